@@ -1,0 +1,39 @@
+// Package simd says which vector instructions the host's native code may use.
+package simd
+
+import (
+	"os"
+
+	"golang.org/x/sys/cpu"
+)
+
+// A Level is a set of vector instructions. Each includes those before it.
+type Level int
+
+const (
+	Portable Level = iota // plain Go
+	AVX2                  // 256 bits, with FMA and BMI2
+	AVX512                // 512 bits: F, VL, BW, DQ and VBMI
+)
+
+var names = [...]string{"portable", "avx2", "avx512"}
+
+func (l Level) String() string { return names[l] }
+
+// Best is the widest level that this processor has. Setting CELLBENCH_SIMD to
+// a level's name lowers it.
+var Best = detect()
+
+// Levels lists the levels up to Best, so that one test can cover each path.
+func Levels() []Level { return []Level{Portable, AVX2, AVX512}[:Best+1] }
+
+func detect() Level {
+	limit, x := os.Getenv("CELLBENCH_SIMD"), &cpu.X86
+	switch {
+	case limit == Portable.String() || !x.HasAVX2 || !x.HasFMA || !x.HasBMI2:
+		return Portable
+	case limit == AVX2.String() || !x.HasAVX512F || !x.HasAVX512VL || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VBMI:
+		return AVX2
+	}
+	return AVX512
+}
