@@ -1,0 +1,57 @@
+// Package avogen holds what the native kernels' assembly generators share.
+//
+// A generator is a command in its kernel's internal/gen folder, which the
+// kernel runs with "//go:generate go run ./internal/gen". It describes each
+// routine once, for any [Width], with avo's build package, and hands that
+// description to [Main].
+package avogen
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"regexp"
+
+	"github.com/mmcloughlin/avo/build"
+)
+
+// Main calls routines for each width, and writes the assembly to zPKG_amd64.s
+// and its declarations to zPKG_amd64.go in the current folder.
+func Main(pkg string, routines func(Width)) {
+	log.SetFlags(0)
+	routines(AVX2)
+	routines(AVX512)
+
+	base := "z" + pkg + "_amd64"
+	if err := errors.Join(flag.Set("pkg", pkg), flag.Set("out", base+".s"), flag.Set("stubs", base+".go")); err != nil {
+		log.Fatal(err)
+	}
+	build.Generate()
+
+	asm, err := os.ReadFile(base + ".s")
+	if err == nil {
+		err = checkAVX2(string(asm))
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+var (
+	avx2Routine = regexp.MustCompile(`(?m)^(?:// Requires: .*\n)?TEXT ·(\w+AVX2)\(SB\).*\n(?:.+\n|\n(?:\t|\w+:))*`)
+	avx512Only  = regexp.MustCompile(`AVX512\w+|\b(?:[XY](?:1[6-9]|[23]\d)|[ZK]\d+)\b`)
+)
+
+// checkAVX2 refuses an AVX2 routine that needs AVX-512. avo hands out all 32
+// vector registers whatever the width, and no test would notice on a processor
+// that has them.
+func checkAVX2(asm string) error {
+	for _, m := range avx2Routine.FindAllStringSubmatch(asm, -1) {
+		if use := avx512Only.FindString(m[0]); use != "" {
+			return fmt.Errorf("%s uses %s, which AVX2 lacks: keep to its instructions and 16 live vectors", m[1], use)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package avogen
+
+import (
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A Width is the size of a vector register in bytes.
+type Width int
+
+const (
+	AVX2   Width = 32
+	AVX512 Width = 64
+)
+
+func (w Width) String() string {
+	if w == AVX2 {
+		return "AVX2"
+	}
+	return "AVX512"
+}
+
+// Lanes is the number of elements of the given size in bytes that a vector holds.
+func (w Width) Lanes(size int) int { return int(w) / size }
+
+// Registers is the number of vector registers.
+func (w Width) Registers() int { return int(w) / 2 }
+
+// Func starts the routine nameAVX2 or nameAVX512, whose pointers do not escape.
+// The doc, if any, continues a sentence that begins with the routine's name.
+func (w Width) Func(name, signature string, doc ...string) {
+	name += w.String()
+	build.TEXT(name, attr.NOSPLIT, signature)
+	build.Pragma("noescape")
+	if len(doc) > 0 {
+		build.Doc(append([]string{name + " " + doc[0]}, doc[1:]...)...)
+	}
+}
+
+// Return ends a routine, leaving the vector unit clean for Go's SSE code.
+func Return() {
+	build.VZEROUPPER()
+	build.RET()
+}
+
+// Arg loads a 64-bit integer or pointer parameter into a new register.
+func Arg(name string) reg.GPVirtual {
+	r := build.GP64()
+	build.Load(build.Param(name), r)
+	return r
+}
+
+// At addresses memory at a byte offset from base.
+func At(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
+
+// Vec returns a new vector register.
+func (w Width) Vec() reg.VecVirtual {
+	if w == AVX2 {
+		return build.YMM()
+	}
+	return build.ZMM()
+}
+
+// Vecs returns n new vector registers.
+func (w Width) Vecs(n int) []reg.VecVirtual {
+	v := make([]reg.VecVirtual, n)
+	for i := range v {
+		v[i] = w.Vec()
+	}
+	return v
+}
+
+// Zero returns a new vector register that holds zeros.
+func (w Width) Zero() reg.VecVirtual {
+	v := w.Vec()
+	build.VXORPS(v, v, v)
+	return v
+}
+
+// A Mask selects the first 32-bit lanes of a vector. It takes a mask register
+// under AVX-512 and a vector register under AVX2.
+type Mask struct {
+	w   Width
+	Reg reg.Register
+}
+
+var laneNumbers *operand.Mem
+
+// FirstLanes returns the mask of the first n 32-bit lanes: none when n <= 0,
+// and all when the vector has no more. n must fit in 32 bits, and is preserved.
+func (w Width) FirstLanes(n reg.GPVirtual) Mask {
+	if laneNumbers == nil {
+		m := build.GLOBL("laneNumbers", attr.RODATA|attr.NOPTR)
+		for i := range AVX512.Lanes(4) {
+			build.DATA(4*i, operand.U32(i))
+		}
+		laneNumbers = &m
+	}
+	v := w.Vec()
+	if w == AVX2 {
+		build.VMOVD(n.As32(), v.AsX())
+		build.VPBROADCASTD(v.AsX(), v)
+		build.VPCMPGTD(*laneNumbers, v, v)
+		return Mask{w, v}
+	}
+	k := build.K()
+	build.VPBROADCASTD(n.As32(), v)
+	build.VPCMPGTD(*laneNumbers, v, k)
+	return Mask{w, k}
+}
+
+// Load reads the selected lanes into dst and zeroes the rest. The other lanes'
+// memory is not touched, and need not exist.
+func (m Mask) Load(src operand.Mem, dst reg.VecVirtual) {
+	if m.w == AVX2 {
+		build.VMASKMOVPS(src, m.Reg, dst)
+	} else {
+		build.VMOVUPS_Z(src, m.Reg, dst)
+	}
+}
+
+// Store writes the selected lanes of src.
+func (m Mask) Store(src reg.VecVirtual, dst operand.Mem) {
+	if m.w == AVX2 {
+		build.VMASKMOVPS(src, m.Reg, dst)
+	} else {
+		build.VMOVUPS(src, m.Reg, dst)
+	}
+}

@@ -1,0 +1,67 @@
+package gemm
+
+import "fmt"
+
+// A Matrix is a column-major view of Data: element (i, j) is Data[i+j*Stride].
+// Copies of a Matrix share its elements.
+type Matrix struct {
+	Rows, Cols int
+	Stride     int // elements from one column to the next; at least Rows
+	Data       []float64
+}
+
+// New returns a matrix of zeros whose columns follow each other without gaps.
+func New(rows, cols int) Matrix {
+	if rows < 0 || cols < 0 {
+		panic(fmt.Sprintf("gemm: a matrix cannot be %dx%d", rows, cols))
+	}
+	return Matrix{Rows: rows, Cols: cols, Stride: rows, Data: make([]float64, rows*cols)}
+}
+
+// At returns the element in row i and column j.
+func (m Matrix) At(i, j int) float64 { return m.Col(j)[i] }
+
+// Set stores v in row i and column j.
+func (m Matrix) Set(i, j int, v float64) { m.Col(j)[i] = v }
+
+// Col returns column j, sharing its elements.
+func (m Matrix) Col(j int) []float64 {
+	if m.Rows == 0 {
+		return nil
+	}
+	return m.Data[j*m.Stride:][:m.Rows:m.Rows]
+}
+
+// Slice returns the view of rows [i0, i1) and columns [j0, j1).
+func (m Matrix) Slice(i0, i1, j0, j1 int) Matrix {
+	if i0 < 0 || i1 < i0 || i1 > m.Rows || j0 < 0 || j1 < j0 || j1 > m.Cols {
+		panic(fmt.Sprintf("gemm: rows [%d, %d) and columns [%d, %d) are not within a %dx%d matrix", i0, i1, j0, j1, m.Rows, m.Cols))
+	}
+	s := Matrix{Rows: i1 - i0, Cols: j1 - j0, Stride: m.Stride}
+	if s.Rows > 0 && s.Cols > 0 {
+		s.Data = m.Data[i0+j0*m.Stride : i1+(j1-1)*m.Stride]
+	}
+	return s
+}
+
+// check panics unless Data holds every element. The assembly relies on it.
+func (m *Matrix) check() {
+	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Rows ||
+		m.Rows > 0 && m.Cols > 0 && (len(m.Data) < m.Rows || (len(m.Data)-m.Rows)/m.Stride < m.Cols-1) {
+		panic(fmt.Sprintf("gemm: %d elements with stride %d do not hold a %dx%d matrix", len(m.Data), m.Stride, m.Rows, m.Cols))
+	}
+}
+
+// checkShapes panics unless C = AB, or C = AᵀB when trans is set, is defined.
+func checkShapes(c, a, b *Matrix, trans bool) {
+	a.check()
+	b.check()
+	c.check()
+	m, k := a.Rows, a.Cols
+	if trans {
+		m, k = k, m
+	}
+	if b.Rows != k || c.Rows != m || c.Cols != b.Cols {
+		panic(fmt.Sprintf("gemm: %dx%d times %dx%d does not give %dx%d", m, k, b.Rows, b.Cols, c.Rows, c.Cols))
+	}
+}
