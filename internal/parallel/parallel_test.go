@@ -35,7 +35,7 @@ func TestForRunsEachItemOnce(t *testing.T) {
 	callers.Wait()
 }
 
-type bigJob struct{ pad [64]int }
+type bigJob struct{ _ [64]int }
 
 func (bigJob) do(_, _ int) {}
 

@@ -1,0 +1,47 @@
+package duel
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"unsafe"
+)
+
+// Aligned returns n zeros that start on a cache line, as the peers' own
+// allocators would give.
+func Aligned[T any](n int) []T {
+	const line = 64
+	size := int(unsafe.Sizeof(*new(T)))
+	s := make([]T, n+line)
+	skip := int(-uintptr(unsafe.Pointer(&s[0]))%line) / size
+	return s[skip : skip+n : skip+n]
+}
+
+// Random returns n aligned numbers, uniform on [-1, 1), that depend only on seed.
+func Random[T float32 | float64](n int, seed uint64) []T {
+	r := rand.New(rand.NewPCG(seed, 0))
+	s := Aligned[T](n)
+	for i := range s {
+		s[i] = T(2*r.Float64() - 1)
+	}
+	return s
+}
+
+// Floats views complex numbers as their interleaved parts.
+func Floats(s []complex64) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(s))), 2*len(s))
+}
+
+// Agree reports the first pair of elements that differ by more than tolerance.
+// A NaN agrees with nothing.
+func Agree[T uint8 | uint16 | int32 | float32 | float64](ours, theirs []T, tolerance float64) error {
+	if len(ours) != len(theirs) {
+		return fmt.Errorf("we have %d elements and the peer has %d", len(ours), len(theirs))
+	}
+	for i := range ours {
+		if !(math.Abs(float64(ours[i])-float64(theirs[i])) <= tolerance) {
+			return fmt.Errorf("element %d is %v here and %v in the peer, more than %.3g apart", i, ours[i], theirs[i], tolerance)
+		}
+	}
+	return nil
+}

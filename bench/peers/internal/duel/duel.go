@@ -1,0 +1,163 @@
+// Package duel times a native kernel and a peer library in alternate turns, so
+// that both meet the same clock speed and the same neighbours.
+package duel
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+// A Peer is an outside library and the cases that it is timed on.
+type Peer struct {
+	Kernel  string        // such as "gemm"
+	Version string        // the library's name, version and build
+	Linger  time.Duration // how long its threads spin after a call; waited out before our turn
+	Cases   []Case
+}
+
+// A Case is one problem.
+type Case struct {
+	Name    string                 // such as "case=atb" or "n=1000"
+	Paper   bool                   // the size is a paper's, which the kernel is tuned for
+	Threads []int                  // nil means 1 and 2
+	Flops   float64                // of one call, for the rate; 0 omits it
+	Setup   func(threads int) Pair // makes inputs and plans, untimed
+}
+
+// A Pair is the two sides of a case, ready to run.
+type Pair struct {
+	Ours   func()
+	Theirs func(calls int) // loops in C, so that the peer does not pay for cgo
+	Check  func() error    // compares the answers after one call of each side
+	Reset  func()          // optional: restores both sides' inputs, untimed, before every call
+	Close  func()          // optional
+}
+
+// Options select cases and say how long to time them.
+type Options struct {
+	Filter    *regexp.Regexp // matched against KERNEL/NAME/threads=N
+	PaperOnly bool
+	Rounds    int
+	Turn      time.Duration
+}
+
+var peers []Peer
+
+// Register adds a peer. Call it from init.
+func Register(p Peer) { peers = append(peers, p) }
+
+// Run checks and times the registered peers' cases, and prints a Markdown table
+// for each peer. A case whose two sides disagree is not timed, and is an error.
+func Run(w io.Writer, o Options) error {
+	if len(peers) == 0 {
+		return errors.New("built without a peer: start bench/peers/run, or make peers")
+	}
+	if o.Rounds < 1 {
+		return errors.New("-rounds must be at least 1")
+	}
+	var errs []error
+	for _, p := range peers {
+		fmt.Fprintf(w, "\n%s beside %s (%s, %s, %d cores)\n\n", p.Kernel, p.Version, runtime.Version(), simd.Best, runtime.NumCPU())
+		const row = "| %-52s | %-5s | %9s | %9s | %7s | %6s | %6s |\n"
+		fmt.Fprintf(w, row, "Case", "Size", "Ours", "Peer", "GFLOP/s", "Ratio", "Median")
+		fmt.Fprintf(w, row, "---", "---", "--:", "--:", "--:", "--:", "--:")
+		for _, c := range p.Cases {
+			counts := c.Threads
+			if counts == nil {
+				counts = []int{1, 2}
+			}
+			for _, threads := range counts {
+				name := fmt.Sprintf("%s/%s/threads=%d", p.Kernel, c.Name, threads)
+				if o.PaperOnly && !c.Paper || !o.Filter.MatchString(name) {
+					continue
+				}
+				var linger time.Duration
+				if threads > 1 {
+					linger = p.Linger
+				}
+				ours, theirs, err := measure(c.Setup(threads), linger, o)
+				if err != nil {
+					errs = append(errs, fmt.Errorf("%s: the answers differ: %w", name, err))
+					continue
+				}
+				size, rate := "other", ""
+				if c.Paper {
+					size = "paper"
+				}
+				if c.Flops > 0 {
+					rate = fmt.Sprintf("%.1f", c.Flops/ours[0])
+				}
+				fmt.Fprintf(w, row, name, size, duration(ours[0]), duration(theirs[0]), rate,
+					fmt.Sprintf("%.2f", theirs[0]/ours[0]), fmt.Sprintf("%.2f", theirs[len(theirs)/2]/ours[len(ours)/2]))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// measure returns each side's samples in nanoseconds a call, fastest first.
+func measure(p Pair, linger time.Duration, o Options) (ours, theirs []float64, err error) {
+	if p.Close != nil {
+		defer p.Close()
+	}
+	callOurs := func(calls int) {
+		for range calls {
+			p.Ours()
+		}
+	}
+	if p.Reset != nil {
+		p.Reset()
+	}
+	p.Ours()
+	p.Theirs(1)
+	if err := p.Check(); err != nil {
+		return nil, nil, err
+	}
+	runtime.GC()
+	for range o.Rounds {
+		time.Sleep(linger)
+		ours = append(ours, turn(callOurs, p.Reset, o.Turn)...)
+		theirs = append(theirs, turn(p.Theirs, p.Reset, o.Turn)...)
+	}
+	slices.Sort(ours)
+	slices.Sort(theirs)
+	return ours, theirs, nil
+}
+
+// turn samples one side for about the given time. Short calls are timed in
+// batches, unless each needs a reset.
+func turn(call func(calls int), reset func(), length time.Duration) (samples []float64) {
+	const shortest = 100 * time.Microsecond
+	for calls, begin := 1, time.Now(); len(samples) < 2 || time.Since(begin) < length; {
+		if reset != nil {
+			reset()
+		}
+		start := time.Now()
+		call(calls)
+		if took := time.Since(start); took < shortest && reset == nil {
+			calls *= 2
+		} else {
+			samples = append(samples, float64(took)/float64(calls))
+		}
+	}
+	return samples
+}
+
+func duration(ns float64) string {
+	switch {
+	case ns < 999.5:
+		return fmt.Sprintf("%.3g ns", ns)
+	case ns < 999.5e3:
+		return fmt.Sprintf("%.3g µs", ns/1e3)
+	case ns < 999.5e6:
+		return fmt.Sprintf("%.3g ms", ns/1e6)
+	}
+	return fmt.Sprintf("%.3g s", ns/1e9)
+}

@@ -1,0 +1,43 @@
+// Peers times the native kernels beside the libraries that people use for the
+// same jobs. Start it with the run script, which finds the installed libraries.
+//
+// Each library is one file that registers a [duel.Peer]. The script reads four
+// lines of that file:
+//
+//	//go:build TAG
+//	// Kernel: the kernel that it is a peer of
+//	// Install: what to tell someone who lacks it
+//	#cgo pkg-config: its pkg-config name
+package main
+
+import (
+	"flag"
+	"log"
+	"os"
+	"regexp"
+	"time"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+)
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("peers: ")
+	var o duel.Options
+	filter := flag.String("run", "", "time only the cases whose `regexp` matches, such as case=atb or threads=1")
+	flag.BoolVar(&o.PaperOnly, "paper", false, "time only the papers' sizes")
+	flag.IntVar(&o.Rounds, "rounds", 5, "turns that each side takes")
+	flag.DurationVar(&o.Turn, "turn", 20*time.Millisecond, "length of a turn")
+	flag.Parse()
+
+	var err error
+	if o.Filter, err = regexp.Compile(*filter); err != nil {
+		log.Fatalf("-run: %v", err)
+	}
+	if flag.NArg() > 0 {
+		log.Fatalf("unexpected %q: name kernels before the flags", flag.Arg(0))
+	}
+	if err := duel.Run(os.Stdout, o); err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,74 @@
+//go:build openblas
+
+// Kernel: gemm
+// Install: libopenblas-dev from Debian, or openblas from conda-forge
+
+package main
+
+/*
+#cgo pkg-config: openblas
+#include <cblas.h>
+
+static void product(int calls, int trans, int m, int n, int k, double *a, double *b, double *c) {
+	enum CBLAS_TRANSPOSE op = trans ? CblasTrans : CblasNoTrans;
+	int rows = trans ? k : m, cols = trans ? m : k;
+	while (calls--) {
+		if (n == 1)
+			cblas_dgemv(CblasColMajor, op, rows, cols, 1, a, rows, b, 1, 0, c, 1);
+		else
+			cblas_dgemm(CblasColMajor, op, CblasNoTrans, m, n, k, 1, a, rows, b, k, 0, c, m);
+	}
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+func init() {
+	cases := []duel.Case{
+		gemmCase("atb", 100, 100, 19500),
+		gemmCase("ab", 19500, 100, 100),
+		gemmCase("atx", 59, 1, 19500),
+	}
+	for i := range cases {
+		cases[i].Paper = true
+	}
+	for _, s := range [][3]int{{4, 4, 4}, {13, 7, 9}, {32, 32, 32}, {101, 67, 131}, {256, 256, 256}, {1024, 1024, 1024}, {2000, 3, 2000}, {3, 2000, 2000}, {2000, 2000, 8}} {
+		cases = append(cases, gemmCase("atb", s[0], s[1], s[2]), gemmCase("ab", s[0], s[1], s[2]))
+	}
+	cases = append(cases,
+		gemmCase("atb", 100, 100, 195000), gemmCase("ab", 195000, 100, 100), gemmCase("atx", 59, 1, 195000),
+		gemmCase("atx", 7, 1, 33), gemmCase("atx", 1000, 1, 1000), gemmCase("atx", 19500, 1, 59),
+		gemmCase("ax", 33, 1, 7), gemmCase("ax", 1000, 1, 1000), gemmCase("ax", 19500, 1, 59))
+	duel.Register(duel.Peer{Kernel: "gemm", Version: C.GoString(C.openblas_get_config()), Linger: 120 * time.Millisecond, Cases: cases})
+}
+
+// gemmCase is the product that gives an m×n matrix from sums of k terms.
+func gemmCase(product string, m, n, k int) duel.Case {
+	matrix := func(rows, cols int, seed uint64) gemm.Matrix {
+		return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: duel.Random[float64](rows*cols, seed)}
+	}
+	setup := func(threads int) duel.Pair {
+		C.openblas_set_num_threads(C.int(threads))
+		a, b, ours, theirs := matrix(m, k, 1), matrix(k, n, 2), matrix(m, n, 3), matrix(m, n, 4)
+		mul, trans := gemm.Mul, C.int(0)
+		if product == "atb" || product == "atx" {
+			mul, trans = gemm.MulTrans, 1
+			a.Rows, a.Cols, a.Stride = k, m, k
+		}
+		return duel.Pair{
+			Ours: func() { mul(ours, a, b, threads) },
+			Theirs: func(calls int) {
+				C.product(C.int(calls), trans, C.int(m), C.int(n), C.int(k), (*C.double)(&a.Data[0]), (*C.double)(&b.Data[0]), (*C.double)(&theirs.Data[0]))
+			},
+			Check: func() error { return duel.Agree(ours.Data, theirs.Data, 1e-14*float64(k)) },
+		}
+	}
+	return duel.Case{Name: fmt.Sprintf("case=%s/m=%d/n=%d/k=%d", product, m, n, k), Flops: 2 * float64(m*n*k), Setup: setup}
+}
