@@ -1,0 +1,166 @@
+package arrays
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"codeberg.org/sbinet/npyio/npy"
+	"pgregory.net/rapid"
+)
+
+// file builds a .npy file whose header lacks NumPy's trailing comma.
+func file(descr, fortran, shape string, data any) []byte {
+	dict := fmt.Sprintf("{'shape': %s, 'descr': '%s', 'fortran_order': %s}", shape, descr, fortran)
+	order := binary.ByteOrder(binary.LittleEndian)
+	if descr[0] == '>' {
+		order = binary.BigEndian
+	}
+	b, _ := binary.Append(append([]byte(magic+"\x01\x00"), byte(len(dict)), 0), order, []byte(dict))
+	b, _ = binary.Append(b, order, data)
+	return b
+}
+
+func parse[T Element](b []byte) (Array[T], error) {
+	a, _, err := decode[T](bytes.NewReader(b), int64(len(b)))
+	return a, err
+}
+
+func reads[T Element](t *testing.T, b []byte, want ...T) {
+	t.Helper()
+	if a, err := parse[T](b); err != nil || !slices.Equal(a.Data, want) {
+		t.Errorf("%q as %T: got %v, %v; want %v", b, want, a.Data, err, want)
+	}
+}
+
+func TestEveryDtype(t *testing.T) {
+	for descr, data := range map[string]any{
+		"u1": []uint8{1, 100}, "u2": []uint16{1, 100}, "u4": []uint32{1, 100}, "u8": []uint64{1, 100},
+		"i1": []int8{1, 100}, "i2": []int16{1, 100}, "i4": []int32{1, 100}, "i8": []int64{1, 100},
+		"f2": []uint16{0x3c00, 0x5640}, "f4": []float32{1, 100}, "f8": []float64{1, 100},
+	} {
+		for _, order := range []string{"<", ">"} {
+			b := file(order+descr, "False", "(2L,)", data)
+			reads[float64](t, b, 1, 100)
+			reads[float32](t, b, 1, 100)
+			reads[complex64](t, b, 1, 100)
+			reads[int32](t, b, 1, 100)
+			reads[uint32](t, b, 1, 100)
+			reads[uint16](t, b, 1, 100)
+			reads[uint8](t, b, 1, 100)
+		}
+	}
+	reads[complex64](t, file(">c16", "False", "(2,)", []complex128{1 + 2i, -3i}), 1+2i, -3i)
+	reads[int32](t, file("|b1", "False", "(2,)", []bool{true, false}), 1, 0)
+	reads(t, file("<f2", "False", "(2,)", []uint16{0x8001, 0xfc00}), -0x1p-24, math.Inf(-1))
+}
+
+func TestFortranOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		shape := append(rapid.SliceOfN(rapid.IntRange(1, 4), 0, 3).Draw(t, "shape"), rapid.IntRange(1, 70).Draw(t, "last"))
+		count := 1
+		for _, n := range shape {
+			count *= n
+		}
+		data := make([]int32, count)
+		for i := range data {
+			data[i] = int32(i)
+		}
+		a, err := parse[int32](file("<i4", "True", tuple(shape), data))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, v := range a.Data {
+			if got, want := position(int(v), shape, true), position(i, shape, false); got != want {
+				t.Fatalf("element %s landed at %s", got, want)
+			}
+		}
+	})
+}
+
+func TestRefusals(t *testing.T) {
+	asInt := func(b []byte) error { _, err := parse[int32](b); return err }
+	_, overflow := parse[complex64](file("<c16", "False", "(2,)", []complex128{1, 1e300i}))
+	for want, err := range map[string]error{
+		"not a .npy":         asInt([]byte("PK\x03\x04 an archive")),
+		"damaged":            asInt([]byte(magic + "\x02\x00\xff\xff\xff\xff")),
+		"astype":             asInt(file("|O", "False", "(1,)", []byte{0})),
+		"empty":              asInt(file("<i4", "False", "(3, 0)", []byte{})),
+		"cut short":          asInt(file("<i4", "False", "(30000, 30000)", []byte{0})),
+		"over the limit":     asInt(file("<i4", "False", "(4294967296, 4294967296)", []byte{0})),
+		"real part":          asInt(file("<c8", "False", "(1,)", []complex64{1})),
+		"[1, 0] is 0.5":      asInt(file("<f8", "True", "(2, 2)", []float64{0, 0.5, 0, 0})),
+		"is 2.147483648e+09": asInt(file("<u4", "False", "(1,)", []uint32{1 << 31})),
+		"is NaN":             asInt(file("<f8", "False", "(1,)", []float64{math.NaN()})),
+		"[1] is 1e+300":      overflow,
+		"[1, 0] is +Inf":     Array[float64]{[]int{2, 2}, []float64{0, 1, math.Inf(1), math.NaN()}}.CheckFinite(),
+		"do not make":        Write(os.DevNull, Array[int32]{Shape: []int{2}}),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAgreesWithNpyio(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.npy")
+	want := Array[complex64]{[]int{2, 1, 3}, []complex64{1, 2i, 3, 4, 5, 6 - 1i}}
+	if err := Write(path, want); err != nil {
+		t.Fatal(err)
+	}
+	got, dtype, err := ReadTyped[complex64](path)
+	if err != nil || dtype != "complex64" || !reflect.DeepEqual(got, want) || got.CheckFinite() != nil {
+		t.Errorf("read back %v, %s, %v", got, dtype, err)
+	}
+	b, _ := os.ReadFile(path)
+	r, err := npy.NewReader(bytes.NewReader(b))
+	if err != nil {
+		t.Fatal(err)
+	}
+	theirs := Array[complex64]{Shape: r.Header.Descr.Shape}
+	if err := r.Read(&theirs.Data); err != nil || !reflect.DeepEqual(theirs, want) {
+		t.Errorf("npyio read %v, %v", theirs, err)
+	}
+
+	long := make([]float64, 2*chunk+1)
+	long[chunk], long[2*chunk] = 1, 2
+	var buf bytes.Buffer
+	if err := npy.Write(&buf, long); err != nil {
+		t.Fatal(err)
+	}
+	if a, err := parse[uint16](buf.Bytes()); err != nil || a.Data[chunk] != 1 || a.Data[2*chunk] != 2 {
+		t.Errorf("misread npyio's file: %v", err)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add(file(">f2", "True", "(2, 1, 2)", []uint16{1, 2, 3, 4}))
+	f.Add(file("<c16", "False", "()", []complex128{1}))
+	f.Fuzz(func(t *testing.T, b []byte) {
+		parse[uint16](b)
+		if a, err := parse[complex64](b); err == nil && (len(a.Data) == 0 || len(a.Data) > len(b)) {
+			t.Errorf("%d elements from %d bytes", len(a.Data), len(b))
+		}
+	})
+}
+
+func BenchmarkRead200MB(b *testing.B) {
+	for _, c := range [][2]string{{"<f8", "False"}, {"<i8", "False"}, {">f8", "False"}, {"<f8", "True"}} {
+		b.Run("dtype="+c[0]+"/fortran="+c[1], func(b *testing.B) {
+			data := file(c[0], c[1], "(5000, 5000)", make([]byte, 200e6))
+			b.SetBytes(200e6)
+			for b.Loop() {
+				if _, err := parse[float64](data); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

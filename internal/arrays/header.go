@@ -1,0 +1,144 @@
+package arrays
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The header is handled here because npyio's reader panics on damaged headers
+// and its writer cannot be given a shape. The tests use it as a second opinion.
+
+const (
+	magic     = "\x93NUMPY"
+	maxHeader = 1 << 16 // bytes
+)
+
+// A dtype is the type of an element on disk.
+type dtype struct {
+	kind      byte // 'b', 'i', 'u', 'f' or 'c'
+	size      int  // bytes
+	bigEndian bool
+}
+
+var kinds = map[byte]struct {
+	name  string
+	sizes []int
+}{
+	'b': {"bool", []int{1}},
+	'i': {"int", []int{1, 2, 4, 8}},
+	'u': {"uint", []int{1, 2, 4, 8}},
+	'f': {"float", []int{2, 4, 8}},
+	'c': {"complex", []int{8, 16}},
+}
+
+func (d dtype) String() string {
+	if d.kind == 'b' {
+		return "bool"
+	}
+	return kinds[d.kind].name + strconv.Itoa(8*d.size)
+}
+
+func dtypeOf[T Element]() dtype {
+	switch any(*new(T)).(type) {
+	case float64:
+		return dtype{kind: 'f', size: 8}
+	case float32:
+		return dtype{kind: 'f', size: 4}
+	case complex64:
+		return dtype{kind: 'c', size: 8}
+	case int32:
+		return dtype{kind: 'i', size: 4}
+	case uint32:
+		return dtype{kind: 'u', size: 4}
+	case uint16:
+		return dtype{kind: 'u', size: 2}
+	default:
+		return dtype{kind: 'u', size: 1}
+	}
+}
+
+type header struct {
+	dtype   dtype
+	fortran bool
+	shape   []int
+	length  int64 // bytes before the data
+}
+
+// The entries of the header's Python dictionary, which come in any order.
+var (
+	descrEntry = regexp.MustCompile(`['"]descr['"]\s*:\s*['"]([<>|=]?)([biufc])(\d\d?)['"]`)
+	orderEntry = regexp.MustCompile(`['"]fortran_order['"]\s*:\s*(True|False)`)
+	shapeEntry = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
+)
+
+var errHeader = errors.New("the .npy header is damaged: save the array again with numpy.save")
+
+func readHeader(r io.Reader) (h header, err error) {
+	var start [len(magic) + 2]byte
+	if _, err := io.ReadFull(r, start[:]); err != nil || string(start[:len(magic)]) != magic {
+		return h, errors.New("not a .npy file: save one array with numpy.save")
+	}
+	var length [4]byte
+	width := 4
+	if major := start[len(magic)]; major == 1 {
+		width = 2
+	} else if major != 2 && major != 3 {
+		return h, errHeader
+	}
+	_, err = io.ReadFull(r, length[:width])
+	n := binary.LittleEndian.Uint32(length[:])
+	if err != nil || n > maxHeader {
+		return h, errHeader
+	}
+	dict := make([]byte, n)
+	if _, err := io.ReadFull(r, dict); err != nil {
+		return h, errHeader
+	}
+	h.length = int64(len(start) + width + len(dict))
+
+	descr, order, shape := descrEntry.FindSubmatch(dict), orderEntry.FindSubmatch(dict), shapeEntry.FindSubmatch(dict)
+	if order == nil || shape == nil {
+		return h, errHeader
+	}
+	if descr != nil {
+		size, _ := strconv.Atoi(string(descr[3]))
+		h.dtype = dtype{descr[2][0], size, string(descr[1]) == ">"}
+	}
+	if !slices.Contains(kinds[h.dtype.kind].sizes, h.dtype.size) {
+		return h, errors.New("the dtype is not an integer, float16 to float64, complex64 or complex128: convert the array with astype")
+	}
+	h.fortran = string(order[1]) == "True"
+	for field := range strings.FieldsSeq(strings.ReplaceAll(string(shape[1]), ",", " ")) {
+		n, err := strconv.Atoi(strings.TrimSuffix(field, "L")) // Python 2 wrote 3L
+		if err != nil {
+			return h, errHeader
+		}
+		h.shape = append(h.shape, n)
+	}
+	return h, nil
+}
+
+// formatHeader returns a version 1.0 header, padded to 64 bytes as NumPy does.
+func formatHeader(d dtype, shape []int) []byte {
+	dict := fmt.Sprintf("{'descr': '<%c%d', 'fortran_order': False, 'shape': %s, }", d.kind, d.size, tuple(shape))
+	dict += strings.Repeat(" ", -(len(magic)+4+len(dict)+1)&63) + "\n"
+	return append(binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(dict))), dict...)
+}
+
+// tuple writes a shape as Python does.
+func tuple(shape []int) string {
+	if len(shape) == 1 {
+		return "(" + join(shape) + ",)"
+	}
+	return "(" + join(shape) + ")"
+}
+
+func join(numbers []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
+}

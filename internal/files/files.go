@@ -1,0 +1,169 @@
+// Package files reads users' files within a size limit, and writes outputs
+// whole or not at all. Every error is one line that names the file.
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxText is the size in bytes of the largest file that ReadText takes.
+const MaxText = 64 << 20
+
+// Read returns the contents of a file or pipe of at most limit bytes.
+func Read(path string, limit int64) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, failure("read", path, err)
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, failure("read", path, err)
+	}
+	if info.IsDir() {
+		return nil, fmt.Errorf("%s is a folder: name a file", path)
+	}
+	if info.Size() <= limit {
+		buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+		n, err := buf.ReadFrom(io.LimitReader(f, limit+1))
+		if err != nil {
+			return nil, failure("read", path, err)
+		}
+		if n <= limit {
+			return buf.Bytes(), nil
+		}
+	}
+	return nil, fmt.Errorf("%s is over the limit of %d MiB for this kind of file", path, limit>>20)
+}
+
+// ReadText returns the text of a UTF-8 file, or of a UTF-16 file that starts
+// with a byte order mark, without the mark. Line ends stay as they are.
+func ReadText(path string) (string, error) {
+	data, err := Read(path, MaxText)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return "", failure("read", path, err)
+	}
+	return string(text), nil
+}
+
+// Write replaces path with what fill writes. If fill or the disk fails, path
+// stays as it was, and an error of fill's own is returned unchanged. The writer
+// is buffered, and Write reports its failures even if fill ignores them.
+//
+// An existing file keeps its mode, and a symbolic link keeps pointing at it.
+// Devices and pipes, such as /dev/stdout, are written directly.
+func Write(path string, fill func(io.Writer) error) error {
+	old, err := os.Stat(path)
+	switch {
+	case path == "":
+		return errors.New("the output has no name: give a file name")
+	case errors.Is(err, fs.ErrNotExist):
+		return replace(path, nil, fill)
+	case err != nil:
+		return failure("write", path, err)
+	case old.IsDir():
+		return fmt.Errorf("%s is a folder: name a file", path)
+	case !old.Mode().IsRegular() || isDescriptor(path):
+		f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return failure("write", path, err)
+		}
+		return fillAndClose(path, f, fill)
+	case old.Mode().Perm()&0o222 == 0:
+		return fmt.Errorf("%s is read-only: name another output", path)
+	}
+	return replace(path, old, fill)
+}
+
+// isDescriptor reports whether path names an open stream. The shell may have
+// pointed it at a regular file, which a rename would cut off from the stream.
+func isDescriptor(path string) bool {
+	return path == "/dev/stdout" || path == "/dev/stderr" ||
+		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
+}
+
+// replace fills a new file beside path and renames it. old is nil if path does
+// not exist yet.
+func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err error) {
+	target, mode := path, fs.FileMode(0o666)
+	if old != nil {
+		mode = old.Mode().Perm()
+		if target, err = filepath.EvalSymlinks(path); err != nil {
+			return failure("write", path, err)
+		}
+	}
+	dir, _ := filepath.Split(target)
+	temp := dir + ".cellbench-" + rand.Text()
+	// os.CreateTemp would ignore the umask and give every output mode 0600.
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write %s: create the folder %s first", path, filepath.Clean(dir))
+	} else if err != nil {
+		return failure("write", path, err)
+	}
+	defer os.Remove(temp)
+	if err := fillAndClose(path, f, fill); err != nil {
+		return err
+	}
+	if old != nil {
+		if err := os.Chmod(temp, mode); err != nil {
+			return failure("write", path, err)
+		}
+	}
+	return failure("write", path, os.Rename(temp, target))
+}
+
+func fillAndClose(path string, f *os.File, fill func(io.Writer) error) error {
+	defer f.Close()
+	w := bufio.NewWriterSize(f, 64<<10)
+	fillErr := fill(w)
+	if err := w.Flush(); err != nil {
+		return failure("write", path, err)
+	}
+	if fillErr != nil {
+		return fillErr
+	}
+	return failure("write", path, f.Close())
+}
+
+// Distinct refuses an output that is one of the inputs, under any name.
+func Distinct(output string, inputs ...string) error {
+	out, err := os.Stat(output)
+	if err != nil || !out.Mode().IsRegular() {
+		return nil // nothing is there to lose
+	}
+	for _, input := range inputs {
+		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+			return fmt.Errorf("the output %s would overwrite the input %s: name another output", output, input)
+		}
+	}
+	return nil
+}
+
+// failure words an error of the operating system with the user's name for the
+// file, in place of a system call and a temporary name. It returns nil for nil.
+func failure(verb, path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, path, err)
+}

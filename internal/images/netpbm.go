@@ -1,0 +1,136 @@
+package images
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+func isNetpbm(data []byte) bool {
+	return len(data) > 1 && data[0] == 'P' && strings.IndexByte("2356", data[1]) >= 0
+}
+
+func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
+
+// A scanner holds the unread part of a PGM or PPM file.
+type scanner []byte
+
+// skipComment moves to the end of the line, if a comment starts here.
+func (s *scanner) skipComment() {
+	if len(*s) > 0 && (*s)[0] == '#' {
+		for len(*s) > 0 && (*s)[0] != '\n' && (*s)[0] != '\r' {
+			*s = (*s)[1:]
+		}
+	}
+}
+
+// number returns the next decimal number, or -1 if something else comes.
+func (s *scanner) number() int {
+	for s.skipComment(); len(*s) > 0 && isSpace((*s)[0]); s.skipComment() {
+		*s = (*s)[1:]
+	}
+	n, digits := 0, 0
+	for _, c := range *s {
+		if isSpace(c) || c == '#' {
+			break
+		}
+		if c < '0' || c > '9' || n > 1<<40 {
+			return -1
+		}
+		n, digits = 10*n+int(c-'0'), digits+1
+	}
+	if *s = (*s)[digits:]; digits == 0 {
+		return -1
+	}
+	return n
+}
+
+// decodeNetpbm reads the first image of a P2, P3, P5 or P6 file.
+func decodeNetpbm(data []byte) (*Image, error) {
+	plain, planes := data[1] < '5', 1
+	if data[1] == '3' || data[1] == '6' {
+		planes = 3
+	}
+	s := scanner(data[2:])
+	width, height, maxval := s.number(), s.number(), s.number()
+	if width < 0 || height < 0 || maxval < 1 || maxval > 65535 {
+		return nil, errors.New("the header is damaged: it needs a width, a height and a maxval from 1 to 65535")
+	}
+	if err := checkSize(width, height); err != nil {
+		return nil, err
+	}
+	s.skipComment()
+	read := readRaw
+	if plain {
+		read = readPlain
+	}
+	return read(s, width, height, planes, maxval)
+}
+
+func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
+	if len(s) < 2*width*height*planes {
+		return nil, cutShort(width, height)
+	}
+	m := New(width, height, planes, maxval)
+	for i := range width * height {
+		for _, plane := range m.Planes {
+			v := s.number()
+			if v < 0 && len(s) == 0 {
+				return nil, cutShort(width, height)
+			} else if v < 0 || v > maxval {
+				return nil, m.badSample(i)
+			}
+			plane[i] = uint16(v)
+		}
+	}
+	return m, nil
+}
+
+// readRaw starts at the one white-space byte that ends the header.
+func readRaw(s scanner, width, height, planes, maxval int) (*Image, error) {
+	stride := width * planes
+	if maxval > 255 {
+		stride *= 2
+	}
+	size := stride * height
+	if len(s) < 1+size {
+		return nil, cutShort(width, height)
+	}
+	// A header written on Windows ends in two bytes. After a lone CR the LF
+	// could be a sample, but then the file would be a byte shorter.
+	if bytes.HasPrefix(s, []byte("\r\n")) && len(s) > 1+size {
+		s = s[1:]
+	}
+	m := New(width, height, planes, maxval)
+	m.deinterleave(s[1:], stride)
+	for _, plane := range m.Planes {
+		if i := slices.IndexFunc(plane, func(v uint16) bool { return int(v) > maxval }); i >= 0 {
+			return nil, m.badSample(i)
+		}
+	}
+	return m, nil
+}
+
+func (m *Image) badSample(i int) error {
+	return fmt.Errorf("the pixel at x=%d, y=%d is not a number from 0 to the header's maxval, %d", i%m.Width, i/m.Width, m.Maxval)
+}
+
+// encodeNetpbm writes P5 for a grey image and P6 for a colour one.
+func encodeNetpbm(w io.Writer, m *Image) error {
+	magic := "P5"
+	if len(m.Planes) == 3 {
+		magic = "P6"
+	}
+	fmt.Fprintf(w, "%s\n%d %d\n%d\n", magic, m.Width, m.Height, m.Maxval)
+	_, err := w.Write(m.interleave(m.Maxval, m.Planes...))
+	return err
+}
+
+func encodePPM(w io.Writer, m *Image) error {
+	colour := *m
+	colour.Planes = m.rgb()
+	return encodeNetpbm(w, &colour)
+}

@@ -1,0 +1,140 @@
+package images
+
+import (
+	"image"
+	"image/color"
+	"image/draw"
+	"slices"
+)
+
+// fromStandard splits a decoded image into planes.
+func fromStandard(src image.Image) *Image {
+	bounds := src.Bounds()
+	split := func(pix []byte, stride, channels, maxval int) *Image {
+		m := New(bounds.Dx(), bounds.Dy(), channels, maxval)
+		m.deinterleave(pix, stride)
+		if channels == 4 {
+			if alpha := m.Planes[3]; int(slices.Min(alpha)) < maxval {
+				m.Alpha = alpha
+			}
+			m.Planes = slices.Delete(m.Planes, 3, 4)
+		}
+		return m
+	}
+	redraw := func(dst draw.Image) *Image {
+		draw.Draw(dst, bounds, src, bounds.Min, draw.Src)
+		return fromStandard(dst)
+	}
+	switch src := src.(type) {
+	case *image.Gray:
+		return split(src.Pix, src.Stride, 1, 255)
+	case *image.Gray16:
+		return split(src.Pix, src.Stride, 1, 65535)
+	case *image.NRGBA:
+		return split(src.Pix, src.Stride, 4, 255)
+	case *image.NRGBA64:
+		return split(src.Pix, src.Stride, 4, 65535)
+	case *image.RGBA:
+		if src.Opaque() {
+			return split(src.Pix, src.Stride, 4, 255)
+		}
+		return redraw(image.NewNRGBA(bounds))
+	case *image.RGBA64:
+		if src.Opaque() {
+			return split(src.Pix, src.Stride, 4, 65535)
+		}
+		return redraw(image.NewNRGBA64(bounds))
+	case *image.Paletted:
+		return fromPaletted(src)
+	default: // JPEG's YCbCr and CMYK, which are opaque
+		return redraw(image.NewRGBA(bounds))
+	}
+}
+
+// fromPaletted looks up every pixel. An image that uses only greys is grey.
+func fromPaletted(src *image.Paletted) *Image {
+	var palette [256]color.NRGBA
+	for i, c := range src.Palette[:min(len(src.Palette), len(palette))] {
+		palette[i] = color.NRGBAModel.Convert(c).(color.NRGBA)
+	}
+	full, grey := image.NewNRGBA(src.Rect), true
+	for y := range src.Rect.Dy() {
+		for x, index := range src.Pix[y*src.Stride:][:src.Rect.Dx()] {
+			c := palette[index]
+			full.SetNRGBA(x, y, c)
+			grey = grey && c.R == c.G && c.G == c.B
+		}
+	}
+	m := fromStandard(full)
+	if grey {
+		m.Planes = m.Planes[:1]
+	}
+	return m
+}
+
+// deinterleave fills m's planes from rows of big-endian pixels, stride bytes apart.
+func (m *Image) deinterleave(pix []byte, stride int) {
+	size := m.Depth() / 8
+	step := size * len(m.Planes)
+	for y := range m.Height {
+		for c, plane := range m.Planes {
+			from, to := pix[y*stride+c*size:], plane[y*m.Width:][:m.Width]
+			if size == 1 {
+				for x := range to {
+					to[x] = uint16(from[x*step])
+				}
+				continue
+			}
+			for x := range to {
+				to[x] = uint16(from[x*step])<<8 | uint16(from[x*step+1])
+			}
+		}
+	}
+}
+
+// interleave returns big-endian pixels made of the given channels of m, scaled
+// from 0..m.Maxval to 0..maxval. A nil channel is at its maximum everywhere.
+func (m *Image) interleave(maxval int, channels ...[]uint16) []byte {
+	scale := make([]uint16, m.Maxval+1)
+	for v := range scale {
+		scale[v] = uint16((v*maxval + m.Maxval/2) / m.Maxval)
+	}
+	size := 1
+	if maxval > 255 {
+		size = 2
+	}
+	step := size * len(channels)
+	pix := slices.Repeat([]byte{0xff}, m.Width*m.Height*step)
+	for c, channel := range channels {
+		for i, v := range channel {
+			v = scale[min(int(v), m.Maxval)]
+			at := i*step + c*size
+			pix[at], pix[at+size-1] = byte(v>>8), byte(v) // one place, if size is 1
+		}
+	}
+	return pix
+}
+
+// rgb returns three planes, all the same one if m is grey.
+func (m *Image) rgb() [][]uint16 { return slices.Repeat(m.Planes, 3/len(m.Planes)) }
+
+// standard returns m with 8 or 16 bits a sample, in a type that encoders know.
+func (m *Image) standard(depth int) image.Image {
+	bounds, maxval := image.Rect(0, 0, m.Width, m.Height), 1<<depth-1
+	channels := m.Planes
+	if len(m.Channels()) > 1 {
+		channels = append(m.rgb(), m.Alpha)
+	}
+	pix, stride := m.interleave(maxval, channels...), m.Width*len(channels)*depth/8
+	switch {
+	case len(channels) == 1 && depth == 8:
+		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}
+	case len(channels) == 1:
+		return &image.Gray16{Pix: pix, Stride: stride, Rect: bounds}
+	case depth == 16:
+		return &image.NRGBA64{Pix: pix, Stride: stride, Rect: bounds}
+	case m.Alpha == nil: // the JPEG encoder is fastest on RGBA
+		return &image.RGBA{Pix: pix, Stride: stride, Rect: bounds}
+	}
+	return &image.NRGBA{Pix: pix, Stride: stride, Rect: bounds}
+}
