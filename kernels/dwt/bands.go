@@ -1,0 +1,65 @@
+package dwt
+
+import "image"
+
+// Resolution returns the part of the reference grid that the low band of r
+// covers after the given number of decompositions. It may be empty.
+func Resolution(r image.Rectangle, levels int) image.Rectangle {
+	for range Depth(r, levels) {
+		r = halve(r)
+	}
+	return r
+}
+
+// Depth returns how many of the given decompositions have any work to do. The
+// rest find the low band empty, or a single sample at the origin.
+func Depth(r image.Rectangle, levels int) int {
+	n := 0
+	for ; n < levels && !r.Empty() && r != halve(r); n++ {
+		r = halve(r)
+	}
+	return n
+}
+
+// halve maps the even coordinates of r to the next coarser grid.
+func halve(r image.Rectangle) image.Rectangle {
+	return image.Rect(halfUp(r.Min.X), halfUp(r.Min.Y), halfUp(r.Max.X), halfUp(r.Max.Y))
+}
+
+func halfUp(x int) int { return (x + 1) >> 1 }
+
+// An Orientation names a sub-band by its horizontal filter, then its vertical one.
+type Orientation int
+
+// The orientations, with their places in the Mallat layout.
+const (
+	LL Orientation = iota // top left
+	HL                    // top right
+	LH                    // bottom left
+	HH                    // bottom right
+)
+
+func (o Orientation) String() string { return [...]string{"LL", "HL", "LH", "HH"}[o] }
+
+// A Band is one sub-band of a transformed plane.
+type Band struct {
+	Level       int // decompositions that led to it; 1 is the finest
+	Orientation Orientation
+	Rect        image.Rectangle // columns and rows from the plane's top left; may be empty
+}
+
+// Bands lists the sub-bands that tile a plane covering r: HL, LH and HH of
+// each level from the finest, and then the one LL.
+func Bands(r image.Rectangle, levels int) []Band {
+	var bands []Band
+	depth := Depth(r, levels)
+	for level := 1; level <= depth; level++ {
+		all, low := r.Size(), halve(r).Size()
+		bands = append(bands,
+			Band{level, HL, image.Rect(low.X, 0, all.X, low.Y)},
+			Band{level, LH, image.Rect(0, low.Y, low.X, all.Y)},
+			Band{level, HH, image.Rectangle{low, all}})
+		r = halve(r)
+	}
+	return append(bands, Band{depth, LL, image.Rectangle{Max: r.Size()}})
+}

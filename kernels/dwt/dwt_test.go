@@ -1,0 +1,230 @@
+package dwt
+
+import (
+	"encoding/json"
+	"image"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/internal/testenv"
+)
+
+// A path is one implementation of the two transforms.
+type path[T Sample] struct {
+	name             string
+	forward, inverse func(dst, src Plane[T], levels int) error
+}
+
+func paths[T Sample]() []path[T] {
+	return []path[T]{{"reference", ForwardReference[T], InverseReference[T]}}
+}
+
+const sentinel = 12345
+
+// padded returns a plane with a gap after each row, filled with sentinels.
+func padded[T Sample](r image.Rectangle, gap int) Plane[T] {
+	return Plane[T]{slices.Repeat([]T{sentinel}, (r.Dx()+gap)*r.Dy()), r.Dx() + gap, r}
+}
+
+func noise[T Sample](rng *rand.Rand, r image.Rectangle, gap int) Plane[T] {
+	p := padded[T](r, gap)
+	for y := range r.Dy() {
+		for x := range p.Row(y) {
+			p.Row(y)[x] = T(rng.IntN(256) - 128)
+		}
+	}
+	return p
+}
+
+// expect compares two planes, and checks that got's sentinels are intact. The
+// 5/3 filter must agree exactly, and 9/7 to float32 rounding on 8-bit samples.
+func expect[T Sample](t *testing.T, what string, got, want Plane[T]) {
+	t.Helper()
+	for i, v := range got.Pix {
+		x, y, w := i%got.Stride, i/got.Stride, T(sentinel)
+		if x < got.Rect.Dx() {
+			w = want.Row(y)[x]
+		}
+		if !(math.Abs(float64(v)-float64(w)) <= 2e-3) {
+			t.Fatalf("%s of %T %v: column %d, row %d is %v, want %v", what, v, got.Rect, x, y, v, w)
+		}
+	}
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// checkPaths runs every path from samples to bands and back, into another plane and in place.
+func checkPaths[T Sample](t *testing.T, samples, bands Plane[T], levels, gap int) {
+	t.Helper()
+	for _, p := range paths[T]() {
+		got := padded[T](samples.Rect, gap)
+		must(t, p.forward(got, samples, levels))
+		expect(t, p.name+" forward", got, bands)
+		must(t, p.inverse(got, got, levels))
+		expect(t, p.name+" inverse in place", got, samples)
+		must(t, p.forward(got, got, levels))
+		expect(t, p.name+" forward in place", got, bands)
+		must(t, p.inverse(got, bands, levels))
+		expect(t, p.name+" inverse", got, samples)
+	}
+}
+
+func TestOpenJPEGVectors(t *testing.T) {
+	text, err := os.ReadFile(testenv.Data(t, "dwt/dwt_vectors.json"))
+	must(t, err)
+	var vectors []struct {
+		X0, Y0, W, H, Levels int
+		In, Out53            []int32
+		Out97                []float32
+	}
+	must(t, json.Unmarshal(text, &vectors))
+	if len(vectors) == 0 {
+		t.Fatal("no vectors")
+	}
+	for _, v := range vectors {
+		r := image.Rect(v.X0, v.Y0, v.X0+v.W, v.Y0+v.H)
+		floats := NewPlane[float32](r)
+		for i, s := range v.In {
+			floats.Pix[i] = float32(s)
+		}
+		checkPaths(t, Plane[int32]{v.In, v.W, r}, Plane[int32]{v.Out53, v.W, r}, v.Levels, 0)
+		checkPaths(t, floats, Plane[float32]{v.Out97, v.W, r}, v.Levels, 0)
+	}
+}
+
+// The worked example of T.800, Annex J.10, after its level shift.
+func TestStandardExample(t *testing.T) {
+	r := image.Rect(0, 0, 1, 9)
+	checkPaths(t,
+		Plane[int32]{[]int32{-27, -25, -24, -23, -32, -31, -32, -26, -19}, 1, r},
+		Plane[int32]{[]int32{-26, -22, -30, -32, -19, 1, 5, 1, 0}, 1, r}, 1, 0)
+}
+
+// The 9/7 low-pass filter has gain 1 on a constant, and the high-pass gain 2 on an alternating line.
+func TestLossyGains(t *testing.T) {
+	r := image.Rect(0, 0, 6, 1)
+	checkPaths(t,
+		Plane[float32]{[]float32{7, 13, 7, 13, 7, 13}, 6, r},
+		Plane[float32]{[]float32{10, 10, 10, 6, 6, 6}, 6, r}, 1, 0)
+}
+
+func TestShapes(t *testing.T) {
+	t.Run("lossless", testShapes[int32])
+	t.Run("lossy", testShapes[float32])
+}
+
+func testShapes[T Sample](t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	sizes := []image.Point{{531, 517}, {9001, 21}, {3, 3000}, {1, 9001}, {9001, 1}}
+	for range 400 {
+		sizes = append(sizes, image.Pt(1+rng.IntN(1<<rng.IntN(8)), 1+rng.IntN(1<<rng.IntN(7))))
+	}
+	for _, size := range sizes {
+		r := image.Rectangle{Max: size}.Add(image.Pt(rng.IntN(16)-4, rng.IntN(16)-4))
+		levels := []int{0, 1, 2, 3, 5, math.MaxInt}[rng.IntN(6)]
+		if size.X*size.Y > 8192 {
+			levels = 4
+		}
+		samples, bands := noise[T](rng, r, rng.IntN(3)), NewPlane[T](r)
+		must(t, ForwardReference(bands, samples, levels))
+		checkPaths(t, samples, bands, levels, rng.IntN(3))
+	}
+}
+
+func TestLosslessOverWholeRange(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	r := image.Rect(0, 0, 75, 41)
+	samples, bands := NewPlane[int32](r), NewPlane[int32](r)
+	for i := range samples.Pix {
+		samples.Pix[i] = int32(rng.Uint32())
+	}
+	must(t, ForwardReference(bands, samples, 9))
+	checkPaths(t, samples, bands, 9, 0)
+}
+
+func TestShiftedOverlap(t *testing.T) {
+	r := image.Rect(0, 0, 40, 30)
+	samples, want := noise[int32](rand.New(rand.NewPCG(5, 6)), r, 0), NewPlane[int32](r)
+	must(t, ForwardReference(want, samples, 2))
+	for _, p := range paths[int32]() {
+		both := append(slices.Clone(samples.Pix), make([]int32, 50)...)
+		got := Plane[int32]{both[50:], 40, r}
+		must(t, p.forward(got, Plane[int32]{both, 40, r}, 2))
+		expect(t, p.name, got, want)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	r := image.Rect(0, 0, 4, 4)
+	good := NewPlane[int32](r)
+	vast := Plane[int32]{good.Pix, 4, image.Rect(math.MinInt, 0, 5, 4)}
+	for _, p := range paths[int32]() {
+		for _, c := range []struct {
+			dst, src Plane[int32]
+			levels   int
+			want     string
+		}{
+			{good, good, -1, "-1 levels"},
+			{good, good.corner(r.Add(image.Pt(1, 0))), 1, "same rectangle"},
+			{good, Plane[int32]{good.Pix, 3, r}, 1, "src has a stride of 3"},
+			{Plane[int32]{good.Pix[1:], 4, r}, good, 1, "dst has 15 samples"},
+			{Plane[int32]{good.Pix, math.MaxInt, r}, good, 1, "dst has 16 samples"},
+			{vast, vast, 1, "overflows"},
+		} {
+			for _, err := range []error{p.forward(c.dst, c.src, c.levels), p.inverse(c.dst, c.src, c.levels)} {
+				if err == nil || !strings.Contains(err.Error(), c.want) {
+					t.Errorf("%s: got error %v, want %q", p.name, err, c.want)
+				}
+			}
+		}
+		must(t, p.forward(Plane[int32]{}, Plane[int32]{}, 3))
+		must(t, p.inverse(Plane[int32]{}, Plane[int32]{}, 3))
+	}
+}
+
+func TestBandsTileThePlane(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		r := image.Rect(0, 0, 1+rng.IntN(20), 1+rng.IntN(20)).Add(image.Pt(rng.IntN(9), rng.IntN(9)))
+		levels, cover := rng.IntN(8), NewPlane[int32](r)
+		bands := Bands(r, levels)
+		for _, b := range bands {
+			cover.eachFinite(b.Rect, func(x, y int, _ float64) { cover.Row(y)[x]++ })
+		}
+		if slices.Min(cover.Pix) != 1 || slices.Max(cover.Pix) != 1 {
+			t.Fatalf("%v, %d levels: %v do not tile it", r, levels, bands)
+		}
+		if low := bands[len(bands)-1].Rect.Size(); low != Resolution(r, levels).Size() {
+			t.Fatalf("%v, %d levels: LL is %v, but the resolution is %v", r, levels, low, Resolution(r, levels))
+		}
+	}
+}
+
+func TestPicture(t *testing.T) {
+	nan := float32(math.NaN())
+	pic, err := Picture(Plane[float32]{[]float32{
+		-10, 30, 0, -8,
+		0, nan, 0, 0,
+		0, 0, 1, 1,
+		0, 0, -1, 1,
+	}, 4, image.Rect(2, 2, 6, 6)}, 1)
+	must(t, err)
+	want := []uint8{
+		0, 255, 0, 170,
+		64, 0, 0, 0,
+		0, 0, 85, 85,
+		0, 0, 85, 85,
+	}
+	if !slices.Equal(pic.Pix, want) {
+		t.Errorf("got %v, want %v", pic.Pix, want)
+	}
+}

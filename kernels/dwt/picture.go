@@ -1,0 +1,50 @@
+package dwt
+
+import (
+	"cmp"
+	"image"
+	"math"
+)
+
+// Picture draws the coefficients of a transformed plane for viewing, each
+// sub-band with its own contrast. LL is stretched from black to white. The
+// others show magnitude, white from three times the band's root mean square.
+// Coefficients that are not finite are black.
+func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
+	if err := cmp.Or(p.check("the plane"), checkLevels(levels)); err != nil {
+		return nil, err
+	}
+	if p.Rect.Empty() {
+		return new(image.Gray), nil
+	}
+	pic := image.NewGray(image.Rectangle{Max: p.Rect.Size()})
+	for _, band := range Bands(p.Rect, levels) {
+		least, most, squares := math.Inf(1), math.Inf(-1), 0.0
+		p.eachFinite(band.Rect, func(_, _ int, v float64) {
+			least, most, squares = min(least, v), max(most, v), squares+v*v
+		})
+		black, white := least, most
+		if band.Orientation != LL {
+			// Rounding errors in a flat band are not detail.
+			const faintest = 1e-2
+			black, white = 0, max(faintest, 3*math.Sqrt(squares/float64(band.Rect.Dx()*band.Rect.Dy())))
+		} else if black == white {
+			black, white = black-math.Abs(black)-1, white+math.Abs(white)+1
+		}
+		gain := 255 / (white - black)
+		p.eachFinite(band.Rect, func(x, y int, v float64) {
+			pic.Pix[y*pic.Stride+x] = uint8(min(math.Abs(v-black)*gain+0.5, 255))
+		})
+	}
+	return pic, nil
+}
+
+func (p Plane[T]) eachFinite(r image.Rectangle, visit func(x, y int, v float64)) {
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for i, s := range p.Row(y)[r.Min.X:r.Max.X] {
+			if v := float64(s); math.Abs(v) <= math.MaxFloat32 {
+				visit(r.Min.X+i, y, v)
+			}
+		}
+	}
+}

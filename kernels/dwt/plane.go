@@ -1,0 +1,72 @@
+package dwt
+
+import (
+	"cmp"
+	"fmt"
+	"image"
+)
+
+// A Sample's type selects the filter: int32 for the reversible 5/3, float32
+// for the irreversible 9/7.
+type Sample interface{ int32 | float32 }
+
+// A Plane is one component of an image, or its coefficients.
+type Plane[T Sample] struct {
+	Pix    []T // the sample at (x, y) is Pix[(y-Rect.Min.Y)*Stride+x-Rect.Min.X]
+	Stride int
+	// Rect places the plane on JPEG 2000's reference grid. Samples at even
+	// coordinates feed the low bands, so the origin changes the transform.
+	Rect image.Rectangle
+}
+
+// NewPlane returns a plane of zeros that covers r.
+func NewPlane[T Sample](r image.Rectangle) Plane[T] {
+	return Plane[T]{Pix: make([]T, r.Dx()*r.Dy()), Stride: r.Dx(), Rect: r}
+}
+
+// Row returns row i, counted from the top of the plane.
+func (p Plane[T]) Row(i int) []T { return p.Pix[i*p.Stride:][:p.Rect.Dx()] }
+
+// span returns Pix from the plane's first sample to its last.
+func (p Plane[T]) span() []T { return p.Pix[:(p.Rect.Dy()-1)*p.Stride+p.Rect.Dx()] }
+
+// corner returns the top left of p's memory as a plane that covers r.
+func (p Plane[T]) corner(r image.Rectangle) Plane[T] {
+	p.Rect = r
+	return p
+}
+
+func (p Plane[T]) copyFrom(src Plane[T]) {
+	for i := range p.Rect.Dy() {
+		copy(p.Row(i), src.Row(i))
+	}
+}
+
+func (p Plane[T]) check(name string) error {
+	w, h := p.Rect.Dx(), p.Rect.Dy()
+	switch {
+	case p.Rect.Empty():
+		return nil
+	case w < 0 || h < 0 || p.Rect.Max.X+1 < p.Rect.Max.X || p.Rect.Max.Y+1 < p.Rect.Max.Y:
+		return fmt.Errorf("dwt: %s covers %v, which overflows an int; move it nearer the origin", name, p.Rect)
+	case p.Stride < w:
+		return fmt.Errorf("dwt: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, w)
+	case len(p.Pix) < w || (len(p.Pix)-w)/p.Stride < h-1:
+		return fmt.Errorf("dwt: %s has %d samples, too few for %d x %d with a stride of %d", name, len(p.Pix), w, h, p.Stride)
+	}
+	return nil
+}
+
+func checkLevels(levels int) error {
+	if levels < 0 {
+		return fmt.Errorf("dwt: %d levels; give 0 or more", levels)
+	}
+	return nil
+}
+
+func checkTransform[T Sample](dst, src Plane[T], levels int) error {
+	if dst.Rect != src.Rect {
+		return fmt.Errorf("dwt: dst covers %v and src %v; give them the same rectangle", dst.Rect, src.Rect)
+	}
+	return cmp.Or(src.check("src"), dst.check("dst"), checkLevels(levels))
+}

@@ -1,0 +1,141 @@
+package dwt
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/alias"
+)
+
+// The lifting constants of the 9/7 filter (ITU-T T.800, Annex F). The forward
+// transform adds to each odd, even, odd and then even sample the sum of its
+// two neighbours times Alpha, Beta, Gamma and Delta. It then divides the even
+// samples, which are the low band, by K and multiplies the odd ones by K.
+const (
+	Alpha = -1.586134342059924
+	Beta  = -0.052980118572961
+	Gamma = 0.882911075530934
+	Delta = 0.443506852043971
+	K     = 1.230174104914001
+)
+
+// ForwardReference is [Forward] in plain Go on one thread, step by step as
+// the standard defines it.
+func ForwardReference[T Sample](dst, src Plane[T], levels int) error {
+	line, err := startReference(dst, src, levels)
+	if line == nil {
+		return err
+	}
+	for level := range Depth(dst.Rect, levels) {
+		r := Resolution(dst.Rect, level)
+		for x := range r.Dx() {
+			analyse(dst.Pix[x:], dst.Stride, r.Min.Y&1, line[:r.Dy()])
+		}
+		for y := range r.Dy() {
+			analyse(dst.Row(y), 1, r.Min.X&1, line[:r.Dx()])
+		}
+	}
+	return nil
+}
+
+// InverseReference is [Inverse] in plain Go on one thread.
+func InverseReference[T Sample](dst, src Plane[T], levels int) error {
+	line, err := startReference(dst, src, levels)
+	if line == nil {
+		return err
+	}
+	for level := Depth(dst.Rect, levels) - 1; level >= 0; level-- {
+		r := Resolution(dst.Rect, level)
+		for y := range r.Dy() {
+			synthesise(dst.Row(y), 1, r.Min.X&1, line[:r.Dx()])
+		}
+		for x := range r.Dx() {
+			synthesise(dst.Pix[x:], dst.Stride, r.Min.Y&1, line[:r.Dy()])
+		}
+	}
+	return nil
+}
+
+// startReference copies src to dst and returns room for one row or column, or
+// nil if there is nothing more to do.
+func startReference[T Sample](dst, src Plane[T], levels int) ([]T, error) {
+	if err := checkTransform(dst, src, levels); err != nil || src.Rect.Empty() {
+		return nil, err
+	}
+	if alias.Overlap(dst.span(), src.span()) {
+		src.Pix = slices.Clone(src.span())
+	}
+	dst.copyFrom(src)
+	return make([]T, max(dst.Rect.Dx(), dst.Rect.Dy())), nil
+}
+
+// analyse transforms the len(line) samples data[0], data[step], ... and puts
+// the low band first. Parity is that of the first sample's coordinate.
+func analyse[T Sample](data []T, step, parity int, line []T) {
+	if len(line) == 1 {
+		data[0] *= T(1 + parity)
+		return
+	}
+	for i := range line {
+		line[i] = data[i*step]
+	}
+	even, odd := parity, 1-parity
+	switch x := any(line).(type) {
+	case []int32:
+		lift(x, odd, func(v, sum int32) int32 { return v - sum>>1 })
+		lift(x, even, func(v, sum int32) int32 { return v + (sum+2)>>2 })
+	case []float32:
+		lift(x, odd, func(v, sum float32) float32 { return v + Alpha*sum })
+		lift(x, even, func(v, sum float32) float32 { return v + Beta*sum })
+		lift(x, odd, func(v, sum float32) float32 { return v + Gamma*sum })
+		lift(x, even, func(v, sum float32) float32 { return (v + Delta*sum) / K })
+		lift(x, odd, func(v, _ float32) float32 { return v * K })
+	}
+	for i, v := range line {
+		data[mallat(i, len(line), parity)*step] = v
+	}
+}
+
+// synthesise undoes analyse.
+func synthesise[T Sample](data []T, step, parity int, line []T) {
+	if len(line) == 1 {
+		data[0] /= T(1 + parity)
+		return
+	}
+	for i := range line {
+		line[i] = data[mallat(i, len(line), parity)*step]
+	}
+	even, odd := parity, 1-parity
+	switch x := any(line).(type) {
+	case []int32:
+		lift(x, even, func(v, sum int32) int32 { return v - (sum+2)>>2 })
+		lift(x, odd, func(v, sum int32) int32 { return v + sum>>1 })
+	case []float32:
+		lift(x, odd, func(v, _ float32) float32 { return v / K })
+		lift(x, even, func(v, sum float32) float32 { return v*K - Delta*sum })
+		lift(x, odd, func(v, sum float32) float32 { return v - Gamma*sum })
+		lift(x, even, func(v, sum float32) float32 { return v - Beta*sum })
+		lift(x, odd, func(v, sum float32) float32 { return v - Alpha*sum })
+	}
+	for i, v := range line {
+		data[i*step] = v
+	}
+}
+
+// lift updates every other sample, starting at first, from the sum of its two
+// neighbours. The line is mirrored about its end samples.
+func lift[T Sample](x []T, first int, update func(v, sum T) T) {
+	last := len(x) - 1
+	for i := first; i <= last; i += 2 {
+		left, right := max(i-1, 1-i), min(i+1, 2*last-i-1)
+		x[i] = update(x[i], x[left]+x[right])
+	}
+}
+
+// mallat returns where sample i of n lies once the even coordinates are moved
+// ahead of the odd ones.
+func mallat(i, n, parity int) int {
+	if (i+parity)&1 == 0 {
+		return i / 2
+	}
+	return (n+1-parity)/2 + i/2
+}

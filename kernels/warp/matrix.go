@@ -1,0 +1,92 @@
+package warp
+
+import (
+	"errors"
+	"math"
+)
+
+// The size of the default frame: 10 megapixels.
+const (
+	FrameWidth  = 3872
+	FrameHeight = 2592
+)
+
+// A Matrix, row by row, maps the output pixel in column j and row i to the
+// source position (xh/w, yh/w), where (xh, yh, w) is the matrix times
+// (j, i, 1). Whole coordinates are pixel centres. Every non-zero multiple of a
+// matrix, negative ones included, is the same transform.
+type Matrix [9]float64
+
+// Identity returns the matrix that leaves an image as it is.
+func Identity() Matrix { return Matrix{1, 0, 0, 0, 1, 0, 0, 0, 1} }
+
+// Frame returns the benchmark's transform for an image of the given size: a
+// turn of 10 degrees about the centre, with a keystone that changes the scale
+// by 5% from the top row to the bottom one.
+func Frame(width, height int) Matrix {
+	const turn, keystone = 10 * math.Pi / 180, 0.05
+	sin, cos := math.Sincos(turn)
+	cx, cy := float64(width-1)/2, float64(height-1)/2
+	k := keystone / float64(max(height, 1))
+	w := 1 - k*cy
+	return Matrix{
+		cos, cx*k - sin, cx*w - cos*cx + sin*cy,
+		sin, cy*k + cos, cy*w - sin*cx - cos*cy,
+		0, k, w,
+	}
+}
+
+// Project returns the homogeneous source position of the output point (j, i).
+func (m *Matrix) Project(j, i float64) (xh, yh, w float64) {
+	return m[0]*j + (m[1]*i + m[2]), m[3]*j + (m[4]*i + m[5]), m[6]*j + (m[7]*i + m[8])
+}
+
+// Normalise returns the multiple of m whose bottom row has 1 as its entry of
+// greatest magnitude, so that w is exactly 1 in an affine transform. It
+// refuses a matrix that is not finite, or is singular to within rounding.
+func (m Matrix) Normalise() (Matrix, error) {
+	if !m.finite() {
+		return m, errors.New("warp: the matrix holds a NaN or an infinity; give nine finite numbers")
+	}
+	pivot := m[8]
+	for _, v := range m[6:8] {
+		if math.Abs(v) > math.Abs(pivot) {
+			pivot = v
+		}
+	}
+	for i := range m {
+		m[i] /= pivot
+	}
+	if !m.finite() || m.singular() {
+		return m, errors.New("warp: the matrix is singular, so it flattens the image to a line or a point; give one with independent rows")
+	}
+	return m, nil
+}
+
+func (m *Matrix) finite() bool {
+	for _, v := range m {
+		if !(math.Abs(v) <= math.MaxFloat64) {
+			return false
+		}
+	}
+	return true
+}
+
+// singular reports whether the determinant is lost in the rounding errors of
+// its own terms. Unlike its size alone, that does not depend on zoom or shift.
+func (m Matrix) singular() bool {
+	for row := 0; row < 6; row += 3 {
+		// Scaling the rows keeps the products in range.
+		if size := max(math.Abs(m[row]), math.Abs(m[row+1]), math.Abs(m[row+2])); size > 0 {
+			m[row], m[row+1], m[row+2] = m[row]/size, m[row+1]/size, m[row+2]/size
+		}
+	}
+	var det, size float64
+	for _, term := range [...]float64{
+		m[0] * m[4] * m[8], m[1] * m[5] * m[6], m[2] * m[3] * m[7],
+		-m[0] * m[5] * m[7], -m[1] * m[3] * m[8], -m[2] * m[4] * m[6],
+	} {
+		det, size = det+term, size+math.Abs(term)
+	}
+	return math.Abs(det) <= 0x1p-50*size
+}

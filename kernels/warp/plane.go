@@ -1,0 +1,61 @@
+package warp
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/alias"
+)
+
+// A Plane is a grey image, or one channel of a colour image.
+type Plane struct {
+	Pix           []uint16 // the pixel at (x, y) is Pix[y*Stride+x]
+	Width, Height int
+	Stride        int
+}
+
+// NewPlane returns a black plane.
+func NewPlane(width, height int) Plane {
+	return Plane{Pix: make([]uint16, width*height), Width: width, Height: height, Stride: width}
+}
+
+// Row returns the pixels of row y.
+func (p Plane) Row(y int) []uint16 { return p.Pix[y*p.Stride:][:p.Width] }
+
+func (p Plane) empty() bool { return p.Width == 0 || p.Height == 0 }
+
+// span returns Pix from the plane's first pixel to its last.
+func (p Plane) span() []uint16 {
+	if p.empty() {
+		return nil
+	}
+	return p.Pix[:(p.Height-1)*p.Stride+p.Width]
+}
+
+func (p Plane) check(name string) error {
+	switch {
+	case p.Width < 0 || p.Height < 0:
+		return fmt.Errorf("warp: %s is %d x %d; give sizes of 0 or more", name, p.Width, p.Height)
+	case p.empty():
+		return nil
+	case p.Stride < p.Width:
+		return fmt.Errorf("warp: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, p.Width)
+	case len(p.Pix) < p.Width || (len(p.Pix)-p.Width)/p.Stride < p.Height-1:
+		return fmt.Errorf("warp: %s has %d pixels, too few for %d x %d with a stride of %d", name, len(p.Pix), p.Width, p.Height, p.Stride)
+	}
+	return nil
+}
+
+// prepare checks a warp's arguments. It returns a source that writing to dst
+// cannot change, and the matrix normalised.
+func prepare(dst, src Plane, m Matrix) (Plane, Matrix, error) {
+	m, err := m.Normalise()
+	if err = cmp.Or(err, src.check("src"), dst.check("dst")); err != nil {
+		return src, m, err
+	}
+	if alias.Overlap(dst.span(), src.span()) {
+		src.Pix = slices.Clone(src.span())
+	}
+	return src, m, nil
+}

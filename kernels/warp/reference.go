@@ -1,0 +1,40 @@
+package warp
+
+import "math"
+
+// Reference is [Apply] in plain Go on one thread, in float64 throughout.
+func Reference(dst, src Plane, m Matrix) error {
+	src, m, err := prepare(dst, src, m)
+	if err != nil || dst.empty() {
+		return err
+	}
+	for i := range dst.Height {
+		row := dst.Row(i)
+		for j := range row {
+			xh, yh, w := m.Project(float64(j), float64(i))
+			row[j] = src.sample(xh/w, yh/w)
+		}
+	}
+	return nil
+}
+
+// sample interpolates between the four pixels around (x, y), and rounds.
+func (p *Plane) sample(x, y float64) uint16 {
+	// The comparisons also fail for the NaNs and infinities of a horizon.
+	if !(x > -1 && x < float64(p.Width) && y > -1 && y < float64(p.Height)) {
+		return 0
+	}
+	left, top := math.Floor(x), math.Floor(y)
+	j, i, fx, fy := int(left), int(top), x-left, y-top
+	upper := (1-fx)*p.at(j, i) + fx*p.at(j+1, i)
+	lower := (1-fx)*p.at(j, i+1) + fx*p.at(j+1, i+1)
+	return uint16((1-fy)*upper + fy*lower + 0.5)
+}
+
+// at returns a pixel, or zero outside the plane.
+func (p *Plane) at(x, y int) float64 {
+	if uint(x) >= uint(p.Width) || uint(y) >= uint(p.Height) {
+		return 0
+	}
+	return float64(p.Pix[y*p.Stride+x])
+}
