@@ -1,0 +1,154 @@
+package fft
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+)
+
+// A transformer is either kind of plan.
+type transformer interface {
+	Forward(dst, src []complex64) error
+	Inverse(dst, src []complex64) error
+}
+
+// implementations returns every way to transform n points, by name.
+func implementations(t testing.TB, n int) map[string]transformer {
+	plain, err := NewPlainPlan(n)
+	if err != nil {
+		t.Fatal(err)
+	}
+	all := map[string]transformer{"plain": plain}
+	return all
+}
+
+// sizesUpTo lists every valid size up to limit.
+func sizesUpTo(limit int) (sizes []int) {
+	for n := 1; n <= limit; n = nearestSize(n, +1) {
+		sizes = append(sizes, n)
+	}
+	return sizes
+}
+
+func noise(n int) []complex64 {
+	rng := rand.New(rand.NewPCG(uint64(n), 1))
+	x := make([]complex64, n)
+	for i := range x {
+		x[i] = complex(2*rng.Float32()-1, 2*rng.Float32()-1)
+	}
+	return x
+}
+
+func widen(x []complex64) []complex128 {
+	wide := make([]complex128, len(x))
+	for i, v := range x {
+		wide[i] = complex128(v)
+	}
+	return wide
+}
+
+// checkClose compares got with scale·want. The root-mean-square error of a
+// well-rounded FFT grows as √(log n), and is near 2⁻²³ at 2²⁴ points.
+func checkClose(t *testing.T, what string, got []complex64, want []complex128, scale float64) {
+	t.Helper()
+	var errSum, sum float64
+	for i, w := range want {
+		w *= complex(scale, 0)
+		d := complex128(got[i]) - w
+		errSum += real(d)*real(d) + imag(d)*imag(d)
+		sum += real(w)*real(w) + imag(w)*imag(w)
+	}
+	if e := math.Sqrt(errSum / sum); !(e < 3e-7) {
+		t.Errorf("%s of %d points: relative error %.3g", what, len(got), e)
+	}
+}
+
+// checkAgainstGonum runs both directions of each implementation, on buffers
+// that start offset points into an allocation and lie between sentinels.
+func checkAgainstGonum(t *testing.T, n, offset int) {
+	const sentinel, margin = 7 + 7i, 32
+	src := noise(offset + n)[offset:]
+	saved := slices.Clone(src)
+	oracle := fourier.NewCmplxFFT(n)
+	forward, inverse := oracle.Coefficients(nil, widen(src)), oracle.Sequence(nil, widen(src))
+	for name, p := range implementations(t, n) {
+		buffer := slices.Repeat([]complex64{sentinel}, margin+offset+n+margin)
+		dst := buffer[margin+offset:][:n]
+		if err := p.Forward(dst, src); err != nil {
+			t.Fatal(err)
+		}
+		checkClose(t, name+" forward", dst, forward, 1)
+		if err := p.Inverse(dst, src); err != nil {
+			t.Fatal(err)
+		}
+		checkClose(t, name+" inverse", dst, inverse, 1/float64(n))
+		outside := slices.Delete(buffer, margin+offset, margin+offset+n)
+		if slices.ContainsFunc(outside, func(x complex64) bool { return x != sentinel }) || !slices.Equal(src, saved) {
+			t.Errorf("%s of %d points wrote outside its output", name, n)
+		}
+	}
+}
+
+func TestEverySmallSize(t *testing.T) {
+	for i, n := range sizesUpTo(1 << 13) {
+		checkAgainstGonum(t, n, i%3)
+	}
+}
+
+func TestRefusedSizes(t *testing.T) {
+	for n, want := range map[int]string{
+		0:           "out of range",
+		-8:          "out of range",
+		2 * MaxSize: "out of range",
+		7:           "are 6 and 8",
+		MaxSize - 1: "and 134217728",
+	} {
+		_, err := NewPlan(n, 1)
+		_, plainErr := NewPlainPlan(n)
+		for _, err := range []error{err, plainErr} {
+			if err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("size %d: got error %v, want one with %q", n, err, want)
+			}
+		}
+	}
+}
+
+func TestRefusedBuffers(t *testing.T) {
+	const n = 64
+	x := noise(2 * n)
+	for name, p := range implementations(t, n) {
+		for _, c := range []struct {
+			dst, src []complex64
+			want     string
+		}{
+			{nil, x[:n], "the output 0"},
+			{x[:n], x[n+1:], "the input has 63"},
+			{x[:n], x[:n], "overlap"},
+			{x[:n], x[n-1:][:n], "overlap"},
+			{x[n-1:][:n], x[:n], "overlap"},
+		} {
+			for _, err := range []error{p.Forward(c.dst, c.src), p.Inverse(c.dst, c.src)} {
+				if err == nil || !strings.Contains(err.Error(), c.want) {
+					t.Errorf("%s: got error %v, want one with %q", name, err, c.want)
+				}
+			}
+		}
+		if !slices.Equal(x, noise(2*n)) {
+			t.Fatalf("%s wrote to a buffer that it refused", name)
+		}
+		y := noise(2 * n)
+		if err := p.Forward(y[:n], y[n:]); err != nil {
+			t.Errorf("%s refused adjacent buffers: %v", name, err)
+		}
+	}
+}
+
+func TestTwiddle(t *testing.T) {
+	for k, want := range map[int]complex128{0: 1, 2: -1i, -2: 1i, 4: -1, 8e8 + 2: -1i} {
+		checkClose(t, "twiddle", []complex64{Twiddle(k, 8)}, []complex128{want}, 1)
+	}
+}

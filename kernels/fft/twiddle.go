@@ -1,0 +1,40 @@
+package fft
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Twiddle returns exp(-2πik/n), the forward transform's root of unity, for any
+// k. The inverse transform uses Twiddle(-k, n).
+func Twiddle(k, n int) complex64 { return complex64(root(k%n, n)) }
+
+func root(k, n int) complex128 {
+	sin, cos := math.Sincos(-2 * math.Pi * float64(k) / float64(n))
+	return complex(cos, sin)
+}
+
+// roots gives every twiddle of one size as the product of two entries from
+// tables of about √n, which is many times quicker than a sine for each. The
+// product is taken in double precision, so it costs no accuracy.
+type roots struct {
+	coarse, fine []complex128
+	shift        int // log₂ len(fine)
+}
+
+func newRoots(n int) roots {
+	shift := bits.Len(uint(n)) / 2
+	r := roots{make([]complex128, n>>shift+1), make([]complex128, 1<<shift), shift}
+	for k := range r.coarse {
+		r.coarse[k] = root(k<<shift, n)
+	}
+	for k := range r.fine {
+		r.fine[k] = root(k, n)
+	}
+	return r
+}
+
+// at returns Twiddle(k, n) for 0 ≤ k < n.
+func (r roots) at(k int) complex64 {
+	return complex64(r.coarse[k>>r.shift] * r.fine[k&(len(r.fine)-1)])
+}
