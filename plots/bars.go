@@ -1,0 +1,224 @@
+package plots
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Bars compares series within groups, such as variants at each SPE count. Each
+// bar carries its value where there is room.
+type Bars struct {
+	Title  string
+	XLabel string   // what the groups are
+	Groups []string // from left to right
+	Y      Axis
+	Series []Series
+	Levels []Level
+}
+
+// A Series has one bar in each group. A lone unnamed series colours each bar
+// by the name of its group.
+type Series struct {
+	Name      string
+	Values    []float64 // one for each group; NaN leaves a gap
+	Published []float64 // nil, or one for each group; 0 or NaN where there is none
+}
+
+// A Level is a named constant, such as a peak rate or another processor's time.
+type Level struct {
+	Name  string
+	Value float64
+}
+
+func (b Bars) title() string { return b.Title }
+
+// publishedAt returns the published value of a group, or NaN.
+func (s Series) publishedAt(group int) float64 {
+	if s.Published == nil || s.Published[group] == 0 {
+		return math.NaN()
+	}
+	return s.Published[group]
+}
+
+func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
+	var values []float64
+	var anyPublished bool
+	fills := make([][]color.RGBA, len(b.Series))
+	for i, s := range b.Series {
+		if len(s.Values) != len(b.Groups) || s.Published != nil && len(s.Published) != len(b.Groups) {
+			return panel{}, fmt.Errorf("series %q needs one value for each of the %d groups", s.Name, len(b.Groups))
+		}
+		for g, group := range b.Groups {
+			values = append(values, s.Values[g], s.publishedAt(g))
+			anyPublished = anyPublished || !math.IsNaN(s.publishedAt(g))
+			fill, fixed := fixedColours[group]
+			if !fixed || s.Name != "" || len(b.Series) > 1 {
+				fill = l.addFill(s.Name)
+			}
+			fills[i] = append(fills[i], fill)
+		}
+	}
+	if values = slices.DeleteFunc(values, math.IsNaN); len(values) == 0 {
+		return panel{}, errEmpty
+	}
+	if anyPublished {
+		l.addPublished()
+	}
+	// Leave room for the labels, and some height for the shortest bar.
+	if low, high := slices.Min(values), slices.Max(values); b.Y.Scale == Linear {
+		values = append(values, 1.08*max(high, 0), low-0.08*math.Abs(low))
+	} else if low > 0 {
+		values = append(values, high*math.Pow(2*high/low, 0.08), low/1.5)
+	}
+	drawLevels, values := layoutLevels(l, b.Levels, values)
+	y, err := b.Y.fit(values, chartHeight)
+	if err != nil {
+		return panel{}, err
+	}
+	names := make([]string, len(b.Groups))
+	for g, group := range b.Groups {
+		names[g] = wrap(group, textStyle(tickSize, 0, 0), (width-60)/vg.Length(len(names))-6)
+	}
+	x := categories(names)
+	x.label = b.XLabel
+	return chart(x, y, chartHeight, func(f frame) {
+		drawLevels(f)
+		b.paint(f, y, fills)
+	}), nil
+}
+
+func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
+	pitch := min(0.84*(f.x(1)-f.x(0))/vg.Length(len(b.Series)), 56)
+	style := textStyle(9, draw.XCenter, draw.YBottom)
+	digits := 3
+	label := func(v float64) string { return number(v/y.unit, digits) }
+	tooWide := func(v float64) bool { return !math.IsNaN(v) && style.Width(label(v)) > pitch }
+	for _, s := range b.Series {
+		for digits > 1 && slices.ContainsFunc(s.Values, tooWide) {
+			digits--
+		}
+	}
+	base := f.y(max(y.min, 0))
+	for i, s := range b.Series {
+		for g, v := range s.Values {
+			centre := f.x(float64(g)) + pitch*vg.Length(2*i+1-len(b.Series))/2
+			top := base
+			if !math.IsNaN(v) {
+				fillBox(f.Canvas, fills[i][g], box(centre-0.46*pitch, base, centre+0.46*pitch, f.y(v)))
+				top = max(top, f.y(v))
+			}
+			if p := s.publishedAt(g); !math.IsNaN(p) {
+				published(ink).draw(f.Canvas, vg.Point{X: centre, Y: f.y(p)})
+				if f.y(p) < top+17 { // the label would be in its way
+					top = max(top, f.y(p)+3)
+				}
+			}
+			if digits > 1 && !math.IsNaN(v) {
+				f.FillText(style, vg.Point{X: centre, Y: top + 3}, label(v))
+			}
+		}
+	}
+}
+
+// layoutLevels lists horizontal reference lines and appends their values.
+func layoutLevels(l *legend, levels []Level, values []float64) (painter, []float64) {
+	var styles []draw.LineStyle
+	for _, level := range levels {
+		styles, values = append(styles, l.addRule(level.Name)), append(values, level.Value)
+	}
+	return func(f frame) {
+		for i, level := range levels {
+			f.StrokeLine2(styles[i], f.Min.X, f.y(level.Value), f.Max.X, f.y(level.Value))
+		}
+	}, values
+}
+
+// A Stack splits each row's total into parts, such as cycles by cause.
+type Stack struct {
+	Title string
+	X     Axis     // always linear
+	Parts []string // from left to right; a part that is zero throughout is not listed
+	Rows  []Row    // from top to bottom
+	Share bool     // scale every row to 100%
+}
+
+// A Row has one value, zero or more, for each part.
+type Row struct {
+	Name   string
+	Values []float64
+}
+
+func (s Stack) title() string { return s.Title }
+
+func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
+	names, totals := make([]string, len(s.Rows)), make([]float64, len(s.Rows))
+	for i, row := range s.Rows {
+		if len(row.Values) != len(s.Parts) {
+			return panel{}, fmt.Errorf("row %q needs one value for each of the %d parts", row.Name, len(s.Parts))
+		}
+		for _, v := range row.Values {
+			if !(v >= 0) || math.IsInf(v, 0) {
+				return panel{}, fmt.Errorf("row %q has the value %v, which cannot be stacked", row.Name, v)
+			}
+			totals[i] += v
+		}
+		names[i] = row.Name
+	}
+	if len(totals) == 0 || slices.Max(totals) == 0 {
+		return panel{}, errEmpty
+	}
+	fills := make([]color.RGBA, len(s.Parts))
+	for p, part := range s.Parts {
+		fills[p] = l.colour(part) // taken even if unused, so that figures agree
+		if slices.ContainsFunc(s.Rows, func(r Row) bool { return r.Values[p] > 0 }) {
+			l.addFill(part)
+		}
+	}
+	axis, extent := s.X, totals
+	if axis.Scale, axis.Min = Linear, 0; s.Share {
+		axis.Unit, extent = "%", []float64{100}
+	}
+	x, err := axis.fit(extent, 0.7*width)
+	if err != nil {
+		return panel{}, err
+	}
+	return lanesChart(x, names, func(f frame, row int, low, high vg.Length) {
+		var sum float64
+		for p, v := range s.Rows[row].Values {
+			if v == 0 {
+				continue
+			}
+			if s.Share {
+				v *= 100 / totals[row]
+			}
+			left, right := f.x(sum), f.x(sum+v)
+			sum += v
+			fillBox(f.Canvas, fills[p], box(left, low, right, high))
+			style, label := textStyle(9, draw.XCenter, draw.YCenter), number(v/x.unit, 3)
+			if s.Share {
+				label = fmt.Sprintf("%.0f", v)
+			}
+			if style.Color = inkOn(fills[p]); style.Width(label)+6 < right-left {
+				f.FillText(style, vg.Point{X: (left + right) / 2, Y: (low+high)/2 + 1}, label)
+			}
+		}
+	}), nil
+}
+
+// lanesChart calls paint for each named lane, from the top, with its edges.
+func lanesChart(x ruler, names []string, paint func(f frame, lane int, low, high vg.Length)) panel {
+	const laneHeight, axisHeight = 23, 38
+	upwards := slices.Clone(names)
+	slices.Reverse(upwards)
+	return chart(x, categories(upwards), vg.Length(laneHeight*len(names)+axisHeight), func(f frame) {
+		for lane := range names {
+			y := float64(len(names) - 1 - lane)
+			paint(f, lane, f.y(y-0.37), f.y(y+0.37))
+		}
+	})
+}

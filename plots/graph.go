@@ -1,0 +1,151 @@
+package plots
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// MaxNodes is the size of the largest Graph.
+const MaxNodes = 2000
+
+// A Graph shows tasks in layers, each task after all that it depends on. The
+// layers run from left to right if they fit, and otherwise downwards.
+type Graph struct {
+	Title string
+	Nodes []Node
+	Edges []Edge
+}
+
+// A Node is a disc, coloured by its kind, with a label of up to three characters.
+type Node struct{ Label, Kind string }
+
+// An Edge says that the node with index To needs the one with index From.
+type Edge struct{ From, To int }
+
+func (g Graph) title() string { return g.Title }
+
+func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
+	if len(g.Nodes) == 0 {
+		return panel{}, errEmpty
+	}
+	if len(g.Nodes) > MaxNodes {
+		return panel{}, fmt.Errorf("%d nodes are over the limit of %d: draw a smaller problem", len(g.Nodes), MaxNodes)
+	}
+	before, after := make([][]int, len(g.Nodes)), make([][]int, len(g.Nodes))
+	for _, e := range g.Edges {
+		if min(e.From, e.To) < 0 || max(e.From, e.To) >= len(g.Nodes) {
+			return panel{}, fmt.Errorf("the edge from %d to %d leaves the %d nodes", e.From, e.To, len(g.Nodes))
+		}
+		before[e.To], after[e.From] = append(before[e.To], e.From), append(after[e.From], e.To)
+	}
+	layers, err := layer(before, after)
+	if err != nil {
+		return panel{}, err
+	}
+	across := untangle(layers, before, after)
+	depth := vg.Length(len(layers))
+	breadth := vg.Length(len(slices.MaxFunc(layers, func(a, b []int) int { return len(a) - len(b) })))
+
+	// step leads to the next layer, and side to the next node of a layer.
+	height, step, side := 24*breadth, vg.Point{X: min(width/depth, 90)}, vg.Point{Y: -24}
+	if step.X < 26 || breadth > 24 {
+		height, step, side = 34*depth, vg.Point{Y: -34}, vg.Point{X: min(width/breadth, 48)}
+	}
+	radius := tenth(min(8.5, 0.45*distance(side, vg.Point{})))
+	fills := make([]color.RGBA, len(g.Nodes))
+	for i, node := range g.Nodes {
+		fills[i] = l.addFill(node.Kind)
+	}
+	return panel{height, func(c draw.Canvas) {
+		centres := make([]vg.Point, len(g.Nodes))
+		for d, nodes := range layers {
+			for _, i := range nodes {
+				centres[i] = c.Center().Add(step.Scale(vg.Length(d) - (depth-1)/2)).Add(side.Scale(vg.Length(across[i])))
+			}
+		}
+		for from, next := range after {
+			for _, to := range slices.Compact(slices.Sorted(slices.Values(next))) {
+				arrow(c, centres[from], centres[to], step, radius)
+			}
+		}
+		for i, node := range g.Nodes {
+			marker{radius: radius, fill: fills[i], outline: color.White}.draw(c, centres[i])
+			style := textStyle(8.5, draw.XCenter, draw.YCenter)
+			if style.Color = inkOn(fills[i]); style.Width(node.Label) < 2*radius {
+				c.FillText(style, centres[i].Add(vg.Point{Y: 1}), node.Label)
+			}
+		}
+	}}, nil
+}
+
+// layer puts each node in the layer after its latest predecessor.
+func layer(before, after [][]int) ([][]int, error) {
+	var layers [][]int
+	var ready []int
+	waiting, left := make([]int, len(before)), len(before)
+	for i := range before {
+		if waiting[i] = len(before[i]); waiting[i] == 0 {
+			ready = append(ready, i)
+		}
+	}
+	for len(ready) > 0 {
+		layers, left, ready = append(layers, ready), left-len(ready), nil
+		for _, i := range layers[len(layers)-1] {
+			for _, next := range after[i] {
+				if waiting[next]--; waiting[next] == 0 {
+					ready = append(ready, next)
+				}
+			}
+		}
+	}
+	if left > 0 {
+		return nil, errors.New("the edges form a cycle")
+	}
+	return layers, nil
+}
+
+// untangle sorts each layer by the mean place of each node's neighbours, which
+// removes most crossings. It returns the places, counted from the centre line.
+func untangle(layers, before, after [][]int) []float64 {
+	place, pull := make([]float64, len(before)), make([]float64, len(before))
+	for _, neighbours := range [][][]int{before, after, before, after, before} {
+		for _, nodes := range layers {
+			for _, i := range nodes {
+				pull[i] = place[i] / 8
+				for _, n := range neighbours[i] {
+					pull[i] += place[n] / float64(len(neighbours[i]))
+				}
+			}
+			slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(pull[a], pull[b]) })
+			for rank, i := range nodes {
+				place[i] = float64(2*rank+1-len(nodes)) / 2
+			}
+		}
+	}
+	return place
+}
+
+// arrow joins two discs. One that skips layers bows, so that it does not seem
+// to visit the discs on its way.
+func arrow(c draw.Canvas, from, to, step vg.Point, radius vg.Length) {
+	unit := func(a, b vg.Point) vg.Point { return b.Sub(a).Scale(1 / distance(a, b)) }
+	normal := func(p vg.Point) vg.Point { return vg.Point{X: -p.Y, Y: p.X} }
+	bend := from.Add(to).Scale(0.5)
+	if to.Sub(from).Dot(step) > 1.5*step.Dot(step) {
+		bend = bend.Add(normal(unit(from, to)).Scale(3.4 * radius))
+	}
+	back := unit(to, bend)
+	tip, neck := to.Add(back.Scale(radius)), to.Add(back.Scale(radius+4))
+	var path vg.Path
+	path.Move(from)
+	path.QuadTo(bend, neck)
+	c.SetLineStyle(draw.LineStyle{Color: rgb(0xaaaaaa), Width: 0.6})
+	c.Stroke(path)
+	c.FillPolygon(grey, []vg.Point{tip, neck.Add(normal(back).Scale(1.6)), neck.Sub(normal(back).Scale(1.6))})
+}

@@ -1,0 +1,97 @@
+package plots
+
+import (
+	"image/color"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A legend hands out colours and shapes, and lists what they mean. The panels
+// of a Grid share one, so that a name looks the same in all of them.
+type legend struct {
+	entries []entry
+	colours order            // names without a fixed colour
+	shapes  order            // groups of points
+	rules   order            // reference lines
+	curves  map[string]order // the curves that share each colour
+}
+
+type entry struct {
+	name   string
+	sample func(c draw.Canvas, centre vg.Point)
+}
+
+// An order numbers names as they first appear.
+type order []string
+
+func (o *order) index(name string) int {
+	if !slices.Contains(*o, name) {
+		*o = append(*o, name)
+	}
+	return slices.Index(*o, name)
+}
+
+func (l *legend) colour(name string) color.RGBA {
+	if c, ok := fixedColours[name]; ok {
+		return c
+	}
+	return otherColours[l.colours.index(name)%len(otherColours)]
+}
+
+// add lists a name once. Unnamed series are not listed.
+func (l *legend) add(name string, sample func(draw.Canvas, vg.Point)) {
+	if name != "" && !slices.ContainsFunc(l.entries, func(e entry) bool { return e.name == name }) {
+		l.entries = append(l.entries, entry{name, sample})
+	}
+}
+
+// addFill lists a name with a patch of its colour, and returns the colour.
+func (l *legend) addFill(name string) color.RGBA {
+	fill := l.colour(name)
+	l.add(name, func(c draw.Canvas, at vg.Point) { fillBox(c, fill, box(at.X-6, at.Y-4.5, at.X+8, at.Y+4.5)) })
+	return fill
+}
+
+func (l *legend) addLine(name string, style draw.LineStyle, markers ...marker) {
+	l.add(name, func(c draw.Canvas, at vg.Point) {
+		c.StrokeLine2(style, at.X-11, at.Y, at.X+11, at.Y)
+		for _, m := range markers {
+			m.draw(c, at)
+		}
+	})
+}
+
+func (l *legend) addPublished() { l.add("published", published(ink).draw) }
+
+// addRule lists a reference line, and returns its style.
+func (l *legend) addRule(name string) draw.LineStyle {
+	i := l.rules.index(name)
+	style := draw.LineStyle{Color: []color.Color{grey, ink}[i/3%2], Width: 1, Dashes: dashes[1+i%3]}
+	l.addLine(name, style)
+	return style
+}
+
+// panel sets the entries in rows, like words.
+func (l *legend) panel(width vg.Length) panel {
+	const sampleWidth, rowHeight, gap = 25, 15, 12
+	style := textStyle(10.5, draw.XLeft, draw.YCenter)
+	places := make([]vg.Point, len(l.entries))
+	var x, height vg.Length
+	for i, e := range l.entries {
+		w := sampleWidth + style.Width(e.name)
+		if i == 0 || x+w > width {
+			x, height = 0, height+rowHeight
+		}
+		places[i] = vg.Point{X: x, Y: rowHeight/2 - height}
+		x += w + gap
+	}
+	return panel{height + 8, func(c draw.Canvas) {
+		for i, e := range l.entries {
+			at := places[i].Add(vg.Point{X: c.Min.X, Y: c.Max.Y})
+			e.sample(c, at.Add(vg.Point{X: 11}))
+			c.FillText(style, at.Add(vg.Point{X: sampleWidth, Y: 1}), e.name)
+		}
+	}}
+}

@@ -1,0 +1,129 @@
+package plots
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Lines shows how series change along a quantity, such as the SPE count.
+type Lines struct {
+	Title  string
+	X, Y   Axis
+	Curves []Curve
+	Guides []Guide
+	Levels []Level
+}
+
+// An XY is a point in the units of the axes.
+type XY struct{ X, Y float64 }
+
+// A Curve joins its modelled points in order. Either list may be empty.
+type Curve struct {
+	Name string
+	// Colour names the variant, or other curve, whose colour this one takes; by
+	// default, Name. Curves of one colour differ in their dashes and markers.
+	Colour    string
+	Points    []XY
+	Published []XY
+}
+
+// A Guide is a grey reference line, such as ideal scaling or a bound.
+type Guide struct {
+	Name   string
+	Points []XY
+}
+
+// maxMarkers is the number of points above which a curve is a bare line.
+const maxMarkers = 40
+
+func (s Lines) title() string { return s.Title }
+
+func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
+	var xs, ys []float64
+	cover := func(points []XY) {
+		for _, p := range points {
+			xs, ys = append(xs, p.X), append(ys, p.Y)
+		}
+	}
+	styles, markers := make([]draw.LineStyle, len(s.Curves)), make([]marker, len(s.Curves))
+	for i, c := range s.Curves {
+		cover(c.Points)
+		cover(c.Published)
+		styles[i], markers[i] = l.addCurve(c)
+	}
+	if len(xs) == 0 {
+		return panel{}, errEmpty
+	}
+	if slices.ContainsFunc(s.Curves, func(c Curve) bool { return len(c.Published) > 0 }) {
+		l.addPublished()
+	}
+	measured := len(xs)
+	var guides []draw.LineStyle
+	for _, g := range s.Guides {
+		cover(g.Points)
+		guides = append(guides, l.addRule(g.Name))
+	}
+	drawLevels, ys := layoutLevels(l, s.Levels, ys)
+	x, errX := s.X.fit(xs, width-50)
+	y, errY := s.Y.fit(ys, chartHeight)
+	if err := cmp.Or(errX, errY); err != nil {
+		return panel{}, err
+	}
+	x.tickAt(xs[:measured], width-50)
+	return chart(x, y, chartHeight, func(f frame) {
+		drawLevels(f)
+		for i, g := range s.Guides {
+			f.polyline(guides[i], g.Points)
+		}
+		for i, c := range s.Curves {
+			if f.polyline(styles[i], c.Points); len(c.Points) <= maxMarkers {
+				f.mark(markers[i], c.Points)
+			}
+		}
+		for i, c := range s.Curves {
+			f.mark(published(styles[i].Color), c.Published)
+		}
+	}), nil
+}
+
+// addCurve lists a curve, and returns its line and its marker.
+func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
+	family := cmp.Or(c.Colour, c.Name)
+	if l.curves == nil {
+		l.curves = map[string]order{}
+	}
+	siblings := l.curves[family]
+	n := siblings.index(c.Name)
+	l.curves[family] = siblings
+	style := draw.LineStyle{Color: l.colour(family), Width: 1.8, Dashes: dashes[n%len(dashes)]}
+	m := dot(n, style.Color)
+	if len(c.Points) == 0 {
+		l.add(c.Name, published(style.Color).draw)
+	} else {
+		l.addLine(c.Name, style, m)
+	}
+	return style, m
+}
+
+func (f frame) polyline(style draw.LineStyle, points []XY) {
+	var line []vg.Point
+	for _, p := range points {
+		// Points closer than a pen's width add only bytes.
+		at := f.at(p.X, p.Y)
+		if n := len(line); n == 0 || distance(at, line[n-1]) > 0.5 {
+			line = append(line, at)
+		}
+	}
+	if len(line) > 1 {
+		f.StrokeLines(style, line)
+	}
+}
+
+func (f frame) mark(m marker, points []XY) {
+	for _, p := range points {
+		m.draw(f.Canvas, f.at(p.X, p.Y))
+	}
+}

@@ -1,0 +1,138 @@
+package plots
+
+import (
+	"image/color"
+	"math"
+	"strings"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+func rgb(v uint32) color.RGBA { return color.RGBA{uint8(v >> 16), uint8(v >> 8), uint8(v), 255} }
+
+var (
+	ink   = rgb(0x222222)
+	grey  = rgb(0x777777)
+	faint = rgb(0xe6e6e6)
+)
+
+// fixedColours gives each variant a colour of Okabe and Ito's palette, which
+// colour-blind readers can tell apart.
+var fixedColours = map[string]color.RGBA{
+	"reference":     rgb(0xe69f00),
+	"reference-gcc": rgb(0xd55e00),
+	"simd":          rgb(0x56b4e9),
+	"unroll5":       rgb(0xcc79a7),
+	"unrolled":      rgb(0x0072b2),
+	"tuned":         rgb(0x009e73),
+	"idle":          rgb(0xd4d4d4),
+}
+
+// otherColours is Paul Tol's muted palette, also safe for colour-blind readers.
+// Other names take its colours in order of appearance.
+var otherColours = []color.RGBA{
+	rgb(0x332288), rgb(0xcc6677), rgb(0xddcc77), rgb(0x117733), rgb(0x88ccee),
+	rgb(0x882255), rgb(0x44aa99), rgb(0x999933), rgb(0xaa4499),
+}
+
+var dashes = [][]vg.Length{nil, {6, 3}, {1.5, 2.5}, {8, 3, 1.5, 3}}
+
+// inkOn returns the text colour that reads best on a fill.
+func inkOn(fill color.RGBA) color.Color {
+	if color.GrayModel.Convert(fill).(color.Gray).Y < 125 {
+		return color.White
+	}
+	return ink
+}
+
+func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
+	return text.Style{
+		Color: ink, XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler,
+		Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+	}
+}
+
+// wrap breaks s between words so that its lines fit the width.
+func wrap(s string, style text.Style, width vg.Length) string {
+	var lines []string
+	for _, word := range strings.Fields(s) {
+		if n := len(lines); n > 0 && style.Width(lines[n-1]+" "+word) <= width {
+			lines[n-1] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func box(x0, y0, x1, y1 vg.Length) vg.Rectangle {
+	return vg.Rectangle{Min: vg.Point{X: x0, Y: y0}, Max: vg.Point{X: x1, Y: y1}}
+}
+
+func fillBox(c draw.Canvas, fill color.Color, r vg.Rectangle) {
+	c.SetColor(fill)
+	c.Fill(r.Path())
+}
+
+// A marker is a filled shape with an outline.
+type marker struct {
+	corners []vg.Point // around the origin; nil for a circle
+	radius  vg.Length
+	fill    color.Color
+	outline color.Color
+}
+
+// polygon returns the corners of a regular polygon, or of a star if inner is
+// not 1. The first corner lies turn full turns clockwise from the top.
+func polygon(n int, outer, inner, turn float64) []vg.Point {
+	corners := make([]vg.Point, n)
+	for i := range corners {
+		r := outer * math.Pow(inner, float64(i%2))
+		sin, cos := math.Sincos(2 * math.Pi * (turn + float64(i)/float64(n)))
+		corners[i] = vg.Point{X: vg.Length(r * sin), Y: vg.Length(r * cos)}
+	}
+	return corners
+}
+
+// shapes tell series apart without colour. The diamond is not among them: it
+// always means a published value.
+var (
+	shapes = [][]vg.Point{
+		nil, polygon(4, 1.25, 1, 0.125), polygon(3, 1.45, 1, 0), polygon(3, 1.45, 1, 0.5), polygon(10, 1.6, 0.5, 0),
+		polygon(3, 1.45, 1, 0.25), polygon(8, 1.7, 0.4, 0.125), polygon(3, 1.45, 1, 0.75), polygon(5, 1.2, 1, 0), polygon(12, 1.5, 0.55, 0),
+	}
+	diamond = polygon(4, 1.3, 1, 0)
+)
+
+func dot(shape int, fill color.Color) marker {
+	return marker{shapes[shape%len(shapes)], 3.4, fill, color.White}
+}
+
+func published(outline color.Color) marker { return marker{diamond, 3, color.White, outline} }
+
+func (m marker) draw(c draw.Canvas, at vg.Point) {
+	var path vg.Path
+	if m.corners == nil {
+		at = snap(at)
+		path.Move(at.Add(vg.Point{X: m.radius}))
+		path.Arc(at, m.radius, 0, 2*math.Pi)
+	} else {
+		path.Move(at.Add(m.corners[0].Scale(m.radius)))
+		for _, corner := range m.corners[1:] {
+			path.Line(at.Add(corner.Scale(m.radius)))
+		}
+	}
+	path.Close()
+	c.SetColor(m.fill)
+	c.Fill(path)
+	outline := draw.LineStyle{Color: m.outline, Width: 1.2}
+	if m.outline == color.White {
+		outline.Width = 0.4
+	}
+	c.SetLineStyle(outline)
+	c.Stroke(path)
+}

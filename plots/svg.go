@@ -1,0 +1,66 @@
+package plots
+
+import (
+	"html"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// textFont matches the font that vgsvg repeats on every text element.
+var textFont = regexp.MustCompile(`\s+style="font-family:[^"]*?;font-size`)
+
+// WriteSVG writes f as one svg element, which serves both as a file and inside
+// an HTML page. It embeds no font: text is laid out for Liberation Sans, whose
+// widths Arial and Helvetica share.
+func WriteSVG(w io.Writer, f Figure) error {
+	p, err := page(f)
+	if err != nil {
+		return err
+	}
+	c := rounded{vgsvg.New(pageWidth, tenth(p.height))}
+	p.draw(draw.New(c))
+	var out strings.Builder
+	if _, err := c.WriteTo(&out); err != nil {
+		return err
+	}
+	_, svg, _ := strings.Cut(out.String(), "<svg ")
+	root, body, _ := strings.Cut(svg, ">")
+	_, err = io.WriteString(w, `<svg role="img" font-family="Liberation Sans,Arial,Helvetica,sans-serif" `+root+">\n"+
+		"<title>"+html.EscapeString(f.title())+"</title>"+textFont.ReplaceAllString(body, ` style="font-size`))
+	return err
+}
+
+// rounded snaps coordinates to a tenth of a point. That shortens the file and
+// hides the last bits, which differ between processors.
+type rounded struct{ *vgsvg.Canvas }
+
+func (c rounded) Stroke(p vg.Path) { c.Canvas.Stroke(snapPath(p)) }
+func (c rounded) Fill(p vg.Path)   { c.Canvas.Fill(snapPath(p)) }
+
+func (c rounded) FillString(f font.Face, at vg.Point, s string) {
+	c.Canvas.FillString(f, snap(at), s)
+}
+
+func snapPath(p vg.Path) vg.Path {
+	p = slices.Clone(p)
+	for i := range p {
+		p[i].Pos, p[i].Control = snap(p[i].Pos), slices.Clone(p[i].Control)
+		for j, control := range p[i].Control {
+			p[i].Control[j] = snap(control)
+		}
+	}
+	return p
+}
+
+func snap(p vg.Point) vg.Point { return vg.Point{X: tenth(p.X), Y: tenth(p.Y)} }
+
+// tenth rounds slightly off centre, as layouts often land exactly on a half.
+func tenth(v vg.Length) vg.Length { return vg.Length(math.Floor(float64(v)*10+0.501) / 10) }

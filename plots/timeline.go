@@ -1,0 +1,126 @@
+package plots
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Timeline shows what each thread or SPE was doing. The file stays small
+// however many spans there are: those too short to see become stripes, in which
+// each kind keeps its share of the time.
+type Timeline struct {
+	Title string
+	X     Axis     // always linear; set Min for a window that starts late
+	Kinds []string // optional: the order of the colours and the legend
+	Lanes []Lane   // from top to bottom
+}
+
+// A Lane's spans come in any order, and should not overlap.
+type Lane struct {
+	Name  string
+	Spans []Span
+}
+
+// A Span is a stretch of one kind of activity.
+type Span struct {
+	Start, End float64
+	Kind       string
+}
+
+func (t Timeline) title() string { return t.Title }
+
+func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
+	var kinds order
+	for _, kind := range t.Kinds {
+		kinds.index(kind)
+	}
+	var names []string
+	first, last := math.Inf(1), math.Inf(-1)
+	for _, lane := range t.Lanes {
+		names = append(names, lane.Name)
+		for _, s := range lane.Spans {
+			if !(s.Start <= s.End) {
+				return panel{}, fmt.Errorf("a span of %q runs from %v to %v", lane.Name, s.Start, s.End)
+			}
+			first, last = min(first, s.Start), max(last, s.End)
+			kinds.index(s.Kind)
+		}
+	}
+	if first > last {
+		return panel{}, errEmpty
+	}
+	var fills []color.RGBA
+	for _, kind := range kinds {
+		fills = append(fills, l.addFill(kind))
+	}
+	t.X.Scale = Linear
+	x, err := t.X.fit([]float64{first, last}, 0.85*width)
+	if err != nil {
+		return panel{}, err
+	}
+	return lanesChart(x, names, func(f frame, lane int, low, high vg.Length) {
+		spans := t.Lanes[lane].Spans
+		columns := stripes(spans, kinds, x.min, x.max, max(int(f.Size().X), 1))
+		edge := func(column int) vg.Length { return f.X(float64(column) / float64(len(columns))) }
+		paths := make([]vg.Path, len(kinds))
+		for start, i := 0, 1; i <= len(columns); i++ {
+			if kind := columns[start]; i == len(columns) || columns[i] != kind {
+				if kind < len(kinds) {
+					paths[kind] = append(paths[kind], box(edge(start), low, edge(i), high).Path()...)
+				}
+				start = i
+			}
+		}
+		for kind, path := range paths {
+			if path != nil {
+				f.SetColor(fills[kind])
+				f.Fill(path)
+			}
+		}
+		for i, s := range spans { // part neighbours of one kind
+			if i > 0 && s.Kind == spans[i-1].Kind && f.x(s.End)-f.x(s.Start) > 5 {
+				f.StrokeLine2(draw.LineStyle{Color: color.White, Width: 0.5}, f.x(s.Start), low, f.x(s.Start), high)
+			}
+		}
+	}), nil
+}
+
+// stripes cuts the time from start to end into n columns and picks a kind for
+// each, or len(kinds) for none. Among the kinds present in a column it picks
+// the one that is owed the most, so that a kind which never wins a column
+// outright still gets its share.
+func stripes(spans []Span, kinds order, start, end float64, n int) []int {
+	none := len(kinds)
+	shares := make([][]float64, n)
+	for i := range shares {
+		shares[i] = make([]float64, none+1)
+		shares[i][none] = 1
+	}
+	scale := float64(n) / (end - start)
+	for _, s := range spans {
+		from, to, kind := (s.Start-start)*scale, (s.End-start)*scale, kinds.index(s.Kind)
+		for i := max(int(from), 0); i < n && float64(i) < to; i++ {
+			share := min(to, float64(i+1)) - max(from, float64(i))
+			shares[i][kind] += share
+			shares[i][none] -= share
+		}
+	}
+	const noise = 1e-6
+	picks, owed := make([]int, n), make([]float64, none+1)
+	for i, column := range shares {
+		pick := -1
+		for kind, share := range column {
+			owed[kind] += share
+			if share > noise && (pick < 0 || owed[kind] > owed[pick]+noise) {
+				pick = kind
+			}
+		}
+		picks[i] = pick
+		owed[pick]--
+	}
+	return picks
+}
