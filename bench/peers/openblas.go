@@ -47,6 +47,7 @@ func init() {
 		gemmCase("atx", 7, 1, 33), gemmCase("atx", 1000, 1, 1000), gemmCase("atx", 19500, 1, 59),
 		gemmCase("ax", 33, 1, 7), gemmCase("ax", 1000, 1, 1000), gemmCase("ax", 19500, 1, 59))
 	duel.Register(duel.Peer{Kernel: "gemm", Version: C.GoString(C.openblas_get_config()), Linger: 120 * time.Millisecond, Cases: cases})
+	registerLimit("gemm", 8, cases)
 }
 
 // gemmCase is the product that gives an m×n matrix from sums of k terms.

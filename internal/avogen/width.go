@@ -1,6 +1,9 @@
 package avogen
 
 import (
+	"log"
+	"strings"
+
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -128,4 +131,31 @@ func (m Mask) Store(src reg.VecVirtual, dst operand.Mem) {
 	} else {
 		build.VMOVUPS(src, m.Reg, dst)
 	}
+}
+
+// Fields gives the addresses of the fields of the struct that a pointer
+// parameter points to. A slice's address is that of its data pointer, and
+// "outer.inner" names a field of a field.
+func Fields(param string) func(path string) operand.Mem {
+	s := build.Dereference(build.Param(param))
+	return func(path string) operand.Mem {
+		c := s
+		for name := range strings.SplitSeq(path, ".") {
+			c = c.Field(name)
+		}
+		b, err := c.Resolve()
+		if err != nil {
+			if b, err = c.Base().Resolve(); err != nil {
+				log.Fatalf("field %s: %v", path, err)
+			}
+		}
+		return b.Addr
+	}
+}
+
+// Get copies a 64-bit operand into a new register.
+func Get(src operand.Op) reg.GPVirtual {
+	r := build.GP64()
+	build.MOVQ(src, r)
+	return r
 }

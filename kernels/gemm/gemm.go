@@ -1,9 +1,140 @@
 // Package gemm multiplies column-major float64 matrices.
+//
+// [Mul] and [MulTrans] use AVX-512 or AVX2 where the processor has them, and as
+// many cores as the size repays. [MulPlain] and [MulTransPlain] are the textbook
+// loops. The two kinds add the same terms in different orders, so they can differ
+// in the last bits; a given processor and thread count always gives the same bits.
 package gemm
+
+import (
+	"sync"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+//go:generate go run ./internal/gen
 
 // Mul computes C = AB on up to threads threads (one a core when threads <= 0).
 // C must not overlap A or B. Mul panics if the shapes do not match.
-func Mul(c, a, b Matrix, threads int) { MulPlain(c, a, b) }
+func Mul(c, a, b Matrix, threads int) {
+	p := product{c: c, a: a, b: b, level: simd.Best}
+	p.compute(threads)
+}
 
 // MulTrans computes C = AᵀB, under the same terms as [Mul].
-func MulTrans(c, a, b Matrix, threads int) { MulTransPlain(c, a, b) }
+func MulTrans(c, a, b Matrix, threads int) {
+	p := product{c: c, a: a, b: b, trans: true, level: simd.Best}
+	p.compute(threads)
+}
+
+// A product is C = AB, or C = AᵀB when trans is set. Either way C is m×n, and
+// each of its elements is a sum of k terms.
+type product struct {
+	c, a, b Matrix
+	trans   bool
+	level   simd.Level
+}
+
+// grain is the least work that repays a thread, in multiply-adds.
+const grain = 1 << 17
+
+func (p *product) compute(threads int) {
+	checkShapes(&p.c, &p.a, &p.b, p.trans)
+	m, n, k := p.c.Rows, p.c.Cols, p.b.Rows
+	if m == 0 || n == 0 || k == 0 {
+		for j := 0; j < n && m > 0; j++ {
+			clear(p.c.Col(j))
+		}
+		return
+	}
+	// A thin product is bound by its loads, each worth about four multiply-adds.
+	work := max(m, 4) * max(n, 4) * k
+	if threads = parallel.Threads(threads, work, grain); threads == 1 {
+		p.serial()
+		return
+	}
+
+	// Spare parts let the threads even out when one is slow.
+	parts := threads * min(max(work/threads/(64*grain), 1), 4)
+	g := grid{product: *p, rows: 1, cols: 1, depth: 1}
+	g.cut(parts)
+	if g.depth > 1 {
+		buf := borrow((g.depth - 1) * m * n)
+		defer scratch.Put(buf)
+		g.partial = *buf
+	}
+	parallel.For(threads, parts, g, grid.part)
+	for d := 1; d < g.depth; d++ {
+		partial := g.layer(d)
+		for j := range n {
+			cj := p.c.Col(j)
+			for i, v := range partial.Col(j) {
+				cj[i] += v
+			}
+		}
+	}
+}
+
+// A grid cuts a product into rows×cols×depth parts. Cuts along k give partial
+// sums, which go to layers of their own and are added in order.
+type grid struct {
+	product
+	rows, cols, depth int
+	partial           []float64
+}
+
+// cut spends each prime factor of parts on the dimension that is then longest.
+func (g *grid) cut(parts int) {
+	const depthCost = 16 // a cut along k also costs a pass over C
+	for f := 2; parts > 1; {
+		if parts%f != 0 {
+			f++
+			continue
+		}
+		parts /= f
+		m, n, k := g.c.Rows/g.rows, g.c.Cols/g.cols, g.b.Rows/g.depth
+		switch {
+		case k >= f && k/depthCost > max(m, n):
+			g.depth *= f
+		case m >= n/2: // parts that share rows would each pack them
+			g.rows *= f
+		default:
+			g.cols *= f
+		}
+	}
+}
+
+func (g *grid) layer(d int) Matrix {
+	if d == 0 {
+		return g.c
+	}
+	m, n := g.c.Rows, g.c.Cols
+	return Matrix{Rows: m, Cols: n, Stride: m, Data: g.partial[(d-1)*m*n:][:m*n]}
+}
+
+func (g grid) part(_, index int) {
+	tile, d := tiles[g.level], index/(g.rows*g.cols)
+	i0, i1 := parallel.Split(g.c.Rows, tile.rows, g.rows, index%g.rows)
+	j0, j1 := parallel.Split(g.c.Cols, tile.cols, g.cols, index/g.rows%g.cols)
+	k0, k1 := parallel.Split(g.b.Rows, lineElems, g.depth, d)
+	p := g.product
+	p.c, p.b = g.layer(d).Slice(i0, i1, j0, j1), g.b.Slice(k0, k1, j0, j1)
+	if p.trans {
+		p.a = g.a.Slice(k0, k1, i0, i1)
+	} else {
+		p.a = g.a.Slice(i0, i1, k0, k1)
+	}
+	p.compute(1)
+}
+
+var scratch = sync.Pool{New: func() any { return new([]float64) }}
+
+// borrow returns at least n elements of any value, to be put back in scratch.
+func borrow(n int) *[]float64 {
+	buf := scratch.Get().(*[]float64)
+	if len(*buf) < n {
+		*buf = make([]float64, max(n, 1<<13)) // this large, it starts on a page
+	}
+	return buf
+}

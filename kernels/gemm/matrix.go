@@ -1,6 +1,9 @@
 package gemm
 
-import "fmt"
+import (
+	"fmt"
+	"math/bits"
+)
 
 // A Matrix is a column-major view of Data: element (i, j) is Data[i+j*Stride].
 // Copies of a Matrix share its elements.
@@ -46,8 +49,9 @@ func (m Matrix) Slice(i0, i1, j0, j1 int) Matrix {
 
 // check panics unless Data holds every element. The assembly relies on it.
 func (m *Matrix) check() {
+	overflow, last := bits.Mul(uint(m.Cols-1), uint(m.Stride))
 	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Rows ||
-		m.Rows > 0 && m.Cols > 0 && (len(m.Data) < m.Rows || (len(m.Data)-m.Rows)/m.Stride < m.Cols-1) {
+		m.Rows > 0 && m.Cols > 0 && (overflow != 0 || len(m.Data) < m.Rows || uint(len(m.Data)-m.Rows) < last) {
 		panic(fmt.Sprintf("gemm: %d elements with stride %d do not hold a %dx%d matrix", len(m.Data), m.Stride, m.Rows, m.Cols))
 	}
 }

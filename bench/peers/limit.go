@@ -1,0 +1,56 @@
+//go:build (openblas || volk) && amd64
+
+package main
+
+/*
+typedef double wide __attribute__((vector_size(64)));
+typedef double narrow __attribute__((vector_size(32)));
+
+// Twelve independent chains keep the FMA pipes full.
+#define CHAINS(type, n) { \
+	type one = (type){0} + 1, s[12] = {0}; \
+	for (; n > 0; n -= 12) { \
+		_Pragma("GCC unroll 12") \
+		for (int i = 0; i < 12; i++) __asm__ volatile("vfmadd231pd %1, %1, %0" : "+v"(s[i]) : "v"(one)); \
+	} \
+}
+__attribute__((target("avx512f"))) static void fma_wide(long n) CHAINS(wide, n)
+__attribute__((target("avx2,fma"))) static void fma_narrow(long n) CHAINS(narrow, n)
+*/
+import "C"
+
+import (
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+// registerLimit times the papers' cases beside a bare loop of as many
+// multiply-adds on elements of the given size, so that the ratio is the share
+// of the FMA peak. With two threads, the loop does one thread's half.
+func registerLimit(kernel string, elemSize int, cases []duel.Case) {
+	if simd.Best == simd.Portable {
+		return
+	}
+	limit := duel.Peer{Kernel: kernel, Version: "the FMA peak"}
+	for _, c := range cases {
+		if !c.Paper {
+			continue
+		}
+		setup := c.Setup
+		c.Setup = func(threads int) duel.Pair {
+			p := setup(threads)
+			bytes := int(c.Flops) / 2 * elemSize / threads
+			p.Check = func() error { return nil } // the loop computes nothing
+			p.Theirs = func(calls int) {
+				if simd.Best == simd.AVX512 {
+					C.fma_wide(C.long(calls * bytes / 64))
+				} else {
+					C.fma_narrow(C.long(calls * bytes / 32))
+				}
+			}
+			return p
+		}
+		limit.Cases = append(limit.Cases, c)
+	}
+	duel.Register(limit)
+}

@@ -1,0 +1,162 @@
+package gemm
+
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+// tiles is the piece of C that each level's outer kernel holds in registers.
+var tiles = [...]struct{ rows, cols int }{simd.Portable: {4, 2}, simd.AVX2: {12, 4}, simd.AVX512: {24, 8}}
+
+// Block sizes, in elements.
+const (
+	lineElems   = 8        // a cache line
+	packedElems = 16 << 10 // a packed block of A, which shares L2 with the next one
+	packedDepth = 256      // its columns: a strip of B this long stays in L1
+	smallElems  = 16 << 10 // an A this small is read where it lies
+	innerCols   = 3        // columns of B that the inner kernel takes
+	innerDepth  = 8 << 10  // rows of B that it keeps in L2
+	thinDepth   = 8        // columns of A streamed at once when B is thin
+	thinElems   = 8 << 10  // the piece of C that they add to
+)
+
+// serial computes a product with no empty dimension on this thread.
+func (p *product) serial() {
+	m, n, k := p.c.Rows, p.c.Cols, p.b.Rows
+	tile := tiles[p.level]
+	switch {
+	case p.trans && (min(m, n) <= 2*innerCols || m*n <= 256):
+		p.innerProducts()
+	case p.trans:
+		p.packed()
+	case m*k <= smallElems || m <= tile.rows && p.a.Stride <= 2*tile.rows:
+		p.unpacked(m, k)
+	case n <= tile.cols:
+		p.unpacked(thinElems/n/tile.rows*tile.rows, thinDepth)
+	default:
+		p.packed()
+	}
+}
+
+// innerProducts computes AᵀB from the columns as they lie. It suits products
+// that use each element too few times to repay packing.
+func (p *product) innerProducts() {
+	a, b, c := &p.a, &p.b, &p.c
+	var s strip
+	s.lda, s.ldb, s.ldc, s.m = a.Stride, b.Stride, c.Stride, c.Rows
+	for k0 := 0; k0 < b.Rows; k0 += innerDepth {
+		s.a, s.k, s.add = a.Data[k0:], min(innerDepth, b.Rows-k0), k0 > 0
+		for j := 0; j < c.Cols; j += innerCols {
+			s.b, s.c, s.n = b.Data[k0+j*b.Stride:], c.Data[j*c.Stride:], min(innerCols, c.Cols-j)
+			inner(p.level, &s)
+		}
+	}
+}
+
+// unpacked computes AB from A as it lies, in blocks of mc×kc.
+func (p *product) unpacked(mc, kc int) {
+	a, b, c := &p.a, &p.b, &p.c
+	tile := tiles[p.level]
+	var s strip
+	s.lda, s.ldb, s.ldc, s.tileStep = a.Stride, b.Stride, c.Stride, tile.rows
+	s.nextA = parked(a.Data)
+	s.nextB = s.nextA
+	for i := 0; i < c.Rows; i += mc {
+		for k0 := 0; k0 < b.Rows; k0 += kc {
+			s.a, s.m, s.k, s.add = a.Data[i+k0*a.Stride:], min(mc, c.Rows-i), min(kc, b.Rows-k0), k0 > 0
+			for j := 0; j < c.Cols; j += tile.cols {
+				s.b, s.c, s.n = b.Data[k0+j*b.Stride:], c.Data[i+j*c.Stride:], min(tile.cols, c.Cols-j)
+				outer(p.level, &s)
+			}
+		}
+	}
+}
+
+// packed copies one block of A at a time into tile order, and runs all of B past
+// it. Meanwhile the kernel prefetches the next block of A and the next strip of
+// B, so memory and arithmetic overlap even when each block is used only briefly.
+func (p *product) packed() {
+	b, c := &p.b, &p.c
+	m, n, k := c.Rows, c.Cols, b.Rows
+	tile := tiles[p.level]
+	kc := evenly(k, packedDepth, lineElems)
+	if rows := roundUp(m, tile.rows); rows*kc > packedElems && rows*kc <= 2*packedElems {
+		kc = evenly(k, packedElems/rows, lineElems) // one block of rows reads B only once
+	}
+	mc := evenly(m, packedElems/kc, tile.rows)
+	buf := borrow(mc * kc)
+	defer scratch.Put(buf)
+
+	s := strip{a: *buf, lda: tile.rows, ldb: b.Stride, ldc: c.Stride}
+	strips := (n + tile.cols - 1) / tile.cols
+	for i := 0; i < m; i += mc {
+		for k0 := 0; k0 < k; k0 += kc {
+			s.m, s.k, s.add = min(mc, m-i), min(kc, k-k0), k0 > 0
+			s.tileStep = tile.rows * s.k
+			pack(p.level, s.a, p.blockOfA(i, k0, mc, kc), p.trans)
+
+			nextI, nextK := i, k0+kc
+			if nextK >= k {
+				nextI, nextK = i+mc, 0
+			}
+			nextA := p.blockOfA(min(nextI, m), nextK, mc, kc)
+			share := (nextA.Cols + strips - 1) / strips
+			touches := max(s.m/tile.rows*(s.k/4), 1)
+			walkA := pace(nextA.Rows, share, nextA.Stride, touches)
+			walkB := pace(s.k, tile.cols, b.Stride, touches)
+			for j, ahead := 0, 0; j < n; j, ahead = j+tile.cols, ahead+share {
+				s.b, s.c, s.n = b.Data[k0+j*b.Stride:], c.Data[i+j*c.Stride:], min(tile.cols, n-j)
+				if nextA.Data != nil && ahead < nextA.Cols {
+					s.nextA = walkA.from(nextA.Data[ahead*nextA.Stride:])
+				} else {
+					s.nextA = parked(s.a)
+				}
+				if j+tile.cols < n {
+					s.nextB = walkB.from(s.b[tile.cols*b.Stride:])
+				} else {
+					s.nextB = walkB.from(b.Data[nextK:])
+				}
+				outer(p.level, &s)
+			}
+		}
+	}
+}
+
+// blockOfA returns the part of A behind up to mc rows of C from row i, and up to
+// kc terms from term k0.
+func (p *product) blockOfA(i, k0, mc, kc int) Matrix {
+	i1, k1 := min(i+mc, p.c.Rows), min(k0+kc, p.b.Rows)
+	if p.trans {
+		return p.a.Slice(k0, k1, i, i1)
+	}
+	return p.a.Slice(i, i1, k0, k1)
+}
+
+// evenly returns the multiple of unit, near limit or below it, that cuts n into
+// blocks of nearly one size.
+func evenly(n, limit, unit int) int {
+	blocks := (n + limit - 1) / limit
+	return roundUp((n+blocks-1)/blocks, unit)
+}
+
+func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
+
+// A cursor walks down the columns of a block for the kernel to prefetch. It
+// holds bare addresses, in bytes, since it may run past the end of the matrix.
+type cursor struct{ at, end, step, run, stride uintptr }
+
+// pace returns a cursor that covers a rows×cols block in so many touches.
+func pace(rows, cols, stride, touches int) cursor {
+	const elem, line = 8, 8 * lineElems
+	run := rows*elem + line/2 // a column seldom starts on a line
+	return cursor{run: uintptr(run), stride: uintptr(stride * elem), step: uintptr(min(run*cols/touches+1, line))}
+}
+
+func (c cursor) from(block []float64) cursor {
+	at := uintptr(unsafe.Pointer(unsafe.SliceData(block)))
+	return cursor{at, at + c.run, c.step, c.run, c.stride}
+}
+
+// parked returns a cursor that stays on data that is in the cache already.
+func parked(data []float64) cursor { return cursor{}.from(data) }

@@ -1,0 +1,141 @@
+package gemm
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/gonum"
+
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+// padded returns a matrix of small integers, whose sums are exact in any order,
+// with NaN before it, after it and between its columns; and all that storage.
+func padded(r *rand.Rand, rows, cols int) (Matrix, []float64) {
+	stride, lead := max(rows+r.IntN(2)*r.IntN(9), 1), r.IntN(9)
+	all := slices.Repeat([]float64{math.NaN()}, lead+stride*cols+32)
+	m := Matrix{Rows: rows, Cols: cols, Stride: stride, Data: all[lead:][:max(stride*(cols-1)+rows, 0)]}
+	for j := range cols {
+		for i, col := 0, m.Col(j); i < rows; i++ {
+			col[i] = float64(r.IntN(201) - 100)
+		}
+	}
+	return m, all
+}
+
+// checkProduct holds every implementation to gonum's answer.
+func checkProduct(t *testing.T, r *rand.Rand, m, n, k int, trans bool) {
+	t.Helper()
+	rows, cols, op, plain := m, k, blas.NoTrans, MulPlain
+	if trans {
+		rows, cols, op, plain = k, m, blas.Trans, MulTransPlain
+	}
+	a, _ := padded(r, rows, cols)
+	b, _ := padded(r, k, n)
+	c, all := padded(r, m, n)
+	before := slices.Clone(all)
+	// gonum is row-major, so it computes the transpose.
+	gonum.Implementation{}.Dgemm(blas.NoTrans, op, n, m, k, 1, b.Data[:cap(b.Data)], b.Stride, a.Data[:cap(a.Data)], a.Stride, 0, c.Data, c.Stride)
+	want := slices.Clone(all)
+
+	try := func(name string, mul func()) {
+		t.Helper()
+		copy(all, before)
+		mul()
+		for i, w := range want {
+			if all[i] != w && !(math.IsNaN(all[i]) && math.IsNaN(w)) {
+				t.Fatalf("%s, m=%d n=%d k=%d trans=%v: storage[%d] = %v, want %v", name, m, n, k, trans, i, all[i], w)
+			}
+		}
+	}
+	try("plain", func() { plain(c, a, b) })
+	for _, level := range simd.Levels() {
+		for _, threads := range []int{1, 2 + r.IntN(11)} {
+			p := product{c: c, a: a, b: b, trans: trans, level: level}
+			try(fmt.Sprintf("%v on %d threads", level, threads), func() { p.compute(threads) })
+		}
+	}
+}
+
+func TestEveryEdgeOfATile(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for m := range 51 {
+		for n := range 18 {
+			checkProduct(t, r, m, n, r.IntN(21), false)
+			checkProduct(t, r, m, n, r.IntN(21), true)
+		}
+	}
+}
+
+func TestBlocksAndThreads(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	shapes := [][3]int{{100, 100, 1950}, {1950, 100, 100}, {59, 1, 19500}, {19500, 1, 59}, {1, 1, 100000}, {3, 700, 700}, {700, 700, 1}, {301, 33, 530}}
+	for len(shapes) < 60 {
+		side := func() int { return int(math.Exp2(12 * r.Float64())) }
+		if s := [3]int{side(), side(), side()}; s[0]*s[1]*s[2] < 4e6 && s[0]*s[1] < 2e5 {
+			shapes = append(shapes, s)
+		}
+	}
+	for _, s := range shapes {
+		checkProduct(t, r, s[0], s[1], s[2], false)
+		checkProduct(t, r, s[0], s[1], s[2], true)
+	}
+}
+
+func TestSmallCallsAllocateNothing(t *testing.T) {
+	a, b, c := New(13, 13), New(13, 13), New(13, 13)
+	if n := testing.AllocsPerRun(10, func() { Mul(c, a, b, 0); MulTrans(c, a, b, 0) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestBadShapesPanic(t *testing.T) {
+	for name, a := range map[string]Matrix{
+		"wrong shape":  New(4, 3),
+		"short data":   {Rows: 4, Cols: 4, Stride: 4, Data: make([]float64, 15)},
+		"short stride": {Rows: 4, Cols: 4, Stride: 3, Data: make([]float64, 16)},
+		"huge stride":  {Rows: 4, Cols: 4, Stride: math.MaxUint/3 + 1, Data: make([]float64, 16)},
+	} {
+		for _, mul := range []func(c, a, b Matrix, threads int){Mul, MulTrans} {
+			func() {
+				defer func() {
+					if msg, _ := recover().(string); !strings.HasPrefix(msg, "gemm: ") {
+						t.Errorf("%s: got panic %q", name, msg)
+					}
+				}()
+				mul(New(4, 4), a, New(4, 4), 1)
+			}()
+		}
+	}
+}
+
+func BenchmarkProducts(b *testing.B) {
+	for _, s := range []struct {
+		name    string
+		m, n, k int
+	}{{"atb", 100, 100, 19500}, {"ab", 19500, 100, 100}, {"atx", 59, 1, 19500}, {"ab", 4, 4, 4}, {"ab", 48, 48, 48}, {"ab", 1024, 1024, 1024}} {
+		x, mul := New(s.m, s.k), Mul
+		if s.name != "ab" {
+			x, mul = New(s.k, s.m), MulTrans
+		}
+		y, z := New(s.k, s.n), New(s.m, s.n)
+		for _, data := range [][]float64{x.Data, y.Data} {
+			for i := range data {
+				data[i] = rand.Float64()
+			}
+		}
+		for _, threads := range []int{1, 2} {
+			b.Run(fmt.Sprintf("case=%s/m=%d/n=%d/k=%d/threads=%d", s.name, s.m, s.n, s.k, threads), func(b *testing.B) {
+				for b.Loop() {
+					mul(z, x, y, threads)
+				}
+				b.ReportMetric(2*float64(s.m*s.n*s.k)*float64(b.N)/b.Elapsed().Seconds(), "flop/s")
+			})
+		}
+	}
+}

@@ -1,0 +1,101 @@
+// Gen writes the assembly of package gemm. The routines' contracts are on their
+// portable twins in that package.
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+const (
+	elem = 8  // bytes in a float64
+	line = 64 // bytes in a cache line
+
+	// stripType must match gemm's strip, which the compiler checks.
+	stripType = `struct {
+		a, b, c []float64
+		lda, ldb, ldc, tileStep, m, n, k int
+		add bool
+		nextA, nextB struct{ at, end, step, run, stride uintptr }
+	}`
+)
+
+func main() {
+	avogen.Main("gemm", func(w avogen.Width) {
+		outer(w)
+		inner(w)
+		pack(w)
+		if w == avogen.AVX2 {
+			transpose()
+		}
+	})
+}
+
+// bytes loads a count of elements as a count of bytes.
+func bytes(elems operand.Op) reg.GPVirtual {
+	r := avogen.Get(elems)
+	build.SHLQ(operand.U8(3), r)
+	return r
+}
+
+// firstElems is the mask of the first n elements of a vector.
+func firstElems(w avogen.Width, n operand.Op) avogen.Mask {
+	lanes := avogen.Get(n)
+	build.ADDQ(lanes, lanes)
+	return w.FirstLanes(lanes)
+}
+
+// columns addresses up to eight columns with few registers.
+type columns struct {
+	bases           []reg.GPVirtual // of columns 0 and 4
+	stride, stride3 reg.GPVirtual
+}
+
+func newColumns(first, stride operand.Op, n int) columns {
+	c := columns{bases: []reg.GPVirtual{avogen.Get(first)}}
+	if n > 1 {
+		c.stride = bytes(stride)
+	}
+	if n > 3 {
+		c.stride3 = build.GP64()
+		build.LEAQ(operand.Mem{Base: c.stride, Index: c.stride, Scale: 2}, c.stride3)
+	}
+	if n > 4 {
+		c.bases = append(c.bases, build.GP64())
+		build.LEAQ(operand.Mem{Base: c.bases[0], Index: c.stride, Scale: 4}, c.bases[1])
+	}
+	return c
+}
+
+func (c columns) at(j, offset int) operand.Mem {
+	m := avogen.At(c.bases[j/4], offset)
+	switch j % 4 {
+	case 1, 2:
+		return m.Idx(c.stride, uint8(j%4))
+	case 3:
+		return m.Idx(c.stride3, 1)
+	}
+	return m
+}
+
+func (c columns) advance(offset int) {
+	for _, b := range c.bases {
+		build.ADDQ(operand.U32(offset), b)
+	}
+}
+
+// countDown emits a loop that runs body while n >= step, taking step from n
+// each time. Its labels begin with name.
+func countDown(name string, n operand.Op, step int, body func()) {
+	build.CMPQ(n, operand.U32(step))
+	build.JL(operand.LabelRef(name + "_end"))
+	build.Label(name)
+	body()
+	build.SUBQ(operand.U32(step), n)
+	build.CMPQ(n, operand.U32(step))
+	build.JGE(operand.LabelRef(name))
+	build.Label(name + "_end")
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+// pack emits the copy of whole tiles, reading each column of A in one run.
+func pack(w avogen.Width) {
+	w.Func("pack", "func(dst, a *float64, lda, tiles, k int)", "copies whole tiles of k columns, as packPortable does.")
+	dst, a, lda, k := avogen.Arg("dst"), avogen.Arg("a"), bytes(avogen.Arg("lda")), avogen.Arg("k")
+	height, tileStep := tileVecs*int(w), build.GP64()
+	build.IMUL3Q(operand.U32(height), k, tileStep)
+	countDown("column", k, 1, func() {
+		from, to := avogen.Get(a), avogen.Get(dst)
+		countDown("tile", avogen.Arg("tiles"), 1, func() {
+			for i, v := range w.Vecs(tileVecs) {
+				build.VMOVUPD(avogen.At(from, i*int(w)), v)
+				build.VMOVUPD(v, avogen.At(to, i*int(w)))
+			}
+			build.ADDQ(operand.U32(height), from)
+			build.ADDQ(tileStep, to)
+		})
+		build.ADDQ(lda, a)
+		build.ADDQ(operand.U32(height), dst)
+	})
+	avogen.Return()
+}
+
+// transpose emits the packing of Aᵀ, in 4×4 squares for either width.
+func transpose() {
+	const side = 4
+	w := avogen.AVX2
+	w.Func("transpose", "func(dst, a *float64, ldd, lda, k int)", "sets dst[i+p*ldd] = a[p+i*lda] for i < 4 and p < k&^3.")
+	dst := newColumns(avogen.Arg("dst"), avogen.Arg("ldd"), side)
+	a := newColumns(avogen.Arg("a"), avogen.Arg("lda"), side)
+	countDown("square", avogen.Arg("k"), side, func() {
+		for p := 0; p < side; p += 2 {
+			pairs, row := w.Vecs(2), w.Vec()
+			for i, v := range pairs {
+				build.VMOVUPD(a.at(i, p*elem), v.AsX())
+				build.VINSERTF128(operand.U8(1), a.at(i+2, p*elem), v, v)
+			}
+			build.VUNPCKLPD(pairs[1], pairs[0], row)
+			build.VMOVUPD(row, dst.at(p, 0))
+			build.VUNPCKHPD(pairs[1], pairs[0], row)
+			build.VMOVUPD(row, dst.at(p+1, 0))
+		}
+		a.advance(side * elem)
+		build.LEAQ(operand.Mem{Base: dst.bases[0], Index: dst.stride, Scale: side}, dst.bases[0])
+	})
+	avogen.Return()
+}

@@ -1,0 +1,95 @@
+package gemm
+
+// A strip is a kernel's task: m rows and a few columns of C, from k terms each.
+// No dimension is zero. The assembly's declarations repeat this type.
+type strip = struct {
+	a, b, c                          []float64
+	lda, ldb, ldc, tileStep, m, n, k int
+	add                              bool // add to C instead of replacing it
+	nextA, nextB                     struct{ at, end, step, run, stride uintptr }
+}
+
+// outerPortable computes a strip of AB no wider than a tile. Row i of A is at
+// a[i/rows*tileStep+i%rows], with rows the height of a tile, so A may be packed.
+func outerPortable(s *strip) {
+	for i, a := 0, s.a; ; i, a = i+4, a[s.tileStep:] {
+		rows := min(4, s.m-i)
+		var sums [2][4]float64
+		b0, b1 := s.b[:s.k], s.b[(s.n-1)*s.ldb:][:s.k]
+		if rows == 4 {
+			sums = outerTile(a, s.lda, b0, b1)
+		} else {
+			for p := range b0 {
+				for r, v := range a[p*s.lda:][:rows] {
+					sums[0][r] += v * b0[p]
+					sums[1][r] += v * b1[p]
+				}
+			}
+		}
+		for j := range s.n {
+			put(s.c[i+j*s.ldc:], sums[j][:rows], s.add)
+		}
+		if i+4 >= s.m {
+			return
+		}
+	}
+}
+
+func outerTile(a []float64, lda int, b0, b1 []float64) [2][4]float64 {
+	var s00, s01, s02, s03, s10, s11, s12, s13 float64
+	b1 = b1[:len(b0)]
+	for p, x := range b0 {
+		v, y := a[p*lda:p*lda+4], b1[p]
+		s00, s10 = s00+v[0]*x, s10+v[0]*y
+		s01, s11 = s01+v[1]*x, s11+v[1]*y
+		s02, s12 = s02+v[2]*x, s12+v[2]*y
+		s03, s13 = s03+v[3]*x, s13+v[3]*y
+	}
+	return [2][4]float64{{s00, s01, s02, s03}, {s10, s11, s12, s13}}
+}
+
+// innerPortable computes a strip of AᵀB no wider than innerCols.
+func innerPortable(s *strip) {
+	for i := 0; i < s.m; i += 4 {
+		column := func(r int) []float64 { return s.a[min(i+r, s.m-1)*s.lda:][:s.k] }
+		a0, a1, a2, a3 := column(0), column(1), column(2), column(3)
+		for j := range s.n {
+			var s0, s1, s2, s3 float64
+			for p, x := range s.b[j*s.ldb:][:s.k] {
+				s0, s1, s2, s3 = s0+a0[p]*x, s1+a1[p]*x, s2+a2[p]*x, s3+a3[p]*x
+			}
+			put(s.c[i+j*s.ldc:], []float64{s0, s1, s2, s3}[:min(4, s.m-i)], s.add)
+		}
+	}
+}
+
+func put(c, sums []float64, add bool) {
+	for i, v := range sums {
+		if add {
+			v += c[i]
+		}
+		c[i] = v
+	}
+}
+
+// packPortable copies a, or its transpose, into dst as tiles of the given height,
+// each column-major. It skips the first doneRows×doneCols of the result.
+func packPortable(dst []float64, a Matrix, trans bool, height, doneRows, doneCols int) {
+	m, k, down, across := a.Rows, a.Cols, 1, a.Stride
+	if trans {
+		m, k, down, across = k, m, across, down
+	}
+	first := 0
+	if doneCols == k {
+		first = doneRows
+	}
+	for i := first; i < m; i++ {
+		to, from, p := dst[i/height*height*k+i%height:], a.Data[i*down:], 0
+		if i < doneRows {
+			p = doneCols
+		}
+		for ; p < k; p++ {
+			to[p*height] = from[p*across]
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package gemm
+
+import "github.com/cellbench/cellbench/internal/simd"
+
+func outer(level simd.Level, s *strip) {
+	switch level {
+	case simd.AVX512:
+		outerAVX512(s)
+	case simd.AVX2:
+		outerAVX2(s)
+	default:
+		outerPortable(s)
+	}
+}
+
+func inner(level simd.Level, s *strip) {
+	switch level {
+	case simd.AVX512:
+		innerAVX512(s)
+	case simd.AVX2:
+		innerAVX2(s)
+	default:
+		innerPortable(s)
+	}
+}
+
+func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
+	height := tiles[level].rows
+	var rows, cols int // what the assembly covers
+	switch {
+	case level == simd.Portable:
+	case trans:
+		rows, cols = a.Cols&^3, a.Rows&^3
+		for i0 := 0; i0 < rows; i0 += height {
+			for i := i0; i < min(i0+height, rows); i += 4 {
+				transposeAVX2(&dst[i0*a.Rows+i-i0], &a.Data[i*a.Stride], height, a.Stride, a.Rows)
+			}
+		}
+	case level == simd.AVX512:
+		rows, cols = a.Rows/height*height, a.Cols
+		packAVX512(&dst[0], &a.Data[0], a.Stride, rows/height, cols)
+	default:
+		rows, cols = a.Rows/height*height, a.Cols
+		packAVX2(&dst[0], &a.Data[0], a.Stride, rows/height, cols)
+	}
+	packPortable(dst, a, trans, height, rows, cols)
+}
