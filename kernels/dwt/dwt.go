@@ -1,13 +1,119 @@
-// Package dwt computes the two-dimensional wavelet transforms of JPEG 2000.
+// Package dwt computes the two-dimensional wavelet transforms of JPEG 2000
+// (ITU-T T.800, Annex F): the reversible 5/3 on int32 samples and the
+// irreversible 9/7 on float32 ones.
+//
+// [Forward] turns a [Plane] of any size and origin into sub-bands in Mallat
+// layout, which [Bands] locates and [Picture] draws, and [Inverse] turns them
+// back. Samples go in as they are, with no level shift. Integer sums wrap
+// around, so 5/3 restores any plane, except that a lone row or column at an odd
+// coordinate is doubled, as the standard says, and needs a spare bit.
+//
+// # Design
+//
+// A level reads its input once and writes its output once. It is cut into
+// tiles, which threads share. Each tile streams down its rows two at a time,
+// and lifts them in both directions while they are in the cache. The low band
+// goes to a scratch plane for the next level. The other bands are final, so in
+// a large plane they bypass the cache.
+//
+// Both directions use one recurrence, the cascade. It takes a pair (t, u) of
+// neighbouring samples, and each lifting step does
+//
+//	t, u = previous, t + weight*(previous+u)
+//
+// where previous is that step's u from the pair before. After s steps the pair
+// that comes out is finished, and lies s samples behind the one that went in.
+// Down the columns, previous is a saved row; along a row, it is the same vector
+// moved by one lane. The cascade forgets its state after s pairs, so a tile
+// starts s samples early and the plane's edges are mirrored, which leaves the
+// vector code with no special cases.
+//
+// That code is AVX-512 or AVX2, chosen at run time, or else plain Go.
 package dwt
 
+import (
+	"github.com/cellbench/cellbench/internal/alias"
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+//go:generate go run ./internal/gen
+
 // Forward writes to dst the transform of src after the given number of
-// decompositions, in Mallat layout.
+// decompositions. The planes must cover the same rectangle. They may share
+// memory, at the cost of a copy.
+//
+// It uses up to threads threads, or one a core if threads is 0, and the result
+// does not depend on their number. Scratch space is reused between calls, so
+// that a small transform allocates nothing.
 func Forward[T Sample](dst, src Plane[T], levels, threads int) error {
-	return ForwardReference(dst, src, levels)
+	return transform(forward, dst, src, levels, threads, simd.Best)
 }
 
-// Inverse undoes [Forward].
+// Inverse undoes [Forward] with the same number of levels: exactly for int32,
+// and to within rounding for float32.
 func Inverse[T Sample](dst, src Plane[T], levels, threads int) error {
-	return InverseReference(dst, src, levels)
+	return transform(inverse, dst, src, levels, threads, simd.Best)
+}
+
+type direction int
+
+const (
+	forward direction = iota
+	inverse
+)
+
+const (
+	threadGrain = 1 << 14 // samples that repay a thread
+	streamFrom  = 1 << 21 // samples in a plane whose output would only flush the cache
+)
+
+func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, vectors simd.Level) error {
+	if err := checkTransform(dst, src, levels); err != nil || src.Rect.Empty() {
+		return err
+	}
+	f := filterOf[T]()
+	p, _ := f.passes.Get().(*pass[T])
+	if p == nil {
+		p = new(pass[T])
+	}
+	defer func() {
+		p.image, p.low, p.bands = Plane[T]{}, Plane[T]{}, Plane[T]{} // the pool must not keep the caller's planes alive
+		f.passes.Put(p)
+	}()
+
+	size := src.Rect.Dx() * src.Rect.Dy()
+	p.cascade, p.dir = &f.cascades[vectors][dir], dir
+	p.threads = parallel.Threads(threads, size, threadGrain)
+	if alias.Overlap(dst.span(), src.span()) {
+		src = p.copyOf(src)
+	}
+	depth := Depth(src.Rect, levels)
+	if depth == 0 {
+		dst.copyFrom(src)
+	}
+	samples, bands := src, dst
+	if dir == inverse {
+		samples, bands = dst, src
+	}
+	resolution := func(level int) Plane[T] {
+		r := Resolution(src.Rect, level)
+		switch level {
+		case 0:
+			return samples
+		case depth:
+			return bands.corner(r)
+		}
+		return p.lows[level%2].plane(r)
+	}
+	for i := range depth {
+		level := i
+		if dir == inverse {
+			level = depth - 1 - i
+		}
+		p.image, p.low, p.bands = resolution(level), resolution(level+1), bands
+		p.stream = size >= streamFrom && vectors != simd.Portable && (dir == forward || level == 0)
+		p.run()
+	}
+	return nil
 }

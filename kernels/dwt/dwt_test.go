@@ -2,6 +2,7 @@ package dwt
 
 import (
 	"encoding/json"
+	"fmt"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/internal/simd"
 	"github.com/cellbench/cellbench/internal/testenv"
 )
 
@@ -20,7 +22,16 @@ type path[T Sample] struct {
 }
 
 func paths[T Sample]() []path[T] {
-	return []path[T]{{"reference", ForwardReference[T], InverseReference[T]}}
+	all := []path[T]{{"reference", ForwardReference[T], InverseReference[T]}}
+	for _, vectors := range simd.Levels() {
+		for _, threads := range []int{1, 3} {
+			run := func(dir direction) func(dst, src Plane[T], levels int) error {
+				return func(dst, src Plane[T], levels int) error { return transform(dir, dst, src, levels, threads, vectors) }
+			}
+			all = append(all, path[T]{fmt.Sprintf("%v on %d threads", vectors, threads), run(forward), run(inverse)})
+		}
+	}
+	return all
 }
 
 const sentinel = 12345
@@ -137,6 +148,45 @@ func testShapes[T Sample](t *testing.T) {
 		samples, bands := noise[T](rng, r, rng.IntN(3)), NewPlane[T](r)
 		must(t, ForwardReference(bands, samples, levels))
 		checkPaths(t, samples, bands, levels, rng.IntN(3))
+	}
+}
+
+// A plane this large is written past the cache.
+func TestLargePlane(t *testing.T) {
+	r := image.Rect(1, 0, 2050, streamFrom/2048)
+	samples, want := noise[int32](rand.New(rand.NewPCG(9, 10)), r, 0), NewPlane[int32](r)
+	must(t, transform(forward, want, samples, 3, 1, simd.Portable))
+	for _, vectors := range simd.Levels()[1:] {
+		got := padded[int32](r, 2)
+		must(t, transform(forward, got, samples, 3, 2, vectors))
+		expect(t, vectors.String()+" forward", got, want)
+		must(t, transform(inverse, got, want, 3, 2, vectors))
+		expect(t, vectors.String()+" inverse", got, samples)
+	}
+}
+
+// Scratch space is reused, and NaNs left in it must not reach a later result.
+func TestStaleScratch(t *testing.T) {
+	r := image.Rect(0, 0, 90, 40)
+	poison := Plane[float32]{slices.Repeat([]float32{float32(math.NaN())}, 90*40), 90, r}
+	samples := noise[float32](rand.New(rand.NewPCG(11, 12)), r.Inset(3), 0)
+	want := NewPlane[float32](samples.Rect)
+	must(t, ForwardReference(want, samples, 3))
+	must(t, Forward(poison, poison, 3, 1))
+	checkPaths(t, samples, want, 3, 0)
+}
+
+func TestSmallCallsDoNotAllocate(t *testing.T) {
+	a, b := NewPlane[float32](image.Rect(0, 0, 50, 50)), NewPlane[float32](image.Rect(0, 0, 50, 50))
+	least := math.Inf(1)
+	for range 20 { // the race detector empties pools at random
+		least = min(least, testing.AllocsPerRun(1, func() {
+			must(t, Forward(b, a, 3, 0))
+			must(t, Inverse(b, b, 3, 0))
+		}))
+	}
+	if least != 0 {
+		t.Errorf("%v allocations, want none", least)
 	}
 }
 

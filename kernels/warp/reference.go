@@ -1,6 +1,9 @@
 package warp
 
-import "math"
+import (
+	"image"
+	"math"
+)
 
 // Reference is [Apply] in plain Go on one thread, in float64 throughout.
 func Reference(dst, src Plane, m Matrix) error {
@@ -8,14 +11,20 @@ func Reference(dst, src Plane, m Matrix) error {
 	if err != nil || dst.empty() {
 		return err
 	}
-	for i := range dst.Height {
-		row := dst.Row(i)
-		for j := range row {
-			xh, yh, w := m.Project(float64(j), float64(i))
-			row[j] = src.sample(xh/w, yh/w)
+	j := job{dst: dst, src: src, m: m}
+	j.fillPlain(image.Rect(0, 0, dst.Width, dst.Height))
+	return nil
+}
+
+// fillPlain fills part of the output by the definition.
+func (j *job) fillPlain(part image.Rectangle) {
+	for y := part.Min.Y; y < part.Max.Y; y++ {
+		row := j.dst.Row(y)
+		for x := part.Min.X; x < part.Max.X; x++ {
+			xh, yh, w := j.m.Project(float64(x), float64(y))
+			row[x] = j.src.sample(xh/w, yh/w)
 		}
 	}
-	return nil
 }
 
 // sample interpolates between the four pixels around (x, y), and rounds.

@@ -1,11 +1,14 @@
 package warp
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cellbench/cellbench/internal/simd"
 )
 
 // A path is one implementation of the warp.
@@ -15,7 +18,16 @@ type path struct {
 }
 
 func paths() []path {
-	return []path{{"reference", Reference}}
+	all := []path{{"reference", Reference}}
+	for _, vectors := range simd.Levels() {
+		for _, threads := range []int{1, 3} {
+			all = append(all, path{
+				fmt.Sprintf("%v on %d threads", vectors, threads),
+				func(dst, src Plane, m Matrix) error { return apply(dst, src, m, threads, vectors) },
+			})
+		}
+	}
+	return all
 }
 
 const sentinel = 12345
@@ -172,6 +184,13 @@ func TestInPlace(t *testing.T) {
 	}
 }
 
+func TestSmallCallsDoNotAllocate(t *testing.T) {
+	dst, src, m := NewPlane(100, 100), noise(100, 100), Frame(100, 100)
+	if n := testing.AllocsPerRun(10, func() { must(t, Apply(dst, src, m, 0)) }); n != 0 {
+		t.Errorf("%v allocations, want none", n)
+	}
+}
+
 func TestEmpty(t *testing.T) {
 	checkPaths(t, NewPlane(40, 5), Plane{Width: 7}, Identity(), 0)
 	for _, p := range paths() {
@@ -215,5 +234,18 @@ func TestRefusals(t *testing.T) {
 				t.Errorf("%s, %v: got error %v, want %q", p.name, c.m, err, c.want)
 			}
 		}
+	}
+}
+
+func BenchmarkApply(b *testing.B) {
+	for _, size := range [][2]int{{32, 32}, {640, 480}, {FrameWidth, FrameHeight}} {
+		w, h := size[0], size[1]
+		b.Run(fmt.Sprintf("size=%dx%d", w, h), func(b *testing.B) {
+			dst, src, m := NewPlane(w, h), noise(w, h), Frame(w, h)
+			b.SetBytes(int64(2 * w * h))
+			for b.Loop() {
+				must(b, Apply(dst, src, m, 0))
+			}
+		})
 	}
 }

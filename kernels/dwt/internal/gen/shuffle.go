@@ -1,0 +1,56 @@
+package main
+
+import (
+	"github.com/cellbench/cellbench/internal/avogen"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// shiftIn returns the last lane of before, followed by all but the last of v.
+func shiftIn(w avogen.Width, before, v vec) vec {
+	out := w.Vec()
+	if w == avogen.AVX512 {
+		build.VALIGND(operand.Imm(15), before, v, out)
+		return out
+	}
+	build.VPERM2I128(operand.Imm(0x21), v, before, out)
+	build.VPALIGNR(operand.Imm(12), out, v, out)
+	return out
+}
+
+// loadPairs reads two vectors, and returns their even and their odd elements.
+func loadPairs(w avogen.Width, from operand.Mem) (t, u vec) {
+	// a takes the even 128-bit blocks and b the odd ones, so that the rest stays within blocks.
+	a, b := w.Vec(), w.Vec()
+	if w == avogen.AVX512 {
+		low, high := load(w, from), load(w, from.Offset(64))
+		build.VSHUFF32X4(operand.Imm(0x88), high, low, a)
+		build.VSHUFF32X4(operand.Imm(0xdd), high, low, b)
+	} else {
+		for i, v := range []vec{a, b} {
+			build.VMOVUPS(from.Offset(16*i), v.AsX())
+			build.VINSERTF128(operand.Imm(1), from.Offset(16*i+32), v, v)
+		}
+	}
+	t, u = w.Vec(), w.Vec()
+	build.VSHUFPS(operand.Imm(0x88), b, a, t)
+	build.VSHUFPS(operand.Imm(0xdd), b, a, u)
+	return t, u
+}
+
+// storePairs undoes loadPairs.
+func storePairs(w avogen.Width, t, u vec, to operand.Mem) {
+	a, b := w.Vec(), w.Vec()
+	build.VUNPCKLPS(u, t, a)
+	build.VUNPCKHPS(u, t, b)
+	for i := range 2 {
+		out := w.Vec()
+		if w == avogen.AVX512 {
+			build.VSHUFF32X4(operand.Imm([]uint64{0x44, 0xee}[i]), b, a, out)
+			build.VSHUFF32X4(operand.Imm(0xd8), out, out, out)
+		} else {
+			build.VPERM2F128(operand.Imm([]uint64{0x20, 0x31}[i]), b, a, out)
+		}
+		build.VMOVUPS(out, to.Offset(i*int(w)))
+	}
+}

@@ -1,0 +1,75 @@
+package dwt
+
+var portable = routines{splitColumns53, mergeColumns53, splitRow53, mergeRow53, columns97, splitRow97, mergeRow97, nil}
+
+// split53 takes a pair and each step's previous u through the forward 5/3
+// cascade. It returns the finished pair and the new state.
+func split53(t, u, p0, p1 int32) (_, _, _, _ int32) {
+	high := t - (p0+u)>>1
+	return p1, p0 + (p1+high+2)>>2, u, high
+}
+
+func merge53(t, u, p0, p1 int32) (_, _, _, _ int32) {
+	even := t - (p0+u+2)>>2
+	return p1, p0 + (p1+even)>>1, u, even
+}
+
+func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (_, _, _, _, _, _ float32) {
+	u1 := t + w[0]*(p0+u)
+	u2 := p0 + w[1]*(p1+u1)
+	u3 := p1 + w[2]*(p2+u2)
+	return p3, p2 + w[3]*(p3+u3), u, u1, u2, u3
+}
+
+func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
+	n := len(t)
+	outT, outU, u, p0, p1 := outT[:n], outU[:n], u[:n], state[:n], state[n:][:n]
+	for i := range t {
+		outT[i], outU[i], p0[i], p1[i] = split53(t[i], u[i], p0[i], p1[i])
+	}
+}
+
+func mergeColumns53(outT, outU, t, u, state []int32, _ *weights) {
+	n := len(t)
+	outT, outU, u, p0, p1 := outT[:n], outU[:n], u[:n], state[:n], state[n:][:n]
+	for i := range t {
+		outT[i], outU[i], p0[i], p1[i] = merge53(t[i], u[i], p0[i], p1[i])
+	}
+}
+
+func columns97(outT, outU, t, u, state []float32, w *weights) {
+	outT, outU, u = outT[:len(t)], outU[:len(t)], u[:len(t)]
+	for i := range t {
+		p := (*[4]float32)(state[4*i : 4*i+4])
+		outT[i], outU[i], p[0], p[1], p[2], p[3] = lift97(w, t[i], u[i], p[0], p[1], p[2], p[3])
+	}
+}
+
+func splitRow53(line, t, u []int32, _ *weights, _, _ *int32) {
+	var p0, p1 int32
+	for i := range t {
+		t[i], u[i], p0, p1 = split53(line[2*i], line[2*i+1], p0, p1)
+	}
+}
+
+func mergeRow53(line, t, u []int32, _ *weights, _, _ *int32) {
+	var p0, p1 int32
+	for i := range t {
+		line[2*i], line[2*i+1], p0, p1 = merge53(t[i], u[i], p0, p1)
+	}
+}
+
+func splitRow97(line, t, u []float32, w *weights, _, _ *float32) {
+	var odd, even, p0, p1, p2, p3 float32
+	for i := range t {
+		odd, even, p0, p1, p2, p3 = lift97(w, line[2*i], line[2*i+1], p0, p1, p2, p3)
+		t[i], u[i] = odd*w[scaleT], even*w[scaleU]
+	}
+}
+
+func mergeRow97(line, t, u []float32, w *weights, _, _ *float32) {
+	var p0, p1, p2, p3 float32
+	for i := range t {
+		line[2*i], line[2*i+1], p0, p1, p2, p3 = lift97(w, t[i]*w[scaleT], u[i]*w[scaleU], p0, p1, p2, p3)
+	}
+}

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package dwt
+
+var vectorRoutines []routines
+
+func fence() {}
