@@ -159,3 +159,16 @@ func Get(src operand.Op) reg.GPVirtual {
 	build.MOVQ(src, r)
 	return r
 }
+
+// CountDown emits a loop that runs body while n >= step, taking step from n
+// each time. Its labels begin with name.
+func CountDown(name string, n operand.Op, step int, body func()) {
+	build.CMPQ(n, operand.U32(step))
+	build.JL(operand.LabelRef(name + "_end"))
+	build.Label(name)
+	body()
+	build.SUBQ(operand.U32(step), n)
+	build.CMPQ(n, operand.U32(step))
+	build.JGE(operand.LabelRef(name))
+	build.Label(name + "_end")
+}

@@ -15,6 +15,7 @@ const (
 	packedElems = 16 << 10 // a packed block of A, which shares L2 with the next one
 	packedDepth = 256      // its columns: a strip of B this long stays in L1
 	smallElems  = 16 << 10 // an A this small is read where it lies
+	touchDepth  = 4        // terms that the outer kernel adds between prefetches
 	innerCols   = 3        // columns of B that the inner kernel takes
 	innerDepth  = 8 << 10  // rows of B that it keeps in L2
 	thinDepth   = 8        // columns of A streamed at once when B is thin
@@ -60,8 +61,8 @@ func (p *product) unpacked(mc, kc int) {
 	tile := tiles[p.level]
 	var s strip
 	s.lda, s.ldb, s.ldc, s.tileStep = a.Stride, b.Stride, c.Stride, tile.rows
-	s.nextA = parked(a.Data)
-	s.nextB = s.nextA
+	aim(&s.nextA, a.Data, 0)
+	aim(&s.nextB, b.Data, 0)
 	for i := 0; i < c.Rows; i += mc {
 		for k0 := 0; k0 < b.Rows; k0 += kc {
 			s.a, s.m, s.k, s.add = a.Data[i+k0*a.Stride:], min(mc, c.Rows-i), min(kc, b.Rows-k0), k0 > 0
@@ -102,20 +103,20 @@ func (p *product) packed() {
 			}
 			nextA := p.blockOfA(min(nextI, m), nextK, mc, kc)
 			share := (nextA.Cols + strips - 1) / strips
-			touches := max(s.m/tile.rows*(s.k/4), 1)
-			walkA := pace(nextA.Rows, share, nextA.Stride, touches)
-			walkB := pace(s.k, tile.cols, b.Stride, touches)
+			touches := max(s.m/tile.rows*(s.k/touchDepth), 1)
+			stepA := pace(&s.nextA, nextA.Rows, share, nextA.Stride, touches)
+			stepB := pace(&s.nextB, s.k, tile.cols, b.Stride, touches)
 			for j, ahead := 0, 0; j < n; j, ahead = j+tile.cols, ahead+share {
 				s.b, s.c, s.n = b.Data[k0+j*b.Stride:], c.Data[i+j*c.Stride:], min(tile.cols, n-j)
 				if nextA.Data != nil && ahead < nextA.Cols {
-					s.nextA = walkA.from(nextA.Data[ahead*nextA.Stride:])
+					aim(&s.nextA, nextA.Data[ahead*nextA.Stride:], stepA)
 				} else {
-					s.nextA = parked(s.a)
+					aim(&s.nextA, s.a, 0)
 				}
 				if j+tile.cols < n {
-					s.nextB = walkB.from(s.b[tile.cols*b.Stride:])
+					aim(&s.nextB, s.b[tile.cols*b.Stride:], stepB)
 				} else {
-					s.nextB = walkB.from(b.Data[nextK:])
+					aim(&s.nextB, b.Data[nextK:], stepB)
 				}
 				outer(p.level, &s)
 			}
@@ -144,19 +145,19 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // A cursor walks down the columns of a block for the kernel to prefetch. It
 // holds bare addresses, in bytes, since it may run past the end of the matrix.
-type cursor struct{ at, end, step, run, stride uintptr }
+type cursor = struct{ at, end, step, run, stride uintptr }
 
-// pace returns a cursor that covers a rows×cols block in so many touches.
-func pace(rows, cols, stride, touches int) cursor {
+// pace shapes c for a rows×cols block, and returns the step that covers the
+// block in so many touches.
+func pace(c *cursor, rows, cols, stride, touches int) (step int) {
 	const elem, line = 8, 8 * lineElems
 	run := rows*elem + line/2 // a column seldom starts on a line
-	return cursor{run: uintptr(run), stride: uintptr(stride * elem), step: uintptr(min(run*cols/touches+1, line))}
+	c.run, c.stride = uintptr(run), uintptr(stride*elem)
+	return min(run*cols/touches+1, line)
 }
 
-func (c cursor) from(block []float64) cursor {
-	at := uintptr(unsafe.Pointer(unsafe.SliceData(block)))
-	return cursor{at, at + c.run, c.step, c.run, c.stride}
+// aim starts c at a block. With a step of zero it stays there.
+func aim(c *cursor, block []float64, step int) {
+	c.at = uintptr(unsafe.Pointer(unsafe.SliceData(block)))
+	c.end, c.step = c.at+c.run, uintptr(step)
 }
-
-// parked returns a cursor that stays on data that is in the cache already.
-func parked(data []float64) cursor { return cursor{}.from(data) }

@@ -6,7 +6,7 @@ type strip = struct {
 	a, b, c                          []float64
 	lda, ldb, ldc, tileStep, m, n, k int
 	add                              bool // add to C instead of replacing it
-	nextA, nextB                     struct{ at, end, step, run, stride uintptr }
+	nextA, nextB                     cursor
 }
 
 // outerPortable computes a strip of AB no wider than a tile. Row i of A is at

@@ -161,3 +161,12 @@ func duration(ns float64) string {
 	}
 	return fmt.Sprintf("%.3g s", ns/1e9)
 }
+
+// Fastest tries each of a peer's ways to do a job, and returns the quickest.
+func Fastest(ways ...func(calls int)) func(calls int) {
+	times := make([]float64, len(ways))
+	for i, way := range ways {
+		times[i] = slices.Min(turn(way, nil, 30*time.Millisecond))
+	}
+	return ways[slices.Index(times, slices.Min(times))]
+}

@@ -57,7 +57,7 @@ func innerTile(w avogen.Width, name string, field func(string) operand.Mem, firs
 		sums[i] = w.Zero()
 	}
 
-	countDown(name+"_whole", k, w.Lanes(elem), func() {
+	avogen.CountDown(name+"_whole", k, w.Lanes(elem), func() {
 		bv, av := w.Vecs(cols), w.Vec()
 		for j := range bv {
 			build.VMOVUPD(b.at(j, 0), bv[j])

@@ -86,16 +86,3 @@ func (c columns) advance(offset int) {
 		build.ADDQ(operand.U32(offset), b)
 	}
 }
-
-// countDown emits a loop that runs body while n >= step, taking step from n
-// each time. Its labels begin with name.
-func countDown(name string, n operand.Op, step int, body func()) {
-	build.CMPQ(n, operand.U32(step))
-	build.JL(operand.LabelRef(name + "_end"))
-	build.Label(name)
-	body()
-	build.SUBQ(operand.U32(step), n)
-	build.CMPQ(n, operand.U32(step))
-	build.JGE(operand.LabelRef(name))
-	build.Label(name + "_end")
-}

@@ -41,7 +41,7 @@ func outer(w avogen.Width) {
 			build.CMPQ(o.field("n"), operand.U8(cols))
 			build.JNE(operand.LabelRef(name + "_not"))
 		}
-		countDown(name, o.rows, tileVecs*lanes, func() {
+		avogen.CountDown(name, o.rows, tileVecs*lanes, func() {
 			o.tile(name+"_full", tileVecs, cols)
 			build.ADDQ(bytes(o.field("tileStep")), o.a)
 			build.ADDQ(operand.U32(tileVecs*w), o.c)
@@ -116,7 +116,7 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 		b.advance(n * elem)
 	}
 	if unrolled {
-		countDown(name+"_fast", k, unroll, func() {
+		avogen.CountDown(name+"_fast", k, unroll, func() {
 			steps(unroll)
 			if full && cols > 1 {
 				o.prefetch(name, "nextA", o.nextA)
@@ -124,7 +124,7 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 			}
 		})
 	}
-	countDown(name+"_slow", k, 1, func() { steps(1) })
+	avogen.CountDown(name+"_slow", k, 1, func() { steps(1) })
 	for i, odd := range sums[vecs*cols:] {
 		build.VADDPD(odd, sums[i], sums[i])
 	}

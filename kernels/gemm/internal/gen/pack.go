@@ -13,9 +13,9 @@ func pack(w avogen.Width) {
 	dst, a, lda, k := avogen.Arg("dst"), avogen.Arg("a"), bytes(avogen.Arg("lda")), avogen.Arg("k")
 	height, tileStep := tileVecs*int(w), build.GP64()
 	build.IMUL3Q(operand.U32(height), k, tileStep)
-	countDown("column", k, 1, func() {
+	avogen.CountDown("column", k, 1, func() {
 		from, to := avogen.Get(a), avogen.Get(dst)
-		countDown("tile", avogen.Arg("tiles"), 1, func() {
+		avogen.CountDown("tile", avogen.Arg("tiles"), 1, func() {
 			for i, v := range w.Vecs(tileVecs) {
 				build.VMOVUPD(avogen.At(from, i*int(w)), v)
 				build.VMOVUPD(v, avogen.At(to, i*int(w)))
@@ -36,7 +36,7 @@ func transpose() {
 	w.Func("transpose", "func(dst, a *float64, ldd, lda, k int)", "sets dst[i+p*ldd] = a[p+i*lda] for i < 4 and p < k&^3.")
 	dst := newColumns(avogen.Arg("dst"), avogen.Arg("ldd"), side)
 	a := newColumns(avogen.Arg("a"), avogen.Arg("lda"), side)
-	countDown("square", avogen.Arg("k"), side, func() {
+	avogen.CountDown("square", avogen.Arg("k"), side, func() {
 		for p := 0; p < side; p += 2 {
 			pairs, row := w.Vecs(2), w.Vec()
 			for i, v := range pairs {

@@ -1,0 +1,108 @@
+//go:build volk
+
+// Kernel: tdfir
+// Install: VOLK 3.1 or later (libvolk-dev from Debian 13, or volk from conda-forge)
+
+package main
+
+/*
+#cgo pkg-config: volk
+#cgo CFLAGS: -fopenmp
+#cgo LDFLAGS: -fopenmp
+#include <string.h>
+#include <volk/volk.h>
+#include <volk/constants.h>
+
+// VOLK has no convolution, but two routines to build one from. For dot products
+// the signal has taps-1 zeros at each end and the filter is reversed. For scaled
+// sums the signal is conjugated, since that routine conjugates it again.
+static void filter(int dot, int samples, int taps, lv_32fc_t *x, lv_32fc_t *h, lv_32fc_t *y) {
+	int outputs = samples + taps - 1;
+	if (dot) {
+		for (int n = 0; n < outputs; n++)
+			volk_32fc_x2_dot_prod_32fc(y + n, x + n, h, taps);
+		return;
+	}
+	memset(y, 0, outputs * sizeof *y);
+	for (int k = 0; k < taps; k++)
+		volk_32fc_x2_s32fc_multiply_conjugate_add2_32fc(y + k, y + k, x, h + k, samples);
+}
+
+static void bank(int calls, int threads, int dot, int filters, int samples, int taps, void *signals, void *bank, void *out) {
+	lv_32fc_t *x = signals, *h = bank, *y = out;
+	long stride = dot ? samples + 2 * (taps - 1) : samples, outputs = samples + taps - 1;
+	while (calls--) {
+		if (threads == 1 || filters == 1) {
+			for (long f = 0; f < filters; f++)
+				filter(dot, samples, taps, x + f * stride, h + f * taps, y + f * outputs);
+			continue;
+		}
+		#pragma omp parallel for num_threads(threads)
+		for (long f = 0; f < filters; f++)
+			filter(dot, samples, taps, x + f * stride, h + f * taps, y + f * outputs);
+	}
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/kernels/tdfir"
+)
+
+func init() {
+	cases := []duel.Case{tdfirCase(64, 4096, 128), tdfirCase(20, 1024, 12)}
+	for i := range cases {
+		cases[i].Name, cases[i].Paper = fmt.Sprintf("case=set%d", i+1), true
+	}
+	for _, s := range [][3]int{{1, 16, 3}, {3, 101, 7}, {1000, 32, 4}, {8, 8192, 1}, {4, 1000, 1000}, {4, 10, 3000}, {1, 1000003, 31}, {64, 40960, 128}} {
+		cases = append(cases, tdfirCase(s[0], s[1], s[2]))
+	}
+	duel.Register(duel.Peer{Kernel: "tdfir", Version: "VOLK " + C.GoString(C.volk_version()), Linger: 30 * time.Millisecond, Cases: cases})
+	registerLimit("tdfir", 4, cases)
+}
+
+func tdfirCase(filters, samples, taps int) duel.Case {
+	matrix := func(cols int, seed uint64) tdfir.Matrix {
+		m := tdfir.Matrix{Rows: filters, Cols: cols, Data: duel.Aligned[complex64](filters * cols)}
+		copy(duel.Floats(m.Data), duel.Random[float32](2*len(m.Data), seed))
+		return m
+	}
+	setup := func(threads int) duel.Pair {
+		x, h := matrix(samples, 1), matrix(taps, 2)
+		ours, theirs := matrix(samples+taps-1, 3), matrix(samples+taps-1, 4)
+
+		// Laying out the peer's inputs is not timed, and it gets its faster method.
+		padded, reversed, conjugated := matrix(samples+2*(taps-1), 0), matrix(taps, 2), matrix(samples, 0)
+		clear(padded.Data)
+		for f := range filters {
+			copy(padded.Row(f)[taps-1:], x.Row(f))
+			slices.Reverse(reversed.Row(f))
+		}
+		for i, v := range x.Data {
+			conjugated.Data[i] = complex(real(v), -imag(v))
+		}
+		method := func(dot C.int, x, h tdfir.Matrix) func(int) {
+			return func(calls int) {
+				C.bank(C.int(calls), C.int(threads), dot, C.int(filters), C.int(samples), C.int(taps),
+					unsafe.Pointer(&x.Data[0]), unsafe.Pointer(&h.Data[0]), unsafe.Pointer(&theirs.Data[0]))
+			}
+		}
+		return duel.Pair{
+			Ours:   func() { tdfir.Convolve(ours, x, h, threads) },
+			Theirs: duel.Fastest(method(1, padded, reversed), method(0, conjugated, h)),
+			Check: func() error {
+				terms := min(samples, taps)
+				return duel.Agree(duel.Floats(ours.Data), duel.Floats(theirs.Data), tdfir.Tolerance(terms)*math.Sqrt(float64(terms)))
+			},
+		}
+	}
+	name := fmt.Sprintf("filters=%d/samples=%d/taps=%d", filters, samples, taps)
+	return duel.Case{Name: name, Flops: tdfir.Flops(filters, samples, taps), Setup: setup}
+}

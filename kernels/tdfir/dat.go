@@ -1,0 +1,104 @@
+package tdfir
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/bits"
+)
+
+// A .dat file is 32-bit words in its writer's byte order: the magic number, the
+// options, the number of dimensions, each dimension, and the elements by rows.
+const (
+	datMagic   = 0xDEADBEEF
+	datVersion = 2 // in the upper half of the options
+	datComplex = 1 << 1
+	datOptions = datVersion<<16 | datComplex | 1 // the Challenge's own writer sets bit 0 too
+	datElem    = 8                               // bytes in an element
+)
+
+// ReadDat reads a complex array in the HPEC Challenge's .dat format, in either
+// byte order. A one-dimensional array becomes one row. Memory grows with what r
+// holds, whatever the header promises.
+func ReadDat(r io.Reader) (Matrix, error) {
+	order, rows, cols, err := readDatHeader(r)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return Matrix{}, errors.New("the .dat file ends inside its header: copy it again")
+	}
+	if err != nil {
+		return Matrix{}, err
+	}
+	elems := uint64(rows) * uint64(cols)
+	body, err := io.ReadAll(io.LimitReader(r, int64(min(elems, math.MaxInt64/datElem))*datElem+1))
+	if err != nil {
+		return Matrix{}, err
+	}
+	if held := uint64(len(body)) / datElem; held < elems {
+		return Matrix{}, fmt.Errorf("the .dat header promises %dx%d values but the file holds %d: copy it again", rows, cols, held)
+	}
+	if uint64(len(body)) > elems*datElem {
+		return Matrix{}, fmt.Errorf("the .dat file goes on after its %dx%d values: save one single-precision array a file", rows, cols)
+	}
+	m := New(int(rows), int(cols))
+	for i := range m.Data {
+		word := body[i*datElem:]
+		m.Data[i] = complex(math.Float32frombits(order.Uint32(word)), math.Float32frombits(order.Uint32(word[4:])))
+	}
+	return m, nil
+}
+
+func readDatHeader(r io.Reader) (order binary.ByteOrder, rows, cols uint32, err error) {
+	var magic uint32
+	if err := binary.Read(r, binary.LittleEndian, &magic); err != nil {
+		return nil, 0, 0, err
+	}
+	switch magic {
+	case datMagic:
+		order = binary.LittleEndian
+	case bits.ReverseBytes32(datMagic):
+		order = binary.BigEndian
+	default:
+		return nil, 0, 0, errors.New("not an HPEC Challenge .dat file: those are binary, and begin with 0xDEADBEEF")
+	}
+	var h struct{ Options, Dims uint32 }
+	switch err := binary.Read(r, order, &h); {
+	case err != nil:
+		return nil, 0, 0, err
+	case h.Options>>16 != datVersion:
+		return nil, 0, 0, fmt.Errorf("the .dat file is version %d: save it as version %d", h.Options>>16, datVersion)
+	case h.Options&datComplex == 0:
+		return nil, 0, 0, errors.New("the .dat file holds real values: save it as complex")
+	case h.Dims != 1 && h.Dims != 2:
+		return nil, 0, 0, fmt.Errorf("the .dat file has %d dimensions: save a vector, or a matrix with a row for each filter", h.Dims)
+	}
+	size := []uint32{1, 1}
+	if err := binary.Read(r, order, size[2-h.Dims:]); err != nil {
+		return nil, 0, 0, err
+	}
+	if size[0] == 0 || size[1] == 0 {
+		return nil, 0, 0, fmt.Errorf("the .dat file is %dx%d: save at least one value", size[0], size[1])
+	}
+	return order, size[0], size[1], nil
+}
+
+// WriteDat writes m in the HPEC Challenge's .dat format. The Challenge's own
+// data sets are little-endian.
+func WriteDat(w io.Writer, m Matrix, order binary.ByteOrder) error {
+	if err := m.check(); err != nil {
+		return err
+	}
+	if len(m.Data) == 0 || uint64(max(m.Rows, m.Cols)) > math.MaxUint32 {
+		return fmt.Errorf("a .dat file cannot hold a %dx%d matrix: each side must be from 1 to 2^32-1", m.Rows, m.Cols)
+	}
+	file := make([]byte, 0, 20+datElem*len(m.Data))
+	file, _ = binary.Append(file, order, []uint32{datMagic, datOptions, 2, uint32(m.Rows), uint32(m.Cols)}) // cannot fail on words
+	for _, v := range m.Data {
+		file = file[:len(file)+datElem]
+		order.PutUint32(file[len(file)-datElem:], math.Float32bits(real(v)))
+		order.PutUint32(file[len(file)-datElem/2:], math.Float32bits(imag(v)))
+	}
+	_, err := w.Write(file)
+	return err
+}

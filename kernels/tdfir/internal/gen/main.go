@@ -1,0 +1,137 @@
+// Gen writes the assembly of package tdfir.
+//
+// Samples stay interleaved. A block keeps two sums for each vector of outputs,
+// the samples times the taps' real parts and times their imaginary parts, and
+// combines them once at the end, so the loop over taps has no shuffles.
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+const elem = 8 // bytes in a complex64
+
+func main() { avogen.Main("tdfir", blocks) }
+
+// A block is a run of outputs held in registers.
+type block struct {
+	w      avogen.Width
+	re, im []reg.VecVirtual
+	x, h   reg.GPVirtual // the first sample under the current tap, and that tap
+}
+
+func blocks(w avogen.Width) {
+	w.Func("blocks", "func(y, window, h *complex64, outputs, taps, n, origin, samples int)", "is blocksPortable for this width.")
+	vecs := map[avogen.Width]int{avogen.AVX2: 5, avogen.AVX512: 12}[w] // as in blockSizes
+	lanes := w.Lanes(elem)
+	y, n := avogen.Arg("y"), avogen.Arg("n")
+	avogen.CountDown("block", avogen.Arg("outputs"), vecs*lanes, func() {
+		// The taps that meet a sample are [first, first+left).
+		first, left := offset(n, 1), offset(n, vecs*lanes)
+		build.SUBQ(avogen.Arg("samples"), first)
+		atLeastZero(first)
+		atMost(left, avogen.Arg("taps"))
+		build.SUBQ(first, left)
+		sample := avogen.Get(n)
+		build.SUBQ(first, sample)
+		build.SUBQ(avogen.Arg("origin"), sample)
+
+		b := block{w: w, x: avogen.Arg("window"), h: avogen.Arg("h")}
+		build.LEAQ(operand.Mem{Base: b.x, Index: sample, Scale: elem}, b.x)
+		build.LEAQ(operand.Mem{Base: b.h, Index: first, Scale: elem}, b.h)
+		for range vecs {
+			b.re, b.im = append(b.re, w.Zero()), append(b.im, w.Zero())
+		}
+		b.addTaps(left)
+		b.store(y)
+		build.ADDQ(operand.U32(vecs*int(w)), y)
+		build.ADDQ(operand.U32(vecs*lanes), n)
+	})
+	avogen.Return()
+}
+
+// addTaps adds the next left taps. Two taps a vector's length apart read the
+// same vectors of samples, so they go in pairs where they can: that halves the
+// unaligned loads, which would otherwise set the pace.
+func (b *block) addTaps(left reg.GPVirtual) {
+	lanes := b.w.Lanes(elem)
+	avogen.CountDown("group", left, 2*lanes, func() {
+		for range lanes {
+			b.step(2)
+		}
+		b.advance(lanes)
+	})
+	pairs := offset(left, -lanes)
+	atLeastZero(pairs)
+	build.SUBQ(pairs, left)
+	build.SUBQ(pairs, left)
+	avogen.CountDown("pair", pairs, 1, func() { b.step(2) })
+	avogen.CountDown("single", left, 1, func() { b.step(1) })
+}
+
+// step adds the current tap, or a pair that begins with it, and moves on one tap.
+func (b *block) step(taps int) {
+	size := int(b.w)
+	re, im, x := b.w.Vecs(taps), b.w.Vecs(taps), b.w.Vec()
+	for t := range taps {
+		build.VBROADCASTSS(avogen.At(b.h, t*size), re[t])
+		build.VBROADCASTSS(avogen.At(b.h, t*size+elem/2), im[t])
+	}
+	for v := 1 - taps; v < len(b.re); v++ {
+		build.VMOVUPS(avogen.At(b.x, v*size), x)
+		for t := range taps {
+			if i := v + t; i >= 0 && i < len(b.re) {
+				build.VFMADD231PS(x, re[t], b.re[i])
+				build.VFMADD231PS(x, im[t], b.im[i])
+			}
+		}
+	}
+	b.advance(1)
+}
+
+func (b *block) advance(taps int) {
+	build.ADDQ(operand.U8(taps*elem), b.h)
+	build.SUBQ(operand.U8(taps*elem), b.x)
+}
+
+// store writes re + i·im.
+func (b *block) store(y reg.GPVirtual) {
+	var ones reg.VecVirtual // AVX-512 has no VADDSUBPS
+	if b.w == avogen.AVX512 {
+		bits := build.GP32()
+		build.MOVL(operand.U32(0x3f800000), bits)
+		ones = b.w.Vec()
+		build.VPBROADCASTD(bits, ones)
+	}
+	for i, re := range b.re {
+		build.VPERMILPS(operand.U8(0b10_11_00_01), b.im[i], b.im[i])
+		if ones == nil {
+			build.VADDSUBPS(b.im[i], re, re)
+		} else {
+			build.VFMADDSUB213PS(b.im[i], ones, re)
+		}
+		build.VMOVUPS(re, avogen.At(y, i*int(b.w)))
+	}
+}
+
+func offset(r reg.GPVirtual, by int) reg.GPVirtual {
+	sum := build.GP64()
+	build.LEAQ(avogen.At(r, by), sum)
+	return sum
+}
+
+func atMost(r, limit reg.GPVirtual) {
+	build.CMPQ(r, limit)
+	build.CMOVQGT(limit, r)
+}
+
+func atLeastZero(r reg.GPVirtual) {
+	zero := build.GP64()
+	build.XORL(zero.As32(), zero.As32())
+	build.TESTQ(r, r)
+	build.CMOVQLT(zero, r)
+}

@@ -1,0 +1,9 @@
+//go:build !amd64
+
+package tdfir
+
+import "github.com/cellbench/cellbench/internal/simd"
+
+func blocks(_ simd.Level, y, window, h []complex64, n, origin, samples int) {
+	blocksPortable(y, window, h, n, origin, samples)
+}

@@ -1,0 +1,70 @@
+package tdfir
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+// A Matrix holds one signal, filter or result in each row, without gaps.
+// Copies of a Matrix share its elements.
+type Matrix struct {
+	Rows, Cols int
+	Data       []complex64
+}
+
+// New returns a matrix of zeros.
+func New(rows, cols int) Matrix {
+	if rows < 0 || cols < 0 {
+		panic(fmt.Sprintf("tdfir: a matrix cannot be %dx%d", rows, cols))
+	}
+	return Matrix{Rows: rows, Cols: cols, Data: make([]complex64, rows*cols)}
+}
+
+// Row returns row i, sharing its elements.
+func (m Matrix) Row(i int) []complex64 { return m.Data[i*m.Cols:][:m.Cols:m.Cols] }
+
+func (m *Matrix) check() error {
+	if overflow, n := bits.Mul(uint(m.Rows), uint(m.Cols)); m.Rows < 0 || m.Cols < 0 || overflow != 0 || n != uint(len(m.Data)) {
+		return fmt.Errorf("%d elements do not make a %dx%d matrix", len(m.Data), m.Rows, m.Cols)
+	}
+	return nil
+}
+
+// NewOutput returns a matrix for the convolution of signals with filters, or an
+// error that says why they have none.
+func NewOutput(signals, filters Matrix) (Matrix, error) {
+	if err := checkInputs(&signals, &filters); err != nil {
+		return Matrix{}, err
+	}
+	return New(signals.Rows, signals.Cols+filters.Cols-1), nil
+}
+
+func checkInputs(signals, filters *Matrix) error {
+	if err := signals.check(); err != nil {
+		return fmt.Errorf("signals: %w", err)
+	}
+	if err := filters.check(); err != nil {
+		return fmt.Errorf("filters: %w", err)
+	}
+	if signals.Rows != filters.Rows {
+		return fmt.Errorf("%d signals but %d filters: give one filter for each signal", signals.Rows, filters.Rows)
+	}
+	if signals.Cols == 0 || filters.Cols == 0 {
+		return fmt.Errorf("%d samples and %d taps: give at least one of each", signals.Cols, filters.Cols)
+	}
+	return nil
+}
+
+// checkShapes panics unless out is as NewOutput would make it.
+func checkShapes(out, signals, filters *Matrix) {
+	err := checkInputs(signals, filters)
+	if err == nil {
+		err = out.check()
+	}
+	if cols := signals.Cols + filters.Cols - 1; err == nil && (out.Rows != signals.Rows || out.Cols != cols) {
+		err = fmt.Errorf("the output is %dx%d, not %dx%d", out.Rows, out.Cols, signals.Rows, cols)
+	}
+	if err != nil {
+		panic("tdfir: " + err.Error())
+	}
+}

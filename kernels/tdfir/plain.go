@@ -1,0 +1,62 @@
+package tdfir
+
+import (
+	"fmt"
+	"math"
+	"math/cmplx"
+)
+
+// ConvolvePlain is [Convolve] by the textbook loops, on one thread.
+func ConvolvePlain(out, signals, filters Matrix) {
+	checkShapes(&out, &signals, &filters)
+	for r := range out.Rows {
+		y, x := out.Row(r), signals.Row(r)
+		clear(y)
+		for k, h := range filters.Row(r) {
+			for n, v := range x {
+				y[n+k] += mul(h, v)
+			}
+		}
+	}
+}
+
+// mul multiplies in single precision, where Go's operator would use double.
+func mul(a, b complex64) complex64 {
+	return complex(real(a)*real(b)-imag(a)*imag(b), real(a)*imag(b)+imag(a)*real(b))
+}
+
+// Flops is the HPEC Challenge's count of the work: 8 for each tap and sample.
+func Flops(filters, samples, taps int) float64 {
+	return 8 * float64(filters) * float64(samples) * float64(taps)
+}
+
+// Tolerance is the HPEC Challenge's bound on the relative error of a result.
+func Tolerance(taps int) float64 { return 10 * float64(taps) * 0x1p-23 }
+
+// Verify applies the HPEC Challenge's check: the error of each real and each
+// imaginary part, over the modulus of the wanted value (or over 1 when that is
+// zero), must be within [Tolerance]. Unlike the original, it fails a NaN.
+//
+// The check suits data like the Challenge's, whose parts are all positive. Where
+// terms cancel, a correct single-precision result can fail it.
+func Verify(got, want Matrix, taps int) error {
+	if got.Rows != want.Rows || got.Cols != want.Cols || len(got.Data) != len(want.Data) {
+		return fmt.Errorf("the result is %dx%d, want %dx%d", got.Rows, got.Cols, want.Rows, want.Cols)
+	}
+	if err := want.check(); err != nil {
+		return err
+	}
+	tolerance := Tolerance(taps)
+	for i, w := range want.Data {
+		scale := cmplx.Abs(complex128(w))
+		if scale == 0 {
+			scale = 1
+		}
+		d := complex128(got.Data[i]) - complex128(w)
+		if e := max(math.Abs(real(d)), math.Abs(imag(d))) / scale; !(e <= tolerance) {
+			return fmt.Errorf("filter %d, output %d is %v, want %v: relative error %.3g, tolerance %.3g",
+				i/want.Cols, i%want.Cols, got.Data[i], w, e, tolerance)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+// Package tdfir runs a bank of complex single-precision FIR filters in the time
+// domain: the TDFIR kernel of the HPEC Challenge.
+//
+// [Convolve] uses AVX-512 or AVX2 where the processor has them, and as many cores
+// as the size repays; [ConvolvePlain] is the textbook loop. [ReadDat], [WriteDat]
+// and [Verify] deal with the Challenge's files and its check.
+package tdfir
+
+import (
+	"sync"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+//go:generate go run ./internal/gen
+
+// Convolve sets each row of out to the full convolution of the same rows of
+// signals and filters,
+//
+//	out[n] = Σ filter[k]·signal[n-k],
+//
+// on up to threads threads (one a core when threads <= 0). The result does not
+// depend on the thread count. An infinity or NaN in the shorter input can also
+// turn outputs near the ends of its row to NaN.
+//
+// Convolve panics unless out has the shape that [NewOutput] gives. It must not
+// overlap the inputs.
+func Convolve(out, signals, filters Matrix, threads int) {
+	convolve(simd.Best, out, signals, filters, threads)
+}
+
+// blockSizes is how many outputs each level's kernel computes at once.
+var blockSizes = [...]int{simd.Portable: 4, simd.AVX2: 20, simd.AVX512: 96}
+
+// grain is the least work that repays a thread, in complex multiply-adds.
+const grain = 1 << 15
+
+// A bank is one call of Convolve, cut into parts that are runs of blocks.
+type bank struct {
+	out, signals, filters Matrix
+	level                 simd.Level
+	rowBlocks, parts      int
+}
+
+func convolve(level simd.Level, out, signals, filters Matrix, threads int) {
+	checkShapes(&out, &signals, &filters)
+	if filters.Cols > signals.Cols {
+		signals, filters = filters, signals // the same sums, with shorter edges
+	}
+	size := blockSizes[level]
+	b := bank{out, signals, filters, level, (out.Cols + size - 1) / size, 1}
+	work := len(signals.Data) * filters.Cols
+	if threads = parallel.Threads(threads, work, grain); threads > 1 {
+		// Spare parts let the threads even out when one is slow.
+		b.parts = threads * min(work/threads/grain, 16)
+	}
+	parallel.For(threads, b.parts, b, bank.part)
+}
+
+func (b bank) part(_, index int) {
+	edge := scratch.Get().(*[]complex64)
+	defer scratch.Put(edge)
+	size := blockSizes[b.level]
+	lo, hi := parallel.Split(b.out.Rows*b.rowBlocks, 1, b.parts, index)
+	// Blocks from head up to tail read only samples that exist.
+	head := (b.filters.Cols - 1 + size - 1) / size
+	tail := max(b.signals.Cols/size, head)
+	for r, from := lo/b.rowBlocks, lo%b.rowBlocks; r*b.rowBlocks < hi; r, from = r+1, 0 {
+		to := min(hi-r*b.rowBlocks, b.rowBlocks)
+		y, x, h := b.out.Row(r), b.signals.Row(r), b.filters.Row(r)
+		padded(b.level, y, x, h, from*size, min(head, to)*size, edge)
+		if n0, n1 := max(from, head)*size, min(tail, to)*size; n0 < n1 {
+			blocks(b.level, y[n0:n1], x, h, n0, 0, len(x))
+		}
+		padded(b.level, y, x, h, max(from, tail)*size, to*size, edge)
+	}
+}
+
+var scratch = sync.Pool{New: func() any { return new([]complex64) }}
+
+// padded computes the whole blocks y[n0:n1] at an end of the signal, from a copy
+// that has zeros beyond it. n1 may be past the end of y.
+func padded(level simd.Level, y, x, h []complex64, n0, n1 int, buf *[]complex64) {
+	if n0 >= n1 {
+		return
+	}
+	size := blockSizes[level]
+	origin, end := max(n0-len(h)+1, -size), min(n1, len(x)+size)
+	if need := end - origin + n1 - n0; len(*buf) < need {
+		*buf = make([]complex64, need)
+	}
+	window, before := (*buf)[:end-origin], max(-origin, 0)
+	clear(window[:before])
+	clear(window[before+copy(window[before:], x[origin+before:]):])
+	if n1 <= len(y) {
+		blocks(level, y[n0:n1], window, h, n0, origin, len(x))
+		return
+	}
+	spill := (*buf)[len(window):][:n1-n0]
+	blocks(level, spill, window, h, n0, origin, len(x))
+	copy(y[n0:], spill)
+}
+
+// blocksPortable fills y, a whole number of blocks, with the outputs from number
+// n on. window[0] is sample number origin of a signal that has the given number
+// of samples. Each block skips the taps that meet no sample, so it reads less
+// than a block's length beyond the signal.
+func blocksPortable(y, window, h []complex64, n, origin, samples int) {
+	const size = 4
+	for ; len(y) > 0; y, n = y[size:], n+size {
+		var y0, y1, y2, y3 complex64
+		for k := max(n-samples+1, 0); k < min(n+size, len(h)); k++ {
+			x, tap := window[n-origin-k:][:size], h[k]
+			y0, y1, y2, y3 = y0+mul(tap, x[0]), y1+mul(tap, x[1]), y2+mul(tap, x[2]), y3+mul(tap, x[3])
+		}
+		y[0], y[1], y[2], y[3] = y0, y1, y2, y3
+	}
+}

@@ -1,0 +1,160 @@
+package tdfir
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+var nan = complex(float32(math.NaN()), float32(math.NaN()))
+
+// guarded returns a matrix of small integers, whose sums are exact in any order,
+// with NaN on both sides; and all that storage.
+func guarded(r *rand.Rand, rows, cols int) (Matrix, []complex64) {
+	lead := 100 + r.IntN(8)
+	all := slices.Repeat([]complex64{nan}, 2*lead+rows*cols)
+	m := Matrix{rows, cols, all[lead:][:rows*cols]}
+	for i := range m.Data {
+		m.Data[i] = complex(float32(r.IntN(31)-15), float32(r.IntN(31)-15))
+	}
+	return m, all
+}
+
+// eachImplementation calls check after each way of computing out.
+func eachImplementation(out, signals, filters Matrix, check func(name string)) {
+	spoil := func() {
+		for i := range out.Data {
+			out.Data[i] = nan
+		}
+	}
+	spoil()
+	ConvolvePlain(out, signals, filters)
+	check("plain")
+	for _, level := range simd.Levels() {
+		for _, threads := range []int{1, 3} {
+			spoil()
+			convolve(level, out, signals, filters, threads)
+			check(fmt.Sprintf("%v on %d threads", level, threads))
+		}
+	}
+}
+
+func TestAnySize(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	sizes := [][3]int{{0, 5, 5}, {1, 100000, 1}, {1, 1, 100000}, {1, 1000, 1000}, {7, 333, 901}, {500, 30, 9}}
+	for samples := 1; samples <= 200; samples++ {
+		for taps := 1 + samples%3; taps <= 35; taps += 3 {
+			sizes = append(sizes, [3]int{2, samples, taps})
+		}
+		sizes = append(sizes, [3]int{1 + r.IntN(3), 1 + r.IntN(500), samples})
+	}
+	for _, s := range sizes {
+		signals, _ := guarded(r, s[0], s[1])
+		filters, _ := guarded(r, s[0], s[2])
+		out, all := guarded(r, s[0], s[1]+s[2]-1)
+		for i := range out.Data {
+			x, h, n := signals.Row(i/out.Cols), filters.Row(i/out.Cols), i%out.Cols
+			out.Data[i] = 0
+			for k := max(n-len(x)+1, 0); k <= min(n, len(h)-1); k++ {
+				out.Data[i] += h[k] * x[n-k]
+			}
+		}
+		want := slices.Clone(all)
+		eachImplementation(out, signals, filters, func(name string) {
+			for i, w := range want {
+				if got := all[i]; got != w && !(math.IsNaN(float64(real(got))) && math.IsNaN(float64(real(w)))) {
+					t.Fatalf("%s, size %v: storage[%d] = %v, want %v", name, s, i, got, w)
+				}
+			}
+		})
+	}
+}
+
+func TestThreadsDoNotChangeTheBits(t *testing.T) {
+	signals, filters, one := randomProblem(3, 2000, 77)
+	many := New(one.Rows, one.Cols)
+	Convolve(one, signals, filters, 1)
+	Convolve(many, signals, filters, 7)
+	if !slices.Equal(one.Data, many.Data) {
+		t.Error("the results differ")
+	}
+}
+
+func TestSmallCallsAllocateNothing(t *testing.T) {
+	signals, filters, out := randomProblem(2, 100, 5)
+	if n := testing.AllocsPerRun(100, func() { Convolve(out, signals, filters, 0) }); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestBadShapes(t *testing.T) {
+	for want, in := range map[string][2]Matrix{
+		"2 signals but 3 filters": {New(2, 5), New(3, 2)},
+		"0 taps":                  {New(2, 5), New(2, 0)},
+		"do not make a 2x5":       {{Rows: 2, Cols: 5}, New(2, 2)},
+	} {
+		if _, err := NewOutput(in[0], in[1]); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	defer func() {
+		if got := recover(); got != "tdfir: the output is 2x5, not 2x6" {
+			t.Errorf("got panic %v", got)
+		}
+	}()
+	Convolve(New(2, 5), New(2, 5), New(2, 2), 1)
+}
+
+func TestVerify(t *testing.T) {
+	const taps = 100 // a tolerance of 1.19e-4
+	for _, c := range []struct {
+		got, want complex64
+		ok        bool
+	}{
+		{300.05 + 400.05i, 300 + 400i, true},
+		{300.07 + 400i, 300 + 400i, false},
+		{300 + 399.93i, 300 + 400i, false},
+		{1e-4, 0, true},
+		{2e-4i, 0, false},
+		{complex(1, imag(nan)), 1, false},
+		{1, nan, false},
+		{1, complex(float32(math.Inf(1)), 0), false},
+	} {
+		if err := Verify(Matrix{1, 1, []complex64{c.got}}, Matrix{1, 1, []complex64{c.want}}, taps); (err == nil) != c.ok {
+			t.Errorf("%v against %v: got %v", c.got, c.want, err)
+		}
+	}
+	if Verify(New(2, 3), New(3, 2), taps) == nil {
+		t.Error("a wrong shape passes")
+	}
+}
+
+func randomProblem(rows, samples, taps int) (signals, filters, out Matrix) {
+	r := rand.New(rand.NewPCG(2, 2))
+	signals, filters = New(rows, samples), New(rows, taps)
+	for _, data := range [][]complex64{signals.Data, filters.Data} {
+		for i := range data {
+			data[i] = complex(r.Float32(), r.Float32())
+		}
+	}
+	return signals, filters, New(rows, samples+taps-1)
+}
+
+func BenchmarkConvolve(b *testing.B) {
+	for _, s := range [][3]int{{64, 4096, 128}, {20, 1024, 12}, {1, 16, 3}} {
+		signals, filters, out := randomProblem(s[0], s[1], s[2])
+		for _, threads := range []int{1, 2} {
+			b.Run(fmt.Sprintf("filters=%d/samples=%d/taps=%d/threads=%d", s[0], s[1], s[2], threads), func(b *testing.B) {
+				for b.Loop() {
+					Convolve(out, signals, filters, threads)
+				}
+				b.ReportMetric(Flops(s[0], s[1], s[2])*float64(b.N)/b.Elapsed().Seconds(), "flop/s")
+			})
+		}
+	}
+}
