@@ -1,0 +1,78 @@
+// Gen writes the code that follows from the instruction table: the names of
+// the instructions, and the builder's method for each. It runs in package isa.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"go/format"
+	"log"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+const header = "// Code generated from the instruction table. DO NOT EDIT.\n\n"
+
+func main() {
+	var names, methods bytes.Buffer
+	names.WriteString(header + "package isa\n\n// The instructions, by mnemonic.\nconst (\n_ Op = iota\n")
+	methods.WriteString(header + "package asm\n\nimport \"github.com/cellbench/cellbench/cellmodel/isa\"\n")
+	for _, op := range isa.Ops() {
+		name := strings.ToUpper(op.String()[:1]) + op.String()[1:]
+		fmt.Fprintln(&names, name)
+		method(&methods, name, op.Info())
+	}
+	names.WriteString(")\n")
+	write("zops.go", names.Bytes())
+	write("../asm/zinstructions.go", methods.Bytes())
+}
+
+// method writes the builder's method for an instruction, unless it names a
+// code address: the builder makes those from labels.
+func method(w *bytes.Buffer, name string, info *isa.Info) {
+	form := info.Form
+	if form.Branches() || form.Flow == isa.Hint || info.Class == isa.NoEven || info.Class == isa.NoOdd ||
+		slices.Contains(form.Operands, isa.Relative) || slices.Contains(form.Operands, isa.Absolute) {
+		return
+	}
+	registers := map[isa.Operand]string{isa.RT: "rt", isa.RA: "ra", isa.Base: "ra", isa.RB: "rb", isa.RC: "rc"}
+	var params, syntax []string
+	fields := []string{"op: isa." + name}
+	for _, o := range form.Operands {
+		operand, kind := registers[o], "Reg"
+		if !o.IsRegister() {
+			operand, kind = "imm", "int"
+		}
+		if operand == "" {
+			continue
+		}
+		syntax = append(syntax, operand)
+		if o != isa.RT || form.ReadsRT {
+			params = append(params, operand+" "+kind)
+			fields = append(fields, operand+": "+operand)
+		}
+	}
+	result, verb, doc := "", "", ""
+	switch {
+	case form.WritesRT && form.ReadsRT:
+		result, verb, doc = "Reg", "return", ", which updates rt in place and returns it"
+	case form.WritesRT:
+		result, verb, doc = "Reg", "return", " and returns rt"
+	}
+	fmt.Fprintf(w, "\n// %s emits %q%s.\nfunc (b *Builder) %s(%s) %s {\n%s b.emit(inst{%s})\n}\n",
+		name, strings.TrimSpace(info.Name+" "+strings.Join(syntax, ",")), doc,
+		name, strings.Join(params, ", "), result, verb, strings.Join(fields, ", "))
+}
+
+func write(path string, source []byte) {
+	formatted, err := format.Source(source)
+	if err == nil {
+		err = os.WriteFile(path, formatted, 0o666)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}

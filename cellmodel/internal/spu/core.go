@@ -1,0 +1,223 @@
+// Package spu executes SPU instructions and counts their cycles.
+//
+// Meaning and timing are apart. The tables of operations say what each
+// instruction computes; the Pipeline says when it issues. A Core runs both over
+// its local store, and returns to its caller for anything that involves the
+// rest of the chip.
+package spu
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A Core is one SPU and its local store.
+type Core struct {
+	Reg      [isa.NumRegs]Quad
+	PC       uint32
+	SRR0     Quad // where iret returns to, in the preferred slot
+	Pipeline Pipeline
+	// LS is the local store. After writing to it, call Changed.
+	LS [isa.LocalStore]byte
+
+	// Return is an address that ends a Run when a branch reaches it.
+	Return uint32
+	// EventPending is the condition that bisled tests.
+	EventPending bool
+	// Observe, if set, is told of each instruction as it issues.
+	Observe func(*Issue)
+
+	fpscr  Quad
+	has8i  bool
+	guards [isa.LocalStore / 16]guard
+	blocks [isa.LocalStore / 4 / pageWords]*[pageWords]*block
+}
+
+// NoReturn is a Return that no branch reaches.
+const NoReturn = 1
+
+// New returns a core with an empty local store. With has8i it also executes
+// the double-precision compares of the PowerXCell 8i.
+func New(timing isa.Timing, has8i bool) *Core {
+	c := new(Core)
+	c.Pipeline.timing, c.has8i, c.Return = timing, has8i, NoReturn
+	return c
+}
+
+// A Reason says why Run returned.
+type Reason uint8
+
+const (
+	running     Reason = iota
+	Paused             // the cycle limit was reached
+	Returned           // a branch reached Core.Return
+	Stopped            // by stop or stopd
+	Halted             // a halt instruction's condition held
+	Invalid            // the opcode is unknown
+	UsesChannel        // rdch, wrch or rchcnt has issued; the caller carries it out
+	LoadRace           // a load read what a DMA command is filling
+	StoreRace          // a store wrote what a DMA command is filling or reading
+)
+
+// An Exit is the end of a Run. The instruction that caused it has completed,
+// and another Run goes on from the next.
+type Exit struct {
+	Reason  Reason
+	PC      uint32 // of that instruction
+	Inst    isa.Inst
+	Address uint32 // of the quadword, in a race
+}
+
+// An Issue is one instruction's passage through the pipeline.
+type Issue struct {
+	PC    uint32
+	Inst  isa.Inst
+	Cycle int64
+	// Cycles is what the instruction added to the breakdown: the stalls
+	// before it, and its issue. The second of a pair turns the first's single
+	// issue into a dual one.
+	Cycles trace.Breakdown
+	// Awaited is the source that was ready last.
+	Awaited uint8
+}
+
+// Run executes from PC until something needs the caller, or until the first
+// block that ends with Pipeline.Cycle at limit or later.
+func (c *Core) Run(limit int64) Exit {
+	for {
+		if exit := c.interpret(c.blockAt(c.PC)); exit.Reason != running {
+			return exit
+		}
+		if c.Pipeline.Cycle >= limit {
+			return Exit{Reason: Paused, PC: c.PC}
+		}
+	}
+}
+
+// interpret executes the block at PC, or as much of it as stays valid.
+func (c *Core) interpret(b *block) Exit {
+	pc := c.PC
+	for i := range b.steps {
+		s := &b.steps[i]
+		if c.Observe == nil {
+			c.Pipeline.issue(&s.slot, pc)
+		} else {
+			c.issueObserved(s, pc)
+		}
+		switch s.flow {
+		case isa.Compute:
+			s.compute(s.t, s.a, s.b, s.c)
+		case isa.Load:
+			address := s.address() &^ 15
+			s.t.Load(c.LS[address : address+16])
+			if c.guards[address/16] >= oneGet {
+				return c.leave(LoadRace, s, pc, address)
+			}
+		case isa.Store:
+			address := s.address() &^ 15
+			s.t.Store(c.LS[address : address+16])
+			if g := c.guards[address/16]; g != 0 {
+				c.Changed(int(address), 16)
+				if g >= onePut {
+					return c.leave(StoreRace, s, pc, address)
+				}
+				return c.leave(running, s, pc, 0)
+			}
+		case isa.Hint:
+			if s.Flags != isa.Prefetch {
+				c.Pipeline.announce((pc+uint32(s.Hinted))%isa.LocalStore, s.address()&^3)
+			}
+		case isa.System:
+			return c.leave(c.system(s), s, pc, 0)
+		default:
+			return c.branch(s, pc)
+		}
+		pc += 4
+	}
+	c.PC = pc % isa.LocalStore
+	return Exit{}
+}
+
+// leave ends a block after the step at pc.
+func (c *Core) leave(reason Reason, s *step, pc, address uint32) Exit {
+	c.PC = (pc + 4) % isa.LocalStore
+	return Exit{Reason: reason, PC: pc, Inst: s.Inst, Address: address}
+}
+
+func (c *Core) issueObserved(s *step, pc uint32) {
+	p := &c.Pipeline
+	issue := Issue{PC: pc, Inst: s.Inst, Cycles: p.Cycles, Awaited: s.sources[0]}
+	for _, r := range s.sources[1:] {
+		if p.ready[r] > p.ready[issue.Awaited] {
+			issue.Awaited = r
+		}
+	}
+	p.issue(&s.slot, pc)
+	issue.Cycle = p.Cycle - 1
+	for cause, n := range p.Cycles {
+		issue.Cycles[cause] = n - issue.Cycles[cause]
+	}
+	c.Observe(&issue)
+}
+
+func (c *Core) branch(s *step, pc uint32) Exit {
+	next, target, taken := (pc+4)%isa.LocalStore, s.address()&^3, true
+	switch condition := s.t[Preferred]; s.Op {
+	case isa.Brnz, isa.Binz:
+		taken = condition != 0
+	case isa.Brz, isa.Biz:
+		taken = condition == 0
+	case isa.Brhnz, isa.Bihnz:
+		taken = uint16(condition) != 0
+	case isa.Brhz, isa.Bihz:
+		taken = uint16(condition) == 0
+	case isa.Bisled:
+		taken = c.EventPending
+	}
+	if s.target != noTarget {
+		*s.t = Scalar(next)
+	}
+	c.Pipeline.resolve(pc, target, taken)
+	if c.PC = next; taken {
+		if c.PC = target; target == c.Return {
+			return Exit{Reason: Returned, PC: pc, Inst: s.Inst}
+		}
+	}
+	return Exit{}
+}
+
+func (c *Core) system(s *step) Reason {
+	a, b := s.a[Preferred], s.b[Preferred]
+	switch s.as {
+	case isa.Stop, isa.Stopd:
+		return Stopped
+	case isa.Heq, isa.Hgt, isa.Hlgt:
+		if s.as == isa.Heq && a == b || s.as == isa.Hgt && int32(a) > int32(b) || s.as == isa.Hlgt && a > b {
+			return Halted
+		}
+	case isa.Rdch, isa.Wrch, isa.Rchcnt:
+		return UsesChannel
+	case isa.Sync:
+		c.Pipeline.hint.live = false
+		c.Pipeline.refetch()
+	case isa.Mfspr:
+		*s.t = Quad{} // the Cell defines no special-purpose registers
+	case isa.Fscrrd:
+		*s.t = c.fpscr
+	case isa.Fscrwr:
+		operations[isa.And](&c.fpscr, s.a, &statusBits, nil)
+	case isa.Dsync, isa.Mtspr:
+	default:
+		return Invalid
+	}
+	return running
+}
+
+// Block holds the channel instruction that just issued for a number of cycles.
+func (c *Core) Block(in isa.Inst, cycles int64, cause trace.Cause) {
+	p := &c.Pipeline
+	p.waitFor(p.Cycle+cycles, cause)
+	if in.Op != isa.Wrch {
+		p.ready[in.RT] += cycles
+	}
+}

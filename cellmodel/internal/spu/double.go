@@ -1,0 +1,158 @@
+package spu
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// double holds the double-precision instructions. They are IEEE, except that
+// denormal inputs read as zero and every NaN result is the default one. Each
+// finds the status register, with its rounding modes, in c.
+var double = map[isa.Op]operation{
+	isa.Dfa:   func(t, a, b, c *Quad) { fused(t, a, &unity, b, c, 1, 1) },
+	isa.Dfs:   func(t, a, b, c *Quad) { fused(t, a, &unity, b, c, -1, 1) },
+	isa.Dfma:  func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, 1) },
+	isa.Dfms:  func(t, a, b, c *Quad) { fused(t, a, b, t, c, -1, 1) },
+	isa.Dfnms: func(t, a, b, c *Quad) { fused(t, a, b, t, c, -1, -1) },
+	isa.Dfnma: func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, -1) },
+	isa.Dfm: func(t, a, b, c *Quad) {
+		// Adding a zero of the product's own sign changes nothing in any mode.
+		zero := Quad{1: (a[1] ^ b[1]) & sign, 3: (a[3] ^ b[3]) & sign}
+		fused(t, a, b, &zero, c, 1, 1)
+	},
+
+	isa.Fesd: func(t, a, _, _ *Quad) { t.setWide(extend(a[3]), extend(a[1])) },
+	isa.Frds: func(t, a, _, c *Quad) {
+		*t = Quad{1: narrow(a.float(0), c.rounding(0)), 3: narrow(a.float(1), c.rounding(1))}
+	},
+
+	isa.Dfceq: func(t, a, b, _ *Quad) { compare(t, a, b, func(x, y float64) bool { return x == y }) },
+	isa.Dfcgt: func(t, a, b, _ *Quad) { compare(t, a, b, func(x, y float64) bool { return x > y }) },
+	isa.Dfcmeq: func(t, a, b, _ *Quad) {
+		compare(t, a, b, func(x, y float64) bool { return math.Abs(x) == math.Abs(y) })
+	},
+	isa.Dfcmgt: func(t, a, b, _ *Quad) { compare(t, a, b, func(x, y float64) bool { return math.Abs(x) > math.Abs(y) }) },
+	isa.Dftsv: func(t, a, b, _ *Quad) {
+		for i, x := range a.doubles() {
+			t.doubles()[i] = ones[uint64](specialClass(x)&b[Preferred] != 0)
+		}
+	},
+}
+
+// onlyOn8i reports whether the first Cell lacks the instruction.
+func onlyOn8i(op isa.Op) bool { return op >= isa.Dfceq && op <= isa.Dftsv }
+
+const (
+	doubleExponent = 0x7ff << 52
+	defaultNaN     = 0x7ff8 << 48
+)
+
+var unity = Quad{1: 0x3ff00000, 3: 0x3ff00000}
+
+// statusBits are the bits of the floating-point status register that exist.
+var statusBits = Quad{0x0f07, 0x3f07, 0x3f07, 0x0f07}
+
+// float reads one doubleword as an operand.
+func (q *Quad) float(lane int) float64 {
+	bits := q.doubles()[lane]
+	if bits&doubleExponent == 0 {
+		bits &= 1 << 63
+	}
+	return math.Float64frombits(bits)
+}
+
+type rounding uint32
+
+const (
+	nearest rounding = iota
+	towardsZero
+	upwards
+	downwards
+)
+
+// rounding reads a lane's mode from the status register.
+func (q *Quad) rounding(lane int) rounding { return rounding(q[Preferred] >> (8 + 2*lane) & 3) }
+
+// toward returns the direction in which a result v that was rounded to nearest
+// must step, or v itself. excess is the sign of v less the exact value.
+func (mode rounding) toward(v float64, excess int) float64 {
+	switch {
+	case excess > 0 && (mode == downwards || mode == towardsZero && v > 0):
+		return math.Inf(-1)
+	case excess < 0 && (mode == upwards || mode == towardsZero && v < 0):
+		return math.Inf(1)
+	}
+	return v
+}
+
+// fused sets t to outer * (a*b + inner*addend), rounded once. The factors are
+// 1 or -1.
+func fused(t, a, b, addend, status *Quad, inner, outer float64) {
+	for lane := range 2 {
+		x, y, z := a.float(lane), b.float(lane), inner*addend.float(lane)
+		v := math.FMA(x, y, z)
+		if v != v {
+			t.doubles()[lane] = defaultNaN
+			continue
+		}
+		if mode := status.rounding(lane); mode != nearest {
+			v = redirect(v, x, y, z, mode)
+		}
+		t.doubles()[lane] = math.Float64bits(outer * v)
+	}
+}
+
+// redirect turns v, the nearest double to x*y + z, into that of another mode.
+func redirect(v, x, y, z float64, mode rounding) float64 {
+	const enoughBits = 4300 // for any product and addend
+	exact := new(big.Float).SetPrec(enoughBits).Mul(big.NewFloat(x), big.NewFloat(y))
+	exact.Add(exact, big.NewFloat(z))
+	if exact.Sign() == 0 && mode == downwards {
+		return -math.FMA(-x, y, -z)
+	}
+	return math.Nextafter(v, mode.toward(v, big.NewFloat(v).Cmp(exact)))
+}
+
+// extend reads a word as an IEEE single, unlike the single-precision unit.
+func extend(x uint32) uint64 {
+	if x&exponent == 0 {
+		x &= sign
+	}
+	if x&^sign > exponent {
+		return defaultNaN
+	}
+	return math.Float64bits(float64(math.Float32frombits(x)))
+}
+
+func narrow(v float64, mode rounding) uint32 {
+	if v != v {
+		return 0x7fc00000
+	}
+	r := float32(v)
+	excess := big.NewFloat(float64(r)).Cmp(big.NewFloat(v))
+	return math.Float32bits(math.Nextafter32(r, float32(mode.toward(float64(r), excess))))
+}
+
+func compare(t, a, b *Quad, holds func(x, y float64) bool) {
+	for lane := range 2 {
+		t.doubles()[lane] = ones[uint64](holds(a.float(lane), b.float(lane)))
+	}
+}
+
+// specialClass returns the bit by which dftsv asks for a value's class.
+func specialClass(bits uint64) uint32 {
+	negative, magnitude := bits>>63, bits&^(1<<63)
+	switch {
+	case magnitude > doubleExponent:
+		return 0x40
+	case magnitude == doubleExponent:
+		return 0x20 >> negative
+	case magnitude == 0:
+		return 0x08 >> negative
+	case magnitude&doubleExponent == 0:
+		return 0x02 >> negative
+	}
+	return 0
+}

@@ -1,0 +1,57 @@
+package spu
+
+// A segment is one piece of a piecewise-linear estimate: a 13-bit base and a
+// 10-bit slope. The values are the chip's, as the RPCS3 project recorded them.
+type segment struct{ base, slope uint32 }
+
+func (s segment) bits() uint32 { return s.base<<10 | s.slope }
+
+// reciprocals is indexed by the top five bits of the fraction.
+var reciprocals = [32]segment{
+	{8190, 992}, {8161, 934}, {7227, 882}, {7202, 832}, {6370, 786}, {6350, 746}, {5604, 708}, {5586, 672},
+	{4914, 638}, {4900, 610}, {4290, 580}, {4277, 554}, {3723, 530}, {3711, 506}, {3205, 484}, {3196, 466},
+	{2730, 446}, {2721, 428}, {2293, 410}, {2287, 398}, {1889, 374}, {1889, 374}, {1515, 346}, {1515, 346},
+	{1169, 323}, {1169, 323}, {846, 301}, {846, 301}, {545, 282}, {545, 282}, {263, 263}, {263, 263},
+}
+
+// roots is indexed by those and the lowest bit of the exponent.
+var roots = [64]segment{
+	{3392, 352}, {3386, 340}, {3046, 317}, {3046, 317}, {2729, 291}, {2729, 291}, {2438, 269}, {2438, 269},
+	{2169, 249}, {2169, 249}, {1920, 233}, {1920, 233}, {1687, 217}, {1687, 217}, {1470, 203}, {1470, 203},
+	{1267, 192}, {1267, 192}, {1075, 179}, {1075, 179}, {896, 170}, {896, 170}, {726, 161}, {726, 161},
+	{565, 152}, {565, 152}, {413, 145}, {413, 145}, {268, 137}, {268, 137}, {131, 131}, {131, 131},
+	{8191, 500}, {8180, 478}, {7702, 456}, {7695, 442}, {7253, 412}, {7253, 412}, {6841, 380}, {6841, 380},
+	{6461, 353}, {6461, 353}, {6108, 329}, {6108, 329}, {5779, 307}, {5779, 307}, {5472, 287}, {5472, 287},
+	{5185, 271}, {5185, 271}, {4914, 254}, {4914, 254}, {4660, 240}, {4660, 240}, {4420, 228}, {4420, 228},
+	{4192, 215}, {4192, 215}, {3977, 204}, {3977, 204}, {3773, 195}, {3773, 195}, {3578, 186}, {3578, 186},
+}
+
+func reciprocalEstimate(x uint32) uint32 {
+	e := uint32(255)
+	if x&exponent != 0 {
+		e = uint32(max(253-int32(x>>23&0xff), 0))
+	}
+	return x&sign | e<<23 | reciprocals[x>>18&31].bits()
+}
+
+func rootEstimate(x uint32) uint32 {
+	e := uint32(255)
+	if x&exponent != 0 {
+		e = 190 - (x>>23&0xff+1)/2
+	}
+	return e<<23 | roots[x>>18&63].bits()
+}
+
+// interpolate follows an estimate's slope for the low 19 bits of x.
+func interpolate(x, estimate uint32) uint32 {
+	const one = 1 << 32
+	e := int32(estimate >> 23 & 0xff)
+	m := one + int64(estimate>>10&0x1fff)<<19 - int64(estimate&0x3ff)*int64(x&0x7ffff)
+	if m < one {
+		m, e = m*2, e-1
+	}
+	if e <= 0 {
+		return 0
+	}
+	return estimate&sign | uint32(e)<<23 | uint32(m>>9)&fraction
+}

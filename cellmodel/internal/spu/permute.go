@@ -1,0 +1,112 @@
+package spu
+
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// permute holds the instructions that move bits: shifts, rotates, shuffles
+// and masks. A "rotate and mask" is a right shift by the negated count.
+var permute = map[isa.Op]operation{
+	isa.Shlh: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x << (y & 31) }) },
+	isa.Shl:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x << (y & 63) }) },
+	isa.Roth: func(t, a, b, _ *Quad) {
+		eachHalf(t, a, b, func(x, y uint16) uint16 { return bits.RotateLeft16(x, int(y&15)) })
+	},
+	isa.Rot: func(t, a, b, _ *Quad) {
+		eachWord(t, a, b, func(x, y uint32) uint32 { return bits.RotateLeft32(x, int(y&31)) })
+	},
+	isa.Rothm: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x >> (-y & 31) }) },
+	isa.Rotm:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x >> (-y & 63) }) },
+	isa.Rotmah: func(t, a, b, _ *Quad) {
+		eachHalf(t, a, b, func(x, y uint16) uint16 { return uint16(int16(x) >> (-y & 31)) })
+	},
+	isa.Rotma: func(t, a, b, _ *Quad) {
+		eachWord(t, a, b, func(x, y uint32) uint32 { return uint32(int32(x) >> (-y & 63)) })
+	},
+
+	isa.Shlqbi:    func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&7) },
+	isa.Shlqby:    func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&31*8) },
+	isa.Shlqbybi:  func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&0xf8) },
+	isa.Rotqbi:    func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&7) },
+	isa.Rotqby:    func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&15*8) },
+	isa.Rotqbybi:  func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&0x78) },
+	isa.Rotqmbi:   func(t, a, b, _ *Quad) { shiftRight(t, a, -b[Preferred]&7) },
+	isa.Rotqmby:   func(t, a, b, _ *Quad) { shiftRight(t, a, -b[Preferred]&31*8) },
+	isa.Rotqmbybi: func(t, a, b, _ *Quad) { shiftRight(t, a, -(b[Preferred]>>3)&31*8) },
+
+	isa.Shufb: shuffle,
+	isa.Cbx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 1) },
+	isa.Chx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 2) },
+	isa.Cwx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 4) },
+	isa.Cdx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 8) },
+
+	isa.Fsmb: func(t, a, _, _ *Quad) { expand(t.bytes()[:], a[Preferred]) },
+	isa.Fsmh: func(t, a, _, _ *Quad) { expand(t.halves()[:], a[Preferred]) },
+	isa.Fsm:  func(t, a, _, _ *Quad) { expand(t[:], a[Preferred]) },
+	isa.Gbb:  func(t, a, _, _ *Quad) { *t = Scalar(gather(a.bytes()[:])) },
+	isa.Gbh:  func(t, a, _, _ *Quad) { *t = Scalar(gather(a.halves()[:])) },
+	isa.Gb:   func(t, a, _, _ *Quad) { *t = Scalar(gather(a[:])) },
+}
+
+// In these three, a count that wraps below zero shifts everything out.
+
+func shiftLeft(t, a *Quad, n uint32) {
+	hi, lo := a.wide()
+	t.setWide(hi<<n|lo>>(64-n)|lo<<(n-64), lo<<n)
+}
+
+func shiftRight(t, a *Quad, n uint32) {
+	hi, lo := a.wide()
+	t.setWide(hi>>n, lo>>n|hi<<(64-n)|hi>>(n-64))
+}
+
+func rotateLeft(t, a *Quad, n uint32) {
+	hi, lo := a.wide()
+	if n >= 64 {
+		hi, lo, n = lo, hi, n-64
+	}
+	t.setWide(hi<<n|lo>>(64-n), lo<<n|hi>>(64-n))
+}
+
+func shuffle(t, a, b, c *Quad) {
+	source := [2]Quad{*b, *a}
+	for i, pick := range c.bytes() {
+		if pick < 0x80 {
+			t.bytes()[i] = source[^pick>>4&1].bytes()[^pick&15]
+		} else {
+			t.bytes()[i] = "\x00\x00\xff\x80"[pick>>5&3]
+		}
+	}
+}
+
+// insertion returns the shuffle pattern that puts a scalar of the given size
+// into a quadword at the place of address.
+func insertion(address, size uint32) (q Quad) {
+	const hi, lo = 0x1011121314151617, 0x18191a1b1c1d1e1f
+	q.setWide(hi, lo)
+	at := 16 - size - address&15&^(size-1)
+	half, shift := &q.doubles()[at>>3&1], at&7*8
+	mask, scalar := uint64(1)<<(8*size)-1, uint64(0x0001020304050607)
+	if size < 8 {
+		scalar = scalar >> 32 & mask
+	}
+	*half = *half&^(mask<<shift) | scalar<<shift
+	return q
+}
+
+// expand fills each lane with one bit of mask.
+func expand[T uint8 | uint16 | uint32](lanes []T, mask uint32) {
+	for i := range lanes {
+		lanes[i] = -T(mask >> i & 1)
+	}
+}
+
+// gather collects the lowest bit of each lane.
+func gather[T uint8 | uint16 | uint32](lanes []T) (mask uint32) {
+	for i, x := range lanes {
+		mask |= uint32(x&1) << i
+	}
+	return mask
+}

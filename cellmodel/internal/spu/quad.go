@@ -1,0 +1,73 @@
+package spu
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// A Quad is a 128-bit register, held as one little-endian number so that its
+// bytes, halfwords, words and doublewords are all native lanes of the host.
+// The manual numbers elements from the other end: its word 0, the preferred
+// slot, is q[3].
+type Quad [4]uint32
+
+// Preferred is the index of the preferred slot.
+const Preferred = 3
+
+// Scalar returns a register with v in the preferred slot and zeros elsewhere.
+func Scalar(v uint32) Quad { return Quad{Preferred: v} }
+
+func splat(v uint32) Quad { return Quad{v, v, v, v} }
+
+func (q *Quad) bytes() *[16]uint8     { return (*[16]uint8)(unsafe.Pointer(q)) }
+func (q *Quad) halves() *[8]uint16    { return (*[8]uint16)(unsafe.Pointer(q)) }
+func (q *Quad) doubles() *[2]uint64   { return (*[2]uint64)(unsafe.Pointer(q)) }
+func (q *Quad) wide() (hi, lo uint64) { return q.doubles()[1], q.doubles()[0] }
+func (q *Quad) setWide(hi, lo uint64) { q.doubles()[1], q.doubles()[0] = hi, lo }
+
+// Load fills the register from 16 bytes in the SPU's big-endian order.
+func (q *Quad) Load(p []byte) {
+	q.setWide(binary.BigEndian.Uint64(p), binary.BigEndian.Uint64(p[8:]))
+}
+
+// Store is the inverse of Load.
+func (q *Quad) Store(p []byte) {
+	hi, lo := q.wide()
+	binary.BigEndian.PutUint64(p[8:], lo)
+	binary.BigEndian.PutUint64(p, hi)
+}
+
+// The helpers below apply f to each lane. They are small enough to be inlined
+// together with f.
+
+func eachByte(t, a, b *Quad, f func(x, y uint8) uint8) {
+	for i, x := range a.bytes() {
+		t.bytes()[i] = f(x, b.bytes()[i])
+	}
+}
+
+func eachHalf(t, a, b *Quad, f func(x, y uint16) uint16) {
+	for i, x := range a.halves() {
+		t.halves()[i] = f(x, b.halves()[i])
+	}
+}
+
+func eachWord(t, a, b *Quad, f func(x, y uint32) uint32) {
+	for i, x := range a {
+		t[i] = f(x, b[i])
+	}
+}
+
+func eachWord3(t, a, b, c *Quad, f func(x, y, z uint32) uint32) {
+	for i, x := range a {
+		t[i] = f(x, b[i], c[i])
+	}
+}
+
+// ones is all ones if the condition holds, and otherwise zero.
+func ones[T uint8 | uint16 | uint32 | uint64](condition bool) T {
+	if condition {
+		return ^T(0)
+	}
+	return 0
+}

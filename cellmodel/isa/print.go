@@ -1,0 +1,79 @@
+package isa
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Mnemonic is the instruction's name with its feature suffix, such as "bid".
+func (in Inst) Mnemonic() string {
+	info := in.Op.Info()
+	return info.Name + info.Form.suffixes[in.Flags]
+}
+
+var byMnemonic = func() map[string]Inst {
+	m := map[string]Inst{}
+	for _, op := range Ops() {
+		m[op.String()] = Inst{Op: op}
+		for flags, suffix := range op.Info().Form.suffixes {
+			m[op.String()+suffix] = Inst{Op: op, Flags: flags}
+		}
+	}
+	return m
+}()
+
+// Lookup returns the instruction with a lower-case mnemonic, its operands zero.
+func Lookup(mnemonic string) (Inst, bool) {
+	in, ok := byMnemonic[mnemonic]
+	return in, ok
+}
+
+// String prints the instruction in GNU syntax, with relative addresses
+// counted from ".".
+func (in Inst) String() string {
+	return in.Format(func(distance int32) string { return fmt.Sprintf(".%+d", distance) })
+}
+
+// Format is like String, but asks label to name each relative address.
+func (in Inst) Format(label func(distance int32) string) string {
+	if in.Op.Info().Form == hintI && in.Flags == Prefetch && in.Hinted == 0 && in.RA == 0 {
+		return in.Mnemonic()
+	}
+	var operands []string
+	for _, o := range in.Op.Info().Form.Operands {
+		var text string
+		switch {
+		case (o == FalseRT || o == FalseRA) && *in.Register(o) == 0:
+			continue
+		case o == Base:
+			operands[len(operands)-1] += fmt.Sprintf("($%d)", in.RA)
+			continue
+		case o.IsRegister():
+			text = fmt.Sprintf("$%d", *in.Register(o))
+		case o == Hinted:
+			text = label(in.Hinted)
+		case o == Relative:
+			text = label(in.Imm)
+		case o == Channel:
+			text = fmt.Sprintf("$ch%d", in.Imm)
+		case o == Special:
+			text = fmt.Sprintf("$sp%d", in.Imm)
+		case o == U16 || o == Absolute || o == Signal:
+			text = fmt.Sprintf("%#x", in.Imm)
+		default:
+			text = fmt.Sprint(in.Imm)
+		}
+		operands = append(operands, text)
+	}
+	return strings.TrimSpace(in.Mnemonic() + " " + strings.Join(operands, ","))
+}
+
+// Disassemble prints a word so that it assembles to the same bits: as an
+// instruction if it is exactly one, and otherwise as data.
+func Disassemble(word uint32) string {
+	in := Decode(word)
+	if again, err := in.Encode(); err != nil || again != word {
+		return fmt.Sprintf(".long %#08x", word)
+	}
+	return in.String()
+}

@@ -1,0 +1,51 @@
+// Package trace says where the time of a simulation went: by cause, and along
+// a timeline.
+package trace
+
+// A Cause is what an SPU did with a cycle. Every cycle has exactly one.
+type Cause uint8
+
+const (
+	DualIssue   Cause = iota // two instructions issued
+	SingleIssue              // one instruction issued
+	Dependency               // an operand was not ready
+	DPStall                  // double precision held both pipes
+	Branch                   // a branch target had not been fetched
+	DMAWait                  // blocked on a tag group or a full DMA queue
+	ChannelWait              // blocked on a mailbox, a signal or an event
+	Idle                     // no program was running
+	NumCauses
+)
+
+var causeNames = [NumCauses]string{
+	"dual issue", "single issue", "dependency", "DP stall", "branch", "DMA wait", "channel wait", "idle",
+}
+
+func (c Cause) String() string { return causeNames[c] }
+
+// A Breakdown counts cycles by cause.
+type Breakdown [NumCauses]int64
+
+// Total is the number of cycles.
+func (b Breakdown) Total() (cycles int64) {
+	for _, n := range b {
+		cycles += n
+	}
+	return cycles
+}
+
+// Share is the fraction of the cycles that had any of the causes.
+func (b Breakdown) Share(causes ...Cause) float64 {
+	var n int64
+	for _, c := range causes {
+		n += b[c]
+	}
+	return float64(n) / float64(max(b.Total(), 1))
+}
+
+// Add adds the cycles of other to b.
+func (b *Breakdown) Add(other *Breakdown) {
+	for c, n := range other {
+		b[c] += n
+	}
+}
