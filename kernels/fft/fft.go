@@ -1,52 +1,105 @@
 // Package fft computes the discrete Fourier transform of single-precision
 // complex data, for every size whose prime factors are 2, 3 and 5.
+//
+// Make a [Plan] for a size once, and call its Forward and Inverse methods as
+// often as needed. Inverse divides by n, so it returns what Forward was given.
+// A [PlainPlan] is the textbook algorithm, to check or time the other against.
+//
+// # Method
+//
+// A Plan decimates in time, in a few passes of radix 2 to 27. The first pass,
+// the leaf, sees the input as a matrix and transforms a vector's worth of its
+// columns at once. It transposes the results in registers and stores them as
+// rows of the output, in digit-reversed order. From there on, real and imaginary
+// parts lie in separate vectors, so the passes that merge short transforms into
+// longer ones need no shuffles. They run in place and depth first, which keeps
+// them in the cache. The last merge interleaves the parts again.
+//
+// If the leaf's radix is not a multiple of the vector width, the last vector of
+// each row overlaps the one before it, and the rows go to scratch space that the
+// plan reuses. Most sizes up to 128 are one straight-line routine each. From
+// 32768 points on, threads share each pass.
+//
+// One generator writes the routines for AVX-512, AVX2 and plain Go. NewPlan
+// picks the width and the radices by counting instructions, not by timing, so a
+// given processor always computes the same bits, on any number of threads.
 package fft
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// A Plan holds the twiddle factors for transforms of one size. It is safe for
-// concurrent use.
-type Plan struct{ plain *PlainPlan }
+// A Plan holds the twiddle factors for transforms of one size, and takes a
+// little more memory than one input. It is safe for concurrent use.
+type Plan struct {
+	n      int
+	whole  [2]wholeFunc // for a size that needs no passes
+	passes *passes
+}
 
 // NewPlan prepares transforms of n points, where n is at most [MaxSize] and has
 // no prime factor but 2, 3 and 5. A large transform uses up to the given number
 // of threads, or every core if that is 0.
-func NewPlan(n, threads int) (*Plan, error) {
-	plain, err := NewPlainPlan(n)
-	if err != nil {
+func NewPlan(n, threads int) (*Plan, error) { return newPlan(n, threads, simd.Best) }
+
+func newPlan(n, threads int, level simd.Level) (*Plan, error) {
+	if _, err := Factors(n); err != nil {
 		return nil, err
 	}
-	return &Plan{plain}, nil
+	for _, r := range slices.Backward(routinesFor[:level+1]) {
+		if whole, ok := r.wholes[n]; ok {
+			return &Plan{n: n, whole: whole}, nil
+		}
+	}
+	return &Plan{n: n, passes: newPasses(n, threads, recipes(n, routinesFor[:level+1])[0])}, nil
 }
 
 // Len returns the number of points.
-func (p *Plan) Len() int { return p.plain.Len() }
+func (p *Plan) Len() int { return p.n }
 
 // Forward computes
 //
 //	dst[k] = Σ src[j]·exp(-2πijk/n)
 //
 // It fails, and writes nothing, unless both slices have n points and are apart.
-func (p *Plan) Forward(dst, src []complex64) error { return p.plain.Forward(dst, src) }
+func (p *Plan) Forward(dst, src []complex64) error { return p.transform(forward, dst, src) }
 
 // Inverse undoes [Plan.Forward], scale included:
 //
 //	dst[j] = 1/n · Σ src[k]·exp(+2πijk/n)
 //
 // It fails, and writes nothing, unless both slices have n points and are apart.
-func (p *Plan) Inverse(dst, src []complex64) error { return p.plain.Inverse(dst, src) }
+func (p *Plan) Inverse(dst, src []complex64) error { return p.transform(inverse, dst, src) }
 
-func checkBuffers(n int, dst, src []complex64) error {
+func (p *Plan) transform(dir direction, dst, src []complex64) error {
+	if !usable(p.n, dst, src) {
+		return bufferError(p.n, dst, src)
+	}
+	if p.passes != nil {
+		p.passes.transform(dir, floats(dst), floats(src))
+	} else {
+		p.whole[dir](floats(dst), floats(src))
+	}
+	return nil
+}
+
+func floats(x []complex64) *float32 { return (*float32)(unsafe.Pointer(unsafe.SliceData(x))) }
+
+// usable reports whether dst and src have n points each, and none in common.
+func usable(n int, dst, src []complex64) bool {
+	gap, size := uintptr(unsafe.Pointer(floats(dst)))-uintptr(unsafe.Pointer(floats(src))), 8*uintptr(n)
+	return len(dst) == n && len(src) == n && gap >= size && -gap >= size
+}
+
+// bufferError says why dst and src are not usable.
+func bufferError(n int, dst, src []complex64) error {
 	if len(dst) != n || len(src) != n {
 		return fmt.Errorf("fft: the plan is for %d points, but the input has %d and the output %d", n, len(src), len(dst))
 	}
-	d, s := uintptr(unsafe.Pointer(&dst[0])), uintptr(unsafe.Pointer(&src[0]))
-	if size := uintptr(n) * 8; d-s < size || s-d < size {
-		return errors.New("fft: the input and output overlap: give the output a slice of its own")
-	}
-	return nil
+	return errors.New("fft: the input and output overlap: give the output a slice of its own")
 }

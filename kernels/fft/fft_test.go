@@ -1,13 +1,19 @@
 package fft
 
 import (
+	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/dsp/fourier"
+
+	"github.com/cellbench/cellbench/internal/simd"
 )
 
 // A transformer is either kind of plan.
@@ -23,6 +29,11 @@ func implementations(t testing.TB, n int) map[string]transformer {
 		t.Fatal(err)
 	}
 	all := map[string]transformer{"plain": plain}
+	for _, level := range simd.Levels() {
+		if all[level.String()], err = newPlan(n, 1, level); err != nil {
+			t.Fatal(err)
+		}
+	}
 	return all
 }
 
@@ -69,13 +80,14 @@ func checkClose(t *testing.T, what string, got []complex64, want []complex128, s
 
 // checkAgainstGonum runs both directions of each implementation, on buffers
 // that start offset points into an allocation and lie between sentinels.
-func checkAgainstGonum(t *testing.T, n, offset int) {
+func checkAgainstGonum(t *testing.T, n, offset int, all map[string]transformer) {
+	t.Helper()
 	const sentinel, margin = 7 + 7i, 32
 	src := noise(offset + n)[offset:]
 	saved := slices.Clone(src)
 	oracle := fourier.NewCmplxFFT(n)
 	forward, inverse := oracle.Coefficients(nil, widen(src)), oracle.Sequence(nil, widen(src))
-	for name, p := range implementations(t, n) {
+	for name, p := range all {
 		buffer := slices.Repeat([]complex64{sentinel}, margin+offset+n+margin)
 		dst := buffer[margin+offset:][:n]
 		if err := p.Forward(dst, src); err != nil {
@@ -95,7 +107,110 @@ func checkAgainstGonum(t *testing.T, n, offset int) {
 
 func TestEverySmallSize(t *testing.T) {
 	for i, n := range sizesUpTo(1 << 13) {
-		checkAgainstGonum(t, n, i%3)
+		checkAgainstGonum(t, n, i%3, implementations(t, n))
+	}
+}
+
+// The planner favours some routines over others, so try the rest as well.
+func TestEveryRoutine(t *testing.T) {
+	for _, level := range simd.Levels() {
+		all := routinesFor[level]
+		check := func(leaf leafRoutine, merges ...mergeRoutine) {
+			n := leaf.radix
+			for _, m := range merges {
+				n *= m.radix
+			}
+			p := &Plan{n: n, passes: newPasses(n, 1, recipe{lanes: all.lanes, leaf: leaf, merges: merges})}
+			checkAgainstGonum(t, n, 1, map[string]transformer{fmt.Sprint(level, " leaf ", leaf.radix): p})
+		}
+		for _, leaf := range all.leaves {
+			for _, m := range all.merges {
+				check(leaf, all.merges[2], m, m)
+			}
+		}
+	}
+}
+
+// A transform of a few impulses is a sum of roots, which checks a size too large
+// for gonum to be quick.
+func TestLargeSizes(t *testing.T) {
+	for _, n := range []int{1 << 20, 531441} {
+		src, dst, want := make([]complex64, n), make([]complex64, n), make([]complex128, n)
+		for _, j := range []int{n/3 + 1, n - 7} {
+			src[j] = 1 + 2i
+			for k := range want {
+				want[k] += (1 + 2i) * root(j*k%n, n)
+			}
+		}
+		p, err := NewPlan(n, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := p.Forward(dst, src); err != nil {
+			t.Fatal(err)
+		}
+		checkClose(t, "forward", dst, want, 1)
+	}
+}
+
+func TestLargeSizesAreVectorised(t *testing.T) {
+	// A recipe for n extends to 2n, 3n and 5n, so the small sizes prove the rest.
+	for _, level := range simd.Levels()[1:] {
+		for _, n := range sizesUpTo(1 << 10) {
+			if n > 128 && len(recipes(n, routinesFor[simd.AVX2:level+1])) == 0 {
+				t.Errorf("%v has no vector routines for %d points", level, n)
+			}
+		}
+	}
+}
+
+func TestThreadsGiveTheSameBits(t *testing.T) {
+	for _, n := range []int{1 << 15, 1 << 16, 48000, 59049, 78125} {
+		all := make(map[string]transformer)
+		for _, level := range simd.Levels() {
+			src, want, got := noise(n), make([]complex64, n), make([]complex64, n)
+			one, _ := newPlan(n, 1, level)
+			many, _ := newPlan(n, 3, level)
+			if err := errors.Join(one.Forward(want, src), many.Forward(got, src)); err != nil {
+				t.Fatal(err)
+			}
+			if many.passes.threads < 2 || !slices.Equal(got, want) {
+				t.Errorf("%v, %d points: %d threads do not match one", level, n, many.passes.threads)
+			}
+			all[level.String()] = many
+		}
+		checkAgainstGonum(t, n, 0, all)
+	}
+}
+
+func TestConcurrentCalls(t *testing.T) {
+	const n = 1125 // needs scratch space
+	p, _ := NewPlan(n, 0)
+	var calls sync.WaitGroup
+	for i := range 4 {
+		src, want, got := noise(n + i)[:n], make([]complex64, n), make([]complex64, n)
+		if err := p.Forward(want, src); err != nil {
+			t.Fatal(err)
+		}
+		calls.Go(func() {
+			for range 500 {
+				if err := p.Forward(got, src); err != nil || !slices.Equal(got, want) {
+					t.Errorf("a concurrent call gave another answer (error %v)", err)
+					return
+				}
+			}
+		})
+	}
+	calls.Wait()
+}
+
+func TestSmallCallsDoNotAllocate(t *testing.T) {
+	for _, n := range []int{1, 60, 625, 1000, 16384} {
+		p, _ := NewPlan(n, 0)
+		src, dst := noise(n), make([]complex64, n)
+		if allocs := testing.AllocsPerRun(100, func() { _ = p.Inverse(dst, src) }); allocs != 0 {
+			t.Errorf("%d points: %v allocations a call", n, allocs)
+		}
 	}
 }
 
@@ -150,5 +265,21 @@ func TestRefusedBuffers(t *testing.T) {
 func TestTwiddle(t *testing.T) {
 	for k, want := range map[int]complex128{0: 1, 2: -1i, -2: 1i, 4: -1, 8e8 + 2: -1i} {
 		checkClose(t, "twiddle", []complex64{Twiddle(k, 8)}, []complex128{want}, 1)
+	}
+}
+
+func BenchmarkForward(b *testing.B) {
+	for _, n := range []int{64, 1000, 1024, 4096, 16384, 1 << 20} {
+		src, dst := noise(n), make([]complex64, n)
+		all := implementations(b, n)
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			b.Run(fmt.Sprintf("n=%d/path=%s", n, name), func(b *testing.B) {
+				p := all[name]
+				for b.Loop() {
+					_ = p.Forward(dst, src)
+				}
+				b.ReportMetric(Flops(n)*float64(b.N)/b.Elapsed().Seconds(), "flop/s")
+			})
+		}
 	}
 }

@@ -28,8 +28,8 @@ func (p *PlainPlan) Len() int { return len(p.twiddles) }
 
 // Forward is the plain twin of [Plan.Forward].
 func (p *PlainPlan) Forward(dst, src []complex64) error {
-	if err := checkBuffers(p.Len(), dst, src); err != nil {
-		return err
+	if !usable(p.Len(), dst, src) {
+		return bufferError(p.Len(), dst, src)
 	}
 	p.transform(dst, src, 1, p.factors)
 	return nil

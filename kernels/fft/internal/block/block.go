@@ -1,0 +1,25 @@
+// Package block defines the layout of the FFT's intermediate data, on which the
+// planner and the generated routines must agree.
+//
+// A block is as many consecutive points as a vector has lanes: a vector of real
+// parts, and then a vector of imaginary parts.
+package block
+
+// Point returns which of a block's points is in the given lane. The order is the
+// one that shuffles within 128 bits make from complex numbers, and back again.
+func Point(lanes, lane int) int {
+	return lane/4*2 + lane%2 + lane/2%2*lanes/2
+}
+
+// Starts returns the first point of each block that covers n ≥ lanes points. If
+// the blocks do not come out even, the last overlaps the one before it.
+func Starts(lanes, n int) []int {
+	starts := make([]int, Count(lanes, n))
+	for i := range starts {
+		starts[i] = min(i*lanes, n-lanes)
+	}
+	return starts
+}
+
+// Count returns the number of blocks that cover n points.
+func Count(lanes, n int) int { return (n + lanes - 1) / lanes }

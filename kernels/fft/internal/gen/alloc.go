@@ -1,0 +1,247 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// packedLanes marks a routine that holds one complex number in a register.
+const packedLanes = 2
+
+// An allocator turns a graph into instructions. avo cannot spill, and a large
+// radix has more live values than there are registers, so it assigns the vector
+// registers itself and evicts the value whose next use is furthest off.
+type allocator struct {
+	lanes     int
+	constants constantPool
+	resolve   func(address) operand.Mem
+
+	holds     []*node               // by register; nil if free
+	uses      map[*node][]int       // positions in the graph that have yet to read a value
+	spilled   map[*node]operand.Mem // values that have a copy on the stack
+	freeSlots []operand.Mem
+	frame     reg.GPVirtual // the start of the slots, aligned
+	slots     int
+	current   *node
+	position  int
+	emitted   int // vector instructions
+}
+
+// newAllocator emits the prologue that aligns the routine's spill slots.
+func newAllocator(lanes, registers int, constants constantPool) *allocator {
+	a := &allocator{
+		lanes: lanes, constants: constants, holds: make([]*node, registers), frame: build.GP64(),
+		uses: make(map[*node][]int), spilled: make(map[*node]operand.Mem),
+	}
+	build.MOVQ(reg.RSP, a.frame)
+	build.ORQ(operand.U8(a.slotSize()-1), a.frame)
+	return a
+}
+
+func (a *allocator) slotSize() int { return 4 * max(a.lanes, 4) }
+
+func (a *allocator) newSlot() operand.Mem {
+	if a.slots == 0 {
+		build.AllocLocal(a.slotSize()) // what alignment may skip
+	}
+	build.AllocLocal(a.slotSize())
+	a.slots++
+	return operand.Mem{Base: a.frame, Disp: 1 + (a.slots-1)*a.slotSize()}
+}
+
+func (a *allocator) vector(number int) reg.Register {
+	size := map[int]reg.Spec{16: reg.S128, 32: reg.S256, 64: reg.S512}[a.slotSize()]
+	return reg.Vector.Lookup(reg.Index(number), size)
+}
+
+// emit writes g's instructions, and returns how many they are.
+func (a *allocator) emit(g *graph, resolve func(address) operand.Mem) int {
+	a.resolve = resolve
+	for i, n := range g.nodes {
+		for _, arg := range n.args {
+			a.uses[arg] = append(a.uses[arg], i)
+		}
+	}
+	for a.position, a.current = range g.nodes {
+		switch n := a.current; n.op {
+		case opStore:
+			a.move(a.inRegister(n.args[0]), resolve(n.at))
+			a.release()
+		case opMulAdd, opMulSub:
+			a.fused(n)
+		default:
+			a.binary(n)
+		}
+	}
+	return a.emitted
+}
+
+func (a *allocator) binary(n *node) {
+	left, right := n.args[0], n.args[1]
+	if (n.op == opAdd || n.op == opMul) && !a.held(left) && a.held(right) {
+		left, right = right, left
+	}
+	x, y := a.inRegister(left), a.anywhere(right)
+	if !slices.ContainsFunc(n.args, func(arg *node) bool { return a.held(arg) && a.lastUse(arg) }) {
+		a.makeRoom() // now, or a spill could take the slot that y is in
+	}
+	a.release()
+	dst := a.assign(n)
+	a.emitted++
+	switch n.op {
+	case opAdd:
+		build.VADDPS(y, x, dst)
+	case opSub:
+		build.VSUBPS(y, x, dst)
+	case opMul:
+		build.VMULPS(y, x, dst)
+	case opShuffle:
+		build.VSHUFPS(operand.U8(n.imm), y, x, dst)
+	case opZipLow:
+		build.VUNPCKLPS(y, x, dst)
+	case opZipHigh:
+		build.VUNPCKHPS(y, x, dst)
+	case opUnzip:
+		if a.lanes == 8 {
+			build.VPERM2F128(operand.U8(0x20+0x11*n.imm), y, x, dst)
+		} else {
+			build.VSHUFF32X4(operand.U8(0x88+0x55*n.imm), y, x, dst)
+		}
+	}
+}
+
+// fused emits a multiply-add, which overwrites one of its operands.
+func (a *allocator) fused(n *node) {
+	left, right, addend := n.args[0], n.args[1], n.args[2]
+	overAddend, overLeft := build.VFMADD231PS, build.VFMADD132PS
+	if n.op == opMulSub {
+		overAddend, overLeft = build.VFNMADD231PS, build.VFNMADD132PS
+	}
+	x, c, y := a.inRegister(left), a.inRegister(addend), a.anywhere(right)
+	a.emitted++
+	switch {
+	case a.lastUse(addend):
+		overAddend(y, x, c)
+		a.holds[slices.Index(a.holds, addend)] = n
+	case a.lastUse(left):
+		overLeft(y, c, x)
+		a.holds[slices.Index(a.holds, left)] = n
+	default:
+		dst := a.assign(n)
+		a.move(c, dst)
+		overAddend(y, x, dst)
+	}
+	a.release()
+}
+
+func (a *allocator) held(n *node) bool { return slices.Contains(a.holds, n) }
+
+func (a *allocator) lastUse(n *node) bool { return slices.Max(a.uses[n]) == a.position }
+
+// readOnly reports whether n can be read again from where it first came. Data
+// cannot, since a store may have replaced it.
+func readOnly(n *node) bool {
+	return n.op == opConstant || n.op == opLoad && n.at.space != input
+}
+
+// home returns where in memory a value that no register holds is.
+func (a *allocator) home(n *node) operand.Mem {
+	if slot, ok := a.spilled[n]; ok {
+		return slot
+	}
+	if n.op == opConstant {
+		return a.constants.at(n.k)
+	}
+	return a.resolve(n.at)
+}
+
+func (a *allocator) inRegister(n *node) reg.Register {
+	if r := slices.Index(a.holds, n); r >= 0 {
+		return a.vector(r)
+	}
+	dst := a.assign(n)
+	a.move(a.home(n), dst)
+	return dst
+}
+
+// anywhere returns n as a memory operand, unless a register is better.
+func (a *allocator) anywhere(n *node) operand.Op {
+	narrow := a.lanes == packedLanes && n.op == opLoad // an operand would read too far
+	if a.held(n) || narrow || !a.lastUse(n) && (!readOnly(n) || slices.Contains(a.holds, nil)) {
+		return a.inRegister(n)
+	}
+	return a.home(n)
+}
+
+func (a *allocator) move(from, to operand.Op) {
+	a.emitted++
+	switch {
+	case !operand.IsMem(from) && !operand.IsMem(to):
+		build.VMOVAPS(from, to)
+	case a.lanes == packedLanes && !a.isWide(from) && !a.isWide(to):
+		build.VMOVSD(from, to)
+	default:
+		build.VMOVUPS(from, to)
+	}
+}
+
+// isWide reports whether op is a spill slot or a constant, which fill a register.
+func (a *allocator) isWide(op operand.Op) bool {
+	m, ok := op.(operand.Mem)
+	return ok && (m.Base == a.frame || m.Base == reg.StaticBase)
+}
+
+// assign gives n a register.
+func (a *allocator) assign(n *node) reg.Register {
+	a.makeRoom()
+	r := slices.Index(a.holds, nil)
+	a.holds[r] = n
+	return a.vector(r)
+}
+
+// makeRoom sees that a register is free, sparing the current node's arguments.
+func (a *allocator) makeRoom() {
+	if slices.Contains(a.holds, nil) {
+		return
+	}
+	needsStore := func(n *node) bool {
+		_, spilled := a.spilled[n]
+		return !spilled && !readOnly(n)
+	}
+	register, furthest := 0, 0
+	for r, n := range a.holds {
+		distance := a.uses[n][0] - a.position
+		if !needsStore(n) {
+			distance *= 8
+		}
+		if distance > furthest {
+			register, furthest = r, distance
+		}
+	}
+	if n := a.holds[register]; needsStore(n) {
+		if len(a.freeSlots) == 0 {
+			a.freeSlots = append(a.freeSlots, a.newSlot())
+		}
+		a.spilled[n], a.freeSlots = a.freeSlots[0], a.freeSlots[1:]
+		a.move(a.vector(register), a.spilled[n])
+	}
+	a.holds[register] = nil
+}
+
+// release frees what the current node was the last to read.
+func (a *allocator) release() {
+	for _, n := range a.current.args {
+		if a.uses[n] = a.uses[n][1:]; len(a.uses[n]) > 0 {
+			continue
+		}
+		if r := slices.Index(a.holds, n); r >= 0 {
+			a.holds[r] = nil
+		}
+		if slot, ok := a.spilled[n]; ok {
+			a.freeSlots = append(a.freeSlots, slot)
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+// An assembler is the backend for x86. It writes the loops and the addressing,
+// and leaves each loop's body to an allocator.
+type assembler struct {
+	width     avogen.Width
+	constants constantPool
+}
+
+// start begins a routine. Spills can outgrow what a NOSPLIT frame may hold.
+func (s assembler) start(name string, lanes int, signature string) (string, *allocator) {
+	name = fmt.Sprintf("%sx%d%v", name, lanes, s.width)
+	build.TEXT(name, 0, "func"+signature)
+	build.Pragma("noescape")
+	return name, newAllocator(lanes, s.width.Registers(), s.constants)
+}
+
+func (s assembler) whole(shape wholeShape, dir direction) (string, int) {
+	name, a := s.start(fmt.Sprint("whole", dir, shape.n), shape.lanes, wholeSignature)
+	pointers := [...]reg.Register{input: avogen.Arg("src"), output: avogen.Arg("dst")}
+	cost := a.emit(wholeGraph(shape, dir), func(at address) operand.Mem { return avogen.At(pointers[at.space], 4*at.offset) })
+	if shape.lanes > 4 {
+		build.VZEROUPPER()
+	}
+	build.RET()
+	return name, cost
+}
+
+func (s assembler) leaf(shape leafShape, dir direction) (string, int) {
+	name, a := s.start(shape.name(dir), shape.lanes, leafSignature)
+	work, src, table, groups := avogen.Arg("work"), avogen.Arg("src"), avogen.Arg("table"), avogen.Arg("groups")
+	in := newLegs(build.GP64(), "stride")
+	var factor operand.Mem
+	if dir == inverse {
+		factor = a.newSlot()
+		build.Load(build.Param("scale"), reg.X0)
+		build.VBROADCASTSS(reg.X0, a.vector(0))
+		build.VMOVUPS(a.vector(0), factor)
+	}
+
+	build.Label("group")
+	lookUp(table, 0, src, in.bases[0])
+	column, row := -1, build.GP64()
+	cost := a.emit(leafGraph(shape, dir), func(at address) operand.Mem {
+		switch at.space {
+		case scale:
+			return factor
+		case rows:
+			if at.leg != column {
+				column, row = at.leg, build.GP64()
+				build.MOVL(avogen.At(table, 4*(1+column)), row.As32())
+			}
+			return avogen.At(work, 4*at.offset).Idx(row, 4)
+		}
+		return in.at(at)
+	})
+	advance(table, 1+shape.columns())
+	repeat("group", groups)
+	avogen.Return()
+	return name, cost
+}
+
+func (s assembler) merge(lanes, radix int) (string, int) {
+	name, a := s.start(fmt.Sprint("merge", radix), lanes, mergeSignature)
+	work, count := avogen.Arg("work"), avogen.Arg("count")
+	in := newLegs(build.GP64(), "stride")
+	size := build.GP64()
+	build.IMUL3Q(operand.U8(radix), in.stride, size)
+
+	build.Label("transform")
+	w, blocks := avogen.Arg("twiddles"), avogen.Arg("blocks")
+	build.MOVQ(work, in.bases[0])
+	build.Label("block")
+	cost := a.emit(mergeGraph(lanes, radix), func(at address) operand.Mem {
+		if at.space == twiddles {
+			return avogen.At(w, 4*at.offset)
+		}
+		return in.at(at)
+	})
+	advance(in.bases[0], 2*lanes)
+	advance(w, 2*lanes*(radix-1))
+	repeat("block", blocks)
+	build.ADDQ(size, work)
+	repeat("transform", count)
+	avogen.Return()
+	return name, cost
+}
+
+func (s assembler) last(lanes, radix int, dir direction) (string, int) {
+	name, a := s.start(fmt.Sprint("last", dir, radix), lanes, lastSignature)
+	w, table, blocks := avogen.Arg("twiddles"), avogen.Arg("table"), avogen.Arg("blocks")
+	in, out := newLegs(avogen.Arg("work"), "stride"), newLegs(build.GP64(), "dstStride")
+
+	build.Label("block")
+	lookUp(table, 0, avogen.Arg("dst"), out.bases[0])
+	cost := a.emit(lastGraph(lanes, radix, dir), func(at address) operand.Mem {
+		switch at.space {
+		case twiddles:
+			return avogen.At(w, 4*at.offset)
+		case output:
+			return out.at(at)
+		}
+		return in.at(at)
+	})
+	advance(in.bases[0], 2*lanes)
+	advance(w, 2*lanes*(radix-1))
+	advance(table, 1)
+	repeat("block", blocks)
+	avogen.Return()
+	return name, cost
+}
+
+// lookUp points dst at as many floats past base as a table's entry says.
+func lookUp(table reg.Register, entry int, base reg.Register, dst reg.GPVirtual) {
+	build.MOVL(avogen.At(table, 4*entry), dst.As32())
+	build.LEAQ(avogen.At(base, 0).Idx(dst, 4), dst)
+}
+
+// advance moves a pointer on by a number of 32-bit words.
+func advance(pointer reg.Register, words int) { build.ADDQ(operand.U32(4*words), pointer) }
+
+func repeat(label string, counter reg.Register) {
+	build.DECQ(counter)
+	build.JNZ(operand.LabelRef(label))
+}
+
+// legs addresses the equally spaced legs of a butterfly within one turn of a
+// loop. Scaled indexing reaches five legs from each base register.
+type legs struct {
+	bases           []reg.GPVirtual
+	stride, stride3 reg.GPVirtual // in bytes
+}
+
+func newLegs(base reg.GPVirtual, strideParam string) *legs {
+	l := &legs{[]reg.GPVirtual{base}, avogen.Arg(strideParam), build.GP64()}
+	build.SHLQ(operand.U8(2), l.stride)
+	build.LEAQ(avogen.At(l.stride, 0).Idx(l.stride, 2), l.stride3)
+	return l
+}
+
+func (l *legs) at(a address) operand.Mem {
+	const reach = 5
+	for len(l.bases) <= a.leg/reach {
+		next := build.GP64()
+		build.LEAQ(avogen.At(l.bases[len(l.bases)-1], 0).Idx(l.stride, 4), next)
+		build.ADDQ(l.stride, next)
+		l.bases = append(l.bases, next)
+	}
+	m := avogen.At(l.bases[a.leg/reach], 4*a.offset)
+	switch step := a.leg % reach; step {
+	case 0:
+		return m
+	case 3:
+		return m.Idx(l.stride3, 1)
+	default:
+		return m.Idx(l.stride, uint8(step))
+	}
+}
+
+// A constantPool holds each constant once.
+type constantPool map[pattern]operand.Mem
+
+func (p constantPool) at(k pattern) operand.Mem {
+	if _, ok := p[k]; !ok {
+		p[k] = build.GLOBL(fmt.Sprint("constant", len(p)), attr.RODATA|attr.NOPTR)
+		for i := 0; i < len(k); i += 2 {
+			build.DATA(4*i, operand.U64(uint64(math.Float32bits(k[i+1]))<<32|uint64(math.Float32bits(k[i]))))
+		}
+	}
+	return p[k]
+}

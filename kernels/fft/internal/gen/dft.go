@@ -1,0 +1,155 @@
+package main
+
+import (
+	"math"
+	"math/cmplx"
+)
+
+// A value is the complex number factor·(re + i·im) in each lane. The factor is
+// real or imaginary, and costs nothing until the next sum turns it into a fused
+// multiply-add. A packed value has no im: re holds both parts, side by side.
+type value struct {
+	re, im *node
+	factor complex128
+}
+
+func (v value) times(k complex128) value { return value{v.re, v.im, v.factor * k} }
+
+// add returns a + b. The sum has factor 1 if either term has, so each output of
+// a transform does, since each includes the first input.
+func (g *graph) add(a, b value) value {
+	if a.factor != 1 && (b.factor == 1 || cmplx.Abs(b.factor) > cmplx.Abs(a.factor)) {
+		a, b = b, a
+	}
+	ratio := b.factor / a.factor
+	x, y := real(ratio), imag(ratio)
+	switch packed := a.im == nil; {
+	case packed && y == 0:
+		return value{g.addScaled(a.re, x, b.re), nil, a.factor}
+	case packed && y < 0:
+		return value{g.do(opMulSub, g.swap(b.re), g.constant(y, -y), a.re), nil, a.factor}
+	case packed:
+		return value{g.do(opMulAdd, g.swap(b.re), g.constant(-y, y), a.re), nil, a.factor}
+	case y == 0:
+		return value{g.addScaled(a.re, x, b.re), g.addScaled(a.im, x, b.im), a.factor}
+	}
+	return value{g.addScaled(a.re, -y, b.im), g.addScaled(a.im, y, b.re), a.factor}
+}
+
+// butterfly returns a + b and a - b, in the order that frees registers soonest.
+func (g *graph) butterfly(a, b value) (sum, difference value) {
+	first := len(g.nodes)
+	sum, difference = g.add(a, b), g.add(a, b.times(-1))
+	if a.im != nil {
+		n := g.nodes[first:]
+		n[1], n[2] = n[2], n[1]
+	}
+	return sum, difference
+}
+
+// multiply returns v·w, neither of them packed.
+func (g *graph) multiply(v, w value) value {
+	a, b := g.do(opMul, v.re, w.re), g.do(opMul, v.re, w.im)
+	return value{g.do(opMulSub, v.im, w.im, a), g.do(opMulAdd, v.im, w.re, b), v.factor * w.factor}
+}
+
+// root returns the parts of exp(-2πik/n). Rounding them to 40 bits
+// keeps the last bits of the host's sine out of the generated files.
+func root(k, n int) (cos, sin float64) {
+	round := func(x float64) float64 { return float64(int64(math.Round(x*0x1p40))) / 0x1p40 }
+	sin, cos = math.Sincos(-2 * math.Pi * float64(k%n) / float64(n))
+	return round(cos), round(sin)
+}
+
+// rotate returns v·exp(-2πik/n).
+func (g *graph) rotate(v value, k, n int) value {
+	if 4*k%n == 0 {
+		return v.times([]complex128{1, -1i, -1, 1i}[4*k/n%4])
+	}
+	cos, sin := root(k, n)
+	return g.add(v.times(complex(cos, 0)), v.times(complex(0, sin)))
+}
+
+// dft adds a forward transform of n points. To keep few values live it asks for
+// each input once, as late as it can, and gives up each output as early.
+func (g *graph) dft(n int, in func(j int) value, out func(k int, v value)) {
+	switch n {
+	case 1:
+		out(0, in(0))
+	case 2:
+		sum, difference := g.butterfly(in(0), in(1))
+		out(0, sum)
+		out(1, difference)
+	case 3, 5:
+		g.oddDFT(n, in, out)
+	default:
+		g.compositeDFT(n, in, out)
+	}
+}
+
+// oddDFT pairs input j with n-j, whose roots are conjugates, and likewise the outputs.
+func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
+	sums, differences := make([]value, n/2+1), make([]value, n/2+1)
+	for j := 1; j <= n/2; j++ {
+		sums[j], differences[j] = g.butterfly(in(j), in(n-j))
+	}
+	first := in(0)
+	total := first
+	for _, sum := range sums[1:] {
+		total = g.add(total, sum)
+	}
+	out(0, total)
+	for k := 1; k <= n/2; k++ {
+		even, odd := first, value{}
+		for j := 1; j <= n/2; j++ {
+			cos, sin := root(j*k, n)
+			even = g.add(even, sums[j].times(complex(cos, 0)))
+			if term := differences[j].times(complex(0, sin)); j == 1 {
+				odd = term
+			} else {
+				odd = g.add(odd, term)
+			}
+		}
+		sum, difference := g.butterfly(even, odd)
+		out(k, sum)
+		out(n-k, difference)
+	}
+}
+
+// compositeDFT does p transforms of q points and then q of p points: with Good
+// and Thomas's indexing if p and q are coprime, and otherwise with Cooley and
+// Tukey's, which needs rotations in between.
+func (g *graph) compositeDFT(n int, in func(j int) value, out func(k int, v value)) {
+	p := 2
+	for n%p != 0 {
+		p++
+	}
+	if n%4 == 0 && n > 8 {
+		p = 4
+	}
+	q := n / p
+	coprime := q%p != 0 && (p != 4 || q%2 != 0)
+
+	inner := make([]value, n)
+	for j := range p {
+		start := j
+		if coprime {
+			start = j * q
+		}
+		g.dft(q, func(i int) value { return in((start + i*p) % n) }, func(k int, v value) { inner[j*q+k] = v })
+	}
+	for k := range q {
+		g.dft(p, func(j int) value {
+			if coprime {
+				return inner[j*q+k]
+			}
+			return g.rotate(inner[j*q+k], j*k, n)
+		}, func(i int, v value) {
+			index := k + i*q
+			for coprime && index%p != i {
+				index = (index + q) % n
+			}
+			out(index, v)
+		})
+	}
+}

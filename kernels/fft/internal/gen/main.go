@@ -1,0 +1,93 @@
+// Command gen writes package fft's routines: assembly for AVX2 and AVX-512, and
+// Go for other processors. Each routine is described once, as a graph of
+// straight-line arithmetic (dft.go, routines.go), and then printed in either
+// language (asm.go, alloc.go, golang.go).
+package main
+
+import (
+	"fmt"
+	"log"
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+// A family is the set of passes for one vector width. Its leaves must cover every
+// size that no whole routine or narrower family does.
+type family struct {
+	lanes               int
+	leaves, splitLeaves []int // radices of the first pass
+	merges              []int // radices of the others
+}
+
+var (
+	portable = family{1, nil, []int{3, 4, 5, 8}, []int{2, 3, 4, 5}}
+	vector   = map[avogen.Width]family{
+		avogen.AVX2:   {8, []int{8, 9, 10, 15, 16, 25, 27}, []int{16}, []int{2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16}},
+		avogen.AVX512: {16, []int{16}, nil, []int{2, 3, 4, 5, 6, 8, 9, 10, 16}},
+	}
+
+	portableWholes = []wholeShape{{1, 1, 0}, {2, 1, 0}, {3, 1, 0}, {4, 1, 0}, {5, 1, 0}}
+	vectorWholes   = []wholeShape{
+		{5, 2, 0}, {6, 2, 0}, {8, 4, 4}, {9, 2, 0}, {10, 2, 0}, {12, 4, 4}, {15, 2, 0}, {16, 4, 4}, {18, 2, 0},
+		{20, 4, 4}, {24, 4, 4}, {25, 4, 5}, {27, 2, 0}, {30, 4, 15}, {32, 8, 8}, {36, 4, 12}, {40, 8, 8}, {45, 4, 15},
+		{48, 8, 8}, {50, 8, 10}, {54, 8, 9}, {60, 8, 15}, {64, 8, 8}, {75, 8, 15}, {80, 8, 8}, {96, 8, 8}, {128, 8, 16},
+	}
+)
+
+// A backend prints routines in one language. Each method returns the routine's
+// name and its cost, in instructions for one turn of its loop.
+type backend interface {
+	whole(shape wholeShape, dir direction) (name string, cost int)
+	leaf(shape leafShape, dir direction) (name string, cost int)
+	merge(lanes, radix int) (name string, cost int)
+	last(lanes, radix int, dir direction) (name string, cost int)
+}
+
+// describe has b print the routines, and returns the Go literal that lists them.
+func describe(b backend, wholes []wholeShape, f family) string {
+	both := func(routine func(direction) (string, int)) (string, int) {
+		f, cost := routine(forward)
+		i, _ := routine(inverse)
+		return f + ", " + i, cost
+	}
+	s := "routines{\nwholes: map[int][2]wholeFunc{\n"
+	for _, shape := range wholes {
+		names, _ := both(func(dir direction) (string, int) { return b.whole(shape, dir) })
+		s += fmt.Sprintf("%d: {%s},\n", shape.n, names)
+	}
+	s += fmt.Sprintf("},\nlanes: %d,\nleaves: []leafRoutine{\n", f.lanes)
+	for i, radix := range slices.Concat(f.leaves, f.splitLeaves) {
+		shape := leafShape{f.lanes, radix, i >= len(f.leaves)}
+		names, cost := both(func(dir direction) (string, int) { return b.leaf(shape, dir) })
+		s += fmt.Sprintf("{%d, %d, %d, [2]leafFunc{%s}},\n", radix, shape.columns(), cost, names)
+	}
+	s += "},\nmerges: []mergeRoutine{\n"
+	for _, radix := range f.merges {
+		name, cost := b.merge(f.lanes, radix)
+		lasts, _ := both(func(dir direction) (string, int) { return b.last(f.lanes, radix, dir) })
+		s += fmt.Sprintf("{%d, %d, %s, [2]lastFunc{%s}},\n", radix, cost, name, lasts)
+	}
+	return s + "},\n}"
+}
+
+func main() {
+	table := "import \"github.com/cellbench/cellbench/internal/simd\"\n\nfunc init() {\n"
+	constants := make(constantPool)
+	avogen.Main("fft", func(w avogen.Width) {
+		var wholes []wholeShape
+		if w == avogen.AVX2 { // they fill no wider register
+			wholes = vectorWholes
+		}
+		table += fmt.Sprintf("routinesFor[simd.%v] = %s\n", w, describe(assembler{w, constants}, wholes, vector[w]))
+	})
+	if err := writeGo("zroutines_amd64.go", table+"}\n"); err != nil {
+		log.Fatal(err)
+	}
+
+	var code goPrinter
+	table = describe(&code, portableWholes, portable)
+	if err := writeGo("zportable.go", "var portableRoutines = "+table+"\n"+code.String()); err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,199 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/kernels/fft/internal/block"
+)
+
+// A direction is part of a routine's name. An inverse leaf is a forward one with
+// its outputs in reverse. It also exchanges real and imaginary parts, which turns
+// the forward merges and their twiddles into inverse ones, and the last pass
+// changes them back.
+type direction string
+
+const (
+	forward direction = "Forward"
+	inverse direction = "Inverse"
+)
+
+// output returns which output of the forward transform is output k in direction d.
+func (d direction) output(k, n int) int {
+	if d == inverse {
+		return (n - k) % n
+	}
+	return k
+}
+
+// The routines' parameters, which package fft documents.
+const (
+	wholeSignature = "(dst, src *float32)"
+	leafSignature  = "(work, src *float32, stride int, table *uint32, groups int, scale float32)"
+	mergeSignature = "(work, twiddles *float32, stride, blocks, count int)"
+	lastSignature  = "(dst, work, twiddles *float32, dstStride, stride int, table *uint32, blocks int)"
+)
+
+// A leafShape says what a leaf routine does in one turn of its loop.
+type leafShape struct {
+	lanes, radix int
+
+	// A split leaf separates real and imaginary parts as it loads, and so takes
+	// twice the columns and registers. That saves shuffles in a large radix.
+	split bool
+}
+
+func (s leafShape) name(dir direction) string {
+	if s.split {
+		return fmt.Sprint("splitLeaf", dir, s.radix)
+	}
+	return fmt.Sprint("leaf", dir, s.radix)
+}
+
+func (s leafShape) columns() int {
+	if s.split {
+		return s.lanes
+	}
+	return s.lanes / 2
+}
+
+// leaf transforms neighbouring columns of the input, whose points are at in. It
+// transposes the results to make a row of blocks from each column, which also
+// separates packed parts. Part 0 is the first vector of a block.
+func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) address, out func(column, block, part int, v *node)) {
+	results := make([]value, s.radix)
+	g.dft(s.radix, func(j int) value {
+		if !s.split {
+			return value{load(in(j)), nil, 1}
+		}
+		v := loadPair(in(j), s.lanes)
+		if s.lanes > 1 {
+			v.re, v.im = g.permute(opShuffle, 0x88, v.re, v.im), g.permute(opShuffle, 0xdd, v.re, v.im)
+		}
+		return v
+	}, func(k int, v value) { results[dir.output(k, s.radix)] = v })
+
+	for b, start := range block.Starts(s.lanes, s.radix) {
+		emit := func(column, part int, v *node) {
+			if dir == inverse {
+				v, part = g.do(opMul, v, factor), 1-part
+			}
+			out(column, b, part, v)
+		}
+		re, im := make([]*node, s.lanes), make([]*node, s.lanes)
+		for lane := range s.lanes {
+			v := results[start+block.Point(s.lanes, lane)]
+			re[lane], im[lane] = v.re, v.im
+		}
+		if !s.split {
+			g.transpose(re, func(lane int, v *node) { emit(lane/2, lane%2, v) })
+			continue
+		}
+		for part, square := range [][]*node{re, im} {
+			g.transpose(square, func(lane int, v *node) { emit(block.Point(s.lanes, lane), part, v) })
+		}
+	}
+}
+
+// loadPair reads two consecutive vectors.
+func loadPair(at address, lanes int) value { return value{load(at), load(at.plus(lanes)), 1} }
+
+// storePoints writes a block as complex numbers.
+func (g *graph) storePoints(at address, lanes int, dir direction, v value) {
+	if dir == inverse {
+		v.re, v.im = v.im, v.re
+	}
+	if lanes > 1 {
+		v.re, v.im = g.do(opZipLow, v.re, v.im), g.do(opZipHigh, v.re, v.im)
+	}
+	g.store(at, v.re)
+	g.store(at.plus(lanes), v.im)
+}
+
+// merge transforms one block from each leg, after its twiddles.
+func (g *graph) merge(lanes, radix int, out func(k int, v value)) {
+	g.dft(radix, func(j int) value {
+		v := loadPair(address{input, j, 0}, lanes)
+		if j == 0 {
+			return v
+		}
+		return g.multiply(v, loadPair(address{twiddles, 0, 2 * lanes * (j - 1)}, lanes))
+	}, out)
+}
+
+func leafGraph(s leafShape, dir direction) *graph {
+	g := newGraph()
+	g.leaf(s, dir, load(address{space: scale}),
+		func(j int) address { return address{input, j, 0} },
+		func(column, b, part int, v *node) { g.store(address{rows, column, (2*b + part) * s.lanes}, v) })
+	return g
+}
+
+// mergeGraph works in place. That is safe because every output needs every
+// input, so all the loads come before the first store.
+func mergeGraph(lanes, radix int) *graph {
+	g := newGraph()
+	g.merge(lanes, radix, func(k int, v value) {
+		g.store(address{input, k, 0}, v.re)
+		g.store(address{input, k, lanes}, v.im)
+	})
+	return g
+}
+
+func lastGraph(lanes, radix int, dir direction) *graph {
+	g := newGraph()
+	g.merge(lanes, radix, func(k int, v value) { g.storePoints(address{output, k, 0}, lanes, dir, v) })
+	return g
+}
+
+// A wholeShape is a size that one routine transforms whole. With fewer than four
+// lanes it takes one point at a time, and has no leaf.
+type wholeShape struct{ n, lanes, leafRadix int }
+
+func wholeGraph(s wholeShape, dir direction) *graph {
+	g := newGraph()
+	factor := g.constant(1 / float64(s.n))
+	if s.lanes >= 4 {
+		g.leafAndLast(s, dir, factor)
+		g.prune()
+		return g
+	}
+	g.dft(s.n, func(j int) value {
+		if s.lanes == packedLanes {
+			return value{load(address{input, 0, 2 * j}), nil, 1}
+		}
+		return loadPair(address{input, 0, 2 * j}, 1)
+	}, func(k int, v value) {
+		for i, part := range []*node{v.re, v.im}[:packedLanes/s.lanes] {
+			if dir == inverse {
+				part = g.do(opMul, part, factor)
+			}
+			g.store(address{output, 0, 2*dir.output(k, s.n) + i}, part)
+		}
+	})
+	return g
+}
+
+// leafAndLast is both passes of a transform, with the rows kept in registers.
+func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
+	shape, columns := leafShape{s.lanes, s.leafRadix, false}, s.n/s.leafRadix
+	type place struct{ column, block, part int }
+	rows := make(map[place]*node)
+	for _, first := range block.Starts(shape.columns(), columns) {
+		g.leaf(shape, dir, factor,
+			func(j int) address { return address{input, 0, 2 * (j*columns + first)} },
+			func(column, b, part int, v *node) { rows[place{first + column, b, part}] = v })
+	}
+	for b, start := range block.Starts(s.lanes, s.leafRadix) {
+		g.dft(columns, func(j int) value {
+			v := value{rows[place{j, b, 0}], rows[place{j, b, 1}], 1}
+			if j == 0 {
+				return v
+			}
+			re, im := make([]float64, s.lanes), make([]float64, s.lanes)
+			for lane := range s.lanes {
+				re[lane], im[lane] = root(j*(start+block.Point(s.lanes, lane)), s.n)
+			}
+			return g.multiply(v, value{g.constant(re...), g.constant(im...), 1})
+		}, func(k int, v value) { g.storePoints(address{output, 0, 2 * (k*s.leafRadix + start)}, s.lanes, dir, v) })
+	}
+}

@@ -1,0 +1,127 @@
+package fft
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/fft/internal/block"
+)
+
+const (
+	// batchFloats is how much data goes through all the early merges at a time.
+	// It leaves half of a 32 KiB level 1 cache to the twiddles.
+	batchFloats = 4096
+
+	// threadGrain is the fewest points that pay for a thread.
+	threadGrain = 1 << 14
+)
+
+// passes is a recipe with its tables: all that a staged transform needs.
+type passes struct {
+	lanes   int
+	threads int
+	scale   float32
+
+	leaf      leafRoutine
+	srcStride int
+	groups    int
+	leafTable []uint32
+
+	merges []merge // all but the last
+
+	last      merge
+	dstStride int
+	lastTable []uint32
+
+	scratch *sync.Pool // of *float32, if the work does not fit in the output
+}
+
+// A merge is one pass after the leaf.
+type merge struct {
+	mergeRoutine
+	stride   int // floats in a leg
+	blocks   int // in a leg
+	count    int // transforms that the pass makes
+	batch    int // how many of them to make at a time
+	twiddles []float32
+}
+
+func newPasses(n, threads int, r recipe) *passes {
+	var merges []merge
+	var starts []uint32
+	roots, points := newRoots(n), r.leaf.radix
+	for _, routine := range r.merges {
+		starts = blockStarts(r.lanes, r.leaf.radix, points)
+		points *= routine.radix
+		m := merge{mergeRoutine: routine, stride: 2 * r.lanes * len(starts), blocks: len(starts), count: n / points}
+		m.batch = max(batchFloats/(m.stride*m.radix), 1)
+		m.fillTwiddles(r.lanes, starts, roots)
+		merges = append(merges, m)
+	}
+	for i := range starts {
+		starts[i] *= 2 // from points to floats
+	}
+
+	columns, last := n/r.leaf.radix, merges[len(merges)-1]
+	p := &passes{
+		lanes: r.lanes, threads: parallel.Threads(threads, n, threadGrain), scale: 1 / float32(n),
+		leaf: r.leaf, srcStride: 2 * columns, groups: block.Count(r.leaf.columns, columns),
+		leafTable: leafTable(r.leaf.columns, merges),
+		merges:    merges[:len(merges)-1],
+		last:      last, dstStride: 2 * n / last.radix, lastTable: starts,
+	}
+	if r.overlaps() {
+		p.scratch = &sync.Pool{New: func() any { return &make([]float32, last.stride*last.radix)[0] }}
+	}
+	return p
+}
+
+// blockStarts returns the first point of each block of a leg that is made of rows.
+func blockStarts(lanes, rowPoints, legPoints int) []uint32 {
+	row := block.Starts(lanes, rowPoints)
+	starts := make([]uint32, 0, legPoints/rowPoints*len(row))
+	for first := 0; first < legPoints; first += rowPoints {
+		for _, start := range row {
+			starts = append(starts, uint32(first+start))
+		}
+	}
+	return starts
+}
+
+// fillTwiddles lays the twiddles out in the order that the pass reads them.
+func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
+	m.twiddles = make([]float32, m.stride*(m.radix-1))
+	rest := m.twiddles
+	for _, start := range starts {
+		for lane := range lanes {
+			step := (int(start) + block.Point(lanes, lane)) * m.count
+			for leg := 1; leg < m.radix; leg++ {
+				w, i := roots.at(leg*step), 2*lanes*(leg-1)+lane
+				rest[i], rest[i+lanes] = real(w), imag(w)
+			}
+		}
+		rest = rest[2*lanes*(m.radix-1):]
+	}
+}
+
+// leafTable sends each column, in groups of width, to the row whose number has
+// the same digits in reverse.
+func leafTable(width int, merges []merge) []uint32 {
+	rowOf := []uint32{0}
+	for _, m := range slices.Backward(merges) {
+		lower := rowOf
+		rowOf = slices.Grow(rowOf, (m.radix-1)*len(lower))
+		for digit := 1; digit < m.radix; digit++ {
+			for _, row := range lower {
+				rowOf = append(rowOf, row+uint32(digit*m.stride))
+			}
+		}
+	}
+	groups := block.Starts(width, len(rowOf))
+	table := make([]uint32, 0, len(groups)*(1+width))
+	for _, first := range groups {
+		table = append(append(table, uint32(2*first)), rowOf[first:][:width]...)
+	}
+	return table
+}

@@ -1,0 +1,64 @@
+package fft
+
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/internal/simd"
+)
+
+//go:generate go run ./internal/gen
+
+// A direction indexes a pair of routines.
+type direction int
+
+const (
+	forward direction = iota
+	inverse
+)
+
+// The generated routines. Strides and table entries count floats, counts are at
+// least 1, and package block gives the layout of work and twiddles.
+type (
+	// A wholeFunc is a complete transform of one small size.
+	wholeFunc func(dst, src *float32)
+
+	// A leafFunc transforms groups of neighbouring columns of src. A group's
+	// entries in the table are where its columns start in src, and then where
+	// in work each one's row goes. Only the inverse applies scale.
+	leafFunc func(work, src *float32, stride int, table *uint32, groups int, scale float32)
+
+	// A mergeFunc combines transforms that lie stride apart into one, in place,
+	// for the given number of blocks of each. It does so count times, side by side.
+	mergeFunc func(work, twiddles *float32, stride, blocks, count int)
+
+	// A lastFunc is a single merge that writes complex numbers. The table says
+	// where in dst each block goes.
+	lastFunc func(dst, work, twiddles *float32, dstStride, stride int, table *uint32, blocks int)
+)
+
+type leafRoutine struct {
+	radix   int
+	columns int // in a group
+	cost    int // instructions for a group
+	run     [2]leafFunc
+}
+
+type mergeRoutine struct {
+	radix int
+	cost  int // instructions for a block of each leg
+	run   mergeFunc
+	last  [2]lastFunc
+}
+
+// routines is what one level of vector instructions adds to those below it.
+type routines struct {
+	wholes map[int][2]wholeFunc
+	lanes  int
+	leaves []leafRoutine
+	merges []mergeRoutine
+}
+
+var routinesFor = [simd.AVX512 + 1]routines{simd.Portable: portableRoutines}
+
+// at returns &p[i], for the array that starts at p.
+func at[T float32 | uint32](p *T, i int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), 4*i)) }

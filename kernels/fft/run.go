@@ -1,0 +1,85 @@
+package fft
+
+import (
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/fft/internal/block"
+)
+
+// A run is one staged transform in progress.
+type run struct {
+	*passes
+	dir            direction
+	dst, work, src *float32
+}
+
+func (p *passes) transform(dir direction, dst, src *float32) {
+	r := run{p, dir, dst, dst, src}
+	if p.scratch != nil {
+		r.work = p.scratch.Get().(*float32)
+	}
+	if p.threads > 1 {
+		r.inParallel()
+	} else {
+		r.runLeaf(0, p.groups)
+		if len(p.merges) > 0 {
+			r.runMerges(len(p.merges)-1, 0, p.last.radix)
+		}
+		r.runLast(0, p.last.blocks)
+	}
+	if p.scratch != nil {
+		p.scratch.Put(r.work)
+	}
+}
+
+// runLeaf does the first pass for the groups from lo up to hi.
+func (r *run) runLeaf(lo, hi int) {
+	r.leaf.run[r.dir](r.work, r.src, r.srcStride, &r.leafTable[lo*(1+r.leaf.columns)], hi-lo, r.scale)
+}
+
+// runMerges makes the transforms from lo up to hi of one merge, and of all
+// before it that they need. Going depth first keeps the data in the cache.
+func (r *run) runMerges(level, lo, hi int) {
+	m := &r.merges[level]
+	for ; lo < hi; lo += m.batch {
+		count := min(m.batch, hi-lo)
+		if level > 0 {
+			r.runMerges(level-1, lo*m.radix, (lo+count)*m.radix)
+		}
+		m.run(at(r.work, lo*m.radix*m.stride), &m.twiddles[0], m.stride, m.blocks, count)
+	}
+}
+
+// runLast does the last pass for the blocks from lo up to hi.
+func (r *run) runLast(lo, hi int) {
+	m, offset := &r.last, 2*r.lanes*lo
+	m.last[r.dir](r.dst, at(r.work, offset), &m.twiddles[offset*(m.radix-1)], r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
+}
+
+// inParallel gives each thread whole transforms while there are enough to go
+// round, and a share of the blocks in the passes after that.
+func (r run) inParallel() {
+	r.share(r.groups, 1, r.runLeaf)
+	level := len(r.merges) - 1
+	for level > 0 && r.merges[level].count < 4*r.threads {
+		level--
+	}
+	r.share(r.merges[level].count, 1, func(lo, hi int) { r.runMerges(level, lo, hi) })
+	for _, m := range r.merges[level+1:] {
+		r.share(m.blocks, 1, func(lo, hi int) {
+			offset := 2 * r.lanes * lo
+			m.run(at(r.work, offset), &m.twiddles[offset*(m.radix-1)], m.stride, hi-lo, m.count)
+		})
+	}
+	// Blocks that overlap go to the same thread.
+	r.share(r.last.blocks, block.Count(r.lanes, r.leaf.radix), r.runLast)
+}
+
+// share calls do on ranges that cover [0, n) and start at multiples of align.
+func (r *run) share(n, align int, do func(lo, hi int)) {
+	parts := 8 * r.threads // so that a thread that is held up delays little
+	parallel.For(r.threads, parts, do, func(do func(lo, hi int), _, part int) {
+		if lo, hi := parallel.Split(n, align, parts, part); lo < hi {
+			do(lo, hi)
+		}
+	})
+}
