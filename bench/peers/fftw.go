@@ -1,0 +1,108 @@
+//go:build fftw
+
+// Kernel: fft
+// Install: libfftw3-dev from Debian, or fftw from conda-forge
+
+package main
+
+/*
+#cgo pkg-config: fftw3f
+#cgo LDFLAGS: -lfftw3f_threads
+#include <fftw3.h>
+
+static const char *fftwVersion(void) { return fftwf_version; }
+
+static void fftwExecute(int calls, fftwf_plan plan) {
+	while (calls--)
+		fftwf_execute(plan);
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/kernels/fft"
+)
+
+// fftwEffort returns the planner's flag, having set its time limit. A patient
+// search that runs out of time keeps its best plan so far, but for a large size
+// that would be an unmeasured guess.
+func fftwEffort(n int) C.uint {
+	if n > 1<<15 {
+		C.fftwf_set_timelimit(C.FFTW_NO_TIMELIMIT)
+		return C.FFTW_MEASURE
+	}
+	C.fftwf_set_timelimit(6) // seconds
+	return C.FFTW_PATIENT
+}
+
+func init() {
+	C.fftwf_init_threads()
+	var cases []duel.Case
+	for n := 1024; n <= 16384; n *= 2 {
+		c := fftCase("forward", n)
+		c.Paper = true
+		cases = append(cases, c)
+	}
+	for _, n := range []int{2, 4, 8, 15, 16, 32, 45, 60, 64, 81, 100, 128, 243, 256, 360, 512, 625, 1000, 1500, 2187, 3125, 6000, 10000,
+		1 << 15, 48000, 1 << 16, 163840, 1 << 18, 1e6, 1 << 20} {
+		cases = append(cases, fftCase("forward", n))
+	}
+	cases = append(cases, fftCase("inverse", 1000), fftCase("inverse", 1024), fftCase("inverse", 16384))
+	duel.Register(duel.Peer{Kernel: "fft", Version: C.GoString(C.fftwVersion()), Cases: cases})
+}
+
+// fftCase is one out-of-place transform. FFTW leaves its inverse unscaled, and
+// is not charged for the division.
+func fftCase(direction string, n int) duel.Case {
+	setup := func(threads int) duel.Pair {
+		plan, err := fft.NewPlan(n, threads)
+		if err != nil {
+			panic(err)
+		}
+		transform, sign, scale := plan.Forward, C.int(C.FFTW_FORWARD), float32(1)
+		if direction == "inverse" {
+			transform, sign, scale = plan.Inverse, C.FFTW_BACKWARD, 1/float32(n)
+		}
+		// FFTW keeps its pointers, so both sides use its memory.
+		memory := [...]*C.fftwf_complex{C.fftwf_alloc_complex(C.size_t(n + 8)), C.fftwf_alloc_complex(C.size_t(n + 8))}
+		aligned := func(p *C.fftwf_complex) []complex64 {
+			return unsafe.Slice((*complex64)(unsafe.Add(unsafe.Pointer(p), -uintptr(unsafe.Pointer(p))%64)), n)
+		}
+		pointer := func(x []complex64) *C.fftwf_complex { return (*C.fftwf_complex)(unsafe.Pointer(&x[0])) }
+		src, dst := aligned(memory[0]), aligned(memory[1])
+		C.fftwf_plan_with_nthreads(C.int(threads))
+		peer := C.fftwf_plan_dft_1d(C.int(n), pointer(src), pointer(dst), sign, fftwEffort(n))
+		copy(duel.Floats(src), duel.Random[float32](2*n, 1)) // planning overwrites it
+
+		return duel.Pair{
+			Ours:   func() { _ = transform(dst, src) }, // Check reports the error
+			Theirs: func(calls int) { C.fftwExecute(C.int(calls), peer) },
+			Check: func() error {
+				ours, theirs := make([]complex64, n), duel.Floats(dst)
+				if err := transform(ours, src); err != nil {
+					return err
+				}
+				for i := range theirs {
+					theirs[i] *= scale
+				}
+				return duel.Agree(duel.Floats(ours), theirs, 2e-6*math.Sqrt(float64(n))*float64(scale))
+			},
+			Close: func() {
+				C.fftwf_destroy_plan(peer)
+				for _, p := range memory {
+					C.fftwf_free(unsafe.Pointer(p))
+				}
+			},
+		}
+	}
+	c := duel.Case{Name: fmt.Sprintf("case=%s/n=%d", direction, n), Flops: fft.Flops(n), Setup: setup}
+	if n < 8192 { // a second thread only slows FFTW, and we start none
+		c.Threads = []int{1}
+	}
+	return c
+}
