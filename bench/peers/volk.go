@@ -32,7 +32,7 @@ static void bank(int calls, int threads, int dot, int filters, int samples, int 
 	lv_32fc_t *x = signals, *h = bank, *y = out;
 	long stride = dot ? samples + 2 * (taps - 1) : samples, outputs = samples + taps - 1;
 	while (calls--) {
-		if (threads == 1 || filters == 1) {
+		if (threads == 1) {
 			for (long f = 0; f < filters; f++)
 				filter(dot, samples, taps, x + f * stride, h + f * taps, y + f * outputs);
 			continue;
@@ -88,9 +88,13 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 		for i, v := range x.Data {
 			conjugated.Data[i] = complex(real(v), -imag(v))
 		}
+		team := threads
+		if filters == 1 || tdfir.Flops(filters, samples, taps) < 1e5 {
+			team = 1 // starting OpenMP would cost more than it gives
+		}
 		method := func(dot C.int, x, h tdfir.Matrix) func(int) {
 			return func(calls int) {
-				C.bank(C.int(calls), C.int(threads), dot, C.int(filters), C.int(samples), C.int(taps),
+				C.bank(C.int(calls), C.int(team), dot, C.int(filters), C.int(samples), C.int(taps),
 					unsafe.Pointer(&x.Data[0]), unsafe.Pointer(&h.Data[0]), unsafe.Pointer(&theirs.Data[0]))
 			}
 		}

@@ -82,7 +82,7 @@ func (w Width) Zero() reg.VecVirtual {
 	return v
 }
 
-// A Mask selects the first 32-bit lanes of a vector. It takes a mask register
+// A Mask selects 32-bit lanes of a vector. It takes a mask register
 // under AVX-512 and a vector register under AVX2.
 type Mask struct {
 	w   Width
@@ -91,9 +91,8 @@ type Mask struct {
 
 var laneNumbers *operand.Mem
 
-// FirstLanes returns the mask of the first n 32-bit lanes: none when n <= 0,
-// and all when the vector has no more. n must fit in 32 bits, and is preserved.
-func (w Width) FirstLanes(n reg.GPVirtual) Mask {
+// LaneNumbers addresses a constant vector of the 32-bit integers 0, 1, 2 and so on.
+func LaneNumbers() operand.Mem {
 	if laneNumbers == nil {
 		m := build.GLOBL("laneNumbers", attr.RODATA|attr.NOPTR)
 		for i := range AVX512.Lanes(4) {
@@ -101,17 +100,39 @@ func (w Width) FirstLanes(n reg.GPVirtual) Mask {
 		}
 		laneNumbers = &m
 	}
+	return *laneNumbers
+}
+
+// Splat returns a new vector with the low 32 bits of r in every lane.
+func (w Width) Splat(r reg.GPVirtual) reg.VecVirtual {
 	v := w.Vec()
 	if w == AVX2 {
-		build.VMOVD(n.As32(), v.AsX())
+		build.VMOVD(r.As32(), v.AsX())
 		build.VPBROADCASTD(v.AsX(), v)
-		build.VPCMPGTD(*laneNumbers, v, v)
-		return Mask{w, v}
+	} else {
+		build.VPBROADCASTD(r.As32(), v)
 	}
-	k := build.K()
-	build.VPBROADCASTD(n.As32(), v)
-	build.VPCMPGTD(*laneNumbers, v, k)
-	return Mask{w, k}
+	return v
+}
+
+// Less returns the mask of the lanes in which a < b, as signed 32-bit integers.
+func (w Width) Less(a operand.Op, b reg.VecVirtual) Mask { return w.less(a, b, w.Vec()) }
+
+// less may keep the mask in spare.
+func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
+	m := Mask{w, spare}
+	if w == AVX512 {
+		m.Reg = build.K()
+	}
+	build.VPCMPGTD(a, b, m.Reg)
+	return m
+}
+
+// FirstLanes returns the mask of the first n 32-bit lanes: none when n <= 0,
+// and all when the vector has no more. n must fit in 32 bits, and is preserved.
+func (w Width) FirstLanes(n reg.GPVirtual) Mask {
+	v := w.Splat(n)
+	return w.less(LaneNumbers(), v, v)
 }
 
 // Load reads the selected lanes into dst and zeroes the rest. The other lanes'

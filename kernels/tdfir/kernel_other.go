@@ -7,3 +7,7 @@ import "github.com/cellbench/cellbench/internal/simd"
 func blocks(_ simd.Level, y, window, h []complex64, n, origin, samples int) {
 	blocksPortable(y, window, h, n, origin, samples)
 }
+
+func short(_ simd.Level, out, signals, filters *Matrix, lo, hi int) {
+	plainRows(out, signals, filters, lo, hi)
+}

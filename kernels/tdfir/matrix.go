@@ -23,8 +23,13 @@ func New(rows, cols int) Matrix {
 // Row returns row i, sharing its elements.
 func (m Matrix) Row(i int) []complex64 { return m.Data[i*m.Cols:][:m.Cols:m.Cols] }
 
+func (m *Matrix) valid() bool {
+	overflow, n := bits.Mul(uint(m.Rows), uint(m.Cols))
+	return m.Rows|m.Cols >= 0 && overflow == 0 && n == uint(len(m.Data))
+}
+
 func (m *Matrix) check() error {
-	if overflow, n := bits.Mul(uint(m.Rows), uint(m.Cols)); m.Rows < 0 || m.Cols < 0 || overflow != 0 || n != uint(len(m.Data)) {
+	if !m.valid() {
 		return fmt.Errorf("%d elements do not make a %dx%d matrix", len(m.Data), m.Rows, m.Cols)
 	}
 	return nil
@@ -40,11 +45,11 @@ func NewOutput(signals, filters Matrix) (Matrix, error) {
 }
 
 func checkInputs(signals, filters *Matrix) error {
-	if err := signals.check(); err != nil {
-		return fmt.Errorf("signals: %w", err)
+	if !signals.valid() {
+		return fmt.Errorf("signals: %w", signals.check())
 	}
-	if err := filters.check(); err != nil {
-		return fmt.Errorf("filters: %w", err)
+	if !filters.valid() {
+		return fmt.Errorf("filters: %w", filters.check())
 	}
 	if signals.Rows != filters.Rows {
 		return fmt.Errorf("%d signals but %d filters: give one filter for each signal", signals.Rows, filters.Rows)
@@ -58,7 +63,7 @@ func checkInputs(signals, filters *Matrix) error {
 // checkShapes panics unless out is as NewOutput would make it.
 func checkShapes(out, signals, filters *Matrix) {
 	err := checkInputs(signals, filters)
-	if err == nil {
+	if err == nil && !out.valid() {
 		err = out.check()
 	}
 	if cols := signals.Cols + filters.Cols - 1; err == nil && (out.Rows != signals.Rows || out.Cols != cols) {

@@ -9,7 +9,11 @@ import (
 // ConvolvePlain is [Convolve] by the textbook loops, on one thread.
 func ConvolvePlain(out, signals, filters Matrix) {
 	checkShapes(&out, &signals, &filters)
-	for r := range out.Rows {
+	plainRows(&out, &signals, &filters, 0, out.Rows)
+}
+
+func plainRows(out, signals, filters *Matrix, lo, hi int) {
+	for r := lo; r < hi; r++ {
 		y, x := out.Row(r), signals.Row(r)
 		clear(y)
 		for k, h := range filters.Row(r) {

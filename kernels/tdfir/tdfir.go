@@ -27,48 +27,67 @@ import (
 // Convolve panics unless out has the shape that [NewOutput] gives. It must not
 // overlap the inputs.
 func Convolve(out, signals, filters Matrix, threads int) {
-	convolve(simd.Best, out, signals, filters, threads)
+	convolve(simd.Best, &out, &signals, &filters, threads)
 }
 
 // blockSizes is how many outputs each level's kernel computes at once.
 var blockSizes = [...]int{simd.Portable: 4, simd.AVX2: 20, simd.AVX512: 96}
 
-// grain is the least work that repays a thread, in complex multiply-adds.
-const grain = 1 << 15
+// Amounts of work, in complex multiply-adds.
+const (
+	grain     = 1 << 15 // the least that repays a thread
+	shortWork = 256     // up to this, a row is not worth padding
+)
 
-// A bank is one call of Convolve, cut into parts that are runs of blocks.
+// A bank is one call of Convolve, cut into parts that are runs of blocks, or of
+// rows when those are short.
 type bank struct {
 	out, signals, filters Matrix
 	level                 simd.Level
-	rowBlocks, parts      int
+	parts                 int
 }
 
-func convolve(level simd.Level, out, signals, filters Matrix, threads int) {
-	checkShapes(&out, &signals, &filters)
+func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
+	checkShapes(out, signals, filters)
 	if filters.Cols > signals.Cols {
 		signals, filters = filters, signals // the same sums, with shorter edges
 	}
-	size := blockSizes[level]
-	b := bank{out, signals, filters, level, (out.Cols + size - 1) / size, 1}
-	work := len(signals.Data) * filters.Cols
+	work := len(signals.Data) * max(filters.Cols, 4) // few taps leave it bound by memory
+	parts, do := 1, bank.longRows
 	if threads = parallel.Threads(threads, work, grain); threads > 1 {
 		// Spare parts let the threads even out when one is slow.
-		b.parts = threads * min(work/threads/grain, 16)
+		parts = threads * min(work/threads/grain, 16)
 	}
-	parallel.For(threads, b.parts, b, bank.part)
+	if signals.Cols*max(filters.Cols, 4) <= shortWork {
+		if do = bank.shortRows; parts == 1 {
+			short(level, out, signals, filters, 0, out.Rows)
+			return
+		}
+	}
+	parallel.For(threads, parts, bank{*out, *signals, *filters, level, parts}, do)
 }
 
-func (b bank) part(_, index int) {
+func (b bank) shortRows(_, index int) {
+	lo, hi := parallel.Split(b.out.Rows, 1, b.parts, index)
+	short(b.level, &b.out, &b.signals, &b.filters, lo, hi)
+}
+
+func (b bank) longRows(_, index int) {
 	edge := scratch.Get().(*[]complex64)
 	defer scratch.Put(edge)
 	size := blockSizes[b.level]
-	lo, hi := parallel.Split(b.out.Rows*b.rowBlocks, 1, b.parts, index)
+	rowBlocks := (b.out.Cols + size - 1) / size
+	lo, hi := parallel.Split(b.out.Rows*rowBlocks, 1, b.parts, index)
 	// Blocks from head up to tail read only samples that exist.
 	head := (b.filters.Cols - 1 + size - 1) / size
 	tail := max(b.signals.Cols/size, head)
-	for r, from := lo/b.rowBlocks, lo%b.rowBlocks; r*b.rowBlocks < hi; r, from = r+1, 0 {
-		to := min(hi-r*b.rowBlocks, b.rowBlocks)
+	for r, from := lo/rowBlocks, lo%rowBlocks; r*rowBlocks < hi; r, from = r+1, 0 {
+		to := min(hi-r*rowBlocks, rowBlocks)
 		y, x, h := b.out.Row(r), b.signals.Row(r), b.filters.Row(r)
+		if (tail-head)*size < 128 { // one copy is cheaper than two
+			padded(b.level, y, x, h, from*size, to*size, edge)
+			continue
+		}
 		padded(b.level, y, x, h, from*size, min(head, to)*size, edge)
 		if n0, n1 := max(from, head)*size, min(tail, to)*size; n0 < n1 {
 			blocks(b.level, y[n0:n1], x, h, n0, 0, len(x))
@@ -79,8 +98,8 @@ func (b bank) part(_, index int) {
 
 var scratch = sync.Pool{New: func() any { return new([]complex64) }}
 
-// padded computes the whole blocks y[n0:n1] at an end of the signal, from a copy
-// that has zeros beyond it. n1 may be past the end of y.
+// padded computes the whole blocks y[n0:n1] from a copy of the signal that has
+// zeros beyond its ends. n1 may be past the end of y.
 func padded(level simd.Level, y, x, h []complex64, n0, n1 int, buf *[]complex64) {
 	if n0 >= n1 {
 		return

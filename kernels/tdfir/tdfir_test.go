@@ -38,7 +38,7 @@ func eachImplementation(out, signals, filters Matrix, check func(name string)) {
 	for _, level := range simd.Levels() {
 		for _, threads := range []int{1, 3} {
 			spoil()
-			convolve(level, out, signals, filters, threads)
+			convolve(level, &out, &signals, &filters, threads)
 			check(fmt.Sprintf("%v on %d threads", level, threads))
 		}
 	}
@@ -46,7 +46,7 @@ func eachImplementation(out, signals, filters Matrix, check func(name string)) {
 
 func TestAnySize(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	sizes := [][3]int{{0, 5, 5}, {1, 100000, 1}, {1, 1, 100000}, {1, 1000, 1000}, {7, 333, 901}, {500, 30, 9}}
+	sizes := [][3]int{{0, 5, 5}, {1, 100000, 1}, {1, 1, 100000}, {1, 1000, 1000}, {7, 333, 901}, {500, 30, 9}, {2000, 13, 5}}
 	for samples := 1; samples <= 200; samples++ {
 		for taps := 1 + samples%3; taps <= 35; taps += 3 {
 			sizes = append(sizes, [3]int{2, samples, taps})

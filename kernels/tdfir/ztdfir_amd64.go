@@ -7,7 +7,17 @@ package tdfir
 //go:noescape
 func blocksAVX2(y *complex64, window *complex64, h *complex64, outputs int, taps int, n int, origin int, samples int)
 
+// shortAVX2 is plainRows for this width.
+//
+//go:noescape
+func shortAVX2(y *complex64, x *complex64, h *complex64, rows int, samples int, taps int)
+
 // blocksAVX512 is blocksPortable for this width.
 //
 //go:noescape
 func blocksAVX512(y *complex64, window *complex64, h *complex64, outputs int, taps int, n int, origin int, samples int)
+
+// shortAVX512 is plainRows for this width.
+//
+//go:noescape
+func shortAVX512(y *complex64, x *complex64, h *complex64, rows int, samples int, taps int)

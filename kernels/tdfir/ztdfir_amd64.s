@@ -257,18 +257,18 @@ single:
 single_end:
 	VPERMILPS $0xb1, Y1, Y1
 	VADDSUBPS Y1, Y0, Y0
-	VMOVUPS   Y0, (AX)
 	VPERMILPS $0xb1, Y3, Y3
 	VADDSUBPS Y3, Y2, Y2
-	VMOVUPS   Y2, 32(AX)
 	VPERMILPS $0xb1, Y5, Y5
 	VADDSUBPS Y5, Y4, Y4
-	VMOVUPS   Y4, 64(AX)
 	VPERMILPS $0xb1, Y7, Y7
 	VADDSUBPS Y7, Y6, Y6
-	VMOVUPS   Y6, 96(AX)
 	VPERMILPS $0xb1, Y9, Y9
 	VADDSUBPS Y9, Y8, Y8
+	VMOVUPS   Y0, (AX)
+	VMOVUPS   Y2, 32(AX)
+	VMOVUPS   Y4, 64(AX)
+	VMOVUPS   Y6, 96(AX)
 	VMOVUPS   Y8, 128(AX)
 	ADDQ      $0x000000a0, AX
 	ADDQ      $0x00000014, CX
@@ -279,6 +279,111 @@ single_end:
 block_end:
 	VZEROUPPER
 	RET
+
+// func shortAVX2(y *complex64, x *complex64, h *complex64, rows int, samples int, taps int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shortAVX2(SB), NOSPLIT, $0-48
+	MOVQ         y+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         h+16(FP), DX
+	MOVQ         samples+32(FP), BX
+	MOVQ         taps+40(FP), SI
+	MOVQ         $-2147483648, DI
+	VMOVD        DI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $+2, DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         $+8, DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         BX, DI
+	ADDQ         DI, DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       Y0, Y3, Y3
+	VPADDD       laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, $0x00000001
+	JL           row_end
+
+row:
+	MOVQ    CX, R8
+	LEAQ    -1(BX), R9
+	VMOVAPS Y0, Y4
+	ADDQ    SI, R9
+
+vector:
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVAPS Y4, Y7
+	MOVQ    R8, R10
+	MOVQ    DX, R11
+	MOVQ    SI, R12
+	CMPQ    R12, $0x00000001
+	JL      tap_end
+
+tap:
+	VPCMPGTD     Y7, Y3, Y8
+	VMASKMOVPS   (R10), Y8, Y8
+	VBROADCASTSS (R11), Y9
+	VFMADD231PS  Y8, Y9, Y5
+	VBROADCASTSS 4(R11), Y9
+	VFMADD231PS  Y8, Y9, Y6
+	VPSUBD       Y1, Y7, Y7
+	ADDQ         $0x08, R11
+	SUBQ         $0x08, R10
+	SUBQ         $0x00000001, R12
+	CMPQ         R12, $0x00000001
+	JGE          tap
+
+tap_end:
+	VPERMILPS $0xb1, Y6, Y6
+	VADDSUBPS Y6, Y5, Y5
+	CMPQ      R9, $0x04
+	JLE       last
+	VMOVUPS   Y5, (AX)
+	VPADDD    Y2, Y4, Y4
+	ADDQ      $0x20, AX
+	ADDQ      $0x20, R8
+	SUBQ      $0x04, R9
+	JMP       vector
+
+last:
+	MOVQ         R9, R8
+	ADDQ         R8, R8
+	VMOVD        R8, X4
+	VPBROADCASTD X4, Y4
+	VPCMPGTD     laneNumbers<>+0(SB), Y4, Y4
+	VMASKMOVPS   Y5, Y4, (AX)
+	LEAQ         (AX)(R9*8), AX
+	LEAQ         (CX)(BX*8), CX
+	LEAQ         (DX)(SI*8), DX
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          row
+
+row_end:
+	VZEROUPPER
+	RET
+
+DATA laneNumbers<>+0(SB)/4, $0x00000000
+DATA laneNumbers<>+4(SB)/4, $0x00000001
+DATA laneNumbers<>+8(SB)/4, $0x00000002
+DATA laneNumbers<>+12(SB)/4, $0x00000003
+DATA laneNumbers<>+16(SB)/4, $0x00000004
+DATA laneNumbers<>+20(SB)/4, $0x00000005
+DATA laneNumbers<>+24(SB)/4, $0x00000006
+DATA laneNumbers<>+28(SB)/4, $0x00000007
+DATA laneNumbers<>+32(SB)/4, $0x00000008
+DATA laneNumbers<>+36(SB)/4, $0x00000009
+DATA laneNumbers<>+40(SB)/4, $0x0000000a
+DATA laneNumbers<>+44(SB)/4, $0x0000000b
+DATA laneNumbers<>+48(SB)/4, $0x0000000c
+DATA laneNumbers<>+52(SB)/4, $0x0000000d
+DATA laneNumbers<>+56(SB)/4, $0x0000000e
+DATA laneNumbers<>+60(SB)/4, $0x0000000f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
 
 // func blocksAVX512(y *complex64, window *complex64, h *complex64, outputs int, taps int, n int, origin int, samples int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
@@ -1011,43 +1116,43 @@ single:
 	JGE          single
 
 single_end:
-	MOVL           $0x3f800000, BX
+	MOVQ           $0x3f800000, BX
 	VPBROADCASTD   BX, Z24
 	VPERMILPS      $0xb1, Z1, Z1
 	VFMADDSUB213PS Z1, Z24, Z0
-	VMOVUPS        Z0, (AX)
 	VPERMILPS      $0xb1, Z3, Z3
 	VFMADDSUB213PS Z3, Z24, Z2
-	VMOVUPS        Z2, 64(AX)
 	VPERMILPS      $0xb1, Z5, Z5
 	VFMADDSUB213PS Z5, Z24, Z4
-	VMOVUPS        Z4, 128(AX)
 	VPERMILPS      $0xb1, Z7, Z7
 	VFMADDSUB213PS Z7, Z24, Z6
-	VMOVUPS        Z6, 192(AX)
 	VPERMILPS      $0xb1, Z9, Z9
 	VFMADDSUB213PS Z9, Z24, Z8
-	VMOVUPS        Z8, 256(AX)
 	VPERMILPS      $0xb1, Z11, Z11
 	VFMADDSUB213PS Z11, Z24, Z10
-	VMOVUPS        Z10, 320(AX)
 	VPERMILPS      $0xb1, Z13, Z13
 	VFMADDSUB213PS Z13, Z24, Z12
-	VMOVUPS        Z12, 384(AX)
 	VPERMILPS      $0xb1, Z15, Z15
 	VFMADDSUB213PS Z15, Z24, Z14
-	VMOVUPS        Z14, 448(AX)
 	VPERMILPS      $0xb1, Z17, Z17
 	VFMADDSUB213PS Z17, Z24, Z16
-	VMOVUPS        Z16, 512(AX)
 	VPERMILPS      $0xb1, Z19, Z19
 	VFMADDSUB213PS Z19, Z24, Z18
-	VMOVUPS        Z18, 576(AX)
 	VPERMILPS      $0xb1, Z21, Z21
 	VFMADDSUB213PS Z21, Z24, Z20
-	VMOVUPS        Z20, 640(AX)
 	VPERMILPS      $0xb1, Z23, Z23
 	VFMADDSUB213PS Z23, Z24, Z22
+	VMOVUPS        Z0, (AX)
+	VMOVUPS        Z2, 64(AX)
+	VMOVUPS        Z4, 128(AX)
+	VMOVUPS        Z6, 192(AX)
+	VMOVUPS        Z8, 256(AX)
+	VMOVUPS        Z10, 320(AX)
+	VMOVUPS        Z12, 384(AX)
+	VMOVUPS        Z14, 448(AX)
+	VMOVUPS        Z16, 512(AX)
+	VMOVUPS        Z18, 576(AX)
+	VMOVUPS        Z20, 640(AX)
 	VMOVUPS        Z22, 704(AX)
 	ADDQ           $0x00000300, AX
 	ADDQ           $0x00000060, CX
@@ -1056,5 +1161,89 @@ single_end:
 	JGE            block
 
 block_end:
+	VZEROUPPER
+	RET
+
+// func shortAVX512(y *complex64, x *complex64, h *complex64, rows int, samples int, taps int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shortAVX512(SB), NOSPLIT, $0-48
+	MOVQ         y+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         h+16(FP), DX
+	MOVQ         samples+32(FP), BX
+	MOVQ         taps+40(FP), SI
+	MOVQ         $-2147483648, DI
+	VPBROADCASTD DI, Z0
+	MOVQ         $+2, DI
+	VPBROADCASTD DI, Z1
+	MOVQ         $+16, DI
+	VPBROADCASTD DI, Z2
+	MOVQ         BX, DI
+	ADDQ         DI, DI
+	VPBROADCASTD DI, Z3
+	VPADDD       Z0, Z3, Z3
+	VPADDD       laneNumbers<>+0(SB), Z0, Z0
+	MOVQ         rows+24(FP), DI
+	CMPQ         DI, $0x00000001
+	JL           row_end
+
+row:
+	MOVQ    CX, R8
+	LEAQ    -1(BX), R9
+	VMOVAPS Z0, Z4
+	ADDQ    SI, R9
+
+vector:
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VMOVAPS Z4, Z7
+	MOVQ    R8, R10
+	MOVQ    DX, R11
+	MOVQ    SI, R12
+	CMPQ    R12, $0x00000001
+	JL      tap_end
+
+tap:
+	VPCMPGTD     Z7, Z3, K1
+	VMOVUPS.Z    (R10), K1, Z8
+	VBROADCASTSS (R11), Z9
+	VFMADD231PS  Z8, Z9, Z5
+	VBROADCASTSS 4(R11), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VPSUBD       Z1, Z7, Z7
+	ADDQ         $0x08, R11
+	SUBQ         $0x08, R10
+	SUBQ         $0x00000001, R12
+	CMPQ         R12, $0x00000001
+	JGE          tap
+
+tap_end:
+	MOVQ           $0x3f800000, R10
+	VPBROADCASTD   R10, Z7
+	VPERMILPS      $0xb1, Z6, Z6
+	VFMADDSUB213PS Z6, Z7, Z5
+	CMPQ           R9, $0x08
+	JLE            last
+	VMOVUPS        Z5, (AX)
+	VPADDD         Z2, Z4, Z4
+	ADDQ           $0x40, AX
+	ADDQ           $0x40, R8
+	SUBQ           $0x08, R9
+	JMP            vector
+
+last:
+	MOVQ         R9, R8
+	ADDQ         R8, R8
+	VPBROADCASTD R8, Z4
+	VPCMPGTD     laneNumbers<>+0(SB), Z4, K1
+	VMOVUPS      Z5, K1, (AX)
+	LEAQ         (AX)(R9*8), AX
+	LEAQ         (CX)(BX*8), CX
+	LEAQ         (DX)(SI*8), DX
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          row
+
+row_end:
 	VZEROUPPER
 	RET

@@ -6,6 +6,8 @@
 package main
 
 import (
+	"math"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -15,7 +17,12 @@ import (
 
 const elem = 8 // bytes in a complex64
 
-func main() { avogen.Main("tdfir", blocks) }
+func main() {
+	avogen.Main("tdfir", func(w avogen.Width) {
+		blocks(w)
+		short(w)
+	})
+}
 
 // A block is a run of outputs held in registers.
 type block struct {
@@ -98,23 +105,26 @@ func (b *block) advance(taps int) {
 	build.SUBQ(operand.U8(taps*elem), b.x)
 }
 
-// store writes re + i·im.
 func (b *block) store(y reg.GPVirtual) {
-	var ones reg.VecVirtual // AVX-512 has no VADDSUBPS
-	if b.w == avogen.AVX512 {
-		bits := build.GP32()
-		build.MOVL(operand.U32(0x3f800000), bits)
-		ones = b.w.Vec()
-		build.VPBROADCASTD(bits, ones)
+	combine(b.w, b.re, b.im)
+	for i, v := range b.re {
+		build.VMOVUPS(v, avogen.At(y, i*int(b.w)))
 	}
-	for i, re := range b.re {
-		build.VPERMILPS(operand.U8(0b10_11_00_01), b.im[i], b.im[i])
+}
+
+// combine sets each re to re + i·im.
+func combine(w avogen.Width, re, im []reg.VecVirtual) {
+	var ones reg.VecVirtual // AVX-512 has no VADDSUBPS
+	if w == avogen.AVX512 {
+		ones = w.Splat(avogen.Get(operand.U32(math.Float32bits(1))))
+	}
+	for i := range re {
+		build.VPERMILPS(operand.U8(0b10_11_00_01), im[i], im[i])
 		if ones == nil {
-			build.VADDSUBPS(b.im[i], re, re)
+			build.VADDSUBPS(im[i], re[i], re[i])
 		} else {
-			build.VFMADDSUB213PS(b.im[i], ones, re)
+			build.VFMADDSUB213PS(im[i], ones, re[i])
 		}
-		build.VMOVUPS(re, avogen.At(y, i*int(b.w)))
 	}
 }
 
