@@ -1,0 +1,227 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels/bic"
+)
+
+type bicCmd struct {
+	Preprocess bicPreprocessCmd `cmd:"" help:"Align, mask and equalise portraits."`
+	Train      bicTrainCmd      `cmd:"" help:"Fit the intrapersonal and extrapersonal subspaces."`
+	Project    bicProjectCmd    `cmd:"" help:"Write the ML and MAP distances between all the images of a list."`
+	Identify   bicIdentifyCmd   `cmd:"" help:"Rank a gallery for each probe."`
+	Demo       bicDemoCmd       `cmd:"" default:"withargs" help:"Run all four steps on generated faces."`
+}
+
+func (*bicCmd) Help() string {
+	return `The steps read and write the files of the CSU Face Identification Evaluation System.
+
+Example:
+
+  cellbench bic demo --out demo`
+}
+
+// bicEngineFlags choose how train, project and demo compute.
+type bicEngineFlags struct {
+	Thesis bool `help:"Make the thesis's sequence of products, which projects every pair of images. The results are the same, and far slower."`
+}
+
+func (f bicEngineFlags) engine() bic.Engine { return bic.Engine{Thesis: f.Thesis} }
+
+type bicPreprocessCmd struct {
+	Eyes   string `required:"" placeholder:"FILE" help:"Eye coordinates: name x1 y1 x2 y2 on each line."`
+	Images string `required:"" placeholder:"DIR" help:"Folder of portraits: PGM, PPM, PNG, JPEG or TIFF."`
+	Out    string `required:"" placeholder:"DIR" help:"Folder for the normalised .sfi images."`
+}
+
+func (*bicPreprocessCmd) Help() string {
+	return `Example:
+
+  cellbench bic preprocess --eyes demo/eyes.txt --images demo/pgm --out sfi`
+}
+
+func (c *bicPreprocessCmd) Run(e *env) error {
+	faces, err := bic.Preprocess(e.ctx, c.Images, c.Eyes)
+	if err != nil {
+		return err
+	}
+	if err := faces.Save(e.ctx, c.Out); err != nil {
+		return err
+	}
+	fmt.Fprintf(e.stdout, "Normalised %d images into %s.\n", len(faces), c.Out)
+	return nil
+}
+
+type bicTrainCmd struct {
+	List        string  `required:"" xor:"source" placeholder:"FILE" help:"Draw pairs from this .srt list, which has one person's images on each line."`
+	Pairs       string  `required:"" xor:"source" placeholder:"FILE" help:"Take the pairs from this file: intra A B, or extra A B, on each line."`
+	Images      string  `required:"" placeholder:"DIR" help:"Folder of .sfi images."`
+	Out         string  `required:"" placeholder:"STEM" help:"Write STEM.intra and STEM.extra."`
+	Differences int     `default:"100" help:"Pairs to draw for each subspace."`
+	Seed        uint64  `default:"1" help:"Seed of the draw."`
+	Cutoff      float64 `default:"60" help:"Percentage of the eigenvectors to keep."`
+	SavePairs   string  `placeholder:"FILE" help:"Also write the pairs, for --pairs."`
+	bicEngineFlags
+}
+
+func (*bicTrainCmd) Help() string {
+	return `Example:
+
+  cellbench bic train --list demo/all.srt --images sfi --out bayes`
+}
+
+func (c *bicTrainCmd) pairs() (bic.Pairs, error) {
+	if c.Pairs != "" {
+		return bic.ReadPairs(c.Pairs)
+	}
+	list, err := bic.ReadList(c.List)
+	if err != nil {
+		return bic.Pairs{}, err
+	}
+	return bic.DrawPairs(list, c.Differences, c.Seed)
+}
+
+func (c *bicTrainCmd) Run(e *env) error {
+	intra, extra := bic.ModelFiles(c.Out)
+	for _, out := range []string{intra, extra, c.SavePairs} {
+		if err := files.Distinct(out, c.List, c.Pairs); err != nil {
+			return err
+		}
+	}
+	pairs, err := c.pairs()
+	if err != nil {
+		return err
+	}
+	faces, err := bic.ReadFaces(e.ctx, c.Images, pairs.Names())
+	if err != nil {
+		return err
+	}
+	model, err := c.engine().Train(e.ctx, faces, pairs, c.Cutoff)
+	if err != nil {
+		return err
+	}
+	if err := model.Save(c.Out); err != nil {
+		return err
+	}
+	fmt.Fprintf(e.stdout, "Kept %d of %d vectors in %s, and %d of %d in %s.\n",
+		model.Intra.Basis.Cols, len(model.Intra.Values), intra, model.Extra.Basis.Cols, len(model.Extra.Values), extra)
+	if c.SavePairs != "" {
+		return pairs.Save(c.SavePairs)
+	}
+	return nil
+}
+
+type bicProjectCmd struct {
+	Model  string `required:"" placeholder:"STEM" help:"Read STEM.intra and STEM.extra."`
+	List   string `required:"" placeholder:"FILE" help:"The .srt list of the images to compare."`
+	Images string `required:"" placeholder:"DIR" help:"Folder of .sfi images."`
+	Out    string `required:"" placeholder:"DIR" help:"Write the distance folders DIR/ML and DIR/MAP."`
+	bicEngineFlags
+}
+
+func (*bicProjectCmd) Help() string {
+	return `Example:
+
+  cellbench bic project --model bayes --list demo/all.srt --images sfi --out distances`
+}
+
+func (c *bicProjectCmd) Run(e *env) error {
+	list, err := bic.ReadList(c.List)
+	if err != nil {
+		return err
+	}
+	model, err := bic.ReadModel(c.Model)
+	if err != nil {
+		return err
+	}
+	faces, err := bic.ReadFaces(e.ctx, c.Images, list.Names())
+	if err != nil {
+		return err
+	}
+	d, err := c.engine().Project(e.ctx, model, faces)
+	if err != nil {
+		return err
+	}
+	ml, sum := filepath.Join(c.Out, "ML"), filepath.Join(c.Out, "MAP")
+	if err := d.Save(e.ctx, ml, sum); err != nil {
+		return err
+	}
+	fmt.Fprintf(e.stdout, "Wrote the distances between %d images to %s and %s.\n", len(faces), ml, sum)
+	return nil
+}
+
+type bicIdentifyCmd struct {
+	Distances string `required:"" placeholder:"DIR" help:"Folder of distance files, such as distances/ML."`
+	Probes    string `required:"" placeholder:"FILE" help:"The .srt list of the images to identify."`
+	Gallery   string `required:"" placeholder:"FILE" help:"The .srt list of the known images."`
+	People    string `placeholder:"FILE" help:"A .srt list that says who is who, for the accuracy. Names in FERET's style, such as 00001aa, need none."`
+	bicOutputFlags
+}
+
+func (*bicIdentifyCmd) Help() string {
+	return `Example:
+
+  cellbench bic identify --distances distances/MAP --probes demo/probes.srt --gallery demo/gallery.srt --plot cmc.svg`
+}
+
+func (c *bicIdentifyCmd) Run(e *env) error {
+	if err := files.Distinct(c.Plot, c.Probes, c.Gallery, c.People); err != nil {
+		return err
+	}
+	probes, err := bic.ReadList(c.Probes)
+	if err != nil {
+		return err
+	}
+	gallery, err := bic.ReadList(c.Gallery)
+	if err != nil {
+		return err
+	}
+	q := bic.Query{Probes: probes.Names(), Gallery: gallery.Names(), Top: c.Top}
+	if c.People != "" {
+		if q.People, err = bic.ReadList(c.People); err != nil {
+			return err
+		}
+	}
+	id, err := bic.Identify(e.ctx, bic.Folder(c.Distances), q)
+	if err != nil {
+		return err
+	}
+	return c.show(e, id)
+}
+
+type bicDemoCmd struct {
+	People int    `default:"30" help:"People to invent."`
+	Shots  int    `default:"6" help:"Portraits of each."`
+	Seed   uint64 `default:"1" help:"Seed of the faces and of the training."`
+	Out    string `placeholder:"DIR" help:"Save the portraits, eye coordinates and lists in this new folder, to try the other commands on."`
+	bicEngineFlags
+	bicOutputFlags
+}
+
+func (*bicDemoCmd) Help() string {
+	return `The demonstration trains on the people that it then identifies, by their MAP distances.
+
+Example:
+
+  cellbench bic demo --out demo --plot cmc.svg`
+}
+
+func (c *bicDemoCmd) Run(e *env) error {
+	if entries, _ := os.ReadDir(c.Out); len(entries) > 0 {
+		return errors.New("the folder " + c.Out + " is not empty: name a new one")
+	}
+	studio := bic.Studio{People: c.People, Shots: c.Shots, Seed: c.Seed}
+	id, err := studio.Demonstrate(e.ctx, c.engine(), c.Top)
+	if err == nil && c.Out != "" {
+		err = studio.Save(e.ctx, c.Out)
+	}
+	if err != nil {
+		return err
+	}
+	return c.show(e, id)
+}

@@ -1,0 +1,100 @@
+package bic
+
+import (
+	"math"
+	"math/big"
+)
+
+// Equalisation treats the brightest pixel apart, so in a saturated portrait the
+// last bit of a sample decides a visible step. To agree with CSU's images, this
+// file therefore rounds as its program does, step for step. The conversions to
+// float64 forbid fused multiply-adds.
+
+// A transform is a map of the plane in homogeneous coordinates.
+type transform [3][3]float64
+
+// alignment returns the rotation, scaling and shift that take a pixel of the
+// face to its place in the portrait.
+func alignment(eyes Eyes) *transform {
+	dx, dy := eyes[1].X-eyes[0].X, eyes[1].Y-eyes[0].Y
+	scale := (rightEyeX - leftEyeX) / math.Sqrt(float64(dx*dx)+float64(dy*dy))
+	sin, cos := sincos(-atan(dy / dx))
+	m := transform{{1, 0, -(eyes[0].X + eyes[1].X) / 2}, {0, 1, -(eyes[0].Y + eyes[1].Y) / 2}, {0, 0, 1}}
+	m = m.then(transform{{scale, 0, 0}, {0, scale, 0}, {0, 0, 1}})
+	m = m.then(transform{{cos, -sin, 0}, {sin, cos, 0}, {0, 0, 1}})
+	m = m.then(transform{{1, 0, (leftEyeX + rightEyeX) / 2}, {0, 1, eyeY}, {0, 0, 1}})
+	return m.inverse()
+}
+
+func (m transform) then(next transform) (product transform) {
+	for i := range 3 {
+		for j := range 3 {
+			for k := range 3 {
+				product[i][j] += float64(next[i][k] * m[k][j])
+			}
+		}
+	}
+	return product
+}
+
+// inverse is Gauss-Jordan elimination with partial pivoting.
+func (m transform) inverse() *transform {
+	inv := transform{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
+	if math.Abs(m[1][0]) > math.Abs(m[0][0]) { // the last row is never a better pivot
+		m[0], m[1], inv[0], inv[1] = m[1], m[0], inv[1], inv[0]
+	}
+	for p := range 3 {
+		reciprocal := 1 / m[p][p]
+		for j := range 3 {
+			m[p][j], inv[p][j] = float64(m[p][j]*reciprocal), float64(inv[p][j]*reciprocal)
+		}
+		for i := range 3 {
+			if factor := m[i][p]; i != p {
+				for j := range 3 {
+					m[i][j] -= float64(factor * m[p][j])
+					inv[i][j] -= float64(factor * inv[p][j])
+				}
+			}
+		}
+	}
+	return &inv
+}
+
+func (m *transform) apply(x, y int) Point {
+	row := func(r *[3]float64) float64 { return float64(r[0]*float64(x)) + float64(r[1]*float64(y)) + r[2] }
+	return Point{row(&m[0]), row(&m[1])}
+}
+
+// sincos and atan round correctly, as C's library all but always does. Package
+// math may be off in the last bit, and differently on each processor.
+func sincos(x float64) (sin, cos float64) {
+	s, c := taylor(x)
+	sin, _ = s.Float64()
+	cos, _ = c.Float64()
+	return sin, cos
+}
+
+func atan(t float64) float64 {
+	// One Newton step on t cos x - sin x = 0.
+	x := math.Atan(t)
+	sin, cos := taylor(x)
+	residual, _ := cos.Sub(cos.Mul(cos, big.NewFloat(t)), sin).Float64()
+	return x + residual/math.Hypot(1, t)
+}
+
+// taylor returns the sine and cosine of an angle within ±π/2 to 30 digits.
+func taylor(x float64) (sin, cos *big.Float) {
+	const bits, terms = 128, 36
+	sin, cos = new(big.Float).SetPrec(bits), new(big.Float).SetPrec(bits)
+	term := big.NewFloat(1).SetPrec(bits)
+	for n := range terms {
+		if n%2 == 0 {
+			cos.Add(cos, term)
+		} else {
+			sin.Add(sin, term)
+			term.Neg(term)
+		}
+		term.Quo(term.Mul(term, big.NewFloat(x)), big.NewFloat(float64(n+1)))
+	}
+	return sin, cos
+}

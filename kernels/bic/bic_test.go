@@ -1,0 +1,234 @@
+package bic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+// noise returns random faces of 8 x 8 pixels around a level, four to a person.
+func noise(n int, level float32) (Faces, List) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	faces, names := make(Faces, n), make([]string, n)
+	for i := range faces {
+		names[i] = fmt.Sprint(i, sfiExt)
+		faces[i] = Face{names[i], 8, 8, make([]float32, 64)}
+		for p := range faces[i].Pixels {
+			faces[i].Pixels[p] = level + float32(rng.NormFloat64())/float32(1+p)
+		}
+	}
+	return faces, slices.Collect(slices.Chunk(names, 4))
+}
+
+func TestTunedEqualsThesis(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		images   int
+		level    float32
+		zeroMean bool
+	}{
+		{"one panel", 24, 0, false},
+		{"three panels", 2*panelImages + 1, 0, false},
+		{"far from the origin", 24, 1000, false},
+		{"no mean to hide behind", 24, 0, true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			faces, list := noise(c.images, c.level)
+			pairs := ok(DrawPairs(list, 12, 1))
+			models := []Model{ok(Engine{}.Train(t.Context(), faces, pairs, 40)), ok(Engine{Thesis: true}.Train(t.Context(), faces, pairs, 40))}
+			if c.zeroMean {
+				for _, m := range models {
+					clear(m.Intra.Mean)
+					clear(m.Extra.Mean)
+				}
+			}
+			// The last faces copy the first: exactly, then ever less nearly.
+			for k, nudge := range []float32{0, 1e-7, 1e-5, 1e-3, 1e-2, 1e-1} {
+				twin := faces[len(faces)-1-k].Pixels
+				copy(twin, faces[0].Pixels)
+				twin[k] *= 1 + nudge
+			}
+			got, want := ok(Engine{}.Project(t.Context(), models[0], faces)), ok(Engine{Thesis: true}.Project(t.Context(), models[1], faces))
+			wanted := slices.Concat(want.ML.Data, want.MAP.Data)
+			for i, v := range slices.Concat(got.ML.Data, got.MAP.Data) {
+				if !(relative(v, wanted[i]) <= 1e-9) {
+					t.Fatalf("distance %d is %v, want %v", i, v, wanted[i])
+				}
+			}
+		})
+	}
+}
+
+func TestScoreByHand(t *testing.T) {
+	// d = (3, 5) - (1, 1), so L = 2²/8 + 4²/mean(3, 1).
+	basis := gemm.Matrix{Rows: 2, Cols: 1, Stride: 2, Data: []float64{1, 0}}
+	s := Subspace{Mean: []float64{1, 1}, Values: []float64{8, 3, 1}, Basis: basis}
+	faces := Faces{{"a", 2, 1, []float32{1, 0}}, {"b", 2, 1, []float32{4, 5}}}
+	for _, e := range []Engine{{}, {Thesis: true}} {
+		d := ok(e.Project(t.Context(), Model{s, s}, faces))
+		if want := []float64{0.625, 8.5, 8.5, 0.625}; !slices.Equal(d.ML.Data, want) || d.MAP.At(0, 1) != 17 {
+			t.Errorf("%+v: got %v and %v", e, d.ML.Data, d.MAP.Data)
+		}
+	}
+}
+
+// tally is a Multiplier that counts products by shape, and fails after a limit.
+type tally struct {
+	counts map[string]int
+	left   int
+}
+
+var errTally = errors.New("no products left")
+
+func (t *tally) count(op string, a, b gemm.Matrix) error {
+	t.counts[fmt.Sprintf("%dx%d%s %dx%d", a.Rows, a.Cols, op, b.Rows, b.Cols)]++
+	if t.left--; t.left < 0 {
+		return errTally
+	}
+	return nil
+}
+
+func (t *tally) Mul(c, a, b gemm.Matrix) error {
+	gemm.MulPlain(c, a, b)
+	return t.count("", a, b)
+}
+
+func (t *tally) MulTrans(c, a, b gemm.Matrix) error {
+	gemm.MulTransPlain(c, a, b)
+	return t.count("ᵀ", a, b)
+}
+
+func TestSequenceOfProducts(t *testing.T) {
+	faces, list := noise(20, 0)
+	for thesis, want := range map[bool]map[string]int{
+		true:  {"64x10ᵀ 64x10": 4, "64x10 10x10": 2, "64x5ᵀ 64x1": 20 * 21},
+		false: {"64x10ᵀ 64x10": 2, "64x10 10x5": 2, "64x6ᵀ 64x1": 2, "64x5ᵀ 64x1": 2, "64x12ᵀ 64x20": 1, "64x20ᵀ 64x20": 1},
+	} {
+		run := func(limit int) (map[string]int, error) {
+			mul := &tally{map[string]int{}, limit}
+			e := Engine{mul, thesis}
+			m, err := e.Train(t.Context(), faces, ok(DrawPairs(list, 10, 1)), DefaultCutoff)
+			if err == nil {
+				_, err = e.Project(t.Context(), m, faces)
+			}
+			return mul.counts, err
+		}
+		if got := ok(run(1000)); !reflect.DeepEqual(got, want) {
+			t.Errorf("thesis %v: got %v, want %v", thesis, got, want)
+		}
+		for limit := range 10 {
+			if _, err := run(limit); err != errTally {
+				t.Errorf("thesis %v: product %d failed, and the result is %v", thesis, limit, err)
+			}
+		}
+	}
+}
+
+func TestDrawPairs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		sizes := append(rapid.SliceOfN(rapid.IntRange(1, 4), 1, 5).Draw(t, "sizes"), 3)
+		list, intra, total := make(List, len(sizes)), 0, 0
+		for p, n := range sizes {
+			for i := range n {
+				list[p] = append(list[p], fmt.Sprint(p, i))
+			}
+			intra, total = intra+n*(n-1), total+n
+		}
+		all, seed := min(intra, total*(total-1)-intra), rapid.Uint64().Draw(t, "seed")
+		pairs, seen := ok(DrawPairs(list, all, seed)), map[Pair]bool{}
+		for i, p := range slices.Concat(pairs.Intra, pairs.Extra) {
+			if seen[p] || p[0] == p[1] || (p[0][0] == p[1][0]) != (i < all) {
+				t.Fatalf("pair %d is %v", i, p)
+			}
+			seen[p] = true
+		}
+		if _, err := DrawPairs(list, all+1, seed); err == nil || len(seen) != 2*all || !reflect.DeepEqual(pairs, ok(DrawPairs(list, all, seed))) {
+			t.Fatalf("drew %v, then %v", pairs, err)
+		}
+	})
+}
+
+func TestNormalise(t *testing.T) {
+	portrait, eyes := Studio{People: 2, Shots: 2}.draw(0)
+	face := ok(Normalise(portrait.Grey(), portraitSize, eyes))
+	var sum, squares float64
+	for _, v := range face.Pixels {
+		sum, squares = sum+float64(v), squares+float64(v*v)
+	}
+	if len(mask()) != 17244 || math.Abs(sum) > 1e-3 || relative(squares, 17244) > 1e-6 || face.Pixels[0] != 0 {
+		t.Errorf("%d pixels sum to %v, and their squares to %v", len(mask()), sum, squares)
+	}
+	if swapped := ok(Normalise(portrait.Grey(), portraitSize, Eyes{eyes[1], eyes[0]})); !reflect.DeepEqual(swapped, face) {
+		t.Error("the order of the eyes matters")
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		place := rapid.Float64Range(0, 500)
+		eyes := Eyes{{place.Draw(t, "x1"), place.Draw(t, "y1")}, {501, place.Draw(t, "y2")}}
+		for i, x := range []int{leftEyeX, rightEyeX} {
+			if p := alignment(eyes).apply(x, eyeY); !(math.Hypot(p.X-eyes[i].X, p.Y-eyes[i].Y) < 1e-9) {
+				t.Fatalf("eye %d comes from %v", i, p)
+			}
+		}
+	})
+}
+
+func TestIdentify(t *testing.T) {
+	rows := map[string][]float64{"a1": {2, 1, 3}, "b1": {5, 4, 5}, "b2": {7, 0, 6}, "z1": {1, 2, 3}}
+	source := func(probe string, _ []string) ([]float64, error) { return rows[probe], nil }
+	q := Query{Probes: []string{"a1", "b1", "b2", "z1"}, Gallery: []string{"a2", "b2", "b3"}, Top: 2,
+		People: List{{"a1", "a2"}, {"b1", "b2", "b3"}, {"z1"}}}
+	want := Identification{Scored: 3, Curve: []float64{2.0 / 3, 1, 1}, Rankings: []Ranking{
+		{"a1", []Match{{"b2", 1, false}, {"a2", 2, true}}, 2},
+		{"b1", []Match{{"b2", 4, true}, {"a2", 5, false}}, 1},
+		{"b2", []Match{{"b3", 6, true}, {"a2", 7, false}}, 1},
+		{"z1", []Match{{"a2", 1, false}, {"b2", 2, false}}, 0},
+	}}
+	if got := ok(Identify(t.Context(), source, q)); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+	q.People = nil
+	if got := ok(Identify(t.Context(), source, q)); got.Scored != 0 || len(got.Curve) != 0 {
+		t.Errorf("scored strangers: %+v", got)
+	}
+}
+
+func second[T any](_ T, err error) error { return err }
+
+func TestRefusals(t *testing.T) {
+	ctx, e := t.Context(), Engine{}
+	faces, list := noise(20, 0)
+	pairs := ok(DrawPairs(list, 40, 1))
+	model := ok(e.Train(ctx, faces, pairs, 20))
+	odd := Face{"odd", 1, 2, []float32{1, 2}}
+	flat, size := slices.Repeat([]uint16{9}, 400*400), image.Pt(400, 400)
+	cancelled, cancel := context.WithCancel(ctx)
+	cancel()
+	for want, err := range map[string]error{
+		"several people":       second(DrawPairs(list[:1], 3, 1)),
+		"give 60 differences":  second(DrawPairs(list, 100, 1)),
+		"span 15 directions":   second(e.Train(ctx, faces, pairs, 60)),
+		"keeps none":           second(e.Train(ctx, faces, pairs, 1)),
+		"the cutoff is NaN":    second(e.Train(ctx, faces, pairs, math.NaN())),
+		"not among the images": second(e.Train(ctx, faces[:3], pairs, 20)),
+		"0 extrapersonal":      second(e.Train(ctx, faces, Pairs{Intra: pairs.Intra}, 20)),
+		"odd is 1 x 2, but":    second(e.Project(ctx, model, append(faces, odd))),
+		"images of 64 pixels":  second(e.Project(ctx, model, Faces{odd})),
+		"context canceled":     second(e.Project(cancelled, model, faces)),
+		"flat grey":            second(Normalise(flat, size, Eyes{{180, 200}, {220, 203}})),
+		"within a pixel":       second(Normalise(flat, size, Eyes{{0.3, 0.4}, {0.7, 0.4}})),
+		"list of people":       second(Identify(ctx, nil, Query{[]string{"p"}, []string{"g"}, list, 1})),
+		"cannot draw":          second(Studio{People: 1 << 40, Shots: 4}.Faces(ctx)),
+	} {
+		refuses(t, err, want)
+	}
+}

@@ -1,0 +1,120 @@
+package bic
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+const sfiExt = ".sfi"
+
+// A Face is a normalised image.
+type Face struct {
+	Name          string // its file's, such as 00001aa.sfi
+	Width, Height int
+	Pixels        []float32 // row by row
+}
+
+// Faces are normalised images of one size.
+type Faces []Face
+
+// pixels returns the number of pixels in each face.
+func (faces Faces) pixels() (int, error) {
+	if len(faces) == 0 || len(faces) > MaxImages {
+		return 0, fmt.Errorf("cannot work on %d images: give 1 to %d", len(faces), MaxImages)
+	}
+	first := faces[0]
+	for _, f := range faces {
+		if f.Width != first.Width || f.Height != first.Height {
+			return 0, fmt.Errorf("%s is %d x %d, but %s is %d x %d: preprocess all the images alike",
+				f.Name, f.Width, f.Height, first.Name, first.Width, first.Height)
+		}
+		if len(f.Pixels) == 0 || len(f.Pixels) != f.Width*f.Height {
+			return 0, fmt.Errorf("%s is %d x %d, but has %d pixels", f.Name, f.Width, f.Height, len(f.Pixels))
+		}
+	}
+	return len(first.Pixels), nil
+}
+
+// ReadFaces reads the named .sfi files in a folder.
+func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
+	faces := make(Faces, len(names))
+	err := forEach(ctx, len(names), func(i int) error {
+		path := filepath.Join(dir, names[i])
+		data, err := files.Read(path, 4*MaxPixels+1024)
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("the image %s is missing: preprocess it, or take it off the list", path)
+		} else if err != nil {
+			return err
+		}
+		if faces[i], err = decodeSFI(data); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+		faces[i].Name = names[i]
+		return nil
+	})
+	if err == nil {
+		_, err = faces.pixels()
+	}
+	return faces, err
+}
+
+func decodeSFI(data []byte) (Face, error) {
+	var f Face
+	var tag string
+	var channels int
+	header, body, _ := bytes.Cut(data, []byte("\n"))
+	_, err := fmt.Sscan(string(header), &tag, &f.Width, &f.Height, &channels)
+	switch {
+	case err != nil || tag != "CSU_SFI" && tag != "CSU_RASTER" || f.Width < 1 || f.Height < 1:
+		return f, errors.New("not a CSU .sfi image: make one by preprocessing")
+	case channels != 1:
+		return f, fmt.Errorf("the image has %d channels: preprocess it to one", channels)
+	case f.Width > len(body)/4/f.Height:
+		return f, fmt.Errorf("the file is cut short: %d bytes cannot hold %d x %d pixels", len(body), f.Width, f.Height)
+	}
+	f.Pixels = make([]float32, f.Width*f.Height)
+	for i := range f.Pixels {
+		v := math.Float32frombits(binary.BigEndian.Uint32(body[4*i:]))
+		if f.Pixels[i] = v; v-v != 0 {
+			return f, fmt.Errorf("the pixel at x=%d, y=%d is %v: preprocess the image again", i%f.Width, i/f.Width, v)
+		}
+	}
+	return f, nil
+}
+
+func (f Face) encodeSFI(w io.Writer) error {
+	fmt.Fprintf(w, "CSU_SFI %d %d 1\n", f.Width, f.Height)
+	return binary.Write(w, binary.BigEndian, f.Pixels)
+}
+
+// Save writes each face as a .sfi file in dir, which it creates if need be.
+func (faces Faces) Save(ctx context.Context, dir string) error {
+	return forEach(ctx, len(faces), func(i int) error {
+		return writeIn(filepath.Join(dir, faces[i].Name), faces[i].encodeSFI)
+	})
+}
+
+// writeIn is files.Write that creates the file's folder.
+func writeIn(path string, fill func(io.Writer) error) error {
+	if err := makeDir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return files.Write(path, fill)
+}
+
+func makeDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fmt.Errorf("cannot create the folder %s: %w", dir, errors.Unwrap(err))
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package bic
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// textFile saves text in a new folder, as a.sfi.
+func textFile(t testing.TB, text string) string {
+	path := filepath.Join(t.TempDir(), "a.sfi")
+	must(t, os.WriteFile(path, []byte(text), 0o666))
+	return path
+}
+
+func TestFilesRoundTrip(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	in := func(name string) string { return filepath.Join(dir, name) }
+	faces, list := noise(12, 0)
+	pairs := ok(DrawPairs(list, 6, 1))
+	model := ok(Engine{}.Train(ctx, faces, pairs, 40))
+	d := ok(Engine{}.Project(ctx, model, faces))
+
+	must(t, faces.Save(ctx, in("sfi")))
+	must(t, pairs.Save(in("pairs")))
+	must(t, model.Save(in("new/model")))
+	must(t, d.Save(ctx, in("ML"), in("MAP")))
+	refuses(t, d.Save(ctx, in("ML"), in("sfi")), "would overwrite the image")
+	for what, c := range map[string][2]any{
+		"faces": {ok(ReadFaces(ctx, in("sfi"), d.Names)), faces},
+		"pairs": {ok(ReadPairs(in("pairs"))), pairs},
+		"model": {ok(ReadModel(in("new/model.extra"))), model},
+		"ML":    {ok(Folder(in("ML"))("3.sfi", d.Names)), d.ML.Col(3)},
+		"MAP":   {ok(Folder(in("MAP"))("3.sfi", d.Names)), d.MAP.Col(3)},
+	} {
+		if !reflect.DeepEqual(c[0], c[1]) {
+			t.Errorf("%s came back as %v", what, c[0])
+		}
+	}
+	refuses(t, second(Folder(in("sfi"))("3.sfi", d.Names)), "is an image")
+	refuses(t, second(Folder(in("ML"))("3.sfi", []string{"x.sfi"})), "no distance from 3.sfi to x.sfi")
+	refuses(t, second(ReadFaces(ctx, in("sfi"), []string{"0.sfi", "x.sfi"})), "x.sfi is missing")
+
+	whole := ok(os.ReadFile(in("new/model.intra")))
+	for n := len("TRAINING_COMMAND"); n < len(whole); n++ {
+		if _, err := decodeSubspace(whole[:n]); err != errCutShort {
+			t.Fatalf("%d of %d bytes: %v", n, len(whole), err)
+		}
+	}
+	if got, want := string(appendDistance(nil, 0.125)), fmt.Sprintf("%.20e", 0.125); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestStudioFilesGiveItsFaces(t *testing.T) {
+	s, dir := Studio{People: 2, Shots: 2, Seed: 7}, t.TempDir()
+	must(t, s.Save(t.Context(), dir))
+	if !reflect.DeepEqual(ok(Preprocess(t.Context(), filepath.Join(dir, "pgm"), filepath.Join(dir, "eyes.txt"))), ok(s.Faces(t.Context()))) {
+		t.Error("the saved portraits give other faces")
+	}
+}
+
+var lists = []string{
+	"a.sfi \tb.sfi \nc.sfi\n",
+	"\xef\xbb\xbf# people\r\n\r\na b # one\r\nc",
+	"\"a.PGM\",\"./b.png\",\rc.SFI,,\r",
+}
+
+func TestListsAsTheyAreSaved(t *testing.T) {
+	for _, text := range lists {
+		if got, err := ReadList(textFile(t, text)); err != nil || !reflect.DeepEqual(got, List{{"a.sfi", "b.sfi"}, {"c.sfi"}}) {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestBadFiles(t *testing.T) {
+	preprocess := func(text string) error { return second(Preprocess(t.Context(), t.TempDir(), textFile(t, text))) }
+	for want, err := range map[string]error{
+		"names no images":                second(ReadList(textFile(t, "\n# none\n"))),
+		":3: a.sfi is already on line 1": second(ReadList(textFile(t, "a\r\n\r\na.pgm"))),
+		"within the image folder":        second(ReadList(textFile(t, "../a"))),
+		"write intra or extra":           second(ReadPairs(textFile(t, "same a b"))),
+		":1: the line has 9 fields":      preprocess("a;1,5;2,5;3,5;4,5"),
+		"start a heading with #":         preprocess("name x1 y1 x2 y2"),
+		`"NaN" is not a finite`:          preprocess("a 1 2 3 NaN"),
+		":2: the image":                  preprocess("\na 1 2 3 4\nb 1 2 3 4"),
+		"second, different":              second(Folder(filepath.Dir(textFile(t, "b 1\nb 2")))("a.sfi", []string{"b"})),
+		"not a CSU .sfi":                 second(decodeSFI([]byte("P5 1 1 1\n"))),
+		"3 channels":                     second(decodeSFI([]byte("CSU_SFI 1 1 3\n"))),
+		"cut short":                      second(decodeSFI([]byte("CSU_SFI 4294967296 4294967296 1\nabcd"))),
+		"x=0, y=0 is +Inf":               second(decodeSFI([]byte("CSU_RASTER 1 1 1\r\n\x7f\x80\x00\x00"))),
+	} {
+		refuses(t, err, want)
+	}
+}
+
+func FuzzText(f *testing.F) {
+	for _, text := range append(lists, "a 1 2 3.5 4\n", "intra a b\nextra a c\n", "b.sfi\t1.5e+00\n") {
+		f.Add(text)
+	}
+	path := textFile(f, "")
+	f.Fuzz(func(t *testing.T, text string) {
+		must(t, os.WriteFile(path, []byte(text), 0o666))
+		readPortraits(path)
+		ReadPairs(path)
+		Folder(filepath.Dir(path))("a.sfi", []string{"b.sfi"})
+		list, err := ReadList(path)
+		if err == nil && slices.ContainsFunc(list.Names(), func(name string) bool { return !filepath.IsLocal(name) || !strings.HasSuffix(name, sfiExt) }) {
+			t.Errorf("%q names %q", text, list)
+		}
+	})
+}
+
+func FuzzBinary(f *testing.F) {
+	faces, list := noise(8, 0)
+	for i := range faces {
+		faces[i].Height, faces[i].Pixels = 1, faces[i].Pixels[:8]
+	}
+	var face, subspace bytes.Buffer
+	faces[0].encodeSFI(&face)
+	ok(Engine{}.Train(f.Context(), faces, ok(DrawPairs(list, 4, 1)), 40)).Intra.encode(&subspace)
+	f.Add(face.Bytes())
+	f.Add(subspace.Bytes())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if face, err := decodeSFI(data); err == nil {
+			ok(Faces{face}.pixels())
+		}
+		if s, err := decodeSubspace(data); err == nil && len(s.Mean) == 8 {
+			ok(Engine{}.Project(t.Context(), Model{s, s}, faces))
+		}
+	})
+}

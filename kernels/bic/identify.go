@@ -1,0 +1,123 @@
+package bic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// A Match is a gallery image, as a candidate for a probe.
+type Match struct {
+	Name     string  `json:"name"`
+	Distance float64 `json:"distance"`
+	Correct  bool    `json:"correct"` // known to show the probe's person
+}
+
+// A Ranking holds a probe's closest matches, best first.
+type Ranking struct {
+	Probe   string  `json:"probe"`
+	Matches []Match `json:"matches"`
+	// Rank counts from 1 to the first correct match in the whole gallery. It is
+	// 0 if the gallery is not known to hold the probe's person.
+	Rank int `json:"rank"`
+}
+
+// An Identification is the outcome for a set of probes.
+type Identification struct {
+	Rankings []Ranking `json:"rankings"`
+	// Scored counts the probes that have a Rank.
+	Scored int `json:"scored"`
+	// Curve is the cumulative match curve: Curve[r-1] is the share of the scored
+	// probes with a Rank up to r, so Curve[0] is the rank-1 accuracy. It is empty
+	// if no probe is scored.
+	Curve []float64 `json:"curve"`
+}
+
+// A Query says whom to identify.
+type Query struct {
+	Probes, Gallery []string
+	// People says which images show one person. If it is nil, names in FERET's
+	// style do: 00001aa.sfi and 00001ab.sfi show person 00001.
+	People List
+	Top    int // the number of matches to keep for each probe
+}
+
+var feretName = regexp.MustCompile(`^(\d{5})[a-z]{2}`)
+
+// identities maps images to people, with "" for unknown.
+func (q Query) identities() (map[string]string, error) {
+	who := map[string]string{}
+	for _, person := range q.People {
+		for _, name := range person {
+			who[name] = person[0]
+		}
+	}
+	for _, name := range slices.Concat(q.Probes, q.Gallery) {
+		if q.People != nil && who[name] == "" {
+			return nil, fmt.Errorf("%s is not in the list of people: add it to its person's line, or on a line of its own", name)
+		}
+		if m := feretName.FindStringSubmatch(name); q.People == nil && m != nil {
+			who[name] = m[1]
+		}
+	}
+	return who, nil
+}
+
+// Identify ranks the gallery for each probe. A probe that is itself in the
+// gallery is not its own match, and equal distances keep the gallery's order.
+func Identify(ctx context.Context, distances Source, q Query) (Identification, error) {
+	if len(q.Probes) == 0 || len(q.Gallery) == 0 {
+		return Identification{}, errors.New("identification needs a probe and a gallery image")
+	}
+	if q.Top < 1 {
+		return Identification{}, fmt.Errorf("cannot show the top %d matches: ask for 1 or more", q.Top)
+	}
+	who, err := q.identities()
+	if err != nil {
+		return Identification{}, err
+	}
+	id := Identification{Rankings: make([]Ranking, len(q.Probes)), Curve: make([]float64, len(q.Gallery))}
+	err = forEach(ctx, len(q.Probes), func(i int) error {
+		probe := q.Probes[i]
+		row, err := distances(probe, q.Gallery)
+		if err != nil {
+			return err
+		}
+		order := make([]int, 0, len(row))
+		for n, name := range q.Gallery {
+			if name != probe {
+				order = append(order, n)
+			}
+		}
+		slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(row[a], row[b]), a-b) })
+		person := who[probe]
+		correct := func(n int) bool { return person != "" && who[q.Gallery[n]] == person }
+		r := Ranking{Probe: probe, Matches: []Match{}, Rank: slices.IndexFunc(order, correct) + 1}
+		for _, n := range order[:min(q.Top, len(order))] {
+			r.Matches = append(r.Matches, Match{q.Gallery[n], row[n], correct(n)})
+		}
+		id.Rankings[i] = r
+		return nil
+	})
+	if err != nil {
+		return Identification{}, err
+	}
+	for _, r := range id.Rankings {
+		if r.Rank > 0 {
+			id.Scored++
+			id.Curve[r.Rank-1]++
+		}
+	}
+	if id.Scored == 0 {
+		id.Curve = id.Curve[:0]
+	}
+	var found float64
+	for r, count := range id.Curve {
+		found += count
+		id.Curve[r] = found / float64(id.Scored)
+	}
+	return id, nil
+}

@@ -1,0 +1,143 @@
+package bic
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/images"
+)
+
+// readRows calls row with the number and the fields of each line of a text
+// file that holds more than a comment. It adds the place to row's error.
+func readRows(path string, row func(line int, fields []string) error) error {
+	text, err := files.ReadText(path)
+	if err != nil {
+		return err
+	}
+	return parseRows(path, text, row)
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func parseRows(path, text string, row func(line int, fields []string) error) error {
+	line, empty := 0, true
+	for s := range strings.Lines(lineEnds.Replace(text)) {
+		line++
+		fields := strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r) })
+		if comment := slices.IndexFunc(fields, func(f string) bool { return f[0] == '#' }); comment >= 0 {
+			fields = fields[:comment]
+		}
+		if len(fields) == 0 {
+			continue
+		}
+		empty = false
+		if err := row(line, fields); err != nil {
+			return fmt.Errorf("%s:%d: %w", path, line, err)
+		}
+	}
+	if empty {
+		return fmt.Errorf("%s names no images", path)
+	}
+	return nil
+}
+
+// faceName returns the name of the normalised image that a list means by name:
+// a, a.pgm and a.sfi are all a.sfi.
+func faceName(name string) (string, error) {
+	if !filepath.IsLocal(name) || strings.ContainsFunc(name, unicode.IsControl) {
+		return "", fmt.Errorf("%.60q is not the name of an image: give names within the image folder", name)
+	}
+	if images.IsImage(name) || strings.EqualFold(filepath.Ext(name), sfiExt) {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	return filepath.ToSlash(filepath.Clean(name)) + sfiExt, nil
+}
+
+// A roll remembers the line on which each image was named.
+type roll map[string]int
+
+// enter returns the faceName of an image that has not been named before.
+func (r roll) enter(name string, line int) (string, error) {
+	name, err := faceName(name)
+	if err != nil {
+		return "", err
+	}
+	if first, ok := r[name]; ok {
+		return "", fmt.Errorf("%s is already on line %d: name each image once", name, first)
+	}
+	if r[name] = line; len(r) > MaxImages {
+		return "", fmt.Errorf("the list is over the limit of %d images: split it", MaxImages)
+	}
+	return name, nil
+}
+
+// A List holds the names of each person's images.
+type List [][]string
+
+// Names returns every image's name, in order.
+func (l List) Names() []string { return slices.Concat(l...) }
+
+// ReadList reads a .srt file, which has one person's images on each line.
+func ReadList(path string) (List, error) {
+	var list List
+	seen := roll{}
+	err := readRows(path, func(line int, names []string) (err error) {
+		for i := range names {
+			if names[i], err = seen.enter(names[i], line); err != nil {
+				return err
+			}
+		}
+		list = append(list, names)
+		return nil
+	})
+	return list, err
+}
+
+// A Point is a place in an image, in pixels from the centre of the top left one.
+type Point struct{ X, Y float64 }
+
+// Eyes are the centres of a portrait's eyes, in either order.
+type Eyes [2]Point
+
+// A portrait is a line of a coordinate file.
+type portrait struct {
+	source string // as written
+	name   string // of the normalised image
+	eyes   Eyes
+	line   int
+}
+
+func readPortraits(path string) ([]portrait, error) {
+	var portraits []portrait
+	seen := roll{}
+	err := readRows(path, func(line int, fields []string) error {
+		if len(fields) != 5 {
+			return fmt.Errorf("the line has %d fields: write five, as name x1 y1 x2 y2, with any decimals after a point", len(fields))
+		}
+		var v [4]float64
+		for i, field := range fields[1:] {
+			var err error
+			if v[i], err = parseNumber(field); err != nil {
+				return fmt.Errorf("%w: write name x1 y1 x2 y2, and start a heading with #", err)
+			}
+		}
+		name, err := seen.enter(fields[0], line)
+		portraits = append(portraits, portrait{fields[0], name, Eyes{{v[0], v[1]}, {v[2], v[3]}}, line})
+		return err
+	})
+	return portraits, err
+}
+
+func parseNumber(field string) (float64, error) {
+	v, err := strconv.ParseFloat(field, 64)
+	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		return 0, fmt.Errorf("%.40q is not a finite number", field)
+	}
+	return v, nil
+}

@@ -1,0 +1,146 @@
+package bic
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+// headerLines is the number of text lines that start a training file.
+const headerLines = 255
+
+// ModelFiles returns the names of the two training files of a model, from their
+// common stem or from either name.
+func ModelFiles(stem string) (intra, extra string) {
+	stem = strings.TrimSuffix(strings.TrimSuffix(stem, ".intra"), ".extra")
+	return stem + ".intra", stem + ".extra"
+}
+
+// ReadModel reads the training files stem.intra and stem.extra.
+func ReadModel(stem string) (m Model, err error) {
+	intra, extra := ModelFiles(stem)
+	if m.Intra, err = readSubspace(intra); err == nil {
+		m.Extra, err = readSubspace(extra)
+	}
+	return m, err
+}
+
+// Save writes the training files stem.intra and stem.extra. Neither replaces an
+// older one before both have been filled.
+func (m Model) Save(stem string) error {
+	intra, extra := ModelFiles(stem)
+	return writeIn(intra, func(w io.Writer) error {
+		if err := m.Intra.encode(w); err != nil {
+			return err
+		}
+		return files.Write(extra, m.Extra.encode)
+	})
+}
+
+func (s Subspace) encode(w io.Writer) error {
+	// CSU's readers find entries by line number. The date is left out so that
+	// training is repeatable. The second ten lines are for a widespread fork,
+	// which takes their absence for "YES".
+	header := fmt.Sprintf(`TRAINING_COMMAND = cellbench bic train
+DATE          = none
+FILE_LIST     = none
+VECTOR_LENGTH = %d
+USE_LDA       = NO
+CUTOFF_MODE   = SIMPLE
+CUTOFF_PERCENTAGE  = %f
+BASIS_VALUE_COUNT  = %d
+BASIS_VECTOR_COUNT = %d
+DROPPED_FROM_FRONT = 0
+USE_LPP = NO
+NEIGHBOURS = 0
+LPP_DIST = none
+LPP_VECTORS = 0
+ADAPTIVE_K = 0
+USE_ICA = NO
+BLOCKSIZE = 0
+LEARNING_RATE = 0
+ITERATIONS = 0
+ARCHITECTURE = 0
+`, len(s.Mean), s.Cutoff, len(s.Values), s.Basis.Cols)
+	io.WriteString(w, header+strings.Repeat("\n", headerLines-strings.Count(header, "\n")))
+	parts := []any{int32(len(s.Mean)), s.Mean, int32(len(s.Values)), s.Values, int32(s.Basis.Cols)}
+	for j := range s.Basis.Cols {
+		parts = append(parts, s.Basis.Col(j))
+	}
+	for _, part := range parts {
+		if err := binary.Write(w, binary.BigEndian, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readSubspace(path string) (Subspace, error) {
+	data, err := files.Read(path, 4<<30)
+	if err != nil {
+		return Subspace{}, err
+	}
+	s, err := decodeSubspace(data)
+	if err != nil {
+		return s, fmt.Errorf("%s: %w: train again", path, err)
+	}
+	return s, nil
+}
+
+var errCutShort = errors.New("the training file is cut short")
+
+func decodeSubspace(data []byte) (s Subspace, err error) {
+	if !bytes.HasPrefix(data, []byte("TRAINING_COMMAND")) {
+		return s, errors.New("not a CSU training file")
+	}
+	lines := bytes.SplitN(data, []byte("\n"), headerLines+1)
+	if len(lines) <= headerLines {
+		return s, errCutShort
+	}
+	fmt.Sscanf(string(lines[6]), "CUTOFF_PERCENTAGE = %g", &s.Cutoff) // for information only
+	data = lines[headerLines]
+
+	// next reads a count, and that many vectors of the given length.
+	next := func(length int) ([]float64, error) {
+		if len(data) < 4 {
+			return nil, errCutShort
+		}
+		count := int(binary.BigEndian.Uint32(data))
+		if data = data[4:]; count == 0 {
+			return nil, errors.New("the training file has an empty part")
+		} else if count > len(data)/8/length {
+			return nil, errCutShort
+		}
+		v := make([]float64, count*length)
+		for i := range v {
+			if v[i] = math.Float64frombits(binary.BigEndian.Uint64(data[8*i:])); !(math.Abs(v[i]) < 1e100) {
+				return nil, fmt.Errorf("the training file holds the value %v", v[i])
+			}
+		}
+		data = data[8*len(v):]
+		return v, nil
+	}
+	if s.Mean, err = next(1); err != nil {
+		return s, err
+	}
+	if s.Values, err = next(1); err != nil {
+		return s, err
+	}
+	basis, err := next(len(s.Mean))
+	if err != nil {
+		return s, err
+	}
+	s.Basis = gemm.Matrix{Rows: len(s.Mean), Cols: len(basis) / len(s.Mean), Stride: len(s.Mean), Data: basis}
+	if s.Basis.Cols > len(s.Values) || slices.Min(s.Values) < 0 {
+		return s, errors.New("the training file lacks a valid eigenvalue for each vector")
+	}
+	return s, nil
+}

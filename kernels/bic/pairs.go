@@ -1,0 +1,112 @@
+package bic
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+// DefaultDifferences is the number of pairs that CSU trains each subspace on.
+const DefaultDifferences = 100
+
+// A Pair names the images of the difference Pair[0] - Pair[1].
+type Pair [2]string
+
+// Pairs are the differences to train on.
+type Pairs struct {
+	Intra []Pair // two images of one person
+	Extra []Pair // images of two people
+}
+
+// Names returns the images that the pairs use, in alphabetical order.
+func (p Pairs) Names() []string {
+	var names []string
+	for _, pair := range slices.Concat(p.Intra, p.Extra) {
+		names = append(names, pair[:]...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// DrawPairs picks count distinct pairs of each kind at random. As in CSU's
+// program, A - B and B - A are distinct. A seed always gives the same pairs.
+func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
+	if count < minDifferences || count > MaxDifferences {
+		return Pairs{}, fmt.Errorf("cannot train on %d differences: ask for %d to %d", count, minDifferences, MaxDifferences)
+	}
+	// Number the pairs of each kind person by person, and draw numbers.
+	names := list.Names()
+	first, intra, extra := []int{0}, []int{0}, []int{0} // running totals
+	for p, person := range list {
+		n := len(person)
+		first = append(first, first[p]+n)
+		intra, extra = append(intra, intra[p]+n*(n-1)), append(extra, extra[p]+n*(len(names)-n))
+	}
+	switch have := min(intra[len(list)], extra[len(list)]); {
+	case have < minDifferences:
+		return Pairs{}, errors.New("too few images to train on: list several people, one a line, with several images each")
+	case have < count:
+		return Pairs{}, fmt.Errorf("too few images to train on: %d images give %d differences of one kind, not %d: add images, or ask for fewer differences", len(names), have, count)
+	}
+	rng := rand.New(rand.NewPCG(seed, 0))
+	draw := func(totals []int, pair func(person, number int) Pair) (pairs []Pair) {
+		for drawn := map[int]bool{}; len(pairs) < count; {
+			if number := rng.IntN(totals[len(list)]); !drawn[number] {
+				next, _ := slices.BinarySearch(totals, number+1)
+				pairs, drawn[number] = append(pairs, pair(next-1, number-totals[next-1])), true
+			}
+		}
+		return pairs
+	}
+	return Pairs{
+		Intra: draw(intra, func(p, number int) Pair {
+			n := len(list[p])
+			return Pair{list[p][number%n], list[p][(number%n+1+number/n)%n]}
+		}),
+		Extra: draw(extra, func(p, number int) Pair {
+			n := len(list[p])
+			return Pair{list[p][number%n], names[(first[p+1]+number/n)%len(names)]}
+		}),
+	}, nil
+}
+
+// ReadPairs reads a file with "intra A B" or "extra A B" on each line.
+func ReadPairs(path string) (Pairs, error) {
+	var pairs Pairs
+	kinds := map[string]*[]Pair{"intra": &pairs.Intra, "extra": &pairs.Extra}
+	err := readRows(path, func(_ int, fields []string) (err error) {
+		kind := kinds[strings.ToLower(fields[0])]
+		if kind == nil || len(fields) != 3 {
+			return errors.New("write intra or extra, and then the names of two images")
+		}
+		var pair Pair
+		for i := range pair {
+			if pair[i], err = faceName(fields[1+i]); err != nil {
+				return err
+			}
+		}
+		if *kind = append(*kind, pair); len(*kind) > MaxDifferences {
+			return fmt.Errorf("the file is over the limit of %d pairs of one kind", MaxDifferences)
+		}
+		return nil
+	})
+	return pairs, err
+}
+
+// Save writes the file that ReadPairs reads.
+func (p Pairs) Save(path string) error {
+	return files.Write(path, func(w io.Writer) error {
+		for _, pair := range p.Intra {
+			fmt.Fprintln(w, "intra", pair[0], pair[1])
+		}
+		for _, pair := range p.Extra {
+			fmt.Fprintln(w, "extra", pair[0], pair[1])
+		}
+		return nil
+	})
+}

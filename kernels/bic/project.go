@@ -1,0 +1,128 @@
+package bic
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+// Project scores every pair of faces. For j <= i it scores face i - face j, and
+// mirrors the result. A face's distance to itself is not zero, because each
+// subspace has a mean.
+func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, error) {
+	pixels, err := faces.pixels()
+	if err != nil {
+		return Distances{}, err
+	}
+	p := projector{mul: e.multiplier(), faces: faces, difference: gemm.New(pixels, 1)}
+	for i, s := range []Subspace{m.Intra, m.Extra} {
+		if len(s.Mean) != pixels || s.Basis.Rows != pixels {
+			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: train on images of this size", len(s.Mean), faces[0].Name, pixels)
+		}
+		p.scorers[i] = newScorer(s)
+	}
+	p.out = Distances{ML: gemm.New(len(faces), len(faces)), MAP: gemm.New(len(faces), len(faces))}
+	for _, f := range faces {
+		p.out.Names = append(p.out.Names, f.Name)
+	}
+	if e.Thesis {
+		err = p.pairByPair(ctx)
+	} else {
+		err = p.imageByImage(ctx)
+	}
+	return p.out, err
+}
+
+// A scorer gives minus twice the log-likelihood of a difference image, up to a
+// constant. With d = difference - mean and y = Basisᵀd,
+//
+//	L = Σ y²/λ + (|d|² - Σ y²)/ρ,
+//
+// where ρ is the mean discarded eigenvalue, or 1 if none is discarded. As in
+// CSU's program, a term whose divisor is zero is left out.
+type scorer struct {
+	Subspace
+	weights  []float64 // 1/λ
+	residual float64   // 1/ρ
+	y        gemm.Matrix
+}
+
+func newScorer(s Subspace) scorer {
+	inverse := func(v float64) float64 {
+		if v == 0 {
+			return 0
+		}
+		return 1 / v
+	}
+	sc := scorer{Subspace: s, residual: 1, y: gemm.New(s.Basis.Cols, 1)}
+	for _, v := range s.Values[:s.Basis.Cols] {
+		sc.weights = append(sc.weights, inverse(v))
+	}
+	if discarded := s.Values[s.Basis.Cols:]; len(discarded) > 0 {
+		sc.residual = inverse(floats.Sum(discarded) / float64(len(discarded)))
+	}
+	return sc
+}
+
+// score returns L, given y and |d|².
+func (s *scorer) score(y []float64, squared float64) float64 {
+	var within, explained float64
+	for k, w := range s.weights {
+		within += y[k] * y[k] * w
+		explained += y[k] * y[k]
+	}
+	return within + (squared-explained)*s.residual
+}
+
+// A likelihoods holds L for the intrapersonal and the extrapersonal subspace.
+type likelihoods [2]float64
+
+type projector struct {
+	mul        Multiplier
+	faces      Faces
+	scorers    [2]scorer
+	difference gemm.Matrix
+	out        Distances
+}
+
+func (p *projector) store(i, j int, l likelihoods) {
+	p.out.ML.Set(i, j, l[0])
+	p.out.ML.Set(j, i, l[0])
+	p.out.MAP.Set(i, j, l[0]+l[1])
+	p.out.MAP.Set(j, i, l[0]+l[1])
+}
+
+// pair scores face i - face j by the definition, with one product a subspace.
+func (p *projector) pair(i, j int) (l likelihoods, err error) {
+	d := p.difference.Col(0)
+	for k := range p.scorers {
+		s := &p.scorers[k]
+		subtract(d, p.faces[i].Pixels, p.faces[j].Pixels)
+		floats.Sub(d, s.Mean)
+		if err := p.mul.MulTrans(s.y, s.Basis, p.difference); err != nil {
+			return l, err
+		}
+		l[k] = s.score(s.y.Col(0), floats.Dot(d, d))
+	}
+	return l, nil
+}
+
+// pairByPair is the thesis's projection: n(n+1) matrix-vector products.
+func (p *projector) pairByPair(ctx context.Context) error {
+	for i := range p.faces {
+		for j := range i + 1 {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			l, err := p.pair(i, j)
+			if err != nil {
+				return err
+			}
+			p.store(i, j, l)
+		}
+	}
+	return nil
+}

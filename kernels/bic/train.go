@@ -1,0 +1,154 @@
+package bic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+// DefaultCutoff is the percentage of the eigenvectors that CSU keeps.
+const DefaultCutoff = 60
+
+// minDifferences leaves one eigenvalue to keep and one to discard.
+const minDifferences = 3
+
+// A Subspace is a Gaussian model of difference images.
+type Subspace struct {
+	Mean   []float64
+	Values []float64   // all the eigenvalues of XᵀX, largest first
+	Basis  gemm.Matrix // a unit eigenvector for each of the first values
+	Cutoff float64     // the percentage of the vectors that training kept
+}
+
+// A Model is a trained classifier.
+type Model struct{ Intra, Extra Subspace }
+
+// Train fits a subspace to each kind of pair, and keeps cutoff percent of its
+// eigenvectors. It refuses pairs that span too few directions for that: the
+// scores would then be divided by rounding errors.
+func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff float64) (Model, error) {
+	var m Model
+	if !(cutoff > 0 && cutoff <= 100) {
+		return m, fmt.Errorf("the cutoff is %v: give a percentage above 0, up to 100", cutoff)
+	}
+	pixels, err := faces.pixels()
+	if err != nil {
+		return m, err
+	}
+	byName := make(map[string][]float32, len(faces))
+	for _, f := range faces {
+		byName[f.Name] = f.Pixels
+	}
+	for _, name := range pairs.Names() {
+		if byName[name] == nil {
+			return m, fmt.Errorf("the pairs name %s, which is not among the images", name)
+		}
+	}
+	fit := func(kind string, pairs []Pair) (Subspace, error) {
+		if len(pairs) < minDifferences || len(pairs) > MaxDifferences {
+			return Subspace{}, fmt.Errorf("cannot train on %d %s differences: give %d to %d", len(pairs), kind, minDifferences, MaxDifferences)
+		}
+		x := gemm.New(pixels, len(pairs))
+		for j, pair := range pairs {
+			subtract(x.Col(j), byName[pair[0]], byName[pair[1]])
+		}
+		return e.fit(ctx, kind, x, cutoff)
+	}
+	if m.Intra, err = fit("intrapersonal", pairs.Intra); err == nil {
+		m.Extra, err = fit("extrapersonal", pairs.Extra)
+	}
+	return m, err
+}
+
+// subtract stores a - b in dst.
+func subtract(dst []float64, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		dst[i] = float64(a[i]) - float64(b[i])
+	}
+}
+
+// fit finds the principal components of x's columns by the snapshot method: if
+// v is an eigenvector of XᵀX, then Xv is one of XXᵀ. It overwrites x.
+func (e Engine) fit(ctx context.Context, kind string, x gemm.Matrix, cutoff float64) (Subspace, error) {
+	s := Subspace{Mean: make([]float64, x.Rows), Cutoff: cutoff}
+	if err := ctx.Err(); err != nil {
+		return s, err
+	}
+	for j := range x.Cols {
+		floats.Add(s.Mean, x.Col(j))
+	}
+	floats.Scale(1/float64(x.Cols), s.Mean)
+	for j := range x.Cols {
+		floats.Sub(x.Col(j), s.Mean)
+	}
+	mul, gram := e.multiplier(), gemm.New(x.Cols, x.Cols)
+	if err := mul.MulTrans(gram, x, x); err != nil {
+		return s, err
+	}
+	values, vectors, err := eigen(gram)
+	if err != nil {
+		return s, err
+	}
+	s.Values = values[:x.Cols-1] // centring leaves the last one zero
+	kept := int(float64(len(s.Values)) * cutoff / 100)
+	if err := checkRank(kind, s.Values, kept); err != nil {
+		return s, err
+	}
+	if !e.Thesis {
+		vectors = vectors.Slice(0, x.Cols, 0, kept)
+	}
+	basis := gemm.New(x.Rows, vectors.Cols)
+	if err := mul.Mul(basis, x, vectors); err != nil {
+		return s, err
+	}
+	s.Basis = basis.Slice(0, x.Rows, 0, kept)
+	for j := range kept {
+		floats.Scale(1/floats.Norm(s.Basis.Col(j), 2), s.Basis.Col(j))
+	}
+	if e.Thesis { // CSU forms the product again, for a check that is switched off
+		err = mul.MulTrans(gram, x, x)
+	}
+	return s, err
+}
+
+// eigen returns a symmetric matrix's eigenvalues, largest first and none below
+// zero, and its eigenvectors as columns.
+func eigen(a gemm.Matrix) ([]float64, gemm.Matrix, error) {
+	n := a.Rows
+	var decomposition mat.EigenSym
+	if !decomposition.Factorize(mat.NewSymDense(n, a.Data), true) {
+		return nil, gemm.Matrix{}, errors.New("the eigenvalues did not converge: train on other pairs")
+	}
+	var ascending mat.Dense
+	decomposition.VectorsTo(&ascending)
+	values, vectors := decomposition.Values(nil), gemm.New(n, n)
+	slices.Reverse(values)
+	for j := range n {
+		values[j] = max(values[j], 0)
+		mat.Col(vectors.Col(j), n-1-j, &ascending)
+	}
+	return values, vectors, nil
+}
+
+// checkRank makes sure that the kept eigenvalues, and the first discarded one,
+// are more than rounding errors.
+func checkRank(kind string, values []float64, kept int) error {
+	rank := slices.IndexFunc(values, func(v float64) bool { return v <= 1e-11*values[0] })
+	switch {
+	case rank == 0 || rank == 1:
+		return fmt.Errorf("too few images to train on: the %s differences hardly vary: add different images", kind)
+	case kept == 0:
+		return fmt.Errorf("the cutoff keeps none of the %d %s vectors: raise it", len(values), kind)
+	case rank > 0 && rank <= kept:
+		return fmt.Errorf("too few images to train on: the %s differences span %d directions, and the cutoff keeps %d: add images, or lower the cutoff to %.3g",
+			kind, rank, kept, DefaultCutoff*float64(rank)/float64(len(values)))
+	}
+	return nil
+}
