@@ -154,6 +154,16 @@ func (m Mask) Store(src reg.VecVirtual, dst operand.Mem) {
 	}
 }
 
+// Store64 is Store for a mask that selects whole 64-bit elements. Under AVX2 it
+// takes half as long on some processors.
+func (m Mask) Store64(src reg.VecVirtual, dst operand.Mem) {
+	if m.w == AVX2 {
+		build.VMASKMOVPD(src, m.Reg, dst)
+	} else {
+		m.Store(src, dst)
+	}
+}
+
 // Fields gives the addresses of the fields of the struct that a pointer
 // parameter points to. A slice's address is that of its data pointer, and
 // "outer.inner" names a field of a field.

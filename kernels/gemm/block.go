@@ -14,7 +14,7 @@ const (
 	lineElems   = 8        // a cache line
 	packedElems = 16 << 10 // a packed block of A, which shares L2 with the next one
 	packedDepth = 256      // its columns: a strip of B this long stays in L1
-	smallElems  = 16 << 10 // an A this small is read where it lies
+	smallElems  = 16 << 10 // an A this small is read where it lies, unless B needs prefetching
 	touchDepth  = 4        // terms that the outer kernel adds between prefetches
 	innerCols   = 3        // columns of B that the inner kernel takes
 	innerDepth  = 8 << 10  // rows of B that it keeps in L2
@@ -24,19 +24,39 @@ const (
 
 // serial computes a product with no empty dimension on this thread.
 func (p *product) serial() {
+	p.rephrase()
 	m, n, k := p.c.Rows, p.c.Cols, p.b.Rows
 	tile := tiles[p.level]
 	switch {
-	case p.trans && (min(m, n) <= 2*innerCols || m*n <= 256):
+	case p.trans && (n <= 2*innerCols || k > lineElems && m <= 2*innerCols || m*n <= 256):
 		p.innerProducts()
 	case p.trans:
 		p.packed()
-	case m*k <= smallElems || m <= tile.rows && p.a.Stride <= 2*tile.rows:
-		p.unpacked(m, k)
+	case m*k <= smallElems && n*k <= 4*smallElems, m < tile.rows && p.a.Stride <= 2*tile.rows:
+		p.unpacked(m, smallElems/m)
 	case n <= tile.cols:
 		p.unpacked(thinElems/n/tile.rows*tile.rows, thinDepth)
 	default:
 		p.packed()
+	}
+}
+
+// rephrase turns a product whose A or C is a single row without gaps into an
+// equal one on the same data as a column, which the kernels can vectorise.
+func (p *product) rephrase() {
+	isRow := func(m *Matrix) bool { return m.Rows == 1 && m.Stride == 1 }
+	toColumn := func(m *Matrix) { m.Rows, m.Cols, m.Stride = m.Cols, 1, m.Cols }
+	if !p.trans && isRow(&p.a) && p.a.Cols > 1 {
+		toColumn(&p.a)
+		p.trans = true
+	}
+	if isRow(&p.c) && p.c.Cols > 1 && (p.trans || p.b.Rows == 1) { // Cᵀ = BᵀA
+		toColumn(&p.c)
+		p.a, p.b, p.trans = p.b, p.a, true
+	}
+	if p.trans && isRow(&p.a) {
+		toColumn(&p.a)
+		p.trans = false
 	}
 }
 

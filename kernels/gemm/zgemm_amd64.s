@@ -402,13 +402,13 @@ cols4_vecs2_store:
 
 cols4_vecs2_masked:
 	VMOVUPD    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
 	VMOVUPD    Y3, (CX)(DX*1)
-	VMASKMOVPS Y4, Y0, 32(CX)(DX*1)
+	VMASKMOVPD Y4, Y0, 32(CX)(DX*1)
 	VMOVUPD    Y5, (CX)(DX*2)
-	VMASKMOVPS Y6, Y0, 32(CX)(DX*2)
+	VMASKMOVPD Y6, Y0, 32(CX)(DX*2)
 	VMOVUPD    Y7, (CX)(BX*1)
-	VMASKMOVPS Y8, Y0, 32(CX)(BX*1)
+	VMASKMOVPD Y8, Y0, 32(CX)(BX*1)
 
 cols4_vecs2_stored:
 	ADDQ $0x00000040, (SP)
@@ -539,10 +539,10 @@ cols4_vecs1_store:
 	JMP     cols4_vecs1_stored
 
 cols4_vecs1_masked:
-	VMASKMOVPS Y1, Y0, (CX)
-	VMASKMOVPS Y2, Y0, (CX)(DX*1)
-	VMASKMOVPS Y3, Y0, (CX)(DX*2)
-	VMASKMOVPS Y4, Y0, (CX)(BX*1)
+	VMASKMOVPD Y1, Y0, (CX)
+	VMASKMOVPD Y2, Y0, (CX)(DX*1)
+	VMASKMOVPD Y3, Y0, (CX)(DX*2)
+	VMASKMOVPD Y4, Y0, (CX)(BX*1)
 
 cols4_vecs1_stored:
 	ADDQ $0x00000020, (SP)
@@ -822,11 +822,11 @@ cols3_vecs2_store:
 
 cols3_vecs2_masked:
 	VMOVUPD    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
 	VMOVUPD    Y3, (CX)(DX*1)
-	VMASKMOVPS Y4, Y0, 32(CX)(DX*1)
+	VMASKMOVPD Y4, Y0, 32(CX)(DX*1)
 	VMOVUPD    Y5, (CX)(DX*2)
-	VMASKMOVPS Y6, Y0, 32(CX)(DX*2)
+	VMASKMOVPD Y6, Y0, 32(CX)(DX*2)
 
 cols3_vecs2_stored:
 	ADDQ $0x00000040, (SP)
@@ -891,9 +891,9 @@ cols3_vecs1_store:
 	JMP     cols3_vecs1_stored
 
 cols3_vecs1_masked:
-	VMASKMOVPS Y1, Y0, (CX)
-	VMASKMOVPS Y2, Y0, (CX)(DX*1)
-	VMASKMOVPS Y3, Y0, (CX)(DX*2)
+	VMASKMOVPD Y1, Y0, (CX)
+	VMASKMOVPD Y2, Y0, (CX)(DX*1)
+	VMASKMOVPD Y3, Y0, (CX)(DX*2)
 
 cols3_vecs1_stored:
 	ADDQ $0x00000020, (SP)
@@ -1128,9 +1128,9 @@ cols2_vecs2_store:
 
 cols2_vecs2_masked:
 	VMOVUPD    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
 	VMOVUPD    Y3, (CX)(DX*1)
-	VMASKMOVPS Y4, Y0, 32(CX)(DX*1)
+	VMASKMOVPD Y4, Y0, 32(CX)(DX*1)
 
 cols2_vecs2_stored:
 	ADDQ $0x00000040, (SP)
@@ -1189,8 +1189,8 @@ cols2_vecs1_store:
 	JMP     cols2_vecs1_stored
 
 cols2_vecs1_masked:
-	VMASKMOVPS Y1, Y0, (CX)
-	VMASKMOVPS Y2, Y0, (CX)(DX*1)
+	VMASKMOVPD Y1, Y0, (CX)
+	VMASKMOVPD Y2, Y0, (CX)(DX*1)
 
 cols2_vecs1_stored:
 	ADDQ $0x00000020, (SP)
@@ -1312,8 +1312,42 @@ cols1_end:
 	SHLQ         $0x03, DX
 	MOVQ         120(AX), BX
 	MOVQ         24(AX), SI
-	CMPQ         BX, $0x00000001
-	JL           cols1_vecs2_slow_end
+	CMPQ         BX, $0x00000004
+	JL           cols1_vecs2_fast_end
+
+cols1_vecs2_fast:
+	VMOVUPD      (CX), Y3
+	VMASKMOVPS   32(CX), Y0, Y4
+	ADDQ         DX, CX
+	VBROADCASTSD (SI), Y5
+	VFMADD231PD  Y3, Y5, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPD      (CX), Y3
+	VMASKMOVPS   32(CX), Y0, Y4
+	ADDQ         DX, CX
+	VBROADCASTSD 8(SI), Y5
+	VFMADD231PD  Y3, Y5, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPD      (CX), Y3
+	VMASKMOVPS   32(CX), Y0, Y4
+	ADDQ         DX, CX
+	VBROADCASTSD 16(SI), Y5
+	VFMADD231PD  Y3, Y5, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	VMOVUPD      (CX), Y3
+	VMASKMOVPS   32(CX), Y0, Y4
+	ADDQ         DX, CX
+	VBROADCASTSD 24(SI), Y5
+	VFMADD231PD  Y3, Y5, Y1
+	VFMADD231PD  Y4, Y5, Y2
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000004, BX
+	CMPQ         BX, $0x00000004
+	JGE          cols1_vecs2_fast
+
+cols1_vecs2_fast_end:
+	CMPQ BX, $0x00000001
+	JL   cols1_vecs2_slow_end
 
 cols1_vecs2_slow:
 	VMOVUPD      (CX), Y3
@@ -1345,7 +1379,7 @@ cols1_vecs2_store:
 
 cols1_vecs2_masked:
 	VMOVUPD    Y1, (CX)
-	VMASKMOVPS Y2, Y0, 32(CX)
+	VMASKMOVPD Y2, Y0, 32(CX)
 
 cols1_vecs2_stored:
 	ADDQ $0x00000040, (SP)
@@ -1362,30 +1396,58 @@ cols1_vecs2_not:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
 	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
 	MOVQ         (SP), CX
 	MOVQ         72(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         120(AX), BX
 	MOVQ         24(AX), SI
-	CMPQ         BX, $0x00000001
-	JL           cols1_vecs1_slow_end
+	CMPQ         BX, $0x00000004
+	JL           cols1_vecs1_fast_end
+
+cols1_vecs1_fast:
+	VMASKMOVPS   (CX), Y0, Y3
+	ADDQ         DX, CX
+	VBROADCASTSD (SI), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMASKMOVPS   (CX), Y0, Y3
+	ADDQ         DX, CX
+	VBROADCASTSD 8(SI), Y4
+	VFMADD231PD  Y3, Y4, Y2
+	VMASKMOVPS   (CX), Y0, Y3
+	ADDQ         DX, CX
+	VBROADCASTSD 16(SI), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMASKMOVPS   (CX), Y0, Y3
+	ADDQ         DX, CX
+	VBROADCASTSD 24(SI), Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000004, BX
+	CMPQ         BX, $0x00000004
+	JGE          cols1_vecs1_fast
+
+cols1_vecs1_fast_end:
+	CMPQ BX, $0x00000001
+	JL   cols1_vecs1_slow_end
 
 cols1_vecs1_slow:
-	VMASKMOVPS   (CX), Y0, Y2
+	VMASKMOVPS   (CX), Y0, Y3
 	ADDQ         DX, CX
-	VBROADCASTSD (SI), Y3
-	VFMADD231PD  Y2, Y3, Y1
+	VBROADCASTSD (SI), Y4
+	VFMADD231PD  Y3, Y4, Y1
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
 	JGE          cols1_vecs1_slow
 
 cols1_vecs1_slow_end:
+	VADDPD     Y2, Y1, Y1
 	MOVQ       8(SP), CX
 	CMPB       128(AX), $0x00
 	JE         cols1_vecs1_store
-	VMASKMOVPS (CX), Y0, Y3
-	VADDPD     Y3, Y1, Y1
+	VMASKMOVPS (CX), Y0, Y4
+	VADDPD     Y4, Y1, Y1
 
 cols1_vecs1_store:
 	CMPQ    16(SP), $0x04
@@ -1394,7 +1456,7 @@ cols1_vecs1_store:
 	JMP     cols1_vecs1_stored
 
 cols1_vecs1_masked:
-	VMASKMOVPS Y1, Y0, (CX)
+	VMASKMOVPD Y1, Y0, (CX)
 
 cols1_vecs1_stored:
 	ADDQ $0x00000020, (SP)
@@ -1519,7 +1581,7 @@ cols1_store:
 	JMP     cols1_stored
 
 cols1_masked:
-	VMASKMOVPS Y0, Y1, (SI)
+	VMASKMOVPD Y0, Y1, (SI)
 
 cols1_stored:
 	MOVQ 72(AX), SI
@@ -1655,8 +1717,8 @@ cols2_store:
 	JMP     cols2_stored
 
 cols2_masked:
-	VMASKMOVPS Y0, Y1, (SI)
-	VMASKMOVPS Y2, Y1, (SI)(DI*1)
+	VMASKMOVPD Y0, Y1, (SI)
+	VMASKMOVPD Y2, Y1, (SI)(DI*1)
 
 cols2_stored:
 	MOVQ 72(AX), SI
@@ -1819,9 +1881,9 @@ cols3_store:
 	JMP     cols3_stored
 
 cols3_masked:
-	VMASKMOVPS Y0, Y1, (SI)
-	VMASKMOVPS Y2, Y1, (SI)(DI*1)
-	VMASKMOVPS Y3, Y1, (SI)(DI*2)
+	VMASKMOVPD Y0, Y1, (SI)
+	VMASKMOVPD Y2, Y1, (SI)(DI*1)
+	VMASKMOVPD Y3, Y1, (SI)(DI*2)
 
 cols3_stored:
 	MOVQ 72(AX), SI
@@ -5369,8 +5431,42 @@ cols1_end:
 	SHLQ         $0x03, DX
 	MOVQ         120(AX), BX
 	MOVQ         24(AX), SI
-	CMPQ         BX, $0x00000001
-	JL           cols1_vecs2_slow_end
+	CMPQ         BX, $0x00000004
+	JL           cols1_vecs2_fast_end
+
+cols1_vecs2_fast:
+	VMOVUPD      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	ADDQ         DX, CX
+	VBROADCASTSD (SI), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	VMOVUPD      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	ADDQ         DX, CX
+	VBROADCASTSD 8(SI), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	VMOVUPD      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	ADDQ         DX, CX
+	VBROADCASTSD 16(SI), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	VMOVUPD      (CX), Z2
+	VMOVUPS.Z    64(CX), K1, Z3
+	ADDQ         DX, CX
+	VBROADCASTSD 24(SI), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000004, BX
+	CMPQ         BX, $0x00000004
+	JGE          cols1_vecs2_fast
+
+cols1_vecs2_fast_end:
+	CMPQ BX, $0x00000001
+	JL   cols1_vecs2_slow_end
 
 cols1_vecs2_slow:
 	VMOVUPD      (CX), Z2
@@ -5409,30 +5505,58 @@ cols1_vecs2_not:
 	VPBROADCASTD CX, Z0
 	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
 	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
 	MOVQ         (SP), CX
 	MOVQ         72(AX), DX
 	SHLQ         $0x03, DX
 	MOVQ         120(AX), BX
 	MOVQ         24(AX), SI
-	CMPQ         BX, $0x00000001
-	JL           cols1_vecs1_slow_end
+	CMPQ         BX, $0x00000004
+	JL           cols1_vecs1_fast_end
+
+cols1_vecs1_fast:
+	VMOVUPS.Z    (CX), K1, Z2
+	ADDQ         DX, CX
+	VBROADCASTSD (SI), Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VMOVUPS.Z    (CX), K1, Z2
+	ADDQ         DX, CX
+	VBROADCASTSD 8(SI), Z3
+	VFMADD231PD  Z2, Z3, Z1
+	VMOVUPS.Z    (CX), K1, Z2
+	ADDQ         DX, CX
+	VBROADCASTSD 16(SI), Z3
+	VFMADD231PD  Z2, Z3, Z0
+	VMOVUPS.Z    (CX), K1, Z2
+	ADDQ         DX, CX
+	VBROADCASTSD 24(SI), Z3
+	VFMADD231PD  Z2, Z3, Z1
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000004, BX
+	CMPQ         BX, $0x00000004
+	JGE          cols1_vecs1_fast
+
+cols1_vecs1_fast_end:
+	CMPQ BX, $0x00000001
+	JL   cols1_vecs1_slow_end
 
 cols1_vecs1_slow:
-	VMOVUPS.Z    (CX), K1, Z1
+	VMOVUPS.Z    (CX), K1, Z2
 	ADDQ         DX, CX
-	VBROADCASTSD (SI), Z2
-	VFMADD231PD  Z1, Z2, Z0
+	VBROADCASTSD (SI), Z3
+	VFMADD231PD  Z2, Z3, Z0
 	ADDQ         $0x00000008, SI
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
 	JGE          cols1_vecs1_slow
 
 cols1_vecs1_slow_end:
+	VADDPD    Z1, Z0, Z0
 	MOVQ      8(SP), CX
 	CMPB      128(AX), $0x00
 	JE        cols1_vecs1_store
-	VMOVUPS.Z (CX), K1, Z2
-	VADDPD    Z2, Z0, Z0
+	VMOVUPS.Z (CX), K1, Z3
+	VADDPD    Z3, Z0, Z0
 
 cols1_vecs1_store:
 	VMOVUPS Z0, K1, (CX)
@@ -5543,7 +5667,7 @@ cols1_store:
 	JMP     cols1_stored
 
 cols1_masked:
-	VMASKMOVPS Y0, Y1, (SI)
+	VMASKMOVPD Y0, Y1, (SI)
 
 cols1_stored:
 	MOVQ 72(AX), SI
@@ -5686,8 +5810,8 @@ cols2_store:
 	JMP     cols2_stored
 
 cols2_masked:
-	VMASKMOVPS Y0, Y1, (SI)
-	VMASKMOVPS Y2, Y1, (SI)(DI*1)
+	VMASKMOVPD Y0, Y1, (SI)
+	VMASKMOVPD Y2, Y1, (SI)(DI*1)
 
 cols2_stored:
 	MOVQ 72(AX), SI
@@ -5861,9 +5985,9 @@ cols3_store:
 	JMP     cols3_stored
 
 cols3_masked:
-	VMASKMOVPS Y0, Y1, (SI)
-	VMASKMOVPS Y2, Y1, (SI)(DI*1)
-	VMASKMOVPS Y3, Y1, (SI)(DI*2)
+	VMASKMOVPD Y0, Y1, (SI)
+	VMASKMOVPD Y2, Y1, (SI)(DI*1)
+	VMASKMOVPD Y3, Y1, (SI)(DI*2)
 
 cols3_stored:
 	MOVQ 72(AX), SI

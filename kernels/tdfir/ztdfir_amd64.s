@@ -355,7 +355,7 @@ last:
 	VMOVD        R8, X4
 	VPBROADCASTD X4, Y4
 	VPCMPGTD     laneNumbers<>+0(SB), Y4, Y4
-	VMASKMOVPS   Y5, Y4, (AX)
+	VMASKMOVPD   Y5, Y4, (AX)
 	LEAQ         (AX)(R9*8), AX
 	LEAQ         (CX)(BX*8), CX
 	LEAQ         (DX)(SI*8), DX

@@ -127,7 +127,7 @@ func storeInner(name string, field func(string) operand.Mem, first, rows reg.GPV
 	build.JMP(operand.LabelRef(name + "_stored"))
 	build.Label(name + "_masked")
 	for j, sum := range sums {
-		mask.Store(sum, c.at(j, 0))
+		mask.Store64(sum, c.at(j, 0))
 	}
 	build.Label(name + "_stored")
 }

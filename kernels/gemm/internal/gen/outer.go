@@ -89,7 +89,7 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 
 	// A one-vector tile has too few sums to hide the FMA's latency, so it keeps
 	// a second set for the odd steps.
-	unrolled, sets := full || cols == w.Registers()/4, 1 // the corner tiles are too rare to unroll
+	unrolled, sets := full || cols == 1 || cols == w.Registers()/4, 1 // the other tiles are too rare
 	if unrolled && vecs == 1 {
 		sets = 2
 	}
@@ -141,7 +141,7 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 	store := func(masked bool) {
 		for s, sum := range sums {
 			if dst := c.at(s/vecs, s%vecs*size); masked && s%vecs == vecs-1 {
-				mask.Store(sum, dst)
+				mask.Store64(sum, dst)
 			} else {
 				build.VMOVUPD(sum, dst)
 			}

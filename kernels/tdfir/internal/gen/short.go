@@ -56,7 +56,7 @@ func short(w avogen.Width) {
 		build.JMP(operand.LabelRef("vector"))
 
 		build.Label("last")
-		w.FirstLanes(twice(left)).Store(re, avogen.At(y, 0))
+		w.FirstLanes(twice(left)).Store64(re, avogen.At(y, 0))
 		build.LEAQ(operand.Mem{Base: y, Index: left, Scale: elem}, y)
 		build.LEAQ(operand.Mem{Base: x, Index: samples, Scale: elem}, x)
 		build.LEAQ(operand.Mem{Base: h, Index: taps, Scale: elem}, h)
