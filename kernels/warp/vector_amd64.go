@@ -6,20 +6,28 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-func (j *job) fillVectors(tile image.Rectangle, place placement, ahead int) {
+// fillVectors calls the routines by name, which keeps its arguments on the stack.
+func (j *job) fillVectors(tile image.Rectangle, l *local, compact bool) {
+	dst, cols, rows, src := &j.dst.Row(tile.Min.Y)[tile.Min.X], tile.Dx(), tile.Dy(), &j.src
+	ahead := int(l.m[3]*tileWidth)*src.Stride + int(l.m[0]*tileWidth) // a guess at the next tile
+	if compact {
+		var m [9]float32
+		for i, v := range &l.m {
+			m[i] = float32(v)
+		}
+		anchor, corner := &src.Row(l.anchor.Y)[l.anchor.X], [2]float32{float32(l.corner[0]), float32(l.corner[1])}
+		if j.vectors == simd.AVX512 {
+			compactAVX512(dst, cols, rows, j.dst.Stride, anchor, src.Stride, ahead, &m, &corner)
+		} else {
+			compactAVX2(dst, cols, rows, j.dst.Stride, anchor, src.Stride, ahead, &m, &corner)
+		}
+		return
+	}
 	var origin [3]float64
 	origin[0], origin[1], origin[2] = j.m.Project(float64(tile.Min.X), float64(tile.Min.Y))
-	dst, src, m := &j.dst.Row(tile.Min.Y)[tile.Min.X], &j.src, (*[9]float64)(&j.m)
-
-	// Direct calls keep the job on the stack.
-	switch wide := j.vectors == simd.AVX512; {
-	case wide && place == inside:
-		insideAVX512(dst, tile.Dx(), tile.Dy(), j.dst.Stride, &src.Pix[0], src.Width, src.Height, src.Stride, m, &origin, ahead)
-	case wide:
-		edgeAVX512(dst, tile.Dx(), tile.Dy(), j.dst.Stride, &src.Pix[0], src.Width, src.Height, src.Stride, m, &origin, ahead)
-	case place == inside:
-		insideAVX2(dst, tile.Dx(), tile.Dy(), j.dst.Stride, &src.Pix[0], src.Width, src.Height, src.Stride, m, &origin, ahead)
-	default:
-		edgeAVX2(dst, tile.Dx(), tile.Dy(), j.dst.Stride, &src.Pix[0], src.Width, src.Height, src.Stride, m, &origin, ahead)
+	if m := (*[9]float64)(&j.m); j.vectors == simd.AVX512 {
+		generalAVX512(dst, cols, rows, j.dst.Stride, &src.Pix[0], src.Stride, ahead, m, &origin, src.Width, src.Height)
+	} else {
+		generalAVX2(dst, cols, rows, j.dst.Stride, &src.Pix[0], src.Stride, ahead, m, &origin, src.Width, src.Height)
 	}
 }

@@ -4,4 +4,4 @@ package warp
 
 import "image"
 
-func (j *job) fillVectors(tile image.Rectangle, _ placement, _ int) { j.fillPlain(tile) }
+func (j *job) fillVectors(tile image.Rectangle, _ *local, _ bool) { j.fillPlain(tile) }

@@ -9,15 +9,16 @@
 // # Design
 //
 // Threads share the output in strips of tiles. A tile that no horizon crosses
-// maps to a convex shape, so its corners tell whether it lies wholly inside the
-// source, wholly outside or on an edge, and each kind has its own routine.
+// maps to a convex shape, so its corners tell where it lies in the source. One
+// that lies outside is cleared.
 //
-// The vector routines, AVX-512 or AVX2 as chosen at run time, go over each row
-// of a tile twice. The first loop finds the source positions in float64, and
-// adds a constant that leaves the whole pixel in the upper half of each number
-// and the fraction in the lower. The second fetches two neighbours with each
-// 32-bit load, blends in float32, and prefetches for the next tile. Positions
-// are thus as good in a wide image or a strong zoom as anywhere else.
+// The others go to a vector routine, AVX-512 or AVX2 as chosen at run time. It
+// finds the source positions, fetches two neighbours with each 32-bit load,
+// blends them in float32, and prefetches for the next tile. Most tiles are
+// compact: inside the source, and small there. Their positions are float32
+// offsets from a nearby pixel, which are as exact in a wide image as in a narrow
+// one. Tiles on an edge, near a horizon or zoomed out take float64 positions and
+// clamp them.
 //
 // Other processors, and sources with a side of a million pixels, take the same
 // tiles through plain Go.
@@ -75,7 +76,7 @@ func apply(dst, src Plane, m Matrix, threads int, vectors simd.Level) error {
 func (j *job) lanes() int { return [...]int{1, 8, 16}[j.vectors] }
 
 // fitsVectors reports whether the vector routines' 20-bit coordinates, 31-bit
-// offsets and products of two w have the range for this job.
+// offsets and reciprocals have the range for this job.
 func (j *job) fitsVectors() bool {
 	for _, v := range j.m {
 		if v = math.Abs(v); v != 0 && (v < 0x1p-200 || v > 0x1p200) {
@@ -95,81 +96,5 @@ func (j job) strip(_, i int) {
 		right := left + min(tileWidth, (j.dst.Width-left)&-lanes)
 		j.fill(image.Rectangle{image.Pt(left, top), image.Pt(right, bottom)})
 		left = right
-	}
-}
-
-func (j *job) fill(tile image.Rectangle) {
-	place, ahead := j.locate(tile)
-	switch {
-	case place == outside:
-		for y := tile.Min.Y; y < tile.Max.Y; y++ {
-			clear(j.dst.Row(y)[tile.Min.X:tile.Max.X])
-		}
-	case j.vectors != simd.Portable:
-		j.fillVectors(tile, place, ahead)
-	case place == inside:
-		j.fillInside(tile)
-	default:
-		j.fillPlain(tile)
-	}
-}
-
-// A placement says where a tile falls in the source.
-type placement int
-
-const (
-	edge    placement = iota // anywhere
-	inside                   // all four neighbours of every position exist
-	outside                  // none does
-)
-
-// locate places a tile. It also guesses how far on in the source's pixels the next tile lies.
-func (j *job) locate(tile image.Rectangle) (place placement, ahead int) {
-	var x, y [4]float64
-	positive := 0
-	for i := range 4 {
-		xh, yh, w := j.m.Project(float64(tile.Min.X+i&1*(tile.Dx()-1)), float64(tile.Min.Y+i>>1*(tile.Dy()-1)))
-		if w > 0 {
-			positive++
-		} else if !(w < 0) {
-			return edge, 0
-		}
-		x[i], y[i] = xh/w, yh/w
-	}
-	left, right := min(x[0], x[1], x[2], x[3]), max(x[0], x[1], x[2], x[3])
-	top, bottom := min(y[0], y[1], y[2], y[3]), max(y[0], y[1], y[2], y[3])
-	width, height := float64(j.src.Width), float64(j.src.Height)
-
-	const margin = 1.0 / 64 // far more than rounding moves a position
-	switch {
-	case positive%4 != 0:
-		return edge, 0
-	case right <= -1 || left >= width || bottom <= -1 || top >= height:
-		return outside, 0
-	case left >= margin && right <= width-1-margin && top >= margin && bottom <= height-1-margin:
-		place = inside
-	}
-	return place, int(y[1]-y[0])*j.src.Stride + int(x[1]-x[0])
-}
-
-// fillInside is the portable routine for a tile inside the source.
-func (j *job) fillInside(tile image.Rectangle) {
-	m, stride := &j.m, j.src.Stride
-	pix := j.src.span()
-	last := uint(len(pix) - stride - 2)
-	for i := tile.Min.Y; i < tile.Max.Y; i++ {
-		xh, yh, w := m.Project(float64(tile.Min.X), float64(i))
-		row := j.dst.Row(i)[tile.Min.X:tile.Max.X]
-		for k := range row {
-			r := 1 / w
-			x, y := xh*r, yh*r
-			left, top := int(x), int(y)
-			fx, fy := x-float64(left), y-float64(top)
-			p := pix[min(uint(top*stride+left), last):]
-			a, b, c, d := float64(p[0]), float64(p[1]), float64(p[stride]), float64(p[stride+1])
-			upper, lower := a+fx*(b-a), c+fx*(d-c)
-			row[k] = uint16(upper + fy*(lower-upper) + 0.5)
-			xh, yh, w = xh+m[0], yh+m[3], w+m[6]
-		}
 	}
 }

@@ -158,6 +158,16 @@ func TestHardFrames(t *testing.T) {
 	checkAgainstReference(t, 300, 2, noise(1<<20+100, 2), Matrix{1, 0, 1<<20 - 150.25, 0, 0.5, 0.25, 0, 0, 1})
 }
 
+// On a chequerboard, an error of 2^-16 of a pixel in position is one grey level.
+// The zooms lie either side of the largest that counts as compact.
+func TestSteepestImage(t *testing.T) {
+	src := filled(700, 700, func(x, y int) uint16 { return uint16(-((x + y) & 1)) })
+	for zoom := 1.0; zoom < 2.3; zoom += 0.04 {
+		sin, cos := math.Sincos(50 * zoom)
+		checkAgainstReference(t, 128, 96, src, Matrix{zoom * cos, -zoom * sin, 350.3, zoom * sin, zoom * cos, 350.7, 3e-5, -1e-4, 1})
+	}
+}
+
 func TestRandomFrames(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	size := func() int { return 1 + rng.IntN(2<<rng.IntN(8)) }

@@ -2,30 +2,26 @@
 
 package warp
 
-// insideAVX2 fills a tile that lies inside the source.
-// Its first pixel projects to origin, and its rows are whole vectors. It prefetches
-// the source ahead pixels on from those that it reads.
+// compactAVX2 fills a tile, whole vectors wide, whose top left pixel is at corner.
+// The matrix maps the tile, and the row below it, to pixels that exist around src.
+// It prefetches the source ahead pixels on from those that it reads.
 //
 //go:noescape
-func insideAVX2(dst *uint16, cols int, rows int, dstStride int, src *uint16, width int, height int, stride int, m *[9]float64, origin *[3]float64, ahead int)
+func compactAVX2(dst *uint16, cols int, rows int, dstStride int, src *uint16, stride int, ahead int, m *[9]float32, corner *[2]float32)
 
-// edgeAVX2 fills a tile that lies anywhere.
-// Its first pixel projects to origin, and its rows are whole vectors. It prefetches
-// the source ahead pixels on from those that it reads.
+// generalAVX2 fills any tile that is whole vectors wide. Its top left pixel projects to origin.
 //
 //go:noescape
-func edgeAVX2(dst *uint16, cols int, rows int, dstStride int, src *uint16, width int, height int, stride int, m *[9]float64, origin *[3]float64, ahead int)
+func generalAVX2(dst *uint16, cols int, rows int, dstStride int, src *uint16, stride int, ahead int, m *[9]float64, origin *[3]float64, width int, height int)
 
-// insideAVX512 fills a tile that lies inside the source.
-// Its first pixel projects to origin, and its rows are whole vectors. It prefetches
-// the source ahead pixels on from those that it reads.
+// compactAVX512 fills a tile, whole vectors wide, whose top left pixel is at corner.
+// The matrix maps the tile, and the row below it, to pixels that exist around src.
+// It prefetches the source ahead pixels on from those that it reads.
 //
 //go:noescape
-func insideAVX512(dst *uint16, cols int, rows int, dstStride int, src *uint16, width int, height int, stride int, m *[9]float64, origin *[3]float64, ahead int)
+func compactAVX512(dst *uint16, cols int, rows int, dstStride int, src *uint16, stride int, ahead int, m *[9]float32, corner *[2]float32)
 
-// edgeAVX512 fills a tile that lies anywhere.
-// Its first pixel projects to origin, and its rows are whole vectors. It prefetches
-// the source ahead pixels on from those that it reads.
+// generalAVX512 fills any tile that is whole vectors wide. Its top left pixel projects to origin.
 //
 //go:noescape
-func edgeAVX512(dst *uint16, cols int, rows int, dstStride int, src *uint16, width int, height int, stride int, m *[9]float64, origin *[3]float64, ahead int)
+func generalAVX512(dst *uint16, cols int, rows int, dstStride int, src *uint16, stride int, ahead int, m *[9]float64, origin *[3]float64, width int, height int)

@@ -7,28 +7,36 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// blender sets up the second loop, and returns the code that turns one vector
-// of the buffer into output pixels.
-func (r *routine) blender() func(out, buffer operand.Mem) {
+// fetch is the stage that loads the pairs of pixels.
+func (r *routine) fetch() stage {
 	upper, lower, ahead := avogen.Arg("src"), avogen.Arg("stride"), avogen.Arg("ahead")
 	build.LEAQ(pixel(upper, lower), lower)
 	build.LEAQ(pixel(upper, ahead), ahead)
-	lowHalf, half, mixer := r.keep(r.Splat32(0xffff)), r.keep(r.float32(0.5)), r.mixer()
-
-	return func(out, buffer operand.Mem) {
+	return stage{nil, func(slot func(int) operand.Mem) {
 		offset := build.GP64()
-		build.MOVL(buffer, offset.As32())
+		build.MOVLQSX(slot(offsets), offset)
 		build.PREFETCHT0(pixel(ahead, offset))
+		for i, v := range r.gather(slot(offsets), upper, lower) {
+			build.VMOVUPS(v, slot(pairs+i))
+		}
+	}}
+}
 
-		rows := r.gather(buffer, upper, lower)
-		across := mixer(buffer.Offset(int(r.Width)))
-		for i, pair := range rows {
+// blend is the stage that interpolates, and writes the output.
+func (r *routine) blend(mixer func(fractions operand.Mem) mix) stage {
+	lowHalf, half, out := r.Splat32(0xffff), r.keep(r.float32(0.5)), pixel(r.dst, r.col)
+	return stage{nil, func(slot func(int) operand.Mem) {
+		var rows [2]vec
+		across := mixer(slot(fractions))
+		for i := range rows {
+			pair := r.op(build.VMOVUPS, slot(pairs+i))
 			left, right := r.op(build.VANDPS, lowHalf, pair), r.op(build.VPSRLD, operand.Imm(16), pair)
 			rows[i] = across(r.op(build.VCVTDQ2PS, left), r.op(build.VCVTDQ2PS, right))
 		}
-		value := mixer(buffer.Offset(2*int(r.Width)))(rows[0], rows[1])
+		value := mixer(slot(fractions+1))(rows[0], rows[1])
 		value = r.op(build.VCVTTPS2DQ, r.op(build.VADDPS, half, value))
 
+		build.PREFETCHT0(out.Offset(2 * tileWidth))
 		if r.Width == avogen.AVX512 {
 			build.VPMOVUSDW(value, out)
 			return
@@ -37,60 +45,66 @@ func (r *routine) blender() func(out, buffer operand.Mem) {
 		build.VEXTRACTI128(operand.Imm(1), value, high)
 		build.VPACKUSDW(high, value.AsX(), high)
 		build.VMOVDQU(high, out)
-	}
+	}}
 }
 
-func pixel(base, offset reg.Register) operand.Mem {
-	return operand.Mem{Base: base, Index: offset, Scale: 2}
-}
-
-// gather loads, from each of the rows, the two pixels at every offset in the buffer.
-func (r *routine) gather(buffer operand.Mem, rows ...reg.Register) []vec {
-	pairs := r.Vecs(len(rows))
+// gather loads, from each of the rows, the two pixels at each of a vector of offsets.
+func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
+	loaded := r.Vecs(len(rows))
 	if r.Width == avogen.AVX512 {
-		offsets := r.op(build.VMOVUPS, buffer)
+		index := r.op(build.VMOVUPS, from)
 		for i, row := range rows {
 			all := build.K()
 			build.KXNORW(reg.K0, reg.K0, all)
-			pairs[i] = r.Zero()
-			build.VPGATHERDD(pixel(row, offsets), all, pairs[i])
+			loaded[i] = r.Zero()
+			build.VPGATHERDD(pixel(row, index), all, loaded[i])
 		}
-		return pairs
+		return loaded
 	}
 	// Separate loads beat the gather instruction of most processors that stop at AVX2.
+	highs := make([]vec, len(rows))
 	for lane := range r.Lanes(4) {
 		offset := build.GP64()
-		build.MOVL(buffer.Offset(4*lane), offset.As32())
+		build.MOVLQSX(from.Offset(4*lane), offset)
 		for i, row := range rows {
-			if lane == 0 {
-				build.VPBROADCASTD(pixel(row, offset), pairs[i])
-			} else {
-				build.VPBLENDD(operand.Imm(1<<lane), r.op(build.VPBROADCASTD, pixel(row, offset)), pairs[i], pairs[i])
+			switch pair := pixel(row, offset); {
+			case lane == 0:
+				build.VBROADCASTSS(pair, loaded[i])
+			case lane < 4:
+				build.VINSERTPS(operand.U8(lane<<4), pair, loaded[i].AsX(), loaded[i].AsX())
+			case lane == 4:
+				highs[i] = build.XMM()
+				build.VMOVD(pair, highs[i])
+			default:
+				build.VINSERTPS(operand.U8((lane-4)<<4), pair, highs[i], highs[i])
 			}
 		}
 	}
-	return pairs
+	for i, v := range loaded {
+		build.VINSERTF128(operand.U8(1), highs[i], v, v)
+	}
+	return loaded
 }
 
 // A mix interpolates between two neighbours, and may overwrite them.
 type mix func(a, b vec) vec
 
-// mixer returns the code that prepares a mix by a vector of fractions.
-func (r *routine) mixer() func(fractions operand.Mem) mix {
-	if !r.edge {
-		return func(fractions operand.Mem) mix {
-			f := r.op(build.VMOVUPS, fractions)
-			return func(a, b vec) vec {
-				build.VFMADD231PS(f, r.op(build.VSUBPS, a, b), a)
-				return a
-			}
-		}
+// lerp mixes by fractions from 0 to 1.
+func (r *routine) lerp(from operand.Mem) mix {
+	f := r.op(build.VMOVUPS, from)
+	return func(a, b vec) vec {
+		build.VFMADD231PS(f, r.op(build.VSUBPS, a, b), a)
+		return a
 	}
-	// Each neighbour's weight falls from 1 on the pixel to 0 a pixel away.
-	// Whatever the two leave goes to the zeros outside the source.
+}
+
+// tents returns a mixer for fractions from -1 to 2. Each neighbour's weight falls
+// from 1 on the pixel to 0 a pixel away, and what the two leave goes to the
+// zeros outside the source.
+func (r *routine) tents() func(from operand.Mem) mix {
 	one, two, zero := r.float32(1), r.float32(2), r.keep(r.Zero())
-	return func(fractions operand.Mem) mix {
-		f := r.op(build.VMOVUPS, fractions)
+	return func(from operand.Mem) mix {
+		f := r.op(build.VMOVUPS, from)
 		tent := func(rising, falling vec) vec { return r.op(build.VMAXPS, zero, r.op(build.VMINPS, rising, falling)) }
 		wa := tent(r.op(build.VADDPS, f, one), r.op(build.VSUBPS, f, one))
 		wb := tent(f, r.op(build.VSUBPS, f, two))

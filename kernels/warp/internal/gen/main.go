@@ -2,7 +2,9 @@
 package main
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/mmcloughlin/avo/build"
@@ -14,65 +16,107 @@ type vec = reg.VecVirtual
 
 const (
 	tileWidth  = 64 // the most pixels in a row of a tile
-	bufferSize = 3 * 4 * tileWidth
+	bufferSize = 4 * fields * tileWidth
 	constants  = 28 // the most vectors that are kept in the frame
 )
 
+// A buffer carries one row of a tile from stage to stage. It has a slot for
+// each vector of pixels, and a slot has these vectors.
+const (
+	reciprocals = 2 * iota // of w, two vectors of float64
+	fractions              // of x and of y
+	pairs                  // of pixels, from the upper row and the lower
+	offsets                // of the upper pairs in the source
+	fields      = offsets + 1
+)
+
 func main() {
+	const planes = "dst *uint16, cols, rows, dstStride int, src *uint16, stride, ahead int"
 	avogen.Main("warp", func(w avogen.Width) {
-		tile(w, "inside", false, "fills a tile that lies inside the source.")
-		tile(w, "edge", true, "fills a tile that lies anywhere.")
+		w.Func("compact", "func("+planes+", m *[9]float32, corner *[2]float32)",
+			"fills a tile, whole vectors wide, whose top left pixel is at corner.",
+			"The matrix maps the tile, and the row below it, to pixels that exist around src.",
+			"It prefetches the source ahead pixels on from those that it reads.")
+		r := newRoutine(w)
+		r.pipeline(r.locateNear(), r.fetch(), r.blend(r.lerp))
+
+		w.Func("general", "func("+planes+", m *[9]float64, origin *[3]float64, width, height int)",
+			"fills any tile that is whole vectors wide. Its top left pixel projects to origin.")
+		r = newRoutine(w)
+		r.pipeline(r.divide(), r.locateAnywhere(), r.fetch(), r.blend(r.tents()))
 	})
 }
 
 // A routine is a tile routine being written.
 type routine struct {
 	avogen.Width
-	edge bool
+	dst, col reg.GPVirtual // the output's row, and the column in it
 
-	// The frame starts on a cache line, with one row's buffer: for each vector
-	// of pixels, their offsets in the source and their two fractions.
+	// The frame starts on a cache line, with two buffers and then the constants.
 	frame reg.GPVirtual
 	used  int
 }
 
-func tile(w avogen.Width, name string, edge bool, doc string) {
-	w.Func(name, "func(dst *uint16, cols, rows, dstStride int, src *uint16, width, height, stride int, m *[9]float64, origin *[3]float64, ahead int)",
-		doc, "Its first pixel projects to origin, and its rows are whole vectors. It prefetches", "the source ahead pixels on from those that it reads.")
+// A stage is one part of the work on a vector of pixels.
+type stage struct {
+	startRow func() // may be nil
+	run      func(slot func(field int) operand.Mem)
+}
+
+func newRoutine(w avogen.Width) *routine {
 	build.Attributes(0) // the frame is too large to skip the stack check
-	r := &routine{Width: w, edge: edge, frame: build.GP64(), used: bufferSize}
-	build.LEAQ(build.AllocLocal(64+bufferSize+constants*int(w)).Offset(63), r.frame)
+	r := &routine{Width: w, dst: avogen.Arg("dst"), col: build.GP64(), frame: build.GP64(), used: 2 * bufferSize}
+	build.LEAQ(build.AllocLocal(64+2*bufferSize+constants*int(w)).Offset(63), r.frame)
 	build.ANDQ(operand.I8(-64), r.frame)
+	return r
+}
 
-	startRow, locate := r.locator()
-	blend := r.blender()
-	dst, cols, rows := avogen.Arg("dst"), avogen.Arg("cols"), avogen.Arg("rows")
-	eachVector := func(label string, body func(out, buffer operand.Mem)) {
-		col, buffer := build.GP64(), build.GP64()
+// pipeline ends the routine with the loops over the tile. One vector's work is
+// too long a chain for the processor to overlap with the next, so each stage
+// works a row behind the one before it. The first stages thus run on past the
+// tile's last row. The two buffers change places after every row.
+func (r *routine) pipeline(stages ...stage) {
+	w, dst, col := r.Width, r.dst, r.col
+	buffers := [2]reg.GPVirtual{build.GP64(), build.GP64()}
+	build.MOVQ(r.frame, buffers[0])
+	build.LEAQ(avogen.At(r.frame, bufferSize), buffers[1])
+	rows := avogen.Arg("rows")
+	for n := 1; n <= len(stages); n++ {
+		build.Label(fmt.Sprint("row", n))
+		for _, s := range stages[:n] {
+			if s.startRow != nil {
+				s.startRow()
+			}
+		}
+		at := build.GP64()
+		build.XORL(at.As32(), at.As32())
 		build.XORL(col.As32(), col.As32())
-		build.MOVQ(r.frame, buffer)
-		build.Label(label)
-		body(operand.Mem{Base: dst, Index: col, Scale: 2}, avogen.At(buffer, 0))
-		build.ADDQ(operand.U32(3*w), buffer)
+		build.Label(fmt.Sprint("vector", n))
+		for i, s := range slices.Backward(stages[:n]) {
+			s.run(func(field int) operand.Mem {
+				return operand.Mem{Base: buffers[i%2], Index: at, Scale: 1, Disp: field * int(w)}
+			})
+		}
+		build.ADDQ(operand.U32(fields*w), at)
 		build.ADDQ(operand.U32(w.Lanes(4)), col)
-		build.CMPQ(col, cols)
-		build.JLT(operand.LabelRef(label))
+		build.CMPQ(col, avogen.Arg("cols"))
+		build.JLT(operand.LabelRef(fmt.Sprint("vector", n)))
+		build.XCHGQ(buffers[0], buffers[1])
 	}
-
-	build.Label("row")
-	startRow()
-	eachVector("locate", func(_, buffer operand.Mem) { locate(buffer) })
-	eachVector("blend", blend)
-	build.LEAQ(operand.Mem{Base: dst, Index: avogen.Arg("dstStride"), Scale: 2}, dst)
+	build.LEAQ(pixel(dst, avogen.Arg("dstStride")), dst)
 	build.DECQ(rows)
-	build.JNZ(operand.LabelRef("row"))
+	build.JNZ(operand.LabelRef(fmt.Sprint("row", len(stages))))
 	avogen.Return()
+}
+
+func pixel(base, offset reg.Register) operand.Mem {
+	return operand.Mem{Base: base, Index: offset, Scale: 2}
 }
 
 // keep moves a long-lived vector to the frame, for there are more of them than registers.
 func (r *routine) keep(v vec) operand.Op {
 	home := avogen.At(r.frame, r.used)
-	if r.used += int(r.Width); r.used > bufferSize+constants*int(r.Width) {
+	if r.used += int(r.Width); r.used > 2*bufferSize+constants*int(r.Width) {
 		panic("the frame needs room for more constants")
 	}
 	build.VMOVUPS(v, home)

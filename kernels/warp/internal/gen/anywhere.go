@@ -1,0 +1,131 @@
+package main
+
+import (
+	"sync"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// Adding bias to a float64 coordinate of -1 or more makes the sum's upper 32
+// bits biasBits plus the whole pixel, and its lower 32 bits the fraction.
+const (
+	bias     = 1<<20 + 1
+	biasBits = 0x41300001
+)
+
+// A vector of pixels takes two of float64 positions. The first has these
+// columns and the second the two after each pair, so that VSHUFPS merges them in order.
+var firstColumns = sync.OnceValue(func() operand.Mem {
+	table := build.GLOBL("firstColumns", attr.RODATA|attr.NOPTR)
+	for i := range avogen.AVX512.Lanes(8) {
+		build.DATA(8*i, operand.F64(i/2*4+i%2))
+	}
+	return table
+})
+
+// A walk steps one homogeneous coordinate over the tile.
+type walk struct {
+	startRow func()
+	next     func() (first, second vec) // for the next vector of pixels
+}
+
+// walk starts on the coordinate that a row of the matrix gives.
+func (r *routine) walk(row int) walk {
+	m := avogen.Arg("m")
+	slope := r.op(build.VBROADCASTSD, avogen.At(m, 24*row))
+	at := r.op(build.VBROADCASTSD, avogen.At(avogen.Arg("origin"), 8*row))
+	build.VFMADD231PD(firstColumns(), slope, at)
+	rowStart, down := r.keep(at), r.keep(r.op(build.VBROADCASTSD, avogen.At(m, 24*row+8)))
+	toSecond := r.op(build.VADDPD, slope, slope)
+	across := r.keep(r.op(build.VMULPD, r.float64(float64(r.Lanes(4))), slope))
+	return walk{
+		func() {
+			build.VMOVUPD(rowStart, at)
+			build.VMOVUPD(r.op(build.VADDPD, down, at), rowStart)
+		},
+		func() (first, second vec) {
+			first, second = r.op(build.VMOVAPD, at), r.op(build.VADDPD, toSecond, at)
+			build.VADDPD(across, at, at)
+			return first, second
+		},
+	}
+}
+
+// divide is the stage that finds the reciprocals of w.
+func (r *routine) divide() stage {
+	w, one := r.walk(2), r.float64(1)
+	return stage{w.startRow, func(slot func(int) operand.Mem) {
+		a, b := w.next()
+		build.VMOVUPD(r.op(build.VDIVPD, a, one), slot(reciprocals))
+		build.VMOVUPD(r.op(build.VDIVPD, b, one), slot(reciprocals+1))
+	}}
+}
+
+// locateAnywhere is the stage that finds the offsets and the fractions from the reciprocals.
+func (r *routine) locateAnywhere() stage {
+	walks, biased := [...]walk{r.walk(0), r.walk(1)}, r.float64(bias)
+	split, offset := r.splitter(), r.addresser()
+	return stage{
+		func() {
+			walks[0].startRow()
+			walks[1].startRow()
+		},
+		func(slot func(int) operand.Mem) {
+			ra, rb := r.op(build.VMOVUPD, slot(reciprocals)), r.op(build.VMOVUPD, slot(reciprocals+1))
+			var whole [2]vec
+			for axis, w := range walks {
+				a, b := w.next()
+				build.VFMADD213PD(biased, ra, a)
+				build.VFMADD213PD(biased, rb, b)
+				var fraction vec
+				whole[axis], fraction = split(axis, a, b)
+				build.VMOVUPS(fraction, slot(fractions+axis))
+			}
+			build.VMOVUPS(offset(whole[0], whole[1]), slot(offsets))
+		},
+	}
+}
+
+// splitter returns the code that turns two vectors of biased coordinates into
+// whole pixels, still biased, and float32 fractions. The pixel
+// and its neighbour are kept within the source, and the fraction runs from -1 to 2.
+func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
+	unit := r.keep(r.float32(0x1p-24))
+	var most, lastPixel [2]operand.Op
+	least, firstPixel := r.keep(r.float64(bias-1)), r.keep(r.Splat32(biasBits))
+	for axis, name := range []string{"width", "height"} {
+		size := avogen.Arg(name)
+		build.ADDQ(operand.U32(biasBits-2), size)
+		lastPixel[axis] = r.keep(r.spread(build.VPBROADCASTD, size))
+		build.ADDQ(operand.Imm(2), size)
+		build.SHLQ(operand.Imm(32), size)
+		most[axis] = r.keep(r.spread(build.VPBROADCASTQ, size))
+	}
+	return func(axis int, a, b vec) (whole, fraction vec) {
+		for _, v := range []vec{a, b} {
+			build.VMAXPD(least, v, v) // a NaN becomes least
+			build.VMINPD(most[axis], v, v)
+		}
+		whole, fraction = r.op(build.VSHUFPS, operand.Imm(0xdd), b, a), r.op(build.VSHUFPS, operand.Imm(0x88), b, a)
+		build.VPSRLD(operand.Imm(8), fraction, fraction)
+		build.VCVTDQ2PS(fraction, fraction)
+		within := r.op(build.VPMINSD, lastPixel[axis], r.op(build.VPMAXSD, firstPixel, whole))
+		moved := r.op(build.VCVTDQ2PS, r.op(build.VPSUBD, within, whole))
+		build.VFMADD231PS(unit, fraction, moved)
+		return within, moved
+	}
+}
+
+// addresser returns the code that turns biased whole pixels into offsets in the source.
+func (r *routine) addresser() func(x, y vec) vec {
+	stride, excess := avogen.Arg("stride"), build.GP64()
+	build.IMUL3Q(operand.U32(biasBits), stride, excess)
+	build.ADDQ(operand.U32(biasBits), excess)
+	strides, excesses := r.keep(r.spread(build.VPBROADCASTD, stride)), r.keep(r.spread(build.VPBROADCASTD, excess))
+	return func(x, y vec) vec {
+		return r.op(build.VPADDD, r.op(build.VPSUBD, excesses, x), r.op(build.VPMULLD, strides, y))
+	}
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"sync"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+var laneColumns = sync.OnceValue(func() operand.Mem {
+	table := build.GLOBL("laneColumns", attr.RODATA|attr.NOPTR)
+	for i := range avogen.AVX512.Lanes(4) {
+		build.DATA(4*i, operand.F32(i))
+	}
+	return table
+})
+
+// locateNear is the stage that finds the offsets and the fractions in float32.
+// Only the whole numbers u and v, the output's column and row, are running sums.
+func (r *routine) locateNear() stage {
+	entry := func(array string, i int) vec { return r.op(build.VBROADCASTSS, avogen.At(avogen.Arg(array), 4*i)) }
+	left, v := r.keep(r.op(build.VADDPS, laneColumns(), entry("corner", 0))), r.keep(entry("corner", 1))
+	one, lanes := r.keep(r.float32(1)), r.keep(r.float32(float32(r.Lanes(4))))
+	stride := r.keep(r.op(build.VCVTDQ2PS, r.spread(build.VPBROADCASTD, avogen.Arg("stride"))))
+	slopes := [...]vec{entry("m", 0), entry("m", 3), entry("m", 6)}
+
+	u, rowTerms := r.Vec(), r.Vecs(3)
+	startRow := func() {
+		for i, term := range rowTerms {
+			build.VMOVAPS(entry("m", 3*i+2), term)
+			build.VFMADD231PS(v, entry("m", 3*i+1), term)
+		}
+		build.VMOVUPS(r.op(build.VADDPS, one, r.op(build.VMOVUPS, v)), v)
+		build.VMOVUPS(left, u)
+	}
+	return stage{startRow, func(slot func(int) operand.Mem) {
+		project := func(i int) vec {
+			h := r.op(build.VMOVAPS, rowTerms[i])
+			build.VFMADD231PS(slopes[i], u, h)
+			return h
+		}
+		w := project(2)
+		var whole [2]vec
+		for axis := range whole {
+			position := r.op(build.VDIVPS, w, project(axis))
+			whole[axis] = r.floor(position)
+			build.VMOVUPS(r.op(build.VSUBPS, whole[axis], position), slot(fractions+axis))
+		}
+		build.VFMADD231PS(stride, whole[1], whole[0])
+		build.VMOVUPS(r.op(build.VCVTPS2DQ, whole[0]), slot(offsets))
+		build.VADDPS(lanes, u, u)
+	}}
+}
+
+func (r *routine) floor(v vec) vec {
+	const down = operand.U8(9)
+	if r.Width == avogen.AVX512 {
+		return r.op(build.VRNDSCALEPS, down, v)
+	}
+	whole := r.Vec()
+	build.VROUNDPS(down, v, whole)
+	return whole
+}
