@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"math/rand/v2"
 	"path/filepath"
 	"reflect"
@@ -131,6 +132,11 @@ func TestRefusals(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	for data := range samples {
 		f.Add([]byte(data))
+	}
+	for _, encode := range []func(io.Writer, *Image) error{encodeTIFF, encodeJPEG} {
+		var buf bytes.Buffer
+		encode(&buf, noise(2, 2, 1, 255, false))
+		f.Add(buf.Bytes())
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := decode(data)

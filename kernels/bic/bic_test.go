@@ -58,14 +58,19 @@ func TestTunedEqualsThesis(t *testing.T) {
 				copy(twin, faces[0].Pixels)
 				twin[k] *= 1 + nudge
 			}
-			got, want := ok(Engine{}.Project(t.Context(), models[0], faces)), ok(Engine{Thesis: true}.Project(t.Context(), models[1], faces))
-			wanted := slices.Concat(want.ML.Data, want.MAP.Data)
-			for i, v := range slices.Concat(got.ML.Data, got.MAP.Data) {
-				if !(relative(v, wanted[i]) <= 1e-9) {
-					t.Fatalf("distance %d is %v, want %v", i, v, wanted[i])
-				}
-			}
+			projectionsAgree(t, models[0], models[1], faces)
 		})
+	}
+}
+
+func projectionsAgree(t *testing.T, tuned, thesis Model, faces Faces) {
+	t.Helper()
+	got, want := ok(Engine{}.Project(t.Context(), tuned, faces)), ok(Engine{Thesis: true}.Project(t.Context(), thesis, faces))
+	wanted := slices.Concat(want.ML.Data, want.MAP.Data)
+	for i, v := range slices.Concat(got.ML.Data, got.MAP.Data) {
+		if !(relative(v, wanted[i]) <= 1e-9) {
+			t.Fatalf("distance %d is %v, want %v", i, v, wanted[i])
+		}
 	}
 }
 

@@ -4,13 +4,14 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cellbench/cellbench/internal/testenv"
 )
 
-// ok returns v, and stops the test on an error.
+// ok returns v, and panics on an error.
 func ok[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -38,7 +39,7 @@ func pick(faces Faces, names []string) (picked Faces) {
 
 // TestAgreesWithCSU follows CSU's programs through their own sample images.
 func TestAgreesWithCSU(t *testing.T) {
-	const tolerance = 1e-6
+	const tolerance = 1e-9
 	ctx, dir := t.Context(), testenv.Data(t, "csu-scraps")
 	in := func(name string) string { return filepath.Join(dir, name) }
 
@@ -86,6 +87,15 @@ func TestAgreesWithCSU(t *testing.T) {
 		}
 		check("distances")
 	}
+
+	twins := Faces{faces[0], faces[9]}
+	for _, nudge := range []float32{0, 1e-6, 1e-3, 1} {
+		twin := faces[0]
+		twin.Pixels = slices.Clone(twin.Pixels)
+		twin.Pixels[Width*eyeY+leftEyeX] += nudge
+		twins = append(twins, twin)
+	}
+	projectionsAgree(t, model, model, twins)
 
 	d := ok(Engine{}.Project(ctx, model, pick(faces, ok(ReadList(in("scrap_all_x4.srt"))).Names())))
 	q := Query{Probes: ok(ReadList(in("scrap_probe.srt"))).Names(), Gallery: ok(ReadList(in("scrap_gallery.srt"))).Names(), Top: 1}

@@ -13,6 +13,8 @@ import (
 	"github.com/cellbench/cellbench/internal/images"
 )
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // readRows calls row with the number and the fields of each line of a text
 // file that holds more than a comment. It adds the place to row's error.
 func readRows(path string, row func(line int, fields []string) error) error {
@@ -20,12 +22,6 @@ func readRows(path string, row func(line int, fields []string) error) error {
 	if err != nil {
 		return err
 	}
-	return parseRows(path, text, row)
-}
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-func parseRows(path, text string, row func(line int, fields []string) error) error {
 	line, empty := 0, true
 	for s := range strings.Lines(lineEnds.Replace(text)) {
 		line++
