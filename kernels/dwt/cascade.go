@@ -22,20 +22,21 @@ const alone = 2
 
 // A cascade is one filter's routines for one direction. The vector versions
 // round their lengths up to whole vectors, and read and write that far.
+// For each sample of the row that they work on they prefetch half of one from
+// next, so that between them they keep the memory busy with the next two rows.
 type cascade[T Sample] struct {
 	steps   int
 	weights [3]weights // for even rows, odd rows and a row alone
 
 	// columns feeds the pair of rows (t, u) to one cascade a column. State
 	// holds steps samples a column, in an order of the routine's own.
-	columns func(outT, outU, t, u, state []T, w *weights)
+	columns func(outT, outU, t, u, state []T, w *weights, next *T)
 	// row runs a cascade along len(t) pairs: from line to t and u going forward,
-	// and from t and u to line going back. It may prefetch as many samples
-	// from each of next0 and next1.
-	row func(line, t, u []T, w *weights, next0, next1 *T)
+	// and from t and u to line going back.
+	row func(line, t, u []T, w *weights, next *T)
 	// bypass copies cache lines to an aligned dst with non-temporal stores,
 	// which other threads see after a fence.
-	bypass func(dst, src *byte, lines int)
+	bypass func(dst, src, next *byte, lines int)
 }
 
 // A filter is a wavelet's cascades, by vector level and direction.
@@ -58,11 +59,11 @@ func filterOf[T Sample]() *filter[T] {
 
 // routines are the cascades' code at one vector level.
 type routines struct {
-	splitColumns53, mergeColumns53 func(outT, outU, t, u, state []int32, w *weights)
-	splitRow53, mergeRow53         func(line, t, u []int32, w *weights, next0, next1 *int32)
-	columns97                      func(outT, outU, t, u, state []float32, w *weights)
-	splitRow97, mergeRow97         func(line, t, u []float32, w *weights, next0, next1 *float32)
-	bypass                         func(dst, src *byte, lines int)
+	splitColumns53, mergeColumns53 func(outT, outU, t, u, state []int32, w *weights, next *int32)
+	splitRow53, mergeRow53         func(line, t, u []int32, w *weights, next *int32)
+	columns97                      func(outT, outU, t, u, state []float32, w *weights, next *float32)
+	splitRow97, mergeRow97         func(line, t, u []float32, w *weights, next *float32)
+	bypass                         func(dst, src, next *byte, lines int)
 }
 
 func init() {

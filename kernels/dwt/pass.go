@@ -59,8 +59,8 @@ func (p *pass[T]) do(worker, i int) {
 	}
 }
 
-// put copies src to final output.
-func (p *pass[T]) put(dst, src []T) {
+// put copies src to final output, and may prefetch half as much from next.
+func (p *pass[T]) put(dst, src []T, next *T) {
 	if !p.stream || len(src) < 16*lineSamples {
 		copy(dst, src)
 		return
@@ -68,9 +68,11 @@ func (p *pass[T]) put(dst, src []T) {
 	head := toLine(dst)
 	tail := head + (len(src)-head)&^(lineSamples-1)
 	copy(dst, src[:head])
-	p.bypass((*byte)(unsafe.Pointer(&dst[head:tail][0])), (*byte)(unsafe.Pointer(&src[head])), (tail-head)/lineSamples)
+	p.bypass(bytes(&dst[head:tail][0]), bytes(&src[head]), bytes(next), (tail-head)/lineSamples)
 	copy(dst[tail:], src[tail:])
 }
+
+func bytes[T Sample](p *T) *byte { return (*byte)(unsafe.Pointer(p)) }
 
 // toLine returns the number of samples before the first cache line that starts in s.
 func toLine[T Sample](s []T) int {

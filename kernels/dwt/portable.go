@@ -21,7 +21,7 @@ func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (_, _, _, _, _, _ float32)
 	return p3, p2 + w[3]*(p3+u3), u, u1, u2, u3
 }
 
-func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
+func splitColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 	n := len(t)
 	outT, outU, u, p0, p1 := outT[:n], outU[:n], u[:n], state[:n], state[n:][:n]
 	for i := range t {
@@ -29,7 +29,7 @@ func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	}
 }
 
-func mergeColumns53(outT, outU, t, u, state []int32, _ *weights) {
+func mergeColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 	n := len(t)
 	outT, outU, u, p0, p1 := outT[:n], outU[:n], u[:n], state[:n], state[n:][:n]
 	for i := range t {
@@ -37,7 +37,7 @@ func mergeColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	}
 }
 
-func columns97(outT, outU, t, u, state []float32, w *weights) {
+func columns97(outT, outU, t, u, state []float32, w *weights, _ *float32) {
 	outT, outU, u = outT[:len(t)], outU[:len(t)], u[:len(t)]
 	for i := range t {
 		p := (*[4]float32)(state[4*i : 4*i+4])
@@ -45,21 +45,21 @@ func columns97(outT, outU, t, u, state []float32, w *weights) {
 	}
 }
 
-func splitRow53(line, t, u []int32, _ *weights, _, _ *int32) {
+func splitRow53(line, t, u []int32, _ *weights, _ *int32) {
 	var p0, p1 int32
 	for i := range t {
 		t[i], u[i], p0, p1 = split53(line[2*i], line[2*i+1], p0, p1)
 	}
 }
 
-func mergeRow53(line, t, u []int32, _ *weights, _, _ *int32) {
+func mergeRow53(line, t, u []int32, _ *weights, _ *int32) {
 	var p0, p1 int32
 	for i := range t {
 		line[2*i], line[2*i+1], p0, p1 = merge53(t[i], u[i], p0, p1)
 	}
 }
 
-func splitRow97(line, t, u []float32, w *weights, _, _ *float32) {
+func splitRow97(line, t, u []float32, w *weights, _ *float32) {
 	var odd, even, p0, p1, p2, p3 float32
 	for i := range t {
 		odd, even, p0, p1, p2, p3 = lift97(w, line[2*i], line[2*i+1], p0, p1, p2, p3)
@@ -67,7 +67,7 @@ func splitRow97(line, t, u []float32, w *weights, _, _ *float32) {
 	}
 }
 
-func mergeRow97(line, t, u []float32, w *weights, _, _ *float32) {
+func mergeRow97(line, t, u []float32, w *weights, _ *float32) {
 	var p0, p1, p2, p3 float32
 	for i := range t {
 		line[2*i], line[2*i+1], p0, p1, p2, p3 = lift97(w, t[i]*w[scaleT], u[i]*w[scaleU], p0, p1, p2, p3)

@@ -86,6 +86,8 @@ func (t *tile[T]) pad(line []T) {
 
 func (t *tile[T]) mirrorRow(y int) int { return mirror(y, t.whole.Min.Y, t.whole.Max.Y) }
 
+func (t *tile[T]) nearestRow(y int) int { return min(max(y, t.whole.Min.Y), t.whole.Max.Y-1) }
+
 func (t *tile[T]) ownsRow(y int) bool { return t.own.Min.Y <= y && y < t.own.Max.Y }
 
 // imageRow returns columns [lo, hi) of the image's row y.
@@ -112,15 +114,18 @@ func (t *tile[T]) analyse() {
 	if t.whole.Dy() == 1 {
 		y := t.whole.Min.Y
 		double(a, t.imageRow(y, t.lo, t.hi), y)
-		t.analyseRow(t.lines[0], y, &t.weights[alone])
+		t.analyseRow(t.lines[0], y, &t.weights[alone], &a[0], a[:1])
 		return
 	}
 	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 {
-		t.columns(a, b, t.readable(y, t.spare[0]), t.readable(y+1, t.spare[1]), t.state, &t.weights[alone])
-		for i, line := range &t.lines {
-			if y := y + i - t.steps; t.ownsRow(y) {
-				t.analyseRow(line, y, &t.weights[y&1])
-			}
+		nextT, nextU := t.imageRow(t.nearestRow(y+2), t.lo, t.hi), t.imageRow(t.nearestRow(y+3), t.lo, t.hi)
+		half := len(nextT) / 2
+		t.columns(a, b, t.readable(y, t.spare[0]), t.readable(y+1, t.spare[1]), t.state, &t.weights[alone], &nextT[0])
+		if y := y - t.steps; t.ownsRow(y) {
+			t.analyseRow(t.lines[0], y, &t.weights[1], &nextT[half], nextU[:half+1])
+		}
+		if y := y + 1 - t.steps; t.ownsRow(y) {
+			t.analyseRow(t.lines[1], y, &t.weights[0], &nextU[half], a[:1])
 		}
 	}
 }
@@ -134,7 +139,8 @@ func (t *tile[T]) readable(y int, spare []T) []T {
 	return row
 }
 
-func (t *tile[T]) analyseRow(line []T, y int, w *weights) {
+// analyseRow finishes row y. It prefetches from next while it lifts, and later while it writes.
+func (t *tile[T]) analyseRow(line []T, y int, w *weights, next *T, later []T) {
 	even, odd := t.bandRows(y, t.own.Min.X, t.own.Max.X)
 	if t.whole.Dx() == 1 {
 		x := t.whole.Min.X
@@ -142,17 +148,16 @@ func (t *tile[T]) analyseRow(line []T, y int, w *weights) {
 		return
 	}
 	t.pad(line)
-	next := t.imageRow(min(y+t.steps+2, t.whole.Max.Y-1), t.lo, t.hi)
-	t.row(line, t.split[:t.pairs], t.split[t.half:], w, &next[0], &next[len(next)/2])
+	t.row(line, t.split[:t.pairs], t.split[t.half:], w, next)
 
 	// The first output is the pair that starts at own.Min.X or just before it.
 	odds, evens := t.split[t.steps+1-t.own.Min.X&1:], t.split[t.half+t.steps:]
 	if y&1 == 0 {
 		copy(even, evens)
 	} else {
-		t.put(even, evens[:len(even)])
+		t.put(even, evens[:len(even)], &later[0])
 	}
-	t.put(odd, odds[:len(odd)])
+	t.put(odd, odds[:len(odd)], &later[len(later)/2])
 }
 
 // synthesise lifts along the rows and then down the columns.
@@ -161,24 +166,30 @@ func (t *tile[T]) synthesise() {
 	a, b := t.lines[0][from:][:n], t.lines[1][from:][:n]
 	if t.whole.Dy() == 1 {
 		y := t.whole.Min.Y
-		t.synthesiseRow(t.lines[0], y, &t.weights[alone])
+		t.synthesiseRow(t.lines[0], y, &t.weights[alone], &a[0])
 		undouble(t.imageRow(y, t.own.Min.X, t.own.Max.X), a, y)
 		return
 	}
 	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 {
-		for i, line := range &t.lines {
-			t.synthesiseRow(line, t.mirrorRow(y+i), &t.weights[i])
+		next := [...]*T{&a[0], &a[0], &a[0], &a[0]}
+		if n > 2*lineSamples {
+			for i := range 2 {
+				even, odd := t.bandRows(t.nearestRow(y+2+i), t.lo, t.hi)
+				next[2*i], next[2*i+1] = &even[0], &odd[0]
+			}
 		}
-		t.columns(t.spare[0], t.spare[1], a, b, t.state, &t.weights[alone])
+		t.synthesiseRow(t.lines[0], t.mirrorRow(y), &t.weights[0], next[0])
+		t.synthesiseRow(t.lines[1], t.mirrorRow(y+1), &t.weights[1], next[1])
+		t.columns(t.spare[0], t.spare[1], a, b, t.state, &t.weights[alone], next[2])
 		for i, row := range &t.spare {
 			if y := y + i - t.steps; t.ownsRow(y) {
-				t.put(t.imageRow(y, t.own.Min.X, t.own.Max.X), row[:n])
+				t.put(t.imageRow(y, t.own.Min.X, t.own.Max.X), row[:n], next[3-i])
 			}
 		}
 	}
 }
 
-func (t *tile[T]) synthesiseRow(line []T, y int, w *weights) {
+func (t *tile[T]) synthesiseRow(line []T, y int, w *weights, next *T) {
 	even, odd := t.bandRows(y, t.lo, t.hi)
 	if t.whole.Dx() == 1 {
 		x := t.whole.Min.X
@@ -188,8 +199,7 @@ func (t *tile[T]) synthesiseRow(line []T, y int, w *weights) {
 	copy(t.split[halfUp(t.lo-t.start.X):], even)
 	copy(t.split[t.half+(t.lo-t.start.X)>>1:], odd)
 	t.pad(t.split)
-	even, odd = t.bandRows(min(y+2, t.whole.Max.Y-1), t.lo, t.hi)
-	t.row(line, t.split[:t.pairs], t.split[t.half:], w, &even[0], &odd[0])
+	t.row(line, t.split[:t.pairs], t.split[t.half:], w, next)
 }
 
 // double is the transform down the columns of a lone row at coordinate y.

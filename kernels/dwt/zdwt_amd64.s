@@ -8,9 +8,9 @@ TEXT ·fence(SB), NOSPLIT, $0
 	SFENCE
 	RET
 
-// func splitColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32)
-// Requires: AVX, AVX2
-TEXT ·splitColumns53AVX2(SB), NOSPLIT, $0-128
+// func splitColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·splitColumns53AVX2(SB), NOSPLIT, $0-136
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -19,35 +19,37 @@ TEXT ·splitColumns53AVX2(SB), NOSPLIT, $0-128
 	MOVQ         t_base+48(FP), DX
 	MOVQ         u_base+72(FP), BX
 	MOVQ         state_base+96(FP), SI
-	MOVQ         t_len+56(FP), DI
-	XORL         R8, R8
+	MOVQ         next+128(FP), DI
+	MOVQ         t_len+56(FP), R8
+	XORL         R9, R9
 
 loop:
-	VMOVUPS (DX)(R8*4), Y1
-	VMOVUPS (BX)(R8*4), Y2
-	VMOVUPS (SI), Y3
-	VMOVUPS Y2, (SI)
-	VPADDD  Y3, Y2, Y2
-	VPSRAD  $0x01, Y2, Y2
-	VPSUBD  Y2, Y1, Y1
-	VMOVUPS 32(SI), Y2
-	VMOVUPS Y1, 32(SI)
-	VPADDD  Y2, Y1, Y1
-	VPADDD  Y0, Y1, Y1
-	VPSRAD  $0x02, Y1, Y1
-	VPADDD  Y1, Y3, Y3
-	VMOVUPS Y2, (AX)(R8*4)
-	VMOVUPS Y3, (CX)(R8*4)
-	ADDQ    $0x00000040, SI
-	ADDQ    $0x08, R8
-	CMPQ    R8, DI
-	JLT     loop
+	PREFETCHT1 (DI)(R9*2)
+	VMOVUPS    (DX)(R9*4), Y1
+	VMOVUPS    (BX)(R9*4), Y2
+	VMOVUPS    (SI), Y3
+	VMOVUPS    Y2, (SI)
+	VPADDD     Y3, Y2, Y2
+	VPSRAD     $0x01, Y2, Y2
+	VPSUBD     Y2, Y1, Y1
+	VMOVUPS    32(SI), Y2
+	VMOVUPS    Y1, 32(SI)
+	VPADDD     Y2, Y1, Y1
+	VPADDD     Y0, Y1, Y1
+	VPSRAD     $0x02, Y1, Y1
+	VPADDD     Y1, Y3, Y3
+	VMOVUPS    Y2, (AX)(R9*4)
+	VMOVUPS    Y3, (CX)(R9*4)
+	ADDQ       $0x00000040, SI
+	ADDQ       $0x08, R9
+	CMPQ       R9, R8
+	JLT        loop
 	VZEROUPPER
 	RET
 
-// func mergeColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32)
-// Requires: AVX, AVX2
-TEXT ·mergeColumns53AVX2(SB), NOSPLIT, $0-128
+// func mergeColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·mergeColumns53AVX2(SB), NOSPLIT, $0-136
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -56,35 +58,37 @@ TEXT ·mergeColumns53AVX2(SB), NOSPLIT, $0-128
 	MOVQ         t_base+48(FP), DX
 	MOVQ         u_base+72(FP), BX
 	MOVQ         state_base+96(FP), SI
-	MOVQ         t_len+56(FP), DI
-	XORL         R8, R8
+	MOVQ         next+128(FP), DI
+	MOVQ         t_len+56(FP), R8
+	XORL         R9, R9
 
 loop:
-	VMOVUPS (DX)(R8*4), Y1
-	VMOVUPS (BX)(R8*4), Y2
-	VMOVUPS (SI), Y3
-	VMOVUPS Y2, (SI)
-	VPADDD  Y3, Y2, Y2
-	VPADDD  Y0, Y2, Y2
-	VPSRAD  $0x02, Y2, Y2
-	VPSUBD  Y2, Y1, Y1
-	VMOVUPS 32(SI), Y2
-	VMOVUPS Y1, 32(SI)
-	VPADDD  Y2, Y1, Y1
-	VPSRAD  $0x01, Y1, Y1
-	VPADDD  Y1, Y3, Y3
-	VMOVUPS Y2, (AX)(R8*4)
-	VMOVUPS Y3, (CX)(R8*4)
-	ADDQ    $0x00000040, SI
-	ADDQ    $0x08, R8
-	CMPQ    R8, DI
-	JLT     loop
+	PREFETCHT1 (DI)(R9*2)
+	VMOVUPS    (DX)(R9*4), Y1
+	VMOVUPS    (BX)(R9*4), Y2
+	VMOVUPS    (SI), Y3
+	VMOVUPS    Y2, (SI)
+	VPADDD     Y3, Y2, Y2
+	VPADDD     Y0, Y2, Y2
+	VPSRAD     $0x02, Y2, Y2
+	VPSUBD     Y2, Y1, Y1
+	VMOVUPS    32(SI), Y2
+	VMOVUPS    Y1, 32(SI)
+	VPADDD     Y2, Y1, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPADDD     Y1, Y3, Y3
+	VMOVUPS    Y2, (AX)(R9*4)
+	VMOVUPS    Y3, (CX)(R9*4)
+	ADDQ       $0x00000040, SI
+	ADDQ       $0x08, R9
+	CMPQ       R9, R8
+	JLT        loop
 	VZEROUPPER
 	RET
 
-// func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[7]float32)
-// Requires: AVX, FMA3
-TEXT ·columns97AVX2(SB), NOSPLIT, $0-128
+// func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[7]float32, next *float32)
+// Requires: AVX, FMA3, MMX+
+TEXT ·columns97AVX2(SB), NOSPLIT, $0-136
 	MOVQ         w+120(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         w+120(FP), AX
@@ -98,40 +102,42 @@ TEXT ·columns97AVX2(SB), NOSPLIT, $0-128
 	MOVQ         t_base+48(FP), DX
 	MOVQ         u_base+72(FP), BX
 	MOVQ         state_base+96(FP), SI
-	MOVQ         t_len+56(FP), DI
-	XORL         R8, R8
+	MOVQ         next+128(FP), DI
+	MOVQ         t_len+56(FP), R8
+	XORL         R9, R9
 
 loop:
-	VMOVUPS     (DX)(R8*4), Y4
-	VMOVUPS     (BX)(R8*4), Y5
+	PREFETCHT1  (DI)(R9*2)
+	VMOVUPS     (DX)(R9*4), Y4
+	VMOVUPS     (BX)(R9*4), Y5
 	VMOVUPS     (SI), Y6
 	VMOVUPS     Y5, (SI)
-	VADDPS      Y6, Y5, Y5
 	VFMADD231PS Y0, Y5, Y4
+	VFMADD231PS Y0, Y6, Y4
 	VMOVUPS     32(SI), Y5
 	VMOVUPS     Y4, 32(SI)
-	VADDPS      Y5, Y4, Y4
 	VFMADD231PS Y1, Y4, Y6
+	VFMADD231PS Y1, Y5, Y6
 	VMOVUPS     64(SI), Y4
 	VMOVUPS     Y6, 64(SI)
-	VADDPS      Y4, Y6, Y6
 	VFMADD231PS Y2, Y6, Y5
+	VFMADD231PS Y2, Y4, Y5
 	VMOVUPS     96(SI), Y6
 	VMOVUPS     Y5, 96(SI)
-	VADDPS      Y6, Y5, Y5
 	VFMADD231PS Y3, Y5, Y4
-	VMOVUPS     Y6, (AX)(R8*4)
-	VMOVUPS     Y4, (CX)(R8*4)
+	VFMADD231PS Y3, Y6, Y4
+	VMOVUPS     Y6, (AX)(R9*4)
+	VMOVUPS     Y4, (CX)(R9*4)
 	ADDQ        $0x00000080, SI
-	ADDQ        $0x08, R8
-	CMPQ        R8, DI
+	ADDQ        $0x08, R9
+	CMPQ        R9, R8
 	JLT         loop
 	VZEROUPPER
 	RET
 
-// func splitRow53AVX2(line []int32, t []int32, u []int32, w *[7]float32, next0 *int32, next1 *int32)
+// func splitRow53AVX2(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·splitRow53AVX2(SB), NOSPLIT, $0-96
+TEXT ·splitRow53AVX2(SB), NOSPLIT, $0-88
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -140,18 +146,16 @@ TEXT ·splitRow53AVX2(SB), NOSPLIT, $0-96
 	MOVQ         line_base+0(FP), AX
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
-	MOVQ         next0+80(FP), BX
-	MOVQ         next1+88(FP), SI
-	MOVQ         t_len+32(FP), DI
-	XORL         R8, R8
+	MOVQ         next+80(FP), BX
+	MOVQ         t_len+32(FP), SI
+	XORL         DI, DI
 
 loop:
-	PREFETCHT1  (BX)(R8*4)
-	PREFETCHT1  (SI)(R8*4)
-	VMOVUPS     (AX)(R8*8), X3
-	VINSERTF128 $0x01, 32(AX)(R8*8), Y3, Y3
-	VMOVUPS     16(AX)(R8*8), X4
-	VINSERTF128 $0x01, 48(AX)(R8*8), Y4, Y4
+	PREFETCHT1  (BX)(DI*4)
+	VMOVUPS     (AX)(DI*8), X3
+	VINSERTF128 $0x01, 32(AX)(DI*8), Y3, Y3
+	VMOVUPS     16(AX)(DI*8), X4
+	VINSERTF128 $0x01, 48(AX)(DI*8), Y4, Y4
 	VSHUFPS     $0x88, Y4, Y3, Y5
 	VSHUFPS     $0xdd, Y4, Y3, Y6
 	VPERM2I128  $0x21, Y6, Y1, Y7
@@ -167,17 +171,17 @@ loop:
 	VPADDD      Y0, Y5, Y5
 	VPSRAD      $0x02, Y5, Y5
 	VPADDD      Y5, Y7, Y7
-	VMOVUPS     Y6, (CX)(R8*4)
-	VMOVUPS     Y7, (DX)(R8*4)
-	ADDQ        $0x08, R8
-	CMPQ        R8, DI
+	VMOVUPS     Y6, (CX)(DI*4)
+	VMOVUPS     Y7, (DX)(DI*4)
+	ADDQ        $0x08, DI
+	CMPQ        DI, SI
 	JLT         loop
 	VZEROUPPER
 	RET
 
-// func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[7]float32, next0 *int32, next1 *int32)
+// func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
 // Requires: AVX, AVX2, MMX+
-TEXT ·mergeRow53AVX2(SB), NOSPLIT, $0-96
+TEXT ·mergeRow53AVX2(SB), NOSPLIT, $0-88
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -186,16 +190,14 @@ TEXT ·mergeRow53AVX2(SB), NOSPLIT, $0-96
 	MOVQ         line_base+0(FP), AX
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
-	MOVQ         next0+80(FP), BX
-	MOVQ         next1+88(FP), SI
-	MOVQ         t_len+32(FP), DI
-	XORL         R8, R8
+	MOVQ         next+80(FP), BX
+	MOVQ         t_len+32(FP), SI
+	XORL         DI, DI
 
 loop:
-	PREFETCHT1 (BX)(R8*4)
-	PREFETCHT1 (SI)(R8*4)
-	VMOVUPS    (CX)(R8*4), Y3
-	VMOVUPS    (DX)(R8*4), Y4
+	PREFETCHT1 (BX)(DI*4)
+	VMOVUPS    (CX)(DI*4), Y3
+	VMOVUPS    (DX)(DI*4), Y4
 	VPERM2I128 $0x21, Y4, Y1, Y5
 	VPALIGNR   $0x0c, Y5, Y4, Y5
 	VMOVAPS    Y4, Y1
@@ -212,18 +214,18 @@ loop:
 	VUNPCKLPS  Y5, Y4, Y3
 	VUNPCKHPS  Y5, Y4, Y4
 	VPERM2F128 $0x20, Y4, Y3, Y5
-	VMOVUPS    Y5, (AX)(R8*8)
+	VMOVUPS    Y5, (AX)(DI*8)
 	VPERM2F128 $0x31, Y4, Y3, Y3
-	VMOVUPS    Y3, 32(AX)(R8*8)
-	ADDQ       $0x08, R8
-	CMPQ       R8, DI
+	VMOVUPS    Y3, 32(AX)(DI*8)
+	ADDQ       $0x08, DI
+	CMPQ       DI, SI
 	JLT        loop
 	VZEROUPPER
 	RET
 
-// func splitRow97AVX2(line []float32, t []float32, u []float32, w *[7]float32, next0 *float32, next1 *float32)
+// func splitRow97AVX2(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·splitRow97AVX2(SB), NOSPLIT, $0-96
+TEXT ·splitRow97AVX2(SB), NOSPLIT, $0-88
 	MOVQ         w+72(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         w+72(FP), AX
@@ -243,53 +245,51 @@ TEXT ·splitRow97AVX2(SB), NOSPLIT, $0-96
 	MOVQ         line_base+0(FP), AX
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
-	MOVQ         next0+80(FP), BX
-	MOVQ         next1+88(FP), SI
-	MOVQ         t_len+32(FP), DI
-	XORL         R8, R8
+	MOVQ         next+80(FP), BX
+	MOVQ         t_len+32(FP), SI
+	XORL         DI, DI
 
 loop:
-	PREFETCHT1  (BX)(R8*4)
-	PREFETCHT1  (SI)(R8*4)
-	VMOVUPS     (AX)(R8*8), X10
-	VINSERTF128 $0x01, 32(AX)(R8*8), Y10, Y10
-	VMOVUPS     16(AX)(R8*8), X11
-	VINSERTF128 $0x01, 48(AX)(R8*8), Y11, Y11
+	PREFETCHT1  (BX)(DI*4)
+	VMOVUPS     (AX)(DI*8), X10
+	VINSERTF128 $0x01, 32(AX)(DI*8), Y10, Y10
+	VMOVUPS     16(AX)(DI*8), X11
+	VINSERTF128 $0x01, 48(AX)(DI*8), Y11, Y11
 	VSHUFPS     $0x88, Y11, Y10, Y12
 	VSHUFPS     $0xdd, Y11, Y10, Y13
 	VPERM2I128  $0x21, Y13, Y6, Y14
 	VPALIGNR    $0x0c, Y14, Y13, Y14
 	VMOVAPS     Y13, Y6
-	VADDPS      Y14, Y13, Y13
 	VFMADD231PS Y0, Y13, Y12
+	VFMADD231PS Y0, Y14, Y12
 	VPERM2I128  $0x21, Y12, Y7, Y13
 	VPALIGNR    $0x0c, Y13, Y12, Y13
 	VMOVAPS     Y12, Y7
-	VADDPS      Y13, Y12, Y12
 	VFMADD231PS Y1, Y12, Y14
+	VFMADD231PS Y1, Y13, Y14
 	VPERM2I128  $0x21, Y14, Y8, Y12
 	VPALIGNR    $0x0c, Y12, Y14, Y12
 	VMOVAPS     Y14, Y8
-	VADDPS      Y12, Y14, Y14
 	VFMADD231PS Y2, Y14, Y13
+	VFMADD231PS Y2, Y12, Y13
 	VPERM2I128  $0x21, Y13, Y9, Y14
 	VPALIGNR    $0x0c, Y14, Y13, Y14
 	VMOVAPS     Y13, Y9
-	VADDPS      Y14, Y13, Y13
 	VFMADD231PS Y3, Y13, Y12
+	VFMADD231PS Y3, Y14, Y12
 	VMULPS      Y4, Y14, Y14
 	VMULPS      Y5, Y12, Y12
-	VMOVUPS     Y14, (CX)(R8*4)
-	VMOVUPS     Y12, (DX)(R8*4)
-	ADDQ        $0x08, R8
-	CMPQ        R8, DI
+	VMOVUPS     Y14, (CX)(DI*4)
+	VMOVUPS     Y12, (DX)(DI*4)
+	ADDQ        $0x08, DI
+	CMPQ        DI, SI
 	JLT         loop
 	VZEROUPPER
 	RET
 
-// func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[7]float32, next0 *float32, next1 *float32)
+// func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·mergeRow97AVX2(SB), NOSPLIT, $0-96
+TEXT ·mergeRow97AVX2(SB), NOSPLIT, $0-88
 	MOVQ         w+72(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         w+72(FP), AX
@@ -309,72 +309,73 @@ TEXT ·mergeRow97AVX2(SB), NOSPLIT, $0-96
 	MOVQ         line_base+0(FP), AX
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
-	MOVQ         next0+80(FP), BX
-	MOVQ         next1+88(FP), SI
-	MOVQ         t_len+32(FP), DI
-	XORL         R8, R8
+	MOVQ         next+80(FP), BX
+	MOVQ         t_len+32(FP), SI
+	XORL         DI, DI
 
 loop:
-	PREFETCHT1  (BX)(R8*4)
-	PREFETCHT1  (SI)(R8*4)
-	VMOVUPS     (CX)(R8*4), Y10
-	VMOVUPS     (DX)(R8*4), Y11
+	PREFETCHT1  (BX)(DI*4)
+	VMOVUPS     (CX)(DI*4), Y10
+	VMOVUPS     (DX)(DI*4), Y11
 	VMULPS      Y4, Y10, Y10
 	VMULPS      Y5, Y11, Y11
 	VPERM2I128  $0x21, Y11, Y6, Y12
 	VPALIGNR    $0x0c, Y12, Y11, Y12
 	VMOVAPS     Y11, Y6
-	VADDPS      Y12, Y11, Y11
 	VFMADD231PS Y0, Y11, Y10
+	VFMADD231PS Y0, Y12, Y10
 	VPERM2I128  $0x21, Y10, Y7, Y11
 	VPALIGNR    $0x0c, Y11, Y10, Y11
 	VMOVAPS     Y10, Y7
-	VADDPS      Y11, Y10, Y10
 	VFMADD231PS Y1, Y10, Y12
+	VFMADD231PS Y1, Y11, Y12
 	VPERM2I128  $0x21, Y12, Y8, Y10
 	VPALIGNR    $0x0c, Y10, Y12, Y10
 	VMOVAPS     Y12, Y8
-	VADDPS      Y10, Y12, Y12
 	VFMADD231PS Y2, Y12, Y11
+	VFMADD231PS Y2, Y10, Y11
 	VPERM2I128  $0x21, Y11, Y9, Y12
 	VPALIGNR    $0x0c, Y12, Y11, Y12
 	VMOVAPS     Y11, Y9
-	VADDPS      Y12, Y11, Y11
 	VFMADD231PS Y3, Y11, Y10
+	VFMADD231PS Y3, Y12, Y10
 	VUNPCKLPS   Y10, Y12, Y11
 	VUNPCKHPS   Y10, Y12, Y10
 	VPERM2F128  $0x20, Y10, Y11, Y12
-	VMOVUPS     Y12, (AX)(R8*8)
+	VMOVUPS     Y12, (AX)(DI*8)
 	VPERM2F128  $0x31, Y10, Y11, Y10
-	VMOVUPS     Y10, 32(AX)(R8*8)
-	ADDQ        $0x08, R8
-	CMPQ        R8, DI
+	VMOVUPS     Y10, 32(AX)(DI*8)
+	ADDQ        $0x08, DI
+	CMPQ        DI, SI
 	JLT         loop
 	VZEROUPPER
 	RET
 
-// func bypassAVX2(dst *byte, src *byte, lines int)
-// Requires: AVX
-TEXT ·bypassAVX2(SB), NOSPLIT, $0-24
+// func bypassAVX2(dst *byte, src *byte, next *byte, lines int)
+// Requires: AVX, MMX+
+TEXT ·bypassAVX2(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ lines+16(FP), DX
+	MOVQ next+16(FP), DX
+	MOVQ lines+24(FP), BX
 
 loop:
-	VMOVUPS  (CX), Y0
-	VMOVNTPS Y0, (AX)
-	VMOVUPS  32(CX), Y0
-	VMOVNTPS Y0, 32(AX)
-	ADDQ     $0x40, CX
-	ADDQ     $0x40, AX
-	DECQ     DX
-	JNZ      loop
+	PREFETCHT1 (DX)
+	ADDQ       $0x20, DX
+	VMOVUPS    (CX), Y0
+	VMOVNTPS   Y0, (AX)
+	VMOVUPS    32(CX), Y0
+	VMOVNTPS   Y0, 32(AX)
+	ADDQ       $0x40, CX
+	ADDQ       $0x40, AX
+	DECQ       BX
+	JNZ        loop
 	VZEROUPPER
 	RET
 
-// func splitColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32)
-// Requires: AVX, AVX512F
-TEXT ·splitColumns53AVX512(SB), NOSPLIT, $0-128
+// func splitColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·splitColumns53AVX512(SB), NOSPLIT, $0-136
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Z0
@@ -383,35 +384,37 @@ TEXT ·splitColumns53AVX512(SB), NOSPLIT, $0-128
 	MOVQ         t_base+48(FP), DX
 	MOVQ         u_base+72(FP), BX
 	MOVQ         state_base+96(FP), SI
-	MOVQ         t_len+56(FP), DI
-	XORL         R8, R8
+	MOVQ         next+128(FP), DI
+	MOVQ         t_len+56(FP), R8
+	XORL         R9, R9
 
 loop:
-	VMOVUPS (DX)(R8*4), Z1
-	VMOVUPS (BX)(R8*4), Z2
-	VMOVUPS (SI), Z3
-	VMOVUPS Z2, (SI)
-	VPADDD  Z3, Z2, Z2
-	VPSRAD  $0x01, Z2, Z2
-	VPSUBD  Z2, Z1, Z1
-	VMOVUPS 64(SI), Z2
-	VMOVUPS Z1, 64(SI)
-	VPADDD  Z2, Z1, Z1
-	VPADDD  Z0, Z1, Z1
-	VPSRAD  $0x02, Z1, Z1
-	VPADDD  Z1, Z3, Z3
-	VMOVUPS Z2, (AX)(R8*4)
-	VMOVUPS Z3, (CX)(R8*4)
-	ADDQ    $0x00000080, SI
-	ADDQ    $0x10, R8
-	CMPQ    R8, DI
-	JLT     loop
+	PREFETCHT1 (DI)(R9*2)
+	VMOVUPS    (DX)(R9*4), Z1
+	VMOVUPS    (BX)(R9*4), Z2
+	VMOVUPS    (SI), Z3
+	VMOVUPS    Z2, (SI)
+	VPADDD     Z3, Z2, Z2
+	VPSRAD     $0x01, Z2, Z2
+	VPSUBD     Z2, Z1, Z1
+	VMOVUPS    64(SI), Z2
+	VMOVUPS    Z1, 64(SI)
+	VPADDD     Z2, Z1, Z1
+	VPADDD     Z0, Z1, Z1
+	VPSRAD     $0x02, Z1, Z1
+	VPADDD     Z1, Z3, Z3
+	VMOVUPS    Z2, (AX)(R9*4)
+	VMOVUPS    Z3, (CX)(R9*4)
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x10, R9
+	CMPQ       R9, R8
+	JLT        loop
 	VZEROUPPER
 	RET
 
-// func mergeColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32)
-// Requires: AVX, AVX512F
-TEXT ·mergeColumns53AVX512(SB), NOSPLIT, $0-128
+// func mergeColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·mergeColumns53AVX512(SB), NOSPLIT, $0-136
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Z0
@@ -420,35 +423,37 @@ TEXT ·mergeColumns53AVX512(SB), NOSPLIT, $0-128
 	MOVQ         t_base+48(FP), DX
 	MOVQ         u_base+72(FP), BX
 	MOVQ         state_base+96(FP), SI
-	MOVQ         t_len+56(FP), DI
-	XORL         R8, R8
+	MOVQ         next+128(FP), DI
+	MOVQ         t_len+56(FP), R8
+	XORL         R9, R9
 
 loop:
-	VMOVUPS (DX)(R8*4), Z1
-	VMOVUPS (BX)(R8*4), Z2
-	VMOVUPS (SI), Z3
-	VMOVUPS Z2, (SI)
-	VPADDD  Z3, Z2, Z2
-	VPADDD  Z0, Z2, Z2
-	VPSRAD  $0x02, Z2, Z2
-	VPSUBD  Z2, Z1, Z1
-	VMOVUPS 64(SI), Z2
-	VMOVUPS Z1, 64(SI)
-	VPADDD  Z2, Z1, Z1
-	VPSRAD  $0x01, Z1, Z1
-	VPADDD  Z1, Z3, Z3
-	VMOVUPS Z2, (AX)(R8*4)
-	VMOVUPS Z3, (CX)(R8*4)
-	ADDQ    $0x00000080, SI
-	ADDQ    $0x10, R8
-	CMPQ    R8, DI
-	JLT     loop
+	PREFETCHT1 (DI)(R9*2)
+	VMOVUPS    (DX)(R9*4), Z1
+	VMOVUPS    (BX)(R9*4), Z2
+	VMOVUPS    (SI), Z3
+	VMOVUPS    Z2, (SI)
+	VPADDD     Z3, Z2, Z2
+	VPADDD     Z0, Z2, Z2
+	VPSRAD     $0x02, Z2, Z2
+	VPSUBD     Z2, Z1, Z1
+	VMOVUPS    64(SI), Z2
+	VMOVUPS    Z1, 64(SI)
+	VPADDD     Z2, Z1, Z1
+	VPSRAD     $0x01, Z1, Z1
+	VPADDD     Z1, Z3, Z3
+	VMOVUPS    Z2, (AX)(R9*4)
+	VMOVUPS    Z3, (CX)(R9*4)
+	ADDQ       $0x00000080, SI
+	ADDQ       $0x10, R9
+	CMPQ       R9, R8
+	JLT        loop
 	VZEROUPPER
 	RET
 
-// func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[7]float32)
-// Requires: AVX, AVX512F
-TEXT ·columns97AVX512(SB), NOSPLIT, $0-128
+// func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[7]float32, next *float32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·columns97AVX512(SB), NOSPLIT, $0-136
 	MOVQ         w+120(FP), AX
 	VBROADCASTSS (AX), Z0
 	MOVQ         w+120(FP), AX
@@ -462,40 +467,42 @@ TEXT ·columns97AVX512(SB), NOSPLIT, $0-128
 	MOVQ         t_base+48(FP), DX
 	MOVQ         u_base+72(FP), BX
 	MOVQ         state_base+96(FP), SI
-	MOVQ         t_len+56(FP), DI
-	XORL         R8, R8
+	MOVQ         next+128(FP), DI
+	MOVQ         t_len+56(FP), R8
+	XORL         R9, R9
 
 loop:
-	VMOVUPS     (DX)(R8*4), Z4
-	VMOVUPS     (BX)(R8*4), Z5
+	PREFETCHT1  (DI)(R9*2)
+	VMOVUPS     (DX)(R9*4), Z4
+	VMOVUPS     (BX)(R9*4), Z5
 	VMOVUPS     (SI), Z6
 	VMOVUPS     Z5, (SI)
-	VADDPS      Z6, Z5, Z5
 	VFMADD231PS Z0, Z5, Z4
+	VFMADD231PS Z0, Z6, Z4
 	VMOVUPS     64(SI), Z5
 	VMOVUPS     Z4, 64(SI)
-	VADDPS      Z5, Z4, Z4
 	VFMADD231PS Z1, Z4, Z6
+	VFMADD231PS Z1, Z5, Z6
 	VMOVUPS     128(SI), Z4
 	VMOVUPS     Z6, 128(SI)
-	VADDPS      Z4, Z6, Z6
 	VFMADD231PS Z2, Z6, Z5
+	VFMADD231PS Z2, Z4, Z5
 	VMOVUPS     192(SI), Z6
 	VMOVUPS     Z5, 192(SI)
-	VADDPS      Z6, Z5, Z5
 	VFMADD231PS Z3, Z5, Z4
-	VMOVUPS     Z6, (AX)(R8*4)
-	VMOVUPS     Z4, (CX)(R8*4)
+	VFMADD231PS Z3, Z6, Z4
+	VMOVUPS     Z6, (AX)(R9*4)
+	VMOVUPS     Z4, (CX)(R9*4)
 	ADDQ        $0x00000100, SI
-	ADDQ        $0x10, R8
-	CMPQ        R8, DI
+	ADDQ        $0x10, R9
+	CMPQ        R9, R8
 	JLT         loop
 	VZEROUPPER
 	RET
 
-// func splitRow53AVX512(line []int32, t []int32, u []int32, w *[7]float32, next0 *int32, next1 *int32)
+// func splitRow53AVX512(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·splitRow53AVX512(SB), NOSPLIT, $0-96
+TEXT ·splitRow53AVX512(SB), NOSPLIT, $0-88
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Z0
@@ -504,16 +511,14 @@ TEXT ·splitRow53AVX512(SB), NOSPLIT, $0-96
 	MOVQ         line_base+0(FP), AX
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
-	MOVQ         next0+80(FP), BX
-	MOVQ         next1+88(FP), SI
-	MOVQ         t_len+32(FP), DI
-	XORL         R8, R8
+	MOVQ         next+80(FP), BX
+	MOVQ         t_len+32(FP), SI
+	XORL         DI, DI
 
 loop:
-	PREFETCHT1 (BX)(R8*4)
-	PREFETCHT1 (SI)(R8*4)
-	VMOVUPS    (AX)(R8*8), Z4
-	VMOVUPS    64(AX)(R8*8), Z5
+	PREFETCHT1 (BX)(DI*4)
+	VMOVUPS    (AX)(DI*8), Z4
+	VMOVUPS    64(AX)(DI*8), Z5
 	VSHUFF32X4 $0x88, Z5, Z4, Z3
 	VSHUFF32X4 $0xdd, Z5, Z4, Z4
 	VSHUFPS    $0x88, Z4, Z3, Z5
@@ -529,17 +534,17 @@ loop:
 	VPADDD     Z0, Z5, Z5
 	VPSRAD     $0x02, Z5, Z5
 	VPADDD     Z5, Z4, Z4
-	VMOVUPS    Z3, (CX)(R8*4)
-	VMOVUPS    Z4, (DX)(R8*4)
-	ADDQ       $0x10, R8
-	CMPQ       R8, DI
+	VMOVUPS    Z3, (CX)(DI*4)
+	VMOVUPS    Z4, (DX)(DI*4)
+	ADDQ       $0x10, DI
+	CMPQ       DI, SI
 	JLT        loop
 	VZEROUPPER
 	RET
 
-// func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[7]float32, next0 *int32, next1 *int32)
+// func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mergeRow53AVX512(SB), NOSPLIT, $0-96
+TEXT ·mergeRow53AVX512(SB), NOSPLIT, $0-88
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Z0
@@ -548,16 +553,14 @@ TEXT ·mergeRow53AVX512(SB), NOSPLIT, $0-96
 	MOVQ         line_base+0(FP), AX
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
-	MOVQ         next0+80(FP), BX
-	MOVQ         next1+88(FP), SI
-	MOVQ         t_len+32(FP), DI
-	XORL         R8, R8
+	MOVQ         next+80(FP), BX
+	MOVQ         t_len+32(FP), SI
+	XORL         DI, DI
 
 loop:
-	PREFETCHT1 (BX)(R8*4)
-	PREFETCHT1 (SI)(R8*4)
-	VMOVUPS    (CX)(R8*4), Z3
-	VMOVUPS    (DX)(R8*4), Z4
+	PREFETCHT1 (BX)(DI*4)
+	VMOVUPS    (CX)(DI*4), Z3
+	VMOVUPS    (DX)(DI*4), Z4
 	VALIGND    $0x0f, Z1, Z4, Z5
 	VMOVAPS    Z4, Z1
 	VPADDD     Z5, Z4, Z4
@@ -573,19 +576,19 @@ loop:
 	VUNPCKHPS  Z5, Z4, Z4
 	VSHUFF32X4 $0x44, Z4, Z3, Z5
 	VSHUFF32X4 $0xd8, Z5, Z5, Z5
-	VMOVUPS    Z5, (AX)(R8*8)
+	VMOVUPS    Z5, (AX)(DI*8)
 	VSHUFF32X4 $0xee, Z4, Z3, Z3
 	VSHUFF32X4 $0xd8, Z3, Z3, Z3
-	VMOVUPS    Z3, 64(AX)(R8*8)
-	ADDQ       $0x10, R8
-	CMPQ       R8, DI
+	VMOVUPS    Z3, 64(AX)(DI*8)
+	ADDQ       $0x10, DI
+	CMPQ       DI, SI
 	JLT        loop
 	VZEROUPPER
 	RET
 
-// func splitRow97AVX512(line []float32, t []float32, u []float32, w *[7]float32, next0 *float32, next1 *float32)
+// func splitRow97AVX512(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·splitRow97AVX512(SB), NOSPLIT, $0-96
+TEXT ·splitRow97AVX512(SB), NOSPLIT, $0-88
 	MOVQ         w+72(FP), AX
 	VBROADCASTSS (AX), Z0
 	MOVQ         w+72(FP), AX
@@ -605,49 +608,47 @@ TEXT ·splitRow97AVX512(SB), NOSPLIT, $0-96
 	MOVQ         line_base+0(FP), AX
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
-	MOVQ         next0+80(FP), BX
-	MOVQ         next1+88(FP), SI
-	MOVQ         t_len+32(FP), DI
-	XORL         R8, R8
+	MOVQ         next+80(FP), BX
+	MOVQ         t_len+32(FP), SI
+	XORL         DI, DI
 
 loop:
-	PREFETCHT1  (BX)(R8*4)
-	PREFETCHT1  (SI)(R8*4)
-	VMOVUPS     (AX)(R8*8), Z11
-	VMOVUPS     64(AX)(R8*8), Z12
+	PREFETCHT1  (BX)(DI*4)
+	VMOVUPS     (AX)(DI*8), Z11
+	VMOVUPS     64(AX)(DI*8), Z12
 	VSHUFF32X4  $0x88, Z12, Z11, Z10
 	VSHUFF32X4  $0xdd, Z12, Z11, Z11
 	VSHUFPS     $0x88, Z11, Z10, Z12
 	VSHUFPS     $0xdd, Z11, Z10, Z10
 	VALIGND     $0x0f, Z6, Z10, Z11
 	VMOVAPS     Z10, Z6
-	VADDPS      Z11, Z10, Z10
 	VFMADD231PS Z0, Z10, Z12
+	VFMADD231PS Z0, Z11, Z12
 	VALIGND     $0x0f, Z7, Z12, Z10
 	VMOVAPS     Z12, Z7
-	VADDPS      Z10, Z12, Z12
 	VFMADD231PS Z1, Z12, Z11
+	VFMADD231PS Z1, Z10, Z11
 	VALIGND     $0x0f, Z8, Z11, Z12
 	VMOVAPS     Z11, Z8
-	VADDPS      Z12, Z11, Z11
 	VFMADD231PS Z2, Z11, Z10
+	VFMADD231PS Z2, Z12, Z10
 	VALIGND     $0x0f, Z9, Z10, Z11
 	VMOVAPS     Z10, Z9
-	VADDPS      Z11, Z10, Z10
 	VFMADD231PS Z3, Z10, Z12
+	VFMADD231PS Z3, Z11, Z12
 	VMULPS      Z4, Z11, Z11
 	VMULPS      Z5, Z12, Z12
-	VMOVUPS     Z11, (CX)(R8*4)
-	VMOVUPS     Z12, (DX)(R8*4)
-	ADDQ        $0x10, R8
-	CMPQ        R8, DI
+	VMOVUPS     Z11, (CX)(DI*4)
+	VMOVUPS     Z12, (DX)(DI*4)
+	ADDQ        $0x10, DI
+	CMPQ        DI, SI
 	JLT         loop
 	VZEROUPPER
 	RET
 
-// func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[7]float32, next0 *float32, next1 *float32)
+// func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mergeRow97AVX512(SB), NOSPLIT, $0-96
+TEXT ·mergeRow97AVX512(SB), NOSPLIT, $0-88
 	MOVQ         w+72(FP), AX
 	VBROADCASTSS (AX), Z0
 	MOVQ         w+72(FP), AX
@@ -667,61 +668,62 @@ TEXT ·mergeRow97AVX512(SB), NOSPLIT, $0-96
 	MOVQ         line_base+0(FP), AX
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
-	MOVQ         next0+80(FP), BX
-	MOVQ         next1+88(FP), SI
-	MOVQ         t_len+32(FP), DI
-	XORL         R8, R8
+	MOVQ         next+80(FP), BX
+	MOVQ         t_len+32(FP), SI
+	XORL         DI, DI
 
 loop:
-	PREFETCHT1  (BX)(R8*4)
-	PREFETCHT1  (SI)(R8*4)
-	VMOVUPS     (CX)(R8*4), Z10
-	VMOVUPS     (DX)(R8*4), Z11
+	PREFETCHT1  (BX)(DI*4)
+	VMOVUPS     (CX)(DI*4), Z10
+	VMOVUPS     (DX)(DI*4), Z11
 	VMULPS      Z4, Z10, Z10
 	VMULPS      Z5, Z11, Z11
 	VALIGND     $0x0f, Z6, Z11, Z12
 	VMOVAPS     Z11, Z6
-	VADDPS      Z12, Z11, Z11
 	VFMADD231PS Z0, Z11, Z10
+	VFMADD231PS Z0, Z12, Z10
 	VALIGND     $0x0f, Z7, Z10, Z11
 	VMOVAPS     Z10, Z7
-	VADDPS      Z11, Z10, Z10
 	VFMADD231PS Z1, Z10, Z12
+	VFMADD231PS Z1, Z11, Z12
 	VALIGND     $0x0f, Z8, Z12, Z10
 	VMOVAPS     Z12, Z8
-	VADDPS      Z10, Z12, Z12
 	VFMADD231PS Z2, Z12, Z11
+	VFMADD231PS Z2, Z10, Z11
 	VALIGND     $0x0f, Z9, Z11, Z12
 	VMOVAPS     Z11, Z9
-	VADDPS      Z12, Z11, Z11
 	VFMADD231PS Z3, Z11, Z10
+	VFMADD231PS Z3, Z12, Z10
 	VUNPCKLPS   Z10, Z12, Z11
 	VUNPCKHPS   Z10, Z12, Z10
 	VSHUFF32X4  $0x44, Z10, Z11, Z12
 	VSHUFF32X4  $0xd8, Z12, Z12, Z12
-	VMOVUPS     Z12, (AX)(R8*8)
+	VMOVUPS     Z12, (AX)(DI*8)
 	VSHUFF32X4  $0xee, Z10, Z11, Z10
 	VSHUFF32X4  $0xd8, Z10, Z10, Z10
-	VMOVUPS     Z10, 64(AX)(R8*8)
-	ADDQ        $0x10, R8
-	CMPQ        R8, DI
+	VMOVUPS     Z10, 64(AX)(DI*8)
+	ADDQ        $0x10, DI
+	CMPQ        DI, SI
 	JLT         loop
 	VZEROUPPER
 	RET
 
-// func bypassAVX512(dst *byte, src *byte, lines int)
-// Requires: AVX, AVX512F
-TEXT ·bypassAVX512(SB), NOSPLIT, $0-24
+// func bypassAVX512(dst *byte, src *byte, next *byte, lines int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·bypassAVX512(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
-	MOVQ lines+16(FP), DX
+	MOVQ next+16(FP), DX
+	MOVQ lines+24(FP), BX
 
 loop:
-	VMOVUPS  (CX), Z0
-	VMOVNTPS Z0, (AX)
-	ADDQ     $0x40, CX
-	ADDQ     $0x40, AX
-	DECQ     DX
-	JNZ      loop
+	PREFETCHT1 (DX)
+	ADDQ       $0x20, DX
+	VMOVUPS    (CX), Z0
+	VMOVNTPS   Z0, (AX)
+	ADDQ       $0x40, CX
+	ADDQ       $0x40, AX
+	DECQ       BX
+	JNZ        loop
 	VZEROUPPER
 	RET

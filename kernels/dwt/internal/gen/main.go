@@ -13,6 +13,8 @@ import (
 
 type vec = reg.VecVirtual
 
+const cacheLine = 64
+
 func main() {
 	build.TEXT("fence", attr.NOSPLIT, "func()")
 	build.Doc("fence makes this thread's non-temporal stores visible.")
@@ -72,9 +74,8 @@ func lossy(w avogen.Width) (steps []step) {
 	for i := range 4 {
 		k := weight(w, i)
 		steps = append(steps, func(t, left, right vec) {
-			sum := w.Vec()
-			build.VADDPS(left, right, sum)
-			build.VFMADD231PS(k, sum, t)
+			build.VFMADD231PS(k, right, t)
+			build.VFMADD231PS(k, left, t)
 		})
 	}
 	return steps
@@ -98,10 +99,12 @@ func cascade(steps []step, t, u vec, previous func(i int, u vec) vec) (vec, vec)
 }
 
 func columns(w avogen.Width, name string, f filter) {
-	w.Func(name, fmt.Sprintf("func(outT, outU, t, u, state []%s, w *[7]float32)", f.sample), "is the vector form of "+name+".")
+	w.Func(name, fmt.Sprintf("func(outT, outU, t, u, state []%s, w *[7]float32, next *%[1]s)", f.sample), "is the vector form of "+name+".")
 	steps := f.steps(w)
 	outT, outU, inT, inU, state := base("outT"), base("outU"), base("t"), base("u"), base("state")
+	next := avogen.Arg("next")
 	forEachVector(w, func(at func(reg.Register, uint8) operand.Mem) {
+		build.PREFETCHT1(at(next, 2))
 		t, u := cascade(steps, load(w, at(inT, 4)), load(w, at(inU, 4)), func(i int, u vec) vec {
 			saved := avogen.At(state, i*int(w))
 			before := load(w, saved)
@@ -115,7 +118,7 @@ func columns(w avogen.Width, name string, f filter) {
 }
 
 func row(w avogen.Width, name string, f filter, split bool) {
-	w.Func(name, fmt.Sprintf("func(line, t, u []%s, w *[7]float32, next0, next1 *%[1]s)", f.sample), "is the vector form of "+name+".")
+	w.Func(name, fmt.Sprintf("func(line, t, u []%s, w *[7]float32, next *%[1]s)", f.sample), "is the vector form of "+name+".")
 	steps := f.steps(w)
 	scale := func(t, u vec) {}
 	if f.sample == "float32" {
@@ -134,10 +137,9 @@ func row(w avogen.Width, name string, f filter, split bool) {
 		build.VMOVAPS(u, last[i])
 		return before
 	}
-	line, bandT, bandU, next0, next1 := base("line"), base("t"), base("u"), avogen.Arg("next0"), avogen.Arg("next1")
+	line, bandT, bandU, next := base("line"), base("t"), base("u"), avogen.Arg("next")
 	forEachVector(w, func(at func(reg.Register, uint8) operand.Mem) {
-		build.PREFETCHT1(at(next0, 4))
-		build.PREFETCHT1(at(next1, 4))
+		build.PREFETCHT1(at(next, 4))
 		if split {
 			t, u := loadPairs(w, at(line, 8))
 			t, u = cascade(steps, t, u, previous)
@@ -154,15 +156,16 @@ func row(w avogen.Width, name string, f filter, split bool) {
 }
 
 func bypass(w avogen.Width) {
-	w.Func("bypass", "func(dst, src *byte, lines int)", "copies one or more cache lines with non-temporal stores.")
-	const line = 64
-	dst, src, lines := avogen.Arg("dst"), avogen.Arg("src"), avogen.Arg("lines")
+	w.Func("bypass", "func(dst, src, next *byte, lines int)", "copies one or more cache lines with non-temporal stores.")
+	dst, src, next, lines := avogen.Arg("dst"), avogen.Arg("src"), avogen.Arg("next"), avogen.Arg("lines")
 	build.Label("loop")
-	for offset := 0; offset < line; offset += int(w) {
+	build.PREFETCHT1(avogen.At(next, 0))
+	build.ADDQ(operand.Imm(cacheLine/2), next)
+	for offset := 0; offset < cacheLine; offset += int(w) {
 		build.VMOVNTPS(load(w, avogen.At(src, offset)), avogen.At(dst, offset))
 	}
-	build.ADDQ(operand.Imm(line), src)
-	build.ADDQ(operand.Imm(line), dst)
+	build.ADDQ(operand.Imm(cacheLine), src)
+	build.ADDQ(operand.Imm(cacheLine), dst)
 	build.DECQ(lines)
 	build.JNZ(operand.LabelRef("loop"))
 	avogen.Return()
