@@ -1,9 +1,3 @@
-// Package spu executes SPU instructions and counts their cycles.
-//
-// Meaning and timing are apart. The tables of operations say what each
-// instruction computes; the Pipeline says when it issues. A Core runs both over
-// its local store, and returns to its caller for anything that involves the
-// rest of the chip.
 package spu
 
 import (
@@ -13,12 +7,12 @@ import (
 
 // A Core is one SPU and its local store.
 type Core struct {
+	// LS is the local store. After writing to it, call Changed.
+	LS       [isa.LocalStore]byte
 	Reg      [isa.NumRegs]Quad
 	PC       uint32
 	SRR0     Quad // where iret returns to, in the preferred slot
 	Pipeline Pipeline
-	// LS is the local store. After writing to it, call Changed.
-	LS [isa.LocalStore]byte
 
 	// Return is an address that ends a Run when a branch reaches it.
 	Return uint32
@@ -26,11 +20,16 @@ type Core struct {
 	EventPending bool
 	// Observe, if set, is told of each instruction as it issues.
 	Observe func(*Issue)
+	// Interpret keeps the core from translating code for the host, as does
+	// Observe. Only the speed differs.
+	Interpret bool
 
 	fpscr  Quad
 	has8i  bool
 	guards [isa.LocalStore / 16]guard
 	blocks [isa.LocalStore / 4 / pageWords]*[pageWords]*block
+	native *native
+	eager  bool // translates blocks before they are hot, for tests
 }
 
 // NoReturn is a Return that no branch reaches.
@@ -84,8 +83,15 @@ type Issue struct {
 // Run executes from PC until something needs the caller, or until the first
 // block that ends with Pipeline.Cycle at limit or later.
 func (c *Core) Run(limit int64) Exit {
+	c.PC &= isa.LocalStore - 4
 	for {
-		if exit := c.interpret(c.blockAt(c.PC)); exit.Reason != running {
+		var exit Exit
+		if b := c.blockAt(c.PC); c.prefersNative(b) {
+			exit = c.runNative(b, limit)
+		} else {
+			exit = c.interpret(b, 0)
+		}
+		if exit.Reason != running {
 			return exit
 		}
 		if c.Pipeline.Cycle >= limit {
@@ -94,10 +100,11 @@ func (c *Core) Run(limit int64) Exit {
 	}
 }
 
-// interpret executes the block at PC, or as much of it as stays valid.
-func (c *Core) interpret(b *block) Exit {
-	pc := c.PC
-	for i := range b.steps {
+// interpret executes a block from one of its steps, for as long as it stays valid.
+func (c *Core) interpret(b *block, first int) Exit {
+	c.Pipeline.unpack()
+	pc := b.address(first)
+	for i := first; i < len(b.steps); i++ {
 		s := &b.steps[i]
 		if c.Observe == nil {
 			c.Pipeline.issue(&s.slot, pc)
@@ -124,9 +131,7 @@ func (c *Core) interpret(b *block) Exit {
 				return c.leave(running, s, pc, 0)
 			}
 		case isa.Hint:
-			if s.Flags != isa.Prefetch {
-				c.Pipeline.announce((pc+uint32(s.Hinted))%isa.LocalStore, s.address()&^3)
-			}
+			c.Pipeline.announce(s.Inst, pc, s.address()&^3)
 		case isa.System:
 			return c.leave(c.system(s), s, pc, 0)
 		default:
@@ -216,6 +221,7 @@ func (c *Core) system(s *step) Reason {
 // Block holds the channel instruction that just issued for a number of cycles.
 func (c *Core) Block(in isa.Inst, cycles int64, cause trace.Cause) {
 	p := &c.Pipeline
+	p.unpack()
 	p.waitFor(p.Cycle+cycles, cause)
 	if in.Op != isa.Wrch {
 		p.ready[in.RT] += cycles

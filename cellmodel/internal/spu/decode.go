@@ -82,7 +82,14 @@ type step struct {
 
 // A block is a run of steps that ends at the first one that is not a
 // computation, a load, a store or a hint.
-type block struct{ steps []step }
+type block struct {
+	pc    uint32
+	steps []step
+	heat  int // work done on it by the interpreter since it was last translated
+}
+
+func (b *block) address(step int) uint32 { return b.pc + 4*uint32(step) }
+func (b *block) last() *step             { return &b.steps[len(b.steps)-1] }
 
 const (
 	maxBlock  = 1024 // instructions
@@ -115,7 +122,7 @@ func (c *Core) decodeBlock(pc uint32) *block {
 			break
 		}
 	}
-	b := &block{steps: make([]step, len(insts))}
+	b := &block{pc: pc, steps: make([]step, len(insts))}
 	for i, in := range insts {
 		c.prepare(&b.steps[i], in, pc+4*uint32(i))
 	}

@@ -69,6 +69,7 @@ func (c *Core) Changed(address, size int) {
 }
 
 func (c *Core) forgetCode() {
+	c.forgetTranslations()
 	for page, blocks := range c.blocks {
 		if blocks == nil {
 			continue

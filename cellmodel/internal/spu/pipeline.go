@@ -12,11 +12,20 @@ type Pipeline struct {
 	Cycles       trace.Breakdown // the cycles before Cycle, by cause
 	Instructions int64
 
-	timing  isa.Timing
-	ready   [isa.NumRegs + 2]int64 // when each register can be read
-	dpFree  int64                  // when double precision lets go of the pipes
-	fetched int64                  // when the last branch's target can issue
-	pairs   bool                   // the last instruction left the odd pipe free for the next
+	timing isa.Timing
+	front
+	// While packed is set, ready is stale: the pipeline was in that state at
+	// cycle packedAt, and has issued nothing since.
+	packed   *state
+	packedAt int64
+	ready    [isa.NumRegs + 2]int64 // when each register can be read
+}
+
+// A front is all that holds an instruction back besides its operands.
+type front struct {
+	dpFree  int64 // when double precision lets go of the pipes
+	fetched int64 // when the last branch's target can issue
+	pairs   bool  // the last instruction left the odd pipe free for the next
 	hint    hint
 }
 
@@ -61,7 +70,10 @@ func (p *Pipeline) slot(in isa.Inst) slot {
 }
 
 // Reset empties the pipeline and sets its counts to zero.
-func (p *Pipeline) Reset() { *p = Pipeline{timing: p.timing} }
+func (p *Pipeline) Reset() {
+	p.Cycle, p.Cycles, p.Instructions = 0, trace.Breakdown{}, 0
+	p.front, p.packed, p.packedAt = front{}, empty, 0
+}
 
 // issue places the instruction at pc in the first cycle that the rules allow.
 func (p *Pipeline) issue(s *slot, pc uint32) {
@@ -99,10 +111,13 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 	}
 }
 
-// announce makes the hint that just issued the live one.
-func (p *Pipeline) announce(branch, target uint32) {
+// announce makes the hint at pc, which just issued, the live one.
+func (p *Pipeline) announce(in isa.Inst, pc, target uint32) {
+	if in.Flags == isa.Prefetch {
+		return
+	}
 	p.hint = hint{
-		branch: branch, target: target, live: true,
+		branch: (pc + uint32(in.Hinted)) % isa.LocalStore, target: target, live: true,
 		fetched: p.Cycle - 1 + int64(p.timing.HintDelay),
 		armed:   p.Instructions + int64(p.timing.HintGap) + 1,
 	}

@@ -1,0 +1,5 @@
+package x86
+
+import "unsafe"
+
+func call(code *byte, arg unsafe.Pointer, data *byte)

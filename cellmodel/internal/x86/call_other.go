@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package x86
+
+import "unsafe"
+
+func call(*byte, unsafe.Pointer, *byte) { panic("x86: this processor cannot run x86-64 code") }

@@ -1,0 +1,52 @@
+package x86
+
+import (
+	"os"
+	"runtime"
+	"unsafe"
+)
+
+// A Memory is a mapping that holds code and its data. No page of it is ever
+// writable and executable at once. It is for one goroutine at a time, and is
+// unmapped when it becomes unreachable.
+type Memory struct {
+	// Data starts as zeros, on a page boundary. It must hold no Go pointers,
+	// and lasts only as long as the Memory.
+	Data []byte
+	code []byte
+}
+
+// NewMemory reserves room for code and data. Pages cost nothing until they are
+// touched. codeSize must be a multiple of the page size.
+func NewMemory(codeSize, dataSize int) (*Memory, error) {
+	all, err := mapPages(codeSize + dataSize)
+	if err != nil {
+		return nil, err
+	}
+	m := &Memory{code: all[:codeSize], Data: all[codeSize:]}
+	runtime.AddCleanup(m, unmapPages, all)
+	return m, nil
+}
+
+// Base is the address of offset zero of the code.
+func (m *Memory) Base() uintptr { return uintptr(unsafe.Pointer(&m.code[0])) }
+
+// Install copies the assembler's code to its origin. After an error, no code
+// in the Memory may be called.
+func (m *Memory) Install(a *Assembler) error {
+	defer runtime.KeepAlive(m)
+	pages := m.code[a.Origin&-os.Getpagesize() : a.Here()]
+	if err := protect(pages, false); err != nil {
+		return err
+	}
+	copy(m.code[a.Origin:], a.Code)
+	return protect(pages, true)
+}
+
+// Call runs the code at an offset, with arg in BX and the address of Data in
+// SI, until it returns. The code must preserve SP and BP, use no stack, and
+// return soon: the goroutine cannot be preempted meanwhile.
+func (m *Memory) Call(offset int, arg unsafe.Pointer) {
+	call(&m.code[offset], arg, &m.Data[0])
+	runtime.KeepAlive(m)
+}

@@ -1,0 +1,19 @@
+//go:build unix
+
+package x86
+
+import "golang.org/x/sys/unix"
+
+func mapPages(size int) ([]byte, error) {
+	return unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+}
+
+func unmapPages(pages []byte) { _ = unix.Munmap(pages) }
+
+// protect makes pages executable, or else writable.
+func protect(pages []byte, executable bool) error {
+	if executable {
+		return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC)
+	}
+	return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE)
+}

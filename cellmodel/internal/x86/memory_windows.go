@@ -1,0 +1,29 @@
+package x86
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+func mapPages(size int) ([]byte, error) {
+	address, err := windows.VirtualAlloc(0, uintptr(size), windows.MEM_RESERVE|windows.MEM_COMMIT, windows.PAGE_READWRITE)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size), nil
+}
+
+func unmapPages(pages []byte) {
+	_ = windows.VirtualFree(uintptr(unsafe.Pointer(&pages[0])), 0, windows.MEM_RELEASE)
+}
+
+// protect makes pages executable, or else writable.
+func protect(pages []byte, executable bool) error {
+	var before uint32
+	access := uint32(windows.PAGE_READWRITE)
+	if executable {
+		access = windows.PAGE_EXECUTE_READ
+	}
+	return windows.VirtualProtect(uintptr(unsafe.Pointer(&pages[0])), uintptr(len(pages)), access, &before)
+}

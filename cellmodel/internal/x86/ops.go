@@ -1,0 +1,124 @@
+package x86
+
+// An IntOp is an instruction on general registers. It works on 32 bits unless
+// Half or Wide is added to it.
+type IntOp uint16
+
+const (
+	escaped IntOp = 0x100 << iota // the opcode follows 0f
+	Half                          // 16 bits
+	Wide                          // 64 bits
+)
+
+const (
+	Add       IntOp = 0x03
+	And       IntOp = 0x23
+	Sub       IntOp = 0x2b
+	Xor       IntOp = 0x33
+	Cmp       IntOp = 0x3b
+	Test      IntOp = 0x85
+	Store     IntOp = 0x89 // mov, from the register
+	Load      IntOp = 0x8b // mov, to the register
+	Lea       IntOp = 0x8d
+	Cmove     IntOp = escaped | 0x44
+	LoadLow16 IntOp = escaped | 0xb7 // movzx
+)
+
+// A VecOp is a vector instruction, named as in the manuals less its leading V.
+type VecOp uint32
+
+const (
+	prefixShift    = 8
+	tableShift     = 10
+	extensionShift = 12
+
+	x0f    VecOp = 1 << tableShift
+	x660f  VecOp = x0f | 1<<prefixShift
+	xf30f  VecOp = x0f | 2<<prefixShift
+	x0f38  VecOp = 2<<tableShift | 1<<prefixShift
+	x0f3a  VecOp = 3<<tableShift | 1<<prefixShift
+	w1     VecOp = 1 << 15
+	digit  VecOp = 1 << extensionShift // times the opcode extension
+	direct VecOp = 1 << 17             // the last operand cannot be memory
+
+	extended VecOp = 1 << 16 // ModRM holds an opcode extension
+	shift    VecOp = x660f | extended | direct
+)
+
+// TakesMemory reports whether the instruction's last operand may be memory.
+func (op VecOp) TakesMemory() bool { return op&direct == 0 }
+
+const (
+	MOVUPS      = x0f | 0x10
+	MOVUPSStore = x0f | 0x11
+	MOVD        = x660f | 0x6e
+	MOVMSKPS    = x0f | direct | 0x50
+	PMOVMSKB    = x660f | direct | 0xd7
+	PINSRD      = x0f3a | 0x22
+	LDMXCSR     = x0f | extended | 2*digit | 0xae
+	STMXCSR     = x0f | extended | 3*digit | 0xae
+
+	PAND     = x660f | 0xdb
+	PANDN    = x660f | 0xdf
+	POR      = x660f | 0xeb
+	PXOR     = x660f | 0xef
+	PSHUFB   = x0f38 // opcode zero
+	PSHUFD   = x660f | 0x70
+	PBLENDVB = x0f3a | 0x4c
+
+	PADDB     = x660f | 0xfc
+	PADDW     = x660f | 0xfd
+	PADDD     = x660f | 0xfe
+	PSUBW     = x660f | 0xf9
+	PSUBD     = x660f | 0xfa
+	PSUBUSB   = x660f | 0xd8
+	PSUBUSW   = x660f | 0xd9
+	PAVGB     = x660f | 0xe0
+	PMULLW    = x660f | 0xd5
+	PMULLD    = x0f38 | 0x40
+	PMADDWD   = x660f | 0xf5
+	PMADDUBSW = x0f38 | 0x04
+	PSIGND    = x0f38 | 0x0a
+	PMINSD    = x0f38 | 0x39
+	PMAXSD    = x0f38 | 0x3d
+	PCMPEQB   = x660f | 0x74
+	PCMPEQW   = x660f | 0x75
+	PCMPEQD   = x660f | 0x76
+	PCMPGTB   = x660f | 0x64
+	PCMPGTW   = x660f | 0x65
+	PCMPGTD   = x660f | 0x66
+
+	// Shifts by an immediate.
+	PSLLW  = shift | 6*digit | 0x71
+	PSRLW  = shift | 2*digit | 0x71
+	PSRAW  = shift | 4*digit | 0x71
+	PSLLD  = shift | 6*digit | 0x72
+	PSRLD  = shift | 2*digit | 0x72
+	PSRAD  = shift | 4*digit | 0x72
+	PSLLDQ = shift | 7*digit | 0x73
+	PSRLDQ = shift | 3*digit | 0x73
+	// Shifts by the low doubleword of a vector, and by each of its words.
+	PSLLQ  = x660f | 0xf3
+	PSRLQ  = x660f | 0xd3
+	PSLLVD = x0f38 | 0x47
+	PSRLVD = x0f38 | 0x45
+	PSRAVD = x0f38 | 0x46
+
+	ADDPS       = x0f | 0x58
+	SUBPS       = x0f | 0x5c
+	MULPS       = x0f | 0x59
+	FMADD231PS  = x0f38 | 0xb8
+	FMSUB231PS  = x0f38 | 0xba
+	FNMADD231PS = x0f38 | 0xbc
+	CVTDQ2PS    = x0f | 0x5b
+	CVTTPS2DQ   = xf30f | 0x5b
+
+	ADDPD      = x660f | 0x58
+	SUBPD      = x660f | 0x5c
+	MULPD      = x660f | 0x59
+	FMADD231PD = FMADD231PS | w1
+	FMSUB231PD = FMSUB231PS | w1
+	CMPPD      = x660f | 0xc2
+	CVTPS2PD   = x0f | 0x5a
+	CVTPD2PS   = x660f | 0x5a
+)
