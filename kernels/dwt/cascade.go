@@ -9,12 +9,11 @@ import (
 // weights are the constants of a 9/7 cascade: one a step, and then the scales.
 // A row is scaled for both directions at once, after the steps going forward
 // and before them going back.
-type weights = [7]float32
+type weights = [6]float32
 
 const (
-	scaleT   = maxSteps + iota // of the first sample of a pair
-	scaleU                     // of the second
-	scaleRow                   // the columns' share of both
+	scaleT = maxSteps + iota // of the first sample of a pair
+	scaleU                   // of the second
 )
 
 // alone indexes the weights of a row that is not lifted down the columns.
@@ -69,17 +68,17 @@ type routines struct {
 func init() {
 	scaled := func(step [maxSteps]float32, even, odd float64) (w [3]weights) {
 		for i, row := range [...]float64{even, odd, 1} {
-			w[i] = weights{step[0], step[1], step[2], step[3], float32(row * K), float32(row / K), float32(row)}
+			w[i] = weights{step[0], step[1], step[2], step[3], float32(row * K), float32(row / K)}
 		}
 		return w
 	}
-	unit := [3]weights{{scaleRow: 1}, {scaleRow: 1}, {scaleRow: 1}}
+	var none [3]weights
 	analysis := scaled([...]float32{Alpha, Beta, Gamma, Delta}, 1/K, K)
 	synthesis := scaled([...]float32{-Delta, -Gamma, -Beta, -Alpha}, K, 1/K)
 	for level, r := range append([]routines{portable}, vectorRoutines...) {
 		lossless.cascades[level] = [...]cascade[int32]{
-			forward: {2, unit, r.splitColumns53, r.splitRow53, r.bypass},
-			inverse: {2, unit, r.mergeColumns53, r.mergeRow53, r.bypass},
+			forward: {2, none, r.splitColumns53, r.splitRow53, r.bypass},
+			inverse: {2, none, r.mergeColumns53, r.mergeRow53, r.bypass},
 		}
 		lossy.cascades[level] = [...]cascade[float32]{
 			forward: {4, analysis, r.columns97, r.splitRow97, r.bypass},

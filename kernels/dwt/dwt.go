@@ -26,7 +26,8 @@
 // Down the columns, previous is a saved row; along a row, it is the same vector
 // moved by one lane. The cascade forgets its state after s pairs, so a tile
 // starts s samples early and the plane's edges are mirrored, which leaves the
-// vector code with no special cases.
+// vector code with no special cases. For the same reason, narrow rows can be
+// laid end to end and lifted as one.
 //
 // That code is AVX-512 or AVX2, chosen at run time, or else plain Go.
 package dwt

@@ -135,7 +135,7 @@ func TestShapes(t *testing.T) {
 
 func testShapes[T Sample](t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	sizes := []image.Point{{531, 517}, {9001, 21}, {3, 3000}, {1, 9001}, {9001, 1}}
+	sizes := []image.Point{{531, 517}, {9001, 21}, {3, 3000}, {20, 2100}, {700, 3}, {1, 9001}, {9001, 1}}
 	for range 400 {
 		sizes = append(sizes, image.Pt(1+rng.IntN(1<<rng.IntN(8)), 1+rng.IntN(1<<rng.IntN(7))))
 	}
@@ -174,6 +174,18 @@ func TestStaleScratch(t *testing.T) {
 	must(t, ForwardReference(want, samples, 3))
 	must(t, Forward(poison, poison, 3, 1))
 	checkPaths(t, samples, want, 3, 0)
+}
+
+func TestThreadsDoNotChangeTheBits(t *testing.T) {
+	samples := noise[float32](rand.New(rand.NewPCG(13, 14)), image.Rect(1, 1, 302, 411), 0)
+	one, many := NewPlane[float32](samples.Rect), NewPlane[float32](samples.Rect)
+	for _, run := range []func(dst, src Plane[float32], levels, threads int) error{Forward[float32], Inverse[float32]} {
+		must(t, run(one, samples, 3, 1))
+		must(t, run(many, samples, 3, 5))
+		if !slices.Equal(one.Pix, many.Pix) {
+			t.Error("one thread and five give different coefficients")
+		}
+	}
 }
 
 func TestSmallCallsDoNotAllocate(t *testing.T) {

@@ -11,6 +11,7 @@ const (
 	lineSamples = 16   // in a cache line, and in the widest vector
 	tileWidth   = 4096 // at most; keeps a tile's rows in the second-level cache
 	stripHeight = 32   // at least, when a level is cut up for threads
+	streamRow   = 256  // samples in the shortest row worth writing past the cache
 	maxSteps    = 4
 )
 
@@ -26,12 +27,17 @@ type pass[T Sample] struct {
 	tiles   image.Point // across and down
 
 	input   buffer[T]
+	turned  buffer[T]
 	lows    [2]buffer[T]
 	workers []buffer[T]
 }
 
 func (p *pass[T]) run() {
 	size := p.image.Rect.Size()
+	if size.X == 1 {
+		p.column()
+		return
+	}
 	threads := parallel.Threads(p.threads, size.X*size.Y, threadGrain)
 	p.tiles = image.Pt((size.X+tileWidth-1)/tileWidth, 1)
 	if threads > 1 {
@@ -59,14 +65,10 @@ func (p *pass[T]) do(worker, i int) {
 	}
 }
 
-// put copies src to final output, and may prefetch half as much from next.
-func (p *pass[T]) put(dst, src []T, next *T) {
-	if !p.stream || len(src) < 16*lineSamples {
-		copy(dst, src)
-		return
-	}
+// streamOut fills dst from src past the cache, and prefetches half as much from next.
+func (p *pass[T]) streamOut(dst, src []T, next *T) {
 	head := toLine(dst)
-	tail := head + (len(src)-head)&^(lineSamples-1)
+	tail := head + (len(dst)-head)&^(lineSamples-1)
 	copy(dst, src[:head])
 	p.bypass(bytes(&dst[head:tail][0]), bytes(&src[head]), bytes(next), (tail-head)/lineSamples)
 	copy(dst[tail:], src[tail:])

@@ -8,37 +8,37 @@ func fence()
 // splitColumns53AVX2 is the vector form of splitColumns53.
 //
 //go:noescape
-func splitColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+func splitColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
 
 // mergeColumns53AVX2 is the vector form of mergeColumns53.
 //
 //go:noescape
-func mergeColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+func mergeColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
 
 // columns97AVX2 is the vector form of columns97.
 //
 //go:noescape
-func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[7]float32, next *float32)
+func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[6]float32, next *float32)
 
 // splitRow53AVX2 is the vector form of splitRow53.
 //
 //go:noescape
-func splitRow53AVX2(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
+func splitRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
 
 // mergeRow53AVX2 is the vector form of mergeRow53.
 //
 //go:noescape
-func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
+func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
 
 // splitRow97AVX2 is the vector form of splitRow97.
 //
 //go:noescape
-func splitRow97AVX2(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
+func splitRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
 
 // mergeRow97AVX2 is the vector form of mergeRow97.
 //
 //go:noescape
-func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
+func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
 
 // bypassAVX2 copies one or more cache lines with non-temporal stores.
 //
@@ -48,37 +48,37 @@ func bypassAVX2(dst *byte, src *byte, next *byte, lines int)
 // splitColumns53AVX512 is the vector form of splitColumns53.
 //
 //go:noescape
-func splitColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+func splitColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
 
 // mergeColumns53AVX512 is the vector form of mergeColumns53.
 //
 //go:noescape
-func mergeColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+func mergeColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
 
 // columns97AVX512 is the vector form of columns97.
 //
 //go:noescape
-func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[7]float32, next *float32)
+func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[6]float32, next *float32)
 
 // splitRow53AVX512 is the vector form of splitRow53.
 //
 //go:noescape
-func splitRow53AVX512(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
+func splitRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
 
 // mergeRow53AVX512 is the vector form of mergeRow53.
 //
 //go:noescape
-func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
+func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
 
 // splitRow97AVX512 is the vector form of splitRow97.
 //
 //go:noescape
-func splitRow97AVX512(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
+func splitRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
 
 // mergeRow97AVX512 is the vector form of mergeRow97.
 //
 //go:noescape
-func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
+func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
 
 // bypassAVX512 copies one or more cache lines with non-temporal stores.
 //

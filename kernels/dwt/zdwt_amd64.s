@@ -8,7 +8,7 @@ TEXT ·fence(SB), NOSPLIT, $0
 	SFENCE
 	RET
 
-// func splitColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+// func splitColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·splitColumns53AVX2(SB), NOSPLIT, $0-136
 	MOVL         $0x00000002, AX
@@ -47,7 +47,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func mergeColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+// func mergeColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·mergeColumns53AVX2(SB), NOSPLIT, $0-136
 	MOVL         $0x00000002, AX
@@ -86,7 +86,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[7]float32, next *float32)
+// func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[6]float32, next *float32)
 // Requires: AVX, FMA3, MMX+
 TEXT ·columns97AVX2(SB), NOSPLIT, $0-136
 	MOVQ         w+120(FP), AX
@@ -135,7 +135,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitRow53AVX2(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
+// func splitRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·splitRow53AVX2(SB), NOSPLIT, $0-88
 	MOVL         $0x00000002, AX
@@ -179,7 +179,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
+// func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·mergeRow53AVX2(SB), NOSPLIT, $0-88
 	MOVL         $0x00000002, AX
@@ -223,7 +223,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitRow97AVX2(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
+// func splitRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·splitRow97AVX2(SB), NOSPLIT, $0-88
 	MOVQ         w+72(FP), AX
@@ -287,7 +287,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
+// func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·mergeRow97AVX2(SB), NOSPLIT, $0-88
 	MOVQ         w+72(FP), AX
@@ -373,7 +373,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+// func splitColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·splitColumns53AVX512(SB), NOSPLIT, $0-136
 	MOVL         $0x00000002, AX
@@ -412,7 +412,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func mergeColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[7]float32, next *int32)
+// func mergeColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·mergeColumns53AVX512(SB), NOSPLIT, $0-136
 	MOVL         $0x00000002, AX
@@ -451,7 +451,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[7]float32, next *float32)
+// func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[6]float32, next *float32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·columns97AVX512(SB), NOSPLIT, $0-136
 	MOVQ         w+120(FP), AX
@@ -500,7 +500,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitRow53AVX512(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
+// func splitRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·splitRow53AVX512(SB), NOSPLIT, $0-88
 	MOVL         $0x00000002, AX
@@ -542,7 +542,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[7]float32, next *int32)
+// func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mergeRow53AVX512(SB), NOSPLIT, $0-88
 	MOVL         $0x00000002, AX
@@ -586,7 +586,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitRow97AVX512(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
+// func splitRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·splitRow97AVX512(SB), NOSPLIT, $0-88
 	MOVQ         w+72(FP), AX
@@ -646,7 +646,7 @@ loop:
 	VZEROUPPER
 	RET
 
-// func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[7]float32, next *float32)
+// func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mergeRow97AVX512(SB), NOSPLIT, $0-88
 	MOVQ         w+72(FP), AX

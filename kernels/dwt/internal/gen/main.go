@@ -99,7 +99,7 @@ func cascade(steps []step, t, u vec, previous func(i int, u vec) vec) (vec, vec)
 }
 
 func columns(w avogen.Width, name string, f filter) {
-	w.Func(name, fmt.Sprintf("func(outT, outU, t, u, state []%s, w *[7]float32, next *%[1]s)", f.sample), "is the vector form of "+name+".")
+	w.Func(name, fmt.Sprintf("func(outT, outU, t, u, state []%s, w *[6]float32, next *%[1]s)", f.sample), "is the vector form of "+name+".")
 	steps := f.steps(w)
 	outT, outU, inT, inU, state := base("outT"), base("outU"), base("t"), base("u"), base("state")
 	next := avogen.Arg("next")
@@ -118,7 +118,7 @@ func columns(w avogen.Width, name string, f filter) {
 }
 
 func row(w avogen.Width, name string, f filter, split bool) {
-	w.Func(name, fmt.Sprintf("func(line, t, u []%s, w *[7]float32, next *%[1]s)", f.sample), "is the vector form of "+name+".")
+	w.Func(name, fmt.Sprintf("func(line, t, u []%s, w *[6]float32, next *%[1]s)", f.sample), "is the vector form of "+name+".")
 	steps := f.steps(w)
 	scale := func(t, u vec) {}
 	if f.sample == "float32" {

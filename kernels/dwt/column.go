@@ -1,0 +1,52 @@
+package dwt
+
+import "image"
+
+// column transforms an image one column wide, by turning it into a row.
+func (p *pass[T]) column() {
+	samples, low, bands, r := p.image, p.low, p.bands, p.image.Rect
+	odd := r.Min.X & 1
+	if odd == 1 {
+		low = bands // the column is all high band, and LL is empty
+	}
+	r = image.Rect(r.Min.Y, 0, r.Max.Y, 1)
+	n, lows := r.Dx(), halve(r).Dx()
+	mem := p.turned.take(2 * n)
+	row, coeffs := mem[:n], mem[n:]
+	p.image, p.bands, p.low, p.stream = Plane[T]{row, n, r}, Plane[T]{coeffs, n, r}, Plane[T]{coeffs, n, halve(r)}, false
+
+	if p.dir == forward {
+		samples.readColumn(row, 0)
+		if n > 1 {
+			p.run()
+		} else {
+			double(coeffs, row, r.Min.X&1)
+		}
+		double(coeffs, coeffs, odd)
+		low.writeColumn(coeffs[:lows], 0)
+		bands.writeColumn(coeffs[lows:], lows)
+		return
+	}
+	low.readColumn(coeffs[:lows], 0)
+	bands.readColumn(coeffs[lows:], lows)
+	undouble(coeffs, coeffs, odd)
+	if n > 1 {
+		p.run()
+	} else {
+		undouble(row, coeffs, r.Min.X&1)
+	}
+	samples.writeColumn(row, 0)
+}
+
+// readColumn fills dst from the first column, starting at row top.
+func (p Plane[T]) readColumn(dst []T, top int) {
+	for i := range dst {
+		dst[i] = p.Pix[(top+i)*p.Stride]
+	}
+}
+
+func (p Plane[T]) writeColumn(src []T, top int) {
+	for i, v := range src {
+		p.Pix[(top+i)*p.Stride] = v
+	}
+}
