@@ -63,7 +63,7 @@ func (l *local) extent(width, height float64) (left, right, top, bottom float64,
 	for i := range 4 {
 		xh, yh, w := l.m.Project(l.corner[0]+float64(i&1)*width, l.corner[1]+float64(i>>1)*height)
 		x, y := xh/w, yh/w
-		if !(w > 0.75 && math.Abs(x)+math.Abs(y) < 1<<30) {
+		if !(w > 0.75 && w < 1.25 && math.Abs(x)+math.Abs(y) < 1<<30) {
 			return 0, 0, 0, 0, false
 		}
 		// The box starts out as the anchor, which is within a pixel of the image.

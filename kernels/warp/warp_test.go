@@ -154,6 +154,7 @@ func TestHardFrames(t *testing.T) {
 	} {
 		checkAgainstReference(t, 150, 100, src, m)
 	}
+	checkAgainstReference(t, 32, 1, src, Matrix{1, 15e50, 5.5, 0, 6e50, 5.5, 0, 1e50, 1}) // w overflows float32 in the next row
 	checkAgainstReference(t, 40000, 4, noise(70001, 9), Matrix{1.7501, 0, -3.3, 1e-4, 1, 0.4, 0, 0, 1})
 	checkAgainstReference(t, 300, 2, noise(1<<20+100, 2), Matrix{1, 0, 1<<20 - 150.25, 0, 0.5, 0.25, 0, 0, 1})
 }
@@ -179,6 +180,36 @@ func TestRandomFrames(t *testing.T) {
 			zoom * rng.NormFloat64(), zoom * rng.NormFloat64(), rng.Float64() * float64(src.Height),
 			tilt * rng.NormFloat64(), tilt * rng.NormFloat64(), 1,
 		})
+	}
+}
+
+// Whatever the matrix, a source of one grey in a border of white gives nothing brighter than that grey.
+func TestNoReadOutsideTheSource(t *testing.T) {
+	const grey = 1000
+	rng := rand.New(rand.NewPCG(3, 4))
+	framed := filled(140, 100, func(x, y int) uint16 {
+		if x < 20 || x >= 120 || y < 20 || y >= 80 {
+			return 65535
+		}
+		return grey
+	})
+	src := Plane{framed.Pix[20*framed.Stride+20:], 100, 60, framed.Stride}
+	for range 2000 {
+		m := Matrix{1, 0, 30 * rng.Float64(), 0, 1, 30 * rng.Float64(), 0, 0, 1}
+		first, step, size := rng.IntN(9), 1+rng.IntN(4), math.Pow(10, 25*rng.NormFloat64())
+		for i := first; i < 9; i += step {
+			m[i] = size * (rng.Float64() - 0.1) * []float64{50, 50, 1}[i/3]
+		}
+		if _, err := m.Normalise(); err != nil {
+			continue
+		}
+		dst := NewPlane(16+rng.IntN(20), 1+rng.IntN(4))
+		for _, p := range paths() {
+			must(t, p.apply(dst, src, m))
+			if most := slices.Max(dst.Pix); most > grey {
+				t.Fatalf("%s by %v: got a pixel of %d", p.name, m, most)
+			}
+		}
 	}
 }
 

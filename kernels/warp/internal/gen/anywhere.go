@@ -90,8 +90,8 @@ func (r *routine) locateAnywhere() stage {
 }
 
 // splitter returns the code that turns two vectors of biased coordinates into
-// whole pixels, still biased, and float32 fractions. The pixel
-// and its neighbour are kept within the source, and the fraction runs from -1 to 2.
+// whole pixels, still biased, and float32 fractions. The pixel and its neighbour
+// are kept within the source, so the fraction runs from -1 to 2.
 func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 	unit := r.keep(r.float32(0x1p-24))
 	var most, lastPixel [2]operand.Op
