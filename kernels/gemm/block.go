@@ -7,7 +7,7 @@ import (
 )
 
 // tiles is the piece of C that each level's outer kernel holds in registers.
-var tiles = [...]struct{ rows, cols int }{simd.Portable: {4, 2}, simd.AVX2: {12, 4}, simd.AVX512: {24, 8}}
+var tiles = [...]struct{ rows, cols int }{simd.Portable: {3, 2}, simd.AVX2: {12, 4}, simd.AVX512: {24, 8}}
 
 // Block sizes, in elements.
 const (

@@ -12,11 +12,12 @@ type strip = struct {
 // outerPortable computes a strip of AB no wider than a tile. Row i of A is at
 // a[i/rows*tileStep+i%rows], with rows the height of a tile, so A may be packed.
 func outerPortable(s *strip) {
-	for i, a := 0, s.a; ; i, a = i+4, a[s.tileStep:] {
-		rows := min(4, s.m-i)
-		var sums [2][4]float64
+	const height = 3
+	for i, a := 0, s.a; ; i, a = i+height, a[s.tileStep:] {
+		rows := min(height, s.m-i)
+		var sums [2][height]float64
 		b0, b1 := s.b[:s.k], s.b[(s.n-1)*s.ldb:][:s.k]
-		if rows == 4 {
+		if rows == height {
 			sums = outerTile(a, s.lda, b0, b1)
 		} else {
 			for p := range b0 {
@@ -29,23 +30,25 @@ func outerPortable(s *strip) {
 		for j := range s.n {
 			put(s.c[i+j*s.ldc:], sums[j][:rows], s.add)
 		}
-		if i+4 >= s.m {
+		if i+height >= s.m {
 			return
 		}
 	}
 }
 
-func outerTile(a []float64, lda int, b0, b1 []float64) [2][4]float64 {
-	var s00, s01, s02, s03, s10, s11, s12, s13 float64
+// outerTile is three rows high since a fourth spills registers on amd64.
+func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
+	var s00, s01, s02, s10, s11, s12 float64
 	b1 = b1[:len(b0)]
+	at := 0
 	for p, x := range b0 {
-		v, y := a[p*lda:p*lda+4], b1[p]
+		v, y := a[at:at+3], b1[p]
 		s00, s10 = s00+v[0]*x, s10+v[0]*y
 		s01, s11 = s01+v[1]*x, s11+v[1]*y
 		s02, s12 = s02+v[2]*x, s12+v[2]*y
-		s03, s13 = s03+v[3]*x, s13+v[3]*y
+		at += lda
 	}
-	return [2][4]float64{{s00, s01, s02, s03}, {s10, s11, s12, s13}}
+	return [2][3]float64{{s00, s01, s02}, {s10, s11, s12}}
 }
 
 // innerPortable computes a strip of AᵀB no wider than innerCols.

@@ -31,7 +31,7 @@ func Convolve(out, signals, filters Matrix, threads int) {
 }
 
 // blockSizes is how many outputs each level's kernel computes at once.
-var blockSizes = [...]int{simd.Portable: 4, simd.AVX2: 20, simd.AVX512: 96}
+var blockSizes = [...]int{simd.Portable: 2, simd.AVX2: 20, simd.AVX512: 96}
 
 // Amounts of work, in complex multiply-adds.
 const (
@@ -126,13 +126,13 @@ func padded(level simd.Level, y, x, h []complex64, n0, n1 int, buf *[]complex64)
 // of samples. Each block skips the taps that meet no sample, so it reads less
 // than a block's length beyond the signal.
 func blocksPortable(y, window, h []complex64, n, origin, samples int) {
-	const size = 4
+	const size = 2 // more would spill registers on amd64
 	for ; len(y) > 0; y, n = y[size:], n+size {
-		var y0, y1, y2, y3 complex64
+		var y0, y1 complex64
 		for k := max(n-samples+1, 0); k < min(n+size, len(h)); k++ {
 			x, tap := window[n-origin-k:][:size], h[k]
-			y0, y1, y2, y3 = y0+mul(tap, x[0]), y1+mul(tap, x[1]), y2+mul(tap, x[2]), y3+mul(tap, x[3])
+			y0, y1 = y0+mul(tap, x[0]), y1+mul(tap, x[1])
 		}
-		y[0], y[1], y[2], y[3] = y0, y1, y2, y3
+		y[0], y[1] = y0, y1
 	}
 }
