@@ -1,0 +1,216 @@
+package asm
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+const (
+	codeAt = 0x100
+	dataAt = 0x20000
+)
+
+// run calls a routine with seeded bytes at dataAt.
+func run(t *testing.T, r *Routine, args ...int) *spu.Core {
+	t.Helper()
+	if r.Err() != nil {
+		t.Fatal(r.Err())
+	}
+	c := spu.New(isa.CellBE, false)
+	c.Write(codeAt, r.Code)
+	rand.NewChaCha8([32]byte{}).Read(c.LS[dataAt:])
+	c.PC, c.Return = codeAt, 0
+	for i, arg := range args {
+		c.Reg[firstArg+i] = spu.Scalar(uint32(arg))
+	}
+	if exit := c.Run(1e7); exit.Reason != spu.Returned {
+		t.Fatalf("%+v\n%v", exit, r)
+	}
+	return c
+}
+
+// randomBody returns a loop body with values carried between trips, work in
+// place, and long chains.
+func randomBody(b *Builder, seed uint64) (body, after func()) {
+	in, out, both := b.Arg(), b.Arg(), b.Arg()
+	carried := []Reg{b.Il(1), b.Il(2)}
+	body = func() {
+		random := rand.New(rand.NewPCG(seed, 0))
+		values := append([]Reg{b.Lqd(0, in), b.Lqd(0, both)}, carried...)
+		pick := func() Reg { return values[max(0, len(values)-1-random.IntN(8))] }
+		for range random.IntN(40) {
+			x, y := pick(), pick()
+			switch random.IntN(9) {
+			case 0:
+				values = append(values, b.Lqd(16*random.IntN(4), in))
+			case 1:
+				b.To(carried[random.IntN(2)]).Xor(x, y)
+			case 2:
+				values = append(values, b.Mpyhha(b.Copy(x), x, y))
+			case 3:
+				b.Stqd(x, 0, both)
+			case 4:
+				values = append(values, b.Lqd(0, both))
+			case 5:
+				values = append(values, b.Pick(x, y, 1, 6, 3, 4))
+			case 6:
+				values = append(values, b.Rotqby(x, y))
+			default:
+				values = append(values, b.Mpya(x, y, pick()))
+			}
+		}
+		b.To(out).Ai(out, 16)
+		b.Stqd(pick(), 0, out)
+		b.To(in).Ai(in, 16*random.IntN(20))
+		b.To(both).Ai(both, -32)
+	}
+	return body, func() {
+		b.Stqd(b.A(carried[0], carried[1]), 16, out)
+		b.Stqd(b.A(in, both), 32, out)
+	}
+}
+
+func TestPassesKeepTheMeaning(t *testing.T) {
+	for seed := range uint64(120) {
+		trips := []int{1, 2, 7, 50, 131}[seed%5]
+		build := func(e effort, loop func(b *Builder, n int, body func())) []byte {
+			r, err := compile("random", e, func(b *Builder) {
+				b.Restrict()
+				body, after := randomBody(b, seed)
+				loop(b, trips, body)
+				after()
+			})
+			if err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			return run(t, r, dataAt, dataAt+0x10000, dataAt+0x18000).LS[dataAt:]
+		}
+		inOrder := build(effort{1, 0}, (*Builder).Times)
+		if !bytes.Equal(build(efforts[0], (*Builder).Times), inOrder) {
+			t.Errorf("seed %d: scheduling changed the result", seed)
+		}
+		if !bytes.Equal(build(efforts[2], (*Builder).Pipeline), inOrder) {
+			t.Errorf("seed %d: pipelining changed the result", seed)
+		}
+	}
+}
+
+func TestPipelineFillsTheBusierPipe(t *testing.T) {
+	const trips, chain = 2000, 5
+	r := Build("horner", func(b *Builder) {
+		p := b.Arg()
+		b.Pipeline(trips, func() {
+			x := b.Lqd(0, p)
+			y := x
+			for range chain {
+				y = b.Fma(y, x, b.Float(1))
+			}
+			b.Stqd(y, 0, p)
+			b.To(p).Ai(p, 16)
+		})
+	})
+	if cycles := run(t, r, dataAt).Pipeline.Cycle; cycles > trips*chain*1015/1000 {
+		t.Errorf("%d cycles for %d instructions on the even pipe", cycles, trips*chain)
+	}
+}
+
+func TestLoopsAreHintedAndPaired(t *testing.T) {
+	for _, pairs := range []int{6, 20, 300} {
+		r := Build("pairs", func(b *Builder) {
+			n, x := b.Shape(), b.Il(0)
+			b.Loop(n, func() {
+				for range pairs {
+					b.Fa(x, x)
+					b.Rotqbyi(x, 4)
+				}
+			})
+		})
+		if trip := run(t, r, 11).Pipeline.Cycle - run(t, r, 10).Pipeline.Cycle; trip > int64(pairs)+2 {
+			t.Errorf("%d pairs take %d cycles a trip", pairs, trip)
+		}
+	}
+}
+
+func TestCallsAndBranches(t *testing.T) {
+	magnitude := Build("magnitude", func(b *Builder) {
+		x := b.Arg()
+		b.If(b.Cgt(b.Word(0), x), func() { b.To(x).Sfi(x, 0) })
+		b.Result(x)
+	})
+	r := Build("sum", func(b *Builder) {
+		p, n, sum := b.Arg(), b.Shape(), b.Il(0)
+		b.Loop(n, func() {
+			b.To(sum).A(sum, b.Call(magnitude, b.LoadScalar(4, p)))
+			b.StoreScalar(sum, 4, p)
+			b.To(p).Ai(p, 4)
+		})
+		b.Result(sum)
+	})
+	data := run(t, Build("nothing", func(*Builder) {})).LS[dataAt:]
+	var want int32
+	for i := range 9 {
+		x := int32(binary.BigEndian.Uint32(data[4+4*i:]))
+		want += max(x, -x)
+	}
+	c := run(t, r, dataAt, 9)
+	if got := c.Reg[firstArg][spu.Preferred]; got != uint32(want) || binary.BigEndian.Uint32(c.LS[dataAt+32:]) != got {
+		t.Errorf("sum is %d, want %d", got, uint32(want))
+	}
+	if !r.DataDependent {
+		t.Error("a branch on loaded data was not noticed")
+	}
+}
+
+func TestErrorsNameTheAuthorsLine(t *testing.T) {
+	for want, write := range map[string]func(b *Builder){
+		"is outside":           func(b *Builder) { b.Ai(b.Arg(), 512) },
+		"before it is written": func(b *Builder) { b.Result(b.Var()) },
+		"not a register":       func(b *Builder) { b.A(b.Arg(), 0) },
+		"never placed":         func(b *Builder) { b.Br(new(Label)) },
+		"130 from": func(b *Builder) {
+			var values []Reg
+			for i := range 130 {
+				values = append(values, b.Il(i))
+			}
+			b.Fence()
+			for _, v := range values {
+				b.Stqd(v, 0, v)
+			}
+		},
+	} {
+		if err := Build("bad", write).Err(); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "asm_test.go:") {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func Example() {
+	double := Build("double", func(b *Builder) {
+		p, quads := b.Arg(), b.Shape()
+		b.Loop(quads, func() {
+			x := b.Lqd(0, p)
+			b.Stqd(b.Fa(x, x), 0, p)
+			b.To(p).Ai(p, 16)
+		})
+	})
+	fmt.Print(double)
+	// Output:
+	// 0000  nop
+	// 0004  hbrr .+32,.+12
+	// 0008  ori $2,$4,0
+	// 000c  lnop
+	// 0010  ai $2,$2,-1
+	// 0014  lqd $4,0($3)
+	// 0018  fa $4,$4,$4
+	// 001c  stqd $4,0($3)
+	// 0020  ai $3,$3,16
+	// 0024  brnz $2,.-20
+	// 0028  bi $0
+}

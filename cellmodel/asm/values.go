@@ -1,0 +1,126 @@
+package asm
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// Copy returns a copy of r. With [Builder.To] it is a move.
+func (b *Builder) Copy(r Reg) Reg { return b.Ori(r, 0) }
+
+// Add adds a constant of any size to each word.
+func (b *Builder) Add(r Reg, n int) Reg {
+	if n >= -512 && n < 512 {
+		return b.Ai(r, n)
+	}
+	return b.A(r, b.Word(uint32(n)))
+}
+
+// Bytes returns a register that holds a constant, in the SPU's byte order. Each
+// constant is made once, on entry to the routine, so it is free to use in a
+// loop but takes a register until its last use. It must not be written.
+func (b *Builder) Bytes(value [16]byte) Reg {
+	if r, ok := b.constants[value]; ok {
+		return r
+	}
+	at := here()
+	r, word := b.newReg(at, -1), binary.BigEndian.Uint32(value[:])
+	entry := b.blocks[0]
+	add := func(op isa.Op, imm int) { entry.insts = append(entry.insts, inst{op: op, rt: r, imm: imm, site: at}) }
+	switch {
+	case value != quadOf(word, word, word, word):
+		add(isa.Lqr, len(b.pool))
+		b.pool = append(b.pool, value)
+	case int32(word) == int32(int16(word)):
+		add(isa.Il, int(int16(word)))
+	case word < 1<<18:
+		add(isa.Ila, int(word))
+	case word>>16 == word&0xffff:
+		add(isa.Ilh, int(word>>16))
+	default:
+		if add(isa.Ilhu, int(word>>16)); word&0xffff != 0 {
+			add(isa.Iohl, int(word&0xffff))
+		}
+	}
+	b.constants[value] = r
+	return r
+}
+
+func quadOf(words ...uint32) (q [16]byte) {
+	for i, w := range words {
+		binary.BigEndian.PutUint32(q[4*i:], w)
+	}
+	return q
+}
+
+// Words returns a constant of four words; see [Builder.Bytes].
+func (b *Builder) Words(w0, w1, w2, w3 uint32) Reg { return b.Bytes(quadOf(w0, w1, w2, w3)) }
+
+// Word returns a constant with w in each word.
+func (b *Builder) Word(w uint32) Reg { return b.Words(w, w, w, w) }
+
+// Floats returns a constant of four singles.
+func (b *Builder) Floats(f0, f1, f2, f3 float32) Reg {
+	return b.Words(math.Float32bits(f0), math.Float32bits(f1), math.Float32bits(f2), math.Float32bits(f3))
+}
+
+// Float returns a constant with f in each word.
+func (b *Builder) Float(f float32) Reg { return b.Word(math.Float32bits(f)) }
+
+// Double returns a constant with f in each doubleword.
+func (b *Builder) Double(f float64) Reg {
+	hi, lo := uint32(math.Float64bits(f)>>32), uint32(math.Float64bits(f))
+	return b.Words(hi, lo, hi, lo)
+}
+
+// Zero, as a lane of [Builder.Pick], gives zeros.
+const Zero = -1
+
+// Pick shuffles the lanes of x and y, which are numbered from the left of x to
+// the right of y. The number of lanes given, 2, 4, 8 or 16, sets their size:
+// Pick(x, y, 0, 4, 1, 5) interleaves the first two words of each.
+func (b *Builder) Pick(x, y Reg, lanes ...int) Reg {
+	var pattern [16]byte
+	n := len(lanes)
+	if n < 2 || 16%n != 0 {
+		b.fail(here(), "Pick takes 2, 4, 8 or 16 lanes, not %d", n)
+		return x
+	}
+	for i, size := 0, 16/n; i < 16; i++ {
+		switch lane := lanes[i/size]; {
+		case lane == Zero:
+			pattern[i] = 0x80
+		case lane < 0 || lane >= 2*n:
+			b.fail(here(), "two registers have no lane %d of %d bytes", lane, size)
+		default:
+			pattern[i] = byte(lane*size + i%size)
+		}
+	}
+	return b.Shufb(x, y, b.Bytes(pattern))
+}
+
+// Splat copies one word of x, 0 being the preferred slot, to all four.
+func (b *Builder) Splat(x Reg, word int) Reg { return b.Pick(x, x, word, word, word, word) }
+
+// LoadScalar loads the word or doubleword at p+offset into the preferred slot,
+// as a compiler must when it does not know the address's place in a quadword.
+func (b *Builder) LoadScalar(offset int, p Reg) Reg {
+	fresh := b.To(0)
+	if offset%16 != 0 {
+		p, offset = fresh.Add(p, offset), 0
+	}
+	return b.Rotqby(fresh.Lqd(offset, p), p)
+}
+
+// StoreScalar stores the preferred slot of value, of 1, 2, 4 or 8 bytes, at p.
+// It reads, merges and rewrites the quadword around it.
+func (b *Builder) StoreScalar(value Reg, size int, p Reg) {
+	control := map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}[size]
+	if control == 0 {
+		b.fail(here(), "a scalar has 1, 2, 4 or 8 bytes, not %d", size)
+		return
+	}
+	b.Stqd(b.Shufb(value, b.Lqd(0, p), b.emit(inst{op: control, ra: p})), 0, p)
+}

@@ -1,0 +1,133 @@
+// Package cellmodel is a timing model of the Cell Broadband Engine: SPEs that
+// execute real SPU code, and the MFCs, bus and memory that feed them.
+//
+// A program has three parts. Its routines are SPU code, from package asm. Its
+// control code is Go, and runs on an [SPE]: it issues DMA, waits and calls
+// routines. Its main thread is Go too, and runs on the [PPE]:
+//
+//  1. Make a [Chip] from a machine, and put the inputs in its memory with [Put].
+//  2. Call [Chip.Run] with the main thread, which calls [PPE.Offload].
+//  3. Read the time from the [Region] that it returns, and the outputs with [Get].
+//
+// The threads are coroutines that take turns in the order of modelled time, so
+// they need no locks and every run gives the same result.
+package cellmodel
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/internal/event"
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A Mode says how much of a program is executed.
+type Mode uint8
+
+const (
+	// Exact executes every instruction on real data, and fails a program that
+	// touches a buffer before it has waited for the buffer's DMA.
+	Exact Mode = iota
+	// Fast finds the same time without the outputs. It reuses the cycles of a
+	// routine that has run with the same shape, extrapolates a Repeat once its
+	// rounds have settled, and drops the data of every put.
+	Fast
+)
+
+func (m Mode) String() string { return [...]string{"exact", "fast"}[m] }
+
+// Options are the choices for one simulation. The zero value is exact mode.
+type Options struct {
+	Mode      Mode
+	Placement Placement
+	// Memo lets fast runs share the cycles of their routines.
+	Memo *Memo
+	// Timeline, if set, records every span, and nothing is extrapolated.
+	Timeline *trace.Timeline
+	// Progress, if set, is told now and then how many instructions have run.
+	Progress func(instructions int64)
+}
+
+// A Chip is one Cell system, with one or two processors, for one Run.
+type Chip struct {
+	Options
+	Machine machine.Machine
+
+	memory   memory
+	events   event.Queue
+	fabric   *fabric.Fabric
+	spes     []*SPE // each made on first use
+	threads  []*thread
+	windows  []window // by depth of Repeat
+	skipped  int64    // cycles extrapolated, by which true time is ahead of the queue's
+	samples  map[callKey]*sample
+	executed int64 // instructions
+	routines []*asm.Routine
+	hostTime time.Duration
+	ctx      context.Context
+	err      error
+}
+
+// New returns a chip whose memory is empty.
+func New(m machine.Machine, options Options) *Chip {
+	c := &Chip{Options: options, Machine: m, fabric: fabric.New(&m), spes: make([]*SPE, m.SPEs())}
+	if c.Memo == nil {
+		c.Memo = new(Memo)
+	}
+	if c.Timeline != nil {
+		c.Timeline.ClockHz = m.ClockGHz * 1e9
+	}
+	return c
+}
+
+// Run runs main as the PPE's first thread, until it and all that it started
+// have ended. What would fault or hang on the hardware is returned as a [*Fault].
+func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
+	if c.ctx != nil {
+		return errors.New("a chip runs once; make another")
+	}
+	c.ctx = ctx
+	defer c.stopThreads()
+	defer func(start time.Time) { c.hostTime = time.Since(start) }(time.Now())
+	if c.err == nil {
+		c.startPPE("PPE", nil, main)
+	}
+	for n := 0; c.err == nil && c.events.Step(); n++ {
+		if n%(1<<14) == 0 {
+			c.poll()
+		}
+	}
+	if c.err == nil && len(c.threads) > 0 {
+		c.err = c.deadlock()
+	}
+	return c.err
+}
+
+// poll lets the outside world in.
+func (c *Chip) poll() {
+	if c.Progress != nil {
+		c.Progress(c.executed)
+	}
+	c.fail(c.ctx.Err())
+}
+
+// fail ends the run, unless err is nil or the run has already failed.
+func (c *Chip) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// Executed is the number of SPU instructions that were really executed, which
+// in fast mode is far fewer than the program's.
+func (c *Chip) Executed() int64 { return c.executed }
+
+// Routines lists the routines that any SPE loaded, in the order of first use.
+func (c *Chip) Routines() []*asm.Routine { return c.routines }
+
+// HostTime is how long Run took on this computer.
+func (c *Chip) HostTime() time.Duration { return c.hostTime }

@@ -1,0 +1,279 @@
+package cellmodel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// increment adds 1 to each word of some quadwords.
+var increment = asm.Build("increment", func(b *asm.Builder) {
+	p, quads := b.Arg(), b.Shape()
+	b.Loop(quads, func() {
+		b.Stqd(b.Ai(b.Lqd(0, p), 1), 0, p)
+		b.To(p).Ai(p, 16)
+	})
+})
+
+func TestFaults(t *testing.T) {
+	wild := &asm.Routine{Name: "wild", Code: slices.Repeat([]byte{0x00, 0x80, 0, 0}, 4)}
+	for _, c := range []struct {
+		want    string
+		program func(s *SPE, ls int, ea EA)
+	}{
+		{"multiple of 16", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, 24, 0) }},
+		{"multiples of 16", func(s *SPE, ls int, ea EA) { s.Get(ls, ea+8, 32, 0) }},
+		{"same place in a quadword", func(s *SPE, ls int, ea EA) { s.Put(ls, ea+8, 8, 0) }},
+		{"0 to 16384 bytes", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, MaxDMA+16, 0) }},
+		{"tags are 0 to 31", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, 16, 32) }},
+		{"not allocated", func(s *SPE, ls int, ea EA) { s.Get(ls, 0, 16, 0) }},
+		{"end of the local store", func(s *SPE, ls int, ea EA) { s.Get(0x3fff0, ea, 32, 0) }},
+		{"element 0", func(s *SPE, ls int, ea EA) { l := s.NewList(1); l.Add(ea, 20); s.GetList(ls, l, 0) }},
+		{"local store is full", func(s *SPE, ls int, ea EA) { s.Alloc(LocalStore) }},
+		{"wild+0x0: unknown opcode", func(s *SPE, ls int, ea EA) { s.Call(wild) }},
+		{"deadlock: it waits for signal 2; PPE", func(s *SPE, ls int, ea EA) { s.ReadSignal(Signal2) }},
+		{"DMA race: a load", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, 16, 1); s.Wait(0); s.Call(increment, ls, 1) }},
+		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.Call(increment, ls, 1) }},
+		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); Store(s, ls, []int32{1}) }},
+		{"DMA race: a get", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.Get(ls, ea, 16, 1) }},
+	} {
+		chip := newChip(t, "ps3", Options{})
+		ea := chip.Alloc(1 << 16)
+		err := chip.Run(t.Context(), func(p *PPE) {
+			p.Offload(2, func(s *SPE) {
+				if s.ID == 1 {
+					c.program(s, s.Alloc(1024), ea)
+				}
+			})
+		})
+		f, ok := errors.AsType[*Fault](err)
+		if !ok || f.Thread != "SPE 1" || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		} else if !strings.Contains(f.Place, "chip_test.go:") && f.Place != "its MFC" && f.Place != "wild+0x0" {
+			t.Errorf("%v names no place", err)
+		}
+	}
+}
+
+func TestFencesListsAndOddSizes(t *testing.T) {
+	c := newChip(t, "ps3", Options{})
+	in, out := c.Alloc(1<<16), c.Alloc(1<<16)
+	data := make([]uint8, 1<<16)
+	for i := range data {
+		data[i] = uint8(i * 7 / 3)
+	}
+	Put(c, in, data)
+	offload(t, c, 1, func(s *SPE) {
+		buffer, list := s.Alloc(1<<16), s.NewList(2)
+		s.GetAll(buffer+3, in+3, 40_001, 0)
+		s.PutAll(buffer+3, out+3, 40_001, Tag(0).Fenced())
+		list.Add(in+512, 32)
+		list.Add(in+8, 8)
+		s.GetList(buffer, list, Tag(0).Barrier())
+		s.Put(buffer, out+50_000, 48, 0)
+	})
+	got := make([]uint8, 1<<16)
+	Get(c, out, got)
+	want := make([]uint8, 1<<16)
+	copy(want[3:], data[3:40_004])
+	copy(want[50_000:], slices.Concat(data[512:544], data[32:40], data[8:16]))
+	if !slices.Equal(got, want) {
+		t.Error("the bytes that arrived are not those sent")
+	}
+}
+
+func TestQueueDepthBlocksTheSPU(t *testing.T) {
+	c := newChip(t, "ps3", Options{})
+	ea := c.Alloc(MaxDMA)
+	offload(t, c, 1, func(s *SPE) {
+		for i := range 17 {
+			if s.Put(0, ea, MaxDMA, 0); (s.stats.Cycles[trace.DMAWait] > 0) != (i == 16) {
+				t.Errorf("after command %d it has waited %d cycles", i, s.stats.Cycles[trace.DMAWait])
+			}
+		}
+	})
+}
+
+func TestMailboxesAndSignals(t *testing.T) {
+	var got uint32
+	err := newChip(t, "qs20", Options{}).Run(t.Context(), func(p *PPE) {
+		job := p.Start(16, func(s *SPE) {
+			if s.ID > 0 {
+				s.SendSignal(0, Signal1, 1<<s.ID, 0)
+				return
+			}
+			bits := s.ReadMailbox()
+			for bits != 0xffff {
+				bits |= s.ReadSignal(Signal1)
+			}
+			s.WriteMailbox(bits)
+		})
+		p.WriteMailbox(0, 1)
+		got = p.ReadMailbox(0)
+		p.Join(job)
+	})
+	if err != nil || got != 0xffff {
+		t.Errorf("got %#x, %v", got, err)
+	}
+}
+
+// programs have the shapes that kernels give Repeat.
+var programs = map[string]func(p *PPE, ea EA){
+	"uneven tiles": func(p *PPE, ea EA) {
+		p.Offload(4, func(s *SPE) {
+			ls := s.Alloc(MaxDMA)
+			for i := range s.Repeat(250+s.ID, 1) {
+				s.Get(ls, ea.Add((s.ID*64+i%64)*MaxDMA), MaxDMA, 0)
+				s.Wait(0)
+				s.Call(increment, ls, 1024)
+			}
+		})
+	},
+	"eight-deep rows on two chips": func(p *PPE, ea EA) {
+		job := p.Start(12, func(s *SPE) {
+			const rows = 1500
+			ls := s.Alloc(8 * Line)
+			for group := range s.Repeat(2, 1) {
+				for i := range s.Repeat(rows, 8) {
+					at, tag := ea.Add((i*25+s.ID*2+group)*Line), Tag(i%8)
+					s.Get(ls+(i+4)%8*Line, at, Line, Tag((i+4)%8).Fenced())
+					s.Wait(tag)
+					s.Call(increment, ls+i%8*Line, 8)
+					s.Put(ls+i%8*Line, at, Line, tag)
+				}
+			}
+		})
+		p.Work("columns", 100_000)
+		p.Join(job)
+	},
+	"barriers": func(p *PPE, ea EA) {
+		p.Offload(3, func(s *SPE) {
+			ls := s.Alloc(MaxDMA)
+			for range s.Repeat(300, 1) {
+				s.Call(increment, ls, 50*(s.ID+1))
+				if s.ID > 0 {
+					s.ReadSignal(Signal1)
+				}
+				if s.SendSignal((s.ID+1)%3, Signal1, 1, 0); s.ID == 0 {
+					s.ReadSignal(Signal1)
+				}
+			}
+		})
+	},
+	"offloads": func(p *PPE, ea EA) {
+		for range p.Repeat(200, 1) {
+			p.Work("add", 500)
+			p.Offload(2, func(s *SPE) {
+				for range s.Repeat(3, 1) {
+					s.Call(increment, s.Alloc(2048), 128)
+				}
+			})
+		}
+	},
+}
+
+type outcome struct {
+	region        Region
+	now, executed int64
+	costs         map[string]int64
+}
+
+func simulate(t *testing.T, name string, options Options) (o outcome, c *Chip) {
+	c = newChip(t, "qs20", options)
+	ea := c.Alloc(8 << 20)
+	err := c.Run(t.Context(), func(p *PPE) {
+		programs[name](p, ea)
+		o = outcome{p.Offloaded(16), p.Now(), c.Executed(), p.Stats().Costs}
+	})
+	if err != nil {
+		t.Fatalf("%s: %v", name, err)
+	}
+	return o, c
+}
+
+func TestFastModeAgreesWithExact(t *testing.T) {
+	for name := range programs {
+		exact, _ := simulate(t, name, Options{})
+		fast, c := simulate(t, name, Options{Mode: Fast})
+		t.Logf("%s: %+.2f%%, %.0f%% skipped", name, 100*(float64(fast.now)/float64(exact.now)-1), 100*float64(c.skipped)/float64(fast.now))
+		if c.skipped == 0 {
+			t.Errorf("%s: nothing was extrapolated", name)
+		}
+		a, b := exact.region.Total(), fast.region.Total()
+		for what, pair := range map[string][2]int64{
+			"time": {exact.now, fast.now}, "region": {exact.region.Cycles(), fast.region.Cycles()},
+			"instructions": {a.Instructions, b.Instructions}, "bytes": {a.BytesIn, b.BytesIn}, "adds": {exact.costs["add"], fast.costs["add"]},
+		} {
+			if math.Abs(float64(pair[0]-pair[1])) > 0.01*float64(pair[0]) {
+				t.Errorf("%s: %s is %d in exact mode and %d in fast", name, what, pair[0], pair[1])
+			}
+		}
+		whole, _ := simulate(t, name, Options{Mode: Fast, Timeline: new(trace.Timeline)})
+		if whole.executed = exact.executed; !reflect.DeepEqual(whole, exact) {
+			t.Errorf("%s: without extrapolation, fast mode takes %d cycles and exact %d", name, whole.now, exact.now)
+		}
+	}
+}
+
+func TestRunsAreIdentical(t *testing.T) {
+	first, _ := simulate(t, "eight-deep rows on two chips", Options{Mode: Fast})
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if second, _ := simulate(t, "eight-deep rows on two chips", Options{Mode: Fast}); !reflect.DeepEqual(first, second) {
+		t.Errorf("%d cycles, then %d", first.now, second.now)
+	}
+}
+
+func TestCancelStopsAnEndlessRoutine(t *testing.T) {
+	forever := asm.Build("forever", func(b *asm.Builder) {
+		top := new(asm.Label)
+		b.Place(top)
+		b.Br(top)
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	c := newChip(t, "ps3", Options{Progress: func(n int64) {
+		if n > 0 {
+			cancel()
+		}
+	}})
+	if err := c.Run(ctx, func(p *PPE) { p.Offload(1, func(s *SPE) { s.Call(forever) }) }); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func Example() {
+	double := asm.Build("double", func(b *asm.Builder) {
+		p := b.Arg()
+		x := b.Lqd(0, p)
+		b.Stqd(b.Fa(x, x), 0, p)
+	})
+	m, _ := machine.Preset("ps3")
+	chip := New(m, Options{})
+	values := []float32{1, 2, 3, 4}
+	at := chip.Alloc(16)
+	Put(chip, at, values)
+
+	var region Region
+	err := chip.Run(context.Background(), func(ppe *PPE) {
+		region = ppe.Offload(1, func(spe *SPE) {
+			buffer := spe.Alloc(16)
+			spe.Get(buffer, at, 16, 0)
+			spe.Wait(0)
+			spe.Call(double, buffer)
+			spe.Put(buffer, at, 16, 0)
+		})
+	})
+	Get(chip, at, values)
+	fmt.Printf("%v %v, %.0f%% of it waiting for DMA\n", values, err, 100*region.Total().Cycles.Share(trace.DMAWait))
+	// Output: [2 4 6 8] <nil>, 93% of it waiting for DMA
+}

@@ -1,0 +1,37 @@
+package event
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestTiesFireInTheOrderSet(t *testing.T) {
+	var q Queue
+	var fired []int
+	var timers []Timer
+	for i := range 4 {
+		timers = append(timers, q.NewTimer(func() { fired = append(fired, i) }))
+	}
+	q.Set(timers[2], 5)
+	q.Set(timers[0], 5)
+	q.Set(timers[1], 9)
+	q.Set(timers[3], 7)
+	q.Set(timers[1], 5) // earlier, so it moves
+	q.Set(timers[3], 8) // later, so it does not
+	for q.Step() {
+	}
+	if !slices.Equal(fired, []int{2, 0, 1, 3}) || q.Now != 7 {
+		t.Errorf("fired %v, ending at %d", fired, q.Now)
+	}
+}
+
+func TestCalendarFillsGaps(t *testing.T) {
+	c := NewCalendar(2.5)
+	var got []int64
+	for _, slot := range []int64{63, 63, 62, 62, 10} {
+		got = append(got, c.Book(slot))
+	}
+	if !slices.Equal(got, []int64{63, 64, 62, 65, 10}) || c.End(3) != 10 {
+		t.Errorf("booked %v; slot 3 ends at %d", got, c.End(3))
+	}
+}

@@ -1,0 +1,81 @@
+// Package fabric joins the buses, the memories and the link between two chips,
+// and times a request's whole way through them.
+package fabric
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/eib"
+	"github.com/cellbench/cellbench/cellmodel/internal/event"
+	"github.com/cellbench/cellbench/cellmodel/internal/xdr"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+)
+
+// Line is the most bytes that one request moves.
+const Line = xdr.Line
+
+// A Port is a unit of one chip.
+type Port struct {
+	Chip uint8
+	Unit eib.Unit
+}
+
+// IsMemory reports whether the port is a memory controller.
+func (p Port) IsMemory() bool { return p.Unit == eib.MIC }
+
+type chip struct {
+	bus    eib.Bus
+	memory *xdr.Memory
+	link   event.Calendar // towards the other chip
+}
+
+// A Fabric is everything between the MFCs and the data that they move.
+type Fabric struct {
+	chips       []chip
+	spesPerChip int
+	linkLatency int64
+}
+
+// New returns an idle fabric.
+func New(m *machine.Machine) *Fabric {
+	f := &Fabric{chips: make([]chip, m.Chips), spesPerChip: m.SPEsPerChip, linkLatency: m.Cycles(m.Link.LatencyNs)}
+	for i := range f.chips {
+		c := &f.chips[i]
+		c.bus.EIB, c.memory, c.link = m.EIB, xdr.New(m), event.NewCalendar(Line*m.ClockGHz/m.Link.GBs)
+	}
+	return f
+}
+
+// SPE returns an SPE's port. SPEs are numbered through chip 0, then chip 1.
+func (f *Fabric) SPE(i int) Port { return Port{uint8(i / f.spesPerChip), eib.SPE(i % f.spesPerChip)} }
+
+// Memory returns the port of a chip's memory controller.
+func Memory(chip uint8) Port { return Port{chip, eib.MIC} }
+
+// Request moves size bytes, within one line, between an SPE and a target, and
+// returns when it is complete. Requests must come in the order of time.
+func (f *Fabric) Request(at int64, spe, target Port, address uint64, size int, put bool) int64 {
+	home := &f.chips[target.Chip]
+	snooped := home.bus.Command(at, target.IsMemory())
+	if spe.Chip != target.Chip {
+		snooped = max(snooped, f.chips[spe.Chip].bus.Command(at, target.IsMemory()))
+	}
+	switch {
+	case !target.IsMemory() && put:
+		return f.carry(snooped, spe, target)
+	case !target.IsMemory():
+		return f.carry(snooped, target, spe)
+	case put:
+		return home.memory.Write(f.carry(snooped, spe, target), address, size)
+	}
+	return f.carry(home.memory.Read(snooped, address), target, spe)
+}
+
+// carry moves data round the rings of one chip, or of both and over the link.
+func (f *Fabric) carry(at int64, from, to Port) int64 {
+	source := &f.chips[from.Chip]
+	if from.Chip == to.Chip {
+		return source.bus.Transfer(at, from.Unit, to.Unit)
+	}
+	at = source.bus.Transfer(at, from.Unit, eib.BIF)
+	at = source.link.End(source.link.Book(source.link.Slot(at))) + f.linkLatency
+	return f.chips[to.Chip].bus.Transfer(at, eib.BIF, to.Unit)
+}

@@ -1,0 +1,165 @@
+package mfc
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// The architecture's limits.
+const (
+	Tags        = 32
+	MaxTransfer = 16 << 10 // bytes
+	MaxList     = 2048     // elements
+	ElementSize = 8        // bytes
+)
+
+// An Op is a command's opcode.
+type Op uint8
+
+const (
+	Put    Op = 0x20
+	Get    Op = 0x40
+	Signal Op = 0xa0 // sndsig
+
+	// These three may be added to the above.
+	Barrier Op = 1 // after earlier commands of its tag, and before later ones
+	Fence   Op = 2 // after earlier commands of its tag
+	List    Op = 4
+
+	// These three order the whole queue, and move nothing.
+	QueueBarrier Op = 0xc0
+	Eieio        Op = 0xc8
+	Sync         Op = 0xcc
+
+	result Op = 0x10 // a cache hint on put, with no effect here
+)
+
+// kind is the opcode without its modifiers.
+func (op Op) kind() Op {
+	switch {
+	case op&(Barrier|Fence) == Barrier|Fence:
+	case op&^(Barrier|Fence|List|result) == Put:
+		return Put
+	case op&^(Barrier|Fence|List) == Get:
+		return Get
+	case op&^(Barrier|Fence) == Signal:
+		return Signal
+	case op == QueueBarrier || op == Eieio || op == Sync:
+		return QueueBarrier
+	}
+	return 0
+}
+
+// IsGet reports whether the command fills the local store.
+func (op Op) IsGet() bool { return op&0xf0 == Get }
+
+// IsList reports whether the command's EA and Size describe a list.
+func (op Op) IsList() bool { return op < 0x80 && op&List != 0 }
+
+// Orders reports whether a command with opcode op and the given tag waits for
+// an earlier one.
+func (op Op) Orders(tag int, earlier *Command) bool {
+	return op >= QueueBarrier || earlier.Op >= QueueBarrier ||
+		tag == earlier.Tag && (op&(Barrier|Fence) != 0 || earlier.Op&Barrier != 0)
+}
+
+func (op Op) String() string {
+	var name strings.Builder
+	switch op.kind() {
+	case Put:
+		name.WriteString("put")
+	case Get:
+		name.WriteString("get")
+	case Signal:
+		name.WriteString("sndsig")
+	case QueueBarrier:
+		return "barrier"
+	default:
+		return fmt.Sprintf("command %#x", uint8(op))
+	}
+	if op.IsList() {
+		name.WriteString("l")
+	}
+	name.WriteString([]string{"", "b", "f"}[op&(Barrier|Fence)])
+	return name.String()
+}
+
+// A Transfer is one run of bytes between the local store and an effective address.
+type Transfer struct {
+	LS   int
+	EA   uint64
+	Size int
+}
+
+// A Command is what the SPU writes to the MFC's channels. In a list command,
+// the low word of EA is the list's place in the local store, and Size is the
+// list's length in bytes.
+type Command struct {
+	Op  Op
+	Tag int
+	Transfer
+	Word   uint32 // what a four-byte write to a register carries
+	Issued int64
+}
+
+func (c *Command) String() string {
+	if c.Op.IsList() {
+		return fmt.Sprintf("%v of %d elements (local %#x, tag %d)", c.Op, c.Size/ElementSize, c.LS, c.Tag)
+	}
+	return fmt.Sprintf("%v of %d bytes (local %#x, effective %#x, tag %d)", c.Op, c.Size, c.LS, c.EA, c.Tag)
+}
+
+// Check returns the reason why the MFC would refuse the command.
+func (c *Command) Check() error {
+	kind := c.Op.kind()
+	switch list := int(uint32(c.EA)); {
+	case kind == 0:
+		return fmt.Errorf("the MFC has no such command")
+	case c.Tag < 0 || c.Tag >= Tags:
+		return fmt.Errorf("tags are 0 to %d", Tags-1)
+	case kind == QueueBarrier:
+		return nil
+	case kind == Signal && c.Size != 4:
+		return fmt.Errorf("a signal is 4 bytes")
+	case !c.Op.IsList():
+		return c.Transfer.check()
+	case c.Size < 0 || c.Size%ElementSize != 0 || c.Size > MaxList*ElementSize:
+		return fmt.Errorf("a list is up to %d elements of %d bytes", MaxList, ElementSize)
+	case list%ElementSize != 0 || list+c.Size > isa.LocalStore:
+		return fmt.Errorf("a list must lie in the local store at a multiple of %d", ElementSize)
+	case c.LS < 0 || c.LS >= isa.LocalStore:
+		return fmt.Errorf("it starts outside the local store")
+	}
+	return nil
+}
+
+func (t Transfer) check() error {
+	switch small := t.Size == 1 || t.Size == 2 || t.Size == 4 || t.Size == 8; {
+	case t.Size < 0 || t.Size > MaxTransfer:
+		return fmt.Errorf("one transfer moves 0 to %d bytes", MaxTransfer)
+	case !small && t.Size%16 != 0:
+		return fmt.Errorf("a size is 1, 2, 4, 8 or a multiple of 16")
+	case small && (t.LS%t.Size != 0 || uint64(t.LS%16) != t.EA%16):
+		return fmt.Errorf("both addresses must be multiples of %d, at the same place in a quadword", t.Size)
+	case !small && t.Size > 0 && (t.LS%16 != 0 || t.EA%16 != 0):
+		return fmt.Errorf("both addresses must be multiples of 16")
+	case t.LS < 0 || t.LS+t.Size > isa.LocalStore:
+		return fmt.Errorf("it runs past the end of the local store")
+	}
+	return nil
+}
+
+// Element decodes list element i, whose data follow those that end at ls.
+// Each element starts in a new quadword, at its effective address's offset.
+func (c *Command) Element(store *[isa.LocalStore]byte, i, ls int) (t Transfer, stall bool) {
+	e := binary.BigEndian.Uint64(store[int(uint32(c.EA))+i*ElementSize:])
+	t = Transfer{EA: c.EA>>32<<32 | e&0xffffffff, Size: int(e >> 32 & 0x7fff)}
+	if i == 0 {
+		ls &^= 15
+	}
+	t.LS = (ls+15)&^15 + int(t.EA%16)
+	return t, e>>63 != 0
+}

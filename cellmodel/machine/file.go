@@ -1,0 +1,135 @@
+package machine
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/cellbench/cellbench/internal/suggest"
+)
+
+//go:embed presets/*.toml
+var presetFiles embed.FS
+
+// Presets lists the names that Preset takes.
+func Presets() []string { return []string{"ps3", "qs20", "qs22", "mercury-2.4", "mercury-3.2"} }
+
+// Preset returns one of the machines that the studies ran on.
+func Preset(name string) (Machine, error) {
+	p, ok := presets()[strings.ToLower(name)]
+	if !ok {
+		return Machine{}, fmt.Errorf("no machine is called %q; %s", name, suggest.OneOf(name, Presets()))
+	}
+	return p.machine, nil
+}
+
+// Parse reads a machine file: TOML that states its differences from a preset.
+// The file names that preset as `preset = "qs20"`; if it does not, fallback is
+// used. A value may stand alone, or with its source as in the presets.
+func Parse(text, fallback string) (Machine, error) {
+	entries, err := flatten(text)
+	if err != nil {
+		return Machine{}, err
+	}
+	if e, ok := entries["preset"]; ok {
+		fallback = e.value
+	}
+	m, err := Preset(fallback)
+	if err != nil {
+		return Machine{}, err
+	}
+	return m, m.apply(entries)
+}
+
+type entry struct{ value, source string }
+
+func (m *Machine) apply(entries map[string]entry) error {
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if key == "preset" {
+			continue
+		}
+		if err := m.Set(key, entries[key].value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// flatten returns a file's values by their dotted, lower-case keys.
+func flatten(text string) (map[string]entry, error) {
+	var tree map[string]any
+	if err := toml.Unmarshal([]byte(text), &tree); err != nil {
+		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := at.Position()
+			return nil, fmt.Errorf("line %d: %w", line, err)
+		}
+		return nil, err
+	}
+	entries := map[string]entry{}
+	return entries, collect(entries, "", tree)
+}
+
+func collect(entries map[string]entry, prefix string, table map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		key, e := prefix+strings.ToLower(name), entry{value: fmt.Sprint(table[name])}
+		if inner, ok := table[name].(map[string]any); ok {
+			if inner["value"] == nil {
+				if err := collect(entries, key+".", inner); err != nil {
+					return err
+				}
+				continue
+			}
+			e.value = fmt.Sprint(inner["value"])
+			e.source, _ = inner["source"].(string)
+		}
+		if _, twice := entries[key]; twice {
+			return fmt.Errorf("%s is set twice; keep one", key)
+		}
+		entries[key] = e
+	}
+	return nil
+}
+
+type preset struct {
+	machine Machine
+	sources map[string]string
+}
+
+var presets = sync.OnceValue(func() map[string]preset {
+	all := map[string]preset{}
+	for _, name := range Presets() {
+		p := preset{Machine{Name: name}, map[string]string{}}
+		if err := p.read(name); err != nil {
+			panic(fmt.Sprintf("preset %s: %v", name, err))
+		}
+		all[name] = p
+	}
+	return all
+})
+
+// read applies an embedded file, after the one that it is based on.
+func (p *preset) read(name string) error {
+	text, err := presetFiles.ReadFile("presets/" + name + ".toml")
+	if err != nil {
+		return err
+	}
+	entries, err := flatten(string(text))
+	if err != nil {
+		return err
+	}
+	if base, ok := entries["preset"]; ok {
+		if err := p.read(base.value); err != nil {
+			return err
+		}
+	}
+	for key, e := range entries {
+		p.sources[key] = e.source
+	}
+	return p.machine.apply(entries)
+}

@@ -1,0 +1,112 @@
+// Package machine holds the parameters of a Cell system: presets, each value
+// with its source, and the ways to change them.
+//
+// Start from [Preset] or [Parse], then change single values with [Machine.Set].
+// Cycles are those of the SPU's clock throughout.
+package machine
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// MaxSPEs is the most that any machine has.
+const MaxSPEs = 16
+
+// A Machine is one set of parameters. It is a plain value: copies are
+// independent. A field's tags give its key, its range and its meaning.
+type Machine struct {
+	Name string // the preset that it started from
+
+	ClockGHz    float64 `key:"clock_ghz" range:"0.1 100" doc:"SPU and PPE clock; the bus runs at half"`
+	Chips       int     `key:"chips" range:"1 2" doc:"chips, each with its own memory"`
+	SPEsPerChip int     `key:"spes_per_chip" range:"1 8" doc:"SPEs that a program may use on each"`
+	TimebaseMHz float64 `key:"timebase_mhz" range:"1 10000" doc:"rate of the decrementer"`
+
+	SPU     SPU     `key:"spu"`
+	MFC     MFC     `key:"mfc"`
+	EIB     EIB     `key:"eib"`
+	Memory  Memory  `key:"memory"`
+	Link    Link    `key:"link"`
+	Control Control `key:"control"`
+	PPE     PPE     `key:"ppe"`
+}
+
+// SPU is the pipeline.
+type SPU struct {
+	DPLatency  int  `key:"dp_latency" range:"1 100" doc:"cycles to a double-precision result"`
+	DPStall    int  `key:"dp_stall" range:"0 100" doc:"cycles without issue after a double-precision instruction"`
+	DPCompare  bool `key:"dp_compare" doc:"has the 8i's double-precision compares"`
+	BranchMiss int  `key:"branch_miss" range:"0 100" doc:"cycles lost to a mispredicted branch"`
+	HintDelay  int  `key:"hint_delay" range:"0 100" doc:"cycles from a hint to its target's issue"`
+	HintGap    int  `key:"hint_gap" range:"0 100" doc:"instructions needed between a hint and its branch"`
+}
+
+// Timing returns the pipeline's issue rules.
+func (s SPU) Timing() isa.Timing {
+	return isa.Timing{DPLatency: s.DPLatency, DPStall: s.DPStall, BranchMiss: s.BranchMiss, HintDelay: s.HintDelay, HintGap: s.HintGap}
+}
+
+// MFC is each SPE's DMA engine.
+type MFC struct {
+	QueueDepth  int `key:"queue_depth" range:"1 256" doc:"commands that the queue holds"`
+	Outstanding int `key:"outstanding" range:"1 256" doc:"bus requests in flight for one SPE"`
+	StartCycles int `key:"start_cycles" range:"0 10000" doc:"from a command to its first bus request"`
+	ListCycles  int `key:"list_cycles" range:"0 10000" doc:"to fetch a list element"`
+}
+
+// EIB is each chip's bus.
+type EIB struct {
+	RingsEachWay   int `key:"rings_each_way" range:"1 4" doc:"data rings in each direction"`
+	RingTransfers  int `key:"ring_transfers" range:"1 12" doc:"transfers on one ring at once"`
+	CommandCycles  int `key:"command_cycles" range:"1 1000" doc:"between commands to a local store"`
+	CoherentCycles int `key:"coherent_cycles" range:"1 1000" doc:"between commands to main memory"`
+	CommandLatency int `key:"command_latency" range:"0 10000" doc:"cycles of the command and snoop phase"`
+	DataLatency    int `key:"data_latency" range:"0 10000" doc:"cycles of the data phase, besides beats and hops"`
+}
+
+// Memory is each chip's controller and DRAM.
+type Memory struct {
+	PeakGBs       float64 `key:"peak_gbs" range:"0.1 10000" doc:"peak bandwidth of one chip's memory"`
+	RefreshShare  float64 `key:"refresh_share" range:"0 0.9" doc:"share of the time that refresh and scrubbing take"`
+	Banks         int     `key:"banks" range:"1 1024" doc:"banks, interleaved every 128 bytes"`
+	BankLines     int     `key:"bank_lines" range:"0 100" doc:"time that an access holds its bank, in 128-byte transfers"`
+	RecoveryLines int     `key:"recovery_lines" range:"0 100" doc:"time that a write holds its bank besides, in 128-byte transfers"`
+	LatencyNs     float64 `key:"latency_ns" range:"0 10000" doc:"from a read's turn to its data"`
+	WriteBatch    int     `key:"write_batch" range:"1 1024" doc:"writes that the controller gathers between reads"`
+	TurnLines     int     `key:"turn_lines" range:"0 100" doc:"time to turn from reading to writing or back, in 128-byte transfers"`
+}
+
+// Link is the coherent interface (BIF) between the chips of a blade.
+type Link struct {
+	GBs       float64 `key:"gbs" range:"0.1 10000" doc:"bandwidth each way"`
+	LatencyNs float64 `key:"latency_ns" range:"0 10000" doc:"added to a transfer that crosses"`
+}
+
+// Control is what control code written in Go is charged on an SPU.
+type Control struct {
+	DMACycles     int `key:"dma_cycles" range:"1 10000" doc:"to form and issue a DMA command"`
+	WaitCycles    int `key:"wait_cycles" range:"1 10000" doc:"to ask for and read a tag status"`
+	ChannelCycles int `key:"channel_cycles" range:"1 10000" doc:"to use a mailbox or read a signal"`
+	CallCycles    int `key:"call_cycles" range:"0 10000" doc:"to call a routine, besides one cycle an argument"`
+	ElementCycles int `key:"element_cycles" range:"0 10000" doc:"to form and store a list element"`
+}
+
+// PPE holds the named costs that stand in for code on the PPE.
+type PPE struct {
+	ContextUs float64 `key:"context_us" range:"0 1000000" doc:"to create, load and destroy one SPE context"`
+	StartUs   float64 `key:"start_us" range:"0 1000000" doc:"to start and join one SPE thread"`
+	AddNs     float64 `key:"add_ns" range:"0 1000000" doc:"to add one double of a partial result"`
+	MergeNs   float64 `key:"merge_ns" range:"0 1000000" doc:"to copy one double into a merged matrix"`
+	MailboxNs float64 `key:"mailbox_ns" range:"0 1000000" doc:"to read or write an SPE's mailbox"`
+}
+
+// SPEs is the number of SPEs that a program may use.
+func (m *Machine) SPEs() int { return m.Chips * m.SPEsPerChip }
+
+// Seconds converts cycles to seconds.
+func (m *Machine) Seconds(cycles int64) float64 { return float64(cycles) / (m.ClockGHz * 1e9) }
+
+// Cycles converts nanoseconds to the nearest number of cycles.
+func (m *Machine) Cycles(ns float64) int64 { return int64(math.Round(ns * m.ClockGHz)) }

@@ -1,0 +1,125 @@
+package machine
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/suggest"
+)
+
+// A Parameter is one value of a machine, as users see it.
+type Parameter struct {
+	Key     string // as in a file or --set, such as "spu.dp_stall"
+	Value   string
+	Meaning string
+	// Source says where the preset's value comes from. That of a value that
+	// was not published begins with "estimate:" or "fitted:".
+	Source string
+
+	index  []int // of its field
+	limits string
+}
+
+// Estimated reports whether the preset's value is a hardware figure that no
+// source confirms.
+func (p Parameter) Estimated() bool { return strings.HasPrefix(p.Source, "estimate:") }
+
+// Fitted reports whether the preset's value was chosen to match a published time.
+func (p Parameter) Fitted() bool { return strings.HasPrefix(p.Source, "fitted:") }
+
+// schema lists the parameters, without values or sources.
+var schema = fields("", nil, reflect.TypeFor[Machine]())
+
+func fields(prefix string, path []int, t reflect.Type) (list []Parameter) {
+	for field := range t.Fields() {
+		key, index := field.Tag.Get("key"), slices.Concat(path, field.Index)
+		switch {
+		case key == "":
+		case field.Type.Kind() == reflect.Struct:
+			list = append(list, fields(key+".", index, field.Type)...)
+		default:
+			list = append(list, Parameter{Key: prefix + key, Meaning: field.Tag.Get("doc"), index: index, limits: field.Tag.Get("range")})
+		}
+	}
+	return list
+}
+
+// Keys lists the keys that Set takes.
+func Keys() (keys []string) {
+	for _, p := range schema {
+		keys = append(keys, p.Key)
+	}
+	return keys
+}
+
+func find(key string) int {
+	return slices.IndexFunc(schema, func(p Parameter) bool { return p.Key == key })
+}
+
+// IsKey reports whether Set takes the key.
+func IsKey(key string) bool { return find(key) >= 0 }
+
+// Parameters lists the machine's values in a fixed order.
+func (m *Machine) Parameters() []Parameter {
+	list, sources := slices.Clone(schema), presets()[m.Name].sources
+	for i, p := range list {
+		list[i].Value, list[i].Source = fmt.Sprint(p.field(m)), sources[p.Key]
+	}
+	return list
+}
+
+func (p Parameter) field(m *Machine) reflect.Value {
+	return reflect.ValueOf(m).Elem().FieldByIndex(p.index)
+}
+
+// Changes lists the values that differ from the machine's preset.
+func (m *Machine) Changes() (changed []Parameter) {
+	base := presets()[m.Name].machine
+	if base == *m {
+		return nil
+	}
+	before := base.Parameters()
+	for i, p := range m.Parameters() {
+		if p.Value != before[i].Value {
+			changed = append(changed, p)
+		}
+	}
+	return changed
+}
+
+// Set changes one value. It refuses an unknown key or a value out of range.
+func (m *Machine) Set(key, value string) error {
+	key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
+	if i := find(key); i >= 0 {
+		return schema[i].set(m, value)
+	}
+	return fmt.Errorf("no machine parameter is called %q; %s", key, suggest.Or(key, Keys(), `"cellbench list ps3" shows them all`))
+}
+
+func (p Parameter) set(m *Machine, text string) error {
+	field := p.field(m)
+	if field.Kind() == reflect.Bool {
+		v, err := strconv.ParseBool(text)
+		if err != nil {
+			return fmt.Errorf("%s is %q; use true or false", p.Key, text)
+		}
+		field.SetBool(v)
+		return nil
+	}
+	lowest, highest, _ := strings.Cut(p.limits, " ")
+	lo, _ := strconv.ParseFloat(lowest, 64)
+	hi, _ := strconv.ParseFloat(highest, 64)
+	v, err := strconv.ParseFloat(text, 64)
+	kind, whole := "number", field.CanInt()
+	if whole {
+		kind = "whole number"
+	}
+	if err != nil || !(v >= lo && v <= hi) || whole && v != float64(int64(v)) {
+		return fmt.Errorf("%s is %q; use a %s from %s to %s", p.Key, text, kind, lowest, highest)
+	}
+	field.Set(reflect.ValueOf(v).Convert(field.Type()))
+	return nil
+}

@@ -1,0 +1,117 @@
+package cellmodel
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A PPE is a thread on the PowerPC core. Its instructions are not simulated:
+// it takes time only through named costs, and by waiting.
+type PPE struct {
+	thread
+	offloaded Region
+}
+
+// ScheduleCost is the name under which making and starting SPE threads is charged.
+const ScheduleCost = "schedule"
+
+func (c *Chip) startPPE(name string, parent *thread, body func(*PPE)) {
+	p := &PPE{offloaded: Region{make([]Stats, len(c.spes))}}
+	p.init(c, name, trace.PPE)
+	p.tallies = func() []*Stats {
+		list := []*Stats{&p.stats}
+		for i := range p.offloaded.SPEs {
+			list = append(list, &p.offloaded.SPEs[i])
+		}
+		return list
+	}
+	p.start(parent, func() { body(p) })
+}
+
+// Go starts another PPE thread.
+func (p *PPE) Go(name string, body func(*PPE)) { p.chip.startPPE(name, &p.thread, body) }
+
+// CreateContexts charges for making n SPE contexts and loading a program in each.
+func (p *PPE) CreateContexts(n int) {
+	p.Work(ScheduleCost, p.chip.Machine.Cycles(float64(n)*p.chip.Machine.PPE.ContextUs*1e3))
+}
+
+// StartThreads charges for starting and joining n SPE threads. Start and
+// Offload leave this out, as if the threads were already running.
+func (p *PPE) StartThreads(n int) {
+	p.Work(ScheduleCost, p.chip.Machine.Cycles(float64(n)*p.chip.Machine.PPE.StartUs*1e3))
+}
+
+// Offload runs a program on SPEs 0 to n-1, and waits for them all.
+func (p *PPE) Offload(n int, program func(spe *SPE)) Region { return p.Join(p.Start(n, program)) }
+
+// A Job is a program that is running on some SPEs.
+type Job struct {
+	region  Region
+	running int
+	ended   Cond
+}
+
+// Start is like Offload, but returns at once. Each SPE begins with an empty
+// local store, and ends when the program has returned and its DMA is complete.
+func (p *PPE) Start(n int, program func(spe *SPE)) *Job {
+	c := p.chip
+	if n < 1 || n > len(c.spes) {
+		p.Fail(fmt.Errorf("the program wants %d SPEs, and %s has 1 to %d", n, c.Machine.Name, len(c.spes)))
+	}
+	p.Sync()
+	job := &Job{region: Region{make([]Stats, n)}, running: n}
+	for i := range n {
+		s := c.spe(i)
+		if s.resume != nil {
+			p.Fail(fmt.Errorf("%s is still running another program", s.name))
+		}
+		s.reset(n)
+		s.start(&p.thread, func() {
+			program(s)
+			s.drain()
+			job.region.SPEs[i] = *s.tally()
+			job.running--
+			job.ended.notify()
+		})
+	}
+	return job
+}
+
+// Join waits for a job to end, and returns its region.
+func (p *PPE) Join(job *Job) Region {
+	for job.running > 0 {
+		job.ended.waiters = append(job.ended.waiters, &p.thread)
+		p.block(trace.Idle, "the SPEs to finish")
+	}
+	region := job.region.padded(job.region.Cycles())
+	for i := range region.SPEs {
+		p.offloaded.SPEs[i].add(&region.SPEs[i], 1, 1)
+	}
+	return region
+}
+
+// Offloaded is the sum of the regions that this thread has joined, on n SPEs.
+// It includes those that a Repeat extrapolated.
+func (p *PPE) Offloaded(n int) Region {
+	return Region{}.Then(Region{p.offloaded.SPEs[:min(n, len(p.offloaded.SPEs))]})
+}
+
+// Stats say what this thread has done so far.
+func (p *PPE) Stats() Stats { return p.stats.clone() }
+
+// mailboxes charges for one access to an SPE's mailbox registers.
+func (p *PPE) mailboxes(spe int) *inbox {
+	if spe < 0 || spe >= len(p.chip.spes) {
+		p.Fail(fmt.Errorf("there is no SPE %d", spe))
+	}
+	p.Work("mailbox", p.chip.Machine.Cycles(p.chip.Machine.PPE.MailboxNs))
+	return &p.chip.spe(spe).inbox
+}
+
+// WriteMailbox sends a word to an SPE, waiting while its mailbox is full.
+func (p *PPE) WriteMailbox(spe int, word uint32) { p.send(&p.mailboxes(spe).in, word) }
+
+// ReadMailbox waits for a word from an SPE.
+func (p *PPE) ReadMailbox(spe int) uint32 { return p.receive(&p.mailboxes(spe).out) }

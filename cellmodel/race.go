@@ -1,0 +1,109 @@
+package cellmodel
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A claim is a range of the local store that a DMA command uses, from its
+// issue until the program has waited for its tag.
+type claim struct {
+	ls, size int
+	fills    bool
+	command  mfc.Command
+}
+
+// maxClaims bounds the claims of a tag that is never waited for. The oldest
+// are dropped, long after their commands have left the queue.
+const maxClaims = 1000
+
+func (c *claim) conflicts(ls, size int, writes bool) bool {
+	return (writes || c.fills) && ls < c.ls+c.size && c.ls < ls+size
+}
+
+func (s *SPE) claim(c *mfc.Command) {
+	if c.Op >= mfc.QueueBarrier {
+		s.claimRange(c, 0, 0, false)
+		return
+	}
+	end := c.LS + c.Size
+	if c.Op.IsList() {
+		s.claimRange(c, int(uint32(c.EA)), c.Size, false)
+		end = c.LS
+		for i := range c.Size / mfc.ElementSize {
+			t, _ := c.Element(&s.core.LS, i, end)
+			end = t.LS + t.Size
+		}
+	}
+	s.claimRange(c, c.LS, max(min(end, isa.LocalStore)-c.LS, 0), c.Op.IsGet())
+}
+
+func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
+	if s.core.Claim(ls, size, fills) {
+		s.checkCommand(c, ls, size, fills)
+	}
+	claims := &s.claims[c.Tag]
+	if len(*claims) == maxClaims {
+		s.releaseClaims((*claims)[:maxClaims/2])
+		*claims = slices.Delete(*claims, 0, maxClaims/2)
+	}
+	*claims = append(*claims, claim{ls, size, fills, *c})
+	(*claims)[len(*claims)-1].command.Issued = s.Now()
+}
+
+func (s *SPE) release(tags uint32) {
+	for ; tags != 0 && s.chip.Mode == Exact; tags &= tags - 1 {
+		claims := &s.claims[bits.TrailingZeros32(tags)]
+		s.releaseClaims(*claims)
+		*claims = (*claims)[:0]
+	}
+}
+
+func (s *SPE) releaseClaims(claims []claim) {
+	for i := range claims {
+		s.core.Release(claims[i].ls, claims[i].size, claims[i].fills)
+	}
+}
+
+func (s *SPE) allClaims(yield func(*claim) bool) {
+	for tag := range s.claims {
+		for i := range s.claims[tag] {
+			if !yield(&s.claims[tag][i]) {
+				return
+			}
+		}
+	}
+}
+
+// checkAccess reports a load or store that races with a command.
+func (s *SPE) checkAccess(ls, size int, writes bool) {
+	for c := range s.allClaims {
+		if c.conflicts(ls, size, writes) {
+			s.race(map[bool]string{false: "a load from", true: "a store to"}[writes]+fmt.Sprintf(" %#x", ls), c)
+		}
+	}
+}
+
+// checkCommand reports a command that races with an earlier one: no fence or
+// barrier keeps them in order.
+func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
+	ordered := int64(-1) // commands issued up to this time come first
+	for c := range s.allClaims {
+		if c.command.Op >= mfc.QueueBarrier || c.command.Tag == cmd.Tag && c.command.Op&mfc.Barrier != 0 {
+			ordered = max(ordered, c.command.Issued)
+		}
+	}
+	for c := range s.allClaims {
+		if c.conflicts(ls, size, fills) && c.command.Issued > ordered && !cmd.Op.Orders(cmd.Tag, &c.command) {
+			s.race(fmt.Sprint("a ", cmd), c)
+		}
+	}
+}
+
+func (s *SPE) race(access string, c *claim) {
+	s.Fail(fmt.Errorf("DMA race: %s comes before the wait for the %v", access, &c.command))
+}

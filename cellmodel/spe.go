@@ -1,0 +1,127 @@
+package cellmodel
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// An SPE is the control code's view of one Synergistic Processor Element.
+// Addresses in its local store are plain ints.
+type SPE struct {
+	thread
+	ID   int // counted through chip 0, then chip 1
+	SPEs int // how many run this program
+
+	core     *spu.Core
+	mfc      *mfc.MFC
+	dmaLane  *trace.Lane
+	free     int // the first byte of the local store that is not allocated
+	routines []loaded
+	claims   [mfc.Tags][]claim
+	awaited  uint32 // the tags that it is blocked on
+	inbox    inbox
+	channels channels
+}
+
+const (
+	// The control code's own instructions, and its stack, take 4 KiB each at
+	// the two ends of the local store.
+	reserved = 4 << 10
+	// LocalStore is the number of bytes that buffers and routines can have.
+	LocalStore = isa.LocalStore - 2*reserved
+)
+
+// controlActivity is the name of control code's time in a timeline.
+const controlActivity = "control"
+
+func (c *Chip) spe(i int) *SPE {
+	if c.spes[i] == nil {
+		s := &SPE{ID: i, core: spu.New(c.Machine.SPU.Timing(), c.Machine.SPU.DPCompare), inbox: newInbox()}
+		s.init(c, fmt.Sprint("SPE ", i), trace.SPE)
+		s.dmaLane = c.Timeline.NewLane(s.name+" DMA", trace.DMA)
+		s.mfc = mfc.New(c.Machine.MFC, (*mover)(s), &s.core.LS, c.fabric.SPE(i), c.fabric, &c.events)
+		s.tallies = func() []*Stats { return []*Stats{s.tally()} }
+		c.spes[i] = s
+	}
+	return c.spes[i]
+}
+
+func (s *SPE) reset(spes int) {
+	s.SPEs, s.free, s.routines, s.channels = spes, reserved, s.routines[:0], channels{}
+	s.Mark()
+}
+
+// Mark starts the timed region afresh for this SPE, which leaves out what it
+// has done so far, such as making tables or warming up.
+func (s *SPE) Mark() {
+	s.Sync()
+	s.stats, s.mfc.Traffic = Stats{}, Traffic{}
+}
+
+// tally brings the SPE's stats up to date with its MFC's.
+func (s *SPE) tally() *Stats {
+	s.stats.add(&Stats{Traffic: s.mfc.Traffic}, 1, 1)
+	s.mfc.Traffic = Traffic{}
+	return &s.stats
+}
+
+// Share returns this SPE's part of n items, split as evenly as they can be.
+func (s *SPE) Share(n int) (first, count int) {
+	first = s.ID * n / s.SPEs
+	return first, (s.ID+1)*n/s.SPEs - first
+}
+
+// Alloc reserves a buffer in the local store, aligned to a Line. Its contents
+// are undefined.
+func (s *SPE) Alloc(bytes int) int { return s.reserve(bytes, Line, "a buffer") }
+
+// Free is the size of the largest buffer that Alloc can still give.
+func (s *SPE) Free() int { return reserved + LocalStore - RoundUp(s.free, Line) }
+
+func (s *SPE) reserve(bytes, align int, what string) int {
+	at := RoundUp(s.free, align)
+	if left := reserved + LocalStore - at; bytes < 0 || bytes > left {
+		s.Fail(fmt.Errorf("the local store is full: %s needs %d bytes, and %d of %d are left", what, bytes, left, LocalStore))
+	}
+	s.free = at + bytes
+	return at
+}
+
+// LocalEA returns the effective address of a place in any SPE's local store.
+func LocalEA(spe, ls int) EA { return speBase + EA(spe)*speStride + EA(ls) }
+
+// Store writes values to the local store, as control code does to hand
+// parameters to a routine. It takes a cycle a quadword.
+func Store[T Number](s *SPE, ls int, values []T) {
+	p := s.touch(ls, len(bytesOf(values)), true)
+	copy(p, bytesOf(values))
+	swap[T](p)
+	s.core.Changed(ls, len(p))
+}
+
+// Load is the inverse of Store. In fast mode it may not see what routines wrote.
+func Load[T Number](s *SPE, ls int, values []T) {
+	copy(bytesOf(values), s.touch(ls, len(bytesOf(values)), false))
+	swap[T](bytesOf(values))
+}
+
+// touch checks and charges an access by control code.
+func (s *SPE) touch(ls, bytes int, writes bool) []byte {
+	if ls < 0 || ls+bytes > isa.LocalStore {
+		s.Fail(fmt.Errorf("%d bytes at %#x are outside the local store", bytes, ls))
+	}
+	if s.chip.Mode == Exact {
+		if s.core.Claim(ls, bytes, writes) {
+			s.checkAccess(ls, bytes, writes)
+		}
+		s.core.Release(ls, bytes, writes)
+	}
+	s.control(RoundUp(bytes, 16) / 16)
+	return s.core.LS[ls : ls+bytes]
+}
+
+func (s *SPE) control(cycles int) { s.spend(trace.SingleIssue, int64(cycles), controlActivity) }

@@ -1,0 +1,111 @@
+package cellmodel
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// Traffic counts what an SPE's DMA commands moved.
+type Traffic = mfc.Traffic
+
+// Stats say what one thread did with its time.
+type Stats struct {
+	Cycles       trace.Breakdown
+	Instructions int64 // of routines
+	Commands     int64 // of DMA
+	Traffic
+	// Costs are the cycles charged by Work, by name.
+	Costs map[string]int64
+}
+
+func (s Stats) clone() Stats {
+	s.Costs = maps.Clone(s.Costs)
+	return s
+}
+
+// add adds other's cycles, multiplied by one factor, and its counts by another.
+func (s *Stats) add(other *Stats, cycles, counts float64) {
+	scale := func(n int64, by float64) int64 { return int64(math.Round(float64(n) * by)) }
+	// Rounding each running total keeps the causes adding up to the whole.
+	var sum, given int64
+	for cause, n := range other.Cycles {
+		sum += n
+		s.Cycles[cause] += scale(sum, cycles) - given
+		given = scale(sum, cycles)
+	}
+	s.Instructions += scale(other.Instructions, counts)
+	s.Commands += scale(other.Commands, counts)
+	s.Requests += scale(other.Requests, counts)
+	s.BytesIn += scale(other.BytesIn, counts)
+	s.BytesOut += scale(other.BytesOut, counts)
+	s.MemoryBytes += scale(other.MemoryBytes, counts)
+	for name, n := range other.Costs {
+		s.addCost(name, scale(n, counts))
+	}
+}
+
+func (s *Stats) addCost(name string, cycles int64) {
+	if s.Costs == nil {
+		s.Costs = map[string]int64{}
+	}
+	s.Costs[name] += cycles
+}
+
+// A Region is a timed stretch of work on some SPEs. It lasts as long as the
+// slowest of them, and the others are idle for the difference.
+type Region struct {
+	SPEs []Stats
+}
+
+// Cycles is the length of the region.
+func (r Region) Cycles() (longest int64) {
+	for i := range r.SPEs {
+		longest = max(longest, r.SPEs[i].Cycles.Total())
+	}
+	return longest
+}
+
+// Total adds up the SPEs.
+func (r Region) Total() (total Stats) {
+	for i := range r.SPEs {
+		total.add(&r.SPEs[i], 1, 1)
+	}
+	return total
+}
+
+// Then returns the region that is r followed by next.
+func (r Region) Then(next Region) Region {
+	sum := Region{make([]Stats, max(len(r.SPEs), len(next.SPEs)))}
+	for _, part := range []Region{r, next} {
+		for i := range part.SPEs {
+			sum.SPEs[i].add(&part.SPEs[i], 1, 1)
+		}
+	}
+	return sum.padded(r.Cycles() + next.Cycles())
+}
+
+// Per returns the average of a region that did the same thing n times.
+func (r Region) Per(n int) Region {
+	mean := Region{make([]Stats, len(r.SPEs))}
+	for i := range r.SPEs {
+		mean.SPEs[i].add(&r.SPEs[i], 1/float64(n), 1/float64(n))
+	}
+	return mean.padded(mean.Cycles())
+}
+
+// Lasting returns the region stretched with idle time to at least a number of
+// cycles, for work on the PPE that belongs to it.
+func (r Region) Lasting(cycles int64) Region {
+	return Region{slices.Clone(r.SPEs)}.padded(max(cycles, r.Cycles()))
+}
+
+func (r Region) padded(cycles int64) Region {
+	for i := range r.SPEs {
+		r.SPEs[i].Cycles[trace.Idle] += cycles - r.SPEs[i].Cycles.Total()
+	}
+	return r
+}

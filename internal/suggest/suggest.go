@@ -1,0 +1,30 @@
+// Package suggest finds the word that a user probably meant.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Or asks whether the user meant the choice nearest to word. If none is near,
+// it returns the advice.
+func Or(word string, choices []string, advice string) string {
+	const longest = 100 // beyond which a word is no slip, and slow to compare
+	word = strings.ToLower(word[:min(len(word), longest)])
+	least := len(word)/4 + 2
+	for _, choice := range choices {
+		_, last, _ := strings.Cut(choice, ".") // users leave out a key's section
+		d := min(levenshtein.ComputeDistance(word, choice), levenshtein.ComputeDistance(word, last))
+		if d < least && d < len(word) {
+			least, advice = d, fmt.Sprintf("did you mean %q?", choice)
+		}
+	}
+	return advice
+}
+
+// OneOf is like Or, with a list of the choices as the advice.
+func OneOf(word string, choices []string) string {
+	return Or(word, choices, "use one of "+strings.Join(choices, ", "))
+}
