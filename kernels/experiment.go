@@ -1,0 +1,228 @@
+package kernels
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/suggest"
+)
+
+// Host is the name of the machine that this program runs on.
+const Host = "host"
+
+// An Experiment is a kernel with a value for each of its keys.
+type Experiment struct {
+	Kernel *Kernel
+	// Machine is the modelled machine; it is zero on the host.
+	Machine machine.Machine
+
+	values map[string]string // shared between copies, so never changed in place
+}
+
+// Parse reads an experiment's name: the kernel's, then key=value parts in any
+// order, joined by slashes. A key that is left out takes the paper's value. A
+// key may also be a machine parameter, such as spu.dp_stall.
+func (k *Kernel) Parse(name string) (Experiment, error) { return k.ParseOn(name, "") }
+
+// ParseOn is like Parse, with the text of a machine file that applies before
+// the name's own parameters.
+func (k *Kernel) ParseOn(name, machineFile string) (Experiment, error) {
+	given, err := k.split(name)
+	if err != nil {
+		return Experiment{}, err
+	}
+	e := Experiment{Kernel: k, values: map[string]string{}}
+	if err := e.chooseMachine(given, machineFile); err != nil {
+		return Experiment{}, err
+	}
+	keys := e.Keys()
+	if err := e.refuseUnknown(given, keys); err != nil {
+		return Experiment{}, err
+	}
+	for _, key := range keys {
+		value, ok := given[key.Name]
+		if !ok {
+			e.values[key.Name] = e.fallback(key)
+		} else if e.values[key.Name], err = key.check(value); err != nil {
+			return Experiment{}, fmt.Errorf("%s on %s: %w", k.Name, e.machineName(), err)
+		}
+	}
+	return e, nil
+}
+
+func (k *Kernel) split(name string) (map[string]string, error) {
+	parts := strings.Split(strings.ToLower(name), "/")
+	if strings.TrimSpace(parts[0]) != k.Name {
+		return nil, fmt.Errorf("%q is not an experiment of %s", name, k.Name)
+	}
+	given := map[string]string{}
+	for _, part := range parts[1:] {
+		key, value, ok := strings.Cut(part, "=")
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		switch before, twice := given[key]; {
+		case key == "" && !ok:
+		case key == "" || value == "":
+			return nil, fmt.Errorf("%q is not a key and a value; write a name as in %s/spes=1", part, k.Name)
+		case twice && before != value:
+			return nil, fmt.Errorf("%s is both %s and %s; keep one", key, before, value)
+		default:
+			given[key] = value
+		}
+	}
+	return given, nil
+}
+
+// chooseMachine takes the machine and its parameters out of the given keys.
+func (e *Experiment) chooseMachine(given map[string]string, file string) (err error) {
+	name := cmp.Or(given["machine"], e.Kernel.Machine)
+	if name == Host {
+		if e.Kernel.HostVariants == nil {
+			return fmt.Errorf("%s does not run on the host; use machine=%s", e.Kernel.Name, e.Kernel.Machine)
+		}
+		if file != "" {
+			return fmt.Errorf("a machine file describes a Cell; leave it out for machine=host")
+		}
+		return nil
+	}
+	if _, err := (Key{Name: "machine", Values: append(machine.Presets(), Host)}).check(name); err != nil {
+		return err
+	}
+	if e.Machine, err = machine.Parse(file, name); err != nil {
+		return fmt.Errorf("machine file: %w", err)
+	}
+	if given["machine"] != "" && e.Machine.Name != name {
+		return fmt.Errorf("the name says machine=%s, but the machine file starts from %s; change one", name, e.Machine.Name)
+	}
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if machine.IsKey(key) {
+			if err := e.Machine.Set(key, given[key]); err != nil {
+				return err
+			}
+			delete(given, key)
+		}
+	}
+	return nil
+}
+
+func (e Experiment) refuseUnknown(given map[string]string, keys []Key) error {
+	var names []string
+	for _, key := range keys {
+		names = append(names, key.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(names, name) {
+			advice := "its keys are " + strings.Join(names, ", ")
+			if !e.OnHost() {
+				names = append(names, machine.Keys()...)
+			}
+			return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), name, suggest.Or(name, names, advice))
+		}
+	}
+	return nil
+}
+
+// OnHost reports whether the experiment runs natively.
+func (e Experiment) OnHost() bool { return e.Machine.Name == "" }
+
+func (e Experiment) machineName() string { return cmp.Or(e.Machine.Name, Host) }
+
+// Keys lists the experiment's keys, in the order of its name.
+func (e Experiment) Keys() (keys []Key) {
+	k := e.Kernel
+	if k.Cases != nil {
+		keys = append(keys, Key{Name: "case", Meaning: "which problem", Values: k.Cases, Default: k.Cases[0]})
+	}
+	variant := Key{Name: "variant", Meaning: "which code", Values: k.Variants, Default: "unrolled"}
+	width := Key{Name: "spes", Meaning: "SPEs to use", Min: 1, Max: e.Machine.SPEs(), Default: strconv.Itoa(min(k.SPEs, e.Machine.SPEs()))}
+	if e.OnHost() {
+		variant.Values = k.HostVariants
+		width = Key{Name: "threads", Meaning: "threads to use", Min: 1, Max: 1024, Default: strconv.Itoa(runtime.GOMAXPROCS(0))}
+	}
+	if len(variant.Values) > 0 {
+		if e.OnHost() || !slices.Contains(variant.Values, variant.Default) {
+			variant.Default = variant.Values[len(variant.Values)-1]
+		}
+		keys = append(keys, variant)
+	}
+	keys = append(keys, width, Key{Name: "machine", Meaning: "where to run", Values: append(machine.Presets(), Host), Default: e.machineName()})
+	keys = append(keys, k.Keys...)
+	if !e.OnHost() {
+		keys = append(keys, Key{Name: "memory", Meaning: "which chip of a blade holds the data", Values: cellmodel.Placements, Default: "local", Implied: true})
+	}
+	return keys
+}
+
+func (e Experiment) fallback(key Key) string { return cmp.Or(key.ByCase[e.Case()], key.Default) }
+
+// check returns a value in its one spelling.
+func (key Key) check(value string) (string, error) {
+	switch {
+	case key.Values != nil:
+		if !slices.Contains(key.Values, value) {
+			return "", fmt.Errorf("there is no %s=%s; %s", key.Name, value, suggest.OneOf(value, key.Values))
+		}
+		return value, nil
+	case key.Parse != nil:
+		return key.Parse(value)
+	}
+	n, err := strconv.Atoi(value)
+	if err != nil || n < key.Min || n > key.Max {
+		return "", fmt.Errorf("%s is %s; use a whole number from %d to %d", key.Name, value, key.Min, key.Max)
+	}
+	return strconv.Itoa(n), nil
+}
+
+// Set changes the value of one of the kernel's own keys, as given by a file. It
+// refuses one that is out of range, or that contradicts the name.
+func (e *Experiment) Set(name string, value int) error {
+	i := slices.IndexFunc(e.Kernel.Keys, func(key Key) bool { return key.Name == name })
+	if i < 0 {
+		return fmt.Errorf("%s has no key %q", e.Kernel.Name, name)
+	}
+	key := e.Kernel.Keys[i]
+	text, err := key.check(strconv.Itoa(value))
+	if err != nil {
+		return fmt.Errorf("the input's %w", err)
+	}
+	if was := e.values[name]; was != text && was != e.fallback(key) {
+		return fmt.Errorf("the name says %s=%s, but the input has %s; leave it out of the name", name, was, text)
+	}
+	e.values = maps.Clone(e.values)
+	e.values[name] = text
+	return nil
+}
+
+// Value returns a key's value, or "" if there is no such key.
+func (e Experiment) Value(key string) string { return e.values[key] }
+
+// Int returns the value of a key that is a whole number.
+func (e Experiment) Int(key string) int {
+	n, _ := strconv.Atoi(e.values[key])
+	return n
+}
+
+func (e Experiment) Case() string    { return e.values["case"] }
+func (e Experiment) Variant() string { return e.values["variant"] }
+func (e Experiment) SPEs() int       { return e.Int("spes") }
+func (e Experiment) Threads() int    { return e.Int("threads") }
+
+// String is the experiment's one name, which Parse reads back.
+func (e Experiment) String() string {
+	parts := []string{e.Kernel.Name}
+	for _, key := range e.Keys() {
+		if value := e.values[key.Name]; !key.Implied || value != e.fallback(key) {
+			parts = append(parts, key.Name+"="+value)
+		}
+	}
+	for _, p := range e.Machine.Changes() {
+		parts = append(parts, p.Key+"="+p.Value)
+	}
+	return strings.Join(parts, "/")
+}

@@ -1,0 +1,147 @@
+// Package kernels is what all kernels share: an experiment's name, the
+// interface that a kernel implements, and the result of a run.
+//
+// A [Kernel] describes its keys. [Kernel.Parse] turns a name such as
+// "gemm/case=atb/spes=4" into an [Experiment], and [Run] carries that out, on
+// the modelled Cell or on the host.
+package kernels
+
+import (
+	"context"
+
+	"github.com/cellbench/cellbench/cellmodel"
+)
+
+// A Kernel is one workload, in all its cases and variants.
+type Kernel struct {
+	Name    string
+	Summary string
+
+	// Cases and Variants list the values of those keys. A name that leaves
+	// one out gets the first case, and the variant "unrolled" or else the last.
+	Cases, Variants []string
+	// HostVariants are those of machine=host, the default last. A kernel that
+	// has any must prepare a [NativeProblem].
+	HostVariants []string
+	// Machine and SPEs are what the paper ran on.
+	Machine string
+	SPEs    int
+	// Keys are the kernel's own.
+	Keys []Key
+
+	// Inputs says what each --in file holds, in order; users give all or none.
+	Inputs []string
+	// Output says what --out receives. A kernel that has one must prepare a
+	// [SavedProblem].
+	Output string
+	// Extras name the further options of the command that the kernel takes.
+	Extras []string
+
+	// Prepare checks a request and makes its problem. Sizes that come from
+	// files are recorded with [Experiment.Set].
+	Prepare func(*Request) (Problem, error)
+}
+
+// A Key is one part of an experiment's name.
+type Key struct {
+	Name, Meaning string
+
+	// A value is one of Values, if there are any. Otherwise it is what Parse
+	// accepts, in the spelling that Parse returns, or else a whole number
+	// from Min to Max.
+	Values   []string
+	Parse    func(string) (string, error)
+	Min, Max int
+
+	// Default is the paper's value, unless ByCase has one for the case.
+	Default string
+	ByCase  map[string]string
+	// Implied keys appear in a name only when they differ from the default,
+	// as do sizes that the case already stands for.
+	Implied bool
+}
+
+// A Request is an experiment with the user's files.
+type Request struct {
+	Experiment
+	In     []string
+	Out    string // refuse in Prepare a name that Save could not write
+	Extras map[string]string
+	// Data is false in fast mode, where a problem needs no made-up inputs and
+	// is neither verified nor saved.
+	Data bool
+}
+
+// A Problem is an experiment that is ready to run.
+type Problem interface {
+	// Work is the amount that rates are counted from.
+	Work() Work
+	// Simulate puts the inputs on a new chip, runs it, and in exact mode takes
+	// the outputs back.
+	Simulate(ctx context.Context, chip *cellmodel.Chip) (Outcome, error)
+	// Verify compares the outputs with an answer that was found another way.
+	Verify() error
+}
+
+// A NativeProblem can also run on the host.
+type NativeProblem interface {
+	Problem
+	// Native does any planning, and returns the computation.
+	Native() (Native, error)
+}
+
+// Native is a computation on the host, which may be timed many times.
+type Native struct {
+	Run func()
+	// Reset, if set, is called before each Run, outside the time.
+	Reset func()
+}
+
+// A SavedProblem can write its output.
+type SavedProblem interface {
+	Problem
+	Save(path string) error
+}
+
+// An Outcome is what a simulation found.
+type Outcome struct {
+	// Region is what the paper timed.
+	Region cellmodel.Region
+	// Metrics are the kernel's own, besides the time and the rate.
+	Metrics []Metric
+}
+
+// A Metric is a named figure. One that a paper prints has its name in the
+// published data; a time ends in "seconds", and a share in "percent".
+type Metric struct {
+	Name  string
+	Value float64
+}
+
+// Work is an amount of computation.
+type Work struct {
+	Amount float64
+	Unit   Unit
+	// Double says that the flops are of double precision.
+	Double bool
+}
+
+// A Unit is what work is counted in.
+type Unit string
+
+const (
+	Flop   Unit = "flop"
+	Op     Unit = "op" // integer or mixed
+	Sample Unit = "sample"
+)
+
+// rate is the metric for a number of units a second.
+func (u Unit) rate(perSecond float64) Metric {
+	switch u {
+	case Flop:
+		return Metric{"gflops", perSecond / 1e9}
+	case Op:
+		return Metric{"gops", perSecond / 1e9}
+	}
+	return Metric{"msamples-per-second", perSecond / 1e6}
+}

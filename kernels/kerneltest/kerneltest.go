@@ -1,0 +1,116 @@
+// Package kerneltest is the conformance suite that every kernel passes.
+package kerneltest
+
+import (
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+// Run runs one experiment, named without its kernel, and fails the test on an error.
+func Run(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options) *kernels.Result {
+	t.Helper()
+	e, err := k.Parse(k.Name + "/" + keys)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := kernels.Run(t.Context(), e, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// Fast is Run in fast mode.
+func Fast(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
+	t.Helper()
+	return Run(t, k, keys, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+}
+
+// Refuses checks that an experiment fails with a message of one line that
+// contains want.
+func Refuses(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options, want string) {
+	t.Helper()
+	e, err := k.Parse(k.Name + "/" + keys)
+	if err == nil {
+		_, err = kernels.Run(t.Context(), e, options)
+	}
+	if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("%s gives %v, want a line with %q", keys, err, want)
+	}
+}
+
+// Conform checks each experiment with [Check]. One that names no variant is
+// checked in all of them, on the model and on the host.
+func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
+	t.Helper()
+	for _, keys := range experiments {
+		names := []string{keys}
+		if !strings.Contains(keys, "variant=") && k.Variants != nil {
+			names = nil
+			for _, variant := range k.Variants {
+				names = append(names, keys+"/variant="+variant)
+			}
+			for _, variant := range k.HostVariants {
+				names = append(names, onHost(keys)+"/variant="+variant)
+			}
+		}
+		for _, name := range names {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				Check(t, k, name)
+			})
+		}
+	}
+}
+
+// onHost drops the keys that only a Cell has.
+func onHost(keys string) string {
+	kept := []string{"machine=host"}
+	for part := range strings.SplitSeq(keys, "/") {
+		if key, _, _ := strings.Cut(part, "="); key != "spes" && key != "machine" && key != "memory" && !strings.Contains(key, ".") {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "/")
+}
+
+// Check runs an experiment in exact mode, where its output is verified and its
+// DMA is checked for races, and returns the result. On the model, it also
+// checks that every cycle has a cause, that the run does not beat its memory,
+// and that fast mode is repeatable and within 1%.
+func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
+	t.Helper()
+	exact := Run(t, k, keys, kernels.Options{})
+	e := exact.Experiment
+	if again, err := k.Parse(e.String()); err != nil || again.String() != e.String() {
+		t.Errorf("%v reads back as %v, %v", e, again, err)
+	}
+	if !exact.Verified || !(exact.Seconds > 0) {
+		t.Errorf("%v: verified %t in %g s", e, exact.Verified, exact.Seconds)
+	}
+	if e.OnHost() {
+		return exact
+	}
+	for i, spe := range exact.Region.SPEs {
+		if spe.Cycles.Total() != exact.Region.Cycles() {
+			t.Errorf("%v: SPE %d accounts for %d of %d cycles", e, i, spe.Cycles.Total(), exact.Region.Cycles())
+		}
+	}
+	peak := e.Machine.Memory.PeakGBs * float64(e.Machine.Chips)
+	if rate := float64(exact.Region.Total().MemoryBytes) / exact.Seconds / 1e9; rate > peak {
+		t.Errorf("%v moves %.1f GB/s through memories of %.1f", e, rate, peak)
+	}
+	fast := Fast(t, k, keys)
+	if math.Abs(fast.Seconds/exact.Seconds-1) > 0.01 {
+		t.Errorf("%v takes %g s in exact mode and %g s in fast", e, exact.Seconds, fast.Seconds)
+	}
+	if again := Fast(t, k, keys); !reflect.DeepEqual(again.Region, fast.Region) {
+		t.Errorf("%v takes %d cycles, then %d", e, fast.Region.Cycles(), again.Region.Cycles())
+	}
+	return exact
+}

@@ -1,0 +1,160 @@
+package kernels
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+// Options say how to run an experiment. The zero value is exact mode on
+// made-up inputs.
+type Options struct {
+	cellmodel.Options // Placement comes from the experiment
+
+	In     []string
+	Out    string
+	Extras map[string]string
+}
+
+// A Result is what one run found.
+type Result struct {
+	Experiment Experiment // with the sizes of any input files
+	Mode       string     // "exact", "fast" or "host"
+	Verified   bool
+	// Seconds is the modelled time; on the host, a warm median.
+	Seconds float64
+	Work    Work
+	// Metrics start with the rate; the rest are the kernel's.
+	Metrics []Metric
+
+	Region       cellmodel.Region
+	Routines     []*asm.Routine
+	Instructions int64   // of the whole program in exact mode; in fast mode, of its region
+	HostSeconds  float64 // of the simulation alone
+}
+
+// Rate is the units of work a second.
+func (r *Result) Rate() float64 { return r.Work.Amount / r.Seconds }
+
+// Metric returns "seconds" or one of the Metrics.
+func (r *Result) Metric(name string) (value float64, ok bool) {
+	if i := slices.IndexFunc(r.Metrics, func(m Metric) bool { return m.Name == name }); i >= 0 {
+		return r.Metrics[i].Value, true
+	}
+	return r.Seconds, name == "seconds"
+}
+
+// Run carries out an experiment. Unless the mode is fast, a wrong output is an
+// error, and a right one is written to Out.
+func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
+	request, problem, err := Prepare(e, options)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Experiment: request.Experiment, Work: problem.Work()}
+	if e.OnHost() {
+		err = r.measure(ctx, problem.(NativeProblem))
+	} else {
+		err = r.simulate(ctx, problem, options.Options)
+	}
+	if err == nil && request.Data {
+		if err = problem.Verify(); err != nil {
+			err = fmt.Errorf("the output is wrong: %w", err)
+		}
+		r.Verified = true
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%v: %w", r.Experiment, err)
+	}
+	r.Metrics = slices.Insert(r.Metrics, 0, r.Work.Unit.rate(r.Rate()))
+	if options.Out != "" {
+		if err := problem.(SavedProblem).Save(options.Out); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// Prepare is the first step of Run: it checks the options against the kernel,
+// and makes the problem.
+func Prepare(e Experiment, options Options) (*Request, Problem, error) {
+	k := e.Kernel
+	r := &Request{Experiment: e, In: options.In, Out: options.Out, Extras: options.Extras, Data: e.OnHost() || options.Mode == cellmodel.Exact}
+	for _, extra := range slices.Sorted(maps.Keys(r.Extras)) {
+		if !slices.Contains(k.Extras, extra) {
+			return nil, nil, fmt.Errorf("%s does not take --%s", k.Name, extra)
+		}
+	}
+	switch {
+	case len(r.In) > 0 && k.Inputs == nil:
+		return nil, nil, fmt.Errorf("%s reads no files; leave out --in", k.Name)
+	case len(r.In) > 0 && len(r.In) != len(k.Inputs):
+		return nil, nil, fmt.Errorf("%s takes %d --in, not %d: %s", k.Name, len(k.Inputs), len(r.In), strings.Join(k.Inputs, ", then "))
+	case r.Out != "" && k.Output == "":
+		return nil, nil, fmt.Errorf("%s writes no file; leave out --out", k.Name)
+	case r.Out != "" && !r.Data:
+		return nil, nil, fmt.Errorf("fast mode computes no output; leave out --fast or --out")
+	case r.Out != "":
+		if err := files.Distinct(r.Out, r.In...); err != nil {
+			return nil, nil, err
+		}
+	}
+	problem, err := k.Prepare(r)
+	return r, problem, err
+}
+
+func (r *Result) simulate(ctx context.Context, problem Problem, options cellmodel.Options) error {
+	e := &r.Experiment
+	options.Placement = cellmodel.Placement(slices.Index(cellmodel.Placements, e.Value("memory")))
+	chip := cellmodel.New(e.Machine, options)
+	outcome, err := problem.Simulate(ctx, chip)
+	r.Mode, r.Region, r.Metrics = options.Mode.String(), outcome.Region, outcome.Metrics
+	r.Seconds, r.HostSeconds = e.Machine.Seconds(r.Region.Cycles()), chip.HostTime().Seconds()
+	r.Routines, r.Instructions = chip.Routines(), chip.Executed()
+	if options.Mode == cellmodel.Fast {
+		r.Instructions = r.Region.Total().Instructions
+	}
+	return err
+}
+
+// measure takes the median of warm runs: as many as fit a short time, after
+// one that is not counted unless it is very long.
+func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
+	const (
+		budget, long = 50 * time.Millisecond, time.Second
+		least, most  = 3, 1000
+	)
+	native, err := problem.Native()
+	if err != nil {
+		return err
+	}
+	once := func() time.Duration {
+		if native.Reset != nil {
+			native.Reset()
+		}
+		start := time.Now()
+		native.Run()
+		return max(time.Since(start), 1)
+	}
+	times := []time.Duration{once()}
+	if times[0] < long {
+		times = nil
+		for start := time.Now(); ctx.Err() == nil && len(times) < most && (len(times) < least || time.Since(start) < budget); {
+			times = append(times, once())
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	slices.Sort(times)
+	r.Mode, r.Seconds = Host, times[len(times)/2].Seconds()
+	r.HostSeconds = r.Seconds
+	return nil
+}
