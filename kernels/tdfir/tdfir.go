@@ -33,6 +33,9 @@ func Convolve(out, signals, filters Matrix, threads int) {
 // blockSizes is how many outputs each level's kernel computes at once.
 var blockSizes = [...]int{simd.Portable: 2, simd.AVX2: 20, simd.AVX512: 96}
 
+// minTaps is the number of taps below which memory sets the pace.
+const minTaps = 4
+
 // Amounts of work, in complex multiply-adds.
 const (
 	grain     = 1 << 15 // the least that repays a thread
@@ -52,13 +55,13 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	if filters.Cols > signals.Cols {
 		signals, filters = filters, signals // the same sums, with shorter edges
 	}
-	work := len(signals.Data) * max(filters.Cols, 4) // few taps leave it bound by memory
+	work := len(signals.Data) * max(filters.Cols, minTaps)
 	parts, do := 1, bank.longRows
 	if threads = parallel.Threads(threads, work, grain); threads > 1 {
 		// Spare parts let the threads even out when one is slow.
 		parts = threads * min(work/threads/grain, 16)
 	}
-	if signals.Cols*max(filters.Cols, 4) <= shortWork {
+	if signals.Cols*max(filters.Cols, minTaps) <= shortWork {
 		if do = bank.shortRows; parts == 1 {
 			short(level, out, signals, filters, 0, out.Rows)
 			return

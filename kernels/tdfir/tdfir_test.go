@@ -75,6 +75,18 @@ func TestAnySize(t *testing.T) {
 	}
 }
 
+func TestShortRowAtTheStartOfAPage(t *testing.T) {
+	signals, filters, out := randomProblem(1, shortWork/minTaps, minTaps)
+	want := New(1, out.Cols)
+	ConvolvePlain(want, signals, filters)
+	signals.Data = append(make([]complex64, 0, 1<<14), signals.Data...) // this large, it starts on a page
+	eachImplementation(out, signals, filters, func(name string) {
+		if err := Verify(out, want, minTaps); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	})
+}
+
 func TestThreadsDoNotChangeTheBits(t *testing.T) {
 	signals, filters, one := randomProblem(3, 2000, 77)
 	many := New(one.Rows, one.Cols)
