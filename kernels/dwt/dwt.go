@@ -86,7 +86,9 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 	size := src.Rect.Dx() * src.Rect.Dy()
 	p.cascade, p.dir = &f.cascades[vectors][dir], dir
 	p.threads = parallel.Threads(threads, size, threadGrain)
+	large := size >= streamFrom && vectors != simd.Portable
 	if alias.Overlap(dst.span(), src.span()) {
+		p.stream = large
 		src = p.copyOf(src)
 	}
 	depth := Depth(src.Rect, levels)
@@ -113,7 +115,7 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 			level = depth - 1 - i
 		}
 		p.image, p.low, p.bands = resolution(level), resolution(level+1), bands
-		p.stream = size >= streamFrom && vectors != simd.Portable && (dir == forward || level == 0)
+		p.stream = large && (dir == forward || level == 0)
 		p.run()
 	}
 	return nil

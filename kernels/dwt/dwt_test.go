@@ -160,8 +160,8 @@ func TestLargePlane(t *testing.T) {
 		got := padded[int32](r, 2)
 		must(t, transform(forward, got, samples, 3, 2, vectors))
 		expect(t, vectors.String()+" forward", got, want)
-		must(t, transform(inverse, got, want, 3, 2, vectors))
-		expect(t, vectors.String()+" inverse", got, samples)
+		must(t, transform(inverse, got, got, 3, 2, vectors))
+		expect(t, vectors.String()+" inverse in place", got, samples)
 	}
 }
 

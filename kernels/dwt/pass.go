@@ -90,7 +90,15 @@ func (p *pass[T]) copyOf(src Plane[T]) Plane[T] {
 
 type rowCopy[T Sample] struct{ *pass[T] }
 
-func (c rowCopy[T]) do(_, i int) { copy(c.low.Row(i), c.image.Row(i)) }
+func (c rowCopy[T]) do(_, i int) {
+	dst, src := c.low.Row(i), c.image.Row(i)
+	if !c.stream || len(dst) < streamRow {
+		copy(dst, src)
+		return
+	}
+	c.streamOut(dst, src, &src[len(src)/2])
+	fence()
+}
 
 // A buffer is memory that grows to the largest size asked of it.
 type buffer[T Sample] []T
