@@ -72,20 +72,24 @@ func (l *local) extent(width, height float64) (left, right, top, bottom float64,
 	return left, right, top, bottom, true
 }
 
-// fillInside is the portable routine for a tile inside the source.
+// fillInside is the portable routine for a tile inside the source. It blends in fixed point.
 func (j *job) fillInside(tile image.Rectangle, l *local) {
+	const (
+		bits = 22
+		one  = 1 << bits
+	)
+	mix := func(a, b, position int64) int64 { return a*one + position&(one-1)*(b-a) }
 	pix, stride := j.src.Pix, j.src.Stride
 	anchor := l.anchor.Y*stride + l.anchor.X
 	for i := range tile.Dy() {
 		xh, yh, w := l.m.Project(l.corner[0], l.corner[1]+float64(i))
 		row := j.dst.Row(tile.Min.Y + i)[tile.Min.X:tile.Max.X]
 		for k := range row {
-			x, y := xh/w, yh/w
-			left, top := math.Floor(x), math.Floor(y)
-			p := pix[anchor+int(top)*stride+int(left):]
-			a, b, c, d := float64(p[0]), float64(p[1]), float64(p[stride]), float64(p[stride+1])
-			upper, lower := a+(x-left)*(b-a), c+(x-left)*(d-c)
-			row[k] = uint16(upper + (y-top)*(lower-upper) + 0.5)
+			r := one / w
+			x, y := int64(xh*r), int64(yh*r)
+			p := pix[anchor+int(y>>bits)*stride+int(x>>bits):]
+			upper, lower := mix(int64(p[0]), int64(p[1]), x), mix(int64(p[stride]), int64(p[stride+1]), x)
+			row[k] = uint16((mix(upper, lower, y) + one*one/2) >> (2 * bits))
 			xh, yh, w = xh+l.m[0], yh+l.m[3], w+l.m[6]
 		}
 	}
