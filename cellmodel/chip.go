@@ -50,6 +50,9 @@ type Options struct {
 	Timeline *trace.Timeline
 	// Progress, if set, is told now and then how many instructions have run.
 	Progress func(instructions int64)
+	// Interpret keeps SPU code from being translated for the host. Only the
+	// speed of the simulation differs.
+	Interpret bool
 }
 
 // A Chip is one Cell system, with one or two processors, for one Run.

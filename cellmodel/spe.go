@@ -41,6 +41,7 @@ const controlActivity = "control"
 func (c *Chip) spe(i int) *SPE {
 	if c.spes[i] == nil {
 		s := &SPE{ID: i, core: spu.New(c.Machine.SPU.Timing(), c.Machine.SPU.DPCompare), inbox: newInbox()}
+		s.core.Interpret = c.Interpret
 		s.init(c, fmt.Sprint("SPE ", i), trace.SPE)
 		s.dmaLane = c.Timeline.NewLane(s.name+" DMA", trace.DMA)
 		s.mfc = mfc.New(c.Machine.MFC, (*mover)(s), &s.core.LS, c.fabric.SPE(i), c.fabric, &c.events)

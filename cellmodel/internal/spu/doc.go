@@ -11,20 +11,22 @@
 // run often enough to repay the effort is translated to x86-64. Results, counts
 // and exits are the same either way.
 //
-// A recipe gives each instruction's meaning in host instructions (recipes*.go).
-// Values stay in host registers within a block, but every result is also written
-// to Core.Reg (values.go), so the interpreter can take over before any
-// instruction. It does so, for the rest of the block, at a load or store that
-// meets a guard, at a floating-point result outside the range in which host and
-// SPU agree, and at a system instruction. An instruction with no recipe is
-// computed by the interpreter alone, and the block goes on. Every local-store
+// A recipe gives each instruction's meaning in host instructions (recipes*.go),
+// on values that stay in host registers as far as they fit (values.go). A block
+// runs as a transaction (translate.go). It has no branches inside, logs what its
+// stores replace, and only takes note of anything that needs the interpreter: a
+// load or store that meets a guard, or a floating-point result outside the range
+// in which host and SPU agree. If it has noted nothing by its end, it writes its
+// results to Core.Reg. Otherwise its stores are undone and the interpreter runs
+// it instead. The interpreter also does system instructions, and computes the
+// few others that have no recipe, between two transactions. Every local-store
 // address is masked, and every branch goes through a table of entry points.
 //
 // Translated code knows no issue rules. What a block costs depends only on the
 // pipeline's state before it and on how its branch turns out, so the Pipeline
 // works out each such passage once (memo.go). At its end, a block looks up its
 // passage in a hash table, adds the cycles, takes the next state and jumps to
-// the next block (translate.go). It comes back to Go after a slice of cycles at
+// the next block (stubs.go). It comes back to Go after a slice of cycles at
 // the latest, with the host's rounding mode restored (native.go).
 //
 // Each core has its own translations, so they need no locks, are dropped with

@@ -1,6 +1,7 @@
 package spu
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
@@ -33,8 +34,8 @@ type frame struct {
 	causes tally  // of the cycles that have left the budget
 	budget int32  // cycles until the next return to Go
 	state  uint32 // the pipeline's
-	// where and next are the site and the next PC at the end of a block. Within
-	// one, they are a place and the offset at which to go on.
+	// At the end of a block, where is a site and next is the PC. Otherwise
+	// where is a place, and next is as the event says.
 	where, next uint32
 	event       event
 	resume      uint32 // the offset at which a call starts
@@ -42,14 +43,25 @@ type frame struct {
 	code     uintptr // the address of offset zero
 	passages uintptr // of the memo's table
 	mask     uint32  // for offsets in that table
-	mode     mode    // on its way to the host's control register
+	mode     mode    // zero while it is the host's own
 	hostMode mode
 
-	_    [3]uint32
-	pool [poolSize]Quad // constants, tables and spilled values
+	_ [3]uint32
+	// No more values are ever live than this: for each register, its own, the
+	// base of that, and a pattern.
+	spills [6 * isa.NumRegs]Quad
+	undo   [maxBlock]overwritten
+	pool   [poolSize]Quad // constants and tables
 	// entries has the offset of the block at each word of the local store, and
 	// one more for nowhere. The code at offset zero returns to Go.
 	entries [isa.LocalStore/4 + 1]uint32
+}
+
+// An overwritten quadword is what a store replaced.
+type overwritten struct {
+	bytes [16]byte
+	word  uint32 // its address, over four
+	_     [3]uint32
 }
 
 const nowhere = isa.LocalStore
@@ -67,8 +79,8 @@ type event uint32
 const (
 	blockEnded     event = iota
 	unknownPassage       // a block has run, and the memo lacks its cost
-	handOver             // the interpreter must do the rest of a block
-	assist               // the interpreter must compute one step
+	handOver             // the interpreter must undo next stores, and do the rest of the block
+	assist               // the interpreter must compute one step; the code goes on at next
 )
 
 // A native holds a core's translations.
@@ -174,6 +186,9 @@ func (c *Core) runNative(b *block, limit int64) Exit {
 	p.enter(n.memo.state(n.state))
 
 	if n.event == handOver {
+		for _, old := range slices.Backward(n.undo[:n.next]) {
+			copy(c.LS[4*old.word:], old.bytes[:])
+		}
 		b, i := c.stepAt(n.where)
 		p.replay(b, i)
 		return c.interpret(b, i)

@@ -53,6 +53,14 @@ func (d dice) quad() Quad {
 	return Quad{d.word(), d.word(), d.word(), d.word()}
 }
 
+// fractions are small as singles and as doubles, and far from the code as addresses.
+func (d dice) fractions() (q Quad) {
+	for i := range q {
+		q[i] = pick(d, 0, sign, math.Float32bits(d.Float32()-0.5)) | 0x10000
+	}
+	return q
+}
+
 // inst returns op with any operands, and registers below regs.
 func (d dice) inst(op isa.Op, regs int) isa.Inst {
 	for {
@@ -77,9 +85,12 @@ var opsByFlow = func() map[isa.Flow][]isa.Op {
 // program returns n instructions for address 0, about one in spacing of which
 // ends a block. Registers 126 and 127 are left to hold addresses within it.
 func (d dice) program(n, spacing int) []isa.Inst {
-	regs, favourite := pick(d, 3, 12, 40, 126), pick(d, isa.Shufb, isa.Fma, isa.Dfma, isa.Il, isa.Cwd, isa.Lnop)
+	regs, favourite := pick(d, 4, 12, 40, 126), pick(d, isa.Shufb, isa.Fma, isa.Dfma, isa.Il, isa.Cwd, isa.Ai, isa.Lnop)
 	program := make([]isa.Inst, n)
 	var branches []int
+	// Floating point on any bits soon goes to the interpreter. A tame program
+	// keeps it apart, in the upper half of its registers.
+	tame, floats := d.IntN(2) == 0, uint8(regs/2)
 	for i := range program {
 		flow := pick(d, isa.Compute, isa.Compute, isa.Compute, isa.Compute, isa.Load, isa.Store)
 		if d.IntN(spacing) == 0 {
@@ -91,13 +102,18 @@ func (d dice) program(n, spacing int) []isa.Inst {
 		} else if flow == isa.Compute && d.IntN(3) == 0 {
 			in = d.inst(favourite, regs)
 		}
+		if class := in.Op.Info().Class; tame && (class == isa.Single || class == isa.Double) {
+			in.RT, in.RA, in.RB, in.RC = floats+in.RT/2, floats+in.RA/2, floats+in.RB/2, floats+in.RC/2
+		} else if tame && in.Op.Info().Form.WritesRT {
+			in.RT %= floats
+		}
 		switch form := in.Op.Info().Form; {
 		case form.Branches():
 			in.RA, in.Imm, branches = pick[uint8](d, 126, 127), 4*int32(d.IntN(n)), append(branches, i)
 			if form.Operands[len(form.Operands)-1] == isa.Relative {
 				in.Imm -= 4 * int32(i)
 			}
-		case flow == isa.Store && d.IntN(50) != 0:
+		case flow == isa.Store && d.IntN(3) != 0:
 			in = isa.Inst{Op: isa.Stqa, RT: in.RT, Imm: 0x8000 + 16*d.Int32N(64)} // clear of the code
 		case flow == isa.Load && d.IntN(2) == 0:
 			in = isa.Inst{Op: isa.Lqa, RT: in.RT, Imm: 0x8000 + 16*d.Int32N(512)}
@@ -215,8 +231,9 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 			b.PC = a.PC
 		}
 		if round%4 == 0 {
+			quad := pick(d, d.quad, d.fractions)
 			for r := range 126 {
-				a.Reg[r] = d.quad()
+				a.Reg[r] = quad()
 			}
 			a.Reg[126], a.Reg[127] = Scalar(address()|d.Uint32()&^(isa.LocalStore-4)), Scalar(address())
 			b.Reg = a.Reg

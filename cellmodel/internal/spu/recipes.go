@@ -58,7 +58,7 @@ func (t *translator) with(op x86.VecOp, a value, w uint32) value { return t.op(o
 func (t *translator) not(a value) value { return t.with(x86.PXOR, a, 0xffffffff) }
 
 var integerRecipes = map[isa.Op]recipe{
-	isa.Ah: same(x86.PADDW), isa.A: same(x86.PADDD), isa.Sfh: swapped(x86.PSUBW), isa.Sf: swapped(x86.PSUBD),
+	isa.Ah: same(x86.PADDW), isa.A: addWords, isa.Sfh: swapped(x86.PSUBW), isa.Sf: swapped(x86.PSUBD),
 	isa.Addx: func(t *translator, in operands) value { return t.addWithCarry(in.a, in.b, in.t) },
 	isa.Sfx:  func(t *translator, in operands) value { return t.addWithCarry(t.not(in.a), in.b, in.t) },
 	isa.Cg:   func(t *translator, in operands) value { return t.carry(in.a, in.b, t.words(0)) },
@@ -113,6 +113,14 @@ var integerRecipes = map[isa.Op]recipe{
 	isa.Ceqb: same(x86.PCMPEQB), isa.Cgtb: same(x86.PCMPGTB), isa.Clgtb: unsigned(x86.PCMPGTB, 0x80808080),
 	isa.Ceqh: same(x86.PCMPEQW), isa.Cgth: same(x86.PCMPGTW), isa.Clgth: unsigned(x86.PCMPGTW, 0x80008000),
 	isa.Ceq: same(x86.PCMPEQD), isa.Cgt: same(x86.PCMPGTD), isa.Clgt: unsigned(x86.PCMPGTD, sign),
+}
+
+func addWords(t *translator, in operands) value {
+	v := t.op(x86.PADDD, in.a, in.b)
+	if s := t.sumOf(in.a, in.b); s.second == none {
+		t.values[v].base, t.values[v].offset = s.first, s.offset
+	}
+	return v
 }
 
 func mpy(t *translator, in operands) value {

@@ -1,6 +1,7 @@
 package spu
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
@@ -27,26 +28,54 @@ func (t *translator) need(m mode) {
 		const roundings = 0xf00
 		t.Int(x86.Load, x86.AX, inCore(unsafe.Offsetof(Core{}.fpscr)+4*Preferred))
 		t.Imm(x86.And, ax, roundings)
-		t.handOverIf(x86.NotEqual)
+		t.doubt(0, ax)
 	}
-	t.Imm(x86.Cmp, rMode.Direct(), int32(m))
+	t.Imm(x86.Cmp, presentMode, int32(m))
 	ready := t.Skip(x86.Equal)
-	t.Int(x86.Test, rMode, rMode.Direct())
+	t.Imm(x86.Cmp, presentMode, 0)
 	saved := t.Skip(x86.NotEqual)
 	t.Vec(x86.STMXCSR, 0, 0, hostMode)
 	t.Land(saved)
-	wanted := inFrame(unsafe.Offsetof(frame{}.mode))
-	t.Set(rMode.Direct(), uint32(m))
-	t.Int(x86.Store, rMode, wanted)
-	t.Vec(x86.LDMXCSR, 0, 0, wanted)
+	t.Set(presentMode, uint32(m))
+	t.Vec(x86.LDMXCSR, 0, 0, presentMode)
 	t.Land(ready)
 }
 
-// handOverIfAny does so if any word of v has its top bit set.
-func (t *translator) handOverIfAny(v value) {
-	t.signs(x86.MOVMSKPS, v)
-	t.Int(x86.Test, x86.AX, ax)
-	t.handOverIf(x86.NotEqual)
+// extremes sum up a transaction's floating-point results.
+type extremes struct {
+	signed, unsigned value // the greatest of the singles, read as integers
+	unordered        value // a NaN in each lane in which a double was one
+}
+
+func (t *translator) watchSingle(v value) {
+	if x := &t.extremes; x.signed == none {
+		x.signed, x.unsigned = v, v
+	} else {
+		x.signed, x.unsigned = t.op(x86.PMAXSD, v, x.signed), t.op(x86.PMAXUD, v, x.unsigned)
+	}
+}
+
+func (t *translator) watchDouble(v value) {
+	const unordered = 3
+	t.extremes.unordered = t.op(x86.CMPPD, v, cmp.Or(t.extremes.unordered, v))
+	t.Byte(unordered)
+}
+
+// doubtExtremes doubts the transaction if a result may not be the SPU's. Of
+// doubles, only NaNs differ. So do singles that are infinities or NaNs, which
+// any operand of exponent 255 causes, or the largest finite number, which
+// overflow causes.
+func (t *translator) doubtExtremes() {
+	const largest = exponent - 1
+	if x := t.extremes; x.signed != none {
+		magnitude := t.op(x86.PMAXSD, t.with(x86.PAND, x.unsigned, sign-1), x.signed)
+		t.signs(x86.MOVMSKPS, t.with(x86.PCMPGTD, magnitude, largest-1))
+		t.doubt(0, ax)
+	}
+	if x := t.extremes; x.unordered != none {
+		t.signs(x86.MOVMSKPS, x.unordered)
+		t.doubt(0, ax)
+	}
 }
 
 var floatRecipes = map[isa.Op]recipe{
@@ -105,7 +134,7 @@ var floatRecipes = map[isa.Op]recipe{
 	}),
 	isa.Frds: func(t *translator, in operands) value {
 		t.need(doubleMode)
-		t.handOverIfNaN(in.a)
+		t.watchDouble(in.a)
 		return t.imm(x86.PSHUFD, t.unary(x86.CVTPD2PS, in.a), 0b01_10_00_10)
 	},
 }
@@ -118,35 +147,31 @@ func withT(op x86.VecOp) recipe {
 	return func(t *translator, in operands) value { return t.fused(op, in.a, in.b, in.t) }
 }
 
-// inSingle completes the recipe of single-precision arithmetic. The host's
-// result is the SPU's, but for the sign of zero, unless it is an infinity or a
-// NaN, which any operand of exponent 255 causes, or the largest finite number,
-// which overflow causes.
 func inSingle(r recipe) recipe {
 	return func(t *translator, in operands) value {
-		const largest = exponent - 1
 		t.need(singleMode)
-		v := t.with(x86.ADDPS, r(t, in), 0)
-		t.handOverIfAny(t.op(x86.PXOR, t.with(x86.PADDD, v, sign-largest), v))
+		v := r(t, in)
+		t.watchSingle(v)
+		t.values[v].signedZero = true
 		return v
 	}
 }
 
-// inDouble completes that of double precision, where only NaNs differ.
 func inDouble(r recipe) recipe {
 	return func(t *translator, in operands) value {
 		t.need(doubleMode)
 		v := r(t, in)
-		t.handOverIfNaN(v)
+		t.watchDouble(v)
 		return v
 	}
 }
 
-func (t *translator) handOverIfNaN(v value) {
-	const unordered = 3
-	nan := t.op(x86.CMPPD, v, v)
-	t.Byte(unordered)
-	t.handOverIfAny(nan)
+// settle gives the zeros in a register their one sign. Single-precision
+// arithmetic does not care, so a chain of it is settled only at its end.
+func (t *translator) settle(r uint8) {
+	if r != noSource && t.values[t.regs[r]].signedZero {
+		t.regs[r] = t.with(x86.ADDPS, t.regs[r], 0)
+	}
 }
 
 func negated(r recipe) recipe {
@@ -179,8 +204,8 @@ func (t *translator) estimate(op isa.Op, segments []segment, x, e, rest value) v
 		return q
 	})
 	found := e
-	for lane := range int32(4) {
-		t.Int(x86.Load, x86.AX, t.values[x].home.Plus(4*lane))
+	for lane := range 4 {
+		t.word(x86.AX, x, lane)
 		t.Shift(x86.AX, -18)
 		t.Imm(x86.And, ax, int32(len(segments)-1))
 		found = t.opAt(x86.PINSRD, found, table.Indexed(x86.AX, 2))

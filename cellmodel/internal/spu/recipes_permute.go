@@ -94,7 +94,7 @@ func movesBytes(op isa.Op, shift int) recipe {
 		if q, known := t.known(in.b); known {
 			return t.op(x86.PSHUFB, in.a, t.constant(control(q[Preferred]>>shift)))
 		}
-		if t.Int(x86.Load, x86.AX, t.preferred(in.b)); shift != 0 {
+		if t.load(x86.AX, t.sumOf(in.b)); shift != 0 {
 			t.Shift(x86.AX, -shift)
 		}
 		return t.opAt(x86.PSHUFB, in.a, t.row(op, control))
@@ -103,7 +103,7 @@ func movesBytes(op isa.Op, shift int) recipe {
 
 func inserts(size uint32, op isa.Op) recipe {
 	return func(t *translator, in operands) value {
-		t.sum(x86.AX, in.a, in.b)
+		t.load(x86.AX, t.sumOf(in.a, in.b))
 		v := t.opAt(x86.MOVUPS, none, t.row(op, func(address uint32) Quad { return insertion(address, size) }))
 		t.values[v].picksOnly = true
 		return v

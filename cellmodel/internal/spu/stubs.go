@@ -6,20 +6,26 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
 
-// The general registers of translated code. AX is scratch, and so are CX and DX
-// until a block ends.
+// The general registers of translated code. AX is scratch.
 const (
-	rNext   = x86.CX
-	rWhere  = x86.DX
+	rNext   = x86.CX // at the end of a block
+	rWhere  = x86.DX // likewise
+	rDoubt  = x86.DX // within a transaction: not zero if it must be undone
 	rCore   = x86.BX // points into Core.Reg
 	rFrame  = x86.SI
 	rLS     = x86.DI
 	rState  = x86.R8
-	rCauses = x86.R9 // and R10: two counts each
 	rBudget = x86.R11
 	rGuards = x86.R12
-	rMode   = x86.R13 // zero until the host's mode is changed
+	rSpare  = x86.R13 // scratch
 )
+
+// vCauses is the vector register that holds the frame's tally. Values have
+// those below it.
+const vCauses x86.Reg = 15
+
+// rPointers hold local-store addresses within a transaction.
+var rPointers = [...]x86.Reg{x86.CX, x86.R9, x86.R10, x86.R14, x86.R15}
 
 // coreBias puts the first 16 registers within a one-byte displacement of rCore.
 const coreBias = int32(unsafe.Offsetof(Core{}.Reg)) + 128
@@ -34,21 +40,20 @@ var (
 	returnAddress = inCore(unsafe.Offsetof(Core{}.Return))
 	hintTarget    = inCore(unsafe.Offsetof(Core{}.Pipeline) + unsafe.Offsetof(Pipeline{}.front) +
 		unsafe.Offsetof(front{}.hint) + unsafe.Offsetof(hint{}.target))
-	hostMode = inFrame(unsafe.Offsetof(frame{}.hostMode))
+	causes      = inFrame(unsafe.Offsetof(frame{}.causes))
+	presentMode = inFrame(unsafe.Offsetof(frame{}.mode))
+	hostMode    = inFrame(unsafe.Offsetof(frame{}.hostMode))
 )
 
 // carried lists the registers that rest in the frame while Go runs.
 var carried = []struct {
-	size x86.IntOp
 	reg  x86.Reg
 	home x86.Operand
 }{
-	{x86.Wide, rCauses, inFrame(unsafe.Offsetof(frame{}.causes))},
-	{x86.Wide, rCauses + 1, inFrame(unsafe.Offsetof(frame{}.causes) + 8)},
-	{0, rBudget, inFrame(unsafe.Offsetof(frame{}.budget))},
-	{0, rState, inFrame(unsafe.Offsetof(frame{}.state))},
-	{0, rWhere, inFrame(unsafe.Offsetof(frame{}.where))},
-	{0, rNext, inFrame(unsafe.Offsetof(frame{}.next))},
+	{rBudget, inFrame(unsafe.Offsetof(frame{}.budget))},
+	{rState, inFrame(unsafe.Offsetof(frame{}.state))},
+	{rWhere, inFrame(unsafe.Offsetof(frame{}.where))},
+	{rNext, inFrame(unsafe.Offsetof(frame{}.next))},
 }
 
 // stubs holds the offsets of the code that all blocks share.
@@ -64,9 +69,10 @@ func (s *stubs) assemble(a *x86.Assembler) {
 		s.leave[e] = a.Here()
 		a.Set(inFrame(unsafe.Offsetof(frame{}.event)), uint32(e))
 		for _, c := range carried {
-			a.Int(x86.Store|c.size, c.reg, c.home)
+			a.Int(x86.Store, c.reg, c.home)
 		}
-		a.Int(x86.Test, rMode, rMode.Direct())
+		a.Vec(x86.MOVUPSStore, vCauses, 0, causes)
+		a.Imm(x86.Cmp, presentMode, 0)
 		unchanged := a.Skip(x86.Equal)
 		a.Vec(x86.LDMXCSR, 0, 0, hostMode)
 		a.Land(unchanged)
@@ -78,9 +84,10 @@ func (s *stubs) assemble(a *x86.Assembler) {
 	a.Int(x86.Lea|x86.Wide, rGuards, rCore.At(int32(unsafe.Offsetof(Core{}.guards))))
 	a.Imm(x86.Add|x86.Wide, rCore.Direct(), coreBias)
 	for _, c := range carried {
-		a.Int(x86.Load|c.size, c.reg, c.home)
+		a.Int(x86.Load, c.reg, c.home)
 	}
-	a.Int(x86.Xor, rMode, rMode.Direct())
+	a.Vec(x86.MOVUPS, vCauses, 0, causes)
+	a.Set(presentMode, 0)
 	jumpThrough(a, inFrame(unsafe.Offsetof(frame{}.resume)))
 
 	next := a.Here()
@@ -110,8 +117,7 @@ func (s *stubs) pass(a *x86.Assembler, mismatch int) {
 	a.Jump(x86.NotEqual, mismatch)
 
 	a.Int(x86.Load, rState, inPassage(unsafe.Offsetof(passage{}.to)))
-	a.Int(x86.Add|x86.Wide, rCauses, inPassage(unsafe.Offsetof(passage{}.causes)))
-	a.Int(x86.Add|x86.Wide, rCauses+1, inPassage(unsafe.Offsetof(passage{}.causes)+8))
+	a.Vec(x86.PADDD, vCauses, vCauses, inPassage(unsafe.Offsetof(passage{}.causes)))
 	a.Int(x86.Sub, rBudget, inPassage(unsafe.Offsetof(passage{}.cycles)))
 	a.Jump(x86.LessEqual, s.leave[blockEnded])
 	a.Int(x86.Cmp, rNext, returnAddress)

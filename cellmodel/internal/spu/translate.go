@@ -1,6 +1,8 @@
 package spu
 
 import (
+	"cmp"
+	"slices"
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
@@ -12,23 +14,35 @@ type translator struct {
 	emitter
 	core  *Core
 	block *block
-	index int // of the step in hand
-
-	regs     [isa.NumRegs]value
+	transaction
 	patterns map[value]pattern
-	mode     mode // zero if not known
-	exits    []handOverJump
+	exits    []exitJump
 }
 
-type handOverJump struct {
-	jump x86.Forward
-	step int
+// A transaction is a run of steps that take effect together or not at all.
+type transaction struct {
+	first    int // step
+	regs     [isa.NumRegs]value
+	written  [isa.NumRegs]bool
+	stores   int
+	doubted  bool // rDoubt is in use
+	extremes extremes
+	mode     mode // zero if not known
+	hint     *sum // the target of the last hint
+	pointers [len(rPointers)]pointer
+	accesses int // to the local store
+}
+
+// An exitJump hands the block over to the interpreter.
+type exitJump struct {
+	jump         x86.Forward
+	step, stores int
 }
 
 // No block needs more room than this.
 const (
 	maxBlockCode = 512 * maxBlock // bytes
-	maxBlockPool = 16 * maxBlock  // quadwords
+	maxBlockPool = 4 * maxBlock   // quadwords
 )
 
 // translate makes a block's entry point, or reports that the host does not
@@ -54,26 +68,27 @@ func (c *Core) translate(b *block) bool {
 
 func (t *translator) run(rehearsal bool) {
 	t.begin(rehearsal)
-	t.forget()
+	t.open(0)
 	t.exits = t.exits[:0]
-	for t.index = range t.block.steps {
-		switch s := &t.block.steps[t.index]; s.flow {
+	for i := range t.block.steps {
+		s := &t.block.steps[i]
+		if s.Op.Info().Class != isa.Single {
+			for _, r := range s.sources {
+				t.settle(r)
+			}
+		}
+		switch s.flow {
 		case isa.Compute:
-			t.compute(s)
+			if s.target != noTarget && !t.compute(s) {
+				t.assist(i)
+			}
 		case isa.Load:
-			quad, guard := t.locate(s)
-			t.Imm(x86.Cmp|x86.Half, guard.Plus(2), 0) // the count of gets
-			t.handOverIf(x86.NotEqual)
-			t.write(s, t.reverse(t.opAt(x86.MOVUPS, none, quad)))
+			t.loadQuad(s)
 		case isa.Store:
-			quad, guard := t.locate(s)
-			t.Imm(x86.Cmp, guard, 0)
-			t.handOverIf(x86.NotEqual)
-			t.store(quad, t.reverse(t.read(s, s.t)))
+			t.storeQuad(s)
 		case isa.Hint:
 			if s.Flags != isa.Prefetch {
-				t.target(s)
-				t.Int(x86.Store, rNext, hintTarget)
+				t.hint = new(t.address(s))
 			}
 		}
 	}
@@ -81,20 +96,66 @@ func (t *translator) run(rehearsal bool) {
 	for _, exit := range t.exits {
 		t.Land(exit.jump)
 		t.Set(rWhere.Direct(), placeOf(t.block, exit.step))
+		t.Set(rNext.Direct(), uint32(exit.stores))
 		t.Jump(x86.Always, t.native.stubs.leave[handOver])
 	}
 }
 
-// forget gives up all that is held in the host's registers.
-func (t *translator) forget() {
-	t.regs, t.mode = [isa.NumRegs]value{}, 0
+// open starts a transaction, with nothing in the host's registers.
+func (t *translator) open(step int) {
+	t.transaction = transaction{first: step}
 	clear(t.constants)
 	clear(t.patterns)
 }
 
-// handOverIf leaves the block, from the step in hand, to the interpreter.
-func (t *translator) handOverIf(cond x86.Cond) {
-	t.exits = append(t.exits, handOverJump{t.Skip(cond), t.index})
+// doubt makes the transaction fail if an operand is not zero.
+func (t *translator) doubt(size x86.IntOp, o x86.Operand) {
+	if !t.doubted {
+		t.Int(x86.Xor, rDoubt, rDoubt.Direct())
+	}
+	t.Int(x86.Or|size, rDoubt, o)
+	t.doubted = true
+}
+
+// verify hands the transaction over if it is in doubt. After it, the
+// transaction must commit.
+func (t *translator) verify() {
+	if t.doubtExtremes(); t.doubted {
+		t.Int(x86.Test, rDoubt, rDoubt.Direct())
+		t.exits = append(t.exits, exitJump{t.Skip(x86.NotEqual), t.first, t.stores})
+	}
+	if t.hint != nil {
+		t.target(*t.hint)
+		t.Int(x86.Store, rNext, hintTarget)
+	}
+}
+
+// commit writes the results to the core, which ends the life of every value.
+// It changes no general register.
+func (t *translator) commit() {
+	var written []uint8
+	for r := range uint8(isa.NumRegs) {
+		if t.written[r] {
+			written = append(written, r)
+		}
+	}
+	// The newest are likeliest to be in host registers, and make room for the rest.
+	slices.SortFunc(written, func(x, y uint8) int { return cmp.Compare(t.regs[y], t.regs[x]) })
+	for _, r := range written {
+		t.settle(r)
+		t.store(registerHome(uintptr(r)), t.regs[r])
+	}
+}
+
+// assist has the interpreter compute one step, between two transactions.
+func (t *translator) assist(step int) {
+	const setAndJump = 10 // bytes
+	t.verify()
+	t.commit()
+	t.Set(rWhere.Direct(), placeOf(t.block, step))
+	t.Set(rNext.Direct(), uint32(t.Here()+setAndJump))
+	t.Jump(x86.Always, t.native.stubs.leave[assist])
+	t.open(step + 1)
 }
 
 func registerHome(r uintptr) x86.Operand { return inCore(unsafe.Offsetof(Core{}.Reg) + 16*r) }
@@ -114,20 +175,11 @@ func (t *translator) read(s *step, q *Quad) value {
 	return t.regs[r]
 }
 
-// write makes v, which is new or a constant, the step's result.
-func (t *translator) write(s *step, v value) {
-	home := registerHome(uintptr(s.RT))
-	t.store(home, v)
-	if info := &t.values[v]; !info.known {
-		info.home, info.hasHome = home, true
-	}
-	t.regs[s.RT] = v
-}
+// write makes v the step's result. Its home must not be an SPU register.
+func (t *translator) write(s *step, v value) { t.regs[s.RT], t.written[s.RT] = v, true }
 
-func (t *translator) compute(s *step) {
-	if s.target == noTarget {
-		return
-	}
+// compute translates a computation, if it can.
+func (t *translator) compute(s *step) bool {
 	in := operands{t: t.read(s, s.t), a: t.read(s, s.a), b: t.read(s, s.b), c: t.read(s, s.c)}
 	v := t.fold(s, in)
 	if recipe := recipes[s.as]; v == none && recipe != nil {
@@ -135,13 +187,8 @@ func (t *translator) compute(s *step) {
 	}
 	if v != none {
 		t.write(s, v)
-		return
 	}
-	const setAndJump = 10 // bytes
-	t.Set(rWhere.Direct(), placeOf(t.block, t.index))
-	t.Set(rNext.Direct(), uint32(t.Here()+setAndJump))
-	t.Jump(x86.Always, t.native.stubs.leave[assist])
-	t.forget()
+	return v != none
 }
 
 // fold has the interpreter compute a step whose sources are all known.
@@ -157,44 +204,6 @@ func (t *translator) fold(s *step, in operands) value {
 	q := [...]Quad{t.values[in.t].quad, t.values[in.a].quad, t.values[in.b].quad, t.values[in.c].quad}
 	s.compute(&q[0], &q[1], &q[2], &q[3])
 	return t.constant(q[0])
-}
-
-// sum adds the preferred slots of a and b in a general register.
-func (t *translator) sum(r x86.Reg, a, b value) {
-	x, xKnown := t.known(a)
-	y, yKnown := t.known(b)
-	if xKnown && yKnown {
-		t.Set(r.Direct(), x[Preferred]+y[Preferred])
-		return
-	}
-	if t.Int(x86.Load, r, t.preferred(a)); !yKnown {
-		t.Int(x86.Add, r, t.preferred(b))
-	} else if y[Preferred] != 0 {
-		t.Imm(x86.Add, r.Direct(), int32(y[Preferred]))
-	}
-}
-
-// locate returns the places of the quadword that a step addresses, and of its guard.
-func (t *translator) locate(s *step) (quad, guard x86.Operand) {
-	t.sum(x86.AX, t.read(s, s.a), t.read(s, s.b))
-	t.Shift(x86.AX, -2)
-	t.Imm(x86.And, ax, (isa.LocalStore-16)/4)
-	return rLS.At(0).Indexed(x86.AX, 2), rGuards.At(0).Indexed(x86.AX, 0)
-}
-
-// reverse converts between the byte orders of registers and the local store.
-func (t *translator) reverse(v value) value {
-	return t.op(x86.PSHUFB, v, t.constant(Quad{0x0c0d0e0f, 0x08090a0b, 0x04050607, 0x00010203}))
-}
-
-// target puts the address that a branch or a hint names in rNext.
-func (t *translator) target(s *step) {
-	if s.a == &nothing {
-		t.Set(rNext.Direct(), s.address()&^3)
-		return
-	}
-	t.Int(x86.Load, rNext, t.preferred(t.read(s, s.a)))
-	t.Imm(x86.And, rNext.Direct(), isa.LocalStore-4)
 }
 
 // notTaken says, for each conditional branch, how much of the preferred slot to
@@ -216,31 +225,42 @@ func leftToInterpreter(s *step) bool {
 // finish ends the block, whose last step is s.
 func (t *translator) finish(s *step) {
 	next := t.block.address(len(t.block.steps)) % isa.LocalStore
+	t.verify()
 	switch {
 	case leftToInterpreter(s):
+		t.commit()
 		t.end(stoppedShort, nowhere)
-		return
 	case s.as == isa.Heq:
-		t.Int(x86.Load, x86.AX, t.preferred(t.read(s, s.a)))
-		t.Int(x86.Cmp, x86.AX, t.preferred(t.read(s, s.b)))
-		t.handOverIf(x86.Equal)
+		t.load(x86.AX, t.sumOf(t.read(s, s.a)))
+		t.load(x86.CX, t.sumOf(t.read(s, s.b)))
+		t.commit()
+		t.Int(x86.Cmp, x86.CX, ax)
+		t.exits = append(t.exits, exitJump{jump: t.Skip(x86.Equal), step: len(t.block.steps) - 1})
+		t.end(fellThrough, next)
 	case s.flow == isa.Jump:
-		t.branch(s, next)
-		return
+		if t.target(t.address(s)); s.target != noTarget {
+			t.write(s, t.constant(Scalar(next)))
+		}
+		t.commit()
+		t.branch()
 	case s.flow == isa.Conditional:
 		test := notTaken[s.Op]
-		t.Imm(x86.Cmp|test.size, t.preferred(t.read(s, s.t)), 0)
+		t.target(t.address(s))
+		t.load(x86.AX, t.sumOf(t.read(s, s.t)))
+		t.commit()
+		t.Int(x86.Test|test.size, x86.AX, ax)
 		skip := t.Skip(test.cond)
-		t.branch(s, next)
+		t.branch()
 		t.Land(skip)
+		t.end(fellThrough, next)
+	default:
+		t.commit()
+		t.end(fellThrough, next)
 	}
-	t.end(fellThrough, next)
 }
 
-func (t *translator) branch(s *step, next uint32) {
-	if t.target(s); s.target != noTarget {
-		t.write(s, t.constant(Scalar(next)))
-	}
+// branch ends the block with a branch that is taken, to rNext.
+func (t *translator) branch() {
 	t.Set(rWhere.Direct(), uint32(siteOf(t.block, taken)))
 	t.Set(ax, uint32(siteOf(t.block, takenToHint)))
 	t.Int(x86.Cmp, rNext, hintTarget)

@@ -2,6 +2,7 @@ package spu
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
@@ -20,13 +21,21 @@ type valueInfo struct {
 	known   bool // at translation, as quad
 	// picksOnly marks a shuffle pattern that asks for no constant bytes.
 	picksOnly bool
-	loaded    bool // in reg
-	reg       x86.Reg
-	nextUse   int32
-	quad      Quad
+	// signedZero marks a single-precision result whose zeros may be negative.
+	signedZero bool
+	// If base is set, the preferred slot is base's plus offset.
+	base    value
+	offset  uint32
+	loaded  bool // in reg
+	reg     x86.Reg
+	nextUse int32
+	quad    Quad
 }
 
-const never = math.MaxInt32
+const (
+	never = math.MaxInt32
+	soon  = 24 // uses, over which a value is likely to keep its register
+)
 
 // An emitter turns operations on values into host instructions. A block goes
 // through it twice. The rehearsal only lists the uses of values, so that the
@@ -42,8 +51,12 @@ type emitter struct {
 
 	values    []valueInfo
 	constants map[Quad]value
-	holder    [16]value // of each vector register
-	pinned    uint16    // registers that the instruction in hand reads
+	holder    [vCauses]value // of each vector register
+	spilled   []value        // the holder of each of the frame's spills
+	// The instruction in hand reads the pinned registers, and perhaps fetched
+	// from its home.
+	pinned  uint16
+	fetched value
 }
 
 // begin starts a pass.
@@ -113,8 +126,15 @@ func (e *emitter) table(op isa.Op, rows uint32, row func(uint32) Quad) x86.Opera
 // known returns the contents of v, if they are known at translation.
 func (e *emitter) known(v value) (Quad, bool) { return e.values[v].quad, e.values[v].known }
 
-// preferred returns the place of an SPU register's or a constant's preferred slot.
-func (e *emitter) preferred(v value) x86.Operand { return e.values[v].home.Plus(4 * Preferred) }
+// word copies one word of v to a general register.
+func (e *emitter) word(r x86.Reg, v value, lane int) {
+	if e.count(v); e.values[v].hasHome {
+		e.Int(x86.Load, r, e.values[v].home.Plus(4*int32(lane)))
+	} else {
+		e.Vec(x86.PEXTRD, e.values[v].reg, 0, r.Direct())
+		e.Byte(byte(lane))
+	}
+}
 
 // spare returns the unpinned register whose holder is needed last.
 func (e *emitter) spare() (best x86.Reg, neededAt int32) {
@@ -133,24 +153,37 @@ func (e *emitter) spare() (best x86.Reg, neededAt int32) {
 func (e *emitter) assign(r x86.Reg, v value) {
 	old := &e.values[e.holder[r]]
 	if old.loaded = false; old.nextUse != never && !old.hasHome {
-		old.home, old.hasHome = inPool(e.native.reserve(Quad{})), true
+		slot := slices.IndexFunc(e.spilled, func(v value) bool { return e.values[v].nextUse == never && v != e.fetched })
+		if slot < 0 {
+			slot, e.spilled = len(e.spilled), append(e.spilled, none)
+		}
+		e.spilled[slot] = e.holder[r]
+		old.home, old.hasHome = inFrame(unsafe.Offsetof(frame{}.spills)).Plus(16*int32(slot)), true
 		e.Vec(x86.MOVUPSStore, r, 0, old.home)
 	}
 	e.holder[r], e.values[v].reg, e.values[v].loaded = v, r, true
 }
 
+// count notes one use of v.
+func (e *emitter) count(v value) {
+	if e.rehearsal {
+		e.uses = append(e.uses, v)
+	} else {
+		e.values[v].nextUse, e.nextUse = e.nextUse[0], e.nextUse[1:]
+	}
+}
+
 // use readies v as a source of the next instruction. It stays in memory if
 // that is allowed and no register is better spent on it.
 func (e *emitter) use(v value, memory bool) x86.Operand {
-	if e.rehearsal {
-		e.uses = append(e.uses, v)
+	if e.count(v); e.rehearsal {
 		return x86.Operand{}
 	}
 	info := &e.values[v]
-	info.nextUse, e.nextUse = e.nextUse[0], e.nextUse[1:]
+	e.fetched = v
 	if !info.loaded {
 		r, neededAt := e.spare()
-		if memory && neededAt <= info.nextUse {
+		if memory && (neededAt <= info.nextUse || int(info.nextUse) > len(e.uses)-len(e.nextUse)+soon) {
 			return info.home
 		}
 		e.assign(r, v)

@@ -12,6 +12,7 @@ const (
 
 const (
 	Add       IntOp = 0x03
+	Or        IntOp = 0x0b
 	And       IntOp = 0x23
 	Sub       IntOp = 0x2b
 	Xor       IntOp = 0x33
@@ -54,6 +55,7 @@ const (
 	MOVD        = x660f | 0x6e
 	MOVMSKPS    = x0f | direct | 0x50
 	PMOVMSKB    = x660f | direct | 0xd7
+	PEXTRD      = x0f3a | 0x16 // to the last operand
 	PINSRD      = x0f3a | 0x22
 	LDMXCSR     = x0f | extended | 2*digit | 0xae
 	STMXCSR     = x0f | extended | 3*digit | 0xae
@@ -81,6 +83,7 @@ const (
 	PSIGND    = x0f38 | 0x0a
 	PMINSD    = x0f38 | 0x39
 	PMAXSD    = x0f38 | 0x3d
+	PMAXUD    = x0f38 | 0x3f
 	PCMPEQB   = x660f | 0x74
 	PCMPEQW   = x660f | 0x75
 	PCMPEQD   = x660f | 0x76

@@ -26,6 +26,8 @@ const (
 	R11
 	R12
 	R13
+	R14
+	R15
 )
 
 // An Operand is a register or a place in memory.
