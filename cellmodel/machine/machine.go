@@ -91,12 +91,14 @@ type Control struct {
 	ChannelCycles int `key:"channel_cycles" range:"1 10000" doc:"to use a mailbox or read a signal"`
 	CallCycles    int `key:"call_cycles" range:"0 10000" doc:"to call a routine, besides one cycle an argument"`
 	ElementCycles int `key:"element_cycles" range:"0 10000" doc:"to form and store a list element"`
+	BoxCycles     int `key:"box_cycles" range:"0 100000" doc:"to find the extent box of a tile in a projective transform"`
 }
 
 // PPE holds the named costs that stand in for code on the PPE.
 type PPE struct {
 	ContextUs float64 `key:"context_us" range:"0 1000000" doc:"to create, load and destroy one SPE context"`
 	StartUs   float64 `key:"start_us" range:"0 1000000" doc:"to start and join one SPE thread"`
+	FrameUs   float64 `key:"frame_us" range:"0 1000000" doc:"to hand one frame of a projective transform to the SPEs"`
 	AddNs     float64 `key:"add_ns" range:"0 1000000" doc:"to add one double of a partial result"`
 	MergeNs   float64 `key:"merge_ns" range:"0 1000000" doc:"to copy one double into a merged matrix"`
 	MailboxNs float64 `key:"mailbox_ns" range:"0 1000000" doc:"to read or write an SPE's mailbox"`
