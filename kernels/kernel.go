@@ -103,6 +103,12 @@ type SavedProblem interface {
 	Save(path string) error
 }
 
+// An ExtraSaver writes further files, which its request's Extras name.
+type ExtraSaver interface {
+	// SaveExtras is called once the output is verified.
+	SaveExtras() error
+}
+
 // An Outcome is what a simulation found.
 type Outcome struct {
 	// Region is what the paper timed.

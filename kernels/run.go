@@ -79,6 +79,11 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 			return nil, err
 		}
 	}
+	if saver, ok := problem.(ExtraSaver); ok && r.Verified {
+		if err := saver.SaveExtras(); err != nil {
+			return nil, err
+		}
+	}
 	return r, nil
 }
 

@@ -1,0 +1,265 @@
+// Package dwtcell runs the JPEG 2000 wavelet transform of package dwt on the
+// modelled Cell, at each step of the ladder in Bader and Kang's slides.
+//
+// In the slides' variants, a level is a vertical pass over groups of columns
+// one line wide, then a horizontal pass over rows. They differ in their code,
+// and in how many trips through memory the vertical pass takes. The tuned
+// variant lifts whole rows in both directions, in one trip.
+package dwtcell
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/dwt"
+)
+
+const (
+	maxSide    = 1 << 20
+	maxPlanes  = 256
+	maxSamples = 200_000_000 // with the padding of the rows
+)
+
+// Kernel is the two-dimensional wavelet transform.
+var Kernel = &kernels.Kernel{
+	Name:         "dwt",
+	Summary:      "JPEG 2000's wavelet transform: 5/3 on int32 (lossless) or 9/7 on float32 (lossy)",
+	Cases:        []string{"lossless", "lossy"},
+	Variants:     variantNames(),
+	HostVariants: []string{"reference", "tuned"},
+	Machine:      "qs20",
+	SPEs:         8,
+	Keys: []kernels.Key{
+		{Name: "width", Meaning: "columns", Min: 1, Max: maxSide, Default: "3800"},
+		{Name: "height", Meaning: "rows", Min: 1, Max: maxSide, Default: "2600"},
+		{Name: "planes", Meaning: "colour components", Min: 1, Max: maxPlanes, Default: "3"},
+		{Name: "levels", Meaning: "decompositions, one fewer than resolutions", Min: 0, Max: 1000, Default: "4"},
+		{Name: "direction", Meaning: "from samples to coefficients, or back", Values: []string{"forward", "inverse"}, Default: "forward", Implied: true},
+		{Name: "x0", Meaning: "the first column's coordinate", Min: 0, Max: 1 << 30, Default: "0", Implied: true},
+		{Name: "y0", Meaning: "the first row's coordinate", Min: 0, Max: 1 << 30, Default: "0", Implied: true},
+	},
+	Inputs: []string{"an image or an array; with direction=inverse, its coefficients"},
+	Output: "the coefficients in Mallat layout, as .npy; with direction=inverse, an array or an image",
+	Extras: []string{subbands},
+	Prepare: func(r *kernels.Request) (kernels.Problem, error) {
+		if r.Case() == "lossless" {
+			return prepare[int32](r)
+		}
+		return prepare[float32](r)
+	},
+}
+
+// A problem is an image, or its coefficients, and their transform.
+type problem[T dwt.Sample] struct {
+	*kernels.Request
+	arithmetic
+	inverse        bool
+	rect           image.Rectangle
+	planes, levels int
+	in, out        []T // plane after plane; nil in fast mode
+	peak           float64
+	shape          shape
+}
+
+func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
+	p := &problem[T]{Request: r, inverse: r.Value("direction") == "inverse", levels: r.Int("levels")}
+	if r.Case() == "lossy" {
+		if p.arithmetic = floating; p.variant().fixedPoint {
+			p.arithmetic = fixed
+		}
+	}
+	if err := p.read(); err != nil {
+		return nil, err
+	}
+	p.planes = r.Int("planes")
+	p.rect = image.Rect(0, 0, r.Int("width"), r.Int("height")).Add(image.Pt(r.Int("x0"), r.Int("y0")))
+	if padded := p.planes * p.rect.Dy() * strideOf(p.rect.Dx()) / word; padded > maxSamples {
+		return nil, fmt.Errorf("the image has %d samples with its rows padded to whole lines, and dwt takes %d; use a smaller one", padded, maxSamples)
+	}
+	if err := p.checkOutputs(); err != nil || !r.Data {
+		return p, err
+	}
+	if p.in == nil {
+		p.in = noise[T](p.planes * p.area())
+	}
+	p.out = make([]T, len(p.in))
+	p.peak = peak(p.in)
+	if p.arithmetic != integer && p.peak > math.Ldexp(math.MaxFloat32, -headroom) {
+		return nil, fmt.Errorf("%s has a sample of size %.3g, whose transform could overflow float32; scale it down", r.In[0], p.peak)
+	}
+	return p, nil
+}
+
+// noise makes up 8-bit samples, after a level shift.
+func noise[T dwt.Sample](n int) []T {
+	samples, random := make([]T, n), rand.NewPCG(5, 3)
+	for i := range samples {
+		samples[i] = T(int8(random.Uint64()))
+	}
+	return samples
+}
+
+func peak[T dwt.Sample](samples []T) (most float64) {
+	for _, v := range samples {
+		if size := math.Abs(float64(v)); size > most {
+			most = size
+		}
+	}
+	return most
+}
+
+func (p *problem[T]) variant() variant {
+	return variants[slices.IndexFunc(variants, func(v variant) bool { return v.name == p.Variant() })]
+}
+
+func (p *problem[T]) area() int { return p.rect.Dx() * p.rect.Dy() }
+
+func (p *problem[T]) plane(samples []T, i int) dwt.Plane[T] {
+	return dwt.Plane[T]{Pix: samples[i*p.area():][:p.area()], Stride: p.rect.Dx(), Rect: p.rect}
+}
+
+// Work counts the standard's arithmetic for a pair of samples in each
+// direction: 7 operations for 5/3, and 14 for 9/7.
+func (p *problem[T]) Work() kernels.Work {
+	samples := 0
+	for level := range dwt.Depth(p.rect, p.levels) {
+		r := dwt.Resolution(p.rect, level)
+		samples += p.planes * r.Dx() * r.Dy()
+	}
+	switch p.arithmetic {
+	case integer:
+		return kernels.Work{Amount: 7 * float64(samples), Unit: kernels.Op}
+	case fixed:
+		return kernels.Work{Amount: 14 * float64(samples), Unit: kernels.Op}
+	}
+	return kernels.Work{Amount: 14 * float64(samples), Unit: kernels.Flop}
+}
+
+func (p *problem[T]) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
+	t := &transform{variant: p.variant(), arithmetic: p.arithmetic, inverse: p.inverse, planes: p.planes, spes: p.SPEs()}
+	var from, to store
+	if t.levels, from, to = layOut(chip, p.rect, p.planes, p.levels); p.inverse {
+		from, to = to, from
+	}
+	if t.fused && t.memories(chip) > 1 {
+		for i := range slices.Backward(t.levels) { // where levels share a page, the finest has it
+			t.place(chip, &t.levels[i])
+		}
+	}
+	p.put(chip, from)
+	var region cellmodel.Region
+	var vertical int64
+	if err := chip.Run(ctx, func(ppe *cellmodel.PPE) { region, vertical = t.run(ppe) }); err != nil {
+		return kernels.Outcome{}, err
+	}
+	p.get(chip, to)
+
+	m, moved := &chip.Machine, float64(region.Total().MemoryBytes)
+	metrics := []kernels.Metric{
+		{Name: "megabytes-moved", Value: moved / 1e6},
+		{Name: "memory-bound-seconds", Value: moved / (m.Memory.PeakGBs * 1e9 * float64(t.memories(chip)))},
+	}
+	if !t.fused {
+		metrics = append(metrics,
+			kernels.Metric{Name: "vertical-seconds", Value: m.Seconds(vertical)},
+			kernels.Metric{Name: "horizontal-seconds", Value: m.Seconds(region.Cycles() - vertical)})
+	}
+	return kernels.Outcome{Region: region, Metrics: metrics}, nil
+}
+
+// headroom is the bits by which the sums inside a 9/7 transform may outgrow its input.
+const headroom = 8
+
+// one is 1 in fixed point: as large as leaves the headroom.
+func (p *problem[T]) one() float64 {
+	_, bits := math.Frexp(p.peak)
+	return math.Ldexp(1, 31-headroom-bits)
+}
+
+func (p *problem[T]) eachRow(samples []T, s store, visit func(at cellmodel.EA, row []T)) {
+	for i := range len(samples) / p.rect.Dx() {
+		visit(s.data(i/p.rect.Dy(), i%p.rect.Dy()), samples[i*p.rect.Dx():][:p.rect.Dx()])
+	}
+}
+
+func (p *problem[T]) put(chip *cellmodel.Chip, s store) {
+	words, one := make([]int32, p.rect.Dx()), p.one()
+	p.eachRow(p.in, s, func(at cellmodel.EA, row []T) {
+		if p.arithmetic != fixed {
+			cellmodel.Put(chip, at, row)
+			return
+		}
+		for x, v := range row {
+			words[x] = int32(math.RoundToEven(float64(v) * one))
+		}
+		cellmodel.Put(chip, at, words)
+	})
+}
+
+func (p *problem[T]) get(chip *cellmodel.Chip, s store) {
+	words, one := make([]int32, p.rect.Dx()), p.one()
+	p.eachRow(p.out, s, func(at cellmodel.EA, row []T) {
+		if p.arithmetic != fixed {
+			cellmodel.Get(chip, at, row)
+			return
+		}
+		cellmodel.Get(chip, at, words)
+		for x, v := range words {
+			row[x] = T(float64(v) / one)
+		}
+	})
+}
+
+// compute transforms one plane on the host.
+func (p *problem[T]) compute(dst dwt.Plane[T], plane int, reference bool) error {
+	switch src := p.plane(p.in, plane); {
+	case reference && p.inverse:
+		return dwt.InverseReference(dst, src, p.levels)
+	case reference:
+		return dwt.ForwardReference(dst, src, p.levels)
+	case p.inverse:
+		return dwt.Inverse(dst, src, p.levels, p.Threads())
+	default:
+		return dwt.Forward(dst, src, p.levels, p.Threads())
+	}
+}
+
+func (p *problem[T]) Native() (kernels.Native, error) {
+	return kernels.Native{Run: func() {
+		for i := range p.planes {
+			_ = p.compute(p.plane(p.out, i), i, p.Variant() == "reference") // Verify meets the same error
+		}
+	}}, nil
+}
+
+// Verify compares the output with the native transform's, and that with the
+// reference's.
+func (p *problem[T]) Verify() error {
+	want := dwt.NewPlane[T](p.rect)
+	for i := range p.planes {
+		if err := p.compute(want, i, p.OnHost() && p.Variant() == "tuned"); err != nil {
+			return err
+		}
+		tolerance := p.tolerance(max(p.peak, peak(want.Pix)))
+		for j, got := range p.plane(p.out, i).Pix {
+			if !(math.Abs(float64(got)-float64(want.Pix[j])) <= tolerance) {
+				return fmt.Errorf("plane %d, row %d, column %d is %v, not %v", i, j/want.Stride, j%want.Stride, got, want.Pix[j])
+			}
+		}
+	}
+	return nil
+}
+
+// tolerance is the error allowed where the largest value has a given size. The
+// SPU truncates and flushes the tiniest floats, so its error grows with each
+// level; in fixed point, the constants have only 15 bits.
+func (p *problem[T]) tolerance(size float64) float64 {
+	perLevel := [...]float64{integer: 0, floating: 1e-5, fixed: 5e-4}[p.arithmetic]
+	return perLevel * (size + 1e-30) * float64(dwt.Depth(p.rect, p.levels)+1)
+}
