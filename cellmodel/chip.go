@@ -46,7 +46,7 @@ type Options struct {
 	Placement Placement
 	// Memo lets fast runs share the cycles of their routines.
 	Memo *Memo
-	// Timeline, if set, records every span, and nothing is extrapolated.
+	// Timeline, if set, records every span. Nothing is extrapolated until it is full.
 	Timeline *trace.Timeline
 	// Progress, if set, is told now and then how many instructions have run.
 	Progress func(instructions int64)

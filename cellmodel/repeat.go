@@ -27,7 +27,7 @@ func (t *thread) Repeat(n, period int) iter.Seq[int] {
 		for i := 0; i < n; i++ {
 			if i%period == 0 {
 				t.Sync()
-				if c.Mode == Fast && c.Timeline == nil {
+				if c.Mode == Fast && !c.Timeline.Recording() {
 					i = c.nextRound(l, depth, i/period) * period
 				}
 			}

@@ -1,9 +1,36 @@
 package trace
 
-// A Timeline is what each thread and DMA engine did, and when.
+import "cmp"
+
+// MaxSpans is the most spans that a timeline keeps unless its Limit says
+// otherwise. They take 40 MB, and about 100 MB as a file.
+const MaxSpans = 1_000_000
+
+// A Timeline is what each thread and DMA engine did, and when. Of a run with
+// more spans than its limit, it keeps the beginning.
 type Timeline struct {
 	ClockHz float64
 	Lanes   []*Lane
+	Limit   int // spans; 0 means MaxSpans
+
+	spans int
+	cut   bool
+}
+
+// Recording reports whether the timeline exists and has kept every span so far.
+func (t *Timeline) Recording() bool { return t != nil && !t.cut }
+
+// Spans is the number of spans in all the lanes.
+func (t *Timeline) Spans() int { return t.spans }
+
+// End is the cycle in which the last span ends.
+func (t *Timeline) End() (cycle int64) {
+	for _, l := range t.Lanes {
+		if n := len(l.Spans); n > 0 {
+			cycle = max(cycle, l.Spans[n-1].End)
+		}
+	}
+	return cycle
 }
 
 // A Kind is the sort of unit that a lane follows.
@@ -20,6 +47,8 @@ type Lane struct {
 	Name  string
 	Kind  Kind
 	Spans []Span // in the order in which they ended
+
+	timeline *Timeline
 }
 
 // A Span is a stretch of cycles spent on one thing: a routine, a named cost, a
@@ -36,14 +65,14 @@ func (t *Timeline) NewLane(name string, kind Kind) *Lane {
 	if t == nil {
 		return nil
 	}
-	lane := &Lane{Name: name, Kind: kind}
+	lane := &Lane{Name: name, Kind: kind, timeline: t}
 	t.Lanes = append(t.Lanes, lane)
 	return lane
 }
 
 // Record appends a span, joining it to the last if it carries that one on.
 func (l *Lane) Record(s Span) {
-	if l != nil && s.End > s.Begin {
+	if l != nil && !l.timeline.cut && s.End > s.Begin {
 		l.append(s)
 	}
 }
@@ -53,5 +82,9 @@ func (l *Lane) append(s Span) {
 		l.Spans[n-1].End = s.End
 		return
 	}
-	l.Spans = append(l.Spans, s)
+	t := l.timeline
+	if t.cut = t.spans == cmp.Or(t.Limit, MaxSpans); !t.cut {
+		t.spans++
+		l.Spans = append(l.Spans, s)
+	}
 }

@@ -1,0 +1,65 @@
+package trace
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+// Files lists the files that [Timeline.Save] writes for a name, or says why it
+// would refuse the name.
+func Files(path string) ([]string, error) {
+	extension := filepath.Ext(path)
+	switch base := strings.TrimSuffix(path, extension); strings.ToLower(extension) {
+	case ".json":
+		return []string{path}, nil
+	case ".prv":
+		return []string{path, base + ".pcf", base + ".row"}, nil
+	}
+	return nil, fmt.Errorf("%q names no timeline format; end it in .json for Perfetto and Chrome, or .prv for Paraver", path)
+}
+
+// Save writes the timeline in the format of the name's extension: .json, or .prv
+// with a .pcf and a .row beside it. No file is replaced until all are filled.
+func (t *Timeline) Save(path string) error {
+	paths, err := Files(path)
+	if err != nil {
+		return err
+	}
+	if len(paths) == 1 {
+		return files.Write(path, t.WriteJSON)
+	}
+	return files.Write(paths[2], func(row io.Writer) error {
+		return files.Write(paths[1], func(pcf io.Writer) error {
+			return files.Write(paths[0], func(prv io.Writer) error { return t.WriteParaver(prv, pcf, row) })
+		})
+	})
+}
+
+// rows returns the lanes as viewers need them, with no two spans of a row
+// overlapping. A DMA lane takes a row for each command in flight at once.
+func (t *Timeline) rows() (rows []Lane) {
+	for _, l := range t.Lanes {
+		if l.Kind != DMA {
+			rows = append(rows, *l)
+			continue
+		}
+		first := len(rows)
+		for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }) {
+			i := first
+			for i < len(rows) && rows[i].Spans[len(rows[i].Spans)-1].End > s.Begin {
+				i++
+			}
+			if i == len(rows) {
+				rows = append(rows, Lane{Name: fmt.Sprint(l.Name, " ", i-first+1), Kind: DMA})
+			}
+			rows[i].Spans = append(rows[i].Spans, s)
+		}
+	}
+	return rows
+}
