@@ -31,6 +31,7 @@ type Machine struct {
 	Link    Link    `key:"link"`
 	Control Control `key:"control"`
 	PPE     PPE     `key:"ppe"`
+	CellSs  CellSs  `key:"cellss"`
 }
 
 // SPU is the pipeline.
@@ -102,6 +103,17 @@ type PPE struct {
 	AddNs     float64 `key:"add_ns" range:"0 1000000" doc:"to add one double of a partial result"`
 	MergeNs   float64 `key:"merge_ns" range:"0 1000000" doc:"to copy one double into a merged matrix"`
 	MailboxNs float64 `key:"mailbox_ns" range:"0 1000000" doc:"to read or write an SPE's mailbox"`
+}
+
+// CellSs holds the named costs of the task runtime, each for one task.
+type CellSs struct {
+	AddUs      float64 `key:"add_us" range:"0 1000000" doc:"for the master thread to add a task to the graph"`
+	RemoveUs   float64 `key:"remove_us" range:"0 1000000" doc:"for the master thread to remove a finished task"`
+	ScheduleUs float64 `key:"schedule_us" range:"0 1000000" doc:"for the helper thread to choose a task for a bundle"`
+	PrepareUs  float64 `key:"prepare_us" range:"0 1000000" doc:"for the helper thread to describe a task to an SPE"`
+	ReleaseUs  float64 `key:"release_us" range:"0 1000000" doc:"for the helper thread to release a finished task's successors"`
+	StageInUs  float64 `key:"stage_in_us" range:"0 1000000" doc:"for an SPE to set up a task's parameters, besides its DMA commands"`
+	StageOutUs float64 `key:"stage_out_us" range:"0 1000000" doc:"for an SPE to retire a task, besides its DMA commands"`
 }
 
 // SPEs is the number of SPEs that a program may use.
