@@ -55,7 +55,14 @@ type Job struct {
 
 // Start is like Offload, but returns at once. Each SPE begins with an empty
 // local store, and ends when the program has returned and its DMA is complete.
-func (p *PPE) Start(n int, program func(spe *SPE)) *Job {
+func (p *PPE) Start(n int, program func(spe *SPE)) *Job { return p.launch(n, false, program) }
+
+// Fork is like Start for threads that are not running yet. It starts them one
+// after another and is charged for each, so the first are at work before the
+// last begins. Each SPE's part of the region is timed from its own start.
+func (p *PPE) Fork(n int, program func(spe *SPE)) *Job { return p.launch(n, true, program) }
+
+func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 	c := p.chip
 	if n < 1 || n > len(c.spes) {
 		p.Fail(fmt.Errorf("the program wants %d SPEs, and %s has 1 to %d", n, c.Machine.Name, len(c.spes)))
@@ -66,6 +73,9 @@ func (p *PPE) Start(n int, program func(spe *SPE)) *Job {
 		s := c.spe(i)
 		if s.resume != nil {
 			p.Fail(fmt.Errorf("%s is still running another program", s.name))
+		}
+		if fork {
+			p.StartThreads(1)
 		}
 		s.reset(n)
 		s.start(&p.thread, func() {

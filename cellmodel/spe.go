@@ -52,9 +52,12 @@ func (c *Chip) spe(i int) *SPE {
 }
 
 func (s *SPE) reset(spes int) {
-	s.SPEs, s.free, s.routines, s.channels = spes, reserved, s.routines[:0], channels{}
-	s.Mark()
+	s.SPEs, s.channels, s.stats, s.mfc.Traffic = spes, channels{}, Stats{}, Traffic{}
+	s.FreeAll()
 }
+
+// FreeAll gives up every buffer, list and routine in the local store.
+func (s *SPE) FreeAll() { s.free, s.routines = reserved, s.routines[:0] }
 
 // Mark starts the timed region afresh for this SPE, which leaves out what it
 // has done so far, such as making tables or warming up.

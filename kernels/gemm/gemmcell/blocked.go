@@ -1,0 +1,117 @@
+package gemmcell
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A registerTile is a piece of C whose sums stay in registers.
+type registerTile struct {
+	rows, cols int
+	transposed bool
+	fresh      bool // the sums start from zero
+	timing     isa.Timing
+}
+
+// blocked returns the tuned routine. Nothing issues during the DP stall, so
+// each load costs a cycle; a tile of 50 sums makes them few.
+//
+// In AᵀB both operands run along k, so a register holds the sums of one
+// element's even and odd terms. In AB it holds two rows, and B's elements are
+// splatted.
+var blocked = asm.Cached(func(t registerTile) *asm.Routine {
+	name := fmt.Sprintf("%s.tuned.%dx%d", productName(t.transposed), t.rows, t.cols)
+	if t.fresh {
+		name += ".first"
+	}
+	return asm.Build(name, func(b *asm.Builder) {
+		b.Target(t.timing)
+		b.Restrict()
+		c, pitchC, a, pitchA, bb, pitchB, pairs := b.Arg(), b.Arg(), b.Arg(), b.Arg(), b.Arg(), b.Arg(), b.Shape()
+		vectors := t.rows / 2
+		if t.transposed {
+			vectors = t.rows
+		}
+		colsC, colsB := columns(b, c, pitchC, t.cols), columns(b, bb, pitchB, t.cols)
+		sums := make([]asm.Reg, vectors*t.cols)
+		for s := range sums {
+			if t.fresh {
+				sums[s] = b.Il(0)
+			} else {
+				sums[s] = b.Lqd(16*(s%vectors), colsC[s/vectors])
+			}
+		}
+
+		// outer adds the product of a column of vectors and a row of them.
+		outer := func(x, y func(int) asm.Reg) {
+			xs := make([]asm.Reg, vectors)
+			for j := range t.cols {
+				yj := y(j)
+				for i := range xs {
+					if j == 0 {
+						xs[i] = x(i)
+					}
+					b.Dfma(sums[i+j*vectors], xs[i], yj)
+				}
+			}
+		}
+		offset := b.Il(0)
+		fromB := func(j int) asm.Reg { return b.Lqx(colsB[j], offset) }
+		if t.transposed {
+			colsA := columns(b, a, pitchA, t.rows)
+			b.Loop(pairs, func() {
+				outer(func(i int) asm.Reg { return b.Lqx(colsA[i], offset) }, fromB)
+				b.To(offset).Ai(offset, 16)
+			})
+		} else {
+			b.Loop(pairs, func() {
+				both := make([]asm.Reg, t.cols)
+				for lane := range 2 {
+					outer(func(i int) asm.Reg { return b.Lqd(16*i, a) }, func(j int) asm.Reg {
+						if lane == 0 {
+							both[j] = fromB(j)
+						}
+						return b.Pick(both[j], both[j], lane, lane)
+					})
+					b.To(a).A(a, pitchA)
+				}
+				b.To(offset).Ai(offset, 16)
+			})
+		}
+		for s, sum := range sums {
+			b.Stqd(sum, 16*(s%vectors), colsC[s/vectors])
+		}
+	})
+})
+
+// columns returns the addresses of n columns.
+func columns(b *asm.Builder, first, pitch asm.Reg, n int) []asm.Reg {
+	list := []asm.Reg{first}
+	for len(list) < n {
+		list = append(list, b.A(list[len(list)-1], pitch))
+	}
+	return list
+}
+
+// addLanes turns the even and odd sums of AᵀB into elements, two a trip.
+var addLanes = sync.OnceValue(func() *asm.Routine {
+	return asm.Build("atb.tuned.lanes", func(b *asm.Builder) {
+		out, sums, trips := b.Arg(), b.Arg(), b.Shape()
+		b.Loop(trips, func() {
+			x, y := b.Lqd(0, sums), b.Lqd(16, sums)
+			b.Stqd(b.Dfa(b.Pick(x, y, 0, 2), b.Pick(x, y, 1, 3)), 0, out)
+			b.To(sums).Ai(sums, 32)
+			b.To(out).Ai(out, 16)
+		})
+	})
+})
+
+func productName(transposed bool) string {
+	if transposed {
+		return "atb"
+	}
+	return "ab"
+}

@@ -1,0 +1,106 @@
+package gemmcell
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/cellbench/cellbench/internal/arrays"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kerneltest"
+)
+
+func TestConformance(t *testing.T) {
+	kerneltest.Conform(t, Kernel,
+		"case=atb/m=1/n=1/k=1/spes=6", "case=ab/m=1/n=1/k=1/spes=1", "case=atx/k=1300/spes=4",
+		"case=atb/m=103/n=3/k=257/spes=5", "case=atb/m=3/n=51/k=101/spes=16/machine=qs22",
+		"case=ab/m=53/n=3/k=163/spes=2", "case=ab/m=3/n=101/k=99/spes=3",
+		"case=atb/m=50/n=50/k=3001/spes=1/variant=tuned", "case=ab/m=2999/n=7/k=9/spes=2/variant=tuned",
+	)
+}
+
+func TestRandomShapes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 40 {
+		kerneltest.Check(t, Kernel, fmt.Sprintf("case=%s/variant=%s/m=%d/n=%d/k=%d/spes=%d", Kernel.Cases[i%2], Kernel.Variants[i%5],
+			1+random.IntN(70), 1+random.IntN(12), 1+random.IntN(130), 1+random.IntN(6)))
+	}
+}
+
+func TestWhatIf(t *testing.T) {
+	ratio := func(keys, change string) float64 {
+		return kerneltest.Fast(t, Kernel, keys+"/"+change).Seconds / kerneltest.Fast(t, Kernel, keys).Seconds
+	}
+	for _, c := range []struct {
+		keys, change string
+		least, most  float64
+	}{
+		{"variant=tuned/spes=1", "spu.dp_stall=0", 1.0 / 7, 1.0 / 5},
+		{"variant=tuned/spes=1", "machine=qs22", 1.0 / 7, 1.0 / 5},
+		{"variant=reference/spes=1", "spu.dp_stall=0", 0.95, 1}, // bound by latency
+		{"variant=reference/spes=1", "machine=qs22", 0.8, 0.9},
+		{"variant=reference/spes=1", "memory.peak_gbs=3.2", 1, 1.05},
+		{"case=atx/variant=tuned", "memory.peak_gbs=3.2", 7, 8},
+		{"variant=unrolled", "clock_ghz=6.4", 0.5, 0.52},
+	} {
+		if got := ratio(c.keys, c.change); got < c.least || got > c.most {
+			t.Errorf("%s takes %.3f of its time with %s, want %.3f to %.3f", c.keys, got, c.change, c.least, c.most)
+		}
+	}
+}
+
+func TestFiles(t *testing.T) {
+	file := func(data []float64, shape ...int) string {
+		path := filepath.Join(t.TempDir(), "in.npy")
+		if err := arrays.Write(path, arrays.Array[float64]{Shape: shape, Data: data}); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	a, out := file([]float64{1, 2, 3, 4, 5, 6}, 2, 3), filepath.Join(t.TempDir(), "c.npy")
+	for _, c := range []struct {
+		keys, b string
+		shape   []int
+		want    []float64
+	}{
+		{"case=ab/variant=tuned", file([]float64{1, 0, 0, 1, 1, 1}, 3, 2), []int{2, 2}, []float64{4, 5, 10, 11}},
+		{"case=atb", file([]float64{1, 0, 1, 1}, 2, 2), []int{3, 2}, []float64{5, 4, 7, 5, 9, 6}},
+		{"case=atx/machine=host", file([]float64{1, 10}, 2), []int{3}, []float64{41, 52, 63}},
+		{"case=ab/variant=simd", file([]float64{1, math.Inf(1), 1}, 3), []int{2}, []float64{math.Inf(1), math.Inf(1)}},
+	} {
+		kerneltest.Run(t, Kernel, c.keys, kernels.Options{In: []string{a, c.b}, Out: out})
+		if got, err := arrays.Read[float64](out); err != nil || !slices.Equal(got.Shape, c.shape) || !slices.Equal(got.Data, c.want) {
+			t.Errorf("%s gives %v, %v", c.keys, got, err)
+		}
+	}
+	kerneltest.Refuses(t, Kernel, "case=ab", kernels.Options{In: []string{a, a}}, "case=atb fits them")
+	kerneltest.Refuses(t, Kernel, "m=7", kernels.Options{In: []string{a, a}}, "the input has 3")
+	kerneltest.Refuses(t, Kernel, "", kernels.Options{In: []string{a, a}, Out: a}, "overwrite")
+	kerneltest.Refuses(t, Kernel, "", kernels.Options{Out: "c.png"}, ".npy")
+	kerneltest.Refuses(t, Kernel, "case=atx/n=2", kernels.Options{}, "use case=atb")
+	kerneltest.Refuses(t, Kernel, "m=100000/n=100000", kernels.Options{}, "smaller")
+}
+
+func TestVerifyNoticesAWrongElement(t *testing.T) {
+	e, _ := Kernel.Parse("gemm/machine=host/m=5/n=4/k=300")
+	_, prepared, _ := kernels.Prepare(e, kernels.Options{})
+	p := prepared.(*problem)
+	native, _ := p.Native()
+	native.Run()
+	for _, wrong := range []float64{p.c.Data[7] + 1e-9, math.NaN()} {
+		if p.c.Data[7] = wrong; p.Verify() == nil {
+			t.Errorf("%g passed", wrong)
+		}
+	}
+}
+
+func Example() {
+	e, _ := Kernel.Parse("gemm/case=atx/variant=tuned")
+	r, err := kernels.Run(context.Background(), e, kernels.Options{})
+	fmt.Printf("%v: %.2f ms, %v\n", r.Experiment, 1e3*r.Seconds, err)
+	// Output: gemm/case=atx/variant=tuned/spes=6/machine=ps3: 0.45 ms, <nil>
+}
