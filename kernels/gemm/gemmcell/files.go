@@ -1,6 +1,7 @@
 package gemmcell
 
 import (
+	"cmp"
 	"fmt"
 
 	"gonum.org/v1/gonum/mat"
@@ -30,13 +31,7 @@ func (p *problem) read(r *kernels.Request) (err error) {
 		}
 		return err
 	}
-	if err := r.Set("m", m); err != nil {
-		return err
-	}
-	if err := r.Set("n", p.b.Cols); err != nil {
-		return err
-	}
-	return r.Set("k", k)
+	return cmp.Or(r.Set("m", m), r.Set("n", p.b.Cols), r.Set("k", k))
 }
 
 // readMatrix reads a matrix, or a vector as one column.

@@ -1,0 +1,93 @@
+package tdfircell
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/cellbench/cellbench/internal/arrays"
+	"github.com/cellbench/cellbench/internal/testenv"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kerneltest"
+	"github.com/cellbench/cellbench/kernels/tdfir"
+)
+
+func TestConformance(t *testing.T) {
+	kerneltest.Conform(t, Kernel,
+		"filters=1/samples=1/taps=1/spes=1", "filters=3/samples=5/taps=37/spes=2", "filters=5/samples=61/taps=7/spes=16",
+		"filters=2/samples=9001/taps=3/spes=1",
+		"filters=1/samples=4400/taps=301/spes=1/variant=unrolled", "filters=1/samples=4000/taps=4700/spes=1/variant=tuned",
+		"filters=1/samples=4095/taps=257/spes=1/variant=unrolled",
+	)
+}
+
+func TestRandomShapes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for i := range 12 {
+		kerneltest.Check(t, Kernel, fmt.Sprintf("variant=%s/filters=%d/samples=%d/taps=%d/spes=%d", Kernel.Variants[i%4],
+			1+random.IntN(9), 1+random.IntN(150), 1+random.IntN(40), 1+random.IntN(3)))
+	}
+}
+
+func TestOfficialDataSets(t *testing.T) {
+	for _, set := range []string{"1", "2"} {
+		path := func(part string) string { return testenv.Data(t, "hpec-tdfir/"+set+"-tdFir-"+part+".dat") }
+		read := func(path string) tdfir.Matrix {
+			a, err := readArray(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return tdfir.Matrix{Rows: a.Shape[0], Cols: a.Shape[1], Data: a.Data}
+		}
+		in, want, out := []string{path("input"), path("filter")}, read(path("answer")), filepath.Join(t.TempDir(), "out.dat")
+		for _, variant := range Kernel.Variants {
+			r := kerneltest.Run(t, Kernel, "spes=1/variant="+variant, kernels.Options{In: in, Out: out})
+			if err := tdfir.Verify(read(out), want, r.Experiment.Int("taps")); err != nil {
+				t.Errorf("set %s, %s: %v", set, variant, err)
+			}
+		}
+	}
+}
+
+func TestTunedNearsThePeak(t *testing.T) {
+	const peak = 19.2e9
+	for set, least := range map[string]float64{"set1": 0.95, "set2": 0.80} {
+		if share := kerneltest.Fast(t, Kernel, "variant=tuned/spes=1/case="+set).Rate() / peak; share < least || share > 1 {
+			t.Errorf("%s reaches %.3f of the peak, want %.2f", set, share, least)
+		}
+	}
+}
+
+func TestArrays(t *testing.T) {
+	file := func(data []complex64, shape ...int) string {
+		path := filepath.Join(t.TempDir(), "in.npy")
+		if err := arrays.Write(path, arrays.Array[complex64]{Shape: shape, Data: data}); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	signal, bank, out := file([]complex64{1, -1, 2i}, 3), file([]complex64{1, 1, 1i, 0}, 2, 2), filepath.Join(t.TempDir(), "out.npy")
+	kerneltest.Run(t, Kernel, "", kernels.Options{In: []string{signal, bank}, Out: out})
+	if got, err := arrays.Read[complex64](out); err != nil || !slices.Equal(got.Data, []complex64{1, 0, -1 + 2i, 2i, 1i, -1i, -2, 0}) {
+		t.Errorf("got %v, %v", got, err)
+	}
+	huge := file([]complex64{1e30}, 1)
+	for want, in := range map[string][]string{
+		"NaN":         {signal, file([]complex64{complex(float32(math.NaN()), 0)}, 1)},
+		"one for all": {file(make([]complex64, 3), 3, 1), bank},
+		"overflow":    {huge, huge},
+	} {
+		kerneltest.Refuses(t, Kernel, "", kernels.Options{In: in}, want)
+	}
+}
+
+func Example() {
+	e, _ := Kernel.Parse("tdfir/case=set2/spes=1")
+	r, err := kernels.Run(context.Background(), e, kernels.Options{})
+	fmt.Printf("%.1f GFLOP/s, %v\n", r.Rate()/1e9, err)
+	// Output: 10.5 GFLOP/s, <nil>
+}
