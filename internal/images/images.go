@@ -33,9 +33,12 @@ type Image struct {
 	Alpha         []uint16   // not premultiplied; nil if the image is opaque
 }
 
-// New returns a black, opaque image with 1 or 3 planes.
-func New(width, height, planes, maxval int) *Image {
-	m := &Image{Width: width, Height: height, Maxval: maxval, Planes: make([][]uint16, planes)}
+// New returns an image of zeros with 1 to 4 channels. A second or fourth is alpha.
+func New(width, height, channels, maxval int) *Image {
+	m := &Image{Width: width, Height: height, Maxval: maxval, Planes: make([][]uint16, (channels-1)|1)}
+	if channels%2 == 0 {
+		m.Alpha = make([]uint16, width*height)
+	}
 	for i := range m.Planes {
 		m.Planes[i] = make([]uint16, width*height)
 	}

@@ -13,11 +13,8 @@ func fromStandard(src image.Image) *Image {
 	split := func(pix []byte, stride, channels, maxval int) *Image {
 		m := New(bounds.Dx(), bounds.Dy(), channels, maxval)
 		m.deinterleave(pix, stride)
-		if channels == 4 {
-			if alpha := m.Planes[3]; int(slices.Min(alpha)) < maxval {
-				m.Alpha = alpha
-			}
-			m.Planes = slices.Delete(m.Planes, 3, 4)
+		if m.Alpha != nil && int(slices.Min(m.Alpha)) == maxval {
+			m.Alpha = nil
 		}
 		return m
 	}
@@ -74,10 +71,11 @@ func fromPaletted(src *image.Paletted) *Image {
 
 // deinterleave fills m's planes from rows of big-endian pixels, stride bytes apart.
 func (m *Image) deinterleave(pix []byte, stride int) {
+	channels := m.Channels()
 	size := m.Depth() / 8
-	step := size * len(m.Planes)
+	step := size * len(channels)
 	for y := range m.Height {
-		for c, plane := range m.Planes {
+		for c, plane := range channels {
 			from, to := pix[y*stride+c*size:], plane[y*m.Width:][:m.Width]
 			if size == 1 {
 				for x := range to {
