@@ -213,6 +213,11 @@ func (e Experiment) Variant() string { return e.values["variant"] }
 func (e Experiment) SPEs() int       { return e.Int("spes") }
 func (e Experiment) Threads() int    { return e.Int("threads") }
 
+// Placement is the value of the key "memory", on a Cell.
+func (e Experiment) Placement() cellmodel.Placement {
+	return cellmodel.Placement(slices.Index(cellmodel.Placements, e.values["memory"]))
+}
+
 // String is the experiment's one name, which Parse reads back.
 func (e Experiment) String() string {
 	parts := []string{e.Kernel.Name}

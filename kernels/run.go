@@ -117,7 +117,7 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 
 func (r *Result) simulate(ctx context.Context, problem Problem, options cellmodel.Options) error {
 	e := &r.Experiment
-	options.Placement = cellmodel.Placement(slices.Index(cellmodel.Placements, e.Value("memory")))
+	options.Placement = e.Placement()
 	chip := cellmodel.New(e.Machine, options)
 	outcome, err := problem.Simulate(ctx, chip)
 	r.Mode, r.Region, r.Metrics = options.Mode.String(), outcome.Region, outcome.Metrics

@@ -1,0 +1,162 @@
+// Package warpcell runs the projective transform of package warp on the Cell,
+// as in Lincoln Laboratory's case study (Sacco et al., HPEC 2007).
+//
+// Output tiles go round robin to the SPEs. Each fetches the extent box around
+// its image in the source, and calls the routine for a whole tile or for one
+// that overhangs the source. A tile whose box is too large, in a zoom-out or
+// near a horizon, is cut into blocks. The variants share all of that, and differ
+// in their routines.
+package warpcell
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/images"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/warp"
+)
+
+// OpsPerPixel is what the slides count their rates by.
+const OpsPerPixel = 40
+
+const maxSide = 1 << 20
+
+// Kernel is the projective transform.
+var Kernel = &kernels.Kernel{
+	Name:         "warp",
+	Summary:      "bilinear projective transform of a 16-bit image",
+	Variants:     []string{"reference-gcc", "reference", "simd", "unrolled", "tuned"},
+	HostVariants: []string{"reference", "tuned"},
+	Machine:      "mercury-3.2",
+	SPEs:         8,
+	Keys: []kernels.Key{
+		{Name: "width", Meaning: "columns of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameWidth)},
+		{Name: "height", Meaning: "rows of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameHeight)},
+	},
+	Inputs:  []string{"the source image"},
+	Output:  "the warped image",
+	Extras:  []string{"matrix"},
+	Prepare: func(r *kernels.Request) (kernels.Problem, error) { return prepare(r) },
+}
+
+type problem struct {
+	frame
+	experiment kernels.Experiment
+	in, out    picture // empty in fast mode
+}
+
+func prepare(r *kernels.Request) (p *problem, err error) {
+	p = new(problem)
+	text, given := r.Extras["matrix"]
+	if given {
+		if p.matrix, err = parseMatrix(text); err != nil {
+			return nil, err
+		}
+	}
+	p.channels = 1
+	if len(r.In) > 0 {
+		if err := p.read(r); err != nil {
+			return nil, err
+		}
+	}
+	p.experiment, p.spes, p.width, p.height = r.Experiment, r.SPEs(), r.Int("width"), r.Int("height")
+	if p.width*p.height > images.MaxPixels {
+		return nil, fmt.Errorf("%d x %d is more than the %d pixels that warp takes; use a smaller image", p.width, p.height, images.MaxPixels)
+	}
+	if !r.OnHost() && 2*cellmodel.RoundUp(p.bytes(), 1<<20) > cellmodel.MaxMemory {
+		return nil, fmt.Errorf("%d channels of %d x %d outgrow the Cell's memory; use a smaller image, or machine=host", p.channels, p.width, p.height)
+	}
+	if !given {
+		p.matrix = warp.Frame(p.width, p.height)
+	}
+	p.design = designs[slices.IndexFunc(designs, func(d design) bool { return d.name == r.Variant() })]
+	if !r.Data {
+		p.in = picture{}
+		return p, nil
+	}
+	if p.in.Image == nil {
+		p.in = noise(p.layout)
+	}
+	p.out = picture{images.New(p.width, p.height, p.channels, p.in.Maxval), p.in.channelAxis}
+	if r.Out != "" {
+		err = p.out.checkWritable(r.Out)
+	}
+	return p, err
+}
+
+// read takes the source and its size from the user's file.
+func (p *problem) read(r *kernels.Request) (err error) {
+	if p.in, err = readPicture(r.In[0]); err != nil {
+		return err
+	}
+	p.channels = len(p.in.Channels())
+	if err := r.Set("width", p.in.Width); err != nil {
+		return err
+	}
+	return r.Set("height", p.in.Height)
+}
+
+// parseMatrix reads nine numbers, with or without spaces and brackets, and normalises them.
+func parseMatrix(text string) (m warp.Matrix, err error) {
+	fields := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;[]()", r) })
+	if len(fields) != len(m) {
+		return m, fmt.Errorf("--matrix has %d numbers; give nine, row by row, as in 1,0,0,0,1,0,0,0,1", len(fields))
+	}
+	for i, field := range fields {
+		if m[i], err = strconv.ParseFloat(field, 64); err != nil {
+			return m, fmt.Errorf("--matrix has %q; give nine finite numbers", field)
+		}
+	}
+	return m.Normalise()
+}
+
+func (p *problem) Work() kernels.Work {
+	return kernels.Work{Amount: OpsPerPixel * float64(p.width*p.height*p.channels), Unit: kernels.Op}
+}
+
+func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
+	var output, source [][]uint16
+	if p.in.Image != nil {
+		output, source = p.out.Channels(), p.in.Channels()
+	}
+	region, err := p.run(ctx, chip, output, source)
+	var busiest int64
+	for _, spe := range region.SPEs {
+		busiest = max(busiest, spe.Cycles.Total()-spe.Cycles[trace.DMAWait]-spe.Cycles[trace.Idle])
+	}
+	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
+		{Name: "compute-seconds", Value: chip.Machine.Seconds(busiest)},
+		{Name: "overhead-seconds", Value: chip.Machine.PPE.FrameUs / 1e6},
+	}}, err
+}
+
+func (p *problem) plane(pixels []uint16) warp.Plane {
+	return warp.Plane{Pix: pixels, Width: p.width, Height: p.height, Stride: p.width}
+}
+
+// onHost warps one channel in a host variant.
+func (p *problem) onHost(variant string, output, source []uint16) error {
+	if variant == "reference" {
+		return warp.Reference(p.plane(output), p.plane(source), p.matrix)
+	}
+	return warp.Apply(p.plane(output), p.plane(source), p.matrix, p.experiment.Threads())
+}
+
+func (p *problem) Native() (kernels.Native, error) {
+	output, source := p.out.Channels(), p.in.Channels()
+	return kernels.Native{Run: func() {
+		for i := range output {
+			// Verify makes the same checks of the same arguments, and reports them.
+			_ = p.onHost(p.design.name, output[i], source[i])
+		}
+	}}, nil
+}
+
+func (p *problem) Save(path string) error { return p.out.write(path) }

@@ -1,0 +1,136 @@
+package warpcell
+
+import (
+	"sync"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
+
+// scalarBlock is the slides' ANSI C, a pixel a trip, as a compiler makes it.
+func scalarBlock(c *coder) {
+	c.eachRow(func(start [3]asm.Reg, out asm.Reg) {
+		j := c.Il(0)
+		c.Loop(c.columns, func() {
+			t := c.terms(j, 0, start)
+			df := c.divide(t[2])
+			var whole [2]asm.Reg
+			var weights [2][2]asm.Reg
+			for axis := range 2 {
+				position := c.Fm(t[axis], df)
+				whole[axis] = c.Cflts(position, 0)
+				weights[axis] = c.weights(axis, whole[axis], c.fraction(c.Fs(position, c.Csflt(whole[axis], 0))))
+			}
+			p := c.neighbours(c.address(whole))
+			blend := func(a, b asm.Reg, w [2]asm.Reg) asm.Reg { return c.A(c.multiply(a, w[0]), c.multiply(b, w[1])) }
+			sum := blend(blend(p[0], p[1], weights[0]), blend(p[2], p[3], weights[0]), weights[1])
+			c.StoreScalar(c.Rotmi(sum, -16), pixelBytes, out)
+			c.To(out).Ai(out, pixelBytes)
+			c.To(j).Fa(j, c.Float(1))
+		})
+	})
+}
+
+// divide is 1.0 / w, for w > 0. The constant makes the quotient a double, which
+// takes another Newton step. GCC narrows it to a float instead; as that
+// truncates, it tries the next number up, and keeps it unless it is too large.
+func (c *coder) divide(w asm.Reg) asm.Reg {
+	low := c.reciprocal(w, c.Float(1))
+	if !c.gcc {
+		r := c.Fesd(low)
+		return c.Frds(c.Dfma(c.Copy(r), c.Dfnms(c.Copy(c.Double(1)), c.Fesd(w), r), r))
+	}
+	high := c.Ai(low, 1)
+	return c.Selb(low, high, c.Cgti(c.Fnms(w, high, c.Float(1)), -1))
+}
+
+// fraction is (int)(256.0 * f). The constant makes the product a double, and the
+// SPU has no instruction that turns a double into an integer.
+func (c *coder) fraction(f asm.Reg) asm.Reg {
+	product := c.Dfm(c.Fesd(f), c.Double(256))
+	if c.gcc {
+		return c.Call(doubleToInt(), product)
+	}
+	return c.Cflts(c.Frds(product), 0)
+}
+
+// GCC's library converts by way of a structure on the stack, whose fields are
+// these bytes from its start. Every store of a field rewrites a quadword.
+const (
+	classField, signField, exponentField, fractionField = 0, 4, 8, 16
+
+	// The frame is at the top of the local store, where the stack is kept.
+	stackFrame = cellmodel.LocalStore + 4<<10
+	valueSlot  = 32
+)
+
+// The classes of number.
+const (
+	notANumber = iota
+	zero
+	ordinary
+	infinite
+)
+
+// guardBits follow the last bit of an unpacked fraction.
+const guardBits = 8
+
+// doubleToInt is a software conversion in the manner of GCC's portable floating
+// point: it unpacks its argument, rules out each special case, and shifts.
+var doubleToInt = sync.OnceValue(func() *asm.Routine {
+	return asm.Build("double to int", func(b *asm.Builder) {
+		value, frame := b.Arg(), b.Ila(stackFrame)
+		b.Stqd(value, valueSlot, frame)
+		b.Call(unpackDouble(), b.Ai(frame, valueSlot), frame)
+
+		result, end := b.Il(0), new(asm.Label)
+		class := b.Lqd(classField, frame)
+		b.Brnz(b.Ceqi(class, zero), end)
+		b.Brnz(b.Ceqi(class, notANumber), end)
+		huge, done := new(asm.Label), new(asm.Label)
+		b.Brnz(b.Ceqi(class, infinite), huge)
+		exponent := b.Rotqbyi(b.Lqd(0, frame), exponentField)
+		b.Brz(b.Cgti(exponent, -1), end)
+		b.Brz(b.Cgti(exponent, 30), done)
+
+		b.Place(huge)
+		b.To(result).A(b.Word(1<<31-1), b.Rotqbyi(b.Lqd(0, frame), signField))
+		b.Br(end)
+
+		b.Place(done)
+		shift := b.Sfi(b.Rotqbyi(b.Lqd(0, frame), exponentField), 52+guardBits)
+		shifted := b.Rotqmbybi(b.Rotqmbi(b.Lqd(fractionField, frame), b.Sfi(shift, 0)), b.Sfi(shift, 7))
+		b.To(result).Rotqbyi(shifted, 4)
+		b.If(b.Rotqbyi(b.Lqd(0, frame), signField), func() { b.To(result).Sfi(result, 0) })
+		b.Place(end)
+		b.Result(result)
+	})
+})
+
+// unpackDouble takes the addresses of a double and of a structure for its parts.
+// Like the SPU, it counts a denormal as zero.
+var unpackDouble = sync.OnceValue(func() *asm.Routine {
+	return asm.Build("unpack double", func(b *asm.Builder) {
+		from, parts := b.Arg(), b.Arg()
+		set := func(field, size int, value asm.Reg) { b.StoreScalar(value, size, b.Ai(parts, field)) }
+		bits := b.LoadScalar(0, from)
+		exponent, fraction := b.And(b.Rotmi(bits, -20), b.Word(0x7ff)), b.And(bits, b.Words(1<<20-1, 1<<32-1, 0, 0))
+		set(signField, 4, b.Rotmi(bits, -31))
+
+		nonzero, finite, end := new(asm.Label), new(asm.Label), new(asm.Label)
+		b.Brnz(exponent, nonzero)
+		set(classField, 4, b.Il(zero))
+		b.Br(end)
+
+		b.Place(nonzero)
+		b.Brz(b.Ceq(exponent, b.Word(0x7ff)), finite)
+		set(classField, 4, b.Andi(b.Ceqi(b.Orx(fraction), 0), infinite))
+		b.Br(end)
+
+		b.Place(finite)
+		set(exponentField, 4, b.Add(exponent, -1023))
+		set(classField, 4, b.Il(ordinary))
+		set(fractionField, 8, b.Or(b.Shlqbyi(fraction, guardBits/8), b.Words(1<<(20+guardBits), 0, 0, 0)))
+		b.Place(end)
+	})
+})

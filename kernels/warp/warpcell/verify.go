@@ -1,0 +1,71 @@
+package warpcell
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/cellbench/cellbench/kernels/warp"
+)
+
+// Verify compares every pixel with the host's answer in float64, or the host's
+// reference with its vector code.
+func (p *problem) Verify() error {
+	other, slip := "reference", p.design.slip
+	if p.experiment.OnHost() {
+		slip = 0
+		if p.design.name == other {
+			other = "tuned"
+		}
+	}
+	want := make([]uint16, p.width*p.height)
+	for channel, source := range p.in.Channels() {
+		if err := p.onHost(other, want, source); err != nil {
+			return err
+		}
+		for i, got := range p.out.Channels()[channel] {
+			off := math.Abs(float64(got) - float64(want[i]))
+			if off <= 1 {
+				continue
+			}
+			x, y := i%p.width, i/p.width
+			if limit := tolerance(p.plane(source), &p.matrix, x, y, slip); off > limit {
+				return fmt.Errorf("channel %d has %d at column %d, row %d, more than %.1f from %d", channel, got, x, y, limit, want[i])
+			}
+		}
+	}
+	return nil
+}
+
+// tolerance is how far an output pixel may be from the exact one, if its source
+// position may slip along each axis. The interpolated surface is nowhere steeper
+// than the contrast among the pixels within reach. Dropping the fraction of the
+// result costs up to 1 more, and rounding the exact one a half.
+func tolerance(source warp.Plane, m *warp.Matrix, column, row int, slip float64) float64 {
+	x, y, ok := position(source, m, column, row)
+	if !ok {
+		return 0
+	}
+	var darkest, brightest uint16 = math.MaxUint16, 0
+	for i := floor(y - slip); i <= floor(y+slip)+1; i++ {
+		for j := floor(x - slip); j <= floor(x+slip)+1; j++ {
+			v := pixelAt(source, j, i)
+			darkest, brightest = min(darkest, v), max(brightest, v)
+		}
+	}
+	return 1.5 + 2*slip*float64(brightest-darkest)
+}
+
+// position is where an output pixel comes from, if that is in the source or next to it.
+func position(source warp.Plane, m *warp.Matrix, column, row int) (x, y float64, ok bool) {
+	xh, yh, w := m.Project(float64(column), float64(row))
+	x, y = xh/w, yh/w
+	return x, y, x > -2 && x < float64(source.Width+1) && y > -2 && y < float64(source.Height+1)
+}
+
+// pixelAt is zero outside the source.
+func pixelAt(source warp.Plane, x, y int) uint16 {
+	if uint(x) >= uint(source.Width) || uint(y) >= uint(source.Height) {
+		return 0
+	}
+	return source.Pix[y*source.Stride+x]
+}
