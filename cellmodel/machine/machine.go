@@ -102,6 +102,8 @@ type PPE struct {
 	FrameUs   float64 `key:"frame_us" range:"0 1000000" doc:"to hand one frame of a projective transform to the SPEs"`
 	AddNs     float64 `key:"add_ns" range:"0 1000000" doc:"to add one double of a partial result"`
 	MergeNs   float64 `key:"merge_ns" range:"0 1000000" doc:"to copy one double into a merged matrix"`
+	ElementNs float64 `key:"element_ns" range:"0 1000000" doc:"for one element of a scalar loop over doubles in main memory"`
+	EigenNs   float64 `key:"eigen_ns" range:"0 1000000" doc:"times n³, to diagonalise a symmetric matrix of order n"`
 	MailboxNs float64 `key:"mailbox_ns" range:"0 1000000" doc:"to read or write an SPE's mailbox"`
 }
 

@@ -30,27 +30,44 @@ const (
 	MaxPixels      = 1 << 20
 )
 
-// A Multiplier computes matrix products. An Engine calls it from one goroutine,
-// with operands whose columns are contiguous and do not overlap c.
+// A Product is C = AB, or C = AᵀB if Transposed. C overlaps neither operand.
+type Product struct {
+	C, A, B    gemm.Matrix
+	Transposed bool
+}
+
+// Shape returns the product's sizes.
+func (p Product) Shape() Shape { return Shape{p.C.Rows, p.C.Cols, p.B.Rows, p.Transposed} }
+
+// A Multiplier computes matrix products. An Engine calls it from one goroutine.
 type Multiplier interface {
-	Mul(c, a, b gemm.Matrix) error      // C = AB
-	MulTrans(c, a, b gemm.Matrix) error // C = AᵀB
+	// Begin says what the training or projection that is starting will do.
+	Begin(Workload)
+	// Multiply computes products that are independent of each other.
+	Multiply(...Product) error
 }
 
 // Host is the Multiplier that computes natively.
 type Host struct {
-	Threads int // 0 means one for each core
+	Threads int  // 0 means one for each core
+	Plain   bool // use the textbook loops, which add each sum in order
 }
 
-// Mul computes C = AB.
-func (h Host) Mul(c, a, b gemm.Matrix) error {
-	gemm.Mul(c, a, b, h.Threads)
-	return nil
-}
+func (Host) Begin(Workload) {}
 
-// MulTrans computes C = AᵀB.
-func (h Host) MulTrans(c, a, b gemm.Matrix) error {
-	gemm.MulTrans(c, a, b, h.Threads)
+func (h Host) Multiply(products ...Product) error {
+	for _, p := range products {
+		switch {
+		case h.Plain && p.Transposed:
+			gemm.MulTransPlain(p.C, p.A, p.B)
+		case h.Plain:
+			gemm.MulPlain(p.C, p.A, p.B)
+		case p.Transposed:
+			gemm.MulTrans(p.C, p.A, p.B, h.Threads)
+		default:
+			gemm.Mul(p.C, p.A, p.B, h.Threads)
+		}
+	}
 	return nil
 }
 
@@ -59,13 +76,8 @@ type Engine struct {
 	Multiplier Multiplier // nil means Host{}
 
 	// Thesis selects the sequence of products that CSU's programs make and the
-	// thesis timed. For p pixels, d differences, k kept vectors and n images:
-	//
-	//	Train, for each subspace: XᵀX (p x d), XV (p x d by d x d), XᵀX again.
-	//	Project, for each pair j <= i: Bᵀx (p x k, p x 1) for intra, then extra.
-	//
-	// Otherwise Train forms XᵀX once and only the k kept columns of XV, and
-	// Project projects each image once. The distances agree to 1e-9, relative.
+	// thesis timed; see [Engine.Training] and [Engine.Projection]. Otherwise
+	// nothing is computed twice. The distances agree to 1e-9, relative.
 	Thesis bool
 }
 

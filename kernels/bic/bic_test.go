@@ -95,22 +95,17 @@ type tally struct {
 
 var errTally = errors.New("no products left")
 
-func (t *tally) count(op string, a, b gemm.Matrix) error {
-	t.counts[fmt.Sprintf("%dx%d%s %dx%d", a.Rows, a.Cols, op, b.Rows, b.Cols)]++
-	if t.left--; t.left < 0 {
-		return errTally
+func (*tally) Begin(Workload) {}
+
+func (t *tally) Multiply(products ...Product) error {
+	for _, p := range products {
+		op := map[bool]string{true: "ᵀ"}[p.Transposed]
+		t.counts[fmt.Sprintf("%dx%d%s %dx%d", p.A.Rows, p.A.Cols, op, p.B.Rows, p.B.Cols)]++
+		if t.left--; t.left < 0 {
+			return errTally
+		}
 	}
-	return nil
-}
-
-func (t *tally) Mul(c, a, b gemm.Matrix) error {
-	gemm.MulPlain(c, a, b)
-	return t.count("", a, b)
-}
-
-func (t *tally) MulTrans(c, a, b gemm.Matrix) error {
-	gemm.MulTransPlain(c, a, b)
-	return t.count("ᵀ", a, b)
+	return Host{Plain: true}.Multiply(products...)
 }
 
 func TestSequenceOfProducts(t *testing.T) {

@@ -27,6 +27,9 @@ const (
 	trusted = 1e-4
 )
 
+// panelSize cuts n images into panels of nearly equal size.
+func panelSize(n int) int { return (n-1)/((n-1)/panelImages+1) + 1 }
+
 // A shadow holds what one subspace sees of every image.
 type shadow struct {
 	*scorer
@@ -50,12 +53,12 @@ func (s *shadow) pair(i, j int, inner, lengths float64) (float64, bool) {
 // imageByImage projects each image once, and takes the inner products of all
 // pairs a panel at a time.
 func (p *projector) imageByImage(ctx context.Context) error {
-	n, pixels := len(p.faces), p.difference.Rows
+	n, pixels := len(p.faces), p.pixels
 	axes, projected, shadows, err := p.shadows()
 	if err != nil {
 		return err
 	}
-	size := (n-1)/((n-1)/panelImages+1) + 1 // panels of nearly equal size
+	size := panelSize(n)
 	rowBuffer, colBuffer := gemm.New(pixels, size), gemm.Matrix{}
 	if size < n {
 		colBuffer = gemm.New(pixels, size)
@@ -75,7 +78,7 @@ func (p *projector) imageByImage(ctx context.Context) error {
 	lengths := make([]float64, n) // squared
 	for i0 := 0; i0 < n; i0 += size {
 		rows := load(rowBuffer, i0)
-		if err := p.mul.MulTrans(projected.Slice(0, projected.Rows, i0, i0+rows.Cols), axes, rows); err != nil {
+		if err := p.mul.Multiply(Product{projected.Slice(0, projected.Rows, i0, i0+rows.Cols), axes, rows, true}); err != nil {
 			return err
 		}
 		for j0 := i0; j0 >= 0; j0 -= size { // the diagonal comes first, for the lengths
@@ -87,7 +90,7 @@ func (p *projector) imageByImage(ctx context.Context) error {
 				cols = load(colBuffer, j0)
 			}
 			inner := gemm.New(cols.Cols, rows.Cols)
-			if err := p.mul.MulTrans(inner, cols, rows); err != nil {
+			if err := p.mul.Multiply(Product{inner, cols, rows, true}); err != nil {
 				return err
 			}
 			for i := i0; i < i0+rows.Cols; i++ {
@@ -123,7 +126,7 @@ func (p *projector) closePair(ctx context.Context, i, j int, itself likelihoods)
 // shadows sets each subspace's basis and mean side by side as axes, so that one
 // product serves both. The shadows are views of projected, yet to be filled.
 func (p *projector) shadows() (axes, projected gemm.Matrix, shadows [2]shadow, err error) {
-	pixels, count := p.difference.Rows, len(p.scorers[0].weights)+len(p.scorers[1].weights)+2
+	pixels, count := p.pixels, len(p.scorers[0].weights)+len(p.scorers[1].weights)+2
 	axes, projected = gemm.New(pixels, count), gemm.New(count, len(p.faces))
 	first := 0
 	for i := range p.scorers {
@@ -134,7 +137,7 @@ func (p *projector) shadows() (axes, projected gemm.Matrix, shadows [2]shadow, e
 			copy(own.Col(j), s.Basis.Col(j))
 		}
 		copy(own.Col(k), s.Mean)
-		if err = p.mul.MulTrans(mean, own, own.Slice(0, pixels, k, k+1)); err != nil {
+		if err = p.mul.Multiply(Product{mean, own, own.Slice(0, pixels, k, k+1), true}); err != nil {
 			break
 		}
 		images := projected.Slice(first, first+k+1, 0, len(p.faces))
@@ -147,7 +150,7 @@ func (p *projector) shadows() (axes, projected gemm.Matrix, shadows [2]shadow, e
 // average returns the mean face. In single precision, subtracting it from a
 // face in double precision loses nothing that matters.
 func (p *projector) average() []float32 {
-	sum := make([]float64, p.difference.Rows)
+	sum := make([]float64, p.pixels)
 	for _, f := range p.faces {
 		for i, v := range f.Pixels {
 			sum[i] += float64(v)

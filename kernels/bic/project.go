@@ -17,7 +17,7 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 	if err != nil {
 		return Distances{}, err
 	}
-	p := projector{mul: e.multiplier(), faces: faces, difference: gemm.New(pixels, 1)}
+	p := projector{mul: e.multiplier(), faces: faces, pixels: pixels}
 	for i, s := range []Subspace{m.Intra, m.Extra} {
 		if len(s.Mean) != pixels || s.Basis.Rows != pixels {
 			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: train on images of this size", len(s.Mean), faces[0].Name, pixels)
@@ -28,6 +28,7 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 	for _, f := range faces {
 		p.out.Names = append(p.out.Names, f.Name)
 	}
+	p.mul.Begin(e.Projection(pixels, len(faces), m.Intra.Basis.Cols, m.Extra.Basis.Cols))
 	if e.Thesis {
 		err = p.pairByPair(ctx)
 	} else {
@@ -47,7 +48,7 @@ type scorer struct {
 	Subspace
 	weights  []float64 // 1/λ
 	residual float64   // 1/ρ
-	y        gemm.Matrix
+	d, y     gemm.Matrix
 }
 
 func newScorer(s Subspace) scorer {
@@ -57,7 +58,7 @@ func newScorer(s Subspace) scorer {
 		}
 		return 1 / v
 	}
-	sc := scorer{Subspace: s, residual: 1, y: gemm.New(s.Basis.Cols, 1)}
+	sc := scorer{Subspace: s, residual: 1, d: gemm.New(s.Basis.Rows, 1), y: gemm.New(s.Basis.Cols, 1)}
 	for _, v := range s.Values[:s.Basis.Cols] {
 		sc.weights = append(sc.weights, inverse(v))
 	}
@@ -81,11 +82,11 @@ func (s *scorer) score(y []float64, squared float64) float64 {
 type likelihoods [2]float64
 
 type projector struct {
-	mul        Multiplier
-	faces      Faces
-	scorers    [2]scorer
-	difference gemm.Matrix
-	out        Distances
+	mul     Multiplier
+	faces   Faces
+	scorers [2]scorer
+	pixels  int
+	out     Distances
 }
 
 func (p *projector) store(i, j int, l likelihoods) {
@@ -97,17 +98,17 @@ func (p *projector) store(i, j int, l likelihoods) {
 
 // pair scores face i - face j by the definition, with one product a subspace.
 func (p *projector) pair(i, j int) (l likelihoods, err error) {
-	d := p.difference.Col(0)
-	for k := range p.scorers {
-		s := &p.scorers[k]
-		subtract(d, p.faces[i].Pixels, p.faces[j].Pixels)
-		floats.Sub(d, s.Mean)
-		if err := p.mul.MulTrans(s.y, s.Basis, p.difference); err != nil {
-			return l, err
-		}
-		l[k] = s.score(s.y.Col(0), floats.Dot(d, d))
+	var products [len(l)]Product
+	for k, s := range p.scorers {
+		subtract(s.d.Data, p.faces[i].Pixels, p.faces[j].Pixels)
+		floats.Sub(s.d.Data, s.Mean)
+		products[k] = Product{s.y, s.Basis, s.d, true}
 	}
-	return l, nil
+	err = p.mul.Multiply(products[:]...)
+	for k, s := range p.scorers {
+		l[k] = s.score(s.y.Data, floats.Dot(s.d.Data, s.d.Data))
+	}
+	return l, err
 }
 
 // pairByPair is the thesis's projection: n(n+1) matrix-vector products.

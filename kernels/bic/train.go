@@ -54,6 +54,7 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 		if len(pairs) < minDifferences || len(pairs) > MaxDifferences {
 			return Subspace{}, fmt.Errorf("cannot train on %d %s differences: give %d to %d", len(pairs), kind, minDifferences, MaxDifferences)
 		}
+		e.multiplier().Begin(e.Training(pixels, len(pairs), cutoff))
 		x := gemm.New(pixels, len(pairs))
 		for j, pair := range pairs {
 			subtract(x.Col(j), byName[pair[0]], byName[pair[1]])
@@ -89,7 +90,7 @@ func (e Engine) fit(ctx context.Context, kind string, x gemm.Matrix, cutoff floa
 		floats.Sub(x.Col(j), s.Mean)
 	}
 	mul, gram := e.multiplier(), gemm.New(x.Cols, x.Cols)
-	if err := mul.MulTrans(gram, x, x); err != nil {
+	if err := mul.Multiply(Product{gram, x, x, true}); err != nil {
 		return s, err
 	}
 	values, vectors, err := eigen(gram)
@@ -97,7 +98,7 @@ func (e Engine) fit(ctx context.Context, kind string, x gemm.Matrix, cutoff floa
 		return s, err
 	}
 	s.Values = values[:x.Cols-1] // centring leaves the last one zero
-	kept := int(float64(len(s.Values)) * cutoff / 100)
+	kept := Kept(x.Cols, cutoff)
 	if err := checkRank(kind, s.Values, kept); err != nil {
 		return s, err
 	}
@@ -105,7 +106,7 @@ func (e Engine) fit(ctx context.Context, kind string, x gemm.Matrix, cutoff floa
 		vectors = vectors.Slice(0, x.Cols, 0, kept)
 	}
 	basis := gemm.New(x.Rows, vectors.Cols)
-	if err := mul.Mul(basis, x, vectors); err != nil {
+	if err := mul.Multiply(Product{basis, x, vectors, false}); err != nil {
 		return s, err
 	}
 	s.Basis = basis.Slice(0, x.Rows, 0, kept)
@@ -113,7 +114,7 @@ func (e Engine) fit(ctx context.Context, kind string, x gemm.Matrix, cutoff floa
 		floats.Scale(1/floats.Norm(s.Basis.Col(j), 2), s.Basis.Col(j))
 	}
 	if e.Thesis { // CSU forms the product again, for a check that is switched off
-		err = mul.MulTrans(gram, x, x)
+		err = mul.Multiply(Product{gram, x, x, true})
 	}
 	return s, err
 }

@@ -68,19 +68,15 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	}
 	if r.Data {
 		if len(r.In) == 0 {
-			rows, cols := p.shapeOfA()
+			rows, cols := p.m, p.k
+			if p.transposed {
+				rows, cols = cols, rows
+			}
 			p.a, p.b = random(rows, cols, 1), random(p.k, p.n, 2)
 		}
 		p.c = gemm.New(p.m, p.n)
 	}
 	return p, nil
-}
-
-func (p *problem) shapeOfA() (rows, cols int) {
-	if p.transposed {
-		return p.k, p.m
-	}
-	return p.m, p.k
 }
 
 func random(rows, cols int, seed uint64) gemm.Matrix {
@@ -96,13 +92,11 @@ func (p *problem) Work() kernels.Work {
 }
 
 func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome kernels.Outcome, err error) {
-	rows, cols := p.shapeOfA()
-	a, b, c := NewMatrix(chip, rows, cols), NewMatrix(chip, p.k, p.n), NewMatrix(chip, p.m, p.n)
-	plan := Product{c, a, b, p.transposed, p.Variant(), p.SPEs()}.Plan(chip)
+	plan := NewProduct(chip, p.m, p.n, p.k, p.transposed, p.Variant(), p.SPEs()).Plan(chip)
 	if chip.Mode == cellmodel.Exact {
-		a.Put(chip, p.a)
-		b.Put(chip, p.b)
-		defer c.Get(chip, p.c)
+		plan.A.Put(chip, p.a)
+		plan.B.Put(chip, p.b)
+		defer plan.C.Get(chip, p.c)
 	}
 	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
 		ppe.CreateContexts(p.SPEs())

@@ -16,6 +16,17 @@ type Product struct {
 	SPEs       int
 }
 
+// NewProduct allocates the matrices of a product whose C is m by n, with sums of
+// k terms.
+func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant string, spes int) Product {
+	rows, cols := m, k
+	if transposed {
+		rows, cols = k, m
+	}
+	a, b := NewMatrix(chip, rows, cols), NewMatrix(chip, k, n)
+	return Product{NewMatrix(chip, m, n), a, b, transposed, variant, spes}
+}
+
 // A Plan is a product that can be run any number of times.
 type Plan struct {
 	Product
