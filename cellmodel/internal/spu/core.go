@@ -67,6 +67,13 @@ type Exit struct {
 	Address uint32 // of the quadword, in a race
 }
 
+// An ending is an Exit that fits the host's registers.
+type ending struct {
+	reason      Reason
+	step        *step
+	pc, address uint32
+}
+
 // An Issue is one instruction's passage through the pipeline.
 type Issue struct {
 	PC    uint32
@@ -85,14 +92,14 @@ type Issue struct {
 func (c *Core) Run(limit int64) Exit {
 	c.PC &= isa.LocalStore - 4
 	for {
-		var exit Exit
+		var end ending
 		if b := c.blockAt(c.PC); c.prefersNative(b) {
-			exit = c.runNative(b, limit)
+			end = c.runNative(b, limit)
 		} else {
-			exit = c.interpret(b, 0)
+			end = c.interpret(b, 0)
 		}
-		if exit.Reason != running {
-			return exit
+		if end.reason != running {
+			return Exit{end.reason, end.pc, end.step.Inst, end.address}
 		}
 		if c.Pipeline.Cycle >= limit {
 			return Exit{Reason: Paused, PC: c.PC}
@@ -101,7 +108,7 @@ func (c *Core) Run(limit int64) Exit {
 }
 
 // interpret executes a block from one of its steps, for as long as it stays valid.
-func (c *Core) interpret(b *block, first int) Exit {
+func (c *Core) interpret(b *block, first int) ending {
 	c.Pipeline.unpack()
 	pc := b.address(first)
 	for i := first; i < len(b.steps); i++ {
@@ -140,13 +147,13 @@ func (c *Core) interpret(b *block, first int) Exit {
 		pc += 4
 	}
 	c.PC = pc % isa.LocalStore
-	return Exit{}
+	return ending{}
 }
 
 // leave ends a block after the step at pc.
-func (c *Core) leave(reason Reason, s *step, pc, address uint32) Exit {
+func (c *Core) leave(reason Reason, s *step, pc, address uint32) ending {
 	c.PC = (pc + 4) % isa.LocalStore
-	return Exit{Reason: reason, PC: pc, Inst: s.Inst, Address: address}
+	return ending{reason, s, pc, address}
 }
 
 func (c *Core) issueObserved(s *step, pc uint32) {
@@ -165,7 +172,7 @@ func (c *Core) issueObserved(s *step, pc uint32) {
 	c.Observe(&issue)
 }
 
-func (c *Core) branch(s *step, pc uint32) Exit {
+func (c *Core) branch(s *step, pc uint32) ending {
 	next, target, taken := (pc+4)%isa.LocalStore, s.address()&^3, true
 	switch condition := s.t[Preferred]; s.Op {
 	case isa.Brnz, isa.Binz:
@@ -185,10 +192,10 @@ func (c *Core) branch(s *step, pc uint32) Exit {
 	c.Pipeline.resolve(pc, target, taken)
 	if c.PC = next; taken {
 		if c.PC = target; target == c.Return {
-			return Exit{Reason: Returned, PC: pc, Inst: s.Inst}
+			return ending{reason: Returned, step: s, pc: pc}
 		}
 	}
-	return Exit{}
+	return ending{}
 }
 
 func (c *Core) system(s *step) Reason {

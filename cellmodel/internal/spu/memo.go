@@ -2,6 +2,7 @@ package spu
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -26,18 +27,18 @@ type pending struct {
 // empty is the state after a Reset, and the first in every memo.
 var empty = &state{tag: tagStride}
 
-// later moves every time in f. Times that have passed are all alike.
-func (f front) later(cycles, instructions int64) front {
-	f.dpFree, f.fetched = max(f.dpFree+cycles, 0), max(f.fetched+cycles, 0)
-	f.hint.fetched, f.hint.armed = max(f.hint.fetched+cycles, 0), max(f.hint.armed+instructions, 0)
-	return f
+// follow makes f like another front, with every time moved. Times that have
+// passed are all alike. The hint's target stays as it is.
+func (f *front) follow(other *front, cycles, instructions int64) {
+	f.dpFree, f.fetched, f.pairs = max(other.dpFree+cycles, 0), max(other.fetched+cycles, 0), other.pairs
+	f.hint.branch, f.hint.live = other.hint.branch, other.hint.live
+	f.hint.fetched, f.hint.armed = max(other.hint.fetched+cycles, 0), max(other.hint.armed+instructions, 0)
 }
 
 // enter puts the pipeline in a state, as of its present counts.
 func (p *Pipeline) enter(s *state) {
-	target := p.hint.target
-	p.front, p.packed, p.packedAt = s.later(p.Cycle, p.Instructions), s, p.Cycle
-	p.hint.target = target
+	p.follow(&s.front, p.Cycle, p.Instructions)
+	p.packed, p.packedAt = s, p.Cycle
 }
 
 // unpack brings ready up to date, so that instructions can issue.
@@ -45,11 +46,25 @@ func (p *Pipeline) unpack() {
 	if p.packed == nil {
 		return
 	}
-	clear(p.ready[:])
+	for reg := range p.targets {
+		p.ready[reg] = 0
+	}
+	clear(p.written[:])
 	for _, r := range p.packed.pending {
-		p.ready[r.reg] = p.packedAt + r.ready
+		p.setReady(r.reg, p.packedAt+r.ready)
 	}
 	p.packed = nil
+}
+
+// targets lists the registers that have a time in ready.
+func (p *Pipeline) targets(yield func(uint8) bool) {
+	for i, set := range p.written[:isa.NumRegs/64] {
+		for ; set != 0; set &= set - 1 {
+			if !yield(uint8(64*i + bits.TrailingZeros64(set))) {
+				return
+			}
+		}
+	}
 }
 
 // replay issues the first n steps of a block that ran as translated code, which
@@ -147,12 +162,13 @@ func (m *memo) stateOf(p *Pipeline) *state {
 		horizon-- // the next instruction may issue in the cycle before
 	}
 	found := m.pending[:0]
-	for reg, ready := range p.ready[:isa.NumRegs] {
-		if ready > horizon {
-			found = append(found, pending{uint8(reg), ready - p.Cycle})
+	for reg := range p.targets {
+		if ready := p.ready[reg]; ready > horizon {
+			found = append(found, pending{reg, ready - p.Cycle})
 		}
 	}
-	probe := state{front: p.later(-p.Cycle, -p.Instructions), pending: found}
+	probe := state{pending: found}
+	probe.follow(&p.front, -p.Cycle, -p.Instructions)
 	m.pending, m.key = found, probe.appendKey(m.key[:0])
 	s := m.byKey[string(m.key)]
 	if s == nil {

@@ -12,7 +12,7 @@ import (
 const (
 	// A block is translated once the interpreter has spent about as long on it
 	// as that takes. The unit is the time to interpret one instruction.
-	heatPerRun, heatToInstall, heatToTranslate = 8, 1000, 16
+	heatPerRun, heatToInstall, heatToTranslate = 8, 1000, 24
 
 	// Going in and out of translated code takes longer than interpreting this
 	// many instructions.
@@ -162,7 +162,7 @@ func (c *Core) forgetTranslations() {
 
 // runNative executes translated blocks, starting with b. Like interpret, it
 // stops at the end of one.
-func (c *Core) runNative(b *block, limit int64) Exit {
+func (c *Core) runNative(b *block, limit int64) ending {
 	n, p := c.native, &c.Pipeline
 	budget := int32(min(max(limit, p.Cycle)-p.Cycle, slice))
 	n.causes, n.budget, n.state, n.resume = tally{}, budget, n.memo.stateOf(p).tag, n.entries[b.pc/4]
@@ -199,7 +199,7 @@ func (c *Core) runNative(b *block, limit int64) Exit {
 	case at.outcome() == stoppedShort:
 		return c.interpret(b, last)
 	case at.outcome() >= taken && c.PC == c.Return:
-		return Exit{Reason: Returned, PC: b.address(last), Inst: b.last().Inst}
+		return ending{reason: Returned, step: b.last(), pc: b.address(last)}
 	}
-	return Exit{}
+	return ending{}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -266,4 +267,29 @@ func FuzzTranslation(f *testing.F) {
 	needsTranslation(f)
 	f.Add(uint64(1 << 32))
 	f.Fuzz(checkRandomProgram)
+}
+
+func TestUndoRestoresTheOldestBytes(t *testing.T) {
+	needsTranslation(t)
+	const at = 0x8000
+	pair := newTwins(t,
+		isa.Inst{Op: isa.Lqa, RT: 2, Imm: at}, isa.Inst{Op: isa.Stqa, RT: 1, Imm: at}, isa.Inst{Op: isa.Stqa, RT: 1, Imm: at},
+		rrr(isa.Fm, 3, 1, 1, 0))
+	pair.each(func(c *Core) { c.Reg[1] = splat(exponent) })
+	if _, difference := pair.run(100); difference != "" {
+		t.Error(difference)
+	}
+}
+
+// A block that ends in a halt leaves the odd pipe free for the next one.
+func TestPairsSpanBlocks(t *testing.T) {
+	needsTranslation(t)
+	for gap := range 4 {
+		pair := newTwins(t, slices.Concat(
+			[]isa.Inst{rrr(isa.Shl, 1, 2, 2, 0), {Op: isa.Lnop}}, slices.Repeat([]isa.Inst{{Op: isa.Nop}, {Op: isa.Lnop}}, gap),
+			[]isa.Inst{{Op: isa.Heqi, RA: 2, Imm: 1}, rrr(isa.Fsm, 3, 1, 0, 0), {Op: isa.Br, Imm: 4}})...)
+		if _, difference := pair.run(100); difference != "" {
+			t.Errorf("with a gap of %d: %s", gap, difference)
+		}
+	}
 }

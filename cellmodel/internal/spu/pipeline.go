@@ -19,6 +19,7 @@ type Pipeline struct {
 	packed   *state
 	packedAt int64
 	ready    [isa.NumRegs + 2]int64 // when each register can be read
+	written  [4]uint64              // a bit for each of those that may not be zero
 }
 
 // A front is all that holds an instruction back besides its operands.
@@ -92,9 +93,14 @@ func (p *Pipeline) issue(s *slot, pc uint32) {
 		p.Cycles[trace.SingleIssue]++
 	}
 	p.Instructions++
-	p.ready[s.target] = at + int64(s.latency)
+	p.setReady(s.target, at+int64(s.latency))
 	p.dpFree = p.Cycle + int64(s.stall)
 	p.pairs = pc&4 == 0 && !s.odd && s.stall == 0
+}
+
+func (p *Pipeline) setReady(reg uint8, cycle int64) {
+	p.ready[reg] = cycle
+	p.written[reg/64] |= 1 << (reg % 64)
 }
 
 // Drain advances to the first cycle in which an instruction with no operands
