@@ -53,14 +53,17 @@ type entry struct {
 	stall     bool       // after the current transfer
 	target    fabric.Port
 	bytes     int
-	at        int64 // when it leaves its present state, as far as is known
+	at        int64 // when its requests so far are complete
+	due       int64 // when it leaves its present state, if that is known
 }
+
+// ordered is the due time of a command that is behind a fence or barrier.
+const ordered = -1
 
 type state uint8
 
 const (
 	starting  state = iota // on its way to the bus interface
-	ordered                // behind a fence or barrier
 	unrolling              // making requests
 	draining               // all requests made
 	stalled                // at a list element, until the SPU acknowledges
@@ -111,18 +114,18 @@ func (m *MFC) Enqueue(c *Command) {
 	} else {
 		e = new(entry)
 	}
-	e.Command, e.state, e.at = *c, starting, c.Issued+int64(m.StartCycles)
+	e.Command, e.state, e.due = *c, starting, c.Issued+int64(m.StartCycles)
 	e.rest, e.element, e.stall, e.bytes = Transfer{LS: c.LS}, 0, false, 0
 	m.queue = append(m.queue, e)
 	m.Busy |= 1 << c.Tag
-	m.reviewAt(e.at)
+	m.reviewAt(e.due)
 }
 
 // Resume lets the stalled lists of a tag go on at the given cycle.
 func (m *MFC) Resume(tag int, at int64) {
 	for _, e := range m.queue {
 		if e.Tag == tag && e.state == stalled {
-			e.state, e.at = starting, at
+			e.state, e.due = starting, at
 			m.reviewAt(at)
 		}
 	}
@@ -159,29 +162,33 @@ func (m *MFC) run() {
 // advanceStates finishes and starts commands. The oldest go first, so that one
 // pass sees every command that a completion lets go.
 func (m *MFC) advanceStates(now int64) {
-	m.review, m.Busy = event.Never, 0
-	kept := m.queue[:0]
-	for _, e := range m.queue {
-		if e.state == starting && e.at <= now {
-			e.state = ordered
-		}
-		if e.state == ordered && (e.element > 0 || !waits(e, kept)) {
-			e.at = now
-			if m.nextTransfer(e) {
-				e.state, m.turns = unrolling, append(m.turns, e)
-			}
-		}
-		if e.state == draining && e.at <= now && m.finish(e) {
-			m.spare = append(m.spare, e)
+	review, busy := int64(event.Never), uint32(0)
+	for i := 0; i < len(m.queue); i++ {
+		e := m.queue[i]
+		if e.due <= now && m.advance(e, m.queue[:i], now) {
+			m.queue, m.spare = append(m.queue[:i], m.queue[i+1:]...), append(m.spare, e)
+			i--
 			continue
 		}
-		if e.state == starting || e.state == draining {
-			m.review = min(m.review, e.at)
-		}
-		m.Busy |= 1 << e.Tag
-		kept = append(kept, e)
+		// One that is ordered is due at every review, but asks for none.
+		review, busy = int64(min(uint64(review), uint64(e.due))), busy|1<<(e.Tag&(Tags-1))
 	}
-	m.queue = kept
+	m.review, m.Busy = review, busy
+}
+
+// advance takes a command as far as it can go, and reports whether it is complete.
+func (m *MFC) advance(e *entry, earlier []*entry, now int64) bool {
+	if e.state == starting {
+		if e.element == 0 && waits(e, earlier) {
+			e.due = ordered
+			return false
+		}
+		if e.at = now; m.nextTransfer(e) {
+			e.state, e.due, m.turns = unrolling, event.Never, append(m.turns, e)
+			return false
+		}
+	}
+	return e.due <= now && m.finish(e)
 }
 
 func waits(e *entry, earlier []*entry) bool {
@@ -200,7 +207,7 @@ func (m *MFC) finish(e *entry) bool {
 	}
 	e.transfers = e.transfers[:0]
 	if e.stall {
-		e.state, e.stall = stalled, false
+		e.state, e.due, e.stall = stalled, event.Never, false
 		m.Stalled |= 1 << e.Tag
 	}
 	m.owner.Notify(&e.Command, e.bytes)
@@ -230,7 +237,7 @@ func (m *MFC) nextTransfer(e *entry) bool {
 			return true
 		}
 	}
-	e.state = draining
+	e.state, e.due = draining, e.at
 	return false
 }
 
