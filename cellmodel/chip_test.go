@@ -225,6 +225,26 @@ func TestFastModeAgreesWithExact(t *testing.T) {
 	}
 }
 
+// No time short of the whole is near a whole number of rounds for all of these SPEs.
+func TestUnequalPacesAreExtrapolated(t *testing.T) {
+	const spes, rounds = 16, 130
+	c := newChip(t, "qs20", Options{Mode: Fast})
+	length := func(spe int) int64 { return 20_000 + 137*int64(spe*spe) }
+	var region Region
+	run := 0
+	err := c.Run(t.Context(), func(p *PPE) {
+		region = p.Offload(spes, func(s *SPE) {
+			for range s.Repeat(rounds, 1) {
+				s.Work("round", length(s.ID))
+				run++
+			}
+		})
+	})
+	if want := rounds * length(spes-1); err != nil || math.Abs(float64(region.Cycles())/float64(want)-1) > mismatch || run > spes*rounds/2 {
+		t.Errorf("%d rounds ran, for %d cycles rather than %d; %v", run, region.Cycles(), want, err)
+	}
+}
+
 func TestRunsAreIdentical(t *testing.T) {
 	first, _ := simulate(t, "eight-deep rows on two chips", Options{Mode: Fast})
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))

@@ -17,7 +17,10 @@ import (
 func (t *thread) Repeat(n, period int) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		c, period, depth := t.chip, max(period, 1), t.outer+len(t.loops)
-		l := &loop{thread: t, rounds: n / period}
+		l := &loop{thread: t, rounds: n / period, origin: t.marked}
+		if len(t.loops) > 0 {
+			l.origin = max(l.origin, t.loops[len(t.loops)-1].last.time)
+		}
 		t.loops = append(t.loops, l)
 		c.disturb(depth)
 		defer func() {
@@ -44,6 +47,10 @@ type loop struct {
 	rounds int
 	skip   int // rounds that are accounted for, to be left out at the next chance
 	epoch  int // of the window that its marks belong to
+	// The loop's errors are weighed against the time from origin to its end.
+	// That is its thread's timed region, or one round of the Repeat around it.
+	origin int64
+	excess float64 // rounds left out so far, less the share that the skipped time holds
 	// The window's earlier half runs from first to middle, and its later
 	// half from there to last.
 	first, middle, last mark
@@ -54,9 +61,12 @@ type mark struct {
 	round int
 	time  int64
 	stats []Stats
+	// squares adds up the squares of the rounds' lengths, since the window began.
+	squares float64
 }
 
 func (m *mark) set(round int, time int64, stats []*Stats) {
+	m.squares += float64(time-m.time) * float64(time-m.time)
 	m.round, m.time, m.stats = round, time, m.stats[:0]
 	for _, s := range stats {
 		m.stats = append(m.stats, s.clone())
@@ -64,11 +74,17 @@ func (m *mark) set(round int, time int64, stats []*Stats) {
 }
 
 func (m *mark) copy(from *mark) {
-	m.round, m.time, m.stats = from.round, from.time, append(m.stats[:0], from.stats...)
+	m.round, m.time, m.squares, m.stats = from.round, from.time, from.squares, append(m.stats[:0], from.stats...)
 }
 
 // pace is the cycles a round between two marks.
 func pace(from, to *mark) float64 { return float64(to.time-from.time) / float64(to.round-from.round) }
+
+// jitter is the standard deviation of the rounds' lengths between two marks.
+func jitter(from, to *mark) float64 {
+	mean := pace(from, to)
+	return math.Sqrt(max((to.squares-from.squares)/float64(to.round-from.round)-mean*mean, 0))
+}
 
 // A window measures the Repeats at one depth, over a stretch in which nothing
 // else happens.
@@ -82,9 +98,11 @@ const (
 	leastRounds = 2      // in half a window
 	leastCycles = 10_000 // likewise
 	// The halves must agree this well on the rate of all threads together,
-	// and on that of each.
-	steadyTotal, steadyEach = 0.003, 0.03
-	// A thread skips whole rounds, which may differ this much from the time skipped.
+	// and on that of each. The errors of separate skips add in quadrature, so
+	// one that is a small part of the whole has some slack.
+	steadyTotal, steadyEach, mostSlack = 0.003, 0.03, 10
+	// A thread skips whole rounds, which may differ from the time skipped by
+	// this much of the whole.
 	mismatch = 0.004
 )
 
@@ -108,7 +126,7 @@ func (c *Chip) nextRound(l *loop, depth, round int) int {
 	case l.epoch != w.epoch && l.epoch != -w.epoch:
 		l.epoch = -w.epoch // a round to warm up
 	case l.epoch != w.epoch:
-		l.epoch = w.epoch
+		l.epoch, l.last.squares = w.epoch, 0
 		l.middle.copy(&l.last)
 	default:
 		c.closeWindow(w, depth)
@@ -136,7 +154,7 @@ func (c *Chip) closeWindow(w *window, depth int) {
 		loops = append(loops, l)
 	}
 	if w.halved {
-		if steady(loops) && c.extrapolate(loops) {
+		if c.extrapolate(loops) {
 			c.disturb(depth)
 			return
 		}
@@ -149,21 +167,32 @@ func (c *Chip) closeWindow(w *window, depth int) {
 	w.halved = true
 }
 
-func steady(loops []*loop) bool {
+func steady(loops []*loop, slack float64) bool {
 	var earlier, later float64
 	for _, l := range loops {
 		a, b := 1/pace(&l.first, &l.middle), 1/pace(&l.middle, &l.last)
-		if math.Abs(a-b) > steadyEach*b {
+		if math.Abs(a-b) > slack*steadyEach*b {
 			return false
 		}
 		earlier, later = earlier+a, later+b
 	}
-	return math.Abs(earlier-later) <= steadyTotal*later
+	return math.Abs(earlier-later) <= slack*steadyTotal*later
 }
 
-// extrapolate skips the longest time that is a whole number of rounds for every
-// thread, so that they go on contending as before. Threads that are in contact
-// with each other skip the same number.
+// reach is the longest time that a window can speak for. Where rounds are uneven,
+// free threads are drifting against each other, slowly and most of all soon
+// after their start, so their pace is measured again in several places.
+func (l *loop) reach(whole float64) float64 {
+	const mostWindows, perWindow, perElapsed = 32, 16, 4
+	if jitter(&l.first, &l.last) <= steadyTotal*pace(&l.first, &l.last) {
+		return whole
+	}
+	return max(whole/mostWindows, float64(min(perWindow*(l.last.time-l.first.time), perElapsed*(l.last.time-l.origin))))
+}
+
+// extrapolate skips, if the rounds are steady, the longest time that is nearly a
+// whole number of them for every thread, so that they go on contending as
+// before. Threads that are in contact with each other skip the same number.
 func (c *Chip) extrapolate(loops []*loop) bool {
 	const kept = 2 // the round that is running, and the last
 	paces, coupled, mean := make([]float64, len(loops)), false, 0.0
@@ -171,7 +200,7 @@ func (c *Chip) extrapolate(loops []*loop) bool {
 		paces[i] = pace(&l.first, &l.last)
 		coupled, mean = coupled || l.contact >= l.first.time, mean+paces[i]/float64(len(loops))
 	}
-	time, step := math.Inf(1), 0.0
+	time, step, whole := math.Inf(1), 0.0, 0.0
 	for i, l := range loops {
 		if coupled {
 			if math.Abs(paces[i]-mean) > steadyEach*mean {
@@ -182,10 +211,19 @@ func (c *Chip) extrapolate(loops []*loop) bool {
 		if left := float64(l.rounds-l.last.round-kept) * paces[i]; left < time {
 			time, step = left, paces[i]
 		}
+		whole = max(whole, float64(l.last.time-l.origin)+float64(l.rounds-l.last.round)*paces[i])
 	}
+	if most := loops[0].reach(whole); !coupled && len(loops) > 1 && time > 1.5*most {
+		time = math.Ceil(most/step) * step
+	}
+	if time <= step/2 || !steady(loops, min(math.Sqrt(whole/time), mostSlack)) {
+		return false
+	}
+	due := func(i int) float64 { return time/paces[i] - loops[i].excess }
+	rounds := func(i int) int { return max(min(int(math.Round(due(i))), loops[i].rounds-loops[i].last.round-kept), 0) }
 	fits := func() bool {
-		for _, p := range paces {
-			if math.Abs(math.Remainder(time, p)) > mismatch*time {
+		for i, p := range paces {
+			if math.Abs(float64(rounds(i))-due(i))*p > mismatch*whole {
 				return false
 			}
 		}
@@ -205,7 +243,8 @@ func (c *Chip) extrapolate(loops []*loop) bool {
 	}
 	for i, l := range loops {
 		l.now += cycles
-		l.skip = int(math.Round(time / paces[i]))
+		l.skip = rounds(i)
+		l.excess = float64(l.skip) - due(i)
 		for j, total := range l.tallies() {
 			change := l.last.stats[j].clone()
 			change.add(&l.first.stats[j], -1, -1)

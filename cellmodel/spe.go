@@ -63,7 +63,7 @@ func (s *SPE) FreeAll() { s.free, s.routines = reserved, s.routines[:0] }
 // has done so far, such as making tables or warming up.
 func (s *SPE) Mark() {
 	s.Sync()
-	s.stats, s.mfc.Traffic = Stats{}, Traffic{}
+	s.stats, s.mfc.Traffic, s.marked = Stats{}, Traffic{}, s.Now()
 }
 
 // tally brings the SPE's stats up to date with its MFC's.

@@ -31,6 +31,7 @@ type thread struct {
 	outer   int // the depth of the Repeats that it was started in
 	loops   []*loop
 	contact int64 // when it last signalled or heard from another thread, in true time
+	marked  int64 // when its timed region began, likewise
 	tallies func() []*Stats
 }
 
@@ -53,7 +54,7 @@ func (t *thread) start(parent *thread, body func()) {
 	if parent != nil {
 		t.now, t.outer = parent.now, parent.outer+len(parent.loops)
 	}
-	t.contact = -1
+	t.contact, t.marked = -1, t.Now()
 	c.threads = append(c.threads, t)
 	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
