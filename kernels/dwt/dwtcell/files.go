@@ -68,8 +68,8 @@ func (p *problem[T]) readArray(path string) (size [3]int, err error) {
 		return size, fmt.Errorf("%s: %w", path, err)
 	}
 	rank := len(a.Shape)
-	if rank < 1 || rank > 3 || len(a.Data) == 0 {
-		return size, fmt.Errorf("%s has the shape %v; dwt takes a row, a plane or a stack of planes, with at least one sample", path, a.Shape)
+	if rank < 1 || rank > 3 {
+		return size, fmt.Errorf("%s has the shape %v; dwt takes a row, a plane or a stack of planes", path, a.Shape)
 	}
 	size = [3]int{1, 1, 1}
 	copy(size[3-rank:], a.Shape)
