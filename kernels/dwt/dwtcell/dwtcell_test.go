@@ -93,3 +93,13 @@ func TestEachRungIsFaster(t *testing.T) {
 		before = seconds
 	}
 }
+
+func TestLocalStoreUseIsFixed(t *testing.T) {
+	for _, v := range variants {
+		keys := "case=lossy/spes=1/planes=1/levels=1/variant=" + v.name
+		small, large := metric(t, keys+"/width=8/height=8", "local-store-kilobytes"), metric(t, keys+"/width=50000/height=300", "local-store-kilobytes")
+		if math.Abs(large-small) > 1 { // a strip has fewer ends to mirror, and less code for them
+			t.Errorf("%s uses %g kB for a small image, and %g kB for a large one", v.name, small, large)
+		}
+	}
+}

@@ -8,14 +8,12 @@
 package dwtcell
 
 import (
-	"context"
 	"fmt"
 	"image"
 	"math"
 	"math/rand/v2"
 	"slices"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
@@ -139,81 +137,6 @@ func (p *problem[T]) Work() kernels.Work {
 		return kernels.Work{Amount: 14 * float64(samples), Unit: kernels.Op}
 	}
 	return kernels.Work{Amount: 14 * float64(samples), Unit: kernels.Flop}
-}
-
-func (p *problem[T]) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	t := &transform{variant: p.variant(), arithmetic: p.arithmetic, inverse: p.inverse, planes: p.planes, spes: p.SPEs()}
-	var from, to store
-	if t.levels, from, to = layOut(chip, p.rect, p.planes, p.levels); p.inverse {
-		from, to = to, from
-	}
-	if t.fused && t.memories(chip) > 1 {
-		for i := range slices.Backward(t.levels) { // where levels share a page, the finest has it
-			t.place(chip, &t.levels[i])
-		}
-	}
-	p.put(chip, from)
-	var region cellmodel.Region
-	var vertical int64
-	if err := chip.Run(ctx, func(ppe *cellmodel.PPE) { region, vertical = t.run(ppe) }); err != nil {
-		return kernels.Outcome{}, err
-	}
-	p.get(chip, to)
-
-	m, moved := &chip.Machine, float64(region.Total().MemoryBytes)
-	metrics := []kernels.Metric{
-		{Name: "megabytes-moved", Value: moved / 1e6},
-		{Name: "memory-bound-seconds", Value: moved / (m.Memory.PeakGBs * 1e9 * float64(t.memories(chip)))},
-	}
-	if !t.fused {
-		metrics = append(metrics,
-			kernels.Metric{Name: "vertical-seconds", Value: m.Seconds(vertical)},
-			kernels.Metric{Name: "horizontal-seconds", Value: m.Seconds(region.Cycles() - vertical)})
-	}
-	return kernels.Outcome{Region: region, Metrics: metrics}, nil
-}
-
-// headroom is the bits by which the sums inside a 9/7 transform may outgrow its input.
-const headroom = 8
-
-// one is 1 in fixed point: as large as leaves the headroom.
-func (p *problem[T]) one() float64 {
-	_, bits := math.Frexp(p.peak)
-	return math.Ldexp(1, 31-headroom-bits)
-}
-
-func (p *problem[T]) eachRow(samples []T, s store, visit func(at cellmodel.EA, row []T)) {
-	for i := range len(samples) / p.rect.Dx() {
-		visit(s.data(i/p.rect.Dy(), i%p.rect.Dy()), samples[i*p.rect.Dx():][:p.rect.Dx()])
-	}
-}
-
-func (p *problem[T]) put(chip *cellmodel.Chip, s store) {
-	words, one := make([]int32, p.rect.Dx()), p.one()
-	p.eachRow(p.in, s, func(at cellmodel.EA, row []T) {
-		if p.arithmetic != fixed {
-			cellmodel.Put(chip, at, row)
-			return
-		}
-		for x, v := range row {
-			words[x] = int32(math.RoundToEven(float64(v) * one))
-		}
-		cellmodel.Put(chip, at, words)
-	})
-}
-
-func (p *problem[T]) get(chip *cellmodel.Chip, s store) {
-	words, one := make([]int32, p.rect.Dx()), p.one()
-	p.eachRow(p.out, s, func(at cellmodel.EA, row []T) {
-		if p.arithmetic != fixed {
-			cellmodel.Get(chip, at, row)
-			return
-		}
-		cellmodel.Get(chip, at, words)
-		for x, v := range words {
-			row[x] = T(float64(v) / one)
-		}
-	})
 }
 
 // compute transforms one plane on the host.

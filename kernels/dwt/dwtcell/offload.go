@@ -75,8 +75,13 @@ func (t *transform) passes() (all []pass) {
 	return all
 }
 
-// run returns the transform's region, and the cycles of its vertical passes.
-func (t *transform) run(ppe *cellmodel.PPE) (all cellmodel.Region, vertical int64) {
+// A tally is what a transform took.
+type tally struct {
+	all, vertical cellmodel.Region
+	localStore    int // the most bytes of buffers and routines in one SPE
+}
+
+func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
 	for _, p := range t.passes() {
 		start := ppe.Now()
 		job := ppe.Start(t.spes, func(spe *cellmodel.SPE) {
@@ -84,6 +89,7 @@ func (t *transform) run(ppe *cellmodel.PPE) (all cellmodel.Region, vertical int6
 			p.program(spe)
 			spe.Wait(allTags[:]...)
 			spe.WriteMailbox(0)
+			took.localStore = max(took.localStore, cellmodel.LocalStore-spe.Free())
 		})
 		for spe := range t.spes {
 			ppe.WriteMailbox(spe, 0)
@@ -92,11 +98,11 @@ func (t *transform) run(ppe *cellmodel.PPE) (all cellmodel.Region, vertical int6
 			ppe.ReadMailbox(spe)
 		}
 		region := ppe.Join(job).Lasting(ppe.Now() - start)
-		if all = all.Then(region); p.vertical {
-			vertical += region.Cycles()
+		if took.all = took.all.Then(region); p.vertical {
+			took.vertical = took.vertical.Then(region)
 		}
 	}
-	return all, vertical
+	return took
 }
 
 var allTags = func() (tags [slots]cellmodel.Tag) {
