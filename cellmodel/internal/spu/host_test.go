@@ -118,6 +118,21 @@ func TestLongestBlocksFit(t *testing.T) {
 	}
 }
 
+// A constant's pattern outlives the register that held it.
+func TestManyLivePatterns(t *testing.T) {
+	needsTranslation(t)
+	var half []isa.Inst
+	for i := range int32(maxBlock/4 - 1) {
+		half = append(half, isa.Inst{Op: isa.Ilh, RT: 1, Imm: 77 * i}, rrr(isa.Shufb, uint8(3+i%120), uint8(3+(i+1)%120), 2, 1))
+	}
+	store := isa.Inst{Op: isa.Stqa, RT: 2, Imm: 0x8000}
+	pair := newTwins(t, slices.Concat([]isa.Inst{store}, half, half, []isa.Inst{rrr(isa.Fa, 1, 2, 2, 0)})...)
+	pair.each(func(c *Core) { c.Reg[2] = splat(exponent) })
+	if _, difference := pair.run(1); difference != "" || pair[0].LS != pair[1].LS {
+		t.Errorf("the stores differ. %s", difference)
+	}
+}
+
 func TestFullTablesStartAfresh(t *testing.T) {
 	needsTranslation(t)
 	pair := newTwins(t, assemble(t, "sort")...)

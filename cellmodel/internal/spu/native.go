@@ -46,10 +46,10 @@ type frame struct {
 	mode     mode    // zero while it is the host's own
 	hostMode mode
 
-	_ [3]uint32
-	// No more values are ever live than this: for each register, its own, the
-	// base of that, and a pattern.
-	spills [6 * isa.NumRegs]Quad
+	_ [3]uint32 // aligns the quadwords
+
+	// A step leaves at most four values behind: its result and a pattern.
+	spills [5 * maxBlock]Quad
 	undo   [maxBlock]overwritten
 	pool   [poolSize]Quad // constants and tables
 	// entries has the offset of the block at each word of the local store, and
