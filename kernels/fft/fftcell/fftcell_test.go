@@ -215,6 +215,7 @@ func TestBadFiles(t *testing.T) {
 	} {
 		kerneltest.Refuses(t, Kernel, "variant=tuned", kernels.Options{In: in}, want)
 	}
+	kerneltest.Refuses(t, Kernel, "n=1024", kernels.Options{Out: filepath.Join(t.TempDir(), "out.png")}, ".npy")
 }
 
 func TestVerifyCatchesOneWrongPoint(t *testing.T) {

@@ -63,6 +63,11 @@ type problem struct {
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{inverse: r.Case() == "inverse"}
+	if r.Out != "" {
+		if err := arrays.CheckName(r.Out); err != nil {
+			return nil, err
+		}
+	}
 	if len(r.In) > 0 {
 		if err := p.read(r); err != nil {
 			return nil, err
