@@ -208,10 +208,19 @@ func (e Experiment) Int(key string) int {
 	return n
 }
 
+// Float returns the value of a key that is a real number.
+func (e Experiment) Float(key string) float64 {
+	x, _ := strconv.ParseFloat(e.values[key], 64)
+	return x
+}
+
 func (e Experiment) Case() string    { return e.values["case"] }
 func (e Experiment) Variant() string { return e.values["variant"] }
 func (e Experiment) SPEs() int       { return e.Int("spes") }
 func (e Experiment) Threads() int    { return e.Int("threads") }
+
+// Workers is the number of SPEs, or on the host of threads.
+func (e Experiment) Workers() int { return max(e.SPEs(), e.Threads()) }
 
 // Placement is the value of the key "memory", on a Cell.
 func (e Experiment) Placement() cellmodel.Placement {

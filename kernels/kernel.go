@@ -8,6 +8,8 @@ package kernels
 
 import (
 	"context"
+	"fmt"
+	"strconv"
 
 	"github.com/cellbench/cellbench/cellmodel"
 )
@@ -61,6 +63,19 @@ type Key struct {
 	Implied bool
 }
 
+// Real returns an implied key for a real number from least to most.
+func Real(name, meaning string, fallback, least, most float64) Key {
+	spell := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+	parse := func(text string) (string, error) {
+		x, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(x >= least && x <= most) {
+			return "", fmt.Errorf("%s is %s; use a number from %s to %s", name, text, spell(least), spell(most))
+		}
+		return spell(x), nil
+	}
+	return Key{Name: name, Meaning: meaning, Parse: parse, Default: spell(fallback), Implied: true}
+}
+
 // A Request is an experiment with the user's files.
 type Request struct {
 	Experiment
@@ -107,6 +122,13 @@ type SavedProblem interface {
 type ExtraSaver interface {
 	// SaveExtras is called once the output is verified.
 	SaveExtras() error
+}
+
+// An Answerer has an output that is a few figures, such as a price.
+type Answerer interface {
+	// Answers is called once the output is verified, on a Cell or on the host.
+	// They follow the result's other metrics.
+	Answers() []Metric
 }
 
 // An Outcome is what a simulation found.

@@ -74,6 +74,9 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 		return nil, fmt.Errorf("%v: %w", r.Experiment, err)
 	}
 	r.Metrics = slices.Insert(r.Metrics, 0, r.Work.Unit.rate(r.Rate()))
+	if answerer, ok := problem.(Answerer); ok && r.Verified {
+		r.Metrics = append(r.Metrics, answerer.Answers()...)
+	}
 	if options.Out != "" {
 		if err := problem.(SavedProblem).Save(options.Out); err != nil {
 			return nil, err
