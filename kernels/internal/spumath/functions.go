@@ -1,0 +1,103 @@
+package spumath
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
+
+// The functions work on each word of a register, have no branches, and are good
+// to a few parts in ten million.
+
+const (
+	// SignBit is that of a single.
+	SignBit = 1 << 31
+
+	fractionBits = 23
+	fraction     = 1<<fractionBits - 1
+)
+
+// A polynomial has its constant term first.
+type polynomial []float64
+
+// interpolate returns the polynomial that meets f at the Chebyshev nodes of an
+// interval, which is nearly the best of its degree.
+func interpolate(degree int, lo, hi float64, f func(float64) float64) polynomial {
+	n := degree + 1
+	powers, values := mat.NewDense(n, n, nil), mat.NewVecDense(n, nil)
+	for i := range n {
+		x := (lo+hi)/2 + (hi-lo)/2*math.Cos(math.Pi*(float64(i)+0.5)/float64(n))
+		values.SetVec(i, f(x))
+		for j := range n {
+			powers.Set(i, j, math.Pow(x, float64(j)))
+		}
+	}
+	if err := values.SolveVec(powers, values); err != nil {
+		panic(err) // the nodes are distinct
+	}
+	return values.RawVector().Data
+}
+
+// at evaluates scale times the polynomial, by Horner's rule.
+func (p polynomial) at(b *asm.Builder, x asm.Reg, scale float64) asm.Reg {
+	sum := b.Float(float32(scale * p[len(p)-1]))
+	for i := len(p) - 2; i >= 0; i-- {
+		sum = b.Fma(sum, x, b.Float(float32(scale*p[i])))
+	}
+	return sum
+}
+
+// Log returns scale·ln x, for x above zero.
+func Log(b *asm.Builder, x asm.Reg, scale float64) asm.Reg {
+	// x = 2ᵉ(1+f), with 1+f between √½ and √2.
+	least := math.Float32bits(math.Sqrt2 / 2)
+	shifted := b.Sf(b.Word(least), x)
+	e := b.Csflt(b.Andc(shifted, b.Word(fraction)), fractionBits)
+	f := b.Fs(b.A(b.And(shifted, b.Word(fraction)), b.Word(least)), b.Float(1))
+	quotient := interpolate(7, math.Sqrt2/2-1, math.Sqrt2-1, func(f float64) float64 { return math.Log1p(f) / f })
+	return b.Fma(quotient.at(b, f, scale), f, b.Fm(e, b.Float(float32(scale*math.Ln2))))
+}
+
+// Exp2 returns 2ˣ, for x between -126 and 127.
+func Exp2(b *asm.Builder, x asm.Reg) asm.Reg {
+	// In fixed point, x's whole part lies over a single's exponent.
+	fixed := b.Cflts(x, fractionBits)
+	f := b.Fs(b.Selb(b.Float(1), fixed, b.Word(fraction)), b.Float(1))
+	return b.A(interpolate(5, 0, 1, math.Exp2).at(b, f, 1), b.Andc(fixed, b.Word(fraction)))
+}
+
+// SinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle
+// of at most π/2.
+func SinCos(b *asm.Builder, x asm.Reg, angle float64) (sin, cos asm.Reg) {
+	degree := 4
+	if angle <= math.Pi/4 {
+		degree = 3
+	}
+	square := b.Fm(x, x)
+	odd := interpolate(degree, 0, 1, func(s float64) float64 { return math.Sin(angle*math.Sqrt(s)) / math.Sqrt(s) })
+	even := interpolate(degree, 0, 1, func(s float64) float64 { return math.Cos(angle * math.Sqrt(s)) })
+	return b.Fm(odd.at(b, square, 1), x), even.at(b, square, 1)
+}
+
+// Sqrt returns √x, for x of zero or more.
+func Sqrt(b *asm.Builder, x asm.Reg) asm.Reg { return OverSqrt(b, x, x) }
+
+// OverSqrt returns y/√x, by one Newton step from the SPU's 12-bit estimate.
+func OverSqrt(b *asm.Builder, y, x asm.Reg) asm.Reg {
+	estimate := b.Fi(x, b.Frsqest(x))
+	root := b.Fm(x, estimate)
+	quotient := root
+	if y != x {
+		quotient = b.Fm(y, estimate)
+	}
+	return b.Fma(b.Fnms(root, estimate, b.Float(1)), b.Fm(quotient, b.Float(0.5)), quotient)
+}
+
+// Divide returns y/x, likewise.
+func Divide(b *asm.Builder, y, x asm.Reg) asm.Reg {
+	estimate := b.Fi(x, b.Frest(x))
+	quotient := b.Fm(y, estimate)
+	return b.Fma(b.Fnms(x, quotient, y), estimate, quotient)
+}

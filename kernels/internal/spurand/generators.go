@@ -1,0 +1,171 @@
+// Package spurand is package rng as SPU code: its generators, its normal
+// variates, and the offload of a Monte Carlo simulation.
+package spurand
+
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// Every routine makes or takes one block of words.
+const (
+	Block      = rng.StateWords
+	BlockBytes = 4 * Block
+)
+
+// A Generator is a routine with the state that it starts from. The routine
+// takes the addresses of the state and of a block to fill.
+type Generator struct {
+	Routine *asm.Routine
+	State   []uint32 // at most two blocks
+}
+
+// Seeded is a generator whose state is in main memory.
+type Seeded struct {
+	routine *asm.Routine
+	state   cellmodel.EA
+	bytes   int
+}
+
+// Put copies the state to main memory, for one SPE.
+func (g Generator) Put(chip *cellmodel.Chip, spe int) Seeded {
+	s := Seeded{g.Routine, chip.Alloc(4 * len(g.State)), 4 * len(g.State)}
+	chip.Place(s.state, s.bytes, spe)
+	cellmodel.Put(chip, s.state, g.State)
+	return s
+}
+
+// Start fetches the state, and returns the function that fills a block.
+func (s Seeded) Start(spe *cellmodel.SPE) (fill func(block int)) {
+	state := spe.Alloc(2 * BlockBytes)
+	spe.Get(state, s.state, s.bytes, 0)
+	spe.Wait(0)
+	return func(block int) { spe.Call(s.routine, state, block) }
+}
+
+// MT goes on from a generator that has made whole blocks.
+func MT(style spumath.Style, from *rng.MT) Generator {
+	state := from.State()
+	return Generator{twister(style), state[:]}
+}
+
+// twister stores each new word twice, in place and one block on, so that no
+// index wraps.
+var twister = asm.Cached(func(s spumath.Style) *asm.Routine {
+	return asm.Build("mt19937."+s.String(), func(b *asm.Builder) {
+		b.Restrict()
+		x, out := b.Arg(), b.Arg()
+		// A word needs the new one 227 before it, so only trips within a
+		// third of the block may overlap.
+		b.Times(3, func() {
+			s.Each(b, Block/3, func() {
+				next := s.Load(b, 1, x)
+				y := b.Rotmi(b.Selb(next, s.Load(b, 0, x), b.Word(1<<31)), -1)
+				row := b.Andc(b.Word(rng.Twist), b.Ceqi(b.Andi(next, 1), 0))
+				y = b.Xor(b.Xor(y, s.Load(b, rng.Middle, x)), row)
+				s.Store(b, y, 0, x)
+				s.Store(b, y, Block, x)
+
+				y = b.Xor(y, b.Rotmi(y, -11))
+				y = b.Xor(y, b.And(b.Shli(y, 7), b.Word(rng.TemperB)))
+				y = b.Xor(y, b.And(b.Shli(y, 15), b.Word(rng.TemperC)))
+				s.Store(b, b.Xor(y, b.Rotmi(y, -18)), 0, out)
+				s.Next(b, 1, x, out)
+			})
+		})
+	})
+})
+
+// LCG goes on from a state. It keeps the state of each word of a block, high
+// halves then low, and makes each leap a block ahead.
+func LCG(style spumath.Style, from rng.LCG) Generator {
+	state := make([]uint32, 2*Block)
+	for i := range Block {
+		state[i] = from.Uint32()
+		state[Block+i] = uint32(from)
+	}
+	return Generator{congruential(style), state}
+}
+
+var congruential = asm.Cached(func(s spumath.Style) *asm.Routine {
+	return asm.Build("lcg."+s.String(), func(b *asm.Builder) {
+		b.Restrict()
+		x, out, leap := b.Arg(), b.Arg(), rng.LeapOf(Block)
+		s.Each(b, Block, func() {
+			state := wide{s.Load(b, 0, x), s.Load(b, Block, x)}
+			s.Store(b, state.high, 0, out)
+			state = state.times(b, leap.Times).plus(b, constant(b, leap.Plus))
+			s.Store(b, state.high, 0, x)
+			s.Store(b, state.low, Block, x)
+			s.Next(b, 1, x, out)
+		})
+	})
+})
+
+// A wide is a 64-bit integer in each lane.
+type wide struct{ high, low asm.Reg }
+
+func constant(b *asm.Builder, n uint64) wide { return wide{b.Word(uint32(n >> 32)), b.Word(uint32(n))} }
+
+func (x wide) plus(b *asm.Builder, y wide) wide {
+	return wide{b.Addx(b.Cg(x.low, y.low), x.high, y.high), b.A(x.low, y.low)}
+}
+
+// times builds the product from the SPU's 16-bit multiplies.
+func (x wide) times(b *asm.Builder, n uint64) wide {
+	y, swapped, half := constant(b, n), b.Word(bits.RotateLeft32(uint32(n), 16)), b.Word(0xffff)
+	product := func(p, q asm.Reg) asm.Reg { return b.A(b.A(b.Mpyh(p, q), b.Mpyh(q, p)), b.Mpyu(p, q)) }
+	bottom := b.Mpyu(x.low, y.low)
+	first := b.A(b.Mpyu(x.low, swapped), b.Rotmi(bottom, -16))
+	second := b.Mpyhhau(b.And(first, half), x.low, swapped)
+	carried := b.Mpyhhau(b.A(b.Rotmi(first, -16), b.Rotmi(second, -16)), x.low, y.low)
+	return wide{b.A(carried, b.A(product(x.high, y.low), product(x.low, y.high))), b.Selb(b.Shli(second, 16), bottom, half)}
+}
+
+// Hammersley makes a set's points from the first on, two words each. Its state
+// is the first coordinate and index of each lane's point, and their strides.
+func Hammersley(style spumath.Style, set rng.Hammersley, first int) Generator {
+	state, stride := make([]uint32, 5*4), uint64(style.Lanes())*set.Step()
+	for lane := range 4 {
+		x := uint64(first+lane) * set.Step()
+		for i, word := range []uint64{x >> 32, x, uint64(first + lane), stride >> 32, stride} {
+			state[4*i+lane] = uint32(word)
+		}
+	}
+	return Generator{points(style), state}
+}
+
+var points = asm.Cached(func(s spumath.Style) *asm.Routine {
+	return asm.Build("hammersley."+s.String(), func(b *asm.Builder) {
+		state, out := b.Arg(), b.Arg()
+		x, index, stride := wide{b.Lqd(0, state), b.Lqd(16, state)}, b.Lqd(32, state), wide{b.Lqd(48, state), b.Lqd(64, state)}
+		s.Each(b, Block/2, func() {
+			s.StorePairs(b, b.Copy(x.high), reverse(b, index), out)
+			b.To(x.high).A(b.A(x.high, stride.high), b.Cg(x.low, stride.low))
+			b.To(x.low).A(x.low, stride.low)
+			b.To(index).Ai(index, s.Lanes())
+			s.Next(b, 2, out)
+		})
+		b.Stqd(x.high, 0, state)
+		b.Stqd(x.low, 16, state)
+		b.Stqd(index, 32, state)
+	})
+})
+
+// reverse reverses the bits of each word: its bytes by a shuffle, and each half
+// of a byte by using it as the pattern of another.
+func reverse(b *asm.Builder, x asm.Reg) asm.Reg {
+	lookUp := func(nibbles asm.Reg, shift int) asm.Reg {
+		var table [16]byte
+		for i := range table {
+			table[i] = bits.Reverse8(byte(i << shift))
+		}
+		return b.Shufb(b.Bytes(table), b.Bytes(table), b.Andbi(nibbles, 15))
+	}
+	x = b.Pick(x, x, 3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12)
+	return b.Or(lookUp(x, 0), lookUp(b.Rotmi(x, -4), 4))
+}

@@ -1,0 +1,166 @@
+package spurand
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// SeedKey is the key of every kernel that draws random numbers.
+var SeedKey = kernels.Key{Name: "seed", Meaning: "the generator's seed", Max: math.MaxUint32, Default: fmt.Sprint(rng.DefaultSeed), Implied: true}
+
+// StyleOf returns the style of an experiment's variant on the Cell.
+func StyleOf(e kernels.Experiment) spumath.Style {
+	return spumath.Style(slices.Index(spumath.Variants, e.Variant()))
+}
+
+// SimulationOf reads an experiment's paths and seed, and gives each SPE or thread a stream.
+func SimulationOf(e kernels.Experiment, method rng.Method) rng.Simulation {
+	return rng.Simulation{Paths: e.Int("paths"), Seed: uint32(e.Int("seed")), Method: method, Streams: e.Workers()}
+}
+
+// An Offload is a Monte Carlo simulation with a stream on each SPE.
+type Offload struct {
+	rng.Simulation
+	Style spumath.Style
+	// Parameters are copied to each local store, each in all four lanes of a quadword.
+	Parameters []float32
+	Quantities []Quantity
+	// Walk draws an SPE's paths, and adds each one's quantities to the sums.
+	Walk func(*Walker)
+}
+
+// A Quantity is one whose mean is estimated.
+type Quantity struct {
+	Unit    float64 // the value of 1 in the words that are summed
+	Typical float64 // a value near the mean
+}
+
+// Run carries out the simulation. The estimates mean nothing in fast mode.
+func (o Offload) Run(ctx context.Context, chip *cellmodel.Chip) (region cellmodel.Region, estimates []rng.Estimate, err error) {
+	var setUp []uint32 // the empty sums, then the parameters
+	for _, q := range o.Quantities {
+		setUp = append(setUp, spumath.NewSum(float32(q.Typical/q.Unit))...)
+	}
+	sumBytes := 4 * len(setUp)
+	for _, x := range o.Parameters {
+		setUp = append(setUp, slices.Repeat([]uint32{math.Float32bits(x)}, 4)...)
+	}
+	input, output := chip.Alloc(4*len(setUp)), chip.Alloc(o.Streams*sumBytes)
+	cellmodel.Put(chip, input, setUp)
+	generators := make([]Seeded, o.Streams)
+	for i := range generators {
+		generators[i] = MT(o.Style, rng.Stream(o.Seed, i)).Put(chip, i)
+	}
+	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
+		region = ppe.Offload(o.Streams, func(spe *cellmodel.SPE) {
+			sums := spe.Alloc(4 * len(setUp))
+			spe.GetAll(sums, input, 4*len(setUp), 1)
+			w := &Walker{SPE: spe, offload: &o, sums: sums, parameters: sums + sumBytes, fill: generators[spe.ID].Start(spe)}
+			w.words, w.queue = spe.Alloc(BlockBytes), spe.Alloc(2*BlockBytes)
+			spe.Wait(1)
+			o.Walk(w)
+			spe.PutAll(sums, output.Add(spe.ID*sumBytes), sumBytes, 1)
+		})
+	})
+	words := make([]uint32, spumath.SumBytes/4)
+	for i, q := range o.Quantities {
+		var total rng.Moments
+		for stream := range o.Streams {
+			cellmodel.Get(chip, output.Add(stream*sumBytes+i*spumath.SumBytes), words)
+			mean, spread := spumath.ReadSum(words, o.Share(stream))
+			total.Merge(rng.Moments{Count: float64(o.Share(stream)), Mean: mean * q.Unit, Spread: spread * q.Unit * q.Unit})
+		}
+		estimates = append(estimates, total.Estimate())
+	}
+	return region, estimates, err
+}
+
+// A Walker is one SPE's part in an Offload.
+type Walker struct {
+	*cellmodel.SPE
+	offload          *Offload
+	sums, parameters int
+	fill             func(block int)
+
+	words, queue int // buffers of uniform words: as made, and as accepted
+	queued       int // bytes
+	// accepted, in fast mode, stands in for sift's count of a block's bytes.
+	accepted func() int
+}
+
+// Sum returns the address of a quantity's sum.
+func (w *Walker) Sum(i int) int { return w.sums + i*spumath.SumBytes }
+
+// Parameter returns the address of a parameter.
+func (w *Walker) Parameter(i int) int { return w.parameters + 16*i }
+
+// Batches yields the sizes of the batches that make up this SPE's paths: a Block,
+// but for the last.
+func (w *Walker) Batches() iter.Seq[int] {
+	paths := w.offload.Share(w.ID)
+	batches, period := (paths+Block-1)/Block, 1
+	if w.offload.Method == rng.Polar && w.Chip().Mode == cellmodel.Fast {
+		period = w.foreseeRejections(batches)
+	}
+	return func(yield func(int) bool) {
+		for i := range w.Repeat(batches, period) {
+			if !yield(min(Block, paths-i*Block)) {
+				return
+			}
+		}
+	}
+}
+
+// foreseeRejections tells fast mode, which does not run sift, what it would
+// accept, and returns the batches after which that repeats. A short run counts on
+// the host. A long one takes the expected share, π/4, as 11 blocks in 14.
+func (w *Walker) foreseeRejections(batches int) (period int) {
+	const short, kept, drawn = 256, 11, 14
+	if batches > short {
+		blocks := 0
+		w.accepted = func() int {
+			blocks++
+			return blocks*kept*BlockBytes/drawn - (blocks-1)*kept*BlockBytes/drawn
+		}
+		return kept
+	}
+	mt := rng.Stream(w.offload.Seed, w.ID)
+	w.accepted = func() (bytes int) {
+		for range Block / 2 {
+			if _, _, ok := rng.Polar.Pair(mt.Uint32(), mt.Uint32()); ok {
+				bytes += 8
+			}
+		}
+		return bytes
+	}
+	return batches
+}
+
+// Normals fills a block with the stream's next normal variates, as singles.
+func (w *Walker) Normals(block int) {
+	o := w.offload
+	if o.Method != rng.Polar {
+		w.fill(w.words)
+		w.Call(normals(transform{o.Method, o.Style}), w.words, block)
+		return
+	}
+	for w.queued < BlockBytes {
+		w.fill(w.words)
+		end := w.Call(sift(o.Style), w.words, w.queue+w.queued)
+		if w.accepted != nil {
+			w.queued += w.accepted()
+		} else {
+			w.queued = int(end) - w.queue
+		}
+	}
+	w.Call(normals(transform{o.Method, o.Style}), w.queue, block)
+	w.queued -= BlockBytes
+}

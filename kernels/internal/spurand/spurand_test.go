@@ -1,0 +1,55 @@
+package spurand
+
+import (
+	"math"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+func TestNormalsEqualPlainGo(t *testing.T) {
+	m, err := machine.Preset("qs20")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for method := range rng.Method(len(rng.Methods)) {
+		for style := range spumath.Style(len(spumath.Variants)) {
+			o := Offload{Simulation: rng.Simulation{Paths: 20 * Block, Seed: 9, Method: method, Streams: 2}, Style: style}
+			o.Walk = func(w *Walker) {
+				var got [Block]float32
+				var want rng.Block
+				buffer, plain := w.Alloc(BlockBytes), rng.NewNormals(rng.Stream(o.Seed, w.ID), method)
+				for range w.Batches() {
+					w.Normals(buffer)
+					cellmodel.Load(w.SPE, buffer, got[:])
+					plain.Fill(&want)
+					for i, z := range want {
+						// A small radius is the root of a difference from 1.
+						if radius := math.Hypot(z, want[i^1]); math.Abs(float64(got[i])-z) > 1e-6*(radius+1/radius) {
+							t.Errorf("%v, %v: variate %d is %g, not %g", method, style, i, got[i], z)
+							return
+						}
+					}
+				}
+			}
+			if _, _, err := o.Run(t.Context(), cellmodel.New(m, cellmodel.Options{})); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+}
+
+func TestChecksCatchABias(t *testing.T) {
+	c, right := Check{Exact: rng.Expectation{Mean: 10, Deviation: 15}, Largest: 400, Rounding: 1e-4}, rng.Estimate{Mean: 10, StandardError: 0.015}
+	for _, wrong := range []rng.Estimate{{Mean: 10.2, StandardError: 0.015}, {Mean: math.NaN()}} {
+		if c.Against(wrong, 1e6) == nil || c.Replayed(wrong, right, 1e6, 100) == nil {
+			t.Errorf("%+v passes", wrong)
+		}
+	}
+	if c.Replayed(rng.Estimate{Mean: 10, StandardError: 0.016}, right, 1e6, 100) == nil {
+		t.Error("a wrong standard error passes")
+	}
+}

@@ -1,0 +1,131 @@
+// Package rng makes random numbers for Monte Carlo work: the Mersenne Twister
+// MT19937, a 64-bit linear congruential generator, the Hammersley point set,
+// and normal variates from pairs of uniform ones.
+//
+// None of them is fit for cryptography.
+package rng
+
+import "github.com/cellbench/cellbench/internal/simd"
+
+//go:generate go run ./internal/gen
+
+// MT19937's parameters, from Matsumoto and Nishimura (1998).
+const (
+	// StateWords is the length of the state, and so of one block of outputs.
+	StateWords = 624
+	// Middle is the distance to the word that the recurrence adds in.
+	Middle = 397
+	// Twist is the last row of the recurrence's matrix.
+	Twist = 0x9908b0df
+	// TemperB and TemperC mask the tempering's two left shifts.
+	TemperB, TemperC = 0x9d2c5680, 0xefc60000
+	// DefaultSeed is that of the authors' code and of C++'s std::mt19937.
+	DefaultSeed = 5489
+)
+
+// An MT is a Mersenne Twister. A copy goes on from the same place.
+type MT struct {
+	state [StateWords]uint32
+	used  int // words of the state that have been output
+}
+
+// NewMT returns the generator of std::mt19937(seed), or the authors' init_genrand.
+func NewMT(seed uint32) *MT {
+	m := &MT{used: StateWords}
+	for i := range m.state {
+		m.state[i] = seed
+		seed = 1812433253*(seed^seed>>30) + uint32(i) + 1
+	}
+	return m
+}
+
+// NewMTKey returns the generator of the authors' init_by_array, which CPython
+// uses. The key must not be empty.
+func NewMTKey(key ...uint32) *MT {
+	m := NewMT(19650218)
+	x, i := &m.state, 1
+	mix := func(by, add uint32) {
+		x[i] = (x[i] ^ (x[i-1]^x[i-1]>>30)*by) + add
+		if i++; i == StateWords {
+			x[0], i = x[StateWords-1], 1
+		}
+	}
+	for step := range max(StateWords, len(key)) {
+		j := step % len(key)
+		mix(1664525, key[j]+uint32(j))
+	}
+	for range StateWords - 1 {
+		mix(1566083941, -uint32(i))
+	}
+	x[0] = 1 << 31
+	return m
+}
+
+// Stream returns one of a seed's generators, for one worker. Stream 0 is
+// NewMT(seed), and stream k is NewMTKey(seed, k), so that neighbouring seeds
+// have no stream in common.
+func Stream(seed uint32, k int) *MT {
+	if k == 0 {
+		return NewMT(seed)
+	}
+	return NewMTKey(seed, uint32(k))
+}
+
+// State returns the words from which the next block of outputs is made.
+func (m *MT) State() [StateWords]uint32 { return m.state }
+
+// Uint32 returns the next output. It is the plain twin of Fill.
+func (m *MT) Uint32() uint32 {
+	if m.used == StateWords {
+		x := &m.state
+		for i := range x {
+			x[i] = recur(x[i], x[(i+1)%StateWords], x[(i+Middle)%StateWords])
+		}
+		m.used = 0
+	}
+	m.used++
+	return temper(m.state[m.used-1])
+}
+
+// Fill stores the next outputs in dst.
+func (m *MT) Fill(dst []uint32) { m.fill(simd.Best, dst) }
+
+func (m *MT) fill(level simd.Level, dst []uint32) {
+	for ; len(dst) > 0 && m.used < StateWords; dst = dst[1:] {
+		dst[0] = m.Uint32()
+	}
+	whole := len(dst) - len(dst)%StateWords
+	blocks(level, &m.state, dst[:whole])
+	for i := whole; i < len(dst); i++ {
+		dst[i] = m.Uint32()
+	}
+}
+
+// blocksPortable advances the state by as many blocks as out holds.
+func blocksPortable(x *[StateWords]uint32, out []uint32) {
+	const turn, last = StateWords - Middle, StateWords - 1
+	for ; len(out) > 0; out = out[StateWords:] {
+		block := (*[StateWords]uint32)(out)
+		for i := range turn {
+			x[i] = recur(x[i], x[i+1], x[i+Middle])
+			block[i] = temper(x[i])
+		}
+		for i := turn; i < last; i++ {
+			x[i] = recur(x[i], x[i+1], x[i-turn])
+			block[i] = temper(x[i])
+		}
+		x[last] = recur(x[last], x[0], x[Middle-1])
+		block[last] = temper(x[last])
+	}
+}
+
+func recur(first, next, middle uint32) uint32 {
+	return middle ^ (first&(1<<31)|next&^(1<<31))>>1 ^ -(next&1)&Twist
+}
+
+func temper(y uint32) uint32 {
+	y ^= y >> 11
+	y ^= y << 7 & TemperB
+	y ^= y << 15 & TemperC
+	return y ^ y>>18
+}

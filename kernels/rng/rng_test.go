@@ -1,0 +1,134 @@
+package rng
+
+import (
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/internal/simd"
+	"github.com/cellbench/cellbench/internal/testenv"
+)
+
+func draw(next func() uint32, n int) []uint32 {
+	words := make([]uint32, n)
+	for i := range words {
+		words[i] = next()
+	}
+	return words
+}
+
+func TestKnownOutputs(t *testing.T) {
+	if w := draw(NewMT(DefaultSeed).Uint32, 10000); w[0] != 3499211612 || w[9999] != 4123659995 {
+		t.Errorf("the default seed gives %d, and %d as output 10,000", w[0], w[9999])
+	}
+	if w := draw(NewMTKey(0x123, 0x234, 0x345, 0x456).Uint32, 1000); w[0] != 1067595299 || w[999] != 3460025646 {
+		t.Errorf("the authors' key gives %d, and %d as output 1000", w[0], w[999])
+	}
+}
+
+func TestOutsideOutputs(t *testing.T) {
+	for name, mt := range map[string]*MT{
+		"seed5489_first1300.txt":              NewMT(DefaultSeed),
+		"array_123_234_345_456_first1000.txt": NewMTKey(0x123, 0x234, 0x345, 0x456),
+	} {
+		text, err := os.ReadFile(testenv.Data(t, "mt19937/"+name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, want := range strings.Fields(string(text)) {
+			if got := strconv.Itoa(int(mt.Uint32())); got != want {
+				t.Fatalf("%s: output %d is %s, not %s", name, i, got, want)
+			}
+		}
+	}
+}
+
+func TestFillEqualsOneAtATime(t *testing.T) {
+	source := rand.New(rand.NewPCG(1, 2))
+	for _, level := range simd.Levels() {
+		mt, plainMT, lcg, plainLCG := NewMT(7), NewMT(7), LCG(7), LCG(7)
+		for range 40 {
+			got := make([]uint32, source.IntN(1<<source.IntN(14)))
+			if mt.fill(level, got); !slices.Equal(got, draw(plainMT.Uint32, len(got))) {
+				t.Fatalf("%v: the Twister differs in a fill of %d", level, len(got))
+			}
+			if lcg.Fill(got); !slices.Equal(got, draw(plainLCG.Uint32, len(got))) {
+				t.Fatalf("the LCG differs in a fill of %d", len(got))
+			}
+		}
+	}
+}
+
+func TestLeap(t *testing.T) {
+	g := LCG(1)
+	for n := range 300 {
+		if got := LCG(1).After(LeapOf(n)); got != g {
+			t.Fatalf("a leap of %d gives %d, not %d", n, got, g)
+		}
+		g.Uint32()
+	}
+}
+
+func TestNeighbouringSeedsShareNoStream(t *testing.T) {
+	seen := map[uint32]bool{}
+	for i := range 256 {
+		seen[Stream(uint32(i/16), i%16).Uint32()] = true
+	}
+	if len(seen) != 256 {
+		t.Errorf("256 streams begin in %d ways", len(seen))
+	}
+}
+
+func TestHammersley(t *testing.T) {
+	// Each of 16 by 16 cells holds one of 256 points.
+	words, cells := make([]uint32, 512), map[[2]uint32]bool{}
+	Hammersley(256).Fill(words, 0)
+	for point := range slices.Chunk(words, 2) {
+		cells[[2]uint32{point[0] >> 28, point[1] >> 28}] = true
+	}
+	if len(cells) != 256 {
+		t.Errorf("256 points fall in %d cells", len(cells))
+	}
+	Hammersley(1000).Fill(words, 700)
+	for i := range 256 {
+		if x, y := Hammersley(1000).Point(700 + i); words[2*i] != x || words[2*i+1] != y || int(x) != (700+i)<<32/1000 {
+			t.Fatalf("point %d is %v, and alone (%d, %d)", 700+i, words[2*i:2*i+2], x, y)
+		}
+	}
+}
+
+// The Kolmogorov-Smirnov statistic passes 1.95 once in a thousand samples.
+func TestNormalsAreNormal(t *testing.T) {
+	for method := range Method(len(Methods)) {
+		var z []float64
+		var block Block
+		for normals := NewNormals(NewMT(3), method); len(z) < 100_000; z = append(z, block[:]...) {
+			normals.Fill(&block)
+		}
+		n, product, distance := float64(len(z)), 0.0, 0.0
+		for pair := range slices.Chunk(z, 2) {
+			product += pair[0] * pair[1]
+		}
+		slices.Sort(z)
+		for i, x := range z {
+			distance = max(distance, math.Abs(NormalCDF(x)-float64(i)/n))
+		}
+		if distance*math.Sqrt(n) > 1.95 || math.Abs(product) > 3.3*math.Sqrt(n/2) {
+			t.Errorf("%v: distance %g from the normal, and correlation %g in a pair", method, distance, product/(n/2))
+		}
+	}
+}
+
+func TestMoments(t *testing.T) {
+	var m Moments
+	for _, part := range [][]float64{{1e9 + 1}, {}, {1e9 + 2, 1e9 + 3, 1e9 + 6}} {
+		m.Add(part)
+	}
+	if e := m.Estimate(); math.Abs(e.Mean-1e9-3) > 1e-6 || math.Abs(e.StandardError-math.Sqrt(14.0/3/4)) > 1e-6 {
+		t.Errorf("got %+v", e)
+	}
+}

@@ -1,0 +1,77 @@
+package rng
+
+import (
+	"math"
+	"math/bits"
+)
+
+// An LCG is the state of the linear congruential generator modulo 2⁶⁴ with
+// Knuth's MMIX constants. An output is the high half of the new state.
+type LCG uint64
+
+// A Leap is some number of an LCG's steps at once: x becomes Times*x + Plus.
+type Leap struct{ Times, Plus uint64 }
+
+const lcgTimes, lcgPlus = 6364136223846793005, 1442695040888963407
+
+// LeapOf returns the leap of n steps, in time that grows with log n.
+func LeapOf(n int) Leap {
+	total, power := Leap{Times: 1}, Leap{lcgTimes, lcgPlus}
+	for ; n > 0; n /= 2 {
+		if n%2 == 1 {
+			total = total.then(power)
+		}
+		power = power.then(power)
+	}
+	return total
+}
+
+func (l Leap) then(next Leap) Leap { return Leap{next.Times * l.Times, next.Times*l.Plus + next.Plus} }
+
+// After returns the state that a leap leads to.
+func (g LCG) After(l Leap) LCG { return g*LCG(l.Times) + LCG(l.Plus) }
+
+// Uint32 returns the next output. It is the plain twin of Fill.
+func (g *LCG) Uint32() uint32 {
+	*g = *g*lcgTimes + lcgPlus
+	return uint32(*g >> 32)
+}
+
+// Fill stores the next outputs in dst.
+func (g *LCG) Fill(dst []uint32) {
+	// Four multiplications of one state overlap, where a chain of four waits.
+	x, two, three, four := *g, LeapOf(2), LeapOf(3), LeapOf(4)
+	for ; len(dst) >= 4; dst = dst[4:] {
+		dst[0], dst[1], dst[2] = uint32((x*lcgTimes+lcgPlus)>>32), uint32(x.After(two)>>32), uint32(x.After(three)>>32)
+		x = x.After(four)
+		dst[3] = uint32(x >> 32)
+	}
+	*g = x
+	for i := range dst {
+		dst[i] = g.Uint32()
+	}
+}
+
+// A Hammersley is the set of this many points, at least 1, that cover the unit
+// square evenly. Coordinates are fractions of 2³².
+type Hammersley int
+
+// Step is the distance between first coordinates, as a fraction of 2⁶⁴, rounded up.
+func (h Hammersley) Step() uint64 { return math.MaxUint64/uint64(h) + 1 }
+
+// Point returns point i: i steps, and the radical inverse of i in base 2.
+func (h Hammersley) Point(i int) (x, y uint32) {
+	return uint32(uint64(i) * h.Step() >> 32), bits.Reverse32(uint32(i))
+}
+
+// Fill stores the coordinates of the points from first on in dst, two words each.
+func (h Hammersley) Fill(dst []uint32, first int) {
+	step := h.Step()
+	x, y := uint64(first)*step, bits.Reverse32(uint32(first))
+	for i := uint32(first); len(dst) >= 2; dst = dst[2:] {
+		dst[0], dst[1] = uint32(x>>32), y
+		i++
+		// Counting flips the low bits up to the new lowest one.
+		x, y = x+step, y^uint32(int32(math.MinInt32)>>(bits.TrailingZeros32(i)&31))
+	}
+}
