@@ -1,0 +1,67 @@
+// Package option prices European options, by Monte Carlo and by the
+// Black-Scholes formula.
+package option
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// An Option is the right to buy an asset at the strike price on one future
+// date, or if Put is set to sell it. All but Rate must be above zero.
+type Option struct {
+	Spot, Strike float64
+	Rate         float64 // riskless, a year, compounded continuously
+	Volatility   float64 // of the asset's logarithm, over one year
+	Years        float64
+	Put          bool
+}
+
+// Width is the standard deviation of the asset's logarithm at expiry.
+func (o Option) Width() float64 { return o.Volatility * math.Sqrt(o.Years) }
+
+// Terms returns the two terms of the discounted payoff, which is
+// max(asset·exp(Width·z) + cash, 0) for a standard normal z.
+func (o Option) Terms() (asset, cash float64) {
+	asset, cash = o.Spot*math.Exp(-o.Width()*o.Width()/2), -o.Strike*math.Exp(-o.Rate*o.Years)
+	if o.Put {
+		return -asset, -cash
+	}
+	return asset, cash
+}
+
+// BlackScholes returns the option's price, as the mean of the discounted payoff,
+// and that payoff's deviation.
+func (o Option) BlackScholes() rng.Expectation {
+	asset, cash := o.Terms()
+	w := o.Width()
+	// moment is the mean of exp(k·w·z) over the paths that pay.
+	moment := func(k float64) float64 {
+		d := k*w - math.Log(-cash/asset)/w
+		if o.Put {
+			d = -d
+		}
+		return math.Exp(k*k*w*w/2) * rng.NormalCDF(d)
+	}
+	mean := max(asset*moment(1)+cash*moment(0), 0)
+	square := asset*asset*moment(2) + 2*asset*cash*moment(1) + cash*cash*moment(0)
+	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(max(square-mean*mean, 0))}
+}
+
+// MonteCarlo estimates the option's price, from one normal variate a path.
+func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
+	asset, cash := o.Terms()
+	width := o.Width()
+	return s.Run(1, func(normals *rng.Normals, paths int, price []rng.Moments) {
+		var block rng.Block
+		for ; paths > 0; paths -= len(block) {
+			normals.Fill(&block)
+			payoffs := block[:min(paths, len(block))]
+			for i, z := range payoffs {
+				payoffs[i] = max(asset*math.Exp(width*z)+cash, 0)
+			}
+			price[0].Add(payoffs)
+		}
+	})[0]
+}

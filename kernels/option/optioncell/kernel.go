@@ -1,0 +1,96 @@
+// Package optioncell prices a European option by Monte Carlo on the modelled
+// Cell, as in the fast transforms slides.
+package optioncell
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/option"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+const (
+	// farthest is about the largest variate that a 32-bit word can give.
+	farthest = 6.7
+	// maxWidth keeps the paths beyond that from mattering to the price.
+	maxWidth = 2
+)
+
+// Kernel draws the asset's price at expiry, one path from each normal variate.
+var Kernel = &kernels.Kernel{
+	Name:         "option",
+	Summary:      "a European option by Monte Carlo, with three ways to make normal variates",
+	Cases:        []string{"polar", "cartesian", "low-distortion"},
+	Variants:     spumath.Variants,
+	HostVariants: []string{"reference"},
+	Machine:      "qs20",
+	SPEs:         8,
+	Keys: []kernels.Key{
+		{Name: "paths", Meaning: "paths to draw", Min: 1, Max: 1 << 32, Default: "16777216", Implied: true},
+		{Name: "type", Meaning: "the right to buy or to sell", Values: []string{"call", "put"}, Default: "call", Implied: true},
+		kernels.Real("spot", "the asset's price now", 100, 1e-6, 1e12),
+		kernels.Real("strike", "the price at which it may be bought or sold", 100, 1e-6, 1e12),
+		kernels.Real("rate", "the riskless rate a year, 0.05 for 5%", 0.05, -1, 1),
+		kernels.Real("volatility", "the asset's volatility a year, 0.2 for 20%", 0.2, 1e-4, 5),
+		kernels.Real("years", "the time to expiry", 1, 1e-4, 50),
+		spurand.SeedKey,
+	},
+	Prepare: prepare,
+}
+
+type problem struct {
+	kernels.Experiment
+	option     option.Option
+	simulation rng.Simulation
+	price      rng.Estimate
+}
+
+func prepare(r *kernels.Request) (kernels.Problem, error) {
+	o := option.Option{
+		Spot: r.Float("spot"), Strike: r.Float("strike"), Rate: r.Float("rate"),
+		Volatility: r.Float("volatility"), Years: r.Float("years"), Put: r.Value("type") == "put",
+	}
+	if o.Width() > maxWidth {
+		return nil, fmt.Errorf("volatility times the root of years is %.3g, and past %d the price rests on paths too rare to draw; lower one of them", o.Width(), maxWidth)
+	}
+	method := rng.Method(slices.Index(rng.Methods, r.Case()))
+	return &problem{Experiment: r.Experiment, option: o, simulation: spurand.SimulationOf(r.Experiment, method)}, nil
+}
+
+func (p *problem) Work() kernels.Work {
+	return kernels.Work{Amount: float64(p.simulation.Paths), Unit: kernels.Sample}
+}
+
+func (p *problem) Native() (kernels.Native, error) {
+	return kernels.Native{Run: func() { p.price = p.option.MonteCarlo(p.simulation) }}, nil
+}
+
+// largest bounds the discounted payoff.
+func (p *problem) largest() float64 {
+	asset, cash := p.option.Terms()
+	return max(asset*math.Exp(farthest*p.option.Width()), cash)
+}
+
+func (p *problem) Verify() error {
+	exact, paths := p.option.BlackScholes(), p.simulation.Paths
+	check := spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*(p.option.Spot+exact.Mean+exact.Deviation) + p.unit()}
+	if err := check.Against(p.price, paths); err != nil || p.OnHost() || paths > spurand.MaxReplay {
+		return err
+	}
+	// A point on the disc's rim may be accepted in one precision alone.
+	changed := min(10, float64(paths)/1000) * exact.Deviation
+	return check.Replayed(p.price, p.option.MonteCarlo(p.simulation), paths, changed)
+}
+
+func (p *problem) Answers() []kernels.Metric {
+	return []kernels.Metric{
+		{Name: "price", Value: p.price.Mean},
+		{Name: "standard-error", Value: p.price.StandardError},
+		{Name: "black-scholes", Value: p.option.BlackScholes().Mean},
+	}
+}

@@ -1,0 +1,51 @@
+package optioncell
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kerneltest"
+)
+
+func TestConforms(t *testing.T) {
+	for _, c := range Kernel.Cases {
+		kerneltest.Conform(t, Kernel, "paths=1/case="+c, "paths=20011/type=put/spes=3/case="+c)
+	}
+	// Long enough for fast mode to take the expected share of rejections.
+	kerneltest.Conform(t, Kernel, "case=polar/variant=unrolled/paths=400000/spes=2")
+}
+
+func TestAnyOption(t *testing.T) {
+	source := rand.New(rand.NewPCG(1, 2))
+	between := func(lo, hi float64) float64 { return lo * math.Pow(hi/lo, source.Float64()) }
+	for i := range 150 {
+		spot, years := between(1e-3, 1e9), between(0.2, 50)
+		kerneltest.Run(t, Kernel, fmt.Sprintf("case=%s/type=%s/variant=simd/spes=1/paths=%d/seed=%d/spot=%g/strike=%g/rate=%g/volatility=%g/years=%g",
+			Kernel.Cases[i%3], []string{"call", "put"}[i%2], []int{1, 10, 5000}[source.IntN(3)], i,
+			spot, spot*math.Pow(between(0.1, 10), 3*source.Float64()), source.Float64()/2-0.2, between(1e-3, 2)/math.Sqrt(years), years), kernels.Options{})
+	}
+}
+
+// Each lane adds 2²³ payoffs, as many as leave a sum in single precision a third short.
+func TestLongSumDoesNotDrift(t *testing.T) {
+	r := kerneltest.Run(t, Kernel, "case=cartesian/spes=1/paths=33554436/volatility=0.001", kernels.Options{})
+	price, _ := r.Metric("price")
+	want, _ := r.Metric("black-scholes")
+	if se, _ := r.Metric("standard-error"); !(math.Abs(price-want) < 4*se && se < 2e-5) {
+		t.Errorf("the price is %.8g ± %.2g, not %.8g", price, se, want)
+	}
+}
+
+func TestRefuses(t *testing.T) {
+	for keys, want := range map[string]string{
+		"volatility=20":         "from 0.0001 to 5",
+		"spot=nan":              "spot is nan",
+		"rate=5%":               "rate is 5%",
+		"volatility=1/years=25": "lower one of them",
+	} {
+		kerneltest.Refuses(t, Kernel, keys, kernels.Options{}, want)
+	}
+}
