@@ -13,10 +13,10 @@ import (
 
 // read takes A and B, and the sizes, from the user's files.
 func (p *problem) read(r *kernels.Request) (err error) {
-	if p.a, _, err = readMatrix(r.In[0]); err != nil {
+	if p.a, _, err = ReadMatrix(r.In[0]); err != nil {
 		return err
 	}
-	if p.b, p.vector, err = readMatrix(r.In[1]); err != nil {
+	if p.b, p.vector, err = ReadMatrix(r.In[1]); err != nil {
 		return err
 	}
 	m, k, side, other := p.a.Rows, p.a.Cols, "columns", "atb"
@@ -34,8 +34,8 @@ func (p *problem) read(r *kernels.Request) (err error) {
 	return cmp.Or(r.Set("m", m), r.Set("n", p.b.Cols), r.Set("k", k))
 }
 
-// readMatrix reads a matrix, or a vector as one column.
-func readMatrix(path string) (m gemm.Matrix, vector bool, err error) {
+// ReadMatrix reads a matrix, or a vector as one column.
+func ReadMatrix(path string) (m gemm.Matrix, vector bool, err error) {
 	a, err := arrays.Read[float64](path)
 	switch {
 	case err != nil:

@@ -24,6 +24,13 @@ func NewMatrix(chip *cellmodel.Chip, rows, cols int) Matrix {
 
 func (m Matrix) at(i, j int) cellmodel.EA { return m.base.Add((i + j*even(m.Rows)) * double) }
 
+// Column returns the address of column j.
+func (m Matrix) Column(j int) cellmodel.EA { return m.at(0, j) }
+
+// Columns returns the view of n columns from the first, which is even. So is n,
+// unless the view reaches the last column.
+func (m Matrix) Columns(first, n int) Matrix { return Matrix{m.Rows, n, m.Column(first)} }
+
 // Put copies values, of the same shape, into the matrix.
 func (m Matrix) Put(chip *cellmodel.Chip, values gemm.Matrix) {
 	for j := range m.Cols {

@@ -1,0 +1,97 @@
+package covariancecell
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/cellbench/cellbench/internal/arrays"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kerneltest"
+)
+
+func TestConforms(t *testing.T) {
+	source := rand.New(rand.NewPCG(1, 2))
+	for _, c := range Kernel.Cases {
+		kerneltest.Conform(t, Kernel, "items=1/samples=2/case="+c,
+			fmt.Sprintf("case=%s/items=%d/samples=%d/spes=%d/machine=qs22", c, 1+source.IntN(12), 2+source.IntN(70), 1+source.IntN(16)))
+	}
+	kerneltest.Conform(t, Kernel,
+		"items=3/samples=16385", // three chunks
+		"items=40/samples=999/spes=2",
+		"items=203/samples=9/variant=tuned",               // two panels
+		"case=kendall/items=2/samples=259",                // four tiles
+		"case=kendall/items=2/samples=4099/variant=tuned", // two chunks
+		"case=kendall-inline/items=1/samples=4099/variant=unrolled",
+		"case=kendall/items=2/samples=70000/machine=host/variant=tuned")
+}
+
+func TestSeveralStrips(t *testing.T) {
+	defer func(was int) { maxStrip = was }(maxStrip)
+	maxStrip = 4
+	kerneltest.Check(t, Kernel, "items=21/samples=5")
+}
+
+func file(t *testing.T, items int, data ...float64) []string {
+	path := filepath.Join(t.TempDir(), "x.npy")
+	if err := arrays.Write(path, arrays.Array[float64]{Shape: []int{len(data) / items, items}, Data: data}); err != nil {
+		t.Fatal(err)
+	}
+	return []string{path}
+}
+
+// The answers are those of R 4.6.1. The columns have ties, a constant, a large mean, and zeros of both signs.
+func TestAgreesWithR(t *testing.T) {
+	in := file(t, 4,
+		1, 0.1, 1e9+4, 0,
+		2, 0.1, 1e9+4, math.Copysign(0, -1),
+		2, 0.1, 1e9+1, -3,
+		6, 0.1, 1e9+7, 0.5,
+		4, 0.1, 1e9+2, 0)
+	kendall := []float64{18, 0, 4, 8, 0, 0, 0, 0, 4, 0, 18, 14, 8, 0, 14, 14}
+	for c, want := range map[string][]float64{
+		"pearson": {4, 0, 2.5, 1.125, 0, 0, 0, 0, 2.5, 0, 5.3, 2.375, 1.125, 0, 2.375, 2},
+		"kendall": kendall, "kendall-inline": kendall,
+	} {
+		for _, variant := range slices.Concat(Kernel.Variants, []string{"reference/machine=host", "tuned/machine=host"}) {
+			out := filepath.Join(t.TempDir(), "c.npy")
+			kerneltest.Run(t, Kernel, "case="+c+"/variant="+variant, kernels.Options{In: in, Out: out})
+			got, err := arrays.Read[float64](out)
+			if err != nil || !slices.EqualFunc(got.Data, want, func(x, y float64) bool { return math.Abs(x-y) <= 1e-13*y }) {
+				t.Errorf("%s, %s: got %v, %v", c, variant, got, err)
+			}
+		}
+	}
+}
+
+func TestVerifyCatchesAWrongElement(t *testing.T) {
+	for _, keys := range []string{"case=pearson/variant=reference", "case=pearson", "case=kendall/variant=reference", "case=kendall"} {
+		e, err := Kernel.Parse("covariance/machine=host/items=5/samples=50/" + keys)
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, prepared, _ := kernels.Prepare(e, kernels.Options{})
+		p := prepared.(*problem)
+		native, _ := p.Native()
+		native.Run()
+		if p.c.Data[7] += 1e-12; p.Verify() == nil {
+			t.Errorf("%s passes", keys)
+		}
+	}
+}
+
+func TestRefuses(t *testing.T) {
+	for want, in := range map[string][]string{
+		"element [1, 0] is NaN": file(t, 2, 1, 2, math.NaN(), 4),
+		"may overflow":          file(t, 1, 1, 1e200),
+		"denormal":              file(t, 1, 1, 1e-320),
+		"samples is 1":          file(t, 3, 1, 2, 3),
+	} {
+		kerneltest.Refuses(t, Kernel, "", kernels.Options{In: in}, want)
+	}
+	kerneltest.Refuses(t, Kernel, "samples=1000000", kernels.Options{}, "use smaller sizes")
+	kerneltest.Refuses(t, Kernel, "case=kendall/samples=70000", kernels.Options{}, "use machine=host")
+}

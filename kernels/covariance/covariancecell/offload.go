@@ -1,0 +1,168 @@
+package covariancecell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
+)
+
+const (
+	double, quad = 8, 16 // bytes
+	// bufferLength is the doubles in each of an SPE's three big buffers.
+	bufferLength = 8192
+)
+
+// maxStrip is the most sums that an SPE holds at once, an even number.
+var maxStrip = 1024
+
+// A plan returns what runs the kernel, and where element (i, j) then is, for i <= j.
+type (
+	runner  func(*cellmodel.PPE) cellmodel.Region
+	locator func(i, j int) cellmodel.EA
+)
+
+// A chunk is a run of samples.
+type chunk struct{ first, n int }
+
+func (c chunk) offset() int { return c.first * double }
+func (c chunk) bytes() int  { return cellmodel.RoundUp(c.n*double, quad) }
+
+// chunks cuts n samples into runs of a length, but for the last.
+func chunks(n, length int) (list []chunk) {
+	for first := 0; first < n; first += length {
+		list = append(list, chunk{first, min(length, n-first)})
+	}
+	return list
+}
+
+// A pass is the samples that one visit to every pair of items needs: one chunk
+// for Pearson, and for Kendall the two whose samples are compared.
+type pass []chunk
+
+// pairs is the offload of R's loops, with no blocking. An SPE keeps one item and
+// streams its partners past it, double-buffered.
+//
+// An item's partners are itself and the next items/2, counting round from the
+// last to the first. That covers a triangle with rows of equal length.
+type pairs struct {
+	*problem
+	code
+	data     gemmcell.Matrix
+	means    cellmodel.EA    // a quadword an item; Pearson's only
+	band     gemmcell.Matrix // a column an item, and a row a partner
+	passes   []pass
+	partners int
+}
+
+func (p *problem) planPairs(chip *cellmodel.Chip, x gemmcell.Matrix) (runner, locator) {
+	o := &pairs{problem: p, code: p.codeFor(chip), data: x, partners: p.items/2 + 1}
+	o.band = gemmcell.NewMatrix(chip, o.partners, p.items)
+	if p.pearson {
+		o.means = chip.Alloc(p.items * quad)
+		for _, c := range chunks(p.samples, bufferLength) {
+			o.passes = append(o.passes, pass{c})
+		}
+	} else {
+		halves := chunks(p.samples, bufferLength/2)
+		for i, rows := range halves {
+			for j, cols := range halves {
+				if i == j {
+					o.passes = append(o.passes, pass{rows})
+				} else if i < j || !o.symmetric {
+					o.passes = append(o.passes, pass{rows, cols})
+				}
+			}
+		}
+	}
+	run := func(ppe *cellmodel.PPE) (region cellmodel.Region) {
+		if p.pearson {
+			region = ppe.Offload(p.SPEs(), o.findMeans)
+		}
+		return region.Then(ppe.Offload(p.SPEs(), o.sumPairs))
+	}
+	return run, func(i, j int) cellmodel.EA {
+		if j-i < o.partners {
+			return o.band.Column(i).Add((j - i) * double)
+		}
+		return o.band.Column(j).Add((i + p.items - j) * double)
+	}
+}
+
+func (o *pairs) findMeans(spe *cellmodel.SPE) {
+	o.eachMean(spe, o.data, func(c *column) {
+		spe.Put(c.mean, o.means.Add(c.item*quad), quad, c.tag)
+	})
+}
+
+// A buffer holds one item's samples for a pass, and its mean.
+type buffer struct {
+	samples, mean int
+	tag           cellmodel.Tag
+}
+
+func newBuffer(spe *cellmodel.SPE, tag cellmodel.Tag) buffer {
+	return buffer{spe.Alloc(bufferLength * double), spe.Alloc(quad), tag}
+}
+
+// chunk returns the address of one of a pass's chunks.
+func (b buffer) chunk(i int) int { return b.samples + i*bufferLength/2*double }
+
+func (o *pairs) fetch(spe *cellmodel.SPE, to buffer, item int, samples pass) {
+	for i, c := range samples {
+		spe.GetAll(to.chunk(i), o.data.Column(item).Add(c.offset()), c.bytes(), to.tag)
+	}
+	if o.pearson {
+		spe.Get(to.mean, o.means.Add(item*quad), quad, to.tag)
+	}
+}
+
+func (o *pairs) sumPairs(spe *cellmodel.SPE) {
+	const putTag = 3
+	x, y, next := newBuffer(spe, 0), newBuffer(spe, 1), newBuffer(spe, 2)
+	sums, out := spe.Alloc(maxStrip*quad), spe.Alloc(maxStrip*double)
+	add, scale := o.addKendall, 1.0
+	if o.pearson {
+		add, scale = o.addPearson, 1/float64(o.samples-1)
+	}
+	first, items := spe.Share(o.items)
+	for i := range spe.Repeat(items, 1) {
+		item := first + i
+		for _, strip := range chunks(o.partners, maxStrip) {
+			spe.Call(clearSums(), sums, strip.bytes()/quad)
+			for _, samples := range o.passes {
+				o.fetch(spe, x, item, samples)
+				o.fetch(spe, y, (item+strip.first)%o.items, samples)
+				for j := range spe.Repeat(strip.n, 1) {
+					if j+1 < strip.n {
+						o.fetch(spe, next, (item+strip.first+j+1)%o.items, samples)
+					}
+					spe.Wait(x.tag, y.tag)
+					add(spe, sums+j*quad, x, y, samples)
+					y, next = next, y
+				}
+			}
+			spe.Wait(putTag)
+			spe.Call(finishSums(scale), out, sums, strip.bytes()/quad)
+			spe.Put(out, o.band.Column(item).Add(strip.offset()), strip.bytes(), putTag)
+		}
+	}
+}
+
+func (o *pairs) addPearson(spe *cellmodel.SPE, sum int, x, y buffer, samples pass) {
+	spe.Call(products(loop{o.code, samples[0].n}), sum, x.samples, x.mean, y.samples, y.mean)
+}
+
+// addKendall compares the pass's first chunk with its last, a tile at a time.
+func (o *pairs) addKendall(spe *cellmodel.SPE, sum int, x, y buffer, samples pass) {
+	const side = 256
+	last := len(samples) - 1
+	across := chunks(samples[last].n, side)
+	for i, rows := range chunks(samples[0].n, side) {
+		for j, cols := range across {
+			if o.symmetric && last == 0 && j < i {
+				continue
+			}
+			t := tile{loop{o.code, cols.n}, o.symmetric && (last > 0 || j > i)}
+			spe.Call(signProducts(t), sum, x.samples+rows.offset(), y.samples+rows.offset(), x.chunk(last)+cols.offset(), y.chunk(last)+cols.offset(), rows.n)
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package covariance
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+// KendallPlain is the twin of Kendall, by the definition.
+func KendallPlain(x gemm.Matrix) gemm.Matrix {
+	return symmetric(gemm.New(x.Cols, x.Cols), func(i, j int) float64 {
+		a, b, sum := x.Col(i), x.Col(j), 0
+		for k := range a {
+			for l := range k {
+				sum += sign(a[k], a[l]) * sign(b[k], b[l])
+			}
+		}
+		return 2 * float64(sum)
+	})
+}
+
+// sign is that of x-y. This form compiles without branches.
+func sign(x, y float64) int {
+	var above, below int
+	if x > y {
+		above = 1
+	}
+	if x < y {
+		below = 1
+	}
+	return above - below
+}
+
+// Kendall returns cov(x, method = "kendall"): for two items, the sum over all
+// ordered pairs of samples of the product of the signs of their differences. A tie
+// adds nothing, and nothing divides the sum; Kendall's τ-b is c[i,j]/√(c[i,i]·c[j,j]).
+//
+// It takes time n log n for each pair of items, on up to threads threads (one a
+// core when threads <= 0).
+func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
+	const grain = 1 << 12 // samples of a pair that repay a thread
+	threads = parallel.Threads(threads, x.Rows*x.Cols*x.Cols/2, grain)
+	items, c := make([]ranking, x.Cols), gemm.New(x.Cols, x.Cols)
+	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) { items[j] = rank(x.Col(j)) })
+	parallel.For(threads, x.Cols, c, func(c gemm.Matrix, _, j int) {
+		seen := newRankSet(x.Rows)
+		for i := range j + 1 {
+			c.Set(i, j, 2*float64(concordance(items[j], items[i], seen)))
+		}
+	})
+	return symmetric(c, c.At)
+}
+
+// A ranking is an item's samples, sorted.
+type ranking struct {
+	order  []int32 // the samples, from the least
+	places []place // by sample
+	tied   bool    // some samples are equal
+}
+
+// A place is a sample's position in the order, among equals at [first, end).
+type place struct{ at, first, end int32 }
+
+func rank(x []float64) ranking {
+	r := ranking{order: make([]int32, len(x)), places: make([]place, len(x))}
+	for k := range r.order {
+		r.order[k] = int32(k)
+	}
+	slices.SortFunc(r.order, func(a, b int32) int { return cmp.Compare(x[a], x[b]) })
+	for first, end := 0, 0; first < len(x); first = end {
+		for end++; end < len(x) && x[r.order[end]] == x[r.order[first]]; end++ {
+			r.tied = true
+		}
+		for at := first; at < end; at++ {
+			r.places[r.order[at]] = place{int32(at), int32(first), int32(end)}
+		}
+	}
+	return r
+}
+
+// concordance is the pairs of samples that two items order alike, less those
+// that they order oppositely. It visits the samples in x's order, and counts
+// the earlier ones that y puts below and above each.
+func concordance(x, y ranking, seen *rankSet) (sum int) {
+	seen.clear()
+	for first := 0; first < len(x.order); {
+		equals := x.order[first : first+1]
+		if x.tied {
+			equals = x.order[first:x.places[equals[0]].end]
+		}
+		for _, k := range equals {
+			p := y.places[k]
+			below := seen.below(p.first)
+			notAbove := below
+			if p.end-p.first > 1 {
+				notAbove = seen.below(p.end)
+			}
+			sum += below - (first - notAbove)
+		}
+		for _, k := range equals {
+			seen.add(y.places[k].at)
+		}
+		first += len(equals)
+	}
+	return sum
+}
+
+// A rankSet is a set of positions: a bit for each, under a tree of counts with
+// eight children to a node. A node holds how many lie below each child.
+type rankSet struct {
+	words  []uint64
+	levels [][][8]int32
+}
+
+func newRankSet(n int) *rankSet {
+	s := &rankSet{words: make([]uint64, n/64+1)}
+	for last := n / 64; last > 0; last /= 8 {
+		s.levels = append(s.levels, make([][8]int32, last/8+1))
+	}
+	return s
+}
+
+func (s *rankSet) clear() {
+	clear(s.words)
+	for _, level := range s.levels {
+		clear(level)
+	}
+}
+
+// later has a one for each child after a given one.
+var later = func() (table [8][8]int32) {
+	for child := range table {
+		for next := child + 1; next < 8; next++ {
+			table[child][next] = 1
+		}
+	}
+	return table
+}()
+
+func (s *rankSet) add(position int32) {
+	i := uint32(position) / 64
+	s.words[i] |= 1 << (position & 63)
+	for _, level := range s.levels {
+		node, step := &level[i/8], &later[i%8]
+		node[1], node[2], node[3], node[4] = node[1]+step[1], node[2]+step[2], node[3]+step[3], node[4]+step[4]
+		node[5], node[6], node[7] = node[5]+step[5], node[6]+step[6], node[7]+step[7]
+		i /= 8
+	}
+}
+
+func (s *rankSet) below(position int32) int {
+	i := uint32(position) / 64
+	n := bits.OnesCount64(s.words[i] & (1<<(position&63) - 1))
+	for _, level := range s.levels {
+		n += int(level[i/8][i%8])
+		i /= 8
+	}
+	return n
+}
