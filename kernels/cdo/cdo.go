@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/cellbench/cellbench/kernels/internal/singles"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -43,32 +44,67 @@ func (p Pool) Barriers() (loading float64, barriers []float64) {
 	return math.Sqrt(p.Correlation) / own, barriers
 }
 
-// MonteCarlo estimates the share of each tranche that is lost. For each block of
-// paths it draws a block of M, then one of Z for each name.
+// MonteCarlo estimates the share of each tranche that is lost. Where the processor
+// has AVX2, defaults are decided in single precision.
 func (p Pool) MonteCarlo(tranches []Tranche, s rng.Simulation) []rng.Estimate {
+	if !singles.Available() {
+		return p.MonteCarloPlain(tranches, s)
+	}
 	loading, barriers := p.Barriers()
-	return s.Run(len(tranches), func(normals *rng.Normals, paths int, losses []rng.Moments) {
-		var market, own, defaults rng.Block
-		for ; paths > 0; paths -= len(market) {
-			normals.Fill(&market)
-			clear(defaults[:])
-			for _, barrier := range barriers {
-				normals.Fill(&own)
-				for i, z := range &own {
-					if z+loading*market[i] < barrier {
-						defaults[i]++
-					}
+	return p.simulate(tranches, s, func(normals *rng.Normals, defaults *counts) {
+		var market, own singles.Block
+		normals.Fill32(&market)
+		for _, barrier := range barriers {
+			normals.Fill32(&own)
+			singles.Defaults(defaults, &market, &own, float32(loading), float32(barrier))
+		}
+	})
+}
+
+// MonteCarloPlain is the twin of MonteCarlo: the same paths in double precision.
+func (p Pool) MonteCarloPlain(tranches []Tranche, s rng.Simulation) []rng.Estimate {
+	loading, barriers := p.Barriers()
+	return p.simulate(tranches, s, func(normals *rng.Normals, defaults *counts) {
+		var market, own rng.Block
+		normals.Fill(&market)
+		for _, barrier := range barriers {
+			normals.Fill(&own)
+			for i, z := range &own {
+				if z+loading*market[i] < barrier {
+					defaults[i]++
 				}
-			}
-			for t, tranche := range tranches {
-				lost := own[:min(paths, len(own))]
-				for i := range lost {
-					lost[i] = tranche.Loss(defaults[i] * p.LossPerDefault())
-				}
-				losses[t].Add(lost)
 			}
 		}
 	})
+}
+
+// counts are the defaults on each of a block of paths.
+type counts = [rng.StateWords]int32
+
+// simulate has count draw each block of paths: a block of M, then one of Z for each name.
+func (p Pool) simulate(tranches []Tranche, s rng.Simulation, count func(*rng.Normals, *counts)) []rng.Estimate {
+	each := p.LossPerDefault()
+	return s.Run(len(tranches), func(normals *rng.Normals, paths int, losses []rng.Moments) {
+		defaults, frequencies := new(counts), make([]float64, len(p.Defaults)+1)
+		for ; paths > 0; paths -= len(defaults) {
+			clear(defaults[:])
+			count(normals, defaults)
+			for _, n := range defaults[:min(paths, len(defaults))] {
+				frequencies[n]++
+			}
+		}
+		for t, tranche := range tranches {
+			losses[t] = tranche.over(frequencies, each)
+		}
+	})
+}
+
+// over summarises the tranche's losses, given a weight for each number of defaults.
+func (t Tranche) over(weights []float64, lossPerDefault float64) (m rng.Moments) {
+	for defaults, weight := range weights {
+		m.Merge(rng.Moments{Count: weight, Mean: t.Loss(float64(defaults) * lossPerDefault)})
+	}
+	return m
 }
 
 // Integrate returns the share of each tranche that is lost, to about 1e-10.
@@ -77,10 +113,7 @@ func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 	chances := p.distribution()
 	losses := make([]rng.Expectation, len(tranches))
 	for t, tranche := range tranches {
-		var total rng.Moments
-		for defaults, chance := range chances {
-			total.Merge(rng.Moments{Count: chance, Mean: tranche.Loss(float64(defaults) * p.LossPerDefault())})
-		}
+		total := tranche.over(chances, p.LossPerDefault())
 		losses[t] = rng.Expectation{Mean: total.Mean, Deviation: math.Sqrt(total.Spread)}
 	}
 	return losses

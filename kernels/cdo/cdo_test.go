@@ -48,9 +48,11 @@ func TestMonteCarloAgreesWithIntegration(t *testing.T) {
 		if math.Abs(want[2].Mean-mean) > 1e-10 {
 			t.Errorf("%+v: the whole pool loses %g, not %g", pool, want[2].Mean, mean)
 		}
-		for j, got := range pool.MonteCarlo(tranches, rng.Simulation{Paths: paths, Seed: uint32(i), Streams: 3}) {
-			if math.Abs(got.Mean-want[j].Mean) > 4*want[j].Deviation/math.Sqrt(paths) {
-				t.Errorf("%+v, %v: got %+v, want %+v", pool, tranches[j], got, want[j])
+		s := rng.Simulation{Paths: paths, Seed: uint32(i), Streams: 3}
+		plain := pool.MonteCarloPlain(tranches, s)
+		for j, got := range pool.MonteCarlo(tranches, s) {
+			if math.Abs(got.Mean-want[j].Mean) > 4*want[j].Deviation/math.Sqrt(paths) || math.Abs(got.Mean-plain[j].Mean) > 2.0/paths {
+				t.Errorf("%+v, %v: got %+v, plainly %+v, want %+v", pool, tranches[j], got, plain[j], want[j])
 			}
 		}
 	}

@@ -5,6 +5,7 @@ package option
 import (
 	"math"
 
+	"github.com/cellbench/cellbench/kernels/internal/singles"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -49,19 +50,45 @@ func (o Option) BlackScholes() rng.Expectation {
 	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(max(square-mean*mean, 0))}
 }
 
-// MonteCarlo estimates the option's price, from one normal variate a path.
+// MonteCarlo estimates the option's price, from one normal variate a path. Where
+// the processor has AVX2, paths are worked out in single precision and summed in
+// double, which moves the price by about a millionth of the spot at most.
 func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
+	const widest = 4 // keeps the squares of payoffs within single precision
+	if !singles.Available() || o.Width() > widest {
+		return o.MonteCarloPlain(s)
+	}
+	asset, cash := o.Terms()
+	unit := max(math.Abs(asset), math.Abs(cash))
+	terms := singles.Option{
+		Width: float32(o.Width() * math.Log2E), Asset: float32(asset / unit), Cash: float32(cash / unit),
+		Centre: float32(max(asset+cash, 0) / unit),
+	}
+	return s.Run(1, func(normals *rng.Normals, paths int, price []rng.Moments) {
+		var z singles.Block
+		const n = float64(len(z))
+		for ; paths >= len(z); paths -= len(z) {
+			normals.Fill32(&z)
+			sum, squares := terms.Payoffs(&z)
+			price[0].Merge(rng.Moments{Count: n, Mean: (float64(terms.Centre) + sum/n) * unit, Spread: max(squares-sum*sum/n, 0) * unit * unit})
+		}
+		o.walk(normals, paths, price)
+	})[0]
+}
+
+// MonteCarloPlain is the twin of MonteCarlo: the same paths in double precision.
+func (o Option) MonteCarloPlain(s rng.Simulation) rng.Estimate { return s.Run(1, o.walk)[0] }
+
+func (o Option) walk(normals *rng.Normals, paths int, price []rng.Moments) {
 	asset, cash := o.Terms()
 	width := o.Width()
-	return s.Run(1, func(normals *rng.Normals, paths int, price []rng.Moments) {
-		var block rng.Block
-		for ; paths > 0; paths -= len(block) {
-			normals.Fill(&block)
-			payoffs := block[:min(paths, len(block))]
-			for i, z := range payoffs {
-				payoffs[i] = max(asset*math.Exp(width*z)+cash, 0)
-			}
-			price[0].Add(payoffs)
+	var block rng.Block
+	for ; paths > 0; paths -= len(block) {
+		normals.Fill(&block)
+		payoffs := block[:min(paths, len(block))]
+		for i, z := range payoffs {
+			payoffs[i] = max(asset*math.Exp(width*z)+cash, 0)
 		}
-	})[0]
+		price[0].Add(payoffs)
+	}
 }

@@ -22,9 +22,13 @@ func TestMonteCarloAgreesWithTheFormula(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
 	for i := range 30 {
 		o := Option{100, 85 + 30*source.Float64(), source.Float64()/10 - 0.02, 0.15 + source.Float64()/3, 0.5 + source.Float64(), i%2 == 0}
-		got, want := o.MonteCarlo(rng.Simulation{Paths: paths, Seed: uint32(i), Method: rng.Method(i % 3), Streams: i % 5}), o.BlackScholes()
+		s := rng.Simulation{Paths: paths, Seed: uint32(i), Method: rng.Method(i % 3), Streams: i % 5}
+		got, want := o.MonteCarlo(s), o.BlackScholes()
 		if math.Abs(got.Mean-want.Mean) > 4*got.StandardError || math.Abs(got.StandardError*math.Sqrt(paths)/want.Deviation-1) > 0.03 {
 			t.Errorf("%+v: got %+v, want %+v", o, got, want)
+		}
+		if plain := o.MonteCarloPlain(s); math.Abs(got.Mean-plain.Mean) > 1e-6*o.Spot || math.Abs(got.StandardError/plain.StandardError-1) > 1e-5 {
+			t.Errorf("%+v: got %+v, and in double precision %+v", o, got, plain)
 		}
 	}
 }

@@ -1,6 +1,10 @@
 package rng
 
-import "math"
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/kernels/internal/singles"
+)
 
 // A Method turns two uniform numbers into two normal ones.
 type Method uint8
@@ -21,22 +25,26 @@ var Methods = []string{"cartesian", "polar", "low-distortion"}
 
 func (m Method) String() string { return Methods[m] }
 
-// Pair transforms two uniform words. Their lowest bits are taken as 1, which
+// Accepted is 1 if the polar method accepts two uniform words, and otherwise 0: a
+// number, as a branch on it would often be mispredicted.
+func Accepted(u, v uint32) int {
+	a, b := int64(int32(u|1)), int64(int32(v|1))
+	return int(uint64(a*a+b*b-1<<62) >> 63)
+}
+
+// pair transforms two accepted words. Their lowest bits are taken as 1, which
 // keeps logarithms finite.
-func (m Method) Pair(u, v uint32) (x, y float64, accepted bool) {
+func (m Method) pair(u, v uint32) (x, y float64) {
 	a, b := float64(int32(u|1))/(1<<31), float64(int32(v|1))/(1<<31)
 	switch m {
 	case Cartesian:
 		radius := math.Sqrt(-2 * math.Log(float64(u|1)/(1<<32)))
 		sin, cos := math.Sincos(math.Pi * b)
-		return radius * cos, radius * sin, true
+		return radius * cos, radius * sin
 	case Polar:
-		s := a*a + b*b
-		if s >= 1 {
-			return 0, 0, false
-		}
+		s := min(a*a+b*b, 1)
 		scale := math.Sqrt(-2 * math.Log(s) / s)
-		return a * scale, b * scale, true
+		return a * scale, b * scale
 	}
 	steep := math.Abs(b) > math.Abs(a)
 	if steep {
@@ -47,7 +55,7 @@ func (m Method) Pair(u, v uint32) (x, y float64, accepted bool) {
 	if steep {
 		sin, cos = cos, sin
 	}
-	return radius * cos, radius * sin, true
+	return radius * cos, radius * sin
 }
 
 // A Block is as many normal variates as are made at a time.
@@ -57,27 +65,61 @@ type Block [StateWords]float64
 type Normals struct {
 	method Method
 	mt     *MT
-	words  [StateWords]uint32
-	used   int
+	queue  [2 * StateWords]uint32 // accepted words; the first block of them is spent
+	end    int
 }
 
 // NewNormals returns the variates that a method makes of consecutive pairs of
 // a generator's outputs.
 func NewNormals(mt *MT, method Method) *Normals {
-	return &Normals{method: method, mt: mt, used: StateWords}
+	return &Normals{method: method, mt: mt}
 }
 
 // Fill stores the next variates in z.
 func (n *Normals) Fill(z *Block) {
-	for i := 0; i < len(z); n.used += 2 {
-		if n.used == StateWords {
-			n.mt.Fill(n.words[:])
-			n.used = 0
+	words := n.next()
+	for i := 0; i < len(z); i += 2 {
+		z[i], z[i+1] = n.method.pair(words[i], words[i+1])
+	}
+}
+
+// Fill32 is Fill in single precision, with vector code where the processor has
+// AVX2. The two agree to about a millionth.
+func (n *Normals) Fill32(z *[StateWords]float32) {
+	switch {
+	case !singles.Available():
+		var exact Block
+		n.Fill(&exact)
+		for i, x := range &exact {
+			z[i] = float32(x)
 		}
-		if x, y, ok := n.method.Pair(n.words[n.used], n.words[n.used+1]); ok {
-			z[i], z[i+1], i = x, y, i+2
+	case n.method == Cartesian:
+		singles.Cartesian(z, n.next())
+	case n.method == Polar:
+		singles.Polar(z, n.next())
+	default:
+		singles.LowDistortion(z, n.next())
+	}
+}
+
+// next returns a block of words whose pairs the method accepts.
+func (n *Normals) next() *[StateWords]uint32 {
+	if n.method != Polar {
+		n.mt.Fill(n.queue[:StateWords])
+		return (*[StateWords]uint32)(n.queue[:])
+	}
+	end := copy(n.queue[:], n.queue[StateWords:max(n.end, StateWords)])
+	for end < StateWords {
+		fresh := n.queue[end : end+StateWords]
+		n.mt.Fill(fresh)
+		for i := 0; i < StateWords; i += 2 {
+			u, v := fresh[i], fresh[i+1]
+			n.queue[end], n.queue[end+1] = u, v
+			end += 2 * Accepted(u, v)
 		}
 	}
+	n.end = end
+	return (*[StateWords]uint32)(n.queue[:])
 }
 
 // NormalCDF is the probability that a standard normal variate is below x.

@@ -123,6 +123,24 @@ func TestNormalsAreNormal(t *testing.T) {
 	}
 }
 
+func TestSinglesEqualDoubles(t *testing.T) {
+	for method := range Method(len(Methods)) {
+		var got [StateWords]float32
+		var want Block
+		fast, plain := NewNormals(NewMT(5), method), NewNormals(NewMT(5), method)
+		for range 100 {
+			fast.Fill32(&got)
+			plain.Fill(&want)
+			for i, z := range want {
+				// A small radius is the root of a difference from 1.
+				if radius := math.Hypot(z, want[i^1]); !(math.Abs(float64(got[i])-z) < 1e-6*(radius+1/radius)) {
+					t.Fatalf("%v: variate %d is %g, not %g", method, i, got[i], z)
+				}
+			}
+		}
+	}
+}
+
 func TestMoments(t *testing.T) {
 	var m Moments
 	for _, part := range [][]float64{{1e9 + 1}, {}, {1e9 + 2, 1e9 + 3, 1e9 + 6}} {

@@ -27,7 +27,7 @@ var Kernel = &kernels.Kernel{
 	Name:         "cdo",
 	Summary:      "a CDO's tranche losses by Monte Carlo, under the one-factor Gaussian copula",
 	Variants:     spumath.Variants,
-	HostVariants: []string{"reference"},
+	HostVariants: []string{"reference", "tuned"},
 	Machine:      "qs20",
 	SPEs:         8,
 	Keys: []kernels.Key{
@@ -122,15 +122,19 @@ func (p *problem) Work() kernels.Work {
 }
 
 func (p *problem) Native() (kernels.Native, error) {
-	return kernels.Native{Run: func() { p.losses = p.pool.MonteCarlo(p.tranches, p.simulation) }}, nil
+	estimate := p.pool.MonteCarlo
+	if p.Variant() == "reference" {
+		estimate = p.pool.MonteCarloPlain
+	}
+	return kernels.Native{Run: func() { p.losses = estimate(p.tranches, p.simulation) }}, nil
 }
 
 func (p *problem) Verify() (err error) {
 	paths := p.simulation.Paths
 	draws := paths * (len(p.pool.Defaults) + 1)
 	var replayed []rng.Estimate
-	if !p.OnHost() && draws <= spurand.MaxReplay {
-		replayed = p.pool.MonteCarlo(p.tranches, p.simulation)
+	if draws <= spurand.MaxReplay {
+		replayed = p.pool.MonteCarloPlain(p.tranches, p.simulation)
 	}
 	p.exact = p.pool.Integrate(p.tranches)
 	for i, t := range p.tranches {

@@ -8,8 +8,37 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
+// Arithmetic is the SPU instructions that the functions are made of. An
+// [*asm.Builder] is one, and another writes the same functions for the host.
+//
 // The functions work on each word of a register, have no branches, and are good
-// to a few parts in ten million.
+// to five parts in ten million.
+type Arithmetic interface {
+	Word(uint32) asm.Reg
+	Float(float32) asm.Reg
+
+	A(x, y asm.Reg) asm.Reg
+	Sf(x, y asm.Reg) asm.Reg
+	And(x, y asm.Reg) asm.Reg
+	Andc(x, y asm.Reg) asm.Reg
+	Xor(x, y asm.Reg) asm.Reg
+	Ori(x asm.Reg, bits int) asm.Reg
+	Selb(x, y, mask asm.Reg) asm.Reg
+
+	Fs(x, y asm.Reg) asm.Reg
+	Fm(x, y asm.Reg) asm.Reg
+	Fma(x, y, z asm.Reg) asm.Reg
+	Fnms(x, y, z asm.Reg) asm.Reg
+	Fcgt(x, y asm.Reg) asm.Reg
+	Fcmgt(x, y asm.Reg) asm.Reg
+	Frest(x asm.Reg) asm.Reg
+	Frsqest(x asm.Reg) asm.Reg
+	Fi(x, estimate asm.Reg) asm.Reg
+
+	Csflt(x asm.Reg, scale int) asm.Reg
+	Cuflt(x asm.Reg, scale int) asm.Reg
+	Cflts(x asm.Reg, scale int) asm.Reg
+}
 
 const (
 	// SignBit is that of a single.
@@ -41,7 +70,7 @@ func interpolate(degree int, lo, hi float64, f func(float64) float64) polynomial
 }
 
 // at evaluates scale times the polynomial, by Horner's rule.
-func (p polynomial) at(b *asm.Builder, x asm.Reg, scale float64) asm.Reg {
+func (p polynomial) at(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	sum := b.Float(float32(scale * p[len(p)-1]))
 	for i := len(p) - 2; i >= 0; i-- {
 		sum = b.Fma(sum, x, b.Float(float32(scale*p[i])))
@@ -50,7 +79,7 @@ func (p polynomial) at(b *asm.Builder, x asm.Reg, scale float64) asm.Reg {
 }
 
 // Log returns scale·ln x, for x above zero.
-func Log(b *asm.Builder, x asm.Reg, scale float64) asm.Reg {
+func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	// x = 2ᵉ(1+f), with 1+f between √½ and √2.
 	least := math.Float32bits(math.Sqrt2 / 2)
 	shifted := b.Sf(b.Word(least), x)
@@ -61,7 +90,7 @@ func Log(b *asm.Builder, x asm.Reg, scale float64) asm.Reg {
 }
 
 // Exp2 returns 2ˣ, for x between -126 and 127.
-func Exp2(b *asm.Builder, x asm.Reg) asm.Reg {
+func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 	// In fixed point, x's whole part lies over a single's exponent.
 	fixed := b.Cflts(x, fractionBits)
 	f := b.Fs(b.Selb(b.Float(1), fixed, b.Word(fraction)), b.Float(1))
@@ -70,7 +99,7 @@ func Exp2(b *asm.Builder, x asm.Reg) asm.Reg {
 
 // SinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle
 // of at most π/2.
-func SinCos(b *asm.Builder, x asm.Reg, angle float64) (sin, cos asm.Reg) {
+func SinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 	degree := 4
 	if angle <= math.Pi/4 {
 		degree = 3
@@ -82,10 +111,10 @@ func SinCos(b *asm.Builder, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 }
 
 // Sqrt returns √x, for x of zero or more.
-func Sqrt(b *asm.Builder, x asm.Reg) asm.Reg { return OverSqrt(b, x, x) }
+func Sqrt(b Arithmetic, x asm.Reg) asm.Reg { return OverSqrt(b, x, x) }
 
 // OverSqrt returns y/√x, by one Newton step from the SPU's 12-bit estimate.
-func OverSqrt(b *asm.Builder, y, x asm.Reg) asm.Reg {
+func OverSqrt(b Arithmetic, y, x asm.Reg) asm.Reg {
 	estimate := b.Fi(x, b.Frsqest(x))
 	root := b.Fm(x, estimate)
 	quotient := root
@@ -96,7 +125,7 @@ func OverSqrt(b *asm.Builder, y, x asm.Reg) asm.Reg {
 }
 
 // Divide returns y/x, likewise.
-func Divide(b *asm.Builder, y, x asm.Reg) asm.Reg {
+func Divide(b Arithmetic, y, x asm.Reg) asm.Reg {
 	estimate := b.Fi(x, b.Frest(x))
 	quotient := b.Fm(y, estimate)
 	return b.Fma(b.Fnms(x, quotient, y), estimate, quotient)

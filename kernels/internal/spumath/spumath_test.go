@@ -23,9 +23,9 @@ func onSPE(t *testing.T, program func(*cellmodel.SPE)) {
 }
 
 func TestFunctions(t *testing.T) {
-	type code = func(*asm.Builder, asm.Reg) asm.Reg
+	type code = func(Arithmetic, asm.Reg) asm.Reg
 	trig := func(angle float64, which int) code {
-		return func(b *asm.Builder, x asm.Reg) asm.Reg {
+		return func(b Arithmetic, x asm.Reg) asm.Reg {
 			sin, cos := SinCos(b, x, angle)
 			return []asm.Reg{sin, cos}[which]
 		}
@@ -39,11 +39,11 @@ func TestFunctions(t *testing.T) {
 		domain func(float64) float64 // from -1 to 1
 		floor  float64               // below which the error is absolute
 	}{
-		{"log", func(b *asm.Builder, x asm.Reg) asm.Reg { return Log(b, x, 1) }, math.Log, wide, 0},
+		{"log", func(b Arithmetic, x asm.Reg) asm.Reg { return Log(b, x, 1) }, math.Log, wide, 0},
 		{"exp2", Exp2, math.Exp2, func(x float64) float64 { return 120 * x * x * x }, 0},
 		{"sqrt", Sqrt, math.Sqrt, func(x float64) float64 { return wide(x) * math.Ceil(x+0.9) }, 0},
-		{"over sqrt", func(b *asm.Builder, x asm.Reg) asm.Reg { return OverSqrt(b, b.Float(3), x) }, func(x float64) float64 { return 3 / math.Sqrt(x) }, wide, 0},
-		{"divide", func(b *asm.Builder, x asm.Reg) asm.Reg { return Divide(b, b.Float(3), x) }, func(x float64) float64 { return 3 / x }, wide, 0},
+		{"over sqrt", func(b Arithmetic, x asm.Reg) asm.Reg { return OverSqrt(b, b.Float(3), x) }, func(x float64) float64 { return 3 / math.Sqrt(x) }, wide, 0},
+		{"divide", func(b Arithmetic, x asm.Reg) asm.Reg { return Divide(b, b.Float(3), x) }, func(x float64) float64 { return 3 / x }, wide, 0},
 		{"sine", trig(math.Pi/2, 0), func(x float64) float64 { return math.Sin(x * math.Pi / 2) }, unit, 0},
 		{"cosine", trig(math.Pi/2, 1), func(x float64) float64 { return math.Cos(x * math.Pi / 2) }, unit, 1},
 		{"narrow sine", trig(math.Pi/4, 0), func(x float64) float64 { return math.Sin(x * math.Pi / 4) }, unit, 0},

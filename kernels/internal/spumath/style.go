@@ -1,6 +1,6 @@
 // Package spumath is single-precision mathematics as SPU code, for kernels to
-// build into their routines: elementary functions, exact sums, and loops over
-// arrays of words in the style of each variant.
+// build into their routines: elementary functions, normal variates, exact sums,
+// and loops over arrays of words in the style of each variant.
 package spumath
 
 import "github.com/cellbench/cellbench/cellmodel/asm"

@@ -1,8 +1,6 @@
 package spurand
 
 import (
-	"math"
-
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/rng"
@@ -18,7 +16,9 @@ type transform struct {
 // method, the words are the head of a queue, and the rest of it moves up.
 var normals = asm.Cached(func(t transform) *asm.Routine {
 	s := t.style
-	pair := [...]func(*asm.Builder, asm.Reg, asm.Reg) (x, y asm.Reg){rng.Cartesian: cartesian, rng.Polar: polar, rng.LowDistortion: lowDistortion}[t.method]
+	pair := [...]func(spumath.Arithmetic, asm.Reg, asm.Reg) (x, y asm.Reg){
+		rng.Cartesian: spumath.Cartesian, rng.Polar: spumath.Polar, rng.LowDistortion: spumath.LowDistortion,
+	}[t.method]
 	return asm.Build(t.method.String()+"."+s.String(), func(b *asm.Builder) {
 		if s != spumath.Scalar { // whose two stores share a quadword
 			b.Restrict()
@@ -37,41 +37,6 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 	})
 })
 
-// signed takes a word to a single between -1 and 1 that is never zero.
-func signed(b *asm.Builder, word asm.Reg) asm.Reg { return b.Csflt(b.Ori(word, 1), 31) }
-
-func cartesian(b *asm.Builder, u, v asm.Reg) (x, y asm.Reg) {
-	radius := spumath.Sqrt(b, spumath.Log(b, b.Cuflt(b.Ori(u, 1), 32), -2))
-	// Doubling the word drops half a turn from an angle on the left of the
-	// circle, which a negative radius puts back.
-	doubled := b.A(v, v)
-	radius = b.Selb(radius, b.Xor(v, doubled), b.Word(spumath.SignBit))
-	sin, cos := spumath.SinCos(b, b.Csflt(doubled, 31), math.Pi/2)
-	return b.Fm(radius, cos), b.Fm(radius, sin)
-}
-
-// point returns a point in the square, with its squared distance from the centre.
-func point(b *asm.Builder, u, v asm.Reg) (x, y, s asm.Reg) {
-	x, y = signed(b, u), signed(b, v)
-	return x, y, b.Fma(x, x, b.Fm(y, y))
-}
-
-func polar(b *asm.Builder, u, v asm.Reg) (x, y asm.Reg) {
-	x, y, s := point(b, u, v)
-	square := spumath.Log(b, s, -2)
-	scale := spumath.OverSqrt(b, square, b.Fm(square, s))
-	return b.Fm(x, scale), b.Fm(y, scale)
-}
-
-func lowDistortion(b *asm.Builder, u, v asm.Reg) (x, y asm.Reg) {
-	x, y = signed(b, u), signed(b, v)
-	steep := b.Fcmgt(y, x)
-	long, short := b.Selb(x, y, steep), b.Selb(y, x, steep)
-	radius := b.Selb(spumath.Sqrt(b, spumath.Log(b, b.Fm(long, long), -2)), long, b.Word(spumath.SignBit))
-	sin, cos := spumath.SinCos(b, spumath.Divide(b, short, long), math.Pi/4)
-	return b.Fm(radius, b.Selb(cos, sin, steep)), b.Fm(radius, b.Selb(sin, cos, steep))
-}
-
 // sift appends the pairs of a block that fall in the unit disc to a queue, and
 // returns its new end. The SPU cannot pack the chosen lanes of a vector, so each
 // pair is stored as a scalar, and the end moves past it only if it is accepted.
@@ -82,12 +47,12 @@ var sift = asm.Cached(func(s spumath.Style) *asm.Routine {
 		words, end := b.Arg(), b.Arg()
 		unroll := 1
 		if s == spumath.Pipelined {
-			unroll = siftUnroll
+			unroll = 2
 		}
 		b.Times(Block/2/s.Lanes()/unroll, func() {
 			for range unroll {
 				u, v := s.LoadPairs(b, words)
-				_, _, square := point(b, u, v)
+				_, _, square := spumath.Point(b, u, v)
 				steps := b.Andi(b.Fcgt(b.Float(1), square), 8)
 				for lane := range s.Lanes() {
 					step := steps
@@ -103,5 +68,3 @@ var sift = asm.Cached(func(s spumath.Style) *asm.Routine {
 		b.Result(end)
 	})
 })
-
-const siftUnroll = 2

@@ -135,9 +135,7 @@ func (w *Walker) foreseeRejections(batches int) (period int) {
 	mt := rng.Stream(w.offload.Seed, w.ID)
 	w.accepted = func() (bytes int) {
 		for range Block / 2 {
-			if _, _, ok := rng.Polar.Pair(mt.Uint32(), mt.Uint32()); ok {
-				bytes += 8
-			}
+			bytes += 8 * rng.Accepted(mt.Uint32(), mt.Uint32())
 		}
 		return bytes
 	}

@@ -27,7 +27,7 @@ var Kernel = &kernels.Kernel{
 	Summary:      "a European option by Monte Carlo, with three ways to make normal variates",
 	Cases:        []string{"polar", "cartesian", "low-distortion"},
 	Variants:     spumath.Variants,
-	HostVariants: []string{"reference"},
+	HostVariants: []string{"reference", "tuned"},
 	Machine:      "qs20",
 	SPEs:         8,
 	Keys: []kernels.Key{
@@ -67,7 +67,11 @@ func (p *problem) Work() kernels.Work {
 }
 
 func (p *problem) Native() (kernels.Native, error) {
-	return kernels.Native{Run: func() { p.price = p.option.MonteCarlo(p.simulation) }}, nil
+	estimate := p.option.MonteCarlo
+	if p.Variant() == "reference" {
+		estimate = p.option.MonteCarloPlain
+	}
+	return kernels.Native{Run: func() { p.price = estimate(p.simulation) }}, nil
 }
 
 // largest bounds the discounted payoff.
@@ -79,12 +83,12 @@ func (p *problem) largest() float64 {
 func (p *problem) Verify() error {
 	exact, paths := p.option.BlackScholes(), p.simulation.Paths
 	check := spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*(p.option.Spot+exact.Mean+exact.Deviation) + p.unit()}
-	if err := check.Against(p.price, paths); err != nil || p.OnHost() || paths > spurand.MaxReplay {
+	if err := check.Against(p.price, paths); err != nil || paths > spurand.MaxReplay {
 		return err
 	}
 	// A point on the disc's rim may be accepted in one precision alone.
 	changed := min(10, float64(paths)/1000) * exact.Deviation
-	return check.Replayed(p.price, p.option.MonteCarlo(p.simulation), paths, changed)
+	return check.Replayed(p.price, p.option.MonteCarloPlain(p.simulation), paths, changed)
 }
 
 func (p *problem) Answers() []kernels.Metric {

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
+)
+
+// A host is spumath's Arithmetic in AVX2. It rounds where the SPU truncates.
+//
+// One value is several vectors, worked on in turn, so that the processor finds
+// independent instructions side by side.
+type host struct {
+	ways   int // vectors in a value: 1 or 3, to divide a block
+	values [][]operand.Op
+}
+
+type instruction = func(...operand.Op)
+
+func (h *host) define(each func(way int) operand.Op) asm.Reg {
+	value := make([]operand.Op, h.ways)
+	for way := range value {
+		value[way] = each(way)
+	}
+	h.values = append(h.values, value)
+	return asm.Reg(len(h.values) - 1)
+}
+
+// shared is a value that is the same operand every way.
+func (h *host) shared(op operand.Op) asm.Reg { return h.define(func(int) operand.Op { return op }) }
+
+// inRegister returns one way of a value, loading it if it is in memory.
+func (h *host) inRegister(x asm.Reg, way int) operand.Op {
+	if r, ok := h.values[x][way].(reg.Register); ok {
+		return r
+	}
+	return h.copy(x, way)
+}
+
+func (h *host) copy(x asm.Reg, way int) operand.Op {
+	r := build.YMM()
+	build.VMOVUPS(h.values[x][way], r)
+	return r
+}
+
+// do applies an instruction to x, and to y, which comes first in Go's assembly.
+func (h *host) do(op instruction, x asm.Reg, y ...asm.Reg) asm.Reg {
+	return h.define(func(way int) operand.Op {
+		var operands []operand.Op
+		for _, v := range y {
+			operands = append(operands, h.values[v][way])
+		}
+		result := build.YMM()
+		op(append(operands, h.inRegister(x, way), result)...)
+		return result
+	})
+}
+
+func with(immediate uint8, op instruction) instruction {
+	return func(operands ...operand.Op) { op(append([]operand.Op{operand.U8(immediate)}, operands...)...) }
+}
+
+// fused applies the 213 form of a multiply-add, which overwrites a factor.
+func (h *host) fused(op instruction, x, y, z asm.Reg) asm.Reg {
+	return h.define(func(way int) operand.Op {
+		result := h.copy(x, way)
+		op(h.values[z][way], h.inRegister(y, way), result)
+		return result
+	})
+}
+
+var constants = map[uint32]operand.Mem{}
+
+func (h *host) Word(w uint32) asm.Reg {
+	if _, ok := constants[w]; !ok {
+		constants[w] = build.GLOBL(fmt.Sprintf("x%08x", w), attr.RODATA|attr.NOPTR)
+		for i := range 4 {
+			build.DATA(8*i, operand.U64(uint64(w)<<32|uint64(w)))
+		}
+	}
+	return h.shared(constants[w])
+}
+
+func (h *host) Float(f float32) asm.Reg { return h.Word(math.Float32bits(f)) }
+
+func (h *host) A(x, y asm.Reg) asm.Reg          { return h.do(build.VPADDD, x, y) }
+func (h *host) Sf(x, y asm.Reg) asm.Reg         { return h.do(build.VPSUBD, y, x) }
+func (h *host) And(x, y asm.Reg) asm.Reg        { return h.do(build.VANDPS, x, y) }
+func (h *host) Andc(x, y asm.Reg) asm.Reg       { return h.do(build.VANDNPS, y, x) }
+func (h *host) Xor(x, y asm.Reg) asm.Reg        { return h.do(build.VXORPS, x, y) }
+func (h *host) Ori(x asm.Reg, bits int) asm.Reg { return h.do(build.VORPS, x, h.Word(uint32(bits))) }
+func (h *host) Selb(x, y, mask asm.Reg) asm.Reg { return h.Xor(h.And(h.Xor(y, x), mask), x) }
+
+func (h *host) Fs(x, y asm.Reg) asm.Reg      { return h.do(build.VSUBPS, x, y) }
+func (h *host) Fm(x, y asm.Reg) asm.Reg      { return h.do(build.VMULPS, x, y) }
+func (h *host) Fma(x, y, z asm.Reg) asm.Reg  { return h.fused(build.VFMADD213PS, x, y, z) }
+func (h *host) Fnms(x, y, z asm.Reg) asm.Reg { return h.fused(build.VFNMADD213PS, x, y, z) }
+func (h *host) Fcmgt(x, y asm.Reg) asm.Reg   { return h.Fcgt(h.abs(x), h.abs(y)) }
+func (h *host) abs(x asm.Reg) asm.Reg        { return h.And(x, h.Word(spumath.SignBit-1)) }
+
+func (h *host) Fcgt(x, y asm.Reg) asm.Reg {
+	const less = 1
+	return h.do(with(less, build.VCMPPS), y, x)
+}
+
+// The host's estimates have their 12 bits without an interpolation.
+func (h *host) Fi(_, estimate asm.Reg) asm.Reg { return estimate }
+
+func (h *host) Frest(x asm.Reg) asm.Reg {
+	return h.do(func(ops ...operand.Op) { build.VRCPPS(ops[0], ops[1]) }, x)
+}
+
+// Frsqest, like the SPU's, ignores the sign and is finite at zero.
+func (h *host) Frsqest(x asm.Reg) asm.Reg {
+	return h.do(func(ops ...operand.Op) { build.VRSQRTPS(ops[0], ops[1]) }, h.do(build.VMAXPS, h.abs(x), h.Float(0x1p-126)))
+}
+
+func (h *host) power(n int) asm.Reg { return h.Float(float32(math.Ldexp(1, n))) }
+
+func (h *host) Csflt(x asm.Reg, scale int) asm.Reg {
+	return h.Fm(h.do(build.VCVTDQ2PS, x), h.power(-scale))
+}
+
+// Cuflt converts the halves apart, as AVX2 has no unsigned conversion.
+func (h *host) Cuflt(x asm.Reg, scale int) asm.Reg {
+	high := h.do(build.VCVTDQ2PS, h.do(with(16, build.VPSRLD), x))
+	return h.Fma(high, h.power(16-scale), h.Csflt(h.And(x, h.Word(0xffff)), scale))
+}
+
+func (h *host) Cflts(x asm.Reg, scale int) asm.Reg {
+	return h.do(build.VCVTTPS2DQ, h.Fm(x, h.power(scale)))
+}

@@ -1,0 +1,44 @@
+// Package singles is the host's vector code for Monte Carlo work in single
+// precision. Its generator makes it from the SPU's own functions, in package
+// spumath. Call it only if it is Available.
+package singles
+
+import "github.com/cellbench/cellbench/internal/simd"
+
+//go:generate go run ./internal/gen
+
+// Length is that of a block: the Mersenne Twister's state.
+const Length = 624
+
+// A Block holds one number for each of a batch of paths.
+type Block = [Length]float32
+
+// Available reports whether this processor can run the package.
+func Available() bool { return simd.Best >= simd.AVX2 }
+
+// Cartesian turns consecutive pairs of uniform words into pairs of normal variates.
+func Cartesian(z *Block, words *[Length]uint32) { cartesianAVX2(&z[0], &words[0]) }
+
+// Polar does the same, for pairs that lie in the unit disc.
+func Polar(z *Block, words *[Length]uint32) { polarAVX2(&z[0], &words[0]) }
+
+// LowDistortion does the same by the concentric map.
+func LowDistortion(z *Block, words *[Length]uint32) { lowDistortionAVX2(&z[0], &words[0]) }
+
+// An Option pays max(Asset·2^(Width·z) + Cash, 0).
+type Option struct{ Width, Asset, Cash, Centre float32 }
+
+// Payoffs returns the sum of the payoffs' distances from Centre, and that of their squares.
+func (o Option) Payoffs(z *Block) (sum, squares float64) {
+	var lanes [2][8]float32
+	payoffsAVX2(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
+	for i := range lanes[0] {
+		sum, squares = sum+float64(lanes[0][i]), squares+float64(lanes[1][i])
+	}
+	return sum, squares
+}
+
+// Defaults adds one to each count for which own + loading·market < barrier.
+func Defaults(counts *[Length]int32, market, own *Block, loading, barrier float32) {
+	defaultsAVX2(&counts[0], &market[0], &own[0], loading, barrier)
+}

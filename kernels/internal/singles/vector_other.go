@@ -1,0 +1,11 @@
+//go:build !amd64
+
+package singles
+
+const absent = "singles: this processor has no AVX2"
+
+func cartesianAVX2(*float32, *uint32)                    { panic(absent) }
+func polarAVX2(*float32, *uint32)                        { panic(absent) }
+func lowDistortionAVX2(*float32, *uint32)                { panic(absent) }
+func payoffsAVX2(_, _ *float32, _, _, _, _ float32)      { panic(absent) }
+func defaultsAVX2(_ *int32, _, _ *float32, _, _ float32) { panic(absent) }

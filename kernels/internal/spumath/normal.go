@@ -1,0 +1,45 @@
+package spumath
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
+
+// signed takes a word to a single between -1 and 1 that is never zero.
+func signed(b Arithmetic, word asm.Reg) asm.Reg { return b.Csflt(b.Ori(word, 1), 31) }
+
+// Cartesian turns two uniform words into two normal variates, as rng.Cartesian does.
+func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
+	radius := Sqrt(b, Log(b, b.Cuflt(b.Ori(u, 1), 32), -2))
+	// Doubling the word drops half a turn from an angle on the left of the
+	// circle, which a negative radius puts back.
+	doubled := b.A(v, v)
+	radius = b.Selb(radius, b.Xor(v, doubled), b.Word(SignBit))
+	sin, cos := SinCos(b, b.Csflt(doubled, 31), math.Pi/2)
+	return b.Fm(radius, cos), b.Fm(radius, sin)
+}
+
+// Point returns a point in the square, with its squared distance from the centre.
+func Point(b Arithmetic, u, v asm.Reg) (x, y, s asm.Reg) {
+	x, y = signed(b, u), signed(b, v)
+	return x, y, b.Fma(x, x, b.Fm(y, y))
+}
+
+// Polar does the same for rng.Polar, given a Point inside the unit disc.
+func Polar(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
+	x, y, s := Point(b, u, v)
+	square := Log(b, s, -2)
+	scale := OverSqrt(b, square, b.Fm(square, s))
+	return b.Fm(x, scale), b.Fm(y, scale)
+}
+
+// LowDistortion does the same for rng.LowDistortion.
+func LowDistortion(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
+	x, y = signed(b, u), signed(b, v)
+	steep := b.Fcmgt(y, x)
+	long, short := b.Selb(x, y, steep), b.Selb(y, x, steep)
+	radius := b.Selb(Sqrt(b, Log(b, b.Fm(long, long), -2)), long, b.Word(SignBit))
+	sin, cos := SinCos(b, Divide(b, short, long), math.Pi/4)
+	return b.Fm(radius, b.Selb(cos, sin, steep)), b.Fm(radius, b.Selb(sin, cos, steep))
+}
