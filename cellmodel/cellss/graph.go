@@ -1,0 +1,96 @@
+package cellss
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// MaxGraph is the most calls that a Graph records.
+const MaxGraph = 1 << 20
+
+// A Graph is a program's calls and the dependences between them, whether or not
+// the earlier task had finished when the later was called. Dependences that pass
+// through a WaitOn are the program's own, and are left out.
+type Graph struct {
+	Tasks []string // the routine of each call, in the program's order
+	Edges []Edge
+}
+
+// An Edge says that the call with index To must follow the one with index From.
+type Edge struct {
+	From, To int
+	// Hazard marks an edge that carries no data. Only a runtime that does not
+	// rename has any.
+	Hazard bool
+}
+
+// A history is the calls that have used a block's latest value.
+type history struct {
+	writer, readers []int // there is at most one writer
+}
+
+// record adds a call to a graph, unless that is nil.
+func (g *Graph) record(n *node, hazards bool) error {
+	if g == nil {
+		return nil
+	}
+	call, first := len(g.Tasks), len(g.Edges)
+	if call == MaxGraph {
+		return fmt.Errorf("a graph records at most %d tasks; draw that of a smaller problem", MaxGraph)
+	}
+	g.Tasks = append(g.Tasks, n.task.Routine.Name)
+	follow := func(earlier []int, hazard bool) {
+		for _, from := range earlier {
+			g.Edges = append(g.Edges, Edge{from, call, hazard})
+		}
+	}
+	for _, u := range n.uses {
+		if u.reads {
+			follow(u.block.history.writer, false)
+		}
+	}
+	for _, u := range n.uses {
+		switch h := &u.block.history; {
+		case u.writes && hazards:
+			follow(h.writer, true)
+			follow(h.readers, true)
+			fallthrough
+		case u.writes:
+			*h = history{writer: []int{call}}
+		case hazards:
+			h.readers = append(h.readers, call)
+		}
+	}
+	// Of several edges from one call the first stays, which carries data if any does.
+	added := g.Edges[first:]
+	slices.SortStableFunc(added, func(a, b Edge) int { return a.From - b.From })
+	g.Edges = g.Edges[:first+len(slices.CompactFunc(added, func(a, b Edge) bool { return a.From == b.From }))]
+	return nil
+}
+
+// WriteDOT writes the graph for Graphviz. Calls are numbered from 1 and coloured
+// by their routine, and hazards are dashed.
+func (g *Graph) WriteDOT(out io.Writer) error {
+	const colours = 12 // of the scheme
+	w, escape := bufio.NewWriter(out), strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	fmt.Fprintln(w, "digraph tasks {\n\tnode [style=filled, colorscheme=set312];")
+	var routines []string
+	for i, name := range g.Tasks {
+		if !slices.Contains(routines, name) {
+			routines = append(routines, name)
+		}
+		fmt.Fprintf(w, "\t%d [label=\"%[1]d %s\", fillcolor=%d];\n", i+1, escape.Replace(name), slices.Index(routines, name)%colours+1)
+	}
+	for _, e := range g.Edges {
+		style := ""
+		if e.Hazard {
+			style = " [style=dashed]"
+		}
+		fmt.Fprintf(w, "\t%d -> %d%s;\n", e.From+1, e.To+1, style)
+	}
+	fmt.Fprintln(w, "}")
+	return w.Flush()
+}

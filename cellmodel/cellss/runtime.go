@@ -1,0 +1,203 @@
+// Package cellss is Cell Superscalar on the modelled chip: a sequential program
+// calls tasks, and the runtime runs them on the SPEs as their data allow.
+//
+//  1. Declare each task with [NewTask]: an SPU routine, and the blocks of memory
+//     that it reads and writes.
+//  2. On the PPE, call [Start].
+//  3. Call tasks with [Runtime.Call], in an order that would be right on one
+//     processor. Call [Runtime.WaitOn] before touching their data.
+//  4. Call [Runtime.Finish], which says where the time went.
+//
+// The calling thread is the master. It adds each call to a dependency graph of
+// bounded size, and renames an output that earlier tasks still need. A helper
+// thread gathers ready tasks into bundles and hands them to idle SPEs. An SPE
+// fetches one task's blocks while it runs the one before, and keeps blocks in
+// its local store for later tasks.
+//
+// The runtime's own code is not simulated. Its costs are the machine's cellss
+// parameters. A mistake in a program ends [cellmodel.Chip.Run] with an error.
+package cellss
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+)
+
+// DefaultWindow is the most tasks in the graph, unless the options say otherwise.
+const DefaultWindow = 1000
+
+// Options configure a runtime. The zero value uses every SPE and every feature.
+type Options struct {
+	SPEs int
+	// Window bounds the graph. A master that finds it full waits until a tenth
+	// of it is free.
+	Window int
+
+	NoRenaming        bool // an output waits for the block's earlier readers and writer
+	NoBundling        bool // an SPE gets one task at a time
+	NoLocality        bool // every task fetches all its inputs and stores all its outputs
+	NoDoubleBuffering bool // DMA and computation take turns
+
+	// Graph, if set, records the calls and their dependences.
+	Graph *Graph
+}
+
+// A Runtime runs one program's tasks. Only the thread that started it may use it.
+type Runtime struct {
+	options Options
+	ppe     *cellmodel.PPE
+	tasks   []*Task
+	job     *cellmodel.Job
+	master  stopwatch
+	stats   Stats
+	blocks  directory
+	removed int // tasks that the master has taken out of the graph
+
+	// The threads share the rest, and Sync before they touch it.
+	workers   []*worker
+	ready     []*node   // oldest first
+	idle      []*worker // longest idle first
+	reporting []*worker // whose bundles have ended, unknown to the helper
+	finished  int
+	stopping  bool
+	work      cellmodel.Cond // there may be something for the helper to do
+	progress  cellmodel.Cond // tasks have finished
+}
+
+// Start loads the tasks' code on the SPEs and starts the helper thread.
+func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
+	chip := ppe.Chip()
+	options.SPEs, options.Window = cmp.Or(options.SPEs, chip.Machine.SPEs()), cmp.Or(options.Window, DefaultWindow)
+	if options.Window < 0 {
+		ppe.Fail(fmt.Errorf("the window is %d tasks; use at least 1", options.Window))
+	}
+	free, err := room(tasks)
+	if err != nil {
+		ppe.Fail(err)
+	}
+	r := &Runtime{options: options, ppe: ppe, tasks: slices.Clone(tasks), blocks: newDirectory(chip)}
+	r.master = startStopwatch(ppe, &r.stats.Master)
+	r.job = ppe.Start(options.SPEs, func(spe *cellmodel.SPE) { r.serve(spe, r.workers[spe.ID]) })
+	r.stats.SPEs = make([]Phases, options.SPEs)
+	for id := range options.SPEs {
+		r.workers = append(r.workers, &worker{id: id, description: chip.Alloc(descriptionBytes), store: store{size: free}})
+	}
+	r.idle = slices.Clone(r.workers)
+	ppe.Go("PPE helper", r.help)
+	return r
+}
+
+// Call adds a task to the graph, with the address of each parameter. It returns
+// before the task has run.
+//
+// Addresses are multiples of 16. Until WaitOn or WaitAll has returned a block to
+// the program, any other parameter that overlaps it must be exactly that block.
+func (r *Runtime) Call(task *Task, blocks ...cellmodel.EA) { r.CallWith(task, nil, blocks...) }
+
+// CallWith is like Call, for a routine that takes values after its addresses.
+func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
+	r.enter()
+	if !slices.Contains(r.tasks, task) {
+		r.ppe.Fail(errors.New("the task is not registered; pass it to Start"))
+	}
+	if want := len(task.Routine.Shapes) - len(task.Params); len(blocks) != len(task.Params) || len(values) != want {
+		r.ppe.Fail(fmt.Errorf("task %s takes %d blocks and %d values, not %d and %d", task.Routine.Name, len(task.Params), want, len(blocks), len(values)))
+	}
+	n := &node{task: task, values: slices.Clone(values), uses: make([]use, 0, len(blocks))}
+	for i, at := range blocks {
+		b, err := r.blocks.find(at, task.Params[i].bytes)
+		if err != nil {
+			r.ppe.Fail(fmt.Errorf("task %s, parameter %d: %w", task.Routine.Name, i+1, err))
+		}
+		n.params[i] = n.use(b, task.Params[i])
+	}
+	if err := r.options.Graph.record(n, r.options.NoRenaming); err != nil {
+		r.ppe.Fail(err)
+	}
+	r.stats.Tasks++
+	r.add(n)
+}
+
+// enter begins each of the program's calls to the runtime.
+func (r *Runtime) enter() {
+	if r.stopping {
+		r.ppe.Fail(errors.New("the runtime has finished; start another"))
+	}
+	r.master.lap(UserCode)
+}
+
+// added is the number of tasks that have entered the graph.
+func (r *Runtime) added() int { return r.blocks.nodes }
+
+func (r *Runtime) add(n *node) {
+	r.remove()
+	if window := r.options.Window; r.added()-r.removed >= window {
+		r.await("room in the graph", func() bool { return r.added()-r.removed < window-window/10 })
+	}
+	r.master.charge(AddTask, r.ppe.Chip().Machine.CellSs.AddUs, 1)
+	r.ppe.Sync()
+	r.stats.Renamed += r.blocks.link(n, !r.options.NoRenaming)
+	r.stats.PeakTasks = max(r.stats.PeakTasks, r.added()-r.removed)
+	if n.waiting == 0 {
+		r.makeReady(n)
+		r.ppe.Notify(&r.work)
+	}
+}
+
+// remove takes the finished tasks out of the graph.
+func (r *Runtime) remove() {
+	r.ppe.Sync()
+	count := r.finished - r.removed
+	r.removed += count
+	r.master.charge(RemoveTasks, r.ppe.Chip().Machine.CellSs.RemoveUs, count)
+}
+
+// await removes tasks as they finish, until a condition holds.
+func (r *Runtime) await(what string, holds func() bool) {
+	for r.ppe.Sync(); !holds(); r.ppe.Sync() {
+		r.ppe.Await(&r.progress, what, func() bool { return r.finished > r.removed })
+		r.master.lap(Wait)
+		r.remove()
+	}
+}
+
+// WaitOn waits for every task that uses any of a range of memory. The program may
+// then read and write the range, and pass it to tasks in blocks of other sizes.
+func (r *Runtime) WaitOn(at cellmodel.EA, bytes int) {
+	r.enter()
+	r.reclaim(r.blocks.within(at, bytes))
+}
+
+// WaitAll is WaitOn for all of memory: a barrier.
+func (r *Runtime) WaitAll() {
+	r.enter()
+	r.reclaim(r.blocks.all())
+	r.await("all tasks", func() bool { return r.finished == r.added() })
+}
+
+// reclaim returns blocks to the program. An SPE copies each renamed one home.
+func (r *Runtime) reclaim(blocks []*block) {
+	for _, b := range blocks {
+		if b.current != &b.home {
+			r.add(&node{uses: []use{{Param: InOut(b.bytes), block: b}}})
+		}
+	}
+	for _, b := range blocks {
+		r.await("the tasks that use a block", func() bool { return b.home.users == 0 })
+		r.blocks.forget(b)
+	}
+}
+
+// Finish waits for all tasks and stops the runtime.
+func (r *Runtime) Finish() Stats {
+	r.WaitAll()
+	r.stopping = true
+	r.ppe.Notify(&r.work)
+	r.stats.Region = r.ppe.Join(r.job)
+	r.master.lap(Wait)
+	return r.stats
+}

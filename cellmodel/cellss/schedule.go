@@ -1,0 +1,145 @@
+package cellss
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+)
+
+const (
+	// MaxBundle is the most tasks that an SPE gets at once.
+	MaxBundle = 8
+	// lookahead is how many of the oldest ready tasks compete on locality.
+	lookahead = 16
+)
+
+// help is the helper thread: it feeds idle SPEs, and updates the graph as their
+// bundles end.
+func (r *Runtime) help(ppe *cellmodel.PPE) {
+	watch, costs := startStopwatch(ppe, &r.stats.Helper), &ppe.Chip().Machine.CellSs
+	canSubmit := func() bool { return len(r.idle) > 0 && len(r.ready) > 0 }
+	hasWork := func() bool { return canSubmit() || len(r.reporting) > 0 || r.stopping }
+	for {
+		ppe.Await(&r.work, "tasks, or the program's call to Finish", hasWork)
+		watch.lap(Wait)
+		switch {
+		case canSubmit():
+			w := r.takeIdle()
+			r.gather(w)
+			watch.charge(Schedule, costs.ScheduleUs, len(w.bundle))
+			watch.charge(PrepareBundle, costs.PrepareUs, len(w.bundle))
+			ppe.WriteMailbox(w.id, uint32(len(w.bundle)))
+			watch.lap(SubmitBundle)
+		case len(r.reporting) > 0:
+			w := r.reporting[0]
+			r.reporting = slices.Delete(r.reporting, 0, 1)
+			ppe.ReadMailbox(w.id)
+			watch.charge(ReleaseTasks, costs.ReleaseUs, len(w.bundle))
+			ppe.Sync()
+			r.retire(w)
+			ppe.Notify(&r.progress)
+		default:
+			for _, w := range r.workers {
+				ppe.WriteMailbox(w.id, 0)
+			}
+			watch.lap(SubmitBundle)
+			return
+		}
+	}
+}
+
+func (r *Runtime) makeReady(n *node) {
+	i, _ := slices.BinarySearchFunc(r.ready, n.id, func(other *node, id int) int { return other.id - id })
+	r.ready = slices.Insert(r.ready, i, n)
+}
+
+// takeIdle chooses the idle SPE that holds most of the oldest ready task's inputs.
+func (r *Runtime) takeIdle() *worker {
+	i := best(r.idle, func(w *worker) int { return w.store.holds(r.ready[0]) })
+	w := r.idle[i]
+	r.idle = slices.Delete(r.idle, i, i+1)
+	return w
+}
+
+// takeReady chooses one of the oldest ready tasks: that with most of its inputs
+// in an SPE's local store.
+func (r *Runtime) takeReady(w *worker) *node {
+	i := best(r.ready[:min(len(r.ready), lookahead)], w.store.holds)
+	n := r.ready[i]
+	// Closing the gap from the front moves few tasks however many are ready.
+	copy(r.ready[1:], r.ready[:i])
+	r.ready[0], r.ready = nil, r.ready[1:]
+	return n
+}
+
+// best returns the index of the first element with the highest score.
+func best[T any](list []T, score func(T) int) (index int) {
+	highest := 0
+	for i, x := range list {
+		if s := score(x); s > highest {
+			index, highest = i, s
+		}
+	}
+	return index
+}
+
+// gather fills an SPE's bundle. It follows a chain for as long as there is one,
+// and then starts another from a ready task, up to the SPE's share of those.
+func (r *Runtime) gather(w *worker) {
+	r.stats.Bundles++
+	share := max(len(r.ready)/len(r.workers), 1)
+	for next := (*node)(nil); len(w.bundle) < MaxBundle; {
+		if next == nil {
+			if share--; share < 0 {
+				break
+			}
+			next = r.takeReady(w)
+		}
+		n := next
+		n.scheduled = true
+		w.plan(n, &r.options)
+		var unblocked int
+		next, unblocked = r.follow(n, w)
+		// Others hear of a task only when its bundle ends, so one that opens
+		// up the graph ends it if SPEs are short of work.
+		if r.options.NoBundling || unblocked > 1 && len(r.ready) < len(r.workers)-1 {
+			break
+		}
+	}
+}
+
+// follow counts the successors of a bundle's latest task that wait for nothing
+// outside the bundle, and chooses one to go on with.
+func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
+	highest := -1
+	for _, s := range n.successors {
+		if s.bundle != r.stats.Bundles {
+			s.bundle, s.covered = r.stats.Bundles, 0
+		}
+		if s.covered++; s.covered < s.waiting {
+			continue
+		}
+		if unblocked++; unblocked <= lookahead {
+			if held := w.store.holds(s); held > highest {
+				next, highest = s, held
+			}
+		}
+	}
+	return next, unblocked
+}
+
+// retire ends an SPE's bundle, and readies the tasks that waited for it.
+func (r *Runtime) retire(w *worker) {
+	for i := range w.bundle {
+		n := w.bundle[i].node
+		for _, s := range n.successors {
+			if s.waiting--; s.waiting == 0 && !s.scheduled {
+				r.makeReady(s)
+			}
+		}
+		r.blocks.release(n)
+	}
+	r.finished += len(w.bundle)
+	w.bundle = w.bundle[:0]
+	r.idle = append(r.idle, w)
+}

@@ -1,0 +1,93 @@
+package cellss
+
+import "github.com/cellbench/cellbench/cellmodel"
+
+// Stats say what a runtime did between Start and Finish.
+type Stats struct {
+	Region    cellmodel.Region
+	Tasks     int // that the program called
+	Bundles   int
+	Renamed   int // outputs
+	PeakTasks int // in the graph at once
+
+	Master, Helper Phases
+	SPEs           []Phases
+}
+
+// A Phase is what one of the runtime's threads is doing.
+type Phase uint8
+
+const (
+	// Of the master thread.
+	UserCode Phase = iota
+	AddTask
+	RemoveTasks
+
+	// Of the helper thread.
+	Schedule
+	PrepareBundle
+	SubmitBundle
+	ReleaseTasks
+
+	// Of an SPE.
+	GetDescription
+	StageIn
+	Execute
+	StageOut
+	NotifyFinished
+	WaitDMA
+
+	// Wait is any thread's wait for another.
+	Wait
+	NumPhases
+)
+
+var phaseNames = [NumPhases]string{
+	"user code", "add task", "remove tasks", "schedule", "prepare bundle", "submit bundle", "release tasks",
+	"get description", "stage in", "execute", "stage out", "notify", "wait for DMA", "wait",
+}
+
+func (p Phase) String() string { return phaseNames[p] }
+
+// Phases counts a thread's cycles by phase.
+type Phases [NumPhases]int64
+
+// Share is the fraction of the thread's time that a phase took.
+func (p *Phases) Share(phase Phase) float64 {
+	var total int64
+	for _, cycles := range p {
+		total += cycles
+	}
+	return float64(p[phase]) / float64(max(total, 1))
+}
+
+// A thread is the PPE or an SPE.
+type thread interface {
+	Now() int64
+	Work(name string, cycles int64)
+	Chip() *cellmodel.Chip
+}
+
+// A stopwatch puts each of a thread's cycles down to a phase.
+type stopwatch struct {
+	thread thread
+	phases *Phases
+	last   int64
+}
+
+func startStopwatch(t thread, phases *Phases) stopwatch { return stopwatch{t, phases, t.Now()} }
+
+// lap gives a phase the time since the last lap.
+func (w *stopwatch) lap(phase Phase) {
+	now := w.thread.Now()
+	w.phases[phase] += now - w.last
+	w.last = now
+}
+
+// charge spends a named cost for each of some tasks, and ends the lap.
+func (w *stopwatch) charge(phase Phase, microseconds float64, tasks int) {
+	if tasks > 0 {
+		w.thread.Work(phase.String(), int64(tasks)*w.thread.Chip().Machine.Cycles(microseconds*1e3))
+	}
+	w.lap(phase)
+}

@@ -1,0 +1,85 @@
+package cellss
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
+
+// A Task is an SPU routine that touches nothing but its parameters. It must not
+// change while a runtime uses it.
+type Task struct {
+	// Routine takes the local-store address of each parameter, aligned to 128
+	// bytes, and then the values of [Runtime.CallWith].
+	Routine *asm.Routine
+	Params  []Param
+	// Cycles, if set, is charged for each call in place of the routine's own time.
+	Cycles int64
+}
+
+// NewTask declares a task, as the css task pragma does.
+func NewTask(routine *asm.Routine, params ...Param) *Task {
+	return &Task{Routine: routine, Params: params}
+}
+
+// A Param is the size and direction of a block of main memory that a task takes.
+// Sizes are multiples of 16 bytes.
+type Param struct {
+	bytes         int
+	reads, writes bool
+}
+
+// In is a block that the task only reads.
+func In(bytes int) Param { return Param{bytes, true, false} }
+
+// Out is a block that the task fills completely, without reading it first.
+func Out(bytes int) Param { return Param{bytes, false, true} }
+
+// InOut is a block that the task updates.
+func InOut(bytes int) Param { return Param{bytes, true, true} }
+
+// room returns the bytes of a local store that the tasks' code leaves for their
+// parameters, or why one of them could never run.
+func room(tasks []*Task) (int, error) {
+	free, loaded := cellmodel.LocalStore-descriptionBytes, map[*asm.Routine]bool{}
+	for _, t := range tasks {
+		if t == nil || t.Routine == nil {
+			return 0, errors.New("a task has no routine; make it with NewTask")
+		}
+		if err := t.Routine.Err(); err != nil {
+			return 0, err
+		}
+		if !loaded[t.Routine] {
+			free, loaded[t.Routine] = free-len(t.Routine.Code), true
+		}
+	}
+	if free < 0 {
+		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; register fewer or smaller routines", -free)
+	}
+	free -= free % cellmodel.Line
+	for _, t := range tasks {
+		if err := t.check(free); err != nil {
+			return 0, fmt.Errorf("task %s: %w", t.Routine.Name, err)
+		}
+	}
+	return free, nil
+}
+
+func (t *Task) check(room int) error {
+	if len(t.Params) > len(t.Routine.Shapes) {
+		return fmt.Errorf("it has %d parameters, but its routine takes %d arguments", len(t.Params), len(t.Routine.Shapes))
+	}
+	need := 0
+	for i, p := range t.Params {
+		if p.bytes <= 0 || p.bytes%16 != 0 || p.bytes > cellmodel.MaxMemory {
+			return fmt.Errorf("parameter %d has %d bytes; use a positive multiple of 16 that fits a local store", i+1, p.bytes)
+		}
+		need += cellmodel.RoundUp(p.bytes, cellmodel.Line)
+	}
+	if need > room {
+		return fmt.Errorf("its parameters need %d bytes, and the local store has %d beside the code; use smaller blocks", need, room)
+	}
+	return nil
+}
