@@ -13,7 +13,8 @@ import (
 )
 
 type cli struct {
-	BIC bicCmd `cmd:"" name:"bic" help:"Recognise faces with the Bayesian intrapersonal/extrapersonal classifier."`
+	Report reportCmd `cmd:"" help:"Write the whole report: RESULTS.md, its figures and index.html."`
+	BIC    bicCmd    `cmd:"" name:"bic" help:"Recognise faces with the Bayesian intrapersonal/extrapersonal classifier."`
 }
 
 // env is what a command may use of the outside world.

@@ -1,0 +1,16 @@
+package bench
+
+import (
+	"github.com/cellbench/cellbench/kernels/bic/biccell"
+	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
+	"github.com/cellbench/cellbench/kernels/peak"
+	"github.com/cellbench/cellbench/kernels/tdfir/tdfircell"
+)
+
+// Catalogue lists every kernel, in the order of the report.
+var Catalogue = []Entry{
+	{Name: "GEMM", Kernel: gemmcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,2,4,6", "case=all/variant=all/machine=host"}},
+	{Name: "BIC", Kernel: biccell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,6", "case=all/machine=host"}, Small: "images=8/differences=40"},
+	{Name: "TDFIR", Kernel: tdfircell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8,16", "case=all/variant=all/machine=host"}},
+	{Name: "Peak", Kernel: peak.Kernel, Benchmarks: []string{"case=all/machine=qs20,qs22"}},
+}

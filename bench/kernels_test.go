@@ -1,0 +1,8 @@
+package bench
+
+import "testing"
+
+func BenchmarkGEMM(b *testing.B)  { benchmark(b) }
+func BenchmarkBIC(b *testing.B)   { benchmark(b) }
+func BenchmarkTDFIR(b *testing.B) { benchmark(b) }
+func BenchmarkPeak(b *testing.B)  { benchmark(b) }

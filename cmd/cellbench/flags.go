@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+// machineFlags change the modelled machine.
+type machineFlags struct {
+	Set         []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a machine parameter; \"cellbench list ps3\" shows them. May be repeated."`
+	MachineFile string   `placeholder:"FILE" help:"A TOML file of differences from a preset."`
+}
+
+// changes returns the --set values as parts of a name, and the file's text.
+func (f machineFlags) changes() (keys, file string, err error) {
+	for _, set := range f.Set {
+		key, value, _ := strings.Cut(strings.ToLower(set), "=")
+		if key = strings.TrimSpace(key); value == "" || strings.Contains(value, "/") {
+			return "", "", fmt.Errorf("--set %s needs a key and a value, as in --set spu.dp_stall=0", set)
+		}
+		if !machine.IsKey(key) {
+			return "", "", new(machine.Machine).Set(key, value) // which says what was probably meant
+		}
+		keys += "/" + key + "=" + value
+	}
+	if f.MachineFile == "" {
+		return keys, "", nil
+	}
+	if file, err = files.ReadText(f.MachineFile); err != nil {
+		return "", "", err
+	}
+	if _, err := machine.Parse(file, machine.Presets()[0]); err != nil {
+		return "", "", fmt.Errorf("%s: %w", f.MachineFile, err)
+	}
+	return keys, file, nil
+}
+
+// experiment reads a name with the changes applied.
+func (f machineFlags) experiment(name string) (kernels.Experiment, error) {
+	keys, file, err := f.changes()
+	if err != nil {
+		return kernels.Experiment{}, err
+	}
+	if strings.Contains(name+keys, ",") {
+		return kernels.Experiment{}, fmt.Errorf("%s lists several values; give one, or use cellbench sweep", name+keys)
+	}
+	return bench.ParseOn(name+keys, file)
+}
+
+type formatFlag struct {
+	Format string `enum:"table,csv,json,bench" default:"table" help:"One of table, csv, json, and bench for benchstat."`
+}
+
+// exactFlag is for the commands that are fast by default.
+type exactFlag struct {
+	Exact bool `help:"Execute every instruction and verify every output, which takes far longer."`
+}
+
+func (f exactFlag) mode() cellmodel.Mode {
+	if f.Exact {
+		return cellmodel.Exact
+	}
+	return cellmodel.Fast
+}

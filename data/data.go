@@ -1,0 +1,81 @@
+// Package data holds the figures that the papers print.
+//
+// Only the report and tests import it, so the model cannot see the answers.
+package data
+
+import (
+	_ "embed"
+	"encoding/csv"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Role says what the model may make of a figure.
+type Role string
+
+const (
+	// Predict figures had nothing adjusted for them.
+	Predict Role = "predict"
+	// Fit figures were in view when a code shape or a software cost was chosen.
+	Fit Role = "fit"
+	// Spec figures are peak rates, which a saturating loop must reach.
+	Spec Role = "spec"
+	// Suspect figures contradict their own paper or the hardware.
+	Suspect Role = "suspect"
+	// Context figures are of another processor, or of something not modelled.
+	Context Role = "context"
+)
+
+// Roles lists every Role.
+var Roles = []Role{Predict, Fit, Spec, Suspect, Context}
+
+// Scored reports whether the model's error on such a figure counts.
+func (r Role) Scored() bool { return r != Suspect && r != Context }
+
+// A Row is one published figure.
+type Row struct {
+	// Experiment is its name, without the keys that have the paper's value.
+	// That of a Context row need not be one that can be run.
+	Experiment string
+	Metric     string
+	Value      float64
+	Role       Role
+	Source     string
+	Note       string
+}
+
+// Kernel is the first part of the experiment's name.
+func (r Row) Kernel() string {
+	kernel, _, _ := strings.Cut(r.Experiment, "/")
+	return kernel
+}
+
+//go:embed published.csv
+var published string
+
+// Published returns the figures of the five case studies.
+func Published() []Row { return parse(published) }
+
+//go:embed hardware.csv
+var hardware string
+
+// Hardware returns what the cellmark project measured on a PS3. Each row's
+// Experiment is the name of a probe.
+func Hardware() []Row { return parse(hardware) }
+
+// parse panics on a damaged table, as the tables are part of the program.
+func parse(text string) (rows []Row) {
+	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil {
+		panic(err)
+	}
+	for _, r := range records[1:] {
+		value, err := strconv.ParseFloat(r[2], 64)
+		if err != nil || !(value > 0) || !slices.Contains(Roles, Role(r[3])) {
+			panic("data: bad value or role for " + r[0])
+		}
+		rows = append(rows, Row{r[0], r[1], value, Role(r[3]), r[4], r[5]})
+	}
+	return rows
+}

@@ -1,0 +1,25 @@
+package data_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/cellbench/cellbench/data"
+)
+
+func ExamplePublished() {
+	row := data.Published()[0]
+	fmt.Println(row.Experiment, row.Value, row.Metric, row.Role, "-", row.Source)
+	// Output: gemm/case=atx/variant=reference/spes=1 0.0131177 seconds fit - BIC thesis, Table 7
+}
+
+func TestRowsAreDistinctAndSourced(t *testing.T) {
+	seen := map[[2]string]bool{}
+	for _, r := range data.Published() {
+		key := [2]string{r.Experiment, r.Metric}
+		if seen[key] || r.Source == "" || r.Role == data.Suspect && r.Note == "" {
+			t.Errorf("%+v is repeated, or lacks its source or reason", r)
+		}
+		seen[key] = true
+	}
+}

@@ -1,0 +1,84 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+// None stands in a cell for a value that there is not. NaN is spelt so.
+const None = "–"
+
+// Number spells a value to four significant digits, without an exponent.
+func Number(v float64) string { return Digits(v, 4) }
+
+// Digits spells a value to a number of significant digits, without an exponent.
+func Digits(v float64, digits int) string {
+	switch {
+	case math.IsNaN(v) || math.IsInf(v, 0):
+		return None
+	case v == 0:
+		return "0"
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
+	return strconv.FormatFloat(v, 'f', max(digits-1-int(math.Floor(math.Log10(math.Abs(rounded))+1e-9)), 0), 64)
+}
+
+// Exact spells a value for a program to read. NaN is the empty string.
+func Exact(v float64) string {
+	if math.IsNaN(v) {
+		return ""
+	}
+	return strconv.FormatFloat(v, 'g', -1, 64)
+}
+
+// Count spells a whole number with commas.
+func Count[T int | int64](n T) string { return message.NewPrinter(language.English).Sprint(n) }
+
+// SI spells a quantity with the prefix that suits it, as in "1.060 ms".
+func SI(v float64, unit string) string {
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return None
+	}
+	prefixes := []string{"n", "µ", "m", "", "k", "M", "G", "T"}
+	power := 0
+	if v != 0 {
+		power = min(max(int(math.Floor(math.Log10(math.Abs(v)*1.00005)/3)), -3), 4)
+	}
+	if unit == "s" {
+		power = min(power, 0)
+	}
+	return Number(v/math.Pow(1000, float64(power))) + " " + prefixes[power+3] + unit
+}
+
+// Seconds spells a time.
+func Seconds(v float64) string { return SI(v, "s") }
+
+// Percent spells a fraction: 0.25 is "25.0%".
+func Percent(fraction float64) string {
+	if math.IsNaN(fraction) {
+		return None
+	}
+	return fmt.Sprintf("%.1f%%", 100*fraction)
+}
+
+// Signed is like Percent, with a sign, for an error or a change.
+func Signed(fraction float64) string {
+	if math.Abs(fraction) < 0.0005 {
+		return Percent(0)
+	} else if fraction > 0 {
+		return "+" + Percent(fraction)
+	}
+	return Percent(fraction)
+}
+
+// Times spells a ratio: "2.50x".
+func Times(ratio float64) string {
+	if text := Digits(ratio, 3); text != None {
+		return text + "x"
+	}
+	return None
+}

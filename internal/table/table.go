@@ -1,0 +1,148 @@
+// Package table writes rows of text for a terminal, for Markdown and as CSV,
+// and spells numbers for people. Whatever a cell holds stays text.
+package table
+
+import (
+	"encoding/csv"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
+	"github.com/olekukonko/tablewriter/tw"
+)
+
+// A Table is rows of equal length, under a header that may be nil.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+// Add appends a row.
+func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
+
+var quantity = regexp.MustCompile(`^[-+]?\d[\d,.e+-]*( ?\S{1,9})?$`)
+
+// Numeric says of each column whether it holds quantities, to be set flush right.
+func (t Table) Numeric() []bool {
+	numeric := make([]bool, len(t.Header))
+	for i := range numeric {
+		for _, row := range t.Rows {
+			if row[i] == "" || row[i] == None {
+				continue
+			}
+			if numeric[i] = quantity.MatchString(row[i]); !numeric[i] {
+				break
+			}
+		}
+	}
+	return numeric
+}
+
+// mapped returns the header, if any, and the rows, with each cell converted.
+func (t Table) mapped(convert func(string) string) (rows [][]string) {
+	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
+		if row != nil {
+			row = slices.Clone(row)
+			for i := range row {
+				row[i] = convert(row[i])
+			}
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// oneLine turns line ends and terminal controls into spaces.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// WriteText writes the table in columns, for a terminal.
+func (t Table) WriteText(w io.Writer) error {
+	rows, numeric := t.mapped(oneLine), t.Numeric()
+	widths := map[int]int{}
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	var text strings.Builder
+	for _, row := range rows {
+		for i, cell := range row {
+			gap := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell))
+			if row[i] = cell + gap; i < len(numeric) && numeric[i] {
+				row[i] = gap + cell
+			}
+		}
+		text.WriteString(strings.TrimRight(strings.Join(row, "  "), " ") + "\n")
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// WriteMarkdown writes the table with its cells as [Markdown] gives them.
+func (t Table) WriteMarkdown(w io.Writer) error {
+	rows := t.mapped(func(cell string) string { return strings.ReplaceAll(Markdown(cell), "|", `\|`) })
+	var alignment tw.Alignment
+	for _, numeric := range t.Numeric() {
+		align := tw.AlignLeft
+		if numeric {
+			align = tw.AlignRight
+		}
+		alignment = append(alignment, align)
+	}
+	writer := tablewriter.NewTable(w, tablewriter.WithRenderer(renderer.NewMarkdown()),
+		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithAlignment(alignment))
+	writer.Header(rows[0])
+	if err := writer.Bulk(rows[1:]); err != nil {
+		return err
+	}
+	return writer.Render()
+}
+
+// Spans splits text at its backquotes: the odd pieces are code. A backquote
+// that has no partner is plain text.
+func Spans(text string) []string {
+	spans := strings.Split(oneLine(text), "`")
+	if n := len(spans); n%2 == 0 {
+		spans = append(spans[:n-2], spans[n-2]+"`"+spans[n-1])
+	}
+	return spans
+}
+
+var markup = regexp.MustCompile("[\\\\*_<>\\[\\]&~$`]")
+
+// Markdown escapes a line of text, in which only `code` keeps its meaning.
+func Markdown(text string) string {
+	var out strings.Builder
+	for i, span := range Spans(text) {
+		if i%2 == 0 {
+			out.WriteString(markup.ReplaceAllString(span, `\$0`))
+		} else if span != "" {
+			out.WriteString("`" + span + "`")
+		}
+	}
+	return out.String()
+}
+
+// WriteCSV writes the table as CSV. Text that a spreadsheet would run as a
+// formula gets a leading apostrophe.
+func (t Table) WriteCSV(w io.Writer) error {
+	return csv.NewWriter(w).WriteAll(t.mapped(func(cell string) string {
+		if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@\t\r") == 0 {
+			return "'" + cell
+		}
+		return cell
+	}))
+}

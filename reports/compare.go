@@ -1,0 +1,168 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/data"
+	"github.com/cellbench/cellbench/internal/suggest"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+// A Comparison is a published figure beside the model's.
+type Comparison struct {
+	data.Row
+	// Modelled is NaN for a context row that the model has no value for.
+	Modelled float64
+}
+
+// Miss is the model's signed error, as a fraction of the published value.
+func (c Comparison) Miss() float64 { return c.Modelled/c.Value - 1 }
+
+// Select returns the published rows of the catalogue's kernels that a filter
+// matches. A filter is written as a name, and a row must have each of its
+// parts: "gemm/case=atb/spes=1,6". Any part may be left out, the kernel too.
+// Besides an experiment's keys there are "role" and "metric".
+func Select(filter string) ([]data.Row, error) {
+	rows := slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(bench.Names(), r.Kernel()) })
+	for part := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(filter, " ", "")), "/") {
+		if part == "" {
+			continue
+		}
+		key, list, ok := strings.Cut(part, "=")
+		if !ok {
+			key, list = "kernel", part
+		}
+		var wanted, present []string
+		for item := range strings.SplitSeq(list, ",") {
+			values, err := bench.Range(item)
+			if err != nil {
+				values = []string{item}
+			}
+			wanted = append(wanted, values...)
+		}
+		rows = slices.DeleteFunc(rows, func(r data.Row) bool {
+			value := valueOf(r, key)
+			if value != "" && !slices.Contains(present, value) {
+				present = append(present, value)
+			}
+			return value == "" || list != "all" && !slices.Contains(wanted, value)
+		})
+		if present == nil {
+			return nil, fmt.Errorf("no published figure here has the key %q; filter by kernel, case, variant, spes, machine, role or metric", key)
+		}
+		if len(rows) == 0 {
+			return nil, fmt.Errorf("nothing is published for %s; %s", part, suggest.OneOf(list, present))
+		}
+	}
+	return rows, nil
+}
+
+// valueOf returns the value that a row has for a filter's key, or "".
+func valueOf(r data.Row, key string) string {
+	switch key {
+	case "kernel":
+		return r.Kernel()
+	case "role":
+		return string(r.Role)
+	case "metric":
+		return r.Metric
+	}
+	for part := range strings.SplitSeq(r.Experiment, "/") {
+		if value, ok := strings.CutPrefix(part, key+"="); ok {
+			return value
+		}
+	}
+	e, _ := bench.Parse(r.Experiment) // one that cannot be run has no further keys
+	return e.Value(key)
+}
+
+// A Change is a departure from the papers' machines. The zero value is none.
+type Change struct {
+	Keys        string // key=value parts, joined by slashes
+	MachineFile string // the text of one
+}
+
+// Compare runs the experiments of published rows.
+func Compare(runner *bench.Runner, rows []data.Row, change Change) ([]Comparison, error) {
+	return compareAs(runner, rows, func(r data.Row) (kernels.Experiment, error) {
+		return bench.ParseOn(bench.With(r.Experiment, change.Keys), change.MachineFile)
+	})
+}
+
+// compareAs is Compare with any choice of the experiment that stands for a row.
+func compareAs(runner *bench.Runner, rows []data.Row, choose func(data.Row) (kernels.Experiment, error)) ([]Comparison, error) {
+	comparisons := make([]Comparison, len(rows))
+	var experiments []kernels.Experiment
+	var targets []*Comparison
+	for i, r := range rows {
+		comparisons[i] = Comparison{r, math.NaN()}
+		if _, err := bench.Parse(r.Experiment); err != nil && r.Role == data.Context {
+			continue
+		}
+		e, err := choose(r)
+		if err != nil {
+			return nil, err
+		}
+		experiments, targets = append(experiments, e), append(targets, &comparisons[i])
+	}
+	results, err := runner.Results(experiments)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range targets {
+		if value, ok := results[i].Metric(c.Metric); ok {
+			c.Modelled = value
+		} else if c.Role != data.Context {
+			return nil, fmt.Errorf("%s has no metric %s", c.Experiment, c.Metric)
+		}
+	}
+	return comparisons, nil
+}
+
+// A Score sums up the errors of some comparisons, without their signs.
+type Score struct {
+	Count       int
+	Mean, Worst float64 // fractions; NaN if Count is 0
+}
+
+// ScoreOf scores the comparisons that have a role.
+func ScoreOf(comparisons []Comparison, role data.Role) Score {
+	var s Score
+	for _, c := range comparisons {
+		if c.Role == role {
+			s.Count++
+			s.Mean += math.Abs(c.Miss())
+			s.Worst = max(s.Worst, math.Abs(c.Miss()))
+		}
+	}
+	if s.Count == 0 {
+		return Score{0, math.NaN(), math.NaN()}
+	}
+	s.Mean /= float64(s.Count)
+	return s
+}
+
+// ComparisonTable lists comparisons, one to a row.
+func ComparisonTable(comparisons []Comparison) table.Table {
+	t := table.Table{Header: []string{"Experiment", "Metric", "Role", "Published", "Modelled", "Error"}}
+	for _, c := range comparisons {
+		t.Add(c.Experiment, c.Metric, string(c.Role), Spell(c.Metric, c.Value), Spell(c.Metric, c.Modelled), table.Signed(c.Miss()))
+	}
+	return t
+}
+
+// Spell spells the value of a metric, with its unit if it is a time or a share.
+func Spell(metric string, value float64) string {
+	switch {
+	case strings.HasSuffix(metric, "seconds"):
+		return table.Seconds(value)
+	case strings.HasSuffix(metric, "percent"):
+		return table.Percent(value / 100)
+	}
+	return table.Number(value)
+}

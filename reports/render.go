@@ -1,0 +1,94 @@
+package reports
+
+import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"regexp"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/table"
+)
+
+const title = "Cell case studies, published and modelled"
+
+// signature marks each file of a report, so that Save replaces and removes only its own.
+const signature = "<!-- Written by cellbench report. -->\n"
+
+func (r *Report) preface() string {
+	return fmt.Sprintf("Every modelled time comes from running SPU code on cellbench's timing model, here in %v mode.", r.mode)
+}
+
+func (r *Report) markdown() ([]byte, error) {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "%s# %s\n\n%s\n", signature, title, r.preface())
+	for i, s := range r.sections {
+		fmt.Fprintf(&out, "\n## %s\n", table.Markdown(s.title))
+		for _, b := range s.blocks {
+			out.WriteString("\n")
+			switch text := table.Markdown(b.Text); {
+			case b.Heading != "":
+				fmt.Fprintf(&out, "### %s\n", table.Markdown(b.Heading))
+			case b.Table != nil:
+				fmt.Fprintf(&out, "**%s** (`%s`)\n\n", strings.TrimSuffix(text, "."), b.Command)
+				if err := b.Table.WriteMarkdown(&out); err != nil {
+					return nil, err
+				}
+			case b.Figure != nil:
+				fmt.Fprintf(&out, "![%s](%s/%s.svg)\n\n%s\n", b.Name, figureDir, b.Name, text)
+			default:
+				fmt.Fprintln(&out, text)
+			}
+		}
+		if i == 0 {
+			out.WriteString("\n## Contents\n\n")
+			for _, s := range r.sections[1:] {
+				fmt.Fprintf(&out, "- [%s](#%s)\n", table.Markdown(s.title), slug(s.title))
+			}
+		}
+	}
+	return out.Bytes(), nil
+}
+
+var notInSlug = regexp.MustCompile(`[^\pL\pN _-]`)
+
+// slug is the anchor that Markdown viewers give a heading.
+func slug(heading string) string {
+	return strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
+}
+
+//go:embed page.html
+var pageTemplate string
+
+// inline escapes text for HTML, and marks its code.
+func inline(text string) template.HTML {
+	spans := table.Spans(text)
+	for i, span := range spans {
+		if spans[i] = template.HTMLEscapeString(span); i%2 == 1 {
+			spans[i] = "<code>" + spans[i] + "</code>"
+		}
+	}
+	return template.HTML(strings.Join(spans, ""))
+}
+
+func (r *Report) html() ([]byte, error) {
+	type part struct {
+		ID, Title string
+		Blocks    []block
+	}
+	page := struct {
+		Title, Preface string
+		Sections       []part
+	}{Title: title, Preface: r.preface()}
+	for _, s := range r.sections {
+		page.Sections = append(page.Sections, part{s.id, s.title, s.blocks})
+	}
+	t := template.Must(template.New("page").Funcs(template.FuncMap{
+		"inline": inline,
+		"svg":    func(b block) template.HTML { return template.HTML(b.svg) },
+	}).Parse(pageTemplate))
+	out := bytes.NewBufferString(signature)
+	err := t.Execute(out, page)
+	return out.Bytes(), err
+}

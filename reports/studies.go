@@ -1,0 +1,20 @@
+package reports
+
+// A study is one section of the report, and one line of its scorecard.
+type study struct {
+	id    string // for --study, and the section's anchor
+	title string
+	// kernels are those whose published rows the study is scored on.
+	kernels []string
+	// write appends the section's blocks. All studies write at the same time.
+	write func(*section)
+}
+
+// studies are in the report's order. A kernel that none of them covers gets a
+// default section.
+var studies = []study{
+	{"gemm", "BIC face recognition: the matrix products", []string{"gemm"}, writeGEMM},
+	{"bic", "BIC face recognition: the whole application", []string{"bic"}, writeBIC},
+	{"tdfir", "The time-domain filter bank", []string{"tdfir"}, writeTDFIR},
+	{"hardware", "The model against the hardware", []string{"peak"}, writeHardware},
+}
