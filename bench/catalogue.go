@@ -2,6 +2,7 @@ package bench
 
 import (
 	"github.com/cellbench/cellbench/kernels/bic/biccell"
+	"github.com/cellbench/cellbench/kernels/fft/fftcell"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 	"github.com/cellbench/cellbench/kernels/peak"
 	"github.com/cellbench/cellbench/kernels/tdfir/tdfircell"
@@ -11,6 +12,7 @@ import (
 var Catalogue = []Entry{
 	{Name: "GEMM", Kernel: gemmcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,2,4,6", "case=all/variant=all/machine=host"}},
 	{Name: "BIC", Kernel: biccell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,6", "case=all/machine=host"}, Small: "images=8/differences=40"},
+	{Name: "FFT", Kernel: fftcell.Kernel, Benchmarks: []string{"case=all/variant=all", "variant=all/spes=1,8/n=1024,8192,16384", "variant=tuned/n=1048576", "variant=all/machine=host/n=1024,8192,1048576"}},
 	{Name: "TDFIR", Kernel: tdfircell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8,16", "case=all/variant=all/machine=host"}},
 	{Name: "Peak", Kernel: peak.Kernel, Benchmarks: []string{"case=all/machine=qs20,qs22"}},
 }

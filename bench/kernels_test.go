@@ -4,5 +4,6 @@ import "testing"
 
 func BenchmarkGEMM(b *testing.B)  { benchmark(b) }
 func BenchmarkBIC(b *testing.B)   { benchmark(b) }
+func BenchmarkFFT(b *testing.B)   { benchmark(b) }
 func BenchmarkTDFIR(b *testing.B) { benchmark(b) }
 func BenchmarkPeak(b *testing.B)  { benchmark(b) }

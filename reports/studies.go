@@ -15,6 +15,7 @@ type study struct {
 var studies = []study{
 	{"gemm", "BIC face recognition: the matrix products", []string{"gemm"}, writeGEMM},
 	{"bic", "BIC face recognition: the whole application", []string{"bic"}, writeBIC},
+	{"fft", "FFTC: the Fourier transform", []string{"fft"}, writeFFT},
 	{"tdfir", "The time-domain filter bank", []string{"tdfir"}, writeTDFIR},
 	{"hardware", "The model against the hardware", []string{"peak"}, writeHardware},
 }
