@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 	"github.com/cellbench/cellbench/kernels/peak"
 	"github.com/cellbench/cellbench/kernels/tdfir/tdfircell"
+	"github.com/cellbench/cellbench/kernels/warp/warpcell"
 )
 
 // Catalogue lists every kernel, in the order of the report.
@@ -14,5 +15,6 @@ var Catalogue = []Entry{
 	{Name: "BIC", Kernel: biccell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,6", "case=all/machine=host"}, Small: "images=8/differences=40"},
 	{Name: "FFT", Kernel: fftcell.Kernel, Benchmarks: []string{"case=all/variant=all", "variant=all/spes=1,8/n=1024,8192,16384", "variant=tuned/n=1048576", "variant=all/machine=host/n=1024,8192,1048576"}},
 	{Name: "TDFIR", Kernel: tdfircell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8,16", "case=all/variant=all/machine=host"}},
+	{Name: "Warp", Kernel: warpcell.Kernel, Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"}, Small: "width=968/height=648"},
 	{Name: "Peak", Kernel: peak.Kernel, Benchmarks: []string{"case=all/machine=qs20,qs22"}},
 }

@@ -6,4 +6,5 @@ func BenchmarkGEMM(b *testing.B)  { benchmark(b) }
 func BenchmarkBIC(b *testing.B)   { benchmark(b) }
 func BenchmarkFFT(b *testing.B)   { benchmark(b) }
 func BenchmarkTDFIR(b *testing.B) { benchmark(b) }
+func BenchmarkWarp(b *testing.B)  { benchmark(b) }
 func BenchmarkPeak(b *testing.B)  { benchmark(b) }

@@ -17,5 +17,6 @@ var studies = []study{
 	{"bic", "BIC face recognition: the whole application", []string{"bic"}, writeBIC},
 	{"fft", "FFTC: the Fourier transform", []string{"fft"}, writeFFT},
 	{"tdfir", "The time-domain filter bank", []string{"tdfir"}, writeTDFIR},
+	{"warp", "The projective transform", []string{"warp"}, writeWarp},
 	{"hardware", "The model against the hardware", []string{"peak"}, writeHardware},
 }
