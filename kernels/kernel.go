@@ -32,7 +32,9 @@ type Kernel struct {
 	Keys []Key
 
 	// Inputs says what each --in file holds, in order; users give all or none.
-	Inputs []string
+	// InputsByCase has them for a case that differs.
+	Inputs       []string
+	InputsByCase map[string][]string
 	// Output says what --out receives. A kernel that has one must prepare a
 	// [SavedProblem].
 	Output string

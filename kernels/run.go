@@ -100,11 +100,15 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 			return nil, nil, fmt.Errorf("%s does not take --%s", k.Name, extra)
 		}
 	}
+	inputs, ok := k.InputsByCase[e.Case()]
+	if !ok {
+		inputs = k.Inputs
+	}
 	switch {
-	case len(r.In) > 0 && k.Inputs == nil:
+	case len(r.In) > 0 && inputs == nil:
 		return nil, nil, fmt.Errorf("%s reads no files; leave out --in", k.Name)
-	case len(r.In) > 0 && len(r.In) != len(k.Inputs):
-		return nil, nil, fmt.Errorf("%s takes %d --in, not %d: %s", k.Name, len(k.Inputs), len(r.In), strings.Join(k.Inputs, ", then "))
+	case len(r.In) > 0 && len(r.In) != len(inputs):
+		return nil, nil, fmt.Errorf("%s takes %d --in, not %d: %s", k.Name, len(inputs), len(r.In), strings.Join(inputs, ", then "))
 	case r.Out != "" && k.Output == "":
 		return nil, nil, fmt.Errorf("%s writes no file; leave out --out", k.Name)
 	case r.Out != "" && !r.Data:
