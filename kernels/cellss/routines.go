@@ -1,0 +1,135 @@
+package cellss
+
+import "github.com/cellbench/cellbench/cellmodel/asm"
+
+// A block is side by side floats, row by row.
+const (
+	side       = 64
+	rowBytes   = 4 * side
+	blockBytes = side * rowBytes
+	vectors    = side / 4 // in a row
+)
+
+// An operation is one task's arithmetic. All are cases of one loop:
+//
+//	for each row i, for each k, for each column j:
+//		target[i][j] += factors[i][k] * source[k][j]
+type operation struct {
+	name     string
+	clears   bool // the target starts from zero
+	subtract bool
+	// lower stops k before i. The source is then the target itself.
+	lower bool
+	// divides first divides the factor by source[k][k], in place, and starts j
+	// after k. The factors are then the target itself.
+	divides bool
+}
+
+var (
+	multiplyAdd = operation{name: "matmul"}
+	multiply    = operation{name: "multiply", clears: true}
+	lu0         = operation{name: "lu0", subtract: true, lower: true, divides: true}
+	fwd         = operation{name: "fwd", subtract: true, lower: true}
+	bdiv        = operation{name: "bdiv", subtract: true, divides: true}
+	bmod        = operation{name: "bmod", subtract: true}
+)
+
+type routineKey struct {
+	operation
+	variant string
+}
+
+// routine takes the factors, the source and the target, leaving out either of
+// the first two that is the target.
+var routine = asm.Cached(func(key routineKey) *asm.Routine {
+	return asm.Build(key.name, func(b *asm.Builder) {
+		w := &writer{Builder: b, operation: key.operation}
+		if !w.divides {
+			w.factors = b.Arg()
+		}
+		if !w.lower {
+			w.source = b.Arg()
+		}
+		if w.target = b.Arg(); w.lower {
+			w.source = b.Copy(w.target)
+		}
+		switch {
+		case key.variant == "reference":
+			w.loops(1)
+		case key.variant == "simd":
+			w.loops(4)
+		case key.variant == "unrolled" || w.lower: // each row needs the one before
+			w.inRegisters(tile{rows: 1, vectors: vectors, unroll: 4})
+		case w.divides:
+			w.inRegisters(tile{rows: 2, vectors: vectors})
+		default:
+			// One tile's stores and the next one's loads hide behind arithmetic.
+			w.Restrict()
+			w.inRegisters(tile{rows: 4, vectors: 4, unroll: side})
+		}
+	})
+})
+
+// A writer writes one routine.
+type writer struct {
+	*asm.Builder
+	operation
+	factors, source, target asm.Reg // the first and last move from row to row
+	i                       asm.Reg // the row, in every word, if the operation is lower
+}
+
+// eachRow runs body for every group of rows.
+func (w *writer) eachRow(group int, body func()) {
+	if w.lower {
+		w.i = w.Il(0)
+	}
+	w.Times(side/group, func() {
+		body()
+		w.advance(w.target, group*rowBytes)
+		if !w.divides {
+			w.advance(w.factors, group*rowBytes)
+		}
+		if w.lower {
+			w.advance(w.i, group)
+		}
+	})
+}
+
+func (w *writer) advance(r asm.Reg, by int) { w.To(r).Add(r, by) }
+
+// update returns sum with a product added or subtracted. A dst of 0 is a new register.
+func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
+	if w.subtract {
+		return w.To(dst).Fnms(factor, source, sum)
+	}
+	return w.To(dst).Fma(factor, source, sum)
+}
+
+// reciprocal refines the hardware's estimate by one Newton step.
+func (w *writer) reciprocal(x asm.Reg) asm.Reg {
+	y := w.Fi(x, w.Frest(x))
+	return w.Fma(w.Fnms(x, y, w.Float(1)), y, y)
+}
+
+// add is the routine of y += x, on blocks.
+var add = asm.Cached(func(variant string) *asm.Routine {
+	return asm.Build("add", func(b *asm.Builder) {
+		x, y := b.Arg(), b.Arg()
+		loop, step := b.Pipeline, 16
+		if variant == "reference" || variant == "simd" {
+			loop = b.Times
+		}
+		if variant == "reference" {
+			step = 4
+		}
+		loop(blockBytes/step, func() {
+			if step == 4 {
+				b.StoreScalar(b.Fa(b.LoadScalar(0, x), b.LoadScalar(0, y)), 4, y)
+			} else {
+				b.Stqd(b.Fa(b.Lqd(0, x), b.Lqd(0, y)), 0, y)
+			}
+			b.To(x).Ai(x, step)
+			b.To(y).Ai(y, step)
+		})
+	})
+})
