@@ -2,9 +2,13 @@ package bench
 
 import (
 	"github.com/cellbench/cellbench/kernels/bic/biccell"
+	"github.com/cellbench/cellbench/kernels/cdo/cdocell"
+	"github.com/cellbench/cellbench/kernels/covariance/covariancecell"
 	"github.com/cellbench/cellbench/kernels/fft/fftcell"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
+	"github.com/cellbench/cellbench/kernels/option/optioncell"
 	"github.com/cellbench/cellbench/kernels/peak"
+	"github.com/cellbench/cellbench/kernels/rng/rngcell"
 	"github.com/cellbench/cellbench/kernels/tdfir/tdfircell"
 	"github.com/cellbench/cellbench/kernels/warp/warpcell"
 )
@@ -16,5 +20,9 @@ var Catalogue = []Entry{
 	{Name: "FFT", Kernel: fftcell.Kernel, Benchmarks: []string{"case=all/variant=all", "variant=all/spes=1,8/n=1024,8192,16384", "variant=tuned/n=1048576", "variant=all/machine=host/n=1024,8192,1048576"}},
 	{Name: "TDFIR", Kernel: tdfircell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8,16", "case=all/variant=all/machine=host"}},
 	{Name: "Warp", Kernel: warpcell.Kernel, Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"}, Small: "width=968/height=648"},
+	{Name: "Covariance", Kernel: covariancecell.Kernel, Benchmarks: []string{"case=all/variant=all/machine=qs20,qs22", "case=pearson,kendall/machine=host"}, Small: "items=9/samples=70"},
+	{Name: "RNG", Kernel: rngcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=all/machine=host"}, Small: "n=100000"},
+	{Name: "Option", Kernel: optioncell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=all/machine=host"}, Small: "paths=20000"},
+	{Name: "CDO", Kernel: cdocell.Kernel, Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"}, Small: "paths=2000/names=20"},
 	{Name: "Peak", Kernel: peak.Kernel, Benchmarks: []string{"case=all/machine=qs20,qs22"}},
 }

@@ -20,8 +20,14 @@ type Comparison struct {
 	Modelled float64
 }
 
-// Miss is the model's signed error, as a fraction of the published value.
-func (c Comparison) Miss() float64 { return c.Modelled/c.Value - 1 }
+// Miss is the model's signed error, as a fraction of the published value. A
+// lower bound can be missed only from below.
+func (c Comparison) Miss() float64 {
+	if c.LowerBound() {
+		return min(c.Modelled/c.Value-1, 0)
+	}
+	return c.Modelled/c.Value - 1
+}
 
 // Select returns the published rows of the catalogue's kernels that a filter
 // matches. A filter is written as a name, and a row must have each of its

@@ -157,8 +157,12 @@ func scatter(all []Comparison) plots.Scatter {
 		Diagonal: "equal", Band: tolerance,
 	}
 	for _, c := range all {
+		point := plots.Point{X: c.Value, Y: c.Modelled, Colour: c.Kernel(), Shape: string(c.Role)}
+		if c.LowerBound() {
+			point.Label = "lower bound"
+		}
 		if c.Modelled > 0 {
-			f.Points = append(f.Points, plots.Point{X: c.Value, Y: c.Modelled, Colour: c.Kernel(), Shape: string(c.Role)})
+			f.Points = append(f.Points, point)
 		}
 	}
 	return f

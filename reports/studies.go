@@ -18,5 +18,7 @@ var studies = []study{
 	{"fft", "FFTC: the Fourier transform", []string{"fft"}, writeFFT},
 	{"tdfir", "The time-domain filter bank", []string{"tdfir"}, writeTDFIR},
 	{"warp", "The projective transform", []string{"warp"}, writeWarp},
+	{"covariance", "Covariance on the QS20 and the QS22", []string{"covariance"}, writeCovariance},
+	{"finance", "Random numbers, options and CDOs", []string{"rng", "option", "cdo"}, writeFinance},
 	{"hardware", "The model against the hardware", []string{"peak"}, writeHardware},
 }
