@@ -182,12 +182,12 @@ func steady(loops []*loop, slack float64) bool {
 // reach is the longest time that a window can speak for. Where rounds are uneven,
 // free threads are drifting against each other, slowly and most of all soon
 // after their start, so their pace is measured again in several places.
-func (l *loop) reach(whole float64) float64 {
-	const mostWindows, perWindow, perElapsed = 32, 16, 4
+func (l *loop) reach(whole float64, threads int) float64 {
+	const samples, perWindow, perElapsed = 64, 16, 4 // a sample is one thread in one window
 	if jitter(&l.first, &l.last) <= steadyTotal*pace(&l.first, &l.last) {
 		return whole
 	}
-	return max(whole/mostWindows, float64(min(perWindow*(l.last.time-l.first.time), perElapsed*(l.last.time-l.origin))))
+	return max(whole*float64(threads)/samples, float64(min(perWindow*(l.last.time-l.first.time), perElapsed*(l.last.time-l.origin))))
 }
 
 // extrapolate skips, if the rounds are steady, the longest time that is nearly a
@@ -213,7 +213,7 @@ func (c *Chip) extrapolate(loops []*loop) bool {
 		}
 		whole = max(whole, float64(l.last.time-l.origin)+float64(l.rounds-l.last.round)*paces[i])
 	}
-	if most := loops[0].reach(whole); !coupled && len(loops) > 1 && time > 1.5*most {
+	if most := loops[0].reach(whole, len(loops)); !coupled && len(loops) > 1 && time > 1.5*most {
 		time = math.Ceil(most/step) * step
 	}
 	if time <= step/2 || !steady(loops, min(math.Sqrt(whole/time), mostSlack)) {

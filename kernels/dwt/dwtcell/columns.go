@@ -38,6 +38,7 @@ const (
 	early = maxSteps/2 + 1
 	// A line that one step puts is safe for another route to get this many later.
 	settled = slots + 2*maxSteps
+	round   = 4 // steps that fast mode times together
 )
 
 // run does this SPE's share of the groups.
@@ -52,8 +53,10 @@ func (s sweep) run(spe *cellmodel.SPE, l *level, planes int) {
 	total, size := count*steps, len(s.routes)*line
 
 	ring := spe.Alloc(slots * size)
-	slot := func(i int) int { return ring + i&(slots-1)*size }
-	tag := func(i int) cellmodel.Tag { return cellmodel.Tag(i & (slots - 1)) }
+	// The ring turns with the steps that are run, so fast mode may skip any number.
+	turn := 0
+	tag := func(later int) cellmodel.Tag { return cellmodel.Tag((turn + later) & (slots - 1)) }
+	slot := func(later int) int { return ring + int(tag(later))*size }
 	address := func(i int, rows rowMap) cellmodel.EA {
 		group := firstGroup + i/steps
 		return l.samples.row(group/groups, rows(top+i%steps*2)).Add(group % groups * line)
@@ -63,22 +66,23 @@ func (s sweep) run(spe *cellmodel.SPE, l *level, planes int) {
 		work = s.work(spe)
 	}
 	step := func(i int) {
-		spe.Wait(tag(i+early), tag(i+ahead))
+		spe.Wait(tag(early), tag(ahead))
 		for j, r := range s.routes {
 			if k := i + ahead - r.delay; 0 <= k && k < total {
-				spe.Get(slot(i+ahead)+j*line, address(k, r.from), line, tag(i+ahead))
+				spe.Get(slot(ahead)+j*line, address(k, r.from), line, tag(ahead))
 			}
 		}
 		for j, r := range s.routes {
 			if k := i - r.delay; 0 <= k && k < total {
 				if j == 0 {
-					work(slot(i), slot(i-1))
+					work(slot(0), slot(-1))
 				}
 				if r.to != nil {
-					spe.Put(slot(i)+j*line, address(k, r.to), line, tag(i))
+					spe.Put(slot(0)+j*line, address(k, r.to), line, tag(0))
 				}
 			}
 		}
+		turn++
 	}
 
 	// The steps are alike for as long as no route starts or ends.
@@ -89,7 +93,7 @@ func (s sweep) run(spe *cellmodel.SPE, l *level, planes int) {
 	slices.Sort(changes)
 	changes = slices.Compact(changes)
 	for n, start := range changes[:len(changes)-1] {
-		for i := range spe.Repeat(changes[n+1]-start, slots) {
+		for i := range spe.Repeat(changes[n+1]-start, round) {
 			step(start + i)
 		}
 	}
