@@ -20,5 +20,6 @@ var studies = []study{
 	{"warp", "The projective transform", []string{"warp"}, writeWarp},
 	{"covariance", "Covariance on the QS20 and the QS22", []string{"covariance"}, writeCovariance},
 	{"finance", "Random numbers, options and CDOs", []string{"rng", "option", "cdo"}, writeFinance},
+	{"cellss", "CellSs: the task runtime", []string{"cellss"}, writeCellSs},
 	{"hardware", "The model against the hardware", []string{"peak"}, writeHardware},
 }
