@@ -5,6 +5,7 @@ import "testing"
 func BenchmarkGEMM(b *testing.B)       { benchmark(b) }
 func BenchmarkBIC(b *testing.B)        { benchmark(b) }
 func BenchmarkFFT(b *testing.B)        { benchmark(b) }
+func BenchmarkDWT(b *testing.B)        { benchmark(b) }
 func BenchmarkTDFIR(b *testing.B)      { benchmark(b) }
 func BenchmarkWarp(b *testing.B)       { benchmark(b) }
 func BenchmarkCovariance(b *testing.B) { benchmark(b) }

@@ -16,6 +16,7 @@ var studies = []study{
 	{"gemm", "BIC face recognition: the matrix products", []string{"gemm"}, writeGEMM},
 	{"bic", "BIC face recognition: the whole application", []string{"bic"}, writeBIC},
 	{"fft", "FFTC: the Fourier transform", []string{"fft"}, writeFFT},
+	{"dwt", "The JPEG 2000 wavelet transform", []string{"dwt"}, writeDWT},
 	{"tdfir", "The time-domain filter bank", []string{"tdfir"}, writeTDFIR},
 	{"warp", "The projective transform", []string{"warp"}, writeWarp},
 	{"covariance", "Covariance on the QS20 and the QS22", []string{"covariance"}, writeCovariance},
