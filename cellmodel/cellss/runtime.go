@@ -165,7 +165,7 @@ func (r *Runtime) await(what string, holds func() bool) {
 	}
 }
 
-// WaitOn waits for every task that uses any of a range of memory. The program may
+// WaitOn waits until the tasks are done with a range of memory. The program may
 // then read and write the range, and pass it to tasks in blocks of other sizes.
 func (r *Runtime) WaitOn(at cellmodel.EA, bytes int) {
 	r.enter()
