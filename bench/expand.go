@@ -120,3 +120,28 @@ func Range(text string) (values []string, err error) {
 	}
 	return values, nil
 }
+
+// KeysOf lists the keys of some experiments, with the machine parameters that
+// any of them changes, and those of these whose value varies.
+func KeysOf(experiments []kernels.Experiment) (keys, varying []string) {
+	add := func(key string) {
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	for _, e := range experiments {
+		for _, key := range e.Keys() {
+			add(key.Name)
+		}
+		for _, p := range e.Machine.Changes() {
+			add(p.Key)
+		}
+	}
+	for _, key := range keys {
+		first := experiments[0].Setting(key)
+		if slices.ContainsFunc(experiments, func(e kernels.Experiment) bool { return e.Setting(key) != first }) {
+			varying = append(varying, key)
+		}
+	}
+	return keys, varying
+}

@@ -202,6 +202,14 @@ func (e *Experiment) Set(name string, value int) error {
 // Value returns a key's value, or "" if there is no such key.
 func (e Experiment) Value(key string) string { return e.values[key] }
 
+// Setting is like Value, but also knows the machine's parameters.
+func (e Experiment) Setting(key string) string {
+	if value := e.values[key]; value != "" || e.OnHost() {
+		return value
+	}
+	return e.Machine.Get(key)
+}
+
 // Int returns the value of a key that is a whole number.
 func (e Experiment) Int(key string) int {
 	n, _ := strconv.Atoi(e.values[key])

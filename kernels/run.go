@@ -21,6 +21,8 @@ type Options struct {
 	In     []string
 	Out    string
 	Extras map[string]string
+	// Prepared, if set, is given the experiment, with its inputs' sizes, before it runs.
+	Prepared func(Experiment)
 }
 
 // A Result is what one run found.
@@ -57,6 +59,9 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	request, problem, err := Prepare(e, options)
 	if err != nil {
 		return nil, err
+	}
+	if options.Prepared != nil {
+		options.Prepared(request.Experiment)
 	}
 	r := &Result{Experiment: request.Experiment, Work: problem.Work()}
 	if e.OnHost() {

@@ -82,29 +82,16 @@ func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey st
 		g.published = append(g.published, slices.Repeat([]float64{math.NaN()}, len(g.groups)))
 	}
 	for _, r := range results {
-		i, j := slices.Index(g.series, Setting(r.Experiment, seriesKey)), slices.Index(g.groups, Setting(r.Experiment, groupKey))
+		i, j := slices.Index(g.series, r.Experiment.Setting(seriesKey)), slices.Index(g.groups, r.Experiment.Setting(groupKey))
 		g.modelled[i][j], g.published[i][j] = s.Metric(r, metric), s.Published(metric, "%v", r.Experiment)
 	}
 	return g
 }
 
-// Setting returns the value of an experiment's key or machine parameter, or "".
-func Setting(e kernels.Experiment, key string) string {
-	if value := e.Value(key); value != "" || e.OnHost() {
-		return value
-	}
-	for _, p := range e.Machine.Parameters() {
-		if p.Key == key {
-			return p.Value
-		}
-	}
-	return ""
-}
-
 // valuesOf lists the values that a key takes, in the order of first use.
 func valuesOf(results []*kernels.Result, key string) (values []string) {
 	for _, r := range results {
-		if value := Setting(r.Experiment, key); !slices.Contains(values, value) {
+		if value := r.Experiment.Setting(key); !slices.Contains(values, value) {
 			values = append(values, value)
 		}
 	}
@@ -165,7 +152,7 @@ func breakdown(title string, results []*kernels.Result, keys ...string) plots.St
 	for _, r := range results {
 		var row plots.Row
 		for _, key := range keys {
-			row.Name = strings.TrimSpace(row.Name + " " + Setting(r.Experiment, key))
+			row.Name = strings.TrimSpace(row.Name + " " + r.Experiment.Setting(key))
 		}
 		for _, cycles := range r.Region.Total().Cycles {
 			row.Values = append(row.Values, float64(cycles))

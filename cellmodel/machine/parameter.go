@@ -90,6 +90,14 @@ func (m *Machine) Changes() (changed []Parameter) {
 	return changed
 }
 
+// Get returns one value, or "" for an unknown key.
+func (m *Machine) Get(key string) string {
+	if i := find(key); i >= 0 {
+		return fmt.Sprint(schema[i].field(m))
+	}
+	return ""
+}
+
 // Set changes one value. It refuses an unknown key or a value out of range.
 func (m *Machine) Set(key, value string) error {
 	key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)

@@ -26,13 +26,6 @@ Example:
   cellbench bic demo --out demo`
 }
 
-// bicEngineFlags choose how train, project and demo compute.
-type bicEngineFlags struct {
-	Thesis bool `help:"Make the thesis's sequence of products, which projects every pair of images. The results are the same, and far slower."`
-}
-
-func (f bicEngineFlags) engine() bic.Engine { return bic.Engine{Thesis: f.Thesis} }
-
 type bicPreprocessCmd struct {
 	Eyes   string `required:"" placeholder:"FILE" help:"Eye coordinates: name x1 y1 x2 y2 on each line."`
 	Images string `required:"" placeholder:"DIR" help:"Folder of portraits: PGM, PPM, PNG, JPEG or TIFF."`
@@ -101,7 +94,11 @@ func (c *bicTrainCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	model, err := c.engine().Train(e.ctx, faces, pairs, c.Cutoff)
+	var model bic.Model
+	err = c.compute(e, e.stdout, func(engine bic.Engine) (err error) {
+		model, err = engine.Train(e.ctx, faces, pairs, c.Cutoff)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -143,7 +140,11 @@ func (c *bicProjectCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	d, err := c.engine().Project(e.ctx, model, faces)
+	var d bic.Distances
+	err = c.compute(e, e.stdout, func(engine bic.Engine) (err error) {
+		d, err = engine.Project(e.ctx, model, faces)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -216,7 +217,15 @@ func (c *bicDemoCmd) Run(e *env) error {
 		return errors.New("the folder " + c.Out + " is not empty: name a new one")
 	}
 	studio := bic.Studio{People: c.People, Shots: c.Shots, Seed: c.Seed}
-	id, err := studio.Demonstrate(e.ctx, c.engine(), c.Top)
+	notes := e.stdout
+	if c.Format != "table" {
+		notes = e.stderr
+	}
+	var id bic.Identification
+	err := c.compute(e, notes, func(engine bic.Engine) (err error) {
+		id, err = studio.Demonstrate(e.ctx, engine, c.Top)
+		return err
+	})
 	if err == nil && c.Out != "" {
 		err = studio.Save(e.ctx, c.Out)
 	}

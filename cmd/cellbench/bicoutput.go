@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels/bic"
 	"github.com/cellbench/cellbench/plots"
 )
@@ -81,18 +81,11 @@ func writeMatchesTable(out io.Writer, id bic.Identification) error {
 }
 
 func writeMatchesCSV(out io.Writer, id bic.Identification) error {
-	// A spreadsheet would run a name that starts like a formula.
-	text := func(name string) string {
-		if strings.IndexAny(name, "=+-@") == 0 {
-			return "'" + name
-		}
-		return name
-	}
-	rows := [][]string{{"probe", "rank", "match", "distance", "correct"}}
+	t := table.Table{Header: []string{"probe", "rank", "match", "distance", "correct"}}
 	for _, r := range id.Rankings {
 		for i, m := range r.Matches {
-			rows = append(rows, []string{text(r.Probe), strconv.Itoa(i + 1), text(m.Name), fmt.Sprint(m.Distance), fmt.Sprint(m.Correct)})
+			t.Add(r.Probe, strconv.Itoa(i+1), m.Name, fmt.Sprint(m.Distance), fmt.Sprint(m.Correct))
 		}
 	}
-	return csv.NewWriter(out).WriteAll(rows)
+	return t.WriteCSV(out)
 }

@@ -1,0 +1,27 @@
+package bench
+
+import (
+	"context"
+	"time"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/simd"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+// Estimate finds, by a fast run, roughly how many instructions an experiment has
+// and how long exact mode will take on this computer. On an error it returns -1.
+func Estimate(ctx context.Context, e kernels.Experiment) (instructions int64, took time.Duration, err error) {
+	r, err := kernels.Run(ctx, e, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+	if err != nil {
+		return -1, 0, err
+	}
+	const perRequest, perCommand = 100, 500 // ns
+	perInstruction := 0.8
+	if simd.Best == simd.Portable { // interpreted
+		perInstruction = 15
+	}
+	total := r.Region.Total()
+	ns := float64(r.Instructions)*perInstruction + float64(total.Requests)*perRequest + float64(total.Commands)*perCommand
+	return r.Instructions, time.Duration(min(ns, 1e18)), nil
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/bic"
+	"github.com/cellbench/cellbench/kernels/bic/biccell"
+)
+
+// bicEngineFlags choose how train, project and demo compute.
+type bicEngineFlags struct {
+	Machine string `placeholder:"NAME" help:"Run the products on this modelled machine, such as ps3, and print the modelled time."`
+	Variant string `placeholder:"NAME" help:"The SPU code: reference, simd, unroll5 or unrolled, which are the thesis's and slow to simulate, or tuned (the default)."`
+	SPEs    int    `name:"spes" placeholder:"N" help:"SPEs to use (default 6)."`
+	Thesis  bool   `help:"On the host, make the thesis's sequence of products, which projects every pair of images. The results are the same, and far slower."`
+	machineFlags
+}
+
+// compute calls program with the chosen engine. A modelled time goes to out.
+func (f bicEngineFlags) compute(e *env, out io.Writer, program func(bic.Engine) error) error {
+	modelled := f.Variant != "" || f.SPEs != 0 || f.Set != nil || f.MachineFile != ""
+	switch onHost := strings.EqualFold(f.Machine, kernels.Host); {
+	case onHost && modelled:
+		return errors.New("--variant, --spes and machine parameters are for a modelled Cell; leave them out on the host")
+	case onHost || f.Machine == "" && !modelled:
+		return program(bic.Engine{Thesis: f.Thesis})
+	case f.Thesis:
+		return errors.New("--thesis is for the host; on a Cell, --variant unrolled makes the thesis's products")
+	}
+	name := "bic/variant=" + cmp.Or(f.Variant, "tuned")
+	if f.Machine != "" {
+		name += "/machine=" + f.Machine
+	}
+	if f.SPEs != 0 {
+		name += fmt.Sprint("/spes=", f.SPEs)
+	}
+	experiment, err := f.experiment(name)
+	if err != nil {
+		return err
+	}
+	if experiment.Variant() != "tuned" {
+		fmt.Fprintln(e.stderr, "The thesis's code takes minutes to execute on a hundred images; --variant tuned is quicker, and cellbench run bic --fast gives just the time.")
+	}
+	bar := newProgress(e, "instructions")
+	outcome, err := biccell.Run(e.ctx, experiment, func(done int64) { bar.set(done, -1) }, program)
+	if bar.clear(); err != nil {
+		return err
+	}
+	var parts []string
+	for _, m := range outcome.Metrics {
+		parts = append(parts, strings.TrimSuffix(m.Name, "-seconds")+" "+table.Seconds(m.Value))
+	}
+	_, err = fmt.Fprintf(out, "Modelled time, %s on %d SPEs of the %s: %s (%s).\n", experiment.Variant(), experiment.SPEs(), experiment.Machine.Name,
+		table.Seconds(experiment.Machine.Seconds(outcome.Region.Cycles())), strings.Join(parts, ", "))
+	return err
+}

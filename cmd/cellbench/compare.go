@@ -1,0 +1,100 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/data"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/reports"
+)
+
+type compareCmd struct {
+	Filter string `arg:"" optional:"" help:"Parts that a published figure must have, such as gemm/spes=1,6 or role=predict."`
+	exactFlag
+	formatFlag
+	machineFlags
+}
+
+func (*compareCmd) Help() string {
+	return `Example:
+
+  cellbench compare gemm/case=atb --format csv`
+}
+
+func (c *compareCmd) Run(e *env) error {
+	rows, err := reports.Select(c.Filter)
+	if err != nil {
+		return err
+	}
+	keys, file, err := c.changes()
+	if err != nil {
+		return err
+	}
+	runner, bar := bench.NewRunner(e.ctx, c.mode()), newProgress(e, "experiments")
+	runner.Progress = bar.count
+	comparisons, err := reports.Compare(runner, rows, reports.Change{Keys: keys, MachineFile: file})
+	if bar.clear(); err != nil {
+		return err
+	}
+	if c.Format != "table" {
+		return writeComparisons(e.stdout, c.Format, comparisons)
+	}
+	if err := reports.ComparisonTable(comparisons).WriteText(e.stdout); err != nil {
+		return err
+	}
+	fmt.Fprintf(e.stdout, "\nModelled in %v mode.\n", c.mode())
+	for _, role := range data.Roles {
+		if score := reports.ScoreOf(comparisons, role); role.Scored() && score.Count > 0 {
+			fmt.Fprintf(e.stdout, "%s: %d, off by %s on average and %s at worst\n", role, score.Count, table.Percent(score.Mean), table.Percent(score.Worst))
+		}
+	}
+	return nil
+}
+
+func writeComparisons(out io.Writer, format string, comparisons []reports.Comparison) (err error) {
+	t := table.Table{Header: []string{"experiment", "metric", "role", "published", "modelled", "error_pct"}}
+	for _, c := range comparisons {
+		switch format {
+		case "csv":
+			t.Add(c.Experiment, c.Metric, string(c.Role), table.Exact(c.Value), table.Exact(c.Modelled), table.Exact(100*c.Miss()))
+		case "json":
+			err = json.NewEncoder(out).Encode(object{
+				{"experiment", c.Experiment}, {"metric", c.Metric}, {"role", c.Role},
+				{"published", c.Value}, {"modelled", c.Modelled}, {"error_pct", 100 * c.Miss()},
+			})
+		default:
+			err = writeComparisonBenchmarks(out, c)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if format == "csv" {
+		return t.WriteCSV(out)
+	}
+	return nil
+}
+
+// writeComparisonBenchmarks writes both values, for benchstat -col /from.
+func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
+	e, err := bench.Parse(c.Experiment)
+	if err != nil || math.IsNaN(c.Modelled) {
+		return nil // context, with nothing to set beside it
+	}
+	unit, scale := c.Metric, 1.0
+	if stem, ok := strings.CutSuffix(unit, "seconds"); ok {
+		unit, scale = "cell-"+stem+"ns/op", 1e9
+	}
+	if _, err := fmt.Fprintf(out, "Unit %s assume=exact\n", unit); err != nil {
+		return err
+	}
+	if err := writeBenchmark(out, bench.BenchmarkName(e)+"/from=published", []bench.Measure{{Value: c.Value * scale, Unit: unit}}); err != nil {
+		return err
+	}
+	return writeBenchmark(out, bench.BenchmarkName(e)+"/from=modelled", []bench.Measure{{Value: c.Modelled * scale, Unit: unit}})
+}

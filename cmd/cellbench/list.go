@@ -1,0 +1,113 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/suggest"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+type listCmd struct {
+	Name string `arg:"" optional:"" help:"A kernel, for its keys and files, or a machine, for its parameters and their sources."`
+}
+
+func (*listCmd) Help() string {
+	return `Example:
+
+  cellbench list gemm`
+}
+
+func (c *listCmd) Run(e *env) error {
+	if c.Name == "" {
+		return listAll(e.stdout)
+	}
+	if entry, err := bench.Find(c.Name); err == nil {
+		return listKernel(e.stdout, entry.Kernel)
+	}
+	m, err := machine.Preset(c.Name)
+	if err != nil {
+		return fmt.Errorf("there is no kernel or machine %q; %s", c.Name, suggest.OneOf(c.Name, append(bench.Names(), machine.Presets()...)))
+	}
+	t := table.Table{Header: []string{"Parameter", "Value", "Meaning", "Source"}}
+	for _, p := range m.Parameters() {
+		t.Add(p.Key, p.Value, p.Meaning, p.Source)
+	}
+	return t.WriteText(e.stdout)
+}
+
+func listAll(out io.Writer) error {
+	for _, entry := range bench.Catalogue {
+		k := entry.Kernel
+		e, err := k.Parse(k.Name)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(out, "%s: %s\n  default   %v\n", k.Name, k.Summary, e)
+		var others []string
+		for _, key := range e.Keys() {
+			if key.Name == "case" || key.Name == "variant" {
+				fmt.Fprintf(out, "  %-9s %s\n", key.Name, strings.Join(key.Values, ", "))
+			} else {
+				others = append(others, key.Name+"="+e.Value(key.Name))
+			}
+		}
+		fmt.Fprintf(out, "  keys      %s\n\n", strings.Join(others, " "))
+	}
+	t := table.Table{Header: []string{"Machine", "Chips", "SPEs", "GHz", "DP stall"}}
+	for _, name := range machine.Presets() {
+		m, _ := machine.Preset(name)
+		t.Add(name, fmt.Sprint(m.Chips), fmt.Sprint(m.SPEs()), fmt.Sprint(m.ClockGHz), fmt.Sprint(m.SPU.DPStall))
+	}
+	t.Add(kernels.Host, table.None, table.None, table.None, table.None)
+	if err := t.WriteText(out); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(out, "\nFor more, name a kernel or a machine: cellbench list gemm")
+	return err
+}
+
+func listKernel(out io.Writer, k *kernels.Kernel) error {
+	e, err := k.Parse(k.Name)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "%s: %s\n\n", k.Name, k.Summary)
+	t := table.Table{Header: []string{"Key", "Default", "Meaning", "Values"}}
+	for _, key := range e.Keys() {
+		values, fallback := strings.Join(key.Values, ", "), key.Default
+		if key.Max > 0 {
+			values = table.Count(key.Min) + " to " + table.Count(key.Max)
+		}
+		for _, c := range slices.Sorted(maps.Keys(key.ByCase)) {
+			fallback += fmt.Sprintf("; %s: %s", c, key.ByCase[c])
+		}
+		t.Add(key.Name, fallback, key.Meaning, values)
+	}
+	if err := t.WriteText(out); err != nil {
+		return err
+	}
+	var notes []string
+	if k.HostVariants != nil {
+		notes = append(notes, "On machine=host, the variants are "+strings.Join(k.HostVariants, ", ")+", and threads takes the place of spes.")
+	}
+	for _, input := range k.Inputs {
+		notes = append(notes, "--in   "+input)
+	}
+	if k.Output != "" {
+		notes = append(notes, "--out  "+k.Output)
+	}
+	for _, extra := range k.Extras {
+		notes = append(notes, "It also takes --"+extra+"; see cellbench run --help.")
+	}
+	if notes != nil {
+		_, err = fmt.Fprintf(out, "\n%s\n", strings.Join(notes, "\n"))
+	}
+	return err
+}

@@ -1,0 +1,206 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/reports"
+)
+
+// writeResult shows one result to a person: the time, and where it went.
+func writeResult(out io.Writer, r *kernels.Result) error {
+	var t table.Table
+	t.Add("mode", r.Mode+map[bool]string{true: ", output verified", false: ", no output computed"}[r.Verified])
+	t.Add("time", table.Seconds(r.Seconds))
+	t.Add("rate", table.SI(r.Rate(), string(r.Work.Unit)+"/s"))
+	for _, m := range r.Metrics[1:] {
+		t.Add(m.Name, reports.Spell(m.Name, m.Value))
+	}
+	fmt.Fprintf(out, "%v\n\n", r.Experiment)
+	if r.Experiment.OnHost() {
+		return t.WriteText(out)
+	}
+	total := r.Region.Total()
+	t.Add("main memory", table.SI(float64(total.MemoryBytes), "B")+" at "+table.SI(float64(total.MemoryBytes)/r.Seconds, "B/s"))
+	t.Add("instructions", table.Count(r.Instructions))
+	t.Add("simulated in", table.Seconds(r.HostSeconds))
+	if err := t.WriteText(out); err != nil {
+		return err
+	}
+	fmt.Fprintln(out)
+	return cyclesTable(total.Cycles, len(r.Region.SPEs)).WriteText(out)
+}
+
+// cyclesTable lists the causes of the cycles of some SPEs.
+func cyclesTable(cycles trace.Breakdown, spes int) table.Table {
+	t := table.Table{Header: []string{"Cause", "Cycles an SPE", "Share"}}
+	for cause := range trace.NumCauses {
+		t.Add(cause.String(), table.Count(cycles[cause]/int64(spes)), table.Percent(cycles.Share(cause)))
+	}
+	return t
+}
+
+// A resultWriter prints results as they come. Its columns are fixed beforehand,
+// so that the shards of a sweep concatenate.
+type resultWriter struct {
+	out           io.Writer
+	format        string
+	keys, varying []string
+	metrics       []string
+	pending       table.Table // for a person, so aligned at the end
+}
+
+// newResultWriter has a column for each key of the experiments, and for each
+// metric of the samples.
+func newResultWriter(out io.Writer, format string, experiments []kernels.Experiment, samples []*kernels.Result) *resultWriter {
+	w := &resultWriter{out: out, format: format}
+	w.keys, w.varying = bench.KeysOf(experiments)
+	for _, r := range samples {
+		for _, m := range r.Metrics {
+			if !slices.Contains(w.metrics, m.Name) {
+				w.metrics = append(w.metrics, m.Name)
+			}
+		}
+	}
+	return w
+}
+
+func causeKey(c trace.Cause) string { return strings.ToLower(strings.ReplaceAll(c.String(), " ", "_")) }
+
+func (w *resultWriter) header() (err error) {
+	switch w.format {
+	case "bench":
+		_, err = io.WriteString(w.out, bench.Units)
+	case "csv":
+		names := slices.Concat([]string{"experiment"}, w.keys, []string{"mode", "verified", "seconds"}, w.metrics, []string{"instructions", "memory_bytes"})
+		for cause := range trace.NumCauses {
+			names = append(names, causeKey(cause)+"_cycles")
+		}
+		err = table.Table{Header: names}.WriteCSV(w.out)
+	}
+	return err
+}
+
+func (w *resultWriter) write(r *kernels.Result) error {
+	switch w.format {
+	case "json":
+		return writeJSON(w.out, r)
+	case "bench":
+		return writeBenchmark(w.out, bench.BenchmarkName(r.Experiment), bench.Measures(r))
+	case "csv":
+		return table.Table{Rows: [][]string{w.csvRow(r)}}.WriteCSV(w.out)
+	}
+	var cells []string
+	for _, key := range w.varying {
+		cells = append(cells, cmp.Or(r.Experiment.Setting(key), table.None))
+	}
+	total := r.Region.Total()
+	cells = append(cells, table.Seconds(r.Seconds), table.SI(r.Rate(), string(r.Work.Unit)+"/s"), table.None, table.None, r.Mode)
+	if !r.Experiment.OnHost() {
+		copy(cells[len(cells)-3:], []string{table.SI(float64(total.MemoryBytes)/r.Seconds, "B/s"), table.Percent(total.Cycles.Share(trace.DMAWait))})
+	}
+	if w.pending.Header == nil {
+		w.pending.Header = slices.Concat(w.varying, []string{"Time", "Rate", "Main memory", "DMA wait", "Mode"})
+		common := slices.DeleteFunc(strings.Split(r.Experiment.String(), "/"), func(part string) bool {
+			key, _, _ := strings.Cut(part, "=")
+			return slices.Contains(w.varying, key)
+		})
+		fmt.Fprintf(w.out, "%s\n\n", strings.Join(common, "/"))
+	}
+	w.pending.Add(cells...)
+	return nil
+}
+
+func (w *resultWriter) flush() error {
+	if w.pending.Rows == nil {
+		return nil
+	}
+	return w.pending.WriteText(w.out)
+}
+
+func (w *resultWriter) csvRow(r *kernels.Result) []string {
+	cells := []string{r.Experiment.String()}
+	for _, key := range w.keys {
+		cells = append(cells, r.Experiment.Setting(key))
+	}
+	cells = append(cells, r.Mode, strconv.FormatBool(r.Verified), table.Exact(r.Seconds))
+	for _, name := range w.metrics {
+		value, ok := r.Metric(name)
+		if !ok {
+			value = math.NaN()
+		}
+		cells = append(cells, table.Exact(value))
+	}
+	total := r.Region.Total()
+	for _, n := range slices.Concat([]int64{r.Instructions, total.MemoryBytes}, total.Cycles[:]) {
+		cells = append(cells, strconv.FormatInt(n, 10))
+	}
+	return cells
+}
+
+// A member is one name and value of a JSON object.
+type member struct {
+	name  string
+	value any
+}
+
+// An object is a JSON object that keeps its order.
+type object []member
+
+func (o object) MarshalJSON() ([]byte, error) {
+	var parts [][]byte
+	for _, m := range o {
+		if v, ok := m.value.(float64); ok && v-v != 0 {
+			m.value = nil // JSON has no NaN or infinity
+		}
+		value, err := json.Marshal(m.value)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, fmt.Appendf(nil, "%q:%s", m.name, value))
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(","))), nil
+}
+
+func writeJSON(out io.Writer, r *kernels.Result) error {
+	o := object{
+		{"experiment", r.Experiment.String()}, {"mode", r.Mode}, {"verified", r.Verified},
+		{"seconds", r.Seconds}, {"instructions", r.Instructions}, {"host_seconds", r.HostSeconds},
+	}
+	for _, m := range r.Metrics {
+		o = append(o, member{m.Name, m.Value})
+	}
+	var keys, cycles object
+	names, _ := bench.KeysOf([]kernels.Experiment{r.Experiment})
+	for _, key := range names {
+		keys = append(keys, member{key, r.Experiment.Setting(key)})
+	}
+	if o = append(o, member{"keys", keys}); !r.Experiment.OnHost() {
+		total := r.Region.Total()
+		for cause := range trace.NumCauses {
+			cycles = append(cycles, member{causeKey(cause), total.Cycles[cause]})
+		}
+		o = append(o, member{"memory_bytes", total.MemoryBytes}, member{"cycles", cycles})
+	}
+	return json.NewEncoder(out).Encode(o)
+}
+
+func writeBenchmark(out io.Writer, name string, measures []bench.Measure) error {
+	line := name + " 1"
+	for _, m := range measures {
+		line += " " + table.Exact(m.Value) + " " + m.Unit
+	}
+	_, err := fmt.Fprintln(out, line)
+	return err
+}

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+type runCmd struct {
+	Name string   `arg:"" help:"An experiment, such as gemm/case=ab/variant=tuned. A key left out takes the paper's value."`
+	In   []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"cellbench list KERNEL\" gives."`
+	Out  string   `placeholder:"FILE" help:"Write the verified output."`
+	Fast bool     `help:"Find the time without computing the output."`
+	formatFlag
+	machineFlags
+
+	Matrix   string `placeholder:"M00,...,M22" help:"warp: nine numbers, from output to source, row by row."`
+	Subbands string `placeholder:"FILE" help:"dwt: also write a picture of the sub-bands."`
+	Graph    string `placeholder:"FILE" help:"cellss: write the task graph as DOT."`
+}
+
+func (*runCmd) Help() string {
+	return `Examples:
+
+  cellbench run gemm/case=atx/variant=simd/spes=4
+  cellbench run gemm/case=ab/variant=tuned --in a.npy --in b.npy --out c.npy
+  cellbench run gemm --fast --set spu.dp_stall=0`
+}
+
+func (c *runCmd) Run(e *env) error {
+	experiment, err := c.experiment(c.Name)
+	if err != nil {
+		return err
+	}
+	if c.Out != "" {
+		if err := files.Distinct(c.Out, c.MachineFile); err != nil {
+			return err
+		}
+	}
+	options := kernels.Options{In: c.In, Out: c.Out, Extras: map[string]string{"matrix": c.Matrix, "subbands": c.Subbands, "graph": c.Graph}}
+	maps.DeleteFunc(options.Extras, func(_, value string) bool { return value == "" })
+	bar, total := newProgress(e, "instructions"), int64(-1)
+	options.Progress = func(done int64) { bar.set(done, total) }
+	if c.Fast {
+		options.Mode = cellmodel.Fast
+	} else if !experiment.OnHost() {
+		options.Prepared = func(sized kernels.Experiment) { total = forewarn(e, sized) }
+	}
+	result, err := kernels.Run(e.ctx, experiment, options)
+	if bar.clear(); err != nil {
+		return err
+	}
+	if c.Format == "table" {
+		return writeResult(e.stdout, result)
+	}
+	w := newResultWriter(e.stdout, c.Format, []kernels.Experiment{result.Experiment}, []*kernels.Result{result})
+	return errors.Join(w.header(), w.write(result), w.flush())
+}
+
+// forewarn says so if an exact run will be long, and returns roughly how many
+// instructions it has, or -1.
+func forewarn(e *env, experiment kernels.Experiment) int64 {
+	const patience, long = 2 * time.Second, 3 * time.Second
+	ctx, cancel := context.WithTimeout(e.ctx, patience)
+	defer cancel()
+	instructions, took, err := bench.Estimate(ctx, experiment)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		fmt.Fprintln(e.stderr, "This exact run will be long; --fast finds the same time sooner, without the output.")
+	case err == nil && took > long:
+		fmt.Fprintf(e.stderr, "This exact run will take roughly %v; --fast finds the same time at once, without the output.\n", took.Round(time.Second))
+	}
+	return instructions
+}

@@ -1,0 +1,82 @@
+package reports
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+
+	"golang.org/x/perf/benchmath"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/simd"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// hostProblems are those that have a tuned native kernel.
+var hostProblems = []string{
+	"gemm/case=atx", "gemm/case=atb", "gemm/case=ab", "fft", "dwt/case=lossless", "dwt/case=lossy", "warp", "tdfir/case=set1", "tdfir/case=set2",
+}
+
+// Host measures the native kernels on this computer, each a number of times, and
+// sets them beside the modelled Cell and the x86 that the papers compared it with.
+func Host(ctx context.Context, repeats int, progress func(done, total int)) (table.Table, plots.Figure, error) {
+	here := fmt.Sprintf("This computer (%d threads, %v)", runtime.GOMAXPROCS(0), simd.Best)
+	t := table.Table{Header: []string{"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned", here, "95% interval", "Over the tuned Cell"}}
+	figure := plots.Bars{
+		Title: "The Cell, the papers' x86 and this computer", Y: plots.Axis{Label: "Speed, with the paper's code on the Cell as 1", Scale: plots.Log},
+		Series: []plots.Series{{Name: "the paper's x86"}, {Name: "unrolled"}, {Name: "tuned"}, {Name: "this computer"}},
+	}
+	runner := bench.NewRunner(ctx, cellmodel.Fast)
+	for i, name := range hostProblems {
+		experiments, err := bench.Expand(name+"/variant=unrolled,tuned", "")
+		if err != nil {
+			return t, nil, err
+		}
+		cell, err := runner.Results(experiments)
+		if err != nil {
+			return t, nil, err
+		}
+		native, err := measureOnHost(ctx, name, repeats, func(n int) { progress(i*repeats+n, len(hostProblems)*repeats) })
+		if err != nil {
+			return t, nil, err
+		}
+		times := []float64{x86Seconds(name, cell[0]), cell[0].Seconds, cell[1].Seconds, native.Center}
+		cells := []string{problemName(cell[0])}
+		for j, seconds := range times {
+			cells, figure.Series[j].Values = append(cells, table.Seconds(seconds)), append(figure.Series[j].Values, cell[0].Seconds/seconds)
+		}
+		figure.Groups = append(figure.Groups, cells[0])
+		t.Add(append(cells, "±"+native.PctRangeString(), table.Times(cell[1].Seconds/native.Center))...)
+	}
+	return t, figure, nil
+}
+
+// measureOnHost returns the median of some verified runs, with its interval.
+func measureOnHost(ctx context.Context, name string, repeats int, progress func(done int)) (benchmath.Summary, error) {
+	e, err := bench.Parse(name + "/machine=" + kernels.Host)
+	times := make([]float64, repeats)
+	for i := 0; i < repeats && err == nil; i++ {
+		var r *kernels.Result
+		if r, err = kernels.Run(ctx, e, kernels.Options{}); err == nil {
+			times[i] = r.Seconds
+			progress(i + 1)
+		}
+	}
+	return benchmath.AssumeNothing.Summary(benchmath.NewSample(times, &benchmath.DefaultThresholds), 0.95), err
+}
+
+// x86Seconds is the published time of a Pentium 4, or that of a Barcelona by its
+// published ratio to the Cell, or NaN.
+func x86Seconds(name string, cell *kernels.Result) float64 {
+	if row, ok := publishedRow(name+"/machine=pentium4", "seconds"); ok {
+		return row.Value
+	}
+	if row, ok := publishedRow(name, "speedup-over-barcelona"); ok {
+		return row.Value * cell.Seconds
+	}
+	return math.NaN()
+}
