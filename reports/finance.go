@@ -128,7 +128,7 @@ func writeCDO(s *section) {
 	bounds := strings.Split(e.Value("tranches"), "-")
 	for i := range len(bounds) - 1 {
 		cell := func(metric string) string {
-			return table.Digits(s.Metric(r, metric+"-"+bounds[i]+"-"+bounds[i+1]+"-percent"), 3) + "%"
+			return table.Digits(100*s.Metric(r, metric+"-"+bounds[i]+"-"+bounds[i+1]), 3) + "%"
 		}
 		t.Add(bounds[i]+"% to "+bounds[i+1]+"%", cell("loss"), cell("error"), cell("integral"))
 	}

@@ -153,9 +153,9 @@ func (p *problem) Verify() (err error) {
 func (p *problem) Answers() (metrics []kernels.Metric) {
 	for i, label := range p.labels {
 		metrics = append(metrics,
-			kernels.Metric{Name: "loss-" + label + "-percent", Value: 100 * p.losses[i].Mean},
-			kernels.Metric{Name: "error-" + label + "-percent", Value: 100 * p.losses[i].StandardError},
-			kernels.Metric{Name: "integral-" + label + "-percent", Value: 100 * p.exact[i].Mean})
+			kernels.Metric{Name: "loss-" + label, Value: p.losses[i].Mean},
+			kernels.Metric{Name: "error-" + label, Value: p.losses[i].StandardError},
+			kernels.Metric{Name: "integral-" + label, Value: p.exact[i].Mean})
 	}
 	return metrics
 }
