@@ -18,6 +18,7 @@ type runCmd struct {
 	In   []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"cellbench list KERNEL\" gives."`
 	Out  string   `placeholder:"FILE" help:"Write the verified output."`
 	Fast bool     `help:"Find the time without computing the output."`
+	traceFlag
 	formatFlag
 	machineFlags
 
@@ -39,13 +40,19 @@ func (c *runCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if c.Out != "" {
-		if err := files.Distinct(c.Out, c.MachineFile); err != nil {
+	for _, output := range []string{c.Out, c.Subbands, c.Graph} {
+		if err := files.Distinct(output, c.MachineFile); err != nil {
 			return err
 		}
 	}
 	options := kernels.Options{In: c.In, Out: c.Out, Extras: map[string]string{"matrix": c.Matrix, "subbands": c.Subbands, "graph": c.Graph}}
 	maps.DeleteFunc(options.Extras, func(_, value string) bool { return value == "" })
+	if c.Trace != "" && experiment.OnHost() {
+		return errors.New("only a modelled run has a timeline; leave out --trace or machine=host")
+	}
+	if options.Timeline, err = c.newTimeline(append(c.In, c.MachineFile)...); err != nil {
+		return err
+	}
 	bar, total := newProgress(e, "instructions"), int64(-1)
 	options.Progress = func(done int64) { bar.set(done, total) }
 	if c.Fast {
@@ -55,6 +62,9 @@ func (c *runCmd) Run(e *env) error {
 	}
 	result, err := kernels.Run(e.ctx, experiment, options)
 	if bar.clear(); err != nil {
+		return err
+	}
+	if err := c.saveTimeline(e, options.Timeline); err != nil {
 		return err
 	}
 	if c.Format == "table" {

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/table"
+)
+
+// traceFlag is for the commands that can write a timeline.
+type traceFlag struct {
+	Trace string `placeholder:"FILE" help:"Write a timeline: .json for Perfetto and Chrome, or .prv for Paraver."`
+}
+
+// newTimeline returns the timeline for a run to fill, or nil without the flag.
+// It refuses a name now, so that no run is wasted and no input overwritten.
+func (f traceFlag) newTimeline(inputs ...string) (*trace.Timeline, error) {
+	if f.Trace == "" {
+		return nil, nil
+	}
+	paths, err := trace.Files(f.Trace)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(filepath.Dir(f.Trace)); os.IsNotExist(err) {
+		return nil, fmt.Errorf("cannot write %s: create the folder %s first", f.Trace, filepath.Dir(f.Trace))
+	}
+	for _, path := range paths {
+		if err := files.Distinct(path, inputs...); err != nil {
+			return nil, err
+		}
+	}
+	return new(trace.Timeline), nil
+}
+
+// saveTimeline writes what newTimeline returned, and says so if it is cut short.
+func (f traceFlag) saveTimeline(e *env, t *trace.Timeline) error {
+	if t == nil {
+		return nil
+	}
+	if err := t.Save(f.Trace); err != nil {
+		return err
+	}
+	if !t.Recording() {
+		fmt.Fprintf(e.stderr, "%s stops at the limit of %s spans, %s into the run; trace a smaller problem to see all of it.\n",
+			f.Trace, table.Count(t.Spans()), table.Seconds(float64(t.End())/t.ClockHz))
+	}
+	return nil
+}
