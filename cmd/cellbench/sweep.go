@@ -92,10 +92,17 @@ func (c *sweepCmd) Run(e *env) error {
 	return nil
 }
 
+// hasAnswers reports whether an experiment has metrics that fast mode leaves out.
+func hasAnswers(x kernels.Experiment) bool {
+	_, problem, _ := kernels.Prepare(x, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+	_, ok := problem.(kernels.Answerer)
+	return ok
+}
+
 // sampleMetrics runs one experiment of each case and variant, which every shard
 // chooses alike, to learn the metrics' names.
 func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samples []*kernels.Result) {
-	if runner.Mode() != cellmodel.Fast {
+	if runner.Mode() != cellmodel.Fast && !hasAnswers(all[0]) {
 		runner = bench.NewRunner(e.ctx, cellmodel.Fast)
 	}
 	for _, x := range all {
