@@ -222,6 +222,10 @@ func TestFastModeAgreesWithExact(t *testing.T) {
 		if whole.executed = exact.executed; !reflect.DeepEqual(whole, exact) {
 			t.Errorf("%s: without extrapolation, fast mode takes %d cycles and exact %d", name, whole.now, exact.now)
 		}
+		cut, c := simulate(t, name, Options{Mode: Fast, Timeline: &trace.Timeline{Limit: 100}})
+		if c.skipped == 0 || math.Abs(float64(cut.now-exact.now)) > 0.01*float64(exact.now) {
+			t.Errorf("%s: past a full timeline, fast mode skips %d cycles and takes %d; exact takes %d", name, c.skipped, cut.now, exact.now)
+		}
 	}
 }
 

@@ -3,7 +3,7 @@ package trace
 import "cmp"
 
 // MaxSpans is the most spans that a timeline keeps unless its Limit says
-// otherwise. They take 40 MB, and about 100 MB as a file.
+// otherwise. They take 40 MB, and about 80 MB as a file.
 const MaxSpans = 1_000_000
 
 // A Timeline is what each thread and DMA engine did, and when. Of a run with

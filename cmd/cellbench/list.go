@@ -100,6 +100,11 @@ func listKernel(out io.Writer, k *kernels.Kernel) error {
 	for _, input := range k.Inputs {
 		notes = append(notes, "--in   "+input)
 	}
+	for _, name := range k.Cases {
+		for _, input := range k.InputsByCase[name] {
+			notes = append(notes, "--in   for case="+name+" instead: "+input)
+		}
+	}
 	if k.Output != "" {
 		notes = append(notes, "--out  "+k.Output)
 	}
