@@ -13,6 +13,8 @@ import (
 
 var exact = flag.Bool("exact", false, "execute every instruction of the modelled benchmarks, and verify their outputs")
 
+var modelled = flag.Bool("modelled", false, "leave out the benchmarks that time this computer")
+
 var declareUnits = sync.OnceFunc(func() { fmt.Print(Units) })
 
 // benchmark runs the catalogue entry that the calling benchmark is named for.
@@ -32,6 +34,9 @@ func benchmark(b *testing.B) {
 	runner := NewRunner(b.Context(), mode)
 	declareUnits()
 	for _, e := range experiments {
+		if e.OnHost() && *modelled {
+			continue
+		}
 		_, keys, _ := strings.Cut(e.String(), "/")
 		b.Run(keys, func(b *testing.B) {
 			if e.OnHost() {

@@ -79,10 +79,14 @@ func onHost(keys string) string {
 	return strings.Join(kept, "/")
 }
 
+// interpretable is the most instructions that Check also runs on the interpreter alone.
+const interpretable = 2e6
+
 // Check runs an experiment in exact mode, where its output is verified and its
 // DMA is checked for races, and returns the result. On the model, it also
 // checks that every cycle has a cause, that the run does not beat its memory,
-// and that fast mode is repeatable and within 1%.
+// that the interpreter agrees on a short run, and that fast mode is repeatable
+// and within 1%.
 func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	t.Helper()
 	exact := Run(t, k, keys, kernels.Options{})
@@ -104,6 +108,12 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	peak := e.Machine.Memory.PeakGBs * float64(e.Machine.Chips)
 	if rate := float64(exact.Region.Total().MemoryBytes) / exact.Seconds / 1e9; rate > peak {
 		t.Errorf("%v moves %.1f GB/s through memories of %.1f", e, rate, peak)
+	}
+	if exact.Instructions < interpretable {
+		slow := Run(t, k, keys, kernels.Options{Options: cellmodel.Options{Interpret: true}})
+		if !reflect.DeepEqual(slow.Region, exact.Region) {
+			t.Errorf("%v takes %d cycles when interpreted, and otherwise %d", e, slow.Region.Cycles(), exact.Region.Cycles())
+		}
 	}
 	fast := Fast(t, k, keys)
 	if math.Abs(fast.Seconds/exact.Seconds-1) > 0.01 {

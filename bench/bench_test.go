@@ -1,0 +1,75 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+func TestCatalogueIsWhole(t *testing.T) {
+	source, err := os.ReadFile("kernels_test.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range Catalogue {
+		if !strings.Contains(string(source), "func Benchmark"+entry.Name+"(") {
+			t.Errorf("%s has no benchmark", entry.Name)
+		}
+		standard, err := entry.Standard()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, variant := range entry.Kernel.Variants {
+			if !slices.ContainsFunc(standard, func(e kernels.Experiment) bool { return e.Variant() == variant }) {
+				t.Errorf("%s does not benchmark %s at the paper's size", entry.Name, variant)
+			}
+		}
+	}
+}
+
+func TestExpand(t *testing.T) {
+	for pattern, want := range map[string]string{
+		"gemm/spes=1..5..2,1,6":     "1 3 5 6",
+		"gemm/case=ab,atx/spes=2,1": "2 1 2 1",
+		"gemm/variant=all/spes=3":   "3 3 3 3 3",
+		"gemm/spes=3..1":            "rising range",
+		"gemm/spes=all":             "give the values",
+		"gemm/m=1..1000/n=1..1000":  "more than 100000",
+		"gem":                       `did you mean "gemm"`,
+	} {
+		experiments, err := Expand(pattern, "")
+		var spes []string
+		for _, e := range experiments {
+			spes = append(spes, e.Value("spes"))
+		}
+		if strings.Join(spes, " ") != want && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s gives %v, %v; want %s", pattern, spes, err, want)
+		}
+	}
+}
+
+func FuzzExpand(f *testing.F) {
+	f.Add("gemm/variant=all/spes=1..3,6/clock_ghz=1,2.5")
+	f.Fuzz(func(t *testing.T, pattern string) {
+		if experiments, err := Expand(pattern, ""); err == nil && (len(experiments) == 0 || len(experiments) > MaxPoints) {
+			t.Errorf("%d experiments", len(experiments))
+		}
+	})
+}
+
+func Example() {
+	experiments, _ := Expand("gemm/case=atb/variant=unrolled,tuned/spes=1", "")
+	results, _ := NewRunner(context.Background(), cellmodel.Fast).Results(experiments)
+	for _, r := range results {
+		fmt.Printf("%s %.2f s\n", BenchmarkName(r.Experiment), r.Seconds)
+	}
+	// Output:
+	// BenchmarkGEMM/case=atb/variant=unrolled/spes=1/machine=ps3 0.75 s
+	// BenchmarkGEMM/case=atb/variant=tuned/spes=1/machine=ps3 0.23 s
+}

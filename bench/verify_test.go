@@ -1,0 +1,37 @@
+package bench
+
+import (
+	"flag"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/kernels/kerneltest"
+)
+
+var verify = flag.Bool("verify", false, "run TestVerify, which takes minutes")
+
+// TestVerify is the conformance suite at the papers' sizes.
+func TestVerify(t *testing.T) {
+	const tooLong = 1e10 // instructions
+	if !*verify {
+		t.Skip("takes minutes; run make verify")
+	}
+	for _, entry := range Catalogue {
+		experiments, err := entry.Standard()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range experiments {
+			t.Run(ShortName(e), func(t *testing.T) {
+				t.Parallel()
+				_, keys, _ := strings.Cut(e.String(), "/")
+				if kerneltest.Fast(t, e.Kernel, keys).Instructions > tooLong {
+					keys = With(keys, entry.Small)
+				}
+				exact := kerneltest.Check(t, e.Kernel, keys)
+				t.Logf("%v: %.3g instructions; fast mode is off by %+.2f%%",
+					exact.Experiment, float64(exact.Instructions), 100*(kerneltest.Fast(t, e.Kernel, keys).Seconds/exact.Seconds-1))
+			})
+		}
+	}
+}
