@@ -56,7 +56,9 @@ func TestTunedBeatsTheThesis(t *testing.T) {
 }
 
 func TestScoreOf(t *testing.T) {
-	row := func(role data.Role, modelled float64) Comparison { return Comparison{data.Row{Value: 10, Role: role}, modelled} }
+	row := func(role data.Role, modelled float64) Comparison {
+		return Comparison{data.Row{Value: 10, Role: role}, modelled}
+	}
 	got := ScoreOf([]Comparison{row(data.Predict, 11), row(data.Predict, 7), row(data.Fit, 100)}, data.Predict)
 	if got.Count != 2 || math.Abs(got.Mean-0.2) > 1e-12 || math.Abs(got.Worst-0.3) > 1e-12 {
 		t.Errorf("got %+v", got)

@@ -37,7 +37,7 @@ func (p *problem) Verify() error {
 			} else if math.Abs(got-expected) <= tolerance {
 				continue
 			}
-			return fmt.Errorf("C[%d,%d] is %g, not %g", i, j, got, expected)
+			return fmt.Errorf("element (%d, %d) is %g, not %g", i, j, got, expected)
 		}
 	}
 	return nil
