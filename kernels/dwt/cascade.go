@@ -36,6 +36,7 @@ type cascade[T Sample] struct {
 	// bypass copies cache lines to an aligned dst with non-temporal stores,
 	// which other threads see after a fence.
 	bypass func(dst, src, next *byte, lines int)
+	narrow bool // whether liftBlock exists
 }
 
 // A filter is a wavelet's cascades, by vector level and direction.
@@ -76,13 +77,14 @@ func init() {
 	analysis := scaled([...]float32{Alpha, Beta, Gamma, Delta}, 1/K, K)
 	synthesis := scaled([...]float32{-Delta, -Gamma, -Beta, -Alpha}, K, 1/K)
 	for level, r := range append([]routines{portable}, vectorRoutines...) {
+		narrow := simd.Level(level) != simd.Portable
 		lossless.cascades[level] = [...]cascade[int32]{
-			forward: {2, none, r.splitColumns53, r.splitRow53, r.bypass},
-			inverse: {2, none, r.mergeColumns53, r.mergeRow53, r.bypass},
+			forward: {2, none, r.splitColumns53, r.splitRow53, r.bypass, narrow},
+			inverse: {2, none, r.mergeColumns53, r.mergeRow53, r.bypass, narrow},
 		}
 		lossy.cascades[level] = [...]cascade[float32]{
-			forward: {4, analysis, r.columns97, r.splitRow97, r.bypass},
-			inverse: {4, synthesis, r.columns97, r.mergeRow97, r.bypass},
+			forward: {4, analysis, r.columns97, r.splitRow97, r.bypass, narrow},
+			inverse: {4, synthesis, r.columns97, r.mergeRow97, r.bypass, narrow},
 		}
 	}
 }

@@ -5,6 +5,7 @@ import "image"
 // column transforms an image one column wide, by turning it into a row.
 func (p *pass[T]) column() {
 	samples, low, bands, r := p.image, p.low, p.bands, p.image.Rect
+	defer func(bands Plane[T]) { p.bands = bands }(bands)
 	odd := r.Min.X & 1
 	if odd == 1 {
 		low = bands // the column is all high band, and LL is empty

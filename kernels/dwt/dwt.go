@@ -29,7 +29,9 @@
 // vector code with no special cases. For the same reason, narrow rows can be
 // laid end to end and lifted as one.
 //
-// That code is AVX-512 or AVX2, chosen at run time, or else plain Go.
+// That code is AVX-512 or AVX2, chosen at run time, or else plain Go. Where
+// there are vectors, a level only a few of them wide goes by strips of columns,
+// each lifted both ways by one routine.
 package dwt
 
 import (
@@ -70,7 +72,7 @@ const (
 )
 
 func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, vectors simd.Level) error {
-	if err := checkTransform(dst, src, levels); err != nil || src.Rect.Empty() {
+	if err := checkTransform(&dst, &src, levels); err != nil || src.Rect.Empty() {
 		return err
 	}
 	f := filterOf[T]()
@@ -79,7 +81,7 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		p = new(pass[T])
 	}
 	defer func() {
-		p.image, p.low, p.bands = Plane[T]{}, Plane[T]{}, Plane[T]{} // the pool must not keep the caller's planes alive
+		p.image.Pix, p.low.Pix, p.bands.Pix = nil, nil, nil // the pool must not keep the caller's planes alive
 		f.passes.Put(p)
 	}()
 
@@ -95,26 +97,32 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 	if depth == 0 {
 		dst.copyFrom(src)
 	}
-	samples, bands := src, dst
+	samples, bands := &src, &dst
 	if dir == inverse {
-		samples, bands = dst, src
+		samples, bands = bands, samples
 	}
-	resolution := func(level int) Plane[T] {
-		r := Resolution(src.Rect, level)
-		switch level {
-		case 0:
-			return samples
-		case depth:
-			return bands.corner(r)
+	p.bands = *bands
+	place := func(plane *Plane[T], level int) {
+		r := src.Rect
+		for range level {
+			r = halve(r)
 		}
-		return p.lows[level%2].plane(r)
+		switch plane.Rect = r; level {
+		case 0:
+			plane.Pix, plane.Stride = samples.Pix, samples.Stride
+		case depth:
+			plane.Pix, plane.Stride = bands.Pix, bands.Stride
+		default:
+			plane.Pix, plane.Stride = p.lows[level%2].take(r.Dx()*r.Dy()), r.Dx()
+		}
 	}
 	for i := range depth {
 		level := i
 		if dir == inverse {
 			level = depth - 1 - i
 		}
-		p.image, p.low, p.bands = resolution(level), resolution(level+1), bands
+		place(&p.image, level)
+		place(&p.low, level+1)
 		p.stream = large && (dir == forward || level == 0)
 		p.run()
 	}

@@ -136,6 +136,9 @@ func TestShapes(t *testing.T) {
 func testShapes[T Sample](t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	sizes := []image.Point{{531, 517}, {9001, 21}, {3, 3000}, {20, 2100}, {700, 3}, {1, 9001}, {9001, 1}}
+	for i := range 24 { // the last block of a narrow level has a row or two
+		sizes = append(sizes, image.Pt(2+i, blockHeight*(1+i%2)+1+i%3))
+	}
 	for range 400 {
 		sizes = append(sizes, image.Pt(1+rng.IntN(1<<rng.IntN(8)), 1+rng.IntN(1<<rng.IntN(7))))
 	}
@@ -236,7 +239,7 @@ func TestRefusals(t *testing.T) {
 			want     string
 		}{
 			{good, good, -1, "-1 levels"},
-			{good, good.corner(r.Add(image.Pt(1, 0))), 1, "same rectangle"},
+			{good, Plane[int32]{good.Pix, 4, r.Add(image.Pt(1, 0))}, 1, "same rectangle"},
 			{good, Plane[int32]{good.Pix, 3, r}, 1, "src has a stride of 3"},
 			{Plane[int32]{good.Pix[1:], 4, r}, good, 1, "dst has 15 samples"},
 			{Plane[int32]{good.Pix, math.MaxInt, r}, good, 1, "dst has 16 samples"},

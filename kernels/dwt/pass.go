@@ -39,12 +39,16 @@ func (p *pass[T]) run() {
 		return
 	}
 	threads := parallel.Threads(p.threads, size.X*size.Y, threadGrain)
+	for len(p.workers) < threads {
+		p.workers = append(p.workers, nil)
+	}
+	if p.isNarrow() {
+		p.runNarrow(threads)
+		return
+	}
 	p.tiles = image.Pt((size.X+tileWidth-1)/tileWidth, 1)
 	if threads > 1 {
 		p.tiles.Y = max(1, min(4*threads, size.Y/stripHeight))
-	}
-	for len(p.workers) < threads {
-		p.workers = append(p.workers, nil)
 	}
 	parallel.For(threads, p.tiles.X*p.tiles.Y, task(p), task.do)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"math/bits"
 )
 
 // A Sample's type selects the filter: int32 for the reversible 5/3, float32
@@ -28,13 +29,7 @@ func NewPlane[T Sample](r image.Rectangle) Plane[T] {
 func (p Plane[T]) Row(i int) []T { return p.Pix[i*p.Stride:][:p.Rect.Dx()] }
 
 // span returns Pix from the plane's first sample to its last.
-func (p Plane[T]) span() []T { return p.Pix[:(p.Rect.Dy()-1)*p.Stride+p.Rect.Dx()] }
-
-// corner returns the top left of p's memory as a plane that covers r.
-func (p Plane[T]) corner(r image.Rectangle) Plane[T] {
-	p.Rect = r
-	return p
-}
+func (p *Plane[T]) span() []T { return p.Pix[:(p.Rect.Dy()-1)*p.Stride+p.Rect.Dx()] }
 
 func (p Plane[T]) copyFrom(src Plane[T]) {
 	for i := range p.Rect.Dy() {
@@ -42,8 +37,9 @@ func (p Plane[T]) copyFrom(src Plane[T]) {
 	}
 }
 
-func (p Plane[T]) check(name string) error {
+func (p *Plane[T]) check(name string) error {
 	w, h := p.Rect.Dx(), p.Rect.Dy()
+	overflow, lastRow := bits.Mul(uint(h-1), uint(p.Stride))
 	switch {
 	case p.Rect.Empty():
 		return nil
@@ -51,7 +47,7 @@ func (p Plane[T]) check(name string) error {
 		return fmt.Errorf("dwt: %s covers %v, which overflows an int; move it nearer the origin", name, p.Rect)
 	case p.Stride < w:
 		return fmt.Errorf("dwt: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, w)
-	case len(p.Pix) < w || (len(p.Pix)-w)/p.Stride < h-1:
+	case len(p.Pix) < w || overflow != 0 || uint(len(p.Pix)-w) < lastRow:
 		return fmt.Errorf("dwt: %s has %d samples, too few for %d x %d with a stride of %d", name, len(p.Pix), w, h, p.Stride)
 	}
 	return nil
@@ -64,7 +60,7 @@ func checkLevels(levels int) error {
 	return nil
 }
 
-func checkTransform[T Sample](dst, src Plane[T], levels int) error {
+func checkTransform[T Sample](dst, src *Plane[T], levels int) error {
 	if dst.Rect != src.Rect {
 		return fmt.Errorf("dwt: dst covers %v and src %v; give them the same rectangle", dst.Rect, src.Rect)
 	}

@@ -58,7 +58,7 @@ func InverseReference[T Sample](dst, src Plane[T], levels int) error {
 // startReference copies src to dst and returns room for one row or column, or
 // nil if there is nothing more to do.
 func startReference[T Sample](dst, src Plane[T], levels int) ([]T, error) {
-	if err := checkTransform(dst, src, levels); err != nil || src.Rect.Empty() {
+	if err := checkTransform(&dst, &src, levels); err != nil || src.Rect.Empty() {
 		return nil, err
 	}
 	if alias.Overlap(dst.span(), src.span()) {

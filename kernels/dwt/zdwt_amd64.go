@@ -45,6 +45,174 @@ func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, nex
 //go:noescape
 func bypassAVX2(dst *byte, src *byte, next *byte, lines int)
 
+// splitNarrow53AVX2 transforms a block of a narrow level.
+//
+//go:noescape
+func splitNarrow53AVX2(b *struct {
+	samples struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	ll struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	hl struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	lh struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	hh struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	late     int
+	first    int
+	step     int
+	last     int
+	start    int
+	top      int
+	bottom   int
+	lo       int
+	hi       int
+	loParity int
+	lifted   *byte
+}, w *[6]float32, oddRows *[6]float32)
+
+// mergeNarrow53AVX2 transforms a block of a narrow level.
+//
+//go:noescape
+func mergeNarrow53AVX2(b *struct {
+	samples struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	ll struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	hl struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	lh struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	hh struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	late     int
+	first    int
+	step     int
+	last     int
+	start    int
+	top      int
+	bottom   int
+	lo       int
+	hi       int
+	loParity int
+	lifted   *byte
+}, w *[6]float32, oddRows *[6]float32)
+
+// splitNarrow97AVX2 transforms a block of a narrow level.
+//
+//go:noescape
+func splitNarrow97AVX2(b *struct {
+	samples struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	ll struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	hl struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	lh struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	hh struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	late     int
+	first    int
+	step     int
+	last     int
+	start    int
+	top      int
+	bottom   int
+	lo       int
+	hi       int
+	loParity int
+	lifted   *byte
+}, w *[6]float32, oddRows *[6]float32)
+
+// mergeNarrow97AVX2 transforms a block of a narrow level.
+//
+//go:noescape
+func mergeNarrow97AVX2(b *struct {
+	samples struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	ll struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	hl struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	lh struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	hh struct {
+		at     *byte
+		stride int
+		cols   int
+	}
+	late     int
+	first    int
+	step     int
+	last     int
+	start    int
+	top      int
+	bottom   int
+	lo       int
+	hi       int
+	loParity int
+	lifted   *byte
+}, w *[6]float32, oddRows *[6]float32)
+
 // splitColumns53AVX512 is the vector form of splitColumns53.
 //
 //go:noescape

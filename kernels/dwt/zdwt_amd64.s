@@ -112,20 +112,20 @@ loop:
 	VMOVUPS     (BX)(R9*4), Y5
 	VMOVUPS     (SI), Y6
 	VMOVUPS     Y5, (SI)
-	VFMADD231PS Y0, Y5, Y4
 	VFMADD231PS Y0, Y6, Y4
+	VFMADD231PS Y0, Y5, Y4
 	VMOVUPS     32(SI), Y5
 	VMOVUPS     Y4, 32(SI)
-	VFMADD231PS Y1, Y4, Y6
 	VFMADD231PS Y1, Y5, Y6
+	VFMADD231PS Y1, Y4, Y6
 	VMOVUPS     64(SI), Y4
 	VMOVUPS     Y6, 64(SI)
-	VFMADD231PS Y2, Y6, Y5
 	VFMADD231PS Y2, Y4, Y5
+	VFMADD231PS Y2, Y6, Y5
 	VMOVUPS     96(SI), Y6
 	VMOVUPS     Y5, 96(SI)
-	VFMADD231PS Y3, Y5, Y4
 	VFMADD231PS Y3, Y6, Y4
+	VFMADD231PS Y3, Y5, Y4
 	VMOVUPS     Y6, (AX)(R9*4)
 	VMOVUPS     Y4, (CX)(R9*4)
 	ADDQ        $0x00000080, SI
@@ -161,13 +161,13 @@ loop:
 	VPERM2I128  $0x21, Y6, Y1, Y7
 	VPALIGNR    $0x0c, Y7, Y6, Y7
 	VMOVAPS     Y6, Y1
-	VPADDD      Y7, Y6, Y6
+	VPADDD      Y6, Y7, Y6
 	VPSRAD      $0x01, Y6, Y6
 	VPSUBD      Y6, Y5, Y5
 	VPERM2I128  $0x21, Y5, Y2, Y6
 	VPALIGNR    $0x0c, Y6, Y5, Y6
 	VMOVAPS     Y5, Y2
-	VPADDD      Y6, Y5, Y5
+	VPADDD      Y5, Y6, Y5
 	VPADDD      Y0, Y5, Y5
 	VPSRAD      $0x02, Y5, Y5
 	VPADDD      Y5, Y7, Y7
@@ -201,21 +201,21 @@ loop:
 	VPERM2I128 $0x21, Y4, Y1, Y5
 	VPALIGNR   $0x0c, Y5, Y4, Y5
 	VMOVAPS    Y4, Y1
-	VPADDD     Y5, Y4, Y4
+	VPADDD     Y4, Y5, Y4
 	VPADDD     Y0, Y4, Y4
 	VPSRAD     $0x02, Y4, Y4
 	VPSUBD     Y4, Y3, Y3
 	VPERM2I128 $0x21, Y3, Y2, Y4
 	VPALIGNR   $0x0c, Y4, Y3, Y4
 	VMOVAPS    Y3, Y2
-	VPADDD     Y4, Y3, Y3
+	VPADDD     Y3, Y4, Y3
 	VPSRAD     $0x01, Y3, Y3
 	VPADDD     Y3, Y5, Y5
 	VUNPCKLPS  Y5, Y4, Y3
 	VUNPCKHPS  Y5, Y4, Y4
 	VPERM2F128 $0x20, Y4, Y3, Y5
-	VMOVUPS    Y5, (AX)(DI*8)
 	VPERM2F128 $0x31, Y4, Y3, Y3
+	VMOVUPS    Y5, (AX)(DI*8)
 	VMOVUPS    Y3, 32(AX)(DI*8)
 	ADDQ       $0x08, DI
 	CMPQ       DI, SI
@@ -342,8 +342,8 @@ loop:
 	VUNPCKLPS   Y10, Y12, Y11
 	VUNPCKHPS   Y10, Y12, Y10
 	VPERM2F128  $0x20, Y10, Y11, Y12
-	VMOVUPS     Y12, (AX)(DI*8)
 	VPERM2F128  $0x31, Y10, Y11, Y10
+	VMOVUPS     Y12, (AX)(DI*8)
 	VMOVUPS     Y10, 32(AX)(DI*8)
 	ADDQ        $0x08, DI
 	CMPQ        DI, SI
@@ -370,6 +370,1590 @@ loop:
 	ADDQ       $0x40, AX
 	DECQ       BX
 	JNZ        loop
+	VZEROUPPER
+	RET
+
+// func splitNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; late int; first int; step int; last int; start int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·splitNarrow53AVX2(SB), NOSPLIT, $448-24
+	MOVQ         b+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000, CX
+	LEAQ         32(SP), DX
+	ANDQ         $-32, DX
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y1, (DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y1, 32(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y1, 64(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y1, 96(DX)
+	MOVL         $0x00000001, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	MOVQ         120(AX), BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      Y1, 128(DX)
+
+strip:
+	LEAQ         -2(CX), BX
+	ADDQ         120(AX), BX
+	LEAQ         (BX), SI
+	VMOVUPS      evensFirst<>+0(SB), Y1
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         16(AX), DI
+	LEAQ         -1(DI), DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       Y1, Y2, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSRLD       $0x00, Y2, Y2
+	MOVQ         16(AX), DI
+	SARQ         $0x00, SI
+	LEAQ         -8(DI), R8
+	CMPQ         SI, R8
+	CMOVQGT      R8, SI
+	XORL         R8, R8
+	TESTQ        SI, SI
+	CMOVQLT      R8, SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
+	VMOVUPS      Y1, 160(DX)
+	VMOVUPS      Y2, 192(DX)
+	LEAQ         8(BX), BX
+	VMOVUPS      evensFirst<>+0(SB), Y1
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         16(AX), DI
+	LEAQ         -1(DI), DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       Y1, Y2, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSRLD       $0x00, Y2, Y2
+	MOVQ         16(AX), DI
+	SARQ         $0x00, BX
+	LEAQ         -8(DI), R8
+	CMPQ         BX, R8
+	CMOVQGT      R8, BX
+	XORL         R8, R8
+	TESTQ        BX, BX
+	CMOVQLT      R8, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
+	VMOVUPS      Y1, 224(DX)
+	VMOVUPS      Y2, 256(DX)
+	MOVQ         CX, DI
+	SHRQ         $0x01, DI
+	MOVQ         40(AX), R8
+	SUBQ         DI, R8
+	MOVQ         $0x00000006, R9
+	CMPQ         R8, R9
+	CMOVQGT      R9, R8
+	MOVQ         64(AX), R9
+	SUBQ         DI, R9
+	MOVQ         $0x00000006, R10
+	CMPQ         R9, R10
+	CMOVQGT      R10, R9
+	MOVQ         128(AX), R10
+	MOVQ         136(AX), R11
+	MOVQ         152(AX), R12
+
+pair:
+	MOVQ       8(AX), R13
+	IMULQ      R10, R13
+	ADDQ       (AX), R13
+	VMOVUPS    160(DX), Y1
+	VMASKMOVPS (R13)(SI*4), Y1, Y1
+	VMOVUPS    192(DX), Y2
+	VPERMD     Y1, Y2, Y1
+	VMOVUPS    224(DX), Y2
+	VMASKMOVPS (R13)(BX*4), Y2, Y2
+	VMOVUPS    256(DX), Y3
+	VPERMD     Y2, Y3, Y2
+	ADDQ       R11, R10
+	CMPQ       R10, 144(AX)
+	JLS        l1
+	NEGQ       R11
+	LEAQ       (R10)(R11*2), R10
+
+l1:
+	MOVQ       8(AX), R13
+	IMULQ      R10, R13
+	ADDQ       (AX), R13
+	VMOVUPS    160(DX), Y3
+	VMASKMOVPS (R13)(SI*4), Y3, Y3
+	VMOVUPS    192(DX), Y4
+	VPERMD     Y3, Y4, Y3
+	VMOVUPS    224(DX), Y4
+	VMASKMOVPS (R13)(BX*4), Y4, Y4
+	VMOVUPS    256(DX), Y5
+	VPERMD     Y4, Y5, Y4
+	ADDQ       R11, R10
+	CMPQ       R10, 144(AX)
+	JLS        l2
+	NEGQ       R11
+	LEAQ       (R10)(R11*2), R10
+
+l2:
+	VMOVUPS     (DX), Y5
+	VMOVUPS     Y3, (DX)
+	VPADDD      Y5, Y3, Y3
+	VPSRAD      $0x01, Y3, Y3
+	VPSUBD      Y3, Y1, Y1
+	VMOVUPS     32(DX), Y3
+	VMOVUPS     Y1, 32(DX)
+	VPADDD      Y3, Y1, Y1
+	VPADDD      Y0, Y1, Y1
+	VPSRAD      $0x02, Y1, Y1
+	VPADDD      Y1, Y5, Y5
+	VMOVUPS     64(DX), Y1
+	VMOVUPS     Y4, 64(DX)
+	VPADDD      Y1, Y4, Y4
+	VPSRAD      $0x01, Y4, Y4
+	VPSUBD      Y4, Y2, Y2
+	VMOVUPS     96(DX), Y4
+	VMOVUPS     Y2, 96(DX)
+	VPADDD      Y4, Y2, Y2
+	VPADDD      Y0, Y2, Y2
+	VPSRAD      $0x02, Y2, Y2
+	VPADDD      Y2, Y1, Y1
+	CMPQ        R12, 160(AX)
+	JLT         l3
+	CMPQ        R12, 168(AX)
+	JGE         l3
+	VINSERTF128 $0x01, X4, Y3, Y2
+	VPERM2F128  $0x31, Y4, Y3, Y3
+	VPERM2I128  $0x01, Y2, Y2, Y4
+	VPALIGNR    $0x04, Y2, Y4, Y4
+	VPADDD      Y2, Y4, Y2
+	VPSRAD      $0x01, Y2, Y2
+	VPSUBD      Y2, Y3, Y3
+	VPERM2I128  $0x01, Y3, Y3, Y2
+	VPALIGNR    $0x04, Y3, Y2, Y2
+	VPADDD      Y3, Y2, Y2
+	VPADDD      Y0, Y2, Y2
+	VPSRAD      $0x02, Y2, Y2
+	VPADDD      Y2, Y4, Y4
+	VMOVUPS     128(DX), Y2
+	VPERMD      Y3, Y2, Y3
+	MOVQ        R12, R13
+	SHRQ        $0x01, R13
+	MOVQ        80(AX), R14
+	IMULQ       R13, R14
+	ADDQ        72(AX), R14
+	CMPQ        R8, $0x08
+	JL          l4_part
+	VMOVUPS     Y4, (R14)(DI*4)
+	JMP         l4_done
+
+l4_part:
+	LEAQ         (R14)(DI*4), R13
+	TESTB        $0x04, R8
+	JZ           l4_no16
+	VMOVUPS      X4, (R13)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, R13
+
+l4_no16:
+	TESTB     $0x02, R8
+	JZ        l4_no8
+	VMOVSD    X4, (R13)
+	VUNPCKHPD X4, X4, X4
+	ADDQ      $0x08, R13
+
+l4_no8:
+	TESTB  $0x01, R8
+	JZ     l4_no4
+	VMOVSS X4, (R13)
+
+l4_no4:
+l4_done:
+	MOVQ    R12, R13
+	SHRQ    $0x01, R13
+	MOVQ    104(AX), R14
+	IMULQ   R13, R14
+	ADDQ    96(AX), R14
+	CMPQ    R9, $0x08
+	JL      l5_part
+	VMOVUPS Y3, (R14)(DI*4)
+	JMP     l5_done
+
+l5_part:
+	LEAQ         (R14)(DI*4), R13
+	TESTB        $0x04, R9
+	JZ           l5_no16
+	VMOVUPS      X3, (R13)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R13
+
+l5_no16:
+	TESTB     $0x02, R9
+	JZ        l5_no8
+	VMOVSD    X3, (R13)
+	VUNPCKHPD X3, X3, X3
+	ADDQ      $0x08, R13
+
+l5_no8:
+	TESTB  $0x01, R9
+	JZ     l5_no4
+	VMOVSS X3, (R13)
+
+l5_no4:
+l5_done:
+l3:
+	INCQ        R12
+	CMPQ        R12, 160(AX)
+	JLT         l6
+	CMPQ        R12, 168(AX)
+	JGE         l6
+	VINSERTF128 $0x01, X1, Y5, Y2
+	VPERM2F128  $0x31, Y1, Y5, Y1
+	VPERM2I128  $0x01, Y2, Y2, Y3
+	VPALIGNR    $0x04, Y2, Y3, Y3
+	VPADDD      Y2, Y3, Y2
+	VPSRAD      $0x01, Y2, Y2
+	VPSUBD      Y2, Y1, Y1
+	VPERM2I128  $0x01, Y1, Y1, Y2
+	VPALIGNR    $0x04, Y1, Y2, Y2
+	VPADDD      Y1, Y2, Y2
+	VPADDD      Y0, Y2, Y2
+	VPSRAD      $0x02, Y2, Y2
+	VPADDD      Y2, Y3, Y3
+	VMOVUPS     128(DX), Y2
+	VPERMD      Y1, Y2, Y1
+	MOVQ        R12, R13
+	SHRQ        $0x01, R13
+	MOVQ        32(AX), R14
+	IMULQ       R13, R14
+	ADDQ        24(AX), R14
+	CMPQ        R8, $0x08
+	JL          l7_part
+	VMOVUPS     Y3, (R14)(DI*4)
+	JMP         l7_done
+
+l7_part:
+	LEAQ         (R14)(DI*4), R13
+	TESTB        $0x04, R8
+	JZ           l7_no16
+	VMOVUPS      X3, (R13)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R13
+
+l7_no16:
+	TESTB     $0x02, R8
+	JZ        l7_no8
+	VMOVSD    X3, (R13)
+	VUNPCKHPD X3, X3, X3
+	ADDQ      $0x08, R13
+
+l7_no8:
+	TESTB  $0x01, R8
+	JZ     l7_no4
+	VMOVSS X3, (R13)
+
+l7_no4:
+l7_done:
+	MOVQ    R12, R13
+	SHRQ    $0x01, R13
+	MOVQ    56(AX), R14
+	IMULQ   R13, R14
+	ADDQ    48(AX), R14
+	CMPQ    R9, $0x08
+	JL      l8_part
+	VMOVUPS Y1, (R14)(DI*4)
+	JMP     l8_done
+
+l8_part:
+	LEAQ         (R14)(DI*4), R13
+	TESTB        $0x04, R9
+	JZ           l8_no16
+	VMOVUPS      X1, (R13)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R13
+
+l8_no16:
+	TESTB     $0x02, R9
+	JZ        l8_no8
+	VMOVSD    X1, (R13)
+	VUNPCKHPD X1, X1, X1
+	ADDQ      $0x08, R13
+
+l8_no8:
+	TESTB  $0x01, R9
+	JZ     l8_no4
+	VMOVSS X1, (R13)
+
+l8_no4:
+l8_done:
+l6:
+	INCQ R12
+	CMPQ R12, 168(AX)
+	JLT  pair
+	ADDQ $0x0c, CX
+	CMPQ CX, 16(AX)
+	JLT  strip
+	VZEROUPPER
+	RET
+
+DATA laneNumbers<>+0(SB)/4, $0x00000000
+DATA laneNumbers<>+4(SB)/4, $0x00000001
+DATA laneNumbers<>+8(SB)/4, $0x00000002
+DATA laneNumbers<>+12(SB)/4, $0x00000003
+DATA laneNumbers<>+16(SB)/4, $0x00000004
+DATA laneNumbers<>+20(SB)/4, $0x00000005
+DATA laneNumbers<>+24(SB)/4, $0x00000006
+DATA laneNumbers<>+28(SB)/4, $0x00000007
+DATA laneNumbers<>+32(SB)/4, $0x00000008
+DATA laneNumbers<>+36(SB)/4, $0x00000009
+DATA laneNumbers<>+40(SB)/4, $0x0000000a
+DATA laneNumbers<>+44(SB)/4, $0x0000000b
+DATA laneNumbers<>+48(SB)/4, $0x0000000c
+DATA laneNumbers<>+52(SB)/4, $0x0000000d
+DATA laneNumbers<>+56(SB)/4, $0x0000000e
+DATA laneNumbers<>+60(SB)/4, $0x0000000f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
+
+DATA evensFirst<>+0(SB)/4, $0x00000000
+DATA evensFirst<>+4(SB)/4, $0x00000002
+DATA evensFirst<>+8(SB)/4, $0x00000004
+DATA evensFirst<>+12(SB)/4, $0x00000006
+DATA evensFirst<>+16(SB)/4, $0x00000001
+DATA evensFirst<>+20(SB)/4, $0x00000003
+DATA evensFirst<>+24(SB)/4, $0x00000005
+DATA evensFirst<>+28(SB)/4, $0x00000007
+GLOBL evensFirst<>(SB), RODATA|NOPTR, $32
+
+// func mergeNarrow53AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; late int; first int; step int; last int; start int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·mergeNarrow53AVX2(SB), NOSPLIT, $448-24
+	MOVQ         b+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000, CX
+	LEAQ         32(SP), DX
+	ANDQ         $-32, DX
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y1, (DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y1, 32(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y1, 64(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y1, 96(DX)
+	MOVL         $0x00000001, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	MOVQ         120(AX), BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVUPS      Y1, 128(DX)
+
+strip:
+	LEAQ         -2(CX), BX
+	ADDQ         120(AX), BX
+	VMOVUPS      laneNumbers<>+0(SB), Y1
+	VPADDD       Y1, Y1, Y1
+	LEAQ         1(BX), SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         16(AX), DI
+	LEAQ         -1(DI), DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       Y1, Y2, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSRLD       $0x01, Y2, Y2
+	MOVQ         40(AX), DI
+	SARQ         $0x01, SI
+	LEAQ         -8(DI), R8
+	CMPQ         SI, R8
+	CMOVQGT      R8, SI
+	XORL         R8, R8
+	TESTQ        SI, SI
+	CMOVQLT      R8, SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
+	VMOVUPS      Y1, 160(DX)
+	VMOVUPS      Y2, 192(DX)
+	VMOVUPS      laneNumbers<>+0(SB), Y1
+	VPADDD       Y1, Y1, Y1
+	LEAQ         (BX), BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         16(AX), DI
+	LEAQ         -1(DI), DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       Y1, Y2, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSUBD       Y2, Y3, Y2
+	VPABSD       Y2, Y2
+	VPSRLD       $0x01, Y2, Y2
+	MOVQ         64(AX), DI
+	SARQ         $0x01, BX
+	LEAQ         -8(DI), R8
+	CMPQ         BX, R8
+	CMOVQGT      R8, BX
+	XORL         R8, R8
+	TESTQ        BX, BX
+	CMOVQLT      R8, BX
+	VMOVD        BX, X1
+	VPBROADCASTD X1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
+	VMOVUPS      Y1, 224(DX)
+	VMOVUPS      Y2, 256(DX)
+	MOVQ         176(AX), DI
+	CMPQ         192(AX), $0x00
+	JNE          parity1
+
+parity0:
+	MOVQ       DI, R8
+	SHRQ       $0x01, R8
+	MOVQ       32(AX), R9
+	IMULQ      R8, R9
+	ADDQ       24(AX), R9
+	VMOVUPS    160(DX), Y1
+	VMASKMOVPS (R9)(SI*4), Y1, Y1
+	VMOVUPS    192(DX), Y2
+	VPERMD     Y1, Y2, Y1
+	MOVQ       DI, R8
+	SHRQ       $0x01, R8
+	MOVQ       56(AX), R9
+	IMULQ      R8, R9
+	ADDQ       48(AX), R9
+	VMOVUPS    224(DX), Y2
+	VMASKMOVPS (R9)(BX*4), Y2, Y2
+	VMOVUPS    256(DX), Y3
+	VPERMD     Y2, Y3, Y2
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPALIGNR   $0x04, Y2, Y3, Y3
+	VPADDD     Y2, Y3, Y2
+	VPADDD     Y0, Y2, Y2
+	VPSRAD     $0x02, Y2, Y2
+	VPSUBD     Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPALIGNR   $0x04, Y1, Y2, Y2
+	VPADDD     Y1, Y2, Y2
+	VPSRAD     $0x01, Y2, Y2
+	VPADDD     Y2, Y3, Y3
+	VMOVUPS    128(DX), Y2
+	VPERMD     Y1, Y2, Y1
+	CMPQ       120(AX), $0x00
+	JE         l1
+	VMOVAPS    Y3, Y2
+	VMOVAPS    Y1, Y3
+	VMOVAPS    Y2, Y1
+
+l1:
+	MOVQ       DI, R8
+	SUBQ       176(AX), R8
+	SHLQ       $0x06, R8
+	ADDQ       200(AX), R8
+	VUNPCKLPS  Y1, Y3, Y2
+	VUNPCKHPS  Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y2, Y3
+	VPERM2F128 $0x31, Y1, Y2, Y1
+	VMOVUPS    Y3, (R8)
+	VMOVUPS    Y1, 32(R8)
+	INCQ       DI
+	CMPQ       DI, 184(AX)
+	JGE        lifted
+
+parity1:
+	MOVQ       DI, R8
+	SHRQ       $0x01, R8
+	MOVQ       80(AX), R9
+	IMULQ      R8, R9
+	ADDQ       72(AX), R9
+	VMOVUPS    160(DX), Y1
+	VMASKMOVPS (R9)(SI*4), Y1, Y1
+	VMOVUPS    192(DX), Y2
+	VPERMD     Y1, Y2, Y1
+	MOVQ       DI, R8
+	SHRQ       $0x01, R8
+	MOVQ       104(AX), R9
+	IMULQ      R8, R9
+	ADDQ       96(AX), R9
+	VMOVUPS    224(DX), Y2
+	VMASKMOVPS (R9)(BX*4), Y2, Y2
+	VMOVUPS    256(DX), Y3
+	VPERMD     Y2, Y3, Y2
+	VPERM2I128 $0x01, Y2, Y2, Y3
+	VPALIGNR   $0x04, Y2, Y3, Y3
+	VPADDD     Y2, Y3, Y2
+	VPADDD     Y0, Y2, Y2
+	VPSRAD     $0x02, Y2, Y2
+	VPSUBD     Y2, Y1, Y1
+	VPERM2I128 $0x01, Y1, Y1, Y2
+	VPALIGNR   $0x04, Y1, Y2, Y2
+	VPADDD     Y1, Y2, Y2
+	VPSRAD     $0x01, Y2, Y2
+	VPADDD     Y2, Y3, Y3
+	VMOVUPS    128(DX), Y2
+	VPERMD     Y1, Y2, Y1
+	CMPQ       120(AX), $0x00
+	JE         l2
+	VMOVAPS    Y3, Y2
+	VMOVAPS    Y1, Y3
+	VMOVAPS    Y2, Y1
+
+l2:
+	MOVQ       DI, R8
+	SUBQ       176(AX), R8
+	SHLQ       $0x06, R8
+	ADDQ       200(AX), R8
+	VUNPCKLPS  Y1, Y3, Y2
+	VUNPCKHPS  Y1, Y3, Y1
+	VPERM2F128 $0x20, Y1, Y2, Y3
+	VPERM2F128 $0x31, Y1, Y2, Y1
+	VMOVUPS    Y3, (R8)
+	VMOVUPS    Y1, 32(R8)
+	INCQ       DI
+	CMPQ       DI, 184(AX)
+	JGE        lifted
+	JMP        parity0
+
+lifted:
+	MOVQ    16(AX), BX
+	SUBQ    CX, BX
+	MOVQ    $0x0000000c, SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	LEAQ    -8(BX), SI
+	XORL    DI, DI
+	TESTQ   SI, SI
+	CMOVQLT DI, SI
+	MOVQ    128(AX), DI
+	MOVQ    136(AX), R8
+	MOVQ    152(AX), R9
+
+pair:
+	MOVQ    DI, R10
+	SUBQ    176(AX), R10
+	SHLQ    $0x06, R10
+	ADDQ    200(AX), R10
+	VMOVUPS (R10), Y1
+	VMOVUPS 32(R10), Y2
+	ADDQ    R8, DI
+	CMPQ    DI, 144(AX)
+	JLS     l3
+	NEGQ    R8
+	LEAQ    (DI)(R8*2), DI
+
+l3:
+	MOVQ    DI, R10
+	SUBQ    176(AX), R10
+	SHLQ    $0x06, R10
+	ADDQ    200(AX), R10
+	VMOVUPS (R10), Y3
+	VMOVUPS 32(R10), Y4
+	ADDQ    R8, DI
+	CMPQ    DI, 144(AX)
+	JLS     l4
+	NEGQ    R8
+	LEAQ    (DI)(R8*2), DI
+
+l4:
+	VMOVUPS (DX), Y5
+	VMOVUPS Y3, (DX)
+	VPADDD  Y5, Y3, Y3
+	VPADDD  Y0, Y3, Y3
+	VPSRAD  $0x02, Y3, Y3
+	VPSUBD  Y3, Y1, Y1
+	VMOVUPS 32(DX), Y3
+	VMOVUPS Y1, 32(DX)
+	VPADDD  Y3, Y1, Y1
+	VPSRAD  $0x01, Y1, Y1
+	VPADDD  Y1, Y5, Y5
+	VMOVUPS 64(DX), Y1
+	VMOVUPS Y4, 64(DX)
+	VPADDD  Y1, Y4, Y4
+	VPADDD  Y0, Y4, Y4
+	VPSRAD  $0x02, Y4, Y4
+	VPSUBD  Y4, Y2, Y2
+	VMOVUPS 96(DX), Y4
+	VMOVUPS Y2, 96(DX)
+	VPADDD  Y4, Y2, Y2
+	VPSRAD  $0x01, Y2, Y2
+	VPADDD  Y2, Y1, Y1
+	CMPQ    R9, 160(AX)
+	JLT     l5
+	CMPQ    R9, 168(AX)
+	JGE     l5
+	MOVQ    8(AX), R10
+	IMULQ   R9, R10
+	ADDQ    (AX), R10
+	CMPQ    BX, $0x08
+	JL      l6_part
+	VMOVUPS Y3, (R10)(CX*4)
+	JMP     l6_done
+
+l6_part:
+	LEAQ         (R10)(CX*4), R11
+	TESTB        $0x04, BL
+	JZ           l6_no16
+	VMOVUPS      X3, (R11)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R11
+
+l6_no16:
+	TESTB     $0x02, BL
+	JZ        l6_no8
+	VMOVSD    X3, (R11)
+	VUNPCKHPD X3, X3, X3
+	ADDQ      $0x08, R11
+
+l6_no8:
+	TESTB  $0x01, BL
+	JZ     l6_no4
+	VMOVSS X3, (R11)
+
+l6_no4:
+l6_done:
+	CMPQ    SI, $0x08
+	JL      l7_part
+	VMOVUPS Y4, 32(R10)(CX*4)
+	JMP     l7_done
+
+l7_part:
+	LEAQ         32(R10)(CX*4), R10
+	TESTB        $0x04, SI
+	JZ           l7_no16
+	VMOVUPS      X4, (R10)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, R10
+
+l7_no16:
+	TESTB     $0x02, SI
+	JZ        l7_no8
+	VMOVSD    X4, (R10)
+	VUNPCKHPD X4, X4, X4
+	ADDQ      $0x08, R10
+
+l7_no8:
+	TESTB  $0x01, SI
+	JZ     l7_no4
+	VMOVSS X4, (R10)
+
+l7_no4:
+l7_done:
+l5:
+	INCQ    R9
+	CMPQ    R9, 160(AX)
+	JLT     l8
+	CMPQ    R9, 168(AX)
+	JGE     l8
+	MOVQ    8(AX), R10
+	IMULQ   R9, R10
+	ADDQ    (AX), R10
+	CMPQ    BX, $0x08
+	JL      l9_part
+	VMOVUPS Y5, (R10)(CX*4)
+	JMP     l9_done
+
+l9_part:
+	LEAQ         (R10)(CX*4), R11
+	TESTB        $0x04, BL
+	JZ           l9_no16
+	VMOVUPS      X5, (R11)
+	VEXTRACTF128 $0x01, Y5, X5
+	ADDQ         $0x10, R11
+
+l9_no16:
+	TESTB     $0x02, BL
+	JZ        l9_no8
+	VMOVSD    X5, (R11)
+	VUNPCKHPD X5, X5, X5
+	ADDQ      $0x08, R11
+
+l9_no8:
+	TESTB  $0x01, BL
+	JZ     l9_no4
+	VMOVSS X5, (R11)
+
+l9_no4:
+l9_done:
+	CMPQ    SI, $0x08
+	JL      l10_part
+	VMOVUPS Y1, 32(R10)(CX*4)
+	JMP     l10_done
+
+l10_part:
+	LEAQ         32(R10)(CX*4), R10
+	TESTB        $0x04, SI
+	JZ           l10_no16
+	VMOVUPS      X1, (R10)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R10
+
+l10_no16:
+	TESTB     $0x02, SI
+	JZ        l10_no8
+	VMOVSD    X1, (R10)
+	VUNPCKHPD X1, X1, X1
+	ADDQ      $0x08, R10
+
+l10_no8:
+	TESTB  $0x01, SI
+	JZ     l10_no4
+	VMOVSS X1, (R10)
+
+l10_no4:
+l10_done:
+l8:
+	INCQ R9
+	CMPQ R9, 168(AX)
+	JLT  pair
+	ADDQ $0x0c, CX
+	CMPQ CX, 16(AX)
+	JLT  strip
+	VZEROUPPER
+	RET
+
+// func splitNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; late int; first int; step int; last int; start int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·splitNarrow97AVX2(SB), NOSPLIT, $448-24
+	MOVQ         b+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Y2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Y3
+	MOVQ         $0x00000000, CX
+	LEAQ         32(SP), DX
+	ANDQ         $-32, DX
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 32(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 64(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 96(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 128(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 160(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 192(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 224(DX)
+	MOVL         $0x00000001, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	MOVQ         120(AX), BX
+	VMOVD        BX, X5
+	VPBROADCASTD X5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VMOVUPS      Y4, 256(DX)
+
+strip:
+	LEAQ         -4(CX), BX
+	ADDQ         120(AX), BX
+	LEAQ         (BX), SI
+	VMOVUPS      evensFirst<>+0(SB), Y4
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         16(AX), DI
+	LEAQ         -1(DI), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       Y4, Y5, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSRLD       $0x00, Y5, Y5
+	MOVQ         16(AX), DI
+	SARQ         $0x00, SI
+	LEAQ         -8(DI), R8
+	CMPQ         SI, R8
+	CMOVQGT      R8, SI
+	XORL         R8, R8
+	TESTQ        SI, SI
+	CMOVQLT      R8, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPSUBD       Y4, Y5, Y5
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPCMPGTD     laneNumbers<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 288(DX)
+	VMOVUPS      Y5, 320(DX)
+	LEAQ         8(BX), BX
+	VMOVUPS      evensFirst<>+0(SB), Y4
+	VMOVD        BX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         16(AX), DI
+	LEAQ         -1(DI), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       Y4, Y5, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSRLD       $0x00, Y5, Y5
+	MOVQ         16(AX), DI
+	SARQ         $0x00, BX
+	LEAQ         -8(DI), R8
+	CMPQ         BX, R8
+	CMOVQGT      R8, BX
+	XORL         R8, R8
+	TESTQ        BX, BX
+	CMOVQLT      R8, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Y4
+	VPSUBD       Y4, Y5, Y5
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPCMPGTD     laneNumbers<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 352(DX)
+	VMOVUPS      Y5, 384(DX)
+	MOVQ         CX, DI
+	SHRQ         $0x01, DI
+	MOVQ         40(AX), R8
+	SUBQ         DI, R8
+	MOVQ         $0x00000004, R9
+	CMPQ         R8, R9
+	CMOVQGT      R9, R8
+	MOVQ         64(AX), R9
+	SUBQ         DI, R9
+	MOVQ         $0x00000004, R10
+	CMPQ         R9, R10
+	CMOVQGT      R10, R9
+	MOVQ         128(AX), R10
+	MOVQ         136(AX), R11
+	MOVQ         152(AX), R12
+
+pair:
+	MOVQ       8(AX), R13
+	IMULQ      R10, R13
+	ADDQ       (AX), R13
+	VMOVUPS    288(DX), Y4
+	VMASKMOVPS (R13)(SI*4), Y4, Y4
+	VMOVUPS    320(DX), Y5
+	VPERMD     Y4, Y5, Y4
+	VMOVUPS    352(DX), Y5
+	VMASKMOVPS (R13)(BX*4), Y5, Y5
+	VMOVUPS    384(DX), Y6
+	VPERMD     Y5, Y6, Y5
+	ADDQ       R11, R10
+	CMPQ       R10, 144(AX)
+	JLS        l1
+	NEGQ       R11
+	LEAQ       (R10)(R11*2), R10
+
+l1:
+	MOVQ       8(AX), R13
+	IMULQ      R10, R13
+	ADDQ       (AX), R13
+	VMOVUPS    288(DX), Y6
+	VMASKMOVPS (R13)(SI*4), Y6, Y6
+	VMOVUPS    320(DX), Y7
+	VPERMD     Y6, Y7, Y6
+	VMOVUPS    352(DX), Y7
+	VMASKMOVPS (R13)(BX*4), Y7, Y7
+	VMOVUPS    384(DX), Y8
+	VPERMD     Y7, Y8, Y7
+	ADDQ       R11, R10
+	CMPQ       R10, 144(AX)
+	JLS        l2
+	NEGQ       R11
+	LEAQ       (R10)(R11*2), R10
+
+l2:
+	VMOVUPS      (DX), Y8
+	VMOVUPS      Y6, (DX)
+	VFMADD231PS  Y0, Y8, Y4
+	VFMADD231PS  Y0, Y6, Y4
+	VMOVUPS      32(DX), Y6
+	VMOVUPS      Y4, 32(DX)
+	VFMADD231PS  Y1, Y6, Y8
+	VFMADD231PS  Y1, Y4, Y8
+	VMOVUPS      64(DX), Y4
+	VMOVUPS      Y8, 64(DX)
+	VFMADD231PS  Y2, Y4, Y6
+	VFMADD231PS  Y2, Y8, Y6
+	VMOVUPS      96(DX), Y8
+	VMOVUPS      Y6, 96(DX)
+	VFMADD231PS  Y3, Y8, Y4
+	VFMADD231PS  Y3, Y6, Y4
+	VMOVUPS      128(DX), Y6
+	VMOVUPS      Y7, 128(DX)
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y0, Y7, Y5
+	VMOVUPS      160(DX), Y7
+	VMOVUPS      Y5, 160(DX)
+	VFMADD231PS  Y1, Y7, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      192(DX), Y5
+	VMOVUPS      Y6, 192(DX)
+	VFMADD231PS  Y2, Y5, Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      224(DX), Y6
+	VMOVUPS      Y7, 224(DX)
+	VFMADD231PS  Y3, Y6, Y5
+	VFMADD231PS  Y3, Y7, Y5
+	CMPQ         R12, 160(AX)
+	JLT          l3
+	CMPQ         R12, 168(AX)
+	JGE          l3
+	VINSERTF128  $0x01, X6, Y8, Y7
+	VPERM2F128   $0x31, Y6, Y8, Y6
+	VPERM2I128   $0x01, Y7, Y7, Y8
+	VPALIGNR     $0x04, Y7, Y8, Y8
+	VFMADD231PS  Y0, Y7, Y6
+	VFMADD231PS  Y0, Y8, Y6
+	VPERM2I128   $0x01, Y6, Y6, Y7
+	VPALIGNR     $0x04, Y6, Y7, Y7
+	VFMADD231PS  Y1, Y6, Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VPERM2I128   $0x01, Y8, Y8, Y6
+	VPALIGNR     $0x04, Y8, Y6, Y6
+	VFMADD231PS  Y2, Y8, Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VPERM2I128   $0x01, Y7, Y7, Y8
+	VPALIGNR     $0x04, Y7, Y8, Y8
+	VFMADD231PS  Y3, Y7, Y6
+	VFMADD231PS  Y3, Y8, Y6
+	VMOVUPS      256(DX), Y8
+	VPERMD       Y7, Y8, Y7
+	MOVQ         oddRows+16(FP), R13
+	VBROADCASTSS 16(R13), Y8
+	VMULPS       Y8, Y7, Y7
+	MOVQ         oddRows+16(FP), R13
+	VBROADCASTSS 20(R13), Y8
+	VMULPS       Y8, Y6, Y6
+	MOVQ         R12, R13
+	SHRQ         $0x01, R13
+	MOVQ         80(AX), R14
+	IMULQ        R13, R14
+	ADDQ         72(AX), R14
+	CMPQ         R8, $0x08
+	JL           l4_part
+	VMOVUPS      Y6, (R14)(DI*4)
+	JMP          l4_done
+
+l4_part:
+	LEAQ         (R14)(DI*4), R13
+	TESTB        $0x04, R8
+	JZ           l4_no16
+	VMOVUPS      X6, (R13)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, R13
+
+l4_no16:
+	TESTB     $0x02, R8
+	JZ        l4_no8
+	VMOVSD    X6, (R13)
+	VUNPCKHPD X6, X6, X6
+	ADDQ      $0x08, R13
+
+l4_no8:
+	TESTB  $0x01, R8
+	JZ     l4_no4
+	VMOVSS X6, (R13)
+
+l4_no4:
+l4_done:
+	MOVQ    R12, R13
+	SHRQ    $0x01, R13
+	MOVQ    104(AX), R14
+	IMULQ   R13, R14
+	ADDQ    96(AX), R14
+	CMPQ    R9, $0x08
+	JL      l5_part
+	VMOVUPS Y7, (R14)(DI*4)
+	JMP     l5_done
+
+l5_part:
+	LEAQ         (R14)(DI*4), R13
+	TESTB        $0x04, R9
+	JZ           l5_no16
+	VMOVUPS      X7, (R13)
+	VEXTRACTF128 $0x01, Y7, X7
+	ADDQ         $0x10, R13
+
+l5_no16:
+	TESTB     $0x02, R9
+	JZ        l5_no8
+	VMOVSD    X7, (R13)
+	VUNPCKHPD X7, X7, X7
+	ADDQ      $0x08, R13
+
+l5_no8:
+	TESTB  $0x01, R9
+	JZ     l5_no4
+	VMOVSS X7, (R13)
+
+l5_no4:
+l5_done:
+l3:
+	INCQ         R12
+	CMPQ         R12, 160(AX)
+	JLT          l6
+	CMPQ         R12, 168(AX)
+	JGE          l6
+	VINSERTF128  $0x01, X5, Y4, Y6
+	VPERM2F128   $0x31, Y5, Y4, Y4
+	VPERM2I128   $0x01, Y6, Y6, Y5
+	VPALIGNR     $0x04, Y6, Y5, Y5
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y5, Y4
+	VPERM2I128   $0x01, Y4, Y4, Y6
+	VPALIGNR     $0x04, Y4, Y6, Y6
+	VFMADD231PS  Y1, Y4, Y5
+	VFMADD231PS  Y1, Y6, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y4
+	VPALIGNR     $0x04, Y5, Y4, Y4
+	VFMADD231PS  Y2, Y5, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VPERM2I128   $0x01, Y6, Y6, Y5
+	VPALIGNR     $0x04, Y6, Y5, Y5
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y5, Y4
+	VMOVUPS      256(DX), Y5
+	VPERMD       Y6, Y5, Y6
+	MOVQ         w+8(FP), R13
+	VBROADCASTSS 16(R13), Y5
+	VMULPS       Y5, Y6, Y6
+	MOVQ         w+8(FP), R13
+	VBROADCASTSS 20(R13), Y5
+	VMULPS       Y5, Y4, Y4
+	MOVQ         R12, R13
+	SHRQ         $0x01, R13
+	MOVQ         32(AX), R14
+	IMULQ        R13, R14
+	ADDQ         24(AX), R14
+	CMPQ         R8, $0x08
+	JL           l7_part
+	VMOVUPS      Y4, (R14)(DI*4)
+	JMP          l7_done
+
+l7_part:
+	LEAQ         (R14)(DI*4), R13
+	TESTB        $0x04, R8
+	JZ           l7_no16
+	VMOVUPS      X4, (R13)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, R13
+
+l7_no16:
+	TESTB     $0x02, R8
+	JZ        l7_no8
+	VMOVSD    X4, (R13)
+	VUNPCKHPD X4, X4, X4
+	ADDQ      $0x08, R13
+
+l7_no8:
+	TESTB  $0x01, R8
+	JZ     l7_no4
+	VMOVSS X4, (R13)
+
+l7_no4:
+l7_done:
+	MOVQ    R12, R13
+	SHRQ    $0x01, R13
+	MOVQ    56(AX), R14
+	IMULQ   R13, R14
+	ADDQ    48(AX), R14
+	CMPQ    R9, $0x08
+	JL      l8_part
+	VMOVUPS Y6, (R14)(DI*4)
+	JMP     l8_done
+
+l8_part:
+	LEAQ         (R14)(DI*4), R13
+	TESTB        $0x04, R9
+	JZ           l8_no16
+	VMOVUPS      X6, (R13)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, R13
+
+l8_no16:
+	TESTB     $0x02, R9
+	JZ        l8_no8
+	VMOVSD    X6, (R13)
+	VUNPCKHPD X6, X6, X6
+	ADDQ      $0x08, R13
+
+l8_no8:
+	TESTB  $0x01, R9
+	JZ     l8_no4
+	VMOVSS X6, (R13)
+
+l8_no4:
+l8_done:
+l6:
+	INCQ R12
+	CMPQ R12, 168(AX)
+	JLT  pair
+	ADDQ $0x08, CX
+	CMPQ CX, 16(AX)
+	JLT  strip
+	VZEROUPPER
+	RET
+
+// func mergeNarrow97AVX2(b *struct{samples struct{at *byte; stride int; cols int}; ll struct{at *byte; stride int; cols int}; hl struct{at *byte; stride int; cols int}; lh struct{at *byte; stride int; cols int}; hh struct{at *byte; stride int; cols int}; late int; first int; step int; last int; start int; top int; bottom int; lo int; hi int; loParity int; lifted *byte}, w *[6]float32, oddRows *[6]float32)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·mergeNarrow97AVX2(SB), NOSPLIT, $448-24
+	MOVQ         b+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Y2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Y3
+	MOVQ         $0x00000000, CX
+	LEAQ         32(SP), DX
+	ANDQ         $-32, DX
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 32(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 64(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 96(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 128(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 160(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 192(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVUPS      Y4, 224(DX)
+	MOVL         $0x00000001, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	MOVQ         120(AX), BX
+	VMOVD        BX, X5
+	VPBROADCASTD X5, Y5
+	VPSUBD       Y5, Y4, Y4
+	VMOVUPS      Y4, 256(DX)
+
+strip:
+	LEAQ         -4(CX), BX
+	ADDQ         120(AX), BX
+	VMOVUPS      laneNumbers<>+0(SB), Y4
+	VPADDD       Y4, Y4, Y4
+	LEAQ         1(BX), SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         16(AX), DI
+	LEAQ         -1(DI), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       Y4, Y5, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSRLD       $0x01, Y5, Y5
+	MOVQ         40(AX), DI
+	SARQ         $0x01, SI
+	LEAQ         -8(DI), R8
+	CMPQ         SI, R8
+	CMOVQGT      R8, SI
+	XORL         R8, R8
+	TESTQ        SI, SI
+	CMOVQLT      R8, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPSUBD       Y4, Y5, Y5
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPCMPGTD     laneNumbers<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 288(DX)
+	VMOVUPS      Y5, 320(DX)
+	VMOVUPS      laneNumbers<>+0(SB), Y4
+	VPADDD       Y4, Y4, Y4
+	LEAQ         (BX), BX
+	VMOVD        BX, X5
+	VPBROADCASTD X5, Y5
+	MOVQ         16(AX), DI
+	LEAQ         -1(DI), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       Y4, Y5, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSUBD       Y5, Y6, Y5
+	VPABSD       Y5, Y5
+	VPSRLD       $0x01, Y5, Y5
+	MOVQ         64(AX), DI
+	SARQ         $0x01, BX
+	LEAQ         -8(DI), R8
+	CMPQ         BX, R8
+	CMOVQGT      R8, BX
+	XORL         R8, R8
+	TESTQ        BX, BX
+	CMOVQLT      R8, BX
+	VMOVD        BX, X4
+	VPBROADCASTD X4, Y4
+	VPSUBD       Y4, Y5, Y5
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPCMPGTD     laneNumbers<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 352(DX)
+	VMOVUPS      Y5, 384(DX)
+	MOVQ         176(AX), DI
+	CMPQ         192(AX), $0x00
+	JNE          parity1
+
+parity0:
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVQ         32(AX), R9
+	IMULQ        R8, R9
+	ADDQ         24(AX), R9
+	VMOVUPS      288(DX), Y4
+	VMASKMOVPS   (R9)(SI*4), Y4, Y4
+	VMOVUPS      320(DX), Y5
+	VPERMD       Y4, Y5, Y4
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVQ         56(AX), R9
+	IMULQ        R8, R9
+	ADDQ         48(AX), R9
+	VMOVUPS      352(DX), Y5
+	VMASKMOVPS   (R9)(BX*4), Y5, Y5
+	VMOVUPS      384(DX), Y6
+	VPERMD       Y5, Y6, Y5
+	MOVQ         w+8(FP), R8
+	VBROADCASTSS 16(R8), Y6
+	VMULPS       Y6, Y4, Y4
+	MOVQ         w+8(FP), R8
+	VBROADCASTSS 20(R8), Y6
+	VMULPS       Y6, Y5, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPALIGNR     $0x04, Y5, Y6, Y6
+	VFMADD231PS  Y0, Y5, Y4
+	VFMADD231PS  Y0, Y6, Y4
+	VPERM2I128   $0x01, Y4, Y4, Y5
+	VPALIGNR     $0x04, Y4, Y5, Y5
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VPERM2I128   $0x01, Y6, Y6, Y4
+	VPALIGNR     $0x04, Y6, Y4, Y4
+	VFMADD231PS  Y2, Y6, Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPALIGNR     $0x04, Y5, Y6, Y6
+	VFMADD231PS  Y3, Y5, Y4
+	VFMADD231PS  Y3, Y6, Y4
+	VMOVUPS      256(DX), Y6
+	VPERMD       Y5, Y6, Y5
+	CMPQ         120(AX), $0x00
+	JE           l1
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y4
+	VMOVAPS      Y6, Y5
+
+l1:
+	MOVQ       DI, R8
+	SUBQ       176(AX), R8
+	SHLQ       $0x06, R8
+	ADDQ       200(AX), R8
+	VUNPCKLPS  Y5, Y4, Y6
+	VUNPCKHPS  Y5, Y4, Y4
+	VPERM2F128 $0x20, Y4, Y6, Y4
+	VMOVUPS    Y4, (R8)
+	INCQ       DI
+	CMPQ       DI, 184(AX)
+	JGE        lifted
+
+parity1:
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVQ         80(AX), R9
+	IMULQ        R8, R9
+	ADDQ         72(AX), R9
+	VMOVUPS      288(DX), Y4
+	VMASKMOVPS   (R9)(SI*4), Y4, Y4
+	VMOVUPS      320(DX), Y5
+	VPERMD       Y4, Y5, Y4
+	MOVQ         DI, R8
+	SHRQ         $0x01, R8
+	MOVQ         104(AX), R9
+	IMULQ        R8, R9
+	ADDQ         96(AX), R9
+	VMOVUPS      352(DX), Y5
+	VMASKMOVPS   (R9)(BX*4), Y5, Y5
+	VMOVUPS      384(DX), Y6
+	VPERMD       Y5, Y6, Y5
+	MOVQ         oddRows+16(FP), R8
+	VBROADCASTSS 16(R8), Y6
+	VMULPS       Y6, Y4, Y4
+	MOVQ         oddRows+16(FP), R8
+	VBROADCASTSS 20(R8), Y6
+	VMULPS       Y6, Y5, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPALIGNR     $0x04, Y5, Y6, Y6
+	VFMADD231PS  Y0, Y5, Y4
+	VFMADD231PS  Y0, Y6, Y4
+	VPERM2I128   $0x01, Y4, Y4, Y5
+	VPALIGNR     $0x04, Y4, Y5, Y5
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VPERM2I128   $0x01, Y6, Y6, Y4
+	VPALIGNR     $0x04, Y6, Y4, Y4
+	VFMADD231PS  Y2, Y6, Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VPERM2I128   $0x01, Y5, Y5, Y6
+	VPALIGNR     $0x04, Y5, Y6, Y6
+	VFMADD231PS  Y3, Y5, Y4
+	VFMADD231PS  Y3, Y6, Y4
+	VMOVUPS      256(DX), Y6
+	VPERMD       Y5, Y6, Y5
+	CMPQ         120(AX), $0x00
+	JE           l2
+	VMOVAPS      Y4, Y6
+	VMOVAPS      Y5, Y4
+	VMOVAPS      Y6, Y5
+
+l2:
+	MOVQ       DI, R8
+	SUBQ       176(AX), R8
+	SHLQ       $0x06, R8
+	ADDQ       200(AX), R8
+	VUNPCKLPS  Y5, Y4, Y6
+	VUNPCKHPS  Y5, Y4, Y4
+	VPERM2F128 $0x20, Y4, Y6, Y4
+	VMOVUPS    Y4, (R8)
+	INCQ       DI
+	CMPQ       DI, 184(AX)
+	JGE        lifted
+	JMP        parity0
+
+lifted:
+	MOVQ    16(AX), BX
+	SUBQ    CX, BX
+	MOVQ    $0x00000008, SI
+	CMPQ    BX, SI
+	CMOVQGT SI, BX
+	MOVQ    128(AX), SI
+	MOVQ    136(AX), DI
+	MOVQ    152(AX), R8
+
+pair:
+	MOVQ    SI, R9
+	SUBQ    176(AX), R9
+	SHLQ    $0x06, R9
+	ADDQ    200(AX), R9
+	VMOVUPS (R9), Y4
+	ADDQ    DI, SI
+	CMPQ    SI, 144(AX)
+	JLS     l3
+	NEGQ    DI
+	LEAQ    (SI)(DI*2), SI
+
+l3:
+	MOVQ    SI, R9
+	SUBQ    176(AX), R9
+	SHLQ    $0x06, R9
+	ADDQ    200(AX), R9
+	VMOVUPS (R9), Y5
+	ADDQ    DI, SI
+	CMPQ    SI, 144(AX)
+	JLS     l4
+	NEGQ    DI
+	LEAQ    (SI)(DI*2), SI
+
+l4:
+	VMOVUPS     (DX), Y6
+	VMOVUPS     Y5, (DX)
+	VFMADD231PS Y0, Y6, Y4
+	VFMADD231PS Y0, Y5, Y4
+	VMOVUPS     32(DX), Y5
+	VMOVUPS     Y4, 32(DX)
+	VFMADD231PS Y1, Y5, Y6
+	VFMADD231PS Y1, Y4, Y6
+	VMOVUPS     64(DX), Y4
+	VMOVUPS     Y6, 64(DX)
+	VFMADD231PS Y2, Y4, Y5
+	VFMADD231PS Y2, Y6, Y5
+	VMOVUPS     96(DX), Y6
+	VMOVUPS     Y5, 96(DX)
+	VFMADD231PS Y3, Y6, Y4
+	VFMADD231PS Y3, Y5, Y4
+	CMPQ        R8, 160(AX)
+	JLT         l5
+	CMPQ        R8, 168(AX)
+	JGE         l5
+	MOVQ        8(AX), R9
+	IMULQ       R8, R9
+	ADDQ        (AX), R9
+	CMPQ        BX, $0x08
+	JL          l6_part
+	VMOVUPS     Y6, (R9)(CX*4)
+	JMP         l6_done
+
+l6_part:
+	LEAQ         (R9)(CX*4), R9
+	TESTB        $0x04, BL
+	JZ           l6_no16
+	VMOVUPS      X6, (R9)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, R9
+
+l6_no16:
+	TESTB     $0x02, BL
+	JZ        l6_no8
+	VMOVSD    X6, (R9)
+	VUNPCKHPD X6, X6, X6
+	ADDQ      $0x08, R9
+
+l6_no8:
+	TESTB  $0x01, BL
+	JZ     l6_no4
+	VMOVSS X6, (R9)
+
+l6_no4:
+l6_done:
+l5:
+	INCQ    R8
+	CMPQ    R8, 160(AX)
+	JLT     l7
+	CMPQ    R8, 168(AX)
+	JGE     l7
+	MOVQ    8(AX), R9
+	IMULQ   R8, R9
+	ADDQ    (AX), R9
+	CMPQ    BX, $0x08
+	JL      l8_part
+	VMOVUPS Y4, (R9)(CX*4)
+	JMP     l8_done
+
+l8_part:
+	LEAQ         (R9)(CX*4), R9
+	TESTB        $0x04, BL
+	JZ           l8_no16
+	VMOVUPS      X4, (R9)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, R9
+
+l8_no16:
+	TESTB     $0x02, BL
+	JZ        l8_no8
+	VMOVSD    X4, (R9)
+	VUNPCKHPD X4, X4, X4
+	ADDQ      $0x08, R9
+
+l8_no8:
+	TESTB  $0x01, BL
+	JZ     l8_no4
+	VMOVSS X4, (R9)
+
+l8_no4:
+l8_done:
+l7:
+	INCQ R8
+	CMPQ R8, 168(AX)
+	JLT  pair
+	ADDQ $0x08, CX
+	CMPQ CX, 16(AX)
+	JLT  strip
 	VZEROUPPER
 	RET
 
@@ -477,20 +2061,20 @@ loop:
 	VMOVUPS     (BX)(R9*4), Z5
 	VMOVUPS     (SI), Z6
 	VMOVUPS     Z5, (SI)
-	VFMADD231PS Z0, Z5, Z4
 	VFMADD231PS Z0, Z6, Z4
+	VFMADD231PS Z0, Z5, Z4
 	VMOVUPS     64(SI), Z5
 	VMOVUPS     Z4, 64(SI)
-	VFMADD231PS Z1, Z4, Z6
 	VFMADD231PS Z1, Z5, Z6
+	VFMADD231PS Z1, Z4, Z6
 	VMOVUPS     128(SI), Z4
 	VMOVUPS     Z6, 128(SI)
-	VFMADD231PS Z2, Z6, Z5
 	VFMADD231PS Z2, Z4, Z5
+	VFMADD231PS Z2, Z6, Z5
 	VMOVUPS     192(SI), Z6
 	VMOVUPS     Z5, 192(SI)
-	VFMADD231PS Z3, Z5, Z4
 	VFMADD231PS Z3, Z6, Z4
+	VFMADD231PS Z3, Z5, Z4
 	VMOVUPS     Z6, (AX)(R9*4)
 	VMOVUPS     Z4, (CX)(R9*4)
 	ADDQ        $0x00000100, SI
@@ -525,12 +2109,12 @@ loop:
 	VSHUFPS    $0xdd, Z4, Z3, Z3
 	VALIGND    $0x0f, Z1, Z3, Z4
 	VMOVAPS    Z3, Z1
-	VPADDD     Z4, Z3, Z3
+	VPADDD     Z3, Z4, Z3
 	VPSRAD     $0x01, Z3, Z3
 	VPSUBD     Z3, Z5, Z5
 	VALIGND    $0x0f, Z2, Z5, Z3
 	VMOVAPS    Z5, Z2
-	VPADDD     Z3, Z5, Z5
+	VPADDD     Z5, Z3, Z5
 	VPADDD     Z0, Z5, Z5
 	VPSRAD     $0x02, Z5, Z5
 	VPADDD     Z5, Z4, Z4
@@ -563,22 +2147,22 @@ loop:
 	VMOVUPS    (DX)(DI*4), Z4
 	VALIGND    $0x0f, Z1, Z4, Z5
 	VMOVAPS    Z4, Z1
-	VPADDD     Z5, Z4, Z4
+	VPADDD     Z4, Z5, Z4
 	VPADDD     Z0, Z4, Z4
 	VPSRAD     $0x02, Z4, Z4
 	VPSUBD     Z4, Z3, Z3
 	VALIGND    $0x0f, Z2, Z3, Z4
 	VMOVAPS    Z3, Z2
-	VPADDD     Z4, Z3, Z3
+	VPADDD     Z3, Z4, Z3
 	VPSRAD     $0x01, Z3, Z3
 	VPADDD     Z3, Z5, Z5
 	VUNPCKLPS  Z5, Z4, Z3
 	VUNPCKHPS  Z5, Z4, Z4
 	VSHUFF32X4 $0x44, Z4, Z3, Z5
 	VSHUFF32X4 $0xd8, Z5, Z5, Z5
-	VMOVUPS    Z5, (AX)(DI*8)
 	VSHUFF32X4 $0xee, Z4, Z3, Z3
 	VSHUFF32X4 $0xd8, Z3, Z3, Z3
+	VMOVUPS    Z5, (AX)(DI*8)
 	VMOVUPS    Z3, 64(AX)(DI*8)
 	ADDQ       $0x10, DI
 	CMPQ       DI, SI
@@ -698,9 +2282,9 @@ loop:
 	VUNPCKHPS   Z10, Z12, Z10
 	VSHUFF32X4  $0x44, Z10, Z11, Z12
 	VSHUFF32X4  $0xd8, Z12, Z12, Z12
-	VMOVUPS     Z12, (AX)(DI*8)
 	VSHUFF32X4  $0xee, Z10, Z11, Z10
 	VSHUFF32X4  $0xd8, Z10, Z10, Z10
+	VMOVUPS     Z12, (AX)(DI*8)
 	VMOVUPS     Z10, 64(AX)(DI*8)
 	ADDQ        $0x10, DI
 	CMPQ        DI, SI

@@ -33,11 +33,17 @@ func main() {
 		row(w, "splitRow97", both97, true)
 		row(w, "mergeRow97", both97, false)
 		bypass(w)
+		if w == ymm {
+			narrow("splitNarrow53", split53, (*strip).analyse)
+			narrow("mergeNarrow53", merge53, (*strip).synthesise)
+			narrow("splitNarrow97", both97, (*strip).analyse)
+			narrow("mergeNarrow97", both97, (*strip).synthesise)
+		}
 	})
 }
 
-// A step updates t from the sum of its neighbours.
-type step func(t, left, right vec)
+// A step updates t from the sum of its neighbours, of which late is the last to be ready.
+type step func(t, early, late vec)
 
 // A filter loads its constants and returns its steps.
 type filter struct {
@@ -56,9 +62,9 @@ func lossless(first, second uint64) func(avogen.Width) []step {
 	return func(w avogen.Width) []step {
 		two := w.Splat32(2)
 		lift := func(shift uint64, apply func(...operand.Op)) step {
-			return func(t, left, right vec) {
+			return func(t, early, late vec) {
 				sum := w.Vec()
-				build.VPADDD(left, right, sum)
+				build.VPADDD(early, late, sum)
 				if shift == update {
 					build.VPADDD(two, sum, sum)
 				}
@@ -72,30 +78,43 @@ func lossless(first, second uint64) func(avogen.Width) []step {
 
 func lossy(w avogen.Width) (steps []step) {
 	for i := range 4 {
-		k := weight(w, i)
-		steps = append(steps, func(t, left, right vec) {
-			build.VFMADD231PS(k, right, t)
-			build.VFMADD231PS(k, left, t)
+		k := weight(w, "w", i)
+		steps = append(steps, func(t, early, late vec) {
+			build.VFMADD231PS(k, early, t)
+			build.VFMADD231PS(k, late, t)
 		})
 	}
 	return steps
 }
 
-func weight(w avogen.Width, i int) vec {
+func weight(w avogen.Width, param string, i int) vec {
 	v := w.Vec()
-	build.VBROADCASTSS(avogen.At(avogen.Arg("w"), 4*i), v)
+	build.VBROADCASTSS(avogen.At(avogen.Arg(param), 4*i), v)
 	return v
 }
 
 // cascade takes a pair through the steps. Given step i's u, previous returns
-// that of the pair before, in a register of its own.
-func cascade(steps []step, t, u vec, previous func(i int, u vec) vec) (vec, vec) {
+// that of the pair before, in a register of its own. Along a row, that waits for u.
+func cascade(steps []step, t, u vec, alongRow bool, previous func(i int, u vec) vec) (vec, vec) {
 	for i, lift := range steps {
 		before := previous(i, u)
-		lift(t, before, u)
+		if alongRow {
+			lift(t, u, before)
+		} else {
+			lift(t, before, u)
+		}
 		t, u = before, t
 	}
 	return t, u
+}
+
+// savedAt is previous for a cascade down the columns, which keeps a vector a step in memory.
+func savedAt(w avogen.Width, state operand.Mem) func(int, vec) vec {
+	return func(i int, u vec) vec {
+		before := load(w, state.Offset(i*int(w)))
+		build.VMOVUPS(u, state.Offset(i*int(w)))
+		return before
+	}
 }
 
 func columns(w avogen.Width, name string, f filter) {
@@ -105,12 +124,7 @@ func columns(w avogen.Width, name string, f filter) {
 	next := avogen.Arg("next")
 	forEachVector(w, func(at func(reg.Register, uint8) operand.Mem) {
 		build.PREFETCHT1(at(next, 2))
-		t, u := cascade(steps, load(w, at(inT, 4)), load(w, at(inU, 4)), func(i int, u vec) vec {
-			saved := avogen.At(state, i*int(w))
-			before := load(w, saved)
-			build.VMOVUPS(u, saved)
-			return before
-		})
+		t, u := cascade(steps, load(w, at(inT, 4)), load(w, at(inU, 4)), false, savedAt(w, avogen.At(state, 0)))
 		build.VMOVUPS(t, at(outT, 4))
 		build.VMOVUPS(u, at(outU, 4))
 		build.ADDQ(operand.U32(len(steps)*int(w)), state)
@@ -122,7 +136,7 @@ func row(w avogen.Width, name string, f filter, split bool) {
 	steps := f.steps(w)
 	scale := func(t, u vec) {}
 	if f.sample == "float32" {
-		scaleT, scaleU := weight(w, len(steps)), weight(w, len(steps)+1)
+		scaleT, scaleU := weight(w, "w", len(steps)), weight(w, "w", len(steps)+1)
 		scale = func(t, u vec) {
 			build.VMULPS(scaleT, t, t)
 			build.VMULPS(scaleU, u, u)
@@ -142,15 +156,17 @@ func row(w avogen.Width, name string, f filter, split bool) {
 		build.PREFETCHT1(at(next, 4))
 		if split {
 			t, u := loadPairs(w, at(line, 8))
-			t, u = cascade(steps, t, u, previous)
+			t, u = cascade(steps, t, u, true, previous)
 			scale(t, u)
 			build.VMOVUPS(t, at(bandT, 4))
 			build.VMOVUPS(u, at(bandU, 4))
 		} else {
 			t, u := load(w, at(bandT, 4)), load(w, at(bandU, 4))
 			scale(t, u)
-			t, u = cascade(steps, t, u, previous)
-			storePairs(w, t, u, at(line, 8))
+			t, u = cascade(steps, t, u, true, previous)
+			for i, v := range interleave(w, t, u, 2) {
+				build.VMOVUPS(v, at(line, 8).Offset(i*int(w)))
+			}
 		}
 	})
 }

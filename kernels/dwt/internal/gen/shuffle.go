@@ -18,6 +18,14 @@ func shiftIn(w avogen.Width, before, v vec) vec {
 	return out
 }
 
+// shiftOut returns an AVX2 vector without its first lane. VPERMD would take twice as long.
+func shiftOut(v vec) vec {
+	out := ymm.Vec()
+	build.VPERM2I128(operand.Imm(0x01), v, v, out)
+	build.VPALIGNR(operand.Imm(4), v, out, out)
+	return out
+}
+
 // loadPairs reads two vectors, and returns their even and their odd elements.
 func loadPairs(w avogen.Width, from operand.Mem) (t, u vec) {
 	// a takes the even 128-bit blocks and b the odd ones, so that the rest stays within blocks.
@@ -38,19 +46,19 @@ func loadPairs(w avogen.Width, from operand.Mem) (t, u vec) {
 	return t, u
 }
 
-// storePairs undoes loadPairs.
-func storePairs(w avogen.Width, t, u vec, to operand.Mem) {
+// interleave returns the first n of the two vectors from which loadPairs would get t and u.
+func interleave(w avogen.Width, t, u vec, n int) []vec {
 	a, b := w.Vec(), w.Vec()
 	build.VUNPCKLPS(u, t, a)
 	build.VUNPCKHPS(u, t, b)
-	for i := range 2 {
-		out := w.Vec()
+	line := w.Vecs(n)
+	for i, out := range line {
 		if w == avogen.AVX512 {
 			build.VSHUFF32X4(operand.Imm([]uint64{0x44, 0xee}[i]), b, a, out)
 			build.VSHUFF32X4(operand.Imm(0xd8), out, out, out)
 		} else {
 			build.VPERM2F128(operand.Imm([]uint64{0x20, 0x31}[i]), b, a, out)
 		}
-		build.VMOVUPS(out, to.Offset(i*int(w)))
 	}
+	return line
 }

@@ -1,0 +1,58 @@
+package avogen
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// StoreFirst writes the first n elements, of 4 or 8 bytes, of the AVX2 vector
+// v: all of them when it has no more, and none when n is 0. It branches on n,
+// which beats a masked store where those are microcoded. It destroys v, and
+// its labels begin with name.
+func StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.GPVirtual, size int) {
+	build.CMPQ(n, operand.U8(AVX2.Lanes(size)))
+	build.JL(operand.LabelRef(name + "_part"))
+	build.VMOVUPS(v.AsY(), to)
+	build.JMP(operand.LabelRef(name + "_done"))
+	build.Label(name + "_part")
+	at, x := build.GP64(), v.AsX()
+	build.LEAQ(to, at)
+	piece := func(bytes int, label string, store, shift func()) {
+		build.TESTB(operand.U8(bytes/size), n.As8())
+		build.JZ(operand.LabelRef(name + label))
+		store()
+		if bytes > size {
+			shift()
+			build.ADDQ(operand.U8(bytes), at)
+		}
+		build.Label(name + label)
+	}
+	piece(16, "_no16", func() { build.VMOVUPS(x, At(at, 0)) }, func() { build.VEXTRACTF128(operand.U8(1), v.AsY(), x) })
+	piece(8, "_no8", func() { build.VMOVSD(x, At(at, 0)) }, func() { build.VUNPCKHPD(x, x, x) })
+	if size == 4 {
+		piece(4, "_no4", func() { build.VMOVSS(x, At(at, 0)) }, nil)
+	}
+	build.Label(name + "_done")
+}
+
+// AtMost lowers r to limit, a register or memory, if it is greater.
+func AtMost(r reg.GPVirtual, limit operand.Op) {
+	build.CMPQ(r, limit)
+	build.CMOVQGT(limit, r)
+}
+
+// AtLeastZero clears r if it is negative.
+func AtLeastZero(r reg.GPVirtual) {
+	zero := build.GP64()
+	build.XORL(zero.As32(), zero.As32())
+	build.TESTQ(r, r)
+	build.CMOVQLT(zero, r)
+}
+
+// Plus returns a new register that holds r+n.
+func Plus(r reg.GPVirtual, n int) reg.GPVirtual {
+	sum := build.GP64()
+	build.LEAQ(At(r, n), sum)
+	return sum
+}

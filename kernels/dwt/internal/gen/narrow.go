@@ -1,0 +1,314 @@
+package main
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// blockType must match dwt's block, which the compiler checks.
+const blockType = `struct {
+	samples, ll, hl, lh, hh struct{ at *byte; stride, cols int }
+	late, first, step, last, start, top, bottom, lo, hi, loParity int
+	lifted *byte
+}`
+
+// The narrow routines have one width: a wider strip would mostly hang over the edge.
+const (
+	ymm   = avogen.AVX2
+	lanes = 8
+)
+
+const maxSpills = 13 // the state, align and two gathers
+
+// A strip is the state of a narrow routine, which walks down a few columns at a time.
+type strip struct {
+	field  func(string) operand.Mem
+	steps  []step
+	scaled bool
+	x      reg.GPVirtual // the first column written
+	from   reg.GPVirtual // the first column read, before mirroring
+	in     reg.GPVirtual // the row being read, after mirroring
+	step   reg.GPVirtual // from it to the next
+	out    reg.GPVirtual // the row being written
+	align  operand.Mem   // the permutation that is shiftOut, unless the block is late
+	state  operand.Mem   // of the two cascades down the columns
+	free   operand.Mem   // the next aligned vector on the stack
+	labels int
+}
+
+// narrow emits the routine that transforms a block. For each strip, prepare
+// emits the setup and returns what emits the work on a pair of rows.
+func narrow(name string, f filter, prepare func(*strip) (pair func())) {
+	ymm.Func(name, "func(b *"+blockType+", w, oddRows *[6]float32)", "transforms a block of a narrow level.")
+	s := strip{field: avogen.Fields("b"), steps: f.steps(ymm), scaled: f.sample == "float32", x: avogen.Get(operand.U32(0))}
+	frame := build.GP64()
+	build.LEAQ(build.AllocLocal((maxSpills+1)*int(ymm)).Offset(int(ymm)), frame)
+	build.ANDQ(operand.I8(-ymm), frame)
+	s.free = avogen.At(frame, 0)
+	s.state = s.free
+	for range 2 * len(s.steps) {
+		s.spill(ymm.Zero())
+	}
+	align := ymm.Splat32(1)
+	build.VPADDD(avogen.LaneNumbers(), align, align)
+	build.VPSUBD(ymm.Splat(s.get("late")), align, align)
+	s.align = s.spill(align)
+
+	build.Label("strip")
+	s.from = avogen.Plus(s.x, -len(s.steps))
+	build.ADDQ(s.field("late"), s.from)
+	pair := prepare(&s)
+	s.in, s.step, s.out = s.get("first"), s.get("step"), s.get("start")
+	build.Label("pair")
+	pair()
+	build.CMPQ(s.out, s.field("bottom"))
+	build.JLT(operand.LabelRef("pair"))
+	build.ADDQ(operand.U8(2*s.pairs()), s.x)
+	build.CMPQ(s.x, s.field("samples.cols"))
+	build.JLT(operand.LabelRef("strip"))
+	avogen.Return()
+}
+
+// pairs is how many lanes come out finished: each step along a row spoils one.
+func (s *strip) pairs() int { return lanes - len(s.steps) }
+
+// bandsOf names the low and the high band of even and of odd rows.
+var bandsOf = [2][2]string{{"ll", "hl"}, {"lh", "hh"}}
+
+func (s *strip) analyse() func() {
+	var halves [2]gather
+	for i := range halves {
+		halves[i] = s.gather("samples", avogen.Plus(s.from, i*lanes), load(ymm, evensFirst()), 0)
+	}
+	column := half(s.x)
+	counts := [2]reg.GPVirtual{s.count("ll", column, s.pairs()), s.count("hl", column, s.pairs())}
+	return func() {
+		var rows [2][]vec
+		for i := range rows {
+			at := s.row("samples", s.in)
+			rows[i] = []vec{halves[0].load(at), halves[1].load(at)}
+			s.advance()
+		}
+		for i, row := range s.liftColumns(rows) {
+			s.ifOwned(func() {
+				a, b := ymm.Vec(), ymm.Vec()
+				build.VINSERTF128(operand.U8(1), row[1].AsX(), row[0], a)
+				build.VPERM2F128(operand.U8(0x31), row[1], row[0], b)
+				low, high := s.liftRow(a, b)
+				s.scale(high, low, 1-i)
+				for j, v := range []vec{low, high} {
+					to := avogen.At(s.row(bandsOf[1-i][j], half(s.out)), 0).Idx(column, 4)
+					avogen.StoreFirst(s.label(), v, to, counts[j], 4)
+				}
+			})
+		}
+	}
+}
+
+// synthesise lifts the rows beforehand, so that the mirrored ones are not lifted twice.
+func (s *strip) synthesise() func() {
+	vecs := (2*s.pairs() + lanes - 1) / lanes
+	lifted := func(y reg.GPVirtual) operand.Mem {
+		at := avogen.Get(y)
+		build.SUBQ(s.field("lo"), at)
+		build.SHLQ(operand.U8(6), at) // two vectors a row
+		build.ADDQ(s.field("lifted"), at)
+		return avogen.At(at, 0)
+	}
+	var bands [2]gather
+	for i, band := range bandsOf[0] {
+		offsets := load(ymm, avogen.LaneNumbers())
+		build.VPADDD(offsets, offsets, offsets)
+		bands[i] = s.gather(band, avogen.Plus(s.from, 1-i), offsets, 1)
+	}
+	y := s.get("lo")
+	build.CMPQ(s.field("loParity"), operand.U8(0))
+	build.JNE(operand.LabelRef("parity1"))
+	for i := range 2 {
+		build.Label(fmt.Sprint("parity", i))
+		low, high := bands[0].load(s.row(bandsOf[i][0], half(y))), bands[1].load(s.row(bandsOf[i][1], half(y)))
+		s.scale(low, high, i)
+		odd, even := s.liftRow(high, low)
+		s.swapIfLate(odd, even)
+		to := lifted(y)
+		for j, v := range interleave(ymm, odd, even, vecs) {
+			build.VMOVUPS(v, to.Offset(j*int(ymm)))
+		}
+		build.INCQ(y)
+		build.CMPQ(y, s.field("hi"))
+		build.JGE(operand.LabelRef("lifted"))
+	}
+	build.JMP(operand.LabelRef("parity0"))
+	build.Label("lifted")
+
+	counts := []reg.GPVirtual{s.count("samples", s.x, 2*s.pairs())}
+	if vecs > 1 {
+		counts = append(counts, avogen.Plus(counts[0], -lanes))
+		avogen.AtLeastZero(counts[1])
+	}
+	return func() {
+		var rows [2][]vec
+		for i := range rows {
+			from := lifted(s.in)
+			for j := range vecs {
+				rows[i] = append(rows[i], load(ymm, from.Offset(j*int(ymm))))
+			}
+			s.advance()
+		}
+		for _, row := range s.liftColumns(rows) {
+			s.ifOwned(func() {
+				to := avogen.At(s.row("samples", s.out), 0).Idx(s.x, 4)
+				for j, v := range row {
+					avogen.StoreFirst(s.label(), v, to.Offset(j*int(ymm)), counts[j], 4)
+				}
+			})
+		}
+	}
+}
+
+func (s *strip) swapIfLate(a, b vec) {
+	done, spare := s.label(), ymm.Vec()
+	build.CMPQ(s.field("late"), operand.U8(0))
+	build.JE(operand.LabelRef(done))
+	build.VMOVAPS(a, spare)
+	build.VMOVAPS(b, a)
+	build.VMOVAPS(spare, b)
+	build.Label(done)
+}
+
+// liftRow takes alternate samples of a row, of which the first step changes b.
+// It returns those that the last step changed, and the others.
+func (s *strip) liftRow(a, b vec) (last, others vec) {
+	for _, lift := range s.steps {
+		after := shiftOut(a)
+		lift(b, a, after)
+		others, a, b = a, b, after
+	}
+	build.VPERMD(others, load(ymm, s.align), others)
+	return a, others
+}
+
+// liftColumns feeds a pair of rows to the cascades, one for each vector.
+func (s *strip) liftColumns(rows [2][]vec) [2][]vec {
+	for j := range rows[0] {
+		rows[0][j], rows[1][j] = cascade(s.steps, rows[0][j], rows[1][j], false, savedAt(ymm, s.state.Offset(j*len(s.steps)*int(ymm))))
+	}
+	return rows
+}
+
+func (s *strip) scale(t, u vec, rowParity int) {
+	for i, v := range []vec{t, u} {
+		if s.scaled {
+			build.VMULPS(weight(ymm, []string{"w", "oddRows"}[rowParity], len(s.steps)+i), v, v)
+		}
+	}
+}
+
+// advance moves to the next row to read, turning back at the image's edges.
+func (s *strip) advance() {
+	inside := s.label()
+	build.ADDQ(s.step, s.in)
+	build.CMPQ(s.in, s.field("last"))
+	build.JLS(operand.LabelRef(inside))
+	build.NEGQ(s.step)
+	build.LEAQ(operand.Mem{Base: s.in, Index: s.step, Scale: 2}, s.in)
+	build.Label(inside)
+}
+
+// ifOwned runs write if the next finished row is in the block, and moves on.
+func (s *strip) ifOwned(write func()) {
+	skip := s.label()
+	build.CMPQ(s.out, s.field("top"))
+	build.JLT(operand.LabelRef(skip))
+	build.CMPQ(s.out, s.field("bottom"))
+	build.JGE(operand.LabelRef(skip))
+	write()
+	build.Label(skip)
+	build.INCQ(s.out)
+}
+
+// A gather reads a vector of mirrored columns, which lie within a vector's length of base.
+type gather struct {
+	base        reg.GPVirtual
+	mask, index operand.Mem
+}
+
+// gather prepares to read the image's columns from+offsets, or with a shift
+// of 1 their coefficients. Lanes that are too far outside to matter get any value.
+func (s *strip) gather(area string, from reg.GPVirtual, offsets vec, shift uint8) gather {
+	at, last := ymm.Splat(from), ymm.Splat(avogen.Plus(s.get("samples.cols"), -1))
+	build.VPADDD(offsets, at, at)
+	for range len(s.steps)/2 + 1 { // enough for an image of two columns
+		for range 2 {
+			build.VPABSD(at, at)
+			build.VPSUBD(at, last, at)
+		}
+	}
+	build.VPABSD(at, at)
+	build.VPSRLD(operand.U8(shift), at, at)
+
+	base, cols := avogen.Get(from), s.get(area+".cols")
+	build.SARQ(operand.U8(shift), base)
+	avogen.AtMost(base, avogen.Plus(cols, -lanes))
+	avogen.AtLeastZero(base)
+	build.VPSUBD(ymm.Splat(base), at, at)
+	return gather{base, s.spill(ymm.FirstLanes(cols).Reg), s.spill(at)}
+}
+
+func (g gather) load(row reg.Register) vec {
+	v := load(ymm, g.mask)
+	build.VMASKMOVPS(avogen.At(row, 0).Idx(g.base, 4), v, v)
+	build.VPERMD(v, load(ymm, g.index), v)
+	return v
+}
+
+// count returns how many of an area's columns, up to limit, lie from the given one on.
+func (s *strip) count(area string, column reg.GPVirtual, limit int) reg.GPVirtual {
+	n := s.get(area + ".cols")
+	build.SUBQ(column, n)
+	avogen.AtMost(n, avogen.Get(operand.U32(limit)))
+	return n
+}
+
+func (s *strip) row(area string, i reg.GPVirtual) reg.GPVirtual {
+	at := s.get(area + ".stride")
+	build.IMULQ(i, at)
+	build.ADDQ(s.field(area+".at"), at)
+	return at
+}
+
+func (s *strip) get(field string) reg.GPVirtual { return avogen.Get(s.field(field)) }
+
+func (s *strip) label() string {
+	s.labels++
+	return fmt.Sprint("l", s.labels)
+}
+
+func half(r reg.GPVirtual) reg.GPVirtual {
+	h := avogen.Get(r)
+	build.SHRQ(operand.U8(1), h)
+	return h
+}
+
+// spill puts v on the stack.
+func (s *strip) spill(v reg.Register) operand.Mem {
+	m := s.free
+	s.free = m.Offset(int(ymm))
+	build.VMOVUPS(v, m)
+	return m
+}
+
+// evensFirst addresses the constant vector 0, 2, 4, 6, 1, 3, 5, 7.
+var evensFirst = sync.OnceValue(func() operand.Mem {
+	m := build.GLOBL("evensFirst", attr.RODATA|attr.NOPTR)
+	for i := range lanes {
+		build.DATA(4*i, operand.U32(2*i%lanes+2*i/lanes))
+	}
+	return m
+})

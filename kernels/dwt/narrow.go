@@ -1,0 +1,72 @@
+package dwt
+
+import "github.com/cellbench/cellbench/internal/parallel"
+
+const (
+	narrowStrips = 7   // at most, for a level to go by strips
+	blockHeight  = 128 // keeps a block's rows in the cache from one strip to the next
+)
+
+// A block is rows [top, bottom) of a narrow level, counted from the image's
+// top. The assembly's declarations repeat this type.
+//
+// Calls for each row would take longer than the lifting, so one routine does it
+// all. It walks down a strip of columns two vectors wide, and lifts each row in
+// registers. Neighbouring strips overlap by the filter's reach.
+type block = struct {
+	samples, ll, hl, lh, hh area
+	// late is 1 if the last step along a row changes columns 1, 3, ... of the image, or else 0.
+	late int
+	// The rows are read from first, in the direction step, turning back at 0
+	// and last. The first row that the cascade gives out is start.
+	first, step, last, start int
+	top, bottom              int
+	// Going back, rows [lo, hi) are all that is read, and lifted has a cache line for each.
+	lo, hi, loParity int
+	lifted           *byte
+}
+
+// An area is an image or band. Its stride is in bytes.
+type area = struct {
+	at           *byte
+	stride, cols int
+}
+
+func (p *Plane[T]) area(a *area, top, left, cols int) {
+	a.at, a.stride, a.cols = bytes(&p.Pix[top*p.Stride+left]), 4*p.Stride, cols
+}
+
+// isNarrow reports whether strips beat tiles. A strip reads a cache line's
+// worth of columns, and each step spoils two.
+func (p *pass[T]) isNarrow() bool {
+	return p.narrow && p.image.Rect.Dy() > 1 && p.image.Rect.Dx() <= narrowStrips*(lineSamples-2*p.steps)
+}
+
+func (p *pass[T]) runNarrow(threads int) {
+	parallel.For(threads, (p.image.Rect.Dy()+blockHeight-1)/blockHeight, task(blocks[T]{p}), task.do)
+}
+
+type blocks[T Sample] struct{ *pass[T] }
+
+func (p blocks[T]) do(worker, i int) {
+	size, low, origin := p.image.Rect.Size(), p.low.Rect.Size(), p.image.Rect.Min
+	var b block
+	p.image.area(&b.samples, 0, 0, size.X)
+	p.low.area(&b.ll, 0, 0, low.X)
+	p.bands.area(&b.hl, 0, low.X, size.X-low.X)
+	p.bands.area(&b.lh, low.Y, 0, low.X)
+	p.bands.area(&b.hh, low.Y, low.X, size.X-low.X)
+	b.late = (origin.X ^ int(p.dir)) & 1
+	b.top, b.bottom, b.last = i*blockHeight, min((i+1)*blockHeight, size.Y), size.Y-1
+
+	// A pair starts with the row that is lifted first: odd going forward, even going back.
+	y := b.top - (origin.Y^int(p.dir)^1)&1 - p.steps
+	b.first, b.start = mirror(y, 0, size.Y), y-p.steps
+	b.step = mirror(y+1, 0, size.Y) - b.first
+	if p.dir == inverse {
+		const reach = maxSteps + 2
+		b.lo, b.hi = max(b.top-reach, 0), min(b.bottom+reach, size.Y)
+		b.loParity, b.lifted = (origin.Y+b.lo)&1, bytes(&p.workers[worker].take((b.hi - b.lo) * lineSamples)[0])
+	}
+	liftBlock(&b, p.cascade, p.dir)
+}
