@@ -6,11 +6,17 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// StoreFirst writes the first n elements, of 4 or 8 bytes, of the AVX2 vector
-// v: all of them when it has no more, and none when n is 0. It branches on n,
-// which beats a masked store where those are microcoded. It destroys v, and
+// StoreFirst writes the first n elements, of 4 or 8 bytes, of v: all of them
+// when it has no more, and none when n is 0. Under AVX2, whose masked stores are
+// microcoded on some processors, it branches on n instead. It destroys v, and
 // its labels begin with name.
-func StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.GPVirtual, size int) {
+func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.GPVirtual, size int) {
+	if w == AVX512 {
+		lanes := build.GP64()
+		build.IMUL3Q(operand.U8(size/4), n, lanes)
+		w.FirstLanes(lanes).Store(v, to)
+		return
+	}
 	build.CMPQ(n, operand.U8(AVX2.Lanes(size)))
 	build.JL(operand.LabelRef(name + "_part"))
 	build.VMOVUPS(v.AsY(), to)

@@ -154,13 +154,13 @@ func (m Mask) Store(src reg.VecVirtual, dst operand.Mem) {
 	}
 }
 
-// Store64 is Store for a mask that selects whole 64-bit elements. Under AVX2 it
-// takes half as long on some processors.
-func (m Mask) Store64(src reg.VecVirtual, dst operand.Mem) {
+// Permute sets the selected lanes of dst to the lanes of src that index names, and zeroes the rest.
+func (m Mask) Permute(src, index, dst reg.VecVirtual) {
 	if m.w == AVX2 {
-		build.VMASKMOVPD(src, m.Reg, dst)
+		build.VPERMPS(src, index, dst)
+		build.VANDPS(m.Reg, dst, dst)
 	} else {
-		m.Store(src, dst)
+		build.VPERMPS_Z(src, index, m.Reg, dst)
 	}
 }
 

@@ -28,11 +28,13 @@ func (p *product) serial() {
 	m, n, k := p.c.Rows, p.c.Cols, p.b.Rows
 	tile := tiles[p.level]
 	switch {
-	case p.trans && (n <= 2*innerCols || k > lineElems && m <= 2*innerCols || m*n <= 256):
+	case p.trans && (n <= 2*innerCols || k <= lineElems/2 && n <= 4*innerCols || k > lineElems && m <= 2*innerCols || m*n <= 512):
 		p.innerProducts()
 	case p.trans:
 		p.packed()
-	case m*k <= smallElems && n*k <= 4*smallElems, m < tile.rows && p.a.Stride <= 2*tile.rows:
+	case m*k <= smallElems && n*k <= 4*smallElems:
+		p.unpacked(m, k)
+	case m < tile.rows && p.a.Stride <= 2*tile.rows:
 		p.unpacked(m, smallElems/m)
 	case n <= tile.cols:
 		p.unpacked(thinElems/n/tile.rows*tile.rows, thinDepth)
@@ -46,16 +48,16 @@ func (p *product) serial() {
 func (p *product) rephrase() {
 	isRow := func(m *Matrix) bool { return m.Rows == 1 && m.Stride == 1 }
 	toColumn := func(m *Matrix) { m.Rows, m.Cols, m.Stride = m.Cols, 1, m.Cols }
-	if !p.trans && isRow(&p.a) && p.a.Cols > 1 {
-		toColumn(&p.a)
+	if !p.trans && isRow(p.a) && p.a.Cols > 1 {
+		toColumn(p.a)
 		p.trans = true
 	}
-	if isRow(&p.c) && p.c.Cols > 1 && (p.trans || p.b.Rows == 1) { // Cᵀ = BᵀA
-		toColumn(&p.c)
+	if isRow(p.c) && p.c.Cols > 1 && (p.trans || p.b.Rows == 1) { // Cᵀ = BᵀA
+		toColumn(p.c)
 		p.a, p.b, p.trans = p.b, p.a, true
 	}
-	if p.trans && isRow(&p.a) {
-		toColumn(&p.a)
+	if p.trans && isRow(p.a) {
+		toColumn(p.a)
 		p.trans = false
 	}
 }
@@ -63,7 +65,7 @@ func (p *product) rephrase() {
 // innerProducts computes AᵀB from the columns as they lie. It suits products
 // that use each element too few times to repay packing.
 func (p *product) innerProducts() {
-	a, b, c := &p.a, &p.b, &p.c
+	a, b, c := p.a, p.b, p.c
 	var s strip
 	s.lda, s.ldb, s.ldc, s.m = a.Stride, b.Stride, c.Stride, c.Rows
 	for k0 := 0; k0 < b.Rows; k0 += innerDepth {
@@ -77,7 +79,7 @@ func (p *product) innerProducts() {
 
 // unpacked computes AB from A as it lies, in blocks of mc×kc.
 func (p *product) unpacked(mc, kc int) {
-	a, b, c := &p.a, &p.b, &p.c
+	a, b, c := p.a, p.b, p.c
 	tile := tiles[p.level]
 	var s strip
 	s.lda, s.ldb, s.ldc, s.tileStep = a.Stride, b.Stride, c.Stride, tile.rows
@@ -98,7 +100,7 @@ func (p *product) unpacked(mc, kc int) {
 // it. Meanwhile the kernel prefetches the next block of A and the next strip of
 // B, so memory and arithmetic overlap even when each block is used only briefly.
 func (p *product) packed() {
-	b, c := &p.b, &p.c
+	b, c := p.b, p.c
 	m, n, k := c.Rows, c.Cols, b.Rows
 	tile := tiles[p.level]
 	kc := evenly(k, packedDepth, lineElems)

@@ -18,20 +18,21 @@ import (
 // Mul computes C = AB on up to threads threads (one a core when threads <= 0).
 // C must not overlap A or B. Mul panics if the shapes do not match.
 func Mul(c, a, b Matrix, threads int) {
-	p := product{c: c, a: a, b: b, level: simd.Best}
+	p := product{c: &c, a: &a, b: &b, level: simd.Best}
 	p.compute(threads)
 }
 
 // MulTrans computes C = AᵀB, under the same terms as [Mul].
 func MulTrans(c, a, b Matrix, threads int) {
-	p := product{c: c, a: a, b: b, trans: true, level: simd.Best}
+	p := product{c: &c, a: &a, b: &b, trans: true, level: simd.Best}
 	p.compute(threads)
 }
 
 // A product is C = AB, or C = AᵀB when trans is set. Either way C is m×n, and
-// each of its elements is a sum of k terms.
+// each of its elements is a sum of k terms. It may reshape the three views, which
+// it points to because copying them would take as long as a tiny product.
 type product struct {
-	c, a, b Matrix
+	c, a, b *Matrix
 	trans   bool
 	level   simd.Level
 }
@@ -40,7 +41,7 @@ type product struct {
 const grain = 1 << 17
 
 func (p *product) compute(threads int) {
-	checkShapes(&p.c, &p.a, &p.b, p.trans)
+	checkShapes(p.c, p.a, p.b, p.trans)
 	m, n, k := p.c.Rows, p.c.Cols, p.b.Rows
 	if m == 0 || n == 0 || k == 0 {
 		for j := 0; j < n && m > 0; j++ {
@@ -52,12 +53,16 @@ func (p *product) compute(threads int) {
 	work := max(m, 4) * max(n, 4) * k
 	if threads = parallel.Threads(threads, work, grain); threads == 1 {
 		p.serial()
-		return
+	} else {
+		p.spread(threads, work)
 	}
+}
 
+func (p *product) spread(threads, work int) {
+	m, n := p.c.Rows, p.c.Cols
 	// Spare parts let the threads even out when one is slow.
 	parts := threads * min(max(work/threads/(64*grain), 1), 4)
-	g := grid{product: *p, rows: 1, cols: 1, depth: 1}
+	g := grid{c: *p.c, a: *p.a, b: *p.b, trans: p.trans, level: p.level, rows: 1, cols: 1, depth: 1}
 	g.cut(parts)
 	if g.depth > 1 {
 		buf := borrow((g.depth - 1) * m * n)
@@ -79,7 +84,9 @@ func (p *product) compute(threads int) {
 // A grid cuts a product into rows×cols×depth parts. Cuts along k give partial
 // sums, which go to layers of their own and are added in order.
 type grid struct {
-	product
+	c, a, b           Matrix
+	trans             bool
+	level             simd.Level
 	rows, cols, depth int
 	partial           []float64
 }
@@ -118,13 +125,14 @@ func (g grid) part(_, index int) {
 	i0, i1 := parallel.Split(g.c.Rows, tile.rows, g.rows, index%g.rows)
 	j0, j1 := parallel.Split(g.c.Cols, tile.cols, g.cols, index/g.rows%g.cols)
 	k0, k1 := parallel.Split(g.b.Rows, lineElems, g.depth, d)
-	p := g.product
-	p.c, p.b = g.layer(d).Slice(i0, i1, j0, j1), g.b.Slice(k0, k1, j0, j1)
-	if p.trans {
-		p.a = g.a.Slice(k0, k1, i0, i1)
+	c, b := g.layer(d).Slice(i0, i1, j0, j1), g.b.Slice(k0, k1, j0, j1)
+	var a Matrix
+	if g.trans {
+		a = g.a.Slice(k0, k1, i0, i1)
 	} else {
-		p.a = g.a.Slice(i0, i1, k0, k1)
+		a = g.a.Slice(i0, i1, k0, k1)
 	}
+	p := product{&c, &a, &b, g.trans, g.level}
 	p.compute(1)
 }
 

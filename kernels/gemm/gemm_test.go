@@ -56,7 +56,8 @@ func checkProduct(t *testing.T, r *rand.Rand, m, n, k int, trans bool) {
 	try("plain", func() { plain(c, a, b) })
 	for _, level := range simd.Levels() {
 		for _, threads := range []int{1, 2 + r.IntN(11)} {
-			p := product{c: c, a: a, b: b, trans: trans, level: level}
+			c, a, b := c, a, b
+			p := product{c: &c, a: &a, b: &b, trans: trans, level: level}
 			try(fmt.Sprintf("%v on %d threads", level, threads), func() { p.compute(threads) })
 		}
 	}

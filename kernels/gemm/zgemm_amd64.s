@@ -388,29 +388,92 @@ cols4_vecs2_slow_end:
 	VADDPD     Y11, Y8, Y8
 
 cols4_vecs2_store:
-	CMPQ    16(SP), $0x08
-	JL      cols4_vecs2_masked
+	MOVQ    16(SP), SI
+	LEAQ    -4(SI), SI
 	VMOVUPD Y1, (CX)
-	VMOVUPD Y2, 32(CX)
+	CMPQ    SI, $0x04
+	JL      cols4_vecs2_sum1_part
+	VMOVUPS Y2, 32(CX)
+	JMP     cols4_vecs2_sum1_done
+
+cols4_vecs2_sum1_part:
+	LEAQ         32(CX), DI
+	TESTB        $0x02, SI
+	JZ           cols4_vecs2_sum1_no16
+	VMOVUPS      X2, (DI)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, DI
+
+cols4_vecs2_sum1_no16:
+	TESTB  $0x01, SI
+	JZ     cols4_vecs2_sum1_no8
+	VMOVSD X2, (DI)
+
+cols4_vecs2_sum1_no8:
+cols4_vecs2_sum1_done:
 	VMOVUPD Y3, (CX)(DX*1)
-	VMOVUPD Y4, 32(CX)(DX*1)
+	CMPQ    SI, $0x04
+	JL      cols4_vecs2_sum3_part
+	VMOVUPS Y4, 32(CX)(DX*1)
+	JMP     cols4_vecs2_sum3_done
+
+cols4_vecs2_sum3_part:
+	LEAQ         32(CX)(DX*1), DI
+	TESTB        $0x02, SI
+	JZ           cols4_vecs2_sum3_no16
+	VMOVUPS      X4, (DI)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, DI
+
+cols4_vecs2_sum3_no16:
+	TESTB  $0x01, SI
+	JZ     cols4_vecs2_sum3_no8
+	VMOVSD X4, (DI)
+
+cols4_vecs2_sum3_no8:
+cols4_vecs2_sum3_done:
 	VMOVUPD Y5, (CX)(DX*2)
-	VMOVUPD Y6, 32(CX)(DX*2)
+	CMPQ    SI, $0x04
+	JL      cols4_vecs2_sum5_part
+	VMOVUPS Y6, 32(CX)(DX*2)
+	JMP     cols4_vecs2_sum5_done
+
+cols4_vecs2_sum5_part:
+	LEAQ         32(CX)(DX*2), DX
+	TESTB        $0x02, SI
+	JZ           cols4_vecs2_sum5_no16
+	VMOVUPS      X6, (DX)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, DX
+
+cols4_vecs2_sum5_no16:
+	TESTB  $0x01, SI
+	JZ     cols4_vecs2_sum5_no8
+	VMOVSD X6, (DX)
+
+cols4_vecs2_sum5_no8:
+cols4_vecs2_sum5_done:
 	VMOVUPD Y7, (CX)(BX*1)
-	VMOVUPD Y8, 32(CX)(BX*1)
-	JMP     cols4_vecs2_stored
+	CMPQ    SI, $0x04
+	JL      cols4_vecs2_sum7_part
+	VMOVUPS Y8, 32(CX)(BX*1)
+	JMP     cols4_vecs2_sum7_done
 
-cols4_vecs2_masked:
-	VMOVUPD    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	VMOVUPD    Y3, (CX)(DX*1)
-	VMASKMOVPD Y4, Y0, 32(CX)(DX*1)
-	VMOVUPD    Y5, (CX)(DX*2)
-	VMASKMOVPD Y6, Y0, 32(CX)(DX*2)
-	VMOVUPD    Y7, (CX)(BX*1)
-	VMASKMOVPD Y8, Y0, 32(CX)(BX*1)
+cols4_vecs2_sum7_part:
+	LEAQ         32(CX)(BX*1), CX
+	TESTB        $0x02, SI
+	JZ           cols4_vecs2_sum7_no16
+	VMOVUPS      X8, (CX)
+	VEXTRACTF128 $0x01, Y8, X8
+	ADDQ         $0x10, CX
 
-cols4_vecs2_stored:
+cols4_vecs2_sum7_no16:
+	TESTB  $0x01, SI
+	JZ     cols4_vecs2_sum7_no8
+	VMOVSD X8, (CX)
+
+cols4_vecs2_sum7_no8:
+cols4_vecs2_sum7_done:
 	ADDQ $0x00000040, (SP)
 	ADDQ $0x00000040, 8(SP)
 	SUBQ $0x08, 16(SP)
@@ -530,21 +593,88 @@ cols4_vecs1_slow_end:
 	VADDPD     Y10, Y4, Y4
 
 cols4_vecs1_store:
-	CMPQ    16(SP), $0x04
-	JL      cols4_vecs1_masked
-	VMOVUPD Y1, (CX)
-	VMOVUPD Y2, (CX)(DX*1)
-	VMOVUPD Y3, (CX)(DX*2)
-	VMOVUPD Y4, (CX)(BX*1)
-	JMP     cols4_vecs1_stored
+	MOVQ    16(SP), AX
+	LEAQ    (AX), AX
+	CMPQ    AX, $0x04
+	JL      cols4_vecs1_sum0_part
+	VMOVUPS Y1, (CX)
+	JMP     cols4_vecs1_sum0_done
 
-cols4_vecs1_masked:
-	VMASKMOVPD Y1, Y0, (CX)
-	VMASKMOVPD Y2, Y0, (CX)(DX*1)
-	VMASKMOVPD Y3, Y0, (CX)(DX*2)
-	VMASKMOVPD Y4, Y0, (CX)(BX*1)
+cols4_vecs1_sum0_part:
+	LEAQ         (CX), SI
+	TESTB        $0x02, AL
+	JZ           cols4_vecs1_sum0_no16
+	VMOVUPS      X1, (SI)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, SI
 
-cols4_vecs1_stored:
+cols4_vecs1_sum0_no16:
+	TESTB  $0x01, AL
+	JZ     cols4_vecs1_sum0_no8
+	VMOVSD X1, (SI)
+
+cols4_vecs1_sum0_no8:
+cols4_vecs1_sum0_done:
+	CMPQ    AX, $0x04
+	JL      cols4_vecs1_sum1_part
+	VMOVUPS Y2, (CX)(DX*1)
+	JMP     cols4_vecs1_sum1_done
+
+cols4_vecs1_sum1_part:
+	LEAQ         (CX)(DX*1), SI
+	TESTB        $0x02, AL
+	JZ           cols4_vecs1_sum1_no16
+	VMOVUPS      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, SI
+
+cols4_vecs1_sum1_no16:
+	TESTB  $0x01, AL
+	JZ     cols4_vecs1_sum1_no8
+	VMOVSD X2, (SI)
+
+cols4_vecs1_sum1_no8:
+cols4_vecs1_sum1_done:
+	CMPQ    AX, $0x04
+	JL      cols4_vecs1_sum2_part
+	VMOVUPS Y3, (CX)(DX*2)
+	JMP     cols4_vecs1_sum2_done
+
+cols4_vecs1_sum2_part:
+	LEAQ         (CX)(DX*2), DX
+	TESTB        $0x02, AL
+	JZ           cols4_vecs1_sum2_no16
+	VMOVUPS      X3, (DX)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, DX
+
+cols4_vecs1_sum2_no16:
+	TESTB  $0x01, AL
+	JZ     cols4_vecs1_sum2_no8
+	VMOVSD X3, (DX)
+
+cols4_vecs1_sum2_no8:
+cols4_vecs1_sum2_done:
+	CMPQ    AX, $0x04
+	JL      cols4_vecs1_sum3_part
+	VMOVUPS Y4, (CX)(BX*1)
+	JMP     cols4_vecs1_sum3_done
+
+cols4_vecs1_sum3_part:
+	LEAQ         (CX)(BX*1), CX
+	TESTB        $0x02, AL
+	JZ           cols4_vecs1_sum3_no16
+	VMOVUPS      X4, (CX)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, CX
+
+cols4_vecs1_sum3_no16:
+	TESTB  $0x01, AL
+	JZ     cols4_vecs1_sum3_no8
+	VMOVSD X4, (CX)
+
+cols4_vecs1_sum3_no8:
+cols4_vecs1_sum3_done:
 	ADDQ $0x00000020, (SP)
 	ADDQ $0x00000020, 8(SP)
 	SUBQ $0x04, 16(SP)
@@ -810,25 +940,71 @@ cols3_vecs2_slow_end:
 	VADDPD     Y9, Y6, Y6
 
 cols3_vecs2_store:
-	CMPQ    16(SP), $0x08
-	JL      cols3_vecs2_masked
+	MOVQ    16(SP), BX
+	LEAQ    -4(BX), BX
 	VMOVUPD Y1, (CX)
-	VMOVUPD Y2, 32(CX)
+	CMPQ    BX, $0x04
+	JL      cols3_vecs2_sum1_part
+	VMOVUPS Y2, 32(CX)
+	JMP     cols3_vecs2_sum1_done
+
+cols3_vecs2_sum1_part:
+	LEAQ         32(CX), SI
+	TESTB        $0x02, BL
+	JZ           cols3_vecs2_sum1_no16
+	VMOVUPS      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, SI
+
+cols3_vecs2_sum1_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_vecs2_sum1_no8
+	VMOVSD X2, (SI)
+
+cols3_vecs2_sum1_no8:
+cols3_vecs2_sum1_done:
 	VMOVUPD Y3, (CX)(DX*1)
-	VMOVUPD Y4, 32(CX)(DX*1)
+	CMPQ    BX, $0x04
+	JL      cols3_vecs2_sum3_part
+	VMOVUPS Y4, 32(CX)(DX*1)
+	JMP     cols3_vecs2_sum3_done
+
+cols3_vecs2_sum3_part:
+	LEAQ         32(CX)(DX*1), SI
+	TESTB        $0x02, BL
+	JZ           cols3_vecs2_sum3_no16
+	VMOVUPS      X4, (SI)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, SI
+
+cols3_vecs2_sum3_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_vecs2_sum3_no8
+	VMOVSD X4, (SI)
+
+cols3_vecs2_sum3_no8:
+cols3_vecs2_sum3_done:
 	VMOVUPD Y5, (CX)(DX*2)
-	VMOVUPD Y6, 32(CX)(DX*2)
-	JMP     cols3_vecs2_stored
+	CMPQ    BX, $0x04
+	JL      cols3_vecs2_sum5_part
+	VMOVUPS Y6, 32(CX)(DX*2)
+	JMP     cols3_vecs2_sum5_done
 
-cols3_vecs2_masked:
-	VMOVUPD    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	VMOVUPD    Y3, (CX)(DX*1)
-	VMASKMOVPD Y4, Y0, 32(CX)(DX*1)
-	VMOVUPD    Y5, (CX)(DX*2)
-	VMASKMOVPD Y6, Y0, 32(CX)(DX*2)
+cols3_vecs2_sum5_part:
+	LEAQ         32(CX)(DX*2), CX
+	TESTB        $0x02, BL
+	JZ           cols3_vecs2_sum5_no16
+	VMOVUPS      X6, (CX)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, CX
 
-cols3_vecs2_stored:
+cols3_vecs2_sum5_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_vecs2_sum5_no8
+	VMOVSD X6, (CX)
+
+cols3_vecs2_sum5_no8:
+cols3_vecs2_sum5_done:
 	ADDQ $0x00000040, (SP)
 	ADDQ $0x00000040, 8(SP)
 	SUBQ $0x08, 16(SP)
@@ -883,19 +1059,68 @@ cols3_vecs1_slow_end:
 	VADDPD     Y5, Y3, Y3
 
 cols3_vecs1_store:
-	CMPQ    16(SP), $0x04
-	JL      cols3_vecs1_masked
-	VMOVUPD Y1, (CX)
-	VMOVUPD Y2, (CX)(DX*1)
-	VMOVUPD Y3, (CX)(DX*2)
-	JMP     cols3_vecs1_stored
+	MOVQ    16(SP), AX
+	LEAQ    (AX), AX
+	CMPQ    AX, $0x04
+	JL      cols3_vecs1_sum0_part
+	VMOVUPS Y1, (CX)
+	JMP     cols3_vecs1_sum0_done
 
-cols3_vecs1_masked:
-	VMASKMOVPD Y1, Y0, (CX)
-	VMASKMOVPD Y2, Y0, (CX)(DX*1)
-	VMASKMOVPD Y3, Y0, (CX)(DX*2)
+cols3_vecs1_sum0_part:
+	LEAQ         (CX), BX
+	TESTB        $0x02, AL
+	JZ           cols3_vecs1_sum0_no16
+	VMOVUPS      X1, (BX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, BX
 
-cols3_vecs1_stored:
+cols3_vecs1_sum0_no16:
+	TESTB  $0x01, AL
+	JZ     cols3_vecs1_sum0_no8
+	VMOVSD X1, (BX)
+
+cols3_vecs1_sum0_no8:
+cols3_vecs1_sum0_done:
+	CMPQ    AX, $0x04
+	JL      cols3_vecs1_sum1_part
+	VMOVUPS Y2, (CX)(DX*1)
+	JMP     cols3_vecs1_sum1_done
+
+cols3_vecs1_sum1_part:
+	LEAQ         (CX)(DX*1), BX
+	TESTB        $0x02, AL
+	JZ           cols3_vecs1_sum1_no16
+	VMOVUPS      X2, (BX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, BX
+
+cols3_vecs1_sum1_no16:
+	TESTB  $0x01, AL
+	JZ     cols3_vecs1_sum1_no8
+	VMOVSD X2, (BX)
+
+cols3_vecs1_sum1_no8:
+cols3_vecs1_sum1_done:
+	CMPQ    AX, $0x04
+	JL      cols3_vecs1_sum2_part
+	VMOVUPS Y3, (CX)(DX*2)
+	JMP     cols3_vecs1_sum2_done
+
+cols3_vecs1_sum2_part:
+	LEAQ         (CX)(DX*2), CX
+	TESTB        $0x02, AL
+	JZ           cols3_vecs1_sum2_no16
+	VMOVUPS      X3, (CX)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, CX
+
+cols3_vecs1_sum2_no16:
+	TESTB  $0x01, AL
+	JZ     cols3_vecs1_sum2_no8
+	VMOVSD X3, (CX)
+
+cols3_vecs1_sum2_no8:
+cols3_vecs1_sum2_done:
 	ADDQ $0x00000020, (SP)
 	ADDQ $0x00000020, 8(SP)
 	SUBQ $0x04, 16(SP)
@@ -1118,21 +1343,50 @@ cols2_vecs2_slow_end:
 	VADDPD     Y7, Y4, Y4
 
 cols2_vecs2_store:
-	CMPQ    16(SP), $0x08
-	JL      cols2_vecs2_masked
+	MOVQ    16(SP), BX
+	LEAQ    -4(BX), BX
 	VMOVUPD Y1, (CX)
-	VMOVUPD Y2, 32(CX)
+	CMPQ    BX, $0x04
+	JL      cols2_vecs2_sum1_part
+	VMOVUPS Y2, 32(CX)
+	JMP     cols2_vecs2_sum1_done
+
+cols2_vecs2_sum1_part:
+	LEAQ         32(CX), SI
+	TESTB        $0x02, BL
+	JZ           cols2_vecs2_sum1_no16
+	VMOVUPS      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, SI
+
+cols2_vecs2_sum1_no16:
+	TESTB  $0x01, BL
+	JZ     cols2_vecs2_sum1_no8
+	VMOVSD X2, (SI)
+
+cols2_vecs2_sum1_no8:
+cols2_vecs2_sum1_done:
 	VMOVUPD Y3, (CX)(DX*1)
-	VMOVUPD Y4, 32(CX)(DX*1)
-	JMP     cols2_vecs2_stored
+	CMPQ    BX, $0x04
+	JL      cols2_vecs2_sum3_part
+	VMOVUPS Y4, 32(CX)(DX*1)
+	JMP     cols2_vecs2_sum3_done
 
-cols2_vecs2_masked:
-	VMOVUPD    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
-	VMOVUPD    Y3, (CX)(DX*1)
-	VMASKMOVPD Y4, Y0, 32(CX)(DX*1)
+cols2_vecs2_sum3_part:
+	LEAQ         32(CX)(DX*1), CX
+	TESTB        $0x02, BL
+	JZ           cols2_vecs2_sum3_no16
+	VMOVUPS      X4, (CX)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, CX
 
-cols2_vecs2_stored:
+cols2_vecs2_sum3_no16:
+	TESTB  $0x01, BL
+	JZ     cols2_vecs2_sum3_no8
+	VMOVSD X4, (CX)
+
+cols2_vecs2_sum3_no8:
+cols2_vecs2_sum3_done:
 	ADDQ $0x00000040, (SP)
 	ADDQ $0x00000040, 8(SP)
 	SUBQ $0x08, 16(SP)
@@ -1182,17 +1436,48 @@ cols2_vecs1_slow_end:
 	VADDPD     Y4, Y2, Y2
 
 cols2_vecs1_store:
-	CMPQ    16(SP), $0x04
-	JL      cols2_vecs1_masked
-	VMOVUPD Y1, (CX)
-	VMOVUPD Y2, (CX)(DX*1)
-	JMP     cols2_vecs1_stored
+	MOVQ    16(SP), AX
+	LEAQ    (AX), AX
+	CMPQ    AX, $0x04
+	JL      cols2_vecs1_sum0_part
+	VMOVUPS Y1, (CX)
+	JMP     cols2_vecs1_sum0_done
 
-cols2_vecs1_masked:
-	VMASKMOVPD Y1, Y0, (CX)
-	VMASKMOVPD Y2, Y0, (CX)(DX*1)
+cols2_vecs1_sum0_part:
+	LEAQ         (CX), BX
+	TESTB        $0x02, AL
+	JZ           cols2_vecs1_sum0_no16
+	VMOVUPS      X1, (BX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, BX
 
-cols2_vecs1_stored:
+cols2_vecs1_sum0_no16:
+	TESTB  $0x01, AL
+	JZ     cols2_vecs1_sum0_no8
+	VMOVSD X1, (BX)
+
+cols2_vecs1_sum0_no8:
+cols2_vecs1_sum0_done:
+	CMPQ    AX, $0x04
+	JL      cols2_vecs1_sum1_part
+	VMOVUPS Y2, (CX)(DX*1)
+	JMP     cols2_vecs1_sum1_done
+
+cols2_vecs1_sum1_part:
+	LEAQ         (CX)(DX*1), CX
+	TESTB        $0x02, AL
+	JZ           cols2_vecs1_sum1_no16
+	VMOVUPS      X2, (CX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, CX
+
+cols2_vecs1_sum1_no16:
+	TESTB  $0x01, AL
+	JZ     cols2_vecs1_sum1_no8
+	VMOVSD X2, (CX)
+
+cols2_vecs1_sum1_no8:
+cols2_vecs1_sum1_done:
 	ADDQ $0x00000020, (SP)
 	ADDQ $0x00000020, 8(SP)
 	SUBQ $0x04, 16(SP)
@@ -1371,17 +1656,29 @@ cols1_vecs2_slow_end:
 	VADDPD     Y5, Y2, Y2
 
 cols1_vecs2_store:
-	CMPQ    16(SP), $0x08
-	JL      cols1_vecs2_masked
+	MOVQ    16(SP), DX
+	LEAQ    -4(DX), DX
 	VMOVUPD Y1, (CX)
-	VMOVUPD Y2, 32(CX)
-	JMP     cols1_vecs2_stored
+	CMPQ    DX, $0x04
+	JL      cols1_vecs2_sum1_part
+	VMOVUPS Y2, 32(CX)
+	JMP     cols1_vecs2_sum1_done
 
-cols1_vecs2_masked:
-	VMOVUPD    Y1, (CX)
-	VMASKMOVPD Y2, Y0, 32(CX)
+cols1_vecs2_sum1_part:
+	LEAQ         32(CX), CX
+	TESTB        $0x02, DL
+	JZ           cols1_vecs2_sum1_no16
+	VMOVUPS      X2, (CX)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, CX
 
-cols1_vecs2_stored:
+cols1_vecs2_sum1_no16:
+	TESTB  $0x01, DL
+	JZ     cols1_vecs2_sum1_no8
+	VMOVSD X2, (CX)
+
+cols1_vecs2_sum1_no8:
+cols1_vecs2_sum1_done:
 	ADDQ $0x00000040, (SP)
 	ADDQ $0x00000040, 8(SP)
 	SUBQ $0x08, 16(SP)
@@ -1450,15 +1747,28 @@ cols1_vecs1_slow_end:
 	VADDPD     Y4, Y1, Y1
 
 cols1_vecs1_store:
-	CMPQ    16(SP), $0x04
-	JL      cols1_vecs1_masked
-	VMOVUPD Y1, (CX)
-	JMP     cols1_vecs1_stored
+	MOVQ    16(SP), AX
+	LEAQ    (AX), AX
+	CMPQ    AX, $0x04
+	JL      cols1_vecs1_sum0_part
+	VMOVUPS Y1, (CX)
+	JMP     cols1_vecs1_sum0_done
 
-cols1_vecs1_masked:
-	VMASKMOVPD Y1, Y0, (CX)
+cols1_vecs1_sum0_part:
+	LEAQ         (CX), CX
+	TESTB        $0x02, AL
+	JZ           cols1_vecs1_sum0_no16
+	VMOVUPS      X1, (CX)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, CX
 
-cols1_vecs1_stored:
+cols1_vecs1_sum0_no16:
+	TESTB  $0x01, AL
+	JZ     cols1_vecs1_sum0_no8
+	VMOVSD X1, (CX)
+
+cols1_vecs1_sum0_no8:
+cols1_vecs1_sum0_done:
 	ADDQ $0x00000020, (SP)
 	ADDQ $0x00000020, 8(SP)
 	SUBQ $0x04, 16(SP)
@@ -1488,12 +1798,55 @@ GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
 // func innerAVX2(s *struct{a []float64; b []float64; c []float64; lda int; ldb int; ldc int; tileStep int; m int; n int; k int; add bool; nextA struct{at uintptr; end uintptr; step uintptr; run uintptr; stride uintptr}; nextB struct{at uintptr; end uintptr; step uintptr; run uintptr; stride uintptr}})
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·innerAVX2(SB), NOSPLIT, $0-8
-	MOVQ s+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 48(AX), DX
-	MOVQ 104(AX), BX
-	CMPQ 112(AX), $0x01
-	JNE  cols1_not
+	MOVQ         s+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         48(AX), DX
+	MOVQ         104(AX), BX
+	CMPQ         112(AX), $0x01
+	JNE          cols1_not
+	CMPQ         120(AX), $0x04
+	JG           cols1
+	CMPQ         BX, $0x04
+	JLE          cols1
+	CMPB         128(AX), $0x00
+	JNE          cols1
+	MOVQ         120(AX), SI
+	ADDQ         SI, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         24(AX), SI
+	VMASKMOVPS   (SI), Y0, Y1
+	MOVQ         CX, SI
+	MOVQ         72(AX), SI
+	SHLQ         $0x03, SI
+	LEAQ         (SI)(SI*2), DI
+	MOVQ         DX, R8
+
+cols1_shallow:
+	VMASKMOVPS (CX), Y0, Y2
+	VMASKMOVPS (CX)(SI*1), Y0, Y3
+	VMASKMOVPS (CX)(SI*2), Y0, Y4
+	VMASKMOVPS (CX)(DI*1), Y0, Y5
+	VMULPD     Y2, Y1, Y2
+	VMULPD     Y3, Y1, Y3
+	VMULPD     Y4, Y1, Y4
+	VMULPD     Y5, Y1, Y5
+	VUNPCKHPD  Y3, Y2, Y6
+	VUNPCKLPD  Y3, Y2, Y2
+	VADDPD     Y6, Y2, Y2
+	VUNPCKHPD  Y5, Y4, Y6
+	VUNPCKLPD  Y5, Y4, Y4
+	VADDPD     Y6, Y4, Y4
+	VPERM2F128 $0x21, Y4, Y2, Y6
+	VBLENDPD   $0x0c, Y4, Y2, Y2
+	VADDPD     Y6, Y2, Y2
+	VMOVUPD    Y2, (DX)
+	LEAQ       (CX)(SI*4), CX
+	ADDQ       $0x20, DX
+	SUBQ       $0x04, BX
+	CMPQ       BX, $0x04
+	JG         cols1_shallow
 
 cols1:
 	MOVQ    CX, SI
@@ -1564,26 +1917,37 @@ cols1_reduce:
 	VBLENDPD     $0x0c, Y2, Y0, Y0
 	VADDPD       Y4, Y0, Y0
 	MOVQ         DX, SI
+	CMPB         128(AX), $0x00
+	JE           cols1_store
 	MOVQ         BX, DI
 	ADDQ         DI, DI
 	VMOVD        DI, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
-	CMPB         128(AX), $0x00
-	JE           cols1_store
-	VMASKMOVPS   (SI), Y1, Y2
-	VADDPD       Y2, Y0, Y0
+	VMASKMOVPS   (SI), Y1, Y1
+	VADDPD       Y1, Y0, Y0
 
 cols1_store:
 	CMPQ    BX, $0x04
-	JL      cols1_masked
-	VMOVUPD Y0, (SI)
-	JMP     cols1_stored
+	JL      cols1_sum0_part
+	VMOVUPS Y0, (SI)
+	JMP     cols1_sum0_done
 
-cols1_masked:
-	VMASKMOVPD Y0, Y1, (SI)
+cols1_sum0_part:
+	LEAQ         (SI), SI
+	TESTB        $0x02, BL
+	JZ           cols1_sum0_no16
+	VMOVUPS      X0, (SI)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, SI
 
-cols1_stored:
+cols1_sum0_no16:
+	TESTB  $0x01, BL
+	JZ     cols1_sum0_no8
+	VMOVSD X0, (SI)
+
+cols1_sum0_no8:
+cols1_sum0_done:
 	MOVQ 72(AX), SI
 	SHLQ $0x03, SI
 	LEAQ (CX)(SI*4), CX
@@ -1594,8 +1958,70 @@ cols1_stored:
 	RET
 
 cols1_not:
-	CMPQ 112(AX), $0x02
-	JNE  cols2_not
+	CMPQ         112(AX), $0x02
+	JNE          cols2_not
+	CMPQ         120(AX), $0x04
+	JG           cols2
+	CMPQ         BX, $0x04
+	JLE          cols2
+	CMPB         128(AX), $0x00
+	JNE          cols2
+	MOVQ         120(AX), SI
+	ADDQ         SI, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         24(AX), SI
+	MOVQ         80(AX), DI
+	SHLQ         $0x03, DI
+	VMASKMOVPS   (SI), Y0, Y1
+	VMASKMOVPS   (SI)(DI*1), Y0, Y2
+	MOVQ         CX, SI
+	MOVQ         72(AX), SI
+	SHLQ         $0x03, SI
+	LEAQ         (SI)(SI*2), DI
+	MOVQ         DX, R8
+	MOVQ         88(AX), R8
+	SHLQ         $0x03, R8
+
+cols2_shallow:
+	VMASKMOVPS (CX), Y0, Y3
+	VMASKMOVPS (CX)(SI*1), Y0, Y4
+	VMASKMOVPS (CX)(SI*2), Y0, Y5
+	VMASKMOVPS (CX)(DI*1), Y0, Y6
+	VMULPD     Y3, Y1, Y7
+	VMULPD     Y4, Y1, Y8
+	VMULPD     Y5, Y1, Y9
+	VMULPD     Y6, Y1, Y10
+	VUNPCKHPD  Y8, Y7, Y11
+	VUNPCKLPD  Y8, Y7, Y7
+	VADDPD     Y11, Y7, Y7
+	VUNPCKHPD  Y10, Y9, Y11
+	VUNPCKLPD  Y10, Y9, Y9
+	VADDPD     Y11, Y9, Y9
+	VPERM2F128 $0x21, Y9, Y7, Y11
+	VBLENDPD   $0x0c, Y9, Y7, Y7
+	VADDPD     Y11, Y7, Y7
+	VMOVUPD    Y7, (DX)
+	VMULPD     Y3, Y2, Y3
+	VMULPD     Y4, Y2, Y4
+	VMULPD     Y5, Y2, Y5
+	VMULPD     Y6, Y2, Y6
+	VUNPCKHPD  Y4, Y3, Y7
+	VUNPCKLPD  Y4, Y3, Y3
+	VADDPD     Y7, Y3, Y3
+	VUNPCKHPD  Y6, Y5, Y7
+	VUNPCKLPD  Y6, Y5, Y5
+	VADDPD     Y7, Y5, Y5
+	VPERM2F128 $0x21, Y5, Y3, Y7
+	VBLENDPD   $0x0c, Y5, Y3, Y3
+	VADDPD     Y7, Y3, Y3
+	VMOVUPD    Y3, (DX)(R8*1)
+	LEAQ       (CX)(SI*4), CX
+	ADDQ       $0x20, DX
+	SUBQ       $0x04, BX
+	CMPQ       BX, $0x04
+	JG         cols2_shallow
 
 cols2:
 	MOVQ    CX, SI
@@ -1697,30 +2123,59 @@ cols2_reduce:
 	MOVQ         DX, SI
 	MOVQ         88(AX), DI
 	SHLQ         $0x03, DI
+	CMPB         128(AX), $0x00
+	JE           cols2_store
 	MOVQ         BX, R8
 	ADDQ         R8, R8
 	VMOVD        R8, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
-	CMPB         128(AX), $0x00
-	JE           cols2_store
 	VMASKMOVPS   (SI), Y1, Y3
 	VADDPD       Y3, Y0, Y0
-	VMASKMOVPS   (SI)(DI*1), Y1, Y3
-	VADDPD       Y3, Y2, Y2
+	VMASKMOVPS   (SI)(DI*1), Y1, Y1
+	VADDPD       Y1, Y2, Y2
 
 cols2_store:
 	CMPQ    BX, $0x04
-	JL      cols2_masked
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y2, (SI)(DI*1)
-	JMP     cols2_stored
+	JL      cols2_sum0_part
+	VMOVUPS Y0, (SI)
+	JMP     cols2_sum0_done
 
-cols2_masked:
-	VMASKMOVPD Y0, Y1, (SI)
-	VMASKMOVPD Y2, Y1, (SI)(DI*1)
+cols2_sum0_part:
+	LEAQ         (SI), R8
+	TESTB        $0x02, BL
+	JZ           cols2_sum0_no16
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-cols2_stored:
+cols2_sum0_no16:
+	TESTB  $0x01, BL
+	JZ     cols2_sum0_no8
+	VMOVSD X0, (R8)
+
+cols2_sum0_no8:
+cols2_sum0_done:
+	CMPQ    BX, $0x04
+	JL      cols2_sum1_part
+	VMOVUPS Y2, (SI)(DI*1)
+	JMP     cols2_sum1_done
+
+cols2_sum1_part:
+	LEAQ         (SI)(DI*1), SI
+	TESTB        $0x02, BL
+	JZ           cols2_sum1_no16
+	VMOVUPS      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, SI
+
+cols2_sum1_no16:
+	TESTB  $0x01, BL
+	JZ     cols2_sum1_no8
+	VMOVSD X2, (SI)
+
+cols2_sum1_no8:
+cols2_sum1_done:
 	MOVQ 72(AX), SI
 	SHLQ $0x03, SI
 	LEAQ (CX)(SI*4), CX
@@ -1731,6 +2186,84 @@ cols2_stored:
 	RET
 
 cols2_not:
+	CMPQ         120(AX), $0x04
+	JG           cols3
+	CMPQ         BX, $0x04
+	JLE          cols3
+	CMPB         128(AX), $0x00
+	JNE          cols3
+	MOVQ         120(AX), SI
+	ADDQ         SI, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         24(AX), SI
+	MOVQ         80(AX), DI
+	SHLQ         $0x03, DI
+	VMASKMOVPS   (SI), Y0, Y1
+	VMASKMOVPS   (SI)(DI*1), Y0, Y2
+	VMASKMOVPS   (SI)(DI*2), Y0, Y3
+	MOVQ         CX, SI
+	MOVQ         72(AX), SI
+	SHLQ         $0x03, SI
+	LEAQ         (SI)(SI*2), DI
+	MOVQ         DX, R8
+	MOVQ         88(AX), R8
+	SHLQ         $0x03, R8
+
+cols3_shallow:
+	VMASKMOVPS (CX), Y0, Y4
+	VMASKMOVPS (CX)(SI*1), Y0, Y5
+	VMASKMOVPS (CX)(SI*2), Y0, Y6
+	VMASKMOVPS (CX)(DI*1), Y0, Y7
+	VMULPD     Y4, Y1, Y8
+	VMULPD     Y5, Y1, Y9
+	VMULPD     Y6, Y1, Y10
+	VMULPD     Y7, Y1, Y11
+	VUNPCKHPD  Y9, Y8, Y12
+	VUNPCKLPD  Y9, Y8, Y8
+	VADDPD     Y12, Y8, Y8
+	VUNPCKHPD  Y11, Y10, Y12
+	VUNPCKLPD  Y11, Y10, Y10
+	VADDPD     Y12, Y10, Y10
+	VPERM2F128 $0x21, Y10, Y8, Y12
+	VBLENDPD   $0x0c, Y10, Y8, Y8
+	VADDPD     Y12, Y8, Y8
+	VMOVUPD    Y8, (DX)
+	VMULPD     Y4, Y2, Y8
+	VMULPD     Y5, Y2, Y9
+	VMULPD     Y6, Y2, Y10
+	VMULPD     Y7, Y2, Y11
+	VUNPCKHPD  Y9, Y8, Y12
+	VUNPCKLPD  Y9, Y8, Y8
+	VADDPD     Y12, Y8, Y8
+	VUNPCKHPD  Y11, Y10, Y12
+	VUNPCKLPD  Y11, Y10, Y10
+	VADDPD     Y12, Y10, Y10
+	VPERM2F128 $0x21, Y10, Y8, Y12
+	VBLENDPD   $0x0c, Y10, Y8, Y8
+	VADDPD     Y12, Y8, Y8
+	VMOVUPD    Y8, (DX)(R8*1)
+	VMULPD     Y4, Y3, Y4
+	VMULPD     Y5, Y3, Y5
+	VMULPD     Y6, Y3, Y6
+	VMULPD     Y7, Y3, Y7
+	VUNPCKHPD  Y5, Y4, Y8
+	VUNPCKLPD  Y5, Y4, Y4
+	VADDPD     Y8, Y4, Y4
+	VUNPCKHPD  Y7, Y6, Y8
+	VUNPCKLPD  Y7, Y6, Y6
+	VADDPD     Y8, Y6, Y6
+	VPERM2F128 $0x21, Y6, Y4, Y8
+	VBLENDPD   $0x0c, Y6, Y4, Y4
+	VADDPD     Y8, Y4, Y4
+	VMOVUPD    Y4, (DX)(R8*2)
+	LEAQ       (CX)(SI*4), CX
+	ADDQ       $0x20, DX
+	SUBQ       $0x04, BX
+	CMPQ       BX, $0x04
+	JG         cols3_shallow
+
 cols3:
 	MOVQ    CX, SI
 	MOVQ    72(AX), DI
@@ -1858,34 +2391,81 @@ cols3_reduce:
 	MOVQ         DX, SI
 	MOVQ         88(AX), DI
 	SHLQ         $0x03, DI
+	CMPB         128(AX), $0x00
+	JE           cols3_store
 	MOVQ         BX, R8
 	ADDQ         R8, R8
 	VMOVD        R8, X1
 	VPBROADCASTD X1, Y1
 	VPCMPGTD     laneNumbers<>+0(SB), Y1, Y1
-	CMPB         128(AX), $0x00
-	JE           cols3_store
 	VMASKMOVPS   (SI), Y1, Y4
 	VADDPD       Y4, Y0, Y0
 	VMASKMOVPS   (SI)(DI*1), Y1, Y4
 	VADDPD       Y4, Y2, Y2
-	VMASKMOVPS   (SI)(DI*2), Y1, Y4
-	VADDPD       Y4, Y3, Y3
+	VMASKMOVPS   (SI)(DI*2), Y1, Y1
+	VADDPD       Y1, Y3, Y3
 
 cols3_store:
 	CMPQ    BX, $0x04
-	JL      cols3_masked
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y2, (SI)(DI*1)
-	VMOVUPD Y3, (SI)(DI*2)
-	JMP     cols3_stored
+	JL      cols3_sum0_part
+	VMOVUPS Y0, (SI)
+	JMP     cols3_sum0_done
 
-cols3_masked:
-	VMASKMOVPD Y0, Y1, (SI)
-	VMASKMOVPD Y2, Y1, (SI)(DI*1)
-	VMASKMOVPD Y3, Y1, (SI)(DI*2)
+cols3_sum0_part:
+	LEAQ         (SI), R8
+	TESTB        $0x02, BL
+	JZ           cols3_sum0_no16
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-cols3_stored:
+cols3_sum0_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_sum0_no8
+	VMOVSD X0, (R8)
+
+cols3_sum0_no8:
+cols3_sum0_done:
+	CMPQ    BX, $0x04
+	JL      cols3_sum1_part
+	VMOVUPS Y2, (SI)(DI*1)
+	JMP     cols3_sum1_done
+
+cols3_sum1_part:
+	LEAQ         (SI)(DI*1), R8
+	TESTB        $0x02, BL
+	JZ           cols3_sum1_no16
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R8
+
+cols3_sum1_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_sum1_no8
+	VMOVSD X2, (R8)
+
+cols3_sum1_no8:
+cols3_sum1_done:
+	CMPQ    BX, $0x04
+	JL      cols3_sum2_part
+	VMOVUPS Y3, (SI)(DI*2)
+	JMP     cols3_sum2_done
+
+cols3_sum2_part:
+	LEAQ         (SI)(DI*2), SI
+	TESTB        $0x02, BL
+	JZ           cols3_sum2_no16
+	VMOVUPS      X3, (SI)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, SI
+
+cols3_sum2_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_sum2_no8
+	VMOVSD X3, (SI)
+
+cols3_sum2_no8:
+cols3_sum2_done:
 	MOVQ 72(AX), SI
 	SHLQ $0x03, SI
 	LEAQ (CX)(SI*4), CX
@@ -5571,12 +6151,55 @@ cols1_vecs1_not:
 // func innerAVX512(s *struct{a []float64; b []float64; c []float64; lda int; ldb int; ldc int; tileStep int; m int; n int; k int; add bool; nextA struct{at uintptr; end uintptr; step uintptr; run uintptr; stride uintptr}; nextB struct{at uintptr; end uintptr; step uintptr; run uintptr; stride uintptr}})
 // Requires: AVX, AVX2, AVX512DQ, AVX512F, CMOV
 TEXT ·innerAVX512(SB), NOSPLIT, $0-8
-	MOVQ s+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 48(AX), DX
-	MOVQ 104(AX), BX
-	CMPQ 112(AX), $0x01
-	JNE  cols1_not
+	MOVQ         s+0(FP), AX
+	MOVQ         (AX), CX
+	MOVQ         48(AX), DX
+	MOVQ         104(AX), BX
+	CMPQ         112(AX), $0x01
+	JNE          cols1_not
+	CMPQ         120(AX), $0x04
+	JG           cols1
+	CMPQ         BX, $0x04
+	JLE          cols1
+	CMPB         128(AX), $0x00
+	JNE          cols1
+	MOVQ         120(AX), SI
+	ADDQ         SI, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         24(AX), SI
+	VMASKMOVPS   (SI), Y0, Y1
+	MOVQ         CX, SI
+	MOVQ         72(AX), SI
+	SHLQ         $0x03, SI
+	LEAQ         (SI)(SI*2), DI
+	MOVQ         DX, R8
+
+cols1_shallow:
+	VMASKMOVPS (CX), Y0, Y2
+	VMASKMOVPS (CX)(SI*1), Y0, Y3
+	VMASKMOVPS (CX)(SI*2), Y0, Y4
+	VMASKMOVPS (CX)(DI*1), Y0, Y5
+	VMULPD     Y2, Y1, Y2
+	VMULPD     Y3, Y1, Y3
+	VMULPD     Y4, Y1, Y4
+	VMULPD     Y5, Y1, Y5
+	VUNPCKHPD  Y3, Y2, Y6
+	VUNPCKLPD  Y3, Y2, Y2
+	VADDPD     Y6, Y2, Y2
+	VUNPCKHPD  Y5, Y4, Y6
+	VUNPCKLPD  Y5, Y4, Y4
+	VADDPD     Y6, Y4, Y4
+	VPERM2F128 $0x21, Y4, Y2, Y6
+	VBLENDPD   $0x0c, Y4, Y2, Y2
+	VADDPD     Y6, Y2, Y2
+	VMOVUPD    Y2, (DX)
+	LEAQ       (CX)(SI*4), CX
+	ADDQ       $0x20, DX
+	SUBQ       $0x04, BX
+	CMPQ       BX, $0x04
+	JG         cols1_shallow
 
 cols1:
 	MOVQ    CX, SI
@@ -5650,26 +6273,37 @@ cols1_reduce:
 	VBLENDPD      $0x0c, Y2, Y0, Y0
 	VADDPD        Y4, Y0, Y0
 	MOVQ          DX, SI
+	CMPB          128(AX), $0x00
+	JE            cols1_store
 	MOVQ          BX, DI
 	ADDQ          DI, DI
 	VMOVD         DI, X1
 	VPBROADCASTD  X1, Y1
 	VPCMPGTD      laneNumbers<>+0(SB), Y1, Y1
-	CMPB          128(AX), $0x00
-	JE            cols1_store
-	VMASKMOVPS    (SI), Y1, Y2
-	VADDPD        Y2, Y0, Y0
+	VMASKMOVPS    (SI), Y1, Y1
+	VADDPD        Y1, Y0, Y0
 
 cols1_store:
 	CMPQ    BX, $0x04
-	JL      cols1_masked
-	VMOVUPD Y0, (SI)
-	JMP     cols1_stored
+	JL      cols1_sum0_part
+	VMOVUPS Y0, (SI)
+	JMP     cols1_sum0_done
 
-cols1_masked:
-	VMASKMOVPD Y0, Y1, (SI)
+cols1_sum0_part:
+	LEAQ         (SI), SI
+	TESTB        $0x02, BL
+	JZ           cols1_sum0_no16
+	VMOVUPS      X0, (SI)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, SI
 
-cols1_stored:
+cols1_sum0_no16:
+	TESTB  $0x01, BL
+	JZ     cols1_sum0_no8
+	VMOVSD X0, (SI)
+
+cols1_sum0_no8:
+cols1_sum0_done:
 	MOVQ 72(AX), SI
 	SHLQ $0x03, SI
 	LEAQ (CX)(SI*4), CX
@@ -5680,8 +6314,70 @@ cols1_stored:
 	RET
 
 cols1_not:
-	CMPQ 112(AX), $0x02
-	JNE  cols2_not
+	CMPQ         112(AX), $0x02
+	JNE          cols2_not
+	CMPQ         120(AX), $0x04
+	JG           cols2
+	CMPQ         BX, $0x04
+	JLE          cols2
+	CMPB         128(AX), $0x00
+	JNE          cols2
+	MOVQ         120(AX), SI
+	ADDQ         SI, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         24(AX), SI
+	MOVQ         80(AX), DI
+	SHLQ         $0x03, DI
+	VMASKMOVPS   (SI), Y0, Y1
+	VMASKMOVPS   (SI)(DI*1), Y0, Y2
+	MOVQ         CX, SI
+	MOVQ         72(AX), SI
+	SHLQ         $0x03, SI
+	LEAQ         (SI)(SI*2), DI
+	MOVQ         DX, R8
+	MOVQ         88(AX), R8
+	SHLQ         $0x03, R8
+
+cols2_shallow:
+	VMASKMOVPS (CX), Y0, Y3
+	VMASKMOVPS (CX)(SI*1), Y0, Y4
+	VMASKMOVPS (CX)(SI*2), Y0, Y5
+	VMASKMOVPS (CX)(DI*1), Y0, Y6
+	VMULPD     Y3, Y1, Y7
+	VMULPD     Y4, Y1, Y8
+	VMULPD     Y5, Y1, Y9
+	VMULPD     Y6, Y1, Y10
+	VUNPCKHPD  Y8, Y7, Y11
+	VUNPCKLPD  Y8, Y7, Y7
+	VADDPD     Y11, Y7, Y7
+	VUNPCKHPD  Y10, Y9, Y11
+	VUNPCKLPD  Y10, Y9, Y9
+	VADDPD     Y11, Y9, Y9
+	VPERM2F128 $0x21, Y9, Y7, Y11
+	VBLENDPD   $0x0c, Y9, Y7, Y7
+	VADDPD     Y11, Y7, Y7
+	VMOVUPD    Y7, (DX)
+	VMULPD     Y3, Y2, Y3
+	VMULPD     Y4, Y2, Y4
+	VMULPD     Y5, Y2, Y5
+	VMULPD     Y6, Y2, Y6
+	VUNPCKHPD  Y4, Y3, Y7
+	VUNPCKLPD  Y4, Y3, Y3
+	VADDPD     Y7, Y3, Y3
+	VUNPCKHPD  Y6, Y5, Y7
+	VUNPCKLPD  Y6, Y5, Y5
+	VADDPD     Y7, Y5, Y5
+	VPERM2F128 $0x21, Y5, Y3, Y7
+	VBLENDPD   $0x0c, Y5, Y3, Y3
+	VADDPD     Y7, Y3, Y3
+	VMOVUPD    Y3, (DX)(R8*1)
+	LEAQ       (CX)(SI*4), CX
+	ADDQ       $0x20, DX
+	SUBQ       $0x04, BX
+	CMPQ       BX, $0x04
+	JG         cols2_shallow
 
 cols2:
 	MOVQ    CX, SI
@@ -5790,30 +6486,59 @@ cols2_reduce:
 	MOVQ          DX, SI
 	MOVQ          88(AX), DI
 	SHLQ          $0x03, DI
+	CMPB          128(AX), $0x00
+	JE            cols2_store
 	MOVQ          BX, R8
 	ADDQ          R8, R8
 	VMOVD         R8, X1
 	VPBROADCASTD  X1, Y1
 	VPCMPGTD      laneNumbers<>+0(SB), Y1, Y1
-	CMPB          128(AX), $0x00
-	JE            cols2_store
 	VMASKMOVPS    (SI), Y1, Y3
 	VADDPD        Y3, Y0, Y0
-	VMASKMOVPS    (SI)(DI*1), Y1, Y3
-	VADDPD        Y3, Y2, Y2
+	VMASKMOVPS    (SI)(DI*1), Y1, Y1
+	VADDPD        Y1, Y2, Y2
 
 cols2_store:
 	CMPQ    BX, $0x04
-	JL      cols2_masked
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y2, (SI)(DI*1)
-	JMP     cols2_stored
+	JL      cols2_sum0_part
+	VMOVUPS Y0, (SI)
+	JMP     cols2_sum0_done
 
-cols2_masked:
-	VMASKMOVPD Y0, Y1, (SI)
-	VMASKMOVPD Y2, Y1, (SI)(DI*1)
+cols2_sum0_part:
+	LEAQ         (SI), R8
+	TESTB        $0x02, BL
+	JZ           cols2_sum0_no16
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-cols2_stored:
+cols2_sum0_no16:
+	TESTB  $0x01, BL
+	JZ     cols2_sum0_no8
+	VMOVSD X0, (R8)
+
+cols2_sum0_no8:
+cols2_sum0_done:
+	CMPQ    BX, $0x04
+	JL      cols2_sum1_part
+	VMOVUPS Y2, (SI)(DI*1)
+	JMP     cols2_sum1_done
+
+cols2_sum1_part:
+	LEAQ         (SI)(DI*1), SI
+	TESTB        $0x02, BL
+	JZ           cols2_sum1_no16
+	VMOVUPS      X2, (SI)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, SI
+
+cols2_sum1_no16:
+	TESTB  $0x01, BL
+	JZ     cols2_sum1_no8
+	VMOVSD X2, (SI)
+
+cols2_sum1_no8:
+cols2_sum1_done:
 	MOVQ 72(AX), SI
 	SHLQ $0x03, SI
 	LEAQ (CX)(SI*4), CX
@@ -5824,6 +6549,84 @@ cols2_stored:
 	RET
 
 cols2_not:
+	CMPQ         120(AX), $0x04
+	JG           cols3
+	CMPQ         BX, $0x04
+	JLE          cols3
+	CMPB         128(AX), $0x00
+	JNE          cols3
+	MOVQ         120(AX), SI
+	ADDQ         SI, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         24(AX), SI
+	MOVQ         80(AX), DI
+	SHLQ         $0x03, DI
+	VMASKMOVPS   (SI), Y0, Y1
+	VMASKMOVPS   (SI)(DI*1), Y0, Y2
+	VMASKMOVPS   (SI)(DI*2), Y0, Y3
+	MOVQ         CX, SI
+	MOVQ         72(AX), SI
+	SHLQ         $0x03, SI
+	LEAQ         (SI)(SI*2), DI
+	MOVQ         DX, R8
+	MOVQ         88(AX), R8
+	SHLQ         $0x03, R8
+
+cols3_shallow:
+	VMASKMOVPS (CX), Y0, Y4
+	VMASKMOVPS (CX)(SI*1), Y0, Y5
+	VMASKMOVPS (CX)(SI*2), Y0, Y6
+	VMASKMOVPS (CX)(DI*1), Y0, Y7
+	VMULPD     Y4, Y1, Y8
+	VMULPD     Y5, Y1, Y9
+	VMULPD     Y6, Y1, Y10
+	VMULPD     Y7, Y1, Y11
+	VUNPCKHPD  Y9, Y8, Y12
+	VUNPCKLPD  Y9, Y8, Y8
+	VADDPD     Y12, Y8, Y8
+	VUNPCKHPD  Y11, Y10, Y12
+	VUNPCKLPD  Y11, Y10, Y10
+	VADDPD     Y12, Y10, Y10
+	VPERM2F128 $0x21, Y10, Y8, Y12
+	VBLENDPD   $0x0c, Y10, Y8, Y8
+	VADDPD     Y12, Y8, Y8
+	VMOVUPD    Y8, (DX)
+	VMULPD     Y4, Y2, Y8
+	VMULPD     Y5, Y2, Y9
+	VMULPD     Y6, Y2, Y10
+	VMULPD     Y7, Y2, Y11
+	VUNPCKHPD  Y9, Y8, Y12
+	VUNPCKLPD  Y9, Y8, Y8
+	VADDPD     Y12, Y8, Y8
+	VUNPCKHPD  Y11, Y10, Y12
+	VUNPCKLPD  Y11, Y10, Y10
+	VADDPD     Y12, Y10, Y10
+	VPERM2F128 $0x21, Y10, Y8, Y12
+	VBLENDPD   $0x0c, Y10, Y8, Y8
+	VADDPD     Y12, Y8, Y8
+	VMOVUPD    Y8, (DX)(R8*1)
+	VMULPD     Y4, Y3, Y4
+	VMULPD     Y5, Y3, Y5
+	VMULPD     Y6, Y3, Y6
+	VMULPD     Y7, Y3, Y7
+	VUNPCKHPD  Y5, Y4, Y8
+	VUNPCKLPD  Y5, Y4, Y4
+	VADDPD     Y8, Y4, Y4
+	VUNPCKHPD  Y7, Y6, Y8
+	VUNPCKLPD  Y7, Y6, Y6
+	VADDPD     Y8, Y6, Y6
+	VPERM2F128 $0x21, Y6, Y4, Y8
+	VBLENDPD   $0x0c, Y6, Y4, Y4
+	VADDPD     Y8, Y4, Y4
+	VMOVUPD    Y4, (DX)(R8*2)
+	LEAQ       (CX)(SI*4), CX
+	ADDQ       $0x20, DX
+	SUBQ       $0x04, BX
+	CMPQ       BX, $0x04
+	JG         cols3_shallow
+
 cols3:
 	MOVQ    CX, SI
 	MOVQ    72(AX), DI
@@ -5962,34 +6765,81 @@ cols3_reduce:
 	MOVQ          DX, SI
 	MOVQ          88(AX), DI
 	SHLQ          $0x03, DI
+	CMPB          128(AX), $0x00
+	JE            cols3_store
 	MOVQ          BX, R8
 	ADDQ          R8, R8
 	VMOVD         R8, X1
 	VPBROADCASTD  X1, Y1
 	VPCMPGTD      laneNumbers<>+0(SB), Y1, Y1
-	CMPB          128(AX), $0x00
-	JE            cols3_store
 	VMASKMOVPS    (SI), Y1, Y4
 	VADDPD        Y4, Y0, Y0
 	VMASKMOVPS    (SI)(DI*1), Y1, Y4
 	VADDPD        Y4, Y2, Y2
-	VMASKMOVPS    (SI)(DI*2), Y1, Y4
-	VADDPD        Y4, Y3, Y3
+	VMASKMOVPS    (SI)(DI*2), Y1, Y1
+	VADDPD        Y1, Y3, Y3
 
 cols3_store:
 	CMPQ    BX, $0x04
-	JL      cols3_masked
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y2, (SI)(DI*1)
-	VMOVUPD Y3, (SI)(DI*2)
-	JMP     cols3_stored
+	JL      cols3_sum0_part
+	VMOVUPS Y0, (SI)
+	JMP     cols3_sum0_done
 
-cols3_masked:
-	VMASKMOVPD Y0, Y1, (SI)
-	VMASKMOVPD Y2, Y1, (SI)(DI*1)
-	VMASKMOVPD Y3, Y1, (SI)(DI*2)
+cols3_sum0_part:
+	LEAQ         (SI), R8
+	TESTB        $0x02, BL
+	JZ           cols3_sum0_no16
+	VMOVUPS      X0, (R8)
+	VEXTRACTF128 $0x01, Y0, X0
+	ADDQ         $0x10, R8
 
-cols3_stored:
+cols3_sum0_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_sum0_no8
+	VMOVSD X0, (R8)
+
+cols3_sum0_no8:
+cols3_sum0_done:
+	CMPQ    BX, $0x04
+	JL      cols3_sum1_part
+	VMOVUPS Y2, (SI)(DI*1)
+	JMP     cols3_sum1_done
+
+cols3_sum1_part:
+	LEAQ         (SI)(DI*1), R8
+	TESTB        $0x02, BL
+	JZ           cols3_sum1_no16
+	VMOVUPS      X2, (R8)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R8
+
+cols3_sum1_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_sum1_no8
+	VMOVSD X2, (R8)
+
+cols3_sum1_no8:
+cols3_sum1_done:
+	CMPQ    BX, $0x04
+	JL      cols3_sum2_part
+	VMOVUPS Y3, (SI)(DI*2)
+	JMP     cols3_sum2_done
+
+cols3_sum2_part:
+	LEAQ         (SI)(DI*2), SI
+	TESTB        $0x02, BL
+	JZ           cols3_sum2_no16
+	VMOVUPS      X3, (SI)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, SI
+
+cols3_sum2_no16:
+	TESTB  $0x01, BL
+	JZ     cols3_sum2_no8
+	VMOVSD X3, (SI)
+
+cols3_sum2_no8:
+cols3_sum2_done:
 	MOVQ 72(AX), SI
 	SHLQ $0x03, SI
 	LEAQ (CX)(SI*4), CX

@@ -1,10 +1,6 @@
 package tdfir
 
-import (
-	"unsafe"
-
-	"github.com/cellbench/cellbench/internal/simd"
-)
+import "github.com/cellbench/cellbench/internal/simd"
 
 func blocks(level simd.Level, y, window, h []complex64, n, origin, samples int) {
 	switch level {
@@ -25,14 +21,6 @@ func short(level simd.Level, out, signals, filters *Matrix, lo, hi int) {
 	}
 	samples, taps := signals.Cols, filters.Cols
 	y, x, h := out.Data[lo*out.Cols:], signals.Data[lo*samples:], filters.Data[lo*taps:]
-	// A masked load that reaches back into a page never touched takes about
-	// 100 ns, and allocations often begin a page. A lone row would feel that.
-	const page, elem = 4096, 8
-	if hi-lo == 1 && uintptr(unsafe.Pointer(&x[0]))%page < uintptr(taps*elem) {
-		var moved [shortWork / minTaps]complex64
-		copy(moved[:], x[:samples])
-		x = moved[:]
-	}
 	if level == simd.AVX512 {
 		shortAVX512(&y[0], &x[0], &h[0], hi-lo, samples, taps)
 	} else {

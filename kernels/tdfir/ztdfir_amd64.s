@@ -308,15 +308,17 @@ TEXT ·shortAVX2(SB), NOSPLIT, $0-48
 	JL           row_end
 
 row:
-	MOVQ    CX, R8
-	LEAQ    -1(BX), R9
-	VMOVAPS Y0, Y4
-	ADDQ    SI, R9
+	MOVQ       CX, R8
+	LEAQ       -1(BX), R9
+	VMOVAPS    Y0, Y4
+	ADDQ       SI, R9
+	VPCMPGTD   Y0, Y3, Y5
+	VMASKMOVPS (CX), Y5, Y5
 
 vector:
-	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
-	VMOVAPS Y4, Y7
+	VXORPS  Y7, Y7, Y7
+	VMOVAPS Y4, Y8
 	MOVQ    R8, R10
 	MOVQ    DX, R11
 	MOVQ    SI, R12
@@ -324,13 +326,22 @@ vector:
 	JL      tap_end
 
 tap:
-	VPCMPGTD     Y7, Y3, Y8
-	VMASKMOVPS   (R10), Y8, Y8
-	VBROADCASTSS (R11), Y9
-	VFMADD231PS  Y8, Y9, Y5
-	VBROADCASTSS 4(R11), Y9
-	VFMADD231PS  Y8, Y9, Y6
-	VPSUBD       Y1, Y7, Y7
+	VPCMPGTD Y8, Y3, Y10
+	CMPQ     R10, CX
+	JCC      within
+	VPERMPS  Y5, Y8, Y9
+	VANDPS   Y10, Y9, Y9
+	JMP      loaded
+
+within:
+	VMASKMOVPS (R10), Y10, Y9
+
+loaded:
+	VBROADCASTSS (R11), Y10
+	VFMADD231PS  Y9, Y10, Y6
+	VBROADCASTSS 4(R11), Y10
+	VFMADD231PS  Y9, Y10, Y7
+	VPSUBD       Y1, Y8, Y8
 	ADDQ         $0x08, R11
 	SUBQ         $0x08, R10
 	SUBQ         $0x00000001, R12
@@ -338,11 +349,11 @@ tap:
 	JGE          tap
 
 tap_end:
-	VPERMILPS $0xb1, Y6, Y6
-	VADDSUBPS Y6, Y5, Y5
+	VPERMILPS $0xb1, Y7, Y7
+	VADDSUBPS Y7, Y6, Y6
 	CMPQ      R9, $0x04
 	JLE       last
-	VMOVUPS   Y5, (AX)
+	VMOVUPS   Y6, (AX)
 	VPADDD    Y2, Y4, Y4
 	ADDQ      $0x20, AX
 	ADDQ      $0x20, R8
@@ -350,18 +361,32 @@ tap_end:
 	JMP       vector
 
 last:
-	MOVQ         R9, R8
-	ADDQ         R8, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Y4
-	VPCMPGTD     laneNumbers<>+0(SB), Y4, Y4
-	VMASKMOVPD   Y5, Y4, (AX)
-	LEAQ         (AX)(R9*8), AX
-	LEAQ         (CX)(BX*8), CX
-	LEAQ         (DX)(SI*8), DX
-	SUBQ         $0x00000001, DI
-	CMPQ         DI, $0x00000001
-	JGE          row
+	CMPQ    R9, $0x04
+	JL      last_part
+	VMOVUPS Y6, (AX)
+	JMP     last_done
+
+last_part:
+	LEAQ         (AX), R8
+	TESTB        $0x02, R9
+	JZ           last_no16
+	VMOVUPS      X6, (R8)
+	VEXTRACTF128 $0x01, Y6, X6
+	ADDQ         $0x10, R8
+
+last_no16:
+	TESTB  $0x01, R9
+	JZ     last_no8
+	VMOVSD X6, (R8)
+
+last_no8:
+last_done:
+	LEAQ (AX)(R9*8), AX
+	LEAQ (CX)(BX*8), CX
+	LEAQ (DX)(SI*8), DX
+	SUBQ $0x00000001, DI
+	CMPQ DI, $0x00000001
+	JGE  row
 
 row_end:
 	VZEROUPPER
@@ -1188,15 +1213,17 @@ TEXT ·shortAVX512(SB), NOSPLIT, $0-48
 	JL           row_end
 
 row:
-	MOVQ    CX, R8
-	LEAQ    -1(BX), R9
-	VMOVAPS Z0, Z4
-	ADDQ    SI, R9
+	MOVQ      CX, R8
+	LEAQ      -1(BX), R9
+	VMOVAPS   Z0, Z4
+	ADDQ      SI, R9
+	VPCMPGTD  Z0, Z3, K1
+	VMOVUPS.Z (CX), K1, Z5
 
 vector:
-	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	VMOVAPS Z4, Z7
+	VXORPS  Z7, Z7, Z7
+	VMOVAPS Z4, Z8
 	MOVQ    R8, R10
 	MOVQ    DX, R11
 	MOVQ    SI, R12
@@ -1204,13 +1231,21 @@ vector:
 	JL      tap_end
 
 tap:
-	VPCMPGTD     Z7, Z3, K1
-	VMOVUPS.Z    (R10), K1, Z8
-	VBROADCASTSS (R11), Z9
-	VFMADD231PS  Z8, Z9, Z5
-	VBROADCASTSS 4(R11), Z9
-	VFMADD231PS  Z8, Z9, Z6
-	VPSUBD       Z1, Z7, Z7
+	VPCMPGTD  Z8, Z3, K1
+	CMPQ      R10, CX
+	JCC       within
+	VPERMPS.Z Z5, Z8, K1, Z9
+	JMP       loaded
+
+within:
+	VMOVUPS.Z (R10), K1, Z9
+
+loaded:
+	VBROADCASTSS (R11), Z10
+	VFMADD231PS  Z9, Z10, Z6
+	VBROADCASTSS 4(R11), Z10
+	VFMADD231PS  Z9, Z10, Z7
+	VPSUBD       Z1, Z8, Z8
 	ADDQ         $0x08, R11
 	SUBQ         $0x08, R10
 	SUBQ         $0x00000001, R12
@@ -1219,12 +1254,12 @@ tap:
 
 tap_end:
 	MOVQ           $0x3f800000, R10
-	VPBROADCASTD   R10, Z7
-	VPERMILPS      $0xb1, Z6, Z6
-	VFMADDSUB213PS Z6, Z7, Z5
+	VPBROADCASTD   R10, Z8
+	VPERMILPS      $0xb1, Z7, Z7
+	VFMADDSUB213PS Z7, Z8, Z6
 	CMPQ           R9, $0x08
 	JLE            last
-	VMOVUPS        Z5, (AX)
+	VMOVUPS        Z6, (AX)
 	VPADDD         Z2, Z4, Z4
 	ADDQ           $0x40, AX
 	ADDQ           $0x40, R8
@@ -1232,11 +1267,10 @@ tap_end:
 	JMP            vector
 
 last:
-	MOVQ         R9, R8
-	ADDQ         R8, R8
+	IMUL3Q       $0x02, R9, R8
 	VPBROADCASTD R8, Z4
 	VPCMPGTD     laneNumbers<>+0(SB), Z4, K1
-	VMOVUPS      Z5, K1, (AX)
+	VMOVUPS      Z6, K1, (AX)
 	LEAQ         (AX)(R9*8), AX
 	LEAQ         (CX)(BX*8), CX
 	LEAQ         (DX)(SI*8), DX

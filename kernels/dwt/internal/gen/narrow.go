@@ -104,7 +104,7 @@ func (s *strip) analyse() func() {
 				s.scale(high, low, 1-i)
 				for j, v := range []vec{low, high} {
 					to := avogen.At(s.row(bandsOf[1-i][j], half(s.out)), 0).Idx(column, 4)
-					avogen.StoreFirst(s.label(), v, to, counts[j], 4)
+					ymm.StoreFirst(s.label(), v, to, counts[j], 4)
 				}
 			})
 		}
@@ -165,7 +165,7 @@ func (s *strip) synthesise() func() {
 			s.ifOwned(func() {
 				to := avogen.At(s.row("samples", s.out), 0).Idx(s.x, 4)
 				for j, v := range row {
-					avogen.StoreFirst(s.label(), v, to.Offset(j*int(ymm)), counts[j], 4)
+					ymm.StoreFirst(s.label(), v, to.Offset(j*int(ymm)), counts[j], 4)
 				}
 			})
 		}

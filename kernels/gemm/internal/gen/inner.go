@@ -24,6 +24,7 @@ func inner(w avogen.Width) {
 			build.CMPQ(field("n"), operand.U8(cols))
 			build.JNE(operand.LabelRef(name + "_not"))
 		}
+		shallowTiles(name, field, a, c, rows, cols)
 		build.Label(name)
 		sums := innerTile(w, name, field, a, rows, cols)
 		storeInner(name, field, c, rows, sums)
@@ -36,6 +37,43 @@ func inner(w avogen.Width) {
 			build.Label(name + "_not")
 		}
 	}
+}
+
+// shallowTiles takes all full tiles but the last when the terms fit one 256-bit
+// vector. A tile's setup would outweigh its sums, so they share it.
+func shallowTiles(name string, field func(string) operand.Mem, a, c, rows reg.GPVirtual, cols int) {
+	const w = avogen.AVX2
+	build.CMPQ(field("k"), operand.U8(w.Lanes(elem)))
+	build.JG(operand.LabelRef(name))
+	build.CMPQ(rows, operand.U8(innerRows))
+	build.JLE(operand.LabelRef(name))
+	build.CMPB(field("add"), operand.U8(0))
+	build.JNE(operand.LabelRef(name))
+	mask, b, bv := firstElems(w, field("k")), newColumns(field("b"), field("ldb"), cols), w.Vecs(cols)
+	for j := range bv {
+		mask.Load(b.at(j, 0), bv[j])
+	}
+	columnsA, columnsC := newColumns(a, field("lda"), innerRows), newColumns(c, field("ldc"), cols)
+	columnsA.bases[0], columnsC.bases[0] = a, c
+
+	build.Label(name + "_shallow")
+	av := w.Vecs(innerRows)
+	for i := range av {
+		mask.Load(columnsA.at(i, 0), av[i])
+	}
+	for j := range bv {
+		terms, sum := w.Vecs(innerRows), w.Vec()
+		for i := range av {
+			build.VMULPD(av[i], bv[j], terms[i])
+		}
+		reduce(w, terms, sum)
+		build.VMOVUPD(sum, columnsC.at(j, 0))
+	}
+	build.LEAQ(operand.Mem{Base: a, Index: columnsA.stride, Scale: innerRows}, a)
+	build.ADDQ(operand.U8(innerRows*elem), c)
+	build.SUBQ(operand.U8(innerRows), rows)
+	build.CMPQ(rows, operand.U8(innerRows))
+	build.JG(operand.LabelRef(name + "_shallow"))
 }
 
 // innerTile returns, for each column of B, its four sums in a 256-bit vector.
@@ -110,24 +148,16 @@ func reduce(w avogen.Width, v []reg.VecVirtual, dst reg.VecVirtual) {
 
 func storeInner(name string, field func(string) operand.Mem, first, rows reg.GPVirtual, sums []reg.VecVirtual) {
 	c := newColumns(first, field("ldc"), len(sums))
-	mask := firstElems(avogen.AVX2, rows)
 	build.CMPB(field("add"), operand.U8(0))
 	build.JE(operand.LabelRef(name + "_store"))
+	mask := firstElems(avogen.AVX2, rows)
 	for j, sum := range sums {
 		old := build.YMM()
 		mask.Load(c.at(j, 0), old)
 		build.VADDPD(old, sum, sum)
 	}
 	build.Label(name + "_store")
-	build.CMPQ(rows, operand.U8(innerRows))
-	build.JL(operand.LabelRef(name + "_masked"))
 	for j, sum := range sums {
-		build.VMOVUPD(sum, c.at(j, 0))
+		avogen.AVX2.StoreFirst(fmt.Sprint(name, "_sum", j), sum, c.at(j, 0), rows, elem)
 	}
-	build.JMP(operand.LabelRef(name + "_stored"))
-	build.Label(name + "_masked")
-	for j, sum := range sums {
-		mask.Store64(sum, c.at(j, 0))
-	}
-	build.Label(name + "_stored")
 }

@@ -138,27 +138,20 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 		build.VADDPD(bv, sum, sum)
 	}
 	build.Label(name + "_store")
-	store := func(masked bool) {
-		for s, sum := range sums {
-			if dst := c.at(s/vecs, s%vecs*size); masked && s%vecs == vecs-1 {
-				mask.Store64(sum, dst)
-			} else {
-				build.VMOVUPD(sum, dst)
-			}
+	var left reg.GPVirtual
+	if !full && w == avogen.AVX2 {
+		left = avogen.Plus(avogen.Get(o.rows), -(vecs-1)*w.Lanes(elem))
+	}
+	for s, sum := range sums {
+		switch dst := c.at(s/vecs, s%vecs*size); {
+		case full || s%vecs < vecs-1:
+			build.VMOVUPD(sum, dst)
+		case w == avogen.AVX2:
+			w.StoreFirst(fmt.Sprint(name, "_sum", s), sum, dst, left, elem)
+		default:
+			mask.Store(sum, dst)
 		}
 	}
-	if full || w == avogen.AVX512 {
-		store(!full)
-		return
-	}
-	// AVX2's masked stores are microcoded on some processors.
-	build.CMPQ(o.rows, operand.U8(vecs*w.Lanes(elem)))
-	build.JL(operand.LabelRef(name + "_masked"))
-	store(false)
-	build.JMP(operand.LabelRef(name + "_stored"))
-	build.Label(name + "_masked")
-	store(true)
-	build.Label(name + "_stored")
 }
 
 // prefetch touches the cursor's address and moves it on.

@@ -38,10 +38,10 @@ func blocks(w avogen.Width) {
 	y, n := avogen.Arg("y"), avogen.Arg("n")
 	avogen.CountDown("block", avogen.Arg("outputs"), vecs*lanes, func() {
 		// The taps that meet a sample are [first, first+left).
-		first, left := offset(n, 1), offset(n, vecs*lanes)
+		first, left := avogen.Plus(n, 1), avogen.Plus(n, vecs*lanes)
 		build.SUBQ(avogen.Arg("samples"), first)
-		atLeastZero(first)
-		atMost(left, avogen.Arg("taps"))
+		avogen.AtLeastZero(first)
+		avogen.AtMost(left, avogen.Arg("taps"))
 		build.SUBQ(first, left)
 		sample := avogen.Get(n)
 		build.SUBQ(first, sample)
@@ -72,8 +72,8 @@ func (b *block) addTaps(left reg.GPVirtual) {
 		}
 		b.advance(lanes)
 	})
-	pairs := offset(left, -lanes)
-	atLeastZero(pairs)
+	pairs := avogen.Plus(left, -lanes)
+	avogen.AtLeastZero(pairs)
 	build.SUBQ(pairs, left)
 	build.SUBQ(pairs, left)
 	avogen.CountDown("pair", pairs, 1, func() { b.step(2) })
@@ -126,22 +126,4 @@ func combine(w avogen.Width, re, im []reg.VecVirtual) {
 			build.VFMADDSUB213PS(im[i], ones, re[i])
 		}
 	}
-}
-
-func offset(r reg.GPVirtual, by int) reg.GPVirtual {
-	sum := build.GP64()
-	build.LEAQ(avogen.At(r, by), sum)
-	return sum
-}
-
-func atMost(r, limit reg.GPVirtual) {
-	build.CMPQ(r, limit)
-	build.CMOVQGT(limit, r)
-}
-
-func atLeastZero(r reg.GPVirtual) {
-	zero := build.GP64()
-	build.XORL(zero.As32(), zero.As32())
-	build.TESTQ(r, r)
-	build.CMOVQLT(zero, r)
 }

@@ -27,9 +27,11 @@ func short(w avogen.Width) {
 	build.VPADDD(avogen.LaneNumbers(), start, start)
 
 	avogen.CountDown("row", avogen.Arg("rows"), 1, func() {
-		position, first, left := w.Vec(), avogen.Get(x), offset(samples, -1)
+		position, first, left := w.Vec(), avogen.Get(x), avogen.Plus(samples, -1)
 		build.VMOVAPS(start, position)
 		build.ADDQ(taps, left)
+		head := w.Vec()
+		w.Less(start, limit).Load(avogen.At(x, 0), head)
 
 		build.Label("vector")
 		re, im, at := w.Zero(), w.Zero(), w.Vec()
@@ -37,7 +39,16 @@ func short(w avogen.Width) {
 		b := block{w: w, x: avogen.Get(first), h: avogen.Get(h)}
 		avogen.CountDown("tap", avogen.Get(taps), 1, func() {
 			v, part := w.Vec(), w.Vec()
-			w.Less(at, limit).Load(avogen.At(b.x, 0), v)
+			// A masked load that reaches back into a page never touched takes
+			// about 100 ns, and allocations often begin a page.
+			exist := w.Less(at, limit)
+			build.CMPQ(b.x, x)
+			build.JCC(operand.LabelRef("within"))
+			exist.Permute(head, at, v)
+			build.JMP(operand.LabelRef("loaded"))
+			build.Label("within")
+			exist.Load(avogen.At(b.x, 0), v)
+			build.Label("loaded")
 			for i, sum := range []reg.VecVirtual{re, im} {
 				build.VBROADCASTSS(avogen.At(b.h, i*elem/2), part)
 				build.VFMADD231PS(v, part, sum)
@@ -56,7 +67,7 @@ func short(w avogen.Width) {
 		build.JMP(operand.LabelRef("vector"))
 
 		build.Label("last")
-		w.FirstLanes(twice(left)).Store64(re, avogen.At(y, 0))
+		w.StoreFirst("last", re, avogen.At(y, 0), left, elem)
 		build.LEAQ(operand.Mem{Base: y, Index: left, Scale: elem}, y)
 		build.LEAQ(operand.Mem{Base: x, Index: samples, Scale: elem}, x)
 		build.LEAQ(operand.Mem{Base: h, Index: taps, Scale: elem}, h)
