@@ -1,0 +1,153 @@
+// Package object holds whole SPU programs, and reads and writes them as ELF.
+//
+// An [Image] comes from [ReadELF], from [FromRoutine] or from package asmtext.
+// It can be run by a chip, timed by package listing, or written out again.
+package object
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sort"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// An Image is a program as it lies in the local store.
+type Image struct {
+	Name  string
+	Bytes []byte // from address 0; a multiple of 16
+	Entry int
+	// Code says of each word whether it is an instruction.
+	Code []bool
+	// Lines has the source of each word, or the zero Position.
+	Lines   []asm.Position
+	Symbols []Symbol // in order of address
+	// Unlinked, if set, names a symbol that another file must define. Such an
+	// image can be timed but not run.
+	Unlinked error
+
+	routines []Symbol
+}
+
+// A Symbol names an address.
+type Symbol struct {
+	Name    string
+	Address int
+	Routine bool // a routine starts there
+}
+
+// New returns an image of zeros, with room for a number of bytes.
+func New(name string, size int) *Image {
+	size = (size + 15) &^ 15
+	return &Image{Name: name, Bytes: make([]byte, size), Code: make([]bool, size/4), Lines: make([]asm.Position, size/4)}
+}
+
+// FromRoutine returns an image with a routine at address 0.
+func FromRoutine(r *asm.Routine) *Image {
+	m := New(r.Name, len(r.Code))
+	copy(m.Bytes, r.Code)
+	copy(m.Lines, r.Lines)
+	for i, line := range m.Lines {
+		m.Code[i] = line != asm.Position{}
+	}
+	m.SetSymbols([]Symbol{{Name: r.Name, Routine: true}})
+	return m
+}
+
+// SetSymbols completes an image whose bytes, code and entry are in place. The
+// entry and the target of each call start a routine, and get a name if they
+// have none.
+func (m *Image) SetSymbols(symbols []Symbol) {
+	starts := map[int]bool{m.Entry: true}
+	for pc := 0; pc < len(m.Bytes); pc += 4 {
+		if !m.IsCode(pc) {
+			continue
+		}
+		// A call of the next instruction only reads the program counter.
+		if in := m.Inst(pc); in.Op == isa.Brsl && in.Imm != 4 && in.Imm != 0 || in.Op == isa.Brasl {
+			target, _ := Target(in, pc)
+			starts[target] = true
+		}
+	}
+	for _, s := range symbols {
+		if s.Routine {
+			delete(starts, s.Address)
+		}
+	}
+	for i, s := range symbols {
+		symbols[i].Routine = (s.Routine || starts[s.Address]) && m.IsCode(s.Address)
+		delete(starts, s.Address)
+	}
+	for address := range starts {
+		if m.IsCode(address) {
+			symbols = append(symbols, Symbol{fmt.Sprintf("code_%x", address), address, true})
+		}
+	}
+	slices.SortStableFunc(symbols, func(a, b Symbol) int { return cmp.Compare(a.Address, b.Address) })
+	m.Symbols = symbols
+	m.routines = slices.DeleteFunc(slices.Clone(symbols), func(s Symbol) bool { return !s.Routine })
+	m.routines = slices.CompactFunc(m.routines, func(a, b Symbol) bool { return a.Address == b.Address })
+}
+
+// Runnable returns the reason why the image cannot be loaded on an SPE, if any.
+func (m *Image) Runnable() error {
+	if len(m.Bytes) > isa.LocalStore {
+		return fmt.Errorf("%s needs %d bytes, and the local store has %d: keep large data in main memory", m.Name, len(m.Bytes), isa.LocalStore)
+	}
+	return m.Unlinked
+}
+
+// IsCode reports whether an instruction starts at an address.
+func (m *Image) IsCode(address int) bool {
+	return address >= 0 && address%4 == 0 && address < len(m.Bytes) && m.Code[address/4]
+}
+
+// Word returns the word at an address within the image.
+func (m *Image) Word(address int) uint32 { return binary.BigEndian.Uint32(m.Bytes[address:]) }
+
+// Inst decodes the word at an address within the image.
+func (m *Image) Inst(address int) isa.Inst { return isa.Decode(m.Word(address)) }
+
+// Target returns the address that the instruction at pc names, if it names one.
+func Target(in isa.Inst, pc int) (address int, ok bool) {
+	switch operands := in.Op.Info().Form.Operands; {
+	case slices.Contains(operands, isa.Relative):
+		return pc + int(in.Imm), true
+	case slices.Contains(operands, isa.Absolute):
+		return int(in.Imm), true
+	}
+	return 0, false
+}
+
+// Routine returns the routine that holds an instruction. Elsewhere it returns
+// a symbol for the whole image.
+func (m *Image) Routine(address int) Symbol {
+	i := sort.Search(len(m.routines), func(i int) bool { return m.routines[i].Address > address })
+	if i == 0 || !m.IsCode(address) {
+		return Symbol{Name: m.Name}
+	}
+	return m.routines[i-1]
+}
+
+// Line returns the source of the word at an address, or the zero Position.
+func (m *Image) Line(address int) asm.Position {
+	if address < 0 || address >= len(m.Bytes) {
+		return asm.Position{}
+	}
+	return m.Lines[address/4]
+}
+
+// Locate words an address for a message, as in "main+0x1c (sum.s:12)".
+func (m *Image) Locate(address int) string {
+	place := fmt.Sprintf("address %#x", address)
+	if r := m.Routine(address); r.Routine {
+		place = fmt.Sprintf("%s+%#x", r.Name, address-r.Address)
+	}
+	if line := m.Line(address); line.Line > 0 {
+		place += fmt.Sprintf(" (%v)", line)
+	}
+	return place
+}

@@ -1,0 +1,154 @@
+package object
+
+import (
+	"bytes"
+	"debug/dwarf"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// machineSPU is EM_SPU, which debug/elf lacks.
+const machineSPU elf.Machine = 23
+
+// IsELF reports whether a file starts as an ELF file does.
+func IsELF(data []byte) bool { return bytes.HasPrefix(data, []byte(elf.ELFMAG)) }
+
+// ReadELF loads a linked SPU executable, with its symbols and the source lines
+// of its DWARF data if it has them.
+func ReadELF(name string, data []byte) (m *Image, err error) {
+	defer func() {
+		// debug/elf and debug/dwarf may panic on malformed files.
+		if r := recover(); r != nil {
+			m, err = nil, damaged(name, fmt.Errorf("%v", r))
+		}
+	}()
+	f, err := elf.NewFile(bytes.NewReader(data))
+	switch {
+	case err != nil:
+		return nil, damaged(name, err)
+	case f.Machine != machineSPU || f.Class != elf.ELFCLASS32 || f.Data != elf.ELFDATA2MSB:
+		return nil, fmt.Errorf("%s is not an SPU program but an ELF file for %v (%v, %v): give the output of an SPU toolchain", name, f.Machine, f.Class, f.Data)
+	case f.Type != elf.ET_EXEC && f.Type != elf.ET_DYN:
+		return nil, fmt.Errorf("%s is not an executable but %v: link it, or give its assembly", name, f.Type)
+	}
+	if m, err = load(name, f); err != nil {
+		return nil, err
+	}
+	markCode(m, f)
+	m.SetSymbols(readSymbols(m, f))
+	readLines(m, f)
+	return m, nil
+}
+
+func damaged(name string, cause error) error {
+	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
+		cause = errors.New("it is cut short")
+	}
+	return fmt.Errorf("%s is a damaged ELF file: %w; build or copy it again", name, cause)
+}
+
+func load(name string, f *elf.File) (*Image, error) {
+	var segments []*elf.Prog
+	var end uint64
+	for _, p := range f.Progs {
+		switch {
+		case p.Type != elf.PT_LOAD || p.Memsz == 0 && p.Filesz == 0:
+			continue
+		case p.Vaddr+p.Memsz > isa.LocalStore || p.Filesz > p.Memsz:
+			return nil, damaged(name, fmt.Errorf("a segment of %d bytes at %#x does not fit its place in the local store", max(p.Memsz, p.Filesz), p.Vaddr))
+		case slices.ContainsFunc(segments, func(q *elf.Prog) bool { return p.Vaddr < q.Vaddr+q.Memsz && q.Vaddr < p.Vaddr+p.Memsz }):
+			return nil, fmt.Errorf("%s has segments that overlap at %#x: link it without overlays", name, p.Vaddr)
+		}
+		segments, end = append(segments, p), max(end, p.Vaddr+p.Memsz)
+	}
+	if !slices.ContainsFunc(segments, func(p *elf.Prog) bool { return f.Entry%4 == 0 && f.Entry-p.Vaddr < p.Filesz }) {
+		return nil, damaged(name, fmt.Errorf("no instruction is loaded at its entry, %#x", f.Entry))
+	}
+	m := New(name, int(end))
+	m.Entry = int(f.Entry)
+	for _, p := range segments {
+		if _, err := io.ReadFull(p.Open(), m.Bytes[p.Vaddr:p.Vaddr+p.Filesz]); err != nil {
+			return nil, damaged(name, err)
+		}
+	}
+	return m, nil
+}
+
+func (m *Image) mark(address, size uint64, code bool) {
+	for word := address / 4; word < min((address+size)/4, uint64(len(m.Code))); word++ {
+		m.Code[word] = code
+	}
+}
+
+// markCode goes by sections, or in a file without them by segments.
+func markCode(m *Image, f *elf.File) {
+	for _, s := range f.Sections {
+		if s.Flags&elf.SHF_EXECINSTR != 0 && s.Flags&elf.SHF_ALLOC != 0 {
+			m.mark(s.Addr, s.Size, true)
+		}
+	}
+	if m.IsCode(m.Entry) {
+		return
+	}
+	for _, p := range f.Progs {
+		if p.Type == elf.PT_LOAD && (p.Flags&elf.PF_X != 0 || f.Entry-p.Vaddr < p.Filesz) {
+			m.mark(p.Vaddr, p.Filesz, true)
+		}
+	}
+}
+
+// compressed reports whether reading a file's tables could take far more memory
+// than the file does. No SPU toolchain compresses them.
+func compressed(f *elf.File) bool {
+	return slices.ContainsFunc(f.Sections, func(s *elf.Section) bool {
+		return s.Flags&elf.SHF_COMPRESSED != 0 || bytes.HasPrefix([]byte(s.Name), []byte(".z"))
+	})
+}
+
+func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
+	if compressed(f) {
+		return nil
+	}
+	table, _ := f.Symbols() // a program runs without them
+	for _, s := range table {
+		kind := elf.ST_TYPE(s.Info)
+		if s.Name != "" && kind <= elf.STT_FUNC && s.Section != elf.SHN_UNDEF && s.Section < elf.SHN_LORESERVE && s.Value < uint64(len(m.Bytes)) {
+			symbols = append(symbols, Symbol{s.Name, int(s.Value), kind == elf.STT_FUNC})
+		}
+	}
+	return symbols
+}
+
+func readLines(m *Image, f *elf.File) {
+	if compressed(f) {
+		return
+	}
+	d, err := f.DWARF()
+	if err != nil {
+		return
+	}
+	for units, seen := d.Reader(), map[int64]bool{}; ; units.SkipChildren() {
+		unit, err := units.Next()
+		if unit == nil || err != nil {
+			return
+		}
+		table, _ := unit.Val(dwarf.AttrStmtList).(int64)
+		lines, err := d.LineReader(unit)
+		if lines == nil || err != nil || seen[table] {
+			continue
+		}
+		seen[table] = true
+		// A row holds until the next.
+		for row, next := (dwarf.LineEntry{}), (dwarf.LineEntry{}); lines.Next(&next) == nil; row = next {
+			for a := row.Address; row.File != nil && !row.EndSequence && a < min(next.Address, uint64(len(m.Bytes))) && m.Lines[a/4].Line == 0; a += 4 {
+				m.Lines[a/4] = asm.Position{File: row.File.Name, Line: row.Line}
+			}
+		}
+	}
+}
