@@ -1,0 +1,144 @@
+// Package listing times SPU code without running it, and says what would make
+// it faster.
+//
+// [Analyse] passes once through each routine in order of address, with no
+// conditional branch taken, no channel blocked and no time spent in calls. It
+// then goes round each loop until the trips are steady. The cycles come from
+// the same pipeline that executes programs.
+package listing
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/object"
+)
+
+// A Routine is the listing of one routine.
+type Routine struct {
+	Name   string   `json:"name"`
+	Cycles int64    `json:"cycles"` // of one pass, to the last issue
+	Lines  []Line   `json:"instructions"`
+	Loops  []Loop   `json:"loops"`
+	Advice []Advice `json:"advice"`
+	// Untimed counts the loops that were left out, because the image has too many.
+	Untimed int `json:"untimed_loops,omitempty"`
+
+	insts []isa.Inst
+}
+
+// A Line is one instruction.
+type Line struct {
+	Address int    `json:"address"`
+	Label   string `json:"label,omitempty"`
+	Text    string `json:"text"`
+	Source  string `json:"source,omitempty"`
+	Pipe    string `json:"pipe"` // "even" or "odd"
+	Issue          // in the one pass
+	// Steady is its issue in a steady trip of the smallest loop that runs it.
+	Steady *Issue `json:"steady,omitempty"`
+}
+
+// An Issue says when an instruction issued, and what it waited for.
+type Issue struct {
+	Cycle int64 `json:"cycle"`
+	Dual  bool  `json:"dual"` // it shared the cycle with its neighbour
+	// The cycles in which nothing issued before it, by cause.
+	Dependency int64  `json:"dependency,omitempty"`
+	DPStall    int64  `json:"dp_stall,omitempty"`
+	Branch     int64  `json:"branch,omitempty"`
+	Awaited    string `json:"awaited,omitempty"` // the register of a Dependency
+}
+
+// Stall is the number of cycles in which nothing issued before the instruction.
+func (i *Issue) Stall() int64 { return i.Dependency + i.DPStall + i.Branch }
+
+// Advice is a change that would save cycles.
+type Advice struct {
+	Address int    `json:"address"`
+	Place   string `json:"place"`
+	Text    string `json:"text"`
+}
+
+// maxWork bounds the instructions that are looked at for an image's loops. Loops
+// may overlap, so there can be many times more than the image has.
+const maxWork = 5_000_000
+
+// An analysis is the state of one call of Analyse.
+type analysis struct {
+	image  *object.Image
+	timing isa.Timing
+	tracer *tracer
+	work   int
+}
+
+// Analyse lists each routine of an image.
+func Analyse(m *object.Image, timing isa.Timing) []*Routine {
+	a := &analysis{image: m, timing: timing, tracer: newTracer(m, timing)}
+	printer := asmtext.NewPrinter(m)
+	var routines []*Routine
+	for pc := 0; pc < len(m.Bytes); pc += 4 {
+		if !m.IsCode(pc) {
+			continue
+		}
+		if symbol := m.Routine(pc); symbol.Address == pc || !m.IsCode(pc-4) || pc%isa.LocalStore == 0 {
+			routines = append(routines, &Routine{Name: symbol.Name, Loops: []Loop{}, Advice: []Advice{}})
+		}
+		r, in := routines[len(routines)-1], m.Inst(pc)
+		line := Line{Address: pc, Label: printer.Label(pc), Text: printer.Instruction(pc), Pipe: "even"}
+		if odd(in) {
+			line.Pipe = "odd"
+		}
+		if source := m.Line(pc); source.Line > 0 {
+			line.Source = source.String()
+		}
+		r.Lines, r.insts = append(r.Lines, line), append(r.insts, in)
+	}
+	for _, r := range routines {
+		a.time(r)
+	}
+	return routines
+}
+
+func odd(in isa.Inst) bool      { return in.Op.Info().Class.Odd() }
+func flow(in isa.Inst) isa.Flow { return in.Op.Info().Form.Flow }
+func isNop(in isa.Inst) bool    { return in.Op == isa.Nop || in.Op == isa.Lnop }
+func isCall(in isa.Inst) bool   { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
+func isHint(in isa.Inst) bool   { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
+
+// target returns the index of the instruction that a direct branch goes to, if
+// that is in the routine.
+func (r *Routine) target(i int) (int, bool) {
+	if in := r.insts[i]; !in.Op.Info().Form.Branches() || isCall(in) {
+		return 0, false
+	}
+	address, direct := object.Target(r.insts[i], r.Lines[i].Address)
+	offset := address - r.Lines[0].Address
+	return offset / 4, direct && offset >= 0 && offset/4 < len(r.insts)
+}
+
+// hinted returns the index of the branch that a hint names.
+func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/4 }
+
+func (a *analysis) time(r *Routine) {
+	pass := r.straight(0, len(r.insts))
+	a.tracer.reset()
+	for i, issue := range a.tracer.follow(r, pass) {
+		r.Lines[i].Issue, r.Cycles = issue, issue.Cycle+1
+	}
+	a.findLoops(r)
+	a.adviseOutsideLoops(r)
+	slices.SortStableFunc(r.Advice, func(x, y Advice) int { return cmp.Compare(x.Address, y.Address) })
+}
+
+// straight is the path through a range of instructions that takes no
+// conditional branch.
+func (r *Routine) straight(from, to int) []step {
+	path := make([]step, to-from)
+	for i := range path {
+		path[i] = step{from + i, flow(r.insts[from+i]) == isa.Jump}
+	}
+	return path
+}
