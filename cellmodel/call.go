@@ -2,13 +2,14 @@ package cellmodel
 
 import (
 	"bytes"
-	"errors"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -22,6 +23,7 @@ type loaded struct {
 	address int
 	args    callArgs
 	cost    *cost
+	watch   *watch // of its latest call, in a profile
 }
 
 // A cost is what one call of a routine takes.
@@ -75,6 +77,9 @@ func (s *SPE) Call(r *asm.Routine, args ...int) uint32 {
 	if !r.UsesChannels {
 		s.charge(c, r.Name)
 	}
+	if s.chip.profiler != nil {
+		s.load(r).watch.charged += c.cycles.Total()
+	}
 	return c.result
 }
 
@@ -99,9 +104,6 @@ func (s *SPE) costOf(r *asm.Routine, args []int) *cost {
 	if len(args) != len(r.Shapes) {
 		s.Fail(fmt.Errorf("routine %s takes %d arguments, not %d", r.Name, len(r.Shapes), len(args)))
 	}
-	if s.chip.Mode == Exact || r.UsesChannels {
-		return s.execute(l, args)
-	}
 	var shape callArgs
 	for i, arg := range args {
 		if r.Shapes[i] {
@@ -109,6 +111,12 @@ func (s *SPE) costOf(r *asm.Routine, args []int) *cost {
 		} else if r.DataDependent {
 			shape[i] = int32(arg % 16)
 		}
+	}
+	if p := s.chip.profiler; p != nil {
+		l.watch = p.routine(r, shape)
+	}
+	if s.chip.Mode == Exact || r.UsesChannels {
+		return s.execute(l, args)
 	}
 	if l.cost != nil && l.args == shape {
 		return l.cost
@@ -168,10 +176,14 @@ func (s *SPE) execute(l *loaded, args []int) *cost {
 		core.Reg[3+i] = spu.Scalar(uint32(arg))
 	}
 	s.channels.charged = cost{}
+	if w := l.watch; w != nil && (w.seen == 0 || l.DataDependent || l.UsesChannels) {
+		s.watch(w, l.address)
+	}
 	if exit := s.run(l.Name); exit.Reason != spu.Returned {
 		s.Fail(fmt.Errorf("the routine stopped with code %#x", exit.Inst.Imm))
 	}
 	core.Pipeline.Drain()
+	s.unwatch()
 	if l.UsesChannels {
 		s.catchUp(l.Name)
 	}
@@ -180,15 +192,20 @@ func (s *SPE) execute(l *loaded, args []int) *cost {
 	return &s.channels.charged
 }
 
+// longQuantum is the most cycles that an SPU runs between looks at the outside world.
+const longQuantum = 1 << 22
+
 // run executes SPU code until it returns or stops.
 func (s *SPE) run(activity string) spu.Exit {
-	const quantum = 1 << 22 // cycles between looks at the outside world
 	c, core := s.chip, s.core
 	for {
-		before := core.Pipeline.Instructions
-		exit := core.Run(core.Pipeline.Cycle + quantum)
+		before, limit := core.Pipeline.Instructions, core.Pipeline.Cycle+longQuantum
+		if c.program != nil {
+			limit = s.pace(activity)
+		}
+		exit := core.Run(limit)
 		executed := c.executed + core.Pipeline.Instructions - before
-		if executed/quantum != c.executed/quantum || exit.Reason == spu.Paused {
+		if executed/longQuantum != c.executed/longQuantum || exit.Reason == spu.Paused && c.program == nil {
 			if c.poll(); c.err != nil {
 				panic(aborted{})
 			}
@@ -197,7 +214,7 @@ func (s *SPE) run(activity string) spu.Exit {
 			return exit
 		}
 		pc := int(exit.PC)
-		s.place = func() string { return s.locate(pc) }
+		s.pc, s.place = pc, s.here
 		switch exit.Reason {
 		case spu.Stopped:
 			return exit
@@ -208,13 +225,28 @@ func (s *SPE) run(activity string) spu.Exit {
 		case spu.Halted:
 			s.Fail(fmt.Errorf("halted by %v", exit.Inst))
 		case spu.Invalid:
-			s.Fail(errors.New("unknown opcode in the word " + fmt.Sprintf("%#x", core.LS[pc:pc+4])))
+			s.Fail(s.invalid())
 		}
 	}
 }
 
+// invalid says why the word at pc did not execute.
+func (s *SPE) invalid() error {
+	word := binary.BigEndian.Uint32(s.core.LS[s.pc:])
+	if op := isa.Decode(word).Op; op != 0 {
+		return fmt.Errorf("only the PowerXCell 8i has %v: use the machine qs22", op)
+	}
+	if p := s.chip.program; p != nil && !p.image.IsCode(s.pc) {
+		return s.astray()
+	}
+	return fmt.Errorf("unknown opcode in the word %#08x", word)
+}
+
 // locate names the routine and source line at an address.
 func (s *SPE) locate(pc int) string {
+	if p := s.chip.program; p != nil {
+		return p.image.Locate(pc)
+	}
 	for _, l := range s.routines {
 		if offset := pc - l.address; offset >= 0 && offset < len(l.Code) {
 			if offset/4 < len(l.Lines) {

@@ -15,8 +15,20 @@ type channels struct {
 	next, last mfc.Command // the one being written, and the one issued
 	tagMask    uint32
 	tagUpdate  uint32 // 0 now, 1 when any group is done, 2 when all are
-	charged    cost   // how much of the pipeline's count the thread's clock has
+	tagRequest request
+	tagStatus  uint32
+	events     events
+	charged    cost // how much of the pipeline's count the thread's clock has
 }
+
+// A request is the state of a status that the SPU asks for, and later reads.
+type request uint8
+
+const (
+	unasked request = iota
+	asked
+	answered
+)
 
 // catchUp brings the thread's clock up to the pipeline's.
 func (s *SPE) catchUp(activity string) {
@@ -41,6 +53,7 @@ func (s *SPE) useChannel(in isa.Inst, activity string) {
 	default:
 		*rt = spu.Scalar(uint32(s.countChannel(channel)))
 	}
+	s.notice()
 	for _, cause := range [...]trace.Cause{trace.DMAWait, trace.ChannelWait} {
 		if blocked := s.stats.Cycles[cause] - before[cause]; blocked > 0 {
 			s.core.Block(in, blocked, cause)
@@ -64,16 +77,34 @@ func (s *SPE) writeChannel(channel int, v uint32) {
 		c.Tag = int(uint16(v))
 	case isa.Cmd:
 		c.Op, c.Word = mfc.Op(v), binary.BigEndian.Uint32(s.core.LS[c.LS&^3:])
-		s.enqueue(c, false)
+		s.issue(c)
 		c.EA &= 0xffffffff // the high word is optional, and is zero unless written again
 	case isa.WrTagMask:
 		ch.tagMask = v
 	case isa.WrTagUpdate:
-		ch.tagUpdate = v
+		if v > 2 {
+			s.Fail(fmt.Errorf("a tag update is 0 (now), 1 (any) or 2 (all), not %d", v))
+		}
+		s.Sync()
+		ch.tagUpdate, ch.tagRequest = v, asked
 	case isa.WrListStallAck:
 		s.mfc.Resume(int(v%mfc.Tags), s.now)
-	case isa.WrOutMbox:
-		s.send(&s.inbox.out, v)
+	case isa.WrOutMbox, isa.WrOutIntrMbox:
+		s.post(channel, v)
+	case isa.WrSRR0:
+		s.core.SRR0 = spu.Scalar(v % isa.LocalStore &^ 3)
+	case isa.WrEventMask:
+		ch.events.mask = v
+		s.checkInterrupts()
+	case isa.WrEventAck:
+		s.Sync()
+		s.notice()
+		ch.events.pending &^= v
+	case isa.WrDec:
+		ch.events.decrementer, ch.events.written, ch.events.started = v, s.ticks(), true
+		ch.events.levels &^= decrementerEvent
+	case isa.WrMSSyncReq: // a transfer's bytes all move at once, so none is ever half done
+		ch.events.pending |= syncEvent
 	default:
 		s.Fail(fmt.Errorf("channel %d cannot be written", channel))
 	}
@@ -84,10 +115,28 @@ func (s *SPE) readChannel(channel int) uint32 {
 	case isa.RdTagMask:
 		return s.channels.tagMask
 	case isa.RdTagStat:
-		s.awaitMFC("a DMA tag group", s.tagStatusReady)
-		done := s.channels.tagMask &^ s.mfc.Busy
-		s.release(done)
-		return done
+		what := "a DMA tag group"
+		if s.channels.tagRequest == unasked {
+			what = "a tag status that it has not asked for: write MFC_WrTagUpdate (channel 23) first"
+		}
+		s.awaitMFC(what, s.tagStatusReady)
+		s.channels.tagRequest = unasked
+		s.release(s.channels.tagStatus &^ s.mfc.Busy)
+		return s.channels.tagStatus
+	case isa.RdAtomicStat:
+		s.awaitMFC("the status of an atomic command", func() bool { return s.atomic.request == answered })
+		s.atomic.request = unasked
+		return s.atomic.status
+	case isa.RdEventStat:
+		return s.awaitEvent()
+	case isa.RdEventMask:
+		return s.channels.events.mask
+	case isa.RdDec:
+		return s.decrementer()
+	case isa.RdSRR0:
+		return s.core.SRR0[spu.Preferred]
+	case isa.RdMachStat:
+		return 0 // not isolated, and no interrupts
 	case isa.RdListStallStat:
 		s.awaitMFC("a DMA list to stall", func() bool { return s.mfc.Stalled != 0 })
 		stalled := s.mfc.Stalled
@@ -103,10 +152,14 @@ func (s *SPE) readChannel(channel int) uint32 {
 	return 0
 }
 
+// tagStatusReady answers a request for the tag status, if its condition holds.
 func (s *SPE) tagStatusReady() bool {
-	mask := s.channels.tagMask
-	done := mask &^ s.mfc.Busy
-	return s.channels.tagUpdate == 0 || done == mask || s.channels.tagUpdate == 1 && done != 0
+	ch := &s.channels
+	done := ch.tagMask &^ s.mfc.Busy
+	if ch.tagRequest == asked && (ch.tagUpdate == 0 || done == ch.tagMask || ch.tagUpdate == 1 && done != 0) {
+		ch.tagRequest, ch.tagStatus = answered, done
+	}
+	return ch.tagRequest == answered
 }
 
 func (s *SPE) awaitMFC(what string, ready func() bool) {
@@ -127,13 +180,19 @@ func (s *SPE) countChannel(channel int) int {
 	case isa.RdSigNotify1, isa.RdSigNotify2:
 		return len(s.inbox.signals[channel-isa.RdSigNotify1].words)
 	case isa.RdInMbox:
-		return len(s.inbox.in.words)
+		return min(len(s.inbox.in.words), s.inbox.in.depth)
 	case isa.WrOutMbox:
 		return s.inbox.out.depth - len(s.inbox.out.words)
 	case isa.RdTagStat:
 		ready = s.tagStatusReady()
 	case isa.RdListStallStat:
 		ready = s.mfc.Stalled != 0
+	case isa.RdAtomicStat:
+		ready = s.atomic.request == answered
+	case isa.RdEventStat:
+		ready = s.notice()
+	default:
+		ready = channel <= isa.WrOutIntrMbox && channel != 5 && channel != 6 && channel != 10 // the rest are reserved
 	}
 	if ready {
 		return 1

@@ -48,6 +48,8 @@ type Options struct {
 	Memo *Memo
 	// Timeline, if set, records every span. Nothing is extrapolated until it is full.
 	Timeline *trace.Timeline
+	// Profile, if set, receives the SPEs' cycles, and nothing is extrapolated.
+	Profile *trace.Profile
 	// Progress, if set, is told now and then how many instructions have run.
 	Progress func(instructions int64)
 	// Interpret keeps SPU code from being translated for the host. Only the
@@ -70,6 +72,9 @@ type Chip struct {
 	samples  map[callKey]*sample
 	executed int64 // instructions
 	routines []*asm.Routine
+	program  *program // if a whole one is running
+	profiler *profiler
+	atomics  []*SPE // those that have used an atomic command
 	hostTime time.Duration
 	ctx      context.Context
 	err      error
@@ -78,7 +83,10 @@ type Chip struct {
 // New returns a chip whose memory is empty.
 func New(m machine.Machine, options Options) *Chip {
 	c := &Chip{Options: options, Machine: m, fabric: fabric.New(&m), spes: make([]*SPE, m.SPEs())}
-	if c.Memo == nil {
+	if c.Profile != nil {
+		c.profiler = newProfiler()
+	}
+	if c.Memo == nil || c.Profile != nil { // a profile must see each routine run
 		c.Memo = new(Memo)
 	}
 	if c.Timeline != nil {
@@ -106,6 +114,9 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	}
 	if c.err == nil && len(c.threads) > 0 {
 		c.err = c.deadlock()
+	}
+	if c.profiler != nil {
+		c.profiler.report(c.Profile)
 	}
 	return c.err
 }

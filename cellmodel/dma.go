@@ -180,7 +180,10 @@ func (m *mover) Admit(t mfc.Transfer) error {
 		if offset+t.Size > isa.LocalStore && !(t.Size == 4 && isRegister(offset)) {
 			return errors.New("that address is in neither a local store nor a signal or mailbox register")
 		}
-	} else if t.Size > 0 && !c.memory.allocated(ea, t.Size) {
+		if c.program != nil {
+			c.program.quantum = shortQuantum
+		}
+	} else if t.Size > 0 && c.program == nil && !c.memory.allocated(ea, t.Size) {
 		return errors.New("that memory is not allocated")
 	}
 	return nil
@@ -204,11 +207,16 @@ func (m *mover) Move(cmd *mfc.Command, t mfc.Transfer) {
 		m.core.Write(t.LS, c.spe(spe).core.LS[offset:offset+t.Size])
 	case mapped:
 		c.spe(spe).core.Write(offset, local)
+		c.snoop(EA(t.EA), t.Size)
 	case get:
 		c.memory.read(EA(t.EA), local)
 		m.core.Changed(t.LS, t.Size)
 	default:
 		c.memory.write(EA(t.EA), local)
+		c.snoop(EA(t.EA), t.Size)
+		if c.program != nil && len(c.memory.chunks) > MaxWritten/chunkSize {
+			m.Fail(cmd, fmt.Errorf("main memory is full: a program can write to %d MiB of it, in blocks of %d KiB", MaxWritten>>20, chunkSize>>10))
+		}
 	}
 }
 

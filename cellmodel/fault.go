@@ -30,15 +30,23 @@ func (t *thread) where() string {
 	if t.place != nil {
 		return t.place()
 	}
-	_, self, _, _ := runtime.Caller(0)
 	stack := make([]uintptr, 32)
-	for frames := runtime.CallersFrames(stack[:runtime.Callers(1, stack)]); ; {
-		f, more := frames.Next()
-		if !more || strings.HasPrefix(f.Function, "iter.") {
-			return "the end of its program"
+	if f := caller(stack[:runtime.Callers(1, stack)]); f.File != "" {
+		return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
+	}
+	return "the end of its program"
+}
+
+// caller is the first frame of a thread's stack that is not this package's, if any.
+func caller(stack []uintptr) runtime.Frame {
+	_, self, _, _ := runtime.Caller(0)
+	for frames := runtime.CallersFrames(stack); ; {
+		f, _ := frames.Next()
+		if f.File == "" || strings.HasPrefix(f.Function, "iter.") {
+			return runtime.Frame{}
 		}
 		if path.Dir(f.File) != path.Dir(self) || strings.HasSuffix(f.File, "_test.go") {
-			return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
+			return f
 		}
 	}
 }

@@ -15,6 +15,7 @@ type claim struct {
 	ls, size int
 	fills    bool
 	command  mfc.Command
+	pc       int // of the instruction that issued it, in a whole program
 }
 
 // maxClaims bounds the claims of a tag that is never waited for. The oldest
@@ -43,7 +44,7 @@ func (s *SPE) claim(c *mfc.Command) {
 }
 
 func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
-	if s.core.Claim(ls, size, fills) {
+	if s.core.Claim(ls, size, fills) && !s.warned() {
 		s.checkCommand(c, ls, size, fills)
 	}
 	claims := &s.claims[c.Tag]
@@ -51,7 +52,7 @@ func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
 		s.releaseClaims((*claims)[:maxClaims/2])
 		*claims = slices.Delete(*claims, 0, maxClaims/2)
 	}
-	*claims = append(*claims, claim{ls, size, fills, *c})
+	*claims = append(*claims, claim{ls, size, fills, *c, s.pc})
 	(*claims)[len(*claims)-1].command.Issued = s.Now()
 }
 
@@ -81,6 +82,9 @@ func (s *SPE) allClaims(yield func(*claim) bool) {
 
 // checkAccess reports a load or store that races with a command.
 func (s *SPE) checkAccess(ls, size int, writes bool) {
+	if s.warned() {
+		return
+	}
 	for c := range s.allClaims {
 		if c.conflicts(ls, size, writes) {
 			s.race(map[bool]string{false: "a load from", true: "a store to"}[writes]+fmt.Sprintf(" %#x", ls), c)
@@ -104,6 +108,11 @@ func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
 	}
 }
 
+// race fails a kernel, and warns a whole program.
 func (s *SPE) race(access string, c *claim) {
-	s.Fail(fmt.Errorf("DMA race: %s comes before the wait for the %v", access, &c.command))
+	cause := fmt.Errorf("DMA race: %s comes before the wait for the %v", access, &c.command)
+	if s.chip.program == nil {
+		s.Fail(cause)
+	}
+	s.warn(fmt.Errorf("%w issued at %s", cause, s.locate(c.pc)))
 }

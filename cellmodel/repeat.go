@@ -30,7 +30,7 @@ func (t *thread) Repeat(n, period int) iter.Seq[int] {
 		for i := 0; i < n; i++ {
 			if i%period == 0 {
 				t.Sync()
-				if c.Mode == Fast && !c.Timeline.Recording() {
+				if c.Mode == Fast && !c.Timeline.Recording() && c.Profile == nil {
 					i = c.nextRound(l, depth, i/period) * period
 				}
 			}

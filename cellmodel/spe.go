@@ -25,6 +25,11 @@ type SPE struct {
 	awaited  uint32 // the tags that it is blocked on
 	inbox    inbox
 	channels channels
+	atomic   atomicUnit
+
+	pc      int           // of the instruction that last left the core
+	here    func() string // words pc
+	watcher watcher
 }
 
 const (
@@ -45,6 +50,10 @@ func (c *Chip) spe(i int) *SPE {
 		s.init(c, fmt.Sprint("SPE ", i), trace.SPE)
 		s.dmaLane = c.Timeline.NewLane(s.name+" DMA", trace.DMA)
 		s.mfc = mfc.New(c.Machine.MFC, (*mover)(s), &s.core.LS, c.fabric.SPE(i), c.fabric, &c.events)
+		s.here = func() string { return s.locate(s.pc) }
+		if c.profiler != nil {
+			s.spent = s.profileSpent
+		}
 		s.tallies = func() []*Stats { return []*Stats{s.tally()} }
 		c.spes[i] = s
 	}

@@ -19,6 +19,7 @@ type thread struct {
 	stats Stats
 	lane  *trace.Lane
 	timer event.Timer
+	spent func(cause trace.Cause, cycles int64, activity string) // for a profile
 
 	resume func() (struct{}, bool)
 	stop   func()
@@ -110,7 +111,9 @@ func (t *thread) block(cause trace.Cause, what string) {
 
 // spend advances the thread's clock.
 func (t *thread) spend(cause trace.Cause, cycles int64, activity string) {
-	t.stats.Cycles[cause] += cycles
+	if t.stats.Cycles[cause] += cycles; t.spent != nil {
+		t.spent(cause, cycles, activity)
+	}
 	t.pass(cycles, activity)
 }
 

@@ -260,7 +260,7 @@ func (m *MFC) request(now int64) {
 	size := min(t.Size, fabric.Line-max(int(t.EA%fabric.Line), t.LS%fabric.Line))
 	done := m.fabric.Request(now, m.port, e.target, t.EA, size, put)
 	e.at = max(e.at, done)
-	m.count(size, put, e.target)
+	m.Count(size, put, e.target)
 
 	m.returns[m.buffer] = done
 	if m.buffer++; m.buffer == len(m.returns) {
@@ -280,7 +280,8 @@ func (m *MFC) request(now int64) {
 	m.turn++
 }
 
-func (m *MFC) count(size int, put bool, target fabric.Port) {
+// Count adds a bus request to the Traffic.
+func (m *MFC) Count(size int, put bool, target fabric.Port) {
 	m.Traffic.Requests++
 	if put {
 		m.Traffic.BytesOut += int64(size)

@@ -1,0 +1,127 @@
+package cellmodel
+
+import (
+	"math"
+	"runtime"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A profiler gathers the SPEs' cycles by instruction, and those of control code
+// by caller.
+type profiler struct {
+	watches map[callKey]*watch
+	control map[controlSite]*trace.Breakdown
+}
+
+// A watch is the profile of one piece of code. Watching is slow, so a routine
+// whose time depends only on its shape is watched once, and scaled up.
+type watch struct {
+	image   *object.Image
+	words   []trace.Sample
+	seen    int64 // cycles
+	charged int64 // cycles, of all its calls; -1 for a whole program
+}
+
+type controlSite struct {
+	activity string
+	stack    [8]uintptr
+}
+
+func newProfiler() *profiler {
+	return &profiler{map[callKey]*watch{}, map[controlSite]*trace.Breakdown{}}
+}
+
+func (p *profiler) routine(r *asm.Routine, shape callArgs) *watch {
+	key := callKey{routine: r, args: shape}
+	if p.watches[key] == nil {
+		p.watches[key] = &watch{image: object.FromRoutine(r), words: make([]trace.Sample, len(r.Code)/4+1)}
+	}
+	return p.watches[key]
+}
+
+func (p *profiler) image(m *object.Image) *watch {
+	if p.watches[callKey{}] == nil {
+		p.watches[callKey{}] = &watch{image: m, words: make([]trace.Sample, isa.LocalStore/4), charged: -1}
+	}
+	return p.watches[callKey{}]
+}
+
+// A watcher follows one SPU through watched code.
+type watcher struct {
+	*watch
+	last  *trace.Sample // of the instruction before
+	cycle int64         // after its issue
+}
+
+// watch starts to profile the code at an address. A stall goes to the
+// instruction to blame: the one that waits for an operand, but the branch or
+// double-precision instruction before one that is held back.
+func (s *SPE) watch(w *watch, address int) {
+	s.watcher = watcher{watch: w, last: &w.words[0]}
+	s.core.Observe = func(issue *spu.Issue) {
+		this, last := &w.words[min(uint(int(issue.PC)-address)/4, uint(len(w.words)-1))], s.watcher.last
+		this.Instructions++
+		if cycles := &issue.Cycles; cycles[trace.DualIssue] > 0 {
+			last.Cycles[trace.SingleIssue]--
+			last.Cycles[trace.DualIssue]++
+		} else {
+			this.Cycles[trace.SingleIssue]++
+			this.Cycles[trace.Dependency] += cycles[trace.Dependency]
+			last.Cycles[trace.Branch] += cycles[trace.Branch]
+			last.Cycles[trace.DPStall] += cycles[trace.DPStall]
+		}
+		s.watcher.last, s.watcher.cycle = this, issue.Cycle+1
+	}
+}
+
+// unwatch ends any watch. What is left of the pipeline's time is the return's.
+func (s *SPE) unwatch() {
+	if w, p := &s.watcher, &s.core.Pipeline; w.watch != nil {
+		w.last.Cycles[trace.Branch] += p.Cycle - w.cycle
+		w.seen += p.Cycle
+		s.core.Observe, w.watch = nil, nil
+	}
+}
+
+func (s *SPE) profileSpent(cause trace.Cause, cycles int64, activity string) {
+	if s.watcher.watch != nil || s.chip.program != nil {
+		s.watcher.last.Cycles[cause] += cycles
+		return
+	}
+	site, control := controlSite{activity: activity}, s.chip.profiler.control
+	runtime.Callers(3, site.stack[:])
+	if control[site] == nil {
+		control[site] = new(trace.Breakdown)
+	}
+	control[site][cause] += cycles
+}
+
+func (p *profiler) report(profile *trace.Profile) {
+	for _, w := range p.watches {
+		scale := 1.0
+		if w.charged >= 0 {
+			scale = float64(w.charged) / float64(max(w.seen, 1))
+		}
+		for i, word := range w.words {
+			if word.Instructions == 0 {
+				continue
+			}
+			var scaled Stats
+			scaled.add(&Stats{Cycles: word.Cycles}, scale, 0)
+			line := w.image.Line(4 * i)
+			site := trace.Site{Routine: w.image.Routine(4 * i).Name, File: line.File, Line: line.Line}
+			profile.Add(site, trace.Sample{Cycles: scaled.Cycles, Instructions: int64(math.Round(float64(word.Instructions) * scale))})
+		}
+	}
+	for site, cycles := range p.control {
+		f := caller(site.stack[:])
+		name := f.Function[strings.LastIndex(f.Function, "/")+1:]
+		profile.Add(trace.Site{Routine: strings.TrimSpace(name + " [" + site.activity + "]"), File: f.File, Line: f.Line}, trace.Sample{Cycles: *cycles})
+	}
+}

@@ -1,0 +1,67 @@
+package trace
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/google/pprof/profile"
+)
+
+// A Profile counts modelled cycles by source line and cause. The zero value is empty.
+type Profile struct{ Samples map[Site]Sample }
+
+// A Site is a line of a routine. Code without a source has only the Routine.
+type Site struct {
+	Routine, File string
+	Line          int
+}
+
+// A Sample is the time spent at one site.
+type Sample struct {
+	Cycles       Breakdown
+	Instructions int64
+}
+
+// Add adds to a site's sample.
+func (p *Profile) Add(at Site, s Sample) {
+	if p.Samples == nil {
+		p.Samples = map[Site]Sample{}
+	}
+	sum := p.Samples[at]
+	sum.Cycles.Add(&s.Cycles)
+	sum.Instructions += s.Instructions
+	p.Samples[at] = sum
+}
+
+// Write writes the profile for go tool pprof. Its values are instructions and
+// cycles, and each sample of cycles has the tag "cause".
+func (p *Profile) Write(w io.Writer) error {
+	mapping := &profile.Mapping{ID: 1, File: "SPU", HasFunctions: true, HasFilenames: true, HasLineNumbers: true}
+	out := &profile.Profile{
+		SampleType: []*profile.ValueType{{Type: "instructions", Unit: "count"}, {Type: "cycles", Unit: "count"}},
+		PeriodType: &profile.ValueType{Type: "cycles", Unit: "count"}, Period: 1,
+		Mapping: []*profile.Mapping{mapping},
+	}
+	var function *profile.Function
+	for _, at := range slices.SortedFunc(maps.Keys(p.Samples), func(a, b Site) int {
+		return cmp.Or(cmp.Compare(a.Routine, b.Routine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
+	}) {
+		if function == nil || function.Name != at.Routine || function.Filename != at.File {
+			function = &profile.Function{ID: uint64(len(out.Function) + 1), Name: at.Routine, Filename: at.File, StartLine: int64(at.Line)}
+			out.Function = append(out.Function, function)
+		}
+		stack := []*profile.Location{{ID: uint64(len(out.Location) + 1), Mapping: mapping, Line: []profile.Line{{Function: function, Line: int64(at.Line)}}}}
+		out.Location = append(out.Location, stack...)
+		s := p.Samples[at]
+		out.Sample = append(out.Sample, &profile.Sample{Location: stack, Value: []int64{s.Instructions, 0}})
+		for cause, cycles := range s.Cycles {
+			if cycles != 0 {
+				label := map[string][]string{"cause": {Cause(cause).String()}}
+				out.Sample = append(out.Sample, &profile.Sample{Location: stack, Value: []int64{0, cycles}, Label: label})
+			}
+		}
+	}
+	return out.Write(w)
+}
