@@ -179,15 +179,25 @@ func steady(loops []*loop, slack float64) bool {
 	return math.Abs(earlier-later) <= slack*steadyTotal*later
 }
 
-// reach is the longest time that a window can speak for. Where rounds are uneven,
-// free threads are drifting against each other, slowly and most of all soon
-// after their start, so their pace is measured again in several places.
-func (l *loop) reach(whole float64, threads int) float64 {
-	const samples, perWindow, perElapsed = 64, 16, 4 // a sample is one thread in one window
-	if jitter(&l.first, &l.last) <= steadyTotal*pace(&l.first, &l.last) {
+// reach is the longest time that a window can speak for. Free threads whose
+// rounds are uneven, or that keep the memory busy, fall in and out of step with
+// each other, slowly and most of all soon after their start. So their pace is
+// measured again in several places.
+func (c *Chip) reach(loops []*loop, whole float64) float64 {
+	const (
+		samples               = 64 // each is one thread in one window
+		perWindow, perElapsed = 16, 4
+		busy                  = 0.7 // of one memory's peak
+	)
+	gbs := 0.0
+	for _, l := range loops {
+		gbs += float64(l.last.stats[0].MemoryBytes-l.first.stats[0].MemoryBytes) / float64(l.last.time-l.first.time) * c.Machine.ClockGHz
+	}
+	l := loops[0]
+	if jitter(&l.first, &l.last) <= steadyTotal*pace(&l.first, &l.last) && gbs < busy*c.Machine.Memory.PeakGBs {
 		return whole
 	}
-	return max(whole*float64(threads)/samples, float64(min(perWindow*(l.last.time-l.first.time), perElapsed*(l.last.time-l.origin))))
+	return max(whole*float64(len(loops))/samples, float64(min(perWindow*(l.last.time-l.first.time), perElapsed*(l.last.time-l.origin))))
 }
 
 // extrapolate skips, if the rounds are steady, the longest time that is nearly a
@@ -213,7 +223,7 @@ func (c *Chip) extrapolate(loops []*loop) bool {
 		}
 		whole = max(whole, float64(l.last.time-l.origin)+float64(l.rounds-l.last.round)*paces[i])
 	}
-	if most := loops[0].reach(whole, len(loops)); !coupled && len(loops) > 1 && time > 1.5*most {
+	if most := c.reach(loops, whole); !coupled && len(loops) > 1 && time > 1.5*most {
 		time = math.Ceil(most/step) * step
 	}
 	if time <= step/2 || !steady(loops, min(math.Sqrt(whole/time), mostSlack)) {
