@@ -32,11 +32,23 @@ type cascade[T Sample] struct {
 	columns func(outT, outU, t, u, state []T, w *weights, next *T)
 	// row runs a cascade along len(t) pairs: from line to t and u going forward,
 	// and from t and u to line going back.
-	row func(line, t, u []T, w *weights, next *T)
+	row func(line, t, u []T, w *weights, next *T, d drain)
 	// bypass copies cache lines to an aligned dst with non-temporal stores,
 	// which other threads see after a fence.
 	bypass func(dst, src, next *byte, lines int)
 	narrow bool // whether liftBlock exists
+}
+
+// A drain is copying that the vector row routines do going forward, a little
+// behind their lifting, so that the wait for memory overlaps the arithmetic. It
+// takes n samples, in whole cache lines, from each of two arrays that they
+// fill. The stores bypass the cache, except the first array's if cached is set.
+// As many samples are prefetched from next. The assembly's declarations repeat this type.
+type drain = struct {
+	to, from [2]*byte
+	next     *byte
+	n        int
+	cached   bool
 }
 
 // A filter is a wavelet's cascades, by vector level and direction.
@@ -60,9 +72,9 @@ func filterOf[T Sample]() *filter[T] {
 // routines are the cascades' code at one vector level.
 type routines struct {
 	splitColumns53, mergeColumns53 func(outT, outU, t, u, state []int32, w *weights, next *int32)
-	splitRow53, mergeRow53         func(line, t, u []int32, w *weights, next *int32)
+	splitRow53, mergeRow53         func(line, t, u []int32, w *weights, next *int32, d drain)
 	columns97                      func(outT, outU, t, u, state []float32, w *weights, next *float32)
-	splitRow97, mergeRow97         func(line, t, u []float32, w *weights, next *float32)
+	splitRow97, mergeRow97         func(line, t, u []float32, w *weights, next *float32, d drain)
 	bypass                         func(dst, src, next *byte, lines int)
 }
 

@@ -156,11 +156,15 @@ func testShapes[T Sample](t *testing.T) {
 
 // A plane this large is written past the cache.
 func TestLargePlane(t *testing.T) {
-	r := image.Rect(1, 0, 2050, streamFrom/2048)
-	samples, want := noise[int32](rand.New(rand.NewPCG(9, 10)), r, 0), NewPlane[int32](r)
+	testLargePlane[int32](t, image.Rect(1, 0, 2050, streamFrom/2048))
+	testLargePlane[float32](t, image.Rect(0, 1, tileWidth+41, streamFrom/tileWidth))
+}
+
+func testLargePlane[T Sample](t *testing.T, r image.Rectangle) {
+	samples, want := noise[T](rand.New(rand.NewPCG(9, 10)), r, 0), NewPlane[T](r)
 	must(t, transform(forward, want, samples, 3, 1, simd.Portable))
 	for _, vectors := range simd.Levels()[1:] {
-		got := padded[int32](r, 2)
+		got := padded[T](r, 2)
 		must(t, transform(forward, got, samples, 3, 2, vectors))
 		expect(t, vectors.String()+" forward", got, want)
 		must(t, transform(inverse, got, got, 3, 2, vectors))

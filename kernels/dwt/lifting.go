@@ -5,7 +5,7 @@ func (t *tile[T]) analyse() {
 	skip, pitch := t.lo-t.start.X, 2*t.pairs
 	if y := t.whole.Min.Y; t.whole.Dy() == 1 {
 		double(t.lines[0][skip:], t.samples.row(0), y)
-		t.analyseRows(t.lines[0], y, 1, &t.weights[alone], &t.state[0], t.state[:1])
+		t.analyseRows(t.lines[0], y, 1, &t.weights[alone], &t.state[0], &t.state[0])
 		return
 	}
 	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 * t.batch {
@@ -20,8 +20,8 @@ func (t *tile[T]) analyse() {
 				readable(a, t.spare[0]), readable(b, t.spare[1]), t.state, &t.weights[alone], &nextT[0])
 		}
 		half := len(nextT) / 2
-		t.analyseRows(t.lines[0], y-t.steps, rows, &t.weights[1], &nextT[half], nextU[:half+1])
-		t.analyseRows(t.lines[1], y-t.steps+1, rows, &t.weights[0], &nextU[half], t.state[:1])
+		t.analyseRows(t.lines[0], y-t.steps, rows, &t.weights[1], &nextT[half], &nextU[0])
+		t.analyseRows(t.lines[1], y-t.steps+1, rows, &t.weights[0], &nextU[half], &t.state[0])
 	}
 }
 
@@ -35,7 +35,7 @@ func readable[T Sample](row, spare []T) []T {
 
 // analyseRows finishes those of rows y, y+2, ... in line that the tile owns. It
 // prefetches from next while it lifts, and from later while it writes.
-func (t *tile[T]) analyseRows(line []T, y, rows int, w *weights, next *T, later []T) {
+func (t *tile[T]) analyseRows(line []T, y, rows int, w *weights, next, later *T) {
 	first := max(0, halfUp(t.own.Min.Y-y))
 	if rows = min(rows, halfUp(t.own.Max.Y-y)) - first; rows <= 0 {
 		return
@@ -44,22 +44,33 @@ func (t *tile[T]) analyseRows(line []T, y, rows int, w *weights, next *T, later 
 	for _, p := range t.pads[:t.npads] {
 		padRows(line[p.to:], line[p.from:], rows, 2*t.pairs)
 	}
-	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w, next)
 
 	// The first finished pair starts at own.Min.X or just before it.
-	odd, even := t.split[0][t.steps+1-t.own.Min.X&1:], t.split[1][t.steps:]
-	top := (y - t.whole.Min.Y) >> 1
-	t.putRows(&t.coeffs[y&1][0], top, rows, even, t.stream && y&1 == 1, &later[0])
-	t.putRows(&t.coeffs[y&1][1], top, rows, odd, t.stream, &later[len(later)/2])
-}
-
-func (t *tile[T]) putRows(to *window[T], top, rows int, from []T, stream bool, next *T) {
-	for j := range rows {
-		if dst, src := to.row(top+j), from[j*t.pairs:]; stream && len(dst) >= streamRow {
-			t.streamOut(dst, src, next)
-		} else {
-			copy(dst, src)
+	from := [...][]T{t.split[1][t.steps:], t.split[0][t.steps+1-t.own.Min.X&1:]}
+	bands, top := &t.coeffs[y&1], (y-t.whole.Min.Y)>>1
+	if !t.stream || t.batch > 1 {
+		t.row(line, t.split[0][:rows*t.pairs], t.split[1], w, next, drain{})
+		for j := range rows {
+			copy(bands[0].row(top+j), from[0][j*t.pairs:])
+			copy(bands[1].row(top+j), from[1][j*t.pairs:])
 		}
+		return
+	}
+
+	to := [...][]T{bands[0].row(top), bands[1].row(top)}
+	d := drain{next: bytes(later), n: t.pairs}
+	if y&1 == 0 { // the next level reads LL, so fetch the row of it that is written next
+		d.cached, d.next = true, bytes(&bands[0].row(min(top+1, t.low.Rect.Dy()-1))[0])
+	}
+	for i, row := range to {
+		head := toLine(row)
+		d.to[i], d.from[i], d.n = bytes(&row[head]), bytes(&from[i][head]), min(d.n, (len(row)-head)&^(lineSamples-1))
+	}
+	t.row(line, t.split[0][:t.pairs], t.split[1], w, next, d)
+	for i, row := range to {
+		head := toLine(row)
+		copy(row[:head], from[i])
+		copy(row[head+d.n:], from[i][head+d.n:])
 	}
 }
 
@@ -109,7 +120,7 @@ func (t *tile[T]) synthesiseRows(line []T, y, rows int, w *weights, next *T) {
 		band := t.split[p.to&1]
 		padRows(band[p.to>>1:], band[p.from>>1:], rows, t.pairs)
 	}
-	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w, next)
+	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w, next, drain{})
 }
 
 // double is the transform across a lone row or column, whose coordinate has the given parity.

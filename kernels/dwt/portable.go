@@ -45,21 +45,21 @@ func columns97(outT, outU, t, u, state []float32, w *weights, _ *float32) {
 	}
 }
 
-func splitRow53(line, t, u []int32, _ *weights, _ *int32) {
+func splitRow53(line, t, u []int32, _ *weights, _ *int32, _ drain) {
 	var p0, p1 int32
 	for i := range t {
 		t[i], u[i], p0, p1 = split53(line[2*i], line[2*i+1], p0, p1)
 	}
 }
 
-func mergeRow53(line, t, u []int32, _ *weights, _ *int32) {
+func mergeRow53(line, t, u []int32, _ *weights, _ *int32, _ drain) {
 	var p0, p1 int32
 	for i := range t {
 		line[2*i], line[2*i+1], p0, p1 = merge53(t[i], u[i], p0, p1)
 	}
 }
 
-func splitRow97(line, t, u []float32, w *weights, _ *float32) {
+func splitRow97(line, t, u []float32, w *weights, _ *float32, _ drain) {
 	var odd, even, p0, p1, p2, p3 float32
 	for i := range t {
 		odd, even, p0, p1, p2, p3 = lift97(w, line[2*i], line[2*i+1], p0, p1, p2, p3)
@@ -67,7 +67,7 @@ func splitRow97(line, t, u []float32, w *weights, _ *float32) {
 	}
 }
 
-func mergeRow97(line, t, u []float32, w *weights, _ *float32) {
+func mergeRow97(line, t, u []float32, w *weights, _ *float32, _ drain) {
 	var p0, p1, p2, p3 float32
 	for i := range t {
 		line[2*i], line[2*i+1], p0, p1, p2, p3 = lift97(w, t[i]*w[scaleT], u[i]*w[scaleU], p0, p1, p2, p3)

@@ -23,22 +23,46 @@ func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, sta
 // splitRow53AVX2 is the vector form of splitRow53.
 //
 //go:noescape
-func splitRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
+func splitRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct {
+	to     [2]*byte
+	from   [2]*byte
+	next   *byte
+	n      int
+	cached bool
+})
 
 // mergeRow53AVX2 is the vector form of mergeRow53.
 //
 //go:noescape
-func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
+func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct {
+	to     [2]*byte
+	from   [2]*byte
+	next   *byte
+	n      int
+	cached bool
+})
 
 // splitRow97AVX2 is the vector form of splitRow97.
 //
 //go:noescape
-func splitRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
+func splitRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct {
+	to     [2]*byte
+	from   [2]*byte
+	next   *byte
+	n      int
+	cached bool
+})
 
 // mergeRow97AVX2 is the vector form of mergeRow97.
 //
 //go:noescape
-func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
+func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct {
+	to     [2]*byte
+	from   [2]*byte
+	next   *byte
+	n      int
+	cached bool
+})
 
 // bypassAVX2 copies one or more cache lines with non-temporal stores.
 //
@@ -231,22 +255,46 @@ func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, s
 // splitRow53AVX512 is the vector form of splitRow53.
 //
 //go:noescape
-func splitRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
+func splitRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct {
+	to     [2]*byte
+	from   [2]*byte
+	next   *byte
+	n      int
+	cached bool
+})
 
 // mergeRow53AVX512 is the vector form of mergeRow53.
 //
 //go:noescape
-func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
+func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct {
+	to     [2]*byte
+	from   [2]*byte
+	next   *byte
+	n      int
+	cached bool
+})
 
 // splitRow97AVX512 is the vector form of splitRow97.
 //
 //go:noescape
-func splitRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
+func splitRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct {
+	to     [2]*byte
+	from   [2]*byte
+	next   *byte
+	n      int
+	cached bool
+})
 
 // mergeRow97AVX512 is the vector form of mergeRow97.
 //
 //go:noescape
-func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
+func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct {
+	to     [2]*byte
+	from   [2]*byte
+	next   *byte
+	n      int
+	cached bool
+})
 
 // bypassAVX512 copies one or more cache lines with non-temporal stores.
 //

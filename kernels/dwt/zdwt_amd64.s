@@ -135,9 +135,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
+// func splitRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
 // Requires: AVX, AVX2, MMX+
-TEXT ·splitRow53AVX2(SB), NOSPLIT, $0-88
+TEXT ·splitRow53AVX2(SB), NOSPLIT, $0-144
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -147,41 +147,89 @@ TEXT ·splitRow53AVX2(SB), NOSPLIT, $0-88
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
 	MOVQ         next+80(FP), BX
-	MOVQ         t_len+32(FP), SI
-	XORL         DI, DI
+	MOVQ         $-128, SI
+	MOVQ         d_to_0+88(FP), DI
+	MOVQ         d_from_0+104(FP), R8
+	MOVQ         d_to_1+96(FP), R9
+	MOVQ         d_from_1+112(FP), R10
+	MOVQ         d_next+120(FP), R11
+	MOVQ         d_n+128(FP), R12
+	MOVB         d_cached+136(FP), R13
+	MOVQ         t_len+32(FP), R14
+	XORL         R15, R15
 
 loop:
-	PREFETCHT1  (BX)(DI*4)
-	VMOVUPS     (AX)(DI*8), X3
-	VINSERTF128 $0x01, 32(AX)(DI*8), Y3, Y3
-	VMOVUPS     16(AX)(DI*8), X4
-	VINSERTF128 $0x01, 48(AX)(DI*8), Y4, Y4
-	VSHUFPS     $0x88, Y4, Y3, Y5
-	VSHUFPS     $0xdd, Y4, Y3, Y6
+	PREFETCHT1 (BX)(R15*4)
+	CMPQ       SI, R12
+	JCC        loop_done
+	PREFETCHT1 (R11)(SI*4)
+	VMOVUPS    (R10)(SI*4), Y3
+	VMOVNTPS   Y3, (R9)(SI*4)
+	VMOVUPS    (R8)(SI*4), Y3
+	TESTB      R13, R13
+	JZ         loop_bypass
+	VMOVUPS    Y3, (DI)(SI*4)
+	JMP        loop_done
+
+loop_bypass:
+	VMOVNTPS Y3, (DI)(SI*4)
+
+loop_done:
+	ADDQ        $0x08, SI
+	VMOVUPS     (AX)(R15*8), X4
+	VINSERTF128 $0x01, 32(AX)(R15*8), Y4, Y4
+	VMOVUPS     16(AX)(R15*8), X5
+	VINSERTF128 $0x01, 48(AX)(R15*8), Y5, Y5
+	VSHUFPS     $0x88, Y5, Y4, Y3
+	VSHUFPS     $0xdd, Y5, Y4, Y6
 	VPERM2I128  $0x21, Y6, Y1, Y7
 	VPALIGNR    $0x0c, Y7, Y6, Y7
 	VMOVAPS     Y6, Y1
 	VPADDD      Y6, Y7, Y6
 	VPSRAD      $0x01, Y6, Y6
-	VPSUBD      Y6, Y5, Y5
-	VPERM2I128  $0x21, Y5, Y2, Y6
-	VPALIGNR    $0x0c, Y6, Y5, Y6
-	VMOVAPS     Y5, Y2
-	VPADDD      Y5, Y6, Y5
-	VPADDD      Y0, Y5, Y5
-	VPSRAD      $0x02, Y5, Y5
-	VPADDD      Y5, Y7, Y7
-	VMOVUPS     Y6, (CX)(DI*4)
-	VMOVUPS     Y7, (DX)(DI*4)
-	ADDQ        $0x08, DI
-	CMPQ        DI, SI
+	VPSUBD      Y6, Y3, Y3
+	VPERM2I128  $0x21, Y3, Y2, Y6
+	VPALIGNR    $0x0c, Y6, Y3, Y6
+	VMOVAPS     Y3, Y2
+	VPADDD      Y3, Y6, Y3
+	VPADDD      Y0, Y3, Y3
+	VPSRAD      $0x02, Y3, Y3
+	VPADDD      Y3, Y7, Y7
+	VMOVUPS     Y6, (CX)(R15*4)
+	VMOVUPS     Y7, (DX)(R15*4)
+	ADDQ        $0x08, R15
+	CMPQ        R15, R14
 	JLT         loop
+	TESTQ       R12, R12
+	JZ          drained
+
+drain:
+	CMPQ       SI, R12
+	JCC        rest_done
+	PREFETCHT1 (R11)(SI*4)
+	VMOVUPS    (R10)(SI*4), Y0
+	VMOVNTPS   Y0, (R9)(SI*4)
+	VMOVUPS    (R8)(SI*4), Y0
+	TESTB      R13, R13
+	JZ         rest_bypass
+	VMOVUPS    Y0, (DI)(SI*4)
+	JMP        rest_done
+
+rest_bypass:
+	VMOVNTPS Y0, (DI)(SI*4)
+
+rest_done:
+	ADDQ $0x08, SI
+	CMPQ SI, R12
+	JLT  drain
+
+drained:
 	VZEROUPPER
 	RET
 
-// func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
+// func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
 // Requires: AVX, AVX2, MMX+
-TEXT ·mergeRow53AVX2(SB), NOSPLIT, $0-88
+TEXT ·mergeRow53AVX2(SB), NOSPLIT, $0-144
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
@@ -223,9 +271,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
+// func splitRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·splitRow97AVX2(SB), NOSPLIT, $0-88
+TEXT ·splitRow97AVX2(SB), NOSPLIT, $0-144
 	MOVQ         w+72(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         w+72(FP), AX
@@ -246,50 +294,98 @@ TEXT ·splitRow97AVX2(SB), NOSPLIT, $0-88
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
 	MOVQ         next+80(FP), BX
-	MOVQ         t_len+32(FP), SI
-	XORL         DI, DI
+	MOVQ         $-128, SI
+	MOVQ         d_to_0+88(FP), DI
+	MOVQ         d_from_0+104(FP), R8
+	MOVQ         d_to_1+96(FP), R9
+	MOVQ         d_from_1+112(FP), R10
+	MOVQ         d_next+120(FP), R11
+	MOVQ         d_n+128(FP), R12
+	MOVB         d_cached+136(FP), R13
+	MOVQ         t_len+32(FP), R14
+	XORL         R15, R15
 
 loop:
-	PREFETCHT1  (BX)(DI*4)
-	VMOVUPS     (AX)(DI*8), X10
-	VINSERTF128 $0x01, 32(AX)(DI*8), Y10, Y10
-	VMOVUPS     16(AX)(DI*8), X11
-	VINSERTF128 $0x01, 48(AX)(DI*8), Y11, Y11
-	VSHUFPS     $0x88, Y11, Y10, Y12
-	VSHUFPS     $0xdd, Y11, Y10, Y13
+	PREFETCHT1 (BX)(R15*4)
+	CMPQ       SI, R12
+	JCC        loop_done
+	PREFETCHT1 (R11)(SI*4)
+	VMOVUPS    (R10)(SI*4), Y10
+	VMOVNTPS   Y10, (R9)(SI*4)
+	VMOVUPS    (R8)(SI*4), Y10
+	TESTB      R13, R13
+	JZ         loop_bypass
+	VMOVUPS    Y10, (DI)(SI*4)
+	JMP        loop_done
+
+loop_bypass:
+	VMOVNTPS Y10, (DI)(SI*4)
+
+loop_done:
+	ADDQ        $0x08, SI
+	VMOVUPS     (AX)(R15*8), X11
+	VINSERTF128 $0x01, 32(AX)(R15*8), Y11, Y11
+	VMOVUPS     16(AX)(R15*8), X12
+	VINSERTF128 $0x01, 48(AX)(R15*8), Y12, Y12
+	VSHUFPS     $0x88, Y12, Y11, Y10
+	VSHUFPS     $0xdd, Y12, Y11, Y13
 	VPERM2I128  $0x21, Y13, Y6, Y14
 	VPALIGNR    $0x0c, Y14, Y13, Y14
 	VMOVAPS     Y13, Y6
-	VFMADD231PS Y0, Y13, Y12
-	VFMADD231PS Y0, Y14, Y12
-	VPERM2I128  $0x21, Y12, Y7, Y13
-	VPALIGNR    $0x0c, Y13, Y12, Y13
-	VMOVAPS     Y12, Y7
-	VFMADD231PS Y1, Y12, Y14
+	VFMADD231PS Y0, Y13, Y10
+	VFMADD231PS Y0, Y14, Y10
+	VPERM2I128  $0x21, Y10, Y7, Y13
+	VPALIGNR    $0x0c, Y13, Y10, Y13
+	VMOVAPS     Y10, Y7
+	VFMADD231PS Y1, Y10, Y14
 	VFMADD231PS Y1, Y13, Y14
-	VPERM2I128  $0x21, Y14, Y8, Y12
-	VPALIGNR    $0x0c, Y12, Y14, Y12
+	VPERM2I128  $0x21, Y14, Y8, Y10
+	VPALIGNR    $0x0c, Y10, Y14, Y10
 	VMOVAPS     Y14, Y8
 	VFMADD231PS Y2, Y14, Y13
-	VFMADD231PS Y2, Y12, Y13
+	VFMADD231PS Y2, Y10, Y13
 	VPERM2I128  $0x21, Y13, Y9, Y14
 	VPALIGNR    $0x0c, Y14, Y13, Y14
 	VMOVAPS     Y13, Y9
-	VFMADD231PS Y3, Y13, Y12
-	VFMADD231PS Y3, Y14, Y12
+	VFMADD231PS Y3, Y13, Y10
+	VFMADD231PS Y3, Y14, Y10
 	VMULPS      Y4, Y14, Y14
-	VMULPS      Y5, Y12, Y12
-	VMOVUPS     Y14, (CX)(DI*4)
-	VMOVUPS     Y12, (DX)(DI*4)
-	ADDQ        $0x08, DI
-	CMPQ        DI, SI
+	VMULPS      Y5, Y10, Y10
+	VMOVUPS     Y14, (CX)(R15*4)
+	VMOVUPS     Y10, (DX)(R15*4)
+	ADDQ        $0x08, R15
+	CMPQ        R15, R14
 	JLT         loop
+	TESTQ       R12, R12
+	JZ          drained
+
+drain:
+	CMPQ       SI, R12
+	JCC        rest_done
+	PREFETCHT1 (R11)(SI*4)
+	VMOVUPS    (R10)(SI*4), Y0
+	VMOVNTPS   Y0, (R9)(SI*4)
+	VMOVUPS    (R8)(SI*4), Y0
+	TESTB      R13, R13
+	JZ         rest_bypass
+	VMOVUPS    Y0, (DI)(SI*4)
+	JMP        rest_done
+
+rest_bypass:
+	VMOVNTPS Y0, (DI)(SI*4)
+
+rest_done:
+	ADDQ $0x08, SI
+	CMPQ SI, R12
+	JLT  drain
+
+drained:
 	VZEROUPPER
 	RET
 
-// func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
+// func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·mergeRow97AVX2(SB), NOSPLIT, $0-88
+TEXT ·mergeRow97AVX2(SB), NOSPLIT, $0-144
 	MOVQ         w+72(FP), AX
 	VBROADCASTSS (AX), Y0
 	MOVQ         w+72(FP), AX
@@ -2084,9 +2180,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
+// func splitRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·splitRow53AVX512(SB), NOSPLIT, $0-88
+TEXT ·splitRow53AVX512(SB), NOSPLIT, $0-144
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Z0
@@ -2096,13 +2192,37 @@ TEXT ·splitRow53AVX512(SB), NOSPLIT, $0-88
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
 	MOVQ         next+80(FP), BX
-	MOVQ         t_len+32(FP), SI
-	XORL         DI, DI
+	MOVQ         $-128, SI
+	MOVQ         d_to_0+88(FP), DI
+	MOVQ         d_from_0+104(FP), R8
+	MOVQ         d_to_1+96(FP), R9
+	MOVQ         d_from_1+112(FP), R10
+	MOVQ         d_next+120(FP), R11
+	MOVQ         d_n+128(FP), R12
+	MOVB         d_cached+136(FP), R13
+	MOVQ         t_len+32(FP), R14
+	XORL         R15, R15
 
 loop:
-	PREFETCHT1 (BX)(DI*4)
-	VMOVUPS    (AX)(DI*8), Z4
-	VMOVUPS    64(AX)(DI*8), Z5
+	PREFETCHT1 (BX)(R15*4)
+	CMPQ       SI, R12
+	JCC        loop_done
+	PREFETCHT1 (R11)(SI*4)
+	VMOVUPS    (R10)(SI*4), Z3
+	VMOVNTPS   Z3, (R9)(SI*4)
+	VMOVUPS    (R8)(SI*4), Z3
+	TESTB      R13, R13
+	JZ         loop_bypass
+	VMOVUPS    Z3, (DI)(SI*4)
+	JMP        loop_done
+
+loop_bypass:
+	VMOVNTPS Z3, (DI)(SI*4)
+
+loop_done:
+	ADDQ       $0x10, SI
+	VMOVUPS    (AX)(R15*8), Z4
+	VMOVUPS    64(AX)(R15*8), Z5
 	VSHUFF32X4 $0x88, Z5, Z4, Z3
 	VSHUFF32X4 $0xdd, Z5, Z4, Z4
 	VSHUFPS    $0x88, Z4, Z3, Z5
@@ -2118,17 +2238,41 @@ loop:
 	VPADDD     Z0, Z5, Z5
 	VPSRAD     $0x02, Z5, Z5
 	VPADDD     Z5, Z4, Z4
-	VMOVUPS    Z3, (CX)(DI*4)
-	VMOVUPS    Z4, (DX)(DI*4)
-	ADDQ       $0x10, DI
-	CMPQ       DI, SI
+	VMOVUPS    Z3, (CX)(R15*4)
+	VMOVUPS    Z4, (DX)(R15*4)
+	ADDQ       $0x10, R15
+	CMPQ       R15, R14
 	JLT        loop
+	TESTQ      R12, R12
+	JZ         drained
+
+drain:
+	CMPQ       SI, R12
+	JCC        rest_done
+	PREFETCHT1 (R11)(SI*4)
+	VMOVUPS    (R10)(SI*4), Z0
+	VMOVNTPS   Z0, (R9)(SI*4)
+	VMOVUPS    (R8)(SI*4), Z0
+	TESTB      R13, R13
+	JZ         rest_bypass
+	VMOVUPS    Z0, (DI)(SI*4)
+	JMP        rest_done
+
+rest_bypass:
+	VMOVNTPS Z0, (DI)(SI*4)
+
+rest_done:
+	ADDQ $0x10, SI
+	CMPQ SI, R12
+	JLT  drain
+
+drained:
 	VZEROUPPER
 	RET
 
-// func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32)
+// func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mergeRow53AVX512(SB), NOSPLIT, $0-88
+TEXT ·mergeRow53AVX512(SB), NOSPLIT, $0-144
 	MOVL         $0x00000002, AX
 	VMOVD        AX, X0
 	VPBROADCASTD X0, Z0
@@ -2170,9 +2314,9 @@ loop:
 	VZEROUPPER
 	RET
 
-// func splitRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
+// func splitRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·splitRow97AVX512(SB), NOSPLIT, $0-88
+TEXT ·splitRow97AVX512(SB), NOSPLIT, $0-144
 	MOVQ         w+72(FP), AX
 	VBROADCASTSS (AX), Z0
 	MOVQ         w+72(FP), AX
@@ -2193,13 +2337,37 @@ TEXT ·splitRow97AVX512(SB), NOSPLIT, $0-88
 	MOVQ         t_base+24(FP), CX
 	MOVQ         u_base+48(FP), DX
 	MOVQ         next+80(FP), BX
-	MOVQ         t_len+32(FP), SI
-	XORL         DI, DI
+	MOVQ         $-128, SI
+	MOVQ         d_to_0+88(FP), DI
+	MOVQ         d_from_0+104(FP), R8
+	MOVQ         d_to_1+96(FP), R9
+	MOVQ         d_from_1+112(FP), R10
+	MOVQ         d_next+120(FP), R11
+	MOVQ         d_n+128(FP), R12
+	MOVB         d_cached+136(FP), R13
+	MOVQ         t_len+32(FP), R14
+	XORL         R15, R15
 
 loop:
-	PREFETCHT1  (BX)(DI*4)
-	VMOVUPS     (AX)(DI*8), Z11
-	VMOVUPS     64(AX)(DI*8), Z12
+	PREFETCHT1 (BX)(R15*4)
+	CMPQ       SI, R12
+	JCC        loop_done
+	PREFETCHT1 (R11)(SI*4)
+	VMOVUPS    (R10)(SI*4), Z10
+	VMOVNTPS   Z10, (R9)(SI*4)
+	VMOVUPS    (R8)(SI*4), Z10
+	TESTB      R13, R13
+	JZ         loop_bypass
+	VMOVUPS    Z10, (DI)(SI*4)
+	JMP        loop_done
+
+loop_bypass:
+	VMOVNTPS Z10, (DI)(SI*4)
+
+loop_done:
+	ADDQ        $0x10, SI
+	VMOVUPS     (AX)(R15*8), Z11
+	VMOVUPS     64(AX)(R15*8), Z12
 	VSHUFF32X4  $0x88, Z12, Z11, Z10
 	VSHUFF32X4  $0xdd, Z12, Z11, Z11
 	VSHUFPS     $0x88, Z11, Z10, Z12
@@ -2222,17 +2390,41 @@ loop:
 	VFMADD231PS Z3, Z11, Z12
 	VMULPS      Z4, Z11, Z11
 	VMULPS      Z5, Z12, Z12
-	VMOVUPS     Z11, (CX)(DI*4)
-	VMOVUPS     Z12, (DX)(DI*4)
-	ADDQ        $0x10, DI
-	CMPQ        DI, SI
+	VMOVUPS     Z11, (CX)(R15*4)
+	VMOVUPS     Z12, (DX)(R15*4)
+	ADDQ        $0x10, R15
+	CMPQ        R15, R14
 	JLT         loop
+	TESTQ       R12, R12
+	JZ          drained
+
+drain:
+	CMPQ       SI, R12
+	JCC        rest_done
+	PREFETCHT1 (R11)(SI*4)
+	VMOVUPS    (R10)(SI*4), Z0
+	VMOVNTPS   Z0, (R9)(SI*4)
+	VMOVUPS    (R8)(SI*4), Z0
+	TESTB      R13, R13
+	JZ         rest_bypass
+	VMOVUPS    Z0, (DI)(SI*4)
+	JMP        rest_done
+
+rest_bypass:
+	VMOVNTPS Z0, (DI)(SI*4)
+
+rest_done:
+	ADDQ $0x10, SI
+	CMPQ SI, R12
+	JLT  drain
+
+drained:
 	VZEROUPPER
 	RET
 
-// func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32)
+// func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mergeRow97AVX512(SB), NOSPLIT, $0-88
+TEXT ·mergeRow97AVX512(SB), NOSPLIT, $0-144
 	MOVQ         w+72(FP), AX
 	VBROADCASTSS (AX), Z0
 	MOVQ         w+72(FP), AX

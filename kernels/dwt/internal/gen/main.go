@@ -129,10 +129,11 @@ func columns(w avogen.Width, name string, f filter) {
 		build.VMOVUPS(u, at(outU, 4))
 		build.ADDQ(operand.U32(len(steps)*int(w)), state)
 	})
+	avogen.Return()
 }
 
 func row(w avogen.Width, name string, f filter, split bool) {
-	w.Func(name, fmt.Sprintf("func(line, t, u []%s, w *[6]float32, next *%[1]s)", f.sample), "is the vector form of "+name+".")
+	w.Func(name, fmt.Sprintf("func(line, t, u []%s, w *[6]float32, next *%[1]s, d %s)", f.sample, drainType), "is the vector form of "+name+".")
 	steps := f.steps(w)
 	scale := func(t, u vec) {}
 	if f.sample == "float32" {
@@ -152,9 +153,14 @@ func row(w avogen.Width, name string, f filter, split bool) {
 		return before
 	}
 	line, bandT, bandU, next := base("line"), base("t"), base("u"), avogen.Arg("next")
+	var d drain
+	if split {
+		d = newDrain(w)
+	}
 	forEachVector(w, func(at func(reg.Register, uint8) operand.Mem) {
 		build.PREFETCHT1(at(next, 4))
 		if split {
+			d.step("loop")
 			t, u := loadPairs(w, at(line, 8))
 			t, u = cascade(steps, t, u, true, previous)
 			scale(t, u)
@@ -169,6 +175,10 @@ func row(w avogen.Width, name string, f filter, split bool) {
 			}
 		}
 	})
+	if split {
+		d.finish()
+	}
+	avogen.Return()
 }
 
 func bypass(w avogen.Width) {
@@ -187,7 +197,7 @@ func bypass(w avogen.Width) {
 	avogen.Return()
 }
 
-// forEachVector ends a routine with a loop over the parameter t, which is not
+// forEachVector emits a loop over the parameter t, which is not
 // empty. The body addresses arrays by their bytes for each element of t.
 func forEachVector(w avogen.Width, body func(at func(array reg.Register, size uint8) operand.Mem)) {
 	n, i := build.Load(build.Param("t").Len(), build.GP64()), build.GP64()
@@ -199,7 +209,6 @@ func forEachVector(w avogen.Width, body func(at func(array reg.Register, size ui
 	build.ADDQ(operand.Imm(uint64(w.Lanes(4))), i)
 	build.CMPQ(i, n)
 	build.JLT(operand.LabelRef("loop"))
-	avogen.Return()
 }
 
 func base(slice string) reg.Register { return build.Load(build.Param(slice).Base(), build.GP64()) }
