@@ -151,7 +151,11 @@ func (e Experiment) Keys() (keys []Key) {
 		}
 		keys = append(keys, variant)
 	}
-	keys = append(keys, width, Key{Name: "machine", Meaning: "where to run", Values: append(machine.Presets(), Host), Default: e.machineName()})
+	machines := machine.Presets()
+	if k.HostVariants != nil {
+		machines = append(machines, Host)
+	}
+	keys = append(keys, width, Key{Name: "machine", Meaning: "where to run", Values: machines, Default: e.machineName()})
 	keys = append(keys, k.Keys...)
 	if !e.OnHost() {
 		keys = append(keys, Key{Name: "memory", Meaning: "which chip of a blade holds the data", Values: cellmodel.Placements, Default: "local", Implied: true})

@@ -165,6 +165,14 @@ const (
 	Sample Unit = "sample"
 )
 
+// PerSecond is the unit of a rate, for people to read.
+func (u Unit) PerSecond() string {
+	if u == Flop {
+		return "FLOP/s"
+	}
+	return string(u) + "/s"
+}
+
 // rate is the metric for a number of units a second.
 func (u Unit) rate(perSecond float64) Metric {
 	switch u {

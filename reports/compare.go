@@ -169,6 +169,8 @@ func Spell(metric string, value float64) string {
 		return table.Seconds(value)
 	case strings.HasSuffix(metric, "percent"):
 		return table.Percent(value / 100)
+	case value == math.Trunc(value) && value < 1e15 && !slices.Contains([]string{"gflops", "gops"}, metric):
+		return table.Count(int64(value))
 	}
 	return table.Number(value)
 }

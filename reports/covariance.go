@@ -31,7 +31,7 @@ func writeCovariance(s *section) {
 	t := table.Table{Header: []string{"Case", "Variant", "Machine", "Time", "Rate", "Of the memory's peak", "Waiting for DMA"}}
 	for _, r := range results {
 		e := r.Experiment
-		t.Add(e.Case(), e.Variant(), e.Machine.Name, table.Seconds(r.Seconds), table.SI(r.Rate(), "flop/s"),
+		t.Add(e.Case(), e.Variant(), e.Machine.Name, table.Seconds(r.Seconds), table.SI(r.Rate(), "FLOP/s"),
 			table.Percent(memoryRate(r)/peakBandwidth(e)), table.Percent(share(r, trace.DMAWait)))
 	}
 	s.Table("Pearson on 1,024 items of 8,192 samples, and Kendall on 128 of 4,096", "sweep "+pattern, t)

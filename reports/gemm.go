@@ -81,7 +81,7 @@ func gemmTuned(s *section) {
 func gemmScaling(s *section) {
 	figure := plots.Grid{Title: "gemm on 1 to 8 SPEs", Columns: 3}
 	for _, p := range gemmProducts {
-		lines := plots.Lines{Title: p.name, X: plots.Axis{Label: "SPEs"}, Y: plots.Axis{Label: "Rate", Unit: "flop/s"}}
+		lines := plots.Lines{Title: p.name, X: plots.Axis{Label: "SPEs"}, Y: plots.Axis{Label: "Rate", Unit: "FLOP/s"}}
 		s.Sweep("gemm/case=%s/variant=reference,unrolled,tuned/spes=8/spes_per_chip=8", p.name)
 		for _, variant := range []string{"reference", "unrolled", "tuned"} {
 			curve := plots.Curve{Name: variant}
@@ -97,6 +97,7 @@ func gemmScaling(s *section) {
 		figure.Figures = append(figure.Figures, lines)
 	}
 	r := s.Run("gemm/case=atx/variant=tuned/spes=8/spes_per_chip=8")
-	s.Figure("gemm-scaling", fmt.Sprintf("Scaling, with a PS3's two reserved SPEs freed; nothing is published for eight. There `tuned` Aᵀx draws %s from memory.",
+	s.Figure("gemm-scaling", fmt.Sprintf("Scaling, with a PS3's two reserved SPEs freed; nothing is published for eight. "+
+		"The thesis's split gives the last SPE all the remainder, which on eight is 15 of Aᵀx's 78 tiles. `tuned` Aᵀx is bound by memory, at %s.",
 		table.SI(memoryRate(r), "B/s")), figure)
 }

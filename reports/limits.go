@@ -63,16 +63,17 @@ func peakBandwidth(e kernels.Experiment) float64 {
 func writeRoofline(s *section, chosen []study) {
 	results := s.workloads(chosen)
 	var panels []plots.Roofline
-	var absent []string
+	var machines, absent []string
 	for _, r := range results {
 		e := r.Experiment
 		if r.Work.Unit == kernels.Sample || memoryRate(r) == 0 {
 			absent = append(absent, "`"+e.Kernel.Name+"`")
 			continue
 		}
-		title := fmt.Sprintf("%d SPEs of the %s", e.SPEs(), e.Machine.Name)
+		title := fmt.Sprintf("Roofline of %d SPEs of the %s", e.SPEs(), e.Machine.Name)
 		i := slices.IndexFunc(panels, func(p plots.Roofline) bool { return p.Title == title })
 		if i < 0 {
+			machines = append(machines, fmt.Sprint(e.Machine.Name, "-", e.SPEs()))
 			i, panels = len(panels), append(panels, plots.Roofline{
 				Title: title,
 				X:     plots.Axis{Label: "Operations for each byte of main memory"},
@@ -91,15 +92,14 @@ func writeRoofline(s *section, chosen []study) {
 		panels[i].Points = append(panels[i].Points, point)
 	}
 	if panels != nil {
-		grid := plots.Grid{Title: "Roofline of every kernel and variant", Columns: min(len(panels), 2)}
-		for _, p := range panels {
-			grid.Figures = append(grid.Figures, p)
-		}
-		caption := "Each variant at its paper's sizes, on its paper's machine. The fastest of each case is labelled."
+		text := "Each variant at its paper's sizes, with one roofline for each paper's machine. The fastest of each case is labelled."
 		if absent != nil {
-			caption += " Work that is counted in samples, or that uses no memory, has no place here: " + strings.Join(slices.Compact(absent), ", ") + "."
+			text += " Work that is counted in samples has no place here: " + strings.Join(slices.Compact(absent), ", ") + "."
 		}
-		s.Figure("roofline", caption, grid)
+		s.Text("%s", text)
+	}
+	for i, p := range panels {
+		s.Figure("roofline-"+machines[i], p.Title+".", p)
 	}
 	t := table.Table{Header: []string{"Kernel", "Fastest variant", "SPEs", "Rate", "Of the peak rate", "Of the memory's peak", "Waiting for DMA"}}
 	for _, r := range fastest(results) {
@@ -107,7 +107,7 @@ func writeRoofline(s *section, chosen []study) {
 		if r.Work.Unit == kernels.Flop {
 			ofPeak = table.Percent(r.Rate() / peakFlops(e.Machine, r.Work.Double) / float64(e.SPEs()))
 		}
-		t.Add(problemName(r), cmp.Or(e.Variant(), table.None), strconv.Itoa(e.SPEs()), table.SI(r.Rate(), string(r.Work.Unit)+"/s"),
+		t.Add(problemName(r), cmp.Or(e.Variant(), table.None), strconv.Itoa(e.SPEs()), table.SI(r.Rate(), r.Work.Unit.PerSecond()),
 			ofPeak, table.Percent(memoryRate(r)/peakBandwidth(e)), table.Percent(share(r, trace.DMAWait)))
 	}
 	if t.Rows != nil {

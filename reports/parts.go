@@ -180,7 +180,7 @@ func defaultSection(entry bench.Entry) func(*section) {
 		results := s.standard(entry)
 		t := table.Table{Header: []string{"Experiment", "Time", "Rate", "Main memory", "Waiting for DMA"}}
 		for _, r := range results {
-			t.Add("`"+r.Experiment.String()+"`", table.Seconds(r.Seconds), table.SI(r.Rate(), string(r.Work.Unit)+"/s"),
+			t.Add("`"+r.Experiment.String()+"`", table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()),
 				table.SI(memoryRate(r), "B/s"), table.Percent(share(r, trace.DMAWait)))
 		}
 		s.Table("At the paper's sizes", "", t)

@@ -48,6 +48,9 @@ func count(comparisons []Comparison, test func(Comparison) bool) (n int) {
 func scoreRow(name string, comparisons []Comparison) []string {
 	predicted, fresh, fitted := ScoreOf(comparisons, data.Predict), ScoreOf(novel(comparisons), data.Predict), ScoreOf(comparisons, data.Fit)
 	scored := count(comparisons, func(c Comparison) bool { return c.Role.Scored() })
+	if scored == 0 {
+		return append([]string{name, "none to score"}, slices.Repeat([]string{table.None}, 7)...)
+	}
 	return []string{
 		name, fmt.Sprintf("%d/%d", scored-count(comparisons, missed), scored),
 		strconv.Itoa(predicted.Count), table.Percent(predicted.Mean), table.Percent(predicted.Worst),
@@ -64,9 +67,7 @@ func writeScorecard(s *section, chosen []study, written []*section) {
 	for i, st := range chosen {
 		comparisons, err := Compare(s.runner, st.rows(), Change{})
 		s.Check(err)
-		if len(comparisons) > 0 {
-			t.Add(scoreRow(st.id, comparisons)...)
-		}
+		t.Add(scoreRow(strings.Join(st.kernels, ", "), comparisons)...)
 		all, reasons = append(all, comparisons...), append(reasons, written[i].reasons...)
 		hardware = append(hardware, written[i].measured...)
 	}
@@ -79,12 +80,17 @@ func writeScorecard(s *section, chosen []study, written []*section) {
 	}
 	s.Text("%s", summary(all))
 	s.Table("Error against the published figures", "compare", t)
-	s.Text("Nothing was adjusted for a predicted figure; a novel one is not merely a fitted one at another number of SPEs. " +
-		"A fitted figure was in view when a lost code shape or a software cost was chosen.")
+	note := "A fitted figure was in view when a lost code shape or a software cost was chosen; nothing was adjusted for a predicted one. " +
+		"A novel prediction is not merely a fitted figure at another number of SPEs."
+	if sums := count(novel(all), func(c Comparison) bool { return c.Role == data.Predict && c.Kernel() == "bic" }); sums > 0 {
+		note += fmt.Sprintf(" Even so, %d of the novel ones are the face recogniser's times, which add up gemm's products and the PPE's fitted costs.", sums)
+	}
+	s.Text("%s", note)
 	if misses := missTable(all, reasons); misses.Rows != nil {
 		s.Table("Not reproduced, and why", "compare", misses)
 	}
 	s.Figure("scorecard", "Each dot is one published figure, in its own unit. The band is ±10%.", scatter(all))
+	s.Figure("scorecard-errors", "The same figures by their error, without the suspect ones and the lower bound.", errorScatter(all))
 }
 
 // summary is the report's first paragraph.
@@ -168,6 +174,18 @@ func scatter(all []Comparison) plots.Scatter {
 	return f
 }
 
+// errorScatter shows what is too small to see on the scatter's logarithmic axes.
+func errorScatter(all []Comparison) plots.Scatter {
+	f := scatter(nil)
+	f.Title, f.Y, f.Diagonal, f.Band = "The model's error", plots.Axis{Label: "Error", Unit: "%"}, "", 0
+	for _, c := range all {
+		if c.Role.Scored() && !c.LowerBound() {
+			f.Points = append(f.Points, plots.Point{X: c.Value, Y: 100 * c.Miss(), Colour: c.Kernel(), Shape: string(c.Role)})
+		}
+	}
+	return f
+}
+
 func writeClaims(s *section, written []*section) {
 	t := table.Table{Header: []string{"Study", "Claim", "Verdict", "Evidence"}}
 	tally := map[verdict]int{}
@@ -178,7 +196,8 @@ func writeClaims(s *section, written []*section) {
 		}
 	}
 	if t.Rows != nil {
-		s.Text("Of %d claims that the papers make in words, the model upholds %d, contradicts %d and cannot test %d.",
+		s.Text("Of %d claims that the papers make in words, the model upholds %d, contradicts %d and cannot test %d. "+
+			"Where a claim describes a measurement, a contradiction may be the model's failing; the evidence says.",
 			len(t.Rows), tally[holds], tally[doesNotHold], tally[notTestable])
 		s.Table("Claims and verdicts", "report", t)
 	}

@@ -38,7 +38,7 @@ func SweepFigure(results []*kernels.Result) plots.Figure {
 		}
 		return cmp.Or(strings.Join(parts, " "), r.Experiment.Variant())
 	}
-	title, rate := results[0].Experiment.Kernel.Name, plots.Axis{Label: "Rate", Unit: string(results[0].Work.Unit) + "/s"}
+	title, rate := results[0].Experiment.Kernel.Name, plots.Axis{Label: "Rate", Unit: results[0].Work.Unit.PerSecond()}
 	for _, key := range []string{"case", "variant", "spes", "machine"} {
 		if value := results[0].Experiment.Value(key); value != "" && !slices.Contains(varying, key) {
 			title += "/" + key + "=" + value

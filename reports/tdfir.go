@@ -36,7 +36,7 @@ func writeTDFIR(s *section) {
 	scaling := plots.Grid{Title: "TDFIR over both chips"}
 	for _, set := range []string{"set1", "set2"} {
 		scaling.Figures = append(scaling.Figures, plots.Lines{
-			Title: set, X: plots.Axis{Label: "SPEs", Scale: plots.Log2}, Y: gflops,
+			Title: set, X: plots.Axis{Label: "SPEs"}, Y: gflops,
 			Curves: s.Grid(s.Sweep("tdfir/case=%s/variant=all/spes=1,2,4,8,16", set), "gflops", "variant", "spes").Curves(),
 		})
 	}
@@ -62,7 +62,7 @@ func tdfirSpawn(s *section) {
 	t := table.Table{Header: []string{"Case", "SPEs", "One pass", "Spawn", "Passes to beat one SPE", "Passes to reach 90% of the rate"}}
 	figure := plots.Grid{Title: "TDFIR with its threads' spawn counted"}
 	for _, set := range []string{"set1", "set2"} {
-		lines := plots.Lines{Title: set, X: plots.Axis{Label: "Passes", Scale: plots.Log}, Y: plots.Axis{Label: "Rate", Unit: "flop/s", Scale: plots.Log}}
+		lines := plots.Lines{Title: set, X: plots.Axis{Label: "Passes", Scale: plots.Log}, Y: plots.Axis{Label: "Rate", Unit: "FLOP/s", Scale: plots.Log}}
 		alone := s.Run("tdfir/case=%s/spes=1", set)
 		for _, r := range s.Sweep("tdfir/case=%s/spes=1,4,16", set) {
 			spawn, spes := s.Metric(r, "spawn-seconds"), r.Experiment.SPEs()
@@ -87,10 +87,10 @@ func tdfirCodeSize(s *section) {
 	s.Heading("Performance against code size")
 	lines := map[string]string{"reference": "33", "simd": "110", "unrolled": "371", "tuned": table.None}
 	t := table.Table{Header: []string{"Variant", "The slides' lines (unconfirmed)", "Our instructions", "Rate on set 1", "Share of the peak"}}
-	figure := plots.Scatter{Title: "TDFIR: rate against code size", X: plots.Axis{Label: "SPU instructions"}, Y: plots.Axis{Label: "Rate on one SPE", Unit: "flop/s"}}
+	figure := plots.Scatter{Title: "TDFIR: rate against code size", X: plots.Axis{Label: "SPU instructions"}, Y: plots.Axis{Label: "Rate on one SPE", Unit: "FLOP/s"}}
 	for _, r := range s.Sweep("tdfir/case=set1/variant=all/spes=1") {
 		variant, size := r.Experiment.Variant(), codeSize(r)
-		t.Add(variant, lines[variant], table.Count(size), table.SI(r.Rate(), "flop/s"), table.Percent(r.Rate()/tdfirPeak))
+		t.Add(variant, lines[variant], table.Count(size), table.SI(r.Rate(), "FLOP/s"), table.Percent(r.Rate()/tdfirPeak))
 		figure.Points = append(figure.Points, plots.Point{X: float64(size), Y: r.Rate(), Label: variant, Colour: variant})
 	}
 	s.Table("The routines' size. The slides' table was not available as text, so its line counts are recalled and unconfirmed", "", t)

@@ -23,7 +23,7 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 	var t table.Table
 	t.Add("mode", r.Mode+map[bool]string{true: ", output verified", false: ", no output computed"}[r.Verified])
 	t.Add("time", table.Seconds(r.Seconds))
-	t.Add("rate", table.SI(r.Rate(), string(r.Work.Unit)+"/s"))
+	t.Add("rate", table.SI(r.Rate(), r.Work.Unit.PerSecond()))
 	for _, m := range r.Metrics[1:] {
 		t.Add(m.Name, reports.Spell(m.Name, m.Value))
 	}
@@ -106,7 +106,7 @@ func (w *resultWriter) write(r *kernels.Result) error {
 		cells = append(cells, cmp.Or(r.Experiment.Setting(key), table.None))
 	}
 	total := r.Region.Total()
-	cells = append(cells, table.Seconds(r.Seconds), table.SI(r.Rate(), string(r.Work.Unit)+"/s"), table.None, table.None, r.Mode)
+	cells = append(cells, table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()), table.None, table.None, r.Mode)
 	if !r.Experiment.OnHost() {
 		copy(cells[len(cells)-3:], []string{table.SI(float64(total.MemoryBytes)/r.Seconds, "B/s"), table.Percent(total.Cycles.Share(trace.DMAWait))})
 	}
