@@ -18,6 +18,7 @@ type runCmd struct {
 	In   []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"cellbench list KERNEL\" gives."`
 	Out  string   `placeholder:"FILE" help:"Write the verified output."`
 	Fast bool     `help:"Find the time without computing the output."`
+	profileFlag
 	traceFlag
 	formatFlag
 	machineFlags
@@ -53,6 +54,14 @@ func (c *runCmd) Run(e *env) error {
 	if options.Timeline, err = c.newTimeline(append(c.In, c.MachineFile)...); err != nil {
 		return err
 	}
+	if options.Profile = c.newProfile(); options.Profile != nil {
+		if experiment.OnHost() {
+			return errors.New("only a modelled run has a profile; leave out --profile or machine=host")
+		}
+		if err := checkOutputs([]string{c.Profile, c.Trace, c.Out, c.Subbands, c.Graph}, append(c.In, c.MachineFile)); err != nil {
+			return err
+		}
+	}
 	bar, total := newProgress(e, "instructions"), int64(-1)
 	options.Progress = func(done int64) { bar.set(done, total) }
 	if c.Fast {
@@ -65,6 +74,9 @@ func (c *runCmd) Run(e *env) error {
 		return err
 	}
 	if err := c.saveTimeline(e, options.Timeline); err != nil {
+		return err
+	}
+	if err := c.saveProfile(options.Profile); err != nil {
 		return err
 	}
 	if c.Format == "table" {

@@ -1,0 +1,198 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	"github.com/cellbench/cellbench/cellmodel/listing"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	spuobject "github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/suggest"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+type timingCmd struct {
+	Program string `arg:"" name:"program|name" help:"An SPU ELF or assembly file, or an experiment, whose routines are listed."`
+	Routine string `placeholder:"NAME" help:"Only this routine."`
+	Export  string `placeholder:"FILE" help:"Write the code instead of its listing: as assembly to a .s file, or as an .elf."`
+	Machine string `placeholder:"NAME" help:"ps3 by default, or an experiment's own."`
+	formatFlag
+	machineFlags
+}
+
+func (*timingCmd) Help() string {
+	return `Examples:
+
+  cellbench timing loop.s
+  cellbench timing gemm/variant=simd --machine qs22
+  cellbench timing loop.s --export loop.elf`
+}
+
+func (c *timingCmd) Run(e *env) error {
+	if err := checkOutputs([]string{c.Export}, []string{c.Program, c.MachineFile}); err != nil {
+		return err
+	}
+	images, m, err := c.images(e)
+	if err != nil {
+		return err
+	}
+	if c.Export != "" {
+		return c.export(images)
+	}
+	var routines []*listing.Routine
+	for _, image := range images {
+		if image.Unlinked != nil {
+			fmt.Fprintf(e.stderr, "cellbench: warning: %v\n", image.Unlinked)
+		}
+		routines = append(routines, listing.Analyse(image, m.SPU.Timing())...)
+	}
+	if routines, err = chosen(routines, c.Routine, func(r *listing.Routine) string { return r.Name }); err != nil {
+		return err
+	}
+	return writeListings(e.stdout, c.Format, &m, routines)
+}
+
+func (c *timingCmd) isExperiment() bool {
+	info, err := os.Stat(c.Program)
+	_, unknown := bench.Find(c.Program)
+	return unknown == nil && (err != nil || info.IsDir())
+}
+
+// images returns the user's program, or each routine that an experiment loads.
+func (c *timingCmd) images(e *env) (images []*spuobject.Image, m machine.Machine, err error) {
+	if !c.isExperiment() {
+		if _, err := os.Stat(c.Program); os.IsNotExist(err) && (filepath.Ext(c.Program) == "" || strings.Contains(c.Program, "=")) {
+			_, err := bench.Find(c.Program)
+			return nil, m, fmt.Errorf("there is no file %s, and %w", c.Program, err)
+		}
+		if m, err = c.machine(c.Machine, 1); err != nil {
+			return nil, m, err
+		}
+		image, err := readProgram(c.Program)
+		return []*spuobject.Image{image}, m, err
+	}
+	name := c.Program
+	if c.Machine != "" {
+		name += "/machine=" + c.Machine
+	}
+	experiment, err := c.experiment(name)
+	if err != nil {
+		return nil, m, err
+	}
+	if experiment.OnHost() {
+		return nil, m, errors.New("the host runs no SPU code; leave out machine=host")
+	}
+	result, err := kernels.Run(e.ctx, experiment, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+	if err != nil {
+		return nil, m, err
+	}
+	if len(result.Routines) == 0 {
+		return nil, m, fmt.Errorf("%v only moves data, and has no routine to list", experiment)
+	}
+	seen := map[string]int{}
+	for _, r := range result.Routines {
+		named := *r
+		if seen[r.Name]++; seen[r.Name] > 1 {
+			named.Name += "." + strconv.Itoa(seen[r.Name])
+		}
+		images = append(images, spuobject.FromRoutine(&named))
+	}
+	return images, experiment.Machine, nil
+}
+
+// chosen keeps the items with a name, or all if that is empty.
+func chosen[T any](items []T, want string, name func(T) string) ([]T, error) {
+	var names []string
+	items = slices.DeleteFunc(items, func(item T) bool {
+		names = append(names, name(item))
+		return want != "" && name(item) != want
+	})
+	if len(items) == 0 {
+		const shown = 20
+		return nil, fmt.Errorf("there is no routine %q; %s", want, suggest.Or(want, names, "the first are "+strings.Join(names[:min(len(names), shown)], ", ")))
+	}
+	return items, nil
+}
+
+func (c *timingCmd) export(images []*spuobject.Image) error {
+	if c.Routine != "" && !c.isExperiment() {
+		return errors.New("a file is exported whole; leave out --routine")
+	}
+	images, err := chosen(images, c.Routine, func(m *spuobject.Image) string { return m.Name })
+	if err != nil {
+		return err
+	}
+	if len(images) > 1 {
+		var names []string
+		for _, m := range images {
+			names = append(names, strconv.Quote(m.Name))
+		}
+		return fmt.Errorf("choose the one to export with --routine: %s", strings.Join(names, ", "))
+	}
+	switch strings.ToLower(filepath.Ext(c.Export)) {
+	case ".s", ".asm":
+		return files.Write(c.Export, func(w io.Writer) error { return asmtext.Write(w, images[0]) })
+	case ".elf":
+		return files.Write(c.Export, images[0].WriteELF)
+	}
+	return fmt.Errorf("%q names no format; end it in .s for assembly, or .elf", c.Export)
+}
+
+func writeListings(out io.Writer, format string, m *machine.Machine, routines []*listing.Routine) error {
+	switch format {
+	case "json":
+		return json.NewEncoder(out).Encode(object{{"machine", strings.TrimPrefix(machineKeys(m), "machine=")}, {"routines", routines}})
+	case "csv":
+		return listingTable(routines).WriteCSV(out)
+	case "bench":
+		io.WriteString(out, "Unit cycles/trip assume=exact better=lower\n")
+	}
+	for i, r := range routines {
+		if format == "bench" {
+			for n, l := range r.Loops {
+				name := fmt.Sprintf("BenchmarkTiming/routine=%s/loop=%d/%s", benchmarkPart(r.Name), n+1, machineKeys(m))
+				if err := writeBenchmark(out, name, []bench.Measure{{Value: l.Cycles, Unit: "cycles/trip"}}); err != nil {
+					return err
+				}
+			}
+			continue
+		}
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		if err := r.Write(out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listingTable(routines []*listing.Routine) table.Table {
+	t := table.Table{Header: strings.Fields("routine address label instruction source pipe cycle dual stall awaited trip_cycle trip_dual trip_stall trip_awaited")}
+	for _, r := range routines {
+		for _, l := range r.Lines {
+			row := []string{r.Name, strconv.Itoa(l.Address), l.Label, l.Text, l.Source, l.Pipe}
+			for _, issue := range []*listing.Issue{&l.Issue, l.Steady} {
+				if issue == nil {
+					row = append(row, "", "", "", "")
+				} else {
+					row = append(row, fmt.Sprint(issue.Cycle), fmt.Sprint(issue.Dual), fmt.Sprint(issue.Stall()), issue.Awaited)
+				}
+			}
+			t.Add(row...)
+		}
+	}
+	return t
+}
