@@ -34,8 +34,8 @@ func Measures(r *kernels.Result) []Measure {
 
 // BenchmarkName is the name of the benchmark that runs an experiment, such as
 // BenchmarkGEMM/case=atb/variant=simd/spes=4/machine=ps3.
-func BenchmarkName(e kernels.Experiment) string {
-	kernel, keys, _ := strings.Cut(e.String(), "/")
+func BenchmarkName(experiment string) string {
+	kernel, keys, _ := strings.Cut(experiment, "/")
 	if entry, err := Find(kernel); err == nil {
 		kernel = entry.Name
 	}

@@ -240,15 +240,26 @@ func (e Experiment) Placement() cellmodel.Placement {
 }
 
 // String is the experiment's one name, which Parse reads back.
-func (e Experiment) String() string {
+func (e Experiment) String() string { return e.NameWith() }
+
+// NameWith is like String, but has the given keys and machine parameters even at
+// their defaults, so that the names of a sweep all have the same parts.
+func (e Experiment) NameWith(keys ...string) string {
 	parts := []string{e.Kernel.Name}
 	for _, key := range e.Keys() {
-		if value := e.values[key.Name]; !key.Implied || value != e.fallback(key) {
+		if value := e.values[key.Name]; !key.Implied || value != e.fallback(key) || slices.Contains(keys, key.Name) {
 			parts = append(parts, key.Name+"="+value)
 		}
 	}
 	for _, p := range e.Machine.Changes() {
-		parts = append(parts, p.Key+"="+p.Value)
+		keys = append(slices.Clip(keys), p.Key)
+	}
+	if len(keys) > 0 && !e.OnHost() {
+		for _, key := range machine.Keys() {
+			if slices.Contains(keys, key) {
+				parts = append(parts, key+"="+e.Machine.Get(key))
+			}
+		}
 	}
 	return strings.Join(parts, "/")
 }

@@ -93,8 +93,8 @@ func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
 	if _, err := fmt.Fprintf(out, "Unit %s assume=exact\n", unit); err != nil {
 		return err
 	}
-	if err := writeBenchmark(out, bench.BenchmarkName(e)+"/from=published", []bench.Measure{{Value: c.Value * scale, Unit: unit}}); err != nil {
+	if err := writeBenchmark(out, bench.BenchmarkName(e.String())+"/from=published", []bench.Measure{{Value: c.Value * scale, Unit: unit}}); err != nil {
 		return err
 	}
-	return writeBenchmark(out, bench.BenchmarkName(e)+"/from=modelled", []bench.Measure{{Value: c.Modelled * scale, Unit: unit}})
+	return writeBenchmark(out, bench.BenchmarkName(e.String())+"/from=modelled", []bench.Measure{{Value: c.Modelled * scale, Unit: unit}})
 }

@@ -59,7 +59,8 @@ type formatFlag struct {
 
 // exactFlag is for the commands that are fast by default.
 type exactFlag struct {
-	Exact bool `help:"Execute every instruction and verify every output, which takes far longer."`
+	Exact bool `xor:"mode" help:"Execute every instruction and verify every output, which takes far longer."`
+	Fast  bool `xor:"mode" help:"Find the times without computing the outputs (the default)."`
 }
 
 func (f exactFlag) mode() cellmodel.Mode {

@@ -57,6 +57,7 @@ type resultWriter struct {
 	out           io.Writer
 	format        string
 	keys, varying []string
+	listed        []string // the keys that the user gave several values
 	metrics       []string
 	pending       table.Table // for a person, so aligned at the end
 }
@@ -75,6 +76,9 @@ func newResultWriter(out io.Writer, format string, experiments []kernels.Experim
 	}
 	return w
 }
+
+// name has each key that the user listed values for, whatever its value.
+func (w *resultWriter) name(r *kernels.Result) string { return r.Experiment.NameWith(w.listed...) }
 
 func causeKey(c trace.Cause) string { return strings.ToLower(strings.ReplaceAll(c.String(), " ", "_")) }
 
@@ -95,9 +99,9 @@ func (w *resultWriter) header() (err error) {
 func (w *resultWriter) write(r *kernels.Result) error {
 	switch w.format {
 	case "json":
-		return writeJSON(w.out, r)
+		return w.writeJSON(r)
 	case "bench":
-		return writeBenchmark(w.out, bench.BenchmarkName(r.Experiment), bench.Measures(r))
+		return writeBenchmark(w.out, bench.BenchmarkName(w.name(r)), bench.Measures(r))
 	case "csv":
 		return table.Table{Rows: [][]string{w.csvRow(r)}}.WriteCSV(w.out)
 	}
@@ -130,7 +134,7 @@ func (w *resultWriter) flush() error {
 }
 
 func (w *resultWriter) csvRow(r *kernels.Result) []string {
-	cells := []string{r.Experiment.String()}
+	cells := []string{w.name(r)}
 	for _, key := range w.keys {
 		cells = append(cells, r.Experiment.Setting(key))
 	}
@@ -173,17 +177,16 @@ func (o object) MarshalJSON() ([]byte, error) {
 	return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(","))), nil
 }
 
-func writeJSON(out io.Writer, r *kernels.Result) error {
+func (w *resultWriter) writeJSON(r *kernels.Result) error {
 	o := object{
-		{"experiment", r.Experiment.String()}, {"mode", r.Mode}, {"verified", r.Verified},
+		{"experiment", w.name(r)}, {"mode", r.Mode}, {"verified", r.Verified},
 		{"seconds", r.Seconds}, {"instructions", r.Instructions}, {"host_seconds", r.HostSeconds},
 	}
 	for _, m := range r.Metrics {
 		o = append(o, member{m.Name, m.Value})
 	}
 	var keys, cycles object
-	names, _ := bench.KeysOf([]kernels.Experiment{r.Experiment})
-	for _, key := range names {
+	for _, key := range w.keys {
 		keys = append(keys, member{key, r.Experiment.Setting(key)})
 	}
 	if o = append(o, member{"keys", keys}); !r.Experiment.OnHost() {
@@ -193,7 +196,7 @@ func writeJSON(out io.Writer, r *kernels.Result) error {
 		}
 		o = append(o, member{"memory_bytes", total.MemoryBytes}, member{"cycles", cycles})
 	}
-	return json.NewEncoder(out).Encode(o)
+	return json.NewEncoder(w.out).Encode(o)
 }
 
 func writeBenchmark(out io.Writer, name string, measures []bench.Measure) error {

@@ -1,14 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/cellbench/cellbench/reports"
 )
 
 type reportCmd struct {
-	Out   string   `default:"." placeholder:"DIR" help:"Folder for RESULTS.md, index.html and plots/figures."`
+	Out   string   `placeholder:"DIR" help:"Folder for RESULTS.md, index.html and plots/figures: by default this one, or with --study one named after the studies."`
 	Study []string `placeholder:"NAME" help:"Write only these studies, such as gemm or fft."`
 	PNG   bool     `name:"png" help:"Also write each figure as PNG."`
 	Check bool     `help:"Write nothing, and fail unless the folder already holds this report."`
@@ -22,6 +24,10 @@ func (*reportCmd) Help() string {
 }
 
 func (c *reportCmd) Run(e *env) error {
+	if c.Out == "" && c.Study != nil { // so that a part never replaces the whole
+		c.Out = "report-" + strings.Join(c.Study, "-")
+	}
+	c.Out = cmp.Or(c.Out, ".")
 	if err := reports.CheckDir(c.Out); err != nil {
 		return err
 	}

@@ -14,10 +14,11 @@ import (
 )
 
 type runCmd struct {
-	Name string   `arg:"" help:"An experiment, such as gemm/case=ab/variant=tuned. A key left out takes the paper's value."`
-	In   []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"cellbench list KERNEL\" gives."`
-	Out  string   `placeholder:"FILE" help:"Write the verified output."`
-	Fast bool     `help:"Find the time without computing the output."`
+	Name  string   `arg:"" help:"An experiment, such as gemm/case=ab/variant=tuned. A key left out takes the paper's value."`
+	In    []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"cellbench list KERNEL\" gives."`
+	Out   string   `placeholder:"FILE" help:"Write the verified output."`
+	Fast  bool     `xor:"mode" help:"Find the time without computing the output."`
+	Exact bool     `xor:"mode" help:"Execute every instruction and verify the output (the default)."`
 	profileFlag
 	traceFlag
 	formatFlag

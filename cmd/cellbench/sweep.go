@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
@@ -56,6 +57,11 @@ func (c *sweepCmd) Run(e *env) error {
 		samples = sampleMetrics(e, runner, all)
 	}
 	w := newResultWriter(e.stdout, c.Format, all, samples)
+	for part := range strings.SplitSeq(strings.ToLower(c.Name+keys), "/") {
+		if key, _, _ := strings.Cut(part, "="); slices.Contains(w.varying, strings.TrimSpace(key)) {
+			w.listed = append(w.listed, strings.TrimSpace(key))
+		}
+	}
 	if shard == 1 {
 		if err := w.header(); err != nil {
 			return err
