@@ -67,6 +67,8 @@ type Chip struct {
 	fabric   *fabric.Fabric
 	spes     []*SPE // each made on first use
 	threads  []*thread
+	due      *thread  // to be resumed next
+	steps    uint     // of the queue
 	windows  []window // by depth of Repeat
 	skipped  int64    // cycles extrapolated, by which true time is ahead of the queue's
 	samples  map[callKey]*sample
@@ -107,10 +109,9 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	if c.err == nil {
 		c.startPPE("PPE", nil, main)
 	}
-	for n := 0; c.err == nil && c.events.Step(); n++ {
-		if n%(1<<14) == 0 {
-			c.poll()
-		}
+	for t := c.nextThread(); t != nil; t = c.nextThread() {
+		c.due = nil
+		t.resume()
 	}
 	if c.err == nil && len(c.threads) > 0 {
 		c.err = c.deadlock()
@@ -119,6 +120,20 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 		c.profiler.report(c.Profile)
 	}
 	return c.err
+}
+
+// nextThread fires timers until a thread is due. It returns nil if the run has
+// failed, or nothing more can happen.
+func (c *Chip) nextThread() *thread {
+	for ; c.err == nil && c.due == nil && c.events.Step(); c.steps++ {
+		if c.steps%(1<<14) == 0 {
+			c.poll()
+		}
+	}
+	if c.err != nil {
+		return nil
+	}
+	return c.due
 }
 
 // poll lets the outside world in.

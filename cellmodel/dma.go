@@ -158,8 +158,10 @@ func (s *SPE) Wait(tags ...Tag) {
 }
 
 func (s *SPE) waitAll(mask uint32) {
-	for s.awaited = mask; s.mfc.Busy&mask != 0; {
+	if s.awaited = mask; s.busy() {
+		s.inFlight = s.busy
 		s.block(trace.DMAWait, "a DMA tag group")
+		s.inFlight = nil
 	}
 	s.awaited = 0
 	s.release(mask)
@@ -185,6 +187,8 @@ func (m *mover) Admit(t mfc.Transfer) error {
 		}
 	} else if t.Size > 0 && c.program == nil && !c.memory.allocated(ea, t.Size) {
 		return errors.New("that memory is not allocated")
+	} else if c.Mode == Exact {
+		c.memory.prefetch(ea, t.Size)
 	}
 	return nil
 }
@@ -202,7 +206,7 @@ func (m *mover) Move(cmd *mfc.Command, t mfc.Transfer) {
 		if !get {
 			c.spe(spe).inbox.deliver(offset, cmd.Word)
 		}
-	case c.Mode == Fast && (!get || mapped || c.memory.chunks == nil):
+	case c.Mode == Fast && (!get || mapped || c.memory.written == 0):
 	case mapped && get:
 		m.core.Write(t.LS, c.spe(spe).core.LS[offset:offset+t.Size])
 	case mapped:
@@ -214,7 +218,7 @@ func (m *mover) Move(cmd *mfc.Command, t mfc.Transfer) {
 	default:
 		c.memory.write(EA(t.EA), local)
 		c.snoop(EA(t.EA), t.Size)
-		if c.program != nil && len(c.memory.chunks) > MaxWritten/chunkSize {
+		if c.program != nil && c.memory.written > MaxWritten/chunkSize {
 			m.Fail(cmd, fmt.Errorf("main memory is full: a program can write to %d MiB of it, in blocks of %d KiB", MaxWritten>>20, chunkSize>>10))
 		}
 	}

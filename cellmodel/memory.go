@@ -3,10 +3,13 @@ package cellmodel
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
 
 // An EA is an effective address: a place in main memory, or in an SPE's local
@@ -46,9 +49,13 @@ var Placements = []string{"local", "first", "interleaved"}
 
 // memory is main memory. It reads as zero until it is written.
 type memory struct {
-	chunks map[EA]*[chunkSize]byte
-	homes  []uint8 // the chip of each allocated page, counted from firstEA
+	near    []*chunk      // by address, below speBase
+	far     map[EA]*chunk // the rest, which only whole programs reach
+	written int           // chunks
+	homes   []uint8       // the chip of each allocated page, counted from firstEA
 }
+
+type chunk [chunkSize]byte
 
 // Alloc reserves zeroed main memory, aligned to a page. It costs the host next
 // to nothing until it is written.
@@ -96,11 +103,41 @@ func (m *memory) allocated(at EA, bytes int) bool {
 	return at >= firstEA && at <= end && at.Add(bytes) <= end
 }
 
+// find returns the chunk that holds an address, or nil if it was never written.
+func (m *memory) find(at EA) *chunk {
+	if at/chunkSize < EA(len(m.near)) {
+		return m.near[at/chunkSize]
+	}
+	return m.far[at/chunkSize]
+}
+
+func (m *memory) create(at EA) *chunk {
+	c, i := new(chunk), at/chunkSize
+	if m.written++; at < speBase {
+		m.near = append(m.near, make([]*chunk, max(int(i)+1-len(m.near), 0))...)
+		m.near[i] = c
+		return c
+	}
+	if m.far == nil {
+		m.far = map[EA]*chunk{}
+	}
+	m.far[i] = c
+	return c
+}
+
+// prefetch starts the host on the first bytes of a transfer. Strided DMA misses
+// its caches just as it would the Cell's.
+func (m *memory) prefetch(at EA, bytes int) {
+	if c := m.find(at); c != nil {
+		x86.Prefetch(&c[at%chunkSize], min(bytes, 4*Line))
+	}
+}
+
 func (m *memory) read(at EA, p []byte) {
 	for len(p) > 0 {
 		part := p[:min(len(p), int(chunkSize-at%chunkSize))]
-		if chunk := m.chunks[at/chunkSize]; chunk != nil {
-			copy(part, chunk[at%chunkSize:])
+		if c := m.find(at); c != nil {
+			copy(part, c[at%chunkSize:])
 		} else {
 			clear(part)
 		}
@@ -109,16 +146,12 @@ func (m *memory) read(at EA, p []byte) {
 }
 
 func (m *memory) write(at EA, p []byte) {
-	if m.chunks == nil {
-		m.chunks = map[EA]*[chunkSize]byte{}
-	}
 	for len(p) > 0 {
-		chunk := m.chunks[at/chunkSize]
-		if chunk == nil {
-			chunk = new([chunkSize]byte)
-			m.chunks[at/chunkSize] = chunk
+		c := m.find(at)
+		if c == nil {
+			c = m.create(at)
 		}
-		n := copy(chunk[at%chunkSize:], p)
+		n := copy(c[at%chunkSize:], p)
 		p, at = p[n:], at.Add(n)
 	}
 }
@@ -150,21 +183,31 @@ func bytesOf[T Number](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
 }
 
-// swap turns numbers between the host's byte order and the Cell's.
+// swap turns numbers between the host's byte order, little-endian, and the Cell's.
 func swap[T Number](p []byte) {
 	var zero T
-	switch unsafe.Alignof(zero) { // the size of each part of a complex number
+	swapEach(p, int(unsafe.Alignof(zero))) // the size of each part of a complex number
+}
+
+func swapEach(p []byte, size int) {
+	const lowBytes = 0x00ff_00ff_00ff_00ff
+	whole := p[:len(p)&^7]
+	switch size {
 	case 2:
-		for ; len(p) >= 2; p = p[2:] {
-			binary.BigEndian.PutUint16(p, binary.NativeEndian.Uint16(p))
+		for ; len(whole) >= 8; whole = whole[8:] {
+			w := binary.LittleEndian.Uint64(whole)
+			binary.LittleEndian.PutUint64(whole, w&lowBytes<<8|w>>8&lowBytes)
 		}
 	case 4:
-		for ; len(p) >= 4; p = p[4:] {
-			binary.BigEndian.PutUint32(p, binary.NativeEndian.Uint32(p))
+		for ; len(whole) >= 8; whole = whole[8:] {
+			binary.LittleEndian.PutUint64(whole, bits.RotateLeft64(binary.BigEndian.Uint64(whole), 32))
 		}
 	case 8:
-		for ; len(p) >= 8; p = p[8:] {
-			binary.BigEndian.PutUint64(p, binary.NativeEndian.Uint64(p))
+		for ; len(whole) >= 8; whole = whole[8:] {
+			binary.LittleEndian.PutUint64(whole, binary.BigEndian.Uint64(whole))
 		}
+	}
+	for rest := p[len(p)&^7:]; len(rest) > 0; rest = rest[size:] {
+		slices.Reverse(rest[:size])
 	}
 }

@@ -22,7 +22,8 @@ type SPE struct {
 	free     int // the first byte of the local store that is not allocated
 	routines []loaded
 	claims   [mfc.Tags][]claim
-	awaited  uint32 // the tags that it is blocked on
+	busy     func() bool // whether any of awaited has a command in the queue
+	awaited  uint32      // the tags that it is blocked on
 	inbox    inbox
 	channels channels
 	atomic   atomicUnit
@@ -54,6 +55,7 @@ func (c *Chip) spe(i int) *SPE {
 		if c.profiler != nil {
 			s.spent = s.profileSpent
 		}
+		s.busy = func() bool { return s.mfc.Busy&s.awaited != 0 }
 		s.tallies = func() []*Stats { return []*Stats{s.tally()} }
 		c.spes[i] = s
 	}

@@ -26,6 +26,7 @@ type thread struct {
 	yield  func(struct{}) bool
 
 	waitsFor string        // while it is blocked
+	inFlight func() bool   // if set, whether the DMA that it waits for has yet to end
 	place    func() string // where it is, if not in Go code
 	stuckAt  string        // where it was when it was stopped
 
@@ -41,12 +42,19 @@ type aborted struct{}
 
 func (t *thread) init(c *Chip, name string, kind trace.Kind) {
 	t.chip, t.name, t.lane = c, name, c.Timeline.NewLane(name, kind)
-	t.timer = c.events.NewTimer(func() {
-		if t.resume != nil {
-			c.disturb(t.outer + len(t.loops))
-			t.resume()
-		}
-	})
+	t.timer = c.events.NewTimer(t.fire)
+}
+
+func (t *thread) fire() {
+	if t.resume == nil {
+		return
+	}
+	t.chip.disturb(t.outer + len(t.loops))
+	if t.inFlight != nil && t.inFlight() {
+		t.waited(trace.DMAWait)
+	} else {
+		t.chip.due = t
+	}
 }
 
 // start runs body as the thread, from the parent's present time.
@@ -77,9 +85,12 @@ func (c *Chip) stopThreads() {
 	}
 }
 
-// park hands control back to the queue, until the thread's timer fires.
+// park runs the queue until the thread's timer fires. It switches coroutines,
+// which is slow, only if another thread's turn comes first.
 func (t *thread) park() {
-	if !t.yield(struct{}{}) {
+	if t.chip.nextThread() == t {
+		t.chip.due = nil
+	} else if !t.yield(struct{}{}) {
 		t.stuckAt = t.where()
 		panic(aborted{})
 	}
@@ -106,6 +117,10 @@ func (t *thread) block(cause trace.Cause, what string) {
 	t.waitsFor = what
 	t.park()
 	t.waitsFor = ""
+	t.waited(cause)
+}
+
+func (t *thread) waited(cause trace.Cause) {
 	t.spend(cause, max(t.chip.events.Now-t.now, 0), cause.String())
 }
 

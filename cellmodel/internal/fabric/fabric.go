@@ -52,29 +52,33 @@ func Memory(chip uint8) Port { return Port{chip, eib.MIC} }
 
 // Request moves size bytes, within one line, between an SPE and a target, and
 // returns when it is complete. Requests must come in the order of time.
-func (f *Fabric) Request(at int64, spe, target Port, address uint64, size int, put bool) int64 {
+func (f *Fabric) Request(asked int64, spe, target Port, address uint64, size int, put bool) int64 {
 	home := &f.chips[target.Chip]
-	snooped := home.bus.Command(at, target.IsMemory())
+	at := home.bus.Command(asked, target.IsMemory())
+	from, to := target, spe
+	if put {
+		from, to = spe, target
+	}
 	if spe.Chip != target.Chip {
-		snooped = max(snooped, f.chips[spe.Chip].bus.Command(at, target.IsMemory()))
+		at = max(at, f.chips[spe.Chip].bus.Command(asked, target.IsMemory()))
 	}
-	switch {
-	case !target.IsMemory() && put:
-		return f.carry(snooped, spe, target)
-	case !target.IsMemory():
-		return f.carry(snooped, target, spe)
-	case put:
-		return home.memory.Write(f.carry(snooped, spe, target), address, size)
+	if target.IsMemory() && !put {
+		at = home.memory.Read(at, address)
 	}
-	return f.carry(home.memory.Read(snooped, address), target, spe)
+	if spe.Chip != target.Chip {
+		at = f.cross(at, from, to)
+	} else {
+		at = home.bus.Transfer(at, from.Unit, to.Unit)
+	}
+	if target.IsMemory() && put {
+		at = home.memory.Write(at, address, size)
+	}
+	return at
 }
 
-// carry moves data round the rings of one chip, or of both and over the link.
-func (f *Fabric) carry(at int64, from, to Port) int64 {
+// cross moves data round the rings of both chips, and over the link.
+func (f *Fabric) cross(at int64, from, to Port) int64 {
 	source := &f.chips[from.Chip]
-	if from.Chip == to.Chip {
-		return source.bus.Transfer(at, from.Unit, to.Unit)
-	}
 	at = source.bus.Transfer(at, from.Unit, eib.BIF)
 	at = source.link.End(source.link.Book(source.link.Slot(at))) + f.linkLatency
 	return f.chips[to.Chip].bus.Transfer(at, eib.BIF, to.Unit)

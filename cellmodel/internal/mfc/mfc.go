@@ -8,7 +8,6 @@ package mfc
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
@@ -54,11 +53,11 @@ type entry struct {
 	target    fabric.Port
 	bytes     int
 	at        int64 // when its requests so far are complete
-	due       int64 // when it leaves its present state, if that is known
-}
+	due       int64 // when it leaves its present state, if it is on the agenda
 
-// ordered is the due time of a command that is behind a fence or barrier.
-const ordered = -1
+	number         int64 // counts the commands that came before it
+	earlier, later *entry
+}
 
 type state uint8
 
@@ -86,11 +85,18 @@ type MFC struct {
 	events *event.Queue
 	timer  event.Timer
 
-	queue   []*entry // oldest first
+	newest   *entry // of the queue
+	length   int
+	ofTag    [Tags]int // commands in the queue
+	barriers int       // likewise, those that hold later ones back
+	enqueued int64
+
 	spare   []*entry
+	agenda  []*entry // those whose due time is known; the next is last
+	held    []*entry // those that are behind a fence or barrier
 	turns   []*entry // those that are unrolling
 	turn    int
-	review  int64   // when a command next changes its state
+	review  int64   // when the agenda's next is due
 	free    int64   // when the next request may go
 	returns []int64 // when each request buffer is free again, used in rotation
 	buffer  int
@@ -104,7 +110,7 @@ func New(p machine.MFC, owner Owner, store *[isa.LocalStore]byte, port fabric.Po
 }
 
 // Room is the number of commands that the queue can still take.
-func (m *MFC) Room() int { return m.QueueDepth - len(m.queue) }
+func (m *MFC) Room() int { return m.QueueDepth - m.length }
 
 // Enqueue adds a command that has passed Check. There must be Room.
 func (m *MFC) Enqueue(c *Command) {
@@ -114,28 +120,75 @@ func (m *MFC) Enqueue(c *Command) {
 	} else {
 		e = new(entry)
 	}
-	e.Command, e.state, e.due = *c, starting, c.Issued+int64(m.StartCycles)
+	e.Command, e.state = *c, starting
 	e.rest, e.element, e.stall, e.bytes = Transfer{LS: c.LS}, 0, false, 0
-	m.queue = append(m.queue, e)
-	m.Busy |= 1 << c.Tag
-	m.reviewAt(e.due)
+	e.number, e.earlier, e.later = m.enqueued, m.newest, nil
+	if m.newest != nil {
+		m.newest.later = e
+	}
+	m.newest, m.enqueued = e, m.enqueued+1
+	m.tally(e, 1)
+	m.start(e, c.Issued+int64(m.StartCycles))
+}
+
+// dequeue removes a command that is complete, and has those held look again.
+func (m *MFC) dequeue(e *entry) {
+	if e.earlier != nil {
+		e.earlier.later = e.later
+	}
+	if e.later != nil {
+		e.later.earlier = e.earlier
+	} else {
+		m.newest = e.earlier
+	}
+	m.tally(e, -1)
+	for _, other := range m.held {
+		m.schedule(other, m.events.Now)
+	}
+	m.held, m.spare = m.held[:0], append(m.spare, e)
+}
+
+// tally counts a command in or out of the queue.
+func (m *MFC) tally(e *entry, n int) {
+	tag := uint(e.Tag) % Tags
+	m.length += n
+	m.ofTag[tag] += n
+	m.Busy = m.Busy&^(1<<tag) | uint32(min(m.ofTag[tag], 1))<<tag
+	if e.Op >= QueueBarrier || e.Op&Barrier != 0 {
+		m.barriers += n
+	}
 }
 
 // Resume lets the stalled lists of a tag go on at the given cycle.
 func (m *MFC) Resume(tag int, at int64) {
-	for _, e := range m.queue {
+	for e := m.newest; e != nil; e = e.earlier {
 		if e.Tag == tag && e.state == stalled {
-			e.state, e.due = starting, at
-			m.reviewAt(at)
+			e.state = starting
+			m.start(e, at)
 		}
 	}
 }
 
-func (m *MFC) reviewAt(at int64) {
+// start schedules a command from outside run.
+func (m *MFC) start(e *entry, at int64) {
 	if at < m.review {
-		m.review = at
 		m.events.Set(m.timer, at)
 	}
+	m.schedule(e, max(at, m.events.Now))
+}
+
+// schedule puts a command on the agenda. Of those due together the oldest goes
+// first, so that it lets the others go in the same cycle.
+func (m *MFC) schedule(e *entry, due int64) {
+	i, agenda := len(m.agenda), append(m.agenda, nil)
+	for ; i > 0; i-- {
+		other := agenda[i-1]
+		if other.due > due || other.due == due && other.number > e.number {
+			break
+		}
+		agenda[i] = other
+	}
+	e.due, agenda[i], m.agenda, m.review = due, e, agenda, min(m.review, due)
 }
 
 // run does all that is due, and goes on until another unit's turn comes.
@@ -159,40 +212,43 @@ func (m *MFC) run() {
 	}
 }
 
-// advanceStates finishes and starts commands. The oldest go first, so that one
-// pass sees every command that a completion lets go.
+// advanceStates finishes and starts the commands that are due.
 func (m *MFC) advanceStates(now int64) {
-	review, busy := int64(event.Never), uint32(0)
-	for i := 0; i < len(m.queue); i++ {
-		e := m.queue[i]
-		if e.due <= now && m.advance(e, m.queue[:i], now) {
-			m.queue, m.spare = append(m.queue[:i], m.queue[i+1:]...), append(m.spare, e)
-			i--
-			continue
+	for n := len(m.agenda); n > 0; n = len(m.agenda) {
+		e := m.agenda[n-1]
+		if e.due > now {
+			m.review = e.due
+			return
 		}
-		// One that is ordered is due at every review, but asks for none.
-		review, busy = int64(min(uint64(review), uint64(e.due))), busy|1<<(e.Tag&(Tags-1))
+		m.agenda = m.agenda[:n-1]
+		m.advance(e, now)
 	}
-	m.review, m.Busy = review, busy
+	m.review = event.Never
 }
 
-// advance takes a command as far as it can go, and reports whether it is complete.
-func (m *MFC) advance(e *entry, earlier []*entry, now int64) bool {
+// advance takes a command as far as it can go.
+func (m *MFC) advance(e *entry, now int64) {
 	if e.state == starting {
-		if e.element == 0 && waits(e, earlier) {
-			e.due = ordered
-			return false
+		if e.element == 0 && m.waits(e) {
+			m.held = append(m.held, e)
+			return
 		}
 		if e.at = now; m.nextTransfer(e) {
-			e.state, e.due, m.turns = unrolling, event.Never, append(m.turns, e)
-			return false
+			e.state, m.turns = unrolling, append(m.turns, e)
+			return
 		}
 	}
-	return e.due <= now && m.finish(e)
+	if m.finish(e) {
+		m.dequeue(e)
+	}
 }
 
-func waits(e *entry, earlier []*entry) bool {
-	for _, other := range earlier {
+// waits reports whether a command is behind a fence or barrier.
+func (m *MFC) waits(e *entry) bool {
+	if m.barriers == 0 && e.Op&Fence == 0 {
+		return false
+	}
+	for other := e.earlier; other != nil; other = other.earlier {
 		if e.Op.Orders(e.Tag, &other.Command) {
 			return true
 		}
@@ -207,7 +263,7 @@ func (m *MFC) finish(e *entry) bool {
 	}
 	e.transfers = e.transfers[:0]
 	if e.stall {
-		e.state, e.due, e.stall = stalled, event.Never, false
+		e.state, e.stall = stalled, false
 		m.Stalled |= 1 << e.Tag
 	}
 	m.owner.Notify(&e.Command, e.bytes)
@@ -237,7 +293,7 @@ func (m *MFC) nextTransfer(e *entry) bool {
 			return true
 		}
 	}
-	e.state, e.due = draining, e.at
+	e.state = draining
 	return false
 }
 
@@ -270,8 +326,11 @@ func (m *MFC) request(now int64) {
 
 	t.LS, t.EA, t.Size = t.LS+size, t.EA+uint64(size), t.Size-size
 	if t.Size == 0 && !m.nextTransfer(e) {
-		m.turns = slices.Delete(m.turns, m.turn, m.turn+1)
-		m.review = min(m.review, e.at)
+		for i := m.turn + 1; i < len(m.turns); i++ { // too few to repay a call of copy
+			m.turns[i-1] = m.turns[i]
+		}
+		m.turns = m.turns[:len(m.turns)-1]
+		m.schedule(e, e.at)
 		return
 	}
 	if t.EA%PageSize == 0 {

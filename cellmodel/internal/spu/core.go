@@ -24,12 +24,13 @@ type Core struct {
 	// Observe. Only the speed differs.
 	Interpret bool
 
-	fpscr  Quad
-	has8i  bool
-	guards [isa.LocalStore / 16]guard
-	blocks [isa.LocalStore / 4 / pageWords]*[pageWords]*block
-	native *native
-	eager  bool // translates blocks before they are hot, for tests
+	fpscr     Quad
+	has8i     bool
+	guards    [isa.LocalStore / 16]guard
+	blocks    [isa.LocalStore / 4 / pageWords]*[pageWords]*block
+	codePages [isa.LocalStore / 4 / pageWords]bool // whether any guard there says holdsCode
+	native    *native
+	eager     bool // translates blocks before they are hot, for tests
 }
 
 // NoReturn is a Return that no branch reaches.

@@ -118,6 +118,7 @@ func (c *Core) decodeBlock(pc uint32) *block {
 		}
 		insts = append(insts, in)
 		c.guards[at/16] |= holdsCode
+		c.codePages[at/4/pageWords] = true
 		if form := in.Op.Info().Form; form.Branches() || form.Flow == isa.System {
 			break
 		}

@@ -1,6 +1,11 @@
 package spu
 
-import "github.com/cellbench/cellbench/cellmodel/isa"
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // A guard says why a quadword of the local store cannot be touched freely. Its
 // two counts are of DMA commands that the program has not yet waited for.
@@ -33,21 +38,46 @@ func unit(fills bool) guard {
 // store there is a race, and so is a load if the command fills it. Claim
 // reports whether an earlier claim conflicts with this one.
 func (c *Core) Claim(address, size int, fills bool) (conflict bool) {
-	var before guard
-	guards, one := c.guardsOf(address, size), unit(fills)
-	for i, g := range guards {
-		before |= g
-		guards[i] = g + one
-	}
+	before := addToAll(c.guardsOf(address, size), unit(fills))
 	return before >= oneGet || fills && before >= onePut
 }
 
 // Release undoes one Claim.
 func (c *Core) Release(address, size int, fills bool) {
 	guards, one := c.guardsOf(address, size), unit(fills)
-	for i := range guards {
-		guards[i] -= one
+	lines, rest := inLines(guards)
+	for i, both := 0, twice(one); i < len(lines); i++ {
+		l := &lines[i]
+		l[0], l[1], l[2], l[3] = l[0]-both, l[1]-both, l[2]-both, l[3]-both
 	}
+	for i := range rest {
+		rest[i] -= one
+	}
+}
+
+// inLines regroups guards as those of 128 bytes, two to a word, and the rest.
+func inLines(guards []guard) (lines [][4]uint64, rest []guard) {
+	if len(guards) < 8 {
+		return nil, guards
+	}
+	return unsafe.Slice((*[4]uint64)(unsafe.Pointer(&guards[0])), len(guards)/8), guards[len(guards)&^7:]
+}
+
+func twice(g guard) uint64 { return uint64(g)<<32 | uint64(g) }
+
+// addToAll adds to each guard, and returns the union of what they were.
+func addToAll(guards []guard, one guard) (before guard) {
+	lines, rest := inLines(guards)
+	var all uint64
+	for i, both := 0, twice(one); i < len(lines); i++ {
+		l := &lines[i]
+		all |= l[0] | l[1] | l[2] | l[3]
+		l[0], l[1], l[2], l[3] = l[0]+both, l[1]+both, l[2]+both, l[3]+both
+	}
+	for i, g := range rest {
+		before, rest[i] = before|g, g+one
+	}
+	return before | guard(all|all>>32)
 }
 
 // Write changes the local store from outside the core. The range must not
@@ -59,11 +89,11 @@ func (c *Core) Write(address int, data []byte) {
 
 // Changed tells the core that a range of LS was written directly.
 func (c *Core) Changed(address, size int) {
-	var all guard
-	for _, g := range c.guardsOf(address, size) {
-		all |= g
+	first, last := address/4/pageWords, (address+size-1)/4/pageWords
+	if size == 0 || !slices.Contains(c.codePages[first:last+1], true) {
+		return
 	}
-	if all&holdsCode != 0 {
+	if addToAll(c.guardsOf(address, size), 0)&holdsCode != 0 {
 		c.forgetCode()
 	}
 }
@@ -83,5 +113,6 @@ func (c *Core) forgetCode() {
 			}
 		}
 	}
+	clear(c.codePages[:])
 	c.blocks = [isa.LocalStore / 4 / pageWords]*[pageWords]*block{}
 }
