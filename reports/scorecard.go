@@ -49,7 +49,7 @@ func scoreRow(name string, comparisons []Comparison) []string {
 	predicted, fresh, fitted := ScoreOf(comparisons, data.Predict), ScoreOf(novel(comparisons), data.Predict), ScoreOf(comparisons, data.Fit)
 	scored := count(comparisons, func(c Comparison) bool { return c.Role.Scored() })
 	if scored == 0 {
-		return append([]string{name, "none to score"}, slices.Repeat([]string{table.None}, 7)...)
+		return append([]string{name}, slices.Repeat([]string{table.None}, 8)...) // its paper has nothing to score
 	}
 	return []string{
 		name, fmt.Sprintf("%d/%d", scored-count(comparisons, missed), scored),
