@@ -35,13 +35,15 @@ func NewPrinter(m *object.Image) *Printer {
 		}
 	}
 	for pc := 0; pc < len(m.Bytes); pc += 4 {
-		if m.IsCode(pc) {
-			m.Inst(pc).Format(func(distance int32) string {
-				if at := pc + int(distance); p.inside(at) && p.labels[at] == "" {
-					p.labels[at] = fmt.Sprintf(".L%x", at)
-				}
-				return ""
-			})
+		in := m.Inst(pc)
+		for _, o := range in.Op.Info().Form.Operands {
+			at := pc + int(in.Imm)
+			if o == isa.Hinted {
+				at = pc + int(in.Hinted)
+			}
+			if (o == isa.Relative || o == isa.Hinted && in.Flags != isa.Prefetch) && m.IsCode(pc) && p.inside(at) && p.labels[at] == "" {
+				p.labels[at] = fmt.Sprintf(".L%x", at)
+			}
 		}
 	}
 	return p

@@ -79,25 +79,28 @@ func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 	a := &analysis{image: m, timing: timing, tracer: newTracer(m, timing)}
 	printer := asmtext.NewPrinter(m)
 	var routines []*Routine
-	for pc := 0; pc < len(m.Bytes); pc += 4 {
-		if !m.IsCode(pc) {
+	for start, end := 0, 0; start < len(m.Bytes); start = end {
+		if end = start + 4; !m.IsCode(start) {
 			continue
 		}
-		if symbol := m.Routine(pc); symbol.Address == pc || !m.IsCode(pc-4) || pc%isa.LocalStore == 0 {
-			routines = append(routines, &Routine{Name: symbol.Name, Loops: []Loop{}, Advice: []Advice{}})
+		// An image larger than the local store is cut where it would wrap.
+		for m.IsCode(end) && m.Routine(end).Address != end && end%isa.LocalStore != 0 {
+			end += 4
 		}
-		r, in := routines[len(routines)-1], m.Inst(pc)
-		line := Line{Address: pc, Label: printer.Label(pc), Text: printer.Instruction(pc), Pipe: "even"}
-		if odd(in) {
-			line.Pipe = "odd"
+		n := (end - start) / 4
+		r := &Routine{Name: m.Routine(start).Name, Lines: make([]Line, n), Loops: []Loop{}, Advice: []Advice{}, insts: make([]isa.Inst, n)}
+		for i := range n {
+			pc := start + 4*i
+			r.insts[i], r.Lines[i] = m.Inst(pc), Line{Address: pc, Label: printer.Label(pc), Text: printer.Instruction(pc), Pipe: "even"}
+			if odd(r.insts[i]) {
+				r.Lines[i].Pipe = "odd"
+			}
+			if source := m.Line(pc); source.Line > 0 {
+				r.Lines[i].Source = source.String()
+			}
 		}
-		if source := m.Line(pc); source.Line > 0 {
-			line.Source = source.String()
-		}
-		r.Lines, r.insts = append(r.Lines, line), append(r.insts, in)
-	}
-	for _, r := range routines {
 		a.time(r)
+		routines = append(routines, r)
 	}
 	return routines
 }
@@ -124,6 +127,7 @@ func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/4 }
 
 func (a *analysis) time(r *Routine) {
 	pass := r.straight(0, len(r.insts))
+	a.tracer.load(r)
 	a.tracer.reset()
 	for i, issue := range a.tracer.follow(r, pass) {
 		r.Lines[i].Issue, r.Cycles = issue, issue.Cycle+1

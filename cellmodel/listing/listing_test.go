@@ -46,10 +46,10 @@ func TestBottlenecksAndAdvice(t *testing.T) {
 		cycles             float64
 		bottleneck, advice string
 	}{
-		{"1: ai $3,$3,-1; .rept 10; il $4,0; .endr" + end, 30, listing.BranchMiss, "put an hbrr before the loop"},
-		{"1: hbrr 2f,1b; ai $3,$3,-1; .rept 9; il $4,0; .endr" + end, 17, listing.BranchMiss, "5 cycles late"},
+		{"1: ai $3,$3,-1; .rept 10; il $4,0; .endr" + end, 29, listing.BranchMiss, "put an hbrr before the loop"},
+		{"1: hbrr 2f,1b; ai $3,$3,-1; .rept 9; il $4,0; .endr" + end, 17, listing.BranchMiss, "6 cycles late"},
 		{"1: ai $3,$3,-1; hbrr 2f,1b; il $4,0" + end, 21, listing.BranchMiss, "too late to be heeded"},
-		{"hbrr 2f,1f; 1: ai $3,$3,-1; hbr 3f,$0; il $4,0" + end + "; 3: bi $0", 21, listing.BranchMiss, "replaces this branch's"},
+		{"hbrr 2f,1f; 1: ai $3,$3,-1; hbr 3f,$0; il $4,0" + end + "; 3: bi $0", 22, listing.BranchMiss, "replaces this branch's"},
 		{hinted + ".rept 9; il $4,0; .endr" + end, 10, listing.EvenPipe, ""},
 		{hinted + ".rept 9; fsmbi $4,0; .endr" + end, 11, listing.OddPipe, ""},
 		{hinted + "il $6,0; .rept 8; il $4,0; fsmbi $5,0; .endr" + end, 19, listing.Pairing, "8 pairs from here are misaligned"},

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
@@ -19,52 +20,43 @@ type step struct {
 // A tracer leads a core along a path, whatever the code would compute. It sets
 // each branch's condition as the branch issues.
 type tracer struct {
-	image  *object.Image
-	core   *spu.Core
-	window int // the address in the image of the local store's first byte
+	image *object.Image
+	core  *spu.Core
 
 	path   []step
 	issues []Issue
 }
 
 func newTracer(m *object.Image, timing isa.Timing) *tracer {
-	t := &tracer{image: m, core: spu.New(timing, true), window: -1}
+	t := &tracer{image: m, core: spu.New(timing, true)}
 	t.core.Observe = t.observe
 	return t
 }
 
 func (t *tracer) reset() { t.core.Pipeline.Reset() }
 
-// load fills the local store with the part of the image that holds an address.
-// A store could overwrite the code, so each becomes a stopd, which takes the
-// same pipe and waits for the same registers.
-func (t *tracer) load(address int) {
-	if address-address%isa.LocalStore == t.window {
-		return
-	}
-	t.window = address - address%isa.LocalStore
-	code := make([]byte, isa.LocalStore)
-	copy(code, t.image.Bytes[t.window:])
-	for pc := 0; pc < min(len(code), len(t.image.Bytes)-t.window); pc += 4 {
-		word := binary.BigEndian.Uint32(code[pc:])
-		if in := isa.Decode(word); flow(in) == isa.Store {
-			r := append(in.Sources(nil), in.RT, in.RT)
-			word, _ = isa.Inst{Op: isa.Stopd, RT: r[0], RA: r[1], RB: r[2]}.Encode()
+// load puts a routine in the local store, with a stop after it. A store could
+// overwrite the code, so each becomes a stopd, which takes the same pipe and
+// waits for the same registers.
+func (t *tracer) load(r *Routine) {
+	start := r.Lines[0].Address
+	code := append(slices.Clone(t.image.Bytes[start:start+4*len(r.insts)]), 0, 0, 0, 0)
+	for i, in := range r.insts {
+		if flow(in) == isa.Store {
+			regs := append(in.Sources(make([]uint8, 0, 5)), in.RT, in.RT)
+			word, _ := isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}.Encode()
+			binary.BigEndian.PutUint32(code[4*i:], word)
 		}
-		if !t.image.IsCode(t.window + pc) {
-			word = 0
-		}
-		binary.BigEndian.PutUint32(code[pc:], word)
 	}
-	t.core.Write(0, code)
+	start %= isa.LocalStore
+	t.core.Write(start, code[:min(len(code), isa.LocalStore-start)])
 }
 
 // follow returns the issue of each step, valid until the next call. Unless a
 // reset comes next, the path must end with a branch.
 func (t *tracer) follow(r *Routine, path []step) []Issue {
-	t.load(r.Lines[0].Address)
 	for t.path, t.issues = path, t.issues[:0]; len(t.issues) < len(path); {
-		t.core.PC = uint32(r.Lines[path[len(t.issues)].index].Address - t.window)
+		t.core.PC = uint32(r.Lines[path[len(t.issues)].index].Address % isa.LocalStore)
 		t.core.Run(0)
 	}
 	return t.issues
@@ -73,7 +65,7 @@ func (t *tracer) follow(r *Routine, path []step) []Issue {
 func (t *tracer) observe(seen *spu.Issue) {
 	n := len(t.issues)
 	if n == len(t.path) {
-		return // the block goes on into the next routine
+		return // the stop after the routine
 	}
 	issue := Issue{
 		Cycle: seen.Cycle, Dual: seen.Cycles[trace.DualIssue] > 0 && n > 0,
