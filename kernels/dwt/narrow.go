@@ -39,7 +39,11 @@ func (p *Plane[T]) area(a *area, top, left, cols int) {
 // isNarrow reports whether strips beat tiles. A strip reads a cache line's
 // worth of columns, and each step spoils two.
 func (p *pass[T]) isNarrow() bool {
-	return p.narrow && p.image.Rect.Dy() > 1 && p.image.Rect.Dx() <= narrowStrips*(lineSamples-2*p.steps)
+	size, strips := p.image.Rect.Size(), narrowStrips
+	if p.dir == inverse && size.Y <= 2*maxSteps {
+		strips *= 3 // a tile would spend most of its time on mirrored rows
+	}
+	return p.narrow && size.Y > 1 && size.X <= strips*(lineSamples-2*p.steps)
 }
 
 func (p *pass[T]) runNarrow(threads int) {
