@@ -46,7 +46,7 @@ const controlActivity = "control"
 
 func (c *Chip) spe(i int) *SPE {
 	if c.spes[i] == nil {
-		s := &SPE{ID: i, core: spu.New(c.Machine.SPU.Timing(), c.Machine.SPU.DPCompare), inbox: newInbox()}
+		s := &SPE{ID: i, core: c.newCore(), inbox: newInbox()}
 		s.core.Interpret = c.Interpret
 		s.init(c, fmt.Sprint("SPE ", i), trace.SPE)
 		s.dmaLane = c.Timeline.NewLane(s.name+" DMA", trace.DMA)
@@ -60,6 +60,16 @@ func (c *Chip) spe(i int) *SPE {
 		c.spes[i] = s
 	}
 	return c.spes[i]
+}
+
+// newCore returns a core that shares translations with the chip's others.
+func (c *Chip) newCore() *spu.Core {
+	for _, s := range c.spes {
+		if s != nil {
+			return s.core.Sibling()
+		}
+	}
+	return spu.New(c.Machine.SPU.Timing(), c.Machine.SPU.DPCompare)
 }
 
 func (s *SPE) reset(spes int) {

@@ -29,8 +29,9 @@ type Core struct {
 	guards    [isa.LocalStore / 16]guard
 	blocks    [isa.LocalStore / 4 / pageWords]*[pageWords]*block
 	codePages [isa.LocalStore / 4 / pageWords]bool // whether any guard there says holdsCode
-	native    *native
-	eager     bool // translates blocks before they are hot, for tests
+	*group
+	entries entries
+	eager   bool // translates blocks before they are hot, for tests
 }
 
 // NoReturn is a Return that no branch reaches.
@@ -41,6 +42,7 @@ const NoReturn = 1
 func New(timing isa.Timing, has8i bool) *Core {
 	c := new(Core)
 	c.Pipeline.timing, c.has8i, c.Return = timing, has8i, NoReturn
+	c.group = &group{cores: []*Core{c}}
 	return c
 }
 

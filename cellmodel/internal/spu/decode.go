@@ -83,9 +83,8 @@ type step struct {
 // A block is a run of steps that ends at the first one that is not a
 // computation, a load, a store or a hint.
 type block struct {
-	pc    uint32
+	*text
 	steps []step
-	heat  int // work done on it by the interpreter since it was last translated
 }
 
 func (b *block) address(step int) uint32 { return b.pc + 4*uint32(step) }
@@ -123,7 +122,7 @@ func (c *Core) decodeBlock(pc uint32) *block {
 			break
 		}
 	}
-	b := &block{pc: pc, steps: make([]step, len(insts))}
+	b := &block{text: c.textOf(pc, c.LS[pc:][:4*len(insts)]), steps: make([]step, len(insts))}
 	for i, in := range insts {
 		c.prepare(&b.steps[i], in, pc+4*uint32(i))
 	}

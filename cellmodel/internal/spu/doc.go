@@ -29,6 +29,9 @@
 // the next block (stubs.go). It comes back to Go after a slice of cycles at
 // the latest, with the host's rounding mode restored (native.go).
 //
-// Each core has its own translations, so they need no locks, are dropped with
-// its decoded blocks when code is overwritten, and are unmapped with the core.
+// The cores of a chip take turns, so they share translations and passages
+// without locks (group.go). A block is known by its address and its words, and
+// each core enters only those that it has decoded from its own local store.
+// When code is overwritten, the core drops its blocks and entry points.
+// Translations are unmapped with the last core.
 package spu

@@ -99,7 +99,7 @@ func (c *Core) Changed(address, size int) {
 }
 
 func (c *Core) forgetCode() {
-	c.forgetTranslations()
+	c.entries.clear()
 	for page, blocks := range c.blocks {
 		if blocks == nil {
 			continue

@@ -138,14 +138,54 @@ func TestFullTablesStartAfresh(t *testing.T) {
 	pair := newTwins(t, assemble(t, "sort")...)
 	pair.run(100)
 	n := pair[1].native
+	needMore := func() {
+		pair[1].forgetCode()
+		clear(pair[1].texts)
+	}
 	for _, fill := range slices.Repeat([]func(){
 		func() { n.memo.used = memoLimit + 1 },
-		func() { n.top = codeSize - 1; clear(n.entries[:]) },
-		func() { n.pooled = poolSize - 1; clear(n.entries[:]) },
+		func() { n.top = codeSize - 1; needMore() },
+		func() { n.pooled = poolSize - 1; needMore() },
 	}, 10) {
 		fill()
 		if _, difference := pair.run(20_000); difference != "" || n.memo.used > memoLimit || n.top > codeSize/2 || n.pooled > poolSize/2 {
 			t.Fatalf("%d passages, %d bytes and %d constants. %s", n.memo.used, n.top, n.pooled, difference)
 		}
+	}
+}
+
+// Siblings hold the same program but for a few words, and take turns.
+func TestSiblingsShareOnlyWhatIsAlike(t *testing.T) {
+	needsTranslation(t)
+	for seed := range uint64(20) {
+		d := roll(seed)
+		program := d.program(60, 5)
+		pairs := []twins{newTwins(t, program...)}
+		for range 2 {
+			program[d.IntN(len(program)-1)] = d.inst(isa.Fm, 12)
+			pair := twins{newTwins(t, program...)[0], pairs[0][1].Sibling()}
+			pair[1].LS, pair[1].Return, pair[1].eager = pair[0].LS, pair[0].Return, true
+			pairs = append(pairs, pair)
+		}
+		for round := range 100 {
+			pair, pc := pick(d, pairs...), 4*uint32(d.IntN(len(program)))
+			if pair.each(func(c *Core) { c.PC = pc }); round%40 == 39 {
+				pair[1].forgetTranslations()
+			}
+			if _, difference := pair.run(200); difference != "" {
+				t.Fatalf("seed %d, round %d: %s", seed, round, difference)
+			}
+		}
+	}
+}
+
+func TestASiblingTranslatesNothingTwice(t *testing.T) {
+	needsTranslation(t)
+	c := load(t, isa.Inst{Op: isa.Ai, RT: 1, RA: 1, Imm: 1}, isa.Inst{Op: isa.Br, Imm: -4})
+	s := c.Sibling()
+	s.LS = c.LS
+	c.Run(100_000)
+	if s.Run(100_000); len(s.entries.linked) != 1 || len(s.native.translated) != 1 || s.Reg != c.Reg {
+		t.Errorf("%d entry points and %d translations; $1 is %v and %v", len(s.entries.linked), len(s.native.translated), s.Reg[1], c.Reg[1])
 	}
 }

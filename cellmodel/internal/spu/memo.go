@@ -89,7 +89,7 @@ const (
 	takenToHint
 )
 
-// A site is a block's address and an outcome. Like a state's tag, it is a
+// A site is a translated block's index and an outcome. Like a state's tag, it is a
 // multiple of the size of a passage, and their sum is the offset at which the
 // search for their passage starts.
 type site uint32
@@ -99,8 +99,8 @@ const (
 	tagStride   = 157 * passageSize // spreads one site's passages over the table
 )
 
-func siteOf(b *block, o outcome) site { return site(b.pc|uint32(o)) * passageSize }
-func (s site) pc() uint32             { return uint32(s/passageSize) &^ 3 }
+func siteOf(b *block, o outcome) site { return site(b.index<<2|uint32(o)) * passageSize }
+func (s site) index() uint32          { return uint32(s/passageSize) >> 2 }
 func (s site) outcome() outcome       { return outcome(s / passageSize & 3) }
 
 // A passage is one way through a block: from which state, to which, and at what

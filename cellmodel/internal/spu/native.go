@@ -42,19 +42,17 @@ type frame struct {
 
 	code     uintptr // the address of offset zero
 	passages uintptr // of the memo's table
+	entries  uintptr // of the running core's offsets
 	mask     uint32  // for offsets in that table
 	mode     mode    // zero while it is the host's own
 	hostMode mode
 
-	_ [3]uint32 // aligns the quadwords
+	_ uint32 // aligns the quadwords
 
 	// A step leaves at most four values behind: its result and a pattern.
 	spills [5 * maxBlock]Quad
 	undo   [maxBlock]overwritten
 	pool   [poolSize]Quad // constants and tables
-	// entries has the offset of the block at each word of the local store, and
-	// one more for nowhere. The code at offset zero returns to Go.
-	entries [isa.LocalStore/4 + 1]uint32
 }
 
 // An overwritten quadword is what a store replaced.
@@ -83,15 +81,15 @@ const (
 	assist               // the interpreter must compute one step; the code goes on at next
 )
 
-// A native holds a core's translations.
+// A native holds a group's translations.
 type native struct {
 	*frame
-	memory *x86.Memory
-	memo   memo
-	stubs  stubs
-	top    int      // the offset of the first free byte of code
-	starts []uint32 // the addresses of the translated blocks
-	pooled int      // quadwords in use
+	memory     *x86.Memory
+	memo       memo
+	stubs      stubs
+	top        int // the offset of the first free byte of code
+	translated []*text
+	pooled     int // quadwords in use
 	// The pool's index of each constant, and of each table.
 	constants map[Quad]int
 	tables    map[isa.Op]int
@@ -103,23 +101,21 @@ func (c *Core) prefersNative(b *block) bool {
 	if c.Interpret || c.Observe != nil {
 		return false
 	}
-	if n := c.native; n != nil {
-		if max(n.memo.used, len(n.memo.states)) > memoLimit {
+	if n := c.native; n != nil && max(n.memo.used, len(n.memo.states)) > memoLimit {
+		c.forgetTranslations()
+	}
+	if b.offset == 0 {
+		if b.heat += heatPerRun + len(b.steps); b.heat < heatToInstall+heatToTranslate*len(b.steps) && !c.eager {
+			return false
+		}
+		if b.heat = 0; !c.translate(b) {
 			c.forgetTranslations()
+			c.native, c.Interpret = nil, true
+			return false
 		}
-		if n.entries[b.pc/4] != 0 {
-			return len(b.steps) >= minDetour || !leftToInterpreter(b.last()) || c.eager
-		}
 	}
-	if b.heat += heatPerRun + len(b.steps); b.heat < heatToInstall+heatToTranslate*len(b.steps) && !c.eager {
-		return false
-	}
-	b.heat = 0
-	if !c.translate(b) {
-		c.Pipeline.unpack()
-		c.native, c.Interpret = nil, true
-	}
-	return !c.Interpret
+	c.entries.link(b.text)
+	return len(b.steps) >= minDetour || !leftToInterpreter(b.last()) || c.eager
 }
 
 // newNative returns nil if the host cannot run translated code.
@@ -145,27 +141,23 @@ func newNative(t isa.Timing) *native {
 }
 
 func (n *native) reset() {
-	for _, pc := range n.starts {
-		n.entries[pc/4] = 0
+	for _, t := range n.translated {
+		t.offset = 0
 	}
-	n.starts, n.top, n.pooled, n.memo = n.starts[:0], n.stubs.end, 0, newMemo()
+	n.translated, n.top, n.pooled, n.memo = nil, n.stubs.end, 0, newMemo()
 	clear(n.constants)
 	clear(n.tables)
 }
 
-func (c *Core) forgetTranslations() {
-	if n := c.native; n != nil && n.top != n.stubs.end {
-		c.Pipeline.unpack()
-		n.reset()
-	}
-}
+func (c *Core) blockOf(s site) *block { return c.blockAt(c.native.translated[s.index()].pc) }
 
 // runNative executes translated blocks, starting with b. Like interpret, it
 // stops at the end of one.
 func (c *Core) runNative(b *block, limit int64) ending {
 	n, p := c.native, &c.Pipeline
 	budget := int32(min(max(limit, p.Cycle)-p.Cycle, slice))
-	n.causes, n.budget, n.state, n.resume = tally{}, budget, n.memo.stateOf(p).tag, n.entries[b.pc/4]
+	n.causes, n.budget, n.state, n.resume = tally{}, budget, n.memo.stateOf(p).tag, b.offset
+	n.entries = uintptr(unsafe.Pointer(c.entries.offsets))
 	for {
 		n.passages = uintptr(unsafe.Pointer(&n.memo.passages[0]))
 		n.mask = uint32(len(n.memo.passages)-1) * passageSize
@@ -176,7 +168,7 @@ func (c *Core) runNative(b *block, limit int64) ending {
 			s.compute(s.t, s.a, s.b, s.c)
 			n.resume = n.next
 		} else if at := site(n.where); n.event == unknownPassage {
-			n.memo.learn(p.timing, n.state, c.blockAt(at.pc()), at.outcome())
+			n.memo.learn(p.timing, n.state, c.blockOf(at), at.outcome())
 			n.resume = uint32(n.stubs.search)
 		} else {
 			break
@@ -194,7 +186,7 @@ func (c *Core) runNative(b *block, limit int64) ending {
 		return c.interpret(b, i)
 	}
 	at := site(n.where)
-	b, c.PC = c.blockAt(at.pc()), n.next
+	b, c.PC = c.blockOf(at), n.next
 	switch last := len(b.steps) - 1; {
 	case at.outcome() == stoppedShort:
 		return c.interpret(b, last)

@@ -122,7 +122,8 @@ func (s *stubs) pass(a *x86.Assembler, mismatch int) {
 	a.Jump(x86.LessEqual, s.leave[blockEnded])
 	a.Int(x86.Cmp, rNext, returnAddress)
 	a.Jump(x86.Equal, s.leave[blockEnded])
-	jumpThrough(a, inFrame(unsafe.Offsetof(frame{}.entries)).Indexed(rNext, 0))
+	a.Int(x86.Load|x86.Wide, x86.AX, inFrame(unsafe.Offsetof(frame{}.entries)))
+	jumpThrough(a, x86.AX.At(0).Indexed(rNext, 0))
 }
 
 // jumpThrough goes to the offset that a word of memory holds.

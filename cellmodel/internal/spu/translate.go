@@ -60,9 +60,10 @@ func (c *Core) translate(b *block) bool {
 	t := translator{core: c, block: b, patterns: map[value]pattern{}}
 	t.native, t.Origin, t.constants = n, (n.top+15)&^15, map[Quad]value{}
 	t.Code, t.values, t.uses = make([]byte, 0, 64*len(b.steps)), make([]valueInfo, 0, 4*len(b.steps)), make([]value, 0, 8*len(b.steps))
+	b.index, n.translated = uint32(len(n.translated)), append(n.translated, b.text)
 	t.run(true)
 	t.run(false)
-	n.top, n.entries[b.pc/4], n.starts = t.Here(), uint32(t.Origin), append(n.starts, b.pc)
+	n.top, b.offset = t.Here(), uint32(t.Origin)
 	return n.memory.Install(&t.Assembler) == nil
 }
 
