@@ -12,7 +12,6 @@ import (
 // SPU's. Each is one SPE at a size that the interpreter finishes in seconds.
 var computeBound = []string{
 	"gemm/variant=reference/spes=1/k=1000",
-	"gemm/variant=unrolled/spes=1/k=1000",
 	"tdfir/variant=unrolled/spes=1",
 	"warp/variant=simd/spes=1",
 	"fft/variant=reference/spes=1/n=32768",

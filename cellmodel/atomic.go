@@ -44,11 +44,11 @@ func (s *SPE) issue(c *mfc.Command) {
 	case getllar, putllc, putlluc:
 		s.startAtomic(mfc.Command{Op: c.Op, Transfer: line})
 	case putqlluc:
-		s.enqueue(&mfc.Command{Op: mfc.Put | mfc.Fence, Tag: c.Tag, Transfer: line}, false)
+		s.enqueue(&mfc.Command{Op: mfc.Put | mfc.Fence, Tag: c.Tag, Transfer: line})
 	case sdcrt, sdcrtst, sdcrst, sdcrf:
-		s.enqueue(&mfc.Command{Op: mfc.Get, Tag: c.Tag}, false)
+		s.enqueue(&mfc.Command{Op: mfc.Get, Tag: c.Tag})
 	default:
-		s.enqueue(c, false)
+		s.enqueue(c)
 	}
 }
 

@@ -114,14 +114,20 @@ func (s *SPE) PutList(ls int, l *List, tag Tag) {
 func (s *SPE) command(op mfc.Op, ls int, ea EA, size int, tag Tag, word uint32) {
 	group, order := tag.split()
 	s.control(s.chip.Machine.Control.DMACycles)
-	s.enqueue(&mfc.Command{Op: op | order, Tag: group, Transfer: mfc.Transfer{LS: ls, EA: uint64(ea), Size: size}, Word: word}, true)
+	c := &s.channels.last // filled in place: copying fields just written stalls the host
+	c.Op, c.Tag, c.LS, c.EA, c.Size, c.Word = op|order, group, ls, uint64(ea), size, word
+	s.submit(c, true)
 }
 
-// enqueue hands a command to the MFC. If the command came from control code and
+// enqueue issues a command that came through the channels.
+func (s *SPE) enqueue(c *mfc.Command) {
+	s.channels.last = *c // a copy that outlives the call, so that none is allocated
+	s.submit(&s.channels.last, false)
+}
+
+// submit hands a command to the MFC. If the command came from control code and
 // carries a word, it has no buffer to claim.
-func (s *SPE) enqueue(pending *mfc.Command, fromGo bool) {
-	c := &s.channels.last // a copy that outlives the call, so that none is allocated
-	*c = *pending
+func (s *SPE) submit(c *mfc.Command, fromGo bool) {
 	err := c.Check()
 	if err == nil && !c.Op.IsList() && c.Op < mfc.QueueBarrier {
 		err = (*mover)(s).Admit(c.Transfer)

@@ -3,6 +3,7 @@ package cellmodel
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -195,6 +196,30 @@ func BenchmarkExec(b *testing.B) {
 				instructions += e.Total().Instructions
 			}
 			b.ReportMetric(float64(instructions)/b.Elapsed().Seconds(), "instructions/s")
+		})
+	}
+}
+
+// BenchmarkExecBranchy times whole runs of short programs, translation included.
+func BenchmarkExecBranchy(b *testing.B) {
+	for _, name := range []string{"sort", "fib", "collatz"} {
+		source, err := os.ReadFile("internal/spu/testdata/" + name + ".s")
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run("program="+name, func(b *testing.B) {
+			var instructions, seconds, chip float64
+			for b.Loop() {
+				c := newChip(b, "ps3", Options{})
+				e, err := exec(b, c, string(source), Launch{})
+				if err != nil {
+					b.Fatal(err)
+				}
+				n := float64(e.Total().Instructions)
+				instructions, seconds, chip = instructions+n, seconds+c.HostTime().Seconds(), n/c.Machine.Seconds(e.Cycles())
+			}
+			b.ReportMetric(instructions/seconds, "instr/s")
+			b.ReportMetric(chip, "chip-instr/s")
 		})
 	}
 }

@@ -123,17 +123,39 @@ func TestControlCostsMatchSPUCode(t *testing.T) {
 	}
 }
 
+// BenchmarkTransfers times the event model on eight SPEs that read main memory,
+// and gives the modelled chip's rate beside it.
 func BenchmarkTransfers(b *testing.B) {
+	const spes, lines = 8, 1 << 14
+	var lists [spes][8]*List
+	gather := func(s *SPE, ls int, ea EA, tag Tag) {
+		l := lists[s.ID][tag]
+		if l == nil || l.spe != s {
+			l = s.NewList(MaxDMA / Line)
+			lists[s.ID][tag] = l
+		}
+		l.Reset()
+		for i := range MaxDMA / Line {
+			l.Add(ea.Add(i*Line), Line)
+		}
+		s.GetList(ls, l, tag)
+	}
 	for _, c := range []struct {
 		name string
 		size int
-	}{{"16KiB", MaxDMA}, {"128B", Line}} {
+		move func(s *SPE, ls int, ea EA, tag Tag)
+	}{
+		{"16KiB", MaxDMA, get},
+		{"list", MaxDMA, gather},
+		{"128B", Line, func(s *SPE, ls int, ea EA, tag Tag) { s.Get(ls, ea, Line, tag) }},
+	} {
 		b.Run("command="+c.name, func(b *testing.B) {
-			const spes, lines = 8, 1 << 14
+			var gbs float64
 			for b.Loop() {
-				stream(b, newChip(b, "qs20", Options{Mode: Fast}), spes, c.size, lines*Line/c.size, func(s *SPE, ls int, ea EA, tag Tag) { s.Get(ls, ea, c.size, tag) })
+				gbs = stream(b, newChip(b, "qs20", Options{Mode: Fast}), spes, c.size, lines*Line/c.size, c.move)
 			}
 			b.ReportMetric(float64(b.N)*spes*lines/b.Elapsed().Seconds(), "transfers/s")
+			b.ReportMetric(1e9*gbs/Line, "chip-transfers/s")
 		})
 	}
 }
