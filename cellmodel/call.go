@@ -201,7 +201,9 @@ func (s *SPE) run(activity string) spu.Exit {
 	for {
 		before, limit := core.Pipeline.Instructions, core.Pipeline.Cycle+longQuantum
 		if c.program != nil {
-			limit = s.pace(activity)
+			if limit = s.pace(activity); s.checkSpin() {
+				limit = 0
+			}
 		}
 		exit := core.Run(limit)
 		executed := c.executed + core.Pipeline.Instructions - before

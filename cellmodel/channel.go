@@ -44,6 +44,9 @@ func (s *SPE) catchUp(activity string) {
 // useChannel carries out the channel instruction that has just issued.
 func (s *SPE) useChannel(in isa.Inst, activity string) {
 	s.catchUp(activity)
+	if p := s.chip.program; p != nil && in.Op != isa.Rchcnt {
+		p.accesses++
+	}
 	before, rt := s.stats.Cycles, &s.core.Reg[in.RT]
 	switch channel := int(in.Imm); in.Op {
 	case isa.Wrch:

@@ -62,7 +62,8 @@ type program struct {
 	// quantum is how far an SPU may run ahead of the rest of the chip, and so
 	// how late it may see a DMA's bytes without waiting for them.
 	quantum    int64
-	interrupts int // the address of an instruction that enables them, or -1
+	interrupts int   // the address of an instruction that enables them, or -1
+	accesses   int64 // reads and writes of channels, by all SPEs
 	warned     map[int]bool
 }
 

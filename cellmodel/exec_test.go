@@ -2,7 +2,9 @@ package cellmodel
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"slices"
@@ -12,6 +14,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
@@ -133,6 +136,24 @@ func TestWholeProgramFaults(t *testing.T) {
 	}
 }
 
+func TestEndlessLoopsEndEarly(t *testing.T) {
+	const first = "rotqbyi $3,$3,4; brnz $3,second; 1: lqa $5,buf; brz $5,1b; stop 1; second:"
+	const delay, flag = "ilhu $5,10; 1: ai $5,$5,-1; brnz $5,1b; il $5,1; stqa $5,buf;", "dma put,buf,0xf0000000+buf,16; stop 1"
+	for source, want := range map[string]error{
+		"1: br 1b":                      ErrEndless,
+		"1: rchcnt $3,$ch29; brz $3,1b": ErrEndless,
+		first + "rdch $5,$ch3;" + flag:  ErrEndless,
+		first + "1: br 1b;" + flag:      ErrEndless,
+		first + delay + flag:            nil,
+		"1: lqa $5,buf; ai $5,$5,1; stqa $5,buf; il $5,0; br 1b":                               ErrRunaway,
+		"set SPU_WrDec,130000; set SPU_WrEventMask,0x20; 1: rchcnt $5,$ch0; brz $5,1b; stop 1": nil,
+	} {
+		if _, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{SPEs: 2, MaxCycles: 2e7}); !errors.Is(err, want) {
+			t.Errorf("%q: got %v, want %v", source, err, want)
+		}
+	}
+}
+
 func TestRaceIsOneWarningWithBothPlaces(t *testing.T) {
 	e, err := exec(t, newChip(t, "ps3", Options{}), "main: dma get,buf,0,128\nil $5,9\n1: lqa $6,buf+16\nai $5,$5,-1; brnz $5,1b; il $3,3; bi $lr", Launch{SPEs: 2})
 	text := fmt.Sprint(e.Warnings)
@@ -222,4 +243,28 @@ func BenchmarkExecBranchy(b *testing.B) {
 			b.ReportMetric(chip, "chip-instr/s")
 		})
 	}
+}
+
+// FuzzChannels reads each four bytes as an access to a channel. Any fault is fair.
+func FuzzChannels(f *testing.F) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for range 100 {
+		var seed []byte
+		for range 8 {
+			size, op := []byte{0, 4, 8, 16, 128}[r.IntN(5)], []byte{0x20, 0x40, 0x24, 0x46, 0xa0, 0xb0, 0xb4, 0xb8, 0xc0, 0xd0}[r.IntN(10)]
+			seed = append(seed, isa.EAL, 0, byte(r.IntN(4))<<4, byte(r.IntN(2))*0xf0, isa.Size, 0, size, 0, isa.Cmd, 0, op, 0, byte(r.IntN(31)), 2, 0, 0)
+		}
+		f.Add(seed[:16*(1+r.IntN(8))])
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var source strings.Builder
+		for access := range slices.Chunk(data[:min(len(data), 400)&^3], 4) {
+			value := uint32(access[3]&0xf0)<<24 | uint32(access[3]&0xf)<<14 | uint32(access[2])
+			fmt.Fprintf(&source, []string{"set %d,%d\n", "rdch $3,%d # %d\n", "rchcnt $3,%d # %d\n"}[access[1]%3], access[0]%32, value)
+		}
+		_, err := exec(t, newChip(t, "ps3", Options{}), source.String()+"stop 1", Launch{SPEs: 2})
+		if _, fault := errors.AsType[*Fault](err); err != nil && !fault {
+			t.Error(err)
+		}
+	})
 }

@@ -31,6 +31,7 @@ type SPE struct {
 	pc      int           // of the instruction that last left the core
 	here    func() string // words pc
 	watcher watcher
+	spin    spinCheck
 }
 
 const (

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -107,7 +108,7 @@ func markCode(m *Image, f *elf.File) {
 // than the file does. No SPU toolchain compresses them.
 func compressed(f *elf.File) bool {
 	return slices.ContainsFunc(f.Sections, func(s *elf.Section) bool {
-		return s.Flags&elf.SHF_COMPRESSED != 0 || bytes.HasPrefix([]byte(s.Name), []byte(".z"))
+		return s.Flags&elf.SHF_COMPRESSED != 0 || strings.HasPrefix(s.Name, ".z")
 	})
 }
 
@@ -119,11 +120,14 @@ func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 	for _, s := range table {
 		kind := elf.ST_TYPE(s.Info)
 		if s.Name != "" && kind <= elf.STT_FUNC && s.Section != elf.SHN_UNDEF && s.Section < elf.SHN_LORESERVE && s.Value < uint64(len(m.Bytes)) {
-			symbols = append(symbols, Symbol{s.Name, int(s.Value), kind == elf.STT_FUNC})
+			symbols = append(symbols, Symbol{printable(s.Name), int(s.Value), kind == elf.STT_FUNC})
 		}
 	}
 	return symbols
 }
+
+// printable keeps a name on one line, and gives a Windows path forward slashes.
+var printable = strings.NewReplacer("\n", "_", "\r", "_", "\x1b", "_", `\`, "/").Replace
 
 func readLines(m *Image, f *elf.File) {
 	if compressed(f) {
@@ -147,7 +151,7 @@ func readLines(m *Image, f *elf.File) {
 		// A row holds until the next.
 		for row, next := (dwarf.LineEntry{}), (dwarf.LineEntry{}); lines.Next(&next) == nil; row = next {
 			for a := row.Address; row.File != nil && !row.EndSequence && a < min(next.Address, uint64(len(m.Bytes))) && m.Lines[a/4].Line == 0; a += 4 {
-				m.Lines[a/4] = asm.Position{File: row.File.Name, Line: row.Line}
+				m.Lines[a/4] = asm.Position{File: printable(row.File.Name), Line: row.Line}
 			}
 		}
 	}

@@ -183,6 +183,8 @@ func advised(err error) error {
 	switch {
 	case errors.Is(err, cellmodel.ErrRunaway):
 		return fmt.Errorf("%w; if it is no runaway loop, raise --max-cycles", err)
+	case errors.Is(err, cellmodel.ErrEndless):
+		return fmt.Errorf("%w, whatever --max-cycles is", err)
 	case strings.Contains(err.Error(), "waits for the inbound mailbox"):
 		return fmt.Errorf("%w; that channel is blocked for good unless --inbox sends it more words", err)
 	}
