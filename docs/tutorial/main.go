@@ -1,0 +1,86 @@
+// Tutorial takes one kernel from scalar code to double-buffered SIMD.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"math"
+	"os"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/listing"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+const blocks = 96
+
+// A step is one version of the kernel.
+type step struct {
+	name    string
+	routine *asm.Routine
+	control func(job, *cellmodel.SPE)
+	spes    int
+}
+
+var steps = []step{
+	{"scalar", scalar, job.singleBuffered, 1},
+	{"SIMD", simd, job.singleBuffered, 1},
+	{"pipelined", pipelined, job.singleBuffered, 1},
+	{"double-buffered", pipelined, job.doubleBuffered, 1},
+	{"two SPEs", pipelined, job.doubleBuffered, 2},
+	{"six SPEs", pipelined, job.doubleBuffered, 6},
+}
+
+func simulate(m machine.Machine, s step, x, y []float32) (region cellmodel.Region, err error) {
+	chip := cellmodel.New(m, cellmodel.Options{})
+	j := job{s.routine, chip.Alloc(4 * len(x)), chip.Alloc(4 * len(y)), len(x) / blockFloats}
+	cellmodel.Put(chip, j.x, x)
+	err = chip.Run(context.Background(), func(ppe *cellmodel.PPE) {
+		region = ppe.Offload(s.spes, func(spe *cellmodel.SPE) { s.control(j, spe) })
+	})
+	cellmodel.Get(chip, j.y, y)
+	return region, err
+}
+
+func bottleneck(r *asm.Routine) string {
+	return listing.Analyse(object.FromRoutine(r), isa.CellBE)[0].Loops[0].Bottleneck
+}
+
+func report(w io.Writer) error {
+	ps3, err := machine.Preset("ps3")
+	if err != nil {
+		return err
+	}
+	x, y := make([]float32, blocks*blockFloats), make([]float32, blocks*blockFloats)
+	for i := range x {
+		x[i] = float32(i) / float32(len(x))
+	}
+	fmt.Fprintln(w, "step             cycles/float  DMA wait   GB/s  the loop's bottleneck")
+	for _, s := range steps {
+		region, err := simulate(ps3, s, x, y)
+		if err != nil {
+			return err
+		}
+		for i := range y {
+			if want := math.Exp(float64(x[i])); math.Abs(float64(y[i])-want) > 1e-5 {
+				return fmt.Errorf("%s: exp(%v) is %v, not %v", s.name, x[i], want, y[i])
+			}
+		}
+		total := region.Total()
+		fmt.Fprintf(w, "%-16s %12.2f %8.0f%% %6.1f  %s\n", s.name, float64(region.Cycles())/float64(len(x)),
+			100*total.Cycles.Share(trace.DMAWait), float64(total.MemoryBytes)/ps3.Seconds(region.Cycles())/1e9, bottleneck(s.routine))
+	}
+	return nil
+}
+
+func main() {
+	if err := report(os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+}

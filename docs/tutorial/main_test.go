@@ -1,0 +1,54 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+)
+
+func read(t *testing.T, path string) string {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.ReplaceAll(string(data), "\r", "")
+}
+
+func TestThePageShowsThisCodeAndItsOutput(t *testing.T) {
+	var truth strings.Builder
+	if err := report(&truth); err != nil {
+		t.Fatal(err)
+	}
+	output := truth.String()
+	sources, _ := filepath.Glob("*.go")
+	for _, path := range sources {
+		truth.WriteString(read(t, path))
+	}
+	blocks := regexp.MustCompile("(?s)```(?:go|text)\n(.*?)```").FindAllStringSubmatch(read(t, "../tutorial.md"), -1)
+	for _, block := range blocks {
+		if !strings.Contains(truth.String(), block[1]) {
+			t.Errorf("the page has\n%s\nwhich is neither in the code nor in its output:\n%s", block[1], output)
+		}
+	}
+	if len(blocks) == 0 {
+		t.Error("the page has no code")
+	}
+}
+
+func TestAMissingWaitIsARace(t *testing.T) {
+	hasty := func(j job, s *cellmodel.SPE) {
+		in := s.Alloc(blockBytes)
+		s.Get(in, j.x, blockBytes, 0)
+		s.Call(j.routine, in, s.Alloc(blockBytes))
+	}
+	ps3, _ := machine.Preset("ps3")
+	block := make([]float32, blockFloats)
+	if _, err := simulate(ps3, step{"hasty", simd, hasty, 1}, block, block); err == nil || !strings.Contains(err.Error(), "DMA race") {
+		t.Errorf("got %v", err)
+	}
+}

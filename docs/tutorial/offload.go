@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
+
+// A job is the blocks at x, to be turned into those at y.
+type job struct {
+	routine *asm.Routine
+	x, y    cellmodel.EA
+	blocks  int
+}
+
+func (j job) singleBuffered(s *cellmodel.SPE) {
+	in, out := s.Alloc(blockBytes), s.Alloc(blockBytes)
+	first, count := s.Share(j.blocks)
+	for i := first; i < first+count; i++ {
+		s.Get(in, j.x.Add(i*blockBytes), blockBytes, 0)
+		s.Wait(0)
+		s.Call(j.routine, in, out)
+		s.Put(out, j.y.Add(i*blockBytes), blockBytes, 0)
+		s.Wait(0)
+	}
+}
+
+func (j job) doubleBuffered(s *cellmodel.SPE) {
+	in := [2]int{s.Alloc(blockBytes), s.Alloc(blockBytes)}
+	out := [2]int{s.Alloc(blockBytes), s.Alloc(blockBytes)}
+	first, count := s.Share(j.blocks)
+	get := func(i int) {
+		if i < count {
+			s.Get(in[i%2], j.x.Add((first+i)*blockBytes), blockBytes, cellmodel.Tag(i%2))
+		}
+	}
+	get(0)
+	for i := range s.Repeat(count, 2) {
+		get(i + 1)
+		tag := cellmodel.Tag(i % 2)
+		s.Wait(tag) // this block's get, and the put that last used its out
+		s.Call(j.routine, in[i%2], out[i%2])
+		s.Put(out[i%2], j.y.Add((first+i)*blockBytes), blockBytes, tag)
+	}
+}
