@@ -130,6 +130,8 @@ func TestFiles(t *testing.T) {
 		kerneltest.Refuses(t, Kernel, "", kernels.Options{In: in}, want)
 	}
 	kerneltest.Refuses(t, Kernel, "case=sparselu", kernels.Options{In: []string{file("swap", 2, 0, 1, 1, 0)}}, "pivot 1 is zero")
+	kerneltest.Refuses(t, Kernel, "case=sparselu", kernels.Options{In: []string{file("small", 2, 1e-9, 1, 1, 1)}}, "pivot 1 is only 1e-09")
+	kerneltest.Run(t, Kernel, "case=sparselu", kernels.Options{In: []string{file("scaled", 2, 2e-9, 1e-9, 1e9, 3e9)}})
 	kerneltest.Refuses(t, Kernel, "", kernels.Options{Extras: map[string]string{"graph": "tasks.svg"}}, ".dot")
 	for _, task := range []string{"117.47", "-1us", "1h", "soon"} {
 		kerneltest.Refuses(t, Kernel, "task="+task, kernels.Options{}, "with its unit")

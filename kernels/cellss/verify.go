@@ -1,6 +1,7 @@
 package cellss
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -26,7 +27,33 @@ func (p *problem) Verify() error {
 		return isProduct(p.c, p.a, p.b)
 	}
 	lower, upper := p.c.triangles()
-	return isProduct(p.a, lower, upper)
+	return cmp.Or(p.checkGrowth(), isProduct(p.a, lower, upper))
+}
+
+// checkGrowth refuses factors that are right to rounding but useless. A small pivot
+// makes the terms that cancel in LU large, and the rounding errors grow with them.
+// Each row of A is the measure of its own terms, so the scale of rows plays no part.
+func (p *problem) checkGrowth() error {
+	const most = 1 << 13 // leaves three of single precision's seven digits
+	rowsOfU := make([]float64, p.order)
+	for i := range p.order {
+		rowsOfU[i] = p.c.largestInRow(i, i)
+		limit := most * p.a.largestInRow(i, 0)
+		for k := range i {
+			if math.Abs(float64(p.c.at(i, k)))*rowsOfU[k] > limit {
+				return fmt.Errorf("pivot %d is only %.3g, which would leave row %d with under three right digits, and this LU does not pivot; reorder the rows first", k+1, p.c.at(k, k), i+1)
+			}
+		}
+	}
+	return nil
+}
+
+// largestInRow is the greatest magnitude in row i, from a column on.
+func (m matrix) largestInRow(i, first int) (magnitude float64) {
+	for j := first; j < m.n*side; j++ {
+		magnitude = max(magnitude, math.Abs(float64(m.at(i, j))))
+	}
+	return magnitude
 }
 
 // triangles splits a factored matrix into L, whose diagonal is ones, and U.
