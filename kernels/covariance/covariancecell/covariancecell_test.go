@@ -22,6 +22,8 @@ func TestConforms(t *testing.T) {
 	kerneltest.Conform(t, Kernel,
 		"items=3/samples=16385", // three chunks
 		"items=40/samples=999/spes=2",
+		"items=2/samples=90000/variant=unrolled",          // chunks enough to skip some
+		"items=510/samples=2/spes=9/variant=unrolled",     // one loop over all pairs
 		"items=203/samples=9/variant=tuned",               // two panels
 		"case=kendall/items=2/samples=259",                // four tiles
 		"case=kendall/items=2/samples=4099/variant=tuned", // two chunks

@@ -19,7 +19,7 @@ type column struct {
 // sweep visits each chunk of the column, in the buffer. A column of one chunk is
 // there already.
 func (c *column) sweep(visit func(chunk)) {
-	for _, part := range c.chunks {
+	for part := range alike(c.spe, c.chunks) {
 		if len(c.chunks) > 1 {
 			c.spe.Wait(c.tag)
 			c.spe.GetAll(c.samples, c.from.Add(part.offset()), part.bytes(), c.tag)

@@ -1,6 +1,10 @@
 package covariancecell
 
 import (
+	"iter"
+	"maps"
+	"slices"
+
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
@@ -34,6 +38,22 @@ func chunks(n, length int) (list []chunk) {
 	return list
 }
 
+// alike yields steps that take equal times, but for the last, so that fast mode can
+// skip some of a long list.
+func alike[Step any](spe *cellmodel.SPE, steps []Step) iter.Seq[Step] {
+	const few = 8 // measuring would take them all
+	if len(steps) <= few {
+		return slices.Values(steps)
+	}
+	return func(yield func(Step) bool) {
+		for i := range spe.Repeat(len(steps), 1) {
+			if !yield(steps[i]) {
+				return
+			}
+		}
+	}
+}
+
 // A pass is the samples that one visit to every pair of items needs: one chunk
 // for Pearson, and for Kendall the two whose samples are compared.
 type pass []chunk
@@ -49,7 +69,7 @@ type pairs struct {
 	data     gemmcell.Matrix
 	means    cellmodel.EA    // a quadword an item; Pearson's only
 	band     gemmcell.Matrix // a column an item, and a row a partner
-	passes   []pass
+	passes   [][]pass        // in groups that are alike
 	partners int
 }
 
@@ -58,20 +78,13 @@ func (p *problem) planPairs(chip *cellmodel.Chip, x gemmcell.Matrix) (runner, lo
 	o.band = gemmcell.NewMatrix(chip, o.partners, p.items)
 	if p.pearson {
 		o.means = chip.Alloc(p.items * quad)
+		var passes []pass
 		for _, c := range chunks(p.samples, bufferLength) {
-			o.passes = append(o.passes, pass{c})
+			passes = append(passes, pass{c})
 		}
+		o.passes = [][]pass{passes}
 	} else {
-		halves := chunks(p.samples, bufferLength/2)
-		for i, rows := range halves {
-			for j, cols := range halves {
-				if i == j {
-					o.passes = append(o.passes, pass{rows})
-				} else if i < j || !o.symmetric {
-					o.passes = append(o.passes, pass{rows, cols})
-				}
-			}
-		}
+		o.passes = o.kendallPasses()
 	}
 	run := func(ppe *cellmodel.PPE) (region cellmodel.Region) {
 		if p.pearson {
@@ -85,6 +98,25 @@ func (p *problem) planPairs(chip *cellmodel.Chip, x gemmcell.Matrix) (runner, lo
 		}
 		return o.band.Column(j).Add((i + p.items - j) * double)
 	}
+}
+
+// kendallPasses pairs each chunk with itself and with the others.
+func (o *pairs) kendallPasses() [][]pass {
+	groups, halves := map[[3]int][]pass{}, chunks(o.samples, bufferLength/2)
+	for i, rows := range halves {
+		for j, cols := range halves {
+			samples := pass{rows, cols}
+			if i == j {
+				samples = samples[:1]
+			}
+			if kind := [...]int{len(samples), rows.n, cols.n}; i <= j || !o.symmetric {
+				groups[kind] = append(groups[kind], samples)
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(groups), func(a, b []pass) int {
+		return slices.CompareFunc(a[0], b[0], func(x, y chunk) int { return x.first - y.first })
+	})
 }
 
 func (o *pairs) findMeans(spe *cellmodel.SPE) {
@@ -123,28 +155,62 @@ func (o *pairs) sumPairs(spe *cellmodel.SPE) {
 	if o.pearson {
 		add, scale = o.addPearson, 1/float64(o.samples-1)
 	}
+	// visit adds one pass's terms for an item and partner j of a strip.
+	visit := func(item int, strip chunk, samples pass, j int) {
+		if j == 0 {
+			o.fetch(spe, x, item, samples)
+			o.fetch(spe, y, (item+strip.first)%o.items, samples)
+		}
+		if j+1 < strip.n {
+			o.fetch(spe, next, (item+strip.first+j+1)%o.items, samples)
+		}
+		spe.Wait(x.tag, y.tag)
+		add(spe, sums+j*quad, x, y, samples)
+		y, next = next, y
+	}
+	begin := func(strip chunk) { spe.Call(clearSums(), sums, strip.bytes()/quad) }
+	finish := func(item int, strip chunk) {
+		spe.Wait(putTag)
+		spe.Call(finishSums(scale), out, sums, strip.bytes()/quad)
+		spe.Put(out, o.band.Column(item).Add(strip.offset()), strip.bytes(), putTag)
+	}
 	first, items := spe.Share(o.items)
+	strips := chunks(o.partners, maxStrip)
+	if o.drifts(spe.Chip()) {
+		for step := range spe.Repeat(items*o.partners, 1) {
+			item, j := first+step/o.partners, step%o.partners
+			strip := strips[j/maxStrip]
+			if j == strip.first {
+				begin(strip)
+			}
+			if visit(item, strip, o.passes[0][0], j-strip.first); j == strip.first+strip.n-1 {
+				finish(item, strip)
+			}
+		}
+		return
+	}
 	for i := range spe.Repeat(items, 1) {
-		item := first + i
-		for _, strip := range chunks(o.partners, maxStrip) {
-			spe.Call(clearSums(), sums, strip.bytes()/quad)
-			for _, samples := range o.passes {
-				o.fetch(spe, x, item, samples)
-				o.fetch(spe, y, (item+strip.first)%o.items, samples)
-				for j := range spe.Repeat(strip.n, 1) {
-					if j+1 < strip.n {
-						o.fetch(spe, next, (item+strip.first+j+1)%o.items, samples)
+		for _, strip := range strips {
+			begin(strip)
+			for _, group := range o.passes {
+				for samples := range alike(spe, group) {
+					for j := range spe.Repeat(strip.n, 1) {
+						visit(first+i, strip, samples, j)
 					}
-					spe.Wait(x.tag, y.tag)
-					add(spe, sums+j*quad, x, y, samples)
-					y, next = next, y
 				}
 			}
-			spe.Wait(putTag)
-			spe.Call(finishSums(scale), out, sums, strip.bytes()/quad)
-			spe.Put(out, o.band.Column(item).Add(strip.offset()), strip.bytes(), putTag)
+			finish(first+i, strip)
 		}
 	}
+}
+
+// drifts reports whether to count an SPE's pairs in one loop, which is the same work.
+// SPEs on two chips go at two paces and start their items at scattered times, and fast
+// mode measures an inner loop afresh at every start. One loop spares that, but skips
+// the starts too, so they must be rare.
+func (o *pairs) drifts(chip *cellmodel.Chip) bool {
+	const rare = 256 // pairs to a start
+	return o.SPEs() > chip.Machine.SPEsPerChip && o.partners >= rare && len(o.passes) == 1 && len(o.passes[0]) == 1
 }
 
 func (o *pairs) addPearson(spe *cellmodel.SPE, sum int, x, y buffer, samples pass) {
