@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -39,11 +40,13 @@ func (*bicPreprocessCmd) Help() string {
 }
 
 func (c *bicPreprocessCmd) Run(e *env) error {
-	faces, err := bic.Preprocess(e.ctx, c.Images, c.Eyes)
+	ctx, clear := followStages(e)
+	defer clear()
+	faces, err := bic.Preprocess(ctx, c.Images, c.Eyes)
 	if err != nil {
 		return err
 	}
-	if err := faces.Save(e.ctx, c.Out); err != nil {
+	if err := faces.Save(ctx, c.Out); err != nil {
 		return err
 	}
 	fmt.Fprintf(e.stdout, "Normalised %d images into %s.\n", len(faces), c.Out)
@@ -86,23 +89,28 @@ func (c *bicTrainCmd) Run(e *env) error {
 			return err
 		}
 	}
+	if saved := filepath.Clean(c.SavePairs); saved == filepath.Clean(intra) || saved == filepath.Clean(extra) {
+		return fmt.Errorf("two outputs are named %s: rename one", saved)
+	}
 	pairs, err := c.pairs()
 	if err != nil {
 		return err
 	}
-	faces, err := bic.ReadFaces(e.ctx, c.Images, pairs.Names())
+	ctx, clear := followStages(e)
+	defer clear()
+	faces, err := bic.ReadFaces(ctx, c.Images, pairs.Names())
 	if err != nil {
 		return err
 	}
 	var model bic.Model
-	err = c.compute(e, e.stdout, func(engine bic.Engine) (err error) {
-		model, err = engine.Train(e.ctx, faces, pairs, c.Cutoff)
+	err = c.compute(ctx, e, e.stdout, func(ctx context.Context, engine bic.Engine) (err error) {
+		model, err = engine.Train(ctx, faces, pairs, c.Cutoff)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := model.Save(c.Out); err != nil {
+	if err := model.Save(ctx, c.Out); err != nil {
 		return err
 	}
 	fmt.Fprintf(e.stdout, "Kept %d of %d vectors in %s, and %d of %d in %s.\n",
@@ -132,24 +140,29 @@ func (c *bicProjectCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
+	ml, sum := filepath.Join(c.Out, "ML"), filepath.Join(c.Out, "MAP")
+	if err := bic.CheckFolders(list.Names(), ml, sum); err != nil {
+		return err
+	}
 	model, err := bic.ReadModel(c.Model)
 	if err != nil {
 		return err
 	}
-	faces, err := bic.ReadFaces(e.ctx, c.Images, list.Names())
+	ctx, clear := followStages(e)
+	defer clear()
+	faces, err := bic.ReadFaces(ctx, c.Images, list.Names())
 	if err != nil {
 		return err
 	}
 	var d bic.Distances
-	err = c.compute(e, e.stdout, func(engine bic.Engine) (err error) {
-		d, err = engine.Project(e.ctx, model, faces)
+	err = c.compute(ctx, e, e.stdout, func(ctx context.Context, engine bic.Engine) (err error) {
+		d, err = engine.Project(ctx, model, faces)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	ml, sum := filepath.Join(c.Out, "ML"), filepath.Join(c.Out, "MAP")
-	if err := d.Save(e.ctx, ml, sum); err != nil {
+	if err := d.Save(ctx, ml, sum); err != nil {
 		return err
 	}
 	fmt.Fprintf(e.stdout, "Wrote the distances between %d images to %s and %s.\n", len(faces), ml, sum)
@@ -171,7 +184,7 @@ func (*bicIdentifyCmd) Help() string {
 }
 
 func (c *bicIdentifyCmd) Run(e *env) error {
-	if err := files.Distinct(c.Plot, c.Probes, c.Gallery, c.People); err != nil {
+	if err := c.check(c.Probes, c.Gallery, c.People); err != nil {
 		return err
 	}
 	probes, err := bic.ReadList(c.Probes)
@@ -188,7 +201,9 @@ func (c *bicIdentifyCmd) Run(e *env) error {
 			return err
 		}
 	}
-	id, err := bic.Identify(e.ctx, bic.Folder(c.Distances), q)
+	ctx, clear := followStages(e)
+	defer clear()
+	id, err := bic.Identify(ctx, bic.Folder(c.Distances), q)
 	if err != nil {
 		return err
 	}
@@ -216,18 +231,23 @@ func (c *bicDemoCmd) Run(e *env) error {
 	if entries, _ := os.ReadDir(c.Out); len(entries) > 0 {
 		return errors.New("the folder " + c.Out + " is not empty: name a new one")
 	}
+	if err := c.check(); err != nil {
+		return err
+	}
+	ctx, clear := followStages(e)
+	defer clear()
 	studio := bic.Studio{People: c.People, Shots: c.Shots, Seed: c.Seed}
 	notes := e.stdout
 	if c.Format != "table" {
 		notes = e.stderr
 	}
 	var id bic.Identification
-	err := c.compute(e, notes, func(engine bic.Engine) (err error) {
-		id, err = studio.Demonstrate(e.ctx, engine, c.Top)
+	err := c.compute(ctx, e, notes, func(ctx context.Context, engine bic.Engine) (err error) {
+		id, err = studio.Demonstrate(ctx, engine, c.Top)
 		return err
 	})
 	if err == nil && c.Out != "" {
-		err = studio.Save(e.ctx, c.Out)
+		err = studio.Save(ctx, c.Out)
 	}
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,14 +23,34 @@ type bicEngineFlags struct {
 	machineFlags
 }
 
+// followStages returns a context under which each long stage of the recogniser draws
+// a bar, and the function that clears the bar of a stage that has failed.
+func followStages(e *env) (ctx context.Context, clear func()) {
+	var bar *progress
+	clear = func() {
+		if bar != nil {
+			bar.clear()
+			bar = nil
+		}
+	}
+	return bic.WithProgress(e.ctx, func(stage string, done, total int) {
+		if bar == nil {
+			bar = newProgress(e, stage)
+		}
+		if bar.count(done, total); done == total {
+			clear()
+		}
+	}), clear
+}
+
 // compute calls program with the chosen engine. A modelled time goes to out.
-func (f bicEngineFlags) compute(e *env, out io.Writer, program func(bic.Engine) error) error {
+func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, program func(context.Context, bic.Engine) error) error {
 	modelled := f.Variant != "" || f.SPEs != 0 || f.Set != nil || f.MachineFile != ""
 	switch onHost := strings.EqualFold(f.Machine, kernels.Host); {
 	case onHost && modelled:
 		return errors.New("--variant, --spes and machine parameters are for a modelled Cell; leave them out on the host")
 	case onHost || f.Machine == "" && !modelled:
-		return program(bic.Engine{Thesis: f.Thesis})
+		return program(ctx, bic.Engine{Thesis: f.Thesis})
 	case f.Thesis:
 		return errors.New("--thesis is for the host; on a Cell, --variant unrolled makes the thesis's products")
 	}
@@ -48,7 +69,8 @@ func (f bicEngineFlags) compute(e *env, out io.Writer, program func(bic.Engine) 
 		fmt.Fprintln(e.stderr, "The thesis's code takes minutes to execute on a hundred images; --variant tuned is quicker, and cellbench run bic --fast gives just the time.")
 	}
 	bar := newProgress(e, "instructions")
-	outcome, err := biccell.Run(e.ctx, experiment, func(done int64) { bar.set(done, -1) }, program)
+	// The simulator's count moves more often than the stages do, so it takes their place.
+	outcome, err := biccell.Run(e.ctx, experiment, func(done int64) { bar.set(done, -1) }, func(engine bic.Engine) error { return program(e.ctx, engine) })
 	if bar.clear(); err != nil {
 		return err
 	}

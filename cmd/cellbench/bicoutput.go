@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels/bic"
 	"github.com/cellbench/cellbench/plots"
@@ -19,6 +21,17 @@ type bicOutputFlags struct {
 	Top    int    `default:"3" help:"Matches to show for each probe."`
 	Format string `enum:"table,csv,json" default:"table" help:"One of table, csv and json."`
 	Plot   string `placeholder:"FILE" help:"Draw the cumulative match curve in this .svg or .png file."`
+}
+
+// check refuses the flags now, so that no work is wasted and no input overwritten.
+func (f bicOutputFlags) check(inputs ...string) error {
+	switch {
+	case f.Top < 1:
+		return fmt.Errorf("--top is %d: ask for 1 match or more", f.Top)
+	case f.Plot == "":
+		return nil
+	}
+	return cmp.Or(plots.CheckName(f.Plot), files.Distinct(f.Plot, inputs...))
 }
 
 func (f bicOutputFlags) show(e *env, id bic.Identification) error {

@@ -18,7 +18,7 @@ func BenchmarkPipeline(b *testing.B) {
 		must(b, ok(Preprocess(ctx, filepath.Join(in, "pgm"), filepath.Join(in, "coords.scraps"))).Save(ctx, sfi))
 		all := list("scrap_all.srt")
 		pairs := ok(DrawPairs(all, DefaultDifferences, 1))
-		must(b, ok(Engine{}.Train(ctx, ok(ReadFaces(ctx, sfi, pairs.Names())), pairs, DefaultCutoff)).Save(stem))
+		must(b, ok(Engine{}.Train(ctx, ok(ReadFaces(ctx, sfi, pairs.Names())), pairs, DefaultCutoff)).Save(ctx, stem))
 		d := ok(Engine{}.Project(ctx, ok(ReadModel(stem)), ok(ReadFaces(ctx, sfi, all.Names()))))
 		must(b, d.Save(ctx, ml, filepath.Join(out, "MAP")))
 		ok(Identify(ctx, Folder(ml), Query{Probes: list("scrap_probe.srt").Names(), Gallery: list("scrap_gallery.srt").Names(), Top: 5}))

@@ -11,17 +11,11 @@
 //   - [Identify] ranks a gallery by those scores for each probe.
 //
 // An [Engine] does all its matrix products through a [Multiplier], so that the
-// same steps run on the host or on modelled SPEs.
+// same steps run on the host or on modelled SPEs. [WithProgress] follows long work.
+// Each Save writes all its files or none.
 package bic
 
-import (
-	"context"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
-
-	"github.com/cellbench/cellbench/kernels/gemm"
-)
+import "github.com/cellbench/cellbench/kernels/gemm"
 
 // Limits, past which the package refuses at once.
 const (
@@ -86,25 +80,4 @@ func (e Engine) multiplier() Multiplier {
 		return Host{}
 	}
 	return e.Multiplier
-}
-
-// forEach calls do for 0 to n-1 on all cores. It returns the error of the
-// lowest index that failed, so that a message does not depend on timing.
-func forEach(ctx context.Context, n int, do func(i int) error) error {
-	errs := make([]error, n)
-	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 0; i < n && running.Err() == nil; i++ {
-		group.Go(func() error {
-			errs[i] = do(i)
-			return errs[i]
-		})
-	}
-	group.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
 }

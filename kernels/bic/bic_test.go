@@ -159,8 +159,9 @@ func TestDrawPairs(t *testing.T) {
 }
 
 func TestNormalise(t *testing.T) {
-	portrait, eyes := Studio{People: 2, Shots: 2}.draw(0)
-	face := ok(Normalise(portrait.Grey(), portraitSize, eyes))
+	shot := Studio{People: 2, Shots: 2}.pose(0)
+	portrait, eyes := shot.draw(), shot.eyes()
+	face := ok(Normalise(portrait, portraitSize, eyes))
 	var sum, squares float64
 	for _, v := range face.Pixels {
 		sum, squares = sum+float64(v), squares+float64(v*v)
@@ -168,7 +169,7 @@ func TestNormalise(t *testing.T) {
 	if len(mask()) != 17244 || math.Abs(sum) > 1e-3 || relative(squares, 17244) > 1e-6 || face.Pixels[0] != 0 {
 		t.Errorf("%d pixels sum to %v, and their squares to %v", len(mask()), sum, squares)
 	}
-	if swapped := ok(Normalise(portrait.Grey(), portraitSize, Eyes{eyes[1], eyes[0]})); !reflect.DeepEqual(swapped, face) {
+	if swapped := ok(Normalise(portrait, portraitSize, Eyes{eyes[1], eyes[0]})); !reflect.DeepEqual(swapped, face) {
 		t.Error("the order of the eyes matters")
 	}
 	rapid.Check(t, func(t *rapid.T) {
@@ -184,7 +185,9 @@ func TestNormalise(t *testing.T) {
 
 func TestIdentify(t *testing.T) {
 	rows := map[string][]float64{"a1": {2, 1, 3}, "b1": {5, 4, 5}, "b2": {7, 0, 6}, "z1": {1, 2, 3}}
-	source := func(probe string, _ []string) ([]float64, error) { return rows[probe], nil }
+	source := func([]string) func(string) ([]float64, error) {
+		return func(probe string) ([]float64, error) { return rows[probe], nil }
+	}
 	q := Query{Probes: []string{"a1", "b1", "b2", "z1"}, Gallery: []string{"a2", "b2", "b3"}, Top: 2,
 		People: List{{"a1", "a2"}, {"b1", "b2", "b3"}, {"z1"}}}
 	want := Identification{Scored: 3, Curve: []float64{2.0 / 3, 1, 1}, Rankings: []Ranking{

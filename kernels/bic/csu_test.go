@@ -79,8 +79,8 @@ func TestAgreesWithCSU(t *testing.T) {
 		d := ok(engine.Project(ctx, model, pick(faces, names)))
 		for score, got := range map[string]Source{"ML": d.Source(d.ML), "MAP": d.Source(d.MAP)} {
 			for _, probe := range names {
-				want := ok(Folder(in("expected/"+score))(probe, names))
-				for j, v := range ok(got(probe, names)) {
+				want := ok(Folder(in("expected/" + score))(names)(probe))
+				for j, v := range ok(got(names)(probe)) {
 					worst = max(worst, relative(v, want[j]))
 				}
 			}

@@ -25,27 +25,50 @@ type Distances struct {
 }
 
 // Save writes CSU's distance folders: in each, a file for every image that
-// lists its distance to all the images.
+// lists its distance to all the images. It refuses what [CheckFolders] does.
 func (d Distances) Save(ctx context.Context, mlDir, mapDir string) error {
-	dirs, tables := []string{mlDir, mapDir}, []gemm.Matrix{d.ML, d.MAP}
-	// Distance files are named after the images, so they could replace them.
-	for _, dir := range dirs {
-		for _, name := range d.Names {
-			if path := filepath.Join(dir, name); isSFI(path) {
-				return fmt.Errorf("the distances would overwrite the image %s: name another folder", path)
-			}
-		}
+	if err := CheckFolders(d.Names, mlDir, mapDir); err != nil {
+		return err
 	}
-	return forEach(ctx, 2*len(d.Names), func(n int) error {
-		return writeIn(filepath.Join(dirs[n%2], d.Names[n/2]), func(w io.Writer) error {
+	file := func(dir string, table gemm.Matrix, i int) output {
+		return output{filepath.Join(dir, d.Names[i]), func(w io.Writer) error {
 			var line []byte
-			for j, v := range tables[n%2].Col(n / 2) {
+			for j, v := range table.Col(i) {
 				line = append(appendDistance(append(append(line[:0], d.Names[j]...), '\t'), v), '\n')
 				w.Write(line)
 			}
 			return nil
+		}}
+	}
+	var outputs []output
+	for i := range d.Names {
+		outputs = append(outputs, file(mlDir, d.ML, i), file(mapDir, d.MAP, i))
+	}
+	return saveAll(ctx, outputs)
+}
+
+// CheckFolders refuses folders that cannot take the named images' distances: those
+// that hold images, whose names distance files share, and those that hold other
+// images' distances, which Identify would take for part of the same results.
+func CheckFolders(names []string, dirs ...string) error {
+	index := indexOf(names)
+	for _, dir := range dirs {
+		err := fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
+			_, renewed := index[name]
+			switch path := filepath.Join(dir, name); {
+			case !renewed && filepath.Ext(name) != sfiExt:
+			case isSFI(path) && renewed:
+				return fmt.Errorf("the distances would overwrite the image %s: name another folder", path)
+			case !renewed:
+				return fmt.Errorf("%s is left from another list, and would be mixed with the new distances: remove %s, or name another folder", path, dir)
+			}
+			return nil
 		})
-	})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func isSFI(path string) bool {
@@ -69,58 +92,68 @@ func appendDistance(b []byte, v float64) []byte {
 	return b
 }
 
-// A Source gives a probe's distance to each of the images in a gallery. It is
-// safe for concurrent use.
-type Source func(probe string, gallery []string) ([]float64, error)
+// A Source gives the distances of probes to a gallery: it returns the function
+// that finds a probe's, in the gallery's order. That is safe for concurrent use.
+type Source func(gallery []string) func(probe string) ([]float64, error)
 
 // Source looks distances up in table, which is d.ML or d.MAP.
 func (d Distances) Source(table gemm.Matrix) Source {
 	index := indexOf(d.Names)
-	return func(probe string, gallery []string) ([]float64, error) {
-		row := make([]float64, len(gallery))
-		i, known := index[probe]
-		for n, name := range gallery {
-			j, ok := index[name]
-			if !known || !ok {
-				return nil, errNoDistance(probe, name)
+	return func(gallery []string) func(string) ([]float64, error) {
+		return func(probe string) ([]float64, error) {
+			row := make([]float64, len(gallery))
+			i, known := index[probe]
+			for n, name := range gallery {
+				j, ok := index[name]
+				if !known || !ok {
+					return nil, errNoDistance(probe, name)
+				}
+				row[n] = table.At(j, i)
 			}
-			row[n] = table.At(j, i)
+			return row, nil
 		}
-		return row, nil
 	}
 }
 
 // Folder reads distances from one of CSU's distance folders.
 func Folder(dir string) Source {
-	return func(probe string, gallery []string) ([]float64, error) {
-		path := filepath.Join(dir, probe)
-		if isSFI(path) {
-			return nil, fmt.Errorf("%s is an image: name a folder of distances", path)
-		}
-		index, row := indexOf(gallery), slices.Repeat([]float64{math.NaN()}, len(gallery))
-		err := readRows(path, func(_ int, fields []string) error {
-			if len(fields) != 2 {
-				return errors.New("write the name of an image and its distance, with any decimals after a point")
+	return func(gallery []string) func(string) ([]float64, error) {
+		index := indexOf(gallery)
+		return func(probe string) ([]float64, error) {
+			path, row := filepath.Join(dir, probe), slices.Repeat([]float64{math.NaN()}, len(gallery))
+			err := readDistances(path, index, row)
+			if n := slices.IndexFunc(row, math.IsNaN); err == nil && n >= 0 {
+				err = fmt.Errorf("%s: %w", path, errNoDistance(probe, gallery[n]))
 			}
-			n, ok := index[fields[0]]
-			if !ok {
-				return nil
-			}
-			v, err := parseNumber(fields[1])
-			if err == nil && !math.IsNaN(row[n]) && row[n] != v {
-				return fmt.Errorf("%s has a second, different distance", fields[0])
-			}
-			row[n] = v
-			return err
-		})
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s is missing: name a folder of distances, such as ML or MAP, from a list that holds the probes", path)
+			return row, err
 		}
-		if n := slices.IndexFunc(row, math.IsNaN); err == nil && n >= 0 {
-			err = fmt.Errorf("%s: %w", path, errNoDistance(probe, gallery[n]))
-		}
-		return row, err
 	}
+}
+
+// readDistances replaces the NaNs in row with a file's distances to the indexed images.
+func readDistances(path string, index map[string]int, row []float64) error {
+	if isSFI(path) {
+		return fmt.Errorf("%s is an image: name a folder of distances", path)
+	}
+	err := readRows(path, func(_ int, fields []string) error {
+		if len(fields) != 2 {
+			return errors.New("write the name of an image and its distance, with any decimals after a point")
+		}
+		n, ok := index[fields[0]]
+		if !ok {
+			return nil
+		}
+		v, err := parseNumber(fields[1])
+		if err == nil && !math.IsNaN(row[n]) && row[n] != v {
+			return fmt.Errorf("%s has a second, different distance", fields[0])
+		}
+		row[n] = v
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is missing: name a folder of distances, such as ML or MAP, from a list that holds the probes", path)
+	}
+	return err
 }
 
 func errNoDistance(probe, name string) error {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"os"
 	"path/filepath"
 
 	"github.com/cellbench/cellbench/internal/files"
@@ -48,7 +47,7 @@ func (faces Faces) pixels() (int, error) {
 // ReadFaces reads the named .sfi files in a folder.
 func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
 	faces := make(Faces, len(names))
-	err := forEach(ctx, len(names), func(i int) error {
+	err := forEach(ctx, "reading", len(names), func(i int) error {
 		path := filepath.Join(dir, names[i])
 		data, err := files.Read(path, 4*MaxPixels+1024)
 		if errors.Is(err, fs.ErrNotExist) {
@@ -99,22 +98,9 @@ func (f Face) encodeSFI(w io.Writer) error {
 
 // Save writes each face as a .sfi file in dir, which it creates if need be.
 func (faces Faces) Save(ctx context.Context, dir string) error {
-	return forEach(ctx, len(faces), func(i int) error {
-		return writeIn(filepath.Join(dir, faces[i].Name), faces[i].encodeSFI)
-	})
-}
-
-// writeIn is files.Write that creates the file's folder.
-func writeIn(path string, fill func(io.Writer) error) error {
-	if err := makeDir(filepath.Dir(path)); err != nil {
-		return err
+	outputs := make([]output, len(faces))
+	for i, f := range faces {
+		outputs[i] = output{filepath.Join(dir, f.Name), f.encodeSFI}
 	}
-	return files.Write(path, fill)
-}
-
-func makeDir(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return fmt.Errorf("cannot create the folder %s: %w", dir, errors.Unwrap(err))
-	}
-	return nil
+	return saveAll(ctx, outputs)
 }

@@ -35,22 +35,23 @@ func TestFilesRoundTrip(t *testing.T) {
 
 	must(t, faces.Save(ctx, in("sfi")))
 	must(t, pairs.Save(in("pairs")))
-	must(t, model.Save(in("new/model")))
+	must(t, model.Save(ctx, in("new/model")))
 	must(t, d.Save(ctx, in("ML"), in("MAP")))
 	refuses(t, d.Save(ctx, in("ML"), in("sfi")), "would overwrite the image")
+	refuses(t, CheckFolders(d.Names[1:], in("ML")), "0.sfi is left from another list")
 	for what, c := range map[string][2]any{
 		"faces": {ok(ReadFaces(ctx, in("sfi"), d.Names)), faces},
 		"pairs": {ok(ReadPairs(in("pairs"))), pairs},
 		"model": {ok(ReadModel(in("new/model.extra"))), model},
-		"ML":    {ok(Folder(in("ML"))("3.sfi", d.Names)), d.ML.Col(3)},
-		"MAP":   {ok(Folder(in("MAP"))("3.sfi", d.Names)), d.MAP.Col(3)},
+		"ML":    {ok(Folder(in("ML"))(d.Names)("3.sfi")), d.ML.Col(3)},
+		"MAP":   {ok(Folder(in("MAP"))(d.Names)("3.sfi")), d.MAP.Col(3)},
 	} {
 		if !reflect.DeepEqual(c[0], c[1]) {
 			t.Errorf("%s came back as %v", what, c[0])
 		}
 	}
-	refuses(t, second(Folder(in("sfi"))("3.sfi", d.Names)), "is an image")
-	refuses(t, second(Folder(in("ML"))("3.sfi", []string{"x.sfi"})), "no distance from 3.sfi to x.sfi")
+	refuses(t, second(Folder(in("sfi"))(d.Names)("3.sfi")), "is an image")
+	refuses(t, second(Folder(in("ML"))([]string{"x.sfi"})("3.sfi")), "no distance from 3.sfi to x.sfi")
 	refuses(t, second(ReadFaces(ctx, in("sfi"), []string{"0.sfi", "x.sfi"})), "x.sfi is missing")
 
 	whole := ok(os.ReadFile(in("new/model.intra")))
@@ -97,7 +98,7 @@ func TestBadFiles(t *testing.T) {
 		"start a heading with #":         preprocess("name x1 y1 x2 y2"),
 		`"NaN" is not a finite`:          preprocess("a 1 2 3 NaN"),
 		":2: the image":                  preprocess("\na 1 2 3 4\nb 1 2 3 4"),
-		"second, different":              second(Folder(filepath.Dir(textFile(t, "b 1\nb 2")))("a.sfi", []string{"b"})),
+		"second, different":              second(Folder(filepath.Dir(textFile(t, "b 1\nb 2")))([]string{"b"})("a.sfi")),
 		"not a CSU .sfi":                 second(decodeSFI([]byte("P5 1 1 1\n"))),
 		"3 channels":                     second(decodeSFI([]byte("CSU_SFI 1 1 3\n"))),
 		"cut short":                      second(decodeSFI([]byte("CSU_SFI 4294967296 4294967296 1\nabcd"))),
@@ -116,7 +117,7 @@ func FuzzText(f *testing.F) {
 		must(t, os.WriteFile(path, []byte(text), 0o666))
 		readPortraits(path)
 		ReadPairs(path)
-		Folder(filepath.Dir(path))("a.sfi", []string{"b.sfi"})
+		Folder(filepath.Dir(path))([]string{"b.sfi"})("a.sfi")
 		list, err := ReadList(path)
 		if err == nil && slices.ContainsFunc(list.Names(), func(name string) bool { return !filepath.IsLocal(name) || !strings.HasSuffix(name, sfiExt) }) {
 			t.Errorf("%q names %q", text, list)

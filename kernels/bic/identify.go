@@ -80,9 +80,10 @@ func Identify(ctx context.Context, distances Source, q Query) (Identification, e
 		return Identification{}, err
 	}
 	id := Identification{Rankings: make([]Ranking, len(q.Probes)), Curve: make([]float64, len(q.Gallery))}
-	err = forEach(ctx, len(q.Probes), func(i int) error {
+	rowOf := distances(q.Gallery)
+	err = forEach(ctx, "ranking", len(q.Probes), func(i int) error {
 		probe := q.Probes[i]
-		row, err := distances(probe, q.Gallery)
+		row, err := rowOf(probe)
 		if err != nil {
 			return err
 		}

@@ -1,7 +1,6 @@
 package bic
 
 import (
-	"context"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -52,7 +51,7 @@ func (s *shadow) pair(i, j int, inner, lengths float64) (float64, bool) {
 
 // imageByImage projects each image once, and takes the inner products of all
 // pairs a panel at a time.
-func (p *projector) imageByImage(ctx context.Context) error {
+func (p *projector) imageByImage() error {
 	n, pixels := len(p.faces), p.pixels
 	axes, projected, shadows, err := p.shadows()
 	if err != nil {
@@ -82,12 +81,9 @@ func (p *projector) imageByImage(ctx context.Context) error {
 			return err
 		}
 		for j0 := i0; j0 >= 0; j0 -= size { // the diagonal comes first, for the lengths
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			cols := rows
+			cols, pairs := rows, rows.Cols*(rows.Cols+1)/2
 			if j0 != i0 {
-				cols = load(colBuffer, j0)
+				cols, pairs = load(colBuffer, j0), rows.Cols*size
 			}
 			inner := gemm.New(cols.Cols, rows.Cols)
 			if err := p.mul.Multiply(Product{inner, cols, rows, true}); err != nil {
@@ -103,12 +99,15 @@ func (p *projector) imageByImage(ctx context.Context) error {
 					extra, extraOK := shadows[1].pair(i, j, inner.At(j-j0, i-i0), lengths[i]+lengths[j])
 					l := likelihoods{intra, extra}
 					if !intraOK || !extraOK {
-						if l, err = p.closePair(ctx, i, j, itself); err != nil {
+						if l, err = p.closePair(i, j, itself); err != nil {
 							return err
 						}
 					}
 					p.store(i, j, l)
 				}
+			}
+			if err := p.pairs.advance(pairs); err != nil {
+				return err
 			}
 		}
 	}
@@ -116,8 +115,8 @@ func (p *projector) imageByImage(ctx context.Context) error {
 }
 
 // closePair scores two faces that are the same, or nearly so.
-func (p *projector) closePair(ctx context.Context, i, j int, itself likelihoods) (likelihoods, error) {
-	if err := ctx.Err(); err != nil || slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {
+func (p *projector) closePair(i, j int, itself likelihoods) (likelihoods, error) {
+	if err := p.pairs.advance(0); err != nil || slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {
 		return itself, err
 	}
 	return p.pair(i, j)

@@ -13,21 +13,26 @@ import (
 	"github.com/cellbench/cellbench/internal/images"
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+func isSeparator(r rune) bool { return r == ',' || r == ';' || r == '"' || unicode.IsSpace(r) }
 
 // readRows calls row with the number and the fields of each line of a text
-// file that holds more than a comment. It adds the place to row's error.
+// file that holds more than a comment. It adds the place to row's error. The
+// slice is good only during the call.
 func readRows(path string, row func(line int, fields []string) error) error {
 	text, err := files.ReadText(path)
 	if err != nil {
 		return err
 	}
+	var fields []string
 	line, empty := 0, true
-	for s := range strings.Lines(lineEnds.Replace(text)) {
+	for s := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")) {
 		line++
-		fields := strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,;"`, r) })
-		if comment := slices.IndexFunc(fields, func(f string) bool { return f[0] == '#' }); comment >= 0 {
-			fields = fields[:comment]
+		fields = fields[:0]
+		for field := range strings.FieldsFuncSeq(s, isSeparator) {
+			if field[0] == '#' {
+				break
+			}
+			fields = append(fields, field)
 		}
 		if len(fields) == 0 {
 			continue
@@ -89,7 +94,7 @@ func ReadList(path string) (List, error) {
 				return err
 			}
 		}
-		list = append(list, names)
+		list = append(list, slices.Clone(names))
 		return nil
 	})
 	return list, err

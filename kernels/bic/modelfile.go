@@ -2,6 +2,7 @@ package bic
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -33,16 +34,10 @@ func ReadModel(stem string) (m Model, err error) {
 	return m, err
 }
 
-// Save writes the training files stem.intra and stem.extra. Neither replaces an
-// older one before both have been filled.
-func (m Model) Save(stem string) error {
+// Save writes the training files stem.intra and stem.extra.
+func (m Model) Save(ctx context.Context, stem string) error {
 	intra, extra := ModelFiles(stem)
-	return writeIn(intra, func(w io.Writer) error {
-		if err := m.Intra.encode(w); err != nil {
-			return err
-		}
-		return files.Write(extra, m.Extra.encode)
-	})
+	return saveAll(ctx, []output{{intra, m.Intra.encode}, {extra, m.Extra.encode}})
 }
 
 func (s Subspace) encode(w io.Writer) error {

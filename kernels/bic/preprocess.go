@@ -41,7 +41,7 @@ func Preprocess(ctx context.Context, dir, coordinates string) (Faces, error) {
 		return nil, err
 	}
 	faces := make(Faces, len(portraits))
-	err = forEach(ctx, len(portraits), func(i int) (err error) {
+	err = forEach(ctx, "normalising", len(portraits), func(i int) (err error) {
 		if faces[i], err = portraits[i].normalise(dir); err != nil {
 			return fmt.Errorf("%s:%d: %w", coordinates, portraits[i].line, err)
 		}

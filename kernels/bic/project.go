@@ -1,6 +1,7 @@
 package bic
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -29,10 +30,11 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 		p.out.Names = append(p.out.Names, f.Name)
 	}
 	p.mul.Begin(e.Projection(pixels, len(faces), m.Intra.Basis.Cols, m.Extra.Basis.Cols))
+	p.pairs = newStage(ctx, "projecting", len(faces)*(len(faces)+1)/2)
 	if e.Thesis {
-		err = p.pairByPair(ctx)
+		err = p.pairByPair()
 	} else {
-		err = p.imageByImage(ctx)
+		err = p.imageByImage()
 	}
 	return p.out, err
 }
@@ -87,6 +89,7 @@ type projector struct {
 	scorers [2]scorer
 	pixels  int
 	out     Distances
+	pairs   *stage
 }
 
 func (p *projector) store(i, j int, l likelihoods) {
@@ -112,14 +115,11 @@ func (p *projector) pair(i, j int) (l likelihoods, err error) {
 }
 
 // pairByPair is the thesis's projection: n(n+1) matrix-vector products.
-func (p *projector) pairByPair(ctx context.Context) error {
+func (p *projector) pairByPair() error {
 	for i := range p.faces {
 		for j := range i + 1 {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
 			l, err := p.pair(i, j)
-			if err != nil {
+			if err = cmp.Or(err, p.pairs.advance(1)); err != nil {
 				return err
 			}
 			p.store(i, j, l)

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"iter"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/cellbench/cellbench/internal/images"
 )
 
 // A Studio draws cartoon portraits of invented people. A person has a build of
@@ -62,9 +61,9 @@ func (s Studio) Faces(ctx context.Context) (Faces, error) {
 		return nil, err
 	}
 	faces := make(Faces, s.People*s.Shots)
-	return faces, forEach(ctx, len(faces), func(i int) (err error) {
-		portrait, eyes := s.draw(i)
-		faces[i], err = Normalise(portrait.Grey(), portraitSize, eyes)
+	return faces, forEach(ctx, "drawing", len(faces), func(i int) (err error) {
+		p := s.pose(i)
+		faces[i], err = Normalise(p.draw(), portraitSize, p.eyes())
 		faces[i].Name = s.stem(i) + sfiExt
 		return err
 	})
@@ -99,31 +98,31 @@ func (s Studio) Save(ctx context.Context, dir string) error {
 	if err := s.check(); err != nil {
 		return err
 	}
-	if err := makeDir(filepath.Join(dir, "pgm")); err != nil {
-		return err
-	}
+	var outputs []output
 	coordinates := make([][]string, s.People*s.Shots)
-	err := forEach(ctx, len(coordinates), func(i int) error {
-		portrait, eyes := s.draw(i)
+	for i := range coordinates {
+		eyes := s.pose(i).eyes()
 		coordinates[i] = []string{s.stem(i), fmt.Sprint(eyes[0].X, eyes[0].Y, eyes[1].X, eyes[1].Y)}
-		return images.Write(filepath.Join(dir, "pgm", s.stem(i)+".pgm"), portrait)
-	})
-	q := s.Query(1)
-	for name, rows := range map[string][][]string{
-		"eyes.txt": coordinates, "all.srt": q.People,
-		"probes.srt": slices.Collect(slices.Chunk(q.Probes, 1)), "gallery.srt": slices.Collect(slices.Chunk(q.Gallery, 1)),
-	} {
-		if err != nil {
-			break
-		}
-		err = writeIn(filepath.Join(dir, name), func(w io.Writer) error {
-			for _, row := range rows {
+		outputs = append(outputs, output{filepath.Join(dir, "pgm", s.stem(i)+".pgm"), func(w io.Writer) error {
+			pgm := fmt.Appendf(nil, "P5\n%d %d\n255\n", portraitSize.X, portraitSize.Y)
+			for _, grey := range s.pose(i).draw() {
+				pgm = append(pgm, byte(grey))
+			}
+			_, err := w.Write(pgm)
+			return err
+		}})
+	}
+	text := func(name string, rows iter.Seq[[]string]) output {
+		return output{filepath.Join(dir, name), func(w io.Writer) error {
+			for row := range rows {
 				fmt.Fprintln(w, strings.Join(row, " "))
 			}
 			return nil
-		})
+		}}
 	}
-	return err
+	q := s.Query(1)
+	return saveAll(ctx, append(outputs, text("eyes.txt", slices.Values(coordinates)), text("all.srt", slices.Values(q.People)),
+		text("probes.srt", slices.Chunk(q.Probes, 1)), text("gallery.srt", slices.Chunk(q.Gallery, 1))))
 }
 
 // A blob is a soft ellipse of light or shade, mirrored about the nose. Its unit
@@ -148,30 +147,48 @@ func (b blob) vary(rng *rand.Rand, amount float64) blob {
 	return blob{b.x * math.Sqrt(scale()), b.y * math.Sqrt(scale()), b.width * scale(), b.height * scale(), b.shade * scale()}
 }
 
-// draw returns portrait i, and its eyes to the nearest pixel.
-func (s Studio) draw(i int) (*images.Image, Eyes) {
-	person, shot := rand.New(rand.NewPCG(s.Seed, uint64(2*(i/s.Shots)))), rand.New(rand.NewPCG(s.Seed, uint64(2*i+1)))
-	blobs := make([]blob, len(averageFace))
-	for n, b := range averageFace {
-		blobs[n] = b.vary(person, 1).vary(shot, 0.45)
-	}
-	jitter := func(limit float64) float64 { return limit * (2*shot.Float64() - 1) }
-	origin, axis := complex(60+jitter(5), 60+jitter(5)), cmplx.Rect(40+jitter(4), jitter(0.15))
-	inverse, light := 1/axis, jitter(0.25)
+// A pose is one shot of a person.
+type pose struct {
+	blobs        []blob
+	origin, axis complex128 // of the blobs' coordinates, in pixels
+	light        float64    // its slope across the face
+	random       *rand.Rand
+}
 
-	m := images.New(portraitSize.X, portraitSize.Y, 1, 255)
-	for n := range m.Planes[0] {
-		p := (complex(float64(n%m.Width), float64(n/m.Width)) - origin) * inverse
+// pose sets up portrait i.
+func (s Studio) pose(i int) pose {
+	person := rand.New(rand.NewPCG(s.Seed, uint64(2*(i/s.Shots))))
+	p := pose{random: rand.New(rand.NewPCG(s.Seed, uint64(2*i+1)))}
+	for _, b := range averageFace {
+		p.blobs = append(p.blobs, b.vary(person, 1).vary(p.random, 0.45))
+	}
+	p.origin, p.axis = complex(60+p.jitter(5), 60+p.jitter(5)), cmplx.Rect(40+p.jitter(4), p.jitter(0.15))
+	p.light = p.jitter(0.25)
+	return p
+}
+
+func (p pose) jitter(limit float64) float64 { return limit * (2*p.random.Float64() - 1) }
+
+// eyes returns their places to the nearest pixel.
+func (p pose) eyes() Eyes {
+	round := func(at complex128) Point { return Point{math.Round(real(at)), math.Round(imag(at))} }
+	return Eyes{round(p.origin - p.axis/2), round(p.origin + p.axis/2)}
+}
+
+// draw returns the portrait's 8-bit greys, row by row.
+func (p pose) draw() []uint16 {
+	greys, inverse := make([]uint16, portraitSize.X*portraitSize.Y), 1/p.axis
+	for n := range greys {
+		at := (complex(float64(n%portraitSize.X), float64(n/portraitSize.X)) - p.origin) * inverse
 		grey := 50.0
-		for _, b := range blobs {
-			if dy := imag(p) - b.y; math.Abs(dy) < b.height {
-				dx, dy := (math.Abs(real(p))-b.x)/b.width, dy/b.height
+		for _, b := range p.blobs {
+			if dy := imag(at) - b.y; math.Abs(dy) < b.height {
+				dx, dy := (math.Abs(real(at))-b.x)/b.width, dy/b.height
 				r := dx*dx + dy*dy
 				grey += b.shade * max(1-r*r, 0)
 			}
 		}
-		m.Planes[0][n] = uint16(min(max(grey*(0.9+0.5*light*real(p))+jitter(6), 0), 255))
+		greys[n] = uint16(min(max(grey*(0.9+0.5*p.light*real(at))+p.jitter(6), 0), 255))
 	}
-	round := func(p complex128) Point { return Point{math.Round(real(p)), math.Round(imag(p))} }
-	return m, Eyes{round(origin - axis/2), round(origin + axis/2)}
+	return greys
 }

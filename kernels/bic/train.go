@@ -1,6 +1,7 @@
 package bic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,6 +51,7 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 			return m, fmt.Errorf("the pairs name %s, which is not among the images", name)
 		}
 	}
+	steps := newStage(ctx, "training", 2*fitSteps)
 	fit := func(kind string, pairs []Pair) (Subspace, error) {
 		if len(pairs) < minDifferences || len(pairs) > MaxDifferences {
 			return Subspace{}, fmt.Errorf("cannot train on %d %s differences: give %d to %d", len(pairs), kind, minDifferences, MaxDifferences)
@@ -59,7 +61,7 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 		for j, pair := range pairs {
 			subtract(x.Col(j), byName[pair[0]], byName[pair[1]])
 		}
-		return e.fit(ctx, kind, x, cutoff)
+		return e.fit(steps, kind, x, cutoff)
 	}
 	if m.Intra, err = fit("intrapersonal", pairs.Intra); err == nil {
 		m.Extra, err = fit("extrapersonal", pairs.Extra)
@@ -75,11 +77,14 @@ func subtract(dst []float64, a, b []float32) {
 	}
 }
 
+// fitSteps are the differences, their products, the eigenvectors and the basis.
+const fitSteps = 4
+
 // fit finds the principal components of x's columns by the snapshot method: if
 // v is an eigenvector of XᵀX, then Xv is one of XXᵀ. It overwrites x.
-func (e Engine) fit(ctx context.Context, kind string, x gemm.Matrix, cutoff float64) (Subspace, error) {
+func (e Engine) fit(steps *stage, kind string, x gemm.Matrix, cutoff float64) (Subspace, error) {
 	s := Subspace{Mean: make([]float64, x.Rows), Cutoff: cutoff}
-	if err := ctx.Err(); err != nil {
+	if err := steps.advance(1); err != nil {
 		return s, err
 	}
 	for j := range x.Cols {
@@ -90,11 +95,11 @@ func (e Engine) fit(ctx context.Context, kind string, x gemm.Matrix, cutoff floa
 		floats.Sub(x.Col(j), s.Mean)
 	}
 	mul, gram := e.multiplier(), gemm.New(x.Cols, x.Cols)
-	if err := mul.Multiply(Product{gram, x, x, true}); err != nil {
+	if err := cmp.Or(mul.Multiply(Product{gram, x, x, true}), steps.advance(1)); err != nil {
 		return s, err
 	}
-	values, vectors, err := eigen(gram)
-	if err != nil {
+	values, vectors, err := eigen(steps.ctx, gram)
+	if err = cmp.Or(err, steps.advance(1)); err != nil {
 		return s, err
 	}
 	s.Values = values[:x.Cols-1] // centring leaves the last one zero
@@ -116,16 +121,24 @@ func (e Engine) fit(ctx context.Context, kind string, x gemm.Matrix, cutoff floa
 	if e.Thesis { // CSU forms the product again, for a check that is switched off
 		err = mul.Multiply(Product{gram, x, x, true})
 	}
-	return s, err
+	return s, cmp.Or(err, steps.advance(1))
 }
 
 // eigen returns a symmetric matrix's eigenvalues, largest first and none below
 // zero, and its eigenvectors as columns.
-func eigen(a gemm.Matrix) ([]float64, gemm.Matrix, error) {
+func eigen(ctx context.Context, a gemm.Matrix) ([]float64, gemm.Matrix, error) {
 	n := a.Rows
 	var decomposition mat.EigenSym
-	if !decomposition.Factorize(mat.NewSymDense(n, a.Data), true) {
-		return nil, gemm.Matrix{}, errors.New("the eigenvalues did not converge: train on other pairs")
+	// The solver can take many seconds and cannot be stopped, so it is left behind.
+	converged := make(chan bool, 1)
+	go func() { converged <- decomposition.Factorize(mat.NewSymDense(n, a.Data), true) }()
+	select {
+	case <-ctx.Done():
+		return nil, gemm.Matrix{}, ctx.Err()
+	case ok := <-converged:
+		if !ok {
+			return nil, gemm.Matrix{}, errors.New("the eigenvalues did not converge: train on other pairs")
+		}
 	}
 	var ascending mat.Dense
 	decomposition.VectorsTo(&ascending)

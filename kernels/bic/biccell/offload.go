@@ -2,6 +2,7 @@ package biccell
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
@@ -56,7 +57,11 @@ func (o *offload) Multiply(products ...bic.Product) error {
 // rehearse takes the time of a workload without its data.
 func (o *offload) rehearse(w bic.Workload) {
 	o.Begin(w)
-	for _, step := range w.Steps {
+	steps := w.Steps
+	if !w.Training {
+		steps = gathered(steps)
+	}
+	for _, step := range steps {
 		var plans []*gemmcell.Plan
 		for i, shape := range step.Products {
 			plans = append(plans, o.plan(slot{shape, i}))
@@ -65,6 +70,19 @@ func (o *offload) rehearse(w bic.Workload) {
 			o.run(plans)
 		}
 	}
+}
+
+// gathered joins the steps that are alike, so that each kind is measured once however
+// many panels repeat it. A projection's steps take the same time in any order.
+func gathered(steps []bic.Step) (kinds []bic.Step) {
+	for _, step := range steps {
+		if i := slices.IndexFunc(kinds, func(kind bic.Step) bool { return slices.Equal(kind.Products, step.Products) }); i >= 0 {
+			kinds[i].Times += step.Times
+		} else {
+			kinds = append(kinds, step)
+		}
+	}
+	return kinds
 }
 
 func (o *offload) plan(s slot) *gemmcell.Plan {

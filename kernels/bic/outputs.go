@@ -1,0 +1,124 @@
+package bic
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// An output is one of the files that a step writes.
+type output struct {
+	path string
+	fill func(io.Writer) error
+}
+
+// saveAll writes all the outputs or none, so that a folder never mixes two runs'
+// results. It fills each under a hidden name, and renames them once all are full.
+// It creates their folders if need be, and a file that it replaces keeps its mode.
+func saveAll(ctx context.Context, outputs []output) (err error) {
+	var folders newFolders
+	prefix := ".cellbench-" + rand.Text()
+	hidden := func(i int) string { return filepath.Join(filepath.Dir(outputs[i].path), fmt.Sprint(prefix, i)) }
+	defer func() {
+		if err != nil {
+			for i := range outputs {
+				os.Remove(hidden(i))
+			}
+			folders.remove()
+		}
+	}()
+	err = forEach(ctx, "writing", len(outputs), func(i int) error {
+		if err := folders.create(filepath.Dir(outputs[i].path)); err != nil {
+			return err
+		}
+		return outputs[i].writeAs(hidden(i))
+	})
+	for i := 0; err == nil && i < len(outputs); i++ {
+		err = outputs[i].failure(os.Rename(hidden(i), outputs[i].path))
+	}
+	return err
+}
+
+// writeAs fills a new file that can be renamed to the output.
+func (o output) writeAs(name string) error {
+	mode := fs.FileMode(0o666)
+	old, err := os.Stat(o.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return o.failure(err)
+	case !old.Mode().IsRegular() || old.Mode().Perm()&0o222 == 0:
+		return fmt.Errorf("%s is in the way, and is read-only or not a file: name another output", o.path)
+	default:
+		mode = old.Mode().Perm()
+	}
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return o.failure(err)
+	}
+	defer f.Close()
+	w := bufio.NewWriterSize(f, 16<<10)
+	if err = o.fill(w); err == nil {
+		err = w.Flush()
+	}
+	if err == nil && old != nil {
+		err = f.Chmod(mode) // which the umask may have narrowed
+	}
+	if err == nil {
+		err = f.Close()
+	}
+	return o.failure(err)
+}
+
+// failure words an error with the output's name in place of the hidden one.
+func (o output) failure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", o.path, cause(err))
+}
+
+// cause strips the system call and the path from an error of the operating system.
+func cause(err error) error {
+	if inner := errors.Unwrap(err); inner != nil {
+		return inner
+	}
+	return err
+}
+
+// newFolders remembers the folders that it creates, parents first.
+type newFolders struct {
+	mu   sync.Mutex
+	list []string
+}
+
+func (n *newFolders) create(dir string) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	first := len(n.list)
+	for d := dir; d != filepath.Dir(d); d = filepath.Dir(d) {
+		if _, err := os.Lstat(d); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		n.list = slices.Insert(n.list, first, d)
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fmt.Errorf("cannot create the folder %s: %w", dir, cause(err))
+	}
+	return nil
+}
+
+// remove takes away those that are empty.
+func (n *newFolders) remove() {
+	for _, dir := range slices.Backward(n.list) {
+		os.Remove(dir)
+	}
+}

@@ -1,0 +1,66 @@
+package bic
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Progress is told that done of a stage's total steps are done. A stage, such as
+// "training", ends with done equal to total unless it fails. Calls do not overlap.
+type Progress func(stage string, done, total int)
+
+type progressKey struct{}
+
+// WithProgress returns a context that has this package's functions report to p.
+func WithProgress(ctx context.Context, p Progress) context.Context {
+	return context.WithValue(ctx, progressKey{}, p)
+}
+
+// A stage counts the steps of a piece of work.
+type stage struct {
+	ctx         context.Context
+	name        string
+	mu          sync.Mutex
+	done, total int
+}
+
+func newStage(ctx context.Context, name string, total int) *stage {
+	return &stage{ctx: ctx, name: name, total: total}
+}
+
+// advance reports more steps as done. It returns an error if the work is to stop.
+func (s *stage) advance(steps int) error {
+	if report, _ := s.ctx.Value(progressKey{}).(Progress); report != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.done += steps
+		report(s.name, s.done, s.total)
+	}
+	return s.ctx.Err()
+}
+
+// forEach is a stage that calls do for 0 to n-1 on all cores. It returns the error
+// of the lowest index that failed, so that a message does not depend on timing.
+func forEach(ctx context.Context, name string, n int, do func(i int) error) error {
+	errs, s := make([]error, n), newStage(ctx, name, n)
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := 0; i < n && running.Err() == nil; i++ {
+		group.Go(func() error {
+			if errs[i] = do(i); errs[i] != nil {
+				return errs[i]
+			}
+			return s.advance(1)
+		})
+	}
+	group.Wait()
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
