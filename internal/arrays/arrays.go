@@ -15,8 +15,8 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// MaxBytes is the size of the largest array, both on disk and in memory.
-const MaxBytes = 4 << 30
+// maxBytes is the size of the largest array, both on disk and in memory.
+const maxBytes = 4 << 30
 
 // Element lists the types that kernels compute in.
 type Element interface {
@@ -29,62 +29,133 @@ type Array[T Element] struct {
 	Data  []T
 }
 
-// Read reads a .npy file and converts its elements to T. NaN and infinity pass
-// into floating-point types; see CheckFinite.
+// Read is Open and then Load.
 func Read[T Element](path string) (Array[T], error) {
-	a, _, err := ReadTyped[T](path)
+	f, err := Open(path)
+	if err != nil {
+		return Array[T]{}, err
+	}
+	return Load[T](f)
+}
+
+// A File is a .npy file whose header has been read, so that a caller can refuse
+// its size before paying for its elements. It needs no closing.
+type File struct {
+	Path  string
+	Shape []int
+	DType string // NumPy's name, such as "uint8"
+
+	header header
+	piped  []byte // the whole of a file that cannot be read twice
+}
+
+// Open reads a file's header. It refuses an array that is empty, over the limit
+// or cut short.
+func Open(path string) (*File, error) {
+	f := &File{Path: path}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		if f.piped, err = files.Read(path, maxBytes); err != nil {
+			return nil, err
+		}
+	}
+	err := f.visit(func(r *io.SectionReader) (err error) {
+		f.header, err = inspect(r)
+		return err
+	})
+	f.Shape, f.DType = f.header.shape, f.header.dtype.String()
+	return f, err
+}
+
+// Len returns the number of elements.
+func (f *File) Len() int { return count(f.Shape) }
+
+// Load reads the elements and converts them to T. NaN and infinity pass into
+// floating-point types.
+func Load[T Element](f *File) (a Array[T], err error) {
+	err = f.visit(func(r *io.SectionReader) (err error) {
+		a, err = decode[T](r, f.header)
+		return err
+	})
 	return a, err
 }
 
-// ReadTyped is Read that also returns NumPy's name for the file's dtype, such
-// as "uint8", for a kernel whose output keeps the type of its input.
-func ReadTyped[T Element](path string) (a Array[T], dtype string, err error) {
-	r, size, err := open(path)
+// LoadFinite is Load for data bound for the SPU's single precision, which has
+// no NaN and no infinity.
+func LoadFinite[T Element](f *File) (Array[T], error) {
+	a, err := Load[T](f)
 	if err != nil {
-		return a, "", err
+		return a, err
 	}
-	defer r.Close()
-	a, from, err := decode[T](r, size)
-	if err != nil {
-		return Array[T]{}, "", fmt.Errorf("%s: %w", path, err)
+	if err := a.CheckFinite(); err != nil {
+		return a, fmt.Errorf("%s: %w", f.Path, err)
 	}
-	return a, from.String(), nil
+	return a, nil
 }
 
-// open streams a regular file, and buffers a pipe to learn its size.
-func open(path string) (io.ReadCloser, int64, error) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		f, err := os.Open(path)
-		return f, info.Size(), err
+// visit gives read the file's bytes, and adds the path to its error.
+func (f *File) visit(read func(*io.SectionReader) error) error {
+	r := io.NewSectionReader(bytes.NewReader(f.piped), 0, int64(len(f.piped)))
+	if f.piped == nil {
+		disk, size, err := files.Open(f.Path)
+		if err != nil {
+			return err
+		}
+		defer disk.Close()
+		r = io.NewSectionReader(disk, 0, size)
 	}
-	data, err := files.Read(path, MaxBytes)
-	return io.NopCloser(bytes.NewReader(data)), int64(len(data)), err
+	if err := read(r); err != nil {
+		return fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return nil
 }
 
-// decode reads a file of the given size in bytes.
-func decode[T Element](r io.Reader, size int64) (a Array[T], from dtype, err error) {
+// inspect reads the header, and checks it against the file's size.
+func inspect(r *io.SectionReader) (header, error) {
 	h, err := readHeader(r)
 	if err != nil {
-		return a, from, err
+		return h, err
 	}
+	if slices.Contains(h.shape, 0) {
+		return h, fmt.Errorf("the array is empty: its shape is %s", tuple(h.shape))
+	}
+	if err := checkSize(h.shape, h.dtype); err != nil {
+		return h, err
+	}
+	if want, have := int64(count(h.shape)*h.dtype.size), r.Size()-h.length; want > have {
+		return h, fmt.Errorf("the file is cut short: %v of shape %s takes %d bytes, and it holds %d", h.dtype, tuple(h.shape), want, have)
+	}
+	return h, nil
+}
+
+func checkSize(shape []int, d dtype) error {
+	room := maxBytes / d.size
+	for _, n := range shape {
+		if room /= n; room == 0 {
+			return fmt.Errorf("%v of shape %s is over the limit of %d GiB: use a smaller array", d, tuple(shape), maxBytes>>30)
+		}
+	}
+	return nil
+}
+
+func count(shape []int) int {
+	elements := 1
+	for _, n := range shape {
+		elements *= n
+	}
+	return elements
+}
+
+// decode reads the elements of a file that inspect has passed.
+func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error) {
 	from, to := h.dtype, dtypeOf[T]()
 	if from.kind == 'c' && to.kind != 'c' {
-		return a, from, fmt.Errorf("the array is %v, and %v is needed: save its real part or its magnitude", from, to)
+		return a, fmt.Errorf("the array is %v, and %v is needed: save its real part or its magnitude", from, to)
 	}
-	count := 1
-	for _, n := range h.shape {
-		if n == 0 {
-			return a, from, fmt.Errorf("the array is empty: its shape is %s", tuple(h.shape))
-		}
-		if n > MaxBytes/max(from.size, to.size)/count {
-			return a, from, fmt.Errorf("an array of shape %s is over the limit of %d GiB", tuple(h.shape), MaxBytes>>30)
-		}
-		count *= n
+	if err := checkSize(h.shape, to); err != nil {
+		return a, err
 	}
-	if want, have := int64(count*from.size), size-h.length; want > have {
-		return a, from, fmt.Errorf("the file is cut short: %v of shape %s takes %d bytes, and it holds %d", from, tuple(h.shape), want, have)
-	}
-	a = Array[T]{Shape: h.shape, Data: make([]T, count)}
+	r := io.NewSectionReader(file, h.length, file.Size())
+	a = Array[T]{Shape: h.shape, Data: make([]T, count(h.shape))}
 	if from == to {
 		_, err = io.ReadFull(r, rawBytes(a.Data))
 	} else {
@@ -93,16 +164,18 @@ func decode[T Element](r io.Reader, size int64) (a Array[T], from dtype, err err
 	if err == nil && h.fortran && len(h.shape) > 1 {
 		a.Data = fromFortran(a.Data, h.shape)
 	}
-	return a, from, err
+	return a, err
+}
+
+// Transposed returns the transpose of a matrix in C order that has the given
+// number of columns. That is also the same matrix in Fortran order.
+func Transposed[T Element](matrix []T, columns int) []T {
+	return fromFortran(matrix, []int{columns, len(matrix) / columns})
 }
 
 // Write saves a as a .npy file, whole or not at all.
 func Write[T Element](path string, a Array[T]) error {
-	count := 1
-	for _, n := range a.Shape {
-		count *= n
-	}
-	if count != len(a.Data) {
+	if count(a.Shape) != len(a.Data) {
 		return fmt.Errorf("cannot write %s: %d elements do not make the shape %s", path, len(a.Data), tuple(a.Shape))
 	}
 	return files.Write(path, func(w io.Writer) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -29,8 +30,12 @@ func file(descr, fortran, shape string, data any) []byte {
 }
 
 func parse[T Element](b []byte) (Array[T], error) {
-	a, _, err := decode[T](bytes.NewReader(b), int64(len(b)))
-	return a, err
+	r := io.NewSectionReader(bytes.NewReader(b), 0, int64(len(b)))
+	h, err := inspect(r)
+	if err != nil {
+		return Array[T]{}, err
+	}
+	return decode[T](r, h)
 }
 
 func reads[T Element](t *testing.T, b []byte, want ...T) {
@@ -58,6 +63,7 @@ func TestEveryDtype(t *testing.T) {
 		}
 	}
 	reads[complex64](t, file(">c16", "False", "(2,)", []complex128{1 + 2i, -3i}), 1+2i, -3i)
+	reads[float32](t, file("<f8", "False", "(2,)", []float64{1e-60, 1}), 0, 1)
 	reads[int32](t, file("|b1", "False", "(2,)", []bool{true, false}), 1, 0)
 	reads(t, file("<f2", "False", "(2,)", []uint16{0x8001, 0xfc00}), -0x1p-24, math.Inf(-1))
 }
@@ -65,11 +71,7 @@ func TestEveryDtype(t *testing.T) {
 func TestFortranOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		shape := append(rapid.SliceOfN(rapid.IntRange(1, 4), 0, 3).Draw(t, "shape"), rapid.IntRange(1, 70).Draw(t, "last"))
-		count := 1
-		for _, n := range shape {
-			count *= n
-		}
-		data := make([]int32, count)
+		data := make([]int32, count(shape))
 		for i := range data {
 			data[i] = int32(i)
 		}
@@ -88,7 +90,11 @@ func TestFortranOrder(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	asInt := func(b []byte) error { _, err := parse[int32](b); return err }
 	_, overflow := parse[complex64](file("<c16", "False", "(2,)", []complex128{1, 1e300i}))
+	_, underflow := parse[float32](file("<f8", "False", "(2,)", []float64{0, -1e-60}))
 	for want, err := range map[string]error{
+		"1e-60, which under": underflow,
+		"end its name":       CheckName("a.csv"),
+		"create the folder":  CheckName(filepath.Join(t.TempDir(), "a", "b.npy")),
 		"not a .npy":         asInt([]byte("PK\x03\x04 an archive")),
 		"damaged":            asInt([]byte(magic + "\x02\x00\xff\xff\xff\xff")),
 		"astype":             asInt(file("|O", "False", "(1,)", []byte{0})),
@@ -115,9 +121,12 @@ func TestAgreesWithNpyio(t *testing.T) {
 	if err := Write(path, want); err != nil {
 		t.Fatal(err)
 	}
-	got, dtype, err := ReadTyped[complex64](path)
-	if err != nil || dtype != "complex64" || !reflect.DeepEqual(got, want) || got.CheckFinite() != nil {
-		t.Errorf("read back %v, %s, %v", got, dtype, err)
+	f, err := Open(path)
+	if err != nil || f.DType != "complex64" || f.Len() != 6 {
+		t.Fatalf("opened %v, %v", f, err)
+	}
+	if got, err := LoadFinite[complex64](f); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("read back %v, %v", got, err)
 	}
 	b, _ := os.ReadFile(path)
 	r, err := npy.NewReader(bytes.NewReader(b))

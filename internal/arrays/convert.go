@@ -11,6 +11,9 @@ import (
 // chunk is the number of elements converted at a time, chosen to stay in cache.
 const chunk = 8 << 10
 
+// leastNormal is the smallest float32 that has all its digits.
+const leastNormal = 0x1p-126
+
 // convert fills dst from r. Values pass through float64, which is exact for
 // every integer that an Element can hold.
 func convert[T Element](dst []T, r io.Reader, h header) error {
@@ -19,6 +22,7 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 		part.kind, part.size, parts = 'f', part.size/2, 2
 	}
 	rawBuf, valueBuf := rawBytes(make([]float64, chunk*parts)), make([]float64, chunk*parts)
+	var peak float64 // of the magnitudes so far, until one is a normal float32
 	for at := 0; at < len(dst); at += chunk {
 		out := dst[at:min(at+chunk, len(dst))]
 		values := valueBuf[:len(out)*parts]
@@ -36,6 +40,12 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 			return fmt.Errorf("element %s is %v, which %v cannot hold: round or rescale the array",
 				position(at+bad/parts, h.shape, h.fortran), values[bad], dtypeOf[T]())
 		}
+		for i := 0; i < len(values) && peak < leastNormal; i++ {
+			peak = max(peak, math.Abs(values[i]))
+		}
+	}
+	if to := dtypeOf[T](); part.size == 8 && to != dtypeOf[float64]() && peak > 0 && peak < leastNormal {
+		return fmt.Errorf("its largest magnitude is %.2g, which underflows %v: scale it up", peak, to)
 	}
 	return nil
 }

@@ -21,22 +21,28 @@ import (
 // MaxText is the size in bytes of the largest file that ReadText takes.
 const MaxText = 64 << 20
 
-// Read returns the contents of a file or pipe of at most limit bytes.
-func Read(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
+// Open opens a file or pipe for reading, and returns its size if that is known.
+func Open(path string) (f *os.File, size int64, err error) {
+	info, err := os.Stat(path)
 	if err != nil {
-		return nil, failure("read", path, err)
-	}
-	defer f.Close()
-	info, err := f.Stat()
-	if err != nil {
-		return nil, failure("read", path, err)
+		return nil, 0, failure("read", path, err)
 	}
 	if info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder: name a file", path)
+		return nil, 0, fmt.Errorf("%s is a folder: name a file", path)
 	}
-	if info.Size() <= limit {
-		buf := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	f, err = os.Open(path)
+	return f, info.Size(), failure("read", path, err)
+}
+
+// Read returns the contents of a file or pipe of at most limit bytes.
+func Read(path string, limit int64) ([]byte, error) {
+	f, size, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if size <= limit {
+		buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 		n, err := buf.ReadFrom(io.LimitReader(f, limit+1))
 		if err != nil {
 			return nil, failure("read", path, err)
@@ -69,26 +75,52 @@ func ReadText(path string) (string, error) {
 // An existing file keeps its mode, and a symbolic link keeps pointing at it.
 // Devices and pipes, such as /dev/stdout, are written directly.
 func Write(path string, fill func(io.Writer) error) error {
-	old, err := os.Stat(path)
+	old, stream, err := inspect(path)
+	if err != nil {
+		return err
+	}
+	if !stream {
+		return replace(path, old, fill)
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return failure("write", path, err)
+	}
+	return fillAndClose(path, f, fill)
+}
+
+// CheckWritable refuses, before a long computation, a path that Write would
+// refuse after it. It leaves the path and its folder as they were.
+func CheckWritable(path string) error {
+	old, stream, err := inspect(path)
+	if err != nil || stream { // opening a pipe could block, and closing it would end it
+		return err
+	}
+	rehearsal := errors.New("only a rehearsal")
+	if err := replace(path, old, func(io.Writer) error { return rehearsal }); err != rehearsal {
+		return err
+	}
+	return nil
+}
+
+// inspect finds what is at an output's path: nothing, a file, or a stream.
+func inspect(path string) (old fs.FileInfo, stream bool, err error) {
+	old, err = os.Stat(path)
 	switch {
 	case path == "":
-		return errors.New("the output has no name: give a file name")
+		return nil, false, errors.New("the output has no name: give a file name")
 	case errors.Is(err, fs.ErrNotExist):
-		return replace(path, nil, fill)
+		return nil, false, nil
 	case err != nil:
-		return failure("write", path, err)
+		return nil, false, failure("write", path, err)
 	case old.IsDir():
-		return fmt.Errorf("%s is a folder: name a file", path)
+		return nil, false, fmt.Errorf("%s is a folder: name a file", path)
 	case !old.Mode().IsRegular() || isDescriptor(path):
-		f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-		if err != nil {
-			return failure("write", path, err)
-		}
-		return fillAndClose(path, f, fill)
+		return old, true, nil
 	case old.Mode().Perm()&0o222 == 0:
-		return fmt.Errorf("%s is read-only: name another output", path)
+		return nil, false, fmt.Errorf("%s is read-only: name another output", path)
 	}
-	return replace(path, old, fill)
+	return old, false, nil
 }
 
 // isDescriptor reports whether path names an open stream. The shell may have

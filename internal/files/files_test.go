@@ -110,3 +110,22 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("%v hides its cause", missing)
 	}
 }
+
+func TestCheckWritableAgreesWithWrite(t *testing.T) {
+	dir := t.TempDir()
+	old, locked := filepath.Join(dir, "old"), filepath.Join(dir, "locked")
+	must(t, put(old, "old"))
+	must(t, os.WriteFile(locked, nil, 0o444))
+	for _, path := range []string{"", dir, locked, filepath.Join(dir, "a", "b"), filepath.Join(old, "b")} {
+		if early, late := CheckWritable(path), put(path, ""); early == nil || fmt.Sprint(early) != fmt.Sprint(late) {
+			t.Errorf("%q: the check says %v, and the write %v", path, early, late)
+		}
+	}
+	for _, path := range []string{old, filepath.Join(dir, "new"), os.DevNull} {
+		must(t, CheckWritable(path))
+	}
+	holds(t, old, "old")
+	if entries, _ := os.ReadDir(dir); len(entries) != 2 {
+		t.Errorf("the folder holds %v", entries)
+	}
+}

@@ -22,6 +22,9 @@ import (
 // MaxPixels is the area of the largest image that Read takes.
 const MaxPixels = 1 << 28
 
+// MaxChannels is the most channels of an image: red, green, blue and alpha.
+const MaxChannels = 4
+
 const maxFile = 8*MaxPixels + 1<<20 // bytes: 16-bit RGBA and its metadata
 
 // An Image is grey or colour, with or without alpha. Each plane holds
@@ -89,8 +92,8 @@ func Read(path string) (*Image, error) {
 }
 
 func decode(data []byte) (*Image, error) {
-	if isNetpbm(data) {
-		return decodeNetpbm(data)
+	if text := bytes.TrimPrefix(data, []byte("\ufeff")); isNetpbm(text) { // an editor may mark P2 as UTF-8
+		return decodeNetpbm(text)
 	}
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if errors.Is(err, image.ErrFormat) {
@@ -149,17 +152,25 @@ func extension(path string) string { return strings.ToLower(filepath.Ext(path)) 
 // IsImage reports whether path has the extension of a format that Write knows.
 func IsImage(path string) bool { return encoders[extension(path)] != nil }
 
-// CheckWritable refuses a path whose format would lose m's colour or alpha.
-// Write calls it; call it earlier to refuse before a long computation.
-func CheckWritable(path string, m *Image) error {
+// CheckWritable refuses, before a long computation, a path that Write would
+// refuse for an image of this size and number of channels.
+func CheckWritable(path string, width, height, channels int) error {
+	if err := checkFormat(path, width, height, channels); err != nil {
+		return err
+	}
+	return files.CheckWritable(path)
+}
+
+// checkFormat refuses a format that would lose an image's colour or alpha.
+func checkFormat(path string, width, height, channels int) error {
 	switch ext := extension(path); {
 	case !IsImage(path):
 		return fmt.Errorf("cannot tell the image format of %s: end its name in .png, .jpg, .tif, .pgm or .ppm", path)
-	case m.Alpha != nil && ext != ".png" && ext != ".tif" && ext != ".tiff":
+	case channels%2 == 0 && ext != ".png" && ext != ".tif" && ext != ".tiff":
 		return fmt.Errorf("%s cannot hold the image's transparency: write .png or .tif", path)
-	case len(m.Planes) > 1 && ext == ".pgm":
+	case channels > 2 && ext == ".pgm":
 		return fmt.Errorf("%s cannot hold a colour image: write .ppm or .png", path)
-	case max(m.Width, m.Height) > 65535 && (ext == ".jpg" || ext == ".jpeg"):
+	case max(width, height) > 65535 && (ext == ".jpg" || ext == ".jpeg"):
 		return fmt.Errorf("%s cannot hold a side of more than 65535 pixels: write .png or .tif", path)
 	}
 	return nil
@@ -169,7 +180,7 @@ func CheckWritable(path string, m *Image) error {
 // names. PGM and PPM keep Maxval. PNG and TIFF scale it to the full range of
 // m's depth, and JPEG to 8 bits. Samples above Maxval are clipped.
 func Write(path string, m *Image) error {
-	if err := CheckWritable(path, m); err != nil {
+	if err := checkFormat(path, m.Width, m.Height, len(m.Channels())); err != nil {
 		return err
 	}
 	return files.Write(path, func(w io.Writer) error { return encoders[extension(path)](w, m) })

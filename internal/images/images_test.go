@@ -89,6 +89,7 @@ var samples = map[string]Image{
 	"P5\n1 1\n1023\n\x03\xff":                      {1, 1, 1023, [][]uint16{{1023}}, nil},
 	"P6\n1 1\n255\nabc\n":                          {1, 1, 255, [][]uint16{{97}, {98}, {99}}, nil},
 	"P2\n# c\n2 1\n65535\n65535 # c\r\n\t0":        {2, 1, 65535, [][]uint16{{65535, 0}}, nil},
+	"\ufeffP2 1 1 9 7\r\n":                         {1, 1, 9, [][]uint16{{7}}, nil},
 	"P3 1 1 9 1 2 3":                               {1, 1, 9, [][]uint16{{1}, {2}, {3}}, nil},
 	paletted(color.Gray{7}, color.Gray{200}):       {2, 1, 255, [][]uint16{{7, 200}}, nil},
 	paletted(color.Black, color.NRGBA{1, 2, 3, 4}): {2, 1, 255, [][]uint16{{0, 1}, {0, 2}, {0, 3}}, []uint16{255, 4}},
@@ -118,10 +119,12 @@ func TestRefusals(t *testing.T) {
 		"x=1, y=0":           read("P2 2 1 9 1 10"),
 		"x=0, y=1":           read("P5 1 2 97 ab"),
 		"image is damaged":   read(paletted(color.Black, color.White)[:60]),
-		"end its name":       CheckWritable("a.bmp", New(1, 1, 1, 255)),
-		"colour image":       CheckWritable("a.pgm", New(1, 1, 3, 255)),
-		"transparency":       CheckWritable("a.jpg", noise(1, 1, 1, 255, true)),
-		"more than 65535 pi": CheckWritable("a.jpg", New(65536, 1, 1, 255)),
+		"end its name":       CheckWritable("a.bmp", 1, 1, 1),
+		"colour image":       CheckWritable("a.pgm", 1, 1, 3),
+		"transparency":       CheckWritable("a.jpg", 1, 1, 2),
+		"more than 65535 pi": CheckWritable("a.jpg", 65536, 1, 1),
+		"create the folder":  CheckWritable(filepath.Join(t.TempDir(), "a", "b.png"), 1, 1, 1),
+		"correct the header": read("P2 1 2 9 1 2 3 4"),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

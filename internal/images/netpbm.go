@@ -86,6 +86,9 @@ func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
 			plane[i] = uint16(v)
 		}
 	}
+	if s.number() >= 0 {
+		return nil, fmt.Errorf("the file has more than the %d x %d pixels that its header promises: correct the header", width, height)
+	}
 	return m, nil
 }
 

@@ -6,18 +6,17 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/images"
 	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 // subbands is the option that names a file for the picture of the sub-bands.
 const subbands = "subbands"
-
-// maxChannels is the most planes of an image: red, green, blue and alpha.
-const maxChannels = 4
 
 // A shape is how the user's array is arranged, which the output keeps.
 type shape struct {
@@ -25,87 +24,98 @@ type shape struct {
 	planesLast bool
 }
 
-// read takes the input and its sizes from the user's file, if there is one.
-func (p *problem[T]) read() error {
-	if len(p.In) == 0 {
-		return nil
+// A loader returns the samples of a file whose sizes are known, plane after plane.
+type loader[T dwt.Sample] func() ([]T, error)
+
+// open takes the sizes from the user's file, if there is one.
+func (p *problem[T]) open() (loader[T], error) {
+	switch {
+	case len(p.In) == 0:
+		return nil, nil
+	case arrays.IsArray(p.In[0]) || filepath.Ext(p.In[0]) == "":
+		return p.openArray(p.In[0])
+	case p.inverse:
+		return nil, fmt.Errorf("direction=inverse takes coefficients, not %s; give it the .npy that a forward run wrote", p.In[0])
 	}
-	read := p.readArray
-	if images.IsImage(p.In[0]) {
-		read = p.readImage
-	}
-	size, err := read(p.In[0])
-	if err != nil {
-		return err
-	}
-	return cmp.Or(p.Set("width", size[2]), p.Set("height", size[1]), p.Set("planes", size[0]))
+	return p.openImage(p.In[0])
 }
 
-func (p *problem[T]) readImage(path string) (size [3]int, err error) {
-	if p.inverse {
-		return size, fmt.Errorf("%s is an image, and direction=inverse takes coefficients; give it the .npy that a forward run wrote", path)
-	}
+func (p *problem[T]) setSize(planes, height, width int) error {
+	return cmp.Or(p.Set("width", width), p.Set("height", height), p.Set("planes", planes))
+}
+
+func (p *problem[T]) openImage(path string) (loader[T], error) {
 	m, err := images.Read(path)
 	if err != nil {
-		return size, err
+		return nil, err
 	}
 	channels := m.Channels()
-	p.in = make([]T, 0, len(channels)*m.Height*m.Width)
-	for _, channel := range channels {
-		for _, v := range channel {
-			p.in = append(p.in, T(v))
+	return func() ([]T, error) {
+		samples := make([]T, 0, len(channels)*m.Height*m.Width)
+		for _, channel := range channels {
+			for _, v := range channel {
+				samples = append(samples, T(v))
+			}
 		}
-	}
-	return [3]int{len(channels), m.Height, m.Width}, nil
+		return samples, nil
+	}, p.setSize(len(channels), m.Height, m.Width)
 }
 
-func (p *problem[T]) readArray(path string) (size [3]int, err error) {
-	a, err := arrays.Read[T](path)
+func (p *problem[T]) openArray(path string) (loader[T], error) {
+	f, err := arrays.Open(path)
 	if err != nil {
-		return size, err
+		return nil, err
 	}
-	if err := a.CheckFinite(); err != nil {
-		return size, fmt.Errorf("%s: %w", path, err)
-	}
-	rank := len(a.Shape)
+	rank := len(f.Shape)
 	if rank < 1 || rank > 3 {
-		return size, fmt.Errorf("%s has the shape %v; dwt takes a row, a plane or a stack of planes", path, a.Shape)
+		return nil, fmt.Errorf("%s has the shape %v; dwt takes a row, a plane or a stack of planes", path, f.Shape)
 	}
-	size = [3]int{1, 1, 1}
-	copy(size[3-rank:], a.Shape)
-	p.in, p.shape = a.Data, shape{a.Shape, size[0] > maxChannels && size[2] <= maxChannels}
-	if p.shape.planesLast {
+	size := [3]int{1, 1, 1}
+	copy(size[3-rank:], f.Shape)
+	if p.shape = (shape{f.Shape, size[0] > images.MaxChannels && size[2] <= images.MaxChannels}); p.shape.planesLast {
 		size = [3]int{size[2], size[0], size[1]}
-		p.in = transposed(p.in, size[0])
 	}
-	return size, nil
+	return func() ([]T, error) {
+		a, err := arrays.LoadFinite[T](f)
+		if err != nil && p.arithmetic == integer && strings.HasPrefix(f.DType, "float") {
+			return nil, fmt.Errorf("%w, or use case=lossy", err)
+		}
+		if err != nil || !p.shape.planesLast {
+			return a.Data, err
+		}
+		return arrays.Transposed(a.Data, p.planes), nil
+	}, p.setSize(size[0], size[1], size[2])
 }
 
-// transposed returns the transpose of a matrix that has the given columns.
-func transposed[T dwt.Sample](matrix []T, columns int) []T {
-	result, rows := make([]T, len(matrix)), len(matrix)/columns
-	for i := range rows {
-		for j, v := range matrix[i*columns:][:columns] {
-			result[j*rows+i] = v
-		}
+// checkRange refuses floats whose transform could overflow, or so faint that it
+// would lose digits.
+func (p *problem[T]) checkRange() error {
+	switch {
+	case p.arithmetic == integer:
+	case p.peak > math.Ldexp(math.MaxFloat32, -headroom):
+		return fmt.Errorf("%s has a sample of size %.3g, whose transform could overflow float32; scale it down", p.In[0], p.peak)
+	case p.peak > 0 && p.peak < sizes.Faintest:
+		return fmt.Errorf("%s has no sample larger than %.3g, so its transform could underflow float32; scale it up", p.In[0], p.peak)
 	}
-	return result
+	return nil
 }
 
-// checkOutputs refuses files that could not be written, before the run.
-func (p *problem[T]) checkOutputs() error {
-	if images.IsImage(p.Out) {
-		switch {
-		case !p.inverse:
-			return fmt.Errorf("%s cannot hold coefficients; use --out with a .npy file, or --%s for a picture of them", p.Out, subbands)
-		case p.planes > maxChannels:
-			return fmt.Errorf("%s cannot hold %d planes; use a .npy file", p.Out, p.planes)
-		}
-		if err := images.CheckWritable(p.Out, newImage(1, 1, p.planes, math.MaxUint8)); err != nil {
-			return err
-		}
+func (p *problem[T]) checkOutput() error {
+	switch {
+	case !images.IsImage(p.Out):
+		return arrays.CheckName(p.Out)
+	case !p.inverse:
+		return fmt.Errorf("%s cannot hold coefficients; use --out with a .npy file, or --%s for a picture of them", p.Out, subbands)
+	case p.planes > images.MaxChannels:
+		return fmt.Errorf("%s cannot hold %d planes; use a .npy file", p.Out, p.planes)
 	}
+	return images.CheckWritable(p.Out, p.rect.Dx(), p.rect.Dy(), p.planes)
+}
+
+func (p *problem[T]) checkPicture() error {
 	path, wanted := p.Extras[subbands]
+	picture, _ := filepath.Abs(path)
+	out, _ := filepath.Abs(p.Out)
 	switch {
 	case !wanted:
 		return nil
@@ -113,19 +123,10 @@ func (p *problem[T]) checkOutputs() error {
 		return fmt.Errorf("fast mode computes no coefficients; leave out --fast or --%s", subbands)
 	case !images.IsImage(path):
 		return fmt.Errorf("--%s writes an image; give it a name such as bands.png, not %q", subbands, path)
-	case filepath.Clean(path) == filepath.Clean(p.Out):
+	case picture == out:
 		return fmt.Errorf("--out and --%s are both %s; change one", subbands, path)
 	}
-	return cmp.Or(files.Distinct(path, p.In...), images.CheckWritable(path, p.newPicture(1, 1)))
-}
-
-// newImage returns an image in which a second or fourth plane is alpha.
-func newImage(width, height, planes, maxval int) *images.Image {
-	m := images.New(width, height, (planes-1)|1, maxval)
-	if planes%2 == 0 {
-		m.Alpha = make([]uint16, width*height)
-	}
-	return m
+	return cmp.Or(files.Distinct(path, p.In...), images.CheckWritable(path, p.rect.Dx(), p.rect.Dy(), p.pictured()))
 }
 
 func (p *problem[T]) Save(path string) error {
@@ -134,7 +135,7 @@ func (p *problem[T]) Save(path string) error {
 	}
 	a := arrays.Array[T]{Shape: p.shape.sizes, Data: p.out}
 	if p.shape.planesLast {
-		a.Data = transposed(p.out, p.area())
+		a.Data = arrays.Transposed(p.out, p.area())
 	}
 	if a.Shape == nil {
 		if a.Shape = []int{p.planes, p.rect.Dy(), p.rect.Dx()}; p.planes == 1 {
@@ -144,21 +145,23 @@ func (p *problem[T]) Save(path string) error {
 	return arrays.Write(path, a)
 }
 
-// saveImage writes 8 bits a sample if they are enough, and otherwise 16. Lossy
-// samples ring past the range that they came from, and are clipped.
+// saveImage writes 8 bits a sample if they are enough, and otherwise 16.
 func (p *problem[T]) saveImage(path string) error {
-	least, most := float64(slices.Min(p.out)), float64(slices.Max(p.out))
-	ringing := 1.5
-	if p.arithmetic == integer {
-		if ringing = 1; least < 0 || most > math.MaxUint16 {
-			return fmt.Errorf("%s cannot hold samples from %.0f to %.0f; use a .npy file", path, least, most)
-		}
+	// Samples from quantised coefficients ring past the range that they came
+	// from, and are clipped. Whole numbers have not been through that.
+	ringing := 0.0
+	if slices.ContainsFunc(p.out, func(v T) bool { return math.Abs(float64(v)-math.Round(float64(v))) > 0.25 }) {
+		ringing = 0.5
 	}
+	least, most := math.Round(float64(slices.Min(p.out))), math.Round(float64(slices.Max(p.out)))
 	maxval := math.MaxUint8
-	if most > ringing*math.MaxUint8 {
+	if most > (1+ringing)*math.MaxUint8 {
 		maxval = math.MaxUint16
 	}
-	m := newImage(p.rect.Dx(), p.rect.Dy(), p.planes, maxval)
+	if least < -ringing*float64(maxval) || most > (1+ringing)*float64(maxval) {
+		return fmt.Errorf("%s cannot hold samples from %.0f to %.0f; use a .npy file", path, least, most)
+	}
+	m := images.New(p.rect.Dx(), p.rect.Dy(), p.planes, maxval)
 	for i, channel := range m.Channels() {
 		for j, v := range p.plane(p.out, i).Pix {
 			channel[j] = uint16(min(max(float64(v)+0.5, 0), float64(maxval)))
@@ -167,12 +170,13 @@ func (p *problem[T]) saveImage(path string) error {
 	return images.Write(path, m)
 }
 
-// newPicture is in colour for a colour image, and otherwise shows the first plane.
-func (p *problem[T]) newPicture(width, height int) *images.Image {
-	if p.planes == 3 || p.planes == maxChannels {
-		return images.New(width, height, 3, math.MaxUint8)
+// pictured is how many planes the picture of the sub-bands shows: those of a
+// colour image, or else the first.
+func (p *problem[T]) pictured() int {
+	if p.planes == 3 || p.planes == images.MaxChannels {
+		return 3
 	}
-	return images.New(width, height, 1, math.MaxUint8)
+	return 1
 }
 
 // SaveExtras writes the picture of the sub-bands.
@@ -181,7 +185,7 @@ func (p *problem[T]) SaveExtras() error {
 	if !wanted {
 		return nil
 	}
-	coefficients, m := p.out, p.newPicture(p.rect.Dx(), p.rect.Dy())
+	coefficients, m := p.out, images.New(p.rect.Dx(), p.rect.Dy(), p.pictured(), math.MaxUint8)
 	if p.inverse {
 		coefficients = p.in
 	}

@@ -88,7 +88,7 @@ func TestImagesRoundTrip(t *testing.T) {
 		{"case=lossy/variant=tuned", 3, 65535},
 		{"case=lossy/machine=host", 1, 255},
 	} {
-		m, dir := newImage(37, 22, c.planes, c.maxval), t.TempDir()
+		m, dir := images.New(37, 22, c.planes, c.maxval), t.TempDir()
 		for _, channel := range m.Channels() {
 			for i := range channel {
 				channel[i] = uint16(rng.IntN(c.maxval + 1))
@@ -109,11 +109,28 @@ func TestImagesRoundTrip(t *testing.T) {
 	}
 }
 
+func TestOnlyRingingIsClipped(t *testing.T) {
+	for _, c := range []struct {
+		samples []float32
+		want    []uint16
+	}{
+		{[]float32{0, 300.01}, []uint16{0, 300}},
+		{[]float32{-20.4, 300.01}, []uint16{0, 255}},
+	} {
+		out := filepath.Join(t.TempDir(), "out.png")
+		kerneltest.Run(t, Kernel, "case=lossy/direction=inverse/levels=0", kernels.Options{In: []string{saved(t, c.samples, 2)}, Out: out})
+		m, err := images.Read(out)
+		if must(t, err); !slices.Equal(m.Planes[0], c.want) {
+			t.Errorf("%v became %v", c.samples, m.Planes[0])
+		}
+	}
+}
+
 func TestOutputKeepsTheArrangement(t *testing.T) {
 	stack := noise[int32](3 * 6 * 7)
 	first := transformed[int32](t, "spes=1", saved(t, stack, 3, 6, 7))
-	last := transformed[int32](t, "spes=1", saved(t, transposed(stack, 6*7), 6, 7, 3))
-	if !slices.Equal(last.Shape, []int{6, 7, 3}) || !slices.Equal(transposed(last.Data, 3), first.Data) {
+	last := transformed[int32](t, "spes=1", saved(t, arrays.Transposed(stack, 6*7), 6, 7, 3))
+	if !slices.Equal(last.Shape, []int{6, 7, 3}) || !slices.Equal(arrays.Transposed(last.Data, 3), first.Data) {
 		t.Errorf("planes last give %v, and planes first %v", last, first)
 	}
 	// The worked example of T.800, Annex J.10, as a row.
@@ -132,7 +149,7 @@ func TestExtremeSamples(t *testing.T) {
 		words[i] = int32(rng.Uint32())
 	}
 	inputs := [][2]string{{"lossless", saved(t, words, height, width)}}
-	for _, size := range []float32{0, 1e-42, 1e-20, 1e36} {
+	for _, size := range []float32{0, 1e-30, 1e36} {
 		checked := make([]float32, len(words))
 		for i := range checked {
 			checked[i] = size * float32(1-i&1*2)
@@ -160,9 +177,19 @@ func TestRefusals(t *testing.T) {
 		want    string
 	}{
 		{"width=100000/height=100000", kernels.Options{}, "use a smaller one"},
+		{"width=16000/height=11000", kernels.Options{}, "machine=host"},
+		{"width=32/height=1000000/planes=6/x0=1", kernels.Options{}, "outgrow"},
+		{"", kernels.Options{Out: filepath.Join(dir, "out.csv")}, ".npy"},
+		{"", kernels.Options{Out: filepath.Join(dir, "absent", "out.npy")}, "create the folder"},
+		{"", kernels.Options{Extras: drawing(filepath.Join(dir, "absent", "bands.png"))}, "create the folder"},
+		{"width=70000/height=1", kernels.Options{Extras: drawing("bands.jpg")}, "65535"},
+		{"", in(filepath.Join(dir, "absent.bmp")), "cannot read"},
+		{"case=lossy", in(saved(t, []float32{1e-39}, 1)), "underflow"},
+		{"case=lossy/direction=inverse", kernels.Options{In: []string{saved(t, []float32{-9}, 1)}, Out: png}, "from -9"},
+		{"case=lossy/direction=inverse", kernels.Options{In: []string{saved(t, []float32{1e6 + 0.5}, 1)}, Out: png}, "cannot hold samples"},
 		{"width=9", in(photo), "the input has 4"},
 		{"direction=inverse", in(photo), "takes coefficients"},
-		{"case=lossless", in(saved(t, []float32{0.5}, 1)), "0.5"},
+		{"case=lossless", in(saved(t, []float32{0.5}, 1)), "case=lossy"},
 		{"case=lossy", in(saved(t, []float32{float32(math.NaN())}, 1)), "NaN"},
 		{"case=lossy", in(saved(t, []float32{3e38}, 1)), "overflow"},
 		{"", in(saved(t, []int32{1}, 1, 1, 1, 1)), "a stack of planes"},

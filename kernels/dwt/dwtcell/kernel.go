@@ -8,20 +8,23 @@
 package dwtcell
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"math"
 	"math/rand/v2"
 	"slices"
 
+	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 const (
 	maxSide    = 1 << 20
 	maxPlanes  = 256
-	maxSamples = 200_000_000 // with the padding of the rows
+	maxSamples = 1 << 29
 )
 
 // Kernel is the two-dimensional wavelet transform.
@@ -72,26 +75,32 @@ func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 			p.arithmetic = fixed
 		}
 	}
-	if err := p.read(); err != nil {
+	load, err := p.open()
+	if err != nil {
 		return nil, err
 	}
 	p.planes = r.Int("planes")
 	p.rect = image.Rect(0, 0, r.Int("width"), r.Int("height")).Add(image.Pt(r.Int("x0"), r.Int("y0")))
-	if padded := p.planes * p.rect.Dy() * strideOf(p.rect.Dx()) / word; padded > maxSamples {
-		return nil, fmt.Errorf("the image has %d samples with its rows padded to whole lines, and dwt takes %d; use a smaller one", padded, maxSamples)
-	}
-	if err := p.checkOutputs(); err != nil || !r.Data {
+	if err := cmp.Or(p.checkSize(), p.checkOutput(), p.checkPicture()); err != nil || !r.Data {
 		return p, err
 	}
-	if p.in == nil {
+	if load == nil {
 		p.in = noise[T](p.planes * p.area())
+	} else if p.in, err = load(); err != nil {
+		return nil, err
 	}
-	p.out = make([]T, len(p.in))
-	p.peak = peak(p.in)
-	if p.arithmetic != integer && p.peak > math.Ldexp(math.MaxFloat32, -headroom) {
-		return nil, fmt.Errorf("%s has a sample of size %.3g, whose transform could overflow float32; scale it down", r.In[0], p.peak)
+	p.out, p.peak = make([]T, len(p.in)), peak(p.in)
+	return p, p.checkRange()
+}
+
+func (p *problem[T]) checkSize() error {
+	switch {
+	case p.planes*p.area() > maxSamples:
+		return fmt.Errorf("the image has %d samples, and dwt takes %d; use a smaller one", p.planes*p.area(), maxSamples)
+	case !sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { layOut(chip, p.rect, p.planes, p.levels) }):
+		return sizes.Outgrown(fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes), "machine=host")
 	}
-	return p, nil
+	return nil
 }
 
 // noise makes up 8-bit samples, after a level shift.
@@ -159,30 +168,4 @@ func (p *problem[T]) Native() (kernels.Native, error) {
 			_ = p.compute(p.plane(p.out, i), i, p.Variant() == "reference") // Verify meets the same error
 		}
 	}}, nil
-}
-
-// Verify compares the output with the native transform's, and that with the
-// reference's.
-func (p *problem[T]) Verify() error {
-	want := dwt.NewPlane[T](p.rect)
-	for i := range p.planes {
-		if err := p.compute(want, i, p.OnHost() && p.Variant() == "tuned"); err != nil {
-			return err
-		}
-		tolerance := p.tolerance(max(p.peak, peak(want.Pix)))
-		for j, got := range p.plane(p.out, i).Pix {
-			if !(math.Abs(float64(got)-float64(want.Pix[j])) <= tolerance) {
-				return fmt.Errorf("plane %d, row %d, column %d is %v, not %v", i, j/want.Stride, j%want.Stride, got, want.Pix[j])
-			}
-		}
-	}
-	return nil
-}
-
-// tolerance is the error allowed where the largest value has a given size. The
-// SPU truncates and flushes the tiniest floats, so its error grows with each
-// level; in fixed point, the constants have only 15 bits.
-func (p *problem[T]) tolerance(size float64) float64 {
-	perLevel := [...]float64{integer: 0, floating: 1e-5, fixed: 5e-4}[p.arithmetic]
-	return perLevel * (size + 1e-30) * float64(dwt.Depth(p.rect, p.levels)+1)
 }

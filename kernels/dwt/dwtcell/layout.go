@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 const line = cellmodel.Line
@@ -57,7 +58,7 @@ type store struct {
 func strideOf(words int) int { return (lines(words) | 1) * line }
 
 // lines is the number of lines that hold some words.
-func lines(words int) int { return (words*word + line - 1) / line }
+func lines(words int) int { return sizes.Pieces(words*word, line) }
 
 func newStore(chip *cellmodel.Chip, planes, rows, lead, width int) store {
 	stride := strideOf(lead + width)

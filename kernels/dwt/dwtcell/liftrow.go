@@ -1,6 +1,9 @@
 package dwtcell
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
+)
 
 // tripColumns is how far one trip of rowCascade goes. The first trip only
 // warms the cascade up.
@@ -47,7 +50,7 @@ func (p *rowPass) mirrorEnds(row localRow) {
 
 // callRow calls a routine like rowCascade, whose output lags by some columns.
 func (p *rowPass) callRow(r *asm.Routine, lag int, samples, bands localRow) {
-	x, trips := p.strip.lo-tripColumns, 1+(p.strip.len()+tripColumns-1)/tripColumns
+	x, trips := p.strip.lo-tripColumns, 1+sizes.Pieces(p.strip.len(), tripColumns)
 	if p.inverse {
 		p.Call(r, samples.at(x), bands.at(x+lag), bands.at(x+lag+1), trips)
 	} else { // a trip for the columns beyond the strip, and one to store what is still carried

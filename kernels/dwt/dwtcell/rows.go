@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 const (
@@ -29,8 +30,8 @@ type tile struct {
 // tiles returns an SPE's share of a level's row pairs, which start at a parity.
 func (l *level) tiles(planes, parity, spe, spes int) iter.Seq[tile] {
 	top, pairs := l.rows.pairs(parity)
-	units := (l.columns.hi + stripUnit - 1) / stripUnit
-	strips := (l.columns.hi + maxStrip - 1) / maxStrip
+	units := sizes.Pieces(l.columns.hi, stripUnit)
+	strips := sizes.Pieces(l.columns.hi, maxStrip)
 	total := planes * strips * pairs
 	return func(yield func(tile) bool) {
 		for i, end := spe*total/spes, (spe+1)*total/spes; i < end; {

@@ -15,8 +15,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
-// sizes lists the numbers up to a limit whose factors are 2, 3 and 5.
-func sizes(limit int) (list []int) {
+// smooth lists the numbers up to a limit whose factors are 2, 3 and 5.
+func smooth(limit int) (list []int) {
 	for a := 1; a <= limit; a *= 5 {
 		for b := a; b <= limit; b *= 3 {
 			for n := b; n <= limit; n *= 2 {
@@ -38,7 +38,7 @@ func TestEveryVariant(t *testing.T) {
 
 func TestTunedSizes(t *testing.T) {
 	var names []string
-	random, all := rand.New(rand.NewPCG(4, 2)), sizes(6000)
+	random, all := rand.New(rand.NewPCG(4, 2)), smooth(6000)
 	for i, n := range all {
 		if n <= 30 || i%5 == 0 {
 			names = append(names, fmt.Sprintf("variant=tuned/n=%d/spes=%d/case=%s", n, 1+random.IntN(16), Kernel.Cases[random.IntN(2)]))
@@ -59,7 +59,7 @@ func TestTunedSpillsOnlyWhenItMust(t *testing.T) {
 }
 
 func TestEverySizeHasAPlan(t *testing.T) {
-	for i, n := range sizes(maxTuned) {
+	for i, n := range smooth(maxTuned) {
 		p, err := newPlan(n, 1+i%16, false)
 		if err != nil {
 			t.Fatal(err)

@@ -11,18 +11,13 @@ package fftcell
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/cmplx"
 	"math/rand/v2"
-	"slices"
-
-	"gonum.org/v1/gonum/cmplxs"
-	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/fft"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 // The most points that each kind of variant takes.
@@ -63,27 +58,24 @@ type problem struct {
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{inverse: r.Case() == "inverse"}
-	if r.Out != "" {
-		if err := arrays.CheckName(r.Out); err != nil {
-			return nil, err
-		}
-	}
-	if len(r.In) > 0 {
-		if err := p.read(r); err != nil {
-			return nil, err
-		}
-	}
-	p.Experiment, p.n = r.Experiment, r.Int("n")
-	if err := p.checkSize(); err != nil {
+	if err := arrays.CheckName(r.Out); err != nil {
 		return nil, err
 	}
-	p.passes = min(ceilDiv(8192, p.n), 8)
-	if r.Data {
-		if len(r.In) == 0 {
-			p.signal = noise(p.n)
-		}
-		p.result = arrays.Array[complex64]{Shape: p.signal.Shape, Data: make([]complex64, p.n)}
+	input, err := open(r)
+	if err != nil {
+		return nil, err
 	}
+	p.Experiment, p.n = r.Experiment, r.Int("n")
+	p.passes = min(sizes.Pieces(8192, p.n), 8)
+	if err := p.checkSize(); err != nil || !r.Data {
+		return p, err
+	}
+	if input == nil {
+		p.signal = noise(p.n)
+	} else if err := p.load(input); err != nil {
+		return nil, err
+	}
+	p.result = arrays.Array[complex64]{Shape: p.signal.Shape, Data: make([]complex64, p.n)}
 	return p, nil
 }
 
@@ -93,41 +85,6 @@ func noise(n int) arrays.Array[complex64] {
 		points[i] = complex(2*random.Float32()-1, 2*random.Float32()-1)
 	}
 	return arrays.Array[complex64]{Shape: []int{n}, Data: points}
-}
-
-func (p *problem) read(r *kernels.Request) (err error) {
-	path := r.In[0]
-	if p.signal, err = arrays.Read[complex64](path); err != nil {
-		return err
-	}
-	n := len(p.signal.Data)
-	if n > 1 && !slices.Contains(p.signal.Shape, n) {
-		return fmt.Errorf("%s has the shape %v; fft takes one signal, so save one row or flatten it", path, p.signal.Shape)
-	}
-	if err = p.signal.CheckFinite(); err == nil {
-		err = checkRange(p.signal.Data)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return r.Set("n", n)
-}
-
-// checkRange refuses a signal whose sums could overflow, or so faint that the
-// SPU, which has no denormals, would lose digits of its transform.
-func checkRange(signal []complex64) error {
-	var sum, peak float64
-	for _, x := range signal {
-		size := cmplx.Abs(complex128(x))
-		sum, peak = sum+size, max(peak, size)
-	}
-	switch {
-	case sum > math.MaxFloat32/4:
-		return fmt.Errorf("its magnitudes add up to %.2g, which could overflow single precision; scale it down", sum)
-	case peak > 0 && peak < float64(len(signal))*0x1p-100:
-		return fmt.Errorf("its largest magnitude is %.2g, which could underflow single precision; scale it up", peak)
-	}
-	return nil
 }
 
 func (p *problem) isRadix2() bool { return !p.OnHost() && p.Variant() != "tuned" }
@@ -173,28 +130,6 @@ func (p *problem) scale() float32 {
 	}
 	return 1
 }
-
-// Verify compares the result with gonum's, in double precision.
-func (p *problem) Verify() error {
-	want, got := make([]complex128, p.n), make([]complex128, p.n)
-	for i := range want {
-		want[i], got[i] = complex128(p.signal.Data[i]), complex128(p.result.Data[i])
-	}
-	if plan := fourier.NewCmplxFFT(p.n); p.inverse {
-		cmplxs.ScaleReal(1/float64(p.n), plan.Sequence(want, want))
-	} else {
-		plan.Coefficients(want, want)
-	}
-	// The SPU truncates, so its errors add up rather than cancel: allow two
-	// units in the last place for each halving of n, and four for the twiddles.
-	tolerance := 0x1p-23 * (2*math.Log2(float64(p.n)) + 4)
-	if miss, norm := cmplxs.Distance(got, want, 2), cmplxs.Norm(want, 2); !(miss <= tolerance*norm) {
-		return fmt.Errorf("it differs from gonum's by %.2g of its norm, where rounding explains %.2g", miss/norm, tolerance)
-	}
-	return nil
-}
-
-func (p *problem) Save(path string) error { return arrays.Write(path, p.result) }
 
 func (p *problem) Native() (kernels.Native, error) {
 	var plan interface {

@@ -9,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/fft"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 const (
@@ -58,9 +59,7 @@ func split(n, limit int) (best []int) {
 	return best
 }
 
-func ceilDiv(n, d int) int { return (n + d - 1) / d }
-
-func (ph *phase) tiles() int { return ceilDiv(ph.columns, ph.width) }
+func (ph *phase) tiles() int { return sizes.Pieces(ph.columns, ph.width) }
 
 // chunks is the number of parts in which a tile crosses main memory.
 func (ph *phase) chunks() int { return min(chunks, ph.rows/ph.radices[0]) }
@@ -72,7 +71,7 @@ func (ph *phase) chunk(c int) (first, end int) {
 }
 
 func (ph *phase) longestChunk() int {
-	return ceilDiv(ph.rows/ph.radices[0], ph.chunks()) * ph.radices[0]
+	return sizes.Pieces(ph.rows/ph.radices[0], ph.chunks()) * ph.radices[0]
 }
 
 // order returns the matrix's row for each row of a tile: its digits reversed.
@@ -135,7 +134,7 @@ func (ph *phase) effort(spes int, writes bool) float64 {
 		inUse := max(banks/(stride&-stride), 1) * min(spes, ph.tiles())
 		lines *= max(bankLines/float64(inUse), 1)
 	}
-	return float64(ceilDiv(ph.tiles(), spes))*tile + float64(ph.tiles()*ph.rows)*lines*perLine
+	return float64(sizes.Pieces(ph.tiles(), spes))*tile + float64(ph.tiles()*ph.rows)*lines*perLine
 }
 
 // A plan is the tuned variant's way through one size. The input is the matrix
@@ -229,7 +228,7 @@ func (p *plan) tableBytes() int {
 }
 
 func (p *plan) keepsTables() bool {
-	rounds := ceilDiv(p.first.tiles(), p.spes)
+	rounds := sizes.Pieces(p.first.tiles(), p.spes)
 	return rounds == 1 || rounds*p.tableBytes() <= keptTables
 }
 
@@ -255,10 +254,10 @@ func (p *plan) layOut(alloc func(bytes int) int) (l layout) {
 		}
 		return list
 	}
-	rounds := ceilDiv(p.first.tiles(), p.spes)
+	rounds := sizes.Pieces(p.first.tiles(), p.spes)
 	if p.resident {
 		l.firstTiles = several(min(p.buffers, rounds), p.firstTile())
-		l.secondTiles = several(ceilDiv(p.second.tiles(), p.spes), p.secondTile())
+		l.secondTiles = several(sizes.Pieces(p.second.tiles(), p.spes), p.secondTile())
 	} else {
 		l.firstTiles = several(p.buffers, max(p.firstTile(), p.secondTile()))
 		l.secondTiles = l.firstTiles

@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/fft"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 // Chunk c has tag c.
@@ -111,7 +112,7 @@ func (s *tunedSPE) storeTwiddles(ph *phase, at []int) {
 	}
 }
 
-func (s *tunedSPE) rounds(ph *phase) int { return ceilDiv(ph.tiles()-s.spe.ID, s.spes) }
+func (s *tunedSPE) rounds(ph *phase) int { return sizes.Pieces(ph.tiles()-s.spe.ID, s.spes) }
 func (s *tunedSPE) tile(round int) int   { return round*s.spes + s.spe.ID }
 
 // inTurn returns the buffer for a round.

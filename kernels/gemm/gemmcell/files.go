@@ -3,60 +3,89 @@ package gemmcell
 import (
 	"cmp"
 	"fmt"
+	"math"
 
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// read takes A and B, and the sizes, from the user's files.
-func (p *problem) read(r *kernels.Request) (err error) {
-	if p.a, _, err = ReadMatrix(r.In[0]); err != nil {
-		return err
+// open takes the sizes from the headers of the user's files, if there are any.
+func (p *problem) open(r *kernels.Request) (inputs []*arrays.File, err error) {
+	if len(r.In) == 0 {
+		return nil, nil
 	}
-	if p.b, p.vector, err = ReadMatrix(r.In[1]); err != nil {
-		return err
+	a, m, k, err := openMatrix(r.In[0])
+	if err != nil {
+		return nil, err
 	}
-	m, k, side, other := p.a.Rows, p.a.Cols, "columns", "atb"
+	b, rows, n, err := openMatrix(r.In[1])
+	if err != nil {
+		return nil, err
+	}
+	side, other := "columns", "atb"
 	if p.transposed {
-		m, k, side, other = k, m, "rows", "ab"
+		side, other = "rows", "ab"
 	}
-	if k != p.b.Rows {
-		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s is %d by %d and %s is %d by %d",
-			r.Case(), side, r.In[0], p.a.Rows, p.a.Cols, r.In[1], p.b.Rows, p.b.Cols)
-		if m == p.b.Rows {
+	if p.transposed || len(a.Shape) == 1 { // as in NumPy, a vector on the left is a row
+		m, k = k, m
+	}
+	if k != rows {
+		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s has the shape %v and %s has %v", r.Case(), side, a.Path, a.Shape, b.Path, b.Shape)
+		if m == rows && len(a.Shape) == 2 {
 			err = fmt.Errorf("%w; case=%s fits them", err, other)
 		}
+		return nil, err
+	}
+	p.shape = []int{m, n}[2-len(a.Shape) : len(b.Shape)]
+	return []*arrays.File{a, b}, cmp.Or(r.Set("m", m), r.Set("n", n), r.Set("k", k))
+}
+
+func (p *problem) load(inputs []*arrays.File) (err error) {
+	rows, cols := p.sidesOfA()
+	if p.a, err = loadMatrix(inputs[0], rows, cols); err != nil {
 		return err
 	}
-	return cmp.Or(r.Set("m", m), r.Set("n", p.b.Cols), r.Set("k", k))
+	if p.b, err = loadMatrix(inputs[1], p.k, p.n); err != nil || p.OnHost() {
+		return err
+	}
+	const faintest = 0x1p-960 // as sizes.Faintest, for doubles
+	if a, b := floats.Norm(p.a.Data, math.Inf(1)), floats.Norm(p.b.Data, math.Inf(1)); min(a, b) > 0 && min(a, b, a*b) < faintest {
+		return fmt.Errorf("the largest magnitudes are %.2g and %.2g, and the SPU has no denormals; scale them up, or use machine=host", a, b)
+	}
+	return nil
 }
 
 // ReadMatrix reads a matrix, or a vector as one column.
 func ReadMatrix(path string) (m gemm.Matrix, vector bool, err error) {
-	a, err := arrays.Read[float64](path)
-	switch {
-	case err != nil:
+	f, rows, cols, err := openMatrix(path)
+	if err != nil {
 		return m, false, err
-	case len(a.Shape) == 1:
-		return gemm.Matrix{Rows: len(a.Data), Cols: 1, Stride: len(a.Data), Data: a.Data}, true, nil
-	case len(a.Shape) != 2:
-		return m, false, fmt.Errorf("%s has %d dimensions; a matrix has 2", path, len(a.Shape))
 	}
-	m = gemm.New(a.Shape[0], a.Shape[1])
-	transposeOf(m).Copy(mat.NewDense(m.Rows, m.Cols, a.Data).T())
-	return m, false, nil
+	m, err = loadMatrix(f, rows, cols)
+	return m, len(f.Shape) == 1, err
 }
 
-// transposeOf views a column-major matrix as gonum's row-major one.
-func transposeOf(m gemm.Matrix) *mat.Dense { return mat.NewDense(m.Cols, m.Rows, m.Data) }
+func openMatrix(path string) (f *arrays.File, rows, cols int, err error) {
+	if f, err = arrays.Open(path); err != nil {
+		return nil, 0, 0, err
+	}
+	if len(f.Shape) != 1 && len(f.Shape) != 2 {
+		return nil, 0, 0, fmt.Errorf("%s has %d dimensions; give a matrix or a vector", path, len(f.Shape))
+	}
+	return f, f.Shape[0], f.Len() / f.Shape[0], nil
+}
+
+func loadMatrix(f *arrays.File, rows, cols int) (gemm.Matrix, error) {
+	a, err := arrays.Load[float64](f)
+	if err != nil {
+		return gemm.Matrix{}, err
+	}
+	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: arrays.Transposed(a.Data, cols)}, nil
+}
 
 func (p *problem) Save(path string) error {
-	shape := []int{p.m, p.n}
-	if p.vector {
-		shape = shape[:1]
-	}
-	return arrays.Write(path, arrays.Array[float64]{Shape: shape, Data: mat.DenseCopyOf(transposeOf(p.c).T()).RawMatrix().Data})
+	return arrays.Write(path, arrays.Array[float64]{Shape: p.shape, Data: arrays.Transposed(p.c.Data, p.m)})
 }

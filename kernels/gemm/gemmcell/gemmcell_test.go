@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
@@ -19,6 +20,8 @@ func TestConformance(t *testing.T) {
 		"case=atb/m=1/n=1/k=1/spes=6", "case=ab/m=1/n=1/k=1/spes=1", "case=atx/k=1300/spes=4",
 		"case=atb/m=103/n=3/k=257/spes=5", "case=atb/m=3/n=51/k=101/spes=16/machine=qs22",
 		"case=ab/m=53/n=3/k=163/spes=2", "case=ab/m=3/n=101/k=99/spes=3",
+		"case=ab/m=1/n=1/k=410001/spes=2/variant=simd", "case=atb/m=1/n=205001/k=1/spes=1/variant=simd",
+		"case=ab/m=51/n=9001/k=1/spes=3/variant=tuned", "case=atb/m=1/n=3301/k=520/spes=2/variant=tuned",
 		"case=atb/m=50/n=50/k=3001/spes=1/variant=tuned", "case=ab/m=2999/n=7/k=9/spes=2/variant=tuned",
 	)
 }
@@ -77,6 +80,20 @@ func TestFiles(t *testing.T) {
 			t.Errorf("%s gives %v, %v", c.keys, got, err)
 		}
 	}
+	row := file([]float64{1, 10}, 2)
+	kerneltest.Run(t, Kernel, "case=ab", kernels.Options{In: []string{row, a}, Out: out})
+	if got, err := arrays.Read[float64](out); err != nil || !slices.Equal(got.Shape, []int{3}) || !slices.Equal(got.Data, []float64{41, 52, 63}) {
+		t.Errorf("a vector times a matrix gives %v, %v", got, err)
+	}
+	// Whether this overflows depends on the order of the sum.
+	for _, keys := range []string{"variant=simd", "variant=tuned", "machine=host"} {
+		kerneltest.Run(t, Kernel, "case=ab/"+keys, kernels.Options{In: []string{file([]float64{1e308, 1e308, -1e308, -1e308}, 4), file([]float64{1, 1, 1, 1}, 4)}})
+	}
+	faint := kernels.Options{In: []string{file([]float64{1e-310}, 1), file([]float64{1e300}, 1)}}
+	kerneltest.Refuses(t, Kernel, "", faint, "no denormals")
+	kerneltest.Run(t, Kernel, "machine=host", faint)
+	kerneltest.Refuses(t, Kernel, "m=4000/n=4000/k=4000", kernels.Options{}, "variant=tuned")
+	kerneltest.Refuses(t, Kernel, "m=16384/n=16384/k=16384", kernels.Options{}, "machine=host")
 	kerneltest.Refuses(t, Kernel, "case=ab", kernels.Options{In: []string{a, a}}, "case=atb fits them")
 	kerneltest.Refuses(t, Kernel, "m=7", kernels.Options{In: []string{a, a}}, "the input has 3")
 	kerneltest.Refuses(t, Kernel, "", kernels.Options{In: []string{a, a}, Out: a}, "overwrite")
@@ -91,10 +108,37 @@ func TestVerifyNoticesAWrongElement(t *testing.T) {
 	p := prepared.(*problem)
 	native, _ := p.Native()
 	native.Run()
-	for _, wrong := range []float64{p.c.Data[7] + 1e-9, math.NaN()} {
-		if p.c.Data[7] = wrong; p.Verify() == nil {
-			t.Errorf("%g passed", wrong)
+	right := slices.Clone(p.c.Data)
+	for _, columns := range []int{4, 3, 1} {
+		if copy(p.c.Data, right); p.verify(columns) != nil {
+			t.Errorf("the right product fails in %d columns", columns)
 		}
+		for _, wrong := range []float64{right[7] + 1e-9, math.NaN()} {
+			if p.c.Data[7] = wrong; p.verify(columns) == nil {
+				t.Errorf("%g passes in %d columns", wrong, columns)
+			}
+		}
+		if copy(p.c.Data, slices.Concat(right[5:10], right[:5])); p.verify(columns) == nil {
+			t.Errorf("swapped columns pass in %d columns", columns)
+		}
+	}
+	if huge, tiny := []float64{1e200, 1}, []float64{0, 1e200}; !plausible(1e200, huge, tiny) || plausible(2e200, huge, tiny) {
+		t.Error("a sum that cannot overflow is misjudged")
+	}
+}
+
+func TestSizesComeFromTheHeaders(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "complex.npy")
+	if err := arrays.Write(path, arrays.Array[complex64]{Shape: []int{2, 3}, Data: make([]complex64, 6)}); err != nil {
+		t.Fatal(err)
+	}
+	// The elements would be refused, if they were read.
+	options := kernels.Options{In: []string{path, path}}
+	kerneltest.Refuses(t, Kernel, "", options, "real part")
+	kerneltest.Refuses(t, Kernel, "case=atx", options, "use case=atb")
+	options.Mode = cellmodel.Fast
+	if e := kerneltest.Run(t, Kernel, "", options).Experiment; e.Int("m") != 3 || e.Int("k") != 2 {
+		t.Errorf("fast mode runs %v", e)
 	}
 }
 

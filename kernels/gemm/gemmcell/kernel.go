@@ -11,6 +11,7 @@ import (
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 // Limits on a product.
@@ -43,43 +44,63 @@ type problem struct {
 	kernels.Experiment
 	m, n, k    int
 	transposed bool
-	vector     bool // B came as one, so C leaves as one
+	shape      []int // of C's file, which lacks the axis of an input that is a vector
 	a, b, c    gemm.Matrix
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{transposed: r.Case() != "ab"}
-	if r.Out != "" {
-		if err := arrays.CheckName(r.Out); err != nil {
-			return nil, err
-		}
+	if err := arrays.CheckName(r.Out); err != nil {
+		return nil, err
 	}
-	if len(r.In) > 0 {
-		if err := p.read(r); err != nil {
-			return nil, err
-		}
+	inputs, err := p.open(r)
+	if err != nil {
+		return nil, err
 	}
 	p.Experiment, p.m, p.n, p.k = r.Experiment, r.Int("m"), r.Int("n"), r.Int("k")
-	switch {
-	case r.Case() == "atx" && p.n != 1:
-		return nil, fmt.Errorf("case=atx multiplies by one column, not %d; use case=atb", p.n)
-	case max(p.m*p.n, p.m*p.k, p.k*p.n) > maxElements:
-		return nil, fmt.Errorf("m=%d, n=%d and k=%d make a matrix of more than %d elements; use smaller sizes", p.m, p.n, p.k, maxElements)
+	if err := p.checkSize(); err != nil || !r.Data {
+		return p, err
 	}
-	if r.Data {
-		if len(r.In) == 0 {
-			rows, cols := p.m, p.k
-			if p.transposed {
-				rows, cols = cols, rows
-			}
-			p.a, p.b = random(rows, cols, 1), random(p.k, p.n, 2)
-		}
-		p.c = gemm.New(p.m, p.n)
+	if inputs == nil {
+		rows, cols := p.sidesOfA()
+		p.a, p.b, p.shape = noise(rows, cols, 1), noise(p.k, p.n, 2), []int{p.m, p.n}
+	} else if err := p.load(inputs); err != nil {
+		return nil, err
 	}
+	p.c = gemm.New(p.m, p.n)
 	return p, nil
 }
 
-func random(rows, cols int, seed uint64) gemm.Matrix {
+func (p *problem) sidesOfA() (rows, cols int) {
+	if p.transposed {
+		return p.k, p.m
+	}
+	return p.m, p.k
+}
+
+func (p *problem) checkSize() error {
+	fits := func(variant string) bool {
+		return sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { p.plan(chip, variant) })
+	}
+	switch sides := fmt.Sprintf("m=%d, n=%d and k=%d", p.m, p.n, p.k); {
+	case p.Case() == "atx" && p.n != 1:
+		return fmt.Errorf("case=atx multiplies by one column, not %d; use case=atb", p.n)
+	case max(p.m*p.n, p.m*p.k, p.k*p.n) > maxElements:
+		return fmt.Errorf("%s make a matrix of more than %d elements; use smaller sizes", sides, maxElements)
+	case fits(p.Variant()):
+		return nil
+	case fits("tuned"):
+		return sizes.Outgrown("the partial results for "+sides, "variant=tuned")
+	default:
+		return sizes.Outgrown("the matrices for "+sides, "machine=host")
+	}
+}
+
+func (p *problem) plan(chip *cellmodel.Chip, variant string) *Plan {
+	return NewProduct(chip, p.m, p.n, p.k, p.transposed, variant, p.SPEs()).Plan(chip)
+}
+
+func noise(rows, cols int, seed uint64) gemm.Matrix {
 	m, source := gemm.New(rows, cols), rand.New(rand.NewPCG(seed, 0))
 	for i := range m.Data {
 		m.Data[i] = 2*source.Float64() - 1
@@ -92,7 +113,7 @@ func (p *problem) Work() kernels.Work {
 }
 
 func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome kernels.Outcome, err error) {
-	plan := NewProduct(chip, p.m, p.n, p.k, p.transposed, p.Variant(), p.SPEs()).Plan(chip)
+	plan := p.plan(chip, p.Variant())
 	if chip.Mode == cellmodel.Exact {
 		plan.A.Put(chip, p.a)
 		plan.B.Put(chip, p.b)
@@ -111,7 +132,7 @@ func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome k
 
 // Costs returns what the PPE has spent on adding, merging and scheduling.
 func Costs(ppe *cellmodel.PPE) (metrics []kernels.Metric) {
-	for _, name := range []string{AddCost, MergeCost, cellmodel.ScheduleCost} {
+	for _, name := range []string{addCost, mergeCost, cellmodel.ScheduleCost} {
 		metrics = append(metrics, kernels.Metric{Name: name + "-seconds", Value: ppe.Chip().Machine.Seconds(ppe.Stats().Costs[name])})
 	}
 	return metrics

@@ -3,6 +3,7 @@ package gemmcell
 import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 const double = 8 // bytes
@@ -64,10 +65,8 @@ func (t tile) boxes(transposed bool) (a, b box) {
 // A grid cuts a product into tiles of one size, but for those at its far edges.
 type grid struct{ whole, size tile }
 
-func pieces(length, size int) int { return (length + size - 1) / size }
-
 func (g grid) counts() (m, n, k int) {
-	return pieces(g.whole.m, g.size.m), pieces(g.whole.n, g.size.n), pieces(g.whole.k, g.size.k)
+	return sizes.Pieces(g.whole.m, g.size.m), sizes.Pieces(g.whole.n, g.size.n), sizes.Pieces(g.whole.k, g.size.k)
 }
 
 func (g grid) tile(mi, ni, ki int) tile {

@@ -4,8 +4,8 @@ import "github.com/cellbench/cellbench/cellmodel"
 
 // The PPE's named costs.
 const (
-	AddCost   = "add"
-	MergeCost = "merge"
+	addCost   = "add"
+	mergeCost = "merge"
 )
 
 // A Product is C = AB, or C = AᵀB if Transposed, on matrices in main memory.

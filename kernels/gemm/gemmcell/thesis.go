@@ -44,14 +44,28 @@ func (t *tiles) pitch() int {
 
 func (t *tiles) partial(index int) cellmodel.EA { return t.partials.Add(index * t.pitch()) }
 
-// at returns a tile product, and how many there are before the same shapes come
-// again. They go along the long side of A last.
-func (t *tiles) at(index int) (_ tile, period int) {
+// at returns a tile product. They go along the long side of A last.
+func (t *tiles) at(index int) tile {
 	m, n, k := t.counts()
 	if t.Transposed {
-		return t.tile(index/n%m, index%n, index/(m*n)), m * n
+		return t.tile(index/n%m, index%n, index/(m*n))
 	}
-	return t.tile(index/(n*k), index%n, index/n%k), n * k
+	return t.tile(index/(n*k), index%n, index/n%k)
+}
+
+func (t *tiles) pattern() pattern {
+	const long = 4096 // tiles; fewer are quick to run in full
+	m, inner, middle := t.counts()
+	if t.Transposed {
+		middle = m
+	}
+	switch {
+	case inner >= long:
+		return pattern{period: 1, run: inner, runs: middle}
+	case middle >= long:
+		return pattern{period: inner, run: inner * middle, runs: 1}
+	}
+	return pattern{period: inner * middle}
 }
 
 // share is an SPE's run. As in the thesis, the last takes the remainder too.
@@ -67,9 +81,9 @@ func (t *tiles) share(spe int) (first, count int) {
 func (t *tiles) finish(ppe *cellmodel.PPE) {
 	chip, whole := ppe.Chip(), t.grid.whole
 	if _, _, terms := t.counts(); terms > 1 {
-		ppe.Work(AddCost, chip.Machine.Cycles(chip.Machine.PPE.AddNs*float64(terms*whole.m*whole.n)))
+		ppe.Work(addCost, chip.Machine.Cycles(chip.Machine.PPE.AddNs*float64(terms*whole.m*whole.n)))
 	}
-	ppe.Work(MergeCost, chip.Machine.Cycles(chip.Machine.PPE.MergeNs*float64(whole.m*whole.n)))
+	ppe.Work(mergeCost, chip.Machine.Cycles(chip.Machine.PPE.MergeNs*float64(whole.m*whole.n)))
 	if chip.Mode == cellmodel.Exact {
 		t.addAndMerge(chip)
 	}
@@ -86,9 +100,8 @@ func (t *tiles) multiply(spe *cellmodel.SPE) {
 		}
 	}
 	first, count := t.share(spe.ID)
-	_, period := t.at(0)
-	for i := range spe.Repeat(count, period) {
-		part, _ := t.at(first + i)
+	for index := range t.pattern().repeat(spe, first, count) {
+		part := t.at(index)
 		inA, inB := part.boxes(t.Transposed)
 		fetch(a, t.A, inA)
 		fetch(b, t.B, inB)
@@ -102,7 +115,7 @@ func (t *tiles) multiply(spe *cellmodel.SPE) {
 			operand = table
 		}
 		spe.Call(compiled(code), c, operand, b, part.m, part.n, inA.rows)
-		spe.PutAll(c, t.partial(first+i), part.m*part.n*double, tag)
+		spe.PutAll(c, t.partial(index), part.m*part.n*double, tag)
 		spe.Wait(tag)
 	}
 }
@@ -110,7 +123,7 @@ func (t *tiles) multiply(spe *cellmodel.SPE) {
 func (t *tiles) addAndMerge(chip *cellmodel.Chip) {
 	term, sum := make([]float64, t.size.m), make([]float64, t.size.m)
 	for index := range t.count() {
-		part, _ := t.at(index)
+		part := t.at(index)
 		term, sum = term[:part.m], sum[:part.m]
 		for j := range part.n {
 			cellmodel.Get(chip, t.partial(index).Add(j*part.m*double), term)

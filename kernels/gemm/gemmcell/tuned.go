@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 // streams is the tuned offload. Each SPE owns whole blocks of C, so the PPE has
@@ -29,9 +30,9 @@ func planStreams(p Product) *streams {
 	least := math.MaxInt
 	for down := range 2 * p.SPEs {
 		for across := range 2 * p.SPEs {
-			m := even(pieces(whole.m, pieces(whole.m, maxBlock)+down))
-			n := pieces(whole.n, pieces(whole.n, maxBlock)+across)
-			if cost := pieces(pieces(whole.m, m)*pieces(whole.n, n), p.SPEs) * (m*n + m + n); cost < least {
+			m := even(sizes.Pieces(whole.m, sizes.Pieces(whole.m, maxBlock)+down))
+			n := sizes.Pieces(whole.n, sizes.Pieces(whole.n, maxBlock)+across)
+			if cost := sizes.Pieces(sizes.Pieces(whole.m, m)*sizes.Pieces(whole.n, n), p.SPEs) * (m*n + m + n); cost < least {
 				least, s.size = cost, tile{m: m, n: n}
 			}
 		}
@@ -45,6 +46,18 @@ func planStreams(p Product) *streams {
 	k := min(room/(2*(s.size.m+s.size.n)*double), maxPanel)
 	s.size.k = min(k-(k-whole.k%perLine)%perLine, whole.k)
 	return s
+}
+
+func (s *streams) pattern() pattern {
+	const long = 64 // blocks; fewer are quick to run in full
+	switch _, across, panels := s.counts(); {
+	case across < long:
+		return pattern{period: 2 * across}
+	case panels > 1:
+		return pattern{period: 2, run: across, runs: 2}
+	default: // the DMA shows, and varies with a block's offset in a line
+		return pattern{period: 16, run: across, runs: 2}
+	}
 }
 
 // A stage is a buffer that one DMA list fills or empties.
@@ -97,7 +110,8 @@ func (s *streams) multiply(spe *cellmodel.SPE) {
 		}
 	}
 	fetch(0)
-	for block := range spe.Repeat(blocks, 2*across) {
+	for index := range s.pattern().repeat(spe, first, blocks) {
+		block := index - first
 		part, tag := tileAt(block*panels), cellmodel.Tag(putTag+block%2)
 		inC := box{part.i, part.j, part.m, part.n}
 		spe.Wait(tag)

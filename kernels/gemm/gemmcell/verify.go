@@ -3,44 +3,92 @@ package gemmcell
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/cellbench/cellbench/internal/arrays"
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
-// Verify compares C with gonum's product. Any order of summation is within
-// k·ε·|a|·|b| of the exact dot product of a and b, so two are within twice that.
-// The SPU also reads a denormal as zero.
-func (p *problem) Verify() error {
-	const epsilon, denormal = 0x1p-53, 0x1p-1022
-	rowsOfA := transposeOf(p.a)
+const (
+	epsilon  = 0x1p-53
+	denormal = 0x1p-1022 // which the SPU reads and writes as zero
+
+	// checkedTerms is the most multiply-adds that are worth waiting for gonum
+	// to do: about half a second.
+	checkedTerms = 1 << 30
+)
+
+// Verify compares C with gonum's product.
+func (p *problem) Verify() error { return p.verify(max(checkedTerms/(p.m*p.k), 1)) }
+
+// verify multiplies A by a given number of columns at most. If B has more, it
+// takes weighted sums of them, whose products must be the same sums of C's.
+//
+// Any order of summation is within k·ε·|a|·|b| of the exact dot product of a and
+// b, so two are within twice that.
+func (p *problem) verify(columns int) error {
+	a := p.a // the rows of the left operand, as columns
 	if !p.transposed {
-		rowsOfA = mat.DenseCopyOf(rowsOfA.T())
+		a = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: arrays.Transposed(a.Data, p.m)}
+	}
+	b, c, normsA, normsB := p.b, p.c, norms(a), norms(p.b)
+	summed := 1 // columns in each
+	if columns < p.n && finite(4*floats.Sum(normsB)*(1+floats.Sum(normsA))) {
+		b, c, summed = fold(b, columns), fold(c, columns), sizes.Pieces(p.n, columns)
+		normsB = fold(gemm.Matrix{Rows: 1, Cols: p.n, Stride: 1, Data: normsB}, columns).Data
 	}
 	var want mat.Dense
-	want.Mul(transposeOf(p.b), rowsOfA.T())
-	norms := make([]float64, p.m)
-	for i := range norms {
-		norms[i] = floats.Norm(rowsOfA.RawRowView(i), 2)
-	}
-	for j := range p.n {
-		normB := floats.Norm(p.b.Col(j), 2)
-		for i, got := range p.c.Col(j) {
-			expected, scale := want.At(j, i), norms[i]*normB
-			tolerance := 2 * float64(p.k+1) * (epsilon*scale + denormal*(1+norms[i]+normB))
-			if math.IsNaN(scale) || math.IsInf(scale, 0) {
-				// With NaN, infinity or overflow about, only the kind of
-				// result is defined, and not even that in every order.
-				if expected = floats.Dot(rowsOfA.RawRowView(i), p.b.Col(j)); finite(got) == finite(expected) {
-					continue
-				}
-			} else if math.Abs(got-expected) <= tolerance {
-				continue
+	want.Mul(mat.NewDense(b.Cols, p.k, b.Data), mat.NewDense(p.m, p.k, a.Data).T())
+	for j, normB := range normsB {
+		for i, got := range c.Col(j) {
+			expected, scale, flushed := want.At(j, i), normsA[i]*normB, 2*float64(summed)*denormal*(1+normsA[i]+normB)
+			switch {
+			case !finite(2*scale) && plausible(got, a.Col(i), b.Col(j)):
+			case finite(2*scale) && math.Abs(got-expected) <= 2*float64(p.k+2*summed)*(epsilon*scale+flushed):
+			case summed > 1:
+				return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, got, expected)
+			default:
+				return fmt.Errorf("element (%d, %d) is %g, not %g", i, j, got, expected)
 			}
-			return fmt.Errorf("element (%d, %d) is %g, not %g", i, j, got, expected)
 		}
 	}
 	return nil
+}
+
+func norms(m gemm.Matrix) []float64 {
+	lengths := make([]float64, m.Cols)
+	for j := range lengths {
+		lengths[j] = floats.Norm(m.Col(j), 2)
+	}
+	return lengths
+}
+
+// fold deals the columns of m to fewer, and adds them up. Their weights, from 1
+// to 2, all differ, so that a column in the wrong place shows.
+func fold(m gemm.Matrix, columns int) gemm.Matrix {
+	sums, weights := gemm.New(m.Rows, columns), rand.New(rand.NewPCG(3, 0))
+	for j := range m.Cols {
+		floats.AddScaled(sums.Col(j%columns), 1+weights.Float64(), m.Col(j))
+	}
+	return sums
+}
+
+// plausible judges a dot product with NaN, infinity or overflow about.
+func plausible(got float64, a, b []float64) bool {
+	var sum, reach, flushed float64
+	for l := range a {
+		if !finite(a[l]) || !finite(b[l]) {
+			return !finite(got)
+		}
+		sum, reach = sum+a[l]*b[l], reach+math.Abs(a[l]*b[l])
+		flushed += denormal * max(1, math.Abs(a[l]), math.Abs(b[l]))
+	}
+	// Whether a sum that can overflow does so depends on its order.
+	return !finite(2*reach) || math.Abs(got-sum) <= 2*float64(len(a)+1)*epsilon*reach+2*flushed
 }
 
 func finite(v float64) bool { return v-v == 0 }

@@ -5,17 +5,19 @@ package tdfircell
 import (
 	"context"
 	"fmt"
-	"math"
-	"math/cmplx"
 	"math/rand/v2"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
-// maxOutputs limits the samples of the whole output.
-const maxOutputs = 1 << 27
+// Limits on a bank.
+const (
+	maxOutputs = 1 << 27 // samples
+	maxTerms   = 1 << 42 // complex multiply-adds, which take the host minutes
+)
 
 // Kernel convolves each of a bank of complex filters with its own signal.
 var Kernel = &kernels.Kernel{
@@ -49,33 +51,43 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err := checkOutput(r.Out); err != nil {
 		return nil, err
 	}
-	if p.fromFiles {
-		if err := p.read(r); err != nil {
-			return nil, err
-		}
+	inputs, err := p.open(r)
+	if err != nil {
+		return nil, err
 	}
 	p.Experiment, p.filters, p.samples, p.taps = r.Experiment, r.Int("filters"), r.Int("samples"), r.Int("taps")
-	if outputs := p.filters * (p.samples + p.taps - 1); outputs > maxOutputs {
-		return nil, fmt.Errorf("the output would have %d samples, and the limit is %d; use smaller sizes", outputs, maxOutputs)
+	if err := p.checkSize(); err != nil || !r.Data {
+		return p, err
 	}
-	if !r.Data {
-		return p, nil
-	}
-	if !p.fromFiles {
-		p.signals, p.bank = random(1, p.samples, 1), random(p.filters, p.taps, 2)
-	}
-	p.signals, p.bank = repeatRow(p.signals, p.filters), repeatRow(p.bank, p.filters)
-	for i := range p.filters {
-		if p.reach(i) > math.MaxFloat32 {
-			return nil, fmt.Errorf("the output of filter %d could overflow single precision; scale the signal or the taps down", i)
-		}
+	if inputs == nil {
+		p.signals, p.bank = repeatRow(noise(1, p.samples, 1), p.filters), noise(p.filters, p.taps, 2)
+	} else if err := p.load(inputs); err != nil {
+		return nil, err
 	}
 	p.out = tdfir.New(p.filters, p.samples+p.taps-1)
 	return p, nil
 }
 
-// random is uniform on [0,1), as HPEC's data are.
-func random(rows, cols int, seed uint64) tdfir.Matrix {
+func (p *problem) checkSize() error {
+	switch outputs := p.filters * (p.samples + p.taps - 1); {
+	case outputs > maxOutputs:
+		return fmt.Errorf("the output would have %d samples, and the limit is %d; use smaller sizes", outputs, maxOutputs)
+	case p.filters*p.samples*p.taps > maxTerms:
+		return fmt.Errorf("filters x samples x taps is %d, and the limit is %d; use smaller sizes", p.filters*p.samples*p.taps, maxTerms)
+	case !sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { p.plan(chip) }):
+		return sizes.Outgrown("the signals, taps and outputs", "machine=host")
+	}
+	return nil
+}
+
+// plan takes the shorter operand as the taps, which suits the blocks.
+// Convolution commutes.
+func (p *problem) plan(chip *cellmodel.Chip) *offload {
+	return newOffload(chip, p.Variant(), p.SPEs(), p.filters, max(p.samples, p.taps), min(p.samples, p.taps))
+}
+
+// noise is uniform on [0,1), as HPEC's data are.
+func noise(rows, cols int, seed uint64) tdfir.Matrix {
 	m, source := tdfir.New(rows, cols), rand.New(rand.NewPCG(seed, 0))
 	for i := range m.Data {
 		m.Data[i] = complex(source.Float32(), source.Float32())
@@ -100,12 +112,11 @@ func (p *problem) Work() kernels.Work {
 }
 
 func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome kernels.Outcome, err error) {
-	// Convolution commutes, and the blocks suit the shorter operand as the taps.
 	long, short := p.signals, p.bank
 	if p.taps > p.samples {
 		long, short = short, long
 	}
-	o := newOffload(chip, p.Variant(), p.SPEs(), p.filters, max(p.samples, p.taps), min(p.samples, p.taps))
+	o := p.plan(chip)
 	o.signals.put(chip, long)
 	o.bank.put(chip, short)
 	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
@@ -124,42 +135,4 @@ func (p *problem) Native() (kernels.Native, error) {
 	}
 	threads := p.Threads()
 	return kernels.Native{Run: func() { tdfir.Convolve(p.out, p.signals, p.bank, threads) }}, nil
-}
-
-// Verify applies HPEC's check to data like HPEC's. A user's terms may cancel,
-// so there the same tolerance is taken of the largest sum that they could make.
-func (p *problem) Verify() error {
-	want := tdfir.New(p.out.Rows, p.out.Cols)
-	tdfir.ConvolvePlain(want, p.signals, p.bank)
-	if !p.fromFiles {
-		return tdfir.Verify(p.out, want, p.taps)
-	}
-	const denormal = 0x1p-126 // which the SPU reads and writes as zero
-	terms := min(p.taps, p.samples)
-	for i := range p.filters {
-		_, signal := norms(p.signals.Row(i))
-		_, tap := norms(p.bank.Row(i))
-		tolerance := tdfir.Tolerance(terms)*p.reach(i) + 8*denormal*float64(terms)*(1+signal+tap)
-		for j, got := range p.out.Row(i) {
-			if !(cmplx.Abs(complex128(got-want.Row(i)[j])) <= tolerance) {
-				return fmt.Errorf("sample %d of filter %d is %g, not %g", j, i, got, want.Row(i)[j])
-			}
-		}
-	}
-	return nil
-}
-
-// reach bounds every partial sum of a filter's output.
-func (p *problem) reach(filter int) float64 {
-	signalSum, signalMax := norms(p.signals.Row(filter))
-	tapSum, tapMax := norms(p.bank.Row(filter))
-	return min(signalMax*tapSum, signalSum*tapMax)
-}
-
-func norms(row []complex64) (sum, largest float64) {
-	for _, v := range row {
-		size := math.Abs(float64(real(v))) + math.Abs(float64(imag(v)))
-		sum, largest = sum+size, max(largest, size)
-	}
-	return sum, largest
 }

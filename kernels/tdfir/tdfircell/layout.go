@@ -2,6 +2,7 @@ package tdfircell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
@@ -28,8 +29,6 @@ type blocking struct {
 	margin int
 }
 
-func pieces(length, size int) int { return (length + size - 1) / size }
-
 func newBlocking(samples, taps int) blocking {
 	if taps <= maxTaps && samples+taps <= maxSpan {
 		return blocking{
@@ -38,10 +37,10 @@ func newBlocking(samples, taps int) blocking {
 		}
 	}
 	var b blocking
-	b.chunks = pieces(taps, maxTaps/2)
-	b.taps = cellmodel.RoundUp(pieces(taps, b.chunks), perLine)
-	b.segments = pieces(samples+taps-1, maxSpan-2*b.taps)
-	b.outputs = cellmodel.RoundUp(pieces(samples+taps-1, b.segments), perLine)
+	b.chunks = sizes.Pieces(taps, maxTaps/2)
+	b.taps = cellmodel.RoundUp(sizes.Pieces(taps, b.chunks), perLine)
+	b.segments = sizes.Pieces(samples+taps-1, maxSpan-2*b.taps)
+	b.outputs = cellmodel.RoundUp(sizes.Pieces(samples+taps-1, b.segments), perLine)
 	b.samples, b.margin = b.outputs+b.taps, b.taps
 	return b
 }

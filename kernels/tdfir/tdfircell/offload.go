@@ -1,6 +1,9 @@
 package tdfircell
 
-import "github.com/cellbench/cellbench/cellmodel"
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
+)
 
 // An offload deals the output segments of several passes over the bank to the
 // SPEs. Each gets an equal run of them, in the order of the filters, so that a
@@ -26,7 +29,7 @@ func newOffload(chip *cellmodel.Chip, variant string, spes, filters, samples, ta
 	// put, which nothing hides, a small part of the time.
 	const fewest, most, enough = 8, 48, 4 << 20 // segments an SPE, and multiply-adds
 	each := min(max(enough/(o.samples*o.taps*o.chunks), fewest), most)
-	for o.passes = pieces(each*spes, filters*o.segments); pieces(o.items(), spes)*spes > o.items()+o.items()/100; {
+	for o.passes = sizes.Pieces(each*spes, filters*o.segments); sizes.Pieces(o.items(), spes)*spes > o.items()+o.items()/100; {
 		o.passes++
 	}
 	for spe := range spes {
@@ -89,7 +92,8 @@ func (o *offload) filter(spe *cellmodel.SPE) {
 		tag := cellmodel.Tag(putTag + i%2)
 		spe.Wait(tag)
 		code.begin(out[i%2])
-		for chunk := first; chunk <= last; chunk++ {
+		for c := range spe.Repeat(last+1-first, 2) {
+			chunk := first + c
 			next := block{mine + i, chunk + 1}
 			if chunk == last {
 				next = start(mine + i + 1)

@@ -37,11 +37,11 @@ func TestOfficialDataSets(t *testing.T) {
 	for _, set := range []string{"1", "2"} {
 		path := func(part string) string { return testenv.Data(t, "hpec-tdfir/"+set+"-tdFir-"+part+".dat") }
 		read := func(path string) tdfir.Matrix {
-			a, err := readArray(path)
+			m, err := readDat(path)
 			if err != nil {
 				t.Fatal(err)
 			}
-			return tdfir.Matrix{Rows: a.Shape[0], Cols: a.Shape[1], Data: a.Data}
+			return m
 		}
 		in, want, out := []string{path("input"), path("filter")}, read(path("answer")), filepath.Join(t.TempDir(), "out.dat")
 		for _, variant := range Kernel.Variants {
@@ -75,13 +75,40 @@ func TestArrays(t *testing.T) {
 	if got, err := arrays.Read[complex64](out); err != nil || !slices.Equal(got.Data, []complex64{1, 0, -1 + 2i, 2i, 1i, -1i, -2, 0}) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	huge := file([]complex64{1e30}, 1)
+	huge, faint := file([]complex64{1e30}, 1), file([]complex64{1e-20}, 1)
 	for want, in := range map[string][]string{
 		"NaN":         {signal, file([]complex64{complex(float32(math.NaN()), 0)}, 1)},
 		"one for all": {file(make([]complex64, 3), 3, 1), bank},
 		"overflow":    {huge, huge},
+		"underflow":   {huge, file([]complex64{1e-40}, 1)},
+		"scale it up": {faint, faint},
+		"is a column": {file(make([]complex64, 5), 5, 1), signal},
 	} {
 		kerneltest.Refuses(t, Kernel, "", kernels.Options{In: in}, want)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	kerneltest.Refuses(t, Kernel, "filters=1/samples=60000000/taps=60000000", kernels.Options{}, "x taps")
+	kerneltest.Refuses(t, Kernel, "filters=4194304/samples=64", kernels.Options{}, "the output would have")
+	for _, name := range []string{"out.dat", "out.npy"} {
+		e, _ := Kernel.Parse("tdfir")
+		if _, _, err := kernels.Prepare(e, kernels.Options{Out: filepath.Join(t.TempDir(), "absent", name)}); err == nil {
+			t.Errorf("%s in an absent folder is not refused before the run", name)
+		}
+	}
+}
+
+func TestTheTwoAnswersAgree(t *testing.T) {
+	for _, size := range [][2]int{{65, 65}, {2000, 100}, {70, 1000}, {157, 100}} {
+		p := &problem{samples: size[0], taps: size[1], signals: noise(2, size[0], 1), bank: noise(2, size[1], 2), out: tdfir.New(2, size[0]+size[1]-1)}
+		tdfir.ConvolvePlain(p.out, p.signals, p.bank)
+		if err := p.Verify(); err != nil {
+			t.Error(size, err)
+		}
+		if p.out.Data[99] *= 1.01; p.Verify() == nil {
+			t.Error(size, "a wrong sample passed")
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 // interleaved is the tuned method. It works on the samples as they lie in
@@ -27,7 +28,7 @@ func (c interleaved) end(int)       {}
 func (c interleaved) add(out, in, taps int) {
 	for t := 0; t < c.taps; t += passTaps {
 		n := min(passTaps, c.taps-t)
-		c.spe.Call(tunedPass(passShape{n, pieces(c.samples+n-1, tripOutputs)}), out+t*sample, in, taps+t*sample)
+		c.spe.Call(tunedPass(passShape{n, sizes.Pieces(c.samples+n-1, tripOutputs)}), out+t*sample, in, taps+t*sample)
 	}
 }
 

@@ -9,8 +9,11 @@
 package warpcell
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +23,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/images"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
@@ -61,46 +65,48 @@ func prepare(r *kernels.Request) (p *problem, err error) {
 		}
 	}
 	p.channels = 1
-	if len(r.In) > 0 {
-		if err := p.read(r); err != nil {
-			return nil, err
-		}
+	input, err := p.open(r)
+	if err != nil {
+		return nil, err
 	}
 	p.experiment, p.spes, p.width, p.height = r.Experiment, r.SPEs(), r.Int("width"), r.Int("height")
-	if p.width*p.height > images.MaxPixels {
-		return nil, fmt.Errorf("%d x %d is more than the %d pixels that warp takes; use a smaller image", p.width, p.height, images.MaxPixels)
-	}
-	if !r.OnHost() && 2*cellmodel.RoundUp(p.bytes(), 1<<20) > cellmodel.MaxMemory {
-		return nil, fmt.Errorf("%d channels of %d x %d outgrow the Cell's memory; use a smaller image, or machine=host", p.channels, p.width, p.height)
-	}
 	if !given {
 		p.matrix = warp.Frame(p.width, p.height)
 	}
 	p.design = designs[slices.IndexFunc(designs, func(d design) bool { return d.name == r.Variant() })]
-	if !r.Data {
+	if err := cmp.Or(p.checkSize(), p.checkOutput(r.Out)); err != nil || !r.Data {
 		p.in = picture{}
-		return p, nil
+		return p, err
 	}
-	if p.in.Image == nil {
+	if len(r.In) == 0 {
 		p.in = noise(p.layout)
+	} else if input != nil {
+		if p.in, err = load(input); err != nil {
+			return nil, err
+		}
 	}
 	p.out = picture{images.New(p.width, p.height, p.channels, p.in.Maxval), p.in.channelAxis}
-	if r.Out != "" {
-		err = p.out.checkWritable(r.Out)
-	}
-	return p, err
+	return p, nil
 }
 
-// read takes the source and its size from the user's file.
-func (p *problem) read(r *kernels.Request) (err error) {
-	if p.in, err = readPicture(r.In[0]); err != nil {
-		return err
+func (p *problem) checkSize() error {
+	switch {
+	case p.width*p.height > images.MaxPixels:
+		return fmt.Errorf("%d x %d is more than the %d pixels that warp takes; use a smaller image", p.width, p.height, images.MaxPixels)
+	case !sizes.Fit(p.experiment, p.layOut):
+		return sizes.Outgrown(fmt.Sprintf("%d channels of %d x %d", p.channels, p.width, p.height), "machine=host")
 	}
-	p.channels = len(p.in.Channels())
-	if err := r.Set("width", p.in.Width); err != nil {
-		return err
+	return nil
+}
+
+// noise returns the made-up input. Its steps are as steep as any can be, so a
+// wrong position shows.
+func noise(l layout) picture {
+	m, random := images.New(l.width, l.height, 1, math.MaxUint16), rand.NewPCG(1, 2)
+	for i := range m.Planes[0] {
+		m.Planes[0][i] = uint16(random.Uint64())
 	}
-	return r.Set("height", p.in.Height)
+	return picture{Image: m}
 }
 
 // parseMatrix reads nine numbers, with or without spaces and brackets, and normalises them.
@@ -158,5 +164,3 @@ func (p *problem) Native() (kernels.Native, error) {
 		}
 	}}, nil
 }
-
-func (p *problem) Save(path string) error { return p.out.write(path) }

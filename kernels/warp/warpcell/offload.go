@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
@@ -20,7 +21,7 @@ type layout struct{ width, height, channels int }
 
 // pitch is the bytes from row to row. It is an odd number of lines, so that the
 // rows of a tile spread over the banks.
-func (l layout) pitch() int { return ((l.width+linePixels-1)/linePixels | 1) * cellmodel.Line }
+func (l layout) pitch() int { return (sizes.Pieces(l.width, linePixels) | 1) * cellmodel.Line }
 
 func (l layout) bytes() int { return l.channels * l.height * l.pitch() }
 
@@ -39,9 +40,13 @@ type frame struct {
 	transfersOnly bool
 }
 
+func (f *frame) layOut(chip *cellmodel.Chip) {
+	f.source, f.output = chip.Alloc(f.bytes()), chip.Alloc(f.bytes())
+}
+
 // run warps the source planes into the output planes; fast mode passes none.
 func (f *frame) run(ctx context.Context, chip *cellmodel.Chip, output, source [][]uint16) (region cellmodel.Region, err error) {
-	f.source, f.output = chip.Alloc(f.bytes()), chip.Alloc(f.bytes())
+	f.layOut(chip)
 	f.copyRows(cellmodel.Put, chip, f.source, source)
 	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
 		ppe.Work(frameCost, chip.Machine.Cycles(chip.Machine.PPE.FrameUs*1e3))
@@ -74,7 +79,7 @@ type step struct {
 // differ, so fast mode runs every one's DMA too.
 func (f *frame) steps(spe *cellmodel.SPE) iter.Seq[step] {
 	size := image.Pt(f.design.tileWidth, tileHeight)
-	across, down := (f.width+size.X-1)/size.X, (f.height+size.Y-1)/size.Y
+	across, down := sizes.Pieces(f.width, size.X), sizes.Pieces(f.height, size.Y)
 	padded := image.Rect(0, 0, cellmodel.RoundUp(f.width, quadPixels), f.height)
 	return func(yield func(step) bool) {
 		p := plan{design: f.design, matrix: f.matrix, source: image.Rect(0, 0, f.width, f.height)}

@@ -10,8 +10,21 @@ import (
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/images"
+	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
+
+func readPicture(path string) (picture, error) {
+	if !arrays.IsArray(path) {
+		m, err := images.Read(path)
+		return picture{Image: m}, err
+	}
+	f, err := openArray(path)
+	if err != nil {
+		return picture{}, err
+	}
+	return load(f)
+}
 
 // through warps a file, and reads the output back.
 func through(t *testing.T, keys, matrix, in, outName string) picture {
@@ -38,7 +51,7 @@ func TestFilesKeepTheirType(t *testing.T) {
 		{"grey.png", 1, 255}, {"rgba.png", 4, 65535}, {"rgb.tif", 3, 255}, {"ten.pgm", 1, 1023}, {"deep.ppm", 3, 65535},
 		{"grey.npy", 1, 65535}, {"two.NPY", 2, 255}, {"rgb.npy", 3, 255},
 	} {
-		want := picture{images.New(70, 67, c.channels, c.maxval), isArray(c.name) && c.channels > 1}
+		want := picture{images.New(70, 67, c.channels, c.maxval), arrays.IsArray(c.name) && c.channels > 1}
 		for _, plane := range want.Channels() {
 			for i := range plane {
 				plane[i] = uint16(random.IntN(c.maxval + 1))
@@ -89,8 +102,17 @@ func TestRefusedFiles(t *testing.T) {
 		}
 		refuses(array, arrays.Write(array, arrays.Array[uint8]{Shape: shape, Data: make([]uint8, size)}), "", "out.npy", "rows x columns")
 	}
-	refuses(array, arrays.Write(array, arrays.Array[float32]{Shape: []int{1, 1}, Data: []float32{0.5}}), "", "out.npy", "uint16")
+	refuses(array, arrays.Write(array, arrays.Array[float32]{Shape: []int{1, 1}, Data: []float32{0.5}}), "", "out.npy", "holds float32")
 	refuses(array, arrays.Write(array, arrays.Array[int32]{Shape: []int{1, 1}, Data: []int32{1}}), "", "out.npy", "uint16")
 	refuses(colour, images.Write(colour, images.New(4, 4, 3, 255)), "", "out.pgm", "colour")
 	refuses(colour, nil, "width=5", "out.png", "the input has 4")
+}
+
+func TestAbsentFolderIsRefusedBeforeTheRun(t *testing.T) {
+	e, _ := Kernel.Parse("warp")
+	for _, name := range []string{"out.png", "out.npy"} {
+		if _, _, err := kernels.Prepare(e, kernels.Options{Out: filepath.Join(t.TempDir(), "absent", name)}); err == nil {
+			t.Error(name, "passed")
+		}
+	}
 }

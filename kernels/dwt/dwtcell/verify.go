@@ -1,0 +1,34 @@
+package dwtcell
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/cellbench/cellbench/kernels/dwt"
+)
+
+// Verify compares the output with the native transform's, and that with the
+// reference's.
+func (p *problem[T]) Verify() error {
+	want := dwt.NewPlane[T](p.rect)
+	for i := range p.planes {
+		if err := p.compute(want, i, p.OnHost() && p.Variant() == "tuned"); err != nil {
+			return err
+		}
+		tolerance := p.tolerance(max(p.peak, peak(want.Pix)))
+		for j, got := range p.plane(p.out, i).Pix {
+			if !(math.Abs(float64(got)-float64(want.Pix[j])) <= tolerance) {
+				return fmt.Errorf("plane %d, row %d, column %d is %v, not %v", i, j/want.Stride, j%want.Stride, got, want.Pix[j])
+			}
+		}
+	}
+	return nil
+}
+
+// tolerance is the error allowed where the largest value has a given size. The
+// SPU truncates and flushes the tiniest floats, so its error grows with each
+// level; in fixed point, the constants have only 15 bits.
+func (p *problem[T]) tolerance(size float64) float64 {
+	perLevel := [...]float64{integer: 0, floating: 1e-5, fixed: 5e-4}[p.arithmetic]
+	return perLevel * (size + 1e-30) * float64(dwt.Depth(p.rect, p.levels)+1)
+}

@@ -1,0 +1,85 @@
+package tdfircell
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/dsp/fourier"
+
+	"github.com/cellbench/cellbench/kernels/tdfir"
+)
+
+// Verify applies HPEC's check to data like HPEC's. A user's terms may cancel,
+// so there the same tolerance is taken of the largest sum that they could make.
+func (p *problem) Verify() error {
+	want := p.answer()
+	if !p.fromFiles {
+		return tdfir.Verify(p.out, want, p.taps)
+	}
+	const denormal = 0x1p-126 // which the SPU reads and writes as zero
+	terms := min(p.taps, p.samples)
+	for i := range p.filters {
+		_, signal := norms(p.signals.Row(i))
+		_, tap := norms(p.bank.Row(i))
+		tolerance := tdfir.Tolerance(terms)*p.reach(i) + 8*denormal*float64(terms)*(1+signal+tap)
+		for j, got := range p.out.Row(i) {
+			if !(cmplx.Abs(complex128(got-want.Row(i)[j])) <= tolerance) {
+				return fmt.Errorf("sample %d of filter %d is %g, not %g", j, i, got, want.Row(i)[j])
+			}
+		}
+	}
+	return nil
+}
+
+// answer convolves by the textbook loops or, where they would take far longer
+// than the run did, by overlap-add with gonum's FFT in double precision.
+func (p *problem) answer() tdfir.Matrix {
+	const fewTerms = 64
+	want, long, short := tdfir.New(p.out.Rows, p.out.Cols), p.signals, p.bank
+	if p.taps > p.samples {
+		long, short = short, long
+	}
+	if short.Cols <= fewTerms {
+		tdfir.ConvolvePlain(want, long, short)
+		return want
+	}
+	n := 1 << bits.Len(uint(min(3*short.Cols, want.Cols)))
+	plan, response, block := fourier.NewCmplxFFT(n), make([]complex128, n), make([]complex128, n)
+	transform := func(dst []complex128, src []complex64) {
+		clear(dst)
+		for i, v := range src {
+			dst[i] = complex128(v)
+		}
+		plan.Coefficients(dst, dst)
+	}
+	for i := range want.Rows {
+		transform(response, short.Row(i))
+		cmplxs.ScaleReal(1/float64(n), response)
+		for at, step := 0, n-short.Cols+1; at < long.Cols; at += step {
+			transform(block, long.Row(i)[at:min(at+step, long.Cols)])
+			cmplxs.Mul(block, response)
+			for j, v := range plan.Sequence(block, block)[:min(n, want.Cols-at)] {
+				want.Row(i)[at+j] += complex64(v)
+			}
+		}
+	}
+	return want
+}
+
+// reach bounds every partial sum of a filter's output.
+func (p *problem) reach(filter int) float64 {
+	signalSum, signalMax := norms(p.signals.Row(filter))
+	tapSum, tapMax := norms(p.bank.Row(filter))
+	return min(signalMax*tapSum, signalSum*tapMax)
+}
+
+func norms(row []complex64) (sum, largest float64) {
+	for _, v := range row {
+		size := math.Abs(float64(real(v))) + math.Abs(float64(imag(v)))
+		sum, largest = sum+size, max(largest, size)
+	}
+	return sum, largest
+}
