@@ -124,10 +124,14 @@ func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
 // within lists the blocks that overlap a range.
 func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	end := at.Add(min(bytes, cellmodel.MaxMemory))
+	overlaps := func(b *block) bool { return b.home.at < end && at < b.home.at.Add(b.bytes) }
+	if bytes/page > max(len(d.blocks), cellmodel.LocalStore/page) { // the blocks are the shorter search
+		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })
+	}
 	for p := at / page; bytes > 0 && p*page < end; p++ {
 		for _, b := range d.pages[p] {
 			// One that spans pages counts in the first that it shares with the range.
-			if b.home.at < end && at < b.home.at.Add(b.bytes) && max(at, b.home.at)/page == p {
+			if overlaps(b) && max(at, b.home.at)/page == p {
 				blocks = append(blocks, b)
 			}
 		}

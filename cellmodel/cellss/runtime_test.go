@@ -186,6 +186,8 @@ func TestMistakes(t *testing.T) {
 			rt.Call(task, at+4080, at)
 			rt.Call(task, at+4128, at)
 		},
+		"the call at runtime_test.go:":         func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at, at) },
+		"cannot wait on -4 bytes":              func(rt *cellss.Runtime, at cellmodel.EA) { rt.WaitOn(at, -4) },
 		"a multiple of 16":                     func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at+4, at+128) },
 		"takes 2 blocks and 0 values, not 1":   func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at) },
 		"not registered":                       func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(cellss.NewTask(nothing)) },
@@ -213,6 +215,8 @@ func TestWaitOnAllowsNewBlocks(t *testing.T) {
 		rt.Call(task, at, at+64)
 		rt.WaitOn(at, 96)
 		rt.Call(task, at+32, at)
+		rt.WaitOn(at, 1<<20) // a range of more pages than there are blocks
+		rt.Call(task, at, at+64)
 	}); err != nil {
 		t.Error(err)
 	}
