@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels/bic"
@@ -84,13 +87,15 @@ func (c *bicTrainCmd) pairs() (bic.Pairs, error) {
 
 func (c *bicTrainCmd) Run(e *env) error {
 	intra, extra := bic.ModelFiles(c.Out)
-	for _, out := range []string{intra, extra, c.SavePairs} {
-		if err := files.Distinct(out, c.List, c.Pairs); err != nil {
-			return err
-		}
+	if _, name := filepath.Split(intra); name == ".intra" {
+		return fmt.Errorf("--out is the start of two files' names, not a folder: write %s", filepath.Join(c.Out, "bayes"))
 	}
-	if saved := filepath.Clean(c.SavePairs); saved == filepath.Clean(intra) || saved == filepath.Clean(extra) {
-		return fmt.Errorf("two outputs are named %s: rename one", saved)
+	if extension := strings.ToLower(filepath.Ext(c.SavePairs)); slices.Contains([]string{".sfi", ".intra", ".extra"}, extension) {
+		return fmt.Errorf("the pairs are text, and could overwrite a real %s file as %s: end the name in .txt", extension, c.SavePairs)
+	}
+	inputs := []string{c.List, c.Pairs}
+	if err := cmp.Or(files.Distinct(intra, inputs...), files.Distinct(extra, inputs...), checkOutputs([]string{c.SavePairs}, inputs)); err != nil {
+		return err
 	}
 	pairs, err := c.pairs()
 	if err != nil {

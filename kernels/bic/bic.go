@@ -22,6 +22,9 @@ const (
 	MaxImages      = 20000 // in a list; each table of distances takes 8 bytes a pair
 	MaxDifferences = 2000  // to train one subspace on
 	MaxPixels      = 1 << 20
+
+	maxFacePixels       = 1 << 29 // of all the faces together, at 4 bytes each
+	maxDifferencePixels = 1 << 27 // of one subspace's differences, at 8 bytes each
 )
 
 // A Product is C = AB, or C = AᵀB if Transposed. C overlaps neither operand.

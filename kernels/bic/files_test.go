@@ -108,6 +108,14 @@ func TestBadFiles(t *testing.T) {
 	}
 }
 
+func TestLargeImagesLowerTheLimits(t *testing.T) {
+	faces, dir := Faces{{"a.sfi", 1024, 1024, make([]float32, MaxPixels)}}, t.TempDir()
+	must(t, faces.Save(t.Context(), dir))
+	refuses(t, second(ReadFaces(t.Context(), dir, slices.Repeat([]string{"a.sfi"}, 513))), "use at most 512")
+	pairs := slices.Repeat([]Pair{{"a.sfi", "a.sfi"}}, 129)
+	refuses(t, second(Engine{}.Train(t.Context(), faces, Pairs{pairs[:3], pairs}, 60)), "give 3 to 128")
+}
+
 func FuzzText(f *testing.F) {
 	for _, text := range append(lists, "a 1 2 3.5 4\n", "intra a b\nextra a c\n", "b.sfi\t1.5e+00\n") {
 		f.Add(text)

@@ -51,11 +51,12 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 			return m, fmt.Errorf("the pairs name %s, which is not among the images", name)
 		}
 	}
+	most := min(MaxDifferences, maxDifferencePixels/pixels)
+	if n := [...]int{len(pairs.Intra), len(pairs.Extra)}; min(n[0], n[1]) < minDifferences || max(n[0], n[1]) > most {
+		return m, fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: give %d to %d of each", n[0], n[1], pixels, minDifferences, most)
+	}
 	steps := newStage(ctx, "training", 2*fitSteps)
 	fit := func(kind string, pairs []Pair) (Subspace, error) {
-		if len(pairs) < minDifferences || len(pairs) > MaxDifferences {
-			return Subspace{}, fmt.Errorf("cannot train on %d %s differences: give %d to %d", len(pairs), kind, minDifferences, MaxDifferences)
-		}
 		e.multiplier().Begin(e.Training(pixels, len(pairs), cutoff))
 		x := gemm.New(pixels, len(pairs))
 		for j, pair := range pairs {

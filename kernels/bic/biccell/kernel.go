@@ -144,12 +144,11 @@ func (p *problem) Verify() error {
 
 // Disagreement is the largest relative difference between two sets of distances.
 func Disagreement(got, want bic.Distances) (worst float64) {
-	all := slices.Concat(got.ML.Data, got.MAP.Data)
-	if len(all) != 2*len(want.ML.Data) {
+	if len(got.ML.Data) != len(want.ML.Data) {
 		return math.Inf(1)
 	}
-	for i, w := range slices.Concat(want.ML.Data, want.MAP.Data) {
-		worst = max(worst, math.Abs(all[i]/w-1))
+	for i := range want.ML.Data {
+		worst = max(worst, math.Abs(got.ML.Data[i]/want.ML.Data[i]-1), math.Abs(got.MAP.Data[i]/want.MAP.Data[i]-1))
 	}
 	return worst
 }
