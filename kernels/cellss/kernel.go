@@ -74,10 +74,8 @@ type problem struct {
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{graphFile: r.Extras["graph"]}
-	if r.Out != "" {
-		if err := arrays.CheckName(r.Out); err != nil {
-			return nil, err
-		}
+	if err := arrays.CheckName(r.Out); err != nil {
+		return nil, err
 	}
 	if p.graphFile != "" {
 		if extension := strings.ToLower(filepath.Ext(p.graphFile)); extension != ".dot" && extension != ".gv" && extension != "" {

@@ -41,7 +41,7 @@ func (p *problem) checkGrowth() error {
 		limit := most * p.a.largestInRow(i, 0)
 		for k := range i {
 			if math.Abs(float64(p.c.at(i, k)))*rowsOfU[k] > limit {
-				return fmt.Errorf("pivot %d is only %.3g, which would leave row %d with under three right digits, and this LU does not pivot; reorder the rows first", k+1, p.c.at(k, k), i+1)
+				return fmt.Errorf("pivot %d is only %.3g, which may leave row %d with under three right digits, and this LU does not pivot; reorder the rows first", k+1, p.c.at(k, k), i+1)
 			}
 		}
 	}

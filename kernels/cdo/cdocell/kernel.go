@@ -70,10 +70,8 @@ type problem struct {
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
-	if r.Out != "" {
-		if err := arrays.CheckName(r.Out); err != nil {
-			return nil, err
-		}
+	if err := arrays.CheckName(r.Out); err != nil {
+		return nil, err
 	}
 	defaults, err := probabilities(r)
 	if err != nil {

@@ -49,10 +49,8 @@ type problem struct {
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{pearson: r.Case() == "pearson"}
-	if r.Out != "" {
-		if err := arrays.CheckName(r.Out); err != nil {
-			return nil, err
-		}
+	if err := arrays.CheckName(r.Out); err != nil {
+		return nil, err
 	}
 	if len(r.In) > 0 {
 		if err := p.read(r); err != nil {

@@ -97,9 +97,9 @@ func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 	return b.A(interpolate(5, 0, 1, math.Exp2).at(b, f, 1), b.Andc(fixed, b.Word(fraction)))
 }
 
-// SinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle
+// sinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle
 // of at most π/2.
-func SinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
+func sinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 	degree := 4
 	if angle <= math.Pi/4 {
 		degree = 3
@@ -111,10 +111,10 @@ func SinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 }
 
 // Sqrt returns √x, for x of zero or more.
-func Sqrt(b Arithmetic, x asm.Reg) asm.Reg { return OverSqrt(b, x, x) }
+func Sqrt(b Arithmetic, x asm.Reg) asm.Reg { return overSqrt(b, x, x) }
 
-// OverSqrt returns y/√x, by one Newton step from the SPU's 12-bit estimate.
-func OverSqrt(b Arithmetic, y, x asm.Reg) asm.Reg {
+// overSqrt returns y/√x, by one Newton step from the SPU's 12-bit estimate.
+func overSqrt(b Arithmetic, y, x asm.Reg) asm.Reg {
 	estimate := b.Fi(x, b.Frsqest(x))
 	root := b.Fm(x, estimate)
 	quotient := root
@@ -124,8 +124,8 @@ func OverSqrt(b Arithmetic, y, x asm.Reg) asm.Reg {
 	return b.Fma(b.Fnms(root, estimate, b.Float(1)), b.Fm(quotient, b.Float(0.5)), quotient)
 }
 
-// Divide returns y/x, likewise.
-func Divide(b Arithmetic, y, x asm.Reg) asm.Reg {
+// divide returns y/x, likewise.
+func divide(b Arithmetic, y, x asm.Reg) asm.Reg {
 	estimate := b.Fi(x, b.Frest(x))
 	quotient := b.Fm(y, estimate)
 	return b.Fma(b.Fnms(x, quotient, y), estimate, quotient)

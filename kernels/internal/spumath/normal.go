@@ -16,7 +16,7 @@ func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	// circle, which a negative radius puts back.
 	doubled := b.A(v, v)
 	radius = b.Selb(radius, b.Xor(v, doubled), b.Word(SignBit))
-	sin, cos := SinCos(b, b.Csflt(doubled, 31), math.Pi/2)
+	sin, cos := sinCos(b, b.Csflt(doubled, 31), math.Pi/2)
 	return b.Fm(radius, cos), b.Fm(radius, sin)
 }
 
@@ -30,7 +30,7 @@ func Point(b Arithmetic, u, v asm.Reg) (x, y, s asm.Reg) {
 func Polar(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	x, y, s := Point(b, u, v)
 	square := Log(b, s, -2)
-	scale := OverSqrt(b, square, b.Fm(square, s))
+	scale := overSqrt(b, square, b.Fm(square, s))
 	return b.Fm(x, scale), b.Fm(y, scale)
 }
 
@@ -40,6 +40,6 @@ func LowDistortion(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	steep := b.Fcmgt(y, x)
 	long, short := b.Selb(x, y, steep), b.Selb(y, x, steep)
 	radius := b.Selb(Sqrt(b, Log(b, b.Fm(long, long), -2)), long, b.Word(SignBit))
-	sin, cos := SinCos(b, Divide(b, short, long), math.Pi/4)
+	sin, cos := sinCos(b, divide(b, short, long), math.Pi/4)
 	return b.Fm(radius, b.Selb(cos, sin, steep)), b.Fm(radius, b.Selb(sin, cos, steep))
 }

@@ -26,7 +26,7 @@ func TestFunctions(t *testing.T) {
 	type code = func(Arithmetic, asm.Reg) asm.Reg
 	trig := func(angle float64, which int) code {
 		return func(b Arithmetic, x asm.Reg) asm.Reg {
-			sin, cos := SinCos(b, x, angle)
+			sin, cos := sinCos(b, x, angle)
 			return []asm.Reg{sin, cos}[which]
 		}
 	}
@@ -42,8 +42,8 @@ func TestFunctions(t *testing.T) {
 		{"log", func(b Arithmetic, x asm.Reg) asm.Reg { return Log(b, x, 1) }, math.Log, wide, 0},
 		{"exp2", Exp2, math.Exp2, func(x float64) float64 { return 120 * x * x * x }, 0},
 		{"sqrt", Sqrt, math.Sqrt, func(x float64) float64 { return wide(x) * math.Ceil(x+0.9) }, 0},
-		{"over sqrt", func(b Arithmetic, x asm.Reg) asm.Reg { return OverSqrt(b, b.Float(3), x) }, func(x float64) float64 { return 3 / math.Sqrt(x) }, wide, 0},
-		{"divide", func(b Arithmetic, x asm.Reg) asm.Reg { return Divide(b, b.Float(3), x) }, func(x float64) float64 { return 3 / x }, wide, 0},
+		{"over sqrt", func(b Arithmetic, x asm.Reg) asm.Reg { return overSqrt(b, b.Float(3), x) }, func(x float64) float64 { return 3 / math.Sqrt(x) }, wide, 0},
+		{"divide", func(b Arithmetic, x asm.Reg) asm.Reg { return divide(b, b.Float(3), x) }, func(x float64) float64 { return 3 / x }, wide, 0},
 		{"sine", trig(math.Pi/2, 0), func(x float64) float64 { return math.Sin(x * math.Pi / 2) }, unit, 0},
 		{"cosine", trig(math.Pi/2, 1), func(x float64) float64 { return math.Cos(x * math.Pi / 2) }, unit, 1},
 		{"narrow sine", trig(math.Pi/4, 0), func(x float64) float64 { return math.Sin(x * math.Pi / 4) }, unit, 0},

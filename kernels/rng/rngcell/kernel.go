@@ -32,9 +32,11 @@ var Kernel = &kernels.Kernel{
 
 type problem struct {
 	kernels.Experiment
-	n       int
-	seed    uint32
-	numbers []uint32
+	n    int
+	seed uint32
+	// output returns n numbers from the first on, which are good until the next call.
+	// A modelled run's stay in the chip's memory, as a copy could take gigabytes.
+	output func(first, n int) []uint32
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -42,13 +44,8 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if r.Case() == "hammersley" && p.n%2 != 0 {
 		return nil, fmt.Errorf("a Hammersley point is two numbers, and n is %d; use an even n", p.n)
 	}
-	if r.Out != "" {
-		if err := arrays.CheckName(r.Out); err != nil {
-			return nil, err
-		}
-	}
-	if r.Data {
-		p.numbers = make([]uint32, p.n)
+	if err := arrays.CheckName(r.Out); err != nil {
+		return nil, err
 	}
 	return p, nil
 }
@@ -93,25 +90,30 @@ func (p *problem) run(worker int) (r run) {
 }
 
 func (p *problem) Native() (kernels.Native, error) {
+	numbers := make([]uint32, p.n)
+	p.output = func(first, n int) []uint32 { return numbers[first : first+n] }
 	generate := func(p *problem, _, worker int) {
 		r := p.run(worker)
 		if p.Variant() == "tuned" {
-			r.fill(p.numbers[r.first:r.end])
+			r.fill(numbers[r.first:r.end])
 			return
 		}
 		for i := r.first; i < r.end; i++ {
-			p.numbers[i] = r.next()
+			numbers[i] = r.next()
 		}
 	}
 	return kernels.Native{Run: func() { parallel.For(p.Threads(), p.Threads(), p, generate) }}, nil
 }
 
 func (p *problem) Verify() error {
+	const batch = 1 << 14
 	for worker := range p.Workers() {
 		r := p.run(worker)
-		for i := r.first; i < r.end; i++ {
-			if want := r.next(); p.numbers[i] != want {
-				return fmt.Errorf("number %d is %d, not %d", i, p.numbers[i], want)
+		for first := r.first; first < r.end; first += batch {
+			for i, got := range p.output(first, min(batch, r.end-first)) {
+				if want := r.next(); got != want {
+					return fmt.Errorf("number %d is %d, not %d", first+i, got, want)
+				}
 			}
 		}
 	}
@@ -123,5 +125,5 @@ func (p *problem) Save(path string) error {
 	if p.Case() == "hammersley" {
 		shape = []int{p.n / 2, 2}
 	}
-	return arrays.Write(path, arrays.Array[uint32]{Shape: shape, Data: p.numbers})
+	return arrays.Write(path, arrays.Array[uint32]{Shape: shape, Data: p.output(0, p.n)})
 }

@@ -2,6 +2,7 @@ package rngcell
 
 import (
 	"context"
+	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
@@ -35,6 +36,11 @@ func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome k
 			}
 		})
 	})
-	cellmodel.Get(chip, numbers, p.numbers)
+	var copied []uint32
+	p.output = func(first, n int) []uint32 {
+		copied = slices.Grow(copied[:0], n)[:n]
+		cellmodel.Get(chip, numbers.Add(4*first), copied)
+		return copied
+	}
 	return outcome, err
 }
