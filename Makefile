@@ -13,6 +13,7 @@ report: ## RESULTS.md, its figures and index.html
 
 test:
 	$(GO) test ./...
+	$(GO) test -C docs/tutorial .
 
 lint:
 	@unformatted=$$(gofmt -l .); test -z "$$unformatted" || { echo "not formatted: $$unformatted"; exit 1; }
