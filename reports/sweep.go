@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
@@ -14,11 +16,7 @@ import (
 // SweepFigure draws the rates of some results of one kernel: as curves along the
 // numeric key that has the most values, or as bars if no such key varies.
 func SweepFigure(results []*kernels.Result) plots.Figure {
-	var experiments []kernels.Experiment
-	for _, r := range results {
-		experiments = append(experiments, r.Experiment)
-	}
-	_, varying := bench.KeysOf(experiments)
+	varying := varyingKeys(results)
 	along := ""
 	for _, key := range varying {
 		values := valuesOf(results, key)
@@ -27,23 +25,8 @@ func SweepFigure(results []*kernels.Result) plots.Figure {
 			along = key
 		}
 	}
-	label := func(r *kernels.Result) string {
-		var parts []string
-		for _, key := range varying {
-			if value := r.Experiment.Setting(key); key == "variant" || key == "case" || key == "machine" {
-				parts = append(parts, value)
-			} else if key != along && value != "" {
-				parts = append(parts, key+"="+value)
-			}
-		}
-		return cmp.Or(strings.Join(parts, " "), r.Experiment.Variant())
-	}
-	title, rate := results[0].Experiment.Kernel.Name, plots.Axis{Label: "Rate", Unit: results[0].Work.Unit.PerSecond()}
-	for _, key := range []string{"case", "variant", "spes", "machine"} {
-		if value := results[0].Experiment.Value(key); value != "" && !slices.Contains(varying, key) {
-			title += "/" + key + "=" + value
-		}
-	}
+	label := func(r *kernels.Result) string { return pointName(r, varying, along) }
+	title, rate := sweepTitle(results[0], varying), plots.Axis{Label: "Rate", Unit: results[0].Work.Unit.PerSecond()}
 	if along == "" {
 		bars := plots.Bars{Title: title, Y: rate, Series: make([]plots.Series, 1)}
 		for _, r := range results {
@@ -67,4 +50,50 @@ func SweepFigure(results []*kernels.Result) plots.Figure {
 		}
 	}
 	return lines
+}
+
+// CyclesFigure draws each result's time, divided by cause.
+func CyclesFigure(results []*kernels.Result) plots.Figure {
+	varying := varyingKeys(results)
+	stack := breakdown(sweepTitle(results[0], varying), results)
+	stack.X, stack.Share = plots.Axis{Label: "Time", Unit: "s"}, false
+	for i, r := range results {
+		row := &stack.Rows[i]
+		row.Name = pointName(r, varying, "")
+		floats.Scale(r.Seconds/floats.Sum(row.Values), row.Values)
+	}
+	return stack
+}
+
+func varyingKeys(results []*kernels.Result) []string {
+	var experiments []kernels.Experiment
+	for _, r := range results {
+		experiments = append(experiments, r.Experiment)
+	}
+	_, varying := bench.KeysOf(experiments)
+	return varying
+}
+
+// sweepTitle is the part of a name that all the points share.
+func sweepTitle(r *kernels.Result, varying []string) string {
+	title := r.Experiment.Kernel.Name
+	for _, key := range []string{"case", "variant", "spes", "machine"} {
+		if value := r.Experiment.Value(key); value != "" && !slices.Contains(varying, key) {
+			title += "/" + key + "=" + value
+		}
+	}
+	return title
+}
+
+// pointName tells a result from the others, but for the key along an axis.
+func pointName(r *kernels.Result, varying []string, along string) string {
+	var parts []string
+	for _, key := range varying {
+		if value := r.Experiment.Setting(key); key == "variant" || key == "case" || key == "machine" {
+			parts = append(parts, value)
+		} else if key != along && value != "" {
+			parts = append(parts, key+"="+value)
+		}
+	}
+	return cmp.Or(strings.Join(parts, " "), r.Experiment.Variant())
 }

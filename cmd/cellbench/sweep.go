@@ -14,9 +14,10 @@ import (
 )
 
 type sweepCmd struct {
-	Name  string `arg:"" help:"An experiment whose keys may list values: 1,2,4 or 1..8 or 0..100..25 or all. So may a --set."`
-	Shard string `default:"1/1" placeholder:"I/N" help:"Run only part I of N, counted from 1. In csv, json or bench, the parts' outputs concatenate to the whole."`
-	Plot  string `placeholder:"FILE" help:"Draw the rates in this .svg or .png file."`
+	Name   string `arg:"" help:"An experiment whose keys may list values: 1,2,4 or 1..8 or 0..100..25 or all. So may a --set."`
+	Shard  string `default:"1/1" placeholder:"I/N" help:"Run only part I of N, counted from 1. In csv, json or bench, the parts' outputs concatenate to the whole."`
+	Plot   string `placeholder:"FILE" help:"Draw the rates in this .svg or .png file."`
+	Cycles string `placeholder:"FILE" help:"Draw each point's cycles by cause, for up to 40 points."`
 	exactFlag
 	formatFlag
 	machineFlags
@@ -34,10 +35,19 @@ func (c *sweepCmd) Run(e *env) error {
 	if fmt.Sscanf(c.Shard, "%d/%d", &shard, &shards); c.Shard != fmt.Sprintf("%d/%d", shard, shards) || shard < 1 || shard > shards || shards > bench.MaxPoints {
 		return fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", c.Shard)
 	}
-	if c.Plot != "" {
-		if err := plots.CheckName(c.Plot); err != nil {
-			return err
+	figures := []struct {
+		path string
+		draw func([]*kernels.Result) plots.Figure
+	}{{c.Plot, reports.SweepFigure}, {c.Cycles, reports.CyclesFigure}}
+	for _, f := range figures {
+		if f.path != "" {
+			if err := plots.CheckName(f.path); err != nil {
+				return err
+			}
 		}
+	}
+	if c.Plot != "" && c.Plot == c.Cycles {
+		return errors.New("--plot and --cycles name the same file; give each its own")
 	}
 	keys, file, err := c.changes()
 	if err != nil {
@@ -48,6 +58,9 @@ func (c *sweepCmd) Run(e *env) error {
 		return err
 	}
 	mine := all[(shard-1)*len(all)/shards : shard*len(all)/shards]
+	if c.Cycles != "" && (len(mine) > 40 || slices.ContainsFunc(mine, kernels.Experiment.OnHost)) {
+		return errors.New("--cycles draws up to 40 points of a modelled machine; narrow the sweep")
+	}
 	runner, bar := bench.NewRunner(e.ctx, c.mode()), newProgress(e, "experiments")
 	runner.Progress = bar.count
 	defer bar.clear()
@@ -87,9 +100,11 @@ func (c *sweepCmd) Run(e *env) error {
 	if err := w.flush(); err != nil {
 		return err
 	}
-	if c.Plot != "" && results != nil {
-		if err := plots.Save(c.Plot, reports.SweepFigure(results)); err != nil {
-			return err
+	for _, f := range figures {
+		if f.path != "" && results != nil {
+			if err := plots.Save(f.path, f.draw(results)); err != nil {
+				return err
+			}
 		}
 	}
 	if failures != nil {
