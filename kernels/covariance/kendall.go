@@ -1,7 +1,6 @@
 package covariance
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -47,9 +46,10 @@ func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
 	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) { items[j] = rank(x.Col(j)) })
 	parallel.For(threads, x.Cols, c, func(c gemm.Matrix, _, j int) {
 		seen := newRankSet(x.Rows)
-		for i := range j + 1 {
+		for i := range j {
 			c.Set(i, j, 2*float64(concordance(items[j], items[i], seen)))
 		}
+		c.Set(j, j, 2*float64(items[j].untied))
 	})
 	return symmetric(c, c.At)
 }
@@ -59,6 +59,7 @@ type ranking struct {
 	order  []int32 // the samples, from the least
 	places []place // by sample
 	tied   bool    // some samples are equal
+	untied int     // the pairs of samples that are not
 }
 
 // A place is a sample's position in the order, among equals at [first, end).
@@ -66,15 +67,23 @@ type place struct{ at, first, end int32 }
 
 func rank(x []float64) ranking {
 	r := ranking{order: make([]int32, len(x)), places: make([]place, len(x))}
-	for k := range r.order {
-		r.order[k] = int32(k)
+	// The values move with their indices, so a long column is read in order.
+	type sample struct {
+		value float64
+		index int32
 	}
-	slices.SortFunc(r.order, func(a, b int32) int { return cmp.Compare(x[a], x[b]) })
+	sorted := make([]sample, len(x))
+	for k, v := range x {
+		sorted[k] = sample{v, int32(k)}
+	}
+	slices.SortFunc(sorted, func(a, b sample) int { return sign(a.value, b.value) })
 	for first, end := 0, 0; first < len(x); first = end {
-		for end++; end < len(x) && x[r.order[end]] == x[r.order[first]]; end++ {
+		for end++; end < len(x) && sorted[end].value == sorted[first].value; end++ {
 			r.tied = true
 		}
+		r.untied += first * (end - first)
 		for at := first; at < end; at++ {
+			r.order[at] = sorted[at].index
 			r.places[r.order[at]] = place{int32(at), int32(first), int32(end)}
 		}
 	}

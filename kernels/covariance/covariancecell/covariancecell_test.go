@@ -13,6 +13,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
+// drifting is the least problem whose pairs are counted in one loop.
+const drifting = "items=510/samples=1024/spes=9/variant=unrolled"
+
 func TestConforms(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
 	for _, c := range Kernel.Cases {
@@ -22,8 +25,8 @@ func TestConforms(t *testing.T) {
 	kerneltest.Conform(t, Kernel,
 		"items=3/samples=16385", // three chunks
 		"items=40/samples=999/spes=2",
+		drifting,
 		"items=2/samples=90000/variant=unrolled",          // chunks enough to skip some
-		"items=510/samples=2/spes=9/variant=unrolled",     // one loop over all pairs
 		"items=203/samples=9/variant=tuned",               // two panels
 		"case=kendall/items=2/samples=259",                // four tiles
 		"case=kendall/items=2/samples=4099/variant=tuned", // two chunks
@@ -35,6 +38,8 @@ func TestSeveralStrips(t *testing.T) {
 	defer func(was int) { maxStrip = was }(maxStrip)
 	maxStrip = 4
 	kerneltest.Check(t, Kernel, "items=21/samples=5")
+	maxStrip = 200
+	kerneltest.Run(t, Kernel, drifting, kernels.Options{})
 }
 
 func file(t *testing.T, items int, data ...float64) []string {

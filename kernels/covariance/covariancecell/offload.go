@@ -78,8 +78,10 @@ func (p *problem) planPairs(chip *cellmodel.Chip, x gemmcell.Matrix) (runner, lo
 	o.band = gemmcell.NewMatrix(chip, o.partners, p.items)
 	if p.pearson {
 		o.means = chip.Alloc(p.items * quad)
+		// The passes are nearly equal, so that any one can stand for the others.
+		count := (p.samples-1)/bufferLength + 1
 		var passes []pass
-		for _, c := range chunks(p.samples, bufferLength) {
+		for _, c := range chunks(p.samples, cellmodel.RoundUp((p.samples-1)/count+1, cellmodel.Line/double)) {
 			passes = append(passes, pass{c})
 		}
 		o.passes = [][]pass{passes}
@@ -177,13 +179,15 @@ func (o *pairs) sumPairs(spe *cellmodel.SPE) {
 	first, items := spe.Share(o.items)
 	strips := chunks(o.partners, maxStrip)
 	if o.drifts(spe.Chip()) {
-		for step := range spe.Repeat(items*o.partners, 1) {
-			item, j := first+step/o.partners, step%o.partners
-			strip := strips[j/maxStrip]
-			if j == strip.first {
+		passes := o.passes[0]
+		each := o.partners * len(passes)
+		for step := range spe.Repeat(items*each, 1) {
+			item, strip := first+step/each, strips[step%each/len(passes)/maxStrip]
+			n := step%each - strip.first*len(passes) // within the strip
+			if n == 0 {
 				begin(strip)
 			}
-			if visit(item, strip, o.passes[0][0], j-strip.first); j == strip.first+strip.n-1 {
+			if visit(item, strip, passes[n/strip.n], n%strip.n); n == strip.n*len(passes)-1 {
 				finish(item, strip)
 			}
 		}
@@ -207,10 +211,10 @@ func (o *pairs) sumPairs(spe *cellmodel.SPE) {
 // drifts reports whether to count an SPE's pairs in one loop, which is the same work.
 // SPEs on two chips go at two paces and start their items at scattered times, and fast
 // mode measures an inner loop afresh at every start. One loop spares that, but skips
-// the starts too, so they must be rare.
+// the starts too, so they must be a small part of the time.
 func (o *pairs) drifts(chip *cellmodel.Chip) bool {
-	const rare = 256 // pairs to a start
-	return o.SPEs() > chip.Machine.SPEsPerChip && o.partners >= rare && len(o.passes) == 1 && len(o.passes[0]) == 1
+	const pairs, samples = 256, 1024 // to a start, and to a pair, at least
+	return o.SPEs() > chip.Machine.SPEsPerChip && o.partners >= pairs && o.samples >= samples && len(o.passes) == 1
 }
 
 func (o *pairs) addPearson(spe *cellmodel.SPE, sum int, x, y buffer, samples pass) {
