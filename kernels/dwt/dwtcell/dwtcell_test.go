@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
@@ -39,9 +40,15 @@ func TestRandomShapes(t *testing.T) {
 	}
 }
 
+// results keeps the fast runs that several tests look at, by their keys.
+var results = map[string]*kernels.Result{}
+
 func metric(t *testing.T, keys, name string) float64 {
 	t.Helper()
-	value, ok := kerneltest.Fast(t, Kernel, keys).Metric(name)
+	if results[keys] == nil {
+		results[keys] = kerneltest.Fast(t, Kernel, keys)
+	}
+	value, ok := results[keys].Metric(name)
 	if !ok {
 		t.Fatalf("%s has no %s", keys, name)
 	}
@@ -86,7 +93,7 @@ func TestTunedIsTwiceUnrolled(t *testing.T) {
 func TestEachRungIsFaster(t *testing.T) {
 	before := math.Inf(1)
 	for _, v := range variants {
-		seconds := metric(t, "case=lossy/spes=1/variant="+v.name, "seconds")
+		seconds := metric(t, "case=lossy/variant="+v.name+"/spes=1", "seconds")
 		if seconds >= before {
 			t.Errorf("%s takes %g s, and the rung before it %g s", v.name, seconds, before)
 		}
@@ -101,5 +108,17 @@ func TestLocalStoreUseIsFixed(t *testing.T) {
 		if math.Abs(large-small) > 1 { // a strip has fewer ends to mirror, and less code for them
 			t.Errorf("%s uses %g kB for a small image, and %g kB for a large one", v.name, small, large)
 		}
+	}
+}
+
+func TestVerifyNoticesAWrongSample(t *testing.T) {
+	e, _ := Kernel.Parse("dwt/machine=host/width=9/height=7")
+	_, prepared, _ := kernels.Prepare(e, kernels.Options{})
+	p := prepared.(*problem[int32])
+	native, _ := p.Native()
+	native.Run()
+	must(t, p.Verify())
+	if p.out[len(p.out)-1]++; p.Verify() == nil {
+		t.Error("it passed")
 	}
 }

@@ -91,7 +91,6 @@ func (p *problem[T]) openArray(path string) (loader[T], error) {
 // would lose digits.
 func (p *problem[T]) checkRange() error {
 	switch {
-	case p.arithmetic == integer:
 	case p.peak > math.Ldexp(math.MaxFloat32, -headroom):
 		return fmt.Errorf("%s has a sample of size %.3g, whose transform could overflow float32; scale it down", p.In[0], p.peak)
 	case p.peak > 0 && p.peak < sizes.Faintest:

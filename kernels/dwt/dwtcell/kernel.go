@@ -63,8 +63,8 @@ type problem[T dwt.Sample] struct {
 	inverse        bool
 	rect           image.Rectangle
 	planes, levels int
-	in, out        []T // plane after plane; nil in fast mode
-	peak           float64
+	in, out        []T     // plane after plane; nil in fast mode
+	peak           float64 // of in, if it is lossy
 	shape          shape
 }
 
@@ -89,7 +89,10 @@ func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 	} else if p.in, err = load(); err != nil {
 		return nil, err
 	}
-	p.out, p.peak = make([]T, len(p.in)), peak(p.in)
+	if p.out = make([]T, len(p.in)); p.arithmetic == integer {
+		return p, nil
+	}
+	p.peak = peak(p.in)
 	return p, p.checkRange()
 }
 
@@ -106,8 +109,11 @@ func (p *problem[T]) checkSize() error {
 // noise makes up 8-bit samples, after a level shift.
 func noise[T dwt.Sample](n int) []T {
 	samples, random := make([]T, n), rand.NewPCG(5, 3)
-	for i := range samples {
-		samples[i] = T(int8(random.Uint64()))
+	for eight := range slices.Chunk(samples, 8) {
+		bits := random.Uint64()
+		for i := range eight {
+			eight[i] = T(int8(bits >> (8 * i)))
+		}
 	}
 	return samples
 }

@@ -3,6 +3,7 @@ package dwtcell
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
@@ -14,6 +15,9 @@ func (p *problem[T]) Verify() error {
 	for i := range p.planes {
 		if err := p.compute(want, i, p.OnHost() && p.Variant() == "tuned"); err != nil {
 			return err
+		}
+		if slices.Equal(p.plane(p.out, i).Pix, want.Pix) {
+			continue
 		}
 		tolerance := p.tolerance(max(p.peak, peak(want.Pix)))
 		for j, got := range p.plane(p.out, i).Pix {
