@@ -3,6 +3,8 @@ package bic
 import (
 	"bytes"
 	"fmt"
+	"image"
+	"image/jpeg"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -71,6 +73,24 @@ func TestStudioFilesGiveItsFaces(t *testing.T) {
 	if !reflect.DeepEqual(ok(Preprocess(t.Context(), filepath.Join(dir, "pgm"), filepath.Join(dir, "eyes.txt"))), ok(s.Faces(t.Context()))) {
 		t.Error("the saved portraits give other faces")
 	}
+}
+
+func TestATurnedPhotographIsRefused(t *testing.T) {
+	grey := image.NewGray(image.Rectangle{Max: portraitSize})
+	for i := range grey.Pix {
+		grey.Pix[i] = byte(i % portraitSize.X)
+	}
+	var plain bytes.Buffer
+	must(t, jpeg.Encode(&plain, grey, nil))
+	preprocess := func(orientation byte) error {
+		// An APP1 segment, with a big-endian TIFF directory of one entry.
+		exif := append([]byte("\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00"), orientation, 0, 0, 0, 0, 0, 0)
+		dir := t.TempDir()
+		must(t, os.WriteFile(filepath.Join(dir, "a.jpg"), slices.Insert(plain.Bytes()[:plain.Len():plain.Len()], 2, exif...), 0o666))
+		return second(Preprocess(t.Context(), dir, textFile(t, "a 40 60 80 60")))
+	}
+	must(t, preprocess(1))
+	refuses(t, preprocess(6), "a.jpg is stored turned")
 }
 
 var lists = []string{
