@@ -26,7 +26,8 @@ type Entry struct {
 	// each variant of each case with all other keys at their defaults, which
 	// the report's roofline draws, and machine=host if the kernel runs there.
 	Benchmarks []string
-	// Small is keys that shrink a problem too long to verify at the paper's size.
+	// Small is keys that shrink a problem too long to verify at the paper's size,
+	// or to interpret.
 	Small string
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
@@ -31,6 +32,27 @@ func TestVerify(t *testing.T) {
 				exact := kerneltest.Check(t, e.Kernel, keys)
 				t.Logf("%v: %.3g instructions; fast mode is off by %+.2f%%",
 					exact.Experiment, float64(exact.Instructions), 100*(kerneltest.Fast(t, e.Kernel, keys).Seconds/exact.Seconds-1))
+			})
+		}
+	}
+}
+
+// TestVerifyTranslation holds translated code to the interpreter on every kernel
+// and variant, at sizes that the interpreter can finish.
+func TestVerifyTranslation(t *testing.T) {
+	if !*verify {
+		t.Skip("takes a minute; run make verify")
+	}
+	for _, entry := range Catalogue {
+		experiments, err := entry.Standard()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range experiments {
+			t.Run(ShortName(e), func(t *testing.T) {
+				t.Parallel()
+				_, keys, _ := strings.Cut(With(e.String(), entry.Small), "/")
+				kerneltest.Interpreted(t, kerneltest.Run(t, e.Kernel, keys, kernels.Options{}))
 			})
 		}
 	}

@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -56,7 +57,18 @@ func (r *Result) Metric(name string) (value float64, ok bool) {
 // Run carries out an experiment. Unless the mode is fast, a wrong output is an
 // error, and a right one is written to Out.
 func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
-	request, problem, err := Prepare(e, options)
+	var request *Request
+	var problem Problem
+	var executed int64
+	alive := func() {
+		if options.Progress != nil {
+			options.Progress(executed)
+		}
+	}
+	err := attend(ctx, alive, func() (err error) {
+		request, problem, err = Prepare(e, options)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -65,14 +77,18 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	}
 	r := &Result{Experiment: request.Experiment, Work: problem.Work()}
 	if e.OnHost() {
-		err = r.measure(ctx, problem.(NativeProblem))
+		err = attend(ctx, alive, func() error { return r.measure(ctx, problem.(NativeProblem)) })
 	} else {
 		err = r.simulate(ctx, problem, options.Options)
+		executed = r.Instructions
 	}
 	if err == nil && request.Data {
-		if err = problem.Verify(); err != nil {
-			err = fmt.Errorf("the output is wrong: %w", err)
-		}
+		err = attend(ctx, alive, func() error {
+			if err := problem.Verify(); err != nil {
+				return fmt.Errorf("the output is wrong: %w", err)
+			}
+			return nil
+		})
 		r.Verified = true
 	}
 	if err != nil {
@@ -93,6 +109,24 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 		}
 	}
 	return r, nil
+}
+
+// attend waits for work that cannot be interrupted, and calls alive now and
+// then. If ctx ends first, the work is left to finish unheeded.
+func attend(ctx context.Context, alive func(), work func() error) error {
+	done, tick := make(chan error, 1), time.NewTicker(100*time.Millisecond)
+	defer tick.Stop()
+	go func() { done <- work() }()
+	for {
+		select {
+		case err := <-done:
+			return cmp.Or(ctx.Err(), err)
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-tick.C:
+			alive()
+		}
+	}
 }
 
 // Prepare is the first step of Run: it checks the options against the kernel,
@@ -142,11 +176,11 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 }
 
 // measure takes the median of warm runs: as many as fit a short time, after
-// one that is not counted unless it is very long.
+// one that is not counted unless it is so long that warming up is lost in it.
 func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
 	const (
-		budget, long = 50 * time.Millisecond, time.Second
-		least, most  = 3, 1000
+		budget, slow, endless = 50 * time.Millisecond, time.Second, 20 * time.Second
+		most                  = 1000
 	)
 	native, err := problem.Native()
 	if err != nil {
@@ -161,7 +195,11 @@ func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
 		return max(time.Since(start), 1)
 	}
 	times := []time.Duration{once()}
-	if times[0] < long {
+	if first := times[0]; first < endless {
+		least := 3
+		if first > slow {
+			least = 1
+		}
 		times = nil
 		for start := time.Now(); ctx.Err() == nil && len(times) < most && (len(times) < least || time.Since(start) < budget); {
 			times = append(times, once())

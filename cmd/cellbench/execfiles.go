@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -127,27 +126,4 @@ func parseRange(text string, save bool) (memoryRange, error) {
 		r.count = numbers[1]
 	}
 	return r, r.check(r.count)
-}
-
-// checkOutputs refuses, before any work is done, names that would overwrite an
-// input or each other, or whose folder is missing. Empty names are no outputs.
-func checkOutputs(outputs, inputs []string) error {
-	seen := map[string]bool{}
-	for _, path := range outputs {
-		if path == "" {
-			continue
-		}
-		whole, _ := filepath.Abs(path)
-		if seen[whole] {
-			return fmt.Errorf("two outputs are named %s: rename one", path)
-		}
-		seen[whole] = true
-		if _, err := os.Stat(filepath.Dir(path)); os.IsNotExist(err) {
-			return fmt.Errorf("cannot write %s: create the folder %s first", path, filepath.Dir(path))
-		}
-		if err := files.Distinct(path, inputs...); err != nil {
-			return err
-		}
-	}
-	return nil
 }

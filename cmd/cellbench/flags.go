@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/cellbench/cellbench/bench"
@@ -68,4 +70,24 @@ func (f exactFlag) mode() cellmodel.Mode {
 		return cellmodel.Exact
 	}
 	return cellmodel.Fast
+}
+
+// checkOutputs refuses, before any work is done, names that would overwrite an
+// input or each other, or that cannot be written. Empty names are no outputs.
+func checkOutputs(outputs, inputs []string) error {
+	seen := map[string]bool{}
+	for _, path := range outputs {
+		if path == "" {
+			continue
+		}
+		whole, _ := filepath.Abs(path)
+		if seen[whole] {
+			return fmt.Errorf("two outputs are named %s: rename one", path)
+		}
+		seen[whole] = true
+		if err := cmp.Or(files.Distinct(path, inputs...), files.CheckWritable(path)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

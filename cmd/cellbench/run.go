@@ -9,7 +9,6 @@ import (
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -42,28 +41,19 @@ func (c *runCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	for _, output := range []string{c.Out, c.Subbands, c.Graph} {
-		if err := files.Distinct(output, c.MachineFile); err != nil {
-			return err
-		}
+	if err := checkOutputs([]string{c.Profile, c.Trace, c.Out, c.Subbands, c.Graph}, append(c.In, c.MachineFile)); err != nil {
+		return err
+	}
+	if experiment.OnHost() && c.Trace+c.Profile != "" {
+		return errors.New("only a modelled run has a timeline or a profile; leave out --trace and --profile, or machine=host")
 	}
 	options := kernels.Options{In: c.In, Out: c.Out, Extras: map[string]string{"matrix": c.Matrix, "subbands": c.Subbands, "graph": c.Graph}}
 	maps.DeleteFunc(options.Extras, func(_, value string) bool { return value == "" })
-	if c.Trace != "" && experiment.OnHost() {
-		return errors.New("only a modelled run has a timeline; leave out --trace or machine=host")
-	}
 	if options.Timeline, err = c.newTimeline(append(c.In, c.MachineFile)...); err != nil {
 		return err
 	}
-	if options.Profile = c.newProfile(); options.Profile != nil {
-		if experiment.OnHost() {
-			return errors.New("only a modelled run has a profile; leave out --profile or machine=host")
-		}
-		if err := checkOutputs([]string{c.Profile, c.Trace, c.Out, c.Subbands, c.Graph}, append(c.In, c.MachineFile)); err != nil {
-			return err
-		}
-	}
-	bar, total := newProgress(e, "instructions"), int64(-1)
+	options.Profile = c.newProfile()
+	bar, total := newProgress(e, "running"), int64(-1)
 	options.Progress = func(done int64) { bar.set(done, total) }
 	if c.Fast {
 		options.Mode = cellmodel.Fast

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/plots"
 	"github.com/cellbench/cellbench/reports"
 )
@@ -45,7 +47,7 @@ func (c *hostCmd) Run(e *env) error {
 		return fmt.Errorf("--repeats is %d; use 1 to 1000", c.Repeats)
 	}
 	if c.Plot != "" {
-		if err := plots.CheckName(c.Plot); err != nil {
+		if err := cmp.Or(plots.CheckName(c.Plot), files.CheckWritable(c.Plot)); err != nil {
 			return err
 		}
 	}

@@ -46,8 +46,8 @@ func (c *sweepCmd) Run(e *env) error {
 			}
 		}
 	}
-	if c.Plot != "" && c.Plot == c.Cycles {
-		return errors.New("--plot and --cycles name the same file; give each its own")
+	if err := checkOutputs([]string{c.Plot, c.Cycles}, []string{c.MachineFile}); err != nil {
+		return err
 	}
 	keys, file, err := c.changes()
 	if err != nil {

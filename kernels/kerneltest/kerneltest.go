@@ -110,10 +110,7 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 		t.Errorf("%v moves %.1f GB/s through memories of %.1f", e, rate, peak)
 	}
 	if exact.Instructions < interpretable {
-		slow := Run(t, k, keys, kernels.Options{Options: cellmodel.Options{Interpret: true}})
-		if !reflect.DeepEqual(slow.Region, exact.Region) {
-			t.Errorf("%v takes %d cycles when interpreted, and otherwise %d", e, slow.Region.Cycles(), exact.Region.Cycles())
-		}
+		Interpreted(t, exact)
 	}
 	fast := Fast(t, k, keys)
 	if math.Abs(fast.Seconds/exact.Seconds-1) > 0.01 {
@@ -123,4 +120,17 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 		t.Errorf("%v takes %d cycles, then %d", e, fast.Region.Cycles(), again.Region.Cycles())
 	}
 	return exact
+}
+
+// Interpreted repeats an exact run on the interpreter alone, and checks that
+// every count is the same.
+func Interpreted(t testing.TB, exact *kernels.Result) {
+	t.Helper()
+	slow, err := kernels.Run(t.Context(), exact.Experiment, kernels.Options{Options: cellmodel.Options{Interpret: true}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(slow.Region, exact.Region) {
+		t.Errorf("%v takes %d cycles when interpreted, and otherwise %d", exact.Experiment, slow.Region.Cycles(), exact.Region.Cycles())
+	}
 }
