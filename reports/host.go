@@ -27,7 +27,7 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 	here := fmt.Sprintf("This computer (%d threads, %v)", runtime.GOMAXPROCS(0), simd.Best)
 	t := table.Table{Header: []string{"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned", here, "95% interval", "Over the tuned Cell"}}
 	figure := plots.Bars{
-		Title: "The Cell, the papers' x86 and this computer", Y: plots.Axis{Label: "Speed, with the paper's code on the Cell as 1", Scale: plots.Log},
+		Title: "The Cell, the papers' x86 and this computer", Y: plots.Axis{Label: "Speed over unrolled", Scale: plots.Log},
 		Series: []plots.Series{{Name: "the paper's x86"}, {Name: "unrolled"}, {Name: "tuned"}, {Name: "this computer"}},
 	}
 	runner := bench.NewRunner(ctx, cellmodel.Fast)

@@ -2,11 +2,8 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/cellbench/cellbench/cellmodel/trace"
-	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/table"
 )
 
@@ -25,13 +22,8 @@ func (f traceFlag) newTimeline(inputs ...string) (*trace.Timeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Dir(f.Trace)); os.IsNotExist(err) {
-		return nil, fmt.Errorf("cannot write %s: create the folder %s first", f.Trace, filepath.Dir(f.Trace))
-	}
-	for _, path := range paths {
-		if err := files.Distinct(path, inputs...); err != nil {
-			return nil, err
-		}
+	if err := checkOutputs(paths, inputs); err != nil {
+		return nil, err
 	}
 	return new(trace.Timeline), nil
 }
