@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,19 +14,26 @@ import (
 )
 
 const (
-	codeAt = 0x100
-	dataAt = 0x20000
+	codeAt  = 0x100
+	inputAt = 0x4000
+	dataAt  = 0x20000
 )
 
-// run calls a routine with seeded bytes at dataAt.
+var seeded = func() []byte {
+	p := make([]byte, isa.LocalStore-inputAt)
+	rand.NewChaCha8([32]byte{}).Read(p)
+	return p
+}()
+
+// run calls a routine with seeded bytes from inputAt on.
 func run(t *testing.T, r *Routine, args ...int) *spu.Core {
 	t.Helper()
 	if r.Err() != nil {
 		t.Fatal(r.Err())
 	}
 	c := spu.New(isa.CellBE, false)
+	copy(c.LS[inputAt:], seeded)
 	c.Write(codeAt, r.Code)
-	rand.NewChaCha8([32]byte{}).Read(c.LS[dataAt:])
 	c.PC, c.Return = codeAt, 0
 	for i, arg := range args {
 		c.Reg[firstArg+i] = spu.Scalar(uint32(arg))
@@ -102,6 +110,63 @@ func TestPassesKeepTheMeaning(t *testing.T) {
 	}
 }
 
+// Each program gives the same bytes with Pipeline as with Times.
+func TestPipelineAmongOtherCode(t *testing.T) {
+	mix := Build("mix", func(b *Builder) {
+		sum := b.Il(0)
+		for range MaxArgs {
+			sum = b.A(b.Roti(sum, 3), b.Arg())
+		}
+		b.Result(sum)
+	})
+	for name, program := range map[string]func(b *Builder, loop func(body func()), in, out Reg, step, chain int){
+		"in a loop, between calls": func(b *Builder, loop func(func()), in, out Reg, step, chain int) {
+			sum := b.Il(0)
+			b.Loop(b.Il(2), func() {
+				loop(func() {
+					x := b.Lqd(4000, in)
+					for range chain {
+						x = b.Rotqbyi(b.Mpy(x, x), 3)
+					}
+					b.Stqd(x, -4000, out)
+					b.To(sum).A(sum, x)
+					b.To(in).Add(in, step)
+					b.To(out).Add(out, -step)
+				})
+				b.To(sum).Call(mix, slices.Repeat([]Reg{in, sum, out, b.LoadScalar(8192, in)}, MaxArgs/4)...)
+			})
+			b.Stqd(sum, 0, out)
+		},
+		"scalars that share a quadword": func(b *Builder, loop func(func()), in, out Reg, _, _ int) {
+			b.Restrict()
+			i := b.Il(0)
+			loop(func() {
+				b.StoreScalar(b.LoadScalar(0, b.A(in, i)), 4, b.A(out, i))
+				b.To(i).Ai(i, 4)
+			})
+		},
+	} {
+		for _, n := range []int{-1, 0, 1, 2, 3, 4, 5, 45} {
+			for _, step := range []int{16, -48, 496, -512, 528} {
+				for _, chain := range []int{0, 1, 6} {
+					build := func(loop func(*Builder, int, func()), e effort) []byte {
+						r, err := compile(name, e, func(b *Builder) {
+							program(b, func(body func()) { loop(b, n, body) }, b.Arg(), b.Arg(), step, chain)
+						})
+						if err != nil {
+							t.Fatalf("%d trips, step %d, chain %d: %v", n, step, chain, err)
+						}
+						return run(t, r, 0x12000, dataAt+0x10000).LS[dataAt:]
+					}
+					if !bytes.Equal(build((*Builder).Pipeline, efforts[0]), build((*Builder).Times, effort{1, 0})) {
+						t.Errorf("%s: %d trips, step %d, chain %d: pipelining changed the result", name, n, step, chain)
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestPipelineFillsTheBusierPipe(t *testing.T) {
 	const trips, chain = 2000, 5
 	r := Build("horner", func(b *Builder) {
@@ -174,6 +239,17 @@ func TestErrorsNameTheAuthorsLine(t *testing.T) {
 		"before it is written": func(b *Builder) { b.Result(b.Var()) },
 		"not a register":       func(b *Builder) { b.A(b.Arg(), 0) },
 		"never placed":         func(b *Builder) { b.Br(new(Label)) },
+		"writes to a constant": func(b *Builder) { b.To(b.Float(0)).Fa(b.Float(0), b.Arg()) },
+		"dfma writes to a con": func(b *Builder) { b.Dfma(b.Double(0), b.Arg(), b.Arg()) },
+		"use To(r).Copy":       func(b *Builder) { b.To(b.Arg()).Float(0) },
+		"at the very end":      func(b *Builder) { p := b.Arg(); b.Result(b.Il(1)); b.Stqd(p, 0, p) },
+		"Result must come":     func(b *Builder) { x := b.Arg(); b.If(x, func() { b.Result(x) }); b.Result(b.Il(1)) },
+		"does not outlive it": func(b *Builder) {
+			sum := b.Arg()
+			b.Pipeline(9, func() { sum = b.Ai(sum, 1) })
+			b.Result(sum)
+		},
+		"not made by Build": func(b *Builder) { b.Call(&Routine{Name: "raw"}) },
 		"130 from": func(b *Builder) {
 			var values []Reg
 			for i := range 130 {

@@ -16,6 +16,7 @@
 package asm
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 
@@ -44,6 +45,7 @@ type inst struct {
 	hinted         *Label   // of a hint: the block whose branch it announces
 	pinned         bool     // nothing is scheduled across it
 	urgent         bool     // scheduled as early as it can be
+	merges         bool     // the load or store of a StoreScalar
 	site           site
 }
 
@@ -68,8 +70,10 @@ func (in *inst) sources() [4]Reg {
 
 // A register records where a virtual register came from.
 type register struct {
-	site  site
-	fixed int // the real register that it must be, or -1
+	site     site
+	fixed    int  // the real register that it must be, or -1
+	constant bool // shared by all who ask for its value
+	private  bool // to a trip of a Pipeline that has ended
 }
 
 // A program is a routine on its way through the passes.
@@ -79,6 +83,7 @@ type program struct {
 	blocks    []*Label
 	registers []register
 	link      Reg
+	result    Reg
 	args      []Reg
 	shapes    []bool
 	constants map[[16]byte]Reg
@@ -102,7 +107,7 @@ func (b *Builder) To(dst Reg) *Builder { return &Builder{b.program, dst} }
 func (b *Builder) Var() Reg { return b.newReg(here(), -1) }
 
 func (p *program) newReg(at site, fixed int) Reg {
-	p.registers = append(p.registers, register{at, fixed})
+	p.registers = append(p.registers, register{site: at, fixed: fixed})
 	return Reg(len(p.registers) - 1)
 }
 
@@ -125,14 +130,19 @@ func (b *Builder) arg(shape bool) Reg {
 }
 
 // Result makes r the routine's result. It is the last thing that a routine does.
-func (b *Builder) Result(r Reg) { b.pin(b.newReg(here(), firstArg), r) }
+func (b *Builder) Result(r Reg) {
+	result := b.newReg(here(), firstArg)
+	b.result = cmp.Or(b.result, result)
+	b.pin(result, r)
+}
 
 // pin copies a value into or out of a fixed register, where it stands.
 func (b *Builder) pin(dst, src Reg) { b.To(dst).emit(inst{op: isa.Ori, ra: src, pinned: true}) }
 
 // Restrict promises, like C's keyword, that no store in the routine overlaps a
 // load or store that has a different base register, unless the stored value
-// depends on that load. The scheduler may then move them past each other.
+// depends on that load. The scheduler may then move them past each other. Every
+// access covers a whole quadword, even that of a scalar.
 func (b *Builder) Restrict() { b.restrict = true }
 
 // Target schedules the routine for another chip than the first Cell.
@@ -152,7 +162,12 @@ func (b *Builder) emit(in inst) Reg {
 		if r := in.operand(o); r != nil && (*r <= 0 || int(*r) >= len(b.registers)) {
 			b.fail(in.site, "an operand of %v is not a register of this routine", in.op)
 			*r = b.link
+		} else if r != nil && b.registers[*r].private {
+			b.fail(in.site, "an operand of %v was made in a Pipeline and does not outlive it; make it before the loop and write it with To", in.op)
 		}
+	}
+	if b.registers[in.result()].constant {
+		b.fail(in.site, "%v writes to a constant, which the whole routine shares; write to a Copy of it", in.op)
 	}
 	block := b.blocks[len(b.blocks)-1]
 	block.insts = append(block.insts, in)

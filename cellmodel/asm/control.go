@@ -95,6 +95,9 @@ func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 		b.fail(at, "%s takes %d arguments, not %d", callee.Name, len(callee.Shapes), len(args))
 		return b.link
 	}
+	if callee.registers == 0 {
+		b.fail(at, "%s was not made by Build, so the registers that it writes are not known", callee.Name)
+	}
 	fresh := b.To(0)
 	for i, arg := range args {
 		fresh.pin(b.newReg(at, firstArg+i), arg)
@@ -110,6 +113,9 @@ func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 // finish adds the return. In a routine that calls others, it also moves the
 // incoming registers out of their way.
 func (b *Builder) finish() {
+	if last := b.blocks[len(b.blocks)-1].insts; b.result != 0 && (len(last) == 0 || last[len(last)-1].result() != b.result) {
+		b.fail(b.registers[b.result].site, "Result must come once, at the very end; keep the value in a register until then")
+	}
 	b.emit(inst{op: isa.Bi, ra: b.link})
 	b.blocks[len(b.blocks)-1].likely = true
 	var moves []inst

@@ -20,21 +20,35 @@ func (b *Builder) Pipeline(n int, body func()) {
 	start, firstLocal, blocks := len(block.insts), Reg(len(b.registers)), len(b.blocks)
 	body()
 	if len(b.blocks) != blocks {
-		b.fail(here(), "the body of a Pipeline cannot branch")
+		b.fail(here(), "the body of a Pipeline cannot branch, loop or call")
 		return
 	}
-	l := &overlap{Builder: b.To(0), body: slices.Clone(block.insts[start:]), site: here(), local: map[Reg]bool{}}
-	block.insts = block.insts[:start]
-	for i := range l.body {
-		if r := l.body[i].result(); r >= firstLocal {
-			l.local[r] = true
+	trip, at, local := slices.Clone(block.insts[start:]), here(), map[Reg]bool{}
+	for i := range trip {
+		if r := trip[i].result(); r >= firstLocal {
+			local[r], b.registers[r].private = true, true
 		}
 	}
-	if n > 0 && len(l.body) > 0 {
-		l.foldPointers()
+	for _, fold := range []bool{true, false} {
+		b.blocks, block.insts = b.blocks[:blocks], block.insts[:start]
+		if n <= 0 || len(trip) == 0 {
+			return
+		}
+		l := &overlap{Builder: b.To(0), body: slices.Clone(trip), site: at, local: local}
+		if fold {
+			l.foldPointers()
+		}
 		l.place()
 		l.expand(n)
+		// The trips in flight may span more bytes than a displacement can.
+		if !slices.ContainsFunc(b.blocks[blocks-1:], (*Label).overreaches) {
+			return
+		}
 	}
+}
+
+func (l *Label) overreaches() bool {
+	return slices.ContainsFunc(l.insts, func(in inst) bool { return (in.op == isa.Lqd || in.op == isa.Stqd) && !reaches(in.imm) })
 }
 
 // An overlap is a loop being pipelined. Instruction i of trip t issues in cycle

@@ -1,6 +1,10 @@
 package asm
 
-import "github.com/cellbench/cellbench/cellmodel/isa"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // A bundle is what issues in one cycle: an even instruction, an odd one, or both.
 type bundle [2]*inst
@@ -26,7 +30,8 @@ func (p *program) stall(in *inst) int {
 }
 
 // dependences returns, for each instruction, the earlier ones that it must
-// follow. Accesses to memory are ordered only within each run of span instructions.
+// follow. Accesses to memory, but for merges, are ordered only within each run of
+// span instructions.
 func (p *program) dependences(insts []inst, span int) [][]edge {
 	type access struct{ index, base int } // base is the instruction that wrote ra, plus one
 	var (
@@ -51,7 +56,7 @@ func (p *program) dependences(insts []inst, span int) [][]edge {
 			after(barrier)
 		}
 		if i%span == 0 {
-			accesses = nil
+			accesses = slices.DeleteFunc(accesses, func(a access) bool { return !insts[a.index].merges })
 		}
 		if flow == isa.Store || flow == isa.Load && in.op != isa.Lqr {
 			for _, a := range accesses {
@@ -91,9 +96,9 @@ func (p *program) mayOverlap(x, y *inst, baseUnchanged bool) bool {
 	case x.form().Flow == isa.Load && y.form().Flow == isa.Load:
 		return false
 	case x.ra != y.ra:
-		return !p.restrict
+		return !p.restrict || x.merges && y.merges && slices.Equal(x.site[1:], y.site[1:]) // of one StoreScalar call
 	}
-	return !baseUnchanged || x.rb != 0 || y.rb != 0 || x.imm == y.imm
+	return !baseUnchanged || x.rb != 0 || y.rb != 0 || x.imm>>4 == y.imm>>4
 }
 
 // An effort says how hard the schedulers try. Less needs fewer registers.

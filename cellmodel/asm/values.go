@@ -15,13 +15,17 @@ func (b *Builder) Add(r Reg, n int) Reg {
 	if n >= -512 && n < 512 {
 		return b.Ai(r, n)
 	}
-	return b.A(r, b.Word(uint32(n)))
+	return b.A(r, b.To(0).Word(uint32(n)))
 }
 
 // Bytes returns a register that holds a constant, in the SPU's byte order. Each
 // constant is made once, on entry to the routine, so it is free to use in a
-// loop but takes a register until its last use. It must not be written.
+// loop but takes a register until its last use. It cannot be written: a sum
+// starts from b.Copy(b.Float(0)).
 func (b *Builder) Bytes(value [16]byte) Reg {
+	if b.destination != 0 {
+		b.fail(here(), "a constant has its own register; use To(r).Copy to put it in another")
+	}
 	if r, ok := b.constants[value]; ok {
 		return r
 	}
@@ -44,7 +48,7 @@ func (b *Builder) Bytes(value [16]byte) Reg {
 			add(isa.Iohl, int(word&0xffff))
 		}
 	}
-	b.constants[value] = r
+	b.constants[value], b.registers[r].constant = r, true
 	return r
 }
 
@@ -98,7 +102,7 @@ func (b *Builder) Pick(x, y Reg, lanes ...int) Reg {
 			pattern[i] = byte(lane*size + i%size)
 		}
 	}
-	return b.Shufb(x, y, b.Bytes(pattern))
+	return b.Shufb(x, y, b.To(0).Bytes(pattern))
 }
 
 // Splat copies one word of x, 0 being the preferred slot, to all four.
@@ -108,19 +112,25 @@ func (b *Builder) Splat(x Reg, word int) Reg { return b.Pick(x, x, word, word, w
 // as a compiler must when it does not know the address's place in a quadword.
 func (b *Builder) LoadScalar(offset int, p Reg) Reg {
 	fresh := b.To(0)
-	if offset%16 != 0 {
+	if offset%16 != 0 || !reaches(offset) {
 		p, offset = fresh.Add(p, offset), 0
 	}
 	return b.Rotqby(fresh.Lqd(offset, p), p)
 }
 
 // StoreScalar stores the preferred slot of value, of 1, 2, 4 or 8 bytes, at p.
-// It reads, merges and rewrites the quadword around it.
+// It reads, merges and rewrites the quadword around it. Two scalars may share
+// one, so these stores keep their order, even across the trips of a Pipeline.
+// Under Restrict, only those from one call in the Go source do.
 func (b *Builder) StoreScalar(value Reg, size int, p Reg) {
 	control := map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}[size]
 	if control == 0 {
 		b.fail(here(), "a scalar has 1, 2, 4 or 8 bytes, not %d", size)
 		return
 	}
-	b.Stqd(b.Shufb(value, b.Lqd(0, p), b.emit(inst{op: control, ra: p})), 0, p)
+	merged := b.Shufb(value, b.emit(inst{op: isa.Lqd, ra: p, merges: true}), b.emit(inst{op: control, ra: p}))
+	b.emit(inst{op: isa.Stqd, rt: merged, ra: p, merges: true})
 }
+
+// reaches reports whether lqd and stqd can hold a displacement.
+func reaches(displacement int) bool { return displacement >= -8192 && displacement < 8192 }

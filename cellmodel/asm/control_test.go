@@ -1,0 +1,127 @@
+package asm
+
+import (
+	"math/bits"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+)
+
+// A statement works on some variables, as SPU code and as Go.
+type statement struct {
+	emit func(b *Builder, v []Reg)
+	eval func(v []uint32)
+}
+
+// A function is a routine with its twin in Go.
+type function struct {
+	*Routine
+	eval func(args []uint32) uint32
+}
+
+func randomFunction(r *rand.Rand, depth int) function {
+	n := 1 + r.IntN(MaxArgs)
+	body := randomBlock(r, n, depth)
+	return function{
+		Build("random", func(b *Builder) {
+			v, sum := make([]Reg, n), b.Il(0)
+			for i := range v {
+				v[i] = b.Arg()
+			}
+			body.emit(b, v)
+			for _, x := range v {
+				sum = b.A(b.Roti(sum, 5), x)
+			}
+			b.Result(sum)
+		}),
+		func(v []uint32) (sum uint32) {
+			body.eval(v)
+			for _, x := range v {
+				sum = bits.RotateLeft32(sum, 5) + x
+			}
+			return sum
+		},
+	}
+}
+
+func randomBlock(r *rand.Rand, vars, depth int) statement {
+	list := make([]statement, r.IntN(5))
+	for i := range list {
+		list[i] = randomStatement(r, vars, depth)
+	}
+	return statement{
+		func(b *Builder, v []Reg) {
+			for _, s := range list {
+				s.emit(b, v)
+			}
+		},
+		func(v []uint32) {
+			for _, s := range list {
+				s.eval(v)
+			}
+		},
+	}
+}
+
+// randomStatement is straight-line code at depth 0.
+func randomStatement(r *rand.Rand, vars, depth int) statement {
+	x, y, z, k := r.IntN(vars), r.IntN(vars), r.IntN(vars), r.Uint32()>>r.IntN(32)
+	repeat := func(n int, body statement, v []uint32) {
+		for range n {
+			body.eval(v)
+		}
+	}
+	switch kind := r.IntN(6); {
+	case depth == 0 || kind == 0:
+		return statement{
+			func(b *Builder, v []Reg) { b.To(v[x]).Add(b.Xor(b.Roti(b.Splat(v[y], 0), 7), v[z]), int(k)) },
+			func(v []uint32) { v[x] = (bits.RotateLeft32(v[y], 7) ^ v[z]) + k },
+		}
+	case kind == 1:
+		body := randomBlock(r, vars, depth-1)
+		return statement{
+			func(b *Builder, v []Reg) { b.If(b.Andi(v[x], 1), func() { body.emit(b, v) }) },
+			func(v []uint32) { repeat(int(v[x]&1), body, v) },
+		}
+	case kind == 2:
+		body := randomBlock(r, vars, depth-1)
+		return statement{
+			func(b *Builder, v []Reg) { b.Loop(b.Ai(b.Andi(v[x], 3), 1), func() { body.emit(b, v) }) },
+			func(v []uint32) { repeat(int(v[x]&3+1), body, v) },
+		}
+	case kind == 3:
+		body, n := randomBlock(r, vars, 0), r.IntN(6)<<r.IntN(4)
+		return statement{
+			func(b *Builder, v []Reg) { b.Pipeline(n, func() { body.emit(b, v) }) },
+			func(v []uint32) { repeat(n, body, v) },
+		}
+	}
+	f := randomFunction(r, depth-1)
+	return statement{
+		func(b *Builder, v []Reg) { b.To(v[x]).Call(f.Routine, cycle(v, y, len(f.Shapes))...) },
+		func(v []uint32) { v[x] = f.eval(cycle(v, y, len(f.Shapes))) },
+	}
+}
+
+func cycle[T any](values []T, first, n int) (list []T) {
+	for i := range n {
+		list = append(list, values[(first+i)%len(values)])
+	}
+	return list
+}
+
+func TestNestedControlAgreesWithGo(t *testing.T) {
+	for seed := range uint64(150) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		f := randomFunction(r, 3)
+		args, values := make([]int, len(f.Shapes)), make([]uint32, len(f.Shapes))
+		for i := range args {
+			values[i] = r.Uint32()
+			args[i] = int(values[i])
+		}
+		if got, want := run(t, f.Routine, args...).Reg[firstArg][spu.Preferred], f.eval(values); got != want {
+			t.Errorf("seed %d: got %#x, want %#x", seed, got, want)
+		}
+	}
+}
