@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -59,7 +60,7 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 		s.Fail(r.Err())
 	}
 	at := s.reserve(len(r.Code), 16, "routine "+r.Name)
-	if !bytes.Equal(s.core.LS[at:at+len(r.Code)], r.Code) {
+	if s.access(at, len(r.Code), true); !s.holds(at, r) {
 		s.core.Write(at, r.Code)
 	}
 	if !slices.Contains(s.chip.routines, r) {
@@ -67,6 +68,20 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 	}
 	s.routines = append(s.routines, loaded{Routine: r, address: at})
 	return &s.routines[len(s.routines)-1]
+}
+
+func (s *SPE) holds(ls int, r *asm.Routine) bool {
+	return bytes.Equal(s.core.LS[ls:ls+len(r.Code)], r.Code)
+}
+
+// crash fails a routine that has met a word that it cannot go on from.
+func (s *SPE) crash(cause error) {
+	for _, l := range s.routines {
+		if !s.holds(l.address, l.Routine) {
+			s.Fail(fmt.Errorf("routine %s has been overwritten, as by a store past the end of a buffer: %w", l.Name, cause))
+		}
+	}
+	s.Fail(cause)
 }
 
 // Call runs a routine and returns the preferred word of its result. In fast
@@ -179,8 +194,12 @@ func (s *SPE) execute(l *loaded, args []int) *cost {
 	if w := l.watch; w != nil && (w.seen == 0 || l.DataDependent || l.UsesChannels) {
 		s.watch(w, l.address)
 	}
-	if exit := s.run(l.Name); exit.Reason != spu.Returned {
-		s.Fail(fmt.Errorf("the routine stopped with code %#x", exit.Inst.Imm))
+	most := int64(longestCall)
+	if l.UsesChannels {
+		most = math.MaxInt64
+	}
+	if exit := s.run(l.Name, most); exit.Reason != spu.Returned {
+		s.crash(fmt.Errorf("the routine stopped with code %#x", exit.Inst.Imm))
 	}
 	core.Pipeline.Drain()
 	s.unwatch()
@@ -195,8 +214,12 @@ func (s *SPE) execute(l *loaded, args []int) *cost {
 // longQuantum is the most cycles that an SPU runs between looks at the outside world.
 const longQuantum = 1 << 22
 
-// run executes SPU code until it returns or stops.
-func (s *SPE) run(activity string) spu.Exit {
+// longestCall is the most cycles that a routine may work on its local store
+// alone. A loop that counts down from zero takes more.
+const longestCall = 1 << 32
+
+// run executes SPU code until it returns or stops, which must be within most cycles.
+func (s *SPE) run(activity string, most int64) spu.Exit {
 	c, core := s.chip, s.core
 	for {
 		before, limit := core.Pipeline.Instructions, core.Pipeline.Cycle+longQuantum
@@ -220,6 +243,10 @@ func (s *SPE) run(activity string) spu.Exit {
 		switch exit.Reason {
 		case spu.Stopped:
 			return exit
+		case spu.Paused:
+			if core.Pipeline.Cycle > most {
+				s.crash(fmt.Errorf("the routine has not returned in %d cycles; see that each Loop's count is at least 1, or split the call", most))
+			}
 		case spu.UsesChannel:
 			s.useChannel(exit.Inst, activity)
 		case spu.LoadRace, spu.StoreRace:
@@ -227,7 +254,7 @@ func (s *SPE) run(activity string) spu.Exit {
 		case spu.Halted:
 			s.Fail(fmt.Errorf("halted by %v", exit.Inst))
 		case spu.Invalid:
-			s.Fail(s.invalid())
+			s.crash(s.invalid())
 		}
 	}
 }

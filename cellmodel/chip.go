@@ -67,6 +67,7 @@ type Chip struct {
 	fabric   *fabric.Fabric
 	spes     []*SPE // each made on first use
 	threads  []*thread
+	running  *thread
 	due      *thread  // to be resumed next
 	steps    uint     // of the queue
 	windows  []window // by depth of Repeat
@@ -82,9 +83,14 @@ type Chip struct {
 	err      error
 }
 
-// New returns a chip whose memory is empty.
+// New returns a chip whose memory is empty. If a field of the machine is out of
+// range, Run says so.
 func New(m machine.Machine, options Options) *Chip {
-	c := &Chip{Options: options, Machine: m, fabric: fabric.New(&m), spes: make([]*SPE, m.SPEs())}
+	err := checkMachine(m)
+	if err != nil {
+		m, _ = machine.Preset("ps3") // to hold the inputs until then
+	}
+	c := &Chip{Options: options, Machine: m, fabric: fabric.New(&m), spes: make([]*SPE, m.SPEs()), err: err}
 	if c.Profile != nil {
 		c.profiler = newProfiler()
 	}
@@ -95,6 +101,19 @@ func New(m machine.Machine, options Options) *Chip {
 		c.Timeline.ClockHz = m.ClockGHz * 1e9
 	}
 	return c
+}
+
+// checkMachine holds fields that were assigned directly to the limits of Set.
+func checkMachine(m machine.Machine) error {
+	if m == (machine.Machine{}) {
+		return errors.New("the machine is empty; start from a machine.Preset")
+	}
+	for _, p := range m.Changes() {
+		if err := m.Set(p.Key, p.Value); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Run runs main as the PPE's first thread, until it and all that it started
@@ -110,8 +129,9 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 		c.startPPE("PPE", nil, main)
 	}
 	for t := c.nextThread(); t != nil; t = c.nextThread() {
-		c.due = nil
+		c.due, c.running = nil, t
 		t.resume()
+		c.running = nil
 	}
 	if c.err == nil && len(c.threads) > 0 {
 		c.err = c.deadlock()

@@ -27,6 +27,17 @@ var increment = asm.Build("increment", func(b *asm.Builder) {
 
 func TestFaults(t *testing.T) {
 	wild := &asm.Routine{Name: "wild", Code: slices.Repeat([]byte{0x00, 0x80, 0, 0}, 4)}
+	slow := asm.Build("slow", func(b *asm.Builder) {
+		b.Loop(b.Shape(), func() {
+			for range 20 {
+				b.If(b.Word(0), func() {})
+			}
+		})
+	})
+	erase := asm.Build("erase", func(b *asm.Builder) {
+		p, quads := b.Arg(), b.Shape()
+		b.Loop(quads, func() { b.Stqd(b.Word(0), 0, p); b.To(p).Ai(p, 16) })
+	})
 	for _, c := range []struct {
 		want    string
 		program func(s *SPE, ls int, ea EA)
@@ -45,6 +56,21 @@ func TestFaults(t *testing.T) {
 		{"DMA race: a load", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, 16, 1); s.Wait(0); s.Call(increment, ls, 1) }},
 		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.Call(increment, ls, 1) }},
 		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); Store(s, ls, []int32{1}) }},
+		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.FreeAll(); s.LoadRoutine(increment) }},
+		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.FreeAll(); s.NewList(1).Add(ea, 16) }},
+		{"list has been freed", func(s *SPE, ls int, ea EA) { l := s.NewList(1); s.FreeAll(); s.GetList(ls, l, 0) }},
+		{"cannot have -1 elements", func(s *SPE, ls int, ea EA) { s.NewList(-1) }},
+		{"cannot have -1 bytes", func(s *SPE, ls int, ea EA) { s.Alloc(-1) }},
+		{"-5 bytes", func(s *SPE, ls int, ea EA) { s.GetAll(ls, ea, -5, 0) }},
+		{"overwrite routine increment", func(s *SPE, ls int, ea EA) { s.LoadRoutine(increment); s.Get(ls, ea, 1040, 0) }},
+		{"overwrite routine increment", func(s *SPE, ls int, ea EA) { s.LoadRoutine(increment); Store(s, ls, make([]int32, 257)) }},
+		{"erase has been overwritten", func(s *SPE, ls int, ea EA) { s.Call(erase, ls, 100) }},
+		{"count is at least 1", func(s *SPE, ls int, ea EA) { s.Call(slow, 0) }},
+		{"leaves a Repeat at step 0 of 9", func(s *SPE, ls int, ea EA) {
+			for range s.Repeat(9, 1) {
+				break
+			}
+		}},
 		{"DMA race: a get", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.Get(ls, ea, 16, 1) }},
 	} {
 		chip := newChip(t, "ps3", Options{})
@@ -62,6 +88,66 @@ func TestFaults(t *testing.T) {
 		} else if !strings.Contains(f.Place, "chip_test.go:") && f.Place != "its MFC" && f.Place != "wild+0x0" {
 			t.Errorf("%v names no place", err)
 		}
+	}
+}
+
+func TestMistakesOnThePPE(t *testing.T) {
+	for want, main := range map[string]func(p *PPE, c *Chip){
+		"cannot allocate -1":  func(p *PPE, c *Chip) { c.Alloc(-1) },
+		"cannot put 64 bytes": func(p *PPE, c *Chip) { at, _ := c.Alloc(16), c.Alloc(16); Put(c, at, make([]float32, 16)) },
+		"cannot get 4 bytes":  func(p *PPE, c *Chip) { Get(c, c.Alloc(0), make([]float32, 1)) },
+		"cannot place":        func(p *PPE, c *Chip) { c.Place(0, 16, 0) },
+		"a method of PPE":     func(p *PPE, c *Chip) { p.Offload(1, func(*SPE) { p.Work("add", 1) }) },
+		"it calls a method":   func(p *PPE, c *Chip) { p.Go("other", func(*PPE) { p.Offload(1, func(*SPE) {}) }) },
+		"waits for signal 1, like 5 more;  at chip_test.go": func(p *PPE, c *Chip) {
+			p.Start(6, func(s *SPE) { s.ReadSignal(Signal1) })
+			p.Go("", func(p *PPE) { p.ReadMailbox(0) })
+		},
+	} {
+		c := newChip(t, "ps3", Options{})
+		if err := c.Run(t.Context(), func(p *PPE) { main(p, c) }); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestMachinesOutOfRange(t *testing.T) {
+	wide, _ := machine.Preset("ps3")
+	wide.SPEsPerChip = 12
+	for want, m := range map[string]machine.Machine{"machine.Preset": {}, `is "12"`: wide} {
+		if err := New(m, Options{}).Run(t.Context(), func(*PPE) {}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// Routines that differ only in an immediate or a constant take turns at one address.
+func TestRoutinesReplaceEachOther(t *testing.T) {
+	c := newChip(t, "ps3", Options{})
+	err := c.Run(t.Context(), func(p *PPE) {
+		for round := range 6 {
+			p.Join(p.Fork(2, func(s *SPE) {
+				for i := range 2 {
+					step, extra := round%3+s.ID, round%2+i
+					r := asm.Build("count", func(b *asm.Builder) {
+						sum := b.Il(0)
+						b.Times(5000, func() { b.To(sum).A(b.Ai(sum, step), b.Words(uint32(extra), 7, 8, 9)) })
+						b.Result(sum)
+					})
+					if got, want := int(s.Call(r)), 5000*(step+extra); got != want {
+						t.Errorf("round %d, SPE %d: got %d, want %d", round, s.ID, got, want)
+					}
+					s.FreeAll()
+				}
+				s.GetList(s.Alloc(0), s.NewList(0), 0)
+				for range s.Repeat(-round, 0) {
+					t.Error("a Repeat of no steps ran one")
+				}
+			}))
+		}
+	})
+	if err != nil {
+		t.Error(err)
 	}
 }
 

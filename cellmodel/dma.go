@@ -54,7 +54,9 @@ func (s *SPE) PutAll(ls int, to EA, size int, tag Tag) { s.commands(mfc.Put, ls,
 func (s *SPE) commands(op mfc.Op, ls int, ea EA, size int, tag Tag) {
 	for size != 0 {
 		n := min(size&^15, MaxDMA)
-		if size > 0 && (n == 0 || ls%16 != 0) {
+		if size < 0 {
+			n = size // to be refused
+		} else if n == 0 || ls%16 != 0 {
 			for n = 8; n > size || ls%n != 0; {
 				n /= 2
 			}
@@ -70,13 +72,25 @@ func (s *SPE) commands(op mfc.Op, ls int, ea EA, size int, tag Tag) {
 // command has been waited for.
 type List struct {
 	spe         *SPE
+	layout      int // of the local store that it was made in
 	ls          int
 	length, max int
 }
 
 // NewList allocates a list with room for a number of elements.
 func (s *SPE) NewList(elements int) *List {
-	return &List{spe: s, ls: s.reserve(RoundUp(elements*mfc.ElementSize, 16), 16, "a DMA list"), max: elements}
+	if elements < 0 {
+		s.Fail(fmt.Errorf("a DMA list cannot have %d elements", elements))
+	}
+	return &List{spe: s, layout: s.layout, ls: s.reserve(RoundUp(elements*mfc.ElementSize, 16), 16, "a DMA list"), max: elements}
+}
+
+// address is where the list lies in the local store of the SPE that uses it.
+func (l *List) address(user *SPE) int {
+	if l.spe != user || l.layout != user.layout {
+		user.Fail(errors.New("the DMA list has been freed, or is another SPE's; make one with NewList"))
+	}
+	return l.ls
 }
 
 // Reset empties the list.
@@ -93,7 +107,10 @@ func (l *List) Add(at EA, size int) {
 	if l.length == l.max || size < 0 || size > MaxDMA || at >= 1<<32 {
 		s.Fail(fmt.Errorf("illegal DMA: a list with room for %d elements cannot take %d bytes at %#x as element %d", l.max, size, at, l.length))
 	}
-	place := l.ls + l.length*mfc.ElementSize
+	place := l.address(s) + l.length*mfc.ElementSize
+	if l.length == 0 {
+		s.access(place, l.max*mfc.ElementSize, true)
+	}
 	binary.BigEndian.PutUint64(s.core.LS[place:], uint64(size)<<32|uint64(at))
 	if l.length++; l.length == 1 {
 		s.core.Changed(l.ls, l.max*mfc.ElementSize)
@@ -103,12 +120,12 @@ func (l *List) Add(at EA, size int) {
 
 // GetList starts a command that gathers a list's pieces into a buffer.
 func (s *SPE) GetList(ls int, l *List, tag Tag) {
-	s.command(mfc.Get|mfc.List, ls, EA(l.ls), l.length*mfc.ElementSize, tag, 0)
+	s.command(mfc.Get|mfc.List, ls, EA(l.address(s)), l.length*mfc.ElementSize, tag, 0)
 }
 
 // PutList starts a command that scatters a buffer to a list's pieces.
 func (s *SPE) PutList(ls int, l *List, tag Tag) {
-	s.command(mfc.Put|mfc.List, ls, EA(l.ls), l.length*mfc.ElementSize, tag, 0)
+	s.command(mfc.Put|mfc.List, ls, EA(l.address(s)), l.length*mfc.ElementSize, tag, 0)
 }
 
 func (s *SPE) command(op mfc.Op, ls int, ea EA, size int, tag Tag, word uint32) {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
@@ -124,7 +125,7 @@ func (s *SPE) runProgram() {
 		s.watch(profiler.image(p.image), 0)
 	}
 
-	exit := s.run(p.image.Name)
+	exit := s.run(p.image.Name, math.MaxInt64)
 	s.unwatch()
 	s.catchUp(p.image.Name)
 	if exit.Reason == spu.Returned {

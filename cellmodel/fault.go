@@ -1,11 +1,14 @@
 package cellmodel
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // A Fault is something that would stop or hang a program on the hardware.
@@ -24,46 +27,76 @@ func (t *thread) Fail(cause error) {
 	panic(aborted{})
 }
 
+// checkTurn fails a thread that calls another's methods, as a closure easily does.
+func (t *thread) checkTurn() {
+	if t.chip.running != t {
+		t.borrowed()
+	}
+}
+
+func (t *thread) borrowed() {
+	if running := t.chip.running; running != nil {
+		running.Fail(fmt.Errorf("it calls a method of %s; use the thread that its function was given", t.name))
+	}
+}
+
 // where is the instruction that the thread is executing, or else the first
-// line on its stack that is not this package's.
+// line on its stack that is the user's. Package cellss has threads with no such
+// line, and its own stands in.
 func (t *thread) where() string {
 	if t.place != nil {
 		return t.place()
 	}
 	stack := make([]uintptr, 32)
-	if f := caller(stack[:runtime.Callers(1, stack)]); f.File != "" {
-		return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
+	stack = stack[:runtime.Callers(1, stack)]
+	for _, f := range []runtime.Frame{caller(stack, ".", "cellss"), caller(stack, ".")} {
+		if f.File != "" {
+			return fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
+		}
 	}
 	return "the end of its program"
 }
 
-// caller is the first frame of a thread's stack that is not this package's, if any.
-func caller(stack []uintptr) runtime.Frame {
+// caller is the first frame of a thread's stack that is outside some folders,
+// given from this package's, if there is one.
+func caller(stack []uintptr, folders ...string) runtime.Frame {
 	_, self, _, _ := runtime.Caller(0)
 	for frames := runtime.CallersFrames(stack); ; {
 		f, _ := frames.Next()
 		if f.File == "" || strings.HasPrefix(f.Function, "iter.") {
 			return runtime.Frame{}
 		}
-		if path.Dir(f.File) != path.Dir(self) || strings.HasSuffix(f.File, "_test.go") {
+		holds := func(folder string) bool { return path.Dir(f.File) == path.Join(path.Dir(self), folder) }
+		if !slices.ContainsFunc(folders, holds) || strings.HasSuffix(f.File, "_test.go") {
 			return f
 		}
 	}
 }
 
-// deadlock says what each thread is waiting for, when nothing more can happen.
+// deadlock says what the threads are waiting for, when nothing more can happen.
+// It names one thread for each thing awaited.
 func (c *Chip) deadlock() error {
-	const shown = 3
 	c.stopThreads()
-	// The newest threads are the SPEs, where the cause usually lies.
-	stuck := slices.Clone(c.threads)
-	slices.SortStableFunc(stuck, func(a, b *thread) int { return strings.Compare(b.name[:1], a.name[:1]) })
-	text := "deadlock: it waits for " + stuck[0].waitsFor
-	for _, t := range stuck[1:min(len(stuck), shown)] {
-		text += fmt.Sprintf("; %s at %s waits for %s", t.name, t.stuckAt, t.waitsFor)
+	var stuck []*thread
+	waiters := map[string]int{}
+	for _, kind := range []trace.Kind{trace.SPE, trace.PPE} { // the cause usually lies in an SPE
+		for _, t := range c.threads {
+			if t.kind != kind {
+				continue
+			}
+			if waiters[t.waitsFor]++; waiters[t.waitsFor] == 1 {
+				stuck = append(stuck, t)
+			}
+		}
 	}
-	if len(stuck) > shown {
-		text += fmt.Sprintf("; %d more are blocked", len(stuck)-shown)
+	text := "deadlock: it"
+	for i, t := range stuck {
+		if i > 0 {
+			text += fmt.Sprintf("; %s at %s", t.name, t.stuckAt)
+		}
+		if text += " waits for " + t.waitsFor; waiters[t.waitsFor] > 1 {
+			text += fmt.Sprintf(", like %d more", waiters[t.waitsFor]-1)
+		}
 	}
-	return &Fault{Thread: stuck[0].name, Place: stuck[0].stuckAt, Cause: fmt.Errorf("%s", text)}
+	return &Fault{Thread: stuck[0].name, Place: stuck[0].stuckAt, Cause: errors.New(text)}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"sort"
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
@@ -52,28 +53,53 @@ type memory struct {
 	near    []*chunk      // by address, below speBase
 	far     map[EA]*chunk // the rest, which only whole programs reach
 	written int           // chunks
+	blocks  []block       // what Alloc has given, by address
 	homes   []uint8       // the chip of each allocated page, counted from firstEA
 }
 
 type chunk [chunkSize]byte
 
+type block struct{ start, end EA }
+
 // Alloc reserves zeroed main memory, aligned to a page. It costs the host next
 // to nothing until it is written.
 func (c *Chip) Alloc(bytes int) EA {
 	used := len(c.memory.homes) * mfc.PageSize
-	if bytes < 0 || bytes > MaxMemory-used {
+	if bytes < 0 {
+		c.fail(fmt.Errorf("cannot allocate %d bytes of main memory", bytes))
+		return firstEA
+	}
+	if bytes > MaxMemory-used {
 		c.fail(fmt.Errorf("the problem needs more than the model's %d MiB of main memory; use smaller sizes", MaxMemory>>20))
 		return firstEA
 	}
 	c.memory.homes = append(c.memory.homes, make([]uint8, RoundUp(max(bytes, 1), mfc.PageSize)/mfc.PageSize)...)
+	c.memory.blocks = append(c.memory.blocks, block{firstEA.Add(used), firstEA.Add(used + bytes)})
 	return firstEA.Add(used)
+}
+
+// owns fails the run, and returns false, unless a range lies within what one
+// Alloc gave. A chip with no allocations is for a whole program, which has all
+// of memory.
+func (c *Chip) owns(verb string, at EA, bytes int) bool {
+	blocks := c.memory.blocks
+	i := sort.Search(len(blocks), func(i int) bool { return blocks[i].end > at })
+	if len(blocks) == 0 || bytes == 0 || i < len(blocks) && blocks[i].start <= at && at.Add(bytes) <= blocks[i].end {
+		return true
+	}
+	c.fail(fmt.Errorf("cannot %s %d bytes at %#x: no one Alloc gave them all", verb, bytes, at))
+	return false
 }
 
 // Place says that one SPE uses a range of memory. Under [Local] placement, its
 // pages then lie on that SPE's chip.
 func (c *Chip) Place(at EA, bytes, spe int) {
 	homes := c.memory.homes
-	for page := int(at-firstEA) / mfc.PageSize; page < len(homes) && firstEA.Add(page*mfc.PageSize) < at.Add(bytes); page++ {
+	if bytes > 0 && (at < firstEA || at >= speBase || spe < 0) {
+		c.fail(fmt.Errorf("cannot place the memory at %#x with SPE %d", at, spe))
+		return
+	}
+	for page := int(at-firstEA) / mfc.PageSize; bytes > 0 && page < len(homes) && firstEA.Add(page*mfc.PageSize) < at.Add(bytes); page++ {
 		homes[page] = uint8(min(spe/c.Machine.SPEsPerChip, c.Machine.Chips-1))
 	}
 }
@@ -162,8 +188,11 @@ type Number interface {
 }
 
 // Put writes values to main memory, in the Cell's byte order. It takes no
-// modelled time.
+// modelled time. Values that overrun their allocation make Run fail.
 func Put[T Number](c *Chip, at EA, values []T) {
+	if !c.owns("put", at, len(bytesOf(values))) {
+		return
+	}
 	var buffer [4096]byte
 	for rest := bytesOf(values); len(rest) > 0; {
 		n := copy(buffer[:], rest)
@@ -173,8 +202,9 @@ func Put[T Number](c *Chip, at EA, values []T) {
 	}
 }
 
-// Get is the inverse of Put.
+// Get is the inverse of Put. After Run, memory that was not allocated reads as zero.
 func Get[T Number](c *Chip, at EA, values []T) {
+	c.owns("get", at, len(bytesOf(values)))
 	c.memory.read(at, bytesOf(values))
 	swap[T](bytesOf(values))
 }

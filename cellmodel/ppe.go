@@ -30,7 +30,10 @@ func (c *Chip) startPPE(name string, parent *thread, body func(*PPE)) {
 }
 
 // Go starts another PPE thread.
-func (p *PPE) Go(name string, body func(*PPE)) { p.chip.startPPE(name, &p.thread, body) }
+func (p *PPE) Go(name string, body func(*PPE)) {
+	p.checkTurn()
+	p.chip.startPPE(name, &p.thread, body)
+}
 
 // CreateContexts charges for making n SPE contexts and loading a program in each.
 func (p *PPE) CreateContexts(n int) {
@@ -55,6 +58,7 @@ type Job struct {
 
 // Start is like Offload, but returns at once. Each SPE begins with an empty
 // local store, and ends when the program has returned and its DMA is complete.
+// Signals and mail that one program leaves unread are there for the next.
 func (p *PPE) Start(n int, program func(spe *SPE)) *Job { return p.launch(n, false, program) }
 
 // Fork is like Start for threads that are not running yet. It starts them one
@@ -105,7 +109,7 @@ func (p *PPE) Join(job *Job) Region {
 // Offloaded is the sum of the regions that this thread has joined, on n SPEs.
 // It includes those that a Repeat extrapolated.
 func (p *PPE) Offloaded(n int) Region {
-	return Region{}.Then(Region{p.offloaded.SPEs[:min(n, len(p.offloaded.SPEs))]})
+	return Region{}.Then(Region{p.offloaded.SPEs[:min(max(n, 0), len(p.offloaded.SPEs))]})
 }
 
 // Stats say what this thread has done so far.

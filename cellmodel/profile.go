@@ -120,7 +120,7 @@ func (p *profiler) report(profile *trace.Profile) {
 		}
 	}
 	for site, cycles := range p.control {
-		f := caller(site.stack[:])
+		f := caller(site.stack[:], ".")
 		name := f.Function[strings.LastIndex(f.Function, "/")+1:]
 		profile.Add(trace.Site{Routine: strings.TrimSpace(name + " [" + site.activity + "]"), File: f.File, Line: f.Line}, trace.Sample{Cycles: *cycles})
 	}

@@ -44,6 +44,9 @@ func (s *SPE) claim(c *mfc.Command) {
 }
 
 func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
+	if fills {
+		s.checkRoutines(ls, size)
+	}
 	if s.core.Claim(ls, size, fills) && !s.warned() {
 		s.checkCommand(c, ls, size, fills)
 	}
@@ -76,6 +79,29 @@ func (s *SPE) allClaims(yield func(*claim) bool) {
 			if !yield(&s.claims[tag][i]) {
 				return
 			}
+		}
+	}
+}
+
+// access checks a load or store that control code makes.
+func (s *SPE) access(ls, size int, writes bool) {
+	if s.chip.Mode != Exact {
+		return
+	}
+	if writes {
+		s.checkRoutines(ls, size)
+	}
+	if s.core.Claim(ls, size, writes) {
+		s.checkAccess(ls, size, writes)
+	}
+	s.core.Release(ls, size, writes)
+}
+
+// checkRoutines reports a write that runs from a buffer into code.
+func (s *SPE) checkRoutines(ls, size int) {
+	for i := range s.routines {
+		if l := &s.routines[i]; max(ls, l.address) < min(ls+size, l.address+len(l.Code)) {
+			s.Fail(fmt.Errorf("%d bytes at %#x would overwrite routine %s; is the buffer too small, or freed?", size, ls, l.Name))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package cellmodel
 
 import (
+	"fmt"
 	"iter"
 	"math"
 )
@@ -12,7 +13,8 @@ import (
 // In fast mode, once every running thread is in a Repeat and its rounds take a
 // steady time, the count jumps ahead by whole rounds and the time that they
 // would take is added. The first rounds and the last are always run. So the
-// body must work from its index, not from state that each step advances.
+// body must work from its index, not from state that each step advances, and
+// must not break or return.
 // Repeats may be nested, on an SPE or around a PPE's offloads.
 func (t *thread) Repeat(n, period int) iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -35,7 +37,7 @@ func (t *thread) Repeat(n, period int) iter.Seq[int] {
 				}
 			}
 			if !yield(i) {
-				return
+				t.Fail(fmt.Errorf("it leaves a Repeat at step %d of %d, which fast mode cannot foresee; use a plain loop, or the true count", i, n))
 			}
 		}
 	}

@@ -21,6 +21,7 @@ type SPE struct {
 	dmaLane  *trace.Lane
 	free     int // the first byte of the local store that is not allocated
 	routines []loaded
+	layout   int // counts the times that the local store was emptied
 	claims   [mfc.Tags][]claim
 	busy     func() bool // whether any of awaited has a command in the queue
 	awaited  uint32      // the tags that it is blocked on
@@ -79,7 +80,7 @@ func (s *SPE) reset(spes int) {
 }
 
 // FreeAll gives up every buffer, list and routine in the local store.
-func (s *SPE) FreeAll() { s.free, s.routines = reserved, s.routines[:0] }
+func (s *SPE) FreeAll() { s.free, s.routines, s.layout = reserved, s.routines[:0], s.layout+1 }
 
 // Mark starts the timed region afresh for this SPE, which leaves out what it
 // has done so far, such as making tables or warming up.
@@ -110,7 +111,10 @@ func (s *SPE) Free() int { return reserved + LocalStore - RoundUp(s.free, Line) 
 
 func (s *SPE) reserve(bytes, align int, what string) int {
 	at := RoundUp(s.free, align)
-	if left := reserved + LocalStore - at; bytes < 0 || bytes > left {
+	if bytes < 0 {
+		s.Fail(fmt.Errorf("%s cannot have %d bytes", what, bytes))
+	}
+	if left := reserved + LocalStore - at; bytes > left {
 		s.Fail(fmt.Errorf("the local store is full: %s needs %d bytes, and %d of %d are left", what, bytes, left, LocalStore))
 	}
 	s.free = at + bytes
@@ -140,14 +144,12 @@ func (s *SPE) touch(ls, bytes int, writes bool) []byte {
 	if ls < 0 || ls+bytes > isa.LocalStore {
 		s.Fail(fmt.Errorf("%d bytes at %#x are outside the local store", bytes, ls))
 	}
-	if s.chip.Mode == Exact {
-		if s.core.Claim(ls, bytes, writes) {
-			s.checkAccess(ls, bytes, writes)
-		}
-		s.core.Release(ls, bytes, writes)
-	}
+	s.access(ls, bytes, writes)
 	s.control(RoundUp(bytes, 16) / 16)
 	return s.core.LS[ls : ls+bytes]
 }
 
-func (s *SPE) control(cycles int) { s.spend(trace.SingleIssue, int64(cycles), controlActivity) }
+func (s *SPE) control(cycles int) {
+	s.checkTurn()
+	s.spend(trace.SingleIssue, int64(cycles), controlActivity)
+}

@@ -15,6 +15,7 @@ import (
 type thread struct {
 	chip  *Chip
 	name  string
+	kind  trace.Kind
 	now   int64 // in the queue's time
 	stats Stats
 	lane  *trace.Lane
@@ -41,7 +42,7 @@ type thread struct {
 type aborted struct{}
 
 func (t *thread) init(c *Chip, name string, kind trace.Kind) {
-	t.chip, t.name, t.lane = c, name, c.Timeline.NewLane(name, kind)
+	t.chip, t.name, t.kind, t.lane = c, name, kind, c.Timeline.NewLane(name, kind)
 	t.timer = c.events.NewTimer(t.fire)
 }
 
@@ -106,6 +107,7 @@ func (t *thread) wake() {
 // Sync lets everything that is due before the thread's present time happen. Go
 // variables that threads share are only meaningful right after it.
 func (t *thread) Sync() {
+	t.checkTurn()
 	for q := &t.chip.events; q.Now < t.now && !q.Advance(t.now); {
 		q.Set(t.timer, t.now)
 		t.park()
@@ -114,6 +116,7 @@ func (t *thread) Sync() {
 
 // block waits to be woken, and puts the time down to a cause.
 func (t *thread) block(cause trace.Cause, what string) {
+	t.checkTurn()
 	t.waitsFor = what
 	t.park()
 	t.waitsFor = ""
@@ -148,7 +151,7 @@ func (t *thread) Chip() *Chip { return t.chip }
 // Work charges a named cost: code that is not simulated, whose time is a
 // parameter of the machine or of the experiment.
 func (t *thread) Work(name string, cycles int64) {
-	if cycles < 0 {
+	if t.checkTurn(); cycles < 0 {
 		t.Fail(fmt.Errorf("%s takes %d cycles", name, cycles))
 	}
 	t.stats.addCost(name, cycles)

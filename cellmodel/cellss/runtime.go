@@ -22,11 +22,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
-	"reflect"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel"
 )
@@ -77,11 +73,11 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 	chip := ppe.Chip()
 	options.SPEs, options.Window = cmp.Or(options.SPEs, chip.Machine.SPEs()), cmp.Or(options.Window, DefaultWindow)
 	if options.Window < 0 {
-		fail(ppe, fmt.Errorf("the window is %d tasks; use at least 1", options.Window))
+		ppe.Fail(fmt.Errorf("the window is %d tasks; use at least 1", options.Window))
 	}
 	free, err := room(tasks)
 	if err != nil {
-		fail(ppe, err)
+		ppe.Fail(err)
 	}
 	r := &Runtime{options: options, ppe: ppe, tasks: slices.Clone(tasks), blocks: newDirectory(chip)}
 	r.master = startStopwatch(ppe, &r.stats.Master)
@@ -106,41 +102,30 @@ func (r *Runtime) Call(task *Task, blocks ...cellmodel.EA) { r.CallWith(task, ni
 func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
 	r.enter()
 	if !slices.Contains(r.tasks, task) {
-		fail(r.ppe, errors.New("the task is not registered; pass it to Start"))
+		r.ppe.Fail(errors.New("the task is not registered; pass it to Start"))
 	}
 	if want := len(task.Routine.Shapes) - len(task.Params); len(blocks) != len(task.Params) || len(values) != want {
-		fail(r.ppe, fmt.Errorf("task %s takes %d blocks and %d values, not %d and %d", task.Routine.Name, len(task.Params), want, len(blocks), len(values)))
+		r.ppe.Fail(fmt.Errorf("task %s takes %d blocks and %d values, not %d and %d", task.Routine.Name, len(task.Params), want, len(blocks), len(values)))
 	}
 	n := &node{task: task, values: slices.Clone(values), uses: make([]use, 0, len(blocks))}
 	for i, at := range blocks {
 		b, err := r.blocks.find(at, task.Params[i].bytes)
 		if err != nil {
-			fail(r.ppe, fmt.Errorf("task %s, parameter %d: %w", task.Routine.Name, i+1, err))
+			r.ppe.Fail(fmt.Errorf("task %s, parameter %d: %w", task.Routine.Name, i+1, err))
 		}
 		n.params[i] = n.use(b, task.Params[i])
 	}
 	if err := r.options.Graph.record(n, r.options.NoRenaming); err != nil {
-		fail(r.ppe, err)
+		r.ppe.Fail(err)
 	}
 	r.stats.Tasks++
 	r.add(n)
 }
 
-// fail ends the run for a mistake in the program, and says on which of its lines.
-func fail(ppe *cellmodel.PPE, err error) {
-	own := reflect.TypeFor[Runtime]().PkgPath() + "."
-	stack := make([]uintptr, 8)
-	for frames := runtime.CallersFrames(stack[:runtime.Callers(1, stack)]); ; {
-		if f, more := frames.Next(); !more || !strings.HasPrefix(f.Function, own) {
-			ppe.Fail(fmt.Errorf("the call at %s:%d: %w", path.Base(f.File), f.Line, err))
-		}
-	}
-}
-
 // enter begins each of the program's calls to the runtime.
 func (r *Runtime) enter() {
 	if r.stopping {
-		fail(r.ppe, errors.New("the runtime has finished; start another"))
+		r.ppe.Fail(errors.New("the runtime has finished; start another"))
 	}
 	r.master.lap(UserCode)
 }
@@ -185,7 +170,7 @@ func (r *Runtime) await(what string, holds func() bool) {
 func (r *Runtime) WaitOn(at cellmodel.EA, bytes int) {
 	r.enter()
 	if bytes < 0 {
-		fail(r.ppe, fmt.Errorf("cannot wait on %d bytes; give the size of the range", bytes))
+		r.ppe.Fail(fmt.Errorf("cannot wait on %d bytes; give the size of the range", bytes))
 	}
 	r.reclaim(r.blocks.within(at, bytes))
 }

@@ -186,7 +186,7 @@ func TestMistakes(t *testing.T) {
 			rt.Call(task, at+4080, at)
 			rt.Call(task, at+4128, at)
 		},
-		"the call at runtime_test.go:":         func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at, at) },
+		"PPE at runtime_test.go:":              func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at, at) },
 		"cannot wait on -4 bytes":              func(rt *cellss.Runtime, at cellmodel.EA) { rt.WaitOn(at, -4) },
 		"a multiple of 16":                     func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at+4, at+128) },
 		"takes 2 blocks and 0 values, not 1":   func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at) },
@@ -203,7 +203,7 @@ func TestMistakes(t *testing.T) {
 	refuses("17 SPEs", cellss.Options{SPEs: 17}, task, nil)
 	refuses("window", cellss.Options{Window: -1}, task, nil)
 
-	err := newChip(cellmodel.Fast).Run(t.Context(), func(ppe *cellmodel.PPE) { cellss.Start(ppe, cellss.Options{SPEs: 1}) })
+	err := newChip(cellmodel.Fast).Run(t.Context(), func(ppe *cellmodel.PPE) { cellss.Start(ppe, cellss.Options{}) })
 	if err == nil || !strings.Contains(err.Error(), "Finish") {
 		t.Errorf("a program without Finish gives %v", err)
 	}
