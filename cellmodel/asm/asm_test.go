@@ -236,7 +236,7 @@ func TestCallsAndBranches(t *testing.T) {
 func TestErrorsNameTheAuthorsLine(t *testing.T) {
 	for want, write := range map[string]func(b *Builder){
 		"is outside":           func(b *Builder) { b.Ai(b.Arg(), 512) },
-		"before it is written": func(b *Builder) { b.Result(b.Var()) },
+		"before it is written": func(b *Builder) { x := b.Arg(); b.If(x, func() { x = b.Il(1) }); b.Result(x) },
 		"not a register":       func(b *Builder) { b.A(b.Arg(), 0) },
 		"never placed":         func(b *Builder) { b.Br(new(Label)) },
 		"writes to a constant": func(b *Builder) { b.To(b.Float(0)).Fa(b.Float(0), b.Arg()) },

@@ -103,9 +103,6 @@ type Builder struct {
 // register: b.To(p).Ai(p, 16) advances p.
 func (b *Builder) To(dst Reg) *Builder { return &Builder{b.program, dst} }
 
-// Var returns a register that nothing has written yet.
-func (b *Builder) Var() Reg { return b.newReg(here(), -1) }
-
 func (p *program) newReg(at site, fixed int) Reg {
 	p.registers = append(p.registers, register{site: at, fixed: fixed})
 	return Reg(len(p.registers) - 1)
