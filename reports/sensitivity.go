@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
@@ -46,10 +47,15 @@ func Sensitivity(ctx context.Context, names []string, progress func(done, asked 
 					return t, err
 				}
 			}
-			t.Rows[i+1] = append(t.Rows[i+1], fmt.Sprintf("%+.2f / %+.2f", 100*(moved[0]-base), 100*(moved[1]-base)))
+			t.Rows[i+1] = append(t.Rows[i+1], points(moved[0]-base)+" / "+points(moved[1]-base))
 		}
 	}
 	return t, nil
+}
+
+// points spells a change of a fraction in percentage points, with no minus sign on zero.
+func points(change float64) string {
+	return strings.Replace(fmt.Sprintf("%+.2f", 100*change), "-0.00", "+0.00", 1)
 }
 
 // estimatedKeys lists the parameters that any preset estimates.
