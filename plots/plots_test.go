@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/cellbench/cellbench/internal/testenv"
 )
 
 var gallery = flag.String("gallery", "", "write a figure of each kind to this `folder`, to look at")
@@ -206,7 +208,7 @@ func TestRefusals(t *testing.T) {
 
 func TestAnyNumbersDrawOrAreRefused(t *testing.T) {
 	value := rapid.OneOf(rapid.Float64Range(0.001, 1000), rapid.Float64(), rapid.SampledFrom([]float64{0, 1, -1, 1e15, math.NaN(), math.Inf(1)}))
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		a, b := value.Draw(t, "a"), value.Draw(t, "b")
 		axis := Axis{Unit: "s", Scale: Scale(rapid.IntRange(0, 2).Draw(t, "scale")), Min: rapid.SampledFrom([]float64{0, a, b}).Draw(t, "min")}
 		for _, f := range []Figure{

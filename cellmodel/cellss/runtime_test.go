@@ -14,6 +14,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/cellss"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/testenv"
 )
 
 func newChip(mode cellmodel.Mode) *cellmodel.Chip {
@@ -118,7 +119,7 @@ func (p *program) check(t *rapid.T, block int) {
 }
 
 func TestRandomProgramsGiveTheSequentialResult(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		p := &program{Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), chip: newChip(cellmodel.Exact)}
 		options := cellss.Options{
 			SPEs: rapid.IntRange(1, 16).Draw(t, "spes"), Window: []int{0, 0, 0, 1, 7, 40}[p.IntN(6)],

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/testenv"
 )
 
 // sample has a routine whose name needs escaping, and two gets that overlap.
@@ -41,7 +42,7 @@ func ExampleTimeline_WriteJSON() {
 }
 
 func TestJSONKeepsEverySpanOnRowsWithoutOverlap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		timeline := &trace.Timeline{ClockHz: 3.2e9}
 		lane, want := timeline.NewLane(rapid.String().Draw(t, "lane"), trace.DMA), map[string]int{}
 		for i := range rapid.IntRange(0, 40).Draw(t, "spans") {

@@ -15,6 +15,8 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 	"pgregory.net/rapid"
+
+	"github.com/cellbench/cellbench/internal/testenv"
 )
 
 // file builds a .npy file whose header lacks NumPy's trailing comma.
@@ -69,7 +71,7 @@ func TestEveryDtype(t *testing.T) {
 }
 
 func TestFortranOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		shape := append(rapid.SliceOfN(rapid.IntRange(1, 4), 0, 3).Draw(t, "shape"), rapid.IntRange(1, 70).Draw(t, "last"))
 		data := make([]int32, count(shape))
 		for i := range data {

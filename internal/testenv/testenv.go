@@ -1,4 +1,4 @@
-// Package testenv finds the outside files that some tests compare against.
+// Package testenv holds what the tests share: outside files, and seeded properties.
 package testenv
 
 import (

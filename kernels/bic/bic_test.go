@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/cellbench/cellbench/internal/testenv"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -135,7 +136,7 @@ func TestSequenceOfProducts(t *testing.T) {
 }
 
 func TestDrawPairs(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		sizes := append(rapid.SliceOfN(rapid.IntRange(1, 4), 1, 5).Draw(t, "sizes"), 3)
 		list, intra, total := make(List, len(sizes)), 0, 0
 		for p, n := range sizes {
@@ -172,7 +173,7 @@ func TestNormalise(t *testing.T) {
 	if swapped := ok(Normalise(portrait, portraitSize, Eyes{eyes[1], eyes[0]})); !reflect.DeepEqual(swapped, face) {
 		t.Error("the order of the eyes matters")
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Check(t, func(t *rapid.T) {
 		place := rapid.Float64Range(0, 500)
 		eyes := Eyes{{place.Draw(t, "x1"), place.Draw(t, "y1")}, {501, place.Draw(t, "y2")}}
 		for i, x := range []int{leftEyeX, rightEyeX} {

@@ -1,0 +1,23 @@
+package testenv
+
+import (
+	"flag"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// Check tests a property on the same cases every time, unless -rapid.seed asks
+// for others.
+func Check(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	seedOnce()
+	rapid.Check(t, property)
+}
+
+var seedOnce = sync.OnceFunc(func() {
+	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == seed.DefValue {
+		_ = seed.Value.Set("1")
+	}
+})
