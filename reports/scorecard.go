@@ -90,7 +90,9 @@ func writeScorecard(s *section, chosen []study, written []*section) {
 		s.Table("Not reproduced, and why", "compare", misses)
 	}
 	s.Figure("scorecard", "Each dot is one published figure, in its own unit. The band is ±10%.", scatter(all))
-	s.Figure("scorecard-errors", "The same figures by their error, without the suspect ones and the lower bound.", errorScatter(all))
+	if f := errorScatter(all); f.Points != nil {
+		s.Figure("scorecard-errors", "The same figures by their error, without the suspect ones and the lower bound.", f)
+	}
 }
 
 // summary is the report's first paragraph.
