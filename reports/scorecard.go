@@ -99,6 +99,9 @@ func writeScorecard(s *section, chosen []study, written []*section) {
 func summary(all []Comparison) string {
 	scored, misses := count(all, func(c Comparison) bool { return c.Role.Scored() }), count(all, missed)
 	text := fmt.Sprintf("The model reproduces %d of %d published figures within 10%%.", scored-misses, scored)
+	if scored == 0 {
+		text = "No published figure here can be scored."
+	}
 	if predicted, fresh := ScoreOf(all, data.Predict), ScoreOf(novel(all), data.Predict); predicted.Count > 0 {
 		text += fmt.Sprintf(" Its %d predictions are off by %s on average, and %s at worst. Of those, %d are only a fitted figure spread over another number of SPEs",
 			predicted.Count, table.Percent(predicted.Mean), table.Percent(predicted.Worst), predicted.Count-fresh.Count)
