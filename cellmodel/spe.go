@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
@@ -39,9 +40,13 @@ const (
 	// The control code's own instructions, and its stack, take 4 KiB each at
 	// the two ends of the local store.
 	reserved = 4 << 10
-	// LocalStore is the number of bytes that buffers and routines can have.
+	// LocalStore is the [UsableStore] of every Cell that was built.
 	LocalStore = isa.LocalStore - 2*reserved
 )
+
+// UsableStore is the number of bytes of a machine's local store that buffers and
+// routines can have.
+func UsableStore(m *machine.Machine) int { return m.SPU.LocalStoreKiB<<10 - 2*reserved }
 
 // controlActivity is the name of control code's time in a timeline.
 const controlActivity = "control"
@@ -107,15 +112,16 @@ func (s *SPE) Share(n int) (first, count int) {
 func (s *SPE) Alloc(bytes int) int { return s.reserve(bytes, Line, "a buffer") }
 
 // Free is the size of the largest buffer that Alloc can still give.
-func (s *SPE) Free() int { return reserved + LocalStore - RoundUp(s.free, Line) }
+func (s *SPE) Free() int { return reserved + UsableStore(&s.chip.Machine) - RoundUp(s.free, Line) }
 
 func (s *SPE) reserve(bytes, align int, what string) int {
 	at := RoundUp(s.free, align)
 	if bytes < 0 {
 		s.Fail(fmt.Errorf("%s cannot have %d bytes", what, bytes))
 	}
-	if left := reserved + LocalStore - at; bytes > left {
-		s.Fail(fmt.Errorf("the local store is full: %s needs %d bytes, and %d of %d are left", what, bytes, left, LocalStore))
+	usable := UsableStore(&s.chip.Machine)
+	if left := reserved + usable - at; bytes > left {
+		s.Fail(fmt.Errorf("the local store is full: %s needs %d bytes, and %d of %d are left", what, bytes, left, usable))
 	}
 	s.free = at + bytes
 	return at

@@ -4,11 +4,13 @@
 package data
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/csv"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A Role says what the model may make of a figure.
@@ -19,6 +21,11 @@ const (
 	Predict Role = "predict"
 	// Fit figures were in view when a code shape or a software cost was chosen.
 	Fit Role = "fit"
+	// Bound figures are only a lower limit, which the model meets or not.
+	Bound Role = "bound"
+	// Original figures are of the authors' own code, run on this model. They test
+	// our reconstruction of that code, and not the model.
+	Original Role = "original"
 	// Spec figures are peak rates, which a saturating loop must reach.
 	Spec Role = "spec"
 	// Suspect figures contradict their own paper or the hardware.
@@ -28,10 +35,10 @@ const (
 )
 
 // Roles lists every Role.
-var Roles = []Role{Predict, Fit, Spec, Suspect, Context}
+var Roles = []Role{Predict, Fit, Bound, Original, Spec, Suspect, Context}
 
 // Scored reports whether the model's error on such a figure counts.
-func (r Role) Scored() bool { return r != Suspect && r != Context }
+func (r Role) Scored() bool { return r == Predict || r == Fit || r == Spec }
 
 // A Row is one published figure.
 type Row struct {
@@ -54,11 +61,26 @@ func (r Row) Kernel() string {
 // LowerBound reports whether the paper says only that the true figure is above this one.
 func (r Row) LowerBound() bool { return r.Note == "stated as a lower bound" }
 
-//go:embed published.csv
-var published string
+//go:embed published/*.csv
+var publishedFiles embed.FS
 
-// Published returns the figures of the five case studies.
-func Published() []Row { return parse(published) }
+// Published returns the numbers of the five case studies, kernel by kernel.
+func Published() []Row { return slices.Clone(published()) }
+
+var published = sync.OnceValue(func() (rows []Row) {
+	names, err := fs.Glob(publishedFiles, "published/*.csv")
+	if err != nil {
+		panic(err)
+	}
+	for _, name := range names {
+		text, err := publishedFiles.ReadFile(name)
+		if err != nil {
+			panic(err)
+		}
+		rows = append(rows, parse(string(text))...)
+	}
+	return rows
+})
 
 //go:embed hardware.csv
 var hardware string

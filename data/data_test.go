@@ -2,13 +2,15 @@ package data_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/cellbench/cellbench/data"
 )
 
 func ExamplePublished() {
-	row := data.Published()[0]
+	rows := data.Published()
+	row := rows[slices.IndexFunc(rows, func(r data.Row) bool { return r.Kernel() == "gemm" })]
 	fmt.Println(row.Experiment, row.Value, row.Metric, row.Role, "-", row.Source)
 	// Output: gemm/case=atx/variant=reference/spes=1 0.0131177 seconds fit - BIC thesis, Table 7
 }

@@ -28,6 +28,8 @@ type section struct {
 	blocks  []block
 	claims  []claim
 	reasons []reason
+	// headline is the study's row of the scorecard.
+	headline headline
 	// measured is the model beside measurements of real hardware.
 	measured []Comparison
 }
@@ -161,6 +163,7 @@ type verdict string
 const (
 	holds       verdict = "holds"
 	doesNotHold verdict = "does not hold"
+	fitted      verdict = "fitted" // it restates a number that the model was fitted to
 	notTestable verdict = "not testable"
 )
 
@@ -180,6 +183,14 @@ type claim struct {
 // formatted evidence. The claims of all studies make one table.
 func (s *section) Claim(words string, v verdict, format string, args ...any) {
 	s.claims = append(s.claims, claim{words, fmt.Sprintf(format, args...), v})
+}
+
+// A headline sums up a study. Each field is one cell of the scorecard.
+type headline struct {
+	published string // what the paper found
+	modelled  string // what we find
+	evidence  string // the kind: predicted, fitted, or the authors' code on the model
+	verdict   string // whether they match, with the worst case
 }
 
 // A reason says why the model misses some rows.

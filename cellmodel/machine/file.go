@@ -18,9 +18,11 @@ import (
 var presetFiles embed.FS
 
 // Presets lists the names that Preset takes.
-func Presets() []string { return []string{"ps3", "qs20", "qs22", "mercury-2.4", "mercury-3.2"} }
+func Presets() []string {
+	return []string{"ps3", "qs20", "qs22", "mercury-2.4", "mercury-3.2", "qs20-imaginary"}
+}
 
-// Preset returns one of the machines that the studies ran on.
+// Preset returns one of the machines that the studies ran on, or an imaginary one.
 func Preset(name string) (Machine, error) {
 	p, ok := presets()[strings.ToLower(name)]
 	if !ok {

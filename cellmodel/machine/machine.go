@@ -5,11 +5,7 @@
 // Cycles are those of the SPU's clock throughout.
 package machine
 
-import (
-	"math"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
-)
+import "math"
 
 // MaxSPEs is the most that any machine has.
 const MaxSPEs = 16
@@ -32,21 +28,6 @@ type Machine struct {
 	Control Control `key:"control"`
 	PPE     PPE     `key:"ppe"`
 	CellSs  CellSs  `key:"cellss"`
-}
-
-// SPU is the pipeline.
-type SPU struct {
-	DPLatency  int  `key:"dp_latency" range:"1 100" doc:"cycles to a double-precision result"`
-	DPStall    int  `key:"dp_stall" range:"0 100" doc:"cycles without issue after a double-precision instruction"`
-	DPCompare  bool `key:"dp_compare" doc:"has the 8i's double-precision compares"`
-	BranchMiss int  `key:"branch_miss" range:"0 100" doc:"cycles lost to a mispredicted branch"`
-	HintDelay  int  `key:"hint_delay" range:"0 100" doc:"cycles from a hint to its target's issue"`
-	HintGap    int  `key:"hint_gap" range:"0 100" doc:"instructions needed between a hint and its branch"`
-}
-
-// Timing returns the pipeline's issue rules.
-func (s SPU) Timing() isa.Timing {
-	return isa.Timing{DPLatency: s.DPLatency, DPStall: s.DPStall, BranchMiss: s.BranchMiss, HintDelay: s.HintDelay, HintGap: s.HintGap}
 }
 
 // MFC is each SPE's DMA engine.

@@ -1,0 +1,115 @@
+package reports
+
+import (
+	"embed"
+	"errors"
+	"math"
+	"regexp"
+	"strings"
+	"text/template"
+
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// proseFiles hold all the words of the report, in a template for each section.
+//
+// A template is plain paragraphs with blank lines between them. Line ends within
+// a paragraph are spaces. A paragraph that starts with one of these actions is not
+// printed, but becomes the action's text:
+//
+//	{{heading}} The heading of a subsection
+//	{{figure "file-name" .Plot}} The plot's caption.
+//	{{table .Table "sweep gemm/spes=1..6"}} The caption. The command regenerates the table; "" is this study's.
+//	{{claim "What the paper says" .Verdict}} The evidence.
+//	{{explain "tdfir/case=set2"}} The cause of any miss among the rows of a filter.
+//	{{scorecard "published"}} That cell of the study's headline; also "modelled", "evidence" and "verdict".
+//
+// Numbers are spelt by the functions in [spellings].
+//
+//go:embed prose/*.tmpl
+var proseFiles embed.FS
+
+var spellings = template.FuncMap{
+	"number":  table.Number,
+	"digits":  func(digits int, v float64) string { return table.Digits(v, digits) },
+	"count":   table.Count[int],
+	"seconds": table.Seconds,
+	"si":      func(unit string, v float64) string { return table.SI(v, unit) },
+	"percent": table.Percent,
+	"signed":  table.Signed,
+	"times":   table.Times,
+	"abs":     math.Abs,
+	"ratio":   func(a, b float64) float64 { return a / b },
+	"holdsIf": holdsIf,
+}
+
+// Write appends the blocks of the section's template, which is given the
+// study's findings: a struct of the numbers, tables and plots that it shows.
+func (s *section) Write(findings any) {
+	name := s.id + ".tmpl"
+	w := &proseWriter{section: s}
+	t, err := template.New(name).Funcs(spellings).Funcs(w.actions()).ParseFS(proseFiles, "prose/"+name)
+	s.Check(err)
+	s.Check(t.Execute(&w.text, findings))
+	w.flush()
+}
+
+// A proseWriter turns a template's output into blocks.
+type proseWriter struct {
+	*section
+	text strings.Builder // written since the last action
+	// take receives the first paragraph of text. It is nil before the first action.
+	take func(paragraph string)
+}
+
+func (w *proseWriter) actions() template.FuncMap {
+	return template.FuncMap{
+		"heading": func() string { return w.begin(w.Heading) },
+		"figure": func(name string, f plots.Figure) string {
+			return w.begin(func(caption string) { w.Figure(name, caption, f) })
+		},
+		"table": func(t table.Table, command string) string {
+			return w.begin(func(caption string) { w.Table(caption, command, t) })
+		},
+		"claim": func(words string, v verdict) string {
+			return w.begin(func(evidence string) { w.Claim(words, v, "%s", evidence) })
+		},
+		"explain": func(filter string) string {
+			return w.begin(func(cause string) { w.Explain(filter, "%s", cause) })
+		},
+		"scorecard": func(column string) string {
+			h := &w.headline
+			cell := map[string]*string{
+				"published": &h.published, "modelled": &h.modelled, "evidence": &h.evidence, "verdict": &h.verdict,
+			}[column]
+			if cell == nil {
+				w.Check(errors.New("the scorecard has no column " + column))
+			}
+			return w.begin(func(text string) { *cell = text })
+		},
+	}
+}
+
+// begin hands the next paragraph to take. It returns the action's output, which is nothing.
+func (w *proseWriter) begin(take func(paragraph string)) string {
+	w.flush()
+	w.take = take
+	return ""
+}
+
+var blankLine = regexp.MustCompile(`\n\s*\n`)
+
+// flush disposes of the paragraphs since the last action.
+func (w *proseWriter) flush() {
+	for i, lines := range blankLine.Split(w.text.String(), -1) {
+		paragraph := strings.Join(strings.Fields(lines), " ")
+		switch {
+		case i == 0 && w.take != nil:
+			w.take(paragraph)
+		case paragraph != "":
+			w.Text("%s", paragraph)
+		}
+	}
+	w.text.Reset()
+}
