@@ -2,8 +2,8 @@ package cellmodel
 
 import (
 	"math"
+	"path"
 	"runtime"
-	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
@@ -17,6 +17,7 @@ import (
 type profiler struct {
 	watches map[callKey]*watch
 	control map[controlSite]*trace.Breakdown
+	waiting map[*SPE]int64 // the cycles so far of a wait that has not ended
 }
 
 // A watch is the profile of one piece of code. Watching is slow, so a routine
@@ -28,13 +29,18 @@ type watch struct {
 	charged int64 // cycles, of all its calls; -1 for a whole program
 }
 
+// A controlSite is a place where control code spends cycles.
 type controlSite struct {
 	activity string
-	stack    [8]uintptr
+	stack    [16]uintptr
 }
 
 func newProfiler() *profiler {
-	return &profiler{map[callKey]*watch{}, map[controlSite]*trace.Breakdown{}}
+	return &profiler{
+		watches: map[callKey]*watch{},
+		control: map[controlSite]*trace.Breakdown{},
+		waiting: map[*SPE]int64{},
+	}
 }
 
 func (p *profiler) routine(r *asm.Routine, shape callArgs) *watch {
@@ -89,17 +95,27 @@ func (s *SPE) unwatch() {
 	}
 }
 
+// profileSpent puts cycles down to the instruction that the SPU last issued, or
+// else to the line of control code that spends them.
 func (s *SPE) profileSpent(cause trace.Cause, cycles int64, activity string) {
 	if s.watcher.watch != nil || s.chip.program != nil {
 		s.watcher.last.Cycles[cause] += cycles
 		return
 	}
-	site, control := controlSite{activity: activity}, s.chip.profiler.control
-	runtime.Callers(3, site.stack[:])
-	if control[site] == nil {
-		control[site] = new(trace.Breakdown)
+	// The event queue counts the wait of a blocked thread piece by piece, and
+	// not on that thread's stack. The thread counts the last piece itself.
+	p := s.chip.profiler
+	if s.waitsFor != "" {
+		p.waiting[s] += cycles
+		return
 	}
-	control[site][cause] += cycles
+	site := controlSite{activity: activity}
+	runtime.Callers(2, site.stack[:])
+	if p.control[site] == nil {
+		p.control[site] = new(trace.Breakdown)
+	}
+	p.control[site][cause] += cycles + p.waiting[s]
+	delete(p.waiting, s)
 }
 
 func (p *profiler) report(profile *trace.Profile) {
@@ -120,8 +136,17 @@ func (p *profiler) report(profile *trace.Profile) {
 		}
 	}
 	for site, cycles := range p.control {
-		f := caller(site.stack[:], ".")
-		name := f.Function[strings.LastIndex(f.Function, "/")+1:]
-		profile.Add(trace.Site{Routine: strings.TrimSpace(name + " [" + site.activity + "]"), File: f.File, Line: f.Line}, trace.Sample{Cycles: *cycles})
+		profile.Add(site.line(), trace.Sample{Cycles: *cycles})
 	}
+}
+
+// line names the site's function and activity. The only cycles that have no line
+// are those in which an SPE waits for its last DMA, after its function has returned.
+func (site controlSite) line() trace.Site {
+	f := caller(site.stack[:], ".")
+	function := path.Base(f.Function)
+	if f.Function == "" {
+		function = "end of program"
+	}
+	return trace.Site{Routine: function + " [" + site.activity + "]", File: f.File, Line: f.Line}
 }

@@ -1,0 +1,52 @@
+package cellmodel
+
+import (
+	"path"
+	"runtime"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// With several SPEs, each one's wait passes while another's control code runs.
+func TestProfilePutsEachWaitAtItsLine(t *testing.T) {
+	const bytes = 16 << 10
+	var profile trace.Profile
+	c := newChip(t, "ps3", Options{Profile: &profile})
+	data := c.Alloc(bytes)
+	want := map[int]int64{} // cycles of DMA wait, by line
+	err := c.Run(t.Context(), func(ppe *PPE) {
+		ppe.Offload(4, func(s *SPE) {
+			var counted int64
+			count := func() { // what the line above the caller's has waited
+				_, _, line, _ := runtime.Caller(1)
+				want[line-1] += s.stats.Cycles[trace.DMAWait] - counted
+				counted = s.stats.Cycles[trace.DMAWait]
+			}
+			ls := s.Alloc(bytes)
+			for range 20 {
+				s.Get(ls, data, bytes, 0)
+				s.Put(s.Alloc(128), data, 128, 1)
+				s.Wait(0, 1)
+				count()
+				s.Put(ls, data, 1024, 0)
+				s.Wait(0)
+				count()
+			}
+		})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for site, sample := range profile.Samples {
+		if path.Base(site.File) != "profile_test.go" && sample.Cycles != (trace.Breakdown{}) {
+			t.Errorf("the profile names %+v", site)
+		}
+		want[site.Line] -= sample.Cycles[trace.DMAWait]
+	}
+	for line, missing := range want {
+		if missing != 0 {
+			t.Errorf("line %d waited %d cycles more than the profile says", line, missing)
+		}
+	}
+}
