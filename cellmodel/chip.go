@@ -77,6 +77,7 @@ type Chip struct {
 	routines []*asm.Routine
 	program  *program // if a whole one is running
 	profiler *profiler
+	guards   []Guard
 	atomics  []*SPE // those that have used an atomic command
 	hostTime time.Duration
 	ctx      context.Context

@@ -193,6 +193,7 @@ func Put[T Number](c *Chip, at EA, values []T) {
 	if !c.owns("put", at, len(bytesOf(values))) {
 		return
 	}
+	c.askGuards(at, len(bytesOf(values)), true)
 	var buffer [4096]byte
 	for rest := bytesOf(values); len(rest) > 0; {
 		n := copy(buffer[:], rest)
@@ -205,6 +206,7 @@ func Put[T Number](c *Chip, at EA, values []T) {
 // Get is the inverse of Put. After Run, memory that was not allocated reads as zero.
 func Get[T Number](c *Chip, at EA, values []T) {
 	c.owns("get", at, len(bytesOf(values)))
+	c.askGuards(at, len(bytesOf(values)), false)
 	c.memory.read(at, bytesOf(values))
 	swap[T](bytesOf(values))
 }

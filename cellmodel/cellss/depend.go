@@ -61,6 +61,7 @@ type block struct {
 	home    buffer
 	current *buffer // where the program's latest value is, or will be
 	version int64   // names that value; no two values of any blocks share one
+	written bool    // by any call since the program lent it
 	history history
 }
 
@@ -139,6 +140,20 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	return blocks
 }
 
+// guard refuses the program a block that it has not taken back with WaitOn, whether
+// or not the tasks happen to have finished. It may read one that they only read.
+func (d *directory) guard(at cellmodel.EA, bytes int, writes bool) error {
+	for _, b := range d.within(at, bytes) {
+		switch {
+		case writes:
+			return fmt.Errorf("it writes to the block of %d bytes at %#x, which a task takes; WaitOn it first", b.bytes, b.home.at)
+		case b.written:
+			return fmt.Errorf("it reads the block of %d bytes at %#x, which a task writes; WaitOn it first", b.bytes, b.home.at)
+		}
+	}
+	return nil
+}
+
 func (d *directory) all() []*block {
 	return slices.SortedFunc(maps.Values(d.blocks), func(a, b *block) int { return cmp.Compare(a.home.at, b.home.at) })
 }
@@ -167,6 +182,7 @@ func (d *directory) link(n *node, rename bool) (renamed int) {
 			n.after(old.writer)
 		}
 		if u.writes {
+			b.written = true
 			old.dropFinished()
 			hazard := len(old.readers) > 0 || !u.reads && old.users > 0
 			if n.task == nil {

@@ -80,6 +80,7 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 		ppe.Fail(err)
 	}
 	r := &Runtime{options: options, ppe: ppe, tasks: slices.Clone(tasks), blocks: newDirectory(chip)}
+	chip.AddGuard(r.blocks.guard)
 	r.master = startStopwatch(ppe, &r.stats.Master)
 	r.job = ppe.Start(options.SPEs, func(spe *cellmodel.SPE) { r.serve(spe, r.workers[spe.ID]) })
 	r.stats.SPEs = make([]Phases, options.SPEs)
