@@ -58,9 +58,6 @@ func (r Row) Kernel() string {
 	return kernel
 }
 
-// LowerBound reports whether the paper says only that the true figure is above this one.
-func (r Row) LowerBound() bool { return r.Note == "stated as a lower bound" }
-
 //go:embed published/*.csv
 var publishedFiles embed.FS
 

@@ -27,6 +27,7 @@ type Series struct {
 	Name      string
 	Values    []float64 // one for each group; NaN leaves a gap
 	Published []float64 // nil, or one for each group; 0 or NaN where there is none
+	Original  []float64 // likewise, for the authors' own code run on the model
 }
 
 // A Level is a named constant, such as a peak rate or another processor's time.
@@ -37,25 +38,32 @@ type Level struct {
 
 func (b Bars) title() string { return b.Title }
 
-// publishedAt returns the published value of a group, or NaN.
-func (s Series) publishedAt(group int) float64 {
-	if s.Published == nil || s.Published[group] == 0 {
+// markAt returns a group's value in a series' Published or Original, or NaN.
+func markAt(marks []float64, group int) float64 {
+	if marks == nil || marks[group] == 0 {
 		return math.NaN()
 	}
-	return s.Published[group]
+	return marks[group]
+}
+
+// fills reports whether the series has a value for each of n groups.
+func (s Series) fills(n int) bool {
+	optional := func(marks []float64) bool { return marks == nil || len(marks) == n }
+	return len(s.Values) == n && optional(s.Published) && optional(s.Original)
 }
 
 func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 	var values []float64
-	var anyPublished bool
+	var anyPublished, anyOriginal bool
 	fills := make([][]color.RGBA, len(b.Series))
 	for i, s := range b.Series {
-		if len(s.Values) != len(b.Groups) || s.Published != nil && len(s.Published) != len(b.Groups) {
+		if !s.fills(len(b.Groups)) {
 			return panel{}, fmt.Errorf("series %q needs one value for each of the %d groups", s.Name, len(b.Groups))
 		}
 		for g, group := range b.Groups {
-			values = append(values, s.Values[g], s.publishedAt(g))
-			anyPublished = anyPublished || !math.IsNaN(s.publishedAt(g))
+			values = append(values, s.Values[g], markAt(s.Published, g), markAt(s.Original, g))
+			anyPublished = anyPublished || !math.IsNaN(markAt(s.Published, g))
+			anyOriginal = anyOriginal || !math.IsNaN(markAt(s.Original, g))
 			fill, fixed := fixedColours[group]
 			if !fixed || s.Name != "" || len(b.Series) > 1 {
 				fill = l.addFill(s.Name)
@@ -68,6 +76,9 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 	}
 	if anyPublished {
 		l.addPublished()
+	}
+	if anyOriginal {
+		l.addOriginal()
 	}
 	// Leave room for the labels, and some height for the shortest bar.
 	if low, high := slices.Min(values), slices.Max(values); b.Y.Scale == Linear {
@@ -112,12 +123,17 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 				fillBox(f.Canvas, fills[i][g], box(centre-0.46*pitch, base, centre+0.46*pitch, f.y(v)))
 				top = max(top, f.y(v))
 			}
-			if p := s.publishedAt(g); !math.IsNaN(p) {
-				published(ink).draw(f.Canvas, vg.Point{X: centre, Y: f.y(p)})
-				if f.y(p) < top+17 { // the label would be in its way
-					top = max(top, f.y(p)+3)
+			mark := func(m marker, value float64) {
+				if math.IsNaN(value) {
+					return
+				}
+				m.draw(f.Canvas, vg.Point{X: centre, Y: f.y(value)})
+				if f.y(value) < top+17 { // the label would be in its way
+					top = max(top, f.y(value)+3)
 				}
 			}
+			mark(original(ink), markAt(s.Original, g))
+			mark(published(ink), markAt(s.Published, g))
 			if digits > 1 && !math.IsNaN(v) {
 				f.FillText(style, vg.Point{X: centre, Y: top + 3}, label(v))
 			}

@@ -65,6 +65,8 @@ func (l *legend) addLine(name string, style draw.LineStyle, markers ...marker) {
 
 func (l *legend) addPublished() { l.add("published", published(ink).draw) }
 
+func (l *legend) addOriginal() { l.add("the authors' code on the model", original(ink).draw) }
+
 // addRule lists a reference line, and returns its style.
 func (l *legend) addRule(name string) draw.LineStyle {
 	i := l.rules.index(name)

@@ -20,7 +20,7 @@ type Lines struct {
 // An XY is a point in the units of the axes.
 type XY struct{ X, Y float64 }
 
-// A Curve joins its modelled points in order. Either list may be empty.
+// A Curve joins its modelled points in order. Any list may be empty.
 type Curve struct {
 	Name string
 	// Colour names the variant, or other curve, whose colour this one takes; by
@@ -28,6 +28,7 @@ type Curve struct {
 	Colour    string
 	Points    []XY
 	Published []XY
+	Original  []XY // the authors' own code, run on the model
 }
 
 // A Guide is a grey reference line, such as ideal scaling or a bound.
@@ -52,6 +53,7 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	for i, c := range s.Curves {
 		cover(c.Points)
 		cover(c.Published)
+		cover(c.Original)
 		styles[i], markers[i] = l.addCurve(c)
 	}
 	if len(xs) == 0 {
@@ -59,6 +61,9 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	}
 	if slices.ContainsFunc(s.Curves, func(c Curve) bool { return len(c.Published) > 0 }) {
 		l.addPublished()
+	}
+	if slices.ContainsFunc(s.Curves, func(c Curve) bool { return len(c.Original) > 0 }) {
+		l.addOriginal()
 	}
 	measured := len(xs)
 	var guides []draw.LineStyle
@@ -84,6 +89,7 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 			}
 		}
 		for i, c := range s.Curves {
+			f.mark(original(styles[i].Color), c.Original)
 			f.mark(published(styles[i].Color), c.Published)
 		}
 	}), nil
@@ -100,10 +106,13 @@ func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
 	l.curves[family] = siblings
 	style := draw.LineStyle{Color: l.colour(family), Width: 1.8, Dashes: dashes[n%len(dashes)]}
 	m := dot(n, style.Color)
-	if len(c.Points) == 0 {
-		l.add(c.Name, published(style.Color).draw)
-	} else {
+	switch {
+	case len(c.Points) > 0:
 		l.addLine(c.Name, style, m)
+	case len(c.Original) > 0:
+		l.add(c.Name, original(style.Color).draw)
+	default:
+		l.add(c.Name, published(style.Color).draw)
 	}
 	return style, m
 }

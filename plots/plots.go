@@ -4,9 +4,10 @@
 // [Timeline], [Graph], or a [Grid] of these. [Save] writes it as SVG or PNG.
 //
 // All figures share their conventions. Modelled values are bars, lines or dots,
-// and published ones are diamonds on top. A series named after a variant has
-// that variant's colour. The legend sits between the title and the data. The
-// same struct always gives the same bytes.
+// and published ones are diamonds on top. Hollow circles are the authors' own
+// code, run on the model. A series named after a variant or a kernel always has
+// the same colour. The legend sits between the title and the data. The same
+// struct always gives the same bytes.
 package plots
 
 import (

@@ -20,8 +20,9 @@ var (
 	faint = rgb(0xe6e6e6)
 )
 
-// fixedColours gives each variant a colour of Okabe and Ito's palette, which
-// colour-blind readers can tell apart.
+// fixedColours gives each variant and each kernel one colour in every plot. They
+// are from Okabe and Ito's palette and Paul Tol's, which colour-blind readers can
+// tell apart. No plot colours by both, so a kernel may share a variant's colour.
 var fixedColours = map[string]color.RGBA{
 	"reference":     rgb(0xe69f00),
 	"reference-gcc": rgb(0xd55e00),
@@ -29,7 +30,23 @@ var fixedColours = map[string]color.RGBA{
 	"unroll5":       rgb(0xcc79a7),
 	"unrolled":      rgb(0x0072b2),
 	"tuned":         rgb(0x009e73),
+	"fixed":         rgb(0x999933),
+	"interleaved":   rgb(0xaa4499),
+	"overlapped":    rgb(0x332288),
 	"idle":          rgb(0xd4d4d4),
+
+	"gemm":       rgb(0x332288),
+	"fft":        rgb(0xcc6677),
+	"dwt":        rgb(0x117733),
+	"warp":       rgb(0xddcc77),
+	"tdfir":      rgb(0x882255),
+	"bic":        rgb(0x88ccee),
+	"covariance": rgb(0x661100),
+	"rng":        rgb(0x999933),
+	"option":     rgb(0xee7733),
+	"cdo":        rgb(0xaa4499),
+	"cellss":     rgb(0x44aa99),
+	"peak":       rgb(0x222222),
 }
 
 // otherColours is Paul Tol's muted palette, also safe for colour-blind readers.
@@ -113,6 +130,9 @@ func dot(shape int, fill color.Color) marker {
 }
 
 func published(outline color.Color) marker { return marker{diamond, 3, color.White, outline} }
+
+// original is a hollow circle. It marks the authors' own code, run on the model.
+func original(outline color.Color) marker { return marker{nil, 3.4, color.White, outline} }
 
 func (m marker) draw(c draw.Canvas, at vg.Point) {
 	var path vg.Path

@@ -20,13 +20,35 @@ type Comparison struct {
 	Modelled float64
 }
 
-// Miss is the model's signed error, as a fraction of the published value. A
-// lower bound can be missed only from below.
+// tolerance is the error up to which a number counts as reproduced.
+const tolerance = 0.1
+
+// Miss is the model's signed error, as a fraction of the row's value. It is NaN
+// for a bound, which has none.
 func (c Comparison) Miss() float64 {
-	if c.LowerBound() {
-		return min(c.Modelled/c.Value-1, 0)
+	if c.Role == data.Bound {
+		return math.NaN()
 	}
 	return c.Modelled/c.Value - 1
+}
+
+// Agrees reports whether the model reaches a bound, or comes within 10% of any other row.
+func (c Comparison) Agrees() bool {
+	if c.Role == data.Bound {
+		return c.Modelled >= c.Value
+	}
+	return math.Abs(c.Miss()) <= tolerance
+}
+
+// outcome spells the error, or whether a bound is met.
+func (c Comparison) outcome() string {
+	switch {
+	case c.Role != data.Bound:
+		return table.Signed(c.Miss())
+	case c.Agrees():
+		return "met"
+	}
+	return "not met"
 }
 
 // Select returns the published rows of the catalogue's kernels that a filter
@@ -133,21 +155,30 @@ func compareAs(runner *bench.Runner, rows []data.Row, choose func(data.Row) (ker
 // A Score sums up the errors of some comparisons, without their signs.
 type Score struct {
 	Count       int
-	Mean, Worst float64 // fractions; NaN if Count is 0
+	Agreeing    int     // how many of them [Comparison.Agrees] holds for
+	Mean, Worst float64 // fractions; NaN for bounds, and if Count is 0
 }
 
 // ScoreOf scores the comparisons that have a role.
 func ScoreOf(comparisons []Comparison, role data.Role) Score {
+	return scoreWhere(comparisons, func(c Comparison) bool { return c.Role == role })
+}
+
+func scoreWhere(comparisons []Comparison, counts func(Comparison) bool) Score {
 	var s Score
 	for _, c := range comparisons {
-		if c.Role == role {
-			s.Count++
-			s.Mean += math.Abs(c.Miss())
-			s.Worst = max(s.Worst, math.Abs(c.Miss()))
+		if !counts(c) {
+			continue
 		}
+		s.Count++
+		if c.Agrees() {
+			s.Agreeing++
+		}
+		s.Mean += math.Abs(c.Miss())
+		s.Worst = max(s.Worst, math.Abs(c.Miss()))
 	}
 	if s.Count == 0 {
-		return Score{0, math.NaN(), math.NaN()}
+		return Score{Mean: math.NaN(), Worst: math.NaN()}
 	}
 	s.Mean /= float64(s.Count)
 	return s
@@ -157,7 +188,7 @@ func ScoreOf(comparisons []Comparison, role data.Role) Score {
 func ComparisonTable(comparisons []Comparison) table.Table {
 	t := table.Table{Header: []string{"Experiment", "Metric", "Role", "Published", "Modelled", "Error"}}
 	for _, c := range comparisons {
-		t.Add(c.Experiment, c.Metric, string(c.Role), Spell(c.Metric, c.Value), Spell(c.Metric, c.Modelled), table.Signed(c.Miss()))
+		t.Add(c.Experiment, c.Metric, string(c.Role), Spell(c.Metric, c.Value), Spell(c.Metric, c.Modelled), c.outcome())
 	}
 	return t
 }

@@ -28,7 +28,7 @@ var twisterElsewhere = []plots.Level{
 func writeFinance(s *section) {
 	s.Sweep("rng/case=all/variant=all")
 	s.Sweep("option/case=all/variant=all")
-	s.CompareTable("The slides' three rates, on eight SPEs; the generator's is a lower bound", "rng,option/role=fit")
+	s.CompareTable("The slides' three rates, on eight SPEs; the generator's is a lower bound", "rng,option/role=fit,bound")
 	writeGenerators(s)
 	writeOptions(s)
 	writeCDO(s)

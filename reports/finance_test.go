@@ -27,14 +27,3 @@ func TestFinanceMeetsItsTargets(t *testing.T) {
 		t.Fatal(err)
 	}
 }
-
-func TestLowerBoundIsMissedOnlyFromBelow(t *testing.T) {
-	rows, err := Select("rng")
-	if err != nil {
-		t.Fatal(err)
-	}
-	bound := rows[0]
-	if above, below := (Comparison{bound, 2 * bound.Value}), (Comparison{bound, bound.Value / 2}); above.Miss() != 0 || below.Miss() != -0.5 {
-		t.Errorf("twice the bound misses by %g, and half of it by %g", above.Miss(), below.Miss())
-	}
-}

@@ -1,10 +1,6 @@
 package reports
 
 import (
-	"cmp"
-	"fmt"
-	"math"
-	"slices"
 	"strings"
 	"sync"
 
@@ -37,109 +33,6 @@ var publishedByName = sync.OnceValue(func() map[[2]string]data.Row {
 func publishedRow(name, metric string) (data.Row, bool) {
 	row, ok := publishedByName()[[2]string{canonical(name), metric}]
 	return row, ok
-}
-
-// CompareTable appends the rows that a filter matches, published beside
-// modelled, with a column for each key that varies. It returns them.
-func (s *section) CompareTable(caption, filter string) []Comparison {
-	comparisons := s.Compare("%s", filter)
-	keys := []string{"kernel"}
-	for _, c := range comparisons {
-		for _, part := range strings.Split(c.Experiment, "/")[1:] {
-			if key, _, _ := strings.Cut(part, "="); !slices.Contains(keys, key) {
-				keys = append(keys, key)
-			}
-		}
-	}
-	keys = slices.DeleteFunc(append(keys, "metric"), func(key string) bool {
-		varies := slices.ContainsFunc(comparisons, func(c Comparison) bool { return valueOf(c.Row, key) != valueOf(comparisons[0].Row, key) })
-		return !varies && (key != "metric" || comparisons[0].Metric == "seconds")
-	})
-	t := table.Table{Header: slices.Concat(keys, []string{"Published", "Modelled", "Error", "Role"})}
-	for _, c := range comparisons {
-		var cells []string
-		for _, key := range keys {
-			cells = append(cells, cmp.Or(valueOf(c.Row, key), table.None))
-		}
-		t.Add(append(cells, Spell(c.Metric, c.Value), Spell(c.Metric, c.Modelled), table.Signed(c.Miss()), string(c.Role))...)
-	}
-	s.Table(caption, "compare "+filter, t)
-	return comparisons
-}
-
-// A grid is a metric over the results of a sweep, by the values of two keys.
-type grid struct {
-	metric              string
-	series, groups      []string
-	modelled, published [][]float64 // by series, then group; NaN where there is none
-}
-
-// Grid arranges a metric of some results by two keys, such as variant and spes.
-func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey string) grid {
-	g := grid{metric: metric, series: valuesOf(results, seriesKey), groups: valuesOf(results, groupKey)}
-	for range g.series {
-		g.modelled = append(g.modelled, slices.Repeat([]float64{math.NaN()}, len(g.groups)))
-		g.published = append(g.published, slices.Repeat([]float64{math.NaN()}, len(g.groups)))
-	}
-	for _, r := range results {
-		i, j := slices.Index(g.series, r.Experiment.Setting(seriesKey)), slices.Index(g.groups, r.Experiment.Setting(groupKey))
-		g.modelled[i][j], g.published[i][j] = s.Metric(r, metric), s.Published(metric, "%v", r.Experiment)
-	}
-	return g
-}
-
-// valuesOf lists the values that a key takes, in the order of first use.
-func valuesOf(results []*kernels.Result, key string) (values []string) {
-	for _, r := range results {
-		if value := r.Experiment.Setting(key); !slices.Contains(values, value) {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
-// Series returns the grid as bars, with the published values as markers.
-func (g grid) Series() (series []plots.Series) {
-	for i, name := range g.series {
-		series = append(series, plots.Series{Name: name, Values: g.modelled[i], Published: g.published[i]})
-	}
-	return series
-}
-
-// Curves returns the grid as lines, for groups that are numbers.
-func (g grid) Curves() (curves []plots.Curve) {
-	for i, name := range g.series {
-		c := plots.Curve{Name: name}
-		for j, group := range g.groups {
-			var x float64
-			fmt.Sscan(group, &x)
-			if y := g.modelled[i][j]; !math.IsNaN(y) {
-				c.Points = append(c.Points, plots.XY{X: x, Y: y})
-			}
-			if y := g.published[i][j]; !math.IsNaN(y) {
-				c.Published = append(c.Published, plots.XY{X: x, Y: y})
-			}
-		}
-		curves = append(curves, c)
-	}
-	return curves
-}
-
-// Table returns the modelled values, a row to a series. The corner heads the
-// series, and the format makes a group's heading.
-func (g grid) Table(corner, groupFormat string) table.Table {
-	t := table.Table{Header: []string{corner}}
-	for _, group := range g.groups {
-		t.Header = append(t.Header, fmt.Sprintf(groupFormat, group))
-	}
-	for i, name := range g.series {
-		cells := []string{name}
-		for _, value := range g.modelled[i] {
-			cells = append(cells, Spell(g.metric, value))
-		}
-		t.Add(cells...)
-	}
-	return t
 }
 
 // breakdown draws the share of each result's cycles that had each cause. A row

@@ -21,6 +21,7 @@ import (
 //	{{heading}} The heading of a subsection
 //	{{figure "file-name" .Plot}} The plot's caption.
 //	{{table .Table "sweep gemm/spes=1..6"}} The caption. The command regenerates the table; "" is this study's.
+//	{{comparison .Rows}} The caption of the table of [section.Beside].
 //	{{claim "What the paper says" .Verdict}} The evidence.
 //	{{explain "tdfir/case=set2"}} The cause of any miss among the rows of a filter.
 //	{{scorecard "published"}} That cell of the study's headline; also "modelled", "evidence" and "verdict".
@@ -31,17 +32,29 @@ import (
 var proseFiles embed.FS
 
 var spellings = template.FuncMap{
-	"number":  table.Number,
-	"digits":  func(digits int, v float64) string { return table.Digits(v, digits) },
-	"count":   table.Count[int],
-	"seconds": table.Seconds,
-	"si":      func(unit string, v float64) string { return table.SI(v, unit) },
-	"percent": table.Percent,
-	"signed":  table.Signed,
-	"times":   table.Times,
-	"abs":     math.Abs,
-	"ratio":   func(a, b float64) float64 { return a / b },
-	"holdsIf": holdsIf,
+	"number":      table.Number,
+	"digits":      func(digits int, v float64) string { return table.Digits(v, digits) },
+	"count":       table.Count[int],
+	"seconds":     table.Seconds,
+	"si":          func(unit string, v float64) string { return table.SI(v, unit) },
+	"percent":     table.Percent,
+	"signed":      table.Signed,
+	"times":       table.Times,
+	"abs":         math.Abs,
+	"ratio":       func(a, b float64) float64 { return a / b },
+	"holdsIf":     holdsIf,
+	"fittedIf":    fittedIf,
+	"notTestable": func() verdict { return notTestable },
+	"list":        list,
+}
+
+// list spells items as "a, b and c".
+func list(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	last := len(items) - 1
+	return strings.Join(items[:last], ", ") + " and " + items[last]
 }
 
 // Write appends the blocks of the section's template, which is given the
@@ -71,6 +84,9 @@ func (w *proseWriter) actions() template.FuncMap {
 		},
 		"table": func(t table.Table, command string) string {
 			return w.begin(func(caption string) { w.Table(caption, command, t) })
+		},
+		"comparison": func(c comparisonSet) string {
+			return w.begin(func(caption string) { w.Table(caption, c.command(), c.table()) })
 		},
 		"claim": func(words string, v verdict) string {
 			return w.begin(func(evidence string) { w.Claim(words, v, "%s", evidence) })

@@ -30,7 +30,7 @@ func TestNovelDropsAFitAtOtherSPEs(t *testing.T) {
 		return Comparison{data.Row{Experiment: name, Metric: "seconds", Value: 1, Role: role}, modelled}
 	}
 	all := []Comparison{row("k/variant=a/spes=1", data.Fit, 1), row("k/variant=a/spes=2", data.Predict, 1), row("k/variant=b/spes=2", data.Predict, 0.5)}
-	if whole, fresh := ScoreOf(all, data.Predict), ScoreOf(novel(all), data.Predict); whole != (Score{2, 0.25, 0.5}) || fresh != (Score{1, 0.5, 0.5}) {
+	if whole, fresh := ScoreOf(all, data.Predict), ScoreOf(novel(all), data.Predict); whole != (Score{2, 1, 0.25, 0.5}) || fresh != (Score{1, 0, 0.5, 0.5}) {
 		t.Errorf("all predictions score %v, and the novel ones %v", whole, fresh)
 	}
 }

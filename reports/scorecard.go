@@ -14,9 +14,6 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// tolerance is the error up to which a figure counts as reproduced.
-const tolerance = 0.1
-
 // rows are the published figures that a study is scored on.
 func (st study) rows() []data.Row {
 	return slices.DeleteFunc(data.Published(), func(r data.Row) bool {
@@ -169,7 +166,7 @@ func scatter(all []Comparison) plots.Scatter {
 	}
 	for _, c := range all {
 		point := plots.Point{X: c.Value, Y: c.Modelled, Colour: c.Kernel(), Shape: string(c.Role)}
-		if c.LowerBound() {
+		if c.Role == data.Bound {
 			point.Label = "lower bound"
 		}
 		if c.Modelled > 0 {
@@ -184,7 +181,7 @@ func errorScatter(all []Comparison) plots.Scatter {
 	f := scatter(nil)
 	f.Title, f.Y, f.Diagonal, f.Band = "The model's error", plots.Axis{Label: "Error", Unit: "%"}, "", 0
 	for _, c := range all {
-		if c.Role.Scored() && !c.LowerBound() {
+		if c.Role.Scored() {
 			f.Points = append(f.Points, plots.Point{X: c.Value, Y: 100 * c.Miss(), Colour: c.Kernel(), Shape: string(c.Role)})
 		}
 	}

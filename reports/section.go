@@ -174,6 +174,14 @@ func holdsIf(test bool) verdict {
 	return doesNotHold
 }
 
+// fittedIf is the verdict on a claim that restates a fit. A fit can still miss it.
+func fittedIf(test bool) verdict {
+	if test {
+		return fitted
+	}
+	return doesNotHold
+}
+
 type claim struct {
 	words, evidence string
 	verdict         verdict

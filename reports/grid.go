@@ -1,0 +1,114 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/cellbench/cellbench/data"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// A grid is a metric over the results of a sweep, by the values of two keys.
+type grid struct {
+	metric         string
+	series, groups []string
+
+	// Each of these is indexed by series and then group, with NaN where there is no value.
+	modelled  [][]float64
+	published [][]float64
+	original  [][]float64 // the authors' own code, run on the model
+}
+
+// Grid arranges a metric of some results by two keys, such as variant and spes.
+func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey string) grid {
+	g := grid{metric: metric, series: valuesOf(results, seriesKey), groups: valuesOf(results, groupKey)}
+	blank := func() []float64 { return slices.Repeat([]float64{math.NaN()}, len(g.groups)) }
+	for range g.series {
+		g.modelled = append(g.modelled, blank())
+		g.published = append(g.published, blank())
+		g.original = append(g.original, blank())
+	}
+	for _, r := range results {
+		i := slices.Index(g.series, r.Experiment.Setting(seriesKey))
+		j := slices.Index(g.groups, r.Experiment.Setting(groupKey))
+		g.modelled[i][j] = s.Metric(r, metric)
+
+		row, ok := publishedRow(r.Experiment.String(), metric)
+		switch {
+		case !ok || row.Role == data.Bound: // a limit is not a value to mark
+		case row.Role == data.Original:
+			g.original[i][j] = row.Value
+		default:
+			g.published[i][j] = row.Value
+		}
+	}
+	return g
+}
+
+// valuesOf lists the values that a key takes, in the order of first use.
+func valuesOf(results []*kernels.Result, key string) (values []string) {
+	for _, r := range results {
+		if value := r.Experiment.Setting(key); !slices.Contains(values, value) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// Series returns the grid as bars, with the outside values as markers.
+func (g grid) Series() (series []plots.Series) {
+	for i, name := range g.series {
+		series = append(series, plots.Series{
+			Name:      name,
+			Values:    g.modelled[i],
+			Published: g.published[i],
+			Original:  g.original[i],
+		})
+	}
+	return series
+}
+
+// Curves returns the grid as lines, for groups that are numbers.
+func (g grid) Curves() (curves []plots.Curve) {
+	for i, name := range g.series {
+		curves = append(curves, plots.Curve{
+			Name:      name,
+			Points:    g.points(g.modelled[i]),
+			Published: g.points(g.published[i]),
+			Original:  g.points(g.original[i]),
+		})
+	}
+	return curves
+}
+
+// points sets one series' values against the groups, without the missing ones.
+func (g grid) points(values []float64) (points []plots.XY) {
+	for j, group := range g.groups {
+		x, err := strconv.ParseFloat(group, 64)
+		if err == nil && !math.IsNaN(values[j]) {
+			points = append(points, plots.XY{X: x, Y: values[j]})
+		}
+	}
+	return points
+}
+
+// Table returns the modelled values, with a row for each series. The corner heads
+// the series, and the format makes a group's heading.
+func (g grid) Table(corner, groupFormat string) table.Table {
+	t := table.Table{Header: []string{corner}}
+	for _, group := range g.groups {
+		t.Header = append(t.Header, fmt.Sprintf(groupFormat, group))
+	}
+	for i, name := range g.series {
+		cells := []string{name}
+		for _, value := range g.modelled[i] {
+			cells = append(cells, Spell(g.metric, value))
+		}
+		t.Add(cells...)
+	}
+	return t
+}
