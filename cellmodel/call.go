@@ -59,6 +59,9 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 	if r.Err() != nil {
 		s.Fail(r.Err())
 	}
+	if len(r.Code) > isa.Reach && len(s.core.LS) > isa.LocalStore {
+		s.Fail(fmt.Errorf("routine %s has %d bytes, and its branches reach only %d; split it", r.Name, len(r.Code), isa.Reach))
+	}
 	at := s.reserve(len(r.Code), 16, "routine "+r.Name)
 	if s.access(at, len(r.Code), true); !s.holds(at, r) {
 		s.core.Write(at, r.Code)

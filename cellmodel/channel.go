@@ -69,7 +69,7 @@ func (s *SPE) writeChannel(channel int, v uint32) {
 	ch, c := &s.channels, &s.channels.next
 	switch channel {
 	case isa.LSA:
-		c.LS = int(v % isa.LocalStore)
+		c.LS = int(v % uint32(len(s.core.LS)))
 	case isa.EAH:
 		c.EA = uint64(v)<<32 | c.EA&0xffffffff
 	case isa.EAL:
@@ -95,7 +95,7 @@ func (s *SPE) writeChannel(channel int, v uint32) {
 	case isa.WrOutMbox, isa.WrOutIntrMbox:
 		s.post(channel, v)
 	case isa.WrSRR0:
-		s.core.SRR0 = spu.Scalar(v % isa.LocalStore &^ 3)
+		s.core.SRR0 = spu.Scalar(v % uint32(len(s.core.LS)) &^ 3)
 	case isa.WrEventMask:
 		ch.events.mask = v
 		s.checkInterrupts()

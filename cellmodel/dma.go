@@ -7,7 +7,6 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
-	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
@@ -145,7 +144,7 @@ func (s *SPE) enqueue(c *mfc.Command) {
 // submit hands a command to the MFC. If the command came from control code and
 // carries a word, it has no buffer to claim.
 func (s *SPE) submit(c *mfc.Command, fromGo bool) {
-	err := c.Check()
+	err := c.Check(len(s.core.LS))
 	if err == nil && !c.Op.IsList() && c.Op < mfc.QueueBarrier {
 		err = (*mover)(s).Admit(c.Transfer)
 	}
@@ -202,7 +201,7 @@ type mover SPE
 func (m *mover) Admit(t mfc.Transfer) error {
 	c, ea := m.chip, EA(t.EA)
 	if _, offset, ok := c.mapped(ea); ok {
-		if offset+t.Size > isa.LocalStore && !(t.Size == 4 && isRegister(offset)) {
+		if offset+t.Size > len(m.core.LS) && !(t.Size == 4 && c.isRegister(offset)) {
 			return errors.New("that address is in neither a local store nor a signal or mailbox register")
 		}
 		if c.program != nil {
@@ -222,12 +221,12 @@ func (m *mover) Move(cmd *mfc.Command, t mfc.Transfer) {
 	c, local := m.chip, m.core.LS[t.LS:t.LS+t.Size]
 	spe, offset, mapped := c.mapped(EA(t.EA))
 	switch get := cmd.Op.IsGet(); {
-	case mapped && isRegister(offset):
+	case mapped && c.isRegister(offset):
 		if cmd.Op < mfc.Signal {
 			cmd.Word = binary.BigEndian.Uint32(local)
 		}
 		if !get {
-			c.spe(spe).inbox.deliver(offset, cmd.Word)
+			c.spe(spe).inbox.deliver(offset-c.registerWindow(), cmd.Word)
 		}
 	case c.Mode == Fast && (!get || mapped || c.memory.written == 0):
 	case mapped && get:

@@ -73,8 +73,9 @@ const (
 	// short one starts with the first command that addresses an SPE.
 	dmaQuantum, shortQuantum = 1024, 64
 
-	exitAddress = isa.LocalStore - 0x1c // in $0
-	firstFrame  = isa.LocalStore - 0x30 // in $1, as crt0 leaves it
+	// These two count back from the end of the local store.
+	exitOffset  = 0x1c // of the address in $0
+	frameOffset = 0x30 // of that in $1, as crt0 leaves it
 	firstArg    = 4
 )
 
@@ -84,7 +85,7 @@ const (
 func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*Execution, error) {
 	launch.MaxCycles = cmp.Or(launch.MaxCycles, DefaultMaxCycles)
 	p := &program{Launch: launch, image: image, quantum: longQuantum, interrupts: -1, warned: map[int]bool{}}
-	switch err := image.Runnable(); {
+	switch err := image.Runnable(c.Machine.SPU.LocalStore()); {
 	case err != nil:
 		return &p.Execution, err
 	case launch.SPEs < 1 || launch.SPEs > len(c.spes):
@@ -111,18 +112,20 @@ func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*E
 func (s *SPE) runProgram() {
 	p, core := s.chip.program, s.core
 	wide := func(v uint64) spu.Quad { return spu.Quad{spu.Preferred: uint32(v >> 32), spu.Preferred - 1: uint32(v)} }
+	exitAddress := uint32(len(core.LS) - exitOffset)
+	firstFrame := len(core.LS) - frameOffset
 	core.Write(0, p.image.Bytes)
 	core.Pipeline.Reset()
 	core.PC, core.Return = uint32(p.image.Entry), exitAddress
 	core.Reg[0], core.Reg[3] = spu.Scalar(exitAddress), wide(uint64(s.ID))
-	core.Reg[1] = wide(firstFrame<<32 | uint64(max(firstFrame-len(p.image.Bytes), 0))) // with the space left
+	core.Reg[1] = wide(uint64(firstFrame)<<32 | uint64(max(firstFrame-len(p.image.Bytes), 0))) // with the space left
 	for i, arg := range p.Args {
 		core.Reg[firstArg+i] = wide(arg)
 	}
 	s.inbox.in.words = slices.Clone(p.Inbox)
 	s.pc, s.place = p.image.Entry, s.here
 	if profiler := s.chip.profiler; profiler != nil {
-		s.watch(profiler.image(p.image), 0)
+		s.watch(profiler.image(p.image, len(core.LS)), 0)
 	}
 
 	exit := s.run(p.image.Name, math.MaxInt64)

@@ -121,7 +121,9 @@ func (c *Chip) port(ea EA) fabric.Port {
 // mapped finds the SPE that an address belongs to, if it is not main memory.
 func (c *Chip) mapped(ea EA) (spe, offset int, ok bool) {
 	ea -= speBase
-	return int(ea / speStride), int(ea % speStride), ea/speStride < EA(len(c.spes))
+	window := ea & EA(c.registerWindow())
+	index := (ea - window) / speStride
+	return int(index), int(window + ea%speStride), index < EA(len(c.spes))
 }
 
 func (m *memory) allocated(at EA, bytes int) bool {

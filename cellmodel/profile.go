@@ -7,7 +7,6 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
-	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -51,9 +50,9 @@ func (p *profiler) routine(r *asm.Routine, shape callArgs) *watch {
 	return p.watches[key]
 }
 
-func (p *profiler) image(m *object.Image) *watch {
+func (p *profiler) image(m *object.Image, storeSize int) *watch {
 	if p.watches[callKey{}] == nil {
-		p.watches[callKey{}] = &watch{image: m, words: make([]trace.Sample, isa.LocalStore/4), charged: -1}
+		p.watches[callKey{}] = &watch{image: m, words: make([]trace.Sample, storeSize/4), charged: -1}
 	}
 	return p.watches[callKey{}]
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A claim is a range of the local store that a DMA command uses, from its
@@ -36,11 +35,11 @@ func (s *SPE) claim(c *mfc.Command) {
 		s.claimRange(c, int(uint32(c.EA)), c.Size, false)
 		end = c.LS
 		for i := range c.Size / mfc.ElementSize {
-			t, _ := c.Element(&s.core.LS, i, end)
+			t, _ := c.Element(s.core.LS, i, end)
 			end = t.LS + t.Size
 		}
 	}
-	s.claimRange(c, c.LS, max(min(end, isa.LocalStore)-c.LS, 0), c.Op.IsGet())
+	s.claimRange(c, c.LS, max(min(end, len(s.core.LS))-c.LS, 0), c.Op.IsGet())
 }
 
 func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A Signal is one of an SPE's two signal notification registers. Words sent to
@@ -22,7 +23,18 @@ const (
 	signal2Register = 0x5c00c
 )
 
-func isRegister(offset int) bool {
+// registerWindow is what to add to those offsets. A local store of over 256 KiB would cover them, so its
+// registers lie past all the local stores.
+func (c *Chip) registerWindow() int {
+	if c.Machine.SPU.LocalStore() > isa.LocalStore {
+		return 0x0800_0000
+	}
+	return 0
+}
+
+// isRegister reports whether an offset from an SPE's local store is that of a register.
+func (c *Chip) isRegister(offset int) bool {
+	offset -= c.registerWindow()
 	return offset == mailboxRegister || offset == signal1Register || offset == signal2Register
 }
 
@@ -88,7 +100,7 @@ func (s *SPE) SendSignal(to int, register Signal, bits uint32, tag Tag) {
 	}
 	offset := [...]int{signal1Register, signal2Register}[register]
 	s.contact = s.Now()
-	s.command(mfc.Signal, offset%16, LocalEA(to, offset), 4, tag, bits)
+	s.command(mfc.Signal, offset%16, LocalEA(to, s.chip.registerWindow()+offset), 4, tag, bits)
 }
 
 // ReadSignal waits until a register has been signalled, and returns and clears it.

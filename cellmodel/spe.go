@@ -46,7 +46,7 @@ const (
 
 // UsableStore is the number of bytes of a machine's local store that buffers and
 // routines can have.
-func UsableStore(m *machine.Machine) int { return m.SPU.LocalStoreKiB<<10 - 2*reserved }
+func UsableStore(m *machine.Machine) int { return m.SPU.LocalStore() - 2*reserved }
 
 // controlActivity is the name of control code's time in a timeline.
 const controlActivity = "control"
@@ -57,7 +57,7 @@ func (c *Chip) spe(i int) *SPE {
 		s.core.Interpret = c.Interpret
 		s.init(c, fmt.Sprint("SPE ", i), trace.SPE)
 		s.dmaLane = c.Timeline.NewLane(s.name+" DMA", trace.DMA)
-		s.mfc = mfc.New(c.Machine.MFC, (*mover)(s), &s.core.LS, c.fabric.SPE(i), c.fabric, &c.events)
+		s.mfc = mfc.New(c.Machine.MFC, (*mover)(s), s.core.LS, c.fabric.SPE(i), c.fabric, &c.events)
 		s.here = func() string { return s.locate(s.pc) }
 		if c.profiler != nil {
 			s.spent = s.profileSpent
@@ -76,7 +76,7 @@ func (c *Chip) newCore() *spu.Core {
 			return s.core.Sibling()
 		}
 	}
-	return spu.New(c.Machine.SPU.Timing(), c.Machine.SPU.DPCompare)
+	return spu.New(c.Machine.SPU.Timing(), c.Machine.SPU.LocalStore(), c.Machine.SPU.DPCompare)
 }
 
 func (s *SPE) reset(spes int) {
@@ -147,7 +147,7 @@ func Load[T Number](s *SPE, ls int, values []T) {
 
 // touch checks and charges an access by control code.
 func (s *SPE) touch(ls, bytes int, writes bool) []byte {
-	if ls < 0 || ls+bytes > isa.LocalStore {
+	if ls < 0 || ls+bytes > len(s.core.LS) {
 		s.Fail(fmt.Errorf("%d bytes at %#x are outside the local store", bytes, ls))
 	}
 	s.access(ls, bytes, writes)

@@ -31,7 +31,7 @@ func run(t *testing.T, r *Routine, args ...int) *spu.Core {
 	if r.Err() != nil {
 		t.Fatal(r.Err())
 	}
-	c := spu.New(isa.CellBE, false)
+	c := spu.New(isa.CellBE, isa.LocalStore, false)
 	copy(c.LS[inputAt:], seeded)
 	c.Write(codeAt, r.Code)
 	c.PC, c.Return = codeAt, 0

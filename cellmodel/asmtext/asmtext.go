@@ -283,7 +283,7 @@ func (a *assembler) reserve(n int64) []byte {
 		a.fail("the size %d is negative", n)
 		return nil
 	case n > int64(limit-a.size):
-		a.abort("the program takes more than %d MiB, and the local store has 256 KiB", MaxSize>>20)
+		a.abort("the program takes more than %d MiB, far more than a local store has", MaxSize>>20)
 		return nil
 	case s.kind != discarded || n > 1<<10:
 		a.size += int(n)

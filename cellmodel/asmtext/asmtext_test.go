@@ -123,10 +123,10 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestEntryAndExternalSymbols(t *testing.T) {
-	if m := assemble(t, "f: bi $0\nmain: brsl $0,f\n_start: br main"); m.Entry != 8 || m.Locate(4) != "f+0x4 (t.s:2)" || m.Runnable() != nil {
-		t.Errorf("entry %d, %s, %v", m.Entry, m.Locate(4), m.Runnable())
+	if m := assemble(t, "f: bi $0\nmain: brsl $0,f\n_start: br main"); m.Entry != 8 || m.Locate(4) != "f+0x4 (t.s:2)" || m.Runnable(isa.LocalStore) != nil {
+		t.Errorf("entry %d, %s, %v", m.Entry, m.Locate(4), m.Runnable(isa.LocalStore))
 	}
-	err := assemble(t, "nop\nbrsl $lr,printf").Runnable()
+	err := assemble(t, "nop\nbrsl $lr,printf").Runnable(isa.LocalStore)
 	if e, ok := errors.AsType[*Error](err); !ok || e.Line != 2 {
 		t.Errorf("a call of another file's routine gives %v", err)
 	}
@@ -170,7 +170,7 @@ func FuzzAssemble(f *testing.F) {
 		m, err := Assemble("t.s", source)
 		if err != nil && strings.Contains(err.Error(), "\n") {
 			t.Errorf("the error has several lines: %v", err)
-		} else if err == nil && m.Runnable() == nil && m.Word(m.Entry) != 0 {
+		} else if err == nil && m.Runnable(isa.LocalStore) == nil && m.Word(m.Entry) != 0 {
 			printsBack(t, m)
 		}
 	})

@@ -181,6 +181,9 @@ func (a *assembler) immediate(in *isa.Inst, o isa.Operand, pc int64, text string
 	case o == isa.Relative && v.unknown:
 		n = min(n, isa.LocalStore/2-4)
 	}
+	if o == isa.Relative && (n < -isa.Reach || n >= isa.Reach) {
+		a.needsWrap(quote(text) + " is over 128 KiB away")
+	}
 	if n < -1<<31 || n >= 1<<32 {
 		a.fail("%s: %d does not fit", in.Mnemonic(), n)
 	}
@@ -188,6 +191,13 @@ func (a *assembler) immediate(in *isa.Inst, o isa.Operand, pc int64, text string
 		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer", quote(text), n/4)
 	}
 	return int32(n)
+}
+
+// needsWrap notes something that works only in a program of up to 256 KiB.
+func (a *assembler) needsWrap(problem string) {
+	if a.end > isa.LocalStore && a.passes > 1 && a.unlinked == nil {
+		a.unlinked = a.errorf("%s, which a program of over 256 KiB cannot allow", problem)
+	}
 }
 
 // wrapping are the instructions whose immediate counts round a circle.

@@ -97,6 +97,7 @@ func (a *assembler) lookUp(name, spelt string, called bool) value {
 	case name == "_end":
 		return value{n: int64(a.end+15) &^ 15, labels: 1, unknown: a.passes == 1}
 	case name == "__stack":
+		a.needsWrap("__stack is 0x3fff0")
 		return value{n: isa.LocalStore - 16, labels: 1}
 	}
 	if number, ok := channelNames[strings.ToLower(name)]; ok {

@@ -8,9 +8,25 @@ package isa
 //go:generate go run ../internal/gen
 
 const (
-	NumRegs    = 128
-	LocalStore = 256 << 10 // bytes
+	NumRegs = 128
+	// LocalStore is the size in bytes of the local store of every Cell that was built. It is also the span of an
+	// address that an instruction holds: 16 bits, counted in words.
+	LocalStore = 256 << 10
+	// MaxLocalStore is the size of the largest local store that a machine may have.
+	MaxLocalStore = 1 << 20
+	// Reach is how far an address in an instruction extends each way: from the instruction if it is relative, and
+	// from zero if it is absolute.
+	Reach = LocalStore / 2
 )
+
+// SignExtend returns an Absolute operand as the SPU takes it. One of Reach or more counts back from the end of the
+// local store, so it means what it says only in a store of up to LocalStore bytes.
+func SignExtend(address int32) int32 {
+	if address >= Reach {
+		return address - LocalStore
+	}
+	return address
+}
 
 // An Op is an instruction's row in the table. The zero Op is no instruction.
 type Op uint8

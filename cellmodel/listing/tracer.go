@@ -28,7 +28,7 @@ type tracer struct {
 }
 
 func newTracer(m *object.Image, timing isa.Timing) *tracer {
-	t := &tracer{image: m, core: spu.New(timing, true)}
+	t := &tracer{image: m, core: spu.New(timing, isa.LocalStore, true)}
 	t.core.Observe = t.observe
 	return t
 }

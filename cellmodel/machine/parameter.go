@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"math/bits"
 	"reflect"
 	"slices"
 	"strconv"
@@ -19,8 +20,9 @@ type Parameter struct {
 	// was not published begins with "estimate:" or "fitted:".
 	Source string
 
-	index  []int // of its field
-	limits string
+	index      []int // of its field
+	limits     string
+	powerOfTwo bool
 }
 
 // Estimated reports whether the preset's value is a hardware figure that no
@@ -41,7 +43,10 @@ func fields(prefix string, path []int, t reflect.Type) (list []Parameter) {
 		case field.Type.Kind() == reflect.Struct:
 			list = append(list, fields(key+".", index, field.Type)...)
 		default:
-			list = append(list, Parameter{Key: prefix + key, Meaning: field.Tag.Get("doc"), index: index, limits: field.Tag.Get("range")})
+			list = append(list, Parameter{
+				Key: prefix + key, Meaning: field.Tag.Get("doc"),
+				index: index, limits: field.Tag.Get("range"), powerOfTwo: field.Tag.Get("power") == "2",
+			})
 		}
 	}
 	return list
@@ -125,7 +130,11 @@ func (p Parameter) set(m *Machine, text string) error {
 	if whole {
 		kind = "whole number"
 	}
-	if err != nil || !(v >= lo && v <= hi) || whole && v != float64(int64(v)) {
+	if p.powerOfTwo {
+		kind = "power of two"
+	}
+	wrongKind := whole && v != float64(int64(v)) || p.powerOfTwo && bits.OnesCount64(uint64(v)) != 1
+	if err != nil || !(v >= lo && v <= hi) || wrongKind {
 		return fmt.Errorf("%s is %q; use a %s from %s to %s", p.Key, text, kind, lowest, highest)
 	}
 	field.Set(reflect.ValueOf(v).Convert(field.Type()))

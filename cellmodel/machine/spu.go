@@ -4,7 +4,7 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 
 // SPU is the processor of each SPE.
 type SPU struct {
-	LocalStoreKiB int `key:"local_store_kib" range:"64 1024" doc:"size of the local store"`
+	LocalStoreKiB int `key:"local_store_kib" range:"64 1024" power:"2" doc:"size of the local store, a power of two"`
 
 	DPLatency  int  `key:"dp_latency" range:"1 100" doc:"cycles to a double-precision result"`
 	DPStall    int  `key:"dp_stall" range:"0 100" doc:"cycles without issue after a double-precision instruction"`
@@ -14,7 +14,10 @@ type SPU struct {
 	HintGap    int  `key:"hint_gap" range:"0 100" doc:"instructions needed between a hint and its branch"`
 }
 
+// LocalStore is the size of the local store in bytes.
+func (s *SPU) LocalStore() int { return s.LocalStoreKiB << 10 }
+
 // Timing returns the pipeline's issue rules.
-func (s SPU) Timing() isa.Timing {
+func (s *SPU) Timing() isa.Timing {
 	return isa.Timing{DPLatency: s.DPLatency, DPStall: s.DPStall, BranchMiss: s.BranchMiss, HintDelay: s.HintDelay, HintGap: s.HintGap}
 }

@@ -25,8 +25,8 @@ type Image struct {
 	// Lines has the source of each word, or the zero Position.
 	Lines   []asm.Position
 	Symbols []Symbol // in order of address
-	// Unlinked, if set, names a symbol that another file must define. Such an
-	// image can be timed but not run.
+	// Unlinked, if set, names a symbol that another file must define, or one that is out of reach. Such an image can
+	// be timed but not run.
 	Unlinked error
 
 	routines []Symbol
@@ -92,12 +92,33 @@ func (m *Image) SetSymbols(symbols []Symbol) {
 	m.routines = slices.CompactFunc(m.routines, func(a, b Symbol) bool { return a.Address == b.Address })
 }
 
-// Runnable returns the reason why the image cannot be loaded on an SPE, if any.
-func (m *Image) Runnable() error {
-	if len(m.Bytes) > isa.LocalStore {
-		return fmt.Errorf("%s needs %d bytes, and the local store has %d: keep large data in main memory", m.Name, len(m.Bytes), isa.LocalStore)
+// Runnable returns the reason, if any, why the image cannot run in a local store of a size in bytes.
+func (m *Image) Runnable(storeSize int) error {
+	if len(m.Bytes) > storeSize {
+		return fmt.Errorf("%s needs %d bytes, and the local store has %d: keep large data in main memory",
+			m.Name, len(m.Bytes), storeSize)
 	}
-	return m.Unlinked
+	if m.Unlinked != nil || storeSize <= isa.LocalStore {
+		return m.Unlinked
+	}
+	for pc := 0; pc < len(m.Bytes); pc += 4 {
+		if m.IsCode(pc) && m.reliesOnWrap(pc) {
+			return fmt.Errorf("%s: %v reaches its address only in a local store that wraps at 256 KiB, and this one has %d KiB: "+
+				"put the address in a register", m.Locate(pc), m.Inst(pc), storeSize>>10)
+		}
+	}
+	return nil
+}
+
+// reliesOnWrap reports whether the instruction at pc names an address beyond its reach, which it gets to by going
+// round the end of a local store of 256 KiB.
+func (m *Image) reliesOnWrap(pc int) bool {
+	in := m.Inst(pc)
+	if slices.Contains(in.Op.Info().Form.Operands, isa.Absolute) {
+		return in.Imm >= isa.Reach
+	}
+	target, named := Target(in, pc)
+	return named && (target < 0 || target >= max(len(m.Bytes), isa.LocalStore))
 }
 
 // IsCode reports whether an instruction starts at an address.

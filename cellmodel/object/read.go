@@ -61,7 +61,7 @@ func load(name string, f *elf.File) (*Image, error) {
 		switch {
 		case p.Type != elf.PT_LOAD || p.Memsz == 0 && p.Filesz == 0:
 			continue
-		case p.Vaddr+p.Memsz > isa.LocalStore || p.Filesz > p.Memsz:
+		case p.Vaddr+p.Memsz > isa.MaxLocalStore || p.Filesz > p.Memsz:
 			return nil, damaged(name, fmt.Errorf("a segment of %d bytes at %#x does not fit its place in the local store", max(p.Memsz, p.Filesz), p.Vaddr))
 		case slices.ContainsFunc(segments, func(q *elf.Prog) bool { return p.Vaddr < q.Vaddr+q.Memsz && q.Vaddr < p.Vaddr+p.Memsz }):
 			return nil, fmt.Errorf("%s has segments that overlap at %#x: link it without overlays", name, p.Vaddr)

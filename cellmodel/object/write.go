@@ -5,12 +5,18 @@ import (
 	"encoding/binary"
 	"io"
 	"sort"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // WriteELF writes the image as an SPU executable: one segment, a section for
 // each run of code or data, and the symbols.
 func (m *Image) WriteELF(w io.Writer) error {
-	if err := m.Runnable(); err != nil {
+	storeSize := isa.LocalStore
+	if len(m.Bytes) > storeSize {
+		storeSize = isa.MaxLocalStore
+	}
+	if err := m.Runnable(storeSize); err != nil {
 		return err
 	}
 	const headerSize, segmentSize, sectionSize, symbolSize, imageOffset = 52, 32, 40, 16, 128

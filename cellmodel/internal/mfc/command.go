@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strings"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // The architecture's limits.
@@ -113,7 +111,7 @@ func (c *Command) String() string {
 }
 
 // Check returns the reason why the MFC would refuse the command.
-func (c *Command) Check() error {
+func (c *Command) Check(storeSize int) error {
 	kind := c.Op.kind()
 	switch list := int(uint32(c.EA)); {
 	case kind == 0:
@@ -125,18 +123,18 @@ func (c *Command) Check() error {
 	case kind == Signal && c.Size != 4:
 		return fmt.Errorf("a signal is 4 bytes")
 	case !c.Op.IsList():
-		return c.Transfer.check()
+		return c.Transfer.check(storeSize)
 	case c.Size < 0 || c.Size%ElementSize != 0 || c.Size > MaxList*ElementSize:
 		return fmt.Errorf("a list is up to %d elements of %d bytes", MaxList, ElementSize)
-	case list%ElementSize != 0 || list+c.Size > isa.LocalStore:
+	case list%ElementSize != 0 || list+c.Size > storeSize:
 		return fmt.Errorf("a list must lie in the local store at a multiple of %d", ElementSize)
-	case c.LS < 0 || c.LS >= isa.LocalStore:
+	case c.LS < 0 || c.LS >= storeSize:
 		return fmt.Errorf("it starts outside the local store")
 	}
 	return nil
 }
 
-func (t Transfer) check() error {
+func (t Transfer) check(storeSize int) error {
 	switch small := t.Size == 1 || t.Size == 2 || t.Size == 4 || t.Size == 8; {
 	case t.Size < 0 || t.Size > MaxTransfer:
 		return fmt.Errorf("one transfer moves 0 to %d bytes", MaxTransfer)
@@ -146,7 +144,7 @@ func (t Transfer) check() error {
 		return fmt.Errorf("both addresses must be multiples of %d, at the same place in a quadword", t.Size)
 	case !small && t.Size > 0 && (t.LS%16 != 0 || t.EA%16 != 0):
 		return fmt.Errorf("both addresses must be multiples of 16")
-	case t.LS < 0 || t.LS+t.Size > isa.LocalStore:
+	case t.LS < 0 || t.LS+t.Size > storeSize:
 		return fmt.Errorf("it runs past the end of the local store")
 	}
 	return nil
@@ -154,7 +152,7 @@ func (t Transfer) check() error {
 
 // Element decodes list element i, whose data follow those that end at ls.
 // Each element starts in a new quadword, at its effective address's offset.
-func (c *Command) Element(store *[isa.LocalStore]byte, i, ls int) (t Transfer, stall bool) {
+func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
 	e := binary.BigEndian.Uint64(store[int(uint32(c.EA))+i*ElementSize:])
 	t = Transfer{EA: c.EA>>32<<32 | e&0xffffffff, Size: int(e >> 32 & 0x7fff)}
 	if i == 0 {

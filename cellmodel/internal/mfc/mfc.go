@@ -11,7 +11,6 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
-	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
@@ -79,7 +78,7 @@ type MFC struct {
 
 	machine.MFC
 	owner  Owner
-	store  *[isa.LocalStore]byte
+	store  []byte
 	port   fabric.Port
 	fabric *fabric.Fabric
 	events *event.Queue
@@ -103,7 +102,7 @@ type MFC struct {
 }
 
 // New returns an idle MFC at a port of the fabric.
-func New(p machine.MFC, owner Owner, store *[isa.LocalStore]byte, port fabric.Port, f *fabric.Fabric, events *event.Queue) *MFC {
+func New(p machine.MFC, owner Owner, store []byte, port fabric.Port, f *fabric.Fabric, events *event.Queue) *MFC {
 	m := &MFC{MFC: p, owner: owner, store: store, port: port, fabric: f, events: events, review: event.Never}
 	m.returns, m.timer = make([]int64, p.Outstanding), events.NewTimer(m.run)
 	return m
@@ -298,7 +297,7 @@ func (m *MFC) nextTransfer(e *entry) bool {
 }
 
 func (m *MFC) admit(t Transfer) error {
-	if err := t.check(); err != nil {
+	if err := t.check(len(m.store)); err != nil {
 		return err
 	}
 	return m.owner.Admit(t)

@@ -50,13 +50,13 @@ func (t *translator) load(r x86.Reg, s sum) {
 
 // target puts the address that a branch or a hint names in rNext.
 func (t *translator) target(s sum) {
-	const mask = isa.LocalStore - 4
+	mask := t.core.limit &^ 3
 	if s.first == none {
 		t.Set(rNext.Direct(), s.offset&mask)
 		return
 	}
 	t.load(rNext, s)
-	t.Imm(x86.And, rNext.Direct(), mask)
+	t.Imm(x86.And, rNext.Direct(), int32(mask))
 }
 
 // A pointer is what one of rPointers holds: the address of the quadword at a
@@ -70,9 +70,12 @@ type pointer struct {
 // the places of the quadword and its guard.
 func (t *translator) locate(s *step) (quad, guard x86.Operand) {
 	at := t.address(s)
-	distance := int32(at.offset % isa.LocalStore &^ 15 / 4)
+	distance := int32(at.offset & t.core.limit &^ 15 / 4)
 	if at.offset %= 16; at.first == none {
 		t.Set(ax, uint32(distance))
+	} else if len(t.core.LS) != isa.LocalStore {
+		t.Int(x86.Lea, x86.AX, t.pointer(at).At(distance))
+		t.Imm(x86.And, ax, int32(t.core.limit/4))
 	} else {
 		r := t.pointer(at)
 		if distance != 0 {

@@ -8,7 +8,7 @@ import (
 // A Core is one SPU and its local store.
 type Core struct {
 	// LS is the local store. After writing to it, call Changed.
-	LS       [isa.LocalStore]byte
+	LS       []byte
 	Reg      [isa.NumRegs]Quad
 	PC       uint32
 	SRR0     Quad // where iret returns to, in the preferred slot
@@ -26,9 +26,10 @@ type Core struct {
 
 	fpscr     Quad
 	has8i     bool
-	guards    [isa.LocalStore / 16]guard
-	blocks    [isa.LocalStore / 4 / pageWords]*[pageWords]*block
-	codePages [isa.LocalStore / 4 / pageWords]bool // whether any guard there says holdsCode
+	guards    []guard
+	limit     uint32
+	blocks    []*[pageWords]*block
+	codePages []bool // whether any guard there says holdsCode
 	*group
 	entries entries
 	eager   bool // translates blocks before they are hot, for tests
@@ -37,10 +38,16 @@ type Core struct {
 // NoReturn is a Return that no branch reaches.
 const NoReturn = 1
 
-// New returns a core with an empty local store. With has8i it also executes
+// New returns a core with an empty local store, whose size in bytes is a power of two. With has8i it also executes
 // the double-precision compares of the PowerXCell 8i.
-func New(timing isa.Timing, has8i bool) *Core {
-	c := new(Core)
+func New(timing isa.Timing, storeSize int, has8i bool) *Core {
+	c := &Core{
+		LS:        make([]byte, storeSize),
+		limit:     uint32(storeSize - 1),
+		guards:    make([]guard, storeSize/16),
+		blocks:    make([]*[pageWords]*block, storeSize/4/pageWords),
+		codePages: make([]bool, storeSize/4/pageWords),
+	}
 	c.Pipeline.timing, c.has8i, c.Return = timing, has8i, NoReturn
 	c.group = &group{cores: []*Core{c}}
 	return c
@@ -93,7 +100,7 @@ type Issue struct {
 // Run executes from PC until something needs the caller, or until the first
 // block that ends with Pipeline.Cycle at limit or later.
 func (c *Core) Run(limit int64) Exit {
-	c.PC &= isa.LocalStore - 4
+	c.PC &= c.limit &^ 3
 	for {
 		var end ending
 		if b := c.blockAt(c.PC); c.prefersNative(b) {
@@ -125,13 +132,13 @@ func (c *Core) interpret(b *block, first int) ending {
 		case isa.Compute:
 			s.compute(s.t, s.a, s.b, s.c)
 		case isa.Load:
-			address := s.address() &^ 15
+			address := s.address() & c.limit &^ 15
 			s.t.Load(c.LS[address : address+16])
 			if c.guards[address/16] >= oneGet {
 				return c.leave(LoadRace, s, pc, address)
 			}
 		case isa.Store:
-			address := s.address() &^ 15
+			address := s.address() & c.limit &^ 15
 			s.t.Store(c.LS[address : address+16])
 			if g := c.guards[address/16]; g != 0 {
 				c.Changed(int(address), 16)
@@ -141,7 +148,7 @@ func (c *Core) interpret(b *block, first int) ending {
 				return c.leave(running, s, pc, 0)
 			}
 		case isa.Hint:
-			c.Pipeline.announce(s.Inst, pc, s.address()&^3)
+			c.Pipeline.announce(s.Inst, (pc+uint32(s.Hinted))&c.limit, s.address()&c.limit&^3)
 		case isa.System:
 			return c.leave(c.system(s), s, pc, 0)
 		default:
@@ -149,13 +156,13 @@ func (c *Core) interpret(b *block, first int) ending {
 		}
 		pc += 4
 	}
-	c.PC = pc % isa.LocalStore
+	c.PC = pc & c.limit
 	return ending{}
 }
 
 // leave ends a block after the step at pc.
 func (c *Core) leave(reason Reason, s *step, pc, address uint32) ending {
-	c.PC = (pc + 4) % isa.LocalStore
+	c.PC = (pc + 4) & c.limit
 	return ending{reason, s, pc, address}
 }
 
@@ -176,7 +183,7 @@ func (c *Core) issueObserved(s *step, pc uint32) {
 }
 
 func (c *Core) branch(s *step, pc uint32) ending {
-	next, target, taken := (pc+4)%isa.LocalStore, s.address()&^3, true
+	next, target, taken := (pc+4)&c.limit, s.address()&c.limit&^3, true
 	switch condition := s.t[Preferred]; s.Op {
 	case isa.Brnz, isa.Binz:
 		taken = condition != 0

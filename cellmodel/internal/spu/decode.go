@@ -85,6 +85,7 @@ type step struct {
 type block struct {
 	*text
 	steps []step
+	limit uint32
 }
 
 func (b *block) address(step int) uint32 { return b.pc + 4*uint32(step) }
@@ -97,7 +98,7 @@ const (
 
 // blockAt returns the block that starts at pc, decoding it if need be.
 func (c *Core) blockAt(pc uint32) *block {
-	page := &c.blocks[pc/4/pageWords%uint32(len(c.blocks))]
+	page := &c.blocks[pc/4/pageWords]
 	if *page == nil {
 		*page = new([pageWords]*block)
 	}
@@ -110,7 +111,7 @@ func (c *Core) blockAt(pc uint32) *block {
 
 func (c *Core) decodeBlock(pc uint32) *block {
 	var insts []isa.Inst
-	for at := pc; at < isa.LocalStore && len(insts) < maxBlock; at += 4 {
+	for at := pc; at <= c.limit && len(insts) < maxBlock; at += 4 {
 		in := isa.Decode(binary.BigEndian.Uint32(c.LS[at:]))
 		if onlyOn8i(in.Op) && !c.has8i {
 			in = isa.Inst{}
@@ -122,7 +123,7 @@ func (c *Core) decodeBlock(pc uint32) *block {
 			break
 		}
 	}
-	b := &block{text: c.textOf(pc, c.LS[pc:][:4*len(insts)]), steps: make([]step, len(insts))}
+	b := &block{text: c.textOf(pc, c.LS[pc:][:4*len(insts)]), limit: c.limit, steps: make([]step, len(insts))}
 	for i, in := range insts {
 		c.prepare(&b.steps[i], in, pc+4*uint32(i))
 	}
@@ -146,7 +147,7 @@ func (c *Core) prepare(s *step, in isa.Inst, pc uint32) {
 	case isa.Iohl:
 		s.a = s.t
 	case isa.Lqa, isa.Stqa, isa.Bra, isa.Brasl, isa.Hbra:
-		s.a, s.b, s.imm = &nothing, &s.imm, inWords(in.Imm)
+		s.a, s.b, s.imm = &nothing, &s.imm, inWords(isa.SignExtend(in.Imm))
 	case isa.Lqr, isa.Stqr, isa.Br, isa.Brsl, isa.Brz, isa.Brnz, isa.Brhz, isa.Brhnz, isa.Hbrr:
 		s.a, s.b, s.imm = &nothing, &s.imm, inWords(int32(pc)+in.Imm)
 	case isa.Bi, isa.Bisl, isa.Bisled, isa.Biz, isa.Binz, isa.Bihz, isa.Bihnz, isa.Hbr:
@@ -160,4 +161,4 @@ func (c *Core) prepare(s *step, in isa.Inst, pc uint32) {
 // nothing is always zero.
 var nothing Quad
 
-func (s *step) address() uint32 { return (s.a[Preferred] + s.b[Preferred]) % isa.LocalStore }
+func (s *step) address() uint32 { return s.a[Preferred] + s.b[Preferred] }

@@ -2,8 +2,6 @@ package spu
 
 import (
 	"encoding/binary"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A group is cores that share translations, and so must run one at a time.
@@ -28,7 +26,7 @@ const maxTexts = 1 << 13
 // Sibling returns a new core like c, with an empty local store. Code that
 // either has translated serves both, so they must not run at the same time.
 func (c *Core) Sibling() *Core {
-	s := New(c.Pipeline.timing, c.has8i)
+	s := New(c.Pipeline.timing, len(c.LS), c.has8i)
 	s.group, c.cores = c.group, append(c.cores, s)
 	return s
 }
@@ -50,14 +48,14 @@ func (g *group) textOf(pc uint32, code []byte) *text {
 // entries are one core's ways into translated code.
 type entries struct {
 	// offsets has that of the block at each word of the local store, and one
-	// more for nowhere. The code at offset zero returns to Go.
-	offsets *[isa.LocalStore/4 + 1]uint32
+	// more, past its end. The code at offset zero returns to Go.
+	offsets []uint32
 	linked  []uint32 // the addresses whose offset is not zero
 }
 
-func (e *entries) link(t *text) {
+func (e *entries) link(t *text, storeSize int) {
 	if e.offsets == nil {
-		e.offsets = new([isa.LocalStore/4 + 1]uint32)
+		e.offsets = make([]uint32, storeSize/4+1)
 	}
 	if e.offsets[t.pc/4] == 0 {
 		e.offsets[t.pc/4], e.linked = t.offset, append(e.linked, t.pc)

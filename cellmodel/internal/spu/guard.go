@@ -3,8 +3,6 @@ package spu
 import (
 	"slices"
 	"unsafe"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A guard says why a quadword of the local store cannot be touched freely. Its
@@ -113,6 +111,6 @@ func (c *Core) forgetCode() {
 			}
 		}
 	}
-	clear(c.codePages[:])
-	c.blocks = [isa.LocalStore / 4 / pageWords]*[pageWords]*block{}
+	clear(c.codePages)
+	clear(c.blocks)
 }

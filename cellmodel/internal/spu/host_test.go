@@ -90,7 +90,7 @@ func TestAddressesWrap(t *testing.T) {
 			isa.Inst{Op: isa.Stqd, RT: 1, RA: 1, Imm: 8176}, isa.Inst{Op: isa.Stqd, RT: 1, RA: 1, Imm: -8192},
 			isa.Inst{Op: isa.Ai, RT: 2, RA: 1, Imm: 511}, rrr(isa.Stqx, 2, 1, 2, 0), rrr(isa.Lqx, 3, 2, 1, 0), isa.Inst{Op: isa.Bi, RA: 2})
 		pair.each(func(c *Core) { c.Reg[1] = splat(base) })
-		if _, difference := pair.run(1000); difference != "" || pair[0].LS != pair[1].LS {
+		if _, difference := pair.run(1000); difference != "" || !slices.Equal(pair[0].LS, pair[1].LS) {
 			t.Errorf("from %#x, the stores differ. %s", base, difference)
 		}
 	}
@@ -128,7 +128,7 @@ func TestManyLivePatterns(t *testing.T) {
 	store := isa.Inst{Op: isa.Stqa, RT: 2, Imm: 0x8000}
 	pair := newTwins(t, slices.Concat([]isa.Inst{store}, half, half, []isa.Inst{rrr(isa.Fa, 1, 2, 2, 0)})...)
 	pair.each(func(c *Core) { c.Reg[2] = splat(exponent) })
-	if _, difference := pair.run(1); difference != "" || pair[0].LS != pair[1].LS {
+	if _, difference := pair.run(1); difference != "" || !slices.Equal(pair[0].LS, pair[1].LS) {
 		t.Errorf("the stores differ. %s", difference)
 	}
 }
@@ -164,7 +164,8 @@ func TestSiblingsShareOnlyWhatIsAlike(t *testing.T) {
 		for range 2 {
 			program[d.IntN(len(program)-1)] = d.inst(isa.Fm, 12)
 			pair := twins{newTwins(t, program...)[0], pairs[0][1].Sibling()}
-			pair[1].LS, pair[1].Return, pair[1].eager = pair[0].LS, pair[0].Return, true
+			copy(pair[1].LS, pair[0].LS)
+			pair[1].eager = true
 			pairs = append(pairs, pair)
 		}
 		for round := range 100 {
@@ -183,7 +184,7 @@ func TestASiblingTranslatesNothingTwice(t *testing.T) {
 	needsTranslation(t)
 	c := load(t, isa.Inst{Op: isa.Ai, RT: 1, RA: 1, Imm: 1}, isa.Inst{Op: isa.Br, Imm: -4})
 	s := c.Sibling()
-	s.LS = c.LS
+	copy(s.LS, c.LS)
 	c.Run(100_000)
 	if s.Run(100_000); len(s.entries.linked) != 1 || len(s.native.translated) != 1 || s.Reg != c.Reg {
 		t.Errorf("%d entry points and %d translations; $1 is %v and %v", len(s.entries.linked), len(s.native.translated), s.Reg[1], c.Reg[1])

@@ -17,7 +17,7 @@ import (
 // load returns a Cell/B.E. core with the instructions at address 0, then a stop.
 func load(t testing.TB, program ...isa.Inst) *Core {
 	t.Helper()
-	c := New(isa.CellBE, false)
+	c := New(isa.CellBE, isa.LocalStore, false)
 	for i, in := range program {
 		word, err := in.Encode()
 		if err != nil {
@@ -41,7 +41,7 @@ func evaluator(t testing.TB, op isa.Op, imm int32) func(a, b, c Quad) Quad {
 }
 
 func TestEveryComputationHasAMeaning(t *testing.T) {
-	c := New(isa.CellBE, true)
+	c := New(isa.CellBE, isa.LocalStore, true)
 	for _, op := range isa.Ops() {
 		var s step
 		if c.prepare(&s, isa.Inst{Op: op}, 0); s.flow == isa.Compute && s.compute == nil {

@@ -74,7 +74,7 @@ func (p *Pipeline) replay(b *block, n int) {
 	for i := range n {
 		s := &b.steps[i]
 		if p.issue(&s.slot, b.address(i)); s.flow == isa.Hint {
-			p.announce(s.Inst, b.address(i), p.hint.target)
+			p.announce(s.Inst, (b.address(i)+uint32(s.Hinted))&b.limit, p.hint.target)
 		}
 	}
 }

@@ -62,8 +62,6 @@ type overwritten struct {
 	_     [3]uint32
 }
 
-const nowhere = isa.LocalStore
-
 // A place is a step of a block, before that step has had any effect.
 func placeOf(b *block, step int) uint32 { return b.pc*maxBlock + uint32(step) }
 
@@ -114,7 +112,7 @@ func (c *Core) prefersNative(b *block) bool {
 			return false
 		}
 	}
-	c.entries.link(b.text)
+	c.entries.link(b.text, len(c.LS))
 	return len(b.steps) >= minDetour || !leftToInterpreter(b.last()) || c.eager
 }
 
@@ -157,7 +155,7 @@ func (c *Core) runNative(b *block, limit int64) ending {
 	n, p := c.native, &c.Pipeline
 	budget := int32(min(max(limit, p.Cycle)-p.Cycle, slice))
 	n.causes, n.budget, n.state, n.resume = tally{}, budget, n.memo.stateOf(p).tag, b.offset
-	n.entries = uintptr(unsafe.Pointer(c.entries.offsets))
+	n.entries = uintptr(unsafe.Pointer(&c.entries.offsets[0]))
 	for {
 		n.passages = uintptr(unsafe.Pointer(&n.memo.passages[0]))
 		n.mask = uint32(len(n.memo.passages)-1) * passageSize

@@ -202,6 +202,12 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 	n := pick(d, 8, 30, 30, 100, 100, 1500)
 	program := d.program(n, pick(d, 3, 8, 30, 2*n))
 	pair := newTwins(t, program...)
+	size := pick(d, 64<<10, 256<<10, 256<<10, 1<<20)
+	for i, c := range pair {
+		pair[i] = New(isa.CellBE, size, false)
+		pair[i].Interpret = c.Interpret
+		copy(pair[i].LS, c.LS)
+	}
 	timing := pick(d, isa.CellBE, isa.Timing{DPLatency: 9, BranchMiss: 18, HintDelay: 17, HintGap: 8},
 		isa.Timing{DPLatency: d.IntN(60), DPStall: d.IntN(30), BranchMiss: d.IntN(30), HintDelay: d.IntN(60), HintGap: d.IntN(12)})
 	address := func() uint32 { return 4 * uint32(d.IntN(n)) }
@@ -210,7 +216,8 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 		binary.BigEndian.PutUint32(a.LS[0x8000+4*i:], d.word())
 	}
 	a.Pipeline.timing, a.has8i, a.Return, a.SRR0 = timing, d.IntN(4) != 0, address(), Scalar(address())
-	b.Pipeline.timing, b.has8i, b.Return, b.SRR0, b.LS, b.eager = timing, a.has8i, a.Return, a.SRR0, a.LS, d.IntN(4) != 0
+	b.Pipeline.timing, b.has8i, b.Return, b.SRR0, b.eager = timing, a.has8i, a.Return, a.SRR0, d.IntN(4) != 0
+	copy(b.LS, a.LS)
 
 	for round := range 60 {
 		switch at, size, fills := 0x8000+16*d.IntN(64), 16*d.IntN(4), d.IntN(2) == 0; d.IntN(16) {
@@ -236,7 +243,7 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 			for r := range 126 {
 				a.Reg[r] = quad()
 			}
-			a.Reg[126], a.Reg[127] = Scalar(address()|d.Uint32()&^(isa.LocalStore-4)), Scalar(address())
+			a.Reg[126], a.Reg[127] = Scalar(address()|d.Uint32()&^uint32(size-4)), Scalar(address())
 			b.Reg = a.Reg
 		}
 		exit, difference := pair.run(pick[int64](d, -5, 0, 1, 30, 300, 1000))
@@ -251,7 +258,7 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 			pair.each(func(c *Core) { c.Block(exit.Inst, wait, trace.ChannelWait) })
 		}
 	}
-	if a.LS != b.LS || a.guards != b.guards {
+	if !slices.Equal(a.LS, b.LS) || !slices.Equal(a.guards, b.guards) {
 		t.Fatalf("seed %d: the local stores or their guards differ", seed)
 	}
 }

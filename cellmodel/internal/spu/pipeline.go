@@ -117,13 +117,13 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 	}
 }
 
-// announce makes the hint at pc, which just issued, the live one.
-func (p *Pipeline) announce(in isa.Inst, pc, target uint32) {
+// announce makes the hint that just issued the live one.
+func (p *Pipeline) announce(in isa.Inst, branch, target uint32) {
 	if in.Flags == isa.Prefetch {
 		return
 	}
 	p.hint = hint{
-		branch: (pc + uint32(in.Hinted)) % isa.LocalStore, target: target, live: true,
+		branch: branch, target: target, live: true,
 		fetched: p.Cycle - 1 + int64(p.timing.HintDelay),
 		armed:   p.Instructions + int64(p.timing.HintGap) + 1,
 	}

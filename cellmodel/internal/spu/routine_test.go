@@ -3,6 +3,7 @@ package spu
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
@@ -121,7 +122,7 @@ func loadRoutine(t testing.TB, write func(*asm.Builder)) *Core {
 	if r.Err() != nil {
 		t.Fatal(r.Err())
 	}
-	c, d := New(isa.CellBE, false), roll(3)
+	c, d := New(isa.CellBE, isa.LocalStore, false), roll(3)
 	c.Write(0, r.Code)
 	for at := input; at < output; at += 4 {
 		binary.BigEndian.PutUint32(c.LS[at:], math.Float32bits(d.Float32()))
@@ -140,7 +141,7 @@ func TestRoutinesMatchTheInterpreter(t *testing.T) {
 		pair := twins{loadRoutine(t, r.write), loadRoutine(t, r.write)}
 		pair[0].Interpret, pair[1].eager = true, true
 		pair.each(startCall)
-		if exit, difference := pair.run(1 << 40); exit.Reason != Returned || difference != "" || pair[0].LS != pair[1].LS {
+		if exit, difference := pair.run(1 << 40); exit.Reason != Returned || difference != "" || !slices.Equal(pair[0].LS, pair[1].LS) {
 			t.Errorf("%s ended with %+v, or stored the wrong values. %s", r.name, exit, difference)
 		}
 	}

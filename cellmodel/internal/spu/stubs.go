@@ -80,8 +80,8 @@ func (s *stubs) assemble(a *x86.Assembler) {
 	}
 
 	s.enter = a.Here()
-	a.Int(x86.Lea|x86.Wide, rLS, rCore.At(int32(unsafe.Offsetof(Core{}.LS))))
-	a.Int(x86.Lea|x86.Wide, rGuards, rCore.At(int32(unsafe.Offsetof(Core{}.guards))))
+	a.Int(x86.Load|x86.Wide, rLS, rCore.At(int32(unsafe.Offsetof(Core{}.LS))))
+	a.Int(x86.Load|x86.Wide, rGuards, rCore.At(int32(unsafe.Offsetof(Core{}.guards))))
 	a.Imm(x86.Add|x86.Wide, rCore.Direct(), coreBias)
 	for _, c := range carried {
 		a.Int(x86.Load, c.reg, c.home)

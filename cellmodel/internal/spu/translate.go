@@ -225,12 +225,12 @@ func leftToInterpreter(s *step) bool {
 
 // finish ends the block, whose last step is s.
 func (t *translator) finish(s *step) {
-	next := t.block.address(len(t.block.steps)) % isa.LocalStore
+	next := t.block.address(len(t.block.steps)) & t.core.limit
 	t.verify()
 	switch {
 	case leftToInterpreter(s):
 		t.commit()
-		t.end(stoppedShort, nowhere)
+		t.end(stoppedShort, t.core.limit+1)
 	case s.as == isa.Heq:
 		t.load(x86.AX, t.sumOf(t.read(s, s.a)))
 		t.load(x86.CX, t.sumOf(t.read(s, s.b)))

@@ -3,7 +3,6 @@ package warpcell
 import (
 	"sync"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
@@ -59,8 +58,8 @@ func (c *coder) fraction(f asm.Reg) asm.Reg {
 const (
 	classField, signField, exponentField, fractionField = 0, 4, 8, 16
 
-	// The frame is at the top of the local store, where the stack is kept.
-	stackFrame = cellmodel.LocalStore + 4<<10
+	// The frame is at the top of the local store, where the stack is kept. The address wraps to it, whatever the size.
+	stackFrame = -4 << 10
 	valueSlot  = 32
 )
 
@@ -79,7 +78,7 @@ const guardBits = 8
 // point: it unpacks its argument, rules out each special case, and shifts.
 var doubleToInt = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("double to int", func(b *asm.Builder) {
-		value, frame := b.Arg(), b.Ila(stackFrame)
+		value, frame := b.Arg(), b.Il(stackFrame)
 		b.Stqd(value, valueSlot, frame)
 		b.Call(unpackDouble(), b.Ai(frame, valueSlot), frame)
 
