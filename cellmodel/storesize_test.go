@@ -1,7 +1,6 @@
 package cellmodel
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -13,14 +12,7 @@ var storeSizes = []int{64, 128, 256, 512, 1024} // KiB
 
 func chipWithStore(t *testing.T, kib int, options Options) *Chip {
 	t.Helper()
-	m, err := machine.Preset("ps3")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := m.Set("spu.local_store_kib", fmt.Sprint(kib)); err != nil {
-		t.Fatal(err)
-	}
-	return New(m, options)
+	return New(ps3With(t, "spu.local_store_kib", kib), options)
 }
 
 func TestStoreSizeIsAPowerOfTwo(t *testing.T) {

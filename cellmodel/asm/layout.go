@@ -53,7 +53,7 @@ func (p *program) placeHint(h *inst, home *Label, distance int, loops bool) {
 		return
 	}
 	for i := from; i < n && n-i+distance > p.timing.HintDelay; i++ {
-		if b := &home.bundles[i]; b[1] == nil && p.stall(b[0]) == 0 {
+		if b := &home.bundles[i]; b[1] == nil && !p.alone(b[0]) {
 			b[1] = h
 			return
 		}
@@ -63,10 +63,10 @@ func (p *program) placeHint(h *inst, home *Label, distance int, loops bool) {
 
 // align returns a block's instructions in order, with each pair on an 8-byte
 // boundary. The padding is a nop or lnop that issues beside a lone
-// instruction, and so takes no time.
-func align(bundles []bundle, padEnd bool) (insts []*inst) {
+// instruction, and so takes no time. A single-issue chip gets none.
+func (p *program) align(bundles []bundle, padEnd bool) (insts []*inst) {
 	pad := func() {
-		if len(insts)%2 == 0 {
+		if len(insts)%2 == 0 || p.timing.SingleIssue {
 			return
 		}
 		if last := insts[len(insts)-1]; last.odd() {
@@ -98,7 +98,7 @@ func (p *program) encode(assigned []uint8) *Routine {
 	branches := map[*Label]int{}
 	for i, block := range p.blocks {
 		block.address = 4 * len(insts)
-		insts = append(insts, align(block.bundles, i < len(p.blocks)-1)...)
+		insts = append(insts, p.align(block.bundles, i < len(p.blocks)-1)...)
 		branches[block] = 4 * (len(insts) - 1)
 	}
 	r.Instructions = len(insts)

@@ -120,6 +120,9 @@ func (l *overlap) place() {
 	}
 	edges := l.dependences(twice, max(n, 1))
 	l.interval = max(load[0], load[1], 1)
+	if l.timing.SingleIssue {
+		l.interval = max(n, 1)
+	}
 	for l.interval += (l.interval*l.relax + 99) / 100; !l.fit(edges); {
 		l.interval += 1 + l.interval/100
 	}
@@ -139,6 +142,9 @@ func (l *overlap) place() {
 	const smallLoop, largeLoop = 32, 512 // cycles
 	for unit := l.copies; l.copies*l.interval < largeLoop; l.copies += unit {
 		overhead := max(len(l.pointers)+1-l.copies*(l.interval-load[0]), 1-l.copies*(l.interval-load[1]))
+		if l.timing.SingleIssue {
+			overhead = len(l.pointers) + 2 // with the count and the branch
+		}
 		reach := slices.ContainsFunc(l.pointers, func(p *pointer) bool { return max(p.step, -p.step)*(l.copies+unit) > 2048 })
 		if reach || l.copies*l.interval >= max(smallLoop, 200*overhead) {
 			break
@@ -168,6 +174,9 @@ func (l *overlap) fit(edges [][]edge) bool {
 				at++
 			}
 			l.at[i], taken[at%l.interval][side] = at, true
+			if l.timing.SingleIssue {
+				taken[at%l.interval] = [2]bool{true, true}
+			}
 		}
 		fits := true
 		for i := range l.body {

@@ -23,11 +23,14 @@ func (p *program) latency(in *inst) int { return p.timing.Latency(in.op.Info().C
 
 // stall is the number of cycles after an instruction in which nothing issues.
 func (p *program) stall(in *inst) int {
-	if in != nil && in.op.Info().Class == isa.Double {
-		return p.timing.DPStall
+	if in == nil {
+		return 0
 	}
-	return 0
+	return p.timing.Stall(in.op.Info().Class)
 }
+
+// alone reports whether an instruction, which may be nil, leaves no room for another in its cycle.
+func (p *program) alone(in *inst) bool { return in != nil && p.timing.IssuesAlone(in.op.Info().Class) }
 
 // dependences returns, for each instruction, the earlier ones that it must
 // follow. Accesses to memory, but for merges, are ordered only within each run of
@@ -160,11 +163,11 @@ func (p *program) listSchedule(insts []inst) (bundles []bundle) {
 		var b bundle
 		for side := range 2 {
 			i := best(first, side, cycle)
-			if i < 0 || p.stall(b[0]) > 0 {
+			if i < 0 || p.alone(b[0]) {
 				continue
 			}
-			// An instruction that stalls both pipes waits for a more pressing odd one.
-			if p.stall(&insts[i]) > 0 {
+			// An instruction that issues alone waits for a more pressing odd one.
+			if p.alone(&insts[i]) {
 				if odd := best(first, 1, cycle); odd >= 0 && nodes[odd].height > nodes[i].height {
 					continue
 				}

@@ -53,54 +53,6 @@ func Ops() []Op {
 	return ops
 }
 
-// A Class is a group of instructions that share a pipe and a latency.
-type Class uint8
-
-const (
-	Fixed       Class = iota // add, logic, compare, load immediate
-	Shift                    // word and halfword shifts and rotates
-	Byte                     // cntb, absdb, avgb, sumb
-	Single                   // single-precision arithmetic
-	Multiply                 // integer multiplies and conversions
-	Double                   // double-precision arithmetic
-	NoEven                   // nop
-	NoOdd                    // lnop
-	Shuffle                  // shuffles, quadword shifts, masks, estimates
-	LoadStore                // quadword loads and stores
-	BranchHint               // hbr, hbra, hbrr
-	BranchUnit               // branches, stop, sync, orx
-	ChannelUnit              // channels and special-purpose registers
-)
-
-// Odd reports whether the class issues on the odd pipe.
-func (c Class) Odd() bool { return c >= NoOdd }
-
-// Timing holds the issue rules that differ between chips.
-type Timing struct {
-	DPLatency  int // cycles from a double-precision instruction to its result
-	DPStall    int // cycles after one in which nothing issues; with none, it may also dual-issue
-	BranchMiss int // cycles lost to a branch that was not predicted
-	HintDelay  int // cycles from a hint to the earliest issue of its target
-	HintGap    int // instructions needed between a hint and its branch
-}
-
-// CellBE is the timing of the first Cell. The builder schedules for it.
-var CellBE = Timing{DPLatency: 13, DPStall: 6, BranchMiss: 18, HintDelay: 17, HintGap: 8}
-
-var latency = [...]int{
-	Fixed: 2, Shift: 4, Byte: 4, Single: 6, Multiply: 7,
-	Shuffle: 4, LoadStore: 6, BranchUnit: 4, ChannelUnit: 6,
-}
-
-// Latency is the number of cycles from an instruction's issue to the first
-// issue that can use its result.
-func (t Timing) Latency(c Class) int {
-	if c == Double {
-		return t.DPLatency
-	}
-	return latency[c]
-}
-
 // An Inst is one decoded instruction. Fields that its form lacks are zero.
 type Inst struct {
 	Op             Op

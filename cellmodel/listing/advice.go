@@ -112,7 +112,7 @@ func (a *analysis) advisePairs(r *Routine, path []step, issues []Issue) {
 		}
 		x, y := r.insts[path[j].index], r.insts[path[j+1].index]
 		return odd(x) != odd(y) && !isNop(x) && !isNop(y) && !issues[j].Dual && !issues[j+1].Dual && issues[j+1].Stall() == 0 &&
-			(a.timing.DPStall == 0 || y.Op.Info().Class != isa.Double)
+			!a.timing.IssuesAlone(y.Op.Info().Class)
 	}
 	for j := 0; j < len(path); j++ {
 		i := path[j].index

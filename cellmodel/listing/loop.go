@@ -40,6 +40,7 @@ const (
 	OddPipe         = "odd pipe"
 	BothPipes       = "both pipes"
 	Pairing         = "pairing"
+	SingleIssue     = "single issue"
 	Latency         = "dependency latency"
 	Recurrence      = "loop-carried dependency"
 	DoublePrecision = "double-precision stall"
@@ -152,7 +153,7 @@ func (a *analysis) timeLoop(r *Routine, trip []step) {
 		*total /= float64(trips)
 	}
 	l.Recurrence, l.carrier = a.recurrence(r, trip, trips)
-	l.Bottleneck = l.bottleneck()
+	l.Bottleneck = l.bottleneck(a.timing.SingleIssue)
 
 	steady, start := slices.Clone(issues), issues[0].Cycle
 	for j := range steady {
@@ -200,7 +201,7 @@ func (a *analysis) recurrence(r *Routine, trip []step, trips int) (cycles float6
 
 // bottleneck names the busier pipe if that fills most of a trip, and otherwise
 // the largest loss.
-func (l *Loop) bottleneck() string {
+func (l *Loop) bottleneck(singleIssue bool) string {
 	const most = 0.8
 	busier := float64(max(l.Even, l.Odd))
 	unpaired := l.Issuing - busier
@@ -211,6 +212,8 @@ func (l *Loop) bottleneck() string {
 		return EvenPipe
 	case busier >= most*l.Cycles:
 		return OddPipe
+	case singleIssue && l.Issuing >= most*l.Cycles:
+		return SingleIssue
 	case worst == l.Branch:
 		return BranchMiss
 	case l.Recurrence >= most*l.Cycles && l.Dependency > 0:
@@ -219,6 +222,8 @@ func (l *Loop) bottleneck() string {
 		return DoublePrecision
 	case worst == l.Dependency:
 		return Latency
+	case singleIssue:
+		return SingleIssue
 	}
 	return Pairing
 }

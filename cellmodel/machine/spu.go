@@ -6,18 +6,46 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 type SPU struct {
 	LocalStoreKiB int `key:"local_store_kib" range:"64 1024" power:"2" doc:"size of the local store, a power of two"`
 
-	DPLatency  int  `key:"dp_latency" range:"1 100" doc:"cycles to a double-precision result"`
-	DPStall    int  `key:"dp_stall" range:"0 100" doc:"cycles without issue after a double-precision instruction"`
-	DPCompare  bool `key:"dp_compare" doc:"has the 8i's double-precision compares"`
-	BranchMiss int  `key:"branch_miss" range:"0 100" doc:"cycles lost to a mispredicted branch"`
-	HintDelay  int  `key:"hint_delay" range:"0 100" doc:"cycles from a hint to its target's issue"`
-	HintGap    int  `key:"hint_gap" range:"0 100" doc:"instructions needed between a hint and its branch"`
+	FixedLatency    int `key:"fixed_latency" range:"1 100" doc:"cycles to the result of an add, logic, compare or load immediate"`
+	ShiftLatency    int `key:"shift_latency" range:"1 100" doc:"cycles to the result of a word or halfword shift"`
+	ByteLatency     int `key:"byte_latency" range:"1 100" doc:"cycles to the result of byte arithmetic"`
+	SPLatency       int `key:"sp_latency" range:"1 100" doc:"cycles to a single-precision result"`
+	MultiplyLatency int `key:"multiply_latency" range:"1 100" doc:"cycles to the result of an integer multiply, a conversion or fi"`
+	DPLatency       int `key:"dp_latency" range:"1 100" doc:"cycles to a double-precision result"`
+	ShuffleLatency  int `key:"shuffle_latency" range:"1 100" doc:"cycles to the result of a shuffle, quadword shift, mask or estimate"`
+	LoadLatency     int `key:"load_latency" range:"1 100" doc:"cycles to the result of a load"`
+	LinkLatency     int `key:"link_latency" range:"1 100" doc:"cycles to a call's link register, or the result of orx"`
+	ChannelLatency  int `key:"channel_latency" range:"1 100" doc:"cycles to the result of a channel read"`
+
+	SingleIssue bool `key:"single_issue" doc:"never issues two instructions in one cycle"`
+	DPStall     int  `key:"dp_stall" range:"0 100" doc:"cycles without issue after a double-precision instruction"`
+	DPCompare   bool `key:"dp_compare" doc:"has the 8i's double-precision compares"`
+	BranchMiss  int  `key:"branch_miss" range:"0 100" doc:"cycles lost to a mispredicted branch"`
+	HintDelay   int  `key:"hint_delay" range:"0 100" doc:"cycles from a hint to its target's issue"`
+	HintGap     int  `key:"hint_gap" range:"0 100" doc:"instructions needed between a hint and its branch"`
 }
 
 // LocalStore is the size of the local store in bytes.
 func (s *SPU) LocalStore() int { return s.LocalStoreKiB << 10 }
 
 // Timing returns the pipeline's issue rules.
-func (s *SPU) Timing() isa.Timing {
-	return isa.Timing{DPLatency: s.DPLatency, DPStall: s.DPStall, BranchMiss: s.BranchMiss, HintDelay: s.HintDelay, HintGap: s.HintGap}
+func (s SPU) Timing() isa.Timing {
+	return isa.Timing{
+		FixedLatency:    s.FixedLatency,
+		ShiftLatency:    s.ShiftLatency,
+		ByteLatency:     s.ByteLatency,
+		SPLatency:       s.SPLatency,
+		MultiplyLatency: s.MultiplyLatency,
+		DPLatency:       s.DPLatency,
+		ShuffleLatency:  s.ShuffleLatency,
+		LoadLatency:     s.LoadLatency,
+		LinkLatency:     s.LinkLatency,
+		ChannelLatency:  s.ChannelLatency,
+
+		SingleIssue: s.SingleIssue,
+		DPStall:     s.DPStall,
+		BranchMiss:  s.BranchMiss,
+		HintDelay:   s.HintDelay,
+		HintGap:     s.HintGap,
+	}
 }

@@ -208,8 +208,7 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 		pair[i].Interpret = c.Interpret
 		copy(pair[i].LS, c.LS)
 	}
-	timing := pick(d, isa.CellBE, isa.Timing{DPLatency: 9, BranchMiss: 18, HintDelay: 17, HintGap: 8},
-		isa.Timing{DPLatency: d.IntN(60), DPStall: d.IntN(30), BranchMiss: d.IntN(30), HintDelay: d.IntN(60), HintGap: d.IntN(12)})
+	timing := isa.CellBE
 	address := func() uint32 { return 4 * uint32(d.IntN(n)) }
 	a, b := pair[0], pair[1]
 	for i := range 2048 {

@@ -50,6 +50,7 @@ type slot struct {
 	sources [3]uint8
 	target  uint8
 	odd     bool
+	leads   bool // it can be the first of a pair
 	latency int32
 	stall   int32 // cycles after it in which nothing issues
 }
@@ -64,9 +65,8 @@ func (p *Pipeline) slot(in isa.Inst) slot {
 	if info.Form.WritesRT {
 		s.target = in.RT
 	}
-	if info.Class == isa.Double {
-		s.stall = int32(p.timing.DPStall)
-	}
+	s.stall = int32(p.timing.Stall(info.Class))
+	s.leads = !s.odd && !p.timing.IssuesAlone(info.Class)
 	return s
 }
 
@@ -95,7 +95,7 @@ func (p *Pipeline) issue(s *slot, pc uint32) {
 	p.Instructions++
 	p.setReady(s.target, at+int64(s.latency))
 	p.dpFree = p.Cycle + int64(s.stall)
-	p.pairs = pc&4 == 0 && !s.odd && s.stall == 0
+	p.pairs = pc&4 == 0 && s.leads
 }
 
 func (p *Pipeline) setReady(reg uint8, cycle int64) {

@@ -1,0 +1,102 @@
+package isa
+
+// A Class is a group of instructions that share a pipe and a latency.
+type Class uint8
+
+const (
+	Fixed       Class = iota // add, logic, compare, load immediate
+	Shift                    // word and halfword shifts and rotates
+	Byte                     // cntb, absdb, avgb, sumb
+	Single                   // single-precision arithmetic
+	Multiply                 // integer multiplies and conversions
+	Double                   // double-precision arithmetic
+	NoEven                   // nop
+	NoOdd                    // lnop
+	Shuffle                  // shuffles, quadword shifts, masks, estimates
+	LoadStore                // quadword loads and stores
+	BranchHint               // hbr, hbra, hbrr
+	BranchUnit               // branches, stop, sync, orx
+	ChannelUnit              // channels and special-purpose registers
+)
+
+// Odd reports whether the class issues on the odd pipe.
+func (c Class) Odd() bool { return c >= NoOdd }
+
+// Timing holds the issue rules of a chip. To describe another chip, change a copy of [CellBE].
+type Timing struct {
+	// The latency of each [Class] that has results, in cycles. Each is at least 1.
+	FixedLatency    int
+	ShiftLatency    int
+	ByteLatency     int
+	SPLatency       int
+	MultiplyLatency int
+	DPLatency       int
+	ShuffleLatency  int
+	LoadLatency     int
+	LinkLatency     int // of the BranchUnit: the link register of a call, and orx
+	ChannelLatency  int
+
+	SingleIssue bool // no two instructions issue in one cycle
+	DPStall     int  // cycles after a Double instruction in which nothing issues; with none, it may also dual-issue
+	BranchMiss  int  // cycles lost to a branch that was not predicted
+	HintDelay   int  // cycles from a hint to the earliest issue of its target
+	HintGap     int  // instructions needed between a hint and its branch
+}
+
+// CellBE is the timing of the first Cell. The builder schedules for it.
+var CellBE = Timing{
+	FixedLatency:    2,
+	ShiftLatency:    4,
+	ByteLatency:     4,
+	SPLatency:       6,
+	MultiplyLatency: 7,
+	DPLatency:       13,
+	ShuffleLatency:  4,
+	LoadLatency:     6,
+	LinkLatency:     4,
+	ChannelLatency:  6,
+
+	DPStall:    6,
+	BranchMiss: 18,
+	HintDelay:  17,
+	HintGap:    8,
+}
+
+// Latency is the number of cycles from an instruction's issue to the first issue that can use its result. It is zero
+// for a class that has no results.
+func (t Timing) Latency(c Class) int {
+	switch c {
+	case Fixed:
+		return t.FixedLatency
+	case Shift:
+		return t.ShiftLatency
+	case Byte:
+		return t.ByteLatency
+	case Single:
+		return t.SPLatency
+	case Multiply:
+		return t.MultiplyLatency
+	case Double:
+		return t.DPLatency
+	case Shuffle:
+		return t.ShuffleLatency
+	case LoadStore:
+		return t.LoadLatency
+	case BranchUnit:
+		return t.LinkLatency
+	case ChannelUnit:
+		return t.ChannelLatency
+	}
+	return 0
+}
+
+// Stall is the number of cycles after an instruction's issue in which nothing issues.
+func (t Timing) Stall(c Class) int {
+	if c == Double {
+		return t.DPStall
+	}
+	return 0
+}
+
+// IssuesAlone reports whether instructions of a class never share their cycle with another.
+func (t Timing) IssuesAlone(c Class) bool { return t.SingleIssue || t.Stall(c) > 0 }
