@@ -19,13 +19,14 @@ type Routine struct {
 	Lines        []Position // of each word's source; zero for data
 	Instructions int
 	Shapes       []bool // for each argument, whether it is a shape
-	// DataDependent is set if a branch depends on more than the shapes.
+	// DataDependent is set if a branch or the result depends on more than the shapes.
 	DataDependent bool
 	// UsesChannels is set if the routine reads or writes a channel.
 	UsesChannels bool
 
-	registers int // it writes only those below this number
-	err       error
+	branchesOnData bool // a branch depends on more than the shapes
+	registers      int  // it writes only those below this number
+	err            error
 }
 
 // Err says why the routine could not be built. Calling such a routine on an SPE
@@ -65,7 +66,9 @@ func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 		return nil, err
 	}
 	r := p.encode(assigned)
-	r.DataDependent, r.UsesChannels = p.dependsOnData(), p.usesChannels()
+	r.DataDependent = p.dependsOnData(b.result)
+	r.branchesOnData = p.dependsOnData(0)
+	r.UsesChannels = p.usesChannels()
 	return r, p.err
 }
 
@@ -86,8 +89,9 @@ func (p *program) insts(yield func(*inst) bool) {
 	}
 }
 
-// dependsOnData follows loaded values and ordinary arguments to the branches.
-func (p *program) dependsOnData() bool {
+// dependsOnData follows loaded values and ordinary arguments to the branches,
+// and to the result unless that is the zero Reg.
+func (p *program) dependsOnData(result Reg) bool {
 	data := make([]bool, len(p.registers))
 	for i, r := range p.args {
 		data[r] = !p.shapes[i]
@@ -108,7 +112,7 @@ func (p *program) dependsOnData() bool {
 			}
 		}
 	}
-	return false
+	return data[result]
 }
 
 // branches reports whether the routine's time can depend on its arguments.
@@ -118,7 +122,7 @@ func (r *Routine) branches() bool {
 			return true
 		}
 	}
-	return r.DataDependent
+	return r.branchesOnData
 }
 
 func (p *program) usesChannels() bool {
