@@ -2,28 +2,44 @@ package gemmcell
 
 import "github.com/cellbench/cellbench/cellmodel/asm"
 
-// A source is one of the thesis's C functions, for sums of k terms.
+// The fitted code shapes, as values of the key "without". The thesis's code is
+// lost, and each of these is a shape that costs what the thesis measured.
+const (
+	columnWaits     = "column-waits"     // a wait follows each column's get
+	columnTable     = "column-table"     // scalar AB finds A's columns through a table
+	indexMultiply   = "index-multiply"   // vector AB works out k*lda for every element
+	unrolledIndices = "unrolled-indices" // an unrolled loop keeps indices, where a short one has pointers
+	singleShuffle   = "single-shuffle"   // one shuffle makes a vector of two scalars
+)
+
+// A source is one of the thesis's C functions.
 type source struct {
 	variant    string
 	transposed bool
-	k          int
+	k          int    // terms in each sum
+	unroll     int    // pairs of terms in a trip of the vector loop
+	without    string // the fitted shape to leave out, if any
 }
 
-// pairsPerTrip is how far each vector variant is unrolled.
+// pairsPerTrip is how far the thesis unrolled each vector variant.
 var pairsPerTrip = map[string]int{"simd": 1, "unroll5": 5, "unrolled": 25}
 
 // usesTable reports whether the routine takes A as a table of its columns'
 // addresses, as the CSU matrix type holds them. The other routines either walk
 // along one column of A, or index a flat array.
-func (s source) usesTable() bool { return s.variant == "reference" && !s.transposed }
+func (s source) usesTable() bool {
+	return s.variant == "reference" && !s.transposed && s.without != columnTable
+}
 
-// compiled returns what a compiler of 2008 makes of the thesis's triple loop.
-// The thesis's code is lost; docs/fitted.md lists the choices made here.
+// compiled returns the thesis's triple loop, in a shape that costs what the
+// thesis measured. Its arguments are the addresses of C, A and B, the rows and
+// columns of C, and the elements from one column of A to the next.
 var compiled = asm.Cached(func(s source) *asm.Routine {
 	return asm.Build(productName(s.transposed)+"."+s.variant, func(b *asm.Builder) {
 		d := dot{Builder: b, source: s, c: b.Arg(), a: b.Arg(), b: b.Arg()}
 		m, n := b.Shape(), b.Shape()
-		d.lda, d.firstB = b.Arg(), b.Il(0)
+		d.lda = b.Arg()
+		d.firstB = b.Il(0)
 		b.Loop(n, func() {
 			d.firstA = b.Il(0)
 			b.Loop(m, func() {
@@ -40,7 +56,7 @@ var compiled = asm.Cached(func(s source) *asm.Routine {
 					b.To(d.firstA).Ai(d.firstA, 1)
 				}
 			})
-			b.To(d.firstB).Ai(d.firstB, even(s.k))
+			b.To(d.firstB).Add(d.firstB, even(s.k))
 		})
 	})
 })
@@ -57,7 +73,8 @@ type dot struct {
 // scalar is c += a[k] * b[k]. The element might alias an operand, so it is
 // loaded and stored on every trip.
 func (d dot) scalar() {
-	x, y := d.walkA(0, false), d.pointer(d.b, d.firstB, 0)
+	x := d.walkA(0, false)
+	y := d.pointer(d.b, d.firstB, 0)
 	d.Times(d.k, func() {
 		quad := d.Lqd(0, d.c)
 		sum := d.Dfma(d.Rotqby(quad, d.c), x.load(0), y.load(0))
@@ -69,90 +86,130 @@ func (d dot) scalar() {
 
 // vector is the thesis's Figure 19: two scalars of each operand make a vector,
 // and every trip ends by adding the sum's lanes and storing the element. Pairs
-// that the unrolling does not divide go through the short loop.
+// that the unrolling does not divide go through a loop of one pair.
 func (d dot) vector() {
 	sum := d.Il(0)
 	loop := func(from, trips, pairs int) {
 		if trips == 0 {
 			return
 		}
-		// The compiler turns indices into pointers only in a short loop.
-		x, y := d.walkA(from, pairs > 1), d.walk(d.b, d.firstB, from, pairs > 1)
+		indexed := pairs > 1 && d.without != unrolledIndices
+		x := d.walkA(from, indexed)
+		y := d.walk(d.b, d.firstB, from, indexed)
 		d.Times(trips, func() {
-			for u := 0; u < 2*pairs; u += 2 {
-				d.Dfma(sum, d.Pick(x.load(u), x.load(u+1), 0, 2), d.Pick(y.load(u), y.load(u+1), 0, 2))
+			for term := 0; term < 2*pairs; term += 2 {
+				d.Dfma(sum, d.pair(x, term), d.pair(y, term))
 			}
 			d.StoreScalar(d.Dfa(sum, d.Rotqbyi(sum, double)), double, d.c)
 			x.advance(2 * pairs)
 			y.advance(2 * pairs)
 		})
 	}
-	pairs, unroll := even(d.k)/2, pairsPerTrip[d.variant]
-	loop(0, pairs/unroll, unroll)
-	loop(2*(pairs-pairs%unroll), pairs%unroll, 1)
+	pairs := even(d.k) / 2
+	left := pairs % d.unroll
+	loop(0, pairs/d.unroll, d.unroll)
+	loop(2*(pairs-left), left, 1)
 }
 
-// An operand steps through the terms of one factor.
+// pair makes a vector of a term and the next.
+func (d dot) pair(x operand, term int) asm.Reg {
+	first, second := x.load(term), x.load(term+1)
+	if d.without == singleShuffle { // insert each in its lane, as spu_insert does
+		return d.Pick(second, d.Pick(first, d.Word(0), 0, 3), 2, 0)
+	}
+	return d.Pick(first, second, 0, 2)
+}
+
+// An operand steps through the terms of one factor. A trip loads each of its
+// terms once, in order, and then advances past them all.
 type operand struct {
 	load    func(ahead int) asm.Reg // into the preferred slot
 	advance func(terms int)
 }
 
+// walkA goes through A's terms, from one of them.
 func (d dot) walkA(from int, indexed bool) operand {
 	switch {
 	case d.transposed:
 		return d.walk(d.a, d.firstA, from, indexed)
 	case d.usesTable():
 		return d.throughTable()
+	case d.without == indexMultiply:
+		return d.byColumnSteps(from, indexed)
 	}
 	return d.acrossColumns(from)
 }
 
-// walk goes down a column, from one of its terms.
+// walk goes down a column, from one of its terms, by an index or by a pointer.
 func (d dot) walk(base, first asm.Reg, from int, indexed bool) operand {
 	if !indexed {
 		return d.pointer(base, first, from)
 	}
-	index := d.Ai(first, from)
+	index := d.Add(first, from)
 	return operand{
-		func(ahead int) asm.Reg { return d.element(base, d.plus(index, ahead)) },
-		func(terms int) { d.To(index).Ai(index, terms) },
+		load:    func(ahead int) asm.Reg { return d.element(base, d.plus(index, ahead)) },
+		advance: func(terms int) { d.To(index).Add(index, terms) },
 	}
 }
 
 func (d dot) pointer(base, first asm.Reg, from int) operand {
-	p := d.A(base, d.Shli(d.plus(first, from), 3))
+	p := d.A(base, d.bytes(d.plus(first, from)))
 	return operand{
-		func(ahead int) asm.Reg { return d.LoadScalar(ahead*double, p) },
-		func(terms int) { d.To(p).Ai(p, terms*double) },
+		load:    func(ahead int) asm.Reg { return d.LoadScalar(ahead*double, p) },
+		advance: func(terms int) { d.To(p).Add(p, terms*double) },
 	}
 }
 
-// acrossColumns is a[i + k*lda]. The SPU's multiplier is 16 bits wide, so the
-// product of two ints takes three multiplies and two adds.
+// acrossColumns is a[i + k*lda], with a multiplication for every element.
 func (d dot) acrossColumns(from int) operand {
 	k := d.Il(from)
 	return operand{
-		func(ahead int) asm.Reg {
-			column := d.plus(k, ahead)
-			product := d.A(d.A(d.Mpyh(column, d.lda), d.Mpyh(d.lda, column)), d.Mpyu(column, d.lda))
-			return d.element(d.a, d.A(product, d.firstA))
+		load: func(ahead int) asm.Reg {
+			return d.element(d.a, d.A(d.timesLda(d.plus(k, ahead)), d.firstA))
 		},
-		func(terms int) { d.To(k).Ai(k, terms) },
+		advance: func(terms int) { d.To(k).Add(k, terms) },
+	}
+}
+
+// byColumnSteps is acrossColumns after strength reduction: each load adds a
+// column to the index or pointer.
+func (d dot) byColumnSteps(from int, indexed bool) operand {
+	at, step := d.A(d.timesLda(d.Il(from)), d.firstA), d.lda
+	load := func() asm.Reg { return d.element(d.a, at) }
+	if !indexed {
+		at, step = d.A(d.a, d.bytes(at)), d.bytes(step)
+		load = func() asm.Reg { return d.LoadScalar(0, at) }
+	}
+	return operand{
+		load: func(int) asm.Reg {
+			term := load()
+			d.To(at).A(at, step)
+			return term
+		},
+		advance: func(int) {},
 	}
 }
 
 // throughTable is columns[k][i].
 func (d dot) throughTable() operand {
-	const pointer = 4 // bytes
-	entry, offset := d.Copy(d.a), d.Shli(d.firstA, 3)
+	entry, offset := d.Copy(d.a), d.bytes(d.firstA)
 	return operand{
-		func(ahead int) asm.Reg { return d.atOffset(d.LoadScalar(ahead*pointer, entry), offset) },
-		func(terms int) { d.To(entry).Ai(entry, terms*pointer) },
+		load:    func(ahead int) asm.Reg { return d.atOffset(d.LoadScalar(ahead*address, entry), offset) },
+		advance: func(terms int) { d.To(entry).Ai(entry, terms*address) },
 	}
 }
 
-func (d dot) element(base, index asm.Reg) asm.Reg { return d.atOffset(base, d.Shli(index, 3)) }
+// timesLda is C's product of two ints. The SPU's multiplier is 16 bits wide, so
+// that takes three multiplies and two adds.
+func (d dot) timesLda(x asm.Reg) asm.Reg {
+	upper := d.A(d.Mpyh(x, d.lda), d.Mpyh(d.lda, x))
+	return d.A(upper, d.Mpyu(x, d.lda))
+}
+
+// bytes is the size of a number of doubles.
+func (d dot) bytes(elements asm.Reg) asm.Reg { return d.Shli(elements, 3) }
+
+func (d dot) element(base, index asm.Reg) asm.Reg { return d.atOffset(base, d.bytes(index)) }
 
 func (d dot) atOffset(base, offset asm.Reg) asm.Reg {
 	return d.Rotqby(d.Lqx(base, offset), d.A(base, offset))
@@ -162,5 +219,5 @@ func (d dot) plus(r asm.Reg, n int) asm.Reg {
 	if n == 0 {
 		return r
 	}
-	return d.Ai(r, n)
+	return d.Add(r, n)
 }

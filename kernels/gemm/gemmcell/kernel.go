@@ -34,6 +34,7 @@ var Kernel = &kernels.Kernel{
 		{Name: "m", Meaning: "rows of C", Min: 1, Max: maxSide, Implied: true, Default: "100", ByCase: map[string]string{"ab": "19500", "atx": "59"}},
 		{Name: "n", Meaning: "columns of C", Min: 1, Max: maxSide, Implied: true, Default: "100", ByCase: map[string]string{"atx": "1"}},
 		{Name: "k", Meaning: "terms in each sum", Min: 1, Max: maxSide, Implied: true, Default: "19500", ByCase: map[string]string{"ab": "100"}},
+		sizes.Without(columnWaits, columnTable, indexMultiply, unrolledIndices, singleShuffle),
 	},
 	Inputs:  []string{"A (.npy; m by k for ab, otherwise k by m)", "B (.npy; k by n, or a vector)"},
 	Output:  "C (.npy, float64)",
@@ -97,7 +98,9 @@ func (p *problem) checkSize() error {
 }
 
 func (p *problem) plan(chip *cellmodel.Chip, variant string) *Plan {
-	return NewProduct(chip, p.m, p.n, p.k, p.transposed, variant, p.SPEs()).Plan(chip)
+	product := NewProduct(chip, p.m, p.n, p.k, p.transposed, variant, p.SPEs())
+	product.choices = choices{without: p.Value("without")}
+	return product.Plan(chip)
 }
 
 func noise(rows, cols int, seed uint64) gemm.Matrix {

@@ -6,7 +6,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
-const double = 8 // bytes
+// Sizes in bytes.
+const (
+	double  = 8
+	address = 4 // in the local store
+)
 
 // even rounds up to a whole number of quadwords of doubles.
 func even(n int) int { return n + n%2 }

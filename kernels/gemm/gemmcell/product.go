@@ -14,6 +14,13 @@ type Product struct {
 	Transposed bool
 	Variant    string
 	SPEs       int
+
+	choices
+}
+
+// choices are what an experiment's keys change in a variant. A zero leaves it as it is.
+type choices struct {
+	without string // the fitted shape to leave out
 }
 
 // NewProduct allocates the matrices of a product whose C is m by n, with sums of
@@ -24,7 +31,7 @@ func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant stri
 		rows, cols = k, m
 	}
 	a, b := NewMatrix(chip, rows, cols), NewMatrix(chip, k, n)
-	return Product{NewMatrix(chip, m, n), a, b, transposed, variant, spes}
+	return Product{C: NewMatrix(chip, m, n), A: a, B: b, Transposed: transposed, Variant: variant, SPEs: spes}
 }
 
 // A Plan is a product that can be run any number of times.

@@ -96,7 +96,9 @@ func (t *tiles) multiply(spe *cellmodel.SPE) {
 	fetch := func(ls int, m Matrix, part box) {
 		for j := range part.cols {
 			spe.Get(ls+j*part.rows*double, m.at(part.row, part.col+j), part.rows*double, tag)
-			spe.Wait(tag)
+			if t.without != columnWaits {
+				spe.Wait(tag)
+			}
 		}
 	}
 	first, count := t.share(spe.ID)
@@ -105,7 +107,10 @@ func (t *tiles) multiply(spe *cellmodel.SPE) {
 		inA, inB := part.boxes(t.Transposed)
 		fetch(a, t.A, inA)
 		fetch(b, t.B, inB)
-		code, operand := source{t.Variant, t.Transposed, part.k}, a
+		if t.without == columnWaits {
+			spe.Wait(tag)
+		}
+		code, operand := source{t.Variant, t.Transposed, part.k, pairsPerTrip[t.Variant], t.without}, a
 		if code.usesTable() {
 			columns := make([]int32, inA.cols)
 			for j := range columns {

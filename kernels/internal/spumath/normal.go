@@ -29,6 +29,11 @@ func Point(b Arithmetic, u, v asm.Reg) (x, y, s asm.Reg) {
 // Polar does the same for rng.Polar, given a Point inside the unit disc.
 func Polar(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	x, y, s := Point(b, u, v)
+	return FromDisc(b, x, y, s)
+}
+
+// FromDisc is the part of Polar that follows Point.
+func FromDisc(b Arithmetic, x, y, s asm.Reg) (asm.Reg, asm.Reg) {
 	square := Log(b, s, -2)
 	scale := overSqrt(b, square, b.Fm(square, s))
 	return b.Fm(x, scale), b.Fm(y, scale)

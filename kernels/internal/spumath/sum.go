@@ -47,28 +47,70 @@ func ReadSum(words []uint32, n int) (mean, spread float64) {
 // Accumulate adds n terms to the sum at an address. The function makes one value
 // of them, as a body for [Style.Each].
 func (s Style) Accumulate(b *asm.Builder, sum asm.Reg, n int, term func() asm.Reg) {
-	low, high, centre, squares := b.Lqd(lowAt, sum), b.Lqd(highAt, sum), b.Lqd(centreAt, sum), b.Il(0)
-	firstLanes := func(n int) asm.Reg { return b.Fsmbi(0xffff0000 >> (4 * n) & 0xffff) }
-	add := func(x, distance asm.Reg) {
-		b.To(high).A(high, b.Cg(low, x))
-		b.To(low).A(low, x)
-		b.To(squares).Fma(distance, distance, squares)
-	}
-	distance := func(x asm.Reg) asm.Reg { return b.Fs(b.Cuflt(x, 0), centre) }
+	a := newAccumulator(b, sum)
 	s.Each(b, n, func() {
 		x := term()
-		add(x, distance(x))
+		a.add(x, a.distance(x))
 	})
 	if rest := n % s.Lanes(); rest > 0 {
-		x, mask := term(), firstLanes(rest)
-		add(b.And(x, mask), b.And(distance(x), mask))
+		x := term()
+		a.addLanes(x, firstLanes(b, rest))
 	}
+	a.store(s)
+}
+
+// AccumulateSome is like Accumulate, but adds only the lanes that a mask keeps.
+// The number of terms is a multiple of Lanes.
+func (s Style) AccumulateSome(b *asm.Builder, sum asm.Reg, n int, term func() (x, keep asm.Reg)) {
+	a := newAccumulator(b, sum)
+	s.Each(b, n, func() { a.addLanes(term()) })
+	a.store(s)
+}
+
+// firstLanes returns the mask of n words from the left.
+func firstLanes(b *asm.Builder, n int) asm.Reg {
+	const everyByte = 0xffff
+	return b.Fsmbi(everyByte &^ (everyByte >> (4 * n)))
+}
+
+// An accumulator is a sum in registers.
+type accumulator struct {
+	*asm.Builder
+	at                asm.Reg // the sum's address
+	low, high, centre asm.Reg
+	squares           asm.Reg // of this call's terms alone
+}
+
+func newAccumulator(b *asm.Builder, sum asm.Reg) accumulator {
+	return accumulator{
+		Builder: b,
+		at:      sum,
+		low:     b.Lqd(lowAt, sum),
+		high:    b.Lqd(highAt, sum),
+		centre:  b.Lqd(centreAt, sum),
+		squares: b.Il(0),
+	}
+}
+
+func (a accumulator) distance(x asm.Reg) asm.Reg { return a.Fs(a.Cuflt(x, 0), a.centre) }
+
+func (a accumulator) add(x, distance asm.Reg) {
+	a.To(a.high).A(a.high, a.Cg(a.low, x))
+	a.To(a.low).A(a.low, x)
+	a.To(a.squares).Fma(distance, distance, a.squares)
+}
+
+func (a accumulator) addLanes(x, keep asm.Reg) { a.add(a.And(x, keep), a.And(a.distance(x), keep)) }
+
+func (a accumulator) store(s Style) {
 	if s == Scalar { // the other lanes hold what lay beside each word
-		mask := firstLanes(1)
-		low, high, squares = b.And(low, mask), b.And(high, mask), b.And(squares, mask)
+		keep := firstLanes(a.Builder, 1)
+		a.low = a.And(a.low, keep)
+		a.high = a.And(a.high, keep)
+		a.squares = a.And(a.squares, keep)
 	}
-	b.Stqd(low, lowAt, sum)
-	b.Stqd(high, highAt, sum)
-	folded := b.Fa(squares, b.Rotqbyi(squares, 4))
-	b.Stqd(b.Dfa(b.Lqd(squaresAt, sum), b.Fesd(folded)), squaresAt, sum)
+	a.Stqd(a.low, lowAt, a.at)
+	a.Stqd(a.high, highAt, a.at)
+	folded := a.Fa(a.squares, a.Rotqbyi(a.squares, 4))
+	a.Stqd(a.Dfa(a.Lqd(squaresAt, a.at), a.Fesd(folded)), squaresAt, a.at)
 }

@@ -1,6 +1,8 @@
 package spurand
 
 import (
+	"math"
+
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/rng"
@@ -68,3 +70,33 @@ var sift = asm.Cached(func(s spumath.Style) *asm.Routine {
 		b.Result(end)
 	})
 })
+
+// unpacked is the polar method with no queue. It works out every pair of a block,
+// sets all the bits of those outside the unit disc, and returns the number of
+// bytes that hold variates.
+var unpacked = asm.Cached(func(s spumath.Style) *asm.Routine {
+	return asm.Build("polar.unpacked."+s.String(), func(b *asm.Builder) {
+		if s != spumath.Scalar { // whose two stores share a quadword
+			b.Restrict()
+		}
+		words, out := b.Arg(), b.Arg()
+		pairs := b.Il(0) // accepted in each lane
+		s.Each(b, Block/2, func() {
+			u, v := s.LoadPairs(b, words)
+			x, y, square := spumath.Point(b, u, v)
+			accepted := b.Fcgt(b.Float(1), square)
+			b.To(pairs).Sf(accepted, pairs) // a mask is -1
+			x, y = spumath.FromDisc(b, x, y, square)
+			s.StorePairs(b, b.Orc(x, accepted), b.Orc(y, accepted), out)
+			s.Next(b, 2, words, out)
+		})
+		total := pairs
+		for lane := 1; lane < s.Lanes(); lane++ {
+			total = b.A(total, b.Rotqbyi(pairs, 4*lane))
+		}
+		b.Result(b.Shli(total, 3))
+	})
+})
+
+// Accepted returns the mask of the words of z, from [Walker.Unpacked], that are variates.
+func Accepted(b *asm.Builder, z asm.Reg) asm.Reg { return b.Clgt(b.Word(math.MaxUint32), z) }

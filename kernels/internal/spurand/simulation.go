@@ -162,3 +162,24 @@ func (w *Walker) Normals(block int) {
 	w.Call(normals(transform{o.Method, o.Style}), w.queue, block)
 	w.queued -= BlockBytes
 }
+
+// Unpacked draws most of this SPE's paths by the polar method, with the rejected
+// pairs left in place. It fills the block and calls use, for as long as a whole
+// block cannot be too many, and returns the number of paths that are left.
+func (w *Walker) Unpacked(block int, use func()) (left int) {
+	left = w.offload.Share(w.ID)
+	if w.Chip().Mode == cellmodel.Fast {
+		w.foreseeRejections(left / Block)
+	}
+	routine := unpacked(w.offload.Style)
+	for left >= Block {
+		w.fill(w.words)
+		bytes := int(w.Call(routine, w.words, block))
+		if w.accepted != nil {
+			bytes = w.accepted()
+		}
+		use()
+		left -= bytes / 4
+	}
+	return left
+}

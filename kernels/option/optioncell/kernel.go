@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
 	"github.com/cellbench/cellbench/kernels/option"
@@ -39,6 +40,7 @@ var Kernel = &kernels.Kernel{
 		kernels.Real("volatility", "the asset's volatility a year, 0.2 for 20%", 0.2, 1e-4, 5),
 		kernels.Real("years", "the time to expiry", 1, 1e-4, 50),
 		spurand.SeedKey,
+		sizes.Without(overlap, packing),
 	},
 	Prepare: prepare,
 }

@@ -9,30 +9,69 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// The fitted code shapes, as values of the key "without". The slides give no
+// code, and each of these is a shape that costs what they measured.
+const (
+	overlap = "overlap" // every loop of unrolled is modulo-scheduled
+	packing = "packing" // the polar form packs its accepted pairs before it works on them
 )
 
 // unit is the step of the fixed point in which payoffs are summed.
 func (p *problem) unit() float64 { return p.largest() / (1 << 32) }
 
+func (p *problem) style() spumath.Style {
+	style := spurand.StyleOf(p.Experiment)
+	if style == spumath.Pipelined && p.Value("without") == overlap {
+		return spumath.Vector
+	}
+	return style
+}
+
 func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
 	asset, cash := p.option.Terms()
-	style := spurand.StyleOf(p.Experiment)
-	region, estimates, err := spurand.Offload{
+	offload := spurand.Offload{
 		Simulation: p.simulation,
-		Style:      style,
-		// The half makes the truncation to a word round.
-		Parameters: []float32{float32(p.option.Width() * math.Log2E), float32(asset / p.unit()), float32(cash/p.unit() + 0.5)},
-		Quantities: []spurand.Quantity{{Unit: p.unit(), Typical: max(asset+cash, 0)}},
-		Walk: func(w *spurand.Walker) {
-			normals := w.Alloc(spurand.BlockBytes)
-			for paths := range w.Batches() {
-				w.Normals(normals)
-				w.Call(payoffs(batch{style, paths}), w.Sum(0), normals, w.Parameter(0))
-			}
+		Style:      p.style(),
+		Parameters: []float32{
+			float32(p.option.Width() * math.Log2E),
+			float32(asset / p.unit()),
+			float32(cash/p.unit() + 0.5), // the half makes the truncation to a word round
 		},
-	}.Run(ctx, chip)
+		Quantities: []spurand.Quantity{{Unit: p.unit(), Typical: max(asset+cash, 0)}},
+		Walk:       p.walk,
+	}
+	if p.simulation.Method == rng.Polar && p.Value("without") == packing {
+		offload.Walk = p.walkUnpacked
+	}
+	region, estimates, err := offload.Run(ctx, chip)
 	p.price = estimates[0]
 	return kernels.Outcome{Region: region}, err
+}
+
+// walk draws an SPE's paths in batches.
+func (p *problem) walk(w *spurand.Walker) {
+	style := p.style()
+	normals := w.Alloc(spurand.BlockBytes)
+	for paths := range w.Batches() {
+		w.Normals(normals)
+		w.Call(payoffs(batch{style, paths}), w.Sum(0), normals, w.Parameter(0))
+	}
+}
+
+// walkUnpacked draws the same paths, but works out a payoff for the rejected
+// pairs too, and masks it. Only the last batch, which must stop at an exact
+// count, is packed.
+func (p *problem) walkUnpacked(w *spurand.Walker) {
+	style := p.style()
+	normals := w.Alloc(spurand.BlockBytes)
+	left := w.Unpacked(normals, func() { w.Call(maskedPayoffs(style), w.Sum(0), normals, w.Parameter(0)) })
+	if left > 0 {
+		w.Normals(normals)
+		w.Call(payoffs(batch{style, left}), w.Sum(0), normals, w.Parameter(0))
+	}
 }
 
 type batch struct {
@@ -40,17 +79,41 @@ type batch struct {
 	paths int
 }
 
-// payoffs adds a batch's discounted payoffs to a sum. Converting one to an
-// unsigned word also takes a loss to zero.
+// payoffs adds a batch's discounted payoffs to a sum.
 var payoffs = asm.Cached(func(t batch) *asm.Routine {
 	s := t.style
 	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {
-		sum, normals, parameters := b.Arg(), b.Arg(), b.Arg()
-		width, asset, cash := b.Lqd(0, parameters), b.Lqd(16, parameters), b.Lqd(32, parameters)
+		sum, normals := b.Arg(), b.Arg()
+		payoff := loadPayoff(b, b.Arg())
 		s.Accumulate(b, sum, t.paths, func() asm.Reg {
 			z := s.Load(b, 0, normals)
 			s.Next(b, 1, normals)
-			return b.Cfltu(b.Fma(spumath.Exp2(b, b.Fm(z, width)), asset, cash), 0)
+			return payoff(z)
 		})
 	})
 })
+
+// maskedPayoffs is payoffs for a whole block in which some pairs were rejected.
+var maskedPayoffs = asm.Cached(func(s spumath.Style) *asm.Routine {
+	return asm.Build("payoffs.masked."+s.String(), func(b *asm.Builder) {
+		sum, normals := b.Arg(), b.Arg()
+		payoff := loadPayoff(b, b.Arg())
+		s.AccumulateSome(b, sum, spurand.Block, func() (x, keep asm.Reg) {
+			z := s.Load(b, 0, normals)
+			s.Next(b, 1, normals)
+			return payoff(z), spurand.Accepted(b, z)
+		})
+	})
+})
+
+// loadPayoff loads the option's parameters, and returns the code for a variate's
+// discounted payoff. Converting that to an unsigned word also takes a loss to zero.
+func loadPayoff(b *asm.Builder, parameters asm.Reg) func(z asm.Reg) asm.Reg {
+	width := b.Lqd(0, parameters)
+	asset := b.Lqd(16, parameters)
+	cash := b.Lqd(32, parameters)
+	return func(z asm.Reg) asm.Reg {
+		growth := spumath.Exp2(b, b.Fm(z, width))
+		return b.Cfltu(b.Fma(growth, asset, cash), 0)
+	}
+}

@@ -49,3 +49,11 @@ func TestRefuses(t *testing.T) {
 		kerneltest.Refuses(t, Kernel, keys, kernels.Options{}, want)
 	}
 }
+
+func TestWithoutFittedShapes(t *testing.T) {
+	having := map[string][]string{overlap: {"unrolled"}}
+	kerneltest.Without(t, Kernel, "case=cartesian/paths=5003/spes=2", having)
+	having[packing] = Kernel.Variants
+	kerneltest.Without(t, Kernel, "case=polar/paths=5003/spes=2", having)
+	kerneltest.Check(t, Kernel, "case=polar/paths=400000/spes=2/without=packing")
+}

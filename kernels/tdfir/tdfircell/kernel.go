@@ -29,9 +29,22 @@ var Kernel = &kernels.Kernel{
 	Machine:      "mercury-2.4",
 	SPEs:         8,
 	Keys: []kernels.Key{
-		{Name: "filters", Meaning: "filters in the bank", Min: 1, Max: 1 << 22, Implied: true, Default: "64", ByCase: map[string]string{"set2": "20"}},
-		{Name: "samples", Meaning: "samples in each signal", Min: 1, Max: maxOutputs, Implied: true, Default: "4096", ByCase: map[string]string{"set2": "1024"}},
-		{Name: "taps", Meaning: "taps in each filter", Min: 1, Max: maxOutputs, Implied: true, Default: "128", ByCase: map[string]string{"set2": "12"}},
+		{
+			Name: "filters", Meaning: "filters in the bank", Min: 1, Max: 1 << 22,
+			Implied: true, Default: "64", ByCase: map[string]string{"set2": "20"},
+		},
+		{
+			Name: "samples", Meaning: "samples in each signal", Min: 1, Max: maxOutputs,
+			Implied: true, Default: "4096", ByCase: map[string]string{"set2": "1024"},
+		},
+		{
+			Name: "taps", Meaning: "taps in each filter", Min: 1, Max: maxOutputs,
+			Implied: true, Default: "128", ByCase: map[string]string{"set2": "12"},
+		},
+		sizes.Choice("block", "the most outputs that an SPE works on at once", perLine, 1<<16),
+		{Name: "buffers", Meaning: "buffers in each direction", Min: 1, Max: 8, Implied: true, Default: "2"},
+		sizes.Choice("unroll", "taps in one pass over the samples", 1, 16),
+		sizes.Without(twoIndices, conversion),
 	},
 	Inputs:  []string{"the signals (.npy or HPEC .dat; a row for each filter, or one for all)", "the taps (likewise)"},
 	Output:  "the full convolutions (.npy, complex64, or HPEC .dat)",
@@ -44,6 +57,9 @@ type problem struct {
 	signals, bank, out     tdfir.Matrix
 	fromFiles              bool
 	vector                 bool // both inputs came as one, so the output leaves as one
+
+	design   design // on a Cell
+	blocking blocking
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -55,7 +71,10 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Experiment, p.filters, p.samples, p.taps = r.Experiment, r.Int("filters"), r.Int("samples"), r.Int("taps")
+	p.Experiment = r.Experiment
+	p.filters = r.Int("filters")
+	p.samples = r.Int("samples")
+	p.taps = r.Int("taps")
 	if err := p.checkSize(); err != nil || !r.Data {
 		return p, err
 	}
@@ -68,22 +87,32 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, nil
 }
 
-func (p *problem) checkSize() error {
-	switch outputs := p.filters * (p.samples + p.taps - 1); {
-	case outputs > maxOutputs:
+// checkSize refuses a bank that is too large, and on a Cell cuts it into blocks.
+func (p *problem) checkSize() (err error) {
+	if outputs := p.filters * (p.samples + p.taps - 1); outputs > maxOutputs {
 		return fmt.Errorf("the output would have %d samples, and the limit is %d; use smaller sizes", outputs, maxOutputs)
-	case p.filters*p.samples*p.taps > maxTerms:
-		return fmt.Errorf("filters x samples x taps is %d, and the limit is %d; use smaller sizes", p.filters*p.samples*p.taps, maxTerms)
-	case !sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { p.plan(chip) }):
+	}
+	if terms := p.filters * p.samples * p.taps; terms > maxTerms {
+		return fmt.Errorf("filters x samples x taps is %d, and the limit is %d; use smaller sizes", terms, maxTerms)
+	}
+	if p.OnHost() {
+		return nil
+	}
+	if p.design, err = newDesign(p.Experiment); err != nil {
+		return err
+	}
+	// Convolution commutes, and the blocks are best with the shorter operand as the taps.
+	if p.blocking, err = p.design.cut(p.Experiment, max(p.samples, p.taps), min(p.samples, p.taps)); err != nil {
+		return err
+	}
+	if !sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { p.plan(chip) }) {
 		return sizes.Outgrown("the signals, taps and outputs", "machine=host")
 	}
 	return nil
 }
 
-// plan takes the shorter operand as the taps, which suits the blocks.
-// Convolution commutes.
 func (p *problem) plan(chip *cellmodel.Chip) *offload {
-	return newOffload(chip, p.Variant(), p.SPEs(), p.filters, max(p.samples, p.taps), min(p.samples, p.taps))
+	return newOffload(chip, p.design, p.blocking, p.SPEs(), p.filters, max(p.samples, p.taps))
 }
 
 // noise is uniform on [0,1), as HPEC's data are.

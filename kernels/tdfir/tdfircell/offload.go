@@ -6,39 +6,56 @@ import (
 )
 
 // An offload deals the output segments of several passes over the bank to the
-// SPEs. Each gets an equal run of them, in the order of the filters, so that a
-// filter's data stay on one chip. Inputs and outputs are double-buffered.
+// SPEs. An item is one segment in one pass. Each SPE gets an equal run of items,
+// in the order of the filters, so that a filter's data stay on one chip.
 type offload struct {
+	design
 	blocking
-	variant             string
-	filters, length     int // of the bank, and of each signal
-	spes, passes        int
+	filters int
+	length  int // of each signal
+	spes    int
+	passes  int
+
 	signals, bank, sums rows
 }
 
-func newOffload(chip *cellmodel.Chip, variant string, spes, filters, samples, taps int) *offload {
-	o := &offload{blocking: newBlocking(samples, taps), variant: variant, filters: filters, length: samples, spes: spes}
+func newOffload(chip *cellmodel.Chip, d design, b blocking, spes, filters, length int) *offload {
+	o := &offload{design: d, blocking: b, filters: filters, length: length, spes: spes}
 	zeros := 0
 	if o.margin > 0 {
 		zeros = o.samples
 	}
-	o.signals, o.bank = newRows(chip, filters, samples, zeros), newRows(chip, filters, o.chunks*o.taps, 0)
-	o.sums = newRows(chip, filters, o.segments*o.outputs, 0)
-
-	// Take enough passes to share the segments evenly, and to make the last
-	// put, which nothing hides, a small part of the time.
-	const fewest, most, enough = 8, 48, 4 << 20 // segments an SPE, and multiply-adds
-	each := min(max(enough/(o.samples*o.taps*o.chunks), fewest), most)
-	for o.passes = sizes.Pieces(each*spes, filters*o.segments); sizes.Pieces(o.items(), spes)*spes > o.items()+o.items()/100; {
-		o.passes++
-	}
-	for spe := range spes {
-		for _, r := range []rows{o.signals, o.bank, o.sums} {
-			first := r.at(0, spe*filters*r.pitch/spes)
-			chip.Place(first, int(r.at(filters, 0)-first), spe)
-		}
-	}
+	o.signals = newRows(chip, d.format(), filters, length, zeros)
+	o.bank = newRows(chip, d.format(), filters, o.chunks*o.taps, 0)
+	o.sums = newRows(chip, d.format(), filters, o.segments*o.outputs, 0)
+	o.signals.place(chip, spes)
+	o.bank.place(chip, spes)
+	o.sums.place(chip, spes)
+	o.passes = o.enoughPasses()
 	return o
+}
+
+// enoughPasses is the number that makes the last put, which nothing hides, a
+// small part of the time, and that shares the items evenly.
+func (o *offload) enoughPasses() int {
+	const (
+		enoughTerms            = 4 << 20 // multiply-adds for each SPE
+		fewestItems, mostItems = 8, 48   // for each SPE
+	)
+	itemTerms := o.samples * o.taps * o.chunks
+	each := min(max(enoughTerms/itemTerms, fewestItems), mostItems)
+	perPass := o.filters * o.segments
+	passes := sizes.Pieces(each*o.spes, perPass)
+	for !sharesEvenly(passes*perPass, o.spes) {
+		passes++
+	}
+	return passes
+}
+
+// sharesEvenly reports whether the busiest SPE has within 1% of the mean.
+func sharesEvenly(items, spes int) bool {
+	busiest := sizes.Pieces(items, spes)
+	return busiest*spes <= items+items/100
 }
 
 func (o *offload) items() int { return o.filters * o.segments * o.passes }
@@ -49,88 +66,99 @@ func (o *offload) run(ppe *cellmodel.PPE) cellmodel.Region {
 }
 
 // A block is one chunk's part of an item.
-type block struct{ item, chunk int }
-
-// locate returns an item's filter and first output, and the chunks of taps that
-// meet any of the signal there.
-func (o *offload) locate(item int) (filter, output, first, last int) {
-	item = item % o.items() / o.passes
-	filter, output = item/o.segments, item%o.segments*o.outputs
-	last = min((output+o.outputs-1)/o.taps, o.chunks-1)
-	return filter, output, min(max(output-o.length+1, 0)/o.taps, last), last
+type block struct {
+	item   int
+	filter int
+	output int // the segment's first
+	chunk  int
+	last   int // the last chunk that meets any of the signal in this segment
 }
 
+// firstBlock returns an item's block for the first chunk that meets any of the
+// signal. The items after the last are those of the next run.
+func (o *offload) firstBlock(item int) block {
+	segment := item % o.items() / o.passes
+	b := block{item: item, filter: segment / o.segments, output: segment % o.segments * o.outputs}
+	firstTap := max(b.output-o.length+1, 0)
+	lastTap := b.output + o.outputs - 1
+	b.last = min(lastTap/o.taps, o.chunks-1)
+	b.chunk = min(firstTap/o.taps, b.last)
+	return b
+}
+
+// after returns the block that comes n later.
+func (o *offload) after(b block, n int) block {
+	for range n {
+		if b.chunk == b.last {
+			b = o.firstBlock(b.item + 1)
+		} else {
+			b.chunk++
+		}
+	}
+	return b
+}
+
+// filter is an SPE's control code. Blocks arrive in a ring of buffers, each with
+// its index as its tag, and segments leave from another.
 func (o *offload) filter(spe *cellmodel.SPE) {
-	const putTag = 2 // and 3; the gets use 0 and 1
-	var in, taps, out [2]int
-	for i := range 2 {
-		in[i], taps[i], out[i] = padded(spe, o.samples*sample), spe.Alloc(o.taps*sample), spe.Alloc(o.span()*sample)
+	var in, taps, out []buffer
+	for range o.buffers {
+		in = append(in, o.format().allocPadded(spe, o.samples))
+		taps = append(taps, o.format().alloc(spe, o.taps))
+		out = append(out, o.format().alloc(spe, o.written()))
 	}
-	code := newConvolver(spe, o.variant, o.blocking)
-	turn := 0 // the input buffer to use next; any skipped items leave it as it is
-	fetch := func(side int, b block) {
-		filter, output, _, _ := o.locate(b.item)
-		spe.GetAll(in[side], o.signals.at(filter, output-b.chunk*o.taps-o.margin), o.samples*sample, cellmodel.Tag(side))
-		spe.GetAll(taps[side], o.bank.at(filter, b.chunk*o.taps), o.taps*sample, cellmodel.Tag(side))
-	}
-	start := func(item int) block {
-		_, _, first, _ := o.locate(item)
-		return block{item, first}
+	code := newConvolver(spe, o.design, o.blocking)
+	fetch := func(slot int, b block) {
+		tap := b.chunk * o.taps
+		o.signals.fetch(spe, in[slot], b.filter, b.output-tap-o.margin, o.samples, cellmodel.Tag(slot))
+		o.bank.fetch(spe, taps[slot], b.filter, tap, o.taps, cellmodel.Tag(slot))
 	}
 
-	// In a long run, the first block has arrived during the pass before.
-	mine, count := spe.Share(o.items())
-	fetch(turn, start(mine))
-	spe.Wait(0)
+	// In a long run, the first blocks have arrived during the pass before.
+	first, count := spe.Share(o.items())
+	ahead := o.buffers - 1
+	for slot := range ahead {
+		fetch(slot, o.after(o.firstBlock(first), slot))
+		spe.Wait(cellmodel.Tag(slot))
+	}
 	spe.Mark()
-	period := 2
+
+	period := o.buffers
 	if o.chunks > 1 { // segments near the ends have fewer blocks
 		period *= o.segments * o.passes
 	}
+	slot := 0 // the input buffer to use next
 	for i := range spe.Repeat(count, period) {
-		filter, output, first, last := o.locate(mine + i)
-		tag := cellmodel.Tag(putTag + i%2)
-		spe.Wait(tag)
-		code.begin(out[i%2])
-		for c := range spe.Repeat(last+1-first, 2) {
-			chunk := first + c
-			next := block{mine + i, chunk + 1}
-			if chunk == last {
-				next = start(mine + i + 1)
-			}
-			fetch(1-turn, next)
-			spe.Wait(cellmodel.Tag(turn))
-			code.add(out[i%2], in[turn], taps[turn])
-			turn = 1 - turn
+		start := o.firstBlock(first + i)
+		sums, putTag := out[i%o.buffers], cellmodel.Tag(o.buffers+i%o.buffers)
+		spe.Wait(putTag)
+		code.begin(sums)
+		for c := range spe.Repeat(start.last+1-start.chunk, o.buffers) {
+			b := start
+			b.chunk += c
+			fetch((slot+ahead)%o.buffers, o.after(b, ahead))
+			spe.Wait(cellmodel.Tag(slot))
+			code.add(sums, in[slot], taps[slot])
+			slot = (slot + 1) % o.buffers
 		}
-		code.end(out[i%2])
-		spe.PutAll(out[i%2]+o.margin*sample, o.sums.at(filter, output), o.outputs*sample, tag)
+		code.end(sums)
+		o.sums.send(spe, sums, o.margin, start.filter, start.output, o.outputs, putTag)
 	}
 }
 
-// span is the outputs that a block's routines may write.
-func (b blocking) span() int { return cellmodel.RoundUp(b.samples+b.taps, perLine) + perLine }
-
-// padded allocates a buffer with zeros on both sides, for the tapered ends of a
-// convolution.
-func padded(spe *cellmodel.SPE, bytes int) int {
-	const before, after = cellmodel.Line, 2 * cellmodel.Line
-	at := spe.Alloc(before+bytes+after) + before
-	cellmodel.Store(spe, at-before, make([]uint8, before))
-	cellmodel.Store(spe, at+bytes, make([]uint8, after))
-	return at
-}
-
-// A convolver adds up a segment's blocks in a buffer of interleaved samples.
+// A convolver adds up a segment's blocks. Its buffers have the format of main memory.
 type convolver interface {
-	begin(out int)
-	add(out, in, taps int)
-	end(out int)
+	begin(out buffer)
+	add(out, in, taps buffer)
+	end(out buffer)
 }
 
-func newConvolver(spe *cellmodel.SPE, variant string, b blocking) convolver {
-	if variant == "tuned" {
-		return interleaved{spe, b}
+func newConvolver(spe *cellmodel.SPE, d design, b blocking) convolver {
+	switch {
+	case d.variant == "tuned":
+		return newTuned(spe, d, b)
+	case d.converts():
+		return newConverter(newSlides(spe, d, b))
 	}
-	return newSplit(spe, variant, b)
+	return newSlides(spe, d, b)
 }

@@ -8,29 +8,39 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
-// interleaved is the tuned method. It works on the samples as they lie in
-// memory, two to a register, so there is nothing to convert:
+// tuned works on the samples as they lie in memory, two to a register, so there
+// is nothing to convert:
 //
 //	(a + bi)(x + yi) = a·(x, y) + (-b, b)·(y, x)
-type interleaved struct {
-	spe *cellmodel.SPE
-	blocking
+type tuned struct {
+	spe    *cellmodel.SPE
+	clear  *asm.Routine
+	passes []pass
 }
 
-const (
-	passTaps    = 16 // held in registers
-	tripOutputs = 16 // eight sums, to cover the multiply-add's latency
-)
+// tripOutputs make eight sums, which cover the multiply-add's latency.
+const tripOutputs = 16
 
-func (c interleaved) begin(out int) { c.spe.Call(clearSamples(c.span()), out) }
-func (c interleaved) end(int)       {}
+func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
+	c := tuned{spe: spe, clear: clearSamples(b.written())}
+	for first := 0; first < b.taps; first += d.unroll {
+		taps := min(d.unroll, b.taps-first)
+		trips := sizes.Pieces(b.samples+taps-1, tripOutputs)
+		c.passes = append(c.passes, pass{routine: tunedPass(passShape{taps, trips}), first: first})
+	}
+	return c
+}
 
-func (c interleaved) add(out, in, taps int) {
-	for t := 0; t < c.taps; t += passTaps {
-		n := min(passTaps, c.taps-t)
-		c.spe.Call(tunedPass(passShape{n, sizes.Pieces(c.samples+n-1, tripOutputs)}), out+t*sample, in, taps+t*sample)
+func (c tuned) begin(out buffer) { c.spe.Call(c.clear, out[0]) }
+
+func (c tuned) add(out, in, taps buffer) {
+	for _, p := range c.passes {
+		at := p.first * sample
+		c.spe.Call(p.routine, out[0]+at, in[0], taps[0]+at)
 	}
 }
+
+func (c tuned) end(buffer) {}
 
 var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 	return asm.Build("tdfir.tuned.clear", func(b *asm.Builder) {
@@ -42,50 +52,31 @@ var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 	})
 })
 
-type passShape struct{ taps, trips int }
-
-// tunedPass has only multiply-adds on the even pipe.
+// tunedPass keeps its taps in registers, and has only multiply-adds on the even pipe.
 var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build(fmt.Sprint("tdfir.tuned.", shape.taps), func(b *asm.Builder) {
 		const sign = 1 << 31
 		b.Restrict()
 		out, in, k := b.Arg(), b.Arg(), b.Arg()
-		var taps []pair
+		var taps []pair // (a, a) and (-b, b), for two samples
 		for t := 0; t < shape.taps; t += 2 {
 			two := b.Lqd(t*sample, k)
 			negated := b.Xor(two, b.Word(sign))
-			taps = append(taps, pair{b.Splat(two, 0), b.Pick(two, negated, 5, 1, 5, 1)}, pair{b.Splat(two, 2), b.Pick(two, negated, 7, 3, 7, 3)})
+			taps = append(taps, pair{b.Splat(two, 0), b.Pick(two, negated, 5, 1, 5, 1)})
+			taps = append(taps, pair{b.Splat(two, 2), b.Pick(two, negated, 7, 3, 7, 3)})
 		}
 		b.Pipeline(shape.trips, func() {
-			// window returns samples i and i+1, and the same with their parts swapped.
-			type key struct {
-				i       int
-				swapped bool
-			}
-			seen := map[key]asm.Reg{}
-			var window func(i int, swapped bool) asm.Reg
-			window = func(i int, swapped bool) asm.Reg {
-				k := key{i, swapped}
-				switch {
-				case seen[k] != 0:
-				case swapped:
-					seen[k] = b.Pick(window(i, false), window(i, false), 1, 0, 3, 2)
-				case i%2 != 0:
-					seen[k] = b.Pick(window(i-1, false), window(i+1, false), 1, 2)
-				default:
-					seen[k] = b.Lqd(i*sample, in)
-				}
-				return seen[k]
-			}
+			x := window{Builder: b, in: in, plain: map[int]asm.Reg{}, crossed: map[int]asm.Reg{}}
 			var sums [tripOutputs / 2]asm.Reg
 			for t, tap := range taps {
-				for half, factor := range []asm.Reg{tap.re, tap.im} {
-					for u := range sums {
-						if sums[u] == 0 {
-							sums[u] = b.Lqd(16*u, out)
-						}
-						sums[u] = b.Fma(factor, window(2*u-t, half == 1), sums[u])
+				for u := range sums {
+					if t == 0 {
+						sums[u] = b.Lqd(16*u, out)
 					}
+					sums[u] = b.Fma(tap.re, x.samples(2*u-t), sums[u])
+				}
+				for u := range sums {
+					sums[u] = b.Fma(tap.im, x.swapped(2*u-t), sums[u])
 				}
 			}
 			for u, sum := range sums {
@@ -96,3 +87,31 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 		})
 	})
 })
+
+// A window is the samples around an address. It loads or shuffles each pair of
+// them once, when it is first asked for.
+type window struct {
+	*asm.Builder
+	in             asm.Reg
+	plain, crossed map[int]asm.Reg // what samples and swapped have made
+}
+
+// samples returns samples i and i+1.
+func (w window) samples(i int) asm.Reg {
+	if _, made := w.plain[i]; !made {
+		if i%2 == 0 {
+			w.plain[i] = w.Lqd(i*sample, w.in)
+		} else {
+			w.plain[i] = w.Pick(w.samples(i-1), w.samples(i+1), 1, 2)
+		}
+	}
+	return w.plain[i]
+}
+
+// swapped is like samples, with the real and imaginary parts exchanged.
+func (w window) swapped(i int) asm.Reg {
+	if _, made := w.crossed[i]; !made {
+		w.crossed[i] = w.Pick(w.samples(i), w.samples(i), 1, 0, 3, 2)
+	}
+	return w.crossed[i]
+}

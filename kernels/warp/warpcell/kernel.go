@@ -43,6 +43,7 @@ var Kernel = &kernels.Kernel{
 	Keys: []kernels.Key{
 		{Name: "width", Meaning: "columns of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameWidth)},
 		{Name: "height", Meaning: "rows of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameHeight)},
+		sizes.Without(rowCommands, doubles, libraryCall, wideMultiplies, reloads, scalingMultiply, edgeMasks),
 	},
 	Inputs:  []string{"the source image"},
 	Output:  "the warped image",
@@ -74,6 +75,7 @@ func prepare(r *kernels.Request) (p *problem, err error) {
 		p.matrix = warp.Frame(p.width, p.height)
 	}
 	p.design = designs[slices.IndexFunc(designs, func(d design) bool { return d.name == r.Variant() })]
+	p.design.without = r.Value("without")
 	if err := cmp.Or(p.checkSize(), p.checkOutput(r.Out)); err != nil || !r.Data {
 		p.in = picture{}
 		return p, err

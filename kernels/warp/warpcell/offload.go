@@ -156,7 +156,7 @@ func (w *worker) fetch(s *step, into buffer) {
 		return
 	}
 	l := w.land(&s.block, into)
-	if w.design.style == pipelined {
+	if w.design.style == pipelined || w.design.without == rowCommands {
 		w.listRows(into.list, w.source, s.channel, l.fetched)
 		w.spe.GetList(l.at, into.list, into.tag)
 		return

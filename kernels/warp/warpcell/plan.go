@@ -56,7 +56,11 @@ func (d design) rows(box image.Rectangle) (fetched image.Rectangle, pitch int) {
 		fetched = widen(box, linePixels)
 		return fetched, fetched.Dx() * pixelBytes
 	}
-	return widen(box, quadPixels), 2 * d.tilePitch()
+	fetched = widen(box, quadPixels)
+	if d.without == rowCommands {
+		return fetched, fetched.Dx() * pixelBytes
+	}
+	return fetched, 2 * d.tilePitch()
 }
 
 func (d design) fits(box image.Rectangle) bool {

@@ -10,13 +10,26 @@ import (
 
 const tileHeight = 64
 
+// The fitted code shapes, as values of the key "without". The slides give only
+// excerpts of their code, and each of these is a shape that costs what they measured.
+const (
+	rowCommands     = "row-commands"     // each row of a box is fetched by a command of its own
+	doubles         = "doubles"          // the scalar code's constants 1.0 and 256.0 are doubles
+	libraryCall     = "library-call"     // reference-gcc calls a routine to make a double an integer
+	wideMultiplies  = "wide-multiplies"  // the scalar code multiplies 32-bit integers
+	reloads         = "reloads"          // simd loads three coefficients in every trip
+	scalingMultiply = "scaling-multiply" // the vector code multiplies by 256, and then converts
+	edgeMasks       = "edge-masks"       // a partial block masks its weights, with no branch
+)
+
 // A design is what sets one variant apart.
 type design struct {
 	name      string
 	style     style
 	tileWidth int
 	// slip bounds the error of a source position along each axis, in pixels.
-	slip float64
+	slip    float64
+	without string // the fitted shape to leave out, if any
 
 	gcc     bool // scalar: compiled as by GCC, not XLC
 	unroll  int  // vector: quadwords of output in one trip
@@ -174,10 +187,23 @@ func (c *coder) reciprocal(w, one asm.Reg) asm.Reg {
 // weights are the slides' 8-bit weights of the pixels at whole and whole+1.
 func (c *coder) weights(axis int, whole, fraction asm.Reg) [2]asm.Reg {
 	w := [2]asm.Reg{c.Sfi(fraction, 256), fraction}
-	if c.partial {
-		at := c.Sf(c.first[axis], whole)
-		w[0], w[1] = c.And(w[0], c.Clgt(c.count[axis], at)), c.And(w[1], c.Clgt(c.count[axis], c.Ai(at, 1)))
+	if !c.partial {
+		return w
 	}
+	at := c.Sf(c.first[axis], whole)
+	inside := func(at asm.Reg) asm.Reg { return c.Clgt(c.count[axis], at) }
+	if c.without != edgeMasks {
+		return [2]asm.Reg{c.And(w[0], inside(at)), c.And(w[1], inside(c.Ai(at, 1)))}
+	}
+	near, far := inside(at), inside(c.Ai(at, 1))
+	outside := c.Nand(near, far)
+	if c.style == vector {
+		outside = c.Orx(outside)
+	}
+	c.If(outside, func() {
+		c.To(w[0]).And(w[0], near)
+		c.To(w[1]).And(w[1], far)
+	})
 	return w
 }
 

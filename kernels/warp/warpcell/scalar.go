@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// scalarBlock is the slides' ANSI C, a pixel a trip, as a compiler makes it.
+// scalarBlock is the slides' ANSI C, a pixel per trip, in a shape that costs what
+// they measured with each compiler.
 func scalarBlock(c *coder) {
 	c.eachRow(func(start [3]asm.Reg, out asm.Reg) {
 		j := c.Il(0)
@@ -21,8 +22,7 @@ func scalarBlock(c *coder) {
 				weights[axis] = c.weights(axis, whole[axis], c.fraction(c.Fs(position, c.Csflt(whole[axis], 0))))
 			}
 			p := c.neighbours(c.address(whole))
-			blend := func(a, b asm.Reg, w [2]asm.Reg) asm.Reg { return c.A(c.multiply(a, w[0]), c.multiply(b, w[1])) }
-			sum := blend(blend(p[0], p[1], weights[0]), blend(p[2], p[3], weights[0]), weights[1])
+			sum := c.blend(p, weights[0], weights[1])
 			c.StoreScalar(c.Rotmi(sum, -16), pixelBytes, out)
 			c.To(out).Ai(out, pixelBytes)
 			c.To(j).Fa(j, c.Float(1))
@@ -30,12 +30,24 @@ func scalarBlock(c *coder) {
 	})
 }
 
-// divide is 1.0 / w, for w > 0. The constant makes the quotient a double, which
-// takes another Newton step. GCC narrows it to a float instead; as that
-// truncates, it tries the next number up, and keeps it unless it is too large.
+// blend is the weighted sum of four neighbours, in ints.
+func (c *coder) blend(p [4]asm.Reg, across, down [2]asm.Reg) asm.Reg {
+	timesPixel, timesRow := c.multiply, c.multiply
+	if c.without == wideMultiplies { // a pixel and a weight have 16 bits, and only a row's sum has more
+		timesPixel = c.Mpyu
+		timesRow = func(sum, weight asm.Reg) asm.Reg { return c.A(c.Mpyh(sum, weight), c.Mpyu(sum, weight)) }
+	}
+	upper := c.A(timesPixel(p[0], across[0]), timesPixel(p[1], across[1]))
+	lower := c.A(timesPixel(p[2], across[0]), timesPixel(p[3], across[1]))
+	return c.A(timesRow(upper, down[0]), timesRow(lower, down[1]))
+}
+
+// divide is 1.0 / w, for w > 0. In reference the quotient is a double, which
+// takes another Newton step. In reference-gcc it is a float; as that truncates,
+// the code tries the next number up, and keeps it unless it is too large.
 func (c *coder) divide(w asm.Reg) asm.Reg {
 	low := c.reciprocal(w, c.Float(1))
-	if !c.gcc {
+	if !c.gcc && c.without != doubles {
 		r := c.Fesd(low)
 		return c.Frds(c.Dfma(c.Copy(r), c.Dfnms(c.Copy(c.Double(1)), c.Fesd(w), r), r))
 	}
@@ -46,8 +58,11 @@ func (c *coder) divide(w asm.Reg) asm.Reg {
 // fraction is (int)(256.0 * f). The constant makes the product a double, and the
 // SPU has no instruction that turns a double into an integer.
 func (c *coder) fraction(f asm.Reg) asm.Reg {
+	if c.without == doubles {
+		return c.Cflts(c.Fm(f, c.Float(256)), 0)
+	}
 	product := c.Dfm(c.Fesd(f), c.Double(256))
-	if c.gcc {
+	if c.gcc && c.without != libraryCall {
 		return c.Call(doubleToInt(), product)
 	}
 	return c.Cflts(c.Frds(product), 0)

@@ -22,7 +22,9 @@ func vectorBlock(c *coder) {
 		}
 		if c.unroll == 1 {
 			c.Loop(quadwords, func() {
-				c.reloadSteps()
+				if c.without != reloads {
+					c.reloadSteps()
+				}
 				trip(1)
 			})
 			return
@@ -41,6 +43,14 @@ func (c *coder) reloadSteps() {
 	}
 }
 
+// eightBits is the whole part of 256 times a fraction.
+func (c *coder) eightBits(fraction asm.Reg) asm.Reg {
+	if c.without == scalingMultiply {
+		return c.Cflts(fraction, 8)
+	}
+	return c.Cflts(c.Fm(c.Float(256), fraction), 0)
+}
+
 // fourPixels returns a pixel in the upper half of each word. The arithmetic is
 // on vectors, but each neighbour is loaded as a scalar and inserted in its lane.
 func (c *coder) fourPixels(t [3]asm.Reg) asm.Reg {
@@ -54,7 +64,8 @@ func (c *coder) fourPixels(t [3]asm.Reg) asm.Reg {
 			position = c.Ai(position, 1)
 		}
 		whole[axis] = c.Cflts(position, 0)
-		weights[axis] = c.weights(axis, whole[axis], c.Cflts(c.Fm(c.Float(256), c.Fs(position, c.Csflt(whole[axis], 0))), 0))
+		fraction := c.Fs(position, c.Csflt(whole[axis], 0))
+		weights[axis] = c.weights(axis, whole[axis], c.eightBits(fraction))
 	}
 
 	addresses := c.address(whole)

@@ -232,3 +232,16 @@ func BenchmarkFrame(b *testing.B) {
 		})
 	}
 }
+
+func TestWithoutFittedShapes(t *testing.T) {
+	slides := Kernel.Variants[:4]
+	kerneltest.Without(t, Kernel, "width=200/height=150/spes=1", map[string][]string{
+		rowCommands:     slides,
+		doubles:         slides[:2],
+		libraryCall:     {"reference-gcc"},
+		wideMultiplies:  slides[:2],
+		reloads:         {"simd"},
+		scalingMultiply: slides[2:],
+		edgeMasks:       slides,
+	})
+}

@@ -1,0 +1,132 @@
+package tdfircell
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
+)
+
+// The fitted code shapes, as values of the key "without". The slides show
+// neither their assembly nor the code around their loops, and each of these is a
+// shape that costs what they measured.
+const (
+	twoIndices = "two-indices" // the assembly has an index for its loads and another for its stores
+	conversion = "conversion"  // the SPE splits interleaved samples, and joins them again
+)
+
+// A design is all that is chosen about the code.
+type design struct {
+	variant string
+	without string // the fitted shape to leave out, if any
+	buffers int    // for the inputs, and as many for the outputs
+	unroll  int    // the taps that one pass over the samples applies
+}
+
+// passTaps has each variant's usual taps in a pass, and the number that fills one of its registers.
+var passTaps = map[string]struct{ usual, step int }{
+	"reference": {1, 1},
+	"simd":      {4, 4},
+	"unrolled":  {4, 4},
+	"tuned":     {16, 2},
+}
+
+func newDesign(e kernels.Experiment) (design, error) {
+	taps := passTaps[e.Variant()]
+	d := design{
+		variant: e.Variant(),
+		without: e.Value("without"),
+		buffers: e.Int("buffers"),
+		unroll:  cmp.Or(e.Int("unroll"), taps.usual),
+	}
+	if d.unroll%taps.step != 0 {
+		return d, fmt.Errorf("variant=%s takes its taps %d at a time; make unroll a multiple of %[2]d", d.variant, taps.step)
+	}
+	return d, nil
+}
+
+// converts reports whether the routines need another format than memory has.
+func (d design) converts() bool { return d.variant != "tuned" && d.without != conversion }
+
+// format is that of the data in main memory.
+func (d design) format() format {
+	if d.variant == "tuned" || d.converts() {
+		return interleaved
+	}
+	return split
+}
+
+// longestSpan is the most that a block's samples and taps may add up to, in a
+// local store with a number of usable bytes.
+func (d design) longestSpan(store int) int {
+	const (
+		codeRoom = 20 << 10            // bytes for the routines
+		setWaste = 12 * cellmodel.Line // the most that one set loses to zeros and alignment
+	)
+	// A set of buffers is a block's samples and taps, and its outputs, which are as many.
+	sets := d.buffers
+	if d.converts() {
+		sets++
+	}
+	span := ((store-codeRoom)/sets - setWaste) / (2 * sample)
+	return span / perLine * perLine
+}
+
+// A blocking cuts each convolution into pieces that fit the local store. A
+// segment of the output is the sum of some blocks, each the full convolution of
+// a run of samples with a chunk of taps.
+type blocking struct {
+	samples, taps int // of every block
+	segments      int // of each output
+	chunks        int // of each filter
+	outputs       int // in a segment
+	// margin is how many of a block's first outputs belong to an earlier
+	// segment, and are dropped. Its samples start that much earlier too.
+	margin int
+}
+
+// newBlocking makes segments of no more than a number of outputs, or if that is
+// 0, as long as the span allows.
+func newBlocking(samples, taps, outputs, span int) blocking {
+	const (
+		mostTaps  = 512 // of a filter that is left whole
+		mostChunk = 256 // taps
+	)
+	length := samples + taps - 1
+	whole := blocking{
+		samples:  cellmodel.RoundUp(samples, 4),
+		taps:     cellmodel.RoundUp(taps, 4),
+		segments: 1,
+		chunks:   1,
+		outputs:  cellmodel.RoundUp(length, perLine),
+	}
+	if taps <= mostTaps && whole.samples+whole.taps <= span && (outputs == 0 || outputs >= length) {
+		return whole
+	}
+	// The margin is work done twice, so a chunk stays a small part of the span.
+	chunk := min(max(span/16/perLine, 1)*perLine, mostChunk)
+	var b blocking
+	b.chunks = sizes.Pieces(taps, chunk)
+	b.taps = cellmodel.RoundUp(sizes.Pieces(taps, b.chunks), perLine)
+	b.margin = b.taps
+	b.segments = sizes.Pieces(length, cmp.Or(outputs, max(span-b.margin-b.taps, perLine)))
+	b.outputs = cellmodel.RoundUp(sizes.Pieces(length, b.segments), perLine)
+	b.samples = b.margin + b.outputs
+	return b
+}
+
+// written is the number of outputs that a block's routines may write.
+func (b blocking) written() int { return cellmodel.RoundUp(b.samples+b.taps, perLine) + perLine }
+
+// cut blocks an experiment's convolutions, or says what does not fit.
+func (d design) cut(e kernels.Experiment, samples, taps int) (blocking, error) {
+	span := d.longestSpan(cellmodel.UsableStore(&e.Machine))
+	b := newBlocking(samples, taps, e.Int("block"), span)
+	if b.samples+b.taps > span {
+		what := fmt.Sprintf("%d buffers for blocks of %d outputs", d.buffers, b.outputs)
+		return b, sizes.Overfull(what, &e.Machine, "a smaller block, or fewer buffers")
+	}
+	return b, nil
+}
