@@ -36,6 +36,68 @@ func TestEveryVariant(t *testing.T) {
 		"n=512/variant=unrolled/barrier=central", "n=512/variant=simd/barrier=ppe", "n=32768/variant=unrolled")
 }
 
+func TestBlocksBuffersAndUnrolling(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 1))
+	var names []string
+	for range 24 {
+		names = append(names, fmt.Sprintf("case=%s/variant=%s/n=1024/spes=%d/block=%d/buffers=%d/unroll=%d",
+			Kernel.Cases[random.IntN(2)], Kernel.Variants[1+random.IntN(2)],
+			1<<random.IntN(3), 4<<random.IntN(6), 1<<random.IntN(4), 1<<random.IntN(5)))
+	}
+	kerneltest.Conform(t, Kernel, names...)
+}
+
+// In each pair, the key's second value hides more latency than its first.
+func TestEachKeyChangesTheTime(t *testing.T) {
+	for slow, quick := range map[string]string{
+		"block=16":            "block=256",
+		"block=256/buffers=1": "block=256/buffers=2",
+		"unroll=1":            "unroll=4",
+	} {
+		a, b := kerneltest.Fast(t, Kernel, "spes=1/"+slow), kerneltest.Fast(t, Kernel, "spes=1/"+quick)
+		if a.Seconds < 1.1*b.Seconds {
+			t.Errorf("%s takes %g s, and %s %g s", slow, a.Seconds, quick, b.Seconds)
+		}
+	}
+}
+
+func TestOtherLocalStores(t *testing.T) {
+	kerneltest.Conform(t, Kernel,
+		"variant=unrolled/spes=1/n=8192/spu.local_store_kib=64",
+		"variant=unrolled/spes=2/n=131072/spu.local_store_kib=1024",
+		"variant=tuned/spes=2/n=30000/spu.local_store_kib=64",
+		"variant=tuned/spes=1/n=65536/spu.local_store_kib=1024")
+}
+
+func TestTunedNeverLosesByBeingGivenMore(t *testing.T) {
+	check := func(format string, values ...int) {
+		best := math.Inf(1)
+		for _, value := range values {
+			r := kerneltest.Fast(t, Kernel, fmt.Sprintf("variant=tuned/"+format, value))
+			if r.Seconds > best {
+				t.Errorf("%v takes %g s, and with less it took %g s", r.Experiment, r.Seconds, best)
+			}
+			best = min(best, r.Seconds)
+		}
+	}
+	for _, n := range []string{"64", "1000", "8192", "19683"} {
+		check("n="+n+"/spes=%d", 1, 2, 3, 4, 5, 7, 8, 9, 13, 16)
+	}
+	for _, keys := range []string{"n=16384/spes=1", "n=30000/spes=3", "n=131072/spes=8"} {
+		check(keys+"/spu.local_store_kib=%d", 64, 128, 256, 512, 1024)
+	}
+}
+
+// On eight SPEs, the authors' source has 8 gets and 4 puts per SPE and stage, 4
+// more puts in the fifth stage from the end, and 16 signals per barrier.
+func TestFFTCIssuesTheAuthorsCommands(t *testing.T) {
+	const spes, stages = 8, 13
+	want := int64(stages*(spes*(8+4)+16) + spes*4)
+	if got := kerneltest.Fast(t, Kernel, "variant=simd/n=8192").Region.Total().Commands; got != want {
+		t.Errorf("a transform takes %d DMA commands, want %d", got, want)
+	}
+}
+
 func TestTunedSizes(t *testing.T) {
 	var names []string
 	random, all := rand.New(rand.NewPCG(4, 2)), smooth(6000)
@@ -59,11 +121,16 @@ func TestTunedSpillsOnlyWhenItMust(t *testing.T) {
 }
 
 func TestEverySizeHasAPlan(t *testing.T) {
-	for i, n := range smooth(maxTuned) {
-		p, err := newPlan(n, 1+i%16, false)
+	for i, n := range smooth(maxCell) {
+		experiment, err := Kernel.Parse(fmt.Sprintf("fft/variant=tuned/spes=%d", 1+i%16))
 		if err != nil {
 			t.Fatal(err)
 		}
+		plans, err := (&problem{Experiment: experiment, n: n}).candidates()
+		if err != nil {
+			t.Fatal(err)
+		}
+		p := plans[0]
 		for _, r := range slices.Concat(p.firstPasses, p.secondPasses) {
 			if r.Err() != nil {
 				t.Fatal(r.Err())
@@ -117,11 +184,11 @@ func TestBarriersHoldEveryoneBack(t *testing.T) {
 	}
 	const rounds = 6
 	for name, meet := range map[string]func(s *cellmodel.SPE, round int){
-		"tree":    func(s *cellmodel.SPE, _ int) { barriers["tree"](s) },
-		"central": func(s *cellmodel.SPE, _ int) { barriers["central"](s) },
-		"all":     func(s *cellmodel.SPE, round int) { meetAll(s, cellmodel.Signal(round%2)) },
+		"tree":    func(s *cellmodel.SPE, round int) { treeBarrier(s, signalTag-cellmodel.Tag(round%2)) },
+		"central": func(s *cellmodel.SPE, round int) { centralBarrier(s, signalTag-cellmodel.Tag(round%2)) },
+		"all":     func(s *cellmodel.SPE, round int) { allToAllBarrier(s, s.SPEs, cellmodel.Signal(round%2)) },
 	} {
-		for _, spes := range []int{1, 2, 5, 16} {
+		for _, spes := range []int{1, 2, 4, 8, 16} {
 			var lastArrival [rounds]int64
 			firstDeparture := slices.Repeat([]int64{math.MaxInt64}, rounds)
 			random := rand.New(rand.NewPCG(1, 1))
@@ -146,9 +213,15 @@ func TestBarriersHoldEveryoneBack(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for keys, want := range map[string]string{
-		"n=1000":                    "use variant=tuned",
-		"n=64/variant=simd":         "from 128 to 32768",
-		"n=65536":                   "use variant=tuned",
+		"n=1000":                         "use variant=tuned",
+		"n=64/variant=simd":              "from 128 points up",
+		"n=65536":                        "262144 bytes of twiddles",
+		"n=16384/spu.local_store_kib=64": "65536 bytes of twiddles",
+		"n=32768/spes=1/block=2048":      "of buffers",
+		"n=1024/block=128":               "the 64 butterflies",
+		"variant=reference/unroll=2":     "no vectors",
+		"variant=tuned/buffers=4":        "choice of buffers",
+		"variant=tuned/n=4194304/spu.local_store_kib=64": "no tile",
 		"spes=6":                    "variant=tuned runs on any number",
 		"n=1001/variant=tuned":      "1000 and 1024",
 		"n=8388608/variant=tuned":   "use machine=host",
@@ -225,10 +298,12 @@ func TestVerifyCatchesOneWrongPoint(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if native.Run(); p.Verify() != nil {
-		t.Fatal(p.Verify())
+	native.Run()
+	if err := p.Verify(); err != nil {
+		t.Fatal(err)
 	}
-	if p.result.Data[77] += 0.1; p.Verify() == nil {
+	p.result.Data[77] += 0.1
+	if p.Verify() == nil {
 		t.Error("an error of 0.1 in one point passes")
 	}
 }

@@ -27,7 +27,8 @@ func open(r *kernels.Request) (*arrays.File, error) {
 }
 
 func (p *problem) load(f *arrays.File) (err error) {
-	if p.signal, err = arrays.LoadFinite[complex64](f); err != nil {
+	p.signal, err = arrays.LoadFinite[complex64](f)
+	if err != nil {
 		return err
 	}
 	if err := checkRange(p.signal.Data); err != nil {
@@ -42,7 +43,8 @@ func checkRange(signal []complex64) error {
 	var sum, peak float64
 	for _, x := range signal {
 		size := cmplx.Abs(complex128(x))
-		sum, peak = sum+size, max(peak, size)
+		sum += size
+		peak = max(peak, size)
 	}
 	switch {
 	case sum > math.MaxFloat32/4:

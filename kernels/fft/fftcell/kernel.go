@@ -10,8 +10,10 @@ package fftcell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/arrays"
@@ -20,12 +22,41 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
-// The most points that each kind of variant takes.
+// The most points on a Cell and on the host. FFTC's limit is its local store.
 const (
-	maxRadix2 = 1 << 15 // whose n/2 twiddles take half a local store
-	maxTuned  = 1 << 22
-	maxHost   = 1 << 24
+	maxCell = 1 << 22
+	maxHost = 1 << 24
 )
+
+// auto, as the value of a key, leaves the choice to the variant.
+const auto = "auto"
+
+// fftcKeys are the choices that FFTC's authors made.
+var fftcKeys = []kernels.Key{
+	{
+		Name: "barrier", Meaning: "how FFTC ends a stage",
+		Values: []string{"tree", "central", "ppe"}, Default: "tree", Implied: true,
+	},
+	{
+		Name: "block", Meaning: "butterflies in each of FFTC's buffers",
+		Values: append([]string{auto}, powersOfTwo(lanes, 16384)...), Default: auto, Implied: true,
+	},
+	{
+		Name: "buffers", Meaning: "blocks that FFTC has in a local store at once",
+		Values: powersOfTwo(1, maxBuffers), Default: "2", Implied: true,
+	},
+	{
+		Name: "unroll", Meaning: "vectors in a trip of FFTC's loops",
+		Values: append([]string{auto}, powersOfTwo(1, 16)...), Default: auto, Implied: true,
+	},
+}
+
+func powersOfTwo(first, last int) (values []string) {
+	for n := first; n <= last; n *= 2 {
+		values = append(values, strconv.Itoa(n))
+	}
+	return values
+}
 
 // Kernel is the Fourier transform. Its rate counts 5 n log₂ n flops.
 var Kernel = &kernels.Kernel{
@@ -36,10 +67,9 @@ var Kernel = &kernels.Kernel{
 	HostVariants: []string{"reference", "tuned"},
 	Machine:      "qs20",
 	SPEs:         8,
-	Keys: []kernels.Key{
+	Keys: append([]kernels.Key{
 		{Name: "n", Meaning: "complex points", Min: 1, Max: maxHost, Default: "8192"},
-		{Name: "barrier", Meaning: "how the radix-2 variants end a stage", Values: []string{"tree", "central", "ppe"}, Default: "tree", Implied: true},
-	},
+	}, fftcKeys...),
 	Inputs:  []string{"the signal (.npy, one dimension)"},
 	Output:  "the transform (.npy, complex64)",
 	Prepare: prepare,
@@ -54,6 +84,7 @@ type problem struct {
 	// few short ones or a single long one stand for a long run.
 	passes         int
 	signal, result arrays.Array[complex64]
+	fftcBlocking   *blocking // nil for the other variants
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -65,10 +96,20 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Experiment, p.n = r.Experiment, r.Int("n")
+	p.Experiment = r.Experiment
+	p.n = r.Int("n")
 	p.passes = min(sizes.Pieces(8192, p.n), 8)
-	if err := p.checkSize(); err != nil || !r.Data {
-		return p, err
+	if err := p.checkKeys(); err != nil {
+		return nil, err
+	}
+	if p.isFFTC() {
+		p.fftcBlocking, err = p.newBlocking()
+		if err != nil {
+			return nil, err
+		}
+	}
+	if !r.Data {
+		return p, nil
 	}
 	if input == nil {
 		p.signal = noise(p.n)
@@ -80,45 +121,58 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 }
 
 func noise(n int) arrays.Array[complex64] {
-	random, points := rand.New(rand.NewPCG(1, uint64(n))), make([]complex64, n)
+	random := rand.New(rand.NewPCG(1, uint64(n)))
+	points := make([]complex64, n)
 	for i := range points {
 		points[i] = complex(2*random.Float32()-1, 2*random.Float32()-1)
 	}
 	return arrays.Array[complex64]{Shape: []int{n}, Data: points}
 }
 
-func (p *problem) isRadix2() bool { return !p.OnHost() && p.Variant() != "tuned" }
+func (p *problem) isFFTC() bool { return !p.OnHost() && p.Variant() != "tuned" }
 
-func (p *problem) checkSize() error {
+func (p *problem) checkKeys() error {
 	if _, err := fft.Factors(p.n); err != nil {
 		return err
 	}
-	n, spes, variant := p.n, p.SPEs(), p.Variant()
-	switch {
-	case !p.isRadix2() && p.Value("barrier") != "tree":
-		return fmt.Errorf("only the Cell's radix-2 variants have a choice of barrier; leave it out, or use variant=unrolled on a Cell")
-	case p.OnHost():
-		return nil
-	case n > maxTuned:
-		return fmt.Errorf("fft on the Cell takes up to %d points, not %d; use machine=host", maxTuned, n)
-	case !p.isRadix2():
-		return nil
-	case spes&(spes-1) != 0:
-		return fmt.Errorf("variant=%s runs on 1, 2, 4, 8 or 16 SPEs, not %d; variant=tuned runs on any number", variant, spes)
-	case n&(n-1) != 0 || n < minShare*spes || n > maxRadix2:
-		return fmt.Errorf("variant=%s with spes=%d takes a power of two from %d to %d points, not %d; use variant=tuned",
-			variant, spes, minShare*spes, maxRadix2, n)
+	if !p.OnHost() && p.n > maxCell {
+		return fmt.Errorf("fft on the Cell takes up to %d points, not %d; use machine=host", maxCell, p.n)
+	}
+	if p.isFFTC() {
+		return p.checkFFTC()
+	}
+	for _, key := range fftcKeys {
+		if p.Value(key.Name) != key.Default {
+			return fmt.Errorf("only the Cell's radix-2 variants have a choice of %s; "+
+				"leave it out, or use variant=unrolled on a Cell", key.Name)
+		}
 	}
 	return nil
 }
+
+func (p *problem) checkFFTC() error {
+	spes, variant := p.SPEs(), p.Variant()
+	switch {
+	case !isPowerOfTwo(spes):
+		return fmt.Errorf("variant=%s runs on a power of two SPEs, not %d; variant=tuned runs on any number", variant, spes)
+	case !isPowerOfTwo(p.n) || p.n < minShare*spes:
+		return fmt.Errorf("variant=%s with spes=%d takes a power of two from %d points up, not %d; use variant=tuned",
+			variant, spes, minShare*spes, p.n)
+	case variant == "reference" && p.Value("unroll") != auto:
+		return errors.New("variant=reference has no vectors to unroll; use variant=simd or unrolled")
+	}
+	return nil
+}
+
+func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
 
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: fft.Flops(p.n), Unit: kernels.Flop}
 }
 
 func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	if p.isRadix2() {
-		return p.simulateRadix2(ctx, chip)
+	if p.isFFTC() {
+		return p.simulateFFTC(ctx, chip)
 	}
 	return p.simulateTuned(ctx, chip)
 }

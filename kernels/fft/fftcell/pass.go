@@ -2,6 +2,7 @@ package fftcell
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
@@ -48,7 +49,8 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 	return asm.Build(s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		rows := []asm.Reg{b.Arg()}
-		stride, step, butterflies := b.Arg(), b.Arg(), b.Shape()
+		stride, step := b.Arg(), b.Arg()
+		butterflies := b.Shape()
 		for len(rows) < s.radix {
 			rows = append(rows, b.A(rows[len(rows)-1], stride))
 		}
@@ -65,7 +67,7 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 			return
 		}
 		table, transforms := b.Arg(), b.Shape()
-		rest := b.Sf(rows[0], rows[s.radix-1])
+		toNextTransform := b.Sf(rows[0], rows[s.radix-1])
 		b.Loop(transforms, func() {
 			next := b.Copy(table)
 			b.Loop(butterflies, func() {
@@ -73,14 +75,16 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 				b.To(next).Ai(next, twiddleBytes(s.radix))
 				advance(step)
 			})
-			advance(rest)
+			advance(toNextTransform)
 		})
 	})
 })
 
 // butterfly transforms the columns of as many rows as the radix.
 func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
-	pairs, twiddles := make([]asm.Reg, s.radix/2), make([]vector, s.radix)
+	// Twiddles lie two to a quadword. Each is loaded and spread at its first use.
+	pairs := make([]asm.Reg, s.radix/2)
+	twiddles := make([]vector, s.radix)
 	twiddle := func(x vector, row int) vector {
 		if row == 0 {
 			return x
@@ -101,7 +105,7 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 		return x
 	}
 	for offset := 0; offset < s.width*pointSize; offset += vectorSize {
-		b.dft(s.radix, func(row int) vector {
+		input := func(row int) vector {
 			x := b.load(offset, rows[row])
 			switch s.kind {
 			case firstPass:
@@ -110,7 +114,8 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 				return twiddle(x, row)
 			}
 			return x
-		}, func(row int, x vector) {
+		}
+		output := func(row int, x vector) {
 			switch s.kind {
 			case inFrequency:
 				x = twiddle(x, row)
@@ -119,22 +124,24 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 				x = vector{b.Pick(x.re, x.im, 0, 4, 1, 5), b.Pick(x.re, x.im, 2, 6, 3, 7)}
 			}
 			b.store(x, offset, rows[row])
-		})
+		}
+		b.dft(s.radix, input, output)
 	}
 }
 
-// A turnShape describes a block on its way from a tile of the first phase to
+// A transposeShape describes a block on its way from a tile of the first phase to
 // one of the second.
-type turnShape struct{ from, to rowShape }
+type transposeShape struct{ from, to rowShape }
 
-// turnRoutine twiddles a block and transposes it. It takes the block, the place
+// transposeRoutine twiddles a block and transposes it. It takes the block, the place
 // for the result, a table with a row of twiddles for each row of the block, and
 // one more row that multiplies them all.
-var turnRoutine = asm.Cached(func(s turnShape) *asm.Routine {
-	return asm.Build(fmt.Sprintf("fft.turn.%dx%d", s.to.width, s.from.width), func(builder *asm.Builder) {
+var transposeRoutine = asm.Cached(func(s transposeShape) *asm.Routine {
+	return asm.Build(fmt.Sprintf("fft.transpose.%dx%d", s.to.width, s.from.width), func(builder *asm.Builder) {
 		b := complexOps{builder}
 		b.Restrict()
-		from, to, fine, coarse := b.Arg(), b.Arg(), b.Arg(), b.Arg()
+		from, to := b.Arg(), b.Arg()
+		fine, coarse := b.Arg(), b.Arg()
 		for column := 0; column < s.from.width; column += lanes {
 			offset := column * pointSize
 			factor := b.load(offset, coarse)
@@ -177,7 +184,7 @@ var slideRoutine = asm.Cached(func(s slideShape) *asm.Routine {
 			row = append(row, b.Lqd(i*quadword, from))
 		}
 		if s.by > 0 { // the outer halves of the two ends are never sent
-			row = append(append([]asm.Reg{row[0]}, row...), row[len(row)-1])
+			row = slices.Concat(row[:1], row, row[len(row)-1:])
 		}
 		for i := range s.width/2 + max(s.by, 0) {
 			x := row[i]

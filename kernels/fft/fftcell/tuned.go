@@ -10,32 +10,53 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
-// Chunk c has tag c.
+// Chunk c of a tile has tag c, and these follow.
 const (
-	blockTag cellmodel.Tag = chunks + iota*staging
-	wholeTag               // of a table or a whole tile
+	blockTag cellmodel.Tag = maxChunks           // the first of one for each staging buffer
+	wholeTag               = maxChunks + staging // of a table or a whole tile
 )
 
 // tuned is the offload that carries out a plan.
 type tuned struct {
 	*plan
-	passes                   int
-	in, out, spill, turnings cellmodel.EA
-	inOrder, outOrder        []int
+	passes  int
+	in, out cellmodel.EA
+	// spill has the second phase's tiles, unless the plan is resident.
+	spill cellmodel.EA
+	// tileTwiddles has the twiddles between the phases, a table for each tile of the first.
+	tileTwiddles cellmodel.EA
+	// inOrder and outOrder give the matrix's row for each row of a tile.
+	inOrder, outOrder []int
 }
 
 func (p *problem) simulateTuned(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	plan, err := newPlan(p.n, p.SPEs(), p.inverse)
+	plan, err := p.choosePlan(ctx, chip.Memo)
 	if err != nil {
 		return kernels.Outcome{}, err
 	}
+	region, err := p.runPlan(ctx, chip, plan)
+	if err != nil {
+		return kernels.Outcome{}, err
+	}
+	crossings := 2.0
+	if plan.resident {
+		crossings = 1
+	}
+	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
+		{Name: "memory-crossings", Value: crossings},
+		{Name: "spes-used", Value: float64(plan.spes)},
+	}}, nil
+}
+
+// runPlan returns the region of one transform. Only in exact mode does it touch
+// the signal and the result.
+func (p *problem) runPlan(ctx context.Context, chip *cellmodel.Chip, plan *plan) (cellmodel.Region, error) {
 	t := &tuned{plan: plan, passes: p.passes, inOrder: plan.first.order(), outOrder: plan.second.order()}
 	t.in = chip.Alloc(p.n*pointSize + t.first.pitch) // the last tile may read past the last row
 	t.out = chip.Alloc(p.n * pointSize)
-	t.turnings = chip.Alloc(t.first.tiles() * t.tableBytes())
-	crossings := 1.0
+	t.tileTwiddles = chip.Alloc(t.first.tiles() * t.tableBytes())
 	if !t.resident {
-		t.spill, crossings = chip.Alloc(t.second.tiles()*t.secondTile()), 2
+		t.spill = chip.Alloc(t.second.tiles() * t.secondTile())
 		for tile := range t.second.tiles() {
 			chip.Place(t.spill.Add(tile*t.secondTile()), t.secondTile(), tile%t.spes)
 		}
@@ -43,21 +64,24 @@ func (p *problem) simulateTuned(ctx context.Context, chip *cellmodel.Chip) (kern
 	if chip.Mode == cellmodel.Exact {
 		cellmodel.Put(chip, t.in, p.signal.Data)
 		for tile := range t.first.tiles() {
-			cellmodel.Put(chip, t.turnings.Add(tile*t.tableBytes()), t.turnTable(tile, p.scale()))
+			cellmodel.Put(chip, t.tileTwiddles.Add(tile*t.tableBytes()), t.table(tile, p.scale()))
 		}
 	}
 	var region cellmodel.Region
-	if err := chip.Run(ctx, func(ppe *cellmodel.PPE) { region = ppe.Offload(t.spes, t.program) }); err != nil {
-		return kernels.Outcome{}, err
+	err := chip.Run(ctx, func(ppe *cellmodel.PPE) { region = ppe.Offload(p.SPEs(), t.program) })
+	if err != nil {
+		return cellmodel.Region{}, err
 	}
-	cellmodel.Get(chip, t.out, p.result.Data)
-	return kernels.Outcome{Region: region.Per(p.passes), Metrics: []kernels.Metric{{Name: "memory-crossings", Value: crossings}}}, nil
+	if chip.Mode == cellmodel.Exact {
+		cellmodel.Get(chip, t.out, p.result.Data)
+	}
+	return region.Per(p.passes), nil
 }
 
-// turnTable returns a tile's twiddles for the turn, as vectors. Row k of column
+// table returns a tile's twiddles between the phases, as vectors. Row k of column
 // j needs twiddle j·k, which is the product of one for the row's place in its
 // block and one for the block.
-func (p *plan) turnTable(tile int, scale float32) (table []float32) {
+func (p *plan) table(tile int, scale float32) (table []float32) {
 	addRow := func(k int, scale float32) {
 		for j := tile * p.first.width; j < (tile+1)*p.first.width; j += lanes {
 			var re, im [lanes]float32
@@ -65,7 +89,8 @@ func (p *plan) turnTable(tile int, scale float32) (table []float32) {
 				w := fft.Twiddle((j+i)*k, p.first.rows*p.first.columns)
 				re[i], im[i] = scale*real(w), scale*imag(w)
 			}
-			table = append(append(table, re[:]...), im[:]...)
+			table = append(table, re[:]...)
+			table = append(table, im[:]...)
 		}
 	}
 	for k := range p.second.width {
@@ -82,27 +107,32 @@ type tunedSPE struct {
 	*tuned
 	layout
 	spe   *cellmodel.SPE
-	lists [chunks]*cellmodel.List
+	lists [maxChunks]*cellmodel.List
 }
 
 func (t *tuned) program(spe *cellmodel.SPE) {
+	if spe.ID >= t.spes {
+		return
+	}
 	s := &tunedSPE{tuned: t, layout: t.layOut(spe.Alloc), spe: spe}
 	for c := range s.lists {
 		s.lists[c] = spe.NewList(t.listLength())
 	}
 	s.storeTwiddles(&t.first, s.firstTwiddles)
 	s.storeTwiddles(&t.second, s.secondTwiddles)
-	for round := 0; t.keepsTables() && round < s.rounds(&t.first); round++ {
-		s.getTable(round)
+	if t.keepsTables {
+		for round := range s.ownRounds(&t.first) {
+			s.getTable(round)
+		}
 	}
 	spe.Wait(wholeTag)
-	meetAll(spe, cellmodel.Signal2)
+	allToAllBarrier(spe, t.spes, cellmodel.Signal2)
 	startTiming(spe)
 	for range t.passes {
 		s.firstPhase()
-		meetAll(spe, cellmodel.Signal1)
+		allToAllBarrier(spe, t.spes, cellmodel.Signal1)
 		s.secondPhase()
-		meetAll(spe, cellmodel.Signal2)
+		allToAllBarrier(spe, t.spes, cellmodel.Signal2)
 	}
 }
 
@@ -112,35 +142,35 @@ func (s *tunedSPE) storeTwiddles(ph *phase, at []int) {
 	}
 }
 
-func (s *tunedSPE) rounds(ph *phase) int { return sizes.Pieces(ph.tiles()-s.spe.ID, s.spes) }
-func (s *tunedSPE) tile(round int) int   { return round*s.spes + s.spe.ID }
+// ownRounds is the number of a phase's tiles that this SPE has.
+func (s *tunedSPE) ownRounds(ph *phase) int { return sizes.Pieces(ph.tiles()-s.spe.ID, s.spes) }
+
+func (s *tunedSPE) tile(round int) int { return round*s.spes + s.spe.ID }
 
 // inTurn returns the buffer for a round.
 func inTurn(buffers []int, round int) int { return buffers[round%len(buffers)] }
 
 func (s *tunedSPE) getTable(round int) {
-	s.spe.GetAll(inTurn(s.tables, round), s.turnings.Add(s.tile(round)*s.tableBytes()), s.tableBytes(), wholeTag)
+	from := s.tileTwiddles.Add(s.tile(round) * s.tableBytes())
+	s.spe.GetAll(inTurn(s.tables, round), from, s.tableBytes(), wholeTag)
 }
 
 // firstPhase decimates in time. DMA gathers a tile's rows in digit-reversed
 // order, and the first pass runs on each chunk as it arrives.
 func (s *tunedSPE) firstPhase() {
-	ph, rounds := &s.first, s.rounds(&s.first)
+	ph, rounds := &s.first, s.ownRounds(&s.first)
 	for round := range rounds {
 		tile := inTurn(s.firstTiles, round)
 		if round == 0 || s.buffers == 1 {
 			s.gather(round)
 		}
-		if !s.keepsTables() {
+		if !s.keepsTables {
 			s.getTable(round)
 		}
 		for c := range ph.chunks() {
 			s.spe.Wait(cellmodel.Tag(c))
-			first, end := ph.chunk(c)
-			for row := first; row < end && ph.columns%2 == 1; row++ {
-				if at := tile + row*ph.pitch; s.inOrder[row]%2 == 1 {
-					s.spe.Call(slideRoutine(slideShape{ph.width, -1}), at, at)
-				}
+			if ph.columns%2 == 1 {
+				s.alignRows(tile, c)
 			}
 			s.leafPass(ph, s.firstPasses[0], tile, c)
 		}
@@ -156,8 +186,21 @@ func (s *tunedSPE) firstPhase() {
 	s.waitFor(blockTag, staging)
 }
 
+// alignRows moves back the rows of a chunk that began half way through a quadword.
+func (s *tunedSPE) alignRows(tile, c int) {
+	ph := &s.first
+	first, end := ph.chunk(c)
+	for row := first; row < end; row++ {
+		if s.inOrder[row]%2 == 1 {
+			at := tile + row*ph.pitch
+			s.spe.Call(slideRoutine(slideShape{width: ph.width, by: -1}), at, at)
+		}
+	}
+}
+
+// waitFor waits for some consecutive tags.
 func (s *tunedSPE) waitFor(first cellmodel.Tag, count int) {
-	var tags [max(chunks, staging)]cellmodel.Tag
+	var tags [max(maxChunks, staging)]cellmodel.Tag
 	for i := range count {
 		tags[i] = first + cellmodel.Tag(i)
 	}
@@ -171,7 +214,8 @@ func (s *tunedSPE) gather(round int) {
 		first, end := ph.chunk(c)
 		list.Reset()
 		for _, row := range s.inOrder[first:end] {
-			list.Add(s.in.Add((row*ph.columns+s.tile(round)*ph.width)*pointSize&^(quadword-1)), ph.pitch)
+			offset := (row*ph.columns + s.tile(round)*ph.width) * pointSize
+			list.Add(s.in.Add(offset-offset%quadword), ph.pitch)
 		}
 		s.spe.GetList(inTurn(s.firstTiles, round)+first*ph.pitch, list, cellmodel.Tag(c))
 	}
@@ -179,40 +223,48 @@ func (s *tunedSPE) gather(round int) {
 
 func (s *tunedSPE) leafPass(ph *phase, r *asm.Routine, tile, c int) {
 	first, end := ph.chunk(c)
-	s.spe.Call(r, tile+first*ph.pitch, ph.pitch, ph.radices[0]*ph.pitch, (end-first)/ph.radices[0])
+	radix := ph.radices[0]
+	s.spe.Call(r, tile+first*ph.pitch, ph.pitch, radix*ph.pitch, (end-first)/radix)
 }
 
 func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile, pass, twiddles int) {
 	span := ph.span(pass)
-	s.spe.Call(r, tile, span*ph.pitch, ph.pitch, span, twiddles, ph.rows/span/ph.radices[pass])
+	transforms := ph.rows / span / ph.radices[pass]
+	s.spe.Call(r, tile, span*ph.pitch, ph.pitch, span, twiddles, transforms)
 }
 
-// exchange turns each block of a finished tile, and sends it to its tile of the
-// second phase. The SPEs start at different blocks, so as not to queue at one.
+// exchange twiddles and transposes each block of a finished tile, and sends it to
+// its tile of the second phase. The SPEs start at different blocks, so as not to
+// queue at one.
 func (s *tunedSPE) exchange(round int) {
 	from, to := &s.first, &s.second
 	tile, table := inTurn(s.firstTiles, round), inTurn(s.tables, round)
 	column := s.tile(round) * from.width
+	columns := min(from.width, from.columns-column)
 	for i := range to.tiles() {
-		block, buffer, tag := (i+s.spe.ID)%to.tiles(), inTurn(s.blocks, i), blockTag+cellmodel.Tag(i%staging)
+		block := (i + s.spe.ID) % to.tiles()
+		buffer := inTurn(s.blocks, i)
+		tag := blockTag + cellmodel.Tag(i%staging)
+		blockTwiddles := table + (to.width+block)*from.width*pointSize
 		s.spe.Wait(tag)
-		s.spe.Call(s.turn, tile+block*to.width*from.pitch, buffer, table, table+(to.width+block)*from.width*pointSize)
+		s.spe.Call(s.transpose, tile+block*to.width*from.pitch, buffer, table, blockTwiddles)
 		target := s.spill.Add(block * s.secondTile())
 		if s.resident {
 			target = cellmodel.LocalEA(block%s.spes, s.secondTiles[block/s.spes])
 		}
-		s.spe.Put(buffer, target.Add(column*to.pitch), min(from.width, from.columns-column)*to.pitch, tag)
+		s.spe.Put(buffer, target.Add(column*to.pitch), columns*to.pitch, tag)
 	}
 }
 
 // secondPhase decimates in frequency. Each chunk leaves as soon as its last pass
 // is done, and DMA scatters its rows back into order.
 func (s *tunedSPE) secondPhase() {
-	ph, rounds := &s.second, s.rounds(&s.second)
+	ph, rounds := &s.second, s.ownRounds(&s.second)
 	fetch := func(round int) {
 		if !s.resident && round < rounds {
-			s.waitFor(0, chunks)
-			s.spe.GetAll(inTurn(s.secondTiles, round), s.spill.Add(s.tile(round)*s.secondTile()), s.secondTile(), wholeTag)
+			s.waitFor(0, maxChunks)
+			from := s.spill.Add(s.tile(round) * s.secondTile())
+			s.spe.GetAll(inTurn(s.secondTiles, round), from, s.secondTile(), wholeTag)
 		}
 	}
 	for round := range rounds {
@@ -232,7 +284,7 @@ func (s *tunedSPE) secondPhase() {
 			s.scatter(round, c)
 		}
 	}
-	s.waitFor(0, chunks)
+	s.waitFor(0, maxChunks)
 }
 
 // scatter sends a chunk to the output. A list takes its pieces from consecutive
@@ -248,14 +300,18 @@ func (s *tunedSPE) scatter(round, c int) {
 	packed := start
 	for i, row := range s.outOrder[first:end] {
 		index := row*ph.columns + column
+		// The row goes as whole quadwords, with at most one point before and after them.
 		head := index % 2
-		if at := start + i*ph.pitch; at != packed || head == 1 {
-			s.spe.Call(slideRoutine(slideShape{ph.width, head}), at, packed)
+		tail := (points - head) % 2
+		at := start + i*ph.pitch
+		if at != packed || head == 1 {
+			s.spe.Call(slideRoutine(slideShape{width: ph.width, by: head}), at, packed)
 		}
-		for _, piece := range [...]int{head, (points - head) &^ 1, (points - head) % 2} {
+		for _, piece := range [...]int{head, points - head - tail, tail} {
 			if piece > 0 {
 				list.Add(s.out.Add(index*pointSize), piece*pointSize)
-				index, packed = index+piece, packed+cellmodel.RoundUp(piece*pointSize, quadword)
+				index += piece
+				packed += cellmodel.RoundUp(piece*pointSize, quadword)
 			}
 		}
 	}

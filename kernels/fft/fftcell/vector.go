@@ -94,7 +94,8 @@ func (b complexOps) oddDFT(n int, in func(j int) vector, out func(k int, x vecto
 	var sums, differences []vector
 	for j := 1; 2*j < n; j++ {
 		x, y := in(j), in(n-j)
-		sums, differences = append(sums, b.add(x, y)), append(differences, b.sub(x, y))
+		sums = append(sums, b.add(x, y))
+		differences = append(differences, b.sub(x, y))
 		total = b.add(total, sums[j-1])
 	}
 	out(0, total)

@@ -14,7 +14,8 @@ func (p *problem) Verify() error {
 	for i := range want {
 		want[i], got[i] = complex128(p.signal.Data[i]), complex128(p.result.Data[i])
 	}
-	if plan := fourier.NewCmplxFFT(p.n); p.inverse {
+	plan := fourier.NewCmplxFFT(p.n)
+	if p.inverse {
 		cmplxs.ScaleReal(1/float64(p.n), plan.Sequence(want, want))
 	} else {
 		plan.Coefficients(want, want)
@@ -22,7 +23,8 @@ func (p *problem) Verify() error {
 	// The SPU truncates, so its errors add up rather than cancel: allow two
 	// units in the last place for each halving of n, and four for the twiddles.
 	tolerance := 0x1p-23 * (2*math.Log2(float64(p.n)) + 4)
-	if miss, norm := cmplxs.Distance(got, want, 2), cmplxs.Norm(want, 2); !(miss <= tolerance*norm) {
+	miss, norm := cmplxs.Distance(got, want, 2), cmplxs.Norm(want, 2)
+	if math.IsNaN(miss) || miss > tolerance*norm {
 		return fmt.Errorf("it differs from gonum's by %.2g of its norm, where rounding explains %.2g", miss/norm, tolerance)
 	}
 	return nil

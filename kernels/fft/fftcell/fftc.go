@@ -1,0 +1,260 @@
+package fftcell
+
+import (
+	"context"
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/fft"
+)
+
+// planes are an array's real and imaginary parts, which FFTC keeps apart.
+type planes[Part any] [2]Part
+
+// fftc is the offload of the radix-2 variants. In a stage whose outputs lie dist
+// apart, butterfly k takes points k and k+n/2. With g as k rounded down to a
+// multiple of dist, it puts their sum at k+g, and their difference times twiddle
+// g at k+g+dist. SPE i always has the ith share of the butterflies, so of the 2p
+// chunks of the input it reads i and i+p.
+type fftc struct {
+	*problem
+	*blocking
+	arrays   []planes[cellmodel.EA] // what each stage reads, then the result
+	twiddles planes[[]float32]
+	barrier  barrier
+
+	// The kernel's metrics, in cycles.
+	bareBarrier int64 // one barrier with no work around it, on SPE 0
+	firstStages int64 // the first two stages of every pass, on SPE 0
+	inBarriers  int64 // summed over the SPEs
+}
+
+// warmUps is the number of barriers before the timed region. The SPEs enter the
+// last of them in step, so its time is that of a barrier alone.
+const warmUps = 3
+
+func (p *problem) simulateFFTC(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
+	f := &fftc{problem: p, blocking: p.fftcBlocking, barrier: barriers[p.Value("barrier")]}
+	f.allocate(chip)
+	f.makeTwiddles()
+	for part, values := range separate(p.signal.Data) {
+		cellmodel.Put(chip, f.arrays[0][part], values)
+	}
+
+	spes := p.SPEs()
+	var region cellmodel.Region
+	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {
+		job := ppe.Start(spes, f.program)
+		if p.Value("barrier") == "ppe" {
+			for range warmUps + p.passes*len(f.stages) {
+				serveBarrier(ppe, spes)
+			}
+		}
+		region = ppe.Join(job)
+	})
+	if err != nil {
+		return kernels.Outcome{}, err
+	}
+
+	result := separate(p.result.Data)
+	for part, values := range result {
+		cellmodel.Get(chip, f.arrays[len(f.stages)][part], values)
+	}
+	for i := range p.result.Data {
+		p.result.Data[i] = complex(result[0][i], result[1][i])
+	}
+	percent := 100 / float64(region.Cycles())
+	return kernels.Outcome{Region: region.Per(p.passes), Metrics: []kernels.Metric{
+		{Name: "first-stages-percent", Value: float64(f.firstStages) * percent},
+		{Name: "barrier-percent", Value: float64(f.inBarriers) / float64(spes) * percent},
+		{Name: "bare-barrier-seconds", Value: chip.Machine.Seconds(f.bareBarrier)},
+	}}, nil
+}
+
+// allocate makes the input, which every pass needs intact, and two arrays that
+// the stages write in turn.
+func (f *fftc) allocate(chip *cellmodel.Chip) {
+	newArray := func() planes[cellmodel.EA] {
+		return planes[cellmodel.EA]{chip.Alloc(f.n * floatSize), chip.Alloc(f.n * floatSize)}
+	}
+	f.arrays = append(f.arrays, newArray())
+	output, spare := newArray(), newArray()
+	for range f.stages {
+		f.arrays = append(f.arrays, output)
+		output, spare = spare, output
+	}
+}
+
+func (f *fftc) makeTwiddles() {
+	sign := 1
+	if f.inverse {
+		sign = -1
+	}
+	twiddles := make([]complex64, f.n/2)
+	for k := range twiddles {
+		twiddles[k] = fft.Twiddle(sign*k, f.n)
+	}
+	f.twiddles = separate(twiddles)
+}
+
+func separate(points []complex64) planes[[]float32] {
+	re, im := make([]float32, len(points)), make([]float32, len(points))
+	for i, x := range points {
+		re[i], im[i] = real(x), imag(x)
+	}
+	return planes[[]float32]{re, im}
+}
+
+// An fftcSPE is one SPE's part. The block that starts at butterfly k has the
+// buffer k/block modulo buffers.
+type fftcSPE struct {
+	*fftc
+	spe        *cellmodel.SPE
+	first, end int // its butterflies
+	// These are addresses in the local store. The buffers lie side by side.
+	low, high, out, table planes[int]
+	getTags, putTags      []cellmodel.Tag // by buffer
+}
+
+func (f *fftc) newSPE(spe *cellmodel.SPE) *fftcSPE {
+	alloc := func(points int) planes[int] {
+		return planes[int]{spe.Alloc(points * floatSize), spe.Alloc(points * floatSize)}
+	}
+	s := &fftcSPE{
+		fftc: f, spe: spe, first: spe.ID * f.share, end: (spe.ID + 1) * f.share,
+		low: alloc(f.window()), high: alloc(f.window()), out: alloc(2 * f.window()), table: alloc(f.n / 2),
+	}
+	for buffer := range cellmodel.Tag(f.buffers) {
+		s.getTags = append(s.getTags, buffer)
+		s.putTags = append(s.putTags, maxBuffers+buffer)
+	}
+	for part, values := range f.twiddles {
+		cellmodel.Store(spe, s.table[part], values)
+	}
+	return s
+}
+
+func (f *fftc) program(spe *cellmodel.SPE) {
+	s := f.newSPE(spe)
+	for range warmUps {
+		cycles := s.timeBarrier(s.putTags[0])
+		if spe.ID == 0 {
+			f.bareBarrier = cycles
+		}
+	}
+	startTiming(spe)
+	for range f.passes {
+		start := spe.Now()
+		for i := range f.stages {
+			lastTag := s.runStage(i)
+			// Other SPEs add to the sum while this one waits, so it is read afterwards.
+			cycles := s.timeBarrier(lastTag)
+			f.inBarriers += cycles
+			if i == 1 && spe.ID == 0 {
+				f.firstStages += spe.Now() - start
+			}
+		}
+	}
+}
+
+func (s *fftcSPE) timeBarrier(lastTag cellmodel.Tag) (cycles int64) {
+	start := s.spe.Now()
+	s.barrier(s.spe, lastTag)
+	return s.spe.Now() - start
+}
+
+// runStage does the SPE's butterflies of the ith stage. It returns a tag of its
+// last wait, which was for the puts.
+func (s *fftcSPE) runStage(i int) (lastTag cellmodel.Tag) {
+	st := &s.stages[i]
+	from, to := s.arrays[i], s.arrays[i+1]
+	for k := s.first; k < s.first+s.window(); k += s.block {
+		s.get(from, k)
+	}
+	if st.late {
+		s.lateStage(st, from, to)
+		return signalTag
+	}
+	s.earlyStage(st, from, to)
+	return s.putTags[0]
+}
+
+// earlyStage computes one block while the next arrives. A block's sums and
+// differences alternate in one run of the output.
+func (s *fftcSPE) earlyStage(st *stage, from, to planes[cellmodel.EA]) {
+	for k := s.first; k < s.end; k += s.block {
+		buffer := s.bufferOf(k)
+		place := 2 * buffer * s.block
+		s.spe.Wait(s.getTags[buffer], s.putTags[buffer])
+		s.compute(st, k, place, st.dist)
+		s.put(to, 2*k, place, 2*s.block, s.putTags[buffer])
+		s.get(from, k+s.window())
+	}
+	s.spe.Wait(s.putTags...)
+}
+
+// lateStage waits for all the buffers before it computes any. It puts the sums
+// and the differences apart, whenever a group or the buffers end. As in the
+// authors' source, those puts have the tag of the barrier's signals.
+func (s *fftcSPE) lateStage(st *stage, from, to planes[cellmodel.EA]) {
+	window := s.window()
+	run := min(st.dist, window)
+	for start := s.first; start < s.end; start += run {
+		place := start % window
+		if place == 0 {
+			s.spe.Wait(s.getTags...)
+		}
+		for k := start; k < start+run; k += s.block {
+			s.compute(st, k, k%window, window)
+			s.get(from, k+window)
+		}
+		sums := start + st.groupStart(start)
+		s.put(to, sums, place, run, signalTag)
+		s.put(to, sums+st.dist, place+window, run, signalTag)
+		if place+run == window {
+			s.spe.Wait(signalTag)
+		}
+	}
+}
+
+// groupStart is the first butterfly of k's group, and the index of its twiddle.
+func (st *stage) groupStart(k int) int { return k - k%st.dist }
+
+func (s *fftcSPE) bufferOf(k int) int { return k / s.block % s.buffers }
+
+// get orders the inputs of the block that starts at butterfly k, if the SPE has one.
+func (s *fftcSPE) get(from planes[cellmodel.EA], k int) {
+	if k >= s.end {
+		return
+	}
+	tag := s.getTags[s.bufferOf(k)]
+	offset, bytes := k%s.window()*floatSize, s.block*floatSize
+	for part, array := range from {
+		s.spe.GetAll(s.low[part]+offset, array.Add(k*floatSize), bytes, tag)
+	}
+	for part, array := range from {
+		s.spe.GetAll(s.high[part]+offset, array.Add((k+s.n/2)*floatSize), bytes, tag)
+	}
+}
+
+// put sends points from a place in the output buffer to an index of an array.
+func (s *fftcSPE) put(to planes[cellmodel.EA], index, place, points int, tag cellmodel.Tag) {
+	for part, array := range to {
+		s.spe.PutAll(s.out[part]+place*floatSize, array.Add(index*floatSize), points*floatSize, tag)
+	}
+}
+
+// compute runs the block that starts at butterfly k. Its first sum goes to a
+// place in the output buffer, and each difference gap points after its sum.
+func (s *fftcSPE) compute(st *stage, k, place, gap int) {
+	in := k % s.window() * floatSize
+	out := place * floatSize
+	twiddle := st.groupStart(k) * floatSize
+	s.spe.Call(st.routine,
+		s.low[0]+in, s.low[1]+in,
+		s.high[0]+in, s.high[1]+in,
+		s.out[0]+out, s.out[1]+out,
+		s.table[0]+twiddle, s.table[1]+twiddle,
+		gap*floatSize, int(math.Float32bits(s.scale())), st.groups, st.trips)
+}

@@ -1,0 +1,109 @@
+package fftcell
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+)
+
+// smallestStoreKiB is the least local store that a machine can have.
+const smallestStoreKiB = 64
+
+// widths are those that a tile may have, in points.
+var widths = []int{16, 8, 4}
+
+// choosePlan times the candidates in fast mode, as FFTW's planner times its own,
+// and returns the quickest. The candidates include those of every machine with
+// fewer SPEs or less store, so being given more of either costs nothing.
+func (p *problem) choosePlan(ctx context.Context, memo *cellmodel.Memo) (*plan, error) {
+	plans, err := p.candidates()
+	if err != nil {
+		return nil, err
+	}
+	if len(plans) == 1 {
+		return plans[0], nil
+	}
+	var best *plan
+	least := int64(math.MaxInt64)
+	for _, candidate := range plans {
+		chip := cellmodel.New(p.Machine, cellmodel.Options{Mode: cellmodel.Fast, Placement: p.Placement(), Memo: memo})
+		region, err := p.runPlan(ctx, chip, candidate)
+		if err != nil {
+			return nil, err
+		}
+		if region.Cycles() < least {
+			best, least = candidate, region.Cycles()
+		}
+	}
+	return best, nil
+}
+
+// candidates returns the plan with the least estimate for each number of SPEs
+// and size of store up to the experiment's. It leaves out those whose estimate is
+// too far above another's for them to win.
+func (p *problem) candidates() (plans []*plan, err error) {
+	const margin = 1.25
+	cutoff := math.Inf(1)
+	for spes := p.SPEs(); spes > 0; spes-- {
+		ranked := tilings(p.n, spes, cellmodel.UsableStore(&p.Machine))
+		for m := p.Machine; m.SPU.LocalStoreKiB >= smallestStoreKiB; m.SPU.LocalStoreKiB /= 2 {
+			for _, t := range ranked {
+				if t.estimate > cutoff {
+					break
+				}
+				if !t.complete(cellmodel.UsableStore(&m), p.inverse) {
+					continue
+				}
+				if !slices.ContainsFunc(plans, t.equal) {
+					plans = append(plans, &t.plan)
+				}
+				cutoff = min(cutoff, margin*t.estimate)
+				break
+			}
+		}
+	}
+	if plans == nil {
+		return nil, fmt.Errorf("no tile of a transform of %d points fits, with its twiddles and code, the %d bytes "+
+			"that a local store has room for; use a smaller n, or machine=host", p.n, cellmodel.UsableStore(&p.Machine))
+	}
+	return plans, nil
+}
+
+// A tiling is a plan that has only its SPEs and the shapes of its phases.
+type tiling struct {
+	plan
+	estimate float64
+}
+
+// tilings lists the ways to see n points as a matrix whose tiles are smaller
+// than a local store, least estimate first.
+func tilings(n, spes, store int) (all []tiling) {
+	for rows := 1; rows <= min(n, store/vectorSize); rows++ {
+		if n%rows != 0 {
+			continue
+		}
+		for _, firstWidth := range widths {
+			for _, secondWidth := range widths {
+				p := plan{first: newPhase(rows, n/rows, firstWidth), second: newPhase(n/rows, rows, secondWidth)}
+				if max(p.firstTile(), p.secondTile()) >= store {
+					continue
+				}
+				// An SPE without a tile would only lengthen the barriers.
+				p.spes = min(spes, max(p.first.tiles(), p.second.tiles()))
+				all = append(all, tiling{p, p.first.estimate(spes, false) + p.second.estimate(spes, true)})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b tiling) int { return cmp.Compare(a.estimate, b.estimate) })
+	return all
+}
+
+// equal reports whether two complete plans for one size do the same.
+func (p *plan) equal(q *plan) bool {
+	sameTiles := p.first.rows == q.first.rows && p.first.width == q.first.width && p.second.width == q.second.width
+	return sameTiles && p.spes == q.spes && p.storeUse == q.storeUse
+}
