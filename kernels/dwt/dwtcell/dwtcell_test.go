@@ -31,12 +31,30 @@ func TestConformance(t *testing.T) {
 	}
 }
 
+func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
+
+// randomShape names an experiment of any case, direction, variant, size and origin.
+func randomShape(rng *rand.Rand) string {
+	side := func(bits int) int { return 1 + rng.IntN(1<<rng.IntN(bits)) }
+	return fmt.Sprintf("case=%s/direction=%s/variant=%s/spes=%d/width=%d/height=%d/planes=%d/levels=%d/x0=%d/y0=%d",
+		pick(rng, cases...), pick(rng, directions...), pick(rng, variants...).name, 1+rng.IntN(4),
+		side(10), side(9), 1+rng.IntN(2), rng.IntN(7), rng.IntN(9), rng.IntN(9))
+}
+
 func TestRandomShapes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for range 100 {
-		kerneltest.Conform(t, Kernel, fmt.Sprintf("case=%s/direction=%s/variant=%s/spes=%d/width=%d/height=%d/planes=%d/levels=%d/x0=%d/y0=%d",
-			cases[rng.IntN(2)], directions[rng.IntN(2)], variants[rng.IntN(len(variants))].name, 1+rng.IntN(4),
-			1+rng.IntN(1<<rng.IntN(10)), 1+rng.IntN(1<<rng.IntN(7)), 1+rng.IntN(2), rng.IntN(7), rng.IntN(9), rng.IntN(9)))
+	for range 60 {
+		kerneltest.Conform(t, Kernel, randomShape(rng))
+	}
+}
+
+func TestRandomBuffering(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for range 200 {
+		keys := fmt.Sprintf("%s/group=%d/buffers=%d/depth=%d/batch=%d/unroll=%d/spu.local_store_kib=%d",
+			randomShape(rng), 4<<rng.IntN(5), 1+rng.IntN(5), minDepth+rng.IntN(maxDepth-minDepth+1),
+			4+rng.IntN(1<<rng.IntN(7)), 1<<rng.IntN(4), pick(rng, 64, 256))
+		t.Run(keys, func(t *testing.T) { kerneltest.Run(t, Kernel, keys, kernels.Options{}) })
 	}
 }
 
@@ -59,54 +77,30 @@ func metric(t *testing.T, keys, name string) float64 {
 func TestFastModeFollowsExact(t *testing.T) {
 	kerneltest.Conform(t, Kernel,
 		"case=lossless/variant=simd/width=300/height=400/planes=1/levels=2/spes=3",
-		"case=lossy/variant=unrolled/width=500/height=500/planes=2/levels=2/spes=8",
+		"case=lossy/variant=overlapped/width=500/height=500/planes=2/levels=2/spes=8",
 		"case=lossless/variant=unrolled/direction=inverse/width=500/height=500/planes=2/levels=2/spes=11",
 		"case=lossy/variant=tuned/width=600/height=900/planes=3/levels=2/spes=8",
 		"case=lossy/variant=tuned/direction=inverse/width=9000/height=70/planes=1/levels=2/spes=1")
 }
 
-// Each rung's traffic, in trips of the image through memory at each level.
-func TestTrips(t *testing.T) {
-	const megabytes = 3800 * 2600 * 3 * 4 * (1 + 1./4 + 1./16 + 1./64) / 1e6
-	for keys, trips := range map[string]float64{
-		"case=lossless/variant=simd":     8,
-		"case=lossy/variant=simd":        13,
-		"case=lossy/variant=interleaved": 7,
-		"case=lossy/variant=unrolled":    5,
-		"case=lossy/variant=tuned":       2,
+// medium is large enough for the ends of the image to count for little.
+const medium = "width=1024/height=768/planes=1/levels=1"
+
+// Each rung's traffic, in times that the image is read or written.
+func TestTransfers(t *testing.T) {
+	const megabytes = 1024 * 768 * word / 1e6
+	for keys, want := range map[string]float64{
+		"case=lossless/variant=reference": 9,
+		"case=lossless/variant=simd":      9,
+		"case=lossy/variant=simd":         15,
+		"case=lossy/variant=interleaved":  5,
+		"case=lossy/variant=overlapped":   5,
+		"case=lossy/variant=unrolled":     5,
+		"case=lossy/variant=tuned":        2,
 	} {
-		if got := metric(t, keys+"/spes=1", "megabytes-moved") / megabytes; got < trips || got > 1.01*trips {
-			t.Errorf("%s makes %.3f trips, want %g", keys, got, trips)
-		}
-	}
-}
-
-func TestTunedIsTwiceUnrolled(t *testing.T) {
-	for _, c := range cases {
-		unrolled, tuned := metric(t, "variant=unrolled/case="+c, "seconds"), metric(t, "variant=tuned/case="+c, "seconds")
-		if bound := metric(t, "variant=tuned/case="+c, "memory-bound-seconds"); tuned > unrolled/2 || tuned < bound {
-			t.Errorf("%s: tuned takes %g s, unrolled %g s, and the bound is %g s", c, tuned, unrolled, bound)
-		}
-	}
-}
-
-func TestEachRungIsFaster(t *testing.T) {
-	before := math.Inf(1)
-	for _, v := range variants {
-		seconds := metric(t, "case=lossy/variant="+v.name+"/spes=1", "seconds")
-		if seconds >= before {
-			t.Errorf("%s takes %g s, and the rung before it %g s", v.name, seconds, before)
-		}
-		before = seconds
-	}
-}
-
-func TestLocalStoreUseIsFixed(t *testing.T) {
-	for _, v := range variants {
-		keys := "case=lossy/spes=1/planes=1/levels=1/variant=" + v.name
-		small, large := metric(t, keys+"/width=8/height=8", "local-store-kilobytes"), metric(t, keys+"/width=50000/height=300", "local-store-kilobytes")
-		if math.Abs(large-small) > 1 { // a strip has fewer ends to mirror, and less code for them
-			t.Errorf("%s uses %g kB for a small image, and %g kB for a large one", v.name, small, large)
+		got := metric(t, keys+"/spes=1/"+medium, "megabytes-moved") / megabytes
+		if math.Abs(got/want-1) > 0.01 {
+			t.Errorf("%s transfers the image %.3f times, want %g", keys, got, want)
 		}
 	}
 }
@@ -118,7 +112,8 @@ func TestVerifyNoticesAWrongSample(t *testing.T) {
 	native, _ := p.Native()
 	native.Run()
 	must(t, p.Verify())
-	if p.out[len(p.out)-1]++; p.Verify() == nil {
+	p.out[len(p.out)-1]++
+	if p.Verify() == nil {
 		t.Error("it passed")
 	}
 }

@@ -1,10 +1,10 @@
 // Package dwtcell runs the JPEG 2000 wavelet transform of package dwt on the
 // modelled Cell, at each step of the ladder in Bader and Kang's slides.
 //
-// In the slides' variants, a level is a vertical pass over groups of columns
-// one line wide, then a horizontal pass over rows. They differ in their code,
-// and in how many trips through memory the vertical pass takes. The tuned
-// variant lifts whole rows in both directions, in one trip.
+// In the slides' variants, a level is a vertical pass over groups of columns,
+// then a horizontal pass over rows. Their loops and their DMA follow the authors'
+// source. The unrolled variant keeps the passes and has better loops; the tuned
+// one lifts whole rows in both directions, in one trip through memory.
 package dwtcell
 
 import (
@@ -41,9 +41,20 @@ var Kernel = &kernels.Kernel{
 		{Name: "height", Meaning: "rows", Min: 1, Max: maxSide, Default: "2600"},
 		{Name: "planes", Meaning: "colour components", Min: 1, Max: maxPlanes, Default: "3"},
 		{Name: "levels", Meaning: "decompositions, one fewer than resolutions", Min: 0, Max: 1000, Default: "4"},
-		{Name: "direction", Meaning: "from samples to coefficients, or back", Values: []string{"forward", "inverse"}, Default: "forward", Implied: true},
+		{Name: "direction", Meaning: "from samples to coefficients, or back",
+			Values: []string{"forward", "inverse"}, Default: "forward", Implied: true},
 		{Name: "x0", Meaning: "the first column's coordinate", Min: 0, Max: 1 << 30, Default: "0", Implied: true},
 		{Name: "y0", Meaning: "the first row's coordinate", Min: 0, Max: 1 << 30, Default: "0", Implied: true},
+		{Name: "group", Meaning: "columns that the vertical pass takes together",
+			Values: []string{"4", "8", "16", "32", "64", "128", "256", "512", "1024"}, Default: "32", Implied: true},
+		{Name: "buffers", Meaning: "buffers for a row, or for a separate vertical step; 2 is double buffering",
+			Min: 1, Max: 8, Default: "2", Implied: true},
+		{Name: "depth", Meaning: "pairs of rows that the interleaved vertical loop buffers",
+			Min: minDepth, Max: maxDepth, Default: "8", Implied: true},
+		{Name: "batch", Meaning: "rows of a group that are buffered while a band is copied",
+			Min: waitsPerBatch, Max: 1024, Default: "64", Implied: true},
+		{Name: "unroll", Meaning: "trips of a loop that the unrolled variant takes together",
+			Values: []string{"1", "2", "4", "8"}, Default: "8", Implied: true},
 	},
 	Inputs: []string{"an image or an array; with direction=inverse, its coefficients"},
 	Output: "the coefficients in Mallat layout, as .npy; with direction=inverse, an array or an image",
@@ -71,7 +82,8 @@ type problem[T dwt.Sample] struct {
 func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 	p := &problem[T]{Request: r, inverse: r.Value("direction") == "inverse", levels: r.Int("levels")}
 	if r.Case() == "lossy" {
-		if p.arithmetic = floating; p.variant().fixedPoint {
+		p.arithmetic = floating
+		if p.variant().fixedPoint {
 			p.arithmetic = fixed
 		}
 	}
@@ -89,7 +101,8 @@ func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 	} else if p.in, err = load(); err != nil {
 		return nil, err
 	}
-	if p.out = make([]T, len(p.in)); p.arithmetic == integer {
+	p.out = make([]T, len(p.in))
+	if p.arithmetic == integer {
 		return p, nil
 	}
 	p.peak = peak(p.in)
@@ -102,8 +115,11 @@ func (p *problem[T]) checkSize() error {
 		return fmt.Errorf("the image has %d samples, and dwt takes %d; use a smaller one", p.planes*p.area(), maxSamples)
 	case !sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { layOut(chip, p.rect, p.planes, p.levels) }):
 		return sizes.Outgrown(fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes), "machine=host")
+	case p.OnHost():
+		return nil
 	}
-	return nil
+	_, err := p.plan()
+	return err
 }
 
 // noise makes up 8-bit samples, after a level shift.

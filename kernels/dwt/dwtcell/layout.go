@@ -19,6 +19,9 @@ func (a axis) has(i int) bool { return a.lo <= i && i < a.hi }
 // within returns the part of a that lies in b.
 func (a axis) within(b axis) axis { return axis{max(a.lo, b.lo), min(a.hi, b.hi)} }
 
+// widened returns a with n more coordinates at each end.
+func (a axis) widened(n int) axis { return axis{a.lo - n, a.hi + n} }
+
 // band returns the coordinates of one parity, each halved.
 func (a axis) band(parity int) axis { return axis{(a.lo + 1 - parity) >> 1, (a.hi + 1 - parity) >> 1} }
 
@@ -26,7 +29,7 @@ func (a axis) band(parity int) axis { return axis{(a.lo + 1 - parity) >> 1, (a.h
 func (a axis) inBand(i int) int { return i>>1 - a.band(i&1).lo }
 
 // split is the place of coordinate i once the even ones are ahead of the odd.
-func (a axis) split(i int) int { return i&1*a.band(0).len() + a.inBand(i) }
+func (a axis) split(i int) int { return (i&1)*a.band(0).len() + a.inBand(i) }
 
 // mirror reflects i about the ends, of which there must be two, until it is inside.
 func (a axis) mirror(i int) int {
@@ -72,7 +75,7 @@ func (s store) row(plane, i int) cellmodel.EA { return s.base.Add(plane*s.pitch 
 func (s store) data(plane, i int) cellmodel.EA { return s.row(plane, i).Add(s.lead * word) }
 
 // A level is one decomposition. Its samples have a store of their own, in which
-// each plane is followed by a half-height buffer and a spare row.
+// each plane is followed by a half-height buffer.
 type level struct {
 	// Columns are counted from an even coordinate, which is word 0 of a row.
 	columns, rows axis
@@ -85,19 +88,21 @@ type level struct {
 // them with the stores of the image and of its coefficients.
 func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []level, samples, bands store) {
 	bands = newStore(chip, planes, r.Dy(), 0, r.Dx())
-	all, samples = make([]level, dwt.Depth(r, levels)), bands
+	samples = bands
+	all = make([]level, dwt.Depth(r, levels))
 	for i := len(all) - 1; i >= 0; i-- {
 		r := dwt.Resolution(r, i)
 		lead := r.Min.X & 1
 		l := level{columns: axis{lead, lead + r.Dx()}, rows: axis{r.Min.Y, r.Max.Y}, low: samples, bands: bands}
-		l.samples = newStore(chip, planes, l.spareRow()+1, lead, r.Dx())
-		all[i], samples = l, l.samples
+		l.samples = newStore(chip, planes, r.Dy()+sizes.Pieces(r.Dy(), 2), lead, r.Dx())
+		all[i] = l
+		samples = l.samples
 	}
 	return all, samples, bands
 }
 
+// bufferRow is the row of the level's store that holds row y while its band is parked.
 func (l *level) bufferRow(y int) int { return l.rows.len() + l.rows.inBand(y) }
-func (l *level) spareRow() int       { return l.rows.len() + (l.rows.len()+1)/2 }
 
 // coefficient returns the address of the coefficient at (x, y).
 func (l *level) coefficient(plane, x, y int) cellmodel.EA {

@@ -8,21 +8,23 @@ import (
 
 // A variant is one rung of the ladder.
 type variant struct {
-	name string
-	style
+	name        string
+	scalar      bool
 	fixedPoint  bool // for 9/7
-	interleaved bool // all the lifting steps are in one loop
-	merged      bool // so is the vertical split, and its copy is overlapped
-	fused       bool // so are the two directions
+	interleaved bool // the vertical pass is one sweep
+	overlapped  bool // the sweep runs while one band is copied
+	cascaded    bool // the lifting steps pass their results in registers, along the rows too
+	fused       bool // the two directions are one pass
 }
 
 var variants = []variant{
-	{name: "reference", style: scalar},
-	{name: "fixed", style: vector, fixedPoint: true},
-	{name: "simd", style: vector},
-	{name: "interleaved", style: vector, interleaved: true},
-	{name: "unrolled", style: unrolled, interleaved: true, merged: true},
-	{name: "tuned", style: pipelined, interleaved: true, fused: true},
+	{name: "reference", scalar: true},
+	{name: "fixed", fixedPoint: true},
+	{name: "simd"},
+	{name: "interleaved", interleaved: true},
+	{name: "overlapped", interleaved: true, overlapped: true},
+	{name: "unrolled", interleaved: true, overlapped: true, cascaded: true},
+	{name: "tuned", cascaded: true, fused: true},
 }
 
 func variantNames() (names []string) {
@@ -39,38 +41,44 @@ type transform struct {
 	inverse      bool
 	planes, spes int
 	levels       []level
+
+	// These are the kernel's keys of the same names.
+	group, buffers, depth, batch, unroll int
+	// maxStrip is the most columns of a row that one buffer holds.
+	maxStrip int
 }
 
 // along returns the code that filters an axis.
 func (t *transform) along(a axis) code {
-	return code{filter{t.arithmetic, t.inverse, a.len() == 1}, t.style}
+	c := code{filter{t.arithmetic, t.inverse, a.len() == 1}, style{scalar: t.scalar, pipelined: t.fused}}
+	if t.cascaded && !t.fused {
+		c.unrolled = t.unroll
+	}
+	return c
 }
 
-// A pass is work that the SPEs share, and that the PPE waits for.
+// A pass is work that the SPEs share, and that the PPE waits for. Its program
+// returns with all its DMA complete.
 type pass struct {
 	vertical bool
 	program  func(*cellmodel.SPE)
 }
 
 // passes lists the transform's passes in order.
-func (t *transform) passes() (all []pass) {
+func (t *transform) passes() []pass {
+	if len(t.levels) == 0 { // the SPEs are asked, and find nothing to do
+		return []pass{{program: func(*cellmodel.SPE) {}}}
+	}
+	var all []pass
 	for i := range t.levels {
 		l := &t.levels[i]
-		var columns []pass
 		if !t.fused {
-			for _, s := range t.sweeps(l) {
-				columns = append(columns, pass{true, func(spe *cellmodel.SPE) { s.run(spe, l, t.planes) }})
-			}
+			all = append(all, pass{vertical: true, program: func(spe *cellmodel.SPE) { t.columnPass(spe, l) }})
 		}
-		rows := []pass{{false, func(spe *cellmodel.SPE) { t.rowPass(spe, l) }}}
-		if t.inverse {
-			all = slices.Concat(rows, columns, all)
-		} else {
-			all = slices.Concat(all, columns, rows)
-		}
+		all = append(all, pass{program: func(spe *cellmodel.SPE) { t.rowPass(spe, l) }})
 	}
-	if all == nil { // the SPEs are asked, and find nothing to do
-		return []pass{{program: func(*cellmodel.SPE) {}}}
+	if t.inverse {
+		slices.Reverse(all)
 	}
 	return all
 }
@@ -82,14 +90,14 @@ type tally struct {
 }
 
 func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
+	usable := cellmodel.UsableStore(&ppe.Chip().Machine)
 	for _, p := range t.passes() {
 		start := ppe.Now()
 		job := ppe.Start(t.spes, func(spe *cellmodel.SPE) {
 			spe.ReadMailbox()
 			p.program(spe)
-			spe.Wait(allTags[:]...)
 			spe.WriteMailbox(0)
-			took.localStore = max(took.localStore, cellmodel.LocalStore-spe.Free())
+			took.localStore = max(took.localStore, usable-spe.Free())
 		})
 		for spe := range t.spes {
 			ppe.WriteMailbox(spe, 0)
@@ -98,19 +106,13 @@ func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
 			ppe.ReadMailbox(spe)
 		}
 		region := ppe.Join(job).Lasting(ppe.Now() - start)
-		if took.all = took.all.Then(region); p.vertical {
+		took.all = took.all.Then(region)
+		if p.vertical {
 			took.vertical = took.vertical.Then(region)
 		}
 	}
 	return took
 }
-
-var allTags = func() (tags [slots]cellmodel.Tag) {
-	for i := range tags {
-		tags[i] = cellmodel.Tag(i)
-	}
-	return tags
-}()
 
 // memories is the number of chips whose memory holds the image.
 func (t *transform) memories(chip *cellmodel.Chip) int {

@@ -1,162 +1,139 @@
 package dwtcell
 
 import (
-	"iter"
-
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
-const (
-	// A row that is longer than maxStrip is cut into strips, at multiples of
-	// stripUnit so that the low band's pieces are whole lines.
-	maxStrip  = 4096
-	stripUnit = 2 * line / word
-
-	// A buffer holds a strip of one row, or of its two bands. The margins take
-	// the neighbours, the alignment with memory, and a loop's spare trips.
-	margin     = line
-	bandBuffer = margin + maxStrip/2*word + 3*line
-	rowBuffer  = 2 * bandBuffer
-)
-
-// A tile is a run of row pairs in one strip of one plane.
-type tile struct {
-	plane      int
-	strip      axis // starts at a multiple of stripUnit, and so perhaps before the first column
-	top, pairs int
-}
-
-// tiles returns an SPE's share of a level's row pairs, which start at a parity.
-func (l *level) tiles(planes, parity, spe, spes int) iter.Seq[tile] {
-	top, pairs := l.rows.pairs(parity)
-	units := sizes.Pieces(l.columns.hi, stripUnit)
-	strips := sizes.Pieces(l.columns.hi, maxStrip)
-	total := planes * strips * pairs
-	return func(yield func(tile) bool) {
-		for i, end := spe*total/spes, (spe+1)*total/spes; i < end; {
-			n := i / pairs % strips
-			strip := axis{n * units / strips * stripUnit, min((n+1)*units/strips*stripUnit, l.columns.hi)}
-			t := tile{i / pairs / strips, strip, top + i%pairs*2, min(pairs-i%pairs, end-i)}
-			if i += t.pairs; !yield(t) {
-				return
-			}
-		}
-	}
-}
-
-// A rowPass is one SPE's part in a pass over whole rows, two at a time and
-// double-buffered. It is the slides' horizontal pass or, when it lifts down the
-// columns as well, all of a level of the tuned variant.
+// A rowPass is one SPE's part in a pass along the rows of a level, as a [stream]
+// for each of its tiles. In the slides' horizontal pass, an item is one row. In
+// the fused pass of the tuned variant it is a pair, which is lifted down the
+// columns as well.
 type rowPass struct {
 	*cellmodel.SPE
 	*transform
 	*level
 	tile
-	across, down code
-	in, out      [2][2]int // by step, and by row of its pair
-	state        int
+	across   code
+	routines rowCode
+	in, out  ring // of strips of a row
+
+	aside int // a buffer for the odd samples of a row that is split in place
+
+	// These are zero unless the pass is fused.
+	liftDown *asm.Routine
+	state    int // of liftDown, in the local store
+	// lag is how many rows the output is behind the input, and also the number
+	// of items before the first output.
+	lag int
 }
 
 func (t *transform) rowPass(spe *cellmodel.SPE, l *level) {
-	p := &rowPass{SPE: spe, transform: t, level: l, across: t.along(l.columns), down: t.along(l.rows)}
-	for i := range 4 {
-		p.in[i/2][i%2], p.out[i/2][i%2] = spe.Alloc(rowBuffer), spe.Alloc(rowBuffer)
+	p := &rowPass{SPE: spe, transform: t, level: l, across: t.along(l.columns)}
+	p.routines = t.rowCode(p.across)
+	size := rowBuffer(t.widestStrip(l))
+	p.in = newRing(spe, t.buffers*t.rowsPerItem(), size)
+	p.out = newRing(spe, t.buffers*t.rowsPerItem(), size)
+	switch {
+	case t.fused:
+		down := t.along(l.rows)
+		p.liftDown = columnCascadeInPlace(down)
+		p.state = spe.Alloc(maxSteps * size)
+		p.lag = down.steps()
+	case !t.cascaded:
+		p.aside = spe.Alloc(size / 2)
 	}
-	if t.fused {
-		p.state = spe.Alloc(maxSteps * rowBuffer)
-	}
-	for p.tile = range l.tiles(t.planes, p.down.parity(0), spe.ID, spe.SPEs) {
-		p.runTile()
-	}
-}
-
-func getTag(step int) cellmodel.Tag { return cellmodel.Tag(step & 1) }
-func putTag(step int) cellmodel.Tag { return cellmodel.Tag(2 + step&1) }
-
-// lag is how many rows the output is behind the input, and also the number of
-// steps before the first output.
-func (p *rowPass) lag() int {
-	if p.fused {
-		return p.down.steps()
-	}
-	return 0
-}
-
-func (p *rowPass) runTile() {
-	p.fetch(-p.lag())
-	p.fetch(-p.lag() + 1)
-	for step := -p.lag(); step < 0; step++ {
-		p.advance(step)
-	}
-	for step := range p.Repeat(p.pairs, 2) {
-		p.advance(step)
+	for p.tile = range t.tiles(l, spe.ID) {
+		runStream(spe, p, p.lag+p.items, t.buffers)
 	}
 }
 
-// source returns the row that a step reads as the first or second of its pair.
-func (p *rowPass) source(step, i int) (y int, ok bool) {
-	if y = p.top + 2*step + i + p.lag(); p.lag() > 0 {
-		y = p.rows.mirror(y)
-	}
-	return y, step < p.pairs && p.rows.has(y)
+// output returns the row that is the i'th of an item's output, if there is one.
+func (p *rowPass) output(item, i int) (y int, ok bool) {
+	y = p.top + (item-p.lag)*p.rowsPerItem() + i
+	return y, item >= p.lag && p.rows.has(y)
 }
 
-func (p *rowPass) fetch(step int) {
-	reach := axis{p.strip.lo - p.across.steps(), p.strip.hi + p.across.steps()}.within(p.columns)
-	for i, buffer := range p.in[step&1] {
-		if y, ok := p.source(step, i); !ok {
+// input returns the row that is the i'th of an item's input, if there is one.
+func (p *rowPass) input(item, i int) (y int, ok bool) {
+	y, ok = p.output(item, i)
+	if p.lag > 0 {
+		return p.rows.mirror(y + p.lag), true
+	}
+	return y, ok
+}
+
+// buffersOf returns the input and output buffers of an item's i'th row.
+func (p *rowPass) buffersOf(item, i int) (in, out int) {
+	row := item*p.rowsPerItem() + i
+	return p.in.at(row), p.out.at(row)
+}
+
+func (p *rowPass) fetch(item int, tag cellmodel.Tag) {
+	reach := p.strip.widened(p.across.steps()).within(p.columns)
+	for i := range p.rowsPerItem() {
+		y, ok := p.input(item, i)
+		if !ok {
 			continue
-		} else if p.inverse {
-			for piece := range p.bandPieces(buffer, y, reach) {
-				piece = piece.wholeLines()
-				p.GetAll(piece.ls, piece.ea, piece.size, getTag(step))
-			}
-		} else {
-			piece := p.samplePiece(buffer, y, reach)
-			p.GetAll(piece.ls, piece.ea, piece.size, getTag(step))
 		}
-	}
-}
-
-// advance finishes the pair of rows from top + 2 step, and fetches for the step after next.
-func (p *rowPass) advance(step int) {
-	p.Wait(getTag(step), putTag(step))
-	in, out := p.in[step&1], p.out[step&1]
-	if p.inverse {
-		for i := range 2 {
-			if y, ok := p.source(step, i); ok {
-				p.liftRow(p.sampleAt(out[i]), p.bandsAt(in[i], y))
-			}
-		}
-		p.fetch(step + 2)
-		p.liftColumns(out, 0)
-	} else {
-		p.liftColumns(in, maxSteps)
-	}
-	for i := range 2 {
-		if y := p.top + 2*step + i; step < 0 || !p.rows.has(y) {
+		in, _ := p.buffersOf(item, i)
+		if !p.inverse {
+			p.getLines(p.samplePiece(in, y, reach), tag)
 			continue
-		} else if p.inverse {
-			piece := p.samplePiece(out[i], y, p.strip)
-			p.PutAll(piece.ls, piece.ea, piece.size, putTag(step))
-		} else {
-			p.liftRow(p.sampleAt(in[i]), p.bandsAt(out[i], y))
-			for piece := range p.bandPieces(out[i], y, p.strip.within(p.columns)) {
-				p.PutAll(piece.ls, piece.ea, piece.size, putTag(step))
-			}
 		}
-	}
-	if !p.inverse {
-		p.fetch(step + 2)
+		for _, band := range p.bandPieces(in, y, reach) {
+			p.getLines(band, tag)
+		}
 	}
 }
 
-// liftColumns lifts the strip, and some columns on each side of it.
-func (p *rowPass) liftColumns(pair [2]int, beside int) {
-	if p.fused {
-		first := margin - beside*word
-		p.Call(columnCascade(p.down), pair[0]+first, pair[1]+first, p.state, (p.strip.len()+2*beside+3)/4)
+func (p *rowPass) getLines(c piece, tag cellmodel.Tag) {
+	c = c.wholeLines()
+	p.GetAll(c.ls, c.ea, c.size, tag)
+}
+
+func (p *rowPass) work(item int) {
+	if p.fused && !p.inverse {
+		p.liftColumns(p.in, item, p.strip.widened(maxSteps))
+	}
+	for i := range p.rowsPerItem() {
+		in, out := p.buffersOf(item, i)
+		if p.inverse {
+			if y, ok := p.input(item, i); ok {
+				p.synthesise(in, out, y)
+			}
+		} else if y, ok := p.output(item, i); ok {
+			p.analyse(in, out, y)
+		}
+	}
+	if p.fused && p.inverse {
+		p.liftColumns(p.out, item, p.strip)
+	}
+}
+
+// liftColumns lifts some columns of an item's pair of rows, in place.
+func (p *rowPass) liftColumns(rows ring, item int, columns axis) {
+	upper := p.samplesAt(rows.at(2 * item)).at(columns.lo)
+	lower := p.samplesAt(rows.at(2*item + 1)).at(columns.lo)
+	p.Call(p.liftDown, upper, lower, p.state, sizes.Pieces(columns.len()*word, quad))
+}
+
+func (p *rowPass) store(item int, tag cellmodel.Tag) {
+	for i := range p.rowsPerItem() {
+		y, ok := p.output(item, i)
+		if !ok {
+			continue
+		}
+		_, out := p.buffersOf(item, i)
+		if p.inverse {
+			samples := p.samplePiece(out, y, p.strip).wholeLines()
+			p.PutAll(samples.ls, samples.ea, samples.size, tag)
+			continue
+		}
+		for _, band := range p.bandPieces(out, y, p.strip.within(p.columns)) {
+			p.PutAll(band.ls, band.ea, band.size, tag)
+		}
 	}
 }
 
@@ -166,24 +143,27 @@ type localRow struct {
 	step   int    // from a column to the next of its parity
 }
 
-func (r localRow) at(x int) int { return r.origin[x&1] + x>>1*r.step }
+func (r localRow) at(x int) int { return r.origin[x&1] + (x>>1)*r.step }
 
-func (p *rowPass) sampleAt(buffer int) localRow {
-	origin := buffer + margin - p.strip.lo*word
-	return localRow{[2]int{origin, origin + word}, 2 * word}
+// samplesAt lays the strip out in a buffer in the order of its columns.
+func (p *rowPass) samplesAt(buffer int) localRow {
+	origin := buffer + sampleMargin - p.strip.lo*word
+	return localRow{origin: [2]int{origin, origin + word}, step: 2 * word}
 }
 
-// bandsAt puts each band at the same offset in a line as it has in memory.
+// bandsAt gives each band of the strip half of a buffer, and the offset in a
+// line that it has in main memory.
 func (p *rowPass) bandsAt(buffer, y int) localRow {
 	r := localRow{step: word}
 	for parity := range r.origin {
+		half := buffer + parity*p.in.size/2
 		offset := int(p.coefficient(p.plane, p.strip.lo+parity, y) % line)
-		r.origin[parity] = buffer + parity*bandBuffer + margin + offset - p.strip.lo/2*word
+		r.origin[parity] = half + bandMargin + offset - p.strip.lo/2*word
 	}
 	return r
 }
 
-// A piece is a run of bytes in both the local store and main memory.
+// A piece is a run of bytes in both the local store and main memory. It may be empty.
 type piece struct {
 	ls   int
 	ea   cellmodel.EA
@@ -191,6 +171,9 @@ type piece struct {
 }
 
 func (c piece) wholeLines() piece {
+	if c.size == 0 {
+		return c
+	}
 	before := c.ls % line
 	return piece{c.ls - before, c.ea.Add(-before), cellmodel.RoundUp(before+c.size, line)}
 }
@@ -201,35 +184,15 @@ func (p *rowPass) samplePiece(buffer, y int, columns axis) piece {
 		row = y - p.rows.lo
 	}
 	ea := p.samples.row(p.plane, row).Add(columns.lo * word)
-	return piece{p.sampleAt(buffer).at(columns.lo), ea, columns.len() * word}.wholeLines()
+	return piece{p.samplesAt(buffer).at(columns.lo), ea, columns.len() * word}
 }
 
-func (p *rowPass) bandPieces(buffer, y int, columns axis) iter.Seq[piece] {
-	return func(yield func(piece) bool) {
-		local := p.bandsAt(buffer, y)
-		for parity := range 2 {
-			band := columns.band(parity)
-			x := 2*band.lo + parity
-			if band.len() > 0 && !yield(piece{local.at(x), p.coefficient(p.plane, x, y), band.len() * word}) {
-				return
-			}
-		}
+func (p *rowPass) bandPieces(buffer, y int, columns axis) (pieces [2]piece) {
+	local := p.bandsAt(buffer, y)
+	for parity := range pieces {
+		band := columns.band(parity)
+		x := 2*band.lo + parity
+		pieces[parity] = piece{local.at(x), p.coefficient(p.plane, x, y), band.len() * word}
 	}
-}
-
-// place puts the rows of each SPE's tiles in the memory of that SPE's chip.
-func (t *transform) place(chip *cellmodel.Chip, l *level) {
-	p := &rowPass{transform: t, level: l}
-	for spe := range t.spes {
-		for p.tile = range l.tiles(t.planes, t.along(l.rows).parity(0), spe, t.spes) {
-			own := axis{p.top, p.top + 2*p.pairs}.within(l.rows)
-			for y := own.lo; y < own.hi; y++ {
-				samples := p.samplePiece(0, y, p.strip)
-				chip.Place(samples.ea, samples.size, spe)
-				for band := range p.bandPieces(0, y, p.strip.within(l.columns)) {
-					chip.Place(band.ea, band.size, spe)
-				}
-			}
-		}
-	}
+	return pieces
 }

@@ -9,10 +9,32 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
+// plan returns the problem's transform, without its levels, or says why the
+// local store cannot hold it.
+func (p *problem[T]) plan() (*transform, error) {
+	t := &transform{
+		variant:    p.variant(),
+		arithmetic: p.arithmetic,
+		inverse:    p.inverse,
+		planes:     p.planes,
+		spes:       p.SPEs(),
+		group:      p.Int("group"),
+		buffers:    p.Int("buffers"),
+		depth:      p.Int("depth"),
+		batch:      p.Int("batch"),
+		unroll:     p.Int("unroll"),
+	}
+	return t, t.fit(&p.Machine)
+}
+
 func (p *problem[T]) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	t := &transform{variant: p.variant(), arithmetic: p.arithmetic, inverse: p.inverse, planes: p.planes, spes: p.SPEs()}
+	t, err := p.plan()
+	if err != nil {
+		return kernels.Outcome{}, err
+	}
 	var from, to store
-	if t.levels, from, to = layOut(chip, p.rect, p.planes, p.levels); p.inverse {
+	t.levels, from, to = layOut(chip, p.rect, p.planes, p.levels)
+	if p.inverse {
 		from, to = to, from
 	}
 	if t.fused && t.memories(chip) > 1 {
@@ -36,6 +58,7 @@ func (p *problem[T]) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernel
 	if !t.fused {
 		metrics = append(metrics,
 			kernels.Metric{Name: "vertical-seconds", Value: m.Seconds(took.vertical.Cycles())},
+			kernels.Metric{Name: "vertical-percent", Value: 100 * float64(took.vertical.Cycles()) / float64(took.all.Cycles())},
 			kernels.Metric{Name: "vertical-megabytes", Value: float64(took.vertical.Total().MemoryBytes) / 1e6})
 	}
 	return kernels.Outcome{Region: took.all, Metrics: metrics}, nil

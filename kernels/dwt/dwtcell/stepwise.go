@@ -1,111 +1,99 @@
 package dwtcell
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"slices"
 
-// The routines of the variants that take one step at a time, in the scalar or
-// the vector style.
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
 
-// unit is the bytes that one trip of such a routine covers.
-func (s style) unit() int {
-	if s == scalar {
-		return word
-	}
-	return quad
+// A stepwise filters a column group as the slides' naive scheme does. The
+// split, each lifting step and each band's scaling go through memory in turn.
+type stepwise struct {
+	*columnPass
+	updates []bandUpdate // in order
 }
 
-func (s style) load(b *asm.Builder, p asm.Reg) asm.Reg {
-	if s == scalar {
-		return b.LoadScalar(0, p)
-	}
-	return b.Lqd(0, p)
+// liftOperands is the rows that a lifting step reads: its own and two neighbours.
+const liftOperands = 3
+
+// A bandUpdate is a [stream] that lifts or scales each row of one band.
+type bandUpdate struct {
+	*columnPass
+	routine *asm.Routine
+	parity  int
+	lifts   bool // so it needs the neighbours
 }
 
-func (s style) store(b *asm.Builder, v, p asm.Reg) {
-	if s == scalar {
-		b.StoreScalar(v, word, p)
+func (p *columnPass) newStepwise() *stepwise {
+	var lifts, scalings []bandUpdate
+	for step := range p.down.steps() {
+		lift := liftBetween(part{p.down, step})
+		lifts = append(lifts, bandUpdate{columnPass: p, routine: lift, parity: p.down.parity(step), lifts: true})
+	}
+	for parity := range 2 {
+		if p.down.gain(parity) != 1 {
+			scale := scaleRun(part{p.down, parity})
+			scalings = append(scalings, bandUpdate{columnPass: p, routine: scale, parity: parity})
+		}
+	}
+	if p.inverse {
+		return &stepwise{p, slices.Concat(scalings, lifts)}
+	}
+	return &stepwise{p, slices.Concat(lifts, scalings)}
+}
+
+func (s *stepwise) run() {
+	if !s.inverse {
+		s.rearrange(natural, split)
+	}
+	for i := range s.updates {
+		update := &s.updates[i]
+		runStream(s.SPE, update, s.rows.band(update.parity).len(), s.buffers)
+	}
+	if s.inverse {
+		s.rearrange(split, natural)
+	}
+}
+
+// rearrange splits or joins the group. The band that is not parked only moves
+// upwards, so it can do so in place.
+func (s *stepwise) rearrange(from, to arrangement) {
+	s.copyBand(s.parkedParity, from, parked)
+	s.copyBand(1-s.parkedParity, from, to)
+	s.copyBand(s.parkedParity, parked, to)
+}
+
+// row is the coordinate of an item.
+func (u *bandUpdate) row(item int) int { return 2*(u.rows.band(u.parity).lo+item) + u.parity }
+
+// operands returns the buffers of an item's own row, and of its neighbours.
+func (u *bandUpdate) operands(item int) (own, above, below int) {
+	own = u.in.at(liftOperands * item)
+	return own, own + u.in.size, own + 2*u.in.size
+}
+
+// fetch gets both neighbours, though the item before had one of them too.
+func (u *bandUpdate) fetch(item int, tag cellmodel.Tag) {
+	y := u.row(item)
+	own, above, below := u.operands(item)
+	u.get(own, split, y, tag)
+	if u.lifts {
+		u.get(above, split, u.rows.mirror(y-1), tag)
+		u.get(below, split, u.rows.mirror(y+1), tag)
+	}
+}
+
+func (u *bandUpdate) work(item int) {
+	own, above, below := u.operands(item)
+	trips := u.width / u.down.unit()
+	if u.lifts {
+		u.Call(u.routine, u.out.at(item), own, above, below, trips)
 	} else {
-		b.Stqd(v, 0, p)
+		u.Call(u.routine, u.out.at(item), own, trips)
 	}
 }
 
-// A part is one step of a filter or, for a scaling, one parity.
-type part struct {
-	code
-	which int
+func (u *bandUpdate) store(item int, tag cellmodel.Tag) {
+	u.put(u.out.at(item), split, u.row(item), tag)
 }
-
-// liftBetween(target, left, right, trips) updates a run from two others.
-var liftBetween = asm.Cached(func(p part) *asm.Routine {
-	return asm.Build(p.name("lift"), func(b *asm.Builder) {
-		target, left, right, count := b.Arg(), b.Arg(), b.Arg(), b.Shape()
-		b.Loop(count, func() {
-			p.store(b, p.lift(b, p.which, p.load(b, target), p.load(b, left), p.load(b, right)), target)
-			advance(b, p.unit(), target, left, right)
-		})
-	})
-})
-
-// liftAlong(target, left, trips) updates a run of one band from the other, in
-// which the right neighbour follows the left. Left may start at any word.
-var liftAlong = asm.Cached(func(p part) *asm.Routine {
-	return asm.Build(p.name("liftRow"), func(b *asm.Builder) {
-		target, left, count := b.Arg(), b.Arg(), b.Shape()
-		neighbours := func() (asm.Reg, asm.Reg) { return b.LoadScalar(0, left), b.LoadScalar(word, left) }
-		if p.style != scalar {
-			first := loadPattern(b, left)
-			second := b.A(first, b.Word(0x04040404))
-			neighbours = func() (asm.Reg, asm.Reg) {
-				x, y := b.Lqd(0, left), b.Lqd(quad, left)
-				return b.Shufb(x, y, first), b.Shufb(x, y, second)
-			}
-		}
-		b.Loop(count, func() {
-			l, r := neighbours()
-			p.store(b, p.lift(b, p.which, p.load(b, target), l, r), target)
-			advance(b, p.unit(), target, left)
-		})
-	})
-})
-
-// scaleRun(target, trips) multiplies a run of one band by its gain.
-var scaleRun = asm.Cached(func(p part) *asm.Routine {
-	return asm.Build(p.name("scale"), func(b *asm.Builder) {
-		target, count := b.Arg(), b.Shape()
-		b.Loop(count, func() {
-			p.store(b, p.scale(b, p.which, p.load(b, target)), target)
-			advance(b, p.unit(), target)
-		})
-	})
-})
-
-// scalarShuffle(samples, low, high, pairs) splits a row into its bands, or joins it.
-var scalarShuffle = asm.Cached(func(inverse bool) *asm.Routine {
-	return asm.Build(shuffleName(inverse), func(b *asm.Builder) {
-		samples, bands, count := b.Arg(), [...]asm.Reg{b.Arg(), b.Arg()}, b.Shape()
-		b.Loop(count, func() {
-			for _, band := range bands {
-				if inverse {
-					b.StoreScalar(b.LoadScalar(0, band), word, samples)
-				} else {
-					b.StoreScalar(b.LoadScalar(0, samples), word, band)
-				}
-				advance(b, word, samples, band)
-			}
-		})
-	})
-})
-
-// copyWords(to, from, to, from, ...) copies n single words, for the mirror
-// image beyond a row's end. Every variant uses it.
-var copyWords = asm.Cached(func(n int) *asm.Routine {
-	return asm.Build("mirror", func(b *asm.Builder) {
-		to, values := make([]asm.Reg, n), make([]asm.Reg, n)
-		for i := range n {
-			to[i] = b.Arg()
-			values[i] = b.LoadScalar(0, b.Arg())
-		}
-		for i := range n {
-			b.StoreScalar(values[i], word, to[i])
-		}
-	})
-})
