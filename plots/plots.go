@@ -56,7 +56,7 @@ func Save(path string, f Figure) error {
 	}
 	write := WriteSVG
 	if strings.EqualFold(filepath.Ext(path), ".png") {
-		write = writePNG
+		write = WritePNG
 	}
 	return files.Write(path, func(w io.Writer) error { return write(w, f) })
 }
@@ -70,7 +70,8 @@ func CheckName(path string) error {
 	return nil
 }
 
-func writePNG(w io.Writer, f Figure) error {
+// WritePNG writes f as a PNG image, at 144 dots per inch.
+func WritePNG(w io.Writer, f Figure) error {
 	p, err := page(f)
 	if err != nil {
 		return err

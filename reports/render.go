@@ -13,16 +13,13 @@ import (
 
 const title = "Cell case studies, published and modelled"
 
-// signature marks each file of a report, so that Save replaces and removes only its own.
-const signature = "<!-- Written by cellbench report. -->\n"
-
 func (r *Report) preface() string {
 	return fmt.Sprintf("Every modelled time comes from running SPU code on cellbench's timing model, here in %v mode.", r.mode)
 }
 
 func (r *Report) markdown() ([]byte, error) {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "%s# %s\n\n%s\n", signature, title, r.preface())
+	fmt.Fprintf(&out, "# %s\n\n%s\n", title, r.preface())
 	for i, s := range r.sections {
 		fmt.Fprintf(&out, "\n## %s\n", table.Markdown(s.title))
 		for _, b := range s.blocks {
@@ -88,7 +85,7 @@ func (r *Report) html() ([]byte, error) {
 		"inline": inline,
 		"svg":    func(b block) template.HTML { return template.HTML(b.svg) },
 	}).Parse(pageTemplate))
-	out := bytes.NewBufferString(signature)
+	out := new(bytes.Buffer)
 	err := t.Execute(out, page)
 	return out.Bytes(), err
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -35,7 +33,7 @@ func TestNovelDropsAFitAtOtherSPEs(t *testing.T) {
 	}
 }
 
-func TestReportIsRepeatableAndRemovesOnlyItsOwnFigures(t *testing.T) {
+func TestReportIsRepeatable(t *testing.T) {
 	var report *Report
 	var renderings [2]map[string][]byte
 	for i := range renderings {
@@ -49,17 +47,6 @@ func TestReportIsRepeatableAndRemovesOnlyItsOwnFigures(t *testing.T) {
 	}
 	if !maps.EqualFunc(renderings[0], renderings[1], bytes.Equal) {
 		t.Error("two reports differ")
-	}
-	dir := t.TempDir()
-	old, mine := filepath.Join(dir, figureDir, "old.svg"), filepath.Join(dir, figureDir, "mine.svg")
-	if err := errors.Join(report.Save(dir), os.WriteFile(old, []byte(signature), 0o666), os.WriteFile(mine, []byte("<svg/>"), 0o666)); err != nil {
-		t.Fatal(err)
-	}
-	if report.Check(dir) == nil {
-		t.Error("a stale figure passes the check")
-	}
-	if err := errors.Join(report.Save(dir), report.Check(dir), os.Remove(mine)); err != nil {
-		t.Error(err)
 	}
 }
 

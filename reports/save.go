@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/plots"
 )
 
@@ -22,21 +22,54 @@ const (
 	figureDir    = "plots/figures"
 )
 
-// files renders the report, by path within its folder.
-func (r *Report) files() (files map[string][]byte, err error) {
-	files = map[string][]byte{}
+// maxReportFile is far more bytes than any file of a report has.
+const maxReportFile = 256 << 20
+
+// A rendering holds the stamped files of a report, by path within its folder.
+type rendering map[string][]byte
+
+func (out rendering) add(name string, contents []byte) { out[name] = stamped(name, contents) }
+
+func (out rendering) names() []string { return slices.Sorted(maps.Keys(out)) }
+
+// files makes the pages and the SVG files.
+func (r *Report) files() (rendering, error) {
+	out := rendering{}
 	for b := range r.figures {
 		name := figureDir + "/" + b.Name + ".svg"
-		if files[name] != nil {
-			return nil, fmt.Errorf("two figures are named %s", b.Name)
+		if out[name] != nil {
+			return nil, fmt.Errorf("two plots are named %s", b.Name)
 		}
-		files[name] = slices.Concat([]byte(signature), b.svg)
+		out.add(name, b.svg)
 	}
-	if files[markdownFile], err = r.markdown(); err != nil {
+	markdown, err := r.markdown()
+	if err != nil {
 		return nil, err
 	}
-	files[htmlFile], err = r.html()
-	return files, err
+	out.add(markdownFile, markdown)
+	html, err := r.html()
+	if err != nil {
+		return nil, err
+	}
+	out.add(htmlFile, html)
+	return out, nil
+}
+
+// renderPNG adds a PNG file of every plot, or if all is false of those that an
+// earlier report left one of, so that no PNG falls behind its SVG.
+func (r *Report) renderPNG(out rendering, dir string, all bool) error {
+	for b := range r.figures {
+		name := figureDir + "/" + b.Name + ".png"
+		if !all && stateOf(dir, name) != unchanged {
+			continue
+		}
+		var png bytes.Buffer
+		if err := plots.WritePNG(&png, b.Figure); err != nil {
+			return err
+		}
+		out.add(name, png.Bytes())
+	}
+	return nil
 }
 
 func (r *Report) figures(yield func(block) bool) {
@@ -49,28 +82,47 @@ func (r *Report) figures(yield func(block) bool) {
 	}
 }
 
-// signed reports whether a file begins as those of a report do.
-func signed(path string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
+// A fileState says whose a file in the report's folder is.
+type fileState int
+
+const (
+	absent    fileState = iota
+	unchanged           // as a report wrote it, and so free to replace or remove
+	unchecked           // from a report that had no checksums
+	foreign             // the user's own, or changed by the user
+)
+
+func stateOf(dir, name string) fileState {
+	path := filepath.Join(dir, name)
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return absent
 	}
-	defer f.Close()
-	head, _ := io.ReadAll(io.LimitReader(f, int64(2*len(signature))))
-	return strings.Contains(string(head), strings.TrimSpace(signature))
+	if err != nil || !info.Mode().IsRegular() {
+		return foreign
+	}
+	file, err := files.Read(path, maxReportFile)
+	switch {
+	case err == nil && matchesStamp(name, file):
+		return unchanged
+	case err == nil && lacksChecksum(file):
+		return unchecked
+	}
+	return foreign
 }
 
+// checkReplaceable refuses a folder that cannot be written, or that has a user's
+// file under one of the names.
 func checkReplaceable(dir string, names ...string) error {
-	for _, name := range names {
-		path := filepath.Join(dir, name)
-		info, err := os.Lstat(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return fmt.Errorf("cannot write the report in %s: %w", dir, errors.Unwrap(err))
+	for _, folder := range []string{dir, filepath.Join(dir, figureDir)} {
+		if err := files.CheckFolder(folder); err != nil {
+			return err
 		}
-		if !info.Mode().IsRegular() || !signed(path) {
-			return fmt.Errorf("%s is not from an earlier report; move it, or choose another folder with --out", path)
+	}
+	for _, name := range names {
+		if stateOf(dir, name) == foreign {
+			return fmt.Errorf("%s is not from an earlier report, or has been changed since; move it, or choose another folder with --out",
+				filepath.Join(dir, name))
 		}
 	}
 	return nil
@@ -80,77 +132,98 @@ func checkReplaceable(dir string, names ...string) error {
 // that a command can do so before its work.
 func CheckDir(dir string) error { return checkReplaceable(dir, markdownFile, htmlFile) }
 
-// stale lists the figures of an earlier report that the files do not include.
-func stale(dir string, files map[string][]byte) (paths []string) {
-	entries, _ := os.ReadDir(filepath.Join(dir, figureDir)) // no folder, no figures
+// stale lists the paths of an earlier report's unchanged plots that this one lacks.
+func (out rendering) stale(dir string) (paths []string) {
+	entries, _ := os.ReadDir(filepath.Join(dir, figureDir)) // no folder, no plots
 	for _, entry := range entries {
 		name := figureDir + "/" + entry.Name()
-		if path := filepath.Join(dir, name); files[name] == nil && entry.Type().IsRegular() && signed(path) {
-			paths = append(paths, path)
+		svg := strings.TrimSuffix(name, filepath.Ext(name)) + ".svg"
+		if out[svg] == nil && stateOf(dir, name) == unchanged {
+			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
 	return paths
 }
 
-// Save writes RESULTS.md, index.html and plots/figures in a folder, and removes
-// figures that an earlier report left there. No file is replaced until all have
-// been written, nor ever one that is not from a report.
-func (r *Report) Save(dir string) error {
-	files, err := r.files()
+// Save writes RESULTS.md, index.html and plots/figures in a folder, with PNG files
+// if asked, and removes the plots that an earlier report left there. No file is
+// replaced until all have been written.
+//
+// It replaces or removes only what a report wrote and nobody has changed. Files of
+// a report without checksums, which may have been changed, are moved out of the
+// way into a new folder. Save returns its path, or "" if there were none.
+func (r *Report) Save(dir string, png bool) (setAside string, err error) {
+	out, err := r.files()
 	if err != nil {
-		return err
+		return "", err
 	}
-	names := slices.Sorted(maps.Keys(files))
-	if err := checkReplaceable(dir, names...); err != nil {
-		return err
+	if err := r.renderPNG(out, dir, png); err != nil {
+		return "", err
+	}
+	if err := checkReplaceable(dir, out.names()...); err != nil {
+		return "", err
 	}
 	if err := os.MkdirAll(filepath.Join(dir, figureDir), 0o777); err != nil {
-		return err
+		return "", err
 	}
 	staging, err := os.MkdirTemp(dir, ".report")
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer os.RemoveAll(staging)
-	for _, name := range names {
-		if err := os.WriteFile(filepath.Join(staging, filepath.Base(name)), files[name], 0o666); err != nil {
-			return err
+	for name, file := range out {
+		if err := os.WriteFile(filepath.Join(staging, filepath.Base(name)), file, 0o666); err != nil {
+			return "", err
 		}
 	}
-	for _, name := range slices.Backward(names) {
+	if setAside, err = moveUnchecked(dir, out.names()); err != nil {
+		return setAside, err
+	}
+	for _, name := range slices.Backward(out.names()) { // the plots before the pages that show them
 		if err := os.Rename(filepath.Join(staging, filepath.Base(name)), filepath.Join(dir, name)); err != nil {
-			return err
+			return setAside, err
 		}
 	}
-	for _, path := range stale(dir, files) {
+	for _, path := range out.stale(dir) {
 		if err := os.Remove(path); err != nil {
-			return err
+			return setAside, err
 		}
 	}
-	return nil
+	return setAside, nil
 }
 
-// SavePNG writes each figure as a PNG file beside the SVG that Save wrote.
-func (r *Report) SavePNG(dir string) error {
-	for b := range r.figures {
-		if err := plots.Save(filepath.Join(dir, figureDir, b.Name+".png"), b.Figure); err != nil {
-			return err
+// moveUnchecked moves those of the named files that have no checksum into a new
+// folder, which it makes only if there are any.
+func moveUnchecked(dir string, names []string) (folder string, err error) {
+	names = slices.DeleteFunc(names, func(name string) bool { return stateOf(dir, name) != unchecked })
+	if len(names) == 0 {
+		return "", nil
+	}
+	if folder, err = os.MkdirTemp(dir, "report-earlier-"); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(filepath.Join(folder, figureDir), 0o777); err != nil {
+		return folder, err
+	}
+	for _, name := range names {
+		if err := os.Rename(filepath.Join(dir, name), filepath.Join(folder, name)); err != nil {
+			return folder, err
 		}
 	}
-	return nil
+	return folder, nil
 }
 
-// Check returns an error unless a folder holds this report's RESULTS.md and figures.
+// Check returns an error unless a folder holds this report's RESULTS.md and SVG files.
 func (r *Report) Check(dir string) error {
-	files, err := r.files()
+	out, err := r.files()
 	if err != nil {
 		return err
 	}
-	delete(files, htmlFile)
-	differ := stale(dir, files)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
+	delete(out, htmlFile)
+	differ := out.stale(dir)
+	for _, name := range out.names() {
 		path := filepath.Join(dir, name)
-		if old, err := os.ReadFile(path); err != nil || !bytes.Equal(old, files[name]) {
+		if old, err := os.ReadFile(path); err != nil || !bytes.Equal(old, out[name]) {
 			differ = append(differ, path)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 type reportCmd struct {
 	Out   string   `placeholder:"DIR" help:"Folder for RESULTS.md, index.html and plots/figures: by default this one, or with --study one named after the studies."`
 	Study []string `placeholder:"NAME" help:"Write only these studies, such as gemm or fft."`
-	PNG   bool     `name:"png" help:"Also write each figure as PNG."`
+	PNG   bool     `name:"png" help:"Also write each plot as PNG."`
 	Check bool     `help:"Write nothing, and fail unless the folder already holds this report."`
 	exactFlag
 }
@@ -28,23 +28,27 @@ func (c *reportCmd) Run(e *env) error {
 		c.Out = "report-" + strings.Join(c.Study, "-")
 	}
 	c.Out = cmp.Or(c.Out, ".")
-	if err := reports.CheckDir(c.Out); err != nil {
-		return err
+	if !c.Check {
+		if err := reports.CheckDir(c.Out); err != nil {
+			return err
+		}
 	}
 	bar := newProgress(e, "simulating")
 	report, err := reports.Build(e.ctx, reports.Options{Studies: c.Study, Exact: c.Exact, Progress: bar.count})
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	if c.Check {
 		return report.Check(c.Out)
 	}
-	if err := report.Save(c.Out); err != nil {
+	setAside, err := report.Save(c.Out, c.PNG)
+	if setAside != "" {
+		fmt.Fprintf(e.stderr, "The earlier report has no checksums, so it may hold your changes. It is now in %s.\n", setAside)
+	}
+	if err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stderr, "Wrote %s, with its figures and index.html.\n", filepath.Join(c.Out, "RESULTS.md"))
-	if c.PNG {
-		return report.SavePNG(c.Out)
-	}
+	fmt.Fprintf(e.stderr, "Wrote %s, with its plots and index.html.\n", filepath.Join(c.Out, "RESULTS.md"))
 	return nil
 }

@@ -103,6 +103,23 @@ func CheckWritable(path string) error {
 	return nil
 }
 
+// CheckFolder refuses, before a long computation, a folder that could not be made
+// or written in. It leaves everything as it was.
+func CheckFolder(dir string) error {
+	existing := filepath.Clean(dir)
+	for existing != filepath.Dir(existing) {
+		if _, err := os.Lstat(existing); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		existing = filepath.Dir(existing)
+	}
+	probe, err := os.MkdirTemp(existing, ".cellbench-")
+	if err != nil {
+		return failure("write in", dir, err)
+	}
+	return os.Remove(probe)
+}
+
 // inspect finds what is at an output's path: nothing, a file, or a stream.
 func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 	old, err = os.Stat(path)
