@@ -25,14 +25,34 @@ func Expand(pattern, machineFile string) ([]kernels.Experiment, error) {
 		return nil, err
 	}
 	k := entry.Kernel
+	names, err := expandNames(k, pattern)
+	if err != nil {
+		return nil, err
+	}
+	var experiments []kernels.Experiment
+	seen := map[string]bool{}
+	for _, name := range names {
+		e, err := k.ParseOn(name, machineFile)
+		if err != nil {
+			return nil, err
+		}
+		if name := e.String(); !seen[name] {
+			seen[name] = true
+			experiments = append(experiments, e)
+		}
+	}
+	return experiments, nil
+}
+
+// expandNames spells out every combination of a pattern's values.
+func expandNames(k *kernels.Kernel, pattern string) ([]string, error) {
 	parts := strings.Split(strings.ToLower(pattern), "/")[1:]
+	onHost := slices.Contains(parts, "machine="+kernels.Host)
 	names := []string{k.Name}
 	for _, part := range parts {
-		choices := []string{part}
-		if key, list, ok := strings.Cut(part, "="); ok {
-			if choices, err = alternatives(k, strings.TrimSpace(key), list, slices.Contains(parts, "machine="+kernels.Host)); err != nil {
-				return nil, err
-			}
+		choices, err := alternatives(k, part, onHost)
+		if err != nil {
+			return nil, err
 		}
 		if len(names)*len(choices) > MaxPoints {
 			return nil, errTooMany
@@ -45,22 +65,16 @@ func Expand(pattern, machineFile string) ([]kernels.Experiment, error) {
 		}
 		names = longer
 	}
-	var experiments []kernels.Experiment
-	seen := map[string]bool{}
-	for _, name := range names {
-		e, err := k.ParseOn(name, machineFile)
-		if err != nil {
-			return nil, err
-		}
-		if name := e.String(); !seen[name] {
-			seen[name], experiments = true, append(experiments, e)
-		}
-	}
-	return experiments, nil
+	return names, nil
 }
 
-// alternatives returns key=value for each value in a list.
-func alternatives(k *kernels.Kernel, key, list string, onHost bool) (parts []string, err error) {
+// alternatives returns key=value for each value that one part of a pattern lists.
+func alternatives(k *kernels.Kernel, part string, onHost bool) (parts []string, err error) {
+	key, list, ok := strings.Cut(part, "=")
+	if !ok {
+		return []string{part}, nil // for Parse to judge
+	}
+	key = strings.TrimSpace(key)
 	for item := range strings.SplitSeq(list, ",") {
 		values := []string{item}
 		if strings.TrimSpace(item) == "all" {
@@ -144,4 +158,27 @@ func KeysOf(experiments []kernels.Experiment) (keys, varying []string) {
 		}
 	}
 	return keys, varying
+}
+
+// SharedName is the part of a name that some experiments of one kernel have in
+// common. It has each key and override that any of their names has, unless its
+// value varies.
+func SharedName(experiments []kernels.Experiment) string {
+	var named []string
+	for _, e := range experiments {
+		for _, part := range strings.Split(e.String(), "/")[1:] {
+			if key, _, _ := strings.Cut(part, "="); !slices.Contains(named, key) {
+				named = append(named, key)
+			}
+		}
+	}
+	first := experiments[0]
+	name := first.Kernel.Name
+	keys, varying := KeysOf(experiments)
+	for _, key := range keys {
+		if slices.Contains(named, key) && !slices.Contains(varying, key) {
+			name += "/" + key + "=" + first.Setting(key)
+		}
+	}
+	return name
 }

@@ -13,85 +13,118 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// SweepFigure draws the rates of some results of one kernel: as curves along the
-// numeric key that has the most values, or as bars if no such key varies.
-func SweepFigure(results []*kernels.Result) plots.Figure {
-	varying := varyingKeys(results)
-	along := ""
-	for _, key := range varying {
-		values := valuesOf(results, key)
-		numeric := !slices.ContainsFunc(values, func(v string) bool { _, err := strconv.ParseFloat(v, 64); return err != nil })
-		if numeric && (along == "" || len(values) > len(valuesOf(results, along))) {
-			along = key
-		}
-	}
-	label := func(r *kernels.Result) string { return pointName(r, varying, along) }
-	title, rate := sweepTitle(results[0], varying), plots.Axis{Label: "Rate", Unit: results[0].Work.Unit.PerSecond()}
-	if along == "" {
-		bars := plots.Bars{Title: title, Y: rate, Series: make([]plots.Series, 1)}
-		for _, r := range results {
-			bars.Groups, bars.Series[0].Values = append(bars.Groups, label(r)), append(bars.Series[0].Values, r.Rate())
-		}
-		return bars
-	}
-	lines := plots.Lines{Title: title, X: plots.Axis{Label: along}, Y: rate}
-	for _, r := range results {
-		i := slices.IndexFunc(lines.Curves, func(c plots.Curve) bool { return c.Name == label(r) })
-		if i < 0 {
-			i, lines.Curves = len(lines.Curves), append(lines.Curves, plots.Curve{Name: label(r), Colour: r.Experiment.Variant()})
-		}
-		x, _ := strconv.ParseFloat(r.Experiment.Setting(along), 64)
-		lines.Curves[i].Points = append(lines.Curves[i].Points, plots.XY{X: x, Y: r.Rate()})
-	}
-	for i, c := range lines.Curves {
-		slices.SortStableFunc(c.Points, func(a, b plots.XY) int { return cmp.Compare(a.X, b.X) })
-		if !slices.Contains(varying, "variant") {
-			lines.Curves[i].Colour = ""
-		}
-	}
-	return lines
+// A sweep is some results of one kernel, with what tells them apart.
+type sweep struct {
+	results []*kernels.Result
+	title   string   // all that their names share
+	varying []string // the keys whose values differ
 }
 
-// CyclesFigure draws each result's time, divided by cause.
-func CyclesFigure(results []*kernels.Result) plots.Figure {
-	varying := varyingKeys(results)
-	stack := breakdown(sweepTitle(results[0], varying), results)
-	stack.X, stack.Share = plots.Axis{Label: "Time", Unit: "s"}, false
-	for i, r := range results {
-		row := &stack.Rows[i]
-		row.Name = pointName(r, varying, "")
-		floats.Scale(r.Seconds/floats.Sum(row.Values), row.Values)
-	}
-	return stack
-}
-
-func varyingKeys(results []*kernels.Result) []string {
+func newSweep(results []*kernels.Result) sweep {
 	var experiments []kernels.Experiment
 	for _, r := range results {
 		experiments = append(experiments, r.Experiment)
 	}
 	_, varying := bench.KeysOf(experiments)
-	return varying
+	kernel, keys, _ := strings.Cut(bench.SharedName(experiments), "/")
+	title := kernel
+	if keys != "" {
+		title += ": " + strings.ReplaceAll(keys, "/", ", ") // a title wraps at spaces
+	}
+	return sweep{results: results, title: title, varying: varying}
 }
 
-// sweepTitle is the part of a name that all the points share.
-func sweepTitle(r *kernels.Result, varying []string) string {
-	title := r.Experiment.Kernel.Name
-	for _, key := range []string{"case", "variant", "spes", "machine"} {
-		if value := r.Experiment.Value(key); value != "" && !slices.Contains(varying, key) {
-			title += "/" + key + "=" + value
+// SweepFigure draws the rates of some results of one kernel: as curves along the
+// numeric key that has the most values, or as bars if no such key varies.
+func SweepFigure(results []*kernels.Result) plots.Figure {
+	s := newSweep(results)
+	if along := s.longestNumericKey(); along != "" {
+		return s.curves(along)
+	}
+	return s.bars()
+}
+
+// CyclesFigure draws each result's time, divided by cause.
+func CyclesFigure(results []*kernels.Result) plots.Figure {
+	s := newSweep(results)
+	stack := breakdown(s.title, results)
+	stack.X = plots.Axis{Label: "Time", Unit: "s"}
+	stack.Share = false
+	for i, r := range results {
+		row := &stack.Rows[i]
+		row.Name = s.pointName(r, "")
+		floats.Scale(r.Seconds/floats.Sum(row.Values), row.Values)
+	}
+	return stack
+}
+
+func (s sweep) longestNumericKey() (longest string) {
+	notNumber := func(value string) bool {
+		_, err := strconv.ParseFloat(value, 64)
+		return err != nil
+	}
+	most := 0
+	for _, key := range s.varying {
+		values := valuesOf(s.results, key)
+		if len(values) > most && !slices.ContainsFunc(values, notNumber) {
+			longest, most = key, len(values)
 		}
 	}
-	return title
+	return longest
+}
+
+// rateAxis names every unit that the results count their work in.
+func (s sweep) rateAxis() plots.Axis {
+	var units []string
+	for _, r := range s.results {
+		if unit := r.Work.Unit.PerSecond(); !slices.Contains(units, unit) {
+			units = append(units, unit)
+		}
+	}
+	return plots.Axis{Label: "Rate", Unit: strings.Join(units, " or ")}
+}
+
+func (s sweep) bars() plots.Bars {
+	var rates plots.Series
+	var names []string
+	for _, r := range s.results {
+		names = append(names, s.pointName(r, ""))
+		rates.Values = append(rates.Values, r.Rate())
+	}
+	return plots.Bars{Title: s.title, Y: s.rateAxis(), Groups: names, Series: []plots.Series{rates}}
+}
+
+func (s sweep) curves(along string) plots.Lines {
+	var curves []plots.Curve
+	for _, r := range s.results {
+		name := s.pointName(r, along)
+		i := slices.IndexFunc(curves, func(c plots.Curve) bool { return c.Name == name })
+		if i < 0 {
+			i = len(curves)
+			curves = append(curves, plots.Curve{Name: name})
+		}
+		if slices.Contains(s.varying, "variant") {
+			curves[i].Colour = r.Experiment.Variant()
+		}
+		x, _ := strconv.ParseFloat(r.Experiment.Setting(along), 64)
+		curves[i].Points = append(curves[i].Points, plots.XY{X: x, Y: r.Rate()})
+	}
+	for _, c := range curves {
+		slices.SortStableFunc(c.Points, func(a, b plots.XY) int { return cmp.Compare(a.X, b.X) })
+	}
+	return plots.Lines{Title: s.title, X: plots.Axis{Label: along}, Y: s.rateAxis(), Curves: curves}
 }
 
 // pointName tells a result from the others, but for the key along an axis.
-func pointName(r *kernels.Result, varying []string, along string) string {
+func (s sweep) pointName(r *kernels.Result, along string) string {
 	var parts []string
-	for _, key := range varying {
-		if value := r.Experiment.Setting(key); key == "variant" || key == "case" || key == "machine" {
+	for _, key := range s.varying {
+		value := r.Experiment.Setting(key)
+		switch {
+		case key == along || value == "":
+		case key == "variant" || key == "case" || key == "machine":
 			parts = append(parts, value)
-		} else if key != along && value != "" {
+		default:
 			parts = append(parts, key+"="+value)
 		}
 	}

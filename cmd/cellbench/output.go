@@ -20,8 +20,12 @@ import (
 
 // writeResult shows one result to a person: the time, and where it went.
 func writeResult(out io.Writer, r *kernels.Result) error {
+	output := "no output computed"
+	if r.Verified {
+		output = "output verified"
+	}
 	var t table.Table
-	t.Add("mode", r.Mode+map[bool]string{true: ", output verified", false: ", no output computed"}[r.Verified])
+	t.Add("mode", r.Mode+", "+output)
 	t.Add("time", table.Seconds(r.Seconds))
 	t.Add("rate", table.SI(r.Rate(), r.Work.Unit.PerSecond()))
 	for _, m := range r.Metrics[1:] {
@@ -32,7 +36,7 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 		return t.WriteText(out)
 	}
 	total := r.Region.Total()
-	t.Add("main memory", table.SI(float64(total.MemoryBytes), "B")+" at "+table.SI(float64(total.MemoryBytes)/r.Seconds, "B/s"))
+	t.Add("main memory", table.SI(float64(total.MemoryBytes), "B")+" at "+memoryRate(r))
 	t.Add("instructions", table.Count(r.Instructions))
 	t.Add("simulated in", table.Seconds(r.HostSeconds))
 	if err := t.WriteText(out); err != nil {
@@ -42,9 +46,13 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 	return cyclesTable(total.Cycles, len(r.Region.SPEs)).WriteText(out)
 }
 
+func memoryRate(r *kernels.Result) string {
+	return table.SI(float64(r.Region.Total().MemoryBytes)/r.Seconds, "B/s")
+}
+
 // cyclesTable lists the causes of the cycles of some SPEs.
 func cyclesTable(cycles trace.Breakdown, spes int) table.Table {
-	t := table.Table{Header: []string{"Cause", "Cycles an SPE", "Share"}}
+	t := table.Table{Header: []string{"Cause", "Cycles per SPE", "Share"}}
 	for cause := range trace.NumCauses {
 		t.Add(cause.String(), table.Count(cycles[cause]/int64(spes)), table.Percent(cycles.Share(cause)))
 	}
@@ -56,6 +64,7 @@ func cyclesTable(cycles trace.Breakdown, spes int) table.Table {
 type resultWriter struct {
 	out           io.Writer
 	format        string
+	heading       string // of a table: all that the experiments' names share
 	keys, varying []string
 	listed        []string // the keys that the user gave several values
 	metrics       []string
@@ -65,7 +74,7 @@ type resultWriter struct {
 // newResultWriter has a column for each key of the experiments, and for each
 // metric of the samples.
 func newResultWriter(out io.Writer, format string, experiments []kernels.Experiment, samples []*kernels.Result) *resultWriter {
-	w := &resultWriter{out: out, format: format}
+	w := &resultWriter{out: out, format: format, heading: bench.SharedName(experiments)}
 	w.keys, w.varying = bench.KeysOf(experiments)
 	for _, r := range samples {
 		for _, m := range r.Metrics {
@@ -87,7 +96,8 @@ func (w *resultWriter) header() (err error) {
 	case "bench":
 		_, err = io.WriteString(w.out, bench.Units)
 	case "csv":
-		names := slices.Concat([]string{"experiment"}, w.keys, []string{"mode", "verified", "seconds"}, w.metrics, []string{"instructions", "memory_bytes"})
+		names := slices.Concat([]string{"experiment"}, w.keys, []string{"mode", "verified", "seconds"}, w.metrics)
+		names = append(names, "instructions", "memory_bytes")
 		for cause := range trace.NumCauses {
 			names = append(names, causeKey(cause)+"_cycles")
 		}
@@ -105,31 +115,29 @@ func (w *resultWriter) write(r *kernels.Result) error {
 	case "csv":
 		return table.Table{Rows: [][]string{w.csvRow(r)}}.WriteCSV(w.out)
 	}
-	var cells []string
-	for _, key := range w.varying {
-		cells = append(cells, cmp.Or(r.Experiment.Setting(key), table.None))
-	}
-	total := r.Region.Total()
-	cells = append(cells, table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()), table.None, table.None, r.Mode)
-	if !r.Experiment.OnHost() {
-		copy(cells[len(cells)-3:], []string{table.SI(float64(total.MemoryBytes)/r.Seconds, "B/s"), table.Percent(total.Cycles.Share(trace.DMAWait))})
-	}
-	if w.pending.Header == nil {
-		w.pending.Header = slices.Concat(w.varying, []string{"Time", "Rate", "Main memory", "DMA wait", "Mode"})
-		common := slices.DeleteFunc(strings.Split(r.Experiment.String(), "/"), func(part string) bool {
-			key, _, _ := strings.Cut(part, "=")
-			return slices.Contains(w.varying, key)
-		})
-		fmt.Fprintf(w.out, "%s\n\n", strings.Join(common, "/"))
-	}
-	w.pending.Add(cells...)
+	w.pending.Add(w.tableRow(r)...)
 	return nil
 }
 
+func (w *resultWriter) tableRow(r *kernels.Result) (cells []string) {
+	for _, key := range w.varying {
+		cells = append(cells, cmp.Or(r.Experiment.Setting(key), table.None))
+	}
+	memory, dmaWait := table.None, table.None
+	if !r.Experiment.OnHost() {
+		memory = memoryRate(r)
+		dmaWait = table.Percent(r.Region.Total().Cycles.Share(trace.DMAWait))
+	}
+	return append(cells, table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()), memory, dmaWait, r.Mode)
+}
+
+// flush writes the table for a person, which has to wait for its last row.
 func (w *resultWriter) flush() error {
 	if w.pending.Rows == nil {
 		return nil
 	}
+	fmt.Fprintf(w.out, "%s\n\n", w.heading)
+	w.pending.Header = slices.Concat(w.varying, []string{"Time", "Rate", "Main memory", "DMA wait", "Mode"})
 	return w.pending.WriteText(w.out)
 }
 
@@ -165,7 +173,7 @@ type object []member
 func (o object) MarshalJSON() ([]byte, error) {
 	var parts [][]byte
 	for _, m := range o {
-		if v, ok := m.value.(float64); ok && v-v != 0 {
+		if v, ok := m.value.(float64); ok && (math.IsNaN(v) || math.IsInf(v, 0)) {
 			m.value = nil // JSON has no NaN or infinity
 		}
 		value, err := json.Marshal(m.value)
@@ -189,7 +197,8 @@ func (w *resultWriter) writeJSON(r *kernels.Result) error {
 	for _, key := range w.keys {
 		keys = append(keys, member{key, r.Experiment.Setting(key)})
 	}
-	if o = append(o, member{"keys", keys}); !r.Experiment.OnHost() {
+	o = append(o, member{"keys", keys})
+	if !r.Experiment.OnHost() {
 		total := r.Region.Total()
 		for cause := range trace.NumCauses {
 			cycles = append(cycles, member{causeKey(cause), total.Cycles[cause]})
