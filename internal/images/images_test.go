@@ -82,17 +82,17 @@ func paletted(colours ...color.Color) string {
 }
 
 var samples = map[string]Image{
-	"P5 2 1 255 \n ":                               {2, 1, 255, [][]uint16{{10, 32}}, nil},
-	"P5\r\n2 1\r\n255\r\nab":                       {2, 1, 255, [][]uint16{{97, 98}}, nil},
-	"P5\r2 1\r255\r\nb":                            {2, 1, 255, [][]uint16{{10, 98}}, nil},
-	"P5#a\n2#b\n#c\n 1\n255#d\n#b":                 {2, 1, 255, [][]uint16{{35, 98}}, nil},
-	"P5\n1 1\n1023\n\x03\xff":                      {1, 1, 1023, [][]uint16{{1023}}, nil},
-	"P6\n1 1\n255\nabc\n":                          {1, 1, 255, [][]uint16{{97}, {98}, {99}}, nil},
-	"P2\n# c\n2 1\n65535\n65535 # c\r\n\t0":        {2, 1, 65535, [][]uint16{{65535, 0}}, nil},
-	"\ufeffP2 1 1 9 7\r\n":                         {1, 1, 9, [][]uint16{{7}}, nil},
-	"P3 1 1 9 1 2 3":                               {1, 1, 9, [][]uint16{{1}, {2}, {3}}, nil},
-	paletted(color.Gray{7}, color.Gray{200}):       {2, 1, 255, [][]uint16{{7, 200}}, nil},
-	paletted(color.Black, color.NRGBA{1, 2, 3, 4}): {2, 1, 255, [][]uint16{{0, 1}, {0, 2}, {0, 3}}, []uint16{255, 4}},
+	"P5 2 1 255 \n ":                               {2, 1, 255, [][]uint16{{10, 32}}, nil, false},
+	"P5\r\n2 1\r\n255\r\nab":                       {2, 1, 255, [][]uint16{{97, 98}}, nil, false},
+	"P5\r2 1\r255\r\nb":                            {2, 1, 255, [][]uint16{{10, 98}}, nil, false},
+	"P5#a\n2#b\n#c\n 1\n255#d\n#b":                 {2, 1, 255, [][]uint16{{35, 98}}, nil, false},
+	"P5\n1 1\n1023\n\x03\xff":                      {1, 1, 1023, [][]uint16{{1023}}, nil, false},
+	"P6\n1 1\n255\nabc\n":                          {1, 1, 255, [][]uint16{{97}, {98}, {99}}, nil, false},
+	"P2\n# c\n2 1\n65535\n65535 # c\r\n\t0":        {2, 1, 65535, [][]uint16{{65535, 0}}, nil, false},
+	"\ufeffP2 1 1 9 7\r\n":                         {1, 1, 9, [][]uint16{{7}}, nil, false},
+	"P3 1 1 9 1 2 3":                               {1, 1, 9, [][]uint16{{1}, {2}, {3}}, nil, false},
+	paletted(color.Gray{7}, color.Gray{200}):       {2, 1, 255, [][]uint16{{7, 200}}, nil, false},
+	paletted(color.Black, color.NRGBA{1, 2, 3, 4}): {2, 1, 255, [][]uint16{{0, 1}, {0, 2}, {0, 3}}, []uint16{255, 4}, false},
 }
 
 func TestFilesAsTheyAreWritten(t *testing.T) {

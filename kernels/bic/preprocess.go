@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bep/imagemeta"
-
 	"github.com/cellbench/cellbench/internal/images"
 )
 
@@ -61,7 +59,7 @@ func (p portrait) normalise(dir string) (Face, error) {
 	if err != nil {
 		return Face{}, err
 	}
-	if isTurned(path) {
+	if m.Turned {
 		return Face{}, fmt.Errorf("%s is stored turned or mirrored, and the eyes could be given either way: save it upright, as mogrify -auto-orient does", path)
 	}
 	face, err := Normalise(m.Grey(), image.Pt(m.Width, m.Height), p.eyes)
@@ -70,33 +68,6 @@ func (p portrait) normalise(dir string) (Face, error) {
 	}
 	face.Name = p.name
 	return face, nil
-}
-
-var exifFormats = map[string]imagemeta.ImageFormat{
-	".jpg": imagemeta.JPEG, ".jpeg": imagemeta.JPEG, ".png": imagemeta.PNG, ".tif": imagemeta.TIFF, ".tiff": imagemeta.TIFF,
-}
-
-// isTurned reports whether an image's EXIF data have viewers show it otherwise than
-// it is stored, as phones' photographs often do. Data that cannot be read turn nothing.
-func isTurned(path string) (turned bool) {
-	format, ok := exifFormats[strings.ToLower(filepath.Ext(path))]
-	if !ok {
-		return false
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	imagemeta.Decode(imagemeta.Options{R: f, ImageFormat: format, Sources: imagemeta.EXIF, HandleTag: func(tag imagemeta.TagInfo) error {
-		if tag.Tag != "Orientation" {
-			return nil
-		}
-		orientation, _ := tag.Value.(uint16)
-		turned = orientation >= 2 && orientation <= 8
-		return imagemeta.ErrStopWalking
-	}})
-	return turned
 }
 
 // find returns the path of the portrait's file.

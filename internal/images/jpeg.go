@@ -1,0 +1,71 @@
+package images
+
+import (
+	"encoding/binary"
+	"fmt"
+	"iter"
+)
+
+// Markers of JPEG's segments, from table B.1 of ITU-T T.81.
+const (
+	baselineFrame, extendedFrame, progressiveFrame, losslessFrame = 0xc0, 0xc1, 0xc2, 0xc3
+	arithmeticFrame, arithmeticProgressiveFrame                   = 0xc9, 0xca
+	startOfScan, restartInterval                                  = 0xda, 0xdd
+)
+
+// unreadJPEGFeature names a feature of a JPEG file that image/jpeg would refuse or
+// misread. It returns "" if there is none.
+func unreadJPEGFeature(data []byte) string {
+	const (
+		precision, components, firstSampling = 0, 5, 7 // offsets in a frame's header
+		oneBlock                             = 0x11    // a sampling of 1 by 1
+	)
+	var subsampled, restarts bool
+	var separateScans bool // some scan has one component alone
+	for marker, body := range jpegHeaders(data) {
+		switch marker {
+		case losslessFrame:
+			return "lossless coding"
+		case arithmeticFrame, arithmeticProgressiveFrame:
+			return "arithmetic coding"
+		case restartInterval:
+			restarts = len(body) == 2 && binary.BigEndian.Uint16(body) != 0
+		case baselineFrame, extendedFrame, progressiveFrame:
+			if len(body) <= firstSampling {
+				return ""
+			}
+			if body[precision] != 8 {
+				return fmt.Sprint(body[precision], " bits per sample")
+			}
+			subsampled = body[components] > 1 && body[firstSampling] != oneBlock
+			separateScans = marker == progressiveFrame
+		case startOfScan:
+			separateScans = separateScans || len(body) > 0 && body[0] == 1
+		}
+	}
+	// In a scan of luma alone, image/jpeg counts the interval in groups of blocks,
+	// where the standard counts single ones.
+	if subsampled && separateScans && restarts {
+		return "restart markers in progressive or separate scans of subsampled colour"
+	}
+	return ""
+}
+
+// jpegHeaders yields the marker and body of each whole segment, up to the header of
+// the first scan.
+func jpegHeaders(data []byte) iter.Seq2[byte, []byte] {
+	return func(yield func(byte, []byte) bool) {
+		rest := data[2:] // after the start of the image
+		for len(rest) >= 4 && rest[0] == 0xff {
+			if rest[1] == 0xff { // padding
+				rest = rest[1:]
+				continue
+			}
+			end := 2 + int(binary.BigEndian.Uint16(rest[2:]))
+			if end < 4 || end > len(rest) || !yield(rest[1], rest[4:end]) || rest[1] == startOfScan {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}

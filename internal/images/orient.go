@@ -1,0 +1,56 @@
+package images
+
+// A turn takes stored pixels to their places on the screen: it mirrors them, and
+// then exchanges rows and columns.
+type turn struct{ mirrorX, mirrorY, transpose bool }
+
+// turns has the values of the Orientation tag that move pixels.
+var turns = map[int]turn{
+	2: {mirrorX: true},
+	3: {mirrorX: true, mirrorY: true},
+	4: {mirrorY: true},
+	5: {transpose: true},
+	6: {mirrorY: true, transpose: true}, // a quarter turn clockwise
+	7: {mirrorX: true, mirrorY: true, transpose: true},
+	8: {mirrorX: true, transpose: true},
+}
+
+// orient turns m as its Orientation tag tells a viewer to.
+func (m *Image) orient(metadata tags) {
+	t, ok := turns[metadata.first("Orientation", 1)]
+	if !ok {
+		return
+	}
+	stored := make([]uint16, m.Width*m.Height)
+	for _, channel := range m.Channels() {
+		copy(stored, channel)
+		t.apply(channel, stored, m.Width, m.Height)
+	}
+	if t.transpose {
+		m.Width, m.Height = m.Height, m.Width
+	}
+	m.Turned = true
+}
+
+// apply fills dst from a stored plane of the given size.
+func (t turn) apply(dst, stored []uint16, width, height int) {
+	// A step along a stored row, or down a stored column, moves this far in dst.
+	across, down := 1, width
+	if t.transpose {
+		across, down = height, 1
+	}
+	origin := 0
+	if t.mirrorX {
+		origin += (width - 1) * across
+		across = -across
+	}
+	if t.mirrorY {
+		origin += (height - 1) * down
+		down = -down
+	}
+	for y := range height {
+		for x, v := range stored[y*width:][:width] {
+			dst[origin+x*across+y*down] = v
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package images
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/jpeg"
+
+	"github.com/bep/imagemeta"
+
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+// Read reads an image, whose format it tells from the contents.
+func Read(path string) (*Image, error) {
+	data, err := files.Read(path, maxFile)
+	if err != nil {
+		return nil, err
+	}
+	m, err := decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+func decode(data []byte) (*Image, error) {
+	begins := func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) }
+	text := bytes.TrimPrefix(data, []byte("\ufeff")) // an editor may mark P2 as UTF-8
+	switch {
+	case isNetpbm(text):
+		return decodeNetpbm(text)
+	case begins("\x89PNG"):
+		return decodePNG(data)
+	case begins("\xff\xd8"):
+		return decodeJPEG(data)
+	case begins("II*\x00"), begins("MM\x00*"):
+		return decodeTIFF(data)
+	case begins("II+\x00"), begins("MM\x00+"):
+		return nil, unsupported("TIFF", "the 64-bit offsets of BigTIFF")
+	}
+	return nil, errors.New("not a PNG, JPEG, TIFF, PGM or PPM image: convert it to one of these")
+}
+
+// densest is the most pixels per byte of a PNG or JPEG file: one-bit pixels at
+// deflate's best ratio. A TIFF file has no such bound.
+const densest = 8 * 1032
+
+func decodePNG(data []byte) (*Image, error) {
+	m, err := decodeStandard(data, densest*len(data))
+	if err != nil {
+		return nil, err
+	}
+	// image/png expands grey with alpha to RGBA; IHDR's colour type tells.
+	const colourType, colourBit = 25, 2
+	if data[colourType]&colourBit == 0 {
+		m.Planes = m.Planes[:1]
+	}
+	m.orient(readTags(data, imagemeta.PNG))
+	return m, nil
+}
+
+func decodeJPEG(data []byte) (*Image, error) {
+	if feature := unreadJPEGFeature(data); feature != "" {
+		return nil, unsupported("JPEG", feature)
+	}
+	m, err := decodeStandard(data, densest*len(data))
+	if err != nil {
+		return nil, err
+	}
+	m.orient(readTags(data, imagemeta.JPEG))
+	return m, nil
+}
+
+func decodeTIFF(data []byte) (*Image, error) {
+	t := readTags(data, imagemeta.TIFF)
+	if len(t) == 0 {
+		return nil, unreadable(errors.New("it has no tags"))
+	}
+	if feature := t.unreadTIFFFeature(); feature != "" {
+		return nil, unsupported("TIFF", feature)
+	}
+	m, err := decodeStandard(data, MaxPixels)
+	if err != nil {
+		return nil, err
+	}
+	m.correctFax(t)
+	m.orient(t)
+	return m, nil
+}
+
+// decodeStandard decodes a file that has room for at most so many pixels, with the
+// decoder that is registered in package image.
+func decodeStandard(data []byte, room int) (*Image, error) {
+	config, _, err := image.DecodeConfig(bytes.NewReader(data))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if err := checkSize(config.Width, config.Height); err != nil {
+		return nil, err
+	}
+	if config.Width*config.Height > room {
+		return nil, cutShort(config.Width, config.Height)
+	}
+	src, _, err := image.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return fromStandard(src), nil
+}
+
+func checkSize(width, height int) error {
+	if width < 1 || height < 1 {
+		return fmt.Errorf("the image is empty: it has %d x %d pixels", width, height)
+	}
+	if width > MaxPixels/height {
+		return fmt.Errorf("%d x %d pixels are over the limit of %d million: crop or shrink the image",
+			width, height, MaxPixels/1000000)
+	}
+	return nil
+}
+
+func cutShort(width, height int) error {
+	return fmt.Errorf("the file is cut short: it cannot hold the %d x %d pixels that its header promises", width, height)
+}
+
+func unreadable(err error) error {
+	if feature, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
+		return unsupported("JPEG", "an unsupported feature ("+string(feature)+")")
+	}
+	return fmt.Errorf("the image is damaged or of an unusual kind (%w): save it again as PNG", err)
+}
+
+func unsupported(format, feature string) error {
+	return fmt.Errorf("cannot read a %s that has %s: save it as PNG", format, feature)
+}

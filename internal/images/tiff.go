@@ -1,0 +1,90 @@
+package images
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Values of TIFF's tags, from the TIFF 6.0 specification and libtiff.
+const (
+	uncompressed, group3, group4, lzw, deflate, packBits, oldDeflate = 1, 3, 4, 5, 8, 32773, 32946
+
+	whiteIsZero, blackIsZero, rgb, palette = 0, 1, 2, 3
+
+	associatedAlpha, unassociatedAlpha = 1, 2
+)
+
+var (
+	compressionNames = map[int]string{
+		2: "CCITT run-length", 6: "JPEG", 7: "JPEG", 34661: "JBIG", 34712: "JPEG 2000", 34887: "LERC", 34925: "LZMA",
+		50000: "Zstandard", 50001: "WebP",
+	}
+	colourNames = map[int]string{5: "CMYK", 6: "YCbCr", 8: "Lab", 9: "Lab", 10: "Lab", 32803: "camera raw", 34892: "camera raw"}
+	sampleNames = map[int]string{2: "signed", 3: "floating-point"}
+)
+
+func nameOf(names map[int]string, value int) string {
+	if name, ok := names[value]; ok {
+		return name
+	}
+	return fmt.Sprint("type ", value)
+}
+
+// unreadTIFFFeature names a feature of a TIFF file that x/image/tiff would refuse
+// or, as it ignores some tags, misread. It returns "" if there is none.
+func (t tags) unreadTIFFFeature() string {
+	const (
+		reducedResolution        = 1    // a bit of SubfileType
+		twoDimensional, fillBits = 1, 4 // bits of T4Options
+	)
+	compression := t.first("Compression", uncompressed)
+	colour := t.first("PhotometricInterpretation", -1)
+	samples := t.first("SamplesPerPixel", 1)
+	bits := t.first("BitsPerSample", 1)
+	hasAlpha := slices.Contains([]int{associatedAlpha, unassociatedAlpha}, t.first("ExtraSamples", 0))
+	switch {
+	case t.first("SubfileType", 0)&reducedResolution != 0:
+		return "a thumbnail as its first image, as a camera's raw file has"
+	case !slices.Contains([]int{uncompressed, group3, group4, lzw, deflate, packBits, oldDeflate}, compression):
+		return nameOf(compressionNames, compression) + " compression"
+	case colour < 0:
+		return "no PhotometricInterpretation tag, which tells black from white"
+	case colour > palette:
+		return nameOf(colourNames, colour) + " colour"
+	case t.first("SampleFormat", 1) != 1:
+		return nameOf(sampleNames, t.first("SampleFormat", 1)) + " samples"
+	case bits != 1 && bits != 8 && bits != 16:
+		return fmt.Sprint(bits, " bits per sample")
+	case colour != rgb && samples == 2 && hasAlpha:
+		return "alpha beside grey or a palette"
+	case colour != rgb && samples > 1, samples > 4, samples == 4 && !hasAlpha:
+		return "extra channels"
+	case samples > 1 && t.first("PlanarConfiguration", 1) != 1:
+		return "a planar configuration, with each channel stored apart"
+	case t.first("FillOrder", 1) != 1 && !t.isFax():
+		return "FillOrder 2, with the bits of each byte reversed"
+	case compression == group3 && t.first("T4Options", 0)&twoDimensional != 0:
+		return "two-dimensional Group 3 compression"
+	case compression == group3 && t.first("T4Options", 0)&fillBits != 0:
+		return "Group 3 compression with fill bits"
+	case t.first("Predictor", 1) != 1 && (compression == uncompressed || compression == packBits):
+		return "a predictor without LZW or Deflate compression"
+	}
+	return ""
+}
+
+func (t tags) isFax() bool {
+	compression := t.first("Compression", uncompressed)
+	return compression == group3 || compression == group4
+}
+
+// correctFax inverts a fax whose zero bits are black. x/image/tiff takes the runs
+// of zeros to be white, whatever the file says.
+func (m *Image) correctFax(t tags) {
+	if !t.isFax() || t.first("PhotometricInterpretation", whiteIsZero) != blackIsZero {
+		return
+	}
+	for i, v := range m.Planes[0] {
+		m.Planes[0][i] = uint16(m.Maxval) - v
+	}
+}
