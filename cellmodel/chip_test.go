@@ -113,8 +113,8 @@ func TestMistakesOnThePPE(t *testing.T) {
 
 func TestMachinesOutOfRange(t *testing.T) {
 	wide, _ := machine.Preset("ps3")
-	wide.SPEsPerChip = 12
-	for want, m := range map[string]machine.Machine{"machine.Preset": {}, `is "12"`: wide} {
+	wide.SPEsPerChip = 17
+	for want, m := range map[string]machine.Machine{"machine.Preset": {}, `is "17"`: wide} {
 		if err := New(m, Options{}).Run(t.Context(), func(*PPE) {}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -216,7 +216,7 @@ func TestMailboxesAndSignals(t *testing.T) {
 // programs have the shapes that kernels give Repeat.
 var programs = map[string]func(p *PPE, ea EA){
 	"uneven tiles": func(p *PPE, ea EA) {
-		p.Offload(4, func(s *SPE) {
+		p.Offload(3, func(s *SPE) {
 			ls := s.Alloc(MaxDMA)
 			for i := range s.Repeat(250+s.ID, 1) {
 				s.Get(ls, ea.Add((s.ID*64+i%64)*MaxDMA), MaxDMA, 0)

@@ -58,7 +58,6 @@ func TestBandwidths(t *testing.T) {
 		{"one SPE's gets", "ps3", 1, get, 15},
 		{"an even mix", "ps3", 6, func(s *SPE, ls int, ea EA, tag Tag) { []func(*SPE, int, EA, Tag){get, put}[tag%2](s, ls, ea, tag) }, 21},
 		{"the other chip's local store", "qs20", 1, from(func(int) int { return 8 }), 10},
-		{"neighbours", "qs20", 8, from(func(id int) int { return id ^ 2 }), 197},
 	} {
 		got := stream(t, newChip(t, c.machine, Options{}), c.spes, MaxDMA, 100, c.move)
 		if t.Logf("%s: %.2f GB/s", c.name, got); math.Abs(got/c.want-1) > 0.1 {

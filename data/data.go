@@ -79,13 +79,6 @@ var published = sync.OnceValue(func() (rows []Row) {
 	return rows
 })
 
-//go:embed hardware.csv
-var hardware string
-
-// Hardware returns what the cellmark project measured on a PS3. Each row's
-// Experiment is the name of a probe.
-func Hardware() []Row { return parse(hardware) }
-
 // parse panics on a damaged table, as the tables are part of the program.
 func parse(text string) (rows []Row) {
 	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()

@@ -13,17 +13,18 @@ import (
 
 func writeHardware(s *section) {
 	s.CompareTable("Saturating loops beside the quoted peaks, in GFLOP/s", "peak")
-	t, ps3 := table.Table{Header: []string{"Microbenchmark", "Unit", "Measured", "Modelled", "Error", "Role"}}, s.Preset("ps3")
+	t := table.Table{Header: []string{"Microbenchmark", "Unit", "Measured", "Modelled", "Error", "Role"}}
 	for _, row := range data.Hardware() {
 		i := slices.IndexFunc(probe.All, func(p probe.Probe) bool { return p.Name == row.Experiment })
 		if i < 0 {
 			s.Check(fmt.Errorf("no probe is called %s", row.Experiment))
 		}
-		c := Comparison{Row: row}
+		c := Comparison{Row: row.Row}
 		s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
-			c.Modelled, err = probe.All[i].Run(ctx, ps3)
+			c.Modelled, err = probe.All[i].Run(ctx, s.Preset(row.Machine))
 			return err
 		})
+		c.Value = row.Nearest(c.Modelled)
 		s.measured = append(s.measured, c)
 		t.Add(probe.All[i].Summary, row.Metric, table.Number(c.Value), table.Number(c.Modelled), table.Signed(c.Miss()), string(c.Role))
 	}

@@ -7,8 +7,11 @@ package machine
 
 import "math"
 
-// MaxSPEs is the most that any machine has.
-const MaxSPEs = 16
+// The most SPEs that a chip can have, and a machine of two chips.
+const (
+	MaxSPEsPerChip = 16
+	MaxSPEs        = 2 * MaxSPEsPerChip
+)
 
 // A Machine is one set of parameters. It is a plain value: copies are
 // independent. A field's tags give its key, its range and its meaning.
@@ -17,7 +20,7 @@ type Machine struct {
 
 	ClockGHz    float64 `key:"clock_ghz" range:"0.1 100" doc:"SPU and PPE clock; the bus runs at half"`
 	Chips       int     `key:"chips" range:"1 2" doc:"chips, each with its own memory"`
-	SPEsPerChip int     `key:"spes_per_chip" range:"1 8" doc:"SPEs that a program may use on each"`
+	SPEsPerChip int     `key:"spes_per_chip" range:"1 16" doc:"SPEs that a program may use on each"`
 	TimebaseMHz float64 `key:"timebase_mhz" range:"1 10000" doc:"rate of the decrementer"`
 
 	SPU     SPU     `key:"spu"`
@@ -32,16 +35,24 @@ type Machine struct {
 
 // MFC is each SPE's DMA engine.
 type MFC struct {
-	QueueDepth  int `key:"queue_depth" range:"1 256" doc:"commands that the queue holds"`
-	Outstanding int `key:"outstanding" range:"1 256" doc:"bus requests in flight for one SPE"`
-	StartCycles int `key:"start_cycles" range:"0 10000" doc:"from a command to its first bus request"`
-	ListCycles  int `key:"list_cycles" range:"0 10000" doc:"to fetch a list element"`
+	QueueDepth   int `key:"queue_depth" range:"1 256" doc:"commands that the queue holds"`
+	Outstanding  int `key:"outstanding" range:"1 256" doc:"bus requests in flight for one SPE"`
+	StartCycles  int `key:"start_cycles" range:"0 10000" doc:"from a command to its first bus request"`
+	ListCycles   int `key:"list_cycles" range:"0 10000" doc:"to fetch a list element"`
+	TurnRequests int `key:"turn_requests" range:"1 1024" doc:"bus requests that a command makes before the next has its turn"`
+	OwnCycles    int `key:"own_cycles" range:"0 10000" doc:"for which an atomic store that takes a line keeps other SPEs from it"`
 }
 
 // EIB is each chip's bus.
 type EIB struct {
+	SPEOrder SPEOrder `key:"spe_order" doc:"the SPEs in their order round the rings from the memory controller; x is a vacant place"`
+
+	Directions     int `key:"directions" range:"1 2" doc:"directions in which rings run"`
 	RingsEachWay   int `key:"rings_each_way" range:"1 4" doc:"data rings in each direction"`
+	RingBytes      int `key:"ring_bytes" range:"1 128" doc:"width of the rings, and of each unit's port"`
 	RingTransfers  int `key:"ring_transfers" range:"1 12" doc:"transfers on one ring at once"`
+	Sections       int `key:"sections" range:"1 16" doc:"parts of a ring, each reserved for one transfer at a time"`
+	GapCycles      int `key:"gap_cycles" range:"0 1000" doc:"between two transfers on one part of a ring"`
 	CommandCycles  int `key:"command_cycles" range:"1 1000" doc:"between commands to a local store"`
 	CoherentCycles int `key:"coherent_cycles" range:"1 1000" doc:"between commands to main memory"`
 	CommandLatency int `key:"command_latency" range:"0 10000" doc:"cycles of the command and snoop phase"`
@@ -56,6 +67,7 @@ type Memory struct {
 	BankLines     int     `key:"bank_lines" range:"0 100" doc:"time that an access holds its bank, in 128-byte transfers"`
 	RecoveryLines int     `key:"recovery_lines" range:"0 100" doc:"time that a write holds its bank besides, in 128-byte transfers"`
 	LatencyNs     float64 `key:"latency_ns" range:"0 10000" doc:"from a read's turn to its data"`
+	WriteNs       float64 `key:"write_ns" range:"0 10000" doc:"from a write's turn to its acknowledgement"`
 	WriteBatch    int     `key:"write_batch" range:"1 1024" doc:"writes that the controller gathers between reads"`
 	TurnLines     int     `key:"turn_lines" range:"0 100" doc:"time to turn from reading to writing or back, in 128-byte transfers"`
 }

@@ -114,6 +114,14 @@ func (m *Machine) Set(key, value string) error {
 
 func (p Parameter) set(m *Machine, text string) error {
 	field := p.field(m)
+	if order, ok := field.Addr().Interface().(*SPEOrder); ok {
+		given := SPEOrder(strings.ToLower(text))
+		if _, err := given.parse(); err != nil {
+			return fmt.Errorf("%s is %q; %w", p.Key, text, err)
+		}
+		*order = given
+		return nil
+	}
 	if field.Kind() == reflect.Bool {
 		v, err := strconv.ParseBool(text)
 		if err != nil {

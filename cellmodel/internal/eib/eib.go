@@ -2,103 +2,115 @@
 // every request passes in turn, and data rings that carry 128 bytes at a time.
 package eib
 
-import "github.com/cellbench/cellbench/cellmodel/machine"
-
-// A Unit is a position on the rings.
-type Unit uint8
-
-const (
-	MIC   Unit = 0 // the memory controller
-	BIF   Unit = 5 // the link to the other chip
-	units      = 12
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/event"
+	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
-// SPE returns the position of a chip's SPE. The even ones lie on one side of
-// the memory controller; the odd ones, after the PPE, on the other.
-func SPE(i int) Unit { return [8]Unit{1, 10, 2, 9, 3, 8, 4, 7}[i] }
-
 const (
-	slotCycles = 16 // eight beats of 16 bytes, at half the core clock
-	hopCycles  = 2
-	maxRings   = 8
+	// BusCycle is the length of a bus cycle, in SPU cycles. A beat of data takes
+	// one, and so does a hop from a unit to the next.
+	BusCycle = 2
+
+	transferBytes = 128
+	maxRings      = 8
 )
 
-// A slot records the transfers that share one stretch of eight beats.
-type slot struct {
-	number int64
-	ports  uint32 // a bit for each unit's sending and receiving side
-	// rings has a bit for each segment in use and, above those, the number of
-	// transfers. Even rings run one way and odd rings the other.
-	rings [maxRings]uint16
-}
-
-// A route is the shorter way between two units; opposite units have two.
-type route struct {
-	ports    uint32
-	segments [2]uint16 // by direction; zero if that way is longer
-	hops     int64
-}
-
-var routes = func() (r [units][units]route) {
-	for from := range Unit(units) {
-		for to := range Unit(units) {
-			r[from][to] = newRoute(from, to)
-		}
-	}
-	return r
-}()
-
-func newRoute(from, to Unit) (r route) {
-	// The controller's port is taken to be as wide as its memory, which
-	// keeps memory.peak_gbs meaningful above 25.6.
-	r.ports = (1<<from | 1<<(units+to)) &^ (1<<MIC | 1<<(units+MIC))
-	for direction, ends := range [2][2]Unit{{from, to}, {to, from}} {
-		if hops := (ends[1] + units - ends[0]) % units; hops <= units/2 {
-			r.hops = int64(hops)
-			for i := range max(hops, 1) {
-				r.segments[direction] |= 1 << ((ends[0] + i) % units)
-			}
-		}
-	}
-	return r
-}
-
-// A Bus books commands and transfers. Commands must come in the order of time.
+// A Bus books commands and transfers.
 type Bus struct {
 	machine.EIB
-	commandFree int64
-	slots       [1024]slot
+	commandFree int64 // when the command bus can take another
+
+	ports      []port  // by unit
+	routes     []route // by sender, then receiver
+	beatCycles int64   // of all of one transfer's beats
+
+	// The arbiter grants the rings for one slot of this grid at a time. Bookings
+	// are never far ahead of the clock, so the records are reused in rotation.
+	grid   event.Grid
+	grants [1024]grants
+}
+
+// A port is where a unit meets the rings. It sends one transfer and receives one at a time.
+type port struct{ send, receive event.Calendar }
+
+// grants records the transfers of one slot.
+type grants struct {
+	slot  int64
+	rings [maxRings]ring // the even ones run in direction 0, and the odd ones in direction 1
+}
+
+// A ring is the state of one ring in one slot.
+type ring struct {
+	sections  uint16 // a bit for each that is reserved
+	transfers uint16
+}
+
+// New returns an idle bus.
+func New(p machine.EIB, l Layout) *Bus {
+	beats := (transferBytes + p.RingBytes - 1) / p.RingBytes
+	b := &Bus{
+		EIB:        p,
+		ports:      make([]port, l.units),
+		routes:     make([]route, 0, l.units*l.units),
+		beatCycles: int64(beats * BusCycle),
+		grid:       event.NewGrid(float64(beats*BusCycle + p.GapCycles)),
+	}
+	for from := range l.units {
+		b.ports[from].send.Grid = event.NewGrid(float64(b.beatCycles))
+		b.ports[from].receive.Grid = b.ports[from].send.Grid
+		for to := range l.units {
+			b.routes = append(b.routes, l.route(p, from, to))
+		}
+	}
+	return b
 }
 
 // Command sends a request that is ready at the given cycle, and returns when
-// its snoop is over. A request for main memory is coherent.
+// its snoop is over. A request for main memory is coherent. Commands must come
+// in the order of time.
 func (b *Bus) Command(at int64, coherent bool) int64 {
-	at = max(at, b.commandFree)
-	if b.commandFree = at + int64(b.CommandCycles); coherent {
-		b.commandFree = at + int64(b.CoherentCycles)
+	interval := b.CommandCycles
+	if coherent {
+		interval = b.CoherentCycles
 	}
+	at = max(at, b.commandFree)
+	b.commandFree = at + int64(interval)
 	return at + int64(b.CommandLatency)
 }
 
 // Transfer moves up to 128 bytes that are ready at the given cycle, and returns
-// when they have arrived. It waits for both units' ports, and for a ring that
-// has room and none of the route's segments in use.
+// when they have arrived. They wait for the sender's port, a ring, and the
+// receiver's port.
+//
+// The memory controller's port is taken to be as wide as its memory, which keeps
+// memory.peak_gbs meaningful above the rate of one port.
 func (b *Bus) Transfer(at int64, from, to Unit) int64 {
-	r := &routes[from][to]
-	full := uint16(b.RingTransfers) << units
-	for number := (at + slotCycles - 1) / slotCycles; ; number++ {
-		s := &b.slots[uint64(number)%uint64(len(b.slots))]
-		if s.number != number {
-			*s = slot{number: number}
+	r := &b.routes[int(from)*len(b.ports)+int(to)]
+	if from != MIC {
+		at = b.ports[from].send.Admit(at)
+	}
+	at = max(at, b.grid.Start(b.grant(b.grid.Slot(at), r)))
+	if to != MIC {
+		at = b.ports[to].receive.Admit(at)
+	}
+	return at + b.beatCycles + r.hops*BusCycle + int64(b.DataLatency)
+}
+
+// grant reserves a route's sections in the first slot, from the given one, in
+// which a ring has them free and has room for another transfer.
+func (b *Bus) grant(slot int64, r *route) int64 {
+	for ; ; slot++ {
+		g := &b.grants[uint64(slot)%uint64(len(b.grants))]
+		if g.slot != slot {
+			*g = grants{slot: slot}
 		}
-		if s.ports&r.ports != 0 {
-			continue
-		}
-		for i, ring := range s.rings[:2*b.RingsEachWay] {
-			if segments := r.segments[i&1]; segments != 0 && ring&segments == 0 && ring < full {
-				s.ports |= r.ports
-				s.rings[i] = ring | segments + 1<<units
-				return (number+1)*slotCycles + r.hops*hopCycles + int64(b.DataLatency)
+		for i := range g.rings[:2*b.RingsEachWay] {
+			ring, wanted := &g.rings[i], r.sections[i&1]
+			if wanted != 0 && ring.sections&wanted == 0 && int(ring.transfers) < b.RingTransfers {
+				ring.sections |= wanted
+				ring.transfers++
+				return slot
 			}
 		}
 	}

@@ -2,46 +2,75 @@ package event
 
 import "math/bits"
 
-// A Calendar divides the time of a resource into equal slots and books them.
-// A request may take a slot before those of earlier requests, as it would in a
-// controller that reorders its queue.
-type Calendar struct {
-	period int64   // cycles a slot, in fixed point
-	rate   float64 // slots a cycle
-	// pages hold 64 slots each. Bookings are never far ahead of the clock, so
-	// a page is reused when its turn comes round.
-	pages [128]struct {
-		number int64
-		booked uint64
-	}
+// A Grid divides time into equal slots, which need not be whole cycles. Slot 0
+// starts in cycle 0.
+type Grid struct {
+	period int64   // cycles per slot, with fractionBits bits of fraction
+	rate   float64 // slots per cycle, since the host multiplies faster than it divides
 }
 
 const fractionBits = 12
 
-// NewCalendar returns an empty calendar whose slots last the given cycles.
-func NewCalendar(period float64) Calendar {
+// NewGrid returns a grid whose slots last the given cycles.
+func NewGrid(period float64) Grid {
 	fixed := max(int64(period*(1<<fractionBits)+0.5), 1)
-	return Calendar{period: fixed, rate: (1 << fractionBits) / float64(fixed)}
+	return Grid{period: fixed, rate: (1 << fractionBits) / float64(fixed)}
 }
 
-// Slot is the first slot that starts after a cycle.
-func (c *Calendar) Slot(cycle int64) int64 { return int64(float64(cycle)*c.rate) + 1 }
+// Slot is the slot that holds the middle of a cycle. Taking the middle keeps a
+// rounding error from putting a slot's first cycle in the slot before.
+func (g Grid) Slot(cycle int64) int64 { return int64((float64(cycle) + 0.5) * g.rate) }
 
-// End is the cycle in which a slot is over.
-func (c *Calendar) End(slot int64) int64 { return (slot + 1) * c.period >> fractionBits }
+// Start is the cycle in which a slot starts.
+func (g Grid) Start(slot int64) int64 { return slot * g.period >> fractionBits }
+
+// Served is when a request that was ready at a cycle, and was given a slot, has had
+// a slot's worth of service. If the slot had already started, that is after its end.
+func (g Grid) Served(ready, slot int64) int64 {
+	return max(ready+g.Start(1), g.Start(slot+1))
+}
+
+// A Calendar books the slots of a resource that serves one request at a time.
+// A request may take a slot before those of earlier requests, as it would in a
+// controller that reorders its queue.
+type Calendar struct {
+	Grid
+	// Bookings are never far ahead of the clock, so pages are reused in rotation.
+	pages [128]page
+}
+
+// A page holds pageSlots consecutive slots.
+type page struct {
+	number uint64 // its first slot, divided by pageSlots
+	booked uint64 // a bit for each slot
+}
+
+const pageSlots = 64
+
+// NewCalendar returns an empty calendar whose slots last the given cycles.
+func NewCalendar(period float64) Calendar { return Calendar{Grid: NewGrid(period)} }
 
 // Book takes the first free slot from the given one on, and returns it.
 func (c *Calendar) Book(slot int64) int64 {
+	number, offset := uint64(slot)/pageSlots, uint64(slot)%pageSlots
 	for {
-		page := &c.pages[uint64(slot>>6)%uint64(len(c.pages))]
-		if page.number != slot>>6 {
-			page.number, page.booked = slot>>6, 0
+		p := &c.pages[number%uint64(len(c.pages))]
+		if p.number != number {
+			*p = page{number: number}
 		}
-		if free := ^page.booked >> (slot & 63); free != 0 {
-			slot += int64(bits.TrailingZeros64(free))
-			page.booked |= 1 << (slot & 63)
-			return slot
+		free := ^p.booked >> offset << offset
+		if free != 0 {
+			p.booked |= free & -free // its lowest bit
+			return int64(number*pageSlots) + int64(bits.TrailingZeros64(free))
 		}
-		slot = slot | 63 + 1
+		number++
+		offset = 0
 	}
+}
+
+// Admit books a slot for a request that is ready at a cycle, and returns when it
+// may go. It goes at once if that cycle's slot is free, so an idle resource adds
+// no delay, wherever in a slot the request falls.
+func (c *Calendar) Admit(ready int64) int64 {
+	return max(ready, c.Start(c.Book(c.Slot(ready))))
 }

@@ -31,7 +31,7 @@ func TestCalendarFillsGaps(t *testing.T) {
 	for _, slot := range []int64{63, 63, 62, 62, 10} {
 		got = append(got, c.Book(slot))
 	}
-	if !slices.Equal(got, []int64{63, 64, 62, 65, 10}) || c.End(3) != 10 {
-		t.Errorf("booked %v; slot 3 ends at %d", got, c.End(3))
+	if !slices.Equal(got, []int64{63, 64, 62, 65, 10}) || c.Start(4) != 10 {
+		t.Errorf("booked %v; slot 3 ends at %d", got, c.Start(4))
 	}
 }

@@ -22,7 +22,7 @@ type Port struct {
 func (p Port) IsMemory() bool { return p.Unit == eib.MIC }
 
 type chip struct {
-	bus    eib.Bus
+	bus    *eib.Bus
 	memory *xdr.Memory
 	link   event.Calendar // towards the other chip
 }
@@ -30,22 +30,30 @@ type chip struct {
 // A Fabric is everything between the MFCs and the data that they move.
 type Fabric struct {
 	chips       []chip
-	spesPerChip int
-	linkLatency int64
+	spes        []Port
+	bif         eib.Unit // where the link meets each chip's rings
+	linkLatency int64    // cycles
 }
 
 // New returns an idle fabric.
 func New(m *machine.Machine) *Fabric {
-	f := &Fabric{chips: make([]chip, m.Chips), spesPerChip: m.SPEsPerChip, linkLatency: m.Cycles(m.Link.LatencyNs)}
+	layout := eib.NewLayout(m)
+	f := &Fabric{chips: make([]chip, m.Chips), bif: layout.BIF, linkLatency: m.Cycles(m.Link.LatencyNs)}
 	for i := range f.chips {
-		c := &f.chips[i]
-		c.bus.EIB, c.memory, c.link = m.EIB, xdr.New(m), event.NewCalendar(Line*m.ClockGHz/m.Link.GBs)
+		f.chips[i] = chip{
+			bus:    eib.New(m.EIB, layout),
+			memory: xdr.New(m),
+			link:   event.NewCalendar(Line * m.ClockGHz / m.Link.GBs),
+		}
+		for _, unit := range layout.SPEs {
+			f.spes = append(f.spes, Port{uint8(i), unit})
+		}
 	}
 	return f
 }
 
 // SPE returns an SPE's port. SPEs are numbered through chip 0, then chip 1.
-func (f *Fabric) SPE(i int) Port { return Port{uint8(i / f.spesPerChip), eib.SPE(i % f.spesPerChip)} }
+func (f *Fabric) SPE(i int) Port { return f.spes[i] }
 
 // Memory returns the port of a chip's memory controller.
 func Memory(chip uint8) Port { return Port{chip, eib.MIC} }
@@ -79,7 +87,8 @@ func (f *Fabric) Request(asked int64, spe, target Port, address uint64, size int
 // cross moves data round the rings of both chips, and over the link.
 func (f *Fabric) cross(at int64, from, to Port) int64 {
 	source := &f.chips[from.Chip]
-	at = source.bus.Transfer(at, from.Unit, eib.BIF)
-	at = source.link.End(source.link.Book(source.link.Slot(at))) + f.linkLatency
-	return f.chips[to.Chip].bus.Transfer(at, eib.BIF, to.Unit)
+	at = source.bus.Transfer(at, from.Unit, f.bif)
+	slot := source.link.Book(source.link.Slot(at))
+	at = source.link.Served(at, slot) + f.linkLatency
+	return f.chips[to.Chip].bus.Transfer(at, f.bif, to.Unit)
 }

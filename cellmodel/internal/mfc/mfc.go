@@ -95,6 +95,7 @@ type MFC struct {
 	held    []*entry // those that are behind a fence or barrier
 	turns   []*entry // those that are unrolling
 	turn    int
+	made    int     // requests in this turn
 	review  int64   // when the agenda's next is due
 	free    int64   // when the next request may go
 	returns []int64 // when each request buffer is free again, used in rotation
@@ -329,13 +330,18 @@ func (m *MFC) request(now int64) {
 			m.turns[i-1] = m.turns[i]
 		}
 		m.turns = m.turns[:len(m.turns)-1]
+		m.made = 0
 		m.schedule(e, e.at)
 		return
 	}
 	if t.EA%PageSize == 0 {
 		e.target = m.owner.Port(t.EA)
 	}
-	m.turn++
+	m.made++
+	if m.made == m.TurnRequests {
+		m.made = 0
+		m.turn++
+	}
 }
 
 // Count adds a bus request to the Traffic.

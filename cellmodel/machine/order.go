@@ -1,0 +1,59 @@
+package machine
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An SPEOrder lists a chip's SPEs as they lie round the rings, starting from the
+// memory controller: their numbers joined by hyphens, with x for a place whose SPE
+// programs cannot use. The first half lie between the memory controller and the
+// I/O units, and the second half between those and the PPE.
+type SPEOrder string
+
+// Vacant stands for a place that has no usable SPE.
+const Vacant = -1
+
+// Places returns the number of the SPE at each place, on a chip that has the
+// given number of SPEs. Any order suits any number: a place that names an SPE
+// beyond them is vacant, and an SPE that is not named takes the first vacant
+// place, or else a new one beside the I/O units.
+func (o SPEOrder) Places(spes int) []int {
+	places, _ := o.parse() // Set has refused what does not parse
+	for i, spe := range places {
+		if spe >= spes {
+			places[i] = Vacant
+		}
+	}
+	for spe := range spes {
+		if slices.Contains(places, spe) {
+			continue
+		}
+		if i := slices.Index(places, Vacant); i >= 0 {
+			places[i] = spe
+		} else {
+			places = slices.Insert(places, (len(places)+1)/2, spe)
+		}
+	}
+	return places
+}
+
+func (o SPEOrder) parse() (places []int, err error) {
+	for word := range strings.SplitSeq(string(o), "-") {
+		spe, err := strconv.Atoi(word)
+		switch {
+		case len(places) == MaxSPEsPerChip:
+			return nil, fmt.Errorf("a chip has at most %d places", MaxSPEsPerChip)
+		case word == "x":
+			spe = Vacant
+		case err != nil || spe >= MaxSPEsPerChip || word != strconv.Itoa(spe):
+			return nil, fmt.Errorf("use SPE numbers from 0 to %d, or x for a vacant place, as in 0-1-x-2", MaxSPEsPerChip-1)
+		case slices.Contains(places, spe):
+			return nil, fmt.Errorf("SPE %d cannot be in two places", spe)
+		}
+		places = append(places, spe)
+	}
+	return places, nil
+}

@@ -1,0 +1,61 @@
+package probe
+
+import (
+	"context"
+	"embed"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+)
+
+// Each program goes round its loop TRIPS times.
+//
+//go:embed programs/*.s
+var programs embed.FS
+
+// tripCycles runs one of the programs, after a prelude that defines what it leaves
+// open, and returns the cycles per trip of its loop. That is the difference between
+// a short and a long run, so the start and the end cancel.
+func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, spes int) (float64, error) {
+	const short, long = 50, 450
+	source, err := programs.ReadFile("programs/" + name)
+	if err != nil {
+		return 0, err
+	}
+	var cycles [2]int64
+	for i, trips := range [2]int{short, long} {
+		image, err := asmtext.Assemble(name, fmt.Sprintf(".set TRIPS,%d\n%s\n%s", trips, prelude, source))
+		if err != nil {
+			return 0, err
+		}
+		execution, err := cellmodel.New(m, cellmodel.Options{}).Exec(ctx, image, cellmodel.Launch{SPEs: spes})
+		if err != nil {
+			return 0, err
+		}
+		cycles[i] = execution.Cycles()
+	}
+	return float64(cycles[1]-cycles[0]) / (long - short), nil
+}
+
+// branchLoop times a loop that starts with the given instruction, in cycles per trip.
+func branchLoop(first string) func(context.Context, machine.Machine) (float64, error) {
+	return func(ctx context.Context, m machine.Machine) (float64, error) {
+		return tripCycles(ctx, m, "branch.s", ".macro first\n"+first+"\n.endm", 1)
+	}
+}
+
+// contended times a loop that several SPEs run at once, in ns per trip of one SPE.
+func contended(name string, spes int) func(context.Context, machine.Machine) (float64, error) {
+	return func(ctx context.Context, m machine.Machine) (float64, error) {
+		cycles, err := tripCycles(ctx, m, name, "", spes)
+		return cycles / m.ClockGHz, err
+	}
+}
+
+// handOver times the passing of a line, in ns. In one trip it goes there and back.
+func handOver(ctx context.Context, m machine.Machine) (float64, error) {
+	ns, err := contended("handover.s", 2)(ctx, m)
+	return ns / 2, err
+}

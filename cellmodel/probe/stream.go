@@ -1,0 +1,102 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+)
+
+const (
+	large = cellmodel.MaxDMA
+
+	// Each SPE's buffers take turns in this much of the local store, which every machine has.
+	bufferBytes = 2 * large
+	maxDepth    = 32 // one tag for each command in flight
+)
+
+// A Stream is a run of like DMA commands on each of several SPEs.
+type Stream struct {
+	SPEs int
+	Size int // bytes per command
+	// Depth is the number of commands that each SPE keeps in flight, up to 32. With
+	// 0 it never waits, so its queue stays full.
+	Depth int
+	Put   bool
+	// Partners has, for each SPE, the one whose local store it uses. Without it,
+	// each SPE goes through its own part of its chip's main memory.
+	Partners []int
+}
+
+// Bandwidth returns the rate of all the SPEs together, in GB/s.
+func (s Stream) Bandwidth(ctx context.Context, m machine.Machine) (float64, error) {
+	ns, err := s.Interval(ctx, m)
+	if err != nil {
+		return 0, err
+	}
+	return float64(s.SPEs*s.Size) / ns, nil
+}
+
+// Interval returns the time per command on the slowest SPE, in ns. At a depth of
+// 1, that is a command's latency.
+func (s Stream) Interval(ctx context.Context, m machine.Machine) (ns float64, err error) {
+	if err := s.check(&m); err != nil {
+		return 0, err
+	}
+	// There are enough commands for the start and the end to take under 1% of the time.
+	stride := cellmodel.RoundUp(s.Size, cellmodel.Line)
+	commands := max(32, (256<<10)/stride)
+	chip := cellmodel.New(m, cellmodel.Options{Mode: cellmodel.Fast})
+	parts := make([]cellmodel.EA, s.SPEs)
+	for spe := range parts {
+		parts[spe] = chip.Alloc(commands * stride)
+		chip.Place(parts[spe], commands*stride, spe)
+	}
+	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
+		region := ppe.Offload(s.SPEs, func(spe *cellmodel.SPE) { s.run(spe, parts[spe.ID], commands, stride) })
+		ns = 1e9 * m.Seconds(region.Cycles()) / float64(commands)
+	})
+	return ns, err
+}
+
+func (s Stream) check(m *machine.Machine) error {
+	switch {
+	case s.SPEs < 1 || s.SPEs > m.SPEs():
+		return fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), s.SPEs)
+	case s.Size < 1 || s.Size > large:
+		return fmt.Errorf("a command moves 1 to %d bytes, not %d", large, s.Size)
+	case s.Depth < 0 || s.Depth > maxDepth:
+		return fmt.Errorf("a stream's depth is 0 to %d, not %d", maxDepth, s.Depth)
+	case s.Partners != nil && len(s.Partners) != s.SPEs:
+		return fmt.Errorf("%d SPEs cannot have %d partners", s.SPEs, len(s.Partners))
+	}
+	for _, partner := range s.Partners {
+		if partner < 0 || partner >= m.SPEs() {
+			return fmt.Errorf("%s has no SPE %d", m.Name, partner)
+		}
+	}
+	return nil
+}
+
+// run is one SPE's control code. Nothing reads the data, so buffers are reused without a wait.
+func (s Stream) run(spe *cellmodel.SPE, part cellmodel.EA, commands, stride int) {
+	buffers := spe.Alloc(bufferBytes)
+	for i := range commands {
+		var tag cellmodel.Tag
+		if s.Depth > 0 {
+			tag = cellmodel.Tag(i % s.Depth)
+			spe.Wait(tag)
+		}
+		buffer := buffers + i%(bufferBytes/stride)*stride
+		target := part.Add(i * stride)
+		if s.Partners != nil {
+			target = cellmodel.LocalEA(s.Partners[spe.ID], buffer)
+		}
+		if s.Put {
+			spe.Put(buffer, target, s.Size, tag)
+		} else {
+			spe.Get(buffer, target, s.Size, tag)
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package data
+
+import (
+	_ "embed"
+	"encoding/csv"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Measurement is what a microbenchmark gave on a real machine. Its Experiment is
+// the name of a probe, its Metric is a unit, and its Value is the middle of its range.
+//
+// The sources are github.com/sagemono/cellmark at 129e7a8, github.com/RipleyTom/SpuTest
+// at a20d678, docs/SPU.md of github.com/nanobyte-dev/walnut-linux, and Kistler, Perrone
+// and Petrini, "Cell Multiprocessor Communication Network: Built for Speed" (2006),
+// as others quote it.
+type Measurement struct {
+	Row
+	Machine string // a preset
+	// Low and High are the range that the source gives. They are equal if it gives one number.
+	Low, High float64
+	// SystemLoss is the share of their true rate that the same source's compute-only
+	// loops reach under the machine's system software. It is 1 if no loss is known.
+	SystemLoss float64
+}
+
+// Corrected returns the range without the system's loss: a rate is higher, and a time lower.
+func (m Measurement) Corrected() (low, high float64) {
+	if strings.HasSuffix(m.Metric, "/s") {
+		return m.Low / m.SystemLoss, m.High / m.SystemLoss
+	}
+	return m.Low * m.SystemLoss, m.High * m.SystemLoss
+}
+
+// Nearest returns the value in the corrected range that is closest to a modelled
+// one, and so the one to take its error from.
+func (m Measurement) Nearest(modelled float64) float64 {
+	low, high := m.Corrected()
+	return min(max(modelled, low), high)
+}
+
+//go:embed hardware.csv
+var hardware string
+
+// Hardware returns the microbenchmarks that were measured on real machines.
+func Hardware() (measurements []Measurement) {
+	records, err := csv.NewReader(strings.NewReader(hardware)).ReadAll()
+	if err != nil {
+		panic(err) // the table is part of the program
+	}
+	for _, r := range records[1:] {
+		m := Measurement{
+			Row:        Row{Experiment: r[0], Metric: r[4], Role: Role(r[6]), Source: r[7], Note: r[8]},
+			Machine:    r[1],
+			Low:        positive(r[2]),
+			High:       positive(r[3]),
+			SystemLoss: positive(r[5]),
+		}
+		if !slices.Contains(Roles, m.Role) {
+			panic("data: bad role for " + m.Experiment)
+		}
+		m.Value = (m.Low + m.High) / 2
+		measurements = append(measurements, m)
+	}
+	return measurements
+}
+
+func positive(text string) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(value > 0) {
+		panic("data: bad value " + text)
+	}
+	return value
+}
