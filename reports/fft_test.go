@@ -3,35 +3,45 @@ package reports
 import (
 	"strings"
 	"testing"
-
-	"github.com/cellbench/cellbench/bench"
-	"github.com/cellbench/cellbench/cellmodel"
 )
 
 func TestFFTVerdicts(t *testing.T) {
-	s := &section{id: "fft", runner: bench.NewRunner(t.Context(), cellmodel.Fast)}
-	if err := s.write(writeFFT); err != nil {
-		t.Fatal(err)
-	}
-	want := map[string]verdict{
-		"FFTC reaches 18.6":      doesNotHold,
-		"scales nearly linearly": doesNotHold,
-		"speed-up grows":         holds,
-		"through the PPE":        holds,
-	}
-	for _, c := range s.claims {
-		for words, v := range want {
-			if strings.Contains(c.words, words) && c.verdict == v {
-				delete(want, words)
+	within(t, func(s *section) {
+		s.id = "fft"
+		writeFFT(s)
+		for words, want := range map[string]verdict{
+			"FFTC reaches 18.6":      doesNotHold,
+			"scales nearly linearly": doesNotHold,
+			"across several chips":   doesNotHold,
+			"speed-up grows":         holds,
+			"through the PPE":        holds,
+		} {
+			var got verdict
+			for _, c := range s.claims {
+				if strings.Contains(c.words, words) {
+					got = c.verdict
+				}
+			}
+			if got != want {
+				t.Errorf("the claim with %q has the verdict %q, want %q", words, got, want)
 			}
 		}
-	}
-	if len(want) > 0 {
-		t.Errorf("the claims lack %v: %v", want, s.claims)
-	}
-	for _, b := range s.blocks {
-		if strings.Contains(b.Text, "NaN") {
-			t.Errorf("a figure is missing from %q", b.Text)
+		if !strings.HasPrefix(s.headline.verdict, "Misses") {
+			t.Errorf("the scorecard hides the miss: %q", s.headline.verdict)
 		}
-	}
+		for _, b := range s.blocks {
+			if strings.Contains(b.Text, "NaN") {
+				t.Errorf("a number is missing from %q", b.Text)
+			}
+		}
+	})
+}
+
+func TestFFTCFollowsTheAuthorsCode(t *testing.T) {
+	within(t, func(s *section) {
+		got := s.Beside("fft/role=original").Original()
+		if got.Count != 10 || got.Worst > 0.12 {
+			t.Errorf("got %+v, want five sizes on two machines within 12%%", got)
+		}
+	})
 }

@@ -1,0 +1,135 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/plots"
+)
+
+// This file tests what the slides say of FFTC in words.
+
+// An fftScaling is the speed-ups of one variant on one machine.
+type fftScaling struct {
+	title   string
+	curves  []plots.Curve // over one SPE, for each size
+	OnEight []float64     // over one SPE, for each size
+	// SecondChip is 16 SPEs over 8 at 16K points, with the data in the first chip's
+	// memory. SecondChipSpread has them in both chips' memories for both runs.
+	SecondChip, SecondChipSpread float64
+}
+
+func findFFTScaling(s *section, variant, machine string) fftScaling {
+	keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, machine)
+	scaling := fftScaling{title: variant}
+	for results := range slices.Chunk(s.Sweep("%s/n=%s/spes=1,2,4,8", keys, fftSizes), 4) {
+		curve := plots.Curve{Name: fftSize(results[0])}
+		for _, r := range results {
+			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: results[0].Seconds / r.Seconds})
+		}
+		scaling.curves = append(scaling.curves, curve)
+		scaling.OnEight = append(scaling.OnEight, curve.Points[3].Y)
+	}
+	secondChip := func(memory string) float64 {
+		results := s.Sweep("%s/n=16384/memory=%s/spes=8,16", keys, memory)
+		return results[0].Seconds / results[1].Seconds
+	}
+	scaling.SecondChip = secondChip("local")
+	scaling.SecondChipSpread = secondChip("interleaved")
+	return scaling
+}
+
+func (sc fftScaling) Least() float64   { return slices.Min(sc.OnEight) }
+func (sc fftScaling) Most() float64    { return slices.Max(sc.OnEight) }
+func (sc fftScaling) NearLinear() bool { return sc.Most() >= 8*fftNearLinear }
+func (sc fftScaling) Grows() bool      { return slices.IsSorted(sc.OnEight) }
+
+func (sc fftScaling) ScalesAcrossChips() bool {
+	return max(sc.SecondChip, sc.SecondChipSpread) >= 2*fftNearLinear
+}
+
+func (f *fftFindings) drawSpeedUps() {
+	figure := plots.Grid{Title: "FFTC: speed-up over one SPE"}
+	add := func(m fftMachine, scaling fftScaling) {
+		figure.Figures = append(figure.Figures, plots.Lines{
+			Title: m.title + ": " + scaling.title, X: plots.Axis{Label: "SPEs", Min: 1}, Y: plots.Axis{Label: "Speed-up"},
+			Curves: scaling.curves,
+			Guides: []plots.Guide{{Name: "linear", Points: []plots.XY{{X: 1, Y: 1}, {X: 8, Y: 8}}}},
+		})
+	}
+	add(f.Real, f.Real.SIMDScaling)
+	add(f.Ideal, f.Ideal.SIMDScaling)
+	add(f.Real, f.Real.UnrolledScaling)
+	add(f.Ideal, f.Ideal.UnrolledScaling)
+	f.SpeedUpsPlot = figure
+}
+
+// fftStages is the share of the time in the first two stages, in percent.
+type fftStages struct {
+	Published, SIMD, Unrolled fftSpan
+	Holds                     bool // simd's is in the published span at some size
+	Plot                      plots.Figure
+}
+
+type fftSpan struct{ Least, Most float64 }
+
+func findFFTStages(s *section) (f fftStages) {
+	const metric = "first-stages-percent"
+	f.Published = fftSpan{s.Published(metric, "fft/limit=least"), s.Published(metric, "fft/limit=most")}
+	g := s.Grid(s.Sweep("fft/variant=simd,unrolled/n=%s", fftSizes), metric, "variant", "n")
+	simd, unrolled := g.modelled[0], g.modelled[1]
+	f.SIMD = fftSpan{slices.Min(simd), slices.Max(simd)}
+	f.Unrolled = fftSpan{slices.Min(unrolled), slices.Max(unrolled)}
+	f.Holds = slices.ContainsFunc(simd, func(percent float64) bool {
+		return percent >= f.Published.Least && percent <= f.Published.Most
+	})
+
+	curves := g.Curves()
+	even := plots.Guide{Name: "if all stages were equal"}
+	for _, point := range curves[0].Points {
+		even.Points = append(even.Points, plots.XY{X: point.X, Y: 100 * 2 / math.Log2(point.X)})
+	}
+	f.Plot = plots.Lines{
+		Title: "FFTC on 8 SPEs: share of the first two stages",
+		X:     fftPoints, Y: plots.Axis{Label: "Share of the time", Unit: "%"},
+		Curves: curves, Guides: []plots.Guide{even},
+		Levels: []plots.Level{
+			{Name: "slides, most", Value: f.Published.Most},
+			{Name: "slides, least", Value: f.Published.Least},
+		},
+	}
+	return f
+}
+
+// fftBarriers compares the ways for simd to end a stage on 8 SPEs.
+type fftBarriers struct {
+	Tree, Central, PPE    float64 // seconds for one barrier alone
+	ShareAt1K, ShareAt16K float64 // of the SPEs' time that is spent in the tree
+	SignificantShare      float64
+	Plot                  plots.Figure
+}
+
+func findFFTBarriers(s *section) fftBarriers {
+	const metric = "bare-barrier-seconds"
+	bare := s.Grid(s.Sweep("fft/variant=simd/n=1024/barrier=all/spes=2,4,8,16"), metric, "barrier", "spes")
+	whole := s.Grid(s.Sweep("fft/variant=simd/barrier=all/n=1024,2048,4096"), "gflops", "barrier", "n")
+	alone := func(barrier string) float64 {
+		return s.Metric(s.Run("fft/variant=simd/n=1024/barrier=%s", barrier), metric)
+	}
+	shareAt := func(n int) float64 { return s.Metric(s.Run("fft/variant=simd/n=%d", n), "barrier-percent") / 100 }
+	return fftBarriers{
+		Tree: alone("tree"), Central: alone("central"), PPE: alone("ppe"),
+		ShareAt1K: shareAt(1024), ShareAt16K: shareAt(16384), SignificantShare: 0.1,
+		Plot: plots.Grid{Title: "FFTC (simd): three barriers", Figures: []plots.Figure{
+			plots.Bars{
+				Title: "One barrier alone", XLabel: "SPEs", Groups: bare.groups,
+				Y: plots.Axis{Label: "Time", Unit: "s"}, Series: bare.Series(),
+			},
+			plots.Bars{
+				Title: "The transform on 8 SPEs", XLabel: "Points", Groups: whole.groups,
+				Y: fftRate, Series: whole.Series(),
+			},
+		}},
+	}
+}
