@@ -2,6 +2,7 @@ package dwtcell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
@@ -17,11 +18,30 @@ type columnPass struct {
 	// buffer. Splitting or joining in place would overwrite it before it is read.
 	parkedParity int
 
-	in, out ring // of rows of a group, for lifting
-	transit ring // likewise, for a copier
+	in, out *groupRing // for lifting
+	transit *groupRing // for a copier
+	// check is called before each DMA command, in the variants that follow the
+	// authors' source. It is nil in the others.
+	check *asm.Routine
 
 	top   cellmodel.EA // the current group's part of the first row of its plane
 	width int          // of the current group, in bytes
+}
+
+// A groupRing is a ring of buffers for rows of a group.
+type groupRing struct {
+	ring
+	table int // of the buffers' addresses, in the local store
+}
+
+func (p *columnPass) newGroupRing(count int) *groupRing {
+	r := &groupRing{ring: newRing(p.SPE, count, p.groupBuffer()), table: p.Alloc(count * word)}
+	addresses := make([]int32, count)
+	for i := range addresses {
+		addresses[i] = int32(r.at(i))
+	}
+	cellmodel.Store(p.SPE, r.table, addresses)
+	return r
 }
 
 // An arrangement says where the rows of a group lie in main memory.
@@ -37,9 +57,12 @@ func (t *transform) columnPass(spe *cellmodel.SPE, l *level) {
 	p := &columnPass{SPE: spe, transform: t, level: l, down: t.along(l.rows)}
 	p.parkedParity = p.down.parity(0)
 	inputs, outputs := t.liftingRows()
-	p.in = newRing(spe, inputs, t.groupBuffer())
-	p.out = newRing(spe, outputs, t.groupBuffer())
-	p.transit = newRing(spe, t.batch, t.groupBuffer())
+	p.in = p.newGroupRing(inputs)
+	p.out = p.newGroupRing(outputs)
+	p.transit = p.newGroupRing(t.batch)
+	if !t.cascaded {
+		p.check = checkTransfer()
+	}
 
 	var filterGroup func()
 	if t.interleaved {
@@ -57,14 +80,25 @@ func (t *transform) columnPass(spe *cellmodel.SPE, l *level) {
 	}
 }
 
-// get fetches the current group's part of row y.
-func (p *columnPass) get(ls int, a arrangement, y int, tag cellmodel.Tag) {
-	p.Get(ls, p.address(a, y), p.width, tag)
+// get fetches the current group's part of row y, as item i of a ring.
+func (p *columnPass) get(r *groupRing, i int, a arrangement, y int, tag cellmodel.Tag) {
+	ls, ea := p.locate(r, i, a, y)
+	p.Get(ls, ea, p.width, tag)
 }
 
 // put is the inverse of get.
-func (p *columnPass) put(ls int, a arrangement, y int, tag cellmodel.Tag) {
-	p.Put(ls, p.address(a, y), p.width, tag)
+func (p *columnPass) put(r *groupRing, i int, a arrangement, y int, tag cellmodel.Tag) {
+	ls, ea := p.locate(r, i, a, y)
+	p.Put(ls, ea, p.width, tag)
+}
+
+// locate returns the two addresses of a command.
+func (p *columnPass) locate(r *groupRing, i int, a arrangement, y int) (ls int, ea cellmodel.EA) {
+	ea = p.address(a, y)
+	if p.check != nil {
+		p.Call(p.check, r.table, i%(2*r.count), r.count, int(ea))
+	}
+	return r.at(i), ea
 }
 
 func (p *columnPass) address(a arrangement, y int) cellmodel.EA {

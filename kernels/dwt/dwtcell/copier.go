@@ -54,14 +54,14 @@ func (c *copier) endStep() {
 
 func (c *copier) getUpTo(n int) {
 	for c.fetched < min(n, c.count, c.landed+c.batch) {
-		c.get(c.transit.at(c.fetched), c.from, c.first+2*c.fetched, copyGetTag)
+		c.get(c.transit, c.fetched, c.from, c.first+2*c.fetched, copyGetTag)
 		c.fetched++
 	}
 }
 
 func (c *copier) putUpTo(n int) {
 	for c.sent < min(n, c.arrived) {
-		c.put(c.transit.at(c.sent), c.to, c.first+2*c.sent, copyPutTag)
+		c.put(c.transit, c.sent, c.to, c.first+2*c.sent, copyPutTag)
 		c.sent++
 	}
 }

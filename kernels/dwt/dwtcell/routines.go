@@ -175,6 +175,22 @@ var joinRun = asm.Cached(func(s style) *asm.Routine {
 	})
 })
 
+// checkTransfer(table, index, length, effectiveAddress) is what the authors'
+// source does before each DMA command: it finds the buffer in a table, by an
+// index modulo the length, and asserts that both addresses are aligned. The index
+// is below twice the length.
+var checkTransfer = sync.OnceValue(func() *asm.Routine {
+	return asm.Build("checkTransfer", func(b *asm.Builder) {
+		table := b.Arg()
+		index, length := b.Arg(), b.Arg()
+		effectiveAddress := b.Arg()
+		wrapped := b.Selb(b.Sf(length, index), index, b.Cgt(length, index))
+		buffer := b.LoadScalar(0, b.A(table, b.Shli(wrapped, 2)))
+		b.Hlgti(b.Andi(effectiveAddress, quad-1), 0)
+		b.Hlgti(b.Andi(buffer, quad-1), 0)
+	})
+})
+
 // copyQuadwords(to, from, quadwords) stands where the authors call memcpy.
 var copyQuadwords = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("copy", func(b *asm.Builder) {

@@ -67,33 +67,26 @@ func (s *stepwise) rearrange(from, to arrangement) {
 // row is the coordinate of an item.
 func (u *bandUpdate) row(item int) int { return 2*(u.rows.band(u.parity).lo+item) + u.parity }
 
-// operands returns the buffers of an item's own row, and of its neighbours.
-func (u *bandUpdate) operands(item int) (own, above, below int) {
-	own = u.in.at(liftOperands * item)
-	return own, own + u.in.size, own + 2*u.in.size
-}
-
 // fetch gets both neighbours, though the item before had one of them too.
 func (u *bandUpdate) fetch(item int, tag cellmodel.Tag) {
-	y := u.row(item)
-	own, above, below := u.operands(item)
-	u.get(own, split, y, tag)
+	y, own := u.row(item), liftOperands*item
+	u.get(u.in, own, split, y, tag)
 	if u.lifts {
-		u.get(above, split, u.rows.mirror(y-1), tag)
-		u.get(below, split, u.rows.mirror(y+1), tag)
+		u.get(u.in, own+1, split, u.rows.mirror(y-1), tag)
+		u.get(u.in, own+2, split, u.rows.mirror(y+1), tag)
 	}
 }
 
 func (u *bandUpdate) work(item int) {
-	own, above, below := u.operands(item)
+	own := u.in.at(liftOperands * item)
 	trips := u.width / u.down.unit()
 	if u.lifts {
-		u.Call(u.routine, u.out.at(item), own, above, below, trips)
+		u.Call(u.routine, u.out.at(item), own, own+u.in.size, own+2*u.in.size, trips)
 	} else {
 		u.Call(u.routine, u.out.at(item), own, trips)
 	}
 }
 
 func (u *bandUpdate) store(item int, tag cellmodel.Tag) {
-	u.put(u.out.at(item), split, u.row(item), tag)
+	u.put(u.out, item, split, u.row(item), tag)
 }

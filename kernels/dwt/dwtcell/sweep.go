@@ -113,7 +113,7 @@ func (s *sweep) fetch(step int) {
 	for i := range 2 {
 		y := s.output(step) + s.reach + i
 		if needed.has(y) {
-			s.get(s.in.at(2*step+i), s.from, s.rows.mirror(y), getTags[step%s.depth])
+			s.get(s.in, 2*step+i, s.from, s.rows.mirror(y), getTags[step%s.depth])
 		}
 	}
 }
@@ -133,7 +133,7 @@ func (s *sweep) step(step int) {
 	for i := range 2 {
 		y := s.output(step) + i
 		if s.rows.has(y) {
-			s.put(s.out.at(2*step+i), s.to, y, putTags[slot])
+			s.put(s.out, 2*step+i, s.to, y, putTags[slot])
 		}
 	}
 }

@@ -64,7 +64,8 @@ func (t *transform) fit(m *machine.Machine) error {
 	if t.cascaded {
 		groupBuffers += maxSteps
 	}
-	if bytes := groupBuffers * t.groupBuffer(); !t.fused && bytes > room {
+	bytes := groupBuffers * (t.groupBuffer() + word) // with an entry in a table
+	if !t.fused && bytes > room {
 		return outgrown(fmt.Sprintf("%d rows of a group of %d columns", groupBuffers, t.group), bytes, "group or batch")
 	}
 
