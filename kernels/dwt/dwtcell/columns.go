@@ -18,11 +18,9 @@ type columnPass struct {
 	// buffer. Splitting or joining in place would overwrite it before it is read.
 	parkedParity int
 
-	in, out *groupRing // for lifting
-	transit *groupRing // for a copier
-	// check is called before each DMA command, in the variants that follow the
-	// authors' source. It is nil in the others.
-	check *asm.Routine
+	in, out *groupRing   // for lifting
+	transit *groupRing   // for a copier
+	check   *asm.Routine // nil unless transfers are checked
 
 	top   cellmodel.EA // the current group's part of the first row of its plane
 	width int          // of the current group, in bytes
@@ -60,7 +58,7 @@ func (t *transform) columnPass(spe *cellmodel.SPE, l *level) {
 	p.in = p.newGroupRing(inputs)
 	p.out = p.newGroupRing(outputs)
 	p.transit = p.newGroupRing(t.batch)
-	if !t.cascaded {
+	if t.checked {
 		p.check = checkTransfer()
 	}
 

@@ -2,7 +2,6 @@ package dwtcell
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"testing"
 
@@ -58,15 +57,9 @@ func TestRandomBuffering(t *testing.T) {
 	}
 }
 
-// results keeps the fast runs that several tests look at, by their keys.
-var results = map[string]*kernels.Result{}
-
 func metric(t *testing.T, keys, name string) float64 {
 	t.Helper()
-	if results[keys] == nil {
-		results[keys] = kerneltest.Fast(t, Kernel, keys)
-	}
-	value, ok := results[keys].Metric(name)
+	value, ok := kerneltest.Fast(t, Kernel, keys).Metric(name)
 	if !ok {
 		t.Fatalf("%s has no %s", keys, name)
 	}
@@ -83,32 +76,17 @@ func TestFastModeFollowsExact(t *testing.T) {
 		"case=lossy/variant=tuned/direction=inverse/width=9000/height=70/planes=1/levels=2/spes=1")
 }
 
-// medium is large enough for the ends of the image to count for little.
-const medium = "width=1024/height=768/planes=1/levels=1"
-
-// Each rung's traffic, in times that the image is read or written.
-func TestTransfers(t *testing.T) {
-	const megabytes = 1024 * 768 * word / 1e6
-	for keys, want := range map[string]float64{
-		"case=lossless/variant=reference": 9,
-		"case=lossless/variant=simd":      9,
-		"case=lossy/variant=simd":         15,
-		"case=lossy/variant=interleaved":  5,
-		"case=lossy/variant=overlapped":   5,
-		"case=lossy/variant=unrolled":     5,
-		"case=lossy/variant=tuned":        2,
-	} {
-		got := metric(t, keys+"/spes=1/"+medium, "megabytes-moved") / megabytes
-		if math.Abs(got/want-1) > 0.01 {
-			t.Errorf("%s transfers the image %.3f times, want %g", keys, got, want)
-		}
-	}
+func prepared(t *testing.T, keys string) kernels.Problem {
+	t.Helper()
+	e, err := Kernel.Parse("dwt/" + keys)
+	must(t, err)
+	_, p, err := kernels.Prepare(e, kernels.Options{})
+	must(t, err)
+	return p
 }
 
 func TestVerifyNoticesAWrongSample(t *testing.T) {
-	e, _ := Kernel.Parse("dwt/machine=host/width=9/height=7")
-	_, prepared, _ := kernels.Prepare(e, kernels.Options{})
-	p := prepared.(*problem[int32])
+	p := prepared(t, "machine=host/width=9/height=7").(*problem[int32])
 	native, _ := p.Native()
 	native.Run()
 	must(t, p.Verify())

@@ -27,6 +27,9 @@ const (
 	maxSamples = 1 << 29
 )
 
+// transferChecks names the calls of checkTransfer, as a value of the key "without".
+const transferChecks = "transfer-checks"
+
 // Kernel is the two-dimensional wavelet transform.
 var Kernel = &kernels.Kernel{
 	Name:         "dwt",
@@ -55,6 +58,7 @@ var Kernel = &kernels.Kernel{
 			Min: waitsPerBatch, Max: 1024, Default: "64", Implied: true},
 		{Name: "unroll", Meaning: "trips of a loop that the unrolled variant takes together",
 			Values: []string{"1", "2", "4", "8"}, Default: "8", Implied: true},
+		sizes.Without(transferChecks),
 	},
 	Inputs: []string{"an image or an array; with direction=inverse, its coefficients"},
 	Output: "the coefficients in Mallat layout, as .npy; with direction=inverse, an array or an image",

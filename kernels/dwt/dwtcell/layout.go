@@ -82,6 +82,7 @@ type level struct {
 	samples       store
 	low           store // receives LL: the next level's samples, or else the bands
 	bands         store // all the coefficients, in Mallat layout
+	sharing
 }
 
 // layOut allocates the levels of a transform, the finest first, and returns

@@ -44,6 +44,8 @@ type transform struct {
 
 	// These are the kernel's keys of the same names.
 	group, buffers, depth, batch, unroll int
+	// checked says whether the vertical pass calls checkTransfer.
+	checked bool
 	// maxStrip is the most columns of a row that one buffer holds.
 	maxStrip int
 }
@@ -61,21 +63,24 @@ func (t *transform) along(a axis) code {
 // returns with all its DMA complete.
 type pass struct {
 	vertical bool
+	workers  int // the SPEs that take part; the rest are idle
 	program  func(*cellmodel.SPE)
 }
 
 // passes lists the transform's passes in order.
 func (t *transform) passes() []pass {
-	if len(t.levels) == 0 { // the SPEs are asked, and find nothing to do
-		return []pass{{program: func(*cellmodel.SPE) {}}}
+	if len(t.levels) == 0 { // an SPE is asked, and finds nothing to do
+		return []pass{{workers: 1, program: func(*cellmodel.SPE) {}}}
 	}
 	var all []pass
 	for i := range t.levels {
 		l := &t.levels[i]
+		columns := func(spe *cellmodel.SPE) { t.columnPass(spe, l) }
+		rows := func(spe *cellmodel.SPE) { t.rowPass(spe, l) }
 		if !t.fused {
-			all = append(all, pass{vertical: true, program: func(spe *cellmodel.SPE) { t.columnPass(spe, l) }})
+			all = append(all, pass{vertical: true, workers: l.workers, program: columns})
 		}
-		all = append(all, pass{program: func(spe *cellmodel.SPE) { t.rowPass(spe, l) }})
+		all = append(all, pass{workers: l.workers, program: rows})
 	}
 	if t.inverse {
 		slices.Reverse(all)
@@ -94,15 +99,18 @@ func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
 	for _, p := range t.passes() {
 		start := ppe.Now()
 		job := ppe.Start(t.spes, func(spe *cellmodel.SPE) {
+			if spe.ID >= p.workers {
+				return
+			}
 			spe.ReadMailbox()
 			p.program(spe)
 			spe.WriteMailbox(0)
 			took.localStore = max(took.localStore, usable-spe.Free())
 		})
-		for spe := range t.spes {
+		for spe := range p.workers {
 			ppe.WriteMailbox(spe, 0)
 		}
-		for spe := range t.spes {
+		for spe := range p.workers {
 			ppe.ReadMailbox(spe)
 		}
 		region := ppe.Join(job).Lasting(ppe.Now() - start)
@@ -112,15 +120,4 @@ func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
 		}
 	}
 	return took
-}
-
-// memories is the number of chips whose memory holds the image.
-func (t *transform) memories(chip *cellmodel.Chip) int {
-	switch {
-	case chip.Placement == cellmodel.Interleaved:
-		return chip.Machine.Chips
-	case chip.Placement == cellmodel.Local && t.fused:
-		return (t.spes-1)/chip.Machine.SPEsPerChip + 1
-	}
-	return 1 // every SPE uses every row, so the image is shared
 }

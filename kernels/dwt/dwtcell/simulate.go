@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -24,6 +25,7 @@ func (p *problem[T]) plan() (*transform, error) {
 		batch:      p.Int("batch"),
 		unroll:     p.Int("unroll"),
 	}
+	t.checked = !t.cascaded && p.Value("without") != transferChecks
 	return t, t.fit(&p.Machine)
 }
 
@@ -37,9 +39,13 @@ func (p *problem[T]) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernel
 	if p.inverse {
 		from, to = to, from
 	}
-	if t.fused && t.memories(chip) > 1 {
-		for i := range slices.Backward(t.levels) { // where levels share a page, the finest has it
-			t.place(chip, &t.levels[i])
+	memories := t.memories(chip, 1)
+	for i := range slices.Backward(t.levels) { // where levels share a page, the finest has it
+		l := &t.levels[i]
+		l.sharing = t.share(chip, l)
+		memories = max(memories, t.memories(chip, l.workers))
+		if t.fused && memories > 1 {
+			t.place(chip, l)
 		}
 	}
 	p.put(chip, from)
@@ -49,19 +55,24 @@ func (p *problem[T]) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernel
 	}
 	p.get(chip, to)
 
-	m, moved := &chip.Machine, float64(took.all.Total().MemoryBytes)
+	return kernels.Outcome{Region: took.all, Metrics: t.metrics(&chip.Machine, took, memories)}, nil
+}
+
+func (t *transform) metrics(m *machine.Machine, took tally, memories int) []kernels.Metric {
+	moved := float64(took.all.Total().MemoryBytes)
 	metrics := []kernels.Metric{
 		{Name: "megabytes-moved", Value: moved / 1e6},
-		{Name: "memory-bound-seconds", Value: moved / (m.Memory.PeakGBs * 1e9 * float64(t.memories(chip)))},
+		{Name: "memory-bound-seconds", Value: moved / (m.Memory.PeakGBs * 1e9 * float64(memories))},
 		{Name: "local-store-kilobytes", Value: float64(took.localStore) / 1e3},
 	}
 	if !t.fused {
+		verticalShare := float64(took.vertical.Cycles()) / float64(took.all.Cycles())
 		metrics = append(metrics,
 			kernels.Metric{Name: "vertical-seconds", Value: m.Seconds(took.vertical.Cycles())},
-			kernels.Metric{Name: "vertical-percent", Value: 100 * float64(took.vertical.Cycles()) / float64(took.all.Cycles())},
+			kernels.Metric{Name: "vertical-percent", Value: 100 * verticalShare},
 			kernels.Metric{Name: "vertical-megabytes", Value: float64(took.vertical.Total().MemoryBytes) / 1e6})
 	}
-	return kernels.Outcome{Region: took.all, Metrics: metrics}, nil
+	return metrics
 }
 
 // headroom is the bits by which the sums inside a 9/7 transform may outgrow its input.

@@ -1,104 +1,94 @@
 package dwtcell
 
 import (
-	"fmt"
 	"iter"
+	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
-// This file sizes the buffers to the local store, and shares out the rows.
+// This file shares a level's rows among the SPEs.
 
-const (
-	// routineRoom is the local store that is kept for the routines of a pass.
-	routineRoom = 10 << 10
-
-	// A row that does not fit is cut into strips, at multiples of stripUnit
-	// columns so that the low band's pieces are whole lines.
-	stripUnit = 2 * line / word
-
-	// A row buffer holds a strip of one row, or of its two bands. The margins
-	// take the neighbours, the alignment with memory, and a loop's spare trips.
-	rowMargins = 8 * line
-	bandMargin = line // before each band
-	// The samples start beyond the low band's start, so they can be split in place.
-	sampleMargin = bandMargin + 2*line
-)
-
-// rowBuffer is the size of a buffer for a strip of some columns.
-func rowBuffer(columns int) int { return columns*word + rowMargins }
-
-// groupBuffer is the size of a buffer for one row of a column group. A whole
-// line leaves room for the spare trips of an unrolled loop.
-func (t *transform) groupBuffer() int { return max(t.group*word, line) }
-
-// liftingRows is the number of group buffers that the vertical pass lifts from and into.
-func (t *transform) liftingRows() (inputs, outputs int) {
-	if t.interleaved {
-		return 2 * t.depth, 2 * t.depth
-	}
-	return liftOperands * t.buffers, t.buffers
+// A sharing is how the SPEs divide a level.
+type sharing struct {
+	workers int // the SPEs that take part, from the first on
+	// wholeRows gives every strip of a row to one SPE, so that the row's pages
+	// can lie in that SPE's memory.
+	wholeRows bool
 }
 
-// rowsPerItem is how many rows a [rowPass] takes at once.
-func (t *transform) rowsPerItem() int {
-	if t.fused {
-		return 2
+// share decides a level's sharing. The slides' variants use all their SPEs. The
+// tuned one leaves out those that would cost more than they save.
+func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
+	if !t.fused {
+		return sharing{workers: t.spes}
 	}
-	return 1
+	// With fewer pairs than this for each SPE, warming up for every strip costs too much.
+	const enoughPairs = 4 * maxSteps
+	_, pairs := t.stripItems(l)
+	var best sharing
+	shortest := math.Inf(1)
+	for n := 1; n <= t.spes; n++ {
+		trial := *l
+		trial.workers = n
+		trial.wholeRows = t.memories(chip, n) > 1 && t.planes*pairs >= enoughPairs*n
+		if seconds := t.forecast(chip, &trial); seconds < shortest {
+			best, shortest = trial.sharing, seconds
+		}
+	}
+	return best
 }
 
-// fit makes the strips as wide as a machine's local store allows, or says what
-// it cannot hold.
-func (t *transform) fit(m *machine.Machine) error {
-	room := cellmodel.UsableStore(m) - routineRoom
-	outgrown := func(what string, bytes int, keys string) error {
-		return fmt.Errorf("%s take %d bytes, and a local store of %d KiB has %d for buffers; "+
-			"lower %s, or raise spu.local_store_kib", what, bytes, m.SPU.LocalStoreKiB, room, keys)
+// forecast is roughly the seconds that a fused pass takes. It only chooses among
+// sharings. It takes the SPEs for slower than they are, so that it errs towards
+// using more of them.
+func (t *transform) forecast(chip *cellmodel.Chip, l *level) float64 {
+	const (
+		cyclesPerSample = 8
+		cyclesPerItem   = 500 // the latency of a get
+		memoryUse       = 0.8 // of its peak rate, under mixed reads and writes
+	)
+	warmUp := t.along(l.rows).steps() // items that are read and not written, for each tile
+	var longest, bytes int
+	for spe := range l.workers {
+		cycles := 0
+		for tile := range t.tiles(l, spe) {
+			itemSamples := t.rowsPerItem() * tile.strip.len()
+			cycles += (warmUp + tile.items) * (itemSamples*cyclesPerSample + cyclesPerItem)
+			bytes += (warmUp + 2*tile.items) * itemSamples * word
+		}
+		longest = max(longest, cycles)
 	}
 
-	inputs, outputs := t.liftingRows()
-	groupBuffers := inputs + outputs + t.batch
-	if t.cascaded {
-		groupBuffers += maxSteps
+	m := &chip.Machine
+	busiestShare := 1 / float64(t.memories(chip, l.workers))
+	if chip.Placement == cellmodel.Local {
+		busiestShare = float64(min(l.workers, m.SPEsPerChip)) / float64(l.workers)
 	}
-	bytes := groupBuffers * (t.groupBuffer() + word) // with an entry in a table
-	if !t.fused && bytes > room {
-		return outgrown(fmt.Sprintf("%d rows of a group of %d columns", groupBuffers, t.group), bytes, "group or batch")
-	}
+	computing := m.Seconds(int64(longest))
+	moving := float64(bytes) * busiestShare / (memoryUse * m.Memory.PeakGBs * 1e9)
+	messages := 2 * float64(l.workers) * m.PPE.MailboxNs * 1e-9
+	return max(computing, moving) + messages
+}
 
-	rowBuffers := 2 * t.buffers * t.rowsPerItem()
+// memories is the number of chips whose memory holds what some SPEs work on.
+func (t *transform) memories(chip *cellmodel.Chip, spes int) int {
 	switch {
-	case t.fused:
-		rowBuffers += maxSteps // the state of the vertical cascade
-	case !t.cascaded:
-		rowBuffers++ // for the odd samples
+	case chip.Placement == cellmodel.Interleaved:
+		return chip.Machine.Chips
+	case chip.Placement == cellmodel.Local && t.fused:
+		return sizes.Pieces(spes, chip.Machine.SPEsPerChip)
 	}
-	columns := (room/rowBuffers - rowMargins) / word
-	if columns < stripUnit {
-		return outgrown(fmt.Sprintf("%d strips of a row", rowBuffers), rowBuffers*rowBuffer(stripUnit), "buffers")
+	return 1 // every SPE uses every row, so the image is shared
+}
+
+// stripItems returns the row at which a strip's items start, and their number.
+func (t *transform) stripItems(l *level) (top, count int) {
+	if t.fused {
+		return l.rows.pairs(t.along(l.rows).parity(0))
 	}
-	t.maxStrip = columns / stripUnit * stripUnit
-	return nil
-}
-
-// strips returns the number of strips in a level's rows, and of stripUnits.
-func (t *transform) strips(l *level) (strips, units int) {
-	return sizes.Pieces(l.columns.hi, t.maxStrip), sizes.Pieces(l.columns.hi, stripUnit)
-}
-
-// nthStrip returns the columns of a level's n'th strip. They are as even as can be.
-func (t *transform) nthStrip(l *level, n int) axis {
-	strips, units := t.strips(l)
-	start, end := n*units/strips*stripUnit, (n+1)*units/strips*stripUnit
-	return axis{start, min(end, l.columns.hi)}
-}
-
-func (t *transform) widestStrip(l *level) int {
-	strips, units := t.strips(l)
-	return sizes.Pieces(units, strips) * stripUnit
+	return l.rows.lo, l.rows.len()
 }
 
 // A tile is a run of rows in one strip of one plane.
@@ -110,28 +100,32 @@ type tile struct {
 }
 
 // tiles yields an SPE's share of a level. The items are numbered down each strip,
-// strip after strip and plane after plane, and each SPE has a run of them.
+// strip after strip and plane after plane, and each SPE has a run of them. For
+// whole rows, each strip is shared out alone, and so all in the same way.
 func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
-	top, perStrip := l.rows.lo, l.rows.len()
-	if t.fused {
-		top, perStrip = l.rows.pairs(t.along(l.rows).parity(0))
-	}
+	top, perStrip := t.stripItems(l)
 	strips, _ := t.strips(l)
-	total := t.planes * strips * perStrip
+	together := strips
+	if l.wholeRows {
+		together = 1
+	}
+	total := t.planes * together * perStrip
 	return func(yield func(tile) bool) {
-		next, end := spe*total/t.spes, (spe+1)*total/t.spes
-		for next < end {
-			strip, item := next/perStrip, next%perStrip
-			run := tile{
-				plane: strip / strips,
-				strip: t.nthStrip(l, strip%strips),
-				top:   top + item*t.rowsPerItem(),
-				items: min(perStrip-item, end-next),
+		for firstStrip := 0; firstStrip < strips; firstStrip += together {
+			next, end := spe*total/l.workers, (spe+1)*total/l.workers
+			for next < end {
+				strip, item := next/perStrip, next%perStrip
+				run := tile{
+					plane: strip / together,
+					strip: t.nthStrip(l, firstStrip+strip%together),
+					top:   top + item*t.rowsPerItem(),
+					items: min(perStrip-item, end-next),
+				}
+				if !yield(run) {
+					return
+				}
+				next += run.items
 			}
-			if !yield(run) {
-				return
-			}
-			next += run.items
 		}
 	}
 }
@@ -139,7 +133,7 @@ func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 // place puts the rows of each SPE's tiles in the memory of that SPE's chip.
 func (t *transform) place(chip *cellmodel.Chip, l *level) {
 	p := &rowPass{transform: t, level: l}
-	for spe := range t.spes {
+	for spe := range l.workers {
 		for p.tile = range t.tiles(l, spe) {
 			own := axis{p.top, p.top + p.items*t.rowsPerItem()}.within(l.rows)
 			for y := own.lo; y < own.hi; y++ {
