@@ -12,7 +12,7 @@ import (
 
 const (
 	// routineRoom is the local store that is kept for the routines of a pass.
-	routineRoom = 10 << 10
+	routineRoom = 13 << 10
 
 	// A row that does not fit is cut into strips, at multiples of stripUnit
 	// columns so that the low band's pieces are whole lines.
