@@ -5,6 +5,8 @@ import (
 	"os"
 
 	"golang.org/x/sys/cpu"
+
+	_ "github.com/cellbench/cellbench/internal/platform" // every kernel imports simd
 )
 
 // A Level is a set of vector instructions. Each includes those before it.
@@ -28,11 +30,14 @@ var Best = detect()
 func Levels() []Level { return []Level{Portable, AVX2, AVX512}[:Best+1] }
 
 func detect() Level {
-	limit, x := os.Getenv("CELLBENCH_SIMD"), &cpu.X86
+	x := &cpu.X86
+	hasAVX2 := x.HasAVX2 && x.HasFMA && x.HasBMI2
+	hasAVX512 := x.HasAVX512F && x.HasAVX512VL && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VBMI
+	limit := os.Getenv("CELLBENCH_SIMD")
 	switch {
-	case limit == Portable.String() || !x.HasAVX2 || !x.HasFMA || !x.HasBMI2:
+	case limit == Portable.String() || !hasAVX2:
 		return Portable
-	case limit == AVX2.String() || !x.HasAVX512F || !x.HasAVX512VL || !x.HasAVX512BW || !x.HasAVX512DQ || !x.HasAVX512VBMI:
+	case limit == AVX2.String() || !hasAVX512:
 		return AVX2
 	}
 	return AVX512

@@ -1,0 +1,3 @@
+package isa
+
+import _ "github.com/cellbench/cellbench/internal/platform" // an int must hold any 32-bit word
