@@ -1,7 +1,8 @@
 // Package arrays reads and writes NumPy's .npy files.
 //
 // Reading converts from any numeric dtype, byte order and layout. It may round
-// to a narrower float, but refuses a conversion that changes a value's meaning.
+// a float to a narrower one. It refuses to round an integer, to drop a fraction or
+// an imaginary part, and to overflow.
 package arrays
 
 import (
@@ -121,8 +122,10 @@ func inspect(r *io.SectionReader) (header, error) {
 	if err := checkSize(h.shape, h.dtype); err != nil {
 		return h, err
 	}
-	if want, have := int64(count(h.shape)*h.dtype.size), r.Size()-h.length; want > have {
-		return h, fmt.Errorf("the file is cut short: %v of shape %s takes %d bytes, and it holds %d", h.dtype, tuple(h.shape), want, have)
+	want := int64(count(h.shape) * h.dtype.size)
+	if have := r.Size() - h.length; have < want {
+		return h, fmt.Errorf("the file is cut short: %v of shape %s takes %d bytes, and it holds %d",
+			h.dtype, tuple(h.shape), want, have)
 	}
 	return h, nil
 }
@@ -130,8 +133,10 @@ func inspect(r *io.SectionReader) (header, error) {
 func checkSize(shape []int, d dtype) error {
 	room := maxBytes / d.size
 	for _, n := range shape {
-		if room /= n; room == 0 {
-			return fmt.Errorf("%v of shape %s is over the limit of %d GiB: use a smaller array", d, tuple(shape), maxBytes>>30)
+		room /= n
+		if room == 0 {
+			return fmt.Errorf("%v of shape %s is over the limit of %d GiB: use a smaller array",
+				d, tuple(shape), maxBytes>>30)
 		}
 	}
 	return nil
@@ -167,12 +172,6 @@ func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error)
 	return a, err
 }
 
-// Transposed returns the transpose of a matrix in C order that has the given
-// number of columns. That is also the same matrix in Fortran order.
-func Transposed[T Element](matrix []T, columns int) []T {
-	return fromFortran(matrix, []int{columns, len(matrix) / columns})
-}
-
 // Write saves a as a .npy file, whole or not at all.
 func Write[T Element](path string, a Array[T]) error {
 	if count(a.Shape) != len(a.Data) {
@@ -188,24 +187,12 @@ func Write[T Element](path string, a Array[T]) error {
 // CheckFinite returns an error that names the first NaN or infinity, if any.
 func (a Array[T]) CheckFinite() error {
 	for i, v := range a.Data {
-		if v-v != 0 {
-			return fmt.Errorf("element %s is %v: replace NaN and infinity, for example with numpy.nan_to_num", position(i, a.Shape, false), v)
+		if v-v != 0 { // true of NaN and infinity alone, in any of the types
+			return fmt.Errorf("element %s is %v: replace NaN and infinity, for example with numpy.nan_to_num",
+				position(i, a.Shape, false), v)
 		}
 	}
 	return nil
-}
-
-// position writes the index of the i-th element in storage, as "[2, 0]".
-func position(i int, shape []int, fortran bool) string {
-	index := make([]int, len(shape))
-	axes := slices.Backward(shape)
-	if fortran {
-		axes = slices.All(shape)
-	}
-	for axis, n := range axes {
-		index[axis], i = i%n, i/n
-	}
-	return "[" + join(index) + "]"
 }
 
 // rawBytes views data as bytes, which are little-endian on every supported host.

@@ -70,6 +70,27 @@ func TestEveryDtype(t *testing.T) {
 	reads(t, file("<f2", "False", "(2,)", []uint16{0x8001, 0xfc00}), -0x1p-24, math.Inf(-1))
 }
 
+func TestIntegersAreNeverRounded(t *testing.T) {
+	reads[float64](t, file("<i8", "False", "(3,)", []int64{1<<53 - 1, 1700000000 << 30, math.MinInt64}), 1<<53-1, 1700000000<<30, -1<<63)
+	reads[float32](t, file(">i4", "False", "(3,)", []int32{0, -(1<<24 - 1), (1<<23 - 1) << 8}), 0, -(1<<24 - 1), (1<<23-1)<<8)
+	for want, err := range map[string]error{
+		"[1] is 1700000000000000100, which float64": refusal[float64](file("<i8", "False", "(2,)", []int64{0, 1700000000000000100})),
+		"is -9007199254740993, which float64":       refusal[float64](file(">i8", "False", "(1,)", []int64{-(1<<53 + 1)})),
+		"is 18446744073709551615, which float64":    refusal[float64](file("<u8", "False", "(1,)", []uint64{math.MaxUint64})),
+		"is -16777217, which float32":               refusal[float32](file("<i4", "False", "(1,)", []int32{-(1<<24 + 1)})),
+		"is 16777217, which complex64":              refusal[complex64](file("<u4", "False", "(1,)", []uint32{1<<24 + 1})),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func refusal[T Element](b []byte) error {
+	_, err := parse[T](b)
+	return err
+}
+
 func TestFortranOrder(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		shape := append(rapid.SliceOfN(rapid.IntRange(1, 4), 0, 3).Draw(t, "shape"), rapid.IntRange(1, 70).Draw(t, "last"))

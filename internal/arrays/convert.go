@@ -1,9 +1,11 @@
 package arrays
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
 	"slices"
 	"unsafe"
 )
@@ -17,11 +19,10 @@ const leastNormal = 0x1p-126
 // convert fills dst from r. Values pass through float64, which is exact for
 // every integer that an Element can hold.
 func convert[T Element](dst []T, r io.Reader, h header) error {
-	part, parts := h.dtype, 1
-	if part.kind == 'c' {
-		part.kind, part.size, parts = 'f', part.size/2, 2
-	}
-	rawBuf, valueBuf := rawBytes(make([]float64, chunk*parts)), make([]float64, chunk*parts)
+	to := dtypeOf[T]()
+	part, parts := h.dtype.parts()
+	rawBuf := rawBytes(make([]float64, chunk*parts)) // aligned for any dtype
+	valueBuf := make([]float64, chunk*parts)
 	var peak float64 // of the magnitudes so far, until one is a normal float32
 	for at := 0; at < len(dst); at += chunk {
 		out := dst[at:min(at+chunk, len(dst))]
@@ -35,19 +36,73 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 				slices.Reverse(word)
 			}
 		}
+		if i, integer := firstRounded(raw, part, to); i >= 0 {
+			return fmt.Errorf("element %s is %s, which %v would round: subtract an offset, or accept that with astype(%q)",
+				position(at+i, h.shape, h.fortran), integer, to, to)
+		}
 		widen(values, raw, part)
-		if bad := narrow(out, values); bad >= 0 {
+		if i := narrow(out, values); i >= 0 {
 			return fmt.Errorf("element %s is %v, which %v cannot hold: round or rescale the array",
-				position(at+bad/parts, h.shape, h.fortran), values[bad], dtypeOf[T]())
+				position(at+i/parts, h.shape, h.fortran), values[i], to)
 		}
 		for i := 0; i < len(values) && peak < leastNormal; i++ {
 			peak = max(peak, math.Abs(values[i]))
 		}
 	}
-	if to := dtypeOf[T](); part.size == 8 && to != dtypeOf[float64]() && peak > 0 && peak < leastNormal {
+	if part.size == 8 && to != dtypeOf[float64]() && peak > 0 && peak < leastNormal {
 		return fmt.Errorf("its largest magnitude is %.2g, which underflows %v: scale it up", peak, to)
 	}
 	return nil
+}
+
+// firstRounded finds the first of some little-endian integers that has more digits
+// than a floating-point type. It returns its index and its value, or -1.
+func firstRounded(raw []byte, from, to dtype) (index int, value string) {
+	var digits int // binary ones
+	switch part, _ := to.parts(); part {
+	case dtypeOf[float32]():
+		digits = 24
+	case dtypeOf[float64]():
+		digits = 53
+	default:
+		return -1, ""
+	}
+	switch from.String() {
+	case "int32":
+		return firstLonger(view[int32](raw), digits)
+	case "uint32":
+		return firstLonger(view[uint32](raw), digits)
+	case "int64":
+		return firstLonger(view[int64](raw), digits)
+	case "uint64":
+		return firstLonger(view[uint64](raw), digits)
+	}
+	return -1, ""
+}
+
+// firstLonger counts an integer's digits from its highest one to its lowest.
+func firstLonger[S int32 | uint32 | int64 | uint64](integers []S, digits int) (index int, value string) {
+	for i, v := range integers {
+		magnitude := uint64(v)
+		if v < 0 {
+			magnitude = -magnitude
+		}
+		if bits.Len64(magnitude)-bits.TrailingZeros64(magnitude) > digits {
+			return i, fmt.Sprint(v)
+		}
+	}
+	return -1, ""
+}
+
+// stored lists the real types of a file that Go also has.
+type stored interface {
+	uint8 | uint16 | uint32 | uint64 | int8 | int16 | int32 | int64 | float32 | float64
+}
+
+// view is the inverse of rawBytes.
+func view[S stored](raw []byte) []S {
+	size := int(unsafe.Sizeof(S(0)))
+	return unsafe.Slice((*S)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/size)
 }
 
 // widen decodes little-endian real numbers.
@@ -75,19 +130,22 @@ func widen(dst []float64, raw []byte, d dtype) {
 		widenFrom[float64](dst, raw)
 	case "float16":
 		for i := range dst {
-			dst[i] = float16(uint16(raw[2*i]) | uint16(raw[2*i+1])<<8)
+			dst[i] = float16(binary.LittleEndian.Uint16(raw[2*i:]))
 		}
 	}
 }
 
-func widenFrom[S uint8 | uint16 | uint32 | uint64 | int8 | int16 | int32 | int64 | float32 | float64](dst []float64, raw []byte) {
-	for i, v := range unsafe.Slice((*S)(unsafe.Pointer(&raw[0])), len(dst)) {
+func widenFrom[S stored](dst []float64, raw []byte) {
+	for i, v := range view[S](raw) {
 		dst[i] = float64(v)
 	}
 }
 
-func float16(bits uint16) float64 {
-	sign, exponent, fraction := 1-2*float64(bits>>15), int(bits>>10&31), float64(bits&1023)
+// float16 decodes IEEE half precision: a sign, five bits of exponent and ten of fraction.
+func float16(half uint16) float64 {
+	sign := 1 - 2*float64(half>>15)
+	exponent := int(half >> 10 & 31)
+	fraction := float64(half & 1023)
 	switch {
 	case exponent == 0:
 		return sign * fraction / (1 << 24)
@@ -108,7 +166,7 @@ func narrow[T Element](dst []T, values []float64) int {
 	case []float32:
 		return narrowFloats(dst, values, 1)
 	case []complex64:
-		parts := unsafe.Slice((*float32)(unsafe.Pointer(&dst[0])), 2*len(dst))
+		parts := view[float32](rawBytes(dst))
 		return narrowFloats(parts, values, len(parts)/len(values))
 	case []int32:
 		return narrowIntegers(dst, values)
@@ -125,7 +183,7 @@ func narrow[T Element](dst []T, values []float64) int {
 func narrowFloats(dst []float32, values []float64, stride int) int {
 	for i, v := range values {
 		f := float32(v)
-		if f-f != 0 && v-v == 0 {
+		if math.IsInf(float64(f), 0) && !math.IsInf(v, 0) {
 			return i
 		}
 		dst[i*stride] = f
@@ -135,35 +193,10 @@ func narrowFloats(dst []float32, values []float64, stride int) int {
 
 func narrowIntegers[T int32 | uint32 | uint16 | uint8](dst []T, values []float64) int {
 	for i, v := range values {
-		if dst[i] = T(v); float64(dst[i]) != v {
+		dst[i] = T(v)
+		if float64(dst[i]) != v {
 			return i
 		}
 	}
 	return -1
-}
-
-// fromFortran reorders src, whose first index varies fastest, into C order.
-// For each index of the middle axes, it transposes the outer two in tiles.
-func fromFortran[T Element](src []T, shape []int) []T {
-	const tile = 32
-	dst := make([]T, len(src))
-	rows, cols, middle := shape[0], shape[len(shape)-1], shape[1:len(shape)-1]
-	planes := len(src) / (rows * cols)
-	for f := range planes {
-		c, rest := 0, f // the plane's number in C order
-		for _, n := range middle {
-			c, rest = c*n+rest%n, rest/n
-		}
-		from, to := src[f*rows:], dst[c*cols:]
-		for i0 := 0; i0 < rows; i0 += tile {
-			for j0 := 0; j0 < cols; j0 += tile {
-				for i := i0; i < min(i0+tile, rows); i++ {
-					for j := j0; j < min(j0+tile, cols); j++ {
-						to[i*planes*cols+j] = from[j*planes*rows+i]
-					}
-				}
-			}
-		}
-	}
-	return dst
 }

@@ -44,6 +44,14 @@ func (d dtype) String() string {
 	return kinds[d.kind].name + strconv.Itoa(8*d.size)
 }
 
+// parts returns the type of the real numbers in an element, and how many it has.
+func (d dtype) parts() (part dtype, count int) {
+	if d.kind != 'c' {
+		return d, 1
+	}
+	return dtype{kind: 'f', size: d.size / 2, bigEndian: d.bigEndian}, 2
+}
+
 func dtypeOf[T Element]() dtype {
 	switch any(*new(T)).(type) {
 	case float64:
@@ -77,44 +85,56 @@ var (
 	shapeEntry = regexp.MustCompile(`['"]shape['"]\s*:\s*\(([\d\s,L]*)\)`)
 )
 
-var errHeader = errors.New("the .npy header is damaged: save the array again with numpy.save")
+var (
+	errHeader = errors.New("the .npy header is damaged: save the array again with numpy.save")
+	errDtype  = errors.New("the dtype is not an integer, float16 to float64, complex64 or complex128: " +
+		"convert the array with astype")
+)
 
-func readHeader(r io.Reader) (h header, err error) {
-	var start [len(magic) + 2]byte
+func readHeader(r io.Reader) (header, error) {
+	var start [len(magic) + 2]byte // with the major and minor version
 	if _, err := io.ReadFull(r, start[:]); err != nil || string(start[:len(magic)]) != magic {
-		return h, errors.New("not a .npy file: save one array with numpy.save")
+		return header{}, errors.New("not a .npy file: save one array with numpy.save")
+	}
+	var width int // of the dictionary's length, in bytes
+	switch major := start[len(magic)]; major {
+	case 1:
+		width = 2
+	case 2, 3:
+		width = 4
+	default:
+		return header{}, errHeader
 	}
 	var length [4]byte
-	width := 4
-	if major := start[len(magic)]; major == 1 {
-		width = 2
-	} else if major != 2 && major != 3 {
-		return h, errHeader
-	}
-	_, err = io.ReadFull(r, length[:width])
+	_, err := io.ReadFull(r, length[:width])
 	n := binary.LittleEndian.Uint32(length[:])
 	if err != nil || n > maxHeader {
-		return h, errHeader
+		return header{}, errHeader
 	}
 	dict := make([]byte, n)
 	if _, err := io.ReadFull(r, dict); err != nil {
-		return h, errHeader
+		return header{}, errHeader
 	}
+	h, err := parseDictionary(string(dict))
 	h.length = int64(len(start) + width + len(dict))
+	return h, err
+}
 
-	descr, order, shape := descrEntry.FindSubmatch(dict), orderEntry.FindSubmatch(dict), shapeEntry.FindSubmatch(dict)
+func parseDictionary(dict string) (h header, err error) {
+	order := orderEntry.FindStringSubmatch(dict)
+	shape := shapeEntry.FindStringSubmatch(dict)
 	if order == nil || shape == nil {
 		return h, errHeader
 	}
-	if descr != nil {
-		size, _ := strconv.Atoi(string(descr[3]))
-		h.dtype = dtype{descr[2][0], size, string(descr[1]) == ">"}
+	if descr := descrEntry.FindStringSubmatch(dict); descr != nil {
+		size, _ := strconv.Atoi(descr[3])
+		h.dtype = dtype{kind: descr[2][0], size: size, bigEndian: descr[1] == ">"}
 	}
 	if !slices.Contains(kinds[h.dtype.kind].sizes, h.dtype.size) {
-		return h, errors.New("the dtype is not an integer, float16 to float64, complex64 or complex128: convert the array with astype")
+		return h, errDtype
 	}
-	h.fortran = string(order[1]) == "True"
-	for field := range strings.FieldsSeq(strings.ReplaceAll(string(shape[1]), ",", " ")) {
+	h.fortran = order[1] == "True"
+	for field := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
 		n, err := strconv.Atoi(strings.TrimSuffix(field, "L")) // Python 2 wrote 3L
 		if err != nil {
 			return h, errHeader
@@ -126,9 +146,11 @@ func readHeader(r io.Reader) (h header, err error) {
 
 // formatHeader returns a version 1.0 header, padded to 64 bytes as NumPy does.
 func formatHeader(d dtype, shape []int) []byte {
+	const start, lengthBytes, alignment = magic + "\x01\x00", 2, 64
 	dict := fmt.Sprintf("{'descr': '<%c%d', 'fortran_order': False, 'shape': %s, }", d.kind, d.size, tuple(shape))
-	dict += strings.Repeat(" ", -(len(magic)+4+len(dict)+1)&63) + "\n"
-	return append(binary.LittleEndian.AppendUint16([]byte(magic+"\x01\x00"), uint16(len(dict))), dict...)
+	unpadded := len(start) + lengthBytes + len(dict) + len("\n")
+	dict += strings.Repeat(" ", (alignment-unpadded%alignment)%alignment) + "\n"
+	return append(binary.LittleEndian.AppendUint16([]byte(start), uint16(len(dict))), dict...)
 }
 
 // tuple writes a shape as Python does.

@@ -1,0 +1,55 @@
+package arrays
+
+import "slices"
+
+// Transposed returns the transpose of a matrix in C order that has the given
+// number of columns. That is also the same matrix in Fortran order.
+func Transposed[T Element](matrix []T, columns int) []T {
+	return fromFortran(matrix, []int{columns, len(matrix) / columns})
+}
+
+// fromFortran reorders src, whose first index varies fastest, into C order.
+// For each index of the middle axes, it transposes the plane of the outer two.
+func fromFortran[T Element](src []T, shape []int) []T {
+	last := len(shape) - 1
+	rows, cols := shape[0], shape[last]
+	planes := len(src) / (rows * cols)
+	dst := make([]T, len(src))
+	for plane := range planes {
+		inC, rest := 0, plane // the plane's number in C order
+		for _, n := range shape[1:last] {
+			inC = inC*n + rest%n
+			rest /= n
+		}
+		transpose(dst[inC*cols:], planes*cols, src[plane*rows:], planes*rows, rows, cols)
+	}
+	return dst
+}
+
+// transpose copies a column-major matrix to a row-major one, in tiles that stay in the cache.
+func transpose[T Element](dst []T, rowStride int, src []T, columnStride, rows, cols int) {
+	const tile = 32
+	for top := 0; top < rows; top += tile {
+		for left := 0; left < cols; left += tile {
+			for i := top; i < min(top+tile, rows); i++ {
+				for j := left; j < min(left+tile, cols); j++ {
+					dst[i*rowStride+j] = src[j*columnStride+i]
+				}
+			}
+		}
+	}
+}
+
+// position writes the index of the i-th element in storage, as "[2, 0]".
+func position(i int, shape []int, fortran bool) string {
+	index := make([]int, len(shape))
+	fastestFirst := slices.Backward(shape)
+	if fortran {
+		fastestFirst = slices.All(shape)
+	}
+	for axis, n := range fastestFirst {
+		index[axis] = i % n
+		i /= n
+	}
+	return "[" + join(index) + "]"
+}
