@@ -55,16 +55,20 @@ func (m *Image) Channels() [][]uint16 {
 	return append(m.Planes[:len(m.Planes):len(m.Planes)], m.Alpha)
 }
 
-// Grey returns the only plane of a grey image, or the Rec. 601 luma of a
-// colour one.
+// Grey returns the image in grey, as it looks on black: the Rec. 601 luma of a
+// colour, dimmed by any alpha. For an opaque grey image that is its own plane.
 func (m *Image) Grey() []uint16 {
-	if len(m.Planes) == 1 {
+	if len(m.Channels()) == 1 {
 		return m.Planes[0]
 	}
+	rgb := m.rgb()
 	grey := make([]uint16, m.Width*m.Height)
-	r, g, b := m.Planes[0], m.Planes[1], m.Planes[2]
 	for i := range grey {
-		grey[i] = uint16((299*uint32(r[i]) + 587*uint32(g[i]) + 114*uint32(b[i]) + 500) / 1000)
+		luma := (299*int(rgb[0][i]) + 587*int(rgb[1][i]) + 114*int(rgb[2][i]) + 500) / 1000
+		if m.Alpha != nil {
+			luma = (luma*int(m.Alpha[i]) + m.Maxval/2) / m.Maxval
+		}
+		grey[i] = uint16(luma)
 	}
 	return grey
 }

@@ -164,3 +164,10 @@ func BenchmarkRoundTrip10Mpixel(b *testing.B) {
 		})
 	}
 }
+
+func TestGreyHidesWhatIsTransparent(t *testing.T) {
+	m := &Image{Width: 3, Height: 1, Maxval: 255, Planes: [][]uint16{{200, 200, 200}}, Alpha: []uint16{0, 51, 255}}
+	if got, want := m.Grey(), []uint16{0, 40, 200}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

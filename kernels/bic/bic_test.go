@@ -236,3 +236,21 @@ func TestRefusals(t *testing.T) {
 		refuses(t, err, want)
 	}
 }
+
+func TestNaNIsRefusedAtEachStep(t *testing.T) {
+	faces, list := noise(24, 0)
+	pairs := ok(DrawPairs(list, 12, 1))
+	model := ok(Engine{}.Train(t.Context(), faces, pairs, 40))
+	d := ok(Engine{}.Project(t.Context(), model, faces))
+
+	d.ML.Set(1, 0, math.NaN())
+	query := Query{Probes: d.Names[:1], Gallery: d.Names[1:], Top: 1}
+	refuses(t, second(Identify(t.Context(), d.Source(d.ML), query)), "from 0.sfi to 1.sfi is NaN")
+
+	model.Extra.Basis.Set(3, 1, math.NaN())
+	refuses(t, second(Engine{}.Project(t.Context(), model, faces)), "the model holds a NaN")
+
+	faces[5].Pixels[9] = float32(math.NaN())
+	refuses(t, second(Engine{}.Train(t.Context(), faces, pairs, 40)), "5.sfi: the pixel at x=1, y=1 is NaN")
+	refuses(t, second(Engine{}.Project(t.Context(), model, faces)), "5.sfi: the pixel at x=1, y=1 is NaN")
+}

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"math"
 	"path/filepath"
+	"slices"
 
 	"github.com/cellbench/cellbench/internal/files"
 )
@@ -40,9 +41,21 @@ func (faces Faces) pixels() (int, error) {
 		if len(f.Pixels) == 0 || len(f.Pixels) != f.Width*f.Height {
 			return 0, fmt.Errorf("%s is %d x %d, but has %d pixels", f.Name, f.Width, f.Height, len(f.Pixels))
 		}
+		if err := f.checkFinite(); err != nil {
+			return 0, fmt.Errorf("%s: %w", f.Name, err)
+		}
 	}
 	return len(first.Pixels), nil
 }
+
+func (f Face) checkFinite() error {
+	if i := slices.IndexFunc(f.Pixels, notFinite); i >= 0 {
+		return fmt.Errorf("the pixel at x=%d, y=%d is %v: preprocess the image again", i%f.Width, i/f.Width, f.Pixels[i])
+	}
+	return nil
+}
+
+func notFinite[T float32 | float64](v T) bool { return !(math.Abs(float64(v)) <= math.MaxFloat64) }
 
 // ReadFaces reads the named .sfi files in a folder.
 func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
@@ -86,12 +99,9 @@ func decodeSFI(data []byte) (Face, error) {
 	}
 	f.Pixels = make([]float32, f.Width*f.Height)
 	for i := range f.Pixels {
-		v := math.Float32frombits(binary.BigEndian.Uint32(body[4*i:]))
-		if f.Pixels[i] = v; v-v != 0 {
-			return f, fmt.Errorf("the pixel at x=%d, y=%d is %v: preprocess the image again", i%f.Width, i/f.Width, v)
-		}
+		f.Pixels[i] = math.Float32frombits(binary.BigEndian.Uint32(body[4*i:]))
 	}
-	return f, nil
+	return f, f.checkFinite()
 }
 
 func (f Face) encodeSFI(w io.Writer) error {

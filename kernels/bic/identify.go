@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 )
@@ -86,6 +87,9 @@ func Identify(ctx context.Context, distances Source, q Query) (Identification, e
 		row, err := rowOf(probe)
 		if err != nil {
 			return err
+		}
+		if n := slices.IndexFunc(row, math.IsNaN); n >= 0 {
+			return fmt.Errorf("the distance from %s to %s is NaN, which has no rank", probe, q.Gallery[n])
 		}
 		order := make([]int, 0, len(row))
 		for n, name := range q.Gallery {

@@ -2,7 +2,6 @@ package bic
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -137,7 +136,7 @@ func readPortraits(path string) ([]portrait, error) {
 
 func parseNumber(field string) (float64, error) {
 	v, err := strconv.ParseFloat(field, 64)
-	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+	if err != nil || notFinite(v) {
 		return 0, fmt.Errorf("%.40q is not a finite number", field)
 	}
 	return v, nil

@@ -3,6 +3,7 @@ package bic
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,6 +23,9 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 	for i, s := range []Subspace{m.Intra, m.Extra} {
 		if len(s.Mean) != pixels || s.Basis.Rows != pixels {
 			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: train on images of this size", len(s.Mean), faces[0].Name, pixels)
+		}
+		if !s.finite() {
+			return Distances{}, errors.New("the model holds a NaN or an infinity: train again")
 		}
 		p.scorers[i] = newScorer(s)
 	}

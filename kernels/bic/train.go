@@ -27,6 +27,14 @@ type Subspace struct {
 	Cutoff float64     // the percentage of the vectors that training kept
 }
 
+func (s Subspace) finite() bool {
+	parts := [][]float64{s.Mean, s.Values}
+	for j := range s.Basis.Cols {
+		parts = append(parts, s.Basis.Col(j))
+	}
+	return !slices.ContainsFunc(parts, func(part []float64) bool { return slices.ContainsFunc(part, notFinite) })
+}
+
 // A Model is a trained classifier.
 type Model struct{ Intra, Extra Subspace }
 

@@ -4,10 +4,13 @@
 //
 // Name i defaults when √ρ·M + √(1-ρ)·Zᵢ falls below its threshold, where the
 // market M and each Zᵢ are independent standard normals.
+//
+// A pool or a tranche with a number that is NaN or out of range has a loss of NaN.
 package cdo
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -19,15 +22,26 @@ import (
 type Pool struct {
 	// Defaults holds each name's probability of default by maturity, from 0 to 1.
 	Defaults    []float64
-	Correlation float64 // ρ, from 0 to 0.99
+	Correlation float64 // ρ, at least 0 and less than 1
 	Recovery    float64 // the share of a name's notional that survives its default
 }
 
-// A Tranche bears the pool's losses between two shares of its notional.
+func (p Pool) valid() bool {
+	notShare := func(x float64) bool { return !(x >= 0 && x <= 1) }
+	if notShare(p.Correlation) || p.Correlation == 1 || notShare(p.Recovery) {
+		return false
+	}
+	return len(p.Defaults) > 0 && !slices.ContainsFunc(p.Defaults, notShare)
+}
+
+// A Tranche bears the pool's losses from one share of its notional to a larger one.
 type Tranche struct{ Attach, Detach float64 }
 
 // Loss is the share of the tranche that is lost when the pool loses a share of itself.
 func (t Tranche) Loss(pool float64) float64 {
+	if !(t.Attach < t.Detach) {
+		return math.NaN()
+	}
 	return min(max((pool-t.Attach)/(t.Detach-t.Attach), 0), 1)
 }
 
@@ -37,6 +51,9 @@ func (p Pool) LossPerDefault() float64 { return (1 - p.Recovery) / float64(len(p
 // Barriers restates the model: name i defaults when Zᵢ + loading·M < barriers[i].
 // A barrier is infinite if the outcome is certain.
 func (p Pool) Barriers() (loading float64, barriers []float64) {
+	if !p.valid() {
+		return math.NaN(), slices.Repeat([]float64{math.NaN()}, len(p.Defaults))
+	}
 	own := math.Sqrt(1 - p.Correlation)
 	for _, probability := range p.Defaults {
 		barriers = append(barriers, distuv.UnitNormal.Quantile(probability)/own)
@@ -83,6 +100,9 @@ type counts = [rng.StateWords]int32
 
 // simulate has count draw each block of paths: a block of M, then one of Z for each name.
 func (p Pool) simulate(tranches []Tranche, s rng.Simulation, count func(*rng.Normals, *counts)) []rng.Estimate {
+	if !p.valid() {
+		return slices.Repeat([]rng.Estimate{{Mean: math.NaN(), StandardError: math.NaN()}}, len(tranches))
+	}
 	each := p.LossPerDefault()
 	return s.Run(len(tranches), func(normals *rng.Normals, paths int, losses []rng.Moments) {
 		defaults, frequencies := new(counts), make([]float64, len(p.Defaults)+1)
@@ -110,6 +130,9 @@ func (t Tranche) over(weights []float64, lossPerDefault float64) (m rng.Moments)
 // Integrate returns the share of each tranche that is lost, to about 1e-10.
 // Its time grows with the square of the number of names, or a little faster.
 func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
+	if !p.valid() {
+		return slices.Repeat([]rng.Expectation{{Mean: math.NaN(), Deviation: math.NaN()}}, len(tranches))
+	}
 	chances := p.distribution()
 	losses := make([]rng.Expectation, len(tranches))
 	for t, tranche := range tranches {

@@ -57,3 +57,21 @@ func TestMonteCarloAgreesWithIntegration(t *testing.T) {
 		}
 	}
 }
+
+func TestANumberOutOfRangeGivesNaN(t *testing.T) {
+	for field := range 4 {
+		for _, bad := range []float64{math.NaN(), math.Inf(1), 1.5} {
+			numbers := []float64{0.1, 0.3, 0.4, 0}
+			numbers[field] = bad
+			p := Pool{Defaults: []float64{0.1, numbers[0]}, Correlation: numbers[1], Recovery: numbers[2]}
+			tranches := []Tranche{{Attach: numbers[3], Detach: 1}}
+			s := rng.Simulation{Paths: 1000}
+			losses := []float64{p.Integrate(tranches)[0].Mean, p.MonteCarlo(tranches, s)[0].Mean, p.MonteCarloPlain(tranches, s)[0].Mean}
+			for _, loss := range losses {
+				if !math.IsNaN(loss) {
+					t.Errorf("%+v of %+v loses %v", tranches, p, loss)
+				}
+			}
+		}
+	}
+}

@@ -1,27 +1,41 @@
 // Package covariance computes covariance matrices as R's cov does, by Pearson's
 // method and by Kendall's.
 //
-// The data have a column for each item and a row for each sample, at least two,
-// and must be finite. The result has a row and a column for each item.
+// The data have a column for each item and a row for each sample. The result has a
+// row and a column for each item.
+//
+// By Pearson's method, an item's covariances are NaN if it has a NaN or an infinity,
+// or fewer than two samples. Kendall's method takes a NaN for a missing sample, and
+// leaves it out, as R does with use = "pairwise.complete.obs".
 package covariance
 
 import (
+	"math"
+
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
 // Mean is R's mean: a second pass corrects the first, so that of a constant
 // column is that constant exactly.
-func Mean(x []float64) (mean float64) {
-	for range 2 {
-		var sum float64
-		for _, v := range x {
-			sum += v - mean
-		}
-		mean += sum / float64(len(x))
+func Mean(x []float64) float64 {
+	mean := meanAbove(x, 0)
+	if math.IsInf(mean, 0) {
+		return mean
 	}
-	return mean
+	return mean + meanAbove(x, mean)
 }
+
+func meanAbove(x []float64, base float64) float64 {
+	var sum float64
+	for _, v := range x {
+		sum += v - base
+	}
+	return sum / float64(len(x))
+}
+
+// degreesOfFreedom divides Pearson's sums.
+func degreesOfFreedom(x gemm.Matrix) float64 { return float64(max(x.Rows-1, 0)) }
 
 // Pearson returns cov(x), on up to threads threads (one a core when threads <= 0).
 func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
@@ -34,7 +48,7 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 		}
 	})
 	upper(c, centred, threads)
-	return symmetric(c, func(i, j int) float64 { return c.At(i, j) / float64(x.Rows-1) })
+	return symmetric(c, func(i, j int) float64 { return c.At(i, j) / degreesOfFreedom(x) })
 }
 
 // upper computes at least the upper triangle of c = xᵀx, by halves.
@@ -62,7 +76,7 @@ func PearsonPlain(x gemm.Matrix) gemm.Matrix {
 		for k, v := range x.Col(i) {
 			sum += (v - means[i]) * (other[k] - means[j])
 		}
-		return sum / float64(x.Rows-1)
+		return sum / degreesOfFreedom(x)
 	})
 }
 

@@ -47,3 +47,42 @@ func TestKendall(t *testing.T) {
 		}
 	}
 }
+
+func TestKendallLeavesOutNaN(t *testing.T) {
+	nan := math.NaN()
+	x := gemm.Matrix{Rows: 4, Cols: 2, Stride: 4, Data: []float64{1, nan, 2, 3, 4, 0, 5, 1}}
+	if got, want := Kendall(x, 1).Data, []float64{6, -2, -2, 12}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	source := rand.New(rand.NewPCG(3, 4))
+	oddities := []float64{nan, nan, math.Inf(1), math.Inf(-1)}
+	for range 100 {
+		x := sample(source, 1+source.IntN(100), 4)
+		for range source.IntN(4 * x.Rows) {
+			x.Set(source.IntN(x.Rows), source.IntN(3), oddities[source.IntN(len(oddities))])
+		}
+		if got, want := Kendall(x, 1), KendallPlain(x); !slices.Equal(got.Data, want.Data) {
+			t.Fatalf("%v: got %v, want %v", x, got.Data, want.Data)
+		}
+	}
+}
+
+func TestPearsonIsNaNForOneItemAlone(t *testing.T) {
+	const items, bad = 150, 77
+	for _, oddity := range []float64{math.NaN(), math.Inf(1)} {
+		x := sample(rand.New(rand.NewPCG(5, 6)), 9, items)
+		x.Set(8, bad, oddity)
+		for _, c := range []gemm.Matrix{Pearson(x, 1), PearsonPlain(x)} {
+			for at, v := range c.Data {
+				if i, j := at%items, at/items; math.IsNaN(v) != (i == bad || j == bad) {
+					t.Fatalf("with %v, element (%d, %d) is %v", oddity, i, j, v)
+				}
+			}
+		}
+	}
+	for samples := range 2 {
+		if v := Pearson(gemm.New(samples, 1), 1).At(0, 0); !math.IsNaN(v) {
+			t.Errorf("%d samples have the variance %v", samples, v)
+		}
+	}
+}

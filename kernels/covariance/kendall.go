@@ -1,6 +1,7 @@
 package covariance
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 
@@ -21,7 +22,7 @@ func KendallPlain(x gemm.Matrix) gemm.Matrix {
 	})
 }
 
-// sign is that of x-y. This form compiles without branches.
+// sign is that of x-y, or 0 for a NaN. This form compiles without branches.
 func sign(x, y float64) int {
 	var above, below int
 	if x > y {
@@ -56,36 +57,44 @@ func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
 
 // A ranking is an item's samples, sorted.
 type ranking struct {
-	order  []int32 // the samples, from the least
+	order  []int32 // the samples that are not NaN, from the least
 	places []place // by sample
 	tied   bool    // some samples are equal
 	untied int     // the pairs of samples that are not
 }
 
-// A place is a sample's position in the order, among equals at [first, end).
+// A place is a sample's position in the order, among equals at [first, end). That
+// of a NaN is zero.
 type place struct{ at, first, end int32 }
 
+func (p place) missing() bool { return p.end == 0 }
+
 func rank(x []float64) ranking {
-	r := ranking{order: make([]int32, len(x)), places: make([]place, len(x))}
 	// The values move with their indices, so a long column is read in order.
 	type sample struct {
 		value float64
 		index int32
 	}
-	sorted := make([]sample, len(x))
+	sorted := make([]sample, 0, len(x))
 	for k, v := range x {
-		sorted[k] = sample{v, int32(k)}
+		if !math.IsNaN(v) {
+			sorted = append(sorted, sample{v, int32(k)})
+		}
 	}
 	slices.SortFunc(sorted, func(a, b sample) int { return sign(a.value, b.value) })
-	for first, end := 0, 0; first < len(x); first = end {
-		for end++; end < len(x) && sorted[end].value == sorted[first].value; end++ {
+	r := ranking{order: make([]int32, len(sorted)), places: make([]place, len(x))}
+	for first := 0; first < len(sorted); {
+		end := first + 1
+		for end < len(sorted) && sorted[end].value == sorted[first].value {
 			r.tied = true
+			end++
 		}
 		r.untied += first * (end - first)
 		for at := first; at < end; at++ {
 			r.order[at] = sorted[at].index
 			r.places[r.order[at]] = place{int32(at), int32(first), int32(end)}
 		}
+		first = end
 	}
 	return r
 }
@@ -95,6 +104,7 @@ func rank(x []float64) ranking {
 // the earlier ones that y puts below and above each.
 func concordance(x, y ranking, seen *rankSet) (sum int) {
 	seen.clear()
+	earlier := 0 // the size of seen
 	for first := 0; first < len(x.order); {
 		equals := x.order[first : first+1]
 		if x.tied {
@@ -102,15 +112,21 @@ func concordance(x, y ranking, seen *rankSet) (sum int) {
 		}
 		for _, k := range equals {
 			p := y.places[k]
+			if p.missing() {
+				continue
+			}
 			below := seen.below(p.first)
 			notAbove := below
 			if p.end-p.first > 1 {
 				notAbove = seen.below(p.end)
 			}
-			sum += below - (first - notAbove)
+			sum += below - (earlier - notAbove)
 		}
 		for _, k := range equals {
-			seen.add(y.places[k].at)
+			if p := y.places[k]; !p.missing() {
+				seen.add(p.at)
+				earlier++
+			}
 		}
 		first += len(equals)
 	}
@@ -154,8 +170,13 @@ func (s *rankSet) add(position int32) {
 	s.words[i] |= 1 << (position & 63)
 	for _, level := range s.levels {
 		node, step := &level[i/8], &later[i%8]
-		node[1], node[2], node[3], node[4] = node[1]+step[1], node[2]+step[2], node[3]+step[3], node[4]+step[4]
-		node[5], node[6], node[7] = node[5]+step[5], node[6]+step[6], node[7]+step[7]
+		node[1] += step[1]
+		node[2] += step[2]
+		node[3] += step[3]
+		node[4] += step[4]
+		node[5] += step[5]
+		node[6] += step[6]
+		node[7] += step[7]
 		i /= 8
 	}
 }

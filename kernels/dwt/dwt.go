@@ -4,9 +4,9 @@
 //
 // [Forward] turns a [Plane] of any size and origin into sub-bands in Mallat
 // layout, which [Bands] locates and [Picture] draws, and [Inverse] turns them
-// back. Samples go in as they are, with no level shift. Integer sums wrap
-// around, so 5/3 restores any plane, except that a lone row or column at an odd
-// coordinate is doubled, as the standard says, and needs a spare bit.
+// back. Samples go in as they are, with no level shift. 5/3 gives the standard's
+// coefficients for samples up to [MaxLossless]. Beyond that its sums may wrap
+// around, as Go's do, and Inverse still restores the plane.
 //
 // # Design
 //
@@ -44,7 +44,8 @@ import (
 
 // Forward writes to dst the transform of src after the given number of
 // decompositions. The planes must cover the same rectangle. They may share
-// memory, at the cost of a copy.
+// memory, at the cost of a copy. It refuses int32 samples that it might be unable
+// to restore: those beyond [MaxLossless], if some level is one odd row or column.
 //
 // It uses up to threads threads, or one a core if threads is 0, and the result
 // does not depend on their number. Scratch space is reused between calls, so
@@ -72,7 +73,7 @@ const (
 )
 
 func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, vectors simd.Level) error {
-	if err := checkTransform(&dst, &src, levels); err != nil || src.Rect.Empty() {
+	if err := checkTransform(dir, &dst, &src, levels); err != nil || src.Rect.Empty() {
 		return err
 	}
 	f := filterOf[T]()

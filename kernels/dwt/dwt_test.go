@@ -297,3 +297,40 @@ func TestPicture(t *testing.T) {
 		t.Errorf("got %v, want %v", pic.Pix, want)
 	}
 }
+
+func TestNaNSpreadsNoFurtherThanInTheReference(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	isNaN := func(v float32) bool { return math.IsNaN(float64(v)) }
+	for range 300 {
+		size := image.Pt(1+rng.IntN(1<<rng.IntN(9)), 1+rng.IntN(1<<rng.IntN(7)))
+		r := image.Rectangle{Max: size}.Add(image.Pt(rng.IntN(4), rng.IntN(4)))
+		src, levels := noise[float32](rng, r, 0), rng.IntN(4)
+		src.Pix[rng.IntN(len(src.Pix))] = float32(math.NaN())
+		var want []float32
+		for _, p := range paths[float32]() {
+			bands, samples := NewPlane[float32](r), NewPlane[float32](r)
+			must(t, p.forward(bands, src, levels))
+			must(t, p.inverse(samples, src, levels))
+			got := slices.Concat(bands.Pix, samples.Pix)
+			if want == nil {
+				want = got
+			}
+			if !slices.EqualFunc(got, want, func(a, b float32) bool { return isNaN(a) == isNaN(b) }) {
+				t.Fatalf("%s, %d levels of %v: the NaNs lie elsewhere", p.name, levels, r)
+			}
+		}
+	}
+}
+
+func TestALoneOddLineNeverLosesABit(t *testing.T) {
+	r := image.Rect(2, 0, 4, 1) // its low band is one column, at x = 1
+	for _, p := range paths[int32]() {
+		bands := NewPlane[int32](r)
+		must(t, p.forward(bands, Plane[int32]{[]int32{MaxLossless, MaxLossless}, 2, r}, 2))
+		vast := Plane[int32]{[]int32{1 << 30, 1 << 30}, 2, r}
+		must(t, p.forward(bands, vast, 1))
+		if err := p.forward(bands, vast, 2); err == nil || !strings.Contains(err.Error(), "could be lost") {
+			t.Errorf("%s: got %v and %v", p.name, bands.Pix, err)
+		}
+	}
+}

@@ -60,9 +60,46 @@ func checkLevels(levels int) error {
 	return nil
 }
 
-func checkTransform[T Sample](dst, src *Plane[T], levels int) error {
+func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) error {
 	if dst.Rect != src.Rect {
 		return fmt.Errorf("dwt: dst covers %v and src %v; give them the same rectangle", dst.Rect, src.Rect)
 	}
-	return cmp.Or(src.check("src"), dst.check("dst"), checkLevels(levels))
+	if err := cmp.Or(src.check("src"), dst.check("dst"), checkLevels(levels)); err != nil {
+		return err
+	}
+	if whole, ok := any(src).(*Plane[int32]); ok && dir == forward && hasLoneOddLine(src.Rect, levels) {
+		return checkDoubling(whole)
+	}
+	return nil
+}
+
+// MaxLossless is the largest magnitude of a sample at which no sum of the 5/3
+// transform can overflow an int32.
+const MaxLossless = 1 << 26
+
+// hasLoneOddLine reports whether some level is one row or one column at an odd
+// coordinate. The standard doubles that, which cannot be undone if it overflows.
+func hasLoneOddLine(r image.Rectangle, levels int) bool {
+	if r.Min == (image.Point{}) {
+		return false
+	}
+	for range Depth(r, levels) {
+		if r.Dx() == 1 && r.Min.X&1 == 1 || r.Dy() == 1 && r.Min.Y&1 == 1 {
+			return true
+		}
+		r = halve(r)
+	}
+	return false
+}
+
+func checkDoubling(p *Plane[int32]) error {
+	for y := range p.Rect.Dy() {
+		for _, v := range p.Row(y) {
+			if v < -MaxLossless || v > MaxLossless {
+				return fmt.Errorf("dwt: the sample %d could be lost, as a level of %v is one odd row or column; "+
+					"scale it down, or use fewer levels", v, p.Rect)
+			}
+		}
+	}
+	return nil
 }

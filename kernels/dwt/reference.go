@@ -21,7 +21,7 @@ const (
 // ForwardReference is [Forward] in plain Go on one thread, step by step as
 // the standard defines it.
 func ForwardReference[T Sample](dst, src Plane[T], levels int) error {
-	line, err := startReference(dst, src, levels)
+	line, err := startReference(forward, dst, src, levels)
 	if line == nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func ForwardReference[T Sample](dst, src Plane[T], levels int) error {
 
 // InverseReference is [Inverse] in plain Go on one thread.
 func InverseReference[T Sample](dst, src Plane[T], levels int) error {
-	line, err := startReference(dst, src, levels)
+	line, err := startReference(inverse, dst, src, levels)
 	if line == nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func InverseReference[T Sample](dst, src Plane[T], levels int) error {
 
 // startReference copies src to dst and returns room for one row or column, or
 // nil if there is nothing more to do.
-func startReference[T Sample](dst, src Plane[T], levels int) ([]T, error) {
-	if err := checkTransform(&dst, &src, levels); err != nil || src.Rect.Empty() {
+func startReference[T Sample](dir direction, dst, src Plane[T], levels int) ([]T, error) {
+	if err := checkTransform(dir, &dst, &src, levels); err != nil || src.Rect.Empty() {
 		return nil, err
 	}
 	if alias.Overlap(dst.span(), src.span()) {

@@ -16,7 +16,8 @@ import (
 //go:generate go run ./internal/gen
 
 // Mul computes C = AB on up to threads threads (one a core when threads <= 0).
-// C must not overlap A or B. Mul panics if the shapes do not match.
+// C may share memory with A or B, at the cost of a copy. Mul panics if the shapes
+// do not match.
 func Mul(c, a, b Matrix, threads int) {
 	p := product{c: &c, a: &a, b: &b, level: simd.Best}
 	p.compute(threads)
@@ -42,6 +43,8 @@ const grain = 1 << 17
 
 func (p *product) compute(threads int) {
 	checkShapes(p.c, p.a, p.b, p.trans)
+	p.a.separateFrom(p.c)
+	p.b.separateFrom(p.c)
 	m, n, k := p.c.Rows, p.c.Cols, p.b.Rows
 	if m == 0 || n == 0 || k == 0 {
 		for j := 0; j < n && m > 0; j++ {
@@ -51,7 +54,8 @@ func (p *product) compute(threads int) {
 	}
 	// A thin product is bound by its loads, each worth about four multiply-adds.
 	work := max(m, 4) * max(n, 4) * k
-	if threads = parallel.Threads(threads, work, grain); threads == 1 {
+	threads = parallel.Threads(threads, work, grain)
+	if threads == 1 {
 		p.serial()
 	} else {
 		p.spread(threads, work)

@@ -140,3 +140,43 @@ func BenchmarkProducts(b *testing.B) {
 		}
 	}
 }
+
+func TestProductMayOverwriteItsOperands(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	a, _ := padded(r, 70, 70)
+	want := New(70, 70)
+	MulPlain(want, a, a)
+	for _, mul := range []func(c, a, b Matrix){MulPlain, func(c, a, b Matrix) { Mul(c, a, b, 2) }} {
+		c := a.clone()
+		mul(c, c, c)
+		if !slices.Equal(c.Data, want.Data) {
+			t.Error("squaring a matrix in place gives another result")
+		}
+	}
+}
+
+func TestNaNReachesOnlyItsRowAndColumn(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	for trial := range 300 {
+		m, n, k := 1+r.IntN(40), 1+r.IntN(20), 1+r.IntN(30)
+		row, col, trans := r.IntN(m), r.IntN(n), trial%2 == 0
+		a, b, c := New(m, k), New(k, n), New(m, n)
+		if trans {
+			a = New(k, m)
+			a.Set(r.IntN(k), row, math.NaN())
+		} else {
+			a.Set(row, r.IntN(k), math.NaN())
+		}
+		b.Set(r.IntN(k), col, math.Inf(1)) // which meets zeros
+		for _, level := range simd.Levels() {
+			c, a, b := c, a, b
+			p := product{c: &c, a: &a, b: &b, trans: trans, level: level}
+			p.compute(1)
+			for at, v := range c.Data {
+				if i, j := at%m, at/m; math.IsNaN(v) != (i == row || j == col) {
+					t.Fatalf("%v, m=%d n=%d k=%d trans=%v: element (%d, %d) is %v", level, m, n, k, trans, i, j, v)
+				}
+			}
+		}
+	}
+}

@@ -3,6 +3,8 @@ package gemm
 import (
 	"fmt"
 	"math/bits"
+
+	"github.com/cellbench/cellbench/internal/alias"
 )
 
 // A Matrix is a column-major view of Data: element (i, j) is Data[i+j*Stride].
@@ -45,6 +47,29 @@ func (m Matrix) Slice(i0, i1, j0, j1 int) Matrix {
 		s.Data = m.Data[i0+j0*m.Stride : i1+(j1-1)*m.Stride]
 	}
 	return s
+}
+
+// span returns Data from the first element to the last.
+func (m *Matrix) span() []float64 {
+	if m.Rows == 0 || m.Cols == 0 {
+		return nil
+	}
+	return m.Data[:(m.Cols-1)*m.Stride+m.Rows]
+}
+
+// separateFrom makes m the view of a copy, if writing to c might change it.
+func (m *Matrix) separateFrom(c *Matrix) {
+	if alias.Overlap(m.Data, c.Data) && alias.Overlap(m.span(), c.span()) { // the first test is the quicker
+		*m = m.clone()
+	}
+}
+
+func (m *Matrix) clone() Matrix {
+	clone := New(m.Rows, m.Cols)
+	for j := range m.Cols {
+		copy(clone.Col(j), m.Col(j))
+	}
+	return clone
 }
 
 // check panics unless Data holds every element. The assembly relies on it.

@@ -3,6 +3,8 @@ package gemm
 // MulPlain computes C = AB by the textbook loops. It is the twin of [Mul].
 func MulPlain(c, a, b Matrix) {
 	checkShapes(&c, &a, &b, false)
+	a.separateFrom(&c)
+	b.separateFrom(&c)
 	for j := range c.Cols {
 		cj := c.Col(j)
 		clear(cj)
@@ -17,6 +19,8 @@ func MulPlain(c, a, b Matrix) {
 // MulTransPlain computes C = AᵀB by the textbook loops. It is the twin of [MulTrans].
 func MulTransPlain(c, a, b Matrix) {
 	checkShapes(&c, &a, &b, true)
+	a.separateFrom(&c)
+	b.separateFrom(&c)
 	for j := range c.Cols {
 		bj, cj := b.Col(j), c.Col(j)
 		for i := range cj {

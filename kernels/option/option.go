@@ -10,13 +10,23 @@ import (
 )
 
 // An Option is the right to buy an asset at the strike price on one future
-// date, or if Put is set to sell it. All but Rate must be above zero.
+// date, or if Put is set to sell it. Its price is NaN unless its numbers are finite,
+// and none but Rate is negative.
 type Option struct {
 	Spot, Strike float64
-	Rate         float64 // riskless, a year, compounded continuously
+	Rate         float64 // riskless, per year, compounded continuously
 	Volatility   float64 // of the asset's logarithm, over one year
 	Years        float64
 	Put          bool
+}
+
+func (o Option) valid() bool {
+	for _, v := range []float64{o.Spot, o.Strike, math.Abs(o.Rate), o.Volatility, o.Years} {
+		if !(v >= 0 && v <= math.MaxFloat64) {
+			return false
+		}
+	}
+	return true
 }
 
 // Width is the standard deviation of the asset's logarithm at expiry.
@@ -25,7 +35,11 @@ func (o Option) Width() float64 { return o.Volatility * math.Sqrt(o.Years) }
 // Terms returns the two terms of the discounted payoff, which is
 // max(asset·exp(Width·z) + cash, 0) for a standard normal z.
 func (o Option) Terms() (asset, cash float64) {
-	asset, cash = o.Spot*math.Exp(-o.Width()*o.Width()/2), -o.Strike*math.Exp(-o.Rate*o.Years)
+	if !o.valid() {
+		return math.NaN(), math.NaN()
+	}
+	asset = o.Spot * math.Exp(-o.Width()*o.Width()/2)
+	cash = -o.Strike * math.Exp(-o.Rate*o.Years)
 	if o.Put {
 		return -asset, -cash
 	}
@@ -37,6 +51,9 @@ func (o Option) Terms() (asset, cash float64) {
 func (o Option) BlackScholes() rng.Expectation {
 	asset, cash := o.Terms()
 	w := o.Width()
+	if w == 0 {
+		return rng.Expectation{Mean: max(asset+cash, 0)}
+	}
 	// moment is the mean of exp(k·w·z) over the paths that pay.
 	moment := func(k float64) float64 {
 		d := k*w - math.Log(-cash/asset)/w
@@ -50,18 +67,25 @@ func (o Option) BlackScholes() rng.Expectation {
 	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(max(square-mean*mean, 0))}
 }
 
-// MonteCarlo estimates the option's price, from one normal variate a path. Where
+// MonteCarlo estimates the option's price, from one normal variate per path. Where
 // the processor has AVX2, paths are worked out in single precision and summed in
-// double, which moves the price by about a millionth of the spot at most.
+// double, which moves the price by a millionth of the spot at most. An option for
+// which single precision would not do is left to [Option.MonteCarloPlain].
 func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
-	const widest = 4 // keeps the squares of payoffs within single precision
-	if !singles.Available() || o.Width() > widest {
+	const (
+		widest  = 1 // a payoff's relative error grows with the width
+		dearest = 4 // times the spot: the strike's own rounding is part of each payoff
+	)
+	asset, cash := o.Terms()
+	singleWillDo := o.Width() <= widest && math.Abs(cash) < dearest*o.Spot // false for NaN
+	if !singles.Available() || !singleWillDo {
 		return o.MonteCarloPlain(s)
 	}
-	asset, cash := o.Terms()
 	unit := max(math.Abs(asset), math.Abs(cash))
 	terms := singles.Option{
-		Width: float32(o.Width() * math.Log2E), Asset: float32(asset / unit), Cash: float32(cash / unit),
+		Width:  float32(o.Width() * math.Log2E),
+		Asset:  float32(asset / unit),
+		Cash:   float32(cash / unit),
 		Centre: float32(max(asset+cash, 0) / unit),
 	}
 	return s.Run(1, func(normals *rng.Normals, paths int, price []rng.Moments) {
@@ -69,8 +93,12 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 		const n = float64(len(z))
 		for ; paths >= len(z); paths -= len(z) {
 			normals.Fill32(&z)
-			sum, squares := terms.Payoffs(&z)
-			price[0].Merge(rng.Moments{Count: n, Mean: (float64(terms.Centre) + sum/n) * unit, Spread: max(squares-sum*sum/n, 0) * unit * unit})
+			sum, squares := terms.Payoffs(&z) // about the centre
+			price[0].Merge(rng.Moments{
+				Count:  n,
+				Mean:   (float64(terms.Centre) + sum/n) * unit,
+				Spread: max(squares-sum*sum/n, 0) * unit * unit,
+			})
 		}
 		o.walk(normals, paths, price)
 	})[0]

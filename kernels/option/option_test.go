@@ -32,3 +32,39 @@ func TestMonteCarloAgreesWithTheFormula(t *testing.T) {
 		}
 	}
 }
+
+func TestMonteCarloKeepsItsBound(t *testing.T) {
+	source := rand.New(rand.NewPCG(3, 4))
+	for i := range 2000 {
+		decades := []float64{1, 5}[i%2] // between the strike and the spot, at most
+		o := Option{
+			Spot:       100,
+			Strike:     100 * math.Pow(10, decades*(2*source.Float64()-1)),
+			Rate:       2*source.Float64() - 1,
+			Volatility: 5 * math.Pow(source.Float64(), 3),
+			Years:      1,
+			Put:        source.IntN(2) == 0,
+		}
+		s := rng.Simulation{Paths: 2 * rng.StateWords, Seed: uint32(i), Method: rng.Method(i % 3)}
+		got, want := o.MonteCarlo(s).Mean, o.MonteCarloPlain(s).Mean
+		if !(math.Abs(got-want) <= 1e-6*o.Spot) {
+			t.Errorf("%+v: got %v, and in double precision %v", o, got, want)
+		}
+	}
+}
+
+func TestANumberOutOfRangeGivesNaN(t *testing.T) {
+	s := rng.Simulation{Paths: 2 * rng.StateWords}
+	for field := range 5 {
+		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), -1} {
+			numbers := []float64{100, 100, 0.05, 0.2, 1}
+			numbers[field] = bad
+			o := Option{numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], false}
+			for _, price := range []float64{o.BlackScholes().Mean, o.MonteCarlo(s).Mean, o.MonteCarloPlain(s).Mean} {
+				if math.IsNaN(price) == (o.Rate == -1) {
+					t.Errorf("%+v has the price %v", o, price)
+				}
+			}
+		}
+	}
+}

@@ -150,3 +150,18 @@ func TestMoments(t *testing.T) {
 		t.Errorf("got %+v", e)
 	}
 }
+
+func TestTooSmallASampleGivesNaN(t *testing.T) {
+	var m Moments
+	if e := m.Estimate(); !math.IsNaN(e.Mean) {
+		t.Errorf("no values give %+v", e)
+	}
+	m.Add([]float64{3})
+	if e := m.Estimate(); e.Mean != 3 || !math.IsNaN(e.StandardError) {
+		t.Errorf("one value gives %+v", e)
+	}
+	m.Add([]float64{5})
+	if e := m.Estimate(); e != (Estimate{4, 1}) {
+		t.Errorf("two values give %+v", e)
+	}
+}

@@ -63,18 +63,30 @@ func (m *Moments) Add(values []float64) {
 
 // Merge adds another sample to this one.
 func (m *Moments) Merge(other Moments) {
-	if other.Count > 0 {
-		gap, share := other.Mean-m.Mean, other.Count/(m.Count+other.Count)
-		*m = Moments{m.Count + other.Count, m.Mean + gap*share, m.Spread + other.Spread + gap*gap*m.Count*share}
+	if other.Count == 0 {
+		return
 	}
+	gap := other.Mean - m.Mean
+	share := other.Count / (m.Count + other.Count)
+	m.Spread = m.Spread + other.Spread + gap*gap*m.Count*share
+	m.Mean += gap * share
+	m.Count += other.Count
 }
 
 // An Estimate is a sample's mean with its standard error.
 type Estimate struct{ Mean, StandardError float64 }
 
-// Estimate returns the sample's estimate. A sample of one has an error of zero.
+// Estimate returns the sample's estimate. What the sample is too small to tell is
+// NaN: the error of one value, and the mean of none.
 func (m Moments) Estimate() Estimate {
-	return Estimate{m.Mean, math.Sqrt(m.Spread / max(m.Count-1, 1) / m.Count)}
+	switch m.Count {
+	case 0:
+		return Estimate{math.NaN(), math.NaN()}
+	case 1:
+		return Estimate{m.Mean, math.NaN()}
+	}
+	variance := m.Spread / (m.Count - 1)
+	return Estimate{m.Mean, math.Sqrt(variance / m.Count)}
 }
 
 // An Expectation is the true mean and standard deviation of a quantity.

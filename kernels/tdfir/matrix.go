@@ -3,6 +3,9 @@ package tdfir
 import (
 	"fmt"
 	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/alias"
 )
 
 // A Matrix holds one signal, filter or result in each row, without gaps.
@@ -22,6 +25,14 @@ func New(rows, cols int) Matrix {
 
 // Row returns row i, sharing its elements.
 func (m Matrix) Row(i int) []complex64 { return m.Data[i*m.Cols:][:m.Cols:m.Cols] }
+
+// apartFrom returns m, or a copy of it if writing to out would change it.
+func (m *Matrix) apartFrom(out *Matrix) *Matrix {
+	if !alias.Overlap(m.Data, out.Data) {
+		return m
+	}
+	return &Matrix{Rows: m.Rows, Cols: m.Cols, Data: slices.Clone(m.Data)}
+}
 
 func (m *Matrix) valid() bool {
 	overflow, n := bits.Mul(uint(m.Rows), uint(m.Cols))

@@ -9,7 +9,7 @@ import (
 // ConvolvePlain is [Convolve] by the textbook loops, on one thread.
 func ConvolvePlain(out, signals, filters Matrix) {
 	checkShapes(&out, &signals, &filters)
-	plainRows(&out, &signals, &filters, 0, out.Rows)
+	plainRows(&out, signals.apartFrom(&out), filters.apartFrom(&out), 0, out.Rows)
 }
 
 func plainRows(out, signals, filters *Matrix, lo, hi int) {

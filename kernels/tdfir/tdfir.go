@@ -7,6 +7,7 @@
 package tdfir
 
 import (
+	"math"
 	"sync"
 
 	"github.com/cellbench/cellbench/internal/parallel"
@@ -21,11 +22,10 @@ import (
 //	out[n] = Σ filter[k]·signal[n-k],
 //
 // on up to threads threads (one a core when threads <= 0). The result does not
-// depend on the thread count. An infinity or NaN in the shorter input can also
-// turn outputs near the ends of its row to NaN.
+// depend on the thread count.
 //
-// Convolve panics unless out has the shape that [NewOutput] gives. It must not
-// overlap the inputs.
+// Convolve panics unless out has the shape that [NewOutput] gives. It may share
+// memory with the inputs, at the cost of a copy.
 func Convolve(out, signals, filters Matrix, threads int) {
 	convolve(simd.Best, &out, &signals, &filters, threads)
 }
@@ -52,22 +52,42 @@ type bank struct {
 
 func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	checkShapes(out, signals, filters)
+	signals, filters = signals.apartFrom(out), filters.apartFrom(out)
 	if filters.Cols > signals.Cols {
 		signals, filters = filters, signals // the same sums, with shorter edges
 	}
 	work := len(signals.Data) * max(filters.Cols, minTaps)
-	parts, do := 1, bank.longRows
-	if threads = parallel.Threads(threads, work, grain); threads > 1 {
+	threads = parallel.Threads(threads, work, grain)
+	parts := 1
+	if threads > 1 {
 		// Spare parts let the threads even out when one is slow.
 		parts = threads * min(work/threads/grain, 16)
 	}
-	if signals.Cols*max(filters.Cols, minTaps) <= shortWork {
-		if do = bank.shortRows; parts == 1 {
-			short(level, out, signals, filters, 0, out.Rows)
-			return
+	switch {
+	case signals.Cols*max(filters.Cols, minTaps) > shortWork:
+		parallel.For(threads, parts, bank{*out, *signals, *filters, level, parts}, bank.longRows)
+	case parts > 1:
+		parallel.For(threads, parts, bank{*out, *signals, *filters, level, parts}, bank.shortRows)
+	default:
+		short(level, out, signals, filters, 0, out.Rows)
+	}
+	// The fast code pads the signals with zeros, which a tap that is not finite
+	// turns to NaN. Such rows are done again.
+	for r := range out.Rows {
+		if !finite(filters.Row(r)) {
+			plainRows(out, signals, filters, r, r+1)
 		}
 	}
-	parallel.For(threads, parts, bank{*out, *signals, *filters, level, parts}, do)
+}
+
+func finite(values []complex64) bool {
+	const exponent = 0x7f80_0000 // all ones in NaN and infinity
+	for _, v := range values {
+		if math.Float32bits(real(v))&exponent == exponent || math.Float32bits(imag(v))&exponent == exponent {
+			return false
+		}
+	}
+	return true
 }
 
 func (b bank) shortRows(_, index int) {

@@ -170,3 +170,38 @@ func BenchmarkConvolve(b *testing.B) {
 		}
 	}
 }
+
+func TestNaNAndInfinityReachOnlyTheirOwnOutputs(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 7))
+	oddities := []complex64{nan, complex(float32(math.Inf(1)), 1)}
+	for trial := range 400 {
+		signals, _ := guarded(r, 3, 1+r.IntN(1<<r.IntN(10)))
+		filters, _ := guarded(r, 3, 1+r.IntN(1<<r.IntN(8)))
+		spoilt, clean := signals, filters
+		if trial%2 == 0 {
+			spoilt, clean = filters, signals
+		}
+		at := r.IntN(spoilt.Cols)
+		spoilt.Row(1)[at] = oddities[r.IntN(2)]
+		out, _ := NewOutput(signals, filters)
+		eachImplementation(out, signals, filters, func(name string) {
+			for i := range out.Data {
+				n := i % out.Cols
+				reached := i/out.Cols == 1 && n >= at && n < at+clean.Cols
+				if finite(out.Data[i:i+1]) == reached {
+					t.Fatalf("%s, %d samples and %d taps, spoilt at %d: output %d is %v", name, signals.Cols, filters.Cols, at, i, out.Data[i])
+				}
+			}
+		})
+	}
+}
+
+func TestOutputMayOverlapAnInput(t *testing.T) {
+	for _, convolve := range []func(out, signals, filters Matrix){ConvolvePlain, func(o, s, f Matrix) { Convolve(o, s, f, 1) }} {
+		out := Matrix{1, 4, []complex64{1, 2, 3, 0}}
+		convolve(out, Matrix{1, 3, out.Data[:3]}, Matrix{1, 2, out.Data[:2]})
+		if want := []complex64{1, 4, 7, 6}; !slices.Equal(out.Data, want) {
+			t.Errorf("got %v, want %v", out.Data, want)
+		}
+	}
+}

@@ -72,19 +72,29 @@ func (p *problem[T]) openArray(path string) (loader[T], error) {
 	}
 	size := [3]int{1, 1, 1}
 	copy(size[3-rank:], f.Shape)
-	if p.shape = (shape{f.Shape, size[0] > images.MaxChannels && size[2] <= images.MaxChannels}); p.shape.planesLast {
-		size = [3]int{size[2], size[0], size[1]}
+	planes, height, width := size[0], size[1], size[2]
+	p.shape = shape{sizes: f.Shape, planesLast: size[0] > images.MaxChannels && size[2] <= images.MaxChannels}
+	if p.shape.planesLast {
+		height, width, planes = size[0], size[1], size[2]
 	}
-	return func() ([]T, error) {
-		a, err := arrays.LoadFinite[T](f)
-		if err != nil && p.arithmetic == integer && strings.HasPrefix(f.DType, "float") {
-			return nil, fmt.Errorf("%w, or use case=lossy", err)
-		}
-		if err != nil || !p.shape.planesLast {
-			return a.Data, err
-		}
+	return func() ([]T, error) { return p.loadArray(f) }, p.setSize(planes, height, width)
+}
+
+func (p *problem[T]) loadArray(f *arrays.File) ([]T, error) {
+	a, err := arrays.LoadFinite[T](f)
+	lossless := p.arithmetic == integer
+	switch {
+	case err != nil && lossless && strings.HasPrefix(f.DType, "float"):
+		return nil, fmt.Errorf("%w, or use case=lossy", err)
+	case err != nil:
+		return nil, err
+	case lossless && !p.inverse && peak(a.Data) > dwt.MaxLossless:
+		return nil, fmt.Errorf("%s has a sample beyond ±%d, whose coefficients could overflow int32; scale it down",
+			f.Path, dwt.MaxLossless)
+	case p.shape.planesLast:
 		return arrays.Transposed(a.Data, p.planes), nil
-	}, p.setSize(size[0], size[1], size[2])
+	}
+	return a.Data, nil
 }
 
 // checkRange refuses floats whose transform could overflow, or so faint that it
@@ -137,7 +147,8 @@ func (p *problem[T]) Save(path string) error {
 		a.Data = arrays.Transposed(p.out, p.area())
 	}
 	if a.Shape == nil {
-		if a.Shape = []int{p.planes, p.rect.Dy(), p.rect.Dx()}; p.planes == 1 {
+		a.Shape = []int{p.planes, p.rect.Dy(), p.rect.Dx()}
+		if p.planes == 1 {
 			a.Shape = a.Shape[1:]
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/cellbench/cellbench/internal/images"
 	"github.com/cellbench/cellbench/internal/testenv"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/dwt"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
@@ -146,7 +147,7 @@ func TestExtremeSamples(t *testing.T) {
 	const width, height = 41, 38
 	words := make([]int32, width*height)
 	for i := range words {
-		words[i] = int32(rng.Uint32())
+		words[i] = dwt.MaxLossless * (2*rng.Int32N(2) - 1)
 	}
 	inputs := [][2]string{{"lossless", saved(t, words, height, width)}}
 	for _, size := range []float32{0, 1e-30, 1e36} {
@@ -191,6 +192,7 @@ func TestRefusals(t *testing.T) {
 		{"direction=inverse", in(photo), "takes coefficients"},
 		{"case=lossless", in(saved(t, []float32{0.5}, 1)), "case=lossy"},
 		{"case=lossy", in(saved(t, []float32{float32(math.NaN())}, 1)), "NaN"},
+		{"case=lossless", in(saved(t, []int32{0, -dwt.MaxLossless - 1}, 2)), "overflow int32"},
 		{"case=lossy", in(saved(t, []float32{3e38}, 1)), "overflow"},
 		{"", in(saved(t, []int32{1}, 1, 1, 1, 1)), "a stack of planes"},
 		{"", in(saved(t, []int32{}, 0, 3)), "empty"},

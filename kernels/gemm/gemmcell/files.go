@@ -39,7 +39,13 @@ func (p *problem) open(r *kernels.Request) (inputs []*arrays.File, err error) {
 		}
 		return nil, err
 	}
-	p.shape = []int{m, n}[2-len(a.Shape) : len(b.Shape)]
+	p.shape = []int{} // a vector gives C no axis
+	if len(a.Shape) == 2 {
+		p.shape = append(p.shape, m)
+	}
+	if len(b.Shape) == 2 {
+		p.shape = append(p.shape, n)
+	}
 	return []*arrays.File{a, b}, cmp.Or(r.Set("m", m), r.Set("n", n), r.Set("k", k))
 }
 
@@ -51,8 +57,9 @@ func (p *problem) load(inputs []*arrays.File) (err error) {
 	if p.b, err = loadMatrix(inputs[1], p.k, p.n); err != nil || p.OnHost() {
 		return err
 	}
-	const faintest = 0x1p-960 // as sizes.Faintest, for doubles
-	if a, b := floats.Norm(p.a.Data, math.Inf(1)), floats.Norm(p.b.Data, math.Inf(1)); min(a, b) > 0 && min(a, b, a*b) < faintest {
+	const faintest = 0x1p-960                                                      // as sizes.Faintest, for doubles
+	a, b := floats.Norm(p.a.Data, math.Inf(1)), floats.Norm(p.b.Data, math.Inf(1)) // the largest magnitudes
+	if min(a, b) > 0 && min(a, b, a*b) < faintest {
 		return fmt.Errorf("the largest magnitudes are %.2g and %.2g, and the SPU has no denormals; scale them up, or use machine=host", a, b)
 	}
 	return nil

@@ -33,7 +33,8 @@ func (c Check) Against(got rng.Estimate, paths int) error {
 // Rounding may also change a decision, and so the whole value of a few paths.
 func (c Check) Replayed(got, want rng.Estimate, paths int, changed float64) error {
 	allowed := c.Rounding + changed/float64(paths)
-	if !(math.Abs(got.Mean-want.Mean) <= allowed && math.Abs(got.StandardError-want.StandardError) <= allowed+1e-3*want.StandardError) {
+	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowed+1e-3*want.StandardError
+	if !(math.Abs(got.Mean-want.Mean) <= allowed && (errorsAgree || paths == 1)) { // one path has no error
 		return fmt.Errorf("%s is %.7g ± %.4g, but the same paths in plain Go give %.7g ± %.4g", c.Name, got.Mean, got.StandardError, want.Mean, want.StandardError)
 	}
 	return nil
