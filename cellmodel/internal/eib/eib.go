@@ -13,7 +13,10 @@ const (
 	BusCycle = 2
 
 	transferBytes = 128
-	maxRings      = 8
+	maxRings      = 4 // in one direction
+
+	// Bookings are never far ahead of the clock, so this many records of slots are reused in rotation.
+	records = 1024
 )
 
 // A Bus books commands and transfers.
@@ -21,26 +24,28 @@ type Bus struct {
 	machine.EIB
 	commandFree int64 // when the command bus can take another
 
-	ports      []port  // by unit
-	routes     []route // by sender, then receiver
-	beatCycles int64   // of all of one transfer's beats
+	units  int
+	routes []route // by sender, then receiver
 
-	// The arbiter grants the rings for one slot of this grid at a time. Bookings
-	// are never far ahead of the clock, so the records are reused in rotation.
-	grid   event.Grid
-	grants [1024]grants
+	// A transfer holds its two ports for its beats, and its part of a ring for the
+	// gap as well. So the two are booked in slots of different lengths.
+	portGrid, ringGrid event.Grid
+	ports              [records]portSlot
+	rings              [records][2]ringSlot // by direction
 }
 
-// A port is where a unit meets the rings. It sends one transfer and receives one at a time.
-type port struct{ send, receive event.Calendar }
-
-// grants records the transfers of one slot.
-type grants struct {
-	slot  int64
-	rings [maxRings]ring // the even ones run in direction 0, and the odd ones in direction 1
+// A portSlot records the ports that are in use in one slot.
+type portSlot struct {
+	number int64
+	busy   uint64 // as in a route
 }
 
-// A ring is the state of one ring in one slot.
+// A ringSlot records the transfers of one slot, in one direction.
+type ringSlot struct {
+	number int64
+	rings  [maxRings]ring
+}
+
 type ring struct {
 	sections  uint16 // a bit for each that is reserved
 	transfers uint16
@@ -50,17 +55,17 @@ type ring struct {
 func New(p machine.EIB, l Layout) *Bus {
 	beats := (transferBytes + p.RingBytes - 1) / p.RingBytes
 	b := &Bus{
-		EIB:        p,
-		ports:      make([]port, l.units),
-		routes:     make([]route, 0, l.units*l.units),
-		beatCycles: int64(beats * BusCycle),
-		grid:       event.NewGrid(float64(beats*BusCycle + p.GapCycles)),
+		EIB:      p,
+		units:    l.units,
+		routes:   make([]route, 0, l.units*l.units),
+		portGrid: event.NewGrid(float64(beats * BusCycle)),
+		ringGrid: event.NewGrid(float64(beats*BusCycle + p.GapCycles)),
 	}
 	for from := range l.units {
-		b.ports[from].send.Grid = event.NewGrid(float64(b.beatCycles))
-		b.ports[from].receive.Grid = b.ports[from].send.Grid
 		for to := range l.units {
-			b.routes = append(b.routes, l.route(p, from, to))
+			r := l.route(p, from, to)
+			r.cycles = int64((beats+r.hops)*BusCycle + p.DataLatency)
+			b.routes = append(b.routes, r)
 		}
 	}
 	return b
@@ -80,38 +85,52 @@ func (b *Bus) Command(at int64, coherent bool) int64 {
 }
 
 // Transfer moves up to 128 bytes that are ready at the given cycle, and returns
-// when they have arrived. They wait for the sender's port, a ring, and the
-// receiver's port.
+// when they have arrived. They wait for both units' ports, and then for a ring.
 //
-// The memory controller's port is taken to be as wide as its memory, which keeps
-// memory.peak_gbs meaningful above the rate of one port.
+// They need not wait for a slot to start, so an idle bus adds no delay.
 func (b *Bus) Transfer(at int64, from, to Unit) int64 {
-	r := &b.routes[int(from)*len(b.ports)+int(to)]
-	if from != MIC {
-		at = b.ports[from].send.Admit(at)
+	r := &b.routes[int(from)*b.units+int(to)]
+	for slot := b.portGrid.Slot(at); !b.takePorts(slot, r.ports); {
+		slot++
+		at = b.portGrid.Start(slot)
 	}
-	at = max(at, b.grid.Start(b.grant(b.grid.Slot(at), r)))
-	if to != MIC {
-		at = b.ports[to].receive.Admit(at)
+	for slot := b.ringGrid.Slot(at); ; {
+		if b.takeRing(slot, r.ways[0]) || r.isTied && b.takeRing(slot, r.ways[1]) {
+			return at + r.cycles
+		}
+		slot++
+		at = b.ringGrid.Start(slot)
 	}
-	return at + b.beatCycles + r.hops*BusCycle + int64(b.DataLatency)
 }
 
-// grant reserves a route's sections in the first slot, from the given one, in
-// which a ring has them free and has room for another transfer.
-func (b *Bus) grant(slot int64, r *route) int64 {
-	for ; ; slot++ {
-		g := &b.grants[uint64(slot)%uint64(len(b.grants))]
-		if g.slot != slot {
-			*g = grants{slot: slot}
-		}
-		for i := range g.rings[:2*b.RingsEachWay] {
-			ring, wanted := &g.rings[i], r.sections[i&1]
-			if wanted != 0 && ring.sections&wanted == 0 && int(ring.transfers) < b.RingTransfers {
-				ring.sections |= wanted
-				ring.transfers++
-				return slot
-			}
+// takePorts books ports in one slot if they are free, and reports whether they were.
+func (b *Bus) takePorts(slot int64, ports uint64) bool {
+	s := &b.ports[uint64(slot)%records]
+	busy := s.busy
+	if s.number != slot {
+		busy = 0
+	}
+	if busy&ports != 0 {
+		return false
+	}
+	*s = portSlot{slot, busy | ports}
+	return true
+}
+
+// takeRing books a way's sections in one slot, on the first ring of its direction
+// that has them free and has room for another transfer. It reports whether one did.
+func (b *Bus) takeRing(slot int64, w way) bool {
+	s := &b.rings[uint64(slot)%records][w.direction&1]
+	if s.number != slot {
+		*s = ringSlot{number: slot}
+	}
+	for i := range b.RingsEachWay {
+		ring := &s.rings[i]
+		if ring.sections&w.sections == 0 && int(ring.transfers) < b.RingTransfers {
+			ring.sections |= w.sections
+			ring.transfers++
+			return true
 		}
 	}
+	return false
 }

@@ -35,28 +35,43 @@ func NewLayout(m *machine.Machine) Layout {
 	return l
 }
 
-// A route is the shorter way from one unit to another. Opposite units have two.
+// A route is how data go from one unit to another: the shorter way round.
 type route struct {
-	// sections has, for each direction, a bit for each section of the ring that the
-	// route touches. It is zero if the route does not go that way.
-	sections [2]uint16
-	hops     int64
+	ports  uint64 // a bit for the sender's output, and one for the receiver's input
+	ways   [2]way
+	isTied bool // the units are opposite, so the second way will do as well
+	hops   int
+	cycles int64 // from its first beat to its arrival
 }
 
-// route finds the way between two units. Direction 0 is that of rising positions.
-func (l Layout) route(p machine.EIB, from, to int) route {
-	rising := (to - from + l.units) % l.units
-	falling := (from - to + l.units) % l.units
-	hops := rising
-	if p.Directions == 2 {
-		hops = min(rising, falling)
+// A way is a route in one direction.
+type way struct {
+	direction uint8  // 0 is that of rising positions
+	sections  uint16 // a bit for each section of the ring that it touches
+}
+
+// route finds all of a route but its cycles.
+func (l Layout) route(p machine.EIB, from, to int) (r route) {
+	// The memory controller's port is taken to be as wide as its memory, which
+	// keeps memory.peak_gbs meaningful above the rate of one port.
+	if Unit(from) != MIC {
+		r.ports |= 1 << from
 	}
-	r := route{hops: int64(hops)}
-	if rising == hops {
-		r.sections[0] = l.touched(p.Sections, from, hops)
+	if Unit(to) != MIC {
+		r.ports |= 1 << (l.units + to)
 	}
-	if falling == hops && p.Directions == 2 {
-		r.sections[1] = l.touched(p.Sections, to, hops)
+	risingHops := (to - from + l.units) % l.units
+	fallingHops := (from - to + l.units) % l.units
+	rising := way{0, l.touched(p.Sections, from, risingHops)}
+	falling := way{1, l.touched(p.Sections, to, fallingHops)}
+	switch {
+	case p.Directions == 1 || risingHops < fallingHops:
+		r.ways[0], r.hops = rising, risingHops
+	case fallingHops < risingHops:
+		r.ways[0], r.hops = falling, fallingHops
+	default:
+		r.ways, r.hops = [2]way{rising, falling}, risingHops
+		r.isTied = true
 	}
 	return r
 }

@@ -1,12 +1,16 @@
 package event
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // A Grid divides time into equal slots, which need not be whole cycles. Slot 0
 // starts in cycle 0.
 type Grid struct {
-	period int64   // cycles per slot, with fractionBits bits of fraction
-	rate   float64 // slots per cycle, since the host multiplies faster than it divides
+	period int64 // cycles per slot, with fractionBits bits of fraction
+	// reciprocal is 2⁶⁴ divided by period. The host multiplies faster than it divides.
+	reciprocal uint64
 }
 
 const fractionBits = 12
@@ -14,12 +18,16 @@ const fractionBits = 12
 // NewGrid returns a grid whose slots last the given cycles.
 func NewGrid(period float64) Grid {
 	fixed := max(int64(period*(1<<fractionBits)+0.5), 1)
-	return Grid{period: fixed, rate: (1 << fractionBits) / float64(fixed)}
+	return Grid{period: fixed, reciprocal: math.MaxUint64 / uint64(fixed)}
 }
 
 // Slot is the slot that holds the middle of a cycle. Taking the middle keeps a
 // rounding error from putting a slot's first cycle in the slot before.
-func (g Grid) Slot(cycle int64) int64 { return int64((float64(cycle) + 0.5) * g.rate) }
+func (g Grid) Slot(cycle int64) int64 {
+	const halfCycle = 1 << (fractionBits - 1)
+	slot, _ := bits.Mul64(uint64(cycle)<<fractionBits+halfCycle, g.reciprocal)
+	return int64(slot)
+}
 
 // Start is the cycle in which a slot starts.
 func (g Grid) Start(slot int64) int64 { return slot * g.period >> fractionBits }
@@ -52,25 +60,17 @@ func NewCalendar(period float64) Calendar { return Calendar{Grid: NewGrid(period
 
 // Book takes the first free slot from the given one on, and returns it.
 func (c *Calendar) Book(slot int64) int64 {
-	number, offset := uint64(slot)/pageSlots, uint64(slot)%pageSlots
-	for {
+	wanted := ^uint64(0) << (uint64(slot) % pageSlots)
+	for number := uint64(slot) / pageSlots; ; number++ {
 		p := &c.pages[number%uint64(len(c.pages))]
 		if p.number != number {
 			*p = page{number: number}
 		}
-		free := ^p.booked >> offset << offset
+		free := wanted &^ p.booked
 		if free != 0 {
 			p.booked |= free & -free // its lowest bit
 			return int64(number*pageSlots) + int64(bits.TrailingZeros64(free))
 		}
-		number++
-		offset = 0
+		wanted = ^uint64(0)
 	}
-}
-
-// Admit books a slot for a request that is ready at a cycle, and returns when it
-// may go. It goes at once if that cycle's slot is free, so an idle resource adds
-// no delay, wherever in a slot the request falls.
-func (c *Calendar) Admit(ready int64) int64 {
-	return max(ready, c.Start(c.Book(c.Slot(ready))))
 }

@@ -7,66 +7,65 @@ import "math"
 const Never = math.MaxInt64
 
 // A Queue fires timers in the order of their times and, at equal times, in the
-// order in which they were set. Each unit of the chip owns one timer, so the
-// queue is short enough to be kept sorted.
+// order in which they were set. The zero value is an empty queue at cycle 0.
+//
+// Each unit of the chip owns one timer, so the queue is short enough to be a sorted
+// list. Most timers are set to fire before all the others, or after them all.
 type Queue struct {
-	Now     int64
-	pending []entry // the next is last
-	timers  []timer
+	Now int64
+	// ends closes the list of set timers into a ring: it follows the last, and is never due.
+	ends timer
 }
 
 // A Timer is a queue's handle for one callback.
-type Timer int32
+type Timer = *timer
 
 type timer struct {
-	at   int64
-	fire func()
+	at             int64 // Never, unless it is set
+	earlier, later *timer
+	fire           func()
 }
 
-type entry struct {
-	at    int64
-	timer Timer
-}
-
-// NewTimer returns a timer that is not set.
+// NewTimer returns a timer that is not set. From then on the queue must not be copied.
 func (q *Queue) NewTimer(fire func()) Timer {
-	q.timers = append(q.timers, timer{Never, fire})
-	return Timer(len(q.timers) - 1)
+	if q.ends.later == nil {
+		q.ends = timer{at: Never, earlier: &q.ends, later: &q.ends}
+	}
+	return &timer{at: Never, fire: fire}
 }
 
 // IsSet reports whether the timer has yet to fire.
-func (q *Queue) IsSet(t Timer) bool { return q.timers[t].at != Never }
+func (q *Queue) IsSet(t Timer) bool { return t.at != Never }
 
 // Set makes the timer fire at the given cycle, or now if that has passed. A
 // timer that is already set to fire earlier stays as it is.
 func (q *Queue) Set(t Timer, at int64) {
 	at = max(at, q.Now)
-	was := q.timers[t].at
-	if at >= was {
+	if at >= t.at {
 		return
 	}
-	q.timers[t].at = at
-	pending := q.pending
-	if was != Never {
-		i := 0
-		for pending[i].timer != t {
-			i++
+	if t.at != Never {
+		t.unlink()
+	}
+	earlier := &q.ends
+	if q.ends.later.at <= at {
+		earlier = q.ends.earlier
+		for earlier.at > at {
+			earlier = earlier.earlier
 		}
-		pending = append(pending[:i], pending[i+1:]...)
 	}
-	i := len(pending)
-	pending = append(pending, entry{})
-	for ; i > 0 && pending[i-1].at <= at; i-- {
-		pending[i] = pending[i-1]
-	}
-	pending[i] = entry{at, t}
-	q.pending = pending
+	later := earlier.later
+	t.at = at
+	t.earlier, t.later = earlier, later
+	earlier.later, later.earlier = t, t
 }
 
+func (t *timer) unlink() { t.earlier.later, t.later.earlier = t.later, t.earlier }
+
 // Advance moves the clock to at, if no timer is due by then. It saves a unit
-// from setting a timer that would be the next to fire.
+// from setting its timer when that would be the next to fire.
 func (q *Queue) Advance(at int64) bool {
-	if n := len(q.pending); at == Never || n > 0 && q.pending[n-1].at <= at {
+	if q.ends.later.at <= at {
 		return false
 	}
 	q.Now = max(q.Now, at)
@@ -75,13 +74,12 @@ func (q *Queue) Advance(at int64) bool {
 
 // Step fires the next timer, and reports whether there was one.
 func (q *Queue) Step() bool {
-	n := len(q.pending) - 1
-	if n < 0 {
+	t := q.ends.later
+	if t == nil || t == &q.ends {
 		return false
 	}
-	e := q.pending[n]
-	q.pending, q.Now = q.pending[:n], e.at
-	t := &q.timers[e.timer]
+	t.unlink()
+	q.Now = t.at
 	t.at = Never
 	t.fire()
 	return true

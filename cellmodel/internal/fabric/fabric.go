@@ -29,7 +29,7 @@ type chip struct {
 
 // A Fabric is everything between the MFCs and the data that they move.
 type Fabric struct {
-	chips       []chip
+	chips       []*chip
 	spes        []Port
 	bif         eib.Unit // where the link meets each chip's rings
 	linkLatency int64    // cycles
@@ -38,9 +38,9 @@ type Fabric struct {
 // New returns an idle fabric.
 func New(m *machine.Machine) *Fabric {
 	layout := eib.NewLayout(m)
-	f := &Fabric{chips: make([]chip, m.Chips), bif: layout.BIF, linkLatency: m.Cycles(m.Link.LatencyNs)}
+	f := &Fabric{chips: make([]*chip, m.Chips), bif: layout.BIF, linkLatency: m.Cycles(m.Link.LatencyNs)}
 	for i := range f.chips {
-		f.chips[i] = chip{
+		f.chips[i] = &chip{
 			bus:    eib.New(m.EIB, layout),
 			memory: xdr.New(m),
 			link:   event.NewCalendar(Line * m.ClockGHz / m.Link.GBs),
@@ -60,33 +60,43 @@ func Memory(chip uint8) Port { return Port{chip, eib.MIC} }
 
 // Request moves size bytes, within one line, between an SPE and a target, and
 // returns when it is complete. Requests must come in the order of time.
-func (f *Fabric) Request(asked int64, spe, target Port, address uint64, size int, put bool) int64 {
-	home := &f.chips[target.Chip]
-	at := home.bus.Command(asked, target.IsMemory())
-	from, to := target, spe
-	if put {
-		from, to = spe, target
-	}
+func (f *Fabric) Request(at int64, spe, target Port, address uint64, size int, put bool) int64 {
 	if spe.Chip != target.Chip {
-		at = max(at, f.chips[spe.Chip].bus.Command(asked, target.IsMemory()))
+		return f.remote(at, spe, target, address, size, put)
 	}
-	if target.IsMemory() && !put {
-		at = home.memory.Read(at, address)
+	c := f.chips[spe.Chip]
+	at = c.bus.Command(at, target.IsMemory())
+	switch {
+	case target.IsMemory() && put:
+		return c.memory.Write(c.bus.Transfer(at, spe.Unit, eib.MIC), address, size)
+	case target.IsMemory():
+		return c.bus.Transfer(c.memory.Read(at, address), eib.MIC, spe.Unit)
+	case put:
+		return c.bus.Transfer(at, spe.Unit, target.Unit)
+	default:
+		return c.bus.Transfer(at, target.Unit, spe.Unit)
 	}
-	if spe.Chip != target.Chip {
-		at = f.cross(at, from, to)
-	} else {
-		at = home.bus.Transfer(at, from.Unit, to.Unit)
+}
+
+// remote is Request for a target on the other chip. Both chips snoop the command.
+func (f *Fabric) remote(at int64, spe, target Port, address uint64, size int, put bool) int64 {
+	near, far := f.chips[spe.Chip], f.chips[target.Chip]
+	at = max(near.bus.Command(at, target.IsMemory()), far.bus.Command(at, target.IsMemory()))
+	switch {
+	case target.IsMemory() && put:
+		return far.memory.Write(f.cross(at, spe, target), address, size)
+	case target.IsMemory():
+		return f.cross(far.memory.Read(at, address), target, spe)
+	case put:
+		return f.cross(at, spe, target)
+	default:
+		return f.cross(at, target, spe)
 	}
-	if target.IsMemory() && put {
-		at = home.memory.Write(at, address, size)
-	}
-	return at
 }
 
 // cross moves data round the rings of both chips, and over the link.
 func (f *Fabric) cross(at int64, from, to Port) int64 {
-	source := &f.chips[from.Chip]
+	source := f.chips[from.Chip]
 	at = source.bus.Transfer(at, from.Unit, f.bif)
 	slot := source.link.Book(source.link.Slot(at))
 	at = source.link.Served(at, slot) + f.linkLatency

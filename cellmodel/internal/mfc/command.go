@@ -2,6 +2,7 @@ package mfc
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -35,10 +36,10 @@ const (
 	result Op = 0x10 // a cache hint on put, with no effect here
 )
 
-// kind is the opcode without its modifiers.
+// kind is the opcode without its modifiers, or 0 if there is no such opcode.
 func (op Op) kind() Op {
 	switch {
-	case op&(Barrier|Fence) == Barrier|Fence:
+	case op&(Barrier|Fence) == Barrier|Fence: // no command has both
 	case op&^(Barrier|Fence|List|result) == Put:
 		return Put
 	case op&^(Barrier|Fence|List) == Get:
@@ -60,8 +61,11 @@ func (op Op) IsList() bool { return op < 0x80 && op&List != 0 }
 // Orders reports whether a command with opcode op and the given tag waits for
 // an earlier one.
 func (op Op) Orders(tag int, earlier *Command) bool {
-	return op >= QueueBarrier || earlier.Op >= QueueBarrier ||
-		tag == earlier.Tag && (op&(Barrier|Fence) != 0 || earlier.Op&Barrier != 0)
+	if op >= QueueBarrier || earlier.Op >= QueueBarrier {
+		return true
+	}
+	isOrdered := op&(Barrier|Fence) != 0 || earlier.Op&Barrier != 0
+	return isOrdered && tag == earlier.Tag
 }
 
 func (op Op) String() string {
@@ -81,7 +85,12 @@ func (op Op) String() string {
 	if op.IsList() {
 		name.WriteString("l")
 	}
-	name.WriteString([]string{"", "b", "f"}[op&(Barrier|Fence)])
+	if op&Barrier != 0 {
+		name.WriteString("b")
+	}
+	if op&Fence != 0 {
+		name.WriteString("f")
+	}
 	return name.String()
 }
 
@@ -113,39 +122,58 @@ func (c *Command) String() string {
 // Check returns the reason why the MFC would refuse the command.
 func (c *Command) Check(storeSize int) error {
 	kind := c.Op.kind()
-	switch list := int(uint32(c.EA)); {
+	switch {
 	case kind == 0:
-		return fmt.Errorf("the MFC has no such command")
+		return errors.New("the MFC has no such command")
 	case c.Tag < 0 || c.Tag >= Tags:
 		return fmt.Errorf("tags are 0 to %d", Tags-1)
 	case kind == QueueBarrier:
 		return nil
 	case kind == Signal && c.Size != 4:
-		return fmt.Errorf("a signal is 4 bytes")
-	case !c.Op.IsList():
-		return c.Transfer.check(storeSize)
+		return errors.New("a signal is 4 bytes")
+	case c.Op.IsList():
+		return c.checkList(storeSize)
+	case c.Transfer.isPlain(storeSize):
+		return nil
+	}
+	return c.Transfer.check(storeSize)
+}
+
+// list is where a list command's list lies in the local store.
+func (c *Command) list() int { return int(uint32(c.EA)) }
+
+func (c *Command) checkList(storeSize int) error {
+	switch {
 	case c.Size < 0 || c.Size%ElementSize != 0 || c.Size > MaxList*ElementSize:
 		return fmt.Errorf("a list is up to %d elements of %d bytes", MaxList, ElementSize)
-	case list%ElementSize != 0 || list+c.Size > storeSize:
+	case c.list()%ElementSize != 0 || c.list()+c.Size > storeSize:
 		return fmt.Errorf("a list must lie in the local store at a multiple of %d", ElementSize)
 	case c.LS < 0 || c.LS >= storeSize:
-		return fmt.Errorf("it starts outside the local store")
+		return errors.New("it starts outside the local store")
 	}
 	return nil
 }
 
+// isPlain reports whether a transfer is of whole quadwords, and legal. It spares
+// most transfers the cost of check.
+func (t Transfer) isPlain(storeSize int) bool {
+	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%16 == 0
+	return isAligned && t.Size >= 0 && t.Size <= MaxTransfer && t.LS >= 0 && t.LS+t.Size <= storeSize
+}
+
 func (t Transfer) check(storeSize int) error {
-	switch small := t.Size == 1 || t.Size == 2 || t.Size == 4 || t.Size == 8; {
+	small := t.Size == 1 || t.Size == 2 || t.Size == 4 || t.Size == 8
+	switch {
 	case t.Size < 0 || t.Size > MaxTransfer:
 		return fmt.Errorf("one transfer moves 0 to %d bytes", MaxTransfer)
 	case !small && t.Size%16 != 0:
-		return fmt.Errorf("a size is 1, 2, 4, 8 or a multiple of 16")
+		return errors.New("a size is 1, 2, 4, 8 or a multiple of 16")
 	case small && (t.LS%t.Size != 0 || uint64(t.LS%16) != t.EA%16):
 		return fmt.Errorf("both addresses must be multiples of %d, at the same place in a quadword", t.Size)
 	case !small && t.Size > 0 && (t.LS%16 != 0 || t.EA%16 != 0):
-		return fmt.Errorf("both addresses must be multiples of 16")
+		return errors.New("both addresses must be multiples of 16")
 	case t.LS < 0 || t.LS+t.Size > storeSize:
-		return fmt.Errorf("it runs past the end of the local store")
+		return errors.New("it runs past the end of the local store")
 	}
 	return nil
 }
@@ -153,11 +181,13 @@ func (t Transfer) check(storeSize int) error {
 // Element decodes list element i, whose data follow those that end at ls.
 // Each element starts in a new quadword, at its effective address's offset.
 func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
-	e := binary.BigEndian.Uint64(store[int(uint32(c.EA))+i*ElementSize:])
-	t = Transfer{EA: c.EA>>32<<32 | e&0xffffffff, Size: int(e >> 32 & 0x7fff)}
-	if i == 0 {
-		ls &^= 15
+	const stallBit, sizeMask, lowWord = 1 << 63, 0x7fff, 1<<32 - 1
+	element := binary.BigEndian.Uint64(store[c.list()+i*ElementSize:])
+	t.EA = c.EA&^lowWord | element&lowWord
+	t.Size = int(element >> 32 & sizeMask)
+	if i > 0 {
+		ls += 15 // so as to round up
 	}
-	t.LS = (ls+15)&^15 + int(t.EA%16)
-	return t, e>>63 != 0
+	t.LS = ls&^15 + int(t.EA%16)
+	return t, element&stallBit != 0
 }
