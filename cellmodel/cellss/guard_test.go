@@ -5,12 +5,40 @@ import (
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/cellss"
 )
 
+// copy32 copies 32 bytes from its first block to its second.
+var copy32 = asm.Build("copy32", func(b *asm.Builder) {
+	from, to := b.Arg(), b.Arg()
+	b.Stqd(b.Lqd(0, from), 0, to)
+	b.Stqd(b.Lqd(16, from), 16, to)
+})
+
+func TestATaskMustKeepToItsDirections(t *testing.T) {
+	for want, second := range map[string]cellss.Param{
+		"parameter 2: the routine left byte 32 of this Out block unwritten": cellss.Out(48),
+		"parameter 2: the routine changed this In block":                    cellss.In(32),
+	} {
+		task := cellss.NewTask(copy32, cellss.In(32), second)
+		chip := newChip(cellmodel.Exact)
+		data := chip.Alloc(128)
+		cellmodel.Put(chip, data, []uint32{1})
+		err := chip.Run(t.Context(), func(ppe *cellmodel.PPE) {
+			rt := cellss.Start(ppe, cellss.Options{SPEs: 1}, task)
+			rt.Call(task, data, data+64)
+			rt.Finish()
+		})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestTouchingABlockBeforeWaitOn(t *testing.T) {
 	const input, output, unused = 0, 64, 96 // offsets
-	task := cellss.NewTask(nothing, cellss.In(64), cellss.Out(32))
+	task := cellss.NewTask(copy32, cellss.In(64), cellss.Out(32))
 	put, get := cellmodel.Put[uint32], cellmodel.Get[uint32]
 	for _, c := range []struct {
 		name   string

@@ -29,6 +29,7 @@ type executor struct {
 	stopwatch
 	description, blocks int // in the local store
 	args                []int
+	inputs              []byte // the running task's In blocks as they were, in exact mode
 }
 
 // serve runs bundles until the mailbox announces an empty one.
@@ -109,10 +110,18 @@ func (x *executor) execute(st *step) {
 	for _, use := range st.params[:len(t.Params)] {
 		x.args = append(x.args, x.blocks+st.moves[use].offset)
 	}
-	if x.args = append(x.args, st.values...); t.Cycles != 0 {
+	x.args = append(x.args, st.values...)
+	checked := x.Chip().Mode == cellmodel.Exact
+	if checked {
+		x.markBlocks(st)
+	}
+	if t.Cycles != 0 {
 		x.CallFor(t.Cycles, t.Routine, x.args...)
 	} else {
 		x.Call(t.Routine, x.args...)
+	}
+	if checked {
+		x.checkBlocks(st)
 	}
 	x.lap(Execute)
 }
