@@ -37,7 +37,8 @@ func followStages(e *env) (ctx context.Context, clear func()) {
 		if bar == nil {
 			bar = newProgress(e, stage)
 		}
-		if bar.count(done, total); done == total {
+		bar.count(done, total)
+		if done == total {
 			clear()
 		}
 	}), clear
@@ -71,14 +72,17 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, prog
 	bar := newProgress(e, "instructions")
 	// The simulator's count moves more often than the stages do, so it takes their place.
 	outcome, err := biccell.Run(e.ctx, experiment, func(done int64) { bar.set(done, -1) }, func(engine bic.Engine) error { return program(e.ctx, engine) })
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	var parts []string
 	for _, m := range outcome.Metrics {
 		parts = append(parts, strings.TrimSuffix(m.Name, "-seconds")+" "+table.Seconds(m.Value))
 	}
-	_, err = fmt.Fprintf(out, "Modelled time, %s on %d SPEs of the %s: %s (%s).\n", experiment.Variant(), experiment.SPEs(), experiment.Machine.Name,
-		table.Seconds(experiment.Machine.Seconds(outcome.Region.Cycles())), strings.Join(parts, ", "))
+	machine := strings.TrimPrefix(machineKeys(&experiment.Machine), "machine=")
+	seconds := experiment.Machine.Seconds(outcome.Region.Cycles())
+	_, err = fmt.Fprintf(out, "Modelled time, %s on %d SPEs of the %s: %s (%s).\n",
+		experiment.Variant(), experiment.SPEs(), machine, table.Seconds(seconds), strings.Join(parts, ", "))
 	return err
 }

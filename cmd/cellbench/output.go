@@ -31,7 +31,6 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 	for _, m := range r.Metrics[1:] {
 		t.Add(m.Name, reports.Spell(m.Name, m.Value))
 	}
-	fmt.Fprintf(out, "%v\n\n", r.Experiment)
 	if r.Experiment.OnHost() {
 		return t.WriteText(out)
 	}

@@ -61,7 +61,8 @@ func (c *runCmd) Run(e *env) error {
 		options.Prepared = func(sized kernels.Experiment) { total = forewarn(e, sized) }
 	}
 	result, err := kernels.Run(e.ctx, experiment, options)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	if err := c.saveTimeline(e, options.Timeline); err != nil {
@@ -71,10 +72,23 @@ func (c *runCmd) Run(e *env) error {
 		return err
 	}
 	if c.Format == "table" {
+		fmt.Fprintf(e.stdout, "%s\n\n", c.heading(result.Experiment))
 		return writeResult(e.stdout, result)
 	}
 	w := newResultWriter(e.stdout, c.Format, []kernels.Experiment{result.Experiment}, []*kernels.Result{result})
 	return errors.Join(w.header(), w.write(result), w.flush())
+}
+
+// heading is the experiment's name, with the flags that also decide its result.
+func (c *runCmd) heading(experiment kernels.Experiment) string {
+	heading := experiment.String()
+	for _, path := range c.In {
+		heading += fmt.Sprintf(" --in %q", path)
+	}
+	if c.Matrix != "" {
+		heading += fmt.Sprintf(" --matrix %q", c.Matrix)
+	}
+	return heading
 }
 
 // forewarn says so if an exact run will be long, and returns roughly how many

@@ -24,7 +24,8 @@ func (*sensitivityCmd) Help() string {
 func (c *sensitivityCmd) Run(e *env) error {
 	bar := newProgress(e, "experiments")
 	t, err := reports.Sensitivity(e.ctx, c.Study, bar.count)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	fmt.Fprint(e.stdout, "Each study's mean error over its scored figures, and its change in points with a parameter 20% lower / higher.\n\n")
@@ -53,7 +54,8 @@ func (c *hostCmd) Run(e *env) error {
 	}
 	bar := newProgress(e, "measurements")
 	t, figure, err := reports.Host(e.ctx, c.Repeats, bar.count)
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	if err := t.WriteText(e.stdout); err != nil || c.Plot == "" {

@@ -44,24 +44,31 @@ func (c *timingCmd) Run(e *env) error {
 	if err := checkOutputs([]string{c.Export}, []string{c.Program, c.MachineFile}); err != nil {
 		return err
 	}
-	images, m, err := c.images(e)
+	load := c.loadFile
+	if c.isExperiment() {
+		load = c.loadExperiment
+	}
+	code, err := load(e)
 	if err != nil {
 		return err
 	}
 	if c.Export != "" {
-		return c.export(images)
+		return c.export(code.images)
 	}
 	var routines []*listing.Routine
-	for _, image := range images {
+	for _, image := range code.images {
 		if image.Unlinked != nil {
 			fmt.Fprintf(e.stderr, "cellbench: warning: %v\n", image.Unlinked)
 		}
-		routines = append(routines, listing.Analyse(image, m.SPU.Timing())...)
+		routines = append(routines, listing.Analyse(image, code.machine.SPU.Timing())...)
 	}
 	if routines, err = chosen(routines, c.Routine, func(r *listing.Routine) string { return r.Name }); err != nil {
 		return err
 	}
-	return writeListings(e.stdout, c.Format, &m, routines)
+	if c.Format == "table" && code.heading != "" {
+		fmt.Fprintf(e.stdout, "%s\n\n", code.heading)
+	}
+	return writeListings(e.stdout, c.Format, &code.machine, routines)
 }
 
 func (c *timingCmd) isExperiment() bool {
@@ -70,46 +77,61 @@ func (c *timingCmd) isExperiment() bool {
 	return unknown == nil && (err != nil || info.IsDir())
 }
 
-// images returns the user's program, or each routine that an experiment loads.
-func (c *timingCmd) images(e *env) (images []*spuobject.Image, m machine.Machine, err error) {
-	if !c.isExperiment() {
-		if _, err := os.Stat(c.Program); os.IsNotExist(err) && (filepath.Ext(c.Program) == "" || strings.Contains(c.Program, "=")) {
-			_, err := bench.Find(c.Program)
-			return nil, m, fmt.Errorf("there is no file %s, and %w", c.Program, err)
-		}
-		if m, err = c.machine(c.Machine, 1); err != nil {
-			return nil, m, err
-		}
-		image, err := readProgram(c.Program)
-		return []*spuobject.Image{image}, m, err
+// timedCode is what the command lists.
+type timedCode struct {
+	images  []*spuobject.Image
+	machine machine.Machine
+	heading string // empty for a file on the default machine
+}
+
+func (c *timingCmd) loadFile(*env) (code timedCode, err error) {
+	likeAName := filepath.Ext(c.Program) == "" || strings.Contains(c.Program, "=")
+	if _, err := os.Stat(c.Program); os.IsNotExist(err) && likeAName {
+		_, err := bench.Find(c.Program)
+		return code, fmt.Errorf("there is no file %s, and %w", c.Program, err)
 	}
+	if code.machine, err = c.machine(c.Machine, 1); err != nil {
+		return code, err
+	}
+	if c.Machine != "" || c.Set != nil || c.MachineFile != "" {
+		code.heading = machineKeys(&code.machine)
+	}
+	image, err := readProgram(c.Program)
+	code.images = []*spuobject.Image{image}
+	return code, err
+}
+
+// loadExperiment finds each routine that an experiment loads, by running it.
+func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	name := c.Program
 	if c.Machine != "" {
 		name += "/machine=" + c.Machine
 	}
 	experiment, err := c.experiment(name)
 	if err != nil {
-		return nil, m, err
+		return code, err
 	}
 	if experiment.OnHost() {
-		return nil, m, errors.New("the host runs no SPU code; leave out machine=host")
+		return code, errors.New("the host runs no SPU code; leave out machine=host")
 	}
 	result, err := kernels.Run(e.ctx, experiment, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
 	if err != nil {
-		return nil, m, err
+		return code, err
 	}
 	if len(result.Routines) == 0 {
-		return nil, m, fmt.Errorf("%v only moves data, and has no routine to list", experiment)
+		return code, fmt.Errorf("%v only moves data, and has no routine to list", experiment)
 	}
+	code = timedCode{machine: experiment.Machine, heading: experiment.String()}
 	seen := map[string]int{}
 	for _, r := range result.Routines {
 		named := *r
-		if seen[r.Name]++; seen[r.Name] > 1 {
+		seen[r.Name]++
+		if seen[r.Name] > 1 {
 			named.Name += "." + strconv.Itoa(seen[r.Name])
 		}
-		images = append(images, spuobject.FromRoutine(&named))
+		code.images = append(code.images, spuobject.FromRoutine(&named))
 	}
-	return images, experiment.Machine, nil
+	return code, nil
 }
 
 // chosen keeps the items with a name, or all if that is empty.
