@@ -3,6 +3,7 @@
 package table
 
 import (
+	"bufio"
 	"encoding/csv"
 	"io"
 	"regexp"
@@ -10,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/renderer"
@@ -36,7 +36,8 @@ func (t Table) Numeric() []bool {
 			if row[i] == "" || row[i] == None {
 				continue
 			}
-			if numeric[i] = quantity.MatchString(row[i]); !numeric[i] {
+			numeric[i] = quantity.MatchString(row[i])
+			if !numeric[i] {
 				break
 			}
 		}
@@ -70,30 +71,32 @@ func oneLine(text string) string {
 
 // WriteText writes the table in columns, for a terminal.
 func (t Table) WriteText(w io.Writer) error {
-	rows, numeric := t.mapped(oneLine), t.Numeric()
-	widths := map[int]int{}
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
+	noLines := renderer.NewBlueprint(tw.Rendition{
+		Borders:  tw.BorderNone,
+		Settings: tw.Settings{Lines: tw.LinesNone, Separators: tw.SeparatorsNone},
+	})
+	gap := tw.Padding{Right: "  ", Overwrite: true}
+	var padded strings.Builder
+	err := t.layOut(&padded, oneLine,
+		tablewriter.WithRenderer(noLines), tablewriter.WithPadding(gap), tablewriter.WithTrimSpace(tw.Off))
+	if err != nil {
+		return err
 	}
-	var text strings.Builder
-	for _, row := range rows {
-		for i, cell := range row {
-			gap := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell))
-			if row[i] = cell + gap; i < len(numeric) && numeric[i] {
-				row[i] = gap + cell
-			}
-		}
-		text.WriteString(strings.TrimRight(strings.Join(row, "  "), " ") + "\n")
+	out := bufio.NewWriter(w)
+	for line := range strings.Lines(padded.String()) {
+		out.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return out.Flush()
 }
 
 // WriteMarkdown writes the table with its cells as [Markdown] gives them.
 func (t Table) WriteMarkdown(w io.Writer) error {
-	rows := t.mapped(func(cell string) string { return strings.ReplaceAll(Markdown(cell), "|", `\|`) })
+	escape := func(cell string) string { return strings.ReplaceAll(Markdown(cell), "|", `\|`) }
+	return t.layOut(w, escape, tablewriter.WithRenderer(renderer.NewMarkdown()))
+}
+
+// layOut has tablewriter align the converted cells, with quantities flush right.
+func (t Table) layOut(w io.Writer, convert func(string) string, style ...tablewriter.Option) error {
 	var alignment tw.Alignment
 	for _, numeric := range t.Numeric() {
 		align := tw.AlignLeft
@@ -102,10 +105,14 @@ func (t Table) WriteMarkdown(w io.Writer) error {
 		}
 		alignment = append(alignment, align)
 	}
-	writer := tablewriter.NewTable(w, tablewriter.WithRenderer(renderer.NewMarkdown()),
-		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithAlignment(alignment))
-	writer.Header(rows[0])
-	if err := writer.Bulk(rows[1:]); err != nil {
+	style = append(style, tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithAlignment(alignment))
+	writer := tablewriter.NewTable(w, style...)
+	rows := t.mapped(convert)
+	if t.Header != nil {
+		writer.Header(rows[0])
+		rows = rows[1:]
+	}
+	if err := writer.Bulk(rows); err != nil {
 		return err
 	}
 	return writer.Render()

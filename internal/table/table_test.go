@@ -33,3 +33,16 @@ func TestNumbers(t *testing.T) {
 		}
 	}
 }
+
+func TestTextColumns(t *testing.T) {
+	rows := [][]string{{"顔.png", "1.5 µs", "a long note"}, {"  indented", None, ""}, {"", "100 µs", "b"}}
+	for want, header := range map[string][]string{
+		"Name          Time  Note\n顔.png      1.5 µs  a long note\n  indented       –\n            100 µs  b\n": {"Name", "Time", "Note"},
+		"顔.png      1.5 µs  a long note\n  indented  –\n            100 µs  b\n":                                nil,
+	} {
+		var got strings.Builder
+		if err := (Table{Header: header, Rows: rows}).WriteText(&got); err != nil || got.String() != want {
+			t.Errorf("got %v and\n%swant\n%s", err, &got, want)
+		}
+	}
+}
