@@ -13,148 +13,140 @@ import (
 
 var errRegisters = errors.New("out of registers")
 
-// A liveSet is the registers whose values are still needed at some point.
-type liveSet struct {
-	members []Reg
-	place   []int32 // in members, plus one
+// An allocator colours the interference graph of a scheduled program. Its slices are indexed by Reg.
+type allocator struct {
+	*liveness
+	conflicts  [][]Reg // those that cannot share its real register
+	lowest     []int   // the first real register that no call destroys while it is live
+	firstWrite []int   // in instructions before the end of the program, or 0 if it is never written
+	busiest    []Reg   // the largest set that is live at once
 }
 
-func (s *liveSet) add(r Reg) {
-	if r != 0 && s.place[r] == 0 {
-		s.members = append(s.members, r)
-		s.place[r] = int32(len(s.members))
+// allocate gives each virtual register a real one that no value live at the same time has.
+func (p *program) allocate() {
+	a := allocator{liveness: p.liveness()}
+	if !a.checkInitialised() {
+		return
+	}
+	a.findConflicts()
+	if len(a.busiest) >= isa.NumRegs || !a.colour(a.order()) {
+		p.err = p.outOfRegisters(a.busiest)
 	}
 }
 
-func (s *liveSet) remove(r Reg) {
-	if i := s.place[r]; i != 0 {
-		last := s.members[len(s.members)-1]
-		s.members[i-1], s.place[last] = last, i
-		s.members, s.place[r] = s.members[:len(s.members)-1], 0
-	}
-}
-
-// walkBack goes through a block from its end, and shows visit what is live
-// after each instruction. It leaves the set as it is on entry to the block.
-func (p *program) walkBack(i int, liveIn map[*Label][]Reg, live *liveSet, visit func(*inst)) {
-	for len(live.members) > 0 {
-		live.remove(live.members[0])
-	}
-	block := p.blocks[i]
-	br := block.branch()
-	var out []Reg
-	if br != nil {
-		out = liveIn[br.target]
-	}
-	if br == nil || br.callee != nil || br.form().Flow == isa.Conditional {
-		out = slices.Concat(out, liveIn[p.blocks[i+1]])
-	}
-	for _, r := range out {
-		live.add(r)
-	}
-	for _, b := range slices.Backward(block.bundles) {
-		for _, in := range slices.Backward(b[:]) {
-			if in == nil {
-				continue
-			}
-			visit(in)
-			live.remove(in.result())
-			for _, r := range in.sources() {
-				live.add(r)
-			}
+// checkInitialised fails the program if anything but its incoming registers is live on entry.
+func (a *allocator) checkInitialised() bool {
+	for _, r := range a.liveIn[a.blocks[0]] {
+		if !a.isFixed(r) {
+			a.fail(a.registers[r].site, "the register made here may be read before it is written")
+			return false
 		}
 	}
+	return true
 }
 
-// allocate gives each virtual register a real one that no value alive at the
-// same time has. Nothing is spilled.
-func (p *program) allocate() ([]uint8, error) {
-	live := &liveSet{place: make([]int32, len(p.registers))}
-	liveIn := map[*Label][]Reg{}
-	for changed := true; changed; {
-		changed = false
-		for i, block := range slices.Backward(p.blocks) {
-			if p.walkBack(i, liveIn, live, func(*inst) {}); len(live.members) > len(liveIn[block]) {
-				liveIn[block], changed = slices.Clone(live.members), true
-			}
+// findConflicts builds the interference graph: a register that is written conflicts with all that are live then.
+func (a *allocator) findConflicts() {
+	a.conflicts = make([][]Reg, len(a.registers))
+	a.lowest = make([]int, len(a.registers))
+	a.firstWrite = make([]int, len(a.registers))
+	fromEnd := 0
+	a.walk(func(in *inst) {
+		live := a.live.members
+		fromEnd++
+		if len(live) > len(a.busiest) {
+			a.busiest = slices.Clone(live)
 		}
-	}
-	for _, r := range liveIn[p.blocks[0]] {
-		if p.registers[r].fixed < 0 {
-			p.fail(p.registers[r].site, "the register made here may be read before it is written")
-			return nil, p.err
+		if len(a.busiest) >= isa.NumRegs {
+			return // no colouring exists, and the graph would be huge
 		}
-	}
-
-	conflicts := make([][]Reg, len(p.registers))
-	lowest := make([]int, len(p.registers)) // real register that no call destroys
-	first := make([]int, len(p.registers))  // how late the first write is
-	var busiest []Reg
-	position := 0
-	for i := range slices.Backward(p.blocks) {
-		p.walkBack(i, liveIn, live, func(in *inst) {
-			r := in.result()
-			position--
-			first[r] = position
-			if len(live.members) > len(busiest) {
-				busiest = slices.Clone(live.members)
-			}
-			for _, other := range live.members {
-				if r != 0 && other != r && len(busiest) < isa.NumRegs {
-					conflicts[r], conflicts[other] = append(conflicts[r], other), append(conflicts[other], r)
-				}
-				if in.callee != nil {
-					lowest[other] = max(lowest[other], in.callee.registers)
+		for r := range in.writes {
+			a.firstWrite[r] = fromEnd
+			for _, other := range live {
+				if other != r {
+					a.conflicts[r] = append(a.conflicts[r], other)
+					a.conflicts[other] = append(a.conflicts[other], r)
 				}
 			}
-		})
-	}
-	if len(busiest) >= isa.NumRegs {
-		return nil, p.outOfRegisters(busiest)
-	}
+		}
+		clobbers := in.clobbers
+		if in.callee != nil {
+			clobbers = in.callee.registers // a routine's registers are also avoided at the hint for its call
+		}
+		if clobbers > 0 {
+			for _, r := range live {
+				a.lowest[r] = max(a.lowest[r], clobbers)
+			}
+		}
+	})
+}
 
-	// Values that cross blocks choose first. The rest are intervals, for
-	// which the order of their starts is best.
-	for _, regs := range liveIn {
+// order lists the registers that need a colour. Values that cross blocks choose first. The rest are intervals, for
+// which the order of their starts is best.
+func (a *allocator) order() []Reg {
+	crossesBlocks := make([]bool, len(a.registers))
+	for _, regs := range a.liveIn {
 		for _, r := range regs {
-			first[r] = first[r]%(1<<30) - 1<<30
+			crossesBlocks[r] = true
 		}
 	}
-	assigned := make([]uint8, len(p.registers))
-	done := make([]bool, len(p.registers))
-	var order []Reg
-	for r, reg := range p.registers {
-		if reg.fixed >= 0 {
-			assigned[r], done[r] = uint8(reg.fixed), true
-		} else if first[r] != 0 {
-			order = append(order, Reg(r))
+	var global, local []Reg
+	for r := range Reg(len(a.registers)) {
+		switch {
+		case a.isFixed(r) || a.firstWrite[r] == 0:
+		case crossesBlocks[r]:
+			global = append(global, r)
+		default:
+			local = append(local, r)
 		}
 	}
-	slices.SortStableFunc(order, func(x, y Reg) int { return cmp.Compare(first[x], first[y]) })
+	byStart := func(x, y Reg) int { return cmp.Compare(a.firstWrite[y], a.firstWrite[x]) }
+	slices.SortStableFunc(global, byStart)
+	slices.SortStableFunc(local, byStart)
+	return append(global, local...)
+}
+
+// colour gives each register in turn the lowest real one that is free, and reports whether there always was one.
+func (a *allocator) colour(order []Reg) bool {
+	a.assigned = make([]uint8, len(a.registers))
+	coloured := make([]bool, len(a.registers))
+	for r, reg := range a.registers {
+		if reg.fixed != anyRegister {
+			a.assigned[r] = uint8(reg.fixed)
+			coloured[r] = true
+		}
+	}
 	for _, r := range order {
 		var taken [isa.NumRegs]bool
-		for _, other := range conflicts[r] {
-			taken[assigned[other]] = taken[assigned[other]] || done[other]
+		for _, other := range a.conflicts[r] {
+			if coloured[other] {
+				taken[a.assigned[other]] = true
+			}
 		}
-		from := max(firstFree, lowest[r])
-		free := slices.Index(taken[from:], false)
+		lowest := max(firstFree, a.lowest[r])
+		free := slices.Index(taken[lowest:], false)
 		if free < 0 {
-			return nil, p.outOfRegisters(busiest)
+			return false
 		}
-		assigned[r], done[r] = uint8(from+free), true
+		a.assigned[r] = uint8(lowest + free)
+		coloured[r] = true
 	}
-	return assigned, nil
+	return true
 }
 
 // outOfRegisters says which lines made the values that are live at once.
 func (p *program) outOfRegisters(live []Reg) error {
+	const shown = 5
 	counts := map[string]int{}
 	for _, r := range live {
 		counts[p.registers[r].site.position().String()]++
 	}
-	lines := slices.SortedFunc(maps.Keys(counts), func(x, y string) int { return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y)) })
+	mostFirst := func(x, y string) int { return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y)) }
+	lines := slices.SortedFunc(maps.Keys(counts), mostFirst)
+	lines = lines[:min(len(lines), shown)]
 	for i, line := range lines {
 		lines[i] = fmt.Sprintf("%d from %s", counts[line], line)
 	}
-	return fmt.Errorf("routine %s: %w: %d values are live at once, %s", p.name, errRegisters, len(live), strings.Join(lines[:min(len(lines), 5)], ", "))
+	return fmt.Errorf("routine %s: %w: %d values are live at once, %s",
+		p.name, errRegisters, len(live), strings.Join(lines, ", "))
 }

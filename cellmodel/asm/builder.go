@@ -16,9 +16,7 @@
 package asm
 
 import (
-	"cmp"
 	"fmt"
-	"runtime"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -29,74 +27,54 @@ type Reg int32
 // MaxArgs is the most arguments that a routine takes.
 const MaxArgs = 16
 
+// Real registers.
 const (
 	linkRegister = 0
-	firstFree    = 2
+	firstFree    = 2 // $1 is the stack pointer
 	firstArg     = 3
+	anyRegister  = -1
 )
 
-// An inst is an instruction on virtual registers.
-type inst struct {
-	op             isa.Op
-	rt, ra, rb, rc Reg
-	imm            int
-	target         *Label   // of a branch
-	callee         *Routine // of a call
-	hinted         *Label   // of a hint: the block whose branch it announces
-	pinned         bool     // nothing is scheduled across it
-	urgent         bool     // scheduled as early as it can be
-	merges         bool     // the load or store of a StoreScalar
-	site           site
-}
-
-func (in *inst) form() *isa.Form { return in.op.Info().Form }
-func (in *inst) odd() bool       { return in.op.Info().Class.Odd() }
-
-// result is the register that the instruction writes, if any.
-func (in *inst) result() Reg {
-	if in.form().WritesRT {
-		return in.rt
-	}
-	return 0
-}
-
-// sources are the registers that it reads; absent ones are zero.
-func (in *inst) sources() [4]Reg {
-	if in.form().ReadsRT {
-		return [4]Reg{in.ra, in.rb, in.rc, in.rt}
-	}
-	return [4]Reg{in.ra, in.rb, in.rc}
-}
-
-// A register records where a virtual register came from.
+// A register describes a virtual register.
 type register struct {
 	site     site
-	fixed    int  // the real register that it must be, or -1
-	constant bool // shared by all who ask for its value
-	private  bool // to a trip of a Pipeline that has ended
+	fixed    int  // the real register that it must be, or anyRegister
+	constant bool // it is shared by all who ask for its value
+	private  bool // it belongs to a trip of a Pipeline that has ended
 }
 
 // A program is a routine on its way through the passes.
 type program struct {
-	name      string
-	timing    isa.Timing
-	blocks    []*Label
-	registers []register
-	link      Reg
-	result    Reg
-	args      []Reg
-	shapes    []bool
-	constants map[[16]byte]Reg
-	pool      [][16]byte
-	restrict  bool
+	name   string
+	timing isa.Timing
 	effort
-	err error
+	// blocks are in the order of their addresses. The first makes the constants.
+	blocks    []*Label
+	registers []register // by Reg
+	assigned  []uint8    // by Reg, the real register, once they are allocated
+
+	link, result Reg
+	args         []Reg
+	shapes       []bool // for each of args, whether it is a shape
+	constants    map[[16]byte]Reg
+	pool         [][16]byte // the constants that are loaded from after the code
+	restrict     bool
+	err          error // the first
 }
 
 // A Builder adds instructions to a routine.
 type Builder struct {
 	*program
-	destination Reg
+	destination Reg // if zero, each result gets a new register
+}
+
+// newBuilder returns a builder whose program has its first block.
+func newBuilder(name string, e effort) *Builder {
+	p := &program{name: name, timing: isa.CellBE, effort: e, constants: map[[16]byte]Reg{}}
+	p.newReg(site{}, 0) // the zero Reg
+	b := &Builder{program: p}
+	b.Fence()
+	return b
 }
 
 // To returns a builder whose instructions write to dst rather than to a new
@@ -106,6 +84,22 @@ func (b *Builder) To(dst Reg) *Builder { return &Builder{b.program, dst} }
 func (p *program) newReg(at site, fixed int) Reg {
 	p.registers = append(p.registers, register{site: at, fixed: fixed})
 	return Reg(len(p.registers) - 1)
+}
+
+func (p *program) isFixed(r Reg) bool { return p.registers[r].fixed != anyRegister }
+
+// current is the block to which instructions are being added.
+func (p *program) current() *Label { return p.blocks[len(p.blocks)-1] }
+
+// insts yields every instruction, in the author's order.
+func (p *program) insts(yield func(*inst) bool) {
+	for _, block := range p.blocks {
+		for i := range block.insts {
+			if !yield(&block.insts[i]) {
+				return
+			}
+		}
+	}
 }
 
 // Arg declares the next argument: an address or another value that does not
@@ -122,14 +116,17 @@ func (b *Builder) arg(shape bool) Reg {
 		return b.args[0]
 	}
 	r := b.newReg(here(), firstArg+len(b.args))
-	b.args, b.shapes = append(b.args, r), append(b.shapes, shape)
+	b.args = append(b.args, r)
+	b.shapes = append(b.shapes, shape)
 	return r
 }
 
 // Result makes r the routine's result. It is the last thing that a routine does.
 func (b *Builder) Result(r Reg) {
 	result := b.newReg(here(), firstArg)
-	b.result = cmp.Or(b.result, result)
+	if b.result == 0 {
+		b.result = result
+	}
 	b.pin(result, r)
 }
 
@@ -145,45 +142,42 @@ func (b *Builder) Restrict() { b.restrict = true }
 // Target schedules the routine for another chip than the first Cell.
 func (b *Builder) Target(timing isa.Timing) { b.timing = timing }
 
+// emit adds an instruction to the current block, and returns its result.
 func (b *Builder) emit(in inst) Reg {
 	in.site = here()
 	form := in.form()
-	if form.WritesRT && !form.ReadsRT {
-		if in.rt = b.destination; in.rt == 0 {
-			in.rt = b.newReg(in.site, -1)
+	switch {
+	case form.WritesRT && !form.ReadsRT:
+		in.rt = b.destination
+		if in.rt == 0 {
+			in.rt = b.newReg(in.site, anyRegister)
 		}
-	} else if b.destination != 0 && b.destination != in.rt {
+	case b.destination != 0 && b.destination != in.rt:
 		b.fail(in.site, "%v cannot write to another register", in.op)
 	}
-	for _, o := range form.Operands {
-		if r := in.operand(o); r != nil && (*r <= 0 || int(*r) >= len(b.registers)) {
-			b.fail(in.site, "an operand of %v is not a register of this routine", in.op)
-			*r = b.link
-		} else if r != nil && b.registers[*r].private {
-			b.fail(in.site, "an operand of %v was made in a Pipeline and does not outlive it; make it before the loop and write it with To", in.op)
-		}
-	}
-	if b.registers[in.result()].constant {
-		b.fail(in.site, "%v writes to a constant, which the whole routine shares; write to a Copy of it", in.op)
-	}
-	block := b.blocks[len(b.blocks)-1]
+	b.checkOperands(&in)
+	block := b.current()
 	block.insts = append(block.insts, in)
 	return in.result()
 }
 
-// operand returns the field for a register operand, and nil for any other.
-func (in *inst) operand(o isa.Operand) *Reg {
-	switch o {
-	case isa.RT:
-		return &in.rt
-	case isa.RA, isa.Base:
-		return &in.ra
-	case isa.RB:
-		return &in.rb
-	case isa.RC:
-		return &in.rc
+// checkOperands fails the routine if an instruction misuses a register. It leaves every operand a register.
+func (p *program) checkOperands(in *inst) {
+	for _, o := range in.form().Operands {
+		r := in.operand(o)
+		switch {
+		case r == nil:
+		case *r <= 0 || int(*r) >= len(p.registers):
+			p.fail(in.site, "an operand of %v is not a register of this routine", in.op)
+			*r = p.link
+		case p.registers[*r].private:
+			p.fail(in.site, "an operand of %v was made in a Pipeline and does not outlive it; "+
+				"make it before the loop and write it with To", in.op)
+		}
 	}
-	return nil
+	if p.registers[in.result()].constant {
+		p.fail(in.site, "%v writes to a constant, which the whole routine shares; write to a Copy of it", in.op)
+	}
 }
 
 // fail records the routine's first error, with its author's file and line.
@@ -191,12 +185,4 @@ func (p *program) fail(at site, format string, args ...any) {
 	if p.err == nil {
 		p.err = fmt.Errorf("routine %s: %v: %s", p.name, at.position(), fmt.Sprintf(format, args...))
 	}
-}
-
-// A site is the top of the Go stack at the time an instruction was added.
-type site [6]uintptr
-
-func here() (s site) {
-	runtime.Callers(3, s[:])
-	return s
 }

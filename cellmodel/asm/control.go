@@ -1,14 +1,20 @@
 package asm
 
-import "github.com/cellbench/cellbench/cellmodel/isa"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // A Label is a place to branch to, and the block of code that starts there.
 type Label struct {
 	insts   []inst   // in the author's order; only the last may branch
 	bundles []bundle // in the order of issue
 	placed  bool
-	likely  bool // its branch is usually taken
-	address int
+	// scheduled is set if insts are already in the order of issue, with their pairs marked.
+	scheduled bool
+	likely    bool // its branch is usually taken, and gets a hint
+	address   int  // in bytes, once the code is laid out
 }
 
 // branch returns the instruction that ends the block, if it is a branch.
@@ -19,13 +25,20 @@ func (l *Label) branch() *inst {
 	return nil
 }
 
+// fallsThrough reports whether the next block can run after this one.
+func (l *Label) fallsThrough() bool {
+	br := l.branch()
+	return br == nil || br.calls() || br.form().Flow == isa.Conditional
+}
+
 // Place puts a label, made by new(Label), at the next instruction.
 func (b *Builder) Place(l *Label) {
 	if l.placed {
 		b.fail(here(), "a label is placed twice")
 		return
 	}
-	l.placed, b.blocks = true, append(b.blocks, l)
+	l.placed = true
+	b.blocks = append(b.blocks, l)
 }
 
 // Fence keeps the scheduler from moving instructions across this point.
@@ -34,7 +47,7 @@ func (b *Builder) Fence() { b.Place(new(Label)) }
 // endBlock emits a branch. One that goes back, or always goes, is hinted.
 func (b *Builder) endBlock(in inst) {
 	b.emit(in)
-	b.blocks[len(b.blocks)-1].likely = in.form().Flow == isa.Jump || in.target.placed
+	b.current().likely = in.form().Flow == isa.Jump || in.target.placed
 	b.Fence()
 }
 
@@ -69,6 +82,7 @@ func (b *Builder) Times(n int, body func()) {
 	}
 }
 
+// counter returns a new register that holds n.
 func (b *Builder) counter(n int) Reg {
 	if n < 1<<18 {
 		return b.Ila(n)
@@ -104,29 +118,21 @@ func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 	}
 	// The branch stands for the callee too, so it writes the result.
 	result := b.newReg(at, firstArg)
-	b.To(result).emit(inst{op: isa.Brsl, callee: callee})
-	b.blocks[len(b.blocks)-1].likely = true
+	b.To(result).emit(inst{op: isa.Brsl, callee: callee, clobbers: callee.registers})
+	b.current().likely = true
 	b.Fence()
 	return b.emit(inst{op: isa.Ori, ra: result, pinned: true})
 }
 
-// finish adds the return. In a routine that calls others, it also moves the
-// incoming registers out of their way.
+// finish adds the return, and checks what can only be checked at the end.
 func (b *Builder) finish() {
-	if last := b.blocks[len(b.blocks)-1].insts; b.result != 0 && (len(last) == 0 || last[len(last)-1].result() != b.result) {
+	last := b.current()
+	endsWithResult := len(last.insts) > 0 && last.insts[len(last.insts)-1].result() == b.result
+	if b.result != 0 && !endsWithResult {
 		b.fail(b.registers[b.result].site, "Result must come once, at the very end; keep the value in a register until then")
 	}
 	b.emit(inst{op: isa.Bi, ra: b.link})
-	b.blocks[len(b.blocks)-1].likely = true
-	var moves []inst
-	if len(b.callees()) > 0 {
-		for _, r := range append([]Reg{b.link}, b.args...) {
-			incoming := b.newReg(b.registers[r].site, b.registers[r].fixed)
-			b.registers[r].fixed = -1
-			moves = append(moves, inst{op: isa.Ori, rt: r, ra: incoming, pinned: true, site: b.registers[r].site})
-		}
-	}
-	b.blocks[0].insts = append(moves, b.blocks[0].insts...)
+	last.likely = true
 	for _, block := range b.blocks {
 		if br := block.branch(); br != nil && br.target != nil && !br.target.placed {
 			b.fail(br.site, "this branch's label is never placed")
@@ -134,12 +140,31 @@ func (b *Builder) finish() {
 	}
 }
 
+// prepareEntry completes the first block. A routine that calls others moves its link and its arguments out of their
+// way there. In any other, the constants are scheduled among the first instructions.
+func (p *program) prepareEntry() {
+	entry, first := p.blocks[0], p.blocks[1]
+	if len(p.callees()) == 0 {
+		first.insts = append(entry.insts, first.insts...)
+		entry.insts = nil
+		return
+	}
+	var moves []inst
+	for _, r := range append([]Reg{p.link}, p.args...) {
+		at := p.registers[r].site
+		incoming := p.newReg(at, p.registers[r].fixed)
+		p.registers[r].fixed = anyRegister
+		moves = append(moves, inst{op: isa.Ori, rt: r, ra: incoming, pinned: true, site: at})
+	}
+	entry.insts = append(moves, entry.insts...)
+}
+
 // callees lists the routines that the program calls, each once.
-func (p *program) callees() (list []*Routine) {
-	seen := map[*Routine]bool{}
+func (p *program) callees() []*Routine {
+	var list []*Routine
 	for _, block := range p.blocks {
-		if br := block.branch(); br != nil && br.callee != nil && !seen[br.callee] {
-			seen[br.callee], list = true, append(list, br.callee)
+		if br := block.branch(); br != nil && br.callee != nil && !slices.Contains(list, br.callee) {
+			list = append(list, br.callee)
 		}
 	}
 	return list

@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"path"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -33,105 +31,68 @@ type Routine struct {
 // fails with the same error.
 func (r *Routine) Err() error { return r.err }
 
+// An effort says how hard the schedulers try. Less needs fewer registers.
+type effort struct {
+	lookahead int // instructions past the first that is not yet placed
+	relax     int // percent added to a pipelined loop's shortest initiation interval
+}
+
+// efforts are tried in order, until the registers suffice.
+var efforts = []effort{{256, 0}, {96, 0}, {32, 0}, {10, 0}, {10, 3}, {10, 8}, {6, 20}, {3, 50}, {1, 300}}
+
 // Build compiles the routine that write describes. If the best schedule needs
 // too many registers, it calls write again and schedules less eagerly.
 func Build(name string, write func(b *Builder)) *Routine {
-	for i := 0; ; i++ {
-		r, err := compile(name, efforts[i], write)
-		if err == nil {
-			return r
-		}
-		if !errors.Is(err, errRegisters) || i == len(efforts)-1 {
-			return &Routine{Name: name, err: err}
+	var r *Routine
+	var err error
+	for _, e := range efforts {
+		r, err = compile(name, e, write)
+		if !errors.Is(err, errRegisters) {
+			break
 		}
 	}
+	if err != nil {
+		return &Routine{Name: name, err: err}
+	}
+	return r
+}
+
+// A pass changes or checks a program. It reports a failure in the program's err.
+type pass func(*program)
+
+// routinePasses turn a routine's instructions into bundles on real registers.
+var routinePasses = []pass{
+	(*program).prepareEntry,
+	(*program).schedule,
+	(*program).hint,
+	(*program).allocate,
+	(*program).verifyAllocation,
+}
+
+// run applies passes until one fails.
+func (p *program) run(passes []pass) error {
+	for _, apply := range passes {
+		if p.err == nil {
+			apply(p)
+		}
+	}
+	return p.err
 }
 
 func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
-	p := &program{name: name, timing: isa.CellBE, effort: e, constants: map[[16]byte]Reg{}}
-	b := &Builder{program: p}
-	b.newReg(site{}, 0) // the zero Reg
-	p.link = b.newReg(here(), linkRegister)
-	b.Fence() // the constants go here
-	b.Fence()
+	b := newBuilder(name, e)
+	b.link = b.newReg(here(), linkRegister)
+	b.Fence() // the first block is kept for the constants
 	write(b)
-	if b.finish(); p.err != nil {
-		return nil, p.err
-	}
-	p.joinEntry()
-	p.schedule()
-	p.hint()
-	assigned, err := p.allocate()
-	if err != nil {
+	b.finish()
+	if err := b.run(routinePasses); err != nil {
 		return nil, err
 	}
-	r := p.encode(assigned)
-	r.DataDependent = p.dependsOnData(b.result)
-	r.branchesOnData = p.dependsOnData(0)
-	r.UsesChannels = p.usesChannels()
-	return r, p.err
-}
-
-// joinEntry lets the constants be scheduled among the first instructions.
-func (p *program) joinEntry() {
-	if entry, first := p.blocks[0], p.blocks[1]; len(p.callees()) == 0 {
-		first.insts, entry.insts = append(entry.insts, first.insts...), nil
-	}
-}
-
-func (p *program) insts(yield func(*inst) bool) {
-	for _, block := range p.blocks {
-		for i := range block.insts {
-			if !yield(&block.insts[i]) {
-				return
-			}
-		}
-	}
-}
-
-// dependsOnData follows loaded values and ordinary arguments to the branches,
-// and to the result unless that is the zero Reg.
-func (p *program) dependsOnData(result Reg) bool {
-	data := make([]bool, len(p.registers))
-	for i, r := range p.args {
-		data[r] = !p.shapes[i]
-	}
-	for changed := true; changed; {
-		changed = false
-		for in := range p.insts {
-			flow := in.form().Flow
-			fromData := flow == isa.Load && in.op != isa.Lqr || flow == isa.System || in.callee != nil
-			for _, r := range in.sources() {
-				fromData = fromData || data[r]
-			}
-			if flow == isa.Conditional && fromData || in.callee != nil && in.callee.branches() {
-				return true
-			}
-			if r := in.result(); r != 0 && fromData && !data[r] {
-				data[r], changed = true, true
-			}
-		}
-	}
-	return data[result]
-}
-
-// branches reports whether the routine's time can depend on its arguments.
-func (r *Routine) branches() bool {
-	for _, shape := range r.Shapes {
-		if shape {
-			return true
-		}
-	}
-	return r.branchesOnData
-}
-
-func (p *program) usesChannels() bool {
-	for in := range p.insts {
-		if in.op.Info().Class == isa.ChannelUnit || in.callee != nil && in.callee.UsesChannels {
-			return true
-		}
-	}
-	return false
+	r := b.assemble()
+	r.DataDependent = b.dependsOnData(b.result)
+	r.branchesOnData = b.dependsOnData(0)
+	r.UsesChannels = b.usesChannels()
+	return r, b.err
 }
 
 // Cached returns a function that builds each routine once for its key. Fast
@@ -156,23 +117,4 @@ func (r *Routine) String() string {
 		}
 	}
 	return text.String()
-}
-
-// A Position is a line of source.
-type Position struct {
-	File string
-	Line int
-}
-
-func (p Position) String() string { return fmt.Sprintf("%s:%d", path.Base(p.File), p.Line) }
-
-// position is the first line in the site that is not the builder's own.
-func (s site) position() Position {
-	_, self, _, _ := runtime.Caller(0)
-	for frames := runtime.CallersFrames(s[:]); ; {
-		f, more := frames.Next()
-		if !more || path.Dir(f.File) != path.Dir(self) || strings.HasSuffix(f.File, "_test.go") {
-			return Position{f.File, f.Line}
-		}
-	}
 }

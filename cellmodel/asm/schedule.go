@@ -1,189 +1,146 @@
 package asm
 
 import (
+	"math"
 	"slices"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A bundle is what issues in one cycle: an even instruction, an odd one, or both.
-type bundle [2]*inst
+func (p *program) latency(in *inst) int { return p.timing.Latency(in.class()) }
 
-func pipe(in *inst) int {
-	if in.odd() {
-		return 1
-	}
-	return 0
-}
-
-// An edge says that one instruction issues at least delay cycles after another.
-type edge struct{ from, delay int }
-
-func (p *program) latency(in *inst) int { return p.timing.Latency(in.op.Info().Class) }
-
-// stall is the number of cycles after an instruction in which nothing issues.
+// stall is the number of cycles after an instruction, which may be nil, in which nothing issues.
 func (p *program) stall(in *inst) int {
 	if in == nil {
 		return 0
 	}
-	return p.timing.Stall(in.op.Info().Class)
+	return p.timing.Stall(in.class())
 }
 
 // alone reports whether an instruction, which may be nil, leaves no room for another in its cycle.
-func (p *program) alone(in *inst) bool { return in != nil && p.timing.IssuesAlone(in.op.Info().Class) }
+func (p *program) alone(in *inst) bool { return in != nil && p.timing.IssuesAlone(in.class()) }
 
-// dependences returns, for each instruction, the earlier ones that it must
-// follow. Accesses to memory, but for merges, are ordered only within each run of
-// span instructions.
-func (p *program) dependences(insts []inst, span int) [][]edge {
-	type access struct{ index, base int } // base is the instruction that wrote ra, plus one
-	var (
-		edges    = make([][]edge, len(insts))
-		writer   = map[Reg]int{} // index plus one
-		readers  = map[Reg][]int{}
-		accesses []access
-		barrier  = -1
-	)
-	for i := range insts {
-		in := &insts[i]
-		// In a pair the even instruction is first, so only an odd one can
-		// share a cycle with one that it must follow.
-		after := func(j int) { edges[i] = append(edges[i], edge{j, 1 - pipe(in)*(1-pipe(&insts[j]))}) }
-		flow := in.form().Flow
-		if in.pinned || flow == isa.System || in.form().Branches() {
-			for j := max(barrier, 0); j < i; j++ {
-				after(j)
-			}
-			barrier = i
-		} else if barrier >= 0 {
-			after(barrier)
-		}
-		if i%span == 0 {
-			accesses = slices.DeleteFunc(accesses, func(a access) bool { return !insts[a.index].merges })
-		}
-		if flow == isa.Store || flow == isa.Load && in.op != isa.Lqr {
-			for _, a := range accesses {
-				if p.mayOverlap(&insts[a.index], in, a.base == writer[in.ra]) {
-					after(a.index)
-				}
-			}
-			accesses = append(accesses, access{i, writer[in.ra]})
-		}
-		for _, r := range in.sources() {
-			if r == 0 {
-				continue
-			}
-			if w := writer[r] - 1; w >= 0 {
-				edges[i] = append(edges[i], edge{w, p.latency(&insts[w])})
-			}
-			readers[r] = append(readers[r], i)
-		}
-		if r := in.result(); r != 0 {
-			for _, j := range readers[r] {
-				if j != i {
-					after(j)
-				}
-			}
-			if w := writer[r] - 1; w >= 0 {
-				after(w)
-			}
-			writer[r], readers[r] = i+1, nil
-		}
-	}
-	return edges
-}
-
-// mayOverlap reports whether two accesses must keep their order.
-func (p *program) mayOverlap(x, y *inst, baseUnchanged bool) bool {
-	switch {
-	case x.form().Flow == isa.Load && y.form().Flow == isa.Load:
-		return false
-	case x.ra != y.ra:
-		return !p.restrict || x.merges && y.merges && slices.Equal(x.site[1:], y.site[1:]) // of one StoreScalar call
-	}
-	return !baseUnchanged || x.rb != 0 || y.rb != 0 || x.imm>>4 == y.imm>>4
-}
-
-// An effort says how hard the schedulers try. Less needs fewer registers.
-type effort struct {
-	lookahead int // instructions past the first that is not yet placed
-	relax     int // percent added to a pipelined loop's shortest interval
-}
-
-var efforts = []effort{{256, 0}, {96, 0}, {32, 0}, {10, 0}, {10, 3}, {10, 8}, {6, 20}, {3, 50}, {1, 300}}
-
-// schedule orders each block for the two pipes, longest chain first.
+// schedule orders each block for the two pipes.
 func (p *program) schedule() {
 	for _, block := range p.blocks {
-		if block.bundles == nil {
+		if block.scheduled {
+			block.bundles = bundlesOf(block.insts)
+		} else {
 			block.bundles = p.listSchedule(block.insts)
 		}
 	}
 }
 
-func (p *program) listSchedule(insts []inst) (bundles []bundle) {
-	n := len(insts)
-	edges := p.dependences(insts, max(n, 1))
-	type node struct {
-		successors       []edge
-		height           int // cycles from it to the end of the block
-		waiting, readyAt int
-		placed           bool
-	}
-	nodes := make([]node, n)
-	for i := n - 1; i >= 0; i-- {
-		nodes[i].height = max(nodes[i].height, p.latency(&insts[i]))
-		if insts[i].urgent {
-			nodes[i].height = 1 << 30
+// bundlesOf groups instructions that are in the order of issue.
+func bundlesOf(code []inst) []bundle {
+	var bundles []bundle
+	for i := range code {
+		in := &code[i]
+		joins := in.paired && i > 0 && code[i-1].pipe() == evenPipe
+		if !joins {
+			bundles = append(bundles, bundle{})
 		}
-		nodes[i].waiting = len(edges[i])
-		for _, e := range edges[i] {
-			from := &nodes[e.from]
-			from.successors = append(from.successors, edge{i, e.delay})
-			if !insts[i].urgent {
-				from.height = max(from.height, nodes[i].height+e.delay)
-			}
-		}
+		bundles[len(bundles)-1][in.pipe()] = in
 	}
-	pipes := make([]int, n)
-	for i := range insts {
-		pipes[i] = pipe(&insts[i])
-	}
-	best := func(first, side, cycle int) int {
-		choice := -1
-		for i := first; i < min(n, first+p.lookahead+side); i++ {
-			if x := &nodes[i]; !x.placed && x.waiting == 0 && x.readyAt <= cycle && pipes[i] == side &&
-				(choice < 0 || x.height > nodes[choice].height) {
-				choice = i
-			}
-		}
-		return choice
-	}
-	for first, cycle := 0, 0; first < n; cycle++ {
-		var b bundle
-		for side := range 2 {
-			i := best(first, side, cycle)
-			if i < 0 || p.alone(b[0]) {
-				continue
-			}
-			// An instruction that issues alone waits for a more pressing odd one.
-			if p.alone(&insts[i]) {
-				if odd := best(first, 1, cycle); odd >= 0 && nodes[odd].height > nodes[i].height {
-					continue
-				}
-			}
-			b[side], nodes[i].placed = &insts[i], true
-			for _, e := range nodes[i].successors {
-				next := &nodes[e.from]
-				next.waiting, next.readyAt = next.waiting-1, max(next.readyAt, cycle+e.delay)
-			}
-		}
+	return bundles
+}
+
+// A listScheduler fills one cycle after another with the instructions that are ready, longest chain first.
+type listScheduler struct {
+	*program
+	code  []inst
+	nodes []node
+	first int // the first instruction that is not placed
+	cycle int
+}
+
+// A node is what the list scheduler knows of an instruction.
+type node struct {
+	successors []edge
+	pipe       int
+	height     int // its priority: the cycles from its issue to the end of the block
+	waiting    int // how many of its predecessors are not placed
+	readyAt    int // the first cycle that those that are placed allow
+	placed     bool
+}
+
+func (p *program) listSchedule(code []inst) []bundle {
+	s := listScheduler{program: p, code: code, nodes: p.nodesOf(code)}
+	var bundles []bundle
+	for s.first < len(code) {
+		b := s.fillCycle()
 		if b != (bundle{}) {
 			bundles = append(bundles, b)
 		}
-		for cycle += p.stall(b[0]); first < n && nodes[first].placed; {
-			first++
+		s.cycle += 1 + p.stall(b[evenPipe])
+		for s.first < len(code) && s.nodes[s.first].placed {
+			s.first++
 		}
 	}
 	return bundles
+}
+
+func (p *program) nodesOf(code []inst) []node {
+	nodes := make([]node, len(code))
+	for i, predecessors := range slices.Backward(p.dependences(code, len(code))) {
+		in, n := &code[i], &nodes[i]
+		n.pipe = in.pipe()
+		n.waiting = len(predecessors)
+		n.height = max(n.height, p.latency(in))
+		for _, e := range predecessors {
+			before := &nodes[e.other]
+			before.successors = append(before.successors, edge{i, e.delay})
+			if !in.urgent {
+				before.height = max(before.height, n.height+e.delay)
+			}
+		}
+		if in.urgent {
+			n.height = math.MaxInt32
+		}
+	}
+	return nodes
+}
+
+func (s *listScheduler) fillCycle() bundle {
+	var b bundle
+	for pipe := range b {
+		i := s.best(pipe)
+		if i == none || s.alone(b[evenPipe]) || s.givesWay(i) {
+			continue
+		}
+		b[pipe] = &s.code[i]
+		s.place(i)
+	}
+	return b
+}
+
+// best returns the highest instruction that can issue on a pipe now, or none. The odd pipe looks one further ahead,
+// since the even one may just have taken the first.
+func (s *listScheduler) best(pipe int) int {
+	end := min(len(s.nodes), s.first+s.lookahead+pipe)
+	choice := none
+	for i := s.first; i < end; i++ {
+		n := &s.nodes[i]
+		ready := !n.placed && n.waiting == 0 && n.readyAt <= s.cycle
+		if ready && n.pipe == pipe && (choice == none || n.height > s.nodes[choice].height) {
+			choice = i
+		}
+	}
+	return choice
+}
+
+// givesWay reports whether an instruction that issues alone should wait for a more pressing odd one.
+func (s *listScheduler) givesWay(i int) bool {
+	if !s.alone(&s.code[i]) {
+		return false
+	}
+	odd := s.best(oddPipe)
+	return odd != none && s.nodes[odd].height > s.nodes[i].height
+}
+
+func (s *listScheduler) place(i int) {
+	s.nodes[i].placed = true
+	for _, e := range s.nodes[i].successors {
+		next := &s.nodes[e.other]
+		next.waiting--
+		next.readyAt = max(next.readyAt, s.cycle+e.delay)
+	}
 }

@@ -12,7 +12,7 @@ func (b *Builder) Copy(r Reg) Reg { return b.Ori(r, 0) }
 
 // Add adds a constant of any size to each word.
 func (b *Builder) Add(r Reg, n int) Reg {
-	if n >= -512 && n < 512 {
+	if fitsImmediate(n) {
 		return b.Ai(r, n)
 	}
 	return b.A(r, b.To(0).Word(uint32(n)))
@@ -30,7 +30,8 @@ func (b *Builder) Bytes(value [16]byte) Reg {
 		return r
 	}
 	at := here()
-	r, word := b.newReg(at, -1), binary.BigEndian.Uint32(value[:])
+	r := b.newReg(at, anyRegister)
+	word := binary.BigEndian.Uint32(value[:])
 	entry := b.blocks[0]
 	add := func(op isa.Op, imm int) { entry.insts = append(entry.insts, inst{op: op, rt: r, imm: imm, site: at}) }
 	switch {
@@ -44,11 +45,13 @@ func (b *Builder) Bytes(value [16]byte) Reg {
 	case word>>16 == word&0xffff:
 		add(isa.Ilh, int(word>>16))
 	default:
-		if add(isa.Ilhu, int(word>>16)); word&0xffff != 0 {
+		add(isa.Ilhu, int(word>>16))
+		if word&0xffff != 0 {
 			add(isa.Iohl, int(word&0xffff))
 		}
 	}
-	b.constants[value], b.registers[r].constant = r, true
+	b.constants[value] = r
+	b.registers[r].constant = true
 	return r
 }
 
@@ -92,8 +95,10 @@ func (b *Builder) Pick(x, y Reg, lanes ...int) Reg {
 		b.fail(here(), "Pick takes 2, 4, 8 or 16 lanes, not %d", n)
 		return x
 	}
-	for i, size := 0, 16/n; i < 16; i++ {
-		switch lane := lanes[i/size]; {
+	size := 16 / n
+	for i := range pattern {
+		lane := lanes[i/size]
+		switch {
 		case lane == Zero:
 			pattern[i] = 0x80
 		case lane < 0 || lane >= 2*n:
@@ -112,8 +117,9 @@ func (b *Builder) Splat(x Reg, word int) Reg { return b.Pick(x, x, word, word, w
 // as a compiler must when it does not know the address's place in a quadword.
 func (b *Builder) LoadScalar(offset int, p Reg) Reg {
 	fresh := b.To(0)
-	if offset%16 != 0 || !reaches(offset) {
-		p, offset = fresh.Add(p, offset), 0
+	if offset%16 != 0 || !fitsDisplacement(offset) {
+		p = fresh.Add(p, offset)
+		offset = 0
 	}
 	return b.Rotqby(fresh.Lqd(offset, p), p)
 }
@@ -123,14 +129,16 @@ func (b *Builder) LoadScalar(offset int, p Reg) Reg {
 // one, so these stores keep their order, even across the trips of a Pipeline.
 // Under Restrict, only those from one call in the Go source do.
 func (b *Builder) StoreScalar(value Reg, size int, p Reg) {
-	control := map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}[size]
-	if control == 0 {
+	control, ok := insertionControls[size]
+	if !ok {
 		b.fail(here(), "a scalar has 1, 2, 4 or 8 bytes, not %d", size)
 		return
 	}
-	merged := b.Shufb(value, b.emit(inst{op: isa.Lqd, ra: p, merges: true}), b.emit(inst{op: control, ra: p}))
+	old := b.emit(inst{op: isa.Lqd, ra: p, merges: true})
+	pattern := b.emit(inst{op: control, ra: p})
+	merged := b.Shufb(value, old, pattern)
 	b.emit(inst{op: isa.Stqd, rt: merged, ra: p, merges: true})
 }
 
-// reaches reports whether lqd and stqd can hold a displacement.
-func reaches(displacement int) bool { return displacement >= -8192 && displacement < 8192 }
+// insertionControls make the shuffle pattern that puts a scalar in a quadword, by the scalar's size in bytes.
+var insertionControls = map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}

@@ -1,0 +1,63 @@
+package asm
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// dependsOnData follows loaded values and ordinary arguments to the branches,
+// and to the result unless that is the zero Reg.
+func (p *program) dependsOnData(result Reg) bool {
+	data := make([]bool, len(p.registers))
+	for i, r := range p.args {
+		data[r] = !p.shapes[i]
+	}
+	for changed := true; changed; {
+		changed = false
+		for in := range p.insts {
+			if in.callee != nil && in.callee.branches() {
+				return true
+			}
+			if !in.seesData(data) {
+				continue
+			}
+			if in.form().Flow == isa.Conditional {
+				return true
+			}
+			for r := range in.writes {
+				changed = changed || !data[r]
+				data[r] = true
+			}
+		}
+	}
+	return data[result]
+}
+
+// seesData reports whether an instruction brings data in, or reads a register that holds some.
+func (in *inst) seesData(data []bool) bool {
+	if in.loadsVariable() || in.form().Flow == isa.System || in.calls() {
+		return true
+	}
+	for r := range in.reads {
+		if data[r] {
+			return true
+		}
+	}
+	return false
+}
+
+// loadsVariable reports whether an instruction loads anything but a constant.
+func (in *inst) loadsVariable() bool { return in.form().Flow == isa.Load && in.op != isa.Lqr }
+
+// branches reports whether the routine's time can depend on its arguments.
+func (r *Routine) branches() bool { return r.branchesOnData || slices.Contains(r.Shapes, true) }
+
+func (p *program) usesChannels() bool {
+	for in := range p.insts {
+		if in.class() == isa.ChannelUnit || in.callee != nil && in.callee.UsesChannels {
+			return true
+		}
+	}
+	return false
+}

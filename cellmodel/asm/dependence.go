@@ -1,0 +1,136 @@
+package asm
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// An edge joins an instruction to another, given by its index. The later of the two issues at least delay cycles
+// after the earlier.
+type edge struct{ other, delay int }
+
+// A dependenceGraph is made from straight-line code, one instruction after another.
+type dependenceGraph struct {
+	*program
+	code  []inst
+	edges [][]edge // from each instruction to the earlier ones that it must follow
+
+	writer   map[Reg]int   // the latest instruction to write each register
+	readers  map[Reg][]int // those that have read it since
+	accesses []access      // the loads and stores that later ones may have to follow
+	barrier  int           // the latest instruction that nothing crosses, or none
+}
+
+// An access is a load or a store.
+type access struct {
+	index      int
+	baseWriter int // the instruction that wrote its base register, or none
+}
+
+// none is the index of no instruction.
+const none = -1
+
+// dependences returns, for each instruction, the earlier ones that it must follow. The code is one or more trips of
+// tripLength instructions. Accesses to memory, but for merges, are ordered only within a trip.
+func (p *program) dependences(code []inst, tripLength int) [][]edge {
+	g := dependenceGraph{
+		program: p, code: code, edges: make([][]edge, len(code)),
+		writer: map[Reg]int{}, readers: map[Reg][]int{}, barrier: none,
+	}
+	for i := range code {
+		if i%tripLength == 0 {
+			g.startTrip()
+		}
+		g.orderBarriers(i)
+		g.orderMemory(i)
+		g.orderRegisters(i)
+	}
+	return g.edges
+}
+
+func (g *dependenceGraph) startTrip() {
+	g.accesses = slices.DeleteFunc(g.accesses, func(a access) bool { return !g.code[a.index].merges })
+}
+
+// keepOrder makes one instruction follow another whose result it does not need. In a pair the even instruction is
+// first, so the two can share a cycle only if the earlier is even and the later is odd.
+func (g *dependenceGraph) keepOrder(earlier, later int) {
+	delay := 1
+	if g.code[earlier].pipe() == evenPipe && g.code[later].pipe() == oddPipe {
+		delay = 0
+	}
+	g.edges[later] = append(g.edges[later], edge{earlier, delay})
+}
+
+func (g *dependenceGraph) orderBarriers(i int) {
+	in := &g.code[i]
+	if in.pinned || in.form().Flow == isa.System || in.form().Branches() {
+		for j := max(g.barrier, 0); j < i; j++ {
+			g.keepOrder(j, i)
+		}
+		g.barrier = i
+	} else if g.barrier != none {
+		g.keepOrder(g.barrier, i)
+	}
+}
+
+func (g *dependenceGraph) orderMemory(i int) {
+	in := &g.code[i]
+	if in.form().Flow != isa.Store && !in.loadsVariable() {
+		return
+	}
+	this := access{index: i, baseWriter: g.writerOf(in.ra)}
+	for _, earlier := range g.accesses {
+		if g.mayOverlap(earlier, this) {
+			g.keepOrder(earlier.index, i)
+		}
+	}
+	g.accesses = append(g.accesses, this)
+}
+
+// mayOverlap reports whether two accesses must keep their order.
+func (g *dependenceGraph) mayOverlap(earlier, later access) bool {
+	x, y := &g.code[earlier.index], &g.code[later.index]
+	if x.form().Flow == isa.Load && y.form().Flow == isa.Load {
+		return false
+	}
+	if x.ra != y.ra {
+		oneScalarStore := x.merges && y.merges && x.site.sameCall(y.site)
+		return !g.restrict || oneScalarStore
+	}
+	baseChanged := earlier.baseWriter != later.baseWriter
+	indexed := x.rb != 0 || y.rb != 0
+	sameQuadword := x.imm>>4 == y.imm>>4
+	return baseChanged || indexed || sameQuadword
+}
+
+func (g *dependenceGraph) writerOf(r Reg) int {
+	if i, ok := g.writer[r]; ok {
+		return i
+	}
+	return none
+}
+
+// orderRegisters adds an instruction's true, anti and output dependences.
+func (g *dependenceGraph) orderRegisters(i int) {
+	in := &g.code[i]
+	for r := range in.reads {
+		if w := g.writerOf(r); w != none {
+			g.edges[i] = append(g.edges[i], edge{w, g.latency(&g.code[w])})
+		}
+		g.readers[r] = append(g.readers[r], i)
+	}
+	for r := range in.writes {
+		for _, reader := range g.readers[r] {
+			if reader != i {
+				g.keepOrder(reader, i)
+			}
+		}
+		if w := g.writerOf(r); w != none {
+			g.keepOrder(w, i)
+		}
+		g.writer[r] = i
+		g.readers[r] = nil
+	}
+}

@@ -1,0 +1,119 @@
+package asm
+
+import "github.com/cellbench/cellbench/cellmodel/isa"
+
+// The pipes, as indexes of a bundle.
+const (
+	evenPipe = 0
+	oddPipe  = 1
+)
+
+// An inst is an instruction on virtual registers.
+type inst struct {
+	op             isa.Op
+	rt, ra, rb, rc Reg
+	imm            int
+	site           site
+
+	target *Label   // of a branch, or of the hint for one
+	callee *Routine // of a call, or of the hint for one
+	hinted *Label   // of a hint: the block whose branch it announces
+	// clobbers is not zero in a call, and only there. The callee may write every real register below it.
+	clobbers int
+
+	pinned bool // nothing is scheduled across it
+	urgent bool // it is scheduled as early as it can be
+	merges bool // it is the load or the store of a StoreScalar
+	paired bool // in a block that is already scheduled, it issues together with the instruction before
+}
+
+func (in *inst) form() *isa.Form  { return in.op.Info().Form }
+func (in *inst) class() isa.Class { return in.op.Info().Class }
+func (in *inst) calls() bool      { return in.clobbers > 0 }
+
+func (in *inst) pipe() int {
+	if in.class().Odd() {
+		return oddPipe
+	}
+	return evenPipe
+}
+
+// hasDisplacement reports whether the instruction addresses memory as imm(ra).
+func (in *inst) hasDisplacement() bool { return in.op == isa.Lqd || in.op == isa.Stqd }
+
+// result is the register that the instruction writes, if any.
+func (in *inst) result() Reg {
+	if in.form().WritesRT {
+		return in.rt
+	}
+	return 0
+}
+
+// writes yields the registers that the instruction writes.
+func (in *inst) writes(yield func(Reg) bool) {
+	if r := in.result(); r != 0 {
+		yield(r)
+	}
+}
+
+// reads yields the registers that the instruction reads.
+func (in *inst) reads(yield func(Reg) bool) {
+	sources := [...]Reg{in.ra, in.rb, in.rc, 0}
+	if in.form().ReadsRT {
+		sources[3] = in.rt
+	}
+	for _, r := range sources {
+		if r != 0 && !yield(r) {
+			return
+		}
+	}
+}
+
+// mentions reports whether r is one of the instruction's operands.
+func (in *inst) mentions(r Reg) bool { return in.rt == r || in.ra == r || in.rb == r || in.rc == r }
+
+// rename replaces each register operand.
+func (in *inst) rename(replacement func(Reg) Reg) {
+	for _, r := range [...]*Reg{&in.rt, &in.ra, &in.rb, &in.rc} {
+		if *r != 0 {
+			*r = replacement(*r)
+		}
+	}
+}
+
+// operand returns the field for a register operand, and nil for any other.
+func (in *inst) operand(o isa.Operand) *Reg {
+	switch o {
+	case isa.RT:
+		return &in.rt
+	case isa.RA, isa.Base:
+		return &in.ra
+	case isa.RB:
+		return &in.rb
+	case isa.RC:
+		return &in.rc
+	}
+	return nil
+}
+
+// A bundle is what issues in one cycle: an even instruction, an odd one, or both.
+type bundle [2]*inst
+
+func (b bundle) full() bool { return b[evenPipe] != nil && b[oddPipe] != nil }
+
+// insts returns copies of the bundle's instructions, in the order of issue.
+func (b bundle) insts() []inst {
+	var list []inst
+	for _, in := range b {
+		if in != nil {
+			list = append(list, *in)
+		}
+	}
+	return list
+}
+
+// fitsImmediate reports whether ai can add n.
+func fitsImmediate(n int) bool { return n >= -512 && n < 512 }
+
+// fitsDisplacement reports whether lqd and stqd can hold a displacement.
+func fitsDisplacement(n int) bool { return n >= -8192 && n < 8192 }

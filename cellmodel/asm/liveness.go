@@ -1,0 +1,108 @@
+package asm
+
+import "slices"
+
+// A liveSet is the registers whose values are still needed at some point.
+type liveSet struct {
+	members []Reg
+	place   []int32 // by Reg, one more than its index in members, or 0 if it is not there
+}
+
+func (s *liveSet) has(r Reg) bool { return s.place[r] != 0 }
+
+func (s *liveSet) add(r Reg) {
+	if !s.has(r) {
+		s.members = append(s.members, r)
+		s.place[r] = int32(len(s.members))
+	}
+}
+
+func (s *liveSet) remove(r Reg) {
+	if !s.has(r) {
+		return
+	}
+	last := s.members[len(s.members)-1]
+	s.members[s.place[r]-1] = last
+	s.place[last] = s.place[r]
+	s.members = s.members[:len(s.members)-1]
+	s.place[r] = 0
+}
+
+func (s *liveSet) clear() {
+	for _, r := range s.members {
+		s.place[r] = 0
+	}
+	s.members = s.members[:0]
+}
+
+// A liveness knows which registers are live at each point of a program.
+type liveness struct {
+	*program
+	liveIn map[*Label][]Reg // on entry to each block
+	live   liveSet          // at the point that a walk has reached
+}
+
+// liveness solves the program's liveness, by repeating until no block's set grows.
+func (p *program) liveness() *liveness {
+	l := &liveness{program: p, liveIn: map[*Label][]Reg{}}
+	l.live.place = make([]int32, len(p.registers))
+	for changed := true; changed; {
+		changed = false
+		for i, block := range slices.Backward(p.blocks) {
+			l.walkBlock(i, func(*inst) {})
+			if len(l.live.members) > len(l.liveIn[block]) {
+				l.liveIn[block] = slices.Clone(l.live.members)
+				changed = true
+			}
+		}
+	}
+	return l
+}
+
+// walk visits the program's instructions from last to first. During a visit, live is as it is after the instruction.
+func (l *liveness) walk(visit func(*inst)) {
+	for i := range slices.Backward(l.blocks) {
+		l.walkBlock(i, visit)
+	}
+}
+
+// walkBlock is like walk, for one block. It leaves live as it is on entry to the block.
+func (l *liveness) walkBlock(i int, visit func(*inst)) {
+	l.startAtEnd(i)
+	for in := range l.blocks[i].backward {
+		visit(in)
+		for r := range in.writes {
+			l.live.remove(r)
+		}
+		for r := range in.reads {
+			l.live.add(r)
+		}
+	}
+}
+
+// startAtEnd sets live to what is live on exit from a block.
+func (l *liveness) startAtEnd(i int) {
+	l.live.clear()
+	block := l.blocks[i]
+	if br := block.branch(); br != nil {
+		for _, r := range l.liveIn[br.target] {
+			l.live.add(r)
+		}
+	}
+	if block.fallsThrough() && block != l.current() {
+		for _, r := range l.liveIn[l.blocks[i+1]] {
+			l.live.add(r)
+		}
+	}
+}
+
+// backward yields a block's instructions, from the last to issue to the first.
+func (l *Label) backward(yield func(*inst) bool) {
+	for _, b := range slices.Backward(l.bundles) {
+		for _, in := range slices.Backward(b[:]) {
+			if in != nil && !yield(in) {
+				return
+			}
+		}
+	}
+}

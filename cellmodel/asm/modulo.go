@@ -1,0 +1,125 @@
+package asm
+
+import "slices"
+
+// moduloSchedule finds the shortest initiation interval at which the trips fit together, and the fewest copies of the
+// local registers that it needs.
+func (l *pipelinedLoop) moduloSchedule() {
+	twoTrips := slices.Clone(l.body)
+	for _, in := range l.body {
+		twoTrips = append(twoTrips, l.onCopy(in, 1))
+		l.pipeLoad[in.pipe()]++
+	}
+	edges := l.dependences(twoTrips, len(l.body))
+
+	l.interval = max(l.pipeLoad[evenPipe], l.pipeLoad[oddPipe], 1)
+	if l.timing.SingleIssue {
+		l.interval = max(len(l.body), 1)
+	}
+	l.interval += (l.interval*l.relax + 99) / 100
+	for !l.fit(edges) {
+		l.interval += 1 + l.interval/100
+	}
+	l.copies = l.longestLifetime()/l.interval + 1
+}
+
+// fit tries to schedule the body at the present interval. The edges are those of two trips. An instruction that comes
+// too early for the previous trip is held back in the next attempt.
+func (l *pipelinedLoop) fit(edges [][]edge) bool {
+	const attempts = 24
+	n := len(l.body)
+	earliest := make([]int, n)
+	for i := range earliest {
+		earliest[i] = i * l.interval / n // keeps lifetimes near those of the author's order
+	}
+	for range attempts {
+		l.placeInOrder(edges[:n], earliest)
+		fits := true
+		for i, predecessors := range edges[n:] {
+			for _, e := range predecessors {
+				if e.other >= n {
+					continue // within the second trip
+				}
+				needed := l.at[e.other] + e.delay - l.interval
+				if l.at[i] < needed {
+					earliest[i] = max(earliest[i], needed)
+					fits = false
+				}
+			}
+		}
+		if fits {
+			return true
+		}
+	}
+	return false
+}
+
+// placeInOrder gives each instruction, in the author's order, the first cycle that suits it and that no other trip uses.
+func (l *pipelinedLoop) placeInOrder(edges [][]edge, earliest []int) {
+	reserved := make([][2]bool, l.interval) // the modulo reservation table, by cycle and pipe
+	l.at = make([]int, len(l.body))
+	for i := range l.body {
+		cycle, pipe := earliest[i], l.body[i].pipe()
+		for _, e := range edges[i] {
+			cycle = max(cycle, l.at[e.other]+e.delay)
+		}
+		for reserved[cycle%l.interval][pipe] {
+			cycle++
+		}
+		l.at[i] = cycle
+		reserved[cycle%l.interval][pipe] = true
+		if l.timing.SingleIssue {
+			reserved[cycle%l.interval] = [2]bool{true, true}
+		}
+	}
+}
+
+// longestLifetime is the most cycles from the first write of a local register to a use.
+func (l *pipelinedLoop) longestLifetime() int {
+	longest := 0
+	written := map[Reg]int{}
+	for i, in := range l.body {
+		if _, again := written[in.result()]; !again {
+			written[in.result()] = l.at[i]
+		}
+		for _, r := range []Reg{in.rt, in.ra, in.rb, in.rc} {
+			if l.local[r] {
+				longest = max(longest, l.at[i]-written[r])
+			}
+		}
+	}
+	return longest
+}
+
+// unrolling returns the multiple of copies at which counting and advancing cost under half a percent, if that is
+// within reason.
+func (l *pipelinedLoop) unrolling() int {
+	const (
+		smallKernel, largeKernel = 32, 512 // cycles
+		cyclesPerOverhead        = 200
+		maxAdvance               = 2048 // bytes per pass
+	)
+	longestStep := 0
+	for _, p := range l.pointers {
+		longestStep = max(longestStep, p.step, -p.step)
+	}
+	for trips := l.copies; ; trips += l.copies {
+		cycles := trips * l.interval
+		cheap := cycles >= max(smallKernel, cyclesPerOverhead*l.overheadCycles(trips))
+		if cheap || cycles >= largeKernel || longestStep*(trips+l.copies) > maxAdvance {
+			return trips
+		}
+	}
+}
+
+// overheadCycles is what the count, the pointers' steps and the branch add to a kernel of a number of trips. It is not
+// positive if they fit in idle slots.
+func (l *pipelinedLoop) overheadCycles(trips int) int {
+	even, odd := len(l.pointers)+1, 1
+	if l.timing.SingleIssue {
+		return even + odd
+	}
+	idleEven := trips * (l.interval - l.pipeLoad[evenPipe])
+	idleOdd := trips * (l.interval - l.pipeLoad[oddPipe])
+	return max(even-idleEven, odd-idleOdd)
+}

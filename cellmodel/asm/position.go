@@ -1,0 +1,47 @@
+package asm
+
+import (
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+)
+
+// A Position is a line of source.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string { return fmt.Sprintf("%s:%d", path.Base(p.File), p.Line) }
+
+// A site says where an instruction or a register came from.
+type site struct {
+	stack [8]uintptr // the top of the Go stack when it was added
+}
+
+// here is the site of the call that led to its caller.
+func here() site {
+	var s site
+	runtime.Callers(3, s.stack[:])
+	return s
+}
+
+// position is the first line in the site that is not the builder's own.
+func (s site) position() Position {
+	_, self, _, _ := runtime.Caller(0)
+	frames := runtime.CallersFrames(s.stack[:])
+	for {
+		frame, more := frames.Next()
+		inBuilder := path.Dir(frame.File) == path.Dir(self) && !strings.HasSuffix(frame.File, "_test.go")
+		if !more || !inBuilder {
+			return Position{frame.File, frame.Line}
+		}
+	}
+}
+
+// sameCall reports whether two instructions came from one call of a helper such as StoreScalar.
+func (s site) sameCall(other site) bool {
+	s.stack[0], other.stack[0] = 0, 0 // the lines within the helper
+	return s == other
+}

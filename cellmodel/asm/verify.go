@@ -1,0 +1,54 @@
+package asm
+
+import "github.com/cellbench/cellbench/cellmodel/isa"
+
+// A verifier goes back through a block, and notes which value each real register must be holding.
+type verifier struct {
+	*program
+	holder [isa.NumRegs]Reg // zero where none is needed
+}
+
+// verifyAllocation checks the allocator's answer without its interference graph: between a value's write and its last
+// read, no instruction and no callee may write its real register.
+func (p *program) verifyAllocation() {
+	for r, reg := range p.registers {
+		if reg.fixed != anyRegister && int(p.assigned[r]) != reg.fixed {
+			p.fail(reg.site, "internal error: the value made here must be in $%d, not $%d", reg.fixed, p.assigned[r])
+		}
+	}
+	l := p.liveness()
+	for i, block := range p.blocks {
+		v := verifier{program: p}
+		l.startAtEnd(i)
+		for _, r := range l.live.members {
+			v.need(r)
+		}
+		for in := range block.backward {
+			v.stepBack(in)
+		}
+	}
+}
+
+func (v *verifier) stepBack(in *inst) {
+	for r := range in.writes {
+		v.need(r)
+		v.holder[v.assigned[r]] = 0
+	}
+	for real := firstFree; real < in.clobbers; real++ {
+		if v.holder[real] != 0 {
+			v.fail(in.site, "internal error: this call destroys $%d, which is still needed", real)
+		}
+	}
+	for r := range in.reads {
+		v.need(r)
+	}
+}
+
+func (v *verifier) need(r Reg) {
+	real := v.assigned[r]
+	if other := v.holder[real]; other != 0 && other != r {
+		v.fail(v.registers[r].site, "internal error: the value made here shares $%d with that of %v",
+			real, v.registers[other].site.position())
+	}
+	v.holder[real] = r
+}
