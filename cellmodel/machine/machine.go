@@ -67,7 +67,7 @@ type Memory struct {
 	BankLines     int     `key:"bank_lines" range:"0 100" doc:"time that an access holds its bank, in 128-byte transfers"`
 	RecoveryLines int     `key:"recovery_lines" range:"0 100" doc:"time that a write holds its bank besides, in 128-byte transfers"`
 	LatencyNs     float64 `key:"latency_ns" range:"0 10000" doc:"from a read's turn to its data"`
-	WriteNs       float64 `key:"write_ns" range:"0 10000" doc:"from a write's turn to its acknowledgement"`
+	WriteNs       float64 `key:"write_ns" range:"0 10000" doc:"that a write takes besides its turn and its data's way"`
 	WriteBatch    int     `key:"write_batch" range:"1 1024" doc:"writes that the controller gathers between reads"`
 	TurnLines     int     `key:"turn_lines" range:"0 100" doc:"time to turn from reading to writing or back, in 128-byte transfers"`
 }

@@ -2,6 +2,8 @@ package machine
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,12 +40,62 @@ func TestFileStatesDifferences(t *testing.T) {
 	}
 }
 
+func TestAFileOfTheFirstReleaseLoadsWhole(t *testing.T) {
+	text, err := os.ReadFile("testdata/first-release.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := Parse(string(text), "qs20")
+	if err != nil {
+		t.Fatal(err)
+	}
+	entries, _ := flatten(string(text))
+	for _, p := range m.Changes() {
+		if p.Value != entries[p.Key].value {
+			t.Errorf("%s is %s, and the file has %q", p.Key, p.Value, entries[p.Key].value)
+		}
+	}
+	if got, want := len(m.Changes()), len(entries)-1; got != want { // one entry is the preset
+		t.Errorf("%d of the file's %d values changed the machine", got, want)
+	}
+}
+
+func TestPlaces(t *testing.T) {
+	const x = Vacant
+	for _, c := range []struct {
+		order string
+		spes  int
+		want  []int
+	}{
+		{"1-X-0-2", 3, []int{1, x, 0, 2}},
+		{"1-x-0-2", 2, []int{1, x, 0, x}},
+		{"1-x-0-7", 4, []int{1, 2, 0, 3}},
+		{"0-2-3-1", 8, []int{0, 2, 4, 6, 7, 5, 3, 1}},
+	} {
+		var m Machine
+		if err := m.Set("eib.spe_order", c.order); err != nil {
+			t.Fatal(err)
+		}
+		if got := m.EIB.SPEOrder.Places(c.spes); !slices.Equal(got, c.want) {
+			t.Errorf("%s with %d SPEs gives %v, want %v", c.order, c.spes, got, c.want)
+		}
+		if got := m.Get("eib.spe_order"); got != strings.ToLower(c.order) {
+			t.Errorf("%s reads back as %s", c.order, got)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"[spu]\ndp_stal = 0":          `did you mean "spu.dp_stall"`,
-		"dp_stall = 0":                `did you mean "spu.dp_stall"`,
-		"clock_ghz = 0":               "from 0.1 to 100",
-		"clock_ghz = nan":             "from 0.1 to 100",
+		"[spu]\ndp_stal = 0":      `did you mean "spu.dp_stall"`,
+		"dp_stall = 0":            `did you mean "spu.dp_stall"`,
+		"clock_ghz = 0":           "from 0.1 to 100",
+		"clock_ghz = nan":         "from 0.1 to 100",
+		"eib.spe_order = '0-1-0'": "two places",
+		"eib.spe_order = '0,1'":   "as in 0-1-x-2",
+		"eib.spe_order = '0-16'":  "from 0 to 15",
+		"eib.spe_order = ''":      "from 0 to 15",
+		"eib.spe_order = '0" + strings.Repeat("-x", 16) + "'": "at most 16 places",
 		"chips = 1.5":                 "whole number",
 		"chips = 1\nChips = 2":        "twice",
 		"preset = 'qs21'":             "qs20",
@@ -58,9 +110,15 @@ func TestRefusals(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("preset = 'qs20'\n[spu]\ndp_stall = { value = 0 }")
+	f.Add("spes_per_chip = 16\neib.spe_order = '3-x-0'")
 	f.Fuzz(func(t *testing.T, text string) {
-		if m, err := Parse(text, "ps3"); err == nil && (m.SPEs() < 1 || m.SPEs() > MaxSPEs) {
-			t.Errorf("accepted %d SPEs", m.SPEs())
+		m, err := Parse(text, "ps3")
+		if err != nil {
+			return
+		}
+		places := m.EIB.SPEOrder.Places(m.SPEsPerChip)
+		if m.SPEs() < 1 || m.SPEs() > MaxSPEs || len(places) > MaxSPEsPerChip {
+			t.Errorf("accepted %d SPEs, in %d places", m.SPEs(), len(places))
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -78,6 +79,76 @@ func TestAnSPEsPlaceMatters(t *testing.T) {
 		t.Logf("%v: %.1f GB/s", c.partners, got)
 		if err != nil || got < low || got > high {
 			t.Errorf("partners %v: %.1f GB/s, %v; want %.0f to %.0f", c.partners, got, err, low, high)
+		}
+	}
+}
+
+// Each parameter of data movement must show in the time of some stream or atomic probe.
+func TestEveryParameterOfDataMovementMatters(t *testing.T) {
+	runs := []func(context.Context, machine.Machine) (float64, error){
+		Stream{SPEs: 1, Size: 64, Depth: 1, Put: true}.Interval,
+		Stream{SPEs: 1, Size: 128, Depth: 1}.Interval,
+		Stream{SPEs: 1, Size: large, Put: true}.Interval,
+		Stream{SPEs: 1, Size: 128, Depth: 1, Partners: []int{8}}.Interval,
+		Stream{SPEs: 8, Size: large, Partners: []int{2, 3, 0, 1, 6, 7, 4, 5}}.Interval,
+		Stream{SPEs: 8, Size: large, Partners: []int{4, 5, 6, 7, 0, 1, 2, 3}}.Interval,
+		Stream{SPEs: 4, Size: 64, Put: true}.Interval,
+		contended("store.s", 2),
+	}
+	time := func(m machine.Machine, run int) float64 {
+		ns, err := runs[run](t.Context(), m)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return ns
+	}
+	base := preset(t, "qs20")
+	var times []float64
+	for run := range runs {
+		times = append(times, time(base, run))
+	}
+	// These streams have no lists; package mfc tests mfc.list_cycles.
+	for _, change := range strings.Fields(`
+		mfc.queue_depth=1 mfc.outstanding=8 mfc.start_cycles=0 mfc.turn_requests=1 mfc.own_cycles=400
+		eib.spe_order=0-1-2-3-4-5-6-7 eib.directions=1 eib.rings_each_way=1 eib.ring_bytes=8 eib.ring_transfers=1
+		eib.sections=1 eib.gap_cycles=0 eib.command_cycles=8 eib.coherent_cycles=50 eib.command_latency=0 eib.data_latency=0
+		memory.peak_gbs=10 memory.refresh_share=0.5 memory.banks=2 memory.bank_lines=20 memory.recovery_lines=20
+		memory.latency_ns=0 memory.write_ns=0 memory.write_batch=2 memory.turn_lines=50 link.gbs=1 link.latency_ns=0`) {
+		m := base
+		key, value, _ := strings.Cut(change, "=")
+		if err := m.Set(key, value); err != nil {
+			t.Fatal(err)
+		}
+		matters := false
+		for run := 0; run < len(runs) && !matters; run++ {
+			matters = math.Abs(time(m, run)/times[run]-1) > 0.02
+		}
+		if !matters {
+			t.Errorf("%s changes no time", change)
+		}
+	}
+}
+
+func TestSixteenSPEsOnEachChip(t *testing.T) {
+	m := preset(t, "qs20")
+	m.SPEsPerChip = machine.MaxSPEsPerChip
+	got, err := Stream{SPEs: machine.MaxSPEs, Size: large, Depth: 2}.Bandwidth(t.Context(), m)
+	if want := 2 * m.Memory.PeakGBs * (1 - m.Memory.RefreshShare); err != nil || math.Abs(got/want-1) > 0.01 {
+		t.Errorf("%.1f GB/s, %v; two memories give %.1f", got, err, want)
+	}
+}
+
+func TestBadStreamsAreRefused(t *testing.T) {
+	for want, s := range map[string]Stream{
+		"1 to 6 SPEs":      {SPEs: 7, Size: 16},
+		"1 to 16384 bytes": {SPEs: 1},
+		"multiple of 16":   {SPEs: 1, Size: 24},
+		"depth is 0 to 32": {SPEs: 1, Size: 16, Depth: 33},
+		"1 partners":       {SPEs: 2, Size: 16, Partners: []int{1}},
+		"no SPE 6":         {SPEs: 1, Size: 16, Partners: []int{6}},
+	} {
+		if _, err := s.Bandwidth(t.Context(), preset(t, "ps3")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v gives %v, want %q", s, err, want)
 		}
 	}
 }

@@ -35,3 +35,27 @@ func TestCalendarFillsGaps(t *testing.T) {
 		t.Errorf("booked %v; slot 3 ends at %d", got, c.Start(4))
 	}
 }
+
+func TestASlotHoldsItsFirstCycle(t *testing.T) {
+	for _, period := range []int64{1, 3, 16, 18, 1257} {
+		g := NewGrid(float64(period))
+		for _, slot := range []int64{1, 7, 1 << 20, 1<<28 + 1} {
+			start := g.Start(slot)
+			if start != slot*period || g.Slot(start) != slot || g.Slot(start-1) != slot-1 {
+				t.Errorf("slot %d of %d cycles starts at %d, which is in slot %d", slot, period, start, g.Slot(start))
+			}
+		}
+	}
+}
+
+func TestAdvanceStopsAtATimer(t *testing.T) {
+	var q Queue
+	timer := q.NewTimer(func() {})
+	if q.Advance(Never) || q.Step() {
+		t.Error("an empty queue has run")
+	}
+	q.Set(timer, 10)
+	if !q.Advance(9) || q.Advance(10) || q.Now != 9 || !q.IsSet(timer) {
+		t.Errorf("the clock is at %d", q.Now)
+	}
+}

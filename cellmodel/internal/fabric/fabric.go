@@ -60,6 +60,9 @@ func Memory(chip uint8) Port { return Port{chip, eib.MIC} }
 
 // Request moves size bytes, within one line, between an SPE and a target, and
 // returns when it is complete. Requests must come in the order of time.
+//
+// The memory controller books a write when it snoops the command, as it does a read,
+// and the data follow. So reads and writes reach the banks in the order of their commands.
 func (f *Fabric) Request(at int64, spe, target Port, address uint64, size int, put bool) int64 {
 	if spe.Chip != target.Chip {
 		return f.remote(at, spe, target, address, size, put)
@@ -68,7 +71,7 @@ func (f *Fabric) Request(at int64, spe, target Port, address uint64, size int, p
 	at = c.bus.Command(at, target.IsMemory())
 	switch {
 	case target.IsMemory() && put:
-		return c.memory.Write(c.bus.Transfer(at, spe.Unit, eib.MIC), address, size)
+		return c.bus.Transfer(c.memory.Write(at, address, size), spe.Unit, eib.MIC)
 	case target.IsMemory():
 		return c.bus.Transfer(c.memory.Read(at, address), eib.MIC, spe.Unit)
 	case put:
@@ -84,7 +87,7 @@ func (f *Fabric) remote(at int64, spe, target Port, address uint64, size int, pu
 	at = max(near.bus.Command(at, target.IsMemory()), far.bus.Command(at, target.IsMemory()))
 	switch {
 	case target.IsMemory() && put:
-		return far.memory.Write(f.cross(at, spe, target), address, size)
+		return f.cross(far.memory.Write(at, address, size), spe, target)
 	case target.IsMemory():
 		return f.cross(far.memory.Read(at, address), target, spe)
 	case put:

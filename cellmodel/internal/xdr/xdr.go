@@ -18,7 +18,7 @@ type Memory struct {
 
 	readHold, writeHold int64 // slots for which an access holds its bank
 	readLatency         int64 // cycles from a read's slot to its data
-	writeLatency        int64 // cycles from a write's slot to its acknowledgement
+	writeLatency        int64 // cycles that a write takes besides its slot
 
 	// The controller gathers writes into batches. If reads are going on, the bus
 	// turns round before each batch and after it.
@@ -52,8 +52,8 @@ func (m *Memory) Read(at int64, address uint64) int64 {
 	return m.bus.Served(at, slot) + m.readLatency
 }
 
-// Write returns when the write of bytes that arrived at a cycle is acknowledged. Less
-// than a line must be merged with what is there, which takes a read first.
+// Write returns when a write that was asked for at a cycle has had its turn, and its
+// latency. Less than a line must be merged with what is there, which takes a read first.
 func (m *Memory) Write(at int64, address uint64, size int) int64 {
 	slot := m.bus.Slot(at)
 	if size < Line {
