@@ -131,7 +131,8 @@ func (p *profiler) report(profile *trace.Profile) {
 			scaled.add(&Stats{Cycles: word.Cycles}, scale, 0)
 			line := w.image.Line(4 * i)
 			site := trace.Site{Routine: w.image.Routine(4 * i).Name, File: line.File, Line: line.Line}
-			profile.Add(site, trace.Sample{Cycles: scaled.Cycles, Instructions: int64(math.Round(float64(word.Instructions) * scale))})
+			instructions := int64(math.Round(float64(word.Instructions) * scale))
+			profile.Add(site, trace.Sample{Cycles: scaled.Cycles, Instructions: instructions})
 		}
 	}
 	for site, cycles := range p.control {

@@ -50,3 +50,16 @@ func TestProfilePutsEachWaitAtItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestProfileNamesTheWaitAfterAProgramsEnd(t *testing.T) {
+	var profile trace.Profile
+	c := newChip(t, "ps3", Options{Profile: &profile})
+	data := c.Alloc(1024)
+	err := c.Run(t.Context(), func(ppe *PPE) {
+		ppe.Offload(2, func(s *SPE) { s.Put(s.Alloc(1024), data, 1024, 0) })
+	})
+	last := profile.Samples[trace.Site{Routine: "end of program [DMA wait]"}]
+	if err != nil || last.Cycles[trace.DMAWait] == 0 {
+		t.Errorf("got %v and %v", err, profile.Samples)
+	}
+}

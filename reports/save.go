@@ -228,7 +228,8 @@ func (r *Report) Check(dir string) error {
 		}
 	}
 	if differ != nil {
-		return fmt.Errorf("%s out of date, such as %s; write the report again", plural(len(differ), "file is", "files are"), differ[0])
+		return fmt.Errorf("%s out of date, such as %s; write the report again",
+			plural(len(differ), "file is", "files are"), differ[0])
 	}
 	return nil
 }

@@ -98,7 +98,12 @@ type directory struct {
 const page = 4 << 10
 
 func newDirectory(chip *cellmodel.Chip) directory {
-	return directory{chip: chip, blocks: map[cellmodel.EA]*block{}, pages: map[cellmodel.EA][]*block{}, spare: map[int][]*buffer{}}
+	return directory{
+		chip:   chip,
+		blocks: map[cellmodel.EA]*block{},
+		pages:  map[cellmodel.EA][]*block{},
+		spare:  map[int][]*buffer{},
+	}
 }
 
 // find returns the block that a parameter names, making it if it is new.
@@ -146,9 +151,11 @@ func (d *directory) guard(at cellmodel.EA, bytes int, writes bool) error {
 	for _, b := range d.within(at, bytes) {
 		switch {
 		case writes:
-			return fmt.Errorf("it writes to the block of %d bytes at %#x, which a task takes; WaitOn it first", b.bytes, b.home.at)
+			return fmt.Errorf("it writes to the block of %d bytes at %#x, which a task takes; WaitOn it first",
+				b.bytes, b.home.at)
 		case b.written:
-			return fmt.Errorf("it reads the block of %d bytes at %#x, which a task writes; WaitOn it first", b.bytes, b.home.at)
+			return fmt.Errorf("it reads the block of %d bytes at %#x, which a task writes; WaitOn it first",
+				b.bytes, b.home.at)
 		}
 	}
 	return nil
@@ -192,11 +199,13 @@ func (d *directory) link(n *node, rename bool) (renamed int) {
 				renamed++
 			}
 			d.versions++
-			u.to, u.produces, b.version = b.current, d.versions, d.versions
+			b.version = d.versions
+			u.to, u.produces = b.current, b.version
 			u.to.overwrite(n)
 		}
 		if u.reads {
-			if old.users++; old != u.to {
+			old.users++
+			if old != u.to {
 				old.addReader(n)
 			}
 		}
@@ -234,7 +243,8 @@ func (d *directory) release(n *node) {
 			if b == nil {
 				continue
 			}
-			if b.users--; b.users == 0 {
+			b.users--
+			if b.users == 0 {
 				b.writer, b.readers = nil, nil
 				if b != u.block.current && b != &u.block.home {
 					d.spare[u.bytes] = append(d.spare[u.bytes], b)
@@ -242,5 +252,7 @@ func (d *directory) release(n *node) {
 			}
 		}
 	}
-	n.finished, n.uses, n.successors = true, nil, nil
+	n.finished = true
+	n.uses = nil
+	n.successors = nil
 }

@@ -82,7 +82,8 @@ func (g *Graph) WriteDOT(out io.Writer) error {
 		if !slices.Contains(routines, name) {
 			routines = append(routines, name)
 		}
-		fmt.Fprintf(w, "\t%d [label=\"%[1]d %s\", fillcolor=%d];\n", i+1, escape.Replace(name), slices.Index(routines, name)%colours+1)
+		fmt.Fprintf(w, "\t%d [label=\"%[1]d %s\", fillcolor=%d];\n",
+			i+1, escape.Replace(name), slices.Index(routines, name)%colours+1)
 	}
 	for _, e := range g.Edges {
 		style := ""

@@ -106,7 +106,8 @@ func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
 		r.ppe.Fail(errors.New("the task is not registered; pass it to Start"))
 	}
 	if want := len(task.Routine.Shapes) - len(task.Params); len(blocks) != len(task.Params) || len(values) != want {
-		r.ppe.Fail(fmt.Errorf("task %s takes %d blocks and %d values, not %d and %d", task.Routine.Name, len(task.Params), want, len(blocks), len(values)))
+		r.ppe.Fail(fmt.Errorf("task %s takes %d blocks and %d values, not %d and %d",
+			task.Routine.Name, len(task.Params), want, len(blocks), len(values)))
 	}
 	n := &node{task: task, values: slices.Clone(values), uses: make([]use, 0, len(blocks))}
 	for i, at := range blocks {

@@ -90,9 +90,10 @@ func (r *Runtime) gather(w *worker) {
 	share := max(len(r.ready)/len(r.workers), 1)
 	for next := (*node)(nil); len(w.bundle) < MaxBundle; {
 		if next == nil {
-			if share--; share < 0 {
+			if share == 0 {
 				break
 			}
+			share--
 			next = r.takeReady(w)
 		}
 		n := next
@@ -116,10 +117,12 @@ func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
 		if s.bundle != r.stats.Bundles {
 			s.bundle, s.covered = r.stats.Bundles, 0
 		}
-		if s.covered++; s.covered < s.waiting {
+		s.covered++
+		if s.covered < s.waiting {
 			continue
 		}
-		if unblocked++; unblocked <= lookahead {
+		unblocked++
+		if unblocked <= lookahead {
 			if held := w.store.holds(s); held > highest {
 				next, highest = s, held
 			}
@@ -133,7 +136,8 @@ func (r *Runtime) retire(w *worker) {
 	for i := range w.bundle {
 		n := w.bundle[i].node
 		for _, s := range n.successors {
-			if s.waiting--; s.waiting == 0 && !s.scheduled {
+			s.waiting--
+			if s.waiting == 0 && !s.scheduled {
 				r.makeReady(s)
 			}
 		}

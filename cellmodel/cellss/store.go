@@ -124,7 +124,9 @@ func (w *worker) plan(n *node, o *Options) {
 				held.made.put = u.from != u.to
 				st.drain = st.drain || held.made.put && age == 1
 			}
-			held.version, held.made, held.written = u.produces, m, s.now
+			held.version = u.produces
+			held.made = m
+			held.written = s.now
 		}
 		if o.NoLocality {
 			held.version = 0
@@ -153,11 +155,15 @@ func (w *worker) place(st *step, overlap bool) bool {
 			held = s.alloc(u.bytes, s.now-min(inFlight, len(w.bundle)-1))
 		}
 		if held == nil {
-			if overlap, held = false, s.alloc(u.bytes, s.now); held == nil {
-				return false
-			}
+			overlap = false
+			held = s.alloc(u.bytes, s.now)
 		}
-		m.offset, m.get, m.early = held.offset, u.reads, overlap && !w.storing(u.from)
+		if held == nil {
+			return false
+		}
+		m.offset = held.offset
+		m.get = u.reads
+		m.early = overlap && !w.storing(u.from)
 		st.drain = st.drain || !m.early
 	}
 	return true

@@ -56,7 +56,8 @@ func room(tasks []*Task) (int, error) {
 		}
 	}
 	if free < 0 {
-		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; register fewer or smaller routines", -free)
+		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; register fewer or smaller routines",
+			-free)
 	}
 	free -= free % cellmodel.Line
 	for _, t := range tasks {
@@ -74,12 +75,14 @@ func (t *Task) check(room int) error {
 	need := 0
 	for i, p := range t.Params {
 		if p.bytes <= 0 || p.bytes%16 != 0 || p.bytes > cellmodel.MaxMemory {
-			return fmt.Errorf("parameter %d has %d bytes; use a positive multiple of 16 that fits a local store", i+1, p.bytes)
+			return fmt.Errorf("parameter %d has %d bytes; use a positive multiple of 16 that fits a local store",
+				i+1, p.bytes)
 		}
 		need += cellmodel.RoundUp(p.bytes, cellmodel.Line)
 	}
 	if need > room {
-		return fmt.Errorf("its parameters need %d bytes, and the local store has %d beside the code; use smaller blocks", need, room)
+		return fmt.Errorf("its parameters need %d bytes, and the local store has %d beside the code; use smaller blocks",
+			need, room)
 	}
 	return nil
 }

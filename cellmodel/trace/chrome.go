@@ -20,7 +20,8 @@ func (t *Timeline) WriteJSON(out io.Writer) error {
 		}
 		return quoted[name]
 	}
-	fmt.Fprintf(w, `{"displayTimeUnit":"ns","otherData":{"clock_hz":%.0f,"complete":%t},"traceEvents":[`+"\n", t.ClockHz, t.Recording())
+	fmt.Fprintf(w, `{"displayTimeUnit":"ns","otherData":{"clock_hz":%.0f,"complete":%t},"traceEvents":[`+"\n",
+		t.ClockHz, t.Recording())
 	fmt.Fprint(w, `{"ph":"M","pid":1,"name":"process_name","args":{"name":"Cell"}}`)
 	for i, row := range t.rows() {
 		fmt.Fprintf(w, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_name","args":{"name":%s}}`, i+1, quote(row.Name))

@@ -21,7 +21,8 @@ func Files(path string) ([]string, error) {
 	case ".prv":
 		return []string{path, base + ".pcf", base + ".row"}, nil
 	}
-	return nil, fmt.Errorf("%q names no timeline format; end it in .json for Perfetto and Chrome, or .prv for Paraver", path)
+	return nil, fmt.Errorf("%q names no timeline format; end it in .json for Perfetto and Chrome, or .prv for Paraver",
+		path)
 }
 
 // Save writes the timeline in the format of the name's extension: .json, or .prv
@@ -50,7 +51,8 @@ func (t *Timeline) rows() (rows []Lane) {
 			continue
 		}
 		first := len(rows)
-		for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }) {
+		byBegin := func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }
+		for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), byBegin) {
 			i := first
 			for i < len(rows) && rows[i].Spans[len(rows[i].Spans)-1].End > s.Begin {
 				i++

@@ -34,10 +34,13 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 			records = append(records, record{s, int32(i + 1), states[s.Name]})
 		}
 	}
-	slices.SortFunc(records, func(a, b record) int { return cmp.Or(cmp.Compare(a.Begin, b.Begin), cmp.Compare(a.thread, b.thread)) })
+	slices.SortFunc(records, func(a, b record) int {
+		return cmp.Or(cmp.Compare(a.Begin, b.Begin), cmp.Compare(a.thread, b.thread))
+	})
 
 	w := bufio.NewWriter(prv)
-	fmt.Fprintf(w, "#Paraver (%s):%d_ns:1(%[3]d):1:1(%[3]d:1)\n", time.Now().Format("02/01/06 at 15:04"), t.nanoseconds(t.End()), len(rows))
+	fmt.Fprintf(w, "#Paraver (%s):%d_ns:1(%[3]d):1:1(%[3]d:1)\n",
+		time.Now().Format("02/01/06 at 15:04"), t.nanoseconds(t.End()), len(rows))
 	for _, r := range records {
 		begin, end := t.nanoseconds(r.Begin), t.nanoseconds(r.End)
 		if end > begin {

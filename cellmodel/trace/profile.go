@@ -49,10 +49,15 @@ func (p *Profile) Write(w io.Writer) error {
 		return cmp.Or(cmp.Compare(a.Routine, b.Routine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	}) {
 		if function == nil || function.Name != at.Routine || function.Filename != at.File {
-			function = &profile.Function{ID: uint64(len(out.Function) + 1), Name: at.Routine, Filename: at.File, StartLine: int64(at.Line)}
+			id := uint64(len(out.Function) + 1)
+			function = &profile.Function{ID: id, Name: at.Routine, Filename: at.File, StartLine: int64(at.Line)}
 			out.Function = append(out.Function, function)
 		}
-		stack := []*profile.Location{{ID: uint64(len(out.Location) + 1), Mapping: mapping, Line: []profile.Line{{Function: function, Line: int64(at.Line)}}}}
+		stack := []*profile.Location{{
+			ID:      uint64(len(out.Location) + 1),
+			Mapping: mapping,
+			Line:    []profile.Line{{Function: function, Line: int64(at.Line)}},
+		}}
 		out.Location = append(out.Location, stack...)
 		s := p.Samples[at]
 		out.Sample = append(out.Sample, &profile.Sample{Location: stack, Value: []int64{s.Instructions, 0}})

@@ -83,8 +83,10 @@ func (l *Lane) append(s Span) {
 		return
 	}
 	t := l.timeline
-	if t.cut = t.spans == cmp.Or(t.Limit, MaxSpans); !t.cut {
-		t.spans++
-		l.Spans = append(l.Spans, s)
+	if t.spans == cmp.Or(t.Limit, MaxSpans) {
+		t.cut = true
+		return
 	}
+	t.spans++
+	l.Spans = append(l.Spans, s)
 }

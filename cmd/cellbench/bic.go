@@ -91,10 +91,14 @@ func (c *bicTrainCmd) Run(e *env) error {
 		return fmt.Errorf("--out is the start of two files' names, not a folder: write %s", filepath.Join(c.Out, "bayes"))
 	}
 	if extension := strings.ToLower(filepath.Ext(c.SavePairs)); slices.Contains([]string{".sfi", ".intra", ".extra"}, extension) {
-		return fmt.Errorf("the pairs are text, and could overwrite a real %s file as %s: end the name in .txt", extension, c.SavePairs)
+		return fmt.Errorf("the pairs are text, and could overwrite a real %s file as %s: end the name in .txt",
+			extension, c.SavePairs)
 	}
 	inputs := []string{c.List, c.Pairs}
-	if err := cmp.Or(files.Distinct(intra, inputs...), files.Distinct(extra, inputs...), checkOutputs([]string{c.SavePairs}, inputs)); err != nil {
+	if err := cmp.Or(files.Distinct(intra, inputs...), files.Distinct(extra, inputs...)); err != nil {
+		return err
+	}
+	if err := checkOutputs([]string{c.SavePairs}, inputs); err != nil {
 		return err
 	}
 	pairs, err := c.pairs()

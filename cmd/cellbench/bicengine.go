@@ -67,11 +67,13 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, prog
 		return err
 	}
 	if experiment.Variant() != "tuned" {
-		fmt.Fprintln(e.stderr, "The thesis's code takes minutes to execute on a hundred images; --variant tuned is quicker, and cellbench run bic --fast gives just the time.")
+		fmt.Fprintln(e.stderr, "The thesis's code takes minutes to execute on a hundred images; "+
+			"--variant tuned is quicker, and cellbench run bic --fast gives just the time.")
 	}
 	bar := newProgress(e, "instructions")
 	// The simulator's count moves more often than the stages do, so it takes their place.
-	outcome, err := biccell.Run(e.ctx, experiment, func(done int64) { bar.set(done, -1) }, func(engine bic.Engine) error { return program(e.ctx, engine) })
+	count := func(done int64) { bar.set(done, -1) }
+	outcome, err := biccell.Run(e.ctx, experiment, count, func(engine bic.Engine) error { return program(e.ctx, engine) })
 	bar.clear()
 	if err != nil {
 		return err

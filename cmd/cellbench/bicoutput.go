@@ -86,7 +86,8 @@ func writeMatchesTable(out io.Writer, id bic.Identification) error {
 		fmt.Fprintln(w, "\nNo probe's person is known to be in the gallery. For the accuracy, say who is who with --people.")
 		return w.Flush()
 	}
-	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n", 100*id.Curve[0], id.Curve[0]*float64(id.Scored), id.Scored)
+	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n",
+		100*id.Curve[0], id.Curve[0]*float64(id.Scored), id.Scored)
 	if left := len(id.Rankings) - id.Scored; left > 0 {
 		fmt.Fprintf(w, "Probes left out, as the gallery has no other image of their person: %d\n", left)
 	}

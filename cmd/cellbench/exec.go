@@ -82,7 +82,8 @@ func (c *execCmd) Run(e *env) error {
 	}
 	result, err := chip.Exec(e.ctx, image, launch)
 	bar.clear()
-	if warn(e.stderr, result.Warnings); err != nil {
+	warn(e.stderr, result.Warnings)
+	if err != nil {
 		return advised(err)
 	}
 	for _, r := range saves {
@@ -103,15 +104,17 @@ func (c *execCmd) launch() (cellmodel.Launch, error) {
 	}
 	for _, text := range c.Arg {
 		n, err := parseBits("--arg", text, 64)
-		if launch.Args = append(launch.Args, n); err != nil {
+		if err != nil {
 			return launch, err
 		}
+		launch.Args = append(launch.Args, n)
 	}
 	for _, text := range c.Inbox {
 		n, err := parseBits("--inbox", text, 32)
-		if launch.Inbox = append(launch.Inbox, uint32(n)); err != nil {
+		if err != nil {
 			return launch, err
 		}
+		launch.Inbox = append(launch.Inbox, uint32(n))
 	}
 	return launch, nil
 }

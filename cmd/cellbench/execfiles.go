@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -84,7 +83,8 @@ func (r memoryRange) check(count uint64) error {
 	case count > cellmodel.MaxWritten/r.element.size:
 		return fmt.Errorf("%s would have more than the limit of %d MiB", r.path, cellmodel.MaxWritten>>20)
 	case after < r.at || r.at < end && after > first:
-		return fmt.Errorf("the place of %s is not all main memory: the local stores lie from %#x to %#x", r.path, first, end)
+		return fmt.Errorf("the place of %s is not all main memory: the local stores lie from %#x to %#x",
+			r.path, first, end)
 	}
 	return nil
 }
@@ -101,15 +101,22 @@ func parseRanges(load, save []string) (loads, saves []memoryRange, err error) {
 }
 
 func parseRange(text string, save bool) (memoryRange, error) {
-	flag, example, numbers := "--load", "0x10000", make([]uint64, 1)
+	flag, example := "--load", "0x10000"
+	numbers := make([]uint64, 1) // the address, and for a save the count
 	if save {
-		flag, example, numbers = "--save", "0x10000:4096", make([]uint64, 2)
+		flag, example = "--save", "0x10000:4096"
+		numbers = make([]uint64, 2)
 	}
 	place, path, _ := strings.Cut(text, "=")
-	r, parts := memoryRange{element: rawElement, path: path}, strings.Split(place, ":")
-	isArray := strings.EqualFold(filepath.Ext(path), ".npy")
-	if path == "" || len(parts) != len(numbers)+map[bool]int{true: 1}[isArray] {
-		return r, fmt.Errorf("%[1]s %[2]s: write %[1]s %[3]s=data.bin for bytes, or %[1]s %[3]s:float32=data.npy for an array", flag, text, example)
+	r := memoryRange{element: rawElement, path: path}
+	parts := strings.Split(place, ":")
+	isArray, wanted := arrays.IsArray(path), len(numbers)
+	if isArray {
+		wanted++ // for the type
+	}
+	if path == "" || len(parts) != wanted {
+		return r, fmt.Errorf("%[1]s %[2]s: write %[1]s %[3]s=data.bin for bytes, or %[1]s %[3]s:float32=data.npy for an array",
+			flag, text, example)
 	}
 	for i := range numbers {
 		var err error
@@ -118,11 +125,14 @@ func parseRange(text string, save bool) (memoryRange, error) {
 		}
 	}
 	if name := strings.ToLower(parts[len(parts)-1]); isArray {
-		if r.element = elements[name]; r.element.size == 0 {
-			return r, fmt.Errorf("%s: there is no type %q; %s", flag, name, suggest.OneOf(name, slices.Sorted(maps.Keys(elements))))
+		r.element = elements[name]
+		if r.element.size == 0 {
+			return r, fmt.Errorf("%s: there is no type %q; %s",
+				flag, name, suggest.OneOf(name, slices.Sorted(maps.Keys(elements))))
 		}
 	}
-	if r.at = cellmodel.EA(numbers[0]); save {
+	r.at = cellmodel.EA(numbers[0])
+	if save {
 		r.count = numbers[1]
 	}
 	return r, r.check(r.count)

@@ -99,7 +99,8 @@ func (x execution) writeCSV(out io.Writer) error {
 	}
 	for i, end := range x.Endings {
 		s := &x.SPEs[i]
-		row := append(strings.Fields(fmt.Sprint(i, end.Stop, x.busy(i), s.Instructions, s.MemoryBytes)), joinWords(end.Mailbox), joinWords(end.InterruptMailbox))
+		row := strings.Fields(fmt.Sprint(i, end.Stop, x.busy(i), s.Instructions, s.MemoryBytes))
+		row = append(row, joinWords(end.Mailbox), joinWords(end.InterruptMailbox))
 		for _, cycles := range s.Cycles {
 			row = append(row, fmt.Sprint(cycles))
 		}
@@ -117,7 +118,9 @@ func (x execution) writeJSON(out io.Writer) error {
 			causes = append(causes, member{causeKey(trace.Cause(cause)), cycles})
 		}
 		spes = append(spes, object{
-			{"stop", end.Stop}, {"mailbox", append([]uint32{}, end.Mailbox...)}, {"interrupt_mailbox", append([]uint32{}, end.InterruptMailbox...)},
+			{"stop", end.Stop},
+			{"mailbox", append([]uint32{}, end.Mailbox...)},
+			{"interrupt_mailbox", append([]uint32{}, end.InterruptMailbox...)},
 			{"cycles", x.busy(i)}, {"instructions", s.Instructions}, {"memory_bytes", s.MemoryBytes}, {"causes", causes},
 		})
 	}

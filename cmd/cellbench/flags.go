@@ -23,7 +23,8 @@ type machineFlags struct {
 func (f machineFlags) changes() (keys, file string, err error) {
 	for _, set := range f.Set {
 		key, value, _ := strings.Cut(strings.ToLower(set), "=")
-		if key = strings.TrimSpace(key); value == "" || strings.Contains(value, "/") {
+		key = strings.TrimSpace(key)
+		if value == "" || strings.Contains(value, "/") {
 			return "", "", fmt.Errorf("--set %s needs a key and a value, as in --set spu.dp_stall=0", set)
 		}
 		if !machine.IsKey(key) {

@@ -33,7 +33,8 @@ func (c *listCmd) Run(e *env) error {
 	}
 	m, err := machine.Preset(c.Name)
 	if err != nil {
-		return fmt.Errorf("there is no kernel or machine %q; %s", c.Name, suggest.OneOf(c.Name, append(bench.Names(), machine.Presets()...)))
+		return fmt.Errorf("there is no kernel or machine %q; %s",
+			c.Name, suggest.OneOf(c.Name, append(bench.Names(), machine.Presets()...)))
 	}
 	t := table.Table{Header: []string{"Parameter", "Value", "Meaning", "Source"}}
 	for _, p := range m.Parameters() {

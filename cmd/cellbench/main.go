@@ -40,7 +40,8 @@ Example:
 
 func version() string {
 	info, _ := debug.ReadBuildInfo()
-	return fmt.Sprintf("cellbench %s, %s, %s/%s, %v", info.Main.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH, simd.Best)
+	return fmt.Sprintf("cellbench %s, %s, %s/%s, %v",
+		info.Main.Version, info.GoVersion, runtime.GOOS, runtime.GOARCH, simd.Best)
 }
 
 // env is what a command may use of the outside world.
@@ -61,7 +62,8 @@ func main() {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	helped := false
 	parser := kong.Must(&cli{}, kong.Name("cellbench"), kong.Description(description), kong.Vars{"version": version()},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.WithHyphenPrefixedParameters(true), kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true }))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.WithHyphenPrefixedParameters(true),
+		kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true }))
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

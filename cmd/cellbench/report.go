@@ -44,7 +44,8 @@ func (c *reportCmd) Run(e *env) error {
 	}
 	setAside, err := report.Save(c.Out, c.PNG)
 	if setAside != "" {
-		fmt.Fprintf(e.stderr, "The earlier report has no checksums, so it may hold your changes. It is now in %s.\n", setAside)
+		fmt.Fprintf(e.stderr, "The earlier report has no checksums, so it may hold your changes. It is now in %s.\n",
+			setAside)
 	}
 	if err != nil {
 		return err

@@ -47,8 +47,9 @@ func (c *runCmd) Run(e *env) error {
 	if experiment.OnHost() && c.Trace+c.Profile != "" {
 		return errors.New("only a modelled run has a timeline or a profile; leave out --trace and --profile, or machine=host")
 	}
-	options := kernels.Options{In: c.In, Out: c.Out, Extras: map[string]string{"matrix": c.Matrix, "subbands": c.Subbands, "graph": c.Graph}}
-	maps.DeleteFunc(options.Extras, func(_, value string) bool { return value == "" })
+	extras := map[string]string{"matrix": c.Matrix, "subbands": c.Subbands, "graph": c.Graph}
+	maps.DeleteFunc(extras, func(_, value string) bool { return value == "" })
+	options := kernels.Options{In: c.In, Out: c.Out, Extras: extras}
 	if options.Timeline, err = c.newTimeline(append(c.In, c.MachineFile)...); err != nil {
 		return err
 	}
@@ -102,7 +103,8 @@ func forewarn(e *env, experiment kernels.Experiment) int64 {
 	case errors.Is(err, context.DeadlineExceeded):
 		fmt.Fprintln(e.stderr, "This exact run will be long; --fast finds the same time sooner, without the output.")
 	case err == nil && took > long:
-		fmt.Fprintf(e.stderr, "This exact run will take roughly %v; --fast finds the same time at once, without the output.\n", took.Round(time.Second))
+		fmt.Fprintf(e.stderr, "This exact run will take roughly %v; --fast finds the same time at once, without the output.\n",
+			took.Round(time.Second))
 	}
 	return instructions
 }

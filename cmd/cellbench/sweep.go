@@ -30,10 +30,19 @@ func (*sweepCmd) Help() string {
   cellbench sweep gemm/case=atx/variant=tuned --set memory.peak_gbs=6.4,12.8,25.6 --format csv`
 }
 
+func parseShard(text string) (shard, shards int, err error) {
+	fmt.Sscanf(text, "%d/%d", &shard, &shards)
+	wellFormed := text == fmt.Sprintf("%d/%d", shard, shards)
+	if !wellFormed || shard < 1 || shard > shards || shards > bench.MaxPoints {
+		return 0, 0, fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", text)
+	}
+	return shard, shards, nil
+}
+
 func (c *sweepCmd) Run(e *env) error {
-	var shard, shards int
-	if fmt.Sscanf(c.Shard, "%d/%d", &shard, &shards); c.Shard != fmt.Sprintf("%d/%d", shard, shards) || shard < 1 || shard > shards || shards > bench.MaxPoints {
-		return fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", c.Shard)
+	shard, shards, err := parseShard(c.Shard)
+	if err != nil {
+		return err
 	}
 	figures := []struct {
 		path string

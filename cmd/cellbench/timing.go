@@ -143,7 +143,8 @@ func chosen[T any](items []T, want string, name func(T) string) ([]T, error) {
 	})
 	if len(items) == 0 {
 		const shown = 20
-		return nil, fmt.Errorf("there is no routine %q; %s", want, suggest.Or(want, names, "the first are "+strings.Join(names[:min(len(names), shown)], ", ")))
+		return nil, fmt.Errorf("there is no routine %q; %s",
+			want, suggest.Or(want, names, "the first are "+strings.Join(names[:min(len(names), shown)], ", ")))
 	}
 	return items, nil
 }

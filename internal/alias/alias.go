@@ -5,7 +5,10 @@ import "unsafe"
 
 // Overlap reports whether a and b have an element in common.
 func Overlap[T any](a, b []T) bool {
-	return len(a) > 0 && len(b) > 0 && address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
+	if len(a) == 0 || len(b) == 0 {
+		return false
+	}
+	return address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
 }
 
 func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }

@@ -61,10 +61,11 @@ func (m *Image) Grey() []uint16 {
 	if len(m.Channels()) == 1 {
 		return m.Planes[0]
 	}
-	rgb := m.rgb()
+	planes := m.rgb()
+	r, g, b := planes[0], planes[1], planes[2]
 	grey := make([]uint16, m.Width*m.Height)
 	for i := range grey {
-		luma := (299*int(rgb[0][i]) + 587*int(rgb[1][i]) + 114*int(rgb[2][i]) + 500) / 1000
+		luma := (299*int(r[i]) + 587*int(g[i]) + 114*int(b[i]) + 500) / 1000
 		if m.Alpha != nil {
 			luma = (luma*int(m.Alpha[i]) + m.Maxval/2) / m.Maxval
 		}

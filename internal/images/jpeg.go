@@ -8,17 +8,25 @@ import (
 
 // Markers of JPEG's segments, from table B.1 of ITU-T T.81.
 const (
-	baselineFrame, extendedFrame, progressiveFrame, losslessFrame = 0xc0, 0xc1, 0xc2, 0xc3
-	arithmeticFrame, arithmeticProgressiveFrame                   = 0xc9, 0xca
-	startOfScan, restartInterval                                  = 0xda, 0xdd
+	baselineFrame              = 0xc0
+	extendedFrame              = 0xc1
+	progressiveFrame           = 0xc2
+	losslessFrame              = 0xc3
+	arithmeticFrame            = 0xc9
+	arithmeticProgressiveFrame = 0xca
+	startOfScan                = 0xda
+	restartInterval            = 0xdd
 )
 
 // unreadJPEGFeature names a feature of a JPEG file that image/jpeg would refuse or
 // misread. It returns "" if there is none.
 func unreadJPEGFeature(data []byte) string {
 	const (
-		precision, components, firstSampling = 0, 5, 7 // offsets in a frame's header
-		oneBlock                             = 0x11    // a sampling of 1 by 1
+		precision     = 0 // the offset of this field in a frame's header
+		components    = 5
+		firstSampling = 7
+
+		oneBlock = 0x11 // a sampling of 1 by 1
 	)
 	var subsampled, restarts bool
 	var separateScans bool // some scan has one component alone

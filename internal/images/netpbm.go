@@ -27,11 +27,18 @@ func (s *scanner) skipComment() {
 	}
 }
 
+// skipSpace moves past white space and comments.
+func (s *scanner) skipSpace() {
+	s.skipComment()
+	for len(*s) > 0 && isSpace((*s)[0]) {
+		*s = (*s)[1:]
+		s.skipComment()
+	}
+}
+
 // number returns the next decimal number, or -1 if something else comes.
 func (s *scanner) number() int {
-	for s.skipComment(); len(*s) > 0 && isSpace((*s)[0]); s.skipComment() {
-		*s = (*s)[1:]
-	}
+	s.skipSpace()
 	n, digits := 0, 0
 	for _, c := range *s {
 		if isSpace(c) || c == '#' {
@@ -40,9 +47,11 @@ func (s *scanner) number() int {
 		if c < '0' || c > '9' || n > 1<<40 {
 			return -1
 		}
-		n, digits = 10*n+int(c-'0'), digits+1
+		n = 10*n + int(c-'0')
+		digits++
 	}
-	if *s = (*s)[digits:]; digits == 0 {
+	*s = (*s)[digits:]
+	if digits == 0 {
 		return -1
 	}
 	return n
@@ -55,7 +64,9 @@ func decodeNetpbm(data []byte) (*Image, error) {
 		planes = 3
 	}
 	s := scanner(data[2:])
-	width, height, maxval := s.number(), s.number(), s.number()
+	width := s.number()
+	height := s.number()
+	maxval := s.number()
 	if width < 0 || height < 0 || maxval < 1 || maxval > 65535 {
 		return nil, errors.New("the header is damaged: it needs a width, a height and a maxval from 1 to 65535")
 	}
@@ -87,7 +98,8 @@ func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
 		}
 	}
 	if s.number() >= 0 {
-		return nil, fmt.Errorf("the file has more than the %d x %d pixels that its header promises: correct the header", width, height)
+		return nil, fmt.Errorf("the file has more than the %d x %d pixels that its header promises: correct the header",
+			width, height)
 	}
 	return m, nil
 }
@@ -118,7 +130,8 @@ func readRaw(s scanner, width, height, planes, maxval int) (*Image, error) {
 }
 
 func (m *Image) badSample(i int) error {
-	return fmt.Errorf("the pixel at x=%d, y=%d is not a number from 0 to the header's maxval, %d", i%m.Width, i/m.Width, m.Maxval)
+	return fmt.Errorf("the pixel at x=%d, y=%d is not a number from 0 to the header's maxval, %d",
+		i%m.Width, i/m.Width, m.Maxval)
 }
 
 // encodeNetpbm writes P5 for a grey image and P6 for a colour one.

@@ -1,6 +1,7 @@
 package images
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 	"image/draw"
@@ -107,7 +108,11 @@ func (m *Image) interleave(maxval int, channels ...[]uint16) []byte {
 		for i, v := range channel {
 			v = scale[min(int(v), m.Maxval)]
 			at := i*step + c*size
-			pix[at], pix[at+size-1] = byte(v>>8), byte(v) // one place, if size is 1
+			if size == 1 {
+				pix[at] = byte(v)
+			} else {
+				binary.BigEndian.PutUint16(pix[at:], v)
+			}
 		}
 	}
 	return pix

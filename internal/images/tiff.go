@@ -7,11 +7,24 @@ import (
 
 // Values of TIFF's tags, from the TIFF 6.0 specification and libtiff.
 const (
-	uncompressed, group3, group4, lzw, deflate, packBits, oldDeflate = 1, 3, 4, 5, 8, 32773, 32946
+	// Compression
+	uncompressed = 1
+	group3       = 3
+	group4       = 4
+	lzw          = 5
+	deflate      = 8
+	packBits     = 32773
+	oldDeflate   = 32946
 
-	whiteIsZero, blackIsZero, rgb, palette = 0, 1, 2, 3
+	// PhotometricInterpretation
+	whiteIsZero = 0
+	blackIsZero = 1
+	rgb         = 2
+	palette     = 3
 
-	associatedAlpha, unassociatedAlpha = 1, 2
+	// ExtraSamples
+	associatedAlpha   = 1
+	unassociatedAlpha = 2
 )
 
 var (

@@ -39,7 +39,8 @@ func Threads(asked, work, grain int) int {
 // provided that do is a function or method expression: put what a closure would
 // capture in job. Concurrent and nested calls are safe.
 func For[Job any](threads, n int, job Job, do func(job Job, worker, i int)) {
-	if threads = Threads(threads, n, 1); threads > 1 {
+	threads = Threads(threads, n, 1)
+	if threads > 1 {
 		shared := job // only this copy escapes
 		spread(threads, n, func(worker, i int) { do(shared, worker, i) })
 		return

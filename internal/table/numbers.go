@@ -24,7 +24,9 @@ func Digits(v float64, digits int) string {
 		return "0"
 	}
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
-	return strconv.FormatFloat(v, 'f', max(digits-1-int(math.Floor(math.Log10(math.Abs(rounded))+1e-9)), 0), 64)
+	exponent := int(math.Floor(math.Log10(math.Abs(rounded)) + 1e-9)) // Log10 may fall short at a power of ten
+	decimals := max(digits-1-exponent, 0)
+	return strconv.FormatFloat(v, 'f', decimals, 64)
 }
 
 // Exact spells a value for a program to read. NaN is the empty string.
@@ -43,15 +45,18 @@ func SI(v float64, unit string) string {
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		return None
 	}
+	const least, most = -3, 4 // powers of 1000 that have a prefix
 	prefixes := []string{"n", "µ", "m", "", "k", "M", "G", "T"}
 	power := 0
 	if v != 0 {
-		power = min(max(int(math.Floor(math.Log10(math.Abs(v)*1.00005)/3)), -3), 4)
+		const roundsUp = 1.00005 // 999.96 is spelt 1.000 k
+		power = int(math.Floor(math.Log10(math.Abs(v)*roundsUp) / 3))
+		power = min(max(power, least), most)
 	}
 	if unit == "s" {
 		power = min(power, 0)
 	}
-	return Number(v/math.Pow(1000, float64(power))) + " " + prefixes[power+3] + unit
+	return Number(v/math.Pow(1000, float64(power))) + " " + prefixes[power-least] + unit
 }
 
 // Seconds spells a time.

@@ -41,7 +41,8 @@ func (m transform) then(next transform) (product transform) {
 func (m transform) inverse() *transform {
 	inv := transform{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 	if math.Abs(m[1][0]) > math.Abs(m[0][0]) { // the last row is never a better pivot
-		m[0], m[1], inv[0], inv[1] = m[1], m[0], inv[1], inv[0]
+		m[0], m[1] = m[1], m[0]
+		inv[0], inv[1] = inv[1], inv[0]
 	}
 	for p := range 3 {
 		reciprocal := 1 / m[p][p]

@@ -60,7 +60,8 @@ func CheckFolders(names []string, dirs ...string) error {
 			case isSFI(path) && renewed:
 				return fmt.Errorf("the distances would overwrite the image %s: name another folder", path)
 			case !renewed:
-				return fmt.Errorf("%s is left from another list, and would be mixed with the new distances: remove %s, or name another folder", path, dir)
+				return fmt.Errorf("%s is left from another list, and would be mixed with the new distances: remove %s, or name another folder",
+					path, dir)
 			}
 			return nil
 		})
@@ -151,7 +152,8 @@ func readDistances(path string, index map[string]int, row []float64) error {
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is missing: name a folder of distances, such as ML or MAP, from a list that holds the probes", path)
+		return fmt.Errorf("%s is missing: name a folder of distances, such as ML or MAP, from a list that holds the probes",
+			path)
 	}
 	return err
 }

@@ -58,7 +58,8 @@ func (q Query) identities() (map[string]string, error) {
 	}
 	for _, name := range slices.Concat(q.Probes, q.Gallery) {
 		if q.People != nil && who[name] == "" {
-			return nil, fmt.Errorf("%s is not in the list of people: add it to its person's line, or on a line of its own", name)
+			return nil, fmt.Errorf("%s is not in the list of people: add it to its person's line, or on a line of its own",
+				name)
 		}
 		if m := feretName.FindStringSubmatch(name); q.People == nil && m != nil {
 			who[name] = m[1]

@@ -41,7 +41,9 @@ type shadow struct {
 // of their squared lengths, and whether it is accurate.
 func (s *shadow) pair(i, j int, inner, lengths float64) (float64, bool) {
 	k := len(s.weights)
-	a, b, y := s.images.Col(i), s.images.Col(j), s.y.Col(0)
+	a := s.images.Col(i)
+	b := s.images.Col(j)
+	y := s.y.Col(0)
 	for n := range y {
 		y[n] = a[n] - b[n] - s.mean[n]
 	}

@@ -71,7 +71,8 @@ func (r roll) enter(name string, line int) (string, error) {
 	if first, ok := r[name]; ok {
 		return "", fmt.Errorf("%s is already on line %d: name each image once", name, first)
 	}
-	if r[name] = line; len(r) > MaxImages {
+	r[name] = line
+	if len(r) > MaxImages {
 		return "", fmt.Errorf("the list is over the limit of %d images: split it", MaxImages)
 	}
 	return name, nil
@@ -118,7 +119,8 @@ func readPortraits(path string) ([]portrait, error) {
 	seen := roll{}
 	err := readRows(path, func(line int, fields []string) error {
 		if len(fields) != 5 {
-			return fmt.Errorf("the line has %d fields: write five, as name x1 y1 x2 y2, with any decimals after a point", len(fields))
+			return fmt.Errorf("the line has %d fields: write five, as name x1 y1 x2 y2, with any decimals after a point",
+				len(fields))
 		}
 		var v [4]float64
 		for i, field := range fields[1:] {

@@ -109,14 +109,16 @@ func decodeSubspace(data []byte) (s Subspace, err error) {
 			return nil, errCutShort
 		}
 		count := int(binary.BigEndian.Uint32(data))
-		if data = data[4:]; count == 0 {
+		data = data[4:]
+		if count == 0 {
 			return nil, errors.New("the training file has an empty part")
 		} else if count > len(data)/8/length {
 			return nil, errCutShort
 		}
 		v := make([]float64, count*length)
 		for i := range v {
-			if v[i] = math.Float64frombits(binary.BigEndian.Uint64(data[8*i:])); !(math.Abs(v[i]) < 1e100) {
+			v[i] = math.Float64frombits(binary.BigEndian.Uint64(data[8*i:]))
+			if !(math.Abs(v[i]) < 1e100) {
 				return nil, fmt.Errorf("the training file holds the value %v", v[i])
 			}
 		}

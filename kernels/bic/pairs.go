@@ -37,7 +37,8 @@ func (p Pairs) Names() []string {
 // program, A - B and B - A are distinct. A seed always gives the same pairs.
 func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 	if count < minDifferences || count > MaxDifferences {
-		return Pairs{}, fmt.Errorf("cannot train on %d differences: ask for %d to %d", count, minDifferences, MaxDifferences)
+		return Pairs{}, fmt.Errorf("cannot train on %d differences: ask for %d to %d",
+			count, minDifferences, MaxDifferences)
 	}
 	// Number the pairs of each kind person by person, and draw numbers.
 	names := list.Names()
@@ -51,14 +52,17 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 	case have < minDifferences:
 		return Pairs{}, errors.New("too few images to train on: list several people, one a line, with several images each")
 	case have < count:
-		return Pairs{}, fmt.Errorf("too few images to train on: %d images give %d differences of one kind, not %d: add images, or ask for fewer differences", len(names), have, count)
+		return Pairs{}, fmt.Errorf("too few images to train on: %d images give %d differences of one kind, not %d: add images, or ask for fewer differences",
+			len(names), have, count)
 	}
 	rng := rand.New(rand.NewPCG(seed, 0))
 	draw := func(totals []int, pair func(person, number int) Pair) (pairs []Pair) {
 		for drawn := map[int]bool{}; len(pairs) < count; {
 			if number := rng.IntN(totals[len(list)]); !drawn[number] {
 				next, _ := slices.BinarySearch(totals, number+1)
-				pairs, drawn[number] = append(pairs, pair(next-1, number-totals[next-1])), true
+				person := next - 1
+				pairs = append(pairs, pair(person, number-totals[person]))
+				drawn[number] = true
 			}
 		}
 		return pairs
@@ -90,7 +94,8 @@ func ReadPairs(path string) (Pairs, error) {
 				return err
 			}
 		}
-		if *kind = append(*kind, pair); len(*kind) > MaxDifferences {
+		*kind = append(*kind, pair)
+		if len(*kind) > MaxDifferences {
 			return fmt.Errorf("the file is over the limit of %d pairs of one kind", MaxDifferences)
 		}
 		return nil

@@ -18,7 +18,8 @@ import (
 const (
 	Width, Height = 130, 150
 
-	leftEyeX, rightEyeX, eyeY = 30, 100, 45
+	leftEyeX, rightEyeX = 30, 100
+	eyeY                = 45
 )
 
 // mask lists the pixels strictly inside the ellipse that frames the face.
@@ -60,7 +61,8 @@ func (p portrait) normalise(dir string) (Face, error) {
 		return Face{}, err
 	}
 	if m.Turned {
-		return Face{}, fmt.Errorf("%s is stored turned or mirrored, and the eyes could be given either way: save it upright, as mogrify -auto-orient does", path)
+		return Face{}, fmt.Errorf("%s is stored turned or mirrored, and the eyes could be given either way: save it upright, as mogrify -auto-orient does",
+			path)
 	}
 	face, err := Normalise(m.Grey(), image.Pt(m.Width, m.Height), p.eyes)
 	if err != nil {
@@ -95,11 +97,13 @@ func Normalise(grey []uint16, size image.Point, eyes Eyes) (Face, error) {
 	}
 	for _, eye := range eyes {
 		if !(eye.X >= 0 && eye.X < float64(size.X) && eye.Y >= 0 && eye.Y < float64(size.Y)) {
-			return Face{}, fmt.Errorf("the eye at (%v, %v) lies outside the %d x %d image: correct the coordinates", eye.X, eye.Y, size.X, size.Y)
+			return Face{}, fmt.Errorf("the eye at (%v, %v) lies outside the %d x %d image: correct the coordinates",
+				eye.X, eye.Y, size.X, size.Y)
 		}
 	}
 	if math.Abs(eyes[0].X-eyes[1].X) < 1 {
-		return Face{}, fmt.Errorf("both eyes are within a pixel of x=%v: give x1 y1 x2 y2 of an upright face, in pixels", eyes[0].X)
+		return Face{}, fmt.Errorf("both eyes are within a pixel of x=%v: give x1 y1 x2 y2 of an upright face, in pixels",
+			eyes[0].X)
 	}
 	from := alignment(eyes)
 	values := make([]float64, len(mask()))

@@ -61,7 +61,8 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 	}
 	most := min(MaxDifferences, maxDifferencePixels/pixels)
 	if n := [...]int{len(pairs.Intra), len(pairs.Extra)}; min(n[0], n[1]) < minDifferences || max(n[0], n[1]) > most {
-		return m, fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: give %d to %d of each", n[0], n[1], pixels, minDifferences, most)
+		return m, fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: give %d to %d of each",
+			n[0], n[1], pixels, minDifferences, most)
 	}
 	steps := newStage(ctx, "training", 2*fitSteps)
 	fit := func(kind string, pairs []Pair) (Subspace, error) {

@@ -12,7 +12,9 @@ import (
 // KendallPlain is the twin of Kendall, by the definition.
 func KendallPlain(x gemm.Matrix) gemm.Matrix {
 	return symmetric(gemm.New(x.Cols, x.Cols), func(i, j int) float64 {
-		a, b, sum := x.Col(i), x.Col(j), 0
+		a := x.Col(i)
+		b := x.Col(j)
+		sum := 0
 		for k := range a {
 			for l := range k {
 				sum += sign(a[k], a[l]) * sign(b[k], b[l])

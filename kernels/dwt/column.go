@@ -4,7 +4,8 @@ import "image"
 
 // column transforms an image one column wide, by turning it into a row.
 func (p *pass[T]) column() {
-	samples, low, bands, r := p.image, p.low, p.bands, p.image.Rect
+	samples, low, bands := p.image, p.low, p.bands
+	r := samples.Rect
 	defer func(bands Plane[T]) { p.bands = bands }(bands)
 	odd := r.Min.X & 1
 	if odd == 1 {
@@ -14,7 +15,10 @@ func (p *pass[T]) column() {
 	n, lows := r.Dx(), halve(r).Dx()
 	mem := p.turned.take(2 * n)
 	row, coeffs := mem[:n], mem[n:]
-	p.image, p.bands, p.low, p.stream = Plane[T]{row, n, r}, Plane[T]{coeffs, n, r}, Plane[T]{coeffs, n, halve(r)}, false
+	p.image = Plane[T]{row, n, r}
+	p.bands = Plane[T]{coeffs, n, r}
+	p.low = Plane[T]{coeffs, n, halve(r)}
+	p.stream = false
 
 	if p.dir == forward {
 		samples.readColumn(row, 0)

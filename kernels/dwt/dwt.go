@@ -108,7 +108,8 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		for range level {
 			r = halve(r)
 		}
-		switch plane.Rect = r; level {
+		plane.Rect = r
+		switch level {
 		case 0:
 			plane.Pix, plane.Stride = samples.Pix, samples.Stride
 		case depth:

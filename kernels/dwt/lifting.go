@@ -37,7 +37,8 @@ func readable[T Sample](row, spare []T) []T {
 // prefetches from next while it lifts, and from later while it writes.
 func (t *tile[T]) analyseRows(line []T, y, rows int, w *weights, next, later *T) {
 	first := max(0, halfUp(t.own.Min.Y-y))
-	if rows = min(rows, halfUp(t.own.Max.Y-y)) - first; rows <= 0 {
+	rows = min(rows, halfUp(t.own.Max.Y-y)) - first
+	if rows <= 0 {
 		return
 	}
 	line, y = line[2*first*t.pairs:], y+2*first
@@ -64,7 +65,9 @@ func (t *tile[T]) analyseRows(line []T, y, rows int, w *weights, next, later *T)
 	}
 	for i, row := range to {
 		head := toLine(row)
-		d.to[i], d.from[i], d.n = bytes(&row[head]), bytes(&from[i][head]), min(d.n, (len(row)-head)&^(lineSamples-1))
+		d.to[i] = bytes(&row[head])
+		d.from[i] = bytes(&from[i][head])
+		d.n = min(d.n, (len(row)-head)&^(lineSamples-1))
 	}
 	t.row(line, t.split[0][:t.pairs], t.split[1], w, next, d)
 	for i, row := range to {
@@ -76,7 +79,9 @@ func (t *tile[T]) analyseRows(line []T, y, rows int, w *weights, next, later *T)
 
 // synthesise lifts along the rows and then down the columns.
 func (t *tile[T]) synthesise() {
-	skip, pitch, cols := t.own.Min.X-t.start.X+t.steps, 2*t.pairs, t.own.Dx()
+	skip := t.own.Min.X - t.start.X + t.steps
+	pitch := 2 * t.pairs
+	cols := t.own.Dx()
 	if y := t.whole.Min.Y; t.whole.Dy() == 1 {
 		t.synthesiseRows(t.lines[0], y, 1, &t.weights[alone], &t.state[0])
 		undouble(t.samples.row(0), t.lines[0][skip:][:cols], y)

@@ -33,7 +33,9 @@ type area = struct {
 }
 
 func (p *Plane[T]) area(a *area, top, left, cols int) {
-	a.at, a.stride, a.cols = bytes(&p.Pix[top*p.Stride+left]), 4*p.Stride, cols
+	a.at = bytes(&p.Pix[top*p.Stride+left])
+	a.stride = 4 * p.Stride
+	a.cols = cols
 }
 
 // isNarrow reports whether strips beat tiles. A strip reads a cache line's
@@ -53,7 +55,9 @@ func (p *pass[T]) runNarrow(threads int) {
 type blocks[T Sample] struct{ *pass[T] }
 
 func (p blocks[T]) do(worker, i int) {
-	size, low, origin := p.image.Rect.Size(), p.low.Rect.Size(), p.image.Rect.Min
+	size := p.image.Rect.Size()
+	low := p.low.Rect.Size()
+	origin := p.image.Rect.Min
 	var b block
 	p.image.area(&b.samples, 0, 0, size.X)
 	p.low.area(&b.ll, 0, 0, low.X)
@@ -61,7 +65,9 @@ func (p blocks[T]) do(worker, i int) {
 	p.bands.area(&b.lh, low.Y, 0, low.X)
 	p.bands.area(&b.hh, low.Y, low.X, size.X-low.X)
 	b.late = (origin.X ^ int(p.dir)) & 1
-	b.top, b.bottom, b.last = i*blockHeight, min((i+1)*blockHeight, size.Y), size.Y-1
+	b.top = i * blockHeight
+	b.bottom = min((i+1)*blockHeight, size.Y)
+	b.last = size.Y - 1
 
 	// A pair starts with the row that is lifted first: odd going forward, even going back.
 	y := b.top - (origin.Y^int(p.dir)^1)&1 - p.steps

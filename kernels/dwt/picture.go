@@ -19,9 +19,12 @@ func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
 	}
 	pic := image.NewGray(image.Rectangle{Max: p.Rect.Size()})
 	for _, band := range Bands(p.Rect, levels) {
-		least, most, squares := math.Inf(1), math.Inf(-1), 0.0
+		least, most := math.Inf(1), math.Inf(-1)
+		squares := 0.0
 		p.eachFinite(band.Rect, func(_, _ int, v float64) {
-			least, most, squares = min(least, v), max(most, v), squares+v*v
+			least = min(least, v)
+			most = max(most, v)
+			squares += v * v
 		})
 		black, white := least, most
 		if band.Orientation != LL {

@@ -48,7 +48,8 @@ func (p *Plane[T]) check(name string) error {
 	case p.Stride < w:
 		return fmt.Errorf("dwt: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, w)
 	case len(p.Pix) < w || overflow != 0 || uint(len(p.Pix)-w) < lastRow:
-		return fmt.Errorf("dwt: %s has %d samples, too few for %d x %d with a stride of %d", name, len(p.Pix), w, h, p.Stride)
+		return fmt.Errorf("dwt: %s has %d samples, too few for %d x %d with a stride of %d",
+			name, len(p.Pix), w, h, p.Stride)
 	}
 	return nil
 }

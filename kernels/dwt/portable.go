@@ -23,7 +23,8 @@ func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (_, _, _, _, _, _ float32)
 
 func splitColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 	n := len(t)
-	outT, outU, u, p0, p1 := outT[:n], outU[:n], u[:n], state[:n], state[n:][:n]
+	outT, outU, u = outT[:n], outU[:n], u[:n] // spares the loop its bounds checks
+	p0, p1 := state[:n], state[n:][:n]
 	for i := range t {
 		outT[i], outU[i], p0[i], p1[i] = split53(t[i], u[i], p0[i], p1[i])
 	}
@@ -31,7 +32,8 @@ func splitColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 
 func mergeColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 	n := len(t)
-	outT, outU, u, p0, p1 := outT[:n], outU[:n], u[:n], state[:n], state[n:][:n]
+	outT, outU, u = outT[:n], outU[:n], u[:n] // spares the loop its bounds checks
+	p0, p1 := state[:n], state[n:][:n]
 	for i := range t {
 		outT[i], outU[i], p0[i], p1[i] = merge53(t[i], u[i], p0[i], p1[i])
 	}

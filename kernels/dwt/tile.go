@@ -103,7 +103,9 @@ func (t *tile[T]) takeScratch(b *buffer[T]) {
 	mem := b.take((5 + t.steps) * n)
 	t.lines[0], t.lines[1] = mem[skew:n], mem[n+skew:2*n]
 	t.split[0], t.split[1] = mem[2*n:][:half], mem[2*n+half:3*n]
-	t.spare[0], t.spare[1], t.state = mem[3*n:4*n], mem[4*n:5*n], mem[5*n:]
+	t.spare[0] = mem[3*n : 4*n]
+	t.spare[1] = mem[4*n : 5*n]
+	t.state = mem[5*n:]
 }
 
 // mirror reflects x into [lo, hi), which holds at least two, about its first and last values.

@@ -54,7 +54,8 @@ func (p *product) rephrase() {
 	}
 	if isRow(p.c) && p.c.Cols > 1 && (p.trans || p.b.Rows == 1) { // Cᵀ = BᵀA
 		toColumn(p.c)
-		p.a, p.b, p.trans = p.b, p.a, true
+		p.a, p.b = p.b, p.a
+		p.trans = true
 	}
 	if p.trans && isRow(p.a) {
 		toColumn(p.a)
@@ -67,11 +68,16 @@ func (p *product) rephrase() {
 func (p *product) innerProducts() {
 	a, b, c := p.a, p.b, p.c
 	var s strip
-	s.lda, s.ldb, s.ldc, s.m = a.Stride, b.Stride, c.Stride, c.Rows
+	s.lda, s.ldb, s.ldc = a.Stride, b.Stride, c.Stride
+	s.m = c.Rows
 	for k0 := 0; k0 < b.Rows; k0 += innerDepth {
-		s.a, s.k, s.add = a.Data[k0:], min(innerDepth, b.Rows-k0), k0 > 0
+		s.a = a.Data[k0:]
+		s.k = min(innerDepth, b.Rows-k0)
+		s.add = k0 > 0
 		for j := 0; j < c.Cols; j += innerCols {
-			s.b, s.c, s.n = b.Data[k0+j*b.Stride:], c.Data[j*c.Stride:], min(innerCols, c.Cols-j)
+			s.b = b.Data[k0+j*b.Stride:]
+			s.c = c.Data[j*c.Stride:]
+			s.n = min(innerCols, c.Cols-j)
 			inner(p.level, &s)
 		}
 	}
@@ -82,14 +88,20 @@ func (p *product) unpacked(mc, kc int) {
 	a, b, c := p.a, p.b, p.c
 	tile := tiles[p.level]
 	var s strip
-	s.lda, s.ldb, s.ldc, s.tileStep = a.Stride, b.Stride, c.Stride, tile.rows
+	s.lda, s.ldb, s.ldc = a.Stride, b.Stride, c.Stride
+	s.tileStep = tile.rows
 	aim(&s.nextA, a.Data, 0)
 	aim(&s.nextB, b.Data, 0)
 	for i := 0; i < c.Rows; i += mc {
 		for k0 := 0; k0 < b.Rows; k0 += kc {
-			s.a, s.m, s.k, s.add = a.Data[i+k0*a.Stride:], min(mc, c.Rows-i), min(kc, b.Rows-k0), k0 > 0
+			s.a = a.Data[i+k0*a.Stride:]
+			s.m = min(mc, c.Rows-i)
+			s.k = min(kc, b.Rows-k0)
+			s.add = k0 > 0
 			for j := 0; j < c.Cols; j += tile.cols {
-				s.b, s.c, s.n = b.Data[k0+j*b.Stride:], c.Data[i+j*c.Stride:], min(tile.cols, c.Cols-j)
+				s.b = b.Data[k0+j*b.Stride:]
+				s.c = c.Data[i+j*c.Stride:]
+				s.n = min(tile.cols, c.Cols-j)
 				outer(p.level, &s)
 			}
 		}
@@ -115,7 +127,9 @@ func (p *product) packed() {
 	strips := (n + tile.cols - 1) / tile.cols
 	for i := 0; i < m; i += mc {
 		for k0 := 0; k0 < k; k0 += kc {
-			s.m, s.k, s.add = min(mc, m-i), min(kc, k-k0), k0 > 0
+			s.m = min(mc, m-i)
+			s.k = min(kc, k-k0)
+			s.add = k0 > 0
 			s.tileStep = tile.rows * s.k
 			pack(p.level, s.a, p.blockOfA(i, k0, mc, kc), p.trans)
 
@@ -129,7 +143,9 @@ func (p *product) packed() {
 			stepA := pace(&s.nextA, nextA.Rows, share, nextA.Stride, touches)
 			stepB := pace(&s.nextB, s.k, tile.cols, b.Stride, touches)
 			for j, ahead := 0, 0; j < n; j, ahead = j+tile.cols, ahead+share {
-				s.b, s.c, s.n = b.Data[k0+j*b.Stride:], c.Data[i+j*c.Stride:], min(tile.cols, n-j)
+				s.b = b.Data[k0+j*b.Stride:]
+				s.c = c.Data[i+j*c.Stride:]
+				s.n = min(tile.cols, n-j)
 				if nextA.Data != nil && ahead < nextA.Cols {
 					aim(&s.nextA, nextA.Data[ahead*nextA.Stride:], stepA)
 				} else {

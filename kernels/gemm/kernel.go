@@ -78,16 +78,20 @@ func put(c, sums []float64, add bool) {
 // packPortable copies a, or its transpose, into dst as tiles of the given height,
 // each column-major. It skips the first doneRows×doneCols of the result.
 func packPortable(dst []float64, a Matrix, trans bool, height, doneRows, doneCols int) {
-	m, k, down, across := a.Rows, a.Cols, 1, a.Stride
+	m, k := a.Rows, a.Cols
+	down, across := 1, a.Stride // the steps between elements
 	if trans {
-		m, k, down, across = k, m, across, down
+		m, k = k, m
+		down, across = across, down
 	}
 	first := 0
 	if doneCols == k {
 		first = doneRows
 	}
 	for i := first; i < m; i++ {
-		to, from, p := dst[i/height*height*k+i%height:], a.Data[i*down:], 0
+		to := dst[i/height*height*k+i%height:]
+		from := a.Data[i*down:]
+		p := 0
 		if i < doneRows {
 			p = doneCols
 		}

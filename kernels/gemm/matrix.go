@@ -40,7 +40,8 @@ func (m Matrix) Col(j int) []float64 {
 // Slice returns the view of rows [i0, i1) and columns [j0, j1).
 func (m Matrix) Slice(i0, i1, j0, j1 int) Matrix {
 	if i0 < 0 || i1 < i0 || i1 > m.Rows || j0 < 0 || j1 < j0 || j1 > m.Cols {
-		panic(fmt.Sprintf("gemm: rows [%d, %d) and columns [%d, %d) are not within a %dx%d matrix", i0, i1, j0, j1, m.Rows, m.Cols))
+		panic(fmt.Sprintf("gemm: rows [%d, %d) and columns [%d, %d) are not within a %dx%d matrix",
+			i0, i1, j0, j1, m.Rows, m.Cols))
 	}
 	s := Matrix{Rows: i1 - i0, Cols: j1 - j0, Stride: m.Stride}
 	if s.Rows > 0 && s.Cols > 0 {
@@ -77,7 +78,8 @@ func (m *Matrix) check() {
 	overflow, last := bits.Mul(uint(m.Cols-1), uint(m.Stride))
 	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Rows ||
 		m.Rows > 0 && m.Cols > 0 && (overflow != 0 || len(m.Data) < m.Rows || uint(len(m.Data)-m.Rows) < last) {
-		panic(fmt.Sprintf("gemm: %d elements with stride %d do not hold a %dx%d matrix", len(m.Data), m.Stride, m.Rows, m.Cols))
+		panic(fmt.Sprintf("gemm: %d elements with stride %d do not hold a %dx%d matrix",
+			len(m.Data), m.Stride, m.Rows, m.Cols))
 	}
 }
 

@@ -46,7 +46,8 @@ func NewMTKey(key ...uint32) *MT {
 	x, i := &m.state, 1
 	mix := func(by, add uint32) {
 		x[i] = (x[i] ^ (x[i-1]^x[i-1]>>30)*by) + add
-		if i++; i == StateWords {
+		i++
+		if i == StateWords {
 			x[0], i = x[StateWords-1], 1
 		}
 	}

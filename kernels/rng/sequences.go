@@ -40,9 +40,12 @@ func (g *LCG) Uint32() uint32 {
 // Fill stores the next outputs in dst.
 func (g *LCG) Fill(dst []uint32) {
 	// Four multiplications of one state overlap, where a chain of four waits.
-	x, two, three, four := *g, LeapOf(2), LeapOf(3), LeapOf(4)
+	x := *g
+	two, three, four := LeapOf(2), LeapOf(3), LeapOf(4)
 	for ; len(dst) >= 4; dst = dst[4:] {
-		dst[0], dst[1], dst[2] = uint32((x*lcgTimes+lcgPlus)>>32), uint32(x.After(two)>>32), uint32(x.After(three)>>32)
+		dst[0] = uint32((x*lcgTimes + lcgPlus) >> 32)
+		dst[1] = uint32(x.After(two) >> 32)
+		dst[2] = uint32(x.After(three) >> 32)
 		x = x.After(four)
 		dst[3] = uint32(x >> 32)
 	}

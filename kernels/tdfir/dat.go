@@ -36,10 +36,12 @@ func ReadDat(r io.Reader) (Matrix, error) {
 		return Matrix{}, err
 	}
 	if held := uint64(len(body)) / datElem; held < elems {
-		return Matrix{}, fmt.Errorf("the .dat header promises %dx%d values but the file holds %d: copy it again", rows, cols, held)
+		return Matrix{}, fmt.Errorf("the .dat header promises %dx%d values but the file holds %d: copy it again",
+			rows, cols, held)
 	}
 	if uint64(len(body)) > elems*datElem {
-		return Matrix{}, fmt.Errorf("the .dat file goes on after its %dx%d values: save one single-precision array a file", rows, cols)
+		return Matrix{}, fmt.Errorf("the .dat file goes on after its %dx%d values: save one single-precision array a file",
+			rows, cols)
 	}
 	m := New(int(rows), int(cols))
 	for i := range m.Data {
@@ -71,7 +73,8 @@ func readDatHeader(r io.Reader) (order binary.ByteOrder, rows, cols uint32, err 
 	case h.Options&datComplex == 0:
 		return nil, 0, 0, errors.New("the .dat file holds real values: save it as complex")
 	case h.Dims != 1 && h.Dims != 2:
-		return nil, 0, 0, fmt.Errorf("the .dat file has %d dimensions: save a vector, or a matrix with a row for each filter", h.Dims)
+		return nil, 0, 0, fmt.Errorf("the .dat file has %d dimensions: save a vector, or a matrix with a row for each filter",
+			h.Dims)
 	}
 	size := []uint32{1, 1}
 	if err := binary.Read(r, order, size[2-h.Dims:]); err != nil {

@@ -42,7 +42,8 @@ func (p Plane) check(name string) error {
 	case p.Stride < p.Width:
 		return fmt.Errorf("warp: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, p.Width)
 	case len(p.Pix) < p.Width || (len(p.Pix)-p.Width)/p.Stride < p.Height-1:
-		return fmt.Errorf("warp: %s has %d pixels, too few for %d x %d with a stride of %d", name, len(p.Pix), p.Width, p.Height, p.Stride)
+		return fmt.Errorf("warp: %s has %d pixels, too few for %d x %d with a stride of %d",
+			name, len(p.Pix), p.Width, p.Height, p.Stride)
 	}
 	return nil
 }

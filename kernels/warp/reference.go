@@ -34,7 +34,10 @@ func (p *Plane) sample(x, y float64) uint16 {
 		return 0
 	}
 	left, top := math.Floor(x), math.Floor(y)
-	j, i, fx, fy := int(left), int(top), x-left, y-top
+	j := int(left)
+	i := int(top)
+	fx := x - left
+	fy := y - top
 	upper := (1-fx)*p.at(j, i) + fx*p.at(j+1, i)
 	lower := (1-fx)*p.at(j, i+1) + fx*p.at(j+1, i+1)
 	return uint16((1-fy)*upper + fy*lower + 0.5)

@@ -27,7 +27,8 @@ func (j *job) fill(tile image.Rectangle) {
 	cx, cy := tile.Dx()/2, tile.Dy()/2
 	xh, yh, w := j.m.Project(float64(tile.Min.X+cx), float64(tile.Min.Y+cy))
 	r, m := 1/w, &j.m
-	x, y, g, h := xh*r, yh*r, m[6]*r, m[7]*r
+	x, y := xh*r, yh*r     // the centre in the source
+	g, h := m[6]*r, m[7]*r // the slopes of w
 	ax, ay := math.Floor(x), math.Floor(y)
 	l := local{
 		m:      Matrix{m[0]*r - ax*g, m[1]*r - ax*h, x - ax, m[3]*r - ay*g, m[4]*r - ay*h, y - ay, g, h, 1},
@@ -67,7 +68,10 @@ func (l *local) extent(width, height float64) (left, right, top, bottom float64,
 			return 0, 0, 0, 0, false
 		}
 		// The box starts out as the anchor, which is within a pixel of the image.
-		left, right, top, bottom = min(left, x), max(right, x), min(top, y), max(bottom, y)
+		left = min(left, x)
+		right = max(right, x)
+		top = min(top, y)
+		bottom = max(bottom, y)
 	}
 	return left, right, top, bottom, true
 }

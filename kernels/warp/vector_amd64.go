@@ -8,7 +8,10 @@ import (
 
 // fillVectors calls the routines by name, which keeps its arguments on the stack.
 func (j *job) fillVectors(tile image.Rectangle, l *local, compact bool) {
-	dst, cols, rows, src := &j.dst.Row(tile.Min.Y)[tile.Min.X], tile.Dx(), tile.Dy(), &j.src
+	dst := &j.dst.Row(tile.Min.Y)[tile.Min.X]
+	cols := tile.Dx()
+	rows := tile.Dy()
+	src := &j.src
 	ahead := int(l.m[3]*tileWidth)*src.Stride + int(l.m[0]*tileWidth) // a guess at the next tile
 	if compact {
 		var m [9]float32

@@ -73,13 +73,15 @@ func apply(dst, src Plane, m Matrix, threads int, vectors simd.Level) error {
 }
 
 // lanes is the number of pixels that the job's routines make at a time.
-func (j *job) lanes() int { return [...]int{1, 8, 16}[j.vectors] }
+func (j *job) lanes() int { return lanesAt[j.vectors] }
+
+var lanesAt = [...]int{simd.Portable: 1, simd.AVX2: 8, simd.AVX512: 16}
 
 // fitsVectors reports whether the vector routines' 20-bit coordinates, 31-bit
 // offsets and reciprocals have the range for this job.
 func (j *job) fitsVectors() bool {
 	for _, v := range j.m {
-		if v = math.Abs(v); v != 0 && (v < 0x1p-200 || v > 0x1p200) {
+		if size := math.Abs(v); size != 0 && (size < 0x1p-200 || size > 0x1p200) {
 			return false
 		}
 	}
@@ -89,7 +91,9 @@ func (j *job) fitsVectors() bool {
 
 // strip fills the i'th row of tiles.
 func (j job) strip(_, i int) {
-	top, bottom, lanes := i*tileHeight, min((i+1)*tileHeight, j.dst.Height), j.lanes()
+	top := i * tileHeight
+	bottom := min((i+1)*tileHeight, j.dst.Height)
+	lanes := j.lanes()
 	for left := 0; left < j.dst.Width; {
 		// Tiles are whole vectors wide, so the last may overlap the one before.
 		left = min(left, j.dst.Width-lanes)

@@ -35,7 +35,8 @@ func (p *problem[T]) open() (loader[T], error) {
 	case arrays.IsArray(p.In[0]) || filepath.Ext(p.In[0]) == "":
 		return p.openArray(p.In[0])
 	case p.inverse:
-		return nil, fmt.Errorf("direction=inverse takes coefficients, not %s; give it the .npy that a forward run wrote", p.In[0])
+		return nil, fmt.Errorf("direction=inverse takes coefficients, not %s; give it the .npy that a forward run wrote",
+			p.In[0])
 	}
 	return p.openImage(p.In[0])
 }
@@ -102,9 +103,11 @@ func (p *problem[T]) loadArray(f *arrays.File) ([]T, error) {
 func (p *problem[T]) checkRange() error {
 	switch {
 	case p.peak > math.Ldexp(math.MaxFloat32, -headroom):
-		return fmt.Errorf("%s has a sample of size %.3g, whose transform could overflow float32; scale it down", p.In[0], p.peak)
+		return fmt.Errorf("%s has a sample of size %.3g, whose transform could overflow float32; scale it down",
+			p.In[0], p.peak)
 	case p.peak > 0 && p.peak < sizes.Faintest:
-		return fmt.Errorf("%s has no sample larger than %.3g, so its transform could underflow float32; scale it up", p.In[0], p.peak)
+		return fmt.Errorf("%s has no sample larger than %.3g, so its transform could underflow float32; scale it up",
+			p.In[0], p.peak)
 	}
 	return nil
 }
@@ -114,7 +117,8 @@ func (p *problem[T]) checkOutput() error {
 	case !images.IsImage(p.Out):
 		return arrays.CheckName(p.Out)
 	case !p.inverse:
-		return fmt.Errorf("%s cannot hold coefficients; use --out with a .npy file, or --%s for a picture of them", p.Out, subbands)
+		return fmt.Errorf("%s cannot hold coefficients; use --out with a .npy file, or --%s for a picture of them",
+			p.Out, subbands)
 	case p.planes > images.MaxChannels:
 		return fmt.Errorf("%s cannot hold %d planes; use a .npy file", p.Out, p.planes)
 	}

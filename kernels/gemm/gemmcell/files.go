@@ -33,7 +33,8 @@ func (p *problem) open(r *kernels.Request) (inputs []*arrays.File, err error) {
 		m, k = k, m
 	}
 	if k != rows {
-		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s has the shape %v and %s has %v", r.Case(), side, a.Path, a.Shape, b.Path, b.Shape)
+		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s has the shape %v and %s has %v",
+			r.Case(), side, a.Path, a.Shape, b.Path, b.Shape)
 		if m == rows && len(a.Shape) == 2 {
 			err = fmt.Errorf("%w; case=%s fits them", err, other)
 		}
@@ -60,7 +61,8 @@ func (p *problem) load(inputs []*arrays.File) (err error) {
 	const faintest = 0x1p-960                                                      // as sizes.Faintest, for doubles
 	a, b := floats.Norm(p.a.Data, math.Inf(1)), floats.Norm(p.b.Data, math.Inf(1)) // the largest magnitudes
 	if min(a, b) > 0 && min(a, b, a*b) < faintest {
-		return fmt.Errorf("the largest magnitudes are %.2g and %.2g, and the SPU has no denormals; scale them up, or use machine=host", a, b)
+		return fmt.Errorf("the largest magnitudes are %.2g and %.2g, and the SPU has no denormals; scale them up, or use machine=host",
+			a, b)
 	}
 	return nil
 }

@@ -49,15 +49,18 @@ func (p *problem) open(r *kernels.Request) (inputs []input, err error) {
 	}
 	for i, in := range inputs {
 		if in.Rows > 1 && in.Cols == 1 && inputs[1-i].vector {
-			return nil, fmt.Errorf("%s is a column, which would be %d filters of one value each; flatten it, or give both files a row for each filter", r.In[i], in.Rows)
+			return nil, fmt.Errorf("%s is a column, which would be %d filters of one value each; flatten it, or give both files a row for each filter",
+				r.In[i], in.Rows)
 		}
 	}
 	signals, bank := inputs[0], inputs[1]
 	if signals.Rows != bank.Rows && min(signals.Rows, bank.Rows) > 1 {
-		return nil, fmt.Errorf("%s has %d signals but %s has %d filters; give as many of each, or one for all", r.In[0], signals.Rows, r.In[1], bank.Rows)
+		return nil, fmt.Errorf("%s has %d signals but %s has %d filters; give as many of each, or one for all",
+			r.In[0], signals.Rows, r.In[1], bank.Rows)
 	}
 	p.vector = signals.vector && bank.vector
-	return inputs, cmp.Or(r.Set("filters", max(signals.Rows, bank.Rows)), r.Set("samples", signals.Cols), r.Set("taps", bank.Cols))
+	filters := max(signals.Rows, bank.Rows)
+	return inputs, cmp.Or(r.Set("filters", filters), r.Set("samples", signals.Cols), r.Set("taps", bank.Cols))
 }
 
 func openInput(path string) (in input, err error) {
@@ -70,7 +73,9 @@ func openInput(path string) (in input, err error) {
 	}
 	switch shape := in.array.Shape; len(shape) {
 	case 0, 1:
-		in.Rows, in.Cols, in.vector = 1, in.array.Len(), true
+		in.Rows = 1
+		in.Cols = in.array.Len()
+		in.vector = true
 	case 2:
 		in.Rows, in.Cols = shape[0], shape[1]
 	default:
@@ -115,14 +120,16 @@ func (p *problem) checkRange() error {
 	var loudest float64
 	for i := range p.filters {
 		if p.reach(i) > math.MaxFloat32 {
-			return fmt.Errorf("the output of filter %d could overflow single precision; scale the signal or the taps down", i)
+			return fmt.Errorf("the output of filter %d could overflow single precision; scale the signal or the taps down",
+				i)
 		}
 		_, signal := norms(p.signals.Row(i))
 		_, tap := norms(p.bank.Row(i))
 		loudest = max(loudest, min(signal, tap, signal*tap))
 	}
 	if loudest > 0 && loudest < sizes.Faintest {
-		return fmt.Errorf("a signal, a filter or their product peaks at %.2g, which could underflow single precision; scale it up", loudest)
+		return fmt.Errorf("a signal, a filter or their product peaks at %.2g, which could underflow single precision; scale it up",
+			loudest)
 	}
 	return nil
 }

@@ -37,7 +37,9 @@ func (p *problem) open(r *kernels.Request) (array *arrays.File, err error) {
 		if p.in.Image, err = images.Read(r.In[0]); err != nil {
 			return nil, err
 		}
-		width, height, p.channels = p.in.Width, p.in.Height, len(p.in.Channels())
+		width = p.in.Width
+		height = p.in.Height
+		p.channels = len(p.in.Channels())
 	}
 	return array, cmp.Or(r.Set("width", width), r.Set("height", height))
 }
@@ -50,7 +52,8 @@ func openArray(path string) (*arrays.File, error) {
 	case maxvals[f.DType] == 0:
 		return nil, fmt.Errorf("%s holds %s, and warp takes 8 or 16 bits; save it as uint8 or uint16", path, f.DType)
 	case len(f.Shape) != 2 && (len(f.Shape) != 3 || f.Shape[2] > images.MaxChannels):
-		return nil, fmt.Errorf("%s has the shape %v; give rows x columns, or rows x columns x 1 to 4 channels", path, f.Shape)
+		return nil, fmt.Errorf("%s has the shape %v; give rows x columns, or rows x columns x 1 to 4 channels",
+			path, f.Shape)
 	}
 	return f, nil
 }
