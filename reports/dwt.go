@@ -3,155 +3,256 @@ package reports
 import (
 	"math"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 )
 
-// dwtLadders are the variants of each case; 5/3 has no fixed point to compare.
-var dwtLadders = []struct{ name, wavelet, variants string }{
-	{"lossless", "5/3", "reference,simd,interleaved,unrolled,tuned"},
-	{"lossy", "9/7", "reference,fixed,simd,interleaved,unrolled,tuned"},
+const (
+	// dwtSteps are the variants that follow the four builds of the authors' source.
+	dwtSteps = "reference,simd,interleaved,overlapped"
+	// dwtStrip is a smaller image, for questions that the whole one would answer no better.
+	dwtStrip = "height=392/planes=1"
+
+	// dwtTolerance is how near to the authors' code a reconstruction must come.
+	dwtTolerance = 0.15
+	// dwtEfficiency is the share of the ideal speed-up that counts as scaling.
+	dwtEfficiency = 0.75
+	// dwtGain is the least ratio of two times that counts as a gain.
+	dwtGain = 1.05
+	// dwtBottleneck is the least gain from twice the bandwidth that makes it a bottleneck.
+	dwtBottleneck = 1.25
+)
+
+// dwtFindings is what prose/dwt.tmpl is given.
+type dwtFindings struct {
+	Tolerance, Efficiency, Gain, Bottleneck float64
+
+	Width, Height, Planes, Resolutions int
+	Lossless, Lossy                    dwtCase
+	// Fixed is the time of fixed point over that of float, on one SPE and on eight.
+	Fixed struct{ One, Eight float64 }
+
+	// Times are all the times of the authors' code, and OneSPE those on one SPE.
+	Times, OneSPE comparisonSet
+	Shares        comparisonSet
+	// WorstUnchecked is the worst error on one SPE without the transfer checks.
+	WorstUnchecked float64
+
+	StepsPlot, ScalingPlot, BoundPlot plots.Figure
+	Chips, Traffic                    table.Table
 }
 
-func dwtRun(s *section, name, variant string, spes int) *kernels.Result {
-	return s.Run("dwt/case=%s/variant=%s/spes=%d", name, variant, spes)
+// A dwtCase is the findings for one wavelet. Ratios are of times, and are for
+// `overlapped` unless they name a step.
+type dwtCase struct {
+	Name, Wavelet string
+	variants      string // 5/3 has no fixed point to compare
+
+	Seconds, AuthorsSeconds float64 // on 8 SPEs
+	// Ladder is the gain from the first step to the last, on one SPE.
+	Ladder float64
+	// Chip is the gain from 1 SPE to 8.
+	Chip, AuthorsChip float64
+	// These are the gain from 8 SPEs to 16: with the image in the first chip's
+	// memory, and with its pages dealt to both chips' in both runs.
+	Blade, AuthorsBlade, BladeInterleaved float64
+	// MemoryUse is the share of one memory's peak rate, on 16 SPEs.
+	MemoryUse float64
+
+	// These are each step's gain over the one before, on 8 SPEs.
+	Interleaving, Overlap, AuthorsOverlap float64
+	// Bandwidth is what simd's vertical pass gains from twice the bandwidth, on 8 SPEs.
+	Bandwidth float64
+
+	// These are the gains of the variants beyond the slides.
+	UnrolledOne, UnrolledEight, TunedEight float64
+
+	OverPPE, OverBarcelona float64 // as published
+}
+
+// Follows reports whether every step is near the authors' code on one SPE.
+func (f dwtFindings) Follows() bool { return f.OneSPE.Original().Worst <= dwtTolerance }
+
+// Both reports whether a ratio is at least a threshold for both wavelets.
+func (dwtFindings) Both(lossless, lossy, threshold float64) bool {
+	return min(lossless, lossy) >= threshold
+}
+
+func (c dwtCase) ScalesOnChip() bool      { return c.Chip >= 8*dwtEfficiency }
+func (c dwtCase) ScalesOnBlade() bool     { return c.Blade >= 2*dwtEfficiency }
+func (c dwtCase) ScalesInterleaved() bool { return c.BladeInterleaved >= 2*dwtEfficiency }
+
+// These are the times that the published ratios imply for the other processors.
+func (c dwtCase) PPESeconds() float64       { return c.OverPPE * c.Seconds }
+func (c dwtCase) BarcelonaSeconds() float64 { return c.OverBarcelona * c.Seconds }
+
+func (c dwtCase) title() string { return c.Name + " (" + c.Wavelet + ")" }
+
+func (c dwtCase) run(s *section, variant string, spes int) *kernels.Result {
+	return s.Run("dwt/case=%s/variant=%s/spes=%d", c.Name, variant, spes)
 }
 
 func writeDWT(s *section) {
-	e := s.Run("dwt").Experiment
-	s.Text("JPEG 2000's lifting transform of a %d x %d x %d image, in %d resolutions, on `%s`. The slides' plots are lost and their text gives no "+
-		"absolute time, so no published values exist for these figures, and nothing is fitted.",
-		e.Int("width"), e.Int("height"), e.Int("planes"), e.Int("levels")+1, e.Machine.Name)
-	writeDWTScaling(s)
-	writeDWTTraffic(s)
-	writeDWTChips(s)
-	writeDWTClaims(s)
+	f := dwtFindings{
+		Tolerance:  dwtTolerance,
+		Efficiency: dwtEfficiency,
+		Gain:       dwtGain,
+		Bottleneck: dwtBottleneck,
+		Lossless:   dwtCase{Name: "lossless", Wavelet: "5/3", variants: dwtSteps + ",unrolled,tuned"},
+		Lossy:      dwtCase{Name: "lossy", Wavelet: "9/7", variants: "reference,fixed,simd,interleaved,overlapped,unrolled,tuned"},
+		Times:      s.Beside("dwt/role=original/metric=seconds"),
+		OneSPE:     s.Beside("dwt/role=original/metric=seconds/spes=1"),
+		Shares:     s.Beside("dwt/role=original/metric=vertical-percent"),
+	}
+	cases := []dwtCase{f.Lossless, f.Lossy}
+	f.StepsPlot = dwtStepsPlot(s, cases)
+	f.ScalingPlot = dwtScalingPlot(s, cases)
+	f.Chips = dwtChipsTable(s, cases)
+	f.Traffic, f.BoundPlot = dwtTraffic(s, cases)
+
+	f.Lossless.measure(s)
+	f.Lossy.measure(s)
+	f.Fixed.One = f.Lossy.run(s, "fixed", 1).Seconds / f.Lossy.run(s, "simd", 1).Seconds
+	f.Fixed.Eight = f.Lossy.run(s, "fixed", 8).Seconds / f.Lossy.run(s, "simd", 8).Seconds
+	f.WorstUnchecked = dwtWorstUnchecked(s, f.OneSPE)
+
+	e := f.Lossless.run(s, "overlapped", 8).Experiment
+	f.Width, f.Height = e.Int("width"), e.Int("height")
+	f.Planes = e.Int("planes")
+	f.Resolutions = e.Int("levels") + 1
+	s.Write(f)
 }
 
-func writeDWTScaling(s *section) {
-	s.Heading("Time by step")
-	figure := plots.Grid{Title: "Wavelet transform: time by step"}
-	for _, ladder := range dwtLadders {
-		pattern := "dwt/case=" + ladder.name + "/variant=" + ladder.variants + "/spes=1,2,4,8,16"
-		results := s.Sweep("%s", pattern)
-		g := s.Grid(results, "seconds", "variant", "spes")
-		s.Table("Time for "+ladder.wavelet+", by SPE count", "sweep "+pattern, g.Table("Variant", "%s"))
-		figure.Figures = append(figure.Figures, plots.Lines{
-			Title: ladder.name + " (" + ladder.wavelet + ")", Curves: g.Curves(),
-			X: plots.Axis{Label: "SPEs", Scale: plots.Log2}, Y: plots.Axis{Label: "Time", Unit: "s", Scale: plots.Log, Min: 0.005, Max: 3},
-			Guides: []plots.Guide{dwtBound(s, results, "unrolled"), dwtBound(s, results, "tuned")},
+func (c *dwtCase) measure(s *section) {
+	ours := func(variant string, spes int) float64 { return c.run(s, variant, spes).Seconds }
+	published := func(metric, variant string, spes int) float64 {
+		return s.Published(metric, "%v", c.run(s, variant, spes).Experiment)
+	}
+	authors := func(variant string, spes int) float64 { return published("seconds", variant, spes) }
+
+	c.Seconds = ours("overlapped", 8)
+	c.AuthorsSeconds = authors("overlapped", 8)
+	c.Ladder = ours("reference", 1) / ours("overlapped", 1)
+	c.Chip = ours("overlapped", 1) / c.Seconds
+	c.AuthorsChip = authors("overlapped", 1) / c.AuthorsSeconds
+	c.Blade = c.Seconds / ours("overlapped", 16)
+	c.AuthorsBlade = c.AuthorsSeconds / authors("overlapped", 16)
+	c.BladeInterleaved = c.placed(s, "interleaved", 8).Seconds / c.placed(s, "interleaved", 16).Seconds
+	blade := c.run(s, "overlapped", 16)
+	c.MemoryUse = s.Metric(blade, "memory-bound-seconds") / blade.Seconds
+
+	c.Interleaving = ours("simd", 8) / ours("interleaved", 8)
+	c.Overlap = ours("interleaved", 8) / c.Seconds
+	c.AuthorsOverlap = authors("interleaved", 8) / c.AuthorsSeconds
+	c.Bandwidth = c.gainFromBandwidth(s)
+
+	c.UnrolledOne = ours("overlapped", 1) / ours("unrolled", 1)
+	c.UnrolledEight = c.Seconds / ours("unrolled", 8)
+	c.TunedEight = c.Seconds / ours("tuned", 8)
+
+	c.OverPPE = published("speedup-over-ppe", "overlapped", 8)
+	c.OverBarcelona = published("speedup-over-barcelona", "overlapped", 8)
+}
+
+// placed runs `overlapped` with a placement of the image in the blade's memories.
+func (c dwtCase) placed(s *section, memory string, spes int) *kernels.Result {
+	return s.Run("dwt/case=%s/variant=overlapped/spes=%d/memory=%s", c.Name, spes, memory)
+}
+
+func (c dwtCase) gainFromBandwidth(s *section) float64 {
+	usual := s.Run("dwt/case=%s/variant=simd/spes=8/%s", c.Name, dwtStrip)
+	doubled := s.Run("%v/memory.peak_gbs=%g", usual.Experiment, 2*usual.Experiment.Machine.Memory.PeakGBs)
+	return s.Metric(usual, "vertical-seconds") / s.Metric(doubled, "vertical-seconds")
+}
+
+// dwtWorstUnchecked scales each time by what leaving out the checks does to a strip.
+func dwtWorstUnchecked(s *section, rows comparisonSet) (worst float64) {
+	for _, c := range rows.All {
+		with := s.Run("%s/%s", c.Experiment, dwtStrip)
+		without := s.Run("%s/%s/without=transfer-checks", c.Experiment, dwtStrip)
+		c.Modelled *= without.Seconds / with.Seconds
+		worst = max(worst, math.Abs(c.Miss()))
+	}
+	return worst
+}
+
+func dwtStepsPlot(s *section, cases []dwtCase) plots.Figure {
+	figure := plots.Grid{Title: "Wavelet transform: time by step", Columns: 1}
+	for _, c := range cases {
+		g := s.Grid(s.Sweep("dwt/case=%s/variant=%s/spes=1,8", c.Name, c.variants), "seconds", "variant", "spes")
+		figure.Figures = append(figure.Figures, plots.Bars{
+			Title:  c.title(),
+			XLabel: "SPEs",
+			Groups: g.groups,
+			Y:      plots.Axis{Label: "Time", Unit: "s", Scale: plots.Log},
+			Series: g.Series(),
 		})
 	}
-	s.Figure("dwt-scaling", "Each step of the slides' ladder, and `tuned`. A bound is the bytes that a variant moves, at the peak rate of the memories that hold them.", figure)
-
-	for _, ladder := range dwtLadders {
-		seconds := func(variant string, spes int) float64 { return dwtRun(s, ladder.name, variant, spes).Seconds }
-		enough := 1
-		for seconds("unrolled", enough) > 1.1*seconds("unrolled", 16) {
-			enough *= 2
-		}
-		s.Text("For %s, `unrolled` is %s as fast as `reference` on one SPE and %s on eight, and with %d SPEs it is within 10%% of its time on 16. "+
-			"On eight, `tuned` is %s as fast as `unrolled`.", ladder.wavelet,
-			table.Times(seconds("reference", 1)/seconds("unrolled", 1)), table.Times(seconds("reference", 8)/seconds("unrolled", 8)),
-			enough, table.Times(seconds("unrolled", 8)/seconds("tuned", 8)))
-	}
+	return figure
 }
 
-func dwtBound(s *section, results []*kernels.Result, variant string) plots.Guide {
-	guide := plots.Guide{Name: "bound of " + variant}
-	for _, r := range results {
-		if r.Experiment.Variant() == variant {
-			guide.Points = append(guide.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: s.Metric(r, "memory-bound-seconds")})
+func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
+	figure := plots.Grid{Title: "Wavelet transform: speed-up over one SPE"}
+	for _, c := range cases {
+		results := s.Sweep("dwt/case=%s/variant=overlapped,tuned/spes=1,2,4,8,16", c.Name)
+		curves := s.Grid(results, "seconds", "variant", "spes").Curves()
+		for i, curve := range curves {
+			curves[i].Points = dwtSpeedUps(curve.Points)
+			curves[i].Original = dwtSpeedUps(curve.Original)
 		}
+		figure.Figures = append(figure.Figures, plots.Lines{
+			Title:  c.title(),
+			X:      plots.Axis{Label: "SPEs"},
+			Y:      plots.Axis{Label: "Speed-up"},
+			Curves: curves,
+			Guides: []plots.Guide{{Name: "ideal", Points: []plots.XY{{X: 1, Y: 1}, {X: 16, Y: 16}}}},
+		})
 	}
-	return guide
+	return figure
 }
 
-func writeDWTTraffic(s *section) {
-	s.Heading("Bytes moved, and the memory bound")
-	t := table.Table{Header: []string{"Case", "Variant", "Moved", "Memory bound", "Time", "Bound over time", "Vertical passes"}}
+// dwtSpeedUps divides the first of some times by each.
+func dwtSpeedUps(times []plots.XY) []plots.XY {
+	speedUps := slices.Clone(times)
+	for i, p := range times {
+		speedUps[i].Y = times[0].Y / p.Y
+	}
+	return speedUps
+}
+
+func dwtChipsTable(s *section, cases []dwtCase) table.Table {
+	s.Sweep("dwt/case=all/variant=overlapped/spes=8,16/memory=local,interleaved")
+	t := table.Table{Header: []string{"Case", "The image lies in", "8 SPEs", "16 SPEs", "Gain"}}
+	for _, c := range cases {
+		for _, p := range []struct{ memory, words string }{{"local", "chip 0's memory"}, {"interleaved", "both memories"}} {
+			one, two := c.placed(s, p.memory, 8).Seconds, c.placed(s, p.memory, 16).Seconds
+			t.Add(c.Name, p.words, table.Seconds(one), table.Seconds(two), table.Times(one/two))
+		}
+	}
+	return t
+}
+
+func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
+	t := table.Table{Header: []string{"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8"}}
 	figure := plots.Grid{Title: "Wavelet transform on 8 SPEs: time and memory bound", Columns: 1}
-	for _, ladder := range dwtLadders {
+	for _, c := range cases {
 		stack := plots.Stack{
-			Title: ladder.name + " (" + ladder.wavelet + ")", X: plots.Axis{Label: "Time", Unit: "s"},
+			Title: c.title(),
+			X:     plots.Axis{Label: "Time", Unit: "s"},
 			Parts: []string{"memory bound", "above the bound"},
 		}
-		for _, r := range s.Sweep("dwt/case=%s/variant=%s/spes=8", ladder.name, ladder.variants) {
-			variant, moved := r.Experiment.Variant(), table.SI(1e6*s.Metric(r, "megabytes-moved"), "B")
-			bound, vertical := s.Metric(r, "memory-bound-seconds"), table.None
-			if seconds, ok := r.Metric("vertical-seconds"); ok {
-				vertical = table.Seconds(seconds)
-			}
-			t.Add(ladder.name, variant, moved, table.Seconds(bound), table.Seconds(r.Seconds), table.Percent(bound/r.Seconds), vertical)
+		for variant := range strings.SplitSeq(c.variants, ",") {
+			r := c.run(s, variant, 8)
+			moved := table.SI(1e6*s.Metric(r, "megabytes-moved"), "B")
+			bound := s.Metric(r, "memory-bound-seconds")
+			t.Add(c.Name, variant, table.Seconds(c.run(s, variant, 1).Seconds), table.Seconds(r.Seconds),
+				moved, table.Seconds(bound), table.Percent(bound/r.Seconds))
 			stack.Rows = append(stack.Rows, plots.Row{Name: variant + ", " + moved, Values: []float64{bound, r.Seconds - bound}})
 		}
 		figure.Figures = append(figure.Figures, stack)
 	}
-	s.Table("Traffic on eight SPEs", "", t)
-	s.Figure("dwt-bound", "Each step's bytes, the time that they take at the peak rate, and the rest of its time. "+
-		"That rest is computation, refresh, and turning the memory bus between reads and writes.", figure)
-}
-
-func writeDWTChips(s *section) {
-	s.Heading("The second chip")
-	const pattern = "dwt/case=lossy/variant=unrolled,tuned/spes=16/memory=local,interleaved"
-	g := s.Grid(s.Sweep(pattern), "seconds", "variant", "memory")
-	s.Table("Time for 9/7 on 16 SPEs, by where the image lies", "sweep "+pattern, g.Table("Variant", "memory=%s"))
-	unrolled, tuned := dwtRun(s, "lossy", "unrolled", 8).Seconds, dwtRun(s, "lossy", "tuned", 8).Seconds
-	s.Text("In the slides' scheme every SPE uses every row, so the image stays in chip 0's memory, and 16 SPEs give %s the speed of eight. "+
-		"With its pages dealt to both memories, they give %s. In `tuned` each SPE keeps its rows on its own chip, which gives %s.",
-		table.Times(unrolled/g.modelled[0][0]), table.Times(unrolled/g.modelled[0][1]), table.Times(tuned/g.modelled[1][0]))
-}
-
-func writeDWTClaims(s *section) {
-	lossless, lossy := dwtRun(s, "lossless", "simd", 8), dwtRun(s, "lossy", "simd", 8)
-	busy := func(r *kernels.Result) float64 {
-		return 1e6 * s.Metric(r, "vertical-megabytes") / s.Metric(r, "vertical-seconds") / (1e9 * r.Experiment.Machine.Memory.PeakGBs)
-	}
-	s.Claim("Without loop interleaving, bandwidth is the bottleneck of the wavelet transform's vertical pass", holdsIf(min(busy(lossless), busy(lossy)) > 0.75),
-		"On 8 SPEs, those passes of `simd` run at %s (5/3) and %s (9/7) of the memory's peak", table.Percent(busy(lossless)), table.Percent(busy(lossy)))
-
-	// The horizontal pass reads and writes the image once.
-	trips := func(r *kernels.Result) float64 {
-		vertical := s.Metric(r, "vertical-megabytes")
-		return vertical / (s.Metric(r, "megabytes-moved") - vertical)
-	}
-	s.Claim("A naive vertical filtering transfers the image 3 or 6 times", holdsIf(math.Abs(trips(lossless)/3-1) < 0.1 && math.Abs(trips(lossy)/6-1) < 0.1),
-		"It makes %.1f round trips for 5/3 and %.1f for 9/7; a lifting step writes back only the rows that it changes", trips(lossless), trips(lossy))
-
-	fixedOverFloat := func(spes int) float64 {
-		return dwtRun(s, "lossy", "fixed", spes).Seconds / dwtRun(s, "lossy", "simd", spes).Seconds
-	}
-	s.Claim("Fixed point is a poor choice for the wavelet transform on the Cell", holdsIf(min(fixedOverFloat(1), fixedOverFloat(8)) > 1),
-		"It takes %s as long as float on one SPE, and %s on eight", table.Times(fixedOverFloat(1)), table.Times(fixedOverFloat(8)))
-
-	var gains []float64
-	for _, ladder := range dwtLadders {
-		for _, step := range [][2]string{{"simd", "interleaved"}, {"interleaved", "unrolled"}} {
-			gains = append(gains, dwtRun(s, ladder.name, step[0], 8).Seconds/dwtRun(s, ladder.name, step[1], 8).Seconds)
-		}
-	}
-	s.Claim("Interleaving the lifting steps, then merging the split, each speed the transform up", holdsIf(slices.Min(gains) > 1),
-		"On 8 SPEs they gain %s and %s for 5/3, and %s and %s for 9/7", table.Times(gains[0]), table.Times(gains[1]), table.Times(gains[2]), table.Times(gains[3]))
-
-	const wide = 40_000
-	local := func(width int) float64 {
-		return s.Metric(s.Run("dwt/spes=1/height=64/planes=1/width=%d", width), "local-store-kilobytes")
-	}
-	s.Claim("The wavelet transform's local-store use does not depend on the image's size", holdsIf(math.Abs(local(wide)/local(64)-1) < 0.01),
-		"It is %.0f kB for 64 columns, and %.0f kB for %s", local(64), local(wide), table.Count(wide))
-
-	for _, rival := range []struct{ metric, name string }{{"speedup-over-ppe", "the PPE"}, {"speedup-over-barcelona", "a quad-core Barcelona"}} {
-		var ratios, implied [2]string
-		for i, ladder := range dwtLadders {
-			r := dwtRun(s, ladder.name, "unrolled", 8)
-			ratio := s.Published(rival.metric, "%v", r.Experiment)
-			ratios[i], implied[i] = strconv.FormatFloat(ratio, 'g', -1, 64), table.Seconds(ratio*r.Seconds)
-		}
-		s.Claim("One chip's wavelet transform is "+ratios[0]+" (5/3) and "+ratios[1]+" (9/7) times as fast as "+rival.name, notTestable,
-			"That processor is not modelled; the ratios would have it take %s and %s", implied[0], implied[1])
-	}
+	return t, figure
 }
