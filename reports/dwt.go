@@ -13,7 +13,7 @@ import (
 const (
 	// dwtSteps are the variants that follow the four builds of the authors' source.
 	dwtSteps = "reference,simd,interleaved,overlapped"
-	// dwtStrip is a smaller image, for questions that the whole one would answer no better.
+	// dwtStrip is the part of the image on which the authors' code was profiled.
 	dwtStrip = "height=392/planes=1"
 
 	// dwtTolerance is how near to the authors' code a reconstruction must come.
@@ -163,7 +163,7 @@ func (c dwtCase) placed(s *section, memory string, spes int) *kernels.Result {
 }
 
 func (c dwtCase) gainFromBandwidth(s *section) float64 {
-	usual := s.Run("dwt/case=%s/variant=simd/spes=8/%s", c.Name, dwtStrip)
+	usual := s.Run("dwt/case=%s/variant=simd/spes=8/planes=1", c.Name)
 	doubled := s.Run("%v/memory.peak_gbs=%g", usual.Experiment, 2*usual.Experiment.Machine.Memory.PeakGBs)
 	return s.Metric(usual, "vertical-seconds") / s.Metric(doubled, "vertical-seconds")
 }

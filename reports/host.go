@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"strings"
 
 	"golang.org/x/perf/benchmath"
 
@@ -27,12 +28,16 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 	here := fmt.Sprintf("This computer (%d threads, %v)", runtime.GOMAXPROCS(0), simd.Best)
 	t := table.Table{Header: []string{"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned", here, "95% interval", "Over the tuned Cell"}}
 	figure := plots.Bars{
-		Title: "The Cell, the papers' x86 and this computer", Y: plots.Axis{Label: "Speed over unrolled", Scale: plots.Log},
-		Series: []plots.Series{{Name: "the paper's x86"}, {Name: "unrolled"}, {Name: "tuned"}, {Name: "this computer"}},
+		Title: "The Cell, the papers' x86 and this computer", Y: plots.Axis{Label: "Speed over the paper's code", Scale: plots.Log},
+		Series: []plots.Series{{Name: "the paper's x86"}, {Name: "the paper's code"}, {Name: "tuned"}, {Name: "this computer"}},
 	}
 	runner := bench.NewRunner(ctx, cellmodel.Fast)
 	for i, name := range hostProblems {
-		experiments, err := bench.Expand(name+"/variant=unrolled,tuned", "")
+		papers := "unrolled"
+		if strings.HasPrefix(name, "dwt") { // its unrolled goes beyond the paper
+			papers = "overlapped"
+		}
+		experiments, err := bench.Expand(name+"/variant="+papers+",tuned", "")
 		if err != nil {
 			return t, nil, err
 		}
@@ -75,7 +80,7 @@ func x86Seconds(name string, cell *kernels.Result) float64 {
 	if row, ok := publishedRow(name+"/machine=pentium4", "seconds"); ok {
 		return row.Value
 	}
-	if row, ok := publishedRow(name, "speedup-over-barcelona"); ok {
+	if row, ok := publishedRow(cell.Experiment.String(), "speedup-over-barcelona"); ok {
 		return row.Value * cell.Seconds
 	}
 	return math.NaN()

@@ -113,7 +113,10 @@ func TestRefusesBuffersThatDoNotFit(t *testing.T) {
 func TestTunedDoesNotLoseByMore(t *testing.T) {
 	const allowance = 1.02
 	spes := []string{"spes=1", "spes=2", "spes=4", "spes=6", "spes=8", "spes=9", "spes=13", "spes=16"}
-	stores := []string{"spu.local_store_kib=64", "spu.local_store_kib=128", "spu.local_store_kib=256", "spu.local_store_kib=1024"}
+	var stores []string
+	for _, kib := range []string{"64", "128", "256", "1024"} {
+		stores = append(stores, "spu.local_store_kib="+kib)
+	}
 	for image, more := range map[string][]string{
 		"width=64/height=64":                           spes,
 		"width=600/height=400/memory=first":            spes,

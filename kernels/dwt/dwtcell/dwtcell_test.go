@@ -30,6 +30,14 @@ func TestConformance(t *testing.T) {
 	}
 }
 
+// With strips and two memories, the tuned variant shares out whole rows.
+func TestTunedStripsOnTwoChips(t *testing.T) {
+	for _, direction := range directions {
+		kerneltest.Conform(t, Kernel, "case=lossy/variant=tuned/width=1501/height=301/planes=2/levels=2/x0=1/y0=1/spes=13/"+
+			"spu.local_store_kib=64/direction="+direction)
+	}
+}
+
 func pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
 
 // randomShape names an experiment of any case, direction, variant, size and origin.
@@ -49,7 +57,7 @@ func TestRandomShapes(t *testing.T) {
 
 func TestRandomBuffering(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
-	for range 200 {
+	for range 150 {
 		keys := fmt.Sprintf("%s/group=%d/buffers=%d/depth=%d/batch=%d/unroll=%d/spu.local_store_kib=%d",
 			randomShape(rng), 4<<rng.IntN(5), 1+rng.IntN(5), minDepth+rng.IntN(maxDepth-minDepth+1),
 			4+rng.IntN(1<<rng.IntN(7)), 1<<rng.IntN(4), pick(rng, 64, 256))

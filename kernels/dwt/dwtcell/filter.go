@@ -16,6 +16,11 @@ const (
 	fixed                      // 9/7
 )
 
+var arithmeticNames = [...]string{integer: "53", floating: "97", fixed: "97fixed"}
+
+// weights are those of the forward 9/7 transform's lifting steps.
+var weights = [maxSteps]float64{dwt.Alpha, dwt.Beta, dwt.Gamma, dwt.Delta}
+
 // A filter is the transform along one axis. Parities are those of coordinates:
 // even samples become the low band, and odd ones the high.
 type filter struct {
@@ -42,16 +47,20 @@ func (f filter) parity(step int) int {
 	if f.inverse {
 		return step & 1
 	}
-	return ^step & 1
+	return 1 - step&1
 }
 
 // gain multiplies a band after the forward steps, or before the inverse ones.
 func (f filter) gain(parity int) float64 {
 	gain := 1.0
-	if f.lone {
+	switch {
+	case f.lone:
 		gain = float64(1 + parity)
-	} else if f.arithmetic != integer {
-		gain = [...]float64{1 / dwt.K, dwt.K}[parity]
+	case f.arithmetic == integer:
+	case parity == 0:
+		gain = 1 / dwt.K
+	default:
+		gain = dwt.K
 	}
 	if f.inverse {
 		return 1 / gain
@@ -61,7 +70,7 @@ func (f filter) gain(parity int) float64 {
 
 // name is for listings and timelines.
 func (f filter) name(routine string) string {
-	name := routine + [...]string{"53", "97", "97fixed"}[f.arithmetic]
+	name := routine + arithmeticNames[f.arithmetic]
 	if f.inverse {
 		name += "inverse"
 	}
@@ -73,23 +82,29 @@ func (f filter) name(routine string) string {
 
 // lift emits one step: v, updated from its two neighbours.
 func (f filter) lift(b *asm.Builder, step int, v, left, right asm.Reg) asm.Reg {
-	sign := 1.0
 	if f.inverse {
-		step, sign = f.steps()-1-step, -1
+		step = f.steps() - 1 - step
 	}
-	weight := sign * [...]float64{dwt.Alpha, dwt.Beta, dwt.Gamma, dwt.Delta}[step]
+	sum := func() asm.Reg { return b.A(left, right) }
 	var change asm.Reg
+	var subtracts bool // in the forward transform
 	switch {
 	case f.arithmetic == floating:
+		weight := weights[step]
+		if f.inverse {
+			weight = -weight
+		}
 		return b.Fma(b.Fa(left, right), b.Float(float32(weight)), v)
 	case f.arithmetic == fixed:
-		change = multiplyFixed(b, b.A(left, right), math.Abs(weight))
-	case step == 0:
-		weight, change = -sign, b.Rotmai(b.A(left, right), -1)
-	default:
-		weight, change = sign, b.Rotmai(b.Ai(b.A(left, right), 2), -2)
+		change = multiplyFixed(b, sum(), math.Abs(weights[step]))
+		subtracts = weights[step] < 0
+	case step == 0: // 5/3 predicts with half of the sum
+		change = b.Rotmai(sum(), -1)
+		subtracts = true
+	default: // and updates with a quarter of it, rounded
+		change = b.Rotmai(b.Ai(sum(), 2), -2)
 	}
-	if weight < 0 {
+	if subtracts != f.inverse {
 		return b.Sf(change, v)
 	}
 	return b.A(v, change)

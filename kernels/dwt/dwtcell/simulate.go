@@ -91,7 +91,8 @@ func (p *problem[T]) eachRow(samples []T, s store, visit func(at cellmodel.EA, r
 }
 
 func (p *problem[T]) put(chip *cellmodel.Chip, s store) {
-	words, one := make([]int32, p.rect.Dx()), p.one()
+	words := make([]int32, p.rect.Dx())
+	one := p.one()
 	p.eachRow(p.in, s, func(at cellmodel.EA, row []T) {
 		if p.arithmetic != fixed {
 			cellmodel.Put(chip, at, row)
@@ -105,7 +106,8 @@ func (p *problem[T]) put(chip *cellmodel.Chip, s store) {
 }
 
 func (p *problem[T]) get(chip *cellmodel.Chip, s store) {
-	words, one := make([]int32, p.rect.Dx()), p.one()
+	words := make([]int32, p.rect.Dx())
+	one := p.one()
 	p.eachRow(p.out, s, func(at cellmodel.EA, row []T) {
 		if p.arithmetic != fixed {
 			cellmodel.Get(chip, at, row)

@@ -33,6 +33,12 @@ func (p *problem[T]) Verify() error {
 // SPU truncates and flushes the tiniest floats, so its error grows with each
 // level; in fixed point, the constants have only 15 bits.
 func (p *problem[T]) tolerance(size float64) float64 {
-	perLevel := [...]float64{integer: 0, floating: 1e-5, fixed: 5e-4}[p.arithmetic]
+	var perLevel float64
+	switch p.arithmetic {
+	case floating:
+		perLevel = 1e-5
+	case fixed:
+		perLevel = 5e-4
+	}
 	return perLevel * (size + 1e-30) * float64(dwt.Depth(p.rect, p.levels)+1)
 }
