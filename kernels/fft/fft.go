@@ -13,7 +13,8 @@
 // rows of the output, in digit-reversed order. From there on, real and imaginary
 // parts lie in separate vectors, so the passes that merge short transforms into
 // longer ones need no shuffles. They run in place and depth first, which keeps
-// them in the cache. The last merge interleaves the parts again.
+// them in the cache. The last merge interleaves the parts again. The inputs of a
+// butterfly are its legs.
 //
 // If the leaf's radix is not a multiple of the vector width, the last vector of
 // each row overlaps the one before it, and the rows go to scratch space that the
@@ -51,12 +52,14 @@ func newPlan(n, threads int, level simd.Level) (*Plan, error) {
 	if _, err := Factors(n); err != nil {
 		return nil, err
 	}
-	for _, r := range slices.Backward(routinesFor[:level+1]) {
+	levels := routinesFor[:level+1]
+	for _, r := range slices.Backward(levels) {
 		if whole, ok := r.wholes[n]; ok {
 			return &Plan{n: n, whole: whole}, nil
 		}
 	}
-	return &Plan{n: n, passes: newPasses(n, threads, recipes(n, routinesFor[:level+1])[0])}, nil
+	cheapest := factorisations(n, levels)[0]
+	return &Plan{n: n, passes: newPasses(n, threads, cheapest)}, nil
 }
 
 // Len returns the number of points.
@@ -92,7 +95,9 @@ func floats(x []complex64) *float32 { return (*float32)(unsafe.Pointer(unsafe.Sl
 
 // usable reports whether dst and src have n points each, and none in common.
 func usable(n int, dst, src []complex64) bool {
-	gap, size := uintptr(unsafe.Pointer(floats(dst)))-uintptr(unsafe.Pointer(floats(src))), 8*uintptr(n)
+	// The difference wraps round, so one of gap and -gap is the distance between them.
+	gap := uintptr(unsafe.Pointer(floats(dst))) - uintptr(unsafe.Pointer(floats(src)))
+	size := uintptr(n) * unsafe.Sizeof(complex64(0))
 	return len(dst) == n && len(src) == n && gap >= size && -gap >= size
 }
 

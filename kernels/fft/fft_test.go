@@ -39,7 +39,7 @@ func implementations(t testing.TB, n int) map[string]transformer {
 
 // sizesUpTo lists every valid size up to limit.
 func sizesUpTo(limit int) (sizes []int) {
-	for n := 1; n <= limit; n = nearestSize(n, +1) {
+	for n := 1; n <= limit; n = sizeAbove(n) {
 		sizes = append(sizes, n)
 	}
 	return sizes
@@ -120,7 +120,7 @@ func TestEveryRoutine(t *testing.T) {
 			for _, m := range merges {
 				n *= m.radix
 			}
-			p := &Plan{n: n, passes: newPasses(n, 1, recipe{lanes: all.lanes, leaf: leaf, merges: merges})}
+			p := &Plan{n: n, passes: newPasses(n, 1, factorisation{lanes: all.lanes, leaf: leaf, merges: merges})}
 			checkAgainstGonum(t, n, 1, map[string]transformer{fmt.Sprint(level, " leaf ", leaf.radix): p})
 		}
 		for _, leaf := range all.leaves {
@@ -154,10 +154,10 @@ func TestLargeSizes(t *testing.T) {
 }
 
 func TestLargeSizesAreVectorised(t *testing.T) {
-	// A recipe for n extends to 2n, 3n and 5n, so the small sizes prove the rest.
+	// A factorisation for n extends to 2n, 3n and 5n, so the small sizes prove the rest.
 	for _, level := range simd.Levels()[1:] {
 		for _, n := range sizesUpTo(1 << 10) {
-			if n > 128 && len(recipes(n, routinesFor[simd.AVX2:level+1])) == 0 {
+			if n > 128 && len(factorisations(n, routinesFor[simd.AVX2:level+1])) == 0 {
 				t.Errorf("%v has no vector routines for %d points", level, n)
 			}
 		}

@@ -17,22 +17,22 @@ const (
 	threadGrain = 1 << 14
 )
 
-// passes is a recipe with its tables: all that a staged transform needs.
+// passes is a factorisation with its tables: all that a staged transform needs.
 type passes struct {
 	lanes   int
 	threads int
-	scale   float32
+	scale   float32 // of the inverse transform
 
 	leaf      leafRoutine
-	srcStride int
-	groups    int
-	leafTable []uint32
+	srcStride int      // floats between the legs of the leaf
+	groups    int      // of columns, each one trip of the leaf's loop
+	leafTable []uint32 // see leafFunc
 
 	merges []merge // all but the last
 
 	last      merge
-	dstStride int
-	lastTable []uint32
+	dstStride int      // floats between the last merge's outputs
+	lastTable []uint32 // see lastFunc
 
 	scratch *sync.Pool // of *float32, if the work does not fit in the output
 }
@@ -47,31 +47,42 @@ type merge struct {
 	twiddles []float32
 }
 
-func newPasses(n, threads int, r recipe) *passes {
+func newPasses(n, threads int, f factorisation) *passes {
 	var merges []merge
-	var starts []uint32
-	roots, points := newRoots(n), r.leaf.radix
-	for _, routine := range r.merges {
-		starts = blockStarts(r.lanes, r.leaf.radix, points)
+	var starts []uint32 // of the blocks in a leg of the latest merge
+	roots := newRoots(n)
+	points := f.leaf.radix // in each transform so far
+	for _, routine := range f.merges {
+		starts = blockStarts(f.lanes, f.leaf.radix, points)
 		points *= routine.radix
-		m := merge{mergeRoutine: routine, stride: 2 * r.lanes * len(starts), blocks: len(starts), count: n / points}
+		m := merge{mergeRoutine: routine, stride: 2 * f.lanes * len(starts), blocks: len(starts), count: n / points}
 		m.batch = max(batchFloats/(m.stride*m.radix), 1)
-		m.fillTwiddles(r.lanes, starts, roots)
+		m.fillTwiddles(f.lanes, starts, roots)
 		merges = append(merges, m)
 	}
 	for i := range starts {
 		starts[i] *= 2 // from points to floats
 	}
 
-	columns, last := n/r.leaf.radix, merges[len(merges)-1]
+	columns := n / f.leaf.radix
+	last := merges[len(merges)-1]
 	p := &passes{
-		lanes: r.lanes, threads: parallel.Threads(threads, n, threadGrain), scale: 1 / float32(n),
-		leaf: r.leaf, srcStride: 2 * columns, groups: block.Count(r.leaf.columns, columns),
-		leafTable: leafTable(r.leaf.columns, merges),
-		merges:    merges[:len(merges)-1],
-		last:      last, dstStride: 2 * n / last.radix, lastTable: starts,
+		lanes:   f.lanes,
+		threads: parallel.Threads(threads, n, threadGrain),
+		scale:   1 / float32(n),
+
+		leaf:      f.leaf,
+		srcStride: 2 * columns,
+		groups:    block.Count(f.leaf.columns, columns),
+		leafTable: leafTable(f.leaf.columns, merges),
+
+		merges: merges[:len(merges)-1],
+
+		last:      last,
+		dstStride: 2 * n / last.radix,
+		lastTable: starts,
 	}
-	if r.overlaps() {
+	if f.overlaps() {
 		p.scratch = &sync.Pool{New: func() any { return &make([]float32, last.stride*last.radix)[0] }}
 	}
 	return p
@@ -97,7 +108,8 @@ func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 		for lane := range lanes {
 			step := (int(start) + block.Point(lanes, lane)) * m.count
 			for leg := 1; leg < m.radix; leg++ {
-				w, i := roots.at(leg*step), 2*lanes*(leg-1)+lane
+				w := roots.at(leg * step)
+				i := 2*lanes*(leg-1) + lane
 				rest[i], rest[i+lanes] = real(w), imag(w)
 			}
 		}
@@ -121,7 +133,8 @@ func leafTable(width int, merges []merge) []uint32 {
 	groups := block.Starts(width, len(rowOf))
 	table := make([]uint32, 0, len(groups)*(1+width))
 	for _, first := range groups {
-		table = append(append(table, uint32(2*first)), rowOf[first:][:width]...)
+		table = append(table, uint32(2*first))
+		table = append(table, rowOf[first:first+width]...)
 	}
 	return table
 }

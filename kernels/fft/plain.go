@@ -15,7 +15,7 @@ func NewPlainPlan(n int) (*PlainPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &PlainPlan{factors, make([]complex64, n)}
+	p := &PlainPlan{factors: factors, twiddles: make([]complex64, n)}
 	roots := newRoots(n)
 	for k := range p.twiddles {
 		p.twiddles[k] = roots.at(k)

@@ -8,12 +8,13 @@ import (
 // A run is one staged transform in progress.
 type run struct {
 	*passes
-	dir            direction
-	dst, work, src *float32
+	dir      direction
+	dst, src *float32
+	work     *float32 // the data between the passes: dst, or scratch space
 }
 
 func (p *passes) transform(dir direction, dst, src *float32) {
-	r := run{p, dir, dst, dst, src}
+	r := run{passes: p, dir: dir, dst: dst, src: src, work: dst}
 	if p.scratch != nil {
 		r.work = p.scratch.Get().(*float32)
 	}
@@ -33,7 +34,8 @@ func (p *passes) transform(dir direction, dst, src *float32) {
 
 // runLeaf does the first pass for the groups from lo up to hi.
 func (r *run) runLeaf(lo, hi int) {
-	r.leaf.run[r.dir](r.work, r.src, r.srcStride, &r.leafTable[lo*(1+r.leaf.columns)], hi-lo, r.scale)
+	table := &r.leafTable[lo*(1+r.leaf.columns)]
+	r.leaf.run[r.dir](r.work, r.src, r.srcStride, table, hi-lo, r.scale)
 }
 
 // runMerges makes the transforms from lo up to hi of one merge, and of all
@@ -51,8 +53,10 @@ func (r *run) runMerges(level, lo, hi int) {
 
 // runLast does the last pass for the blocks from lo up to hi.
 func (r *run) runLast(lo, hi int) {
-	m, offset := &r.last, 2*r.lanes*lo
-	m.last[r.dir](r.dst, at(r.work, offset), &m.twiddles[offset*(m.radix-1)], r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
+	m := &r.last
+	offset := 2 * r.lanes * lo
+	twiddles := &m.twiddles[offset*(m.radix-1)]
+	m.last[r.dir](r.dst, at(r.work, offset), twiddles, r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
 }
 
 // inParallel gives each thread whole transforms while there are enough to go
@@ -78,7 +82,8 @@ func (r run) inParallel() {
 func (r *run) share(n, align int, do func(lo, hi int)) {
 	parts := 8 * r.threads // so that a thread that is held up delays little
 	parallel.For(r.threads, parts, do, func(do func(lo, hi int), _, part int) {
-		if lo, hi := parallel.Split(n, align, parts, part); lo < hi {
+		lo, hi := parallel.Split(n, align, parts, part)
+		if lo < hi {
 			do(lo, hi)
 		}
 	})

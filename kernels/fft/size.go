@@ -16,8 +16,8 @@ func Factors(n int) ([]int, error) {
 	}
 	factors, rest := divideOut(n)
 	if rest != 1 {
-		return nil, fmt.Errorf("fft: size %d has a prime factor other than 2, 3 and 5: the nearest sizes that work are %d and %d",
-			n, nearestSize(n, -1), nearestSize(n, +1))
+		return nil, fmt.Errorf("fft: size %d has a prime factor other than 2, 3 and 5: "+
+			"the nearest sizes that work are %d and %d", n, sizeBelow(n), sizeAbove(n))
 	}
 	return factors, nil
 }
@@ -32,23 +32,39 @@ func divideOut(n int) (factors []int, rest int) {
 	return factors, n
 }
 
-// nearestSize returns the closest valid size below n if side is -1, and above
-// it if side is +1.
-func nearestSize(n, side int) int {
-	best := MaxSize
-	if side < 0 {
-		best = 1
+// sizeBelow returns the largest valid size under n, or 1 if there is none.
+func sizeBelow(n int) int {
+	best := 1
+	for size := range validSizes {
+		if size < n {
+			best = max(best, size)
+		}
 	}
-	for a := int64(1); a <= MaxSize; a *= 5 {
-		for b := a; b <= MaxSize; b *= 3 {
-			for c := b; c <= MaxSize; c *= 2 {
-				if m := int(c); side*n < side*m && side*m < side*best {
-					best = m
+	return best
+}
+
+// sizeAbove returns the smallest valid size over n, or MaxSize if there is none.
+func sizeAbove(n int) int {
+	best := MaxSize
+	for size := range validSizes {
+		if size > n {
+			best = min(best, size)
+		}
+	}
+	return best
+}
+
+// validSizes yields every size that this package transforms, in no useful order.
+func validSizes(yield func(int) bool) {
+	for fives := 1; fives <= MaxSize; fives *= 5 {
+		for odd := fives; odd <= MaxSize; odd *= 3 {
+			for size := odd; size <= MaxSize; size *= 2 {
+				if !yield(size) {
+					return
 				}
 			}
 		}
 	}
-	return best
 }
 
 // Flops is the conventional operation count of a transform, 5 n log₂ n. It

@@ -24,7 +24,7 @@ type roots struct {
 
 func newRoots(n int) roots {
 	shift := bits.Len(uint(n)) / 2
-	r := roots{make([]complex128, n>>shift+1), make([]complex128, 1<<shift), shift}
+	r := roots{coarse: make([]complex128, (n>>shift)+1), fine: make([]complex128, 1<<shift), shift: shift}
 	for k := range r.coarse {
 		r.coarse[k] = root(k<<shift, n)
 	}

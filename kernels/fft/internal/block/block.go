@@ -8,7 +8,10 @@ package block
 // Point returns which of a block's points is in the given lane. The order is the
 // one that shuffles within 128 bits make from complex numbers, and back again.
 func Point(lanes, lane int) int {
-	return lane/4*2 + lane%2 + lane/2%2*lanes/2
+	// Each four lanes take two points from the block's first half, and then two from its second.
+	quad := lane / 4
+	half := lane / 2 % 2
+	return half*lanes/2 + 2*quad + lane%2
 }
 
 // Starts returns the first point of each block that covers n ≥ lanes points. If

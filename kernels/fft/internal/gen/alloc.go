@@ -23,11 +23,11 @@ type allocator struct {
 	uses      map[*node][]int       // positions in the graph that have yet to read a value
 	spilled   map[*node]operand.Mem // values that have a copy on the stack
 	freeSlots []operand.Mem
-	frame     reg.GPVirtual // the start of the slots, aligned
-	slots     int
-	current   *node
-	position  int
-	emitted   int // vector instructions
+	frame     reg.GPVirtual // one byte before the first slot, which is aligned
+	slots     int           // made so far
+	current   *node         // the node being emitted
+	position  int           // of current in the graph
+	emitted   int           // vector instructions
 }
 
 // newAllocator emits the prologue that aligns the routine's spill slots.
@@ -53,7 +53,13 @@ func (a *allocator) newSlot() operand.Mem {
 }
 
 func (a *allocator) vector(number int) reg.Register {
-	size := map[int]reg.Spec{16: reg.S128, 32: reg.S256, 64: reg.S512}[a.slotSize()]
+	size := reg.S128
+	switch a.lanes {
+	case 8:
+		size = reg.S256
+	case 16:
+		size = reg.S512
+	}
 	return reg.Vector.Lookup(reg.Index(number), size)
 }
 
@@ -65,8 +71,9 @@ func (a *allocator) emit(g *graph, resolve func(address) operand.Mem) int {
 			a.uses[arg] = append(a.uses[arg], i)
 		}
 	}
-	for a.position, a.current = range g.nodes {
-		switch n := a.current; n.op {
+	for i, n := range g.nodes {
+		a.position, a.current = i, n
+		switch n.op {
 		case opStore:
 			a.move(a.inRegister(n.args[0]), resolve(n.at))
 			a.release()
@@ -105,22 +112,35 @@ func (a *allocator) binary(n *node) {
 	case opZipHigh:
 		build.VUNPCKHPS(y, x, dst)
 	case opUnzip:
-		if a.lanes == 8 {
-			build.VPERM2F128(operand.U8(0x20+0x11*n.imm), y, x, dst)
-		} else {
-			build.VSHUFF32X4(operand.U8(0x88+0x55*n.imm), y, x, dst)
-		}
+		a.unzip(n.imm == 1, x, y, dst)
+	}
+}
+
+// unzip picks the even or the odd 128-bit parts of x and then of y.
+func (a *allocator) unzip(odd bool, x reg.Register, y operand.Op, dst reg.Register) {
+	switch {
+	case a.lanes == 8 && odd:
+		build.VPERM2F128(operand.U8(0x31), y, x, dst)
+	case a.lanes == 8:
+		build.VPERM2F128(operand.U8(0x20), y, x, dst)
+	case odd:
+		build.VSHUFF32X4(operand.U8(oddLanes), y, x, dst)
+	default:
+		build.VSHUFF32X4(operand.U8(evenLanes), y, x, dst)
 	}
 }
 
 // fused emits a multiply-add, which overwrites one of its operands.
 func (a *allocator) fused(n *node) {
-	left, right, addend := n.args[0], n.args[1], n.args[2]
+	left, right := n.args[0], n.args[1]
+	addend := n.args[2]
 	overAddend, overLeft := build.VFMADD231PS, build.VFMADD132PS
 	if n.op == opMulSub {
 		overAddend, overLeft = build.VFNMADD231PS, build.VFNMADD132PS
 	}
-	x, c, y := a.inRegister(left), a.inRegister(addend), a.anywhere(right)
+	x := a.inRegister(left)
+	c := a.inRegister(addend)
+	y := a.anywhere(right)
 	a.emitted++
 	switch {
 	case a.lastUse(addend):
@@ -138,6 +158,8 @@ func (a *allocator) fused(n *node) {
 }
 
 func (a *allocator) held(n *node) bool { return slices.Contains(a.holds, n) }
+
+func (a *allocator) hasFreeRegister() bool { return slices.Contains(a.holds, nil) }
 
 func (a *allocator) lastUse(n *node) bool { return slices.Max(a.uses[n]) == a.position }
 
@@ -170,7 +192,8 @@ func (a *allocator) inRegister(n *node) reg.Register {
 // anywhere returns n as a memory operand, unless a register is better.
 func (a *allocator) anywhere(n *node) operand.Op {
 	narrow := a.lanes == packedLanes && n.op == opLoad // an operand would read too far
-	if a.held(n) || narrow || !a.lastUse(n) && (!readOnly(n) || slices.Contains(a.holds, nil)) {
+	worthKeeping := !a.lastUse(n) && (!readOnly(n) || a.hasFreeRegister())
+	if a.held(n) || narrow || worthKeeping {
 		return a.inRegister(n)
 	}
 	return a.home(n)
@@ -204,29 +227,32 @@ func (a *allocator) assign(n *node) reg.Register {
 
 // makeRoom sees that a register is free, sparing the current node's arguments.
 func (a *allocator) makeRoom() {
-	if slices.Contains(a.holds, nil) {
+	if a.hasFreeRegister() {
 		return
 	}
 	needsStore := func(n *node) bool {
 		_, spilled := a.spilled[n]
 		return !spilled && !readOnly(n)
 	}
+	const cleanWeight = 8 // evicting a value that memory already has costs no store
 	register, furthest := 0, 0
 	for r, n := range a.holds {
 		distance := a.uses[n][0] - a.position
 		if !needsStore(n) {
-			distance *= 8
+			distance *= cleanWeight
 		}
 		if distance > furthest {
 			register, furthest = r, distance
 		}
 	}
-	if n := a.holds[register]; needsStore(n) {
+	victim := a.holds[register]
+	if needsStore(victim) {
 		if len(a.freeSlots) == 0 {
 			a.freeSlots = append(a.freeSlots, a.newSlot())
 		}
-		a.spilled[n], a.freeSlots = a.freeSlots[0], a.freeSlots[1:]
-		a.move(a.vector(register), a.spilled[n])
+		a.spilled[victim] = a.freeSlots[0]
+		a.freeSlots = a.freeSlots[1:]
+		a.move(a.vector(register), a.spilled[victim])
 	}
 	a.holds[register] = nil
 }
@@ -234,7 +260,8 @@ func (a *allocator) makeRoom() {
 // release frees what the current node was the last to read.
 func (a *allocator) release() {
 	for _, n := range a.current.args {
-		if a.uses[n] = a.uses[n][1:]; len(a.uses[n]) > 0 {
+		a.uses[n] = a.uses[n][1:]
+		if len(a.uses[n]) > 0 {
 			continue
 		}
 		if r := slices.Index(a.holds, n); r >= 0 {

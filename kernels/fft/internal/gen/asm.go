@@ -6,7 +6,6 @@ import (
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
-
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 
@@ -30,8 +29,13 @@ func (s assembler) start(name string, lanes int, signature string) (string, *all
 
 func (s assembler) whole(shape wholeShape, dir direction) (string, int) {
 	name, a := s.start(fmt.Sprint("whole", dir, shape.n), shape.lanes, wholeSignature)
-	pointers := [...]reg.Register{input: avogen.Arg("src"), output: avogen.Arg("dst")}
-	cost := a.emit(wholeGraph(shape, dir), func(at address) operand.Mem { return avogen.At(pointers[at.space], 4*at.offset) })
+	src, dst := avogen.Arg("src"), avogen.Arg("dst")
+	cost := a.emit(wholeGraph(shape, dir), func(at address) operand.Mem {
+		if at.space == output {
+			return avogen.At(dst, 4*at.offset)
+		}
+		return avogen.At(src, 4*at.offset)
+	})
 	if shape.lanes > 4 {
 		build.VZEROUPPER()
 	}
@@ -41,7 +45,8 @@ func (s assembler) whole(shape wholeShape, dir direction) (string, int) {
 
 func (s assembler) leaf(shape leafShape, dir direction) (string, int) {
 	name, a := s.start(shape.name(dir), shape.lanes, leafSignature)
-	work, src, table, groups := avogen.Arg("work"), avogen.Arg("src"), avogen.Arg("table"), avogen.Arg("groups")
+	work, src := avogen.Arg("work"), avogen.Arg("src")
+	table, groups := avogen.Arg("table"), avogen.Arg("groups")
 	in := newLegs(build.GP64(), "stride")
 	var factor operand.Mem
 	if dir == inverse {
@@ -53,7 +58,7 @@ func (s assembler) leaf(shape leafShape, dir direction) (string, int) {
 
 	build.Label("group")
 	lookUp(table, 0, src, in.bases[0])
-	column, row := -1, build.GP64()
+	column, row := -1, build.GP64() // the column whose row was looked up last
 	cost := a.emit(leafGraph(shape, dir), func(at address) operand.Mem {
 		switch at.space {
 		case scale:
@@ -101,7 +106,8 @@ func (s assembler) merge(lanes, radix int) (string, int) {
 
 func (s assembler) last(lanes, radix int, dir direction) (string, int) {
 	name, a := s.start(fmt.Sprint("last", dir, radix), lanes, lastSignature)
-	w, table, blocks := avogen.Arg("twiddles"), avogen.Arg("table"), avogen.Arg("blocks")
+	w := avogen.Arg("twiddles")
+	table, blocks := avogen.Arg("table"), avogen.Arg("blocks")
 	in, out := newLegs(avogen.Arg("work"), "stride"), newLegs(build.GP64(), "dstStride")
 
 	build.Label("block")
@@ -137,7 +143,7 @@ func repeat(label string, counter reg.Register) {
 	build.JNZ(operand.LabelRef(label))
 }
 
-// legs addresses the equally spaced legs of a butterfly within one turn of a
+// legs addresses the equally spaced legs of a butterfly within one trip of a
 // loop. Scaled indexing reaches five legs from each base register.
 type legs struct {
 	bases           []reg.GPVirtual
@@ -145,22 +151,22 @@ type legs struct {
 }
 
 func newLegs(base reg.GPVirtual, strideParam string) *legs {
-	l := &legs{[]reg.GPVirtual{base}, avogen.Arg(strideParam), build.GP64()}
+	l := &legs{bases: []reg.GPVirtual{base}, stride: avogen.Arg(strideParam), stride3: build.GP64()}
 	build.SHLQ(operand.U8(2), l.stride)
 	build.LEAQ(avogen.At(l.stride, 0).Idx(l.stride, 2), l.stride3)
 	return l
 }
 
 func (l *legs) at(a address) operand.Mem {
-	const reach = 5
-	for len(l.bases) <= a.leg/reach {
+	const legsPerBase = 5
+	for len(l.bases) <= a.leg/legsPerBase {
 		next := build.GP64()
 		build.LEAQ(avogen.At(l.bases[len(l.bases)-1], 0).Idx(l.stride, 4), next)
 		build.ADDQ(l.stride, next)
 		l.bases = append(l.bases, next)
 	}
-	m := avogen.At(l.bases[a.leg/reach], 4*a.offset)
-	switch step := a.leg % reach; step {
+	m := avogen.At(l.bases[a.leg/legsPerBase], 4*a.offset)
+	switch step := a.leg % legsPerBase; step {
 	case 0:
 		return m
 	case 3:
@@ -177,7 +183,8 @@ func (p constantPool) at(k pattern) operand.Mem {
 	if _, ok := p[k]; !ok {
 		p[k] = build.GLOBL(fmt.Sprint("constant", len(p)), attr.RODATA|attr.NOPTR)
 		for i := 0; i < len(k); i += 2 {
-			build.DATA(4*i, operand.U64(uint64(math.Float32bits(k[i+1]))<<32|uint64(math.Float32bits(k[i]))))
+			low, high := uint64(math.Float32bits(k[i])), uint64(math.Float32bits(k[i+1]))
+			build.DATA(4*i, operand.U64(high<<32|low))
 		}
 	}
 	return p[k]

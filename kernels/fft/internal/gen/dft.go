@@ -23,7 +23,8 @@ func (g *graph) add(a, b value) value {
 	}
 	ratio := b.factor / a.factor
 	x, y := real(ratio), imag(ratio)
-	switch packed := a.im == nil; {
+	packed := a.im == nil
+	switch {
 	case packed && y == 0:
 		return value{g.addScaled(a.re, x, b.re), nil, a.factor}
 	case packed && y < 0:
@@ -41,6 +42,7 @@ func (g *graph) butterfly(a, b value) (sum, difference value) {
 	first := len(g.nodes)
 	sum, difference = g.add(a, b), g.add(a, b.times(-1))
 	if a.im != nil {
+		// Both real parts go before both imaginary ones.
 		n := g.nodes[first:]
 		n[1], n[2] = n[2], n[1]
 	}
@@ -61,10 +63,13 @@ func root(k, n int) (cos, sin float64) {
 	return round(cos), round(sin)
 }
 
+// quarterTurns are the powers of -i.
+var quarterTurns = [4]complex128{1, -1i, -1, 1i}
+
 // rotate returns v·exp(-2πik/n).
 func (g *graph) rotate(v value, k, n int) value {
 	if 4*k%n == 0 {
-		return v.times([]complex128{1, -1i, -1, 1i}[4*k/n%4])
+		return v.times(quarterTurns[4*k/n%4])
 	}
 	cos, sin := root(k, n)
 	return g.add(v.times(complex(cos, 0)), v.times(complex(0, sin)))
@@ -104,7 +109,8 @@ func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
 		for j := 1; j <= n/2; j++ {
 			cos, sin := root(j*k, n)
 			even = g.add(even, sums[j].times(complex(cos, 0)))
-			if term := differences[j].times(complex(0, sin)); j == 1 {
+			term := differences[j].times(complex(0, sin))
+			if j == 1 {
 				odd = term
 			} else {
 				odd = g.add(odd, term)
@@ -120,36 +126,55 @@ func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
 // and Thomas's indexing if p and q are coprime, and otherwise with Cooley and
 // Tukey's, which needs rotations in between.
 func (g *graph) compositeDFT(n int, in func(j int) value, out func(k int, v value)) {
-	p := 2
-	for n%p != 0 {
-		p++
-	}
-	if n%4 == 0 && n > 8 {
-		p = 4
-	}
+	p := outerRadix(n)
 	q := n / p
-	coprime := q%p != 0 && (p != 4 || q%2 != 0)
+	coprime := gcd(p, q) == 1
 
-	inner := make([]value, n)
+	inner := make([]value, n) // output k of the jth inner transform is at j·q+k
 	for j := range p {
 		start := j
 		if coprime {
 			start = j * q
 		}
-		g.dft(q, func(i int) value { return in((start + i*p) % n) }, func(k int, v value) { inner[j*q+k] = v })
+		g.dft(q,
+			func(i int) value { return in((start + i*p) % n) },
+			func(k int, v value) { inner[j*q+k] = v })
 	}
 	for k := range q {
-		g.dft(p, func(j int) value {
+		outerIn := func(j int) value {
 			if coprime {
 				return inner[j*q+k]
 			}
 			return g.rotate(inner[j*q+k], j*k, n)
-		}, func(i int, v value) {
+		}
+		outerOut := func(i int, v value) {
 			index := k + i*q
+			// Good and Thomas's index is k modulo q, and i modulo p.
 			for coprime && index%p != i {
 				index = (index + q) % n
 			}
 			out(index, v)
-		})
+		}
+		g.dft(p, outerIn, outerOut)
 	}
+}
+
+// outerRadix is 4 if that leaves more than a radix of 2, and otherwise the least
+// prime factor of n.
+func outerRadix(n int) int {
+	if n%4 == 0 && n > 8 {
+		return 4
+	}
+	p := 2
+	for n%p != 0 {
+		p++
+	}
+	return p
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }

@@ -20,6 +20,15 @@ const (
 	opZipHigh // in each 128 bits, a₂ b₂ a₃ b₃
 )
 
+// The immediates of opShuffle, named by the lanes that they pick.
+const (
+	swapPairs  = 0xb1 // a₁ a₀ b₃ b₂
+	lowHalves  = 0x44 // a₀ a₁ b₀ b₁
+	highHalves = 0xee // a₂ a₃ b₂ b₃
+	evenLanes  = 0x88 // a₀ a₂ b₀ b₂
+	oddLanes   = 0xdd // a₁ a₃ b₁ b₃
+)
+
 // A space is one of the arrays that a routine touches.
 type space int
 
@@ -95,7 +104,10 @@ func (g *graph) permute(op op, imm uint8, a, b *node) *node {
 func (g *graph) prune() {
 	needed := make(map[*node]bool)
 	for _, n := range slices.Backward(g.nodes) {
-		if needed[n] = needed[n] || n.op == opStore; needed[n] {
+		if n.op == opStore {
+			needed[n] = true
+		}
+		if needed[n] {
 			for _, a := range n.args {
 				needed[a] = true
 			}
@@ -107,7 +119,7 @@ func (g *graph) prune() {
 // swap returns a with each pair of lanes exchanged.
 func (g *graph) swap(a *node) *node {
 	if g.swapped[a] == nil {
-		g.swapped[a] = g.permute(opShuffle, 0xb1, a, a)
+		g.swapped[a] = g.permute(opShuffle, swapPairs, a, a)
 	}
 	return g.swapped[a]
 }
@@ -132,13 +144,13 @@ func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
 		return
 	}
 	// Transpose each 4×4 block within its 128 bits, then move the blocks.
-	var blocks [4][]*node
+	var blocks [4][]*node // by lane within 128 bits
 	for i := 0; i < len(v); i += 4 {
 		for half, zip := range []op{opZipLow, opZipHigh} {
 			a, b := g.do(zip, v[i], v[i+1]), g.do(zip, v[i+2], v[i+3])
-			for j, imm := range []uint8{0x44, 0xee} {
-				blocks[2*half+j] = append(blocks[2*half+j], g.permute(opShuffle, imm, a, b))
-			}
+			low, high := 2*half, 2*half+1
+			blocks[low] = append(blocks[low], g.permute(opShuffle, lowHalves, a, b))
+			blocks[high] = append(blocks[high], g.permute(opShuffle, highHalves, a, b))
 		}
 	}
 	for lane := 0; lane < 4; lane += 2 {

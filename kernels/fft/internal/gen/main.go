@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"strings"
 
 	"github.com/cellbench/cellbench/internal/avogen"
 )
@@ -21,12 +22,18 @@ type family struct {
 }
 
 var (
-	portable = family{1, nil, []int{3, 4, 5, 8}, []int{2, 3, 4, 5}}
+	portable = family{lanes: 1, splitLeaves: []int{3, 4, 5, 8}, merges: []int{2, 3, 4, 5}}
 	vector   = map[avogen.Width]family{
-		avogen.AVX2:   {8, []int{8, 9, 10, 15, 16, 25, 27}, []int{16}, []int{2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16}},
-		avogen.AVX512: {16, []int{16}, nil, []int{2, 3, 4, 5, 6, 8, 9, 10, 16}},
+		avogen.AVX2: {
+			lanes:       8,
+			leaves:      []int{8, 9, 10, 15, 16, 25, 27},
+			splitLeaves: []int{16},
+			merges:      []int{2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16},
+		},
+		avogen.AVX512: {lanes: 16, leaves: []int{16}, merges: []int{2, 3, 4, 5, 6, 8, 9, 10, 16}},
 	}
 
+	// Each whole routine is {points, lanes, the leaf's radix}.
 	portableWholes = []wholeShape{{1, 1, 0}, {2, 1, 0}, {3, 1, 0}, {4, 1, 0}, {5, 1, 0}}
 	vectorWholes   = []wholeShape{
 		{5, 2, 0}, {6, 2, 0}, {8, 4, 4}, {9, 2, 0}, {10, 2, 0}, {12, 4, 4}, {15, 2, 0}, {16, 4, 4}, {18, 2, 0},
@@ -36,7 +43,7 @@ var (
 )
 
 // A backend prints routines in one language. Each method returns the routine's
-// name and its cost, in instructions for one turn of its loop.
+// name and its cost, in instructions for one trip of its loop.
 type backend interface {
 	whole(shape wholeShape, dir direction) (name string, cost int)
 	leaf(shape leafShape, dir direction) (name string, cost int)
@@ -46,29 +53,34 @@ type backend interface {
 
 // describe has b print the routines, and returns the Go literal that lists them.
 func describe(b backend, wholes []wholeShape, f family) string {
-	both := func(routine func(direction) (string, int)) (string, int) {
-		f, cost := routine(forward)
-		i, _ := routine(inverse)
-		return f + ", " + i, cost
-	}
-	s := "routines{\nwholes: map[int][2]wholeFunc{\n"
+	var s strings.Builder
+	s.WriteString("routines{\nwholes: map[int][2]wholeFunc{\n")
 	for _, shape := range wholes {
-		names, _ := both(func(dir direction) (string, int) { return b.whole(shape, dir) })
-		s += fmt.Sprintf("%d: {%s},\n", shape.n, names)
+		names, _ := bothDirections(func(dir direction) (string, int) { return b.whole(shape, dir) })
+		fmt.Fprintf(&s, "%d: {%s},\n", shape.n, names)
 	}
-	s += fmt.Sprintf("},\nlanes: %d,\nleaves: []leafRoutine{\n", f.lanes)
+	fmt.Fprintf(&s, "},\nlanes: %d,\nleaves: []leafRoutine{\n", f.lanes)
 	for i, radix := range slices.Concat(f.leaves, f.splitLeaves) {
-		shape := leafShape{f.lanes, radix, i >= len(f.leaves)}
-		names, cost := both(func(dir direction) (string, int) { return b.leaf(shape, dir) })
-		s += fmt.Sprintf("{%d, %d, %d, [2]leafFunc{%s}},\n", radix, shape.columns(), cost, names)
+		shape := leafShape{lanes: f.lanes, radix: radix, split: i >= len(f.leaves)}
+		names, cost := bothDirections(func(dir direction) (string, int) { return b.leaf(shape, dir) })
+		fmt.Fprintf(&s, "{%d, %d, %d, [2]leafFunc{%s}},\n", radix, shape.columns(), cost, names)
 	}
-	s += "},\nmerges: []mergeRoutine{\n"
+	s.WriteString("},\nmerges: []mergeRoutine{\n")
 	for _, radix := range f.merges {
 		name, cost := b.merge(f.lanes, radix)
-		lasts, _ := both(func(dir direction) (string, int) { return b.last(f.lanes, radix, dir) })
-		s += fmt.Sprintf("{%d, %d, %s, [2]lastFunc{%s}},\n", radix, cost, name, lasts)
+		lasts, _ := bothDirections(func(dir direction) (string, int) { return b.last(f.lanes, radix, dir) })
+		fmt.Fprintf(&s, "{%d, %d, %s, [2]lastFunc{%s}},\n", radix, cost, name, lasts)
 	}
-	return s + "},\n}"
+	s.WriteString("},\n}")
+	return s.String()
+}
+
+// bothDirections prints a pair of routines. It returns their names as a list,
+// and the forward one's cost.
+func bothDirections(routine func(direction) (string, int)) (names string, cost int) {
+	forwardName, cost := routine(forward)
+	inverseName, _ := routine(inverse)
+	return forwardName + ", " + inverseName, cost
 }
 
 func main() {
@@ -79,7 +91,8 @@ func main() {
 		if w == avogen.AVX2 { // they fill no wider register
 			wholes = vectorWholes
 		}
-		table += fmt.Sprintf("routinesFor[simd.%v] = %s\n", w, describe(assembler{w, constants}, wholes, vector[w]))
+		literal := describe(assembler{w, constants}, wholes, vector[w])
+		table += fmt.Sprintf("routinesFor[simd.%v] = %s\n", w, literal)
 	})
 	if err := writeGo("zroutines_amd64.go", table+"}\n"); err != nil {
 		log.Fatal(err)

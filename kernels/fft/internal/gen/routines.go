@@ -33,7 +33,7 @@ const (
 	lastSignature  = "(dst, work, twiddles *float32, dstStride, stride int, table *uint32, blocks int)"
 )
 
-// A leafShape says what a leaf routine does in one turn of its loop.
+// A leafShape says what a leaf routine does in one trip of its loop.
 type leafShape struct {
 	lanes, radix int
 
@@ -56,28 +56,33 @@ func (s leafShape) columns() int {
 	return s.lanes / 2
 }
 
+// A rowPlace is one vector of a leaf's output: part 0 or 1 of a block of a column's row.
+type rowPlace struct{ column, block, part int }
+
 // leaf transforms neighbouring columns of the input, whose points are at in. It
 // transposes the results to make a row of blocks from each column, which also
-// separates packed parts. Part 0 is the first vector of a block.
-func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) address, out func(column, block, part int, v *node)) {
-	results := make([]value, s.radix)
-	g.dft(s.radix, func(j int) value {
+// separates packed parts. An inverse leaf multiplies them by factor.
+func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) address, out func(rowPlace, *node)) {
+	read := func(j int) value {
 		if !s.split {
-			return value{load(in(j)), nil, 1}
+			return loadPacked(in(j))
 		}
 		v := loadPair(in(j), s.lanes)
 		if s.lanes > 1 {
-			v.re, v.im = g.permute(opShuffle, 0x88, v.re, v.im), g.permute(opShuffle, 0xdd, v.re, v.im)
+			v.re, v.im = g.permute(opShuffle, evenLanes, v.re, v.im), g.permute(opShuffle, oddLanes, v.re, v.im)
 		}
 		return v
-	}, func(k int, v value) { results[dir.output(k, s.radix)] = v })
+	}
+	results := make([]value, s.radix)
+	g.dft(s.radix, read, func(k int, v value) { results[dir.output(k, s.radix)] = v })
 
 	for b, start := range block.Starts(s.lanes, s.radix) {
 		emit := func(column, part int, v *node) {
 			if dir == inverse {
-				v, part = g.do(opMul, v, factor), 1-part
+				v = g.do(opMul, v, factor)
+				part = 1 - part
 			}
-			out(column, b, part, v)
+			out(rowPlace{column, b, part}, v)
 		}
 		re, im := make([]*node, s.lanes), make([]*node, s.lanes)
 		for lane := range s.lanes {
@@ -93,6 +98,9 @@ func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) ad
 		}
 	}
 }
+
+// loadPacked reads one vector of complex numbers.
+func loadPacked(at address) value { return value{re: load(at), factor: 1} }
 
 // loadPair reads two consecutive vectors.
 func loadPair(at address, lanes int) value { return value{load(at), load(at.plus(lanes)), 1} }
@@ -124,7 +132,7 @@ func leafGraph(s leafShape, dir direction) *graph {
 	g := newGraph()
 	g.leaf(s, dir, load(address{space: scale}),
 		func(j int) address { return address{input, j, 0} },
-		func(column, b, part int, v *node) { g.store(address{rows, column, (2*b + part) * s.lanes}, v) })
+		func(at rowPlace, v *node) { g.store(address{rows, at.column, (2*at.block + at.part) * s.lanes}, v) })
 	return g
 }
 
@@ -157,17 +165,24 @@ func wholeGraph(s wholeShape, dir direction) *graph {
 		g.prune()
 		return g
 	}
-	g.dft(s.n, func(j int) value {
+	read := func(j int) value {
+		at := address{input, 0, 2 * j}
 		if s.lanes == packedLanes {
-			return value{load(address{input, 0, 2 * j}), nil, 1}
+			return loadPacked(at)
 		}
-		return loadPair(address{input, 0, 2 * j}, 1)
-	}, func(k int, v value) {
-		for i, part := range []*node{v.re, v.im}[:packedLanes/s.lanes] {
-			if dir == inverse {
-				part = g.do(opMul, part, factor)
-			}
-			g.store(address{output, 0, 2*dir.output(k, s.n) + i}, part)
+		return loadPair(at, 1)
+	}
+	store := func(at address, part *node) {
+		if dir == inverse {
+			part = g.do(opMul, part, factor)
+		}
+		g.store(at, part)
+	}
+	g.dft(s.n, read, func(k int, v value) {
+		at := address{output, 0, 2 * dir.output(k, s.n)}
+		store(at, v.re)
+		if s.lanes != packedLanes {
+			store(at.plus(1), v.im)
 		}
 	})
 	return g
@@ -175,17 +190,17 @@ func wholeGraph(s wholeShape, dir direction) *graph {
 
 // leafAndLast is both passes of a transform, with the rows kept in registers.
 func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
-	shape, columns := leafShape{s.lanes, s.leafRadix, false}, s.n/s.leafRadix
-	type place struct{ column, block, part int }
-	rows := make(map[place]*node)
+	shape := leafShape{lanes: s.lanes, radix: s.leafRadix}
+	columns := s.n / s.leafRadix
+	held := make(map[rowPlace]*node)
 	for _, first := range block.Starts(shape.columns(), columns) {
 		g.leaf(shape, dir, factor,
 			func(j int) address { return address{input, 0, 2 * (j*columns + first)} },
-			func(column, b, part int, v *node) { rows[place{first + column, b, part}] = v })
+			func(at rowPlace, v *node) { held[rowPlace{first + at.column, at.block, at.part}] = v })
 	}
 	for b, start := range block.Starts(s.lanes, s.leafRadix) {
-		g.dft(columns, func(j int) value {
-			v := value{rows[place{j, b, 0}], rows[place{j, b, 1}], 1}
+		twiddled := func(j int) value {
+			v := value{held[rowPlace{j, b, 0}], held[rowPlace{j, b, 1}], 1}
 			if j == 0 {
 				return v
 			}
@@ -194,6 +209,9 @@ func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
 				re[lane], im[lane] = root(j*(start+block.Point(s.lanes, lane)), s.n)
 			}
 			return g.multiply(v, value{g.constant(re...), g.constant(im...), 1})
-		}, func(k int, v value) { g.storePoints(address{output, 0, 2 * (k*s.leafRadix + start)}, s.lanes, dir, v) })
+		}
+		g.dft(columns, twiddled, func(k int, v value) {
+			g.storePoints(address{output, 0, 2 * (k*s.leafRadix + start)}, s.lanes, dir, v)
+		})
 	}
 }
