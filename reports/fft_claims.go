@@ -26,7 +26,8 @@ func findFFTScaling(s *section, variant, machine string) fftScaling {
 	for results := range slices.Chunk(s.Sweep("%s/n=%s/spes=1,2,4,8", keys, fftSizes), 4) {
 		curve := plots.Curve{Name: fftSize(results[0])}
 		for _, r := range results {
-			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: results[0].Seconds / r.Seconds})
+			speedUp := results[0].Seconds / r.Seconds
+			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: speedUp})
 		}
 		scaling.curves = append(scaling.curves, curve)
 		scaling.OnEight = append(scaling.OnEight, curve.Points[3].Y)

@@ -51,7 +51,8 @@ func (p *problem) newBlocking() (*blocking, error) {
 		smallest = lanes
 	}
 	if block > share {
-		return nil, fmt.Errorf("block=%d is more than the %d butterflies that each SPE has; use a smaller block", block, share)
+		return nil, fmt.Errorf("block=%d is more than the %d butterflies that each SPE has; "+
+			"use a smaller block", block, share)
 	}
 
 	store, twiddles := cellmodel.UsableStore(&p.Machine), p.n/2*pointSize
@@ -64,8 +65,9 @@ func (p *problem) newBlocking() (*blocking, error) {
 			return b, nil
 		}
 		if block == smallest {
-			return nil, fmt.Errorf("FFTC needs %d bytes of twiddles, %d of buffers and %d of code, and a local store has "+
-				"room for %d; use variant=tuned, or a smaller n or block", twiddles, b.bufferBytes(), b.codeBytes(), store)
+			return nil, fmt.Errorf("FFTC needs %d bytes of twiddles, %d of buffers and %d of code, "+
+				"and a local store has room for %d; use variant=tuned, or a smaller n or block",
+				twiddles, b.bufferBytes(), b.codeBytes(), store)
 		}
 	}
 }

@@ -103,7 +103,8 @@ func TestTunedSizes(t *testing.T) {
 	random, all := rand.New(rand.NewPCG(4, 2)), smooth(6000)
 	for i, n := range all {
 		if n <= 30 || i%5 == 0 {
-			names = append(names, fmt.Sprintf("variant=tuned/n=%d/spes=%d/case=%s", n, 1+random.IntN(16), Kernel.Cases[random.IntN(2)]))
+			names = append(names, fmt.Sprintf("variant=tuned/n=%d/spes=%d/case=%s",
+				n, 1+random.IntN(16), Kernel.Cases[random.IntN(2)]))
 		}
 	}
 	kerneltest.Conform(t, Kernel, names...)
@@ -151,7 +152,8 @@ func TestAFewPassesStandForALongRun(t *testing.T) {
 		p.(*problem).passes = passes
 		run, err := p.Simulate(t.Context(), cellmodel.New(few.Experiment.Machine, options))
 		if mean := run.Region.Cycles(); err != nil || math.Abs(float64(few.Region.Cycles())/float64(mean)-1) > 0.01 {
-			t.Errorf("%s: a pass takes %d cycles, and the mean of %d is %d (%v)", keys, few.Region.Cycles(), passes, mean, err)
+			t.Errorf("%s: a pass takes %d cycles, and the mean of %d is %d (%v)",
+				keys, few.Region.Cycles(), passes, mean, err)
 		}
 	}
 }
@@ -160,7 +162,8 @@ func TestTargets(t *testing.T) {
 	const published = 18.6e9
 	for _, n := range []int{8192, 16384} {
 		keys := fmt.Sprintf("spes=8/n=%d", n)
-		tuned, fftc := kerneltest.Fast(t, Kernel, keys+"/variant=tuned"), kerneltest.Fast(t, Kernel, keys+"/variant=unrolled")
+		tuned := kerneltest.Fast(t, Kernel, keys+"/variant=tuned")
+		fftc := kerneltest.Fast(t, Kernel, keys+"/variant=unrolled")
 		if tuned.Rate() < 2*published {
 			t.Errorf("%v runs at %.3g flop/s, under twice the published rate", tuned.Experiment, tuned.Rate())
 		}
@@ -204,7 +207,8 @@ func TestBarriersHoldEveryoneBack(t *testing.T) {
 			})
 			for round := range rounds {
 				if err != nil || firstDeparture[round] < lastArrival[round] {
-					t.Errorf("%s on %d SPEs: one leaves at %d, and one arrives at %d (%v)", name, spes, firstDeparture[round], lastArrival[round], err)
+					t.Errorf("%s on %d SPEs: one leaves at %d, and one arrives at %d (%v)",
+						name, spes, firstDeparture[round], lastArrival[round], err)
 				}
 			}
 		}

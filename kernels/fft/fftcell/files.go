@@ -21,7 +21,8 @@ func open(r *kernels.Request) (*arrays.File, error) {
 		return nil, err
 	}
 	if f.Len() > 1 && !slices.Contains(f.Shape, f.Len()) {
-		return nil, fmt.Errorf("%s has the shape %v; fft takes one signal, so save one row or flatten it", f.Path, f.Shape)
+		return nil, fmt.Errorf("%s has the shape %v; fft takes one signal, so save one row or flatten it",
+			f.Path, f.Shape)
 	}
 	return f, r.Set("n", f.Len())
 }

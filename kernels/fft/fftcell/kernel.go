@@ -154,7 +154,8 @@ func (p *problem) checkFFTC() error {
 	spes, variant := p.SPEs(), p.Variant()
 	switch {
 	case !isPowerOfTwo(spes):
-		return fmt.Errorf("variant=%s runs on a power of two SPEs, not %d; variant=tuned runs on any number", variant, spes)
+		return fmt.Errorf("variant=%s runs on a power of two SPEs, not %d; variant=tuned runs on any number",
+			variant, spes)
 	case !isPowerOfTwo(p.n) || p.n < minShare*spes:
 		return fmt.Errorf("variant=%s with spes=%d takes a power of two from %d points up, not %d; use variant=tuned",
 			variant, spes, minShare*spes, p.n)

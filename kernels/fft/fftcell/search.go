@@ -18,7 +18,8 @@ var widths = []int{16, 8, 4}
 
 // choosePlan times the candidates in fast mode, as FFTW's planner times its own,
 // and returns the quickest. The candidates include those of every machine with
-// fewer SPEs or less store, so being given more of either costs nothing.
+// fewer SPEs or less store, but for any whose estimate rules them out, so that
+// being given more of either does not slow the transform.
 func (p *problem) choosePlan(ctx context.Context, memo *cellmodel.Memo) (*plan, error) {
 	plans, err := p.candidates()
 	if err != nil {

@@ -25,7 +25,8 @@ func (p *problem) Verify() error {
 	tolerance := 0x1p-23 * (2*math.Log2(float64(p.n)) + 4)
 	miss, norm := cmplxs.Distance(got, want, 2), cmplxs.Norm(want, 2)
 	if math.IsNaN(miss) || miss > tolerance*norm {
-		return fmt.Errorf("it differs from gonum's by %.2g of its norm, where rounding explains %.2g", miss/norm, tolerance)
+		return fmt.Errorf("it differs from gonum's by %.2g of its norm, where rounding explains %.2g",
+			miss/norm, tolerance)
 	}
 	return nil
 }
