@@ -19,7 +19,7 @@ import (
 var Catalogue = []Entry{
 	{Name: "GEMM", Kernel: gemmcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,2,4,6", "case=all/variant=all/machine=host"}, Small: "m=60/k=400"},
 	{Name: "BIC", Kernel: biccell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,6", "case=all/machine=host"}, Small: "images=4/differences=10"},
-	{Name: "FFT", Kernel: fftcell.Kernel, Benchmarks: []string{"case=all/variant=all", "variant=all/spes=1,8/n=1024,8192,16384", "variant=tuned/n=1048576", "variant=all/machine=host/n=1024,8192,1048576"}},
+	{Name: "FFT", Kernel: fftcell.Kernel, Benchmarks: []string{"case=all/variant=all", "variant=all/spes=1,8/n=1024,8192,16384", "variant=simd,unrolled/machine=qs20-imaginary/n=8192,16384", "variant=tuned/n=1048576", "variant=all/machine=host/n=1024,8192,1048576"}},
 	{Name: "DWT", Kernel: dwtcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=overlapped,tuned/spes=16", "case=all/variant=all/machine=host"}, Small: "width=200/height=120"},
 	{Name: "TDFIR", Kernel: tdfircell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8,16", "case=all/variant=all/machine=host"}, Small: "filters=2/samples=256/spes=2"},
 	{Name: "Warp", Kernel: warpcell.Kernel, Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"}, Small: "width=968/height=648"},
