@@ -59,7 +59,7 @@ func (s *SPE) useChannel(in isa.Inst, activity string) {
 	s.notice()
 	for _, cause := range [...]trace.Cause{trace.DMAWait, trace.ChannelWait} {
 		if blocked := s.stats.Cycles[cause] - before[cause]; blocked > 0 {
-			s.core.Block(in, blocked, cause)
+			s.core.WaitOnChannel(in, blocked, cause)
 			s.channels.charged.cycles[cause] += blocked
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/internal/jit"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -82,6 +83,8 @@ type Chip struct {
 	hostTime time.Duration
 	ctx      context.Context
 	err      error
+
+	translations jit.Cache
 }
 
 // New returns a chip whose memory is empty. If a field of the machine is out of

@@ -54,7 +54,6 @@ const controlActivity = "control"
 func (c *Chip) spe(i int) *SPE {
 	if c.spes[i] == nil {
 		s := &SPE{ID: i, core: c.newCore(), inbox: newInbox()}
-		s.core.Interpret = c.Interpret
 		s.init(c, fmt.Sprint("SPE ", i), trace.SPE)
 		s.dmaLane = c.Timeline.NewLane(s.name+" DMA", trace.DMA)
 		s.mfc = mfc.New(c.Machine.MFC, (*mover)(s), s.core.LS, c.fabric.SPE(i), c.fabric, &c.events)
@@ -71,12 +70,12 @@ func (c *Chip) spe(i int) *SPE {
 
 // newCore returns a core that shares translations with the chip's others.
 func (c *Chip) newCore() *spu.Core {
-	for _, s := range c.spes {
-		if s != nil {
-			return s.core.Sibling()
-		}
+	m := &c.Machine.SPU
+	core := spu.New(m.Timing(), m.LocalStore(), m.DPCompare)
+	if !c.Interpret {
+		c.translations.Attach(core)
 	}
-	return spu.New(c.Machine.SPU.Timing(), c.Machine.SPU.LocalStore(), c.Machine.SPU.DPCompare)
+	return core
 }
 
 func (s *SPE) reset(spes int) {

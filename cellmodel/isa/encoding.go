@@ -2,13 +2,17 @@ package isa
 
 import "fmt"
 
-const flagShift = 18
+const (
+	opcodeShift = 21 // the position of the top 11 bits, which hold the opcode
+	flagShift   = 18 // that of the three feature bits
+)
 
 // byOpcode finds an instruction from the top 11 bits of a word.
 var byOpcode = func() (ops [1 << 11]Op) {
 	for _, op := range Ops() {
 		info := op.Info()
-		for low := range uint16(1) << (11 - info.Form.opcodeBits) {
+		operandBits := 11 - info.Form.opcodeBits
+		for low := range uint16(1) << operandBits {
 			ops[info.Opcode|low] = op
 		}
 	}
@@ -28,7 +32,10 @@ func (f *Form) registerShift(o Operand) uint8 {
 	return 0
 }
 
-// hintShift is the position of the top two bits of a hint's distance.
+// A hint's distance has nine bits, in two parts. The low seven are at the bottom of the word.
+const hintLowBits, hintLowMask = 7, 1<<7 - 1
+
+// hintShift is the position of the other two.
 func (f *Form) hintShift() uint8 {
 	if f == hintI {
 		return 14
@@ -42,34 +49,38 @@ func (in Inst) Encode() (uint32, error) {
 		return 0, fmt.Errorf("no instruction has number %d", in.Op)
 	}
 	info := in.Op.Info()
-	if _, ok := info.Form.suffixes[in.Flags]; in.Flags != 0 && !ok {
+	if in.Flags != 0 && info.Form.suffixes[in.Flags] == "" {
 		return 0, fmt.Errorf("%s does not take the feature bits %03b", in.Op, in.Flags)
 	}
-	word := uint32(info.Opcode)<<21 | uint32(in.Flags)<<flagShift
+	word := uint32(info.Opcode)<<opcodeShift | uint32(in.Flags)<<flagShift
 	for _, o := range info.Form.Operands {
-		if o.IsRegister() {
-			r := *in.Register(o)
-			if r >= NumRegs {
-				return 0, fmt.Errorf("%s: there is no register $%d", in.Op, r)
-			}
-			word |= uint32(r) << info.Form.registerShift(o)
-			continue
-		}
-		v := in.Imm
-		if o == Hinted {
-			v = in.Hinted
-		}
-		bits, err := fields[o].encode(v)
+		bits, err := in.encodeOperand(info.Form, o)
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", in.Op, err)
-		}
-		if o == Hinted {
-			bits = bits&0x7f | bits>>7<<info.Form.hintShift()
 		}
 		word |= bits
 	}
 	return word, nil
 }
+
+// encodeOperand returns one operand's bits, in their place in the word.
+func (in *Inst) encodeOperand(form *Form, o Operand) (uint32, error) {
+	switch {
+	case o.IsRegister():
+		r := *in.Register(o)
+		if r >= NumRegs {
+			return 0, fmt.Errorf("there is no register $%d", r)
+		}
+		return uint32(r) << form.registerShift(o), nil
+	case o == Hinted:
+		distance, err := fields[o].encode(in.Hinted)
+		low, high := distance&hintLowMask, distance>>hintLowBits
+		return high<<form.hintShift() | low, err
+	}
+	return fields[o].encode(in.Imm)
+}
+
+func (f field) mask() uint32 { return 1<<f.bits - 1 }
 
 func (f field) encode(v int32) (uint32, error) {
 	if v < f.min || v > f.max {
@@ -81,36 +92,38 @@ func (f field) encode(v int32) (uint32, error) {
 	if f.bias != 0 {
 		v = f.bias - v
 	}
-	return uint32(v>>f.scale) & (1<<f.bits - 1) << f.shift, nil
+	bits := uint32(v>>f.scale) & f.mask()
+	return bits << f.shift, nil
 }
 
 func (f field) decode(word uint32) int32 {
-	v := int32(word >> f.shift & (1<<f.bits - 1))
+	v := int32(word >> f.shift & f.mask())
 	switch {
 	case f.signed:
-		v = v << (32 - f.bits) >> (32 - f.bits)
+		spare := 32 - f.bits
+		v = v << spare >> spare
 	case f.bias != 0:
 		v = f.bias - v
 	}
 	return v << f.scale
 }
 
-// Decode returns the instruction in a word. Like the chip, it ignores reserved
-// bits. The Op is zero if the opcode is unknown.
+// Decode returns the instruction in a word. Like the chip, it ignores reserved bits. The Op is zero if the opcode is
+// unknown.
 func Decode(word uint32) Inst {
-	in := Inst{Op: byOpcode[word>>21]}
+	in := Inst{Op: byOpcode[word>>opcodeShift]}
 	form := in.Op.Info().Form
-	if form.suffixes != nil {
-		if flags := Flags(word >> flagShift & 7); form.suffixes[flags] != "" {
-			in.Flags = flags
-		}
+	flags := Flags(word >> flagShift & 7)
+	if form.suffixes != nil && form.suffixes[flags] != "" {
+		in.Flags = flags
 	}
 	for _, o := range form.Operands {
 		switch {
 		case o.IsRegister():
-			*in.Register(o) = uint8(word >> form.registerShift(o) & 0x7f)
+			*in.Register(o) = uint8(word>>form.registerShift(o)) % NumRegs
 		case o == Hinted:
-			in.Hinted = fields[o].decode(word&0x7f | word>>form.hintShift()&3<<7)
+			low, high := word&hintLowMask, word>>form.hintShift()&3
+			in.Hinted = fields[o].decode(high<<hintLowBits | low)
 		default:
 			in.Imm = fields[o].decode(word)
 		}

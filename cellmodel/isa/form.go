@@ -20,7 +20,7 @@ const (
 	ToInt    // power-of-two scale of a conversion to integer
 	FromInt  // power-of-two scale of a conversion from integer
 	Disp     // signed byte displacement, a multiple of 16
-	Absolute // local-store address, a multiple of 4
+	Absolute // local-store address, a multiple of 4; see SignExtend
 	Relative // byte distance from the instruction, a multiple of 4
 	Channel  // channel number
 	Special  // special-purpose register number
@@ -33,7 +33,7 @@ func (o Operand) IsRegister() bool { return o <= FalseRA }
 
 // A field says where an immediate lies and how it is scaled.
 type field struct {
-	shift, bits uint8
+	shift, bits uint8 // its position and its width
 	scale       uint8 // log2 of the unit
 	min, max    int32 // as written in assembly
 	signed      bool  // decodes with its sign
@@ -76,21 +76,42 @@ type Form struct {
 	ReadsRT, WritesRT bool
 	Flow              Flow
 
-	opcodeBits uint8
-	suffixes   map[Flags]string
+	opcodeBits uint8            // how many of the word's top 11 bits are the opcode's
+	suffixes   map[Flags]string // of the mnemonic, for each feature bit that the form takes
 }
 
 // Branches reports whether the instruction may change the flow of control.
 func (f *Form) Branches() bool { return f.Flow == Jump || f.Flow == Conditional }
 
+// reads reports whether an operand is a register that the instruction reads.
+func (f *Form) reads(o Operand) bool {
+	switch o {
+	case RT:
+		return f.ReadsRT
+	case RA, RB, RC, Base:
+		return true
+	}
+	return false
+}
+
+// A useOfRT says what an instruction does with register RT.
 type useOfRT uint8
 
 const (
-	none, reads, writes, updates useOfRT = 0, 1, 2, 3
+	none    useOfRT = 0
+	reads   useOfRT = 1
+	writes  useOfRT = 2
+	updates         = reads | writes
 )
 
 func form(opcodeBits uint8, rt useOfRT, flow Flow, operands ...Operand) *Form {
-	return &Form{Operands: operands, ReadsRT: rt&reads != 0, WritesRT: rt&writes != 0, Flow: flow, opcodeBits: opcodeBits}
+	return &Form{
+		Operands:   operands,
+		ReadsRT:    rt&reads != 0,
+		WritesRT:   rt&writes != 0,
+		Flow:       flow,
+		opcodeBits: opcodeBits,
+	}
 }
 
 func (f *Form) with(suffixes map[Flags]string) *Form {

@@ -69,7 +69,7 @@ type Inst struct {
 func (in Inst) Sources(regs []uint8) []uint8 {
 	form := in.Op.Info().Form
 	for _, o := range form.Operands {
-		if o.IsRegister() && (o != RT || form.ReadsRT) && o != FalseRT && o != FalseRA {
+		if form.reads(o) {
 			regs = append(regs, *in.Register(o))
 		}
 	}

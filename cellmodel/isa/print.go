@@ -72,7 +72,8 @@ func (in Inst) Format(label func(distance int32) string) string {
 // instruction if it is exactly one, and otherwise as data.
 func Disassemble(word uint32) string {
 	in := Decode(word)
-	if again, err := in.Encode(); err != nil || again != word {
+	again, err := in.Encode()
+	if err != nil || again != word {
 		return fmt.Sprintf(".long %#08x", word)
 	}
 	return in.String()

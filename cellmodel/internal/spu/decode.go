@@ -2,163 +2,215 @@ package spu
 
 import (
 	"encoding/binary"
-	"maps"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// An operation computes register t from up to three others. Any of the four
-// may be the same register.
-type operation func(t, a, b, c *Quad)
-
-var operations = func() (table [256]operation) {
-	all := map[isa.Op]operation{isa.Nop: func(_, _, _, _ *Quad) {}, isa.Lnop: func(_, _, _, _ *Quad) {}}
-	for _, chapter := range []map[isa.Op]operation{integer, permute, single, double} {
-		maps.Copy(all, chapter)
-	}
-	for op, f := range all {
-		table[op] = f
-	}
-	return table
-}()
-
-// An immediateForm is an instruction that equals another whose operand b holds
-// the immediate in each lane.
-type immediateForm struct {
-	as   isa.Op
-	lane func(imm int32) Quad
+// A Block is a basic block: the instructions from an address up to the first branch or system instruction. It also
+// ends after MaxBlock of them, or with the local store. Callers must not change it.
+type Block struct {
+	PC    uint32
+	Steps []Step // at least one
+	// Index counts the blocks that the core decoded before this one, since it last dropped them all.
+	Index int
 }
 
-func inBytes(imm int32) Quad       { return splat(uint32(uint8(imm)) * 0x01010101) }
-func inHalves(imm int32) Quad      { return splat(uint32(uint16(imm)) * 0x00010001) }
-func inWords(imm int32) Quad       { return splat(uint32(imm)) }
-func inUpperHalves(imm int32) Quad { return splat(uint32(imm) << 16) }
-func asByteMask(imm int32) (q Quad) {
-	expand(q.bytes()[:], uint32(imm))
-	return q
-}
+// MaxBlock is the most steps that a block has.
+const MaxBlock = 1024
 
-var immediateForms = [256]immediateForm{
-	isa.Il: {isa.Il, inWords}, isa.Ila: {isa.Il, inWords}, isa.Ilh: {isa.Il, inHalves},
-	isa.Ilhu: {isa.Il, inUpperHalves}, isa.Fsmbi: {isa.Il, asByteMask}, isa.Iohl: {isa.Or, inWords},
+// Address returns the address of a step, which is not wrapped at the end of the local store.
+func (b *Block) Address(step int) uint32 { return b.PC + 4*uint32(step) }
 
-	isa.Cbd: {isa.Cbx, inWords}, isa.Chd: {isa.Chx, inWords}, isa.Cwd: {isa.Cwx, inWords}, isa.Cdd: {isa.Cdx, inWords},
+// Last returns the step that ends the block.
+func (b *Block) Last() *Step { return &b.Steps[len(b.Steps)-1] }
 
-	isa.Ahi: {isa.Ah, inHalves}, isa.Ai: {isa.A, inWords}, isa.Sfhi: {isa.Sfh, inHalves}, isa.Sfi: {isa.Sf, inWords},
-	isa.Mpyi: {isa.Mpy, inWords}, isa.Mpyui: {isa.Mpyu, inWords},
-
-	isa.Andbi: {isa.And, inBytes}, isa.Andhi: {isa.And, inHalves}, isa.Andi: {isa.And, inWords},
-	isa.Orbi: {isa.Or, inBytes}, isa.Orhi: {isa.Or, inHalves}, isa.Ori: {isa.Or, inWords},
-	isa.Xorbi: {isa.Xor, inBytes}, isa.Xorhi: {isa.Xor, inHalves}, isa.Xori: {isa.Xor, inWords},
-
-	isa.Ceqbi: {isa.Ceqb, inBytes}, isa.Ceqhi: {isa.Ceqh, inHalves}, isa.Ceqi: {isa.Ceq, inWords},
-	isa.Cgtbi: {isa.Cgtb, inBytes}, isa.Cgthi: {isa.Cgth, inHalves}, isa.Cgti: {isa.Cgt, inWords},
-	isa.Clgtbi: {isa.Clgtb, inBytes}, isa.Clgthi: {isa.Clgth, inHalves}, isa.Clgti: {isa.Clgt, inWords},
-
-	isa.Shlhi: {isa.Shlh, inHalves}, isa.Shli: {isa.Shl, inWords}, isa.Rothi: {isa.Roth, inHalves}, isa.Roti: {isa.Rot, inWords},
-	isa.Rothmi: {isa.Rothm, inHalves}, isa.Rotmi: {isa.Rotm, inWords},
-	isa.Rotmahi: {isa.Rotmah, inHalves}, isa.Rotmai: {isa.Rotma, inWords},
-	isa.Shlqbii: {isa.Shlqbi, inWords}, isa.Shlqbyi: {isa.Shlqby, inWords},
-	isa.Rotqbii: {isa.Rotqbi, inWords}, isa.Rotqbyi: {isa.Rotqby, inWords},
-	isa.Rotqmbii: {isa.Rotqmbi, inWords}, isa.Rotqmbyi: {isa.Rotqmby, inWords},
-
-	isa.Csflt: {isa.Csflt, inWords}, isa.Cuflt: {isa.Cuflt, inWords},
-	isa.Cflts: {isa.Cflts, inWords}, isa.Cfltu: {isa.Cfltu, inWords}, isa.Dftsv: {isa.Dftsv, inWords},
-
-	isa.Lqd: {isa.Lqx, inWords}, isa.Stqd: {isa.Stqx, inWords},
-	isa.Heqi: {isa.Heq, inWords}, isa.Hgti: {isa.Hgt, inWords}, isa.Hlgti: {isa.Hlgt, inWords},
-}
-
-// A step is an instruction made ready to run on one core.
-type step struct {
+// A Step is an instruction decoded for one core. Its immediate and its addressing mode have become operands, so that
+// the forms of an instruction share one meaning. Every address, of data or of code, is the sum of the preferred slots
+// of operands A and B.
+type Step struct {
 	isa.Inst
-	slot              // what the pipeline needs
-	as         isa.Op // the instruction whose meaning it has
-	flow       isa.Flow
-	compute    operation
-	t, a, b, c *Quad
-	imm        Quad
+	rules    issueRules
+	Meaning  isa.Op // the instruction's register form, such as A for Ai
+	Flow     isa.Flow
+	Operands Operands
+	Constant Quad // the contents of the operand Immediate
+
+	compute    operation // nil unless the Flow is Compute
+	t, a, b, c *Quad     // where the Operands are
 }
 
-// A block is a run of steps that ends at the first one that is not a
-// computation, a load, a store or a hint.
-type block struct {
-	*text
-	steps []step
-	limit uint32
-}
+// Operands are what a step reads, and T is also what it writes. Those that its Meaning does not use are register 0.
+type Operands struct{ T, A, B, C Operand }
 
-func (b *block) address(step int) uint32 { return b.pc + 4*uint32(step) }
-func (b *block) last() *step             { return &b.steps[len(b.steps)-1] }
+// An Operand is the number of a general register, or one of the constants below.
+type Operand uint8
 
 const (
-	maxBlock  = 1024 // instructions
-	pageWords = 256
+	Immediate Operand = isa.NumRegs + iota // the step's Constant
+	Zero
+	Status // the floating-point status and control register
+	SRR0
 )
 
-// blockAt returns the block that starts at pc, decoding it if need be.
-func (c *Core) blockAt(pc uint32) *block {
-	page := &c.blocks[pc/4/pageWords]
-	if *page == nil {
-		*page = new([pageWords]*block)
+// Reads lists the general registers that the step reads.
+func (s *Step) Reads() []uint8 { return s.rules.sources[:s.rules.sourceCount] }
+
+// Writes reports whether the step writes register RT.
+func (s *Step) Writes() bool { return s.rules.target != noTarget }
+
+// Compute carries out a step whose Flow is Compute on its core's registers, without issuing it.
+func (s *Step) Compute() { s.compute(s.t, s.a, s.b, s.c) }
+
+// A page holds what was decoded from pageSize bytes of the local store.
+type page struct {
+	blocks  *[pageSize / 4]*Block // by the word at which each starts; nil until one does
+	hasCode bool                  // whether any of the page's guards has holdsCode
+}
+
+const pageSize = 1024
+
+// BlockAt returns the block that starts at pc, a multiple of 4 within the local store. It decodes it if need be.
+func (c *Core) BlockAt(pc uint32) *Block {
+	p := &c.pages[pc/pageSize]
+	if p.blocks == nil {
+		p.blocks = new([pageSize / 4]*Block)
 	}
-	entry := &(*page)[pc/4%pageWords]
+	entry := &p.blocks[pc%pageSize/4]
 	if *entry == nil {
 		*entry = c.decodeBlock(pc)
 	}
 	return *entry
 }
 
-func (c *Core) decodeBlock(pc uint32) *block {
+func (c *Core) decodeBlock(pc uint32) *Block {
 	var insts []isa.Inst
-	for at := pc; at <= c.limit && len(insts) < maxBlock; at += 4 {
+	for at := pc; at <= c.limit && len(insts) < MaxBlock; at += 4 {
 		in := isa.Decode(binary.BigEndian.Uint32(c.LS[at:]))
 		if onlyOn8i(in.Op) && !c.has8i {
 			in = isa.Inst{}
 		}
 		insts = append(insts, in)
 		c.guards[at/16] |= holdsCode
-		c.codePages[at/4/pageWords] = true
-		if form := in.Op.Info().Form; form.Branches() || form.Flow == isa.System {
+		c.pages[at/pageSize].hasCode = true
+		if endsBlock(in) {
 			break
 		}
 	}
-	b := &block{text: c.textOf(pc, c.LS[pc:][:4*len(insts)]), limit: c.limit, steps: make([]step, len(insts))}
+	b := &Block{PC: pc, Steps: make([]Step, len(insts)), Index: c.blocks}
+	c.blocks++
 	for i, in := range insts {
-		c.prepare(&b.steps[i], in, pc+4*uint32(i))
+		c.decodeStep(&b.Steps[i], in, b.Address(i))
 	}
 	return b
 }
 
-func (c *Core) prepare(s *step, in isa.Inst, pc uint32) {
-	info := in.Op.Info()
-	*s = step{
-		Inst: in, slot: c.Pipeline.slot(in), as: in.Op, flow: info.Form.Flow,
-		t: &c.Reg[in.RT], a: &c.Reg[in.RA], b: &c.Reg[in.RB], c: &c.Reg[in.RC],
-	}
-	if form := immediateForms[in.Op]; form.lane != nil {
-		s.as, s.imm, s.b = form.as, form.lane(in.Imm), &s.imm
-	}
-	if info.Class == isa.Double {
-		s.c = &c.fpscr
-	}
-	// Every address, of data or of code, is the sum of a and b.
-	switch in.Op {
-	case isa.Iohl:
-		s.a = s.t
-	case isa.Lqa, isa.Stqa, isa.Bra, isa.Brasl, isa.Hbra:
-		s.a, s.b, s.imm = &nothing, &s.imm, inWords(isa.SignExtend(in.Imm))
-	case isa.Lqr, isa.Stqr, isa.Br, isa.Brsl, isa.Brz, isa.Brnz, isa.Brhz, isa.Brhnz, isa.Hbrr:
-		s.a, s.b, s.imm = &nothing, &s.imm, inWords(int32(pc)+in.Imm)
-	case isa.Bi, isa.Bisl, isa.Bisled, isa.Biz, isa.Binz, isa.Bihz, isa.Bihnz, isa.Hbr:
-		s.b = &nothing
-	case isa.Iret:
-		s.a, s.b = &c.SRR0, &nothing
-	}
-	s.compute = operations[s.as]
+func endsBlock(in isa.Inst) bool {
+	form := in.Op.Info().Form
+	return form.Branches() || form.Flow == isa.System
 }
 
-// nothing is always zero.
-var nothing Quad
+// decodeStep fills in a step, which must not move afterwards: it may point to its own Constant.
+func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
+	*s = Step{
+		Inst:    in,
+		rules:   c.Pipeline.rulesFor(in),
+		Meaning: in.Op,
+		Flow:    in.Op.Info().Form.Flow,
+	}
+	s.chooseOperands(pc)
+	if s.Flow == isa.Hint {
+		s.rules.hinted = (pc + uint32(in.Hinted)) & c.limit
+	}
+	s.compute = operations[s.Meaning]
+	s.t = c.locate(s, s.Operands.T)
+	s.a = c.locate(s, s.Operands.A)
+	s.b = c.locate(s, s.Operands.B)
+	s.c = c.locate(s, s.Operands.C)
+}
 
-func (s *step) address() uint32 { return s.a[Preferred] + s.b[Preferred] }
+// chooseOperands sets the Operands, Meaning and Constant of the step at pc.
+func (s *Step) chooseOperands(pc uint32) {
+	o := &s.Operands
+	*o = Operands{T: Operand(s.RT), A: Operand(s.RA), B: Operand(s.RB), C: Operand(s.RC)}
+	if form := immediateForms[s.Op]; form.constant != nil {
+		s.Meaning = form.meaning
+		s.Constant = form.constant(s.Imm)
+		o.B = Immediate
+	}
+	if s.Op.Info().Class == isa.Double {
+		o.C = Status
+	}
+	switch s.Op {
+	case isa.Iohl:
+		o.A = o.T
+	case isa.Lqa, isa.Stqa, isa.Bra, isa.Brasl, isa.Hbra:
+		o.A, o.B = Zero, Immediate
+		s.Constant = inWords(isa.SignExtend(s.Imm))
+	case isa.Lqr, isa.Stqr, isa.Br, isa.Brsl, isa.Brz, isa.Brnz, isa.Brhz, isa.Brhnz, isa.Hbrr:
+		o.A, o.B = Zero, Immediate
+		s.Constant = inWords(int32(pc) + s.Imm)
+	case isa.Bi, isa.Bisl, isa.Bisled, isa.Biz, isa.Binz, isa.Bihz, isa.Bihnz, isa.Hbr:
+		o.B = Zero
+	case isa.Iret:
+		o.A, o.B = SRR0, Zero
+	}
+}
+
+// zero is the operand Zero. Nothing writes it.
+var zero Quad
+
+// locate returns the place of one of a step's operands.
+func (c *Core) locate(s *Step, o Operand) *Quad {
+	switch o {
+	case Immediate:
+		return &s.Constant
+	case Zero:
+		return &zero
+	case Status:
+		return &c.status
+	case SRR0:
+		return &c.SRR0
+	}
+	return &c.Reg[o]
+}
+
+// Write changes the local store from outside the core. The range must not wrap. Code in it is decoded afresh.
+func (c *Core) Write(address int, data []byte) {
+	copy(c.LS[address:], data)
+	c.Changed(address, len(data))
+}
+
+// Changed tells the core that a range of LS was written directly.
+func (c *Core) Changed(address, size int) {
+	if size > 0 && c.mayHoldCode(address, size) && addToAll(c.guardsOf(address, size), 0)&holdsCode != 0 {
+		c.dropBlocks()
+	}
+}
+
+// mayHoldCode is a quick test of a range that is not empty, by whole pages.
+func (c *Core) mayHoldCode(address, size int) bool {
+	first, last := address/pageSize, (address+size-1)/pageSize
+	for _, p := range c.pages[first : last+1] {
+		if p.hasCode {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *Core) dropBlocks() {
+	for i, p := range c.pages {
+		if !p.hasCode {
+			continue
+		}
+		guards := c.guardsOf(i*pageSize, pageSize)
+		for j := range guards {
+			guards[j] &^= holdsCode
+		}
+	}
+	clear(c.pages)
+	c.blocks = 0
+	if c.Translator != nil {
+		c.Translator.Forget()
+	}
+}

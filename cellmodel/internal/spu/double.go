@@ -19,8 +19,8 @@ var double = map[isa.Op]operation{
 	isa.Dfnma: func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, -1) },
 	isa.Dfm: func(t, a, b, c *Quad) {
 		// Adding a zero of the product's own sign changes nothing in any mode.
-		zero := Quad{1: (a[1] ^ b[1]) & sign, 3: (a[3] ^ b[3]) & sign}
-		fused(t, a, b, &zero, c, 1, 1)
+		signedZero := Quad{1: (a[1] ^ b[1]) & sign, 3: (a[3] ^ b[3]) & sign}
+		fused(t, a, b, &signedZero, c, 1, 1)
 	},
 
 	isa.Fesd: func(t, a, _, _ *Quad) { t.setWide(extend(a[3]), extend(a[1])) },
@@ -33,7 +33,9 @@ var double = map[isa.Op]operation{
 	isa.Dfcmeq: func(t, a, b, _ *Quad) {
 		compare(t, a, b, func(x, y float64) bool { return math.Abs(x) == math.Abs(y) })
 	},
-	isa.Dfcmgt: func(t, a, b, _ *Quad) { compare(t, a, b, func(x, y float64) bool { return math.Abs(x) > math.Abs(y) }) },
+	isa.Dfcmgt: func(t, a, b, _ *Quad) {
+		compare(t, a, b, func(x, y float64) bool { return math.Abs(x) > math.Abs(y) })
+	},
 	isa.Dftsv: func(t, a, b, _ *Quad) {
 		for i, x := range a.doubles() {
 			t.doubles()[i] = ones[uint64](specialClass(x)&b[Preferred] != 0)
@@ -45,10 +47,12 @@ var double = map[isa.Op]operation{
 func onlyOn8i(op isa.Op) bool { return op >= isa.Dfceq && op <= isa.Dftsv }
 
 const (
-	doubleExponent = 0x7ff << 52
-	defaultNaN     = 0x7ff8 << 48
+	doubleExponent   = 0x7ff << 52
+	defaultNaN       = 0x7ff8 << 48
+	defaultSingleNaN = 0x7fc0 << 16
 )
 
+// unity is 1.0 in both doublewords.
 var unity = Quad{1: 0x3ff00000, 3: 0x3ff00000}
 
 // statusBits are the bits of the floating-point status register that exist.
@@ -63,6 +67,7 @@ func (q *Quad) float(lane int) float64 {
 	return math.Float64frombits(bits)
 }
 
+// A rounding is a mode of double precision, numbered as in the status register.
 type rounding uint32
 
 const (
@@ -74,6 +79,11 @@ const (
 
 // rounding reads a lane's mode from the status register.
 func (q *Quad) rounding(lane int) rounding { return rounding(q[Preferred] >> (8 + 2*lane) & 3) }
+
+// RoundsToNearest reports whether both lanes of double precision are in the default rounding mode.
+func (c *Core) RoundsToNearest() bool {
+	return c.status.rounding(0) == nearest && c.status.rounding(1) == nearest
+}
 
 // toward returns the direction in which a result v that was rounded to nearest
 // must step, or v itself. excess is the sign of v less the exact value.
@@ -91,9 +101,10 @@ func (mode rounding) toward(v float64, excess int) float64 {
 // 1 or -1.
 func fused(t, a, b, addend, status *Quad, inner, outer float64) {
 	for lane := range 2 {
-		x, y, z := a.float(lane), b.float(lane), inner*addend.float(lane)
+		x, y := a.float(lane), b.float(lane)
+		z := inner * addend.float(lane)
 		v := math.FMA(x, y, z)
-		if v != v {
+		if math.IsNaN(v) {
 			t.doubles()[lane] = defaultNaN
 			continue
 		}
@@ -110,9 +121,10 @@ func redirect(v, x, y, z float64, mode rounding) float64 {
 	exact := new(big.Float).SetPrec(enoughBits).Mul(big.NewFloat(x), big.NewFloat(y))
 	exact.Add(exact, big.NewFloat(z))
 	if exact.Sign() == 0 && mode == downwards {
-		return -math.FMA(-x, y, -z)
+		return -math.FMA(-x, y, -z) // in this mode alone, terms that cancel give -0
 	}
-	return math.Nextafter(v, mode.toward(v, big.NewFloat(v).Cmp(exact)))
+	excess := big.NewFloat(v).Cmp(exact)
+	return math.Nextafter(v, mode.toward(v, excess))
 }
 
 // extend reads a word as an IEEE single, unlike the single-precision unit.
@@ -126,9 +138,10 @@ func extend(x uint32) uint64 {
 	return math.Float64bits(float64(math.Float32frombits(x)))
 }
 
+// narrow rounds to an IEEE single.
 func narrow(v float64, mode rounding) uint32 {
-	if v != v {
-		return 0x7fc00000
+	if math.IsNaN(v) {
+		return defaultSingleNaN
 	}
 	r := float32(v)
 	excess := big.NewFloat(float64(r)).Cmp(big.NewFloat(v))
@@ -143,16 +156,19 @@ func compare(t, a, b *Quad, holds func(x, y float64) bool) {
 
 // specialClass returns the bit by which dftsv asks for a value's class.
 func specialClass(bits uint64) uint32 {
-	negative, magnitude := bits>>63, bits&^(1<<63)
+	// Each negative class has the bit below the positive one.
+	const nan, infinity, zero, denormal = 0x40, 0x20, 0x08, 0x02
+	negative := bits >> 63
+	magnitude := bits &^ (1 << 63)
 	switch {
 	case magnitude > doubleExponent:
-		return 0x40
+		return nan
 	case magnitude == doubleExponent:
-		return 0x20 >> negative
+		return infinity >> negative
 	case magnitude == 0:
-		return 0x08 >> negative
+		return zero >> negative
 	case magnitude&doubleExponent == 0:
-		return 0x02 >> negative
+		return denormal >> negative
 	}
 	return 0
 }

@@ -4,6 +4,7 @@ package spu
 // 10-bit slope. The values are the chip's, as the RPCS3 project recorded them.
 type segment struct{ base, slope uint32 }
 
+// bits is the segment as it stands in the fraction of an estimate.
 func (s segment) bits() uint32 { return s.base<<10 | s.slope }
 
 // reciprocals is indexed by the top five bits of the fraction.
@@ -26,32 +27,41 @@ var roots = [64]segment{
 	{4192, 215}, {4192, 215}, {3977, 204}, {3977, 204}, {3773, 195}, {3773, 195}, {3578, 186}, {3578, 186},
 }
 
+// exponentOf returns the biased exponent of a single.
+func exponentOf(x uint32) int32 { return int32(x & exponent >> 23) }
+
+// reciprocalEstimate is frest. Like rootEstimate, it gives the largest exponent for zero.
 func reciprocalEstimate(x uint32) uint32 {
-	e := uint32(255)
-	if x&exponent != 0 {
-		e = uint32(max(253-int32(x>>23&0xff), 0))
+	e := int32(255)
+	if exponentOf(x) != 0 {
+		e = max(253-exponentOf(x), 0)
 	}
-	return x&sign | e<<23 | reciprocals[x>>18&31].bits()
+	return x&sign | uint32(e)<<23 | reciprocals[x>>18&31].bits()
 }
 
+// rootEstimate is frsqest.
 func rootEstimate(x uint32) uint32 {
-	e := uint32(255)
-	if x&exponent != 0 {
-		e = 190 - (x>>23&0xff+1)/2
+	e := int32(255)
+	if exponentOf(x) != 0 {
+		e = 190 - (exponentOf(x)+1)/2
 	}
-	return e<<23 | roots[x>>18&63].bits()
+	return uint32(e)<<23 | roots[x>>18&63].bits()
 }
 
-// interpolate follows an estimate's slope for the low 19 bits of x.
+// interpolate is fi. It follows an estimate's slope for the low 19 bits of x.
 func interpolate(x, estimate uint32) uint32 {
-	const one = 1 << 32
-	e := int32(estimate >> 23 & 0xff)
-	m := one + int64(estimate>>10&0x1fff)<<19 - int64(estimate&0x3ff)*int64(x&0x7ffff)
-	if m < one {
-		m, e = m*2, e-1
+	const one = 1 << 32 // the significand has 32 bits of fraction
+	base := int64(estimate>>10&0x1fff) << 19
+	slope := int64(estimate & 0x3ff)
+	distance := int64(x & 0x7ffff)
+	significand := one + base - slope*distance
+	e := exponentOf(estimate)
+	if significand < one {
+		significand *= 2
+		e--
 	}
 	if e <= 0 {
 		return 0
 	}
-	return estimate&sign | uint32(e)<<23 | uint32(m>>9)&fraction
+	return estimate&sign | uint32(e)<<23 | uint32(significand>>9)&fraction
 }

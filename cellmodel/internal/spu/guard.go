@@ -1,116 +1,95 @@
 package spu
 
-import (
-	"slices"
-	"unsafe"
-)
+import "unsafe"
 
-// A guard says why a quadword of the local store cannot be touched freely. Its
-// two counts are of DMA commands that the program has not yet waited for.
-type guard uint32
+// A Guard says why a quadword of the local store cannot be touched freely. Its two counts are of DMA commands that the
+// program has not yet waited for. A store needs attention unless the guard is zero, and a load unless it is below OneGet.
+type Guard uint32
 
 const (
-	holdsCode guard = 1 << 0  // a decoded block came from here
-	onePut    guard = 1 << 1  // 15 bits: commands that read it
-	oneGet    guard = 1 << 16 // 16 bits: commands that fill it
+	holdsCode Guard = 1 << 0  // a decoded block came from here
+	onePut    Guard = 1 << 1  // the unit of 15 bits that count the commands that read it
+	OneGet    Guard = 1 << 16 // the unit of 16 bits that count the commands that fill it
 )
 
 // MaxClaims is the most claims that may cover one quadword.
 const MaxClaims = 1<<15 - 1
 
-func (c *Core) guardsOf(address, size int) []guard {
+// Guards returns the guard of each quadword of the local store. Callers must not change them.
+func (c *Core) Guards() []Guard { return c.guards }
+
+func (c *Core) guardsOf(address, size int) []Guard {
 	if size == 0 {
 		return nil
 	}
 	return c.guards[address/16 : (address+size+15)/16]
 }
 
-func unit(fills bool) guard {
+// oneClaim is what a claim adds to each of its guards.
+func oneClaim(fills bool) Guard {
 	if fills {
-		return oneGet
+		return OneGet
 	}
 	return onePut
 }
 
-// Claim marks a range that a DMA command fills or reads. Until its Release, a
-// store there is a race, and so is a load if the command fills it. Claim
-// reports whether an earlier claim conflicts with this one.
+// Claim marks a range that a DMA command fills or reads. Until its Release, a store there is a race, and so is a load
+// if the command fills it. Claim reports whether an earlier claim conflicts with this one.
 func (c *Core) Claim(address, size int, fills bool) (conflict bool) {
-	before := addToAll(c.guardsOf(address, size), unit(fills))
-	return before >= oneGet || fills && before >= onePut
+	before := addToAll(c.guardsOf(address, size), oneClaim(fills))
+	return before >= OneGet || fills && before >= onePut
 }
 
 // Release undoes one Claim.
 func (c *Core) Release(address, size int, fills bool) {
-	guards, one := c.guardsOf(address, size), unit(fills)
-	lines, rest := inLines(guards)
-	for i, both := 0, twice(one); i < len(lines); i++ {
+	one := oneClaim(fills)
+	both := twice(one)
+	lines, rest := inLines(c.guardsOf(address, size))
+	for i := range lines {
 		l := &lines[i]
-		l[0], l[1], l[2], l[3] = l[0]-both, l[1]-both, l[2]-both, l[3]-both
+		l[0] -= both
+		l[1] -= both
+		l[2] -= both
+		l[3] -= both
 	}
 	for i := range rest {
 		rest[i] -= one
 	}
 }
 
-// inLines regroups guards as those of 128 bytes, two to a word, and the rest.
-func inLines(guards []guard) (lines [][4]uint64, rest []guard) {
-	if len(guards) < 8 {
+// addToAll adds to each guard, and returns the union of the bits that they had.
+func addToAll(guards []Guard, one Guard) Guard {
+	both := twice(one)
+	lines, rest := inLines(guards)
+	var union uint64
+	for i := range lines {
+		l := &lines[i]
+		union |= l[0] | l[1] | l[2] | l[3]
+		l[0] += both
+		l[1] += both
+		l[2] += both
+		l[3] += both
+	}
+	for i := range rest {
+		union |= uint64(rest[i])
+		rest[i] += one
+	}
+	return Guard(union | union>>32)
+}
+
+// A guardLine is the eight guards of 128 bytes, two to an element. Every DMA command passes over its guards twice, so
+// it pays to take them this way. No count overflows into its neighbour.
+type guardLine [4]uint64
+
+// inLines regroups guards as whole lines and the rest.
+func inLines(guards []Guard) (lines []guardLine, rest []Guard) {
+	const perLine = 8
+	n := len(guards) / perLine
+	if n == 0 {
 		return nil, guards
 	}
-	return unsafe.Slice((*[4]uint64)(unsafe.Pointer(&guards[0])), len(guards)/8), guards[len(guards)&^7:]
+	return unsafe.Slice((*guardLine)(unsafe.Pointer(&guards[0])), n), guards[n*perLine:]
 }
 
-func twice(g guard) uint64 { return uint64(g)<<32 | uint64(g) }
-
-// addToAll adds to each guard, and returns the union of what they were.
-func addToAll(guards []guard, one guard) (before guard) {
-	lines, rest := inLines(guards)
-	var all uint64
-	for i, both := 0, twice(one); i < len(lines); i++ {
-		l := &lines[i]
-		all |= l[0] | l[1] | l[2] | l[3]
-		l[0], l[1], l[2], l[3] = l[0]+both, l[1]+both, l[2]+both, l[3]+both
-	}
-	for i, g := range rest {
-		before, rest[i] = before|g, g+one
-	}
-	return before | guard(all|all>>32)
-}
-
-// Write changes the local store from outside the core. The range must not
-// wrap. Code in it is decoded afresh.
-func (c *Core) Write(address int, data []byte) {
-	copy(c.LS[address:], data)
-	c.Changed(address, len(data))
-}
-
-// Changed tells the core that a range of LS was written directly.
-func (c *Core) Changed(address, size int) {
-	first, last := address/4/pageWords, (address+size-1)/4/pageWords
-	if size == 0 || !slices.Contains(c.codePages[first:last+1], true) {
-		return
-	}
-	if addToAll(c.guardsOf(address, size), 0)&holdsCode != 0 {
-		c.forgetCode()
-	}
-}
-
-func (c *Core) forgetCode() {
-	c.entries.clear()
-	for page, blocks := range c.blocks {
-		if blocks == nil {
-			continue
-		}
-		for word, b := range blocks {
-			if b != nil {
-				guards := c.guardsOf(4*(page*pageWords+word), 4*len(b.steps))
-				for i := range guards {
-					guards[i] &^= holdsCode
-				}
-			}
-		}
-	}
-	clear(c.codePages)
-	clear(c.blocks)
-}
+// twice repeats a guard in both halves of an element of a guardLine.
+func twice(g Guard) uint64 { return uint64(g)<<32 | uint64(g) }

@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// integer holds the manual's chapters on integer, logical and compare
-// instructions.
+// integer holds the manual's chapters on integer, logical and compare instructions. In each lane, x comes from a, y
+// from b, and z from the third source. A subtraction takes a from b, as ^a + b + 1.
 var integer = map[isa.Op]operation{
 	isa.Ah:   func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x + y }) },
 	isa.A:    func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x + y }) },
@@ -29,7 +29,7 @@ var integer = map[isa.Op]operation{
 	isa.Mpya: func(t, a, b, c *Quad) {
 		eachWord3(t, a, b, c, func(x, y, z uint32) uint32 { return low(x)*low(y) + z })
 	},
-	isa.Mpyh:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return (x >> 16) * y << 16 }) },
+	isa.Mpyh:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return (high(x) * y) << 16 }) },
 	isa.Mpys:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return high(low(x) * low(y)) }) },
 	isa.Mpyhh: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return high(x) * high(y) }) },
 	isa.Mpyhha: func(t, a, b, _ *Quad) {
@@ -88,9 +88,10 @@ var integer = map[isa.Op]operation{
 func low(x uint32) uint32  { return uint32(int16(x)) }
 func high(x uint32) uint32 { return uint32(int32(x) >> 16) }
 
+// carry is the bit that falls out of x + y + in.
 func carry(x, y, in uint32) uint32 {
 	_, out := bits.Add32(x, y, in)
 	return out
 }
 
-func sumBytes(x uint32) uint32 { return x&0xff + x>>8&0xff + x>>16&0xff + x>>24 }
+func sumBytes(x uint32) uint32 { return (x & 0xff) + (x >> 8 & 0xff) + (x >> 16 & 0xff) + (x >> 24) }

@@ -32,7 +32,8 @@ func load(t testing.TB, program ...isa.Inst) *Core {
 func evaluator(t testing.TB, op isa.Op, imm int32) func(a, b, c Quad) Quad {
 	core := load(t, isa.Inst{Op: op, RT: 3, RA: 1, RB: 2, RC: 3, Imm: imm})
 	return func(a, b, c Quad) Quad {
-		core.PC, core.Reg[1], core.Reg[2], core.Reg[3] = 0, a, b, c
+		core.PC = 0
+		copy(core.Reg[1:], []Quad{a, b, c})
 		if exit := core.Run(math.MaxInt64); exit.Reason != Stopped {
 			t.Fatalf("%v ended with %+v", op, exit)
 		}
@@ -43,8 +44,9 @@ func evaluator(t testing.TB, op isa.Op, imm int32) func(a, b, c Quad) Quad {
 func TestEveryComputationHasAMeaning(t *testing.T) {
 	c := New(isa.CellBE, isa.LocalStore, true)
 	for _, op := range isa.Ops() {
-		var s step
-		if c.prepare(&s, isa.Inst{Op: op}, 0); s.flow == isa.Compute && s.compute == nil {
+		var s Step
+		c.decodeStep(&s, isa.Inst{Op: op}, 0)
+		if s.Flow == isa.Compute && s.compute == nil {
 			t.Errorf("%v has no operation", op)
 		}
 	}
@@ -85,25 +87,26 @@ func TestALUMatchesHardware(t *testing.T) {
 				in.Op = isa.Roti // a slip in the recorded program
 			}
 			line := func(q Quad, format string, operands ...any) {
-				fmt.Fprintf(&text, "%-*s(%s) -> %08x %08x %08x %08x\n", group.width, name, fmt.Sprintf(format, operands...), q[3], q[2], q[1], q[0])
+				fmt.Fprintf(&text, "%-*s(%s)", group.width, name, fmt.Sprintf(format, operands...))
+				fmt.Fprintf(&text, " -> %08x %08x %08x %08x\n", q[3], q[2], q[1], q[0])
 			}
 			for _, imm := range immediates[kind] {
 				eval := evaluator(t, in.Op, imm)
 				for i, a := range values {
-					line(eval(splat(a), Quad{}, Quad{}), "[%02d],%d", i, imm)
+					line(eval(Splat(a), Quad{}, Quad{}), "[%02d],%d", i, imm)
 				}
 			}
 			eval := evaluator(t, in.Op, 0)
 			for i, a := range values {
 				if kind == "1" {
-					line(eval(splat(a), Quad{}, Quad{}), "[%02d]", i)
+					line(eval(Splat(a), Quad{}, Quad{}), "[%02d]", i)
 				}
 				for j, b := range values {
 					if kind == "2" {
-						line(eval(splat(a), Quad{3: b, 2: b}, Quad{}), "[%02d],[%02d]", i, j)
+						line(eval(Splat(a), Quad{3: b, 2: b}, Quad{}), "[%02d],[%02d]", i, j)
 					}
 					for k := 0; kind == "3" && k < len(values); k++ {
-						line(eval(splat(a), Quad{3: b, 2: b}, Quad{3: values[k], 1: values[k]}), "[%02d],[%02d],[%02d]", i, j, k)
+						line(eval(Splat(a), Quad{3: b, 2: b}, Quad{3: values[k], 1: values[k]}), "[%02d],[%02d],[%02d]", i, j, k)
 					}
 				}
 			}
@@ -136,7 +139,7 @@ func TestWordResults(t *testing.T) {
 		{"conversion from integer truncates", isa.Cuflt, 32, 0xffffffff, 0, 0, one - 1},
 		{"rotmi shifts right", isa.Rotmi, -4, 0x80000010, 0, 0, 0x08000001},
 	} {
-		if got := evaluator(t, c.op, c.imm)(splat(c.a), splat(c.b), splat(c.c)); got != splat(c.want) {
+		if got := evaluator(t, c.op, c.imm)(Splat(c.a), Splat(c.b), Splat(c.c)); got != Splat(c.want) {
 			t.Errorf("%s: %v gives %08x, want %08x", c.why, c.op, got, c.want)
 		}
 	}
@@ -147,7 +150,7 @@ func TestInsertionPatterns(t *testing.T) {
 		isa.Cbd: "101112131415161718191a031c1d1e1f", isa.Chd: "1011121314151617181902031c1d1e1f",
 		isa.Cwd: "1011121314151617000102031c1d1e1f", isa.Cdd: "10111213141516170001020304050607",
 	} {
-		q := evaluator(t, op, 3)(splat(0x108), Quad{}, Quad{})
+		q := evaluator(t, op, 3)(Splat(0x108), Quad{}, Quad{})
 		if got := fmt.Sprintf("%08x%08x%08x%08x", q[3], q[2], q[1], q[0]); got != want {
 			t.Errorf("%v at byte 11 gives %s, want %s", op, got, want)
 		}
@@ -181,7 +184,7 @@ func TestFMATruncatesTheExactResult(t *testing.T) {
 		a, b, c := operand(), operand(), operand()
 		exact := new(big.Float).SetPrec(400).Mul(big.NewFloat(widen(a)), big.NewFloat(widen(b)))
 		want, _ := exact.Add(exact, big.NewFloat(widen(c))).SetMode(big.ToZero).SetPrec(24).Float64()
-		if got := widen(fma(splat(a), splat(b), splat(c))[0]); got != want {
+		if got := widen(fma(Splat(a), Splat(b), Splat(c))[0]); got != want {
 			t.Fatalf("fma(%08x, %08x, %08x) = %g, want %g", a, b, c, got, want)
 		}
 	}
@@ -209,12 +212,15 @@ func TestDoublePrecision(t *testing.T) {
 		{isa.Dfm, towardsZero, 1e300, 1e300, 0, math.MaxFloat64},
 	} {
 		core := load(t, isa.Inst{Op: isa.Fscrwr, RA: 4}, isa.Inst{Op: c.op, RT: 3, RA: 1, RB: 2})
-		core.Reg[1], core.Reg[2], core.Reg[3], core.Reg[4] = pair(c.a), pair(c.b), pair(c.t), Scalar(uint32(c.mode)*0x500)
-		if core.Run(math.MaxInt64); core.Reg[3] != pair(c.want) {
+		const bothLanes = 1<<8 | 1<<10
+		copy(core.Reg[1:], []Quad{pair(c.a), pair(c.b), pair(c.t), Scalar(uint32(c.mode) * bothLanes)})
+		core.Run(math.MaxInt64)
+		if core.Reg[3] != pair(c.want) {
 			t.Errorf("%+v gives %08x", c, core.Reg[3])
 		}
 	}
-	if got := evaluator(t, isa.Fesd, 0)(evaluator(t, isa.Frds, 0)(pair(0.1), Quad{}, Quad{}), Quad{}, Quad{}); got != pair(float64(float32(0.1))) {
+	rounded := evaluator(t, isa.Frds, 0)(pair(0.1), Quad{}, Quad{})
+	if got := evaluator(t, isa.Fesd, 0)(rounded, Quad{}, Quad{}); got != pair(float64(float32(0.1))) {
 		t.Errorf("0.1 through frds and fesd is %08x", got)
 	}
 	if exit := load(t, isa.Inst{Op: isa.Dfceq}).Run(100); exit.Reason != Invalid {

@@ -27,14 +27,14 @@ var permute = map[isa.Op]operation{
 	},
 
 	isa.Shlqbi:    func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&7) },
-	isa.Shlqby:    func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&31*8) },
+	isa.Shlqby:    func(t, a, b, _ *Quad) { shiftLeft(t, a, 8*(b[Preferred]&31)) },
 	isa.Shlqbybi:  func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&0xf8) },
 	isa.Rotqbi:    func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&7) },
-	isa.Rotqby:    func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&15*8) },
+	isa.Rotqby:    func(t, a, b, _ *Quad) { rotateLeft(t, a, 8*(b[Preferred]&15)) },
 	isa.Rotqbybi:  func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&0x78) },
 	isa.Rotqmbi:   func(t, a, b, _ *Quad) { shiftRight(t, a, -b[Preferred]&7) },
-	isa.Rotqmby:   func(t, a, b, _ *Quad) { shiftRight(t, a, -b[Preferred]&31*8) },
-	isa.Rotqmbybi: func(t, a, b, _ *Quad) { shiftRight(t, a, -(b[Preferred]>>3)&31*8) },
+	isa.Rotqmby:   func(t, a, b, _ *Quad) { shiftRight(t, a, 8*(-b[Preferred]&31)) },
+	isa.Rotqmbybi: func(t, a, b, _ *Quad) { shiftRight(t, a, 8*(-(b[Preferred]>>3)&31)) },
 
 	isa.Shufb: shuffle,
 	isa.Cbx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 1) },
@@ -50,7 +50,8 @@ var permute = map[isa.Op]operation{
 	isa.Gb:   func(t, a, _, _ *Quad) { *t = Scalar(gather(a[:])) },
 }
 
-// In these three, a count that wraps below zero shifts everything out.
+// These three move a whole quadword by n bits. Go shifts everything out for a count of 64 or more, so of the terms in
+// 64-n and n-64, the one that wraps below zero is zero.
 
 func shiftLeft(t, a *Quad, n uint32) {
 	hi, lo := a.wide()
@@ -65,33 +66,45 @@ func shiftRight(t, a *Quad, n uint32) {
 func rotateLeft(t, a *Quad, n uint32) {
 	hi, lo := a.wide()
 	if n >= 64 {
-		hi, lo, n = lo, hi, n-64
+		hi, lo = lo, hi
+		n -= 64
 	}
 	t.setWide(hi<<n|lo>>(64-n), lo<<n|hi>>(64-n))
 }
 
+// shuffleConstants are what shufb gives for a control byte whose top bit is set, by the next two bits.
+var shuffleConstants = [4]uint8{0x00, 0x00, 0xff, 0x80}
+
+// shuffle is shufb: each byte of c picks one of the 32 bytes of a and b, or a constant.
 func shuffle(t, a, b, c *Quad) {
-	source := [2]Quad{*b, *a}
-	for i, pick := range c.bytes() {
-		if pick < 0x80 {
-			t.bytes()[i] = source[^pick>>4&1].bytes()[^pick&15]
+	both := [2]Quad{*b, *a} // one little-endian number, whose top byte is the manual's byte 0
+	for i, control := range c.bytes() {
+		if control < 0x80 {
+			index := ^control & 31
+			t.bytes()[i] = both[index/16].bytes()[index%16]
 		} else {
-			t.bytes()[i] = "\x00\x00\xff\x80"[pick>>5&3]
+			t.bytes()[i] = shuffleConstants[control>>5&3]
 		}
 	}
 }
 
-// insertion returns the shuffle pattern that puts a scalar of the given size
-// into a quadword at the place of address.
+// insertion returns the shuffle pattern that puts a scalar of 1, 2, 4 or 8 bytes into a quadword, at the place of
+// address.
 func insertion(address, size uint32) (q Quad) {
-	const hi, lo = 0x1011121314151617, 0x18191a1b1c1d1e1f
-	q.setWide(hi, lo)
-	at := 16 - size - address&15&^(size-1)
-	half, shift := &q.doubles()[at>>3&1], at&7*8
-	mask, scalar := uint64(1)<<(8*size)-1, uint64(0x0001020304050607)
-	if size < 8 {
-		scalar = scalar >> 32 & mask
+	// Every byte but the scalar's comes from the same place in the shuffle's second source.
+	q.setWide(0x1011121314151617, 0x18191a1b1c1d1e1f)
+
+	// The scalar's come from the first source's preferred slot, which for a doubleword has 8 bytes.
+	mask := uint64(1)<<(8*size) - 1
+	scalar := 0x00010203 & mask
+	if size == 8 {
+		scalar = 0x0001020304050607
 	}
+
+	offset := address & 15 &^ (size - 1) // from the big end
+	lowestByte := 16 - size - offset
+	half := &q.doubles()[lowestByte/8%2]
+	shift := 8 * (lowestByte % 8)
 	*half = *half&^(mask<<shift) | scalar<<shift
 	return q
 }

@@ -5,97 +5,109 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Pipeline applies the issue rules to the instructions that a core executes.
-// It never sees data, only registers' names and where branches went.
+// A Pipeline applies the issue rules to the instructions that a core executes. It never sees data, only registers'
+// names and where branches went.
 type Pipeline struct {
 	Cycle        int64           // the first cycle in which nothing has issued yet
 	Cycles       trace.Breakdown // the cycles before Cycle, by cause
 	Instructions int64
+	// HintTarget is the address that the last hint predicted. It may come from data, so it is no part of a State.
+	HintTarget uint32
 
-	timing isa.Timing
-	front
-	// While packed is set, ready is stale: the pipeline was in that state at
-	// cycle packedAt, and has issued nothing since.
-	packed   *state
-	packedAt int64
-	ready    [isa.NumRegs + 2]int64 // when each register can be read
-	written  [4]uint64              // a bit for each of those that may not be zero
+	interlocks
+
+	// The scoreboard has the first cycle in which each register can be read.
+	ready   [noTarget + 1]int64
+	written [4]uint64 // a bit for each element of ready; those without one are zero
+
+	// Restore leaves the scoreboard for later, as translated code never needs it. While restored is set, the
+	// scoreboard is stale: the pipeline was in that state at cycle restoredAt, and has issued nothing since.
+	restored   *State
+	restoredAt int64
+
+	// Timing must not change once the core has run.
+	Timing isa.Timing
 }
 
-// A front is all that holds an instruction back besides its operands.
-type front struct {
-	dpFree  int64 // when double precision lets go of the pipes
-	fetched int64 // when the last branch's target can issue
-	pairs   bool  // the last instruction left the odd pipe free for the next
+// interlocks are all that can hold an instruction back, besides its operands.
+type interlocks struct {
+	dpFree  int64 // the cycle in which double precision lets go of the pipes
+	fetched int64 // the cycle in which the last branch's target can issue
+	pairs   bool  // the last instruction left the odd pipe free for the next, in the same cycle
 	hint    hint
 }
 
 // A hint is the one live branch prediction.
 type hint struct {
-	branch, target uint32
-	live           bool
-	fetched        int64 // when its target can issue
-	armed          int64 // the count of instructions from which it is heeded
+	live    bool
+	branch  uint32 // the address of the branch that it predicts
+	fetched int64  // the cycle in which its target can issue
+	armed   int64  // the count of instructions from which it is heeded, the branch included
 }
 
-// Two registers stand in for absent operands: one is always ready, and the
-// other is never read.
+// Two extra registers stand in for absent operands.
 const (
-	noSource = isa.NumRegs + iota
-	noTarget
+	noSource = isa.NumRegs + iota // is always ready
+	noTarget                      // is never read
 )
 
-// A slot is an instruction as the pipeline sees it.
-type slot struct {
-	sources [3]uint8
-	target  uint8
-	odd     bool
-	leads   bool // it can be the first of a pair
-	latency int32
-	stall   int32 // cycles after it in which nothing issues
+// issueRules are an instruction as the pipeline sees it.
+type issueRules struct {
+	sources     [3]uint8 // padded with noSource
+	sourceCount uint8
+	target      uint8
+	odd         bool // it can be the second of a pair
+	leads       bool // it can be the first
+	latency     int32
+	stall       int32  // cycles after it in which nothing issues
+	hinted      uint32 // in a hint, the address of its branch
 }
 
-func (p *Pipeline) slot(in isa.Inst) slot {
+func (p *Pipeline) rulesFor(in isa.Inst) issueRules {
 	info := in.Op.Info()
-	s := slot{
-		sources: [3]uint8{noSource, noSource, noSource}, target: noTarget,
-		odd: info.Class.Odd(), latency: int32(p.timing.Latency(info.Class)),
+	r := issueRules{
+		sources: [3]uint8{noSource, noSource, noSource},
+		target:  noTarget,
+		odd:     info.Class.Odd(),
+		leads:   !info.Class.Odd() && !p.Timing.IssuesAlone(info.Class),
+		latency: int32(p.Timing.Latency(info.Class)),
+		stall:   int32(p.Timing.Stall(info.Class)),
 	}
-	in.Sources(s.sources[:0])
+	r.sourceCount = uint8(len(in.Sources(r.sources[:0])))
 	if info.Form.WritesRT {
-		s.target = in.RT
+		r.target = in.RT
 	}
-	s.stall = int32(p.timing.Stall(info.Class))
-	s.leads = !s.odd && !p.timing.IssuesAlone(info.Class)
-	return s
+	return r
 }
 
 // Reset empties the pipeline and sets its counts to zero.
 func (p *Pipeline) Reset() {
-	p.Cycle, p.Cycles, p.Instructions = 0, trace.Breakdown{}, 0
-	p.front, p.packed, p.packedAt = front{}, empty, 0
+	p.Cycle = 0
+	p.Cycles = trace.Breakdown{}
+	p.Instructions = 0
+	p.Restore(Empty)
 }
 
-// issue places the instruction at pc in the first cycle that the rules allow.
-func (p *Pipeline) issue(s *slot, pc uint32) {
-	at := max(p.ready[s.sources[0]], p.ready[s.sources[1]], p.ready[s.sources[2]])
-	if p.pairs && s.odd && at < p.Cycle {
-		at = p.Cycle - 1
+// issue places the instruction at pc in the first cycle that the rules allow. The scoreboard must be fresh.
+func (p *Pipeline) issue(r *issueRules, pc uint32) {
+	operandsReady := max(p.ready[r.sources[0]], p.ready[r.sources[1]], p.ready[r.sources[2]])
+	if p.pairs && r.odd && operandsReady < p.Cycle {
+		// It joins the last instruction, in the cycle before.
 		p.Cycles[trace.SingleIssue]--
 		p.Cycles[trace.DualIssue]++
 	} else {
-		if max(at, p.dpFree, p.fetched) > p.Cycle {
+		if max(operandsReady, p.dpFree, p.fetched) > p.Cycle {
 			p.Drain()
-			p.waitFor(at, trace.Dependency)
+			p.waitFor(operandsReady, trace.Dependency)
 		}
-		at = p.Cycle
 		p.Cycle++
 		p.Cycles[trace.SingleIssue]++
 	}
+	issued := p.Cycle - 1
 	p.Instructions++
-	p.setReady(s.target, at+int64(s.latency))
-	p.dpFree = p.Cycle + int64(s.stall)
-	p.pairs = pc&4 == 0 && s.leads
+	p.setReady(r.target, issued+int64(r.latency))
+	p.dpFree = p.Cycle + int64(r.stall)
+	p.pairs = r.leads && pc%8 == 0
 }
 
 func (p *Pipeline) setReady(reg uint8, cycle int64) {
@@ -103,8 +115,18 @@ func (p *Pipeline) setReady(reg uint8, cycle int64) {
 	p.written[reg/64] |= 1 << (reg % 64)
 }
 
-// Drain advances to the first cycle in which an instruction with no operands
-// could issue.
+// lastReady returns the source that an instruction would wait longest for.
+func (p *Pipeline) lastReady(r *issueRules) uint8 {
+	last := r.sources[0]
+	for _, reg := range r.sources[1:] {
+		if p.ready[reg] > p.ready[last] {
+			last = reg
+		}
+	}
+	return last
+}
+
+// Drain advances to the first cycle in which an instruction with no operands could issue.
 func (p *Pipeline) Drain() {
 	p.waitFor(p.dpFree, trace.DPStall)
 	p.waitFor(p.fetched, trace.Branch)
@@ -118,26 +140,48 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 }
 
 // announce makes the hint that just issued the live one.
-func (p *Pipeline) announce(in isa.Inst, branch, target uint32) {
-	if in.Flags == isa.Prefetch {
-		return
+func (p *Pipeline) announce(s *Step, target uint32) {
+	if s.Flags == isa.Prefetch {
+		return // hbrp predicts nothing
 	}
+	issued := p.Cycle - 1
+	p.HintTarget = target
 	p.hint = hint{
-		branch: branch, target: target, live: true,
-		fetched: p.Cycle - 1 + int64(p.timing.HintDelay),
-		armed:   p.Instructions + int64(p.timing.HintGap) + 1,
+		live:    true,
+		branch:  s.rules.hinted,
+		fetched: issued + int64(p.Timing.HintDelay),
+		armed:   p.Instructions + int64(p.Timing.HintGap) + 1,
 	}
 }
 
-// resolve charges for the branch at pc, which just issued and went to target.
-func (p *Pipeline) resolve(pc, target uint32, taken bool) {
+// Resolve charges for the branch at pc, which just issued and names target.
+func (p *Pipeline) Resolve(pc, target uint32, taken bool) {
 	hinted := p.hint.live && p.hint.branch == pc && p.Instructions >= p.hint.armed
 	switch {
-	case hinted && taken && target == p.hint.target:
+	case hinted && taken && target == p.HintTarget:
 		p.fetched = p.hint.fetched
 	case hinted || taken:
 		p.refetch()
 	}
 }
 
-func (p *Pipeline) refetch() { p.fetched = p.Cycle + int64(p.timing.BranchMiss) }
+// flush charges for a sync, which throws away all that was fetched.
+func (p *Pipeline) flush() {
+	p.hint.live = false
+	p.refetch()
+}
+
+func (p *Pipeline) refetch() { p.fetched = p.Cycle + int64(p.Timing.BranchMiss) }
+
+// Replay issues the first n steps of a block without executing them. It leaves HintTarget as it is, and a branch for
+// the caller to Resolve.
+func (p *Pipeline) Replay(b *Block, n int) {
+	p.refreshScoreboard()
+	for i := range n {
+		s := &b.Steps[i]
+		p.issue(&s.rules, b.Address(i))
+		if s.Flow == isa.Hint {
+			p.announce(s, p.HintTarget)
+		}
+	}
+}

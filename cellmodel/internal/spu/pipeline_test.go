@@ -39,7 +39,8 @@ func TestEulerLoop(t *testing.T) {
 func tripCycles(t *testing.T, timing isa.Timing, body ...isa.Inst) int64 {
 	run := func(trips uint32) int64 {
 		c := load(t, append(body, isa.Inst{Op: isa.Brnz, RT: 1, Imm: -4 * int32(len(body))})...)
-		c.Pipeline.timing, c.Reg[1] = timing, Scalar(trips)
+		c.Pipeline.Timing = timing
+		c.Reg[1] = Scalar(trips)
 		c.Run(math.MaxInt64)
 		return c.Pipeline.Cycle
 	}
@@ -75,16 +76,18 @@ func TestLoopCycles(t *testing.T) {
 		{"dfma on the 8i", pipelined, chains(isa.Dfma, 13, 208), 229},
 	} {
 		if got := tripCycles(t, c.timing, c.body...); got != c.want {
-			t.Errorf("%s: %d cycles a trip, want %d", c.name, got, c.want)
+			t.Errorf("%s: %d cycles per trip, want %d", c.name, got, c.want)
 		}
 	}
 }
 
 func TestOverwrittenCodeIsDecodedAfresh(t *testing.T) {
 	il, _ := isa.Inst{Op: isa.Il, RT: 5, Imm: 7}.Encode()
-	c := load(t, isa.Inst{Op: isa.Stqa, RT: 1, Imm: 16}, isa.Inst{Op: isa.Nop}, isa.Inst{Op: isa.Nop}, isa.Inst{Op: isa.Nop}, isa.Inst{Op: isa.Il, RT: 5, Imm: 1})
+	nop := isa.Inst{Op: isa.Nop}
+	c := load(t, isa.Inst{Op: isa.Stqa, RT: 1, Imm: 16}, nop, nop, nop, isa.Inst{Op: isa.Il, RT: 5, Imm: 1})
 	c.Reg[1] = Scalar(il)
-	if c.Run(math.MaxInt64); c.Reg[5] != splat(7) {
+	c.Run(math.MaxInt64)
+	if c.Reg[5] != Splat(7) {
 		t.Errorf("the old instruction ran: $5 = %v", c.Reg[5])
 	}
 }

@@ -17,7 +17,10 @@ const Preferred = 3
 // Scalar returns a register with v in the preferred slot and zeros elsewhere.
 func Scalar(v uint32) Quad { return Quad{Preferred: v} }
 
-func splat(v uint32) Quad { return Quad{v, v, v, v} }
+// Splat returns a register with v in every word.
+func Splat(v uint32) Quad { return Quad{v, v, v, v} }
+
+// These view the register as lanes of other widths, the least significant first.
 
 func (q *Quad) bytes() *[16]uint8     { return (*[16]uint8)(unsafe.Pointer(q)) }
 func (q *Quad) halves() *[8]uint16    { return (*[8]uint16)(unsafe.Pointer(q)) }

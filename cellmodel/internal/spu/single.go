@@ -59,6 +59,7 @@ var single = map[isa.Op]operation{
 	},
 }
 
+// The fields of a single.
 const (
 	sign     = 1 << 31
 	exponent = 0xff << 23
@@ -74,7 +75,8 @@ func widen(x uint32) float64 {
 	if x&exponent == 0 {
 		return 0
 	}
-	return math.Float64frombits(uint64(x&sign)<<32 | (uint64(x&^sign)<<extraBits + rebias))
+	magnitude := uint64(x&^sign)<<extraBits + rebias
+	return math.Float64frombits(uint64(x&sign)<<32 | magnitude)
 }
 
 // truncate rounds towards zero, gives +0 on underflow and saturates on overflow.
@@ -92,14 +94,19 @@ func truncate(v float64) uint32 {
 func add(x, y float64) uint32 {
 	sum := x + y
 	if bits := math.Float64bits(sum); bits&(1<<extraBits-1) == 0 {
-		part := sum - x
-		if err := (x - (sum - part)) + (y - part); err*sum < 0 {
+		// The sum is exactly a single, so only here can the rounding have crossed one.
+		yPart := sum - x
+		xPart := sum - yPart
+		lost := (x - xPart) + (y - yPart)
+		if lost*sum < 0 {
 			sum = math.Float64frombits(bits - 1)
 		}
 	}
 	return truncate(sum)
 }
 
+// pow2 is two to the power of n, which is signed.
 func pow2(n uint32) float64 { return math.Float64frombits(uint64(1023+int32(n)) << 52) }
 
+// saturate truncates v to an integer within a range.
 func saturate(v, lowest, highest float64) uint32 { return uint32(int64(max(lowest, min(v, highest)))) }

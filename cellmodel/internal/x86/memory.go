@@ -1,6 +1,7 @@
 package x86
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"unsafe"
@@ -23,7 +24,7 @@ func NewMemory(codeSize, dataSize int) (*Memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Memory{code: all[:codeSize], Data: all[codeSize:]}
+	m := &Memory{code: all[:codeSize:codeSize], Data: all[codeSize:]}
 	runtime.AddCleanup(m, unmapPages, all)
 	return m, nil
 }
@@ -35,7 +36,11 @@ func (m *Memory) Base() uintptr { return uintptr(unsafe.Pointer(&m.code[0])) }
 // in the Memory may be called.
 func (m *Memory) Install(a *Assembler) error {
 	defer runtime.KeepAlive(m)
-	pages := m.code[a.Origin&-os.Getpagesize() : a.Here()]
+	if a.Here() > len(m.code) {
+		return fmt.Errorf("x86: code that ends at %d does not fit in %d bytes", a.Here(), len(m.code))
+	}
+	firstPage := a.Origin - a.Origin%os.Getpagesize()
+	pages := m.code[firstPage:a.Here()]
 	if err := protect(pages, false); err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ const (
 	escaped IntOp = 0x100 << iota // the opcode follows 0f
 	Half                          // 16 bits
 	Wide                          // 64 bits
+
+	Word IntOp = 0 // 32 bits
 )
 
 const (
@@ -25,25 +27,28 @@ const (
 	LoadLow16 IntOp = escaped | 0xb7 // movzx
 )
 
-// A VecOp is a vector instruction, named as in the manuals less its leading V.
+// A VecOp is a vector instruction, named as in the manuals less its leading V. Its low byte is the opcode.
 type VecOp uint32
 
 const (
-	prefixShift    = 8
-	tableShift     = 10
-	extensionShift = 12
+	// The places of a VecOp's other fields.
+	prefixShift    = 8  // 2 bits: none, 66 or f3
+	tableShift     = 10 // 2 bits: the opcode table, 0f, 0f38 or 0f3a
+	extensionShift = 12 // 3 bits: the opcode's extension
 
-	x0f    VecOp = 1 << tableShift
-	x660f  VecOp = x0f | 1<<prefixShift
-	xf30f  VecOp = x0f | 2<<prefixShift
-	x0f38  VecOp = 2<<tableShift | 1<<prefixShift
-	x0f3a  VecOp = 3<<tableShift | 1<<prefixShift
-	w1     VecOp = 1 << 15
+	// The prefixes and tables, as the manuals write them. The last two have the prefix 66.
+	x0f   VecOp = 1 << tableShift
+	x660f VecOp = x0f | 1<<prefixShift
+	xf30f VecOp = x0f | 2<<prefixShift
+	x0f38 VecOp = 2<<tableShift | 1<<prefixShift
+	x0f3a VecOp = 3<<tableShift | 1<<prefixShift
+
+	w1     VecOp = 1 << 15             // VEX.W is set
 	digit  VecOp = 1 << extensionShift // times the opcode extension
 	direct VecOp = 1 << 17             // the last operand cannot be memory
 
-	extended VecOp = 1 << 16 // ModRM holds an opcode extension
-	shift    VecOp = x660f | extended | direct
+	extended VecOp = 1 << 16                   // ModRM holds an opcode extension
+	shift    VecOp = x660f | extended | direct // a shift by an immediate
 )
 
 // TakesMemory reports whether the instruction's last operand may be memory.

@@ -70,49 +70,79 @@ func (a *Assembler) Byte(v byte) { a.Code = append(a.Code, v) }
 
 func (a *Assembler) word(v uint32) { a.Code = binary.LittleEndian.AppendUint32(a.Code, v) }
 
+// short reports whether a number fits a sign-extended byte.
 func short(v int32) bool { return v == int32(int8(v)) }
 
-// operands appends the ModRM byte and what it calls for.
-func (a *Assembler) operands(r Reg, o Operand) {
-	var mod byte
+// The modes of a ModRM byte.
+const (
+	noDisplacement = iota
+	byteDisplacement
+	wordDisplacement
+	registerDirect
+)
+
+func (o Operand) mode() byte {
 	switch {
 	case !o.memory:
-		mod = 3
+		return registerDirect
 	case !short(o.disp):
-		mod = 2
-	case o.disp != 0 || o.base&7 == BP:
-		mod = 1
+		return wordDisplacement
+	case o.disp != 0 || o.base.low() == BP.low(): // without a displacement, that base would mean none
+		return byteDisplacement
 	}
-	if head := mod<<6 | byte(r&7)<<3; o.memory && (o.index != SP || o.base&7 == SP) {
-		a.Code = append(a.Code, head|byte(SP), o.scale<<6|byte(o.index&7)<<3|byte(o.base&7))
+	return noDisplacement
+}
+
+// low is the part of a register's number that goes in the ModRM or SIB byte, and high is the bit that goes in a prefix.
+func (r Reg) low() byte  { return byte(r & 7) }
+func (r Reg) high() byte { return byte(r >> 3) }
+
+// pack makes a ModRM or SIB byte from its three fields.
+func pack(top, middle, bottom byte) byte { return top<<6 | middle<<3 | bottom }
+
+// operands appends the ModRM byte and what it calls for. In place of a register, r may extend the opcode.
+func (a *Assembler) operands(r Reg, o Operand) {
+	mode := o.mode()
+	if o.memory && (o.index != SP || o.base.low() == SP.low()) {
+		a.Byte(pack(mode, r.low(), SP.low())) // which says that a SIB byte follows
+		a.Byte(pack(o.scale, o.index.low(), o.base.low()))
 	} else {
-		a.Byte(head | byte(o.base&7))
+		a.Byte(pack(mode, r.low(), o.base.low()))
 	}
-	switch mod {
-	case 1:
+	switch mode {
+	case byteDisplacement:
 		a.Byte(byte(o.disp))
-	case 2:
+	case wordDisplacement:
 		a.word(uint32(o.disp))
 	}
 }
 
-// highBits collects the fourth bits of the registers' numbers, as in REX.
-func highBits(r Reg, o Operand) byte { return byte(r>>3<<2 | o.index>>3<<1 | o.base>>3) }
+// The bits of a REX prefix. A VEX prefix has the first three too, inverted.
+const (
+	rexB = 1 << iota // extends the base
+	rexX             // extends the index
+	rexR             // extends the register
+	rexW             // makes the operands 64 bits wide
+)
+
+// highBits collects the high bits of the registers' numbers, as in REX.
+func highBits(r Reg, o Operand) byte { return r.high()*rexR | o.index.high()*rexX | o.base.high()*rexB }
 
 // Int appends an instruction on general registers.
 func (a *Assembler) Int(op IntOp, r Reg, o Operand) {
+	const sizePrefix, rexPrefix, escape = 0x66, 0x40, 0x0f
 	if op&Half != 0 {
-		a.Byte(0x66)
+		a.Byte(sizePrefix)
 	}
 	rex := highBits(r, o)
 	if op&Wide != 0 {
-		rex |= 8
+		rex |= rexW
 	}
 	if rex != 0 {
-		a.Byte(0x40 | rex)
+		a.Byte(rexPrefix | rex)
 	}
 	if op&escaped != 0 {
-		a.Byte(0x0f)
+		a.Byte(escape)
 	}
 	a.Byte(byte(op))
 	a.operands(r, o)
@@ -121,50 +151,61 @@ func (a *Assembler) Int(op IntOp, r Reg, o Operand) {
 // Imm appends Add, And, Sub, Xor or Cmp with an immediate, which for Half must
 // fit 8 bits.
 func (a *Assembler) Imm(op IntOp, o Operand, v int32) {
-	size, extension := op&(Half|Wide), Reg(op>>3&7)
+	const withByte, withWord = 0x83, 0x81
+	size := op & (Half | Wide)
+	extension := Reg(op >> 3 & 7) // the same bits that tell the register forms apart
 	if short(v) {
-		a.Int(size|0x83, extension, o)
+		a.Int(size|withByte, extension, o)
 		a.Byte(byte(v))
 	} else {
-		a.Int(size|0x81, extension, o)
+		a.Int(size|withWord, extension, o)
 		a.word(uint32(v))
 	}
 }
 
 // Set stores a 32-bit immediate.
 func (a *Assembler) Set(o Operand, v uint32) {
+	const toRegister, toAny = 0xb8, 0xc7
 	if !o.memory && o.base < R8 {
-		a.Byte(0xb8 | byte(o.base))
+		a.Byte(toRegister | o.base.low())
 	} else {
-		a.Int(0xc7, 0, o)
+		a.Int(toAny, 0, o)
 	}
 	a.word(v)
 }
 
-// Shift shifts 32 bits left, or right with zeros if the count is negative.
-func (a *Assembler) Shift(r Reg, count int) {
-	extension := Reg(4)
-	if count < 0 {
-		extension, count = 5, -count
-	}
-	a.Int(0xc1, extension, r.Direct())
-	a.Byte(byte(count))
+// ShiftRight shifts 32 bits right, and fills them with zeros.
+func (a *Assembler) ShiftRight(r Reg, count uint8) {
+	const shiftByImmediate, logicalRight = 0xc1, 5
+	a.Int(shiftByImmediate, logicalRight, r.Direct())
+	a.Byte(count)
 }
 
 // Vec appends a vector instruction. For those with one source, v is zero.
 func (a *Assembler) Vec(op VecOp, r, v Reg, o Operand) {
+	const shortVEX, longVEX = 0xc5, 0xc4
 	if op&extended != 0 {
-		r, v = Reg(op>>extensionShift&7), r
+		// The opcode's extension takes r's place, and r takes v's.
+		v = r
+		r = Reg(op >> extensionShift & 7)
 	}
-	high, table, last := highBits(r, o), byte(op>>tableShift&3), byte(^v&15)<<3|byte(op>>prefixShift&3)
-	if op&w1 != 0 {
-		last |= 0x80
-	}
-	if high&3 == 0 && table == 1 && op&w1 == 0 {
-		a.Code = append(a.Code, 0xc5, ^high>>2<<7|last, byte(op))
+	high := highBits(r, o)
+	table := byte(op >> tableShift & 3)
+	prefix := byte(op >> prefixShift & 3)
+	tail := byte(^v&15)<<3 | prefix // the last seven bits of either form
+
+	if high&(rexX|rexB) == 0 && table == 1 && op&w1 == 0 {
+		a.Byte(shortVEX)
+		a.Byte((^high&rexR)<<5 | tail)
 	} else {
-		a.Code = append(a.Code, 0xc4, ^high<<5|table, last, byte(op))
+		if op&w1 != 0 {
+			tail |= 0x80
+		}
+		a.Byte(longVEX)
+		a.Byte(^high<<5 | table)
+		a.Byte(tail)
 	}
+	a.Byte(byte(op))
 	a.operands(r, o)
 }
 
@@ -185,21 +226,31 @@ func (a *Assembler) Jump(cond Cond, to int) {
 	} else {
 		a.Code = append(a.Code, 0x0f, byte(cond))
 	}
-	a.word(uint32(to - a.Here() - 4))
+	next := a.Here() + 4
+	a.word(uint32(to - next))
 }
 
-// A Forward is a jump whose target is yet to come.
-type Forward int
+// A Forward is a reference to an instruction that is yet to come.
+type Forward struct {
+	end    int // the index in Code past the word that Land fills in
+	origin int // the offset from which that word counts
+}
 
 // Skip appends a jump to the place of a later Land.
 func (a *Assembler) Skip(cond Cond) Forward {
 	a.Jump(cond, 0)
-	return Forward(len(a.Code))
+	return Forward{end: len(a.Code), origin: a.Here()}
 }
 
-// Land makes the next instruction the jump's target.
+// SetOffset appends an instruction that stores the offset of the place of a later Land.
+func (a *Assembler) SetOffset(o Operand) Forward {
+	a.Set(o, 0)
+	return Forward{end: len(a.Code)}
+}
+
+// Land makes a reference name the next instruction.
 func (a *Assembler) Land(f Forward) {
-	binary.LittleEndian.PutUint32(a.Code[f-4:], uint32(len(a.Code)-int(f)))
+	binary.LittleEndian.PutUint32(a.Code[f.end-4:], uint32(a.Here()-f.origin))
 }
 
 // JumpTo goes to the address in a register.

@@ -1,13 +1,12 @@
-package spu
+package jit
 
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 )
 
 // The routines below have the shapes of the case studies' loops. Each reads at
@@ -64,8 +63,11 @@ func fir(outputs int) func(b *asm.Builder) {
 func butterflies(b *asm.Builder) {
 	x, out := b.Arg(), b.Arg()
 	b.Pipeline(128, func() {
-		ar, ai, br, bi, wr, wi := b.Lqd(0, x), b.Lqd(16, x), b.Lqd(32, x), b.Lqd(48, x), b.Lqd(64, x), b.Lqd(80, x)
-		sr, si, dr, di := b.Fa(ar, br), b.Fa(ai, bi), b.Fs(ar, br), b.Fs(ai, bi)
+		ar, ai := b.Lqd(0, x), b.Lqd(16, x)
+		br, bi := b.Lqd(32, x), b.Lqd(48, x)
+		wr, wi := b.Lqd(64, x), b.Lqd(80, x)
+		sr, si := b.Fa(ar, br), b.Fa(ai, bi)
+		dr, di := b.Fs(ar, br), b.Fs(ai, bi)
 		tr, ti := b.Fnms(di, wi, b.Fm(dr, wr)), b.Fma(di, wr, b.Fm(dr, wi))
 		for i, pair := range [][2]asm.Reg{{sr, tr}, {si, ti}} {
 			b.Stqd(b.Pick(pair[0], pair[1], 0, 4, 1, 5), 32*i, out)
@@ -117,42 +119,45 @@ var routines = []struct {
 const input, output, caller = 0x10000, 0x20000, 0x3fff0
 
 // loadRoutine returns a core with a routine at address 0, and its input.
-func loadRoutine(t testing.TB, write func(*asm.Builder)) *Core {
+func loadRoutine(t testing.TB, write func(*asm.Builder)) *spu.Core {
 	r := asm.Build("routine", write)
 	if r.Err() != nil {
 		t.Fatal(r.Err())
 	}
-	c, d := New(isa.CellBE, isa.LocalStore, false), roll(3)
-	c.Write(0, r.Code)
+	c := newCore(r.Code)
+	d := roll(3)
 	for at := input; at < output; at += 4 {
 		binary.BigEndian.PutUint32(c.LS[at:], math.Float32bits(d.Float32()))
 	}
 	return c
 }
 
-func startCall(c *Core) {
+func startCall(c *spu.Core) {
 	c.Pipeline.Reset()
 	c.PC, c.Return = 0, caller
-	c.Reg[0], c.Reg[3], c.Reg[4] = Scalar(caller), Scalar(input), Scalar(output)
+	c.Reg[0] = spu.Scalar(caller)
+	c.Reg[3] = spu.Scalar(input)
+	c.Reg[4] = spu.Scalar(output)
 }
 
 func TestRoutinesMatchTheInterpreter(t *testing.T) {
 	for _, r := range routines {
-		pair := twins{loadRoutine(t, r.write), loadRoutine(t, r.write)}
-		pair[0].Interpret, pair[1].eager = true, true
+		pair := twinsOf(&Cache{Eager: true}, func() *spu.Core { return loadRoutine(t, r.write) })
 		pair.each(startCall)
-		if exit, difference := pair.run(1 << 40); exit.Reason != Returned || difference != "" || !slices.Equal(pair[0].LS, pair[1].LS) {
-			t.Errorf("%s ended with %+v, or stored the wrong values. %s", r.name, exit, difference)
+		if exit := pair.check(t, 1<<40); exit.Reason != spu.Returned {
+			t.Errorf("%s ended with %+v", r.name, exit)
 		}
 	}
 }
 
 // bothWays times calls of the code at address 0.
-func bothWays(b *testing.B, name string, load func() *Core) {
+func bothWays(b *testing.B, name string, load func() *spu.Core) {
 	for _, way := range []string{"translated", "interpreted"} {
 		b.Run("program="+name+"/way="+way, func(b *testing.B) {
 			c := load()
-			c.Interpret = way == "interpreted"
+			if way == "translated" {
+				new(Cache).Attach(c)
+			}
 			var instructions int64
 			for b.Loop() {
 				startCall(c)
@@ -167,6 +172,6 @@ func bothWays(b *testing.B, name string, load func() *Core) {
 
 func BenchmarkRoutine(b *testing.B) {
 	for _, r := range routines {
-		bothWays(b, r.name, func() *Core { return loadRoutine(b, r.write) })
+		bothWays(b, r.name, func() *spu.Core { return loadRoutine(b, r.write) })
 	}
 }

@@ -1,0 +1,145 @@
+package jit
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+)
+
+// A sum is a scalar in translated code: a constant plus the preferred slots of up to two values.
+type sum struct {
+	first, second value // second is none if first is
+	offset        uint32
+}
+
+// sumOf adds the preferred slots of one or two values. It looks through additions of constants, so that a pointer that
+// steps is read only once.
+func (t *translator) sumOf(terms ...value) (s sum) {
+	for _, v := range terms {
+		info := &t.values[v]
+		if info.known {
+			s.offset += info.quad[spu.Preferred]
+			continue
+		}
+		if info.base != none {
+			v = info.base
+			s.offset += info.offset
+		}
+		s.second = s.first
+		s.first = v
+	}
+	return s
+}
+
+// address returns the address that a load, store, branch or hint names, before it is masked.
+func (t *translator) address(s *spu.Step) sum {
+	return t.sumOf(t.read(s, s.Operands.A), t.read(s, s.Operands.B))
+}
+
+// loadSum computes a sum in a general register.
+func (t *translator) loadSum(r x86.Reg, s sum) {
+	if s.first == none {
+		t.Set(r.Direct(), s.offset)
+		return
+	}
+	t.extractWord(r, s.first, spu.Preferred)
+	if s.second != none {
+		t.extractWord(rScratch, s.second, spu.Preferred)
+		t.Int(x86.Add, r, rScratch.Direct())
+	}
+	if s.offset != 0 {
+		t.Imm(x86.Add, r.Direct(), int32(s.offset))
+	}
+}
+
+// loadTarget puts the address that a branch or a hint names in rNext.
+func (t *translator) loadTarget(s sum) {
+	mask := t.limit &^ 3
+	if s.first == none {
+		t.Set(rNext.Direct(), s.offset&mask)
+		return
+	}
+	t.loadSum(rNext, s)
+	t.Imm(x86.And, rNext.Direct(), int32(mask))
+}
+
+// Loads and stores work with a quadword's word address, which is its address over four. A guard has four bytes, so that
+// is also the offset of its guard. And in a local store of 256 KiB it has 16 bits, which the host masks at no cost.
+
+// A pointer is what one of rPointers holds: the word address of the quadword at a sum, not yet masked.
+type pointer struct {
+	sum      sum
+	lastUsed int // as a count of the transaction's accesses; zero if it holds nothing
+}
+
+// pointerTo returns a register that points to a sum. If none does, it takes the one that was least recently used.
+func (t *translator) pointerTo(at sum) x86.Reg {
+	t.accesses++
+	oldest := 0
+	for i := range t.pointers {
+		p := &t.pointers[i]
+		if p.sum == at {
+			p.lastUsed = t.accesses
+			return rPointers[i]
+		}
+		if p.lastUsed < t.pointers[oldest].lastUsed {
+			oldest = i
+		}
+	}
+	t.pointers[oldest] = pointer{sum: at, lastUsed: t.accesses}
+	r := rPointers[oldest]
+	t.loadSum(r, at)
+	t.ShiftRight(r, 2)
+	t.Imm(x86.And, r.Direct(), ^3)
+	return r
+}
+
+// locate puts the word address of a step's quadword in AX, and returns the places of the quadword and its guard.
+func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
+	// The offset's whole quadwords become a displacement, so that accesses near each other share a pointer.
+	at := t.address(s)
+	displacement := int32(at.offset&t.limit&^15) / 4
+	at.offset %= 16
+
+	switch wordMask := t.limit / 4; {
+	case at.first == none:
+		t.Set(ax, uint32(displacement))
+	case wordMask != 0xffff:
+		t.Int(x86.Lea, x86.AX, t.pointerTo(at).At(displacement))
+		t.Imm(x86.And, ax, int32(wordMask))
+	case displacement == 0:
+		t.Int(x86.LoadLow16, x86.AX, t.pointerTo(at).Direct())
+	default:
+		shortest := int32(int16(displacement)) // the same in its low 16 bits
+		t.Int(x86.Lea, x86.AX, t.pointerTo(at).At(shortest))
+		t.Int(x86.LoadLow16, x86.AX, ax)
+	}
+	return rStore.At(0).Indexed(x86.AX, 2), rGuards.At(0).Indexed(x86.AX, 0)
+}
+
+// This fails to compile unless a guard's count of gets is its upper half.
+var _ [1 << 16]struct{} = [spu.OneGet]struct{}{}
+
+func (t *translator) loadQuad(s *spu.Step) {
+	quad, guard := t.locate(s)
+	gets := guard.Plus(2)
+	t.exitUnlessZero(x86.Half, gets)
+	t.write(s, t.reverseBytes(t.load(quad)))
+}
+
+// storeQuad stores at once, and logs what it replaces.
+func (t *translator) storeQuad(s *spu.Step) {
+	quad, guard := t.locate(s)
+	t.exitUnlessZero(x86.Word, guard)
+
+	oldBytes, oldWord := undoFields(t.stores)
+	t.stores++
+	t.store(oldBytes, t.load(quad))
+	t.Int(x86.Store, x86.AX, oldWord)
+
+	t.store(quad, t.reverseBytes(t.read(s, s.Operands.T)))
+}
+
+// reverseBytes converts between the byte orders of registers and the local store.
+func (t *translator) reverseBytes(v value) value {
+	return t.op(x86.PSHUFB, v, t.constant(spu.Quad{0x0c0d0e0f, 0x08090a0b, 0x04050607, 0x00010203}))
+}

@@ -1,0 +1,112 @@
+package jit
+
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// When either of these runs out, the cache is flushed.
+const (
+	codeSize = 8 << 20 // bytes
+	poolSize = 1 << 15 // quadwords
+)
+
+// No block needs more room than this.
+const (
+	maxBlockCode = 512 * spu.MaxBlock // bytes
+	maxBlockPool = 4 * spu.MaxBlock   // quadwords
+)
+
+// An arena is the host memory that holds translated code, with all that the code refers to.
+type arena struct {
+	memory      *x86.Memory
+	frame       *frame // in memory's data
+	stubs       stubs  // at the start of its code
+	transitions transitionTable
+
+	top       int            // the offset of the first free byte of code
+	installed []*translation // those that have code here
+
+	pooled    int              // the quadwords of the frame's pool that are in use
+	constants map[spu.Quad]int // the pool's index of each constant
+	tables    map[isa.Op]int   // that of the first row of each instruction's table
+}
+
+func newArena() (*arena, error) {
+	memory, err := x86.NewMemory(codeSize, int(unsafe.Sizeof(frame{})))
+	if err != nil {
+		return nil, err
+	}
+	a := &arena{
+		memory:    memory,
+		frame:     (*frame)(unsafe.Pointer(&memory.Data[0])),
+		constants: map[spu.Quad]int{},
+		tables:    map[isa.Op]int{},
+	}
+	a.frame.code = memory.Base()
+	var code x86.Assembler
+	a.stubs.assemble(&code)
+	a.reset()
+	return a, memory.Install(&code)
+}
+
+// reset drops everything but the stubs.
+func (a *arena) reset() {
+	for _, t := range a.installed {
+		t.offset = 0
+	}
+	a.installed = nil
+	a.top = a.stubs.end
+	a.transitions = newTransitionTable()
+	a.pooled = 0
+	clear(a.constants)
+	clear(a.tables)
+}
+
+// hasRoom reports whether any block would fit.
+func (a *arena) hasRoom() bool {
+	return a.top+maxBlockCode <= codeSize && a.pooled+maxBlockPool <= poolSize
+}
+
+// install translates a block, and makes that the host code of t.
+func (a *arena) install(t *translation, b *spu.Block, storeSize int) error {
+	t.index = uint32(len(a.installed))
+	a.installed = append(a.installed, t)
+	code := translate(a, b, t.index, storeSize)
+	t.offset = uint32(code.Origin)
+	t.heat = 0
+	a.top = code.Here()
+	return a.memory.Install(code)
+}
+
+// constant returns the place of a constant in the pool.
+func (a *arena) constant(q spu.Quad) x86.Operand {
+	index, ok := a.constants[q]
+	if !ok {
+		index = a.pooled
+		a.constants[q] = index
+		a.addToPool(q)
+	}
+	return poolEntry(index)
+}
+
+// table returns the place of an instruction's table in the pool. The first time, it asks row for the contents.
+func (a *arena) table(op isa.Op, rows uint32, row func(uint32) spu.Quad) x86.Operand {
+	index, ok := a.tables[op]
+	if !ok {
+		index = a.pooled
+		a.tables[op] = index
+		for i := range rows {
+			a.addToPool(row(i))
+		}
+	}
+	return poolEntry(index)
+}
+
+func (a *arena) addToPool(q spu.Quad) {
+	a.frame.pool[a.pooled] = q
+	a.pooled++
+}

@@ -1,0 +1,167 @@
+package jit
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+)
+
+// A value is a quadword that translated code computes once and never changes. It lives in a host register, at a home in
+// memory, or both. Values are numbered in the order of their definition.
+type value int32
+
+const none value = 0
+
+// A valueInfo says where a value is, and what is known of it at translation.
+type valueInfo struct {
+	home    x86.Operand
+	hasHome bool
+	reg     x86.Reg
+	inReg   bool
+	nextUse int32 // an index in the emitter's uses, or never
+
+	known bool // it is the constant quad
+	quad  spu.Quad
+	// If base is set, the preferred slot is base's plus offset.
+	base   value
+	offset uint32
+	// picksOnly marks a shuffle pattern that asks for no constant bytes.
+	picksOnly bool
+	// signedZero marks a single-precision result whose zeros may be negative, as the SPU's never are.
+	signedZero bool
+}
+
+// An emitter turns operations on values into host instructions. A block goes through it twice, with the same calls in
+// the same order. The first pass is a dry run that only lists the uses of values, for the second's allocator.
+type emitter struct {
+	x86.Assembler
+	allocator
+	arena     *arena
+	values    []valueInfo
+	constants map[spu.Quad]value // those that the open transaction has used
+}
+
+// newEmitter returns an emitter in its dry run, for a block of some steps at the top of an arena.
+func newEmitter(a *arena, steps int) emitter {
+	const alignment = 16
+	origin := (a.top + alignment - 1) / alignment * alignment
+	return emitter{
+		Assembler: x86.Assembler{Origin: origin, Code: make([]byte, 0, 64*steps)},
+		allocator: allocator{dryRun: true, uses: make([]value, 0, 8*steps)},
+		arena:     a,
+		values:    append(make([]valueInfo, 0, 4*steps), valueInfo{nextUse: never}), // for none
+		constants: map[spu.Quad]value{},
+	}
+}
+
+// endDryRun starts the second pass.
+func (e *emitter) endDryRun() {
+	e.chainUses(len(e.values))
+	e.dryRun = false
+	e.Code = e.Code[:0]
+	e.values = e.values[:none+1]
+}
+
+func (e *emitter) define(info valueInfo) value {
+	v := value(len(e.values))
+	if !e.dryRun {
+		info.nextUse = e.firstUse[v]
+	}
+	e.values = append(e.values, info)
+	return v
+}
+
+func (e *emitter) constant(q spu.Quad) value {
+	v := e.constants[q]
+	if v == none {
+		v = e.define(valueInfo{home: e.arena.constant(q), hasHome: true, known: true, quad: q})
+		e.constants[q] = v
+	}
+	return v
+}
+
+// words returns the constant with w in every word.
+func (e *emitter) words(w uint32) value { return e.constant(spu.Splat(w)) }
+
+// known returns the contents of v, if they are known at translation.
+func (e *emitter) known(v value) (spu.Quad, bool) { return e.values[v].quad, e.values[v].known }
+
+// op returns op of a and b.
+func (e *emitter) op(op x86.VecOp, a, b value) value {
+	first := e.inRegister(a)
+	second := e.anywhere(b)
+	v, r := e.result()
+	e.Vec(op, r, first, second)
+	return v
+}
+
+// with returns op of a and the constant that has w in every word.
+func (e *emitter) with(op x86.VecOp, a value, w uint32) value { return e.op(op, a, e.words(w)) }
+
+// opAt returns op of a, which may be none, and a host operand.
+func (e *emitter) opAt(op x86.VecOp, a value, b x86.Operand) value {
+	var first x86.Reg
+	if a != none {
+		first = e.inRegister(a)
+	}
+	v, r := e.result()
+	e.Vec(op, r, first, b)
+	return v
+}
+
+// unary returns op of a.
+func (e *emitter) unary(op x86.VecOp, a value) value {
+	if op.TakesMemory() {
+		return e.opAt(op, none, e.anywhere(a))
+	}
+	return e.opAt(op, none, e.inRegister(a).Direct())
+}
+
+// imm returns op of a and an immediate.
+func (e *emitter) imm(op x86.VecOp, a value, imm uint32) value {
+	v := e.unary(op, a)
+	e.Byte(byte(imm))
+	return v
+}
+
+// blend takes each byte from b if that of the mask has its top bit set, and otherwise from a.
+func (e *emitter) blend(a, b, mask value) value {
+	r := e.inRegister(mask)
+	v := e.op(x86.PBLENDVB, a, b)
+	e.Byte(byte(r) << 4) // the immediate names the third source
+	return v
+}
+
+// fused returns the multiply-add op of a times b, and c.
+func (e *emitter) fused(op x86.VecOp, a, b, c value) value {
+	e.inRegister(c) // first, or loading a or b could take its register
+	first := e.inRegister(a)
+	second := e.anywhere(b)
+	v, r := e.resultOver(c)
+	e.Vec(op, r, first, second)
+	return v
+}
+
+// load returns the quadword at a place in memory.
+func (e *emitter) load(from x86.Operand) value { return e.opAt(x86.MOVUPS, none, from) }
+
+func (e *emitter) store(to x86.Operand, v value) {
+	e.Vec(x86.MOVUPSStore, e.inRegister(v), 0, to)
+	e.unpin()
+}
+
+// extractWord copies one word of v to a general register.
+func (e *emitter) extractWord(r x86.Reg, v value, lane int) {
+	e.noteUse(v)
+	if info := &e.values[v]; info.hasHome {
+		e.Int(x86.Load, r, info.home.Plus(4*int32(lane)))
+	} else {
+		e.Vec(x86.PEXTRD, info.reg, 0, r.Direct())
+		e.Byte(byte(lane))
+	}
+}
+
+// extractSigns collects the top bits of v's lanes in AX. The op says how wide the lanes are.
+func (e *emitter) extractSigns(op x86.VecOp, v value) {
+	e.Vec(op, x86.AX, 0, e.inRegister(v).Direct())
+	e.unpin()
+}

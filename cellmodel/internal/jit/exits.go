@@ -1,0 +1,105 @@
+package jit
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// needsInterpreter reports whether a block's last step is one that translated code stops short of. Of the system
+// instructions only heq is translated, because compilers put one in every division.
+func needsInterpreter(s *spu.Step) bool {
+	if s.Flow == isa.System {
+		return s.Meaning != isa.Heq
+	}
+	return s.Op == isa.Iret || s.Op == isa.Bisled
+}
+
+// emitEnd ends the block, whose last step is s.
+func (t *translator) emitEnd(s *spu.Step) {
+	next := t.block.Address(len(t.block.Steps)) & t.limit
+	t.validate()
+	switch {
+	case needsInterpreter(s):
+		t.commit()
+		t.exitTo(stoppedShort, t.limit+1) // the entry for that address always returns to Go
+	case s.Meaning == isa.Heq:
+		t.emitHalt(s)
+		t.exitTo(fellThrough, next)
+	case s.Flow == isa.Jump:
+		t.loadTarget(t.address(s))
+		if s.Writes() {
+			t.write(s, t.constant(spu.Scalar(next)))
+		}
+		t.commit()
+		t.exitTaken()
+	case s.Flow == isa.Conditional:
+		t.emitConditional(s)
+		t.exitTo(fellThrough, next)
+	default:
+		t.commit()
+		t.exitTo(fellThrough, next)
+	}
+}
+
+// emitHalt commits the transaction, and takes a side exit to the heq at the block's end if it would halt.
+func (t *translator) emitHalt(s *spu.Step) {
+	t.loadSum(x86.AX, t.sumOf(t.read(s, s.Operands.A)))
+	t.loadSum(x86.CX, t.sumOf(t.read(s, s.Operands.B)))
+	t.commit()
+	t.Int(x86.Cmp, x86.CX, ax)
+	t.sideExits = append(t.sideExits, sideExitJump{jump: t.Skip(x86.Equal), step: len(t.block.Steps) - 1})
+}
+
+// A branchTest says how a conditional branch compares the preferred slot with zero.
+type branchTest struct {
+	size     x86.IntOp
+	notTaken x86.Cond
+}
+
+var branchTests = map[isa.Op]branchTest{
+	isa.Brnz:  {x86.Word, x86.Equal},
+	isa.Binz:  {x86.Word, x86.Equal},
+	isa.Brz:   {x86.Word, x86.NotEqual},
+	isa.Biz:   {x86.Word, x86.NotEqual},
+	isa.Brhnz: {x86.Half, x86.Equal},
+	isa.Bihnz: {x86.Half, x86.Equal},
+	isa.Brhz:  {x86.Half, x86.NotEqual},
+	isa.Bihz:  {x86.Half, x86.NotEqual},
+}
+
+// emitConditional commits the transaction, and leaves the block if the branch is taken.
+func (t *translator) emitConditional(s *spu.Step) {
+	test := branchTests[s.Op]
+	t.loadTarget(t.address(s))
+	t.loadSum(x86.AX, t.sumOf(t.read(s, s.Operands.T)))
+	t.commit()
+	t.Int(x86.Test|test.size, x86.AX, ax)
+	notTaken := t.Skip(test.notTaken)
+	t.exitTaken()
+	t.Land(notTaken)
+}
+
+// exitTaken leaves the block by a branch that is taken, to rNext.
+func (t *translator) exitTaken() {
+	t.Set(rWhere.Direct(), uint32(exitOf(t.index, taken)))
+	t.Set(ax, uint32(exitOf(t.index, takenToHint)))
+	t.Int(x86.Cmp, rNext, frameHintTarget)
+	t.Int(x86.Cmove, rWhere, ax)
+	t.chain()
+}
+
+// exitTo leaves the block for a known address.
+func (t *translator) exitTo(o outcome, next uint32) {
+	t.Set(rWhere.Direct(), uint32(exitOf(t.index, o)))
+	t.Set(rNext.Direct(), next)
+	t.chain()
+}
+
+// chain charges for the block and goes on to the next. Each exit has its own copy of the first probe, so that the host
+// predicts its jump apart from the others'.
+func (t *translator) chain() {
+	stubs := &t.arena.stubs
+	hashTransition(&t.Assembler)
+	stubs.probe(&t.Assembler, stubs.search)
+}

@@ -1,0 +1,158 @@
+package jit
+
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+)
+
+// A frame is what translated code and Go share. It lies outside Go's heap, so it holds addresses as numbers: what they
+// point to is kept alive by the running core and its runner.
+type frame struct {
+	// While translated code runs, these five are in host registers.
+	causes tally  // of the cycles that have left the budget
+	budget int32  // cycles until the next return to Go
+	state  uint32 // the tag of the pipeline's state after the last block that ended
+	where  uint32 // as the event says
+	next   uint32 // likewise
+
+	event  event
+	resume uint32 // the offset of the code at which the next call starts
+
+	code    uintptr // the address of offset zero
+	store   uintptr // of the core's local store
+	guards  uintptr // of its guards
+	entries uintptr // of its runner's entries
+	slots   uintptr // of the transition table's slots
+	// slotMask wraps a byte offset into those slots.
+	slotMask uint32
+
+	// Copies of the core's fields.
+	returnAddress uint32
+	hintTarget    uint32
+	directed      uint32 // not zero if double precision has a directed rounding mode
+
+	mode     mode // that which translated code has put the host in, or zero if it has not
+	hostMode mode // that which Go runs in; saved when mode is first set
+
+	_ [8]byte // aligns the quadwords
+
+	// A step leaves at most four values behind: its result and a shuffle pattern's three.
+	spills [5 * spu.MaxBlock]spu.Quad
+	undo   [spu.MaxBlock]undoEntry // one for each store of the transaction
+	pool   [poolSize]spu.Quad      // constants and tables
+}
+
+// An undoEntry is the quadword that a store replaced.
+type undoEntry struct {
+	bytes [16]byte
+	word  uint32 // its address, over four
+	_     [12]byte
+}
+
+// load points the frame at a core.
+func (f *frame) load(core *spu.Core, entries []uint32) {
+	f.store = addressOf(core.LS)
+	f.guards = addressOf(core.Guards())
+	f.entries = addressOf(entries)
+	f.returnAddress = core.Return
+	f.hintTarget = core.Pipeline.HintTarget
+	f.directed = 1
+	if core.RoundsToNearest() {
+		f.directed = 0
+	}
+}
+
+// point points the frame at a table's slots, which move when it grows.
+func (f *frame) point(t *transitionTable) {
+	f.slots = addressOf(t.slots)
+	f.slotMask = uint32(len(t.slots)-1) * slotSize
+}
+
+func addressOf[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
+
+// An event is why translated code returned.
+type event uint32
+
+const (
+	// The budget is spent, or the next block is not for translated code. Where is a blockExit, and next is the PC.
+	blockEnded event = iota
+	// A block has run, and the table lacks its cost. Where and next are as above.
+	unknownTransition
+	// The interpreter must undo next stores, and do the rest of the block from the place where.
+	sideExit
+	// The interpreter must compute the step at the place where. The code goes on at offset next.
+	helperCall
+
+	numEvents
+)
+
+// A place is a step of a block, before that step has had any effect.
+type place uint32
+
+func placeOf(b *spu.Block, step int) place { return place(b.PC*spu.MaxBlock + uint32(step)) }
+
+func (p place) block() (pc uint32) { return uint32(p / spu.MaxBlock) }
+func (p place) step() int          { return int(p % spu.MaxBlock) }
+
+// The general registers of translated code. AX is scratch.
+const (
+	rNext      = x86.CX // the frame's next, at the end of a block
+	rWhere     = x86.DX // the frame's where, likewise
+	rSideExit  = x86.DX // within a transaction: not zero if it must take its side exit
+	rRegisters = x86.BX // registerBias bytes into the core's registers
+	rFrame     = x86.SI
+	rStore     = x86.DI
+	rState     = x86.R8
+	rBudget    = x86.R11
+	rGuards    = x86.R12
+	rScratch   = x86.R13
+)
+
+// rPointers hold local-store addresses within a transaction.
+var rPointers = [...]x86.Reg{x86.CX, x86.R9, x86.R10, x86.R14, x86.R15}
+
+// vCauses is the vector register that holds the frame's causes. Values have those below it.
+const vCauses x86.Reg = 15
+
+var ax = x86.AX.Direct()
+
+// registerBias puts the first 16 SPU registers within a one-byte displacement of rRegisters.
+const registerBias = 128
+
+// registerHome is the place of an SPU register.
+func registerHome(r uint8) x86.Operand { return rRegisters.At(16*int32(r) - registerBias) }
+
+func inFrame(offset uintptr) x86.Operand { return rFrame.At(int32(offset)) }
+
+// The places of the frame's fields.
+var (
+	frameCauses        = inFrame(unsafe.Offsetof(frame{}.causes))
+	frameBudget        = inFrame(unsafe.Offsetof(frame{}.budget))
+	frameState         = inFrame(unsafe.Offsetof(frame{}.state))
+	frameWhere         = inFrame(unsafe.Offsetof(frame{}.where))
+	frameNext          = inFrame(unsafe.Offsetof(frame{}.next))
+	frameEvent         = inFrame(unsafe.Offsetof(frame{}.event))
+	frameResume        = inFrame(unsafe.Offsetof(frame{}.resume))
+	frameCode          = inFrame(unsafe.Offsetof(frame{}.code))
+	frameStore         = inFrame(unsafe.Offsetof(frame{}.store))
+	frameGuards        = inFrame(unsafe.Offsetof(frame{}.guards))
+	frameEntries       = inFrame(unsafe.Offsetof(frame{}.entries))
+	frameSlots         = inFrame(unsafe.Offsetof(frame{}.slots))
+	frameSlotMask      = inFrame(unsafe.Offsetof(frame{}.slotMask))
+	frameReturnAddress = inFrame(unsafe.Offsetof(frame{}.returnAddress))
+	frameHintTarget    = inFrame(unsafe.Offsetof(frame{}.hintTarget))
+	frameDirected      = inFrame(unsafe.Offsetof(frame{}.directed))
+	frameMode          = inFrame(unsafe.Offsetof(frame{}.mode))
+	frameHostMode      = inFrame(unsafe.Offsetof(frame{}.hostMode))
+)
+
+func spillSlot(i int) x86.Operand { return inFrame(unsafe.Offsetof(frame{}.spills) + 16*uintptr(i)) }
+func poolEntry(i int) x86.Operand { return inFrame(unsafe.Offsetof(frame{}.pool) + 16*uintptr(i)) }
+
+// undoFields returns the places of the fields of an undoEntry.
+func undoFields(i int) (bytes, word x86.Operand) {
+	entry := unsafe.Offsetof(frame{}.undo) + uintptr(i)*unsafe.Sizeof(undoEntry{})
+	return inFrame(entry + unsafe.Offsetof(undoEntry{}.bytes)), inFrame(entry + unsafe.Offsetof(undoEntry{}.word))
+}

@@ -1,0 +1,51 @@
+package jit
+
+import (
+	"maps"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// operands are the values of a step's operands before it.
+type operands struct{ t, a, b, c value }
+
+// A lowering emits the host's equal of an SPU computation, and returns the result as a new value. It may return none to
+// leave the step to the interpreter.
+type lowering func(t *translator, in operands) value
+
+// lowerings is indexed by a step's Meaning.
+var lowerings = func() (table [256]lowering) {
+	all := map[isa.Op]lowering{}
+	for _, chapter := range []map[isa.Op]lowering{integerLowerings, permuteLowerings, floatLowerings} {
+		maps.Copy(all, chapter)
+	}
+	for op, lower := range all {
+		table[op] = lower
+	}
+	return table
+}()
+
+// same lowers an instruction that the host has too.
+func same(op x86.VecOp) lowering {
+	return func(t *translator, in operands) value { return t.op(op, in.a, in.b) }
+}
+
+// swapped is likewise, for one that takes its operands in the other order.
+func swapped(op x86.VecOp) lowering {
+	return func(t *translator, in operands) value { return t.op(op, in.b, in.a) }
+}
+
+func (t *translator) not(a value) value { return t.with(x86.PXOR, a, 0xffffffff) }
+
+// negate subtracts each word from zero.
+func (t *translator) negate(a value) value { return t.op(x86.PSUBD, t.words(0), a) }
+
+// highNibbles returns the upper half of each byte.
+func (t *translator) highNibbles(v value) value {
+	return t.with(x86.PAND, t.imm(x86.PSRLW, v, 4), 0x0f0f0f0f)
+}
+
+// asScalar moves the host's first word to the preferred slot, and clears the rest.
+func (t *translator) asScalar(v value) value { return t.imm(x86.PSLLDQ, v, 4*spu.Preferred) }

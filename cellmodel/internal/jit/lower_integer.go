@@ -1,0 +1,184 @@
+package jit
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+var integerLowerings = map[isa.Op]lowering{
+	isa.Ah:   same(x86.PADDW),
+	isa.A:    addWords,
+	isa.Sfh:  swapped(x86.PSUBW),
+	isa.Sf:   swapped(x86.PSUBD),
+	isa.Addx: func(t *translator, in operands) value { return t.addWithCarry(in.a, in.b, in.t) },
+	isa.Sfx:  func(t *translator, in operands) value { return t.addWithCarry(t.not(in.a), in.b, in.t) },
+	isa.Cg:   func(t *translator, in operands) value { return t.carryOut(in.a, in.b, t.words(0)) },
+	isa.Cgx:  func(t *translator, in operands) value { return t.carryOut(in.a, in.b, in.t) },
+	isa.Bg:   func(t *translator, in operands) value { return t.carryOut(t.not(in.a), in.b, t.words(1)) },
+	isa.Bgx:  func(t *translator, in operands) value { return t.carryOut(t.not(in.a), in.b, in.t) },
+
+	isa.Mpy:     mpy,
+	isa.Mpya:    func(t *translator, in operands) value { return t.op(x86.PADDD, mpy(t, in), in.c) },
+	isa.Mpys:    func(t *translator, in operands) value { return t.imm(x86.PSRAD, mpy(t, in), 16) },
+	isa.Mpyu:    mpyu,
+	isa.Mpyh:    mpyh,
+	isa.Mpyhh:   mpyhh,
+	isa.Mpyhha:  accumulated(mpyhh),
+	isa.Mpyhhu:  mpyhhu,
+	isa.Mpyhhau: accumulated(mpyhhu),
+
+	isa.Clz:   clz,
+	isa.Cntb:  cntb,
+	isa.Avgb:  same(x86.PAVGB),
+	isa.Absdb: absdb,
+	isa.Sumb:  sumb,
+	isa.Xsbh:  xsbh,
+	isa.Xshw:  xshw,
+	isa.Xswd:  xswd,
+
+	isa.And:  same(x86.PAND),
+	isa.Nand: inverted(same(x86.PAND)),
+	isa.Andc: swapped(x86.PANDN),
+	isa.Or:   same(x86.POR),
+	isa.Nor:  inverted(same(x86.POR)),
+	isa.Orc:  inverted(same(x86.PANDN)),
+	isa.Xor:  same(x86.PXOR),
+	isa.Eqv:  inverted(same(x86.PXOR)),
+	isa.Selb: selb,
+	isa.Orx:  orx,
+
+	isa.Ceqb:  same(x86.PCMPEQB),
+	isa.Ceqh:  same(x86.PCMPEQW),
+	isa.Ceq:   same(x86.PCMPEQD),
+	isa.Cgtb:  same(x86.PCMPGTB),
+	isa.Cgth:  same(x86.PCMPGTW),
+	isa.Cgt:   same(x86.PCMPGTD),
+	isa.Clgtb: unsigned(x86.PCMPGTB, 0x80808080),
+	isa.Clgth: unsigned(x86.PCMPGTW, 0x80008000),
+	isa.Clgt:  unsigned(x86.PCMPGTD, 0x80000000),
+}
+
+// inverted complements the result of a lowering.
+func inverted(lower lowering) lowering {
+	return func(t *translator, in operands) value { return t.not(lower(t, in)) }
+}
+
+// accumulated adds operand t to the result of a lowering.
+func accumulated(lower lowering) lowering {
+	return func(t *translator, in operands) value { return t.op(x86.PADDD, lower(t, in), in.t) }
+}
+
+// unsigned makes a signed comparison unsigned, given the lanes' sign bits.
+func unsigned(op x86.VecOp, signs uint32) lowering {
+	return func(t *translator, in operands) value {
+		a := t.with(x86.PXOR, in.a, signs)
+		b := t.with(x86.PXOR, in.b, signs)
+		return t.op(op, a, b)
+	}
+}
+
+// addWords also notes a sum that is another value plus a constant, for sumOf.
+func addWords(t *translator, in operands) value {
+	v := t.op(x86.PADDD, in.a, in.b)
+	if s := t.sumOf(in.a, in.b); s.second == none {
+		t.values[v].base = s.first
+		t.values[v].offset = s.offset
+	}
+	return v
+}
+
+// addWithCarry adds a, b and the lowest bit of carry.
+func (t *translator) addWithCarry(a, b, carry value) value {
+	sum := t.op(x86.PADDD, a, b)
+	return t.op(x86.PADDD, sum, t.with(x86.PAND, carry, 1))
+}
+
+// carryOut is the bit that falls out of that sum.
+func (t *translator) carryOut(a, b, carry value) value {
+	sum := t.addWithCarry(a, b, carry)
+	propagated := t.op(x86.PANDN, sum, t.op(x86.POR, a, b))
+	generated := t.op(x86.PAND, a, b)
+	return t.imm(x86.PSRLD, t.op(x86.POR, propagated, generated), 31)
+}
+
+// PMADDWD adds the signed products of both halves of a word, so masking one half of a source leaves the other product.
+
+func mpy(t *translator, in operands) value {
+	return t.op(x86.PMADDWD, t.with(x86.PAND, in.b, 0x0000ffff), in.a)
+}
+
+func mpyhh(t *translator, in operands) value {
+	return t.op(x86.PMADDWD, t.with(x86.PAND, in.b, 0xffff0000), in.a)
+}
+
+func xshw(t *translator, in operands) value { return t.with(x86.PMADDWD, in.a, 1) }
+
+func mpyu(t *translator, in operands) value {
+	a := t.with(x86.PAND, in.a, 0xffff)
+	b := t.with(x86.PAND, in.b, 0xffff)
+	return t.op(x86.PMULLD, a, b)
+}
+
+func mpyhhu(t *translator, in operands) value {
+	a := t.imm(x86.PSRLD, in.a, 16)
+	b := t.imm(x86.PSRLD, in.b, 16)
+	return t.op(x86.PMULLD, a, b)
+}
+
+func mpyh(t *translator, in operands) value {
+	return t.op(x86.PMULLW, t.imm(x86.PSLLD, in.b, 16), in.a)
+}
+
+// clz converts to a single, and reads the count from its exponent.
+func clz(t *translator, in operands) value {
+	// A hole below the top bit keeps the conversion from rounding up to the next one.
+	holed := t.op(x86.PANDN, t.imm(x86.PSRLD, in.a, 8), in.a)
+	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, holed), 23)
+	// The subtraction stops at zero for a negative number, and the minimum catches zero itself.
+	count := t.op(x86.PSUBUSW, t.words(bias+31), signAndExponent)
+	return t.with(x86.PMINSD, count, 32)
+}
+
+func cntb(t *translator, in operands) value {
+	countOfNibble := t.constant(spu.Quad{0x02010100, 0x03020201, 0x03020201, 0x04030302})
+	high := t.op(x86.PSHUFB, countOfNibble, t.highNibbles(in.a))
+	low := t.op(x86.PSHUFB, countOfNibble, t.with(x86.PAND, in.a, 0x0f0f0f0f))
+	return t.op(x86.PADDB, high, low)
+}
+
+// absdb subtracts both ways. One of the differences stops at zero.
+func absdb(t *translator, in operands) value {
+	above := t.op(x86.PSUBUSB, in.a, in.b)
+	below := t.op(x86.PSUBUSB, in.b, in.a)
+	return t.op(x86.POR, above, below)
+}
+
+func sumb(t *translator, in operands) value {
+	sumBytes := func(v value) value {
+		pairs := t.with(x86.PMADDUBSW, v, 0x01010101)
+		return t.with(x86.PMADDWD, pairs, 0x00010001)
+	}
+	high := t.imm(x86.PSLLD, sumBytes(in.b), 16)
+	return t.op(x86.POR, high, sumBytes(in.a))
+}
+
+func xsbh(t *translator, in operands) value { return t.imm(x86.PSRAW, t.imm(x86.PSLLW, in.a, 8), 8) }
+
+// xswd copies the low word of each doubleword to the high one, and there leaves only its sign.
+func xswd(t *translator, in operands) value {
+	doubled := t.imm(x86.PSHUFD, in.a, 0b10_10_00_00)
+	return t.op(x86.PSRAVD, doubled, t.constant(spu.Quad{0, 31, 0, 31}))
+}
+
+func selb(t *translator, in operands) value {
+	fromA := t.op(x86.PANDN, in.c, in.a)
+	fromB := t.op(x86.PAND, in.c, in.b)
+	return t.op(x86.POR, fromA, fromB)
+}
+
+func orx(t *translator, in operands) value {
+	pairs := t.op(x86.POR, t.imm(x86.PSRLDQ, in.a, 8), in.a)
+	all := t.op(x86.POR, t.imm(x86.PSRLDQ, pairs, 4), pairs)
+	return t.asScalar(all)
+}

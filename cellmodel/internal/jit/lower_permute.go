@@ -1,0 +1,215 @@
+package jit
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+var permuteLowerings = map[isa.Op]lowering{
+	isa.Shlh:   shiftHalves(x86.PSLLW, left, 31),
+	isa.Rothm:  shiftHalves(x86.PSRLW, right, 31),
+	isa.Rotmah: shiftHalves(x86.PSRAW, right, 31),
+	isa.Roth:   rotation(shiftHalves(x86.PSLLW, left, 15), shiftHalves(x86.PSRLW, right, 15)),
+
+	isa.Shl:   shiftWords(x86.PSLLD, x86.PSLLVD, left, 63),
+	isa.Rotm:  shiftWords(x86.PSRLD, x86.PSRLVD, right, 63),
+	isa.Rotma: shiftWords(x86.PSRAD, x86.PSRAVD, right, 63),
+	isa.Rot:   rotation(shiftWords(x86.PSLLD, x86.PSLLVD, left, 31), shiftWords(x86.PSRLD, x86.PSRLVD, right, 31)),
+
+	isa.Shlqbi:  shlqbi,
+	isa.Rotqbi:  rotqbi,
+	isa.Rotqmbi: rotqmbi,
+
+	isa.Shlqby:    moveBytes(isa.Shlqby, countsBytes),
+	isa.Shlqbybi:  moveBytes(isa.Shlqby, countsBits),
+	isa.Rotqby:    moveBytes(isa.Rotqby, countsBytes),
+	isa.Rotqbybi:  moveBytes(isa.Rotqby, countsBits),
+	isa.Rotqmby:   moveBytes(isa.Rotqmby, countsBytes),
+	isa.Rotqmbybi: moveBytes(isa.Rotqmby, countsBits),
+
+	isa.Shufb: shufb,
+	isa.Cbx:   insertionPattern(isa.Cbx),
+	isa.Chx:   insertionPattern(isa.Chx),
+	isa.Cwx:   insertionPattern(isa.Cwx),
+	isa.Cdx:   insertionPattern(isa.Cdx),
+
+	// Byte 0x0c is the lowest of the preferred slot, and 0x80 picks zero.
+	isa.Fsmb: formMask(x86.PCMPEQB,
+		spu.Quad{0x0c0c0c0c, 0x0c0c0c0c, 0x0d0d0d0d, 0x0d0d0d0d},
+		spu.Quad{0x08040201, 0x80402010, 0x08040201, 0x80402010}),
+	isa.Fsmh: formMask(x86.PCMPEQW, spu.Splat(0x0c0c0c0c), spu.Quad{0x00020001, 0x00080004, 0x00200010, 0x00800040}),
+	isa.Fsm:  formMask(x86.PCMPEQD, spu.Splat(0x0c0c0c0c), spu.Quad{1, 2, 4, 8}),
+	isa.Gbb:  gatherBits(spu.Quad{0x03020100, 0x07060504, 0x0b0a0908, 0x0f0e0d0c}),
+	isa.Gbh:  gatherBits(spu.Quad{0x06040200, 0x0e0c0a08, 0x80808080, 0x80808080}),
+	isa.Gb:   gatherBits(spu.Quad{0x0c080400, 0x80808080, 0x80808080, 0x80808080}),
+}
+
+// A direction is that of a shift. The SPU gives the count of a right shift negated.
+type direction int32
+
+const (
+	left  direction = 1
+	right direction = -1
+)
+
+// count returns the bits by which a shift moves, given its operand and the mask of that operand's bits that matter.
+func (d direction) count(operand, mask uint32) uint32 { return (uint32(d) * operand) & mask }
+
+// shiftHalves lowers a shift of each halfword. The host can do that only by one count for all.
+func shiftHalves(op x86.VecOp, d direction, mask uint32) lowering {
+	return func(t *translator, in operands) value {
+		counts, known := t.known(in.b)
+		first := counts[0] & 0xffff
+		if !known || counts != spu.Splat(first<<16|first) {
+			return none
+		}
+		return t.imm(op, in.a, d.count(first, mask))
+	}
+}
+
+// shiftWords lowers a shift of each word, given the host's forms for one count and for a count in each lane.
+func shiftWords(byImmediate, byLane x86.VecOp, d direction, mask uint32) lowering {
+	return func(t *translator, in operands) value {
+		if counts, known := t.known(in.b); known && counts == spu.Splat(counts[0]) {
+			return t.imm(byImmediate, in.a, d.count(counts[0], mask))
+		}
+		counts := in.b
+		if d == right {
+			counts = t.negate(counts)
+		}
+		return t.op(byLane, in.a, t.with(x86.PAND, counts, mask))
+	}
+}
+
+// rotation joins two shifts, which can both be lowered if either can.
+func rotation(shiftLeft, shiftRight lowering) lowering {
+	return func(t *translator, in operands) value {
+		high := shiftLeft(t, in)
+		if high == none {
+			return none
+		}
+		return t.op(x86.POR, high, shiftRight(t, in))
+	}
+}
+
+func shlqbi(t *translator, in operands) value {
+	lower := t.imm(x86.PSLLDQ, in.a, 8)
+	return t.funnelShift(x86.PSLLQ, x86.PSRLQ, in.a, lower, in.b)
+}
+
+func rotqbi(t *translator, in operands) value {
+	exchanged := t.imm(x86.PSHUFD, in.a, 0b01_00_11_10)
+	return t.funnelShift(x86.PSLLQ, x86.PSRLQ, in.a, exchanged, in.b)
+}
+
+func rotqmbi(t *translator, in operands) value {
+	upper := t.imm(x86.PSRLDQ, in.a, 8)
+	return t.funnelShift(x86.PSRLQ, x86.PSLLQ, in.a, upper, t.negate(in.b))
+}
+
+// funnelShift shifts the doublewords of a by the low three bits of count's preferred slot, and fills them from those
+// of neighbour.
+func (t *translator) funnelShift(forth, back x86.VecOp, a, neighbour, count value) value {
+	n := t.with(x86.PAND, t.imm(x86.PSRLDQ, count, 4*spu.Preferred), 7)
+	shifted := t.op(forth, a, n)
+	rest := t.op(x86.PSUBD, t.constant(spu.Quad{64}), n)
+	return t.op(x86.POR, shifted, t.op(back, neighbour, rest))
+}
+
+// tableRow returns the place of the row of an instruction's table that the low five bits of AX select.
+func (t *translator) tableRow(op isa.Op, row func(uint32) spu.Quad) x86.Operand {
+	const rows = 32
+	t.Imm(x86.And, ax, rows-1)
+	t.Int(x86.Add, x86.AX, ax) // a row has 16 bytes, and the host scales an index by 8 at most
+	return t.arena.table(op, rows, row).Indexed(x86.AX, 3)
+}
+
+// These are the shifts that turn an operand into a count of bytes.
+const countsBytes, countsBits = 0, 3
+
+// moveBytes lowers op, a shift or rotation of the quadword by whole bytes, to a shuffle.
+func moveBytes(op isa.Op, countShift uint8) lowering {
+	// The interpreter shows where each byte goes. The bytes that it is given are their own indexes with the top bit set.
+	// Flipping that bit afterwards turns a zero that was shifted in into the host's code for zero.
+	control := func(count uint32) spu.Quad {
+		indexes := spu.Quad{0x83828180, 0x87868584, 0x8b8a8988, 0x8f8e8d8c}
+		moved := evaluate(op, indexes, spu.Scalar(count))
+		return evaluate(isa.Xor, moved, spu.Splat(0x80808080))
+	}
+	return func(t *translator, in operands) value {
+		if count, known := t.known(in.b); known {
+			return t.op(x86.PSHUFB, in.a, t.constant(control(count[spu.Preferred]>>countShift)))
+		}
+		t.loadSum(x86.AX, t.sumOf(in.b))
+		if countShift != 0 {
+			t.ShiftRight(x86.AX, countShift)
+		}
+		return t.opAt(x86.PSHUFB, in.a, t.tableRow(op, control))
+	}
+}
+
+// evaluate asks the interpreter for the result of an instruction that has up to two sources.
+func evaluate(op isa.Op, a, b spu.Quad) spu.Quad {
+	return spu.Evaluate(op, spu.Quad{}, a, b, spu.Quad{})
+}
+
+// insertionPattern lowers op, which makes the shuffle pattern for inserting a scalar, to a look-up by its address.
+func insertionPattern(op isa.Op) lowering {
+	patternAt := func(address uint32) spu.Quad { return evaluate(op, spu.Scalar(address), spu.Quad{}) }
+	return func(t *translator, in operands) value {
+		t.loadSum(x86.AX, t.sumOf(in.a, in.b))
+		v := t.load(t.tableRow(op, patternAt))
+		t.values[v].picksOnly = true
+		return v
+	}
+}
+
+// A pattern is shufb's third operand as the host needs it. Each part is none until a shuffle has needed it, and is then
+// shared by the transaction's others.
+type pattern struct {
+	index     value // into either source, or with the top bit set for a constant
+	fromB     value // has the top bit of each byte set if it comes from b
+	constants value // zero in the bytes that are picked
+}
+
+func shufb(t *translator, in operands) value {
+	p := t.patterns[in.c]
+	if p.index == none {
+		p.index = t.with(x86.PXOR, in.c, 0x0f0f0f0f) // the host counts bytes from the other end
+	}
+	v := t.op(x86.PSHUFB, in.a, p.index)
+	if in.a != in.b {
+		if p.fromB == none {
+			p.fromB = t.imm(x86.PSLLW, in.c, 3)
+		}
+		v = t.blend(v, t.op(x86.PSHUFB, in.b, p.index), p.fromB)
+	}
+	if !t.values[in.c].picksOnly {
+		if p.constants == none {
+			constantOfNibble := t.constant(spu.Quad{3: 0x8080ffff})
+			p.constants = t.op(x86.PSHUFB, constantOfNibble, t.highNibbles(in.c))
+		}
+		v = t.op(x86.POR, v, p.constants)
+	}
+	t.patterns[in.c] = p
+	return v
+}
+
+// formMask lowers an instruction whose lanes each test one of bits, in the byte of a that source picks for them.
+func formMask(equal x86.VecOp, source, bits spu.Quad) lowering {
+	return func(t *translator, in operands) value {
+		picked := t.op(x86.PSHUFB, in.a, t.constant(source))
+		tested := t.op(x86.PAND, picked, t.constant(bits))
+		return t.op(equal, tested, t.constant(bits))
+	}
+}
+
+// gatherBits lowers an instruction that collects the lowest bit of the bytes of a that source picks.
+func gatherBits(source spu.Quad) lowering {
+	return func(t *translator, in operands) value {
+		picked := t.op(x86.PSHUFB, in.a, t.constant(source))
+		t.extractSigns(x86.PMOVMSKB, t.imm(x86.PSLLW, picked, 7))
+		return t.asScalar(t.opAt(x86.MOVD, none, ax))
+	}
+}

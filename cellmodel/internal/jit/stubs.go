@@ -1,0 +1,118 @@
+package jit
+
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+)
+
+// stubs holds the offsets of the code that all blocks share.
+type stubs struct {
+	leave  [numEvents]int // returns to Go with each event; that for blockEnded is at offset zero
+	enter  int            // comes from Go, and jumps to the frame's resume
+	search int            // ends a block whose transition is not in the first slot tried
+	end    int
+}
+
+// carried lists the general registers that rest in the frame while Go runs.
+var carried = []struct {
+	reg  x86.Reg
+	home x86.Operand
+}{
+	{rBudget, frameBudget},
+	{rState, frameState},
+	{rWhere, frameWhere},
+	{rNext, frameNext},
+}
+
+// The fields of the transition that AX points to.
+var (
+	slotFrom   = x86.AX.At(int32(unsafe.Offsetof(transition{}.from)))
+	slotExit   = x86.AX.At(int32(unsafe.Offsetof(transition{}.exit)))
+	slotTo     = x86.AX.At(int32(unsafe.Offsetof(transition{}.to)))
+	slotCycles = x86.AX.At(int32(unsafe.Offsetof(transition{}.cycles)))
+	slotCauses = x86.AX.At(int32(unsafe.Offsetof(transition{}.causes)))
+)
+
+func (s *stubs) assemble(a *x86.Assembler) {
+	for e := range numEvents {
+		s.assembleLeave(a, e)
+	}
+	s.assembleEnter(a)
+	s.assembleSearch(a)
+	s.end = a.Here()
+}
+
+func (s *stubs) assembleLeave(a *x86.Assembler, e event) {
+	s.leave[e] = a.Here()
+	a.Set(frameEvent, uint32(e))
+	for _, c := range carried {
+		a.Int(x86.Store, c.reg, c.home)
+	}
+	a.Vec(x86.MOVUPSStore, vCauses, 0, frameCauses)
+
+	a.Imm(x86.Cmp, frameMode, 0)
+	unchanged := a.Skip(x86.Equal)
+	a.Vec(x86.LDMXCSR, 0, 0, frameHostMode)
+	a.Land(unchanged)
+	a.Return()
+}
+
+func (s *stubs) assembleEnter(a *x86.Assembler) {
+	s.enter = a.Here()
+	a.Imm(x86.Add|x86.Wide, rRegisters.Direct(), registerBias)
+	a.Int(x86.Load|x86.Wide, rStore, frameStore)
+	a.Int(x86.Load|x86.Wide, rGuards, frameGuards)
+	for _, c := range carried {
+		a.Int(x86.Load, c.reg, c.home)
+	}
+	a.Vec(x86.MOVUPS, vCauses, 0, frameCauses)
+	a.Set(frameMode, 0)
+	jumpThrough(a, frameResume)
+}
+
+// assembleSearch probes the transition table, slot after slot, until it finds the transition or a vacant slot.
+func (s *stubs) assembleSearch(a *x86.Assembler) {
+	mismatch := a.Here()
+	a.Imm(x86.Cmp, slotFrom, 0)
+	a.Jump(x86.Equal, s.leave[unknownTransition])
+	a.Int(x86.Sub|x86.Wide, x86.AX, frameSlots)
+	a.Imm(x86.Add, ax, slotSize)
+	probe := a.Skip(x86.Always)
+
+	s.search = a.Here()
+	hashTransition(a)
+	a.Land(probe)
+	s.probe(a, mismatch)
+}
+
+// hashTransition puts in AX the offset of the first slot to try for the transition from rState through rWhere.
+func hashTransition(a *x86.Assembler) { a.Int(x86.Lea, x86.AX, rState.At(0).Indexed(rWhere, 0)) }
+
+// probe ends a block. If the slot at offset AX has the transition from rState through rWhere, it charges the cost and
+// goes on to the block at rNext. If not, it jumps to mismatch with the slot's address in AX.
+func (s *stubs) probe(a *x86.Assembler, mismatch int) {
+	a.Int(x86.And, x86.AX, frameSlotMask)
+	a.Int(x86.Add|x86.Wide, x86.AX, frameSlots)
+	a.Int(x86.Cmp, rState, slotFrom)
+	a.Jump(x86.NotEqual, mismatch)
+	a.Int(x86.Cmp, rWhere, slotExit)
+	a.Jump(x86.NotEqual, mismatch)
+
+	a.Int(x86.Load, rState, slotTo)
+	a.Vec(x86.PADDD, vCauses, vCauses, slotCauses)
+	a.Int(x86.Sub, rBudget, slotCycles)
+	a.Jump(x86.LessEqual, s.leave[blockEnded])
+
+	a.Int(x86.Cmp, rNext, frameReturnAddress)
+	a.Jump(x86.Equal, s.leave[blockEnded])
+	a.Int(x86.Load|x86.Wide, x86.AX, frameEntries)
+	jumpThrough(a, x86.AX.At(0).Indexed(rNext, 0)) // an entry has four bytes, like an instruction
+}
+
+// jumpThrough goes to the offset that a word of memory holds.
+func jumpThrough(a *x86.Assembler, offset x86.Operand) {
+	a.Int(x86.Load, x86.AX, offset)
+	a.Int(x86.Add|x86.Wide, x86.AX, frameCode)
+	a.JumpTo(x86.AX)
+}

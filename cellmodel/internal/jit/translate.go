@@ -1,0 +1,212 @@
+package jit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A translator writes the host code of one block.
+type translator struct {
+	emitter
+	transaction // the open one
+
+	block *spu.Block
+	index uint32 // of its translation, in arena.installed
+	limit uint32 // the local store's size less one, by which every address is masked
+
+	patterns  map[value]pattern // what the transaction has made of each control of a shufb
+	sideExits []sideExitJump    // those whose code is yet to be written, after the block's
+}
+
+// A transaction is a run of steps that take effect together or not at all.
+type transaction struct {
+	first   int                // step
+	regs    [isa.NumRegs]value // what each SPU register holds; none if it has not been used
+	written [isa.NumRegs]bool  // which must be written back
+	stores  int                // the entries in the undo log
+	hint    *sum               // the target of the last hint, if there was one
+
+	mayExit bool       // rSideExit is in use
+	results floatRange // of its floating-point instructions
+	mode    mode       // that which the host is known to be in, or zero
+
+	pointers [len(rPointers)]pointer
+	accesses int // to the local store, so far
+}
+
+// A sideExitJump hands the block over to the interpreter.
+type sideExitJump struct {
+	jump   x86.Forward
+	step   int // at which the interpreter starts
+	stores int // that it must first undo
+}
+
+// translate returns the host code of a block, for the top of an arena. It adds the constants to the arena's pool.
+func translate(a *arena, b *spu.Block, index uint32, storeSize int) *x86.Assembler {
+	t := translator{
+		emitter:  newEmitter(a, len(b.Steps)),
+		block:    b,
+		index:    index,
+		limit:    uint32(storeSize - 1),
+		patterns: map[value]pattern{},
+	}
+	t.emitBlock()
+	t.endDryRun()
+	t.emitBlock()
+	return &t.Assembler
+}
+
+func (t *translator) emitBlock() {
+	t.sideExits = t.sideExits[:0]
+	t.begin(0)
+	for i := range t.block.Steps {
+		t.emitStep(i)
+	}
+	t.emitEnd(t.block.Last())
+
+	for _, exit := range t.sideExits {
+		t.Land(exit.jump)
+		t.Set(rWhere.Direct(), uint32(placeOf(t.block, exit.step)))
+		t.Set(rNext.Direct(), uint32(exit.stores))
+		t.Jump(x86.Always, t.arena.stubs.leave[sideExit])
+	}
+}
+
+// emitStep translates any step but a branch or a system instruction, which are emitEnd's.
+func (t *translator) emitStep(i int) {
+	s := &t.block.Steps[i]
+	if s.Op.Info().Class != isa.Single {
+		for _, r := range s.Reads() {
+			t.normalizeZeros(r)
+		}
+	}
+	switch s.Flow {
+	case isa.Compute:
+		if !s.Writes() {
+			return // nop or lnop
+		}
+		if v := t.compute(s); v != none {
+			t.write(s, v)
+		} else {
+			t.callHelper(i)
+		}
+	case isa.Load:
+		t.loadQuad(s)
+	case isa.Store:
+		t.storeQuad(s)
+	case isa.Hint:
+		if s.Flags != isa.Prefetch {
+			t.hint = new(t.address(s))
+		}
+	}
+}
+
+// begin starts a transaction, with nothing in the host's registers.
+func (t *translator) begin(step int) {
+	t.transaction = transaction{first: step}
+	clear(t.constants)
+	clear(t.patterns)
+}
+
+// exitUnlessZero makes the transaction take its side exit, when it ends, if an operand is not zero now.
+func (t *translator) exitUnlessZero(size x86.IntOp, o x86.Operand) {
+	if !t.mayExit {
+		t.Int(x86.Xor, rSideExit, rSideExit.Direct())
+		t.mayExit = true
+	}
+	t.Int(x86.Or|size, rSideExit, o)
+}
+
+// validate takes the side exit if anything in the transaction has asked for it. Past it, the transaction must commit.
+func (t *translator) validate() {
+	t.checkFloatRange()
+	if t.mayExit {
+		t.Int(x86.Test, rSideExit, rSideExit.Direct())
+		t.sideExits = append(t.sideExits, sideExitJump{jump: t.Skip(x86.NotEqual), step: t.first, stores: t.stores})
+	}
+	if t.hint != nil {
+		t.loadTarget(*t.hint)
+		t.Int(x86.Store, rNext, frameHintTarget)
+	}
+}
+
+// commit writes the results to the core, which ends the life of every value. It changes no general register.
+func (t *translator) commit() {
+	var written []uint8
+	for r := range uint8(isa.NumRegs) {
+		if t.written[r] {
+			written = append(written, r)
+		}
+	}
+	// The newest are likeliest to be in host registers, and make room for the rest.
+	slices.SortFunc(written, func(x, y uint8) int { return cmp.Compare(t.regs[y], t.regs[x]) })
+	for _, r := range written {
+		t.normalizeZeros(r)
+		t.store(registerHome(r), t.regs[r])
+	}
+}
+
+// callHelper has the interpreter compute one step, between two transactions.
+func (t *translator) callHelper(step int) {
+	t.validate()
+	t.commit()
+	t.Set(rWhere.Direct(), uint32(placeOf(t.block, step)))
+	resume := t.SetOffset(rNext.Direct())
+	t.Jump(x86.Always, t.arena.stubs.leave[helperCall])
+	t.Land(resume)
+	t.begin(step + 1)
+}
+
+// read returns the value of one of a step's operands. That of a special register is none.
+func (t *translator) read(s *spu.Step, o spu.Operand) value {
+	switch o {
+	case spu.Immediate:
+		return t.constant(s.Constant)
+	case spu.Zero:
+		return t.words(0)
+	case spu.Status, spu.SRR0:
+		return none
+	}
+	if t.regs[o] == none {
+		t.regs[o] = t.define(valueInfo{home: registerHome(uint8(o)), hasHome: true})
+	}
+	return t.regs[o]
+}
+
+// write makes v the step's result. Its home must not be an SPU register, which commit might overwrite first.
+func (t *translator) write(s *spu.Step, v value) {
+	t.regs[s.RT] = v
+	t.written[s.RT] = true
+}
+
+// compute returns the result of a computation, or none if only the interpreter can find it.
+func (t *translator) compute(s *spu.Step) value {
+	in := operands{
+		t: t.read(s, s.Operands.T),
+		a: t.read(s, s.Operands.A),
+		b: t.read(s, s.Operands.B),
+		c: t.read(s, s.Operands.C),
+	}
+	if t.foldable(s) {
+		contents := func(v value) spu.Quad { return t.values[v].quad }
+		return t.constant(spu.Evaluate(s.Meaning, contents(in.t), contents(in.a), contents(in.b), contents(in.c)))
+	}
+	if lower := lowerings[s.Meaning]; lower != nil {
+		return lower(t, in)
+	}
+	return none
+}
+
+// foldable reports whether a step's result is a constant.
+func (t *translator) foldable(s *spu.Step) bool {
+	for _, r := range s.Reads() {
+		if !t.values[t.regs[r]].known {
+			return false
+		}
+	}
+	return s.Operands.C != spu.Status
+}

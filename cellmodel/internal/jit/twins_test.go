@@ -1,0 +1,114 @@
+package jit
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+func needsTranslation(t testing.TB) {
+	if !Enabled() {
+		t.Skip("translation needs AVX2, and must not be switched off")
+	}
+}
+
+func rrr(op isa.Op, t, a, b, c uint8) isa.Inst { return isa.Inst{Op: op, RT: t, RA: a, RB: b, RC: c} }
+
+// encode returns the bytes of a program. Where they are followed by zeros, it ends in a stop.
+func encode(t testing.TB, program ...isa.Inst) (code []byte) {
+	t.Helper()
+	for _, in := range program {
+		word, err := in.Encode()
+		if err != nil {
+			t.Fatal(err)
+		}
+		code = binary.BigEndian.AppendUint32(code, word)
+	}
+	return code
+}
+
+// newCore returns a core that has all instructions, with code at address 0.
+func newCore(code []byte) *spu.Core {
+	c := spu.New(isa.CellBE, isa.LocalStore, true)
+	c.Write(0, code)
+	return c
+}
+
+// twins are two cores that should never differ: one interprets, and the other translates.
+type twins struct {
+	interpreted, translated *spu.Core
+	cache                   *Cache
+}
+
+// twinsOf returns two cores from newCore, one of which uses the cache.
+func twinsOf(cache *Cache, newCore func() *spu.Core) twins {
+	pair := twins{newCore(), newCore(), cache}
+	cache.Attach(pair.translated)
+	return pair
+}
+
+// newTwins returns twins with a program at address 0, every block of which is translated.
+func newTwins(t testing.TB, program ...isa.Inst) twins {
+	code := encode(t, program...)
+	return twinsOf(&Cache{Eager: true}, func() *spu.Core { return newCore(code) })
+}
+
+func (pair twins) each(f func(c *spu.Core)) {
+	f(pair.interpreted)
+	f(pair.translated)
+}
+
+// A summary is what a run leaves behind, but for registers and the local store.
+type summary struct {
+	spu.Exit
+	Next                uint32
+	Cycle, Instructions int64
+	Cycles              trace.Breakdown
+}
+
+func runFor(c *spu.Core, cycles int64) summary {
+	p := &c.Pipeline
+	exit := c.Run(p.Cycle + cycles)
+	return summary{exit, c.PC, p.Cycle, p.Instructions, p.Cycles}
+}
+
+// run runs both for a number of cycles, and describes the first difference outside their local stores.
+func (pair twins) run(cycles int64) (exit spu.Exit, difference string) {
+	want := runFor(pair.interpreted, cycles)
+	got := runFor(pair.translated, cycles)
+	if got != want {
+		return got.Exit, fmt.Sprintf("translated %+v, interpreted %+v", got, want)
+	}
+	if pair.interpreted.Reg == pair.translated.Reg {
+		return got.Exit, ""
+	}
+	for r, right := range pair.interpreted.Reg {
+		if wrong := pair.translated.Reg[r]; wrong != right {
+			difference += fmt.Sprintf("$%d is %08x, want %08x. ", r, wrong, right)
+		}
+	}
+	return got.Exit, difference
+}
+
+func (pair twins) sameStores() bool {
+	a, b := pair.interpreted, pair.translated
+	return slices.Equal(a.LS, b.LS) && slices.Equal(a.Guards(), b.Guards())
+}
+
+// check runs both, and fails the test if they then differ in any way.
+func (pair twins) check(t testing.TB, cycles int64) spu.Exit {
+	t.Helper()
+	exit, difference := pair.run(cycles)
+	if difference != "" {
+		t.Error(difference)
+	}
+	if !pair.sameStores() {
+		t.Error("the local stores or their guards differ")
+	}
+	return exit
+}

@@ -1,0 +1,116 @@
+package spu
+
+import (
+	"maps"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// An operation computes register t from up to three others. Any of the four may be the same register.
+type operation func(t, a, b, c *Quad)
+
+// operations has the meaning of each instruction whose Flow is Compute, unless that is in immediateForms.
+var operations = func() (table [256]operation) {
+	nothing := func(_, _, _, _ *Quad) {}
+	all := map[isa.Op]operation{isa.Nop: nothing, isa.Lnop: nothing}
+	for _, chapter := range []map[isa.Op]operation{integer, permute, single, double} {
+		maps.Copy(all, chapter)
+	}
+	for op, f := range all {
+		table[op] = f
+	}
+	return table
+}()
+
+// Evaluate returns what a computation leaves in operand t, given its operands' contents. The op is a Step's Meaning.
+func Evaluate(op isa.Op, t, a, b, c Quad) Quad {
+	q := [...]Quad{t, a, b, c}
+	operations[op](&q[0], &q[1], &q[2], &q[3])
+	return q[0]
+}
+
+// An immediateForm is an instruction that equals another whose operand b is a constant.
+type immediateForm struct {
+	meaning  isa.Op
+	constant func(imm int32) Quad
+}
+
+// These make that constant from the immediate.
+
+func inBytes(imm int32) Quad       { return Splat(uint32(uint8(imm)) * 0x01010101) }
+func inHalves(imm int32) Quad      { return Splat(uint32(uint16(imm)) * 0x00010001) }
+func inWords(imm int32) Quad       { return Splat(uint32(imm)) }
+func inUpperHalves(imm int32) Quad { return Splat(uint32(imm) << 16) }
+
+func asByteMask(imm int32) (q Quad) {
+	expand(q.bytes()[:], uint32(imm))
+	return q
+}
+
+var immediateForms = [256]immediateForm{
+	isa.Il:    {isa.Il, inWords},
+	isa.Ila:   {isa.Il, inWords},
+	isa.Ilh:   {isa.Il, inHalves},
+	isa.Ilhu:  {isa.Il, inUpperHalves},
+	isa.Fsmbi: {isa.Il, asByteMask},
+	isa.Iohl:  {isa.Or, inWords},
+
+	isa.Cbd: {isa.Cbx, inWords},
+	isa.Chd: {isa.Chx, inWords},
+	isa.Cwd: {isa.Cwx, inWords},
+	isa.Cdd: {isa.Cdx, inWords},
+
+	isa.Ahi:   {isa.Ah, inHalves},
+	isa.Ai:    {isa.A, inWords},
+	isa.Sfhi:  {isa.Sfh, inHalves},
+	isa.Sfi:   {isa.Sf, inWords},
+	isa.Mpyi:  {isa.Mpy, inWords},
+	isa.Mpyui: {isa.Mpyu, inWords},
+
+	isa.Andbi: {isa.And, inBytes},
+	isa.Andhi: {isa.And, inHalves},
+	isa.Andi:  {isa.And, inWords},
+	isa.Orbi:  {isa.Or, inBytes},
+	isa.Orhi:  {isa.Or, inHalves},
+	isa.Ori:   {isa.Or, inWords},
+	isa.Xorbi: {isa.Xor, inBytes},
+	isa.Xorhi: {isa.Xor, inHalves},
+	isa.Xori:  {isa.Xor, inWords},
+
+	isa.Ceqbi:  {isa.Ceqb, inBytes},
+	isa.Ceqhi:  {isa.Ceqh, inHalves},
+	isa.Ceqi:   {isa.Ceq, inWords},
+	isa.Cgtbi:  {isa.Cgtb, inBytes},
+	isa.Cgthi:  {isa.Cgth, inHalves},
+	isa.Cgti:   {isa.Cgt, inWords},
+	isa.Clgtbi: {isa.Clgtb, inBytes},
+	isa.Clgthi: {isa.Clgth, inHalves},
+	isa.Clgti:  {isa.Clgt, inWords},
+
+	isa.Shlhi:    {isa.Shlh, inHalves},
+	isa.Shli:     {isa.Shl, inWords},
+	isa.Rothi:    {isa.Roth, inHalves},
+	isa.Roti:     {isa.Rot, inWords},
+	isa.Rothmi:   {isa.Rothm, inHalves},
+	isa.Rotmi:    {isa.Rotm, inWords},
+	isa.Rotmahi:  {isa.Rotmah, inHalves},
+	isa.Rotmai:   {isa.Rotma, inWords},
+	isa.Shlqbii:  {isa.Shlqbi, inWords},
+	isa.Shlqbyi:  {isa.Shlqby, inWords},
+	isa.Rotqbii:  {isa.Rotqbi, inWords},
+	isa.Rotqbyi:  {isa.Rotqby, inWords},
+	isa.Rotqmbii: {isa.Rotqmbi, inWords},
+	isa.Rotqmbyi: {isa.Rotqmby, inWords},
+
+	isa.Csflt: {isa.Csflt, inWords},
+	isa.Cuflt: {isa.Cuflt, inWords},
+	isa.Cflts: {isa.Cflts, inWords},
+	isa.Cfltu: {isa.Cfltu, inWords},
+	isa.Dftsv: {isa.Dftsv, inWords},
+
+	isa.Lqd:   {isa.Lqx, inWords},
+	isa.Stqd:  {isa.Stqx, inWords},
+	isa.Heqi:  {isa.Heq, inWords},
+	isa.Hgti:  {isa.Hgt, inWords},
+	isa.Hlgti: {isa.Hlgt, inWords},
+}

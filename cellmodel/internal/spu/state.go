@@ -1,0 +1,107 @@
+package spu
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A State is all that a pipeline's past means for its future, but for its HintTarget. Times are counted from the
+// pipeline's Cycle and Instructions, so a loop soon meets the same states again.
+type State struct {
+	interlocks
+	pending []pending // in order of register
+}
+
+// A pending register is one that can still hold an instruction back.
+type pending struct {
+	reg   uint8
+	ready int64
+}
+
+// Empty is the state after a Reset.
+var Empty = new(State)
+
+// Clone returns a copy that shares no memory with s.
+func (s *State) Clone() State { return State{s.interlocks, slices.Clone(s.pending)} }
+
+// AppendKey appends bytes that are the same only for equal states.
+func (s *State) AppendKey(key []byte) []byte {
+	key = append(key, ones[uint8](s.pairs), ones[uint8](s.hint.live))
+	for _, n := range [...]int64{s.dpFree, s.fetched, int64(s.hint.branch), s.hint.fetched, s.hint.armed} {
+		key = binary.AppendUvarint(key, uint64(n))
+	}
+	for _, r := range s.pending {
+		key = append(key, r.reg)
+		key = binary.AppendUvarint(key, uint64(r.ready))
+	}
+	return key
+}
+
+// setShifted makes k a copy of other, with every time moved. Times that have passed are all alike, and become zero.
+func (k *interlocks) setShifted(other *interlocks, cycles, instructions int64) {
+	k.dpFree = max(other.dpFree+cycles, 0)
+	k.fetched = max(other.fetched+cycles, 0)
+	k.pairs = other.pairs
+	k.hint.live = other.hint.live
+	k.hint.branch = other.hint.branch
+	k.hint.fetched = max(other.hint.fetched+cycles, 0)
+	k.hint.armed = max(other.hint.armed+instructions, 0)
+}
+
+// Save puts the pipeline's state in s, and reuses s's memory.
+func (p *Pipeline) Save(s *State) {
+	p.refreshScoreboard()
+	earliestIssue := p.Cycle
+	if p.pairs {
+		earliestIssue--
+	}
+	s.setShifted(&p.interlocks, -p.Cycle, -p.Instructions)
+	s.pending = s.pending[:0]
+	for reg := range p.writtenRegisters {
+		if p.ready[reg] > earliestIssue {
+			s.pending = append(s.pending, pending{reg, p.ready[reg] - p.Cycle})
+		}
+	}
+}
+
+// Restore puts the pipeline in a state, as of its present counts. The state must not change afterwards.
+func (p *Pipeline) Restore(s *State) {
+	p.setShifted(&s.interlocks, p.Cycle, p.Instructions)
+	p.restored = s
+	p.restoredAt = p.Cycle
+}
+
+// StillIn reports whether s is the state that was last restored, and nothing has happened since. It is far quicker
+// than Save.
+func (p *Pipeline) StillIn(s *State) bool { return p.restored == s && p.restoredAt == p.Cycle }
+
+// refreshScoreboard finishes a Restore, so that instructions can issue.
+func (p *Pipeline) refreshScoreboard() {
+	if p.restored == nil {
+		return
+	}
+	for reg := range p.writtenRegisters {
+		p.ready[reg] = 0
+	}
+	clear(p.written[:])
+	for _, r := range p.restored.pending {
+		p.setReady(r.reg, p.restoredAt+r.ready)
+	}
+	p.restored = nil
+}
+
+// writtenRegisters lists the general registers that have a time in the scoreboard.
+func (p *Pipeline) writtenRegisters(yield func(uint8) bool) {
+	for i, set := range p.written[:isa.NumRegs/64] {
+		for set != 0 {
+			lowest := bits.TrailingZeros64(set)
+			if !yield(uint8(64*i + lowest)) {
+				return
+			}
+			set &= set - 1
+		}
+	}
+}
