@@ -24,7 +24,7 @@ func (c Class) Odd() bool { return c >= NoOdd }
 
 // Timing holds the issue rules of a chip. To describe another chip, change a copy of [CellBE].
 type Timing struct {
-	// The latency of each [Class] that has results, in cycles. Each is at least 1.
+	// The latency of each [Class] that has results, in cycles. Each is at least 1, and below 65,536.
 	FixedLatency    int
 	ShiftLatency    int
 	ByteLatency     int

@@ -58,8 +58,8 @@ type issueRules struct {
 	target      uint8
 	odd         bool // it can be the second of a pair
 	leads       bool // it can be the first
-	latency     int32
-	stall       int32  // cycles after it in which nothing issues
+	latency     uint16
+	stall       uint16 // cycles after it in which nothing issues
 	hinted      uint32 // in a hint, the address of its branch
 }
 
@@ -70,8 +70,8 @@ func (p *Pipeline) rulesFor(in isa.Inst) issueRules {
 		target:  noTarget,
 		odd:     info.Class.Odd(),
 		leads:   !info.Class.Odd() && !p.Timing.IssuesAlone(info.Class),
-		latency: int32(p.Timing.Latency(info.Class)),
-		stall:   int32(p.Timing.Stall(info.Class)),
+		latency: uint16(p.Timing.Latency(info.Class)),
+		stall:   uint16(p.Timing.Stall(info.Class)),
 	}
 	r.sourceCount = uint8(len(in.Sources(r.sources[:0])))
 	if info.Form.WritesRT {
