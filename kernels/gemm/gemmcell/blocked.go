@@ -16,6 +16,14 @@ type registerTile struct {
 	timing     isa.Timing
 }
 
+// registerSides are those of a whole register tile, which has 50 vectors of sums.
+func registerSides(transposed bool) (rows, cols int) {
+	if transposed {
+		return 10, 5
+	}
+	return 10, 10
+}
+
 // blocked returns the tuned routine. Nothing issues during the DP stall, so
 // each load costs a cycle; a tile of 50 sums makes them few.
 //
@@ -30,12 +38,15 @@ var blocked = asm.Cached(func(t registerTile) *asm.Routine {
 	return asm.Build(name, func(b *asm.Builder) {
 		b.Target(t.timing)
 		b.Restrict()
-		c, pitchC, a, pitchA, bb, pitchB, pairs := b.Arg(), b.Arg(), b.Arg(), b.Arg(), b.Arg(), b.Arg(), b.Shape()
-		vectors := t.rows / 2
+		firstC, pitchC := b.Arg(), b.Arg()
+		a, pitchA := b.Arg(), b.Arg()
+		firstB, pitchB := b.Arg(), b.Arg()
+		pairs := b.Shape()    // of terms
+		vectors := t.rows / 2 // in a column of sums
 		if t.transposed {
 			vectors = t.rows
 		}
-		colsC, colsB := columns(b, c, pitchC, t.cols), columns(b, bb, pitchB, t.cols)
+		colsC, colsB := columns(b, firstC, pitchC, t.cols), columns(b, firstB, pitchB, t.cols)
 		sums := make([]asm.Reg, vectors*t.cols)
 		for s := range sums {
 			if t.fresh {
@@ -96,11 +107,11 @@ func columns(b *asm.Builder, first, pitch asm.Reg, n int) []asm.Reg {
 	return list
 }
 
-// addLanes turns the even and odd sums of AᵀB into elements, two a trip.
+// addLanes turns the even and odd sums of AᵀB into elements, two per trip.
 var addLanes = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("atb.tuned.lanes", func(b *asm.Builder) {
-		out, sums, trips := b.Arg(), b.Arg(), b.Shape()
-		b.Loop(trips, func() {
+		out, sums := b.Arg(), b.Arg()
+		b.Loop(b.Shape(), func() {
 			x, y := b.Lqd(0, sums), b.Lqd(16, sums)
 			b.Stqd(b.Dfa(b.Pick(x, y, 0, 2), b.Pick(x, y, 1, 3)), 0, out)
 			b.To(sums).Ai(sums, 32)

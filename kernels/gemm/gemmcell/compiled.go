@@ -17,12 +17,12 @@ type source struct {
 	variant    string
 	transposed bool
 	k          int    // terms in each sum
-	unroll     int    // pairs of terms in a trip of the vector loop
+	unroll     int    // multiply-adds in a trip of the innermost loop
 	without    string // the fitted shape to leave out, if any
 }
 
-// pairsPerTrip is how far the thesis unrolled each vector variant.
-var pairsPerTrip = map[string]int{"simd": 1, "unroll5": 5, "unrolled": 25}
+// thesisUnroll is how far the thesis unrolled each variant.
+var thesisUnroll = map[string]int{"reference": 1, "simd": 1, "unroll5": 5, "unrolled": 25}
 
 // usesTable reports whether the routine takes A as a table of its columns'
 // addresses, as the CSU matrix type holds them. The other routines either walk
@@ -71,17 +71,23 @@ type dot struct {
 }
 
 // scalar is c += a[k] * b[k]. The element might alias an operand, so it is
-// loaded and stored on every trip.
+// loaded and stored for every term.
 func (d dot) scalar() {
 	x := d.walkA(0, false)
 	y := d.pointer(d.b, d.firstB, 0)
-	d.Times(d.k, func() {
-		quad := d.Lqd(0, d.c)
-		sum := d.Dfma(d.Rotqby(quad, d.c), x.load(0), y.load(0))
-		d.Stqd(d.Shufb(sum, quad, d.Cdd(0, d.c)), 0, d.c)
-		x.advance(1)
-		y.advance(1)
-	})
+	loop := func(trips, terms int) {
+		d.Times(trips, func() {
+			for term := range terms {
+				quad := d.Lqd(0, d.c)
+				sum := d.Dfma(d.Rotqby(quad, d.c), x.load(term), y.load(term))
+				d.Stqd(d.Shufb(sum, quad, d.Cdd(0, d.c)), 0, d.c)
+			}
+			x.advance(terms)
+			y.advance(terms)
+		})
+	}
+	loop(d.k/d.unroll, d.unroll)
+	loop(d.k%d.unroll, 1)
 }
 
 // vector is the thesis's Figure 19: two scalars of each operand make a vector,

@@ -4,6 +4,7 @@ package gemmcell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 
@@ -31,14 +32,22 @@ var Kernel = &kernels.Kernel{
 	Machine:      "ps3",
 	SPEs:         6,
 	Keys: []kernels.Key{
-		{Name: "m", Meaning: "rows of C", Min: 1, Max: maxSide, Implied: true, Default: "100", ByCase: map[string]string{"ab": "19500", "atx": "59"}},
-		{Name: "n", Meaning: "columns of C", Min: 1, Max: maxSide, Implied: true, Default: "100", ByCase: map[string]string{"atx": "1"}},
-		{Name: "k", Meaning: "terms in each sum", Min: 1, Max: maxSide, Implied: true, Default: "19500", ByCase: map[string]string{"ab": "100"}},
+		side("m", "rows of C", "100", map[string]string{"ab": "19500", "atx": "59"}),
+		side("n", "columns of C", "100", map[string]string{"atx": "1"}),
+		side("k", "terms in each sum", "19500", map[string]string{"ab": "100"}),
+		sizes.Choice("tile", "terms in a tile, or in tuned the side of a block of C", 2, 2048),
+		sizes.Choice("buffers", "buffers for each matrix", 1, 8),
+		sizes.Choice("unroll", "multiply-add instructions in a trip of the thesis's innermost loop", 1, 100),
 		sizes.Without(columnWaits, columnTable, indexMultiply, unrolledIndices, singleShuffle),
 	},
 	Inputs:  []string{"A (.npy; m by k for ab, otherwise k by m)", "B (.npy; k by n, or a vector)"},
 	Output:  "C (.npy, float64)",
 	Prepare: prepare,
+}
+
+// side is the key for one size of the product.
+func side(name, meaning, usual string, byCase map[string]string) kernels.Key {
+	return kernels.Key{Name: name, Meaning: meaning, Min: 1, Max: maxSide, Implied: true, Default: usual, ByCase: byCase}
 }
 
 type problem struct {
@@ -58,13 +67,15 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Experiment, p.m, p.n, p.k = r.Experiment, r.Int("m"), r.Int("n"), r.Int("k")
+	p.Experiment = r.Experiment
+	p.m, p.n, p.k = r.Int("m"), r.Int("n"), r.Int("k")
 	if err := p.checkSize(); err != nil || !r.Data {
 		return p, err
 	}
 	if inputs == nil {
 		rows, cols := p.sidesOfA()
-		p.a, p.b, p.shape = noise(rows, cols, 1), noise(p.k, p.n, 2), []int{p.m, p.n}
+		p.a, p.b = noise(rows, cols, 1), noise(p.k, p.n, 2)
+		p.shape = []int{p.m, p.n}
 	} else if err := p.load(inputs); err != nil {
 		return nil, err
 	}
@@ -80,26 +91,35 @@ func (p *problem) sidesOfA() (rows, cols int) {
 }
 
 func (p *problem) checkSize() error {
-	fits := func(variant string) bool {
-		return sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { p.plan(chip, variant) })
-	}
-	switch sides := fmt.Sprintf("m=%d, n=%d and k=%d", p.m, p.n, p.k); {
+	sides := fmt.Sprintf("m=%d, n=%d and k=%d", p.m, p.n, p.k)
+	switch {
 	case p.Case() == "atx" && p.n != 1:
 		return fmt.Errorf("case=atx multiplies by one column, not %d; use case=atb", p.n)
 	case max(p.m*p.n, p.m*p.k, p.k*p.n) > maxElements:
 		return fmt.Errorf("%s make a matrix of more than %d elements; use smaller sizes", sides, maxElements)
-	case fits(p.Variant()):
-		return nil
-	case fits("tuned"):
-		return sizes.Outgrown("the partial results for "+sides, "variant=tuned")
-	default:
-		return sizes.Outgrown("the matrices for "+sides, "machine=host")
+	case p.OnHost():
+		return sizes.CellOnly(p.Experiment, "tile", "buffers", "unroll")
+	case p.Variant() == "tuned" && p.Int("unroll") > 0:
+		return errors.New("variant=tuned has no unroll factor; use one of the thesis's variants")
 	}
+	var plan *Plan
+	switch {
+	case sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { plan = p.plan(chip, p.Variant()) }):
+		return plan.overfull
+	case sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { p.plan(chip, "tuned") }):
+		return sizes.Outgrown("the partial results for "+sides, "a larger tile, or variant=tuned")
+	}
+	return sizes.Outgrown("the matrices for "+sides, "machine=host")
 }
 
 func (p *problem) plan(chip *cellmodel.Chip, variant string) *Plan {
 	product := NewProduct(chip, p.m, p.n, p.k, p.transposed, variant, p.SPEs())
-	product.choices = choices{without: p.Value("without")}
+	product.chosen = choices{
+		tile:    p.Int("tile"),
+		buffers: p.Int("buffers"),
+		unroll:  p.Int("unroll"),
+		without: p.Value("without"),
+	}
 	return product.Plan(chip)
 }
 
@@ -136,13 +156,15 @@ func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome k
 // Costs returns what the PPE has spent on adding, merging and scheduling.
 func Costs(ppe *cellmodel.PPE) (metrics []kernels.Metric) {
 	for _, name := range []string{addCost, mergeCost, cellmodel.ScheduleCost} {
-		metrics = append(metrics, kernels.Metric{Name: name + "-seconds", Value: ppe.Chip().Machine.Seconds(ppe.Stats().Costs[name])})
+		seconds := ppe.Chip().Machine.Seconds(ppe.Stats().Costs[name])
+		metrics = append(metrics, kernels.Metric{Name: name + "-seconds", Value: seconds})
 	}
 	return metrics
 }
 
 func (p *problem) Native() (kernels.Native, error) {
-	plain, tuned, threads := gemm.MulPlain, gemm.Mul, p.Threads()
+	threads := p.Threads()
+	plain, tuned := gemm.MulPlain, gemm.Mul
 	if p.transposed {
 		plain, tuned = gemm.MulTransPlain, gemm.MulTrans
 	}

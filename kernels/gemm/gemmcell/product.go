@@ -1,6 +1,9 @@
 package gemmcell
 
-import "github.com/cellbench/cellbench/cellmodel"
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
+)
 
 // The PPE's named costs.
 const (
@@ -15,23 +18,30 @@ type Product struct {
 	Variant    string
 	SPEs       int
 
-	choices
+	chosen choices
 }
 
-// choices are what an experiment's keys change in a variant. A zero leaves it as it is.
+// choices are what an experiment's keys change in a variant. A zero leaves the
+// choice to the variant, and those choices always fit the local store.
 type choices struct {
+	tile    int    // the longest side of a tile
+	buffers int    // for each matrix
+	unroll  int    // of the innermost loop
 	without string // the fitted shape to leave out
 }
 
 // NewProduct allocates the matrices of a product whose C is m by n, with sums of
 // k terms.
 func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant string, spes int) Product {
-	rows, cols := m, k
+	p := Product{Transposed: transposed, Variant: variant, SPEs: spes}
 	if transposed {
-		rows, cols = k, m
+		p.A = NewMatrix(chip, k, m)
+	} else {
+		p.A = NewMatrix(chip, m, k)
 	}
-	a, b := NewMatrix(chip, rows, cols), NewMatrix(chip, k, n)
-	return Product{C: NewMatrix(chip, m, n), A: a, B: b, Transposed: transposed, Variant: variant, SPEs: spes}
+	p.B = NewMatrix(chip, k, n)
+	p.C = NewMatrix(chip, m, n)
+	return p
 }
 
 // A Plan is a product that can be run any number of times.
@@ -39,15 +49,28 @@ type Plan struct {
 	Product
 	multiply func(*cellmodel.SPE)
 	finish   func(*cellmodel.PPE) // nil if the SPEs leave nothing to do
+	overfull error                // says what does not fit the local store, if anything
 }
 
 // Plan allocates what the product needs.
 func (p Product) Plan(chip *cellmodel.Chip) *Plan {
+	plan := &Plan{Product: p}
+	var size tile
+	var fits bool
 	if p.Variant == "tuned" {
-		return &Plan{Product: p, multiply: planStreams(p).multiply}
+		s := planStreams(&chip.Machine, p)
+		plan.multiply = s.multiply
+		size, fits = s.size, s.size.k > 0
+	} else {
+		t := planTiles(chip, p)
+		plan.multiply, plan.finish = t.multiply, t.finish
+		size, fits = t.size, t.fits(&chip.Machine)
 	}
-	t := planTiles(chip, p)
-	return &Plan{p, t.multiply, t.finish}
+	if !fits {
+		what := "the routines and the buffers for tiles of " + size.sidesOfC()
+		plan.overfull = sizes.Overfull(what, &chip.Machine, "a smaller tile, or fewer buffers")
+	}
+	return plan
 }
 
 // Run carries out independent products of one variant and SPE count in one

@@ -1,28 +1,31 @@
 package gemmcell
 
 import (
+	"cmp"
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
-// tiles is the thesis's offload. Each SPE takes a run of tile products, and for
-// each one fetches the columns of A and B one at a time, multiplies, and puts
-// the result in a buffer of its own. Nothing overlaps. The PPE then adds the
+// tiles is the thesis's offload. Each SPE takes a run of tile products, and puts
+// each one's result in a buffer of its own in main memory. The PPE then adds the
 // partial results and merges them into C.
 type tiles struct {
 	Product
 	grid
+	buffers  int
 	partials cellmodel.EA
 }
 
 func planTiles(chip *cellmodel.Chip, p Product) *tiles {
-	t := &tiles{Product: p, grid: grid{p.whole(), tile{m: 50, n: 100, k: 100}}} // the thesis's Table 5
-	switch {
-	case p.Transposed && p.C.Cols == 1:
-		t.size = tile{m: 59, n: 1, k: 250}
-	case p.Transposed:
-		t.size = tile{m: 100, n: 50, k: 100}
+	t := &tiles{Product: p, grid: grid{whole: p.whole()}, buffers: cmp.Or(p.chosen.buffers, 1)}
+	if p.chosen.tile > 0 {
+		t.resize(p.chosen.tile)
+	} else {
+		t.followStore(&chip.Machine)
 	}
 	t.partials = chip.Alloc(t.count() * t.pitch())
 	for spe := range p.SPEs {
@@ -32,15 +35,75 @@ func planTiles(chip *cellmodel.Chip, p Product) *tiles {
 	return t
 }
 
+func (t *tiles) timesVector() bool { return t.Transposed && t.C.Cols == 1 }
+
+// resize takes tiles of an even number of terms, in the proportions of the
+// thesis's Table 5, and no larger than the product.
+func (t *tiles) resize(terms int) {
+	half := even(terms / 2)
+	switch {
+	case t.timesVector():
+		t.size = tile{m: 59, n: 1, k: terms}
+	case t.Transposed:
+		t.size = tile{m: terms, n: half, k: terms}
+	default:
+		t.size = tile{m: half, n: terms, k: terms}
+	}
+	t.size = t.tile(0, 0, 0)
+}
+
+// followStore takes the tile that has about the same share of the local store as
+// the thesis's had of 256 KiB. If more buffers or longer routines leave no room
+// for that, it halves the tile's longer side in C.
+func (t *tiles) followStore(m *machine.Machine) {
+	const trip = 50 // terms in a trip of the thesis's longest loop
+	share := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
+	terms := 100 * math.Sqrt(share)
+	if t.timesVector() {
+		terms = 250 * share
+	}
+	t.resize(trip * int(math.Round(terms/trip)))
+	for !t.fits(m) && max(t.size.m, t.size.n) > 2 {
+		if t.size.m >= t.size.n {
+			t.size.m = even(t.size.m / 2)
+		} else {
+			t.size.n = even(t.size.n / 2)
+		}
+	}
+}
+
+// fits reports whether the local store holds the buffers and the routines.
+func (t *tiles) fits(m *machine.Machine) bool {
+	inA, inB := t.size.boxes(t.Transposed)
+	bytes := t.buffers*(stageBytes(inA)+stageBytes(inB)+t.pitch()) + t.tableBytes()
+	bytes += len(compiled(t.source(t.size.k)).Code)
+	if last := t.grid.whole.k % t.size.k; last > 0 {
+		bytes += len(compiled(t.source(last)).Code)
+	}
+	return bytes <= cellmodel.UsableStore(m)
+}
+
+// tableBytes is the room for the addresses of A's columns.
+func (t *tiles) tableBytes() int { return cellmodel.RoundUp(even(t.size.k)*address, cellmodel.Line) }
+
+// source describes the routine for a number of terms.
+func (t *tiles) source(k int) source {
+	return source{
+		variant:    t.Variant,
+		transposed: t.Transposed,
+		k:          k,
+		unroll:     cmp.Or(t.chosen.unroll, thesisUnroll[t.Variant]),
+		without:    t.chosen.without,
+	}
+}
+
 func (t *tiles) count() int {
 	m, n, k := t.counts()
 	return m * n * k
 }
 
 // pitch is the bytes from one partial result to the next.
-func (t *tiles) pitch() int {
-	return cellmodel.RoundUp(min(t.size.m, t.grid.whole.m)*min(t.size.n, t.grid.whole.n)*double, cellmodel.Line)
-}
+func (t *tiles) pitch() int { return cellmodel.RoundUp(t.size.inC().bytes(), cellmodel.Line) }
 
 func (t *tiles) partial(index int) cellmodel.EA { return t.partials.Add(index * t.pitch()) }
 
@@ -79,24 +142,37 @@ func (t *tiles) share(spe int) (first, count int) {
 }
 
 func (t *tiles) finish(ppe *cellmodel.PPE) {
-	chip, whole := ppe.Chip(), t.grid.whole
-	if _, _, terms := t.counts(); terms > 1 {
-		ppe.Work(addCost, chip.Machine.Cycles(chip.Machine.PPE.AddNs*float64(terms*whole.m*whole.n)))
+	chip := ppe.Chip()
+	elements := float64(t.C.Rows * t.C.Cols)
+	if _, _, partials := t.counts(); partials > 1 {
+		ppe.Work(addCost, chip.Machine.Cycles(chip.Machine.PPE.AddNs*float64(partials)*elements))
 	}
-	ppe.Work(mergeCost, chip.Machine.Cycles(chip.Machine.PPE.MergeNs*float64(whole.m*whole.n)))
+	ppe.Work(mergeCost, chip.Machine.Cycles(chip.Machine.PPE.MergeNs*elements))
 	if chip.Mode == cellmodel.Exact {
 		t.addAndMerge(chip)
 	}
 }
 
 func (t *tiles) multiply(spe *cellmodel.SPE) {
+	if t.buffers == 1 {
+		t.inSequence(spe)
+	} else {
+		t.overlapped(spe)
+	}
+}
+
+// inSequence is the thesis's control code. It fetches a tile's columns one at a
+// time, multiplies, and puts the result. Nothing overlaps.
+func (t *tiles) inSequence(spe *cellmodel.SPE) {
 	const tag = 0
-	a, b := spe.Alloc(even(t.size.m)*t.size.k*double), spe.Alloc(t.size.k*t.size.n*double)
-	c, table := spe.Alloc(t.pitch()), spe.Alloc(4*t.size.k)
+	largestA, largestB := t.size.boxes(t.Transposed)
+	a, b := spe.Alloc(largestA.bytes()), spe.Alloc(largestB.bytes())
+	c, table := spe.Alloc(t.pitch()), t.newTable(spe)
+	waitForEach := t.chosen.without != columnWaits
 	fetch := func(ls int, m Matrix, part box) {
 		for j := range part.cols {
 			spe.Get(ls+j*part.rows*double, m.at(part.row, part.col+j), part.rows*double, tag)
-			if t.without != columnWaits {
+			if waitForEach {
 				spe.Wait(tag)
 			}
 		}
@@ -107,22 +183,69 @@ func (t *tiles) multiply(spe *cellmodel.SPE) {
 		inA, inB := part.boxes(t.Transposed)
 		fetch(a, t.A, inA)
 		fetch(b, t.B, inB)
-		if t.without == columnWaits {
+		if !waitForEach {
 			spe.Wait(tag)
 		}
-		code, operand := source{t.Variant, t.Transposed, part.k, pairsPerTrip[t.Variant], t.without}, a
-		if code.usesTable() {
-			columns := make([]int32, inA.cols)
-			for j := range columns {
-				columns[j] = int32(a + j*inA.rows*double)
-			}
-			cellmodel.Store(spe, table, columns)
-			operand = table
-		}
-		spe.Call(compiled(code), c, operand, b, part.m, part.n, inA.rows)
-		spe.PutAll(c, t.partial(index), part.m*part.n*double, tag)
+		t.compute(spe, part, c, a, b, table)
+		spe.PutAll(c, t.partial(index), part.inC().bytes(), tag)
 		spe.Wait(tag)
 	}
+}
+
+// overlapped fetches the next tiles while it multiplies one. It uses DMA lists,
+// since a command for each column would fill the MFC's queue and block the SPU.
+func (t *tiles) overlapped(spe *cellmodel.SPE) {
+	in := newOperands(spe, &t.Product, t.size, t.buffers)
+	var out []int
+	var putTags []cellmodel.Tag // they follow the operands'
+	for slot := range t.buffers {
+		out = append(out, spe.Alloc(t.pitch()))
+		putTags = append(putTags, cellmodel.Tag(t.buffers+slot))
+	}
+	table := t.newTable(spe)
+
+	first, count := t.share(spe.ID)
+	ahead := t.buffers - 1
+	for i := range min(ahead, count) {
+		in.fetch(i, t.at(first+i))
+	}
+	for i := range count {
+		if i+ahead < count {
+			in.fetch(i+ahead, t.at(first+i+ahead))
+		}
+		part := t.at(first + i)
+		a, b := in.await(i, part)
+		c, tag := out[i%t.buffers], putTags[i%t.buffers]
+		spe.Wait(tag)
+		t.compute(spe, part, c, a, b, table)
+		spe.PutAll(c, t.partial(first+i), part.inC().bytes(), tag)
+	}
+	spe.Wait(putTags...)
+}
+
+// A table has the addresses of A's columns, for the routine that takes them.
+type table struct {
+	ls      int
+	columns []int32
+}
+
+func (t *tiles) newTable(spe *cellmodel.SPE) table {
+	return table{spe.Alloc(t.tableBytes()), make([]int32, even(t.size.k))}
+}
+
+// compute multiplies a tile whose operands have arrived.
+func (t *tiles) compute(spe *cellmodel.SPE, part tile, c, a, b int, table table) {
+	code := t.source(part.k)
+	inA, _ := part.boxes(t.Transposed)
+	if code.usesTable() {
+		columns := table.columns[:inA.cols]
+		for j := range columns {
+			columns[j] = int32(a + j*inA.rows*double)
+		}
+		cellmodel.Store(spe, table.ls, columns)
+		a = table.ls
+	}
+	spe.Call(compiled(code), c, a, b, part.m, part.n, inA.rows)
 }
 
 func (t *tiles) addAndMerge(chip *cellmodel.Chip) {

@@ -35,20 +35,25 @@ func (p *problem) verify(columns int) error {
 	if !p.transposed {
 		a = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: arrays.Transposed(a.Data, p.m)}
 	}
-	b, c, normsA, normsB := p.b, p.c, norms(a), norms(p.b)
+	b, c := p.b, p.c
+	normsA, normsB := norms(a), norms(b)
 	summed := 1 // columns in each
 	if columns < p.n && finite(4*floats.Sum(normsB)*(1+floats.Sum(normsA))) {
-		b, c, summed = fold(b, columns), fold(c, columns), sizes.Pieces(p.n, columns)
+		b, c = fold(b, columns), fold(c, columns)
+		summed = sizes.Pieces(p.n, columns)
 		normsB = fold(gemm.Matrix{Rows: 1, Cols: p.n, Stride: 1, Data: normsB}, columns).Data
 	}
 	var want mat.Dense
 	want.Mul(mat.NewDense(b.Cols, p.k, b.Data), mat.NewDense(p.m, p.k, a.Data).T())
 	for j, normB := range normsB {
 		for i, got := range c.Col(j) {
-			expected, scale, flushed := want.At(j, i), normsA[i]*normB, 2*float64(summed)*denormal*(1+normsA[i]+normB)
+			expected := want.At(j, i)
+			scale := normsA[i] * normB
+			flushed := 2 * float64(summed) * denormal * (1 + normsA[i] + normB)
+			tolerance := 2 * float64(p.k+2*summed) * (epsilon*scale + flushed)
 			switch {
 			case !finite(2*scale) && plausible(got, a.Col(i), b.Col(j)):
-			case finite(2*scale) && math.Abs(got-expected) <= 2*float64(p.k+2*summed)*(epsilon*scale+flushed):
+			case finite(2*scale) && math.Abs(got-expected) <= tolerance:
 			case summed > 1:
 				return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, got, expected)
 			default:
@@ -79,16 +84,17 @@ func fold(m gemm.Matrix, columns int) gemm.Matrix {
 
 // plausible judges a dot product with NaN, infinity or overflow about.
 func plausible(got float64, a, b []float64) bool {
-	var sum, reach, flushed float64
+	var sum, bound, flushed float64
 	for l := range a {
 		if !finite(a[l]) || !finite(b[l]) {
 			return !finite(got)
 		}
-		sum, reach = sum+a[l]*b[l], reach+math.Abs(a[l]*b[l])
+		sum += a[l] * b[l]
+		bound += math.Abs(a[l] * b[l])
 		flushed += denormal * max(1, math.Abs(a[l]), math.Abs(b[l]))
 	}
 	// Whether a sum that can overflow does so depends on its order.
-	return !finite(2*reach) || math.Abs(got-sum) <= 2*float64(len(a)+1)*epsilon*reach+2*flushed
+	return !finite(2*bound) || math.Abs(got-sum) <= 2*float64(len(a)+1)*epsilon*bound+2*flushed
 }
 
-func finite(v float64) bool { return v-v == 0 }
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -2,6 +2,7 @@ package sizes
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -31,6 +32,16 @@ func Choice(name, meaning string, step, most int) kernels.Key {
 		return strconv.Itoa(n), nil
 	}
 	return kernels.Key{Name: name, Meaning: meaning + ": " + allowed, Parse: parse, Default: auto, Implied: true}
+}
+
+// CellOnly refuses any of the named keys that an experiment on the host has changed.
+func CellOnly(e kernels.Experiment, names ...string) error {
+	for _, key := range e.Kernel.Keys {
+		if slices.Contains(names, key.Name) && e.Value(key.Name) != key.Default {
+			return fmt.Errorf("%s applies to the Cell's code; leave it out for machine=host", key.Name)
+		}
+	}
+	return nil
 }
 
 // Overfull is the refusal of what does not fit the local store, with the way out.

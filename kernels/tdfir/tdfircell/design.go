@@ -87,12 +87,15 @@ type blocking struct {
 	margin int
 }
 
-// newBlocking makes segments of no more than a number of outputs, or if that is
-// 0, as long as the span allows.
-func newBlocking(samples, taps, outputs, span int) blocking {
+// newBlocking makes segments of no more than a block of outputs, or if that is
+// 0, as long as is useful within the span.
+func newBlocking(samples, taps, block, span int) blocking {
 	const (
 		mostTaps  = 512 // of a filter that is left whole
 		mostChunk = 256 // taps
+		// Longer blocks than these save under 1%, and share the work less evenly.
+		usefulOutputs = 4352
+		usefulMargins = 128
 	)
 	length := samples + taps - 1
 	whole := blocking{
@@ -102,16 +105,22 @@ func newBlocking(samples, taps, outputs, span int) blocking {
 		chunks:   1,
 		outputs:  cellmodel.RoundUp(length, perLine),
 	}
-	if taps <= mostTaps && whole.samples+whole.taps <= span && (outputs == 0 || outputs >= length) {
+	outputs := cmp.Or(block, max(usefulOutputs, usefulMargins*min(taps, mostChunk)))
+	if taps <= mostTaps && whole.samples+whole.taps <= span && length <= outputs {
 		return whole
 	}
+
 	// The margin is work done twice, so a chunk stays a small part of the span.
 	chunk := min(max(span/16/perLine, 1)*perLine, mostChunk)
-	var b blocking
-	b.chunks = sizes.Pieces(taps, chunk)
-	b.taps = cellmodel.RoundUp(sizes.Pieces(taps, b.chunks), perLine)
-	b.margin = b.taps
-	b.segments = sizes.Pieces(length, cmp.Or(outputs, max(span-b.margin-b.taps, perLine)))
+	b := blocking{chunks: sizes.Pieces(taps, chunk), taps: whole.taps}
+	if b.chunks > 1 {
+		b.taps = cellmodel.RoundUp(sizes.Pieces(taps, b.chunks), perLine)
+	}
+	b.margin = cellmodel.RoundUp(b.taps, perLine)
+	if block == 0 {
+		outputs = min(outputs, max(span-2*b.margin, perLine))
+	}
+	b.segments = sizes.Pieces(length, outputs)
 	b.outputs = cellmodel.RoundUp(sizes.Pieces(length, b.segments), perLine)
 	b.samples = b.margin + b.outputs
 	return b

@@ -96,7 +96,7 @@ func (p *problem) checkSize() (err error) {
 		return fmt.Errorf("filters x samples x taps is %d, and the limit is %d; use smaller sizes", terms, maxTerms)
 	}
 	if p.OnHost() {
-		return nil
+		return sizes.CellOnly(p.Experiment, "block", "buffers", "unroll")
 	}
 	if p.design, err = newDesign(p.Experiment); err != nil {
 		return err

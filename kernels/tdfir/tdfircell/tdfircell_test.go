@@ -118,9 +118,3 @@ func Example() {
 	fmt.Printf("%.1f GFLOP/s, %v\n", r.Rate()/1e9, err)
 	// Output: 10.5 GFLOP/s, <nil>
 }
-
-func TestWithoutFittedShapes(t *testing.T) {
-	having := map[string][]string{twoIndices: {"unrolled"}, conversion: {"reference", "simd", "unrolled"}}
-	kerneltest.Without(t, Kernel, "filters=2/samples=301/taps=9/spes=1", having)
-	kerneltest.Without(t, Kernel, "filters=1/samples=301/taps=9/spes=1/block=112", having)
-}

@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -43,6 +42,12 @@ var Kernel = &kernels.Kernel{
 	Keys: []kernels.Key{
 		{Name: "width", Meaning: "columns of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameWidth)},
 		{Name: "height", Meaning: "rows of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameHeight)},
+		sizes.Choice("tile", "rows of an output tile, which is square, or in tuned twice as wide", quadPixels, 256),
+		{Name: "buffers", Meaning: "buffers in each direction", Min: 1, Max: 8, Implied: true, Default: "2"},
+		{
+			Name: "unroll", Meaning: "quadwords of output in a trip of the vector loop",
+			Values: []string{"auto", "1", "2", "4", "8"}, Implied: true, Default: "auto",
+		},
 		sizes.Without(rowCommands, doubles, libraryCall, wideMultiplies, reloads, scalingMultiply, edgeMasks),
 	},
 	Inputs:  []string{"the source image"},
@@ -70,12 +75,15 @@ func prepare(r *kernels.Request) (p *problem, err error) {
 	if err != nil {
 		return nil, err
 	}
-	p.experiment, p.spes, p.width, p.height = r.Experiment, r.SPEs(), r.Int("width"), r.Int("height")
+	p.experiment = r.Experiment
+	p.spes = r.SPEs()
+	p.width, p.height = r.Int("width"), r.Int("height")
 	if !given {
 		p.matrix = warp.Frame(p.width, p.height)
 	}
-	p.design = designs[slices.IndexFunc(designs, func(d design) bool { return d.name == r.Variant() })]
-	p.design.without = r.Value("without")
+	if p.design, err = newDesign(r.Experiment, p.layout); err != nil {
+		return nil, err
+	}
 	if err := cmp.Or(p.checkSize(), p.checkOutput(r.Out)); err != nil || !r.Data {
 		p.in = picture{}
 		return p, err

@@ -14,9 +14,9 @@ const (
 	quadPixels = 16 / pixelBytes
 	linePixels = cellmodel.Line / pixelBytes
 
-	// reach is the longest side of an extent box. Within it, single precision
+	// longestSide is that of any extent box. Within it, single precision
 	// holds a position to 2^-16 of a pixel, however large the image is.
-	reach = 256 - quadPixels
+	longestSide = 256 - quadPixels
 	// slack widens a box by more than any variant's rounding can move a position.
 	slack = 1.0 / 256
 	// steepest is how much w may grow across a block.
@@ -24,8 +24,7 @@ const (
 
 	// A source buffer has a margin at each end, where a partial block reads
 	// the pixels that it then masks.
-	boxBytes = 60 << 10
-	margin   = (reach + quadPixels + linePixels) * pixelBytes
+	margin = (longestSide + quadPixels + linePixels) * pixelBytes
 )
 
 // A block is the part of a tile that one call of a routine fills. It is a whole
@@ -44,33 +43,14 @@ func (b *block) origin() image.Point { return image.Pt(b.box.Min.X&^(quadPixels-
 
 // widen moves a rectangle's sides out to multiples of a power of two.
 func widen(r image.Rectangle, unit int) image.Rectangle {
-	r.Min.X, r.Max.X = r.Min.X&^(unit-1), (r.Max.X+unit-1)&^(unit-1)
+	r.Min.X &^= unit - 1
+	r.Max.X = (r.Max.X + unit - 1) &^ (unit - 1)
 	return r
-}
-
-// rows returns what is fetched for a box, and its pitch in the buffer. The
-// slides take quadwords into rows of twice the tile's width; tuned takes whole
-// lines and packs them.
-func (d design) rows(box image.Rectangle) (fetched image.Rectangle, pitch int) {
-	if d.style == pipelined {
-		fetched = widen(box, linePixels)
-		return fetched, fetched.Dx() * pixelBytes
-	}
-	fetched = widen(box, quadPixels)
-	if d.without == rowCommands {
-		return fetched, fetched.Dx() * pixelBytes
-	}
-	return fetched, 2 * d.tilePitch()
-}
-
-func (d design) fits(box image.Rectangle) bool {
-	fetched, pitch := d.rows(box)
-	return fetched.Dx()*pixelBytes <= pitch && fetched.Dy()*pitch <= boxBytes
 }
 
 // A plan cuts tiles into blocks.
 type plan struct {
-	design design
+	design *design
 	matrix warp.Matrix
 	source image.Rectangle
 
@@ -82,7 +62,9 @@ type plan struct {
 
 // cut plans one tile.
 func (p *plan) cut(tile image.Rectangle) {
-	p.blocks, p.gaps, p.boxes = p.blocks[:0], false, 0
+	p.blocks = p.blocks[:0]
+	p.gaps = false
+	p.boxes = 0
 	p.divide(tile)
 }
 
@@ -92,14 +74,18 @@ type corner struct{ xh, yh, w float64 }
 // corners are top left, top right, bottom left and bottom right.
 type corners [4]corner
 
+func (p *plan) project(x, y int) corner {
+	xh, yh, w := p.matrix.Project(float64(x), float64(y))
+	return corner{xh, yh, w}
+}
+
 // divide halves a rectangle until each part misses the source or has a box that
 // fits. That ends at single pixels at the latest, whose box is 3 x 3 at most.
 func (p *plan) divide(r image.Rectangle) {
 	p.boxes++
-	var c corners
-	for i := range c {
-		c[i].xh, c[i].yh, c[i].w = p.matrix.Project(float64(r.Min.X+i&1*(r.Dx()-1)), float64(r.Min.Y+i>>1*(r.Dy()-1)))
-	}
+	left, right := r.Min.X, r.Max.X-1
+	top, bottom := r.Min.Y, r.Max.Y-1
+	c := corners{p.project(left, top), p.project(right, top), p.project(left, bottom), p.project(right, bottom)}
 	if p.misses(&c, 1) && p.misses(&c, -1) {
 		p.gaps = true
 		return
@@ -137,8 +123,10 @@ func (p *plan) misses(c *corners, sign float64) bool {
 	for _, c := range c {
 		xh, yh, w := sign*c.xh, sign*c.yh, sign*c.w
 		ahead = ahead || w > 0
-		left, right = left || xh > -w, right || xh < width*w
-		top, bottom = top || yh > -w, bottom || yh < height*w
+		left = left || xh > -w
+		right = right || xh < width*w
+		top = top || yh > -w
+		bottom = bottom || yh < height*w
 	}
 	return !(ahead && left && right && top && bottom)
 }
@@ -151,16 +139,18 @@ func (c *corners) gentle() bool {
 
 // box returns the extent box, unless single precision could not cover it.
 func (c *corners) box() (box image.Rectangle, ok bool) {
-	left, top, right, bottom := math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)
+	left, right := math.Inf(1), math.Inf(-1)
+	top, bottom := math.Inf(1), math.Inf(-1)
 	for _, c := range c {
 		x, y := c.xh/c.w, c.yh/c.w
-		left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+		left, right = min(left, x), max(right, x)
+		top, bottom = min(top, y), max(bottom, y)
 	}
 	if !c.gentle() || !(max(-left, -top, right, bottom) < 1<<30) {
 		return box, false
 	}
 	box = image.Rect(floor(left-slack), floor(top-slack), floor(right+slack)+2, floor(bottom+slack)+2)
-	return box, max(box.Dx(), box.Dy()) <= reach
+	return box, max(box.Dx(), box.Dy()) <= longestSide
 }
 
 func floor(v float64) int { return int(math.Floor(v)) }
@@ -178,13 +168,17 @@ func (c *corners) taller() bool {
 func (p *plan) add(r, box image.Rectangle, first corner) {
 	b, m := block{Rectangle: r, box: box}, &p.matrix
 	ox, oy := float64(b.origin().X), float64(b.origin().Y)
-	b.local[2], b.local[5], b.local[8] = first.xh/first.w-ox, first.yh/first.w-oy, 1
+	b.local[2] = first.xh/first.w - ox
+	b.local[5] = first.yh/first.w - oy
+	b.local[8] = 1
 	// Along a side of one pixel the steps stay zero: they may be of any size,
 	// and the spare lanes of a vector must not leave the box.
 	for axis, length := range [...]int{r.Dx(), r.Dy()} {
 		if length > 1 {
 			dw := m[6+axis] / first.w
-			b.local[axis], b.local[3+axis], b.local[6+axis] = m[axis]/first.w-ox*dw, m[3+axis]/first.w-oy*dw, dw
+			b.local[axis] = m[axis]/first.w - ox*dw
+			b.local[3+axis] = m[3+axis]/first.w - oy*dw
+			b.local[6+axis] = dw
 		}
 	}
 	p.blocks = append(p.blocks, b)

@@ -8,78 +8,13 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-const tileHeight = 64
-
-// The fitted code shapes, as values of the key "without". The slides give only
-// excerpts of their code, and each of these is a shape that costs what they measured.
-const (
-	rowCommands     = "row-commands"     // each row of a box is fetched by a command of its own
-	doubles         = "doubles"          // the scalar code's constants 1.0 and 256.0 are doubles
-	libraryCall     = "library-call"     // reference-gcc calls a routine to make a double an integer
-	wideMultiplies  = "wide-multiplies"  // the scalar code multiplies 32-bit integers
-	reloads         = "reloads"          // simd loads three coefficients in every trip
-	scalingMultiply = "scaling-multiply" // the vector code multiplies by 256, and then converts
-	edgeMasks       = "edge-masks"       // a partial block masks its weights, with no branch
-)
-
-// A design is what sets one variant apart.
-type design struct {
-	name      string
-	style     style
-	tileWidth int
-	// slip bounds the error of a source position along each axis, in pixels.
-	slip    float64
-	without string // the fitted shape to leave out, if any
-
-	gcc     bool // scalar: compiled as by GCC, not XLC
-	unroll  int  // vector: quadwords of output in one trip
-	noNudge bool // vector: leaves out the slides' correction
-}
-
-type style uint8
-
-const (
-	scalar style = iota
-	vector
-	pipelined
-)
-
-const (
-	// roundingSlip is 16 units in the last place of a position near the reach:
-	// the most that its chain of truncating operations and a 15-bit weight lose.
-	roundingSlip = 0x1p-12
-	// slidesSlip adds the slides' truncation of a position to 8 bits of fraction.
-	slidesSlip = 0x1p-8 + roundingSlip
-)
-
-var designs = []design{
-	{name: "reference-gcc", style: scalar, tileWidth: 64, slip: slidesSlip, gcc: true},
-	{name: "reference", style: scalar, tileWidth: 64, slip: slidesSlip},
-	{name: "simd", style: vector, tileWidth: 64, slip: slidesSlip, unroll: 1},
-	{name: "unrolled", style: vector, tileWidth: 64, slip: slidesSlip, unroll: 4},
-	{name: "tuned", style: pipelined, tileWidth: 128, slip: roundingSlip},
-}
-
-func (d design) tilePitch() int { return d.tileWidth * pixelBytes }
-
-// run is the number of rows that a routine for a block overlaps. A few lengths
-// serve every height, so that all the routines fit the local store together.
-func (d design) run(rows int) int {
-	for _, n := range [...]int{tileHeight, 32, 8} {
-		if d.style == pipelined && rows%n == 0 {
-			return n
-		}
-	}
-	return 1
-}
-
 // A shape chooses a routine.
 type shape struct {
-	design
+	variant
 	// partial routines count pixels outside the source as zero, and can
 	// write a single column.
 	partial bool
-	run     int
+	run     int // rows that it overlaps
 }
 
 var routine = asm.Cached(func(k shape) *asm.Routine {
@@ -88,7 +23,15 @@ var routine = asm.Cached(func(k shape) *asm.Routine {
 		name = k.name + " partial"
 	}
 	return asm.Build(name, func(b *asm.Builder) {
-		[...]func(*coder){scalar: scalarBlock, vector: vectorBlock, pipelined: pipelinedBlock}[k.style](newCoder(b, k))
+		c := newCoder(b, k)
+		switch k.style {
+		case scalar:
+			scalarBlock(c)
+		case vector:
+			vectorBlock(c)
+		case pipelined:
+			pipelinedBlock(c)
+		}
 	})
 })
 
@@ -102,15 +45,23 @@ const (
 	parameterBytes
 )
 
-func encode(b *block, l landing) (words [parameterBytes / 4]uint32) {
+func encode(b *block, p placement) (words [parameterBytes / 4]uint32) {
 	for i, v := range b.local {
-		words[i/3*4+i%3] = math.Float32bits(float32(v))
+		row, column := i/3, i%3
+		words[4*row+column] = math.Float32bits(float32(v))
 	}
-	fetched, inside := l.fetched.Sub(b.origin()), l.inside.Sub(b.origin())
-	copy(words[fetchedOffset/4:], []uint32{uint32(fetched.Min.X), uint32(fetched.Min.Y)})
-	copy(words[insideOffset/4:], []uint32{uint32(inside.Min.X), uint32(inside.Min.Y), uint32(inside.Dx()), uint32(inside.Dy())})
+	set := func(offset int, values ...int) {
+		for i, v := range values {
+			words[offset/4+i] = uint32(v)
+		}
+	}
+	fetched, inside := p.fetched.Sub(b.origin()), p.inside.Sub(b.origin())
+	set(fetchedOffset, fetched.Min.X, fetched.Min.Y)
+	set(insideOffset, inside.Min.X, inside.Min.Y, inside.Dx(), inside.Dy())
 	for x := b.Min.X; x < min(b.Max.X, b.Min.X+quadPixels); x++ {
-		words[columnsOffset/4+x%quadPixels/2] |= 0xffff0000 >> (x % 2 * 16)
+		const upperHalf = 0xffff0000
+		lane := x % quadPixels
+		words[columnsOffset/4+lane/2] |= upperHalf >> (lane % 2 * 16)
 	}
 	return words
 }

@@ -19,7 +19,8 @@ func scalarBlock(c *coder) {
 			for axis := range 2 {
 				position := c.Fm(t[axis], df)
 				whole[axis] = c.Cflts(position, 0)
-				weights[axis] = c.weights(axis, whole[axis], c.fraction(c.Fs(position, c.Csflt(whole[axis], 0))))
+				fraction := c.Fs(position, c.Csflt(whole[axis], 0))
+				weights[axis] = c.weights(axis, whole[axis], c.fraction(fraction))
 			}
 			p := c.neighbours(c.address(whole))
 			sum := c.blend(p, weights[0], weights[1])
@@ -68,10 +69,13 @@ func (c *coder) fraction(f asm.Reg) asm.Reg {
 	return c.Cflts(c.Frds(product), 0)
 }
 
-// GCC's library converts by way of a structure on the stack, whose fields are
+// reference-gcc converts by way of a structure on the stack, whose fields are
 // these bytes from its start. Every store of a field rewrites a quadword.
 const (
-	classField, signField, exponentField, fractionField = 0, 4, 8, 16
+	classField    = 0
+	signField     = 4
+	exponentField = 8
+	fractionField = 16
 
 	// The frame is at the top of the local store, where the stack is kept. The address wraps to it, whatever the size.
 	stackFrame = -4 << 10
@@ -128,7 +132,8 @@ var unpackDouble = sync.OnceValue(func() *asm.Routine {
 		from, parts := b.Arg(), b.Arg()
 		set := func(field, size int, value asm.Reg) { b.StoreScalar(value, size, b.Ai(parts, field)) }
 		bits := b.LoadScalar(0, from)
-		exponent, fraction := b.And(b.Rotmi(bits, -20), b.Word(0x7ff)), b.And(bits, b.Words(1<<20-1, 1<<32-1, 0, 0))
+		exponent := b.And(b.Rotmi(bits, -20), b.Word(0x7ff))
+		fraction := b.And(bits, b.Words(1<<20-1, 1<<32-1, 0, 0))
 		set(signField, 4, b.Rotmi(bits, -31))
 
 		nonzero, finite, end := new(asm.Label), new(asm.Label), new(asm.Label)

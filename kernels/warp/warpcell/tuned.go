@@ -17,7 +17,8 @@ func pipelinedBlock(c *coder) {
 	g.bases = [4]asm.Reg{origin, c.Ai(origin, pixelBytes), below, c.Ai(below, pixelBytes)}
 	if c.partial {
 		for axis := range 2 {
-			c.first[axis], c.count[axis] = c.lowerHalves(c.first[axis], c.first[axis]), c.lowerHalves(c.count[axis], c.count[axis])
+			c.first[axis] = c.lowerHalves(c.first[axis], c.first[axis])
+			c.count[axis] = c.lowerHalves(c.count[axis], c.count[axis])
 		}
 	}
 	runs := c.Rotmi(c.rows, -bits.TrailingZeros(uint(c.run)))
@@ -104,7 +105,8 @@ func (g *gatherer) gather(even, odd asm.Reg) (p [4]asm.Reg) {
 	for word := range 4 {
 		a, b := even, odd
 		var lane [4]uint32
-		if lane[word] = math.MaxUint32; word > 0 {
+		lane[word] = math.MaxUint32
+		if word > 0 {
 			a, b = g.Rotqbyi(even, 4*word), g.Rotqbyi(odd, 4*word)
 		}
 		for i, base := range g.bases {

@@ -1,6 +1,10 @@
 package warpcell
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
 
 // vectorBlock is the slides' SIMD C. A trip makes whole quadwords of output,
 // each from two vectors of four pixels.
@@ -10,6 +14,9 @@ func vectorBlock(c *coder) {
 	c.eachRow(func(start [3]asm.Reg, out asm.Reg) {
 		j := c.Copy(c.Floats(0, 1, 2, 3))
 		trip := func(quadwords int) {
+			if c.reloads && c.without != reloads {
+				c.reloadSteps()
+			}
 			sums := make([]asm.Reg, 2*quadwords)
 			for i := range sums {
 				sums[i] = c.fourPixels(c.terms(j, 0, start))
@@ -21,22 +28,18 @@ func vectorBlock(c *coder) {
 			c.To(out).Ai(out, 16*quadwords)
 		}
 		if c.unroll == 1 {
-			c.Loop(quadwords, func() {
-				if c.without != reloads {
-					c.reloadSteps()
-				}
-				trip(1)
-			})
+			c.Loop(quadwords, func() { trip(1) })
 			return
 		}
-		long, short := c.Rotmi(quadwords, -2), c.Andi(quadwords, c.unroll-1)
+		long := c.Rotmi(quadwords, -bits.TrailingZeros(uint(c.unroll)))
+		short := c.Andi(quadwords, c.unroll-1)
 		c.If(long, func() { c.Loop(long, func() { trip(c.unroll) }) })
 		c.If(short, func() { c.Loop(short, func() { trip(1) }) })
 	})
 }
 
 // reloadSteps is the slides' spu_splats(*(coeffs + 6)) and its like, inside the
-// loop. The store of each trip might have changed them, so they are loaded again.
+// loop. Loading them again after each trip's store is a fitted shape.
 func (c *coder) reloadSteps() {
 	for i := range c.m {
 		c.To(c.m[i][0]).Splat(c.LoadScalar(16*i, c.parameters), 0)

@@ -10,9 +10,9 @@ import (
 // Verify compares every pixel with the host's answer in float64, or the host's
 // reference with its vector code.
 func (p *problem) Verify() error {
-	other, slip := "reference", p.design.slip
+	other, distance := "reference", p.design.positionError
 	if p.experiment.OnHost() {
-		slip = 0
+		distance = 0
 		if p.design.name == other {
 			other = "tuned"
 		}
@@ -28,7 +28,7 @@ func (p *problem) Verify() error {
 				continue
 			}
 			x, y := i%p.width, i/p.width
-			if limit := tolerance(p.plane(source), &p.matrix, x, y, slip); off > limit {
+			if limit := tolerance(p.plane(source), &p.matrix, x, y, distance); off > limit {
 				return fmt.Errorf("channel %d has %d at column %d, row %d, more than %.1f from %d", channel, got, x, y, limit, want[i])
 			}
 		}
@@ -37,22 +37,22 @@ func (p *problem) Verify() error {
 }
 
 // tolerance is how far an output pixel may be from the exact one, if its source
-// position may slip along each axis. The interpolated surface is nowhere steeper
-// than the contrast among the pixels within reach. Dropping the fraction of the
+// position may be off by a distance along each axis. The interpolated surface is nowhere steeper
+// than the contrast among the pixels that near. Dropping the fraction of the
 // result costs up to 1 more, and rounding the exact one a half.
-func tolerance(source warp.Plane, m *warp.Matrix, column, row int, slip float64) float64 {
+func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance float64) float64 {
 	x, y, ok := position(source, m, column, row)
 	if !ok {
 		return 0
 	}
 	var darkest, brightest uint16 = math.MaxUint16, 0
-	for i := floor(y - slip); i <= floor(y+slip)+1; i++ {
-		for j := floor(x - slip); j <= floor(x+slip)+1; j++ {
+	for i := floor(y - distance); i <= floor(y+distance)+1; i++ {
+		for j := floor(x - distance); j <= floor(x+distance)+1; j++ {
 			v := pixelAt(source, j, i)
 			darkest, brightest = min(darkest, v), max(brightest, v)
 		}
 	}
-	return 1.5 + 2*slip*float64(brightest-darkest)
+	return 1.5 + 2*distance*float64(brightest-darkest)
 }
 
 // position is where an output pixel comes from, if that is in the source or next to it.

@@ -147,21 +147,6 @@ func TestVerifyCatchesAWrongPixel(t *testing.T) {
 	})
 }
 
-func TestEveryRoutineFitsAtOnce(t *testing.T) {
-	for _, d := range designs {
-		loaded := map[shape]bool{}
-		bytes := len(clearLines().Code) + 2*(boxBytes+2*margin+tileHeight*d.tilePitch()+8*(reach+tileHeight)) + 8*cellmodel.Line
-		for i := range 2 * tileHeight {
-			if k := (shape{d, i%2 == 0, d.run(1 + i/2)}); !loaded[k] {
-				loaded[k], bytes = true, bytes+len(routine(k).Code)
-			}
-		}
-		if bytes > cellmodel.LocalStore {
-			t.Errorf("%s may need %d bytes", d.name, bytes)
-		}
-	}
-}
-
 func TestNudge(t *testing.T) {
 	const pixels = 100 * 100
 	e := parse(t, "variant=simd/width=100/height=100")
@@ -231,17 +216,4 @@ func BenchmarkFrame(b *testing.B) {
 			}
 		})
 	}
-}
-
-func TestWithoutFittedShapes(t *testing.T) {
-	slides := Kernel.Variants[:4]
-	kerneltest.Without(t, Kernel, "width=200/height=150/spes=1", map[string][]string{
-		rowCommands:     slides,
-		doubles:         slides[:2],
-		libraryCall:     {"reference-gcc"},
-		wideMultiplies:  slides[:2],
-		reloads:         {"simd"},
-		scalingMultiply: slides[2:],
-		edgeMasks:       slides,
-	})
 }

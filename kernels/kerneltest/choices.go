@@ -1,0 +1,83 @@
+package kerneltest
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cellbench/cellbench/kernels"
+)
+
+// Without checks a kernel's key of that name on one experiment. For each fitted
+// code shape, having lists the variants that have it. Leaving the shape out
+// must change their time and no other variant's, and every output must verify.
+func Without(t *testing.T, k *kernels.Kernel, keys string, having map[string][]string) {
+	t.Helper()
+	key := k.Keys[slices.IndexFunc(k.Keys, func(key kernels.Key) bool { return key.Name == "without" })]
+	for _, variant := range k.Variants {
+		name := keys + "/variant=" + variant
+		with := Run(t, k, name, kernels.Options{}).Seconds
+		for _, shape := range key.Values {
+			without := Run(t, k, name+"/without="+shape, kernels.Options{}).Seconds
+			if has := slices.Contains(having[shape], variant); has == (with == without) {
+				t.Errorf("%s takes %g s, and %g s without %s; has it: %t", name, with, without, shape, has)
+			}
+		}
+	}
+}
+
+// storeSizes are all that a local store can have, in KiB.
+var storeSizes = []int{64, 128, 256, 512, 1024}
+
+// InEveryStore checks that each variant of an experiment verifies with every size of local store.
+func InEveryStore(t *testing.T, k *kernels.Kernel, keys string) {
+	t.Helper()
+	for _, variant := range k.Variants {
+		for _, kib := range storeSizes {
+			Run(t, k, fmt.Sprintf("%s/variant=%s/spu.local_store_kib=%d", keys, variant, kib), kernels.Options{})
+		}
+	}
+}
+
+// AnyChoices runs a number of experiments, each with keys that draw makes up and
+// with any size of local store. Each must verify, or be refused before it runs as
+// too large for the store; and most must verify.
+func AnyChoices(t *testing.T, k *kernels.Kernel, count int, draw func(*rand.Rand) string) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(1, 2))
+	refused := 0
+	for range count {
+		kib := storeSizes[random.IntN(len(storeSizes))]
+		e, err := k.Parse(fmt.Sprintf("%s/%s/spu.local_store_kib=%d", k.Name, draw(random), kib))
+		if err == nil {
+			_, err = kernels.Run(t.Context(), e, kernels.Options{})
+		}
+		if err != nil && strings.Contains(err.Error(), "do not fit a local store") {
+			refused++
+		} else if err != nil {
+			t.Error(err)
+		}
+	}
+	if refused > count/2 {
+		t.Errorf("%d of %d experiments do not fit", refused, count)
+	}
+}
+
+// NeverLoses checks that an experiment is no more than 3% slower for having more
+// SPEs, of the rising counts given, or more local store.
+func NeverLoses(t *testing.T, k *kernels.Kernel, keys string, spes ...int) {
+	t.Helper()
+	least := slices.Repeat([]float64{math.Inf(1)}, len(spes)) // so far, with no more SPEs than each count
+	for _, kib := range []int{64, 256, 1024} {
+		for i, count := range spes {
+			r := Fast(t, k, fmt.Sprintf("%s/spes=%d/spu.local_store_kib=%d", keys, count, kib))
+			least[i] = min(slices.Min(least[:i+1]), r.Seconds)
+			if r.Seconds > 1.03*least[i] {
+				t.Errorf("%v takes %g s, and %g s with less", r.Experiment, r.Seconds, least[i])
+			}
+		}
+	}
+}
