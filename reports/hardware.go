@@ -3,31 +3,86 @@ package reports
 import (
 	"context"
 	"fmt"
-	"slices"
+	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/probe"
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
 )
 
+// hardwareFindings are what prose/hardware.tmpl shows.
+type hardwareFindings struct {
+	Peaks comparisonSet
+
+	Measurements table.Table
+	Branches     Score
+	// These are of data movement: all of its rows, and those of each role.
+	Movement, Predicted, Fitted Score
+	Worst                       probed
+	LeastLoss, MostLoss         float64 // to the system software, among the sources that show one
+
+	BySize, ByDepth, BySPEs streamPlots
+}
+
+// A probed is a measurement beside the model's value. The comparison's own value
+// is the nearest one of the corrected range.
+type probed struct {
+	Comparison
+	Summary string
+}
+
 func writeHardware(s *section) {
-	s.CompareTable("Saturating loops beside the quoted peaks, in GFLOP/s", "peak")
-	t := table.Table{Header: []string{"Microbenchmark", "Unit", "Measured", "Modelled", "Error", "Role"}}
-	for _, row := range data.Hardware() {
-		i := slices.IndexFunc(probe.All, func(p probe.Probe) bool { return p.Name == row.Experiment })
-		if i < 0 {
-			s.Check(fmt.Errorf("no probe is called %s", row.Experiment))
+	f := hardwareFindings{Peaks: s.Beside("peak"), LeastLoss: 1}
+	f.Measurements.Header = []string{"Microbenchmark", "Source", "Unit", "Measured", "Corrected", "Modelled", "Error", "Role"}
+	var branches, movement []Comparison
+	for _, m := range data.Hardware() {
+		p := runProbe(s, m)
+		s.measured = append(s.measured, p.Comparison)
+		f.Measurements.Add(p.Summary, m.Source, m.Metric, spellRange(m.Low, m.High), spellRange(m.Corrected()),
+			table.Number(p.Modelled), table.Signed(p.Miss()), string(m.Role))
+		if m.Metric == "cycles" {
+			branches = append(branches, p.Comparison)
+			continue
 		}
-		c := Comparison{Row: row.Row}
-		s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
-			c.Modelled, err = probe.All[i].Run(ctx, s.Preset(row.Machine))
-			return err
-		})
-		c.Value = row.Nearest(c.Modelled)
-		s.measured = append(s.measured, c)
-		t.Add(probe.All[i].Summary, row.Metric, table.Number(c.Value), table.Number(c.Modelled), table.Signed(c.Miss()), string(c.Role))
+		movement = append(movement, p.Comparison)
+		if len(movement) == 1 || math.Abs(p.Miss()) > math.Abs(f.Worst.Miss()) {
+			f.Worst = p
+		}
+		if loss := 1 - m.SystemLoss; loss > 0 {
+			f.LeastLoss, f.MostLoss = min(f.LeastLoss, loss), max(f.MostLoss, loss)
+		}
 	}
-	s.Table("The cellmark project's measurements on a PS3", "", t)
-	s.Text("Cellmark's own straight-line loops run about 7.5%% slower than the issue rules allow, probably because of the system software, which the model leaves out.")
+	f.Branches = comparisonSet{All: branches}.Scored()
+	f.Movement = comparisonSet{All: movement}.Scored()
+	f.Predicted, f.Fitted = ScoreOf(movement, data.Predict), ScoreOf(movement, data.Fit)
+	f.BySize, f.ByDepth, f.BySPEs = streamsBySize(s), streamsByDepth(s), streamsBySPEs(s)
+	s.Write(f)
+}
+
+func runProbe(s *section, m data.Measurement) probed {
+	p, ok := probe.Find(m.Experiment)
+	if !ok {
+		s.Check(fmt.Errorf("no probe is called %s", m.Experiment))
+	}
+	c := Comparison{Row: m.Row, Modelled: measureOn(s, m.Machine, p.Run)}
+	c.Value = m.Nearest(c.Modelled)
+	return probed{c, p.Summary}
+}
+
+func measureOn(s *section, preset string, run func(context.Context, machine.Machine) (float64, error)) (value float64) {
+	m := s.Preset(preset)
+	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
+		value, err = run(ctx, m)
+		return err
+	})
+	return value
+}
+
+func spellRange(low, high float64) string {
+	if low == high {
+		return table.Number(low)
+	}
+	return table.Number(low) + " to " + table.Number(high)
 }

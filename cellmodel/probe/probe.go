@@ -13,44 +13,61 @@ import (
 type Probe struct {
 	Name, Summary, Unit string
 	Run                 func(context.Context, machine.Machine) (float64, error)
+	// Stream is what it runs, if that is one. Otherwise it runs a program of its own.
+	Stream *Stream
+}
+
+// A measure runs something on a machine, and returns one number.
+type measure = func(context.Context, machine.Machine) (float64, error)
+
+func program(name, summary, unit string, run measure) Probe {
+	return Probe{Name: name, Summary: summary, Unit: unit, Run: run}
+}
+
+func bandwidth(name, summary string, s Stream) Probe {
+	return Probe{Name: name, Summary: summary, Unit: "GB/s", Run: s.Bandwidth, Stream: &s}
+}
+
+func latency(name, summary string, s Stream) Probe {
+	return Probe{Name: name, Summary: summary, Unit: "ns", Run: s.Latency, Stream: &s}
 }
 
 // All lists the probes.
 var All = []Probe{
-	{"branch-unhinted", "a loop of 12 instructions with no hint", "cycles", branchLoop("lnop")},
-	{"branch-hinted", "the same loop with a hint first", "cycles", branchLoop("hbrr back,loop")},
+	program("branch-unhinted", "a loop of 12 instructions with no hint", "cycles", branchLoop("lnop")),
+	program("branch-hinted", "a loop of 12 instructions with a hint first", "cycles", branchLoop("hbrr back,loop")),
 
-	{"memory-get", "six SPEs read main memory, 8 commands of 16 KiB in flight on each", "GB/s",
-		Stream{SPEs: 6, Size: large, Depth: 8}.Bandwidth},
-	{"memory-put", "six SPEs write main memory in the same way", "GB/s",
-		Stream{SPEs: 6, Size: large, Depth: 8, Put: true}.Bandwidth},
-	{"memory-get-small", "six SPEs read main memory, 8 commands of 256 bytes in flight on each", "GB/s",
-		Stream{SPEs: 6, Size: 256, Depth: 8}.Bandwidth},
-	{"memory-get-alone", "one SPE reads main memory with a full queue", "GB/s",
-		Stream{SPEs: 1, Size: large}.Bandwidth},
-	{"memory-put-alone", "one SPE writes main memory with a full queue", "GB/s",
-		Stream{SPEs: 1, Size: large, Put: true}.Bandwidth},
-	{"memory-get-full", "six SPEs read main memory with full queues", "GB/s",
-		Stream{SPEs: 6, Size: large}.Bandwidth},
-	{"memory-put-full", "six SPEs write main memory with full queues", "GB/s",
-		Stream{SPEs: 6, Size: large, Put: true}.Bandwidth},
-	{"memory-put-blocking", "a put of 16 KiB, while six SPEs put and wait", "ns",
-		Stream{SPEs: 6, Size: large, Depth: 1, Put: true}.Interval},
-	{"memory-hot-spot", "a get of 16 KiB, while eight SPEs get and wait", "ns",
-		Stream{SPEs: 8, Size: large, Depth: 1}.Interval},
+	bandwidth("memory-get", "six SPEs read main memory, 8 commands of 16 KiB in flight on each",
+		Stream{SPEs: 6, Size: large, Depth: 8}),
+	bandwidth("memory-put", "six SPEs write main memory, 8 commands of 16 KiB in flight on each",
+		Stream{SPEs: 6, Size: large, Depth: 8, Put: true}),
+	bandwidth("memory-get-small", "six SPEs read main memory, 8 commands of 256 bytes in flight on each",
+		Stream{SPEs: 6, Size: 256, Depth: 8}),
+	bandwidth("memory-get-alone", "one SPE reads main memory with a full queue",
+		Stream{SPEs: 1, Size: large}),
+	bandwidth("memory-put-alone", "one SPE writes main memory with a full queue",
+		Stream{SPEs: 1, Size: large, Put: true}),
+	bandwidth("memory-get-full", "six SPEs read main memory with full queues",
+		Stream{SPEs: 6, Size: large}),
+	bandwidth("memory-put-full", "six SPEs write main memory with full queues",
+		Stream{SPEs: 6, Size: large, Put: true}),
+	latency("memory-put-blocking", "a put of 16 KiB, while six SPEs put and wait",
+		Stream{SPEs: 6, Size: large, Depth: 1, Put: true}),
+	latency("memory-hot-spot", "a get of 16 KiB, while eight SPEs get and wait",
+		Stream{SPEs: 8, Size: large, Depth: 1}),
 
-	{"local-store-get", "one SPE reads another's local store", "GB/s",
-		Stream{SPEs: 1, Size: large, Depth: 8, Partners: []int{1}}.Bandwidth},
-	{"local-store-hot-spot", "five SPEs read one local store", "GB/s",
-		Stream{SPEs: 5, Size: large, Depth: 8, Partners: []int{5, 5, 5, 5, 5}}.Bandwidth},
-	{"local-store-pairs", "three pairs of SPEs read each other's local stores", "GB/s",
-		Stream{SPEs: 6, Size: large, Depth: 8, Partners: []int{1, 0, 3, 2, 5, 4}}.Bandwidth},
-	{"local-store-put-small", "a small put to another local store", "ns",
-		Stream{SPEs: 1, Size: 16, Depth: 1, Put: true, Partners: []int{1}}.Interval},
+	bandwidth("local-store-get", "one SPE reads another's local store",
+		Stream{SPEs: 1, Size: large, Depth: 8, Partners: []int{1}}),
+	bandwidth("local-store-hot-spot", "five SPEs read one local store",
+		Stream{SPEs: 5, Size: large, Depth: 8, Partners: []int{5, 5, 5, 5, 5}}),
+	bandwidth("local-store-pairs", "three pairs of SPEs read each other's local stores",
+		Stream{SPEs: 6, Size: large, Depth: 8, Partners: []int{1, 0, 3, 2, 5, 4}}),
+	latency("local-store-put-small", "a small put to another local store",
+		Stream{SPEs: 1, Size: 16, Depth: 1, Put: true, Partners: []int{1}}),
 
-	{"atomic-hand-over", "a line passes between two SPEs that take turns to change it", "ns", handOver},
-	{"atomic-store", "a putlluc, while six SPEs store to one line", "ns", contended("store.s", 6)},
-	{"atomic-increment", "an atomic increment, while six SPEs share a counter", "ns", contended("increment.s", 6)},
+	program("atomic-hand-over", "a line passes between two SPEs that take turns to change it", "ns", handOver),
+	program("atomic-store", "a putlluc, while six SPEs store to one line", "ns", contended("store.s", 6)),
+	program("atomic-increment", "an atomic increment, while six SPEs share a counter", "ns", contended("increment.s", 6)),
 }
 
 // Find returns the probe that has a name.

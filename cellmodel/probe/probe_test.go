@@ -85,27 +85,27 @@ func TestAnSPEsPlaceMatters(t *testing.T) {
 
 // Each parameter of data movement must show in the time of some stream or atomic probe.
 func TestEveryParameterOfDataMovementMatters(t *testing.T) {
-	runs := []func(context.Context, machine.Machine) (float64, error){
-		Stream{SPEs: 1, Size: 64, Depth: 1, Put: true}.Interval,
-		Stream{SPEs: 1, Size: 128, Depth: 1}.Interval,
-		Stream{SPEs: 1, Size: large, Put: true}.Interval,
-		Stream{SPEs: 1, Size: 128, Depth: 1, Partners: []int{8}}.Interval,
-		Stream{SPEs: 8, Size: large, Partners: []int{2, 3, 0, 1, 6, 7, 4, 5}}.Interval,
-		Stream{SPEs: 8, Size: large, Partners: []int{4, 5, 6, 7, 0, 1, 2, 3}}.Interval,
-		Stream{SPEs: 4, Size: 64, Put: true}.Interval,
+	runs := []measure{
+		Stream{SPEs: 1, Size: 64, Depth: 1, Put: true}.Bandwidth,
+		Stream{SPEs: 1, Size: 128, Depth: 1}.Bandwidth,
+		Stream{SPEs: 1, Size: large, Put: true}.Bandwidth,
+		Stream{SPEs: 1, Size: 128, Depth: 1, Partners: []int{8}}.Bandwidth,
+		Stream{SPEs: 8, Size: large, Partners: []int{2, 3, 0, 1, 6, 7, 4, 5}}.Bandwidth,
+		Stream{SPEs: 8, Size: large, Partners: []int{4, 5, 6, 7, 0, 1, 2, 3}}.Bandwidth,
+		Stream{SPEs: 4, Size: 64, Put: true}.Bandwidth,
 		contended("store.s", 2),
 	}
-	time := func(m machine.Machine, run int) float64 {
-		ns, err := runs[run](t.Context(), m)
+	result := func(m machine.Machine, run int) float64 {
+		value, err := runs[run](t.Context(), m)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return ns
+		return value
 	}
 	base := preset(t, "qs20")
-	var times []float64
+	var before []float64
 	for run := range runs {
-		times = append(times, time(base, run))
+		before = append(before, result(base, run))
 	}
 	// These streams have no lists; package mfc tests mfc.list_cycles.
 	for _, change := range strings.Fields(`
@@ -121,7 +121,7 @@ func TestEveryParameterOfDataMovementMatters(t *testing.T) {
 		}
 		matters := false
 		for run := 0; run < len(runs) && !matters; run++ {
-			matters = math.Abs(time(m, run)/times[run]-1) > 0.02
+			matters = math.Abs(result(m, run)/before[run]-1) > 0.02
 		}
 		if !matters {
 			t.Errorf("%s changes no time", change)

@@ -40,14 +40,14 @@ func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, sp
 }
 
 // branchLoop times a loop that starts with the given instruction, in cycles per trip.
-func branchLoop(first string) func(context.Context, machine.Machine) (float64, error) {
+func branchLoop(first string) measure {
 	return func(ctx context.Context, m machine.Machine) (float64, error) {
 		return tripCycles(ctx, m, "branch.s", ".macro first\n"+first+"\n.endm", 1)
 	}
 }
 
 // contended times a loop that several SPEs run at once, in ns per trip of one SPE.
-func contended(name string, spes int) func(context.Context, machine.Machine) (float64, error) {
+func contended(name string, spes int) measure {
 	return func(ctx context.Context, m machine.Machine) (float64, error) {
 		cycles, err := tripCycles(ctx, m, name, "", spes)
 		return cycles / m.ClockGHz, err

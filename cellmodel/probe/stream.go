@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -31,21 +32,27 @@ type Stream struct {
 
 // Bandwidth returns the rate of all the SPEs together, in GB/s.
 func (s Stream) Bandwidth(ctx context.Context, m machine.Machine) (float64, error) {
-	ns, err := s.Interval(ctx, m)
+	ns, err := s.interval(ctx, m)
 	if err != nil {
 		return 0, err
 	}
 	return float64(s.SPEs*s.Size) / ns, nil
 }
 
-// Interval returns the time per command on the slowest SPE, in ns. At a depth of
-// 1, that is a command's latency.
-func (s Stream) Interval(ctx context.Context, m machine.Machine) (ns float64, err error) {
+// Latency returns the mean time from asking for a command to its end, in ns. By
+// Little's law, that is the time per command times the number in flight.
+func (s Stream) Latency(ctx context.Context, m machine.Machine) (float64, error) {
+	ns, err := s.interval(ctx, m)
+	return ns * float64(cmp.Or(s.Depth, m.MFC.QueueDepth)), err
+}
+
+// interval returns the time per command on the slowest SPE, in ns.
+func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, err error) {
 	if err := s.check(&m); err != nil {
 		return 0, err
 	}
-	// There are enough commands for the start and the end to take under 1% of the time.
 	stride := cellmodel.RoundUp(s.Size, cellmodel.Line)
+	// There are enough commands for the start and the end to count for little.
 	commands := max(32, (256<<10)/stride)
 	chip := cellmodel.New(m, cellmodel.Options{Mode: cellmodel.Fast})
 	parts := make([]cellmodel.EA, s.SPEs)

@@ -1,0 +1,130 @@
+package reports
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/probe"
+	"github.com/cellbench/cellbench/data"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// streamPlots show how streams of DMA commands change with one of their properties.
+type streamPlots struct{ Latency, Bandwidth plots.Lines }
+
+// streamMachine is the preset that the plots' streams run on.
+const streamMachine = "ps3"
+
+// A streamSweep varies one property of a stream.
+type streamSweep struct {
+	section *section
+	x       plots.Axis
+	values  []int
+	set     func(stream *probe.Stream, value int)
+}
+
+// A streamCurve is a stream but for the property that varies.
+type streamCurve struct {
+	name   string
+	stream probe.Stream
+}
+
+func streamsBySize(s *section) streamPlots {
+	sweep := streamSweep{
+		section: s,
+		x:       plots.Axis{Label: "Bytes per command", Scale: plots.Log2},
+		values:  []int{16, 64, 128, 256, 1024, 4096, cellmodel.MaxDMA},
+		set:     func(stream *probe.Stream, size int) { stream.Size = size },
+	}
+	neighbour := []int{1}
+	return streamPlots{
+		sweep.latency("DMA latency by size",
+			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: 1}},
+			streamCurve{"put to memory", probe.Stream{SPEs: 1, Depth: 1, Put: true}},
+			streamCurve{"get from a local store", probe.Stream{SPEs: 1, Depth: 1, Partners: neighbour}}),
+		sweep.bandwidth("DMA bandwidth by size",
+			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: 8}},
+			streamCurve{"put to memory", probe.Stream{SPEs: 1, Depth: 8, Put: true}},
+			streamCurve{"get from a local store", probe.Stream{SPEs: 1, Depth: 8, Partners: neighbour}},
+			streamCurve{"six SPEs get from memory", probe.Stream{SPEs: 6, Depth: 8}}),
+	}
+}
+
+func streamsByDepth(s *section) streamPlots {
+	sweep := streamSweep{
+		section: s,
+		x:       plots.Axis{Label: "Commands in flight", Scale: plots.Log2},
+		values:  []int{1, 2, 4, 8, 16},
+		set:     func(stream *probe.Stream, depth int) { stream.Depth = depth },
+	}
+	curves := []streamCurve{
+		{"gets of 128 bytes", probe.Stream{SPEs: 1, Size: cellmodel.Line}},
+		{"gets of 1 KiB", probe.Stream{SPEs: 1, Size: 1 << 10}},
+		{"gets of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA}},
+		{"puts of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA, Put: true}},
+	}
+	return streamPlots{sweep.latency("DMA latency by depth", curves...), sweep.bandwidth("DMA bandwidth by depth", curves...)}
+}
+
+func streamsBySPEs(s *section) streamPlots {
+	sweep := streamSweep{
+		section: s,
+		x:       plots.Axis{Label: "SPEs"},
+		values:  []int{1, 2, 3, 4, 5, 6},
+		set:     func(stream *probe.Stream, spes int) { stream.SPEs = spes },
+	}
+	return streamPlots{
+		sweep.latency("DMA latency by SPE count",
+			streamCurve{"gets of 1 KiB", probe.Stream{Size: 1 << 10, Depth: 1}},
+			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1}},
+			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1, Put: true}}),
+		sweep.bandwidth("DMA bandwidth by SPE count",
+			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA}},
+			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Put: true}}),
+	}
+}
+
+func (w streamSweep) latency(title string, curves ...streamCurve) plots.Lines {
+	return w.plot(title, plots.Axis{Label: "Latency", Unit: "ns", Scale: plots.Log}, probe.Stream.Latency, curves)
+}
+
+func (w streamSweep) bandwidth(title string, curves ...streamCurve) plots.Lines {
+	return w.plot(title, plots.Axis{Label: "Bandwidth", Unit: "GB/s"}, probe.Stream.Bandwidth, curves)
+}
+
+func (w streamSweep) plot(
+	title string, y plots.Axis,
+	measure func(probe.Stream, context.Context, machine.Machine) (float64, error), curves []streamCurve,
+) plots.Lines {
+	lines := plots.Lines{Title: title, X: w.x, Y: y}
+	for _, c := range curves {
+		curve := plots.Curve{Name: c.name}
+		for _, x := range w.values {
+			w.set(&c.stream, x)
+			modelled := measureOn(w.section, streamMachine, func(ctx context.Context, m machine.Machine) (float64, error) {
+				return measure(c.stream, ctx, m)
+			})
+			curve.Points = append(curve.Points, plots.XY{X: float64(x), Y: modelled})
+			for _, measured := range measuredRange(c.stream, y.Unit) {
+				curve.Published = append(curve.Published, plots.XY{X: float64(x), Y: measured})
+			}
+		}
+		lines.Curves = append(lines.Curves, curve)
+	}
+	return lines
+}
+
+// measuredRange returns the ends of a stream's corrected range on real hardware, if it was measured in a unit.
+func measuredRange(stream probe.Stream, unit string) []float64 {
+	for _, m := range data.Hardware() {
+		p, _ := probe.Find(m.Experiment)
+		if m.Machine == streamMachine && m.Metric == unit && reflect.DeepEqual(p.Stream, &stream) {
+			low, high := m.Corrected()
+			return slices.Compact([]float64{low, high})
+		}
+	}
+	return nil
+}
