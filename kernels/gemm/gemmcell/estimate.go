@@ -23,7 +23,7 @@ func (p *planner) estimate(b blocking) float64 {
 	inA, inB := b.size.boxes(p.transposed)
 	getA, getB := p.transferOf(inA, rowsOfA, b.spes), p.transferOf(inB, p.whole.k, b.spes)
 	put := p.transferOf(b.size.inC(), p.whole.m, b.spes)
-	put.memory *= 2 // a put of part of a line also reads it
+	put.memory += put.partial // a put of part of a line also reads it
 	panels := float64(p.whole.k) / float64(b.size.k)
 
 	// The matrices lie in one chip's memory, which many streams keep from its peak.
@@ -77,17 +77,23 @@ func overlapped(times ...float64) float64 {
 
 // A transfer is the cycles that a box's DMA takes.
 type transfer struct {
-	memory float64 // of the memory's time
-	alone  float64 // on an SPE that has the memory to itself
+	memory  float64 // of the memory's time
+	partial float64 // the part of that for requests of less than a line
+	alone   float64 // on an SPE that has the memory to itself
 }
 
 // transferOf estimates the DMA of a box of a matrix with a number of rows,
 // on the slowest of a number of SPEs.
 func (p *planner) transferOf(part box, rows, spes int) transfer {
-	lines := float64(part.rows)/perLine + 1 // that a column touches
-	requests := lines
-	if (rows-part.rows)%perLine != 0 { // the columns' offsets in a line differ from those in memory
-		requests = 2*lines - 1
+	// These count one column's lines and requests.
+	lines := float64(part.rows) / perLine
+	requests, partial := lines, 0.0
+	switch {
+	case (rows-part.rows)%perLine != 0: // its offset in a line differs from that in memory
+		requests = 2*lines + 1
+		partial = requests
+	case rows%perLine != 0: // it starts and ends within a line
+		requests, partial = lines+1, 2
 	}
 	lineCycles := cellmodel.Line * p.ClockGHz / p.Memory.PeakGBs
 	roundTrip := float64(p.EIB.CommandLatency+p.EIB.DataLatency) + p.Memory.LatencyNs*p.ClockGHz
@@ -96,8 +102,12 @@ func (p *planner) transferOf(part box, rows, spes int) transfer {
 	}
 	requestCycles := roundTrip / float64(p.MFC.Outstanding)
 	if rows%(p.Memory.Banks*perLine) == 0 { // every column lies in the same few banks
-		requestCycles = max(requestCycles, float64(p.Memory.BankLines)*lineCycles/lines)
+		requestCycles = max(requestCycles, float64(p.Memory.BankLines)*lineCycles/math.Ceil(lines))
 	}
-	requests *= float64(part.cols)
-	return transfer{memory: requests * lineCycles, alone: requests * requestCycles}
+	columns := float64(part.cols)
+	return transfer{
+		memory:  columns * requests * lineCycles,
+		partial: columns * partial * lineCycles,
+		alone:   columns * requests * requestCycles,
+	}
 }
