@@ -96,13 +96,14 @@ func (c dwtCase) run(s *section, variant string, spes int) *kernels.Result {
 }
 
 func writeDWT(s *section) {
+	const variants = dwtSteps + ",unrolled,tuned"
 	f := dwtFindings{
 		Tolerance:  dwtTolerance,
 		Efficiency: dwtEfficiency,
 		Gain:       dwtGain,
 		Bottleneck: dwtBottleneck,
-		Lossless:   dwtCase{Name: "lossless", Wavelet: "5/3", variants: dwtSteps + ",unrolled,tuned"},
-		Lossy:      dwtCase{Name: "lossy", Wavelet: "9/7", variants: "reference,fixed,simd,interleaved,overlapped,unrolled,tuned"},
+		Lossless:   dwtCase{Name: "lossless", Wavelet: "5/3", variants: variants},
+		Lossy:      dwtCase{Name: "lossy", Wavelet: "9/7", variants: strings.Replace(variants, "simd", "fixed,simd", 1)},
 		Times:      s.Beside("dwt/role=original/metric=seconds"),
 		OneSPE:     s.Beside("dwt/role=original/metric=seconds/spes=1"),
 		Shares:     s.Beside("dwt/role=original/metric=vertical-percent"),
@@ -250,7 +251,8 @@ func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
 			bound := s.Metric(r, "memory-bound-seconds")
 			t.Add(c.Name, variant, table.Seconds(c.run(s, variant, 1).Seconds), table.Seconds(r.Seconds),
 				moved, table.Seconds(bound), table.Percent(bound/r.Seconds))
-			stack.Rows = append(stack.Rows, plots.Row{Name: variant + ", " + moved, Values: []float64{bound, r.Seconds - bound}})
+			row := plots.Row{Name: variant + ", " + moved, Values: []float64{bound, r.Seconds - bound}}
+			stack.Rows = append(stack.Rows, row)
 		}
 		figure.Figures = append(figure.Figures, stack)
 	}

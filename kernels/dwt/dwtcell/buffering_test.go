@@ -74,7 +74,8 @@ func TestStripsFollowTheLocalStore(t *testing.T) {
 	for _, variant := range []string{"reference", "overlapped", "unrolled", "tuned"} {
 		for _, direction := range directions {
 			for _, kib := range []int{64, 256, 1024} {
-				keys := fmt.Sprintf("case=lossy/variant=%s/direction=%s/%s/spu.local_store_kib=%d", variant, direction, image, kib)
+				keys := fmt.Sprintf("case=lossy/variant=%s/direction=%s/%s/spu.local_store_kib=%d",
+					variant, direction, image, kib)
 				used, _ := kerneltest.Run(t, Kernel, keys, kernels.Options{}).Metric("local-store-kilobytes")
 				if used < float64(kib)/2 {
 					t.Errorf("%s uses only %g kB", keys, used)
@@ -86,11 +87,11 @@ func TestStripsFollowTheLocalStore(t *testing.T) {
 
 // However tightly the strips fit, routineRoom must hold the rest.
 func TestRoutinesFitTheirRoom(t *testing.T) {
+	const oneStrip = "width=64/height=2/levels=1/group=4/batch=4/depth=5/buffers=3"
 	for _, v := range variants {
 		for _, c := range cases {
 			for _, direction := range directions {
-				keys := fmt.Sprintf("case=%s/variant=%s/direction=%s/width=64/height=2/levels=1/group=4/batch=4/depth=5/buffers=3",
-					c, v.name, direction)
+				keys := fmt.Sprintf("case=%s/variant=%s/direction=%s/%s", c, v.name, direction, oneStrip)
 				p, err := prepared(t, keys).(interface{ plan() (*transform, error) }).plan()
 				must(t, err)
 				buffers := p.rowBuffers() * rowBuffer(stripUnit)

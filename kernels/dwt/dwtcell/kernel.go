@@ -118,7 +118,8 @@ func (p *problem[T]) checkSize() error {
 	case p.planes*p.area() > maxSamples:
 		return fmt.Errorf("the image has %d samples, and dwt takes %d; use a smaller one", p.planes*p.area(), maxSamples)
 	case !sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { layOut(chip, p.rect, p.planes, p.levels) }):
-		return sizes.Outgrown(fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes), "machine=host")
+		levels := fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes)
+		return sizes.Outgrown(levels, "machine=host")
 	case p.OnHost():
 		return nil
 	}

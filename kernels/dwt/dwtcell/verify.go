@@ -22,7 +22,8 @@ func (p *problem[T]) Verify() error {
 		tolerance := p.tolerance(max(p.peak, peak(want.Pix)))
 		for j, got := range p.plane(p.out, i).Pix {
 			if !(math.Abs(float64(got)-float64(want.Pix[j])) <= tolerance) {
-				return fmt.Errorf("plane %d, row %d, column %d is %v, not %v", i, j/want.Stride, j%want.Stride, got, want.Pix[j])
+				row, column := j/want.Stride, j%want.Stride
+				return fmt.Errorf("plane %d, row %d, column %d is %v, not %v", i, row, column, got, want.Pix[j])
 			}
 		}
 	}
