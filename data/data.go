@@ -1,4 +1,4 @@
-// Package data holds the figures that the papers print.
+// Package data holds the numbers that the papers print.
 //
 // Only the report and tests import it, so the model cannot see the answers.
 package data
@@ -13,34 +13,34 @@ import (
 	"sync"
 )
 
-// A Role says what the model may make of a figure.
+// A Role says what the model may make of a number.
 type Role string
 
 const (
-	// Predict figures had nothing adjusted for them.
+	// Predict rows had nothing chosen or changed with them, or a miss of them, in view.
 	Predict Role = "predict"
-	// Fit figures were in view when a code shape or a software cost was chosen.
+	// Fit rows were in view when a code shape, a cost or a mechanism was chosen.
 	Fit Role = "fit"
-	// Bound figures are only a lower limit, which the model meets or not.
+	// Bound rows are only a lower limit, which the model meets or not.
 	Bound Role = "bound"
-	// Original figures are of the authors' own code, run on this model. They test
+	// Original rows are of the authors' own code, run on this model. They test
 	// our reconstruction of that code, and not the model.
 	Original Role = "original"
-	// Spec figures are peak rates, which a saturating loop must reach.
+	// Spec rows are peak rates, which a saturating loop must reach.
 	Spec Role = "spec"
-	// Suspect figures contradict their own paper or the hardware.
+	// Suspect rows contradict their own paper or the hardware.
 	Suspect Role = "suspect"
-	// Context figures are of another processor, or of something not modelled.
+	// Context rows are of another processor, or of something not modelled.
 	Context Role = "context"
 )
 
 // Roles lists every Role.
 var Roles = []Role{Predict, Fit, Bound, Original, Spec, Suspect, Context}
 
-// Scored reports whether the model's error on such a figure counts.
+// Scored reports whether the model's error on such a row counts.
 func (r Role) Scored() bool { return r == Predict || r == Fit || r == Spec }
 
-// A Row is one published figure.
+// A Row is one number from outside the project.
 type Row struct {
 	// Experiment is its name, without the keys that have the paper's value.
 	// That of a Context row need not be one that can be run.

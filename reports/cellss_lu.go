@@ -8,72 +8,97 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/trace"
-	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/cellss"
 	"github.com/cellbench/cellbench/plots"
 )
 
-func writeSparseLU(s *section) {
-	const small = "cellss/case=sparselu/blocks=8/spes=4"
-	s.Heading("Sparse LU")
-	s.Text("The slides' plots of sparse LU are lost, so there are no published values. " +
-		"The pattern of blocks is that of a later version of the same example.")
-	writeSparseLUScaling(s)
+type sparseLUFindings struct {
+	Scaling plots.Grid
+	// The speed-ups of eight SPEs over one, on the smallest and the largest matrix.
+	SIMDSmall, SIMDLarge, UnrolledLarge float64
+	MasterBusy                          float64 // in the last of those runs
 
-	e, timeline := s.Run(small).Experiment, new(trace.Timeline)
-	figure := plots.Graph{Title: "Sparse LU: the tasks of 8 by 8 blocks"}
-	s.Do(func(ctx context.Context, options cellmodel.Options) error {
-		graph, err := cellss.TaskGraph(ctx, e)
-		if err != nil {
-			return err
-		}
-		for i, routine := range graph.Tasks {
-			figure.Nodes = append(figure.Nodes, plots.Node{Label: strconv.Itoa(i + 1), Kind: routine})
-		}
-		for _, edge := range graph.Edges {
-			figure.Edges = append(figure.Edges, plots.Edge{From: edge.From, To: edge.To})
-		}
-		options.Timeline = timeline
-		_, err = kernels.Run(ctx, e, kernels.Options{Options: options})
+	Drawn    string // the experiment whose tasks are drawn
+	Graph    plots.Graph
+	Timeline plots.Timeline
+}
+
+func findSparseLU(s *section) sparseLUFindings {
+	run := func(variant string, blocks, spes int) *kernels.Result {
+		return s.Run("cellss/case=sparselu/variant=%s/blocks=%d/spes=%d", variant, blocks, spes)
+	}
+	speedUp := func(variant string, blocks int) float64 {
+		return run(variant, blocks, 1).Seconds / run(variant, blocks, 8).Seconds
+	}
+	f := sparseLUFindings{
+		Scaling: plots.Grid{
+			Title:   "Sparse LU: speed-up over one SPE",
+			Figures: []plots.Figure{sparseLUSpeedUps(s, "simd"), sparseLUSpeedUps(s, "unrolled")},
+		},
+		SIMDSmall:     speedUp("simd", 8),
+		SIMDLarge:     speedUp("simd", 32),
+		UnrolledLarge: speedUp("unrolled", 32),
+		MasterBusy:    masterBusy(s, run("unrolled", 32, 8)),
+		Drawn:         "cellss/case=sparselu/blocks=8/spes=4",
+	}
+	e := s.Run("%s", f.Drawn).Experiment
+	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
+		f.Graph, err = drawTaskGraph(ctx, e)
 		return err
 	})
-	s.Figure("cellss-graph", fmt.Sprintf("The %d tasks, numbered in the program's order. `cellbench run %s --graph lu.dot` writes this graph.", len(figure.Nodes), small), figure)
-	s.Figure("cellss-timeline", fmt.Sprintf("The same tasks on 4 SPEs; a gap is a wait for another thread. `cellbench run %s --trace lu.json` writes this timeline, with its DMA.", small),
-		drawTasks(timeline))
+	timeline := new(trace.Timeline)
+	s.Do(func(ctx context.Context, options cellmodel.Options) error {
+		options.Timeline = timeline
+		_, err := kernels.Run(ctx, e, kernels.Options{Options: options})
+		return err
+	})
+	f.Timeline = drawTasks(timeline)
+	return f
 }
 
-func writeSparseLUScaling(s *section) {
-	figure := plots.Grid{Title: "Sparse LU: speed-up over one SPE"}
-	best := map[string][]float64{} // by variant, for each size
-	for _, variant := range []string{"simd", "unrolled"} {
-		curves := s.Grid(s.Sweep("cellss/case=sparselu/variant=%s/blocks=8,16,32/spes=%s", variant, cellssSPEs), "gflops", "blocks", "spes").Curves()
-		for i := range curves {
-			c := &curves[i]
-			c.Name = fmt.Sprintf("%s by %[1]s blocks", c.Name)
-			for j := range slices.Backward(c.Points) {
-				c.Points[j].Y /= c.Points[0].Y
-			}
-			best[variant] = append(best[variant], c.Points[len(c.Points)-1].Y)
-		}
-		figure.Figures = append(figure.Figures, plots.Lines{
-			Title: variant + " routines", X: cellssSPEAxis, Y: plots.Axis{Label: "Speed-up"}, Curves: curves,
-			Guides: []plots.Guide{{Name: "ideal", Points: []plots.XY{{X: 1, Y: 1}, {X: 8, Y: 8}}}},
-		})
+func sparseLUSpeedUps(s *section, variant string) plots.Lines {
+	lines := plots.Lines{
+		Title:  variant + " routines",
+		X:      speAxis,
+		Y:      plots.Axis{Label: "Speed-up"},
+		Guides: []plots.Guide{{Name: "ideal", Points: []plots.XY{{X: 1, Y: 1}, {X: 8, Y: 8}}}},
 	}
-	s.Figure("cellss-sparselu", "Sparse LU for three sizes of matrix, with long tasks and with short ones.", figure)
-	s.Text("With `simd` routines, 8 SPEs are %s as fast as one on the smallest matrix and %s on the largest. "+
-		"With `unrolled` ones the largest reaches %s, and the master is busy for %s of that run.",
-		table.Times(best["simd"][0]), table.Times(best["simd"][2]), table.Times(best["unrolled"][2]),
-		table.Percent(masterBusy(s, s.Run("cellss/case=sparselu/variant=unrolled/blocks=32/spes=8"))))
+	for _, blocks := range []int{8, 16, 32} {
+		results := s.Sweep("cellss/case=sparselu/variant=%s/blocks=%d/spes=%s", variant, blocks, cellssSPEs)
+		curve := plots.Curve{Name: fmt.Sprintf("%d by %d blocks", blocks, blocks)}
+		for _, r := range results {
+			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: results[0].Seconds / r.Seconds})
+		}
+		lines.Curves = append(lines.Curves, curve)
+	}
+	return lines
 }
 
-// drawTasks draws the threads of a sparse LU, with the runtime's phases as one kind.
+func drawTaskGraph(ctx context.Context, e kernels.Experiment) (plots.Graph, error) {
+	figure := plots.Graph{Title: fmt.Sprintf("Sparse LU: the tasks of %d by %[1]d blocks", e.Int("blocks"))}
+	graph, err := cellss.TaskGraph(ctx, e)
+	if err != nil {
+		return figure, err
+	}
+	for i, routine := range graph.Tasks {
+		figure.Nodes = append(figure.Nodes, plots.Node{Label: strconv.Itoa(i + 1), Kind: routine})
+	}
+	for _, edge := range graph.Edges {
+		figure.Edges = append(figure.Edges, plots.Edge{From: edge.From, To: edge.To})
+	}
+	return figure, nil
+}
+
+// runtimeKind stands for all the runtime's phases in a timeline.
+const runtimeKind = "runtime"
+
+// drawTasks draws the threads of a sparse LU, the PPE's first.
 func drawTasks(timeline *trace.Timeline) plots.Timeline {
-	const runtime = "runtime"
 	figure := plots.Timeline{
-		Title: "Sparse LU: a timeline", X: plots.Axis{Label: "Time", Unit: "s"},
-		Kinds: []string{"lu0", "fwd", "bdiv", "bmod", runtime, trace.DMAWait.String()},
+		Title: "Sparse LU: a timeline",
+		X:     plots.Axis{Label: "Time", Unit: "s"},
+		Kinds: []string{"lu0", "fwd", "bdiv", "bmod", runtimeKind, trace.DMAWait.String()},
 	}
 	for _, kind := range []trace.Kind{trace.PPE, trace.SPE} {
 		for _, l := range timeline.Lanes {
@@ -86,9 +111,13 @@ func drawTasks(timeline *trace.Timeline) plots.Timeline {
 					continue
 				}
 				if !slices.Contains(figure.Kinds, span.Name) {
-					span.Name = runtime
+					span.Name = runtimeKind
 				}
-				lane.Spans = append(lane.Spans, plots.Span{Start: float64(span.Begin) / timeline.ClockHz, End: float64(span.End) / timeline.ClockHz, Kind: span.Name})
+				lane.Spans = append(lane.Spans, plots.Span{
+					Start: float64(span.Begin) / timeline.ClockHz,
+					End:   float64(span.End) / timeline.ClockHz,
+					Kind:  span.Name,
+				})
 			}
 			figure.Lanes = append(figure.Lanes, lane)
 		}

@@ -3,7 +3,6 @@ package reports
 import (
 	"context"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/bench"
@@ -13,124 +12,173 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// sampleRate is the metric of the generators and of the option pricer.
 const sampleRate = "msamples-per-second"
 
-// twisterElsewhere is the seconds for 10⁸ numbers on the processors in the slides'
-// chart, which is lost. The slides take them from Saito and Matsumoto; these are
-// the best of that table's four ways, MT19937 in blocks with SIMD.
-var twisterElsewhere = []plots.Level{
-	{Name: "Pentium M", Value: 0.627},
-	{Name: "PowerPC G4", Value: 0.490},
-	{Name: "Pentium 4", Value: 0.391},
-	{Name: "Athlon 64", Value: 0.376},
+type financeFindings struct {
+	Rows    comparisonSet
+	Twister twisterFindings
+	Options optionFindings
+	CDO     cdoFindings
 }
 
 func writeFinance(s *section) {
 	s.Sweep("rng/case=all/variant=all")
 	s.Sweep("option/case=all/variant=all")
-	s.CompareTable("The slides' three rates, on eight SPEs; the generator's is a lower bound", "rng,option/role=fit,bound")
-	writeGenerators(s)
-	writeOptions(s)
-	writeCDO(s)
+	s.Write(financeFindings{
+		Rows:    s.Beside("rng,option/role=fit,bound"),
+		Twister: findTwister(s),
+		Options: findOptions(s),
+		CDO:     findCDO(s),
+	})
 }
 
-// platforms draws the model's rates beside those of other platforms, which are markers alone.
-type platforms struct {
-	names               []string
-	modelled, published []float64
+// cyclesPerSample is what one sample costs the SPE that makes it.
+func cyclesPerSample(r *kernels.Result) float64 {
+	return float64(r.Region.Cycles()) * float64(r.Experiment.SPEs()) / r.Work.Amount
 }
 
-func (p *platforms) add(name string, modelled, published float64) {
-	p.names, p.modelled, p.published = append(p.names, name), append(p.modelled, modelled), append(p.published, published)
+// sampleRates tabulates every case and variant of a kernel.
+func sampleRates(s *section, kernel string) table.Table {
+	return s.Grid(s.Sweep("%s/case=all/variant=all", kernel), sampleRate, "variant", "case").Table("Variant", "%s")
 }
 
-func (p *platforms) bars(title, unit string) plots.Bars {
-	return plots.Bars{
-		Title: title, Groups: p.names, Y: plots.Axis{Label: "Rate", Unit: "million " + unit + " a second"},
-		Series: []plots.Series{{Name: "unrolled", Values: p.modelled, Published: p.published}},
+// A platform is one group in a plot of rates. Either rate may be NaN.
+type platform struct {
+	name                string
+	modelled, published float64
+}
+
+// elsewhere is a platform or a program that is not modelled.
+func elsewhere(s *section, name, experiment string) platform {
+	return platform{name, math.NaN(), s.Published(sampleRate, "%s", experiment)}
+}
+
+func platformBars(title, samples string, platforms []platform) plots.Bars {
+	bars := plots.Bars{Title: title, Y: plots.Axis{Label: "Rate", Unit: "million " + samples + " per second"}}
+	series := plots.Series{Name: "unrolled"}
+	for _, p := range platforms {
+		bars.Groups = append(bars.Groups, p.name)
+		series.Values = append(series.Values, p.modelled)
+		series.Published = append(series.Published, p.published)
+	}
+	bars.Series = []plots.Series{series}
+	return bars
+}
+
+type twisterFindings struct {
+	Rate         Comparison // with the slides' lower bound
+	Cycles       float64    // per number
+	Memory       memoryUse
+	FastestOther float64 // the best rate of another processor
+	Platforms    plots.Bars
+	Rates        table.Table
+}
+
+func findTwister(s *section) twisterFindings {
+	rate := s.Compare("rng/case=mt19937/role=bound")[0]
+	r := s.Run("%s", rate.Experiment)
+	f := twisterFindings{Rate: rate, Cycles: cyclesPerSample(r), Memory: memoryUseOf(r), Rates: sampleRates(s, "rng")}
+	others := []platform{
+		elsewhere(s, "Pentium M", "rng/case=mt19937/machine=pentium-m"),
+		elsewhere(s, "PowerPC G4", "rng/case=mt19937/machine=powerpc-g4"),
+		elsewhere(s, "Pentium 4", "rng/case=mt19937/machine=pentium4"),
+		elsewhere(s, "Athlon 64", "rng/case=mt19937/machine=athlon64"),
+	}
+	for _, other := range others {
+		f.FastestOther = max(f.FastestOther, other.published)
+	}
+	f.Platforms = platformBars("Mersenne Twister", "numbers", append(others, platform{"Cell", rate.Modelled, math.NaN()}))
+	f.Platforms.Levels = []plots.Level{{Name: "published lower bound for the Cell", Value: rate.Value}}
+	return f
+}
+
+type optionFindings struct {
+	Polar, Cartesian optionMethod
+	MapCycles        float64 // per path, with the low-distortion map
+	Shapes           fittedShapes
+	Platforms        plots.Bars
+	Rates            table.Table
+}
+
+// An optionMethod is one way to draw normal numbers, and the rival that the slides set it against.
+type optionMethod struct {
+	Rate    Comparison
+	Cycles  float64 // per path
+	Rival   float64 // its rate
+	Claimed float64 // the speed-up over the rival
+}
+
+// SpeedUp is the model's, over the rival.
+func (m optionMethod) SpeedUp() float64 { return m.Rate.Modelled / m.Rival }
+
+func findOptions(s *section) optionFindings {
+	method := func(name string, rival platform, speedUpMetric string) optionMethod {
+		rate := s.Compare("option/case=%s/role=fit", name)[0]
+		return optionMethod{
+			Rate:    rate,
+			Cycles:  cyclesPerSample(s.Run("%s", rate.Experiment)),
+			Rival:   rival.published,
+			Claimed: s.Published(speedUpMetric, "%s", rate.Experiment),
+		}
+	}
+	rapidMind := elsewhere(s, "RapidMind, polar", "option/case=polar/variant=rapidmind")
+	cuda := elsewhere(s, "G80, cartesian", "option/case=cartesian/machine=g80")
+	platforms := []platform{elsewhere(s, "IBM SDK, polar", "option/case=polar/variant=ibm-sdk"), rapidMind, cuda}
+	for _, r := range s.Sweep("option/case=all/variant=unrolled") {
+		published := s.Published(sampleRate, "%v", r.Experiment)
+		platforms = append(platforms, platform{r.Experiment.Case(), s.Metric(r, sampleRate), published})
+	}
+	return optionFindings{
+		Polar:     method("polar", rapidMind, "speedup-over-rapidmind"),
+		Cartesian: method("cartesian", cuda, "speedup-over-g80"),
+		MapCycles: cyclesPerSample(s.Run("option/case=low-distortion/variant=unrolled")),
+		Shapes:    s.FittedShapes("option"),
+		Platforms: platformBars("European option by Monte Carlo", "paths", platforms),
+		Rates:     sampleRates(s, "option"),
 	}
 }
 
-func writeGenerators(s *section) {
-	const pattern, twister = "rng/case=all/variant=all", "rng/case=mt19937/variant=unrolled/spes=8"
-	r, bound := s.Run(twister), s.Published(sampleRate, twister)
-	rate := s.Metric(r, sampleRate)
-	var chart platforms
-	for _, other := range twisterElsewhere {
-		chart.add(other.Name, math.NaN(), 100/other.Value)
+type cdoFindings struct {
+	Names, Paths int
+	Rates        table.Table
+
+	Checked      string // the experiment whose losses are shown
+	CheckedPaths int
+	Losses       table.Table
+}
+
+func findCDO(s *section) cdoFindings {
+	results := s.Sweep("cdo/variant=all")
+	f := cdoFindings{
+		Names:   results[0].Experiment.Int("names"),
+		Paths:   results[0].Experiment.Int("paths"),
+		Rates:   table.Table{Header: []string{"Variant", "Time", "Paths per second", "Cycles per path"}},
+		Checked: "cdo/paths=20000/spes=1",
 	}
-	fastest := slices.Max(chart.published)
-	chart.add("Cell", rate, bound)
-
-	s.Heading("Random numbers")
-	s.Text("The Mersenne Twister takes %s cycles a number on each SPE, and writes %s, which is %s of the memory's peak. That is %s the rate of the fastest other processor in the slides.",
-		cyclesPerSample(r), table.SI(memoryRate(r), "B/s"), table.Percent(memoryRate(r)/peakBandwidth(r.Experiment)), table.Times(rate/fastest))
-	s.Figure("rng-platforms", "The Cell's marker is the slides' lower bound. The other processors' are from Saito and Matsumoto, whom the slides cite: MT19937 in blocks, with SIMD.",
-		chart.bars("Mersenne Twister", "numbers"))
-	s.Table("Millions of numbers a second, written to memory by eight SPEs", "sweep "+pattern, s.Grid(s.Sweep(pattern), sampleRate, "variant", "case").Table("Variant", "%s"))
-	s.Claim("One Cell makes over 3 billion Mersenne Twister numbers a second", holdsIf(rate > bound), "It writes %s billion a second to memory.", table.Digits(rate/1000, 3))
-}
-
-func cyclesPerSample(r *kernels.Result) string {
-	return table.Digits(float64(r.Region.Cycles())*float64(r.Experiment.SPEs())/r.Work.Amount, 3)
-}
-
-func writeOptions(s *section) {
-	const pattern = "option/case=all/variant=all"
-	run := func(method string) *kernels.Result { return s.Run("option/case=%s/variant=unrolled", method) }
-	rate := func(method string) float64 { return s.Metric(run(method), sampleRate) }
-	published := func(keys string) float64 { return s.Published(sampleRate, "option/case=%s", keys) }
-	rapidMind, cuda := published("polar/variant=rapidmind"), published("cartesian/machine=g80")
-	var chart platforms
-	chart.add("IBM SDK, polar", math.NaN(), published("polar/variant=ibm-sdk"))
-	chart.add("RapidMind, polar", math.NaN(), rapidMind)
-	chart.add("G80, cartesian", math.NaN(), cuda)
-	for _, method := range run("polar").Experiment.Kernel.Cases {
-		chart.add(method, rate(method), published(method+"/variant=unrolled"))
-	}
-
-	s.Heading("Option pricing")
-	s.Text("A path takes an SPE %s cycles with the polar form of Box-Muller, %s with the Cartesian form, and %s with the low-distortion map, for which the slides give no rate.",
-		cyclesPerSample(run("polar")), cyclesPerSample(run("cartesian")), cyclesPerSample(run("low-distortion")))
-	s.Figure("option-platforms", "The first three are the slides' figures for other code: IBM's sample and RapidMind on the Cell, and CUDA on NVIDIA's G80.",
-		chart.bars("European option by Monte Carlo", "paths"))
-	s.Table("Millions of paths a second, on eight SPEs", "sweep "+pattern, s.Grid(s.Sweep(pattern), sampleRate, "variant", "case").Table("Variant", "%s"))
-
-	// A ratio is allowed the same tenth as a fitted rate.
-	near := func(ratio, claimed float64) verdict { return holdsIf(ratio > 0.9*claimed) }
-	const evidence = "The model's %s form gives %s, and the slides' own table %s."
-	s.Claim("Option pricing is 1.5 times as fast as CUDA on a G80", near(rate("cartesian")/cuda, 1.5), evidence,
-		"Cartesian", table.Times(rate("cartesian")/cuda), table.Times(published("cartesian/variant=unrolled")/cuda))
-	s.Claim("Option pricing is twice as fast as RapidMind on the Cell", near(rate("polar")/rapidMind, 2), evidence,
-		"polar", table.Times(rate("polar")/rapidMind), table.Times(published("polar/variant=unrolled")/rapidMind))
-}
-
-func writeCDO(s *section) {
-	const pattern, checked = "cdo/variant=all", "cdo/paths=20000/spes=1"
-	results := s.Sweep(pattern)
-	t := table.Table{Header: []string{"Variant", "Time", "Paths a second", "Cycles a path"}}
 	for _, r := range results {
-		t.Add(r.Experiment.Variant(), table.Seconds(r.Seconds), table.Count(int(r.Rate())), cyclesPerSample(r))
+		f.Rates.Add(r.Experiment.Variant(), table.Seconds(r.Seconds), table.Count(int(r.Rate())),
+			table.Digits(cyclesPerSample(r), 3))
 	}
-	s.Heading("CDO pricing")
-	e := results[0].Experiment
-	s.Text("The slides give no figure for this workload, so these are the model's alone. The pool has %d names under a one-factor Gaussian copula.", e.Int("names"))
-	s.Table(table.Count(e.Int("paths"))+" paths on eight SPEs", "sweep "+pattern, t)
+	f.findLosses(s)
+	return f
+}
 
-	e, err := bench.Parse(checked)
+// findLosses prices the tranches, which takes a run with real data.
+func (f *cdoFindings) findLosses(s *section) {
+	e, err := bench.Parse(f.Checked)
 	s.Check(err)
 	var r *kernels.Result
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 		r, err = kernels.Run(ctx, e, kernels.Options{})
 		return err
 	})
-	t = table.Table{Header: []string{"Tranche", "On the SPU", "Standard error", "By integration"}}
+	f.CheckedPaths = e.Int("paths")
+	f.Losses.Header = []string{"Tranche", "On the SPU", "Standard error", "By integration"}
 	bounds := strings.Split(e.Value("tranches"), "-")
 	for i := range len(bounds) - 1 {
-		cell := func(metric string) string {
-			return table.Digits(100*s.Metric(r, metric+"-"+bounds[i]+"-"+bounds[i+1]), 3) + "%"
-		}
-		t.Add(bounds[i]+"% to "+bounds[i+1]+"%", cell("loss"), cell("error"), cell("integral"))
+		from, to := bounds[i], bounds[i+1]
+		cell := func(metric string) string { return table.Digits(100*s.Metric(r, metric+"-"+from+"-"+to), 3) + "%" }
+		f.Losses.Add(from+"% to "+to+"%", cell("loss"), cell("error"), cell("integral"))
 	}
-	s.Table("Each tranche's expected loss, from "+table.Count(e.Int("paths"))+" paths in exact mode", "run "+checked, t)
 }

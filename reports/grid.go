@@ -112,3 +112,6 @@ func (g grid) Table(corner, groupFormat string) table.Table {
 	}
 	return t
 }
+
+// speAxis is the X axis of curves whose groups are counts of SPEs.
+var speAxis = plots.Axis{Label: "SPEs"}

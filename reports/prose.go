@@ -26,7 +26,8 @@ import (
 //	{{explain "tdfir/case=set2"}} The cause of any miss among the rows of a filter.
 //	{{scorecard "published"}} That cell of the study's headline; also "modelled", "evidence" and "verdict".
 //
-// Numbers are spelt by the functions in [spellings].
+// Numbers are spelt by the functions in [spellings], and common.tmpl defines the
+// phrases that studies share.
 //
 //go:embed prose/*.tmpl
 var proseFiles embed.FS
@@ -42,6 +43,7 @@ var spellings = template.FuncMap{
 	"times":       table.Times,
 	"abs":         math.Abs,
 	"ratio":       func(a, b float64) float64 { return a / b },
+	"change":      func(to, from float64) float64 { return to/from - 1 },
 	"holdsIf":     holdsIf,
 	"fittedIf":    fittedIf,
 	"notTestable": func() verdict { return notTestable },
@@ -59,10 +61,11 @@ func list(items []string) string {
 
 // Write appends the blocks of the section's template, which is given the
 // study's findings: a struct of the numbers, tables and plots that it shows.
-func (s *section) Write(findings any) {
-	name := s.id + ".tmpl"
+func (s *section) Write(findings any) { s.writeTemplate(s.id+".tmpl", findings) }
+
+func (s *section) writeTemplate(name string, findings any) {
 	w := &proseWriter{section: s}
-	t, err := template.New(name).Funcs(spellings).Funcs(w.actions()).ParseFS(proseFiles, "prose/"+name)
+	t, err := template.New(name).Funcs(spellings).Funcs(w.actions()).ParseFS(proseFiles, "prose/"+name, "prose/common.tmpl")
 	s.Check(err)
 	s.Check(t.Execute(&w.text, findings))
 	w.flush()

@@ -13,13 +13,9 @@ import (
 
 const title = "Cell case studies, published and modelled"
 
-func (r *Report) preface() string {
-	return fmt.Sprintf("Every modelled time comes from running SPU code on cellbench's timing model, here in %v mode.", r.mode)
-}
-
 func (r *Report) markdown() ([]byte, error) {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "# %s\n\n%s\n", title, r.preface())
+	fmt.Fprintf(&out, "# %s\n\n%s\n", title, table.Markdown(r.preface))
 	for i, s := range r.sections {
 		fmt.Fprintf(&out, "\n## %s\n", table.Markdown(s.title))
 		for _, b := range s.blocks {
@@ -62,7 +58,8 @@ var pageTemplate string
 func inline(text string) template.HTML {
 	spans := table.Spans(text)
 	for i, span := range spans {
-		if spans[i] = template.HTMLEscapeString(span); i%2 == 1 {
+		spans[i] = template.HTMLEscapeString(span)
+		if i%2 == 1 {
 			spans[i] = "<code>" + spans[i] + "</code>"
 		}
 	}
@@ -77,7 +74,7 @@ func (r *Report) html() ([]byte, error) {
 	page := struct {
 		Title, Preface string
 		Sections       []part
-	}{Title: title, Preface: r.preface()}
+	}{Title: title, Preface: r.preface}
 	for _, s := range r.sections {
 		page.Sections = append(page.Sections, part{s.id, s.title, s.blocks})
 	}

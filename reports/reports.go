@@ -1,24 +1,21 @@
 // Package reports sets the model beside the papers, and writes the report.
 //
-// [Select] picks published figures and [Compare] runs their experiments. [Build]
+// [Select] picks published numbers and [Compare] runs their experiments. [Build]
 // writes every study's section, and [Report.Save] renders them as RESULTS.md,
-// its figures, and a self-contained index.html.
+// its plots, and a self-contained index.html.
 //
-// A study is one file of this package, and one line in the list of studies.
+// A study is a line in the list of studies, a file that computes its findings,
+// and a template in prose/ that puts them into words.
 package reports
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/internal/suggest"
-	"github.com/cellbench/cellbench/plots"
 )
 
 // Options say what to build. The zero value is the whole report in fast mode.
@@ -33,37 +30,8 @@ type Options struct {
 
 // A Report is finished sections, ready to be rendered.
 type Report struct {
-	mode     cellmodel.Mode
+	preface  string
 	sections []*section
-}
-
-// allStudies is the list of studies, and one more for each kernel that it leaves out.
-func allStudies() []study {
-	all := slices.Clone(studies)
-	for _, entry := range bench.Catalogue {
-		k := entry.Kernel
-		if !slices.ContainsFunc(all, func(st study) bool { return slices.Contains(st.kernels, k.Name) }) {
-			all = append(all, study{k.Name, k.Name + ": " + k.Summary, []string{k.Name}, defaultSection(entry)})
-		}
-	}
-	return all
-}
-
-// chooseStudies finds studies by their own names or their kernels'.
-func chooseStudies(names []string) ([]study, error) {
-	all := allStudies()
-	var known []string
-	for _, st := range all {
-		known = append(known, st.id)
-	}
-	for _, name := range names {
-		if !slices.Contains(known, name) && !slices.Contains(bench.Names(), name) {
-			return nil, fmt.Errorf("there is no study %q; %s", name, suggest.OneOf(name, known))
-		}
-	}
-	return slices.DeleteFunc(all, func(st study) bool {
-		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return name == st.id || slices.Contains(st.kernels, name) })
-	}), nil
 }
 
 // Build runs the studies on all cores.
@@ -72,13 +40,13 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{mode: cellmodel.Fast}
+	mode := cellmodel.Fast
 	if options.Exact {
-		report.mode = cellmodel.Exact
+		mode = cellmodel.Exact
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	runner := bench.NewRunner(ctx, report.mode)
+	runner := bench.NewRunner(ctx, mode)
 	runner.Progress = options.Progress
 
 	var group errgroup.Group
@@ -102,29 +70,21 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	}
 	roofline := start("roofline", "Every kernel against the machine's limits", func(s *section) { writeRoofline(s, chosen) })
 	whatIf := start("what-if", "What if", func(s *section) { writeWhatIfs(s, chosen) })
+	preface := start("preface", "", func(s *section) { s.Write(mode) })
+	omitted := start("not-reproduced", "What is not reproduced", func(s *section) { s.Write(nil) })
 	if group.Wait() != nil {
 		return nil, context.Cause(ctx)
 	}
+
+	// These sum up what the studies have written.
 	scorecard := start("scorecard", "Scorecard", func(s *section) { writeScorecard(s, chosen, written) })
 	claims := start("claims", "The papers' claims", func(s *section) { writeClaims(s, written) })
-	omitted := start("not-reproduced", "Workloads not reproduced", writeOmissions)
 	if group.Wait() != nil {
 		return nil, context.Cause(ctx)
 	}
-	report.sections = slices.Concat([]*section{scorecard}, written, []*section{claims, roofline, whatIf, omitted})
-	report.sections = slices.DeleteFunc(report.sections, func(s *section) bool { return s.blocks == nil })
-	return report, nil
-}
-
-// draw renders the section's figures.
-func (s *section) draw() {
-	for i, b := range s.blocks {
-		if b.Figure != nil {
-			var svg bytes.Buffer
-			if err := plots.WriteSVG(&svg, b.Figure); err != nil {
-				s.Check(fmt.Errorf("figure %s: %w", b.Name, err))
-			}
-			s.blocks[i].svg = svg.Bytes()
-		}
-	}
+	sections := slices.Concat([]*section{scorecard}, written, []*section{claims, roofline, whatIf, omitted})
+	return &Report{
+		preface:  preface.blocks[0].Text,
+		sections: slices.DeleteFunc(sections, func(s *section) bool { return s.blocks == nil }),
+	}, nil
 }

@@ -14,7 +14,8 @@ import (
 )
 
 type compareCmd struct {
-	Filter string `arg:"" optional:"" help:"Parts that a published figure must have, such as gemm/spes=1,6 or role=predict."`
+	Filter  string `arg:"" optional:"" help:"Parts that a published number must have, such as gemm/spes=1,6 or role=predict."`
+	Without string `placeholder:"SHAPE" help:"Take one fitted code shape out of the kernel; cellbench list KERNEL names them."`
 	exactFlag
 	formatFlag
 	machineFlags
@@ -35,10 +36,15 @@ func (c *compareCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	runner, bar := bench.NewRunner(e.ctx, c.mode()), newProgress(e, "experiments")
+	if c.Without != "" {
+		keys += "/without=" + c.Without
+	}
+	runner := bench.NewRunner(e.ctx, c.mode())
+	bar := newProgress(e, "experiments")
 	runner.Progress = bar.count
 	comparisons, err := reports.Compare(runner, rows, reports.Change{Keys: keys, MachineFile: file})
-	if bar.clear(); err != nil {
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	if c.Format != "table" {
@@ -49,11 +55,26 @@ func (c *compareCmd) Run(e *env) error {
 	}
 	fmt.Fprintf(e.stdout, "\nModelled in %v mode.\n", c.mode())
 	for _, role := range data.Roles {
-		if score := reports.ScoreOf(comparisons, role); role.Scored() && score.Count > 0 {
-			fmt.Fprintf(e.stdout, "%s: %d, off by %s on average and %s at worst\n", role, score.Count, table.Percent(score.Mean), table.Percent(score.Worst))
-		}
+		writeScore(e.stdout, role, reports.ScoreOf(comparisons, role))
 	}
 	return nil
+}
+
+// writeScore sums up the rows of one role in a line, if it is a role that can be met.
+func writeScore(out io.Writer, role data.Role, score reports.Score) {
+	if score.Count == 0 {
+		return
+	}
+	mean, worst := table.Percent(score.Mean), table.Percent(score.Worst)
+	switch {
+	case role.Scored():
+		fmt.Fprintf(out, "%s: %d, off by %s on average and %s at worst\n", role, score.Count, mean, worst)
+	case role == data.Bound:
+		fmt.Fprintf(out, "%s: %d, of which the model meets %d\n", role, score.Count, score.Agreeing)
+	case role == data.Original:
+		fmt.Fprintf(out, "%s: %d, not published but the authors' code on this model; ours is off by %s on average and %s at worst\n",
+			role, score.Count, mean, worst)
+	}
 }
 
 func writeComparisons(out io.Writer, format string, comparisons []reports.Comparison) (err error) {
@@ -93,8 +114,16 @@ func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
 	if _, err := fmt.Fprintf(out, "Unit %s assume=exact\n", unit); err != nil {
 		return err
 	}
-	if err := writeBenchmark(out, bench.BenchmarkName(e.String())+"/from=published", []bench.Measure{{Value: c.Value * scale, Unit: unit}}); err != nil {
+	write := func(from string, value float64) error {
+		name := bench.BenchmarkName(e.String()) + "/from=" + from
+		return writeBenchmark(out, name, []bench.Measure{{Value: value * scale, Unit: unit}})
+	}
+	source := "published"
+	if c.Role == data.Original || c.Role == data.Bound { // neither is a published measurement
+		source = string(c.Role)
+	}
+	if err := write(source, c.Value); err != nil {
 		return err
 	}
-	return writeBenchmark(out, bench.BenchmarkName(e.String())+"/from=modelled", []bench.Measure{{Value: c.Modelled * scale, Unit: unit}})
+	return write("modelled", c.Modelled)
 }

@@ -1,0 +1,79 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/bic"
+	"github.com/cellbench/cellbench/kernels/bic/biccell"
+)
+
+// bicPrecision is how far the thesis's tiles change the distances between faces.
+type bicPrecision struct {
+	Faces         int
+	Digits        float64 // the leading ones that agree in every distance
+	ClaimedDigits float64
+	SameRankings  bool
+}
+
+func findBICPrecision(s *section) bicPrecision {
+	const digitsOfADouble = 16
+	e := s.Run("bic/case=project").Experiment
+	var inOrder, tiled bic.Distances
+	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
+		inOrder, tiled, err = projectTwice(ctx, e)
+		return err
+	})
+	digits := math.Floor(-math.Log10(biccell.Disagreement(tiled, inOrder)))
+	return bicPrecision{
+		Faces:         len(inOrder.Names),
+		Digits:        min(digits, digitsOfADouble),
+		ClaimedDigits: s.Published("equal-digits", "%v", e),
+		SameRankings:  slices.Equal(rankings(inOrder), rankings(tiled)),
+	}
+}
+
+// projectTwice scores generated faces with each sum added in order, and with the
+// tiles of an experiment on the modelled SPEs.
+func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic.Distances, err error) {
+	const trainingPairs, probes = 20, 12
+	studio := bic.Studio{People: 8, Shots: 4, Seed: 1}
+	plain := bic.Engine{Multiplier: bic.Host{Plain: true}, Thesis: true}
+
+	faces, err := studio.Faces(ctx)
+	if err != nil {
+		return inOrder, tiled, err
+	}
+	pairs, err := bic.DrawPairs(studio.List(), trainingPairs, 1)
+	if err != nil {
+		return inOrder, tiled, err
+	}
+	model, err := plain.Train(ctx, faces, pairs, bic.DefaultCutoff)
+	if err != nil {
+		return inOrder, tiled, err
+	}
+	inOrder, err = plain.Project(ctx, model, faces[:probes])
+	if err != nil {
+		return inOrder, tiled, err
+	}
+	_, err = biccell.Run(ctx, e, nil, func(cell bic.Engine) (err error) {
+		tiled, err = cell.Project(ctx, model, faces[:probes])
+		return err
+	})
+	return inOrder, tiled, err
+}
+
+// rankings lists, for each face in turn, all the faces from nearest to farthest.
+func rankings(d bic.Distances) (names []string) {
+	for probe := range d.Names {
+		distance := func(name string) float64 { return d.MAP.At(slices.Index(d.Names, name), probe) }
+		order := slices.Clone(d.Names)
+		slices.SortStableFunc(order, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+		names = append(names, order...)
+	}
+	return names
+}

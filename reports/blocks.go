@@ -1,0 +1,61 @@
+package reports
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// A block is a heading, a paragraph, a table or a figure.
+type block struct {
+	Heading string
+	Text    string // a paragraph, or the caption of a table or figure
+
+	Table   *table.Table
+	Command string // what regenerates the table
+
+	Figure plots.Figure
+	Name   string // of the figure's file
+	svg    []byte
+}
+
+// Heading starts a subsection.
+func (s *section) Heading(text string) { s.blocks = append(s.blocks, block{Heading: text}) }
+
+// Text appends a paragraph. Compute whatever it says about a result.
+func (s *section) Text(format string, args ...any) {
+	s.blocks = append(s.blocks, block{Text: fmt.Sprintf(format, args...)})
+}
+
+// Table appends a table, with the arguments of cellbench that regenerate it.
+// If there are none, they are those that write this section.
+func (s *section) Table(caption, command string, t table.Table) {
+	if command == "" {
+		command = "report --study " + s.id
+	}
+	if slices.ContainsFunc(t.Rows, func(row []string) bool { return len(row) != len(t.Header) }) {
+		s.Check(fmt.Errorf("the rows of %q do not match its header", caption))
+	}
+	s.blocks = append(s.blocks, block{Text: caption, Table: &t, Command: "cellbench " + command})
+}
+
+// Figure appends a figure. Its name, such as "gemm-scaling", is that of its file.
+func (s *section) Figure(name, caption string, f plots.Figure) {
+	s.blocks = append(s.blocks, block{Text: caption, Figure: f, Name: name})
+}
+
+// draw renders the section's figures.
+func (s *section) draw() {
+	for i, b := range s.blocks {
+		if b.Figure != nil {
+			var svg bytes.Buffer
+			if err := plots.WriteSVG(&svg, b.Figure); err != nil {
+				s.Check(fmt.Errorf("figure %s: %w", b.Name, err))
+			}
+			s.blocks[i].svg = svg.Bytes()
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package reports
+
+import (
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// defaultFindings are what can be shown of any kernel.
+type defaultFindings struct {
+	Kernel     string
+	Rows       comparisonSet // empty if nothing is published
+	Runs       table.Table
+	Cycles     plots.Stack
+	CyclesName string // of that plot's file
+}
+
+// defaultStudy is that of a kernel that is not in the list of studies.
+func defaultStudy(entry bench.Entry) study {
+	k := entry.Kernel
+	return study{
+		id:      k.Name,
+		name:    entry.Name,
+		title:   k.Name + ": " + k.Summary,
+		kernels: []string{k.Name},
+		write:   func(s *section) { s.writeTemplate("default.tmpl", findDefault(s, entry)) },
+	}
+}
+
+func findDefault(s *section, entry bench.Entry) defaultFindings {
+	name := entry.Kernel.Name
+	results := s.standard(entry)
+	f := defaultFindings{
+		Kernel:     name,
+		Runs:       table.Table{Header: []string{"Experiment", "Time", "Rate", "Main memory", "Waiting for DMA"}},
+		Cycles:     breakdown(name+": where the cycles go", results, "case", "variant"),
+		CyclesName: name + "-cycles",
+	}
+	if _, err := Select(name); err == nil {
+		f.Rows = s.Beside("%s", name)
+	}
+	for _, r := range results {
+		f.Runs.Add("`"+r.Experiment.String()+"`", table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()),
+			table.SI(memoryRate(r), "B/s"), table.Percent(share(r, trace.DMAWait)))
+	}
+	return f
+}

@@ -1,0 +1,111 @@
+package reports
+
+import (
+	"context"
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels/warp"
+	"github.com/cellbench/cellbench/kernels/warp/warpcell"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// warpSizes is how a frame's time grows with its size, on eight SPEs.
+type warpSizes struct {
+	Plot  plots.Grid
+	Table table.Table
+
+	// These are of `simd`.
+	Full  warpTimes // the largest frame
+	Slope float64   // seconds per megapixel
+	Bend  float64   // the times' greatest departure from a straight line, as a fraction
+}
+
+// warpTimes are one frame's seconds, and those of its parts when each is alone.
+type warpTimes struct {
+	Megapixels                         float64
+	Total, Overhead, Compute, Transfer float64
+}
+
+// Covered is the share of the transfers that computation hides.
+func (t warpTimes) Covered() float64 {
+	exposed := t.Total - t.Overhead - t.Compute
+	return 1 - exposed/t.Transfer
+}
+
+func findWarpSizes(s *section) warpSizes {
+	simd, tuned := timeWarps(s, "simd"), timeWarps(s, "tuned")
+	f := warpSizes{Full: simd[len(simd)-1]}
+	f.Slope, f.Bend = straightness(simd)
+
+	f.Table.Header = []string{"Variant", "Megapixels", "Time", "Computation alone", "Transfers alone", "Transfers hidden"}
+	f.tabulate("simd", simd)
+	f.tabulate("tuned", tuned)
+
+	published := plots.XY{X: f.Full.Megapixels, Y: warpPublishedSeconds(s, s.warp("simd", 8))}
+	longest := max(published.Y, f.Full.Total)
+	slides := warpSizeLines("simd", simd, longest)
+	slides.Curves[0].Published = []plots.XY{published}
+	f.Plot = plots.Grid{
+		Title:   "Projective transform on 8 SPEs: time against image size",
+		Figures: []plots.Figure{slides, warpSizeLines("tuned", tuned, longest)},
+	}
+	return f
+}
+
+// timeWarps times frames of the default shape, from small to full size.
+func timeWarps(s *section, variant string) (times []warpTimes) {
+	for _, eighths := range []int{1, 3, 4, 6, 8} {
+		r := s.Run("warp/variant=%s/width=%d/height=%d", variant, warp.FrameWidth*eighths/8, warp.FrameHeight*eighths/8)
+		t := warpTimes{
+			Megapixels: warpPixels(r) / 1e6,
+			Total:      r.Seconds,
+			Overhead:   s.Metric(r, "overhead-seconds"),
+			Compute:    s.Metric(r, "compute-seconds"),
+		}
+		s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
+			t.Transfer, err = warpcell.TransferSeconds(ctx, r.Experiment)
+			return err
+		})
+		times = append(times, t)
+	}
+	return times
+}
+
+// straightness draws a line through the first and last frames. It returns the
+// line's slope, and its greatest error on any frame.
+func straightness(times []warpTimes) (slope, bend float64) {
+	first, last := times[0], times[len(times)-1]
+	slope = (last.Total - first.Total) / (last.Megapixels - first.Megapixels)
+	for _, t := range times {
+		onLine := first.Total + slope*(t.Megapixels-first.Megapixels)
+		bend = max(bend, math.Abs(onLine/t.Total-1))
+	}
+	return slope, bend
+}
+
+func (f *warpSizes) tabulate(variant string, times []warpTimes) {
+	for _, t := range times {
+		f.Table.Add(variant, table.Digits(t.Megapixels, 3), table.Seconds(t.Total), table.Seconds(t.Compute),
+			table.Seconds(t.Transfer), table.Percent(t.Covered()))
+	}
+}
+
+func warpSizeLines(variant string, times []warpTimes, longest float64) plots.Lines {
+	whole := plots.Curve{Name: "whole frame"}
+	compute := plots.Curve{Name: "computation alone"}
+	transfer := plots.Curve{Name: "transfers alone"}
+	for _, t := range times {
+		whole.Points = append(whole.Points, plots.XY{X: t.Megapixels, Y: t.Total})
+		compute.Points = append(compute.Points, plots.XY{X: t.Megapixels, Y: t.Compute})
+		transfer.Points = append(transfer.Points, plots.XY{X: t.Megapixels, Y: t.Transfer})
+	}
+	return plots.Lines{
+		Title:  variant,
+		X:      plots.Axis{Label: "Image size", Unit: "megapixels"},
+		Y:      plots.Axis{Label: "Time", Unit: "s", Max: longest},
+		Curves: []plots.Curve{whole, compute, transfer},
+		Levels: []plots.Level{{Name: "overhead", Value: times[0].Overhead}},
+	}
+}
