@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"flag"
 	"fmt"
+	"image/color"
 	"image/png"
 	"io"
 	"math"
@@ -38,6 +39,8 @@ func samples() map[string]Figure {
 		c := Curve{Name: name, Points: []XY{{1, v * 1e9}, {2, v * 1.9e9}, {4, v * 3.6e9}, {6, v * 5e9}, {8, v * 6e9}}}
 		if name != "tuned" {
 			s.Published, c.Published = []float64{0.93 / v, 0.44 / v, 0, 0.18 / v}, []XY{{1, v * 1.02e9}, {8, v * 6.2e9}}
+		} else {
+			s.Original, c.Original = []float64{0.2, 0, 0, 0.04}, []XY{{1, 4e9}, {8, 27e9}}
 		}
 		bars.Series, lines.Curves = append(bars.Series, s), append(lines.Curves, c)
 		sizes.Curves = append(sizes.Curves, Curve{Name: name + ", inverse", Colour: name, Points: []XY{{512, 1e-5 / v}, {4096, 1e-4 / v}, {1 << 20, 0.04 / v}}})
@@ -225,4 +228,35 @@ func TestAnyNumbersDrawOrAreRefused(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheAuthorsCodeIsNotCalledPublished(t *testing.T) {
+	for _, f := range []Figure{
+		Bars{Groups: []string{"g"}, Series: []Series{{Values: []float64{1}, Original: []float64{2}}}},
+		Lines{Curves: []Curve{{Points: []XY{{1, 1}, {2, 2}}, Original: []XY{{1, 2}}}}},
+	} {
+		var l legend
+		if _, err := f.layout(&l, pageWidth); err != nil {
+			t.Fatal(err)
+		}
+		if len(l.entries) != 1 || !strings.Contains(l.entries[0].name, "authors") {
+			t.Errorf("the legend of a %T is %v", f, l.entries)
+		}
+	}
+}
+
+func TestAKernelKeepsItsOwnColour(t *testing.T) {
+	kernels := []string{"gemm", "fft", "dwt", "warp", "tdfir", "bic", "covariance", "rng", "option", "cdo", "cellss", "peak"}
+	var together legend
+	owners := map[color.RGBA]string{}
+	for _, kernel := range kernels {
+		colour := together.colour(kernel)
+		if alone := new(legend).colour(kernel); alone != colour {
+			t.Errorf("%s is %v alone, and %v beside the others", kernel, alone, colour)
+		}
+		if owner, taken := owners[colour]; taken {
+			t.Errorf("%s has the colour of %s", kernel, owner)
+		}
+		owners[colour] = kernel
+	}
 }

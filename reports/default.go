@@ -24,7 +24,7 @@ func defaultStudy(entry bench.Entry) study {
 		name:    entry.Name,
 		title:   k.Name + ": " + k.Summary,
 		kernels: []string{k.Name},
-		write:   func(s *section) { s.writeTemplate("default.tmpl", findDefault(s, entry)) },
+		write:   func(s *section) { s.writeTemplate(proseFiles, "default.tmpl", findDefault(s, entry)) },
 	}
 }
 

@@ -3,6 +3,7 @@ package reports
 import (
 	"embed"
 	"errors"
+	"io/fs"
 	"math"
 	"regexp"
 	"strings"
@@ -61,11 +62,11 @@ func list(items []string) string {
 
 // Write appends the blocks of the section's template, which is given the
 // study's findings: a struct of the numbers, tables and plots that it shows.
-func (s *section) Write(findings any) { s.writeTemplate(s.id+".tmpl", findings) }
+func (s *section) Write(findings any) { s.writeTemplate(proseFiles, s.id+".tmpl", findings) }
 
-func (s *section) writeTemplate(name string, findings any) {
+func (s *section) writeTemplate(files fs.FS, name string, findings any) {
 	w := &proseWriter{section: s}
-	t, err := template.New(name).Funcs(spellings).Funcs(w.actions()).ParseFS(proseFiles, "prose/"+name, "prose/common.tmpl")
+	t, err := template.New(name).Funcs(spellings).Funcs(w.actions()).ParseFS(files, "prose/"+name, "prose/common.tmpl")
 	s.Check(err)
 	s.Check(t.Execute(&w.text, findings))
 	w.flush()
@@ -98,10 +99,7 @@ func (w *proseWriter) actions() template.FuncMap {
 			return w.begin(func(cause string) { w.Explain(filter, "%s", cause) })
 		},
 		"scorecard": func(column string) string {
-			h := &w.headline
-			cell := map[string]*string{
-				"published": &h.published, "modelled": &h.modelled, "evidence": &h.evidence, "verdict": &h.verdict,
-			}[column]
+			cell := w.headline.cell(column)
 			if cell == nil {
 				w.Check(errors.New("the scorecard has no column " + column))
 			}
@@ -124,6 +122,8 @@ func (w *proseWriter) flush() {
 	for i, lines := range blankLine.Split(w.text.String(), -1) {
 		paragraph := strings.Join(strings.Fields(lines), " ")
 		switch {
+		case i == 0 && w.take != nil && paragraph == "":
+			w.Check(errors.New("an action in its template has no text; a blank line may have come between them"))
 		case i == 0 && w.take != nil:
 			w.take(paragraph)
 		case paragraph != "":

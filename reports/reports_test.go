@@ -4,34 +4,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"strings"
 	"testing"
 
-	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
 )
-
-func ExampleSelect() {
-	rows, _ := Select("gemm/case=atb/variant=simd/spes=4,6")
-	for _, r := range rows {
-		fmt.Println(r.Experiment, r.Value, r.Role)
-	}
-	// Output:
-	// gemm/case=atb/variant=simd/spes=4 0.415497 predict
-	// gemm/case=atb/variant=simd/spes=6 0.27317 predict
-}
-
-func TestNovelDropsAFitAtOtherSPEs(t *testing.T) {
-	row := func(name string, role data.Role, modelled float64) Comparison {
-		return Comparison{data.Row{Experiment: name, Metric: "seconds", Value: 1, Role: role}, modelled}
-	}
-	all := []Comparison{row("k/variant=a/spes=1", data.Fit, 1), row("k/variant=a/spes=2", data.Predict, 1), row("k/variant=b/spes=2", data.Predict, 0.5)}
-	if whole, fresh := ScoreOf(all, data.Predict), ScoreOf(novel(all), data.Predict); whole != (Score{2, 1, 0.25, 0.5}) || fresh != (Score{1, 0, 0.5, 0.5}) {
-		t.Errorf("all predictions score %v, and the novel ones %v", whole, fresh)
-	}
-}
 
 func TestReportIsRepeatable(t *testing.T) {
 	var report *Report
@@ -72,4 +50,20 @@ func TestPagesEscapeText(t *testing.T) {
 			t.Errorf("%s is\n%s", name, page)
 		}
 	}
+}
+
+func BenchmarkReport(b *testing.B) {
+	run := func(name string, chosen ...string) {
+		b.Run("study="+name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := Build(b.Context(), Options{Studies: chosen}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+	for _, st := range studies {
+		run(st.id, st.id)
+	}
+	run("all")
 }

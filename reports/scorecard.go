@@ -56,6 +56,21 @@ func writeScorecard(s *section, chosen []study, written []*section) {
 	s.Write(f)
 }
 
+// cell returns the field that a template names, or nil.
+func (h *headline) cell(column string) *string {
+	switch column {
+	case "published":
+		return &h.published
+	case "modelled":
+		return &h.modelled
+	case "evidence":
+		return &h.evidence
+	case "verdict":
+		return &h.verdict
+	}
+	return nil
+}
+
 func (h headline) cells(study string) []string {
 	cells := []string{study}
 	for _, cell := range []string{h.published, h.modelled, h.evidence, h.verdict} {

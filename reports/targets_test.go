@@ -2,8 +2,7 @@ package reports
 
 import (
 	"context"
-	"fmt"
-	"math"
+	"sync"
 	"testing"
 
 	"github.com/cellbench/cellbench/bench"
@@ -11,10 +10,13 @@ import (
 	"github.com/cellbench/cellbench/data"
 )
 
+// testRunner is shared, so that an experiment runs once for all the tests.
+var testRunner = sync.OnceValue(func() *bench.Runner { return bench.NewRunner(context.Background(), cellmodel.Fast) })
+
 // within gives a test a section to ask for results through.
 func within(t *testing.T, test func(*section)) {
 	t.Helper()
-	s := &section{id: t.Name(), runner: bench.NewRunner(t.Context(), cellmodel.Fast)}
+	s := &section{id: t.Name(), runner: testRunner()}
 	if err := s.write(test); err != nil {
 		t.Fatal(err)
 	}
@@ -28,20 +30,28 @@ func TestStudiesMeetTheirErrors(t *testing.T) {
 			count       int
 			mean, worst float64
 		}{
-			{"gemm", data.Predict, 38, 0.05, 0.15},
+			{"gemm", data.Predict, 31, 0.05, 0.15},
+			{"gemm", data.Fit, 16, 0.05, 0.1},
 			{"bic", data.Predict, 61, 0.05, 0.15},
 			{"tdfir", data.Predict, 8, 0.06, 0.15},
 			{"tdfir", data.Fit, 2, 0.1, 0.1},
+			{"warp", data.Fit, 4, 0.1, 0.1},
+			{"option", data.Fit, 2, 0.1, 0.1},
+			{"cellss", data.Predict, 16, 0.09, 0.25},
 			{"peak", data.Spec, 5, 0.01, 0.01},
 		} {
-			if got := ScoreOf(s.Compare("%s", c.kernel), c.role); got.Count != c.count || got.Mean > c.mean || got.Worst > c.worst {
+			got := ScoreOf(s.Compare("%s/role=%s", c.kernel, c.role), c.role)
+			if got.Count != c.count || got.Mean > c.mean || got.Worst > c.worst {
 				t.Errorf("got %+v, want %+v", got, c)
 			}
+		}
+		if twister := s.Compare("rng/role=bound")[0]; !twister.Agrees() {
+			t.Errorf("the Mersenne Twister is below its bound: %+v", twister)
 		}
 	})
 }
 
-func TestTunedBeatsTheThesis(t *testing.T) {
+func TestTunedBeatsThePapers(t *testing.T) {
 	within(t, func(s *section) {
 		for name, least := range map[string]float64{
 			"gemm/case=atb/spes=1": 3, "gemm/case=ab/spes=1": 3, "gemm/case=atx/spes=1": 2,
@@ -52,39 +62,38 @@ func TestTunedBeatsTheThesis(t *testing.T) {
 				t.Errorf("%s: tuned is %.2fx the thesis's best, want %gx", name, gain, least)
 			}
 		}
+		tuned, slides := s.Metric(s.warp("tuned", 1), "gops"), s.Published("gops", "warp/variant=simd/spes=1")
+		if !(tuned >= 2*slides) {
+			t.Errorf("warp's tuned reaches %.3g GOPS on one SPE, want twice the slides' %.3g", tuned, slides)
+		}
 	})
 }
 
-func TestScoreOf(t *testing.T) {
-	row := func(role data.Role, modelled float64) Comparison {
-		return Comparison{data.Row{Value: 10, Role: role}, modelled}
-	}
-	got := ScoreOf([]Comparison{row(data.Predict, 11), row(data.Predict, 7), row(data.Fit, 100)}, data.Predict)
-	if got.Count != 2 || math.Abs(got.Mean-0.2) > 1e-12 || math.Abs(got.Worst-0.3) > 1e-12 {
-		t.Errorf("got %+v", got)
-	}
+func TestCovarianceIsBoundAsTheSlidesSay(t *testing.T) {
+	within(t, func(s *section) {
+		if m := findCovarianceMove(s, "pearson", "unrolled"); !m.QS20.ComputeBound() || !m.QS22.BandwidthBound() {
+			t.Errorf("pearson: %+v", m)
+		}
+		for _, method := range []string{"kendall", "kendall-inline"} {
+			if m := findCovarianceMove(s, method, "unrolled"); !m.ComputeBound() {
+				t.Errorf("%s: %+v", method, m)
+			}
+		}
+	})
 }
 
-func BenchmarkReport(b *testing.B) {
-	run := func(name string, chosen ...string) {
-		b.Run("study="+name, func(b *testing.B) {
-			for b.Loop() {
-				if _, err := Build(b.Context(), Options{Studies: chosen}); err != nil {
-					b.Fatal(err)
+func TestEveryFittedShapeAffectsAFittedRow(t *testing.T) {
+	within(t, func(s *section) {
+		for _, kernel := range []string{"tdfir", "option"} {
+			shapes := s.FittedShapes(kernel)
+			if len(shapes.Table.Rows) == 0 || len(shapes.Table.Rows) != len(s.shapeNames(kernel)) {
+				t.Errorf("%s has the shapes %v, and the rows %v", kernel, s.shapeNames(kernel), shapes.Table.Rows)
+			}
+			for _, row := range shapes.Table.Rows {
+				if row[1] == "0" {
+					t.Errorf("%s is the same without %s", kernel, row[0])
 				}
 			}
-		})
-	}
-	for _, st := range studies {
-		run(st.id, st.id)
-	}
-	run("all")
-}
-
-func Example() {
-	rows, _ := Select("gemm/case=atb/variant=reference/spes=6")
-	comparisons, _ := Compare(bench.NewRunner(context.Background(), cellmodel.Fast), rows, Change{})
-	c := comparisons[0]
-	fmt.Printf("published %.2f s, modelled %.2f s\n", c.Value, c.Modelled)
-	// Output: published 0.33 s, modelled 0.32 s
+		}
+	})
 }

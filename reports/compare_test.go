@@ -1,0 +1,107 @@
+package reports
+
+import (
+	"math"
+	"reflect"
+	"testing"
+
+	"github.com/cellbench/cellbench/data"
+	"github.com/cellbench/cellbench/internal/table"
+)
+
+// against100 is a row whose outside value is 100, beside a modelled value.
+func against100(experiment string, role data.Role, modelled float64) Comparison {
+	return Comparison{data.Row{Experiment: experiment, Metric: "gflops", Value: 100, Role: role}, modelled}
+}
+
+func closeTo(got, want float64) bool { return math.Abs(got-want) <= 1e-9*math.Abs(want) }
+
+func wantRows(t *testing.T, got table.Table, want ...[]string) {
+	t.Helper()
+	if !reflect.DeepEqual(got.Rows, want) {
+		t.Errorf("got the rows\n%q\nwant\n%q", got.Rows, want)
+	}
+}
+
+func TestOutcomeOfOneRow(t *testing.T) {
+	for _, c := range []struct {
+		role     data.Role
+		modelled float64
+		agrees   bool
+		outcome  string
+	}{
+		{data.Predict, 109.9, true, "+9.9%"},
+		{data.Predict, 110.1, false, "+10.1%"},
+		{data.Predict, 90.1, true, "-9.9%"},
+		{data.Predict, 89.9, false, "-10.1%"},
+		{data.Original, 110.1, false, "+10.1%"},
+		{data.Bound, 188, true, "met"},
+		{data.Bound, 100, true, "met"},
+		{data.Bound, 99, false, "not met"},
+		{data.Context, math.NaN(), false, table.None},
+	} {
+		got := against100("k", c.role, c.modelled)
+		if got.Agrees() != c.agrees || got.outcome() != c.outcome {
+			t.Errorf("%+v: got %v and %q", c, got.Agrees(), got.outcome())
+		}
+	}
+	if miss := against100("k", data.Bound, 188).Miss(); !math.IsNaN(miss) {
+		t.Errorf("a bound has the error %g", miss)
+	}
+}
+
+func TestScoresKeepRolesApartAndDropSigns(t *testing.T) {
+	set := comparisonSet{All: []Comparison{
+		against100("k", data.Predict, 105),
+		against100("k", data.Predict, 75),
+		against100("k", data.Fit, 103),
+		against100("k", data.Original, 300),
+		against100("k", data.Bound, 400),
+		against100("k", data.Suspect, 500),
+	}}
+	for name, c := range map[string]struct{ got, want Score }{
+		"predicted": {set.Predicted(), Score{Count: 2, Agreeing: 1, Mean: 0.15, Worst: 0.25}},
+		"fitted":    {set.Fitted(), Score{Count: 1, Agreeing: 1, Mean: 0.03, Worst: 0.03}},
+		"original":  {set.Original(), Score{Count: 1, Agreeing: 0, Mean: 2, Worst: 2}},
+		"scored":    {set.Scored(), Score{Count: 3, Agreeing: 2, Mean: 0.11, Worst: 0.25}},
+	} {
+		sameCounts := c.got.Count == c.want.Count && c.got.Agreeing == c.want.Agreeing
+		if !sameCounts || !closeTo(c.got.Mean, c.want.Mean) || !closeTo(c.got.Worst, c.want.Worst) {
+			t.Errorf("%s: got %+v, want %+v", name, c.got, c.want)
+		}
+	}
+	if empty := ScoreOf(set.All, data.Spec); empty.Count != 0 || !math.IsNaN(empty.Mean) {
+		t.Errorf("no rows score %+v", empty)
+	}
+}
+
+func TestComparisonTableNamesRowsByWhatVaries(t *testing.T) {
+	set := comparisonSet{All: []Comparison{
+		against100("k/case=a/spes=1", data.Original, 90),
+		against100("k/case=a/spes=2", data.Original, 120),
+	}}
+	got := set.table()
+	if want := []string{"spes", "The authors' code", "Modelled", "Error", "Role"}; !reflect.DeepEqual(got.Header, want) {
+		t.Errorf("the header is %q", got.Header)
+	}
+	wantRows(t, got,
+		[]string{"1", "100.0", "90.00", "-10.0%", "original"},
+		[]string{"2", "100.0", "120.0", "+20.0%", "original"})
+}
+
+func TestGridMarksEachRoleAsWhatItIs(t *testing.T) {
+	within(t, func(s *section) {
+		for filter, want := range map[string]struct{ published, original int }{
+			"tdfir/case=set2/spes=1/role=fit": {published: 1},
+			"fft/role=original":               {original: 1},
+			"rng/role=bound":                  {},
+		} {
+			rows, err := Select(filter)
+			s.Check(err)
+			curve := s.Grid(s.Sweep("%s", rows[0].Experiment), rows[0].Metric, "variant", "spes").Curves()[0]
+			if len(curve.Points) != 1 || len(curve.Published) != want.published || len(curve.Original) != want.original {
+				t.Errorf("%s is drawn as %+v", filter, curve)
+			}
+		}
+	})
+}
