@@ -17,7 +17,8 @@ func chipWithStore(t *testing.T, kib int, options Options) *Chip {
 
 func TestStoreSizeIsAPowerOfTwo(t *testing.T) {
 	m, _ := machine.Preset("ps3")
-	if err := m.Set("spu.local_store_kib", "384"); err == nil || !strings.Contains(err.Error(), "power of two from 64 to 1024") {
+	err := m.Set("spu.local_store_kib", "384")
+	if err == nil || !strings.Contains(err.Error(), "power of two from 64 to 1024") {
 		t.Errorf("384 KiB gave %v", err)
 	}
 }
@@ -64,7 +65,10 @@ func TestFaultsFollowTheStoreSize(t *testing.T) {
 			"past the end of the local store": func(s *SPE, ea EA) { s.Get(end-16, ea, 32, 0) },
 			"outside the local store":         func(s *SPE, ea EA) { Store(s, end-4, []uint64{1}) },
 			"neither a local store":           func(s *SPE, ea EA) { s.Get(reserved, LocalEA(1, end-16), 32, 0) },
-			"DMA race":                        func(s *SPE, ea EA) { s.Get(end-16, ea, 16, 0); s.Call(increment, end-32000, 2000) },
+			"DMA race": func(s *SPE, ea EA) {
+				s.Get(end-16, ea, 16, 0)
+				s.Call(increment, end-32000, 2000)
+			},
 		} {
 			c := chipWithStore(t, kib, Options{})
 			ea := c.Alloc(Line)

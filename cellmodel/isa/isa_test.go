@@ -64,7 +64,9 @@ func TestDecodingSurvivesEncoding(t *testing.T) {
 }
 
 func TestEncodeRefusesWhatDoesNotFit(t *testing.T) {
-	for _, in := range []Inst{{}, {Op: Ai, Imm: 512}, {Op: Lqd, Imm: 8}, {Op: A, RT: 128}, {Op: Hbrr, Hinted: 1024}, {Op: A, Flags: Prefetch}} {
+	for _, in := range []Inst{
+		{}, {Op: Ai, Imm: 512}, {Op: Lqd, Imm: 8}, {Op: A, RT: 128}, {Op: Hbrr, Hinted: 1024}, {Op: A, Flags: Prefetch},
+	} {
 		if word, err := in.Encode(); err == nil {
 			t.Errorf("%+v encodes as %08x", in, word)
 		}

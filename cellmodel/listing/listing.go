@@ -71,7 +71,7 @@ type analysis struct {
 	image  *object.Image
 	timing isa.Timing
 	tracer *tracer
-	work   int
+	work   int // instructions looked at so far, against maxWork
 }
 
 // Analyse lists each routine of an image.
@@ -79,42 +79,65 @@ func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 	a := &analysis{image: m, timing: timing, tracer: newTracer(m, timing)}
 	printer := asmtext.NewPrinter(m)
 	var routines []*Routine
-	for start, end := 0, 0; start < len(m.Bytes); start = end {
-		if end = start + 4; !m.IsCode(start) {
+	for start := 0; start < len(m.Bytes); {
+		if !m.IsCode(start) {
+			start += 4
 			continue
 		}
-		// An image larger than the local store is cut where it would wrap.
-		for m.IsCode(end) && m.Routine(end).Address != end && end%isa.LocalStore != 0 {
-			end += 4
-		}
-		n := (end - start) / 4
-		r := &Routine{Name: m.Routine(start).Name, Lines: make([]Line, n), Loops: []Loop{}, Advice: []Advice{}, insts: make([]isa.Inst, n)}
-		for i := range n {
-			pc := start + 4*i
-			r.insts[i], r.Lines[i] = m.Inst(pc), Line{Address: pc, Label: printer.Label(pc), Text: printer.Instruction(pc), Pipe: "even"}
-			if odd(r.insts[i]) {
-				r.Lines[i].Pipe = "odd"
-			}
-			if source := m.Line(pc); source.Line > 0 {
-				r.Lines[i].Source = source.String()
-			}
-		}
+		end := routineEnd(m, start)
+		r := newRoutine(m, printer, start, end)
 		a.time(r)
 		routines = append(routines, r)
+		start = end
 	}
 	return routines
+}
+
+// routineEnd returns the address past the routine that starts at an address. An image that is larger than the tracer's
+// local store is also cut where it would wrap.
+func routineEnd(m *object.Image, start int) int {
+	end := start + 4
+	for m.IsCode(end) && m.Routine(end).Address != end && end%isa.LocalStore != 0 {
+		end += 4
+	}
+	return end
+}
+
+// newRoutine lists the instructions between two addresses, without their cycles.
+func newRoutine(m *object.Image, printer *asmtext.Printer, start, end int) *Routine {
+	n := (end - start) / 4
+	r := &Routine{
+		Name:   m.Routine(start).Name,
+		Lines:  make([]Line, n),
+		Loops:  []Loop{}, // so that JSON has no null
+		Advice: []Advice{},
+		insts:  make([]isa.Inst, n),
+	}
+	for i := range n {
+		pc := start + 4*i
+		r.insts[i] = m.Inst(pc)
+		r.Lines[i] = Line{Address: pc, Label: printer.Label(pc), Text: printer.Instruction(pc), Pipe: "even"}
+		if odd(r.insts[i]) {
+			r.Lines[i].Pipe = "odd"
+		}
+		if source := m.Line(pc); source.Line > 0 {
+			r.Lines[i].Source = source.String()
+		}
+	}
+	return r
 }
 
 func odd(in isa.Inst) bool      { return in.Op.Info().Class.Odd() }
 func flow(in isa.Inst) isa.Flow { return in.Op.Info().Form.Flow }
 func isNop(in isa.Inst) bool    { return in.Op == isa.Nop || in.Op == isa.Lnop }
 func isCall(in isa.Inst) bool   { return flow(in) == isa.Jump && in.Op.Info().Form.WritesRT }
+func isBranch(in isa.Inst) bool { return in.Op.Info().Form.Branches() }
 func isHint(in isa.Inst) bool   { return flow(in) == isa.Hint && in.Flags != isa.Prefetch }
 
 // target returns the index of the instruction that a direct branch goes to, if
 // that is in the routine.
 func (r *Routine) target(i int) (int, bool) {
-	if in := r.insts[i]; !in.Op.Info().Form.Branches() || isCall(in) {
+	if in := r.insts[i]; !isBranch(in) || isCall(in) {
 		return 0, false
 	}
 	address, direct := object.Target(r.insts[i], r.Lines[i].Address)
@@ -130,7 +153,8 @@ func (a *analysis) time(r *Routine) {
 	a.tracer.load(r)
 	a.tracer.reset()
 	for i, issue := range a.tracer.follow(r, pass) {
-		r.Lines[i].Issue, r.Cycles = issue, issue.Cycle+1
+		r.Lines[i].Issue = issue
+		r.Cycles = issue.Cycle + 1
 	}
 	a.findLoops(r)
 	a.adviseOutsideLoops(r)

@@ -47,118 +47,126 @@ const (
 	BranchMiss      = "branch penalty"
 )
 
+// A span is a backward branch, which is a loop's latch, and its target, which is the head. Both are indexes of
+// instructions.
+type span struct{ head, latch int }
+
+func (s span) length() int { return s.latch - s.head }
+
+// findLoops times a routine's loops, the smallest first.
 func (a *analysis) findLoops(r *Routine) {
-	var spans [][2]int
+	var spans []span
 	hinted := make([]bool, len(r.insts))
 	for i, in := range r.insts {
 		if head, ok := r.target(i); ok && head <= i {
-			spans = append(spans, [2]int{head, i})
-		} else if to := r.hinted(i); isHint(in) && to >= 0 && to < len(hinted) {
+			spans = append(spans, span{head, i})
+		}
+		if to := r.hinted(i); isHint(in) && to >= 0 && to < len(hinted) {
 			hinted[to] = true
 		}
 	}
-	slices.SortStableFunc(spans, func(x, y [2]int) int { return cmp.Compare(x[1]-x[0], y[1]-y[0]) })
-	for _, span := range spans {
+	slices.SortStableFunc(spans, func(x, y span) int { return cmp.Compare(x.length(), y.length()) })
+	for _, s := range spans {
 		if a.work > maxWork {
 			r.Untimed++
 			continue
 		}
-		a.work += span[1] - span[0]
-		if trip := r.trip(span[0], span[1], hinted); trip != nil {
+		a.work += s.length()
+		if trip := r.trip(s, hinted); trip != nil {
 			a.timeLoop(r, trip)
 		}
 	}
 	slices.SortStableFunc(r.Loops, func(x, y Loop) int { return cmp.Compare(x.First, y.First) })
 }
 
+// neverFallsThrough reports whether an instruction is a jump that does not come back, or the stop of an exit.
+func neverFallsThrough(in isa.Inst) bool {
+	const exitCodes = 0x20 // their upper byte
+	return flow(in) == isa.Jump && !isCall(in) || in.Op == isa.Stop && in.Imm>>8 == exitCodes
+}
+
 // trip returns a path from head to latch, or nil if none leads there.
-func (r *Routine) trip(head, latch int, hinted []bool) (path []step) {
-	leads := make([]bool, latch-head+1)
-	leads[latch-head] = true
-	ways := func(i int) (to int, jumps, falls bool) {
-		in := r.insts[i]
+func (r *Routine) trip(s span, hinted []bool) (path []step) {
+	// leads says, of each instruction from the head on, whether a path goes forward from it to the latch.
+	leads := make([]bool, s.length()+1)
+	leads[s.length()] = true
+	jumpLeads := func(i int) bool {
 		to, ok := r.target(i)
-		ends := flow(in) == isa.Jump && !isCall(in) || in.Op == isa.Stop && in.Imm>>8 == 0x20
-		return to, ok && to > i && to <= latch && leads[to-head], !ends && leads[i+1-head]
+		return ok && to > i && to <= s.latch && leads[to-s.head]
 	}
-	for i := latch - 1; i >= head; i-- {
-		_, jumps, falls := ways(i)
-		leads[i-head] = jumps || falls
+	fallLeads := func(i int) bool { return !neverFallsThrough(r.insts[i]) && leads[i+1-s.head] }
+	for i := s.latch - 1; i >= s.head; i-- {
+		leads[i-s.head] = jumpLeads(i) || fallLeads(i)
 	}
 	if !leads[0] {
 		return nil
 	}
-	for i := head; i < latch; i++ {
-		to, jumps, falls := ways(i)
-		jumps = jumps && (!falls || hinted[i])
-		if path = append(path, step{i, jumps || isCall(r.insts[i])}); jumps {
-			i = to - 1
+
+	for i := s.head; i < s.latch; {
+		if jumpLeads(i) && (hinted[i] || !fallLeads(i)) {
+			path = append(path, step{i, true})
+			i, _ = r.target(i)
+		} else {
+			path = append(path, step{i, isCall(r.insts[i])})
+			i++
 		}
 	}
-	return append(path, step{latch, true})
+	return append(path, step{s.latch, true})
 }
 
-// lastHint returns the last hint before an instruction that can reach it, or -1.
+// hintReach is the number of instructions before its branch within which a hint must lie.
+const hintReach = 256
+
+// noHint stands for the index of a hint where there is none.
+const noHint = -1
+
+// lastHint returns the last hint before an instruction that can reach it, or noHint.
 func (r *Routine) lastHint(before int) int {
-	for i := before - 1; i >= max(before-256, 0); i-- {
+	for i := before - 1; i >= max(before-hintReach, 0); i-- {
 		if isHint(r.insts[i]) {
 			return i
 		}
 	}
-	return -1
+	return noHint
 }
 
-func (a *analysis) timeLoop(r *Routine, trip []step) {
+// newLoop describes a loop, without its cycles.
+func (r *Routine) newLoop(trip []step) Loop {
 	head, latch := trip[0].index, trip[len(trip)-1].index
 	first := &r.Lines[head]
-	l := Loop{Name: cmp.Or(first.Label, fmt.Sprintf("%#x", first.Address)), First: first.Address, Last: r.Lines[latch].Address}
+	l := Loop{
+		Name:  cmp.Or(first.Label, fmt.Sprintf("%#x", first.Address)),
+		First: first.Address,
+		Last:  r.Lines[latch].Address,
+	}
 	for _, s := range trip {
 		in := r.insts[s.index]
-		if to, ok := r.target(s.index); isCall(in) || ok && to <= s.index && to >= head && s.index != latch {
+		to, direct := r.target(s.index)
+		innerLatch := direct && head <= to && to <= s.index && s.index != latch
+		if isCall(in) || innerLatch {
 			l.Partial = true
 		}
-		if odd(in) && !isNop(in) {
+		switch {
+		case isNop(in):
+		case odd(in):
 			l.Odd++
-		} else if !isNop(in) {
+		default:
 			l.Even++
 		}
 	}
+	return l
+}
 
+func (a *analysis) timeLoop(r *Routine, trip []step) {
 	// A short loop can take many trips to settle, and may then alternate.
-	trips, entry := 12, trip
+	trips := 12
 	if len(trip) > 50 {
 		trips = 2
 	}
-	if hint := r.lastHint(head); hint >= 0 && r.hinted(hint) >= head {
-		entry = append(r.straight(hint, head), trip...)
-	}
-	a.work += len(entry) + 3*trips*len(trip)
-	a.tracer.reset()
-	issues := a.tracer.follow(r, entry)
-	for i := 1; i < 2*trips; i++ {
-		if issues = a.tracer.follow(r, trip); i < trips {
-			continue
-		}
-		for j := range issues {
-			l.Dependency += float64(issues[j].Dependency)
-			l.DPStall += float64(issues[j].DPStall)
-			l.Branch += float64(issues[j].Branch)
-			if j == 0 || issues[j].Cycle != issues[j-1].Cycle {
-				l.Issuing++
-			}
-		}
-	}
-	l.Cycles = l.Issuing + l.Dependency + l.DPStall + l.Branch
-	for _, total := range []*float64{&l.Cycles, &l.Issuing, &l.Dependency, &l.DPStall, &l.Branch} {
-		*total /= float64(trips)
-	}
+	l := r.newLoop(trip)
+	steady := a.measure(r, &l, trip, trips)
 	l.Recurrence, l.carrier = a.recurrence(r, trip, trips)
 	l.Bottleneck = l.bottleneck(a.timing.SingleIssue)
-
-	steady, start := slices.Clone(issues), issues[0].Cycle
-	for j := range steady {
-		steady[j].Cycle -= start
-	}
 	a.adviseLoop(r, &l, trip, steady)
 	for j, s := range trip {
 		if line := &r.Lines[s.index]; line.Steady == nil {
@@ -168,8 +176,48 @@ func (a *analysis) timeLoop(r *Routine, trip []step) {
 	r.Loops = append(r.Loops, l)
 }
 
-// recurrence runs a loop on a chip that is limited only by latencies. It returns
-// the cycles a trip, and the first register of a longest chain.
+// measure goes round a loop for some trips to warm up, and sets its cycles to the mean of as many more. It returns the
+// issues of the last, counted from its first.
+func (a *analysis) measure(r *Routine, l *Loop, trip []step, trips int) []Issue {
+	// The first trip starts at any hint for the loop that comes before it.
+	entry := trip
+	head := trip[0].index
+	if hint := r.lastHint(head); hint != noHint && r.hinted(hint) >= head {
+		entry = append(r.straight(hint, head), trip...)
+	}
+	a.work += len(entry) + 3*trips*len(trip) // here and in recurrence
+	a.tracer.reset()
+	a.tracer.follow(r, entry)
+	for range trips - 1 {
+		a.tracer.follow(r, trip)
+	}
+
+	var issues []Issue
+	for range trips {
+		issues = a.tracer.follow(r, trip)
+		for j, issue := range issues {
+			l.Dependency += float64(issue.Dependency)
+			l.DPStall += float64(issue.DPStall)
+			l.Branch += float64(issue.Branch)
+			if j == 0 || issue.Cycle != issues[j-1].Cycle {
+				l.Issuing++
+			}
+		}
+	}
+	l.Cycles = l.Issuing + l.Dependency + l.DPStall + l.Branch
+	for _, total := range []*float64{&l.Cycles, &l.Issuing, &l.Dependency, &l.DPStall, &l.Branch} {
+		*total /= float64(trips)
+	}
+
+	steady := slices.Clone(issues)
+	for j := range steady {
+		steady[j].Cycle -= issues[0].Cycle
+	}
+	return steady
+}
+
+// recurrence runs a loop on a chip that is limited only by latencies. It returns the cycles per trip, and the first
+// register of a longest chain.
 func (a *analysis) recurrence(r *Routine, trip []step, trips int) (cycles float64, carrier uint8) {
 	var ready, halfway [isa.NumRegs]int
 	var sources [4]uint8
@@ -180,19 +228,23 @@ func (a *analysis) recurrence(r *Routine, trip []step, trips int) (cycles float6
 			halfway = ready
 		}
 		for _, s := range trip {
-			in, start := r.insts[s.index], 0
+			in := r.insts[s.index]
+			start := 0
 			for _, source := range in.Sources(sources[:0]) {
-				if start = max(start, ready[source]); n == 0 && !written[source] {
+				start = max(start, ready[source])
+				if n == 0 && !written[source] {
 					carried = append(carried, source)
 				}
 			}
 			if info := in.Op.Info(); info.Form.WritesRT {
-				ready[in.RT], written[in.RT] = start+a.timing.Latency(info.Class), true
+				ready[in.RT] = start + a.timing.Latency(info.Class)
+				written[in.RT] = true
 			}
 		}
 	}
 	for _, reg := range carried {
-		if growth := float64(ready[reg]-halfway[reg]) / float64(trips); growth > cycles {
+		growth := float64(ready[reg]-halfway[reg]) / float64(trips)
+		if growth > cycles {
 			cycles, carrier = growth, reg
 		}
 	}
@@ -205,7 +257,8 @@ func (l *Loop) bottleneck(singleIssue bool) string {
 	const most = 0.8
 	busier := float64(max(l.Even, l.Odd))
 	unpaired := l.Issuing - busier
-	switch worst := max(unpaired, l.Dependency, l.DPStall, l.Branch); {
+	worst := max(unpaired, l.Dependency, l.DPStall, l.Branch)
+	switch {
 	case busier >= most*l.Cycles && l.Even == l.Odd:
 		return BothPipes
 	case busier >= most*l.Cycles && l.Even > l.Odd:

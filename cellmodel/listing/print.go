@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 )
 
@@ -23,68 +22,117 @@ func (i *Issue) Stalls() string {
 	return strings.Join(causes, ", ")
 }
 
-func (i *Issue) pairing() string {
-	if i.Dual {
-		return "dual"
+// A column is one of the listing's, but for the last, which has the instruction.
+type column struct {
+	heading    string
+	alignRight bool
+}
+
+var columns = [...]column{
+	{"address", false}, {"source", false}, {"pipe", false},
+	{"cycle", true}, {"pair", false}, {"stall", false},
+	{"trip cycle", true}, {"pair", false}, {"stall", false},
+}
+
+// A row is one line of the listing.
+type row struct {
+	cells [len(columns)]string
+	text  string
+}
+
+// cells words an issue for its three columns. They are empty for a nil one.
+func (i *Issue) cells() (cycle, pair, stall string) {
+	if i == nil {
+		return "", "", ""
 	}
-	return ""
+	if i.Dual {
+		pair = "dual"
+	}
+	return fmt.Sprint(i.Cycle), pair, i.Stalls()
+}
+
+func (l *Line) row() row {
+	cycle, pair, stall := l.cells()
+	tripCycle, tripPair, tripStall := l.Steady.cells()
+	address := fmt.Sprintf("%05x", l.Address)
+	return row{
+		cells: [...]string{address, l.Source, l.Pipe, cycle, pair, stall, tripCycle, tripPair, tripStall},
+		text:  "  " + l.Text,
+	}
 }
 
 // Write prints a routine: its instructions, then its loops, then the advice.
 func (r *Routine) Write(w io.Writer) error {
-	rows := [][]string{{"address", "source", "pipe", "cycle", "pair", "stall", "trip cycle", "pair", "stall", "instruction"}}
-	for i := range r.Lines {
-		l := &r.Lines[i]
-		row := []string{fmt.Sprintf("%05x", l.Address), l.Source, l.Pipe, fmt.Sprint(l.Cycle), l.pairing(), l.Stalls(), "", "", "", "  " + l.Text}
-		if s := l.Steady; s != nil {
-			row[6], row[7], row[8] = fmt.Sprint(s.Cycle), s.pairing(), s.Stalls()
-		}
-		if l.Label != "" {
-			rows = append(rows, []string{9: l.Label + ":"})
-		}
-		rows = append(rows, row)
-	}
-	// A column that is empty throughout takes no room.
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows[1:] {
-		for c, cell := range row {
-			if cell != "" {
-				widths[c] = max(widths[c], len(cell), len(rows[0][c]))
-			}
-		}
-	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "%s: %d instructions, %d cycles straight through\n\n", r.Name, len(r.Lines), r.Cycles)
-	blanks := strings.Repeat(" ", slices.Max(widths)+2)
-	for _, row := range rows {
-		for c, cell := range row {
-			switch {
-			case widths[c] == 0:
-			case c == len(row)-1:
-				out.WriteString(cell + "\n")
-			case c == 3 || c == 6:
-				out.WriteString(blanks[:widths[c]-len(cell)] + cell + "  ")
-			default:
-				out.WriteString(cell + blanks[:widths[c]-len(cell)+2])
-			}
-		}
-	}
+	r.writeLines(out)
 	for _, l := range r.Loops {
-		fmt.Fprintf(out, "\nloop %s (%05x to %05x): %.6g cycles a trip; bottleneck: %s\n", l.Name, l.First, l.Last, l.Cycles, l.Bottleneck)
-		fmt.Fprintf(out, "  %d even and %d odd instructions, and a recurrence of %.4g cycles\n", l.Even, l.Odd, l.Recurrence)
-		fmt.Fprintf(out, "  %.6g cycles issue, %.6g wait for operands, %.6g for double precision and %.6g for branches\n", l.Issuing, l.Dependency, l.DPStall, l.Branch)
-		if l.Partial {
-			fmt.Fprintln(out, "  calls count as branches, and inner loops as one trip")
-		}
+		l.write(out)
 	}
 	if r.Untimed > 0 {
 		fmt.Fprintf(out, "\n%d more loops are not timed: the program has too many\n", r.Untimed)
 	}
-	for i, a := range r.Advice {
-		if i == 0 {
-			fmt.Fprintln(out, "\nadvice:")
-		}
+	if len(r.Advice) > 0 {
+		fmt.Fprintln(out, "\nadvice:")
+	}
+	for _, a := range r.Advice {
 		fmt.Fprintf(out, "  %s: %s\n", a.Place, a.Text)
 	}
 	return out.Flush()
+}
+
+func (r *Routine) writeLines(out *bufio.Writer) {
+	var rows []row
+	for i := range r.Lines {
+		l := &r.Lines[i]
+		if l.Label != "" {
+			rows = append(rows, row{text: l.Label + ":"})
+		}
+		rows = append(rows, l.row())
+	}
+
+	// A column that is empty throughout keeps a width of zero, and is left out.
+	var widths [len(columns)]int
+	for _, row := range rows {
+		for c, cell := range row.cells {
+			if cell != "" {
+				widths[c] = max(widths[c], len(cell), len(columns[c].heading))
+			}
+		}
+	}
+
+	headings := row{text: "instruction"}
+	for c := range columns {
+		headings.cells[c] = columns[c].heading
+	}
+	headings.write(out, widths[:])
+	for _, row := range rows {
+		row.write(out, widths[:])
+	}
+}
+
+func (r *row) write(out *bufio.Writer, widths []int) {
+	for c, cell := range r.cells {
+		if widths[c] == 0 {
+			continue
+		}
+		padding := strings.Repeat(" ", widths[c]-len(cell))
+		if columns[c].alignRight {
+			out.WriteString(padding + cell + "  ")
+		} else {
+			out.WriteString(cell + padding + "  ")
+		}
+	}
+	out.WriteString(r.text + "\n")
+}
+
+func (l *Loop) write(out io.Writer) {
+	fmt.Fprintf(out, "\nloop %s (%05x to %05x): %.6g cycles a trip; bottleneck: %s\n",
+		l.Name, l.First, l.Last, l.Cycles, l.Bottleneck)
+	fmt.Fprintf(out, "  %d even and %d odd instructions, and a recurrence of %.4g cycles\n", l.Even, l.Odd, l.Recurrence)
+	fmt.Fprintf(out, "  %.6g cycles issue, %.6g wait for operands, %.6g for double precision and %.6g for branches\n",
+		l.Issuing, l.Dependency, l.DPStall, l.Branch)
+	if l.Partial {
+		fmt.Fprintln(out, "  calls count as branches, and inner loops as one trip")
+	}
 }

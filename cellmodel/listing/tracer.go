@@ -23,8 +23,8 @@ type tracer struct {
 	image *object.Image
 	core  *spu.Core
 
-	path   []step
-	issues []Issue
+	path   []step  // that which it is following
+	issues []Issue // of the steps that have issued so far
 }
 
 func newTracer(m *object.Image, timing isa.Timing) *tracer {
@@ -43,7 +43,7 @@ func (t *tracer) load(r *Routine) {
 	code := append(slices.Clone(t.image.Bytes[start:start+4*len(r.insts)]), 0, 0, 0, 0)
 	for i, in := range r.insts {
 		if flow(in) == isa.Store {
-			regs := append(in.Sources(make([]uint8, 0, 5)), in.RT, in.RT)
+			regs := append(in.Sources(make([]uint8, 0, 5)), in.RT, in.RT) // at least three
 			word, _ := isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}.Encode()
 			binary.BigEndian.PutUint32(code[4*i:], word)
 		}
@@ -55,8 +55,11 @@ func (t *tracer) load(r *Routine) {
 // follow returns the issue of each step, valid until the next call. Unless a
 // reset comes next, the path must end with a branch.
 func (t *tracer) follow(r *Routine, path []step) []Issue {
-	for t.path, t.issues = path, t.issues[:0]; len(t.issues) < len(path); {
-		t.core.PC = uint32(r.Lines[path[len(t.issues)].index].Address % isa.LocalStore)
+	t.path = path
+	t.issues = t.issues[:0]
+	for len(t.issues) < len(path) {
+		next := path[len(t.issues)]
+		t.core.PC = uint32(r.Lines[next.index].Address % isa.LocalStore)
 		t.core.Run(0)
 	}
 	return t.issues
@@ -68,8 +71,11 @@ func (t *tracer) observe(seen *spu.Issue) {
 		return // the stop after the routine
 	}
 	issue := Issue{
-		Cycle: seen.Cycle, Dual: seen.Cycles[trace.DualIssue] > 0 && n > 0,
-		Dependency: seen.Cycles[trace.Dependency], DPStall: seen.Cycles[trace.DPStall], Branch: seen.Cycles[trace.Branch],
+		Cycle:      seen.Cycle,
+		Dual:       seen.Cycles[trace.DualIssue] > 0 && n > 0,
+		Dependency: seen.Cycles[trace.Dependency],
+		DPStall:    seen.Cycles[trace.DPStall],
+		Branch:     seen.Cycles[trace.Branch],
 	}
 	if issue.Dual {
 		t.issues[n-1].Dual = true
@@ -78,16 +84,21 @@ func (t *tracer) observe(seen *spu.Issue) {
 		issue.Awaited = registerName(seen.Awaited)
 	}
 	t.issues = append(t.issues, issue)
+	t.steer(seen.Inst, t.path[n].taken)
+}
 
+// steer sets the registers of a branch or hint that is about to execute, so that it goes the path's way.
+func (t *tracer) steer(in isa.Inst, taken bool) {
 	// Every indirect branch goes to one place, so a hint for one is right.
 	const elsewhere = 0x100
-	in, reg := seen.Inst, &t.core.Reg
-	if in.Op == isa.Hbr || in.Op.Info().Form.Branches() {
+	reg := &t.core.Reg
+	if in.Op == isa.Hbr || isBranch(in) {
 		reg[in.RA] = spu.Scalar(elsewhere)
 	}
 	if flow(in) == isa.Conditional {
 		reg[in.RT] = spu.Scalar(elsewhere)
-		if onZero := in.Op == isa.Brz || in.Op == isa.Brhz || in.Op == isa.Biz || in.Op == isa.Bihz; onZero == t.path[n].taken {
+		onZero := in.Op == isa.Brz || in.Op == isa.Brhz || in.Op == isa.Biz || in.Op == isa.Bihz
+		if onZero == taken {
 			reg[in.RT] = spu.Quad{}
 		}
 	}

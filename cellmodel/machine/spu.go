@@ -6,15 +6,15 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 type SPU struct {
 	LocalStoreKiB int `key:"local_store_kib" range:"64 1024" power:"2" doc:"size of the local store, a power of two"`
 
-	FixedLatency    int `key:"fixed_latency" range:"1 100" doc:"cycles to the result of an add, logic, compare or load immediate"`
+	FixedLatency    int `key:"fixed_latency" range:"1 100" doc:"cycles to an add, logic or compare result"`
 	ShiftLatency    int `key:"shift_latency" range:"1 100" doc:"cycles to the result of a word or halfword shift"`
 	ByteLatency     int `key:"byte_latency" range:"1 100" doc:"cycles to the result of byte arithmetic"`
 	SPLatency       int `key:"sp_latency" range:"1 100" doc:"cycles to a single-precision result"`
-	MultiplyLatency int `key:"multiply_latency" range:"1 100" doc:"cycles to the result of an integer multiply, a conversion or fi"`
+	MultiplyLatency int `key:"multiply_latency" range:"1 100" doc:"cycles to a multiply or conversion result"`
 	DPLatency       int `key:"dp_latency" range:"1 100" doc:"cycles to a double-precision result"`
-	ShuffleLatency  int `key:"shuffle_latency" range:"1 100" doc:"cycles to the result of a shuffle, quadword shift, mask or estimate"`
+	ShuffleLatency  int `key:"shuffle_latency" range:"1 100" doc:"cycles to a shuffle, mask or estimate result"`
 	LoadLatency     int `key:"load_latency" range:"1 100" doc:"cycles to the result of a load"`
-	LinkLatency     int `key:"link_latency" range:"1 100" doc:"cycles to a call's link register, or the result of orx"`
+	LinkLatency     int `key:"link_latency" range:"1 100" doc:"cycles to a call's link register, or orx's result"`
 	ChannelLatency  int `key:"channel_latency" range:"1 100" doc:"cycles to the result of a channel read"`
 
 	SingleIssue bool `key:"single_issue" doc:"never issues two instructions in one cycle"`

@@ -29,7 +29,7 @@ type Image struct {
 	// be timed but not run.
 	Unlinked error
 
-	routines []Symbol
+	routines []Symbol // the first of the Symbols at each address where a routine starts
 }
 
 // A Symbol names an address.
@@ -42,7 +42,12 @@ type Symbol struct {
 // New returns an image of zeros, with room for a number of bytes.
 func New(name string, size int) *Image {
 	size = (size + 15) &^ 15
-	return &Image{Name: name, Bytes: make([]byte, size), Code: make([]bool, size/4), Lines: make([]asm.Position, size/4)}
+	return &Image{
+		Name:  name,
+		Bytes: make([]byte, size),
+		Code:  make([]bool, size/4),
+		Lines: make([]asm.Position, size/4),
+	}
 }
 
 // FromRoutine returns an image with a routine at address 0.
@@ -67,7 +72,8 @@ func (m *Image) SetSymbols(symbols []Symbol) {
 			continue
 		}
 		// A call of the next instruction only reads the program counter.
-		if in := m.Inst(pc); in.Op == isa.Brsl && in.Imm != 4 && in.Imm != 0 || in.Op == isa.Brasl {
+		in := m.Inst(pc)
+		if in.Op == isa.Brsl && in.Imm != 4 && in.Imm != 0 || in.Op == isa.Brasl {
 			target, _ := Target(in, pc)
 			starts[target] = true
 		}

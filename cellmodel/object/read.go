@@ -34,11 +34,13 @@ func ReadELF(name string, data []byte) (m *Image, err error) {
 	case err != nil:
 		return nil, damaged(name, err)
 	case f.Machine != machineSPU || f.Class != elf.ELFCLASS32 || f.Data != elf.ELFDATA2MSB:
-		return nil, fmt.Errorf("%s is not an SPU program but an ELF file for %v (%v, %v): give the output of an SPU toolchain", name, f.Machine, f.Class, f.Data)
+		return nil, fmt.Errorf("%s is not an SPU program but an ELF file for %v (%v, %v): give the output of an SPU toolchain",
+			name, f.Machine, f.Class, f.Data)
 	case f.Type != elf.ET_EXEC && f.Type != elf.ET_DYN:
 		return nil, fmt.Errorf("%s is not an executable but %v: link it, or give its assembly", name, f.Type)
 	}
-	if m, err = load(name, f); err != nil {
+	m, err = load(name, f)
+	if err != nil {
 		return nil, err
 	}
 	markCode(m, f)
@@ -58,17 +60,20 @@ func load(name string, f *elf.File) (*Image, error) {
 	var segments []*elf.Prog
 	var end uint64
 	for _, p := range f.Progs {
+		overlaps := func(q *elf.Prog) bool { return p.Vaddr < q.Vaddr+q.Memsz && q.Vaddr < p.Vaddr+p.Memsz }
 		switch {
 		case p.Type != elf.PT_LOAD || p.Memsz == 0 && p.Filesz == 0:
 			continue
 		case p.Vaddr+p.Memsz > isa.MaxLocalStore || p.Filesz > p.Memsz:
-			return nil, damaged(name, fmt.Errorf("a segment of %d bytes at %#x does not fit its place in the local store", max(p.Memsz, p.Filesz), p.Vaddr))
-		case slices.ContainsFunc(segments, func(q *elf.Prog) bool { return p.Vaddr < q.Vaddr+q.Memsz && q.Vaddr < p.Vaddr+p.Memsz }):
+			return nil, damaged(name, fmt.Errorf("a segment of %d bytes at %#x does not fit its place in the local store",
+				max(p.Memsz, p.Filesz), p.Vaddr))
+		case slices.ContainsFunc(segments, overlaps):
 			return nil, fmt.Errorf("%s has segments that overlap at %#x: link it without overlays", name, p.Vaddr)
 		}
-		segments, end = append(segments, p), max(end, p.Vaddr+p.Memsz)
+		segments = append(segments, p)
+		end = max(end, p.Vaddr+p.Memsz)
 	}
-	if !slices.ContainsFunc(segments, func(p *elf.Prog) bool { return f.Entry%4 == 0 && f.Entry-p.Vaddr < p.Filesz }) {
+	if !slices.ContainsFunc(segments, func(p *elf.Prog) bool { return f.Entry%4 == 0 && loads(p, f.Entry) }) {
 		return nil, damaged(name, fmt.Errorf("no instruction is loaded at its entry, %#x", f.Entry))
 	}
 	m := New(name, int(end))
@@ -81,9 +86,13 @@ func load(name string, f *elf.File) (*Image, error) {
 	return m, nil
 }
 
-func (m *Image) mark(address, size uint64, code bool) {
+// loads reports whether a segment fills an address from the file.
+func loads(p *elf.Prog, address uint64) bool { return p.Vaddr <= address && address < p.Vaddr+p.Filesz }
+
+// mark says that a range of the image is code.
+func (m *Image) mark(address, size uint64) {
 	for word := address / 4; word < min((address+size)/4, uint64(len(m.Code))); word++ {
-		m.Code[word] = code
+		m.Code[word] = true
 	}
 }
 
@@ -91,15 +100,15 @@ func (m *Image) mark(address, size uint64, code bool) {
 func markCode(m *Image, f *elf.File) {
 	for _, s := range f.Sections {
 		if s.Flags&elf.SHF_EXECINSTR != 0 && s.Flags&elf.SHF_ALLOC != 0 {
-			m.mark(s.Addr, s.Size, true)
+			m.mark(s.Addr, s.Size)
 		}
 	}
 	if m.IsCode(m.Entry) {
 		return
 	}
 	for _, p := range f.Progs {
-		if p.Type == elf.PT_LOAD && (p.Flags&elf.PF_X != 0 || f.Entry-p.Vaddr < p.Filesz) {
-			m.mark(p.Vaddr, p.Filesz, true)
+		if p.Type == elf.PT_LOAD && (p.Flags&elf.PF_X != 0 || loads(p, f.Entry)) {
+			m.mark(p.Vaddr, p.Filesz)
 		}
 	}
 }
@@ -119,7 +128,8 @@ func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 	table, _ := f.Symbols() // a program runs without them
 	for _, s := range table {
 		kind := elf.ST_TYPE(s.Info)
-		if s.Name != "" && kind <= elf.STT_FUNC && s.Section != elf.SHN_UNDEF && s.Section < elf.SHN_LORESERVE && s.Value < uint64(len(m.Bytes)) {
+		inSection := s.Section != elf.SHN_UNDEF && s.Section < elf.SHN_LORESERVE
+		if s.Name != "" && kind <= elf.STT_FUNC && inSection && s.Value < uint64(len(m.Bytes)) {
 			symbols = append(symbols, Symbol{printable(s.Name), int(s.Value), kind == elf.STT_FUNC})
 		}
 	}
@@ -137,22 +147,33 @@ func readLines(m *Image, f *elf.File) {
 	if err != nil {
 		return
 	}
-	for units, seen := d.Reader(), map[int64]bool{}; ; units.SkipChildren() {
+	units := d.Reader()
+	seen := map[int64]bool{} // the offsets of line tables, which units may share
+	for {
 		unit, err := units.Next()
 		if unit == nil || err != nil {
 			return
 		}
 		table, _ := unit.Val(dwarf.AttrStmtList).(int64)
 		lines, err := d.LineReader(unit)
-		if lines == nil || err != nil || seen[table] {
-			continue
+		if lines != nil && err == nil && !seen[table] {
+			seen[table] = true
+			readLineTable(m, lines)
 		}
-		seen[table] = true
-		// A row holds until the next.
-		for row, next := (dwarf.LineEntry{}), (dwarf.LineEntry{}); lines.Next(&next) == nil; row = next {
-			for a := row.Address; row.File != nil && !row.EndSequence && a < min(next.Address, uint64(len(m.Bytes))) && m.Lines[a/4].Line == 0; a += 4 {
+		units.SkipChildren()
+	}
+}
+
+// readLineTable gives each word the line of the last row before it. A row ends early at a word that already has one.
+func readLineTable(m *Image, lines *dwarf.LineReader) {
+	var row, next dwarf.LineEntry
+	for lines.Next(&next) == nil {
+		if row.File != nil && !row.EndSequence {
+			end := min(next.Address, uint64(len(m.Bytes)))
+			for a := row.Address; a < end && m.Lines[a/4].Line == 0; a += 4 {
 				m.Lines[a/4] = asm.Position{File: printable(row.File.Name), Line: row.Line}
 			}
 		}
+		row = next
 	}
 }
