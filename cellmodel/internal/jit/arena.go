@@ -26,6 +26,7 @@ type arena struct {
 	frame       *frame // in memory's data
 	stubs       stubs  // at the start of its code
 	transitions transitionTable
+	running     *runner // that which the frame points at
 
 	top       int            // the offset of the first free byte of code
 	installed []*translation // those that have code here

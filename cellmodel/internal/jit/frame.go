@@ -51,11 +51,15 @@ type undoEntry struct {
 	_     [12]byte
 }
 
-// load points the frame at a core.
-func (f *frame) load(core *spu.Core, entries []uint32) {
-	f.store = addressOf(core.LS)
-	f.guards = addressOf(core.Guards())
-	f.entries = addressOf(entries)
+// pointAt points the frame at a runner's arrays, which never move.
+func (f *frame) pointAt(r *runner) {
+	f.store = addressOf(r.core.LS)
+	f.guards = addressOf(r.core.Guards())
+	f.entries = addressOf(r.entries)
+}
+
+// copyFrom sets the frame's copies of a core's fields.
+func (f *frame) copyFrom(core *spu.Core) {
 	f.returnAddress = core.Return
 	f.hintTarget = core.Pipeline.HintTarget
 	f.directed = 1
@@ -64,8 +68,8 @@ func (f *frame) load(core *spu.Core, entries []uint32) {
 	}
 }
 
-// point points the frame at a table's slots, which move when it grows.
-func (f *frame) point(t *transitionTable) {
+// pointAtSlots points the frame at a table's slots, which move when it grows.
+func (f *frame) pointAtSlots(t *transitionTable) {
 	f.slots = addressOf(t.slots)
 	f.slotMask = uint32(len(t.slots)-1) * slotSize
 }

@@ -96,13 +96,17 @@ func (r *runner) enter(t *translation, limit int64) {
 	budget := int32(min(max(limit, p.Cycle)-p.Cycle, slice))
 
 	f := a.frame
-	f.load(r.core, r.entries)
+	if a.running != r {
+		a.running = r
+		f.pointAt(r)
+	}
+	f.copyFrom(r.core)
+	f.pointAtSlots(&a.transitions)
 	f.budget = budget
 	f.causes = tally{}
 	f.state = r.pipelineState().tag
 	f.resume = t.offset
 	for {
-		f.point(&a.transitions)
 		a.memory.Call(a.stubs.enter, unsafe.Pointer(&r.core.Reg))
 		if f.event == blockEnded || f.event == sideExit {
 			break
@@ -139,6 +143,7 @@ func (r *runner) serve() {
 	case unknownTransition:
 		exit := blockExit(f.where)
 		a.transitions.learn(f.state, exit, r.blockOf(exit), &r.core.Pipeline.Timing)
+		f.pointAtSlots(&a.transitions)
 		f.resume = uint32(a.stubs.search)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // A Core is one SPU and its local store.
 type Core struct {
-	// LS is the local store. Its length is a power of two. After writing to it, call Changed.
+	// LS is the local store. Its length is a power of two, and it must not be replaced. After writing to it, call Changed.
 	LS       []byte
 	Reg      [isa.NumRegs]Quad
 	PC       uint32

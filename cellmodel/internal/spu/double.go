@@ -82,7 +82,8 @@ func (q *Quad) rounding(lane int) rounding { return rounding(q[Preferred] >> (8 
 
 // RoundsToNearest reports whether both lanes of double precision are in the default rounding mode.
 func (c *Core) RoundsToNearest() bool {
-	return c.status.rounding(0) == nearest && c.status.rounding(1) == nearest
+	const bothModes = 0xf << 8
+	return c.status[Preferred]&bothModes == 0
 }
 
 // toward returns the direction in which a result v that was rounded to nearest

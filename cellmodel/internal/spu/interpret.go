@@ -22,13 +22,13 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 			s.Compute()
 		case isa.Load:
 			address := c.quadAddress(s)
-			s.t.Load(c.LS[address:][:16])
+			s.t.Load(c.quadAt(address))
 			if c.guards[address/16] >= OneGet {
 				return c.leave(LoadRace, s, pc, address)
 			}
 		case isa.Store:
 			address := c.quadAddress(s)
-			s.t.Store(c.LS[address:][:16])
+			s.t.Store(c.quadAt(address))
 			if c.guards[address/16] != 0 {
 				return c.leave(c.guardedStore(address), s, pc, address)
 			}
@@ -47,6 +47,12 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 
 // quadAddress is the address of the quadword that a load or store names.
 func (c *Core) quadAddress(s *Step) uint32 { return (s.a[Preferred] + s.b[Preferred]) & c.limit &^ 15 }
+
+// quadAt returns the 16 bytes at an address.
+func (c *Core) quadAt(address uint32) []byte {
+	at := int(address)
+	return c.LS[at : at+16 : at+16]
+}
 
 // targetAddress is the address of the instruction that a branch or hint names.
 func (c *Core) targetAddress(s *Step) uint32 { return (s.a[Preferred] + s.b[Preferred]) & c.limit &^ 3 }

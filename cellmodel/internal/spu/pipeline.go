@@ -16,8 +16,9 @@ type Pipeline struct {
 
 	interlocks
 
-	// The scoreboard has the first cycle in which each register can be read.
-	ready   [noTarget + 1]int64
+	// The scoreboard has the first cycle in which each register can be read. Any byte can index it, which
+	// spares a bounds check for each operand.
+	ready   [256]int64
 	written [4]uint64 // a bit for each element of ready; those without one are zero
 
 	// Restore leaves the scoreboard for later, as translated code never needs it. While restored is set, the
