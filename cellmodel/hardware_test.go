@@ -48,6 +48,13 @@ func TestBandwidths(t *testing.T) {
 	from := func(spe func(id int) int) func(*SPE, int, EA, Tag) {
 		return func(s *SPE, ls int, _ EA, tag Tag) { s.Get(ls, LocalEA(spe(s.ID), 0), MaxDMA, tag) }
 	}
+	mix := func(s *SPE, ls int, ea EA, tag Tag) {
+		if tag%2 == 0 {
+			get(s, ls, ea, tag)
+		} else {
+			put(s, ls, ea, tag)
+		}
+	}
 	for _, c := range []struct {
 		name, machine string
 		spes          int
@@ -56,15 +63,16 @@ func TestBandwidths(t *testing.T) {
 	}{
 		// What the estimated parameters were chosen to give.
 		{"one SPE's gets", "ps3", 1, get, 15},
-		{"an even mix", "ps3", 6, func(s *SPE, ls int, ea EA, tag Tag) { []func(*SPE, int, EA, Tag){get, put}[tag%2](s, ls, ea, tag) }, 21},
+		{"an even mix", "ps3", 6, mix, 21},
 		{"the other chip's local store", "qs20", 1, from(func(int) int { return 8 }), 10},
 	} {
 		got := stream(t, newChip(t, c.machine, Options{}), c.spes, MaxDMA, 100, c.move)
-		if t.Logf("%s: %.2f GB/s", c.name, got); math.Abs(got/c.want-1) > 0.1 {
+		t.Logf("%s: %.2f GB/s", c.name, got)
+		if math.Abs(got/c.want-1) > 0.1 {
 			t.Errorf("%s: %.2f GB/s, want %.2f within 10%%", c.name, got, c.want)
 		}
 	}
-	// The routes 0-4 and 2-6 share a segment, so one ring each way cannot carry both.
+	// The routes 0-4 and 2-6 share a section, so one ring each way cannot carry both.
 	narrow, _ := machine.Preset("qs20")
 	narrow.EIB.RingsEachWay = 1
 	if got := stream(t, New(narrow, Options{}), 8, MaxDMA, 100, from(func(id int) int { return id ^ 4 })); got > 110 {
@@ -84,7 +92,10 @@ func TestPlacement(t *testing.T) {
 			get(s, ls, ea, tag)
 		})
 	}
-	if local, first, interleaved := rate(Local), rate(First), rate(Interleaved); local < 45 || first > 25.6 || interleaved < first || interleaved > local {
+	local := rate(Local)
+	first := rate(First)
+	interleaved := rate(Interleaved)
+	if local < 45 || first > 25.6 || interleaved < first || interleaved > local {
 		t.Errorf("local %.1f, first %.1f, interleaved %.1f GB/s", local, first, interleaved)
 	}
 }
@@ -93,7 +104,8 @@ func TestPlacement(t *testing.T) {
 func TestControlCostsMatchSPUCode(t *testing.T) {
 	const trips = 200
 	loop := asm.Build("gets", func(b *asm.Builder) {
-		ls, ea, i := b.Arg(), b.Arg(), b.Il(0)
+		ls, ea := b.Arg(), b.Arg()
+		i := b.Il(0)
 		b.Times(trips, func() {
 			tag := b.Andi(i, 7)
 			b.Wrch(isa.WrTagMask, b.Shl(b.Word(1), tag))
@@ -117,8 +129,9 @@ func TestControlCostsMatchSPUCode(t *testing.T) {
 			s.Get(0, 0, 0, Tag(i%8))
 		}
 	})
-	if a, b := float64(inSPU.Cycles()), float64(inGo.Cycles()); math.Abs(a/b-1) > 0.1 || inSPU.Total().Commands != trips {
-		t.Errorf("%.1f cycles a trip in SPU code, and %.1f in Go", a/trips, b/trips)
+	a, b := float64(inSPU.Cycles()), float64(inGo.Cycles())
+	if math.Abs(a/b-1) > 0.1 || inSPU.Total().Commands != trips {
+		t.Errorf("%.1f cycles per trip in SPU code, and %.1f in Go", a/trips, b/trips)
 	}
 }
 

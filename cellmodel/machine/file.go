@@ -49,6 +49,7 @@ func Parse(text, fallback string) (Machine, error) {
 	return m, m.apply(entries)
 }
 
+// An entry is one value of a file, with its source if it has one.
 type entry struct{ value, source string }
 
 func (m *Machine) apply(entries map[string]entry) error {
@@ -77,9 +78,11 @@ func flatten(text string) (map[string]entry, error) {
 	return entries, collect(entries, "", tree)
 }
 
+// collect adds a table's values to entries. An inner table is a section, unless it has a "value".
 func collect(entries map[string]entry, prefix string, table map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
-		key, e := prefix+strings.ToLower(name), entry{value: fmt.Sprint(table[name])}
+		key := prefix + strings.ToLower(name)
+		e := entry{value: fmt.Sprint(table[name])}
 		if inner, ok := table[name].(map[string]any); ok {
 			if inner["value"] == nil {
 				if err := collect(entries, key+".", inner); err != nil {

@@ -20,8 +20,8 @@ type Parameter struct {
 	// was not published begins with "estimate:" or "fitted:".
 	Source string
 
-	index      []int // of its field
-	limits     string
+	index      []int  // of its field
+	limits     string // the lowest and the highest value, with a space between
 	powerOfTwo bool
 }
 
@@ -35,9 +35,11 @@ func (p Parameter) Fitted() bool { return strings.HasPrefix(p.Source, "fitted:")
 // schema lists the parameters, without values or sources.
 var schema = fields("", nil, reflect.TypeFor[Machine]())
 
+// fields lists the parameters of a struct, which lies at a path of field indices in a Machine.
 func fields(prefix string, path []int, t reflect.Type) (list []Parameter) {
 	for field := range t.Fields() {
-		key, index := field.Tag.Get("key"), slices.Concat(path, field.Index)
+		key := field.Tag.Get("key")
+		index := slices.Concat(path, field.Index)
 		switch {
 		case key == "":
 		case field.Type.Kind() == reflect.Struct:
@@ -69,9 +71,11 @@ func IsKey(key string) bool { return find(key) >= 0 }
 
 // Parameters lists the machine's values in a fixed order.
 func (m *Machine) Parameters() []Parameter {
-	list, sources := slices.Clone(schema), presets()[m.Name].sources
+	list := slices.Clone(schema)
+	sources := presets()[m.Name].sources
 	for i, p := range list {
-		list[i].Value, list[i].Source = fmt.Sprint(p.field(m)), sources[p.Key]
+		list[i].Value = fmt.Sprint(p.field(m))
+		list[i].Source = sources[p.Key]
 	}
 	return list
 }
@@ -130,6 +134,10 @@ func (p Parameter) set(m *Machine, text string) error {
 		field.SetBool(v)
 		return nil
 	}
+	return p.setNumber(field, text)
+}
+
+func (p Parameter) setNumber(field reflect.Value, text string) error {
 	lowest, highest, _ := strings.Cut(p.limits, " ")
 	lo, _ := strconv.ParseFloat(lowest, 64)
 	hi, _ := strconv.ParseFloat(highest, 64)
