@@ -121,8 +121,10 @@ func (b *Bus) takePorts(slot int64, ports uint64) bool {
 // that has them free and has room for another transfer. It reports whether one did.
 func (b *Bus) takeRing(slot int64, w way) bool {
 	s := &b.rings[uint64(slot)%records][w.direction&1]
-	if s.number != slot {
-		*s = ringSlot{number: slot}
+	if s.number != slot { // it is the slot's first transfer
+		s.number = slot
+		s.rings = [maxRings]ring{{w.sections, 1}}
+		return true
 	}
 	for i := range b.RingsEachWay {
 		ring := &s.rings[i]

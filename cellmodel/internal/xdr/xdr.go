@@ -71,9 +71,14 @@ func (m *Memory) Write(at int64, address uint64, size int) int64 {
 // access takes the first slot, from the given one, in which both the bus and
 // the line's bank are free.
 func (m *Memory) access(slot int64, address uint64, hold int64) int64 {
-	bank := uint32(address/Line) % uint32(len(m.bankFree))
-	slot = m.bus.Book(max(slot, m.bankFree[bank]))
-	m.bankFree[bank] = slot + hold
+	line, banks := uint32(address/Line), uint32(len(m.bankFree))
+	bank := line & (banks - 1)
+	if banks&(banks-1) != 0 { // only then is a division needed, which is slow on the host
+		bank = line % banks
+	}
+	free := &m.bankFree[bank]
+	slot = m.bus.Book(max(slot, *free))
+	*free = slot + hold
 	return slot
 }
 

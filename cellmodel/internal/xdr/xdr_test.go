@@ -28,6 +28,7 @@ func TestAccesses(t *testing.T) {
 		{"one line goes at a time", nil, []access{{0, 0, read, slot}, {0, 1, read, 2 * slot}, {0, 2, read, 3 * slot}}},
 		{"refresh lengthens each slot", []string{"refresh_share = 0.2"}, []access{{0, 0, read, 20}, {0, 1, read, 40}}},
 		{"a read holds its bank for 8 slots", nil, []access{{0, 0, read, slot}, {0, 16, read, 9 * slot}}},
+		{"banks may be any number", []string{"banks = 3"}, []access{{0, 1, read, slot}, {0, 4, read, 9 * slot}}},
 		{"a write holds it for 11", nil, []access{{0, 0, Line, slot}, {0, 16, Line, 12 * slot}}},
 		{"a request overtakes one that waits for its bank", nil,
 			[]access{{0, 0, read, slot}, {0, 16, read, 9 * slot}, {0, 1, read, 2 * slot}}},
