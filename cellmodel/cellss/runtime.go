@@ -75,7 +75,7 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 	if options.Window < 0 {
 		ppe.Fail(fmt.Errorf("the window is %d tasks; use at least 1", options.Window))
 	}
-	free, err := room(tasks)
+	free, err := room(cellmodel.UsableStore(&chip.Machine), tasks)
 	if err != nil {
 		ppe.Fail(err)
 	}

@@ -312,3 +312,22 @@ func BenchmarkTasks(b *testing.B) {
 		})
 	}
 }
+
+func TestRoomFollowsTheLocalStore(t *testing.T) {
+	nothing := asm.Build("nothing", func(b *asm.Builder) { b.Arg() })
+	task := cellss.NewTask(nothing, cellss.In(300<<10))
+	for kib, fits := range map[int]bool{256: false, 512: true} {
+		m, _ := machine.Preset("ps3")
+		m.SPU.LocalStoreKiB = kib
+		chip := cellmodel.New(m, cellmodel.Options{})
+		block := chip.Alloc(300 << 10)
+		err := chip.Run(t.Context(), func(ppe *cellmodel.PPE) {
+			rt := cellss.Start(ppe, cellss.Options{SPEs: 1}, task)
+			rt.Call(task, block)
+			rt.Finish()
+		})
+		if (err == nil) != fits {
+			t.Errorf("300 KiB of parameters in %d KiB gave %v", kib, err)
+		}
+	}
+}

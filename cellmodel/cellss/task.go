@@ -42,8 +42,8 @@ func InOut(bytes int) Param { return Param{bytes, true, true} }
 
 // room returns the bytes of a local store that the tasks' code leaves for their
 // parameters, or why one of them could never run.
-func room(tasks []*Task) (int, error) {
-	free, loaded := cellmodel.LocalStore-descriptionBytes, map[*asm.Routine]bool{}
+func room(usable int, tasks []*Task) (int, error) {
+	free, loaded := usable-descriptionBytes, map[*asm.Routine]bool{}
 	for _, t := range tasks {
 		if t == nil || t.Routine == nil {
 			return 0, errors.New("a task has no routine; make it with NewTask")
