@@ -105,6 +105,7 @@ func sinCos(b Arithmetic, x asm.Reg, angle float64) (sin, cos asm.Reg) {
 		degree = 3
 	}
 	square := b.Fm(x, x)
+	// Both are polynomials in the square, once the sine is divided by x.
 	odd := interpolate(degree, 0, 1, func(s float64) float64 { return math.Sin(angle*math.Sqrt(s)) / math.Sqrt(s) })
 	even := interpolate(degree, 0, 1, func(s float64) float64 { return math.Cos(angle * math.Sqrt(s)) })
 	return b.Fm(odd.at(b, square, 1), x), even.at(b, square, 1)

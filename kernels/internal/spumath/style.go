@@ -10,9 +10,9 @@ import "github.com/cellbench/cellbench/cellmodel/asm"
 type Style uint8
 
 const (
-	Scalar    Style = iota // a word a trip, through the preferred slot
-	Vector                 // four words a trip
-	Pipelined              // four words a trip, with the trips overlapped
+	Scalar    Style = iota // a word per trip, through the preferred slot
+	Vector                 // four words per trip
+	Pipelined              // four words per trip, with the trips overlapped
 )
 
 // Variants names each Style.

@@ -35,7 +35,8 @@ func NewSum(centre float32) []uint32 {
 // squared distances from it.
 func ReadSum(words []uint32, n int) (mean, spread float64) {
 	for lane := range 4 {
-		mean += float64(uint64(words[highAt/4+lane])<<32|uint64(words[lowAt/4+lane])) / float64(n)
+		total := uint64(words[highAt/4+lane])<<32 | uint64(words[lowAt/4+lane])
+		mean += float64(total) / float64(n)
 	}
 	for i := squaresAt / 4; i < SumBytes/4; i += 2 {
 		spread += math.Float64frombits(uint64(words[i])<<32 | uint64(words[i+1]))

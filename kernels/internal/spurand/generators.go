@@ -33,7 +33,8 @@ type Seeded struct {
 
 // Put copies the state to main memory, for one SPE.
 func (g Generator) Put(chip *cellmodel.Chip, spe int) Seeded {
-	s := Seeded{g.Routine, chip.Alloc(4 * len(g.State)), 4 * len(g.State)}
+	bytes := 4 * len(g.State)
+	s := Seeded{routine: g.Routine, state: chip.Alloc(bytes), bytes: bytes}
 	chip.Place(s.state, s.bytes, spe)
 	cellmodel.Put(chip, s.state, g.State)
 	return s
@@ -94,7 +95,8 @@ func LCG(style spumath.Style, from rng.LCG) Generator {
 var congruential = asm.Cached(func(s spumath.Style) *asm.Routine {
 	return asm.Build("lcg."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
-		x, out, leap := b.Arg(), b.Arg(), rng.LeapOf(Block)
+		x, out := b.Arg(), b.Arg()
+		leap := rng.LeapOf(Block)
 		s.Each(b, Block, func() {
 			state := wide{s.Load(b, 0, x), s.Load(b, Block, x)}
 			s.Store(b, state.high, 0, out)
@@ -117,13 +119,17 @@ func (x wide) plus(b *asm.Builder, y wide) wide {
 
 // times builds the product from the SPU's 16-bit multiplies.
 func (x wide) times(b *asm.Builder, n uint64) wide {
-	y, swapped, half := constant(b, n), b.Word(bits.RotateLeft32(uint32(n), 16)), b.Word(0xffff)
+	y := constant(b, n)
+	swapped := b.Word(bits.RotateLeft32(uint32(n), 16)) // the halves of y's low word
+	half := b.Word(0xffff)
 	product := func(p, q asm.Reg) asm.Reg { return b.A(b.A(b.Mpyh(p, q), b.Mpyh(q, p)), b.Mpyu(p, q)) }
+	// The low words' product needs all 64 bits, and the cross terms only their low 32.
 	bottom := b.Mpyu(x.low, y.low)
 	first := b.A(b.Mpyu(x.low, swapped), b.Rotmi(bottom, -16))
 	second := b.Mpyhhau(b.And(first, half), x.low, swapped)
 	carried := b.Mpyhhau(b.A(b.Rotmi(first, -16), b.Rotmi(second, -16)), x.low, y.low)
-	return wide{b.A(carried, b.A(product(x.high, y.low), product(x.low, y.high))), b.Selb(b.Shli(second, 16), bottom, half)}
+	cross := b.A(product(x.high, y.low), product(x.low, y.high))
+	return wide{high: b.A(carried, cross), low: b.Selb(b.Shli(second, 16), bottom, half)}
 }
 
 // Hammersley makes a set's points from the first on, two words each. Its state
@@ -142,7 +148,9 @@ func Hammersley(style spumath.Style, set rng.Hammersley, first int) Generator {
 var points = asm.Cached(func(s spumath.Style) *asm.Routine {
 	return asm.Build("hammersley."+s.String(), func(b *asm.Builder) {
 		state, out := b.Arg(), b.Arg()
-		x, index, stride := wide{b.Lqd(0, state), b.Lqd(16, state)}, b.Lqd(32, state), wide{b.Lqd(48, state), b.Lqd(64, state)}
+		x := wide{b.Lqd(0, state), b.Lqd(16, state)}
+		index := b.Lqd(32, state)
+		stride := wide{b.Lqd(48, state), b.Lqd(64, state)}
 		s.Each(b, Block/2, func() {
 			s.StorePairs(b, b.Copy(x.high), reverse(b, index), out)
 			b.To(x.high).A(b.A(x.high, stride.high), b.Cg(x.low, stride.low))

@@ -14,13 +14,18 @@ type transform struct {
 	style  spumath.Style
 }
 
+// boxMuller has each method's code for a pair of variates.
+var boxMuller = map[rng.Method]func(b spumath.Arithmetic, u, v asm.Reg) (x, y asm.Reg){
+	rng.Cartesian:     spumath.Cartesian,
+	rng.Polar:         spumath.Polar,
+	rng.LowDistortion: spumath.LowDistortion,
+}
+
 // normals turns a block of uniform words into one of singles. For the polar
 // method, the words are the head of a queue, and the rest of it moves up.
 var normals = asm.Cached(func(t transform) *asm.Routine {
 	s := t.style
-	pair := [...]func(spumath.Arithmetic, asm.Reg, asm.Reg) (x, y asm.Reg){
-		rng.Cartesian: spumath.Cartesian, rng.Polar: spumath.Polar, rng.LowDistortion: spumath.LowDistortion,
-	}[t.method]
+	pair := boxMuller[t.method]
 	return asm.Build(t.method.String()+"."+s.String(), func(b *asm.Builder) {
 		if s != spumath.Scalar { // whose two stores share a quadword
 			b.Restrict()
@@ -42,7 +47,8 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 // sift appends the pairs of a block that fall in the unit disc to a queue, and
 // returns its new end. The SPU cannot pack the chosen lanes of a vector, so each
 // pair is stored as a scalar, and the end moves past it only if it is accepted.
-// That chain through memory keeps the trips from overlapping.
+// That chain through memory keeps the trips from overlapping. It is a fitted
+// shape: it costs what the slides measured, and unpacked is quicker.
 var sift = asm.Cached(func(s spumath.Style) *asm.Routine {
 	return asm.Build("sift."+s.String(), func(b *asm.Builder) {
 		b.Restrict()

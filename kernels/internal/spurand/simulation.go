@@ -14,7 +14,10 @@ import (
 )
 
 // SeedKey is the key of every kernel that draws random numbers.
-var SeedKey = kernels.Key{Name: "seed", Meaning: "the generator's seed", Max: math.MaxUint32, Default: fmt.Sprint(rng.DefaultSeed), Implied: true}
+var SeedKey = kernels.Key{
+	Name: "seed", Meaning: "the generator's seed", Max: math.MaxUint32,
+	Default: fmt.Sprint(rng.DefaultSeed), Implied: true,
+}
 
 // StyleOf returns the style of an experiment's variant on the Cell.
 func StyleOf(e kernels.Experiment) spumath.Style {
@@ -44,7 +47,7 @@ type Quantity struct {
 }
 
 // Run carries out the simulation. The estimates mean nothing in fast mode.
-func (o Offload) Run(ctx context.Context, chip *cellmodel.Chip) (region cellmodel.Region, estimates []rng.Estimate, err error) {
+func (o Offload) Run(ctx context.Context, chip *cellmodel.Chip) (cellmodel.Region, []rng.Estimate, error) {
 	var setUp []uint32 // the empty sums, then the parameters
 	for _, q := range o.Quantities {
 		setUp = append(setUp, spumath.NewSum(float32(q.Typical/q.Unit))...)
@@ -59,28 +62,36 @@ func (o Offload) Run(ctx context.Context, chip *cellmodel.Chip) (region cellmode
 	for i := range generators {
 		generators[i] = MT(o.Style, rng.Stream(o.Seed, i)).Put(chip, i)
 	}
-	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
+	var region cellmodel.Region
+	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {
 		region = ppe.Offload(o.Streams, func(spe *cellmodel.SPE) {
 			sums := spe.Alloc(4 * len(setUp))
 			spe.GetAll(sums, input, 4*len(setUp), 1)
-			w := &Walker{SPE: spe, offload: &o, sums: sums, parameters: sums + sumBytes, fill: generators[spe.ID].Start(spe)}
+			w := &Walker{SPE: spe, offload: &o, sums: sums, parameters: sums + sumBytes}
+			w.fill = generators[spe.ID].Start(spe)
 			w.words, w.queue = spe.Alloc(BlockBytes), spe.Alloc(2*BlockBytes)
 			spe.Wait(1)
 			o.Walk(w)
 			spe.PutAll(sums, output.Add(spe.ID*sumBytes), sumBytes, 1)
 		})
 	})
+	return region, o.merge(chip, output), err
+}
+
+// merge adds up the sums that the SPEs have put one after another in main memory.
+func (o Offload) merge(chip *cellmodel.Chip, sums cellmodel.EA) (estimates []rng.Estimate) {
 	words := make([]uint32, spumath.SumBytes/4)
 	for i, q := range o.Quantities {
 		var total rng.Moments
 		for stream := range o.Streams {
-			cellmodel.Get(chip, output.Add(stream*sumBytes+i*spumath.SumBytes), words)
-			mean, spread := spumath.ReadSum(words, o.Share(stream))
-			total.Merge(rng.Moments{Count: float64(o.Share(stream)), Mean: mean * q.Unit, Spread: spread * q.Unit * q.Unit})
+			cellmodel.Get(chip, sums.Add((stream*len(o.Quantities)+i)*spumath.SumBytes), words)
+			paths := o.Share(stream)
+			mean, spread := spumath.ReadSum(words, paths)
+			total.Merge(rng.Moments{Count: float64(paths), Mean: mean * q.Unit, Spread: spread * q.Unit * q.Unit})
 		}
 		estimates = append(estimates, total.Estimate())
 	}
-	return region, estimates, err
+	return estimates
 }
 
 // A Walker is one SPE's part in an Offload.

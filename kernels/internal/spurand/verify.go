@@ -23,7 +23,9 @@ type Check struct {
 // right one fails less than once in ten million, however few its paths.
 func (c Check) Against(got rng.Estimate, paths int) error {
 	n := float64(paths)
-	if allowed := 6*c.Exact.Deviation/math.Sqrt(n) + 12*c.Largest/n + c.Rounding; !(math.Abs(got.Mean-c.Exact.Mean) <= allowed) {
+	standardError := c.Exact.Deviation / math.Sqrt(n)
+	allowed := 6*standardError + 12*c.Largest/n + c.Rounding
+	if !(math.Abs(got.Mean-c.Exact.Mean) <= allowed) {
 		return fmt.Errorf("%s is %.7g, and should be within %.2g of %.7g", c.Name, got.Mean, allowed, c.Exact.Mean)
 	}
 	return nil
@@ -35,7 +37,8 @@ func (c Check) Replayed(got, want rng.Estimate, paths int, changed float64) erro
 	allowed := c.Rounding + changed/float64(paths)
 	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowed+1e-3*want.StandardError
 	if !(math.Abs(got.Mean-want.Mean) <= allowed && (errorsAgree || paths == 1)) { // one path has no error
-		return fmt.Errorf("%s is %.7g ± %.4g, but the same paths in plain Go give %.7g ± %.4g", c.Name, got.Mean, got.StandardError, want.Mean, want.StandardError)
+		return fmt.Errorf("%s is %.7g ± %.4g, but the same paths in plain Go give %.7g ± %.4g",
+			c.Name, got.Mean, got.StandardError, want.Mean, want.StandardError)
 	}
 	return nil
 }

@@ -36,8 +36,8 @@ var Kernel = &kernels.Kernel{
 		{Name: "type", Meaning: "the right to buy or to sell", Values: []string{"call", "put"}, Default: "call", Implied: true},
 		kernels.Real("spot", "the asset's price now", 100, 1e-6, 1e12),
 		kernels.Real("strike", "the price at which it may be bought or sold", 100, 1e-6, 1e12),
-		kernels.Real("rate", "the riskless rate a year, 0.05 for 5%", 0.05, -1, 1),
-		kernels.Real("volatility", "the asset's volatility a year, 0.2 for 20%", 0.2, 1e-4, 5),
+		kernels.Real("rate", "the riskless rate per year, 0.05 for 5%", 0.05, -1, 1),
+		kernels.Real("volatility", "the asset's volatility per year, 0.2 for 20%", 0.2, 1e-4, 5),
 		kernels.Real("years", "the time to expiry", 1, 1e-4, 50),
 		spurand.SeedKey,
 		sizes.Without(overlap, packing),
@@ -58,7 +58,8 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		Volatility: r.Float("volatility"), Years: r.Float("years"), Put: r.Value("type") == "put",
 	}
 	if o.Width() > maxWidth {
-		return nil, fmt.Errorf("volatility times the root of years is %.3g, and past %d the price rests on paths too rare to draw; lower one of them", o.Width(), maxWidth)
+		return nil, fmt.Errorf("volatility times the root of years is %.3g, and past %d the price rests on "+
+			"paths too rare to draw; lower one of them", o.Width(), maxWidth)
 	}
 	method := rng.Method(slices.Index(rng.Methods, r.Case()))
 	return &problem{Experiment: r.Experiment, option: o, simulation: spurand.SimulationOf(r.Experiment, method)}, nil
@@ -84,7 +85,8 @@ func (p *problem) largest() float64 {
 
 func (p *problem) Verify() error {
 	exact, paths := p.option.BlackScholes(), p.simulation.Paths
-	check := spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*(p.option.Spot+exact.Mean+exact.Deviation) + p.unit()}
+	scale := p.option.Spot + exact.Mean + exact.Deviation
+	check := spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*scale + p.unit()}
 	if err := check.Against(p.price, paths); err != nil || paths > spurand.MaxReplay {
 		return err
 	}

@@ -38,7 +38,8 @@ func (p *problem) Verify() error {
 // than the run did, by overlap-add with gonum's FFT in double precision.
 func (p *problem) answer() tdfir.Matrix {
 	const fewTerms = 64
-	want, long, short := tdfir.New(p.out.Rows, p.out.Cols), p.signals, p.bank
+	want := tdfir.New(p.out.Rows, p.out.Cols)
+	long, short := p.signals, p.bank
 	if p.taps > p.samples {
 		long, short = short, long
 	}
@@ -47,7 +48,8 @@ func (p *problem) answer() tdfir.Matrix {
 		return want
 	}
 	n := 1 << bits.Len(uint(min(3*short.Cols, want.Cols)))
-	plan, response, block := fourier.NewCmplxFFT(n), make([]complex128, n), make([]complex128, n)
+	plan := fourier.NewCmplxFFT(n)
+	response, block := make([]complex128, n), make([]complex128, n)
 	transform := func(dst []complex128, src []complex64) {
 		clear(dst)
 		for i, v := range src {
@@ -58,7 +60,8 @@ func (p *problem) answer() tdfir.Matrix {
 	for i := range want.Rows {
 		transform(response, short.Row(i))
 		cmplxs.ScaleReal(1/float64(n), response)
-		for at, step := 0, n-short.Cols+1; at < long.Cols; at += step {
+		step := n - short.Cols + 1
+		for at := 0; at < long.Cols; at += step {
 			transform(block, long.Row(i)[at:min(at+step, long.Cols)])
 			cmplxs.Mul(block, response)
 			for j, v := range plan.Sequence(block, block)[:min(n, want.Cols-at)] {
@@ -79,7 +82,8 @@ func (p *problem) reach(filter int) float64 {
 func norms(row []complex64) (sum, largest float64) {
 	for _, v := range row {
 		size := math.Abs(float64(real(v))) + math.Abs(float64(imag(v)))
-		sum, largest = sum+size, max(largest, size)
+		sum += size
+		largest = max(largest, size)
 	}
 	return sum, largest
 }

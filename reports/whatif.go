@@ -1,0 +1,221 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// whatIfFindings are what changes to the machine or the code do. A part is nil
+// if none of its kernels is in the report.
+type whatIfFindings struct {
+	Stores    []storeFindings
+	Unroll    *unrollFindings
+	QS22      *qs22Findings
+	Bandwidth *bandwidthFindings
+}
+
+func writeWhatIfs(s *section, chosen []study) {
+	results := s.workloads(chosen)
+	if results == nil {
+		return
+	}
+	f := whatIfFindings{QS22: s.onQS22(results), Bandwidth: s.otherBandwidths(fastest(results))}
+	for _, sweep := range storeSweeps {
+		if covers(chosen, sweep.kernel) {
+			f.Stores = append(f.Stores, s.otherStores(sweep))
+		}
+	}
+	if covers(chosen, "gemm") {
+		f.Unroll = s.otherUnrolling()
+	}
+	s.Write(f)
+}
+
+// A storeSweep is a kernel to run with each size of local store.
+type storeSweep struct {
+	kernel  string
+	problem string // for the plot's title
+	keys    string
+	// curves are the variants, of which the last may have further keys after a slash.
+	curves []string
+}
+
+var storeSweeps = []storeSweep{
+	{"gemm", "AᵀB", "case=atb", []string{"unrolled", "tuned", "tuned/machine=qs22"}},
+	// The paper's size fits any store, and FFTC's twiddles fit no small one at a larger size.
+	{"fft", "8,192 points", "case=forward", []string{"simd", "tuned", "tuned/n=262144"}},
+	// A strip of the paper's image has the same rows, and is far quicker to simulate.
+	{"dwt", "lossless, one plane of 3800 x 650", "planes=1/height=650", []string{"overlapped", "tuned"}},
+	{"warp", "one frame", "spes=8", []string{"simd", "tuned"}},
+	{"tdfir", "set 1", "case=set1", []string{"unrolled", "tuned"}},
+}
+
+type storeFindings struct {
+	Kernel string
+	Plot   plots.Lines
+	Curves []storeEffect
+}
+
+// A storeEffect is the change in a curve's rate from that with the real store.
+type storeEffect struct {
+	Name              string
+	Smallest, Largest float64
+}
+
+func (s *section) otherStores(sweep storeSweep) storeFindings {
+	f := storeFindings{Kernel: sweep.kernel}
+	f.Plot.X = plots.Axis{Label: "Local store", Unit: "B", Scale: plots.Log2}
+	for _, keys := range sweep.curves {
+		name := fmt.Sprintf("%s/%s/variant=%s", sweep.kernel, sweep.keys, keys)
+		results := s.Sweep("%s/spu.local_store_kib=64,128,256,512,1024", name)
+		usual := s.Run("%s", name)
+		e := usual.Experiment
+		curve := plots.Curve{Name: keys, Colour: e.Variant()}
+		for _, r := range results {
+			store := r.Experiment.Machine.SPU.LocalStore()
+			curve.Points = append(curve.Points, plots.XY{X: float64(store), Y: r.Rate()})
+		}
+		f.Plot.Curves = append(f.Plot.Curves, curve)
+		if keys == e.Variant() {
+			f.Plot.Title = fmt.Sprintf("%s, %s, on %d SPEs of the %s", sweep.kernel, sweep.problem, e.SPEs(), e.Machine.Name)
+		} else {
+			f.Plot.Title += ", unless marked"
+		}
+		f.Plot.Y = plots.Axis{Label: "Rate", Unit: usual.Work.Unit.PerSecond()}
+		f.Curves = append(f.Curves, storeEffect{
+			Name:     keys,
+			Smallest: results[0].Rate()/usual.Rate() - 1,
+			Largest:  results[len(results)-1].Rate()/usual.Rate() - 1,
+		})
+	}
+	return f
+}
+
+type unrollFindings struct {
+	Plot  plots.Lines
+	Cases []unrollEffect
+}
+
+// An unrollEffect is how many times as fast unrolling makes one product.
+type unrollEffect struct {
+	Name     string
+	Thesis   float64 // at the thesis's last factor
+	Best     float64
+	BestWith int // the factor that gives it
+}
+
+func (s *section) otherUnrolling() *unrollFindings {
+	f := &unrollFindings{Plot: plots.Lines{
+		Title: "gemm's vector loop on one SPE of the ps3",
+		X:     plots.Axis{Label: "Pairs of terms per trip"},
+		Y:     plots.Axis{Label: "Rate", Unit: "FLOP/s"},
+	}}
+	for _, product := range []struct{ key, name string }{{"atb", "AᵀB"}, {"ab", "AB"}} {
+		results := s.Sweep("gemm/case=%s/variant=simd/spes=1/unroll=1,2,5,10,20,25,40,50", product.key)
+		curve := plots.Curve{Name: product.name}
+		for _, r := range results {
+			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.Int("unroll")), Y: r.Rate()})
+		}
+		f.Plot.Curves = append(f.Plot.Curves, curve)
+
+		rolled, best := results[0], fastest(results)[0]
+		thesis := s.Run("gemm/case=%s/variant=unrolled/spes=1", product.key)
+		f.Cases = append(f.Cases, unrollEffect{
+			Name:     product.name,
+			Thesis:   rolled.Seconds / thesis.Seconds,
+			Best:     rolled.Seconds / best.Seconds,
+			BestWith: best.Experiment.Int("unroll"),
+		})
+	}
+	return f
+}
+
+// changed runs each result's experiment again, with other keys.
+func (s *section) changed(results []*kernels.Result, keys func(kernels.Experiment) string) []*kernels.Result {
+	var experiments []kernels.Experiment
+	for _, r := range results {
+		e, err := bench.Parse(bench.With(r.Experiment.String(), keys(r.Experiment)))
+		s.Check(err)
+		experiments = append(experiments, e)
+	}
+	again, err := s.runner.Results(experiments)
+	s.Check(err)
+	return again
+}
+
+type qs22Findings struct {
+	Peak        float64 // the QS22's in double precision, over the PS3's
+	Least, Most float64 // speed-ups
+	SPEs        int
+	Table       table.Table
+	Command     string
+}
+
+func (s *section) onQS22(all []*kernels.Result) *qs22Findings {
+	var onPS3 []*kernels.Result
+	for _, r := range all {
+		kernel, variant := r.Experiment.Kernel.Name, r.Experiment.Variant()
+		if (kernel == "gemm" || kernel == "bic") && (variant == "unrolled" || variant == "tuned") {
+			onPS3 = append(onPS3, r)
+		}
+	}
+	if onPS3 == nil {
+		return nil
+	}
+	t := table.Table{Header: []string{"Kernel", "Variant", "PS3", "QS22", "Speed-up", "Waiting for DMA on the QS22"}}
+	var gains []float64
+	for i, r := range s.changed(onPS3, func(kernels.Experiment) string { return "machine=qs22" }) {
+		gain := onPS3[i].Seconds / r.Seconds
+		gains = append(gains, gain)
+		t.Add(problemName(r), r.Experiment.Variant(), table.Seconds(onPS3[i].Seconds), table.Seconds(r.Seconds),
+			table.Times(gain), table.Percent(share(r, trace.DMAWait)))
+	}
+	last := onPS3[len(onPS3)-1].Experiment
+	return &qs22Findings{
+		Peak:    peakFlops(s.Preset("qs22"), true) / peakFlops(s.Preset("ps3"), true),
+		Least:   slices.Min(gains),
+		Most:    slices.Max(gains),
+		SPEs:    last.SPEs(),
+		Table:   t,
+		Command: "sweep " + last.Kernel.Name + "/case=all/variant=unrolled,tuned/machine=ps3,qs22",
+	}
+}
+
+type bandwidthFindings struct {
+	Problems int
+	Gainers  []string // those that twice the bandwidth saves over a tenth of their time
+	Table    table.Table
+	Command  string // for the first row
+}
+
+func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
+	scaled := func(by float64) []*kernels.Result {
+		return s.changed(best, func(e kernels.Experiment) string {
+			return fmt.Sprint("memory.peak_gbs=", e.Machine.Memory.PeakGBs*by)
+		})
+	}
+	half, double := scaled(0.5), scaled(2)
+	first := best[0].Experiment
+	peak := first.Machine.Memory.PeakGBs
+	f := &bandwidthFindings{
+		Problems: len(best),
+		Command:  fmt.Sprintf("sweep %s --set memory.peak_gbs=%g,%g,%g", bench.ShortName(first), peak/2, peak, 2*peak),
+	}
+	f.Table.Header = []string{"Kernel", "Fastest variant", "Time", "With half", "Change", "With double", "Change"}
+	for i, r := range best {
+		f.Table.Add(problemName(r), cmp.Or(r.Experiment.Variant(), table.None), table.Seconds(r.Seconds),
+			table.Seconds(half[i].Seconds), table.Signed(half[i].Seconds/r.Seconds-1),
+			table.Seconds(double[i].Seconds), table.Signed(double[i].Seconds/r.Seconds-1))
+		if double[i].Seconds < 0.9*r.Seconds {
+			f.Gainers = append(f.Gainers, problemName(r))
+		}
+	}
+	return f
+}
