@@ -22,13 +22,7 @@ func (s *section) Beside(format string, args ...any) comparisonSet {
 	return comparisonSet{fmt.Sprintf(format, args...), s.Compare(format, args...)}
 }
 
-// CompareTable appends the table of [section.Beside], and returns its rows.
-func (s *section) CompareTable(caption, filter string) []Comparison {
-	set := s.Beside("%s", filter)
-	s.Table(caption, set.command(), set.table())
-	return set.All
-}
-
+// Predicted, Fitted and Original sum up the rows of one role.
 func (set comparisonSet) Predicted() Score { return ScoreOf(set.All, data.Predict) }
 func (set comparisonSet) Fitted() Score    { return ScoreOf(set.All, data.Fit) }
 func (set comparisonSet) Original() Score  { return ScoreOf(set.All, data.Original) }

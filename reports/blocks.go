@@ -39,6 +39,11 @@ func (s *section) Table(caption, command string, t table.Table) {
 	if slices.ContainsFunc(t.Rows, func(row []string) bool { return len(row) != len(t.Header) }) {
 		s.Check(fmt.Errorf("the rows of %q do not match its header", caption))
 	}
+	for i, name := range t.Header {
+		if slices.Contains(t.Header[:i], name) {
+			s.Check(fmt.Errorf("two columns of %q are called %q", caption, name))
+		}
+	}
 	s.blocks = append(s.blocks, block{Text: caption, Table: &t, Command: "cellbench " + command})
 }
 

@@ -8,12 +8,11 @@ import (
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/data"
-	"github.com/cellbench/cellbench/internal/suggest"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A Comparison is a published figure beside the model's.
+// A Comparison is an outside number beside the model's.
 type Comparison struct {
 	data.Row
 	// Modelled is NaN for a context row that the model has no value for.
@@ -51,64 +50,6 @@ func (c Comparison) outcome() string {
 	return "not met"
 }
 
-// Select returns the published rows of the catalogue's kernels that a filter
-// matches. A filter is written as a name, and a row must have each of its
-// parts: "gemm/case=atb/spes=1,6". Any part may be left out, the kernel too.
-// Besides an experiment's keys there are "role" and "metric".
-func Select(filter string) ([]data.Row, error) {
-	rows := slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(bench.Names(), r.Kernel()) })
-	for part := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(filter, " ", "")), "/") {
-		if part == "" {
-			continue
-		}
-		key, list, ok := strings.Cut(part, "=")
-		if !ok {
-			key, list = "kernel", part
-		}
-		var wanted, present []string
-		for item := range strings.SplitSeq(list, ",") {
-			values, err := bench.Range(item)
-			if err != nil {
-				values = []string{item}
-			}
-			wanted = append(wanted, values...)
-		}
-		rows = slices.DeleteFunc(rows, func(r data.Row) bool {
-			value := valueOf(r, key)
-			if value != "" && !slices.Contains(present, value) {
-				present = append(present, value)
-			}
-			return value == "" || list != "all" && !slices.Contains(wanted, value)
-		})
-		if present == nil {
-			return nil, fmt.Errorf("no published figure here has the key %q; filter by kernel, case, variant, spes, machine, role or metric", key)
-		}
-		if len(rows) == 0 {
-			return nil, fmt.Errorf("nothing is published for %s; %s", part, suggest.OneOf(list, present))
-		}
-	}
-	return rows, nil
-}
-
-// valueOf returns the value that a row has for a filter's key, or "".
-func valueOf(r data.Row, key string) string {
-	switch key {
-	case "kernel":
-		return r.Kernel()
-	case "role":
-		return string(r.Role)
-	case "metric":
-		return r.Metric
-	}
-	for part := range strings.SplitSeq(r.Experiment, "/") {
-		if value, ok := strings.CutPrefix(part, key+"="); ok {
-			return value
-		}
-	}
-	e, _ := bench.Parse(r.Experiment) // one that cannot be run has no further keys
-	return e.Value(key)
-}
-
 // A Change is a departure from the papers' machines. The zero value is none.
 type Change struct {
 	Keys        string // key=value parts, joined by slashes
@@ -126,7 +67,7 @@ func Compare(runner *bench.Runner, rows []data.Row, change Change) ([]Comparison
 func compareAs(runner *bench.Runner, rows []data.Row, choose func(data.Row) (kernels.Experiment, error)) ([]Comparison, error) {
 	comparisons := make([]Comparison, len(rows))
 	var experiments []kernels.Experiment
-	var targets []*Comparison
+	var targets []*Comparison // where each experiment's result goes
 	for i, r := range rows {
 		comparisons[i] = Comparison{r, math.NaN()}
 		if _, err := bench.Parse(r.Experiment); err != nil && r.Role == data.Context {
@@ -136,7 +77,8 @@ func compareAs(runner *bench.Runner, rows []data.Row, choose func(data.Row) (ker
 		if err != nil {
 			return nil, err
 		}
-		experiments, targets = append(experiments, e), append(targets, &comparisons[i])
+		experiments = append(experiments, e)
+		targets = append(targets, &comparisons[i])
 	}
 	results, err := runner.Results(experiments)
 	if err != nil {
@@ -195,12 +137,14 @@ func ComparisonTable(comparisons []Comparison) table.Table {
 
 // Spell spells the value of a metric, with its unit if it is a time or a share.
 func Spell(metric string, value float64) string {
+	isWhole := value == math.Trunc(value) && value < 1e15
+	isRate := slices.Contains([]string{"gflops", "gops", sampleRate}, metric)
 	switch {
 	case strings.HasSuffix(metric, "seconds"):
 		return table.Seconds(value)
 	case strings.HasSuffix(metric, "percent"):
 		return table.Percent(value / 100)
-	case value == math.Trunc(value) && value < 1e15 && !slices.Contains([]string{"gflops", "gops"}, metric):
+	case isWhole && !isRate:
 		return table.Count(int64(value))
 	}
 	return table.Number(value)

@@ -105,3 +105,21 @@ func TestGridMarksEachRoleAsWhatItIs(t *testing.T) {
 		}
 	})
 }
+
+func TestSelect(t *testing.T) {
+	for filter, want := range map[string]int{
+		"gemm/case=atx/role=fit":                 8,
+		"GEMM/ case=atx /spes=1..2/variant=simd": 2,
+		"gemm/case=atx/spes=all/metric=seconds":  16, // the Pentium 4 has no SPEs
+		"rng,option/role=fit,bound":              3,
+	} {
+		if rows, err := Select(filter); err != nil || len(rows) != want {
+			t.Errorf("%s: got %d rows and %v, want %d", filter, len(rows), err, want)
+		}
+	}
+	for _, filter := range []string{"gemm/spes=5", "gemm/colour=red", "gem"} {
+		if _, err := Select(filter); err == nil {
+			t.Errorf("%s matches something", filter)
+		}
+	}
+}

@@ -26,22 +26,17 @@ var hostProblems = []string{
 // sets them beside the modelled Cell and the x86 that the papers compared it with.
 func Host(ctx context.Context, repeats int, progress func(done, total int)) (table.Table, plots.Figure, error) {
 	here := fmt.Sprintf("This computer (%d threads, %v)", runtime.GOMAXPROCS(0), simd.Best)
-	t := table.Table{Header: []string{"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned", here, "95% interval", "Over the tuned Cell"}}
+	t := table.Table{Header: []string{
+		"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned", here, "95% interval", "Over the tuned Cell",
+	}}
 	figure := plots.Bars{
-		Title: "The Cell, the papers' x86 and this computer", Y: plots.Axis{Label: "Speed over the paper's code", Scale: plots.Log},
+		Title:  "The Cell, the papers' x86 and this computer",
+		Y:      plots.Axis{Label: "Speed over the paper's code", Scale: plots.Log},
 		Series: []plots.Series{{Name: "the paper's x86"}, {Name: "the paper's code"}, {Name: "tuned"}, {Name: "this computer"}},
 	}
 	runner := bench.NewRunner(ctx, cellmodel.Fast)
 	for i, name := range hostProblems {
-		papers := "unrolled"
-		if strings.HasPrefix(name, "dwt") { // its unrolled goes beyond the paper
-			papers = "overlapped"
-		}
-		experiments, err := bench.Expand(name+"/variant="+papers+",tuned", "")
-		if err != nil {
-			return t, nil, err
-		}
-		cell, err := runner.Results(experiments)
+		papers, tuned, err := runOnCell(runner, name)
 		if err != nil {
 			return t, nil, err
 		}
@@ -49,29 +44,51 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 		if err != nil {
 			return t, nil, err
 		}
-		times := []float64{x86Seconds(name, cell[0]), cell[0].Seconds, cell[1].Seconds, native.Center}
-		cells := []string{problemName(cell[0])}
-		for j, seconds := range times {
-			cells, figure.Series[j].Values = append(cells, table.Seconds(seconds)), append(figure.Series[j].Values, cell[0].Seconds/seconds)
+		cells := []string{problemName(papers)}
+		for j, seconds := range []float64{x86Seconds(name, papers), papers.Seconds, tuned.Seconds, native.Center} {
+			cells = append(cells, table.Seconds(seconds))
+			figure.Series[j].Values = append(figure.Series[j].Values, papers.Seconds/seconds)
 		}
-		figure.Groups = append(figure.Groups, cells[0])
-		t.Add(append(cells, "±"+native.PctRangeString(), table.Times(cell[1].Seconds/native.Center))...)
+		figure.Groups = append(figure.Groups, problemName(papers))
+		t.Add(append(cells, "±"+native.PctRangeString(), table.Times(tuned.Seconds/native.Center))...)
 	}
 	return t, figure, nil
+}
+
+// runOnCell models a problem in its paper's best code, and in ours.
+func runOnCell(runner *bench.Runner, name string) (papers, tuned *kernels.Result, err error) {
+	variant := "unrolled"
+	if strings.HasPrefix(name, "dwt") { // its unrolled goes beyond the paper
+		variant = "overlapped"
+	}
+	experiments, err := bench.Expand(name+"/variant="+variant+",tuned", "")
+	if err != nil {
+		return nil, nil, err
+	}
+	results, err := runner.Results(experiments)
+	if err != nil {
+		return nil, nil, err
+	}
+	return results[0], results[1], nil
 }
 
 // measureOnHost returns the median of some verified runs, with its interval.
 func measureOnHost(ctx context.Context, name string, repeats int, progress func(done int)) (benchmath.Summary, error) {
 	e, err := bench.Parse(name + "/machine=" + kernels.Host)
-	times := make([]float64, repeats)
-	for i := 0; i < repeats && err == nil; i++ {
-		var r *kernels.Result
-		if r, err = kernels.Run(ctx, e, kernels.Options{}); err == nil {
-			times[i] = r.Seconds
-			progress(i + 1)
-		}
+	if err != nil {
+		return benchmath.Summary{}, err
 	}
-	return benchmath.AssumeNothing.Summary(benchmath.NewSample(times, &benchmath.DefaultThresholds), 0.95), err
+	times := make([]float64, repeats)
+	for i := range times {
+		r, err := kernels.Run(ctx, e, kernels.Options{})
+		if err != nil {
+			return benchmath.Summary{}, err
+		}
+		times[i] = r.Seconds
+		progress(i + 1)
+	}
+	sample := benchmath.NewSample(times, &benchmath.DefaultThresholds)
+	return benchmath.AssumeNothing.Summary(sample, 0.95), nil
 }
 
 // x86Seconds is the published time of a Pentium 4, or that of a Barcelona by its

@@ -13,14 +13,15 @@ import (
 
 // proseSample is the findings of the templates in this file.
 var proseSample = struct {
-	Gain          float64
-	Table, Ragged table.Table
-	Rows          comparisonSet
-	Plot          plots.Bars
+	Gain                 float64
+	Table, Ragged, Twins table.Table
+	Rows                 comparisonSet
+	Plot                 plots.Bars
 }{
 	Gain:   2.5,
 	Table:  table.Table{Header: []string{"a", "b"}},
 	Ragged: table.Table{Header: []string{"a", "b"}, Rows: [][]string{{"1"}}},
+	Twins:  table.Table{Header: []string{"a", "b", "a"}},
 	Rows:   comparisonSet{"k/spes=1", []Comparison{against100("k", data.Fit, 100)}},
 	Plot:   plots.Bars{Title: "plot"},
 }
@@ -93,6 +94,7 @@ func TestAMistakeInATemplateEndsTheReport(t *testing.T) {
 		`{{scorecard "total"}} Text`:     "no column total",
 		"{{heading}}\n\nText":            "has no text",
 		`{{table .Ragged ""}} Text`:      "do not match its header",
+		`{{table .Twins ""}} Text`:       `are called "a"`,
 		`{{explain "gemm/spes=5"}} Text`: "nothing is published",
 	} {
 		if _, err := writeSample(text); err == nil || !strings.Contains(err.Error(), want) {

@@ -19,12 +19,13 @@ import (
 // Sensitivity returns each study's mean error, and how far it moves when each
 // estimated hardware parameter is 20% lower and higher.
 func Sensitivity(ctx context.Context, names []string, progress func(done, asked int)) (table.Table, error) {
-	t := table.Table{Header: []string{"Parameter"}, Rows: [][]string{{"(as in the presets)"}}}
 	chosen, err := chooseStudies(names)
 	if err != nil {
-		return t, err
+		return table.Table{}, err
 	}
 	keys := estimatedKeys()
+	t := table.Table{Header: []string{"Parameter"}}
+	t.Add("(as in the presets)")
 	for _, key := range keys {
 		t.Add(key)
 	}
@@ -35,22 +36,37 @@ func Sensitivity(ctx context.Context, names []string, progress func(done, asked 
 		if len(rows) == 0 {
 			continue
 		}
-		base, err := meanError(runner, rows, "", 1)
+		column, err := sensitivityColumn(runner, rows, keys)
 		if err != nil {
-			return t, err
+			return table.Table{}, err
 		}
-		t.Header, t.Rows[0] = append(t.Header, st.id), append(t.Rows[0], table.Percent(base))
-		for i, key := range keys {
-			var moved [2]float64
-			for j, factor := range [2]float64{0.8, 1.2} {
-				if moved[j], err = meanError(runner, rows, key, factor); err != nil {
-					return t, err
-				}
-			}
-			t.Rows[i+1] = append(t.Rows[i+1], points(moved[0]-base)+" / "+points(moved[1]-base))
+		t.Header = append(t.Header, st.id)
+		for i, cell := range column {
+			t.Rows[i] = append(t.Rows[i], cell)
 		}
 	}
 	return t, nil
+}
+
+// sensitivityColumn is the mean error of some rows, and then its changes for each key.
+func sensitivityColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]string, error) {
+	base, err := meanError(runner, rows, "", 1)
+	if err != nil {
+		return nil, err
+	}
+	column := []string{table.Percent(base)}
+	for _, key := range keys {
+		lower, err := meanError(runner, rows, key, 0.8)
+		if err != nil {
+			return nil, err
+		}
+		higher, err := meanError(runner, rows, key, 1.2)
+		if err != nil {
+			return nil, err
+		}
+		column = append(column, points(lower-base)+" / "+points(higher-base))
+	}
+	return column, nil
 }
 
 // points spells a change of a fraction in percentage points, with no minus sign on zero.
@@ -71,22 +87,34 @@ func estimatedKeys() (keys []string) {
 	return keys
 }
 
-// meanError scales a parameter on each machine where it is an estimate.
-func meanError(runner *bench.Runner, rows []data.Row, key string, factor float64) (mean float64, err error) {
+// meanError is that of some rows, with a parameter scaled on each machine where it is an estimate.
+func meanError(runner *bench.Runner, rows []data.Row, key string, factor float64) (float64, error) {
 	comparisons, err := compareAs(runner, rows, func(r data.Row) (kernels.Experiment, error) {
 		e, err := bench.Parse(r.Experiment)
-		for _, p := range e.Machine.Parameters() {
-			if p.Key == key && p.Estimated() {
-				value, _ := strconv.ParseFloat(p.Value, 64)
-				if e.Machine.Set(key, fmt.Sprint(value*factor)) != nil { // it takes whole numbers
-					err = e.Machine.Set(key, fmt.Sprint(math.Round(value*factor)))
-				}
-			}
+		if err != nil {
+			return e, err
 		}
+		err = scaleEstimate(&e.Machine, key, factor)
 		return e, err
 	})
-	for _, c := range comparisons {
-		mean += math.Abs(c.Miss()) / float64(len(comparisons))
+	return comparisonSet{All: comparisons}.Scored().Mean, err
+}
+
+// scaleEstimate multiplies a parameter by a factor, if the machine only estimates it.
+func scaleEstimate(m *machine.Machine, key string, factor float64) error {
+	for _, p := range m.Parameters() {
+		if p.Key != key || !p.Estimated() {
+			continue
+		}
+		value, err := strconv.ParseFloat(p.Value, 64)
+		if err != nil {
+			return err
+		}
+		err = m.Set(key, fmt.Sprint(value*factor))
+		if err != nil { // it takes whole numbers
+			err = m.Set(key, fmt.Sprint(math.Round(value*factor)))
+		}
+		return err
 	}
-	return mean, err
+	return nil
 }
