@@ -53,7 +53,8 @@ func narrow(rows []data.Row, part string) ([]data.Row, error) {
 	}
 	switch {
 	case present == nil:
-		return nil, fmt.Errorf("no published number here has the key %q; filter by kernel, case, variant, spes, machine, role or metric", key)
+		const advice = "filter by kernel, case, variant, spes, machine, role or metric"
+		return nil, fmt.Errorf("no published number here has the key %q; %s", key, advice)
 	case kept == nil:
 		return nil, fmt.Errorf("nothing is published for %s; %s", part, suggest.OneOf(values, present))
 	}
