@@ -208,7 +208,9 @@ func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 		Problems: len(best),
 		Command:  fmt.Sprintf("sweep %s --set memory.peak_gbs=%g,%g,%g", bench.ShortName(first), peak/2, peak, 2*peak),
 	}
-	f.Table.Header = []string{"Kernel", "Fastest variant", "Time", "With half", "Change", "With double", "Change"}
+	f.Table.Header = []string{
+		"Kernel", "Fastest variant", "Time", "With half", "Change with half", "With double", "Change with double",
+	}
 	for i, r := range best {
 		f.Table.Add(problemName(r), cmp.Or(r.Experiment.Variant(), table.None), table.Seconds(r.Seconds),
 			table.Seconds(half[i].Seconds), table.Signed(half[i].Seconds/r.Seconds-1),
