@@ -33,7 +33,10 @@ var Kernel = &kernels.Kernel{
 	SPEs:         8,
 	Keys: []kernels.Key{
 		{Name: "paths", Meaning: "paths to draw", Min: 1, Max: 1 << 32, Default: "16777216", Implied: true},
-		{Name: "type", Meaning: "the right to buy or to sell", Values: []string{"call", "put"}, Default: "call", Implied: true},
+		{
+			Name: "type", Meaning: "the right to buy or to sell",
+			Values: []string{"call", "put"}, Default: "call", Implied: true,
+		},
 		kernels.Real("spot", "the asset's price now", 100, 1e-6, 1e12),
 		kernels.Real("strike", "the price at which it may be bought or sold", 100, 1e-6, 1e12),
 		kernels.Real("rate", "the riskless rate per year, 0.05 for 5%", 0.05, -1, 1),

@@ -102,7 +102,8 @@ func prepare(r *kernels.Request) (p *problem, err error) {
 func (p *problem) checkSize() error {
 	switch {
 	case p.width*p.height > images.MaxPixels:
-		return fmt.Errorf("%d x %d is more than the %d pixels that warp takes; use a smaller image", p.width, p.height, images.MaxPixels)
+		return fmt.Errorf("%d x %d is more than the %d pixels that warp takes; use a smaller image",
+			p.width, p.height, images.MaxPixels)
 	case !sizes.Fit(p.experiment, p.layOut):
 		return sizes.Outgrown(fmt.Sprintf("%d channels of %d x %d", p.channels, p.width, p.height), "machine=host")
 	}

@@ -94,7 +94,8 @@ const (
 const guardBits = 8
 
 // doubleToInt is a software conversion in the manner of GCC's portable floating
-// point: it unpacks its argument, rules out each special case, and shifts.
+// point: it unpacks its argument, rules out each special case, and shifts. It is a
+// fitted shape, since the code that the slides timed is lost.
 var doubleToInt = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("double to int", func(b *asm.Builder) {
 		value, frame := b.Arg(), b.Il(stackFrame)

@@ -29,7 +29,8 @@ func (p *problem) Verify() error {
 			}
 			x, y := i%p.width, i/p.width
 			if limit := tolerance(p.plane(source), &p.matrix, x, y, distance); off > limit {
-				return fmt.Errorf("channel %d has %d at column %d, row %d, more than %.1f from %d", channel, got, x, y, limit, want[i])
+				return fmt.Errorf("channel %d has %d at column %d, row %d, more than %.1f from %d",
+					channel, got, x, y, limit, want[i])
 			}
 		}
 	}
