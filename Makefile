@@ -39,8 +39,8 @@ benchdiff: ## modelled times at BASE=rev beside those of this tree
 	(cd "$$dir/tree" && $(MODELLED)) >"$$dir/base" && $(MODELLED) >"$$dir/here" || { tail "$$dir/base" "$$dir/here" 2>/dev/null; exit 1; }; \
 	$(GO) tool benchstat -filter .unit:cell-ns/op base="$$dir/base" here="$$dir/here"
 
-verify: ## every kernel and variant in exact mode at the paper's size, against fast mode
-	$(GO) test ./bench -run Verify -verify -v -timeout 0
+verify: ## every kernel and variant in exact mode at the paper's size, and 1,000 random experiments, against fast mode
+	$(GO) test ./bench -run 'Verify|FastAgrees' -verify -v -timeout 0
 
 sensitivity: ## each study's error as the estimated parameters move by 20%
 	$(CELLBENCH) sensitivity

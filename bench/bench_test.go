@@ -71,5 +71,5 @@ func Example() {
 	}
 	// Output:
 	// BenchmarkGEMM/case=atb/variant=unrolled/spes=1/machine=ps3 0.75 s
-	// BenchmarkGEMM/case=atb/variant=tuned/spes=1/machine=ps3 0.23 s
+	// BenchmarkGEMM/case=atb/variant=tuned/spes=1/machine=ps3 0.22 s
 }

@@ -12,7 +12,7 @@ import (
 // Estimate finds, by a fast run, roughly how many instructions an experiment has
 // and how long exact mode will take on this computer. On an error it returns -1.
 func Estimate(ctx context.Context, e kernels.Experiment) (instructions int64, took time.Duration, err error) {
-	r, err := kernels.Run(ctx, e, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
+	r, err := kernels.Run(ctx, e, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}, FastOnly: true})
 	if err != nil {
 		return -1, 0, err
 	}

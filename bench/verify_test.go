@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
-var verify = flag.Bool("verify", false, "run TestVerify, which takes minutes")
+var verify = flag.Bool("verify", false, "run the long tests, which take minutes")
 
 // TestVerify is the conformance suite at the papers' sizes.
 func TestVerify(t *testing.T) {

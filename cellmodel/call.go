@@ -6,45 +6,23 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
-	"github.com/cellbench/cellbench/cellmodel/machine"
-	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // returnAddress stands for the control code, in the link register.
 const returnAddress = 0x10
 
-// loaded is a routine in a local store, with its latest call in fast mode.
+// loaded is a routine in a local store.
 type loaded struct {
 	*asm.Routine
 	address int
-	args    callArgs
-	cost    *cost
-	watch   *watch // of its latest call, in a profile
+	shapes  callArgs // of its latest call
+	cost    *cost    // of a call with those shapes, if fast mode has found it
+	watch   *watch   // of its latest call, in a profile
 }
-
-// A cost is what one call of a routine takes.
-type cost struct {
-	cycles       trace.Breakdown
-	instructions int64
-	result       uint32
-}
-
-type callArgs [asm.MaxArgs]int32
-
-type callKey struct {
-	routine *asm.Routine
-	spu     machine.SPU
-	args    callArgs // the shapes; of the others, at most their alignment
-}
-
-// A Memo remembers the cost of routines for fast mode. Chips that run at the
-// same time may share one. The zero value is empty.
-type Memo struct{ costs sync.Map }
 
 // LoadRoutine puts a routine in the local store. Call does that too; loading
 // first lets Free say what is left for buffers.
@@ -87,16 +65,62 @@ func (s *SPE) crash(cause error) {
 	s.Fail(cause)
 }
 
-// Call runs a routine and returns the preferred word of its result. In fast
-// mode, that is the result of the last call that was really executed.
-func (s *SPE) Call(r *asm.Routine, args ...int) uint32 {
+// Call runs a routine and returns the preferred word of its result, which means
+// nothing if the routine has none.
+//
+// In fast mode it fails with [ErrNeedsData] if the routine's time or result depends
+// on more than its shapes. [SPE.CallOn] is for such routines.
+func (s *SPE) Call(r *asm.Routine, args ...int) uint32 { return s.CallOn("", r, args...) }
+
+// CallOn is like Call, and names the work item that the routine is given, such as
+// one block of a generated file. The name must stand for all the data and
+// arguments that the routine's time and result depend on, in every run that
+// shares the [Memo]. Exact mode then records them there, and fast mode reuses
+// them on any number of SPEs and with any memory.
+func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
 	s.control(s.chip.Machine.Control.CallCycles + len(args))
-	c := s.costOf(r, args)
-	if !r.UsesChannels {
-		s.charge(c, r.Name)
+	l := s.enter(r, args)
+	return s.complete(l, s.costOf(item, l, args))
+}
+
+// CallExpecting is like Call, for a routine whose result control code has worked
+// out by other means, which is all that fast mode then needs. Exact mode fails if
+// the routine's result is another.
+func (s *SPE) CallExpecting(result uint32, r *asm.Routine, args ...int) {
+	s.control(s.chip.Machine.Control.CallCycles + len(args))
+	l := s.enter(r, args)
+	if s.chip.Mode == Fast && !r.BranchesOnData && !r.UsesChannels {
+		s.complete(l, s.costOfShape(l, args))
+	} else if got := s.complete(l, s.costOf("", l, args)); got != result {
+		s.Fail(fmt.Errorf("routine %s returns %d, and %d was expected", r.Name, got, result))
+	}
+}
+
+// enter loads a routine for a call, and notes the call's shapes.
+func (s *SPE) enter(r *asm.Routine, args []int) *loaded {
+	l := s.load(r)
+	if len(args) != len(r.Shapes) {
+		s.Fail(fmt.Errorf("routine %s takes %d arguments, not %d", r.Name, len(r.Shapes), len(args)))
+	}
+	for i, isShape := range r.Shapes {
+		if isShape && l.shapes[i] != int32(args[i]) {
+			l.shapes[i] = int32(args[i])
+			l.cost = nil
+		}
+	}
+	if p := s.chip.profiler; p != nil {
+		l.watch = p.routine(r, l.shapes)
+	}
+	return l
+}
+
+// complete charges a call's cost, and returns its result.
+func (s *SPE) complete(l *loaded, c *cost) uint32 {
+	if !l.UsesChannels {
+		s.charge(c, l.Name)
 	}
 	if s.chip.profiler != nil {
-		s.load(r).watch.charged += c.cycles.Total()
+		l.watch.charged += c.cycles.Total()
 	}
 	return c.result
 }
@@ -104,8 +128,9 @@ func (s *SPE) Call(r *asm.Routine, args ...int) uint32 {
 // CallFor is like Call, but the routine is taken to last the given cycles,
 // for an experiment whose variable is that duration.
 func (s *SPE) CallFor(cycles int64, r *asm.Routine, args ...int) uint32 {
-	c := s.costOf(r, args)
+	c := s.costOf("", s.enter(r, args), args)
 	s.stats.Instructions += c.instructions
+	s.chip.instructions += c.instructions
 	s.Work(r.Name, cycles)
 	return c.result
 }
@@ -113,75 +138,8 @@ func (s *SPE) CallFor(cycles int64, r *asm.Routine, args ...int) uint32 {
 func (s *SPE) charge(c *cost, activity string) {
 	s.stats.Cycles.Add(&c.cycles)
 	s.stats.Instructions += c.instructions
+	s.chip.instructions += c.instructions
 	s.pass(c.cycles.Total(), activity)
-}
-
-// costOf executes a call, or in fast mode finds one like it.
-func (s *SPE) costOf(r *asm.Routine, args []int) *cost {
-	l := s.load(r)
-	if len(args) != len(r.Shapes) {
-		s.Fail(fmt.Errorf("routine %s takes %d arguments, not %d", r.Name, len(r.Shapes), len(args)))
-	}
-	var shape callArgs
-	for i, arg := range args {
-		if r.Shapes[i] {
-			shape[i] = int32(arg)
-		} else if r.DataDependent {
-			shape[i] = int32(arg % 16)
-		}
-	}
-	if p := s.chip.profiler; p != nil {
-		l.watch = p.routine(r, shape)
-	}
-	if s.chip.Mode == Exact || r.UsesChannels {
-		return s.execute(l, args)
-	}
-	if l.cost != nil && l.args == shape {
-		return l.cost
-	}
-	key := callKey{r, s.chip.Machine.SPU, shape}
-	if r.DataDependent {
-		return s.sample(key, l, args)
-	}
-	known, ok := s.chip.Memo.costs.Load(key)
-	if !ok {
-		measured := *s.execute(l, args)
-		known, _ = s.chip.Memo.costs.LoadOrStore(key, &measured)
-	}
-	l.args, l.cost = shape, known.(*cost)
-	return l.cost
-}
-
-// A sample estimates the cost of a routine whose branches depend on its data,
-// from the calls on this chip that were executed.
-type sample struct {
-	calls, executed int64
-	sum             Stats
-	mean            cost
-}
-
-// sample executes the first few calls and then ever fewer, about eight for each
-// doubling of their number, and charges the rest the mean.
-func (s *SPE) sample(key callKey, l *loaded, args []int) *cost {
-	c := s.chip
-	if c.samples == nil {
-		c.samples = map[callKey]*sample{}
-	}
-	x := c.samples[key]
-	if x == nil {
-		x = new(sample)
-		c.samples[key] = x
-	}
-	if x.calls++; x.calls < 1<<(x.executed/8)*(8+x.executed%8)-7 {
-		return &x.mean
-	}
-	measured := s.execute(l, args)
-	x.executed++
-	x.sum.add(&Stats{Cycles: measured.cycles, Instructions: measured.instructions}, 1, 1)
-	var mean Stats
-	mean.add(&x.sum, 1/float64(x.executed), 1/float64(x.executed))
-	x.mean = cost{mean.Cycles, mean.Instructions, measured.result}
-	return measured
 }
 
 // execute runs a routine from an empty pipeline to its return. The cost is

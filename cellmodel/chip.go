@@ -22,6 +22,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/jit"
+	"github.com/cellbench/cellbench/cellmodel/internal/sampling"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -33,9 +34,9 @@ const (
 	// Exact executes every instruction on real data, and fails a program that
 	// touches a buffer before it has waited for the buffer's DMA.
 	Exact Mode = iota
-	// Fast finds the same time without the outputs. It reuses the cycles of a
-	// routine that has run with the same shape, extrapolates a Repeat once its
-	// rounds have settled, and drops the data of every put.
+	// Fast finds the time without the data, to within 1%. It executes a routine once
+	// for each shape and reuses its cycles, and simulates only a sample of a long
+	// run's DMA. Whatever would need the data fails with [ErrNeedsData].
 	Fast
 )
 
@@ -47,9 +48,9 @@ type Options struct {
 	Placement Placement
 	// Memo lets fast runs share the cycles of their routines.
 	Memo *Memo
-	// Timeline, if set, records every span. Nothing is extrapolated until it is full.
+	// Timeline, if set, records every span. All DMA is simulated until it is full.
 	Timeline *trace.Timeline
-	// Profile, if set, receives the SPEs' cycles, and nothing is extrapolated.
+	// Profile, if set, receives the SPEs' cycles, and all DMA is simulated.
 	Profile *trace.Profile
 	// Progress, if set, is told now and then how many instructions have run.
 	Progress func(instructions int64)
@@ -63,18 +64,18 @@ type Chip struct {
 	Options
 	Machine machine.Machine
 
-	memory   memory
-	events   event.Queue
-	fabric   *fabric.Fabric
-	spes     []*SPE // each made on first use
-	threads  []*thread
-	running  *thread
-	due      *thread  // to be resumed next
-	steps    uint     // of the queue
-	windows  []window // by depth of Repeat
-	skipped  int64    // cycles extrapolated, by which true time is ahead of the queue's
-	samples  map[callKey]*sample
-	executed int64 // instructions
+	memory  memory
+	events  event.Queue
+	fabric  *fabric.Fabric
+	spes    []*SPE // each made on first use
+	threads []*thread
+	running *thread
+	due     *thread           // to be resumed next
+	steps   uint              // of the queue
+	sampler *sampling.Sampler // nil if all DMA is simulated
+	// instructions counts the program's, and executed those that really ran.
+	instructions, executed int64
+
 	routines []*asm.Routine
 	program  *program // if a whole one is running
 	profiler *profiler
@@ -97,6 +98,9 @@ func New(m machine.Machine, options Options) *Chip {
 	c := &Chip{Options: options, Machine: m, fabric: fabric.New(&m), spes: make([]*SPE, m.SPEs()), err: err}
 	if c.Profile != nil {
 		c.profiler = newProfiler()
+	}
+	if c.Mode == Fast && c.Profile == nil {
+		c.sampler = sampling.New()
 	}
 	if c.Memo == nil || c.Profile != nil { // a profile must see each routine run
 		c.Memo = new(Memo)
@@ -140,7 +144,11 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	if c.err == nil && len(c.threads) > 0 {
 		c.err = c.deadlock()
 	}
-	if c.profiler != nil {
+	if errors.Is(c.err, ErrNeedsData) { // the caller may try again with the same options
+		if c.Timeline != nil {
+			*c.Timeline = trace.Timeline{Limit: c.Timeline.Limit}
+		}
+	} else if c.profiler != nil {
 		c.profiler.report(c.Profile)
 	}
 	return c.err
@@ -174,6 +182,9 @@ func (c *Chip) fail(err error) {
 		c.err = err
 	}
 }
+
+// Instructions is the number of SPU instructions in the whole run, in either mode.
+func (c *Chip) Instructions() int64 { return c.instructions }
 
 // Executed is the number of SPU instructions that were really executed, which
 // in fast mode is far fewer than the program's.

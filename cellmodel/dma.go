@@ -17,6 +17,8 @@ const (
 	MaxList = mfc.MaxList
 )
 
+const allTags = 1<<mfc.Tags - 1 // as a mask
+
 // A Tag names a group of DMA commands, from 0 to 31, to wait for together.
 // Commands are otherwise unordered.
 type Tag int
@@ -154,13 +156,32 @@ func (s *SPE) submit(c *mfc.Command, fromGo bool) {
 	if s.chip.Mode == Exact && !(fromGo && c.Op >= mfc.Signal) {
 		s.claim(c)
 	}
-	for s.mfc.Room() == 0 {
-		s.awaited = 1<<mfc.Tags - 1
-		s.block(trace.DMAWait, "room in its DMA queue")
+	if s.chip.Mode == Fast && c.Size == 4 && c.Op < mfc.Signal && s.chip.isRegisterEA(EA(c.EA)) {
+		s.needData("it puts a word from the local store in a register")
 	}
-	s.awaited, c.Issued = 0, s.now
 	s.stats.Commands++
+	if s.stream != nil {
+		s.sampleCommand(c)
+	} else {
+		s.simulateCommand(c)
+	}
+}
+
+func (s *SPE) simulateCommand(c *mfc.Command) {
+	s.awaitRoom()
+	c.Issued = s.now
 	s.mfc.Enqueue(c)
+}
+
+// awaitRoom blocks while the MFC's queue is full, and reports whether it was.
+func (s *SPE) awaitRoom() (blocked bool) {
+	for s.mfc.Room() == 0 {
+		s.awaited = allTags
+		s.block(trace.DMAWait, "room in its DMA queue")
+		blocked = true
+	}
+	s.awaited = 0
+	return blocked
 }
 
 func illegal(c *mfc.Command, err error) error { return fmt.Errorf("illegal DMA: %v: %w", c, err) }
@@ -180,7 +201,17 @@ func (s *SPE) Wait(tags ...Tag) {
 }
 
 func (s *SPE) waitAll(mask uint32) {
-	if s.awaited = mask; s.busy() {
+	switch {
+	case s.stream != nil && s.stream.Awaits(mask):
+		s.sampleWait(mask)
+	case s.stream == nil || !s.stream.Skipping:
+		s.simulateWait(mask)
+	}
+}
+
+func (s *SPE) simulateWait(mask uint32) {
+	s.awaited = mask
+	if s.busy() {
 		s.inFlight = s.busy
 		s.block(trace.DMAWait, "a DMA tag group")
 		s.inFlight = nil
@@ -191,8 +222,11 @@ func (s *SPE) waitAll(mask uint32) {
 
 // drain ends a program.
 func (s *SPE) drain() {
-	s.waitAll(1<<mfc.Tags - 1)
+	s.waitAll(allTags)
+	s.resumeDMA()
+	s.simulateWait(allTags)
 	s.Sync()
+	s.setRunning(false)
 }
 
 // A mover is an SPE as its MFC sees it.
@@ -228,7 +262,7 @@ func (m *mover) Move(cmd *mfc.Command, t mfc.Transfer) {
 		if !get {
 			c.spe(spe).inbox.deliver(offset-c.registerWindow(), cmd.Word)
 		}
-	case c.Mode == Fast && (!get || mapped || c.memory.written == 0):
+	case c.Mode == Fast:
 	case mapped && get:
 		m.core.Write(t.LS, c.spe(spe).core.LS[offset:offset+t.Size])
 	case mapped:

@@ -82,7 +82,7 @@ func (s *SPE) awaitEvent() uint32 {
 		if e.started && e.mask&decrementerEvent != 0 {
 			// Its top bit changes at this tick.
 			tick := s.ticks() + int64(s.decrementer()&math.MaxInt32) + 1
-			at := int64(math.Ceil(float64(tick)*s.cyclesPerTick())) - s.chip.skipped
+			at := int64(math.Ceil(float64(tick) * s.cyclesPerTick()))
 			s.chip.events.Set(s.timer, max(at, s.now+1))
 		}
 		s.block(trace.ChannelWait, "an event")

@@ -100,7 +100,8 @@ func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*E
 			p.interrupts = pc
 		}
 	}
-	c.Mode, c.program, p.Endings = Exact, p, make([]Ending, launch.SPEs)
+	c.Mode, c.sampler = Exact, nil
+	c.program, p.Endings = p, make([]Ending, launch.SPEs)
 	var job *Job
 	err := c.Run(ctx, func(ppe *PPE) { job = ppe.Start(launch.SPEs, (*SPE).runProgram) })
 	if err == nil {

@@ -207,6 +207,9 @@ func Put[T Number](c *Chip, at EA, values []T) {
 
 // Get is the inverse of Put. After Run, memory that was not allocated reads as zero.
 func Get[T Number](c *Chip, at EA, values []T) {
+	if c.running != nil {
+		c.running.needData("it reads main memory")
+	}
 	c.owns("get", at, len(bytesOf(values)))
 	c.askGuards(at, len(bytesOf(values)), false)
 	c.memory.read(at, bytesOf(values))

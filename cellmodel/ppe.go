@@ -83,6 +83,9 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 		}
 		s.reset(n)
 		s.start(&p.thread, func() {
+			if s.stream != nil {
+				s.stream.Start(s.now)
+			}
 			program(s)
 			s.drain()
 			job.region.SPEs[i] = *s.tally()
@@ -101,13 +104,13 @@ func (p *PPE) Join(job *Job) Region {
 	}
 	region := job.region.padded(job.region.Cycles())
 	for i := range region.SPEs {
-		p.offloaded.SPEs[i].add(&region.SPEs[i], 1, 1)
+		p.offloaded.SPEs[i].add(&region.SPEs[i], 1)
 	}
 	return region
 }
 
 // Offloaded is the sum of the regions that this thread has joined, on n SPEs.
-// It includes those that a Repeat extrapolated.
+// It includes those that a Repeat left out.
 func (p *PPE) Offloaded(n int) Region {
 	return Region{}.Then(Region{p.offloaded.SPEs[:min(max(n, 0), len(p.offloaded.SPEs))]})
 }

@@ -128,7 +128,7 @@ func (p *profiler) report(profile *trace.Profile) {
 				continue
 			}
 			var scaled Stats
-			scaled.add(&Stats{Cycles: word.Cycles}, scale, 0)
+			scaled.add(&Stats{Cycles: word.Cycles}, scale)
 			line := w.image.Line(4 * i)
 			site := trace.Site{Routine: w.image.Routine(4 * i).Name, File: line.File, Line: line.Line}
 			instructions := int64(math.Round(float64(word.Instructions) * scale))

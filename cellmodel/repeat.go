@@ -4,264 +4,280 @@ import (
 	"fmt"
 	"iter"
 	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/sampling"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// Repeat counts from 0 to n-1 through steps that are all alike, such as equal
-// tiles or rows. A round is period steps: the pattern of buffers and tags must
-// recur from one round to the next.
+// Repeat counts from 0 to n-1, as a range over n does, and promises that the
+// steps are alike: each round of period steps does the same work as the one
+// before, but for the first and last few. No loop needs it to be timed rightly.
 //
-// In fast mode, once every running thread is in a Repeat and its rounds take a
-// steady time, the count jumps ahead by whole rounds and the time that they
-// would take is added. The first rounds and the last are always run. So the
-// body must work from its index, not from state that each step advances, and
-// must not break or return.
-// Repeats may be nested, on an SPE or around a PPE's offloads.
+// It lets fast mode leave out rounds, once it has seen several that are the
+// same, and multiply those. So the body must work from its index, and must not
+// break or return. If a later round turns out to be different, the run fails.
 func (t *thread) Repeat(n, period int) iter.Seq[int] {
+	period = max(period, 1)
 	return func(yield func(int) bool) {
-		c, period, depth := t.chip, max(period, 1), t.outer+len(t.loops)
-		l := &loop{thread: t, rounds: n / period, origin: t.marked}
-		if len(t.loops) > 0 {
-			l.origin = max(l.origin, t.loops[len(t.loops)-1].last.time)
-		}
-		t.loops = append(t.loops, l)
-		c.disturb(depth)
-		defer func() {
-			t.loops = t.loops[:len(t.loops)-1]
-			c.disturb(depth)
-		}()
+		loop := repeat{thread: t}
+		rounds := n / period
 		for i := 0; i < n; i++ {
-			if i%period == 0 {
-				t.Sync()
-				if c.Mode == Fast && !c.Timeline.Recording() && c.Profile == nil {
-					i = c.nextRound(l, depth, i/period) * period
-				}
+			if i%period == 0 && t.chip.sampler != nil && !t.chip.Timeline.Recording() {
+				i += period * loop.nextRound(rounds-i/period)
 			}
 			if !yield(i) {
-				t.Fail(fmt.Errorf("it leaves a Repeat at step %d of %d, which fast mode cannot foresee; use a plain loop, or the true count", i, n))
+				t.Fail(fmt.Errorf("it leaves a Repeat at step %d of %d; use a plain loop, or the true count", i, n))
 			}
 		}
 	}
 }
 
-// A loop is one thread's Repeat.
-type loop struct {
+// A repeat is the state of a Repeat in fast mode.
+type repeat struct {
 	*thread
+	started bool
+	before  workDone // at the start of the latest round
+	leftOut int      // the rounds that were left out just before it
+
+	// A streak is the latest rounds that each did the same work, including any
+	// that were left out.
+	work   workDone
+	streak int
+
+	// The rounds of a streak that are run are timed in laps: current is under
+	// way, and latest is complete unless it has no rounds.
+	current, latest lap
+	between         int // the rounds that were left out between those two
+	// miss is how much longer the rounds of the latest lap took than those of
+	// the lap before, as a share. It is NaN if there was none.
+	miss float64
+}
+
+// A lap is some consecutive rounds.
+type lap struct {
 	rounds int
-	skip   int // rounds that are accounted for, to be left out at the next chance
-	epoch  int // of the window that its marks belong to
-	// The loop's errors are weighed against the time from origin to its end.
-	// That is its thread's timed region, or one round of the Repeat around it.
-	origin int64
-	excess float64 // rounds left out so far, less the share that the skipped time holds
-	// The window's earlier half runs from first to middle, and its later
-	// half from there to last.
-	first, middle, last mark
+	// start is the thread's time as it began, and windows and epoch the sampler's counts.
+	start          int64
+	windows, epoch int
+	// cycles is its length, once it is complete. Until then, tallies are the
+	// thread's as it began; afterwards, they are what it added to them.
+	cycles  int64
+	tallies []Stats
 }
 
-// A mark is a thread's state at the start of a round.
-type mark struct {
-	round int
-	time  int64
-	stats []Stats
-	// squares adds up the squares of the rounds' lengths, since the window began.
-	squares float64
+// pace is the cycles per round of a complete lap.
+func (l *lap) pace() float64 { return float64(l.cycles) / float64(l.rounds) }
+
+// workDone counts what a thread, and the SPEs that it has joined, have done. Waits
+// are left out.
+type workDone struct {
+	busy, instructions, commands, requests, interactions int64
 }
 
-func (m *mark) set(round int, time int64, stats []*Stats) {
-	m.squares += float64(time-m.time) * float64(time-m.time)
-	m.round, m.time, m.stats = round, time, m.stats[:0]
-	for _, s := range stats {
-		m.stats = append(m.stats, s.clone())
+func (t *thread) workDone() workDone {
+	w := workDone{interactions: t.interactions}
+	for _, s := range t.tallies() {
+		waits := s.Cycles[trace.DMAWait] + s.Cycles[trace.ChannelWait] + s.Cycles[trace.Idle]
+		w.busy += s.Cycles.Total() - waits
+		w.instructions += s.Instructions
+		w.commands += s.Commands
+		w.requests += s.Requests
+	}
+	return w
+}
+
+func (w workDone) since(before workDone) workDone {
+	return workDone{
+		busy:         w.busy - before.busy,
+		instructions: w.instructions - before.instructions,
+		commands:     w.commands - before.commands,
+		requests:     w.requests - before.requests,
+		interactions: w.interactions - before.interactions,
 	}
 }
 
-func (m *mark) copy(from *mark) {
-	m.round, m.time, m.squares, m.stats = from.round, from.time, from.squares, append(m.stats[:0], from.stats...)
-}
-
-// pace is the cycles a round between two marks.
-func pace(from, to *mark) float64 { return float64(to.time-from.time) / float64(to.round-from.round) }
-
-// jitter is the standard deviation of the rounds' lengths between two marks.
-func jitter(from, to *mark) float64 {
-	mean := pace(from, to)
-	return math.Sqrt(max((to.squares-from.squares)/float64(to.round-from.round)-mean*mean, 0))
-}
-
-// A window measures the Repeats at one depth, over a stretch in which nothing
-// else happens.
-type window struct {
-	epoch  int
-	scale  int  // of the least length of each half
-	halved bool // the earlier half is complete
-}
-
-const (
-	leastRounds = 2      // in half a window
-	leastCycles = 10_000 // likewise
-	// The halves must agree this well on the rate of all threads together,
-	// and on that of each. The errors of separate skips add in quadrature, so
-	// one that is a small part of the whole has some slack.
-	steadyTotal, steadyEach, mostSlack = 0.003, 0.03, 10
-	// A thread skips whole rounds, which may differ from the time skipped by
-	// this much of the whole.
-	mismatch = 0.004
-)
-
-// disturb starts the windows from a depth on afresh.
-func (c *Chip) disturb(depth int) {
-	for len(c.windows) <= depth {
-		c.windows = append(c.windows, window{epoch: 1, scale: 1})
-	}
-	for i := range c.windows[depth:] {
-		w := &c.windows[depth+i]
-		*w = window{epoch: w.epoch + 1, scale: 1}
-	}
-}
-
-// nextRound is called as a round is about to start, and returns the one that should.
-func (c *Chip) nextRound(l *loop, depth, round int) int {
-	round, l.skip = round+l.skip, 0
-	w := &c.windows[depth]
-	l.last.set(round, l.Now(), l.tallies())
+// nextRound is called between rounds, and returns how many of those to come are left out.
+func (l *repeat) nextRound(toCome int) int {
+	l.checkTurn()
+	round := l.workDone().since(l.before)
 	switch {
-	case l.epoch != w.epoch && l.epoch != -w.epoch:
-		l.epoch = -w.epoch // a round to warm up
-	case l.epoch != w.epoch:
-		l.epoch, l.last.squares = w.epoch, 0
-		l.middle.copy(&l.last)
+	case !l.started:
+		l.started = true
+		l.restartStreak()
+	case l.streak == 0 || round == l.work:
+		l.work = round
+		l.extendStreak(toCome)
 	default:
-		c.closeWindow(w, depth)
+		l.checkPromise(round)
+		l.restartStreak()
 	}
-	return round
+	l.leftOut = l.roundsToLeaveOut(toCome)
+	if l.leftOut > 0 {
+		l.leaveOut()
+	}
+	l.before = l.workDone()
+	return l.leftOut
 }
 
-// closeWindow extrapolates if the later half of the window is complete and
-// agrees with the earlier. If they differ, it tries again with a longer half.
-func (c *Chip) closeWindow(w *window, depth int) {
-	var buffer [32]*loop
-	loops := buffer[:0]
-	for _, t := range c.threads {
-		i := depth - t.outer
-		if i < 0 || i >= len(t.loops) {
-			if i < 0 || c.events.IsSet(t.timer) || t.waitsFor == "" {
-				return // it is busy with something else
-			}
-			continue
-		}
-		l := t.loops[i]
-		if l.epoch != w.epoch || l.last.round-l.middle.round < w.scale*leastRounds || l.last.time-l.middle.time < int64(w.scale)*leastCycles {
+// checkPromise fails the run if a round that ends a streak casts doubt on rounds
+// that were just left out. Alignment alone may change its bus requests.
+func (l *repeat) checkPromise(round workDone) {
+	if l.leftOut > 0 && (round.busy != l.work.busy || round.commands != l.work.commands) {
+		l.Fail(fmt.Errorf("the rounds of this Repeat are not alike: one computes for %d cycles with %d DMA commands, "+
+			"and a later one for %d with %d; use a plain loop", l.work.busy, l.work.commands, round.busy, round.commands))
+	}
+}
+
+func (l *repeat) restartStreak() {
+	l.streak = 0
+	l.forgetLaps()
+}
+
+func (l *repeat) forgetLaps() {
+	if l.spe != nil && l.latest.rounds > 0 {
+		l.spe.stream.Foresee(sampling.Forecast{})
+	}
+	l.latest.rounds = 0
+	l.miss = math.NaN()
+	l.startLap()
+}
+
+func (l *repeat) startLap() {
+	sampler := l.chip.sampler
+	l.current = lap{start: l.now, tallies: l.current.tallies[:0], windows: sampler.Windows(), epoch: sampler.Epoch()}
+	for _, s := range l.tallies() {
+		l.current.tallies = append(l.current.tallies, s.clone())
+	}
+}
+
+// longRound is the DMA commands in a round that fills and drains its queues many
+// times over. An SPE never leaves out shorter ones: they are cheap to fast-forward
+// through, and SPEs that keep in step over them would land out of step.
+const longRound = 256
+
+// sharesTheBus reports whether the pace of the rounds depends on other SPEs.
+func (l *repeat) sharesTheBus() bool { return l.spe != nil && l.work.commands > 0 }
+
+func (l *repeat) extendStreak(toCome int) {
+	sampler := l.chip.sampler
+	l.streak++
+	l.current.rounds++
+	if l.sharesTheBus() {
+		if l.work.commands < longRound {
 			return
 		}
-		loops = append(loops, l)
-	}
-	if w.halved {
-		if c.extrapolate(loops) {
-			c.disturb(depth)
+		if l.current.epoch != sampler.Epoch() {
+			l.forgetLaps()
 			return
 		}
-		w.scale *= 2
-	}
-	for _, l := range loops {
-		l.first.copy(&l.middle)
-		l.middle.copy(&l.last)
-	}
-	w.halved = true
-}
-
-func steady(loops []*loop, slack float64) bool {
-	var earlier, later float64
-	for _, l := range loops {
-		a, b := 1/pace(&l.first, &l.middle), 1/pace(&l.middle, &l.last)
-		if math.Abs(a-b) > slack*steadyEach*b {
-			return false
+		if l.current.start < sampler.LeapEnd() { // its waits were only estimated
+			l.startLap()
+			return
 		}
-		earlier, later = earlier+a, later+b
+		if l.current.windows == sampler.Windows() || int64(l.current.rounds)*l.work.requests < sampling.ShortestLap {
+			return
+		}
 	}
-	return math.Abs(earlier-later) <= slack*steadyTotal*later
+	if l.current.rounds < l.few() {
+		return
+	}
+	l.endLap()
+	if l.sharesTheBus() && !math.IsNaN(l.miss) {
+		pace := l.latest.pace()
+		l.spe.stream.Foresee(sampling.Forecast{
+			Until:   l.now + int64(float64(toCome-1)*pace),
+			Streak:  l.streak,
+			Miss:    l.miss,
+			Pace:    pace,
+			Waiting: l.latest.tallies[0].Cycles.Share(trace.DMAWait),
+		})
+	}
 }
 
-// reach is the longest time that a window can speak for. Free threads whose
-// rounds are uneven, or that keep the memory busy, fall in and out of step with
-// each other, slowly and most of all soon after their start. So their pace is
-// measured again in several places.
-func (c *Chip) reach(loops []*loop, whole float64) float64 {
+func (l *repeat) endLap() {
+	done := l.current
+	done.cycles = l.now - done.start
+	for i, total := range l.tallies() {
+		change := total.clone()
+		change.add(&done.tallies[i], -1)
+		done.tallies[i] = change
+	}
+	if l.latest.rounds > 0 {
+		l.miss = done.pace()/l.latest.pace() - 1
+	}
+	if l.latest.rounds > 0 && l.sharesTheBus() {
+		// The rounds that were left out between the laps are given the mean of their paces.
+		l.spe.stream.Owe(float64(l.between) * (done.pace() - l.latest.pace()) / 2)
+	}
+	l.between = 0
+	l.current, l.latest = l.latest, done // the older lap's memory is used again
+	l.startLap()
+}
+
+// few is the least number of rounds in a lap, and the number that is always run at
+// the end of a loop.
+func (l *repeat) few() int {
+	if l.work.commands >= longRound {
+		return 1
+	}
+	return 32
+}
+
+// roundsToLeaveOut weighs the streak.
+func (l *repeat) roundsToLeaveOut(toCome int) int {
 	const (
-		samples               = 64 // each is one thread in one window
-		perWindow, perElapsed = 16, 4
-		busy                  = 0.7 // of one memory's peak
+		growth    = 16    // of a streak of cheap rounds, before it is checked again
+		agreement = 0.002 // of two laps of the PPE's offloads
 	)
-	gbs := 0.0
-	for _, l := range loops {
-		gbs += float64(l.last.stats[0].MemoryBytes-l.first.stats[0].MemoryBytes) / float64(l.last.time-l.first.time) * c.Machine.ClockGHz
+	spare := toCome - l.few()
+	sampler := l.chip.sampler
+	switch {
+	case math.IsNaN(l.miss) || spare <= 0:
+		return 0
+	case l.spe != nil && l.work.interactions > 0:
+		return 0
+	case l.sharesTheBus():
+		if l.latest.epoch != sampler.Epoch() || l.chip.ppeIsBusy() {
+			return 0
+		}
+		cycles := float64(sampler.Leap(l.now) - l.now + 1)
+		return min(spare, max(int(cycles/l.latest.pace()), 0))
+	case l.current.rounds > 0 || math.Abs(l.miss) > agreement:
+		return 0
+	case l.spe == nil && len(l.chip.threads) > 1:
+		return 0
+	case l.work.commands == 0:
+		return min(spare, growth*l.streak)
+	case sampler.WorthSkipping():
+		return spare - 1 // one more is run, to check the promise
 	}
-	l := loops[0]
-	if jitter(&l.first, &l.last) <= steadyTotal*pace(&l.first, &l.last) && gbs < busy*c.Machine.Memory.PeakGBs {
-		return whole
-	}
-	return max(whole*float64(len(loops))/samples, float64(min(perWindow*(l.last.time-l.first.time), perElapsed*(l.last.time-l.origin))))
+	return 0
 }
 
-// extrapolate skips, if the rounds are steady, the longest time that is nearly a
-// whole number of them for every thread, so that they go on contending as
-// before. Threads that are in contact with each other skip the same number.
-func (c *Chip) extrapolate(loops []*loop) bool {
-	const kept = 2 // the round that is running, and the last
-	paces, coupled, mean := make([]float64, len(loops)), false, 0.0
-	for i, l := range loops {
-		paces[i] = pace(&l.first, &l.last)
-		coupled, mean = coupled || l.contact >= l.first.time, mean+paces[i]/float64(len(loops))
-	}
-	time, step, whole := math.Inf(1), 0.0, 0.0
-	for i, l := range loops {
-		if coupled {
-			if math.Abs(paces[i]-mean) > steadyEach*mean {
-				return false
-			}
-			paces[i] = mean
-		}
-		if left := float64(l.rounds-l.last.round-kept) * paces[i]; left < time {
-			time, step = left, paces[i]
-		}
-		whole = max(whole, float64(l.last.time-l.origin)+float64(l.rounds-l.last.round)*paces[i])
-	}
-	if most := c.reach(loops, whole); !coupled && len(loops) > 1 && time > 1.5*most {
-		time = math.Ceil(most/step) * step
-	}
-	if time <= step/2 || !steady(loops, min(math.Sqrt(whole/time), mostSlack)) {
-		return false
-	}
-	due := func(i int) float64 { return time/paces[i] - loops[i].excess }
-	rounds := func(i int) int { return max(min(int(math.Round(due(i))), loops[i].rounds-loops[i].last.round-kept), 0) }
-	fits := func() bool {
-		for i, p := range paces {
-			if math.Abs(float64(rounds(i))-due(i))*p > mismatch*whole {
-				return false
-			}
-		}
-		return true
-	}
-	for time > step/2 && !fits() {
-		time -= step
-	}
-	if time <= step/2 {
-		return false
-	}
-
-	cycles := int64(math.Round(time))
-	c.skipped += cycles
+// ppeIsBusy reports whether a PPE thread may yet act without hearing from an SPE.
+func (c *Chip) ppeIsBusy() bool {
 	for _, t := range c.threads {
-		t.now -= cycles // one that is blocked has waited that much longer
-	}
-	for i, l := range loops {
-		l.now += cycles
-		l.skip = rounds(i)
-		l.excess = float64(l.skip) - due(i)
-		for j, total := range l.tallies() {
-			change := l.last.stats[j].clone()
-			change.add(&l.first.stats[j], -1, -1)
-			total.add(&change, float64(cycles)/float64(l.last.time-l.first.time), float64(l.skip)/float64(l.last.round-l.first.round))
+		if t.spe == nil && c.events.IsSet(t.timer) {
+			return true
 		}
 	}
-	return true
+	return false
+}
+
+// leaveOut adds rounds like those of the latest lap to the thread's time and tallies.
+func (l *repeat) leaveOut() {
+	scale := float64(l.leftOut) / float64(l.latest.rounds)
+	cycles := int64(math.Round(scale * float64(l.latest.cycles)))
+	waited := l.stats.Cycles[trace.DMAWait]
+	for i, total := range l.tallies() {
+		total.add(&l.latest.tallies[i], scale)
+	}
+	l.now += cycles
+	l.streak += l.leftOut
+	l.between += l.leftOut
+	l.chip.instructions += int64(l.leftOut) * l.work.instructions
+	if l.spe != nil {
+		l.spe.stream.Shift(cycles, l.stats.Cycles[trace.DMAWait]-waited)
+	}
+	l.startLap()
 }

@@ -38,6 +38,11 @@ func (c *Chip) isRegister(offset int) bool {
 	return offset == mailboxRegister || offset == signal1Register || offset == signal2Register
 }
 
+func (c *Chip) isRegisterEA(ea EA) bool {
+	_, offset, mapped := c.mapped(ea)
+	return mapped && c.isRegister(offset)
+}
+
 // A mailbox is a short queue of words. A signal register is one of depth 1.
 type mailbox struct {
 	name    string
@@ -99,7 +104,6 @@ func (s *SPE) SendSignal(to int, register Signal, bits uint32, tag Tag) {
 		s.Fail(fmt.Errorf("there is no SPE %d to signal", to))
 	}
 	offset := [...]int{signal1Register, signal2Register}[register]
-	s.contact = s.Now()
 	s.command(mfc.Signal, offset%16, LocalEA(to, s.chip.registerWindow()+offset), 4, tag, bits)
 }
 

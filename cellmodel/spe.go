@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/internal/sampling"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -19,6 +20,7 @@ type SPE struct {
 
 	core     *spu.Core
 	mfc      *mfc.MFC
+	stream   *sampling.Stream // nil if all DMA is simulated
 	dmaLane  *trace.Lane
 	free     int // the first byte of the local store that is not allocated
 	routines []loaded
@@ -62,7 +64,12 @@ func (c *Chip) spe(i int) *SPE {
 			s.spent = s.profileSpent
 		}
 		s.busy = func() bool { return s.mfc.Busy&s.awaited != 0 }
-		s.tallies = func() []*Stats { return []*Stats{s.tally()} }
+		s.spe = s
+		tallies := []*Stats{&s.stats}
+		s.tallies = func() []*Stats { return tallies }
+		if c.sampler != nil {
+			s.stream = c.sampler.NewStream()
+		}
 		c.spes[i] = s
 	}
 	return c.spes[i]
@@ -89,13 +96,20 @@ func (s *SPE) FreeAll() { s.free, s.routines, s.layout = reserved, s.routines[:0
 // Mark starts the timed region afresh for this SPE, which leaves out what it
 // has done so far, such as making tables or warming up.
 func (s *SPE) Mark() {
+	s.interact()
 	s.Sync()
-	s.stats, s.mfc.Traffic, s.marked = Stats{}, Traffic{}, s.Now()
+	s.stats = Stats{}
+	s.mfc.Traffic = Traffic{}
+	if s.stream != nil {
+		s.stream.Mark(s.now)
+	}
 }
 
 // tally brings the SPE's stats up to date with its MFC's.
 func (s *SPE) tally() *Stats {
-	s.stats.add(&Stats{Traffic: s.mfc.Traffic}, 1, 1)
+	if s.stream == nil { // or else each command was counted as it was issued
+		s.stats.add(&Stats{Traffic: s.mfc.Traffic}, 1)
+	}
 	s.mfc.Traffic = Traffic{}
 	return &s.stats
 }
@@ -138,8 +152,9 @@ func Store[T Number](s *SPE, ls int, values []T) {
 	s.core.Changed(ls, len(p))
 }
 
-// Load is the inverse of Store. In fast mode it may not see what routines wrote.
+// Load is the inverse of Store. It fails in fast mode, which has no data.
 func Load[T Number](s *SPE, ls int, values []T) {
+	s.needData("it loads from the local store")
 	copy(bytesOf(values), s.touch(ls, len(bytesOf(values)), false))
 	swap[T](bytesOf(values))
 }

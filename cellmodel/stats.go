@@ -27,24 +27,24 @@ func (s Stats) clone() Stats {
 	return s
 }
 
-// add adds other's cycles, multiplied by one factor, and its counts by another.
-func (s *Stats) add(other *Stats, cycles, counts float64) {
-	scale := func(n int64, by float64) int64 { return int64(math.Round(float64(n) * by)) }
+// add adds other, multiplied by a factor.
+func (s *Stats) add(other *Stats, factor float64) {
+	scale := func(n int64) int64 { return int64(math.Round(float64(n) * factor)) }
 	// Rounding each running total keeps the causes adding up to the whole.
 	var sum, given int64
 	for cause, n := range other.Cycles {
 		sum += n
-		s.Cycles[cause] += scale(sum, cycles) - given
-		given = scale(sum, cycles)
+		s.Cycles[cause] += scale(sum) - given
+		given = scale(sum)
 	}
-	s.Instructions += scale(other.Instructions, counts)
-	s.Commands += scale(other.Commands, counts)
-	s.Requests += scale(other.Requests, counts)
-	s.BytesIn += scale(other.BytesIn, counts)
-	s.BytesOut += scale(other.BytesOut, counts)
-	s.MemoryBytes += scale(other.MemoryBytes, counts)
+	s.Instructions += scale(other.Instructions)
+	s.Commands += scale(other.Commands)
+	s.Requests += scale(other.Requests)
+	s.BytesIn += scale(other.BytesIn)
+	s.BytesOut += scale(other.BytesOut)
+	s.MemoryBytes += scale(other.MemoryBytes)
 	for name, n := range other.Costs {
-		s.addCost(name, scale(n, counts))
+		s.addCost(name, scale(n))
 	}
 }
 
@@ -72,7 +72,7 @@ func (r Region) Cycles() (longest int64) {
 // Total adds up the SPEs.
 func (r Region) Total() (total Stats) {
 	for i := range r.SPEs {
-		total.add(&r.SPEs[i], 1, 1)
+		total.add(&r.SPEs[i], 1)
 	}
 	return total
 }
@@ -82,7 +82,7 @@ func (r Region) Then(next Region) Region {
 	sum := Region{make([]Stats, max(len(r.SPEs), len(next.SPEs)))}
 	for _, part := range []Region{r, next} {
 		for i := range part.SPEs {
-			sum.SPEs[i].add(&part.SPEs[i], 1, 1)
+			sum.SPEs[i].add(&part.SPEs[i], 1)
 		}
 	}
 	return sum.padded(r.Cycles() + next.Cycles())
@@ -92,7 +92,7 @@ func (r Region) Then(next Region) Region {
 func (r Region) Per(n int) Region {
 	mean := Region{make([]Stats, len(r.SPEs))}
 	for i := range r.SPEs {
-		mean.SPEs[i].add(&r.SPEs[i], 1/float64(n), 1/float64(n))
+		mean.SPEs[i].add(&r.SPEs[i], 1/float64(n))
 	}
 	return mean.padded(mean.Cycles())
 }

@@ -16,7 +16,7 @@ type thread struct {
 	chip  *Chip
 	name  string
 	kind  trace.Kind
-	now   int64 // in the queue's time
+	now   int64
 	stats Stats
 	lane  *trace.Lane
 	timer event.Timer
@@ -31,11 +31,10 @@ type thread struct {
 	place    func() string // where it is, if not in Go code
 	stuckAt  string        // where it was when it was stopped
 
-	outer   int // the depth of the Repeats that it was started in
-	loops   []*loop
-	contact int64 // when it last signalled or heard from another thread, in true time
-	marked  int64 // when its timed region began, likewise
-	tallies func() []*Stats
+	spe *SPE // whose thread it is; nil on the PPE
+	// interactions counts the times that it has dealt with another thread.
+	interactions int64
+	tallies      func() []*Stats
 }
 
 // aborted unwinds a thread whose run has ended.
@@ -50,7 +49,6 @@ func (t *thread) fire() {
 	if t.resume == nil {
 		return
 	}
-	t.chip.disturb(t.outer + len(t.loops))
 	if t.inFlight != nil && t.inFlight() {
 		t.waited(trace.DMAWait)
 	} else {
@@ -62,9 +60,8 @@ func (t *thread) fire() {
 func (t *thread) start(parent *thread, body func()) {
 	c := t.chip
 	if parent != nil {
-		t.now, t.outer = parent.now, parent.outer+len(parent.loops)
+		t.now = parent.now
 	}
-	t.contact, t.marked = -1, t.Now()
 	c.threads = append(c.threads, t)
 	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
@@ -143,7 +140,7 @@ func (t *thread) pass(cycles int64, activity string) {
 }
 
 // Now is the thread's time, in cycles from the start of the run.
-func (t *thread) Now() int64 { return t.now + t.chip.skipped }
+func (t *thread) Now() int64 { return t.now }
 
 // Chip returns the chip that the thread runs on.
 func (t *thread) Chip() *Chip { return t.chip }
@@ -169,18 +166,21 @@ func (t *thread) Await(c *Cond, what string, ready func() bool) {
 }
 
 func (t *thread) await(c *Cond, cause trace.Cause, what string, ready func() bool) {
-	for t.Sync(); !ready(); {
+	t.interact()
+	t.Sync()
+	for !ready() {
 		c.waiters = append(c.waiters, t)
+		t.setRunning(false)
 		t.block(cause, what)
+		t.setRunning(true)
 	}
-	t.contact = t.Now()
 }
 
 // Notify wakes the threads that await c. Call Sync before changing what they
 // wait for, so that none sees it early.
 func (t *thread) Notify(c *Cond) {
+	t.interact()
 	t.Sync()
-	t.contact = t.Now()
 	c.notify()
 }
 

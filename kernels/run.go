@@ -3,6 +3,7 @@ package kernels
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,6 +23,8 @@ type Options struct {
 	In     []string
 	Out    string
 	Extras map[string]string
+	// FastOnly makes it an error that fast mode needs the data.
+	FastOnly bool
 	// Prepared, if set, is given the experiment, with its inputs' sizes, before it runs.
 	Prepared func(Experiment)
 }
@@ -39,7 +42,7 @@ type Result struct {
 
 	Region       cellmodel.Region
 	Routines     []*asm.Routine
-	Instructions int64   // of the whole program in exact mode; in fast mode, of its region
+	Instructions int64   // of the whole program, with any that are outside the region
 	HostSeconds  float64 // of the simulation alone
 }
 
@@ -56,7 +59,37 @@ func (r *Result) Metric(name string) (value float64, ok bool) {
 
 // Run carries out an experiment. Unless the mode is fast, a wrong output is an
 // error, and a right one is written to Out.
+//
+// If fast mode turns out to need the data, the experiment runs in exact mode.
 func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
+	if options.Mode == cellmodel.Exact || options.FastOnly {
+		return run(ctx, e, options)
+	}
+	if options.Memo == nil {
+		options.Memo = new(cellmodel.Memo)
+	}
+	fast, err := run(ctx, e, options)
+	if !errors.Is(err, cellmodel.ErrNeedsData) {
+		return fast, err
+	}
+	options.Prepared = nil // it has been told
+	withData := options
+	withData.Mode = cellmodel.Exact
+	exact, err := run(ctx, e, withData)
+	if err != nil || options.Timeline != nil || options.Profile != nil {
+		return exact, err
+	}
+	// That run has recorded any work items, so that other experiments can be fast.
+	// This one then is too, or a sweep's results would depend on their order.
+	fast, err = run(ctx, e, options)
+	if errors.Is(err, cellmodel.ErrNeedsData) {
+		return exact, nil
+	}
+	return fast, err
+}
+
+// run carries out an experiment in the options' mode.
+func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	var request *Request
 	var problem Problem
 	var executed int64
@@ -168,10 +201,7 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 	outcome, err := problem.Simulate(ctx, chip)
 	r.Mode, r.Region, r.Metrics = options.Mode.String(), outcome.Region, outcome.Metrics
 	r.Seconds, r.HostSeconds = e.Machine.Seconds(r.Region.Cycles()), chip.HostTime().Seconds()
-	r.Routines, r.Instructions = chip.Routines(), chip.Executed()
-	if options.Mode == cellmodel.Fast {
-		r.Instructions = r.Region.Total().Instructions
-	}
+	r.Routines, r.Instructions = chip.Routines(), chip.Instructions()
 	return err
 }
 

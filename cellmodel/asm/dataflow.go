@@ -51,7 +51,7 @@ func (in *inst) seesData(data []bool) bool {
 func (in *inst) loadsVariable() bool { return in.form().Flow == isa.Load && in.op != isa.Lqr }
 
 // branches reports whether the routine's time can depend on its arguments.
-func (r *Routine) branches() bool { return r.branchesOnData || slices.Contains(r.Shapes, true) }
+func (r *Routine) branches() bool { return r.BranchesOnData || slices.Contains(r.Shapes, true) }
 
 func (p *program) usesChannels() bool {
 	for in := range p.insts {

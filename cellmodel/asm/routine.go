@@ -19,12 +19,13 @@ type Routine struct {
 	Shapes       []bool // for each argument, whether it is a shape
 	// DataDependent is set if a branch or the result depends on more than the shapes.
 	DataDependent bool
+	// BranchesOnData is set if a branch does.
+	BranchesOnData bool
 	// UsesChannels is set if the routine reads or writes a channel.
 	UsesChannels bool
 
-	branchesOnData bool // a branch depends on more than the shapes
-	registers      int  // it writes only those below this number
-	err            error
+	registers int // it writes only those below this number
+	err       error
 }
 
 // Err says why the routine could not be built. Calling such a routine on an SPE
@@ -90,7 +91,7 @@ func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 	}
 	r := b.assemble()
 	r.DataDependent = b.dependsOnData(b.result)
-	r.branchesOnData = b.dependsOnData(0)
+	r.BranchesOnData = b.dependsOnData(0)
 	r.UsesChannels = b.usesChannels()
 	return r, b.err
 }

@@ -34,7 +34,7 @@ func (j job) doubleBuffered(s *cellmodel.SPE) {
 		}
 	}
 	get(0)
-	for i := range s.Repeat(count, 2) {
+	for i := range count {
 		get(i + 1)
 		tag := cellmodel.Tag(i % 2)
 		s.Wait(tag) // this block's get, and the put that last used its out

@@ -19,7 +19,7 @@ type column struct {
 // sweep visits each chunk of the column, in the buffer. A column of one chunk is
 // there already.
 func (c *column) sweep(visit func(chunk)) {
-	for part := range alike(c.spe, c.chunks) {
+	for _, part := range c.chunks {
 		if len(c.chunks) > 1 {
 			c.spe.Wait(c.tag)
 			c.spe.GetAll(c.samples, c.from.Add(part.offset()), part.bytes(), c.tag)
@@ -41,7 +41,7 @@ func (p *problem) eachMean(spe *cellmodel.SPE, x gemmcell.Matrix, use func(*colu
 		}
 	}
 	prefetch(current, 0)
-	for i := range spe.Repeat(items, 1) {
+	for i := range items {
 		prefetch(next, i+1)
 		c := &column{current, spe, first + i, x.Column(first + i), parts}
 		cellmodel.Store(spe, c.mean, []float64{0, 0})

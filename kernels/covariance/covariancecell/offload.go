@@ -1,11 +1,8 @@
 package covariancecell
 
 import (
-	"iter"
-	"maps"
-	"slices"
-
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
@@ -38,22 +35,6 @@ func chunks(n, length int) (list []chunk) {
 	return list
 }
 
-// alike yields steps that take equal times, but for the last, so that fast mode can
-// skip some of a long list.
-func alike[Step any](spe *cellmodel.SPE, steps []Step) iter.Seq[Step] {
-	const few = 8 // measuring would take them all
-	if len(steps) <= few {
-		return slices.Values(steps)
-	}
-	return func(yield func(Step) bool) {
-		for i := range spe.Repeat(len(steps), 1) {
-			if !yield(steps[i]) {
-				return
-			}
-		}
-	}
-}
-
 // A pass is the samples that one visit to every pair of items needs: one chunk
 // for Pearson, and for Kendall the two whose samples are compared.
 type pass []chunk
@@ -69,7 +50,7 @@ type pairs struct {
 	data     gemmcell.Matrix
 	means    cellmodel.EA    // a quadword an item; Pearson's only
 	band     gemmcell.Matrix // a column an item, and a row a partner
-	passes   [][]pass        // in groups that are alike
+	passes   []pass
 	partners int
 }
 
@@ -78,13 +59,9 @@ func (p *problem) planPairs(chip *cellmodel.Chip, x gemmcell.Matrix) (runner, lo
 	o.band = gemmcell.NewMatrix(chip, o.partners, p.items)
 	if p.pearson {
 		o.means = chip.Alloc(p.items * quad)
-		// The passes are nearly equal, so that any one can stand for the others.
-		count := (p.samples-1)/bufferLength + 1
-		var passes []pass
-		for _, c := range chunks(p.samples, cellmodel.RoundUp((p.samples-1)/count+1, cellmodel.Line/double)) {
-			passes = append(passes, pass{c})
+		for _, c := range chunks(p.samples, bufferLength) {
+			o.passes = append(o.passes, pass{c})
 		}
-		o.passes = [][]pass{passes}
 	} else {
 		o.passes = o.kendallPasses()
 	}
@@ -103,22 +80,19 @@ func (p *problem) planPairs(chip *cellmodel.Chip, x gemmcell.Matrix) (runner, lo
 }
 
 // kendallPasses pairs each chunk with itself and with the others.
-func (o *pairs) kendallPasses() [][]pass {
-	groups, halves := map[[3]int][]pass{}, chunks(o.samples, bufferLength/2)
+func (o *pairs) kendallPasses() (passes []pass) {
+	halves := chunks(o.samples, bufferLength/2)
 	for i, rows := range halves {
 		for j, cols := range halves {
-			samples := pass{rows, cols}
-			if i == j {
-				samples = samples[:1]
-			}
-			if kind := [...]int{len(samples), rows.n, cols.n}; i <= j || !o.symmetric {
-				groups[kind] = append(groups[kind], samples)
+			switch {
+			case i == j:
+				passes = append(passes, pass{rows})
+			case i < j || !o.symmetric:
+				passes = append(passes, pass{rows, cols})
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(groups), func(a, b []pass) int {
-		return slices.CompareFunc(a[0], b[0], func(x, y chunk) int { return x.first - y.first })
-	})
+	return passes
 }
 
 func (o *pairs) findMeans(spe *cellmodel.SPE) {
@@ -178,43 +152,18 @@ func (o *pairs) sumPairs(spe *cellmodel.SPE) {
 	}
 	first, items := spe.Share(o.items)
 	strips := chunks(o.partners, maxStrip)
-	if o.drifts(spe.Chip()) {
-		passes := o.passes[0]
-		each := o.partners * len(passes)
-		for step := range spe.Repeat(items*each, 1) {
-			item, strip := first+step/each, strips[step%each/len(passes)/maxStrip]
-			n := step%each - strip.first*len(passes) // within the strip
-			if n == 0 {
-				begin(strip)
-			}
-			if visit(item, strip, passes[n/strip.n], n%strip.n); n == strip.n*len(passes)-1 {
-				finish(item, strip)
-			}
-		}
-		return
-	}
 	for i := range spe.Repeat(items, 1) {
+		item := first + i
 		for _, strip := range strips {
 			begin(strip)
-			for _, group := range o.passes {
-				for samples := range alike(spe, group) {
-					for j := range spe.Repeat(strip.n, 1) {
-						visit(first+i, strip, samples, j)
-					}
+			for _, samples := range o.passes {
+				for j := range strip.n {
+					visit(item, strip, samples, j)
 				}
 			}
-			finish(first+i, strip)
+			finish(item, strip)
 		}
 	}
-}
-
-// drifts reports whether to count an SPE's pairs in one loop, which is the same work.
-// SPEs on two chips go at two paces and start their items at scattered times, and fast
-// mode measures an inner loop afresh at every start. One loop spares that, but skips
-// the starts too, so they must be a small part of the time.
-func (o *pairs) drifts(chip *cellmodel.Chip) bool {
-	const pairs, samples = 256, 1024 // to a start, and to a pair, at least
-	return o.SPEs() > chip.Machine.SPEsPerChip && o.partners >= pairs && o.samples >= samples && len(o.passes) == 1
 }
 
 func (o *pairs) addPearson(spe *cellmodel.SPE, sum int, x, y buffer, samples pass) {
@@ -225,14 +174,22 @@ func (o *pairs) addPearson(spe *cellmodel.SPE, sum int, x, y buffer, samples pas
 func (o *pairs) addKendall(spe *cellmodel.SPE, sum int, x, y buffer, samples pass) {
 	const side = 256
 	last := len(samples) - 1
-	across := chunks(samples[last].n, side)
-	for i, rows := range chunks(samples[0].n, side) {
-		for j, cols := range across {
-			if o.symmetric && last == 0 && j < i {
-				continue
+	down, across := samples[0], samples[last]
+	var routine *asm.Routine
+	var current tile // the routine's
+	for row := 0; row < down.n; row += side {
+		firstColumn := 0
+		if o.symmetric && last == 0 {
+			firstColumn = row
+		}
+		for column := firstColumn; column < across.n; column += side {
+			twice := o.symmetric && (last > 0 || column > row)
+			if t := (tile{loop{o.code, min(side, across.n-column)}, twice}); routine == nil || t != current {
+				routine, current = signProducts(t), t
 			}
-			t := tile{loop{o.code, cols.n}, o.symmetric && (last > 0 || j > i)}
-			spe.Call(signProducts(t), sum, x.samples+rows.offset(), y.samples+rows.offset(), x.chunk(last)+cols.offset(), y.chunk(last)+cols.offset(), rows.n)
+			rowAt, columnAt := row*double, column*double
+			spe.Call(routine, sum, x.samples+rowAt, y.samples+rowAt,
+				x.chunk(last)+columnAt, y.chunk(last)+columnAt, min(side, down.n-row))
 		}
 	}
 }

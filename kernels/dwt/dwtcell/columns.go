@@ -70,7 +70,12 @@ func (t *transform) columnPass(spe *cellmodel.SPE, l *level) {
 	}
 	groups := sizes.Pieces(l.columns.hi, t.group)
 	first, count := spe.Share(t.planes * groups)
-	for i := first; i < first+count; i++ {
+	period := 1
+	if lines(l.columns.hi)*line%(t.group*word) != 0 { // each plane's last group is narrower
+		period = groups
+	}
+	for step := range spe.Repeat(count, period) {
+		i := first + step
 		plane, offset := i/groups, i%groups*t.group*word
 		p.top = l.samples.row(plane, 0).Add(offset)
 		p.width = min(t.group*word, lines(l.columns.hi)*line-offset)

@@ -116,21 +116,6 @@ func (t *tiles) at(index int) tile {
 	return t.tile(index/(n*k), index%n, index/n%k)
 }
 
-func (t *tiles) pattern() pattern {
-	const long = 4096 // tiles; fewer are quick to run in full
-	m, inner, middle := t.counts()
-	if t.Transposed {
-		middle = m
-	}
-	switch {
-	case inner >= long:
-		return pattern{period: 1, run: inner, runs: middle}
-	case middle >= long:
-		return pattern{period: inner, run: inner * middle, runs: 1}
-	}
-	return pattern{period: inner * middle}
-}
-
 // share is an SPE's run. As in the thesis, the last takes the remainder too.
 func (t *tiles) share(spe int) (first, count int) {
 	each := max(t.count()/t.SPEs, 1)
@@ -178,7 +163,7 @@ func (t *tiles) inSequence(spe *cellmodel.SPE) {
 		}
 	}
 	first, count := t.share(spe.ID)
-	for index := range t.pattern().repeat(spe, first, count) {
+	for index := first; index < first+count; index++ {
 		part := t.at(index)
 		inA, inB := part.boxes(t.Transposed)
 		fetch(a, t.A, inA)

@@ -25,18 +25,6 @@ func planStreams(m *machine.Machine, p Product) *streams {
 	return s
 }
 
-func (s *streams) pattern() pattern {
-	const long = 64 // blocks; fewer are quick to run in full
-	switch _, across, panels := s.counts(); {
-	case across < long:
-		return pattern{period: 2 * across}
-	case panels > 1:
-		return pattern{period: 2, run: across, runs: 2}
-	default: // the DMA shows, and varies with a block's offset in a line
-		return pattern{period: 16, run: across, runs: 2}
-	}
-}
-
 func (s *streams) multiply(spe *cellmodel.SPE) {
 	if spe.ID >= s.spes {
 		return
@@ -67,8 +55,7 @@ func (s *streams) multiply(spe *cellmodel.SPE) {
 	for step := range ahead {
 		fetch(step)
 	}
-	for index := range s.pattern().repeat(spe, first, blocks) {
-		block := index - first
+	for block := range blocks {
 		inC := tileAt(block * panels).inC()
 		c, tag := out[block%s.buffers], putTags[block%s.buffers]
 		spe.Wait(tag)
@@ -78,7 +65,7 @@ func (s *streams) multiply(spe *cellmodel.SPE) {
 		if s.Transposed {
 			sums = pairs
 		}
-		for panel := range spe.Repeat(panels, s.buffers) {
+		for panel := range panels {
 			step := block*panels + panel
 			fetch(step + ahead)
 			part := tileAt(step)

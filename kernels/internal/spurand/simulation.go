@@ -70,6 +70,7 @@ func (o Offload) Run(ctx context.Context, chip *cellmodel.Chip) (cellmodel.Regio
 			w := &Walker{SPE: spe, offload: &o, sums: sums, parameters: sums + sumBytes}
 			w.fill = generators[spe.ID].Start(spe)
 			w.words, w.queue = spe.Alloc(BlockBytes), spe.Alloc(2*BlockBytes)
+			w.polar.stream = rng.Stream(o.Seed, spe.ID)
 			spe.Wait(1)
 			o.Walk(w)
 			spe.PutAll(sums, output.Add(spe.ID*sumBytes), sumBytes, 1)
@@ -101,10 +102,9 @@ type Walker struct {
 	sums, parameters int
 	fill             func(block int)
 
-	words, queue int // buffers of uniform words: as made, and as accepted
-	queued       int // bytes
-	// accepted, in fast mode, stands in for sift's count of a block's bytes.
-	accepted func() int
+	words, queue int       // buffers of uniform words: as made, and as accepted
+	queued       int       // bytes
+	polar        polarTest // used only by that method
 }
 
 // Sum returns the address of a quantity's sum.
@@ -117,9 +117,10 @@ func (w *Walker) Parameter(i int) int { return w.parameters + 16*i }
 // but for the last.
 func (w *Walker) Batches() iter.Seq[int] {
 	paths := w.offload.Share(w.ID)
-	batches, period := (paths+Block-1)/Block, 1
-	if w.offload.Method == rng.Polar && w.Chip().Mode == cellmodel.Fast {
-		period = w.foreseeRejections(batches)
+	batches := (paths + Block - 1) / Block
+	period := 1
+	if w.offload.Method == rng.Polar { // whose batches are not alike: each draws one block or two
+		period = batches
 	}
 	return func(yield func(int) bool) {
 		for i := range w.Repeat(batches, period) {
@@ -128,29 +129,6 @@ func (w *Walker) Batches() iter.Seq[int] {
 			}
 		}
 	}
-}
-
-// foreseeRejections tells fast mode, which does not run sift, what it would
-// accept, and returns the batches after which that repeats. A short run counts on
-// the host. A long one takes the expected share, π/4, as 11 blocks in 14.
-func (w *Walker) foreseeRejections(batches int) (period int) {
-	const short, kept, drawn = 256, 11, 14
-	if batches > short {
-		blocks := 0
-		w.accepted = func() int {
-			blocks++
-			return blocks*kept*BlockBytes/drawn - (blocks-1)*kept*BlockBytes/drawn
-		}
-		return kept
-	}
-	mt := rng.Stream(w.offload.Seed, w.ID)
-	w.accepted = func() (bytes int) {
-		for range Block / 2 {
-			bytes += 8 * rng.Accepted(mt.Uint32(), mt.Uint32())
-		}
-		return bytes
-	}
-	return batches
 }
 
 // Normals fills a block with the stream's next normal variates, as singles.
@@ -163,12 +141,10 @@ func (w *Walker) Normals(block int) {
 	}
 	for w.queued < BlockBytes {
 		w.fill(w.words)
-		end := w.Call(sift(o.Style), w.words, w.queue+w.queued)
-		if w.accepted != nil {
-			w.queued += w.accepted()
-		} else {
-			w.queued = int(end) - w.queue
-		}
+		end := w.queue + w.queued
+		accepted := w.polar.acceptedBytes()
+		w.CallExpecting(uint32(end+accepted), sift(o.Style), w.words, end)
+		w.queued += accepted
 	}
 	w.Call(normals(transform{o.Method, o.Style}), w.queue, block)
 	w.queued -= BlockBytes
@@ -179,16 +155,11 @@ func (w *Walker) Normals(block int) {
 // block cannot be too many, and returns the number of paths that are left.
 func (w *Walker) Unpacked(block int, use func()) (left int) {
 	left = w.offload.Share(w.ID)
-	if w.Chip().Mode == cellmodel.Fast {
-		w.foreseeRejections(left / Block)
-	}
 	routine := unpacked(w.offload.Style)
 	for left >= Block {
 		w.fill(w.words)
-		bytes := int(w.Call(routine, w.words, block))
-		if w.accepted != nil {
-			bytes = w.accepted()
-		}
+		bytes := w.polar.acceptedBytes()
+		w.CallExpecting(uint32(bytes), routine, w.words, block)
 		use()
 		left -= bytes / 4
 	}

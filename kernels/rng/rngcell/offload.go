@@ -25,7 +25,7 @@ func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome k
 		outcome.Region = ppe.Offload(p.SPEs(), func(spe *cellmodel.SPE) {
 			r, fill := runs[spe.ID], generators[spe.ID].Start(spe)
 			buffers, total := spe.Alloc(2*bufferBytes), 4*(r.end-r.first)
-			for step := range spe.Repeat((total+bufferBytes-1)/bufferBytes, 2) {
+			for step := range (total + bufferBytes - 1) / bufferBytes {
 				buffer, tag := buffers+step%2*bufferBytes, cellmodel.Tag(step%2)
 				bytes := min(bufferBytes, total-step*bufferBytes)
 				spe.Wait(tag)

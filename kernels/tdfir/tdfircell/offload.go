@@ -123,17 +123,13 @@ func (o *offload) filter(spe *cellmodel.SPE) {
 	}
 	spe.Mark()
 
-	period := o.buffers
-	if o.chunks > 1 { // segments near the ends have fewer blocks
-		period *= o.segments * o.passes
-	}
 	slot := 0 // the input buffer to use next
-	for i := range spe.Repeat(count, period) {
+	for i := range count {
 		start := o.firstBlock(first + i)
 		sums, putTag := out[i%o.buffers], cellmodel.Tag(o.buffers+i%o.buffers)
 		spe.Wait(putTag)
 		code.begin(sums)
-		for c := range spe.Repeat(start.last+1-start.chunk, o.buffers) {
+		for c := range start.last + 1 - start.chunk {
 			b := start
 			b.chunk += c
 			fetch((slot+ahead)%o.buffers, o.after(b, ahead))

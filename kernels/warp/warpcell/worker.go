@@ -1,6 +1,7 @@
 package warpcell
 
 import (
+	"fmt"
 	"image"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -132,5 +133,11 @@ func (w *worker) compute(s *step, box buffer, tile int) {
 	corner := b.Min.Sub(s.tile.Min)
 	out := tile + corner.Y*pitch + corner.X*pixelBytes
 	k := shape{variant: w.design.variant, partial: p.inside != b.box || b.Dx() == 1, run: w.design.run(b.Dy())}
-	w.spe.Call(routine(k), w.parameters, p.at, p.pitch, out, pitch, b.Dx(), b.Dy())
+	// GCC's conversions branch on the pixels' positions, which the parameters fix.
+	var item string
+	r := routine(k)
+	if r.DataDependent {
+		item = fmt.Sprint(words)
+	}
+	w.spe.CallOn(item, r, w.parameters, p.at, p.pitch, out, pitch, b.Dx(), b.Dy())
 }

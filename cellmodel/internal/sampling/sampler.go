@@ -1,0 +1,243 @@
+package sampling
+
+import "math"
+
+// Effort is the host's work of simulating, in bus requests, each of which takes it
+// about 60 ns. Nothing is skipped until a run has cost this much.
+const (
+	commandEffort = 4 // of a command, besides its requests
+	leastEffort   = 150_000
+	// leastContendedEffort is for a run whose SPEs get in each other's way. They fall
+	// in and out of step, and the least nudge can change a short run's time by 3%.
+	leastContendedEffort = 2_000_000
+)
+
+// These lengths are in bus requests of each running SPE.
+const (
+	warmUp         = 768 // is simulated but not measured, after a fast-forward
+	shortestWindow = 2048
+	// ShortestLap is the least that a [Forecast] may rest on.
+	ShortestLap = 4 * shortestWindow
+)
+
+// cyclesPerRequest is about how long a request holds a ring or the memory.
+const cyclesPerRequest = 16
+
+// A Sampler decides when a chip's DMA is simulated. Its times are cycles.
+type Sampler struct {
+	streams []*Stream
+	running int // of the streams
+	epoch   int // counts the disturbances
+
+	requests, effort int64 // simulated so far
+	// contended says that SPEs have been seen to get in each other's way.
+	contended bool
+
+	// The latest fast-forward runs from began to horizon, which may lie ahead.
+	began, horizon int64
+	// leap is the time before which it cannot be cut short, and is never past horizon.
+	leap int64
+	// earned is the longest fast-forward that the latest window allowed, or 0
+	// if one has since been cut short.
+	earned float64
+	// noise is a running mean of the windows' [misses.excess].
+	noise float64
+
+	// window numbers the window that is open, and latest the last complete one.
+	// Windows that are abandoned have numbers too.
+	window, latest int
+	complete       int   // windows
+	duration       int64 // of the latest
+	// settled says that nothing has been cut short since the latest.
+	settled bool
+	// warmAt is the value of requests from which the open window may measure.
+	warmAt int64
+	// measured counts its requests. It may close once that reaches scale
+	// times the shortest window.
+	measured, scale int64
+}
+
+// New returns the sampler of a chip on which nothing runs yet.
+func New() *Sampler { return &Sampler{window: 1, scale: 1} }
+
+// Requests counts the bus requests that have been simulated.
+func (s *Sampler) Requests() int64 { return s.requests }
+
+// WorthSkipping reports whether the run has cost the host enough.
+func (s *Sampler) WorthSkipping() bool {
+	if s.contended {
+		return s.effort >= leastContendedEffort
+	}
+	return s.effort >= leastEffort
+}
+
+// Disturb says that the SPEs at work have changed, or that threads have dealt with
+// each other. It ends any fast-forward, and what was measured no longer holds.
+func (s *Sampler) Disturb(now int64) {
+	s.epoch++
+	s.scale = max(s.scale/2, 1)
+	s.stop(now)
+}
+
+// cutShort ends a fast-forward that has met patterns which the latest window did
+// not see. If an earlier window did, and that was soon, windows are too short.
+func (s *Sampler) cutShort(now int64, seenEarlier bool) {
+	const soon, largestScale = 4, 16 // in windows
+	if seenEarlier && now-s.began < soon*s.duration && s.scale < largestScale {
+		s.scale *= 2
+	}
+	s.stop(now)
+}
+
+func (s *Sampler) stop(now int64) {
+	s.horizon = max(min(s.horizon, now), s.leap)
+	s.earned = 0
+	s.settled = false
+	s.warm()
+	s.openWindow()
+}
+
+// warm leaves the next requests unmeasured, while the queues fill.
+func (s *Sampler) warm() { s.warmAt = s.requests + warmUp*int64(s.running) }
+
+func (s *Sampler) openWindow() {
+	s.window++
+	s.measured = 0
+}
+
+// quantum is how far an SPE may get ahead of the others in a fast-forward.
+func (s *Sampler) quantum() int64 { return s.duration / 4 }
+
+// allResumed reports whether every SPE has had the time to leave the fast-forward.
+func (s *Sampler) allResumed(now int64) bool { return now >= s.horizon+s.quantum() }
+
+// measuring reports whether a segment that ends now belongs to the open window.
+func (s *Sampler) measuring(now int64) bool { return s.requests >= s.warmAt && s.allResumed(now) }
+
+func (s *Sampler) windowLength() int64 { return s.scale * shortestWindow * int64(s.running) }
+
+// windowIsComplete reports whether the open window has seen enough of every SPE.
+// It does not wait for one that is in a long computation.
+func (s *Sampler) windowIsComplete(now int64) bool {
+	const leastSegments = 2
+	if s.measured < s.windowLength() {
+		return false
+	}
+	for _, stream := range s.streams {
+		if stream.running && stream.clock <= now && stream.tallyOf(s.window).segments < leastSegments {
+			return false
+		}
+	}
+	return true
+}
+
+// closeWindow adopts the open window's means, and starts a fast-forward if the
+// earlier means predicted this window well.
+func (s *Sampler) closeWindow(now int64) {
+	w := s.summarise(now)
+	for _, stream := range s.streams {
+		stream.adoptMeans()
+	}
+	s.latest = s.window
+	s.complete++
+	s.duration = int64(w.duration)
+	s.openWindow()
+
+	const muchWaiting, muchLoad = 0.05, 0.2
+	if w.all.count > 1 && (w.waiting > muchWaiting || w.load > muchLoad) {
+		s.contended = true
+	}
+	s.earn(w)
+	s.settled = true
+
+	const (
+		leastWindows = 2     // that a fast-forward must save
+		edgeShare    = 0.003 // of the run, that refilling the queues may take
+	)
+	if s.WorthSkipping() && s.earned > leastWindows*w.duration && w.burst < edgeShare*w.elapsed {
+		s.began = now
+		s.horizon = now + int64(s.earned)
+	}
+}
+
+// earn sets the length of the next fast-forward, and of the next window.
+func (s *Sampler) earn(w summary) {
+	const (
+		// One good prediction may be luck. So the misses of earlier windows fade
+		// only by this factor, and a fast-forward is at most growth times as long
+		// as the last one and its window together.
+		fading, growth = 0.7, 8
+		worstExcess    = 100 // that is remembered
+		// The waits may drift where no window looks. So those of one fast-forward
+		// are at most this share of the run so far.
+		exposure = 0.05
+	)
+	s.noise = fading*s.noise + (1-fading)*min(w.familiar.excess(), worstExcess)
+	affordable := w.elapsed / max(s.noise, w.all.excess())
+	s.earned = min(affordable, w.elapsed*min(exposure/w.waiting, 1), growth*(s.earned+w.duration))
+
+	// A longer window is less noisy, but stays a small part of what has been
+	// simulated. New patterns say nothing about the noise.
+	const tooFew, tooMany, windowsPerRun, manyNew = 4, 32, 16, 0.1
+	switch windows := affordable / w.duration; {
+	case !s.settled || w.newShare >= manyNew:
+	case windows < tooFew && s.windowLength()*windowsPerRun < s.requests:
+		s.scale *= 2
+	case windows > tooMany && s.scale > 1:
+		s.scale /= 2
+	}
+}
+
+// A summary is what the SPEs did in a window.
+type summary struct {
+	// all are the misses of the earlier means, and familiar those on the
+	// patterns that a window has measured since the last disturbance.
+	all, familiar misses
+	duration      float64
+	elapsed       float64 // is the least time that any of the SPEs has been timed for
+	newShare      float64 // of the time, in patterns that the window before did not see
+	waiting       float64 // is the largest share of its time that an SPE waited
+	load          float64 // is about the share of the time that the memory was busy
+	burst         float64 // is about the cycles that one segment of each SPE holds it
+}
+
+func (s *Sampler) summarise(now int64) summary {
+	w := summary{elapsed: math.Inf(1)}
+	var newCycles float64
+	for _, stream := range s.streams {
+		t := stream.tallyOf(s.window)
+		if t.cycles == 0 {
+			continue
+		}
+		cycles := float64(t.cycles)
+		busCycles := cyclesPerRequest * float64(t.requests)
+		w.all.add(t.miss / cycles)
+		w.familiar.add(t.familiarMiss / cycles)
+		w.duration = max(w.duration, cycles)
+		w.elapsed = min(w.elapsed, float64(now-stream.origin))
+		w.waiting = max(w.waiting, float64(t.waited)/cycles)
+		w.load += busCycles / cycles
+		w.burst += busCycles / float64(t.segments)
+		newCycles += float64(t.newCycles)
+	}
+	w.newShare = newCycles / (w.duration * w.all.count)
+	return w
+}
+
+// misses gathers by what share of its time each SPE's prediction was off.
+type misses struct{ sum, squares, count float64 }
+
+func (m *misses) add(miss float64) {
+	m.sum += miss
+	m.squares += miss * miss
+	m.count++
+}
+
+// excess is how many times shorter than the run a fast-forward must be. The errors
+// of separate ones add in quadrature, so twice the miss allows a quarter of the length.
+func (m *misses) excess() float64 {
+	const toleranceOfAll, toleranceOfEach = 0.003, 0.01 // at which it is 1
+	ofAll := math.Pow(m.sum/m.count/toleranceOfAll, 2)
+	ofEach := m.squares / m.count / (toleranceOfEach * toleranceOfEach)
+	return max(ofAll, ofEach)
+}

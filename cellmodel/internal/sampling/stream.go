@@ -1,0 +1,254 @@
+package sampling
+
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+)
+
+// A Stream follows the segments of one SPE. The SPE tells it of each command
+// with [Stream.Note], and ends a segment with [Stream.End]. It then either takes
+// the wait from [Stream.Estimate], or simulates it and calls [Stream.Record].
+//
+// Several methods take the SPE's time, now, and the cycles that it has waited for
+// DMA in its timed region, waited.
+type Stream struct {
+	// Skipping says that the SPE is in a fast-forward: it gives the MFC no
+	// commands, and must ask for the estimate of each wait.
+	Skipping bool
+
+	sampler *Sampler
+	running bool
+	// While the SPE runs, it has been timed since origin, as if without a break.
+	// Otherwise it has been timed for ran.
+	origin, ran int64
+	clock       int64 // the SPE's time at the end of its latest segment's work
+	nextSync    int64 // when it must next let the others catch up
+	forecast    Forecast
+
+	segment     segment
+	outstanding outstanding
+	patterns    patterns
+	tally       tally
+
+	// cold counts the segments that are still to be left out of the window,
+	// while the MFC's queue recovers from a fast-forward.
+	cold int
+	// warming says that the window has had no segment since that fast-forward.
+	warming bool
+	// owed is the wait still to be charged: fractions of a cycle, and corrections.
+	owed float64
+	// guessable is the cycles of DMA that may yet be timed by older windows than the latest.
+	guessable float64
+}
+
+// A tally is what one SPE did in one window.
+type tally struct {
+	window    int
+	patterns  []*pattern
+	segments  int
+	requests  int64
+	cycles    int64
+	newCycles int64 // in patterns that the window before did not see
+	waited    int64
+	// miss is how many more cycles it waited than the means foretold, and
+	// familiarMiss the part of that on patterns measured in this epoch.
+	miss, familiarMiss float64
+}
+
+// NewStream returns the stream of an SPE that is not running.
+func (s *Sampler) NewStream() *Stream {
+	stream := &Stream{sampler: s, patterns: newPatterns()}
+	s.streams = append(s.streams, stream)
+	return stream
+}
+
+// Start says that the SPE starts a program, and has not waited yet.
+func (s *Stream) Start(now int64) {
+	s.owed = 0
+	s.segment.restart(now)
+	s.SetRunning(now, true)
+}
+
+// Mark says that what the SPE has done so far is not timed.
+func (s *Stream) Mark(now int64) {
+	s.SetRunning(now, false)
+	s.ran = 0
+	s.Start(now)
+}
+
+// SetRunning says that the SPE goes to work, or else that it ends or waits for
+// another thread. The calls must alternate.
+func (s *Stream) SetRunning(now int64, running bool) {
+	if running {
+		s.sampler.running++
+		s.origin = now - s.ran
+	} else {
+		s.sampler.running--
+		s.ran = now - s.origin
+	}
+	s.running = running
+	s.forecast = Forecast{}
+	s.sampler.Disturb(now)
+}
+
+// Note adds a command to the segment. It makes some bus requests of the unit numbered target.
+func (s *Stream) Note(c *mfc.Command, waited, requests int64, target int) {
+	s.segment.work(c.Issued - waited)
+	s.segment.command(c, requests, target)
+	s.outstanding.add(c, s.Skipping)
+	if !s.Skipping {
+		s.sampler.requests += requests
+		s.sampler.effort += requests + commandEffort
+	}
+}
+
+// SegmentIsFull reports whether the SPE must end the segment, with no tags,
+// before its next command. One that never waits is held up by its full queue.
+func (s *Stream) SegmentIsFull() bool { return s.segment.commands >= kept }
+
+// Awaits reports whether any of the tags has a command that was not waited for.
+func (s *Stream) Awaits(tags uint32) bool { return s.outstanding.tags&tags != 0 }
+
+// End ends the segment's work with a wait for some tags.
+func (s *Stream) End(now, waited int64, tags uint32) {
+	s.clock = now
+	s.segment.work(now - waited)
+	for rest := tags & s.outstanding.tags; rest != 0; rest &= rest - 1 {
+		s.segment.mix(s.outstanding.age(bits.TrailingZeros32(rest)))
+	}
+	s.patterns.advance(s.segment.key())
+}
+
+// Estimate returns the cycles that the segment waits. If it returns false, the
+// fast-forward is over for this SPE, which must Resume and simulate the wait.
+func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) {
+	const guessableShare = 0.01 // of the time
+	p, sampler := s.patterns.latest, s.sampler
+	if now >= sampler.horizon {
+		return 0, false
+	}
+	if p.meanWindow != sampler.latest && !s.mayGuess(now) {
+		sampler.cutShort(now, p.known)
+		return 0, false
+	}
+	s.guessable += guessableShare * float64(now-s.segment.began)
+	p.charged++
+	s.owed += p.mean
+	wait = max(int64(s.owed), 0)
+	s.owed -= float64(wait)
+	s.nextSegment(now+wait, waited+wait, tags)
+	return wait, true
+}
+
+// mayGuess reports whether an older window's mean will do for the segment. It
+// does for a rare one, such as the end of a row, and at the edges of a leap.
+func (s *Stream) mayGuess(now int64) bool {
+	p := s.patterns.latest
+	if now < s.sampler.leap {
+		return p.known
+	}
+	s.guessable -= p.mean + float64(cyclesPerRequest*s.segment.requests)
+	return p.known && s.guessable >= 0
+}
+
+// IsAhead reports whether a skipping SPE should let the others catch up.
+func (s *Stream) IsAhead(now int64) bool {
+	if now < s.nextSync {
+		return false
+	}
+	s.nextSync = now + s.sampler.quantum()
+	return true
+}
+
+// Resume ends the SPE's fast-forward. It passes issue the skipped commands that
+// have not been waited for, oldest first.
+func (s *Stream) Resume(issue func(*mfc.Command)) {
+	const coldSegments = 3
+	s.Skipping = false
+	s.cold = coldSegments
+	s.warming = true
+	s.sampler.warm()
+	s.outstanding.replay(issue)
+}
+
+// Record takes the end of a segment whose wait was simulated.
+func (s *Stream) Record(now, waited int64, tags uint32) {
+	p, sampler := s.patterns.latest, s.sampler
+	wait := waited - s.segment.waitedBefore
+	atEdge := s.cold > 0 || s.warming && p.meanEpoch == sampler.epoch || !sampler.allResumed(now)
+	switch {
+	case s.cold == 0 && sampler.measuring(now):
+		s.warming = false
+		s.measure(now, wait)
+	case atEdge && p.known && p.meanWindow == sampler.latest:
+		// It met less traffic than it would have, or queues that were refilling.
+		s.owed += p.mean - float64(wait)
+	}
+	if !p.known {
+		p.mean = float64(wait)
+		p.known = true
+	}
+	s.cold = max(s.cold-1, 0)
+	s.nextSegment(now, waited, tags)
+
+	if now < sampler.horizon {
+		s.Skipping = true
+		s.guessable = float64(sampler.quantum())
+	}
+}
+
+// measure adds a segment to the open window, and may close it.
+func (s *Stream) measure(now, wait int64) {
+	p, sampler := s.patterns.latest, s.sampler
+	cycles := now - s.segment.began
+	miss := float64(wait) - p.mean
+
+	t := s.tallyOf(sampler.window)
+	t.segments++
+	t.requests += s.segment.requests
+	t.cycles += cycles
+	t.waited += wait
+	t.miss += miss
+	if p.meanEpoch == sampler.epoch {
+		t.familiarMiss += miss
+	}
+	if p.meanWindow != sampler.latest {
+		t.newCycles += cycles
+	}
+
+	if p.countWindow != sampler.window {
+		p.countWindow = sampler.window
+		p.waited, p.count = 0, 0
+		t.patterns = append(t.patterns, p)
+	}
+	p.waited += wait
+	p.count++
+
+	sampler.measured += s.segment.requests
+	if sampler.windowIsComplete(now) {
+		sampler.closeWindow(now)
+	}
+}
+
+// tallyOf returns the SPE's tally of the open window.
+func (s *Stream) tallyOf(window int) *tally {
+	if s.tally.window != window {
+		s.tally = tally{window: window, patterns: s.tally.patterns[:0]}
+	}
+	return &s.tally
+}
+
+// adoptMeans makes the open window's means those that are charged.
+func (s *Stream) adoptMeans() {
+	sampler := s.sampler
+	for _, p := range s.tallyOf(sampler.window).patterns {
+		s.owed += p.adopt(sampler.epoch, sampler.settled && p.meanWindow == sampler.latest)
+	}
+}
+
+// nextSegment starts a segment, after a wait for some tags.
+func (s *Stream) nextSegment(now, waited int64, tags uint32) {
+	s.outstanding.release(tags)
+	s.segment.next(now, waited)
+}
