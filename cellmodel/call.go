@@ -65,8 +65,7 @@ func (s *SPE) crash(cause error) {
 	s.Fail(cause)
 }
 
-// Call runs a routine and returns the preferred word of its result, which means
-// nothing if the routine has none.
+// Call runs a routine and returns the preferred word of its result, or 0 if it has none.
 //
 // In fast mode it fails with [ErrNeedsData] if the routine's time or result depends
 // on more than its shapes. [SPE.CallOn] is for such routines.
@@ -169,6 +168,9 @@ func (s *SPE) execute(l *loaded, args []int) *cost {
 	}
 	s.place = nil
 	s.channels.charged = cost{core.Pipeline.Cycles, core.Pipeline.Instructions, core.Reg[3][spu.Preferred]}
+	if l.NoResult {
+		s.channels.charged.result = 0
+	}
 	return &s.channels.charged
 }
 

@@ -21,6 +21,8 @@ type Routine struct {
 	DataDependent bool
 	// BranchesOnData is set if a branch does.
 	BranchesOnData bool
+	// NoResult is set if the routine is known to return nothing.
+	NoResult bool
 	// UsesChannels is set if the routine reads or writes a channel.
 	UsesChannels bool
 
@@ -92,6 +94,7 @@ func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 	r := b.assemble()
 	r.DataDependent = b.dependsOnData(b.result)
 	r.BranchesOnData = b.dependsOnData(0)
+	r.NoResult = b.result == 0
 	r.UsesChannels = b.usesChannels()
 	return r, b.err
 }

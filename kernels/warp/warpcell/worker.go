@@ -137,7 +137,7 @@ func (w *worker) compute(s *step, box buffer, tile int) {
 	var item string
 	r := routine(k)
 	if r.DataDependent {
-		item = fmt.Sprint(words)
+		item = fmt.Sprint(words, b.Size())
 	}
 	w.spe.CallOn(item, r, w.parameters, p.at, p.pitch, out, pitch, b.Dx(), b.Dy())
 }
