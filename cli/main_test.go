@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"flag"
@@ -10,7 +10,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"cellbench": main})
+	testscript.Main(m, map[string]func(){"cellbench": Main})
 }
 
 func TestScripts(t *testing.T) {

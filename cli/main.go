@@ -1,5 +1,5 @@
-// Cellbench reruns published Cell Broadband Engine case studies.
-package main
+// Package cli is the cellbench command.
+package cli
 
 import (
 	"context"
@@ -50,7 +50,8 @@ type env struct {
 	stdout, stderr io.Writer
 }
 
-func main() {
+// Main runs the command line and exits.
+func Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends even work that does not look at ctx
 	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
