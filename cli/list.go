@@ -110,7 +110,7 @@ func listKernel(out io.Writer, k *kernels.Kernel) error {
 		notes = append(notes, "--out  "+k.Output)
 	}
 	for _, extra := range k.Extras {
-		notes = append(notes, "It also takes --"+extra+"; see cellbench run --help.")
+		notes = append(notes, "--"+extra.Name+"  "+extra.Help)
 	}
 	if notes != nil {
 		_, err = fmt.Fprintf(out, "\n%s\n", strings.Join(notes, "\n"))

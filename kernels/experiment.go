@@ -139,7 +139,7 @@ func (e Experiment) Keys() (keys []Key) {
 	if k.Cases != nil {
 		keys = append(keys, Key{Name: "case", Meaning: "which problem", Values: k.Cases, Default: k.Cases[0]})
 	}
-	variant := Key{Name: "variant", Meaning: "which code", Values: k.Variants, Default: "unrolled"}
+	variant := Key{Name: "variant", Meaning: "which code", Values: k.Variants, Default: cmp.Or(k.DefaultVariant, "unrolled")}
 	width := Key{Name: "spes", Meaning: "SPEs to use", Min: 1, Max: e.Machine.SPEs(), Default: strconv.Itoa(min(k.SPEs, e.Machine.SPEs()))}
 	if e.OnHost() {
 		variant.Values = k.HostVariants

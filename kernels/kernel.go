@@ -20,8 +20,10 @@ type Kernel struct {
 	Summary string
 
 	// Cases and Variants list the values of those keys. A name that leaves
-	// one out gets the first case, and the variant "unrolled" or else the last.
+	// one out gets the first case, and the DefaultVariant.
 	Cases, Variants []string
+	// DefaultVariant is the paper's best. If empty, it is "unrolled" or else the last.
+	DefaultVariant string
 	// HostVariants are those of machine=host, the default last. A kernel that
 	// has any must prepare a [NativeProblem].
 	HostVariants []string
@@ -38,12 +40,23 @@ type Kernel struct {
 	// Output says what --out receives. A kernel that has one must prepare a
 	// [SavedProblem].
 	Output string
-	// Extras name the further options of the command that the kernel takes.
-	Extras []string
+	// Extras are the kernel's own options of the command "run".
+	Extras []Extra
 
 	// Prepare checks a request and makes its problem. Sizes that come from
 	// files are recorded with [Experiment.Set].
 	Prepare func(*Request) (Problem, error)
+}
+
+// An Extra is an option that one kernel takes, such as warp's --matrix. Its
+// value reaches the kernel in [Request.Extras].
+type Extra struct {
+	Name        string // without the dashes
+	Placeholder string // stands for the value in the help, such as FILE
+	Help        string
+	// Writes says that the value names a file that the kernel writes, which is
+	// then kept from overwriting an input. Any other value decides the result.
+	Writes bool
 }
 
 // A Key is one part of an experiment's name.

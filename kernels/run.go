@@ -168,7 +168,7 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 	k := e.Kernel
 	r := &Request{Experiment: e, In: options.In, Out: options.Out, Extras: options.Extras, Data: e.OnHost() || options.Mode == cellmodel.Exact}
 	for _, extra := range slices.Sorted(maps.Keys(r.Extras)) {
-		if !slices.Contains(k.Extras, extra) {
+		if !slices.ContainsFunc(k.Extras, func(x Extra) bool { return x.Name == extra }) {
 			return nil, nil, fmt.Errorf("%s does not take --%s", k.Name, extra)
 		}
 	}

@@ -45,7 +45,7 @@ var Kernel = &kernels.Kernel{
 	Inputs:       []string{"A (.npy, square)", "B (.npy, the same size)"},
 	InputsByCase: map[string][]string{"sparselu": {"A (.npy, square, needing no pivoting)"}},
 	Output:       "AB, or L and U in one matrix (.npy, float32)",
-	Extras:       []string{"graph"},
+	Extras:       []kernels.Extra{{Name: "graph", Placeholder: "FILE", Help: "write the task graph as DOT", Writes: true}},
 	Prepare:      prepare,
 }
 

@@ -62,7 +62,9 @@ var Kernel = &kernels.Kernel{
 	},
 	Inputs: []string{"an image or an array; with direction=inverse, its coefficients"},
 	Output: "the coefficients in Mallat layout, as .npy; with direction=inverse, an array or an image",
-	Extras: []string{subbands},
+	Extras: []kernels.Extra{
+		{Name: subbands, Placeholder: "FILE", Help: "also write a picture of the sub-bands", Writes: true},
+	},
 	Prepare: func(r *kernels.Request) (kernels.Problem, error) {
 		if r.Case() == "lossless" {
 			return prepare[int32](r)

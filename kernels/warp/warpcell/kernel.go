@@ -50,9 +50,11 @@ var Kernel = &kernels.Kernel{
 		},
 		sizes.Without(rowCommands, doubles, libraryCall, wideMultiplies, reloads, scalingMultiply, edgeMasks),
 	},
-	Inputs:  []string{"the source image"},
-	Output:  "the warped image",
-	Extras:  []string{"matrix"},
+	Inputs: []string{"the source image"},
+	Output: "the warped image",
+	Extras: []kernels.Extra{
+		{Name: "matrix", Placeholder: "M00,...,M22", Help: "nine numbers, from output to source, row by row"},
+	},
 	Prepare: func(r *kernels.Request) (kernels.Problem, error) { return prepare(r) },
 }
 
