@@ -3,7 +3,7 @@ package bench
 import (
 	"github.com/cellbench/cellbench/kernels/bic/biccell"
 	"github.com/cellbench/cellbench/kernels/cdo/cdocell"
-	"github.com/cellbench/cellbench/kernels/cellss"
+	"github.com/cellbench/cellbench/kernels/cellss/cellsscell"
 	"github.com/cellbench/cellbench/kernels/covariance/covariancecell"
 	"github.com/cellbench/cellbench/kernels/dwt/dwtcell"
 	"github.com/cellbench/cellbench/kernels/fft/fftcell"
@@ -27,6 +27,6 @@ var Catalogue = []Entry{
 	{Name: "RNG", Kernel: rngcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=all/machine=host"}, Small: "n=100000"},
 	{Name: "Option", Kernel: optioncell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=all/machine=host"}, Small: "paths=20000"},
 	{Name: "CDO", Kernel: cdocell.Kernel, Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"}, Small: "paths=2000/names=20"},
-	{Name: "CellSs", Kernel: cellss.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "task=117.47us,58.46us,27.87us,21.86us/spes=1,2,4,6,8"}, Small: "blocks=4"},
+	{Name: "CellSs", Kernel: cellsscell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "task=117.47us,58.46us,27.87us,21.86us/spes=1,2,4,6,8"}, Small: "blocks=4"},
 	{Name: "Peak", Kernel: peak.Kernel, Benchmarks: []string{"case=all/machine=qs20,qs22"}},
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/cellss"
+	"github.com/cellbench/cellbench/kernels/cellss/cellsscell"
 	"github.com/cellbench/cellbench/plots"
 )
 
@@ -149,7 +149,7 @@ func findCellSsPhases(s *section) cellssPhases {
 	var f cellssPhases
 	var metrics []string
 	f.Table.Header = []string{"Thread", "Phase", "Published", "Modelled", "Error", "Role"}
-	for _, share := range cellss.Shares {
+	for _, share := range cellsscell.Shares {
 		c := Comparison{Row: data.Row{Value: math.NaN(), Role: table.None}, Modelled: s.Metric(r, share.Metric)}
 		if row, ok := publishedRow(cellssTraced, share.Metric); ok {
 			c.Row = row

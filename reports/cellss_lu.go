@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/cellss"
+	"github.com/cellbench/cellbench/kernels/cellss/cellsscell"
 	"github.com/cellbench/cellbench/plots"
 )
 
@@ -77,7 +77,7 @@ func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 
 func drawTaskGraph(ctx context.Context, e kernels.Experiment) (plots.Graph, error) {
 	figure := plots.Graph{Title: fmt.Sprintf("Sparse LU: the tasks of %d by %[1]d blocks", e.Int("blocks"))}
-	graph, err := cellss.TaskGraph(ctx, e)
+	graph, err := cellsscell.TaskGraph(ctx, e)
 	if err != nil {
 		return figure, err
 	}

@@ -1,6 +1,6 @@
-// Package cellss holds the workloads of the CellSs paper, as programs for the task
-// runtime of the same name: block matrix multiplication and sparse LU.
-package cellss
+// Package cellsscell holds the workloads of the CellSs paper, as programs for the task
+// runtime in package cellss: block matrix multiplication and sparse LU.
+package cellsscell
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package cellss
+package cellsscell
 
 import (
 	"fmt"
