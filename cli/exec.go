@@ -9,18 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/asmtext"
 	"github.com/cellbench/cellbench/cellmodel/machine"
-	spuobject "github.com/cellbench/cellbench/cellmodel/object"
-	"github.com/cellbench/cellbench/internal/files"
 )
 
 type execCmd struct {
-	Program   string   `arg:"" help:"An SPU ELF executable, or assembly in GNU syntax."`
+	Files     []string `arg:"" name:"file" help:"An ELF executable, or files of assembly in GNU syntax."`
 	SPEs      int      `name:"spes" default:"1" placeholder:"N" help:"Run it on SPEs 0 to N-1. Each finds its number in $3."`
 	Machine   string   `placeholder:"NAME" help:"ps3 by default, or qs20 for more than six SPEs."`
 	Arg       []string `placeholder:"NUMBER" help:"64-bit arguments, for $4 onwards."`
@@ -28,6 +22,7 @@ type execCmd struct {
 	Load      []string `sep:"none" placeholder:"ADDRESS[:TYPE]=FILE" help:"Put a file's bytes, or an .npy array as TYPE, in main memory first. May be repeated."`
 	Save      []string `sep:"none" placeholder:"ADDRESS:COUNT[:TYPE]=FILE" help:"Write bytes of main memory, or an .npy array, at the end. May be repeated."`
 	MaxCycles float64  `default:"1e10" placeholder:"N" help:"Give up after this many cycles (${default})."`
+	programFlags
 	profileFlag
 	traceFlag
 	formatFlag
@@ -50,7 +45,7 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	image, err := readProgram(c.Program)
+	program, err := c.loadProgram(c.Files)
 	if err != nil {
 		return err
 	}
@@ -58,7 +53,8 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	inputs, outputs := []string{c.Program, c.MachineFile}, []string{c.Profile, c.Trace}
+	inputs := append(program.inputs, c.MachineFile)
+	outputs := []string{c.Profile, c.Trace}
 	for _, r := range loads {
 		inputs = append(inputs, r.path)
 	}
@@ -80,7 +76,7 @@ func (c *execCmd) Run(e *env) error {
 			return err
 		}
 	}
-	result, err := chip.Exec(e.ctx, image, launch)
+	result, err := chip.Exec(e.ctx, program.image, launch)
 	bar.clear()
 	warn(e.stderr, result.Warnings)
 	if err != nil {
@@ -94,7 +90,7 @@ func (c *execCmd) Run(e *env) error {
 	if err := cmp.Or(c.saveProfile(options.Profile), c.saveTimeline(e, options.Timeline)); err != nil {
 		return err
 	}
-	return execution{result, chip, c.Program}.write(e.stdout, c.Format)
+	return execution{result, chip, program.image.Name}.write(e.stdout, c.Format)
 }
 
 func (c *execCmd) launch() (cellmodel.Launch, error) {
@@ -156,19 +152,6 @@ func (f machineFlags) machine(name string, spes int) (m machine.Machine, err err
 		}
 	}
 	return m, nil
-}
-
-// readProgram loads an ELF file, or assembles any other.
-func readProgram(path string) (*spuobject.Image, error) {
-	data, err := files.Read(path, files.MaxText)
-	if err != nil {
-		return nil, err
-	}
-	if spuobject.IsELF(data) {
-		return spuobject.ReadELF(path, data)
-	}
-	source, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return asmtext.Assemble(path, string(source))
 }
 
 func warn(stderr io.Writer, warnings []*cellmodel.Fault) {

@@ -24,10 +24,11 @@ import (
 )
 
 type timingCmd struct {
-	Program string `arg:"" name:"program|name" help:"An SPU ELF or assembly file, or an experiment, whose routines are listed."`
-	Routine string `placeholder:"NAME" help:"Only this routine."`
-	Export  string `placeholder:"FILE" help:"Write the code instead of its listing: as assembly to a .s file, or as an .elf."`
-	Machine string `placeholder:"NAME" help:"ps3 by default, or an experiment's own."`
+	Files   []string `arg:"" name:"file|name" help:"An ELF executable, files of assembly, or an experiment, whose routines are listed."`
+	Routine string   `placeholder:"NAME" help:"Only this routine."`
+	Export  string   `placeholder:"FILE" help:"Write the code instead of its listing: as assembly to a .s file, or as an .elf."`
+	Machine string   `placeholder:"NAME" help:"ps3 by default, or an experiment's own."`
+	programFlags
 	formatFlag
 	machineFlags
 }
@@ -36,15 +37,16 @@ func (*timingCmd) Help() string {
 	return `Examples:
 
   cellbench timing loop.s
+  cellbench timing start.S kernel.S -D UNROLL=4 -I include
   cellbench timing gemm/variant=simd --machine qs22
   cellbench timing loop.s --export loop.elf`
 }
 
 func (c *timingCmd) Run(e *env) error {
-	if err := checkOutputs([]string{c.Export}, []string{c.Program, c.MachineFile}); err != nil {
+	if err := checkOutputs([]string{c.Export}, []string{c.MachineFile}); err != nil {
 		return err
 	}
-	load := c.loadFile
+	load := c.loadFiles
 	if c.isExperiment() {
 		load = c.loadExperiment
 	}
@@ -62,7 +64,8 @@ func (c *timingCmd) Run(e *env) error {
 		}
 		routines = append(routines, listing.Analyse(image, code.machine.SPU.Timing())...)
 	}
-	if routines, err = chosen(routines, c.Routine, func(r *listing.Routine) string { return r.Name }); err != nil {
+	routines, err = chosen(routines, c.Routine, func(r *listing.Routine) string { return r.Name })
+	if err != nil {
 		return err
 	}
 	if c.Format == "table" && code.heading != "" {
@@ -72,9 +75,10 @@ func (c *timingCmd) Run(e *env) error {
 }
 
 func (c *timingCmd) isExperiment() bool {
-	info, err := os.Stat(c.Program)
-	_, unknown := bench.Find(c.Program)
-	return unknown == nil && (err != nil || info.IsDir())
+	info, err := os.Stat(c.Files[0])
+	isFile := err == nil && !info.IsDir()
+	_, err = bench.Find(c.Files[0])
+	return len(c.Files) == 1 && err == nil && !isFile
 }
 
 // timedCode is what the command lists.
@@ -84,26 +88,34 @@ type timedCode struct {
 	heading string // empty for a file on the default machine
 }
 
-func (c *timingCmd) loadFile(*env) (code timedCode, err error) {
-	likeAName := filepath.Ext(c.Program) == "" || strings.Contains(c.Program, "=")
-	if _, err := os.Stat(c.Program); os.IsNotExist(err) && likeAName {
-		_, err := bench.Find(c.Program)
-		return code, fmt.Errorf("there is no file %s, and %w", c.Program, err)
+func (c *timingCmd) loadFiles(*env) (timedCode, error) {
+	first := c.Files[0]
+	likeAName := len(c.Files) == 1 && (filepath.Ext(first) == "" || strings.Contains(first, "="))
+	if _, err := os.Stat(first); os.IsNotExist(err) && likeAName {
+		_, err := bench.Find(first)
+		return timedCode{}, fmt.Errorf("there is no file %s, and %w", first, err)
 	}
-	if code.machine, err = c.machine(c.Machine, 1); err != nil {
-		return code, err
+	m, err := c.machine(c.Machine, 1)
+	if err != nil {
+		return timedCode{}, err
 	}
+	program, err := c.loadProgram(c.Files)
+	if err != nil {
+		return timedCode{}, err
+	}
+	code := timedCode{images: []*spuobject.Image{program.image}, machine: m}
 	if c.Machine != "" || c.Set != nil || c.MachineFile != "" {
-		code.heading = machineKeys(&code.machine)
+		code.heading = machineKeys(&m)
 	}
-	image, err := readProgram(c.Program)
-	code.images = []*spuobject.Image{image}
-	return code, err
+	return code, checkOutputs([]string{c.Export}, program.inputs)
 }
 
 // loadExperiment finds each routine that an experiment loads, by running it.
 func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
-	name := c.Program
+	if c.Define != nil || c.Include != nil || c.Image != "" {
+		return code, errors.New("-D, -I and --image are for files, and not for an experiment")
+	}
+	name := c.Files[0]
 	if c.Machine != "" {
 		name += "/machine=" + c.Machine
 	}

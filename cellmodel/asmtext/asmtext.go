@@ -1,36 +1,49 @@
-// Package asmtext assembles SPU source in GNU syntax, and prints images in it.
+// Package asmtext assembles and links SPU source as GNU's as and ld do, and prints images in that syntax.
 //
-// [Assemble] also links: code lies from address 0, then data, then zeroed data.
+// Each source is read from top to bottom. Bytes that depend on a later symbol or on an address are left to a fixup,
+// which runs when all sections have their places. A size or a condition cannot wait so long: it is guessed, and the
+// sources are read again until every guess is right.
+//
 // The entry is _start, or else main, or else the first instruction.
-//
-// It reads the source again until no symbol moves, which is usually twice, so a
-// symbol may be used anywhere before its definition.
 package asmtext
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
 const (
-	// MaxSize is the most bytes that a source can make. An image larger than
-	// the local store can be timed but not run.
+	// MaxSize is the most bytes that a program can have. An image larger than the local store can be timed but not run.
 	MaxSize = 4 << 20
-	// MaxStatements is the most statements that it can have, after repeats
-	// and macros have been expanded.
+	// MaxStatements is the most statements that it can have, after repeats and macros have been expanded.
 	MaxStatements = 2_000_000
 
 	maxExpansion = 64 << 20 // bytes of statements
-	maxDepth     = 200      // of macros, repeats and parentheses
-	maxPasses    = 10
+	maxDepth     = 200      // of macros, repeats, included files and parentheses
+	maxReadings  = 10
 )
 
-// An Error is the first mistake in a source.
+// A Source is one file of assembly. A name that ends in .S or .sx asks for the C preprocessor.
+type Source struct {
+	Name string
+	Text string
+}
+
+// Options are what a command line gives to an assembler.
+type Options struct {
+	// Defines are the preprocessor's macros, each as NAME or NAME=VALUE. With any, every source is preprocessed.
+	Defines []string
+	// Folders are searched by #include, .include and .incbin.
+	Folders []string
+	// ReadFile returns a file that a source names. If it is nil, no file can be included.
+	ReadFile func(path string) ([]byte, error)
+}
+
+// An Error is the first mistake in the sources.
 type Error struct {
 	File  string
 	Line  int
@@ -39,258 +52,170 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause) }
 
-// An assembler holds what lasts from pass to pass.
-type assembler struct {
-	file     string
-	symbols  map[string]*symbol
-	sections []*section
-	end      int  // of the last section, as laid out after the pass before
-	compiled bool // the source is a compiler's, so a symbol that it lacks is no slip
-	passes   int
-	pass
-}
-
-// A pass is one reading of the source.
-type pass struct {
-	statement statement
-	section   *section
-	previous  *section
-	stack     []*section
-	locals    map[string]int // how often each numeric label has been defined
-	macros    map[string]*macro
-	defined   []*symbol
-
-	size, statements, expanded, depth, calls int
-
-	moved    *Error // at a symbol whose value is not that of the pass before
-	err      *Error
-	unlinked *Error
-	ended    bool
-}
-
-// Assemble returns the image of a source, or an [*Error].
-func Assemble(file, source string) (*object.Image, error) {
-	statements, err := split(file, source)
-	if err != nil {
-		return nil, err
-	}
-	a := &assembler{file: file, symbols: map[string]*symbol{}}
-	for {
-		a.read(statements)
-		switch {
-		case a.ended && a.err != nil:
-			return nil, a.err
-		case a.passes == 1 || a.moved != nil && a.passes < maxPasses:
-			continue
-		case a.err != nil:
-			return nil, a.err
-		case a.moved != nil:
-			return nil, a.moved
-		}
-		return a.image()
-	}
-}
-
-func (a *assembler) read(statements []statement) {
-	a.passes++
-	a.pass = pass{locals: map[string]int{}, macros: map[string]*macro{}}
-	for _, s := range a.sections {
-		s.data, s.code = s.data[:0], s.code[:0]
-	}
-	a.enter(".text", "")
-	a.run(statements)
-	for _, s := range a.defined {
-		if s.value != s.before || s.section != s.sectionBefore {
-			a.moved = &Error{a.file, s.line, fmt.Sprintf("the value of %s does not settle: it depends on itself", quote(s.name))}
-		}
-		s.before, s.sectionBefore = s.value, s.section
-	}
-	if a.passes == 1 {
-		a.moved = nil
-	}
-	a.layOut()
-}
-
-// fail records the pass's first error. The pass goes on, since the cause may be
-// a symbol that is not yet in its place.
-func (a *assembler) fail(format string, args ...any) {
-	if a.err == nil {
-		a.err = a.errorf(format, args...)
-	}
-}
-
-// abort ends the assembly with an error.
-func (a *assembler) abort(format string, args ...any) {
-	if !a.ended {
-		a.err, a.ended = a.errorf(format, args...), true
-	}
-}
-
-func (a *assembler) errorf(format string, args ...any) *Error {
-	return &Error{a.file, a.statement.line, fmt.Sprintf(format, args...)}
+func errorAt(place asm.Position, format string, args ...any) *Error {
+	return &Error{place.File, place.Line, fmt.Sprintf(format, args...)}
 }
 
 // quote shows a piece of the source in a message.
 func quote(text string) string { return fmt.Sprintf("%.40q", text) }
 
-func (a *assembler) run(statements []statement) {
-	for i := 0; i < len(statements) && !a.ended; i++ {
-		a.statement = statements[i]
-		if a.count(a.statement.text); a.ended {
-			return
+// Assemble returns the image of one source that includes no files. A mistake in it is an [*Error].
+func Assemble(file, source string) (*object.Image, error) {
+	return Link([]Source{{file, source}}, Options{})
+}
+
+// Link assembles sources, each with its own local symbols, and joins them in their order. A symbol that none defines
+// is no error, but the image is then [object.Image.Unlinked].
+func Link(sources []Source, options Options) (*object.Image, error) {
+	if len(sources) == 0 {
+		return nil, errors.New("there is no source to assemble")
+	}
+	library := newLibrary(options)
+	files := make([][]statement, len(sources))
+	for i, source := range sources {
+		var err error
+		if files[i], err = library.parse(source); err != nil {
+			return nil, err
 		}
-		if label, ok := strings.CutSuffix(a.statement.text, ":"); ok && isName(label) {
-			a.label(label)
-			continue
+	}
+	var guesses []int64
+	for reading := 1; ; reading++ {
+		a := &assembler{library: library, earlier: guesses, globals: map[string]*symbol{}}
+		for i, statements := range files {
+			a.readFile(sources[i].Name, statements)
 		}
-		word, rest := cutWord(a.statement.text)
-		lower := strings.ToLower(word)
-		switch m := a.macros[lower]; {
-		case word != "" && strings.HasPrefix(rest, "="):
-			a.assign(word, strings.TrimLeft(rest, "="))
-		case m != nil:
-			a.call(m, rest)
-		case closers[lower] != "":
-			i += a.block(lower, rest, statements[i+1:])
-		case lower == ".end":
-			return
-		case strings.HasPrefix(word, "."):
-			a.directive(lower, rest)
-		default:
-			a.instruction(lower, rest)
+		a.link()
+		var wrong *Error
+		guesses, wrong = a.checkGuesses()
+		switch {
+		case wrong == nil:
+			return a.finish()
+		case reading == maxReadings:
+			return nil, wrong
 		}
 	}
 }
 
-// count charges a statement to the limits.
-func (a *assembler) count(text string) {
-	a.statements++
-	if a.expanded += len(text); a.statements > MaxStatements || a.expanded > maxExpansion {
+// An assembler makes one reading of all the sources.
+type assembler struct {
+	library *library
+	earlier []int64 // the right value of each guess, according to the reading before
+	guesses []guess
+	fixups  []fixup
+
+	files     []*file
+	*file               // the one being read
+	statement statement // the one being read or fixed up, to which an error belongs
+	globals   map[string]*symbol
+
+	placed bool // the sections have their addresses
+	end    int  // the address after the last byte, once they have
+
+	// What has been used of each limit.
+	size, sectionCount, statements, expanded, depth int
+	evaluator
+
+	err      *Error
+	unlinked *Error // why the image cannot run
+	aborted  bool
+}
+
+// fail records the first error. If that may be the fault of a guess, the reading goes on.
+func (a *assembler) fail(format string, args ...any) {
+	if a.err == nil {
+		a.err = errorAt(a.statement.place, format, args...)
+	}
+	if len(a.guesses) == 0 {
+		a.aborted = true
+	}
+}
+
+// abort ends the assembly with an error.
+func (a *assembler) abort(format string, args ...any) {
+	a.fail(format, args...)
+	a.aborted = true
+}
+
+// cannotRun records the first reason why the image can be timed but not run.
+func (a *assembler) cannotRun(format string, args ...any) {
+	if a.unlinked == nil {
+		a.unlinked = errorAt(a.statement.place, format, args...)
+	}
+}
+
+// charge counts statements and their bytes against the limits.
+func (a *assembler) charge(statements, bytes int) {
+	a.statements += statements
+	a.expanded += bytes
+	if a.statements > MaxStatements || a.expanded > maxExpansion {
 		a.abort("the source expands to more than %d statements or %d MiB: repeat less", MaxStatements, maxExpansion>>20)
 	}
 }
 
-func (a *assembler) image() (*object.Image, error) {
-	m := object.New(a.file, a.end)
-	for _, s := range a.sections {
-		if s.kind == discarded {
-			continue
-		}
-		copy(m.Bytes[s.base:], s.data)
-		for _, c := range s.code {
-			word := (s.base + c.offset) / 4
-			m.Code[word], m.Lines[word] = true, asm.Position{File: a.file, Line: c.line}
-		}
+// A fixup completes a statement once the sections have their addresses.
+type fixup struct {
+	statement statement
+	apply     func()
+}
+
+func (a *assembler) later(apply func()) {
+	a.charge(0, nodeBytes)
+	a.fixups = append(a.fixups, fixup{a.statement, apply})
+}
+
+// A guess is a number that a statement needed before it could be known.
+type guess struct {
+	statement statement
+	used      int64
+	right     func() int64 // to be called once the sections have their addresses
+}
+
+// guess returns what the reading before found for a number, or at first zero.
+func (a *assembler) guess(right func() int64) int64 {
+	g := guess{statement: a.statement, right: right}
+	if len(a.guesses) < len(a.earlier) {
+		g.used = a.earlier[len(a.guesses)]
 	}
-	first := slices.Index(m.Code, true)
-	if first < 0 {
-		return nil, fmt.Errorf("%s has no instructions: give SPU assembly or an SPU ELF file", a.file)
+	a.guesses = append(a.guesses, g)
+	return g.used
+}
+
+// checkGuesses returns the right value of each guess, and an error at the first that was wrong.
+func (a *assembler) checkGuesses() (values []int64, wrong *Error) {
+	if a.aborted {
+		return nil, nil
 	}
-	m.Entry = 4 * first
-	for _, name := range []string{"main", "_start"} {
-		if s := a.symbols[name]; s != nil && s.pass == a.passes && m.IsCode(int(s.address())) {
-			m.Entry = int(s.address())
+	// A guess that has no right value is the likely cause of any other error, so it is the one to report.
+	consequence := a.err
+	a.err = nil
+	for _, g := range a.guesses {
+		a.statement = g.statement
+		right := g.right()
+		if right != g.used && wrong == nil {
+			wrong = errorAt(g.statement.place, "this statement's value does not settle: it depends on itself")
 		}
+		values = append(values, right)
 	}
-	var symbols []object.Symbol
-	for _, s := range a.defined {
-		if s.section != nil && s.section.kind != discarded && !s.isLocal() {
-			symbols = append(symbols, object.Symbol{Name: s.name, Address: int(s.address()), Routine: s.declared})
+	if a.err == nil {
+		a.err = consequence
+	}
+	return values, wrong
+}
+
+func (a *assembler) finish() (*object.Image, error) {
+	for _, f := range a.fixups {
+		if a.err != nil {
+			break
 		}
+		a.statement = f.statement
+		f.apply()
 	}
-	m.SetSymbols(symbols)
-	if a.unlinked != nil {
-		m.Unlinked = a.unlinked
+	if a.err != nil {
+		return nil, a.library.explain(a.err)
+	}
+	m := a.image()
+	if !slices.Contains(m.Code, true) {
+		return nil, fmt.Errorf("%s has no instructions: give SPU assembly or an SPU ELF file", m.Name)
 	}
 	return m, nil
 }
-
-// A section's kind decides its place in the image.
-type kind uint8
-
-const (
-	text kind = iota
-	data
-	zeroed
-	discarded // debugging data and notes
-)
-
-type section struct {
-	name  string
-	kind  kind
-	align int
-	base  int
-	data  []byte
-	code  []instruction
-}
-
-type instruction struct{ offset, line int }
-
-// maxSections is far above one for each function that fits a local store.
-const maxSections = 20_000
-
-// enter makes a section the current one. Without flags, its name gives its kind.
-func (a *assembler) enter(name, flags string) {
-	a.previous = a.section
-	key := a.symbol("section " + name)
-	if key.section == nil {
-		if len(a.sections) == maxSections {
-			a.abort("there are more than %d sections", maxSections)
-		}
-		s := &section{name: name, kind: data, align: 16}
-		has := func(prefixes ...string) bool {
-			return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(name, p) })
-		}
-		switch {
-		case strings.Contains(flags, "x") || has(".text") || name == ".init" || name == ".fini":
-			s.kind = text
-		case has(".bss", ".sbss"):
-			s.kind = zeroed
-		case has(".debug", ".comment", ".note", ".stab"):
-			s.kind = discarded
-		}
-		key.section, a.sections = s, append(a.sections, s)
-	}
-	a.section = key.section
-}
-
-func (a *assembler) layOut() {
-	slices.SortStableFunc(a.sections, func(s, t *section) int { return cmp.Compare(s.kind, t.kind) })
-	end, moved := 0, false
-	for _, s := range a.sections {
-		if s.kind != discarded {
-			base := (end + s.align - 1) &^ (s.align - 1)
-			moved, s.base, end = moved || base != s.base, base, base+len(s.data)
-		}
-	}
-	if end > MaxSize {
-		a.abort("the sections, once aligned, take more than %d MiB", MaxSize>>20)
-	}
-	if (moved || end != a.end) && a.moved == nil {
-		a.moved = a.errorf("the size of the program does not settle: it depends on itself")
-	}
-	a.end = end
-}
-
-// reserve adds n zeros to the current section, and returns them.
-func (a *assembler) reserve(n int64) []byte {
-	s, limit := a.section, MaxSize
-	if s.kind == discarded {
-		limit = maxExpansion
-	}
-	switch {
-	case n < 0:
-		a.fail("the size %d is negative", n)
-		return nil
-	case n > int64(limit-a.size):
-		a.abort("the program takes more than %d MiB, far more than a local store has", MaxSize>>20)
-		return nil
-	case s.kind != discarded || n > 1<<10:
-		a.size += int(n)
-	}
-	s.data = append(s.data, make([]byte, n)...)
-	return s.data[len(s.data)-int(n):]
-}
-
-// here is the address of the next byte.
-func (a *assembler) here() int64 { return int64(a.section.base + len(a.section.data)) }

@@ -3,9 +3,10 @@ package asmtext
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,29 +16,22 @@ import (
 
 func assemble(t testing.TB, source string) *object.Image {
 	t.Helper()
-	m, err := Assemble("t.s", source)
+	m, err := Assemble("a.s", source)
 	if err != nil {
-		t.Fatalf("%q: %v", source, err)
+		t.Fatalf("%.200q: %v", source, err)
 	}
 	return m
 }
 
-// spellings pairs a source with its plainest equivalent.
-var spellings = [][2]string{
-	{"A $LR, $Sp ,R5", "a $0,$1,$5"},
-	{"\ufeffa 3,4,5 // c\r\n/* two\rlines */ lnop; nop /**/ $127 # c\r", "a $3,$4,$5\nlnop\nnop $127"},
-	{".set n, 7\ncount = $n+1\nai $n, count, n*2+1", "ai $7,$8,15"},
-	{"wrch $MFC_Cmd,$3; rdch $4,spu_rdinmbox; rchcnt $5,$CH24", "wrch $ch21,$3; rdch $4,$ch29; rchcnt $5,$ch24"},
-	{"ilhu $3,0x1234abcd@h; iohl $3,0x1234abcd@L; il $4,0xffff@l", "ilhu $3,0x1234; iohl $3,0xabcd; il $4,-1"},
-	{"1: br 1f; 1: br 1b; br 1B; 2: br 8", "br .+4; br .+0; br .-4; br .+8"},
-	{"il $3,1+2<<3|1; il $4,-(~1)%3; il $5,'a; il $6,'\\n'; il $7,010+0b11; il $8,'#'", "il $3,18; il $4,2; il $5,97; il $6,10; il $7,11; il $8,35"},
-	{"lqd $3,($4); lqd $3,(1+1)*16+4($sp); cwd $3,132($sp); rotqbyi $3,$3,-4", "lqd $3,0($4); lqd $3,32($1); cwd $3,4($1); rotqbyi $3,$3,124"},
-	{"lr $3,$4; bit $3,$4; bihfd $3,$4; heq $3,$4; hbrp; stop", "ori $3,$4,0; binz $3,$4; bihzd $3,$4; heq $0,$3,$4; hbrp; stop 0"},
-	{"stop; .align 4; stop", "stop; lnop; nop; lnop; stop"},
-	{"il $3,size; .set size,end-start; start: nop; end:", "il $3,4; nop"},
-	{".comm buf,256,128; ila $3,buf; ila $4,x+4; .data; x: .long 0", "ila $3,128; ila $4,20; .space 376"},
-	{".macro sum to, n=1\n.if \\n>1\nai \\to,\\to,\\n\n.elseif \\n\nnop\n.else\nlnop\n.endif\nl\\@:\n.endm\nsum $3,5\nSUM $3\nsum $3 0", "ai $3,$3,5; nop; lnop"},
-	{"i=0\n.rept 2\nil $(10+i),i\ni=i+1\n.endr\n.irp r,5,6\nnop $\\r\n.endr\n.ifdef j\nbad\n.endif", "il $10,0; il $11,1; nop $5; nop $6"},
+// extensions pairs what GNU's assembler refuses, or takes only in some versions, with its plainest equivalent.
+var extensions = [][2]string{
+	{"a r3,$r4,R5; r6: a r6,$r6,r6", "a $3,$4,$5; a $6,$6,$6"},
+	{"\ufeffa 3,4,5 // c\r\n/* two\rlines */ lnop; nop\u00a0$127 # c\r", "a $3,$4,$5; lnop; .long 0x4020007f"},
+	{".set n,$7; count = $n+1; ai $n,count,n; .set c,MFC_Cmd; wrch c,$3", "ai $7,$8,7; wrch $ch21,$3"},
+	{"a t,$r3,$3; .set t,u; .set u,9; .set r3,20", "a $9,$20,$3"},
+	{"il $4,0xffff@l; lqd $3,($4); il $3,1UL; stopd", "il $4,-1; lqd $3,0($4); il $3,1; stopd $0,$0,$0"},
+	{"nop; x: il $3,x>>1; .rept n; lnop; .endr; .if x == 4; stop 1; .endif; .set n,2", "nop; il $3,2; lnop; lnop; stop 1"},
+	{".macro end; stop 1; .endm; end; .bss; x: .space 4; .text; ila $3,x", "stop 1; ila $3,128; .space 136"},
 	{compilerOutput, "hbr .+12,$0; lqr $2,.+12; fm $3,$3,$2; bi $0; .long 0x3f800000"},
 }
 
@@ -64,38 +58,50 @@ f:
 	.ident	"GCC: (GNU) 4.1.1"
 `
 
-func TestSpellings(t *testing.T) {
-	for _, pair := range spellings {
-		if got, want := assemble(t, pair[0]).Bytes, assemble(t, pair[1]).Bytes; !bytes.Equal(got, want) {
+func TestExtensions(t *testing.T) {
+	for _, pair := range extensions {
+		got := assemble(t, pair[0]).Bytes
+		if want := assemble(t, pair[1]).Bytes; !bytes.Equal(got, want) {
 			t.Errorf("%q gives\n%x, not\n%x", pair[0], got, want)
 		}
 	}
 }
 
-func TestData(t *testing.T) {
-	for source, want := range map[string]string{
-		".byte 1,-1; .short 0x203; .word 4; .quad -2":                           "01ff020300000004fffffffffffffffe",
-		".float 1.5, 0f-2; .double 1":                                           "3fc00000c00000003ff0000000000000",
-		`.ascii "a#;,"; .string "\"\101\x42\n"`:                                 "61233b2c2241420a00",
-		".octa 0x10000000000000002":                                             "00000000000000010000000000000002",
-		".fill 2,2,7; .space 1,9; .balign 8,1; .long ., _end; .org 17; .byte 1": "000700070901010100000018000000300001",
-	} {
-		if got := hex.EncodeToString(assemble(t, "stop; .data; "+source).Bytes[16:]); !strings.HasPrefix(got, want) {
-			t.Errorf("%q gives %s, not %s", source, got, want)
-		}
-	}
-}
-
 var mistakes = map[string]string{
-	"nop\n\nshufbb $3":               `t.s:3: unknown instruction "shufbb": did you mean "shufb"?`,
-	"/*\n*/ a $3,$4":                 "t.s:2: a takes rt,ra,rb",
-	"lqd $3,$4":                      "lqd takes rt,offset(ra)",
-	"ai $3,$3,512":                   "512 is outside -512 to 511",
-	"ai $3,$3,$4":                    "is a register",
-	"a $128,$3,$3":                   `"$128" is not a register`,
-	"br away":                        `"away" is not defined`,
+	"nop\n\nshufbb $3":            `a.s:3: unknown instruction "shufbb": did you mean "shufb"?`,
+	"/*\n*/ a $3,$4":              "a.s:2: a takes rt,ra,rb",
+	"lqd $3,$4":                   "lqd takes rt,offset(ra)",
+	"ai $3,$3,512":                "512 is outside -512 to 511",
+	"ai $3,$3,$4":                 "is a register",
+	"a $128,$3,$3":                `"$128" is not a register`,
+	"br .Laway":                   `".Laway" is not defined`,
+	"a x,$3,$3":                   `"x" is not defined`,
+	"x: a x,$3,$3":                "is not a register",
+	"nop; .space n":               `"n" is not defined`,
+	"nop; a: .space b-a+1; b:":    "does not settle",
+	".equiv a,1; .equiv a,2":      "already defined",
+	".eqv a,a; .long a":           "unexpected",
+	"br x; .byte 0; x:":           "not at a multiple of 4",
+	"nop; .org 0":                 "cannot move back",
+	".macro m a:req; .endm; m":    `needs its argument "a"`,
+	".macro m a; .endm; m 1 2":    "too many arguments",
+	".macro m; bad; .endm\n\nm":   "a.s:3: unknown instruction",
+	".if 1; .else; .else; .endif": "follows the .else",
+	".exitm":                      "not in a macro",
+	`.error "too big"`:            `says: "too big"`,
+	`.include "none"`:             `no file "none"`,
+	"#define N 3\nnop N":          "only if its name ends in .S",
+	".include \"i/a\"\n-- i/a --\n.include \"a\"":   "nest more than",
+	".include \"i/a\"\n-- i/a --\n\nbad":            "a:2: unknown instruction",
+	".incbin \"i/a\",1,3\n-- i/a --\nab":            "has 3 bytes",
+	".global f; f:\n-- b.s --\n.global f; f:":       `b.s:1: "f" is already defined, at a.s:1`,
+	"-- a.S --\n#include <none.h>":                  "a.S:1: there is no file <none.h>",
+	"-- a.S --\n#include \"a.S\"":                   "does one include itself",
+	"-- a.S --\n\n#error too big":                   "a.S:2: too big",
+	"-- a.S --\n#if 1":                              "a.S:",
+	"-- a.S --\n#define A \\\n nop\n/*\n*/\nA\nbad": "a.S:6: unknown instruction",
 	"br 1b":                          `"1b" is not defined`,
-	"x: nop\nx: nop":                 `t.s:2: "x" is already defined, on line 1`,
+	"x: nop\nx: nop":                 `a.s:2: "x" is already defined, on line 1`,
 	"il $3,1/0":                      "divides by zero",
 	"il $3,(1":                       "incomplete",
 	"il $3,0x100000001":              "does not fit",
@@ -116,19 +122,78 @@ var mistakes = map[string]string{
 
 func TestMistakes(t *testing.T) {
 	for source, want := range mistakes {
-		if _, err := Assemble("t.s", source); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := link(source, Options{})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", source, err, want)
 		}
 	}
 }
 
-func TestEntryAndExternalSymbols(t *testing.T) {
-	if m := assemble(t, "f: bi $0\nmain: brsl $0,f\n_start: br main"); m.Entry != 8 || m.Locate(4) != "f+0x4 (t.s:2)" || m.Runnable(isa.LocalStore) != nil {
-		t.Errorf("entry %d, %s, %v", m.Entry, m.Locate(4), m.Runnable(isa.LocalStore))
+func TestEntry(t *testing.T) {
+	for source, want := range map[string]int{
+		".long 1; f: bi $0":                                        4,
+		"f: bi $0; main: brsl $0,f":                                4,
+		"f: bi $0; main: brsl $0,f; _start: br main":               8,
+		"_start: nop\n-- b.s --\n.global _start; nop; _start: nop": 8,
+	} {
+		m, err := link(source, Options{})
+		if err != nil || m.Entry != want {
+			t.Errorf("%q: got %+v, %v; want the entry %d", source, m, err, want)
+		}
 	}
-	err := assemble(t, "nop\nbrsl $lr,printf").Runnable(isa.LocalStore)
-	if e, ok := errors.AsType[*Error](err); !ok || e.Line != 2 {
-		t.Errorf("a call of another file's routine gives %v", err)
+}
+
+func TestOutsideSymbolsKeepAnImageFromRunning(t *testing.T) {
+	for _, use := range []string{
+		"brsl $0,x", "br x", "hbrr x,x", "lqr $4,x+16", "ila $3,x", "ilhu $3,x@h", "lqd $3,x($4)", ".long x-.", ".quad x@ppu",
+	} {
+		err := assemble(t, "nop\n"+use).Runnable(isa.LocalStore)
+		if e, ok := errors.AsType[*Error](err); !ok || e.Line != 2 {
+			t.Errorf("%s gives %v", use, err)
+		}
+	}
+	m, err := link("br f\n-- b.s --\nf: nop", Options{})
+	if err != nil || !strings.Contains(fmt.Sprint(m.Unlinked), "b.s has no .global") {
+		t.Errorf("another file's local symbol gives %+v, %v", m, err)
+	}
+}
+
+func TestDefinesAndFolders(t *testing.T) {
+	const source = `#include <k.h>
+		.include "m.inc"
+#if ONE
+		il R,F(K); m
+#endif
+-- one/k.h --
+#define K 3
+
+		lnop
+-- two/m.inc --
+		.macro m; stop 1; .endm
+`
+	m, err := link(source, Options{Defines: []string{"ONE", "R=$5", "F(x)=x+1"}, Folders: []string{"one", "two"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := assemble(t, "lnop; il $5,4; stop 1").Bytes; !bytes.Equal(m.Bytes, want) {
+		t.Errorf("got %x, want %x", m.Bytes, want)
+	}
+	if got := filepath.ToSlash(fmt.Sprint(m.Lines[:3])); got != "[k.h:3 a.s:4 a.s:4]" {
+		t.Errorf("the lines are %s", got)
+	}
+	if _, err := link(source, Options{Defines: []string{"A\nB"}}); err == nil {
+		t.Error("a definition of two lines is taken")
+	}
+}
+
+func TestLongChainsOfDefinitions(t *testing.T) {
+	var source strings.Builder
+	source.WriteString("il $3,a3000\n")
+	for i := 3000; i > 0; i-- {
+		fmt.Fprintf(&source, ".set a%d,a%[2]d+a%[2]d-a%[2]d+1\n", i, i-1)
+	}
+	if got := assemble(t, source.String()+".set a0,0").Inst(0).Imm; got != 3000 {
+		t.Errorf("got %d", got)
 	}
 }
 
@@ -157,20 +222,20 @@ func TestRandomWordsPrintBack(t *testing.T) {
 	printsBack(t, m)
 }
 
-func FuzzAssemble(f *testing.F) {
-	for _, pair := range spellings {
+// FuzzLink reaches the preprocessor and included files too, through the names in its text.
+func FuzzLink(f *testing.F) {
+	for _, c := range gnuCases(f) {
+		f.Add(c.source)
+	}
+	for _, pair := range extensions {
 		f.Add(pair[0])
 	}
-	for source := range mistakes {
-		if !strings.Contains(source, "1<<40") {
-			f.Add(source)
-		}
-	}
 	f.Fuzz(func(t *testing.T, source string) {
-		m, err := Assemble("t.s", source)
-		if err != nil && strings.Contains(err.Error(), "\n") {
+		m, err := link(source, Options{})
+		switch {
+		case err != nil && strings.Contains(err.Error(), "\n"):
 			t.Errorf("the error has several lines: %v", err)
-		} else if err == nil && m.Runnable(isa.LocalStore) == nil && m.Word(m.Entry) != 0 {
+		case err == nil && m.Runnable(isa.LocalStore) == nil && m.Word(m.Entry) != 0:
 			printsBack(t, m)
 		}
 	})

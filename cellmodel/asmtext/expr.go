@@ -5,78 +5,67 @@ import (
 	"strings"
 )
 
-// A parser evaluates one expression as it reads it.
-type parser struct {
-	*assembler
-	whole, rest string
-	half        byte // 'h' or 'l', if the expression has @h or @l
-	called      bool // it is the target of a call
-	nesting     int
+// An expr is an expression whose symbols are bound to the definitions that held where it was read. It is the result
+// of an operation, or else n plus the value of a symbol if it has one.
+type expr struct {
+	n         int64
+	symbol    *symbol
+	operation *operation
 }
 
-func (a *assembler) evaluate(expression string) value {
-	p := parser{assembler: a}
-	return p.parse(expression)
+type operation struct {
+	operator *operator
+	x, y     expr
 }
 
-// number evaluates an expression to a plain integer.
-func (a *assembler) number(expression string) int64 { return a.evaluate(expression).n }
+// nodeBytes is what an operation, a fixup or an argument counts against maxExpansion, so that their memory is bounded.
+const nodeBytes = 16
 
-func (p *parser) parse(expression string) value {
-	p.whole, p.rest = expression, trimLeft(expression)
-	v := p.binary(1)
-	if p.rest != "" {
-		p.reject()
-	}
-	switch p.half {
-	case 'h':
-		v.n, v.labels = v.n>>16&0xffff, 0
-	case 'l':
-		v.n, v.labels = v.n&0xffff, 0
-	}
-	return v
-}
+func (e expr) isConstant() bool { return e.symbol == nil && e.operation == nil }
 
-func (p *parser) reject() value {
-	switch {
-	case p.whole == "":
-		p.fail("an operand is missing")
-	case p.rest == "":
-		p.fail("the expression %s is incomplete", quote(p.whole))
-	default:
-		p.fail("unexpected %s in the expression %s", quote(p.rest), quote(p.whole))
-	}
-	p.rest = ""
-	return value{unknown: true}
-}
-
-func (p *parser) skip(n int) { p.rest = trimLeft(p.rest[n:]) }
-
-// operators are GNU's, with its precedence, which is not C's. The longer come first.
-var operators = []struct {
+type operator struct {
 	text       string
 	precedence int
 	apply      func(x, y int64) int64
-}{
-	{"||", 1, func(x, y int64) int64 { return -truth(x != 0 || y != 0) }},
-	{"&&", 2, func(x, y int64) int64 { return -truth(x != 0 && y != 0) }},
-	{"<<", 6, func(x, y int64) int64 { return x << uint64(y) }},
-	{">>", 6, func(x, y int64) int64 { return x >> uint64(y) }},
-	{"==", 3, func(x, y int64) int64 { return truth(x == y) }},
-	{"!=", 3, func(x, y int64) int64 { return truth(x != y) }},
-	{"<>", 3, func(x, y int64) int64 { return truth(x != y) }},
-	{"<=", 3, func(x, y int64) int64 { return truth(x <= y) }},
-	{">=", 3, func(x, y int64) int64 { return truth(x >= y) }},
-	{"<", 3, func(x, y int64) int64 { return truth(x < y) }},
-	{">", 3, func(x, y int64) int64 { return truth(x > y) }},
-	{"+", 4, func(x, y int64) int64 { return x + y }},
-	{"-", 4, func(x, y int64) int64 { return x - y }},
-	{"|", 5, func(x, y int64) int64 { return x | y }},
-	{"&", 5, func(x, y int64) int64 { return x & y }},
-	{"^", 5, func(x, y int64) int64 { return x ^ y }},
-	{"*", 6, func(x, y int64) int64 { return x * y }},
-	{"/", 6, func(x, y int64) int64 { return x / y }},
-	{"%", 6, func(x, y int64) int64 { return x % y }},
+}
+
+// The precedences are GNU's, which are not C's.
+const (
+	logicalOr = 1 + iota
+	logicalAnd
+	comparison
+	additive
+	bitwise
+	multiplicative
+)
+
+var (
+	plus   = &operator{"+", additive, func(x, y int64) int64 { return x + y }}
+	minus  = &operator{"-", additive, func(x, y int64) int64 { return x - y }}
+	xor    = &operator{"^", bitwise, func(x, y int64) int64 { return x ^ y }}
+	equals = &operator{"==", comparison, func(x, y int64) int64 { return truth(x == y) }}
+)
+
+// operators has the longer before any that they start with.
+var operators = []*operator{
+	plus, minus, xor, equals,
+	{"||", logicalOr, func(x, y int64) int64 { return -truth(x != 0 || y != 0) }},
+	{"&&", logicalAnd, func(x, y int64) int64 { return -truth(x != 0 && y != 0) }},
+	{"<<", multiplicative, func(x, y int64) int64 { return x << uint64(y) }},
+	{">>", multiplicative, func(x, y int64) int64 { return int64(uint64(x) >> uint64(y)) }},
+	{"!=", comparison, func(x, y int64) int64 { return truth(x != y) }},
+	{"<>", comparison, func(x, y int64) int64 { return truth(x != y) }},
+	{"<=", comparison, func(x, y int64) int64 { return truth(x <= y) }},
+	{">=", comparison, func(x, y int64) int64 { return truth(x >= y) }},
+	{"<", comparison, func(x, y int64) int64 { return truth(x < y) }},
+	{">", comparison, func(x, y int64) int64 { return truth(x > y) }},
+	{"|", bitwise, func(x, y int64) int64 { return x | y }},
+	{"&", bitwise, func(x, y int64) int64 { return x & y }},
+	{"!!", bitwise, xor.apply},
+	{"!", bitwise, func(x, y int64) int64 { return x | ^y }},
+	{"*", multiplicative, func(x, y int64) int64 { return x * y }},
+	{"/", multiplicative, func(x, y int64) int64 { return x / y }},
+	{"%", multiplicative, func(x, y int64) int64 { return x % y }},
 }
 
 // truth is the value of a comparison: all ones or zero.
@@ -87,123 +76,219 @@ func truth(holds bool) int64 {
 	return 0
 }
 
+func (a *assembler) apply(op *operator, x, y int64) int64 {
+	if y == 0 && (op.text == "/" || op.text == "%") {
+		a.fail("%s divides by zero", quote(a.statement.text))
+		return 0
+	}
+	return op.apply(x, y)
+}
+
+// combine returns "x op y" in its simplest form.
+func (a *assembler) combine(x expr, op *operator, y expr) expr {
+	switch {
+	case x.isConstant() && y.isConstant():
+		return expr{n: a.apply(op, x.n, y.n)}
+	case x.operation == nil && y.isConstant() && op.precedence == additive:
+		return expr{n: op.apply(x.n, y.n), symbol: x.symbol}
+	}
+	a.charge(0, nodeBytes)
+	return expr{operation: &operation{op, x, y}}
+}
+
+// A half is the part of a word that an expression asks for with @h or @l.
+type half uint8
+
+const (
+	wholeWord half = iota
+	highHalf
+	lowHalf
+)
+
+// A parser reads one expression.
+type parser struct {
+	*assembler
+	text    string
+	rest    string
+	half    half
+	nesting int
+}
+
+// parse reads an expression, which is a constant if its value is known already.
+func (a *assembler) parse(text string) expr {
+	e, half := a.parseHalf(text)
+	if half == highHalf {
+		e = a.combine(e, operatorAt(">>"), expr{n: 16})
+	}
+	if half != wholeWord {
+		e = a.combine(e, operatorAt("&"), expr{n: 0xffff})
+	}
+	return e
+}
+
+// parseHalf is like parse, but leaves it to the caller to take a half.
+func (a *assembler) parseHalf(text string) (expr, half) {
+	p := parser{assembler: a, text: text, rest: trimLeft(text)}
+	e := p.binary(logicalOr)
+	if p.rest != "" {
+		p.reject()
+	}
+	if v := a.evaluate(e); v.isNumber() {
+		e = expr{n: v.n}
+	}
+	return e, p.half
+}
+
+// reject fails, and ends the expression.
+func (p *parser) reject() expr {
+	switch {
+	case p.text == "":
+		p.fail("an operand is missing")
+	case p.rest == "":
+		p.fail("the expression %s is incomplete", quote(p.text))
+	default:
+		p.fail("unexpected %s in the expression %s", quote(p.rest), quote(p.text))
+	}
+	p.rest = ""
+	return expr{}
+}
+
+// take moves past a token, if that is next.
+func (p *parser) take(token string) bool {
+	if len(p.rest) < len(token) || !strings.EqualFold(p.rest[:len(token)], token) {
+		return false
+	}
+	p.rest = trimLeft(p.rest[len(token):])
+	return true
+}
+
+// operatorAt returns the binary operator at the start of text, or nil.
+func operatorAt(text string) *operator {
+	for _, op := range operators {
+		if strings.HasPrefix(text, op.text) {
+			return op
+		}
+	}
+	return nil
+}
+
 // binary reads operands joined by operators of at least a precedence.
-func (p *parser) binary(least int) value {
+func (p *parser) binary(least int) expr {
 	x := p.unary()
-	for p.rest != "" {
-		if p.rest[0] == '@' {
-			half, rest := cutWord(p.rest[1:])
-			if half = strings.ToLower(half); half != "h" && half != "l" {
-				return p.reject()
+	for p.rest != "" && !p.aborted {
+		switch {
+		case p.take("@h"):
+			p.half = highHalf
+		case p.take("@l"):
+			p.half = lowHalf
+		default:
+			op := operatorAt(p.rest)
+			if op == nil || op.precedence < least {
+				return x
 			}
-			p.half, p.rest = half[0], rest
-			continue
+			p.take(op.text)
+			x = p.combine(x, op, p.binary(op.precedence+1))
 		}
-		i := 0
-		for i < len(operators) && !strings.HasPrefix(p.rest, operators[i].text) {
-			i++
-		}
-		if i == len(operators) || operators[i].precedence < least {
-			break
-		}
-		op := &operators[i]
-		p.skip(len(op.text))
-		y := p.binary(op.precedence + 1)
-		if y.n == 0 && (op.text == "/" || op.text == "%") {
-			p.fail("%s divides by zero", quote(p.whole))
-			y.n = 1
-		}
-		labels := 0
-		if op.text == "+" || op.text == "-" {
-			labels = int(op.apply(int64(x.labels), int64(y.labels)))
-		}
-		x = value{op.apply(x.n, y.n), labels, x.unknown || y.unknown}
 	}
 	return x
 }
 
-func (p *parser) unary() (v value) {
+func (p *parser) unary() expr {
 	if p.rest == "" || p.nesting == maxDepth {
 		return p.reject()
 	}
+	if inName(p.rest[0]) {
+		return p.word()
+	}
 	p.nesting++
 	defer func() { p.nesting-- }()
-	switch c := p.rest[0]; c {
-	case '-', '~', '!', '+':
-		p.skip(1)
-		v = p.unary()
-		switch c {
-		case '-':
-			v.n, v.labels = -v.n, -v.labels
-		case '~':
-			v.n, v.labels = ^v.n, 0
-		case '!':
-			v.n, v.labels = -truth(v.n == 0), 0
-		}
-		return v
-	case '(':
-		p.skip(1)
-		if v = p.binary(1); !strings.HasPrefix(p.rest, ")") {
-			return p.reject()
-		}
-		p.skip(1)
-		return v
-	case '\'':
-		n := literalLength(p.rest)
-		if n == 0 {
-			return p.reject()
-		}
-		v.n = int64(unescape(p.rest[1:n])[0])
-		p.skip(n)
-		return v
-	case '$':
-		p.rest = p.rest[1:]
-		word, rest := cutWord(p.rest)
-		if n, ok := registerNumber(word); ok {
-			p.rest = rest
-			return value{n: n}
-		}
+	switch {
+	case p.take("("):
+		return p.bracketed(")")
+	case p.take("["):
+		return p.bracketed("]")
+	case p.take("+"):
 		return p.unary()
+	case p.take("-"):
+		return p.combine(expr{}, minus, p.unary())
+	case p.take("~"):
+		return p.combine(p.unary(), xor, expr{n: -1})
+	case p.take("!"):
+		return p.combine(expr{}, minus, p.combine(p.unary(), equals, expr{}))
+	case p.take("%pic("): // the program is linked where it runs
+		return p.bracketed(")")
+	case p.take("%hi("):
+		p.half = highHalf
+		return p.bracketed(")")
+	case p.take("%lo("):
+		p.half = lowHalf
+		return p.bracketed(")")
 	}
-	word, rest := cutWord(p.rest)
-	if word == "" {
+	return p.reject()
+}
+
+func (p *parser) bracketed(closer string) expr {
+	e := p.binary(logicalOr)
+	if !p.take(closer) {
 		return p.reject()
 	}
-	p.rest = rest
-	if !isDigit(word[0]) {
-		return p.lookUp(word, word, p.called)
+	return e
+}
+
+// word reads a number or a symbol.
+func (p *parser) word() expr {
+	var word string
+	word, p.rest = cutWord(p.rest)
+	switch {
+	case isDigit(word[0]):
+		return p.numeral(word)
+	case word == ".":
+		return p.here()
+	case p.take("@ppu"):
+		return expr{symbol: p.symbol(word + "@ppu")} // which only the PPE's program can define
+	case word == "$" && strings.HasPrefix(p.rest, "("):
+		return p.unary()
+	case word[0] == '$' && !p.isDefined(word):
+		// GNU takes a register only as an operand. Here one is its number in any expression, as in ".set count,$5".
+		if n, ok := registerNumber(word[1:]); ok {
+			return expr{n: n}
+		}
+		if p.isDefined(word[1:]) {
+			word = word[1:]
+		}
 	}
-	number, direction := word[:len(word)-1], word[len(word)-1]|0x20
-	if (direction == 'f' || direction == 'b') && strings.Trim(number, "0123456789") == "" {
-		nth := p.locals[number]
-		if direction == 'f' {
+	return p.use(p.symbol(word))
+}
+
+// use returns what a symbol stands for at this place.
+func (p *parser) use(s *symbol) expr {
+	switch {
+	case s.formula != "":
+		p.charge(1, len(s.formula))
+		inner := parser{assembler: p.assembler, text: s.formula, rest: s.formula, nesting: p.nesting + 1}
+		return inner.binary(logicalOr)
+	case s.kind == variable && s.value.operation == nil:
+		return s.value
+	}
+	return expr{symbol: s}
+}
+
+// numeral reads a number, or a reference such as 1f or 1b to a numeric label.
+func (p *parser) numeral(word string) expr {
+	number, suffix := word[:len(word)-1], word[len(word)-1]
+	if isNumber(number) && strings.IndexByte("fFbB", suffix) >= 0 {
+		nth := p.numbered[trimZeros(number)]
+		if suffix == 'f' || suffix == 'F' {
 			nth++
 		}
-		return p.lookUp(localName(number, nth), word, false)
+		s := p.symbol(numberedName(number, nth))
+		s.name = word
+		return expr{symbol: s}
 	}
-	n, err := strconv.ParseUint(word, 0, 64)
+	// C's suffixes come with constants from its headers.
+	n, err := strconv.ParseUint(strings.TrimRight(word, "uUlL"), 0, 64)
 	if err != nil {
 		p.fail("%s is not a whole number of at most 64 bits", quote(word))
 	}
-	return value{n: int64(n)}
-}
-
-// registerNumber reads what follows the $ of a register, a channel or a
-// special-purpose register.
-func registerNumber(word string) (int64, bool) {
-	switch word = strings.ToLower(word); word {
-	case "lr", "rp":
-		return 0, true
-	case "sp":
-		return 1, true
-	case "fp":
-		return 127, true
-	}
-	for _, prefix := range [...]string{"", "r", "ch", "sp"} {
-		if digits, ok := strings.CutPrefix(word, prefix); ok && digits != "" && isDigit(digits[0]) {
-			n, err := strconv.ParseInt(digits, 10, 32)
-			return n, err == nil
-		}
-	}
-	return 0, false
+	return expr{n: int64(n)}
 }

@@ -1,6 +1,9 @@
 package asmtext
 
 import (
+	"cmp"
+	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 
@@ -8,51 +11,71 @@ import (
 	"github.com/cellbench/cellbench/internal/suggest"
 )
 
-// aliases are GNU's other names for the conditional indirect branches.
-var aliases = strings.NewReplacer("bif", "biz", "bit", "binz", "bihf", "bihz", "biht", "bihnz")
+// synonyms are GNU's other names for the conditional indirect branches.
+var synonyms = strings.NewReplacer("bif", "biz", "bit", "binz", "bihf", "bihz", "biht", "bihnz")
 
-func (a *assembler) instruction(mnemonic, rest string) {
-	offset, word := len(a.section.data), uint32(0)
-	if offset%4 != 0 {
-		a.fail("this instruction is not at a multiple of 4: put .align 2 before it")
+func lookUpMnemonic(mnemonic string) (isa.Inst, bool) {
+	if in, ok := isa.Lookup(mnemonic); ok {
+		return in, true
 	}
-	if a.passes > 1 { // before that, only its size matters
-		word = a.encode(mnemonic, rest)
-	}
-	a.fill(1, 4, int64(word))
-	a.section.code = append(a.section.code, instruction{offset, a.statement.line})
+	return isa.Lookup(synonyms.Replace(mnemonic))
 }
 
-func (a *assembler) encode(mnemonic, rest string) uint32 {
+// An instruction has been read, but may still wait for the values of its operands.
+type instruction struct {
+	inst     isa.Inst
+	operands [4]operand
+	count    int // of the operands
+	chunk    *chunk
+	offset   int
+}
+
+type operand struct {
+	kind  isa.Operand
+	text  string
+	value expr
+	half  half
+}
+
+func (o *operand) isNamed() bool {
+	return o.kind.IsRegister() || o.kind == isa.Channel || o.kind == isa.Special
+}
+
+func (a *assembler) instruction(mnemonic, rest string) {
 	if mnemonic == "lr" {
 		mnemonic, rest = "ori", rest+",0"
 	}
-	in, ok := isa.Lookup(mnemonic)
-	if !ok {
-		in, ok = isa.Lookup(aliases.Replace(mnemonic))
-	}
+	inst, ok := lookUpMnemonic(mnemonic)
 	if !ok {
 		a.unknown(mnemonic)
-		return 0
+		return
 	}
-	var buffer [4]string
-	if !a.setOperands(&in, a.here(), operands(buffer[:0], rest)) {
-		return 0
+	c := a.chunk
+	in := instruction{inst: inst, chunk: c, offset: len(c.data)}
+	if a.position()%4 != 0 {
+		a.fail("this instruction is not at a multiple of 4: put .align 2 before it")
 	}
-	word, err := in.Encode()
-	if err != nil {
-		a.fail("%v", err)
+	known := a.parseOperands(&in, rest)
+	if a.reserve(4) == nil {
+		return
 	}
-	return word
+	c.section.align = max(c.section.align, 4)
+	c.code = append(c.code, codeWord{in.offset, a.statement.place})
+	if known {
+		a.encode(&in)
+		return
+	}
+	waiting := in // a copy, so that only these go to the heap
+	a.later(func() { a.encode(&waiting) })
 }
 
 func (a *assembler) unknown(mnemonic string) {
 	switch {
 	case a.err != nil:
-	case a.statement.separated:
-		a.fail("%s is not an instruction: a semicolon separates statements, and a comment starts with #", quote(a.statement.text))
 	case mnemonic == "":
 		a.fail("%s is not a label, an instruction or a directive", quote(a.statement.text))
+	case a.statement.separated:
+		a.fail("%s is not an instruction: a semicolon separates statements, and a comment starts with #", quote(a.statement.text))
 	default:
 		var names []string
 		for _, op := range isa.Ops() {
@@ -68,9 +91,10 @@ var operandNames = map[isa.Operand]string{
 	isa.Channel: "channel", isa.Special: "spr", isa.Signal: "[code]", isa.Hinted: "branch",
 }
 
-func syntax(form *isa.Form) string {
+// syntax words what an instruction takes, for a message.
+func syntax(in isa.Inst) string {
 	var names []string
-	for _, o := range form.Operands {
+	for _, o := range in.Op.Info().Form.Operands {
 		name, ok := operandNames[o]
 		if !ok {
 			name = "number"
@@ -78,133 +102,174 @@ func syntax(form *isa.Form) string {
 		names = append(names, name)
 	}
 	if names == nil {
-		return "no operands"
+		return in.Mnemonic() + " takes no operands"
 	}
-	return strings.Replace(strings.Join(names, ","), ",(", "(", 1)
+	return in.Mnemonic() + " takes " + strings.Replace(strings.Join(names, ","), ",(", "(", 1)
 }
 
-func (a *assembler) setOperands(in *isa.Inst, pc int64, texts []string) bool {
-	form := in.Op.Info().Form
-	wanted := form.Operands
-	switch n := len(wanted); {
-	case len(texts) == 0 && (in.Op == isa.Stop || in.Op == isa.Stopd || in.Op == isa.Hbr && in.Flags == isa.Prefetch):
+// parseOperands reads an instruction's operands, and reports whether all their values are known.
+func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
+	var buffer [4]string
+	kinds, texts := matchOperands(in.inst, operands(buffer[:0], list))
+	if len(texts) != len(kinds) {
+		a.fail("%s", syntax(in.inst))
 		return true
-	case n > 0 && wanted[n-1] == isa.Base:
-		if len(texts) != 2 {
-			texts = nil
-		} else if displacement, base, ok := cutBase(texts[1]); ok {
-			texts = append(texts[:1], displacement, base)
-		}
-	case len(texts) == n-1 && (wanted[0] == isa.FalseRT || wanted[0] == isa.FalseRA):
-		wanted = wanted[1:]
 	}
-	if len(texts) != len(wanted) {
-		a.fail("%s takes %s", in.Mnemonic(), syntax(form))
-		return false
-	}
-	for i, o := range wanted {
-		if o.IsRegister() {
-			*in.Register(o) = a.register(texts[i])
-		} else if v := a.immediate(in, o, pc, texts[i]); o == isa.Hinted {
-			in.Hinted = v
+	known = true
+	in.count = len(kinds)
+	for i, kind := range kinds {
+		o := operand{kind: kind, text: texts[i]}
+		if o.isNamed() {
+			o.value = a.parseRegister(kind, o.text)
 		} else {
-			in.Imm = v
+			o.value, o.half = a.parseHalf(o.text)
+			if strings.HasPrefix(o.text, "$") && o.value.isConstant() && !a.isDefined(o.text) {
+				a.fail("%s, and %s is a register", syntax(in.inst), quote(o.text))
+			}
 		}
+		known = known && o.value.isConstant()
+		in.operands[i] = o
 	}
-	return true
+	return known
+}
+
+// matchOperands pairs the operands of an instruction's form with those written: it leaves out the optional ones that
+// are absent, and parts "offset(register)".
+func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []string) {
+	kinds = in.Op.Info().Form.Operands
+	allOptional := in.Op == isa.Stop || in.Op == isa.Stopd || in.Op == isa.Hbr && in.Flags == isa.Prefetch
+	switch {
+	case len(written) == 0 && allOptional:
+		return nil, nil
+	case slices.Contains(kinds, isa.Base):
+		if len(written) != 2 {
+			return kinds, nil
+		}
+		if displacement, base, ok := cutBase(written[1]); ok {
+			return kinds, append(written[:1], displacement, base)
+		}
+	case len(written) == len(kinds)-1 && (kinds[0] == isa.FalseRT || kinds[0] == isa.FalseRA):
+		return kinds[1:], written
+	}
+	return kinds, written
 }
 
 // cutBase splits "offset(register)".
 func cutBase(text string) (displacement, base string, ok bool) {
+	if !strings.HasSuffix(text, ")") {
+		return "", "", false
+	}
 	depth := 0
-	for i := len(text) - 1; i >= 0 && strings.HasSuffix(text, ")"); i-- {
-		if text[i] == ')' {
+	for i := len(text) - 1; i >= 0; i-- {
+		switch text[i] {
+		case ')':
 			depth++
-		} else if text[i] == '(' {
+		case '(':
 			depth--
 		}
 		if depth == 0 {
-			if displacement = text[:i]; displacement == "" {
-				displacement = "0"
-			}
-			return displacement, strings.TrimSpace(text[i+1 : len(text)-1]), true
+			return cmp.Or(text[:i], "0"), strings.TrimSpace(text[i+1 : len(text)-1]), true
 		}
 	}
 	return "", "", false
 }
 
-// named reads a register or a channel: by its name, with or without the $, or
-// as an expression.
-func (a *assembler) named(text string) value {
-	bare, marked := strings.CutPrefix(text, "$")
-	if n, ok := registerNumber(bare); ok && (marked || a.symbols[text] == nil) {
-		return value{n: n}
+func (a *assembler) encode(in *instruction) {
+	inst := in.inst
+	for i := range in.count {
+		switch o := &in.operands[i]; {
+		case o.kind.IsRegister():
+			*inst.Register(o.kind) = uint8(a.registerValue(o.text, o.value))
+		case o.isNamed():
+			inst.Imm = int32(a.registerValue(o.text, o.value))
+		case o.kind == isa.Hinted:
+			inst.Hinted = a.hintedBranch(in, o)
+		case o.kind == isa.Relative:
+			inst.Imm = a.distance(in, o)
+		default:
+			inst.Imm = a.immediate(inst, o)
+		}
 	}
-	return a.evaluate(text)
+	word, err := inst.Encode()
+	if err != nil {
+		a.fail("%v", err)
+	}
+	binary.BigEndian.PutUint32(in.chunk.data[in.offset:], word)
 }
 
-func (a *assembler) register(text string) uint8 {
-	v := a.named(text)
-	if v.labels != 0 || v.n < 0 || v.n >= isa.NumRegs {
-		a.fail("%s is not a register: they are $0 to $127", quote(text))
+func (in *instruction) address() int64 { return int64(in.chunk.address() + in.offset) }
+
+// distance returns the bytes from an instruction to the address in its operand. A plain number is a distance already.
+func (a *assembler) distance(in *instruction, o *operand) int32 {
+	if o.value.isConstant() {
+		return a.word(o, o.value.n) &^ 3
 	}
-	return uint8(v.n)
+	v := a.resolve(o.value)
+	if v.awaits != nil {
+		// Just outside the image, or as far as the instruction reaches.
+		return int32(min(int64(alignUp(a.end, 16))-in.address(), isa.Reach-4))
+	}
+	n := a.word(o, v.absolute()-in.address())
+	if n < -isa.Reach || n >= isa.Reach {
+		a.needsWrap(quote(o.text) + " is over 128 KiB away")
+	}
+	if n%4 != 0 && in.inst.Op.Info().Form.Branches() {
+		a.fail("%s is not at a multiple of 4: put .align 2 before it", quote(o.text))
+	}
+	return n &^ 3
 }
 
-func (a *assembler) immediate(in *isa.Inst, o isa.Operand, pc int64, text string) int32 {
-	p := parser{assembler: a, called: in.Op == isa.Brsl || in.Op == isa.Brasl}
-	var v value
-	if o == isa.Channel || o == isa.Special {
-		v = a.named(text)
-	} else if v = p.parse(text); strings.HasPrefix(text, "$") {
-		a.fail("%s takes %s, and %s is a register", in.Mnemonic(), syntax(in.Op.Info().Form), quote(text))
+func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
+	const reach = 1024
+	if !o.value.isConstant() && a.resolve(o.value).awaits != nil {
+		return 0
 	}
-	n := v.n
+	n := a.distance(in, o)
+	if n < -reach || n >= reach {
+		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer", quote(o.text), n/4)
+	}
+	return n
+}
+
+// unchecked are the instructions whose immediate of 7 bits may be any number, of which they keep the low bits.
+var unchecked = []isa.Op{
+	isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii, isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,
+}
+
+func (a *assembler) immediate(in isa.Inst, o *operand) int32 {
+	v := a.resolve(o.value)
+	if v.awaits != nil {
+		return 0
+	}
+	n := a.word(o, v.absolute())
+	switch o.half {
+	case highHalf:
+		n >>= 16
+		if o.kind == isa.U18 {
+			n &= 0xffff
+		}
+	case lowHalf:
+		n &= 0xffff
+		if o.kind == isa.I16 {
+			n = int32(int16(n))
+		}
+	}
+	// Drop the bits that the instruction would ignore. GCC relies on it.
 	switch {
-	case v.unknown && o == isa.Relative:
-		n = int64(a.end+15)&^15 - pc // just outside the image
-	case v.unknown:
-		n = 0
-	case (o == isa.Relative || o == isa.Hinted) && v.labels != 0:
-		n -= pc
-	case o == isa.I16 && p.half != 0:
-		n = int64(int16(n))
+	case o.kind == isa.Disp:
+		return n &^ 15
+	case o.kind == isa.Absolute:
+		return n &^ 3
+	case o.kind == isa.I7 && slices.Contains(unchecked, in.Op):
+		return n & 0x7f
 	}
-	// Like GNU as, drop the bits that the instruction would ignore. GCC relies on it.
-	switch flow := in.Op.Info().Form.Flow; {
-	case o == isa.Disp:
-		n &^= 15
-	case flow == isa.Load || flow == isa.Store:
-		n &^= 3
-	case o == isa.I7 && slices.Contains(wrapping, in.Op):
-		n = int64(int8(n<<1) >> 1)
-	case o == isa.Relative && v.unknown:
-		n = min(n, isa.LocalStore/2-4)
-	}
-	if o == isa.Relative && (n < -isa.Reach || n >= isa.Reach) {
-		a.needsWrap(quote(text) + " is over 128 KiB away")
-	}
-	if n < -1<<31 || n >= 1<<32 {
-		a.fail("%s: %d does not fit", in.Mnemonic(), n)
-	}
-	if o == isa.Hinted && (n < -1024 || n > 1020) {
-		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer", quote(text), n/4)
+	return n
+}
+
+// word returns an operand's value as 32 bits, which may have been written signed or unsigned.
+func (a *assembler) word(o *operand, n int64) int32 {
+	if o.half == wholeWord && (n < math.MinInt32 || n > math.MaxUint32) {
+		a.fail("%s is %d, which does not fit", quote(o.text), n)
 	}
 	return int32(n)
-}
-
-// needsWrap notes something that works only in a program of up to 256 KiB.
-func (a *assembler) needsWrap(problem string) {
-	if a.end > isa.LocalStore && a.passes > 1 && a.unlinked == nil {
-		a.unlinked = a.errorf("%s, which a program of over 256 KiB cannot allow", problem)
-	}
-}
-
-// wrapping are the instructions whose immediate counts round a circle.
-var wrapping = []isa.Op{isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii}
-
-// padding is the instruction that does nothing, on the pipe for its address.
-func padding(address int64) uint32 {
-	word, _ := isa.Inst{Op: [...]isa.Op{isa.Nop, isa.Lnop}[address/4%2]}.Encode()
-	return word
 }

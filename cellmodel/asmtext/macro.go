@@ -1,40 +1,46 @@
 package asmtext
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
 // closers has the directive that ends each kind of block.
 var closers = map[string]string{
-	".macro": ".endm", ".rept": ".endr", ".irp": ".endr",
-	".if": ".endif", ".ifdef": ".endif", ".ifndef": ".endif", ".ifeq": ".endif", ".ifne": ".endif",
+	".macro": ".endm",
+	".rept":  ".endr", ".irp": ".endr", ".irpc": ".endr",
+	".rep": ".endr", ".irep": ".endr", ".irepc": ".endr",
 }
 
 type macro struct {
-	name             string
-	params, defaults []string
-	body             []statement
+	name       string
+	parameters []parameter
+	body       []statement
 }
 
-// block carries out a directive that governs the statements after it, and
-// returns how many of them it took.
+type parameter struct {
+	name     string
+	preset   string
+	required bool
+	variadic bool // it takes all the remaining arguments
+}
+
+// block carries out a directive that governs the statements after it, and returns how many of them it took.
 func (a *assembler) block(opener, rest string, after []statement) int {
-	closer, depth, otherwise := closers[opener], 0, -1
+	closer := closers[opener]
+	depth := 0
 	for end, s := range after {
-		a.count("")
-		word, _ := cutWord(s.text)
-		switch word = strings.ToLower(word); {
-		case closers[word] == closer:
+		a.charge(1, 0)
+		switch keyword := a.keyword(cutWord(s.text)); {
+		case closers[keyword] == closer:
 			depth++
-		case word == closer && depth > 0:
+		case keyword == closer && depth > 0:
 			depth--
-		case (word == ".else" || word == ".elseif") && depth == 0 && otherwise < 0 && closer == ".endif":
-			otherwise = end
-		case word == closer:
-			a.expand(opener, rest, after[:end+1], otherwise)
+		case keyword == closer:
+			a.expand(opener, rest, after[:end])
 			return end + 1
 		}
 	}
@@ -42,136 +48,249 @@ func (a *assembler) block(opener, rest string, after []statement) int {
 	return 0
 }
 
-// expand is given a block with its closer, and the place of any .else in it.
-func (a *assembler) expand(opener, rest string, block []statement, otherwise int) {
-	body := block[:len(block)-1]
+func (a *assembler) expand(opener, rest string, body []statement) {
 	switch opener {
 	case ".macro":
-		name, params := cutWord(rest)
-		m := &macro{name: name, body: body}
-		for _, param := range arguments(params) {
-			param, preset, _ := strings.Cut(param, "=")
-			param, _ = cutWord(param)
-			m.params, m.defaults = append(m.params, param), append(m.defaults, strings.TrimSpace(preset))
-		}
-		a.macros[strings.ToLower(name)] = m
-	case ".rept":
-		for n := a.number(rest); n > 0 && !a.ended; n-- {
-			a.nest(body)
-		}
-	case ".irp":
-		param, values := cutWord(rest)
-		for _, v := range arguments(values) {
-			a.nest(a.substitute(body, []string{param}, []string{v}))
-		}
+		a.defineMacro(rest, body)
+	case ".rept", ".rep":
+		a.repeat(a.number(rest), func(int64) []statement { return body })
 	default:
-		switch holds := a.condition(opener, rest); {
-		case holds && otherwise >= 0:
-			a.nest(body[:otherwise])
-		case holds:
-			a.nest(body)
-		case otherwise >= 0:
-			branch := slices.Clone(block[otherwise:])
-			if word, condition := cutWord(branch[0].text); strings.EqualFold(word, ".elseif") {
-				branch[0].text = ".if " + condition
-				a.nest(branch)
-			} else {
-				a.nest(body[otherwise+1:])
+		name, list := cutWord(rest)
+		list = strings.TrimPrefix(squeeze(list), ",")
+		values := words(list)
+		if strings.HasSuffix(opener, "c") {
+			values = characters(list)
+		}
+		if len(values) == 0 {
+			values = []string{""}
+		}
+		a.repeat(int64(len(values)), func(i int64) []statement {
+			return a.substitute(body, map[string]string{name: values[i]})
+		})
+	}
+}
+
+// repeat reads count bodies, or fewer if .exitm ends it. A macro's call is a repeat of one.
+func (a *assembler) repeat(count int64, body func(i int64) []statement) {
+	open := len(a.conditions)
+	a.expansions++
+	for i := int64(0); i < count && !a.stopped(); i++ {
+		a.nest(body(i))
+	}
+	a.expansions--
+	if a.exiting {
+		a.conditions = a.conditions[:min(open, len(a.conditions))]
+		a.exiting = false
+	}
+}
+
+func (a *assembler) defineMacro(heading string, body []statement) {
+	name, list := cutWord(heading)
+	if name == "" {
+		a.fail("a macro needs a name")
+	}
+	m := &macro{name: name, body: body}
+	list = strings.TrimPrefix(squeeze(list), ",")
+	for list != "" && !a.aborted {
+		var p parameter
+		p.name, list = cutWord(list)
+		if p.name == "" {
+			a.fail("unexpected %s among the parameters of %s", quote(list), quote(name))
+			return
+		}
+		if after, ok := strings.CutPrefix(list, ":"); ok {
+			var qualifier string
+			qualifier, list = cutWord(after)
+			p.required = qualifier == "req"
+			p.variadic = qualifier == "vararg"
+			if !p.required && !p.variadic {
+				a.fail("a parameter can be :req or :vararg, and not %s", quote(qualifier))
 			}
 		}
+		if after, ok := strings.CutPrefix(list, "="); ok {
+			p.preset, list = cutArgument(after)
+		} else {
+			list = strings.TrimPrefix(list, ",")
+		}
+		m.parameters = append(m.parameters, p)
 	}
+	a.macros[strings.ToLower(name)] = m
 }
 
-func (a *assembler) condition(opener, rest string) bool {
-	switch opener {
-	case ".ifdef", ".ifndef":
-		return (a.symbol(rest).pass == a.passes) == (opener == ".ifdef")
-	case ".ifeq":
-		return a.number(rest) == 0
-	}
-	return a.number(rest) != 0
-}
-
-func (a *assembler) nest(body []statement) {
-	if a.count(""); a.depth == maxDepth {
-		a.abort("macros and blocks nest more than %d deep: does a macro call itself without end?", maxDepth)
-	}
-	a.depth++
-	a.run(body)
-	a.depth--
-}
-
-// arguments splits a list at commas, or at spaces if it has none.
-func arguments(text string) []string {
-	text = strings.TrimPrefix(text, ",")
-	if strings.Contains(text, ",") {
-		return operands(nil, text)
-	}
-	return strings.Fields(text)
-}
-
-func (a *assembler) call(m *macro, rest string) {
-	args := arguments(rest)
-	if len(m.params) == 1 && len(args) > 1 && !strings.Contains(rest, ",") {
-		args = []string{rest}
-	}
-	if len(args) > len(m.params) {
-		a.fail("the macro %s takes %d arguments, not %d", quote(m.name), len(m.params), len(args))
-		return
-	}
-	a.expanded += len(m.params)
-	values := slices.Clone(m.defaults)
-	for i, arg := range args {
-		values[i] = cmp.Or(arg, values[i])
-	}
+func (a *assembler) call(m *macro, arguments string) {
+	body := a.substitute(m.body, a.bind(m, squeeze(arguments)))
 	a.calls++
 	// What a macro makes belongs to the line that calls it.
-	body := a.substitute(m.body, m.params, values)
 	for i := range body {
-		body[i].line, body[i].separated = a.statement.line, false
+		body[i].place = a.statement.place
 	}
-	a.nest(body)
+	a.repeat(1, func(int64) []statement { return body })
 }
 
-// substitute replaces each \param in a body, \@ by the number of the call, and
-// \() by nothing.
-func (a *assembler) substitute(body []statement, params, values []string) (out []statement) {
-	for _, s := range body {
-		if a.count(s.text); a.ended {
-			return nil
-		}
-		if !strings.Contains(s.text, `\`) {
-			out = append(out, s)
-			continue
-		}
-		var text strings.Builder
-		for rest, more := s.text, true; more && !a.ended; {
-			var before, insert string
-			before, rest, more = strings.Cut(rest, `\`)
-			word, _ := cutWord(rest)
-			switch i := slices.Index(params, word); {
-			case !more:
-			case i >= 0:
-				insert, rest = values[i], rest[len(word):]
-			case strings.HasPrefix(rest, "@"):
-				insert, rest = strconv.Itoa(a.calls), rest[1:]
-			case strings.HasPrefix(rest, "()"):
-				rest = rest[2:]
-			default:
-				insert = `\`
-			}
-			a.count(insert)
-			a.expanded += len(params)
-			text.WriteString(before + insert)
-		}
-		// A parameter may have made a label.
-		parts, err := split(a.file, text.String())
-		if err != nil {
-			a.fail("%s is not a statement", quote(text.String()))
-		}
-		for _, part := range parts {
-			out = append(out, statement{text: part.text, line: s.line})
+func (a *assembler) exitMacro([]string) {
+	if a.expansions == 0 {
+		a.fail(".exitm is not in a macro")
+		return
+	}
+	a.exiting = true
+}
+
+// bind gives each parameter of a macro its argument: by position, or as name=value.
+func (a *assembler) bind(m *macro, list string) map[string]string {
+	a.charge(0, nodeBytes*len(m.parameters))
+	values := make(map[string]string, len(m.parameters))
+	for _, p := range m.parameters {
+		values[p.name] = ""
+	}
+	position := 0
+	for list != "" {
+		name, rest := cutWord(list)
+		_, isParameter := values[name]
+		switch {
+		case isParameter && strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "=="):
+			values[name], list = cutArgument(rest[1:])
+		case position == len(m.parameters):
+			a.fail("the macro %s has too many arguments: it takes %d", quote(m.name), len(m.parameters))
+			return values
+		case m.parameters[position].variadic:
+			values[m.parameters[position].name] = list
+			list = ""
+		default:
+			values[m.parameters[position].name], list = cutArgument(list)
+			position++
 		}
 	}
+	for _, p := range m.parameters {
+		switch {
+		case values[p.name] != "":
+		case p.required:
+			a.fail("the macro %s needs its argument %s", quote(m.name), quote(p.name))
+		default:
+			values[p.name] = p.preset
+		}
+	}
+	return values
+}
+
+// squeeze drops the spaces that GNU's assembler drops before it reads arguments. One stays only between two words or
+// strings, where it separates them: "1 + 2" is one argument, and "1 2" is two.
+func squeeze(text string) string {
+	var out strings.Builder
+	afterWord := false
+	for text != "" {
+		spaced := text[0] == ' ' || text[0] == '\t'
+		text = trimLeft(text)
+		if text == "" {
+			break
+		}
+		isWord := inName(text[0]) || text[0] == '"'
+		if spaced && afterWord && (isWord || text[0] == '\\') {
+			out.WriteByte(' ')
+		}
+		n := max(stringLength(text), 1)
+		out.WriteString(text[:n])
+		text = text[n:]
+		afterWord = isWord
+	}
+	return out.String()
+}
+
+// cutArgument returns the first argument of a squeezed list, without any quotes around it, and the rest of the list.
+// An argument ends at a comma, or at a space outside brackets.
+func cutArgument(list string) (argument, rest string) {
+	if n := stringLength(list); n > 0 {
+		// Two quotes in a row stand for one.
+		for stringLength(list[n:]) > 0 {
+			n += stringLength(list[n:])
+		}
+		return strings.ReplaceAll(list[1:n-1], `""`, `"`), nextArgument(list[n:])
+	}
+	end, depth := 0, 0
+	for end < len(list) && list[end] != ',' && (list[end] != ' ' || depth > 0) {
+		switch list[end] {
+		case '(', '[':
+			depth++
+		case ')', ']':
+			depth = max(depth-1, 0)
+		}
+		end += max(stringLength(list[end:]), 1)
+	}
+	return list[:end], nextArgument(list[end:])
+}
+
+func nextArgument(list string) string { return strings.TrimPrefix(trimLeft(list), ",") }
+
+// words returns the values of an .irp.
+func words(list string) (values []string) {
+	for list != "" && len(values) <= MaxStatements {
+		var value string
+		value, list = cutArgument(list)
+		values = append(values, value)
+	}
+	return values
+}
+
+// characters returns the values of an .irpc.
+func characters(list string) []string {
+	list = list[:min(len(list), MaxStatements+1)]
+	if strings.HasPrefix(list, `"`) {
+		return strings.Split(strings.Trim(list, `"`), "")
+	}
+	return slices.DeleteFunc(strings.Split(list, ""), func(c string) bool { return c == " " })
+}
+
+// substitute returns a copy of a body with the values of parameters in place.
+func (a *assembler) substitute(body []statement, values map[string]string) []statement {
+	out := make([]statement, 0, len(body))
+	for _, s := range body {
+		a.charge(1, len(s.text))
+		if a.aborted {
+			return nil
+		}
+		if !strings.ContainsAny(s.text, `\&`) {
+			out = append(out, statement{text: s.text, place: s.place})
+			continue
+		}
+		// The values may have made a label, or several statements.
+		text := a.replaceParameters(s.text, values)
+		parts, err := split(text, func(int) asm.Position { return s.place })
+		if err != nil {
+			a.fail("%s is not a statement", quote(text))
+		}
+		out = append(out, parts...)
+	}
 	return out
+}
+
+// replaceParameters puts a value for each \name or &name, the number of the call for \@, and nothing for \().
+func (a *assembler) replaceParameters(text string, values map[string]string) string {
+	var out strings.Builder
+	for !a.aborted {
+		i := strings.IndexAny(text, `\&`)
+		if i < 0 {
+			break
+		}
+		out.WriteString(text[:i])
+		mark := text[i : i+1]
+		text = text[i+1:]
+		name, _ := cutWord(text)
+		value, isParameter := values[name]
+		switch {
+		case isParameter:
+			a.charge(0, len(value))
+			out.WriteString(value)
+			text = text[len(name):]
+			if mark == "&" {
+				text = strings.TrimPrefix(text, "&")
+			}
+		case mark == `\` && strings.HasPrefix(text, "@"):
+			out.WriteString(strconv.Itoa(a.calls))
+			text = text[1:]
+		case mark == `\` && strings.HasPrefix(text, "()"):
+			text = text[2:]
+		default:
+			out.WriteString(mark)
+		}
+	}
+	return out.String() + text
 }

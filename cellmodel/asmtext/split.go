@@ -1,113 +1,209 @@
 package asmtext
 
 import (
-	"regexp"
+	"cmp"
+	"strconv"
 	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A statement is one label with its colon, or one instruction or directive,
-// without comments.
+// A statement is one label with its colon, or one instruction or directive. It has no comments, and each character
+// constant has become its number.
 type statement struct {
 	text      string
-	line      int
+	place     asm.Position
 	separated bool // it follows a semicolon
 }
 
-var preprocessed = regexp.MustCompile(`^#(include|define|if|ifdef|ifndef)\b`)
-
-// split cuts a source into statements.
-func split(file, source string) ([]statement, error) {
-	source = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(strings.TrimPrefix(source, "\ufeff")) + "\n"
-	statements := make([]statement, 0, min(strings.Count(source, "\n"), 1<<17))
-	// The statement so far is held, if a comment interrupted it, and source[start:i].
-	line, start, separated := 1, 0, false
-	var held []byte
-	flush := func(end int) {
-		text := source[start:end]
-		if len(held) > 0 {
-			text, held = string(append(held, text...)), held[:0]
-		}
-		for text = strings.TrimSpace(text); text != "" && len(statements) <= MaxStatements; {
-			s := statement{text, line, separated}
-			if label, rest := cutWord(text); label != "" && strings.HasPrefix(rest, ":") {
-				s.text, text = label+":", strings.TrimSpace(rest[1:])
-			} else {
-				text = ""
-			}
-			statements = append(statements, s)
-		}
-	}
-	for i := 0; i < len(source); i++ {
-		switch c := source[i]; {
-		case c == '\n' || c == ';':
-			flush(i)
-			if start, separated = i+1, c == ';'; c == '\n' {
-				line++
-			}
-		case c == '"' || c == '\'':
-			n := literalLength(source[i:])
-			if n == 0 {
-				return nil, &Error{file, line, "a string or character has no end"}
-			}
-			i += n - 1
-		case c == '#' || c == '/' && source[i+1] == '/':
-			end := i + strings.IndexByte(source[i:], '\n')
-			if strings.HasSuffix(file, ".S") && preprocessed.MatchString(source[i:end]) {
-				return nil, &Error{file, line, "this line needs the C preprocessor: run cpp on the file first"}
-			}
-			flush(i)
-			start, i = end, end-1
-		case c == '/' && source[i+1] == '*':
-			comment, _, closed := strings.Cut(source[i+2:], "*/")
-			if !closed {
-				return nil, &Error{file, line, "this comment has no */"}
-			}
-			if lines := strings.Count(comment, "\n"); lines > 0 {
-				flush(i)
-				line += lines
-			} else {
-				held = append(append(held, source[start:i]...), ' ')
-			}
-			i += len(comment) + 3
-			start = i + 1
-		case c == 0:
-			return nil, &Error{file, line, "this is neither text nor an ELF file: give SPU assembly or an SPU executable"}
-		}
-	}
-	return statements, nil
+// A splitter cuts a source into statements.
+type splitter struct {
+	placeOf    func(line int) asm.Position
+	line       int
+	separated  bool
+	held       []byte // the start of the statement, if a comment or a character constant interrupted it
+	heldLine   int    // where that started
+	statements []statement
 }
 
-// literalLength measures the string or character at the start of text. A
-// character's closing quote is optional. It returns 0 if the line ends first.
-func literalLength(text string) int {
-	for i := 1; i < len(text) && text[i] != '\n'; i++ {
-		escaped := text[i] == '\\' && i+1 < len(text) && text[i+1] != '\n'
-		if escaped {
+// split returns the statements of a source whose lines end in "\n". The first line is 1 to placeOf.
+func split(source string, placeOf func(line int) asm.Position) ([]statement, error) {
+	s := splitter{placeOf: placeOf, line: 1}
+	s.statements = make([]statement, 0, min(strings.Count(source, "\n")+1, 1<<17))
+	start := 0 // of the part of the statement that is not held
+	for i := 0; i < len(source); {
+		switch rest := source[i:]; {
+		case rest[0] == '\n' || rest[0] == ';':
+			s.finish(source[start:i])
+			s.separated = rest[0] == ';'
+			if !s.separated {
+				s.line++
+			}
+			i++
+			start = i
+		case rest[0] == '"':
+			n := stringLength(rest)
+			if n == 0 {
+				return nil, errorAt(placeOf(s.line), "a string has no end")
+			}
+			i += n
+		case rest[0] == '\'':
+			character, n := cutCharacter(rest)
+			s.hold(source[start:i], strconv.Itoa(int(character)))
+			i += n
+			start = i
+		case rest[0] == '#' || strings.HasPrefix(rest, "//"):
+			comment, _, _ := strings.Cut(rest, "\n")
+			s.finish(source[start:i])
+			i += len(comment)
+			start = i
+		case strings.HasPrefix(rest, "/*"):
+			comment, _, closed := strings.Cut(rest[2:], "*/")
+			if !closed {
+				return nil, errorAt(placeOf(s.line), "this comment has no */")
+			}
+			s.hold(source[start:i], " ")
+			s.line += strings.Count(comment, "\n")
+			i += len("/*") + len(comment) + len("*/")
+			start = i
+		case rest[0] == 0:
+			return nil, errorAt(placeOf(s.line), notText)
+		default:
 			i++
 		}
+	}
+	s.finish(source[start:])
+	return s.statements, nil
+}
+
+const notText = "this is neither text nor an ELF file: give SPU assembly or an SPU executable"
+
+func (s *splitter) hold(text, replacement string) {
+	if len(s.held) == 0 && trimLeft(text) == "" && replacement == " " {
+		return // the statement has not started
+	}
+	if len(s.held) == 0 {
+		s.heldLine = s.line
+	}
+	s.held = append(s.held, text...)
+	s.held = append(s.held, replacement...)
+}
+
+// finish is given the last part of a statement. Each label before it becomes a statement too.
+func (s *splitter) finish(text string) {
+	line := s.line
+	if len(s.held) > 0 {
+		line = s.heldLine
+		text = string(s.held) + text
+		s.held = s.held[:0]
+	}
+	text = strings.TrimSpace(text)
+	for text != "" && len(s.statements) <= MaxStatements {
+		next := statement{text, s.placeOf(line), s.separated}
+		text = ""
+		if label, rest := cutWord(next.text); label != "" && strings.HasPrefix(rest, ":") {
+			next.text = label + ":"
+			text = strings.TrimSpace(rest[1:])
+		}
+		s.statements = append(s.statements, next)
+	}
+}
+
+// escapes are the letters that stand for another character after a backslash.
+var escapes = map[byte]byte{'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// cutCharacter reads the character constant at the start of text, and returns its length too. The closing quote is
+// optional.
+func cutCharacter(text string) (character byte, length int) {
+	switch {
+	case len(text) < 2 || text[1] == '\n':
+		return '\n', 1
+	case text[1] == '\\' && len(text) > 2 && text[2] != '\n':
+		character = cmp.Or(escapes[text[2]], text[2])
+		length = 3
+	default:
+		character = text[1]
+		length = 2
+	}
+	if strings.HasPrefix(text[length:], "'") {
+		length++
+	}
+	return character, length
+}
+
+// stringLength measures the string at the start of text, with its quotes. It returns 0 if none starts there, or if
+// the line ends first.
+func stringLength(text string) int {
+	if !strings.HasPrefix(text, `"`) {
+		return 0
+	}
+	for i := 1; i < len(text) && text[i] != '\n'; i++ {
 		switch {
-		case text[0] == '\'' && strings.HasPrefix(text[i+1:], "'"):
-			return i + 2
-		case text[0] == '\'' || text[i] == '"' && !escaped:
+		case text[i] == '"':
 			return i + 1
+		case text[i] == '\\' && !strings.HasPrefix(text[i+1:], "\n"):
+			i++
 		}
 	}
 	return 0
 }
 
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+// unescape returns the bytes that the inside of a string stands for.
+func unescape(text string) string {
+	var out []byte
+	for {
+		before, after, _ := strings.Cut(text, `\`)
+		out = append(out, before...)
+		var c byte
+		switch {
+		case after == "":
+			return string(out)
+		case isDigit(after[0]):
+			c, text = cutDigits(after, "0123456789", 8, 3)
+		case after[0] == 'x' || after[0] == 'X':
+			c, text = cutDigits(after[1:], "0123456789abcdef", 16, len(after))
+		case after[0] == 'v':
+			c, text = '\v', after[1:]
+		default:
+			c, text = cmp.Or(escapes[after[0]], after[0]), after[1:]
+		}
+		out = append(out, c)
+	}
+}
+
+// cutDigits reads up to a number of digits, and returns the low byte of their value.
+func cutDigits(text, digits string, base byte, most int) (value byte, rest string) {
+	for ; most > 0 && text != ""; most-- {
+		digit := strings.Index(digits, strings.ToLower(text[:1]))
+		if digit < 0 {
+			break
+		}
+		value = value*base + byte(digit)
+		text = text[1:]
+	}
+	return value, text
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+
+// isNumber reports whether text is a run of decimal digits.
+func isNumber(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
 
 func inName(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '.' || c == '$' || c >= 0x80
+	return isLetter(c) || isDigit(c) || c == '_' || c == '.' || c == '$' || c >= 0x80
 }
 
+// isName reports whether text can name a symbol.
 func isName(text string) bool {
 	word, _ := cutWord(text)
-	return word != "" && word == text
+	return word != "" && word == text && !isDigit(word[0])
 }
 
-// cutWord returns the name or number at the start of text, and what follows the
-// spaces after it.
+// cutWord returns the name or number at the start of text, and what follows the spaces after it.
 func cutWord(text string) (word, rest string) {
 	n := 0
 	for n < len(text) && inName(text[n]) {
@@ -131,44 +227,12 @@ func operands(list []string, text string) []string {
 	start := 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
-		case '"', '\'':
-			i += max(literalLength(text[i:])-1, 0)
+		case '"':
+			i += max(stringLength(text[i:])-1, 0)
 		case ',':
-			list, start = append(list, strings.TrimSpace(text[start:i])), i+1
+			list = append(list, strings.TrimSpace(text[start:i]))
+			start = i + 1
 		}
 	}
 	return append(list, strings.TrimSpace(text[start:]))
-}
-
-// unescape returns the bytes that the inside of a literal stands for.
-func unescape(text string) []byte {
-	var out []byte
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if c == '\\' && i+1 < len(text) {
-			i++
-			digits := func(base byte, most int) (v byte) {
-				for ; most > 0 && i < len(text); i, most = i+1, most-1 {
-					d := strings.Index("0123456789abcdef"[:base], strings.ToLower(text[i:i+1]))
-					if d < 0 {
-						break
-					}
-					v = v*base + byte(d)
-				}
-				i--
-				return v
-			}
-			switch c = text[i]; {
-			case c >= '0' && c <= '7':
-				c = digits(8, 3)
-			case c|0x20 == 'x':
-				i++
-				c = digits(16, len(text))
-			case strings.IndexByte("abfnrtv", c) >= 0:
-				c = "\a\b\f\n\r\t\v"[strings.IndexByte("abfnrtv", c)]
-			}
-		}
-		out = append(out, c)
-	}
-	return out
 }

@@ -1,127 +1,195 @@
 package asmtext
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
-	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A value is the result of an expression.
-type value struct {
-	n int64
-	// labels is 1 for an address and 0 for a number, such as the distance
-	// between two labels.
-	labels int
-	// unknown says that it rests on a symbol that is not defined.
-	unknown bool
-}
-
-// A symbol is a label, whose value counts from its section, or else a variable.
+// A symbol is one definition of a name. A use before any definition gets the first, and a later use gets the latest.
 type symbol struct {
-	name                   string
-	value, before          value // now, and at the end of the pass before
-	section, sectionBefore *section
-	pass, line             int  // of its latest definition
-	declared               bool // global, external or a function
+	name  string
+	kind  symbolKind
+	place asm.Position // of the definition
+	weak  bool         // it is global, unless another file defines the name
+
+	// A label is at an offset in a chunk.
+	chunk  *chunk
+	offset int64
+
+	// The other kinds have a value. One from .eqv also keeps its text, which is read again at each use.
+	value   expr
+	formula string
+
+	remembered value // valid in the evaluator's epoch of this number
+	epoch      int
+	evaluating bool
 }
 
-func (s *symbol) address() int64 {
-	if s.section != nil {
-		return int64(s.section.base) + s.value.n
-	}
-	return s.value.n
-}
+type symbolKind uint8
 
-func (s *symbol) isLocal() bool { return strings.HasPrefix(s.name, ".L") || isDigit(s.name[0]) }
+const (
+	undefined symbolKind = iota
+	label
+	variable // it can be defined again
+	constant
+	imported // the linker gave it its value
+)
 
-func (a *assembler) symbol(name string) *symbol {
-	s := a.symbols[name]
+// isTemporary reports whether the symbol is a numeric label or a compiler's, which no other file or tool sees.
+func (s *symbol) isTemporary() bool { return strings.HasPrefix(s.name, ".L") || isDigit(s.name[0]) }
+
+// A binding is what directives have said of a name.
+type binding uint8
+
+const (
+	global binding = 1 << iota
+	weak
+	local
+	function
+)
+
+// symbol returns the latest definition of a name, or the place for its first.
+func (f *file) symbol(name string) *symbol {
+	s := f.symbols[name]
 	if s == nil {
 		s = &symbol{name: name}
-		a.symbols[name] = s
+		f.symbols[name] = s
 	}
 	return s
 }
 
-func (a *assembler) define(name string, v value, in *section) {
-	switch s := a.symbol(name); {
-	case s.pass == a.passes && (in != nil || s.section != nil):
-		a.fail("%s is already defined, on line %d", quote(name), s.line)
-	case s.pass != a.passes:
+func (f *file) isDefined(name string) bool {
+	s := f.symbols[name]
+	return s != nil && s.kind != undefined
+}
+
+// define returns a new definition of a name, for the caller to complete.
+func (a *assembler) define(name string, kind symbolKind) *symbol {
+	s := a.symbol(name)
+	switch {
+	case s.kind == undefined:
 		a.defined = append(a.defined, s)
-		fallthrough
+	case s.kind == variable && kind != constant:
+		s = &symbol{name: name}
+		a.symbols[name] = s
 	default:
-		s.value, s.section, s.pass, s.line = v, in, a.passes, a.statement.line
+		a.fail("%s is already defined, on line %d", quote(name), s.place.Line)
+		return &symbol{}
 	}
+	a.epoch++
+	s.kind = kind
+	s.place = a.statement.place
+	return s
 }
 
 func (a *assembler) label(name string) {
-	if isDigit(name[0]) {
-		a.locals[name]++
-		name = localName(name, a.locals[name])
+	switch {
+	case isNumber(name):
+		number := trimZeros(name)
+		a.numbered[number]++
+		name = numberedName(number, a.numbered[number])
+	case !a.checkName(name):
+		return
 	}
-	a.define(name, value{n: int64(len(a.section.data)), labels: 1}, a.section)
+	if a.chunk.section.class == offsets {
+		a.define(name, constant).value = a.here()
+		return
+	}
+	s := a.define(name, label)
+	s.chunk = a.chunk
+	s.offset = int64(len(a.chunk.data))
 }
 
-// localName names one of the definitions of a numeric label.
-func localName(number string, nth int) string { return number + " " + strconv.Itoa(nth) }
+// here is the value of ".".
+func (a *assembler) here() expr {
+	offset := int64(len(a.chunk.data))
+	if a.chunk.section.class == offsets {
+		return expr{n: int64(a.chunk.offset) + offset}
+	}
+	return expr{n: offset, symbol: a.chunk.start}
+}
 
-func (a *assembler) assign(name, expression string) {
-	switch {
-	case name == ".":
-		a.org([]string{expression})
-	case !isName(name) || isDigit(name[0]):
+// numberedName names one of the definitions of a numeric label.
+func numberedName(number string, nth int) string { return trimZeros(number) + " " + strconv.Itoa(nth) }
+
+func trimZeros(number string) string { return cmp.Or(strings.TrimLeft(number, "0"), "0") }
+
+func (a *assembler) checkName(name string) bool {
+	if !isName(name) {
 		a.fail("%s cannot be the name of a symbol", quote(name))
-	default:
-		v := a.evaluate(expression)
-		if v.unknown {
-			v.n = 0 // or a circular definition would creep
-		}
-		a.define(name, v, nil)
+	}
+	return isName(name)
+}
+
+// assign carries out .set and "=".
+func (a *assembler) assign(name, text string) {
+	if name == "." {
+		a.org([]string{text})
+		return
+	}
+	a.defineAs(name, variable, text)
+}
+
+// equate carries out .eqv and "==".
+func (a *assembler) equate(name, text string) {
+	a.defineAs(name, constant, text).formula = trimLeft(text)
+}
+
+func (a *assembler) defineAs(name string, kind symbolKind, text string) *symbol {
+	if !a.checkName(name) {
+		return &symbol{}
+	}
+	e := a.parse(text) // first, since it may use the definition before
+	s := a.define(name, kind)
+	s.value = e
+	return s
+}
+
+// A common is zeroed data that several files may declare, and then share.
+type common struct {
+	statement   statement
+	name        string
+	size, align int64
+}
+
+// common carries out .comm, whose operands are a name, a size, and an alignment in bytes.
+func (a *assembler) common(args []string) {
+	if a.bindings[args[0]]&local != 0 {
+		a.reserveZeroed(args[0], a.number(args[1]), a.optional(args, 2, 1))
+		return
+	}
+	size := a.number(args[1])
+	natural := int64(1)
+	for natural < min(size, 16) {
+		natural *= 2
+	}
+	if a.checkName(args[0]) {
+		a.commons = append(a.commons, common{a.statement, args[0], size, a.optional(args, 2, natural)})
 	}
 }
 
-// lookUp returns a symbol's latest value, which for a use before the definition
-// is that of the pass before. The symbol is written as spelt.
-func (a *assembler) lookUp(name, spelt string, called bool) value {
-	s := a.symbol(name)
-	switch {
-	case name == ".":
-		return value{n: a.here(), labels: 1}
-	case s.pass >= max(a.passes-1, 1):
-		if s.value.unknown && a.passes > 1 && a.err == nil {
-			a.fail("%s has no value: its definition, on line %d, is circular or rests on an undefined symbol", quote(spelt), s.line)
-		}
-		return value{s.address(), s.value.labels, s.value.unknown}
-	case name == "_end":
-		return value{n: int64(a.end+15) &^ 15, labels: 1, unknown: a.passes == 1}
-	case name == "__stack":
-		a.needsWrap("__stack is 0x3fff0")
-		return value{n: isa.LocalStore - 16, labels: 1}
+// localCommon carries out .lcomm, which is like .comm but for one file.
+func (a *assembler) localCommon(args []string) {
+	size := a.number(args[1])
+	natural := int64(1)
+	for 2*natural <= min(size, 8) {
+		natural *= 2
 	}
-	if number, ok := channelNames[strings.ToLower(name)]; ok {
-		return value{n: number}
-	}
-	switch external := !s.isLocal() && (called || s.declared || a.compiled); {
-	case a.passes == 1:
-	case !external:
-		a.fail("%s is not defined", quote(spelt))
-	case a.unlinked == nil:
-		a.unlinked = a.errorf("%s is not defined in this file", quote(spelt))
-	}
-	return value{labels: 1, unknown: true}
+	a.reserveZeroed(args[0], size, a.optional(args, 2, natural))
 }
 
-// channelNames has the architecture's names, in lower case.
-var channelNames = map[string]int64{
-	"spu_rdeventstat": isa.RdEventStat, "spu_wreventmask": isa.WrEventMask, "spu_wreventack": isa.WrEventAck,
-	"spu_rdsignotify1": isa.RdSigNotify1, "spu_rdsignotify2": isa.RdSigNotify2,
-	"spu_wrdec": isa.WrDec, "spu_rddec": isa.RdDec, "mfc_wrmssyncreq": isa.WrMSSyncReq,
-	"spu_rdeventmask": isa.RdEventMask, "spu_rdeventstatmask": isa.RdEventMask, "mfc_rdtagmask": isa.RdTagMask,
-	"spu_rdmachstat": isa.RdMachStat, "spu_wrsrr0": isa.WrSRR0, "spu_rdsrr0": isa.RdSRR0,
-	"mfc_lsa": isa.LSA, "mfc_eah": isa.EAH, "mfc_eal": isa.EAL, "mfc_size": isa.Size, "mfc_tagid": isa.TagID, "mfc_cmd": isa.Cmd,
-	"mfc_wrtagmask": isa.WrTagMask, "mfc_wrtagupdate": isa.WrTagUpdate, "mfc_rdtagstat": isa.RdTagStat,
-	"mfc_rdliststallstat": isa.RdListStallStat, "mfc_wrliststallack": isa.WrListStallAck, "mfc_rdatomicstat": isa.RdAtomicStat,
-	"spu_wroutmbox": isa.WrOutMbox, "spu_rdinmbox": isa.RdInMbox, "spu_wroutintrmbox": isa.WrOutIntrMbox,
+// reserveZeroed labels some bytes after all else in the file's .bss.
+func (a *assembler) reserveZeroed(name string, size, align int64) {
+	if !a.checkName(name) {
+		return
+	}
+	current := a.chunk
+	a.chunk = a.byName[".bss"].subsection(1)
+	a.align(max(align, 1), 1, nil)
+	a.label(name)
+	a.reserve(size)
+	a.chunk = current
 }

@@ -13,13 +13,14 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/internal/suggest"
 )
 
 // An Image is a program as it lies in the local store.
 type Image struct {
 	Name  string
 	Bytes []byte // from address 0; a multiple of 16
-	Entry int
+	Entry int    // or NoEntry
 	// Code says of each word whether it is an instruction.
 	Code []bool
 	// Lines has the source of each word, or the zero Position.
@@ -32,11 +33,15 @@ type Image struct {
 	routines []Symbol // the first of the Symbols at each address where a routine starts
 }
 
+// NoEntry is the Entry of a library of routines. To run one of them, set the Entry to its address.
+const NoEntry = -1
+
 // A Symbol names an address.
 type Symbol struct {
 	Name    string
 	Address int
 	Routine bool // a routine starts there
+	Local   bool // only its own source file sees it, so another symbol may have the name
 }
 
 // New returns an image of zeros, with room for a number of bytes.
@@ -89,7 +94,7 @@ func (m *Image) SetSymbols(symbols []Symbol) {
 	}
 	for address := range starts {
 		if m.IsCode(address) {
-			symbols = append(symbols, Symbol{fmt.Sprintf("code_%x", address), address, true})
+			symbols = append(symbols, Symbol{Name: fmt.Sprintf("code_%x", address), Address: address, Routine: true})
 		}
 	}
 	slices.SortStableFunc(symbols, func(a, b Symbol) int { return cmp.Compare(a.Address, b.Address) })
@@ -98,8 +103,40 @@ func (m *Image) SetSymbols(symbols []Symbol) {
 	m.routines = slices.CompactFunc(m.routines, func(a, b Symbol) bool { return a.Address == b.Address })
 }
 
+// Lookup returns the address of a name: that of the global symbol, or else of the only local one.
+func (m *Image) Lookup(name string) (address int, err error) {
+	var locals []int
+	for _, s := range m.Symbols {
+		switch {
+		case s.Name != name:
+		case !s.Local:
+			return s.Address, nil
+		default:
+			locals = append(locals, s.Address)
+		}
+	}
+	switch len(locals) {
+	case 0:
+		var names []string
+		for _, s := range m.Symbols {
+			names = append(names, s.Name)
+		}
+		return 0, fmt.Errorf("%s has no symbol %q: %s", m.Name, name, suggest.Or(name, names, "`cellbench timing` lists its routines"))
+	case 1:
+		return locals[0], nil
+	}
+	return 0, fmt.Errorf("%s has %d local symbols named %q: make one of them .global", m.Name, len(locals), name)
+}
+
 // Runnable returns the reason, if any, why the image cannot run in a local store of a size in bytes.
 func (m *Image) Runnable(storeSize int) error {
+	if m.Entry == NoEntry {
+		return fmt.Errorf("%s has no instruction at its entry: only a routine of it can be called", m.Name)
+	}
+	return m.loadable(storeSize)
+}
+
+func (m *Image) loadable(storeSize int) error {
 	if len(m.Bytes) > storeSize {
 		return fmt.Errorf("%s needs %d bytes, and the local store has %d: keep large data in main memory",
 			m.Name, len(m.Bytes), storeSize)

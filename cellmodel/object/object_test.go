@@ -2,15 +2,18 @@ package object_test
 
 import (
 	"bytes"
+	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
@@ -26,7 +29,8 @@ func sample(t testing.TB) (*object.Image, []byte) {
 func TestELFReadsBack(t *testing.T) {
 	m, file := sample(t)
 	got, err := object.ReadELF("t", file)
-	if clear(m.Lines); err != nil || !reflect.DeepEqual(got, m) {
+	clear(m.Lines)
+	if err != nil || !reflect.DeepEqual(got, m) {
 		t.Errorf("got %+v, %v; want %+v", got, err, m)
 	}
 }
@@ -45,7 +49,6 @@ func TestDamagedELF(t *testing.T) {
 	}{
 		{16, 2<<16 | 20, "not an SPU program"},
 		{16, 1<<16 | 23, "link it"},
-		{24, 0x1000, "at its entry"},
 		{52 + 4, 1 << 20, "cut short"},
 		{52 + 8, 0xfffffff0, "does not fit"},
 		{52 + 20, 1 << 30, "does not fit"},
@@ -56,6 +59,85 @@ func TestDamagedELF(t *testing.T) {
 			t.Errorf("%#x at %d: got %v, want %q", c.word, c.offset, err, c.want)
 		}
 	}
+}
+
+func TestELFWithoutAnEntry(t *testing.T) {
+	_, file := sample(t)
+	binary.BigEndian.PutUint32(file[24:], 0x1000)
+	m, err := object.ReadELF("t", file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m.Runnable(isa.LocalStore) == nil {
+		t.Error("it can run from nowhere")
+	}
+	m.Entry, err = m.Lookup("f")
+	if err != nil || m.Runnable(isa.LocalStore) != nil {
+		t.Errorf("its routine cannot run: %v", err)
+	}
+}
+
+func TestLookup(t *testing.T) {
+	m, err := asmtext.Link([]asmtext.Source{
+		{Name: "a.s", Text: "nop; shared: nop; twice: nop; once: nop"},
+		{Name: "b.s", Text: ".global shared; shared: nop; twice: nop"},
+	}, asmtext.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"shared": "16 <nil>", "once": "12 <nil>", "twice": "2 local", "onc": `mean "once"`} {
+		if got := fmt.Sprint(m.Lookup(name)); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+// powerPC returns an executable with two copies of the sample in it: one under a symbol, and one behind a handle.
+func powerPC(t testing.TB) []byte {
+	_, inner := sample(t)
+	const first, second, handle = 0x400, 0x800, 0xc00
+	outer := object.New("outer", 0x1000)
+	copy(outer.Bytes[first:], inner)
+	copy(outer.Bytes[second:], inner)
+	binary.BigEndian.PutUint64(outer.Bytes[handle:], 12<<32|second)
+	outer.SetSymbols([]object.Symbol{{Name: "first_bin", Address: first}, {Name: "second", Address: handle}})
+	var file bytes.Buffer
+	if err := outer.WriteELF(&file); err != nil {
+		t.Fatal(err)
+	}
+	binary.BigEndian.PutUint16(file.Bytes()[18:], uint16(elf.EM_PPC))
+	return file.Bytes()
+}
+
+func TestFindEmbedded(t *testing.T) {
+	want, _ := sample(t)
+	file := powerPC(t)
+	found, err := object.FindEmbedded(file)
+	if err != nil || len(found) != 2 || !object.IsPowerPC(file) {
+		t.Fatalf("found %d, %v", len(found), err)
+	}
+	for i, name := range []string{"first_bin", "second"} {
+		e := found[i]
+		if !slices.Equal(e.Names, []string{name}) || e.Size != len(want.Bytes) {
+			t.Errorf("number %d is %v, of %d bytes", i, e.Names, e.Size)
+		}
+		m, err := object.ReadELF(name, e.Data)
+		if err != nil || !bytes.Equal(m.Bytes, want.Bytes) {
+			t.Errorf("%s does not load: %v", name, err)
+		}
+	}
+}
+
+func FuzzFindEmbedded(f *testing.F) {
+	f.Add(powerPC(f))
+	f.Fuzz(func(t *testing.T, file []byte) {
+		found, _ := object.FindEmbedded(file)
+		for _, e := range found {
+			if !object.IsELF(e.Data) {
+				t.Errorf("%v is not an ELF file", e.Names)
+			}
+		}
+	})
 }
 
 func FuzzReadELF(f *testing.F) {

@@ -33,7 +33,7 @@ func ReadELF(name string, data []byte) (m *Image, err error) {
 	switch {
 	case err != nil:
 		return nil, damaged(name, err)
-	case f.Machine != machineSPU || f.Class != elf.ELFCLASS32 || f.Data != elf.ELFDATA2MSB:
+	case !isForSPU(f):
 		return nil, fmt.Errorf("%s is not an SPU program but an ELF file for %v (%v, %v): give the output of an SPU toolchain",
 			name, f.Machine, f.Class, f.Data)
 	case f.Type != elf.ET_EXEC && f.Type != elf.ET_DYN:
@@ -44,9 +44,16 @@ func ReadELF(name string, data []byte) (m *Image, err error) {
 		return nil, err
 	}
 	markCode(m, f)
+	if !slices.Contains(m.Code, true) {
+		return nil, damaged(name, errors.New("it has no instructions"))
+	}
 	m.SetSymbols(readSymbols(m, f))
 	readLines(m, f)
 	return m, nil
+}
+
+func isForSPU(f *elf.File) bool {
+	return f.Machine == machineSPU && f.Class == elf.ELFCLASS32 && f.Data == elf.ELFDATA2MSB
 }
 
 func damaged(name string, cause error) error {
@@ -73,11 +80,14 @@ func load(name string, f *elf.File) (*Image, error) {
 		segments = append(segments, p)
 		end = max(end, p.Vaddr+p.Memsz)
 	}
-	if !slices.ContainsFunc(segments, func(p *elf.Prog) bool { return f.Entry%4 == 0 && loads(p, f.Entry) }) {
-		return nil, damaged(name, fmt.Errorf("no instruction is loaded at its entry, %#x", f.Entry))
+	if len(segments) == 0 {
+		return nil, damaged(name, errors.New("it has no segment to load"))
 	}
 	m := New(name, int(end))
-	m.Entry = int(f.Entry)
+	m.Entry = NoEntry
+	if f.Entry%4 == 0 && slices.ContainsFunc(segments, func(p *elf.Prog) bool { return loads(p, f.Entry) }) {
+		m.Entry = int(f.Entry)
+	}
 	for _, p := range segments {
 		if _, err := io.ReadFull(p.Open(), m.Bytes[p.Vaddr:p.Vaddr+p.Filesz]); err != nil {
 			return nil, damaged(name, err)
@@ -103,7 +113,7 @@ func markCode(m *Image, f *elf.File) {
 			m.mark(s.Addr, s.Size)
 		}
 	}
-	if m.IsCode(m.Entry) {
+	if m.IsCode(m.Entry) || m.Entry == NoEntry && slices.Contains(m.Code, true) {
 		return
 	}
 	for _, p := range f.Progs {
@@ -130,7 +140,12 @@ func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 		kind := elf.ST_TYPE(s.Info)
 		inSection := s.Section != elf.SHN_UNDEF && s.Section < elf.SHN_LORESERVE
 		if s.Name != "" && kind <= elf.STT_FUNC && inSection && s.Value < uint64(len(m.Bytes)) {
-			symbols = append(symbols, Symbol{printable(s.Name), int(s.Value), kind == elf.STT_FUNC})
+			symbols = append(symbols, Symbol{
+				Name:    printable(s.Name),
+				Address: int(s.Value),
+				Routine: kind == elf.STT_FUNC,
+				Local:   elf.ST_BIND(s.Info) == elf.STB_LOCAL,
+			})
 		}
 	}
 	return symbols

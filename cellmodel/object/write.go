@@ -36,12 +36,14 @@ func (m *Image) WriteELF(w io.Writer) error {
 	if len(m.Bytes) > storeSize {
 		storeSize = isa.MaxLocalStore
 	}
-	if err := m.Runnable(storeSize); err != nil {
+	if err := m.loadable(storeSize); err != nil {
 		return err
 	}
 	names := stringTable{0}
 	sections := m.elfSections(&names)
-	symbols := m.elfSymbols(&names, sections)
+	symbols := m.elfSymbols(&names, sections, elf.STB_LOCAL, []elf.Sym32{{}})
+	firstGlobal := len(symbols)
+	symbols = m.elfSymbols(&names, sections, elf.STB_GLOBAL, symbols)
 
 	symtab := elf.Section32{
 		Name:      names.add(".symtab"),
@@ -49,7 +51,7 @@ func (m *Image) WriteELF(w io.Writer) error {
 		Off:       uint32(imageOffset + len(m.Bytes)),
 		Size:      uint32(symbolSize * len(symbols)),
 		Link:      uint32(len(sections) + 1), // strtab
-		Info:      1,                         // the first symbol that is not local
+		Info:      uint32(firstGlobal),
 		Addralign: 4,
 		Entsize:   symbolSize,
 	}
@@ -125,10 +127,12 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 	return sections
 }
 
-// elfSymbols returns the null symbol, and the image's.
-func (m *Image) elfSymbols(names *stringTable, sections []elf.Section32) []elf.Sym32 {
-	symbols := []elf.Sym32{{}}
+// elfSymbols appends the image's local or global symbols to a table.
+func (m *Image) elfSymbols(names *stringTable, sections []elf.Section32, binding elf.SymBind, symbols []elf.Sym32) []elf.Sym32 {
 	for _, s := range m.Symbols {
+		if s.Local != (binding == elf.STB_LOCAL) {
+			continue
+		}
 		kind := elf.STT_NOTYPE
 		if s.Routine {
 			kind = elf.STT_FUNC
@@ -137,7 +141,7 @@ func (m *Image) elfSymbols(names *stringTable, sections []elf.Section32) []elf.S
 		symbols = append(symbols, elf.Sym32{
 			Name:  names.add(s.Name),
 			Value: uint32(s.Address),
-			Info:  elf.ST_INFO(elf.STB_GLOBAL, kind),
+			Info:  elf.ST_INFO(binding, kind),
 			Shndx: uint16(nextSection - 1),
 		})
 	}

@@ -61,11 +61,13 @@ func ReadText(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", failure("read", path, err)
-	}
-	return string(text), nil
+	return Text(data), nil
+}
+
+// Text decodes the contents of a file as ReadText does.
+func Text(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad bytes are replaced, never refused
+	return string(text)
 }
 
 // Write replaces path with what fill writes. If fill or the disk fails, path

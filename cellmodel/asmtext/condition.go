@@ -1,0 +1,95 @@
+package asmtext
+
+import (
+	"slices"
+	"strings"
+)
+
+// A condition is an .if whose .endif has not been read yet.
+type condition struct {
+	opener  statement
+	active  bool // the branch being read is assembled
+	decided bool // no later branch will be
+	inElse  bool
+}
+
+// tests has what each kind of .if asks of its operands.
+var tests = map[string]func(a *assembler, text string) bool{
+	".if":       func(a *assembler, text string) bool { return a.number(text) != 0 },
+	".ifne":     func(a *assembler, text string) bool { return a.number(text) != 0 },
+	".ifeq":     func(a *assembler, text string) bool { return a.number(text) == 0 },
+	".ifgt":     func(a *assembler, text string) bool { return a.number(text) > 0 },
+	".ifge":     func(a *assembler, text string) bool { return a.number(text) >= 0 },
+	".iflt":     func(a *assembler, text string) bool { return a.number(text) < 0 },
+	".ifle":     func(a *assembler, text string) bool { return a.number(text) <= 0 },
+	".ifdef":    func(a *assembler, text string) bool { return a.isDefined(text) },
+	".ifndef":   func(a *assembler, text string) bool { return !a.isDefined(text) },
+	".ifnotdef": func(a *assembler, text string) bool { return !a.isDefined(text) },
+	".ifb":      func(a *assembler, text string) bool { return text == "" },
+	".ifnb":     func(a *assembler, text string) bool { return text != "" },
+	".ifc":      func(a *assembler, text string) bool { return a.sameWords(text) },
+	".ifnc":     func(a *assembler, text string) bool { return !a.sameWords(text) },
+	".ifeqs":    func(a *assembler, text string) bool { return a.sameStrings(text) },
+	".ifnes":    func(a *assembler, text string) bool { return !a.sameStrings(text) },
+}
+
+// continuations are the directives that belong to an open .if.
+var continuations = []string{".elseif", ".else", ".elsec", ".endif", ".endc"}
+
+func (a *assembler) sameWords(text string) bool {
+	first, second, ok := strings.Cut(squeeze(text), ",")
+	if !ok {
+		a.fail("%s needs two operands, with a comma between them", quote(a.statement.text))
+	}
+	return first == second
+}
+
+func (a *assembler) sameStrings(text string) bool {
+	args := operands(nil, text)
+	if len(args) != 2 {
+		a.fail("%s needs two strings, with a comma between them", quote(a.statement.text))
+		return false
+	}
+	return a.literal(args[0]) == a.literal(args[1])
+}
+
+// skipping reports whether the statement is in a branch that is not assembled.
+func (a *assembler) skipping() bool {
+	return len(a.conditions) > 0 && !a.conditions[len(a.conditions)-1].active
+}
+
+// conditional carries out a directive of the .if family, and reports whether it was one.
+func (a *assembler) conditional(keyword, rest string) bool {
+	if !strings.HasPrefix(keyword, ".") {
+		return false
+	}
+	if test := tests[keyword]; test != nil {
+		c := condition{opener: a.statement, decided: true}
+		if !a.skipping() {
+			c.active = test(a, rest)
+			c.decided = c.active
+		}
+		a.conditions = append(a.conditions, c)
+		return true
+	}
+	if !slices.Contains(continuations, keyword) {
+		return false
+	}
+	if len(a.conditions) == 0 {
+		a.fail("%s has no .if", keyword)
+		return true
+	}
+	last := len(a.conditions) - 1
+	c := &a.conditions[last]
+	switch {
+	case keyword == ".endif" || keyword == ".endc":
+		a.conditions = a.conditions[:last]
+	case c.inElse:
+		a.fail("%s follows the .else of the same .if", keyword)
+	default:
+		c.inElse = keyword != ".elseif"
+		c.active = !c.decided && (c.inElse || a.number(rest) != 0)
+		c.decided = c.decided || c.active
+	}
+	return true
+}

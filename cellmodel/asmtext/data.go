@@ -1,0 +1,159 @@
+package asmtext
+
+import (
+	"encoding/binary"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+)
+
+// putBigEndian fills up to 8 bytes with the low end of a number.
+func putBigEndian(space []byte, n int64) {
+	var bytes [8]byte
+	binary.BigEndian.PutUint64(bytes[:], uint64(n))
+	copy(space, bytes[8-len(space):])
+}
+
+// fill adds count copies of a number of size bytes.
+func (a *assembler) fill(count, size, n int64) {
+	count = max(min(count, math.MaxInt32), math.MinInt32) // so that the product cannot overflow
+	space := a.reserve(count * size)
+	for ; len(space) > 0 && n != 0; space = space[size:] {
+		putBigEndian(space[:size], n)
+	}
+}
+
+// repeatedItem carries out .fill, whose operands are a count, a size and a value. GNU takes at most four bytes of the
+// value, and pads the item after them.
+func (a *assembler) repeatedItem(args []string) {
+	count := a.number(args[0])
+	size := a.optional(args, 1, 1)
+	n := a.optional(args, 2, 0)
+	if size < 0 || size > 8 {
+		a.fail("an item has 0 to 8 bytes, not %d", size)
+		return
+	}
+	if size > 4 {
+		n <<= 8 * (size - 4)
+	}
+	a.fill(count, size, n)
+}
+
+func (a *assembler) integer(arg string, size int) {
+	c := a.chunk
+	offset := len(c.data)
+	var e expr
+	if c.section.class != unloaded {
+		e = a.parse(arg)
+	}
+	if a.reserve(int64(size)) == nil {
+		return
+	}
+	if e.isConstant() {
+		a.putInteger(c.data[offset:offset+size], e.n)
+		return
+	}
+	a.later(func() {
+		if v := a.resolve(e); v.awaits == nil {
+			a.putInteger(c.data[offset:offset+size], v.absolute())
+		}
+	})
+}
+
+func (a *assembler) putInteger(space []byte, n int64) {
+	bits := 8 * len(space)
+	if n>>bits != 0 && -n>>bits != 0 && bits < 64 {
+		a.fail("%d does not fit in %d bits", n, bits)
+	}
+	putBigEndian(space, n)
+}
+
+// octa adds a number of 128 bits. Underscores may part it into four words, each without its leading zeros.
+func (a *assembler) octa(arg string) {
+	const size, mostDigits = 16, 200
+	digits := arg[:min(len(arg), mostDigits)]
+	if words := strings.Split(strings.TrimPrefix(strings.ToLower(digits), "0x"), "_"); len(words) == 4 {
+		digits = "0x"
+		for _, word := range words {
+			digits += strings.Repeat("0", max(8-len(word), 0)) + word
+		}
+	}
+	n, isLiteral := new(big.Int).SetString(digits, 0)
+	if !isLiteral {
+		n = big.NewInt(a.number(arg))
+	}
+	if n.BitLen() > 8*size {
+		a.fail("%s does not fit in 128 bits", quote(arg))
+	}
+	if space := a.reserve(size); space != nil {
+		modulus := new(big.Int).Lsh(big.NewInt(1), 8*size)
+		n.Mod(n, modulus).FillBytes(space)
+	}
+}
+
+// leb128 adds a number in DWARF's encoding: seven bits to a byte, from the low end.
+func (a *assembler) leb128(arg string, signed bool) {
+	if a.chunk.section.class == unloaded {
+		return
+	}
+	n := a.number(arg)
+	if !signed {
+		a.text(string(binary.AppendUvarint(nil, uint64(n))), 1)
+		return
+	}
+	for ; n < -64 || n > 63; n >>= 7 {
+		a.fill(1, 1, n|0x80)
+	}
+	a.fill(1, 1, n&0x7f)
+}
+
+// float adds an IEEE number of 4 or 8 bytes.
+func (a *assembler) float(arg string, size int64) {
+	text := arg
+	if len(text) > 2 && text[0] == '0' && strings.Contains("fFdDeErR", text[1:2]) {
+		text = text[2:] // GNU's prefix
+	}
+	bits := int(8 * size)
+	f, err := strconv.ParseFloat(text, bits)
+	if err == nil && size == 4 && f != 0 {
+		// GNU rounds a tie, such as 2²⁴+1, away from zero.
+		const significand = 24
+		if rounded, _, err := big.ParseFloat(text, 10, significand, big.ToNearestAway); err == nil {
+			f, _ = rounded.Float64()
+		}
+	}
+	switch {
+	case err != nil:
+		a.fail("%s is not a floating-point number of %d bits", quote(arg), bits)
+	case math.IsNaN(f):
+		a.fill(1, size, math.MaxInt64>>(64-bits))
+	case size == 4:
+		a.fill(1, size, int64(math.Float32bits(float32(f))))
+	default:
+		a.fill(1, size, int64(math.Float64bits(f)))
+	}
+}
+
+// literal returns the bytes of a string in double quotes, or of several that follow each other.
+func (a *assembler) literal(arg string) string {
+	var text strings.Builder
+	for rest := arg; rest != "" || arg == ""; {
+		n := stringLength(rest)
+		if n == 0 {
+			a.fail("%s is not a string in double quotes", quote(arg))
+			break
+		}
+		text.WriteString(unescape(rest[1 : n-1]))
+		rest = trimLeft(rest[n:])
+	}
+	return text.String()
+}
+
+// text adds each byte of a string as a number of size bytes.
+func (a *assembler) text(text string, size int64) {
+	space := a.reserve(int64(len(text)) * size)
+	for i := range len(space) / int(size) {
+		space[(i+1)*int(size)-1] = text[i]
+	}
+}

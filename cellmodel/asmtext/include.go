@@ -1,0 +1,144 @@
+package asmtext
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+// A library reads and splits each file once, for all readings of the sources.
+type library struct {
+	Options
+	contents   map[string][]byte // by path
+	size       int               // of all the contents
+	statements map[string][]statement
+	// unpreprocessed has the sources in which lines for the C preprocessor were taken as comments.
+	unpreprocessed map[string]bool
+}
+
+func newLibrary(options Options) *library {
+	return &library{
+		Options:        options,
+		contents:       map[string][]byte{},
+		statements:     map[string][]statement{},
+		unpreprocessed: map[string]bool{},
+	}
+}
+
+// plainLines ends each line with "\n", and undoes what editors and web pages do to text.
+var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\f", " ").Replace
+
+var preprocessorLine = regexp.MustCompile(`(?m)^[ \t]*#(include[ \t]*["<]|define[ \t]|ifn?def[ \t])`)
+
+// parse returns the statements of a source.
+func (l *library) parse(source Source) ([]statement, error) {
+	text := plainLines(source.Text)
+	extension := filepath.Ext(source.Name)
+	if extension != ".S" && extension != ".sx" && len(l.Defines) == 0 {
+		l.unpreprocessed[source.Name] = preprocessorLine.MatchString(text)
+		return splitFile(source.Name, text)
+	}
+	text, places, err := l.preprocess(source.Name, text)
+	if err != nil {
+		return nil, err
+	}
+	return split(text, func(line int) asm.Position { return places[line-1] })
+}
+
+func splitFile(name, text string) ([]statement, error) {
+	return split(text, func(line int) asm.Position { return asm.Position{File: name, Line: line} })
+}
+
+// explain adds a likely cause to an error in a file that needed the C preprocessor.
+func (l *library) explain(err *Error) *Error {
+	if l.unpreprocessed[err.File] {
+		err.Cause += "; the file has lines for the C preprocessor, which reads it only if its name ends in .S, or with -D"
+	}
+	return err
+}
+
+// read returns the contents of a file.
+func (l *library) read(path string) ([]byte, error) {
+	if data, ok := l.contents[path]; ok {
+		return data, nil
+	}
+	if l.ReadFile == nil {
+		return nil, fs.ErrNotExist
+	}
+	data, err := l.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	l.size += len(data)
+	if l.size > maxExpansion {
+		return nil, fmt.Errorf("the included files have more than %d MiB", maxExpansion>>20)
+	}
+	l.contents[path] = data
+	return data, nil
+}
+
+// find looks for the file that a directive names: from the working folder, then in the folders of the options, then
+// beside the file that names it.
+func (a *assembler) find(arg string) (path string, data []byte, ok bool) {
+	name := a.literal(arg)
+	folders := slices.Concat([]string{"."}, a.library.Folders, []string{filepath.Dir(a.statement.place.File)})
+	if filepath.IsAbs(name) {
+		folders = []string{""}
+	}
+	for _, folder := range folders {
+		path = filepath.Join(folder, name)
+		data, err := a.library.read(path)
+		if err == nil {
+			return path, data, true
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			a.abort("%v", err)
+			return "", nil, false
+		}
+	}
+	a.fail("there is no file %q: name its folder with -I", name)
+	return "", nil, false
+}
+
+func (a *assembler) include(args []string) {
+	path, data, ok := a.find(args[0])
+	if !ok {
+		return
+	}
+	statements, seen := a.library.statements[path]
+	if !seen {
+		var err error
+		statements, err = splitFile(path, plainLines(files.Text(data)))
+		if err != nil {
+			a.abort("%v", err)
+		}
+		a.library.statements[path] = statements
+	}
+	a.nest(statements)
+}
+
+// includeBytes carries out .incbin, whose operands are a file, the bytes to skip, and how many to take.
+func (a *assembler) includeBytes(args []string) {
+	path, data, ok := a.find(args[0])
+	if !ok {
+		return
+	}
+	size := int64(len(data))
+	skip := a.optional(args, 1, 0)
+	count := a.optional(args, 2, 0)
+	if count == 0 {
+		count = size - skip
+	}
+	if skip < 0 || skip > size || count < 0 || count > size-skip {
+		a.fail("%q has %d bytes, and so not %d from %d", path, size, count, skip)
+		return
+	}
+	copy(a.reserve(count), data[skip:])
+}

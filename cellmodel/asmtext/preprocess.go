@@ -1,0 +1,134 @@
+package asmtext
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+const (
+	maxIncludes = 10_000
+	// maxMacroWork is in the C library's unit, which is about a token.
+	maxMacroWork = 10 * MaxStatements
+)
+
+// predefined are the macros of GCC's for the SPU that assembly tests for.
+var predefined = []string{
+	"__SPU__", "__ASSEMBLER__", "__ELF__", "__BIG_ENDIAN__", "__GNUC__=4", "__USER_LABEL_PREFIX__=", "__REGISTER_PREFIX__=",
+}
+
+// A preprocessor gives the C library its files and takes its output, for one source.
+type preprocessor struct {
+	library  *library
+	names    []string // of the files, by the numbers in their marks
+	readErr  error    // the first failure to read a file that exists
+	output   bytes.Buffer
+	includes int
+}
+
+// preprocess returns a source as the C preprocessor leaves it, with the origin of each line.
+func (l *library) preprocess(name, text string) (output string, places []asm.Position, err error) {
+	defer func() {
+		// The C library panics on some malformed directives.
+		if recover() != nil {
+			err = fmt.Errorf("%s has a directive that the C preprocessor cannot read", name)
+		}
+	}()
+	if strings.Contains(text, "\x00") {
+		return "", nil, errorAt(asm.Position{File: name, Line: 1}, notText)
+	}
+	definitions, err := definitions(slices.Concat(predefined, l.Defines))
+	if err != nil {
+		return "", nil, err
+	}
+	p := &preprocessor{library: l}
+	config := &cc.Config{
+		FS:              p,
+		FSOnly:          true,
+		IncludePaths:    append([]string{""}, l.Folders...), // "" is the folder of the file that includes
+		SysIncludePaths: l.Folders,
+		ExpansionLimit:  maxMacroWork,
+	}
+	sources := []cc.Source{{Name: "-D", Value: definitions}, {Name: name, Value: p.disguise(name, text)}}
+	if err := cc.Preprocess(config, sources, p); err != nil {
+		return "", nil, cmp.Or(p.readErr, preprocessorError(name, err))
+	}
+	output, places = p.undisguise(p.output.String())
+	return output, places, nil
+}
+
+var definition = regexp.MustCompile(`^([A-Za-z_]\w*(?:\([\w, .]*\))?)(?:=(.*))?$`)
+
+// definitions turns the operands of -D into #define lines.
+func definitions(defines []string) (string, error) {
+	var lines strings.Builder
+	for _, define := range defines {
+		parts := definition.FindStringSubmatch(define)
+		if parts == nil || strings.HasSuffix(define, `\`) {
+			return "", fmt.Errorf("%s does not define a macro: write NAME or NAME=VALUE", quote(define))
+		}
+		name, value := parts[1], parts[2]
+		if name == define {
+			value = "1"
+		}
+		fmt.Fprintf(&lines, "#define %s %s\n", name, cutLogicalLine(value).text)
+	}
+	return lines.String(), nil
+}
+
+var placedMessage = regexp.MustCompile(`^(.+?):(\d+):\d+: (.*)`)
+
+// preprocessorError returns the first of the C library's messages.
+func preprocessorError(name string, err error) error {
+	first, _, _ := strings.Cut(unmask(err.Error()), "\n")
+	parts := placedMessage.FindStringSubmatch(first)
+	if parts == nil {
+		return fmt.Errorf("%s: %s", name, first)
+	}
+	line, _ := strconv.Atoi(parts[2])
+	cause := parts[3]
+	if missing, ok := strings.CutPrefix(cause, "include file not found: "); ok {
+		cause = fmt.Sprintf("there is no file %s: name its folder with -I", missing)
+	}
+	return &Error{parts[1], line, cause}
+}
+
+// Open returns a file for #include.
+func (p *preprocessor) Open(path string) (fs.File, error) {
+	data, err := p.library.read(path)
+	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			p.readErr = cmp.Or(p.readErr, err)
+		}
+		return nil, err
+	}
+	return openFile{strings.NewReader(p.disguise(path, plainLines(files.Text(data))))}, nil
+}
+
+type openFile struct{ *strings.Reader }
+
+func (openFile) Stat() (fs.FileInfo, error) { return nil, errors.ErrUnsupported }
+func (openFile) Close() error               { return nil }
+
+// Write takes the preprocessor's output, and ends a run that passes a limit.
+func (p *preprocessor) Write(text []byte) (int, error) {
+	p.includes += bytes.Count(text, []byte(includeMark))
+	switch {
+	case p.includes > maxIncludes:
+		return 0, fmt.Errorf("more than %d files are included: does one include itself?", maxIncludes)
+	case p.output.Len() > maxExpansion:
+		return 0, fmt.Errorf("the source expands to more than %d MiB", maxExpansion>>20)
+	}
+	return p.output.Write(text)
+}

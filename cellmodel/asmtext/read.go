@@ -1,0 +1,101 @@
+package asmtext
+
+import "strings"
+
+// A file is the state of one source, with what it includes.
+type file struct {
+	name     string
+	symbols  map[string]*symbol // the latest definition of each name
+	bindings map[string]binding
+	defined  []*symbol      // the first definition of each name, in order
+	numbered map[string]int // how often each numeric label has been defined
+	commons  []common
+
+	sections []*section // in order of first use
+	byName   map[string]*section
+	selection
+	selections []selection // saved by .pushsection
+
+	macros     map[string]*macro // by lower-case name
+	calls      int               // of macros so far, which is the value of \@
+	expansions int               // the macros and repeats that are being read
+	conditions []condition       // the .if statements that are open
+
+	exiting bool // .exitm is leaving a macro or a repeat
+	ended   bool // .end has been read
+}
+
+func (a *assembler) readFile(name string, statements []statement) {
+	a.file = &file{
+		name:     name,
+		symbols:  map[string]*symbol{},
+		bindings: map[string]binding{},
+		numbered: map[string]int{},
+		byName:   map[string]*section{},
+		macros:   map[string]*macro{},
+	}
+	a.files = append(a.files, a.file)
+	// Every file has these, so they precede any of its other sections.
+	for _, name := range []string{".text", ".data", ".bss"} {
+		a.section(name, "", "")
+	}
+	a.chunk = a.byName[".text"].subsection(0)
+	a.read(statements)
+	if len(a.conditions) > 0 && !a.ended {
+		a.statement = a.conditions[len(a.conditions)-1].opener
+		a.fail("%s has no .endif", quote(a.statement.text))
+	}
+}
+
+func (a *assembler) stopped() bool { return a.aborted || a.ended || a.exiting }
+
+// read carries out statements in order.
+func (a *assembler) read(statements []statement) {
+	for i := 0; i < len(statements) && !a.stopped(); i++ {
+		a.statement = statements[i]
+		a.charge(1, len(a.statement.text))
+		word, rest := cutWord(a.statement.text)
+		keyword := a.keyword(word, rest)
+		switch {
+		case a.conditional(keyword, rest) || a.skipping():
+		case closers[keyword] != "":
+			i += a.block(keyword, rest, statements[i+1:])
+		case word != "" && rest == ":":
+			a.label(word)
+		case word != "" && strings.HasPrefix(rest, "=="):
+			a.equate(word, rest[2:])
+		case word != "" && strings.HasPrefix(rest, "="):
+			a.assign(word, rest[1:])
+		case a.macros[keyword] != nil:
+			a.call(a.macros[keyword], rest)
+		case strings.HasPrefix(keyword, "."):
+			a.directive(keyword, rest)
+		default:
+			a.instruction(keyword, rest)
+		}
+	}
+}
+
+// keyword returns the instruction, macro or directive that a statement's first word names, in lower case, or "" for
+// a label or an assignment. On the SPU a directive may be written without its dot, which is put back.
+func (a *assembler) keyword(word, rest string) string {
+	if rest == ":" || strings.HasPrefix(rest, "=") {
+		return ""
+	}
+	word = strings.ToLower(word)
+	if dotted, ok := undotted[word]; ok && a.macros[word] == nil {
+		return dotted
+	}
+	return word
+}
+
+// nest reads the body of a macro, a repeat or an included file.
+func (a *assembler) nest(body []statement) {
+	a.charge(1, 0)
+	if a.depth == maxDepth {
+		a.abort("macros, repeats and files nest more than %d deep: does one use itself without end?", maxDepth)
+	}
+	a.depth++
+	a.read(body)
+	a.depth--
+}

@@ -1,0 +1,112 @@
+package asmtext
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+var registerNames = map[string]int64{"lr": 0, "rp": 0, "sp": 1, "fp": 127}
+
+// channelNames has the architecture's names, in lower case.
+var channelNames = map[string]int64{
+	"spu_rdeventstat":     isa.RdEventStat,
+	"spu_wreventmask":     isa.WrEventMask,
+	"spu_wreventack":      isa.WrEventAck,
+	"spu_rdsignotify1":    isa.RdSigNotify1,
+	"spu_rdsignotify2":    isa.RdSigNotify2,
+	"spu_wrdec":           isa.WrDec,
+	"spu_rddec":           isa.RdDec,
+	"mfc_wrmssyncreq":     isa.WrMSSyncReq,
+	"spu_rdeventmask":     isa.RdEventMask,
+	"spu_rdeventstatmask": isa.RdEventMask,
+	"mfc_rdtagmask":       isa.RdTagMask,
+	"spu_rdmachstat":      isa.RdMachStat,
+	"spu_wrsrr0":          isa.WrSRR0,
+	"spu_rdsrr0":          isa.RdSRR0,
+	"mfc_lsa":             isa.LSA,
+	"mfc_eah":             isa.EAH,
+	"mfc_eal":             isa.EAL,
+	"mfc_size":            isa.Size,
+	"mfc_tagid":           isa.TagID,
+	"mfc_cmd":             isa.Cmd,
+	"mfc_wrtagmask":       isa.WrTagMask,
+	"mfc_wrtagupdate":     isa.WrTagUpdate,
+	"mfc_rdtagstat":       isa.RdTagStat,
+	"mfc_rdliststallstat": isa.RdListStallStat,
+	"mfc_wrliststallack":  isa.WrListStallAck,
+	"mfc_rdatomicstat":    isa.RdAtomicStat,
+	"spu_wroutmbox":       isa.WrOutMbox,
+	"spu_rdinmbox":        isa.RdInMbox,
+	"spu_wroutintrmbox":   isa.WrOutIntrMbox,
+}
+
+// numberAfter reads a decimal number after a prefix.
+func numberAfter(word, prefix string) (int64, bool) {
+	digits, ok := strings.CutPrefix(word, prefix)
+	if !ok || !isNumber(digits) {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(digits, 10, 32)
+	return n, err == nil
+}
+
+// reservedName reads a name, without its $, that means the same in an operand whatever symbols there are.
+func reservedName(o isa.Operand, word string) (int64, bool) {
+	if isNumber(word) {
+		return numberAfter(word, "")
+	}
+	word = strings.ToLower(word)
+	switch o {
+	case isa.Channel:
+		if n, ok := channelNames[word]; ok {
+			return n, true
+		}
+		return numberAfter(word, "ch")
+	case isa.Special:
+		return numberAfter(word, "sp")
+	}
+	n, ok := registerNames[word]
+	return n, ok
+}
+
+// registerNumber reads any spelling of a register or a channel, without its $. GNU does not know the form r5.
+func registerNumber(word string) (int64, bool) {
+	for _, o := range []isa.Operand{isa.RT, isa.Channel, isa.Special} {
+		if n, ok := reservedName(o, word); ok {
+			return n, true
+		}
+	}
+	return numberAfter(strings.ToLower(word), "r")
+}
+
+// parseRegister reads a register or a channel: by its name or as an expression, with or without a $.
+func (a *assembler) parseRegister(o isa.Operand, text string) expr {
+	bare := strings.TrimPrefix(text, "$")
+	if n, ok := reservedName(o, bare); ok {
+		return expr{n: n}
+	}
+	if a.isDefined(text) {
+		return a.parse(text)
+	}
+	return a.parse(bare)
+}
+
+// registerValue returns the number of a register or a channel. A name such as r5 is that register unless a symbol of
+// the name is a number.
+func (a *assembler) registerValue(text string, e expr) int64 {
+	v := a.evaluate(e)
+	if !v.isNumber() {
+		if n, ok := registerNumber(strings.TrimPrefix(text, "$")); ok {
+			v = value{n: n}
+		} else {
+			v = a.require(e)
+		}
+	}
+	if !v.isNumber() || v.n < 0 || v.n >= isa.NumRegs {
+		a.fail("%s is not a register: they are $0 to $127", quote(text))
+		return 0
+	}
+	return v.n
+}

@@ -1,0 +1,258 @@
+package asmtext
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A class of sections has one stretch of the image. They lie in this order.
+type class uint8
+
+const (
+	executable class = iota
+	readOnly
+	writable
+	zeroed
+	unloaded // debugging data and notes
+	offsets  // the imaginary section of .struct, whose labels are plain numbers
+)
+
+// A section is all that one file puts under one name.
+type section struct {
+	name    string
+	class   class
+	align   int
+	chunks  []*chunk // in order of number
+	address int
+}
+
+// A chunk is a subsection: bytes that stay together.
+type chunk struct {
+	section *section
+	number  int64
+	start   *symbol // a label at its first byte
+	offset  int     // in the section, once that is placed
+	data    []byte
+	code    []codeWord
+}
+
+// A codeWord marks the word at an offset as an instruction.
+type codeWord struct {
+	offset int
+	place  asm.Position
+}
+
+func (c *chunk) address() int { return c.section.address + c.offset }
+
+// A selection is where statements put their bytes, and where .previous goes back to.
+type selection struct{ chunk, previous *chunk }
+
+const (
+	maxSections   = 20_000 // far above one for each function that fits a local store
+	maxSubsection = 8192
+	maxAlign      = 128 << 10
+)
+
+// section returns the file's section of a name. ELF's flags and type give a new one its class, or else the name does.
+func (a *assembler) section(name, flags, elfType string) *section {
+	if s := a.byName[name]; s != nil {
+		return s
+	}
+	a.sectionCount++
+	if a.sectionCount > maxSections {
+		a.abort("there are more than %d sections", maxSections)
+	}
+	s := &section{name: name, align: 1}
+	isUnloaded := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	switch place, known := scriptPlace(name); {
+	case slices.ContainsFunc([]string{".debug", ".comment", ".note", ".stab", "._ea"}, isUnloaded):
+		s.class = unloaded
+	case strings.Contains(flags, "x"):
+		s.class = executable
+	case known:
+		s.class = script[place].class
+	case strings.Contains(elfType, "nobits"):
+		s.class = zeroed
+	case strings.Contains(flags, "a") && !strings.Contains(flags, "w"):
+		s.class = readOnly
+	default:
+		s.class = writable
+	}
+	a.byName[name] = s
+	a.sections = append(a.sections, s)
+	return s
+}
+
+func (s *section) subsection(number int64) *chunk {
+	i, found := slices.BinarySearchFunc(s.chunks, number, func(c *chunk, number int64) int { return int(c.number - number) })
+	if !found {
+		c := &chunk{section: s, number: number}
+		c.start = &symbol{name: ".", kind: label, chunk: c}
+		s.chunks = slices.Insert(s.chunks, i, c)
+	}
+	return s.chunks[i]
+}
+
+// enter selects a subsection.
+func (a *assembler) enter(s *section, number int64) {
+	if number < 0 || number > maxSubsection {
+		a.fail("a subsection is numbered from 0 to %d, not %d", maxSubsection, number)
+		return
+	}
+	a.selection = selection{chunk: s.subsection(number), previous: a.chunk}
+}
+
+// namedSection carries out .section, whose operands are a name, flags and a type. Before the flags, .pushsection may
+// have a subsection.
+func (a *assembler) namedSection(args []string) {
+	name := strings.Trim(args[0], `"`)
+	args = append(args[1:], "", "", "")
+	var number int64
+	if isNumber(args[0]) {
+		number = a.number(args[0])
+		args = args[1:]
+	}
+	a.enter(a.section(name, args[0], args[1]), number)
+}
+
+func (a *assembler) pushSection(args []string) {
+	a.selections = append(a.selections, a.selection)
+	a.namedSection(args)
+}
+
+func (a *assembler) popSection([]string) {
+	last := len(a.selections) - 1
+	if last < 0 {
+		a.fail(".popsection has no .pushsection")
+		return
+	}
+	a.selection = a.selections[last]
+	a.selections = a.selections[:last]
+}
+
+func (a *assembler) previousSection([]string) {
+	if a.previous != nil {
+		a.chunk, a.previous = a.previous, a.chunk
+	}
+}
+
+// structure carries out .struct, after which labels count from a number.
+func (a *assembler) structure(args []string) {
+	start := a.optional(args, 0, 0)
+	a.enter(&section{class: offsets}, 0)
+	a.chunk.offset = int(start)
+}
+
+// reserve adds n zeros to the current chunk, and returns them.
+func (a *assembler) reserve(n int64) []byte {
+	switch {
+	case n < 0:
+		a.fail("the size %d is negative", n)
+		return nil
+	case n > MaxSize || a.size+int(n) > MaxSize:
+		a.abort("the program takes more than %d MiB, far more than a local store has", MaxSize>>20)
+		return nil
+	}
+	c := a.chunk
+	if c.section.class >= unloaded {
+		a.charge(0, int(n))
+	} else {
+		a.size += int(n)
+	}
+	start := len(c.data)
+	c.data = append(c.data, make([]byte, n)...)
+	return c.data[start:]
+}
+
+// position is the offset of the next byte in its section.
+func (a *assembler) position() int64 {
+	c := a.chunk
+	start := int64(c.offset)
+	if c.number > 0 { // earlier subsections may still grow
+		start = a.guess(func() int64 { return int64(c.offset) })
+	}
+	return start + int64(len(c.data))
+}
+
+// align moves on to a multiple of a unit. The optional operands after the first are a filler of size bytes, and the
+// most to skip.
+func (a *assembler) align(unit, size int64, args []string) {
+	if bits.OnesCount64(uint64(unit)) != 1 || unit > maxAlign {
+		a.fail("cannot align to %d bytes: .align takes an exponent up to 17, and .balign a power of two", unit)
+		return
+	}
+	c := a.chunk
+	c.section.align = max(c.section.align, int(unit))
+	position := a.position()
+	gap := -position & (unit - 1)
+	most := a.optional(args, 2, 0)
+	switch {
+	case most > 0 && gap > most:
+	case len(args) > 1 && args[1] != "":
+		a.reserve(gap % size)
+		a.fill(gap/size, size, a.number(args[1]))
+	case c.section.class == executable:
+		start := len(c.data)
+		fillWithNops(a.reserve(gap), int(position))
+		a.continueCode(start)
+	default:
+		a.reserve(gap)
+	}
+}
+
+// continueCode marks the words from an offset on as instructions, if one runs into them.
+func (a *assembler) continueCode(offset int) {
+	c := a.chunk
+	if len(c.code) == 0 || c.code[len(c.code)-1].offset != offset-4 {
+		return
+	}
+	for ; offset+4 <= len(c.data); offset += 4 {
+		c.code = append(c.code, codeWord{offset, a.statement.place})
+	}
+}
+
+// fillWithNops makes each whole word of a gap do nothing, on the pipe for its position in the section.
+func fillWithNops(gap []byte, position int) {
+	for i := -position & 3; i+4 <= len(gap); i += 4 {
+		nop := isa.Inst{Op: isa.Nop}
+		if (position+i)%8 != 0 {
+			nop.Op = isa.Lnop
+		}
+		word, _ := nop.Encode()
+		putBigEndian(gap[i:i+4], int64(word))
+	}
+}
+
+// org moves on to a label's address, or to an offset in the section.
+func (a *assembler) org(args []string) {
+	e := a.parse(args[0])
+	target := e.n
+	if !e.isConstant() {
+		target = a.offsetOf(e)
+	}
+	position := a.position()
+	if target < position {
+		a.fail("cannot move back from %#x to %#x", position, target)
+		return
+	}
+	a.fill(target-position, 1, a.optional(args, 1, 0))
+}
+
+// offsetOf returns an address as an offset in the current section. A number is one already.
+func (a *assembler) offsetOf(e expr) int64 {
+	c := a.chunk
+	if v := a.evaluate(e); v.awaits == nil && v.chunk == c && c.number == 0 {
+		return v.n
+	}
+	return a.guess(func() int64 {
+		v := a.require(e)
+		if v.isNumber() {
+			return v.n
+		}
+		return v.absolute() - int64(c.section.address)
+	})
+}

@@ -1,0 +1,140 @@
+package object
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+)
+
+// An Embedded is an SPU executable inside another file.
+type Embedded struct {
+	// Names are what the outer program and the SPU's linker call it, the most telling first. There may be none.
+	Names []string
+	// Size is the bytes of local store that it takes.
+	Size int
+	// Data starts with the executable, for [ReadELF].
+	Data []byte
+}
+
+// maxEmbedded is far above the SPU programs of any game.
+const maxEmbedded = 4096
+
+// spuHeader starts every SPU ELF file.
+var spuHeader = []byte{0x7f, 'E', 'L', 'F', byte(elf.ELFCLASS32), byte(elf.ELFDATA2MSB), byte(elf.EV_CURRENT)}
+
+// IsPowerPC reports whether a file is an ELF file for the PPE.
+func IsPowerPC(data []byte) bool {
+	machine := machineOf(data)
+	return machine == elf.EM_PPC || machine == elf.EM_PPC64
+}
+
+// machineOf returns the processor of a big-endian ELF file.
+func machineOf(data []byte) elf.Machine {
+	const offset = 18
+	if !IsELF(data) || len(data) < offset+2 {
+		return elf.EM_NONE
+	}
+	return elf.Machine(binary.BigEndian.Uint16(data[offset:]))
+}
+
+// FindEmbedded returns the SPU executables in a PowerPC ELF file, in their order there.
+func FindEmbedded(data []byte) ([]Embedded, error) {
+	names := outerNames(data)
+	var found []Embedded
+	for offset := 0; ; offset += len(spuHeader) {
+		distance := bytes.Index(data[offset:], spuHeader)
+		if distance < 0 {
+			return found, nil
+		}
+		offset += distance
+		if machineOf(data[offset:]) != machineSPU {
+			continue
+		}
+		if len(found) == maxEmbedded {
+			return nil, errors.New("it has more SPU programs than any real executable")
+		}
+		e := Embedded{Names: names[uint64(offset)], Data: data[offset:]}
+		e.describe()
+		found = append(found, e)
+	}
+}
+
+// describe fills in what the executable says of itself. A damaged one is left for ReadELF to refuse.
+func (e *Embedded) describe() {
+	defer func() { recover() }() // debug/elf may panic on malformed files
+	f, err := elf.NewFile(bytes.NewReader(e.Data))
+	if err != nil {
+		return
+	}
+	for _, p := range f.Progs {
+		if p.Type == elf.PT_LOAD {
+			e.Size = max(e.Size, int(p.Vaddr+p.Memsz))
+		}
+	}
+	// The linker notes the name of its output file.
+	const noteHeader, longestName = 12 + len("SPUNAME\x00"), 1024
+	if note := f.Section(".note.spu_name"); note != nil && !compressed(f) {
+		text := make([]byte, longestName)
+		n, _ := note.ReadAt(text, int64(noteHeader))
+		file, _, _ := strings.Cut(string(text[:n]), "\x00")
+		if name := path.Base(printable(file)); file != "" && !slices.Contains(e.Names, name) {
+			e.Names = append(e.Names, name)
+		}
+	}
+}
+
+// outerNames returns the symbols of a PowerPC file by the offset that each leads to. A symbol may be at an SPU
+// executable, as in a PS3 program, or at the handle that points to one, as under Linux. Handles come first.
+func outerNames(data []byte) (names map[uint64][]string) {
+	defer func() { recover() }() // debug/elf may panic on malformed files
+	f, err := elf.NewFile(bytes.NewReader(data))
+	if err != nil || compressed(f) {
+		return nil
+	}
+	symbols, _ := f.Symbols() // a stripped file has none
+	names = map[uint64][]string{}
+	for _, s := range symbols {
+		if s.Name == "" || elf.ST_TYPE(s.Info) > elf.STT_OBJECT || int(s.Section) >= len(f.Sections) {
+			continue
+		}
+		section := f.Sections[s.Section]
+		offset := section.Offset + s.Value - section.Addr
+		if s.Section == elf.SHN_UNDEF || section.Type == elf.SHT_NOBITS || offset >= uint64(len(data)) {
+			continue
+		}
+		if image, ok := handleTarget(f, data[offset:]); ok {
+			names[image] = slices.Insert(names[image], 0, printable(s.Name))
+		} else if IsELF(data[offset:]) {
+			names[offset] = append(names[offset], printable(s.Name))
+		}
+	}
+	return names
+}
+
+// handleTarget reads libspe's handle of a program, which is its own size and then two pointers. It returns the offset
+// in the file that the first points to.
+func handleTarget(f *elf.File, handle []byte) (offset uint64, ok bool) {
+	const size32, size64 = 12, 24
+	if len(handle) < size32 {
+		return 0, false
+	}
+	var address uint64
+	switch size := binary.BigEndian.Uint32(handle); {
+	case size == size32:
+		address = uint64(binary.BigEndian.Uint32(handle[4:]))
+	case size == size64 && len(handle) >= size64:
+		address = binary.BigEndian.Uint64(handle[8:])
+	default:
+		return 0, false
+	}
+	for _, p := range f.Progs {
+		if p.Type == elf.PT_LOAD && loads(p, address) {
+			return p.Off + address - p.Vaddr, true
+		}
+	}
+	return 0, false
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	spuobject "github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+// programFlags say how exec and timing make one program of their files.
+type programFlags struct {
+	Define  []string `short:"D" sep:"none" placeholder:"NAME[=VALUE]" help:"Define a macro for the C preprocessor. May be repeated."`
+	Include []string `short:"I" sep:"none" placeholder:"DIR" help:"Look for included files in this folder too. May be repeated."`
+	Image   string   `placeholder:"N|NAME" help:"Which of the SPU programs that a PowerPC executable embeds."`
+}
+
+// A program is an image, and all the files that went into it.
+type program struct {
+	image  *spuobject.Image
+	inputs []string
+}
+
+// loadProgram reads one ELF file, or assembles and links any others.
+func (f programFlags) loadProgram(paths []string) (program, error) {
+	p := program{inputs: slices.Clone(paths)}
+	var sources []asmtext.Source
+	for _, path := range paths {
+		data, err := files.Read(path, files.MaxText)
+		switch {
+		case err != nil:
+			return p, err
+		case !spuobject.IsELF(data):
+			sources = append(sources, asmtext.Source{Name: path, Text: files.Text(data)})
+		case len(paths) > 1:
+			return p, fmt.Errorf("%s is an ELF file, which cannot be linked with others: give it alone, or give its assembly", path)
+		default:
+			p.image, err = f.readELF(path, data)
+			return p, err
+		}
+	}
+	if f.Image != "" {
+		return p, errors.New("--image is for a PowerPC executable, and not for source files")
+	}
+	readIncluded := func(path string) ([]byte, error) {
+		data, err := files.Read(path, files.MaxText)
+		if err == nil {
+			p.inputs = append(p.inputs, path)
+		}
+		return data, err
+	}
+	image, err := asmtext.Link(sources, asmtext.Options{Defines: f.Define, Folders: f.Include, ReadFile: readIncluded})
+	p.image = image
+	return p, err
+}
+
+// readELF loads an SPU executable, or one that a PowerPC executable embeds.
+func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error) {
+	switch {
+	case len(f.Define) > 0 || len(f.Include) > 0:
+		return nil, fmt.Errorf("-D and -I are for assembly, and %s is an ELF file", path)
+	case !spuobject.IsPowerPC(data) && f.Image != "":
+		return nil, fmt.Errorf("--image is for a PowerPC executable, and %s is not one", path)
+	case !spuobject.IsPowerPC(data):
+		return spuobject.ReadELF(path, data)
+	}
+	embedded, err := spuobject.FindEmbedded(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if len(embedded) == 0 {
+		return nil, fmt.Errorf("%s is not an SPU program but a PowerPC one, and embeds none: give the SPU's own file", path)
+	}
+	var matches []int
+	for i, e := range embedded {
+		if f.Image == "" || f.Image == strconv.Itoa(i) || slices.Contains(e.Names, f.Image) {
+			matches = append(matches, i)
+		}
+	}
+	switch {
+	case len(matches) == 1:
+		return spuobject.ReadELF(fmt.Sprintf("%s[%d]", path, matches[0]), embedded[matches[0]].Data)
+	case f.Image == "":
+		return nil, fmt.Errorf("%s embeds %d SPU programs; choose one with --image: %s", path, len(embedded), listEmbedded(embedded))
+	}
+	return nil, fmt.Errorf("--image %q names %d of the SPU programs in %s; choose one of: %s",
+		f.Image, len(matches), path, listEmbedded(embedded))
+}
+
+func listEmbedded(embedded []spuobject.Embedded) string {
+	var items []string
+	for i, e := range embedded {
+		item := strconv.Itoa(i)
+		if len(e.Names) > 0 {
+			item += " or " + e.Names[0]
+		}
+		items = append(items, fmt.Sprintf("%s (%d bytes)", item, e.Size))
+	}
+	return strings.Join(items, ", ")
+}
