@@ -122,9 +122,7 @@ func bicShares(s *section) table.Table {
 		var otherOperations float64
 		for _, w := range biccell.Workloads(r.Experiment) {
 			otherOperations += float64(w.Elements)
-			for _, step := range w.Steps {
-				products += step.Times * len(step.Products)
-			}
+			products += w.Products()
 		}
 		multiplyAdds := r.Work.Amount / 2
 		profiled := s.Published("multiply-percent", "bic/case=%s/machine=pentium4", p.Case) / 100

@@ -19,7 +19,7 @@ import "github.com/cellbench/cellbench/kernels/gemm"
 
 // Limits, past which the package refuses at once.
 const (
-	MaxImages      = 20000 // in a list; each table of distances takes 8 bytes a pair
+	MaxImages      = 20000 // in a list; each table of distances takes 8 bytes per pair
 	MaxDifferences = 2000  // to train one subspace on
 	MaxPixels      = 1 << 20
 
@@ -34,7 +34,9 @@ type Product struct {
 }
 
 // Shape returns the product's sizes.
-func (p Product) Shape() Shape { return Shape{p.C.Rows, p.C.Cols, p.B.Rows, p.Transposed} }
+func (p Product) Shape() Shape {
+	return Shape{M: p.C.Rows, N: p.C.Cols, K: p.B.Rows, Transposed: p.Transposed}
+}
 
 // A Multiplier computes matrix products. An Engine calls it from one goroutine.
 type Multiplier interface {

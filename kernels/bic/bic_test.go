@@ -39,7 +39,7 @@ func TestTunedEqualsThesis(t *testing.T) {
 		zeroMean bool
 	}{
 		{"one panel", 24, 0, false},
-		{"three panels", 2*panelImages + 1, 0, false},
+		{"four panels", 3*panelImages + 1, 0, false},
 		{"far from the origin", 24, 1000, false},
 		{"no mean to hide behind", 24, 0, true},
 	} {

@@ -27,10 +27,13 @@ const (
 )
 
 // panelSize cuts n images into panels of nearly equal size.
-func panelSize(n int) int { return (n-1)/((n-1)/panelImages+1) + 1 }
+func panelSize(n int) int {
+	panels := (n + panelImages - 1) / panelImages
+	return (n + panels - 1) / panels
+}
 
-// A shadow holds what one subspace sees of every image.
-type shadow struct {
+// A projectedScorer scores pairs in one subspace from their images' projections.
+type projectedScorer struct {
 	*scorer
 	images    gemm.Matrix // a column for each image: Basisᵀimage, then mean·image
 	mean      []float64   // Basisᵀmean, then |mean|²
@@ -39,7 +42,7 @@ type shadow struct {
 
 // pair returns L for image i - image j, given their inner product and the sum
 // of their squared lengths, and whether it is accurate.
-func (s *shadow) pair(i, j int, inner, lengths float64) (float64, bool) {
+func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool) {
 	k := len(s.weights)
 	a := s.images.Col(i)
 	b := s.images.Col(j)
@@ -47,119 +50,220 @@ func (s *shadow) pair(i, j int, inner, lengths float64) (float64, bool) {
 	for n := range y {
 		y[n] = a[n] - b[n] - s.mean[n]
 	}
-	l := s.score(y, lengths-2*inner-2*(a[k]-b[k])+s.mean[k])
-	return l, l >= trusted*s.magnifies*(lengths+s.mean[k])
+	meanSquared := s.mean[k]
+	l := s.score(y, lengths-2*inner-2*(a[k]-b[k])+meanSquared)
+	return l, l >= trusted*s.magnifies*(lengths+meanSquared)
 }
 
-// imageByImage projects each image once, and takes the inner products of all
-// pairs a panel at a time.
-func (p *projector) imageByImage() error {
-	n, pixels := len(p.faces), p.pixels
-	axes, projected, shadows, err := p.shadows()
-	if err != nil {
-		return err
+// A panel is consecutive images, less the average face, as the columns of a matrix.
+type panel struct {
+	gemm.Matrix
+	first  int
+	buffer []float64 // has room for a whole panel, once one is loaded
+}
+
+// A panelProjector projects each image once, and takes the inner products of all
+// pairs of images two panels at a time.
+type panelProjector struct {
+	*projector
+	size int // the images in every panel but the last
+
+	average   []float32
+	axes      gemm.Matrix // each subspace's basis and then its mean, so that one product serves both
+	projected gemm.Matrix // axesᵀimage, for each image
+	subspaces [2]projectedScorer
+	lengths   []float64   // of each image, squared
+	itself    likelihoods // of an image less itself
+
+	later, earlier panel // the two whose images are being paired
+	nextEarlier    int   // the first image of the panel that is paired next
+}
+
+// imageByImage first goes forwards through the panels, projecting each and scoring
+// the pairs within it. It then goes backwards, and pairs each with the earlier ones.
+func (p *projector) imageByImage() Workload {
+	pp := &panelProjector{projector: p, size: panelSize(p.images)}
+	wholePanels := (p.images - 1) / pp.size // before the last
+	lastSize := p.images - wholePanels*pp.size
+	keepItself := func(l likelihoods) error {
+		pp.itself = l
+		return nil
 	}
-	size := panelSize(n)
-	rowBuffer, colBuffer := gemm.New(pixels, size), gemm.Matrix{}
-	if size < n {
-		colBuffer = gemm.New(pixels, size)
+	w := Workload{
+		setUp:    pp.allocate,
+		Elements: int64(p.pixels) * int64(p.images), // averaged
 	}
-	centre := p.average()
-	load := func(buffer gemm.Matrix, first int) gemm.Matrix {
-		panel := buffer.Slice(0, pixels, 0, min(size, n-first))
-		for j := range panel.Cols {
-			subtract(panel.Col(j), p.faces[first+j].Pixels, centre)
+	w.add(1, pp.axesCall(0), pp.axesCall(1), p.pairCall(&indexPair{}, keepItself))
+	w.add(wholePanels, pp.projectCall(pp.size), pp.withinCall(pp.size))
+	w.add(1, pp.projectCall(lastSize), pp.withinCall(lastSize))
+	w.add(wholePanels, pp.betweenCall(lastSize))
+	w.add(wholePanels*(wholePanels-1)/2, pp.betweenCall(pp.size))
+	return w
+}
+
+// allAxes counts the columns of axes.
+func (p *panelProjector) allAxes() int { return p.allVectors() + len(p.vectors) }
+
+func (p *panelProjector) allocate() {
+	p.average = average(p.faces)
+	p.axes = gemm.New(p.pixels, p.allAxes())
+	p.projected = gemm.New(p.allAxes(), p.images)
+	p.lengths = make([]float64, p.images)
+}
+
+// load fills a panel with the images from the first on.
+func (p *panelProjector) load(to *panel, first int) {
+	if to.buffer == nil {
+		to.buffer = make([]float64, p.pixels*p.size)
+	}
+	count := min(p.size, p.images-first)
+	to.first = first
+	to.Matrix = gemm.Matrix{Rows: p.pixels, Cols: count, Stride: p.pixels, Data: to.buffer[:p.pixels*count]}
+	for j := range count {
+		subtract(to.Col(j), p.faces[first+j].Pixels, p.average)
+	}
+}
+
+// axesCall copies one subspace's basis and mean to the axes, and projects the mean.
+func (p *panelProjector) axesCall(subspace int) Call {
+	vectors := p.vectors[subspace]
+	first := subspace * (p.vectors[0] + 1)
+	end := first + vectors + 1
+	s := &p.scorers[subspace]
+	var mean gemm.Matrix
+	return Call{
+		Products: []Shape{innerProducts(vectors+1, 1, p.pixels)},
+		elements: p.pixels * (vectors + 1),
+		operands: func() []Product {
+			axes := p.axes.Slice(0, p.pixels, first, end)
+			for j := range vectors {
+				copy(axes.Col(j), s.Basis.Col(j))
+			}
+			copy(axes.Col(vectors), s.Mean)
+			mean = gemm.New(vectors+1, 1)
+			return []Product{{C: mean, A: axes, B: p.axes.Slice(0, p.pixels, end-1, end), Transposed: true}}
+		},
+		use: func() error {
+			p.subspaces[subspace] = projectedScorer{
+				scorer:    s,
+				images:    p.projected.Slice(first, end, 0, p.images),
+				mean:      mean.Col(0),
+				magnifies: max(s.residual, floats.Max(s.weights)),
+			}
+			return nil
+		},
+	}
+}
+
+// projectCall makes the next panel, of count images, the later one, and projects it.
+func (p *panelProjector) projectCall(count int) Call {
+	return Call{
+		Products: []Shape{innerProducts(p.allAxes(), count, p.pixels)},
+		elements: p.pixels * count,
+		operands: func() []Product {
+			first := p.later.first + p.later.Cols
+			p.load(&p.later, first)
+			result := p.projected.Slice(0, p.allAxes(), first, first+count)
+			return []Product{{C: result, A: p.axes, B: p.later.Matrix, Transposed: true}}
+		},
+		use: func() error { return nil },
+	}
+}
+
+// withinCall scores the pairs within the later panel, which has count images.
+func (p *panelProjector) withinCall(count int) Call {
+	var inner gemm.Matrix
+	return Call{
+		Products: []Shape{innerProducts(count, count, p.pixels)},
+		elements: 2 * p.allVectors() * pairsAmong(count),
+		operands: func() []Product {
+			inner = gemm.New(count, count)
+			return []Product{{C: inner, A: p.later.Matrix, B: p.later.Matrix, Transposed: true}}
+		},
+		use: func() error {
+			first := p.later.first
+			for i := range count {
+				p.lengths[first+i] = inner.At(i, i)
+				p.store(first+i, first+i, p.itself)
+				if err := p.scoreAgainst(first+i, first, inner.Col(i)[:i]); err != nil {
+					return err
+				}
+			}
+			return p.progress.advance(pairsAmong(count))
+		},
+	}
+}
+
+// betweenCall scores the next two panels against each other. The later has count images.
+func (p *panelProjector) betweenCall(count int) Call {
+	var inner gemm.Matrix
+	return Call{
+		Products: []Shape{innerProducts(p.size, count, p.pixels)},
+		elements: p.pixels*p.size + 2*p.allVectors()*p.size*count, // one panel is loaded
+		operands: func() []Product {
+			if p.nextEarlier == p.later.first {
+				// The later panel has met them all. The one before it is next, and is loaded.
+				p.later, p.earlier = p.earlier, p.later
+				p.nextEarlier = 0
+			}
+			p.load(&p.earlier, p.nextEarlier)
+			p.nextEarlier += p.size
+			inner = gemm.New(p.size, count)
+			return []Product{{C: inner, A: p.earlier.Matrix, B: p.later.Matrix, Transposed: true}}
+		},
+		use: func() error {
+			for i := range count {
+				if err := p.scoreAgainst(p.later.first+i, p.earlier.first, inner.Col(i)); err != nil {
+					return err
+				}
+			}
+			return p.progress.advance(p.size * count)
+		},
+	}
+}
+
+// scoreAgainst scores image i less each image from the first on, given their inner products.
+func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
+	for n, product := range inner {
+		j := first + n
+		lengths := p.lengths[i] + p.lengths[j]
+		intra, intraAccurate := p.subspaces[0].pair(i, j, product, lengths)
+		extra, extraAccurate := p.subspaces[1].pair(i, j, product, lengths)
+		if intraAccurate && extraAccurate {
+			p.store(i, j, likelihoods{intra, extra})
+			continue
 		}
-		return panel
-	}
-	itself, err := p.pair(0, 0)
-	if err != nil {
-		return err
-	}
-	lengths := make([]float64, n) // squared
-	for i0 := 0; i0 < n; i0 += size {
-		rows := load(rowBuffer, i0)
-		if err := p.mul.Multiply(Product{projected.Slice(0, projected.Rows, i0, i0+rows.Cols), axes, rows, true}); err != nil {
+		if err := p.scoreClosePair(i, j); err != nil {
 			return err
-		}
-		for j0 := i0; j0 >= 0; j0 -= size { // the diagonal comes first, for the lengths
-			cols, pairs := rows, rows.Cols*(rows.Cols+1)/2
-			if j0 != i0 {
-				cols, pairs = load(colBuffer, j0), rows.Cols*size
-			}
-			inner := gemm.New(cols.Cols, rows.Cols)
-			if err := p.mul.Multiply(Product{inner, cols, rows, true}); err != nil {
-				return err
-			}
-			for i := i0; i < i0+rows.Cols; i++ {
-				if j0 == i0 {
-					lengths[i] = inner.At(i-i0, i-i0)
-					p.store(i, i, itself)
-				}
-				for j := j0; j < min(i, j0+cols.Cols); j++ {
-					intra, intraOK := shadows[0].pair(i, j, inner.At(j-j0, i-i0), lengths[i]+lengths[j])
-					extra, extraOK := shadows[1].pair(i, j, inner.At(j-j0, i-i0), lengths[i]+lengths[j])
-					l := likelihoods{intra, extra}
-					if !intraOK || !extraOK {
-						if l, err = p.closePair(i, j, itself); err != nil {
-							return err
-						}
-					}
-					p.store(i, j, l)
-				}
-			}
-			if err := p.pairs.advance(pairs); err != nil {
-				return err
-			}
 		}
 	}
 	return nil
 }
 
-// closePair scores two faces that are the same, or nearly so.
-func (p *projector) closePair(i, j int, itself likelihoods) (likelihoods, error) {
-	if err := p.pairs.advance(0); err != nil || slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {
-		return itself, err
+// scoreClosePair scores two faces that are the same, or nearly so.
+func (p *panelProjector) scoreClosePair(i, j int) error {
+	store := func(l likelihoods) error {
+		p.store(i, j, l)
+		return p.progress.advance(0)
 	}
-	return p.pair(i, j)
-}
-
-// shadows sets each subspace's basis and mean side by side as axes, so that one
-// product serves both. The shadows are views of projected, yet to be filled.
-func (p *projector) shadows() (axes, projected gemm.Matrix, shadows [2]shadow, err error) {
-	pixels, count := p.pixels, len(p.scorers[0].weights)+len(p.scorers[1].weights)+2
-	axes, projected = gemm.New(pixels, count), gemm.New(count, len(p.faces))
-	first := 0
-	for i := range p.scorers {
-		s := &p.scorers[i]
-		k := len(s.weights)
-		own, mean := axes.Slice(0, pixels, first, first+k+1), gemm.New(k+1, 1)
-		for j := range k {
-			copy(own.Col(j), s.Basis.Col(j))
-		}
-		copy(own.Col(k), s.Mean)
-		if err = p.mul.Multiply(Product{mean, own, own.Slice(0, pixels, k, k+1), true}); err != nil {
-			break
-		}
-		images := projected.Slice(first, first+k+1, 0, len(p.faces))
-		shadows[i] = shadow{s, images, mean.Col(0), max(s.residual, floats.Max(s.weights))}
-		first += k + 1
+	if slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {
+		return store(p.itself)
 	}
-	return axes, projected, shadows, err
+	return p.pairCall(&indexPair{i, j}, store).compute(p.mul)
 }
 
 // average returns the mean face. In single precision, subtracting it from a
 // face in double precision loses nothing that matters.
-func (p *projector) average() []float32 {
-	sum := make([]float64, p.pixels)
-	for _, f := range p.faces {
+func average(faces Faces) []float32 {
+	sum := make([]float64, len(faces[0].Pixels))
+	for _, f := range faces {
 		for i, v := range f.Pixels {
 			sum[i] += float64(v)
 		}
 	}
-	centre := make([]float32, len(sum))
+	mean := make([]float32, len(sum))
 	for i, v := range sum {
-		centre[i] = float32(v / float64(len(p.faces)))
+		mean[i] = float32(v / float64(len(faces)))
 	}
-	return centre
+	return mean
 }

@@ -1,7 +1,6 @@
 package bic
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,13 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 	if err != nil {
 		return Distances{}, err
 	}
-	p := projector{mul: e.multiplier(), faces: faces, pixels: pixels}
+	p := &projector{
+		pixels:  pixels,
+		images:  len(faces),
+		vectors: [2]int{m.Intra.Basis.Cols, m.Extra.Basis.Cols},
+		mul:     e.multiplier(),
+		faces:   faces,
+	}
 	for i, s := range []Subspace{m.Intra, m.Extra} {
 		if len(s.Mean) != pixels || s.Basis.Rows != pixels {
 			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: train on images of this size",
@@ -30,19 +35,26 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 		}
 		p.scorers[i] = newScorer(s)
 	}
-	p.out = Distances{ML: gemm.New(len(faces), len(faces)), MAP: gemm.New(len(faces), len(faces))}
+	p.out = Distances{ML: gemm.New(p.images, p.images), MAP: gemm.New(p.images, p.images)}
 	for _, f := range faces {
 		p.out.Names = append(p.out.Names, f.Name)
 	}
-	p.mul.Begin(e.Projection(pixels, len(faces), m.Intra.Basis.Cols, m.Extra.Basis.Cols))
-	p.pairs = newStage(ctx, "projecting", len(faces)*(len(faces)+1)/2)
-	if e.Thesis {
-		err = p.pairByPair()
-	} else {
-		err = p.imageByImage()
-	}
+	p.progress = newStage(ctx, "projecting", pairsAmong(p.images))
+	err = p.plan(e.Thesis).compute(p.mul)
 	return p.out, err
 }
+
+// Projection is the work of Project, with subspaces of the given numbers of
+// vectors. The thesis makes one product per subspace for each pair j <= i.
+// Otherwise each image is projected once. A pair so nearly identical that it must
+// be scored in the thesis's way then adds two products that no size foretells.
+func (e Engine) Projection(pixels, images, intra, extra int) Workload {
+	p := &projector{pixels: pixels, images: images, vectors: [2]int{intra, extra}}
+	return p.plan(e.Thesis)
+}
+
+// pairsAmong counts the pairs j <= i of n images.
+func pairsAmong(n int) int { return n * (n + 1) / 2 }
 
 // A scorer gives minus twice the log-likelihood of a difference image, up to a
 // constant. With d = difference - mean and y = Basisᵀd,
@@ -53,9 +65,9 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 // CSU's program, a term whose divisor is zero is left out.
 type scorer struct {
 	Subspace
-	weights  []float64 // 1/λ
-	residual float64   // 1/ρ
-	d, y     gemm.Matrix
+	weights  []float64   // 1/λ
+	residual float64     // 1/ρ
+	d, y     gemm.Matrix // scratch, a column each
 }
 
 func newScorer(s Subspace) scorer {
@@ -69,7 +81,8 @@ func newScorer(s Subspace) scorer {
 	for _, v := range s.Values[:s.Basis.Cols] {
 		sc.weights = append(sc.weights, inverse(v))
 	}
-	if discarded := s.Values[s.Basis.Cols:]; len(discarded) > 0 {
+	discarded := s.Values[s.Basis.Cols:]
+	if len(discarded) > 0 {
 		sc.residual = inverse(floats.Sum(discarded) / float64(len(discarded)))
 	}
 	return sc
@@ -88,14 +101,27 @@ func (s *scorer) score(y []float64, squared float64) float64 {
 // A likelihoods holds L for the intrapersonal and the extrapersonal subspace.
 type likelihoods [2]float64
 
+// A projector scores every pair of faces in the two subspaces.
 type projector struct {
-	mul     Multiplier
-	faces   Faces
-	scorers [2]scorer
-	pixels  int
-	out     Distances
-	pairs   *stage
+	pixels, images int
+	vectors        [2]int // of each subspace
+
+	// The rest is needed to compute, but not to plan.
+	mul      Multiplier
+	faces    Faces
+	scorers  [2]scorer
+	out      Distances
+	progress *stage // counts pairs
 }
+
+func (p *projector) plan(thesis bool) Workload {
+	if thesis {
+		return p.pairByPair()
+	}
+	return p.imageByImage()
+}
+
+func (p *projector) allVectors() int { return p.vectors[0] + p.vectors[1] }
 
 func (p *projector) store(i, j int, l likelihoods) {
 	p.out.ML.Set(i, j, l[0])
@@ -104,31 +130,47 @@ func (p *projector) store(i, j int, l likelihoods) {
 	p.out.MAP.Set(j, i, l[0]+l[1])
 }
 
-// pair scores face i - face j by the definition, with one product a subspace.
-func (p *projector) pair(i, j int) (l likelihoods, err error) {
-	var products [len(l)]Product
-	for k, s := range p.scorers {
-		subtract(s.d.Data, p.faces[i].Pixels, p.faces[j].Pixels)
-		floats.Sub(s.d.Data, s.Mean)
-		products[k] = Product{s.y, s.Basis, s.d, true}
+// An indexPair stands for the difference face i - face j.
+type indexPair struct{ i, j int }
+
+// pairCall scores a pair by the definition, with one product per subspace. It reads
+// *pair each time that it is made.
+func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call {
+	return Call{
+		Products: []Shape{innerProducts(p.vectors[0], 1, p.pixels), innerProducts(p.vectors[1], 1, p.pixels)},
+		// Each subspace's difference is formed, centred and measured, and then scored.
+		elements: 2*3*p.pixels + p.allVectors(),
+		operands: func() []Product {
+			products := make([]Product, len(p.scorers))
+			for k, s := range p.scorers {
+				subtract(s.d.Data, p.faces[pair.i].Pixels, p.faces[pair.j].Pixels)
+				floats.Sub(s.d.Data, s.Mean)
+				products[k] = Product{C: s.y, A: s.Basis, B: s.d, Transposed: true}
+			}
+			return products
+		},
+		use: func() error {
+			var l likelihoods
+			for k, s := range p.scorers {
+				l[k] = s.score(s.y.Data, floats.Dot(s.d.Data, s.d.Data))
+			}
+			return use(l)
+		},
 	}
-	err = p.mul.Multiply(products[:]...)
-	for k, s := range p.scorers {
-		l[k] = s.score(s.y.Data, floats.Dot(s.d.Data, s.d.Data))
-	}
-	return l, err
 }
 
 // pairByPair is the thesis's projection: n(n+1) matrix-vector products.
-func (p *projector) pairByPair() error {
-	for i := range p.faces {
-		for j := range i + 1 {
-			l, err := p.pair(i, j)
-			if err = cmp.Or(err, p.pairs.advance(1)); err != nil {
-				return err
-			}
-			p.store(i, j, l)
+func (p *projector) pairByPair() Workload {
+	var pair indexPair
+	storeAndMoveOn := func(l likelihoods) error {
+		p.store(pair.i, pair.j, l)
+		pair.j++
+		if pair.j > pair.i {
+			pair = indexPair{i: pair.i + 1}
 		}
+		return p.progress.advance(1)
 	}
-	return nil
+	var w Workload
+	w.add(pairsAmong(p.images), p.pairCall(&pair, storeAndMoveOn))
+	return w
 }

@@ -1,7 +1,6 @@
 package bic
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,12 +27,16 @@ type Subspace struct {
 }
 
 func (s Subspace) finite() bool {
-	parts := [][]float64{s.Mean, s.Values}
 	for j := range s.Basis.Cols {
-		parts = append(parts, s.Basis.Col(j))
+		if slices.ContainsFunc(s.Basis.Col(j), notFinite) {
+			return false
+		}
 	}
-	return !slices.ContainsFunc(parts, func(part []float64) bool { return slices.ContainsFunc(part, notFinite) })
+	return !slices.ContainsFunc(s.Mean, notFinite) && !slices.ContainsFunc(s.Values, notFinite)
 }
+
+// Kept is the number of vectors in a subspace trained on some differences.
+func Kept(differences int, cutoff float64) int { return int(float64(differences-1) * cutoff / 100) }
 
 // A Model is a trained classifier.
 type Model struct{ Intra, Extra Subspace }
@@ -60,23 +63,35 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 		}
 	}
 	most := min(MaxDifferences, maxDifferencePixels/pixels)
-	if n := [...]int{len(pairs.Intra), len(pairs.Extra)}; min(n[0], n[1]) < minDifferences || max(n[0], n[1]) > most {
-		return m, fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: give %d to %d of each",
-			n[0], n[1], pixels, minDifferences, most)
+	intra, extra := len(pairs.Intra), len(pairs.Extra)
+	if min(intra, extra) < minDifferences || max(intra, extra) > most {
+		return m, fmt.Errorf("cannot train on %d intrapersonal and %d extrapersonal differences of %d pixels: "+
+			"give %d to %d of each", intra, extra, pixels, minDifferences, most)
 	}
-	steps := newStage(ctx, "training", 2*fitSteps)
+	progress := newStage(ctx, "training", 2*fitSteps)
 	fit := func(kind string, pairs []Pair) (Subspace, error) {
-		e.multiplier().Begin(e.Training(pixels, len(pairs), cutoff))
-		x := gemm.New(pixels, len(pairs))
-		for j, pair := range pairs {
-			subtract(x.Col(j), byName[pair[0]], byName[pair[1]])
+		if err := progress.advance(0); err != nil {
+			return Subspace{}, err
 		}
-		return e.fit(steps, kind, x, cutoff)
+		f := newFitter(pixels, len(pairs), cutoff)
+		f.kind = kind
+		f.progress = progress
+		f.difference = func(dst []float64, j int) { subtract(dst, byName[pairs[j][0]], byName[pairs[j][1]]) }
+		err := f.plan(e.Thesis).compute(e.multiplier())
+		return f.subspace, err
 	}
-	if m.Intra, err = fit("intrapersonal", pairs.Intra); err == nil {
-		m.Extra, err = fit("extrapersonal", pairs.Extra)
+	m.Intra, err = fit("intrapersonal", pairs.Intra)
+	if err != nil {
+		return m, err
 	}
+	m.Extra, err = fit("extrapersonal", pairs.Extra)
 	return m, err
+}
+
+// Training is the work of fitting one subspace; Train fits two. The thesis forms
+// XᵀX, all of XV, and XᵀX again.
+func (e Engine) Training(pixels, differences int, cutoff float64) Workload {
+	return newFitter(pixels, differences, cutoff).plan(e.Thesis)
 }
 
 // subtract stores a - b in dst.
@@ -87,51 +102,113 @@ func subtract(dst []float64, a, b []float32) {
 	}
 }
 
-// fitSteps are the differences, their products, the eigenvectors and the basis.
-const fitSteps = 4
+// fitSteps are the differences' products, the eigenvectors and the basis.
+const fitSteps = 3
 
-// fit finds the principal components of x's columns by the snapshot method: if
-// v is an eigenvector of XᵀX, then Xv is one of XXᵀ. It overwrites x.
-func (e Engine) fit(steps *stage, kind string, x gemm.Matrix, cutoff float64) (Subspace, error) {
-	s := Subspace{Mean: make([]float64, x.Rows), Cutoff: cutoff}
-	if err := steps.advance(1); err != nil {
-		return s, err
+// A fitter finds the principal components of some difference images by the snapshot
+// method. With the centred differences as the columns of X, if v is an eigenvector of
+// XᵀX, then Xv is one of XXᵀ.
+type fitter struct {
+	pixels, differences int
+	kept                int // vectors
+
+	// The rest is needed to compute, but not to plan.
+	kind       string                     // of pair, for messages
+	difference func(dst []float64, j int) // forms the j'th difference
+	progress   *stage
+	x, gram    gemm.Matrix // X and XᵀX
+	vectors    gemm.Matrix // V, the eigenvectors of XᵀX
+	subspace   Subspace
+}
+
+func newFitter(pixels, differences int, cutoff float64) *fitter {
+	return &fitter{
+		pixels:      pixels,
+		differences: differences,
+		kept:        Kept(differences, cutoff),
+		subspace:    Subspace{Cutoff: cutoff},
 	}
-	for j := range x.Cols {
-		floats.Add(s.Mean, x.Col(j))
+}
+
+func (f *fitter) plan(thesis bool) Workload {
+	w := Workload{
+		Training:   true,
+		EigenOrder: f.differences,
+		setUp:      f.formDifferences,
+		Elements:   3 * int64(f.pixels) * int64(f.differences), // formed, summed and centred
 	}
-	floats.Scale(1/float64(x.Cols), s.Mean)
-	for j := range x.Cols {
-		floats.Sub(x.Col(j), s.Mean)
+	if !thesis {
+		w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.kept))
+		return w
 	}
-	mul, gram := e.multiplier(), gemm.New(x.Cols, x.Cols)
-	if err := cmp.Or(mul.Multiply(Product{gram, x, x, true}), steps.advance(1)); err != nil {
-		return s, err
+	// CSU forms XᵀX again, for a check that is switched off.
+	noCheck := func() error { return f.progress.advance(0) }
+	w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.differences), f.gramCall(noCheck))
+	return w
+}
+
+// formDifferences makes X and the subspace's mean.
+func (f *fitter) formDifferences() {
+	f.x = gemm.New(f.pixels, f.differences)
+	mean := make([]float64, f.pixels)
+	for j := range f.differences {
+		f.difference(f.x.Col(j), j)
+		floats.Add(mean, f.x.Col(j))
 	}
-	values, vectors, err := eigen(steps.ctx, gram)
-	if err = cmp.Or(err, steps.advance(1)); err != nil {
-		return s, err
+	floats.Scale(1/float64(f.differences), mean)
+	for j := range f.differences {
+		floats.Sub(f.x.Col(j), mean)
 	}
-	s.Values = values[:x.Cols-1] // centring leaves the last one zero
-	kept := Kept(x.Cols, cutoff)
-	if err := checkRank(kind, s.Values, kept); err != nil {
-		return s, err
+	f.subspace.Mean = mean
+}
+
+// gramCall forms XᵀX.
+func (f *fitter) gramCall(use func() error) Call {
+	return Call{
+		Products: []Shape{innerProducts(f.differences, f.differences, f.pixels)},
+		operands: func() []Product {
+			f.gram = gemm.New(f.differences, f.differences)
+			return []Product{{C: f.gram, A: f.x, B: f.x, Transposed: true}}
+		},
+		use: use,
 	}
-	if !e.Thesis {
-		vectors = vectors.Slice(0, x.Cols, 0, kept)
+}
+
+// diagonalise finds V and the subspace's eigenvalues.
+func (f *fitter) diagonalise() error {
+	if err := f.progress.advance(1); err != nil {
+		return err
 	}
-	basis := gemm.New(x.Rows, vectors.Cols)
-	if err := mul.Multiply(Product{basis, x, vectors, false}); err != nil {
-		return s, err
+	values, vectors, err := eigen(f.progress.ctx, f.gram)
+	if err != nil {
+		return err
 	}
-	s.Basis = basis.Slice(0, x.Rows, 0, kept)
-	for j := range kept {
-		floats.Scale(1/floats.Norm(s.Basis.Col(j), 2), s.Basis.Col(j))
+	f.vectors = vectors
+	f.subspace.Values = values[:f.differences-1] // centring leaves the last one zero
+	if err := f.progress.advance(1); err != nil {
+		return err
 	}
-	if e.Thesis { // CSU forms the product again, for a check that is switched off
-		err = mul.Multiply(Product{gram, x, x, true})
+	return checkRank(f.kind, f.subspace.Values, f.kept)
+}
+
+// basisCall forms the first columns of XV, and makes the kept ones the subspace's basis.
+func (f *fitter) basisCall(columns int) Call {
+	var xv gemm.Matrix
+	return Call{
+		Products: []Shape{{M: f.pixels, N: columns, K: f.differences}},
+		elements: 2 * f.pixels * columns, // measured and scaled
+		operands: func() []Product {
+			xv = gemm.New(f.pixels, columns)
+			return []Product{{C: xv, A: f.x, B: f.vectors.Slice(0, f.differences, 0, columns)}}
+		},
+		use: func() error {
+			f.subspace.Basis = xv.Slice(0, f.pixels, 0, f.kept)
+			for j := range f.kept {
+				floats.Scale(1/floats.Norm(xv.Col(j), 2), xv.Col(j))
+			}
+			return f.progress.advance(1)
+		},
 	}
-	return s, cmp.Or(err, steps.advance(1))
 }
 
 // eigen returns a symmetric matrix's eigenvalues, largest first and none below
@@ -152,7 +229,8 @@ func eigen(ctx context.Context, a gemm.Matrix) ([]float64, gemm.Matrix, error) {
 	}
 	var ascending mat.Dense
 	decomposition.VectorsTo(&ascending)
-	values, vectors := decomposition.Values(nil), gemm.New(n, n)
+	values := decomposition.Values(nil)
+	vectors := gemm.New(n, n)
 	slices.Reverse(values)
 	for j := range n {
 		values[j] = max(values[j], 0)
@@ -171,8 +249,9 @@ func checkRank(kind string, values []float64, kept int) error {
 	case kept == 0:
 		return fmt.Errorf("the cutoff keeps none of the %d %s vectors: raise it", len(values), kind)
 	case rank > 0 && rank <= kept:
-		return fmt.Errorf("too few images to train on: the %s differences span %d directions, and the cutoff keeps %d: add images, or lower the cutoff to %.3g",
-			kind, rank, kept, DefaultCutoff*float64(rank)/float64(len(values)))
+		workable := DefaultCutoff * float64(rank) / float64(len(values))
+		return fmt.Errorf("too few images to train on: the %s differences span %d directions, and the cutoff keeps %d: "+
+			"add images, or lower the cutoff to %.3g", kind, rank, kept, workable)
 	}
 	return nil
 }

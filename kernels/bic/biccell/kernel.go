@@ -96,12 +96,12 @@ func (p *problem) compute(ctx context.Context, e bic.Engine) (err error) {
 }
 
 func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	return simulate(ctx, chip, p.Experiment, func(o *offload) error {
+	return simulate(ctx, chip, p.Experiment, func(o *multiplier) error {
 		if chip.Mode == cellmodel.Exact {
 			return p.compute(ctx, engine(o.variant, o))
 		}
 		for _, w := range Workloads(p.Experiment) {
-			o.rehearse(w)
+			o.follow(w)
 		}
 		return nil
 	})
