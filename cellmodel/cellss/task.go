@@ -3,9 +3,11 @@ package cellss
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
 // A Task is an SPU routine that touches nothing but its parameters. It must not
@@ -32,18 +34,45 @@ type Param struct {
 }
 
 // In is a block that the task only reads.
-func In(bytes int) Param { return Param{bytes, true, false} }
+func In(bytes int) Param { return Param{bytes: bytes, reads: true} }
 
 // Out is a block that the task fills completely, without reading it first.
-func Out(bytes int) Param { return Param{bytes, false, true} }
+func Out(bytes int) Param { return Param{bytes: bytes, writes: true} }
 
 // InOut is a block that the task updates.
-func InOut(bytes int) Param { return Param{bytes, true, true} }
+func InOut(bytes int) Param { return Param{bytes: bytes, reads: true, writes: true} }
+
+// Fits reports whether a machine's local store holds the code of all the tasks, and
+// beside it the parameters of any one. [Start] fails if it does not.
+func Fits(m *machine.Machine, tasks ...*Task) bool {
+	free := cellmodel.UsableStore(m) - fixedBytes(tasks)
+	return !slices.ContainsFunc(tasks, func(t *Task) bool { return t.parameterBytes() > free })
+}
+
+// fixedBytes is the local store that a bundle's description and the tasks' code take.
+func fixedBytes(tasks []*Task) int {
+	bytes := descriptionBytes
+	counted := map[*asm.Routine]bool{}
+	for _, t := range tasks {
+		if !counted[t.Routine] {
+			bytes += len(t.Routine.Code)
+		}
+		counted[t.Routine] = true
+	}
+	return bytes
+}
+
+// parameterBytes is the local store that a task's blocks take, each in whole bus lines.
+func (t *Task) parameterBytes() (bytes int) {
+	for _, p := range t.Params {
+		bytes += cellmodel.RoundUp(p.bytes, cellmodel.Line)
+	}
+	return bytes
+}
 
 // room returns the bytes of a local store that the tasks' code leaves for their
 // parameters, or why one of them could never run.
 func room(usable int, tasks []*Task) (int, error) {
-	free, loaded := usable-descriptionBytes, map[*asm.Routine]bool{}
 	for _, t := range tasks {
 		if t == nil || t.Routine == nil {
 			return 0, errors.New("a task has no routine; make it with NewTask")
@@ -51,10 +80,8 @@ func room(usable int, tasks []*Task) (int, error) {
 		if err := t.Routine.Err(); err != nil {
 			return 0, err
 		}
-		if !loaded[t.Routine] {
-			free, loaded[t.Routine] = free-len(t.Routine.Code), true
-		}
 	}
+	free := usable - fixedBytes(tasks)
 	if free < 0 {
 		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; register fewer or smaller routines",
 			-free)
@@ -72,15 +99,13 @@ func (t *Task) check(room int) error {
 	if len(t.Params) > len(t.Routine.Shapes) {
 		return fmt.Errorf("it has %d parameters, but its routine takes %d arguments", len(t.Params), len(t.Routine.Shapes))
 	}
-	need := 0
 	for i, p := range t.Params {
 		if p.bytes <= 0 || p.bytes%16 != 0 || p.bytes > cellmodel.MaxMemory {
 			return fmt.Errorf("parameter %d has %d bytes; use a positive multiple of 16 that fits a local store",
 				i+1, p.bytes)
 		}
-		need += cellmodel.RoundUp(p.bytes, cellmodel.Line)
 	}
-	if need > room {
+	if need := t.parameterBytes(); need > room {
 		return fmt.Errorf("its parameters need %d bytes, and the local store has %d beside the code; use smaller blocks",
 			need, room)
 	}

@@ -4,6 +4,7 @@
 // Make a [Plan] for a size once, and call its Forward and Inverse methods as
 // often as needed. Inverse divides by n, so it returns what Forward was given.
 // A [PlainPlan] is the textbook algorithm, to check or time the other against.
+// If a point of the input is not finite, then no point of the output is.
 //
 // # Method
 //

@@ -151,3 +151,13 @@ func Example() {
 	fmt.Println(r.Experiment, tasks, r.Verified)
 	// Output: cellss/case=sparselu/variant=unrolled/spes=8/machine=qs20/blocks=8/task=100us 84 true
 }
+
+func TestSmallLocalStores(t *testing.T) {
+	for _, c := range Kernel.Cases {
+		keys := "blocks=2/case=" + c
+		kerneltest.Check(t, Kernel, keys+"/variant=tuned/spu.local_store_kib=128")
+		kerneltest.Check(t, Kernel, keys+"/variant=simd/spu.local_store_kib=64")
+		kerneltest.Refuses(t, Kernel, keys+"/variant=tuned/spu.local_store_kib=64", kernels.Options{},
+			"one task's blocks do not fit a local store of 64 KiB")
+	}
+}

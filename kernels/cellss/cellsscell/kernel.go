@@ -15,6 +15,7 @@ import (
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/internal/sizes"
 )
 
 const (
@@ -70,6 +71,7 @@ type problem struct {
 	a, b, c   matrix
 	graph     *cellss.Graph
 	graphFile string
+	program   program
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -92,6 +94,10 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		return nil, err
 	}
 	p.Experiment = r.Experiment
+	p.program = p.newProgram()
+	if !cellss.Fits(&p.Machine, p.program.tasks...) {
+		return nil, sizes.Overfull("the tasks' routines and one task's blocks", &p.Machine, "a variant with less code, such as simd")
+	}
 	return p, nil
 }
 
@@ -104,7 +110,7 @@ func (p *problem) Work() kernels.Work {
 		return kernels.Work{Amount: 2 * cube * float64(p.a.n*p.a.n*p.a.n), Unit: kernels.Flop}
 	}
 	work, flops := kernels.Work{Unit: kernels.Flop}, map[operation]float64{lu0: 2.0 / 3 * cube, fwd: cube, bdiv: cube, bmod: 2 * cube}
-	sparseLU(p.a.n, p.a.pattern(), func(op operation, _ ...int) { work.Amount += flops[op] })
+	factor(p.a.n, p.a.pattern(), func(op operation, _ ...int) { work.Amount += flops[op] })
 	return work
 }
 
@@ -114,12 +120,25 @@ func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.O
 		SPEs: p.SPEs(), Window: p.Int("window"), Graph: p.graph,
 		NoRenaming: off("renaming"), NoBundling: off("bundling"), NoLocality: off("locality"), NoDoubleBuffering: off("doublebuffering"),
 	}
-	program := p.matmul
-	if p.isLU() {
-		program = p.sparseLU
+	var at layout
+	at.a = p.a.put(chip)
+	at.c = at.a
+	if !p.isLU() {
+		at.b = p.b.put(chip)
+		at.c = newMatrix(p.a.n).put(chip)
+	}
+	if p.Case() == "scratch" {
+		at.scratch = chip.Alloc(blockBytes)
 	}
 	var stats cellss.Stats
-	err := chip.Run(ctx, func(ppe *cellmodel.PPE) { stats = program(ppe, options) })
+	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {
+		rt := cellss.Start(ppe, options, p.program.tasks...)
+		p.program.call(rt, at)
+		stats = rt.Finish()
+	})
+	present := p.a.pattern()
+	factor(p.a.n, present, func(operation, ...int) {})
+	p.c = at.c.get(chip, p.a.n, func(block int) bool { return present[block] || !p.isLU() })
 	if err == nil && p.graphFile != "" {
 		err = files.Write(p.graphFile, p.graph.WriteDOT)
 	}
@@ -170,6 +189,7 @@ func metrics(stats *cellss.Stats) []kernels.Metric {
 func TaskGraph(ctx context.Context, e kernels.Experiment) (*cellss.Graph, error) {
 	p := &problem{Experiment: e, graph: new(cellss.Graph)}
 	p.makeUp(&kernels.Request{Experiment: e})
+	p.program = p.newProgram()
 	_, err := p.Simulate(ctx, cellmodel.New(e.Machine, cellmodel.Options{Mode: cellmodel.Fast}))
 	return p.graph, err
 }

@@ -8,7 +8,35 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/cellss"
 )
 
-var in, out, inout = cellss.In(blockBytes), cellss.Out(blockBytes), cellss.InOut(blockBytes)
+// The three ways in which a task takes a block.
+var (
+	in    = cellss.In(blockBytes)
+	out   = cellss.Out(blockBytes)
+	inout = cellss.InOut(blockBytes)
+)
+
+// A program is a case's tasks, and the sequential code that calls them.
+type program struct {
+	tasks []*cellss.Task
+	// call makes the calls, on matrices in the chip's memory.
+	call func(rt *cellss.Runtime, at layout)
+}
+
+// A layout is where a problem's matrices are. LU works in place, so its c is its a.
+type layout struct {
+	a, b, c resident
+	scratch cellmodel.EA // one block
+}
+
+func (p *problem) newProgram() program {
+	switch p.Case() {
+	case "sparselu":
+		return p.sparseLU()
+	case "scratch":
+		return p.matmulThroughScratch()
+	}
+	return p.matmul()
+}
 
 // task declares a task with the experiment's duration, if it states one.
 func (p *problem) task(r *asm.Routine, params ...cellss.Param) *cellss.Task {
@@ -21,60 +49,59 @@ func (p *problem) task(r *asm.Routine, params ...cellss.Param) *cellss.Task {
 
 func (p *problem) routine(op operation) *asm.Routine { return routine(routineKey{op, p.Variant()}) }
 
-func (p *problem) matmul(ppe *cellmodel.PPE, options cellss.Options) cellss.Stats {
-	chip, n := ppe.Chip(), p.a.n
-	a, b, c := p.a.put(chip), p.b.put(chip), newMatrix(n).put(chip)
-	var rt *cellss.Runtime
-	var accumulate func(a, b, c cellmodel.EA)
-	if p.Case() == "scratch" {
-		product, sum, scratch := p.task(p.routine(multiply), in, in, out), p.task(add(p.Variant()), in, inout), chip.Alloc(blockBytes)
-		rt = cellss.Start(ppe, options, product, sum)
-		accumulate = func(a, b, c cellmodel.EA) {
-			rt.Call(product, a, b, scratch)
-			rt.Call(sum, scratch, c)
-		}
-	} else {
-		product := p.task(p.routine(multiplyAdd), in, in, inout)
-		rt = cellss.Start(ppe, options, product)
-		accumulate = func(a, b, c cellmodel.EA) { rt.Call(product, a, b, c) }
-	}
+// eachTerm visits the blocks of each term of C = AB, for matrices of n by n blocks.
+func (at layout) eachTerm(n int, visit func(a, b, c cellmodel.EA)) {
 	for i := range n {
 		for j := range n {
 			for k := range n {
-				accumulate(a.block(i*n+k), b.block(k*n+j), c.block(i*n+j))
+				visit(at.a.block(i*n+k), at.b.block(k*n+j), at.c.block(i*n+j))
 			}
 		}
 	}
-	stats := rt.Finish()
-	p.c = c.get(chip, n, func(int) bool { return true })
-	return stats
 }
 
-func (p *problem) sparseLU(ppe *cellmodel.PPE, options cellss.Options) cellss.Stats {
-	chip, present := ppe.Chip(), p.a.pattern()
-	a := p.a.put(chip)
+func (p *problem) matmul() program {
+	product := p.task(p.routine(multiplyAdd), in, in, inout)
+	call := func(rt *cellss.Runtime, at layout) {
+		at.eachTerm(p.a.n, func(a, b, c cellmodel.EA) { rt.Call(product, a, b, c) })
+	}
+	return program{[]*cellss.Task{product}, call}
+}
+
+func (p *problem) matmulThroughScratch() program {
+	product := p.task(p.routine(multiply), in, in, out)
+	sum := p.task(add(p.Variant()), in, inout)
+	call := func(rt *cellss.Runtime, at layout) {
+		at.eachTerm(p.a.n, func(a, b, c cellmodel.EA) {
+			rt.Call(product, a, b, at.scratch)
+			rt.Call(sum, at.scratch, c)
+		})
+	}
+	return program{[]*cellss.Task{product, sum}, call}
+}
+
+func (p *problem) sparseLU() program {
 	tasks := map[operation]*cellss.Task{
 		lu0:  p.task(p.routine(lu0), inout),
 		fwd:  p.task(p.routine(fwd), in, inout),
 		bdiv: p.task(p.routine(bdiv), in, inout),
 		bmod: p.task(p.routine(bmod), in, in, inout),
 	}
-	rt := cellss.Start(ppe, options, tasks[lu0], tasks[fwd], tasks[bdiv], tasks[bmod])
-	sparseLU(p.a.n, present, func(op operation, blocks ...int) {
-		addresses := make([]cellmodel.EA, len(blocks))
-		for i, block := range blocks {
-			addresses[i] = a.block(block)
-		}
-		rt.Call(tasks[op], addresses...)
-	})
-	stats := rt.Finish()
-	p.c = a.get(chip, p.a.n, func(block int) bool { return present[block] })
-	return stats
+	call := func(rt *cellss.Runtime, at layout) {
+		factor(p.a.n, p.a.pattern(), func(op operation, blocks ...int) {
+			addresses := make([]cellmodel.EA, len(blocks))
+			for i, block := range blocks {
+				addresses[i] = at.a.block(block)
+			}
+			rt.Call(tasks[op], addresses...)
+		})
+	}
+	return program{[]*cellss.Task{tasks[lu0], tasks[fwd], tasks[bdiv], tasks[bmod]}, call}
 }
 
-// sparseLU calls the tasks that factor a matrix of n by n blocks, which are
+// factor calls the tasks that factor a matrix of n by n blocks, which are
 // numbered row by row. It marks as present the blocks that fill in.
-func sparseLU(n int, present []bool, call func(op operation, blocks ...int)) {
+func factor(n int, present []bool, call func(op operation, blocks ...int)) {
 	for k := range n {
 		diagonal := k*n + k
 		call(lu0, diagonal)

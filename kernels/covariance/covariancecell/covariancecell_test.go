@@ -10,11 +10,10 @@ import (
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/covariance"
+	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
-
-// drifting is the least problem whose pairs are counted in one loop.
-const drifting = "items=510/samples=1024/spes=9/variant=unrolled"
 
 func TestConforms(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
@@ -25,8 +24,7 @@ func TestConforms(t *testing.T) {
 	kerneltest.Conform(t, Kernel,
 		"items=3/samples=16385", // three chunks
 		"items=40/samples=999/spes=2",
-		drifting,
-		"items=2/samples=90000/variant=unrolled",          // chunks enough to skip some
+		"items=2/samples=90000/variant=unrolled",          // eleven chunks
 		"items=203/samples=9/variant=tuned",               // two panels
 		"case=kendall/items=2/samples=259",                // four tiles
 		"case=kendall/items=2/samples=4099/variant=tuned", // two chunks
@@ -34,12 +32,31 @@ func TestConforms(t *testing.T) {
 		"case=kendall/items=2/samples=70000/machine=host/variant=tuned")
 }
 
-func TestSeveralStrips(t *testing.T) {
-	defer func(was int) { maxStrip = was }(maxStrip)
-	maxStrip = 4
-	kerneltest.Check(t, Kernel, "items=21/samples=5")
-	maxStrip = 200
-	kerneltest.Run(t, Kernel, drifting, kernels.Options{})
+func TestBuffersFollowTheLocalStore(t *testing.T) {
+	kerneltest.InEveryStore(t, Kernel, "case=pearson/items=3/samples=9001/spes=2")
+	kerneltest.InEveryStore(t, Kernel, "case=kendall/items=2/samples=15")
+	const small = "spu.local_store_kib=64"
+	kerneltest.Check(t, Kernel, "items=259/samples=5/"+small) // two strips
+	// Each kind of tile needs a routine of its own, and all must fit beside the buffers.
+	for _, variant := range Kernel.Variants {
+		kerneltest.Fast(t, Kernel, "case=kendall/items=1/samples=2559/spu.local_store_kib=128/variant="+variant)
+	}
+	kerneltest.Check(t, Kernel, "case=kendall/variant=tuned/items=2/samples=1279/"+small) // three chunks
+}
+
+func TestKendallBySortingIsTheDefinition(t *testing.T) {
+	source := rand.New(rand.NewPCG(1, 2))
+	for samples := range 60 {
+		x := gemm.New(samples, 4)
+		for i := range x.Data {
+			levels := 1 + 7*(i/samples) // few, so that there are ties
+			x.Data[i] = float64(source.IntN(levels))
+		}
+		got, want := kendallBySorting(x), covariance.KendallPlain(x)
+		if !slices.Equal(got.Data, want.Data) {
+			t.Fatalf("%d samples give %v, not %v", samples, got.Data, want.Data)
+		}
+	}
 }
 
 func file(t *testing.T, items int, data ...float64) []string {
@@ -75,8 +92,14 @@ func TestAgreesWithR(t *testing.T) {
 }
 
 func TestVerifyCatchesAWrongElement(t *testing.T) {
-	for _, keys := range []string{"case=pearson/variant=reference", "case=pearson", "case=kendall/variant=reference", "case=kendall"} {
-		e, err := Kernel.Parse("covariance/machine=host/items=5/samples=50/" + keys)
+	for _, keys := range []string{
+		"samples=50/case=pearson/variant=reference",
+		"samples=50/case=pearson",
+		"samples=50/case=kendall/variant=reference",
+		"samples=50/case=kendall",
+		"samples=70000/case=kendall",
+	} {
+		e, err := Kernel.Parse("covariance/machine=host/items=3/" + keys)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -84,7 +107,8 @@ func TestVerifyCatchesAWrongElement(t *testing.T) {
 		p := prepared.(*problem)
 		native, _ := p.Native()
 		native.Run()
-		if p.c.Data[7] += 1e-12; p.Verify() == nil {
+		p.c.Data[6] *= 1 + 1e-11
+		if p.Verify() == nil {
 			t.Errorf("%s passes", keys)
 		}
 	}

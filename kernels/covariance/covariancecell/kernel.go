@@ -42,6 +42,7 @@ var Kernel = &kernels.Kernel{
 
 type problem struct {
 	kernels.Experiment
+	blocking
 	items, samples int
 	pearson        bool
 	x, c           gemm.Matrix
@@ -63,6 +64,9 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		return nil, fmt.Errorf("items=%d and samples=%d make more than %d elements; use smaller sizes", p.items, p.samples, maxElements)
 	case !p.pearson && p.samples > maxKendall && !(r.OnHost() && r.Variant() == "tuned"):
 		return nil, fmt.Errorf("this variant visits every pair of samples, so it takes at most %d, not %d; use machine=host/variant=tuned", maxKendall, p.samples)
+	}
+	if !r.OnHost() {
+		p.blocking = blockingFor(&r.Machine)
 	}
 	if r.Data && len(r.In) == 0 {
 		p.x = madeUp(p.samples, p.items)

@@ -32,8 +32,8 @@ func (c *column) sweep(visit func(chunk)) {
 // eachMean finds the means of an SPE's share of the items, in R's two passes, and
 // hands each on. A put from the column's buffer must use its tag.
 func (p *problem) eachMean(spe *cellmodel.SPE, x gemmcell.Matrix, use func(*column)) {
-	current, next, leaving := newBuffer(spe, 0), newBuffer(spe, 1), newBuffer(spe, 2)
-	sum, code, parts := spe.Alloc(quad), p.codeFor(spe.Chip()), chunks(p.samples, bufferLength)
+	current, next, leaving := p.newBuffer(spe, 0), p.newBuffer(spe, 1), p.newBuffer(spe, 2)
+	sum, code, parts := spe.Alloc(quad), p.codeFor(spe.Chip()), chunks(p.samples, p.length)
 	first, items := spe.Share(p.items)
 	prefetch := func(to buffer, i int) {
 		if spe.Wait(to.tag); i < items && len(parts) == 1 {

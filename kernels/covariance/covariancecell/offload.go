@@ -3,17 +3,32 @@ package covariancecell
 import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
+// Sizes in bytes.
 const (
-	double, quad = 8, 16 // bytes
-	// bufferLength is the doubles in each of an SPE's three big buffers.
-	bufferLength = 8192
+	double = 8
+	quad   = 16
 )
 
-// maxStrip is the most sums that an SPE holds at once, an even number.
-var maxStrip = 1024
+// A blocking is the sizes of an SPE's buffers.
+type blocking struct {
+	length int // the samples in each of three buffers
+	strip  int // the most sums that are held at once, an even number
+}
+
+// blockingFor returns the usual sizes, halved until they fit the machine's local store.
+func blockingFor(m *machine.Machine) blocking {
+	const routineRoom = 10 << 10 // bytes, with the means
+	b := blocking{length: 8192, strip: 1024}
+	for 3*b.length*double+b.strip*(quad+double)+routineRoom > cellmodel.UsableStore(m) {
+		b.length /= 2
+		b.strip /= 2
+	}
+	return b
+}
 
 // A plan returns what runs the kernel, and where element (i, j) then is, for i <= j.
 type (
@@ -59,7 +74,7 @@ func (p *problem) planPairs(chip *cellmodel.Chip, x gemmcell.Matrix) (runner, lo
 	o.band = gemmcell.NewMatrix(chip, o.partners, p.items)
 	if p.pearson {
 		o.means = chip.Alloc(p.items * quad)
-		for _, c := range chunks(p.samples, bufferLength) {
+		for _, c := range chunks(p.samples, p.length) {
 			o.passes = append(o.passes, pass{c})
 		}
 	} else {
@@ -81,7 +96,7 @@ func (p *problem) planPairs(chip *cellmodel.Chip, x gemmcell.Matrix) (runner, lo
 
 // kendallPasses pairs each chunk with itself and with the others.
 func (o *pairs) kendallPasses() (passes []pass) {
-	halves := chunks(o.samples, bufferLength/2)
+	halves := chunks(o.samples, o.length/2)
 	for i, rows := range halves {
 		for j, cols := range halves {
 			switch {
@@ -104,15 +119,16 @@ func (o *pairs) findMeans(spe *cellmodel.SPE) {
 // A buffer holds one item's samples for a pass, and its mean.
 type buffer struct {
 	samples, mean int
+	half          int
 	tag           cellmodel.Tag
 }
 
-func newBuffer(spe *cellmodel.SPE, tag cellmodel.Tag) buffer {
-	return buffer{spe.Alloc(bufferLength * double), spe.Alloc(quad), tag}
+func (b blocking) newBuffer(spe *cellmodel.SPE, tag cellmodel.Tag) buffer {
+	return buffer{spe.Alloc(b.length * double), spe.Alloc(quad), b.length / 2 * double, tag}
 }
 
 // chunk returns the address of one of a pass's chunks.
-func (b buffer) chunk(i int) int { return b.samples + i*bufferLength/2*double }
+func (b buffer) chunk(i int) int { return b.samples + i*b.half }
 
 func (o *pairs) fetch(spe *cellmodel.SPE, to buffer, item int, samples pass) {
 	for i, c := range samples {
@@ -125,8 +141,8 @@ func (o *pairs) fetch(spe *cellmodel.SPE, to buffer, item int, samples pass) {
 
 func (o *pairs) sumPairs(spe *cellmodel.SPE) {
 	const putTag = 3
-	x, y, next := newBuffer(spe, 0), newBuffer(spe, 1), newBuffer(spe, 2)
-	sums, out := spe.Alloc(maxStrip*quad), spe.Alloc(maxStrip*double)
+	x, y, next := o.newBuffer(spe, 0), o.newBuffer(spe, 1), o.newBuffer(spe, 2)
+	sums, out := spe.Alloc(o.strip*quad), spe.Alloc(o.strip*double)
 	add, scale := o.addKendall, 1.0
 	if o.pearson {
 		add, scale = o.addPearson, 1/float64(o.samples-1)
@@ -151,7 +167,7 @@ func (o *pairs) sumPairs(spe *cellmodel.SPE) {
 		spe.Put(out, o.band.Column(item).Add(strip.offset()), strip.bytes(), putTag)
 	}
 	first, items := spe.Share(o.items)
-	strips := chunks(o.partners, maxStrip)
+	strips := chunks(o.partners, o.strip)
 	for i := range spe.Repeat(items, 1) {
 		item := first + i
 		for _, strip := range strips {
