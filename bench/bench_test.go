@@ -67,7 +67,7 @@ func Example() {
 	experiments, _ := Expand("gemm/case=atb/variant=unrolled,tuned/spes=1", "")
 	results, _ := NewRunner(context.Background(), cellmodel.Fast).Results(experiments)
 	for _, r := range results {
-		fmt.Printf("%s %.2f s\n", BenchmarkName(r.Experiment.String()), r.Seconds)
+		fmt.Printf("%s %.2f s\n", Catalogue.BenchmarkName(r.Experiment.FullName()), r.Seconds)
 	}
 	// Output:
 	// BenchmarkGEMM/case=atb/variant=unrolled/spes=1/machine=ps3 0.75 s

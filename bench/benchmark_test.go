@@ -19,7 +19,7 @@ var declareUnits = sync.OnceFunc(func() { fmt.Print(Units) })
 
 // benchmark runs the catalogue entry that the calling benchmark is named for.
 func benchmark(b *testing.B) {
-	entry, err := Find(strings.TrimPrefix(b.Name(), "Benchmark"))
+	entry, err := Catalogue.Find(strings.TrimPrefix(b.Name(), "Benchmark"))
 	if err != nil {
 		b.Fatal(err)
 	}

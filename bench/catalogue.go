@@ -16,17 +16,85 @@ import (
 )
 
 // Catalogue lists every kernel, in the order of the report.
-var Catalogue = []Entry{
-	{Name: "GEMM", Kernel: gemmcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,2,4,6", "case=all/variant=all/machine=host"}, Small: "m=60/k=400"},
-	{Name: "BIC", Kernel: biccell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,6", "case=all/machine=host"}, Small: "images=4/differences=10"},
-	{Name: "FFT", Kernel: fftcell.Kernel, Benchmarks: []string{"case=all/variant=all", "variant=all/spes=1,8/n=1024,8192,16384", "variant=simd,unrolled/machine=qs20-imaginary/n=8192,16384", "variant=tuned/n=1048576", "variant=all/machine=host/n=1024,8192,1048576"}},
-	{Name: "DWT", Kernel: dwtcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=overlapped,tuned/spes=16", "case=all/variant=all/machine=host"}, Small: "width=200/height=120"},
-	{Name: "TDFIR", Kernel: tdfircell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8,16", "case=all/variant=all/machine=host"}, Small: "filters=2/samples=256/spes=2"},
-	{Name: "Warp", Kernel: warpcell.Kernel, Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"}, Small: "width=968/height=648"},
-	{Name: "Covariance", Kernel: covariancecell.Kernel, Benchmarks: []string{"case=all/variant=all/machine=qs20,qs22", "case=pearson,kendall/machine=host"}, Small: "items=9/samples=70"},
-	{Name: "RNG", Kernel: rngcell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=all/machine=host"}, Small: "n=100000"},
-	{Name: "Option", Kernel: optioncell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=all/machine=host"}, Small: "paths=20000"},
-	{Name: "CDO", Kernel: cdocell.Kernel, Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"}, Small: "paths=2000/names=20"},
-	{Name: "CellSs", Kernel: cellsscell.Kernel, Benchmarks: []string{"case=all/variant=all/spes=1,8", "task=117.47us,58.46us,27.87us,21.86us/spes=1,2,4,6,8"}, Small: "blocks=4"},
-	{Name: "Peak", Kernel: peak.Kernel, Benchmarks: []string{"case=all/machine=qs20,qs22"}},
+var Catalogue = Suite{
+	{
+		Name:       "GEMM",
+		Kernel:     gemmcell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/spes=1,2,4,6", "case=all/variant=all/machine=host"},
+		Small:      "m=60/k=400",
+	},
+	{
+		Name:       "BIC",
+		Kernel:     biccell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/spes=1,6", "case=all/machine=host"},
+		Small:      "images=4/differences=10",
+	},
+	{
+		Name:   "FFT",
+		Kernel: fftcell.Kernel,
+		Benchmarks: []string{
+			"case=all/variant=all",
+			"variant=all/spes=1,8/n=1024,8192,16384",
+			"variant=simd,unrolled/machine=qs20-imaginary/n=8192,16384",
+			"variant=tuned/n=1048576",
+			"variant=all/machine=host/n=1024,8192,1048576",
+		},
+	},
+	{
+		Name:   "DWT",
+		Kernel: dwtcell.Kernel,
+		Benchmarks: []string{
+			"case=all/variant=all/spes=1,8",
+			"case=all/variant=overlapped,tuned/spes=16",
+			"case=all/variant=all/machine=host",
+		},
+		Small: "width=200/height=120",
+	},
+	{
+		Name:       "TDFIR",
+		Kernel:     tdfircell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/spes=1,8,16", "case=all/variant=all/machine=host"},
+		Small:      "filters=2/samples=256/spes=2",
+	},
+	{
+		Name:       "Warp",
+		Kernel:     warpcell.Kernel,
+		Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"},
+		Small:      "width=968/height=648",
+	},
+	{
+		Name:       "Covariance",
+		Kernel:     covariancecell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/machine=qs20,qs22", "case=pearson,kendall/machine=host"},
+		Small:      "items=9/samples=70",
+	},
+	{
+		Name:       "RNG",
+		Kernel:     rngcell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=all/machine=host"},
+		Small:      "n=100000",
+	},
+	{
+		Name:       "Option",
+		Kernel:     optioncell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=all/machine=host"},
+		Small:      "paths=20000",
+	},
+	{
+		Name:       "CDO",
+		Kernel:     cdocell.Kernel,
+		Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"},
+		Small:      "paths=2000/names=20",
+	},
+	{
+		Name:       "CellSs",
+		Kernel:     cellsscell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/spes=1,8", "task=117.47us,58.46us,27.87us,21.86us/spes=1,2,4,6,8"},
+		Small:      "blocks=4",
+	},
+	{
+		Name:       "Peak",
+		Kernel:     peak.Kernel,
+		Benchmarks: []string{"case=all/machine=qs20,qs22"},
+	},
 }

@@ -16,12 +16,15 @@ func Estimate(ctx context.Context, e kernels.Experiment) (instructions int64, to
 	if err != nil {
 		return -1, 0, err
 	}
-	const perRequest, perCommand = 100, 500 // ns
+	// These are nanoseconds of this computer's time.
+	const perRequest, perCommand = 100, 500
 	perInstruction := 0.8
 	if simd.Best == simd.Portable { // interpreted
 		perInstruction = 15
 	}
 	total := r.Region.Total()
-	ns := float64(r.Instructions)*perInstruction + float64(total.Requests)*perRequest + float64(total.Commands)*perCommand
-	return r.Instructions, time.Duration(min(ns, 1e18)), nil
+	computing := float64(r.Instructions) * perInstruction
+	moving := float64(total.Requests)*perRequest + float64(total.Commands)*perCommand
+	const longest = 1e18 // which a Duration still holds
+	return r.Instructions, time.Duration(min(computing+moving, longest)), nil
 }

@@ -89,7 +89,7 @@ func (d draw) override(m machine.Machine) string {
 // name draws an experiment of up to about so many samples. The kernel may refuse it.
 func (d draw) name(mostSamples int) string {
 	// The kernels that move the most data come up the most.
-	entry, _ := Find(d.oneOf(slices.Concat(Names(), slices.Repeat([]string{"gemm", "dwt"}, 3))))
+	entry, _ := Catalogue.Find(d.oneOf(slices.Concat(Catalogue.Names(), slices.Repeat([]string{"gemm", "dwt"}, 3))))
 	k := entry.Kernel
 	m, _ := machine.Preset(d.oneOf(machine.Presets()))
 	parts := []string{k.Name, "machine=" + m.Name, fmt.Sprint("spes=", 1+d.IntN(m.SPEs()))}

@@ -12,7 +12,7 @@ func TestNoValueReadsAsGOMAXPROCS(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		benchmark := BenchmarkName(want.String())[len("Benchmark"):]
+		benchmark := Catalogue.BenchmarkName(want.FullName())[len("Benchmark"):]
 		_, parts := benchfmt.Name(benchmark).Parts()
 		if last := parts[len(parts)-1]; last[0] != '/' {
 			t.Errorf("%s ends in the GOMAXPROCS %s", benchmark, last)
@@ -34,7 +34,7 @@ func TestSharedName(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := SharedName(experiments); got != want {
+		if got := SharedName(experiments).String(); got != want {
 			t.Errorf("%s: got %s, want %s", pattern, got, want)
 		}
 	}

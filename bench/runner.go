@@ -23,11 +23,11 @@ type Runner struct {
 	ctx     context.Context
 	options cellmodel.Options
 	cores   int
-	slots   *semaphore.Weighted
+	slots   *semaphore.Weighted // one for each core
 
 	mu   sync.Mutex
-	runs map[string]func() (*kernels.Result, error)
-	done int
+	runs map[string]func() (*kernels.Result, error) // of each experiment asked for, by name
+	done int                                        // how many of those have ended
 }
 
 // NewRunner returns a runner that stops when ctx is done.
@@ -49,35 +49,40 @@ func (r *Runner) Mode() cellmodel.Mode { return r.options.Mode }
 // A run on the host has all the cores to itself.
 func (r *Runner) Run(e kernels.Experiment) (*kernels.Result, error) { return r.ask(e)() }
 
+// ask returns the function that runs an experiment the first time it is called.
 func (r *Runner) ask(e kernels.Experiment) func() (*kernels.Result, error) {
 	name := e.String()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.runs[name] == nil {
-		r.runs[name] = sync.OnceValues(func() (result *kernels.Result, err error) {
-			defer r.tick()
-			cores := 1
-			if e.OnHost() {
-				cores = r.cores
-			}
-			err = r.hold(cores, func() (err error) {
-				result, err = kernels.Run(r.ctx, e, kernels.Options{Options: r.options})
-				return err
-			})
-			return result, err
-		})
+		r.runs[name] = sync.OnceValues(func() (*kernels.Result, error) { return r.run(e) })
 	}
 	return r.runs[name]
 }
 
-func (r *Runner) tick() {
+func (r *Runner) run(e kernels.Experiment) (result *kernels.Result, err error) {
+	defer r.countDone()
+	cores := 1
+	if e.OnHost() {
+		cores = r.cores
+	}
+	err = r.hold(cores, func() (err error) {
+		result, err = kernels.Run(r.ctx, e, kernels.Options{Options: r.options})
+		return err
+	})
+	return result, err
+}
+
+func (r *Runner) countDone() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.done++; r.Progress != nil {
+	r.done++
+	if r.Progress != nil {
 		r.Progress(r.done, len(r.runs))
 	}
 }
 
+// hold does some work once that many cores are free.
 func (r *Runner) hold(cores int, work func() error) error {
 	if err := r.slots.Acquire(r.ctx, int64(cores)); err != nil {
 		return err
@@ -104,7 +109,7 @@ func (r *Runner) All(experiments []kernels.Experiment) iter.Seq2[*kernels.Result
 		}
 		close(queue)
 		defer func() {
-			for range queue {
+			for range queue { // leave the workers nothing to start
 			}
 		}()
 		for range min(r.cores, len(runs)) {

@@ -1,11 +1,6 @@
 package bench
 
 import (
-	"math"
-	"regexp"
-	"strconv"
-	"strings"
-
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/kernels"
 )
@@ -31,38 +26,11 @@ type Measure struct {
 // spent waiting for DMA. Those of the host have units of their own,
 // because benchstat takes each unit to be either exact or noisy.
 func Measures(r *kernels.Result) []Measure {
-	nanoseconds, rateUnit := r.Seconds*1e9, string(r.Work.Unit)+"/s"
+	nanoseconds := r.Seconds * 1e9
+	rateUnit := string(r.Work.Unit) + "/s"
 	if r.Experiment.OnHost() {
 		return []Measure{{nanoseconds, "ns/op"}, {r.Rate(), "host-" + rateUnit}}
 	}
 	dmaWait := r.Region.Total().Cycles.Share(trace.DMAWait)
 	return []Measure{{nanoseconds, "cell-ns/op"}, {r.Rate(), rateUnit}, {100 * dmaWait, "dma-wait-%"}}
-}
-
-// BenchmarkName is the name of the benchmark that runs an experiment, such as
-// BenchmarkGEMM/case=atb/variant=simd/spes=4/machine=ps3.
-//
-// The benchmark format reads a final dash and digits as GOMAXPROCS, so a last
-// value that ends so is spelt with a decimal point: rate=-1.0, or spot=0.000001.
-func BenchmarkName(experiment string) string {
-	kernel, keys, _ := strings.Cut(experiment, "/")
-	if entry, err := Find(kernel); err == nil {
-		kernel = entry.Name
-	}
-	if gomaxprocsSuffix.MatchString(keys) {
-		last := strings.LastIndex(keys, "=") + 1
-		keys = keys[:last] + withPoint(keys[last:])
-	}
-	return "Benchmark" + kernel + "/" + keys
-}
-
-var gomaxprocsSuffix = regexp.MustCompile(`-\d+$`)
-
-// withPoint respells a number, or a list of them joined by dashes, so that it
-// ends in a decimal fraction.
-func withPoint(value string) string {
-	if x, err := strconv.ParseFloat(value, 64); err == nil && x != math.Trunc(x) {
-		return strconv.FormatFloat(x, 'f', -1, 64)
-	}
-	return value + ".0"
 }

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"flag"
-	"strings"
 	"testing"
 
 	"github.com/cellbench/cellbench/kernels"
@@ -25,13 +24,14 @@ func TestVerify(t *testing.T) {
 		for _, e := range experiments {
 			t.Run(ShortName(e), func(t *testing.T) {
 				t.Parallel()
-				_, keys, _ := strings.Cut(e.String(), "/")
+				keys := e.FullName().Parts.String()
 				if kerneltest.Fast(t, e.Kernel, keys).Instructions > tooLong {
-					keys = With(keys, entry.Small)
+					keys = smallKeys(entry, e)
 				}
 				exact := kerneltest.Check(t, e.Kernel, keys)
+				fast := kerneltest.Fast(t, e.Kernel, keys)
 				t.Logf("%v: %.3g instructions; fast mode is off by %+.2f%%",
-					exact.Experiment, float64(exact.Instructions), 100*(kerneltest.Fast(t, e.Kernel, keys).Seconds/exact.Seconds-1))
+					exact.Experiment, float64(exact.Instructions), 100*(fast.Seconds/exact.Seconds-1))
 			})
 		}
 	}
@@ -51,9 +51,13 @@ func TestVerifyTranslation(t *testing.T) {
 		for _, e := range experiments {
 			t.Run(ShortName(e), func(t *testing.T) {
 				t.Parallel()
-				_, keys, _ := strings.Cut(With(e.String(), entry.Small), "/")
-				kerneltest.Interpreted(t, kerneltest.Run(t, e.Kernel, keys, kernels.Options{}))
+				kerneltest.Interpreted(t, kerneltest.Run(t, e.Kernel, smallKeys(entry, e), kernels.Options{}))
 			})
 		}
 	}
+}
+
+// smallKeys are an experiment's keys, at the entry's small size.
+func smallKeys(entry Entry, e kernels.Experiment) string {
+	return e.FullName().With(kernels.SplitParts(entry.Small)...).Parts.String()
 }

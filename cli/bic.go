@@ -90,7 +90,8 @@ func (c *bicTrainCmd) Run(e *env) error {
 	if _, name := filepath.Split(intra); name == ".intra" {
 		return fmt.Errorf("--out is the start of two files' names, not a folder: write %s", filepath.Join(c.Out, "bayes"))
 	}
-	if extension := strings.ToLower(filepath.Ext(c.SavePairs)); slices.Contains([]string{".sfi", ".intra", ".extra"}, extension) {
+	extension := strings.ToLower(filepath.Ext(c.SavePairs))
+	if slices.Contains([]string{".sfi", ".intra", ".extra"}, extension) {
 		return fmt.Errorf("the pairs are text, and could overwrite a real %s file as %s: end the name in .txt",
 			extension, c.SavePairs)
 	}
@@ -206,7 +207,8 @@ func (c *bicIdentifyCmd) Run(e *env) error {
 	}
 	q := bic.Query{Probes: probes.Names(), Gallery: gallery.Names(), Top: c.Top}
 	if c.People != "" {
-		if q.People, err = bic.ReadList(c.People); err != nil {
+		q.People, err = bic.ReadList(c.People)
+		if err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/bic"
@@ -45,9 +46,11 @@ func followStages(e *env) (ctx context.Context, clear func()) {
 }
 
 // compute calls program with the chosen engine. A modelled time goes to out.
-func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, program func(context.Context, bic.Engine) error) error {
+func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer,
+	program func(context.Context, bic.Engine) error) error {
 	modelled := f.Variant != "" || f.SPEs != 0 || f.Set != nil || f.MachineFile != ""
-	switch onHost := strings.EqualFold(f.Machine, kernels.Host); {
+	onHost := strings.EqualFold(f.Machine, kernels.Host)
+	switch {
 	case onHost && modelled:
 		return errors.New("--variant, --spes and machine parameters are for a modelled Cell; leave them out on the host")
 	case onHost || f.Machine == "" && !modelled:
@@ -62,7 +65,7 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, prog
 	if f.SPEs != 0 {
 		name += fmt.Sprint("/spes=", f.SPEs)
 	}
-	experiment, err := f.experiment(name)
+	experiment, err := f.experiment(bench.Catalogue, name)
 	if err != nil {
 		return err
 	}
@@ -73,7 +76,8 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, prog
 	bar := newProgress(e, "instructions")
 	// The simulator's count moves more often than the stages do, so it takes their place.
 	count := func(done int64) { bar.set(done, -1) }
-	outcome, err := biccell.Run(e.ctx, experiment, count, func(engine bic.Engine) error { return program(e.ctx, engine) })
+	onCell := func(engine bic.Engine) error { return program(e.ctx, engine) }
+	outcome, err := biccell.Run(e.ctx, experiment, count, onCell)
 	bar.clear()
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/reports"
 )
 
@@ -28,6 +30,9 @@ func (*compareCmd) Help() string {
 }
 
 func (c *compareCmd) Run(e *env) error {
+	if e.custom {
+		return errors.New("these kernels have no published numbers; to set their variants side by side, use sweep")
+	}
 	rows, err := reports.Select(c.Filter)
 	if err != nil {
 		return err
@@ -37,18 +42,32 @@ func (c *compareCmd) Run(e *env) error {
 		return err
 	}
 	if c.Without != "" {
-		keys += "/without=" + c.Without
+		keys = append(keys, kernels.Part{Key: "without", Value: c.Without})
 	}
+	change := reports.Change{Keys: keys.String(), MachineFile: file}
 	runner := bench.NewRunner(e.ctx, c.mode())
 	bar := newProgress(e, "experiments")
 	runner.Progress = bar.count
-	comparisons, err := reports.Compare(runner, rows, reports.Change{Keys: keys, MachineFile: file})
+	comparisons, err := reports.Compare(runner, rows, change)
 	bar.clear()
 	if err != nil {
 		return err
 	}
-	if c.Format != "table" {
-		return writeComparisons(e.stdout, c.Format, comparisons)
+	for i := range comparisons {
+		comparisons[i].Experiment = change.Name(comparisons[i].Row)
+	}
+	switch c.Format {
+	case "csv":
+		return writeComparisonsCSV(e.stdout, comparisons)
+	case "json":
+		return writeComparisonsJSON(e.stdout, comparisons)
+	case "bench":
+		for _, comparison := range comparisons {
+			if err := writeComparisonBenchmarks(e.stdout, comparison); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	if err := reports.ComparisonTable(comparisons).WriteText(e.stdout); err != nil {
 		return err
@@ -72,31 +91,30 @@ func writeScore(out io.Writer, role data.Role, score reports.Score) {
 	case role == data.Bound:
 		fmt.Fprintf(out, "%s: %d, of which the model meets %d\n", role, score.Count, score.Agreeing)
 	case role == data.Original:
-		fmt.Fprintf(out, "%s: %d, not published but the authors' code on this model; ours is off by %s on average and %s at worst\n",
+		fmt.Fprintf(out, "%s: %d, not published but the authors' code on this model; "+
+			"ours is off by %s on average and %s at worst\n",
 			role, score.Count, mean, worst)
 	}
 }
 
-func writeComparisons(out io.Writer, format string, comparisons []reports.Comparison) (err error) {
+func writeComparisonsCSV(out io.Writer, comparisons []reports.Comparison) error {
 	t := table.Table{Header: []string{"experiment", "metric", "role", "published", "modelled", "error_pct"}}
 	for _, c := range comparisons {
-		switch format {
-		case "csv":
-			t.Add(c.Experiment, c.Metric, string(c.Role), table.Exact(c.Value), table.Exact(c.Modelled), table.Exact(100*c.Miss()))
-		case "json":
-			err = json.NewEncoder(out).Encode(object{
-				{"experiment", c.Experiment}, {"metric", c.Metric}, {"role", c.Role},
-				{"published", c.Value}, {"modelled", c.Modelled}, {"error_pct", 100 * c.Miss()},
-			})
-		default:
-			err = writeComparisonBenchmarks(out, c)
-		}
+		t.Add(c.Experiment, c.Metric, string(c.Role),
+			table.Exact(c.Value), table.Exact(c.Modelled), table.Exact(100*c.Miss()))
+	}
+	return t.WriteCSV(out)
+}
+
+func writeComparisonsJSON(out io.Writer, comparisons []reports.Comparison) error {
+	for _, c := range comparisons {
+		err := json.NewEncoder(out).Encode(object{
+			{"experiment", c.Experiment}, {"metric", c.Metric}, {"role", c.Role},
+			{"published", c.Value}, {"modelled", c.Modelled}, {"error_pct", 100 * c.Miss()},
+		})
 		if err != nil {
 			return err
 		}
-	}
-	if format == "csv" {
-		return t.WriteCSV(out)
 	}
 	return nil
 }
@@ -115,7 +133,7 @@ func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
 		return err
 	}
 	write := func(from string, value float64) error {
-		name := bench.BenchmarkName(e.String()) + "/from=" + from
+		name := bench.Catalogue.BenchmarkName(e.FullName()) + "/from=" + from
 		return writeBenchmark(out, name, []bench.Measure{{Value: value * scale, Unit: unit}})
 	}
 	source := "published"

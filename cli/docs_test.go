@@ -39,7 +39,8 @@ func TestCommandsInTheDocs(t *testing.T) {
 					}
 					args, _, _ = strings.Cut(args, " #")
 					args, _, _ = strings.Cut(args, " >")
-					if ran++; run(t.Context(), strings.Fields(args), &stdout, &stderr) != 0 {
+					ran++
+					if Run(t.Context(), strings.Fields(args), &stdout, &stderr) != 0 {
 						t.Fatalf("%s%s", line, &stderr)
 					}
 				}

@@ -145,9 +145,8 @@ func (f machineFlags) machine(name string, spes int) (m machine.Machine, err err
 	if name != "" && m.Name != name {
 		return m, fmt.Errorf("--machine is %s, but the machine file starts from %s; change one", name, m.Name)
 	}
-	for _, set := range strings.Split(keys, "/")[1:] {
-		key, value, _ := strings.Cut(set, "=")
-		if err := m.Set(key, value); err != nil {
+	for _, part := range keys {
+		if err := m.Set(part.Key, part.Value); err != nil {
 			return m, err
 		}
 	}

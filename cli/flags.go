@@ -15,45 +15,54 @@ import (
 
 // machineFlags change the modelled machine.
 type machineFlags struct {
-	Set         []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a machine parameter; \"cellbench list ps3\" shows them. May be repeated."`
+	Set         []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a machine parameter; \"list ps3\" shows them. May be repeated."`
 	MachineFile string   `placeholder:"FILE" help:"A TOML file of differences from a preset."`
 }
 
 // changes returns the --set values as parts of a name, and the file's text.
-func (f machineFlags) changes() (keys, file string, err error) {
+func (f machineFlags) changes() (parameters kernels.Parts, file string, err error) {
 	for _, set := range f.Set {
-		key, value, _ := strings.Cut(strings.ToLower(set), "=")
-		key = strings.TrimSpace(key)
-		if value == "" || strings.Contains(value, "/") {
-			return "", "", fmt.Errorf("--set %s needs a key and a value, as in --set spu.dp_stall=0", set)
+		parts := kernels.SplitParts(set)
+		if len(parts) != 1 || parts[0].Value == "" {
+			return nil, "", fmt.Errorf("--set %s needs a key and a value, as in --set spu.dp_stall=0", set)
 		}
-		if !machine.IsKey(key) {
-			return "", "", new(machine.Machine).Set(key, value) // which says what was probably meant
+		part := parts[0]
+		if !machine.IsKey(part.Key) {
+			return nil, "", new(machine.Machine).Set(part.Key, part.Value) // which says what was probably meant
 		}
-		keys += "/" + key + "=" + value
+		parameters = append(parameters, part)
 	}
 	if f.MachineFile == "" {
-		return keys, "", nil
+		return parameters, "", nil
 	}
-	if file, err = files.ReadText(f.MachineFile); err != nil {
-		return "", "", err
+	file, err = files.ReadText(f.MachineFile)
+	if err != nil {
+		return nil, "", err
 	}
 	if _, err := machine.Parse(file, machine.Presets()[0]); err != nil {
-		return "", "", fmt.Errorf("%s: %w", f.MachineFile, err)
+		return nil, "", fmt.Errorf("%s: %w", f.MachineFile, err)
 	}
-	return keys, file, nil
+	return parameters, file, nil
+}
+
+// name returns a name with the --set values after its own parts, and the machine file's text.
+func (f machineFlags) name(text string) (name kernels.Name, file string, err error) {
+	parameters, file, err := f.changes()
+	name = kernels.SplitName(text)
+	name.Parts = append(name.Parts, parameters...)
+	return name, file, err
 }
 
 // experiment reads a name with the changes applied.
-func (f machineFlags) experiment(name string) (kernels.Experiment, error) {
-	keys, file, err := f.changes()
+func (f machineFlags) experiment(suite bench.Suite, text string) (kernels.Experiment, error) {
+	name, file, err := f.name(text)
 	if err != nil {
 		return kernels.Experiment{}, err
 	}
-	if strings.Contains(name+keys, ",") {
-		return kernels.Experiment{}, fmt.Errorf("%s lists several values; give one, or use cellbench sweep", name+keys)
+	if strings.Contains(name.String(), ",") {
+		return kernels.Experiment{}, fmt.Errorf("%s lists several values; give one, or use cellbench sweep", name)
 	}
-	return bench.ParseOn(name+keys, file)
+	return suite.Parse(name, file)
 }
 
 type formatFlag struct {

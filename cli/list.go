@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/internal/suggest"
 	"github.com/cellbench/cellbench/internal/table"
@@ -26,15 +25,15 @@ func (*listCmd) Help() string {
 
 func (c *listCmd) Run(e *env) error {
 	if c.Name == "" {
-		return listAll(e.stdout)
+		return listAll(e)
 	}
-	if entry, err := bench.Find(c.Name); err == nil {
+	if entry, err := e.suite.Find(c.Name); err == nil {
 		return listKernel(e.stdout, entry.Kernel)
 	}
 	m, err := machine.Preset(c.Name)
 	if err != nil {
 		return fmt.Errorf("there is no kernel or machine %q; %s",
-			c.Name, suggest.OneOf(c.Name, append(bench.Names(), machine.Presets()...)))
+			c.Name, suggest.OneOf(c.Name, append(e.suite.Names(), machine.Presets()...)))
 	}
 	t := table.Table{Header: []string{"Parameter", "Value", "Meaning", "Source"}}
 	for _, p := range m.Parameters() {
@@ -43,23 +42,11 @@ func (c *listCmd) Run(e *env) error {
 	return t.WriteText(e.stdout)
 }
 
-func listAll(out io.Writer) error {
-	for _, entry := range bench.Catalogue {
-		k := entry.Kernel
-		e, err := k.Parse(k.Name)
-		if err != nil {
+func listAll(e *env) error {
+	for _, entry := range e.suite {
+		if err := summariseKernel(e.stdout, entry.Kernel); err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "%s: %s\n  default   %v\n", k.Name, k.Summary, e)
-		var others []string
-		for _, key := range e.Keys() {
-			if key.Name == "case" || key.Name == "variant" {
-				fmt.Fprintf(out, "  %-9s %s\n", key.Name, strings.Join(key.Values, ", "))
-			} else {
-				others = append(others, key.Name+"="+e.Value(key.Name))
-			}
-		}
-		fmt.Fprintf(out, "  keys      %s\n\n", strings.Join(others, " "))
 	}
 	t := table.Table{Header: []string{"Machine", "Chips", "SPEs", "GHz", "DP stall"}}
 	for _, name := range machine.Presets() {
@@ -67,10 +54,29 @@ func listAll(out io.Writer) error {
 		t.Add(name, fmt.Sprint(m.Chips), fmt.Sprint(m.SPEs()), fmt.Sprint(m.ClockGHz), fmt.Sprint(m.SPU.DPStall))
 	}
 	t.Add(kernels.Host, table.None, table.None, table.None, table.None)
-	if err := t.WriteText(out); err != nil {
+	if err := t.WriteText(e.stdout); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(out, "\nFor more, name a kernel or a machine: cellbench list gemm")
+	example := e.suite[0].Kernel.Name
+	_, err := fmt.Fprintf(e.stdout, "\nFor more, name a kernel or a machine: %s list %s\n", e.program, example)
+	return err
+}
+
+func summariseKernel(out io.Writer, k *kernels.Kernel) error {
+	e, err := k.Parse(k.Name)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "%s\n  default   %v\n", k.Heading(), e)
+	var others []string
+	for _, key := range e.Keys() {
+		if key.Name == "case" || key.Name == "variant" {
+			fmt.Fprintf(out, "  %-9s %s\n", key.Name, strings.Join(key.Values, ", "))
+		} else {
+			others = append(others, key.Name+"="+e.Value(key.Name))
+		}
+	}
+	_, err = fmt.Fprintf(out, "  keys      %s\n\n", strings.Join(others, " "))
 	return err
 }
 
@@ -79,24 +85,34 @@ func listKernel(out io.Writer, k *kernels.Kernel) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "%s: %s\n\n", k.Name, k.Summary)
+	fmt.Fprintf(out, "%s\n\n", k.Heading())
 	t := table.Table{Header: []string{"Key", "Default", "Meaning", "Values"}}
 	for _, key := range e.Keys() {
-		values, fallback := strings.Join(key.Values, ", "), key.Default
+		values := strings.Join(key.Values, ", ")
 		if key.Max > 0 {
 			values = table.Count(key.Min) + " to " + table.Count(key.Max)
 		}
+		defaults := key.Default
 		for _, c := range slices.Sorted(maps.Keys(key.ByCase)) {
-			fallback += fmt.Sprintf("; %s: %s", c, key.ByCase[c])
+			defaults += fmt.Sprintf("; %s: %s", c, key.ByCase[c])
 		}
-		t.Add(key.Name, fallback, key.Meaning, values)
+		t.Add(key.Name, defaults, key.Meaning, values)
 	}
 	if err := t.WriteText(out); err != nil {
 		return err
 	}
+	if notes := kernelNotes(k); notes != nil {
+		_, err = fmt.Fprintf(out, "\n%s\n", strings.Join(notes, "\n"))
+	}
+	return err
+}
+
+// kernelNotes are lines about a kernel's host variants, files and options.
+func kernelNotes(k *kernels.Kernel) []string {
 	var notes []string
 	if k.HostVariants != nil {
-		notes = append(notes, "On machine=host, the variants are "+strings.Join(k.HostVariants, ", ")+", and threads takes the place of spes.")
+		variants := strings.Join(k.HostVariants, ", ")
+		notes = append(notes, "On machine=host, the variants are "+variants+", and threads takes the place of spes.")
 	}
 	for _, input := range k.Inputs {
 		notes = append(notes, "--in   "+input)
@@ -112,8 +128,5 @@ func listKernel(out io.Writer, k *kernels.Kernel) error {
 	for _, extra := range k.Extras {
 		notes = append(notes, "--"+extra.Name+"  "+extra.Help)
 	}
-	if notes != nil {
-		_, err = fmt.Fprintf(out, "\n%s\n", strings.Join(notes, "\n"))
-	}
-	return err
+	return notes
 }

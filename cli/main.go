@@ -1,4 +1,7 @@
-// Package cli is the cellbench command.
+// Package cli is the cellbench command. A program of your own can be the same
+// command for your kernels:
+//
+//	func main() { cli.Main(bench.Entry{Kernel: stencil}) }
 package cli
 
 import (
@@ -8,16 +11,19 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-type cli struct {
+type commands struct {
 	Report      reportCmd      `cmd:"" help:"Write the whole report: RESULTS.md, its figures and index.html."`
 	Compare     compareCmd     `cmd:"" help:"Print published figures beside modelled ones."`
 	List        listCmd        `cmd:"" help:"List the kernels with their keys and defaults, and the machines."`
@@ -48,23 +54,40 @@ func version() string {
 type env struct {
 	ctx            context.Context
 	stdout, stderr io.Writer
+
+	program string // its name, for messages
+	suite   bench.Suite
+	// custom says that the suite is a user's. Nothing is then published, even for
+	// a kernel that has the name of one in the catalogue.
+	custom bool
 }
 
-// Main runs the command line and exits.
-func Main() {
+// Main runs the process's command line, and exits. See [Run].
+func Main(entries ...bench.Entry) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends even work that does not look at ctx
-	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	status := Run(ctx, os.Args[1:], os.Stdout, os.Stderr, entries...)
 	stop()
 	os.Exit(status)
 }
 
-// run executes a command line and returns the exit status.
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+// Run executes a command line, less the program's name, and returns the exit status.
+//
+// With no entries it is cellbench. With some, the commands know those kernels
+// alone, and the report has their runs in place of the published studies.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries ...bench.Entry) int {
+	e := &env{ctx: ctx, stdout: stdout, stderr: stderr, program: "cellbench", suite: bench.Catalogue}
+	if len(entries) > 0 {
+		e.program = strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
+		e.suite = entries
+		e.custom = true
+	}
 	helped := false
-	parser := kong.Must(&cli{}, kong.Name("cellbench"), kong.Description(description), kong.Vars{"version": version()},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.WithHyphenPrefixedParameters(true),
-		kong.Writers(stdout, stderr), kong.Exit(func(int) { helped = true }))
+	parser, err := newParser(e, func(int) { helped = true })
+	if err != nil {
+		fmt.Fprintf(stderr, "%s: %v\n", e.program, err)
+		return 1
+	}
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
@@ -73,16 +96,51 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	if err != nil {
-		fmt.Fprintf(stderr, "cellbench: %v (see --help)\n", err)
+		fmt.Fprintf(stderr, "%s: %v (see --help)\n", e.program, err)
 		return 2
 	}
-	switch err := command.Run(&env{ctx, stdout, stderr}); {
+	err = command.Run(e)
+	switch {
 	case errors.Is(err, context.Canceled):
-		fmt.Fprintln(stderr, "cellbench: interrupted")
+		fmt.Fprintf(stderr, "%s: interrupted\n", e.program)
 		return 130
 	case err != nil:
-		fmt.Fprintln(stderr, "cellbench:", err)
+		fmt.Fprintf(stderr, "%s: %v\n", e.program, err)
 		return 1
 	}
 	return 0
+}
+
+// newParser returns the parser of command lines, which calls exit once it has
+// printed the help or the version.
+func newParser(e *env, exit func(status int)) (*kong.Kong, error) {
+	options := []kong.Option{
+		kong.Name(e.program),
+		kong.Description(description),
+		kong.Vars{"version": version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.WithHyphenPrefixedParameters(true),
+		kong.Writers(e.stdout, e.stderr),
+		kong.Exit(exit),
+	}
+	if e.custom {
+		if err := e.suite.Check(); err != nil {
+			return nil, err
+		}
+		options = append(options, kong.PostBuild(func(k *kong.Kong) error {
+			customiseHelp(e, k.Model)
+			return nil
+		}))
+	}
+	return kong.New(&commands{Run: runCmd{extraFlags: newExtraFlags(e.suite)}}, options...)
+}
+
+// customiseHelp takes out the examples, which are of the catalogue's kernels.
+func customiseHelp(e *env, app *kong.Application) {
+	names := e.suite.Names()
+	app.Help = fmt.Sprintf("Run %s on a timing model of the Cell Broadband Engine.\n\nExample:\n\n  %s run %s/spes=1",
+		strings.Join(names, ", "), e.program, names[0])
+	for _, command := range app.Children {
+		command.Detail = ""
+	}
 }

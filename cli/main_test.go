@@ -5,12 +5,17 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/cellbench/cellbench/bench"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"cellbench": Main})
+	testscript.Main(m, map[string]func(){
+		"cellbench": func() { Main() },
+		"ours":      func() { Main(bench.Entry{Kernel: copyKernel}) },
+	})
 }
 
 func TestScripts(t *testing.T) {

@@ -61,19 +61,21 @@ func cyclesTable(cycles trace.Breakdown, spes int) table.Table {
 // A resultWriter prints results as they come. Its columns are fixed beforehand,
 // so that the shards of a sweep concatenate.
 type resultWriter struct {
-	out           io.Writer
-	format        string
-	heading       string // of a table: all that the experiments' names share
-	keys, varying []string
-	listed        []string // the keys that the user gave several values
-	metrics       []string
-	pending       table.Table // for a person, so aligned at the end
+	out     io.Writer
+	format  string
+	suite   bench.Suite
+	heading string   // of a table: all that the experiments' names share
+	keys    []string // of any of the experiments
+	varying []string // the keys whose values differ
+	listed  []string // the keys that the user gave several values
+	metrics []string
+	pending table.Table // for a person, so aligned at the end
 }
 
 // newResultWriter has a column for each key of the experiments, and for each
 // metric of the samples.
-func newResultWriter(out io.Writer, format string, experiments []kernels.Experiment, samples []*kernels.Result) *resultWriter {
-	w := &resultWriter{out: out, format: format, heading: bench.SharedName(experiments)}
+func newResultWriter(e *env, format string, experiments []kernels.Experiment, samples []*kernels.Result) *resultWriter {
+	w := &resultWriter{out: e.stdout, format: format, suite: e.suite, heading: bench.SharedName(experiments).String()}
 	w.keys, w.varying = bench.KeysOf(experiments)
 	for _, r := range samples {
 		for _, m := range r.Metrics {
@@ -86,7 +88,9 @@ func newResultWriter(out io.Writer, format string, experiments []kernels.Experim
 }
 
 // name has each key that the user listed values for, whatever its value.
-func (w *resultWriter) name(r *kernels.Result) string { return r.Experiment.NameWith(w.listed...) }
+func (w *resultWriter) name(r *kernels.Result) kernels.Name {
+	return r.Experiment.FullName(w.listed...)
+}
 
 func causeKey(c trace.Cause) string { return strings.ToLower(strings.ReplaceAll(c.String(), " ", "_")) }
 
@@ -110,7 +114,7 @@ func (w *resultWriter) write(r *kernels.Result) error {
 	case "json":
 		return w.writeJSON(r)
 	case "bench":
-		return writeBenchmark(w.out, bench.BenchmarkName(w.name(r)), bench.Measures(r))
+		return writeBenchmark(w.out, w.suite.BenchmarkName(w.name(r)), bench.Measures(r))
 	case "csv":
 		return table.Table{Rows: [][]string{w.csvRow(r)}}.WriteCSV(w.out)
 	}
@@ -141,7 +145,7 @@ func (w *resultWriter) flush() error {
 }
 
 func (w *resultWriter) csvRow(r *kernels.Result) []string {
-	cells := []string{w.name(r)}
+	cells := []string{w.name(r).String()}
 	for _, key := range w.keys {
 		cells = append(cells, r.Experiment.Setting(key))
 	}
@@ -186,7 +190,7 @@ func (o object) MarshalJSON() ([]byte, error) {
 
 func (w *resultWriter) writeJSON(r *kernels.Result) error {
 	o := object{
-		{"experiment", w.name(r)}, {"mode", r.Mode}, {"verified", r.Verified},
+		{"experiment", w.name(r).String()}, {"mode", r.Mode}, {"verified", r.Verified},
 		{"seconds", r.Seconds}, {"instructions", r.Instructions}, {"host_seconds", r.HostSeconds},
 	}
 	for _, m := range r.Metrics {

@@ -28,8 +28,11 @@ func (p *progress) set(done, total int64) {
 		if time.Since(p.start) < 300*time.Millisecond || !ok || !term.IsTerminal(int(f.Fd())) {
 			return
 		}
-		p.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(f), progressbar.OptionSetDescription(p.what),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetWidth(30))
+		p.bar = progressbar.NewOptions64(total,
+			progressbar.OptionSetWriter(f),
+			progressbar.OptionSetDescription(p.what),
+			progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionSetWidth(30))
 	}
 	if total >= 0 {
 		p.bar.ChangeMax64(max(total, done+1)) // a full bar would not be drawn again

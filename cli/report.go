@@ -34,7 +34,7 @@ func (c *reportCmd) Run(e *env) error {
 		}
 	}
 	bar := newProgress(e, "simulating")
-	report, err := reports.Build(e.ctx, reports.Options{Studies: c.Study, Exact: c.Exact, Progress: bar.count})
+	report, err := buildReport(e, reports.Options{Studies: c.Study, Exact: c.Exact, Progress: bar.count})
 	bar.clear()
 	if err != nil {
 		return err
@@ -52,4 +52,11 @@ func (c *reportCmd) Run(e *env) error {
 	}
 	fmt.Fprintf(e.stderr, "Wrote %s, with its plots and index.html.\n", filepath.Join(c.Out, "RESULTS.md"))
 	return nil
+}
+
+func buildReport(e *env, options reports.Options) (*reports.Report, error) {
+	if e.custom {
+		return reports.BuildPlain(e.ctx, e.program, e.suite, options)
+	}
+	return reports.Build(e.ctx, options)
 }

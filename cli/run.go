@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"slices"
 	"time"
 
 	"github.com/cellbench/cellbench/bench"
@@ -14,7 +14,7 @@ import (
 
 type runCmd struct {
 	Name  string   `arg:"" help:"An experiment, such as gemm/case=ab/variant=tuned. A key left out takes the paper's value."`
-	In    []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"cellbench list KERNEL\" gives."`
+	In    []string `sep:"none" placeholder:"FILE" help:"Your own inputs, in the order that \"list KERNEL\" gives."`
 	Out   string   `placeholder:"FILE" help:"Write the verified output."`
 	Fast  bool     `xor:"mode" help:"Find the time without computing the output."`
 	Exact bool     `xor:"mode" help:"Execute every instruction and verify the output (the default)."`
@@ -22,10 +22,7 @@ type runCmd struct {
 	traceFlag
 	formatFlag
 	machineFlags
-
-	Matrix   string `placeholder:"M00,...,M22" help:"warp: nine numbers, from output to source, row by row."`
-	Subbands string `placeholder:"FILE" help:"dwt: also write a picture of the sub-bands."`
-	Graph    string `placeholder:"FILE" help:"cellss: write the task graph as DOT."`
+	extraFlags
 }
 
 func (*runCmd) Help() string {
@@ -37,24 +34,26 @@ func (*runCmd) Help() string {
 }
 
 func (c *runCmd) Run(e *env) error {
-	experiment, err := c.experiment(c.Name)
+	experiment, err := c.experiment(e.suite, c.Name)
 	if err != nil {
 		return err
 	}
-	if err := checkOutputs([]string{c.Profile, c.Trace, c.Out, c.Subbands, c.Graph}, append(c.In, c.MachineFile)); err != nil {
+	inputs := append(slices.Clone(c.In), c.MachineFile)
+	outputs := append(c.outputs(experiment.Kernel), c.Profile, c.Trace, c.Out)
+	if err := checkOutputs(outputs, inputs); err != nil {
 		return err
 	}
-	if experiment.OnHost() && c.Trace+c.Profile != "" {
+	if experiment.OnHost() && (c.Trace != "" || c.Profile != "") {
 		return errors.New("only a modelled run has a timeline or a profile; leave out --trace and --profile, or machine=host")
 	}
-	extras := map[string]string{"matrix": c.Matrix, "subbands": c.Subbands, "graph": c.Graph}
-	maps.DeleteFunc(extras, func(_, value string) bool { return value == "" })
-	options := kernels.Options{In: c.In, Out: c.Out, Extras: extras}
-	if options.Timeline, err = c.newTimeline(append(c.In, c.MachineFile)...); err != nil {
+	options := kernels.Options{In: c.In, Out: c.Out, Extras: c.given()}
+	options.Timeline, err = c.newTimeline(inputs...)
+	if err != nil {
 		return err
 	}
 	options.Profile = c.newProfile()
-	bar, total := newProgress(e, "running"), int64(-1)
+	bar := newProgress(e, "running")
+	total := int64(-1) // instructions, once they are estimated
 	options.Progress = func(done int64) { bar.set(done, total) }
 	if c.Fast {
 		options.Mode = cellmodel.Fast
@@ -76,7 +75,7 @@ func (c *runCmd) Run(e *env) error {
 		fmt.Fprintf(e.stdout, "%s\n\n", c.heading(result.Experiment))
 		return writeResult(e.stdout, result)
 	}
-	w := newResultWriter(e.stdout, c.Format, []kernels.Experiment{result.Experiment}, []*kernels.Result{result})
+	w := newResultWriter(e, c.Format, []kernels.Experiment{result.Experiment}, []*kernels.Result{result})
 	return errors.Join(w.header(), w.write(result), w.flush())
 }
 
@@ -86,8 +85,11 @@ func (c *runCmd) heading(experiment kernels.Experiment) string {
 	for _, path := range c.In {
 		heading += fmt.Sprintf(" --in %q", path)
 	}
-	if c.Matrix != "" {
-		heading += fmt.Sprintf(" --matrix %q", c.Matrix)
+	given := c.given()
+	for _, extra := range experiment.Kernel.Extras {
+		if value := given[extra.Name]; value != "" && !extra.Writes {
+			heading += fmt.Sprintf(" --%s %q", extra.Name, value)
+		}
 	}
 	return heading
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/plots"
 	"github.com/cellbench/cellbench/reports"
 )
@@ -23,13 +24,22 @@ func (*sensitivityCmd) Help() string {
 
 func (c *sensitivityCmd) Run(e *env) error {
 	bar := newProgress(e, "experiments")
-	t, err := reports.Sensitivity(e.ctx, c.Study, bar.count)
+	t, legend, err := c.table(e, bar)
 	bar.clear()
 	if err != nil {
 		return err
 	}
-	fmt.Fprint(e.stdout, "Each study's mean error over its scored figures, and its change in points with a parameter 20% lower / higher.\n\n")
+	fmt.Fprintf(e.stdout, "%s with a parameter 20%% lower / higher.\n\n", legend)
 	return t.WriteText(e.stdout)
+}
+
+func (c *sensitivityCmd) table(e *env, bar *progress) (t table.Table, legend string, err error) {
+	if e.custom {
+		t, err = reports.SensitivityPlain(e.ctx, e.suite, c.Study, bar.count)
+		return t, "Each kernel's time, and its change in percent", err
+	}
+	t, err = reports.Sensitivity(e.ctx, c.Study, bar.count)
+	return t, "Each study's mean error over its scored numbers, and its change in points", err
 }
 
 type hostCmd struct {
@@ -53,13 +63,23 @@ func (c *hostCmd) Run(e *env) error {
 		}
 	}
 	bar := newProgress(e, "measurements")
-	t, figure, err := reports.Host(e.ctx, c.Repeats, bar.count)
+	t, figure, err := c.measure(e, bar)
 	bar.clear()
 	if err != nil {
 		return err
 	}
-	if err := t.WriteText(e.stdout); err != nil || c.Plot == "" {
+	if err := t.WriteText(e.stdout); err != nil {
 		return err
 	}
+	if c.Plot == "" {
+		return nil
+	}
 	return plots.Save(c.Plot, figure)
+}
+
+func (c *hostCmd) measure(e *env, bar *progress) (table.Table, plots.Figure, error) {
+	if e.custom {
+		return reports.HostPlain(e.ctx, e.suite, c.Repeats, bar.count)
+	}
+	return reports.Host(e.ctx, c.Repeats, bar.count)
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
@@ -30,61 +29,55 @@ func (*sweepCmd) Help() string {
   cellbench sweep gemm/case=atx/variant=tuned --set memory.peak_gbs=6.4,12.8,25.6 --format csv`
 }
 
-func parseShard(text string) (shard, shards int, err error) {
-	fmt.Sscanf(text, "%d/%d", &shard, &shards)
-	wellFormed := text == fmt.Sprintf("%d/%d", shard, shards)
-	if !wellFormed || shard < 1 || shard > shards || shards > bench.MaxPoints {
-		return 0, 0, fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", text)
+// A shard is one of some equal parts of a sweep, counted from 1.
+type shard struct{ index, count int }
+
+func parseShard(text string) (shard, error) {
+	var s shard
+	fmt.Sscanf(text, "%d/%d", &s.index, &s.count)
+	wellFormed := text == fmt.Sprintf("%d/%d", s.index, s.count)
+	if !wellFormed || s.index < 1 || s.index > s.count || s.count > bench.MaxPoints {
+		return s, fmt.Errorf("--shard is %s; write it as 3/8, with the first number from 1 to the second", text)
 	}
-	return shard, shards, nil
+	return s, nil
 }
 
-func (c *sweepCmd) Run(e *env) error {
-	shard, shards, err := parseShard(c.Shard)
-	if err != nil {
-		return err
-	}
-	figures := []struct {
-		path string
-		draw func([]*kernels.Result) plots.Figure
-	}{{c.Plot, reports.SweepFigure}, {c.Cycles, reports.CyclesFigure}}
-	for _, f := range figures {
-		if f.path != "" {
-			if err := plots.CheckName(f.path); err != nil {
-				return err
-			}
-		}
-	}
-	if err := checkOutputs([]string{c.Plot, c.Cycles}, []string{c.MachineFile}); err != nil {
-		return err
-	}
-	keys, file, err := c.changes()
-	if err != nil {
-		return err
-	}
-	all, err := bench.Expand(c.Name+keys, file)
-	if err != nil {
-		return err
-	}
-	mine := all[(shard-1)*len(all)/shards : shard*len(all)/shards]
-	if c.Cycles != "" && (len(mine) > 40 || slices.ContainsFunc(mine, kernels.Experiment.OnHost)) {
-		return errors.New("--cycles draws up to 40 points of a modelled machine; narrow the sweep")
-	}
-	runner, bar := bench.NewRunner(e.ctx, c.mode()), newProgress(e, "experiments")
-	runner.Progress = bar.count
-	defer bar.clear()
+func (s shard) of(all []kernels.Experiment) []kernels.Experiment {
+	start := (s.index - 1) * len(all) / s.count
+	end := s.index * len(all) / s.count
+	return all[start:end]
+}
 
-	var samples []*kernels.Result
-	if c.Format == "csv" {
-		samples = sampleMetrics(e, runner, all)
+// maxCyclesPoints is the most bars that --cycles draws.
+const maxCyclesPoints = 40
+
+func (c *sweepCmd) Run(e *env) error {
+	shard, err := parseShard(c.Shard)
+	if err != nil {
+		return err
 	}
-	w := newResultWriter(e.stdout, c.Format, all, samples)
-	for part := range strings.SplitSeq(strings.ToLower(c.Name+keys), "/") {
-		if key, _, _ := strings.Cut(part, "="); slices.Contains(w.varying, strings.TrimSpace(key)) {
-			w.listed = append(w.listed, strings.TrimSpace(key))
-		}
+	if err := c.checkPlots(); err != nil {
+		return err
 	}
-	if shard == 1 {
+	pattern, file, err := c.name(c.Name)
+	if err != nil {
+		return err
+	}
+	all, err := e.suite.Expand(pattern, file)
+	if err != nil {
+		return err
+	}
+	mine := shard.of(all)
+	if c.Cycles != "" && (len(mine) > maxCyclesPoints || slices.ContainsFunc(mine, kernels.Experiment.OnHost)) {
+		return fmt.Errorf("--cycles draws up to %d points of a modelled machine; narrow the sweep", maxCyclesPoints)
+	}
+	bar := newProgress(e, "experiments")
+	defer bar.clear()
+	runner := bench.NewRunner(e.ctx, c.mode())
+	runner.Progress = bar.count
+
+	w := c.newWriter(e, runner, pattern, all)
+	if shard.index == 1 {
 		if err := w.header(); err != nil {
 			return err
 		}
@@ -93,31 +86,71 @@ func (c *sweepCmd) Run(e *env) error {
 	var results []*kernels.Result
 	var failures []error
 	for r, err := range runner.All(mine) {
-		switch {
-		case e.ctx.Err() != nil:
+		if e.ctx.Err() != nil {
 			return errors.Join(e.ctx.Err(), w.flush())
-		case err != nil:
+		}
+		if err != nil {
 			failures = append(failures, err)
-		default:
-			results = append(results, r)
-			if err := w.write(r); err != nil {
-				return err
-			}
+			continue
+		}
+		results = append(results, r)
+		if err := w.write(r); err != nil {
+			return err
 		}
 	}
 	bar.clear()
 	if err := w.flush(); err != nil {
 		return err
 	}
-	for _, f := range figures {
-		if f.path != "" && results != nil {
-			if err := plots.Save(f.path, f.draw(results)); err != nil {
-				return err
-			}
-		}
+	if err := c.savePlots(results); err != nil {
+		return err
 	}
 	if failures != nil {
 		return fmt.Errorf("%d of %d experiments failed; the first: %w", len(failures), len(mine), failures[0])
+	}
+	return nil
+}
+
+// newWriter has the columns of the whole sweep, whichever shard this is.
+func (c *sweepCmd) newWriter(e *env, runner *bench.Runner, pattern kernels.Name, all []kernels.Experiment) *resultWriter {
+	var samples []*kernels.Result
+	if c.Format == "csv" {
+		samples = sampleMetrics(e, runner, all)
+	}
+	w := newResultWriter(e, c.Format, all, samples)
+	for _, key := range pattern.Parts.Keys() {
+		if slices.Contains(w.varying, key) {
+			w.listed = append(w.listed, key)
+		}
+	}
+	return w
+}
+
+// checkPlots refuses the plots' names now, so that no sweep is wasted.
+func (c *sweepCmd) checkPlots() error {
+	paths := []string{c.Plot, c.Cycles}
+	for _, path := range paths {
+		if path == "" {
+			continue
+		}
+		if err := plots.CheckName(path); err != nil {
+			return err
+		}
+	}
+	return checkOutputs(paths, []string{c.MachineFile})
+}
+
+func (c *sweepCmd) savePlots(results []*kernels.Result) error {
+	if results == nil {
+		return nil
+	}
+	if c.Plot != "" {
+		if err := plots.Save(c.Plot, reports.SweepFigure(results)); err != nil {
+			return err
+		}
+	}
+	if c.Cycles != "" {
+		return plots.Save(c.Cycles, reports.CyclesFigure(results))
 	}
 	return nil
 }

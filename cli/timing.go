@@ -47,7 +47,7 @@ func (c *timingCmd) Run(e *env) error {
 		return err
 	}
 	load := c.loadFiles
-	if c.isExperiment() {
+	if c.isExperiment(e) {
 		load = c.loadExperiment
 	}
 	code, err := load(e)
@@ -55,7 +55,7 @@ func (c *timingCmd) Run(e *env) error {
 		return err
 	}
 	if c.Export != "" {
-		return c.export(code.images)
+		return c.export(e, code.images)
 	}
 	var routines []*listing.Routine
 	for _, image := range code.images {
@@ -74,10 +74,10 @@ func (c *timingCmd) Run(e *env) error {
 	return writeListings(e.stdout, c.Format, &code.machine, routines)
 }
 
-func (c *timingCmd) isExperiment() bool {
+func (c *timingCmd) isExperiment(e *env) bool {
 	info, err := os.Stat(c.Files[0])
 	isFile := err == nil && !info.IsDir()
-	_, err = bench.Find(c.Files[0])
+	_, err = e.suite.Find(c.Files[0])
 	return len(c.Files) == 1 && err == nil && !isFile
 }
 
@@ -88,11 +88,11 @@ type timedCode struct {
 	heading string // empty for a file on the default machine
 }
 
-func (c *timingCmd) loadFiles(*env) (timedCode, error) {
+func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	first := c.Files[0]
 	likeAName := len(c.Files) == 1 && (filepath.Ext(first) == "" || strings.Contains(first, "="))
 	if _, err := os.Stat(first); os.IsNotExist(err) && likeAName {
-		_, err := bench.Find(first)
+		_, err := e.suite.Find(first)
 		return timedCode{}, fmt.Errorf("there is no file %s, and %w", first, err)
 	}
 	m, err := c.machine(c.Machine, 1)
@@ -119,7 +119,7 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	if c.Machine != "" {
 		name += "/machine=" + c.Machine
 	}
-	experiment, err := c.experiment(name)
+	experiment, err := c.experiment(e.suite, name)
 	if err != nil {
 		return code, err
 	}
@@ -161,8 +161,8 @@ func chosen[T any](items []T, want string, name func(T) string) ([]T, error) {
 	return items, nil
 }
 
-func (c *timingCmd) export(images []*spuobject.Image) error {
-	if c.Routine != "" && !c.isExperiment() {
+func (c *timingCmd) export(e *env, images []*spuobject.Image) error {
+	if c.Routine != "" && !c.isExperiment(e) {
 		return errors.New("a file is exported whole; leave out --routine")
 	}
 	images, err := chosen(images, c.Routine, func(m *spuobject.Image) string { return m.Name })

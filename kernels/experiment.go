@@ -17,6 +17,14 @@ import (
 // Host is the name of the machine that this program runs on.
 const Host = "host"
 
+// Heading is the kernel's name, with its summary if it has one.
+func (k *Kernel) Heading() string {
+	if k.Summary == "" {
+		return k.Name
+	}
+	return k.Name + ": " + k.Summary
+}
+
 // An Experiment is a kernel with a value for each of its keys.
 type Experiment struct {
 	Kernel *Kernel
@@ -29,12 +37,12 @@ type Experiment struct {
 // Parse reads an experiment's name: the kernel's, then key=value parts in any
 // order, joined by slashes. A key that is left out takes the paper's value. A
 // key may also be a machine parameter, such as spu.dp_stall.
-func (k *Kernel) Parse(name string) (Experiment, error) { return k.ParseOn(name, "") }
+func (k *Kernel) Parse(name string) (Experiment, error) { return k.ParseName(SplitName(name), "") }
 
-// ParseOn is like Parse, with the text of a machine file that applies before
+// ParseName is like Parse, with the text of a machine file that applies before
 // the name's own parameters.
-func (k *Kernel) ParseOn(name, machineFile string) (Experiment, error) {
-	given, err := k.split(name)
+func (k *Kernel) ParseName(name Name, machineFile string) (Experiment, error) {
+	given, err := k.givenValues(name)
 	if err != nil {
 		return Experiment{}, err
 	}
@@ -50,55 +58,60 @@ func (k *Kernel) ParseOn(name, machineFile string) (Experiment, error) {
 		value, ok := given[key.Name]
 		if !ok {
 			e.values[key.Name] = e.fallback(key)
-		} else if e.values[key.Name], err = key.check(value); err != nil {
+			continue
+		}
+		e.values[key.Name], err = key.check(value)
+		if err != nil {
 			return Experiment{}, fmt.Errorf("%s on %s: %w", k.Name, e.machineName(), err)
 		}
 	}
 	return e, nil
 }
 
-func (k *Kernel) split(name string) (map[string]string, error) {
-	parts := strings.Split(strings.ToLower(name), "/")
-	if strings.TrimSpace(parts[0]) != k.Name {
+// givenValues maps each key of a name to its one value.
+func (k *Kernel) givenValues(name Name) (map[string]string, error) {
+	if name.Kernel != k.Name {
 		return nil, fmt.Errorf("%q is not an experiment of %s", name, k.Name)
 	}
 	given := map[string]string{}
-	for _, part := range parts[1:] {
-		key, value, ok := strings.Cut(part, "=")
-		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
-		switch before, twice := given[key]; {
-		case key == "" && !ok:
-		case key == "" || value == "":
+	for _, part := range name.Parts {
+		if part.Key == "" || part.Value == "" {
 			return nil, fmt.Errorf("%q is not a key and a value; write a name as in %s/spes=1", part, k.Name)
-		case twice && before != value:
-			return nil, fmt.Errorf("%s is both %s and %s; keep one", key, before, value)
-		default:
-			given[key] = value
 		}
+		if before, twice := given[part.Key]; twice && before != part.Value {
+			return nil, fmt.Errorf("%s is both %s and %s; keep one", part.Key, before, part.Value)
+		}
+		given[part.Key] = part.Value
 	}
 	return given, nil
 }
 
 // chooseMachine takes the machine and its parameters out of the given keys.
-func (e *Experiment) chooseMachine(given map[string]string, file string) (err error) {
-	name := cmp.Or(given["machine"], e.Kernel.Machine)
+func (e *Experiment) chooseMachine(given map[string]string, file string) error {
+	k := e.Kernel
+	defaultMachine := cmp.Or(k.Machine, "ps3")
+	name := cmp.Or(given["machine"], defaultMachine)
 	if name == Host {
-		if e.Kernel.HostVariants == nil {
-			return fmt.Errorf("%s does not run on the host; use machine=%s", e.Kernel.Name, e.Kernel.Machine)
+		if k.HostVariants == nil {
+			return fmt.Errorf("%s does not run on the host; use machine=%s", k.Name, defaultMachine)
 		}
 		if file != "" {
 			return fmt.Errorf("a machine file describes a Cell; leave it out for machine=host")
 		}
 		return nil
 	}
-	if _, err := (Key{Name: "machine", Values: append(machine.Presets(), Host)}).check(name); err != nil {
+	anyMachine := Key{Name: "machine", Values: append(machine.Presets(), Host)}
+	_, err := anyMachine.check(name)
+	if err != nil {
 		return err
 	}
-	if e.Machine, err = machine.Parse(file, name); err != nil {
+	e.Machine, err = machine.Parse(file, name)
+	if err != nil {
 		return fmt.Errorf("machine file: %w", err)
 	}
 	if given["machine"] != "" && e.Machine.Name != name {
-		return fmt.Errorf("the name says machine=%s, but the machine file starts from %s; change one", name, e.Machine.Name)
+		return fmt.Errorf("the name says machine=%s, but the machine file starts from %s; change one",
+			name, e.Machine.Name)
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if machine.IsKey(key) {
@@ -122,7 +135,8 @@ func (e Experiment) refuseUnknown(given map[string]string, keys []Key) error {
 			if !e.OnHost() {
 				names = append(names, machine.Keys()...)
 			}
-			return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), name, suggest.Or(name, names, advice))
+			advice = suggest.Or(name, names, advice)
+			return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), name, advice)
 		}
 	}
 	return nil
@@ -139,28 +153,54 @@ func (e Experiment) Keys() (keys []Key) {
 	if k.Cases != nil {
 		keys = append(keys, Key{Name: "case", Meaning: "which problem", Values: k.Cases, Default: k.Cases[0]})
 	}
-	variant := Key{Name: "variant", Meaning: "which code", Values: k.Variants, Default: cmp.Or(k.DefaultVariant, "unrolled")}
-	width := Key{Name: "spes", Meaning: "SPEs to use", Min: 1, Max: e.Machine.SPEs(), Default: strconv.Itoa(min(k.SPEs, e.Machine.SPEs()))}
-	if e.OnHost() {
-		variant.Values = k.HostVariants
-		width = Key{Name: "threads", Meaning: "threads to use", Min: 1, Max: 1024, Default: strconv.Itoa(runtime.GOMAXPROCS(0))}
-	}
-	if len(variant.Values) > 0 {
-		if e.OnHost() || !slices.Contains(variant.Values, variant.Default) {
-			variant.Default = variant.Values[len(variant.Values)-1]
-		}
+	if variant := e.variantKey(); len(variant.Values) > 0 {
 		keys = append(keys, variant)
 	}
-	machines := machine.Presets()
-	if k.HostVariants != nil {
-		machines = append(machines, Host)
-	}
-	keys = append(keys, width, Key{Name: "machine", Meaning: "where to run", Values: machines, Default: e.machineName()})
+	keys = append(keys, e.workersKey(), e.machineKey())
 	keys = append(keys, k.Keys...)
 	if !e.OnHost() {
-		keys = append(keys, Key{Name: "memory", Meaning: "which chip of a blade holds the data", Values: cellmodel.Placements, Default: "local", Implied: true})
+		keys = append(keys, Key{
+			Name: "memory", Meaning: "which chip of a blade holds the data",
+			Values: cellmodel.Placements, Default: "local", Implied: true,
+		})
 	}
 	return keys
+}
+
+// variantKey has no values if the kernel has no variants.
+func (e Experiment) variantKey() Key {
+	k := e.Kernel
+	key := Key{Name: "variant", Meaning: "which code", Values: k.Variants}
+	if e.OnHost() {
+		key.Values = k.HostVariants
+	}
+	preferred := cmp.Or(k.DefaultVariant, "unrolled")
+	switch {
+	case !e.OnHost() && slices.Contains(key.Values, preferred):
+		key.Default = preferred
+	case len(key.Values) > 0:
+		key.Default = key.Values[len(key.Values)-1]
+	}
+	return key
+}
+
+// workersKey is "spes", or on the host "threads".
+func (e Experiment) workersKey() Key {
+	if e.OnHost() {
+		cores := runtime.GOMAXPROCS(0)
+		return Key{Name: "threads", Meaning: "threads to use", Min: 1, Max: 1024, Default: strconv.Itoa(cores)}
+	}
+	available := e.Machine.SPEs()
+	wanted := cmp.Or(e.Kernel.SPEs, available)
+	return Key{Name: "spes", Meaning: "SPEs to use", Min: 1, Max: available, Default: strconv.Itoa(min(wanted, available))}
+}
+
+func (e Experiment) machineKey() Key {
+	machines := machine.Presets()
+	if e.Kernel.HostVariants != nil {
+		machines = append(machines, Host)
+	}
+	return Key{Name: "machine", Meaning: "where to run", Values: machines, Default: e.machineName()}
 }
 
 func (e Experiment) fallback(key Key) string { return cmp.Or(key.ByCase[e.Case()], key.Default) }
@@ -240,26 +280,31 @@ func (e Experiment) Placement() cellmodel.Placement {
 }
 
 // String is the experiment's one name, which Parse reads back.
-func (e Experiment) String() string { return e.NameWith() }
+func (e Experiment) String() string { return e.FullName().String() }
 
-// NameWith is like String, but has the given keys and machine parameters even at
-// their defaults, so that the names of a sweep all have the same parts.
-func (e Experiment) NameWith(keys ...string) string {
-	parts := []string{e.Kernel.Name}
+// FullName has every key but the implied ones that are at their defaults, and
+// then the machine's changed parameters. It also has the given keys and
+// parameters, so that the names of a sweep can all have the same parts.
+func (e Experiment) FullName(always ...string) Name {
+	name := Name{Kernel: e.Kernel.Name}
 	for _, key := range e.Keys() {
-		if value := e.values[key.Name]; !key.Implied || value != e.fallback(key) || slices.Contains(keys, key.Name) {
-			parts = append(parts, key.Name+"="+value)
+		value := e.values[key.Name]
+		unspoken := key.Implied && value == e.fallback(key)
+		if !unspoken || slices.Contains(always, key.Name) {
+			name.Parts = append(name.Parts, Part{key.Name, value})
 		}
 	}
+	parameters := slices.Clone(always)
 	for _, p := range e.Machine.Changes() {
-		keys = append(slices.Clip(keys), p.Key)
+		parameters = append(parameters, p.Key)
 	}
-	if len(keys) > 0 && !e.OnHost() {
-		for _, key := range machine.Keys() {
-			if slices.Contains(keys, key) {
-				parts = append(parts, key+"="+e.Machine.Get(key))
-			}
+	if len(parameters) == 0 || e.OnHost() {
+		return name
+	}
+	for _, key := range machine.Keys() {
+		if slices.Contains(parameters, key) {
+			name.Parts = append(name.Parts, Part{key, e.Machine.Get(key)})
 		}
 	}
-	return strings.Join(parts, "/")
+	return name
 }

@@ -37,12 +37,12 @@ func TestAnExperimentHasOneName(t *testing.T) {
 
 func TestMachineFile(t *testing.T) {
 	const file = "preset = 'qs22'\nclock_ghz = 4\nchips = 1"
-	e, err := sample.ParseOn("sample/clock_ghz=5", file)
+	e, err := sample.ParseName(kernels.SplitName("sample/clock_ghz=5"), file)
 	if err != nil || !strings.HasSuffix(e.String(), "machine=qs22/levels=4/clock_ghz=5/chips=1") {
 		t.Errorf("got %v, %v", e, err)
 	}
 	for _, name := range []string{"sample/machine=ps3", "sample/machine=host"} {
-		if e, err := sample.ParseOn(name, file); err == nil {
+		if e, err := sample.ParseName(kernels.SplitName(name), file); err == nil {
 			t.Errorf("%s on a QS22's file is %v", name, e)
 		}
 	}

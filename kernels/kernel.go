@@ -27,7 +27,7 @@ type Kernel struct {
 	// HostVariants are those of machine=host, the default last. A kernel that
 	// has any must prepare a [NativeProblem].
 	HostVariants []string
-	// Machine and SPEs are what the paper ran on.
+	// Machine and SPEs are what the paper ran on: if left out, all the SPEs of a ps3.
 	Machine string
 	SPEs    int
 	// Keys are the kernel's own.

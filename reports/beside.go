@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
 )
 
 // A comparisonSet is the model beside the rows of a filter. A template prints its
@@ -67,8 +67,7 @@ func (set comparisonSet) sourceHeading() string {
 func (set comparisonSet) namingKeys() []string {
 	keys := []string{"kernel"}
 	for _, c := range set.All {
-		for _, part := range strings.Split(c.Experiment, "/")[1:] {
-			key, _, _ := strings.Cut(part, "=")
+		for _, key := range kernels.SplitName(c.Experiment).Parts.Keys() {
 			if !slices.Contains(keys, key) {
 				keys = append(keys, key)
 			}

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -44,7 +45,8 @@ func (s *section) Table(caption, command string, t table.Table) {
 			s.Check(fmt.Errorf("two columns of %q are called %q", caption, name))
 		}
 	}
-	s.blocks = append(s.blocks, block{Text: caption, Table: &t, Command: "cellbench " + command})
+	command = cmp.Or(s.program, "cellbench") + " " + command
+	s.blocks = append(s.blocks, block{Text: caption, Table: &t, Command: command})
 }
 
 // Figure appends a figure. Its name, such as "gemm-scaling", is that of its file.

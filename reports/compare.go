@@ -56,11 +56,39 @@ type Change struct {
 	MachineFile string // the text of one
 }
 
+// experiment is that of a row, once changed.
+func (c Change) experiment(r data.Row) (kernels.Experiment, error) {
+	return bench.Catalogue.Parse(c.withKeys(r), c.MachineFile)
+}
+
+func (c Change) withKeys(r data.Row) kernels.Name {
+	return kernels.SplitName(r.Experiment).With(kernels.SplitParts(c.Keys)...)
+}
+
+// Name is a row's name with all that the change overrides, so that it reads back
+// as the experiment that was run. A row that cannot be run keeps its name.
+func (c Change) Name(r data.Row) string {
+	published, err := bench.Parse(r.Experiment)
+	if err != nil {
+		return r.Experiment
+	}
+	changed, err := c.experiment(r)
+	if err != nil {
+		return r.Experiment
+	}
+	name := c.withKeys(r)
+	before := published.FullName().Parts
+	for _, part := range changed.FullName().Parts {
+		if !slices.Contains(before, part) {
+			name = name.With(part)
+		}
+	}
+	return name.String()
+}
+
 // Compare runs the experiments of published rows.
 func Compare(runner *bench.Runner, rows []data.Row, change Change) ([]Comparison, error) {
-	return compareAs(runner, rows, func(r data.Row) (kernels.Experiment, error) {
-		return bench.ParseOn(bench.With(r.Experiment, change.Keys), change.MachineFile)
-	})
+	return compareAs(runner, rows, change.experiment)
 }
 
 // compareAs is Compare with any choice of the experiment that stands for a row.

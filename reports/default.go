@@ -4,6 +4,7 @@ import (
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 )
 
@@ -21,8 +22,8 @@ func defaultStudy(entry bench.Entry) study {
 	k := entry.Kernel
 	return study{
 		id:      k.Name,
-		name:    entry.Name,
-		title:   k.Name + ": " + k.Summary,
+		name:    entry.Title(),
+		title:   k.Heading(),
 		kernels: []string{k.Name},
 		write:   func(s *section) { s.writeTemplate(proseFiles, "default.tmpl", findDefault(s, entry)) },
 	}
@@ -33,16 +34,21 @@ func findDefault(s *section, entry bench.Entry) defaultFindings {
 	results := s.standard(entry)
 	f := defaultFindings{
 		Kernel:     name,
-		Runs:       table.Table{Header: []string{"Experiment", "Time", "Rate", "Main memory", "Waiting for DMA"}},
+		Runs:       runsTable(results),
 		Cycles:     breakdown(name+": where the cycles go", results, "case", "variant"),
 		CyclesName: name + "-cycles",
 	}
 	if _, err := Select(name); err == nil {
 		f.Rows = s.Beside("%s", name)
 	}
+	return f
+}
+
+func runsTable(results []*kernels.Result) table.Table {
+	t := table.Table{Header: []string{"Experiment", "Time", "Rate", "Main memory", "Waiting for DMA"}}
 	for _, r := range results {
-		f.Runs.Add("`"+r.Experiment.String()+"`", table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()),
+		t.Add("`"+r.Experiment.String()+"`", table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()),
 			table.SI(memoryRate(r), "B/s"), table.Percent(share(r, trace.DMAWait)))
 	}
-	return f
+	return t
 }

@@ -2,10 +2,10 @@ package reports
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
-	"strings"
 
 	"golang.org/x/perf/benchmath"
 
@@ -25,9 +25,8 @@ var hostProblems = []string{
 // Host measures the native kernels on this computer, each a number of times, and
 // sets them beside the modelled Cell and the x86 that the papers compared it with.
 func Host(ctx context.Context, repeats int, progress func(done, total int)) (table.Table, plots.Figure, error) {
-	here := fmt.Sprintf("This computer (%d threads, %v)", runtime.GOMAXPROCS(0), simd.Best)
 	t := table.Table{Header: []string{
-		"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned", here, "95% interval", "Over the tuned Cell",
+		"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned", thisComputer(), "95% interval", "Over the tuned Cell",
 	}}
 	figure := plots.Bars{
 		Title:  "The Cell, the papers' x86 and this computer",
@@ -40,7 +39,7 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 		if err != nil {
 			return t, nil, err
 		}
-		native, err := measureOnHost(ctx, name, repeats, func(n int) { progress(i*repeats+n, len(hostProblems)*repeats) })
+		native, err := measureOnHost(ctx, papers.Experiment, repeats, func(n int) { progress(i*repeats+n, len(hostProblems)*repeats) })
 		if err != nil {
 			return t, nil, err
 		}
@@ -55,13 +54,71 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 	return t, figure, nil
 }
 
-// runOnCell models a problem in its paper's best code, and in ours.
-func runOnCell(runner *bench.Runner, name string) (papers, tuned *kernels.Result, err error) {
-	variant := "unrolled"
-	if strings.HasPrefix(name, "dwt") { // its unrolled goes beyond the paper
-		variant = "overlapped"
+// HostPlain is like [Host] for any kernels, such as a user's. It sets each case's
+// default variant on this computer beside its default variant on the Cell.
+func HostPlain(ctx context.Context, suite bench.Suite, repeats int,
+	progress func(done, total int)) (table.Table, plots.Figure, error) {
+	problems, err := nativeProblems(suite)
+	if err != nil {
+		return table.Table{}, nil, err
 	}
-	experiments, err := bench.Expand(name+"/variant="+variant+",tuned", "")
+	t := table.Table{Header: []string{"Problem", "Cell", thisComputer(), "95% interval", "Over the Cell"}}
+	figure := plots.Bars{Title: "This computer and the Cell", Y: plots.Axis{Label: "Speed over the Cell"}}
+	var speedups plots.Series
+	runner := bench.NewRunner(ctx, cellmodel.Fast)
+	for i, e := range problems {
+		cell, err := runner.Run(e)
+		if err != nil {
+			return t, nil, err
+		}
+		native, err := measureOnHost(ctx, e, repeats, func(n int) { progress(i*repeats+n, len(problems)*repeats) })
+		if err != nil {
+			return t, nil, err
+		}
+		speedup := cell.Seconds / native.Center
+		t.Add(problemName(cell), table.Seconds(cell.Seconds), table.Seconds(native.Center),
+			"±"+native.PctRangeString(), table.Times(speedup))
+		figure.Groups = append(figure.Groups, problemName(cell))
+		speedups.Values = append(speedups.Values, speedup)
+	}
+	figure.Series = []plots.Series{speedups}
+	return t, figure, nil
+}
+
+// nativeProblems lists each case of each kernel that also runs on the host.
+func nativeProblems(suite bench.Suite) ([]kernels.Experiment, error) {
+	var problems []kernels.Experiment
+	for _, entry := range suite {
+		if entry.Kernel.HostVariants == nil {
+			continue
+		}
+		pattern := kernels.Name{Kernel: entry.Kernel.Name}
+		if entry.Kernel.Cases != nil {
+			pattern = pattern.With(kernels.Part{Key: "case", Value: "all"})
+		}
+		cases, err := suite.Expand(pattern, "")
+		if err != nil {
+			return nil, err
+		}
+		problems = append(problems, cases...)
+	}
+	if problems == nil {
+		return nil, errors.New("no kernel here runs on the host; give one HostVariants, and its problem a method Native")
+	}
+	return problems, nil
+}
+
+func thisComputer() string {
+	return fmt.Sprintf("This computer (%d threads, %v)", runtime.GOMAXPROCS(0), simd.Best)
+}
+
+// runOnCell models a problem in its paper's best code, which is the default, and in ours.
+func runOnCell(runner *bench.Runner, name string) (papers, tuned *kernels.Result, err error) {
+	best, err := bench.Parse(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	experiments, err := bench.Expand(name+"/variant="+best.Variant()+",tuned", "")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -72,9 +129,16 @@ func runOnCell(runner *bench.Runner, name string) (papers, tuned *kernels.Result
 	return results[0], results[1], nil
 }
 
-// measureOnHost returns the median of some verified runs, with its interval.
-func measureOnHost(ctx context.Context, name string, repeats int, progress func(done int)) (benchmath.Summary, error) {
-	e, err := bench.Parse(name + "/machine=" + kernels.Host)
+// measureOnHost runs a modelled experiment's case natively, and returns the median
+// of some verified runs, with its interval.
+func measureOnHost(ctx context.Context, modelled kernels.Experiment, repeats int,
+	progress func(done int)) (benchmath.Summary, error) {
+	k := modelled.Kernel
+	name := kernels.Name{Kernel: k.Name, Parts: kernels.Parts{{Key: "machine", Value: kernels.Host}}}
+	if modelled.Case() != "" {
+		name = name.With(kernels.Part{Key: "case", Value: modelled.Case()})
+	}
+	e, err := k.ParseName(name, "")
 	if err != nil {
 		return benchmath.Summary{}, err
 	}

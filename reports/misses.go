@@ -9,6 +9,7 @@ import (
 
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
 )
 
 // A reason says why the model misses some rows.
@@ -85,7 +86,10 @@ func errorRange(comparisons []Comparison) string {
 
 // commonName is the parts of a name, and the metric, that all the rows share.
 func commonName(comparisons []Comparison) string {
-	partsOf := func(c Comparison) []string { return append(strings.Split(c.Experiment, "/"), "("+c.Metric+")") }
+	partsOf := func(c Comparison) []string {
+		name := kernels.SplitName(c.Experiment)
+		return slices.Concat([]string{name.Kernel}, name.Parts.Strings(), []string{"(" + c.Metric + ")"})
+	}
 	common := partsOf(comparisons[0])
 	for _, c := range comparisons {
 		common = slices.DeleteFunc(common, func(part string) bool { return !slices.Contains(partsOf(c), part) })

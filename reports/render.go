@@ -11,11 +11,9 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
-const title = "Cell case studies, published and modelled"
-
 func (r *Report) markdown() ([]byte, error) {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "# %s\n\n%s\n", title, table.Markdown(r.preface))
+	fmt.Fprintf(&out, "# %s\n\n%s\n", table.Markdown(r.title), table.Markdown(r.preface))
 	for i, s := range r.sections {
 		fmt.Fprintf(&out, "\n## %s\n", table.Markdown(s.title))
 		for _, b := range s.blocks {
@@ -34,7 +32,7 @@ func (r *Report) markdown() ([]byte, error) {
 				fmt.Fprintln(&out, text)
 			}
 		}
-		if i == 0 {
+		if i == 0 && r.contents {
 			out.WriteString("\n## Contents\n\n")
 			for _, s := range r.sections[1:] {
 				fmt.Fprintf(&out, "- [%s](#%s)\n", table.Markdown(s.title), slug(s.title))
@@ -74,7 +72,7 @@ func (r *Report) html() ([]byte, error) {
 	page := struct {
 		Title, Preface string
 		Sections       []part
-	}{Title: title, Preface: r.preface}
+	}{Title: r.title, Preface: r.preface}
 	for _, s := range r.sections {
 		page.Sections = append(page.Sections, part{s.id, s.title, s.blocks})
 	}

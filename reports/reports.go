@@ -2,7 +2,7 @@
 //
 // [Select] picks published numbers and [Compare] runs their experiments. [Build]
 // writes every study's section, and [Report.Save] renders them as RESULTS.md,
-// its plots, and a self-contained index.html.
+// its plots, and a self-contained index.html. [BuildPlain] is for users' kernels.
 //
 // A study is a line in the list of studies, a file that computes its findings,
 // and a template in prose/ that puts them into words.
@@ -28,10 +28,20 @@ type Options struct {
 	Progress func(done, asked int)
 }
 
+func (o Options) mode() cellmodel.Mode {
+	if o.Exact {
+		return cellmodel.Exact
+	}
+	return cellmodel.Fast
+}
+
 // A Report is finished sections, ready to be rendered.
 type Report struct {
+	title    string
 	preface  string
 	sections []*section
+	// contents says that a list of the other sections follows the first.
+	contents bool
 }
 
 // Build runs the studies on all cores.
@@ -40,10 +50,7 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	mode := cellmodel.Fast
-	if options.Exact {
-		mode = cellmodel.Exact
-	}
+	mode := options.mode()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	runner := bench.NewRunner(ctx, mode)
@@ -84,6 +91,8 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	}
 	sections := slices.Concat([]*section{scorecard}, written, []*section{claims, roofline, whatIf, omitted})
 	return &Report{
+		title:    "Cell case studies, published and modelled",
+		contents: true,
 		preface:  preface.blocks[0].Text,
 		sections: slices.DeleteFunc(sections, func(s *section) bool { return s.blocks == nil }),
 	}, nil

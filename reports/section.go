@@ -13,6 +13,7 @@ import (
 // All text is plain, except that `backquotes` mark code.
 type section struct {
 	id, title string
+	program   string // that regenerates the tables; if empty, cellbench
 	runner    *bench.Runner
 
 	blocks  []block

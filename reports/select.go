@@ -8,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/internal/suggest"
+	"github.com/cellbench/cellbench/kernels"
 )
 
 // Select returns the published rows of the catalogue's kernels that a filter
@@ -15,12 +16,9 @@ import (
 // parts: "gemm/case=atb/spes=1,6". Any part may be left out, the kernel too.
 // Besides an experiment's keys there are "role" and "metric".
 func Select(filter string) ([]data.Row, error) {
-	rows := slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(bench.Names(), r.Kernel()) })
-	filter = strings.ToLower(strings.ReplaceAll(filter, " ", ""))
-	for part := range strings.SplitSeq(filter, "/") {
-		if part == "" {
-			continue
-		}
+	known := bench.Catalogue.Names()
+	rows := slices.DeleteFunc(data.Published(), func(r data.Row) bool { return !slices.Contains(known, r.Kernel()) })
+	for _, part := range kernels.SplitParts(strings.ReplaceAll(filter, " ", "")) {
 		var err error
 		rows, err = narrow(rows, part)
 		if err != nil {
@@ -31,10 +29,10 @@ func Select(filter string) ([]data.Row, error) {
 }
 
 // narrow keeps the rows that one part of a filter matches. It is an error if none does.
-func narrow(rows []data.Row, part string) ([]data.Row, error) {
-	key, values, ok := strings.Cut(part, "=")
-	if !ok {
-		key, values = "kernel", part
+func narrow(rows []data.Row, part kernels.Part) ([]data.Row, error) {
+	key, values := part.Key, part.Value
+	if values == "" {
+		key, values = "kernel", part.Key
 	}
 	wanted := listedValues(values)
 	var kept []data.Row
@@ -83,10 +81,8 @@ func valueOf(r data.Row, key string) string {
 	case "metric":
 		return r.Metric
 	}
-	for part := range strings.SplitSeq(r.Experiment, "/") {
-		if value, ok := strings.CutPrefix(part, key+"="); ok {
-			return value
-		}
+	if value := kernels.SplitName(r.Experiment).Parts.Value(key); value != "" {
+		return value
 	}
 	e, _ := bench.Parse(r.Experiment) // one that cannot be run has no further keys
 	return e.Value(key)

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -24,11 +25,7 @@ func Sensitivity(ctx context.Context, names []string, progress func(done, asked 
 		return table.Table{}, err
 	}
 	keys := estimatedKeys()
-	t := table.Table{Header: []string{"Parameter"}}
-	t.Add("(as in the presets)")
-	for _, key := range keys {
-		t.Add(key)
-	}
+	t := parameterTable(keys)
 	runner := bench.NewRunner(ctx, cellmodel.Fast)
 	runner.Progress = progress
 	for _, st := range chosen {
@@ -40,12 +37,75 @@ func Sensitivity(ctx context.Context, names []string, progress func(done, asked 
 		if err != nil {
 			return table.Table{}, err
 		}
-		t.Header = append(t.Header, st.id)
-		for i, cell := range column {
-			t.Rows[i] = append(t.Rows[i], cell)
-		}
+		addColumn(&t, st.id, column)
 	}
 	return t, nil
+}
+
+// SensitivityPlain is like [Sensitivity] for any kernels, such as a user's. With
+// nothing published to miss, it has the time of each one's default experiment.
+func SensitivityPlain(ctx context.Context, suite bench.Suite, names []string,
+	progress func(done, asked int)) (table.Table, error) {
+	chosen, err := chooseEntries(suite, names)
+	if err != nil {
+		return table.Table{}, err
+	}
+	keys := estimatedKeys()
+	t := parameterTable(keys)
+	runner := bench.NewRunner(ctx, cellmodel.Fast)
+	runner.Progress = progress
+	for _, entry := range chosen {
+		column, err := timeColumn(runner, entry.Kernel, keys)
+		if err != nil {
+			return table.Table{}, err
+		}
+		addColumn(&t, entry.Kernel.Name, column)
+	}
+	return t, nil
+}
+
+// parameterTable has a row for the presets, and then one for each key.
+func parameterTable(keys []string) table.Table {
+	t := table.Table{Header: []string{"Parameter"}}
+	t.Add("(as in the presets)")
+	for _, key := range keys {
+		t.Add(key)
+	}
+	return t
+}
+
+func addColumn(t *table.Table, heading string, cells []string) {
+	t.Header = append(t.Header, heading)
+	for i, cell := range cells {
+		t.Rows[i] = append(t.Rows[i], cell)
+	}
+}
+
+// timeColumn is the time of a kernel's default experiment, and then its changes for each key.
+func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]string, error) {
+	e, err := k.Parse(k.Name)
+	if err != nil {
+		return nil, err
+	}
+	base, err := runner.Run(e)
+	if err != nil {
+		return nil, err
+	}
+	column := []string{table.Seconds(base.Seconds)}
+	for _, key := range keys {
+		lower, higher := e, e
+		err := errors.Join(scaleEstimate(&lower.Machine, key, 0.8), scaleEstimate(&higher.Machine, key, 1.2))
+		if err != nil {
+			return nil, err
+		}
+		results, err := runner.Results([]kernels.Experiment{lower, higher})
+		if err != nil {
+			return nil, err
+		}
+		change := func(r *kernels.Result) string { return points(r.Seconds/base.Seconds - 1) }
+		column = append(column, change(results[0])+" / "+change(results[1]))
+	}
+	return column, nil
 }
 
 // sensitivityColumn is the mean error of some rows, and then its changes for each key.

@@ -71,7 +71,7 @@ func chooseStudies(names []string) ([]study, error) {
 		known = append(known, st.id)
 	}
 	for _, name := range names {
-		if !slices.Contains(known, name) && !slices.Contains(bench.Names(), name) {
+		if !slices.Contains(known, name) && !slices.Contains(bench.Catalogue.Names(), name) {
 			return nil, fmt.Errorf("there is no study %q; %s", name, suggest.OneOf(name, known))
 		}
 	}

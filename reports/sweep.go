@@ -26,10 +26,10 @@ func newSweep(results []*kernels.Result) sweep {
 		experiments = append(experiments, r.Experiment)
 	}
 	_, varying := bench.KeysOf(experiments)
-	kernel, keys, _ := strings.Cut(bench.SharedName(experiments), "/")
-	title := kernel
-	if keys != "" {
-		title += ": " + strings.ReplaceAll(keys, "/", ", ") // a title wraps at spaces
+	shared := bench.SharedName(experiments)
+	title := shared.Kernel
+	if shared.Parts != nil {
+		title += ": " + strings.Join(shared.Parts.Strings(), ", ") // a title wraps at spaces
 	}
 	return sweep{results: results, title: title, varying: varying}
 }

@@ -70,13 +70,14 @@ func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 
 // onHost drops the keys that only a Cell has.
 func onHost(keys string) string {
-	kept := []string{"machine=host"}
-	for part := range strings.SplitSeq(keys, "/") {
-		if key, _, _ := strings.Cut(part, "="); key != "spes" && key != "machine" && key != "memory" && !strings.Contains(key, ".") {
+	kept := kernels.Parts{{Key: "machine", Value: kernels.Host}}
+	for _, part := range kernels.SplitParts(keys) {
+		isParameter := strings.Contains(part.Key, ".")
+		if part.Key != "spes" && part.Key != "machine" && part.Key != "memory" && !isParameter {
 			kept = append(kept, part)
 		}
 	}
-	return strings.Join(kept, "/")
+	return kept.String()
 }
 
 // interpretable is the most instructions that Check also runs on the interpreter alone.

@@ -32,13 +32,14 @@ const transferChecks = "transfer-checks"
 
 // Kernel is the two-dimensional wavelet transform.
 var Kernel = &kernels.Kernel{
-	Name:         "dwt",
-	Summary:      "JPEG 2000's wavelet transform: 5/3 on int32 (lossless) or 9/7 on float32 (lossy)",
-	Cases:        []string{"lossless", "lossy"},
-	Variants:     variantNames(),
-	HostVariants: []string{"reference", "tuned"},
-	Machine:      "qs20",
-	SPEs:         8,
+	Name:           "dwt",
+	Summary:        "JPEG 2000's wavelet transform: 5/3 on int32 (lossless) or 9/7 on float32 (lossy)",
+	Cases:          []string{"lossless", "lossy"},
+	Variants:       variantNames(),
+	DefaultVariant: "overlapped", // "unrolled" goes beyond the paper
+	HostVariants:   []string{"reference", "tuned"},
+	Machine:        "qs20",
+	SPEs:           8,
 	Keys: []kernels.Key{
 		{Name: "width", Meaning: "columns", Min: 1, Max: maxSide, Default: "3800"},
 		{Name: "height", Meaning: "rows", Min: 1, Max: maxSide, Default: "2600"},

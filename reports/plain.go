@@ -1,0 +1,110 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// BuildPlain writes a report on any kernels, such as a user's, from their runs
+// alone. It has no published numbers, and none of the studies' text. Its tables
+// name the program as the one that regenerates them.
+func BuildPlain(ctx context.Context, program string, suite bench.Suite, options Options) (*Report, error) {
+	chosen, err := chooseEntries(suite, options.Studies)
+	if err != nil {
+		return nil, err
+	}
+	runner := bench.NewRunner(ctx, options.mode())
+	runner.Progress = options.Progress
+
+	preface := &section{id: "plain-preface"}
+	if err := preface.write(func(s *section) { s.Write(options.mode()) }); err != nil {
+		return nil, err
+	}
+	report := &Report{title: "Modelled times of " + list(chosen.Names()), preface: preface.blocks[0].Text}
+	for _, entry := range chosen {
+		k := entry.Kernel
+		s := &section{id: k.Name, title: k.Heading(), program: program, runner: runner}
+		err := s.write(func(s *section) {
+			s.writeTemplate(proseFiles, "plain.tmpl", findPlain(s, entry))
+			s.draw()
+		})
+		if err != nil {
+			return nil, err
+		}
+		report.sections = append(report.sections, s)
+	}
+	return report, nil
+}
+
+// chooseEntries finds the entries of some kernels. No names choose all.
+func chooseEntries(suite bench.Suite, names []string) (bench.Suite, error) {
+	if len(names) == 0 {
+		return suite, nil
+	}
+	var wanted []string
+	for _, name := range names {
+		entry, err := suite.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		wanted = append(wanted, entry.Kernel.Name)
+	}
+	unwanted := func(entry bench.Entry) bool { return !slices.Contains(wanted, entry.Kernel.Name) }
+	return slices.DeleteFunc(slices.Clone(suite), unwanted), nil
+}
+
+// plainFindings are what the runs of any kernel show.
+type plainFindings struct {
+	Kernel string
+	Runs   table.Table
+	Cycles plots.Stack
+	// Scaling is the rates of the experiments of ScalingPattern.
+	Scaling        plots.Figure
+	ScalingPattern string
+	// Refused counts those of them that could not be run, and Refusal is the first one's error.
+	Refused int
+	Refusal error
+}
+
+func findPlain(s *section, entry bench.Entry) plainFindings {
+	k := entry.Kernel
+	// The entry's own list of benchmarks might leave a variant out.
+	results := s.standard(bench.Entry{Kernel: k})
+	f := plainFindings{
+		Kernel: k.Name,
+		Runs:   runsTable(results),
+		Cycles: breakdown(k.Name+": where the cycles go", results, "case", "variant"),
+	}
+
+	pattern := kernels.Name{Kernel: k.Name}
+	if len(k.Variants) > 0 {
+		pattern = pattern.With(kernels.Part{Key: "variant", Value: "all"})
+	}
+	mostSPEs := results[0].Experiment.Machine.SPEs()
+	pattern = pattern.With(kernels.Part{Key: "spes", Value: fmt.Sprint("1..", mostSPEs)})
+	experiments, err := bench.Suite{entry}.Expand(pattern, "")
+	s.Check(err)
+	var scaling []*kernels.Result
+	for r, err := range s.runner.All(experiments) {
+		if errors.Is(err, context.Canceled) {
+			s.Check(err)
+		}
+		if err != nil { // a kernel need not take every number of SPEs
+			f.Refused++
+			f.Refusal = cmp.Or(f.Refusal, err)
+			continue
+		}
+		scaling = append(scaling, r)
+	}
+	f.Scaling = SweepFigure(scaling)
+	f.ScalingPattern = pattern.String()
+	return f
+}
