@@ -73,7 +73,7 @@ func TestSparseLUCounts(t *testing.T) {
 		for i := range present {
 			present[i] = barcelona(i/n, i%n)
 		}
-		sparseLU(n, present, func(op operation, _ ...int) { calls[op]++ })
+		factor(n, present, func(op operation, _ ...int) { calls[op]++ })
 		if got := [4]int{calls[lu0], calls[fwd], calls[bdiv], calls[bmod]}; got != want {
 			t.Errorf("%d blocks a side make %v tasks, want %v", n, got, want)
 		}
