@@ -2,9 +2,20 @@ GO ?= go
 CELLBENCH = $(GO) run ./cmd/cellbench
 # Outside files with known answers. Tests that need them skip if they are absent.
 export CELLBENCH_TESTDATA ?= $(abspath ../shared/testdata)
-# The modelled benchmarks; narrow them with BENCH=GEMM.
+# Narrow the benchmarks with BENCH=GEMM.
 BENCH ?= .
-MODELLED = $(GO) test ./bench -run '^$$' -bench '$(BENCH)' -modelled
+BENCHMARKS = $(GO) test ./bench -run '^$$' -bench '$(BENCH)' -timeout 0
+MODELLED = $(BENCHMARKS) -modelled
+
+# "make benchstat ON=host" times the native variants instead, each COUNT times. A 95% interval needs six.
+COUNT ?= 6
+ifeq ($(ON),host)
+VARIANTS = $(BENCHMARKS) -host -count $(COUNT) -benchtime 100ms
+TIME = ns/op
+else
+VARIANTS = $(MODELLED)
+TIME = cell-ns/op
+endif
 
 .PHONY: report test lint generate bench benchstat benchdiff verify sensitivity host peers
 
@@ -24,13 +35,13 @@ generate: ## the instruction names, the builder's methods and the native kernels
 	$(GO) generate ./...
 
 bench: ## everything: modelled, native, and the simulator's own speed
-	$(GO) test ./bench -run '^$$' -bench '$(BENCH)' -timeout 0
+	$(BENCHMARKS) -long
 
-benchstat: ## the variants side by side, one table a kernel
-	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && $(MODELLED) >"$$dir/all" || { cat "$$dir/all"; exit 1; }; \
-	for kernel in $$(sed -n 's|^Benchmark\([^/]*\)/.*variant=.*|\1|p' "$$dir/all" | uniq); do \
-		$(GO) tool benchstat -filter ".name:$$kernel .unit:cell-ns/op" -table '' -row .fullname -col /variant "$$dir/all" || exit; echo; \
-	done
+benchstat: ## each variant beside the reference, one table per problem; the rows are unlike, so their geomean is dropped
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && \
+	$(VARIANTS) >"$$dir/all" || { cat "$$dir/all"; exit 1; }; \
+	$(GO) run ./bench/internal/pair <"$$dir/all" >"$$dir/pairs" || { grep '^No ' "$$dir/all"; exit 1; }; \
+	$(GO) tool benchstat -filter .unit:$(TIME) -table problem -col code "$$dir/pairs" | grep -v geomean
 
 benchdiff: ## modelled times at BASE=rev beside those of this tree
 	@test -n "$(BASE)" || { echo "name a commit: make benchdiff BASE=HEAD~1"; exit 2; }

@@ -13,13 +13,15 @@ import (
 )
 
 func TestCatalogueIsWhole(t *testing.T) {
-	source, err := os.ReadFile("kernels_test.go")
-	if err != nil {
-		t.Fatal(err)
+	if err := Catalogue.Check(); err != nil {
+		t.Error(err)
 	}
 	for _, entry := range Catalogue {
-		if !strings.Contains(string(source), "func Benchmark"+entry.Name+"(") {
-			t.Errorf("%s has no benchmark", entry.Name)
+		for _, path := range []string{"kernels_test.go", "../kernels/" + entry.Kernel.Name + "/modelled_test.go"} {
+			source, err := os.ReadFile(path)
+			if err != nil || !strings.Contains(string(source), "func Benchmark"+entry.Name+"(") {
+				t.Errorf("%s has no benchmark in %s", entry.Name, path)
+			}
 		}
 		standard, err := entry.Standard()
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/table"
 )
 
@@ -53,6 +54,7 @@ func TestPagesEscapeText(t *testing.T) {
 }
 
 func BenchmarkReport(b *testing.B) {
+	longrun.Mark(b)
 	run := func(name string, chosen ...string) {
 		b.Run("study="+name, func(b *testing.B) {
 			for b.Loop() {

@@ -14,6 +14,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/cellss"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/testenv"
 )
 
@@ -299,6 +300,7 @@ func TestMemoryDoesNotGrowWithTheProgram(t *testing.T) {
 }
 
 func BenchmarkTasks(b *testing.B) {
+	longrun.Mark(b)
 	for _, calls := range []int{10_000, 100_000, 1_000_000} {
 		b.Run(fmt.Sprint("tasks=", calls), func(b *testing.B) {
 			var heap uint64

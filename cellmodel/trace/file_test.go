@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/testenv"
 )
 
@@ -139,6 +140,7 @@ func TestLimitKeepsTheBeginning(t *testing.T) {
 }
 
 func BenchmarkWrite(b *testing.B) {
+	longrun.Mark(b)
 	timeline := &trace.Timeline{ClockHz: 3.2e9}
 	lane := timeline.NewLane("SPE 0 DMA", trace.DMA)
 	for i := range int64(trace.MaxSpans) {

@@ -16,6 +16,7 @@ import (
 	"codeberg.org/sbinet/npyio/npy"
 	"pgregory.net/rapid"
 
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/testenv"
 )
 
@@ -184,6 +185,7 @@ func FuzzDecode(f *testing.F) {
 }
 
 func BenchmarkRead200MB(b *testing.B) {
+	longrun.Mark(b)
 	for _, c := range [][2]string{{"<f8", "False"}, {"<i8", "False"}, {">f8", "False"}, {"<f8", "True"}} {
 		b.Run("dtype="+c[0]+"/fortran="+c[1], func(b *testing.B) {
 			data := file(c[0], c[1], "(5000, 5000)", make([]byte, 200e6))

@@ -13,6 +13,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/cellbench/cellbench/internal/longrun"
 )
 
 func noise(width, height, planes, maxval int, alpha bool) *Image {
@@ -155,6 +157,7 @@ func FuzzDecode(f *testing.F) {
 }
 
 func BenchmarkRoundTrip10Mpixel(b *testing.B) {
+	longrun.Mark(b)
 	m := noise(3872, 2592, 1, 65535, false)
 	for _, name := range []string{"a.pgm", "a.tif", "a.png"} {
 		b.Run(name, func(b *testing.B) {

@@ -5,22 +5,27 @@ import (
 	"image"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/cellbench/cellbench/internal/longrun"
 )
 
 func BenchmarkLossless(b *testing.B) { benchmark[int32](b) }
 func BenchmarkLossy(b *testing.B)    { benchmark[float32](b) }
 
 func benchmark[T Sample](b *testing.B) {
+	longrun.Mark(b)
 	for _, size := range []image.Point{{16, 16}, {256, 256}, {3800, 2600}} {
 		src := noise[T](rand.New(rand.NewPCG(1, 2)), image.Rectangle{Max: size}, 0)
 		dst := NewPlane[T](src.Rect)
-		for dir, run := range []func(dst, src Plane[T], levels, threads int) error{Forward[T], Inverse[T]} {
-			b.Run(fmt.Sprintf("size=%dx%d/dir=%s", size.X, size.Y, []string{"forward", "inverse"}[dir]), func(b *testing.B) {
+		direction := func(name string, run func(dst, src Plane[T], levels, threads int) error) {
+			b.Run(fmt.Sprintf("size=%dx%d/dir=%s", size.X, size.Y, name), func(b *testing.B) {
 				b.SetBytes(int64(4 * len(src.Pix)))
 				for b.Loop() {
 					must(b, run(dst, src, 4, 0))
 				}
 			})
 		}
+		direction("forward", Forward[T])
+		direction("inverse", Inverse[T])
 	}
 }

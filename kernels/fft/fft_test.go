@@ -13,6 +13,7 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -269,6 +270,7 @@ func TestTwiddle(t *testing.T) {
 }
 
 func BenchmarkForward(b *testing.B) {
+	longrun.Mark(b)
 	for _, n := range []int{64, 1000, 1024, 4096, 16384, 1 << 20} {
 		src, dst := noise(n), make([]complex64, n)
 		all := implementations(b, n)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -116,6 +117,7 @@ func TestBadShapesPanic(t *testing.T) {
 }
 
 func BenchmarkProducts(b *testing.B) {
+	longrun.Mark(b)
 	for _, s := range []struct {
 		name    string
 		m, n, k int

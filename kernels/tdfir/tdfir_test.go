@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -158,6 +159,7 @@ func randomProblem(rows, samples, taps int) (signals, filters, out Matrix) {
 }
 
 func BenchmarkConvolve(b *testing.B) {
+	longrun.Mark(b)
 	for _, s := range [][3]int{{64, 4096, 128}, {20, 1024, 12}, {1, 16, 3}} {
 		signals, filters, out := randomProblem(s[0], s[1], s[2])
 		for _, threads := range []int{1, 2} {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -279,6 +280,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func BenchmarkApply(b *testing.B) {
+	longrun.Mark(b)
 	for _, size := range [][2]int{{32, 32}, {640, 480}, {FrameWidth, FrameHeight}} {
 		w, h := size[0], size[1]
 		b.Run(fmt.Sprintf("size=%dx%d", w, h), func(b *testing.B) {

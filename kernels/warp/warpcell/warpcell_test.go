@@ -202,18 +202,3 @@ func FuzzMatrix(f *testing.F) {
 		}
 	})
 }
-
-func BenchmarkFrame(b *testing.B) {
-	for _, variant := range []string{"simd", "tuned"} {
-		b.Run("variant="+variant+"/mode=fast", func(b *testing.B) {
-			for b.Loop() {
-				kerneltest.Fast(b, Kernel, "variant="+variant)
-			}
-		})
-		b.Run("variant="+variant+"/mode=exact", func(b *testing.B) {
-			for b.Loop() {
-				kerneltest.Run(b, Kernel, "variant="+variant, kernels.Options{})
-			}
-		})
-	}
-}

@@ -1,0 +1,146 @@
+// Package benchtest makes a kernel's experiments into Go benchmarks, for benchstat:
+//
+//	func BenchmarkStencil(b *testing.B) { benchtest.Run(b, bench.Entry{Kernel: stencil}) }
+//
+// "go test -bench ." models each case and variant at the default sizes. A pattern
+// that says more, such as "Stencil", chooses from all of the entry's experiments,
+// and so does each of these flags:
+//
+//	-long      all of them
+//	-modelled  those on a modelled Cell
+//	-host      those on this computer
+//
+// With -exact, the modelled ones execute every instruction and verify their outputs.
+package benchtest
+
+import (
+	"flag"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/longrun"
+	"github.com/cellbench/cellbench/kernels"
+)
+
+var (
+	exact        = flag.Bool("exact", false, "execute every instruction of the modelled benchmarks, and verify their outputs")
+	modelledOnly = flag.Bool("modelled", false, "leave out the benchmarks that time this computer")
+	hostOnly     = flag.Bool("host", false, "run only the benchmarks of the kernels' host variants")
+)
+
+// KernelsOnly reports whether -modelled or -host has asked for nothing but kernels' experiments.
+func KernelsOnly() bool { return *modelledOnly || *hostOnly }
+
+// short reports whether nothing has asked for more than the standard experiments.
+func short() bool { return !longrun.Wanted() && !KernelsOnly() }
+
+var printPreamble = sync.OnceFunc(func() {
+	fmt.Print(bench.Units)
+	if short() {
+		fmt.Println("These rows have the default sizes and SPEs. For the rest, name a benchmark in -bench, or add -long.")
+	}
+})
+
+// Catalogued is [Run] for the kernel of [bench.Catalogue] that has the name.
+func Catalogued(b *testing.B, kernel string) {
+	entry, err := bench.Catalogue.Find(kernel)
+	if err != nil {
+		b.Fatal(err)
+	}
+	Run(b, entry)
+}
+
+// Run has a sub-benchmark for each of an entry's experiments. A modelled one is
+// simulated once, and reports the Cell's time in place of this computer's.
+func Run(b *testing.B, entry bench.Entry) {
+	if err := (bench.Suite{entry}).Check(); err != nil {
+		b.Fatal(err)
+	}
+	experiments, err := entry.Experiments()
+	if err != nil {
+		b.Fatal(err)
+	}
+	experiments = slices.DeleteFunc(experiments, leftOut)
+	mode := cellmodel.Fast
+	if *exact {
+		mode = cellmodel.Exact
+	}
+	runner := bench.NewRunner(b.Context(), mode)
+	printPreamble()
+
+	var names []kernels.Parts
+	selected := false
+	for _, e := range experiments {
+		name := e.FullName().Parts
+		names = append(names, name)
+		b.Run(name.String(), func(b *testing.B) {
+			selected = selected || !isLonger(longrun.Pattern(), name)
+			if e.OnHost() {
+				timeOnHost(b, e)
+			} else {
+				model(b, runner, e)
+			}
+		})
+	}
+	if !selected {
+		fmt.Println(explainNone(b.Name(), longrun.Pattern(), names))
+	}
+}
+
+// leftOut reports whether the flags rule an experiment out.
+func leftOut(e kernels.Experiment) bool {
+	switch {
+	case short():
+		return !bench.IsStandard(e)
+	case e.OnHost():
+		return *modelledOnly
+	}
+	return *hostOnly
+}
+
+func model(b *testing.B, runner *bench.Runner, e kernels.Experiment) {
+	r, err := runner.Run(e)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.ReportMetric(0, "ns/op") // which drops that column
+	report(b, r)
+}
+
+func timeOnHost(b *testing.B, e kernels.Experiment) {
+	_, problem, err := kernels.Prepare(e, kernels.Options{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	nativeProblem, ok := problem.(kernels.NativeProblem)
+	if !ok {
+		b.Fatalf("%s has HostVariants, but its problem has no method Native", e.Kernel.Name)
+	}
+	native, err := nativeProblem.Native()
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if native.Reset != nil {
+			b.StopTimer()
+			native.Reset()
+			b.StartTimer()
+		}
+		native.Run()
+	}
+	seconds := b.Elapsed().Seconds() / float64(b.N)
+	report(b, &kernels.Result{Experiment: e, Work: problem.Work(), Seconds: seconds})
+	if err := problem.Verify(); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func report(b *testing.B, r *kernels.Result) {
+	for _, m := range bench.Measures(r) {
+		b.ReportMetric(m.Value, m.Unit)
+	}
+}

@@ -1,0 +1,31 @@
+// Package longrun keeps "go test -bench ." short. A long benchmark runs only if
+// the pattern singles it out, or with the flag -long.
+package longrun
+
+import (
+	"flag"
+	"regexp"
+	"testing"
+)
+
+var long = flag.Bool("long", false, "also run the long benchmarks that -bench . leaves out")
+
+// Pattern is the value of go test's -bench.
+func Pattern() string { return flag.Lookup("test.bench").Value.String() }
+
+// Wanted reports whether long benchmarks are to run.
+func Wanted() bool { return *long || !selectsAll(Pattern()) }
+
+// selectsAll reports whether a pattern matches the word that every benchmark's name starts with.
+func selectsAll(pattern string) bool {
+	matched, _ := regexp.MatchString(pattern, "Benchmark")
+	return matched
+}
+
+// Mark skips a benchmark unless long ones are wanted.
+func Mark(b *testing.B) {
+	b.Helper()
+	if !Wanted() {
+		b.Skip("a long run; name it in -bench, or add -long")
+	}
+}

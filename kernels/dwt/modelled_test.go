@@ -1,0 +1,9 @@
+package dwt_test
+
+import (
+	"testing"
+
+	"github.com/cellbench/cellbench/bench/benchtest"
+)
+
+func BenchmarkDWT(b *testing.B) { benchtest.Catalogued(b, "dwt") }
