@@ -28,7 +28,10 @@ func (x *executor) markBlocks(st *step) {
 		if !u.writes {
 			x.inputs = append(x.inputs, block...)
 		}
-		for at := 0; !u.reads && at < len(block); at += 8 {
+		if u.reads {
+			continue
+		}
+		for at := 0; at < len(block); at += 8 {
 			binary.NativeEndian.PutUint64(block[at:], unwritten)
 		}
 	}
@@ -45,7 +48,10 @@ func (x *executor) checkBlocks(st *step) {
 			}
 			inputs = inputs[len(block):]
 		}
-		for at := 0; !u.reads && at < len(block); at += 8 {
+		if u.reads {
+			continue
+		}
+		for at := 0; at < len(block); at += 8 {
 			if binary.NativeEndian.Uint64(block[at:]) == unwritten {
 				x.failParam(st, i, fmt.Sprintf("the routine left byte %d of this Out block unwritten", at))
 			}

@@ -12,7 +12,7 @@ import (
 
 // A node is one call in the graph.
 type node struct {
-	id     int
+	id     int   // rises in the program's order
 	task   *Task // nil in the copy that brings a renamed block home
 	uses   []use
 	params [asm.MaxArgs]uint8 // the index of each parameter's use
@@ -20,9 +20,11 @@ type node struct {
 
 	successors []*node
 	waiting    int // predecessors that have not finished
-	// Of those, covered are in the bundle with this number.
-	covered, bundle     int
-	scheduled, finished bool
+	// Of those, covered have been put in the bundle with this number. Both are stale
+	// unless that bundle is the one being gathered.
+	covered, bundle int
+	scheduled       bool // it is in a bundle
+	finished        bool // and the helper has heard that the bundle has ended
 }
 
 // A use is what a call does with one block. Parameters that name the same block
@@ -31,16 +33,19 @@ type use struct {
 	Param
 	block             *block
 	from, to          *buffer // nil if it does not read, or write
-	version, produces int64
+	version, produces int64   // the versions of the values that it reads and writes
 }
 
+// use adds a parameter to the call, and returns the index of its use.
 func (n *node) use(b *block, p Param) uint8 {
 	i := slices.IndexFunc(n.uses, func(u use) bool { return u.block == b })
 	if i < 0 {
-		i, n.uses = len(n.uses), append(n.uses, use{Param: p, block: b})
+		i = len(n.uses)
+		n.uses = append(n.uses, use{Param: p, block: b})
 	}
 	u := &n.uses[i]
-	u.reads, u.writes = u.reads || p.reads, u.writes || p.writes
+	u.reads = u.reads || p.reads
+	u.writes = u.writes || p.writes
 	return uint8(i)
 }
 
@@ -49,7 +54,8 @@ func (n *node) after(earlier *node) {
 	if earlier == nil || earlier.finished {
 		return
 	}
-	if last := len(earlier.successors) - 1; last < 0 || earlier.successors[last] != n {
+	last := len(earlier.successors) - 1
+	if last < 0 || earlier.successors[last] != n {
 		earlier.successors = append(earlier.successors, n)
 		n.waiting++
 	}
@@ -91,8 +97,8 @@ type directory struct {
 	blocks   map[cellmodel.EA]*block
 	pages    map[cellmodel.EA][]*block // those that touch each page
 	spare    map[int][]*buffer         // for renaming, by size
-	versions int64
-	nodes    int
+	versions int64                     // the latest that was given out
+	nodes    int                       // the calls that have been linked
 }
 
 const page = 4 << 10
@@ -115,12 +121,13 @@ func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
 		return nil, fmt.Errorf("its address is %#x; use a multiple of 16", at)
 	}
 	if others := d.within(at, bytes); len(others) > 0 {
-		return nil, fmt.Errorf("its %d bytes at %#x partly overlap the block of %d at %#x; pass the same block, or WaitOn the earlier one first",
-			bytes, at, others[0].bytes, others[0].home.at)
+		return nil, fmt.Errorf("its %d bytes at %#x partly overlap the block of %d at %#x; "+
+			"pass the same block, or WaitOn the earlier one first", bytes, at, others[0].bytes, others[0].home.at)
 	}
 	d.versions++
 	b := &block{bytes: bytes, home: buffer{at: at}, version: d.versions}
-	b.current, d.blocks[at] = &b.home, b
+	b.current = &b.home
+	d.blocks[at] = b
 	for p := at / page; p*page < at.Add(bytes); p++ {
 		d.pages[p] = append(d.pages[p], b)
 	}
@@ -129,12 +136,15 @@ func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
 
 // within lists the blocks that overlap a range.
 func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
+	if bytes == 0 {
+		return nil
+	}
 	end := at.Add(min(bytes, cellmodel.MaxMemory))
 	overlaps := func(b *block) bool { return b.home.at < end && at < b.home.at.Add(b.bytes) }
 	if bytes/page > max(len(d.blocks), cellmodel.LocalStore/page) { // the blocks are the shorter search
 		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })
 	}
-	for p := at / page; bytes > 0 && p*page < end; p++ {
+	for p := at / page; p*page < end; p++ {
 		for _, b := range d.pages[p] {
 			// One that spans pages counts in the first that it shares with the range.
 			if overlaps(b) && max(at, b.home.at)/page == p {
@@ -170,7 +180,8 @@ func (d *directory) all() []*block {
 func (d *directory) forget(b *block) {
 	delete(d.blocks, b.home.at)
 	for p := b.home.at / page; p*page < b.home.at.Add(b.bytes); p++ {
-		if d.pages[p] = slices.DeleteFunc(d.pages[p], func(other *block) bool { return other == b }); len(d.pages[p]) == 0 {
+		d.pages[p] = slices.DeleteFunc(d.pages[p], func(other *block) bool { return other == b })
+		if len(d.pages[p]) == 0 {
 			delete(d.pages, p)
 		}
 	}
@@ -183,15 +194,17 @@ func (d *directory) link(n *node, rename bool) (renamed int) {
 	n.id = d.nodes
 	for i := range n.uses {
 		u := &n.uses[i]
-		b, old := u.block, u.block.current
+		b := u.block
+		old := b.current
 		if u.reads {
-			u.from, u.version = old, b.version
+			u.from = old
+			u.version = b.version
 			n.after(old.writer)
 		}
 		if u.writes {
 			b.written = true
 			old.dropFinished()
-			hazard := len(old.readers) > 0 || !u.reads && old.users > 0
+			hazard := len(old.readers) > 0 || (!u.reads && old.users > 0)
 			if n.task == nil {
 				b.current = &b.home
 			} else if hazard && rename {
@@ -200,7 +213,8 @@ func (d *directory) link(n *node, rename bool) (renamed int) {
 			}
 			d.versions++
 			b.version = d.versions
-			u.to, u.produces = b.current, b.version
+			u.to = b.current
+			u.produces = b.version
 			u.to.overwrite(n)
 		}
 		if u.reads {
@@ -219,7 +233,8 @@ func (b *buffer) overwrite(n *node) {
 	for _, reader := range b.readers {
 		n.after(reader)
 	}
-	b.writer, b.readers = n, nil
+	b.writer = n
+	b.readers = nil
 	b.users++
 }
 
@@ -236,21 +251,27 @@ func (d *directory) fresh(b *block) *buffer {
 	return &buffer{at: d.chip.Alloc(b.bytes)}
 }
 
+// endUse ends one read or write of a block's buffer, unless that is nil.
+func (d *directory) endUse(owner *block, b *buffer) {
+	if b == nil {
+		return
+	}
+	b.users--
+	if b.users > 0 {
+		return
+	}
+	b.writer = nil
+	b.readers = nil
+	if b != owner.current && b != &owner.home {
+		d.spare[owner.bytes] = append(d.spare[owner.bytes], b)
+	}
+}
+
 // release ends a finished task's uses, and frees the buffers of dead values.
 func (d *directory) release(n *node) {
 	for _, u := range n.uses {
-		for _, b := range [...]*buffer{u.from, u.to} {
-			if b == nil {
-				continue
-			}
-			b.users--
-			if b.users == 0 {
-				b.writer, b.readers = nil, nil
-				if b != u.block.current && b != &u.block.home {
-					d.spare[u.bytes] = append(d.spare[u.bytes], b)
-				}
-			}
-		}
+		d.endUse(u.block, u.from)
+		d.endUse(u.block, u.to)
 	}
 	n.finished = true
 	n.uses = nil

@@ -37,14 +37,15 @@ func (g *Graph) record(n *node, hazards bool) error {
 	if g == nil {
 		return nil
 	}
-	call, first := len(g.Tasks), len(g.Edges)
+	call := len(g.Tasks)
+	firstEdge := len(g.Edges)
 	if call == MaxGraph {
 		return fmt.Errorf("a graph records at most %d tasks; draw that of a smaller problem", MaxGraph)
 	}
 	g.Tasks = append(g.Tasks, n.task.Routine.Name)
 	follow := func(earlier []int, hazard bool) {
 		for _, from := range earlier {
-			g.Edges = append(g.Edges, Edge{from, call, hazard})
+			g.Edges = append(g.Edges, Edge{From: from, To: call, Hazard: hazard})
 		}
 	}
 	for _, u := range n.uses {
@@ -53,21 +54,23 @@ func (g *Graph) record(n *node, hazards bool) error {
 		}
 	}
 	for _, u := range n.uses {
-		switch h := &u.block.history; {
-		case u.writes && hazards:
-			follow(h.writer, true)
-			follow(h.readers, true)
-			fallthrough
+		h := &u.block.history
+		switch {
 		case u.writes:
+			if hazards {
+				follow(h.writer, true)
+				follow(h.readers, true)
+			}
 			*h = history{writer: []int{call}}
 		case hazards:
 			h.readers = append(h.readers, call)
 		}
 	}
 	// Of several edges from one call the first stays, which carries data if any does.
-	added := g.Edges[first:]
+	added := g.Edges[firstEdge:]
 	slices.SortStableFunc(added, func(a, b Edge) int { return a.From - b.From })
-	g.Edges = g.Edges[:first+len(slices.CompactFunc(added, func(a, b Edge) bool { return a.From == b.From }))]
+	added = slices.CompactFunc(added, func(a, b Edge) bool { return a.From == b.From })
+	g.Edges = g.Edges[:firstEdge+len(added)]
 	return nil
 }
 
@@ -75,15 +78,16 @@ func (g *Graph) record(n *node, hazards bool) error {
 // by their routine, and hazards are dashed.
 func (g *Graph) WriteDOT(out io.Writer) error {
 	const colours = 12 // of the scheme
-	w, escape := bufio.NewWriter(out), strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	w := bufio.NewWriter(out)
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	fmt.Fprintln(w, "digraph tasks {\n\tnode [style=filled, colorscheme=set312];")
 	var routines []string
 	for i, name := range g.Tasks {
 		if !slices.Contains(routines, name) {
 			routines = append(routines, name)
 		}
-		fmt.Fprintf(w, "\t%d [label=\"%[1]d %s\", fillcolor=%d];\n",
-			i+1, escape.Replace(name), slices.Index(routines, name)%colours+1)
+		colour := slices.Index(routines, name)%colours + 1
+		fmt.Fprintf(w, "\t%d [label=\"%[1]d %s\", fillcolor=%d];\n", i+1, escape.Replace(name), colour)
 	}
 	for _, e := range g.Edges {
 		style := ""

@@ -59,11 +59,11 @@ type Runtime struct {
 
 	// The threads share the rest, and Sync before they touch it.
 	workers   []*worker
-	ready     []*node   // oldest first
-	idle      []*worker // longest idle first
-	reporting []*worker // whose bundles have ended, unknown to the helper
-	finished  int
-	stopping  bool
+	ready     []*node        // oldest first
+	idle      []*worker      // longest idle first
+	reporting []*worker      // whose bundles have ended, unknown to the helper
+	finished  int            // tasks that the helper has retired
+	stopping  bool           // Finish has seen them all finish
 	work      cellmodel.Cond // there may be something for the helper to do
 	progress  cellmodel.Cond // tasks have finished
 }
@@ -71,7 +71,8 @@ type Runtime struct {
 // Start loads the tasks' code on the SPEs and starts the helper thread.
 func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 	chip := ppe.Chip()
-	options.SPEs, options.Window = cmp.Or(options.SPEs, chip.Machine.SPEs()), cmp.Or(options.Window, DefaultWindow)
+	options.SPEs = cmp.Or(options.SPEs, chip.Machine.SPEs())
+	options.Window = cmp.Or(options.Window, DefaultWindow)
 	if options.Window < 0 {
 		ppe.Fail(fmt.Errorf("the window is %d tasks; use at least 1", options.Window))
 	}
@@ -105,7 +106,8 @@ func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
 	if !slices.Contains(r.tasks, task) {
 		r.ppe.Fail(errors.New("the task is not registered; pass it to Start"))
 	}
-	if want := len(task.Routine.Shapes) - len(task.Params); len(blocks) != len(task.Params) || len(values) != want {
+	want := len(task.Routine.Shapes) - len(task.Params)
+	if len(blocks) != len(task.Params) || len(values) != want {
 		r.ppe.Fail(fmt.Errorf("task %s takes %d blocks and %d values, not %d and %d",
 			task.Routine.Name, len(task.Params), want, len(blocks), len(values)))
 	}
@@ -137,7 +139,8 @@ func (r *Runtime) added() int { return r.blocks.nodes }
 
 func (r *Runtime) add(n *node) {
 	r.remove()
-	if window := r.options.Window; r.added()-r.removed >= window {
+	window := r.options.Window
+	if r.added()-r.removed >= window {
 		r.await("room in the graph", func() bool { return r.added()-r.removed < window-window/10 })
 	}
 	r.master.charge(AddTask, r.ppe.Chip().Machine.CellSs.AddUs, 1)
@@ -160,10 +163,12 @@ func (r *Runtime) remove() {
 
 // await removes tasks as they finish, until a condition holds.
 func (r *Runtime) await(what string, holds func() bool) {
-	for r.ppe.Sync(); !holds(); r.ppe.Sync() {
+	r.ppe.Sync()
+	for !holds() {
 		r.ppe.Await(&r.progress, what, func() bool { return r.finished > r.removed })
 		r.master.lap(Wait)
 		r.remove()
+		r.ppe.Sync()
 	}
 }
 

@@ -16,7 +16,8 @@ const (
 // help is the helper thread: it feeds idle SPEs, and updates the graph as their
 // bundles end.
 func (r *Runtime) help(ppe *cellmodel.PPE) {
-	watch, costs := startStopwatch(ppe, &r.stats.Helper), &ppe.Chip().Machine.CellSs
+	watch := startStopwatch(ppe, &r.stats.Helper)
+	costs := &ppe.Chip().Machine.CellSs
 	canSubmit := func() bool { return len(r.idle) > 0 && len(r.ready) > 0 }
 	hasWork := func() bool { return canSubmit() || len(r.reporting) > 0 || r.stopping }
 	for {
@@ -68,7 +69,8 @@ func (r *Runtime) takeReady(w *worker) *node {
 	n := r.ready[i]
 	// Closing the gap from the front moves few tasks however many are ready.
 	copy(r.ready[1:], r.ready[:i])
-	r.ready[0], r.ready = nil, r.ready[1:]
+	r.ready[0] = nil
+	r.ready = r.ready[1:]
 	return n
 }
 
@@ -88,7 +90,8 @@ func best[T any](list []T, score func(T) int) (index int) {
 func (r *Runtime) gather(w *worker) {
 	r.stats.Bundles++
 	share := max(len(r.ready)/len(r.workers), 1)
-	for next := (*node)(nil); len(w.bundle) < MaxBundle; {
+	var next *node // in the chain
+	for len(w.bundle) < MaxBundle {
 		if next == nil {
 			if share == 0 {
 				break
@@ -103,7 +106,8 @@ func (r *Runtime) gather(w *worker) {
 		next, unblocked = r.follow(n, w)
 		// Others hear of a task only when its bundle ends, so one that opens
 		// up the graph ends it if SPEs are short of work.
-		if r.options.NoBundling || unblocked > 1 && len(r.ready) < len(r.workers)-1 {
+		shortOfWork := len(r.ready) < len(r.workers)-1
+		if r.options.NoBundling || (unblocked > 1 && shortOfWork) {
 			break
 		}
 	}
@@ -115,7 +119,8 @@ func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
 	highest := -1
 	for _, s := range n.successors {
 		if s.bundle != r.stats.Bundles {
-			s.bundle, s.covered = r.stats.Bundles, 0
+			s.bundle = r.stats.Bundles
+			s.covered = 0
 		}
 		s.covered++
 		if s.covered < s.waiting {

@@ -12,9 +12,9 @@ const maxSlots = 32
 // A store is the helper's picture of one SPE's local store, as it will be once
 // the tasks planned so far have run. Its time counts those tasks.
 type store struct {
-	size  int
+	size  int    // the bytes that blocks may use
 	slots []slot // by offset
-	now   int
+	now   int    // the tasks planned so far
 }
 
 // A slot holds one value of a block.
@@ -51,13 +51,13 @@ func (s *store) holds(n *node) (bytes int) {
 // make room, it returns nil.
 func (s *store) alloc(bytes, since int) *slot {
 	bytes = cellmodel.RoundUp(bytes, cellmodel.Line)
-	for len(s.slots) >= maxSlots && s.evict(since) {
+	for len(s.slots) >= maxSlots {
+		if !s.evict(since) {
+			break
+		}
 	}
 	for {
-		i, offset := 0, 0
-		for ; i < len(s.slots) && s.slots[i].offset-offset < bytes; i++ {
-			offset = s.slots[i].offset + s.slots[i].bytes
-		}
+		i, offset := s.firstGap(bytes)
 		if offset+bytes <= s.size {
 			s.slots = slices.Insert(s.slots, i, slot{offset: offset, bytes: bytes, used: s.now})
 			return &s.slots[i]
@@ -68,11 +68,26 @@ func (s *store) alloc(bytes, since int) *slot {
 	}
 }
 
+// firstGap returns where the first gap of a size is, or else the end of the last slot:
+// the index that a slot there would have, and its offset.
+func (s *store) firstGap(bytes int) (index, offset int) {
+	for i := range s.slots {
+		next := &s.slots[i]
+		if next.offset-offset >= bytes {
+			return i, offset
+		}
+		offset = next.offset + next.bytes
+	}
+	return len(s.slots), offset
+}
+
+// evict drops the least recently used slot, if there is one not used since a time.
 func (s *store) evict(since int) bool {
 	oldest := -1
 	for i := range s.slots {
 		if s.slots[i].used < since {
-			oldest, since = i, s.slots[i].used
+			oldest = i
+			since = s.slots[i].used
 		}
 	}
 	if oldest >= 0 {
@@ -105,10 +120,9 @@ const inFlight = 2
 func (w *worker) plan(n *node, o *Options) {
 	s := &w.store
 	s.now++
-	w.bundle = slices.Grow(w.bundle, 1)[:len(w.bundle)+1]
-	st := &w.bundle[len(w.bundle)-1]
-	st.node, st.moves = n, slices.Grow(st.moves[:0], len(n.uses))[:len(n.uses)]
-	if !w.place(st, !o.NoDoubleBuffering && len(w.bundle) > 1) {
+	st := w.appendStep(n)
+	overlap := !o.NoDoubleBuffering && len(w.bundle) > 1
+	if !w.place(st, overlap) {
 		// The blocks that it already had leave no gap large enough.
 		s.slots = s.slots[:0]
 		w.place(st, false)
@@ -118,11 +132,12 @@ func (w *worker) plan(n *node, o *Options) {
 		held := &s.slots[slices.IndexFunc(s.slots, func(x slot) bool { return x.offset == m.offset })]
 		held.version = u.version
 		if u.writes {
-			if age := s.now - held.written; held.made != nil && age < len(w.bundle) {
+			age := s.now - held.written
+			if held.made != nil && age < len(w.bundle) {
 				// A value that its own bundle overwrites in place has no
 				// readers elsewhere, and need never reach memory.
 				held.made.put = u.from != u.to
-				st.drain = st.drain || held.made.put && age == 1
+				st.drain = st.drain || (held.made.put && age == 1)
 			}
 			held.version = u.produces
 			held.made = m
@@ -134,6 +149,16 @@ func (w *worker) plan(n *node, o *Options) {
 	}
 }
 
+// appendStep lengthens the bundle, with the memory of an earlier one's moves.
+func (w *worker) appendStep(n *node) *step {
+	last := len(w.bundle)
+	w.bundle = slices.Grow(w.bundle, 1)[:last+1]
+	st := &w.bundle[last]
+	st.node = n
+	st.moves = slices.Grow(st.moves[:0], len(n.uses))[:len(n.uses)]
+	return st
+}
+
 // place gives each of a step's blocks a slot, and reports whether all fit.
 func (w *worker) place(st *step, overlap bool) bool {
 	s := &w.store
@@ -141,7 +166,8 @@ func (w *worker) place(st *step, overlap bool) bool {
 		u := &st.uses[i]
 		st.moves[i] = move{offset: -1, put: u.writes}
 		if held := s.find(u.version); u.reads && held != nil {
-			st.moves[i].offset, held.used = held.offset, s.now
+			st.moves[i].offset = held.offset
+			held.used = s.now
 		}
 	}
 	st.drain = !overlap
@@ -173,7 +199,8 @@ func (w *worker) place(st *step, overlap bool) bool {
 // of the bundle's latest task start.
 func (w *worker) storing(b *buffer) bool {
 	latest := len(w.bundle) - 1
-	return b != nil && slices.ContainsFunc(w.bundle[max(latest-inFlight, 0):latest], func(st step) bool {
+	recent := w.bundle[max(latest-inFlight, 0):latest]
+	return b != nil && slices.ContainsFunc(recent, func(st step) bool {
 		return slices.ContainsFunc(st.uses, func(u use) bool { return u.to == b })
 	})
 }

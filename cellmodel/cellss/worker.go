@@ -34,7 +34,8 @@ type executor struct {
 
 // serve runs bundles until the mailbox announces an empty one.
 func (r *Runtime) serve(spe *cellmodel.SPE, w *worker) {
-	x := &executor{SPE: spe, stopwatch: startStopwatch(spe, &r.stats.SPEs[spe.ID]), description: spe.Alloc(descriptionBytes)}
+	x := &executor{SPE: spe, stopwatch: startStopwatch(spe, &r.stats.SPEs[spe.ID])}
+	x.description = spe.Alloc(descriptionBytes)
 	for _, t := range r.tasks {
 		spe.LoadRoutine(t.Routine)
 	}

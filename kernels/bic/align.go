@@ -16,10 +16,12 @@ type transform [3][3]float64
 // alignment returns the rotation, scaling and shift that take a pixel of the
 // face to its place in the portrait.
 func alignment(eyes Eyes) *transform {
-	dx, dy := eyes[1].X-eyes[0].X, eyes[1].Y-eyes[0].Y
+	dx := eyes[1].X - eyes[0].X
+	dy := eyes[1].Y - eyes[0].Y
+	middle := Point{(eyes[0].X + eyes[1].X) / 2, (eyes[0].Y + eyes[1].Y) / 2}
 	scale := (rightEyeX - leftEyeX) / math.Sqrt(float64(dx*dx)+float64(dy*dy))
 	sin, cos := sincos(-atan(dy / dx))
-	m := transform{{1, 0, -(eyes[0].X + eyes[1].X) / 2}, {0, 1, -(eyes[0].Y + eyes[1].Y) / 2}, {0, 0, 1}}
+	m := transform{{1, 0, -middle.X}, {0, 1, -middle.Y}, {0, 0, 1}}
 	m = m.then(transform{{scale, 0, 0}, {0, scale, 0}, {0, 0, 1}})
 	m = m.then(transform{{cos, -sin, 0}, {sin, cos, 0}, {0, 0, 1}})
 	m = m.then(transform{{1, 0, (leftEyeX + rightEyeX) / 2}, {0, 1, eyeY}, {0, 0, 1}})
@@ -47,14 +49,17 @@ func (m transform) inverse() *transform {
 	for p := range 3 {
 		reciprocal := 1 / m[p][p]
 		for j := range 3 {
-			m[p][j], inv[p][j] = float64(m[p][j]*reciprocal), float64(inv[p][j]*reciprocal)
+			m[p][j] = float64(m[p][j] * reciprocal)
+			inv[p][j] = float64(inv[p][j] * reciprocal)
 		}
 		for i := range 3 {
-			if factor := m[i][p]; i != p {
-				for j := range 3 {
-					m[i][j] -= float64(factor * m[p][j])
-					inv[i][j] -= float64(factor * inv[p][j])
-				}
+			if i == p {
+				continue
+			}
+			factor := m[i][p]
+			for j := range 3 {
+				m[i][j] -= float64(factor * m[p][j])
+				inv[i][j] -= float64(factor * inv[p][j])
 			}
 		}
 	}
@@ -79,14 +84,17 @@ func atan(t float64) float64 {
 	// One Newton step on t cos x - sin x = 0.
 	x := math.Atan(t)
 	sin, cos := taylor(x)
-	residual, _ := cos.Sub(cos.Mul(cos, big.NewFloat(t)), sin).Float64()
+	difference := new(big.Float).Mul(cos, big.NewFloat(t))
+	difference.Sub(difference, sin)
+	residual, _ := difference.Float64()
 	return x + residual/math.Hypot(1, t)
 }
 
 // taylor returns the sine and cosine of an angle within ±π/2 to 30 digits.
 func taylor(x float64) (sin, cos *big.Float) {
 	const bits, terms = 128, 36
-	sin, cos = new(big.Float).SetPrec(bits), new(big.Float).SetPrec(bits)
+	sin = new(big.Float).SetPrec(bits)
+	cos = new(big.Float).SetPrec(bits)
 	term := big.NewFloat(1).SetPrec(bits)
 	for n := range terms {
 		if n%2 == 0 {
@@ -95,7 +103,8 @@ func taylor(x float64) (sin, cos *big.Float) {
 			sin.Add(sin, term)
 			term.Neg(term)
 		}
-		term.Quo(term.Mul(term, big.NewFloat(x)), big.NewFloat(float64(n+1)))
+		term.Mul(term, big.NewFloat(x))
+		term.Quo(term, big.NewFloat(float64(n+1)))
 	}
 	return sin, cos
 }

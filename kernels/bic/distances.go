@@ -34,7 +34,10 @@ func (d Distances) Save(ctx context.Context, mlDir, mapDir string) error {
 		return output{filepath.Join(dir, d.Names[i]), func(w io.Writer) error {
 			var line []byte
 			for j, v := range table.Col(i) {
-				line = append(appendDistance(append(append(line[:0], d.Names[j]...), '\t'), v), '\n')
+				line = append(line[:0], d.Names[j]...)
+				line = append(line, '\t')
+				line = appendDistance(line, v)
+				line = append(line, '\n')
 				w.Write(line)
 			}
 			return nil
@@ -55,13 +58,14 @@ func CheckFolders(names []string, dirs ...string) error {
 	for _, dir := range dirs {
 		err := fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
 			_, renewed := index[name]
-			switch path := filepath.Join(dir, name); {
+			path := filepath.Join(dir, name)
+			switch {
 			case !renewed && filepath.Ext(name) != sfiExt:
 			case isSFI(path) && renewed:
 				return fmt.Errorf("the distances would overwrite the image %s: name another folder", path)
 			case !renewed:
-				return fmt.Errorf("%s is left from another list, and would be mixed with the new distances: remove %s, or name another folder",
-					path, dir)
+				return fmt.Errorf("%s is left from another list, and would be mixed with the new distances: "+
+					"remove %s, or name another folder", path, dir)
 			}
 			return nil
 		})
@@ -121,12 +125,15 @@ func Folder(dir string) Source {
 	return func(gallery []string) func(string) ([]float64, error) {
 		index := indexOf(gallery)
 		return func(probe string) ([]float64, error) {
-			path, row := filepath.Join(dir, probe), slices.Repeat([]float64{math.NaN()}, len(gallery))
-			err := readDistances(path, index, row)
-			if n := slices.IndexFunc(row, math.IsNaN); err == nil && n >= 0 {
-				err = fmt.Errorf("%s: %w", path, errNoDistance(probe, gallery[n]))
+			path := filepath.Join(dir, probe)
+			row := slices.Repeat([]float64{math.NaN()}, len(gallery))
+			if err := readDistances(path, index, row); err != nil {
+				return nil, err
 			}
-			return row, err
+			if n := slices.IndexFunc(row, math.IsNaN); n >= 0 {
+				return nil, fmt.Errorf("%s: %w", path, errNoDistance(probe, gallery[n]))
+			}
+			return row, nil
 		}
 	}
 }
@@ -145,11 +152,14 @@ func readDistances(path string, index map[string]int, row []float64) error {
 			return nil
 		}
 		v, err := parseNumber(fields[1])
-		if err == nil && !math.IsNaN(row[n]) && row[n] != v {
+		if err != nil {
+			return err
+		}
+		if !math.IsNaN(row[n]) && row[n] != v {
 			return fmt.Errorf("%s has a second, different distance", fields[0])
 		}
 		row[n] = v
-		return err
+		return nil
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is missing: name a folder of distances, such as ML or MAP, from a list that holds the probes",

@@ -55,7 +55,9 @@ func (f Face) checkFinite() error {
 	return nil
 }
 
-func notFinite[T float32 | float64](v T) bool { return !(math.Abs(float64(v)) <= math.MaxFloat64) }
+func notFinite[T float32 | float64](v T) bool {
+	return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0)
+}
 
 // ReadFaces reads the named .sfi files in a folder.
 func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
@@ -65,10 +67,12 @@ func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
 		data, err := files.Read(path, 4*MaxPixels+1024)
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("the image %s is missing: preprocess it, or take it off the list", path)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		if faces[i], err = decodeSFI(data); err != nil {
+		faces[i], err = decodeSFI(data)
+		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 		if pixels := len(faces[i].Pixels); pixels > maxFacePixels/len(names) {
@@ -78,9 +82,10 @@ func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
 		faces[i].Name = names[i]
 		return nil
 	})
-	if err == nil {
-		_, err = faces.pixels()
+	if err != nil {
+		return faces, err
 	}
+	_, err = faces.pixels()
 	return faces, err
 }
 
@@ -90,8 +95,9 @@ func decodeSFI(data []byte) (Face, error) {
 	var channels int
 	header, body, _ := bytes.Cut(data, []byte("\n"))
 	_, err := fmt.Sscan(string(header), &tag, &f.Width, &f.Height, &channels)
+	tagged := tag == "CSU_SFI" || tag == "CSU_RASTER"
 	switch {
-	case err != nil || tag != "CSU_SFI" && tag != "CSU_RASTER" || f.Width < 1 || f.Height < 1:
+	case err != nil || !tagged || f.Width < 1 || f.Height < 1:
 		return f, errors.New("not a CSU .sfi image: make one by preprocessing")
 	case channels != 1:
 		return f, fmt.Errorf("the image has %d channels: preprocess it to one", channels)

@@ -57,12 +57,13 @@ func (q Query) identities() (map[string]string, error) {
 		}
 	}
 	for _, name := range slices.Concat(q.Probes, q.Gallery) {
-		if q.People != nil && who[name] == "" {
+		if q.People == nil {
+			if match := feretName.FindStringSubmatch(name); match != nil {
+				who[name] = match[1]
+			}
+		} else if who[name] == "" {
 			return nil, fmt.Errorf("%s is not in the list of people: add it to its person's line, or on a line of its own",
 				name)
-		}
-		if m := feretName.FindStringSubmatch(name); q.People == nil && m != nil {
-			who[name] = m[1]
 		}
 	}
 	return who, nil
@@ -81,7 +82,7 @@ func Identify(ctx context.Context, distances Source, q Query) (Identification, e
 	if err != nil {
 		return Identification{}, err
 	}
-	id := Identification{Rankings: make([]Ranking, len(q.Probes)), Curve: make([]float64, len(q.Gallery))}
+	rankings := make([]Ranking, len(q.Probes))
 	rowOf := distances(q.Gallery)
 	err = forEach(ctx, "ranking", len(q.Probes), func(i int) error {
 		probe := q.Probes[i]
@@ -92,38 +93,50 @@ func Identify(ctx context.Context, distances Source, q Query) (Identification, e
 		if n := slices.IndexFunc(row, math.IsNaN); n >= 0 {
 			return fmt.Errorf("the distance from %s to %s is NaN, which has no rank", probe, q.Gallery[n])
 		}
-		order := make([]int, 0, len(row))
-		for n, name := range q.Gallery {
-			if name != probe {
-				order = append(order, n)
-			}
-		}
-		slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(row[a], row[b]), a-b) })
-		person := who[probe]
-		correct := func(n int) bool { return person != "" && who[q.Gallery[n]] == person }
-		r := Ranking{Probe: probe, Matches: []Match{}, Rank: slices.IndexFunc(order, correct) + 1}
-		for _, n := range order[:min(q.Top, len(order))] {
-			r.Matches = append(r.Matches, Match{q.Gallery[n], row[n], correct(n)})
-		}
-		id.Rankings[i] = r
+		rankings[i] = q.rank(probe, row, who)
 		return nil
 	})
 	if err != nil {
 		return Identification{}, err
 	}
-	for _, r := range id.Rankings {
+	return summarise(rankings, len(q.Gallery)), nil
+}
+
+// rank orders the gallery by its distances from a probe.
+func (q Query) rank(probe string, distances []float64, who map[string]string) Ranking {
+	order := make([]int, 0, len(distances))
+	for n, name := range q.Gallery {
+		if name != probe {
+			order = append(order, n)
+		}
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(distances[a], distances[b]), a-b) })
+	person := who[probe]
+	correct := func(n int) bool { return person != "" && who[q.Gallery[n]] == person }
+	r := Ranking{Probe: probe, Matches: []Match{}, Rank: slices.IndexFunc(order, correct) + 1}
+	for _, n := range order[:min(q.Top, len(order))] {
+		r.Matches = append(r.Matches, Match{Name: q.Gallery[n], Distance: distances[n], Correct: correct(n)})
+	}
+	return r
+}
+
+// summarise adds the cumulative match curve to some rankings.
+func summarise(rankings []Ranking, gallerySize int) Identification {
+	id := Identification{Rankings: rankings, Curve: []float64{}}
+	withRank := make([]int, gallerySize) // how many probes have each rank, from 1
+	for _, r := range rankings {
 		if r.Rank > 0 {
 			id.Scored++
-			id.Curve[r.Rank-1]++
+			withRank[r.Rank-1]++
 		}
 	}
 	if id.Scored == 0 {
-		id.Curve = id.Curve[:0]
+		return id
 	}
-	var found float64
-	for r, count := range id.Curve {
+	found := 0
+	for _, count := range withRank {
 		found += count
-		id.Curve[r] = found / float64(id.Scored)
+		id.Curve = append(id.Curve, float64(found)/float64(id.Scored))
 	}
-	return id, nil
+	return id
 }

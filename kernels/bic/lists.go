@@ -23,8 +23,10 @@ func readRows(path string, row func(line int, fields []string) error) error {
 		return err
 	}
 	var fields []string
-	line, empty := 0, true
-	for s := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")) {
+	line := 0
+	empty := true
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	for s := range strings.Lines(text) {
 		line++
 		fields = fields[:0]
 		for field := range strings.FieldsFuncSeq(s, isSeparator) {
@@ -59,20 +61,20 @@ func faceName(name string) (string, error) {
 	return filepath.ToSlash(filepath.Clean(name)) + sfiExt, nil
 }
 
-// A roll remembers the line on which each image was named.
-type roll map[string]int
+// A nameLines remembers the line on which each image was named.
+type nameLines map[string]int
 
 // enter returns the faceName of an image that has not been named before.
-func (r roll) enter(name string, line int) (string, error) {
+func (seen nameLines) enter(name string, line int) (string, error) {
 	name, err := faceName(name)
 	if err != nil {
 		return "", err
 	}
-	if first, ok := r[name]; ok {
+	if first, ok := seen[name]; ok {
 		return "", fmt.Errorf("%s is already on line %d: name each image once", name, first)
 	}
-	r[name] = line
-	if len(r) > MaxImages {
+	seen[name] = line
+	if len(seen) > MaxImages {
 		return "", fmt.Errorf("the list is over the limit of %d images: split it", MaxImages)
 	}
 	return name, nil
@@ -87,10 +89,11 @@ func (l List) Names() []string { return slices.Concat(l...) }
 // ReadList reads a .srt file, which has one person's images on each line.
 func ReadList(path string) (List, error) {
 	var list List
-	seen := roll{}
+	seen := nameLines{}
 	err := readRows(path, func(line int, names []string) (err error) {
 		for i := range names {
-			if names[i], err = seen.enter(names[i], line); err != nil {
+			names[i], err = seen.enter(names[i], line)
+			if err != nil {
 				return err
 			}
 		}
@@ -116,7 +119,7 @@ type portrait struct {
 
 func readPortraits(path string) ([]portrait, error) {
 	var portraits []portrait
-	seen := roll{}
+	seen := nameLines{}
 	err := readRows(path, func(line int, fields []string) error {
 		if len(fields) != 5 {
 			return fmt.Errorf("the line has %d fields: write five, as name x1 y1 x2 y2, with any decimals after a point",
@@ -124,14 +127,19 @@ func readPortraits(path string) ([]portrait, error) {
 		}
 		var v [4]float64
 		for i, field := range fields[1:] {
-			var err error
-			if v[i], err = parseNumber(field); err != nil {
+			number, err := parseNumber(field)
+			if err != nil {
 				return fmt.Errorf("%w: write name x1 y1 x2 y2, and start a heading with #", err)
 			}
+			v[i] = number
 		}
 		name, err := seen.enter(fields[0], line)
-		portraits = append(portraits, portrait{fields[0], name, Eyes{{v[0], v[1]}, {v[2], v[3]}}, line})
-		return err
+		if err != nil {
+			return err
+		}
+		eyes := Eyes{{v[0], v[1]}, {v[2], v[3]}}
+		portraits = append(portraits, portrait{source: fields[0], name: name, eyes: eyes, line: line})
+		return nil
 	})
 	return portraits, err
 }

@@ -28,9 +28,11 @@ func ModelFiles(stem string) (intra, extra string) {
 // ReadModel reads the training files stem.intra and stem.extra.
 func ReadModel(stem string) (m Model, err error) {
 	intra, extra := ModelFiles(stem)
-	if m.Intra, err = readSubspace(intra); err == nil {
-		m.Extra, err = readSubspace(extra)
+	m.Intra, err = readSubspace(intra)
+	if err != nil {
+		return m, err
 	}
+	m.Extra, err = readSubspace(extra)
 	return m, err
 }
 
@@ -112,7 +114,8 @@ func decodeSubspace(data []byte) (s Subspace, err error) {
 		data = data[4:]
 		if count == 0 {
 			return nil, errors.New("the training file has an empty part")
-		} else if count > len(data)/8/length {
+		}
+		if count > len(data)/8/length {
 			return nil, errCutShort
 		}
 		v := make([]float64, count*length)
@@ -125,10 +128,12 @@ func decodeSubspace(data []byte) (s Subspace, err error) {
 		data = data[8*len(v):]
 		return v, nil
 	}
-	if s.Mean, err = next(1); err != nil {
+	s.Mean, err = next(1)
+	if err != nil {
 		return s, err
 	}
-	if s.Values, err = next(1); err != nil {
+	s.Values, err = next(1)
+	if err != nil {
 		return s, err
 	}
 	basis, err := next(len(s.Mean))

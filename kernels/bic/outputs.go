@@ -41,10 +41,15 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 		}
 		return outputs[i].writeAs(hidden(i))
 	})
-	for i := 0; err == nil && i < len(outputs); i++ {
-		err = outputs[i].failure(os.Rename(hidden(i), outputs[i].path))
+	if err != nil {
+		return err
 	}
-	return err
+	for i, o := range outputs {
+		if err := os.Rename(hidden(i), o.path); err != nil {
+			return o.failure(err)
+		}
+	}
+	return nil
 }
 
 // writeAs fills a new file that can be renamed to the output.
@@ -66,16 +71,18 @@ func (o output) writeAs(name string) error {
 	}
 	defer f.Close()
 	w := bufio.NewWriterSize(f, 16<<10)
-	if err = o.fill(w); err == nil {
-		err = w.Flush()
+	if err := o.fill(w); err != nil {
+		return o.failure(err)
 	}
-	if err == nil && old != nil {
-		err = f.Chmod(mode) // which the umask may have narrowed
+	if err := w.Flush(); err != nil {
+		return o.failure(err)
 	}
-	if err == nil {
-		err = f.Close()
+	if old != nil { // the umask may have narrowed the mode
+		if err := f.Chmod(mode); err != nil {
+			return o.failure(err)
+		}
 	}
-	return o.failure(err)
+	return o.failure(f.Close())
 }
 
 // failure words an error with the output's name in place of the hidden one.

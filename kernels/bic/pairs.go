@@ -42,41 +42,46 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 	}
 	// Number the pairs of each kind person by person, and draw numbers.
 	names := list.Names()
-	first, intra, extra := []int{0}, []int{0}, []int{0} // running totals
+	// For each person, and then for the end, these count what the people before have.
+	firstImage := make([]int, len(list)+1)
+	firstIntra := make([]int, len(list)+1)
+	firstExtra := make([]int, len(list)+1)
 	for p, person := range list {
 		n := len(person)
-		first = append(first, first[p]+n)
-		intra, extra = append(intra, intra[p]+n*(n-1)), append(extra, extra[p]+n*(len(names)-n))
+		firstImage[p+1] = firstImage[p] + n
+		firstIntra[p+1] = firstIntra[p] + n*(n-1)
+		firstExtra[p+1] = firstExtra[p] + n*(len(names)-n)
 	}
-	switch have := min(intra[len(list)], extra[len(list)]); {
-	case have < minDifferences:
-		return Pairs{}, errors.New("too few images to train on: list several people, one a line, with several images each")
-	case have < count:
-		return Pairs{}, fmt.Errorf("too few images to train on: %d images give %d differences of one kind, not %d: add images, or ask for fewer differences",
-			len(names), have, count)
+	have := min(firstIntra[len(list)], firstExtra[len(list)])
+	if have < minDifferences {
+		return Pairs{}, errors.New("too few images to train on: list several people, one per line, with several images each")
+	}
+	if have < count {
+		return Pairs{}, fmt.Errorf("too few images to train on: %d images give %d differences of one kind, not %d: "+
+			"add images, or ask for fewer differences", len(names), have, count)
 	}
 	rng := rand.New(rand.NewPCG(seed, 0))
-	draw := func(totals []int, pair func(person, number int) Pair) (pairs []Pair) {
-		for drawn := map[int]bool{}; len(pairs) < count; {
-			if number := rng.IntN(totals[len(list)]); !drawn[number] {
-				next, _ := slices.BinarySearch(totals, number+1)
-				person := next - 1
-				pairs = append(pairs, pair(person, number-totals[person]))
-				drawn[number] = true
+	// A pair is one of a person's images, and one of that image's possible partners.
+	draw := func(firstPair []int, partner func(person, image, nth int) string) (pairs []Pair) {
+		drawn := map[int]bool{}
+		for len(pairs) < count {
+			number := rng.IntN(firstPair[len(list)])
+			if drawn[number] {
+				continue
 			}
+			drawn[number] = true
+			nextPerson, _ := slices.BinarySearch(firstPair, number+1)
+			person := nextPerson - 1
+			ofPerson := number - firstPair[person]
+			image := ofPerson % len(list[person])
+			nth := ofPerson / len(list[person])
+			pairs = append(pairs, Pair{list[person][image], partner(person, image, nth)})
 		}
 		return pairs
 	}
-	return Pairs{
-		Intra: draw(intra, func(p, number int) Pair {
-			n := len(list[p])
-			return Pair{list[p][number%n], list[p][(number%n+1+number/n)%n]}
-		}),
-		Extra: draw(extra, func(p, number int) Pair {
-			n := len(list[p])
-			return Pair{list[p][number%n], names[(first[p+1]+number/n)%len(names)]}
-		}),
-	}, nil
+	samePerson := func(person, image, nth int) string { return list[person][(image+1+nth)%len(list[person])] }
+	otherPerson := func(person, _, nth int) string { return names[(firstImage[person+1]+nth)%len(names)] }
+	return Pairs{Intra: draw(firstIntra, samePerson), Extra: draw(firstExtra, otherPerson)}, nil
 }
 
 // ReadPairs reads a file with "intra A B" or "extra A B" on each line.
@@ -90,7 +95,8 @@ func ReadPairs(path string) (Pairs, error) {
 		}
 		var pair Pair
 		for i := range pair {
-			if pair[i], err = faceName(fields[1+i]); err != nil {
+			pair[i], err = faceName(fields[1+i])
+			if err != nil {
 				return err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -24,9 +25,12 @@ const (
 
 // mask lists the pixels strictly inside the ellipse that frames the face.
 var mask = sync.OnceValue(func() (inside []int) {
-	const centreX, centreY, a, b = 65, 50, 64, 118
+	const centreX, centreY = 65, 50
+	const a, b = 64, 118 // the semi-axes, across and down
 	for i := range Width * Height {
-		if x, y := i%Width-centreX, i/Width-centreY; x*x*b*b+y*y*a*a < a*a*b*b {
+		x := i%Width - centreX
+		y := i/Width - centreY
+		if x*x*b*b+y*y*a*a < a*a*b*b {
 			inside = append(inside, i)
 		}
 	}
@@ -43,7 +47,8 @@ func Preprocess(ctx context.Context, dir, coordinates string) (Faces, error) {
 	}
 	faces := make(Faces, len(portraits))
 	err = forEach(ctx, "normalising", len(portraits), func(i int) (err error) {
-		if faces[i], err = portraits[i].normalise(dir); err != nil {
+		faces[i], err = portraits[i].normalise(dir)
+		if err != nil {
 			return fmt.Errorf("%s:%d: %w", coordinates, portraits[i].line, err)
 		}
 		return nil
@@ -61,8 +66,8 @@ func (p portrait) normalise(dir string) (Face, error) {
 		return Face{}, err
 	}
 	if m.Turned {
-		return Face{}, fmt.Errorf("%s is stored turned or mirrored, and the eyes could be given either way: save it upright, as mogrify -auto-orient does",
-			path)
+		return Face{}, fmt.Errorf("%s is stored turned or mirrored, and the eyes could be given either way: "+
+			"save it upright, as mogrify -auto-orient does", path)
 	}
 	face, err := Normalise(m.Grey(), image.Pt(m.Width, m.Height), p.eyes)
 	if err != nil {
@@ -110,7 +115,9 @@ func Normalise(grey []uint16, size image.Point, eyes Eyes) (Face, error) {
 	for n, i := range mask() {
 		values[n] = sample(grey, size, from.apply(i%Width, i/Width))
 	}
-	if !equalise(values, sample(grey, size, from.apply(0, 0))) || !standardise(values) {
+	corner := sample(grey, size, from.apply(0, 0))
+	varies := equalise(values, corner) && standardise(values)
+	if !varies {
 		return Face{}, errors.New("the face is one flat grey: check the image and the coordinates")
 	}
 	face := Face{Width: Width, Height: Height, Pixels: make([]float32, Width*Height)}
@@ -131,7 +138,10 @@ func sample(grey []uint16, size image.Point, p Point) float64 {
 		return float64(grey[y*size.X+x])
 	}
 	across := p.X - math.Floor(p.X)
-	return mix(mix(at(x, y), at(x+1, y), across), mix(at(x, y+1), at(x+1, y+1), across), p.Y-math.Floor(p.Y))
+	down := p.Y - math.Floor(p.Y)
+	upper := mix(at(x, y), at(x+1, y), across)
+	lower := mix(at(x, y+1), at(x+1, y+1), across)
+	return mix(upper, lower, down)
 }
 
 // mix goes from a to b as t goes from 0 to 1. The conversions forbid fused
@@ -144,20 +154,20 @@ func mix(a, b, t float64) float64 { return float64(a*(1-t)) + float64(b*t) }
 // values are the same.
 func equalise(values []float64, corner float64) bool {
 	const bins = 256
-	low, high := values[0], values[0]
-	for _, v := range values {
-		low, high = min(low, v), max(high, v)
-	}
+	low, high := slices.Min(values), slices.Max(values)
 	if high-low <= 1e-9*high {
 		return false
 	}
 	low, high = min(low, corner), max(high, corner)
 	var below [bins + 1]float64 // the share of the values below each bin
+	binWidth := (high - low) / bins
 	for i, v := range values {
-		values[i] = (v - low) / ((high - low) / bins)
-		below[min(int(values[i]), bins-1)+1]++
+		values[i] = (v - low) / binWidth
+		bin := min(int(values[i]), bins-1)
+		below[bin+1]++
 	}
-	for count, b := 0.0, 1; b <= bins; b++ {
+	count := 0.0
+	for b := 1; b <= bins; b++ {
 		count += below[b]
 		below[b] = count / float64(len(values))
 	}
@@ -172,7 +182,8 @@ func equalise(values []float64, corner float64) bool {
 func standardise(values []float64) bool {
 	var sum, squares float64
 	for _, v := range values {
-		sum, squares = sum+v, squares+float64(v*v)
+		sum += v
+		squares += float64(v * v)
 	}
 	mean := sum / float64(len(values))
 	variance := squares/float64(len(values)) - float64(mean*mean)

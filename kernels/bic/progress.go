@@ -33,7 +33,8 @@ func newStage(ctx context.Context, name string, total int) *stage {
 
 // advance reports more steps as done. It returns an error if the work is to stop.
 func (s *stage) advance(steps int) error {
-	if report, _ := s.ctx.Value(progressKey{}).(Progress); report != nil {
+	report, _ := s.ctx.Value(progressKey{}).(Progress)
+	if report != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.done += steps
@@ -45,12 +46,14 @@ func (s *stage) advance(steps int) error {
 // forEach is a stage that calls do for 0 to n-1 on all cores. It returns the error
 // of the lowest index that failed, so that a message does not depend on timing.
 func forEach(ctx context.Context, name string, n int, do func(i int) error) error {
-	errs, s := make([]error, n), newStage(ctx, name, n)
+	errs := make([]error, n)
+	s := newStage(ctx, name, n)
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := 0; i < n && running.Err() == nil; i++ {
 		group.Go(func() error {
-			if errs[i] = do(i); errs[i] != nil {
+			errs[i] = do(i)
+			if errs[i] != nil {
 				return errs[i]
 			}
 			return s.advance(1)

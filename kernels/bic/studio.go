@@ -35,21 +35,27 @@ func (s Studio) List() List {
 	return list
 }
 
+// letters are those that name shots, two each.
+const letters = 26
+
+// stem names portrait i, as in 00001aa.
 func (s Studio) stem(i int) string {
-	return fmt.Sprintf("%05d%c%c", i/s.Shots+1, 'a'+i%s.Shots/26, 'a'+i%s.Shots%26)
+	person, shot := i/s.Shots, i%s.Shots
+	return fmt.Sprintf("%05d%c%c", person+1, 'a'+shot/letters, 'a'+shot%letters)
 }
 
 // Query asks to find each person's first shot among everybody's second.
 func (s Studio) Query(top int) Query {
 	q := Query{People: s.List(), Top: top}
 	for _, shots := range q.People {
-		q.Probes, q.Gallery = append(q.Probes, shots[0]), append(q.Gallery, shots[1])
+		q.Probes = append(q.Probes, shots[0])
+		q.Gallery = append(q.Gallery, shots[1])
 	}
 	return q
 }
 
 func (s Studio) check() error {
-	if s.People < 2 || s.Shots < 2 || s.Shots > 26*26 || s.People > MaxImages/s.Shots {
+	if s.People < 2 || s.Shots < 2 || s.Shots > letters*letters || s.People > MaxImages/s.Shots {
 		return fmt.Errorf("cannot draw %d people in %d shots: ask for 2 or more people, 2 to 676 shots and at most %d images",
 			s.People, s.Shots, MaxImages)
 	}
@@ -78,7 +84,9 @@ func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identifi
 		return id, err
 	}
 	// A person's shots differ in only Shots-1 directions.
-	pairs, err := DrawPairs(s.List(), min(DefaultDifferences, max(s.People*(s.Shots-1), minDifferences)), s.Seed)
+	directions := s.People * (s.Shots - 1)
+	differences := min(DefaultDifferences, max(directions, minDifferences))
+	pairs, err := DrawPairs(s.List(), differences, s.Seed)
 	if err != nil {
 		return id, err
 	}
@@ -104,14 +112,8 @@ func (s Studio) Save(ctx context.Context, dir string) error {
 	for i := range coordinates {
 		eyes := s.pose(i).eyes()
 		coordinates[i] = []string{s.stem(i), fmt.Sprint(eyes[0].X, eyes[0].Y, eyes[1].X, eyes[1].Y)}
-		outputs = append(outputs, output{filepath.Join(dir, "pgm", s.stem(i)+".pgm"), func(w io.Writer) error {
-			pgm := fmt.Appendf(nil, "P5\n%d %d\n255\n", portraitSize.X, portraitSize.Y)
-			for _, grey := range s.pose(i).draw() {
-				pgm = append(pgm, byte(grey))
-			}
-			_, err := w.Write(pgm)
-			return err
-		}})
+		path := filepath.Join(dir, "pgm", s.stem(i)+".pgm")
+		outputs = append(outputs, output{path, func(w io.Writer) error { return s.pose(i).writePGM(w) }})
 	}
 	text := func(name string, rows iter.Seq[[]string]) output {
 		return output{filepath.Join(dir, name), func(w io.Writer) error {
@@ -122,8 +124,12 @@ func (s Studio) Save(ctx context.Context, dir string) error {
 		}}
 	}
 	q := s.Query(1)
-	return saveAll(ctx, append(outputs, text("eyes.txt", slices.Values(coordinates)), text("all.srt", slices.Values(q.People)),
-		text("probes.srt", slices.Chunk(q.Probes, 1)), text("gallery.srt", slices.Chunk(q.Gallery, 1))))
+	outputs = append(outputs,
+		text("eyes.txt", slices.Values(coordinates)),
+		text("all.srt", slices.Values(q.People)),
+		text("probes.srt", slices.Chunk(q.Probes, 1)),
+		text("gallery.srt", slices.Chunk(q.Gallery, 1)))
+	return saveAll(ctx, outputs)
 }
 
 // A blob is a soft ellipse of light or shade, mirrored about the nose. Its unit
@@ -145,7 +151,12 @@ var averageFace = []blob{
 
 func (b blob) vary(rng *rand.Rand, amount float64) blob {
 	scale := func() float64 { return math.Exp(0.16 * amount * rng.NormFloat64()) }
-	return blob{b.x * math.Sqrt(scale()), b.y * math.Sqrt(scale()), b.width * scale(), b.height * scale(), b.shade * scale()}
+	b.x *= math.Sqrt(scale())
+	b.y *= math.Sqrt(scale())
+	b.width *= scale()
+	b.height *= scale()
+	b.shade *= scale()
+	return b
 }
 
 // A pose is one shot of a person.
@@ -163,7 +174,8 @@ func (s Studio) pose(i int) pose {
 	for _, b := range averageFace {
 		p.blobs = append(p.blobs, b.vary(person, 1).vary(p.random, 0.45))
 	}
-	p.origin, p.axis = complex(60+p.jitter(5), 60+p.jitter(5)), cmplx.Rect(40+p.jitter(4), p.jitter(0.15))
+	p.origin = complex(60+p.jitter(5), 60+p.jitter(5))
+	p.axis = cmplx.Rect(40+p.jitter(4), p.jitter(0.15))
 	p.light = p.jitter(0.25)
 	return p
 }
@@ -178,18 +190,37 @@ func (p pose) eyes() Eyes {
 
 // draw returns the portrait's 8-bit greys, row by row.
 func (p pose) draw() []uint16 {
-	greys, inverse := make([]uint16, portraitSize.X*portraitSize.Y), 1/p.axis
+	greys := make([]uint16, portraitSize.X*portraitSize.Y)
+	inverse := 1 / p.axis
 	for n := range greys {
-		at := (complex(float64(n%portraitSize.X), float64(n/portraitSize.X)) - p.origin) * inverse
-		grey := 50.0
+		pixel := complex(float64(n%portraitSize.X), float64(n/portraitSize.X))
+		at := (pixel - p.origin) * inverse
+		grey := 50.0 // the background
 		for _, b := range p.blobs {
-			if dy := imag(at) - b.y; math.Abs(dy) < b.height {
-				dx, dy := (math.Abs(real(at))-b.x)/b.width, dy/b.height
-				r := dx*dx + dy*dy
-				grey += b.shade * max(1-r*r, 0)
-			}
+			grey += b.shadeAt(real(at), imag(at))
 		}
-		greys[n] = uint16(min(max(grey*(0.9+0.5*p.light*real(at))+p.jitter(6), 0), 255))
+		lighting := 0.9 + 0.5*p.light*real(at)
+		grain := p.jitter(6)
+		greys[n] = uint16(min(max(grey*lighting+grain, 0), 255))
 	}
 	return greys
+}
+
+func (b blob) shadeAt(x, y float64) float64 {
+	if math.Abs(y-b.y) >= b.height {
+		return 0
+	}
+	dx := (math.Abs(x) - b.x) / b.width
+	dy := (y - b.y) / b.height
+	squared := dx*dx + dy*dy
+	return b.shade * max(1-squared*squared, 0)
+}
+
+func (p pose) writePGM(w io.Writer) error {
+	pgm := fmt.Appendf(nil, "P5\n%d %d\n255\n", portraitSize.X, portraitSize.Y)
+	for _, grey := range p.draw() {
+		pgm = append(pgm, byte(grey))
+	}
+	_, err := w.Write(pgm)
+	return err
 }

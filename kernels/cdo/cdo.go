@@ -105,7 +105,8 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, count func(*rng.Nor
 	}
 	each := p.LossPerDefault()
 	return s.Run(len(tranches), func(normals *rng.Normals, paths int, losses []rng.Moments) {
-		defaults, frequencies := new(counts), make([]float64, len(p.Defaults)+1)
+		defaults := new(counts)
+		frequencies := make([]float64, len(p.Defaults)+1) // of each number of defaults
 		for ; paths > 0; paths -= len(defaults) {
 			clear(defaults[:])
 			count(normals, defaults)
@@ -143,39 +144,45 @@ func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
 }
 
 // distribution returns the chance of each number of defaults. Given M the names
-// are independent, so it builds that distribution a name at a time, and
-// integrates over M by the trapezoidal rule, which converges geometrically here.
+// are independent. It integrates over M by the trapezoidal rule, which converges
+// geometrically here.
 func (p Pool) distribution() []float64 {
-	const (
-		reach      = 8     // of M, in standard deviations
-		negligible = 1e-30 // dropping such chances saves work and denormals
-	)
+	const limit = 8 // of M, in standard deviations
 	loading, barriers := p.Barriers()
 	// The chance of one count is a bump in M, about 1/(loading·√names) wide.
 	step := 0.6 / math.Sqrt(1+loading*loading*float64(len(barriers)))
-	chances, given := make([]float64, len(barriers)+1), make([]float64, len(barriers)+1)
-	for node := -math.Ceil(reach / step); node*step <= reach; node++ {
-		lo, hi := 0, 0 // the counts that are not negligible
-		given[0] = 1
-		for _, barrier := range barriers {
-			q := rng.NormalCDF(barrier - loading*node*step)
-			hi++
-			given[hi] = 0
-			for k := hi; k > lo; k-- {
-				given[k] = given[k]*(1-q) + given[k-1]*q
-			}
-			given[lo] *= 1 - q
-			for given[lo] < negligible {
-				lo++
-			}
-			for given[hi] < negligible {
-				hi--
-			}
-		}
+	chances := make([]float64, len(barriers)+1)
+	given := make([]float64, len(barriers)+1)
+	for node := -math.Ceil(limit / step); node*step <= limit; node++ {
+		least, most := conditional(given, barriers, loading*node*step)
 		weight := step * distuv.UnitNormal.Prob(node*step)
-		for k := lo; k <= hi; k++ {
+		for k := least; k <= most; k++ {
 			chances[k] += weight * given[k]
 		}
 	}
 	return chances
+}
+
+// conditional stores the chance of each number of defaults, given the market's term
+// loading·M, by adding one name at a time. Only those from least to most are valid:
+// the others are negligible.
+func conditional(chances, barriers []float64, market float64) (least, most int) {
+	const negligible = 1e-30 // dropping such chances saves work and denormals
+	chances[0] = 1
+	for _, barrier := range barriers {
+		fails := rng.NormalCDF(barrier - market)
+		most++
+		chances[most] = 0
+		for k := most; k > least; k-- {
+			chances[k] = chances[k]*(1-fails) + chances[k-1]*fails
+		}
+		chances[least] *= 1 - fails
+		for chances[least] < negligible {
+			least++
+		}
+		for chances[most] < negligible {
+			most--
+		}
+	}
+	return least, most
 }

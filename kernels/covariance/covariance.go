@@ -37,16 +37,18 @@ func meanAbove(x []float64, base float64) float64 {
 // degreesOfFreedom divides Pearson's sums.
 func degreesOfFreedom(x gemm.Matrix) float64 { return float64(max(x.Rows-1, 0)) }
 
-// Pearson returns cov(x), on up to threads threads (one a core when threads <= 0).
+// Pearson returns cov(x), on up to threads threads (one per core when threads <= 0).
 func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
-	centred, c := gemm.New(x.Rows, x.Cols), gemm.New(x.Cols, x.Cols)
+	centred := gemm.New(x.Rows, x.Cols)
 	const grain = 1 << 15 // elements that repay a thread
 	parallel.For(parallel.Threads(threads, x.Rows*x.Cols, grain), x.Cols, x, func(x gemm.Matrix, _, j int) {
-		mean, to := Mean(x.Col(j)), centred.Col(j)
+		mean := Mean(x.Col(j))
+		to := centred.Col(j)
 		for k, v := range x.Col(j) {
 			to[k] = v - mean
 		}
 	})
+	c := gemm.New(x.Cols, x.Cols)
 	upper(c, centred, threads)
 	return symmetric(c, func(i, j int) float64 { return c.At(i, j) / degreesOfFreedom(x) })
 }
@@ -58,7 +60,8 @@ func upper(c, x gemm.Matrix, threads int) {
 		gemm.MulTrans(c, x, x, threads)
 		return
 	}
-	half, n := x.Cols/2, x.Cols
+	n := x.Cols
+	half := n / 2
 	left, right := x.Slice(0, x.Rows, 0, half), x.Slice(0, x.Rows, half, n)
 	upper(c.Slice(0, half, 0, half), left, threads)
 	gemm.MulTrans(c.Slice(0, half, half, n), left, right, threads)

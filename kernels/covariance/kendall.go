@@ -40,12 +40,13 @@ func sign(x, y float64) int {
 // ordered pairs of samples of the product of the signs of their differences. A tie
 // adds nothing, and nothing divides the sum; Kendall's τ-b is c[i,j]/√(c[i,i]·c[j,j]).
 //
-// It takes time n log n for each pair of items, on up to threads threads (one a
+// It takes time n log n for each pair of items, on up to threads threads (one per
 // core when threads <= 0).
 func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
 	const grain = 1 << 12 // samples of a pair that repay a thread
 	threads = parallel.Threads(threads, x.Rows*x.Cols*x.Cols/2, grain)
-	items, c := make([]ranking, x.Cols), gemm.New(x.Cols, x.Cols)
+	items := make([]ranking, x.Cols)
+	c := gemm.New(x.Cols, x.Cols)
 	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) { items[j] = rank(x.Col(j)) })
 	parallel.For(threads, x.Cols, c, func(c gemm.Matrix, _, j int) {
 		seen := newRankSet(x.Rows)
@@ -122,7 +123,8 @@ func concordance(x, y ranking, seen *rankSet) (sum int) {
 			if p.end-p.first > 1 {
 				notAbove = seen.below(p.end)
 			}
-			sum += below - (earlier - notAbove)
+			above := earlier - notAbove
+			sum += below - above
 		}
 		for _, k := range equals {
 			if p := y.places[k]; !p.missing() {
@@ -139,7 +141,7 @@ func concordance(x, y ranking, seen *rankSet) (sum int) {
 // eight children to a node. A node holds how many lie below each child.
 type rankSet struct {
 	words  []uint64
-	levels [][][8]int32
+	levels [][][8]int32 // from the words' parents to the root
 }
 
 func newRankSet(n int) *rankSet {
@@ -183,9 +185,11 @@ func (s *rankSet) add(position int32) {
 	}
 }
 
+// below counts the members that are less than a position.
 func (s *rankSet) below(position int32) int {
 	i := uint32(position) / 64
-	n := bits.OnesCount64(s.words[i] & (1<<(position&63) - 1))
+	lowerBits := uint64(1)<<(position&63) - 1
+	n := bits.OnesCount64(s.words[i] & lowerBits)
 	for _, level := range s.levels {
 		n += int(level[i/8][i%8])
 		i /= 8

@@ -28,17 +28,23 @@ func (m Method) String() string { return Methods[m] }
 // Accepted is 1 if the polar method accepts two uniform words, and otherwise 0: a
 // number, as a branch on it would often be mispredicted.
 func Accepted(u, v uint32) int {
-	a, b := int64(int32(u|1)), int64(int32(v|1))
-	return int(uint64(a*a+b*b-1<<62) >> 63)
+	const one = 1 << 62 // in the units of x² + y²
+	x, y := int64(int32(u|1)), int64(int32(v|1))
+	beyond := x*x + y*y - one
+	return int(uint64(beyond) >> 63) // the sign bit
 }
+
+// signed takes a word to a number between -1 and 1 that is never zero.
+func signed(word uint32) float64 { return float64(int32(word|1)) / (1 << 31) }
 
 // pair transforms two accepted words. Their lowest bits are taken as 1, which
 // keeps logarithms finite.
 func (m Method) pair(u, v uint32) (x, y float64) {
-	a, b := float64(int32(u|1))/(1<<31), float64(int32(v|1))/(1<<31)
+	a, b := signed(u), signed(v)
 	switch m {
 	case Cartesian:
-		radius := math.Sqrt(-2 * math.Log(float64(u|1)/(1<<32)))
+		uniform := float64(u|1) / (1 << 32)
+		radius := math.Sqrt(-2 * math.Log(uniform))
 		sin, cos := math.Sincos(math.Pi * b)
 		return radius * cos, radius * sin
 	case Polar:
@@ -66,7 +72,7 @@ type Normals struct {
 	method Method
 	mt     *MT
 	queue  [2 * StateWords]uint32 // accepted words; the first block of them is spent
-	end    int
+	end    int                    // of the words in the queue; used only by Polar
 }
 
 // NewNormals returns the variates that a method makes of consecutive pairs of
@@ -108,7 +114,8 @@ func (n *Normals) next() *[StateWords]uint32 {
 		n.mt.Fill(n.queue[:StateWords])
 		return (*[StateWords]uint32)(n.queue[:])
 	}
-	end := copy(n.queue[:], n.queue[StateWords:max(n.end, StateWords)])
+	unspent := n.queue[StateWords:max(n.end, StateWords)]
+	end := copy(n.queue[:], unspent)
 	for end < StateWords {
 		fresh := n.queue[end : end+StateWords]
 		n.mt.Fill(fresh)

@@ -34,21 +34,26 @@ func NewMT(seed uint32) *MT {
 	m := &MT{used: StateWords}
 	for i := range m.state {
 		m.state[i] = seed
-		seed = 1812433253*(seed^seed>>30) + uint32(i) + 1
+		seed = 1812433253*fold(seed) + uint32(i) + 1
 	}
 	return m
 }
+
+// fold mixes a word's top two bits into its lowest, as both ways of seeding do.
+func fold(x uint32) uint32 { return x ^ (x >> 30) }
 
 // NewMTKey returns the generator of the authors' init_by_array, which CPython
 // uses. The key must not be empty.
 func NewMTKey(key ...uint32) *MT {
 	m := NewMT(19650218)
-	x, i := &m.state, 1
+	x := &m.state
+	i := 1
 	mix := func(by, add uint32) {
-		x[i] = (x[i] ^ (x[i-1]^x[i-1]>>30)*by) + add
+		x[i] = (x[i] ^ (fold(x[i-1]) * by)) + add
 		i++
 		if i == StateWords {
-			x[0], i = x[StateWords-1], 1
+			x[0] = x[StateWords-1]
+			i = 1
 		}
 	}
 	for step := range max(StateWords, len(key)) {
@@ -92,8 +97,9 @@ func (m *MT) Uint32() uint32 {
 func (m *MT) Fill(dst []uint32) { m.fill(simd.Best, dst) }
 
 func (m *MT) fill(level simd.Level, dst []uint32) {
-	for ; len(dst) > 0 && m.used < StateWords; dst = dst[1:] {
+	for len(dst) > 0 && m.used < StateWords {
 		dst[0] = m.Uint32()
+		dst = dst[1:]
 	}
 	whole := len(dst) - len(dst)%StateWords
 	blocks(level, &m.state, dst[:whole])
@@ -104,7 +110,8 @@ func (m *MT) fill(level simd.Level, dst []uint32) {
 
 // blocksPortable advances the state by as many blocks as out holds.
 func blocksPortable(x *[StateWords]uint32, out []uint32) {
-	const turn, last = StateWords - Middle, StateWords - 1
+	const turn = StateWords - Middle // the first word whose middle term is a new one
+	const last = StateWords - 1
 	for ; len(out) > 0; out = out[StateWords:] {
 		block := (*[StateWords]uint32)(out)
 		for i := range turn {
@@ -120,13 +127,17 @@ func blocksPortable(x *[StateWords]uint32, out []uint32) {
 	}
 }
 
+// recur is the recurrence: the new word that replaces first.
 func recur(first, next, middle uint32) uint32 {
-	return middle ^ (first&(1<<31)|next&^(1<<31))>>1 ^ -(next&1)&Twist
+	const top = 1 << 31
+	joined := (first & top) | (next &^ top)
+	ifOdd := -(next & 1)
+	return middle ^ (joined >> 1) ^ (ifOdd & Twist)
 }
 
 func temper(y uint32) uint32 {
 	y ^= y >> 11
-	y ^= y << 7 & TemperB
-	y ^= y << 15 & TemperC
-	return y ^ y>>18
+	y ^= (y << 7) & TemperB
+	y ^= (y << 15) & TemperC
+	return y ^ (y >> 18)
 }

@@ -16,7 +16,8 @@ const lcgTimes, lcgPlus = 6364136223846793005, 1442695040888963407
 
 // LeapOf returns the leap of n steps, in time that grows with log n.
 func LeapOf(n int) Leap {
-	total, power := Leap{Times: 1}, Leap{lcgTimes, lcgPlus}
+	total := Leap{Times: 1}
+	power := Leap{lcgTimes, lcgPlus}
 	for ; n > 0; n /= 2 {
 		if n%2 == 1 {
 			total = total.then(power)
@@ -41,7 +42,9 @@ func (g *LCG) Uint32() uint32 {
 func (g *LCG) Fill(dst []uint32) {
 	// Four multiplications of one state overlap, where a chain of four waits.
 	x := *g
-	two, three, four := LeapOf(2), LeapOf(3), LeapOf(4)
+	two := LeapOf(2)
+	three := LeapOf(3)
+	four := LeapOf(4)
 	for ; len(dst) >= 4; dst = dst[4:] {
 		dst[0] = uint32((x*lcgTimes + lcgPlus) >> 32)
 		dst[1] = uint32(x.After(two) >> 32)
@@ -70,11 +73,17 @@ func (h Hammersley) Point(i int) (x, y uint32) {
 // Fill stores the coordinates of the points from first on in dst, two words each.
 func (h Hammersley) Fill(dst []uint32, first int) {
 	step := h.Step()
-	x, y := uint64(first)*step, bits.Reverse32(uint32(first))
-	for i := uint32(first); len(dst) >= 2; dst = dst[2:] {
-		dst[0], dst[1] = uint32(x>>32), y
+	i := uint32(first)
+	x := uint64(first) * step
+	y := bits.Reverse32(i)
+	for ; len(dst) >= 2; dst = dst[2:] {
+		dst[0] = uint32(x >> 32)
+		dst[1] = y
 		i++
-		// Counting flips the low bits up to the new lowest one.
-		x, y = x+step, y^uint32(int32(math.MinInt32)>>(bits.TrailingZeros32(i)&31))
+		x += step
+		// Counting flips the low bits of i up to its new lowest one, and so as many top bits of y.
+		lowest := bits.TrailingZeros32(i) & 31
+		flipped := int32(math.MinInt32) >> lowest
+		y ^= uint32(flipped)
 	}
 }

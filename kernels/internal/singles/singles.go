@@ -33,7 +33,8 @@ func (o Option) Payoffs(z *Block) (sum, squares float64) {
 	var lanes [2][8]float32
 	payoffsAVX2(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
 	for i := range lanes[0] {
-		sum, squares = sum+float64(lanes[0][i]), squares+float64(lanes[1][i])
+		sum += float64(lanes[0][i])
+		squares += float64(lanes[1][i])
 	}
 	return sum, squares
 }

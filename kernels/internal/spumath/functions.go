@@ -55,9 +55,11 @@ type polynomial []float64
 // interval, which is nearly the best of its degree.
 func interpolate(degree int, lo, hi float64, f func(float64) float64) polynomial {
 	n := degree + 1
-	powers, values := mat.NewDense(n, n, nil), mat.NewVecDense(n, nil)
+	powers := mat.NewDense(n, n, nil)
+	values := mat.NewVecDense(n, nil)
 	for i := range n {
-		x := (lo+hi)/2 + (hi-lo)/2*math.Cos(math.Pi*(float64(i)+0.5)/float64(n))
+		angle := math.Pi * (float64(i) + 0.5) / float64(n)
+		x := (lo+hi)/2 + (hi-lo)/2*math.Cos(angle)
 		values.SetVec(i, f(x))
 		for j := range n {
 			powers.Set(i, j, math.Pow(x, float64(j)))
@@ -84,17 +86,23 @@ func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	least := math.Float32bits(math.Sqrt2 / 2)
 	shifted := b.Sf(b.Word(least), x)
 	e := b.Csflt(b.Andc(shifted, b.Word(fraction)), fractionBits)
-	f := b.Fs(b.A(b.And(shifted, b.Word(fraction)), b.Word(least)), b.Float(1))
+	significand := b.A(b.And(shifted, b.Word(fraction)), b.Word(least))
+	f := b.Fs(significand, b.Float(1))
 	quotient := interpolate(7, math.Sqrt2/2-1, math.Sqrt2-1, func(f float64) float64 { return math.Log1p(f) / f })
-	return b.Fma(quotient.at(b, f, scale), f, b.Fm(e, b.Float(float32(scale*math.Ln2))))
+	slope := quotient.at(b, f, scale)
+	ofExponent := b.Fm(e, b.Float(float32(scale*math.Ln2)))
+	return b.Fma(slope, f, ofExponent)
 }
 
 // Exp2 returns 2ˣ, for x between -126 and 127.
 func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 	// In fixed point, x's whole part lies over a single's exponent.
 	fixed := b.Cflts(x, fractionBits)
-	f := b.Fs(b.Selb(b.Float(1), fixed, b.Word(fraction)), b.Float(1))
-	return b.A(interpolate(5, 0, 1, math.Exp2).at(b, f, 1), b.Andc(fixed, b.Word(fraction)))
+	significand := b.Selb(b.Float(1), fixed, b.Word(fraction))
+	f := b.Fs(significand, b.Float(1))
+	ofFraction := interpolate(5, 0, 1, math.Exp2).at(b, f, 1)
+	whole := b.Andc(fixed, b.Word(fraction))
+	return b.A(ofFraction, whole)
 }
 
 // sinCos returns the sine and cosine of angle·x, for x from -1 to 1 and an angle
@@ -122,12 +130,14 @@ func overSqrt(b Arithmetic, y, x asm.Reg) asm.Reg {
 	if y != x {
 		quotient = b.Fm(y, estimate)
 	}
-	return b.Fma(b.Fnms(root, estimate, b.Float(1)), b.Fm(quotient, b.Float(0.5)), quotient)
+	residual := b.Fnms(root, estimate, b.Float(1))
+	return b.Fma(residual, b.Fm(quotient, b.Float(0.5)), quotient)
 }
 
 // divide returns y/x, likewise.
 func divide(b Arithmetic, y, x asm.Reg) asm.Reg {
 	estimate := b.Fi(x, b.Frest(x))
 	quotient := b.Fm(y, estimate)
-	return b.Fma(b.Fnms(x, quotient, y), estimate, quotient)
+	residual := b.Fnms(x, quotient, y)
+	return b.Fma(residual, estimate, quotient)
 }

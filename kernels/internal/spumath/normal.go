@@ -11,7 +11,8 @@ func signed(b Arithmetic, word asm.Reg) asm.Reg { return b.Csflt(b.Ori(word, 1),
 
 // Cartesian turns two uniform words into two normal variates, as rng.Cartesian does.
 func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
-	radius := Sqrt(b, Log(b, b.Cuflt(b.Ori(u, 1), 32), -2))
+	uniform := b.Cuflt(b.Ori(u, 1), 32)
+	radius := Sqrt(b, Log(b, uniform, -2))
 	// Doubling the word drops half a turn from an angle on the left of the
 	// circle, which a negative radius puts back.
 	doubled := b.A(v, v)
@@ -44,7 +45,10 @@ func LowDistortion(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	x, y = signed(b, u), signed(b, v)
 	steep := b.Fcmgt(y, x)
 	long, short := b.Selb(x, y, steep), b.Selb(y, x, steep)
-	radius := b.Selb(Sqrt(b, Log(b, b.Fm(long, long), -2)), long, b.Word(SignBit))
+	radius := Sqrt(b, Log(b, b.Fm(long, long), -2))
+	radius = b.Selb(radius, long, b.Word(SignBit))
 	sin, cos := sinCos(b, divide(b, short, long), math.Pi/4)
-	return b.Fm(radius, b.Selb(cos, sin, steep)), b.Fm(radius, b.Selb(sin, cos, steep))
+	x = b.Fm(radius, b.Selb(cos, sin, steep))
+	y = b.Fm(radius, b.Selb(sin, cos, steep))
+	return x, y
 }

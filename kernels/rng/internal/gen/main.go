@@ -11,8 +11,11 @@ import (
 
 // These repeat package rng's, which does not build until this has run.
 const (
-	stateWords, middle      = 624, 397
-	twist, temperB, temperC = 0x9908b0df, 0x9d2c5680, 0xefc60000
+	stateWords = 624
+	middle     = 397
+	twist      = 0x9908b0df
+	temperB    = 0x9d2c5680
+	temperC    = 0xefc60000
 )
 
 func main() { avogen.Main("rng", extend) }
@@ -21,19 +24,26 @@ func extend(w avogen.Width) {
 	w.Func("extend", "func(sequence, out *uint32, n int)",
 		"appends n words, a multiple of 16, to the 624 of a", "Mersenne Twister's sequence, and stores them tempered in out.")
 	x, out := avogen.Arg("sequence"), avogen.Arg("out")
-	top, row, maskB, maskC := w.Splat32(1<<31), w.Splat32(twist), w.Splat32(temperB), w.Splat32(temperC)
+	top := w.Splat32(1 << 31)
+	row := w.Splat32(twist)
+	maskB := w.Splat32(temperB)
+	maskC := w.Splat32(temperC)
 	and, xor := build.VPAND, build.VPXOR
 	if w == avogen.AVX512 {
 		and = func(a, b, dst operand.Op) { build.VPANDD(a, b, dst) }
 		xor = func(a, b, dst operand.Op) { build.VPXORD(a, b, dst) }
 	}
 	avogen.CountDown("words", avogen.Arg("n"), w.Lanes(4), func() {
-		next, y, t := w.Vec(), w.Vec(), w.Vec()
+		next := w.Vec()
+		y := w.Vec()
+		t := w.Vec()
+		// y is the first word's top bit and the next word's others, shifted.
 		build.VMOVUPS(avogen.At(x, 4), next)
 		xor(avogen.At(x, 0), next, y)
 		and(top, y, y)
 		xor(next, y, y)
 		build.VPSRLD(operand.U8(1), y, y)
+		// t is the matrix's row if the next word is odd, and otherwise zero.
 		build.VPSLLD(operand.U8(31), next, t)
 		build.VPSRAD(operand.U8(31), t, t)
 		and(row, t, t)

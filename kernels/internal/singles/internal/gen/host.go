@@ -18,8 +18,8 @@ import (
 // One value is several vectors, worked on in turn, so that the processor finds
 // independent instructions side by side.
 type host struct {
-	ways   int // vectors in a value: 1 or 3, to divide a block
-	values [][]operand.Op
+	ways   int            // vectors in a value: 1 or 3, to divide a block
+	values [][]operand.Op // by asm.Reg, then by way
 }
 
 type instruction = func(...operand.Op)
@@ -63,6 +63,7 @@ func (h *host) do(op instruction, x asm.Reg, y ...asm.Reg) asm.Reg {
 	})
 }
 
+// with gives an instruction its immediate operand.
 func with(immediate uint8, op instruction) instruction {
 	return func(operands ...operand.Op) { op(append([]operand.Op{operand.U8(immediate)}, operands...)...) }
 }
@@ -119,7 +120,8 @@ func (h *host) Frest(x asm.Reg) asm.Reg {
 
 // Frsqest, like the SPU's, ignores the sign and is finite at zero.
 func (h *host) Frsqest(x asm.Reg) asm.Reg {
-	return h.do(func(ops ...operand.Op) { build.VRSQRTPS(ops[0], ops[1]) }, h.do(build.VMAXPS, h.abs(x), h.Float(0x1p-126)))
+	normal := h.do(build.VMAXPS, h.abs(x), h.Float(0x1p-126))
+	return h.do(func(ops ...operand.Op) { build.VRSQRTPS(ops[0], ops[1]) }, normal)
 }
 
 func (h *host) power(n int) asm.Reg { return h.Float(float32(math.Ldexp(1, n))) }
@@ -131,7 +133,9 @@ func (h *host) Csflt(x asm.Reg, scale int) asm.Reg {
 // Cuflt converts the halves apart, as AVX2 has no unsigned conversion.
 func (h *host) Cuflt(x asm.Reg, scale int) asm.Reg {
 	high := h.do(build.VCVTDQ2PS, h.do(with(16, build.VPSRLD), x))
-	return h.Fma(high, h.power(16-scale), h.Csflt(h.And(x, h.Word(0xffff)), scale))
+	weight := h.power(16 - scale)
+	low := h.Csflt(h.And(x, h.Word(0xffff)), scale)
+	return h.Fma(high, weight, low)
 }
 
 func (h *host) Cflts(x asm.Reg, scale int) asm.Reg {

@@ -29,7 +29,7 @@ func main() {
 	})
 }
 
-// overBlock runs body until the pointers, advanced by some values a trip, have
+// overBlock runs body until the pointers, advanced by some values per trip, have
 // crossed a block.
 func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
 	step := values * h.ways * int(width)
@@ -63,10 +63,13 @@ func (h *host) splat(name string) asm.Reg {
 func normals(name string, ways int, pair func(spumath.Arithmetic, asm.Reg, asm.Reg) (x, y asm.Reg)) {
 	const evens, odds = 0b10_00_10_00, 0b11_01_11_01
 	width.Func(name, "func(z *float32, words *uint32)")
-	h, z, words := &host{ways: ways}, avogen.Arg("z"), avogen.Arg("words")
+	h := &host{ways: ways}
+	z, words := avogen.Arg("z"), avogen.Arg("words")
 	h.overBlock(2, func() {
 		first, second := h.at(words, 0, 2), h.at(words, 1, 2)
-		x, y := pair(h, h.do(with(evens, build.VSHUFPS), first, second), h.do(with(odds, build.VSHUFPS), first, second))
+		u := h.do(with(evens, build.VSHUFPS), first, second)
+		v := h.do(with(odds, build.VSHUFPS), first, second)
+		x, y := pair(h, u, v)
 		h.store(h.do(build.VUNPCKLPS, x, y), h.at(z, 0, 2))
 		h.store(h.do(build.VUNPCKHPS, x, y), h.at(z, 1, 2))
 	}, z, words)
@@ -75,11 +78,16 @@ func normals(name string, ways int, pair func(spumath.Arithmetic, asm.Reg, asm.R
 
 func payoffs() {
 	width.Func("payoffs", "func(lanes, z *float32, width, asset, cash, centre float32)")
-	h, z := &host{ways: 3}, avogen.Arg("z")
-	scale, asset, cash, centre := h.splat("width"), h.splat("asset"), h.splat("cash"), h.splat("centre")
+	h := &host{ways: 3}
+	z := avogen.Arg("z")
+	scale := h.splat("width")
+	asset := h.splat("asset")
+	cash := h.splat("cash")
+	centre := h.splat("centre")
 	sum, squares := width.Zero(), width.Zero()
 	h.overBlock(1, func() {
-		payoff := h.do(build.VMAXPS, h.Fma(spumath.Exp2(h, h.Fm(scale, h.at(z, 0, 1))), asset, cash), h.Word(0))
+		growth := spumath.Exp2(h, h.Fm(scale, h.at(z, 0, 1)))
+		payoff := h.do(build.VMAXPS, h.Fma(growth, asset, cash), h.Word(0))
 		for _, distance := range h.values[h.Fs(payoff, centre)] {
 			build.VADDPS(distance, sum, sum)
 			build.VFMADD231PS(distance, distance, squares)
@@ -93,11 +101,16 @@ func payoffs() {
 
 func defaults() {
 	width.Func("defaults", "func(counts *int32, market, own *float32, loading, barrier float32)")
-	h, counts, market, own := &host{ways: 1}, avogen.Arg("counts"), avogen.Arg("market"), avogen.Arg("own")
+	h := &host{ways: 1}
+	counts := avogen.Arg("counts")
+	market := avogen.Arg("market")
+	own := avogen.Arg("own")
 	loading, barrier := h.splat("loading"), h.splat("barrier")
 	h.overBlock(1, func() {
 		count := h.at(counts, 0, 1)
-		h.store(h.Sf(h.Fcgt(barrier, h.Fma(h.at(market, 0, 1), loading, h.at(own, 0, 1))), count), count) // true is -1
+		value := h.Fma(h.at(market, 0, 1), loading, h.at(own, 0, 1))
+		fails := h.Fcgt(barrier, value)
+		h.store(h.Sf(fails, count), count) // true is -1
 	}, counts, market, own)
 	avogen.Return()
 }
