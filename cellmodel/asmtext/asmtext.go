@@ -80,7 +80,7 @@ func Link(sources []Source, options Options) (*object.Image, error) {
 	}
 	var guesses []int64
 	for reading := 1; ; reading++ {
-		a := &assembler{library: library, earlier: guesses, globals: map[string]*symbol{}}
+		a := &assembler{library: library, earlier: guesses, globals: map[string]*symbol{}, outside: map[int]string{}}
 		for i, statements := range files {
 			a.readFile(sources[i].Name, statements)
 		}
@@ -116,7 +116,8 @@ type assembler struct {
 	evaluator
 
 	err      *Error
-	unlinked *Error // why the image cannot run
+	unlinked *Error         // why the image cannot run
+	outside  map[int]string // see [object.Image.Outside]
 	aborted  bool
 }
 

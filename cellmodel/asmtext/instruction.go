@@ -187,7 +187,7 @@ func (a *assembler) encode(in *instruction) {
 		case o.kind == isa.Relative:
 			inst.Imm = a.distance(in, o)
 		default:
-			inst.Imm = a.immediate(inst, o)
+			inst.Imm = a.immediate(in, o)
 		}
 	}
 	word, err := inst.Encode()
@@ -199,6 +199,12 @@ func (a *assembler) encode(in *instruction) {
 
 func (in *instruction) address() int64 { return int64(in.chunk.address() + in.offset) }
 
+func (a *assembler) noteOutside(in *instruction, o *operand) {
+	if in.chunk.section.class < unloaded {
+		a.outside[int(in.address())] = squeeze(o.text)
+	}
+}
+
 // distance returns the bytes from an instruction to the address in its operand. A plain number is a distance already.
 func (a *assembler) distance(in *instruction, o *operand) int32 {
 	if o.value.isConstant() {
@@ -206,6 +212,7 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 	}
 	v := a.resolve(o.value)
 	if v.awaits != nil {
+		a.noteOutside(in, o)
 		// Just outside the image, or as far as the instruction reaches.
 		return int32(min(int64(alignUp(a.end, 16))-in.address(), isa.Reach-4))
 	}
@@ -236,9 +243,10 @@ var unchecked = []isa.Op{
 	isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii, isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,
 }
 
-func (a *assembler) immediate(in isa.Inst, o *operand) int32 {
+func (a *assembler) immediate(in *instruction, o *operand) int32 {
 	v := a.resolve(o.value)
 	if v.awaits != nil {
+		a.noteOutside(in, o)
 		return 0
 	}
 	n := a.word(o, v.absolute())
@@ -260,7 +268,7 @@ func (a *assembler) immediate(in isa.Inst, o *operand) int32 {
 		return n &^ 15
 	case o.kind == isa.Absolute:
 		return n &^ 3
-	case o.kind == isa.I7 && slices.Contains(unchecked, in.Op):
+	case o.kind == isa.I7 && slices.Contains(unchecked, in.inst.Op):
 		return n & 0x7f
 	}
 	return n

@@ -299,6 +299,7 @@ func (a *assembler) image() *object.Image {
 	m.SetSymbols(symbols)
 	if a.unlinked != nil {
 		m.Unlinked = a.unlinked
+		m.Outside = a.outside
 	}
 	return m
 }

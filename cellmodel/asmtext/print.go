@@ -2,8 +2,10 @@ package asmtext
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -17,36 +19,54 @@ type Printer struct {
 	labels map[int]string
 }
 
-// NewPrinter gives a label to each symbol, and to each address in the image
-// that an instruction names.
+// NewPrinter gives a label to each symbol, and to each address in the image that an instruction names.
 func NewPrinter(m *object.Image) *Printer {
 	p := &Printer{m, map[int]string{}}
-	taken := map[string]bool{}
-	for _, routines := range []bool{true, false} {
-		for _, s := range m.Symbols {
-			if s.Routine != routines || !p.inside(s.Address) || p.labels[s.Address] != "" {
-				continue
-			}
-			name := labelFor(s.Name)
-			for taken[name] || name == "_start" && s.Address != m.Entry {
-				name += fmt.Sprintf("_%x", s.Address)
-			}
-			p.labels[s.Address], taken[name] = name, true
-		}
-	}
+	p.labelSymbols()
 	for pc := 0; pc < len(m.Bytes); pc += 4 {
+		if !m.IsCode(pc) {
+			continue
+		}
 		in := m.Inst(pc)
-		for _, o := range in.Op.Info().Form.Operands {
-			at := pc + int(in.Imm)
-			if o == isa.Hinted {
-				at = pc + int(in.Hinted)
-			}
-			if (o == isa.Relative || o == isa.Hinted && in.Flags != isa.Prefetch) && m.IsCode(pc) && p.inside(at) && p.labels[at] == "" {
-				p.labels[at] = fmt.Sprintf(".L%x", at)
-			}
+		operands := in.Op.Info().Form.Operands
+		if slices.Contains(operands, isa.Relative) && m.Outside[pc] == "" {
+			p.labelTarget(pc + int(in.Imm))
+		}
+		if slices.Contains(operands, isa.Hinted) && in.Flags != isa.Prefetch {
+			p.labelTarget(pc + int(in.Hinted))
 		}
 	}
 	return p
+}
+
+// labelSymbols gives each address one of its symbols' names: a routine's if it can, and changed if another has it.
+func (p *Printer) labelSymbols() {
+	taken := map[string]bool{}
+	label := func(s object.Symbol) {
+		if !p.inside(s.Address) || p.labels[s.Address] != "" {
+			return
+		}
+		name := labelFor(s.Name)
+		for taken[name] || name == "_start" && s.Address != p.image.Entry {
+			name += fmt.Sprintf("_%x", s.Address)
+		}
+		p.labels[s.Address] = name
+		taken[name] = true
+	}
+	for _, s := range p.image.Symbols {
+		if s.Routine {
+			label(s)
+		}
+	}
+	for _, s := range p.image.Symbols {
+		label(s)
+	}
+}
+
+func (p *Printer) labelTarget(address int) {
+	if p.inside(address) && p.labels[address] == "" {
+		p.labels[address] = fmt.Sprintf(".L%x", address)
+	}
 }
 
 func (p *Printer) inside(address int) bool {
@@ -75,15 +95,22 @@ func (p *Printer) Label(address int) string { return p.labels[address] }
 func (p *Printer) Instruction(pc int) string {
 	word := p.image.Word(pc)
 	in := isa.Decode(word)
-	if again, err := in.Encode(); err != nil || again != word {
+	again, err := in.Encode()
+	if err != nil || again != word {
 		return isa.Disassemble(word)
 	}
-	return in.Format(func(distance int32) string {
-		if label := p.labels[pc+int(distance)]; label != "" {
-			return label
+	outside := p.image.Outside[pc]
+	isRelative := slices.Contains(in.Op.Info().Form.Operands, isa.Relative)
+	text := in.Format(func(distance int32) string {
+		if isRelative && outside != "" && distance == in.Imm {
+			return outside
 		}
-		return fmt.Sprintf(".%+d", distance)
+		return cmp.Or(p.labels[pc+int(distance)], fmt.Sprintf(".%+d", distance))
 	})
+	if outside != "" && !isRelative {
+		text += " # " + outside
+	}
+	return text
 }
 
 // Write prints an image as a source that assembles to the same bytes and entry.
@@ -91,43 +118,62 @@ func Write(w io.Writer, m *object.Image) error {
 	if m.Unlinked != nil {
 		return m.Unlinked
 	}
-	p, out := NewPrinter(m), bufio.NewWriter(w)
+	p := NewPrinter(m)
+	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, "\t.text")
-	for pc, size := 0, 0; pc < len(m.Bytes); pc += size {
-		label := p.labels[pc]
-		if r := m.Routine(pc); r.Routine && r.Address == pc {
-			fmt.Fprintf(out, "\n\t.type %s,@function\n", label)
+	for pc := 0; pc < len(m.Bytes); {
+		p.writeLabels(out, pc)
+		if m.IsCode(pc) {
+			p.writeInstruction(out, pc)
+			pc += 4
+		} else {
+			pc = p.writeData(out, pc)
 		}
-		if label != "" {
-			fmt.Fprintf(out, "%s:\n", label)
-		}
-		if pc == m.Entry && label != "_start" {
-			fmt.Fprintln(out, "_start:")
-		}
-		if size = 4; m.IsCode(pc) {
-			if line := m.Line(pc); line.Line > 0 {
-				fmt.Fprintf(out, "\t%-31s # %s\n", p.Instruction(pc), strings.Join(strings.Fields(line.String()), " "))
-			} else {
-				fmt.Fprintf(out, "\t%s\n", p.Instruction(pc))
-			}
-			continue
-		}
-		continues := func() bool {
-			at := pc + size
-			return at < len(m.Bytes) && !m.IsCode(at) && p.labels[at] == "" && at != m.Entry
-		}
-		for m.Word(pc) == 0 && continues() && m.Word(pc+size) == 0 {
-			size += 4
-		}
-		if size > 4 {
-			fmt.Fprintf(out, "\t.space %d\n", size)
-			continue
-		}
-		fmt.Fprintf(out, "\t.long %#08x", m.Word(pc))
-		for ; (pc+size)%16 != 0 && continues(); size += 4 {
-			fmt.Fprintf(out, ",%#08x", m.Word(pc+size))
-		}
-		fmt.Fprintln(out)
 	}
 	return out.Flush()
+}
+
+func (p *Printer) writeLabels(out io.Writer, address int) {
+	label := p.labels[address]
+	if r := p.image.Routine(address); r.Routine && r.Address == address {
+		fmt.Fprintf(out, "\n\t.type %s,@function\n", label)
+	}
+	if label != "" {
+		fmt.Fprintf(out, "%s:\n", label)
+	}
+	if address == p.image.Entry && label != "_start" {
+		fmt.Fprintln(out, "_start:")
+	}
+}
+
+func (p *Printer) writeInstruction(out io.Writer, pc int) {
+	line := p.image.Line(pc)
+	if line.Line == 0 {
+		fmt.Fprintf(out, "\t%s\n", p.Instruction(pc))
+		return
+	}
+	oneLine := strings.Join(strings.Fields(line.String()), " ")
+	fmt.Fprintf(out, "\t%-31s # %s\n", p.Instruction(pc), oneLine)
+}
+
+// writeData prints a run of zeros, or words up to the end of a quadword. It returns the address after them.
+func (p *Printer) writeData(out io.Writer, start int) (end int) {
+	m := p.image
+	continues := func(address int) bool {
+		return address < len(m.Bytes) && !m.IsCode(address) && p.labels[address] == "" && address != m.Entry
+	}
+	end = start + 4
+	for m.Word(start) == 0 && continues(end) && m.Word(end) == 0 {
+		end += 4
+	}
+	if end-start > 4 {
+		fmt.Fprintf(out, "\t.space %d\n", end-start)
+		return end
+	}
+	fmt.Fprintf(out, "\t.long %#08x", m.Word(start))
+	for ; end%16 != 0 && continues(end); end += 4 {
+		fmt.Fprintf(out, ",%#08x", m.Word(end))
+	}
+	fmt.Fprintln(out)
+	return end
 }

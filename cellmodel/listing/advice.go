@@ -15,7 +15,12 @@ func (a *analysis) advise(r *Routine, i int, format string, args ...any) {
 
 // adviseLoop is given a steady trip. What a smaller loop has covered is left out.
 func (a *analysis) adviseLoop(r *Routine, l *Loop, trip []step, steady []Issue) {
-	a.advisePairs(r, trip, steady)
+	retime := func() float64 {
+		var edited Loop
+		a.measure(r, &edited, trip)
+		return edited.Cycles
+	}
+	a.advisePairs(r, timedPath{trip, steady, l.Cycles, "per trip", retime})
 	// A steady trip starts with the last hint of the one before, or else that before the loop.
 	live := r.lastHint(trip[0].index)
 	for _, s := range trip {
@@ -36,20 +41,54 @@ func (a *analysis) adviseLoop(r *Routine, l *Loop, trip []step, steady []Issue) 
 			worst = j
 		}
 	}
-	switch head := trip[0].index; {
+	waitsMuch := l.Dependency > l.Cycles/5
+	chainBound := l.Recurrence >= most*(l.Cycles-l.Branch)
+	switch {
 	case l.Partial:
-	case l.Bottleneck == Recurrence:
-		a.advise(r, head, "each trip waits %.4g cycles for the %s of the one before: "+
-			"split it into independent chains, such as several accumulators",
-			l.Recurrence, registerName(l.carrier))
 	case l.Bottleneck == DoublePrecision:
-		a.advise(r, head, "each double-precision instruction holds both pipes for %d more cycles: use fewer, or single precision",
-			a.timing.DPStall)
-	case l.Dependency > l.Cycles/5:
-		a.advise(r, trip[worst].index, "this waits %d cycles for %s, the longest of the trip's stalls: "+
-			"unroll the loop, and interleave the trips",
-			steady[worst].Dependency, steady[worst].Awaited)
+		a.advise(r, trip[0].index, "each double-precision instruction holds both pipes for %d more cycles: "+
+			"give each two numbers to work on, so that there are fewer", a.timing.DPStall)
+	case l.Bottleneck == Recurrence || waitsMuch && chainBound:
+		a.adviseRecurrence(r, l, trip)
+	case waitsMuch:
+		a.advise(r, trip[worst].index, "this waits %d cycles for %s, the longest of the trip's stalls: %s",
+			steady[worst].Dependency, steady[worst].Awaited, r.overlapAdvice(l, trip))
 	}
+}
+
+// overlapAdvice says how to fill a trip's stalls. Overlapping the trips moves loads above earlier stores.
+func (r *Routine) overlapAdvice(l *Loop, trip []step) string {
+	const unroll = "unroll the loop, and interleave the trips"
+	switch {
+	case l.chain.reloads:
+		return "move independent work here, but keep the loads and stores in order: a trip loads what an earlier one stored"
+	case r.has(trip, isa.Store) && r.has(trip, isa.System):
+		return unroll + ", keeping the loads, stores and channel instructions in order"
+	case r.has(trip, isa.Store) && r.has(trip, isa.Load):
+		return "if no trip loads what an earlier one stored, " + unroll
+	}
+	return unroll
+}
+
+func (a *analysis) adviseRecurrence(r *Routine, l *Loop, trip []step) {
+	if l.chain.inMemory {
+		cure := "if nothing else writes there, pass the value on in a register too"
+		if l.chain.partly {
+			cure = "let each trip work on a whole quadword"
+		}
+		a.advise(r, l.chain.load, "this loads what an earlier trip stored, a dependency through the local store of %.4g cycles "+
+			"per trip: %s", l.Recurrence, cure)
+		return
+	}
+	cure := "only work that does not depend on it can fill that time"
+	switch op := r.accumulator(trip, l.chain.register); {
+	case slices.Contains(associative, op):
+		cure = "use several accumulators, and combine them after the loop"
+	case slices.Contains(floatingSums, op):
+		cure += ", since splitting the sum would change its rounding"
+	}
+	a.advise(r, trip[0].index, "each trip waits %.4g cycles for the %s of the one before: %s",
+		l.Recurrence, registerName(l.chain.register), cure)
 }
 
 func (a *analysis) adviseOutsideLoops(r *Routine) {
@@ -69,7 +108,13 @@ func (a *analysis) adviseOutsideLoops(r *Routine) {
 			a.adviseHint(r, i, live, int64(a.timing.BranchMiss), false)
 		}
 	}
-	a.advisePairs(r, r.straight(0, len(r.insts)), issues)
+	pass := r.straight(0, len(r.insts))
+	retime := func() float64 {
+		a.work += len(pass)
+		a.tracer.reset()
+		return float64(a.tracer.follow(r, pass)[len(pass)-1].Cycle + 1)
+	}
+	a.advisePairs(r, timedPath{pass, issues, float64(r.Cycles), "straight through", retime})
 }
 
 // hints reports whether a hint, which may be noHint, names a branch.
@@ -130,62 +175,4 @@ func (a *analysis) adviseHint(r *Routine, branch, live int, lost int64, latch bo
 	default:
 		a.advise(r, live, "this hint is %d cycles late: put it %s", lost, place)
 	}
-}
-
-// advisePairs finds independent neighbours on different pipes that issued one after the other. A run of misaligned
-// pairs has one cure, and gets one note.
-func (a *analysis) advisePairs(r *Routine, path []step, issues []Issue) {
-	// missed reports whether steps j and j+1 are such neighbours, and no smaller loop has covered them.
-	missed := func(j int) bool {
-		if j+1 >= len(path) || path[j].taken {
-			return false
-		}
-		first, second := path[j].index, path[j+1].index
-		covered := r.Lines[first].Steady != nil || r.Lines[second].Steady != nil
-		backToBack := !issues[j].Dual && !issues[j+1].Dual && issues[j+1].Stall() == 0
-		return !covered && backToBack && a.couldPair(r.insts[first], r.insts[second])
-	}
-	for j := 0; j < len(path); j++ {
-		if !missed(j) {
-			continue
-		}
-		i := path[j].index
-		in := r.insts[i]
-		switch aligned := r.Lines[i].Address%8 == 0; {
-		case !odd(in) && !aligned:
-			pairs := 1
-			for missed(j+2) && !odd(r.insts[path[j+2].index]) {
-				pairs++
-				j += 2
-			}
-			a.adviseAlignment(r, i, pairs)
-			j++
-		case odd(in) && aligned && swappable(in, r.insts[i+1]) && r.Lines[i+1].Label == "" && !missed(j+1):
-			a.advise(r, i, "this and the next would issue together if swapped: the even pipe's comes first")
-			j++
-		}
-	}
-}
-
-// couldPair reports whether two instructions that issued back to back would gain by issuing together.
-func (a *analysis) couldPair(x, y isa.Inst) bool {
-	return odd(x) != odd(y) && !isNop(x) && !isNop(y) && !a.timing.IssuesAlone(y.Op.Info().Class)
-}
-
-func (a *analysis) adviseAlignment(r *Routine, i, pairs int) {
-	if pairs == 1 {
-		a.advise(r, i, "this and the next are a misaligned pair: they would issue together if this were at a multiple of 8")
-	} else {
-		a.advise(r, i, "%d pairs from here are misaligned, and lose a cycle each: put .align 3 before this", pairs)
-	}
-}
-
-// swappable reports whether two instructions, the second of which does not read the first's result, may change places.
-func swappable(first, second isa.Inst) bool {
-	if isBranch(first) || flow(first) == isa.System || flow(second) != isa.Compute {
-		return false
-	}
-	overwritesSource := slices.Contains(first.Sources(nil), second.RT)
-	sameTarget := first.Op.Info().Form.WritesRT && first.RT == second.RT
-	return !overwritesSource && !sameTarget
 }

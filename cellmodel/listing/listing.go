@@ -55,7 +55,7 @@ type Issue struct {
 // Stall is the number of cycles in which nothing issued before the instruction.
 func (i *Issue) Stall() int64 { return i.Dependency + i.DPStall + i.Branch }
 
-// Advice is a change that would save cycles.
+// Advice names a loss of cycles, and any cure that leaves the result as it is.
 type Advice struct {
 	Address int    `json:"address"`
 	Place   string `json:"place"`
@@ -72,6 +72,8 @@ type analysis struct {
 	timing isa.Timing
 	tracer *tracer
 	work   int // instructions looked at so far, against maxWork
+	// addresses has the numbers in the image that may be addresses of code. It is nil until needed.
+	addresses map[int]bool
 }
 
 // Analyse lists each routine of an image.

@@ -13,6 +13,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/listing"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
 func analyse(t testing.TB, source string) []*listing.Routine {
@@ -55,19 +56,138 @@ func TestBottlenecksAndAdvice(t *testing.T) {
 		{hinted + "il $6,0; .rept 8; il $4,0; fsmbi $5,0; .endr" + end, 19, listing.Pairing, "8 pairs from here are misaligned"},
 		{hinted + "fsmbi $5,0; il $4,0; il $6,0" + end, 4, listing.Pairing, "if swapped"},
 		{hinted + "fa $5,$5,$4" + end, 6, listing.Recurrence, "6 cycles for the $5"},
-		{hinted + "lqd $4,0($6); fa $5,$4,$4; stqd $5,0($6)" + end, 15, listing.Latency, "unroll"},
+		{hinted + "lqd $4,0($6); fa $5,$4,$4; stqd $5,0($7)" + end, 15, listing.Latency, "unroll"},
+		{hinted + "lqd $4,0($6); fa $5,$4,$4; stqd $5,0($6)" + end, 15, listing.Recurrence, "through the local store of 13 cycles"},
+		{hinted + ".rept 9; il $4,0; nop; .endr" + end, 20, listing.Pairing, "write lnop, and change the 8 more"},
+		{hinted + ".rept 9; lnop; fsmbi $4,0; .endr" + end, 20, listing.Pairing, "which gives 11 cycles per trip"},
+		{hinted + ".rept 9; il $4,0; lnop; .endr" + end, 11, listing.EvenPipe, ""},
 		{hinted + "dfa $5,$4,$4; dfa $6,$4,$4" + end, 16, listing.DoublePrecision, "holds both pipes"},
 	} {
 		r := analyse(t, c.source)[0]
 		advice := fmt.Sprint(r.Advice)
-		if l := r.Loops[0]; l.Cycles != c.cycles || l.Bottleneck != c.bottleneck || !strings.Contains(advice, c.advice) || c.advice == "" && len(r.Advice) > 0 {
+		l := r.Loops[0]
+		rightAdvice := strings.Contains(advice, c.advice) && (c.advice != "" || len(r.Advice) == 0)
+		if l.Cycles != c.cycles || l.Bottleneck != c.bottleneck || !rightAdvice {
 			t.Errorf("%s:\n%v cycles, %s, %s", c.source, l.Cycles, l.Bottleneck, advice)
 		}
 	}
 }
 
+// loopOf returns the listing of a hinted loop around a body.
+func loopOf(t *testing.T, body string) *listing.Routine {
+	return analyse(t, "hbrr 2f,1f; .align 3; 1: "+body+"; 2: brnz $2,1b; .data; .align 4; x: .space 32")[0]
+}
+
+func TestRecurrenceThroughTheLocalStore(t *testing.T) {
+	const load, add = "lqd $5,0($3);", "fa $5,$5,$6;"
+	for body, want := range map[string]float64{
+		load + add + "stqd $5,0($3)":                            13,
+		load + add + "stqd $5,16($3)":                           0,
+		load + add + "stqd $5,0($4)":                            0,
+		load + add + "stqd $5,0($3); ai $3,$3,16":               2,
+		load + add + "stqd $5,16($3); ai $3,$3,16":              13,
+		load + add + "ai $3,$3,16; stqd $5,16($3)":              6.5,
+		load + add + "stqx $5,$4,$3; a $3,$3,$4":                13,
+		load + add + "lr $4,$3; stqd $5,0($4)":                  13,
+		load + add + "stqd $5,0($3); stqd $6,0($3)":             0,
+		"stqd $6,0($3);" + load + add + "stqd $5,0($3)":         0,
+		"shli $3,$9,4;" + load + add + "stqd $5,0($3)":          13,
+		"lqd $3,32($1);" + load + add + "stqd $5,0($3)":         13,
+		"lqr $5,x;" + add + "ila $4,x-16; stqd $5,16($4)":       13,
+		"lqr $5,outside;" + add + "stqa $5,outside":             13,
+		"lqr $5,outside;" + add + "stqr $5,another":             0,
+		"ila $3,out;" + load + add + "ila $4,in; stqd $5,0($4)": 0,
+	} {
+		if got := loopOf(t, body).Loops[0].Recurrence; got != want {
+			t.Errorf("%s: the recurrence is %v cycles, not %v", body, got, want)
+		}
+	}
+}
+
+func TestAdviceKeepsTheResult(t *testing.T) {
+	const slowSum = ".rept 6; xor $5,$5,$6; .endr"
+	const longChain = "lqd $5,0($3); .rept 6; fa $5,$5,$6; .endr;"
+	for _, c := range []struct{ body, says, never string }{
+		{slowSum, "several accumulators", "unroll"},
+		{slowSum + "; stqd $5,0($3)", "does not depend on it", "accumulators"},
+		{slowSum + "; a $5,$5,$6", "does not depend on it", "accumulators"},
+		{"fma $5,$6,$7,$5", "change its rounding", "accumulators"},
+		{"xor $5,$5,$4; lqd $4,0($4)", "for the $4 of", "accumulators"},
+		{"dfa $5,$4,$4; dfa $6,$4,$4", "holds both pipes", "single"},
+		{longChain + "ai $3,$3,16", "stalls: unroll", "stored"},
+		{longChain + "stqd $5,0($4); ai $3,$3,16", "if no trip loads what an earlier one stored", "stalls: unroll"},
+		{longChain + "stqd $5,0($3)", "through the local store", "unroll"},
+		{longChain + "stqd $5,64($3); ai $3,$3,16", "keep the loads and stores in order", "unroll"},
+		{"lqd $5,0($3); .rept 50; fa $5,$5,$6; .endr; stqd $5,0($3); ai $3,$3,1", "whole quadword", "in a register"},
+		{"fsmbi $5,0; il $4,0; il $6,0; il $7,0", "if swapped", "unroll"},
+		{"fsm $5,$4; il $4,0; il $6,0; il $7,0", "", "if swapped"},
+		{"fsmbi $5,0; 3: il $4,0; il $6,0; ila $7,3b", "", "if swapped"},
+		{"lqd $5,0($3); il $4,0; fa $5,$5,$5", "", "if swapped"}, // which would gain nothing
+	} {
+		advice := fmt.Sprint(loopOf(t, c.body).Advice)
+		if !strings.Contains(advice, c.says) || strings.Contains(advice, c.never) {
+			t.Errorf("%s:\n%s", c.body, advice)
+		}
+	}
+}
+
+func TestOutsideSymbolsAreListedByName(t *testing.T) {
+	var got []string
+	for _, l := range analyse(t, "lqr $4,table + 16; ilhu $3,far@h; hbrr 1f,f; 1: brsl $0,f")[0].Lines {
+		got = append(got, l.Text)
+	}
+	if want := []string{"lqr $4,table+16", "ilhu $3,0x0 # far@h", "hbrr .Lc,f", "brsl $0,f"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// Every swap that is advised for random code is made, and the registers and the local store must end as before.
+func TestSwapsKeepTheResult(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	ps3, _ := machine.Preset("ps3")
+	timing := isa.CellBE
+	timing.LoadLatency = 1 // so that a dependent pair does not stall
+	timing.ShuffleLatency = 1
+	const before = "il $9,3; .irp r,10,11,12,13,14,15,16,17,18,19,20,21; ila $\\r,\\r*0x2345; .endr; lnop\n"
+	const after = "lqd $9,-32($1); .irp r,9,10,11,12,13,14,15,16,17,18,19,20,21; wrch $ch28,$\\r; .endr; stop 1"
+	assemble := func(lines []string) *object.Image {
+		m, err := asmtext.Assemble("t.s", before+strings.Join(lines, "\n")+after)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return m
+	}
+	results := func(m *object.Image) []uint32 {
+		e, err := cellmodel.New(ps3, cellmodel.Options{}).Exec(t.Context(), m, cellmodel.Launch{SPEs: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return e.Endings[0].Mailbox
+	}
+	swaps := 0
+	for range 60 {
+		lines := strings.Split(randomCode(r, 30), "\n")
+		original := assemble(lines)
+		for _, advice := range listing.Analyse(original, timing)[0].Advice {
+			if i := original.Line(advice.Address).Line - 2; strings.Contains(advice.Text, "swapped") {
+				lines[i], lines[i+1] = lines[i+1], lines[i]
+				swaps++
+			}
+		}
+		if !slices.Equal(results(assemble(lines)), results(original)) {
+			t.Errorf("this gives other results:\n%s", strings.Join(lines, "\n"))
+		}
+	}
+	if swaps == 0 {
+		t.Error("no swap was advised")
+	}
+}
+
 func randomCode(r *rand.Rand, n int) string {
-	forms := []string{"a $%d,$%d,$%d", "fma $%d,$%d,$%d,$9", "shufb $%d,$%d,$%d,$9", "mpy $%d,$%d,$%d", "lqx $%d,$%d,$%d", "stqd $%[1]d,-32($1)", "lnop # %d%d%d", "dfa $%d,$%d,$%d"}
+	forms := []string{
+		"a $%d,$%d,$%d", "fma $%d,$%d,$%d,$9", "shufb $%d,$%d,$%d,$9", "mpy $%d,$%d,$%d",
+		"lqx $%d,$%d,$%d", "stqd $%[1]d,-32($1)", "lnop # %d%d%d", "dfa $%d,$%d,$%d",
+	}
 	var text strings.Builder
 	for range n {
 		fmt.Fprintf(&text, "\t"+forms[r.IntN(len(forms))]+"\n", 10+r.IntN(12), 10+r.IntN(12), 10+r.IntN(12))
@@ -88,8 +208,9 @@ func TestTripsTakeWhatTheyDoOnTheChip(t *testing.T) {
 			}
 			return e.Cycles()
 		}
-		if got, want := analyse(t, "il $3,0;"+loop)[0].Loops[0].Cycles, float64(run(90)-run(30))/60; got != want {
-			t.Errorf("%v cycles a trip, and %v on the chip:\n%s", got, want, loop)
+		got := analyse(t, "il $3,0;"+loop)[0].Loops[0].Cycles
+		if want := float64(run(90)-run(30)) / 60; got != want {
+			t.Errorf("%v cycles per trip, and %v on the chip:\n%s", got, want, loop)
 		}
 	}
 }

@@ -25,13 +25,14 @@ type Loop struct {
 	DPStall    float64 `json:"dp_stall"`
 	Branch     float64 `json:"branch"`
 	// Recurrence is the least that a trip could take in any order of its
-	// instructions, because of results that it passes to the next.
+	// instructions, because of results that it passes to later trips, in
+	// registers or through the local store.
 	Recurrence float64 `json:"recurrence"`
 	Bottleneck string  `json:"bottleneck"`
 	// Partial says that a trip has calls or inner loops, whose time is not all counted.
 	Partial bool `json:"partial,omitempty"`
 
-	carrier uint8 // a register of the recurrence
+	chain recurrence
 }
 
 // The bottlenecks.
@@ -157,15 +158,19 @@ func (r *Routine) newLoop(trip []step) Loop {
 	return l
 }
 
-func (a *analysis) timeLoop(r *Routine, trip []step) {
-	// A short loop can take many trips to settle, and may then alternate.
-	trips := 12
+// tripsToSettle is more for a short loop, which can take many trips to settle, and may then alternate.
+func tripsToSettle(trip []step) int {
 	if len(trip) > 50 {
-		trips = 2
+		return 2
 	}
+	return 12
+}
+
+func (a *analysis) timeLoop(r *Routine, trip []step) {
 	l := r.newLoop(trip)
-	steady := a.measure(r, &l, trip, trips)
-	l.Recurrence, l.carrier = a.recurrence(r, trip, trips)
+	steady := a.measure(r, &l, trip)
+	l.chain = a.findRecurrence(r, trip)
+	l.Recurrence = l.chain.cycles
 	l.Bottleneck = l.bottleneck(a.timing.SingleIssue)
 	a.adviseLoop(r, &l, trip, steady)
 	for j, s := range trip {
@@ -178,14 +183,15 @@ func (a *analysis) timeLoop(r *Routine, trip []step) {
 
 // measure goes round a loop for some trips to warm up, and sets its cycles to the mean of as many more. It returns the
 // issues of the last, counted from its first.
-func (a *analysis) measure(r *Routine, l *Loop, trip []step, trips int) []Issue {
+func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
+	trips := tripsToSettle(trip)
 	// The first trip starts at any hint for the loop that comes before it.
 	entry := trip
 	head := trip[0].index
 	if hint := r.lastHint(head); hint != noHint && r.hinted(hint) >= head {
 		entry = append(r.straight(hint, head), trip...)
 	}
-	a.work += len(entry) + 3*trips*len(trip) // here and in recurrence
+	a.work += len(entry) + 2*trips*len(trip)
 	a.tracer.reset()
 	a.tracer.follow(r, entry)
 	for range trips - 1 {
@@ -216,45 +222,12 @@ func (a *analysis) measure(r *Routine, l *Loop, trip []step, trips int) []Issue 
 	return steady
 }
 
-// recurrence runs a loop on a chip that is limited only by latencies. It returns the cycles per trip, and the first
-// register of a longest chain.
-func (a *analysis) recurrence(r *Routine, trip []step, trips int) (cycles float64, carrier uint8) {
-	var ready, halfway [isa.NumRegs]int
-	var sources [4]uint8
-	var carried []uint8 // read in a trip before it writes them
-	var written [isa.NumRegs]bool
-	for n := range 2 * trips {
-		if n == trips {
-			halfway = ready
-		}
-		for _, s := range trip {
-			in := r.insts[s.index]
-			start := 0
-			for _, source := range in.Sources(sources[:0]) {
-				start = max(start, ready[source])
-				if n == 0 && !written[source] {
-					carried = append(carried, source)
-				}
-			}
-			if info := in.Op.Info(); info.Form.WritesRT {
-				ready[in.RT] = start + a.timing.Latency(info.Class)
-				written[in.RT] = true
-			}
-		}
-	}
-	for _, reg := range carried {
-		growth := float64(ready[reg]-halfway[reg]) / float64(trips)
-		if growth > cycles {
-			cycles, carrier = growth, reg
-		}
-	}
-	return cycles, carrier
-}
+// most is the share of a trip from which one cause is its bottleneck.
+const most = 0.8
 
 // bottleneck names the busier pipe if that fills most of a trip, and otherwise
 // the largest loss.
 func (l *Loop) bottleneck(singleIssue bool) string {
-	const most = 0.8
 	busier := float64(max(l.Even, l.Odd))
 	unpaired := l.Issuing - busier
 	worst := max(unpaired, l.Dependency, l.DPStall, l.Branch)

@@ -2,7 +2,6 @@ package listing
 
 import (
 	"encoding/binary"
-	"slices"
 	"strconv"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
@@ -35,21 +34,31 @@ func newTracer(m *object.Image, timing isa.Timing) *tracer {
 
 func (t *tracer) reset() { t.core.Pipeline.Reset() }
 
-// load puts a routine in the local store, with a stop after it. A store could
-// overwrite the code, so each becomes a stopd, which takes the same pipe and
-// waits for the same registers.
+// load puts a routine in the local store, with a stop after it.
 func (t *tracer) load(r *Routine) {
 	start := r.Lines[0].Address
-	code := append(slices.Clone(t.image.Bytes[start:start+4*len(r.insts)]), 0, 0, 0, 0)
+	code := make([]byte, 4*len(r.insts)+4)
 	for i, in := range r.insts {
-		if flow(in) == isa.Store {
-			regs := append(in.Sources(make([]uint8, 0, 5)), in.RT, in.RT) // at least three
-			word, _ := isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}.Encode()
-			binary.BigEndian.PutUint32(code[4*i:], word)
-		}
+		binary.BigEndian.PutUint32(code[4*i:], harmless(in, t.image.Word(start+4*i)))
 	}
 	start %= isa.LocalStore
 	t.core.Write(start, code[:min(len(code), isa.LocalStore-start)])
+}
+
+// replace puts another instruction at an index of the routine that is loaded.
+func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
+	word, _ := in.Encode()
+	t.core.Write(r.Lines[index].Address%isa.LocalStore, binary.BigEndian.AppendUint32(nil, harmless(in, word)))
+}
+
+// harmless returns the word that stands for an instruction. A store could overwrite the code, so it becomes a stopd,
+// which takes the same pipe and waits for the same registers.
+func harmless(in isa.Inst, word uint32) uint32 {
+	if flow(in) == isa.Store {
+		regs := append(in.Sources(make([]uint8, 0, 5)), in.RT, in.RT) // at least three
+		word, _ = isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}.Encode()
+	}
+	return word
 }
 
 // follow returns the issue of each step, valid until the next call. Unless a

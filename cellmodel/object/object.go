@@ -29,6 +29,8 @@ type Image struct {
 	// Unlinked, if set, names a symbol that another file must define, or one that is out of reach. Such an image can
 	// be timed but not run.
 	Unlinked error
+	// Outside has each operand that names such a symbol, as it was written, by the address of its instruction.
+	Outside map[int]string
 
 	routines []Symbol // the first of the Symbols at each address where a routine starts
 }

@@ -1,0 +1,141 @@
+package listing
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/object"
+)
+
+// A symbolic is a register's preferred word, as an unknown plus a constant. Words that are computed alike from equal
+// symbolics are equal, so addresses can be compared without running the code.
+type symbolic struct {
+	unknown int32 // its number, or 0 for none
+	offset  int32
+}
+
+// quadword rounds an address down, as loads and stores do. The unknown is taken to be a multiple of 16.
+func (s symbolic) quadword() symbolic { return symbolic{s.unknown, s.offset &^ 15} }
+
+// A derivation says how an unknown was computed. Its fields leave no gaps, which makes it quick to hash.
+type derivation struct {
+	op      int32
+	imm     symbolic
+	sources [3]symbolic
+}
+
+// A symbolicCore follows the addresses along a path.
+type symbolicCore struct {
+	image    *object.Image
+	reg      [isa.NumRegs]symbolic
+	derived  map[derivation]int32
+	outside  map[string]symbolic // the operands that another file would supply
+	unknowns int32
+	// memory has what was last loaded from or stored to each quadword. A store through another unknown is taken to miss.
+	memory map[symbolic]symbolic
+}
+
+// newSymbolicCore has room for a number of instructions.
+func newSymbolicCore(m *object.Image, instructions int) *symbolicCore {
+	c := &symbolicCore{
+		image:   m,
+		derived: make(map[derivation]int32, instructions),
+		outside: map[string]symbolic{},
+		memory:  map[symbolic]symbolic{},
+	}
+	for i := range c.reg {
+		c.reg[i] = c.fresh()
+	}
+	return c
+}
+
+// fresh returns an unknown that equals no other.
+func (c *symbolicCore) fresh() symbolic {
+	c.unknowns++
+	return symbolic{unknown: c.unknowns}
+}
+
+func (c *symbolicCore) derive(d derivation) symbolic {
+	unknown, seen := c.derived[d]
+	if !seen {
+		unknown = c.fresh().unknown
+		c.derived[d] = unknown
+	}
+	return symbolic{unknown: unknown}
+}
+
+func (c *symbolicCore) add(x, y symbolic) symbolic {
+	lower, higher := min(x.unknown, y.unknown), max(x.unknown, y.unknown)
+	sum := symbolic{unknown: higher}
+	if lower != 0 {
+		sum = c.derive(derivation{op: int32(isa.A), sources: [3]symbolic{{unknown: lower}, {unknown: higher}}})
+	}
+	sum.offset = x.offset + y.offset
+	return sum
+}
+
+// immediate returns the number or the address in the instruction at pc.
+func (c *symbolicCore) immediate(in isa.Inst, pc int) symbolic {
+	if operand := c.image.Outside[pc]; operand != "" {
+		if _, seen := c.outside[operand]; !seen {
+			c.outside[operand] = c.fresh()
+		}
+		return c.outside[operand]
+	}
+	if target, named := object.Target(in, pc); named {
+		return symbolic{offset: int32(target)}
+	}
+	return symbolic{offset: in.Imm}
+}
+
+// address returns the address that a load or a store computes.
+func (c *symbolicCore) address(in isa.Inst, pc int) symbolic {
+	address := c.immediate(in, pc)
+	switch in.Op {
+	case isa.Lqd, isa.Stqd:
+		address = c.add(c.reg[in.RA], address)
+	case isa.Lqx, isa.Stqx:
+		address = c.add(c.reg[in.RA], c.reg[in.RB])
+	}
+	return address
+}
+
+// execute carries out the instruction at pc. For a load or a store, it returns the address.
+func (c *symbolicCore) execute(in isa.Inst, pc int) (address symbolic) {
+	switch {
+	case flow(in) == isa.Store:
+		address = c.address(in, pc)
+		c.memory[address.quadword()] = c.reg[in.RT]
+	case flow(in) == isa.Load:
+		address = c.address(in, pc)
+		if _, known := c.memory[address.quadword()]; !known {
+			c.memory[address.quadword()] = c.fresh()
+		}
+		c.reg[in.RT] = c.memory[address.quadword()]
+	case !in.Op.Info().Form.WritesRT:
+	case flow(in) == isa.Compute:
+		c.reg[in.RT] = c.compute(in, pc)
+	default:
+		c.reg[in.RT] = c.fresh()
+	}
+	return address
+}
+
+func (c *symbolicCore) compute(in isa.Inst, pc int) symbolic {
+	switch in.Op {
+	case isa.Il, isa.Ila:
+		return c.immediate(in, pc)
+	case isa.Ai:
+		return c.add(c.reg[in.RA], c.immediate(in, pc))
+	case isa.A:
+		return c.add(c.reg[in.RA], c.reg[in.RB])
+	case isa.Ori, isa.Shlqbyi, isa.Rotqbyi:
+		if in.Imm == 0 { // a move
+			return c.reg[in.RA]
+		}
+	}
+	d := derivation{op: int32(in.Op), imm: c.immediate(in, pc)}
+	var buffer [3]uint8
+	for i, source := range in.Sources(buffer[:0]) {
+		d.sources[i] = c.reg[source]
+	}
+	return c.derive(d)
+}

@@ -1,0 +1,137 @@
+package listing
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A recurrence is a loop's longest chain of results from trip to trip.
+type recurrence struct {
+	cycles float64 // per trip
+	// The chain passes to the next trip in a register, or if inMemory, from a store to a load.
+	inMemory bool
+	register uint8
+	load     int // the index of the instruction
+	// partly says that the load's address and the store's differ within a quadword, so only some trips share one.
+	partly bool
+	// reloads says that a trip loads something that an earlier one stored, whether or not that is on the chain.
+	reloads bool
+}
+
+// A node is one execution of an instruction, on a chip that is limited only by latencies. Nodes are numbered in order
+// of execution.
+type node struct {
+	start, ready int // the cycles in which it issues, and in which its result can be used
+	awaited      int // the node whose result came last, or noNode
+	register     uint8
+	address      symbolic // of a load or a store
+	inMemory     bool     // that result came through the local store, and not in the register
+}
+
+const noNode = -1
+
+// dataflow runs a number of trips. It also reports whether one loads what an earlier one stored.
+func (a *analysis) dataflow(r *Routine, trip []step, trips int) (nodes []node, reloads bool) {
+	var writers [isa.NumRegs]int
+	for reg := range writers {
+		writers[reg] = noNode
+	}
+	stores := map[symbolic]int{}
+	var core *symbolicCore
+	if r.has(trip, isa.Load) && r.has(trip, isa.Store) {
+		core = newSymbolicCore(a.image, trips*len(trip))
+	}
+	nodes = make([]node, trips*len(trip))
+	var sources [3]uint8
+	for id := range nodes {
+		index := trip[id%len(trip)].index
+		in := r.insts[index]
+		n := node{awaited: noNode}
+		for _, reg := range in.Sources(sources[:0]) {
+			if writer := writers[reg]; writer != noNode && nodes[writer].ready > n.start {
+				n = node{start: nodes[writer].ready, awaited: writer, register: reg}
+			}
+		}
+		if core != nil {
+			address := core.execute(in, r.Lines[index].Address)
+			switch store, stored := stores[address.quadword()]; {
+			case flow(in) == isa.Store:
+				stores[address.quadword()] = id
+			case flow(in) == isa.Load && stored:
+				reloads = reloads || store/len(trip) < id/len(trip)
+				if nodes[store].ready > n.start {
+					n = node{start: nodes[store].ready, awaited: store, inMemory: true}
+				}
+			}
+			n.address = address
+		}
+		n.ready = n.start + 1 // a load can follow a store at once
+		if info := in.Op.Info(); info.Form.WritesRT {
+			n.ready = n.start + a.timing.Latency(info.Class)
+			writers[in.RT] = id
+		}
+		nodes[id] = n
+	}
+	return nodes, reloads
+}
+
+// has reports whether a path has an instruction of a kind.
+func (r *Routine) has(path []step, kind isa.Flow) bool {
+	return slices.ContainsFunc(path, func(s step) bool { return flow(r.insts[s.index]) == kind })
+}
+
+// findRecurrence goes round a loop for some trips to warm up, and measures as many more.
+func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
+	trips := tripsToSettle(trip)
+	a.work += trips * len(trip)
+	nodes, reloads := a.dataflow(r, trip, 2*trips)
+	half := len(nodes) / 2
+	// The step of the last trip that has fallen furthest behind is on the chain, or waits for it.
+	last, growth := noNode, 0
+	for id := len(nodes) - len(trip); id < len(nodes); id++ {
+		if behind := nodes[id].start - nodes[id-half].start; behind > growth {
+			last, growth = id, behind
+		}
+	}
+	found := recurrence{cycles: float64(growth) / float64(trips), reloads: reloads}
+	// What it waits for, followed back through the measured trips, is on the chain.
+	for id := last; id >= half && nodes[id].awaited != noNode; id = nodes[id].awaited {
+		n := nodes[id]
+		if n.awaited/len(trip) < id/len(trip) {
+			found.inMemory = n.inMemory
+			found.register = n.register
+			found.partly = n.address != nodes[n.awaited].address
+			found.load = trip[id%len(trip)].index
+		}
+	}
+	return found
+}
+
+// associative are the operations whose operands can be regrouped with exactly the same result.
+var associative = []isa.Op{isa.A, isa.Ah, isa.And, isa.Or, isa.Xor, isa.Eqv}
+
+// floatingSums can be regrouped too, but then round differently.
+var floatingSums = []isa.Op{isa.Fa, isa.Fma, isa.Dfa, isa.Dfma}
+
+// accumulator returns the operation with which a trip accumulates in a register. It returns 0 unless that is all that
+// the trip does with the register.
+func (r *Routine) accumulator(trip []step, reg uint8) isa.Op {
+	var op isa.Op
+	for _, s := range trip {
+		in := r.insts[s.index]
+		sources := in.Sources(nil)
+		others := slices.DeleteFunc(slices.Clone(sources), func(source uint8) bool { return source == reg })
+		reads := len(sources) - len(others)
+		writes := in.Op.Info().Form.WritesRT && in.RT == reg
+		multiplies := (in.Op == isa.Fma || in.Op == isa.Dfma) && (in.RA == reg || in.RB == reg)
+		switch {
+		case reads == 0 && !writes:
+		case reads != 1 || !writes || multiplies || op != 0 && op != in.Op:
+			return 0
+		default:
+			op = in.Op
+		}
+	}
+	return op
+}
