@@ -11,6 +11,8 @@
 //
 // The threads are coroutines that take turns in the order of modelled time, so
 // they need no locks and every run gives the same result.
+//
+// Package runner runs whole SPU programs, which have no Go in them, on the same hardware.
 package cellmodel
 
 import (
@@ -19,10 +21,9 @@ import (
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/cellmodel/internal/event"
-	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
-	"github.com/cellbench/cellbench/cellmodel/internal/jit"
-	"github.com/cellbench/cellbench/cellmodel/internal/sampling"
+	"github.com/cellbench/cellbench/cellmodel/internal/channel"
+	"github.com/cellbench/cellbench/cellmodel/internal/fast"
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -40,7 +41,12 @@ const (
 	Fast
 )
 
-func (m Mode) String() string { return [...]string{"exact", "fast"}[m] }
+func (m Mode) String() string {
+	if m == Fast {
+		return "fast"
+	}
+	return "exact"
+}
 
 // Options are the choices for one simulation. The zero value is exact mode.
 type Options struct {
@@ -64,134 +70,76 @@ type Chip struct {
 	Options
 	Machine machine.Machine
 
-	memory  memory
-	events  event.Queue
-	fabric  *fabric.Fabric
-	spes    []*SPE // each made on first use
-	threads []*thread
-	running *thread
-	due     *thread           // to be resumed next
-	steps   uint              // of the queue
-	sampler *sampling.Sampler // nil if all DMA is simulated
-	// instructions counts the program's, and executed those that really ran.
-	instructions, executed int64
-
+	hardware *hardware.Chip
+	fast     *fast.Chip // nil if all DMA is simulated
+	profiler *profiler  // nil without a Profile
+	lines    channel.Lines
+	spes     []*SPE // each is nil until its first use
 	routines []*asm.Routine
-	program  *program // if a whole one is running
-	profiler *profiler
 	guards   []Guard
-	atomics  []*SPE // those that have used an atomic command
-	hostTime time.Duration
-	ctx      context.Context
-	err      error
-
-	translations jit.Cache
 }
+
+// A Fault is something that would stop or hang a program on the hardware. It has the name of a Thread, such as
+// "SPE 3", the Place in control code or in a routine, and the Cause, which it wraps.
+type Fault = hardware.Fault
+
+type (
+	// Stats say what one thread did with its time.
+	Stats = trace.Stats
+	// Traffic counts what an SPE's DMA commands moved.
+	Traffic = trace.Traffic
+	// A Region is a timed stretch of work on some SPEs.
+	Region = trace.Region
+)
 
 // New returns a chip whose memory is empty. If a field of the machine is out of
 // range, Run says so.
 func New(m machine.Machine, options Options) *Chip {
-	err := checkMachine(m)
-	if err != nil {
-		m, _ = machine.Preset("ps3") // to hold the inputs until then
-	}
-	c := &Chip{Options: options, Machine: m, fabric: fabric.New(&m), spes: make([]*SPE, m.SPEs()), err: err}
+	c := &Chip{Options: options}
+	c.hardware = hardware.New(m, hardware.Options{
+		Placement: options.Placement,
+		Timeline:  options.Timeline,
+		Progress:  options.Progress,
+		Interpret: options.Interpret,
+		NoData:    options.Mode == Fast,
+	})
+	c.Machine = c.hardware.Machine
+	c.spes = make([]*SPE, c.Machine.SPEs())
 	if c.Profile != nil {
 		c.profiler = newProfiler()
-	}
-	if c.Mode == Fast && c.Profile == nil {
-		c.sampler = sampling.New()
+	} else if c.Mode == Fast {
+		c.fast = fast.New()
 	}
 	if c.Memo == nil || c.Profile != nil { // a profile must see each routine run
 		c.Memo = new(Memo)
 	}
-	if c.Timeline != nil {
-		c.Timeline.ClockHz = m.ClockGHz * 1e9
-	}
 	return c
-}
-
-// checkMachine holds fields that were assigned directly to the limits of Set.
-func checkMachine(m machine.Machine) error {
-	if m == (machine.Machine{}) {
-		return errors.New("the machine is empty; start from a machine.Preset")
-	}
-	for _, p := range m.Changes() {
-		if err := m.Set(p.Key, p.Value); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Run runs main as the PPE's first thread, until it and all that it started
 // have ended. What would fault or hang on the hardware is returned as a [*Fault].
 func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
-	if c.ctx != nil {
-		return errors.New("a chip runs once; make another")
-	}
-	c.ctx = ctx
-	defer c.stopThreads()
-	defer func(start time.Time) { c.hostTime = time.Since(start) }(time.Now())
-	if c.err == nil {
-		c.startPPE("PPE", nil, main)
-	}
-	for t := c.nextThread(); t != nil; t = c.nextThread() {
-		c.due, c.running = nil, t
-		t.resume()
-		c.running = nil
-	}
-	if c.err == nil && len(c.threads) > 0 {
-		c.err = c.deadlock()
-	}
-	if errors.Is(c.err, ErrNeedsData) { // the caller may try again with the same options
+	err := c.hardware.Run(ctx, func() { c.startPPE("PPE", 0, main) })
+	switch {
+	case errors.Is(err, ErrNeedsData): // the caller may try again with the same options
 		if c.Timeline != nil {
 			*c.Timeline = trace.Timeline{Limit: c.Timeline.Limit}
 		}
-	} else if c.profiler != nil {
-		c.profiler.report(c.Profile)
+	case c.profiler != nil && err != hardware.ErrUsed:
+		c.profiler.Report(c.Profile)
 	}
-	return c.err
-}
-
-// nextThread fires timers until a thread is due. It returns nil if the run has
-// failed, or nothing more can happen.
-func (c *Chip) nextThread() *thread {
-	for ; c.err == nil && c.due == nil && c.events.Step(); c.steps++ {
-		if c.steps%(1<<14) == 0 {
-			c.poll()
-		}
-	}
-	if c.err != nil {
-		return nil
-	}
-	return c.due
-}
-
-// poll lets the outside world in.
-func (c *Chip) poll() {
-	if c.Progress != nil {
-		c.Progress(c.executed)
-	}
-	c.fail(c.ctx.Err())
-}
-
-// fail ends the run, unless err is nil or the run has already failed.
-func (c *Chip) fail(err error) {
-	if c.err == nil {
-		c.err = err
-	}
+	return err
 }
 
 // Instructions is the number of SPU instructions in the whole run, in either mode.
-func (c *Chip) Instructions() int64 { return c.instructions }
+func (c *Chip) Instructions() int64 { return c.hardware.Instructions }
 
 // Executed is the number of SPU instructions that were really executed, which
 // in fast mode is far fewer than the program's.
-func (c *Chip) Executed() int64 { return c.executed }
+func (c *Chip) Executed() int64 { return c.hardware.Executed }
 
 // Routines lists the routines that any SPE loaded, in the order of first use.
 func (c *Chip) Routines() []*asm.Routine { return c.routines }
 
 // HostTime is how long Run took on this computer.
-func (c *Chip) HostTime() time.Duration { return c.hostTime }
+func (c *Chip) HostTime() time.Duration { return c.hardware.HostTime }

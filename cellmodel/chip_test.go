@@ -180,8 +180,8 @@ func TestQueueDepthBlocksTheSPU(t *testing.T) {
 	ea := c.Alloc(MaxDMA)
 	offload(t, c, 1, func(s *SPE) {
 		for i := range 17 {
-			if s.Put(0, ea, MaxDMA, 0); (s.stats.Cycles[trace.DMAWait] > 0) != (i == 16) {
-				t.Errorf("after command %d it has waited %d cycles", i, s.stats.Cycles[trace.DMAWait])
+			if s.Put(0, ea, MaxDMA, 0); (s.clock.Stats.Cycles[trace.DMAWait] > 0) != (i == 16) {
+				t.Errorf("after command %d it has waited %d cycles", i, s.clock.Stats.Cycles[trace.DMAWait])
 			}
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
@@ -132,10 +133,10 @@ func simulate(t *testing.T, program func(*PPE, EA), options Options) (o outcome,
 	if err != nil {
 		t.Fatal(err)
 	}
-	if c.sampler == nil {
+	if c.fast == nil {
 		return o, 1
 	}
-	return o, float64(c.sampler.Requests()) / float64(o.region.Total().Requests)
+	return o, float64(c.fast.Requests()) / float64(o.region.Total().Requests)
 }
 
 func TestFastModeSkipsWithinOnePercent(t *testing.T) {
@@ -245,7 +246,7 @@ func TestFastModeMakesUpNoValue(t *testing.T) {
 		"a channel":    func(s *SPE, ls int, ea EA) { s.Call(mail, ls) },
 		"a load":       func(s *SPE, ls int, ea EA) { Load(s, ls, make([]int32, 1)) },
 		"main memory":  func(s *SPE, ls int, ea EA) { Get(s.Chip(), ea, make([]int32, 1)) },
-		"a signal put": func(s *SPE, ls int, ea EA) { s.Put(ls+12, LocalEA(1, signal1Register), 4, 0) },
+		"a signal put": func(s *SPE, ls int, ea EA) { s.Put(ls+12, LocalEA(1, hardware.Signal1Register), 4, 0) },
 	} {
 		c := newChip(t, "ps3", Options{Mode: Fast})
 		ea := c.Alloc(16)

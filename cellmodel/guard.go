@@ -9,12 +9,13 @@ type Guard func(at EA, bytes int, writes bool) error
 func (c *Chip) AddGuard(g Guard) { c.guards = append(c.guards, g) }
 
 func (c *Chip) askGuards(at EA, bytes int, writes bool) {
-	if c.running == nil {
+	running := c.hardware.Running()
+	if running == nil {
 		return
 	}
 	for _, guard := range c.guards {
 		if err := guard(at, bytes, writes); err != nil {
-			c.running.Fail(err)
+			running.Fail(err)
 		}
 	}
 }
@@ -22,4 +23,4 @@ func (c *Chip) askGuards(at EA, bytes int, writes bool) {
 // Peek returns a range of the local store itself, at no cost in cycles and with no
 // check for races. It is for a runtime's own checks in exact mode, which the real
 // program would not make. The range must hold no code.
-func (s *SPE) Peek(ls, bytes int) []byte { return s.core.LS[ls : ls+bytes] }
+func (s *SPE) Peek(ls, bytes int) []byte { return s.unit.Core.LS[ls : ls+bytes] }

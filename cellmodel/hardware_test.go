@@ -78,7 +78,10 @@ func TestBandwidths(t *testing.T) {
 	if got := stream(t, New(narrow, Options{}), 8, MaxDMA, 100, from(func(id int) int { return id ^ 4 })); got > 110 {
 		t.Errorf("crossing routes reach %.0f GB/s, as if nothing conflicted", got)
 	}
-	oneBank := func(s *SPE, ls int, ea EA, tag Tag) { s.Get(ls, firstEA+(ea-firstEA)*16, Line, tag) }
+	oneBank := func(s *SPE, ls int, ea EA, tag Tag) {
+		const first = 1 << 16 // the address of a chip's first allocation
+		s.Get(ls, first+(ea-first)*16, Line, tag)
+	}
 	if got := stream(t, newChip(t, "ps3", Options{}), 6, Line, 500, oneBank); got > 3.2 {
 		t.Errorf("one bank gives %.1f GB/s", got)
 	}

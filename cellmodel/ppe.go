@@ -3,6 +3,7 @@ package cellmodel
 import (
 	"fmt"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
@@ -16,23 +17,21 @@ type PPE struct {
 // ScheduleCost is the name under which making and starting SPE threads is charged.
 const ScheduleCost = "schedule"
 
-func (c *Chip) startPPE(name string, parent *thread, body func(*PPE)) {
-	p := &PPE{offloaded: Region{make([]Stats, len(c.spes))}}
-	p.init(c, name, trace.PPE)
-	p.tallies = func() []*Stats {
-		list := []*Stats{&p.stats}
-		for i := range p.offloaded.SPEs {
-			list = append(list, &p.offloaded.SPEs[i])
-		}
-		return list
+func (c *Chip) startPPE(name string, at int64, body func(*PPE)) {
+	p := &PPE{
+		thread:    thread{chip: c, clock: c.hardware.NewPPE(name)},
+		offloaded: Region{SPEs: make([]Stats, len(c.spes))},
 	}
-	p.start(parent, func() { body(p) })
+	if c.fast != nil {
+		p.fast = c.fast.NewPPE(p.clock, p.offloaded.SPEs)
+	}
+	p.clock.Start(at, func() { body(p) })
 }
 
 // Go starts another PPE thread.
 func (p *PPE) Go(name string, body func(*PPE)) {
-	p.checkTurn()
-	p.chip.startPPE(name, &p.thread, body)
+	p.clock.CheckTurn()
+	p.chip.startPPE(name, p.Now(), body)
 }
 
 // CreateContexts charges for making n SPE contexts and loading a program in each.
@@ -52,8 +51,8 @@ func (p *PPE) Offload(n int, program func(spe *SPE)) Region { return p.Join(p.St
 // A Job is a program that is running on some SPEs.
 type Job struct {
 	region  Region
-	running int
-	ended   Cond
+	running int // the SPEs that have yet to end
+	ended   hardware.Cond
 }
 
 // Start is like Offload, but returns at once. Each SPE begins with an empty
@@ -72,25 +71,25 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 		p.Fail(fmt.Errorf("the program wants %d SPEs, and %s has 1 to %d", n, c.Machine.Name, len(c.spes)))
 	}
 	p.Sync()
-	job := &Job{region: Region{make([]Stats, n)}, running: n}
+	job := &Job{region: Region{SPEs: make([]Stats, n)}, running: n}
 	for i := range n {
 		s := c.spe(i)
-		if s.resume != nil {
-			p.Fail(fmt.Errorf("%s is still running another program", s.name))
+		if s.clock.IsAlive() {
+			p.Fail(fmt.Errorf("%s is still running another program", s.clock.Name))
 		}
 		if fork {
 			p.StartThreads(1)
 		}
-		s.reset(n)
-		s.start(&p.thread, func() {
-			if s.stream != nil {
-				s.stream.Start(s.now)
-			}
+		s.SPEs = n
+		s.channels.Reset()
+		s.FreeAll()
+		s.clock.Start(p.Now(), func() {
+			s.dma.Begin()
 			program(s)
-			s.drain()
-			job.region.SPEs[i] = *s.tally()
+			s.dma.End()
+			job.region.SPEs[i] = s.clock.Stats
 			job.running--
-			job.ended.notify()
+			job.ended.Notify()
 		})
 	}
 	return job
@@ -99,12 +98,12 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 // Join waits for a job to end, and returns its region.
 func (p *PPE) Join(job *Job) Region {
 	for job.running > 0 {
-		job.ended.waiters = append(job.ended.waiters, &p.thread)
-		p.block(trace.Idle, "the SPEs to finish")
+		job.ended.Add(p.clock)
+		p.clock.Block(trace.Idle, "the SPEs to finish")
 	}
-	region := job.region.padded(job.region.Cycles())
+	region := job.region.Lasting(job.region.Cycles())
 	for i := range region.SPEs {
-		p.offloaded.SPEs[i].add(&region.SPEs[i], 1)
+		p.offloaded.SPEs[i].Add(&region.SPEs[i], 1)
 	}
 	return region
 }
@@ -112,23 +111,24 @@ func (p *PPE) Join(job *Job) Region {
 // Offloaded is the sum of the regions that this thread has joined, on n SPEs.
 // It includes those that a Repeat left out.
 func (p *PPE) Offloaded(n int) Region {
-	return Region{}.Then(Region{p.offloaded.SPEs[:min(max(n, 0), len(p.offloaded.SPEs))]})
+	n = min(max(n, 0), len(p.offloaded.SPEs))
+	return Region{}.Then(Region{SPEs: p.offloaded.SPEs[:n]})
 }
 
 // Stats say what this thread has done so far.
-func (p *PPE) Stats() Stats { return p.stats.clone() }
+func (p *PPE) Stats() Stats { return p.clock.Stats.Clone() }
 
 // mailboxes charges for one access to an SPE's mailbox registers.
-func (p *PPE) mailboxes(spe int) *inbox {
+func (p *PPE) mailboxes(spe int) *hardware.Mailboxes {
 	if spe < 0 || spe >= len(p.chip.spes) {
 		p.Fail(fmt.Errorf("there is no SPE %d", spe))
 	}
 	p.Work("mailbox", p.chip.Machine.Cycles(p.chip.Machine.PPE.MailboxNs))
-	return &p.chip.spe(spe).inbox
+	return &p.chip.spe(spe).unit.Mailboxes
 }
 
 // WriteMailbox sends a word to an SPE, waiting while its mailbox is full.
-func (p *PPE) WriteMailbox(spe int, word uint32) { p.send(&p.mailboxes(spe).in, word) }
+func (p *PPE) WriteMailbox(spe int, word uint32) { p.clock.Send(&p.mailboxes(spe).Inbound, word) }
 
 // ReadMailbox waits for a word from an SPE.
-func (p *PPE) ReadMailbox(spe int) uint32 { return p.receive(&p.mailboxes(spe).out) }
+func (p *PPE) ReadMailbox(spe int) uint32 { return p.clock.Receive(&p.mailboxes(spe).Outbound) }

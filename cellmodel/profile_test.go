@@ -20,8 +20,8 @@ func TestProfilePutsEachWaitAtItsLine(t *testing.T) {
 			var counted int64
 			count := func() { // what the line above the caller's has waited
 				_, _, line, _ := runtime.Caller(1)
-				want[line-1] += s.stats.Cycles[trace.DMAWait] - counted
-				counted = s.stats.Cycles[trace.DMAWait]
+				want[line-1] += s.clock.Stats.Cycles[trace.DMAWait] - counted
+				counted = s.clock.Stats.Cycles[trace.DMAWait]
 			}
 			ls := s.Alloc(bytes)
 			for range 20 {
@@ -61,5 +61,33 @@ func TestProfileNamesTheWaitAfterAProgramsEnd(t *testing.T) {
 	last := profile.Samples[trace.Site{Routine: "end of program [DMA wait]"}]
 	if err != nil || last.Cycles[trace.DMAWait] == 0 {
 		t.Errorf("got %v and %v", err, profile.Samples)
+	}
+}
+
+func TestProfileAccountsForEveryCycle(t *testing.T) {
+	for _, mode := range []Mode{Exact, Fast} {
+		var p trace.Profile
+		c := newChip(t, "ps3", Options{Mode: mode, Profile: &p})
+		ea := c.Alloc(1024)
+		var region trace.Region
+		c.Run(t.Context(), func(ppe *PPE) {
+			region = ppe.Offload(2, func(s *SPE) {
+				ls := s.Alloc(1024)
+				for i := range s.Repeat(200, 2) {
+					s.Get(ls, ea, 1024, 0)
+					s.Wait(0)
+					s.Call(increment, ls, 8+i%2)
+				}
+			})
+		})
+		var sum Stats
+		for _, sample := range p.Samples {
+			sum.Add(&Stats{Cycles: sample.Cycles, Instructions: sample.Instructions}, 1)
+		}
+		want := region.Total()
+		want.Cycles[trace.Idle] = 0
+		if sum.Cycles != want.Cycles || sum.Instructions != want.Instructions {
+			t.Errorf("%v: the profile has %+v, and the run %+v", mode, sum, want)
+		}
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/runner"
 )
 
 type execCmd struct {
@@ -66,11 +66,11 @@ func (c *execCmd) Run(e *env) error {
 	}
 
 	bar := newProgress(e, "instructions")
-	options := cellmodel.Options{Profile: c.newProfile(), Progress: func(done int64) { bar.set(done, -1) }}
+	options := runner.Options{Profile: c.newProfile(), Progress: func(done int64) { bar.set(done, -1) }}
 	if options.Timeline, err = c.newTimeline(inputs...); err != nil {
 		return err
 	}
-	chip := cellmodel.New(m, options)
+	chip := runner.New(m, options)
 	for _, r := range loads {
 		if err := r.element.load(chip, r); err != nil {
 			return err
@@ -93,8 +93,8 @@ func (c *execCmd) Run(e *env) error {
 	return execution{result, chip, program.image.Name}.write(e.stdout, c.Format)
 }
 
-func (c *execCmd) launch() (cellmodel.Launch, error) {
-	launch := cellmodel.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, math.MaxInt64/4))}
+func (c *execCmd) launch() (runner.Launch, error) {
+	launch := runner.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, math.MaxInt64/4))}
 	if !(c.MaxCycles >= 1) {
 		return launch, errors.New("--max-cycles must be at least 1")
 	}
@@ -153,7 +153,7 @@ func (f machineFlags) machine(name string, spes int) (m machine.Machine, err err
 	return m, nil
 }
 
-func warn(stderr io.Writer, warnings []*cellmodel.Fault) {
+func warn(stderr io.Writer, warnings []*runner.Fault) {
 	const shown = 20
 	for _, w := range warnings[:min(len(warnings), shown)] {
 		fmt.Fprintln(stderr, "cellbench: warning:", w)
@@ -166,9 +166,9 @@ func warn(stderr io.Writer, warnings []*cellmodel.Fault) {
 // advised adds the flag that gets round a fault.
 func advised(err error) error {
 	switch {
-	case errors.Is(err, cellmodel.ErrRunaway):
+	case errors.Is(err, runner.ErrRunaway):
 		return fmt.Errorf("%w; if it is no runaway loop, raise --max-cycles", err)
-	case errors.Is(err, cellmodel.ErrEndless):
+	case errors.Is(err, runner.ErrEndless):
 		return fmt.Errorf("%w, whatever --max-cycles is", err)
 	case strings.Contains(err.Error(), "waits for the inbound mailbox"):
 		return fmt.Errorf("%w; that channel is blocked for good unless --inbox sends it more words", err)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"maps"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/runner"
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/suggest"
@@ -17,7 +19,7 @@ import (
 
 // A memoryRange is the value of a --load or a --save.
 type memoryRange struct {
-	at      cellmodel.EA
+	at      uint64
 	count   uint64 // of a --save
 	element element
 	path    string
@@ -26,7 +28,7 @@ type memoryRange struct {
 // An element is the type of what a file holds.
 type element struct {
 	size       uint64
-	load, save func(*cellmodel.Chip, memoryRange) error
+	load, save func(*runner.Chip, memoryRange) error
 }
 
 var (
@@ -37,17 +39,17 @@ var (
 	}
 )
 
-func loadBytes(chip *cellmodel.Chip, r memoryRange) error {
-	data, err := files.Read(r.path, cellmodel.MaxWritten)
+func loadBytes(chip *runner.Chip, r memoryRange) error {
+	data, err := files.Read(r.path, runner.MaxWritten)
 	if err = cmp.Or(err, r.check(uint64(len(data)))); err == nil {
-		cellmodel.Put(chip, r.at, data)
+		chip.Write(r.at, data)
 	}
 	return err
 }
 
-func saveBytes(chip *cellmodel.Chip, r memoryRange) error {
+func saveBytes(chip *runner.Chip, r memoryRange) error {
 	data := make([]byte, r.count)
-	cellmodel.Get(chip, r.at, data)
+	chip.Read(r.at, data)
 	return files.Write(r.path, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
@@ -55,7 +57,7 @@ func saveBytes(chip *cellmodel.Chip, r memoryRange) error {
 }
 
 func arrayOf[T arrays.Element](size uint64) element {
-	load := func(chip *cellmodel.Chip, r memoryRange) error {
+	load := func(chip *runner.Chip, r memoryRange) error {
 		a, err := arrays.Read[T](r.path)
 		switch any(a.Data).(type) {
 		case []float32, []complex64: // the SPU would take them for large numbers
@@ -63,14 +65,20 @@ func arrayOf[T arrays.Element](size uint64) element {
 				return fmt.Errorf("%s: %w", r.path, bad)
 			}
 		}
-		if err = cmp.Or(err, r.check(uint64(len(a.Data)))); err == nil {
-			cellmodel.Put(chip, r.at, a.Data)
+		if err := cmp.Or(err, r.check(uint64(len(a.Data)))); err != nil {
+			return err
 		}
+		data, err := binary.Append(nil, binary.BigEndian, a.Data)
+		chip.Write(r.at, data)
 		return err
 	}
-	save := func(chip *cellmodel.Chip, r memoryRange) error {
+	save := func(chip *runner.Chip, r memoryRange) error {
 		a := arrays.Array[T]{Shape: []int{int(r.count)}, Data: make([]T, r.count)}
-		cellmodel.Get(chip, r.at, a.Data)
+		data := make([]byte, r.count*size)
+		chip.Read(r.at, data)
+		if _, err := binary.Decode(data, binary.BigEndian, a.Data); err != nil {
+			return err
+		}
 		return arrays.Write(r.path, a)
 	}
 	return element{size, load, save}
@@ -78,10 +86,11 @@ func arrayOf[T arrays.Element](size uint64) element {
 
 // check refuses a number of elements that is not all in main memory.
 func (r memoryRange) check(count uint64) error {
-	first, end := cellmodel.LocalEA(0, 0), cellmodel.LocalEA(machine.MaxSPEs, 0)
-	switch after := r.at + cellmodel.EA(count*r.element.size); {
-	case count > cellmodel.MaxWritten/r.element.size:
-		return fmt.Errorf("%s would have more than the limit of %d MiB", r.path, cellmodel.MaxWritten>>20)
+	first, end := uint64(cellmodel.LocalEA(0, 0)), uint64(cellmodel.LocalEA(machine.MaxSPEs, 0))
+	after := r.at + count*r.element.size
+	switch {
+	case count > runner.MaxWritten/r.element.size:
+		return fmt.Errorf("%s would have more than the limit of %d MiB", r.path, runner.MaxWritten>>20)
 	case after < r.at || r.at < end && after > first:
 		return fmt.Errorf("the place of %s is not all main memory: the local stores lie from %#x to %#x",
 			r.path, first, end)
@@ -131,7 +140,7 @@ func parseRange(text string, save bool) (memoryRange, error) {
 				flag, name, suggest.OneOf(name, slices.Sorted(maps.Keys(elements))))
 		}
 	}
-	r.at = cellmodel.EA(numbers[0])
+	r.at = numbers[0]
 	if save {
 		r.count = numbers[1]
 	}

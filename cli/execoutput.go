@@ -8,16 +8,16 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/bench"
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/runner"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
 )
 
 // An execution is the result of exec.
 type execution struct {
-	*cellmodel.Execution
-	chip    *cellmodel.Chip
+	*runner.Execution
+	chip    *runner.Chip
 	program string
 }
 
@@ -61,7 +61,7 @@ func (x execution) write(out io.Writer, format string) error {
 	spes := table.Table{Header: []string{"SPE", "Stop", "Cycles", "Instructions", "Mailbox"}}
 	for i, end := range x.Endings {
 		stop, words := fmt.Sprintf("%#x", end.Stop), someWords(end.Mailbox)
-		if status := end.Stop - cellmodel.ExitStop; status < 0x100 {
+		if status := end.Stop - runner.ExitStop; status < 0x100 {
 			stop += fmt.Sprintf(", exit(%d)", status)
 		}
 		if end.InterruptMailbox != nil {

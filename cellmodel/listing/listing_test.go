@@ -8,13 +8,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asmtext"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/listing"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/cellmodel/runner"
 )
+
 
 func analyse(t testing.TB, source string) []*listing.Routine {
 	t.Helper()
@@ -158,7 +159,7 @@ func TestSwapsKeepTheResult(t *testing.T) {
 		return m
 	}
 	results := func(m *object.Image) []uint32 {
-		e, err := cellmodel.New(ps3, cellmodel.Options{}).Exec(t.Context(), m, cellmodel.Launch{SPEs: 1})
+		e, err := runner.New(ps3, runner.Options{}).Exec(t.Context(), m, runner.Launch{SPEs: 1})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -202,7 +203,7 @@ func TestTripsTakeWhatTheyDoOnTheChip(t *testing.T) {
 		loop := []string{"", "hbrr 2f,1f\n"}[i%2] + "1: ai $3,$3,-1\n" + randomCode(r, 1+r.IntN(70)) + "2: brnz $3,1b; stop 1"
 		run := func(trips int) int64 {
 			m, _ := asmtext.Assemble("t.s", fmt.Sprintf("il $3,%d; %s", trips, loop))
-			e, err := cellmodel.New(ps3, cellmodel.Options{}).Exec(t.Context(), m, cellmodel.Launch{SPEs: 1})
+			e, err := runner.New(ps3, runner.Options{}).Exec(t.Context(), m, runner.Launch{SPEs: 1})
 			if err != nil {
 				t.Fatal(err)
 			}

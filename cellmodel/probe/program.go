@@ -5,9 +5,9 @@ import (
 	"embed"
 	"fmt"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asmtext"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/runner"
 )
 
 // Each program goes round its loop TRIPS times.
@@ -30,7 +30,7 @@ func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, sp
 		if err != nil {
 			return 0, err
 		}
-		execution, err := cellmodel.New(m, cellmodel.Options{}).Exec(ctx, image, cellmodel.Launch{SPEs: spes})
+		execution, err := runner.New(m, runner.Options{}).Exec(ctx, image, runner.Launch{SPEs: spes})
 		if err != nil {
 			return 0, err
 		}

@@ -10,7 +10,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
+
 
 // An Owner is the SPE around an MFC. It knows what addresses mean.
 type Owner interface {
@@ -29,17 +31,9 @@ type Owner interface {
 // PageSize is the unit in which memory is placed on one chip or the other.
 const PageSize = 4 << 10
 
-// Traffic counts bus requests.
-type Traffic struct {
-	Requests    int64
-	BytesIn     int64 // to the local store
-	BytesOut    int64
-	MemoryBytes int64 // those of either that main memory served
-}
-
 // An MFC is one SPE's controller.
 type MFC struct {
-	Traffic Traffic
+	Traffic trace.Traffic
 	// Busy has a bit for each tag with a command in the queue.
 	Busy uint32
 	// Stalled has a bit for each tag whose list has stalled since the owner

@@ -7,7 +7,9 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
+
 
 // The times of SPE 0 in wideRig, in cycles.
 const (
@@ -113,7 +115,7 @@ func TestListElementsCostAFetchAndMoveTogether(t *testing.T) {
 	spe.script = []Command{spe.list(Get, storeOf(2), line<<32, line<<32, line<<32)}
 	r.run()
 	const done = start + 3*element + trip
-	if !slices.Equal(spe.moved, []int64{done, done, done}) || spe.Traffic != (Traffic{Requests: 3, BytesIn: 3 * line}) {
+	if !slices.Equal(spe.moved, []int64{done, done, done}) || spe.Traffic != (trace.Traffic{Requests: 3, BytesIn: 3 * line}) {
 		t.Errorf("the elements move at %v, want %d; %+v", spe.moved, done, spe.Traffic)
 	}
 }

@@ -1,34 +1,37 @@
-package cellmodel
+package trace
 
 import (
 	"maps"
 	"math"
 	"slices"
-
-	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
-	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // Traffic counts what an SPE's DMA commands moved.
-type Traffic = mfc.Traffic
+type Traffic struct {
+	Requests    int64 // on the bus
+	BytesIn     int64 // to the local store
+	BytesOut    int64
+	MemoryBytes int64 // those of either that main memory served
+}
 
 // Stats say what one thread did with its time.
 type Stats struct {
-	Cycles       trace.Breakdown
+	Cycles       Breakdown
 	Instructions int64 // of routines
 	Commands     int64 // of DMA
 	Traffic
-	// Costs are the cycles charged by Work, by name.
+	// Costs are the cycles of code that is not simulated, by name.
 	Costs map[string]int64
 }
 
-func (s Stats) clone() Stats {
+// Clone returns a copy that shares nothing with s.
+func (s Stats) Clone() Stats {
 	s.Costs = maps.Clone(s.Costs)
 	return s
 }
 
-// add adds other, multiplied by a factor.
-func (s *Stats) add(other *Stats, factor float64) {
+// Add adds other, multiplied by a factor.
+func (s *Stats) Add(other *Stats, factor float64) {
 	scale := func(n int64) int64 { return int64(math.Round(float64(n) * factor)) }
 	// Rounding each running total keeps the causes adding up to the whole.
 	var sum, given int64
@@ -44,11 +47,12 @@ func (s *Stats) add(other *Stats, factor float64) {
 	s.BytesOut += scale(other.BytesOut)
 	s.MemoryBytes += scale(other.MemoryBytes)
 	for name, n := range other.Costs {
-		s.addCost(name, scale(n))
+		s.AddCost(name, scale(n))
 	}
 }
 
-func (s *Stats) addCost(name string, cycles int64) {
+// AddCost puts cycles down to a named cost. It leaves Cycles as they are.
+func (s *Stats) AddCost(name string, cycles int64) {
 	if s.Costs == nil {
 		s.Costs = map[string]int64{}
 	}
@@ -72,7 +76,7 @@ func (r Region) Cycles() (longest int64) {
 // Total adds up the SPEs.
 func (r Region) Total() (total Stats) {
 	for i := range r.SPEs {
-		total.add(&r.SPEs[i], 1)
+		total.Add(&r.SPEs[i], 1)
 	}
 	return total
 }
@@ -82,7 +86,7 @@ func (r Region) Then(next Region) Region {
 	sum := Region{make([]Stats, max(len(r.SPEs), len(next.SPEs)))}
 	for _, part := range []Region{r, next} {
 		for i := range part.SPEs {
-			sum.SPEs[i].add(&part.SPEs[i], 1)
+			sum.SPEs[i].Add(&part.SPEs[i], 1)
 		}
 	}
 	return sum.padded(r.Cycles() + next.Cycles())
@@ -92,7 +96,7 @@ func (r Region) Then(next Region) Region {
 func (r Region) Per(n int) Region {
 	mean := Region{make([]Stats, len(r.SPEs))}
 	for i := range r.SPEs {
-		mean.SPEs[i].add(&r.SPEs[i], 1/float64(n))
+		mean.SPEs[i].Add(&r.SPEs[i], 1/float64(n))
 	}
 	return mean.padded(mean.Cycles())
 }
@@ -105,7 +109,7 @@ func (r Region) Lasting(cycles int64) Region {
 
 func (r Region) padded(cycles int64) Region {
 	for i := range r.SPEs {
-		r.SPEs[i].Cycles[trace.Idle] += cycles - r.SPEs[i].Cycles.Total()
+		r.SPEs[i].Cycles[Idle] += cycles - r.SPEs[i].Cycles.Total()
 	}
 	return r
 }

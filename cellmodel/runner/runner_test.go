@@ -1,7 +1,8 @@
-package cellmodel
+package runner
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -15,8 +16,10 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asmtext"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
+
 
 // macros take one line, so a source starts on line 2.
 const macros = `.macro set channel,value; ilhu $2,\value@h; iohl $2,\value@l; wrch $\channel,$2; .endm;` +
@@ -24,6 +27,15 @@ const macros = `.macro set channel,value; ilhu $2,\value@h; iohl $2,\value@l; wr
 	`.macro wait mask=1; set MFC_WrTagMask,\mask; set MFC_WrTagUpdate,2; rdch $2,$MFC_RdTagStat; .endm;` +
 	`.macro out r; wrch $SPU_WrOutMbox,\r; .endm;` +
 	`put=0x20; get=0x40; getl=0x44; sndsig=0xa0; getllar=0xd0; putllc=0xb4; putlluc=0xb0; buf=0x8000` + "\n"
+
+func newChip(t testing.TB, preset string, options Options) *Chip {
+	t.Helper()
+	m, err := machine.Preset(preset)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return New(m, options)
+}
 
 func exec(t testing.TB, c *Chip, source string, launch Launch) (*Execution, error) {
 	t.Helper()
@@ -80,9 +92,10 @@ func TestAtomicCounter(t *testing.T) {
 	for _, interpret := range []bool{false, true} {
 		c := newChip(t, "qs20", Options{Interpret: interpret})
 		e, err := exec(t, c, counter, Launch{SPEs: 16})
-		sum := []uint32{0}
-		if Get(c, 0x1000, sum); err != nil || sum[0] != 16*50 {
-			t.Fatalf("the sum is %d; %v", sum[0], err)
+		var word [4]byte
+		c.Read(0x1000, word[:])
+		if sum := binary.BigEndian.Uint32(word[:]); err != nil || sum != 16*50 {
+			t.Fatalf("the sum is %d; %v", sum, err)
 		}
 		if first != nil && !reflect.DeepEqual(e, first) {
 			t.Error("two runs differ")
@@ -163,7 +176,7 @@ func TestRaceIsOneWarningWithBothPlaces(t *testing.T) {
 }
 
 // checkProfile compares what pprof reads with the region's own counts.
-func checkProfile(t *testing.T, p *trace.Profile, region Region) {
+func checkProfile(t *testing.T, p *trace.Profile, region trace.Region) {
 	t.Helper()
 	var file bytes.Buffer
 	p.Write(&file)
@@ -188,23 +201,6 @@ func TestProfilesAccountForEveryCycle(t *testing.T) {
 	if checkProfile(t, &p, e.Region); err != nil {
 		t.Error(err)
 	}
-	for _, mode := range []Mode{Exact, Fast} {
-		p = trace.Profile{}
-		c := newChip(t, "ps3", Options{Mode: mode, Profile: &p})
-		ea := c.Alloc(1024)
-		var region Region
-		c.Run(t.Context(), func(ppe *PPE) {
-			region = ppe.Offload(2, func(s *SPE) {
-				ls := s.Alloc(1024)
-				for i := range s.Repeat(200, 2) {
-					s.Get(ls, ea, 1024, 0)
-					s.Wait(0)
-					s.Call(increment, ls, 8+i%2)
-				}
-			})
-		})
-		checkProfile(t, &p, region)
-	}
 }
 
 func BenchmarkExec(b *testing.B) {
@@ -224,7 +220,7 @@ func BenchmarkExec(b *testing.B) {
 // BenchmarkExecBranchy times whole runs of short programs, translation included.
 func BenchmarkExecBranchy(b *testing.B) {
 	for _, name := range []string{"sort", "fib", "collatz"} {
-		source, err := os.ReadFile("internal/spu/testdata/" + name + ".s")
+		source, err := os.ReadFile("../internal/spu/testdata/" + name + ".s")
 		if err != nil {
 			b.Fatal(err)
 		}

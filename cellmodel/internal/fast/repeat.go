@@ -1,40 +1,17 @@
-package cellmodel
+package fast
 
 import (
 	"fmt"
-	"iter"
 	"math"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/sampling"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// Repeat counts from 0 to n-1, as a range over n does, and promises that the
-// steps are alike: each round of period steps does the same work as the one
-// before, but for the first and last few. No loop needs it to be timed rightly.
-//
-// It lets fast mode leave out rounds, once it has seen several that are the
-// same, and multiply those. So the body must work from its index, and must not
-// break or return. If a later round turns out to be different, the run fails.
-func (t *thread) Repeat(n, period int) iter.Seq[int] {
-	period = max(period, 1)
-	return func(yield func(int) bool) {
-		loop := repeat{thread: t}
-		rounds := n / period
-		for i := 0; i < n; i++ {
-			if i%period == 0 && t.chip.sampler != nil && !t.chip.Timeline.Recording() {
-				i += period * loop.nextRound(rounds-i/period)
-			}
-			if !yield(i) {
-				t.Fail(fmt.Errorf("it leaves a Repeat at step %d of %d; use a plain loop, or the true count", i, n))
-			}
-		}
-	}
-}
-
-// A repeat is the state of a Repeat in fast mode.
-type repeat struct {
-	*thread
+// A Loop is a loop whose rounds are promised to be alike, so that some can be left out.
+type Loop struct {
+	thread  *Thread
 	started bool
 	before  workDone // at the start of the latest round
 	leftOut int      // the rounds that were left out just before it
@@ -53,6 +30,9 @@ type repeat struct {
 	miss float64
 }
 
+// NewLoop returns a loop of the thread, which has yet to start.
+func (t *Thread) NewLoop() *Loop { return &Loop{thread: t} }
+
 // A lap is some consecutive rounds.
 type lap struct {
 	rounds int
@@ -62,7 +42,7 @@ type lap struct {
 	// cycles is its length, once it is complete. Until then, tallies are the
 	// thread's as it began; afterwards, they are what it added to them.
 	cycles  int64
-	tallies []Stats
+	tallies []trace.Stats
 }
 
 // pace is the cycles per round of a complete lap.
@@ -74,9 +54,9 @@ type workDone struct {
 	busy, instructions, commands, requests, interactions int64
 }
 
-func (t *thread) workDone() workDone {
+func (t *Thread) workDone() workDone {
 	w := workDone{interactions: t.interactions}
-	for _, s := range t.tallies() {
+	for _, s := range t.tallies {
 		waits := s.Cycles[trace.DMAWait] + s.Cycles[trace.ChannelWait] + s.Cycles[trace.Idle]
 		w.busy += s.Cycles.Total() - waits
 		w.instructions += s.Instructions
@@ -96,10 +76,13 @@ func (w workDone) since(before workDone) workDone {
 	}
 }
 
-// nextRound is called between rounds, and returns how many of those to come are left out.
-func (l *repeat) nextRound(toCome int) int {
-	l.checkTurn()
-	round := l.workDone().since(l.before)
+// NextRound is called between rounds, and returns how many of those to come are left out.
+func (l *Loop) NextRound(toCome int) int {
+	if l.thread.Chip.Timeline.Recording() {
+		return 0
+	}
+	l.thread.CheckTurn()
+	round := l.thread.workDone().since(l.before)
 	switch {
 	case !l.started:
 		l.started = true
@@ -115,38 +98,44 @@ func (l *repeat) nextRound(toCome int) int {
 	if l.leftOut > 0 {
 		l.leaveOut()
 	}
-	l.before = l.workDone()
+	l.before = l.thread.workDone()
 	return l.leftOut
 }
 
-// checkPromise fails the run if a round that ends a streak casts doubt on rounds
+// checkPromise fails the run if a round that ends a streak differs from rounds
 // that were just left out. Alignment alone may change its bus requests.
-func (l *repeat) checkPromise(round workDone) {
+func (l *Loop) checkPromise(round workDone) {
 	if l.leftOut > 0 && (round.busy != l.work.busy || round.commands != l.work.commands) {
-		l.Fail(fmt.Errorf("the rounds of this Repeat are not alike: one computes for %d cycles with %d DMA commands, "+
-			"and a later one for %d with %d; use a plain loop", l.work.busy, l.work.commands, round.busy, round.commands))
+		l.thread.Fail(fmt.Errorf("the rounds of this Repeat are not alike: "+
+			"one computes for %d cycles with %d DMA commands, and a later one for %d with %d; use a plain loop",
+			l.work.busy, l.work.commands, round.busy, round.commands))
 	}
 }
 
-func (l *repeat) restartStreak() {
+func (l *Loop) restartStreak() {
 	l.streak = 0
 	l.forgetLaps()
 }
 
-func (l *repeat) forgetLaps() {
-	if l.spe != nil && l.latest.rounds > 0 {
-		l.spe.stream.Foresee(sampling.Forecast{})
+func (l *Loop) forgetLaps() {
+	if l.onSPE() && l.latest.rounds > 0 {
+		l.thread.stream.Foresee(sampling.Forecast{})
 	}
 	l.latest.rounds = 0
 	l.miss = math.NaN()
 	l.startLap()
 }
 
-func (l *repeat) startLap() {
-	sampler := l.chip.sampler
-	l.current = lap{start: l.now, tallies: l.current.tallies[:0], windows: sampler.Windows(), epoch: sampler.Epoch()}
-	for _, s := range l.tallies() {
-		l.current.tallies = append(l.current.tallies, s.clone())
+func (l *Loop) startLap() {
+	sampler := l.thread.sampler
+	l.current = lap{
+		start:   l.thread.Now,
+		tallies: l.current.tallies[:0],
+		windows: sampler.Windows(),
+		epoch:   sampler.Epoch(),
+	}
+	for _, s := range l.thread.tallies {
+		l.current.tallies = append(l.current.tallies, s.Clone())
 	}
 }
 
@@ -155,11 +144,13 @@ func (l *repeat) startLap() {
 // through, and SPEs that keep in step over them would land out of step.
 const longRound = 256
 
-// sharesTheBus reports whether the pace of the rounds depends on other SPEs.
-func (l *repeat) sharesTheBus() bool { return l.spe != nil && l.work.commands > 0 }
+func (l *Loop) onSPE() bool { return l.thread.stream != nil }
 
-func (l *repeat) extendStreak(toCome int) {
-	sampler := l.chip.sampler
+// sharesTheBus reports whether the pace of the rounds depends on other SPEs.
+func (l *Loop) sharesTheBus() bool { return l.onSPE() && l.work.commands > 0 }
+
+func (l *Loop) extendStreak(toCome int) {
+	sampler := l.thread.sampler
 	l.streak++
 	l.current.rounds++
 	if l.sharesTheBus() {
@@ -174,7 +165,8 @@ func (l *repeat) extendStreak(toCome int) {
 			l.startLap()
 			return
 		}
-		if l.current.windows == sampler.Windows() || int64(l.current.rounds)*l.work.requests < sampling.ShortestLap {
+		requests := int64(l.current.rounds) * l.work.requests
+		if l.current.windows == sampler.Windows() || requests < sampling.ShortestLap {
 			return
 		}
 	}
@@ -184,8 +176,8 @@ func (l *repeat) extendStreak(toCome int) {
 	l.endLap()
 	if l.sharesTheBus() && !math.IsNaN(l.miss) {
 		pace := l.latest.pace()
-		l.spe.stream.Foresee(sampling.Forecast{
-			Until:   l.now + int64(float64(toCome-1)*pace),
+		l.thread.stream.Foresee(sampling.Forecast{
+			Until:   l.thread.Now + int64(float64(toCome-1)*pace),
 			Streak:  l.streak,
 			Miss:    l.miss,
 			Pace:    pace,
@@ -194,12 +186,12 @@ func (l *repeat) extendStreak(toCome int) {
 	}
 }
 
-func (l *repeat) endLap() {
+func (l *Loop) endLap() {
 	done := l.current
-	done.cycles = l.now - done.start
-	for i, total := range l.tallies() {
-		change := total.clone()
-		change.add(&done.tallies[i], -1)
+	done.cycles = l.thread.Now - done.start
+	for i, total := range l.thread.tallies {
+		change := total.Clone()
+		change.Add(&done.tallies[i], -1)
 		done.tallies[i] = change
 	}
 	if l.latest.rounds > 0 {
@@ -207,7 +199,7 @@ func (l *repeat) endLap() {
 	}
 	if l.latest.rounds > 0 && l.sharesTheBus() {
 		// The rounds that were left out between the laps are given the mean of their paces.
-		l.spe.stream.Owe(float64(l.between) * (done.pace() - l.latest.pace()) / 2)
+		l.thread.stream.Owe(float64(l.between) * (done.pace() - l.latest.pace()) / 2)
 	}
 	l.between = 0
 	l.current, l.latest = l.latest, done // the older lap's memory is used again
@@ -216,7 +208,7 @@ func (l *repeat) endLap() {
 
 // few is the least number of rounds in a lap, and the number that is always run at
 // the end of a loop.
-func (l *repeat) few() int {
+func (l *Loop) few() int {
 	if l.work.commands >= longRound {
 		return 1
 	}
@@ -224,27 +216,27 @@ func (l *repeat) few() int {
 }
 
 // roundsToLeaveOut weighs the streak.
-func (l *repeat) roundsToLeaveOut(toCome int) int {
+func (l *Loop) roundsToLeaveOut(toCome int) int {
 	const (
 		growth    = 16    // of a streak of cheap rounds, before it is checked again
 		agreement = 0.002 // of two laps of the PPE's offloads
 	)
 	spare := toCome - l.few()
-	sampler := l.chip.sampler
+	sampler := l.thread.sampler
 	switch {
 	case math.IsNaN(l.miss) || spare <= 0:
 		return 0
-	case l.spe != nil && l.work.interactions > 0:
+	case l.onSPE() && l.work.interactions > 0:
 		return 0
 	case l.sharesTheBus():
-		if l.latest.epoch != sampler.Epoch() || l.chip.ppeIsBusy() {
+		if l.latest.epoch != sampler.Epoch() || ppeIsBusy(l.thread.Chip) {
 			return 0
 		}
-		cycles := float64(sampler.Leap(l.now) - l.now + 1)
+		cycles := float64(sampler.Leap(l.thread.Now) - l.thread.Now + 1)
 		return min(spare, max(int(cycles/l.latest.pace()), 0))
 	case l.current.rounds > 0 || math.Abs(l.miss) > agreement:
 		return 0
-	case l.spe == nil && len(l.chip.threads) > 1:
+	case !l.onSPE() && len(l.thread.Chip.Threads()) > 1:
 		return 0
 	case l.work.commands == 0:
 		return min(spare, growth*l.streak)
@@ -255,9 +247,9 @@ func (l *repeat) roundsToLeaveOut(toCome int) int {
 }
 
 // ppeIsBusy reports whether a PPE thread may yet act without hearing from an SPE.
-func (c *Chip) ppeIsBusy() bool {
-	for _, t := range c.threads {
-		if t.spe == nil && c.events.IsSet(t.timer) {
+func ppeIsBusy(c *hardware.Chip) bool {
+	for _, t := range c.Threads() {
+		if t.Kind == trace.PPE && t.IsScheduled() {
 			return true
 		}
 	}
@@ -265,19 +257,19 @@ func (c *Chip) ppeIsBusy() bool {
 }
 
 // leaveOut adds rounds like those of the latest lap to the thread's time and tallies.
-func (l *repeat) leaveOut() {
+func (l *Loop) leaveOut() {
 	scale := float64(l.leftOut) / float64(l.latest.rounds)
 	cycles := int64(math.Round(scale * float64(l.latest.cycles)))
-	waited := l.stats.Cycles[trace.DMAWait]
-	for i, total := range l.tallies() {
-		total.add(&l.latest.tallies[i], scale)
+	waited := l.thread.Stats.Cycles[trace.DMAWait]
+	for i, total := range l.thread.tallies {
+		total.Add(&l.latest.tallies[i], scale)
 	}
-	l.now += cycles
+	l.thread.Now += cycles
 	l.streak += l.leftOut
 	l.between += l.leftOut
-	l.chip.instructions += int64(l.leftOut) * l.work.instructions
-	if l.spe != nil {
-		l.spe.stream.Shift(cycles, l.stats.Cycles[trace.DMAWait]-waited)
+	l.thread.Chip.Instructions += int64(l.leftOut) * l.work.instructions
+	if l.onSPE() {
+		l.thread.stream.Shift(cycles, l.thread.Stats.Cycles[trace.DMAWait]-waited)
 	}
 	l.startLap()
 }

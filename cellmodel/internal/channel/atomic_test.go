@@ -1,11 +1,14 @@
-package cellmodel
+package channel
 
 import (
 	"slices"
 	"testing"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 func TestSPEsTakeTurnsAtALine(t *testing.T) {
@@ -45,27 +48,37 @@ func TestSPEsTakeTurnsAtALine(t *testing.T) {
 			[]step{{1, getllar, 0, start + fromCache + 2, getllarDone}, {0, putllc, 1, start + fromCache + 2 + snoop, putllcDone}}},
 	} {
 		const begin = 10_000
-		chip := newChip(t, "ps3", Options{})
-		line := chip.Alloc(Line)
-		offload(t, chip, 3, func(s *SPE) {
-			origin := s.Now()
-			command := mfc.Command{Op: getllar, Transfer: mfc.Transfer{LS: s.Alloc(Line), EA: uint64(line)}}
+		ps3, _ := machine.Preset("ps3")
+		chip := hardware.New(ps3, hardware.Options{OpenMemory: true})
+		var lines Lines
+		program := func(s *hardware.SPE) {
+			u := New(s, &lines)
+			command := mfc.Command{Op: getllar, Transfer: mfc.Transfer{EA: 0x10000}}
 			if slices.Contains(c.readers, s.ID) {
-				s.issue(&command)
-				s.readChannel(isa.RdAtomicStat)
+				u.issue(&command)
+				u.read(isa.RdAtomicStat)
 			}
 			for _, want := range c.steps {
 				if want.spe != s.ID {
 					continue
 				}
-				s.Work("delay", origin+begin+want.issued-s.Now())
+				s.Spend(trace.SingleIssue, begin+want.issued-s.Now, "delay")
 				command.Op = want.op
-				s.issue(&command)
-				status := s.readChannel(isa.RdAtomicStat)
-				if done := s.Now() - origin - begin; done != want.done || status != want.status {
+				u.issue(&command)
+				status := u.read(isa.RdAtomicStat)
+				if done := s.Now - begin; done != want.done || status != want.status {
 					t.Errorf("%s: %+v ends at %d with status %d", c.rule, want, done, status)
 				}
 			}
+		}
+		err := chip.Run(t.Context(), func() {
+			for id := range 3 {
+				s := chip.SPE(id)
+				s.Start(0, func() { program(s) })
+			}
 		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 }

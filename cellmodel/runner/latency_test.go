@@ -1,16 +1,19 @@
-package cellmodel
+package runner
 
 import (
 	"fmt"
 	"testing"
 
+	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/asmtext"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/listing"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
+
 
 func ps3With(t *testing.T, key string, value any) machine.Machine {
 	t.Helper()
@@ -107,9 +110,9 @@ func TestRoutinesOnAChangedPipeline(t *testing.T) {
 		})
 	}
 	cyclesPerQuad := func(m machine.Machine, r *asm.Routine) float64 {
-		var region Region
-		err := New(m, Options{}).Run(t.Context(), func(ppe *PPE) {
-			region = ppe.Offload(1, func(s *SPE) { s.Call(r, s.Alloc(16*quads)) })
+		var region trace.Region
+		err := cellmodel.New(m, cellmodel.Options{}).Run(t.Context(), func(ppe *cellmodel.PPE) {
+			region = ppe.Offload(1, func(s *cellmodel.SPE) { s.Call(r, s.Alloc(16*quads)) })
 		})
 		if err != nil {
 			t.Fatal(err)

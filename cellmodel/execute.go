@@ -1,0 +1,118 @@
+package cellmodel
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/internal/fast"
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+)
+
+const (
+	// returnAddress stands for the control code, in the link register.
+	returnAddress = 0x10
+	// firstArgument is the register of a routine's first argument, and of its result.
+	firstArgument = 3
+	// longestCall is the most cycles that a routine may work on its local store alone. A loop that counts down from
+	// zero takes more.
+	longestCall = 1 << 32
+)
+
+// execute runs a routine from an empty pipeline to its return. The outcome is valid until the next call. A routine that
+// uses channels is charged as it goes.
+func (s *SPE) execute(l *loaded, args []int) *fast.Outcome {
+	core := s.unit.Core
+	s.unit.Enter(uint32(l.address), returnAddress)
+	for i, arg := range args {
+		core.Reg[firstArgument+i] = spu.Scalar(uint32(arg))
+	}
+	watched := l.profile != nil && (l.profile.Watched == 0 || l.DataDependent || l.UsesChannels)
+	if watched {
+		s.watcher.Watch(l.profile, l.address)
+	}
+	s.runToReturn(l.Routine)
+	core.Pipeline.Drain()
+	if watched {
+		s.watcher.Unwatch()
+	}
+	if l.UsesChannels {
+		s.unit.CatchUp(l.Name)
+	}
+	s.unit.Leave()
+	s.outcome.Cycles = core.Pipeline.Cycles
+	s.outcome.Instructions = core.Pipeline.Instructions
+	s.outcome.Result = core.Reg[firstArgument][spu.Preferred]
+	if l.NoResult {
+		s.outcome.Result = 0
+	}
+	return &s.outcome
+}
+
+func (s *SPE) runToReturn(r *asm.Routine) {
+	pipeline := &s.unit.Core.Pipeline
+	for {
+		exit := s.unit.Execute(pipeline.Cycle + hardware.LongQuantum)
+		switch exit.Reason {
+		case spu.Returned:
+			return
+		case spu.UsesChannel:
+			s.unit.CatchUp(r.Name)
+			s.channels.Execute(exit.Inst)
+		case spu.Paused:
+			s.unit.Poll()
+			if pipeline.Cycle > longestCall && !r.UsesChannels {
+				s.crash(fmt.Errorf("the routine has not returned in %d cycles; "+
+					"see that each Loop's count is at least 1, or split the call", longestCall))
+			}
+		case spu.Stopped:
+			s.crash(fmt.Errorf("the routine stopped with code %#x", exit.Inst.Imm))
+		case spu.Invalid:
+			s.crash(s.unit.WhyInvalid())
+		}
+	}
+}
+
+// crash fails a routine that cannot go on, and says so if any has been overwritten.
+func (s *SPE) crash(cause error) {
+	for _, l := range s.routines {
+		if !s.holds(l.address, l.Routine) {
+			s.Fail(fmt.Errorf("routine %s has been overwritten, as by a store past the end of a buffer: %w",
+				l.Name, cause))
+		}
+	}
+	s.Fail(cause)
+}
+
+// software is an SPE's routines as [hardware.Software].
+type software struct{ spe *SPE }
+
+// Locate names the routine and source line at an address.
+func (w software) Locate(pc int) string {
+	for _, l := range w.spe.routines {
+		offset := pc - l.address
+		if offset < 0 || offset >= len(l.Code) {
+			continue
+		}
+		if offset/4 < len(l.Lines) {
+			return fmt.Sprintf("%s+%#x (%v)", l.Name, offset, l.Lines[offset/4])
+		}
+		return fmt.Sprintf("%s+%#x", l.Name, offset)
+	}
+	return fmt.Sprintf("address %#x", pc)
+}
+
+// CheckWrite fails a write that runs from a buffer into code.
+func (w software) CheckWrite(ls, size int) {
+	for i := range w.spe.routines {
+		l := &w.spe.routines[i]
+		if max(ls, l.address) < min(ls+size, l.address+len(l.Code)) {
+			w.spe.Fail(fmt.Errorf("%d bytes at %#x would overwrite routine %s; is the buffer too small, or freed?",
+				size, ls, l.Name))
+		}
+	}
+}
+
+// Any race fails a kernel.
+func (w software) WantsRaces() bool        { return true }
+func (w software) Race(cause error, _ int) { w.spe.Fail(cause) }

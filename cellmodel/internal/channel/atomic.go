@@ -1,0 +1,251 @@
+package channel
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/event"
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+)
+
+// The commands that work on one line, and the cache hints.
+const (
+	getllar  mfc.Op = 0xd0 // get it and reserve it
+	putllc   mfc.Op = 0xb4 // put it, if it is still reserved
+	putlluc  mfc.Op = 0xb0 // put it regardless
+	putqlluc mfc.Op = 0xb8 // likewise, from the queue
+
+	sdcrt   mfc.Op = 0x80
+	sdcrtst mfc.Op = 0x81
+	sdcrst  mfc.Op = 0x8d
+	sdcrf   mfc.Op = 0x8f
+)
+
+// The atomic statuses.
+const (
+	putllcDone   = 0
+	putllcFailed = 1
+	putllucDone  = 2
+	getllarDone  = 4
+)
+
+const lineSize = fabric.Line
+
+// Lines keeps the cached lines of one chip's atomic units coherent. The zero value is ready for use.
+type Lines struct {
+	users []*Unit // those that have issued an atomic command
+}
+
+// An atomicUnit carries out one command at a time, beside the MFC's queue. It
+// caches the last line that it used, so a line passes from SPE to SPE over the
+// bus alone.
+//
+// A command that needs the bus first waits for its turn at the line. Turns go in
+// the order of asking, and no two are snooped at once. A store also waits until the
+// reads before it have their data, and then keeps the line for a while.
+type atomicUnit struct {
+	command mfc.Command
+	request request
+	status  uint32
+	timer   event.Timer
+
+	phase atomicPhase
+	due   int64 // when the timer fires, while a command is waiting
+	asked int64 // when the command began to wait
+	turn  lineTurn
+
+	line             hardware.EA // the last that it used
+	cached, reserved bool
+}
+
+// An atomicPhase says how far a command has come.
+type atomicPhase uint8
+
+const (
+	starting atomicPhase = iota // or there is no command
+	waiting                     // for its turn at the line
+	onBus
+)
+
+// A lineTurn is an SPE's latest use of the bus for an atomic command.
+type lineTurn struct {
+	line hardware.EA
+	// These are the first cycles in which another SPE can start to read the line, and to store to it.
+	nextRead, nextStore int64
+}
+
+// target is the line that the latest command works on.
+func (a *atomicUnit) target() hardware.EA { return hardware.EA(a.command.EA) }
+
+func (u *Unit) startAtomic(command mfc.Command) {
+	s, a := u.spe, &u.atomic
+	if err := s.Admit(command.Transfer); err != nil {
+		s.Fail(fmt.Errorf("illegal atomic command: %w", err))
+	}
+	s.Sync()
+	if a.request == asked {
+		s.Fail(errors.New("an atomic command is still running: read MFC_RdAtomicStat (channel 27) before the next"))
+	}
+	if !slices.Contains(u.lines.users, u) {
+		u.lines.users = append(u.lines.users, u)
+		s.Chip.OnWrite = u.lines.snoop
+		a.timer = s.Chip.Events.NewTimer(u.advanceAtomic)
+	}
+	a.command = command
+	a.request = asked
+	s.Stats.Commands++
+	s.Chip.Events.Set(a.timer, s.Now+int64(s.Chip.Machine.MFC.StartCycles))
+}
+
+// advanceAtomic takes a command as far as it can go, each time that its timer fires.
+func (u *Unit) advanceAtomic() {
+	a, queue := &u.atomic, &u.spe.Chip.Events
+	if a.phase == onBus || !u.needsBus() {
+		u.finishAtomic()
+		return
+	}
+	if a.phase == starting {
+		a.phase = waiting
+		a.asked = queue.Now
+	}
+	next, mustWait := u.nextTry()
+	if !mustWait {
+		a.phase = onBus
+		next = u.takeTurn()
+	}
+	a.due = next
+	queue.Set(a.timer, next)
+}
+
+// holder returns another SPE that has the command's line in its cache, or nil.
+func (u *Unit) holder() *hardware.SPE {
+	for _, other := range u.lines.users {
+		if other != u && other.atomic.cached && other.atomic.line == u.atomic.target() {
+			return other.spe
+		}
+	}
+	return nil
+}
+
+// needsBus reports whether the command must fetch its line, or take it from other SPEs.
+func (u *Unit) needsBus() bool {
+	a := &u.atomic
+	here := a.cached && a.line == a.target()
+	switch a.command.Op {
+	case getllar:
+		return !here
+	case putllc: // without its reservation, it fails on the spot
+		return here && a.reserved && u.isWanted()
+	default:
+		return !here || u.isWanted()
+	}
+}
+
+// isWanted reports whether another SPE has the command's line, or has asked the bus for it.
+func (u *Unit) isWanted() bool {
+	return u.holder() != nil || slices.ContainsFunc(u.lines.users, func(other *Unit) bool {
+		return other != u && other.atomic.phase != starting && other.atomic.target() == u.atomic.target()
+	})
+}
+
+// nextTry reports whether other SPEs' turns at the line come before this one's, and if so when to look again.
+func (u *Unit) nextTry() (at int64, mustWait bool) {
+	a := &u.atomic
+	for _, user := range u.lines.users {
+		if user == u {
+			continue
+		}
+		other := &user.atomic
+		free := other.turn.nextStore
+		if a.command.Op == getllar {
+			free = other.turn.nextRead
+		}
+		if other.turn.line == a.target() && free > u.spe.Chip.Events.Now {
+			at = max(at, free)
+			mustWait = true
+		}
+		if other.phase == waiting && other.target() == a.target() && other.asked < a.asked {
+			at = max(at, other.due)
+			mustWait = true
+		}
+	}
+	return at, mustWait
+}
+
+// takeTurn puts the command on the bus, and returns when it is complete.
+func (u *Unit) takeTurn() int64 {
+	c, a := u.spe.Chip, &u.atomic
+	line := a.target()
+	now := c.Events.Now
+	snooped := now + int64(c.Machine.EIB.CommandLatency)
+	if a.command.Op != getllar { // no data move: the others give up the line as they snoop
+		released := max(snooped, now+int64(c.Machine.MFC.OwnCycles))
+		a.turn = lineTurn{line: line, nextRead: released, nextStore: released}
+		return snooped
+	}
+	source := c.Port(line)
+	if holder := u.holder(); holder != nil {
+		source = c.Fabric.SPE(holder.ID)
+	}
+	u.spe.MFC.Count(lineSize, false, source)
+	done := c.Fabric.Request(now, c.Fabric.SPE(u.spe.ID), source, a.command.EA, lineSize, false)
+	a.turn = lineTurn{line: line, nextRead: snooped, nextStore: done}
+	return done
+}
+
+// finishAtomic moves the command's bytes, and gives the SPU its status.
+func (u *Unit) finishAtomic() {
+	a := &u.atomic
+	op := a.command.Op
+	hadReservation := a.reserved && a.line == a.target()
+	if hadReservation || op == putllc {
+		a.reserved = false // so that its own store raises no event
+	}
+	a.phase = starting
+	a.request = answered
+	defer u.spe.Wake()
+	switch {
+	case op == getllar:
+		a.status = getllarDone
+		a.command.Op = mfc.Get
+	case op == putlluc:
+		a.status = putllucDone
+		a.command.Op = mfc.Put
+	case hadReservation:
+		a.status = putllcDone
+		a.command.Op = mfc.Put
+	default:
+		a.status = putllcFailed
+		return
+	}
+	u.spe.Move(&a.command, a.command.Transfer)
+	if op == getllar || !a.reserved { // a putlluc leaves another line's reservation alone
+		a.line = a.target()
+		a.cached = true
+		a.reserved = op == getllar
+	}
+}
+
+// snoop takes the lines that were just written out of every atomic unit.
+func (l *Lines) snoop(at hardware.EA, size int) {
+	for _, u := range l.users {
+		a := &u.atomic
+		if a.line >= at.Add(size) || at >= a.line+lineSize {
+			continue
+		}
+		if a.reserved {
+			u.events.pending |= reservationEvent
+			u.spe.Wake()
+		}
+		if a.phase == waiting && a.command.Op == putllc { // it fails now, not when its turn comes
+			queue := &u.spe.Chip.Events
+			a.due = queue.Now
+			queue.Set(a.timer, a.due)
+		}
+		a.cached = false
+		a.reserved = false
+	}
+}

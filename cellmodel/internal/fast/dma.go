@@ -1,0 +1,174 @@
+package fast
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// An SPE stands between a kernel and an SPE's MFC, and lets package sampling decide whether each DMA command is
+// simulated. Its methods do what those of [hardware.SPE] with the same names do.
+type SPE struct {
+	Thread
+	spe *hardware.SPE
+}
+
+// NewSPE starts to follow an SPE that is not running.
+func (c *Chip) NewSPE(spe *hardware.SPE) *SPE {
+	s := &SPE{spe: spe}
+	s.Thread = Thread{
+		Thread:  &spe.Thread,
+		sampler: c.sampler,
+		stream:  c.sampler.NewStream(),
+		tallies: []*trace.Stats{&spe.Stats},
+	}
+	spe.Observer = s
+	return s
+}
+
+func (s *SPE) dmaWait() int64 { return s.Stats.Cycles[trace.DMAWait] }
+
+// Begin starts a program.
+func (s *SPE) Begin() {
+	s.spe.Begin()
+	s.stream.Start(s.Now)
+}
+
+// Mark starts the timed region afresh.
+func (s *SPE) Mark() {
+	s.spe.Mark()
+	s.stream.Mark(s.Now)
+}
+
+// Issue issues a command, or in a fast-forward only counts it.
+func (s *SPE) Issue(c *mfc.Command) {
+	requests, target := s.countTraffic(c)
+	if c.Op >= mfc.Signal || s.Chip.Timeline.Recording() {
+		s.Interact()
+		s.spe.Issue(c)
+		return
+	}
+	if s.stream.SegmentIsFull() {
+		s.endSegment(0)
+	}
+	c.Issued = s.Now
+	s.stream.Note(c, s.dmaWait(), requests, target)
+	if !s.stream.Skipping {
+		s.spe.Issue(c)
+	}
+}
+
+// Wait waits for some tags, or in a fast-forward charges the estimate.
+func (s *SPE) Wait(tags uint32) {
+	switch {
+	case s.stream.Awaits(tags):
+		s.endSegment(tags)
+	case !s.stream.Skipping:
+		s.spe.Wait(tags)
+	}
+}
+
+// End ends a program. Its traffic was counted as each command was issued.
+func (s *SPE) End() {
+	s.Wait(hardware.AllTags)
+	s.resume()
+	s.spe.Wait(hardware.AllTags)
+	s.Sync()
+	s.SetRunning(false)
+}
+
+// Interact ends any fast-forward, since dealings between threads are always simulated.
+func (s *SPE) Interact() {
+	s.resume()
+	s.Thread.Interact()
+}
+
+// endSegment ends the stream's segment with a wait for some tags.
+func (s *SPE) endSegment(tags uint32) {
+	stream := s.stream
+	stream.End(s.Now, s.dmaWait(), tags)
+	if stream.Skipping {
+		if cycles, ok := stream.Estimate(s.Now, s.dmaWait(), tags); ok {
+			s.Spend(trace.DMAWait, cycles, "")
+			if stream.IsAhead(s.Now) {
+				s.Sync()
+			}
+			return
+		}
+		s.resume()
+	}
+	s.spe.Wait(tags)
+	stream.Record(s.Now, s.dmaWait(), tags)
+}
+
+// resume ends any fast-forward of the SPE. The commands that are outstanding go to the MFC, as of when they were issued.
+func (s *SPE) resume() {
+	if !s.stream.Skipping {
+		return
+	}
+	s.stream.Resume(func(c *mfc.Command) {
+		blocked := s.spe.AwaitRoom()
+		if blocked {
+			c.Issued = s.Now
+		}
+		c.Issued = max(c.Issued, s.Chip.Events.Now)
+		s.spe.MFC.Enqueue(c)
+	})
+}
+
+// countTraffic counts a command as the MFC would. It returns the command's bus
+// requests, and a number for the unit that they address, unless that changes
+// from page to page.
+func (s *SPE) countTraffic(c *mfc.Command) (requests int64, target int) {
+	first := c.EA
+	var bytes int64
+	switch {
+	case c.Op >= mfc.QueueBarrier:
+		return 0, 0
+	case c.Op.IsList():
+		end := c.LS
+		for i := range c.Size / mfc.ElementSize {
+			t, _ := c.Element(s.spe.Core.LS, i, end)
+			if i == 0 {
+				first = t.EA
+			}
+			end = t.LS + t.Size
+			bytes += int64(t.Size)
+			requests += requestsOf(t)
+		}
+	default:
+		bytes = int64(c.Size)
+		requests = requestsOf(c.Transfer)
+	}
+	s.Stats.Requests += requests
+	if c.Op.IsGet() {
+		s.Stats.BytesIn += bytes
+	} else {
+		s.Stats.BytesOut += bytes
+	}
+	port := s.Chip.Port(hardware.EA(first))
+	if port.IsMemory() {
+		s.Stats.MemoryBytes += bytes
+		if s.Chip.Placement == hardware.Interleaved {
+			return requests, 0
+		}
+	}
+	return requests, int(port.Chip)<<8 | int(port.Unit)
+}
+
+// requestsOf is the number of bus requests in a transfer. A new one starts wherever
+// either address crosses into another line.
+func requestsOf(t mfc.Transfer) int64 {
+	if t.Size == 0 {
+		return 0
+	}
+	far := t.EA % fabric.Line
+	near := uint64(t.LS) % fabric.Line
+	last := uint64(t.Size - 1)
+	crossings := (far + last) / fabric.Line
+	if near != far {
+		crossings += (near + last) / fabric.Line
+	}
+	return int64(1 + crossings)
+}

@@ -1,0 +1,57 @@
+// Package fast holds the three ways in which fast mode saves work:
+//
+//   - A [Memo] keeps the cost of each call of a routine, so that it is executed once.
+//   - An [SPE] simulates only a sample of its DMA commands.
+//   - A [Loop] leaves out rounds that are alike.
+//
+// Package cellmodel calls these. The hardware reaches them only as a [hardware.Observer].
+package fast
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/sampling"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A Chip is the sampling that one chip's threads share.
+type Chip struct{ sampler *sampling.Sampler }
+
+// New returns the sampling of a chip on which nothing runs yet.
+func New() *Chip { return &Chip{sampling.New()} }
+
+// Requests counts the bus requests that have been simulated.
+func (c *Chip) Requests() int64 { return c.sampler.Requests() }
+
+// A Thread follows one thread of the hardware.
+type Thread struct {
+	*hardware.Thread
+	sampler *sampling.Sampler
+	stream  *sampling.Stream // nil on the PPE
+	// tallies are the counts that a round of a loop adds to. The thread's own come first.
+	tallies []*trace.Stats
+	// interactions counts the times that it has dealt with another thread.
+	interactions int64
+}
+
+// NewPPE starts to follow a PPE thread, which adds the SPEs' work to offloaded as it joins them.
+func (c *Chip) NewPPE(ppe *hardware.Thread, offloaded []trace.Stats) *Thread {
+	t := &Thread{Thread: ppe, sampler: c.sampler, tallies: []*trace.Stats{&ppe.Stats}}
+	for i := range offloaded {
+		t.tallies = append(t.tallies, &offloaded[i])
+	}
+	ppe.Observer = t
+	return t
+}
+
+// Interact tells the sampler that what it has measured no longer holds.
+func (t *Thread) Interact() {
+	t.interactions++
+	t.sampler.Disturb(t.Now)
+}
+
+// SetRunning tells the sampler whether an SPE is at work.
+func (t *Thread) SetRunning(running bool) {
+	if t.stream != nil {
+		t.stream.SetRunning(t.Now, running)
+	}
+}

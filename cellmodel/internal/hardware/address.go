@@ -1,0 +1,104 @@
+package hardware
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// An EA is an effective address: a place in main memory, or in an SPE as the rest of the chip sees it.
+type EA uint64
+
+// Add returns the address a number of bytes further on.
+func (a EA) Add(bytes int) EA { return a + EA(bytes) }
+
+const (
+	firstEA   EA = 1 << 16 // of allocations, so that a null address faults
+	speBase   EA = 0xf000_0000
+	speStride EA = 0x10_0000
+)
+
+// LocalEA returns the effective address of a place in an SPE's local store.
+func LocalEA(spe, ls int) EA { return speBase + EA(spe)*speStride + EA(ls) }
+
+// The registers that other units can write, as offsets from an SPE's local store.
+const (
+	MailboxRegister = 0x4400c
+	Signal1Register = 0x5400c
+	Signal2Register = 0x5c00c
+)
+
+// registerWindow is what to add to those offsets. A local store of over 256 KiB would cover them, so its registers lie
+// past all the local stores.
+func (c *Chip) registerWindow() int {
+	if c.Machine.SPU.LocalStore() > isa.LocalStore {
+		return 0x0800_0000
+	}
+	return 0
+}
+
+// RegisterEA returns the effective address of one of an SPE's registers.
+func (c *Chip) RegisterEA(spe, register int) EA { return LocalEA(spe, c.registerWindow()+register) }
+
+// IsRegisterEA reports whether an address is that of any SPE's register.
+func (c *Chip) IsRegisterEA(ea EA) bool {
+	_, offset, mapped := c.mapped(ea)
+	return mapped && c.isRegister(offset)
+}
+
+// isRegister reports whether an offset from an SPE's local store is that of a register.
+func (c *Chip) isRegister(offset int) bool {
+	offset -= c.registerWindow()
+	return offset == MailboxRegister || offset == Signal1Register || offset == Signal2Register
+}
+
+// mapped finds the SPE that an address belongs to, if it is not main memory.
+func (c *Chip) mapped(ea EA) (spe, offset int, ok bool) {
+	ea -= speBase
+	window := ea & EA(c.registerWindow())
+	index := (ea - window) / speStride
+	return int(index), int(window + ea%speStride), index < EA(len(c.spes))
+}
+
+// A Placement says which chip's memory holds a page, on a blade.
+type Placement uint8
+
+const (
+	Local       Placement = iota // the chip named by Chip.Place, and otherwise chip 0
+	First                        // chip 0
+	Interleaved                  // each chip in turn, by 4 KiB pages
+)
+
+// Port says who answers for an address.
+func (c *Chip) Port(ea EA) fabric.Port {
+	if spe, _, mapped := c.mapped(ea); mapped {
+		return c.Fabric.SPE(spe)
+	}
+	page := (ea - firstEA) / mfc.PageSize
+	switch {
+	case c.Placement == Interleaved:
+		return fabric.Memory(uint8(page % EA(c.Machine.Chips)))
+	case c.Placement == Local && page < EA(len(c.Memory.homes)):
+		return fabric.Memory(c.Memory.homes[page])
+	}
+	return fabric.Memory(0)
+}
+
+// Place moves the allocated pages of a range to the chip of an SPE, for Local placement.
+func (c *Chip) Place(at EA, bytes, spe int) error {
+	if bytes <= 0 {
+		return nil
+	}
+	if at < firstEA || at >= speBase || spe < 0 {
+		return fmt.Errorf("cannot place the memory at %#x with SPE %d", at, spe)
+	}
+	home := uint8(min(spe/c.Machine.SPEsPerChip, c.Machine.Chips-1))
+	homes := c.Memory.homes
+	start := int(at - firstEA)
+	for page := start / mfc.PageSize; page < len(homes) && page*mfc.PageSize-start < bytes; page++ {
+		homes[page] = home
+	}
+	return nil
+}

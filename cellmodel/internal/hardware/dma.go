@@ -1,0 +1,163 @@
+package hardware
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// AllTags is the mask of every tag group.
+const AllTags = 1<<mfc.Tags - 1
+
+// Check fails the thread if the MFC would refuse a command.
+func (s *SPE) Check(c *mfc.Command) {
+	err := c.Check(len(s.Core.LS))
+	if err == nil && !c.Op.IsList() && c.Op < mfc.QueueBarrier {
+		err = s.Admit(c.Transfer)
+	}
+	if err != nil {
+		s.Fail(illegal(c, err))
+	}
+}
+
+func illegal(c *mfc.Command, err error) error { return fmt.Errorf("illegal DMA: %v: %w", c, err) }
+
+// Begin starts the SPE's counts afresh, for a new program.
+func (s *SPE) Begin() {
+	s.Stats = trace.Stats{}
+	s.MFC.Traffic = trace.Traffic{}
+}
+
+// Mark starts the SPE's counts afresh, within a program.
+func (s *SPE) Mark() {
+	s.Interact()
+	s.Sync()
+	s.Begin()
+}
+
+// Issue hands the MFC a command that has passed Check, as soon as its queue has room.
+func (s *SPE) Issue(c *mfc.Command) {
+	s.AwaitRoom()
+	c.Issued = s.Now
+	s.MFC.Enqueue(c)
+}
+
+// AwaitRoom blocks while the MFC's queue is full, and reports whether it was.
+func (s *SPE) AwaitRoom() (blocked bool) {
+	for s.MFC.Room() == 0 {
+		s.BlockOnMFC(trace.DMAWait, "room in its DMA queue")
+		blocked = true
+	}
+	return blocked
+}
+
+// BlockOnMFC is like Block, and the thread is also woken when any of its commands completes or stalls.
+func (s *SPE) BlockOnMFC(cause trace.Cause, what string) {
+	s.awaited = AllTags
+	s.Block(cause, what)
+	s.awaited = 0
+}
+
+// Wait blocks until every command of some tags is complete.
+func (s *SPE) Wait(tags uint32) {
+	if s.MFC.Busy&tags != 0 {
+		s.awaited = tags
+		s.inFlight = s.awaitedIsBusy
+		s.Block(trace.DMAWait, "a DMA tag group")
+		s.inFlight = nil
+		s.awaited = 0
+	}
+	s.Release(tags)
+}
+
+// End waits for a program's last commands, and completes the SPE's counts.
+func (s *SPE) End() {
+	s.Wait(AllTags)
+	s.Sync()
+	s.Stats.Traffic = s.MFC.Traffic
+}
+
+// Admit returns the reason, if any, why nothing answers at a transfer's effective address.
+func (s *SPE) Admit(t mfc.Transfer) error {
+	c, ea := s.Chip, EA(t.EA)
+	if _, offset, mapped := c.mapped(ea); mapped {
+		inStore := offset+t.Size <= len(s.Core.LS)
+		if !inStore && !(t.Size == 4 && c.isRegister(offset)) {
+			return errors.New("that address is in neither a local store nor a signal or mailbox register")
+		}
+		c.SPEsInContact = true
+		return nil
+	}
+	if t.Size > 0 && !c.OpenMemory && !c.Memory.allocated(ea, t.Size) {
+		return errors.New("that memory is not allocated")
+	}
+	if !c.NoData {
+		c.Memory.prefetch(ea, t.Size)
+	}
+	return nil
+}
+
+// Move copies the bytes of a transfer whose time is up.
+func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
+	c, ea := s.Chip, EA(t.EA)
+	local := s.Core.LS[t.LS : t.LS+t.Size]
+	other, offset, mapped := c.mapped(ea)
+	get := cmd.Op.IsGet()
+	switch {
+	case mapped && c.isRegister(offset):
+		if cmd.Op < mfc.Signal {
+			cmd.Word = binary.BigEndian.Uint32(local)
+		}
+		if !get {
+			c.SPE(other).deliver(offset-c.registerWindow(), cmd.Word)
+		}
+	case c.NoData:
+	case mapped && get:
+		s.Core.Write(t.LS, c.SPE(other).Core.LS[offset:offset+t.Size])
+	case mapped:
+		c.SPE(other).Core.Write(offset, local)
+		c.wrote(ea, t.Size)
+	case get:
+		c.Memory.Read(ea, local)
+		s.Core.Changed(t.LS, t.Size)
+	default:
+		c.Memory.Write(ea, local)
+		c.wrote(ea, t.Size)
+		if c.OpenMemory && c.Memory.chunks > MaxWritten/chunkSize {
+			(*mover)(s).Fail(cmd, errMemoryFull)
+		}
+	}
+}
+
+var errMemoryFull = fmt.Errorf("main memory is full: a program can write to %d MiB of it, in blocks of %d KiB",
+	MaxWritten>>20, chunkSize>>10)
+
+func (c *Chip) wrote(at EA, size int) {
+	if c.OnWrite != nil {
+		c.OnWrite(at, size)
+	}
+}
+
+// A mover is an SPE as its MFC sees it: an [mfc.Owner].
+type mover SPE
+
+func (m *mover) Admit(t mfc.Transfer) error          { return (*SPE)(m).Admit(t) }
+func (m *mover) Port(ea uint64) fabric.Port          { return m.Chip.Port(EA(ea)) }
+func (m *mover) Move(c *mfc.Command, t mfc.Transfer) { (*SPE)(m).Move(c, t) }
+
+func (m *mover) Notify(c *mfc.Command, bytes int) {
+	if m.dmaLane != nil {
+		m.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: m.Chip.Events.Now, Bytes: bytes})
+	}
+	if m.awaited&(1<<c.Tag) != 0 {
+		m.Wake()
+	}
+}
+
+func (m *mover) Fail(c *mfc.Command, err error) {
+	m.Chip.Fail(&Fault{Thread: m.Name, Place: "its MFC", Cause: illegal(c, err)})
+}

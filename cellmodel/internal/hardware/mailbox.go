@@ -1,0 +1,63 @@
+package hardware
+
+import "slices"
+
+// A Mailbox is a short queue of words. A signal register is one of depth 1.
+type Mailbox struct {
+	Depth   int
+	Words   []uint32 // oldest first; any beyond Depth are still with their sender
+	Changed Cond
+	name    string
+}
+
+// Mailboxes are an SPE's mailboxes and signal registers.
+type Mailboxes struct {
+	Inbound, Outbound Mailbox
+	Signals           [2]Mailbox
+}
+
+func newMailboxes() Mailboxes {
+	return Mailboxes{
+		Inbound:  Mailbox{name: "the inbound mailbox", Depth: 4},
+		Outbound: Mailbox{name: "the outbound mailbox", Depth: 1},
+		Signals:  [2]Mailbox{{name: "signal 1", Depth: 1}, {name: "signal 2", Depth: 1}},
+	}
+}
+
+// deliver takes a word that arrives by DMA. As on the chip, one sent to a full mailbox replaces the newest, and
+// signals are ORed together.
+func (b *Mailboxes) deliver(register int, word uint32) {
+	m := &b.Inbound
+	switch register {
+	case Signal1Register:
+		m = &b.Signals[0]
+	case Signal2Register:
+		m = &b.Signals[1]
+	}
+	newest := len(m.Words) - 1
+	switch {
+	case len(m.Words) < m.Depth:
+		m.Words = append(m.Words, word)
+	case register == MailboxRegister:
+		m.Words[newest] = word
+	default:
+		m.Words[newest] |= word
+	}
+	m.Changed.Notify()
+}
+
+// Send puts a word in a mailbox, waiting while it is full.
+func (t *Thread) Send(m *Mailbox, word uint32) {
+	t.Await(&m.Changed, m.name, func() bool { return len(m.Words) < m.Depth })
+	m.Words = append(m.Words, word)
+	m.Changed.Notify()
+}
+
+// Receive takes the oldest word from a mailbox, waiting while it is empty.
+func (t *Thread) Receive(m *Mailbox) uint32 {
+	t.Await(&m.Changed, m.name, func() bool { return len(m.Words) > 0 })
+	word := m.Words[0]
+	m.Words = slices.Delete(m.Words, 0, 1)
+	m.Changed.Notify()
+	return word
+}

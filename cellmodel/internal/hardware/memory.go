@@ -1,0 +1,121 @@
+package hardware
+
+import (
+	"fmt"
+	"sort"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+)
+
+const (
+	// MaxAllocated is the most bytes that Alloc gives.
+	MaxAllocated = int(speBase - firstEA)
+	// MaxWritten is the most bytes that DMA may write under Options.OpenMemory, counted in whole chunks.
+	MaxWritten = 1 << 30
+
+	chunkSize = 64 << 10
+)
+
+// Memory is main memory. It reads as zero until it is written.
+type Memory struct {
+	near   []*chunk      // by address, below speBase; nil until written
+	far    map[EA]*chunk // the rest, by address over chunkSize
+	chunks int           // in both
+	blocks []block       // what Alloc has given, in order of address
+	homes  []uint8       // the chip of each allocated page, counted from firstEA
+}
+
+type chunk [chunkSize]byte
+
+type block struct{ start, end EA }
+
+// Alloc reserves bytes, aligned to a page. Even with an error, the address is one of main memory.
+func (m *Memory) Alloc(bytes int) (EA, error) {
+	used := len(m.homes) * mfc.PageSize
+	if bytes < 0 {
+		return firstEA, fmt.Errorf("cannot allocate %d bytes of main memory", bytes)
+	}
+	if bytes > MaxAllocated-used {
+		return firstEA, fmt.Errorf("the problem needs more than the model's %d MiB of main memory; use smaller sizes",
+			MaxAllocated>>20)
+	}
+	pages := (max(bytes, 1) + mfc.PageSize - 1) / mfc.PageSize
+	start := firstEA.Add(used)
+	m.homes = append(m.homes, make([]uint8, pages)...)
+	m.blocks = append(m.blocks, block{start, start.Add(bytes)})
+	return start, nil
+}
+
+// InOneBlock reports whether a range lies within what one Alloc gave.
+func (m *Memory) InOneBlock(at EA, bytes int) bool {
+	i := sort.Search(len(m.blocks), func(i int) bool { return m.blocks[i].end > at })
+	return i < len(m.blocks) && m.blocks[i].start <= at && at.Add(bytes) <= m.blocks[i].end
+}
+
+// allocated reports whether a range lies in allocated pages.
+func (m *Memory) allocated(at EA, bytes int) bool {
+	end := firstEA.Add(len(m.homes) * mfc.PageSize)
+	return at >= firstEA && at <= end && at.Add(bytes) <= end
+}
+
+// find returns the chunk that holds an address, or nil if it was never written.
+func (m *Memory) find(at EA) *chunk {
+	index := at / chunkSize
+	if index < EA(len(m.near)) {
+		return m.near[index]
+	}
+	return m.far[index]
+}
+
+func (m *Memory) create(at EA) *chunk {
+	c := new(chunk)
+	index := at / chunkSize
+	m.chunks++
+	if at < speBase {
+		missing := max(int(index)+1-len(m.near), 0)
+		m.near = append(m.near, make([]*chunk, missing)...)
+		m.near[index] = c
+		return c
+	}
+	if m.far == nil {
+		m.far = map[EA]*chunk{}
+	}
+	m.far[index] = c
+	return c
+}
+
+// prefetch starts the host on the first bytes of a transfer. Strided DMA misses its caches just as it would the Cell's.
+func (m *Memory) prefetch(at EA, bytes int) {
+	if c := m.find(at); c != nil {
+		x86.Prefetch(&c[at%chunkSize], min(bytes, 4*fabric.Line))
+	}
+}
+
+// Read fills p from an address.
+func (m *Memory) Read(at EA, p []byte) {
+	for len(p) > 0 {
+		n := min(len(p), int(chunkSize-at%chunkSize))
+		if c := m.find(at); c != nil {
+			copy(p[:n], c[at%chunkSize:])
+		} else {
+			clear(p[:n])
+		}
+		p = p[n:]
+		at = at.Add(n)
+	}
+}
+
+// Write copies p to an address.
+func (m *Memory) Write(at EA, p []byte) {
+	for len(p) > 0 {
+		c := m.find(at)
+		if c == nil {
+			c = m.create(at)
+		}
+		n := copy(c[at%chunkSize:], p)
+		p = p[n:]
+		at = at.Add(n)
+	}
+}

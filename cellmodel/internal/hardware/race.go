@@ -1,0 +1,143 @@
+package hardware
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+)
+
+// A claim is a range of the local store that a DMA command uses, from its issue until the program has waited for its
+// tag.
+type claim struct {
+	ls, size int
+	fills    bool // the command writes to the range
+	command  mfc.Command
+	pc       int // the SPE's, when the command was issued
+}
+
+// maxClaims bounds the claims of a tag that is never waited for. The oldest are dropped, long after their commands have
+// left the queue.
+const maxClaims = 1000
+
+func (c *claim) conflicts(ls, size int, writes bool) bool {
+	return (writes || c.fills) && ls < c.ls+c.size && c.ls < ls+size
+}
+
+// Claim notes the buffer and the list of a command that is about to be issued, and reports any race with an earlier one.
+func (s *SPE) Claim(c *mfc.Command) {
+	if c.Op >= mfc.QueueBarrier {
+		s.claimRange(c, 0, 0, false)
+		return
+	}
+	end := c.LS + c.Size
+	if c.Op.IsList() {
+		s.claimRange(c, int(uint32(c.EA)), c.Size, false)
+		end = c.LS
+		for i := range c.Size / mfc.ElementSize {
+			t, _ := c.Element(s.Core.LS, i, end)
+			end = t.LS + t.Size
+		}
+	}
+	end = min(end, len(s.Core.LS))
+	s.claimRange(c, c.LS, max(end-c.LS, 0), c.Op.IsGet())
+}
+
+func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
+	if fills {
+		s.Software.CheckWrite(ls, size)
+	}
+	conflict := s.Core.Claim(ls, size, fills)
+	if conflict && s.Software.WantsRaces() {
+		s.checkCommand(c, ls, size, fills)
+	}
+	claims := s.claims[c.Tag]
+	if len(claims) == maxClaims {
+		s.releaseClaims(claims[:maxClaims/2])
+		claims = slices.Delete(claims, 0, maxClaims/2)
+	}
+	claims = append(claims, claim{ls: ls, size: size, fills: fills, command: *c, pc: s.PC})
+	claims[len(claims)-1].command.Issued = s.Now
+	s.claims[c.Tag] = claims
+}
+
+// Release ends the claims of some tags, whose commands the program now knows to be complete.
+func (s *SPE) Release(tags uint32) {
+	if s.Chip.NoData {
+		return
+	}
+	for tags != 0 {
+		tag := bits.TrailingZeros32(tags)
+		s.releaseClaims(s.claims[tag])
+		s.claims[tag] = s.claims[tag][:0]
+		tags &^= 1 << tag
+	}
+}
+
+func (s *SPE) releaseClaims(claims []claim) {
+	for i := range claims {
+		s.Core.Release(claims[i].ls, claims[i].size, claims[i].fills)
+	}
+}
+
+func (s *SPE) allClaims(yield func(*claim) bool) {
+	for tag := range s.claims {
+		for i := range s.claims[tag] {
+			if !yield(&s.claims[tag][i]) {
+				return
+			}
+		}
+	}
+}
+
+// Access checks a load or store that Go code makes in the local store.
+func (s *SPE) Access(ls, size int, writes bool) {
+	if s.Chip.NoData {
+		return
+	}
+	if writes {
+		s.Software.CheckWrite(ls, size)
+	}
+	conflict := s.Core.Claim(ls, size, writes)
+	if conflict {
+		s.CheckRace(ls, size, writes)
+	}
+	s.Core.Release(ls, size, writes)
+}
+
+// CheckRace reports a load or store that races with a command.
+func (s *SPE) CheckRace(ls, size int, writes bool) {
+	if !s.Software.WantsRaces() {
+		return
+	}
+	access := "a load from"
+	if writes {
+		access = "a store to"
+	}
+	for c := range s.allClaims {
+		if c.conflicts(ls, size, writes) {
+			s.race(fmt.Sprintf("%s %#x", access, ls), c)
+		}
+	}
+}
+
+// checkCommand reports a command that races with an earlier one: no fence or barrier keeps them in order.
+func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
+	lastBarrier := int64(-1) // commands issued up to this time come first
+	for c := range s.allClaims {
+		ordersTag := c.command.Tag == cmd.Tag && c.command.Op&mfc.Barrier != 0
+		if ordersTag || c.command.Op >= mfc.QueueBarrier {
+			lastBarrier = max(lastBarrier, c.command.Issued)
+		}
+	}
+	for c := range s.allClaims {
+		if c.conflicts(ls, size, fills) && c.command.Issued > lastBarrier && !cmd.Op.Orders(cmd.Tag, &c.command) {
+			s.race(fmt.Sprint("a ", cmd), c)
+		}
+	}
+}
+
+func (s *SPE) race(access string, c *claim) {
+	s.Software.Race(fmt.Errorf("DMA race: %s comes before the wait for the %v", access, &c.command), c.pc)
+}

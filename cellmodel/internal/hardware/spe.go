@@ -1,0 +1,167 @@
+package hardware
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// An SPE is one Synergistic Processor Element: an SPU with its local store, its MFC and its mailboxes, and the thread
+// that keeps its time.
+type SPE struct {
+	Thread
+	ID   int // counted through chip 0, then chip 1
+	Core *spu.Core
+	MFC  *mfc.MFC
+	Mailboxes
+	// Software must be set before the thread starts.
+	Software Software
+	// PC is the address of the instruction that last left the core.
+	PC int
+
+	dmaLane *trace.Lane
+	claims  [mfc.Tags][]claim
+	awaited uint32 // the tags whose commands wake the thread
+	charged Cost   // how much of the pipeline's count the thread's clock has
+
+	// These two are made once, so that a wait or a call allocates nothing.
+	awaitedIsBusy func() bool
+	locatePC      func() string
+}
+
+// Software is what runs on an SPE: a kernel's routines, or a whole program.
+type Software interface {
+	// Locate words an address in the local store for a message.
+	Locate(pc int) string
+	// CheckWrite is called before DMA or control code writes to a range of the local store.
+	CheckWrite(ls, size int)
+	// WantsRaces reports whether a race at the present instruction is worth looking into.
+	WantsRaces() bool
+	// Race is told of a race with a DMA command, and of the SPE's PC when that command was issued.
+	Race(cause error, issuedAt int)
+}
+
+// SPE returns the SPE with a number that the machine has.
+func (c *Chip) SPE(id int) *SPE {
+	if c.spes[id] == nil {
+		c.spes[id] = c.newSPE(id)
+	}
+	return c.spes[id]
+}
+
+func (c *Chip) newSPE(id int) *SPE {
+	m := &c.Machine.SPU
+	s := &SPE{ID: id, Core: spu.New(m.Timing(), m.LocalStore(), m.DPCompare), Mailboxes: newMailboxes()}
+	if !c.Interpret {
+		c.translations.Attach(s.Core)
+	}
+	s.init(c, fmt.Sprint("SPE ", id), trace.SPE)
+	s.dmaLane = c.Timeline.NewLane(s.Name+" DMA", trace.DMA)
+	s.MFC = mfc.New(c.Machine.MFC, (*mover)(s), s.Core.LS, c.Fabric.SPE(id), c.Fabric, &c.Events)
+	s.awaitedIsBusy = func() bool { return s.MFC.Busy&s.awaited != 0 }
+	s.locatePC = func() string { return s.Software.Locate(s.PC) }
+	return s
+}
+
+// A Cost is what some SPU code took.
+type Cost struct {
+	Cycles       trace.Breakdown
+	Instructions int64
+}
+
+// Charge adds a cost to the thread's clock and counts.
+func (s *SPE) Charge(c *Cost, activity string) {
+	s.Stats.Cycles.Add(&c.Cycles)
+	s.Stats.Instructions += c.Instructions
+	s.Chip.Instructions += c.Instructions
+	s.pass(c.Cycles.Total(), activity)
+}
+
+// Enter points the SPU at an address, with an empty pipeline. Its run ends when a branch reaches returnAddress, which
+// goes in the link register.
+func (s *SPE) Enter(pc, returnAddress uint32) {
+	s.Core.Pipeline.Reset()
+	s.Core.PC = pc
+	s.Core.Return = returnAddress
+	s.Core.Reg[0] = spu.Scalar(returnAddress)
+	s.charged = Cost{}
+}
+
+// SetPC says that the thread is at an instruction. Faults name it, until the next SetPC or Leave.
+func (s *SPE) SetPC(pc int) {
+	s.PC = pc
+	s.place = s.locatePC
+}
+
+// Leave says that the thread is back in Go code.
+func (s *SPE) Leave() { s.place = nil }
+
+// LongQuantum is the most cycles that an SPU should run between looks at the outside world.
+const LongQuantum = 1 << 22
+
+// Execute runs the SPU until its pipeline reaches a cycle, or something needs the caller. It deals with races and
+// halts itself. It charges nothing: the caller uses Charge or CatchUp.
+func (s *SPE) Execute(limit int64) spu.Exit {
+	const instructionsPerPoll = 1 << 22
+	c, pipeline := s.Chip, &s.Core.Pipeline
+	others := c.Executed - pipeline.Instructions
+	exit := s.Core.Run(limit)
+	before := c.Executed
+	c.Executed = others + pipeline.Instructions
+	if c.Executed/instructionsPerPoll != before/instructionsPerPoll {
+		s.Poll()
+	}
+	if exit.Reason == spu.Returned {
+		return exit
+	}
+	s.SetPC(int(exit.PC))
+	switch exit.Reason {
+	case spu.LoadRace, spu.StoreRace:
+		s.CheckRace(int(exit.Address), 16, exit.Reason == spu.StoreRace)
+	case spu.Halted:
+		s.Fail(fmt.Errorf("halted by %v", exit.Inst))
+	}
+	return exit
+}
+
+// Poll reports progress. It does not return if the run has been cancelled.
+func (s *SPE) Poll() {
+	s.Chip.poll()
+	if s.Chip.err != nil {
+		panic(aborted{})
+	}
+}
+
+// CatchUp brings the thread's clock up to the pipeline's.
+func (s *SPE) CatchUp(activity string) {
+	pipeline := &s.Core.Pipeline
+	owed := Cost{Instructions: pipeline.Instructions - s.charged.Instructions}
+	for cause, cycles := range pipeline.Cycles {
+		owed.Cycles[cause] = cycles - s.charged.Cycles[cause]
+	}
+	s.Charge(&owed, activity)
+	s.charged = Cost{pipeline.Cycles, pipeline.Instructions}
+}
+
+// Hold keeps the instruction that has just issued in the pipeline, for cycles that the thread has already spent.
+func (s *SPE) Hold(in isa.Inst, cycles int64, cause trace.Cause) {
+	s.Core.WaitOnChannel(in, cycles, cause)
+	s.charged.Cycles[cause] += cycles
+}
+
+// ErrUnknownOpcode is in the error of a word that no SPU can execute.
+var ErrUnknownOpcode = errors.New("unknown opcode")
+
+// WhyInvalid says why the word at PC did not execute.
+func (s *SPE) WhyInvalid() error {
+	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
+	if op := isa.Decode(word).Op; op != 0 {
+		return fmt.Errorf("only the PowerXCell 8i has %v: use the machine qs22", op)
+	}
+	return fmt.Errorf("%w in the word %#08x", ErrUnknownOpcode, word)
+}

@@ -1,0 +1,211 @@
+package hardware
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/event"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A Thread is Go code with a modelled clock. It may run ahead of the event queue for as long as it only computes or
+// issues commands; before it looks at anything shared, it lets the queue catch up.
+type Thread struct {
+	Chip  *Chip
+	Name  string
+	Kind  trace.Kind
+	Now   int64 // in cycles from the start of the run
+	Stats trace.Stats
+
+	// OnSpend, if set, is told of the cycles that the thread spends outside an SPU's pipeline.
+	OnSpend func(cause trace.Cause, cycles int64, activity string)
+	// Observer, if set, is told of the thread's dealings with others.
+	Observer Observer
+
+	lane  *trace.Lane // nil without a timeline
+	timer event.Timer
+
+	// These are the coroutine's. Resume is nil unless it has started and not ended.
+	resume func() (struct{}, bool)
+	stop   func()
+	yield  func(struct{}) bool
+
+	waitsFor string        // empty unless it is blocked
+	inFlight func() bool   // if set, whether the DMA that it waits for has yet to end
+	place    func() string // where it is; nil in Go code
+	stuckAt  string        // where it was when it was stopped
+}
+
+// An Observer follows one thread's dealings with the others.
+type Observer interface {
+	// Interact is called before the thread waits for another, or notifies one.
+	Interact()
+	// SetRunning is called with false as it blocks on another thread, and with true as it goes on.
+	SetRunning(running bool)
+}
+
+// aborted is the panic that unwinds a thread whose run has ended.
+type aborted struct{}
+
+// NewPPE returns a thread of the PowerPC core, which has yet to start.
+func (c *Chip) NewPPE(name string) *Thread {
+	t := new(Thread)
+	t.init(c, name, trace.PPE)
+	return t
+}
+
+func (t *Thread) init(c *Chip, name string, kind trace.Kind) {
+	t.Chip = c
+	t.Name = name
+	t.Kind = kind
+	t.lane = c.Timeline.NewLane(name, kind)
+	t.timer = c.Events.NewTimer(t.fire)
+}
+
+// fire makes the thread due, unless it would only block again.
+func (t *Thread) fire() {
+	if t.resume == nil {
+		return
+	}
+	if t.inFlight != nil && t.inFlight() {
+		t.chargeWait(trace.DMAWait)
+	} else {
+		t.Chip.due = t
+	}
+}
+
+// Start runs body as the thread, from a given cycle.
+func (t *Thread) Start(at int64, body func()) {
+	c := t.Chip
+	t.Now = at
+	c.threads = append(c.threads, t)
+	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
+		defer func() {
+			if r := recover(); r != nil && r != (aborted{}) {
+				panic(r)
+			}
+		}()
+		t.yield = yield
+		body()
+		c.threads = slices.DeleteFunc(c.threads, func(other *Thread) bool { return other == t })
+		t.resume = nil
+	})
+	c.Events.Set(t.timer, t.Now)
+}
+
+// IsAlive reports whether the thread has started and not ended.
+func (t *Thread) IsAlive() bool { return t.resume != nil }
+
+// IsBlocked reports whether the thread is waiting to be woken.
+func (t *Thread) IsBlocked() bool { return t.waitsFor != "" }
+
+// IsScheduled reports whether the thread will run again even if nothing wakes it.
+func (t *Thread) IsScheduled() bool { return t.Chip.Events.IsSet(t.timer) }
+
+// park runs the queue until the thread's timer fires. It switches coroutines, which is slow, only if another thread's
+// turn comes first.
+func (t *Thread) park() {
+	if t.Chip.nextThread() == t {
+		t.Chip.due = nil
+		return
+	}
+	if !t.yield(struct{}{}) {
+		t.stuckAt = t.Where()
+		panic(aborted{})
+	}
+}
+
+// Wake makes a blocked thread look again at what it waits for.
+func (t *Thread) Wake() {
+	if t.IsBlocked() {
+		t.WakeAt(t.Chip.Events.Now)
+	}
+}
+
+// WakeAt ends the thread's next Block at a cycle, unless it is woken sooner.
+func (t *Thread) WakeAt(cycle int64) { t.Chip.Events.Set(t.timer, cycle) }
+
+// Sync lets everything that is due before the thread's present time happen.
+func (t *Thread) Sync() {
+	t.CheckTurn()
+	queue := &t.Chip.Events
+	for queue.Now < t.Now && !queue.Advance(t.Now) {
+		queue.Set(t.timer, t.Now)
+		t.park()
+	}
+}
+
+// Block waits to be woken, and puts the time down to a cause. What names the thing awaited, for the message of a
+// deadlock.
+func (t *Thread) Block(cause trace.Cause, what string) {
+	t.CheckTurn()
+	t.waitsFor = what
+	t.park()
+	t.waitsFor = ""
+	t.chargeWait(cause)
+}
+
+// chargeWait brings the thread's clock up to the queue's.
+func (t *Thread) chargeWait(cause trace.Cause) {
+	t.Spend(cause, max(t.Chip.Events.Now-t.Now, 0), cause.String())
+}
+
+// Spend advances the thread's clock. The activity names the time in a timeline or a profile.
+func (t *Thread) Spend(cause trace.Cause, cycles int64, activity string) {
+	t.Stats.Cycles[cause] += cycles
+	if t.OnSpend != nil {
+		t.OnSpend(cause, cycles, activity)
+	}
+	t.pass(cycles, activity)
+}
+
+// pass advances the clock by cycles that the caller has counted.
+func (t *Thread) pass(cycles int64, activity string) {
+	if t.lane != nil {
+		t.lane.Record(trace.Span{Name: activity, Begin: t.Now, End: t.Now + cycles})
+	}
+	t.Now += cycles
+}
+
+// Interact tells any observer that the thread is about to deal with another.
+func (t *Thread) Interact() {
+	if t.Observer != nil {
+		t.Observer.Interact()
+	}
+}
+
+func (t *Thread) setRunning(running bool) {
+	if t.Observer != nil {
+		t.Observer.SetRunning(running)
+	}
+}
+
+// A Cond is a list of threads that wait for the same change.
+type Cond struct{ waiters []*Thread }
+
+// Add has a thread woken by the next Notify.
+func (c *Cond) Add(t *Thread) {
+	if !slices.Contains(c.waiters, t) {
+		c.waiters = append(c.waiters, t)
+	}
+}
+
+// Notify wakes the threads, and empties the list.
+func (c *Cond) Notify() {
+	for _, t := range c.waiters {
+		t.Wake()
+	}
+	c.waiters = c.waiters[:0]
+}
+
+// Await blocks until ready, which is tried again after each Notify of c.
+func (t *Thread) Await(c *Cond, what string, ready func() bool) {
+	t.Interact()
+	t.Sync()
+	for !ready() {
+		c.Add(t)
+		t.setRunning(false)
+		t.Block(trace.ChannelWait, what)
+		t.setRunning(true)
+	}
+}

@@ -1,0 +1,169 @@
+// Package profiling gathers the SPEs' cycles by instruction, and those of control code by line.
+package profiling
+
+import (
+	"path"
+	"runtime"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A Profiler gathers the cycles of one run.
+type Profiler struct {
+	codes   []*Code
+	control map[controlSite]*trace.Breakdown
+}
+
+// New returns an empty profiler.
+func New() *Profiler { return &Profiler{control: map[controlSite]*trace.Breakdown{}} }
+
+// A Code is the profile of a routine or a whole program. Watching is slow, so a routine whose time depends only on its
+// shapes is watched once, and scaled up.
+type Code struct {
+	// Watched is the cycles that have been watched, and Charged those of all of a routine's calls.
+	Watched, Charged int64
+
+	image   *object.Image
+	words   []trace.Sample // the last also stands for every address beyond
+	isWhole bool           // it is a program: always watched, with no control code around it
+}
+
+// Routine adds a routine to the profile.
+func (p *Profiler) Routine(r *asm.Routine) *Code {
+	code := &Code{image: object.FromRoutine(r), words: make([]trace.Sample, len(r.Code)/4+1)}
+	p.codes = append(p.codes, code)
+	return code
+}
+
+// Program adds a whole program, which may run anywhere in a local store of some bytes.
+func (p *Profiler) Program(image *object.Image, storeSize int) *Code {
+	code := &Code{image: image, words: make([]trace.Sample, storeSize/4), isWhole: true}
+	p.codes = append(p.codes, code)
+	return code
+}
+
+// A controlSite is a place where control code spends cycles.
+type controlSite struct {
+	activity string
+	stack    [16]uintptr
+}
+
+// A Watcher follows one SPE.
+type Watcher struct {
+	profiler *Profiler
+	spe      *hardware.SPE
+	code     *Code         // nil in control code
+	last     *trace.Sample // of the instruction that issued last
+	cycle    int64         // the one after its issue
+	waited   int64         // the cycles so far of control code's wait that has not ended
+}
+
+// Follow starts to count the cycles of an SPE.
+func (p *Profiler) Follow(spe *hardware.SPE) *Watcher {
+	w := &Watcher{profiler: p, spe: spe}
+	spe.OnSpend = w.spend
+	return w
+}
+
+// Watch starts to profile code that lies at an address. A stall goes to the instruction to blame: the one that waits
+// for an operand, but the branch or double-precision instruction before one that is held back.
+func (w *Watcher) Watch(code *Code, address int) {
+	w.code = code
+	w.last = &code.words[0]
+	w.cycle = 0
+	w.spe.Core.Observe = func(issue *spu.Issue) {
+		index := uint(int(issue.PC)-address) / 4
+		this := &code.words[min(index, uint(len(code.words)-1))]
+		this.Instructions++
+		if issue.Cycles[trace.DualIssue] > 0 {
+			w.last.Cycles[trace.SingleIssue]--
+			w.last.Cycles[trace.DualIssue]++
+		} else {
+			this.Cycles[trace.SingleIssue]++
+			this.Cycles[trace.Dependency] += issue.Cycles[trace.Dependency]
+			w.last.Cycles[trace.Branch] += issue.Cycles[trace.Branch]
+			w.last.Cycles[trace.DPStall] += issue.Cycles[trace.DPStall]
+		}
+		w.last = this
+		w.cycle = issue.Cycle + 1
+	}
+}
+
+// Unwatch ends any watch. What is left of the pipeline's time is the return's.
+func (w *Watcher) Unwatch() {
+	core := w.spe.Core
+	if core.Observe == nil {
+		return
+	}
+	core.Observe = nil
+	w.last.Cycles[trace.Branch] += core.Pipeline.Cycle - w.cycle
+	w.code.Watched += core.Pipeline.Cycle
+	if !w.code.isWhole { // a program's last instruction also gets the wait for its last DMA
+		w.code = nil
+	}
+}
+
+// spend puts cycles down to the instruction that the SPU last issued, or else to the line of control code that spends
+// them.
+func (w *Watcher) spend(cause trace.Cause, cycles int64, activity string) {
+	if w.code != nil {
+		w.last.Cycles[cause] += cycles
+		return
+	}
+	// The event queue counts the wait of a blocked thread piece by piece, and not on that thread's stack. The thread
+	// counts the last piece itself.
+	if w.spe.IsBlocked() {
+		w.waited += cycles
+		return
+	}
+	site := controlSite{activity: activity}
+	runtime.Callers(2, site.stack[:])
+	sites := w.profiler.control
+	if sites[site] == nil {
+		sites[site] = new(trace.Breakdown)
+	}
+	sites[site][cause] += cycles + w.waited
+	w.waited = 0
+}
+
+// Report adds all that has been gathered to a profile.
+func (p *Profiler) Report(profile *trace.Profile) {
+	for _, code := range p.codes {
+		code.report(profile)
+	}
+	for site, cycles := range p.control {
+		profile.Add(site.line(), trace.Sample{Cycles: *cycles})
+	}
+}
+
+func (c *Code) report(profile *trace.Profile) {
+	scale := 1.0
+	if !c.isWhole {
+		scale = float64(c.Charged) / float64(max(c.Watched, 1))
+	}
+	for i, word := range c.words {
+		if word.Instructions == 0 {
+			continue
+		}
+		var scaled trace.Stats
+		scaled.Add(&trace.Stats{Cycles: word.Cycles, Instructions: word.Instructions}, scale)
+		line := c.image.Line(4 * i)
+		site := trace.Site{Routine: c.image.Routine(4 * i).Name, File: line.File, Line: line.Line}
+		profile.Add(site, trace.Sample{Cycles: scaled.Cycles, Instructions: scaled.Instructions})
+	}
+}
+
+// line names the site's function and activity. The only cycles that have no line are those in which an SPE waits for
+// its last DMA, after its function has returned.
+func (site controlSite) line() trace.Site {
+	frame := hardware.Caller(site.stack[:])
+	function := path.Base(frame.Function)
+	if frame.Function == "" {
+		function = "end of program"
+	}
+	return trace.Site{Routine: function + " [" + site.activity + "]", File: frame.File, Line: frame.Line}
+}

@@ -1,0 +1,74 @@
+package cellmodel
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+)
+
+// A List is a DMA list in the local store: pieces of main memory that one
+// command gathers into a buffer or scatters from it. Each piece takes whole
+// quadwords of the buffer. Like a buffer, a list must not change until the
+// command has been waited for.
+type List struct {
+	spe         *SPE
+	layout      int // of the local store that it was made in
+	ls          int
+	length, max int
+}
+
+// NewList allocates a list with room for a number of elements.
+func (s *SPE) NewList(elements int) *List {
+	if elements < 0 {
+		s.Fail(fmt.Errorf("a DMA list cannot have %d elements", elements))
+	}
+	ls := s.reserve(RoundUp(elements*mfc.ElementSize, 16), 16, "a DMA list")
+	return &List{spe: s, layout: s.layout, ls: ls, max: elements}
+}
+
+// address is where the list lies in the local store of the SPE that uses it.
+func (l *List) address(user *SPE) int {
+	if l.spe != user || l.layout != user.layout {
+		user.Fail(errors.New("the DMA list has been freed, or is another SPE's; make one with NewList"))
+	}
+	return l.ls
+}
+
+// Reset empties the list.
+func (l *List) Reset() {
+	if l.spe.chip.Mode == Exact {
+		l.spe.unit.CheckRace(l.ls, l.length*mfc.ElementSize, true)
+	}
+	l.length = 0
+}
+
+// Add appends a piece, whose size and address follow the rules of Get.
+func (l *List) Add(at EA, size int) {
+	s := l.spe
+	if l.length == l.max || size < 0 || size > MaxDMA || at >= 1<<32 {
+		s.Fail(fmt.Errorf("illegal DMA: a list with room for %d elements cannot take %d bytes at %#x as element %d",
+			l.max, size, at, l.length))
+	}
+	place := l.address(s) + l.length*mfc.ElementSize
+	if l.length == 0 {
+		s.unit.Access(place, l.max*mfc.ElementSize, true)
+	}
+	binary.BigEndian.PutUint64(s.unit.Core.LS[place:], uint64(size)<<32|uint64(at))
+	l.length++
+	if l.length == 1 {
+		s.unit.Core.Changed(l.ls, l.max*mfc.ElementSize)
+	}
+	s.control(s.chip.Machine.Control.ElementCycles)
+}
+
+// GetList starts a command that gathers a list's pieces into a buffer.
+func (s *SPE) GetList(ls int, l *List, tag Tag) {
+	s.issue(mfc.Get|mfc.List, ls, EA(l.address(s)), l.length*mfc.ElementSize, tag, 0)
+}
+
+// PutList starts a command that scatters a buffer to a list's pieces.
+func (s *SPE) PutList(ls int, l *List, tag Tag) {
+	s.issue(mfc.Put|mfc.List, ls, EA(l.address(s)), l.length*mfc.ElementSize, tag, 0)
+}

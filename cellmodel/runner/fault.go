@@ -1,0 +1,76 @@
+package runner
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// stopCode tells a stop instruction from the data that a program has run into: any small number is a stop.
+func (s *spe) stopCode(in isa.Inst) uint32 {
+	const libraryCalls, breakpoint = 0x21, 0x3fff
+	image := s.program.image
+	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
+	constant := s.PC < len(image.Bytes) && word == image.Word(s.PC) && !image.IsCode(s.PC-4)
+	switch {
+	case !image.IsCode(s.PC) && (word == 0 || constant):
+		s.Fail(s.astray())
+	case in.Op == isa.Stopd:
+		return breakpoint
+	case in.Imm>>8 == libraryCalls:
+		s.warn(fmt.Errorf("stop %#x asks the PPE for a library call such as printf, "+
+			"which is not modelled, so the SPE ends here", in.Imm))
+	}
+	return uint32(in.Imm)
+}
+
+// whyInvalid says why the word at PC did not execute.
+func (s *spe) whyInvalid() error {
+	err := s.WhyInvalid()
+	if errors.Is(err, hardware.ErrUnknownOpcode) && !s.program.image.IsCode(s.PC) {
+		return s.astray()
+	}
+	return err
+}
+
+// astray is the fault of an SPU that has left its program.
+func (s *spe) astray() error {
+	image := s.program.image
+	previous := s.PC - 4
+	if image.IsCode(previous) && image.Inst(previous).Op.Info().Form.Flow != isa.Jump {
+		return fmt.Errorf("it ran off the end of the code, after %s: end the program with stop", image.Locate(previous))
+	}
+	cause := "a wild branch led here, where there is no code"
+	call := int(s.Core.Reg[0][spu.Preferred]) - 4
+	if image.IsCode(call) {
+		cause += "; the link register is from the call at " + image.Locate(call)
+	}
+	return errors.New(cause)
+}
+
+// warn gives the present instruction a warning, unless it has one.
+func (s *spe) warn(cause error) {
+	p := s.program
+	if !p.warned[s.PC] {
+		p.warned[s.PC] = true
+		p.Warnings = append(p.Warnings, s.Fault(cause))
+	}
+}
+
+// The methods below make an spe the [hardware.Software] of its SPE.
+
+func (s *spe) Locate(pc int) string { return s.program.image.Locate(pc) }
+
+// CheckWrite allows every write, since a program may load code over its own.
+func (s *spe) CheckWrite(ls, size int) {}
+
+func (s *spe) WantsRaces() bool { return !s.program.warned[s.PC] }
+
+// Race is only a warning: programs that work on the hardware often have one.
+func (s *spe) Race(cause error, issuedAt int) {
+	s.warn(fmt.Errorf("%w issued at %s", cause, s.Locate(issuedAt)))
+}
