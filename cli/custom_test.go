@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"os"
 	"slices"
@@ -36,29 +35,31 @@ var copyKernel = &kernels.Kernel{
 type copyProblem struct {
 	*kernels.Request
 	from, to []byte
+	in, out  cellmodel.EA
 }
 
 func (p *copyProblem) Work() kernels.Work { return kernels.Work{Amount: 128, Unit: kernels.Sample} }
 
-func (p *copyProblem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome kernels.Outcome, err error) {
-	from, to := chip.Alloc(128), chip.Alloc(128)
-	if p.Data {
-		cellmodel.Put(chip, from, p.from)
-	}
-	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		outcome.Region = ppe.Offload(1, func(spe *cellmodel.SPE) {
-			block := spe.Alloc(128)
-			spe.Get(block, from, 128, 0)
-			spe.Wait(0)
-			spe.Put(block, to, 128, 0)
-			spe.Wait(0)
-		})
-	})
-	if p.Data {
-		cellmodel.Get(chip, to, p.to)
-	}
-	return outcome, err
+func (p *copyProblem) Load() error { return nil }
+
+func (p *copyProblem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	p.in, p.out = chip.Alloc(128), chip.Alloc(128)
+	return p, nil
 }
+
+func (p *copyProblem) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, p.in, p.from) }
+
+func (p *copyProblem) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	return kernels.Outcome{Region: ppe.Offload(1, func(spe *cellmodel.SPE) {
+		block := spe.Alloc(128)
+		spe.Get(block, p.in, 128, 0)
+		spe.Wait(0)
+		spe.Put(block, p.out, 128, 0)
+		spe.Wait(0)
+	})}
+}
+
+func (p *copyProblem) Get(chip *cellmodel.Chip) { cellmodel.Get(chip, p.out, p.to) }
 
 func (p *copyProblem) Native() (kernels.Native, error) {
 	return kernels.Native{Run: func() { copy(p.to, p.from) }}, nil

@@ -7,7 +7,6 @@
 package kernels
 
 import (
-	"context"
 	"fmt"
 	"strconv"
 
@@ -43,8 +42,8 @@ type Kernel struct {
 	// Extras are the kernel's own options of the command "run".
 	Extras []Extra
 
-	// Prepare checks a request and makes its problem. Sizes that come from
-	// files are recorded with [Experiment.Set].
+	// Prepare checks a request and makes its problem, with no data yet.
+	// Sizes that come from files are recorded with [Experiment.Set].
 	Prepare func(*Request) (Problem, error)
 }
 
@@ -97,20 +96,34 @@ type Request struct {
 	In     []string
 	Out    string // refuse in Prepare a name that Save could not write
 	Extras map[string]string
-	// Data is false in fast mode, where a problem needs no made-up inputs and
-	// is neither verified nor saved.
+	// Data is false in fast mode, where a problem is not loaded, verified or saved.
 	Data bool
 }
 
-// A Problem is an experiment that is ready to run.
+// A Problem is an experiment that has been checked. [Run] calls its methods and
+// those of its [Offload] in this order, and in fast mode only the starred ones,
+// so neither has to know the mode:
+//
+//	Load, Plan*, Put, Run*, Get, Verify
 type Problem interface {
 	// Work is the amount that rates are counted from.
 	Work() Work
-	// Simulate puts the inputs on a new chip, runs it, and in exact mode takes
-	// the outputs back.
-	Simulate(ctx context.Context, chip *cellmodel.Chip) (Outcome, error)
+	// Load reads the inputs, or makes them up, and makes room for the outputs.
+	Load() error
+	// Plan allocates main memory on a new chip, and touches no data.
+	Plan(chip *cellmodel.Chip) (Offload, error)
 	// Verify compares the outputs with an answer that was found another way.
 	Verify() error
+}
+
+// An Offload is a problem that has been laid out on one chip.
+type Offload interface {
+	// Put copies the problem's inputs to main memory.
+	Put(chip *cellmodel.Chip)
+	// Run is the PPE's thread, which starts the SPEs' control code.
+	Run(ppe *cellmodel.PPE) Outcome
+	// Get copies the outputs back to the problem.
+	Get(chip *cellmodel.Chip)
 }
 
 // A NativeProblem can also run on the host.

@@ -163,7 +163,7 @@ func attend(ctx context.Context, alive func(), work func() error) error {
 }
 
 // Prepare is the first step of Run: it checks the options against the kernel,
-// and makes the problem.
+// makes the problem, and unless the mode is fast loads it.
 func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 	k := e.Kernel
 	r := &Request{Experiment: e, In: options.In, Out: options.Out, Extras: options.Extras, Data: e.OnHost() || options.Mode == cellmodel.Exact}
@@ -191,6 +191,9 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 		}
 	}
 	problem, err := k.Prepare(r)
+	if err == nil && r.Data {
+		err = problem.Load()
+	}
 	return r, problem, err
 }
 
@@ -198,11 +201,34 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 	e := &r.Experiment
 	options.Placement = e.Placement()
 	chip := cellmodel.New(e.Machine, options)
-	outcome, err := problem.Simulate(ctx, chip)
+	var offload Offload
+	err := attend(ctx, func() {}, func() (err error) {
+		offload, err = problem.Plan(chip)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	outcome, err := Simulate(ctx, chip, offload)
 	r.Mode, r.Region, r.Metrics = options.Mode.String(), outcome.Region, outcome.Metrics
 	r.Seconds, r.HostSeconds = e.Machine.Seconds(r.Region.Cycles()), chip.HostTime().Seconds()
 	r.Routines, r.Instructions = chip.Routines(), chip.Instructions()
 	return err
+}
+
+// Simulate runs an offload on the chip that it was planned for. In exact mode it
+// also puts the inputs first, and gets the outputs afterwards.
+func Simulate(ctx context.Context, chip *cellmodel.Chip, offload Offload) (Outcome, error) {
+	hasData := chip.Mode == cellmodel.Exact
+	if hasData {
+		offload.Put(chip)
+	}
+	var outcome Outcome
+	err := chip.Run(ctx, func(ppe *cellmodel.PPE) { outcome = offload.Run(ppe) })
+	if hasData && err == nil {
+		offload.Get(chip)
+	}
+	return outcome, err
 }
 
 // measure takes the median of warm runs: as many as fit a short time, after

@@ -24,8 +24,9 @@ func (s stuck) pass(step string) {
 }
 
 func (s stuck) Work() kernels.Work { return kernels.Work{Amount: 1} }
-func (s stuck) Simulate(context.Context, *cellmodel.Chip) (kernels.Outcome, error) {
-	return kernels.Outcome{}, errors.ErrUnsupported
+func (s stuck) Load() error        { s.pass("load"); return nil }
+func (s stuck) Plan(*cellmodel.Chip) (kernels.Offload, error) {
+	return nil, errors.ErrUnsupported
 }
 func (s stuck) Native() (kernels.Native, error) {
 	return kernels.Native{Run: func() { s.pass("run") }}, nil
@@ -37,7 +38,7 @@ func (s stuck) Save(string) error {
 }
 
 func TestInterruptionIsPromptAndSavesNothing(t *testing.T) {
-	for _, step := range []string{"prepare", "run", "verify"} {
+	for _, step := range []string{"prepare", "load", "run", "verify"} {
 		ctx, cancel := context.WithCancel(t.Context())
 		problem := stuck{t, step, cancel}
 		k := &kernels.Kernel{Name: "stuck", HostVariants: []string{"tuned"}, Output: "nothing", Prepare: func(*kernels.Request) (kernels.Problem, error) {

@@ -31,6 +31,20 @@ func Fast(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	return Run(t, k, keys, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
 }
 
+// Solve returns an experiment's problem once it has been run, on the model or on
+// the host, and its output verified.
+func Solve(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options) kernels.Problem {
+	t.Helper()
+	var problem kernels.Problem
+	watched := *k
+	watched.Prepare = func(r *kernels.Request) (_ kernels.Problem, err error) {
+		problem, err = k.Prepare(r)
+		return problem, err
+	}
+	Run(t, &watched, keys, options)
+	return problem
+}
+
 // Refuses checks that an experiment fails with a message of one line that
 // contains want.
 func Refuses(t testing.TB, k *kernels.Kernel, keys string, options kernels.Options, want string) {

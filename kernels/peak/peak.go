@@ -3,12 +3,12 @@
 package peak
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // Kernel is a loop of independent multiply-adds on each SPE.
@@ -70,20 +70,38 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(2 * depth * trips * p.lanes()), Unit: kernels.Flop, Double: p.double}
 }
 
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome kernels.Outcome, err error) {
-	const size = 16 * chains
-	out := chip.Alloc(size * p.spes)
-	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		outcome.Region = ppe.Offload(p.spes, func(spe *cellmodel.SPE) {
-			sums := spe.Alloc(size)
-			spe.Call(loop(p.double), sums)
-			spe.Put(sums, out.Add(spe.ID*size), size, 0)
-		})
-	})
-	p.singles, p.doubles = make([]float32, p.lanes()), make([]float64, p.lanes())
-	cellmodel.Get(chip, out, p.singles)
-	cellmodel.Get(chip, out, p.doubles)
-	return outcome, err
+// Load has nothing to do, since the loop has no inputs.
+func (p *problem) Load() error { return nil }
+
+// sumBytes is the size of one SPE's sums.
+const sumBytes = kit.Quadword * chains
+
+type offload struct {
+	*problem
+	out cellmodel.EA
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	return &offload{problem: p, out: chip.Alloc(sumBytes * p.spes)}, nil
+}
+
+func (o *offload) Put(*cellmodel.Chip) {}
+
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	return kernels.Outcome{Region: ppe.Offload(o.spes, func(spe *cellmodel.SPE) {
+		sums := kit.NewBuffer(spe, sumBytes, 0)
+		spe.Call(loop(o.double), sums.LS)
+		sums.Put(o.out.Add(spe.ID*sumBytes), sumBytes)
+	})}
+}
+
+func (o *offload) Get(chip *cellmodel.Chip) {
+	o.singles, o.doubles = make([]float32, o.lanes()), make([]float64, o.lanes())
+	if o.double {
+		cellmodel.Get(chip, o.out, o.doubles)
+	} else {
+		cellmodel.Get(chip, o.out, o.singles)
+	}
 }
 
 // Verify checks that every lane counted all its multiply-adds.

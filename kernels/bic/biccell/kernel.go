@@ -45,11 +45,11 @@ type problem struct {
 
 func (p *problem) trains() bool { return p.Case() == "train" }
 
-func prepare(r *kernels.Request) (_ kernels.Problem, err error) {
-	p := &problem{Experiment: r.Experiment}
-	if !r.Data {
-		return p, nil
-	}
+func prepare(r *kernels.Request) (kernels.Problem, error) {
+	return &problem{Experiment: r.Experiment}, nil
+}
+
+func (p *problem) Load() (err error) {
 	// Four shots of a person differ in three directions.
 	const shots = 4
 	people := (p.Int("differences")*3)/10 + 2
@@ -58,13 +58,13 @@ func prepare(r *kernels.Request) (_ kernels.Problem, err error) {
 	}
 	studio := bic.Studio{People: people, Shots: shots, Seed: 1}
 	if p.faces, err = studio.Faces(context.Background()); err != nil {
-		return nil, err
+		return err
 	}
 	if p.pairs, err = bic.DrawPairs(studio.List(), p.Int("differences"), 1); err == nil && !p.trains() {
 		p.model, err = bic.Engine{}.Train(context.Background(), p.faces, p.pairs, bic.DefaultCutoff)
 		p.faces = p.faces[:p.Int("images")]
 	}
-	return p, err
+	return err
 }
 
 // Workloads lists what an experiment of Kernel does.
@@ -95,17 +95,30 @@ func (p *problem) compute(ctx context.Context, e bic.Engine) (err error) {
 	return err
 }
 
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	return simulate(ctx, chip, p.Experiment, func(o *multiplier) error {
-		if chip.Mode == cellmodel.Exact {
-			return p.compute(ctx, engine(o.variant, o))
-		}
+// A program is the whole recogniser. Its PPE code copies each product's operands
+// and result itself, so Put only says that there are faces to work on.
+type program struct {
+	*problem
+	hasFaces bool
+}
+
+func (p *problem) Plan(*cellmodel.Chip) (kernels.Offload, error) { return &program{problem: p}, nil }
+
+func (p *program) Put(*cellmodel.Chip) { p.hasFaces = true }
+
+func (p *program) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	o := newMultiplier(ppe, p.Experiment)
+	if !p.hasFaces {
 		for _, w := range Workloads(p.Experiment) {
 			o.follow(w)
 		}
-		return nil
-	})
+	} else if err := p.compute(context.Background(), engine(o.variant, o)); err != nil {
+		ppe.Fail(err)
+	}
+	return o.outcome()
 }
+
+func (p *program) Get(*cellmodel.Chip) {}
 
 func (p *problem) Native() (kernels.Native, error) {
 	e := engine(p.Variant(), bic.Host{Threads: p.Threads(), Plain: p.Variant() == "reference"})

@@ -1,6 +1,7 @@
 package biccell
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -52,7 +53,7 @@ func (m *multiplier) Multiply(products ...bic.Product) error {
 	}
 	m.run(plans)
 	for i, p := range products {
-		plans[i].C.Get(chip, p.C)
+		plans[i].Get(chip, p.C)
 	}
 	return nil
 }
@@ -104,22 +105,21 @@ func engine(variant string, m bic.Multiplier) bic.Engine {
 	return bic.Engine{Multiplier: m, Thesis: variant != "tuned"}
 }
 
-// simulate times a whole program.
-func simulate(ctx context.Context, chip *cellmodel.Chip, e kernels.Experiment, program func(*multiplier) error) (outcome kernels.Outcome, err error) {
-	var failure error
-	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		failure = program(&multiplier{ppe: ppe, variant: e.Variant(), spes: e.SPEs(), plans: map[planKey]*gemmcell.Plan{}})
-		products := ppe.Offloaded(e.SPEs())
-		outcome.Region = products.Lasting(ppe.Now())
-		outcome.Metrics = append([]kernels.Metric{
-			{Name: "spe-seconds", Value: chip.Machine.Seconds(products.Cycles())},
-			{Name: codeCost + "-seconds", Value: chip.Machine.Seconds(ppe.Stats().Costs[codeCost])},
-		}, gemmcell.Costs(ppe)...)
-	})
-	if err == nil {
-		err = failure
+func newMultiplier(ppe *cellmodel.PPE, e kernels.Experiment) *multiplier {
+	return &multiplier{ppe: ppe, variant: e.Variant(), spes: e.SPEs(), plans: map[planKey]*gemmcell.Plan{}}
+}
+
+// outcome is the time of the whole program so far.
+func (o *multiplier) outcome() kernels.Outcome {
+	m := &o.ppe.Chip().Machine
+	products := o.ppe.Offloaded(o.spes)
+	return kernels.Outcome{
+		Region: products.Lasting(o.ppe.Now()),
+		Metrics: append([]kernels.Metric{
+			{Name: "spe-seconds", Value: m.Seconds(products.Cycles())},
+			{Name: codeCost + "-seconds", Value: m.Seconds(o.ppe.Stats().Costs[codeCost])},
+		}, gemmcell.Costs(o.ppe)...),
 	}
-	return outcome, err
 }
 
 // Run calls program with an Engine whose products are executed on the modelled
@@ -127,5 +127,12 @@ func simulate(ctx context.Context, chip *cellmodel.Chip, e kernels.Experiment, p
 // returns the modelled time of all that the Engine did.
 func Run(ctx context.Context, e kernels.Experiment, progress func(instructions int64), program func(bic.Engine) error) (kernels.Outcome, error) {
 	chip := cellmodel.New(e.Machine, cellmodel.Options{Progress: progress})
-	return simulate(ctx, chip, e, func(o *multiplier) error { return program(engine(o.variant, o)) })
+	var outcome kernels.Outcome
+	var failure error
+	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {
+		m := newMultiplier(ppe, e)
+		failure = program(engine(m.variant, m))
+		outcome = m.outcome()
+	})
+	return outcome, cmp.Or(err, failure)
 }

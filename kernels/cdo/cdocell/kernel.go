@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/cdo"
-	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -26,7 +26,7 @@ const (
 var Kernel = &kernels.Kernel{
 	Name:         "cdo",
 	Summary:      "a CDO's tranche losses by Monte Carlo, under the one-factor Gaussian copula",
-	Variants:     spumath.Variants,
+	Variants:     kit.Variants,
 	HostVariants: []string{"reference", "tuned"},
 	Machine:      "qs20",
 	SPEs:         8,
@@ -114,6 +114,9 @@ func probabilities(r *kernels.Request) ([]float64, error) {
 	}
 	return a.Data, r.Set("names", len(a.Data))
 }
+
+// Load has nothing to do, since the plan needs the probabilities, and prepare has read them.
+func (p *problem) Load() error { return nil }
 
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(p.simulation.Paths), Unit: kernels.Sample}

@@ -1,24 +1,23 @@
 package cdocell
 
 import (
-	"context"
-
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // whole is the word that stands for the loss of all of a tranche: the largest,
 // at which the conversion from a single saturates.
 const whole = 1<<32 - 1
 
-// Simulate takes a batch of paths through the names one at a time, counting
+// Plan takes a batch of paths through the names one at a time, counting
 // each path's defaults, and then through the tranches.
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	const certain = 1e6 // a barrier that stands for infinity
-	style := spurand.StyleOf(p.Experiment)
+	style := kit.StyleOf(p.Experiment)
 	loading, barriers := p.pool.Barriers()
 	o := spurand.Offload{Simulation: p.simulation, Style: style, Parameters: []float32{float32(loading)}}
 	for _, barrier := range barriers {
@@ -46,13 +45,12 @@ func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.O
 			}
 		}
 	}
-	region, estimates, err := o.Run(ctx, chip)
-	p.losses = estimates
-	return kernels.Outcome{Region: region}, err
+	o.Estimates = &p.losses
+	return o.Plan(chip)
 }
 
 type step struct {
-	style spumath.Style
+	style kit.Style
 	first bool // the counts start from zero
 }
 
@@ -79,7 +77,7 @@ var defaults = asm.Cached(func(t step) *asm.Routine {
 })
 
 type batch struct {
-	style spumath.Style
+	style kit.Style
 	paths int
 }
 
@@ -90,7 +88,7 @@ var losses = asm.Cached(func(t batch) *asm.Routine {
 	return asm.Build("losses."+s.String(), func(b *asm.Builder) {
 		sum, counts, parameters := b.Arg(), b.Arg(), b.Arg()
 		slope, offset := b.Lqd(0, parameters), b.Lqd(16, parameters)
-		s.Accumulate(b, sum, t.paths, func() asm.Reg {
+		spumath.Accumulate(b, s, sum, t.paths, func() asm.Reg {
 			count := s.Load(b, 0, counts)
 			s.Next(b, 1, counts)
 			return b.Cfltu(b.Fma(b.Csflt(count, 0), slope, offset), 0)

@@ -81,12 +81,8 @@ func TestSparseLUCounts(t *testing.T) {
 }
 
 func TestVerifySeesOneWrongElement(t *testing.T) {
-	for _, name := range []string{"cellss/blocks=2", "cellss/case=sparselu/blocks=4"} {
-		e, _ := Kernel.Parse(name)
-		_, p, _ := kernels.Prepare(e, kernels.Options{})
-		if _, err := p.Simulate(t.Context(), cellmodel.New(e.Machine, cellmodel.Options{})); err != nil {
-			t.Fatal(err)
-		}
+	for _, name := range []string{"blocks=2", "case=sparselu/blocks=4"} {
+		p := kerneltest.Solve(t, Kernel, name, kernels.Options{})
 		c := p.(*problem).c
 		if c.set(70, 100, c.at(70, 100)+0.002); p.Verify() == nil {
 			t.Errorf("%s passes with a wrong element", name)

@@ -15,7 +15,7 @@ import (
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 const (
@@ -96,7 +96,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p.Experiment = r.Experiment
 	p.program = p.newProgram()
 	if !cellss.Fits(&p.Machine, p.program.tasks...) {
-		return nil, sizes.Overfull("the tasks' routines and one task's blocks", &p.Machine, "a variant with less code, such as simd")
+		return nil, kit.Overfull("the tasks' routines and one task's blocks", &p.Machine, "a variant with less code, such as simd")
 	}
 	return p, nil
 }
@@ -114,12 +114,17 @@ func (p *problem) Work() kernels.Work {
 	return work
 }
 
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	off := func(key string) bool { return p.Value(key) == "off" }
-	options := cellss.Options{
-		SPEs: p.SPEs(), Window: p.Int("window"), Graph: p.graph,
-		NoRenaming: off("renaming"), NoBundling: off("bundling"), NoLocality: off("locality"), NoDoubleBuffering: off("doublebuffering"),
-	}
+// Load has nothing to do, since the plan needs the pattern of blocks, and prepare has made the inputs.
+func (p *problem) Load() error { return nil }
+
+type offload struct {
+	*problem
+	at layout
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) { return p.newOffload(chip), nil }
+
+func (p *problem) newOffload(chip *cellmodel.Chip) offload {
 	var at layout
 	at.a = p.a.put(chip)
 	at.c = at.a
@@ -130,19 +135,32 @@ func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.O
 	if p.Case() == "scratch" {
 		at.scratch = chip.Alloc(blockBytes)
 	}
-	var stats cellss.Stats
-	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		rt := cellss.Start(ppe, options, p.program.tasks...)
-		p.program.call(rt, at)
-		stats = rt.Finish()
-	})
+	return offload{p, at}
+}
+
+func (offload) Put(*cellmodel.Chip) {}
+
+func (p offload) Get(chip *cellmodel.Chip) {
 	present := p.a.pattern()
 	factor(p.a.n, present, func(operation, ...int) {})
-	p.c = at.c.get(chip, p.a.n, func(block int) bool { return present[block] || !p.isLU() })
-	if err == nil && p.graphFile != "" {
-		err = files.Write(p.graphFile, p.graph.WriteDOT)
+	p.c = p.at.c.get(chip, p.a.n, func(block int) bool { return present[block] || !p.isLU() })
+}
+
+func (p offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	off := func(key string) bool { return p.Value(key) == "off" }
+	options := cellss.Options{
+		SPEs: p.SPEs(), Window: p.Int("window"), Graph: p.graph,
+		NoRenaming: off("renaming"), NoBundling: off("bundling"), NoLocality: off("locality"), NoDoubleBuffering: off("doublebuffering"),
 	}
-	return kernels.Outcome{Region: stats.Region, Metrics: metrics(&stats)}, err
+	rt := cellss.Start(ppe, options, p.program.tasks...)
+	p.program.call(rt, p.at)
+	stats := rt.Finish()
+	if p.graphFile != "" {
+		if err := files.Write(p.graphFile, p.graph.WriteDOT); err != nil {
+			ppe.Fail(err)
+		}
+	}
+	return kernels.Outcome{Region: stats.Region, Metrics: metrics(&stats)}
 }
 
 // A Share is a metric that gives one phase's part of a thread's time, in percent.
@@ -190,6 +208,7 @@ func TaskGraph(ctx context.Context, e kernels.Experiment) (*cellss.Graph, error)
 	p := &problem{Experiment: e, graph: new(cellss.Graph)}
 	p.makeUp(&kernels.Request{Experiment: e})
 	p.program = p.newProgram()
-	_, err := p.Simulate(ctx, cellmodel.New(e.Machine, cellmodel.Options{Mode: cellmodel.Fast}))
+	chip := cellmodel.New(e.Machine, cellmodel.Options{Mode: cellmodel.Fast})
+	_, err := kernels.Simulate(ctx, chip, p.newOffload(chip))
 	return p.graph, err
 }

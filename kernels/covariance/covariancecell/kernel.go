@@ -3,7 +3,6 @@
 package covariancecell
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -68,10 +67,14 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if !r.OnHost() {
 		p.blocking = blockingFor(&r.Machine)
 	}
-	if r.Data && len(r.In) == 0 {
+	return p, nil
+}
+
+func (p *problem) Load() error {
+	if p.x.Data == nil {
 		p.x = madeUp(p.samples, p.items)
 	}
-	return p, nil
+	return nil
 }
 
 // read takes the data and the sizes from the user's file.
@@ -122,29 +125,37 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: 4 * n * n * pairs, Unit: kernels.Flop, Double: true}
 }
 
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome kernels.Outcome, err error) {
-	x := gemmcell.NewMatrix(chip, p.samples, p.items)
+type offload struct {
+	*problem
+	data    gemmcell.Matrix
+	run     runner
+	element locator
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	o := &offload{problem: p, data: gemmcell.NewMatrix(chip, p.samples, p.items)}
 	plan := p.planPairs
 	if p.pearson && p.Variant() == "tuned" {
 		plan = p.planProduct
 	}
-	run, element := plan(chip, x)
-	if chip.Mode == cellmodel.Exact {
-		x.Put(chip, p.x)
-	}
-	err = chip.Run(ctx, func(ppe *cellmodel.PPE) { outcome.Region = run(ppe) })
-	if err == nil && chip.Mode == cellmodel.Exact {
-		p.c = gemm.New(p.items, p.items)
-		for j := range p.items {
-			for i := range j + 1 {
-				var v [1]float64
-				cellmodel.Get(chip, element(i, j), v[:])
-				p.c.Set(i, j, v[0])
-				p.c.Set(j, i, v[0])
-			}
+	o.run, o.element = plan(chip, o.data)
+	return o, nil
+}
+
+func (o *offload) Put(chip *cellmodel.Chip) { o.data.Put(chip, o.x) }
+
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome { return kernels.Outcome{Region: o.run(ppe)} }
+
+func (o *offload) Get(chip *cellmodel.Chip) {
+	o.c = gemm.New(o.items, o.items)
+	for j := range o.items {
+		for i := range j + 1 {
+			var v [1]float64
+			cellmodel.Get(chip, o.element(i, j), v[:])
+			o.c.Set(i, j, v[0])
+			o.c.Set(j, i, v[0])
 		}
 	}
-	return outcome, err
 }
 
 func (p *problem) Native() (kernels.Native, error) {

@@ -3,7 +3,7 @@ package dwtcell
 import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A columnPass is one SPE's part in the slides' vertical pass over a level. It
@@ -68,7 +68,7 @@ func (t *transform) columnPass(spe *cellmodel.SPE, l *level) {
 	} else {
 		filterGroup = p.newStepwise().run
 	}
-	groups := sizes.Pieces(l.columns.hi, t.group)
+	groups := kit.Pieces(l.columns.hi, t.group)
 	first, count := spe.Share(t.planes * groups)
 	period := 1
 	if lines(l.columns.hi)*line%(t.group*word) != 0 { // each plane's last group is narrower

@@ -12,7 +12,7 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/images"
 	"github.com/cellbench/cellbench/kernels/dwt"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // subbands is the option that names a file for the picture of the sub-bands.
@@ -98,18 +98,8 @@ func (p *problem[T]) loadArray(f *arrays.File) ([]T, error) {
 	return a.Data, nil
 }
 
-// checkRange refuses floats whose transform could overflow, or so faint that it
-// would lose digits.
 func (p *problem[T]) checkRange() error {
-	switch {
-	case p.peak > math.Ldexp(math.MaxFloat32, -headroom):
-		return fmt.Errorf("%s has a sample of size %.3g, whose transform could overflow float32; scale it down",
-			p.In[0], p.peak)
-	case p.peak > 0 && p.peak < sizes.Faintest:
-		return fmt.Errorf("%s has no sample larger than %.3g, so its transform could underflow float32; scale it up",
-			p.In[0], p.peak)
-	}
-	return nil
+	return kit.CheckRange("the transform of "+strings.Join(p.In, ""), p.peak, math.Ldexp(p.peak, headroom))
 }
 
 func (p *problem[T]) checkOutput() error {

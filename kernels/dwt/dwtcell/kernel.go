@@ -18,7 +18,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/dwt"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 const (
@@ -59,7 +59,7 @@ var Kernel = &kernels.Kernel{
 			Min: waitsPerBatch, Max: 1024, Default: "64", Implied: true},
 		{Name: "unroll", Meaning: "trips of a loop that the unrolled variant takes together",
 			Values: []string{"1", "2", "4", "8"}, Default: "8", Implied: true},
-		sizes.Without(transferChecks),
+		kit.Without(transferChecks),
 	},
 	Inputs: []string{"an image or an array; with direction=inverse, its coefficients"},
 	Output: "the coefficients in Mallat layout, as .npy; with direction=inverse, an array or an image",
@@ -84,6 +84,7 @@ type problem[T dwt.Sample] struct {
 	in, out        []T     // plane after plane; nil in fast mode
 	peak           float64 // of in, if it is lossy
 	shape          shape
+	load           loader[T]
 }
 
 func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
@@ -100,31 +101,35 @@ func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 	}
 	p.planes = r.Int("planes")
 	p.rect = image.Rect(0, 0, r.Int("width"), r.Int("height")).Add(image.Pt(r.Int("x0"), r.Int("y0")))
-	if err := cmp.Or(p.checkSize(), p.checkOutput(), p.checkPicture()); err != nil || !r.Data {
-		return p, err
-	}
-	if load == nil {
+	p.load = load
+	return p, cmp.Or(p.checkSize(), p.checkOutput(), p.checkPicture())
+}
+
+func (p *problem[T]) Load() (err error) {
+	if p.load == nil {
 		p.in = noise[T](p.planes * p.area())
-	} else if p.in, err = load(); err != nil {
-		return nil, err
+	} else if p.in, err = p.load(); err != nil {
+		return err
 	}
 	p.out = make([]T, len(p.in))
 	if p.arithmetic == integer {
-		return p, nil
+		return nil
 	}
 	p.peak = peak(p.in)
-	return p, p.checkRange()
+	return p.checkRange()
 }
 
 func (p *problem[T]) checkSize() error {
 	switch {
 	case p.planes*p.area() > maxSamples:
 		return fmt.Errorf("the image has %d samples, and dwt takes %d; use a smaller one", p.planes*p.area(), maxSamples)
-	case !sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { layOut(chip, p.rect, p.planes, p.levels) }):
-		levels := fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes)
-		return sizes.Outgrown(levels, "machine=host")
 	case p.OnHost():
 		return nil
+	}
+	levels := fmt.Sprintf("the levels of %d x %d x %d samples", p.rect.Dx(), p.rect.Dy(), p.planes)
+	allocate := func(chip *cellmodel.Chip) { layOut(chip, p.rect, p.planes, p.levels) }
+	if err := kit.CheckMemory(p.Experiment, levels, "machine=host", allocate); err != nil {
+		return err
 	}
 	_, err := p.plan()
 	return err

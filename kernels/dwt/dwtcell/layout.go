@@ -5,7 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels/dwt"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 const line = cellmodel.Line
@@ -61,7 +61,7 @@ type store struct {
 func strideOf(words int) int { return (lines(words) | 1) * line }
 
 // lines is the number of lines that hold some words.
-func lines(words int) int { return sizes.Pieces(words*word, line) }
+func lines(words int) int { return kit.Pieces(words*word, line) }
 
 func newStore(chip *cellmodel.Chip, planes, rows, lead, width int) store {
 	stride := strideOf(lead + width)
@@ -95,7 +95,7 @@ func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []
 		r := dwt.Resolution(r, i)
 		lead := r.Min.X & 1
 		l := level{columns: axis{lead, lead + r.Dx()}, rows: axis{r.Min.Y, r.Max.Y}, low: samples, bands: bands}
-		l.samples = newStore(chip, planes, r.Dy()+sizes.Pieces(r.Dy(), 2), lead, r.Dx())
+		l.samples = newStore(chip, planes, r.Dy()+kit.Pieces(r.Dy(), 2), lead, r.Dx())
 		all[i] = l
 		samples = l.samples
 	}

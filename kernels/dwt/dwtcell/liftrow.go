@@ -2,7 +2,7 @@ package dwtcell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A rowCode is the routines that filter a level's rows.
@@ -65,7 +65,7 @@ func (p *rowPass) synthesise(in, out, y int) {
 		p.liftBand(step, bands, bands)
 	}
 	x := p.strip.lo
-	trips := sizes.Pieces(p.strip.len()*word, 2*p.across.unit())
+	trips := kit.Pieces(p.strip.len()*word, 2*p.across.unit())
 	p.Call(p.routines.shuffle, samples.at(x), bands.at(x), bands.at(x+1), trips)
 }
 
@@ -94,7 +94,7 @@ const tripColumns = 8
 // step. The first trip only warms it up.
 func (p *rowPass) cascadeRow(samples, bands localRow) {
 	x, lag := p.strip.lo-tripColumns, p.across.steps()
-	trips := 1 + sizes.Pieces(p.strip.len(), tripColumns)
+	trips := 1 + kit.Pieces(p.strip.len(), tripColumns)
 	if p.inverse {
 		p.Call(p.routines.cascade, samples.at(x), bands.at(x+lag), bands.at(x+lag+1), trips)
 		return

@@ -3,7 +3,7 @@ package dwtcell
 import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A rowPass is one SPE's part in a pass along the rows of a level, as a [stream]
@@ -116,7 +116,7 @@ func (p *rowPass) work(item int) {
 func (p *rowPass) liftColumns(rows ring, item int, columns axis) {
 	upper := p.samplesAt(rows.at(2 * item)).at(columns.lo)
 	lower := p.samplesAt(rows.at(2*item + 1)).at(columns.lo)
-	p.Call(p.liftDown, upper, lower, p.state, sizes.Pieces(columns.len()*word, quad))
+	p.Call(p.liftDown, upper, lower, p.state, kit.Pieces(columns.len()*word, quad))
 }
 
 func (p *rowPass) store(item int, tag cellmodel.Tag) {

@@ -1,13 +1,13 @@
 package dwtcell
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/dwt"
 )
 
 // plan returns the problem's transform, without its levels, or says why the
@@ -29,10 +29,26 @@ func (p *problem[T]) plan() (*transform, error) {
 	return t, t.fit(&p.Machine)
 }
 
-func (p *problem[T]) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
+// An offload is a transform, and the stores that it reads and writes.
+type offload[T dwt.Sample] struct {
+	*problem[T]
+	transform *transform
+	from, to  store
+	memories  int // the most chips whose memory a level uses
+}
+
+func (o *offload[T]) Put(chip *cellmodel.Chip) { o.put(chip, o.from) }
+func (o *offload[T]) Get(chip *cellmodel.Chip) { o.get(chip, o.to) }
+
+func (o *offload[T]) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	took := o.transform.run(ppe)
+	return kernels.Outcome{Region: took.all, Metrics: o.transform.metrics(&o.Machine, took, o.memories)}
+}
+
+func (p *problem[T]) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	t, err := p.plan()
 	if err != nil {
-		return kernels.Outcome{}, err
+		return nil, err
 	}
 	var from, to store
 	t.levels, from, to = layOut(chip, p.rect, p.planes, p.levels)
@@ -48,14 +64,7 @@ func (p *problem[T]) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernel
 			t.place(chip, l)
 		}
 	}
-	p.put(chip, from)
-	var took tally
-	if err := chip.Run(ctx, func(ppe *cellmodel.PPE) { took = t.run(ppe) }); err != nil {
-		return kernels.Outcome{}, err
-	}
-	p.get(chip, to)
-
-	return kernels.Outcome{Region: took.all, Metrics: t.metrics(&chip.Machine, took, memories)}, nil
+	return &offload[T]{problem: p, transform: t, from: from, to: to, memories: memories}, nil
 }
 
 func (t *transform) metrics(m *machine.Machine, took tally, memories int) []kernels.Metric {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // This file sizes the buffers to the local store.
@@ -66,7 +66,7 @@ func (t *transform) rowBuffers() int {
 func (t *transform) fit(m *machine.Machine) error {
 	room := cellmodel.UsableStore(m) - routineRoom
 	overfull := func(buffers string, bytes int, instead string) error {
-		return sizes.Overfull(fmt.Sprintf("%s, which take %d bytes, and the routines", buffers, bytes), m, instead)
+		return kit.Overfull(fmt.Sprintf("%s, which take %d bytes, and the routines", buffers, bytes), m, instead)
 	}
 
 	inputs, outputs := t.liftingRows()
@@ -92,7 +92,7 @@ func (t *transform) fit(m *machine.Machine) error {
 
 // strips returns the number of strips in a level's rows, and of stripUnits.
 func (t *transform) strips(l *level) (strips, units int) {
-	return sizes.Pieces(l.columns.hi, t.maxStrip), sizes.Pieces(l.columns.hi, stripUnit)
+	return kit.Pieces(l.columns.hi, t.maxStrip), kit.Pieces(l.columns.hi, stripUnit)
 }
 
 // nthStrip returns the columns of a level's n'th strip. They are as even as can be.
@@ -104,5 +104,5 @@ func (t *transform) nthStrip(l *level, n int) axis {
 
 func (t *transform) widestStrip(l *level) int {
 	strips, units := t.strips(l)
-	return sizes.Pieces(units, strips) * stripUnit
+	return kit.Pieces(units, strips) * stripUnit
 }

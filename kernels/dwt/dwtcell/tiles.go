@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // This file shares a level's rows among the SPEs.
@@ -78,7 +78,7 @@ func (t *transform) memories(chip *cellmodel.Chip, spes int) int {
 	case chip.Placement == cellmodel.Interleaved:
 		return chip.Machine.Chips
 	case chip.Placement == cellmodel.Local && t.fused:
-		return sizes.Pieces(spes, chip.Machine.SPEsPerChip)
+		return kit.Pieces(spes, chip.Machine.SPEsPerChip)
 	}
 	return 1 // every SPE uses every row, so the image is shared
 }

@@ -1,12 +1,12 @@
 package fftcell
 
 import (
-	"context"
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/fft"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // planes are an array's real and imaginary parts, which FFTC keeps apart.
@@ -34,42 +34,43 @@ type fftc struct {
 // last of them in step, so its time is that of a barrier alone.
 const warmUps = 3
 
-func (p *problem) simulateFFTC(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
+func (p *problem) newFFTC(chip *cellmodel.Chip) *fftc {
 	f := &fftc{problem: p, blocking: p.fftcBlocking, barrier: barriers[p.Value("barrier")]}
 	f.allocate(chip)
 	f.makeTwiddles()
-	for part, values := range separate(p.signal.Data) {
-		cellmodel.Put(chip, f.arrays[0][part], values)
-	}
+	return f
+}
 
-	spes := p.SPEs()
-	var region cellmodel.Region
-	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		job := ppe.Start(spes, f.program)
-		if p.Value("barrier") == "ppe" {
-			for range warmUps + p.passes*len(f.stages) {
-				serveBarrier(ppe, spes)
-			}
+func (f *fftc) Put(chip *cellmodel.Chip) {
+	re, im := kit.SplitComplex(f.signal)
+	cellmodel.Put(chip, f.arrays[0][0], re)
+	cellmodel.Put(chip, f.arrays[0][1], im)
+}
+
+// Run returns the region of one pass.
+func (f *fftc) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	spes := f.SPEs()
+	job := ppe.Start(spes, f.program)
+	if f.Value("barrier") == "ppe" {
+		for range warmUps + f.passes*len(f.stages) {
+			serveBarrier(ppe, spes)
 		}
-		region = ppe.Join(job)
-	})
-	if err != nil {
-		return kernels.Outcome{}, err
 	}
-
-	result := separate(p.result.Data)
-	for part, values := range result {
-		cellmodel.Get(chip, f.arrays[len(f.stages)][part], values)
-	}
-	for i := range p.result.Data {
-		p.result.Data[i] = complex(result[0][i], result[1][i])
-	}
+	region := ppe.Join(job)
 	percent := 100 / float64(region.Cycles())
-	return kernels.Outcome{Region: region.Per(p.passes), Metrics: []kernels.Metric{
+	return kernels.Outcome{Region: region.Per(f.passes), Metrics: []kernels.Metric{
 		{Name: "first-stages-percent", Value: float64(f.firstStages) * percent},
 		{Name: "barrier-percent", Value: float64(f.inBarriers) / float64(spes) * percent},
-		{Name: "bare-barrier-seconds", Value: chip.Machine.Seconds(f.bareBarrier)},
-	}}, nil
+		{Name: "bare-barrier-seconds", Value: f.Machine.Seconds(f.bareBarrier)},
+	}}
+}
+
+func (f *fftc) Get(chip *cellmodel.Chip) {
+	result := f.arrays[len(f.stages)]
+	re, im := make([]float32, f.n), make([]float32, f.n)
+	cellmodel.Get(chip, result[0], re)
+	cellmodel.Get(chip, result[1], im)
+	kit.JoinComplex(f.result, re, im)
 }
 
 // allocate makes the input, which every pass needs intact, and two arrays that
@@ -95,15 +96,7 @@ func (f *fftc) makeTwiddles() {
 	for k := range twiddles {
 		twiddles[k] = fft.Twiddle(sign*k, f.n)
 	}
-	f.twiddles = separate(twiddles)
-}
-
-func separate(points []complex64) planes[[]float32] {
-	re, im := make([]float32, len(points)), make([]float32, len(points))
-	for i, x := range points {
-		re[i], im[i] = real(x), imag(x)
-	}
-	return planes[[]float32]{re, im}
+	f.twiddles[0], f.twiddles[1] = kit.SplitComplex(twiddles)
 }
 
 // An fftcSPE is one SPE's part. The block that starts at butterfly k has the

@@ -13,6 +13,7 @@ import (
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // smooth lists the numbers up to a limit whose factors are 2, 3 and 5.
@@ -150,7 +151,12 @@ func TestAFewPassesStandForALongRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		p.(*problem).passes = passes
-		run, err := p.Simulate(t.Context(), cellmodel.New(few.Experiment.Machine, options))
+		chip := cellmodel.New(few.Experiment.Machine, options)
+		offload, err := p.Plan(chip)
+		if err != nil {
+			t.Fatal(err)
+		}
+		run, err := kernels.Simulate(t.Context(), chip, offload)
 		if mean := run.Region.Cycles(); err != nil || math.Abs(float64(few.Region.Cycles())/float64(mean)-1) > 0.01 {
 			t.Errorf("%s: a pass takes %d cycles, and the mean of %d is %d (%v)",
 				keys, few.Region.Cycles(), passes, mean, err)
@@ -271,7 +277,7 @@ func TestFiles(t *testing.T) {
 func TestSignalsAtTheEndsOfTheRange(t *testing.T) {
 	const n = 256
 	for _, scale := range []float32{0, 4 * n * 0x1p-100, math.MaxFloat32 / 6 / n} {
-		signal := noise(n).Data
+		signal := kit.ComplexNoise(n, 1, -1, 1)
 		for i := range signal {
 			signal[i] *= complex(scale, 0)
 		}
@@ -296,8 +302,8 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestVerifyCatchesOneWrongPoint(t *testing.T) {
-	p := &problem{n: 4096, signal: noise(4096)}
-	p.result.Data = make([]complex64, p.n)
+	p := &problem{n: 4096, signal: kit.ComplexNoise(4096, 1, -1, 1)}
+	p.result = make([]complex64, p.n)
 	native, err := p.Native()
 	if err != nil {
 		t.Fatal(err)
@@ -306,7 +312,7 @@ func TestVerifyCatchesOneWrongPoint(t *testing.T) {
 	if err := p.Verify(); err != nil {
 		t.Fatal(err)
 	}
-	p.result.Data[77] += 0.1
+	p.result[77] += 0.1
 	if p.Verify() == nil {
 		t.Error("an error of 0.1 in one point passes")
 	}

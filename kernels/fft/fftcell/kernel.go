@@ -9,17 +9,14 @@
 package fftcell
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"strconv"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/fft"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // The most points on a Cell and on the host. FFTC's limit is its local store.
@@ -75,7 +72,7 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
-// A problem is one transform. In fast mode it has no signal and no result.
+// A problem is one transform.
 type problem struct {
 	kernels.Experiment
 	n       int
@@ -83,13 +80,14 @@ type problem struct {
 	// passes is how many transforms are timed. Barriers keep them apart, so a
 	// few short ones or a single long one stand for a long run.
 	passes         int
-	signal, result arrays.Array[complex64]
+	input          *kit.Array // the user's signal, or nil
+	signal, result []complex64
 	fftcBlocking   *blocking // nil for the other variants
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	p := &problem{inverse: r.Case() == "inverse"}
-	if err := arrays.CheckName(r.Out); err != nil {
+	if err := kit.CheckArrayName(r.Out); err != nil {
 		return nil, err
 	}
 	input, err := open(r)
@@ -97,8 +95,9 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 		return nil, err
 	}
 	p.Experiment = r.Experiment
+	p.input = input
 	p.n = r.Int("n")
-	p.passes = min(sizes.Pieces(8192, p.n), 8)
+	p.passes = min(kit.Pieces(8192, p.n), 8)
 	if err := p.checkKeys(); err != nil {
 		return nil, err
 	}
@@ -108,25 +107,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 			return nil, err
 		}
 	}
-	if !r.Data {
-		return p, nil
-	}
-	if input == nil {
-		p.signal = noise(p.n)
-	} else if err := p.load(input); err != nil {
-		return nil, err
-	}
-	p.result = arrays.Array[complex64]{Shape: p.signal.Shape, Data: make([]complex64, p.n)}
 	return p, nil
-}
-
-func noise(n int) arrays.Array[complex64] {
-	random := rand.New(rand.NewPCG(1, uint64(n)))
-	points := make([]complex64, n)
-	for i := range points {
-		points[i] = complex(2*random.Float32()-1, 2*random.Float32()-1)
-	}
-	return arrays.Array[complex64]{Shape: []int{n}, Data: points}
 }
 
 func (p *problem) isFFTC() bool { return !p.OnHost() && p.Variant() != "tuned" }
@@ -171,11 +152,15 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: fft.Flops(p.n), Unit: kernels.Flop}
 }
 
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	if p.isFFTC() {
-		return p.simulateFFTC(ctx, chip)
+		return p.newFFTC(chip), nil
 	}
-	return p.simulateTuned(ctx, chip)
+	plan, err := p.choosePlan(chip.Memo)
+	if err != nil {
+		return nil, err
+	}
+	return p.newTuned(chip, plan), nil
 }
 
 // scale is the factor that the sums are multiplied by.
@@ -205,5 +190,5 @@ func (p *problem) Native() (kernels.Native, error) {
 		transform = plan.Inverse
 	}
 	// It fails only for slices of the wrong length, or that overlap.
-	return kernels.Native{Run: func() { _ = transform(p.result.Data, p.signal.Data) }}, nil
+	return kernels.Native{Run: func() { _ = transform(p.result, p.signal) }}, nil
 }

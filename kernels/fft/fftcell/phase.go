@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/fft"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // maxChunks is the most parts that a tile is read or written in.
@@ -61,7 +61,7 @@ func split(n, limit int) (best []int) {
 	return best
 }
 
-func (ph *phase) tiles() int { return sizes.Pieces(ph.columns, ph.width) }
+func (ph *phase) tiles() int { return kit.Pieces(ph.columns, ph.width) }
 
 // leaves is the number of butterflies in a column's pass of the first radix.
 func (ph *phase) leaves() int { return ph.rows / ph.radices[0] }
@@ -77,7 +77,7 @@ func (ph *phase) chunk(c int) (first, end int) {
 }
 
 // longestChunk is in rows.
-func (ph *phase) longestChunk() int { return sizes.Pieces(ph.leaves(), ph.chunks()) * ph.radices[0] }
+func (ph *phase) longestChunk() int { return kit.Pieces(ph.leaves(), ph.chunks()) * ph.radices[0] }
 
 // order returns the matrix's row for each row of a tile: its digits reversed.
 func (ph *phase) order() []int {
@@ -128,7 +128,7 @@ func (ph *phase) estimate(spes int, writes bool) float64 {
 	const perLevel, perPoint, perRow, perLine = 0.8, 2, 10, 17
 	point := perLevel*math.Log2(float64(ph.rows)) + perPoint
 	tile := float64(ph.rows) * (float64(ph.width)*point + perRow)
-	computing := float64(sizes.Pieces(ph.tiles(), spes)) * tile
+	computing := float64(kit.Pieces(ph.tiles(), spes)) * tile
 	moving := float64(ph.tiles()*ph.rows) * ph.linesPerRow(spes, writes) * perLine
 	return computing + moving
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // staging is the number of blocks that may be on their way to the second phase.
@@ -79,7 +79,7 @@ func (p *plan) bufferBytes() (total int) {
 }
 
 // rounds is the most tiles of a phase that one SPE has.
-func (p *plan) rounds(ph *phase) int { return sizes.Pieces(ph.tiles(), p.spes) }
+func (p *plan) rounds(ph *phase) int { return kit.Pieces(ph.tiles(), p.spes) }
 
 // listLength is the most pieces in a chunk.
 func (p *plan) listLength() int {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
 )
 
 // smallestStoreKiB is the least local store that a machine can have.
@@ -20,7 +21,7 @@ var widths = []int{16, 8, 4}
 // and returns the quickest. The candidates include those of every machine with
 // fewer SPEs or less store, but for any whose estimate rules them out, so that
 // being given more of either does not slow the transform.
-func (p *problem) choosePlan(ctx context.Context, memo *cellmodel.Memo) (*plan, error) {
+func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 	plans, err := p.candidates()
 	if err != nil {
 		return nil, err
@@ -32,12 +33,12 @@ func (p *problem) choosePlan(ctx context.Context, memo *cellmodel.Memo) (*plan, 
 	least := int64(math.MaxInt64)
 	for _, candidate := range plans {
 		chip := cellmodel.New(p.Machine, cellmodel.Options{Mode: cellmodel.Fast, Placement: p.Placement(), Memo: memo})
-		region, err := p.runPlan(ctx, chip, candidate)
+		outcome, err := kernels.Simulate(context.Background(), chip, p.newTuned(chip, candidate))
 		if err != nil {
 			return nil, err
 		}
-		if region.Cycles() < least {
-			best, least = candidate, region.Cycles()
+		if cycles := outcome.Region.Cycles(); cycles < least {
+			best, least = candidate, cycles
 		}
 	}
 	return best, nil

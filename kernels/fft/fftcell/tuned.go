@@ -1,13 +1,11 @@
 package fftcell
 
 import (
-	"context"
-
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/fft"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // Chunk c of a tile has tag c, and these follow.
@@ -19,7 +17,7 @@ const (
 // tuned is the offload that carries out a plan.
 type tuned struct {
 	*plan
-	passes  int
+	problem *problem
 	in, out cellmodel.EA
 	// spill has the second phase's tiles, unless the plan is resident.
 	spill cellmodel.EA
@@ -29,29 +27,8 @@ type tuned struct {
 	inOrder, outOrder []int
 }
 
-func (p *problem) simulateTuned(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	plan, err := p.choosePlan(ctx, chip.Memo)
-	if err != nil {
-		return kernels.Outcome{}, err
-	}
-	region, err := p.runPlan(ctx, chip, plan)
-	if err != nil {
-		return kernels.Outcome{}, err
-	}
-	crossings := 2.0
-	if plan.resident {
-		crossings = 1
-	}
-	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
-		{Name: "memory-crossings", Value: crossings},
-		{Name: "spes-used", Value: float64(plan.spes)},
-	}}, nil
-}
-
-// runPlan returns the region of one transform. Only in exact mode does it touch
-// the signal and the result.
-func (p *problem) runPlan(ctx context.Context, chip *cellmodel.Chip, plan *plan) (cellmodel.Region, error) {
-	t := &tuned{plan: plan, passes: p.passes, inOrder: plan.first.order(), outOrder: plan.second.order()}
+func (p *problem) newTuned(chip *cellmodel.Chip, plan *plan) *tuned {
+	t := &tuned{plan: plan, problem: p, inOrder: plan.first.order(), outOrder: plan.second.order()}
 	t.in = chip.Alloc(p.n*pointSize + t.first.pitch) // the last tile may read past the last row
 	t.out = chip.Alloc(p.n * pointSize)
 	t.tileTwiddles = chip.Alloc(t.first.tiles() * t.tableBytes())
@@ -61,22 +38,30 @@ func (p *problem) runPlan(ctx context.Context, chip *cellmodel.Chip, plan *plan)
 			chip.Place(t.spill.Add(tile*t.secondTile()), t.secondTile(), tile%t.spes)
 		}
 	}
-	if chip.Mode == cellmodel.Exact {
-		cellmodel.Put(chip, t.in, p.signal.Data)
-		for tile := range t.first.tiles() {
-			cellmodel.Put(chip, t.tileTwiddles.Add(tile*t.tableBytes()), t.table(tile, p.scale()))
-		}
-	}
-	var region cellmodel.Region
-	err := chip.Run(ctx, func(ppe *cellmodel.PPE) { region = ppe.Offload(p.SPEs(), t.program) })
-	if err != nil {
-		return cellmodel.Region{}, err
-	}
-	if chip.Mode == cellmodel.Exact {
-		cellmodel.Get(chip, t.out, p.result.Data)
-	}
-	return region.Per(p.passes), nil
+	return t
 }
+
+func (t *tuned) Put(chip *cellmodel.Chip) {
+	cellmodel.Put(chip, t.in, t.problem.signal)
+	for tile := range t.first.tiles() {
+		cellmodel.Put(chip, t.tileTwiddles.Add(tile*t.tableBytes()), t.table(tile, t.problem.scale()))
+	}
+}
+
+// Run returns the region of one transform.
+func (t *tuned) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	region := ppe.Offload(t.problem.SPEs(), t.program)
+	crossings := 2.0
+	if t.resident {
+		crossings = 1
+	}
+	return kernels.Outcome{Region: region.Per(t.problem.passes), Metrics: []kernels.Metric{
+		{Name: "memory-crossings", Value: crossings},
+		{Name: "spes-used", Value: float64(t.spes)},
+	}}
+}
+
+func (t *tuned) Get(chip *cellmodel.Chip) { cellmodel.Get(chip, t.out, t.problem.result) }
 
 // table returns a tile's twiddles between the phases, as vectors. Row k of column
 // j needs twiddle j·k, which is the product of one for the row's place in its
@@ -128,7 +113,7 @@ func (t *tuned) program(spe *cellmodel.SPE) {
 	spe.Wait(wholeTag)
 	allToAllBarrier(spe, t.spes, cellmodel.Signal2)
 	startTiming(spe)
-	for range t.passes {
+	for range t.problem.passes {
 		s.firstPhase()
 		allToAllBarrier(spe, t.spes, cellmodel.Signal1)
 		s.secondPhase()
@@ -143,7 +128,7 @@ func (s *tunedSPE) storeTwiddles(ph *phase, at []int) {
 }
 
 // ownRounds is the number of a phase's tiles that this SPE has.
-func (s *tunedSPE) ownRounds(ph *phase) int { return sizes.Pieces(ph.tiles()-s.spe.ID, s.spes) }
+func (s *tunedSPE) ownRounds(ph *phase) int { return kit.Pieces(ph.tiles()-s.spe.ID, s.spes) }
 
 func (s *tunedSPE) tile(round int) int { return round*s.spes + s.spe.ID }
 

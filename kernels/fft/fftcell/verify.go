@@ -12,7 +12,7 @@ import (
 func (p *problem) Verify() error {
 	want, got := make([]complex128, p.n), make([]complex128, p.n)
 	for i := range want {
-		want[i], got[i] = complex128(p.signal.Data[i]), complex128(p.result.Data[i])
+		want[i], got[i] = complex128(p.signal[i]), complex128(p.result[i])
 	}
 	plan := fourier.NewCmplxFFT(p.n)
 	if p.inverse {

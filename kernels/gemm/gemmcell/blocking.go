@@ -6,7 +6,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 const (
@@ -96,7 +96,7 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 func equalCuts(length, limit, tries int) []int {
 	cuts := make([]int, tries)
 	for extra := range cuts {
-		cuts[extra] = sizes.Pieces(length, sizes.Pieces(length, limit)+extra)
+		cuts[extra] = kit.Pieces(length, kit.Pieces(length, limit)+extra)
 	}
 	return slices.Compact(cuts)
 }
@@ -121,6 +121,6 @@ func (p *planner) panel(m, n, limit int) int {
 	// rather than two.
 	longest -= (longest - p.whole.k%perLine) % perLine
 	// The panels are nearly equal, since a short one would not hide the next fetch.
-	equal := sizes.Pieces(p.whole.k, sizes.Pieces(p.whole.k, longest))
+	equal := kit.Pieces(p.whole.k, kit.Pieces(p.whole.k, longest))
 	return equal + (longest-equal)%perLine
 }

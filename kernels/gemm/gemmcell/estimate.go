@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // This file is the tuned offload's forecast of its own time, by which it ranks
@@ -13,7 +13,7 @@ import (
 // estimate is about the cycles that a blocking takes.
 func (p *planner) estimate(b blocking) float64 {
 	down, across, _ := b.counts()
-	mostBlocks := float64(sizes.Pieces(down*across, b.spes)) // on one SPE
+	mostBlocks := float64(kit.Pieces(down*across, b.spes)) // on one SPE
 	compute := mostBlocks * p.blockCycles(b)
 
 	rowsOfA := p.whole.m
@@ -47,7 +47,7 @@ func (p *planner) blockCycles(b blocking) float64 {
 	)
 	m, n := b.size.m, b.size.n
 	rows, cols := registerSides(p.transposed)
-	down, across := sizes.Pieces(m, rows), sizes.Pieces(n, cols)
+	down, across := kit.Pieces(m, rows), kit.Pieces(n, cols)
 
 	// A trip of every register tile adds two terms to the block.
 	trips := m*n*(1+p.SPU.DPStall) + down*across*tripLatency

@@ -58,7 +58,7 @@ func (p *problem) load(inputs []*arrays.File) (err error) {
 	if p.b, err = loadMatrix(inputs[1], p.k, p.n); err != nil || p.OnHost() {
 		return err
 	}
-	const faintest = 0x1p-960                                                      // as sizes.Faintest, for doubles
+	const faintest = 0x1p-960                                                      // as in kit.CheckRange, for doubles
 	a, b := floats.Norm(p.a.Data, math.Inf(1)), floats.Norm(p.b.Data, math.Inf(1)) // the largest magnitudes
 	if min(a, b) > 0 && min(a, b, a*b) < faintest {
 		return fmt.Errorf("the largest magnitudes are %.2g and %.2g, and the SPU has no denormals; scale them up, or use machine=host",

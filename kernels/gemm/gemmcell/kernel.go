@@ -3,7 +3,7 @@
 package gemmcell
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -12,7 +12,7 @@ import (
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gemm"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // Limits on a product.
@@ -35,10 +35,10 @@ var Kernel = &kernels.Kernel{
 		side("m", "rows of C", "100", map[string]string{"ab": "19500", "atx": "59"}),
 		side("n", "columns of C", "100", map[string]string{"atx": "1"}),
 		side("k", "terms in each sum", "19500", map[string]string{"ab": "100"}),
-		sizes.Choice("tile", "terms in a tile, or in tuned the side of a block of C", 2, 2048),
-		sizes.Choice("buffers", "buffers for each matrix", 1, 8),
-		sizes.Choice("unroll", "multiply-add instructions in a trip of the thesis's innermost loop", 1, 100),
-		sizes.Without(columnWaits, columnTable, indexMultiply, unrolledIndices, singleShuffle),
+		kit.Choice("tile", "terms in a tile, or in tuned the side of a block of C", 2, 2048),
+		kit.Choice("buffers", "buffers for each matrix", 1, 8),
+		kit.Choice("unroll", "multiply-add instructions in a trip of the thesis's innermost loop", 1, 100),
+		kit.Without(columnWaits, columnTable, indexMultiply, unrolledIndices, singleShuffle),
 	},
 	Inputs:  []string{"A (.npy; m by k for ab, otherwise k by m)", "B (.npy; k by n, or a vector)"},
 	Output:  "C (.npy, float64)",
@@ -54,7 +54,8 @@ type problem struct {
 	kernels.Experiment
 	m, n, k    int
 	transposed bool
-	shape      []int // of C's file, which lacks the axis of an input that is a vector
+	shape      []int        // of C's file, which lacks the axis of an input that is a vector
+	inputs     []*kit.Array // the user's A and B, or nil
 	a, b, c    gemm.Matrix
 }
 
@@ -69,18 +70,20 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	}
 	p.Experiment = r.Experiment
 	p.m, p.n, p.k = r.Int("m"), r.Int("n"), r.Int("k")
-	if err := p.checkSize(); err != nil || !r.Data {
-		return p, err
-	}
-	if inputs == nil {
+	p.inputs = inputs
+	return p, p.checkSize()
+}
+
+func (p *problem) Load() error {
+	if p.inputs == nil {
 		rows, cols := p.sidesOfA()
 		p.a, p.b = noise(rows, cols, 1), noise(p.k, p.n, 2)
 		p.shape = []int{p.m, p.n}
-	} else if err := p.load(inputs); err != nil {
-		return nil, err
+	} else if err := p.load(p.inputs); err != nil {
+		return err
 	}
 	p.c = gemm.New(p.m, p.n)
-	return p, nil
+	return nil
 }
 
 func (p *problem) sidesOfA() (rows, cols int) {
@@ -98,29 +101,31 @@ func (p *problem) checkSize() error {
 	case max(p.m*p.n, p.m*p.k, p.k*p.n) > maxElements:
 		return fmt.Errorf("%s make a matrix of more than %d elements; use smaller sizes", sides, maxElements)
 	case p.OnHost():
-		return sizes.CellOnly(p.Experiment, "tile", "buffers", "unroll")
+		return kit.CellOnly(p.Experiment, "tile", "buffers", "unroll")
 	case p.Variant() == "tuned" && p.Int("unroll") > 0:
 		return errors.New("variant=tuned has no unroll factor; use one of the thesis's variants")
 	}
-	var plan *Plan
-	switch {
-	case sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { plan = p.plan(chip, p.Variant()) }):
-		return plan.overfull
-	case sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { p.plan(chip, "tuned") }):
-		return sizes.Outgrown("the partial results for "+sides, "a larger tile, or variant=tuned")
+	err := kit.CheckMemory(p.Experiment, "the matrices for "+sides, "machine=host",
+		func(chip *cellmodel.Chip) { p.product(chip) })
+	if err != nil {
+		return err
 	}
-	return sizes.Outgrown("the matrices for "+sides, "machine=host")
+	var plan *Plan
+	err = kit.CheckMemory(p.Experiment, "the partial results for "+sides, "a larger tile, or variant=tuned",
+		func(chip *cellmodel.Chip) { plan = p.product(chip).Plan(chip) })
+	return cmp.Or(err, plan.overfull)
 }
 
-func (p *problem) plan(chip *cellmodel.Chip, variant string) *Plan {
-	product := NewProduct(chip, p.m, p.n, p.k, p.transposed, variant, p.SPEs())
+// product allocates the problem's matrices on a chip.
+func (p *problem) product(chip *cellmodel.Chip) Product {
+	product := NewProduct(chip, p.m, p.n, p.k, p.transposed, p.Variant(), p.SPEs())
 	product.chosen = choices{
 		tile:    p.Int("tile"),
 		buffers: p.Int("buffers"),
 		unroll:  p.Int("unroll"),
 		without: p.Value("without"),
 	}
-	return product.Plan(chip)
+	return product
 }
 
 func noise(rows, cols int, seed uint64) gemm.Matrix {
@@ -135,23 +140,31 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: 2 * float64(p.m) * float64(p.n) * float64(p.k), Unit: kernels.Flop, Double: true}
 }
 
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome kernels.Outcome, err error) {
-	plan := p.plan(chip, p.Variant())
-	if chip.Mode == cellmodel.Exact {
-		plan.A.Put(chip, p.a)
-		plan.B.Put(chip, p.b)
-		defer plan.C.Get(chip, p.c)
-	}
-	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		ppe.CreateContexts(p.SPEs())
-		if p.Variant() == "tuned" {
-			ppe.StartThreads(p.SPEs())
-		}
-		outcome.Region = Run(ppe, plan)
-		outcome.Metrics = Costs(ppe)
-	})
-	return outcome, err
+// An offload is a problem's one product.
+type offload struct {
+	*problem
+	plan *Plan
 }
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	return offload{problem: p, plan: p.product(chip).Plan(chip)}, nil
+}
+
+func (o offload) Put(chip *cellmodel.Chip) {
+	o.plan.A.Put(chip, o.a)
+	o.plan.B.Put(chip, o.b)
+}
+
+func (o offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	ppe.CreateContexts(o.SPEs())
+	if o.Variant() == "tuned" {
+		ppe.StartThreads(o.SPEs())
+	}
+	region := Run(ppe, o.plan)
+	return kernels.Outcome{Region: region, Metrics: Costs(ppe)}
+}
+
+func (o offload) Get(chip *cellmodel.Chip) { o.plan.Get(chip, o.c) }
 
 // Costs returns what the PPE has spent on adding, merging and scheduling.
 func Costs(ppe *cellmodel.PPE) (metrics []kernels.Metric) {

@@ -2,7 +2,8 @@ package gemmcell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // The PPE's named costs.
@@ -48,8 +49,8 @@ func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant stri
 type Plan struct {
 	Product
 	multiply func(*cellmodel.SPE)
-	finish   func(*cellmodel.PPE) // nil if the SPEs leave nothing to do
-	overfull error                // says what does not fit the local store, if anything
+	partials *tiles // nil if the SPEs write C itself
+	overfull error  // says what does not fit the local store, if anything
 }
 
 // Plan allocates what the product needs.
@@ -63,12 +64,13 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 		size, fits = s.size, s.size.k > 0
 	} else {
 		t := planTiles(chip, p)
-		plan.multiply, plan.finish = t.multiply, t.finish
+		plan.multiply = t.multiply
+		plan.partials = t
 		size, fits = t.size, t.fits(&chip.Machine)
 	}
 	if !fits {
 		what := "the routines and the buffers for tiles of " + size.sidesOfC()
-		plan.overfull = sizes.Overfull(what, &chip.Machine, "a smaller tile, or fewer buffers")
+		plan.overfull = kit.Overfull(what, &chip.Machine, "a smaller tile, or fewer buffers")
 	}
 	return plan
 }
@@ -79,7 +81,7 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 // charged for. The tuned one expects its threads to be running.
 func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	start := ppe.Fork
-	if plans[0].finish == nil {
+	if plans[0].partials == nil {
 		start = ppe.Start
 	}
 	region := ppe.Join(start(plans[0].SPEs, func(spe *cellmodel.SPE) {
@@ -89,11 +91,20 @@ func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 		}
 	}))
 	for _, plan := range plans {
-		if plan.finish != nil {
-			plan.finish(ppe)
+		if plan.partials != nil {
+			plan.partials.finish(ppe)
 		}
 	}
 	return region
+}
+
+// Get copies C to the host after a Run. It first adds up any partial results,
+// which Run has only charged for.
+func (p *Plan) Get(chip *cellmodel.Chip, c gemm.Matrix) {
+	if p.partials != nil {
+		p.partials.addAndMerge(chip)
+	}
+	p.C.Get(chip, c)
 }
 
 func (p Product) whole() tile { return tile{m: p.C.Rows, n: p.C.Cols, k: p.B.Rows} }

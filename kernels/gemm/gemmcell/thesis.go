@@ -133,9 +133,6 @@ func (t *tiles) finish(ppe *cellmodel.PPE) {
 		ppe.Work(addCost, chip.Machine.Cycles(chip.Machine.PPE.AddNs*float64(partials)*elements))
 	}
 	ppe.Work(mergeCost, chip.Machine.Cycles(chip.Machine.PPE.MergeNs*elements))
-	if chip.Mode == cellmodel.Exact {
-		t.addAndMerge(chip)
-	}
 }
 
 func (t *tiles) multiply(spe *cellmodel.SPE) {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A box is part of a matrix.
@@ -34,7 +34,7 @@ type grid struct{ whole, size tile }
 
 // counts returns the number of tiles along each side.
 func (g grid) counts() (m, n, k int) {
-	return sizes.Pieces(g.whole.m, g.size.m), sizes.Pieces(g.whole.n, g.size.n), sizes.Pieces(g.whole.k, g.size.k)
+	return kit.Pieces(g.whole.m, g.size.m), kit.Pieces(g.whole.n, g.size.n), kit.Pieces(g.whole.k, g.size.k)
 }
 
 // tile returns the tile with an index along each side.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels/gemm"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 const (
@@ -40,7 +40,7 @@ func (p *problem) verify(columns int) error {
 	summed := 1 // columns in each
 	if columns < p.n && finite(4*floats.Sum(normsB)*(1+floats.Sum(normsA))) {
 		b, c = fold(b, columns), fold(c, columns)
-		summed = sizes.Pieces(p.n, columns)
+		summed = kit.Pieces(p.n, columns)
 		normsB = fold(gemm.Matrix{Rows: 1, Cols: p.n, Stride: 1, Data: normsB}, columns).Data
 	}
 	var want mat.Dense

@@ -1,3 +1,5 @@
+// Package spumath is single-precision mathematics as SPU code, for kernels to
+// build into their routines: elementary functions, normal variates and exact sums.
 package spumath
 
 import (

@@ -9,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 func onSPE(t *testing.T, program func(*cellmodel.SPE)) {
@@ -56,9 +57,9 @@ func TestFunctions(t *testing.T) {
 		}
 		routine := asm.Build(c.name, func(b *asm.Builder) {
 			p := b.Arg()
-			Vector.Each(b, n, func() {
+			kit.Vector.Each(b, n, func() {
 				b.Stqd(c.code(b, b.Lqd(0, p)), 0, p)
-				Vector.Next(b, 1, p)
+				kit.Vector.Next(b, 1, p)
 			})
 		})
 		onSPE(t, func(spe *cellmodel.SPE) {
@@ -79,7 +80,7 @@ func TestFunctions(t *testing.T) {
 func TestSumIsExact(t *testing.T) {
 	const calls = 50
 	source := rand.New(rand.NewPCG(1, 2))
-	for style := range Style(len(Variants)) {
+	for style := range kit.Style(len(kit.Variants)) {
 		for _, n := range []int{1, 4, 623} {
 			terms := make([]uint32, n+3) // those past n must not count
 			for i := range terms {
@@ -94,7 +95,7 @@ func TestSumIsExact(t *testing.T) {
 			}
 			routine := asm.Build("sum", func(b *asm.Builder) {
 				sum, p := b.Arg(), b.Arg()
-				style.Accumulate(b, sum, n, func() asm.Reg {
+				Accumulate(b, style, sum, n, func() asm.Reg {
 					defer style.Next(b, 1, p)
 					return style.Load(b, 0, p)
 				})

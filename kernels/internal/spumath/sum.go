@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A sum is the running total of up to 2³² unsigned words, as it lies in the local
@@ -46,8 +47,8 @@ func ReadSum(words []uint32, n int) (mean, spread float64) {
 }
 
 // Accumulate adds n terms to the sum at an address. The function makes one value
-// of them, as a body for [Style.Each].
-func (s Style) Accumulate(b *asm.Builder, sum asm.Reg, n int, term func() asm.Reg) {
+// of them, as a body for [kit.Style.Each].
+func Accumulate(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func() asm.Reg) {
 	a := newAccumulator(b, sum)
 	s.Each(b, n, func() {
 		x := term()
@@ -62,7 +63,7 @@ func (s Style) Accumulate(b *asm.Builder, sum asm.Reg, n int, term func() asm.Re
 
 // AccumulateSome is like Accumulate, but adds only the lanes that a mask keeps.
 // The number of terms is a multiple of Lanes.
-func (s Style) AccumulateSome(b *asm.Builder, sum asm.Reg, n int, term func() (x, keep asm.Reg)) {
+func AccumulateSome(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func() (x, keep asm.Reg)) {
 	a := newAccumulator(b, sum)
 	s.Each(b, n, func() { a.addLanes(term()) })
 	a.store(s)
@@ -103,8 +104,8 @@ func (a accumulator) add(x, distance asm.Reg) {
 
 func (a accumulator) addLanes(x, keep asm.Reg) { a.add(a.And(x, keep), a.And(a.distance(x), keep)) }
 
-func (a accumulator) store(s Style) {
-	if s == Scalar { // the other lanes hold what lay beside each word
+func (a accumulator) store(s kit.Style) {
+	if s == kit.Scalar { // the other lanes hold what lay beside each word
 		keep := firstLanes(a.Builder, 1)
 		a.low = a.And(a.low, keep)
 		a.high = a.And(a.high, keep)

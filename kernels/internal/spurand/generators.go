@@ -7,7 +7,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -49,14 +49,14 @@ func (s Seeded) Start(spe *cellmodel.SPE) (fill func(block int)) {
 }
 
 // MT goes on from a generator that has made whole blocks.
-func MT(style spumath.Style, from *rng.MT) Generator {
+func MT(style kit.Style, from *rng.MT) Generator {
 	state := from.State()
 	return Generator{twister(style), state[:]}
 }
 
 // twister stores each new word twice, in place and one block on, so that no
 // index wraps.
-var twister = asm.Cached(func(s spumath.Style) *asm.Routine {
+var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("mt19937."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		x, out := b.Arg(), b.Arg()
@@ -83,7 +83,7 @@ var twister = asm.Cached(func(s spumath.Style) *asm.Routine {
 
 // LCG goes on from a state. It keeps the state of each word of a block, high
 // halves then low, and makes each leap a block ahead.
-func LCG(style spumath.Style, from rng.LCG) Generator {
+func LCG(style kit.Style, from rng.LCG) Generator {
 	state := make([]uint32, 2*Block)
 	for i := range Block {
 		state[i] = from.Uint32()
@@ -92,7 +92,7 @@ func LCG(style spumath.Style, from rng.LCG) Generator {
 	return Generator{congruential(style), state}
 }
 
-var congruential = asm.Cached(func(s spumath.Style) *asm.Routine {
+var congruential = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("lcg."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		x, out := b.Arg(), b.Arg()
@@ -134,7 +134,7 @@ func (x wide) times(b *asm.Builder, n uint64) wide {
 
 // Hammersley makes a set's points from the first on, two words each. Its state
 // is the first coordinate and index of each lane's point, and their strides.
-func Hammersley(style spumath.Style, set rng.Hammersley, first int) Generator {
+func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
 	state, stride := make([]uint32, 5*4), uint64(style.Lanes())*set.Step()
 	for lane := range 4 {
 		x := uint64(first+lane) * set.Step()
@@ -145,7 +145,7 @@ func Hammersley(style spumath.Style, set rng.Hammersley, first int) Generator {
 	return Generator{points(style), state}
 }
 
-var points = asm.Cached(func(s spumath.Style) *asm.Routine {
+var points = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("hammersley."+s.String(), func(b *asm.Builder) {
 		state, out := b.Arg(), b.Arg()
 		x := wide{b.Lqd(0, state), b.Lqd(16, state)}

@@ -5,13 +5,14 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
 // A transform is a method in a style.
 type transform struct {
 	method rng.Method
-	style  spumath.Style
+	style  kit.Style
 }
 
 // boxMuller has each method's code for a pair of variates.
@@ -27,7 +28,7 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 	s := t.style
 	pair := boxMuller[t.method]
 	return asm.Build(t.method.String()+"."+s.String(), func(b *asm.Builder) {
-		if s != spumath.Scalar { // whose two stores share a quadword
+		if s != kit.Scalar { // whose two stores share a quadword
 			b.Restrict()
 		}
 		words, out := b.Arg(), b.Arg()
@@ -49,12 +50,12 @@ var normals = asm.Cached(func(t transform) *asm.Routine {
 // pair is stored as a scalar, and the end moves past it only if it is accepted.
 // That chain through memory keeps the trips from overlapping. It is a fitted
 // shape: it costs what the slides measured, and unpacked is quicker.
-var sift = asm.Cached(func(s spumath.Style) *asm.Routine {
+var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("sift."+s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		words, end := b.Arg(), b.Arg()
 		unroll := 1
-		if s == spumath.Pipelined {
+		if s == kit.Pipelined {
 			unroll = 2
 		}
 		b.Times(Block/2/s.Lanes()/unroll, func() {
@@ -80,9 +81,9 @@ var sift = asm.Cached(func(s spumath.Style) *asm.Routine {
 // unpacked is the polar method with no queue. It works out every pair of a block,
 // sets all the bits of those outside the unit disc, and returns the number of
 // bytes that hold variates.
-var unpacked = asm.Cached(func(s spumath.Style) *asm.Routine {
+var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("polar.unpacked."+s.String(), func(b *asm.Builder) {
-		if s != spumath.Scalar { // whose two stores share a quadword
+		if s != kit.Scalar { // whose two stores share a quadword
 			b.Restrict()
 		}
 		words, out := b.Arg(), b.Arg()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
-	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -32,7 +32,7 @@ func TestHostAndSPUAgreeOnTheEdgeOfTheDisc(t *testing.T) {
 				rounded += accepted(u, v) - rng.Accepted(u, v)
 			}
 			cellmodel.Store(spe, block, words)
-			spe.CallExpecting(uint32(queue+8*pairs), sift(spumath.Scalar), block, queue)
+			spe.CallExpecting(uint32(queue+8*pairs), sift(kit.Scalar), block, queue)
 		}
 	}
 	err = cellmodel.New(m, cellmodel.Options{}).Run(t.Context(), func(ppe *cellmodel.PPE) { ppe.Offload(1, program) })

@@ -1,7 +1,6 @@
 package spurand
 
 import (
-	"context"
 	"fmt"
 	"iter"
 	"math"
@@ -10,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -17,11 +17,6 @@ import (
 var SeedKey = kernels.Key{
 	Name: "seed", Meaning: "the generator's seed", Max: math.MaxUint32,
 	Default: fmt.Sprint(rng.DefaultSeed), Implied: true,
-}
-
-// StyleOf returns the style of an experiment's variant on the Cell.
-func StyleOf(e kernels.Experiment) spumath.Style {
-	return spumath.Style(slices.Index(spumath.Variants, e.Variant()))
 }
 
 // SimulationOf reads an experiment's paths and seed, and gives each SPE or thread a stream.
@@ -32,12 +27,18 @@ func SimulationOf(e kernels.Experiment, method rng.Method) rng.Simulation {
 // An Offload is a Monte Carlo simulation with a stream on each SPE.
 type Offload struct {
 	rng.Simulation
-	Style spumath.Style
+	Style kit.Style
 	// Parameters are copied to each local store, each in all four lanes of a quadword.
 	Parameters []float32
 	Quantities []Quantity
 	// Walk draws an SPE's paths, and adds each one's quantities to the sums.
 	Walk func(*Walker)
+	// Estimates receives one for each quantity.
+	Estimates *[]rng.Estimate
+
+	setUp         []uint32 // the empty sums, then the parameters
+	input, output cellmodel.EA
+	generators    []Seeded
 }
 
 // A Quantity is one whose mean is estimated.
@@ -46,41 +47,43 @@ type Quantity struct {
 	Typical float64 // a value near the mean
 }
 
-// Run carries out the simulation. The estimates mean nothing in fast mode.
-func (o Offload) Run(ctx context.Context, chip *cellmodel.Chip) (cellmodel.Region, []rng.Estimate, error) {
-	var setUp []uint32 // the empty sums, then the parameters
+// Plan allocates the simulation's memory.
+func (o *Offload) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	for _, q := range o.Quantities {
-		setUp = append(setUp, spumath.NewSum(float32(q.Typical/q.Unit))...)
+		o.setUp = append(o.setUp, spumath.NewSum(float32(q.Typical/q.Unit))...)
 	}
-	sumBytes := 4 * len(setUp)
 	for _, x := range o.Parameters {
-		setUp = append(setUp, slices.Repeat([]uint32{math.Float32bits(x)}, 4)...)
+		o.setUp = append(o.setUp, slices.Repeat([]uint32{math.Float32bits(x)}, 4)...)
 	}
-	input, output := chip.Alloc(4*len(setUp)), chip.Alloc(o.Streams*sumBytes)
-	cellmodel.Put(chip, input, setUp)
-	generators := make([]Seeded, o.Streams)
-	for i := range generators {
-		generators[i] = MT(o.Style, rng.Stream(o.Seed, i)).Put(chip, i)
+	o.input, o.output = chip.Alloc(4*len(o.setUp)), chip.Alloc(o.Streams*o.sumBytes())
+	for i := range o.Streams {
+		o.generators = append(o.generators, MT(o.Style, rng.Stream(o.Seed, i)).Put(chip, i))
 	}
-	var region cellmodel.Region
-	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		region = ppe.Offload(o.Streams, func(spe *cellmodel.SPE) {
-			sums := spe.Alloc(4 * len(setUp))
-			spe.GetAll(sums, input, 4*len(setUp), 1)
-			w := &Walker{SPE: spe, offload: &o, sums: sums, parameters: sums + sumBytes}
-			w.fill = generators[spe.ID].Start(spe)
-			w.words, w.queue = spe.Alloc(BlockBytes), spe.Alloc(2*BlockBytes)
-			w.polar.stream = rng.Stream(o.Seed, spe.ID)
-			spe.Wait(1)
-			o.Walk(w)
-			spe.PutAll(sums, output.Add(spe.ID*sumBytes), sumBytes, 1)
-		})
-	})
-	return region, o.merge(chip, output), err
+	return o, nil
 }
 
+func (o *Offload) sumBytes() int { return len(o.Quantities) * spumath.SumBytes }
+
+func (o *Offload) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, o.input, o.setUp) }
+
+func (o *Offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	return kernels.Outcome{Region: ppe.Offload(o.Streams, func(spe *cellmodel.SPE) {
+		sums := spe.Alloc(4 * len(o.setUp))
+		spe.GetAll(sums, o.input, 4*len(o.setUp), 1)
+		w := &Walker{SPE: spe, offload: o, sums: sums, parameters: sums + o.sumBytes()}
+		w.fill = o.generators[spe.ID].Start(spe)
+		w.words, w.queue = spe.Alloc(BlockBytes), spe.Alloc(2*BlockBytes)
+		w.polar.stream = rng.Stream(o.Seed, spe.ID)
+		spe.Wait(1)
+		o.Walk(w)
+		spe.PutAll(sums, o.output.Add(spe.ID*o.sumBytes()), o.sumBytes(), 1)
+	})}
+}
+
+func (o *Offload) Get(chip *cellmodel.Chip) { *o.Estimates = o.merge(chip, o.output) }
+
 // merge adds up the sums that the SPEs have put one after another in main memory.
-func (o Offload) merge(chip *cellmodel.Chip, sums cellmodel.EA) (estimates []rng.Estimate) {
+func (o *Offload) merge(chip *cellmodel.Chip, sums cellmodel.EA) (estimates []rng.Estimate) {
 	words := make([]uint32, spumath.SumBytes/4)
 	for i, q := range o.Quantities {
 		var total rng.Moments

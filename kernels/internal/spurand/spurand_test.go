@@ -6,7 +6,8 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
-	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -16,7 +17,7 @@ func TestNormalsEqualPlainGo(t *testing.T) {
 		t.Fatal(err)
 	}
 	for method := range rng.Method(len(rng.Methods)) {
-		for style := range spumath.Style(len(spumath.Variants)) {
+		for style := range kit.Style(len(kit.Variants)) {
 			o := Offload{Simulation: rng.Simulation{Paths: 20 * Block, Seed: 9, Method: method, Streams: 2}, Style: style}
 			o.Walk = func(w *Walker) {
 				var got [Block]float32
@@ -35,7 +36,10 @@ func TestNormalsEqualPlainGo(t *testing.T) {
 					}
 				}
 			}
-			if _, _, err := o.Run(t.Context(), cellmodel.New(m, cellmodel.Options{})); err != nil {
+			o.Estimates = new([]rng.Estimate)
+			chip := cellmodel.New(m, cellmodel.Options{})
+			offload, _ := o.Plan(chip)
+			if _, err := kernels.Simulate(t.Context(), chip, offload); err != nil {
 				t.Fatal(err)
 			}
 		}

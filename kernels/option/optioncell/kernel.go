@@ -8,9 +8,8 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
-	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/option"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
@@ -27,7 +26,7 @@ var Kernel = &kernels.Kernel{
 	Name:         "option",
 	Summary:      "a European option by Monte Carlo, with three ways to make normal variates",
 	Cases:        []string{"polar", "cartesian", "low-distortion"},
-	Variants:     spumath.Variants,
+	Variants:     kit.Variants,
 	HostVariants: []string{"reference", "tuned"},
 	Machine:      "qs20",
 	SPEs:         8,
@@ -43,7 +42,7 @@ var Kernel = &kernels.Kernel{
 		kernels.Real("volatility", "the asset's volatility per year, 0.2 for 20%", 0.2, 1e-4, 5),
 		kernels.Real("years", "the time to expiry", 1, 1e-4, 50),
 		spurand.SeedKey,
-		sizes.Without(overlap, packing),
+		kit.Without(overlap, packing),
 	},
 	Prepare: prepare,
 }
@@ -52,7 +51,7 @@ type problem struct {
 	kernels.Experiment
 	option     option.Option
 	simulation rng.Simulation
-	price      rng.Estimate
+	prices     []rng.Estimate // one, once it has run
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -68,6 +67,9 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return &problem{Experiment: r.Experiment, option: o, simulation: spurand.SimulationOf(r.Experiment, method)}, nil
 }
 
+// Load has nothing to do, since the keys are the only inputs.
+func (p *problem) Load() error { return nil }
+
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(p.simulation.Paths), Unit: kernels.Sample}
 }
@@ -77,7 +79,7 @@ func (p *problem) Native() (kernels.Native, error) {
 	if p.Variant() == "reference" {
 		estimate = p.option.MonteCarloPlain
 	}
-	return kernels.Native{Run: func() { p.price = estimate(p.simulation) }}, nil
+	return kernels.Native{Run: func() { p.prices = []rng.Estimate{estimate(p.simulation)} }}, nil
 }
 
 // largest bounds the discounted payoff.
@@ -90,18 +92,18 @@ func (p *problem) Verify() error {
 	exact, paths := p.option.BlackScholes(), p.simulation.Paths
 	scale := p.option.Spot + exact.Mean + exact.Deviation
 	check := spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*scale + p.unit()}
-	if err := check.Against(p.price, paths); err != nil || paths > spurand.MaxReplay {
+	if err := check.Against(p.prices[0], paths); err != nil || paths > spurand.MaxReplay {
 		return err
 	}
 	// A point on the disc's rim may be accepted in one precision alone.
 	changed := min(10, float64(paths)/1000) * exact.Deviation
-	return check.Replayed(p.price, p.option.MonteCarloPlain(p.simulation), paths, changed)
+	return check.Replayed(p.prices[0], p.option.MonteCarloPlain(p.simulation), paths, changed)
 }
 
 func (p *problem) Answers() []kernels.Metric {
 	return []kernels.Metric{
-		{Name: "price", Value: p.price.Mean},
-		{Name: "standard-error", Value: p.price.StandardError},
+		{Name: "price", Value: p.prices[0].Mean},
+		{Name: "standard-error", Value: p.prices[0].StandardError},
 		{Name: "black-scholes", Value: p.option.BlackScholes().Mean},
 	}
 }

@@ -1,7 +1,6 @@
 package optioncell
 
 import (
-	"context"
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -9,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -22,15 +22,15 @@ const (
 // unit is the step of the fixed point in which payoffs are summed.
 func (p *problem) unit() float64 { return p.largest() / (1 << 32) }
 
-func (p *problem) style() spumath.Style {
-	style := spurand.StyleOf(p.Experiment)
-	if style == spumath.Pipelined && p.Value("without") == overlap {
-		return spumath.Vector
+func (p *problem) style() kit.Style {
+	style := kit.StyleOf(p.Experiment)
+	if style == kit.Pipelined && p.Value("without") == overlap {
+		return kit.Vector
 	}
 	return style
 }
 
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	asset, cash := p.option.Terms()
 	offload := spurand.Offload{
 		Simulation: p.simulation,
@@ -46,9 +46,8 @@ func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.O
 	if p.simulation.Method == rng.Polar && p.Value("without") == packing {
 		offload.Walk = p.walkUnpacked
 	}
-	region, estimates, err := offload.Run(ctx, chip)
-	p.price = estimates[0]
-	return kernels.Outcome{Region: region}, err
+	offload.Estimates = &p.prices
+	return offload.Plan(chip)
 }
 
 // walk draws an SPE's paths in batches.
@@ -75,7 +74,7 @@ func (p *problem) walkUnpacked(w *spurand.Walker) {
 }
 
 type batch struct {
-	style spumath.Style
+	style kit.Style
 	paths int
 }
 
@@ -85,7 +84,7 @@ var payoffs = asm.Cached(func(t batch) *asm.Routine {
 	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {
 		sum, normals := b.Arg(), b.Arg()
 		payoff := loadPayoff(b, b.Arg())
-		s.Accumulate(b, sum, t.paths, func() asm.Reg {
+		spumath.Accumulate(b, s, sum, t.paths, func() asm.Reg {
 			z := s.Load(b, 0, normals)
 			s.Next(b, 1, normals)
 			return payoff(z)
@@ -94,11 +93,11 @@ var payoffs = asm.Cached(func(t batch) *asm.Routine {
 })
 
 // maskedPayoffs is payoffs for a whole block in which some pairs were rejected.
-var maskedPayoffs = asm.Cached(func(s spumath.Style) *asm.Routine {
+var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("payoffs.masked."+s.String(), func(b *asm.Builder) {
 		sum, normals := b.Arg(), b.Arg()
 		payoff := loadPayoff(b, b.Arg())
-		s.AccumulateSome(b, sum, spurand.Block, func() (x, keep asm.Reg) {
+		spumath.AccumulateSome(b, s, sum, spurand.Block, func() (x, keep asm.Reg) {
 			z := s.Load(b, 0, normals)
 			s.Next(b, 1, normals)
 			return payoff(z), spurand.Accepted(b, z)

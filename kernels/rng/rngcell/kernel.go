@@ -8,8 +8,8 @@ import (
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -18,7 +18,7 @@ var Kernel = &kernels.Kernel{
 	Name:         "rng",
 	Summary:      "random numbers: the Mersenne Twister, a 64-bit LCG and the Hammersley points",
 	Cases:        []string{"mt19937", "lcg", "hammersley"},
-	Variants:     spumath.Variants,
+	Variants:     kit.Variants,
 	HostVariants: []string{"reference", "tuned"},
 	Machine:      "qs20",
 	SPEs:         8,
@@ -50,6 +50,9 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	return p, nil
 }
 
+// Load has nothing to do, since the keys are the only inputs.
+func (p *problem) Load() error { return nil }
+
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: float64(p.n), Unit: kernels.Sample}
 }
@@ -59,7 +62,7 @@ type run struct {
 	first, end int
 	next       func() uint32
 	fill       func([]uint32)
-	onSPU      func(spumath.Style) spurand.Generator
+	onSPU      func(kit.Style) spurand.Generator
 }
 
 // run cuts the numbers at bus lines. The Twister has a stream for each worker; the
@@ -71,11 +74,11 @@ func (p *problem) run(worker int) (r run) {
 	case "mt19937":
 		mt := rng.Stream(p.seed, worker)
 		r.next, r.fill = mt.Uint32, mt.Fill
-		r.onSPU = func(s spumath.Style) spurand.Generator { return spurand.MT(s, mt) }
+		r.onSPU = func(s kit.Style) spurand.Generator { return spurand.MT(s, mt) }
 	case "lcg":
 		lcg := rng.LCG(p.seed).After(rng.LeapOf(r.first))
 		r.next, r.fill = lcg.Uint32, lcg.Fill
-		r.onSPU = func(s spumath.Style) spurand.Generator { return spurand.LCG(s, lcg) }
+		r.onSPU = func(s kit.Style) spurand.Generator { return spurand.LCG(s, lcg) }
 	default:
 		set, at := rng.Hammersley(p.n/2), r.first
 		r.next = func() uint32 {
@@ -84,7 +87,7 @@ func (p *problem) run(worker int) (r run) {
 			return [2]uint32{y, x}[at%2]
 		}
 		r.fill = func(dst []uint32) { set.Fill(dst, at/2) }
-		r.onSPU = func(s spumath.Style) spurand.Generator { return spurand.Hammersley(s, set, at/2) }
+		r.onSPU = func(s kit.Style) spurand.Generator { return spurand.Hammersley(s, set, at/2) }
 	}
 	return r
 }

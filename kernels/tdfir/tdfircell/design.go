@@ -6,7 +6,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // The fitted code shapes, as values of the key "without". The slides show
@@ -112,16 +112,16 @@ func newBlocking(samples, taps, block, span int) blocking {
 
 	// The margin is work done twice, so a chunk stays a small part of the span.
 	chunk := min(max(span/16/perLine, 1)*perLine, mostChunk)
-	b := blocking{chunks: sizes.Pieces(taps, chunk), taps: whole.taps}
+	b := blocking{chunks: kit.Pieces(taps, chunk), taps: whole.taps}
 	if b.chunks > 1 {
-		b.taps = cellmodel.RoundUp(sizes.Pieces(taps, b.chunks), perLine)
+		b.taps = cellmodel.RoundUp(kit.Pieces(taps, b.chunks), perLine)
 	}
 	b.margin = cellmodel.RoundUp(b.taps, perLine)
 	if block == 0 {
 		outputs = min(outputs, max(span-2*b.margin, perLine))
 	}
-	b.segments = sizes.Pieces(length, outputs)
-	b.outputs = cellmodel.RoundUp(sizes.Pieces(length, b.segments), perLine)
+	b.segments = kit.Pieces(length, outputs)
+	b.outputs = cellmodel.RoundUp(kit.Pieces(length, b.segments), perLine)
 	b.samples = b.margin + b.outputs
 	return b
 }
@@ -135,7 +135,7 @@ func (d design) cut(e kernels.Experiment, samples, taps int) (blocking, error) {
 	b := newBlocking(samples, taps, e.Int("block"), span)
 	if b.samples+b.taps > span {
 		what := fmt.Sprintf("%d buffers for blocks of %d outputs", d.buffers, b.outputs)
-		return b, sizes.Overfull(what, &e.Machine, "a smaller block, or fewer buffers")
+		return b, kit.Overfull(what, &e.Machine, "a smaller block, or fewer buffers")
 	}
 	return b, nil
 }

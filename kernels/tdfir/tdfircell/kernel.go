@@ -3,13 +3,11 @@
 package tdfircell
 
 import (
-	"context"
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
@@ -41,10 +39,10 @@ var Kernel = &kernels.Kernel{
 			Name: "taps", Meaning: "taps in each filter", Min: 1, Max: maxOutputs,
 			Implied: true, Default: "128", ByCase: map[string]string{"set2": "12"},
 		},
-		sizes.Choice("block", "the most outputs that an SPE works on at once", perLine, 1<<16),
+		kit.Choice("block", "the most outputs that an SPE works on at once", perLine, 1<<16),
 		{Name: "buffers", Meaning: "buffers in each direction", Min: 1, Max: 8, Implied: true, Default: "2"},
-		sizes.Choice("unroll", "taps in one pass over the samples", 1, 16),
-		sizes.Without(twoIndices, conversion),
+		kit.Choice("unroll", "taps in one pass over the samples", 1, 16),
+		kit.Without(twoIndices, conversion),
 	},
 	Inputs:  []string{"the signals (.npy or HPEC .dat; a row for each filter, or one for all)", "the taps (likewise)"},
 	Output:  "the full convolutions (.npy, complex64, or HPEC .dat)",
@@ -54,108 +52,69 @@ var Kernel = &kernels.Kernel{
 type problem struct {
 	kernels.Experiment
 	filters, samples, taps int
+	inputs                 []input // the user's signals and taps, or nil
 	signals, bank, out     tdfir.Matrix
-	fromFiles              bool
-	vector                 bool // both inputs came as one, so the output leaves as one
 
-	design   design // on a Cell
+	// These are zero on the host.
+	design   design
 	blocking blocking
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
-	p := &problem{fromFiles: len(r.In) > 0}
 	if err := checkOutput(r.Out); err != nil {
 		return nil, err
 	}
-	inputs, err := p.open(r)
+	inputs, err := open(r)
 	if err != nil {
 		return nil, err
 	}
-	p.Experiment = r.Experiment
-	p.filters = r.Int("filters")
-	p.samples = r.Int("samples")
-	p.taps = r.Int("taps")
-	if err := p.checkSize(); err != nil || !r.Data {
-		return p, err
+	p := &problem{
+		Experiment: r.Experiment,
+		filters:    r.Int("filters"),
+		samples:    r.Int("samples"),
+		taps:       r.Int("taps"),
+		inputs:     inputs,
 	}
-	if inputs == nil {
-		p.signals, p.bank = repeatRow(noise(1, p.samples, 1), p.filters), noise(p.filters, p.taps, 2)
-	} else if err := p.load(inputs); err != nil {
+	if err := p.checkSize(); err != nil {
 		return nil, err
 	}
-	p.out = tdfir.New(p.filters, p.samples+p.taps-1)
-	return p, nil
+	if p.OnHost() {
+		return p, kit.CellOnly(p.Experiment, "block", "buffers", "unroll")
+	}
+	p.design, err = newDesign(p.Experiment)
+	if err != nil {
+		return nil, err
+	}
+	// Convolution commutes, and the blocks are best with the shorter operand as the taps.
+	p.blocking, err = p.design.cut(p.Experiment, max(p.samples, p.taps), min(p.samples, p.taps))
+	if err != nil {
+		return nil, err
+	}
+	allocate := func(chip *cellmodel.Chip) { p.newOffload(chip) }
+	return p, kit.CheckMemory(p.Experiment, "the signals, taps and outputs", "machine=host", allocate)
 }
 
-// checkSize refuses a bank that is too large, and on a Cell cuts it into blocks.
-func (p *problem) checkSize() (err error) {
+func (p *problem) checkSize() error {
 	if outputs := p.filters * (p.samples + p.taps - 1); outputs > maxOutputs {
-		return fmt.Errorf("the output would have %d samples, and the limit is %d; use smaller sizes", outputs, maxOutputs)
+		return fmt.Errorf("the output would have %d samples, and the limit is %d; use smaller sizes",
+			outputs, maxOutputs)
 	}
 	if terms := p.filters * p.samples * p.taps; terms > maxTerms {
 		return fmt.Errorf("filters x samples x taps is %d, and the limit is %d; use smaller sizes", terms, maxTerms)
 	}
-	if p.OnHost() {
-		return sizes.CellOnly(p.Experiment, "block", "buffers", "unroll")
-	}
-	if p.design, err = newDesign(p.Experiment); err != nil {
-		return err
-	}
-	// Convolution commutes, and the blocks are best with the shorter operand as the taps.
-	if p.blocking, err = p.design.cut(p.Experiment, max(p.samples, p.taps), min(p.samples, p.taps)); err != nil {
-		return err
-	}
-	if !sizes.Fit(p.Experiment, func(chip *cellmodel.Chip) { p.plan(chip) }) {
-		return sizes.Outgrown("the signals, taps and outputs", "machine=host")
-	}
 	return nil
 }
 
-func (p *problem) plan(chip *cellmodel.Chip) *offload {
-	return newOffload(chip, p.design, p.blocking, p.SPEs(), p.filters, max(p.samples, p.taps))
-}
-
-// noise is uniform on [0,1), as HPEC's data are.
-func noise(rows, cols int, seed uint64) tdfir.Matrix {
-	m, source := tdfir.New(rows, cols), rand.New(rand.NewPCG(seed, 0))
-	for i := range m.Data {
-		m.Data[i] = complex(source.Float32(), source.Float32())
+// byLength returns the signals and the taps, whichever are longer first.
+func (p *problem) byLength() (long, short tdfir.Matrix) {
+	if p.taps > p.samples {
+		return p.bank, p.signals
 	}
-	return m
-}
-
-// repeatRow gives a single row to every filter.
-func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
-	if m.Rows == rows {
-		return m
-	}
-	all := tdfir.New(rows, m.Cols)
-	for i := range rows {
-		copy(all.Row(i), m.Data)
-	}
-	return all
+	return p.signals, p.bank
 }
 
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: tdfir.Flops(p.filters, p.samples, p.taps), Unit: kernels.Flop}
-}
-
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (outcome kernels.Outcome, err error) {
-	long, short := p.signals, p.bank
-	if p.taps > p.samples {
-		long, short = short, long
-	}
-	o := p.plan(chip)
-	o.signals.put(chip, long)
-	o.bank.put(chip, short)
-	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		ppe.CreateContexts(p.SPEs())
-		ppe.StartThreads(p.SPEs())
-		outcome.Metrics = []kernels.Metric{{Name: "spawn-seconds", Value: chip.Machine.Seconds(ppe.Now())}}
-		outcome.Region = o.run(ppe)
-	})
-	o.sums.get(chip, p.out)
-	return outcome, err
 }
 
 func (p *problem) Native() (kernels.Native, error) {

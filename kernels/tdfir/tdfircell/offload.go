@@ -2,13 +2,15 @@ package tdfircell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // An offload deals the output segments of several passes over the bank to the
 // SPEs. An item is one segment in one pass. Each SPE gets an equal run of items,
 // in the order of the filters, so that a filter's data stay on one chip.
 type offload struct {
+	problem *problem
 	design
 	blocking
 	filters int
@@ -19,21 +21,47 @@ type offload struct {
 	signals, bank, sums rows
 }
 
-func newOffload(chip *cellmodel.Chip, d design, b blocking, spes, filters, length int) *offload {
-	o := &offload{design: d, blocking: b, filters: filters, length: length, spes: spes}
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) { return p.newOffload(chip), nil }
+
+func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
+	o := &offload{
+		problem:  p,
+		design:   p.design,
+		blocking: p.blocking,
+		filters:  p.filters,
+		length:   max(p.samples, p.taps),
+		spes:     p.SPEs(),
+	}
 	zeros := 0
 	if o.margin > 0 {
 		zeros = o.samples
 	}
-	o.signals = newRows(chip, d.format(), filters, length, zeros)
-	o.bank = newRows(chip, d.format(), filters, o.chunks*o.taps, 0)
-	o.sums = newRows(chip, d.format(), filters, o.segments*o.outputs, 0)
-	o.signals.place(chip, spes)
-	o.bank.place(chip, spes)
-	o.sums.place(chip, spes)
+	o.signals = newRows(chip, o.format(), o.filters, o.length, zeros)
+	o.bank = newRows(chip, o.format(), o.filters, o.chunks*o.taps, 0)
+	o.sums = newRows(chip, o.format(), o.filters, o.segments*o.outputs, 0)
+	o.signals.place(chip, o.spes)
+	o.bank.place(chip, o.spes)
+	o.sums.place(chip, o.spes)
 	o.passes = o.enoughPasses()
 	return o
 }
+
+func (o *offload) Put(chip *cellmodel.Chip) {
+	long, short := o.problem.byLength()
+	o.signals.put(chip, long)
+	o.bank.put(chip, short)
+}
+
+// Run returns the region of one pass.
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	ppe.CreateContexts(o.spes)
+	ppe.StartThreads(o.spes)
+	spawn := kernels.Metric{Name: "spawn-seconds", Value: ppe.Chip().Machine.Seconds(ppe.Now())}
+	region := ppe.Offload(o.spes, o.control)
+	return kernels.Outcome{Region: region.Per(o.passes), Metrics: []kernels.Metric{spawn}}
+}
+
+func (o *offload) Get(chip *cellmodel.Chip) { o.sums.get(chip, o.problem.out) }
 
 // enoughPasses is the number that makes the last put, which nothing hides, a
 // small part of the time, and that shares the items evenly.
@@ -45,7 +73,7 @@ func (o *offload) enoughPasses() int {
 	itemTerms := o.samples * o.taps * o.chunks
 	each := min(max(enoughTerms/itemTerms, fewestItems), mostItems)
 	perPass := o.filters * o.segments
-	passes := sizes.Pieces(each*o.spes, perPass)
+	passes := kit.Pieces(each*o.spes, perPass)
 	for !sharesEvenly(passes*perPass, o.spes) {
 		passes++
 	}
@@ -54,16 +82,11 @@ func (o *offload) enoughPasses() int {
 
 // sharesEvenly reports whether the busiest SPE has within 1% of the mean.
 func sharesEvenly(items, spes int) bool {
-	busiest := sizes.Pieces(items, spes)
+	busiest := kit.Pieces(items, spes)
 	return busiest*spes <= items+items/100
 }
 
 func (o *offload) items() int { return o.filters * o.segments * o.passes }
-
-// run returns the region of one pass.
-func (o *offload) run(ppe *cellmodel.PPE) cellmodel.Region {
-	return ppe.Offload(o.spes, o.filter).Per(o.passes)
-}
 
 // A block is one chunk's part of an item.
 type block struct {
@@ -98,47 +121,54 @@ func (o *offload) after(b block, n int) block {
 	return b
 }
 
-// filter is an SPE's control code. Blocks arrive in a ring of buffers, each with
-// its index as its tag, and segments leave from another.
-func (o *offload) filter(spe *cellmodel.SPE) {
-	var in, taps, out []buffer
-	for range o.buffers {
-		in = append(in, o.format().allocPadded(spe, o.samples))
-		taps = append(taps, o.format().alloc(spe, o.taps))
-		out = append(out, o.format().alloc(spe, o.written()))
-	}
+// control is an SPE's control code. A step takes one block from the input
+// buffers, and each item's segment leaves from an output buffer.
+func (o *offload) control(spe *cellmodel.SPE) {
+	format := o.format()
+	in := format.newPadded(spe, o.buffers, o.samples, 0)
+	taps := format.newPlanes(spe, o.buffers, o.taps, 0)
+	out := format.newPlanes(spe, o.buffers, o.written(), cellmodel.Tag(o.buffers))
 	code := newConvolver(spe, o.design, o.blocking)
-	fetch := func(slot int, b block) {
-		tap := b.chunk * o.taps
-		o.signals.fetch(spe, in[slot], b.filter, b.output-tap-o.margin, o.samples, cellmodel.Tag(slot))
-		o.bank.fetch(spe, taps[slot], b.filter, tap, o.taps, cellmodel.Tag(slot))
+	fetch := func(step int, b block) {
+		firstTap := b.chunk * o.taps
+		firstSample := b.output - firstTap - o.margin
+		for plane, ring := range in {
+			ring.At(step).Add(zerosBefore).Get(o.signals.at(plane, b.filter, firstSample), format.bytes(o.samples))
+		}
+		for plane, ring := range taps {
+			ring.At(step).Get(o.bank.at(plane, b.filter, firstTap), format.bytes(o.taps))
+		}
+	}
+	send := func(item int, b block) {
+		for plane, ring := range out {
+			segment := ring.At(item).Add(format.bytes(o.margin))
+			segment.Put(o.sums.at(plane, b.filter, b.output), format.bytes(o.outputs))
+		}
 	}
 
 	// In a long run, the first blocks have arrived during the pass before.
 	first, count := spe.Share(o.items())
 	ahead := o.buffers - 1
-	for slot := range ahead {
-		fetch(slot, o.after(o.firstBlock(first), slot))
-		spe.Wait(cellmodel.Tag(slot))
+	for step := range ahead {
+		fetch(step, o.after(o.firstBlock(first), step))
+		in.wait(step)
 	}
 	spe.Mark()
 
-	slot := 0 // the input buffer to use next
-	for i := range count {
-		start := o.firstBlock(first + i)
-		sums, putTag := out[i%o.buffers], cellmodel.Tag(o.buffers+i%o.buffers)
-		spe.Wait(putTag)
+	step := 0
+	for item := range count {
+		start := o.firstBlock(first + item)
+		sums := out.at(item, 0)
+		out.wait(item)
 		code.begin(sums)
-		for c := range start.last + 1 - start.chunk {
-			b := start
-			b.chunk += c
-			fetch((slot+ahead)%o.buffers, o.after(b, ahead))
-			spe.Wait(cellmodel.Tag(slot))
-			code.add(sums, in[slot], taps[slot])
-			slot = (slot + 1) % o.buffers
+		for b := start; b.chunk <= b.last; b.chunk++ {
+			fetch(step+ahead, o.after(b, ahead))
+			in.wait(step)
+			code.add(sums, in.at(step, zerosBefore), taps.at(step, 0))
+			step++
 		}
 		code.end(sums)
-		o.sums.send(spe, sums, o.margin, start.filter, start.output, o.outputs, putTag)
+		send(item, start)
 	}
 }
 

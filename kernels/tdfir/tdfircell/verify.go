@@ -16,7 +16,7 @@ import (
 // so there the same tolerance is taken of the largest sum that they could make.
 func (p *problem) Verify() error {
 	want := p.answer()
-	if !p.fromFiles {
+	if p.inputs == nil {
 		return tdfir.Verify(p.out, want, p.taps)
 	}
 	const denormal = 0x1p-126 // which the SPU reads and writes as zero
@@ -39,10 +39,7 @@ func (p *problem) Verify() error {
 func (p *problem) answer() tdfir.Matrix {
 	const fewTerms = 64
 	want := tdfir.New(p.out.Rows, p.out.Cols)
-	long, short := p.signals, p.bank
-	if p.taps > p.samples {
-		long, short = short, long
-	}
+	long, short := p.byLength()
 	if short.Cols <= fewTerms {
 		tdfir.ConvolvePlain(want, long, short)
 		return want

@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // The fitted code shapes, as values of the key "without". The slides give only
@@ -82,7 +82,7 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 	index := slices.IndexFunc(variants, func(v variant) bool { return v.name == e.Variant() })
 	d := design{variant: variants[index], buffers: e.Int("buffers")}
 	if e.OnHost() {
-		return d, sizes.CellOnly(e, "tile", "buffers", "unroll")
+		return d, kit.CellOnly(e, "tile", "buffers", "unroll")
 	}
 	d.without = e.Value("without")
 	if d.style != vector && e.Int("unroll") > 0 {
@@ -99,7 +99,7 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 	const smallestBox = 3 * 2 * cellmodel.Line
 	if d.boxBytes < max(d.tileBytes(), smallestBox) {
 		what := fmt.Sprintf("the routines and %d buffers for tiles of %d x %d", d.buffers, d.tile.X, d.tile.Y)
-		return d, sizes.Overfull(what, &e.Machine, "a smaller tile, or fewer buffers")
+		return d, kit.Overfull(what, &e.Machine, "a smaller tile, or fewer buffers")
 	}
 	return d, nil
 }

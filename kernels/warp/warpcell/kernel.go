@@ -10,7 +10,6 @@ package warpcell
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -19,10 +18,9 @@ import (
 	"unicode"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/images"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
@@ -42,13 +40,13 @@ var Kernel = &kernels.Kernel{
 	Keys: []kernels.Key{
 		{Name: "width", Meaning: "columns of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameWidth)},
 		{Name: "height", Meaning: "rows of the image", Min: 1, Max: maxSide, Default: strconv.Itoa(warp.FrameHeight)},
-		sizes.Choice("tile", "rows of an output tile, which is square, or in tuned twice as wide", quadPixels, 256),
+		kit.Choice("tile", "rows of an output tile, which is square, or in tuned twice as wide", quadPixels, 256),
 		{Name: "buffers", Meaning: "buffers in each direction", Min: 1, Max: 8, Implied: true, Default: "2"},
 		{
 			Name: "unroll", Meaning: "quadwords of output in a trip of the vector loop",
 			Values: []string{"auto", "1", "2", "4", "8"}, Implied: true, Default: "auto",
 		},
-		sizes.Without(rowCommands, doubles, libraryCall, wideMultiplies, reloads, scalingMultiply, edgeMasks),
+		kit.Without(rowCommands, doubles, libraryCall, wideMultiplies, reloads, scalingMultiply, edgeMasks),
 	},
 	Inputs: []string{"the source image"},
 	Output: "the warped image",
@@ -61,7 +59,8 @@ var Kernel = &kernels.Kernel{
 type problem struct {
 	frame
 	experiment kernels.Experiment
-	in, out    picture // empty in fast mode
+	array      *kit.Array
+	in, out    picture
 }
 
 func prepare(r *kernels.Request) (p *problem, err error) {
@@ -86,19 +85,20 @@ func prepare(r *kernels.Request) (p *problem, err error) {
 	if p.design, err = newDesign(r.Experiment, p.layout); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(p.checkSize(), p.checkOutput(r.Out)); err != nil || !r.Data {
-		p.in = picture{}
-		return p, err
-	}
-	if len(r.In) == 0 {
-		p.in = noise(p.layout)
-	} else if input != nil {
-		if p.in, err = load(input); err != nil {
-			return nil, err
+	p.array = input
+	return p, cmp.Or(p.checkSize(), p.checkOutput(r.Out))
+}
+
+func (p *problem) Load() (err error) {
+	if p.array != nil {
+		if p.in, err = load(p.array); err != nil {
+			return err
 		}
+	} else if p.in.Image == nil {
+		p.in = noise(p.layout)
 	}
 	p.out = picture{images.New(p.width, p.height, p.channels, p.in.Maxval), p.in.channelAxis}
-	return p, nil
+	return nil
 }
 
 func (p *problem) checkSize() error {
@@ -106,10 +106,9 @@ func (p *problem) checkSize() error {
 	case p.width*p.height > images.MaxPixels:
 		return fmt.Errorf("%d x %d is more than the %d pixels that warp takes; use a smaller image",
 			p.width, p.height, images.MaxPixels)
-	case !sizes.Fit(p.experiment, p.layOut):
-		return sizes.Outgrown(fmt.Sprintf("%d channels of %d x %d", p.channels, p.width, p.height), "machine=host")
 	}
-	return nil
+	what := fmt.Sprintf("%d channels of %d x %d", p.channels, p.width, p.height)
+	return kit.CheckMemory(p.experiment, what, "machine=host", p.layOut)
 }
 
 // noise returns the made-up input. Its steps are as steep as any can be, so a
@@ -140,20 +139,16 @@ func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: OpsPerPixel * float64(p.width*p.height*p.channels), Unit: kernels.Op}
 }
 
-func (p *problem) Simulate(ctx context.Context, chip *cellmodel.Chip) (kernels.Outcome, error) {
-	var output, source [][]uint16
-	if p.in.Image != nil {
-		output, source = p.out.Channels(), p.in.Channels()
-	}
-	region, err := p.run(ctx, chip, output, source)
-	var busiest int64
-	for _, spe := range region.SPEs {
-		busiest = max(busiest, spe.Cycles.Total()-spe.Cycles[trace.DMAWait]-spe.Cycles[trace.Idle])
-	}
-	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
-		{Name: "compute-seconds", Value: chip.Machine.Seconds(busiest)},
-		{Name: "overhead-seconds", Value: chip.Machine.PPE.FrameUs / 1e6},
-	}}, err
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	p.layOut(chip)
+	return p, nil
+}
+
+func (p *problem) Put(chip *cellmodel.Chip) {
+	p.copyRows(cellmodel.Put, chip, p.source, p.in.Channels())
+}
+func (p *problem) Get(chip *cellmodel.Chip) {
+	p.copyRows(cellmodel.Get, chip, p.output, p.out.Channels())
 }
 
 func (p *problem) plane(pixels []uint16) warp.Plane {

@@ -1,12 +1,13 @@
 package warpcell
 
 import (
-	"context"
 	"image"
 	"iter"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
@@ -21,7 +22,7 @@ type layout struct{ width, height, channels int }
 
 // pitch is the bytes from row to row. It is an odd number of lines, so that the
 // rows of a tile spread over the banks.
-func (l layout) pitch() int { return (sizes.Pieces(l.width, linePixels) | 1) * cellmodel.Line }
+func (l layout) pitch() int { return (kit.Pieces(l.width, linePixels) | 1) * cellmodel.Line }
 
 func (l layout) pixels() int { return l.channels * l.height * l.width }
 
@@ -46,19 +47,18 @@ func (f *frame) layOut(chip *cellmodel.Chip) {
 	f.source, f.output = chip.Alloc(f.bytes()), chip.Alloc(f.bytes())
 }
 
-// run warps the source planes into the output planes; fast mode passes none.
-func (f *frame) run(ctx context.Context, chip *cellmodel.Chip, output, source [][]uint16) (cellmodel.Region, error) {
-	f.layOut(chip)
-	f.copyRows(cellmodel.Put, chip, f.source, source)
-	var region cellmodel.Region
-	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {
-		ppe.Work(frameCost, chip.Machine.Cycles(chip.Machine.PPE.FrameUs*1e3))
-		region = ppe.Offload(f.spes, f.work).Lasting(ppe.Now())
-	})
-	if err == nil {
-		f.copyRows(cellmodel.Get, chip, f.output, output)
+func (f *frame) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	m := &ppe.Chip().Machine
+	ppe.Work(frameCost, m.Cycles(m.PPE.FrameUs*1e3))
+	region := ppe.Offload(f.spes, f.work).Lasting(ppe.Now())
+	var busiest int64
+	for _, spe := range region.SPEs {
+		busiest = max(busiest, spe.Cycles.Total()-spe.Cycles[trace.DMAWait]-spe.Cycles[trace.Idle])
 	}
-	return region, err
+	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
+		{Name: "compute-seconds", Value: m.Seconds(busiest)},
+		{Name: "overhead-seconds", Value: m.PPE.FrameUs / 1e6},
+	}}
 }
 
 // A mover copies pixels to or from main memory.
@@ -84,7 +84,7 @@ type step struct {
 // steps deals the tiles round robin, and lists this SPE's.
 func (f *frame) steps(spe *cellmodel.SPE) iter.Seq[step] {
 	size := f.design.tile
-	across, down := sizes.Pieces(f.width, size.X), sizes.Pieces(f.height, size.Y)
+	across, down := kit.Pieces(f.width, size.X), kit.Pieces(f.height, size.Y)
 	tiles := f.channels * across * down
 	spes, skew := spe.SPEs, 0
 	if f.design.style == pipelined {
@@ -121,8 +121,8 @@ func (f *frame) steps(spe *cellmodel.SPE) iter.Seq[step] {
 // shorten the longest share. And if an SPE would meet the same columns in every
 // row, some of which may be all but empty, it starts each row a skew further on.
 func evenDeal(tiles, across, most int) (spes, skew int) {
-	longestShare := sizes.Pieces(tiles, most)
-	spes = sizes.Pieces(tiles, longestShare)
+	longestShare := kit.Pieces(tiles, most)
+	spes = kit.Pieces(tiles, longestShare)
 	for factor := 2; factor <= spes; factor++ {
 		if spes%factor == 0 && across%factor == 0 {
 			return spes, 1

@@ -14,8 +14,14 @@ func onCell(e kernels.Experiment, mode cellmodel.Mode) (*problem, *cellmodel.Chi
 	if e.Kernel != Kernel || e.OnHost() {
 		return nil, nil, fmt.Errorf("%v is not a warp on a Cell", e)
 	}
-	p, err := prepare(&kernels.Request{Experiment: e, Data: mode == cellmodel.Exact})
-	return p, cellmodel.New(e.Machine, cellmodel.Options{Mode: mode, Placement: e.Placement()}), err
+	options := cellmodel.Options{Mode: mode, Placement: e.Placement()}
+	_, p, err := kernels.Prepare(e, kernels.Options{Options: options})
+	if err != nil {
+		return nil, nil, err
+	}
+	chip := cellmodel.New(e.Machine, options)
+	p.(*problem).layOut(chip)
+	return p.(*problem), chip, nil
 }
 
 // TransferSeconds is how long an experiment's DMA takes with no computation
@@ -27,8 +33,8 @@ func TransferSeconds(ctx context.Context, e kernels.Experiment) (float64, error)
 		return 0, err
 	}
 	p.transfersOnly = true
-	region, err := p.run(ctx, chip, nil, nil)
-	return e.Machine.Seconds(region.Cycles()), err
+	outcome, err := kernels.Simulate(ctx, chip, p)
+	return e.Machine.Seconds(outcome.Region.Cycles()), err
 }
 
 // WrongPixels runs one of the slides' vector variants on noise, with their
@@ -46,7 +52,7 @@ func WrongPixels(ctx context.Context, e kernels.Experiment, m warp.Matrix, nudge
 		return 0, err
 	}
 	p.design.noNudge = !nudge
-	if _, err := p.run(ctx, chip, p.out.Planes, p.in.Planes); err != nil {
+	if _, err := kernels.Simulate(ctx, chip, p); err != nil {
 		return 0, err
 	}
 	source := p.plane(p.in.Planes[0])

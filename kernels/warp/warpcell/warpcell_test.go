@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 	"github.com/cellbench/cellbench/kernels/warp"
@@ -30,18 +29,7 @@ func parse(t testing.TB, keys string) kernels.Experiment {
 // simulate returns a problem that has been run and verified.
 func simulate(t *testing.T, keys, matrix string) *problem {
 	t.Helper()
-	e := parse(t, keys)
-	p, err := prepare(&kernels.Request{Experiment: e, Extras: withMatrix(matrix).Extras, Data: true})
-	if err == nil {
-		_, err = p.Simulate(t.Context(), cellmodel.New(e.Machine, cellmodel.Options{}))
-	}
-	if err == nil {
-		err = p.Verify()
-	}
-	if err != nil {
-		t.Fatalf("%s with %s: %v", keys, matrix, err)
-	}
-	return p
+	return kerneltest.Solve(t, Kernel, keys, withMatrix(matrix)).(*problem)
 }
 
 func eachVariant(t *testing.T, test func(t *testing.T, variant string)) {

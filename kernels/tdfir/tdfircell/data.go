@@ -6,14 +6,13 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"strings"
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
@@ -26,31 +25,32 @@ func checkOutput(path string) error {
 	case filepath.Ext(path) != "" && !arrays.IsArray(path):
 		return fmt.Errorf("%s: end the output's name in .npy or .dat", path)
 	}
-	return arrays.CheckName(path)
+	return kit.CheckArrayName(path)
 }
 
 // An input is a file of signals or of taps.
 type input struct {
-	tdfir.Matrix              // a .npy file's has no Data until it is loaded
-	array        *arrays.File // nil for a .dat file
-	vector       bool
+	tdfir.Matrix            // a .npy file's has no Data until it is loaded
+	array        *kit.Array // nil for a .dat file
+	vector       bool       // the file has no axis for the filters
 }
 
 // open takes the sizes from the user's files, if there are any.
-func (p *problem) open(r *kernels.Request) (inputs []input, err error) {
+func open(r *kernels.Request) (inputs []input, err error) {
 	if len(r.In) == 0 {
 		return nil, nil
 	}
 	inputs = make([]input, len(r.In))
 	for i, path := range r.In {
-		if inputs[i], err = openInput(path); err != nil {
+		inputs[i], err = openInput(path)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for i, in := range inputs {
 		if in.Rows > 1 && in.Cols == 1 && inputs[1-i].vector {
-			return nil, fmt.Errorf("%s is a column, which would be %d filters of one value each; flatten it, or give both files a row for each filter",
-				r.In[i], in.Rows)
+			return nil, fmt.Errorf("%s is a column, which would be %d filters of one value each; "+
+				"flatten it, or give both files a row for each filter", r.In[i], in.Rows)
 		}
 	}
 	signals, bank := inputs[0], inputs[1]
@@ -58,7 +58,6 @@ func (p *problem) open(r *kernels.Request) (inputs []input, err error) {
 		return nil, fmt.Errorf("%s has %d signals but %s has %d filters; give as many of each, or one for all",
 			r.In[0], signals.Rows, r.In[1], bank.Rows)
 	}
-	p.vector = signals.vector && bank.vector
 	filters := max(signals.Rows, bank.Rows)
 	return inputs, cmp.Or(r.Set("filters", filters), r.Set("samples", signals.Cols), r.Set("taps", bank.Cols))
 }
@@ -68,7 +67,8 @@ func openInput(path string) (in input, err error) {
 		in.Matrix, err = readDat(path)
 		return in, err
 	}
-	if in.array, err = arrays.Open(path); err != nil {
+	in.array, err = kit.OpenArray(path)
+	if err != nil {
 		return in, err
 	}
 	switch shape := in.array.Shape; len(shape) {
@@ -90,7 +90,8 @@ func readDat(path string) (m tdfir.Matrix, err error) {
 	if err != nil {
 		return m, err
 	}
-	if m, err = tdfir.ReadDat(bytes.NewReader(data)); err == nil {
+	m, err = tdfir.ReadDat(bytes.NewReader(data))
+	if err == nil {
 		err = arrays.Array[complex64]{Shape: []int{m.Rows, m.Cols}, Data: m.Data}.CheckFinite()
 	}
 	if err != nil {
@@ -99,48 +100,71 @@ func readDat(path string) (m tdfir.Matrix, err error) {
 	return m, nil
 }
 
-func (p *problem) load(inputs []input) error {
-	for i, m := range []*tdfir.Matrix{&p.signals, &p.bank} {
-		in := inputs[i]
-		if in.array != nil {
-			a, err := arrays.LoadFinite[complex64](in.array)
-			if err != nil {
-				return err
-			}
-			in.Data = a.Data
-		}
-		*m = repeatRow(in.Matrix, p.filters)
+func (p *problem) Load() (err error) {
+	p.out = tdfir.New(p.filters, p.samples+p.taps-1)
+	if p.inputs == nil {
+		p.signals = repeatRow(noise(1, p.samples, 1), p.filters)
+		p.bank = noise(p.filters, p.taps, 2)
+		return nil
+	}
+	p.signals, err = p.inputs[0].load(p.filters)
+	if err != nil {
+		return err
+	}
+	p.bank, err = p.inputs[1].load(p.filters)
+	if err != nil {
+		return err
 	}
 	return p.checkRange()
 }
 
-// checkRange refuses data whose sums could overflow, or that are all so faint
-// that they would lose digits.
-func (p *problem) checkRange() error {
-	var loudest float64
-	for i := range p.filters {
-		if p.reach(i) > math.MaxFloat32 {
-			return fmt.Errorf("the output of filter %d could overflow single precision; scale the signal or the taps down",
-				i)
+// load returns the input with a row for each filter.
+func (in input) load(filters int) (_ tdfir.Matrix, err error) {
+	if in.array != nil {
+		in.Data, err = kit.LoadFinite[complex64](in.array)
+		if err != nil {
+			return tdfir.Matrix{}, err
 		}
+	}
+	return repeatRow(in.Matrix, filters), nil
+}
+
+// noise is uniform from 0 to 1, as HPEC's data are.
+func noise(rows, cols int, seed uint64) tdfir.Matrix {
+	return tdfir.Matrix{Rows: rows, Cols: cols, Data: kit.ComplexNoise(rows*cols, seed, 0, 1)}
+}
+
+// repeatRow gives a single row to every filter.
+func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
+	if m.Rows == rows {
+		return m
+	}
+	all := tdfir.New(rows, m.Cols)
+	for i := range rows {
+		copy(all.Row(i), m.Data)
+	}
+	return all
+}
+
+// checkRange refuses data whose sums could overflow in any filter, or that are
+// too faint in all of them.
+func (p *problem) checkRange() error {
+	var peak, reach float64
+	for i := range p.filters {
 		_, signal := norms(p.signals.Row(i))
 		_, tap := norms(p.bank.Row(i))
-		loudest = max(loudest, min(signal, tap, signal*tap))
+		peak = max(peak, min(signal, tap, signal*tap))
+		reach = max(reach, p.reach(i))
 	}
-	if loudest > 0 && loudest < sizes.Faintest {
-		return fmt.Errorf("a signal, a filter or their product peaks at %.2g, which could underflow single precision; scale it up",
-			loudest)
-	}
-	return nil
+	return kit.CheckRange("a signal, a filter or their product", peak, reach)
 }
 
 func (p *problem) Save(path string) error {
 	if isDat(path) {
 		return files.Write(path, func(w io.Writer) error { return tdfir.WriteDat(w, p.out, binary.LittleEndian) })
 	}
-	shape := []int{p.out.Rows, p.out.Cols}
-	if p.vector {
-		shape = shape[1:]
+	if p.inputs != nil && p.inputs[0].vector && p.inputs[1].vector {
+		return kit.Save(path, p.out.Data, p.out.Cols)
 	}
-	return arrays.Write(path, arrays.Array[complex64]{Shape: shape, Data: p.out.Data})
+	return kit.Save(path, p.out.Data, p.out.Rows, p.out.Cols)
 }

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A converter lets the slides' loops, which need split data, work on HPEC's
@@ -17,9 +18,9 @@ type converter struct {
 func newConverter(s slides) *converter {
 	return &converter{
 		slides: s,
-		x:      split.allocPadded(s.spe, s.samples),
-		k:      split.alloc(s.spe, s.taps),
-		y:      split.alloc(s.spe, s.written()),
+		x:      split.newPadded(s.spe, 1, s.samples, 0).at(0, zerosBefore),
+		k:      split.newPlanes(s.spe, 1, s.taps, 0).at(0, 0),
+		y:      split.newPlanes(s.spe, 1, s.written(), 0).at(0, 0),
 	}
 }
 
@@ -41,10 +42,10 @@ var splitSamples = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("tdfir.split", func(b *asm.Builder) {
 		both, parts := b.Arg(), pairArg(b)
 		b.Loop(b.Shape(), func() {
-			first, second := b.Lqd(0, both), b.Lqd(16, both)
-			parts.store(b, pair{b.Pick(first, second, 0, 2, 4, 6), b.Pick(first, second, 1, 3, 5, 7)})
-			b.To(both).Ai(both, 32)
-			parts.advance(b, 16)
+			re, im := kit.Vector.LoadPairs(b, both)
+			parts.store(b, pair{re, im})
+			kit.Advance(b, 2*kit.Quadword, both)
+			kit.Advance(b, kit.Quadword, parts.re, parts.im)
 		})
 	})
 })
@@ -55,10 +56,9 @@ var joinSamples = sync.OnceValue(func() *asm.Routine {
 		both, parts := b.Arg(), pairArg(b)
 		b.Loop(b.Shape(), func() {
 			v := parts.load(b, 0)
-			b.Stqd(b.Pick(v.re, v.im, 0, 4, 1, 5), 0, both)
-			b.Stqd(b.Pick(v.re, v.im, 2, 6, 3, 7), 16, both)
-			b.To(both).Ai(both, 32)
-			parts.advance(b, 16)
+			kit.Vector.StorePairs(b, v.re, v.im, both)
+			kit.Advance(b, 2*kit.Quadword, both)
+			kit.Advance(b, kit.Quadword, parts.re, parts.im)
 		})
 	})
 })

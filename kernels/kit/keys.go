@@ -1,11 +1,10 @@
-package sizes
+package kit
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 
-	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -42,11 +41,6 @@ func CellOnly(e kernels.Experiment, names ...string) error {
 		}
 	}
 	return nil
-}
-
-// Overfull is the refusal of what does not fit the local store, with the way out.
-func Overfull(what string, m *machine.Machine, instead string) error {
-	return fmt.Errorf("%s do not fit a local store of %d KiB; use %s", what, m.SPU.LocalStoreKiB, instead)
 }
 
 // Without returns the key that leaves out one of a kernel's fitted code shapes.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/kernels/internal/sizes"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // tuned works on the samples as they lie in memory, two to a register, so there
@@ -25,7 +25,7 @@ func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
 	c := tuned{spe: spe, clear: clearSamples(b.written())}
 	for first := 0; first < b.taps; first += d.unroll {
 		taps := min(d.unroll, b.taps-first)
-		trips := sizes.Pieces(b.samples+taps-1, tripOutputs)
+		trips := kit.Pieces(b.samples+taps-1, tripOutputs)
 		c.passes = append(c.passes, pass{routine: tunedPass(passShape{taps, trips}), first: first})
 	}
 	return c
@@ -47,7 +47,7 @@ var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 		out := b.Arg()
 		b.Pipeline(samples/2, func() {
 			b.Stqd(b.Word(0), 0, out)
-			b.To(out).Ai(out, 16)
+			kit.Advance(b, kit.Quadword, out)
 		})
 	})
 })
@@ -57,7 +57,8 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build(fmt.Sprint("tdfir.tuned.", shape.taps), func(b *asm.Builder) {
 		const sign = 1 << 31
 		b.Restrict()
-		out, in, k := b.Arg(), b.Arg(), b.Arg()
+		out, in := b.Arg(), b.Arg()
+		k := b.Arg()
 		var taps []pair // (a, a) and (-b, b), for two samples
 		for t := 0; t < shape.taps; t += 2 {
 			two := b.Lqd(t*sample, k)
@@ -71,7 +72,7 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 			for t, tap := range taps {
 				for u := range sums {
 					if t == 0 {
-						sums[u] = b.Lqd(16*u, out)
+						sums[u] = b.Lqd(u*kit.Quadword, out)
 					}
 					sums[u] = b.Fma(tap.re, x.samples(2*u-t), sums[u])
 				}
@@ -80,10 +81,9 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 				}
 			}
 			for u, sum := range sums {
-				b.Stqd(sum, 16*u, out)
+				b.Stqd(sum, u*kit.Quadword, out)
 			}
-			b.To(in).Ai(in, tripOutputs*sample)
-			b.To(out).Ai(out, tripOutputs*sample)
+			kit.Advance(b, tripOutputs*sample, in, out)
 		})
 	})
 })

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // slides is the method of Lincoln Laboratory's slides, on split data. Each pass
@@ -29,7 +30,8 @@ func newSlides(spe *cellmodel.SPE, d design, b blocking) slides {
 		p := pass{first: first, trips: (b.samples + taps) / 4}
 		switch {
 		case d.variant == "reference":
-			p.routine, p.trips = scalarPass(taps), b.samples+taps-1
+			p.routine = scalarPass(taps)
+			p.trips = b.samples + taps - 1
 		case d.variant == "simd":
 			p.routine = vectorPass(taps)
 		case d.without == twoIndices:
@@ -67,17 +69,12 @@ func (p pair) store(b *asm.Builder, v pair) {
 	b.Stqd(v.im, 0, p.im)
 }
 
-func (p pair) advance(b *asm.Builder, bytes int) {
-	b.To(p.re).Ai(p.re, bytes)
-	b.To(p.im).Ai(p.im, bytes)
-}
-
 var clearPlanes = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("tdfir.clear", func(b *asm.Builder) {
 		y := pairArg(b)
 		b.Loop(b.Shape(), func() {
 			y.store(b, pair{b.Word(0), b.Word(0)})
-			y.advance(b, 16)
+			kit.Advance(b, kit.Quadword, y.re, y.im)
 		})
 	})
 })
@@ -95,8 +92,7 @@ var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 				im := b.Fa(at(y.im, 0), b.Fma(at(k.im, t), at(x.re, -t), b.Fm(at(k.re, t), at(x.im, -t))))
 				b.StoreScalar(im, float, y.im)
 			}
-			x.advance(b, float)
-			y.advance(b, float)
+			kit.Advance(b, float, x.re, x.im, y.re, y.im)
 		})
 	})
 })
@@ -146,8 +142,7 @@ var vectorPass = asm.Cached(func(n int) *asm.Routine {
 				b.To(history[i].re).Copy(history[i-1].re)
 				b.To(history[i].im).Copy(history[i-1].im)
 			}
-			x.advance(b, 16)
-			y.advance(b, 16)
+			kit.Advance(b, kit.Quadword, x.re, x.im, y.re, y.im)
 		})
 	})
 })
@@ -176,11 +171,11 @@ var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 			for _, p := range earlier {
 				history = append(history, load(p))
 			}
-			b.To(loads).Ai(loads, 16)
+			kit.Advance(b, kit.Quadword, loads)
 			sum = addTerms(b, sum, taps, history)
 			b.Stqx(sum.re, y.re, stores)
 			b.Stqx(sum.im, y.im, stores)
-			b.To(stores).Ai(stores, 16)
+			kit.Advance(b, kit.Quadword, stores)
 		})
 	})
 })
@@ -198,8 +193,7 @@ var pointerPass = asm.Cached(func(shape passShape) *asm.Routine {
 				history = append(history, x.load(b, -back*float))
 			}
 			y.store(b, addTerms(b, y.load(b, 0), taps, history))
-			x.advance(b, 16)
-			y.advance(b, 16)
+			kit.Advance(b, kit.Quadword, x.re, x.im, y.re, y.im)
 		})
 	})
 })

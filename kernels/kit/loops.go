@@ -1,9 +1,11 @@
-// Package spumath is single-precision mathematics as SPU code, for kernels to
-// build into their routines: elementary functions, normal variates, exact sums,
-// and loops over arrays of words in the style of each variant.
-package spumath
+package kit
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels"
+)
 
 // A Style is how a loop over words is written. The arithmetic is the same in
 // all of them, since the SPU has only vector instructions.
@@ -15,8 +17,11 @@ const (
 	Pipelined              // four words per trip, with the trips overlapped
 )
 
-// Variants names each Style.
+// Variants names each Style, as a kernel's variants.
 var Variants = []string{"reference", "simd", "unrolled"}
+
+// StyleOf returns the style of an experiment on a Cell, whose kernel has [Variants].
+func StyleOf(e kernels.Experiment) Style { return Style(slices.Index(Variants, e.Variant())) }
 
 func (s Style) String() string { return Variants[s] }
 
@@ -29,7 +34,7 @@ func (s Style) Lanes() int {
 }
 
 // Bytes is the size of a value in memory.
-func (s Style) Bytes() int { return 4 * s.Lanes() }
+func (s Style) Bytes() int { return Word * s.Lanes() }
 
 // Each runs body on n items, a multiple of Lanes. The body advances its own
 // pointers, and keeps the rules of [asm.Builder.Pipeline].
@@ -43,32 +48,31 @@ func (s Style) Each(b *asm.Builder, n int, body func()) {
 
 // Next advances each pointer by a number of values.
 func (s Style) Next(b *asm.Builder, values int, pointers ...asm.Reg) {
-	for _, p := range pointers {
-		b.To(p).Ai(p, values*s.Bytes())
-	}
+	Advance(b, values*s.Bytes(), pointers...)
 }
 
 // Load reads the value that starts a number of words past p.
 func (s Style) Load(b *asm.Builder, words int, p asm.Reg) asm.Reg {
-	at, skew := words/4*16, words%4
+	at := words / 4 * Quadword
+	skew := words % 4 // words past the start of a quadword
 	switch {
 	case s == Scalar:
-		return b.LoadScalar(4*words, p)
+		return b.LoadScalar(Word*words, p)
 	case skew == 0:
 		return b.Lqd(at, p)
 	}
-	return b.Pick(b.Lqd(at, p), b.Lqd(at+16, p), skew, skew+1, skew+2, skew+3)
+	return b.Pick(b.Lqd(at, p), b.Lqd(at+Quadword, p), skew, skew+1, skew+2, skew+3)
 }
 
 // Store writes a value a number of words past p; a vector must be aligned.
 func (s Style) Store(b *asm.Builder, value asm.Reg, words int, p asm.Reg) {
 	switch {
 	case s != Scalar:
-		b.Stqd(value, 4*words, p)
+		b.Stqd(value, Word*words, p)
 	case words == 0:
-		b.StoreScalar(value, 4, p)
+		b.StoreScalar(value, Word, p)
 	default:
-		b.StoreScalar(value, 4, b.Add(p, 4*words))
+		b.StoreScalar(value, Word, b.Add(p, Word*words))
 	}
 }
 
@@ -78,14 +82,38 @@ func (s Style) LoadPairs(b *asm.Builder, p asm.Reg) (even, odd asm.Reg) {
 	if s == Scalar {
 		return x, y
 	}
-	return b.Pick(x, y, 0, 2, 4, 6), b.Pick(x, y, 1, 3, 5, 7)
+	return Unzip(b, x, y)
 }
 
 // StorePairs is the inverse of LoadPairs.
 func (s Style) StorePairs(b *asm.Builder, even, odd, p asm.Reg) {
 	if s != Scalar {
-		even, odd = b.Pick(even, odd, 0, 4, 1, 5), b.Pick(even, odd, 2, 6, 3, 7)
+		even, odd = Zip(b, even, odd)
 	}
 	s.Store(b, even, 0, p)
 	s.Store(b, odd, s.Lanes(), p)
+}
+
+// Advance adds a number of bytes to each pointer, in its own register.
+func Advance(b *asm.Builder, bytes int, pointers ...asm.Reg) {
+	for _, p := range pointers {
+		b.To(p).Add(p, bytes)
+	}
+}
+
+// Multiply is C's product of two 32-bit integers. The SPU's multiplier is 16
+// bits wide, so that takes three multiplies and two adds.
+func Multiply(b *asm.Builder, x, y asm.Reg) asm.Reg {
+	upper := b.A(b.Mpyh(x, y), b.Mpyh(y, x))
+	return b.A(upper, b.Mpyu(x, y))
+}
+
+// Unzip parts the eight words of two vectors into the even ones and the odd.
+func Unzip(b *asm.Builder, first, second asm.Reg) (even, odd asm.Reg) {
+	return b.Pick(first, second, 0, 2, 4, 6), b.Pick(first, second, 1, 3, 5, 7)
+}
+
+// Zip is the inverse of Unzip.
+func Zip(b *asm.Builder, even, odd asm.Reg) (first, second asm.Reg) {
+	return b.Pick(even, odd, 0, 4, 1, 5), b.Pick(even, odd, 2, 6, 3, 7)
 }

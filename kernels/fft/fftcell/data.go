@@ -1,0 +1,54 @@
+package fftcell
+
+import (
+	"math/cmplx"
+
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// open takes the size from the header of the user's file, if there is one.
+func open(r *kernels.Request) (*kit.Array, error) {
+	if len(r.In) == 0 {
+		return nil, nil
+	}
+	input, err := kit.OpenVector(r.In[0])
+	if err != nil {
+		return nil, err
+	}
+	return input, r.Set("n", input.Len())
+}
+
+func (p *problem) Load() (err error) {
+	p.result = make([]complex64, p.n)
+	if p.input == nil {
+		p.signal = kit.ComplexNoise(p.n, 1, -1, 1)
+		return nil
+	}
+	p.signal, err = kit.LoadFinite[complex64](p.input)
+	if err != nil {
+		return err
+	}
+	return p.checkRange()
+}
+
+// checkRange refuses a signal whose sums could overflow, or that would be too
+// faint once an inverse transform has divided it by n.
+func (p *problem) checkRange() error {
+	const growth = 4 // how far a butterfly's partial results may pass the sum of all magnitudes
+	var sum, peak float64
+	for _, x := range p.signal {
+		size := cmplx.Abs(complex128(x))
+		sum += size
+		peak = max(peak, size)
+	}
+	return kit.CheckRange("the transform of "+p.input.Path, peak/float64(p.n), growth*sum)
+}
+
+// Save gives the result the shape of the signal's file.
+func (p *problem) Save(path string) error {
+	if p.input == nil {
+		return kit.Save(path, p.result, p.n)
+	}
+	return kit.Save(path, p.result, p.input.Shape...)
+}

@@ -1,0 +1,53 @@
+package kit
+
+import "github.com/cellbench/cellbench/cellmodel"
+
+// A Rect is rows of one length in main memory, such as a tile of an image or
+// some columns of a column-major matrix.
+type Rect struct {
+	At       cellmodel.EA // where the first row starts
+	RowBytes int
+	Rows     int
+	Pitch    int // bytes from the start of one row to that of the next
+}
+
+// Row returns the address of a row.
+func (r Rect) Row(i int) cellmodel.EA { return r.At.Add(i * r.Pitch) }
+
+// CopyIn copies values from the host to a rectangle, which they must fill, row
+// by row. It takes no modelled time.
+func CopyIn[T cellmodel.Number](chip *cellmodel.Chip, to Rect, values []T) {
+	for i := range to.Rows {
+		cellmodel.Put(chip, to.Row(i), rowOf(values, to, i))
+	}
+}
+
+// CopyOut is the inverse of CopyIn.
+func CopyOut[T cellmodel.Number](chip *cellmodel.Chip, from Rect, values []T) {
+	for i := range from.Rows {
+		cellmodel.Get(chip, from.Row(i), rowOf(values, from, i))
+	}
+}
+
+// rowOf returns row i of the values that fill a rectangle.
+func rowOf[T cellmodel.Number](values []T, r Rect, i int) []T {
+	length := len(values) / r.Rows
+	return values[i*length : (i+1)*length]
+}
+
+// SplitComplex returns the real and the imaginary parts of some numbers, which
+// vector code often keeps apart.
+func SplitComplex(values []complex64) (re, im []float32) {
+	re, im = make([]float32, len(values)), make([]float32, len(values))
+	for i, v := range values {
+		re[i], im[i] = real(v), imag(v)
+	}
+	return re, im
+}
+
+// JoinComplex is the inverse of SplitComplex, and fills values.
+func JoinComplex(values []complex64, re, im []float32) {
+	for i := range values {
+		values[i] = complex(re[i], im[i])
+	}
+}

@@ -1,0 +1,145 @@
+package kit
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/cellbench/cellbench/cellmodel"
+)
+
+// A Buffer is a place in one SPE's local store, with the tag of its DMA. Its
+// transfers only start: wait for them before using the place again.
+type Buffer struct {
+	LS   int // the address, as a routine takes it
+	Tag  cellmodel.Tag
+	List *cellmodel.List // nil unless its ring has a ListLength
+
+	spe *cellmodel.SPE
+}
+
+// NewBuffer allocates one buffer, which has no list.
+func NewBuffer(spe *cellmodel.SPE, bytes int, tag cellmodel.Tag) Buffer {
+	return Buffer{LS: spe.Alloc(bytes), Tag: tag, spe: spe}
+}
+
+// Add returns the part of the buffer that starts a number of bytes further on.
+func (b Buffer) Add(bytes int) Buffer {
+	b.LS += bytes
+	return b
+}
+
+// Get starts to fill the buffer, in as few commands as the size allows.
+func (b Buffer) Get(from cellmodel.EA, bytes int) { b.spe.GetAll(b.LS, from, bytes, b.Tag) }
+
+// Put is like Get, in the other direction.
+func (b Buffer) Put(to cellmodel.EA, bytes int) { b.spe.PutAll(b.LS, to, bytes, b.Tag) }
+
+// GetRect starts one list command that fills the buffer with a rectangle's rows,
+// each straight after the one before.
+func (b Buffer) GetRect(from Rect) {
+	b.ListRows(from)
+	b.spe.GetList(b.LS, b.List, b.Tag)
+}
+
+// PutRect is like GetRect, in the other direction.
+func (b Buffer) PutRect(to Rect) {
+	b.ListRows(to)
+	b.spe.PutList(b.LS, b.List, b.Tag)
+}
+
+// ListRows makes the buffer's list that of a rectangle's rows, and starts nothing.
+func (b Buffer) ListRows(r Rect) {
+	if b.List == nil {
+		b.spe.Fail(fmt.Errorf("the buffer has no DMA list; give its ring a ListLength of at least %d", r.Rows))
+	}
+	b.List.Reset()
+	for row := range r.Rows {
+		b.List.Add(r.Row(row), r.RowBytes)
+	}
+}
+
+// Wait blocks until every command with the buffer's tag is complete.
+func (b Buffer) Wait() { b.spe.Wait(b.Tag) }
+
+// Buffers describes a [Ring].
+type Buffers struct {
+	Count int // 2 is double buffering
+	Bytes int // of each
+	// FirstTag is the first buffer's tag, and the others count up from it. Rings
+	// that are filled together may share their tags, so that one wait covers them.
+	FirstTag cellmodel.Tag
+	// ListLength is the most rows or pieces in a buffer's DMA list; 0 gives it none.
+	ListLength int
+	// Packed leaves no gaps between the buffers. Otherwise each starts on a line.
+	Packed bool
+}
+
+// A Ring is buffers of one size that an SPE uses in turn, so that DMA can fill
+// or empty some while a routine works on another.
+type Ring struct {
+	buffers []Buffer
+}
+
+// NewRing allocates a ring.
+func NewRing(spe *cellmodel.SPE, want Buffers) Ring {
+	if want.Count < 1 {
+		spe.Fail(fmt.Errorf("a ring cannot have %d buffers", want.Count))
+	}
+	pitch := want.Bytes
+	if !want.Packed {
+		pitch = cellmodel.RoundUp(pitch, cellmodel.Line)
+	}
+	first := spe.Alloc(want.Count * pitch)
+	buffers := make([]Buffer, want.Count)
+	for i := range buffers {
+		buffers[i] = Buffer{LS: first + i*pitch, Tag: want.FirstTag + cellmodel.Tag(i), spe: spe}
+		if want.ListLength > 0 {
+			buffers[i].List = spe.NewList(want.ListLength)
+		}
+	}
+	return Ring{buffers}
+}
+
+// Len is the number of buffers.
+func (r Ring) Len() int { return len(r.buffers) }
+
+// At returns the buffer for a step. Step 0 has the first, and step -1 the last.
+func (r Ring) At(step int) Buffer {
+	i := step % len(r.buffers)
+	if i < 0 {
+		i += len(r.buffers)
+	}
+	return r.buffers[i]
+}
+
+// Wait waits for all the buffers' tags at once.
+func (r Ring) Wait() {
+	tags := make([]cellmodel.Tag, 0, 32) // as many as there are, which keeps them off the heap
+	for _, b := range r.buffers {
+		tags = append(tags, b.Tag)
+	}
+	r.buffers[0].spe.Wait(tags...)
+}
+
+// Prefetch counts the steps from 0 to n-1, and calls fetch for each of them a
+// number of steps ahead of its turn. That takes a ring of ahead+1 buffers:
+//
+//	for step := range kit.Prefetch(n, in.Len()-1, fetch) {
+//		in.At(step).Wait()
+//		...
+//	}
+func Prefetch(n, ahead int, fetch func(step int)) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for step := range min(ahead, n) {
+			fetch(step)
+		}
+		for step := range n {
+			if step+ahead < n {
+				fetch(step + ahead)
+			}
+			if !yield(step) {
+				return
+			}
+		}
+	}
+}

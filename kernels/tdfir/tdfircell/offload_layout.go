@@ -1,0 +1,135 @@
+package tdfircell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/kit"
+	"github.com/cellbench/cellbench/kernels/tdfir"
+)
+
+const (
+	float   = kit.Word                // bytes
+	sample  = 2 * float               // bytes of a complex number
+	perLine = cellmodel.Line / sample // samples
+)
+
+// A format is the number of planes that hold an array of complex numbers.
+type format int
+
+const (
+	interleaved format = 1 // as in HPEC's files
+	split       format = 2 // the real parts, and the imaginary ones
+)
+
+// bytes is the size of n samples in each plane.
+func (f format) bytes(n int) int { return n * sample / int(f) }
+
+// A buffer is the address in the local store of each plane of an array. An
+// interleaved one has only the first.
+type buffer [2]int
+
+// planes are the buffers for an array: a ring for each plane, with the same tags.
+type planes []kit.Ring
+
+// newPlanes allocates a number of buffers for some samples.
+func (f format) newPlanes(spe *cellmodel.SPE, count, samples int, firstTag cellmodel.Tag) planes {
+	p := make(planes, f)
+	for i := range p {
+		p[i] = kit.NewRing(spe, kit.Buffers{Count: count, Bytes: f.bytes(samples), FirstTag: firstTag})
+	}
+	return p
+}
+
+// at returns the buffer for a step, from an offset in bytes on.
+func (p planes) at(step, offset int) (b buffer) {
+	for i, ring := range p {
+		b[i] = ring.At(step).LS + offset
+	}
+	return b
+}
+
+// wait waits for the DMA of every plane of a step's buffer.
+func (p planes) wait(step int) { p[0].At(step).Wait() }
+
+// The zeros around each plane of a padded buffer, in bytes.
+const (
+	zerosBefore = cellmodel.Line
+	zerosAfter  = 2 * cellmodel.Line
+)
+
+// newPadded is like newPlanes, with zeros on both sides of the samples for the
+// tapered ends of a convolution. The samples start at the offset zerosBefore.
+func (f format) newPadded(spe *cellmodel.SPE, count, samples int, firstTag cellmodel.Tag) planes {
+	zeros := (zerosBefore + zerosAfter) / f.bytes(1)
+	p := f.newPlanes(spe, count, samples+zeros, firstTag)
+	for _, ring := range p {
+		for step := range count {
+			start := ring.At(step).LS
+			cellmodel.Store(spe, start, make([]uint8, zerosBefore))
+			cellmodel.Store(spe, start+zerosBefore+f.bytes(samples), make([]uint8, zerosAfter))
+		}
+	}
+	return p
+}
+
+// rows are the rows of a matrix in main memory. Each starts a line, with zeros
+// around it for the blocks that reach past its ends.
+type rows struct {
+	format
+	planes []cellmodel.EA // where each plane's first row starts
+	count  int
+	pitch  int // samples from one row to the next
+}
+
+func newRows(chip *cellmodel.Chip, f format, count, length, zeros int) rows {
+	line := cellmodel.Line / f.bytes(1) // samples
+	zeros = cellmodel.RoundUp(zeros, line)
+	r := rows{format: f, count: count, pitch: cellmodel.RoundUp(length, line) + zeros}
+	for range f {
+		plane := chip.Alloc(f.bytes(zeros + count*r.pitch))
+		r.planes = append(r.planes, plane.Add(f.bytes(zeros)))
+	}
+	return r
+}
+
+func (r rows) at(plane, row, i int) cellmodel.EA {
+	return r.planes[plane].Add(r.bytes(row*r.pitch + i))
+}
+
+// place cuts the matrix into equal parts, and puts each on the chip of one SPE.
+func (r rows) place(chip *cellmodel.Chip, spes int) {
+	for spe := range spes {
+		for plane := range r.planes {
+			first := r.at(plane, 0, spe*r.count*r.pitch/spes)
+			end := r.at(plane, r.count, 0) // the later SPEs take their parts from this one's
+			chip.Place(first, int(end-first), spe)
+		}
+	}
+}
+
+// rect returns the first samples of every row of a plane.
+func (r rows) rect(plane, samples int) kit.Rect {
+	return kit.Rect{At: r.planes[plane], RowBytes: r.bytes(samples), Rows: r.count, Pitch: r.bytes(r.pitch)}
+}
+
+// put copies a matrix from the host.
+func (r rows) put(chip *cellmodel.Chip, m tdfir.Matrix) {
+	if r.format == interleaved {
+		kit.CopyIn(chip, r.rect(0, m.Cols), m.Data)
+		return
+	}
+	re, im := kit.SplitComplex(m.Data)
+	kit.CopyIn(chip, r.rect(0, m.Cols), re)
+	kit.CopyIn(chip, r.rect(1, m.Cols), im)
+}
+
+// get is the inverse of put.
+func (r rows) get(chip *cellmodel.Chip, m tdfir.Matrix) {
+	if r.format == interleaved {
+		kit.CopyOut(chip, r.rect(0, m.Cols), m.Data)
+		return
+	}
+	re, im := make([]float32, len(m.Data)), make([]float32, len(m.Data))
+	kit.CopyOut(chip, r.rect(0, m.Cols), re)
+	kit.CopyOut(chip, r.rect(1, m.Cols), im)
+	kit.JoinComplex(m.Data, re, im)
+}
