@@ -14,19 +14,15 @@ func (a *agenda) init() {
 	a.ends.earlier, a.ends.later = &a.ends, &a.ends
 }
 
-// due is the time of the first entry, or event.Never.
-func (a *agenda) due() int64 { return a.ends.later.due }
+// first returns the entry that is due soonest. In an empty agenda, it is never due.
+func (a *agenda) first() *entry { return a.ends.later }
 
-// add lists an entry. One that starts usually belongs at the front, and one that
-// completes at the back, so the search tries both.
+// add lists an entry. The search is from the back, where most belong.
 func (a *agenda) add(e *entry, due int64) {
 	e.due = due
-	earlier := &a.ends
-	if a.ends.later.precedes(e) {
-		earlier = a.ends.earlier
-		for !earlier.precedes(e) {
-			earlier = earlier.earlier
-		}
+	earlier := a.ends.earlier
+	for earlier != &a.ends && e.precedes(earlier) {
+		earlier = earlier.earlier
 	}
 	e.earlier, e.later = earlier, earlier.later
 	e.later.earlier = e
@@ -37,10 +33,5 @@ func (e *entry) precedes(other *entry) bool {
 	return e.due < other.due || e.due == other.due && e.number < other.number
 }
 
-// take removes the first entry, which must exist.
-func (a *agenda) take() *entry {
-	e := a.ends.later
-	a.ends.later = e.later
-	e.later.earlier = &a.ends
-	return e
-}
+// leaveAgenda takes an entry off the agenda that it is on.
+func (e *entry) leaveAgenda() { e.earlier.later, e.later.earlier = e.later, e.earlier }

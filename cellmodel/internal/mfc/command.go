@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 )
 
 // The architecture's limits.
@@ -105,12 +107,16 @@ type Transfer struct {
 // the low word of EA is the list's place in the local store, and Size is the
 // list's length in bytes.
 type Command struct {
-	Op  Op
-	Tag int
+	Op     Op
+	Target fabric.Port // who answers for EA, unless it is a list
+	Word   uint32      // what a four-byte write to a register carries
+	Tag    int
 	Transfer
-	Word   uint32 // what a four-byte write to a register carries
 	Issued int64
 }
+
+// movesBytes reports whether a command that is not a list makes any bus request.
+func (c *Command) movesBytes() bool { return c.Op < QueueBarrier && c.Size > 0 }
 
 func (c *Command) String() string {
 	if c.Op.IsList() {
@@ -133,7 +139,7 @@ func (c *Command) Check(storeSize int) error {
 		return errors.New("a signal is 4 bytes")
 	case c.Op.IsList():
 		return c.checkList(storeSize)
-	case c.Transfer.isPlain(storeSize):
+	case c.Transfer.IsPlain(storeSize):
 		return nil
 	}
 	return c.Transfer.check(storeSize)
@@ -154,9 +160,9 @@ func (c *Command) checkList(storeSize int) error {
 	return nil
 }
 
-// isPlain reports whether a transfer is of whole quadwords, and legal. It spares
+// IsPlain reports whether a transfer is of whole quadwords, and legal. It spares
 // most transfers the cost of check.
-func (t Transfer) isPlain(storeSize int) bool {
+func (t Transfer) IsPlain(storeSize int) bool {
 	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%16 == 0
 	return isAligned && t.Size >= 0 && t.Size <= MaxTransfer && t.LS >= 0 && t.LS+t.Size <= storeSize
 }

@@ -16,13 +16,13 @@ import (
 
 // An Owner is the SPE around an MFC. It knows what addresses mean.
 type Owner interface {
-	// Admit is asked before a transfer starts whether its address exists.
+	// Admit is asked before a list's element starts whether its address exists.
 	Admit(t Transfer) error
 	// Port says who answers for an address. All of a 4 KiB page is in one place.
 	Port(ea uint64) fabric.Port
 	// Move copies the bytes of a transfer whose requests are complete.
 	Move(c *Command, t Transfer)
-	// Notify says that a command is complete, or that a list has stalled.
+	// Notify says that a command has left the queue, or that a list has stalled.
 	Notify(c *Command, bytes int)
 	// Fail says that a command turned out to be illegal.
 	Fail(c *Command, err error)
@@ -48,18 +48,21 @@ type MFC struct {
 	events *event.Queue
 	timer  event.Timer
 
-	// Every command is in the queue. Unless it is a stalled list, it is also in one of the other three.
+	// Every command is in the queue. Unless it is a stalled list, it is also in one of the other four.
+	// Starts come nearly in order, and so do ends, which makes two agendas quicker than one.
 	queue    queue
-	agenda   agenda   // those that start or complete at a known time
+	starts   agenda   // those on their way to the unroller
 	held     []*entry // those that are behind a fence or barrier
 	unroller unroller // those that are making requests
+	ends     agenda   // those whose requests have all been made
 }
 
 // New returns an idle MFC at a port of the fabric.
 func New(p machine.MFC, owner Owner, store []byte, port fabric.Port, f *fabric.Fabric, events *event.Queue) *MFC {
 	m := &MFC{MFC: p, owner: owner, store: store, port: port, fabric: f, events: events}
 	m.timer = events.NewTimer(m.run)
-	m.agenda.init()
+	m.starts.init()
+	m.ends.init()
 	m.unroller.returns = make([]int64, p.Outstanding)
 	return m
 }
@@ -69,38 +72,46 @@ func (m *MFC) Room() int { return m.QueueDepth - m.queue.length }
 
 // Enqueue adds a command that has passed Check. There must be Room.
 func (m *MFC) Enqueue(c *Command) {
+	if m.queue.vacant == nil {
+		m.queue.grow()
+	}
 	e := m.queue.add(c)
-	m.Busy |= 1 << uint(c.Tag)
-	m.start(e, c.Issued+int64(m.StartCycles))
+	m.queue.count(c, +1)
+	m.Busy |= 1 << (uint(c.Tag) % Tags)
+	at := max(c.Issued+int64(m.StartCycles), m.events.Now)
+	m.starts.add(e, at)
+	m.events.Set(m.timer, at)
 }
 
 // Resume lets the stalled lists of a tag go on at the given cycle.
 func (m *MFC) Resume(tag int, at int64) {
-	for e := m.queue.newest; e != nil; e = e.older {
-		if e.Tag == tag && e.state == stalled {
-			e.state = starting
-			m.start(e, at)
+	at = max(at, m.events.Now)
+	for _, e := range m.queue.entries {
+		if e.stalled && e.Tag == tag {
+			e.stalled = false
+			m.starts.add(e, at)
+			m.events.Set(m.timer, at)
 		}
 	}
-}
-
-// start puts a command on the agenda from outside run.
-func (m *MFC) start(e *entry, at int64) {
-	m.events.Set(m.timer, at)
-	m.agenda.add(e, max(at, m.events.Now))
 }
 
 // run does all that is due, and goes on until another unit's turn comes.
 func (m *MFC) run() {
 	for {
 		now := m.events.Now
-		for m.agenda.due() <= now {
-			m.advance(m.agenda.take(), now)
+		for m.agendasDue() <= now {
+			starting, ending := m.starts.first(), m.ends.first()
+			if starting.precedes(ending) {
+				m.start(starting)
+			} else {
+				ending.leaveAgenda()
+				m.finish(ending)
+			}
 		}
 		if m.unroller.due() <= now {
 			m.request(now)
 		}
-		next := min(m.agenda.due(), m.unroller.due())
+		next := min(m.agendasDue(), m.unroller.due())
 		if !m.events.Advance(next) {
 			m.events.Set(m.timer, next)
 			return
@@ -108,48 +119,56 @@ func (m *MFC) run() {
 	}
 }
 
-// advance takes a command that is due as far as it can go.
-func (m *MFC) advance(e *entry, now int64) {
-	if e.state == starting {
-		if e.element == 0 && m.queue.holds(e) {
-			m.held = append(m.held, e)
-			return
-		}
-		e.done = now
-		if m.nextTransfer(e) {
-			e.state = unrolling
-			m.unroller.add(e)
-			return
-		}
+// agendasDue is when the next command starts or ends, or event.Never.
+func (m *MFC) agendasDue() int64 { return min(m.starts.first().due, m.ends.first().due) }
+
+// start takes a command that is due to start as far as it can go.
+func (m *MFC) start(e *entry) {
+	e.leaveAgenda()
+	e.done = m.events.Now
+	switch {
+	case m.queue.mayHold(e) && e.element == 0 && m.queue.holds(e):
+		m.held = append(m.held, e)
+	case e.Op.IsList():
+		m.startList(e)
+	case e.movesBytes():
+		e.rest, e.target = e.Transfer, e.Target
+		m.unroller.add(e)
+	default:
+		m.finish(e)
 	}
-	m.finish(e)
 }
 
 // finish moves the bytes of a command whose requests are complete. Then the
 // command is complete too, unless it is a list that must stall.
 func (m *MFC) finish(e *entry) {
-	for _, t := range e.transfers {
-		m.owner.Move(&e.Command, t)
+	bytes := 0
+	switch {
+	case e.Op.IsList():
+		bytes = e.bytes
+		m.finishElements(e)
+	case e.movesBytes():
+		bytes = e.Size
+		m.owner.Move(&e.Command, e.Transfer)
 	}
-	e.transfers = e.transfers[:0]
-	if e.mustStall {
-		e.state, e.mustStall = stalled, false
-		m.Stalled |= 1 << uint(e.Tag)
+	if !e.stalled {
+		tag := uint(e.Tag) % Tags
+		m.queue.remove(e)
+		m.queue.count(&e.Command, -1)
+		if m.queue.ofTag[tag] == 0 {
+			m.Busy &^= 1 << tag
+		}
+		if len(m.held) > 0 {
+			m.retryHeld()
+		}
 	}
-	m.owner.Notify(&e.Command, e.bytes)
-	if e.state != stalled {
-		m.dequeue(e)
-	}
+	m.owner.Notify(&e.Command, bytes)
 }
 
-// dequeue removes a command that is complete, and has those held look again.
-func (m *MFC) dequeue(e *entry) {
-	m.queue.remove(e)
-	if m.queue.ofTag[e.Tag] == 0 {
-		m.Busy &^= 1 << uint(e.Tag)
-	}
-	for _, other := range m.held {
-		m.agenda.add(other, m.events.Now)
+// retryHeld has the commands that are held look again.
+func (m *MFC) retryHeld() {
+	for _, e := range m.held {
+		m.starts.add(e, m.events.Now)
 	}
 	m.held = m.held[:0]
 }

@@ -2,102 +2,81 @@ package mfc
 
 import "github.com/cellbench/cellbench/cellmodel/internal/fabric"
 
-// An entry is a command in the queue.
+// An entry is a place in the queue, and the command that is in it.
 type entry struct {
+	due            int64  // while it is on an agenda
+	number         int64  // of the commands that came before it
+	earlier, later *entry // its neighbours on the agenda
+	next           *entry // the one whose turn at the unroller follows, or the next vacant one
+
 	Command
-	state state
 
-	element   int         // the number of transfers begun, which in a list is the next element
-	rest      Transfer    // what is still to be requested of the current transfer
-	target    fabric.Port // who answers for the start of rest
-	mustStall bool        // after the current transfer
-	transfers []Transfer  // begun, and not yet moved
-	bytes     int         // of all the transfers begun
-	done      int64       // when its requests so far are complete
+	rest   Transfer    // what is still to be requested of the current transfer
+	done   int64       // when its requests so far are complete
+	target fabric.Port // who answers for the start of rest
+	queued bool        // or else the place is vacant
 
-	number       int64  // of the commands that came before it
-	older, newer *entry // its neighbours in the queue
-
-	due            int64  // while it is on the agenda
-	earlier, later *entry // its neighbours there
-	next           *entry // while it is unrolling, the one whose turn follows
+	// The rest are for a list.
+	mustStall bool       // after the current transfer
+	stalled   bool       // until the SPU acknowledges
+	element   int        // the next to be fetched
+	transfers []Transfer // begun, and not yet moved
+	bytes     int        // of all the transfers begun
 }
 
-type state uint8
-
-const (
-	starting  state = iota // on its way to the bus interface, or behind a fence or barrier
-	unrolling              // making requests
-	draining               // all requests made
-	stalled                // at a list element, until the SPU acknowledges
-)
-
-// A queue holds the commands that are not complete, in the order of their issue.
+// A queue holds the commands that are not complete.
 type queue struct {
-	newest   *entry
+	entries  []*entry // in no order
+	vacant   *entry   // the first of those that are to be reused, so that a command allocates nothing
 	length   int
-	ofTag    [Tags]int // how many have each tag
-	barriers int       // how many hold later ones back
-	added    int64     // ever
-	spare    []*entry  // to be reused, so that a command allocates nothing
+	barriers int         // how many hold later ones back
+	added    int64       // ever
+	ofTag    [Tags]int16 // how many have each tag
 }
 
-// add returns the new entry of a command.
+// grow makes a vacant entry, for a queue that has none.
+func (q *queue) grow() {
+	q.vacant = new(entry)
+	q.entries = append(q.entries, q.vacant)
+}
+
+// add puts a command in a vacant entry, which must exist.
 func (q *queue) add(c *Command) *entry {
-	var e *entry
-	if last := len(q.spare) - 1; last >= 0 {
-		e = q.spare[last]
-		q.spare = q.spare[:last]
-	} else {
-		e = new(entry)
-	}
+	e := q.vacant
+	q.vacant = e.next
 	e.Command = *c
-	e.state = starting
-	e.element, e.bytes = 0, 0
-	e.rest = Transfer{LS: c.LS}
+	e.queued = true
+	e.element = 0
 	e.number = q.added
 	q.added++
-
-	e.older, e.newer = q.newest, nil
-	if q.newest != nil {
-		q.newest.newer = e
-	}
-	q.newest = e
-	q.count(e, +1)
 	return e
 }
 
 // remove takes a command out. Its entry is valid until the next add.
 func (q *queue) remove(e *entry) {
-	if e.older != nil {
-		e.older.newer = e.newer
-	}
-	if e.newer != nil {
-		e.newer.older = e.older
-	} else {
-		q.newest = e.older
-	}
-	q.count(e, -1)
-	q.spare = append(q.spare, e)
+	e.queued = false
+	e.next = q.vacant
+	q.vacant = e
 }
 
-func (q *queue) count(e *entry, change int) {
+// count notes that a command has come (+1) or gone (-1).
+func (q *queue) count(c *Command, change int) {
 	q.length += change
-	q.ofTag[e.Tag] += change
-	if e.Op >= QueueBarrier || e.Op&Barrier != 0 {
+	q.ofTag[uint(c.Tag)%Tags] += int16(change)
+	if c.Op >= QueueBarrier || c.Op&Barrier != 0 {
 		q.barriers += change
 	}
 }
 
 // holds reports whether a command is behind a fence or barrier.
 func (q *queue) holds(e *entry) bool {
-	if q.barriers == 0 && e.Op&Fence == 0 {
-		return false
-	}
-	for other := e.older; other != nil; other = other.older {
-		if e.Op.Orders(e.Tag, &other.Command) {
+	for _, other := range q.entries {
+		if other.queued && other.number < e.number && e.Op.Orders(e.Tag, &other.Command) {
 			return true
 		}
 	}
 	return false
 }
+
+// mayHold is a quick test that is true whenever holds is.
+func (q *queue) mayHold(e *entry) bool { return q.barriers > 0 || e.Op&Fence != 0 }

@@ -57,6 +57,7 @@ func (o *owner) feed() {
 	for len(o.script) > 0 && o.Room() > 0 {
 		c := o.script[0]
 		c.Issued = max(c.Issued, o.rig.events.Now)
+		c.Target = o.Port(c.EA)
 		o.script = o.script[1:]
 		o.Enqueue(&c)
 	}

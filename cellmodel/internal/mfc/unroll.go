@@ -1,8 +1,6 @@
 package mfc
 
 import (
-	"fmt"
-
 	"github.com/cellbench/cellbench/cellmodel/internal/eib"
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
@@ -77,63 +75,13 @@ func (m *MFC) request(now int64) {
 		if rest.EA%PageSize == 0 {
 			e.target = m.owner.Port(rest.EA)
 		}
-	case !m.nextTransfer(e):
+	case !e.Op.IsList() || !m.nextElement(e):
 		u.endTurn()
-		m.agenda.add(e, e.done)
+		m.ends.add(e, e.done)
 		return
 	}
 	if u.made == m.TurnRequests {
 		u.endTurn()
 		u.add(e)
 	}
-}
-
-// nextTransfer makes the command's next bytes the current transfer. If there
-// are none, or a list must stall first, it leaves the command draining and returns false.
-func (m *MFC) nextTransfer(e *entry) bool {
-	if e.Op.IsList() {
-		return m.nextElement(e)
-	}
-	if e.element == 0 && e.Op < QueueBarrier && e.Size > 0 {
-		e.element++
-		m.begin(e, e.Transfer)
-		return true
-	}
-	e.state = draining
-	return false
-}
-
-// nextElement is nextTransfer for a list. Nothing else is requested while an element is fetched.
-func (m *MFC) nextElement(e *entry) bool {
-	for !e.mustStall && e.element < e.Size/ElementSize {
-		t, stall := e.Element(m.store, e.element, e.rest.LS)
-		var err error
-		if !t.isPlain(len(m.store)) {
-			err = t.check(len(m.store))
-		}
-		if err == nil {
-			err = m.owner.Admit(t)
-		}
-		if err != nil {
-			m.owner.Fail(&e.Command, fmt.Errorf("element %d (%d bytes at %#x): %w", e.element, t.Size, t.EA, err))
-			break
-		}
-		m.unroller.free = max(m.unroller.free, m.events.Now+int64(m.ListCycles))
-		e.element++
-		e.mustStall = stall
-		if t.Size > 0 {
-			m.begin(e, t)
-			return true
-		}
-	}
-	e.state = draining
-	return false
-}
-
-// begin makes a transfer the command's current one.
-func (m *MFC) begin(e *entry, t Transfer) {
-	e.rest = t
-	e.target = m.owner.Port(t.EA)
-	e.transfers = append(e.transfers, t)
-	e.bytes += t.Size
 }

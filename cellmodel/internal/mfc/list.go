@@ -1,0 +1,58 @@
+package mfc
+
+import "fmt"
+
+// startList lets a list begin, or go on from a stall.
+func (m *MFC) startList(e *entry) {
+	if e.element == 0 {
+		e.rest = Transfer{LS: e.LS}
+		e.bytes = 0
+	}
+	if m.nextElement(e) {
+		m.unroller.add(e)
+	} else {
+		m.finish(e)
+	}
+}
+
+// nextElement makes a list's next bytes its current transfer. It returns false if there
+// are none, or the list must stall first. Nothing else is requested while an element is fetched.
+func (m *MFC) nextElement(e *entry) bool {
+	for !e.mustStall && e.element < e.Size/ElementSize {
+		t, stall := e.Element(m.store, e.element, e.rest.LS)
+		var err error
+		if !t.IsPlain(len(m.store)) {
+			err = t.check(len(m.store))
+		}
+		if err == nil {
+			err = m.owner.Admit(t)
+		}
+		if err != nil {
+			m.owner.Fail(&e.Command, fmt.Errorf("element %d (%d bytes at %#x): %w", e.element, t.Size, t.EA, err))
+			break
+		}
+		m.unroller.free = max(m.unroller.free, m.events.Now+int64(m.ListCycles))
+		e.element++
+		e.mustStall = stall
+		if t.Size > 0 {
+			e.rest = t
+			e.target = m.owner.Port(t.EA)
+			e.transfers = append(e.transfers, t)
+			e.bytes += t.Size
+			return true
+		}
+	}
+	return false
+}
+
+// finishElements moves the bytes of a list's elements so far, and stalls it if the last one says so.
+func (m *MFC) finishElements(e *entry) {
+	for _, t := range e.transfers {
+		m.owner.Move(&e.Command, t)
+	}
+	e.transfers = e.transfers[:0]
+	if e.mustStall {
+		e.stalled, e.mustStall = true, false
+		m.Stalled |= 1 << uint(e.Tag)
+	}
+}
