@@ -24,11 +24,10 @@ type loaded struct {
 // first lets Free say what is left for buffers.
 func (s *SPE) LoadRoutine(r *asm.Routine) { s.load(r) }
 
+// load returns a routine's place in the local store, where it puts the routine if need be.
 func (s *SPE) load(r *asm.Routine) *loaded {
-	for i := range s.routines {
-		if s.routines[i].Routine == r {
-			return &s.routines[i]
-		}
+	if l := s.find(r); l != nil {
+		return l
 	}
 	if r.Err() != nil {
 		s.Fail(r.Err())
@@ -49,6 +48,16 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 	return &s.routines[len(s.routines)-1]
 }
 
+// find returns a routine that is in the local store, or nil.
+func (s *SPE) find(r *asm.Routine) *loaded {
+	for i := range s.routines {
+		if s.routines[i].Routine == r {
+			return &s.routines[i]
+		}
+	}
+	return nil
+}
+
 func (s *SPE) holds(ls int, r *asm.Routine) bool {
 	return bytes.Equal(s.unit.Core.LS[ls:ls+len(r.Code)], r.Code)
 }
@@ -66,8 +75,25 @@ func (s *SPE) Call(r *asm.Routine, args ...int) uint32 { return s.CallOn("", r, 
 // them on any number of SPEs and with any memory.
 func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
 	s.control(s.chip.Machine.Control.CallCycles + len(args))
+	if l := s.find(r); l != nil && l.repeats(args) {
+		s.unit.Charge(&l.outcome.Cost, r.Name)
+		return l.outcome.Result
+	}
 	l := s.enter(r, args)
 	return s.complete(l, s.outcomeOf(item, l, args))
+}
+
+// repeats reports whether a call is known to have the same outcome as the routine's latest, and needs no profiling.
+func (l *loaded) repeats(args []int) bool {
+	if l.outcome == nil || l.DataDependent || l.profile != nil || len(args) != len(l.Shapes) {
+		return false
+	}
+	for i, isShape := range l.Shapes {
+		if isShape && l.shapes[i] != int32(args[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // CallExpecting is like Call, for a routine whose result control code has worked
@@ -110,7 +136,7 @@ func (s *SPE) complete(l *loaded, outcome *fast.Outcome) uint32 {
 		s.unit.Charge(&outcome.Cost, l.Name)
 	}
 	if l.profile != nil {
-		l.profile.Charged += outcome.Cycles.Total()
+		l.profile.Charged += outcome.Total
 	}
 	return outcome.Result
 }

@@ -77,6 +77,8 @@ type Chip struct {
 	spes     []*SPE // each is nil until its first use
 	routines []*asm.Routine
 	guards   []Guard
+	// outcomes are those that this chip has taken from the Memo, which is far slower to search.
+	outcomes map[shapedCall]*fast.Outcome
 }
 
 // A Fault is something that would stop or hang a program on the hardware. It has the name of a Thread, such as
@@ -95,7 +97,7 @@ type (
 // New returns a chip whose memory is empty. If a field of the machine is out of
 // range, Run says so.
 func New(m machine.Machine, options Options) *Chip {
-	c := &Chip{Options: options}
+	c := &Chip{Options: options, outcomes: map[shapedCall]*fast.Outcome{}}
 	c.hardware = hardware.New(m, hardware.Options{
 		Placement: options.Placement,
 		Timeline:  options.Timeline,

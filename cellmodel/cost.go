@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/internal/fast"
 )
 
@@ -42,13 +43,24 @@ func (s *SPE) outcomeOfShapes(l *loaded, args []int) *fast.Outcome {
 	if l.outcome != nil {
 		return l.outcome
 	}
+	l.outcome = s.chip.outcomes[shapedCall{l.Routine, l.shapes}]
+	if l.outcome != nil {
+		return l.outcome
+	}
 	memo := &s.chip.Memo.calls
 	call := fast.Call{Routine: l.Routine, SPU: s.chip.Machine.SPU, Shapes: l.shapes}
 	l.outcome = memo.Find(call)
 	if l.outcome == nil {
 		l.outcome = memo.Keep(call, *s.execute(l, args))
 	}
+	s.chip.outcomes[shapedCall{l.Routine, l.shapes}] = l.outcome
 	return l.outcome
+}
+
+// A shapedCall is all that a call's outcome depends on within one chip, if not on data.
+type shapedCall struct {
+	routine *asm.Routine
+	shapes  fast.Shapes
 }
 
 // outcomeOfItem is outcomeOf for a routine that depends on its data. Only named items are kept.

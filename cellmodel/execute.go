@@ -37,10 +37,11 @@ func (s *SPE) execute(l *loaded, args []int) *fast.Outcome {
 		s.watcher.Unwatch()
 	}
 	if l.UsesChannels {
-		s.unit.CatchUp(l.Name)
+		s.unit.Settle(l.Name)
 	}
 	s.unit.Leave()
 	s.outcome.Cycles = core.Pipeline.Cycles
+	s.outcome.Total = core.Pipeline.Cycle
 	s.outcome.Instructions = core.Pipeline.Instructions
 	s.outcome.Result = core.Reg[firstArgument][spu.Preferred]
 	if l.NoResult {

@@ -10,7 +10,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/profiling"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
-	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // An SPE is the control code's view of one Synergistic Processor Element.
@@ -54,9 +53,6 @@ const (
 // UsableStore is the number of bytes of a machine's local store that buffers and
 // routines can have.
 func UsableStore(m *machine.Machine) int { return m.SPU.LocalStore() - 2*reserved }
-
-// controlActivity is the name of control code's time in a timeline.
-const controlActivity = "control"
 
 func (c *Chip) spe(id int) *SPE {
 	if c.spes[id] == nil {
@@ -155,7 +151,4 @@ func (s *SPE) touch(ls, bytes int, writes bool) []byte {
 }
 
 // control charges cycles of control code.
-func (s *SPE) control(cycles int) {
-	s.clock.CheckTurn()
-	s.clock.Spend(trace.SingleIssue, int64(cycles), controlActivity)
-}
+func (s *SPE) control(cycles int) { s.clock.Control(cycles) }

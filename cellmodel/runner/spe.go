@@ -41,7 +41,7 @@ func (p *program) start(unit *hardware.SPE) {
 		if s.watcher != nil {
 			s.watcher.Unwatch()
 		}
-		s.CatchUp(p.image.Name)
+		s.Settle(p.image.Name)
 		s.End()
 	})
 }

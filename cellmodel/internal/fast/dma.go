@@ -43,7 +43,15 @@ func (s *SPE) Mark() {
 
 // Issue issues a command, or in a fast-forward only counts it.
 func (s *SPE) Issue(c *mfc.Command) {
-	requests, target := s.countTraffic(c)
+	var bytes, requests int64
+	target := c.Target
+	switch {
+	case c.Op.IsList():
+		bytes, requests, target = s.measureList(c)
+	case c.Op < mfc.QueueBarrier:
+		bytes, requests = int64(c.Size), requestsOf(c.Transfer)
+	}
+	mfc.AddTraffic(&s.Stats.Traffic, requests, bytes, !c.Op.IsGet(), target)
 	if c.Op >= mfc.Signal || s.Chip.Timeline.Recording() {
 		s.Interact()
 		s.spe.Issue(c)
@@ -53,7 +61,7 @@ func (s *SPE) Issue(c *mfc.Command) {
 		s.endSegment(0)
 	}
 	c.Issued = s.Now
-	s.stream.Note(c, s.dmaWait(), requests, target)
+	s.stream.Note(c, s.dmaWait(), requests, s.unitNumber(target))
 	if !s.stream.Skipping {
 		s.spe.Issue(c)
 	}
@@ -117,44 +125,28 @@ func (s *SPE) resume() {
 	})
 }
 
-// countTraffic counts a command as the MFC would. It returns the command's bus
-// requests, and a number for the unit that they address, unless that changes
-// from page to page.
-func (s *SPE) countTraffic(c *mfc.Command) (requests int64, target int) {
-	first := c.EA
-	var bytes int64
-	switch {
-	case c.Op >= mfc.QueueBarrier:
-		return 0, 0
-	case c.Op.IsList():
-		end := c.LS
-		for i := range c.Size / mfc.ElementSize {
-			t, _ := c.Element(s.spe.Core.LS, i, end)
-			if i == 0 {
-				first = t.EA
-			}
-			end = t.LS + t.Size
-			bytes += int64(t.Size)
-			requests += requestsOf(t)
+// measureList returns the bytes and the bus requests of a list, and who answers for its first element.
+func (s *SPE) measureList(c *mfc.Command) (bytes, requests int64, target fabric.Port) {
+	target = c.Target
+	end := c.LS
+	for i := range c.Size / mfc.ElementSize {
+		t, _ := c.Element(s.spe.Core.LS, i, end)
+		if i == 0 {
+			target = s.Chip.Port(hardware.EA(t.EA))
 		}
-	default:
-		bytes = int64(c.Size)
-		requests = requestsOf(c.Transfer)
+		end = t.LS + t.Size
+		bytes += int64(t.Size)
+		requests += requestsOf(t)
 	}
-	s.Stats.Requests += requests
-	if c.Op.IsGet() {
-		s.Stats.BytesIn += bytes
-	} else {
-		s.Stats.BytesOut += bytes
+	return bytes, requests, target
+}
+
+// unitNumber tells apart the targets of commands, except for memories that change from page to page.
+func (s *SPE) unitNumber(target fabric.Port) int {
+	if target.IsMemory() && s.Chip.Placement == hardware.Interleaved {
+		return 0
 	}
-	port := s.Chip.Port(hardware.EA(first))
-	if port.IsMemory() {
-		s.Stats.MemoryBytes += bytes
-		if s.Chip.Placement == hardware.Interleaved {
-			return requests, 0
-		}
-	}
-	return requests, int(port.Chip)<<8 | int(port.Unit)
+	return int(target.Chip)<<8 | int(target.Unit)
 }
 
 // requestsOf is the number of bus requests in a transfer. A new one starts wherever

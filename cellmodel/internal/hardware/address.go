@@ -76,14 +76,24 @@ func (c *Chip) Port(ea EA) fabric.Port {
 	if spe, _, mapped := c.mapped(ea); mapped {
 		return c.Fabric.SPE(spe)
 	}
+	return fabric.Memory(c.home(ea))
+}
+
+// home is the chip whose memory holds an address.
+func (c *Chip) home(ea EA) uint8 {
 	page := (ea - firstEA) / mfc.PageSize
 	switch {
 	case c.Placement == Interleaved:
-		return fabric.Memory(uint8(page % EA(c.Machine.Chips)))
+		return uint8(page % EA(c.Machine.Chips))
 	case c.Placement == Local && page < EA(len(c.Memory.homes)):
-		return fabric.Memory(c.Memory.homes[page])
+		return c.Memory.homes[page]
 	}
-	return fabric.Memory(0)
+	return 0
+}
+
+// isOrdinary reports whether a range is main memory that DMA may use, and lies below the SPEs' addresses.
+func (c *Chip) isOrdinary(ea EA, size int) bool {
+	return ea < speBase && (c.OpenMemory || c.Memory.allocated(ea, size))
 }
 
 // Place moves the allocated pages of a range to the chip of an SPE, for Local placement.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/coroutine"
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/jit"
@@ -52,6 +53,9 @@ type Chip struct {
 	steps   uint      // of the event queue
 	ctx     context.Context
 	err     error // the first failure
+
+	coroutines coroutine.Group // the threads', with Run as Main
+	stopping   bool            // the run is over, and each thread is to unwind
 
 	translations jit.Cache
 }
@@ -100,9 +104,7 @@ func (c *Chip) Run(ctx context.Context, start func()) error {
 		start()
 	}
 	for t := c.nextThread(); t != nil; t = c.nextThread() {
-		c.due = nil
-		c.running = t
-		t.resume()
+		c.coroutines.Run(t.coroutine) // until any thread ends, or none can go on
 		c.running = nil
 	}
 	if c.err == nil && len(c.threads) > 0 {
@@ -111,7 +113,8 @@ func (c *Chip) Run(ctx context.Context, start func()) error {
 	return c.err
 }
 
-// nextThread fires timers until a thread is due. It returns nil if the run has failed, or nothing more can happen.
+// nextThread fires timers until a thread is due, and gives it the turn. It returns nil if the run is over, or nothing
+// more can happen.
 func (c *Chip) nextThread() *Thread {
 	const stepsPerPoll = 1 << 14
 	for c.err == nil && c.due == nil && c.Events.Step() {
@@ -120,10 +123,11 @@ func (c *Chip) nextThread() *Thread {
 		}
 		c.steps++
 	}
-	if c.err != nil {
+	if c.err != nil || c.stopping {
 		return nil
 	}
-	return c.due
+	c.running, c.due = c.due, nil
+	return c.running
 }
 
 // poll reports progress, and fails a run that has been cancelled.
@@ -147,8 +151,13 @@ func (c *Chip) Running() *Thread { return c.running }
 // Threads returns those that have started and not ended. Callers must not change the list.
 func (c *Chip) Threads() []*Thread { return c.threads }
 
+// stopThreads unwinds the threads that are still suspended.
 func (c *Chip) stopThreads() {
+	c.stopping = true
+	c.running = nil
 	for _, t := range slices.Clone(c.threads) {
-		t.stop()
+		if !t.coroutine.Ended() {
+			c.coroutines.Run(t.coroutine)
+		}
 	}
 }

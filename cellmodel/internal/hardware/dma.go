@@ -13,8 +13,21 @@ import (
 // AllTags is the mask of every tag group.
 const AllTags = 1<<mfc.Tags - 1
 
-// Check fails the thread if the MFC would refuse a command.
+// Check fails the thread if the MFC would refuse a command, and otherwise sets the command's Target.
 func (s *SPE) Check(c *mfc.Command) {
+	chip, ea := s.Chip, EA(c.EA)
+	if !c.IsPlain(len(s.Core.LS)) || !chip.isOrdinary(ea, c.Size) {
+		s.checkInFull(c)
+		return
+	}
+	c.Target = fabric.Memory(chip.home(ea))
+	if !chip.NoData {
+		chip.Memory.prefetch(ea, c.Size)
+	}
+}
+
+// checkInFull is Check for any command.
+func (s *SPE) checkInFull(c *mfc.Command) {
 	err := c.Check(len(s.Core.LS))
 	if err == nil && !c.Op.IsList() && c.Op < mfc.QueueBarrier {
 		err = s.Admit(c.Transfer)
@@ -22,6 +35,7 @@ func (s *SPE) Check(c *mfc.Command) {
 	if err != nil {
 		s.Fail(illegal(c, err))
 	}
+	c.Target = s.Chip.Port(EA(c.EA))
 }
 
 func illegal(c *mfc.Command, err error) error { return fmt.Errorf("illegal DMA: %v: %w", c, err) }
@@ -41,7 +55,9 @@ func (s *SPE) Mark() {
 
 // Issue hands the MFC a command that has passed Check, as soon as its queue has room.
 func (s *SPE) Issue(c *mfc.Command) {
-	s.AwaitRoom()
+	if s.MFC.Room() == 0 {
+		s.AwaitRoom()
+	}
 	c.Issued = s.Now
 	s.MFC.Enqueue(c)
 }
@@ -57,18 +73,16 @@ func (s *SPE) AwaitRoom() (blocked bool) {
 
 // BlockOnMFC is like Block, and the thread is also woken when any of its commands completes or stalls.
 func (s *SPE) BlockOnMFC(cause trace.Cause, what string) {
-	s.awaited = AllTags
+	s.awaitsAny = true
 	s.Block(cause, what)
-	s.awaited = 0
+	s.awaitsAny = false
 }
 
 // Wait blocks until every command of some tags is complete.
 func (s *SPE) Wait(tags uint32) {
-	if s.MFC.Busy&tags != 0 {
+	for s.MFC.Busy&tags != 0 {
 		s.awaited = tags
-		s.inFlight = s.awaitedIsBusy
 		s.Block(trace.DMAWait, "a DMA tag group")
-		s.inFlight = nil
 		s.awaited = 0
 	}
 	s.Release(tags)
@@ -104,32 +118,42 @@ func (s *SPE) Admit(t mfc.Transfer) error {
 // Move copies the bytes of a transfer whose time is up.
 func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	c, ea := s.Chip, EA(t.EA)
-	local := s.Core.LS[t.LS : t.LS+t.Size]
 	other, offset, mapped := c.mapped(ea)
-	get := cmd.Op.IsGet()
 	switch {
-	case mapped && c.isRegister(offset):
-		if cmd.Op < mfc.Signal {
-			cmd.Word = binary.BigEndian.Uint32(local)
-		}
-		if !get {
-			c.SPE(other).deliver(offset-c.registerWindow(), cmd.Word)
-		}
-	case c.NoData:
-	case mapped && get:
-		s.Core.Write(t.LS, c.SPE(other).Core.LS[offset:offset+t.Size])
 	case mapped:
-		c.SPE(other).Core.Write(offset, local)
-		c.wrote(ea, t.Size)
-	case get:
-		c.Memory.Read(ea, local)
+		s.moveBetweenSPEs(cmd, t, c.SPE(other), offset)
+	case c.NoData:
+	case cmd.Op.IsGet():
+		c.Memory.Read(ea, s.Core.LS[t.LS:t.LS+t.Size])
 		s.Core.Changed(t.LS, t.Size)
 	default:
-		c.Memory.Write(ea, local)
+		c.Memory.Write(ea, s.Core.LS[t.LS:t.LS+t.Size])
 		c.wrote(ea, t.Size)
 		if c.OpenMemory && c.Memory.chunks > MaxWritten/chunkSize {
 			(*mover)(s).Fail(cmd, errMemoryFull)
 		}
+	}
+}
+
+// moveBetweenSPEs is Move for an address that is at an offset from another SPE's local store.
+func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offset int) {
+	c := s.Chip
+	local := s.Core.LS[t.LS : t.LS+t.Size]
+	get := cmd.Op.IsGet()
+	switch {
+	case c.isRegister(offset):
+		if cmd.Op < mfc.Signal {
+			cmd.Word = binary.BigEndian.Uint32(local)
+		}
+		if !get {
+			other.deliver(offset-c.registerWindow(), cmd.Word)
+		}
+	case c.NoData:
+	case get:
+		s.Core.Write(t.LS, other.Core.LS[offset:offset+t.Size])
+	default:
+		other.Core.Write(offset, local)
+		c.wrote(EA(t.EA), t.Size)
 	}
 }
 
@@ -153,7 +177,7 @@ func (m *mover) Notify(c *mfc.Command, bytes int) {
 	if m.dmaLane != nil {
 		m.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: m.Chip.Events.Now, Bytes: bytes})
 	}
-	if m.awaited&(1<<c.Tag) != 0 {
+	if m.awaitsAny || m.awaited != 0 && m.awaited&m.MFC.Busy == 0 {
 		m.Wake()
 	}
 }

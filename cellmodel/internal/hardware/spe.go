@@ -26,12 +26,15 @@ type SPE struct {
 
 	dmaLane *trace.Lane
 	claims  [mfc.Tags][]claim
-	awaited uint32 // the tags whose commands wake the thread
-	charged Cost   // how much of the pipeline's count the thread's clock has
 
-	// These two are made once, so that a wait or a call allocates nothing.
-	awaitedIsBusy func() bool
-	locatePC      func() string
+	// While the thread is blocked, the MFC wakes it once all the awaited tags are complete, or else after any command.
+	awaited   uint32
+	awaitsAny bool
+
+	// The thread has been charged for the pipeline's run up to this cycle, and this many instructions.
+	chargedCycle, chargedInstructions int64
+
+	locatePC func() string // made once, so that a call allocates nothing
 }
 
 // Software is what runs on an SPE: a kernel's routines, or a whole program.
@@ -63,23 +66,41 @@ func (c *Chip) newSPE(id int) *SPE {
 	s.init(c, fmt.Sprint("SPE ", id), trace.SPE)
 	s.dmaLane = c.Timeline.NewLane(s.Name+" DMA", trace.DMA)
 	s.MFC = mfc.New(c.Machine.MFC, (*mover)(s), s.Core.LS, c.Fabric.SPE(id), c.Fabric, &c.Events)
-	s.awaitedIsBusy = func() bool { return s.MFC.Busy&s.awaited != 0 }
 	s.locatePC = func() string { return s.Software.Locate(s.PC) }
 	return s
 }
 
-// A Cost is what some SPU code took.
+// A Cost is what some SPU code took, if it used no channel.
 type Cost struct {
 	Cycles       trace.Breakdown
+	Total        int64 // of Cycles
 	Instructions int64
 }
 
 // Charge adds a cost to the thread's clock and counts.
 func (s *SPE) Charge(c *Cost, activity string) {
-	s.Stats.Cycles.Add(&c.Cycles)
-	s.Stats.Instructions += c.Instructions
-	s.Chip.Instructions += c.Instructions
-	s.pass(c.Cycles.Total(), activity)
+	s.countCauses(&c.Cycles)
+	s.countWork(c.Total, c.Instructions)
+	if s.lane != nil {
+		s.record(c.Total, activity)
+	}
+}
+
+// countCauses adds the cycles of the pipeline's own causes to the thread's counts. The thread has spent its waits itself.
+func (s *SPE) countCauses(cycles *trace.Breakdown) {
+	counts := &s.Stats.Cycles
+	counts[trace.DualIssue] += cycles[trace.DualIssue]
+	counts[trace.SingleIssue] += cycles[trace.SingleIssue]
+	counts[trace.Dependency] += cycles[trace.Dependency]
+	counts[trace.DPStall] += cycles[trace.DPStall]
+	counts[trace.Branch] += cycles[trace.Branch]
+}
+
+// countWork advances the thread's clock, and counts instructions.
+func (s *SPE) countWork(cycles, instructions int64) {
+	s.Now += cycles
+	s.Stats.Instructions += instructions
+	s.Chip.Instructions += instructions
 }
 
 // Enter points the SPU at an address, with an empty pipeline. Its run ends when a branch reaches returnAddress, which
@@ -89,7 +110,7 @@ func (s *SPE) Enter(pc, returnAddress uint32) {
 	s.Core.PC = pc
 	s.Core.Return = returnAddress
 	s.Core.Reg[0] = spu.Scalar(returnAddress)
-	s.charged = Cost{}
+	s.chargedCycle, s.chargedInstructions = 0, 0
 }
 
 // SetPC says that the thread is at an instruction. Faults name it, until the next SetPC or Leave.
@@ -105,7 +126,7 @@ func (s *SPE) Leave() { s.place = nil }
 const LongQuantum = 1 << 22
 
 // Execute runs the SPU until its pipeline reaches a cycle, or something needs the caller. It deals with races and
-// halts itself. It charges nothing: the caller uses Charge or CatchUp.
+// halts itself. It charges nothing: the caller uses Charge, or else CatchUp and Settle.
 func (s *SPE) Execute(limit int64) spu.Exit {
 	const instructionsPerPoll = 1 << 22
 	c, pipeline := s.Chip, &s.Core.Pipeline
@@ -137,21 +158,27 @@ func (s *SPE) Poll() {
 	}
 }
 
-// CatchUp brings the thread's clock up to the pipeline's.
+// CatchUp brings the thread's clock up to the pipeline's. The causes of those cycles are left to Settle.
 func (s *SPE) CatchUp(activity string) {
 	pipeline := &s.Core.Pipeline
-	owed := Cost{Instructions: pipeline.Instructions - s.charged.Instructions}
-	for cause, cycles := range pipeline.Cycles {
-		owed.Cycles[cause] = cycles - s.charged.Cycles[cause]
+	cycles := pipeline.Cycle - s.chargedCycle
+	s.countWork(cycles, pipeline.Instructions-s.chargedInstructions)
+	s.chargedCycle, s.chargedInstructions = pipeline.Cycle, pipeline.Instructions
+	if s.lane != nil {
+		s.record(cycles, activity)
 	}
-	s.Charge(&owed, activity)
-	s.charged = Cost{pipeline.Cycles, pipeline.Instructions}
+}
+
+// Settle is the last CatchUp after an Enter. It counts the causes of all the cycles since then.
+func (s *SPE) Settle(activity string) {
+	s.CatchUp(activity)
+	s.countCauses(&s.Core.Pipeline.Cycles)
 }
 
 // Hold keeps the instruction that has just issued in the pipeline, for cycles that the thread has already spent.
 func (s *SPE) Hold(in isa.Inst, cycles int64, cause trace.Cause) {
 	s.Core.WaitOnChannel(in, cycles, cause)
-	s.charged.Cycles[cause] += cycles
+	s.chargedCycle += cycles
 }
 
 // ErrUnknownOpcode is in the error of a word that no SPU can execute.

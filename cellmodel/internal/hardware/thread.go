@@ -1,9 +1,9 @@
 package hardware
 
 import (
-	"iter"
 	"slices"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/coroutine"
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -22,16 +22,11 @@ type Thread struct {
 	// Observer, if set, is told of the thread's dealings with others.
 	Observer Observer
 
-	lane  *trace.Lane // nil without a timeline
-	timer event.Timer
-
-	// These are the coroutine's. Resume is nil unless it has started and not ended.
-	resume func() (struct{}, bool)
-	stop   func()
-	yield  func(struct{}) bool
+	lane      *trace.Lane // nil without a timeline
+	timer     event.Timer
+	coroutine *coroutine.Coroutine // nil unless it has started and not ended
 
 	waitsFor string        // empty unless it is blocked
-	inFlight func() bool   // if set, whether the DMA that it waits for has yet to end
 	place    func() string // where it is; nil in Go code
 	stuckAt  string        // where it was when it was stopped
 }
@@ -62,14 +57,9 @@ func (t *Thread) init(c *Chip, name string, kind trace.Kind) {
 	t.timer = c.Events.NewTimer(t.fire)
 }
 
-// fire makes the thread due, unless it would only block again.
+// fire makes the thread due.
 func (t *Thread) fire() {
-	if t.resume == nil {
-		return
-	}
-	if t.inFlight != nil && t.inFlight() {
-		t.chargeWait(trace.DMAWait)
-	} else {
+	if t.IsAlive() {
 		t.Chip.due = t
 	}
 }
@@ -79,22 +69,24 @@ func (t *Thread) Start(at int64, body func()) {
 	c := t.Chip
 	t.Now = at
 	c.threads = append(c.threads, t)
-	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
+	t.coroutine = c.coroutines.New(func() {
 		defer func() {
 			if r := recover(); r != nil && r != (aborted{}) {
 				panic(r)
 			}
 		}()
-		t.yield = yield
+		if c.stopping {
+			return
+		}
 		body()
 		c.threads = slices.DeleteFunc(c.threads, func(other *Thread) bool { return other == t })
-		t.resume = nil
+		t.coroutine = nil
 	})
 	c.Events.Set(t.timer, t.Now)
 }
 
 // IsAlive reports whether the thread has started and not ended.
-func (t *Thread) IsAlive() bool { return t.resume != nil }
+func (t *Thread) IsAlive() bool { return t.coroutine != nil }
 
 // IsBlocked reports whether the thread is waiting to be woken.
 func (t *Thread) IsBlocked() bool { return t.waitsFor != "" }
@@ -105,11 +97,16 @@ func (t *Thread) IsScheduled() bool { return t.Chip.Events.IsSet(t.timer) }
 // park runs the queue until the thread's timer fires. It switches coroutines, which is slow, only if another thread's
 // turn comes first.
 func (t *Thread) park() {
-	if t.Chip.nextThread() == t {
-		t.Chip.due = nil
+	c := t.Chip
+	switch next := c.nextThread(); {
+	case next == t:
 		return
+	case next != nil:
+		c.coroutines.Switch(t.coroutine, next.coroutine)
+	case !c.stopping:
+		c.coroutines.Switch(t.coroutine, &c.coroutines.Main)
 	}
-	if !t.yield(struct{}{}) {
+	if c.stopping {
 		t.stuckAt = t.Where()
 		panic(aborted{})
 	}
@@ -142,29 +139,35 @@ func (t *Thread) Block(cause trace.Cause, what string) {
 	t.waitsFor = what
 	t.park()
 	t.waitsFor = ""
-	t.chargeWait(cause)
-}
-
-// chargeWait brings the thread's clock up to the queue's.
-func (t *Thread) chargeWait(cause trace.Cause) {
 	t.Spend(cause, max(t.Chip.Events.Now-t.Now, 0), cause.String())
 }
 
 // Spend advances the thread's clock. The activity names the time in a timeline or a profile.
 func (t *Thread) Spend(cause trace.Cause, cycles int64, activity string) {
 	t.Stats.Cycles[cause] += cycles
+	t.Now += cycles
 	if t.OnSpend != nil {
 		t.OnSpend(cause, cycles, activity)
 	}
-	t.pass(cycles, activity)
+	if t.lane != nil {
+		t.record(cycles, activity)
+	}
 }
 
-// pass advances the clock by cycles that the caller has counted.
-func (t *Thread) pass(cycles int64, activity string) {
-	if t.lane != nil {
-		t.lane.Record(trace.Span{Name: activity, Begin: t.Now, End: t.Now + cycles})
+// Control spends cycles on control code. It is CheckTurn and Spend, made quick for a thread that nothing records.
+func (t *Thread) Control(cycles int) {
+	if t.Chip.running != t || t.OnSpend != nil || t.lane != nil {
+		t.CheckTurn()
+		t.Spend(trace.SingleIssue, int64(cycles), "control")
+		return
 	}
-	t.Now += cycles
+	t.Stats.Cycles[trace.SingleIssue] += int64(cycles)
+	t.Now += int64(cycles)
+}
+
+// record puts the cycles that have just passed in the thread's lane.
+func (t *Thread) record(cycles int64, activity string) {
+	t.lane.Record(trace.Span{Name: activity, Begin: t.Now - cycles, End: t.Now})
 }
 
 // Interact tells any observer that the thread is about to deal with another.

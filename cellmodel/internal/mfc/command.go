@@ -139,7 +139,7 @@ func (c *Command) Check(storeSize int) error {
 		return errors.New("a signal is 4 bytes")
 	case c.Op.IsList():
 		return c.checkList(storeSize)
-	case c.Transfer.IsPlain(storeSize):
+	case c.Transfer.isPlain(storeSize):
 		return nil
 	}
 	return c.Transfer.check(storeSize)
@@ -160,11 +160,17 @@ func (c *Command) checkList(storeSize int) error {
 	return nil
 }
 
-// IsPlain reports whether a transfer is of whole quadwords, and legal. It spares
+// IsPlain reports whether a command gets or puts whole quadwords, with no list, and passes Check.
+func (c *Command) IsPlain(storeSize int) bool {
+	kind := c.Op &^ Fence
+	return (kind == Get || kind == Put) && uint(c.Tag) < Tags && c.isPlain(storeSize)
+}
+
+// isPlain reports whether a transfer is of whole quadwords, and legal. It spares
 // most transfers the cost of check.
-func (t Transfer) IsPlain(storeSize int) bool {
+func (t Transfer) isPlain(storeSize int) bool {
 	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%16 == 0
-	return isAligned && t.Size >= 0 && t.Size <= MaxTransfer && t.LS >= 0 && t.LS+t.Size <= storeSize
+	return isAligned && uint(t.Size) <= MaxTransfer && uint(t.LS) <= uint(storeSize-t.Size)
 }
 
 func (t Transfer) check(storeSize int) error {

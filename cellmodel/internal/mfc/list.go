@@ -21,7 +21,7 @@ func (m *MFC) nextElement(e *entry) bool {
 	for !e.mustStall && e.element < e.Size/ElementSize {
 		t, stall := e.Element(m.store, e.element, e.rest.LS)
 		var err error
-		if !t.IsPlain(len(m.store)) {
+		if !t.isPlain(len(m.store)) {
 			err = t.check(len(m.store))
 		}
 		if err == nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-
 // An Owner is the SPE around an MFC. It knows what addresses mean.
 type Owner interface {
 	// Admit is asked before a list's element starts whether its address exists.
@@ -175,13 +174,18 @@ func (m *MFC) retryHeld() {
 
 // Count adds a bus request to the Traffic.
 func (m *MFC) Count(size int, put bool, target fabric.Port) {
-	m.Traffic.Requests++
+	AddTraffic(&m.Traffic, 1, int64(size), put, target)
+}
+
+// AddTraffic counts some bus requests that have one direction and one target.
+func AddTraffic(t *trace.Traffic, requests, bytes int64, put bool, target fabric.Port) {
+	t.Requests += requests
 	if put {
-		m.Traffic.BytesOut += int64(size)
+		t.BytesOut += bytes
 	} else {
-		m.Traffic.BytesIn += int64(size)
+		t.BytesIn += bytes
 	}
 	if target.IsMemory() {
-		m.Traffic.MemoryBytes += int64(size)
+		t.MemoryBytes += bytes
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-
 // The times of SPE 0 in wideRig, in cycles.
 const (
 	start   = 30  // from a command to its first request

@@ -59,7 +59,7 @@ type Watcher struct {
 	code     *Code         // nil in control code
 	last     *trace.Sample // of the instruction that issued last
 	cycle    int64         // the one after its issue
-	waited   int64         // the cycles so far of control code's wait that has not ended
+
 }
 
 // Follow starts to count the cycles of an SPE.
@@ -114,20 +114,13 @@ func (w *Watcher) spend(cause trace.Cause, cycles int64, activity string) {
 		w.last.Cycles[cause] += cycles
 		return
 	}
-	// The event queue counts the wait of a blocked thread piece by piece, and not on that thread's stack. The thread
-	// counts the last piece itself.
-	if w.spe.IsBlocked() {
-		w.waited += cycles
-		return
-	}
 	site := controlSite{activity: activity}
 	runtime.Callers(2, site.stack[:])
 	sites := w.profiler.control
 	if sites[site] == nil {
 		sites[site] = new(trace.Breakdown)
 	}
-	sites[site][cause] += cycles + w.waited
-	w.waited = 0
+	sites[site][cause] += cycles
 }
 
 // Report adds all that has been gathered to a profile.
