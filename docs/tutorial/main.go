@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math"
 	"os"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -16,6 +15,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/cli"
 )
 
 const blocks = 96
@@ -67,19 +67,22 @@ func report(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		for i := range y {
-			if want := math.Exp(float64(x[i])); math.Abs(float64(y[i])-want) > 1e-5 {
-				return fmt.Errorf("%s: exp(%v) is %v, not %v", s.name, x[i], want, y[i])
-			}
+		if err := verify(x, y); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		total := region.Total()
-		fmt.Fprintf(w, "%-16s %12.2f %8.0f%% %6.1f  %s\n", s.name, float64(region.Cycles())/float64(len(x)),
-			100*total.Cycles.Share(trace.DMAWait), float64(total.MemoryBytes)/ps3.Seconds(region.Cycles())/1e9, bottleneck(s.routine))
+		perFloat := float64(region.Cycles()) / float64(len(x))
+		dmaWait := 100 * total.Cycles.Share(trace.DMAWait)
+		gbs := float64(total.MemoryBytes) / ps3.Seconds(region.Cycles()) / 1e9
+		fmt.Fprintf(w, "%-16s %12.2f %8.0f%% %6.1f  %s\n", s.name, perFloat, dmaWait, gbs, bottleneck(s.routine))
 	}
 	return nil
 }
 
 func main() {
+	if len(os.Args) > 1 {
+		cli.Main(exp) // which exits
+	}
 	if err := report(os.Stdout); err != nil {
 		log.Fatal(err)
 	}

@@ -1,0 +1,80 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+var variants = map[string]step{
+	"reference": {routine: scalar, control: job.singleBuffered},
+	"simd":      {routine: simd, control: job.singleBuffered},
+	"pipelined": {routine: pipelined, control: job.singleBuffered},
+	"buffered":  {routine: pipelined, control: job.doubleBuffered},
+}
+
+var exp = bench.Entry{Kernel: &kernels.Kernel{
+	Name:     "exp",
+	Summary:  "exp(x) by its Taylor series",
+	Variants: []string{"reference", "simd", "pipelined", "buffered"},
+	Keys:     []kernels.Key{{Name: "blocks", Meaning: "blocks of 4,096 floats", Min: 1, Max: 4096, Default: "96"}},
+	Prepare: func(r *kernels.Request) (kernels.Problem, error) {
+		s := variants[r.Variant()]
+		s.spes = r.SPEs()
+		return &problem{step: s, floats: r.Int("blocks") * blockFloats}, nil
+	},
+}}
+
+// A problem is y = exp(x). Its slices are nil until Load.
+type problem struct {
+	step   step
+	floats int
+	x, y   []float32
+}
+
+func (p *problem) Work() kernels.Work {
+	return kernels.Work{Amount: float64(p.floats), Unit: kernels.Sample}
+}
+
+func (p *problem) Load() error {
+	p.x = kit.Noise[float32](p.floats, 1, 0, 1)
+	p.y = make([]float32, p.floats)
+	return nil
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	j := job{p.step.routine, chip.Alloc(4 * p.floats), chip.Alloc(4 * p.floats), p.floats / blockFloats}
+	return offload{p, j}, nil
+}
+
+func (p *problem) Verify() error { return verify(p.x, p.y) }
+
+// An offload is a problem with its places in one chip's memory.
+type offload struct {
+	problem *problem
+	job     job
+}
+
+func (o offload) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, o.job.x, o.problem.x) }
+func (o offload) Get(chip *cellmodel.Chip) { cellmodel.Get(chip, o.job.y, o.problem.y) }
+
+func (o offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	s := o.problem.step
+	region := ppe.Offload(s.spes, func(spe *cellmodel.SPE) { s.control(o.job, spe) })
+	return kernels.Outcome{Region: region}
+}
+
+// verify holds y to the standard library's exp(x).
+func verify(x, y []float32) error {
+	for i := range y {
+		want := math.Exp(float64(x[i]))
+		if !(math.Abs(float64(y[i])-want) <= 1e-5) { // so that NaN fails too
+			return fmt.Errorf("exp(%v) is %v, not %v", x[i], want, y[i])
+		}
+	}
+	return nil
+}
