@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/longrun"
 )
 
 func newChip(t testing.TB, preset string, options Options) *Chip {
@@ -141,6 +142,7 @@ func TestControlCostsMatchSPUCode(t *testing.T) {
 // BenchmarkTransfers times the event model on eight SPEs that read main memory,
 // and gives the modelled chip's rate beside it.
 func BenchmarkTransfers(b *testing.B) {
+	longrun.Mark(b)
 	const spes, lines = 8, 1 << 14
 	var lists [spes][8]*List
 	gather := func(s *SPE, ls int, ea EA, tag Tag) {

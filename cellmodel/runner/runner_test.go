@@ -18,8 +18,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/longrun"
 )
-
 
 // macros take one line, so a source starts on line 2.
 const macros = `.macro set channel,value; ilhu $2,\value@h; iohl $2,\value@l; wrch $\channel,$2; .endm;` +
@@ -204,6 +204,7 @@ func TestProfilesAccountForEveryCycle(t *testing.T) {
 }
 
 func BenchmarkExec(b *testing.B) {
+	longrun.Mark(b)
 	const loop = "hbrr 2f,1f; ila $5,200000; .align 3; 1: ai $5,$5,-1; .rept 15; lqd $7,0($1); fma $6,$8,$8,$8; .endr; 2: brnz $5,1b; stop 1"
 	for name, source := range map[string]string{"alone": loop, "with DMA": "dma get,buf,0,16; wait;" + loop, "in contact": "dma get,buf,0xf0000000,16; wait;" + loop} {
 		b.Run(name, func(b *testing.B) {
@@ -219,6 +220,7 @@ func BenchmarkExec(b *testing.B) {
 
 // BenchmarkExecBranchy times whole runs of short programs, translation included.
 func BenchmarkExecBranchy(b *testing.B) {
+	longrun.Mark(b)
 	for _, name := range []string{"sort", "fib", "collatz"} {
 		source, err := os.ReadFile("../internal/spu/testdata/" + name + ".s")
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asmtext"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/internal/longrun"
 )
 
 // assemble returns the code of one of the interpreter's test programs.
@@ -61,6 +62,7 @@ func TestBranchyPrograms(t *testing.T) {
 }
 
 func BenchmarkBranchy(b *testing.B) {
+	longrun.Mark(b)
 	for _, name := range []string{"sort", "fib", "collatz"} {
 		bothWays(b, name, func() *spu.Core { return newCore(assemble(b, name)) })
 	}

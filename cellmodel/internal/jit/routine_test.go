@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/internal/longrun"
 )
 
 // The routines below have the shapes of the case studies' loops. Each reads at
@@ -171,6 +172,7 @@ func bothWays(b *testing.B, name string, load func() *spu.Core) {
 }
 
 func BenchmarkRoutine(b *testing.B) {
+	longrun.Mark(b)
 	for _, r := range routines {
 		bothWays(b, r.name, func() *spu.Core { return loadRoutine(b, r.write) })
 	}
