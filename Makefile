@@ -19,7 +19,7 @@ endif
 
 .PHONY: report test lint generate bench benchstat benchdiff verify sensitivity host peers
 
-report: ## RESULTS.md, its figures and index.html
+report: ## RESULTS.md, its plots and index.html
 	$(CELLBENCH) report
 
 test:

@@ -24,8 +24,8 @@ import (
 )
 
 type commands struct {
-	Report      reportCmd      `cmd:"" help:"Write the whole report: RESULTS.md, its figures and index.html."`
-	Compare     compareCmd     `cmd:"" help:"Print published figures beside modelled ones."`
+	Report      reportCmd      `cmd:"" help:"Write the whole report: RESULTS.md, its plots and index.html."`
+	Compare     compareCmd     `cmd:"" help:"Print published numbers beside modelled ones."`
 	List        listCmd        `cmd:"" help:"List the kernels with their keys and defaults, and the machines."`
 	Run         runCmd         `cmd:"" help:"Run one experiment, verify it, and say where the time went."`
 	Sweep       sweepCmd       `cmd:"" help:"Run every combination of some values, on all cores."`
