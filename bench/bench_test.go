@@ -75,3 +75,11 @@ func Example() {
 	// BenchmarkGEMM/case=atb/variant=unrolled/spes=1/machine=ps3 0.75 s
 	// BenchmarkGEMM/case=atb/variant=tuned/spes=1/machine=ps3 0.22 s
 }
+
+func TestTheDefaultVariantIsThePapersBest(t *testing.T) {
+	for kernel, want := range map[string]string{"gemm": "unrolled", "dwt": "overlapped", "dwt/machine=host": "tuned"} {
+		if e, err := Parse(kernel); err != nil || e.Variant() != want {
+			t.Errorf("%s has the variant %q, %v; want %s", kernel, e.Variant(), err, want)
+		}
+	}
+}

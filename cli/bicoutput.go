@@ -37,7 +37,8 @@ func (f bicOutputFlags) check(inputs ...string) error {
 func (f bicOutputFlags) show(e *env, id bic.Identification) error {
 	if f.Plot != "" {
 		if id.Scored == 0 {
-			return errors.New("there is no curve to plot, as no probe's person is known to be in the gallery: say who is who with --people")
+			return errors.New("there is no curve to plot, as no probe's person is known to be in the gallery: " +
+				"say who is who with --people")
 		}
 		if err := plots.Save(f.Plot, matchCurve(id)); err != nil {
 			return err
@@ -83,7 +84,8 @@ func writeMatchesTable(out io.Writer, id bic.Identification) error {
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
 	if id.Scored == 0 {
-		fmt.Fprintln(w, "\nNo probe's person is known to be in the gallery. For the accuracy, say who is who with --people.")
+		fmt.Fprintln(w, "\nNo probe's person is known to be in the gallery. "+
+			"For the accuracy, say who is who with --people.")
 		return w.Flush()
 	}
 	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n",

@@ -80,13 +80,14 @@ func (p *copyProblem) SaveExtras() error {
 }
 
 func TestAMistakenKernelIsRefused(t *testing.T) {
+	outOfRange := kernels.Key{Name: "n", Min: 1, Max: 8, Default: "9"}
 	for want, spoil := range map[string]func(*kernels.Kernel){
 		`"Copy" cannot be part of a name`: func(k *kernels.Kernel) { k.Name = "Copy" },
 		`"a/b" cannot be part of a name`:  func(k *kernels.Kernel) { k.Variants = []string{"a/b"} },
 		"no Prepare":                      func(k *kernels.Kernel) { k.Prepare = nil },
 		"not among its Variants":          func(k *kernels.Kernel) { k.DefaultVariant = "best" },
 		"no machine=ps4":                  func(k *kernels.Kernel) { k.Machine = "ps4" },
-		"from 1 to 8":                     func(k *kernels.Kernel) { k.Keys = []kernels.Key{{Name: "n", Min: 1, Max: 8, Default: "9"}} },
+		"from 1 to 8":                     func(k *kernels.Kernel) { k.Keys = []kernels.Key{outOfRange} },
 		"duplicate flag --out":            func(k *kernels.Kernel) { k.Extras = []kernels.Extra{{Name: "out"}} },
 		"two kernels are called gemm":     func(k *kernels.Kernel) { k.Name = "gemm" },
 	} {

@@ -44,7 +44,8 @@ func (c *runCmd) Run(e *env) error {
 		return err
 	}
 	if experiment.OnHost() && (c.Trace != "" || c.Profile != "") {
-		return errors.New("only a modelled run has a timeline or a profile; leave out --trace and --profile, or machine=host")
+		return errors.New("only a modelled run has a timeline or a profile; " +
+			"leave out --trace and --profile, or machine=host")
 	}
 	options := kernels.Options{In: c.In, Out: c.Out, Extras: c.given()}
 	options.Timeline, err = c.newTimeline(inputs...)
@@ -105,7 +106,8 @@ func forewarn(e *env, experiment kernels.Experiment) int64 {
 	case errors.Is(err, context.DeadlineExceeded):
 		fmt.Fprintln(e.stderr, "This exact run will be long; --fast finds the same time sooner, without the output.")
 	case err == nil && took > long:
-		fmt.Fprintf(e.stderr, "This exact run will take roughly %v; --fast finds the same time at once, without the output.\n",
+		fmt.Fprintf(e.stderr, "This exact run will take roughly %v; "+
+			"--fast finds the same time at once, without the output.\n",
 			took.Round(time.Second))
 	}
 	return instructions

@@ -19,19 +19,23 @@ import (
 
 // hostProblems are those that have a tuned native kernel.
 var hostProblems = []string{
-	"gemm/case=atx", "gemm/case=atb", "gemm/case=ab", "fft", "dwt/case=lossless", "dwt/case=lossy", "warp", "tdfir/case=set1", "tdfir/case=set2",
+	"gemm/case=atx", "gemm/case=atb", "gemm/case=ab", "fft",
+	"dwt/case=lossless", "dwt/case=lossy", "warp", "tdfir/case=set1", "tdfir/case=set2",
 }
 
 // Host measures the native kernels on this computer, each a number of times, and
 // sets them beside the modelled Cell and the x86 that the papers compared it with.
 func Host(ctx context.Context, repeats int, progress func(done, total int)) (table.Table, plots.Figure, error) {
 	t := table.Table{Header: []string{
-		"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned", thisComputer(), "95% interval", "Over the tuned Cell",
+		"Problem", "The paper's x86", "Cell, the paper's code", "Cell, tuned",
+		thisComputer(), "95% interval", "Over the tuned Cell",
 	}}
 	figure := plots.Bars{
-		Title:  "The Cell, the papers' x86 and this computer",
-		Y:      plots.Axis{Label: "Speed over the paper's code", Scale: plots.Log},
-		Series: []plots.Series{{Name: "the paper's x86"}, {Name: "the paper's code"}, {Name: "tuned"}, {Name: "this computer"}},
+		Title: "The Cell, the papers' x86 and this computer",
+		Y:     plots.Axis{Label: "Speed over the paper's code", Scale: plots.Log},
+		Series: []plots.Series{
+			{Name: "the paper's x86"}, {Name: "the paper's code"}, {Name: "tuned"}, {Name: "this computer"},
+		},
 	}
 	runner := bench.NewRunner(ctx, cellmodel.Fast)
 	for i, name := range hostProblems {
@@ -39,7 +43,8 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 		if err != nil {
 			return t, nil, err
 		}
-		native, err := measureOnHost(ctx, papers.Experiment, repeats, func(n int) { progress(i*repeats+n, len(hostProblems)*repeats) })
+		measured := func(n int) { progress(i*repeats+n, len(hostProblems)*repeats) }
+		native, err := measureOnHost(ctx, papers.Experiment, repeats, measured)
 		if err != nil {
 			return t, nil, err
 		}

@@ -27,7 +27,7 @@ import (
 )
 
 var (
-	exact        = flag.Bool("exact", false, "execute every instruction of the modelled benchmarks, and verify their outputs")
+	exact        = flag.Bool("exact", false, "execute every instruction on the model, and verify the outputs")
 	modelledOnly = flag.Bool("modelled", false, "leave out the benchmarks that time this computer")
 	hostOnly     = flag.Bool("host", false, "run only the benchmarks of the kernels' host variants")
 )

@@ -48,7 +48,8 @@ func TestAMissingWaitIsARace(t *testing.T) {
 	}
 	ps3, _ := machine.Preset("ps3")
 	block := make([]float32, blockFloats)
-	if _, err := simulate(ps3, step{"hasty", simd, hasty, 1}, block, block); err == nil || !strings.Contains(err.Error(), "DMA race") {
+	_, err := simulate(ps3, step{"hasty", simd, hasty, 1}, block, block)
+	if err == nil || !strings.Contains(err.Error(), "DMA race") {
 		t.Errorf("got %v", err)
 	}
 }
