@@ -129,6 +129,23 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
+func TestPreprocessorLimits(t *testing.T) {
+	var doubling strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&doubling, "#define A%d A%d A%[2]d\n", i+1, i)
+	}
+	for source, want := range map[string]string{
+		strings.Repeat("#if 1\n", maxDepth+1):      "200 deep",
+		"#if " + strings.Repeat("(", maxDirective): "256 KiB",
+		doubling.String() + "A40":                  "expand too far",
+	} {
+		_, err := Assemble("a.S", source)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestEntry(t *testing.T) {
 	for source, want := range map[string]int{
 		".long 1; f: bi $0":                                        4,

@@ -22,9 +22,9 @@ var tests = map[string]func(a *assembler, text string) bool{
 	".ifge":     func(a *assembler, text string) bool { return a.number(text) >= 0 },
 	".iflt":     func(a *assembler, text string) bool { return a.number(text) < 0 },
 	".ifle":     func(a *assembler, text string) bool { return a.number(text) <= 0 },
-	".ifdef":    func(a *assembler, text string) bool { return a.isDefined(text) },
-	".ifndef":   func(a *assembler, text string) bool { return !a.isDefined(text) },
-	".ifnotdef": func(a *assembler, text string) bool { return !a.isDefined(text) },
+	".ifdef":    func(a *assembler, text string) bool { return a.isKnown(text) },
+	".ifndef":   func(a *assembler, text string) bool { return !a.isKnown(text) },
+	".ifnotdef": func(a *assembler, text string) bool { return !a.isKnown(text) },
 	".ifb":      func(a *assembler, text string) bool { return text == "" },
 	".ifnb":     func(a *assembler, text string) bool { return text != "" },
 	".ifc":      func(a *assembler, text string) bool { return a.sameWords(text) },
@@ -35,6 +35,10 @@ var tests = map[string]func(a *assembler, text string) bool{
 
 // continuations are the directives that belong to an open .if.
 var continuations = []string{".elseif", ".else", ".elsec", ".endif", ".endc"}
+
+func (a *assembler) isKnown(name string) bool {
+	return a.isDefined(name) || a.bindings[name]&shared != 0
+}
 
 func (a *assembler) sameWords(text string) bool {
 	first, second, ok := strings.Cut(squeeze(text), ",")

@@ -23,9 +23,8 @@ var (
 	maskQuotes = strings.NewReplacer(`'`, maskedApostrophe, `"`, maskedQuote).Replace
 	unmask     = strings.NewReplacer(maskedDollar, "$", maskedApostrophe, `'`, maskedQuote, `"`, includeMark, "").Replace
 
-	cCharacter       = regexp.MustCompile(`^'(?:[^'\\\n]|\\.|\\[0-7]{2,3}|\\x[[:xdigit:]]{1,2})'`)
-	includeDirective = regexp.MustCompile(`^\s*#\s*include`)
-	markOfLine       = regexp.MustCompile(`"` + lineMark + `\d+ \d+"`)
+	cCharacter = regexp.MustCompile(`^'(?:[^'\\\n]|\\.|\\[0-7]{2,3}|\\x[[:xdigit:]]{1,2})'`)
+	markOfLine = regexp.MustCompile(`"` + lineMark + `\d+ \d+"`)
 )
 
 // A logicalLine is what comments and backslashes join into one line.
@@ -91,29 +90,40 @@ func cutToken(source string) (token, masked string) {
 }
 
 // disguise returns a file as the C preprocessor can read it. Its lines keep their numbers.
-func (p *preprocessor) disguise(name, source string) string {
+func (p *preprocessor) disguise(name, source string) (string, error) {
 	fileNumber := len(p.names)
 	p.names = append(p.names, name)
 	var out strings.Builder
 	open := 0 // parentheses, which may be around a macro's arguments: a mark must not become part of one
+	conditions := 0
 	for number := 1; source != ""; {
 		line := cutLogicalLine(source)
-		switch {
-		case !strings.HasPrefix(trimLeft(line.text), "#"):
+		afterHash, isDirective := strings.CutPrefix(trimLeft(line.text), "#")
+		switch directive, _ := cutWord(trimLeft(afterHash)); {
+		case !isDirective:
 			if open == 0 {
 				fmt.Fprintf(&out, `"%s%d %d" `, lineMark, fileNumber, number)
 			}
 			open = max(open+line.opened, 0)
-		case includeDirective.MatchString(line.text):
+		case directive == "if" || directive == "ifdef" || directive == "ifndef":
+			conditions++
+		case directive == "endif":
+			conditions--
+		case directive == "include" || directive == "include_next":
 			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, number)
 			open = 0
+		}
+		// The C library recurses on both, and has no limits of its own.
+		if conditions > maxDepth || isDirective && len(line.text) > maxDirective {
+			return "", errorAt(asm.Position{File: name, Line: number},
+				"the preprocessor takes conditions %d deep, and directives of %d KiB", maxDepth, maxDirective>>10)
 		}
 		out.WriteString(line.text)
 		out.WriteString(strings.Repeat("\n", line.span))
 		number += line.span
 		source = line.rest
 	}
-	return out.String()
+	return out.String(), nil
 }
 
 // undisguise returns the preprocessor's output as assembly, with the origin of each line.

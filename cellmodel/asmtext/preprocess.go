@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	maxIncludes = 10_000
+	maxIncludes  = 10_000
+	maxDirective = 256 << 10 // bytes
 	// maxMacroWork is in the C library's unit, which is about a token.
 	maxMacroWork = 10 * MaxStatements
 )
@@ -53,6 +54,10 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 		return "", nil, err
 	}
 	p := &preprocessor{library: l}
+	text, err = p.disguise(name, text)
+	if err != nil {
+		return "", nil, err
+	}
 	config := &cc.Config{
 		FS:              p,
 		FSOnly:          true,
@@ -60,7 +65,7 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 		SysIncludePaths: l.Folders,
 		ExpansionLimit:  maxMacroWork,
 	}
-	sources := []cc.Source{{Name: "-D", Value: definitions}, {Name: name, Value: p.disguise(name, text)}}
+	sources := []cc.Source{{Name: "-D", Value: definitions}, {Name: name, Value: text}}
 	if err := cc.Preprocess(config, sources, p); err != nil {
 		return "", nil, cmp.Or(p.readErr, preprocessorError(name, err))
 	}
@@ -101,19 +106,26 @@ func preprocessorError(name string, err error) error {
 	if missing, ok := strings.CutPrefix(cause, "include file not found: "); ok {
 		cause = fmt.Sprintf("there is no file %s: name its folder with -I", missing)
 	}
+	if strings.Contains(cause, "ExpansionLimit") {
+		cause = "the preprocessor's macros expand too far: repeat less"
+	}
 	return &Error{parts[1], line, cause}
 }
 
 // Open returns a file for #include.
 func (p *preprocessor) Open(path string) (fs.File, error) {
 	data, err := p.library.read(path)
+	var text string
+	if err == nil {
+		text, err = p.disguise(path, plainLines(files.Text(data)))
+	}
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
 			p.readErr = cmp.Or(p.readErr, err)
 		}
 		return nil, err
 	}
-	return openFile{strings.NewReader(p.disguise(path, plainLines(files.Text(data))))}, nil
+	return openFile{strings.NewReader(text)}, nil
 }
 
 type openFile struct{ *strings.Reader }

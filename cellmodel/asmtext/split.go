@@ -225,7 +225,7 @@ func operands(list []string, text string) []string {
 		return list
 	}
 	start := 0
-	for i := 0; i < len(text); i++ {
+	for i := 0; i < len(text) && len(list) <= MaxSize; i++ { // more would not fit
 		switch text[i] {
 		case '"':
 			i += max(stringLength(text[i:])-1, 0)

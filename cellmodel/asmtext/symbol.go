@@ -49,6 +49,7 @@ const (
 	weak
 	local
 	function
+	shared // by .comm
 )
 
 // symbol returns the latest definition of a name, or the place for its first.
@@ -167,6 +168,7 @@ func (a *assembler) common(args []string) {
 		natural *= 2
 	}
 	if a.checkName(args[0]) {
+		a.bindings[args[0]] |= shared
 		a.commons = append(a.commons, common{a.statement, args[0], size, a.optional(args, 2, natural)})
 	}
 }
