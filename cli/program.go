@@ -37,7 +37,7 @@ func (f programFlags) loadProgram(paths []string) (program, error) {
 		case !spuobject.IsELF(data):
 			sources = append(sources, asmtext.Source{Name: path, Text: files.Text(data)})
 		case len(paths) > 1:
-			return p, fmt.Errorf("%s is an ELF file, which cannot be linked with others: give it alone, or give its assembly", path)
+			return p, fmt.Errorf("%s is an ELF file, which cannot be linked with others: give it alone", path)
 		default:
 			p.image, err = f.readELF(path, data)
 			return p, err
@@ -85,7 +85,8 @@ func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error
 	case len(matches) == 1:
 		return spuobject.ReadELF(fmt.Sprintf("%s[%d]", path, matches[0]), embedded[matches[0]].Data)
 	case f.Image == "":
-		return nil, fmt.Errorf("%s embeds %d SPU programs; choose one with --image: %s", path, len(embedded), listEmbedded(embedded))
+		return nil, fmt.Errorf("%s embeds %d SPU programs; choose one with --image: %s",
+			path, len(embedded), listEmbedded(embedded))
 	}
 	return nil, fmt.Errorf("--image %q names %d of the SPU programs in %s; choose one of: %s",
 		f.Image, len(matches), path, listEmbedded(embedded))

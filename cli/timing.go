@@ -149,10 +149,10 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 // chosen keeps the items with a name, or all if that is empty.
 func chosen[T any](items []T, want string, name func(T) string) ([]T, error) {
 	var names []string
-	items = slices.DeleteFunc(items, func(item T) bool {
+	for _, item := range items {
 		names = append(names, name(item))
-		return want != "" && name(item) != want
-	})
+	}
+	items = slices.DeleteFunc(items, func(item T) bool { return want != "" && name(item) != want })
 	if len(items) == 0 {
 		const shown = 20
 		return nil, fmt.Errorf("there is no routine %q; %s",
@@ -188,22 +188,14 @@ func (c *timingCmd) export(e *env, images []*spuobject.Image) error {
 func writeListings(out io.Writer, format string, m *machine.Machine, routines []*listing.Routine) error {
 	switch format {
 	case "json":
-		return json.NewEncoder(out).Encode(object{{"machine", strings.TrimPrefix(machineKeys(m), "machine=")}, {"routines", routines}})
+		name := strings.TrimPrefix(machineKeys(m), "machine=")
+		return json.NewEncoder(out).Encode(object{{"machine", name}, {"routines", routines}})
 	case "csv":
 		return listingTable(routines).WriteCSV(out)
 	case "bench":
-		io.WriteString(out, "Unit cycles/trip assume=exact better=lower\n")
+		return writeLoopBenchmarks(out, m, routines)
 	}
 	for i, r := range routines {
-		if format == "bench" {
-			for n, l := range r.Loops {
-				name := fmt.Sprintf("BenchmarkTiming/routine=%s/loop=%d/%s", benchmarkPart(r.Name), n+1, machineKeys(m))
-				if err := writeBenchmark(out, name, []bench.Measure{{Value: l.Cycles, Unit: "cycles/trip"}}); err != nil {
-					return err
-				}
-			}
-			continue
-		}
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
@@ -214,20 +206,38 @@ func writeListings(out io.Writer, format string, m *machine.Machine, routines []
 	return nil
 }
 
+func writeLoopBenchmarks(out io.Writer, m *machine.Machine, routines []*listing.Routine) error {
+	fmt.Fprintln(out, "Unit cycles/trip assume=exact better=lower")
+	for _, r := range routines {
+		for n, l := range r.Loops {
+			name := fmt.Sprintf("BenchmarkTiming/routine=%s/loop=%d/%s", benchmarkPart(r.Name), n+1, machineKeys(m))
+			if err := writeBenchmark(out, name, []bench.Measure{{Value: l.Cycles, Unit: "cycles/trip"}}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func listingTable(routines []*listing.Routine) table.Table {
-	t := table.Table{Header: strings.Fields("routine address label instruction source pipe cycle dual stall awaited trip_cycle trip_dual trip_stall trip_awaited")}
+	t := table.Table{Header: []string{
+		"routine", "address", "label", "instruction", "source", "pipe",
+		"cycle", "dual", "stall", "awaited",
+		"trip_cycle", "trip_dual", "trip_stall", "trip_awaited",
+	}}
 	for _, r := range routines {
 		for _, l := range r.Lines {
 			row := []string{r.Name, strconv.Itoa(l.Address), l.Label, l.Text, l.Source, l.Pipe}
-			for _, issue := range []*listing.Issue{&l.Issue, l.Steady} {
-				if issue == nil {
-					row = append(row, "", "", "", "")
-				} else {
-					row = append(row, fmt.Sprint(issue.Cycle), fmt.Sprint(issue.Dual), fmt.Sprint(issue.Stall()), issue.Awaited)
-				}
-			}
-			t.Add(row...)
+			t.Add(slices.Concat(row, issueCells(&l.Issue), issueCells(l.Steady))...)
 		}
 	}
 	return t
+}
+
+// issueCells are empty for an issue that is nil.
+func issueCells(issue *listing.Issue) []string {
+	if issue == nil {
+		return make([]string, 4)
+	}
+	return []string{fmt.Sprint(issue.Cycle), fmt.Sprint(issue.Dual), fmt.Sprint(issue.Stall()), issue.Awaited}
 }

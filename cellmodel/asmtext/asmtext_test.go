@@ -32,6 +32,7 @@ var extensions = [][2]string{
 	{"il $4,0xffff@l; lqd $3,($4); il $3,1UL; stopd", "il $4,-1; lqd $3,0($4); il $3,1; stopd $0,$0,$0"},
 	{"nop; x: il $3,x>>1; .rept n; lnop; .endr; .if x == 4; stop 1; .endif; .set n,2", "nop; il $3,2; lnop; lnop; stop 1"},
 	{".macro end; stop 1; .endm; end; .bss; x: .space 4; .text; ila $3,x", "stop 1; ila $3,128; .space 136"},
+	{".global 1b; 1: br 1b", "br ."},
 	{compilerOutput, "hbr .+12,$0; lqr $2,.+12; fm $3,$3,$2; bi $0; .long 0x3f800000"},
 }
 

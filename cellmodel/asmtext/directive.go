@@ -65,7 +65,9 @@ func directiveNames() []string {
 
 func addSectionDirectives() {
 	for _, name := range []string{".text", ".data", ".rodata"} {
-		addDirective(name, 0, 1, func(a *assembler, args []string) { a.enter(a.section(name, "", ""), a.optional(args, 0, 0)) })
+		addDirective(name, 0, 1, func(a *assembler, args []string) {
+			a.enter(a.section(name, "", ""), a.optional(args, 0, 0))
+		})
 	}
 	addDirective(".bss", 0, 3, func(a *assembler, args []string) {
 		if len(args) > 1 {
@@ -96,6 +98,7 @@ func addSectionDirectives() {
 // powerOfTwo stops short of overflow.
 func powerOfTwo(exponent int64) int64 { return 1 << min(uint64(exponent), 62) }
 
+// addDataDirectives has tables by the bytes of an item.
 func addDataDirectives() {
 	integers := map[int]string{
 		1: ".byte .dc.b",
@@ -112,11 +115,15 @@ func addDataDirectives() {
 	addListDirective(".float .single .ffloat .dc.s", func(a *assembler, arg string) { a.float(arg, 4) })
 	addListDirective(".double .dfloat .dc.d", func(a *assembler, arg string) { a.float(arg, 8) })
 	addListDirective(".ascii", func(a *assembler, arg string) { a.text(a.literal(arg), 1) })
-	for size, names := range map[int64]string{1: ".asciz .string .string8", 2: ".string16", 4: ".string32", 8: ".string64"} {
+	terminated := map[int64]string{1: ".asciz .string .string8", 2: ".string16", 4: ".string32", 8: ".string64"}
+	for size, names := range terminated {
 		addListDirective(names, func(a *assembler, arg string) { a.text(a.literal(arg)+"\x00", size) })
 	}
-	for size, names := range map[int64]string{1: ".space .skip .zero .ds.b .dcb.b", 2: ".ds .ds.w .dcb .dcb.w", 4: ".ds.l .dcb.l"} {
-		addDirective(names, 1, 2, func(a *assembler, args []string) { a.fill(a.number(args[0]), size, a.optional(args, 1, 0)) })
+	blocks := map[int64]string{1: ".space .skip .zero .ds.b .dcb.b", 2: ".ds .ds.w .dcb .dcb.w", 4: ".ds.l .dcb.l"}
+	for size, names := range blocks {
+		addDirective(names, 1, 2, func(a *assembler, args []string) {
+			a.fill(a.number(args[0]), size, a.optional(args, 1, 0))
+		})
 	}
 	addDirective(".fill", 1, 3, (*assembler).repeatedItem)
 	addDirective(".incbin", 1, 3, (*assembler).includeBytes)
@@ -145,7 +152,9 @@ func addControlDirectives() {
 	addDirective(".exitm .mexit", 0, 0, (*assembler).exitMacro)
 	addListDirective(".purgem", func(a *assembler, name string) { delete(a.macros, strings.ToLower(name)) })
 	addDirective(".end", 0, 1, func(a *assembler, _ []string) { a.ended = true })
-	addDirective(".endm .endr", 0, 0, func(a *assembler, _ []string) { a.fail("%s has nothing to close", quote(a.statement.text)) })
+	addDirective(".endm .endr", 0, 0, func(a *assembler, _ []string) {
+		a.fail("%s has nothing to close", quote(a.statement.text))
+	})
 	addDirective(".error .err .abort", 0, many, func(a *assembler, args []string) {
 		a.fail("the source says: %.200q", strings.Trim(strings.Join(args, ", "), `"`))
 	})
@@ -173,7 +182,8 @@ func (a *assembler) directive(name, rest string) {
 		d.do(a, args)
 	case strings.HasPrefix(name, ".cfi_") || a.chunk.section.class == unloaded || a.err != nil:
 	default:
-		a.fail("unknown directive %s: %s", quote(name), suggest.Or(name, directiveNames(), "remove it, or link with an SPU toolchain"))
+		advice := suggest.Or(name, directiveNames(), "remove it, or link with an SPU toolchain")
+		a.fail("unknown directive %s: %s", quote(name), advice)
 	}
 }
 

@@ -75,7 +75,8 @@ func (a *assembler) unknown(mnemonic string) {
 	case mnemonic == "":
 		a.fail("%s is not a label, an instruction or a directive", quote(a.statement.text))
 	case a.statement.separated:
-		a.fail("%s is not an instruction: a semicolon separates statements, and a comment starts with #", quote(a.statement.text))
+		a.fail("%s is not an instruction: a semicolon separates statements, and a comment starts with #",
+			quote(a.statement.text))
 	default:
 		var names []string
 		for _, op := range isa.Ops() {

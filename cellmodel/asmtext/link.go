@@ -1,7 +1,6 @@
 package asmtext
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -67,19 +66,19 @@ type output struct {
 // outputs gathers the sections that are loaded, in order of address.
 func (a *assembler) outputs() []*output {
 	named := make([][]*section, len(script))
-	orphans := map[class][]*output{}
-	orphanage := map[string]*output{}
+	orphans := map[class][]*output{} // of the sections that no entry names
+	orphanNamed := map[string]*output{}
 	for _, f := range a.files {
 		for _, s := range f.sections {
 			switch place, known := scriptPlace(s.name); {
 			case s.class == unloaded:
 			case known:
 				named[place] = append(named[place], s)
-			case orphanage[s.name] != nil:
-				orphanage[s.name].sections = append(orphanage[s.name].sections, s)
+			case orphanNamed[s.name] != nil:
+				orphanNamed[s.name].sections = append(orphanNamed[s.name].sections, s)
 			default:
-				orphanage[s.name] = &output{s.name, s.class, []*section{s}}
-				orphans[s.class] = append(orphans[s.class], orphanage[s.name])
+				orphanNamed[s.name] = &output{s.name, s.class, []*section{s}}
+				orphans[s.class] = append(orphans[s.class], orphanNamed[s.name])
 			}
 		}
 	}
@@ -119,7 +118,7 @@ func (a *assembler) export(f *file) {
 	for _, first := range f.defined {
 		name := first.name
 		s := f.symbols[name]
-		if f.bindings[name]&(global|weak) == 0 {
+		if isDigit(name[0]) || f.bindings[name]&(global|weak) == 0 {
 			continue
 		}
 		s.weak = f.bindings[name]&weak != 0
@@ -322,14 +321,18 @@ func (s *section) load(m *object.Image) {
 // addresses returns a file's symbols that name a place in the image.
 func (a *assembler) addresses(f *file) (symbols []object.Symbol) {
 	for _, first := range f.defined {
-		s := cmp.Or(f.symbols[first.name], first)
+		if first.isTemporary() {
+			continue
+		}
+		s := f.symbols[first.name]
 		binding := f.bindings[s.name]
 		isAlias := s.kind != label
-		if s.isTemporary() || s.kind == imported || isAlias && binding == 0 {
+		if s.kind == imported || isAlias && binding == 0 {
 			continue
 		}
 		v := a.valueOf(s)
-		if v.awaits != nil || v.chunk == nil || v.chunk.section.class == unloaded || v.n < 0 || v.n > int64(len(v.chunk.data)) {
+		isLoaded := v.awaits == nil && v.chunk != nil && v.chunk.section.class != unloaded
+		if !isLoaded || v.n < 0 || v.n > int64(len(v.chunk.data)) {
 			continue
 		}
 		symbols = append(symbols, object.Symbol{

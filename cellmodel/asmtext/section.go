@@ -1,6 +1,7 @@
 package asmtext
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -67,9 +68,9 @@ func (a *assembler) section(name, flags, elfType string) *section {
 		a.abort("there are more than %d sections", maxSections)
 	}
 	s := &section{name: name, align: 1}
-	isUnloaded := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+	startsName := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
 	switch place, known := scriptPlace(name); {
-	case slices.ContainsFunc([]string{".debug", ".comment", ".note", ".stab", "._ea"}, isUnloaded):
+	case slices.ContainsFunc([]string{".debug", ".comment", ".note", ".stab", "._ea"}, startsName):
 		s.class = unloaded
 	case strings.Contains(flags, "x"):
 		s.class = executable
@@ -88,7 +89,8 @@ func (a *assembler) section(name, flags, elfType string) *section {
 }
 
 func (s *section) subsection(number int64) *chunk {
-	i, found := slices.BinarySearchFunc(s.chunks, number, func(c *chunk, number int64) int { return int(c.number - number) })
+	byNumber := func(c *chunk, number int64) int { return cmp.Compare(c.number, number) }
+	i, found := slices.BinarySearchFunc(s.chunks, number, byNumber)
 	if !found {
 		c := &chunk{section: s, number: number}
 		c.start = &symbol{name: ".", kind: label, chunk: c}

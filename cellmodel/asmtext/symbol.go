@@ -10,7 +10,7 @@ import (
 
 // A symbol is one definition of a name. A use before any definition gets the first, and a later use gets the latest.
 type symbol struct {
-	name  string
+	name  string // for a numeric label, as a use spelt it, and so not its key in the file
 	kind  symbolKind
 	place asm.Position // of the definition
 	weak  bool         // it is global, unless another file defines the name

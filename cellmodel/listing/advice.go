@@ -76,8 +76,8 @@ func (a *analysis) adviseRecurrence(r *Routine, l *Loop, trip []step) {
 		if l.chain.partly {
 			cure = "let each trip work on a whole quadword"
 		}
-		a.advise(r, l.chain.load, "this loads what an earlier trip stored, a dependency through the local store of %.4g cycles "+
-			"per trip: %s", l.Recurrence, cure)
+		a.advise(r, l.chain.load, "this loads what an earlier trip stored, "+
+			"a dependency through the local store of %.4g cycles per trip: %s", l.Recurrence, cure)
 		return
 	}
 	cure := "only work that does not depend on it can fill that time"

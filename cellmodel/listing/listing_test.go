@@ -16,7 +16,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/runner"
 )
 
-
 func analyse(t testing.TB, source string) []*listing.Routine {
 	t.Helper()
 	m, err := asmtext.Assemble("t.s", source)

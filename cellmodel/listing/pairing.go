@@ -52,7 +52,8 @@ func (p timedPath) adjacent(r *Routine, j int) bool {
 func (a *analysis) advisePairs(r *Routine, p timedPath) {
 	a.adviseNops(r, p)
 	missed := func(j int) bool {
-		return p.adjacent(r, j) && p.issues[j+1].Stall() == 0 && a.couldPair(r.insts[p.steps[j].index], r.insts[p.steps[j+1].index])
+		backToBack := p.adjacent(r, j) && p.issues[j+1].Stall() == 0
+		return backToBack && a.couldPair(r.insts[p.steps[j].index], r.insts[p.steps[j+1].index])
 	}
 	var swaps []int
 	for j := 0; j < len(p.steps); j++ {

@@ -123,7 +123,8 @@ func (m *Image) Lookup(name string) (address int, err error) {
 		for _, s := range m.Symbols {
 			names = append(names, s.Name)
 		}
-		return 0, fmt.Errorf("%s has no symbol %q: %s", m.Name, name, suggest.Or(name, names, "`cellbench timing` lists its routines"))
+		advice := suggest.Or(name, names, "`cellbench timing` lists its routines")
+		return 0, fmt.Errorf("%s has no symbol %q: %s", m.Name, name, advice)
 	case 1:
 		return locals[0], nil
 	}

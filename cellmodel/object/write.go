@@ -41,9 +41,10 @@ func (m *Image) WriteELF(w io.Writer) error {
 	}
 	names := stringTable{0}
 	sections := m.elfSections(&names)
-	symbols := m.elfSymbols(&names, sections, elf.STB_LOCAL, []elf.Sym32{{}})
+	symbols := []elf.Sym32{{}}
+	symbols = append(symbols, m.elfSymbols(&names, sections, elf.STB_LOCAL)...)
 	firstGlobal := len(symbols)
-	symbols = m.elfSymbols(&names, sections, elf.STB_GLOBAL, symbols)
+	symbols = append(symbols, m.elfSymbols(&names, sections, elf.STB_GLOBAL)...)
 
 	symtab := elf.Section32{
 		Name:      names.add(".symtab"),
@@ -127,8 +128,8 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 	return sections
 }
 
-// elfSymbols appends the image's local or global symbols to a table.
-func (m *Image) elfSymbols(names *stringTable, sections []elf.Section32, binding elf.SymBind, symbols []elf.Sym32) []elf.Sym32 {
+// elfSymbols returns the image's local or global symbols.
+func (m *Image) elfSymbols(names *stringTable, sections []elf.Section32, binding elf.SymBind) (symbols []elf.Sym32) {
 	for _, s := range m.Symbols {
 		if s.Local != (binding == elf.STB_LOCAL) {
 			continue
