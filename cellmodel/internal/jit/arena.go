@@ -25,7 +25,7 @@ type arena struct {
 	memory      *x86.Memory
 	frame       *frame // in memory's data
 	stubs       stubs  // at the start of its code
-	transitions transitionTable
+	transitions spu.Transitions
 	running     *runner // that which the frame points at
 
 	top       int            // the offset of the first free byte of code
@@ -36,7 +36,8 @@ type arena struct {
 	tables    map[isa.Op]int   // that of the first row of each instruction's table
 }
 
-func newArena() (*arena, error) {
+// newArena returns an empty arena, for pipelines with p's timing and profile.
+func newArena(p *spu.Pipeline) (*arena, error) {
 	memory, err := x86.NewMemory(codeSize, int(unsafe.Sizeof(frame{})))
 	if err != nil {
 		return nil, err
@@ -49,19 +50,20 @@ func newArena() (*arena, error) {
 	}
 	a.frame.code = memory.Base()
 	var code x86.Assembler
+	a.stubs.counting = p.Profile != nil
 	a.stubs.assemble(&code)
-	a.reset()
+	a.reset(p)
 	return a, memory.Install(&code)
 }
 
 // reset drops everything but the stubs.
-func (a *arena) reset() {
+func (a *arena) reset(p *spu.Pipeline) {
 	for _, t := range a.installed {
 		t.offset = 0
 	}
 	a.installed = nil
 	a.top = a.stubs.end
-	a.transitions = newTransitionTable()
+	a.transitions.Reset(p)
 	a.pooled = 0
 	clear(a.constants)
 	clear(a.tables)
@@ -74,9 +76,8 @@ func (a *arena) hasRoom() bool {
 
 // install translates a block, and makes that the host code of t.
 func (a *arena) install(t *translation, b *spu.Block, storeSize int) error {
-	t.index = uint32(len(a.installed))
 	a.installed = append(a.installed, t)
-	code := translate(a, b, t.index, storeSize)
+	code := translate(a, b, a.transitions.Add(b), storeSize)
 	t.offset = uint32(code.Origin)
 	t.heat = 0
 	a.top = code.Here()

@@ -17,7 +17,7 @@ type Cache struct {
 	Eager bool
 
 	runners      []*runner
-	translations map[string]*translation // by address and words
+	translations map[string]*translation // by address, words, and whether they raise status flags
 	arena        *arena                  // nil until the first block is translated
 }
 
@@ -27,7 +27,7 @@ func (c *Cache) Attach(core *spu.Core) {
 	if !Enabled() {
 		return
 	}
-	r := &runner{cache: c, core: core, state: emptyState}
+	r := &runner{cache: c, core: core}
 	c.runners = append(c.runners, r)
 	core.Translator = r
 }
@@ -37,7 +37,6 @@ type translation struct {
 	pc     uint32
 	heat   int    // the work that the interpreter has done on it since it was last translated
 	offset uint32 // of its host code, or zero while it has none
-	index  uint32 // in arena.installed, while it has host code
 }
 
 // A block is translated once the interpreter has spent about as long on it as that takes. The unit of heat is the
@@ -57,44 +56,49 @@ func (t *translation) warm(steps int) bool {
 // maxTranslations bounds what a program that writes its own code leaves behind.
 const maxTranslations = 1 << 13
 
-// find returns the translation of the instructions at pc, which may have no host code yet.
-func (c *Cache) find(pc uint32, code []byte) *translation {
+// find returns the translation of a core's block, which may have no host code yet.
+func (c *Cache) find(core *spu.Core, b *spu.Block) *translation {
 	key := make([]byte, 0, 256) // most fit on the stack
-	key = binary.LittleEndian.AppendUint32(key, pc)
-	key = append(key, code...)
+	key = binary.LittleEndian.AppendUint32(key, b.PC)
+	key = append(key, core.LS[b.PC:b.Address(len(b.Steps))]...)
+	if core.KeepsFlags() {
+		key = append(key, 1)
+	}
 	if t := c.translations[string(key)]; t != nil {
 		return t
 	}
 	if c.translations == nil || len(c.translations) == maxTranslations {
 		c.translations = map[string]*translation{}
 	}
-	t := &translation{pc: pc}
+	t := &translation{pc: b.PC}
 	c.translations[string(key)] = t
 	return t
 }
 
 // install gives a translation its host code. It fails only if the host does not allow that.
-func (c *Cache) install(t *translation, b *spu.Block, storeSize int) error {
+func (c *Cache) install(t *translation, b *spu.Block, core *spu.Core) error {
 	if c.arena == nil {
-		a, err := newArena()
+		a, err := newArena(&core.Pipeline)
 		if err != nil {
 			return err
 		}
 		c.arena = a
 	}
 	if !c.arena.hasRoom() {
-		c.flush()
+		c.flush(&core.Pipeline)
 	}
-	return c.arena.install(t, b, storeSize)
+	return c.arena.install(t, b, len(core.LS))
 }
 
-// flush drops all host code and all transitions.
-func (c *Cache) flush() {
+// flush drops all host code and all transitions, to start afresh for pipelines like p.
+func (c *Cache) flush(p *spu.Pipeline) {
 	for _, r := range c.runners {
 		r.unlink()
-		r.state = emptyState // the others' tags go with the table
 	}
-	c.arena.reset()
+	c.arena.reset(p)
+	if c.arena.stubs.counting != (p.Profile != nil) {
+		c.arena = nil // its stubs will not do
+	}
 }
 
 // detach leaves every core to the interpreter.

@@ -23,7 +23,7 @@ func (d dice) word() uint32 {
 	case 1:
 		return 1<<d.IntN(33) - d.Uint32N(2)
 	case 2: // a single or the top of a double, at an edge of its range
-		e := pick[uint32](d, 0, 1, 2, 63, 64, 126, 127, 157, 158, 159, 190, 191, 253, 254, 255)
+		e := pick[uint32](d, 0, 1, 2, 63, 64, 87, 88, 126, 127, 157, 158, 159, 190, 191, 253, 254, 255)
 		return d.Uint32()&sign | e<<23 | pick(d, 0, 1, fraction, 0x700000, d.Uint32()&fraction)
 	case 3:
 		return d.Uint32()
@@ -120,6 +120,10 @@ func (d dice) program(n, spacing int) []isa.Inst {
 			in = isa.Inst{Op: isa.Br}
 		} else if flow == isa.Compute && d.IntN(3) == 0 {
 			in = d.inst(favourite, regs)
+		}
+		if flow == isa.Store && d.IntN(8) == 0 {
+			flow = isa.Compute
+			in = isa.Inst{Op: isa.Wrch, RT: uint8(d.IntN(regs)), Imm: isa.LSA + d.Int32N(spu.NumLatches)}
 		}
 		if tame {
 			keepFloatsApart(&in, uint8(regs/2))

@@ -6,14 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// needsInterpreter reports whether a block's last step is one that translated code stops short of. Of the system
-// instructions only heq is translated, because compilers put one in every division.
-func needsInterpreter(s *spu.Step) bool {
-	if s.Flow == isa.System {
-		return s.Meaning != isa.Heq
-	}
-	return s.Op == isa.Iret || s.Op == isa.Bisled
-}
+// needsInterpreter reports whether translated code leaves a block's last step unfinished. Of the special steps only heq
+// is translated, because compilers put one in every division.
+func needsInterpreter(s *spu.Step) bool { return s.Special && s.Meaning != isa.Heq }
 
 // emitEnd ends the block, whose last step is s.
 func (t *translator) emitEnd(s *spu.Step) {
@@ -22,10 +17,10 @@ func (t *translator) emitEnd(s *spu.Step) {
 	switch {
 	case needsInterpreter(s):
 		t.commit()
-		t.exitTo(stoppedShort, t.limit+1) // the entry for that address always returns to Go
+		t.exitTo(spu.Unfinished, t.limit+1) // the entry for that address always returns to Go
 	case s.Meaning == isa.Heq:
 		t.emitHalt(s)
-		t.exitTo(fellThrough, next)
+		t.exitTo(spu.FellThrough, next)
 	case s.Flow == isa.Jump:
 		t.loadTarget(t.address(s))
 		if s.Writes() {
@@ -35,10 +30,10 @@ func (t *translator) emitEnd(s *spu.Step) {
 		t.exitTaken()
 	case s.Flow == isa.Conditional:
 		t.emitConditional(s)
-		t.exitTo(fellThrough, next)
+		t.exitTo(spu.FellThrough, next)
 	default:
 		t.commit()
-		t.exitTo(fellThrough, next)
+		t.exitTo(spu.FellThrough, next)
 	}
 }
 
@@ -82,16 +77,16 @@ func (t *translator) emitConditional(s *spu.Step) {
 
 // exitTaken leaves the block by a branch that is taken, to rNext.
 func (t *translator) exitTaken() {
-	t.Set(rWhere.Direct(), uint32(exitOf(t.index, taken)))
-	t.Set(ax, uint32(exitOf(t.index, takenToHint)))
+	t.Set(rWhere.Direct(), uint32(spu.WayOf(t.index, spu.Taken)))
+	t.Set(ax, uint32(spu.WayOf(t.index, spu.TakenToHint)))
 	t.Int(x86.Cmp, rNext, frameHintTarget)
 	t.Int(x86.Cmove, rWhere, ax)
 	t.chain()
 }
 
 // exitTo leaves the block for a known address.
-func (t *translator) exitTo(o outcome, next uint32) {
-	t.Set(rWhere.Direct(), uint32(exitOf(t.index, o)))
+func (t *translator) exitTo(o spu.Outcome, next uint32) {
+	t.Set(rWhere.Direct(), uint32(spu.WayOf(t.index, o)))
 	t.Set(rNext.Direct(), next)
 	t.chain()
 }

@@ -3,7 +3,9 @@ package jit
 import (
 	"cmp"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // The host's floating point gives the SPU's results if it is in the right mode, and they stay within a range. This file
@@ -70,6 +72,24 @@ func (t *translator) noteDouble(v value) {
 	const unordered = 3 // this comparison gives all ones, which is itself a NaN, if either side is one
 	t.results.nans = t.op(x86.CMPPD, v, cmp.Or(t.results.nans, v))
 	t.Byte(unordered)
+}
+
+// excludeFlags asks for the side exit if a step might raise a status flag, and reports whether it could arrange that.
+// In single-precision arithmetic, checkFloatRange already finds large numbers. All the other flags need an operand that
+// is tiny but not zero.
+func (t *translator) excludeFlags(s *spu.Step) bool {
+	if s.Op.Info().Class != isa.Single {
+		return false
+	}
+	// A product of two such numbers is a multiple of 2⁻¹²⁴, so no sum with it underflows.
+	const smallestSafe = (bias - 39) << 23
+	for _, r := range s.Reads() {
+		magnitude := t.with(x86.PAND, t.regs[r], sign-1)
+		nonzero := t.with(x86.PCMPGTD, magnitude, 0)
+		safe := t.with(x86.PCMPGTD, magnitude, smallestSafe-1)
+		t.exitIfAnyLane(t.op(x86.PXOR, nonzero, safe))
+	}
+	return true
 }
 
 // checkFloatRange asks for the side exit if a result may not be the SPU's. Of doubles, only NaNs differ. So do singles

@@ -5,17 +5,18 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A frame is what translated code and Go share. It lies outside Go's heap, so it holds addresses as numbers: what they
 // point to is kept alive by the running core and its runner.
 type frame struct {
 	// While translated code runs, these five are in host registers.
-	causes tally  // of the cycles that have left the budget
-	budget int32  // cycles until the next return to Go
-	state  uint32 // the tag of the pipeline's state after the last block that ended
-	where  uint32 // as the event says
-	next   uint32 // likewise
+	causes spu.Tally // of the cycles that have left the budget
+	budget int32     // cycles until the next return to Go
+	state  spu.Tag   // the tag of the pipeline's state after the last block that ended
+	where  uint32    // as the event says
+	next   uint32    // likewise
 
 	event  event
 	resume uint32 // the offset of the code at which the next call starts
@@ -25,6 +26,7 @@ type frame struct {
 	guards  uintptr // of its guards
 	entries uintptr // of its runner's entries
 	slots   uintptr // of the transition table's slots
+	counts  uintptr // of its counts, if it has any
 	// slotMask wraps a byte offset into those slots.
 	slotMask uint32
 
@@ -36,13 +38,14 @@ type frame struct {
 	mode     mode // that which translated code has put the host in, or zero if it has not
 	hostMode mode // that which Go runs in; saved when mode is first set
 
-	_ [8]byte // aligns the quadwords
-
 	// A step leaves at most four values behind: its result and a shuffle pattern's three.
 	spills [5 * spu.MaxBlock]spu.Quad
 	undo   [spu.MaxBlock]undoEntry // one for each store of the transaction
 	pool   [poolSize]spu.Quad      // constants and tables
 }
+
+// This fails to compile unless the quadwords are aligned.
+var _ [0]struct{} = [unsafe.Offsetof(frame{}.spills) % 16]struct{}{}
 
 // An undoEntry is the quadword that a store replaced.
 type undoEntry struct {
@@ -69,9 +72,10 @@ func (f *frame) copyFrom(core *spu.Core) {
 }
 
 // pointAtSlots points the frame at a table's slots, which move when it grows.
-func (f *frame) pointAtSlots(t *transitionTable) {
-	f.slots = addressOf(t.slots)
-	f.slotMask = uint32(len(t.slots)-1) * slotSize
+func (f *frame) pointAtSlots(t *spu.Transitions) {
+	f.slots = addressOf(t.Slots)
+	f.counts = addressOf(t.Counts)
+	f.slotMask = uint32(len(t.Slots)-1) * spu.SlotSize
 }
 
 func addressOf[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
@@ -80,7 +84,7 @@ func addressOf[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.Slic
 type event uint32
 
 const (
-	// The budget is spent, or the next block is not for translated code. Where is a blockExit, and next is the PC.
+	// The budget is spent, or the next block is not for translated code. Where is a spu.Way, and next is the PC.
 	blockEnded event = iota
 	// A block has run, and the table lacks its cost. Where and next are as above.
 	unknownTransition
@@ -125,7 +129,13 @@ var ax = x86.AX.Direct()
 // registerBias puts the first 16 SPU registers within a one-byte displacement of rRegisters.
 const registerBias = 128
 
-// registerHome is the place of an SPU register.
+// numHomes counts the SPU's registers and its latches, which translated code treats alike.
+const numHomes = isa.NumRegs + spu.NumLatches
+
+// This fails to compile unless the latches follow the registers.
+var _ [16 * isa.NumRegs]byte = [unsafe.Offsetof(spu.Core{}.Latches) - unsafe.Offsetof(spu.Core{}.Reg)]byte{}
+
+// registerHome is the place of an SPU register or latch.
 func registerHome(r uint8) x86.Operand { return rRegisters.At(16*int32(r) - registerBias) }
 
 func inFrame(offset uintptr) x86.Operand { return rFrame.At(int32(offset)) }
@@ -144,6 +154,7 @@ var (
 	frameGuards        = inFrame(unsafe.Offsetof(frame{}.guards))
 	frameEntries       = inFrame(unsafe.Offsetof(frame{}.entries))
 	frameSlots         = inFrame(unsafe.Offsetof(frame{}.slots))
+	frameCounts        = inFrame(unsafe.Offsetof(frame{}.counts))
 	frameSlotMask      = inFrame(unsafe.Offsetof(frame{}.slotMask))
 	frameReturnAddress = inFrame(unsafe.Offsetof(frame{}.returnAddress))
 	frameHintTarget    = inFrame(unsafe.Offsetof(frame{}.hintTarget))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // These variables keep the compiler from doing the arithmetic.
@@ -160,11 +161,10 @@ func TestFullTablesStartAfresh(t *testing.T) {
 	needsTranslation(t)
 	pair := twinsOf(&Cache{Eager: true}, func() *spu.Core { return newCore(assemble(t, "sort")) })
 	pair.check(t, 100)
-	a := pair.cache.arena
 	for round := range 30 {
-		switch round % 3 {
+		switch a := pair.cache.arena; round % 3 {
 		case 0:
-			a.transitions.used = maxTransitions + 1
+			pair.translated.Pipeline.Profile = spu.NewProfile(make([]trace.Sample, 1), 0) // the table must be reset
 		case 1:
 			a.top = codeSize - 1
 		case 2:
@@ -175,8 +175,9 @@ func TestFullTablesStartAfresh(t *testing.T) {
 		clear(pair.cache.translations)
 
 		pair.check(t, 20_000)
-		if a.transitions.full() || a.top > codeSize/2 || a.pooled > poolSize/2 {
-			t.Fatalf("%d transitions, %d bytes and %d constants", a.transitions.used, a.top, a.pooled)
+		a := pair.cache.arena
+		if !a.transitions.Serves(&pair.translated.Pipeline) || a.top > codeSize/2 || a.pooled > poolSize/2 {
+			t.Fatalf("round %d left an old table, or %d bytes and %d constants", round, a.top, a.pooled)
 		}
 	}
 }
@@ -198,7 +199,7 @@ func TestCoresShareOnlyWhatIsAlike(t *testing.T) {
 			pc := 4 * uint32(d.IntN(len(program)))
 			pair.each(func(c *spu.Core) { c.PC = pc })
 			if round%40 == 39 {
-				cache.flush()
+				cache.flush(&pair.translated.Pipeline)
 			}
 			if _, difference := pair.run(200); difference != "" {
 				t.Fatalf("seed %d, round %d: %s", seed, round, difference)

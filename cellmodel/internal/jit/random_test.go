@@ -39,6 +39,33 @@ func TestLoweringsMatchTheInterpreter(t *testing.T) {
 	}
 }
 
+func TestTranslatedCodeRaisesTheSameFlags(t *testing.T) {
+	needsTranslation(t)
+	d := roll(3)
+	pair := newTwins(t)
+	for _, op := range opsByFlow[isa.Compute] {
+		if name := op.String(); !strings.Contains(name, "f") { // as every floating-point instruction's does
+			continue
+		}
+		for range 6 {
+			before := d.inst(pick(d, isa.Nop, isa.Ilhu, isa.Fm), 4)
+			in := d.inst(op, 4)
+			code := encode(t, isa.Inst{Op: isa.Fscrwr, RA: 5}, before, in, isa.Inst{Op: isa.Fscrrd, RT: 4})
+			pair.each(func(c *spu.Core) { c.LoadCode(0, code) })
+			for range 200 {
+				operands := [4]spu.Quad{spu.Splat(d.word()), spu.Splat(d.word()), d.quad(), d.fractions()}
+				pair.each(func(c *spu.Core) {
+					c.PC = 0
+					copy(c.Reg[:], operands[:])
+				})
+				if _, difference := pair.run(1000); difference != "" {
+					t.Fatalf("%v; %v on %08x: %s", before, in, operands, difference)
+				}
+			}
+		}
+	}
+}
+
 // A trial is a random program on a random machine.
 type trial struct {
 	dice
@@ -46,7 +73,7 @@ type trial struct {
 	code []isa.Inst
 }
 
-func newTrial(t *testing.T, seed uint64) *trial {
+func newTrial(t *testing.T, seed uint64, translate bool) *trial {
 	d := roll(seed)
 	n := pick(d, 8, 30, 30, 100, 100, 1500)
 	r := &trial{dice: d, code: d.program(n, pick(d, 3, 8, 30, 2*n))}
@@ -59,9 +86,13 @@ func newTrial(t *testing.T, seed uint64) *trial {
 	for range 2048 {
 		data = binary.BigEndian.AppendUint32(data, d.word())
 	}
-	r.twins = twinsOf(&Cache{Eager: d.IntN(4) != 0}, func() *spu.Core {
+	cache := &Cache{Eager: d.IntN(4) != 0}
+	if !translate {
+		cache = nil
+	}
+	r.twins = twinsOf(cache, func() *spu.Core {
 		c := spu.New(timing, size, has8i)
-		c.Write(0, encode(t, r.code...))
+		c.LoadCode(0, encode(t, r.code...))
 		c.Write(dataAt, data)
 		c.Return = returnTo
 		c.SRR0 = spu.Scalar(resumeAt)
@@ -107,8 +138,15 @@ func (r *trial) refillRegisters() {
 	r.each(func(c *spu.Core) { c.Reg = regs })
 }
 
-func checkRandomProgram(t *testing.T, seed uint64) {
-	r := newTrial(t, seed)
+func checkRandomProgram(t *testing.T, seed uint64, translate bool) {
+	r := newTrial(t, seed, translate)
+	profiles := map[*spu.Core][]trace.Sample{}
+	if seed%2 == 1 {
+		r.each(func(c *spu.Core) {
+			profiles[c] = make([]trace.Sample, len(r.code)+1)
+			c.Pipeline.Profile = spu.NewProfile(profiles[c], 0)
+		})
+	}
 	for round := range 60 {
 		r.disturb(t)
 		if round%4 == 0 {
@@ -130,18 +168,30 @@ func checkRandomProgram(t *testing.T, seed uint64) {
 	if !r.sameStores() {
 		t.Fatalf("seed %d: the local stores or their guards differ", seed)
 	}
+	for c := range profiles {
+		c.Pipeline.Profile.Settle()
+	}
+	if !slices.Equal(profiles[r.interpreted], profiles[r.translated]) {
+		t.Fatalf("seed %d: the profiles differ", seed)
+	}
 }
 
 func TestRandomProgramsMatchTheInterpreter(t *testing.T) {
 	needsTranslation(t)
 	for seed := range uint64(250) {
-		checkRandomProgram(t, seed)
+		checkRandomProgram(t, seed, true)
+	}
+}
+
+func TestTheQuickInterpreterMatchesThePlainOne(t *testing.T) {
+	for seed := range uint64(250) {
+		checkRandomProgram(t, seed, false)
 	}
 }
 
 func FuzzTranslation(f *testing.F) {
 	needsTranslation(f)
-	f.Add(uint64(1 << 32))
+	f.Add(uint64(1<<32), true)
 	f.Fuzz(checkRandomProgram)
 }
 

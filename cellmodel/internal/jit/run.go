@@ -7,21 +7,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 )
 
-const (
-	// slice is the most cycles between returns to Go, which may then preempt the goroutine.
-	slice = 1 << 18
-
-	// Going in and out of translated code takes longer than interpreting this many instructions.
-	minDetour = 12
-)
-
 // A runner is one core's [spu.Translator].
 type runner struct {
 	cache *Cache
 	core  *spu.Core
 
 	byBlock []*translation // by the Index of each of the core's blocks; nil for one that has not come here
-	state   *state         // the one in which translated code last left the pipeline
 
 	// entries has the offset of the host code for each word of the local store, and one more for the address past its
 	// end. The code at offset zero returns to Go. It is nil until a block is translated.
@@ -32,8 +23,8 @@ type runner struct {
 // Run interprets a block until it is hot, and from then on runs its translation.
 func (r *runner) Run(b *spu.Block, limit int64) spu.Ending {
 	c := r.cache
-	if c.arena != nil && c.arena.transitions.full() {
-		c.flush()
+	if c.arena != nil && !c.arena.transitions.Serves(&r.core.Pipeline) {
+		c.flush(&r.core.Pipeline)
 	}
 	t := r.translationOf(b)
 	if t.offset == 0 {
@@ -41,15 +32,12 @@ func (r *runner) Run(b *spu.Block, limit int64) spu.Ending {
 		if !hot && !c.Eager {
 			return r.core.Interpret(b, 0)
 		}
-		if err := c.install(t, b, len(r.core.LS)); err != nil {
+		if err := c.install(t, b, r.core); err != nil {
 			c.detach()
 			return r.core.Interpret(b, 0)
 		}
 	}
 	r.link(t)
-	if len(b.Steps) < minDetour && needsInterpreter(b.Last()) && !c.Eager {
-		return r.core.Interpret(b, 0)
-	}
 	r.enter(t, limit)
 	return r.finish()
 }
@@ -65,8 +53,7 @@ func (r *runner) translationOf(b *spu.Block) *translation {
 		r.byBlock = append(r.byBlock, nil)
 	}
 	if r.byBlock[b.Index] == nil {
-		code := r.core.LS[b.PC:b.Address(len(b.Steps))]
-		r.byBlock[b.Index] = r.cache.find(b.PC, code)
+		r.byBlock[b.Index] = r.cache.find(r.core, b)
 	}
 	return r.byBlock[b.Index]
 }
@@ -93,7 +80,7 @@ func (r *runner) unlink() {
 // block that ended.
 func (r *runner) enter(t *translation, limit int64) {
 	a, p := r.cache.arena, &r.core.Pipeline
-	budget := int32(min(max(limit, p.Cycle)-p.Cycle, slice))
+	budget := p.Budget(limit)
 
 	f := a.frame
 	if a.running != r {
@@ -103,8 +90,8 @@ func (r *runner) enter(t *translation, limit int64) {
 	f.copyFrom(r.core)
 	f.pointAtSlots(&a.transitions)
 	f.budget = budget
-	f.causes = tally{}
-	f.state = r.pipelineState().tag
+	f.causes = spu.Tally{}
+	f.state = a.transitions.Enter(p)
 	f.resume = t.offset
 	for {
 		a.memory.Call(a.stubs.enter, unsafe.Pointer(&r.core.Reg))
@@ -114,22 +101,8 @@ func (r *runner) enter(t *translation, limit int64) {
 		r.serve()
 	}
 
-	f.causes.charge(p, int64(budget-f.budget))
+	a.transitions.Leave(p, int64(budget-f.budget), &f.causes, f.state)
 	p.HintTarget = f.hintTarget
-	r.state = a.transitions.state(f.state)
-	p.Restore(&r.state.State)
-}
-
-// pipelineState returns the state that the core's pipeline is in.
-func (r *runner) pipelineState() *state {
-	switch p := &r.core.Pipeline; {
-	case p.StillIn(&r.state.State):
-		return r.state
-	case p.StillIn(spu.Empty):
-		return emptyState
-	default:
-		return r.cache.arena.transitions.intern(p)
-	}
 }
 
 // serve does what translated code has returned to ask for, and says where it goes on.
@@ -141,8 +114,7 @@ func (r *runner) serve() {
 		r.core.BlockAt(at.block()).Steps[at.step()].Compute()
 		f.resume = f.next
 	case unknownTransition:
-		exit := blockExit(f.where)
-		a.transitions.learn(f.state, exit, r.blockOf(exit), &r.core.Pipeline.Timing)
+		a.transitions.Learn(f.state, spu.Way(f.where))
 		f.pointAtSlots(&a.transitions)
 		f.resume = uint32(a.stubs.search)
 	}
@@ -161,21 +133,7 @@ func (r *runner) finish() spu.Ending {
 		return core.Interpret(b, at.step())
 	}
 
-	exit := blockExit(f.where)
-	b := r.blockOf(exit)
-	last := len(b.Steps) - 1
+	way := spu.Way(f.where)
 	core.PC = f.next
-	switch exit.outcome() {
-	case stoppedShort:
-		return core.Interpret(b, last)
-	case taken, takenToHint:
-		if core.PC == core.Return {
-			return spu.Ending{Reason: spu.Returned, Step: b.Last(), PC: b.Address(last)}
-		}
-	}
-	return spu.Ending{}
-}
-
-func (r *runner) blockOf(exit blockExit) *spu.Block {
-	return r.core.BlockAt(r.cache.arena.installed[exit.translation()].pc)
+	return core.Finish(core.BlockAt(r.cache.arena.transitions.Address(way)), way.Outcome())
 }

@@ -3,6 +3,7 @@ package jit
 import (
 	"unsafe"
 
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
 
@@ -12,6 +13,8 @@ type stubs struct {
 	enter  int            // comes from Go, and jumps to the frame's resume
 	search int            // ends a block whose transition is not in the first slot tried
 	end    int
+
+	counting bool // each transition adds to its count, for a profile
 }
 
 // carried lists the general registers that rest in the frame while Go runs.
@@ -27,11 +30,11 @@ var carried = []struct {
 
 // The fields of the transition that AX points to.
 var (
-	slotFrom   = x86.AX.At(int32(unsafe.Offsetof(transition{}.from)))
-	slotExit   = x86.AX.At(int32(unsafe.Offsetof(transition{}.exit)))
-	slotTo     = x86.AX.At(int32(unsafe.Offsetof(transition{}.to)))
-	slotCycles = x86.AX.At(int32(unsafe.Offsetof(transition{}.cycles)))
-	slotCauses = x86.AX.At(int32(unsafe.Offsetof(transition{}.causes)))
+	slotFrom   = x86.AX.At(int32(unsafe.Offsetof(spu.Transition{}.From)))
+	slotWay    = x86.AX.At(int32(unsafe.Offsetof(spu.Transition{}.Way)))
+	slotTo     = x86.AX.At(int32(unsafe.Offsetof(spu.Transition{}.To)))
+	slotCycles = x86.AX.At(int32(unsafe.Offsetof(spu.Transition{}.Cycles)))
+	slotCauses = x86.AX.At(int32(unsafe.Offsetof(spu.Transition{}.Causes)))
 )
 
 func (s *stubs) assemble(a *x86.Assembler) {
@@ -77,7 +80,7 @@ func (s *stubs) assembleSearch(a *x86.Assembler) {
 	a.Imm(x86.Cmp, slotFrom, 0)
 	a.Jump(x86.Equal, s.leave[unknownTransition])
 	a.Int(x86.Sub|x86.Wide, x86.AX, frameSlots)
-	a.Imm(x86.Add, ax, slotSize)
+	a.Imm(x86.Add, ax, spu.SlotSize)
 	probe := a.Skip(x86.Always)
 
 	s.search = a.Here()
@@ -96,9 +99,17 @@ func (s *stubs) probe(a *x86.Assembler, mismatch int) {
 	a.Int(x86.Add|x86.Wide, x86.AX, frameSlots)
 	a.Int(x86.Cmp, rState, slotFrom)
 	a.Jump(x86.NotEqual, mismatch)
-	a.Int(x86.Cmp, rWhere, slotExit)
+	a.Int(x86.Cmp, rWhere, slotWay)
 	a.Jump(x86.NotEqual, mismatch)
 
+	if s.counting {
+		const slotsToCounts = 2 // the shift from a slot's offset to its count's
+		a.Int(x86.Load|x86.Wide, rScratch, ax)
+		a.Int(x86.Sub|x86.Wide, rScratch, frameSlots)
+		a.ShiftRight(rScratch, slotsToCounts)
+		a.Int(x86.Add|x86.Wide, rScratch, frameCounts)
+		a.Imm(x86.Add|x86.Wide, rScratch.At(0), 1)
+	}
 	a.Int(x86.Load, rState, slotTo)
 	a.Vec(x86.PADDD, vCauses, vCauses, slotCauses)
 	a.Int(x86.Sub, rBudget, slotCycles)

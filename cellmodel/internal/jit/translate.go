@@ -15,7 +15,7 @@ type translator struct {
 	transaction // the open one
 
 	block *spu.Block
-	index uint32 // of its translation, in arena.installed
+	index uint32 // of the block, in the arena's transitions
 	limit uint32 // the local store's size less one, by which every address is masked
 
 	patterns  map[value]pattern // what the transaction has made of each control of a shufb
@@ -24,11 +24,11 @@ type translator struct {
 
 // A transaction is a run of steps that take effect together or not at all.
 type transaction struct {
-	first   int                // step
-	regs    [isa.NumRegs]value // what each SPU register holds; none if it has not been used
-	written [isa.NumRegs]bool  // which must be written back
-	stores  int                // the entries in the undo log
-	hint    *sum               // the target of the last hint, if there was one
+	first   int             // step
+	regs    [numHomes]value // what each SPU register holds; none if it has not been used
+	written [numHomes]bool  // which must be written back
+	stores  int             // the entries in the undo log
+	hint    *sum            // the target of the last hint, if there was one
 
 	mayExit bool       // rSideExit is in use
 	results floatRange // of its floating-point instructions
@@ -86,7 +86,7 @@ func (t *translator) emitStep(i int) {
 	}
 	switch s.Flow {
 	case isa.Compute:
-		if !s.Writes() {
+		if !s.Writes() && !s.Latches() {
 			return // nop or lnop
 		}
 		if v := t.compute(s); v != none {
@@ -137,7 +137,7 @@ func (t *translator) validate() {
 // commit writes the results to the core, which ends the life of every value. It changes no general register.
 func (t *translator) commit() {
 	var written []uint8
-	for r := range uint8(isa.NumRegs) {
+	for r := range uint8(numHomes) {
 		if t.written[r] {
 			written = append(written, r)
 		}
@@ -179,8 +179,8 @@ func (t *translator) read(s *spu.Step, o spu.Operand) value {
 
 // write makes v the step's result. Its home must not be an SPU register, which commit might overwrite first.
 func (t *translator) write(s *spu.Step, v value) {
-	t.regs[s.RT] = v
-	t.written[s.RT] = true
+	t.regs[s.Operands.T] = v
+	t.written[s.Operands.T] = true
 }
 
 // compute returns the result of a computation, or none if only the interpreter can find it.
@@ -190,6 +190,9 @@ func (t *translator) compute(s *spu.Step) value {
 		a: t.read(s, s.Operands.A),
 		b: t.read(s, s.Operands.B),
 		c: t.read(s, s.Operands.C),
+	}
+	if s.RaisesFlags && !t.excludeFlags(s) {
+		return none
 	}
 	if t.foldable(s) {
 		contents := func(v value) spu.Quad { return t.values[v].quad }
@@ -208,5 +211,5 @@ func (t *translator) foldable(s *spu.Step) bool {
 			return false
 		}
 	}
-	return s.Operands.C != spu.Status
+	return s.Operands.C != spu.Status && !s.RaisesFlags
 }

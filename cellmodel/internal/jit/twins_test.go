@@ -39,7 +39,8 @@ func newCore(code []byte) *spu.Core {
 	return c
 }
 
-// twins are two cores that should never differ: one interprets, and the other translates.
+// twins are two cores that should never differ: one is plain, and the other translates or, without a cache,
+// uses the quick interpreter.
 type twins struct {
 	interpreted, translated *spu.Core
 	cache                   *Cache
@@ -48,7 +49,10 @@ type twins struct {
 // twinsOf returns two cores from newCore, one of which uses the cache.
 func twinsOf(cache *Cache, newCore func() *spu.Core) twins {
 	pair := twins{newCore(), newCore(), cache}
-	cache.Attach(pair.translated)
+	pair.interpreted.Plain = true
+	if cache != nil {
+		cache.Attach(pair.translated)
+	}
 	return pair
 }
 
@@ -69,12 +73,15 @@ type summary struct {
 	Next                uint32
 	Cycle, Instructions int64
 	Cycles              trace.Breakdown
+	Latches             [spu.NumLatches]spu.Quad
+	SRR0                spu.Quad
+	InterruptsEnabled   bool
 }
 
 func runFor(c *spu.Core, cycles int64) summary {
 	p := &c.Pipeline
 	exit := c.Run(p.Cycle + cycles)
-	return summary{exit, c.PC, p.Cycle, p.Instructions, p.Cycles}
+	return summary{exit, c.PC, p.Cycle, p.Instructions, p.Cycles, c.Latches, c.SRR0, c.InterruptsEnabled}
 }
 
 // run runs both for a number of cycles, and describes the first difference outside their local stores.

@@ -8,28 +8,44 @@ import (
 // A Core is one SPU and its local store.
 type Core struct {
 	// LS is the local store. Its length is a power of two, and it must not be replaced. After writing to it, call Changed.
-	LS       []byte
-	Reg      [isa.NumRegs]Quad
+	LS  []byte
+	Reg [isa.NumRegs]Quad
+	// Latches has what was last written to each of the channels from isa.LSA to isa.TagID, which hold the parameters of
+	// the next DMA command. Translated code relies on their coming straight after Reg.
+	Latches  [NumLatches]Quad
 	PC       uint32
 	SRR0     Quad // where iret returns to, in the preferred slot
 	Pipeline Pipeline
 
 	// Return is an address that ends a Run when a branch reaches it.
 	Return uint32
-	// EventPending is the condition that bisled tests.
-	EventPending bool
-	// Observe, if set, is told of each instruction as it issues.
+	// EventPending is the condition that bisled tests, and that interrupts the core while InterruptsEnabled.
+	EventPending      bool
+	InterruptsEnabled bool
+
+	// Plain keeps the core to Interpret, which all quicker ways must agree with.
+	Plain bool
+	// Observe, if set, is told of each instruction as it issues. It implies Plain.
 	Observe func(*Issue)
-	// Translator, if set, runs the core's blocks whenever there is no Observe.
+	// Translator, if set, runs the core's blocks unless it is Plain.
 	Translator Translator
 
-	limit  uint32 // the local-store limit register: len(LS)-1, by which every address is masked
-	status Quad   // the floating-point status and control register
-	has8i  bool
-	guards []Guard // one for each quadword of LS
-	pages  []page  // the decoded code of each pageSize bytes of LS
-	blocks int     // how many the pages hold
+	limit       uint32 // the local-store limit register: len(LS)-1, by which every address is masked
+	status      Quad   // the floating-point status and control register
+	keepsFlags  bool   // floating-point instructions raise their flags in status
+	missedFlags bool   // some may have run before that, and no fscrwr since
+	has8i       bool
+	guards      []Guard     // one for each quadword of LS
+	pages       []page      // the decoded code of each pageSize bytes of LS
+	blocks      int         // how many the pages hold
+	transitions Transitions // through those blocks, for the quick interpreter
 }
+
+// NumLatches is the number of channels that only hold a value for a later DMA command.
+const NumLatches = isa.TagID - isa.LSA + 1
+
+// Latch returns the place of the value that one of those channels holds.
+func (c *Core) Latch(channel int) *uint32 { return &c.Latches[channel-isa.LSA][Preferred] }
 
 // A Translator is a faster way to run one core's blocks.
 type Translator interface {
@@ -61,15 +77,16 @@ func New(timing isa.Timing, storeSize int, has8i bool) *Core {
 type Reason uint8
 
 const (
-	Running     Reason = iota // only in an Ending: nothing needs the caller
-	Paused                    // the cycle limit was reached
-	Returned                  // a branch reached Core.Return
-	Stopped                   // by stop or stopd
-	Halted                    // a halt instruction's condition held
-	Invalid                   // the opcode is unknown
-	UsesChannel               // rdch, wrch or rchcnt has issued; the caller carries it out
-	LoadRace                  // a load read what a DMA command is filling
-	StoreRace                 // a store wrote what a DMA command is filling or reading
+	Running      Reason = iota // only in an Ending: nothing needs the caller
+	Paused                     // the cycle limit was reached
+	Returned                   // a branch reached Core.Return
+	Stopped                    // by stop or stopd
+	Halted                     // a halt instruction's condition held
+	Invalid                    // the opcode is unknown
+	UsesChannel                // rdch, wrch or rchcnt has issued, and not for a latch; the caller carries it out
+	LoadRace                   // a load read what a DMA command is filling
+	StoreRace                  // a store wrote what a DMA command is filling or reading
+	FlagsUnknown               // fscrrd read flags that may be incomplete, because it was not in code given to LoadCode in time
 )
 
 // An Exit is the end of a Run. The instruction that caused it has completed, and another Run goes on from the next.
@@ -94,12 +111,17 @@ type Ending struct {
 func (c *Core) Run(limit int64) Exit {
 	c.PC &= c.limit &^ 3
 	for {
+		if c.InterruptsEnabled && c.EventPending {
+			c.interrupt()
+		}
 		var end Ending
-		b := c.BlockAt(c.PC)
-		if c.Translator != nil && c.Observe == nil {
-			end = c.Translator.Run(b, limit)
-		} else {
+		switch b := c.BlockAt(c.PC); {
+		case c.Plain || c.Observe != nil:
 			end = c.Interpret(b, 0)
+		case c.Translator != nil:
+			end = c.Translator.Run(b, limit)
+		default:
+			end = c.runQuickly(b, limit)
 		}
 		if end.Reason != Running {
 			return Exit{Reason: end.Reason, PC: end.PC, Inst: end.Step.Inst, Address: end.Address}
@@ -108,6 +130,14 @@ func (c *Core) Run(limit int64) Exit {
 			return Exit{Reason: Paused, PC: c.PC}
 		}
 	}
+}
+
+// interrupt goes to the handler at address 0, at the cost of a branch that was not predicted.
+func (c *Core) interrupt() {
+	c.SRR0 = Scalar(c.PC)
+	c.PC = 0
+	c.InterruptsEnabled = false
+	c.Pipeline.refetch()
 }
 
 // WaitOnChannel holds the channel instruction that just issued for a number of cycles.

@@ -6,13 +6,18 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Block is a basic block: the instructions from an address up to the first branch or system instruction. It also
-// ends after MaxBlock of them, or with the local store. Callers must not change it.
+// A Block is a basic block: the instructions from an address up to the first branch, or system instruction other than
+// a write to a latch. It also ends after MaxBlock of them, or with the local store. Callers must not change it.
 type Block struct {
 	PC    uint32
 	Steps []Step // at least one
 	// Index counts the blocks that the core decoded before this one, since it last dropped them all.
 	Index int
+
+	// These are the quick interpreter's, and are set when it first runs the block.
+	actions      []action
+	indexInTable uint32
+	successors   [numOutcomes]*Block // where each outcome last led
 }
 
 // MaxBlock is the most steps that a block has.
@@ -34,7 +39,13 @@ type Step struct {
 	Flow     isa.Flow
 	Operands Operands
 	Constant Quad // the contents of the operand Immediate
+	// Special marks a last step that a transition leaves Unfinished: a system instruction, or a branch that has to do with
+	// interrupts or events.
+	Special bool
+	// RaisesFlags marks a computation that also changes the floating-point status register.
+	RaisesFlags bool
 
+	condition  condition // of a branch
 	compute    operation // nil unless the Flow is Compute
 	t, a, b, c *Quad     // where the Operands are
 }
@@ -46,7 +57,9 @@ type Operands struct{ T, A, B, C Operand }
 type Operand uint8
 
 const (
-	Immediate Operand = isa.NumRegs + iota // the step's Constant
+	firstLatch Operand = isa.NumRegs // the core's Latches follow its registers
+
+	Immediate Operand = firstLatch + NumLatches + iota // the step's Constant
 	Zero
 	Status // the floating-point status and control register
 	SRR0
@@ -57,6 +70,11 @@ func (s *Step) Reads() []uint8 { return s.rules.sources[:s.rules.sourceCount] }
 
 // Writes reports whether the step writes register RT.
 func (s *Step) Writes() bool { return s.rules.target != noTarget }
+
+// Latches reports whether the step is a write to a latch, which has become a computation whose operand T is that latch.
+func (s *Step) Latches() bool { return latches(s.Inst) }
+
+func latches(in isa.Inst) bool { return in.Op == isa.Wrch && isa.LSA <= in.Imm && in.Imm <= isa.TagID }
 
 // Compute carries out a step whose Flow is Compute on its core's registers, without issuing it.
 func (s *Step) Compute() { s.compute(s.t, s.a, s.b, s.c) }
@@ -106,7 +124,7 @@ func (c *Core) decodeBlock(pc uint32) *Block {
 
 func endsBlock(in isa.Inst) bool {
 	form := in.Op.Info().Form
-	return form.Branches() || form.Flow == isa.System
+	return form.Branches() || form.Flow == isa.System && !latches(in)
 }
 
 // decodeStep fills in a step, which must not move afterwards: it may point to its own Constant.
@@ -121,7 +139,14 @@ func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
 	if s.Flow == isa.Hint {
 		s.rules.hinted = (pc + uint32(in.Hinted)) & c.limit
 	}
+	if form := in.Op.Info().Form; form.Branches() {
+		s.condition = conditions[s.Op]
+		s.Special = s.Flags != 0 || s.Op == isa.Iret || s.Op == isa.Bisled
+	} else {
+		s.Special = s.Flow == isa.System
+	}
 	s.compute = operations[s.Meaning]
+	c.addFlags(s)
 	s.t = c.locate(s, s.Operands.T)
 	s.a = c.locate(s, s.Operands.A)
 	s.b = c.locate(s, s.Operands.B)
@@ -139,6 +164,10 @@ func (s *Step) chooseOperands(pc uint32) {
 	}
 	if s.Op.Info().Class == isa.Double {
 		o.C = Status
+	}
+	if s.Latches() {
+		s.Meaning, s.Flow = isa.Or, isa.Compute
+		*o = Operands{T: firstLatch + Operand(s.Imm-isa.LSA), A: o.T, B: o.T}
 	}
 	switch s.Op {
 	case isa.Iohl:
@@ -170,6 +199,9 @@ func (c *Core) locate(s *Step, o Operand) *Quad {
 		return &c.status
 	case SRR0:
 		return &c.SRR0
+	}
+	if o >= firstLatch {
+		return &c.Latches[o-firstLatch]
 	}
 	return &c.Reg[o]
 }
@@ -210,6 +242,7 @@ func (c *Core) dropBlocks() {
 	}
 	clear(c.pages)
 	c.blocks = 0
+	c.transitions.stale = true
 	if c.Translator != nil {
 		c.Translator.Forget()
 	}

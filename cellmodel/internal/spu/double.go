@@ -1,6 +1,7 @@
 package spu
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 
@@ -50,13 +51,11 @@ const (
 	doubleExponent   = 0x7ff << 52
 	defaultNaN       = 0x7ff8 << 48
 	defaultSingleNaN = 0x7fc0 << 16
+	smallestDouble   = 0x1p-1022 // that is not a denormal
 )
 
 // unity is 1.0 in both doublewords.
 var unity = Quad{1: 0x3ff00000, 3: 0x3ff00000}
-
-// statusBits are the bits of the floating-point status register that exist.
-var statusBits = Quad{0x0f07, 0x3f07, 0x3f07, 0x0f07}
 
 // float reads one doubleword as an operand.
 func (q *Quad) float(lane int) float64 {
@@ -118,14 +117,33 @@ func fused(t, a, b, addend, status *Quad, inner, outer float64) {
 
 // redirect turns v, the nearest double to x*y + z, into that of another mode.
 func redirect(v, x, y, z float64, mode rounding) float64 {
-	const enoughBits = 4300 // for any product and addend
-	exact := new(big.Float).SetPrec(enoughBits).Mul(big.NewFloat(x), big.NewFloat(y))
-	exact.Add(exact, big.NewFloat(z))
-	if exact.Sign() == 0 && mode == downwards {
+	excess := excessOf(v, x, y, z)
+	if v == 0 && excess == 0 && mode == downwards {
 		return -math.FMA(-x, y, -z) // in this mode alone, terms that cancel give -0
 	}
-	excess := big.NewFloat(v).Cmp(exact)
 	return math.Nextafter(v, mode.toward(v, excess))
+}
+
+// excessOf returns the sign of v less x*y + z, to which v is the nearest double. None may be a NaN.
+func excessOf(v, x, y, z float64) int {
+	if !moderate(x) || !moderate(y) || !moderate(z) {
+		return big.NewFloat(v).Cmp(exactly(x, y, z))
+	}
+	// This is Boldo and Muller's exact error of a fused multiply-add. The conversion keeps Go from fusing the product.
+	product := float64(x * y)
+	low, lowest := twoSum(z, math.FMA(x, y, -product))
+	high, middle := twoSum(product, low)
+	return cmp.Compare(0, (high-v)+middle+lowest)
+}
+
+// moderate reports whether products of numbers like v, and their rounding errors, are far from the ends of the range.
+func moderate(v float64) bool { return v == 0 || 0x1p-400 < math.Abs(v) && math.Abs(v) < 0x1p400 }
+
+// exactly returns x*y + z, which must not be a NaN.
+func exactly(x, y, z float64) *big.Float {
+	const enoughBits = 4300 // for any product and addend
+	exact := new(big.Float).SetPrec(enoughBits).Mul(big.NewFloat(x), big.NewFloat(y))
+	return exact.Add(exact, big.NewFloat(z))
 }
 
 // extend reads a word as an IEEE single, unlike the single-precision unit.
@@ -145,7 +163,7 @@ func narrow(v float64, mode rounding) uint32 {
 		return defaultSingleNaN
 	}
 	r := float32(v)
-	excess := big.NewFloat(float64(r)).Cmp(big.NewFloat(v))
+	excess := cmp.Compare(float64(r), v)
 	return math.Float32bits(math.Nextafter32(r, float32(mode.toward(float64(r), excess))))
 }
 

@@ -21,19 +21,19 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 		case isa.Compute:
 			s.Compute()
 		case isa.Load:
-			address := c.quadAddress(s)
+			address := c.quadAddress(s.a, s.b)
 			s.t.Load(c.quadAt(address))
 			if c.guards[address/16] >= OneGet {
 				return c.leave(LoadRace, s, pc, address)
 			}
 		case isa.Store:
-			address := c.quadAddress(s)
+			address := c.quadAddress(s.a, s.b)
 			s.t.Store(c.quadAt(address))
 			if c.guards[address/16] != 0 {
 				return c.leave(c.guardedStore(address), s, pc, address)
 			}
 		case isa.Hint:
-			c.Pipeline.announce(s, c.targetAddress(s))
+			c.Pipeline.announce(s, c.targetAddress(s.a, s.b))
 		case isa.System:
 			return c.leave(c.system(s), s, pc, 0)
 		default:
@@ -46,7 +46,7 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 }
 
 // quadAddress is the address of the quadword that a load or store names.
-func (c *Core) quadAddress(s *Step) uint32 { return (s.a[Preferred] + s.b[Preferred]) & c.limit &^ 15 }
+func (c *Core) quadAddress(a, b *Quad) uint32 { return (a[Preferred] + b[Preferred]) & c.limit &^ 15 }
 
 // quadAt returns the 16 bytes at an address.
 func (c *Core) quadAt(address uint32) []byte {
@@ -55,7 +55,7 @@ func (c *Core) quadAt(address uint32) []byte {
 }
 
 // targetAddress is the address of the instruction that a branch or hint names.
-func (c *Core) targetAddress(s *Step) uint32 { return (s.a[Preferred] + s.b[Preferred]) & c.limit &^ 3 }
+func (c *Core) targetAddress(a, b *Quad) uint32 { return (a[Preferred] + b[Preferred]) & c.limit &^ 3 }
 
 // leave ends a block after the step at pc.
 func (c *Core) leave(reason Reason, s *Step, pc, address uint32) Ending {
@@ -72,41 +72,57 @@ func (c *Core) guardedStore(address uint32) Reason {
 	return Running
 }
 
+// branch executes the branch at pc, which has just issued.
 func (c *Core) branch(s *Step, pc uint32) Ending {
-	// Both are read before the link is written, which may be to the same register.
-	target := c.targetAddress(s)
-	taken := c.takes(s)
-
 	c.PC = (pc + 4) & c.limit
-	if s.Writes() {
-		*s.t = Scalar(c.PC)
-	}
-	c.Pipeline.Resolve(pc, target, taken)
+	taken := c.jump(s)
+	c.Pipeline.resolve(pc, c.PC, taken)
 	if !taken {
 		return Ending{}
 	}
-	c.PC = target
-	if target == c.Return {
+	if s.Flags != 0 {
+		c.InterruptsEnabled = s.Flags == isa.EnableInterrupts
+	}
+	if c.PC == c.Return {
 		return Ending{Reason: Returned, Step: s, PC: pc}
 	}
 	return Ending{}
 }
 
-// takes reports whether a branch is taken.
-func (c *Core) takes(s *Step) bool {
-	switch condition := s.t[Preferred]; s.Op {
-	case isa.Brnz, isa.Binz:
-		return condition != 0
-	case isa.Brz, isa.Biz:
-		return condition == 0
-	case isa.Brhnz, isa.Bihnz:
-		return uint16(condition) != 0
-	case isa.Brhz, isa.Bihz:
-		return uint16(condition) == 0
-	case isa.Bisled:
-		return c.EventPending
+// jump writes a branch's link, and moves PC to its target if it is taken. PC must be at the next instruction.
+func (c *Core) jump(s *Step) (taken bool) {
+	// Both are read before the link is written, which may be to the same register.
+	target := c.targetAddress(s.a, s.b)
+	taken = s.condition.holds(s.t[Preferred])
+	if s.Op == isa.Bisled {
+		taken = c.EventPending
 	}
-	return true
+	if s.Writes() {
+		s.t.setScalar(c.PC)
+	}
+	if taken {
+		c.PC = target
+	}
+	return taken
+}
+
+// A condition tests some bits of a branch's register. The zero value always holds.
+type condition struct {
+	bits    uint32
+	nonzero bool
+}
+
+func (c condition) holds(word uint32) bool { return (word&c.bits != 0) == c.nonzero }
+
+var conditions = [256]condition{
+	isa.Brz:   {bits: 0xffffffff},
+	isa.Biz:   {bits: 0xffffffff},
+	isa.Brhz:  {bits: 0xffff},
+	isa.Bihz:  {bits: 0xffff},
+	isa.Brnz:  {bits: 0xffffffff, nonzero: true},
+	isa.Binz:  {bits: 0xffffffff, nonzero: true},
+	isa.Brhnz: {bits: 0xffff, nonzero: true},
+	isa.Bihnz: {bits: 0xffff, nonzero: true},
 }
 
 // system executes an instruction whose Flow is System, or says why the caller must.
@@ -128,9 +144,9 @@ func (c *Core) system(s *Step) Reason {
 	case isa.Mfspr:
 		*s.t = Quad{} // the Cell defines no special-purpose registers
 	case isa.Fscrrd:
-		*s.t = c.status
+		return c.readStatus(s.t)
 	case isa.Fscrwr:
-		operations[isa.And](&c.status, s.a, &statusBits, nil)
+		c.writeStatus(s.a)
 	case isa.Dsync, isa.Mtspr:
 	default:
 		return Invalid
@@ -163,8 +179,6 @@ func (c *Core) issueObserved(s *Step, pc uint32) {
 	before := p.Cycles
 	p.issue(&s.rules, pc)
 	issue.Cycle = p.Cycle - 1
-	for cause := range p.Cycles {
-		issue.Cycles[cause] = p.Cycles[cause] - before[cause]
-	}
+	issue.Cycles = p.since(&before)
 	c.Observe(&issue)
 }

@@ -190,6 +190,24 @@ func TestFMATruncatesTheExactResult(t *testing.T) {
 	}
 }
 
+func TestExcessMatchesExactArithmetic(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	operand := func() float64 {
+		significand := random.Int64N(1<<(1+random.IntN(53))) * (1 - 2*random.Int64N(2))
+		return math.Ldexp(float64(significand), random.IntN(120)-60)
+	}
+	for i := range 20_000 {
+		x, y, z := operand(), operand(), operand()
+		if i%4 == 0 {
+			z = -x * y
+		}
+		v := math.FMA(x, y, z)
+		if got, want := excessOf(v, x, y, z), big.NewFloat(v).Cmp(exactly(x, y, z)); got != want {
+			t.Fatalf("%x * %x + %x has the excess %d, want %d", x, y, z, got, want)
+		}
+	}
+}
+
 func TestDoublePrecision(t *testing.T) {
 	above, below := math.Nextafter(1, 2), math.Nextafter(1, 0)
 	pair := func(v float64) (q Quad) {

@@ -14,6 +14,9 @@ type Pipeline struct {
 	// HintTarget is the address that the last hint predicted. It may come from data, so it is no part of a State.
 	HintTarget uint32
 
+	// Profile, if set, is told of every cycle but those in which a channel blocks.
+	Profile *Profile
+
 	interlocks
 
 	// The scoreboard has the first cycle in which each register can be read. Any byte can index it, which
@@ -21,7 +24,7 @@ type Pipeline struct {
 	ready   [256]int64
 	written [4]uint64 // a bit for each element of ready; those without one are zero
 
-	// Restore leaves the scoreboard for later, as translated code never needs it. While restored is set, the
+	// restore leaves the scoreboard for later, as transitions never need it. While restored is set, the
 	// scoreboard is stale: the pipeline was in that state at cycle restoredAt, and has issued nothing since.
 	restored   *State
 	restoredAt int64
@@ -36,6 +39,7 @@ type interlocks struct {
 	fetched int64 // the cycle in which the last branch's target can issue
 	pairs   bool  // the last instruction left the odd pipe free for the next, in the same cycle
 	hint    hint
+	last    uint32 // the address of the last instruction, which a profile blames for them
 }
 
 // A hint is the one live branch prediction.
@@ -86,11 +90,34 @@ func (p *Pipeline) Reset() {
 	p.Cycle = 0
 	p.Cycles = trace.Breakdown{}
 	p.Instructions = 0
-	p.Restore(Empty)
+	p.restore(empty)
 }
 
-// issue places the instruction at pc in the first cycle that the rules allow. The scoreboard must be fresh.
+// LastPC returns the address of the last instruction that issued. It is valid only while there is a Profile.
+func (p *Pipeline) LastPC() uint32 { return p.last }
+
+// issue places the instruction at pc, and tells any profile. The scoreboard must be fresh.
 func (p *Pipeline) issue(r *issueRules, pc uint32) {
+	if p.Profile == nil {
+		p.place(r, pc)
+		return
+	}
+	before, last := p.Cycles, p.last
+	p.place(r, pc)
+	added := p.since(&before)
+	p.Profile.add(pc, last, &added)
+}
+
+// since returns what has been added to an earlier copy of Cycles.
+func (p *Pipeline) since(before *trace.Breakdown) (added trace.Breakdown) {
+	for cause := range added {
+		added[cause] = p.Cycles[cause] - before[cause]
+	}
+	return added
+}
+
+// place puts the instruction at pc in the first cycle that the rules allow.
+func (p *Pipeline) place(r *issueRules, pc uint32) {
 	operandsReady := max(p.ready[r.sources[0]], p.ready[r.sources[1]], p.ready[r.sources[2]])
 	if p.pairs && r.odd && operandsReady < p.Cycle {
 		// It joins the last instruction, in the cycle before.
@@ -98,7 +125,7 @@ func (p *Pipeline) issue(r *issueRules, pc uint32) {
 		p.Cycles[trace.DualIssue]++
 	} else {
 		if max(operandsReady, p.dpFree, p.fetched) > p.Cycle {
-			p.Drain()
+			p.waitForPipes()
 			p.waitFor(operandsReady, trace.Dependency)
 		}
 		p.Cycle++
@@ -109,6 +136,7 @@ func (p *Pipeline) issue(r *issueRules, pc uint32) {
 	p.setReady(r.target, issued+int64(r.latency))
 	p.dpFree = p.Cycle + int64(r.stall)
 	p.pairs = r.leads && pc%8 == 0
+	p.last = pc
 }
 
 func (p *Pipeline) setReady(reg uint8, cycle int64) {
@@ -129,6 +157,17 @@ func (p *Pipeline) lastReady(r *issueRules) uint8 {
 
 // Drain advances to the first cycle in which an instruction with no operands could issue.
 func (p *Pipeline) Drain() {
+	if p.Profile == nil {
+		p.waitForPipes()
+		return
+	}
+	before := p.Cycles
+	p.waitForPipes()
+	added := p.since(&before)
+	p.Profile.At(p.last).Cycles.Add(&added)
+}
+
+func (p *Pipeline) waitForPipes() {
 	p.waitFor(p.dpFree, trace.DPStall)
 	p.waitFor(p.fetched, trace.Branch)
 }
@@ -155,8 +194,9 @@ func (p *Pipeline) announce(s *Step, target uint32) {
 	}
 }
 
-// Resolve charges for the branch at pc, which just issued and names target.
-func (p *Pipeline) Resolve(pc, target uint32, taken bool) {
+// resolve charges for the branch at pc, which just issued and went to target if it was taken.
+func (p *Pipeline) resolve(pc, target uint32, taken bool) {
+	p.refreshScoreboard()
 	hinted := p.hint.live && p.hint.branch == pc && p.Instructions >= p.hint.armed
 	switch {
 	case hinted && taken && target == p.HintTarget:
@@ -172,10 +212,13 @@ func (p *Pipeline) flush() {
 	p.refetch()
 }
 
-func (p *Pipeline) refetch() { p.fetched = p.Cycle + int64(p.Timing.BranchMiss) }
+func (p *Pipeline) refetch() {
+	p.refreshScoreboard()
+	p.fetched = p.Cycle + int64(p.Timing.BranchMiss)
+}
 
-// Replay issues the first n steps of a block without executing them. It leaves HintTarget as it is, and a branch for
-// the caller to Resolve.
+// Replay issues the first n steps of a block without executing them. It leaves HintTarget as it is, and a branch
+// unresolved.
 func (p *Pipeline) Replay(b *Block, n int) {
 	p.refreshScoreboard()
 	for i := range n {

@@ -28,6 +28,14 @@ func (q *Quad) doubles() *[2]uint64   { return (*[2]uint64)(unsafe.Pointer(q)) }
 func (q *Quad) wide() (hi, lo uint64) { return q.doubles()[1], q.doubles()[0] }
 func (q *Quad) setWide(hi, lo uint64) { q.doubles()[1], q.doubles()[0] = hi, lo }
 
+// setWords and setScalar write whole doublewords. Hosts are slow to read a place that was just written in pieces.
+
+func (q *Quad) setWords(w0, w1, w2, w3 uint32) {
+	q.setWide(uint64(w3)<<32|uint64(w2), uint64(w1)<<32|uint64(w0))
+}
+
+func (q *Quad) setScalar(v uint32) { q.setWide(uint64(v)<<32, 0) }
+
 // Load fills the register from 16 bytes in the SPU's big-endian order.
 func (q *Quad) Load(p []byte) {
 	q.setWide(binary.BigEndian.Uint64(p), binary.BigEndian.Uint64(p[8:]))

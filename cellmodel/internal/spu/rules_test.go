@@ -12,23 +12,24 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// This file holds the interpreter and the translator to each rule of the SPU in docs/model.md. The expected cycles are
+// This file holds both interpreters and the translator to each rule of the SPU in docs/model.md. The expected cycles are
 // worked out from those rules.
 
 // prelude lets a test write "gap n" for n instructions that each take one cycle, and pair with nothing that is odd.
 const prelude = ".macro gap n; .rept \\n; lnop; .endr; .endm\n"
 
-// bothWays runs a program to its first stop, interpreted and then translated, and gives each core to check. Registers
+// everyWay runs a program to its first stop, in each way that a core has, and gives each core to check. Registers
 // start as zero. A channel never blocks.
-func bothWays(t *testing.T, timing isa.Timing, storeSize int, source string, check func(*testing.T, *spu.Core)) {
+func everyWay(t *testing.T, timing isa.Timing, storeSize int, source string, check func(*testing.T, *spu.Core)) {
 	t.Helper()
 	image, err := asmtext.Assemble("rule.s", prelude+source+"\nstop")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, way := range []string{"interpreted", "translated"} {
+	for _, way := range []string{"plain", "quick", "translated"} {
 		t.Run(way, func(t *testing.T) {
 			core := spu.New(timing, storeSize, false)
+			core.Plain = way == "plain"
 			if way == "translated" {
 				if !jit.Enabled() {
 					t.Skip("this host does not translate")
@@ -36,7 +37,7 @@ func bothWays(t *testing.T, timing isa.Timing, storeSize int, source string, che
 				cache := jit.Cache{Eager: true}
 				cache.Attach(core)
 			}
-			core.Write(0, image.Bytes)
+			core.LoadCode(0, image.Bytes)
 			exit := core.Run(math.MaxInt32)
 			for exit.Reason == spu.UsesChannel {
 				exit = core.Run(math.MaxInt32)
@@ -60,7 +61,7 @@ type rule struct {
 func checkRules(t *testing.T, timing isa.Timing, rules ...rule) {
 	for _, r := range rules {
 		t.Run(r.name, func(t *testing.T) {
-			bothWays(t, timing, isa.LocalStore, r.source, func(t *testing.T, core *spu.Core) {
+			everyWay(t, timing, isa.LocalStore, r.source, func(t *testing.T, core *spu.Core) {
 				p := &core.Pipeline
 				got := cost{
 					single:     p.Cycles[trace.SingleIssue],
@@ -206,7 +207,7 @@ func TestAddressesWrapAtTheEndOfTheStore(t *testing.T) {
 			stqd $3,0x1000($4); lqa $5,0x1000
 			stqa $3,-16; lqd $6,-16($4)    # an absolute address is signed
 			ila $7,2f; a $7,$7,$4; hbr 1f,$7; gap 20; 1: bi $7; 2:`, size>>16)
-		bothWays(t, isa.CellBE, size, source, func(t *testing.T, core *spu.Core) {
+		everyWay(t, isa.CellBE, size, source, func(t *testing.T, core *spu.Core) {
 			if seven := spu.Splat(7); core.Reg[5] != seven || core.Reg[6] != seven || core.LS[size-1] != 7 {
 				t.Errorf("in %d bytes, the loads give %v and %v", size, core.Reg[5], core.Reg[6])
 			}
@@ -215,6 +216,12 @@ func TestAddressesWrapAtTheEndOfTheStore(t *testing.T) {
 			}
 		})
 	}
+}
+
+// onOperands returns a program that runs some instructions with a in $4 and b in $5.
+func onOperands(instructions string, a, b spu.Quad) string {
+	long := func(q spu.Quad) string { return fmt.Sprintf(".long %#x,%#x,%#x,%#x", q[3], q[2], q[1], q[0]) }
+	return fmt.Sprintf("lqr $4,x; lqr $5,y; %s; stop; .data; .align 4; x: %s; y: %s; .text", instructions, long(a), long(b))
 }
 
 func TestNumberFormats(t *testing.T) {
@@ -242,10 +249,9 @@ func TestNumberFormats(t *testing.T) {
 		{"or as the status says", "il $6,0x500; fscrwr $6; dfs $3,$4,$5", double(two), double(0x10000000),
 			spu.Quad{0xffffffff, two - 1, 0xffffffff, two - 1}},
 	} {
-		long := func(q spu.Quad) string { return fmt.Sprintf(".long %#x,%#x,%#x,%#x", q[3], q[2], q[1], q[0]) }
-		source := fmt.Sprintf("lqr $4,x; lqr $5,y; %s; stop; .data; .align 4; x: %s; y: %s; .text", c.inst, long(c.a), long(c.b))
+		source := onOperands(c.inst, c.a, c.b)
 		t.Run(c.name, func(t *testing.T) {
-			bothWays(t, isa.CellBE, isa.LocalStore, source, func(t *testing.T, core *spu.Core) {
+			everyWay(t, isa.CellBE, isa.LocalStore, source, func(t *testing.T, core *spu.Core) {
 				if core.Reg[3] != c.want {
 					t.Errorf("%s gives %08x, want %08x", c.inst, core.Reg[3], c.want)
 				}

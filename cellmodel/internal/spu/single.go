@@ -11,32 +11,22 @@ import (
 // is an ordinary one: there is no infinity or NaN. A conversion finds its
 // scale in b.
 var single = map[isa.Op]operation{
-	isa.Fa: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return add(widen(x), widen(y)) }) },
-	isa.Fs: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return add(widen(x), -widen(y)) })
-	},
-	isa.Fm: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return truncate(widen(x) * widen(y)) })
-	},
-	isa.Fma: func(t, a, b, c *Quad) {
-		eachWord3(t, a, b, c, func(x, y, z uint32) uint32 { return add(widen(x)*widen(y), widen(z)) })
-	},
-	isa.Fms: func(t, a, b, c *Quad) {
-		eachWord3(t, a, b, c, func(x, y, z uint32) uint32 { return add(widen(x)*widen(y), -widen(z)) })
-	},
-	isa.Fnms: func(t, a, b, c *Quad) {
-		eachWord3(t, a, b, c, func(x, y, z uint32) uint32 { return add(-widen(x)*widen(y), widen(z)) })
-	},
+	isa.Fa:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, &singleUnity, b, 1, 1) },
+	isa.Fs:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, &singleUnity, b, 1, -1) },
+	isa.Fm:   func(t, a, b, _ *Quad) { multiplyAdd(t, a, b, &zero, 1, 1) },
+	isa.Fma:  func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, 1, 1) },
+	isa.Fms:  func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, 1, -1) },
+	isa.Fnms: func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, -1, 1) },
 
 	isa.Frest:   func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, _ uint32) uint32 { return reciprocalEstimate(x) }) },
 	isa.Frsqest: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, _ uint32) uint32 { return rootEstimate(x) }) },
 	isa.Fi:      func(t, a, b, _ *Quad) { eachWord(t, a, b, interpolate) },
 
 	isa.Csflt: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return truncate(float64(int32(x)) * pow2(-y)) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return truncate(fromSigned(x, y)) })
 	},
 	isa.Cuflt: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return truncate(float64(x) * pow2(-y)) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return truncate(fromUnsigned(x, y)) })
 	},
 	isa.Cflts: func(t, a, b, _ *Quad) {
 		eachWord(t, a, b, func(x, y uint32) uint32 { return saturate(widen(x)*pow2(y), math.MinInt32, math.MaxInt32) })
@@ -65,9 +55,14 @@ const (
 	exponent = 0xff << 23
 	fraction = 1<<23 - 1
 
+	smallestSingle = 0x1p-126 // that is not zero
+
 	extraBits = 52 - 23                // of fraction, in a float64
 	rebias    = uint64(1023-127) << 52 // between the two exponents
 )
+
+// singleUnity is 1.0 in every word.
+var singleUnity = Splat(math.Float32bits(1))
 
 // widen returns the exact value of a single-precision word. The product of two
 // such values is exact too.
@@ -89,21 +84,35 @@ func truncate(v float64) uint32 {
 	return uint32(bits>>32)&sign | uint32(min(magnitude, sign-1))
 }
 
-// add truncates the exact sum. The host's sum may have been rounded away from
-// zero; its error, by Knuth's two-sum, shows when.
-func add(x, y float64) uint32 {
-	sum := x + y
-	if bits := math.Float64bits(sum); bits&(1<<extraBits-1) == 0 {
-		// The sum is exactly a single, so only here can the rounding have crossed one.
-		yPart := sum - x
-		xPart := sum - yPart
-		lost := (x - xPart) + (y - yPart)
-		if lost*sum < 0 {
-			sum = math.Float64frombits(bits - 1)
-		}
-	}
-	return truncate(sum)
+// multiplyAdd sets t to productSign*a*b + addendSign*c, truncated once. The signs are 1 or -1.
+func multiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
+	eachWord3(t, a, b, c, func(x, y, z uint32) uint32 {
+		return truncate(add(productSign*widen(x)*widen(y), addendSign*widen(z)))
+	})
 }
+
+// add returns a value that truncates to the same single as the exact sum. The host's sum may have been rounded away from
+// zero; its error shows when.
+func add(x, y float64) float64 {
+	sum, lost := twoSum(x, y)
+	// Only if the sum is exactly a single can the rounding have crossed one.
+	if bits := math.Float64bits(sum); bits&(1<<extraBits-1) == 0 && lost*sum < 0 {
+		return math.Float64frombits(bits - 1)
+	}
+	return sum
+}
+
+// twoSum returns the host's sum and what its rounding lost, by Knuth's method.
+func twoSum(x, y float64) (sum, lost float64) {
+	sum = x + y
+	yPart := sum - x
+	xPart := sum - yPart
+	return sum, (x - xPart) + (y - yPart)
+}
+
+// fromSigned and fromUnsigned return the exact value of an integer over two to the scale.
+func fromSigned(x, scale uint32) float64   { return float64(int32(x)) * pow2(-scale) }
+func fromUnsigned(x, scale uint32) float64 { return float64(x) * pow2(-scale) }
 
 // pow2 is two to the power of n, which is signed.
 func pow2(n uint32) float64 { return math.Float64frombits(uint64(1023+int32(n)) << 52) }

@@ -3,7 +3,6 @@ package spu
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -13,6 +12,7 @@ import (
 type State struct {
 	interlocks
 	pending []pending // in order of register
+	index   int       // in the table that holds it
 }
 
 // A pending register is one that can still hold an instruction back.
@@ -21,16 +21,13 @@ type pending struct {
 	ready int64
 }
 
-// Empty is the state after a Reset.
-var Empty = new(State)
+// empty is the state after a Reset, and the first in every table.
+var empty = new(State)
 
-// Clone returns a copy that shares no memory with s.
-func (s *State) Clone() State { return State{s.interlocks, slices.Clone(s.pending)} }
-
-// AppendKey appends bytes that are the same only for equal states.
-func (s *State) AppendKey(key []byte) []byte {
+// appendKey appends bytes that are the same only for equal states.
+func (s *State) appendKey(key []byte) []byte {
 	key = append(key, ones[uint8](s.pairs), ones[uint8](s.hint.live))
-	for _, n := range [...]int64{s.dpFree, s.fetched, int64(s.hint.branch), s.hint.fetched, s.hint.armed} {
+	for _, n := range [...]int64{s.dpFree, s.fetched, int64(s.hint.branch), s.hint.fetched, s.hint.armed, int64(s.last)} {
 		key = binary.AppendUvarint(key, uint64(n))
 	}
 	for _, r := range s.pending {
@@ -45,14 +42,15 @@ func (k *interlocks) setShifted(other *interlocks, cycles, instructions int64) {
 	k.dpFree = max(other.dpFree+cycles, 0)
 	k.fetched = max(other.fetched+cycles, 0)
 	k.pairs = other.pairs
+	k.last = other.last
 	k.hint.live = other.hint.live
 	k.hint.branch = other.hint.branch
 	k.hint.fetched = max(other.hint.fetched+cycles, 0)
 	k.hint.armed = max(other.hint.armed+instructions, 0)
 }
 
-// Save puts the pipeline's state in s, and reuses s's memory.
-func (p *Pipeline) Save(s *State) {
+// save puts the pipeline's state in s, and reuses s's memory.
+func (p *Pipeline) save(s *State) {
 	p.refreshScoreboard()
 	earliestIssue := p.Cycle
 	if p.pairs {
@@ -67,22 +65,30 @@ func (p *Pipeline) Save(s *State) {
 	}
 }
 
-// Restore puts the pipeline in a state, as of its present counts. The state must not change afterwards.
-func (p *Pipeline) Restore(s *State) {
+// restore puts the pipeline in a state, as of its present counts. The state must not change afterwards.
+func (p *Pipeline) restore(s *State) {
 	p.setShifted(&s.interlocks, p.Cycle, p.Instructions)
 	p.restored = s
 	p.restoredAt = p.Cycle
 }
 
-// StillIn reports whether s is the state that was last restored, and nothing has happened since. It is far quicker
-// than Save.
-func (p *Pipeline) StillIn(s *State) bool { return p.restored == s && p.restoredAt == p.Cycle }
-
-// refreshScoreboard finishes a Restore, so that instructions can issue.
-func (p *Pipeline) refreshScoreboard() {
-	if p.restored == nil {
-		return
+// stillIn returns the state that was last restored if nothing has happened since, and otherwise nil. It is far quicker
+// than save.
+func (p *Pipeline) stillIn() *State {
+	if p.restoredAt != p.Cycle {
+		return nil
 	}
+	return p.restored
+}
+
+// refreshScoreboard finishes a restore, so that the pipeline can leave that state.
+func (p *Pipeline) refreshScoreboard() {
+	if p.restored != nil {
+		p.rebuildScoreboard()
+	}
+}
+
+func (p *Pipeline) rebuildScoreboard() {
 	for reg := range p.writtenRegisters {
 		p.ready[reg] = 0
 	}

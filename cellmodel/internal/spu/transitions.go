@@ -1,0 +1,251 @@
+package spu
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A Transition is one way through a block: from which state of the pipeline, to which, and at what cost. Nothing else
+// decides that cost, so it is worked out once.
+type Transition struct {
+	From   Tag // zero in a vacant slot
+	Way    Way
+	To     Tag
+	Cycles int32
+	Causes Tally
+}
+
+// A Tag stands for a State in a table of transitions.
+type Tag uint32
+
+// Tags and Ways are multiples of SlotSize, so that their sum is a transition's hash: the offset in bytes of the first
+// slot to try. Translated code finds it with one addition.
+const (
+	SlotSize  = 32
+	tagStride = 157 * SlotSize // spreads one way's transitions over the table
+)
+
+// This fails to compile unless a transition fills a slot.
+var _ [SlotSize]byte = [unsafe.Sizeof(Transition{})]byte{}
+
+// An Outcome is how a block ended.
+type Outcome uint32
+
+const (
+	FellThrough Outcome = iota
+	Unfinished          // its last step has issued, and is left for Core.Finish
+	Taken               // to anywhere but the hint's target
+	TakenToHint
+
+	numOutcomes = 4
+)
+
+// A Way is an outcome of one of a table's blocks.
+type Way uint32
+
+// WayOf returns an outcome of the block to which [Transitions.Add] gave an index.
+func WayOf(block uint32, o Outcome) Way { return Way(block*numOutcomes+uint32(o)) * SlotSize }
+
+func (w Way) block() uint32    { return uint32(w / SlotSize / numOutcomes) }
+func (w Way) Outcome() Outcome { return Outcome(w / SlotSize % numOutcomes) }
+
+// A Tally counts cycles by cause, in the four lanes of a vector register. The other cycles are single issues. Those
+// could not be tallied, as their count falls when a block's first instruction pairs with the last of the block before.
+type Tally struct{ dual, dependency, dpStall, branch uint32 }
+
+func tallyOf(cycles *trace.Breakdown) Tally {
+	return Tally{
+		dual:       uint32(cycles[trace.DualIssue]),
+		dependency: uint32(cycles[trace.Dependency]),
+		dpStall:    uint32(cycles[trace.DPStall]),
+		branch:     uint32(cycles[trace.Branch]),
+	}
+}
+
+func (t *Tally) add(other *Tally) {
+	t.dual += other.dual
+	t.dependency += other.dependency
+	t.dpStall += other.dpStall
+	t.branch += other.branch
+}
+
+// Budget returns how many cycles to run before bringing the pipeline up to date, on the way to a limit. They fit a
+// Tally, and take the host so little time that Go can wait for them to preempt the goroutine.
+func (p *Pipeline) Budget(limit int64) int32 {
+	const most = 1 << 18
+	return int32(min(max(limit, p.Cycle)-p.Cycle, most))
+}
+
+// Transitions holds the states and transitions that some like cores have met. It must be Reset before use.
+type Transitions struct {
+	// Slots is a hash table with linear probing. Its length is a power of two, and at most a quarter is used.
+	Slots []Transition
+	// Counts is nil unless there is a profile. It says how often each slot was taken since that was last settled.
+	Counts []int64
+
+	used    int
+	stale   bool // its blocks have been dropped
+	blocks  []*Block
+	states  []*State          // in order of tag
+	byKey   map[string]*State // the same, by State.appendKey
+	timing  isa.Timing
+	profile *Profile
+
+	// These are reused by each call of intern.
+	scratch State
+	key     []byte
+}
+
+// MaxTransitions is how many transitions, or states, a table may gather before it should be Reset.
+const MaxTransitions = 1 << 17
+
+// Reset empties the table, and readies it for pipelines with p's timing and profile.
+func (t *Transitions) Reset(p *Pipeline) {
+	t.settle()
+	*t = Transitions{
+		states:  []*State{empty},
+		byKey:   map[string]*State{string(empty.appendKey(nil)): empty},
+		timing:  p.Timing,
+		profile: p.Profile,
+	}
+	t.resize(256)
+	if p.Profile != nil && !slices.Contains(p.Profile.tables, t) {
+		p.Profile.tables = append(p.Profile.tables, t)
+	}
+}
+
+// Serves reports whether a pipeline can use the table without a Reset.
+func (t *Transitions) Serves(p *Pipeline) bool {
+	return t.Slots != nil && !t.stale && t.profile == p.Profile && max(t.used, len(t.states)) <= MaxTransitions
+}
+
+// Add makes a block known to the table, and returns its index.
+func (t *Transitions) Add(b *Block) uint32 {
+	t.blocks = append(t.blocks, b)
+	return uint32(len(t.blocks) - 1)
+}
+
+// Address returns that of the block through which a way leads.
+func (t *Transitions) Address(w Way) uint32 { return t.blocks[w.block()].PC }
+
+// Enter returns the state that a pipeline is in.
+func (t *Transitions) Enter(p *Pipeline) Tag {
+	if s := p.stillIn(); s != nil && s.index < len(t.states) && t.states[s.index] == s {
+		return s.tag()
+	}
+	return t.intern(p).tag()
+}
+
+// Leave brings a pipeline to the end of some transitions, given their cycles, their tally and the last one's state.
+func (t *Transitions) Leave(p *Pipeline, cycles int64, causes *Tally, to Tag) {
+	single := cycles - int64(causes.dual) - int64(causes.dependency) - int64(causes.dpStall) - int64(causes.branch)
+	p.Cycle += cycles
+	p.Cycles[trace.SingleIssue] += single
+	p.Cycles[trace.DualIssue] += int64(causes.dual)
+	p.Cycles[trace.Dependency] += int64(causes.dependency)
+	p.Cycles[trace.DPStall] += int64(causes.dpStall)
+	p.Cycles[trace.Branch] += int64(causes.branch)
+	p.Instructions += single + 2*int64(causes.dual)
+	p.restore(t.state(to))
+}
+
+func (s *State) tag() Tag                   { return Tag(s.index+1) * tagStride }
+func (t *Transitions) state(tag Tag) *State { return t.states[tag/tagStride-1] }
+
+// intern returns the one state that stands for all pipelines like p.
+func (t *Transitions) intern(p *Pipeline) *State {
+	p.save(&t.scratch)
+	if t.profile == nil {
+		t.scratch.last = 0 // it would only multiply the states
+	}
+	t.key = t.scratch.appendKey(t.key[:0])
+	if s := t.byKey[string(t.key)]; s != nil {
+		return s
+	}
+	s := &State{interlocks: t.scratch.interlocks, pending: slices.Clone(t.scratch.pending), index: len(t.states)}
+	t.states = append(t.states, s)
+	t.byKey[string(t.key)] = s
+	return s
+}
+
+// slotOf returns the index of the slot that has a transition, or else of the vacant one in which it belongs.
+func (t *Transitions) slotOf(from Tag, w Way) uint32 {
+	mask := uint32(len(t.Slots) - 1)
+	for i := (uint32(from) + uint32(w)) / SlotSize; ; i++ {
+		if slot := &t.Slots[i&mask]; slot.From == from && slot.Way == w || slot.From == 0 {
+			return i & mask
+		}
+	}
+}
+
+// Learn works out a transition that the table lacks, and returns the index of its slot. All the slots may move.
+func (t *Transitions) Learn(from Tag, w Way) uint32 {
+	var p Pipeline
+	t.replay(&p, from, w)
+	t.used++
+	if 4*t.used > len(t.Slots) {
+		t.resize(2 * len(t.Slots))
+	}
+	i := t.slotOf(from, w)
+	t.Slots[i] = Transition{
+		From:   from,
+		Way:    w,
+		To:     t.intern(&p).tag(),
+		Cycles: int32(p.Cycles.Total()),
+		Causes: tallyOf(&p.Cycles),
+	}
+	return i
+}
+
+// replay takes a new pipeline through a transition.
+func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
+	const hinted, elsewhere = 0, 4 // only whether a branch goes to the hint's target matters
+	p.Timing = t.timing
+	p.HintTarget = hinted
+	p.Cycle = 1 // leaves a cycle in which the first instruction may pair with the last block's
+	p.restore(t.state(from))
+
+	b := t.blocks[w.block()]
+	p.Replay(b, len(b.Steps))
+	branch := b.Address(len(b.Steps) - 1)
+	switch w.Outcome() {
+	case TakenToHint:
+		p.resolve(branch, hinted, true)
+	case Taken:
+		p.resolve(branch, elsewhere, true)
+	case FellThrough:
+		if b.Last().Flow == isa.Conditional {
+			p.resolve(branch, elsewhere, false)
+		}
+	}
+}
+
+func (t *Transitions) resize(slots int) {
+	t.settle()
+	old := t.Slots
+	t.Slots = make([]Transition, slots)
+	if t.profile != nil {
+		t.Counts = make([]int64, slots)
+	}
+	for _, tr := range old {
+		if tr.From != 0 {
+			t.Slots[t.slotOf(tr.From, tr.Way)] = tr
+		}
+	}
+}
+
+// settle moves the counts into the profile.
+func (t *Transitions) settle() {
+	for i, count := range t.Counts {
+		if count == 0 {
+			continue
+		}
+		scaled := *t.profile
+		scaled.times = count
+		t.replay(&Pipeline{Profile: &scaled}, t.Slots[i].From, t.Slots[i].Way)
+		t.Counts[i] = 0
+	}
+}
