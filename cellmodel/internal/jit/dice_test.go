@@ -33,7 +33,10 @@ func (d dice) word() uint32 {
 
 func (d dice) quad() spu.Quad {
 	w := d.word()
-	switch d.IntN(8) {
+	switch d.IntN(9) {
+	case 8: // a shuffle of whole words
+		word := func() uint32 { return 0x00010203 + d.Uint32N(8)*0x04040404 }
+		return spu.Quad{word(), word(), word(), word()}
 	case 0, 1:
 		return spu.Splat(w)
 	case 2:

@@ -14,8 +14,19 @@ import (
 
 func TestLoweringsMatchTheInterpreter(t *testing.T) {
 	needsTranslation(t)
-	d := roll(1)
 	pair := newTwins(t)
+	checkComputations(t, pair)
+	if pair.translated.Translator == nil {
+		t.Error("the core gave up translating")
+	}
+}
+
+func TestCommonOperationsMatchThePlainOnes(t *testing.T) {
+	checkComputations(t, twinsOf(nil, func() *spu.Core { return newCore(nil) }))
+}
+
+func checkComputations(t *testing.T, pair twins) {
+	d := roll(1)
 	for _, op := range opsByFlow[isa.Compute] {
 		for range 12 {
 			// The instruction before may make an operand known.
@@ -33,9 +44,6 @@ func TestLoweringsMatchTheInterpreter(t *testing.T) {
 				}
 			}
 		}
-	}
-	if pair.translated.Translator == nil {
-		t.Error("the core gave up translating")
 	}
 }
 

@@ -25,6 +25,8 @@ func Splat(v uint32) Quad { return Quad{v, v, v, v} }
 func (q *Quad) bytes() *[16]uint8     { return (*[16]uint8)(unsafe.Pointer(q)) }
 func (q *Quad) halves() *[8]uint16    { return (*[8]uint16)(unsafe.Pointer(q)) }
 func (q *Quad) doubles() *[2]uint64   { return (*[2]uint64)(unsafe.Pointer(q)) }
+func (q *Quad) hi() uint64            { return q.doubles()[1] }
+func (q *Quad) lo() uint64            { return q.doubles()[0] }
 func (q *Quad) wide() (hi, lo uint64) { return q.doubles()[1], q.doubles()[0] }
 func (q *Quad) setWide(hi, lo uint64) { q.doubles()[1], q.doubles()[0] = hi, lo }
 

@@ -18,9 +18,14 @@ func actionsOf(b *Block) []action {
 	for i := range b.Steps {
 		s := &b.Steps[i]
 		idle := s.Op == isa.Nop || s.Op == isa.Lnop || s.Flow == isa.Hint && s.Flags == isa.Prefetch
-		if !idle && !endsBlock(s.Inst) {
-			actions = append(actions, action{compute: s.compute, t: s.t, a: s.a, b: s.b, c: s.c, flow: s.Flow, step: int32(i)})
+		if idle || endsBlock(s.Inst) {
+			continue
 		}
+		compute := s.compute
+		if quicker := common[s.Meaning]; quicker != nil && !s.RaisesFlags {
+			compute = quicker
+		}
+		actions = append(actions, action{compute: compute, t: s.t, a: s.a, b: s.b, c: s.c, flow: s.Flow, step: int32(i)})
 	}
 	return actions
 }

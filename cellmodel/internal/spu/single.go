@@ -57,7 +57,8 @@ const (
 
 	smallestSingle = 0x1p-126 // that is not zero
 
-	extraBits = 52 - 23                // of fraction, in a float64
+	extraBits = 52 - 23 // of fraction, in a float64
+	extraMask = 1<<extraBits - 1
 	rebias    = uint64(1023-127) << 52 // between the two exponents
 )
 
@@ -96,7 +97,7 @@ func multiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 func add(x, y float64) float64 {
 	sum, lost := twoSum(x, y)
 	// Only if the sum is exactly a single can the rounding have crossed one.
-	if bits := math.Float64bits(sum); bits&(1<<extraBits-1) == 0 && lost*sum < 0 {
+	if bits := math.Float64bits(sum); bits&extraMask == 0 && lost*sum < 0 {
 		return math.Float64frombits(bits - 1)
 	}
 	return sum

@@ -150,8 +150,8 @@ func raiseSingle(status, a, b, c *Quad, factor float64) {
 
 // operandFlags marks a single that IEEE would read otherwise: as a denormal, an infinity or a NaN.
 func operandFlags(x uint32) uint32 {
-	denormal := x&exponent == 0 && x&fraction != 0
-	if denormal || x&exponent == exponent {
+	isDenormal := x&exponent == 0 && x&fraction != 0
+	if isDenormal || x&exponent == exponent {
 		return singleDiffers
 	}
 	return 0

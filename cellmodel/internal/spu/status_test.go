@@ -37,7 +37,7 @@ func TestStatusFlags(t *testing.T) {
 		doubleOne, infinity, quietNaN  = 0x3ff00000, 0x7ff00000, 0x7ff80000
 		denormal, nan, invalid         = 0x100, 0x200, 0x400
 		inexact, tooSmall, tooLarge    = 0x800, 0x1000, 0x2000
-		doubleTiny, doubleHuge, toZero = 0x00100000, 0x7fe00000, "il $6,0x500; fscrwr $6; "
+		doubleTiny, doubleHuge, toZero = 0x00100000, 0x7fe00000, "il $6,0x500; shlqbyi $6,$6,12; fscrwr $6; "
 	)
 	// Each case is in one lane, and the others hold numbers that raise nothing. A double is given by its upper word.
 	single := func(w uint32) spu.Quad { return spu.Quad{one, one, w, one} }
