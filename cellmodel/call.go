@@ -39,7 +39,7 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 	at := s.reserve(len(r.Code), 16, "routine "+r.Name)
 	s.unit.Access(at, len(r.Code), true)
 	if !s.holds(at, r) {
-		s.unit.Core.Write(at, r.Code)
+		s.unit.Core.LoadCode(at, r.Code)
 	}
 	if !slices.Contains(s.chip.routines, r) {
 		s.chip.routines = append(s.chip.routines, r)

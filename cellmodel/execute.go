@@ -1,6 +1,7 @@
 package cellmodel
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
@@ -68,6 +69,9 @@ func (s *SPE) runToReturn(r *asm.Routine) {
 			}
 		case spu.Stopped:
 			s.crash(fmt.Errorf("the routine stopped with code %#x", exit.Inst.Imm))
+		case spu.FlagsUnknown:
+			s.Fail(errors.New("fscrrd reads flags that earlier routines did not keep: " +
+				"load this routine before they run, or clear the flags with fscrwr"))
 		case spu.Invalid:
 			s.crash(s.unit.WhyInvalid())
 		}

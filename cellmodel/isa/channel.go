@@ -31,4 +31,9 @@ const (
 	WrOutMbox       = 28
 	RdInMbox        = 29
 	WrOutIntrMbox   = 30
+
+	// These three send marks to the performance monitor.
+	SetBookmark  = 69
+	StartMonitor = 70
+	StopMonitor  = 71
 )

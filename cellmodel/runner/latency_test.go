@@ -14,7 +14,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-
 func ps3With(t *testing.T, key string, value any) machine.Machine {
 	t.Helper()
 	m, err := machine.Preset("ps3")

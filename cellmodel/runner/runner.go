@@ -113,10 +113,9 @@ type program struct {
 	spes  []*spe
 	lines channel.Lines
 
-	usesDMA    bool         // the image has an instruction that issues a command
-	interrupts int          // the address of an instruction that enables them, or -1
-	accesses   int64        // reads and writes of channels, by all SPEs
-	warned     map[int]bool // the addresses of the instructions that have a warning
+	usesDMA  bool         // the image has an instruction that issues a command
+	accesses int64        // reads and writes of channels, by all SPEs
+	warned   map[int]bool // the addresses of the instructions that have a warning
 }
 
 // Exec runs a program on SPEs 0 onwards, until each has stopped and its DMA is complete. Even with an error, it returns
@@ -162,14 +161,12 @@ func (c *Chip) check(image *object.Image, launch *Launch) error {
 }
 
 func newProgram(image *object.Image, launch Launch) *program {
-	p := &program{Launch: launch, image: image, interrupts: -1, warned: map[int]bool{}}
+	p := &program{Launch: launch, image: image, warned: map[int]bool{}}
 	p.Endings = make([]Ending, launch.SPEs)
 	for pc := 0; pc < len(image.Bytes); pc += 4 {
 		in := image.Inst(pc)
 		if in.Op == isa.Wrch && in.Imm == isa.Cmd {
 			p.usesDMA = true
-		} else if in.Flags == isa.EnableInterrupts && image.IsCode(pc) {
-			p.interrupts = pc
 		}
 	}
 	return p
@@ -179,7 +176,6 @@ func newProgram(image *object.Image, launch Launch) *program {
 func (p *program) watch(profiler *profiling.Profiler) {
 	code := profiler.Program(p.image, len(p.spes[0].Core.LS))
 	for _, s := range p.spes {
-		s.watcher = profiler.Follow(s.SPE)
-		s.watcher.Watch(code, 0)
+		profiler.Follow(s.SPE).Watch(code, 0)
 	}
 }

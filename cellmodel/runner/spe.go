@@ -1,12 +1,12 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/channel"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
-	"github.com/cellbench/cellbench/cellmodel/internal/profiling"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -17,7 +17,6 @@ type spe struct {
 	program  *program
 	ending   *Ending
 	channels *channel.Unit
-	watcher  *profiling.Watcher // nil without a profile
 	spin     spinCheck
 }
 
@@ -38,9 +37,6 @@ func (p *program) start(unit *hardware.SPE) {
 	s.load()
 	s.Start(0, func() {
 		s.ending.Stop = s.run()
-		if s.watcher != nil {
-			s.watcher.Unwatch()
-		}
 		s.Settle(p.image.Name)
 		s.End()
 	})
@@ -49,7 +45,7 @@ func (p *program) start(unit *hardware.SPE) {
 // load sets the local store, the registers and the mailbox as the program expects to find them.
 func (s *spe) load() {
 	p, core := s.program, s.Core
-	core.Write(0, p.image.Bytes)
+	core.LoadCode(0, p.image.Bytes)
 	s.Enter(uint32(p.image.Entry), uint32(len(core.LS)-exitOffset))
 	s.SetPC(p.image.Entry)
 	frame := len(core.LS) - frameOffset
@@ -82,6 +78,8 @@ func (s *spe) run() uint32 {
 			return s.stopCode(exit.Inst)
 		case spu.UsesChannel:
 			s.useChannel(exit.Inst)
+		case spu.FlagsUnknown:
+			s.warn(errors.New("this fscrrd was not in the program's file, so it may miss flags that were raised before"))
 		case spu.Invalid:
 			s.Fail(s.whyInvalid())
 		}
@@ -130,10 +128,6 @@ func (s *spe) useChannel(in isa.Inst) {
 		p.accesses++
 	}
 	s.channels.Execute(in)
-	if in.Op == isa.Wrch && in.Imm == isa.WrEventMask && p.interrupts >= 0 && s.channels.EventsEnabled() {
-		s.warn(fmt.Errorf("these events will not interrupt the program, though %s enables that: "+
-			"interrupts are not modelled", s.Locate(p.interrupts)))
-	}
 }
 
 // collect takes a word from an outbound mailbox.

@@ -6,7 +6,6 @@ import (
 	"testing"
 )
 
-
 var storeSizes = []int{64, 128, 256, 512, 1024} // KiB
 
 func chipWithStore(t *testing.T, kib int, options Options) *Chip {

@@ -61,6 +61,15 @@ type atomicUnit struct {
 	cached, reserved bool
 }
 
+// A request is the state of a status that the SPU asks for, and later reads.
+type request uint8
+
+const (
+	unasked request = iota
+	asked
+	answered
+)
+
 // An atomicPhase says how far a command has come.
 type atomicPhase uint8
 
@@ -237,7 +246,7 @@ func (l *Lines) snoop(at hardware.EA, size int) {
 			continue
 		}
 		if a.reserved {
-			u.events.pending |= reservationEvent
+			u.raise(reservationEvent)
 			u.spe.Wake()
 		}
 		if a.phase == waiting && a.command.Op == putllc { // it fails now, not when its turn comes

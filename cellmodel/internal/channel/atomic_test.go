@@ -53,9 +53,9 @@ func TestSPEsTakeTurnsAtALine(t *testing.T) {
 		var lines Lines
 		program := func(s *hardware.SPE) {
 			u := New(s, &lines)
-			command := mfc.Command{Op: getllar, Transfer: mfc.Transfer{EA: 0x10000}}
+			*s.Core.Latch(isa.EAL) = 0x10000
 			if slices.Contains(c.readers, s.ID) {
-				u.issue(&command)
+				u.issue(getllar)
 				u.read(isa.RdAtomicStat)
 			}
 			for _, want := range c.steps {
@@ -63,8 +63,7 @@ func TestSPEsTakeTurnsAtALine(t *testing.T) {
 					continue
 				}
 				s.Spend(trace.SingleIssue, begin+want.issued-s.Now, "delay")
-				command.Op = want.op
-				u.issue(&command)
+				u.issue(want.op)
 				status := u.read(isa.RdAtomicStat)
 				if done := s.Now - begin; done != want.done || status != want.status {
 					t.Errorf("%s: %+v ends at %d with status %d", c.rule, want, done, status)

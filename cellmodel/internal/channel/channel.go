@@ -27,35 +27,23 @@ type Unit struct {
 
 // registers are the part of a Unit that each program finds empty.
 type registers struct {
-	next, last mfc.Command // the one being written, and the one issued
-	tagMask    uint32
-	tagUpdate  uint32 // the condition of the latest request
-	tagRequest request
-	tagStatus  uint32 // valid while tagRequest is answered
-	events     events
+	command     mfc.Command // the last that was issued; a field, so that none is allocated
+	tags        tags
+	events      events
+	decrementer decrementer
 }
-
-// The conditions under which a request for the tag status is answered.
-const (
-	updateNow = iota
-	updateAny // when any group in the mask is complete
-	updateAll
-)
-
-// A request is the state of a status that the SPU asks for, and later reads.
-type request uint8
-
-const (
-	unasked request = iota
-	asked
-	answered
-)
 
 // New returns the channels of an SPE. All the SPEs of a chip must be given the same Lines.
 func New(spe *hardware.SPE, lines *Lines) *Unit { return &Unit{spe: spe, lines: lines} }
 
 // Reset readies the channels for a new program.
-func (u *Unit) Reset() { u.registers = registers{} }
+func (u *Unit) Reset() {
+	u.registers = registers{}
+	core := u.spe.Core
+	clear(core.Latches[:])
+	core.EventPending = false
+	core.InterruptsEnabled = false
+}
 
 // IsTransferring reports whether a DMA command or an atomic one is under way.
 func (u *Unit) IsTransferring() bool { return u.spe.MFC.Busy != 0 || u.atomic.request == asked }
@@ -66,13 +54,15 @@ func (u *Unit) Execute(in isa.Inst) {
 	before := s.Stats.Cycles
 	channel := int(in.Imm)
 	rt := &s.Core.Reg[in.RT]
-	switch in.Op {
-	case isa.Wrch:
+	switch {
+	case in.Op == isa.Rchcnt:
+		*rt = spu.Scalar(u.count(channel))
+	case s.Core.InterruptsEnabled && u.isInterrupted(channel):
+		s.Core.PC = uint32(s.PC) // the handler returns to this instruction, which has had no effect
+	case in.Op == isa.Wrch:
 		u.write(channel, rt[spu.Preferred])
-	case isa.Rdch:
-		*rt = spu.Scalar(u.read(channel))
 	default:
-		*rt = spu.Scalar(uint32(u.count(channel)))
+		*rt = spu.Scalar(u.read(channel))
 	}
 	u.UpdateEvents()
 	for _, cause := range [...]trace.Cause{trace.DMAWait, trace.ChannelWait} {
@@ -82,80 +72,75 @@ func (u *Unit) Execute(in isa.Inst) {
 	}
 }
 
-const lowWord = 0xffff_ffff
-
+// write writes to any channel but the core's latches.
 func (u *Unit) write(channel int, v uint32) {
-	s, c := u.spe, &u.next
-	storeSize := uint32(len(s.Core.LS))
+	s := u.spe
 	switch channel {
-	case isa.LSA:
-		c.LS = int(v % storeSize)
-	case isa.EAH:
-		c.EA = uint64(v)<<32 | c.EA&lowWord
-	case isa.EAL:
-		c.EA = c.EA&^lowWord | uint64(v)
-	case isa.Size:
-		c.Size = int(uint16(v))
-	case isa.TagID:
-		c.Tag = int(uint16(v))
 	case isa.Cmd:
-		c.Op = mfc.Op(v)
-		c.Word = binary.BigEndian.Uint32(s.Core.LS[c.LS&^3:])
-		u.issue(c)
-		c.EA &= lowWord // the high word is optional, and is zero unless written again
+		u.issue(mfc.Op(v))
 	case isa.WrTagMask:
-		u.tagMask = v
+		u.setTagMask(v)
 	case isa.WrTagUpdate:
-		if v > updateAll {
-			s.Fail(fmt.Errorf("a tag update is 0 (now), 1 (any) or 2 (all), not %d", v))
-		}
-		s.Sync()
-		u.tagUpdate = v
-		u.tagRequest = asked
+		u.askForTags(v)
 	case isa.WrListStallAck:
+		s.Sync()
 		s.MFC.Resume(int(v%mfc.Tags), s.Now)
 	case isa.WrOutMbox, isa.WrOutIntrMbox:
 		u.post(channel, v)
 	case isa.WrSRR0:
-		s.Core.SRR0 = spu.Scalar(v % storeSize &^ 3)
+		s.Core.SRR0 = spu.Scalar(v % uint32(len(s.Core.LS)) &^ 3)
 	case isa.WrEventMask:
-		u.events.mask = v
+		u.setEventMask(v)
 	case isa.WrEventAck:
-		s.Sync()
-		u.UpdateEvents()
-		u.events.pending &^= v
+		u.acknowledge(v)
 	case isa.WrDec:
 		u.startDecrementer(v)
 	case isa.WrMSSyncReq: // a transfer's bytes all move at once, so none is ever half done
-		u.events.pending |= syncEvent
+		u.raise(syncEvent)
+	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor: // no performance monitor is listening
 	default:
 		s.Fail(fmt.Errorf("channel %d cannot be written", channel))
 	}
 }
 
-// issue starts the command that has been written.
-func (u *Unit) issue(c *mfc.Command) {
-	line := mfc.Transfer{LS: c.LS &^ (lineSize - 1), EA: c.EA &^ (lineSize - 1), Size: lineSize}
-	switch c.Op {
-	case getllar, putllc, putlluc:
-		u.startAtomic(mfc.Command{Op: c.Op, Transfer: line})
-	case putqlluc:
-		u.enqueue(&mfc.Command{Op: mfc.Put | mfc.Fence, Tag: c.Tag, Transfer: line})
-	case sdcrt, sdcrtst, sdcrst, sdcrf:
-		u.enqueue(&mfc.Command{Op: mfc.Get, Tag: c.Tag})
-	default:
-		u.enqueue(c)
+// issue starts a command with the parameters in the core's latches. They stay for the next command, but for the high word
+// of the address, which is optional and goes back to zero.
+func (u *Unit) issue(op mfc.Op) {
+	core, c := u.spe.Core, &u.command
+	storeSize := uint32(len(core.LS))
+	low := *core.Latch(isa.EAL)
+	if op.IsList() {
+		low %= storeSize // it is the list's own address
 	}
+	c.Op = op
+	c.Tag = int(uint16(*core.Latch(isa.TagID)))
+	c.LS = int(*core.Latch(isa.LSA) % storeSize)
+	c.EA = uint64(*core.Latch(isa.EAH))<<32 | uint64(low)
+	c.Size = int(*core.Latch(isa.Size))
+	c.Word = binary.BigEndian.Uint32(core.LS[c.LS&^3:])
+	*core.Latch(isa.EAH) = 0
+
+	line := mfc.Transfer{LS: c.LS &^ (lineSize - 1), EA: c.EA &^ (lineSize - 1), Size: lineSize}
+	switch op {
+	case getllar, putllc, putlluc:
+		u.startAtomic(mfc.Command{Op: op, Transfer: line})
+		return
+	case putqlluc:
+		*c = mfc.Command{Op: mfc.Put | mfc.Fence, Tag: c.Tag, Transfer: line}
+	case sdcrt, sdcrtst, sdcrst, sdcrf:
+		*c = mfc.Command{Op: mfc.Get, Tag: c.Tag}
+	}
+	u.enqueue(c)
 }
 
 // enqueue puts a command in the MFC's queue.
 func (u *Unit) enqueue(c *mfc.Command) {
 	s := u.spe
-	u.last = *c // a copy that outlives the call, so that none is allocated
-	s.Check(&u.last)
-	s.Claim(&u.last)
+	u.syncIfAsked()
+	s.Check(c)
+	s.Claim(c)
 	s.Stats.Commands++
-	s.Issue(&u.last)
+	s.Issue(c)
 }
 
 // post writes to an outbound mailbox.
@@ -166,9 +151,9 @@ func (u *Unit) post(channel int, word uint32) {
 	}
 	u.Collect(channel, word)
 	if channel == isa.WrOutIntrMbox {
-		u.events.pending |= interruptEvent
+		u.raise(interruptEvent)
 	} else {
-		u.events.pending |= outboundEvent
+		u.raise(outboundEvent)
 	}
 }
 
@@ -176,54 +161,45 @@ func (u *Unit) read(channel int) uint32 {
 	s := u.spe
 	switch channel {
 	case isa.RdTagMask:
-		return u.tagMask
+		return u.tags.mask
 	case isa.RdTagStat:
-		what := "a DMA tag group"
-		if u.tagRequest == unasked {
-			what = "a tag status that it has not asked for: write MFC_WrTagUpdate (channel 23) first"
-		}
-		u.awaitMFC(what, u.tagStatusReady)
-		u.tagRequest = unasked
-		s.Release(u.tagStatus &^ s.MFC.Busy)
-		return u.tagStatus
+		return u.readTags()
 	case isa.RdAtomicStat:
 		u.awaitMFC("the status of an atomic command", func() bool { return u.atomic.request == answered })
 		u.atomic.request = unasked
 		return u.atomic.status
 	case isa.RdEventStat:
-		return u.awaitEvent()
+		return u.readEvents()
 	case isa.RdEventMask:
 		return u.events.mask
 	case isa.RdDec:
-		return u.decrementer()
+		return u.readDecrementer()
 	case isa.RdSRR0:
 		return s.Core.SRR0[spu.Preferred]
 	case isa.RdMachStat:
-		return 0 // not isolated, and no interrupts
+		return oneIf(s.Core.InterruptsEnabled) // and it is not isolated
 	case isa.RdListStallStat:
 		u.awaitMFC("a DMA list to stall", func() bool { return s.MFC.Stalled != 0 })
 		stalled := s.MFC.Stalled
 		s.MFC.Stalled = 0
+		u.consumed(stallEvent)
 		s.Release(stalled) // the program may now use the data so far, and change the list
 		return stalled
-	case isa.RdSigNotify1, isa.RdSigNotify2:
-		return s.Receive(&s.Signals[channel-isa.RdSigNotify1])
+	case isa.RdSigNotify1:
+		return u.receive(&s.Signals[0], signal1Event)
+	case isa.RdSigNotify2:
+		return u.receive(&s.Signals[1], signal2Event)
 	case isa.RdInMbox:
-		return s.Receive(&s.Inbound)
+		return u.receive(&s.Inbound, inboundEvent)
 	}
 	s.Fail(fmt.Errorf("channel %d cannot be read", channel))
 	return 0
 }
 
-// tagStatusReady answers a request for the tag status, if its condition holds.
-func (u *Unit) tagStatusReady() bool {
-	done := u.tagMask &^ u.spe.MFC.Busy
-	holds := u.tagUpdate == updateNow || done == u.tagMask || u.tagUpdate == updateAny && done != 0
-	if u.tagRequest == asked && holds {
-		u.tagRequest = answered
-		u.tagStatus = done
-	}
-	return u.tagRequest == answered
+func (u *Unit) receive(m *hardware.Mailbox, event uint32) uint32 {
+	word := u.spe.Receive(m)
+	u.consumed(event)
+	return word
 }
 
 func (u *Unit) awaitMFC(what string, ready func() bool) {
@@ -234,32 +210,36 @@ func (u *Unit) awaitMFC(what string, ready func() bool) {
 }
 
 // count is the number of accesses to a channel that would not block.
-func (u *Unit) count(channel int) int {
+func (u *Unit) count(channel int) uint32 {
 	s := u.spe
 	s.Sync()
-	var ready bool
 	switch channel {
 	case isa.Cmd:
-		return s.MFC.Room()
+		return uint32(s.MFC.Room())
 	case isa.RdSigNotify1, isa.RdSigNotify2:
-		return len(s.Signals[channel-isa.RdSigNotify1].Words)
+		return uint32(len(s.Signals[channel-isa.RdSigNotify1].Words))
 	case isa.RdInMbox:
-		return min(len(s.Inbound.Words), s.Inbound.Depth)
+		return uint32(min(len(s.Inbound.Words), s.Inbound.Depth))
 	case isa.WrOutMbox:
-		return s.Outbound.Depth - len(s.Outbound.Words)
+		return uint32(s.Outbound.Depth - len(s.Outbound.Words))
 	case isa.RdTagStat:
-		ready = u.tagStatusReady()
+		return oneIf(u.tags.hasStatus)
 	case isa.RdListStallStat:
-		ready = s.MFC.Stalled != 0
+		return oneIf(s.MFC.Stalled != 0)
 	case isa.RdAtomicStat:
-		ready = u.atomic.request == answered
+		return oneIf(u.atomic.request == answered)
 	case isa.RdEventStat:
-		ready = u.UpdateEvents()
-	case 5, 6, 10: // reserved, like those after the last
-	default:
-		ready = channel <= isa.WrOutIntrMbox
+		return oneIf(u.UpdateEvents())
+	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor:
+		return 1
+	case 5, 6, 10: // reserved, like the others after WrOutIntrMbox
+		return 0
 	}
-	if ready {
+	return oneIf(channel <= isa.WrOutIntrMbox)
+}
+
+func oneIf(condition bool) uint32 {
+	if condition {
 		return 1
 	}
 	return 0

@@ -1,8 +1,9 @@
 package channel
 
 import (
-	"math"
+	"fmt"
 
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
@@ -21,46 +22,28 @@ const (
 	syncEvent        = 0x1000
 )
 
-// events is an SPU's event facility, with its decrementer.
+// events is an SPU's event facility. The count of its status channel is the core's EventPending. That is set when an
+// enabled event is raised, and only a read of the status clears it.
 //
-// Most events are the rising edge of a condition that only the SPU's own channel
-// instructions can lower, so it is enough to look after each of those.
+// Some events are the rising edge of a condition that only the SPU's own channel instructions can lower, so it is enough
+// to look around each of those.
 type events struct {
-	mask, pending uint32
-	levels        uint32 // the conditions that held at the last look
-
-	decrementer uint32 // as it was written
-	written     int64  // in ticks
-	started     bool
+	mask    uint32 // those that are enabled
+	pending uint32 // those that were raised and not yet acknowledged, enabled or not
+	levels  uint32 // the conditions that held at the last look
 }
 
 // EventsEnabled reports whether the program has asked to hear of any event.
 func (u *Unit) EventsEnabled() bool { return u.events.mask != 0 }
 
-// DecrementerEnabled reports whether it has asked to hear when the decrementer passes zero.
-func (u *Unit) DecrementerEnabled() bool { return u.events.mask&decrementerEvent != 0 }
-
-func (u *Unit) cyclesPerTick() float64 {
-	m := &u.spe.Chip.Machine
-	return m.ClockGHz * 1e3 / m.TimebaseMHz
+func (u *Unit) raise(events uint32) {
+	u.events.pending |= events
+	if events&u.events.mask != 0 {
+		u.spe.Core.EventPending = true
+	}
 }
 
-// ticks is the SPU's time on the timebase.
-func (u *Unit) ticks() int64 { return int64(float64(u.spe.Now) / u.cyclesPerTick()) }
-
-func (u *Unit) startDecrementer(value uint32) {
-	e := &u.events
-	e.decrementer = value
-	e.written = u.ticks()
-	e.started = true
-	e.levels &^= decrementerEvent
-}
-
-func (u *Unit) decrementer() uint32 {
-	return u.events.decrementer - uint32(u.ticks()-u.events.written)
-}
-
-// UpdateEvents raises the events that have happened, and reports whether an enabled one is pending.
+// UpdateEvents raises the events that have happened, and reports whether the status can be read.
 func (u *Unit) UpdateEvents() bool {
 	s, e := u.spe, &u.events
 	var levels uint32
@@ -69,36 +52,85 @@ func (u *Unit) UpdateEvents() bool {
 			levels |= bit
 		}
 	}
-	level(tagEvent, u.tagStatusReady())
 	level(stallEvent, s.MFC.Stalled != 0)
 	level(inboundEvent, len(s.Inbound.Words) > 0)
 	level(signal1Event, len(s.Signals[0].Words) > 0)
 	level(signal2Event, len(s.Signals[1].Words) > 0)
-	level(decrementerEvent, e.started && int32(u.decrementer()) < 0)
 	// The queue has room from the start, so this level is that of a full one, and its event is the falling edge.
 	level(queueEvent, s.MFC.Room() == 0)
 	risen := levels &^ e.levels
 	fallen := e.levels &^ levels
-	e.pending |= risen&^queueEvent | fallen&queueEvent
 	e.levels = levels
-	s.Core.EventPending = e.pending&e.mask != 0
+	u.raise(risen&^queueEvent | fallen&queueEvent)
+	u.checkDecrementer()
 	return s.Core.EventPending
 }
 
-// awaitEvent blocks until an enabled event is pending, and returns all that are.
-func (u *Unit) awaitEvent() uint32 {
-	s, e := u.spe, &u.events
-	s.Sync()
-	for !u.UpdateEvents() {
-		s.Inbound.Changed.Add(&s.Thread)
-		s.Signals[0].Changed.Add(&s.Thread)
-		s.Signals[1].Changed.Add(&s.Thread)
-		if e.started && u.DecrementerEnabled() {
-			signChange := u.ticks() + int64(u.decrementer()&math.MaxInt32) + 1
-			cycle := int64(math.Ceil(float64(signChange) * u.cyclesPerTick()))
-			s.WakeAt(max(cycle, s.Now+1))
-		}
-		s.BlockOnMFC(trace.ChannelWait, "an event")
+// consumed says that the SPU has read the channel of an event. If that was empty at the last look, it has filled since.
+func (u *Unit) consumed(event uint32) {
+	u.raise(event &^ u.events.levels)
+	u.events.levels |= event
+}
+
+// setEventMask enables events, including those that are already pending.
+func (u *Unit) setEventMask(mask uint32) {
+	u.spe.Sync()
+	u.UpdateEvents()
+	u.events.mask = mask
+	u.raise(u.events.pending)
+}
+
+// acknowledge ends some events. Any enabled one that is left can be read again.
+func (u *Unit) acknowledge(events uint32) {
+	u.spe.Sync()
+	u.UpdateEvents()
+	u.events.pending &^= events
+	u.raise(u.events.pending)
+	if events&^u.events.mask&decrementerEvent != 0 {
+		u.stopDecrementer()
 	}
-	return e.pending & e.mask
+}
+
+// readEvents blocks until the status can be read, and returns the enabled events that are pending. There may be none.
+func (u *Unit) readEvents() uint32 {
+	u.spe.Sync()
+	for !u.UpdateEvents() {
+		u.blockForEvents(trace.ChannelWait, "an event")
+	}
+	u.spe.Core.EventPending = false
+	return u.events.pending & u.events.mask
+}
+
+// blockForEvents blocks until something happens that could be an event, or could change a channel's count.
+func (u *Unit) blockForEvents(cause trace.Cause, what string) {
+	s := u.spe
+	s.Inbound.Changed.Add(&s.Thread)
+	s.Outbound.Changed.Add(&s.Thread)
+	s.Signals[0].Changed.Add(&s.Thread)
+	s.Signals[1].Changed.Add(&s.Thread)
+	if u.DecrementerEnabled() {
+		s.WakeAt(u.decrementer.due)
+	}
+	s.BlockOnMFC(cause, what)
+}
+
+// isInterrupted blocks until an access to a channel can go ahead or the SPU must take an interrupt, and reports which.
+func (u *Unit) isInterrupted(channel int) bool {
+	var cause trace.Cause
+	switch channel {
+	case isa.Cmd, isa.RdTagStat, isa.RdListStallStat, isa.RdAtomicStat:
+		cause = trace.DMAWait
+	case isa.RdEventStat, isa.RdSigNotify1, isa.RdSigNotify2, isa.RdInMbox, isa.WrOutMbox:
+		cause = trace.ChannelWait
+	default:
+		return false
+	}
+	u.spe.Sync()
+	for !u.UpdateEvents() {
+		if u.count(channel) > 0 {
+			return false
+		}
+		u.blockForEvents(cause, fmt.Sprintf("channel %d, or an interrupt", channel))
+	}
+	return true
 }

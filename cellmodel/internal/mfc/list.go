@@ -33,7 +33,7 @@ func (m *MFC) nextElement(e *entry) bool {
 		}
 		m.unroller.free = max(m.unroller.free, m.events.Now+int64(m.ListCycles))
 		e.element++
-		e.mustStall = stall
+		e.mustStall = stall && e.element < e.Size/ElementSize // the last element's bit is ignored
 		if t.Size > 0 {
 			e.rest = t
 			e.target = m.owner.Port(t.EA)

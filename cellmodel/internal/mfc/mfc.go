@@ -38,6 +38,8 @@ type MFC struct {
 	// Stalled has a bit for each tag whose list has stalled since the owner
 	// last cleared it.
 	Stalled uint32
+	// OnComplete, if set, is called each time that a tag's last command has left the queue.
+	OnComplete func()
 
 	machine.MFC
 	owner  Owner
@@ -156,6 +158,9 @@ func (m *MFC) finish(e *entry) {
 		m.queue.count(&e.Command, -1)
 		if m.queue.ofTag[tag] == 0 {
 			m.Busy &^= 1 << tag
+			if m.OnComplete != nil {
+				m.OnComplete()
+			}
 		}
 		if len(m.held) > 0 {
 			m.retryHeld()

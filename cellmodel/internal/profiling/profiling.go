@@ -21,15 +21,16 @@ type Profiler struct {
 // New returns an empty profiler.
 func New() *Profiler { return &Profiler{control: map[controlSite]*trace.Breakdown{}} }
 
-// A Code is the profile of a routine or a whole program. Watching is slow, so a routine whose time depends only on its
+// A Code is the profile of a routine or a whole program. Watching a routine is slow, so one whose time depends only on its
 // shapes is watched once, and scaled up.
 type Code struct {
 	// Watched is the cycles that have been watched, and Charged those of all of a routine's calls.
 	Watched, Charged int64
 
-	image   *object.Image
-	words   []trace.Sample // the last also stands for every address beyond
-	isWhole bool           // it is a program: always watched, with no control code around it
+	image *object.Image
+	words []trace.Sample // the last also stands for every address beyond
+	// whole is set in a program, which is always watched and has no control code around it. All its SPEs share it.
+	whole *spu.Profile
 }
 
 // Routine adds a routine to the profile.
@@ -41,7 +42,8 @@ func (p *Profiler) Routine(r *asm.Routine) *Code {
 
 // Program adds a whole program, which may run anywhere in a local store of some bytes.
 func (p *Profiler) Program(image *object.Image, storeSize int) *Code {
-	code := &Code{image: image, words: make([]trace.Sample, storeSize/4), isWhole: true}
+	code := &Code{image: image, words: make([]trace.Sample, storeSize/4)}
+	code.whole = spu.NewProfile(code.words, 0)
 	p.codes = append(p.codes, code)
 	return code
 }
@@ -56,10 +58,7 @@ type controlSite struct {
 type Watcher struct {
 	profiler *Profiler
 	spe      *hardware.SPE
-	code     *Code         // nil in control code
-	last     *trace.Sample // of the instruction that issued last
-	cycle    int64         // the one after its issue
-
+	code     *Code // nil in control code
 }
 
 // Follow starts to count the cycles of an SPE.
@@ -69,49 +68,32 @@ func (p *Profiler) Follow(spe *hardware.SPE) *Watcher {
 	return w
 }
 
-// Watch starts to profile code that lies at an address. A stall goes to the instruction to blame: the one that waits
-// for an operand, but the branch or double-precision instruction before one that is held back.
+// Watch starts to profile code that lies at an address, which for a program is 0.
 func (w *Watcher) Watch(code *Code, address int) {
+	core := w.spe.Core
 	w.code = code
-	w.last = &code.words[0]
-	w.cycle = 0
-	w.spe.Core.Observe = func(issue *spu.Issue) {
-		index := uint(int(issue.PC)-address) / 4
-		this := &code.words[min(index, uint(len(code.words)-1))]
-		this.Instructions++
-		if issue.Cycles[trace.DualIssue] > 0 {
-			w.last.Cycles[trace.SingleIssue]--
-			w.last.Cycles[trace.DualIssue]++
-		} else {
-			this.Cycles[trace.SingleIssue]++
-			this.Cycles[trace.Dependency] += issue.Cycles[trace.Dependency]
-			w.last.Cycles[trace.Branch] += issue.Cycles[trace.Branch]
-			w.last.Cycles[trace.DPStall] += issue.Cycles[trace.DPStall]
-		}
-		w.last = this
-		w.cycle = issue.Cycle + 1
+	core.Pipeline.Profile = code.whole
+	if code.whole == nil {
+		core.Pipeline.Profile = spu.NewProfile(code.words, uint32(address))
+		core.Plain = true // the quicker ways would start afresh for each call's profile
 	}
 }
 
-// Unwatch ends any watch. What is left of the pipeline's time is the return's.
+// Unwatch ends the watch of a routine. A program stays watched, as its last instruction gets the wait for its last DMA.
 func (w *Watcher) Unwatch() {
 	core := w.spe.Core
-	if core.Observe == nil {
-		return
-	}
-	core.Observe = nil
-	w.last.Cycles[trace.Branch] += core.Pipeline.Cycle - w.cycle
+	core.Pipeline.Profile = nil
+	core.Plain = false
 	w.code.Watched += core.Pipeline.Cycle
-	if !w.code.isWhole { // a program's last instruction also gets the wait for its last DMA
-		w.code = nil
-	}
+	w.code = nil
 }
 
 // spend puts cycles down to the instruction that the SPU last issued, or else to the line of control code that spends
 // them.
 func (w *Watcher) spend(cause trace.Cause, cycles int64, activity string) {
 	if w.code != nil {
-		w.last.Cycles[cause] += cycles
+		pipeline := &w.spe.Core.Pipeline
+		pipeline.Profile.At(pipeline.LastPC()).Cycles[cause] += cycles
 		return
 	}
 	site := controlSite{activity: activity}
@@ -135,7 +117,9 @@ func (p *Profiler) Report(profile *trace.Profile) {
 
 func (c *Code) report(profile *trace.Profile) {
 	scale := 1.0
-	if !c.isWhole {
+	if c.whole != nil {
+		c.whole.Settle()
+	} else {
 		scale = float64(c.Charged) / float64(max(c.Watched, 1))
 	}
 	for i, word := range c.words {

@@ -1,0 +1,79 @@
+package channel
+
+import "fmt"
+
+// tags is the state behind the channels for the status of tag groups.
+type tags struct {
+	mask      uint32
+	isAsked   bool   // a request has yet to be answered
+	condition uint32 // of that request
+	hasStatus bool   // an answer has yet to be read; a later request leaves it until its own replaces it
+	status    uint32
+}
+
+// The conditions under which a request is answered.
+const (
+	updateNow = iota
+	updateAny // when a group in the mask is complete, which is never if the mask is empty
+	updateAll
+)
+
+// askForTags starts a request, in place of any that is waiting.
+func (u *Unit) askForTags(condition uint32) {
+	s := u.spe
+	if condition > updateAll {
+		s.Fail(fmt.Errorf("a tag update is 0 (now), 1 (any) or 2 (all), not %d", condition))
+	}
+	s.Sync()
+	u.tags.isAsked = true
+	u.tags.condition = condition
+	if s.MFC.OnComplete == nil { // control code never needs it
+		s.MFC.OnComplete = u.answerTags
+	}
+	u.answerTags()
+}
+
+// setTagMask changes the mask, which a waiting request then uses.
+func (u *Unit) setTagMask(mask uint32) {
+	u.syncIfAsked()
+	u.tags.mask = mask
+	u.answerTags()
+}
+
+// syncIfAsked lets a waiting request see the commands that have completed, before the SPU changes what it waits for.
+func (u *Unit) syncIfAsked() {
+	if u.tags.isAsked {
+		u.spe.Sync()
+	}
+}
+
+// answerTags answers a waiting request, if its condition holds.
+func (u *Unit) answerTags() {
+	t := &u.tags
+	done := t.mask &^ u.spe.MFC.Busy
+	if !t.isAsked || t.condition == updateAny && done == 0 || t.condition == updateAll && done != t.mask {
+		return
+	}
+	if !t.hasStatus {
+		u.raise(tagEvent)
+	}
+	t.isAsked = false
+	t.hasStatus = true
+	t.status = done
+}
+
+// readTags blocks until there is a status, and takes it.
+func (u *Unit) readTags() uint32 {
+	t := &u.tags
+	what := "a DMA tag group"
+	switch {
+	case !t.isAsked:
+		what = "a tag status that it has not asked for: write MFC_WrTagUpdate (channel 23) first"
+	case t.mask == 0:
+		what = "any of no tag groups: write MFC_WrTagMask (channel 22) first"
+	}
+	u.awaitMFC(what, func() bool { return t.hasStatus })
+	t.hasStatus = false
+	u.spe.Release(t.status &^ u.spe.MFC.Busy)
+	return t.status
+}
