@@ -100,7 +100,7 @@ func TestPassesKeepTheMeaning(t *testing.T) {
 			}
 			return run(t, r, dataAt, dataAt+0x10000, dataAt+0x18000).LS[dataAt:]
 		}
-		inOrder := build(effort{1, 0}, (*Builder).Times)
+		inOrder := build(effort{lookahead: 1}, (*Builder).Times)
 		if !bytes.Equal(build(efforts[0], (*Builder).Times), inOrder) {
 			t.Errorf("seed %d: scheduling changed the result", seed)
 		}
@@ -158,7 +158,7 @@ func TestPipelineAmongOtherCode(t *testing.T) {
 						}
 						return run(t, r, 0x12000, dataAt+0x10000).LS[dataAt:]
 					}
-					if !bytes.Equal(build((*Builder).Pipeline, efforts[0]), build((*Builder).Times, effort{1, 0})) {
+					if !bytes.Equal(build((*Builder).Pipeline, efforts[0]), build((*Builder).Times, effort{lookahead: 1})) {
 						t.Errorf("%s: %d trips, step %d, chain %d: pipelining changed the result", name, n, step, chain)
 					}
 				}

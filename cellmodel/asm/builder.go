@@ -13,6 +13,8 @@
 // Arguments arrive in the preferred slots of $3 onwards, a result leaves in $3,
 // and the routine returns through $0. It has no stack frame and may use every
 // register from $2 up. Its code can be loaded at any multiple of 16.
+//
+// A [Module] is the same builder as a compiler needs it, with stack frames, spills, recursion and variables.
 package asm
 
 import (
@@ -29,10 +31,11 @@ const MaxArgs = 16
 
 // Real registers.
 const (
-	linkRegister = 0
-	firstFree    = 2 // $1 is the stack pointer
-	firstArg     = 3
-	anyRegister  = -1
+	linkRegister  = 0
+	stackRegister = 1
+	firstFree     = 2
+	firstArg      = 3
+	anyRegister   = -1
 )
 
 // A register describes a virtual register.
@@ -60,6 +63,10 @@ type program struct {
 	pool         [][16]byte // the constants that are loaded from after the code
 	restrict     bool
 	err          error // the first
+
+	// Only the function of a Module has these.
+	frame *frame
+	reals [isa.NumRegs]Reg // the virtual register for each real one, or zero
 }
 
 // A Builder adds instructions to a routine.

@@ -14,7 +14,14 @@ type Label struct {
 	// scheduled is set if insts are already in the order of issue, with their pairs marked.
 	scheduled bool
 	likely    bool // its branch is usually taken, and gets a hint
-	address   int  // in bytes, once the code is laid out
+
+	// The blocks of a Function have these.
+	frequency float64 // how often it is expected to run, per call
+	taken     float64 // the probability that its branch goes elsewhere for good
+	targeted  bool    // a branch leads to it
+	hintsLoop bool    // its branch has a LoopHint
+
+	address int // in bytes, once the code is laid out
 }
 
 // branch returns the instruction that ends the block, if it is a branch.
@@ -30,6 +37,8 @@ func (l *Label) fallsThrough() bool {
 	br := l.branch()
 	return br == nil || br.calls() || br.form().Flow == isa.Conditional
 }
+
+func (l *Label) fallThroughFrequency() float64 { return l.frequency * (1 - l.taken) }
 
 // Place puts a label, made by new(Label), at the next instruction.
 func (b *Builder) Place(l *Label) {

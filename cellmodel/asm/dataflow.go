@@ -34,6 +34,11 @@ func (p *program) dependsOnData(result Reg) bool {
 	return data[result]
 }
 
+// timeOrResultVaries reports whether a function's time or its result can depend on more than its shapes.
+func (p *program) timeOrResultVaries() bool {
+	return p.makesCalls() || p.dependsOnData(p.result)
+}
+
 // seesData reports whether an instruction brings data in, or reads a register that holds some.
 func (in *inst) seesData(data []bool) bool {
 	if in.loadsVariable() || in.form().Flow == isa.System || in.calls() {
@@ -48,14 +53,16 @@ func (in *inst) seesData(data []bool) bool {
 }
 
 // loadsVariable reports whether an instruction loads anything but a constant.
-func (in *inst) loadsVariable() bool { return in.form().Flow == isa.Load && in.op != isa.Lqr }
+func (in *inst) loadsVariable() bool {
+	return in.form().Flow == isa.Load && (in.op != isa.Lqr || in.access != nil)
+}
 
 // branches reports whether the routine's time can depend on its arguments.
 func (r *Routine) branches() bool { return r.BranchesOnData || slices.Contains(r.Shapes, true) }
 
 func (p *program) usesChannels() bool {
 	for in := range p.insts {
-		if in.class() == isa.ChannelUnit || in.callee != nil && in.callee.UsesChannels {
+		if in.class() == isa.ChannelUnit || in.op == isa.Stop && in.symbol != nil || in.callee != nil && in.callee.UsesChannels {
 			return true
 		}
 	}

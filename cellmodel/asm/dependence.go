@@ -20,6 +20,7 @@ type dependenceGraph struct {
 	readers  map[Reg][]int // those that have read it since
 	accesses []access      // the loads and stores that later ones may have to follow
 	barrier  int           // the latest instruction that nothing crosses, or none
+	check    int           // the latest halt that reports a fault, or none
 }
 
 // An access is a load or a store.
@@ -32,17 +33,19 @@ type access struct {
 const none = -1
 
 // dependences returns, for each instruction, the earlier ones that it must follow. The code is one or more trips of
-// tripLength instructions. Accesses to memory, but for merges, are ordered only within a trip.
+// tripLength instructions. Accesses to memory, but for merges and those that have an Access, are ordered only
+// within a trip.
 func (p *program) dependences(code []inst, tripLength int) [][]edge {
 	g := dependenceGraph{
 		program: p, code: code, edges: make([][]edge, len(code)),
-		writer: map[Reg]int{}, readers: map[Reg][]int{}, barrier: none,
+		writer: map[Reg]int{}, readers: map[Reg][]int{}, barrier: none, check: none,
 	}
 	for i := range code {
 		if i%tripLength == 0 {
 			g.startTrip()
 		}
 		g.orderBarriers(i)
+		g.orderChecks(i)
 		g.orderMemory(i)
 		g.orderRegisters(i)
 	}
@@ -50,7 +53,10 @@ func (p *program) dependences(code []inst, tripLength int) [][]edge {
 }
 
 func (g *dependenceGraph) startTrip() {
-	g.accesses = slices.DeleteFunc(g.accesses, func(a access) bool { return !g.code[a.index].merges })
+	g.accesses = slices.DeleteFunc(g.accesses, func(a access) bool {
+		in := &g.code[a.index]
+		return !in.merges && in.access == nil
+	})
 }
 
 // keepOrder makes one instruction follow another whose result it does not need. In a pair the even instruction is
@@ -65,13 +71,25 @@ func (g *dependenceGraph) keepOrder(earlier, later int) {
 
 func (g *dependenceGraph) orderBarriers(i int) {
 	in := &g.code[i]
-	if in.pinned || in.form().Flow == isa.System || in.form().Branches() {
+	if in.pinned || in.form().Flow == isa.System && in.fault == "" || in.form().Branches() {
 		for j := max(g.barrier, 0); j < i; j++ {
 			g.keepOrder(j, i)
 		}
 		g.barrier = i
 	} else if g.barrier != none {
 		g.keepOrder(g.barrier, i)
+	}
+}
+
+// orderChecks keeps the halts in order, so that the first fault is the one reported, and keeps stores after them.
+func (g *dependenceGraph) orderChecks(i int) {
+	in := &g.code[i]
+	isCheck := in.fault != ""
+	if g.check != none && (isCheck || in.form().Flow == isa.Store) {
+		g.keepOrder(g.check, i)
+	}
+	if isCheck {
+		g.check = i
 	}
 }
 
@@ -94,6 +112,9 @@ func (g *dependenceGraph) mayOverlap(earlier, later access) bool {
 	x, y := &g.code[earlier.index], &g.code[later.index]
 	if x.form().Flow == isa.Load && y.form().Flow == isa.Load {
 		return false
+	}
+	if x.access != nil && y.access != nil {
+		return x.access.Conflicts(y.access, x.trip == y.trip)
 	}
 	if x.ra != y.ra {
 		oneScalarStore := x.merges && y.merges && x.site.sameCall(y.site)

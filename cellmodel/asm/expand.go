@@ -63,7 +63,7 @@ func (x *expansion) issue(cycle int) bundle {
 		if trip >= x.trips {
 			continue
 		}
-		in := x.onCopy(x.body[i], trip%x.copies)
+		in := x.inTrip(x.body[i], trip, trip%x.copies)
 		for _, p := range x.pointers {
 			if in.ra == p.reg {
 				in.imm += trip*p.step - p.advanced
@@ -100,19 +100,11 @@ func (x *expansion) advance(p *pointer, bytes int) {
 // addition returns an instruction that adds n to r. If n needs a register, it emits the code that makes it, since a
 // constant of the routine would hold its register throughout.
 func (x *expansion) addition(r Reg, n int) inst {
-	if fitsImmediate(n) {
-		return inst{op: isa.Ai, rt: r, ra: r, imm: n, site: x.site}
-	}
-	addend := x.newReg(x.site, anyRegister)
+	code := x.addConstant(r, r, n, x.site)
+	last := len(code) - 1
 	block := x.current()
-	if n == int(int16(n)) {
-		block.insts = append(block.insts, inst{op: isa.Il, rt: addend, imm: n, site: x.site})
-	} else {
-		block.insts = append(block.insts,
-			inst{op: isa.Ilhu, rt: addend, imm: n >> 16 & 0xffff, site: x.site},
-			inst{op: isa.Iohl, rt: addend, imm: n & 0xffff, site: x.site})
-	}
-	return inst{op: isa.A, rt: r, ra: r, rb: addend, site: x.site}
+	block.insts = append(block.insts, code[:last]...)
+	return code[last]
 }
 
 // kernel emits the steady state, which repeats while again is not zero. The instructions that count, which set again,

@@ -25,32 +25,30 @@ func (p *program) hint() {
 
 func hintFor(block *Label) *inst {
 	br := block.branch()
-	if br.op == isa.Bi {
+	if br.op == isa.Bi || br.op == isa.Bisl {
 		return &inst{op: isa.Hbr, hinted: block, ra: br.ra, site: br.site}
 	}
-	return &inst{op: isa.Hbrr, hinted: block, target: br.target, callee: br.callee, site: br.site}
+	return &inst{op: isa.Hbrr, hinted: block, target: br.target, callee: br.callee, symbol: br.symbol, site: br.site}
 }
 
 // A hintSpan is the blocks from a hint to its branch.
 type hintSpan struct {
-	home       int  // the index of the block that gets the hint
-	distance   int  // in bundles, from the end of that block to the branch
-	beforeLoop bool // the branch closes a loop, and the hint is outside it
+	home, branch int  // the indexes of the hint's block and of the branch's
+	distance     int  // in bundles, from the end of the hint's block to the branch
+	beforeLoop   bool // the branch closes a loop, and the hint is outside it
 }
 
 // findHintSpan goes back from the block of a branch until a hint would be early enough, or can be no earlier.
 func (p *program) findHintSpan(h *inst, branch int) hintSpan {
 	loopTop := branch + 1 // no block is in a loop
-	if h.target == p.blocks[branch] {
-		loopTop = branch
+	if h.target == p.blocks[branch] || h.hinted.hintsLoop {
+		loopTop = slices.Index(p.blocks, h.target)
 	}
-	span := hintSpan{home: branch}
-	for span.home > 0 && !p.blocks[span.home-1].likely {
+	span := hintSpan{home: branch, branch: branch}
+	for span.home > 0 && p.canHintEarlier(h, span.home, loopTop, branch) {
 		fromStart := span.distance + len(p.blocks[span.home].bundles)
 		earlyEnough := span.home < loopTop && fromStart >= p.timing.HintDelay
-		// A routine that calls others moves its link in the first block.
-		linkNotReady := span.home == 1 && h.op == isa.Hbr && !p.isFixed(h.ra)
-		if earlyEnough || linkNotReady || fromStart >= hintReach {
+		if earlyEnough || fromStart >= hintReach {
 			break
 		}
 		span.home--
@@ -60,17 +58,58 @@ func (p *program) findHintSpan(h *inst, branch int) hintSpan {
 	return span
 }
 
+// canHintEarlier reports whether a hint would still work in the block before home.
+func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
+	block, before := p.blocks[home], p.blocks[home-1]
+	if br := before.branch(); before.likely || br != nil && br.form().Flow == isa.Jump {
+		return false
+	}
+	if h.op == isa.Hbr {
+		// A routine that calls others moves its link in the first block.
+		linkMoves := home == 1 && !p.isFixed(h.ra)
+		if linkMoves || block.afterLastWrite(h.ra) > 0 {
+			return false
+		}
+	}
+	switch {
+	case !block.targeted || home >= loopTop:
+		return true
+	case loopTop <= branch:
+		return false // every way into the loop must pass its hint
+	}
+	const mostly = 0.6
+	return before.fallThroughFrequency() >= mostly*block.frequency
+}
+
+// afterLastWrite returns the index of the first bundle after all that write r.
+func (l *Label) afterLastWrite(r Reg) int {
+	for i, b := range slices.Backward(l.bundles) {
+		for _, in := range b {
+			if in != nil && in.result() == r {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
+
 // placeHint puts a hint early in its block, in an idle slot if one is early enough. A hint that would be too close to
-// work is left out, unless its branch loops.
+// work is left out, unless its branch loops or it is in a function and worth padding.
 func (p *program) placeHint(h *inst, span hintSpan) {
 	home := p.blocks[span.home]
 	toBranch := len(home.bundles) + span.distance // in bundles, from the start of the block
 	first := max(0, toBranch-hintReach)
+	if h.op == isa.Hbr {
+		first = max(first, home.afterLastWrite(h.ra))
+	}
 	following := span.distance // instructions, at least
 	for _, b := range home.bundles[first:] {
 		following += len(b.insts())
 	}
 	if following <= p.timing.HintGap && !span.beforeLoop {
+		if p.frame != nil {
+			p.padHint(h, span, first)
+		}
 		return
 	}
 	for i := first; i < len(home.bundles) && toBranch-i > p.timing.HintDelay; i++ {
@@ -81,4 +120,41 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 		}
 	}
 	home.bundles = slices.Insert(home.bundles, first, bundle{oddPipe: h})
+}
+
+// padHint places a hint that too few instructions would follow, with nops to make up the number. That pays if the
+// instructions wait for each other, since the hint's delay then passes while they do.
+func (p *program) padHint(h *inst, span hintSpan, first int) {
+	const fewestCycles = 4
+	home := p.blocks[span.home]
+	watch := p.newStopwatch()
+	missing := p.timing.HintGap + 1
+	var idle []*bundle // with one instruction
+	for i, block := range p.blocks[span.home : span.branch+1] {
+		bundles := block.bundles
+		if i == 0 {
+			bundles = bundles[first:]
+		}
+		watch.issue(bundles)
+		for j := range bundles {
+			missing -= len(bundles[j].insts())
+			if !bundles[j].full() && !p.alone(bundles[j][evenPipe]) {
+				idle = append(idle, &bundles[j])
+			}
+		}
+	}
+	if watch.cycle < fewestCycles || p.timing.SingleIssue {
+		return
+	}
+	nops := func() bundle { return bundle{{op: isa.Nop, site: h.site}, {op: isa.Lnop, site: h.site}} }
+	for ; missing > 0 && len(idle) > 0; missing-- {
+		pipe := slices.Index(idle[0][:], nil)
+		idle[0][pipe] = nops()[pipe]
+		idle = idle[1:]
+	}
+	padding := []bundle{{oddPipe: h}}
+	for ; missing > 0; missing -= 2 {
+		padding = append(padding, nops())
+	}
+	home.bundles = slices.Insert(home.bundles, first, padding...)
 }

@@ -18,18 +18,30 @@ type inst struct {
 	target *Label   // of a branch, or of the hint for one
 	callee *Routine // of a call, or of the hint for one
 	hinted *Label   // of a hint: the block whose branch it announces
+	symbol *Symbol  // whose address is added to imm; in a call or its hint, the callee
 	// clobbers is not zero in a call, and only there. The callee may write every real register below it.
 	clobbers int
+	// passes are the registers that a function's call or return reads, and returns those that its call writes.
+	passes, returns []Reg
 
-	pinned bool // nothing is scheduled across it
-	urgent bool // it is scheduled as early as it can be
-	merges bool // it is the load or the store of a StoreScalar
-	paired bool // in a block that is already scheduled, it issues together with the instruction before
+	access Access // of a function's load or store
+	trip   int    // in a pipelined loop, the trip to which it belongs
+	fault  string // what a function's halt reports
+
+	move        bool // it is a copy that can go if its registers become one
+	findsLocals bool // it stands for the code that addresses a frame's locals
+	pinned      bool // nothing is scheduled across it
+	urgent      bool // it is scheduled as early as it can be
+	merges      bool // it is the load or the store of a StoreScalar
+	paired      bool // in a block that is already scheduled, it issues together with the instruction before
 }
 
 func (in *inst) form() *isa.Form  { return in.op.Info().Form }
 func (in *inst) class() isa.Class { return in.op.Info().Class }
 func (in *inst) calls() bool      { return in.clobbers > 0 }
+
+// isData reports whether the instruction is only a word among the code.
+func (in *inst) isData() bool { return in.op == 0 }
 
 func (in *inst) pipe() int {
 	if in.class().Odd() {
@@ -51,8 +63,13 @@ func (in *inst) result() Reg {
 
 // writes yields the registers that the instruction writes.
 func (in *inst) writes(yield func(Reg) bool) {
-	if r := in.result(); r != 0 {
-		yield(r)
+	if r := in.result(); r != 0 && !yield(r) {
+		return
+	}
+	for _, r := range in.returns {
+		if !yield(r) {
+			return
+		}
 	}
 }
 
@@ -64,6 +81,11 @@ func (in *inst) reads(yield func(Reg) bool) {
 	}
 	for _, r := range sources {
 		if r != 0 && !yield(r) {
+			return
+		}
+	}
+	for _, r := range in.passes {
+		if !yield(r) {
 			return
 		}
 	}
@@ -117,3 +139,5 @@ func fitsImmediate(n int) bool { return n >= -512 && n < 512 }
 
 // fitsDisplacement reports whether lqd and stqd can hold a displacement.
 func fitsDisplacement(n int) bool { return n >= -8192 && n < 8192 }
+
+func roundToQuadword(bytes int) int { return (bytes + 15) &^ 15 }

@@ -11,6 +11,7 @@ import (
 type layout struct {
 	*program
 	code     []*inst
+	origin   int              // of a function, its address in the module; the others count from here
 	branches map[*Label]int   // the address of each block's last instruction
 	poolAt   int              // the address of the first constant
 	calleeAt map[*Routine]int // the address of each routine that is called
@@ -25,11 +26,7 @@ func (p *program) layOut() *layout {
 			if b.full() {
 				l.align()
 			}
-			for _, in := range b {
-				if in != nil {
-					l.code = append(l.code, in)
-				}
-			}
+			l.add(b)
 		}
 		if block != p.current() {
 			l.align()
@@ -37,6 +34,20 @@ func (p *program) layOut() *layout {
 		l.branches[block] = 4 * (len(l.code) - 1)
 	}
 	return l
+}
+
+func (l *layout) add(b bundle) {
+	for _, in := range b {
+		switch {
+		case in == nil:
+		case in.op == isa.Stop && in.symbol != nil:
+			stop := &inst{op: isa.Stop, imm: in.imm & 0xffff, site: in.site}
+			word := &inst{imm: in.imm &^ 0xffff, symbol: in.symbol, site: in.site}
+			l.code = append(l.code, stop, word)
+		default:
+			l.code = append(l.code, in)
+		}
+	}
 }
 
 // align pads the code to an 8-byte boundary. The padding is a nop or lnop that issues beside the last instruction,
@@ -47,7 +58,9 @@ func (l *layout) align() {
 		return
 	}
 	last := l.code[n-1]
-	if last.pipe() == oddPipe {
+	if last.isData() { // it must stay next to its stop
+		l.code = slices.Insert(l.code, n-2, &inst{op: isa.Nop, site: last.site})
+	} else if last.pipe() == oddPipe {
 		l.code = slices.Insert(l.code, n-1, &inst{op: isa.Nop, site: last.site})
 	} else {
 		l.code = append(l.code, &inst{op: isa.Lnop, site: last.site})
@@ -55,7 +68,7 @@ func (l *layout) align() {
 }
 
 // size is that of the code in bytes, rounded up to quadwords.
-func (l *layout) size() int { return (4*len(l.code) + 15) &^ 15 }
+func (l *layout) size() int { return roundToQuadword(4 * len(l.code)) }
 
 // assemble returns the routine: its code, then its constants, then the routines that it calls.
 func (p *program) assemble() *Routine {
@@ -95,6 +108,10 @@ func (p *program) registersWritten() int {
 func (l *layout) encode(code []byte, lines []Position) {
 	positions := map[site]Position{}
 	for i, in := range l.code {
+		if in.isData() {
+			binary.BigEndian.PutUint32(code[4*i:], uint32(in.imm+in.symbol.address))
+			continue
+		}
 		word, err := l.resolve(in, 4*i).Encode()
 		if err != nil {
 			l.fail(in.site, "%v", err)
@@ -117,6 +134,10 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	case in.callee != nil:
 		out.RT = linkRegister
 		out.Imm = int32(l.calleeAt[in.callee] - pc)
+	case in.symbol != nil && in.op == isa.Ila:
+		out.Imm += int32(in.symbol.address)
+	case in.symbol != nil:
+		out.Imm += int32(in.symbol.address - l.origin - pc)
 	case in.op == isa.Lqr:
 		out.Imm = int32(l.poolAt + 16*in.imm - pc)
 	case int(out.Imm) != in.imm:

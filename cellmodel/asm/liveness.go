@@ -98,6 +98,13 @@ func (l *liveness) startAtEnd(i int) {
 
 // backward yields a block's instructions, from the last to issue to the first.
 func (l *Label) backward(yield func(*inst) bool) {
+	if l.bundles == nil { // it is not yet scheduled
+		for i := len(l.insts) - 1; i >= 0; i-- {
+			if !yield(&l.insts[i]) {
+				return
+			}
+		}
+	}
 	for _, b := range slices.Backward(l.bundles) {
 		for _, in := range slices.Backward(b[:]) {
 			if in != nil && !yield(in) {

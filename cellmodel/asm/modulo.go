@@ -7,7 +7,7 @@ import "slices"
 func (l *pipelinedLoop) moduloSchedule() {
 	twoTrips := slices.Clone(l.body)
 	for _, in := range l.body {
-		twoTrips = append(twoTrips, l.onCopy(in, 1))
+		twoTrips = append(twoTrips, l.inTrip(in, 1, 1))
 		l.pipeLoad[in.pipe()]++
 	}
 	edges := l.dependences(twoTrips, len(l.body))

@@ -32,6 +32,8 @@ type trip struct {
 	site  site
 	body  []inst
 	local map[Reg]bool // the registers that each trip has to itself
+	// copiesInductions is set if the body was not written with pipelining in mind, and so reads its counters late.
+	copiesInductions bool
 }
 
 // record returns the instructions that body emits, and leaves them out of the program.
@@ -65,6 +67,9 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 		l.body = slices.Clone(t.body)
 		if fold {
 			l.foldPointers()
+		}
+		if t.copiesInductions {
+			l.copyInductions()
 		}
 		l.moduloSchedule()
 		wanted := expand(l)
@@ -146,8 +151,9 @@ func (l *pipelinedLoop) isPointerStep(i int) bool {
 	return true
 }
 
-// onCopy returns an instruction on one copy of the local registers.
-func (l *pipelinedLoop) onCopy(in inst, copy int) inst {
+// inTrip returns an instruction as a trip has it, on one copy of the local registers.
+func (l *pipelinedLoop) inTrip(in inst, trip, copy int) inst {
+	in.trip = trip
 	in.rename(func(r Reg) Reg {
 		if !l.local[r] {
 			return r

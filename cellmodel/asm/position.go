@@ -17,7 +17,8 @@ func (p Position) String() string { return fmt.Sprintf("%s:%d", path.Base(p.File
 
 // A site says where an instruction or a register came from.
 type site struct {
-	stack [8]uintptr // the top of the Go stack when it was added
+	stack  [8]uintptr // the top of the Go stack when it was added
+	source Position   // in place of that, the line that a compiler gave
 }
 
 // here is the site of the call that led to its caller.
@@ -29,6 +30,9 @@ func here() site {
 
 // position is the first line in the site that is not the builder's own.
 func (s site) position() Position {
+	if s.stack[0] == 0 {
+		return s.source
+	}
 	_, self, _, _ := runtime.Caller(0)
 	frames := runtime.CallersFrames(s.stack[:])
 	for {

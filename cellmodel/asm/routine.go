@@ -13,7 +13,7 @@ import (
 // A Routine is finished SPU code. It does not change, and may be shared.
 type Routine struct {
 	Name         string
-	Code         []byte     // the entry first; a multiple of 16 bytes, constants included
+	Code         []byte     // a multiple of 16 bytes, constants included
 	Lines        []Position // of each word's source; zero for data
 	Instructions int
 	Shapes       []bool // for each argument, whether it is a shape
@@ -25,6 +25,10 @@ type Routine struct {
 	NoResult bool
 	// UsesChannels is set if the routine reads or writes a channel.
 	UsesChannels bool
+	// Entry is the offset in Code of the first instruction. It is zero unless there is a Linkage.
+	Entry int
+	// Linkage is set in a routine that was linked from a Module.
+	Linkage *Linkage
 
 	registers int // it writes only those below this number
 	err       error
@@ -38,10 +42,15 @@ func (r *Routine) Err() error { return r.err }
 type effort struct {
 	lookahead int // instructions past the first that is not yet placed
 	relax     int // percent added to a pipelined loop's shortest initiation interval
+	pressure  int // the most values that a function keeps in registers at once
 }
 
 // efforts are tried in order, until the registers suffice.
-var efforts = []effort{{256, 0}, {96, 0}, {32, 0}, {10, 0}, {10, 3}, {10, 8}, {6, 20}, {3, 50}, {1, 300}}
+var efforts = []effort{
+	{lookahead: 256}, {lookahead: 96}, {lookahead: 32}, {lookahead: 10},
+	{lookahead: 10, relax: 3}, {lookahead: 10, relax: 8}, {lookahead: 6, relax: 20},
+	{lookahead: 3, relax: 50}, {lookahead: 1, relax: 300},
+}
 
 // Build compiles the routine that write describes. If the best schedule needs
 // too many registers, it calls write again and schedules less eagerly.

@@ -1,0 +1,123 @@
+package asm
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A frame is a function's part of the stack: from $1 upwards, the spill slots and then the locals.
+type frame struct {
+	module *Module
+	slots  map[Reg]spillSlot
+	locals int // bytes
+
+	entry       bool // the function is called from outside the module
+	recurses    bool // it makes a call whose depth is not known
+	calleeDepth int  // the most bytes of stack that one of its other calls takes
+}
+
+// A spillSlot is the number of a quadword that holds a register.
+type spillSlot int
+
+func (s spillSlot) Conflicts(later Access, _ bool) bool { return later == Access(s) }
+
+func (f *frame) size() int { return 16*len(f.slots) + f.locals }
+
+// depth is the bytes of stack that a call takes, up to the first function that recurses.
+func (f *frame) depth() int { return f.size() + f.calleeDepth }
+
+// realReg returns the one virtual register that stands for a real one throughout a function.
+func (p *program) realReg(number int) Reg {
+	if p.reals[number] == 0 {
+		p.reals[number] = p.newReg(site{}, number)
+	}
+	return p.reals[number]
+}
+
+// slotAccess returns an lqd or stqd between r and the slot of a spilled register.
+func (p *program) slotAccess(op isa.Op, r, spilled Reg, at site) inst {
+	slot, ok := p.frame.slots[spilled]
+	if !ok {
+		slot = spillSlot(len(p.frame.slots))
+		p.frame.slots[spilled] = slot
+	}
+	if !fitsDisplacement(16 * int(slot)) {
+		p.fail(at, "too many values are live at once; keep some in an array, or split the function")
+	}
+	return inst{op: op, rt: r, ra: p.realReg(stackRegister), imm: 16 * int(slot), access: slot, site: at}
+}
+
+// addFrame adds the code that makes the frame, finds the locals in it, and gives it up.
+func (p *program) addFrame() {
+	sp, size := p.realReg(stackRegister), p.frame.size()
+	prologue := p.prologue(p.blocks[0].firstSite())
+	for _, block := range p.blocks {
+		for i := len(block.insts) - 1; i >= 0; i-- {
+			in := block.insts[i]
+			switch {
+			case in.findsLocals:
+				block.insts = slices.Replace(block.insts, i, i+1, p.addConstant(in.rt, sp, 16*len(p.frame.slots), in.site)...)
+			case in.op == isa.Bi && size > 0:
+				block.insts = slices.Insert(block.insts, i, p.addConstant(sp, sp, size, in.site)...)
+			}
+		}
+	}
+	p.blocks[0].insts = append(prologue, p.blocks[0].insts...)
+}
+
+// prologue makes the frame. Wherever the stack may have run out, it checks that there is room for any call that does
+// not check for itself.
+func (p *program) prologue(at site) []inst {
+	f, sp := p.frame, p.realReg(stackRegister)
+	ownStack := f.module.StackSize > 0
+	needsStack := f.depth() > 0 || f.recurses || p.makesCalls()
+	var code []inst
+	if f.entry && ownStack && needsStack {
+		code = append(code, inst{op: isa.Ila, rt: sp, symbol: &f.module.stackTop, site: at})
+	}
+	if f.size() > 0 {
+		code = append(code, p.addConstant(sp, sp, -f.size(), at)...)
+	}
+	if f.recurses || f.entry && !ownStack && needsStack {
+		limit := p.newReg(at, anyRegister)
+		code = append(code,
+			inst{op: isa.Ila, rt: limit, symbol: &f.module.stackLimit, site: at},
+			inst{op: isa.Hgt, ra: limit, rb: sp, fault: "stack overflow", site: at})
+	}
+	return code
+}
+
+func (p *program) makesCalls() bool {
+	for in := range p.insts {
+		if in.calls() {
+			return true
+		}
+	}
+	return false
+}
+
+// firstSite is that of the block's first instruction.
+func (l *Label) firstSite() site {
+	if len(l.insts) == 0 {
+		return site{}
+	}
+	return l.insts[0].site
+}
+
+// addConstant returns code that adds n to src. Only its last instruction reads src or writes dst.
+func (p *program) addConstant(dst, src Reg, n int, at site) []inst {
+	if fitsImmediate(n) {
+		return []inst{{op: isa.Ai, rt: dst, ra: src, imm: n, site: at}}
+	}
+	addend := p.newReg(at, anyRegister)
+	add := inst{op: isa.A, rt: dst, ra: src, rb: addend, site: at}
+	if n == int(int16(n)) {
+		return []inst{{op: isa.Il, rt: addend, imm: n, site: at}, add}
+	}
+	return []inst{
+		{op: isa.Ilhu, rt: addend, imm: n >> 16 & 0xffff, site: at},
+		{op: isa.Iohl, rt: addend, imm: n & 0xffff, site: at},
+		add,
+	}
+}

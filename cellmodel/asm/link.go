@@ -1,0 +1,216 @@
+package asm
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A Linkage is what a routine that was linked from a [Module] has beyond its code. All the routines of one link share
+// it, and their Code, so an SPE loads that once and they see the same variables.
+type Linkage struct {
+	// Functions are the code's parts, in order of address.
+	Functions []Address
+	// Variables come after them.
+	Variables []Address
+	// Faults says, by offset, what has gone wrong when a halt fires.
+	Faults map[int]string
+
+	relocations []relocation
+}
+
+// An Address is a symbol's offset in a routine's Code.
+type Address struct {
+	Name   string
+	Offset int
+}
+
+// A relocation is a word to which the address of the module is added.
+type relocation struct {
+	offset int
+	inIla  bool
+}
+
+// ilaShift is the position of ila's immediate, which spans isa.LocalStore.
+const ilaShift = 7
+
+// CodeAt returns the routine's Code as it must be at an address of the local store.
+func (r *Routine) CodeAt(address int) ([]byte, error) {
+	if r.Linkage == nil {
+		return r.Code, nil
+	}
+	code := slices.Clone(r.Code)
+	for _, fix := range r.Linkage.relocations {
+		word := binary.BigEndian.Uint32(code[fix.offset:])
+		addend := uint32(address)
+		if fix.inIla {
+			if int(word>>ilaShift%isa.LocalStore)+address >= isa.LocalStore {
+				return nil, fmt.Errorf("routine %s must lie in the first %d KiB of the local store; load it before the buffers",
+					r.Name, isa.LocalStore>>10)
+			}
+			addend <<= ilaShift
+		}
+		binary.BigEndian.PutUint32(code[fix.offset:], word+addend)
+	}
+	return code, nil
+}
+
+// A linker lays out the symbols that some entries need: the functions, the variables and then the stack.
+type linker struct {
+	*Module
+	Linkage
+	functions, variables []*Symbol
+	seen                 map[*Symbol]bool
+	layouts              map[*Symbol]*layout
+}
+
+// Link returns a routine for each of some functions.
+func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
+	l := &linker{Module: m, layouts: map[*Symbol]*layout{}}
+	l.Faults = map[int]string{}
+	l.seen = map[*Symbol]bool{&m.stackTop: true, &m.stackLimit: true}
+	for _, s := range entries {
+		l.collect(s)
+	}
+	size := l.placeStack(l.placeSymbols())
+	if size >= isa.LocalStore {
+		return nil, l.tooLarge(size)
+	}
+	whole := Routine{Code: make([]byte, size), Lines: make([]Position, size/4), Linkage: &l.Linkage}
+	for _, s := range l.functions {
+		if err := l.writeFunction(s, &whole); err != nil {
+			return nil, err
+		}
+	}
+	for _, s := range l.variables {
+		l.writeVariable(s, whole.Code)
+	}
+	routines := make([]*Routine, len(entries))
+	for i, s := range entries {
+		r := whole
+		r.Name, r.Entry = s.Name, s.address
+		r.Shapes = s.function.shapes
+		r.DataDependent = s.function.dataDependent
+		r.UsesChannels = usesChannels(s)
+		routines[i] = &r
+	}
+	return routines, nil
+}
+
+// references yields the symbols that s names.
+func (s *Symbol) references(yield func(*Symbol) bool) {
+	for _, p := range s.Pointers {
+		if !yield(p.To) {
+			return
+		}
+	}
+	if s.function == nil {
+		return
+	}
+	for in := range s.function.insts {
+		if in.symbol != nil && !yield(in.symbol) {
+			return
+		}
+	}
+}
+
+func (l *linker) collect(s *Symbol) {
+	if l.seen[s] {
+		return
+	}
+	l.seen[s] = true
+	if s.function != nil {
+		l.functions = append(l.functions, s)
+	} else {
+		l.variables = append(l.variables, s)
+	}
+	for other := range s.references {
+		l.collect(other)
+	}
+}
+
+// usesChannels reports whether a function, or any that it can reach, uses a channel or asks the PPE for a service.
+func usesChannels(entry *Symbol) bool {
+	reached := linker{seen: map[*Symbol]bool{}}
+	reached.collect(entry)
+	return slices.ContainsFunc(reached.functions, func(s *Symbol) bool { return s.function.usesChannels() })
+}
+
+// placeSymbols gives each symbol its address, and returns the first after them. Small variables go nearest the code,
+// within reach of lqr and stqr.
+func (l *linker) placeSymbols() int {
+	next := 0
+	for _, s := range l.functions {
+		l.layouts[s] = s.function.layOut()
+		s.address = next
+		next += l.layouts[s].size()
+		l.Functions = append(l.Functions, Address{s.Name, s.address})
+	}
+	slices.SortStableFunc(l.variables, func(x, y *Symbol) int { return cmp.Compare(x.Size, y.Size) })
+	for _, s := range l.variables {
+		s.address = next
+		next += max(roundToQuadword(s.Size), 16) // no two have one address
+		l.Variables = append(l.Variables, Address{s.Name, s.address})
+	}
+	return next
+}
+
+// placeStack puts the stack at an address, and returns the module's size.
+func (l *linker) placeStack(bottom int) int {
+	entryDepth, calleeDepth, recurses := 0, 0, false
+	for _, s := range l.functions {
+		f := s.function.frame
+		recurses = recurses || f.recurses
+		if f.entry {
+			entryDepth = max(entryDepth, f.depth())
+		} else {
+			calleeDepth = max(calleeDepth, f.depth())
+		}
+	}
+	l.stackLimit.address = bottom + calleeDepth
+	if l.StackSize == 0 {
+		return bottom
+	}
+	l.stackTop.address = bottom + entryDepth
+	if recurses {
+		l.stackTop.address += calleeDepth + roundToQuadword(l.StackSize)
+	}
+	return l.stackTop.address
+}
+
+func (l *linker) tooLarge(size int) error {
+	largest := ""
+	if n := len(l.variables); n > 0 {
+		largest = fmt.Sprintf("; its largest variable is %s, of %d", l.variables[n-1].Name, l.variables[n-1].Size)
+	}
+	return fmt.Errorf("%s needs %d bytes, and compiled code can address %d%s", l.Name, size, isa.LocalStore, largest)
+}
+
+func (l *linker) writeFunction(s *Symbol, r *Routine) error {
+	function := l.layouts[s]
+	function.origin = s.address
+	function.encode(r.Code[s.address:], r.Lines[s.address/4:])
+	r.Instructions += len(function.code)
+	for i, in := range function.code {
+		offset := s.address + 4*i
+		if in.fault != "" {
+			l.Faults[offset] = in.fault
+		}
+		if in.symbol != nil && (in.op == isa.Ila || in.isData()) {
+			l.relocations = append(l.relocations, relocation{offset, in.op == isa.Ila})
+		}
+	}
+	return function.err
+}
+
+func (l *linker) writeVariable(s *Symbol, code []byte) {
+	copy(code[s.address:], s.Data)
+	for _, p := range s.Pointers {
+		offset := s.address + p.Offset
+		binary.BigEndian.PutUint32(code[offset:], binary.BigEndian.Uint32(code[offset:])+uint32(p.To.address))
+		l.relocations = append(l.relocations, relocation{offset: offset})
+	}
+}

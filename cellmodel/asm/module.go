@@ -1,0 +1,81 @@
+package asm
+
+import (
+	"errors"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A Module is functions and data that refer to each other, as a compiler makes them. Unlike a routine of [Build], a
+// function has a stack frame, may recurse, and spills what does not fit the registers.
+//
+// Define each function after those that it calls, as far as recursion allows. A call of a function that is already
+// defined saves nothing: the caller keeps its values in registers that the callee leaves alone.
+type Module struct {
+	Name string
+	// Timing is the chip for which functions are scheduled.
+	Timing isa.Timing
+	// StackSize is the bytes of stack that recursion may use. If it is zero, entries stay on the stack that they find
+	// in $1, which may grow down to the end of the module.
+	StackSize int
+
+	stackTop, stackLimit Symbol
+}
+
+// A Symbol is a function or a variable. Its address is a multiple of 16.
+type Symbol struct {
+	Name string
+	// Size is that of a variable, in bytes. Those after Data are zero.
+	Size int
+	Data []byte
+	// Pointers are the words of Data to which a symbol's address is added.
+	Pointers []Pointer
+
+	function *Function // nil in a variable, and until a function is defined
+	address  int       // from the start of the module, once it is linked
+}
+
+// A Pointer is a word of a variable that points into a symbol.
+type Pointer struct {
+	Offset int
+	To     *Symbol
+}
+
+// functionEfforts are tried in order, until the registers suffice.
+var functionEfforts = []effort{
+	{lookahead: 64, pressure: 112},
+	{lookahead: 16, pressure: 100},
+	{lookahead: 4, relax: 20, pressure: 80},
+	{lookahead: 1, relax: 300, pressure: 48},
+}
+
+// functionPasses turn a function's instructions into bundles on real registers.
+var functionPasses = []pass{
+	(*program).coalesce,
+	(*program).spill,
+	(*program).saveAcrossCalls,
+	(*program).addFrame,
+	(*program).schedule,
+	(*program).hint,
+	(*program).allocate,
+	(*program).verifyAllocation,
+}
+
+// Define makes s the function that write describes. Like [Build], it may call write more than once.
+func (m *Module) Define(s *Symbol, write func(f *Function)) error {
+	var err error
+	for _, e := range functionEfforts {
+		f := m.newFunction(s.Name, e)
+		write(f)
+		f.finish()
+		err = f.run(functionPasses)
+		if err == nil {
+			f.clobbers = max(f.registersWritten(), firstArg)
+			s.function = f
+		}
+		if !errors.Is(err, errRegisters) {
+			break
+		}
+	}
+	return err
+}

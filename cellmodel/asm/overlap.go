@@ -1,0 +1,164 @@
+package asm
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// MaxOverlap is the most trips that [Function.PipelineUpTo] has in flight at once.
+const MaxOverlap = 32
+
+// A TripCount is how often a loop's body may run: the preferred word of a register, or nothing if that is negative.
+type TripCount struct {
+	Reg   Reg
+	Known int // the register's value if that is a constant, and otherwise zero
+}
+
+// PipelineUpTo runs a straight-line body some number of times up to count, with the trips overlapped. It comes before
+// an ordinary loop of the same body, which runs the trips that are left. It emits nothing unless that saves time.
+// Registers made in the body are private to a trip.
+func (f *Function) PipelineUpTo(count TripCount, body func()) {
+	const maxGrowth = 500 // instructions
+	f.continueBlock()
+	t := f.builder.record(body, f.at)
+	plain := f.steadyCycles(f.listSchedule(t.body))
+	t.copiesInductions = true
+	first := len(f.blocks) - 1
+	rest := new(Label)
+	f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
+		x := l.newExpansion()
+		x.trips = (x.prologueCycles() + x.kernelCycles() + x.interval - 1) / x.interval
+		fewest := x.breakEven(plain)
+		tooLong := x.trips > MaxOverlap || x.trips*len(x.body) > maxGrowth
+		if fewest == none || tooLong || count.Known > 0 && count.Known < fewest {
+			return false
+		}
+		f.emitOverlapped(x, count, fewest)
+		return true
+	})
+	if len(f.blocks) == first+1 {
+		return
+	}
+	if count.Known == 0 {
+		// A loop of few trips should not pay for a branch round the overlapped code.
+		f.Jump(rest, NearHint)
+		f.outOfLine = append(f.outOfLine, f.blocks[first+1:]...)
+		f.blocks = f.blocks[:first+1]
+	}
+	f.Begin(rest, f.blocks[first].frequency)
+}
+
+// breakEven returns the fewest trips at which overlapping pays, or none. A plain trip takes some cycles.
+func (x *expansion) breakEven(plain int) int {
+	var kernel []bundle
+	for cycle := range x.kernelCycles() {
+		if b := x.issue(x.prologueCycles() + cycle); b != (bundle{}) {
+			kernel = append(kernel, b)
+		}
+	}
+	overlapped := x.steadyCycles(kernel)/x.copies + 1 // with the counting
+	saved := plain - overlapped
+	if saved*5 < plain {
+		return none
+	}
+	setUp := 3*x.timing.BranchMiss + x.length // to get there, out of the kernel and back, and to fill the pipeline
+	return max(x.trips, setUp/saved+1)
+}
+
+// emitOverlapped emits a prologue, a kernel and an epilogue, which run if there are enough trips.
+func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
+	const tripsPerLoop = 16 // a guess, for the cost of spills
+	frequency := f.current().frequency
+	start := new(Label)
+	if count.Known == 0 {
+		enough := f.NewReg()
+		f.add(inst{op: isa.Cgti, rt: enough, ra: count.Reg, imm: min(fewest-1, 511)})
+		f.add(inst{op: isa.Brnz, rt: enough, target: start})
+		start.targeted = true
+	}
+	f.Begin(start, frequency)
+	left, again := f.NewReg(), f.NewReg()
+	f.add(inst{op: isa.Ai, rt: left, ra: count.Reg, imm: -x.trips})
+	x.straight(0, x.prologueCycles())
+	x.kernel([]inst{
+		{op: isa.Cgti, rt: again, ra: left, imm: x.copies - 1, site: f.at},
+		{op: isa.Ai, rt: left, ra: left, imm: -x.copies, site: f.at},
+	}, again)
+	f.blocks[len(f.blocks)-2].frequency = frequency * tripsPerLoop
+	f.current().frequency = frequency
+	x.finishFrom(x.prologueCycles() + x.kernelCycles())
+}
+
+// copyInductions lets a trip read an induction variable after the next trip has started. Where the step is the last
+// use of such a variable, it moves to the start of the body, after a local copy that the other uses then read.
+func (l *pipelinedLoop) copyInductions() {
+	for i := 0; i < len(l.body); i++ {
+		step := l.body[i]
+		r := step.rt
+		if !l.isInductionStep(i) || !slices.ContainsFunc(l.body[:i], func(in inst) bool { return in.mentions(r) }) {
+			continue
+		}
+		old := l.newReg(step.site, anyRegister)
+		l.local[old] = true
+		for j := range i {
+			l.body[j].rename(func(operand Reg) Reg {
+				if operand == r {
+					return old
+				}
+				return operand
+			})
+		}
+		l.body = slices.Delete(l.body, i, i+1)
+		l.body = slices.Insert(l.body, 0, inst{op: isa.Ori, rt: old, ra: r, site: step.site}, step)
+		i++
+	}
+}
+
+// isInductionStep reports whether an instruction adds an invariant to a register that nothing else in the body writes.
+func (l *pipelinedLoop) isInductionStep(i int) bool {
+	step := &l.body[i]
+	if step.op != isa.Ai && step.op != isa.A || step.rt != step.ra || l.local[step.rt] {
+		return false
+	}
+	for j := range l.body {
+		written := l.body[j].result()
+		if j != i && written == step.rt || written != 0 && written == step.rb {
+			return false
+		}
+	}
+	return true
+}
+
+// A stopwatch estimates when bundles issue, with no branch missed.
+type stopwatch struct {
+	*program
+	cycle int
+	ready map[Reg]int
+}
+
+func (p *program) newStopwatch() *stopwatch { return &stopwatch{program: p, ready: map[Reg]int{}} }
+
+func (s *stopwatch) issue(bundles []bundle) {
+	for _, b := range bundles {
+		for _, in := range b {
+			if in == nil {
+				continue
+			}
+			for r := range in.reads {
+				s.cycle = max(s.cycle, s.ready[r])
+			}
+			s.ready[in.result()] = s.cycle + s.latency(in)
+		}
+		s.cycle += 1 + s.stall(b[evenPipe])
+	}
+}
+
+// steadyCycles estimates the cycles per trip of a loop.
+func (p *program) steadyCycles(body []bundle) int {
+	s := p.newStopwatch()
+	s.issue(body)
+	first := s.cycle
+	s.issue(body)
+	return s.cycle - first
+}

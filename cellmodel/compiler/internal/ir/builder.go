@@ -1,0 +1,232 @@
+package ir
+
+import (
+	"encoding/binary"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+type constantKey struct {
+	op     Op
+	n      int32
+	bytes  [16]byte
+	object *Object
+	fn     *Func
+}
+
+func (f *Func) constant(key constantKey) *Value {
+	if v := f.constants[key]; v != nil {
+		return v
+	}
+	v := f.NewValue(Value{Op: key.op, Int: key.n, Object: key.object, Func: key.fn, Range: AnyWord})
+	switch key.op {
+	case Const:
+		v.Range = Range{int64(key.n), int64(key.n)}
+	case Quad:
+		bytes := key.bytes
+		v.Bytes, v.Wide = &bytes, true
+	}
+	if f.constants == nil {
+		f.constants = map[constantKey]*Value{}
+	}
+	f.constants[key] = v
+	return v
+}
+
+// Const returns a word.
+func (f *Func) Const(n int32) *Value { return f.constant(constantKey{op: Const, n: n}) }
+
+// Int is like Const, for a size or an offset.
+func (f *Func) Int(n int) *Value { return f.Const(int32(n)) }
+
+// Bool returns a truth value.
+func (f *Func) Bool(holds bool) *Value { return f.Const(mask(holds)) }
+
+// Quad returns a quadword, in the SPU's byte order. One whose words are all alike is a Const.
+func (f *Func) Quad(bytes [16]byte) *Value {
+	if [12]byte(bytes[:]) == [12]byte(bytes[4:]) {
+		return f.Const(int32(binary.BigEndian.Uint32(bytes[:])))
+	}
+	return f.constant(constantKey{op: Quad, bytes: bytes})
+}
+
+// Words returns a quadword of four words.
+func (f *Func) Words(words ...uint32) *Value {
+	var bytes [16]byte
+	for i, w := range words {
+		binary.BigEndian.PutUint32(bytes[4*i:], w)
+	}
+	return f.Quad(bytes)
+}
+
+// Address returns a pointer into an object.
+func (f *Func) Address(o *Object, offset int) *Value {
+	return f.constant(constantKey{op: Address, object: o, n: int32(offset)})
+}
+
+// FuncAddr returns the address of a function.
+func (f *Func) FuncAddr(callee *Func) *Value { return f.constant(constantKey{op: FuncAddr, fn: callee}) }
+
+// Contents returns the bytes of a Const or a Quad.
+func (v *Value) Contents() (bytes [16]byte, ok bool) {
+	switch v.Op {
+	case Quad:
+		return *v.Bytes, true
+	case Const:
+		for i := 0; i < 16; i += 4 {
+			binary.BigEndian.PutUint32(bytes[i:], uint32(v.Int))
+		}
+		return bytes, true
+	}
+	return bytes, false
+}
+
+// A Builder adds values to the end of a block.
+type Builder struct {
+	*Func
+	Block *Block
+	Pos   asm.Position
+
+	// known has the latest value of each kind, while Rewrite walks the dominator tree.
+	known map[valueKey]*Value
+}
+
+// A valueKey is equal for two values that compute the same.
+type valueKey struct {
+	op     Op
+	inst   isa.Op
+	wide   bool
+	size   uint8
+	signed bool
+	n      int32
+	args   [3]*Value
+}
+
+// At returns a builder for the end of a block.
+func (f *Func) At(b *Block) *Builder { return &Builder{Func: f, Block: b, Pos: b.Pos} }
+
+// Op returns an operation on words.
+func (b *Builder) Op(op Op, args ...*Value) *Value { return b.New(Value{Op: op, Args: args}) }
+
+// WithConst returns an operation on a word and a constant.
+func (b *Builder) WithConst(op Op, x *Value, n int32) *Value { return b.Op(op, x, b.Const(n)) }
+
+// Not returns the complement of a word.
+func (b *Builder) Not(x *Value) *Value { return b.WithConst(Xor, x, -1) }
+
+// Select returns x if a condition is true, and otherwise y.
+func (b *Builder) Select(condition, x, y *Value, wide bool) *Value {
+	return b.New(Value{Op: Select, Args: []*Value{condition, x, y}, Wide: wide})
+}
+
+// Inst returns the result of an instruction on words. The arguments are the registers that it reads, in the order of its
+// operands.
+func (b *Builder) Inst(op isa.Op, imm int32, args ...*Value) *Value {
+	return b.New(Value{Op: Machine, Inst: op, Int: imm, Args: args})
+}
+
+// WideInst is like Inst, for a result of more than a word.
+func (b *Builder) WideInst(op isa.Op, imm int32, args ...*Value) *Value {
+	return b.New(Value{Op: Machine, Inst: op, Int: imm, Args: args, Wide: true})
+}
+
+// Extract returns the element at a byte of a quadword.
+func (b *Builder) Extract(quad *Value, offset int, m Memory) *Value {
+	m = Memory{Size: m.Size, Class: m.Class}
+	return b.New(Value{Op: Extract, Args: []*Value{quad}, Int: int32(offset), Memory: m, Wide: m.Size > 4})
+}
+
+// Insert returns a quadword with the element at a byte replaced.
+func (b *Builder) Insert(quad, element *Value, offset, size int) *Value {
+	return b.New(Value{Op: Insert, Args: []*Value{quad, element}, Int: int32(offset), Memory: Memory{Size: size}, Wide: true})
+}
+
+// Join returns a doubleword.
+func (b *Builder) Join(high, low *Value) *Value {
+	return b.New(Value{Op: Join, Args: []*Value{high, low}, Wide: true})
+}
+
+// Split is the inverse of Join.
+func (b *Builder) Split(doubleword *Value) (high, low *Value) {
+	return b.Extract(doubleword, 0, Memory{Size: 4}), b.Extract(doubleword, 4, Memory{Size: 4})
+}
+
+// Load returns what is at an address.
+func (b *Builder) Load(address *Value, m Memory) *Value {
+	return b.New(Value{Op: Load, Args: []*Value{address}, Memory: m, Wide: m.Size > 4})
+}
+
+// Store writes x at an address.
+func (b *Builder) Store(address, x *Value, m Memory) {
+	b.New(Value{Op: Store, Args: []*Value{address, x}, Memory: m})
+}
+
+// Check ends the run with a fault unless a condition is true.
+func (b *Builder) Check(condition *Value, fault string) {
+	b.New(Value{Op: Check, Args: []*Value{condition}, Fault: fault})
+}
+
+// Get returns the present value of a variable.
+func (b *Builder) Get(x *Variable) *Value { return b.New(Value{Op: Get, Variable: x, Wide: x.Wide}) }
+
+// Set changes a variable.
+func (b *Builder) Set(x *Variable, v *Value) { b.New(Value{Op: Set, Variable: x, Args: []*Value{v}}) }
+
+// New adds a value like v at the builder's line, unless a simpler or an earlier one will do, and returns the one to use.
+func (b *Builder) New(v Value) *Value {
+	v.Pos = b.Pos
+	v.Range = AnyWord
+	return b.Add(b.NewValue(v))
+}
+
+// Add is like New, for a value that exists.
+func (b *Builder) Add(v *Value) *Value {
+	if simpler := b.fold(v); simpler != nil {
+		return simpler
+	}
+	if b.known != nil && len(v.Args) <= 3 && (v.IsPure() || v.Op == Check || v.Op == NilCheck) {
+		key := valueKey{op: v.Op, inst: v.Inst, wide: v.Wide, size: uint8(v.Memory.Size), signed: v.Memory.Signed(), n: v.Int}
+		copy(key.args[:], v.Args)
+		if earlier := b.known[key]; earlier != nil && earlier.Block.Dominates(b.Block) && earlier.Object == v.Object {
+			return earlier
+		}
+		b.known[key] = v
+	}
+	b.Block.Append(v)
+	return v
+}
+
+// Rewrite takes each value but the phis out of its block, after those that dominate it, and puts in its place what
+// replace builds. If that returns nil, or is nil, the value itself is added again.
+func (f *Func) Rewrite(replace func(*Builder, *Value) *Value) {
+	f.Analyse()
+	b := &Builder{Func: f, known: make(map[valueKey]*Value, f.Size())}
+	b.rewrite(f.Blocks[0], replace)
+	f.Resolve()
+}
+
+func (b *Builder) rewrite(block *Block, replace func(*Builder, *Value) *Value) {
+	for _, phi := range block.Phis {
+		resolveAll(phi.Args)
+		phi.Range = phi.Bounds(staticRange)
+	}
+	values := block.Values
+	block.Values = make([]*Value, 0, len(values))
+	b.Block = block
+	for _, v := range values {
+		resolveAll(v.Args)
+		b.Pos = v.Pos
+		var w *Value
+		if replace != nil {
+			w = replace(b, v)
+		}
+		if w == nil {
+			w = b.Add(v)
+		}
+		v.ReplaceWith(w)
+	}
+	for _, d := range block.Dominated {
+		b.rewrite(d, replace)
+	}
+}

@@ -1,0 +1,435 @@
+package ir
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+func mask(holds bool) int32 {
+	if holds {
+		return -1
+	}
+	return 0
+}
+
+// Evaluate returns the result of an operation on two words.
+func Evaluate(op Op, x, y int32) int32 {
+	ux, uy := uint32(x), uint32(y)
+	if y == 0 && op >= Div && op <= RemU {
+		return 0
+	}
+	switch op {
+	case Add, Index:
+		return x + y
+	case Sub:
+		return x - y
+	case Mul:
+		return x * y
+	case MulHigh:
+		return int32(uint64(ux) * uint64(uy) >> 32)
+	case Carry:
+		return -mask(ux+uy < ux)
+	case Div:
+		return x / y
+	case DivU:
+		return int32(ux / uy)
+	case Rem:
+		return x % y
+	case RemU:
+		return int32(ux % uy)
+	case And:
+		return x & y
+	case Or:
+		return x | y
+	case Xor:
+		return x ^ y
+	case Shl:
+		return x << (y & 63)
+	case Shr:
+		return int32(ux >> (y & 63))
+	case Sar:
+		return x >> (y & 63)
+	case Eq:
+		return mask(x == y)
+	case Less:
+		return mask(x < y)
+	case LessU:
+		return mask(ux < uy)
+	}
+	panic("ir: not an operation on two words")
+}
+
+// fold sets a value's range, and returns a simpler value that equals it, or nil. For a check that cannot fail, that is
+// any constant.
+func (b *Builder) fold(v *Value) *Value {
+	if v.Op == Machine || v.Op == System {
+		takeImmediate(v)
+	}
+	v.Range = v.Bounds(staticRange)
+	if v.IsPure() && v.Range.Min == v.Range.Max {
+		return b.Const(int32(v.Range.Min))
+	}
+	switch v.Op {
+	case SignExtend:
+		return b.foldSignExtend(v.Args[0], int(v.Int))
+	case Select:
+		return b.foldSelect(v)
+	case Expect:
+		if v.Args[0].Op == Const {
+			return v.Args[0]
+		}
+	case Join:
+		return b.foldJoin(v.Args[0], v.Args[1])
+	case Extract:
+		return b.foldExtract(v.Args[0], int(v.Int), v.Memory)
+	case Insert:
+		return b.foldInsert(v)
+	case Machine:
+		return b.foldMachine(v)
+	case Load:
+		return b.foldLoad(v)
+	case Check:
+		if v.Args[0].Is(-1) {
+			return v.Args[0]
+		}
+	case NilCheck:
+		if p := v.Args[0]; p.Op == Address || p.Op == FuncAddr || p.Op == Index {
+			return b.Bool(true)
+		}
+	}
+	if v.Op >= Add && v.Op <= Index {
+		return b.foldBinary(v)
+	}
+	return nil
+}
+
+// takeImmediate makes an instruction's last argument its immediate, once that is a constant.
+func takeImmediate(v *Value) {
+	if last := len(v.Args) - 1; v.LateImmediate && v.Args[last].Op == Const {
+		v.Int, v.LateImmediate = v.Args[last].Int, false
+		v.Args = v.Args[:last]
+	}
+}
+
+var commutative = []Op{Add, Mul, MulHigh, Carry, And, Or, Xor, Eq}
+
+func (b *Builder) foldBinary(v *Value) *Value {
+	if v.Args[0].Op == Const && v.Args[1].Op == Const {
+		return b.Const(Evaluate(v.Op, v.Args[0].Int, v.Args[1].Int))
+	}
+	// A constant goes second. Other arguments get a fixed order, so that common subexpressions look alike.
+	if x, y := v.Args[0], v.Args[1]; slices.Contains(commutative, v.Op) && (x.Op == Const || y.Op != Const && x.ID > y.ID) {
+		slices.Reverse(v.Args)
+	}
+	x, y := v.Args[0], v.Args[1]
+	switch v.Op {
+	case Add, Sub, Carry:
+		return b.foldSum(v.Op, x, y)
+	case Mul, MulHigh, Div, DivU, Rem, RemU:
+		return b.foldProduct(v.Op, x, y)
+	case And, Or, Xor:
+		return b.foldBitwise(v.Op, x, y)
+	case Shl, Shr, Sar:
+		return b.foldShift(v.Op, x, y)
+	case Index:
+		return b.foldIndex(x, y)
+	}
+	return b.foldComparison(v.Op, x, y)
+}
+
+// hasConst reports whether v is an operation whose second argument is a constant.
+func (v *Value) hasConst(op Op) bool { return v.Op == op && v.Args[1].Op == Const }
+
+func (b *Builder) foldSum(op Op, x, y *Value) *Value {
+	switch {
+	case op == Carry && (y.Is(0) || x.Range.Natural() && y.Range.Natural()):
+		return b.Const(0)
+	case op == Carry:
+		return nil
+	case y.Is(0):
+		return x
+	case op == Add && y.Op == Const && x.hasConst(Add):
+		return b.WithConst(Add, x.Args[0], x.Args[1].Int+y.Int)
+	case op == Add && y.Op == Const && x.Op == Sub && x.Args[0].Op == Const:
+		return b.Op(Sub, b.Const(x.Args[0].Int+y.Int), x.Args[1])
+	case op == Add:
+		return nil
+	case y.Op == Const:
+		return b.WithConst(Add, x, -y.Int)
+	case x.Op == Add && x.Args[0] == y:
+		return x.Args[1]
+	case x.Op == Add && x.Args[1] == y:
+		return x.Args[0]
+	case x.Op == Const && y.Op == Sub && y.Args[0].Op == Const:
+		return b.WithConst(Add, y.Args[1], x.Int-y.Args[0].Int)
+	case x.Op == Const && y.hasConst(Add):
+		return b.Op(Sub, b.Const(x.Int-y.Args[1].Int), y.Args[0])
+	}
+	xBase, xOffset := x.SplitConstant()
+	yBase, yOffset := y.SplitConstant()
+	if xBase == yBase {
+		return b.Const(xOffset - yOffset)
+	}
+	return nil
+}
+
+// Log2 returns the exponent of a constant that is a power of two, taken as unsigned.
+func (v *Value) Log2() (int32, bool) {
+	return int32(bits.TrailingZeros32(uint32(v.Int))), v.Op == Const && bits.OnesCount32(uint32(v.Int)) == 1
+}
+
+func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
+	shift, power := y.Log2()
+	natural := x.Range.Natural() && y.Range.Natural()
+	switch {
+	case op == Mul && power:
+		return b.WithConst(Shl, x, shift)
+	case op == Mul && y.Op == Const && x.hasConst(Mul):
+		return b.WithConst(Mul, x.Args[0], x.Args[1].Int*y.Int)
+	case op == MulHigh && (y.Is(0) || natural && x.Range.Max*y.Range.Max < 1<<32):
+		return b.Const(0)
+	case op == MulHigh && power:
+		return b.WithConst(Shr, x, 32-shift)
+	case op == Div && y.Is(1):
+		return x
+	case op == Div && natural:
+		return b.Op(DivU, x, y)
+	case op == Rem && natural:
+		return b.Op(RemU, x, y)
+	case op == DivU && power:
+		return b.WithConst(Shr, x, shift)
+	case op == RemU && power:
+		return b.WithConst(And, x, y.Int-1)
+	}
+	return nil
+}
+
+// KeepsAllOf reports whether a mask changes no number in a range.
+func KeepsAllOf(mask int32, r Range) bool {
+	used := int32(1<<bits.Len64(uint64(r.Max)) - 1)
+	return mask == -1 || r.Natural() && mask&used == used
+}
+
+func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
+	switch {
+	case x == y && op == Xor:
+		return b.Const(0)
+	case x == y:
+		return x
+	case y.Op != Const:
+		return b.foldRotation(op, x, y)
+	case op != And && y.Int == 0, op == And && KeepsAllOf(y.Int, x.Range):
+		return x
+	case op == Or && y.Int == -1:
+		return y
+	case x.hasConst(op):
+		return b.WithConst(op, x.Args[0], Evaluate(op, x.Args[1].Int, y.Int))
+	case op == And && x.Op == SignExtend && uint32(y.Int)>>(8*x.Int) == 0:
+		return b.Op(And, x.Args[0], y)
+	}
+	return nil
+}
+
+// foldRotation finds two shifts of one word that make a rotation.
+func (b *Builder) foldRotation(op Op, x, y *Value) *Value {
+	if x.Op == Shr {
+		x, y = y, x
+	}
+	if op == And || !x.hasConst(Shl) || !y.hasConst(Shr) || x.Args[0] != y.Args[0] {
+		return nil
+	}
+	if left := x.Args[1].Int; left > 0 && left < 32 && left+y.Args[1].Int == 32 {
+		return b.Inst(isa.Roti, left, x.Args[0])
+	}
+	return nil
+}
+
+func (b *Builder) foldShift(op Op, x, count *Value) *Value {
+	switch {
+	case x.Is(0):
+		return x
+	case op == Sar && x.Range.Natural():
+		return b.Op(Shr, x, count)
+	case count.Op != Const:
+		return nil
+	}
+	n := count.Int & 63
+	switch {
+	case n == 0:
+		return x
+	case n >= 32 && op == Sar:
+		return b.WithConst(Sar, x, 31)
+	case n >= 32:
+		return b.Const(0)
+	case n != count.Int:
+		return b.WithConst(op, x, n)
+	case x.hasConst(op):
+		return b.WithConst(op, x.Args[0], min(n+x.Args[1].Int&63, 32))
+	case op == Shl && x.hasConst(Mul):
+		return b.WithConst(Mul, x.Args[0], x.Args[1].Int<<n)
+	}
+	return nil
+}
+
+// foldIndex moves the constant part of an address outwards, where it tells neighbours apart and can be a displacement.
+func (b *Builder) foldIndex(p, offset *Value) *Value {
+	if offset.Op == Const {
+		switch {
+		case offset.Int == 0:
+			return p
+		case p.Op == Address:
+			return b.Address(p.Object, int(p.Int+offset.Int))
+		case p.hasConst(Index):
+			return b.WithConst(Index, p.Args[0], p.Args[1].Int+offset.Int)
+		}
+		return nil
+	}
+	var constant int32
+	switch {
+	case p.Op == Address && p.Int != 0:
+		constant = p.Int
+		p = b.Address(p.Object, 0)
+	case p.hasConst(Index):
+		p, constant = p.SplitConstant()
+	case offset.hasConst(Add):
+		offset, constant = offset.SplitConstant()
+	case (offset.hasConst(Shl) || offset.hasConst(Mul)) && offset.Args[0].hasConst(Add):
+		scale := offset.Args[1]
+		index, n := offset.Args[0].SplitConstant()
+		constant = Evaluate(offset.Op, n, scale.Int)
+		offset = b.Op(offset.Op, index, scale)
+	default:
+		return nil
+	}
+	return b.WithConst(Index, b.Op(Index, p, offset), constant)
+}
+
+func (b *Builder) foldComparison(op Op, x, y *Value) *Value {
+	if holds, settled := Decide(op, x.Range, y.Range); settled {
+		return b.Bool(holds)
+	}
+	isAddress := x.Op == Address || x.Op == FuncAddr
+	switch {
+	case x == y:
+		return b.Bool(op == Eq)
+	case op == Eq && isAddress && y.Is(0):
+		return b.Bool(false)
+	case op == Eq && y.Is(0) && x.Range == Range{-1, 0}:
+		return b.Not(x)
+	case op == Eq && y.Op == Const && x.Op == Select && x.Args[1].Op == Const && x.Args[2].Op == Const:
+		return b.Select(x.Args[0], b.Op(Eq, x.Args[1], y), b.Op(Eq, x.Args[2], y), false)
+	}
+	return nil
+}
+
+func (b *Builder) foldSignExtend(x *Value, size int) *Value {
+	switch unused := 32 - 8*size; {
+	case x.Op == Const:
+		return b.Const(x.Int << unused >> unused)
+	case x.Range.Within(RangeOfSize(size, true)):
+		return x
+	}
+	return nil
+}
+
+func (b *Builder) foldSelect(v *Value) *Value {
+	condition, x, y := v.Args[0], v.Args[1], v.Args[2]
+	switch {
+	case condition.Is(0):
+		return y
+	case condition.Op == Const || x == y:
+		return x
+	case condition.Op == Expect:
+		return b.Select(condition.Args[0], x, y, v.Wide)
+	case condition.Negated() != nil:
+		return b.Select(condition.Negated(), y, x, v.Wide)
+	case v.Wide:
+		return nil
+	case y.Is(0):
+		return b.Op(And, condition, x)
+	case x.Is(0):
+		return b.Op(And, b.Not(condition), y)
+	case x.Is(-1):
+		return b.Op(Or, condition, y)
+	case x.hasConst(Add) && x.Args[0] == y && x.Args[1].Is(1):
+		return b.Op(Sub, y, condition)
+	}
+	return nil
+}
+
+func (b *Builder) foldJoin(high, low *Value) *Value {
+	if high.Op == Const && low.Op == Const {
+		return b.Words(uint32(high.Int), uint32(low.Int), uint32(high.Int), uint32(low.Int))
+	}
+	isWord := func(v *Value, offset int32) bool { return v.Op == Extract && v.Int == offset && v.Memory.Size == 4 }
+	if isWord(high, 0) && isWord(low, 4) && high.Args[0] == low.Args[0] {
+		return high.Args[0]
+	}
+	return nil
+}
+
+// Decode returns the constant that a load finds in some bytes.
+func (f *Func) Decode(data []byte, m Memory) *Value {
+	switch m.Size {
+	case 16:
+		return f.Quad([16]byte(data))
+	case 8:
+		return f.Quad([16]byte(slices.Repeat(data[:8], 2)))
+	}
+	var word [4]byte
+	copy(word[:], data[:m.Size])
+	n, unused := binary.BigEndian.Uint32(word[:]), 32-8*m.Size
+	if m.Signed() {
+		return f.Const(int32(n) >> unused)
+	}
+	return f.Const(int32(n >> unused))
+}
+
+// PreferredOffset is the first byte of a register's preferred slot, for a scalar of a size.
+func PreferredOffset(size int) int { return max(4-size, 0) }
+
+func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
+	if bytes, ok := quad.Contents(); ok {
+		return b.Decode(bytes[offset:], m)
+	}
+	switch {
+	case m.Size == 8 && offset == 0:
+		return quad
+	case quad.Op == Join && m.Size == 4:
+		return quad.Args[offset/4%2]
+	case quad.Op == Insert && quad.Memory.Size == m.Size && int(quad.Int) != offset:
+		return b.Extract(quad.Args[0], offset, m)
+	case quad.Op == Insert && quad.Memory.Size == m.Size && m.Size >= 4:
+		return quad.Args[1]
+	}
+	return nil
+}
+
+func (b *Builder) foldInsert(v *Value) *Value {
+	quad, quadKnown := v.Args[0].Contents()
+	element, elementKnown := v.Args[1].Contents()
+	if !quadKnown || !elementKnown {
+		return nil
+	}
+	size := v.Memory.Size
+	copy(quad[v.Int:], element[PreferredOffset(size):][:size])
+	return b.Quad(quad)
+}
+
+// foldLoad reads a variable that never changes.
+func (b *Builder) foldLoad(v *Value) *Value {
+	p := v.Args[0]
+	if p.Op != Address || !p.Object.ReadOnly || p.Int < 0 || int(p.Int)+v.Memory.Size > p.Object.Size {
+		return nil
+	}
+	symbol := p.Object.Symbol
+	if len(symbol.Pointers) > 0 && (v.Memory.Class == Pointer || v.Memory.Class == AnyClass) {
+		return nil
+	}
+	var data [16]byte
+	copy(data[:], symbol.Data[min(int(p.Int), len(symbol.Data)):])
+	return b.Decode(data[:], v.Memory)
+}

@@ -1,0 +1,29 @@
+package ir
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// foldMachine computes an instruction whose arguments are all constants, as the SPU does.
+func (b *Builder) foldMachine(v *Value) *Value {
+	if v.LateImmediate || !v.IsPure() || len(v.Args) == 0 {
+		return nil
+	}
+	var sources [3][16]byte
+	for i, arg := range v.Args {
+		var known bool
+		sources[i], known = arg.Contents()
+		if !known {
+			return nil
+		}
+	}
+	if _, err := (isa.Inst{Op: v.Inst, Imm: v.Int}).Encode(); err != nil {
+		return nil // the assembler reports it
+	}
+	result := spu.Compute(v.Inst, v.Int, sources)
+	if !v.Wide {
+		return b.Decode(result[:], Memory{Size: 4})
+	}
+	return b.Quad(result)
+}

@@ -1,0 +1,86 @@
+package ir
+
+// tripsPerLoop is the guess at how often a loop's body runs.
+const tripsPerLoop = 8
+
+// estimateFrequencies guesses which way each branch goes, and from that how often each block runs.
+func (f *Func) estimateFrequencies() {
+	const least, most = 1e-6, 1e12
+	for _, b := range f.Blocks {
+		b.Taken = b.guessBranch()
+		b.Frequency = 0
+		if b == f.Blocks[0] {
+			b.Frequency = 1
+		}
+		for _, p := range b.Preds {
+			if p.Before(b) {
+				b.Frequency += p.EdgeFrequency(b)
+			}
+		}
+		if b.Loop != nil && b.Loop.Header == b {
+			b.Frequency *= tripsPerLoop
+		}
+		b.Frequency = min(max(b.Frequency, least), most)
+	}
+}
+
+// Probability is that of going on to a successor.
+func (b *Block) Probability(to *Block) float64 {
+	if b.Succs[0] == to {
+		return b.Taken
+	}
+	return 1 - b.Taken
+}
+
+// EdgeFrequency is how often per call the block goes on to a successor.
+func (b *Block) EdgeFrequency(to *Block) float64 { return b.Frequency * b.Probability(to) }
+
+// guessBranch returns the probability of the first successor, by the first rule that tells the two apart.
+func (b *Block) guessBranch() float64 {
+	if len(b.Succs) < 2 {
+		return 1
+	}
+	if b.Expected != 0 {
+		return b.Expected
+	}
+	for _, rule := range branchRules {
+		first, second := rule.applies(b, b.Succs[0]), rule.applies(b, b.Succs[1])
+		if first && !second {
+			return rule.probability
+		}
+		if second && !first {
+			return 1 - rule.probability
+		}
+	}
+	return 0.5
+}
+
+// branchRules give the probability of an edge that looks a certain way, after Ball and Larus.
+var branchRules = []struct {
+	probability float64
+	applies     func(from, to *Block) bool
+}{
+	{0.001, func(_, to *Block) bool { return to.Halts }},
+	{1.0 / tripsPerLoop, leavesLoop},
+	{0.75, entersLoop},
+	{0.3, func(_, to *Block) bool { return len(to.Preds) == 1 && to.Returns() && !to.Calls() }},
+	{0.3, findsEqual},
+	{0.3, findsNegative},
+}
+
+func leavesLoop(from, to *Block) bool { return from.Loop != nil && !from.Loop.Contains(to) }
+
+func entersLoop(_, to *Block) bool {
+	if len(to.Preds) != 1 || len(to.Succs) != 1 {
+		return false
+	}
+	next := to.Succs[0]
+	return next.Loop != nil && next.Loop.Preheader == to
+}
+
+func findsEqual(from, to *Block) bool { return from.Controls[0].Op == Eq && from.Succs[0] == to }
+
+func findsNegative(from, to *Block) bool {
+	test := from.Controls[0]
+	return test.Op == Less && test.Args[1].Is(0) && from.Succs[0] == to
+}

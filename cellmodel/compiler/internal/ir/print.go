@@ -1,0 +1,50 @@
+package ir
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var opNames = [numOps]string(strings.Fields(`Const Quad Address FuncAddr Add Sub Mul MulHigh Carry Div DivU Rem RemU
+	And Or Xor Shl Shr Sar SignExtend Eq Less LessU Index Select Expect Join Extract Insert Machine
+	Phi Param Result Get Load Set Store Check NilCheck Call System Trips`))
+
+func (op Op) String() string { return opNames[op] }
+
+// String is the value's name as an argument.
+func (v *Value) String() string {
+	switch {
+	case v.Op == Const:
+		return fmt.Sprint(v.Int)
+	case v.Op == Quad:
+		return fmt.Sprintf("%x", *v.Bytes)
+	case v.Op == FuncAddr:
+		return v.Func.Name
+	case v.Op == Address && v.Object.Symbol != nil:
+		return fmt.Sprintf("&%s+%d", v.Object.Symbol.Name, v.Int)
+	case v.Op == Address:
+		return fmt.Sprintf("&frame+%d", v.Int)
+	}
+	return fmt.Sprint("v", v.ID)
+}
+
+func (b *Block) String() string { return fmt.Sprint("b", b.ID) }
+
+// String lists the function.
+func (f *Func) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "func %s\n", f.Name)
+	for _, b := range f.Blocks {
+		fmt.Fprintf(&text, "%v: from %v\n", b, b.Preds)
+		for _, v := range slices.Concat(b.Phis, b.Values) {
+			name := v.Op.String()
+			if v.Inst != 0 {
+				name = v.Inst.String()
+			}
+			fmt.Fprintf(&text, "\t%v = %s %v %d\n", v, name, v.Args, v.Int)
+		}
+		fmt.Fprintf(&text, "\tend %v to %v\n", b.Controls, b.Succs)
+	}
+	return text.String()
+}

@@ -1,0 +1,183 @@
+package ir
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A Range bounds a word, taken as signed. Both ends are included.
+type Range struct{ Min, Max int64 }
+
+// AnyWord says nothing.
+var AnyWord = Range{math.MinInt32, math.MaxInt32}
+
+// Within reports whether the range lies in another.
+func (r Range) Within(outer Range) bool { return outer.Min <= r.Min && r.Max <= outer.Max }
+
+// Meet returns what two ranges have in common.
+func (r Range) Meet(other Range) Range { return Range{max(r.Min, other.Min), min(r.Max, other.Max)} }
+
+func (r Range) join(other Range) Range { return Range{min(r.Min, other.Min), max(r.Max, other.Max)} }
+
+// Natural reports whether the range has no negative number.
+func (r Range) Natural() bool { return r.Min >= 0 }
+
+// RangeOfSize returns the range of an integer of 1, 2 or 4 bytes.
+func RangeOfSize(size int, signed bool) Range {
+	switch {
+	case size >= 4:
+		return AnyWord
+	case signed:
+		return Range{-1 << (8*size - 1), 1<<(8*size-1) - 1}
+	}
+	return Range{0, 1<<(8*size) - 1}
+}
+
+// Range returns that of what a load gives.
+func (m Memory) Range() Range {
+	switch m.Class {
+	case Bool:
+		return Range{-1, 0}
+	case Length:
+		return Range{0, MaxLength}
+	}
+	return RangeOfSize(m.Size, m.Signed())
+}
+
+func staticRange(v *Value) Range { return v.Range }
+
+// Bounds returns the range of a value, given those of its arguments.
+func (v *Value) Bounds(of func(*Value) Range) Range {
+	if v.Wide {
+		return AnyWord
+	}
+	r := v.exactBounds(of)
+	if !r.Within(AnyWord) { // it may wrap round
+		return v.Range
+	}
+	return r.Meet(v.Range)
+}
+
+func (v *Value) exactBounds(of func(*Value) Range) Range {
+	switch v.Op {
+	case Phi, Select:
+		choices := v.Args
+		if v.Op == Select {
+			choices = v.Args[1:]
+		}
+		r := of(choices[0])
+		for _, arg := range choices[1:] {
+			r = r.join(of(arg))
+		}
+		return r
+	case Load, Extract:
+		return v.Memory.Range()
+	case SignExtend:
+		return RangeOfSize(int(v.Int), true)
+	case Eq, Less, LessU, Expect:
+		return Range{-1, 0}
+	case Carry:
+		return Range{0, 1}
+	case Machine:
+		if v.Inst == isa.Clz {
+			return Range{0, 32}
+		}
+	}
+	if v.Op >= Add && v.Op <= Sar {
+		return arithmeticBounds(v.Op, of(v.Args[0]), of(v.Args[1]))
+	}
+	return AnyWord
+}
+
+func arithmeticBounds(op Op, x, y Range) Range {
+	switch op {
+	case Add:
+		return Range{x.Min + y.Min, x.Max + y.Max}
+	case Sub:
+		return Range{x.Min - y.Max, x.Max - y.Min}
+	case Mul:
+		a, b, c, d := x.Min*y.Min, x.Min*y.Max, x.Max*y.Min, x.Max*y.Max
+		return Range{min(a, b, c, d), max(a, b, c, d)}
+	case Div, DivU, Rem, RemU:
+		return divisionBounds(op, x, y)
+	case And, Or, Xor:
+		return bitwiseBounds(op, x, y)
+	case Shl, Shr, Sar:
+		return shiftBounds(op, x, y)
+	}
+	return AnyWord
+}
+
+func divisionBounds(op Op, x, y Range) Range {
+	switch {
+	case y.Min <= 0:
+		return AnyWord
+	case op == RemU || op == Rem && x.Natural():
+		return Range{0, y.Max - 1}
+	case op == Rem:
+		return Range{1 - y.Max, y.Max - 1}
+	case op == Div || x.Natural():
+		return Range{min(x.Min/y.Min, 0), max(x.Max/y.Min, 0)}
+	}
+	return Range{0, math.MaxUint32 / y.Min}
+}
+
+func bitwiseBounds(op Op, x, y Range) Range {
+	switch {
+	case op == And && x.Natural() && y.Natural():
+		return Range{0, min(x.Max, y.Max)}
+	case op == And && x.Natural():
+		return Range{0, x.Max}
+	case op == And && y.Natural():
+		return Range{0, y.Max}
+	}
+	// The result has no more significant bits than the arguments.
+	both := x.join(y)
+	limit := int64(1) << bits.Len64(uint64(max(both.Max, ^both.Min, 0)))
+	if both.Natural() {
+		return Range{0, limit - 1}
+	}
+	return Range{-limit, limit - 1}
+}
+
+func shiftBounds(op Op, x, count Range) Range {
+	if !count.Within(Range{0, 31}) || count.Min > count.Max {
+		if op == Shl {
+			return AnyWord
+		}
+		count = Range{0, 32}
+	}
+	switch {
+	case op == Shl:
+		return Range{min(x.Min<<count.Min, x.Min<<count.Max), max(x.Max<<count.Min, x.Max<<count.Max)}
+	case op == Sar || x.Natural():
+		return Range{min(x.Min>>count.Min, x.Min>>count.Max), max(x.Max>>count.Min, x.Max>>count.Max)}
+	}
+	return Range{0, math.MaxUint32 >> count.Min}
+}
+
+// Decide returns the result of a comparison, if the ranges of its arguments settle it.
+func Decide(op Op, x, y Range) (holds, settled bool) {
+	if op == Eq {
+		if x.Min == x.Max && x == y {
+			return true, true
+		}
+		return false, x.Max < y.Min || y.Max < x.Min
+	}
+	if op == LessU {
+		x, y = x.unsigned(), y.unsigned()
+	}
+	return x.Max < y.Min, x.Max < y.Min || x.Min >= y.Max
+}
+
+func (r Range) unsigned() Range {
+	switch {
+	case r.Natural():
+		return r
+	case r.Max < 0:
+		return Range{r.Min + 1<<32, r.Max + 1<<32}
+	}
+	return Range{0, math.MaxUint32}
+}

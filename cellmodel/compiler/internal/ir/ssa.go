@@ -1,0 +1,235 @@
+package ir
+
+import "slices"
+
+// An ssaBuilder replaces variables by values. It looks each one up from its use, as Braun and others do.
+type ssaBuilder struct {
+	*Func
+	atEnd, atStart map[blockVariable]*Value
+	incomplete     []blockVariable // phis that lack their arguments
+}
+
+type blockVariable struct {
+	*Block
+	*Variable
+}
+
+// BuildSSA replaces every Get and Set by the values that they stand for, with phis. A variable starts as zero.
+func (f *Func) BuildSSA() {
+	f.Analyse()
+	s := ssaBuilder{Func: f, atEnd: map[blockVariable]*Value{}, atStart: map[blockVariable]*Value{}}
+	onlySet := map[*Variable]*Value{} // nil if there are several
+	var upward []*Value               // the Gets that see what another block has set
+	for v := range f.Values {
+		key := blockVariable{v.Block, v.Variable}
+		switch {
+		case v.Op == Set:
+			s.atEnd[key] = v.Args[0]
+			if _, again := onlySet[v.Variable]; again {
+				onlySet[v.Variable] = nil
+			} else {
+				onlySet[v.Variable] = v
+			}
+		case v.Op == Get && s.atEnd[key] != nil:
+			v.ReplaceWith(s.atEnd[key])
+		case v.Op == Get:
+			upward = append(upward, v)
+		}
+	}
+	for _, get := range upward {
+		if set := onlySet[get.Variable]; set != nil && set.Block != get.Block && set.Block.Dominates(get.Block) {
+			get.ReplaceWith(set.Args[0])
+		} else {
+			get.ReplaceWith(s.onEntry(get.Block, get.Variable))
+		}
+	}
+	s.completePhis()
+	for _, b := range f.Blocks {
+		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return v.Op == Set })
+	}
+	f.RemoveTrivialPhis()
+}
+
+func (s *ssaBuilder) onExit(b *Block, x *Variable) *Value {
+	if v := s.atEnd[blockVariable{b, x}]; v != nil {
+		return v
+	}
+	return s.onEntry(b, x)
+}
+
+func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
+	key := blockVariable{b, x}
+	v := s.atStart[key]
+	switch {
+	case v != nil:
+		return v
+	case len(b.Preds) == 0:
+		v = s.Const(0)
+	case len(b.Preds) == 1:
+		v = s.onExit(b.Preds[0], x)
+	default:
+		v = s.NewPhi(b, x.Wide)
+		s.incomplete = append(s.incomplete, key)
+	}
+	s.atStart[key] = v
+	return v
+}
+
+func (s *ssaBuilder) completePhis() {
+	for i := 0; i < len(s.incomplete); i++ {
+		key := s.incomplete[i]
+		phi := s.atStart[key]
+		for _, p := range key.Preds {
+			phi.Args = append(phi.Args, s.onExit(p, key.Variable))
+		}
+	}
+}
+
+// RemoveTrivialPhis replaces each phi that can have only one value.
+func (f *Func) RemoveTrivialPhis() {
+	for changed := true; changed; {
+		changed = false
+		for _, b := range f.Blocks {
+			for _, phi := range b.Phis {
+				if phi.replacement != nil {
+					continue
+				}
+				if only := phi.onlyArgument(); only != nil {
+					phi.ReplaceWith(only)
+					changed = true
+				}
+			}
+		}
+	}
+	f.Resolve()
+}
+
+// onlyArgument returns a phi's one argument other than itself, or nil if it has more.
+func (v *Value) onlyArgument() *Value {
+	var only *Value
+	for _, arg := range v.Args {
+		switch arg = arg.Resolved(); {
+		case arg == v || arg == only:
+		case only != nil:
+			return nil
+		default:
+			only = arg
+		}
+	}
+	return only
+}
+
+// Isolate makes values pass into and out of some blocks by variables, so that the blocks can be copied and their edges
+// moved at will, until BuildSSA. Neither they nor their successors then have phis.
+func (f *Func) Isolate(blocks []*Block) {
+	chosen := map[*Block]bool{}
+	for _, b := range blocks {
+		chosen[b] = true
+		f.demotePhis(b)
+		for _, s := range b.Succs {
+			f.demotePhis(s)
+		}
+	}
+	variables := map[*Value]*Variable{}
+	var defined []*Value // the keys, in a fixed order
+	viaVariable := func(user *Block, arg **Value) {
+		v := *arg
+		if v.Block == user || !chosen[v.Block] {
+			return
+		}
+		if variables[v] == nil {
+			variables[v] = &Variable{Wide: v.Wide}
+			defined = append(defined, v)
+		}
+		*arg = f.NewValue(Value{Op: Get, Variable: variables[v], Wide: v.Wide, Range: v.Range})
+		user.Append(*arg)
+	}
+	for _, b := range f.Blocks {
+		values := b.Values
+		b.Values = nil
+		for _, v := range values {
+			for i := range v.Args {
+				viaVariable(b, &v.Args[i])
+			}
+			b.Append(v)
+		}
+		for i := range b.Controls {
+			viaVariable(b, &b.Controls[i])
+		}
+	}
+	for _, b := range f.Blocks {
+		for _, phi := range b.Phis {
+			for i, p := range b.Preds {
+				viaVariable(p, &phi.Args[i])
+			}
+		}
+	}
+	for _, v := range defined {
+		v.Block.Append(f.NewValue(Value{Op: Set, Variable: variables[v], Args: []*Value{v}}))
+	}
+}
+
+func (f *Func) demotePhis(b *Block) {
+	for _, phi := range b.Phis {
+		phi.Op, phi.Variable = Get, &Variable{Wide: phi.Wide}
+		for i, p := range b.Preds {
+			p.Append(f.NewValue(Value{Op: Set, Variable: phi.Variable, Args: []*Value{phi.Args[i]}}))
+		}
+		phi.Args = nil
+	}
+	b.Values = append(b.Phis, b.Values...)
+	b.Phis = nil
+}
+
+// CopyBlocks adds copies of blocks, and returns them by their originals. A value of other blocks is replaced by what
+// outside returns for it. Edges to other blocks are copied, and edges from them are not; if there are any, the blocks
+// must have been isolated.
+func (f *Func) CopyBlocks(blocks []*Block, outside func(*Value) *Value) map[*Block]*Block {
+	copies := map[*Block]*Block{}
+	values := map[*Value]*Value{}
+	copyAll := func(list []*Value, to *Block) []*Value {
+		made := make([]*Value, len(list))
+		for i, v := range list {
+			made[i] = f.NewValue(*v)
+			made[i].Block = to
+			values[v] = made[i]
+		}
+		return made
+	}
+	for _, b := range blocks {
+		c := f.NewBlock()
+		c.Halts, c.Expected, c.Pos = b.Halts, b.Expected, b.Pos
+		c.Phis, c.Values = copyAll(b.Phis, c), copyAll(b.Values, c)
+		copies[b] = c
+	}
+	mapAll := func(list []*Value) []*Value {
+		mapped := make([]*Value, len(list))
+		for i, v := range list {
+			mapped[i] = values[v]
+			if mapped[i] == nil {
+				mapped[i] = outside(v)
+			}
+		}
+		return mapped
+	}
+	for _, b := range blocks {
+		c := copies[b]
+		c.Controls = mapAll(b.Controls)
+		for _, v := range slices.Concat(c.Phis, c.Values) {
+			v.Args = mapAll(v.Args)
+		}
+		for _, p := range b.Preds {
+			if copies[p] != nil {
+				c.Preds = append(c.Preds, copies[p])
+			}
+		}
+		for _, s := range b.Succs {
+			if copies[s] != nil {
+				c.Succs = append(c.Succs, copies[s])
+			} else {
+				c.AddEdge(s)
+			}
+		}
+	}
+	return copies
+}

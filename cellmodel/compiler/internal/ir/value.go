@@ -1,0 +1,150 @@
+// Package ir is the compiler's intermediate form: functions of blocks of values, in static single assignment.
+//
+// Every value fits one register. Most are words in its preferred slot: an integer narrower than a word is extended as
+// its type says, one of 64 bits is two values, and a truth value is all ones or zero. A [Builder] folds constants and
+// finds common subexpressions as it adds values, so every pass that makes code gets both.
+package ir
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// An Op is a kind of value.
+type Op uint8
+
+const (
+	// Constants belong to no block, and a function has each once.
+	Const    Op = iota // Int, in every word
+	Quad               // Bytes
+	Address            // Int bytes into Object
+	FuncAddr           // the code of Func
+
+	// Operations on words. Shifts are the SPU's: the count is taken modulo 64, and 32 or more leaves no bit.
+	Add
+	Sub
+	Mul
+	MulHigh // the upper word of an unsigned product
+	Carry   // 1 if an unsigned sum overflows
+	Div     // these four give any value for a divisor of zero
+	DivU
+	Rem
+	RemU
+	And
+	Or
+	Xor
+	Shl
+	Shr
+	Sar
+	SignExtend // of the low Int bytes
+	Eq
+	Less
+	LessU
+	Index // a pointer plus a number of bytes
+
+	Select  // the second argument if the first is true, else the third
+	Expect  // a truth value that is usually Int
+	Join    // a doubleword from its upper and lower words
+	Extract // the element of a quadword at byte Int, with the size and sign of Memory
+	Insert  // a quadword with such an element replaced
+	Machine // the instruction Inst, with the immediate Int, or with its last argument as that if LateImmediate is set
+
+	Phi    // one argument for each predecessor of its block
+	Param  // number Int
+	Result // number Int of the Call that is its argument
+	Get    // of Variable
+	Load   // from its argument, as Memory says
+
+	// The rest have effects, and stay even if nothing uses them.
+	Set      // of Variable
+	Store    // its second argument at its first
+	Check    // ends the run with Fault unless its argument is true
+	NilCheck // ends the run with Fault if its argument is nil
+	Call     // of its first argument, with Int results
+	System   // like Machine, for an instruction that has effects
+	Trips    // ends a preheader: the loop's body may run that often without the test that ends it
+
+	numOps
+)
+
+// A Value is an operation and its result.
+type Value struct {
+	Op    Op
+	Args  []*Value
+	Block *Block // nil for a constant
+	ID    int    // unique within its function
+	Pos   asm.Position
+	// Wide is set if more than the preferred word matters.
+	Wide bool
+	// Range holds wherever the value exists.
+	Range Range
+
+	Int           int32
+	Bytes         *[16]byte
+	Object        *Object
+	Func          *Func
+	Variable      *Variable
+	Memory        Memory
+	Inst          isa.Op
+	LateImmediate bool
+	Access        asm.Access // of a load or a store that has become an instruction
+	Fault         string
+
+	replacement *Value
+}
+
+// A Variable may be set any number of times. It exists only until [Func.BuildSSA].
+type Variable struct{ Wide bool }
+
+func (v *Value) IsConstant() bool { return v.Op <= FuncAddr }
+
+// IsPure reports whether the value depends on its arguments alone, and may be computed anywhere.
+func (v *Value) IsPure() bool { return v.Op <= Machine && v.Access == nil }
+
+func (v *Value) HasEffect() bool { return v.Op >= Set }
+
+// Is reports whether the value is a given constant.
+func (v *Value) Is(n int32) bool { return v.Op == Const && v.Int == n }
+
+// ReplaceWith makes w stand for v. Uses change at the next [Func.Resolve], which also drops v.
+func (v *Value) ReplaceWith(w *Value) {
+	if w = w.Resolved(); w != v {
+		v.replacement = w
+	}
+}
+
+// Resolved returns the value that now stands for v.
+func (v *Value) Resolved() *Value {
+	last := v
+	for last.replacement != nil {
+		last = last.replacement
+	}
+	for v != last {
+		next := v.replacement
+		v.replacement = last
+		v = next
+	}
+	return last
+}
+
+func resolveAll(values []*Value) {
+	for i, v := range values {
+		values[i] = v.Resolved()
+	}
+}
+
+// Negated returns x if the value is the complement of x, and otherwise nil.
+func (v *Value) Negated() *Value {
+	if v.Op == Xor && v.Args[1].Is(-1) {
+		return v.Args[0]
+	}
+	return nil
+}
+
+// SplitConstant returns the value as another plus a constant, which may be zero.
+func (v *Value) SplitConstant() (*Value, int32) {
+	if (v.Op == Add || v.Op == Index) && v.Args[1].Op == Const {
+		return v.Args[0], v.Args[1].Int
+	}
+	return v, 0
+}
