@@ -57,7 +57,8 @@ func (p *program) addFrame() {
 			in := block.insts[i]
 			switch {
 			case in.findsLocals:
-				block.insts = slices.Replace(block.insts, i, i+1, p.addConstant(in.rt, sp, 16*len(p.frame.slots), in.site)...)
+				offset := 16*len(p.frame.slots) + in.imm
+				block.insts = slices.Replace(block.insts, i, i+1, p.addConstant(in.rt, sp, offset, in.site)...)
 			case in.op == isa.Bi && size > 0:
 				block.insts = slices.Insert(block.insts, i, p.addConstant(sp, sp, size, in.site)...)
 			}

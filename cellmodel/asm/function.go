@@ -15,6 +15,7 @@ type Function struct {
 	*program
 	builder   *Builder
 	at        site
+	recording bool     // the instructions are the body of a pipelined loop
 	outOfLine []*Label // blocks that go after all others
 	// dataDependent is that of the function as a [Routine].
 	dataDependent bool
@@ -64,7 +65,7 @@ type Access interface {
 // Emit adds an instruction.
 func (f *Function) Emit(in Instruction) {
 	const longestBlock = 600 // instructions; scheduling takes time in the square of that
-	if len(f.current().insts) >= longestBlock {
+	if len(f.current().insts) >= longestBlock && !f.recording {
 		f.continueBlock()
 	}
 	f.add(inst{
@@ -74,7 +75,11 @@ func (f *Function) Emit(in Instruction) {
 }
 
 // Move copies a register. It costs nothing if the two can be one.
-func (f *Function) Move(dst, src Reg) { f.add(inst{op: isa.Ori, rt: dst, ra: src, move: true}) }
+func (f *Function) Move(dst, src Reg) {
+	if dst != src {
+		f.add(inst{op: isa.Ori, rt: dst, ra: src, move: true})
+	}
+}
 
 // Params comes first in every function, and writes its parameters to registers.
 func (f *Function) Params(params []Reg) {
@@ -89,11 +94,11 @@ func (f *Function) Params(params []Reg) {
 // Entry marks the function as one that is called from outside the module. It has one result at most.
 func (f *Function) Entry() { f.frame.entry = true }
 
-// Locals reserves a multiple of 16 bytes in the stack frame, and writes their address to a register. It may be called
-// again with the same size.
-func (f *Function) Locals(dst Reg, size int) {
+// Locals reserves a multiple of 16 bytes in the stack frame, and writes the address of one of them to a register. It may
+// be called again with the same size.
+func (f *Function) Locals(dst Reg, size, offset int) {
 	f.frame.locals = size
-	f.add(inst{op: isa.Ai, rt: dst, ra: f.realReg(stackRegister), findsLocals: true})
+	f.add(inst{op: isa.Ai, rt: dst, ra: f.realReg(stackRegister), imm: offset, findsLocals: true})
 }
 
 func (f *Function) argumentRegs(n int) []Reg {

@@ -51,6 +51,7 @@ var functionEfforts = []effort{
 
 // functionPasses turn a function's instructions into bundles on real registers.
 var functionPasses = []pass{
+	(*program).removeDeadCode,
 	(*program).coalesce,
 	(*program).spill,
 	(*program).saveAcrossCalls,

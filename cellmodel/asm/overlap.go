@@ -21,7 +21,9 @@ type TripCount struct {
 func (f *Function) PipelineUpTo(count TripCount, body func()) {
 	const maxGrowth = 500 // instructions
 	f.continueBlock()
+	f.recording = true
 	t := f.builder.record(body, f.at)
+	f.recording = false
 	plain := f.steadyCycles(f.listSchedule(t.body))
 	t.copiesInductions = true
 	first := len(f.blocks) - 1

@@ -38,6 +38,9 @@ type Routine struct {
 // fails with the same error.
 func (r *Routine) Err() error { return r.err }
 
+// Failed returns a routine that could not be made.
+func Failed(name string, err error) *Routine { return &Routine{Name: name, err: err} }
+
 // An effort says how hard the schedulers try. Less needs fewer registers.
 type effort struct {
 	lookahead int // instructions past the first that is not yet placed
@@ -64,7 +67,7 @@ func Build(name string, write func(b *Builder)) *Routine {
 		}
 	}
 	if err != nil {
-		return &Routine{Name: name, err: err}
+		return Failed(name, err)
 	}
 	return r
 }

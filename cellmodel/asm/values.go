@@ -34,25 +34,33 @@ func (b *Builder) Bytes(value [16]byte) Reg {
 	word := binary.BigEndian.Uint32(value[:])
 	entry := b.blocks[0]
 	add := func(op isa.Op, imm int) { entry.insts = append(entry.insts, inst{op: op, rt: r, imm: imm, site: at}) }
-	switch {
-	case value != quadOf(word, word, word, word):
+	if value == quadOf(word, word, word, word) {
+		for _, in := range WordInstructions(word) {
+			add(in.Op, in.Imm)
+		}
+	} else {
 		add(isa.Lqr, len(b.pool))
 		b.pool = append(b.pool, value)
-	case int32(word) == int32(int16(word)):
-		add(isa.Il, int(int16(word)))
-	case word < 1<<18:
-		add(isa.Ila, int(word))
-	case word>>16 == word&0xffff:
-		add(isa.Ilh, int(word>>16))
-	default:
-		add(isa.Ilhu, int(word>>16))
-		if word&0xffff != 0 {
-			add(isa.Iohl, int(word&0xffff))
-		}
 	}
 	b.constants[value] = r
 	b.registers[r].constant = true
 	return r
+}
+
+// WordInstructions returns the fewest instructions that put a constant in each word of a register, less that register.
+func WordInstructions(word uint32) []Instruction {
+	high, low := int(word>>16), int(word&0xffff)
+	switch {
+	case int32(word) == int32(int16(word)):
+		return []Instruction{{Op: isa.Il, Imm: int(int16(word))}}
+	case word < 1<<18:
+		return []Instruction{{Op: isa.Ila, Imm: int(word)}}
+	case high == low:
+		return []Instruction{{Op: isa.Ilh, Imm: high}}
+	case low == 0:
+		return []Instruction{{Op: isa.Ilhu, Imm: high}}
+	}
+	return []Instruction{{Op: isa.Ilhu, Imm: high}, {Op: isa.Iohl, Imm: low}}
 }
 
 func quadOf(words ...uint32) (q [16]byte) {

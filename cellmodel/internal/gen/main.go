@@ -1,5 +1,5 @@
 // Gen writes the code that follows from the instruction table: the names of
-// the instructions, and the builder's method for each. It runs in package isa.
+// the instructions, and the builder's method and the intrinsic for each. It runs in package isa.
 package main
 
 import (
@@ -17,17 +17,20 @@ import (
 const header = "// Code generated from the instruction table. DO NOT EDIT.\n\n"
 
 func main() {
-	var names, methods bytes.Buffer
+	var names, methods, intrinsics bytes.Buffer
 	names.WriteString(header + "package isa\n\n// The instructions, by mnemonic.\nconst (\n_ Op = iota\n")
 	methods.WriteString(header + "package asm\n\nimport \"github.com/cellbench/cellbench/cellmodel/isa\"\n")
+	intrinsics.WriteString(header + "package spu\n")
 	for _, op := range isa.Ops() {
 		name := strings.ToUpper(op.String()[:1]) + op.String()[1:]
 		fmt.Fprintln(&names, name)
 		method(&methods, name, op.Info())
+		intrinsic(&intrinsics, name, op.Info())
 	}
 	names.WriteString(")\n")
 	write("zops.go", names.Bytes())
 	write("../asm/zinstructions.go", methods.Bytes())
+	write("../spu/zinstructions.go", intrinsics.Bytes())
 }
 
 // method writes the builder's method for an instruction, unless it names a

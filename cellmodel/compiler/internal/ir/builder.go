@@ -66,7 +66,18 @@ func (f *Func) Address(o *Object, offset int) *Value {
 }
 
 // FuncAddr returns the address of a function.
-func (f *Func) FuncAddr(callee *Func) *Value { return f.constant(constantKey{op: FuncAddr, fn: callee}) }
+func (f *Func) FuncAddr(callee *Func) *Value {
+	return f.constant(constantKey{op: FuncAddr, fn: callee})
+}
+
+// Import returns the function's own copy of another's constant.
+func (f *Func) Import(v *Value) *Value {
+	key := constantKey{op: v.Op, n: v.Int, object: v.Object, fn: v.Func}
+	if v.Op == Quad {
+		key.bytes = *v.Bytes
+	}
+	return f.constant(key)
+}
 
 // Contents returns the bytes of a Const or a Quad.
 func (v *Value) Contents() (bytes [16]byte, ok bool) {

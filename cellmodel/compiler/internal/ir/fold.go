@@ -68,6 +68,10 @@ func (b *Builder) fold(v *Value) *Value {
 	if v.Op == Machine || v.Op == System {
 		takeImmediate(v)
 	}
+	if v.IsPure() {
+		// Its old range may have rested on facts about its place, from which it can be moved.
+		v.Range = AnyWord
+	}
 	v.Range = v.Bounds(staticRange)
 	if v.IsPure() && v.Range.Min == v.Range.Max {
 		return b.Const(int32(v.Range.Min))

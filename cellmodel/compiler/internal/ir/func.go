@@ -8,7 +8,7 @@ import (
 
 // A Func is a function.
 type Func struct {
-	Name   string
+	Symbol asm.Symbol
 	Pos    asm.Position
 	Blocks []*Block // the entry first, which has no predecessors
 	Params int
@@ -62,6 +62,14 @@ type Block struct {
 	Taken     float64 // estimated probability of the first successor
 }
 
+// Prepare makes sure that the function has its blocks.
+func (f *Func) Prepare() {
+	if lower := f.Lower; lower != nil {
+		f.Lower = nil
+		lower(f)
+	}
+}
+
 // NewBlock adds an empty block.
 func (f *Func) NewBlock() *Block {
 	b := &Block{ID: f.blocks, Pos: f.Pos}
@@ -110,22 +118,6 @@ func (f *Func) Size() int {
 	return n
 }
 
-// UseCounts returns, by ID, how often each value is an argument or a control.
-func (f *Func) UseCounts() []int {
-	uses := make([]int, f.values)
-	for v := range f.Values {
-		for _, arg := range v.Args {
-			uses[arg.ID]++
-		}
-	}
-	for _, b := range f.Blocks {
-		for _, v := range b.Controls {
-			uses[v.ID]++
-		}
-	}
-	return uses
-}
-
 // Resolve drops the values that have been replaced, and changes their uses.
 func (f *Func) Resolve() {
 	replaced := func(v *Value) bool { return v.replacement != nil }
@@ -136,6 +128,55 @@ func (f *Func) Resolve() {
 	}
 	for v := range f.Values {
 		resolveAll(v.Args)
+	}
+}
+
+// RemoveDeadValues drops those on which no effect and no control depends.
+func (f *Func) RemoveDeadValues() {
+	live := make([]bool, f.values)
+	var pending []*Value
+	for _, b := range f.Blocks {
+		pending = append(pending, b.Controls...)
+		for _, v := range b.Values {
+			if v.HasEffect() {
+				pending = append(pending, v)
+			}
+		}
+	}
+	for len(pending) > 0 {
+		v := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if !live[v.ID] {
+			live[v.ID] = true
+			pending = append(pending, v.Args...)
+		}
+	}
+	dead := func(v *Value) bool { return !live[v.ID] }
+	for _, b := range f.Blocks {
+		b.Phis = slices.DeleteFunc(b.Phis, dead)
+		b.Values = slices.DeleteFunc(b.Values, dead)
+	}
+}
+
+// Operands yields a pointer to each argument and control.
+func (f *Func) Operands(yield func(**Value) bool) {
+	all := func(list []*Value) bool {
+		for i := range list {
+			if !yield(&list[i]) {
+				return false
+			}
+		}
+		return true
+	}
+	for v := range f.Values {
+		if !all(v.Args) {
+			return
+		}
+	}
+	for _, b := range f.Blocks {
+		if !all(b.Controls) {
+			return
+		}
 	}
 }
 

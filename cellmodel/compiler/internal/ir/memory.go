@@ -11,7 +11,8 @@ type Object struct {
 	Private bool
 	// ReadOnly is set once it is known to keep its first value.
 	ReadOnly bool
-	Offset   int // in the frame, once that is laid out
+	// PointedTo is set if another object starts with a pointer to it.
+	PointedTo bool
 }
 
 // A Class is a scalar type, as memory holds it. The language lets no byte be seen as two classes.
@@ -48,6 +49,8 @@ type Memory struct {
 	// Whole is set if the access has a quadword to itself: it is an aligned vector, or a scalar in the preferred slot
 	// with nothing beside it.
 	Whole bool
+	// Raw is set if the access is to the quadword that holds its address, which may not be aligned.
+	Raw bool
 	// Object is the one that the address lies in, if that has been noted.
 	Object *Object
 }
@@ -123,7 +126,7 @@ func (l Location) MayShareType(other Location) bool {
 
 // MayOverlap reports whether two locations may have a byte in common.
 func (l Location) MayOverlap(other Location) bool {
-	if l.SameBase(other) {
+	if l.SameBase(other) && !l.Raw && !other.Raw {
 		return l.Offset < other.Offset+other.Size && other.Offset < l.Offset+l.Size
 	}
 	return l.MayShareType(other)

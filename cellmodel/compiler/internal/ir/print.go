@@ -20,7 +20,7 @@ func (v *Value) String() string {
 	case v.Op == Quad:
 		return fmt.Sprintf("%x", *v.Bytes)
 	case v.Op == FuncAddr:
-		return v.Func.Name
+		return v.Func.Symbol.Name
 	case v.Op == Address && v.Object.Symbol != nil:
 		return fmt.Sprintf("&%s+%d", v.Object.Symbol.Name, v.Int)
 	case v.Op == Address:
@@ -34,7 +34,7 @@ func (b *Block) String() string { return fmt.Sprint("b", b.ID) }
 // String lists the function.
 func (f *Func) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "func %s\n", f.Name)
+	fmt.Fprintf(&text, "func %s\n", f.Symbol.Name)
 	for _, b := range f.Blocks {
 		fmt.Fprintf(&text, "%v: from %v\n", b, b.Preds)
 		for _, v := range slices.Concat(b.Phis, b.Values) {

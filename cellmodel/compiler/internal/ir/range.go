@@ -19,7 +19,8 @@ func (r Range) Within(outer Range) bool { return outer.Min <= r.Min && r.Max <= 
 // Meet returns what two ranges have in common.
 func (r Range) Meet(other Range) Range { return Range{max(r.Min, other.Min), min(r.Max, other.Max)} }
 
-func (r Range) join(other Range) Range { return Range{min(r.Min, other.Min), max(r.Max, other.Max)} }
+// Join returns the least range that holds two.
+func (r Range) Join(other Range) Range { return Range{min(r.Min, other.Min), max(r.Max, other.Max)} }
 
 // Natural reports whether the range has no negative number.
 func (r Range) Natural() bool { return r.Min >= 0 }
@@ -69,7 +70,7 @@ func (v *Value) exactBounds(of func(*Value) Range) Range {
 		}
 		r := of(choices[0])
 		for _, arg := range choices[1:] {
-			r = r.join(of(arg))
+			r = r.Join(of(arg))
 		}
 		return r
 	case Load, Extract:
@@ -81,8 +82,11 @@ func (v *Value) exactBounds(of func(*Value) Range) Range {
 	case Carry:
 		return Range{0, 1}
 	case Machine:
-		if v.Inst == isa.Clz {
+		switch v.Inst {
+		case isa.Clz:
 			return Range{0, 32}
+		case isa.Fcgt, isa.Fceq:
+			return Range{-1, 0}
 		}
 	}
 	if v.Op >= Add && v.Op <= Sar {
@@ -134,7 +138,7 @@ func bitwiseBounds(op Op, x, y Range) Range {
 		return Range{0, y.Max}
 	}
 	// The result has no more significant bits than the arguments.
-	both := x.join(y)
+	both := x.Join(y)
 	limit := int64(1) << bits.Len64(uint64(max(both.Max, ^both.Min, 0)))
 	if both.Natural() {
 		return Range{0, limit - 1}

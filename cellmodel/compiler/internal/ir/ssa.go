@@ -69,6 +69,7 @@ func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
 		v = s.onExit(b.Preds[0], x)
 	default:
 		v = s.NewPhi(b, x.Wide)
+		v.Range = x.Range
 		s.incomplete = append(s.incomplete, key)
 	}
 	s.atStart[key] = v
@@ -138,7 +139,7 @@ func (f *Func) Isolate(blocks []*Block) {
 			return
 		}
 		if variables[v] == nil {
-			variables[v] = &Variable{Wide: v.Wide}
+			variables[v] = variableFor(v)
 			defined = append(defined, v)
 		}
 		*arg = f.NewValue(Value{Op: Get, Variable: variables[v], Wide: v.Wide, Range: v.Range})
@@ -169,9 +170,11 @@ func (f *Func) Isolate(blocks []*Block) {
 	}
 }
 
+func variableFor(v *Value) *Variable { return &Variable{Wide: v.Wide, Range: v.Range.Join(Range{})} }
+
 func (f *Func) demotePhis(b *Block) {
 	for _, phi := range b.Phis {
-		phi.Op, phi.Variable = Get, &Variable{Wide: phi.Wide}
+		phi.Op, phi.Variable = Get, variableFor(phi)
 		for i, p := range b.Preds {
 			p.Append(f.NewValue(Value{Op: Set, Variable: phi.Variable, Args: []*Value{phi.Args[i]}}))
 		}

@@ -87,14 +87,19 @@ type Value struct {
 	Memory        Memory
 	Inst          isa.Op
 	LateImmediate bool
-	Access        asm.Access // of a load or a store that has become an instruction
+	Access        asm.Access // of a load or a store, once the function is about to become instructions
 	Fault         string
+	// Foreseen is set in a check that passes in all of its loop's Trips.
+	Foreseen bool
 
 	replacement *Value
 }
 
 // A Variable may be set any number of times. It exists only until [Func.BuildSSA].
-type Variable struct{ Wide bool }
+type Variable struct {
+	Wide  bool
+	Range Range // of every value that it is set to, and zero
+}
 
 func (v *Value) IsConstant() bool { return v.Op <= FuncAddr }
 

@@ -1,0 +1,134 @@
+// Package compiler compiles a subset of Go to SPU code. docs/compiler.md describes the subset.
+//
+// [Program] makes a whole program of a package main, which a chip can execute. [Compile] makes routines of a package's
+// functions, which control code calls like any other:
+//
+//	//go:embed scale.go
+//	var source embed.FS
+//
+//	var scale = sync.OnceValue(func() *asm.Routine { return compiler.Compile(source, compiler.Options{}, "Scale")[0] })
+//
+//	spe.Call(scale(), buffer, n) // func Scale(x []float32)
+//
+// The stages are the packages under internal: load checks the source and builds go/ssa's form of it, escape finds what
+// would need a heap, lower turns that form into ir's, opt improves it, and emit chooses instructions. Package asm then
+// schedules them, allocates registers and hints branches, as it does for a routine that is written by hand.
+package compiler
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/emit"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/load"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/lower"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/opt"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/object"
+)
+
+// A File is Go source, with the name that messages, listings and profiles give it.
+type File = load.File
+
+// MaxSource is the most bytes that a package's files may have together.
+const MaxSource = 2 << 20
+
+// DefaultStack is the bytes of stack that recursive routines get.
+const DefaultStack = 16 << 10
+
+// Options are choices that the source does not make. The zero value has the defaults.
+type Options struct {
+	// Timing is the chip for which code is scheduled: the first Cell by default.
+	Timing isa.Timing
+	// Stack is the bytes for recursion in routines. Routines that do not recurse get exactly the stack that they need,
+	// and a whole program has all that is left of the local store.
+	Stack int
+}
+
+// Program returns the program that runs the function main of some files.
+func Program(files []File, options Options) (*object.Image, error) {
+	module := &asm.Module{Timing: options.Timing}
+	routines, err := compile(files, module, lower.Main)
+	if err != nil {
+		return nil, err
+	}
+	image := object.FromRoutine(routines[0])
+	image.Name = module.Name
+	return image, nil
+}
+
+// Compile returns a routine for each of some functions, of the package whose files are at the top of source. The routines
+// share the package's variables, of which each SPE has its own. If the package cannot be compiled, each routine has the
+// error.
+//
+// Control code passes a pointer as its address in the local store, a slice as its address and its length, a number of 64
+// bits as its upper and lower words, and a float as its bits.
+func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine {
+	module := &asm.Module{Timing: options.Timing, StackSize: max(cmp.Or(options.Stack, DefaultStack), 1)}
+	files, err := load.ReadFiles(source, ".")
+	if err == nil {
+		var routines []*asm.Routine
+		routines, err = compile(files, module, func(p *load.Program) *lower.Program { return lower.Routines(p, functions) })
+		if err == nil {
+			return routines
+		}
+	}
+	failed := make([]*asm.Routine, len(functions))
+	for i, name := range functions {
+		failed[i] = asm.Failed(name, err)
+	}
+	return failed
+}
+
+func compile(files []File, module *asm.Module, entries func(*load.Program) *lower.Program) (_ []*asm.Routine, err error) {
+	if err := checkSize(files); err != nil {
+		return nil, err
+	}
+	module.Name = files[0].Name
+	module.Timing = cmp.Or(module.Timing, isa.CellBE)
+	source, err := load.Load(files)
+	if err != nil {
+		return nil, err
+	}
+	defer recoverRefusal(&err)
+	program := entries(source)
+	functions := opt.Optimise(slices.Concat(program.Entries, program.Stored))
+	if err := emit.Define(module, functions); err != nil {
+		return nil, err
+	}
+	var symbols []*asm.Symbol
+	for _, f := range program.Entries {
+		symbols = append(symbols, &f.Symbol)
+	}
+	return module.Link(symbols...)
+}
+
+func checkSize(files []File) error {
+	if len(files) == 0 {
+		return errors.New("there is no Go file to compile")
+	}
+	size := 0
+	for _, f := range files {
+		size += len(f.Source)
+		if size > MaxSource {
+			return fmt.Errorf("%s: the package has more than the limit of %d MiB of source", f.Name, MaxSource>>20)
+		}
+	}
+	return nil
+}
+
+// recoverRefusal turns the panic of ir.Refuse into an error.
+func recoverRefusal(err *error) {
+	switch cause := recover().(type) {
+	case nil:
+	case *ir.Refusal:
+		*err = cause
+	default:
+		panic(cause)
+	}
+}

@@ -1,0 +1,88 @@
+package emit
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// divide computes a quotient or a remainder with no branch. Signed operands go by their magnitudes.
+func (x *expander) divide(v *ir.Value) *ir.Value {
+	a, b := v.Args[0], v.Args[1]
+	largest := uint64(math.MaxUint32)
+	aNegative, bNegative := x.Const(0), x.Const(0)
+	if v.Op == ir.Div || v.Op == ir.Rem {
+		largest = uint64(max(a.Range.Max, -a.Range.Min))
+		aNegative, bNegative = x.WithConst(ir.Less, a, 0), x.WithConst(ir.Less, b, 0)
+	} else if a.Range.Natural() {
+		largest = uint64(a.Range.Max)
+	}
+	if shift, power := b.Log2(); power && v.Op == ir.Div && b.Int > 0 {
+		return x.WithConst(ir.Sar, x.Op(ir.Add, a, x.WithConst(ir.And, aNegative, b.Int-1)), shift)
+	}
+	a, b = x.negateIf(aNegative, a), x.negateIf(bNegative, b)
+
+	var quotient, remainder *ir.Value
+	if b.Op == ir.Const && b.Int != 0 {
+		quotient = x.divideByConstant(a, uint32(b.Int), largest)
+		remainder = x.Op(ir.Sub, a, x.multiply(quotient, b))
+	} else {
+		quotient, remainder = x.divideByReciprocal(a, b)
+	}
+	if v.Op == ir.Rem || v.Op == ir.RemU {
+		return x.negateIf(aNegative, remainder)
+	}
+	return x.negateIf(x.Op(ir.Xor, aNegative, bNegative), quotient)
+}
+
+func (x *expander) negateIf(condition, v *ir.Value) *ir.Value {
+	return x.Select(condition, x.Op(ir.Sub, x.Const(0), v), v, false)
+}
+
+// divideByConstant multiplies by a reciprocal that is rounded up, with as few bits as the largest dividend allows
+// (Granlund and Montgomery).
+func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64) *ir.Value {
+	d := uint64(divisor)
+	if bits.OnesCount32(divisor) == 1 {
+		return x.WithConst(ir.Shr, a, int32(bits.TrailingZeros32(divisor)))
+	}
+	for shift := range int32(64) {
+		reciprocal := (1<<shift + d - 1) / d
+		excess := reciprocal*d - 1<<shift
+		switch {
+		case reciprocal > math.MaxUint32 || excess*largest >= 1<<shift:
+		case reciprocal*largest <= math.MaxUint32:
+			return x.WithConst(ir.Shr, x.multiply(a, x.Const(int32(reciprocal))), shift)
+		case shift >= 32:
+			return x.WithConst(ir.Shr, x.multiplyHigh(a, x.Const(int32(reciprocal))), shift-32)
+		}
+	}
+	// The reciprocal needs 33 bits. Its leading one stands for the dividend itself.
+	width := bits.Len32(divisor - 1)
+	low := (1<<width-d)<<32/d + 1
+	product := x.multiplyHigh(a, x.Const(int32(low)))
+	half := x.Op(ir.Add, x.WithConst(ir.Shr, x.Op(ir.Sub, a, product), 1), product)
+	return x.WithConst(ir.Shr, half, int32(width-1))
+}
+
+// divideByReciprocal multiplies by a reciprocal in single precision, which is a little too small and good to 19 bits.
+// Doing the same for the remainder leaves the quotient right or one short.
+func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.Value) {
+	const margin = 8 // units in the last place, which outweigh every rounding
+	divisor, one := x.Inst(isa.Cuflt, 0, b), x.Const(int32(math.Float32bits(1)))
+	estimate := x.Inst(isa.Fi, 0, divisor, x.Inst(isa.Frest, 0, divisor))
+	refined := x.Inst(isa.Fma, 0, x.Inst(isa.Fnms, 0, divisor, estimate, one), estimate, estimate)
+	reciprocal := x.WithConst(ir.Add, refined, -margin)
+
+	quotient, remainder = x.Const(0), a
+	for range 2 {
+		part := x.Inst(isa.Cfltu, 0, x.Inst(isa.Fm, 0, x.Inst(isa.Cuflt, 0, remainder), reciprocal))
+		quotient = x.Op(ir.Add, quotient, part)
+		remainder = x.Op(ir.Sub, remainder, x.multiply(part, b))
+	}
+	right := x.Op(ir.LessU, remainder, b)
+	quotient = x.Select(right, quotient, x.WithConst(ir.Add, quotient, 1), false)
+	return quotient, x.Select(right, remainder, x.Op(ir.Sub, remainder, b), false)
+}

@@ -1,0 +1,152 @@
+package emit
+
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// An expander rewrites the operations for which the SPU has no one instruction.
+type expander struct {
+	*ir.Builder
+	// aligned are the pointers that are known to be multiples of 16 because of what they point to.
+	aligned map[*ir.Value]bool
+}
+
+func expand(f *ir.Func) {
+	f.Loops()
+	x := expander{aligned: map[*ir.Value]bool{}}
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		x.Builder = b
+		return x.expand(v)
+	})
+	// What the builder folds can be such an operation again.
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		x.Builder = b
+		return x.expandSimple(v)
+	})
+}
+
+func (x *expander) expand(v *ir.Value) *ir.Value {
+	switch v.Op {
+	case ir.Mul:
+		return x.multiply(v.Args[0], v.Args[1])
+	case ir.MulHigh:
+		return x.multiplyHigh(v.Args[0], v.Args[1])
+	case ir.Div, ir.DivU, ir.Rem, ir.RemU:
+		return x.divide(v)
+	case ir.Load:
+		return x.load(v)
+	case ir.Store:
+		return x.store(v)
+	case ir.Extract:
+		return x.element(v.Args[0], x.Const(v.Int), v.Memory)
+	case ir.Insert:
+		return x.WideInst(isa.Shufb, 0, v.Args[1], v.Args[0], x.insertion(x.Const(v.Int), v.Memory.Size))
+	case ir.Join:
+		return x.WideInst(isa.Shufb, 0, v.Args[0], v.Args[1], x.Words(0x00010203, 0x10111213, 0x00010203, 0x10111213))
+	case ir.Expect:
+		return v.Args[0]
+	case ir.Check:
+		return x.check(v)
+	}
+	return nil
+}
+
+func (x *expander) expandSimple(v *ir.Value) *ir.Value {
+	switch v.Op {
+	case ir.Shr:
+		return x.Inst(isa.Rotm, 0, v.Args[0], x.Op(ir.Sub, x.Const(0), v.Args[1]))
+	case ir.Sar:
+		return x.Inst(isa.Rotma, 0, v.Args[0], x.Op(ir.Sub, x.Const(0), v.Args[1]))
+	case ir.SignExtend:
+		half := v.Args[0]
+		if v.Int == 1 {
+			half = x.Inst(isa.Xsbh, 0, half)
+		}
+		return x.Inst(isa.Xshw, 0, half)
+	case ir.Select:
+		if v.Wide {
+			return x.WideInst(isa.Selb, 0, v.Args[2], v.Args[1], x.WideInst(isa.Fsm, 0, v.Args[0]))
+		}
+	}
+	return nil
+}
+
+// check makes a bounds check one halt, if the length is a constant or is the same throughout a loop.
+func (x *expander) check(v *ir.Value) *ir.Value {
+	test := v.Args[0]
+	if test.Op != ir.LessU {
+		return nil
+	}
+	index, length := test.Args[0], test.Args[1]
+	if loop := x.Block.Loop; length.Op != ir.Const && (loop == nil || loop.Contains(length.Block)) {
+		return nil
+	}
+	unless := func(fails *ir.Value) *ir.Value {
+		return x.New(ir.Value{Op: ir.Check, Args: []*ir.Value{x.Not(fails)}, Fault: v.Fault, Foreseen: v.Foreseen})
+	}
+	unless(x.WithConst(ir.Eq, length, 0))
+	return unless(x.Op(ir.LessU, x.WithConst(ir.Add, length, -1), index))
+}
+
+var halfwords = ir.RangeOfSize(2, false)
+
+// multiply builds a product from those of halfwords, which are all that the SPU has, or from shifts.
+func (x *expander) multiply(a, b *ir.Value) *ir.Value {
+	if a.Op == ir.Const {
+		a, b = b, a
+	}
+	if b.Op == ir.Const {
+		if product := x.multiplyByShifts(a, uint32(b.Int)); product != nil {
+			return product
+		}
+	}
+	signed := ir.RangeOfSize(2, true)
+	if a.Range.Within(signed) && b.Range.Within(signed) {
+		return x.Inst(isa.Mpy, 0, a, b)
+	}
+	var cross *ir.Value
+	for _, factors := range [][2]*ir.Value{{a, b}, {b, a}} {
+		if !factors[0].Range.Within(halfwords) {
+			cross = x.sum(cross, x.Inst(isa.Mpyh, 0, factors[0], factors[1]))
+		}
+	}
+	return x.sum(cross, x.Inst(isa.Mpyu, 0, a, b))
+}
+
+// sum adds b to a, which may be nil.
+func (x *expander) sum(a, b *ir.Value) *ir.Value {
+	if a == nil {
+		return b
+	}
+	return x.Op(ir.Add, a, b)
+}
+
+// multiplyByShifts returns a product by the sum or the difference of two powers of two, or else nil.
+func (x *expander) multiplyByShifts(a *ir.Value, n uint32) *ir.Value {
+	lowest := n & -n
+	shifted := func(power uint32) *ir.Value { return x.WithConst(ir.Shl, a, int32(bits.TrailingZeros32(power))) }
+	switch {
+	case bits.OnesCount32(n-lowest) <= 1:
+		return x.Op(ir.Add, shifted(n-lowest), shifted(lowest))
+	case bits.OnesCount32(n+lowest) <= 1:
+		return x.Op(ir.Sub, shifted(n+lowest), shifted(lowest))
+	}
+	return nil
+}
+
+func (x *expander) multiplyHigh(a, b *ir.Value) *ir.Value {
+	upper := func(v *ir.Value) *ir.Value { return x.WithConst(ir.Shr, v, 16) }
+	product := func(p, q *ir.Value) *ir.Value {
+		if p.Is(0) || q.Is(0) {
+			return x.Const(0)
+		}
+		return x.Inst(isa.Mpyu, 0, p, q)
+	}
+	first := x.Op(ir.Add, product(upper(a), b), upper(product(a, b)))
+	second := product(a, upper(b))
+	high := x.Op(ir.Add, x.Inst(isa.Mpyhhu, 0, a, b), x.WithConst(ir.Shl, x.Op(ir.Carry, first, second), 16))
+	return x.Op(ir.Add, high, upper(x.Op(ir.Add, first, second)))
+}

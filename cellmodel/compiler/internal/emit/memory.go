@@ -1,0 +1,171 @@
+package emit
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// The SPU loads and stores only quadwords, at addresses whose low four bits it ignores. A scalar that shares its
+// quadword is rotated out of it after a load, and shuffled into it before a store.
+
+// isAligned reports whether a word is known to be a multiple of 16.
+func (x *expander) isAligned(v *ir.Value) bool {
+	switch v.Op {
+	case ir.Address, ir.Const:
+		return v.Int%16 == 0
+	case ir.Shl:
+		return v.Args[1].Op == ir.Const && v.Args[1].Int >= 4
+	case ir.Index:
+		return x.aligned[v] || x.isAligned(v.Args[0]) && x.isAligned(v.Args[1])
+	}
+	return x.aligned[v]
+}
+
+// lowBits returns the simplest word that has the same low four bits as an address.
+func (x *expander) lowBits(address *ir.Value) *ir.Value {
+	base, offset := address.SplitConstant()
+	switch {
+	case base.Op == ir.Address:
+		return x.Const(base.Int & 15)
+	case x.isAligned(base):
+		return x.Const(offset & 15)
+	case base.Op == ir.Index && x.isAligned(base.Args[0]):
+		base = base.Args[1]
+	case base.Op == ir.Index && x.isAligned(base.Args[1]):
+		base = base.Args[0]
+	}
+	return x.plusLowBits(base, offset)
+}
+
+// plusLowBits returns a word with the same low four bits as a sum.
+func (x *expander) plusLowBits(v *ir.Value, n int32) *ir.Value {
+	base, offset := v.SplitConstant()
+	return x.WithConst(ir.Add, base, (offset+n)&15)
+}
+
+// The forms of a load or a store.
+type addressing struct{ displaced, indexed, relative isa.Op }
+
+var (
+	loads  = addressing{isa.Lqd, isa.Lqx, isa.Lqr}
+	stores = addressing{isa.Stqd, isa.Stqx, isa.Stqr}
+)
+
+// quadword returns an instruction that accesses the quadword around an address, with its operands for that.
+func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
+	const nearCode = 1024 // bytes: the largest variable that the linker is sure to keep within reach
+	base, offset := address.SplitConstant()
+	if base.Op == ir.Address {
+		base, offset = x.Address(base.Object, 0), base.Int
+		if o := base.Object; o.Symbol != nil && o.Size <= nearCode {
+			return ir.Value{Inst: forms.relative, Object: o, Int: offset &^ 15}
+		}
+	}
+	if x.isAligned(base) {
+		offset &^= 15
+	}
+	switch {
+	case base.Op == ir.Index && base.Args[1].Op != ir.Const && (offset == 0 || base.Args[0].Op == ir.Address):
+		return ir.Value{Inst: forms.indexed, Args: []*ir.Value{x.WithConst(ir.Index, base.Args[0], offset), base.Args[1]}}
+	case offset%16 == 0 && offset >= -8192 && offset < 8192:
+		return ir.Value{Inst: forms.displaced, Args: []*ir.Value{base}, Int: offset}
+	}
+	return ir.Value{Inst: forms.indexed, Args: []*ir.Value{base, x.Const(offset)}}
+}
+
+func (x *expander) loadQuadword(address *ir.Value, a access) *ir.Value {
+	v := x.quadword(loads, address)
+	v.Op, v.Access, v.Wide = ir.Machine, a, true
+	return x.New(v)
+}
+
+func (x *expander) storeQuadword(address, contents *ir.Value, a access) *ir.Value {
+	v := x.quadword(stores, address)
+	v.Op, v.Access = ir.System, a
+	v.Args = append([]*ir.Value{contents}, v.Args...)
+	return x.New(v)
+}
+
+// wholeAddress returns the address of the quadword that an access has to itself.
+func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
+	address := v.Args[0]
+	base, offset := address.SplitConstant()
+	slot := int32(ir.PreferredOffset(v.Memory.Size))
+	if offset&15 != slot || base == address && slot != 0 {
+		return address
+	}
+	if v.Memory.Size < 16 && v.Memory.Place > 0 && base.Op != ir.Select && slot == 0 {
+		x.aligned[base] = true // it points to a padded struct
+	}
+	return x.WithConst(ir.Index, address, -slot)
+}
+
+func (x *expander) load(v *ir.Value) *ir.Value {
+	address, m, a := v.Args[0], v.Memory, v.Access.(access)
+	switch {
+	case m.Whole && m.Signed():
+		return x.extend(x.loadQuadword(x.wholeAddress(v), a), m)
+	case m.Whole || m.Size == 16 && x.isAligned(address):
+		return x.loadQuadword(x.wholeAddress(v), a)
+	case m.Size < 16:
+		return x.element(x.loadQuadword(address, a), x.lowBits(address), m)
+	}
+	left, right := x.loadQuadword(address, a), x.loadQuadword(x.WithConst(ir.Index, address, 15), a)
+	start := x.WithConst(ir.And, x.lowBits(address), 15)
+	everywhere := x.WideInst(isa.Shufb, 0, start, start, x.Const(0x03030303))
+	pattern := x.WideInst(isa.A, 0, everywhere, x.Words(0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f))
+	return x.WideInst(isa.Shufb, 0, left, right, pattern)
+}
+
+// element returns the scalar that starts at a byte of a quadword, given modulo 16.
+func (x *expander) element(quad, position *ir.Value, m ir.Memory) *ir.Value {
+	rotated := func(bytes *ir.Value) *ir.Value {
+		if bytes.Op == ir.Const && bytes.Int&15 == 0 {
+			return quad
+		}
+		return x.WideInst(isa.Rotqby, 0, quad, bytes)
+	}
+	if m.Size == 1 && m.Signed() { // one shift does the work of three instructions
+		return x.WithConst(ir.Sar, rotated(position), 24)
+	}
+	return x.extend(rotated(x.plusLowBits(position, -int32(ir.PreferredOffset(m.Size)))), m)
+}
+
+// extend makes a word of a narrow scalar in the preferred slot.
+func (x *expander) extend(v *ir.Value, m ir.Memory) *ir.Value {
+	switch {
+	case m.Size >= 4:
+		return v
+	case m.Signed():
+		return x.New(ir.Value{Op: ir.SignExtend, Args: []*ir.Value{v}, Int: int32(m.Size)})
+	}
+	return x.WithConst(ir.And, v, 1<<(8*m.Size)-1)
+}
+
+var insertions = map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}
+
+// insertion returns the shuffle pattern that puts a scalar at a byte of a quadword.
+func (x *expander) insertion(position *ir.Value, size int) *ir.Value {
+	base, offset := position.SplitConstant()
+	return x.WideInst(insertions[size], offset&15, base)
+}
+
+func (x *expander) store(v *ir.Value) *ir.Value {
+	address, contents, m, a := v.Args[0], v.Args[1], v.Memory, v.Access.(access)
+	if m.Whole || m.Size == 16 && x.isAligned(address) {
+		return x.storeQuadword(x.wholeAddress(v), contents, a)
+	}
+	a.merges = true
+	position := x.lowBits(address)
+	if m.Size < 16 {
+		merged := x.WideInst(isa.Shufb, 0, contents, x.loadQuadword(address, a), x.insertion(position, m.Size))
+		return x.storeQuadword(address, merged, a)
+	}
+	// If the vector is aligned after all, the two quadwords are one, and the second store wins.
+	end := x.WithConst(ir.Index, address, 15)
+	rotated := x.WideInst(isa.Rotqby, 0, contents, x.Op(ir.Sub, x.Const(0), position))
+	inFirst := x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(0xffff), x.WithConst(ir.And, position, 15)))
+	first := x.WideInst(isa.Selb, 0, x.loadQuadword(address, a), rotated, inFirst)
+	x.storeQuadword(end, x.WideInst(isa.Selb, 0, rotated, x.loadQuadword(end, a), inFirst), a)
+	return x.storeQuadword(address, first, a)
+}

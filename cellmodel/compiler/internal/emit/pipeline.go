@@ -1,0 +1,92 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+// writePipelined offers the builder a loop's body to overlap, without the test that ends it and the foreseen checks. The
+// loop's variables are in the registers by which they enter it.
+func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
+	loop := body.Loop
+	if loop == nil || loop.Header != body || loop.Latch != body || trips.Op == ir.Const && trips.Int <= 0 {
+		return
+	}
+	count := asm.TripCount{Reg: w.reg(trips)}
+	if trips.Op == ir.Const {
+		count.Known = int(trips.Int)
+	}
+	values := neededValues(body)
+	outer := w.regs
+	w.PipelineUpTo(count, func() {
+		w.regs = slices.Clone(outer)
+		clear(w.constants)
+		w.writeTrip(loop, values)
+	})
+	w.regs = outer
+	clear(w.constants)
+}
+
+// neededValues returns those of a loop's body on which its effects and its variables depend.
+func neededValues(body *ir.Block) []*ir.Value {
+	needed := map[*ir.Value]bool{}
+	for _, phi := range body.Phis {
+		needed[body.Loop.Next(phi)] = true
+	}
+	values := slices.Clone(withStepsLast(body))
+	for _, v := range slices.Backward(values) {
+		needed[v] = needed[v] || v.HasEffect() && !v.Foreseen
+		for _, arg := range v.Args {
+			needed[arg] = needed[arg] || needed[v]
+		}
+	}
+	return slices.DeleteFunc(values, func(v *ir.Value) bool { return !needed[v] })
+}
+
+// writeTrip writes a body in which each variable is updated in place, if nothing reads its old value afterwards.
+func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
+	for _, v := range values {
+		w.regs[v.ID] = 0
+	}
+	var moved []*ir.Value
+	for _, phi := range loop.Header.Phis {
+		w.regs[phi.ID] = w.incoming[phi]
+		next := loop.Next(phi)
+		if canUpdateInPlace(loop, phi, values) && w.regs[next.ID] == 0 {
+			w.regs[next.ID] = w.incoming[phi]
+		} else {
+			moved = append(moved, phi)
+		}
+	}
+	for _, v := range values {
+		w.writeValue(v)
+	}
+	sources := make([]asm.Reg, len(moved))
+	for i, phi := range moved {
+		next := loop.Next(phi)
+		sources[i] = w.reg(next)
+		if next.Op == ir.Phi { // another move may be about to change it
+			sources[i] = w.NewReg()
+			w.Move(sources[i], w.reg(next))
+		}
+	}
+	for i, phi := range moved {
+		w.Move(w.incoming[phi], sources[i])
+	}
+}
+
+func canUpdateInPlace(loop *ir.Loop, phi *ir.Value, values []*ir.Value) bool {
+	next := loop.Next(phi)
+	i := slices.Index(values, next)
+	if i < 0 {
+		return false
+	}
+	// An instruction that updates its first argument starts by copying that to its result.
+	if next.Inst.Info().Form.ReadsRT && slices.Contains(next.Args[1:], phi) {
+		return false
+	}
+	readLater := slices.ContainsFunc(values[i+1:], func(v *ir.Value) bool { return slices.Contains(v.Args, phi) })
+	return !readLater && !slices.ContainsFunc(loop.Header.Phis, func(other *ir.Value) bool { return loop.Next(other) == phi })
+}

@@ -1,0 +1,66 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// speculate moves the first computations of a branch's likelier side above the branch. The scheduler works within blocks,
+// and can then run them while the branch waits for its condition.
+func speculate(f *ir.Func) {
+	f.Loops()
+	for _, b := range slices.Backward(f.Blocks) {
+		if len(b.Succs) != 2 {
+			continue
+		}
+		idle := waitFor(b.Controls[0], b, 0) - len(b.Values)/2
+		for _, s := range b.Succs {
+			if len(s.Preds) == 1 && s.Loop == b.Loop && b.Probability(s) >= 0.5 {
+				idle = moveUp(s, b, idle)
+			}
+		}
+	}
+}
+
+// waitFor estimates the cycles from the start of a block until a value is ready.
+func waitFor(v *ir.Value, b *ir.Block, depth int) int {
+	const deepest = 5
+	if v.Block != b || v.Op == ir.Phi || depth == deepest {
+		return 0
+	}
+	longest := 0
+	for _, arg := range v.Args {
+		longest = max(longest, waitFor(arg, b, depth+1))
+	}
+	return longest + latency(v)
+}
+
+func latency(v *ir.Value) int {
+	if v.Op == ir.Machine {
+		return isa.CellBE.Latency(v.Inst.Info().Class)
+	}
+	return isa.CellBE.FixedLatency
+}
+
+// moveUp moves some of the computations that need nothing from their block, and returns how many more would fit.
+func moveUp(from, to *ir.Block, room int) int {
+	isLocal := func(v *ir.Value) bool { return v.Block == from }
+	from.Values = slices.DeleteFunc(from.Values, func(v *ir.Value) bool {
+		stalls := v.Op == ir.Machine && v.Inst.Info().Class == isa.Double
+		if room <= 0 || !v.IsPure() || stalls || slices.ContainsFunc(v.Args, isLocal) || slices.ContainsFunc(v.Args, isSlow(to)) {
+			return false
+		}
+		to.Append(v)
+		room--
+		return true
+	})
+	return room
+}
+
+// isSlow returns a test of whether a value is ready too late to be used before a block's branch.
+func isSlow(b *ir.Block) func(*ir.Value) bool {
+	branch := waitFor(b.Controls[0], b, 0)
+	return func(v *ir.Value) bool { return waitFor(v, b, 0) >= branch }
+}

@@ -1,0 +1,141 @@
+package emit
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/opt"
+)
+
+// countTrips prepares simple counted loops for software pipelining. It computes before each how many trips are sure to
+// go round again, to pass their bounds checks, and to keep out of each other's way in memory. Those may be overlapped.
+func countTrips(f *ir.Func) {
+	const largest = 150 // values
+	for _, l := range f.Loops() {
+		b := l.Header
+		usesSystem := slices.ContainsFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.System })
+		if l.Latch != b || len(b.Succs) != 2 || b.Calls() || usesSystem || len(b.Values) > largest {
+			continue
+		}
+		c := tripCounter{Inductions: opt.NewInductions(f, l), body: b}
+		c.count = c.tripsWhile(b.Controls[0], b.Succs[0] == b)
+		if c.count == nil {
+			continue
+		}
+		c.foreseeChecks()
+		c.separateStreams()
+		c.New(ir.Value{Op: ir.Trips, Args: []*ir.Value{c.count}})
+	}
+}
+
+type tripCounter struct {
+	*opt.Inductions
+	body  *ir.Block
+	count *ir.Value
+}
+
+// tripsWhile returns a number of trips, from the first, in which a comparison surely has a result. It is nil if there is
+// no way to tell.
+func (c *tripCounter) tripsWhile(test *ir.Value, result bool) *ir.Value {
+	if test.Negated() != nil {
+		return c.tripsWhile(test.Negated(), !result)
+	}
+	if test.Op != ir.Less && test.Op != ir.LessU && (test.Op != ir.Eq || result) {
+		return nil
+	}
+	low, high := c.Of(test.Args[0]), c.Of(test.Args[1])
+	if low == nil || high == nil || low.Step.Op != ir.Const || high.Step.Op != ir.Const {
+		return nil
+	}
+	op := test.Op
+	if op == ir.Eq {
+		op = ir.LessU
+		if low.Step.Int < high.Step.Int {
+			low, high = high, low
+		}
+	} else if !result {
+		low, high = high, low
+	}
+	// One side must stand still and the other move towards it, so that neither wraps round.
+	closing := low.Step.Int - high.Step.Int
+	if closing <= 0 || low.Step.Int != 0 && high.Step.Int != 0 {
+		return nil
+	}
+	gap := c.Op(ir.Sub, high.Initial, low.Initial)
+	trips := c.WithConst(ir.Sar, gap, int32(bits.Len32(uint32(closing-1))))
+	return c.Op(ir.And, trips, c.Op(op, low.Initial, high.Initial))
+}
+
+// foreseeChecks cuts the count down to the trips that pass each check that can be foreseen.
+func (c *tripCounter) foreseeChecks() {
+	for _, v := range c.body.Values {
+		if v.Op != ir.Check {
+			continue
+		}
+		if v.Args[0].Block != c.body {
+			c.require(v.Args[0])
+			v.Foreseen = true
+		} else if trips := c.tripsWhile(v.Args[0], true); trips != nil {
+			c.count = c.Select(c.Op(ir.Less, trips, c.count), trips, c.count, false)
+			v.Foreseen = true
+		}
+	}
+}
+
+// require makes the count zero unless a condition holds.
+func (c *tripCounter) require(condition *ir.Value) { c.count = c.Op(ir.And, c.count, condition) }
+
+// A stream is a reference that moves by a constant in each trip.
+type stream struct {
+	*reference
+	start  *ir.Value // its first address
+	step   int
+	stores bool
+}
+
+// separateStreams finds the references that can be told not to meet while their trips are in flight together.
+func (c *tripCounter) separateStreams() {
+	const mostTests = 6
+	var streams []stream
+	for _, v := range c.body.Values {
+		if v.Access == nil {
+			continue
+		}
+		if address := c.Of(v.Args[0]); address != nil && address.Step.Op == ir.Const && address.Step.Int != 0 {
+			streams = append(streams, stream{v.Access.(access).reference, address.Initial, int(address.Step.Int), v.Op == ir.Store})
+		}
+	}
+	tests := 0
+	for i, x := range streams {
+		for _, y := range streams[:i+1] {
+			if !x.stores && !y.stores || x.step != y.step || !x.MayShareType(y.Location) || x.Raw {
+				continue
+			}
+			stride := max(x.step, -x.step)
+			span := max(x.Offset+x.Size, y.Offset+y.Size) - min(x.Offset, y.Offset)
+			switch related := x.SameBase(y.Location); {
+			case related && span <= stride:
+			case related || tests == mostTests:
+				continue
+			default:
+				tests++
+				c.requireApart(x, y, stride)
+			}
+			x.apart = append(x.apart, y.reference)
+			y.apart = append(y.apart, x.reference)
+		}
+	}
+}
+
+// requireApart tests that two streams are far from each other, or else the very same.
+func (c *tripCounter) requireApart(x, y stream, stride int) {
+	window := int32(min(asm.MaxOverlap*stride+16, ir.MaxLength))
+	distance := c.Op(ir.Sub, x.start, y.start)
+	apart := c.Not(c.WithConst(ir.LessU, c.WithConst(ir.Add, distance, window), 2*window))
+	if max(x.Size, y.Size) <= stride {
+		apart = c.Op(ir.Or, apart, c.WithConst(ir.Eq, distance, 0))
+	}
+	c.require(apart)
+}

@@ -1,0 +1,335 @@
+// Package escape finds the variables that would need a heap: those to which a pointer may outlive the call, or the trip
+// of a loop, that made them.
+//
+// Each function gets a points-to analysis that ignores the order of statements and the fields of structs. What lies
+// behind its parameters is a few unknown objects, and its effect on them is a summary, which each call applies to its own
+// arguments.
+package escape
+
+import (
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/load"
+)
+
+// A place is memory that is not a function's own.
+type place struct {
+	param int // the index of a parameter, or one of the constants below
+	depth int // how many pointers lie between the parameter's own target and here, up to deepest
+}
+
+const (
+	closure = -1 // the function's free variables
+	globals = -2
+	results = -3 // only ever the holder of a pointer
+	deepest = 2  // stands for all greater depths too
+)
+
+// An effect says that a call may leave, in one place, a pointer to another.
+type effect struct{ holder, target place }
+
+// An object is a variable of the function, or else a place.
+type object struct {
+	variable ssa.Value // an Alloc or a MakeClosure
+	place    place
+}
+
+type objects map[object]bool
+
+type analysis struct {
+	summaries map[*ssa.Function]map[effect]bool
+	// values are the functions that a call through a variable may reach.
+	values []*ssa.Function
+}
+
+// Find returns the variables of some functions that outlive their call or trip, each an Alloc or a MakeClosure. Any other
+// function that they call must keep no pointer, though it may return its arguments.
+func Find(functions []*ssa.Function) []ssa.Value {
+	a := &analysis{summaries: map[*ssa.Function]map[effect]bool{}, values: usedAsValues(functions)}
+	for _, f := range functions {
+		a.summaries[f] = map[effect]bool{}
+	}
+	graphs := make([]*graph, len(functions))
+	for i, f := range functions {
+		graphs[i] = &graph{analysis: a, function: f, pointsTo: map[ssa.Value]objects{}, holds: map[object]objects{}}
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, g := range slices.Backward(graphs) {
+			g.solve()
+			changed = g.summarise() || changed
+		}
+	}
+	var escaping []ssa.Value
+	for _, g := range graphs {
+		escaping = append(escaping, g.escaping()...)
+	}
+	return escaping
+}
+
+func usedAsValues(functions []*ssa.Function) []*ssa.Function {
+	var values []*ssa.Function
+	for _, f := range functions {
+		for in := range load.Instructions(f) {
+			operands := in.Operands(nil)
+			if _, isCall := in.(*ssa.Call); isCall {
+				operands = operands[1:]
+			}
+			for _, operand := range operands {
+				if value, ok := (*operand).(*ssa.Function); ok && !slices.Contains(values, value) {
+					values = append(values, value)
+				}
+			}
+		}
+	}
+	return values
+}
+
+// A graph says what may point to what, within one function.
+type graph struct {
+	*analysis
+	function *ssa.Function
+	pointsTo map[ssa.Value]objects
+	holds    map[object]objects
+	grew     bool
+}
+
+func (g *graph) solve() {
+	for i, p := range g.function.Params {
+		g.flow(p, objects{{place: place{param: i}}: true})
+	}
+	for _, v := range g.function.FreeVars {
+		g.flow(v, objects{{place: place{closure, 1}}: true})
+	}
+	for g.grew = true; g.grew; {
+		g.grew = false
+		for in := range load.Instructions(g.function) {
+			g.apply(in)
+		}
+	}
+}
+
+func (g *graph) apply(in ssa.Instruction) {
+	switch in := in.(type) {
+	case *ssa.Alloc:
+		g.flow(in, objects{{variable: in}: true})
+	case *ssa.MakeClosure:
+		g.flow(in, objects{{variable: in}: true})
+		for _, binding := range in.Bindings {
+			g.store(g.targets(in), g.targets(binding))
+		}
+	case *ssa.Store:
+		g.store(g.targets(in.Addr), g.targets(in.Val))
+	case *ssa.Return:
+		for _, result := range in.Results {
+			g.store(objects{{place: place{param: results}}: true}, g.targets(result))
+		}
+	case *ssa.Call:
+		g.call(in)
+	case *ssa.UnOp:
+		if in.Op == token.MUL && hasPointers(in.Type()) {
+			g.flow(in, g.contents(g.targets(in.X)))
+		}
+	case ssa.Value:
+		g.flowFromOperands(in)
+	}
+}
+
+func (g *graph) flowFromOperands(v ssa.Value) {
+	if hasPointers(v.Type()) {
+		for _, operand := range v.(ssa.Instruction).Operands(nil) {
+			g.flow(v, g.targets(*operand))
+		}
+	}
+}
+
+func (g *graph) targets(v ssa.Value) objects {
+	if _, ok := v.(*ssa.Global); ok {
+		return objects{{place: place{param: globals}}: true}
+	}
+	return g.pointsTo[v]
+}
+
+func (g *graph) flow(to ssa.Value, from objects) {
+	if len(from) > 0 && hasPointers(to.Type()) {
+		g.pointsTo[to] = g.union(g.pointsTo[to], from)
+	}
+}
+
+func (g *graph) store(holders, targets objects) {
+	if len(targets) == 0 {
+		return
+	}
+	for holder := range holders {
+		alloc, ok := holder.variable.(*ssa.Alloc)
+		if !ok || hasPointers(alloc.Type().Underlying().(*types.Pointer).Elem()) {
+			g.holds[holder] = g.union(g.holds[holder], targets)
+		}
+	}
+}
+
+func (g *graph) union(set, more objects) objects {
+	if set == nil {
+		set = objects{}
+	}
+	before := len(set)
+	maps.Copy(set, more)
+	g.grew = g.grew || len(set) > before
+	return set
+}
+
+// contents returns what some objects may point to.
+func (g *graph) contents(holders objects) objects {
+	found := objects{}
+	for holder := range holders {
+		maps.Copy(found, g.holds[holder])
+		if holder.variable == nil {
+			behind := holder.place
+			if behind.param != globals {
+				behind.depth = min(behind.depth+1, deepest)
+			}
+			found[object{place: behind}] = true
+		}
+	}
+	return found
+}
+
+func (g *graph) call(call *ssa.Call) {
+	args := call.Call.Args
+	switch callee := call.Call.Value.(type) {
+	case *ssa.Builtin:
+		if name := callee.Name(); (name == "copy" || name == "append") && len(args) == 2 && holdsPointers(args[0].Type()) {
+			g.store(g.targets(args[0]), g.contents(g.targets(args[1])))
+		}
+		if len(args) > 0 {
+			g.flow(call, g.targets(args[0]))
+		}
+	case *ssa.Function:
+		g.applySummary(call, callee)
+	case *ssa.MakeClosure:
+		g.applySummary(call, callee.Fn.(*ssa.Function))
+	default:
+		for _, f := range g.values {
+			if types.Identical(f.Signature, callee.Type().Underlying()) {
+				g.applySummary(call, f)
+			}
+		}
+	}
+}
+
+func (g *graph) applySummary(call *ssa.Call, callee *ssa.Function) {
+	summary, known := g.summaries[callee]
+	if !known {
+		g.flowFromOperands(call)
+	}
+	for e := range summary {
+		if targets := g.actual(call, e.target); e.holder.param == results {
+			g.flow(call, targets)
+		} else {
+			g.store(g.actual(call, e.holder), targets)
+		}
+	}
+}
+
+// actual returns the caller's objects that a callee's place stands for.
+func (g *graph) actual(call *ssa.Call, p place) objects {
+	var found objects
+	switch p.param {
+	case globals:
+		return objects{{place: p}: true}
+	case closure:
+		found = g.targets(call.Call.Value)
+	default:
+		found = g.targets(call.Call.Args[p.param])
+	}
+	for range p.depth {
+		found = g.contents(found)
+	}
+	for size := 0; p.depth == deepest && len(found) > size; {
+		size = len(found)
+		maps.Copy(found, g.contents(found))
+	}
+	return found
+}
+
+// summarise brings the function's summary up to date, and reports whether it grew.
+func (g *graph) summarise() bool {
+	summary := g.summaries[g.function]
+	before := len(summary)
+	for holder, targets := range g.holds {
+		for target := range targets {
+			if holder.variable == nil && target.variable == nil {
+				summary[effect{holder.place, target.place}] = true
+			}
+		}
+	}
+	return len(summary) > before
+}
+
+// escaping returns the variables that something with a longer life may point to, in the order of the source.
+func (g *graph) escaping() []ssa.Value {
+	outlived := objects{}
+	for holder, targets := range g.holds {
+		for target := range targets {
+			if target.variable != nil && (holder.variable == nil || Repeats(target.variable, holder.variable)) {
+				outlived[target] = true
+			}
+		}
+	}
+	for size := 0; len(outlived) > size; {
+		size = len(outlived)
+		maps.Copy(outlived, g.contents(outlived))
+	}
+	var list []ssa.Value
+	for in := range load.Instructions(g.function) {
+		if v, ok := in.(ssa.Value); ok && outlived[object{variable: v}] {
+			list = append(list, v)
+		}
+	}
+	return list
+}
+
+// Repeats reports whether a variable can be made twice in one call while another, which may be nil, is not made again.
+func Repeats(variable, other ssa.Value) bool {
+	start := variable.(ssa.Instruction).Block()
+	seen := map[*ssa.BasicBlock]bool{}
+	if other != nil {
+		seen[other.(ssa.Instruction).Block()] = true
+	}
+	if seen[start] {
+		return false
+	}
+	for pending := slices.Clone(start.Succs); len(pending) > 0; pending = pending[1:] {
+		if b := pending[0]; !seen[b] {
+			seen[b] = true
+			pending = append(pending, b.Succs...)
+		}
+	}
+	return seen[start]
+}
+
+// hasPointers reports whether a value can point to a variable. A string cannot, since all are constants.
+func hasPointers(t types.Type) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Basic:
+		return false
+	case *types.Array:
+		return hasPointers(t.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return hasPointers(f.Type()) })
+	case *types.Tuple:
+		return slices.ContainsFunc(slices.Collect(t.Variables()), func(v *types.Var) bool { return hasPointers(v.Type()) })
+	}
+	return true
+}
+
+// holdsPointers reports whether a type is a slice whose elements have pointers.
+func holdsPointers(t types.Type) bool {
+	slice, ok := t.Underlying().(*types.Slice)
+	return ok && hasPointers(slice.Elem())
+}

@@ -1,0 +1,111 @@
+// Package math is the part of math that the SPU has: constants, bit casts, and what a few instructions compute.
+package math
+
+import "machine"
+
+const (
+	E       = 2.71828182845904523536028747135266249775724709369995957496696763
+	Pi      = 3.14159265358979323846264338327950288419716939937510582097494459
+	Phi     = 1.61803398874989484820458683436563811772030917980576286213544862
+	Sqrt2   = 1.41421356237309504880168872420969807856967187537694807317667974
+	SqrtE   = 1.64872127070012814684865078781416357165377610071014801157507931
+	SqrtPi  = 1.77245385090551602729816748334114518279754945612238712821380779
+	SqrtPhi = 1.27201964951406896425242246173749149171560804184009624861664038
+	Ln2     = 0.693147180559945309417232121458176568075500134360255254120680009
+	Ln10    = 2.30258509299404568401799145468436420760110148862877297603332790
+	Log2E   = 1 / Ln2
+	Log10E  = 1 / Ln10
+
+	MaxFloat32             = 0x1.fffffep127
+	SmallestNonzeroFloat32 = 0x1p-149
+	MaxFloat64             = 0x1.fffffffffffffp1023
+	SmallestNonzeroFloat64 = 0x1p-1074
+
+	MaxInt, MinInt, MaxUint       = MaxInt32, MinInt32, MaxUint32
+	MaxInt8, MinInt8, MaxUint8    = 1<<7 - 1, -1 << 7, 1<<8 - 1
+	MaxInt16, MinInt16, MaxUint16 = 1<<15 - 1, -1 << 15, 1<<16 - 1
+	MaxInt32, MinInt32, MaxUint32 = 1<<31 - 1, -1 << 31, 1<<32 - 1
+	MaxInt64, MinInt64, MaxUint64 = 1<<63 - 1, -1 << 63, 1<<64 - 1
+)
+
+const (
+	signBit      = 1 << 63
+	infinity     = 0x7ff << 52
+	fractionBits = 52
+	bias         = 1023
+)
+
+func Float32bits(f float32) uint32     { return machine.Float32bits(f) }
+func Float32frombits(b uint32) float32 { return machine.Float32frombits(b) }
+func Float64bits(f float64) uint64     { return machine.Float64bits(f) }
+func Float64frombits(b uint64) float64 { return machine.Float64frombits(b) }
+func FMA(x, y, z float64) float64      { return machine.FMA(x, y, z) }
+
+func Abs(x float64) float64  { return Float64frombits(Float64bits(x) &^ signBit) }
+func Signbit(x float64) bool { return int64(Float64bits(x)) < 0 }
+func NaN() float64           { return Float64frombits(infinity | 1<<51 | 1) }
+func IsNaN(f float64) bool   { return Float64bits(f)&^signBit > infinity }
+
+func Copysign(f, sign float64) float64 {
+	return Float64frombits(Float64bits(f)&^signBit | Float64bits(sign)&signBit)
+}
+
+func Inf(sign int) float64 {
+	if sign < 0 {
+		return Float64frombits(signBit | infinity)
+	}
+	return Float64frombits(infinity)
+}
+
+func IsInf(f float64, sign int) bool {
+	return sign >= 0 && Float64bits(f) == infinity || sign <= 0 && Float64bits(f) == signBit|infinity
+}
+
+func exponent(x float64) int { return int(Float64bits(x)>>fractionBits&0x7ff) - bias }
+
+func Trunc(x float64) float64 {
+	e := exponent(x)
+	if e < 0 {
+		return Copysign(0, x)
+	}
+	return Float64frombits(Float64bits(x) &^ ((1<<fractionBits - 1) >> uint(e)))
+}
+
+func Floor(x float64) float64 {
+	whole := Trunc(x)
+	if x < whole {
+		return whole - 1
+	}
+	return whole
+}
+
+func Ceil(x float64) float64 { return -Floor(-x) }
+
+// Sqrt refines the chip's estimate by Goldschmidt's iteration, on a fraction from 1 to 4.
+func Sqrt(x float64) float64 {
+	e := exponent(x)
+	if machine.Expect(e == -bias || e > bias || Signbit(x), false) {
+		switch {
+		case e == -bias:
+			return Copysign(0, x)
+		case Signbit(x):
+			return NaN()
+		}
+		return x
+	}
+	half := uint64(e >> 1)
+	m := Float64frombits(Float64bits(x) - half<<(fractionBits+1))
+	single := float32(m)
+	bits := Float32bits(single)
+	y := Float32frombits(machine.Word("fi", bits, machine.Word("frsqest", bits, 0, 0), 0))
+	y += (1 - single*y*y) * (y * 0.5)
+
+	root, halfInverse := m*float64(y), float64(y*0.5)
+	for range 2 {
+		r := 0.5 - root*halfInverse
+		root += root * r
+		halfInverse += halfInverse * r
+	}
+	root += (m - root*root) * halfInverse
+	return Float64frombits(Float64bits(root) + half<<fractionBits)
+}

@@ -1,0 +1,140 @@
+package runtime
+
+import (
+	"machine"
+	"math"
+)
+
+const (
+	signBit      = 1 << 63
+	fractionBits = 52
+	fractionMask = 1<<fractionBits - 1
+	bias         = 1023
+	maxExponent  = 0x7ff // biased; that of the infinities and NaN
+)
+
+func biasedExponent(x float64) int { return int(math.Float64bits(x) >> fractionBits & maxExponent) }
+
+// significand returns the 53 bits of a normal number.
+func significand(x float64) uint64 { return math.Float64bits(x)&fractionMask | 1<<fractionBits }
+
+// LessFloat64 looks at the difference, since the first Cell cannot compare doubles. The chip's NaN is positive.
+func LessFloat64(x, y float64) bool { return math.Float64bits(x-y) > signBit }
+
+func EqualFloat64(x, y float64) bool {
+	a, b := math.Float64bits(x), math.Float64bits(y)
+	return a == b && !math.IsNaN(x) || (a|b)&^signBit == 0
+}
+
+func MinFloat64(x, y float64) float64 {
+	if y < x || math.IsNaN(y) || math.Signbit(y) && x == y {
+		return y
+	}
+	return x
+}
+
+func MaxFloat64(x, y float64) float64 { return -MinFloat64(-x, -y) }
+
+// Uint32ToFloat64 puts the number in the low bits of 2^52.
+func Uint32ToFloat64(x uint32) float64 {
+	return math.Float64frombits((bias+fractionBits)<<fractionBits|uint64(x)) - 1<<fractionBits
+}
+
+func Int32ToFloat64(x int32) float64 {
+	return math.Float64frombits((bias+fractionBits)<<fractionBits|uint64(uint32(x)^1<<31)) - (1<<fractionBits + 1<<31)
+}
+
+func Uint64ToFloat64(x uint64) float64 { return float64(uint32(x>>32))*(1<<32) + float64(uint32(x)) }
+func Int64ToFloat64(x int64) float64   { return float64(int32(x>>32))*(1<<32) + float64(uint32(x)) }
+
+// Float64ToWord serves both signed and unsigned results.
+func Float64ToWord(x float64) uint32 {
+	bits := math.Float64bits(x)
+	leading := uint32(bits>>(fractionBits-31)) | 1<<31
+	magnitude := leading >> uint(bias+31-biasedExponent(x))
+	sign := uint32(int64(bits) >> 63)
+	return magnitude ^ sign - sign
+}
+
+// Float64ToDoubleword is like Float64ToWord.
+func Float64ToDoubleword(x float64) uint64 {
+	magnitude := significand(x) << 11 >> uint(bias+63-biasedExponent(x))
+	sign := uint64(int64(math.Float64bits(x)) >> 63)
+	return magnitude ^ sign - sign
+}
+
+// reciprocal returns the chip's estimate of 1/x, to 12 bits.
+func reciprocal(x float32) float32 {
+	bits := math.Float32bits(x)
+	return math.Float32frombits(machine.Word("fi", bits, machine.Word("frest", bits, 0, 0), 0))
+}
+
+// DivideFloat32 truncates, like the SPU's other operations on singles. One step of Newton's method leaves the quotient
+// right or just short, so the next number up is tried too.
+func DivideFloat32(x, y float32) float32 {
+	r := reciprocal(y)
+	q := x * r
+	q += (x - y*q) * r
+	next := math.Float32frombits(math.Float32bits(q) + 1)
+	excess := y*next - x
+	overshoots := math.Float32frombits(math.Float32bits(excess)^math.Float32bits(x)&(1<<31)) > 0
+	if overshoots || q == 0 {
+		return q
+	}
+	return next
+}
+
+// DivideFloat64 rounds to nearest. It refines a reciprocal by Newton's method, and corrects the quotient by its
+// remainder. That holds for numbers well inside the range, and a divisor that is not just under a power of two.
+func DivideFloat64(x, y float64) float64 {
+	const margin = 120 // keeps the divisor within the range of singles
+	ordinaryX := uint(biasedExponent(x)-bias/2) < bias
+	ordinaryY := uint(biasedExponent(y)-(bias-margin)) < 2*margin && uint32(math.Float64bits(y)) != math.MaxUint32
+	if machine.Expect(!ordinaryX || !ordinaryY, false) {
+		return divideSlowly(x, y)
+	}
+	single := float32(y)
+	estimate := reciprocal(single)
+	r := float64(estimate + (1-single*estimate)*estimate)
+	r += (1 - y*r) * r
+	q := x * r
+	r += (1 - y*r) * r
+	q += (x - y*q) * r
+	return q + (x-y*q)*r
+}
+
+// divideSlowly is long division. Like the SPU, it takes a denormal operand for zero.
+//
+//go:noinline
+func divideSlowly(x, y float64) float64 {
+	sign := (math.Float64bits(x) ^ math.Float64bits(y)) & signBit
+	ex, ey := biasedExponent(x), biasedExponent(y)
+	switch {
+	case math.IsNaN(x) || math.IsNaN(y) || ex == ey && (ex == 0 || ex == maxExponent):
+		return math.NaN()
+	case ex == 0 || ey == maxExponent:
+		return math.Float64frombits(sign)
+	}
+	rest, divisor, e := significand(x), significand(y), ex-ey+bias
+	if rest < divisor {
+		rest <<= 1
+		e--
+	}
+	if ex == maxExponent || ey == 0 || e >= maxExponent {
+		return math.Float64frombits(sign | maxExponent<<fractionBits)
+	}
+	digits := fractionBits + 2 + min(e-1, 0) // with one to round by; a denormal has fewer
+	var q uint64
+	for range digits {
+		q <<= 1
+		if rest >= divisor {
+			rest -= divisor
+			q |= 1
+		}
+		rest <<= 1
+	}
+	if q&1 != 0 && (rest != 0 || q&2 != 0) {
+		q++
+	}
+	return math.Float64frombits(sign | (uint64(max(e-1, 0))<<fractionBits + q>>1))
+}

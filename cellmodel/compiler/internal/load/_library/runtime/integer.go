@@ -1,0 +1,38 @@
+package runtime
+
+import "math/bits"
+
+// DivideUint64 returns a quotient and a remainder. The divisor is not zero.
+//
+//go:noinline
+func DivideUint64(x, y uint64) (quotient, remainder uint64) {
+	if (x|y)>>32 == 0 {
+		q := uint32(x) / max(uint32(y), 1)
+		return uint64(q), uint64(uint32(x) - q*uint32(y))
+	}
+	if y>>63 != 0 {
+		if x >= y {
+			return 1, x - y
+		}
+		return 0, x
+	}
+	// Each round takes away as many divisors as a 32-bit division of the leading bits proves there are.
+	dropped := uint(max(bits.Len64(y)-16, 0))
+	leading := uint32(y>>(dropped&63)) + min(uint32(dropped), 1) // rounded up
+	for x >= y {
+		shift := max(uint(max(bits.Len64(x)-32, 0)), dropped)
+		part := uint32(x>>(shift&63)) / max(leading, 1)
+		count := uint64(max(part, 1)) << ((shift - dropped) & 63)
+		quotient += count
+		x -= count * y
+	}
+	return quotient, x
+}
+
+// DivideInt64 is like DivideUint64, for signed numbers.
+func DivideInt64(x, y int64) (quotient, remainder int64) {
+	xSign, ySign := x>>63, y>>63
+	q, r := DivideUint64(uint64(x^xSign-xSign), uint64(y^ySign-ySign))
+	qSign := xSign ^ ySign
+	return int64(q) ^ qSign - qSign, int64(r) ^ xSign - xSign
+}

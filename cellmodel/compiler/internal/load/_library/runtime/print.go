@@ -1,0 +1,93 @@
+package runtime
+
+import "machine"
+
+// The text of a print statement is gathered here, and sent when it ends or fills the buffer.
+var (
+	buffer [128]byte
+	used   int
+)
+
+//go:noinline
+func Flush() {
+	machine.Write(buffer[:used])
+	used = 0
+}
+
+func PrintByte(c byte) {
+	buffer[used&(len(buffer)-1)] = c
+	used++
+	if machine.Expect(used == len(buffer), false) {
+		Flush()
+	}
+}
+
+//go:noinline
+func PrintString(s string) {
+	for i := range len(s) {
+		PrintByte(s[i])
+	}
+}
+
+func PrintBool(b bool) {
+	if b {
+		PrintString("true")
+	} else {
+		PrintString("false")
+	}
+}
+
+// printDigits prints a number with leading zeros, up to a width.
+//
+//go:noinline
+func printDigits(n uint32, width int) {
+	var digits [16]byte
+	count := 0
+	for n != 0 || count < width {
+		digits[count&15] = byte('0' + n%10)
+		n /= 10
+		count++
+	}
+	for count > 0 {
+		count--
+		PrintByte(digits[count&15])
+	}
+}
+
+func PrintUint32(n uint32) { printDigits(n, 1) }
+
+//go:noinline
+func PrintInt32(n int32) {
+	if n < 0 {
+		PrintByte('-')
+		n = -n
+	}
+	PrintUint32(uint32(n))
+}
+
+//go:noinline
+func PrintUint64(n uint64) {
+	const nineDigits = 1e9
+	high, low := DivideUint64(n, nineDigits)
+	top, middle := DivideUint64(high, nineDigits)
+	switch {
+	case top != 0:
+		printDigits(uint32(top), 1)
+		printDigits(uint32(middle), 9)
+	case middle != 0:
+		printDigits(uint32(middle), 1)
+	default:
+		printDigits(uint32(low), 1)
+		return
+	}
+	printDigits(uint32(low), 9)
+}
+
+//go:noinline
+func PrintInt64(n int64) {
+	if n < 0 {
+		PrintByte('-')
+		n = -n
+	}
+	PrintUint64(uint64(n))
+}

@@ -1,0 +1,170 @@
+package runtime
+
+import "math"
+
+//go:noinline
+func PrintFloat32(f float32) {
+	bits := math.Float32bits(f)
+	printFloat(bits>>31 != 0, uint64(bits&(1<<23-1)), int(bits>>23&0xff), 23, 127)
+}
+
+//go:noinline
+func PrintFloat64(f float64) {
+	switch {
+	case math.IsNaN(f):
+		PrintString("NaN")
+	case math.IsInf(f, 1):
+		PrintString("+Inf")
+	case math.IsInf(f, -1):
+		PrintString("-Inf")
+	default:
+		printFloat(math.Signbit(f), math.Float64bits(f)&fractionMask, biasedExponent(f), fractionBits, bias)
+	}
+}
+
+// printFloat prints the fields of a number, whose fraction has a width, in Go's format %g.
+func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
+	if negative {
+		PrintByte('-')
+	}
+	if fraction == 0 && exponent == 0 {
+		PrintByte('0')
+		return
+	}
+	gapBelowIsHalf := fraction == 0 && exponent > 1
+	if exponent > 0 {
+		fraction |= 1 << width
+	}
+	var d decimal
+	d.shortest(fraction, max(exponent, 1)-bias-width, gapBelowIsHalf)
+	power := d.point - 1
+	if power >= -4 && power < 6 {
+		d.print()
+		return
+	}
+	d.point = 1
+	d.print()
+	if power < 0 {
+		PrintString("e-")
+	} else {
+		PrintString("e+")
+	}
+	printDigits(uint32(max(power, -power)), 2)
+}
+
+// A decimal is 0.digits times ten to the power of point.
+type decimal struct {
+	digits       [20]byte
+	count, point int
+}
+
+//go:noinline
+func (d *decimal) print() {
+	for i := min(d.point-1, 0); i < max(d.count, d.point); i++ {
+		if i == d.point {
+			PrintByte('.')
+		}
+		digit := byte(0)
+		if i >= 0 && i < d.count {
+			digit = d.digits[i]
+		}
+		PrintByte('0' + digit)
+	}
+}
+
+// shortest finds the fewest digits that tell m*2^e from its neighbours, by the method of Steele and White. Throughout,
+// what is left of the number is rest/unit, and it may be off by up to below/unit or above/unit.
+func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
+	rest, unit := natural{uint32(m << 2), uint32(m >> 30)}, natural{4}
+	below, above := natural{2}, natural{2}
+	if gapBelowIsHalf {
+		below[0] = 1
+	}
+	scale := func(by uint32) {
+		rest.multiply(by)
+		below.multiply(by)
+		above.multiply(by)
+	}
+	for left := e; left > 0; left -= 16 {
+		scale(1 << min(left, 16))
+	}
+	for left := -e; left > 0; left -= 16 {
+		unit.multiply(1 << min(left, 16))
+	}
+	// An even number also owns the ends of its interval.
+	margin := int(m & 1)
+	canRoundUp := func() bool {
+		sum := rest
+		sum.add(&above, 0)
+		return sum.compare(&unit) >= margin
+	}
+	for canRoundUp() {
+		unit.multiply(10)
+		d.point++
+	}
+	for {
+		scale(10)
+		var digit byte
+		for rest.compare(&unit) >= 0 {
+			rest.add(&unit, math.MaxUint32)
+			digit++
+		}
+		down, up := below.compare(&rest) >= margin, canRoundUp()
+		if down && up {
+			rest.multiply(2)
+			up = rest.compare(&unit)+int(digit&1) > 0
+		}
+		if up {
+			digit++
+		}
+		if digit == 0 && d.count == 0 {
+			d.point--
+			continue
+		}
+		d.digits[d.count] = digit
+		d.count++
+		if down || up {
+			return
+		}
+	}
+}
+
+// A natural is a number of up to 1,152 bits, with its lowest word first.
+type natural [36]uint32
+
+//go:noinline
+func (n *natural) multiply(by uint32) {
+	var carry uint64
+	for i := range n {
+		carry += uint64(n[i]) * uint64(by)
+		n[i] = uint32(carry)
+		carry >>= 32
+	}
+}
+
+// add adds another number, or subtracts it if flip is all ones.
+//
+//go:noinline
+func (n *natural) add(other *natural, flip uint32) {
+	carry := uint64(flip & 1)
+	for i := range n {
+		carry += uint64(n[i]) + uint64(other[i]^flip)
+		n[i] = uint32(carry)
+		carry >>= 32
+	}
+}
+
+// compare returns -1, 0 or 1.
+//
+//go:noinline
+func (n *natural) compare(other *natural) int {
+	for i := len(n) - 1; i >= 0; i-- {
+		switch {
+		case n[i] < other[i]:
+			return -1
+		case n[i] > other[i]:
+			return 1
+		}
+	}
+	return 0
+}

@@ -1,0 +1,255 @@
+// Package load parses and checks a package for the SPU, and builds its go/ssa form. What the package imports comes from
+// source that is part of this program, so no Go toolchain is needed.
+package load
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/build/constraint"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io/fs"
+	"path"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/spu"
+)
+
+//go:embed _library/*/*.go
+var library embed.FS
+
+// The paths of the library's packages. A program can import all but the last two.
+const (
+	VectorPath  = "github.com/cellbench/cellbench/cellmodel/spu"
+	MathPath    = "math"
+	BitsPath    = "math/bits"
+	RuntimePath = "runtime"
+	MachinePath = "machine"
+)
+
+// A File is Go source.
+type File struct {
+	Name   string
+	Source []byte
+}
+
+// A Program is a user's package and the library.
+type Program struct {
+	*ssa.Program
+	Main, Runtime *ssa.Package
+	Files         []*ast.File // of Main
+	Info          *types.Info // of Main
+}
+
+type loader struct {
+	*ssa.Program
+	imported map[string]*ssa.Package
+}
+
+// Load returns the program that some files make. It leaves out a file whose build constraint fails when "spu" is the
+// only tag.
+func Load(files []File) (*Program, error) {
+	// Local variables stay in memory: the compiler lifts them later, with the fields of structs, after inlining.
+	const mode = ssa.NaiveForm | ssa.InstantiateGenerics | ssa.BareInits | ssa.BuildSerially
+	l := &loader{Program: ssa.NewProgram(token.NewFileSet(), mode), imported: map[string]*ssa.Package{}}
+	syntax, err := l.parse(files)
+	if err != nil {
+		return nil, err
+	}
+	syntax = slices.DeleteFunc(syntax, excluded)
+	if len(syntax) == 0 {
+		return nil, errors.New("there is no Go file for the SPU to compile")
+	}
+	if err := l.checkImports(syntax); err != nil {
+		return nil, err
+	}
+	p := &Program{Program: l.Program, Files: syntax}
+	if p.Main, p.Info, err = l.check("program", syntax); err != nil {
+		return nil, err
+	}
+	if _, err := l.Import(RuntimePath); err != nil {
+		return nil, err
+	}
+	p.Runtime = l.imported[RuntimePath]
+	p.Build()
+	return p, nil
+}
+
+func (l *loader) parse(files []File) ([]*ast.File, error) {
+	var syntax []*ast.File
+	for _, f := range files {
+		tree, err := parser.ParseFile(l.Fset, f.Name, f.Source, parser.ParseComments|parser.SkipObjectResolution)
+		if err != nil {
+			return nil, err
+		}
+		syntax = append(syntax, tree)
+	}
+	return syntax, nil
+}
+
+func excluded(f *ast.File) bool {
+	for _, group := range f.Comments {
+		for _, c := range group.List {
+			if c.Pos() > f.Package || !constraint.IsGoBuild(c.Text) {
+				continue
+			}
+			expression, err := constraint.Parse(c.Text)
+			// "ignore" marks a program that is run by naming its file.
+			return err == nil && !expression.Eval(func(tag string) bool { return tag == "spu" || tag == "ignore" })
+		}
+	}
+	return false
+}
+
+func (l *loader) checkImports(files []*ast.File) error {
+	for _, f := range files {
+		for _, spec := range f.Imports {
+			name, _ := strconv.Unquote(spec.Path.Value)
+			if name == VectorPath || name == MathPath || name == BitsPath {
+				continue
+			}
+			advice := ""
+			if name == "fmt" {
+				advice = "; print with println"
+			}
+			return fmt.Errorf("%v: the SPU has no package %s, only %s, %s and %s%s",
+				l.Fset.Position(spec.Pos()), spec.Path.Value, MathPath, BitsPath, VectorPath, advice)
+		}
+	}
+	return nil
+}
+
+// check makes a package of files.
+func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *types.Info, error) {
+	info := &types.Info{
+		Types:        map[ast.Expr]types.TypeAndValue{},
+		Defs:         map[*ast.Ident]types.Object{},
+		Uses:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		Scopes:       map[ast.Node]*types.Scope{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		FileVersions: map[*ast.File]string{},
+	}
+	config := types.Config{Importer: l, Sizes: &types.StdSizes{WordSize: 4, MaxAlign: 8}}
+	checked, err := config.Check(importPath, l.Fset, files, info)
+	if err != nil {
+		return nil, nil, err
+	}
+	return l.CreatePackage(checked, files, info, true), info, nil
+}
+
+// Import returns a package of the library.
+func (l *loader) Import(importPath string) (*types.Package, error) {
+	if p := l.imported[importPath]; p != nil {
+		return p.Pkg, nil
+	}
+	source, folder := library, "_library/"+path.Base(importPath)
+	if importPath == VectorPath {
+		source, folder = spu.Source, "."
+	}
+	files, err := ReadFiles(source, folder)
+	if err != nil {
+		return nil, err
+	}
+	for i := range files {
+		files[i].Name = path.Join(path.Base(importPath), files[i].Name)
+	}
+	syntax, err := l.parse(files)
+	if err != nil {
+		return nil, err
+	}
+	p, _, err := l.check(importPath, syntax)
+	if err != nil {
+		return nil, err
+	}
+	l.imported[importPath] = p
+	return p.Pkg, nil
+}
+
+// ReadFiles returns the Go files of a folder, less its tests.
+func ReadFiles(source fs.FS, folder string) ([]File, error) {
+	entries, err := fs.ReadDir(source, folder)
+	if err != nil {
+		return nil, err
+	}
+	var files []File
+	for _, entry := range entries {
+		name := entry.Name()
+		if isTest, _ := path.Match("*_test.go", name); isTest || path.Ext(name) != ".go" {
+			continue
+		}
+		text, err := fs.ReadFile(source, path.Join(folder, name))
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, File{name, text})
+	}
+	return files, nil
+}
+
+// PackagePath returns that of the package in which a function was written, or "" for one that go/ssa made up.
+func PackagePath(f *ssa.Function) string {
+	for f.Parent() != nil {
+		f = f.Parent()
+	}
+	if f.Origin() != nil {
+		f = f.Origin()
+	}
+	if f.Pkg == nil {
+		return ""
+	}
+	return f.Pkg.Pkg.Path()
+}
+
+// InLibrary reports whether a function is one of the library's.
+func (p *Program) InLibrary(f *ssa.Function) bool {
+	in := PackagePath(f)
+	return in != "" && in != p.Main.Pkg.Path()
+}
+
+// Reachable returns the functions outside the library that some lead to, and how often each is named.
+func (p *Program) Reachable(roots ...*ssa.Function) ([]*ssa.Function, map[*ssa.Function]int) {
+	uses := map[*ssa.Function]int{}
+	var reached []*ssa.Function
+	reach := func(f *ssa.Function) {
+		uses[f]++
+		if uses[f] == 1 && !p.InLibrary(f) {
+			reached = append(reached, f)
+		}
+	}
+	for _, f := range roots {
+		reach(f)
+	}
+	var operands []*ssa.Value
+	for i := 0; i < len(reached); i++ {
+		for in := range Instructions(reached[i]) {
+			operands = in.Operands(operands[:0])
+			for _, operand := range operands {
+				if f, ok := (*operand).(*ssa.Function); ok {
+					reach(f)
+				}
+			}
+		}
+	}
+	return reached, uses
+}
+
+// Instructions yields those of a function.
+func Instructions(f *ssa.Function) func(yield func(ssa.Instruction) bool) {
+	return func(yield func(ssa.Instruction) bool) {
+		for _, b := range f.Blocks {
+			for _, in := range b.Instrs {
+				if !yield(in) {
+					return
+				}
+			}
+		}
+	}
+}

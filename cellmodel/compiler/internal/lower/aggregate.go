@@ -1,0 +1,132 @@
+package lower
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+const (
+	indexFault = "index out of range"
+	sliceFault = "slice bounds out of range"
+)
+
+func (l *lowerer) fieldAddress(v *ssa.FieldAddr) []*ir.Value {
+	f := l.shapeOf(elementOf(v.X.Type())).fields[v.Field]
+	return one(l.offset(l.dereference(v.X), f.offset))
+}
+
+func (l *lowerer) field(v *ssa.Field) []*ir.Value {
+	s := l.shapeOf(v.X.Type())
+	f := s.fields[v.Field]
+	if s.large {
+		return l.load(l.offset(l.addressOf(v.X), f.offset), setting{f.place, s.padded}, f.shape)
+	}
+	parts := l.value(v.X)
+	for _, before := range s.fields[:v.Field] {
+		parts = parts[len(before.parts()):]
+	}
+	return parts[:len(f.parts())]
+}
+
+// unsignedWord returns an integer as a word, which is negative if the integer is, or if it does not fit.
+func (l *lowerer) unsignedWord(v ssa.Value) *ir.Value {
+	parts := l.value(v)
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	return l.Op(ir.Or, parts[1], l.Not(l.WithConst(ir.Eq, parts[0], 0)))
+}
+
+// A sequence is elements in memory: those of an array, a slice or a string.
+type sequence struct {
+	address, length, capacity *ir.Value
+	element                   *shape
+}
+
+// sequenceOf returns the elements of a slice, a string, an array or a pointer to one.
+func (l *lowerer) sequenceOf(v ssa.Value) sequence {
+	ofArray := func(address *ir.Value, t types.Type) sequence {
+		n := l.Int(int(t.Underlying().(*types.Array).Len()))
+		return sequence{address, n, n, l.shapeOf(elementOf(t))}
+	}
+	switch t := v.Type().Underlying().(type) {
+	case *types.Array:
+		return ofArray(l.addressOf(v), t)
+	case *types.Pointer:
+		l.shapeOf(t.Elem()) // refuses one that is too large
+		return ofArray(l.dereference(v), t.Elem())
+	}
+	parts := l.value(v)
+	return sequence{parts[0], parts[1], parts[len(parts)-1], l.shapeOf(elementOf(v.Type()))}
+}
+
+// bytes returns the size of a number of elements.
+func (l *lowerer) bytes(s sequence, count *ir.Value) *ir.Value {
+	return l.Op(ir.Mul, count, l.Int(s.element.size))
+}
+
+// addressAt returns the address of an element, unchecked.
+func (l *lowerer) addressAt(s sequence, index *ir.Value) *ir.Value {
+	return l.Op(ir.Index, s.address, l.bytes(s, index))
+}
+
+func (l *lowerer) checkedAddress(of, index ssa.Value) *ir.Value {
+	s, i := l.sequenceOf(of), l.unsignedWord(index)
+	l.Check(l.Op(ir.LessU, i, s.length), indexFault)
+	return l.addressAt(s, i)
+}
+
+func (l *lowerer) elementAddress(v *ssa.IndexAddr) []*ir.Value {
+	return one(l.checkedAddress(v.X, v.Index))
+}
+
+func (l *lowerer) element(v *ssa.Index) []*ir.Value {
+	return l.load(l.checkedAddress(v.X, v.Index), setting{place: ir.InArray}, l.shapeOf(v.Type()))
+}
+
+func (l *lowerer) checkAtMost(x, limit *ir.Value, fault string) {
+	l.Check(l.Not(l.Op(ir.LessU, limit, x)), fault)
+}
+
+func (l *lowerer) slice(v *ssa.Slice) []*ir.Value {
+	s := l.sequenceOf(v.X)
+	low, high, end := l.Const(0), s.length, s.capacity
+	if v.Max != nil {
+		end = l.unsignedWord(v.Max)
+		l.checkAtMost(end, s.capacity, sliceFault)
+	}
+	if v.High != nil {
+		high = l.unsignedWord(v.High)
+		l.checkAtMost(high, end, sliceFault)
+	}
+	if v.Low != nil {
+		low = l.unsignedWord(v.Low)
+		l.checkAtMost(low, high, sliceFault)
+	}
+	parts := []*ir.Value{l.addressAt(s, low), l.Op(ir.Sub, high, low)}
+	if !isA(v.Type(), types.IsString) {
+		parts = append(parts, l.Op(ir.Sub, end, low))
+	}
+	return parts
+}
+
+func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
+	s, array := l.sequenceOf(v.X), elementOf(v.Type())
+	l.checkAtMost(l.Int(int(array.Underlying().(*types.Array).Len())), s.length, "the slice is shorter than the array")
+	// A conversion to a vector, and not to a pointer to one, is an unaligned load.
+	if _, loads := onlyUse(v).(*ssa.UnOp); isVectorType(array) && !loads {
+		l.checkAlignment(s.address, 16)
+	}
+	return one(s.address)
+}
+
+func (l *lowerer) changeType(v ssa.Value, to types.Type) []*ir.Value {
+	l.shapeOf(to)
+	if _, ok := to.Underlying().(*types.Pointer); ok && isVectorType(elementOf(to)) {
+		l.checkAlignment(l.word(v), 16)
+	}
+	return l.value(v)
+}

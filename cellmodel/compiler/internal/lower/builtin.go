@@ -1,0 +1,121 @@
+package lower
+
+import (
+	"go/types"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+func (l *lowerer) builtin(name string, v *ssa.Call) []*ir.Value {
+	args := v.Call.Args
+	switch name {
+	case "len", "cap":
+		return one(l.length(args[0], name == "cap"))
+	case "min", "max":
+		result := l.value(args[0])
+		for _, arg := range args[1:] {
+			result = l.extreme(v.Type(), result, l.value(arg), name == "min")
+		}
+		return result
+	case "copy":
+		dst, src := l.sequenceOf(args[0]), l.sequenceOf(args[1])
+		count := l.Select(l.Op(ir.Less, dst.length, src.length), dst.length, src.length, false)
+		l.move(dst, dst.address, src.address, count)
+		return one(count)
+	case "clear":
+		l.shapeOf(args[0].Type()) // refuses a map
+		s := l.sequenceOf(args[0])
+		return l.runtime("Clear", s.address, l.bytes(s, s.length))
+	case "append":
+		return l.append(l.sequenceOf(args[0]), l.sequenceOf(args[1]))
+	case "print", "println":
+		l.print(args, name == "println")
+		return nil
+	case "ssa:wrapnilchk":
+		return one(l.dereference(args[0]))
+	case "ssa:deferstack":
+		return one(l.Const(0))
+	}
+	l.refuse("the SPU's subset of Go has no %s", name)
+	return nil
+}
+
+func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
+	t := v.Type()
+	if _, ok := t.Underlying().(*types.Pointer); ok {
+		t = elementOf(t)
+	}
+	l.shapeOf(t)
+	if array, ok := t.Underlying().(*types.Array); ok {
+		return l.Int(int(array.Len()))
+	}
+	if capacity {
+		return l.value(v)[2]
+	}
+	return l.value(v)[1]
+}
+
+// move copies a number of elements like those of a sequence.
+func (l *lowerer) move(s sequence, dst, src, count *ir.Value) {
+	const inLine = 4 // leaves
+	if count.Op != ir.Const || s.element.large || count.Int < 0 || int(count.Int)*max(len(s.element.leaves), 1) > inLine {
+		l.runtime("Move", dst, src, l.bytes(s, count))
+		return
+	}
+	inArray := setting{place: ir.InArray}
+	elements := make([][]*ir.Value, count.Int)
+	for i := range elements {
+		elements[i] = l.load(l.offset(src, i*s.element.size), inArray, s.element)
+	}
+	for i, element := range elements {
+		l.store(l.offset(dst, i*s.element.size), inArray, s.element, element)
+	}
+}
+
+// append works within a slice's capacity.
+func (l *lowerer) append(s, more sequence) []*ir.Value {
+	length := l.Op(ir.Add, s.length, more.length)
+	l.checkAtMost(length, s.capacity, "append beyond a slice's capacity, which would need a heap")
+	l.move(s, l.addressAt(s, s.length), more.address, more.length)
+	return []*ir.Value{s.address, length, s.capacity}
+}
+
+var printers = map[ir.Class]string{ir.Bool: "PrintBool", ir.Float32: "PrintFloat32", ir.Float64: "PrintFloat64"}
+
+func (l *lowerer) print(args []ssa.Value, line bool) {
+	if !l.whole {
+		l.refuse("only a whole program can print; a routine returns its result, or writes it to a slice")
+	}
+	for i, arg := range args {
+		if line && i > 0 {
+			l.runtime("PrintByte", l.Const(' '))
+		}
+		l.runtime(l.printerOf(arg.Type()), l.value(arg)...)
+	}
+	if line {
+		l.runtime("PrintByte", l.Const('\n'))
+	}
+	l.runtime("Flush")
+}
+
+func (l *lowerer) printerOf(t types.Type) string {
+	l.shapeOf(t)
+	switch {
+	case isA(t, types.IsString):
+		return "PrintString"
+	case isA(t, types.IsBoolean|types.IsFloat):
+		return printers[l.memoryOf(t).Class]
+	case !isA(t, types.IsInteger):
+		l.refuse("the SPU prints numbers, truth values and strings, and not a %s", l.name(t))
+	}
+	name := "PrintInt"
+	if isA(t, types.IsUnsigned) {
+		name = "PrintUint"
+	}
+	if l.memoryOf(t).Size == 8 {
+		return name + "64"
+	}
+	return name + "32"
+}

@@ -1,0 +1,115 @@
+package lower
+
+import (
+	"go/types"
+	"math"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
+	call := v.Common()
+	if call.IsInvoke() {
+		l.shapeOf(call.Value.Type()) // refuses the interface
+	}
+	if builtin, ok := call.Value.(*ssa.Builtin); ok {
+		return l.builtin(builtin.Name(), v)
+	}
+	callee, direct := call.Value.(*ssa.Function)
+	if direct {
+		if lowerIntrinsic := intrinsicOf(callee); lowerIntrinsic != nil {
+			return lowerIntrinsic(l, v)
+		}
+	}
+	var args []*ir.Value
+	for _, arg := range call.Args {
+		args = append(args, l.operand(arg)...)
+	}
+	results := call.Signature().Results()
+	var copies []*ir.Value // where the large results go
+	for result := range results.Variables() {
+		if s := l.shapeOf(result.Type()); s.large {
+			copies = append(copies, l.temporary(s))
+		}
+	}
+	args = append(args, copies...)
+	function := l.value(call.Value)
+	if !direct {
+		l.dereference(call.Value)
+		args = append(args, function[1]) // a callee with no free variables ignores it
+	}
+	return l.callWithCopies(function[0], args, results, copies)
+}
+
+// call returns the parts of a function's results, none of which is large.
+func (l *lowerer) call(code *ir.Value, args []*ir.Value, results *types.Tuple) []*ir.Value {
+	return l.callWithCopies(code, args, results, nil)
+}
+
+func (l *lowerer) callWithCopies(code *ir.Value, args []*ir.Value, results *types.Tuple, copies []*ir.Value) []*ir.Value {
+	call := l.New(ir.Value{Op: ir.Call, Args: append(one(code), args...)})
+	var parts []*ir.Value
+	for result := range results.Variables() {
+		s := l.shapeOf(result.Type())
+		if s.large {
+			parts = append(parts, copies[0])
+			copies = copies[1:]
+			continue
+		}
+		for _, like := range s.parts() {
+			part := l.New(ir.Value{Op: ir.Result, Args: one(call), Int: call.Int, Wide: like.Wide})
+			part.Range = like.Range
+			parts = append(parts, part)
+			call.Int++
+		}
+	}
+	return parts
+}
+
+// runtime calls a function of the library's package runtime.
+func (l *lowerer) runtime(name string, args ...*ir.Value) []*ir.Value {
+	f := l.source.Runtime.Func(name)
+	return l.call(l.FuncAddr(l.function(f)), args, f.Signature.Results())
+}
+
+// freeVariable describes the quadword that holds one part of a closure's variables.
+func freeVariable(like ir.Variable) ir.Memory {
+	const place = math.MaxInt32 // that of no field
+	if like.Wide {
+		return ir.Memory{Size: 16, Class: ir.Float64, Place: place, Whole: true}
+	}
+	return ir.Memory{Size: 4, Class: ir.Pointer, Place: place, Whole: true}
+}
+
+func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
+	variables := &ir.Object{}
+	if l.isStatic(v) {
+		variables = newStatic(".closure", 0)
+	}
+	for _, binding := range v.Bindings {
+		s := l.shapeOf(binding.Type())
+		if s.large {
+			l.refuse("a method value cannot copy so large a receiver; use a pointer")
+		}
+		for i, like := range s.parts() {
+			l.Store(l.Address(variables, variables.Size), l.value(binding)[i], freeVariable(like))
+			variables.Size += 16
+		}
+	}
+	if variables.Symbol != nil {
+		variables.Symbol.Size = variables.Size
+	}
+	return []*ir.Value{l.word(v.Fn), l.Address(variables, 0)}
+}
+
+func (l *lowerer) loadFreeVariables(f *ssa.Function, address *ir.Value) {
+	offset := 0
+	for _, v := range f.FreeVars {
+		for _, like := range l.shapeOf(v.Type()).parts() {
+			l.values[v] = append(l.values[v], l.Load(l.offset(address, offset), freeVariable(like)))
+			offset += 16
+		}
+	}
+}

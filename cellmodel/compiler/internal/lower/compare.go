@@ -1,0 +1,128 @@
+package lower
+
+import (
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// less compares two values of an ordered type.
+func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
+	if isA(t, types.IsString) {
+		return l.WithConst(ir.Less, l.runtime("CompareStrings", slices.Concat(x, y)...)[0], 0)
+	}
+	m, op := l.memoryOf(t), ir.Less
+	if isA(t, types.IsUnsigned) && m.Size >= 4 {
+		op = ir.LessU
+	}
+	switch m.Class {
+	case ir.Float32:
+		return l.Inst(isa.Fcgt, 0, y[0], x[0])
+	case ir.Float64:
+		return l.runtime("LessFloat64", x[0], y[0])[0]
+	case ir.Int64:
+		return l.Select(l.Op(ir.Eq, x[0], y[0]), l.Op(ir.LessU, x[1], y[1]), l.Op(op, x[0], y[0]), false)
+	}
+	return l.Op(op, x[0], y[0])
+}
+
+func (l *lowerer) atMost(t types.Type, x, y []*ir.Value) *ir.Value {
+	if l.memoryOf(t).Class == ir.Float64 { // only it has NaN
+		return l.Op(ir.Or, l.less(t, x, y), l.equal(t, x, y))
+	}
+	return l.Not(l.less(t, y, x))
+}
+
+func (l *lowerer) equalOperands(x, y ssa.Value) *ir.Value {
+	return l.equal(x.Type(), l.operand(x), l.operand(y))
+}
+
+func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
+	switch u := t.Underlying().(type) {
+	case *types.Array, *types.Struct:
+		return l.equalInMemory(t, l.inMemory(t, x), l.inMemory(t, y), setting{ir.InVariable, true})
+	case *types.Slice, *types.Signature, *types.Pointer:
+		return l.Op(ir.Eq, x[0], y[0]) // the first two compare only with nil
+	case *types.Basic:
+		if u.Info()&types.IsString != 0 {
+			return l.WithConst(ir.Eq, l.runtime("CompareStrings", slices.Concat(x, y)...)[0], 0)
+		}
+	}
+	switch l.memoryOf(t).Class {
+	case ir.Float32:
+		return l.Inst(isa.Fceq, 0, x[0], y[0])
+	case ir.Float64:
+		return l.runtime("EqualFloat64", x[0], y[0])[0]
+	case ir.Int64:
+		return l.Op(ir.And, l.Op(ir.Eq, x[0], y[0]), l.Op(ir.Eq, x[1], y[1]))
+	}
+	return l.Op(ir.Eq, x[0], y[0])
+}
+
+// inMemory returns the address of a value that is not a large zero.
+func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
+	s := l.shapeOf(t)
+	if s.large {
+		return parts[0]
+	}
+	address := l.temporary(s)
+	l.store(address, setting{ir.InVariable, true}, s, parts)
+	return address
+}
+
+// equalInMemory compares the values at two addresses, element by element.
+func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir.Value {
+	const longest = 4096 // values, in a function that is comparing aggregates
+	s, all := l.shapeOf(t), l.Bool(true)
+	also := func(part types.Type, offset int, where setting) {
+		all = l.Op(ir.And, all, l.equalInMemory(part, l.offset(x, offset), l.offset(y, offset), where))
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		element := l.shapeOf(u.Elem())
+		if s.size == 0 {
+			return all
+		}
+		if s.large && isA(u.Elem(), types.IsInteger|types.IsBoolean) {
+			return l.WithConst(ir.Eq, l.runtime("CompareMemory", x, y, l.Int(s.size))[0], 0)
+		}
+		for i := range int(u.Len()) {
+			also(u.Elem(), i*element.size, setting{place: ir.InArray})
+			if len(l.Block.Values) > longest {
+				l.refuse("compare these arrays in a loop: they have too many elements for ==")
+			}
+		}
+	case *types.Struct:
+		for i, f := range s.fields {
+			if u.Field(i).Name() != "_" && f.size > 0 {
+				also(u.Field(i).Type(), f.offset, setting{f.place, s.padded})
+			}
+		}
+	default:
+		return l.equal(t, l.load(x, where, s), l.load(y, where, s))
+	}
+	return all
+}
+
+// extreme returns the lesser or the greater of two values.
+func (l *lowerer) extreme(t types.Type, x, y []*ir.Value, least bool) []*ir.Value {
+	if l.memoryOf(t).Class == ir.Float64 {
+		if least {
+			return l.runtime("MinFloat64", x[0], y[0])
+		}
+		return l.runtime("MaxFloat64", x[0], y[0])
+	}
+	less := l.less(t, x, y)
+	if !least {
+		x, y = y, x
+	}
+	chosen := make([]*ir.Value, len(x))
+	for i := range chosen {
+		chosen[i] = l.Select(less, x[i], y[i], false)
+	}
+	return chosen
+}

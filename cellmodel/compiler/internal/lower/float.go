@@ -1,0 +1,130 @@
+package lower
+
+import (
+	"go/token"
+	"go/types"
+	"math"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+func (l *lowerer) negateFloat(x *ir.Value, size int) *ir.Value {
+	if size == 4 {
+		return l.WithConst(ir.Xor, x, math.MinInt32)
+	}
+	return l.WideInst(isa.Xor, 0, x, l.Words(1<<31, 0, 1<<31, 0))
+}
+
+var (
+	singleOps = map[token.Token]isa.Op{token.ADD: isa.Fa, token.SUB: isa.Fs, token.MUL: isa.Fm}
+	doubleOps = map[token.Token]isa.Op{token.ADD: isa.Dfa, token.SUB: isa.Dfs, token.MUL: isa.Dfm}
+)
+
+func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
+	x, y := l.word(v.X), l.word(v.Y)
+	single := l.shapeOf(v.Type()).size == 4
+	if v.Op == token.QUO {
+		return l.divideFloat(x, v.Y, single)
+	}
+	if fused := l.fuse(v, single); fused != nil {
+		return fused
+	}
+	if single {
+		return l.Inst(singleOps[v.Op], 0, x, y)
+	}
+	return l.WideInst(doubleOps[v.Op], 0, x, y)
+}
+
+func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.Value {
+	if c, ok := divisor.(*ssa.Const); ok && c.Value != nil {
+		// A power of two has an exact reciprocal.
+		if fraction, exponent := math.Frexp(c.Float64()); math.Abs(fraction) == 0.5 && max(exponent, -exponent) < 100 {
+			if single {
+				return l.Inst(isa.Fm, 0, x, l.Const(int32(math.Float32bits(float32(1/c.Float64())))))
+			}
+			return l.WideInst(isa.Dfm, 0, x, l.Join(l.doubleword(math.Float64bits(1/c.Float64()))))
+		}
+	}
+	if single {
+		return l.runtime("DivideFloat32", x, l.word(divisor))[0]
+	}
+	return l.runtime("DivideFloat64", x, l.word(divisor))[0]
+}
+
+// fuse returns a sum or a difference as one instruction with a product among its operands, or nil. Go allows that unless
+// the product is converted.
+func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
+	product := func(operand ssa.Value) *ssa.BinOp {
+		if p, ok := operand.(*ssa.BinOp); ok && p.Op == token.MUL && !l.rounded[p.Pos()] {
+			return p
+		}
+		return nil
+	}
+	if v.Op == token.MUL {
+		return nil
+	}
+	p, addend := product(v.Y), v.X
+	singleOp, doubleOp := isa.Fnms, isa.Dfnms
+	if p == nil {
+		p, addend = product(v.X), v.Y
+		singleOp, doubleOp = isa.Fms, isa.Dfms
+	}
+	if v.Op == token.ADD {
+		singleOp, doubleOp = isa.Fma, isa.Dfma
+	}
+	switch {
+	case p == nil:
+		return nil
+	case single:
+		return l.Inst(singleOp, 0, l.word(p.X), l.word(p.Y), l.word(addend))
+	case doubleOp == isa.Dfnms: // it negates the rounded result, so would make -0 of an exact 0
+		return l.WideInst(isa.Dfma, 0, l.word(addend), l.negateFloat(l.word(p.X), 8), l.word(p.Y))
+	}
+	return l.WideInst(doubleOp, 0, l.word(addend), l.word(p.X), l.word(p.Y))
+}
+
+// convertFloat converts to or from a floating-point type. What has no instruction goes by way of float64.
+func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
+	source, target := l.memoryOf(from), l.memoryOf(to)
+	switch {
+	case source.Class == target.Class:
+		return x
+	case target.Class == ir.Float32 && source.Size <= 4 && isA(from, types.IsUnsigned):
+		return one(l.Inst(isa.Cuflt, 0, x[0]))
+	case target.Class == ir.Float32 && source.Size <= 4:
+		return one(l.Inst(isa.Csflt, 0, x[0]))
+	case source.Class == ir.Float32 && target.Class == ir.Uint32:
+		return one(l.Inst(isa.Cfltu, 0, x[0]))
+	case source.Class == ir.Float32 && target.Size <= 4:
+		return one(l.narrow(l.Inst(isa.Cflts, 0, x[0]), target))
+	}
+	double := l.toFloat64(x, from)
+	switch target.Class {
+	case ir.Float64:
+		return one(double)
+	case ir.Float32:
+		return one(l.Inst(isa.Frds, 0, double))
+	case ir.Int64:
+		return l.runtime("Float64ToDoubleword", double)
+	}
+	return one(l.narrow(l.runtime("Float64ToWord", double)[0], target))
+}
+
+func (l *lowerer) toFloat64(x []*ir.Value, from types.Type) *ir.Value {
+	name := "Int"
+	if isA(from, types.IsUnsigned) {
+		name = "Uint"
+	}
+	switch l.memoryOf(from).Class {
+	case ir.Float64:
+		return x[0]
+	case ir.Float32:
+		return l.WideInst(isa.Fesd, 0, x[0])
+	case ir.Int64:
+		return l.runtime(name+"64ToFloat64", x...)[0]
+	}
+	return l.runtime(name+"32ToFloat64", x...)[0]
+}

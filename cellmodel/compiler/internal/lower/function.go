@@ -1,0 +1,377 @@
+package lower
+
+import (
+	"go/constant"
+	"go/token"
+	"go/types"
+	"math"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+// A lowerer lowers one function. Each block of the source becomes one block.
+type lowerer struct {
+	*Program
+	ir.Builder
+
+	blocks    map[*ssa.BasicBlock]*ir.Block
+	values    map[ssa.Value][]*ir.Value
+	variables map[ssa.Value][]*ir.Variable // of each phi, and of each range over a string
+	// resultPointers are hidden parameters, which say where the large results go.
+	resultPointers []*ir.Value
+	// initialises is set in the function that gives the package's variables their first values.
+	initialises bool
+}
+
+func (p *Program) newLowerer(f *ir.Func) *lowerer {
+	return &lowerer{
+		Program: p, Builder: ir.Builder{Func: f, Pos: f.Pos},
+		blocks: map[*ssa.BasicBlock]*ir.Block{}, values: map[ssa.Value][]*ir.Value{}, variables: map[ssa.Value][]*ir.Variable{},
+	}
+}
+
+func (l *lowerer) refuse(format string, args ...any) { ir.Refuse(l.Pos, format, args...) }
+
+func (l *lowerer) name(t types.Type) string {
+	return types.TypeString(t, func(p *types.Package) string {
+		if p == l.source.Main.Pkg {
+			return ""
+		}
+		return p.Name()
+	})
+}
+
+func (l *lowerer) at(pos token.Pos) {
+	if pos.IsValid() {
+		l.Pos = position(l.source.Fset, pos)
+	}
+}
+
+func (l *lowerer) lowerFunction(f *ssa.Function) {
+	if len(f.Blocks) == 0 {
+		l.refuse("%s has no body that the SPU can run", f.Name())
+	}
+	l.initialises = f.Synthetic == "package initializer"
+	l.Block = l.NewBlock()
+	l.lowerParams(f)
+	for _, b := range f.Blocks {
+		l.blocks[b] = l.NewBlock()
+	}
+	l.Block.AddEdge(l.blocks[f.Blocks[0]])
+	l.lowerBlock(f.Blocks[0])
+	l.BuildSSA()
+}
+
+// param adds a parameter.
+func (l *lowerer) param(like ir.Variable) *ir.Value {
+	v := l.New(ir.Value{Op: ir.Param, Int: int32(l.Params), Wide: like.Wide})
+	v.Range = like.Range
+	l.Params++
+	return v
+}
+
+// lowerParams adds those of the source, then the pointers for large results, then one to any free variables.
+func (l *lowerer) lowerParams(f *ssa.Function) {
+	word := ir.Variable{Range: ir.AnyWord}
+	for _, p := range f.Params {
+		for _, part := range l.shapeOf(p.Type()).parts() {
+			l.values[p] = append(l.values[p], l.param(part))
+		}
+	}
+	for result := range f.Signature.Results().Variables() {
+		if l.shapeOf(result.Type()).large {
+			l.resultPointers = append(l.resultPointers, l.param(word))
+		}
+	}
+	if len(f.FreeVars) > 0 {
+		l.loadFreeVariables(f, l.param(word))
+	}
+	if l.Params >= asm.MaxParams || len(l.partsOf(f.Signature.Results())) > asm.MaxParams {
+		l.refuse("%s needs over %d registers for its parameters or results; pass a pointer", f.Name(), asm.MaxParams-1)
+	}
+}
+
+// partsOf returns a variable like each register of a value or a tuple.
+func (l *lowerer) partsOf(t types.Type) []ir.Variable {
+	tuple, ok := t.(*types.Tuple)
+	if !ok {
+		return l.shapeOf(t).parts()
+	}
+	var parts []ir.Variable
+	for v := range tuple.Variables() {
+		parts = append(parts, l.partsOf(v.Type())...)
+	}
+	return parts
+}
+
+// lowerBlock lowers a block, and then those that it dominates.
+func (l *lowerer) lowerBlock(b *ssa.BasicBlock) {
+	l.Block = l.blocks[b]
+	for _, in := range b.Instrs {
+		l.at(in.Pos())
+		if v, ok := in.(ssa.Value); ok {
+			l.values[v] = l.compute(v)
+		} else {
+			l.perform(in)
+		}
+	}
+	l.Block.Pos = l.Pos
+	for _, successor := range b.Succs {
+		l.setPhis(b, successor)
+		l.Block.AddEdge(l.edgeTo(successor))
+	}
+	pos := l.Pos
+	for _, dominated := range b.Dominees() {
+		l.Pos = pos
+		l.lowerBlock(dominated)
+	}
+}
+
+// edgeTo returns the block that the present one can have as its next successor, to get to another.
+func (l *lowerer) edgeTo(successor *ssa.BasicBlock) *ir.Block {
+	to := l.blocks[successor]
+	if to.PredIndex(l.Block) < 0 {
+		return to
+	}
+	between := l.NewBlock()
+	between.AddEdge(to)
+	return between
+}
+
+// perform lowers an instruction that has no value.
+func (l *lowerer) perform(in ssa.Instruction) {
+	switch in := in.(type) {
+	case *ssa.Store:
+		l.store(l.dereference(in.Addr), l.settingOf(in.Addr), l.shapeOf(in.Val.Type()), l.value(in.Val))
+	case *ssa.If:
+		l.Block.Controls = []*ir.Value{l.word(in.Cond)}
+	case *ssa.Return:
+		l.lowerReturn(in)
+	case *ssa.Panic:
+		l.Check(l.Bool(false), panicMessage(in.X))
+		l.Block.Halts = true
+	case *ssa.Jump, *ssa.RunDefers, *ssa.DebugRef:
+	case *ssa.Defer:
+		l.refuse("the SPU's subset of Go has no defer")
+	case *ssa.Go:
+		l.refuse("the SPU's subset of Go has no goroutines")
+	default:
+		l.refuse("the SPU's subset of Go has no maps or channels")
+	}
+}
+
+func panicMessage(v ssa.Value) string {
+	if boxed, ok := v.(*ssa.MakeInterface); ok {
+		v = boxed.X
+	}
+	c, ok := v.(*ssa.Const)
+	switch {
+	case !ok || c.Value == nil:
+		return "panic"
+	case c.Value.Kind() == constant.String:
+		return "panic: " + constant.StringVal(c.Value)
+	}
+	return "panic: " + c.Value.String()
+}
+
+func (l *lowerer) lowerReturn(ret *ssa.Return) {
+	pointers := l.resultPointers
+	for _, result := range ret.Results {
+		if s := l.shapeOf(result.Type()); s.large {
+			l.store(pointers[0], setting{}, s, l.value(result))
+			pointers = pointers[1:]
+		} else {
+			l.Block.Controls = append(l.Block.Controls, l.value(result)...)
+		}
+	}
+}
+
+// compute lowers an instruction that has a value, and returns its parts.
+func (l *lowerer) compute(v ssa.Value) []*ir.Value {
+	switch v := v.(type) {
+	case *ssa.Alloc:
+		return l.allocate(v)
+	case *ssa.Phi:
+		return l.lowerPhi(v)
+	case *ssa.UnOp:
+		return l.unary(v)
+	case *ssa.BinOp:
+		return l.binary(v)
+	case *ssa.Convert:
+		return l.convert(v.X, v.Type())
+	case *ssa.ChangeType:
+		return l.changeType(v.X, v.Type())
+	case *ssa.Call:
+		return l.lowerCall(v)
+	case *ssa.MakeClosure:
+		return l.makeClosure(v)
+	case *ssa.Extract:
+		return l.extract(v)
+	case *ssa.Field:
+		return l.field(v)
+	case *ssa.FieldAddr:
+		return l.fieldAddress(v)
+	case *ssa.Index:
+		return l.element(v)
+	case *ssa.IndexAddr:
+		return l.elementAddress(v)
+	case *ssa.Slice:
+		return l.slice(v)
+	case *ssa.SliceToArrayPointer:
+		return l.arrayPointer(v)
+	case *ssa.Range:
+		return l.startRange(v)
+	case *ssa.Next:
+		return l.nextRune(v)
+	case *ssa.MakeSlice:
+		l.refuse("the SPU has no heap, so make needs a constant capacity; or slice an array")
+	case *ssa.MakeInterface:
+		if _, panics := onlyUse(v).(*ssa.Panic); panics {
+			return nil
+		}
+	case *ssa.Select:
+		l.refuse("the SPU's subset of Go has no select")
+	}
+	l.partsOf(v.Type())
+	l.refuse("the SPU's subset of Go has no interfaces, maps or channels")
+	return nil
+}
+
+// onlyUse returns the instruction that uses a value, or nil unless there is just one.
+func onlyUse(v ssa.Value) ssa.Instruction {
+	if uses := v.Referrers(); uses != nil && len(*uses) == 1 {
+		return (*uses)[0]
+	}
+	return nil
+}
+
+// value returns the parts of an operand.
+func (l *lowerer) value(v ssa.Value) []*ir.Value {
+	switch v := v.(type) {
+	case *ssa.Const:
+		return l.constant(v)
+	case *ssa.Global:
+		return []*ir.Value{l.static(v, v.Name())}
+	case *ssa.Function:
+		return []*ir.Value{l.FuncAddr(l.function(v)), l.Const(0)}
+	}
+	return l.values[v]
+}
+
+// word returns an operand that has one part.
+func (l *lowerer) word(v ssa.Value) *ir.Value { return l.value(v)[0] }
+
+func one(part *ir.Value) []*ir.Value { return []*ir.Value{part} }
+
+func (l *lowerer) constant(c *ssa.Const) []*ir.Value {
+	s := l.shapeOf(c.Type())
+	if c.Value == nil {
+		return l.zero(s)
+	}
+	if isA(c.Type(), types.IsString) {
+		text := constant.StringVal(c.Value)
+		return []*ir.Value{l.Address(l.stringObject(text), 0), l.Int(len(text))}
+	}
+	switch s.leaves[0].Class {
+	case ir.Bool:
+		return one(l.Bool(constant.BoolVal(c.Value)))
+	case ir.Float32:
+		f, _ := constant.Float32Val(constant.ToFloat(c.Value))
+		return one(l.Const(int32(math.Float32bits(f))))
+	case ir.Float64:
+		return one(l.Join(l.doubleword(math.Float64bits(c.Float64()))))
+	}
+	n := uint64(c.Int64())
+	if isA(c.Type(), types.IsUnsigned) {
+		n = c.Uint64()
+	}
+	high, low := l.doubleword(n)
+	if s.size == 8 {
+		return []*ir.Value{high, low}
+	}
+	return one(low)
+}
+
+func (l *lowerer) doubleword(n uint64) (high, low *ir.Value) {
+	return l.Const(int32(n >> 32)), l.Const(int32(n))
+}
+
+// zero returns a zero value. A large one is a nil pointer, which only store and addressOf take.
+func (l *lowerer) zero(s *shape) []*ir.Value {
+	parts := make([]*ir.Value, len(s.parts()))
+	for i := range parts {
+		parts[i] = l.Const(0)
+	}
+	return parts
+}
+
+// variablesOf returns those that hold the parts of a phi.
+func (l *lowerer) variablesOf(phi *ssa.Phi) []*ir.Variable {
+	if l.variables[phi] == nil {
+		for _, part := range l.partsOf(phi.Type()) {
+			l.variables[phi] = append(l.variables[phi], &part)
+		}
+	}
+	return l.variables[phi]
+}
+
+func (l *lowerer) lowerPhi(phi *ssa.Phi) []*ir.Value {
+	// A loop has a new variable for each trip if its address is taken. None outlives its trip, so they can be one.
+	if first, ok := phi.Edges[0].(*ssa.Alloc); ok {
+		l.values[phi.Edges[len(phi.Edges)-1]] = l.values[first]
+		return l.values[first]
+	}
+	var parts []*ir.Value
+	for _, x := range l.variablesOf(phi) {
+		parts = append(parts, l.Get(x))
+	}
+	return parts
+}
+
+func (l *lowerer) setPhis(from, to *ssa.BasicBlock) {
+	for _, in := range to.Instrs {
+		phi, ok := in.(*ssa.Phi)
+		if !ok {
+			return
+		}
+		for i, pred := range to.Preds {
+			if pred != from {
+				continue
+			}
+			for j, x := range l.variablesOf(phi) {
+				l.Set(x, l.value(phi.Edges[i])[j])
+			}
+		}
+	}
+}
+
+func (l *lowerer) extract(v *ssa.Extract) []*ir.Value {
+	if next, ok := v.Tuple.(*ssa.Next); ok {
+		return one(l.value(next)[v.Index])
+	}
+	parts, tuple := l.value(v.Tuple), v.Tuple.Type().(*types.Tuple)
+	for i := range v.Index {
+		parts = parts[len(l.partsOf(tuple.At(i).Type())):]
+	}
+	return parts[:len(l.partsOf(v.Type()))]
+}
+
+func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
+	l.shapeOf(v.X.Type()) // refuses a map
+	index := &ir.Variable{Range: ir.AnyWord}
+	l.variables[v] = []*ir.Variable{index}
+	l.Set(index, l.Const(0))
+	return l.value(v.X)
+}
+
+// nextRune returns whether a string has another character, its index, and the character.
+func (l *lowerer) nextRune(v *ssa.Next) []*ir.Value {
+	text, index := l.value(v.Iter), l.variables[v.Iter][0]
+	i := l.Get(index)
+	decoded := l.runtime("DecodeRune", text[0], text[1], i)
+	l.Set(index, decoded[1])
+	return []*ir.Value{l.Op(ir.Less, i, text[1]), i, decoded[0]}
+}

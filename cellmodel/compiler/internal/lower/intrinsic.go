@@ -1,0 +1,166 @@
+package lower
+
+import (
+	"go/constant"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ssa"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/load"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// An intrinsic lowers the call of a library function that has no body in Go.
+type intrinsic func(*lowerer, *ssa.Call) []*ir.Value
+
+// intrinsicOf returns a function's intrinsic, or nil.
+func intrinsicOf(f *ssa.Function) intrinsic {
+	if in := load.PackagePath(f); in != load.VectorPath && in != load.MachinePath {
+		return nil
+	}
+	if f.Origin() != nil {
+		f = f.Origin()
+	}
+	switch f.Name() {
+	case "Cast", "Preferred", "preferred", "Float32bits", "Float32frombits", "Float64frombits":
+		return (*lowerer).reinterpret
+	case "Float64bits":
+		return (*lowerer).float64Bits
+	case "FMA":
+		return (*lowerer).fusedMultiplyAdd
+	case "Word", "Wide":
+		return (*lowerer).byMnemonic
+	case "execute":
+		return (*lowerer).byOpcode
+	case "Readch", "Readchcnt", "Writech":
+		return (*lowerer).useChannel
+	case "Load", "Store":
+		return (*lowerer).accessQuadword
+	case "Write":
+		return (*lowerer).write
+	case "Expect":
+		return (*lowerer).expect
+	case "Vectors":
+		return (*lowerer).vectors
+	case "kindOf":
+		return (*lowerer).kindOf
+	case "locate":
+		return (*lowerer).locate
+	}
+	return nil
+}
+
+// words returns operands that have one part each.
+func (l *lowerer) words(operands []ssa.Value) []*ir.Value {
+	var words []*ir.Value
+	for _, v := range operands {
+		words = append(words, l.word(v))
+	}
+	return words
+}
+
+// reinterpret returns the same register as another type.
+func (l *lowerer) reinterpret(v *ssa.Call) []*ir.Value {
+	x := l.value(v.Call.Args[0])
+	if len(x) == 2 {
+		return one(l.Join(x[0], x[1]))
+	}
+	return x
+}
+
+func (l *lowerer) float64Bits(v *ssa.Call) []*ir.Value {
+	high, low := l.Split(l.word(v.Call.Args[0]))
+	return []*ir.Value{high, low}
+}
+
+func (l *lowerer) fusedMultiplyAdd(v *ssa.Call) []*ir.Value {
+	args := l.words(v.Call.Args)
+	return one(l.WideInst(isa.Dfma, 0, args[2], args[0], args[1]))
+}
+
+// sourcesOf returns as many registers as an instruction reads.
+func sourcesOf(op isa.Op, registers []*ir.Value) []*ir.Value {
+	return slices.Clone(registers[:len(isa.Inst{Op: op}.Sources(nil))])
+}
+
+func (l *lowerer) byMnemonic(v *ssa.Call) []*ir.Value {
+	mnemonic := constant.StringVal(v.Call.Args[0].(*ssa.Const).Value)
+	ops := isa.Ops()
+	op := ops[slices.IndexFunc(ops, func(op isa.Op) bool { return op.String() == mnemonic })]
+	args := sourcesOf(op, l.words(v.Call.Args[1:]))
+	return one(l.New(ir.Value{Op: ir.Machine, Inst: op, Args: args, Wide: l.shapeOf(v.Type()).isVector()}))
+}
+
+func (l *lowerer) byOpcode(v *ssa.Call) []*ir.Value {
+	args := l.words(v.Call.Args)
+	op := isa.Decode(uint32(args[0].Int) << 21).Op
+	args = append(sourcesOf(op, args[2:]), args[1])
+	return one(l.New(ir.Value{Op: ir.Machine, Inst: op, Args: args, LateImmediate: true, Wide: true}))
+}
+
+var channelOps = map[string]isa.Op{"Readch": isa.Rdch, "Readchcnt": isa.Rchcnt, "Writech": isa.Wrch}
+
+func (l *lowerer) useChannel(v *ssa.Call) []*ir.Value {
+	args := l.words(v.Call.Args)
+	slices.Reverse(args) // the channel goes last
+	return one(l.New(ir.Value{Op: ir.System, Inst: channelOps[v.Call.Value.Name()], Args: args, LateImmediate: true}))
+}
+
+// accessQuadword loads or stores at a number, whose low four bits the SPU ignores.
+func (l *lowerer) accessQuadword(v *ssa.Call) []*ir.Value {
+	args, m := l.words(v.Call.Args), ir.Memory{Size: 16, Whole: true, Raw: true}
+	if len(args) == 1 {
+		return one(l.Load(args[0], m))
+	}
+	l.Store(args[0], args[1], m)
+	return nil
+}
+
+// write asks the PPE for fwrite, in the way of Linux's C library for the SPU. Each argument has a quadword.
+func (l *lowerer) write(v *ssa.Call) []*ir.Value {
+	const fwrite, stdout = 18, 2
+	text := l.value(v.Call.Args[0])
+	block := newStatic(".fwrite", 64)
+	for i, arg := range []*ir.Value{text[0], l.Const(1), text[1], l.Const(stdout)} {
+		l.Store(l.Address(block, 16*i), arg, ir.Memory{Size: 4, Whole: true})
+	}
+	l.New(ir.Value{Op: ir.System, Inst: isa.Stop, Int: fwrite, Args: one(l.Address(block, 0))})
+	return nil
+}
+
+func (l *lowerer) expect(v *ssa.Call) []*ir.Value {
+	args := l.words(v.Call.Args)
+	if args[1].Op != ir.Const {
+		l.refuse("the second argument of Expect must be a constant")
+	}
+	return one(l.New(ir.Value{Op: ir.Expect, Args: args[:1], Int: args[1].Int}))
+}
+
+func (l *lowerer) vectors(v *ssa.Call) []*ir.Value {
+	s := l.sequenceOf(v.Call.Args[0])
+	l.checkAlignment(s.address, 16)
+	count := l.Op(ir.DivU, s.length, l.Int(16/s.element.size))
+	return []*ir.Value{s.address, count, count}
+}
+
+// kindOf returns one of package spu's constants of type kind.
+func (l *lowerer) kindOf(v *ssa.Call) []*ir.Value {
+	callee := v.Call.Value.(*ssa.Function)
+	t, name := callee.TypeArgs()[0], "signed"
+	switch {
+	case !isVectorType(t):
+		name = "notVector"
+	case isA(elementOf(t), types.IsFloat):
+		name = "floating"
+	case isA(elementOf(t), types.IsUnsigned):
+		name = "unsigned"
+	}
+	return l.constant(callee.Origin().Pkg.Const(name).Value)
+}
+
+func (l *lowerer) locate(v *ssa.Call) []*ir.Value {
+	s := l.sequenceOf(v.Call.Args[0])
+	return []*ir.Value{s.address, l.bytes(s, s.length)}
+}

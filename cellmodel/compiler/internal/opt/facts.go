@@ -1,0 +1,238 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+// facts are what is known of a function's words at one point, taken as signed.
+type facts struct {
+	ranges []ir.Range // by ID, where isSet
+	isSet  []bool
+	bounds [][]bound // by ID
+	undo   []change
+}
+
+// A bound says that a value is at most another plus a constant.
+type bound struct {
+	other *ir.Value
+	slack int64
+}
+
+// A change is what a value's facts were before it.
+type change struct {
+	id     int
+	old    ir.Range
+	wasSet bool
+	bounds int
+}
+
+func newFacts(f *ir.Func) *facts {
+	n := f.NumValues()
+	return &facts{ranges: make([]ir.Range, n), isSet: make([]bool, n), bounds: make([][]bound, n)}
+}
+
+func (k *facts) remember(v *ir.Value) {
+	k.undo = append(k.undo, change{v.ID, k.ranges[v.ID], k.isSet[v.ID], len(k.bounds[v.ID])})
+}
+
+// forget undoes all but the first changes.
+func (k *facts) forget(kept int) {
+	for _, c := range slices.Backward(k.undo[kept:]) {
+		k.ranges[c.id], k.isSet[c.id] = c.old, c.wasSet
+		k.bounds[c.id] = k.bounds[c.id][:c.bounds]
+	}
+	k.undo = k.undo[:kept]
+}
+
+func (k *facts) recorded(v *ir.Value) ir.Range {
+	if k.isSet[v.ID] {
+		return k.ranges[v.ID]
+	}
+	return v.Range
+}
+
+// rangeOf also uses what has been learned of a sum's arguments since it was computed.
+func (k *facts) rangeOf(v *ir.Value) ir.Range {
+	if v.Op == ir.Add {
+		return k.recorded(v).Meet(v.Bounds(k.recorded))
+	}
+	return k.recorded(v)
+}
+
+func (k *facts) narrow(v *ir.Value, r ir.Range) {
+	if old := k.recorded(v); !v.IsConstant() && !old.Within(r) {
+		k.remember(v)
+		k.ranges[v.ID], k.isSet[v.ID] = old.Meet(r), true
+	}
+}
+
+// split returns a value as another plus a constant, where that sum cannot wrap round.
+func (k *facts) split(v *ir.Value) (*ir.Value, int64) {
+	if base, n := v.SplitConstant(); v.Op == ir.Add {
+		r, offset := k.rangeOf(base), int64(n)
+		if (ir.Range{Min: r.Min + offset, Max: r.Max + offset}).Within(ir.AnyWord) {
+			return base, offset
+		}
+	}
+	return v, 0
+}
+
+// learnAtMost notes that x <= y + slack.
+func (k *facts) learnAtMost(x, y *ir.Value, slack int64) {
+	xBase, xOffset := k.split(x)
+	yBase, yOffset := k.split(y)
+	k.narrowPair(x, y, slack)
+	slack += yOffset - xOffset
+	k.narrowPair(xBase, yBase, slack)
+	if !xBase.IsConstant() && !yBase.IsConstant() {
+		k.remember(xBase)
+		k.bounds[xBase.ID] = append(k.bounds[xBase.ID], bound{yBase, slack})
+	}
+}
+
+func (k *facts) narrowPair(x, y *ir.Value, slack int64) {
+	k.narrow(x, ir.Range{Min: ir.AnyWord.Min, Max: k.rangeOf(y).Max + slack})
+	k.narrow(y, ir.Range{Min: k.rangeOf(x).Min - slack, Max: ir.AnyWord.Max})
+}
+
+// atMost reports whether x <= y + slack is known.
+func (k *facts) atMost(x, y *ir.Value, slack int64) bool { return k.followBounds(x, y, slack, 3) }
+
+func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
+	const latest = 5 // bounds of one value
+	if k.rangeOf(x).Max <= k.rangeOf(y).Min+slack || x == y && slack >= 0 {
+		return true
+	}
+	xBase, xOffset := k.split(x)
+	yBase, yOffset := k.split(y)
+	if xBase == yBase {
+		return xOffset <= yOffset+slack
+	}
+	bounds := k.bounds[xBase.ID]
+	return steps > 0 && slices.ContainsFunc(bounds[max(len(bounds)-latest, 0):], func(b bound) bool {
+		return k.followBounds(b.other, y, slack-xOffset-b.slack, steps-1)
+	})
+}
+
+var (
+	naturals = ir.Range{Min: 0, Max: ir.AnyWord.Max}
+	truth    = ir.Range{Min: -1, Max: -1}
+)
+
+// learn notes that a condition is true, or false.
+func (k *facts) learn(condition *ir.Value, holds bool) {
+	outcome := ir.Range{}
+	if holds {
+		outcome = truth
+	}
+	if k.recorded(condition) == outcome {
+		return
+	}
+	k.narrow(condition, outcome)
+	switch op := condition.Op; {
+	case condition.Negated() != nil:
+		k.learn(condition.Negated(), !holds)
+	case op == ir.And && holds, op == ir.Or && !holds:
+		k.learn(condition.Args[0], holds)
+		k.learn(condition.Args[1], holds)
+	case op == ir.Less || op == ir.LessU:
+		k.learnOrder(condition, holds)
+	case op == ir.Eq:
+		k.learnEquality(condition.Args[0], condition.Args[1], holds)
+	}
+}
+
+func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
+	low, high, slack := comparison.Args[0], comparison.Args[1], int64(-1)
+	if !holds {
+		low, high, slack = high, low, 0
+	}
+	if comparison.Op == ir.LessU {
+		if !k.rangeOf(high).Natural() {
+			return
+		}
+		k.narrow(low, naturals)
+	}
+	k.learnAtMost(low, high, slack)
+}
+
+func (k *facts) learnEquality(x, y *ir.Value, holds bool) {
+	switch {
+	case holds:
+		k.learnAtMost(x, y, 0)
+		k.learnAtMost(y, x, 0)
+	case k.atMost(x, y, 0):
+		k.learnAtMost(x, y, -1)
+	case k.atMost(y, x, 0):
+		k.learnAtMost(y, x, -1)
+	}
+}
+
+// decide returns whether a condition is true, if that is known.
+func (k *facts) decide(condition *ir.Value) (holds, known bool) {
+	if r := k.recorded(condition); r.Min == r.Max {
+		return r.Min != 0, true
+	}
+	if inverse := condition.Negated(); inverse != nil {
+		holds, known = k.decide(inverse)
+		return !holds, known
+	}
+	if condition.Op != ir.Less && condition.Op != ir.LessU && condition.Op != ir.Eq {
+		return false, false
+	}
+	x, y := condition.Args[0], condition.Args[1]
+	if holds, known = ir.Decide(condition.Op, k.rangeOf(x), k.rangeOf(y)); known {
+		return holds, true
+	}
+	signed := condition.Op != ir.LessU
+	switch {
+	case condition.Op == ir.Eq:
+		return false, k.atMost(x, y, -1) || k.atMost(y, x, -1)
+	case (signed || k.rangeOf(x).Natural()) && k.atMost(x, y, -1):
+		return true, true
+	}
+	return false, (signed || k.rangeOf(y).Natural()) && k.atMost(y, x, 0)
+}
+
+// define notes what follows from a value's operation.
+func (k *facts) define(v *ir.Value) {
+	if v.Wide {
+		return
+	}
+	k.narrow(v, v.Bounds(k.rangeOf))
+	switch v.Op {
+	case ir.Sub: // as in the length of s[low:high]
+		if high, low := v.Args[0], v.Args[1]; k.rangeOf(low).Natural() && k.atMost(low, high, 0) {
+			k.narrow(v, naturals)
+			if k.atMost(low, high, -1) {
+				k.narrow(v, ir.Range{Min: 1, Max: naturals.Max})
+			}
+			k.learnAtMost(v, high, -k.rangeOf(low).Min)
+		}
+	case ir.And, ir.Shr, ir.DivU:
+		for i, arg := range v.Args {
+			if (i == 0 || v.Op == ir.And) && k.rangeOf(arg).Natural() && (v.Op != ir.DivU || v.Args[1].Op == ir.Const) {
+				k.learnAtMost(v, arg, 0)
+			}
+		}
+	case ir.Select:
+		k.defineExtreme(v)
+	}
+}
+
+// defineExtreme notes that a minimum is at most its arguments, and a maximum at least them.
+func (k *facts) defineExtreme(v *ir.Value) {
+	test := v.Args[0]
+	if test.Op != ir.Less {
+		return
+	}
+	for _, arg := range test.Args {
+		if v.Args[1] == test.Args[0] && v.Args[2] == test.Args[1] {
+			k.learnAtMost(v, arg, 0)
+		} else if v.Args[1] == test.Args[1] && v.Args[2] == test.Args[0] {
+			k.learnAtMost(arg, v, 0)
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package opt
+
+import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+
+// Inductions finds the values that change by the same amount in each trip of a loop. What it returns is computed in the
+// preheader.
+type Inductions struct {
+	*ir.Builder
+	loop *ir.Loop
+	seen map[*ir.Value]*Induction
+}
+
+// An Induction is Initial in the first trip, and Step more in each one after.
+type Induction struct {
+	Initial, Step *ir.Value
+	multiplies    bool // computing it afresh takes a product or a shift
+}
+
+// NewInductions returns those of a loop.
+func NewInductions(f *ir.Func, l *ir.Loop) *Inductions {
+	return &Inductions{Builder: f.At(l.Preheader), loop: l, seen: map[*ir.Value]*Induction{}}
+}
+
+// Of returns the progression of a word, or nil if it has none. An invariant's step is zero.
+func (all *Inductions) Of(v *ir.Value) *Induction {
+	if !all.loop.Contains(v.Block) {
+		return &Induction{Initial: v, Step: all.Const(0)}
+	}
+	found, ok := all.seen[v]
+	if !ok {
+		found = all.derive(v)
+		all.seen[v] = found
+	}
+	return found
+}
+
+func (all *Inductions) derive(v *ir.Value) *Induction {
+	switch v.Op {
+	case ir.Phi:
+		return all.basic(v)
+	case ir.Add, ir.Sub, ir.Index, ir.Mul, ir.Shl:
+	default:
+		return nil
+	}
+	x, y := all.Of(v.Args[0]), all.Of(v.Args[1])
+	if x == nil || y == nil {
+		return nil
+	}
+	all.Pos = v.Pos
+	result := &Induction{multiplies: x.multiplies || y.multiplies || v.Op == ir.Mul || v.Op == ir.Shl}
+	switch {
+	case v.Op == ir.Add || v.Op == ir.Index:
+		result.Step = all.Op(ir.Add, x.Step, y.Step)
+	case v.Op == ir.Sub:
+		result.Step = all.Op(ir.Sub, x.Step, y.Step)
+	case y.Step.Is(0):
+		result.Step = all.Op(v.Op, x.Step, y.Initial)
+	case v.Op == ir.Mul && x.Step.Is(0):
+		result.Step = all.Op(ir.Mul, x.Initial, y.Step)
+	default:
+		return nil
+	}
+	result.Initial = all.Op(v.Op, x.Initial, y.Initial)
+	return result
+}
+
+// basic returns the progression of a phi to which each trip adds an invariant.
+func (all *Inductions) basic(phi *ir.Value) *Induction {
+	l := all.loop
+	if phi.Block != l.Header {
+		return nil
+	}
+	next := l.Next(phi)
+	if next.Op != ir.Add && next.Op != ir.Index {
+		return nil
+	}
+	for i, step := range next.Args {
+		if next.Args[1-i] == phi && !l.Contains(step.Block) && (i == 1 || next.Op == ir.Add) {
+			return &Induction{Initial: l.Initial(phi), Step: step}
+		}
+	}
+	return nil
+}
+
+// ReduceStrength gives each address and each product that grows steadily in a loop a variable of its own, so that it costs
+// one addition per trip.
+func ReduceStrength(f *ir.Func) {
+	for _, l := range f.Loops() {
+		all := NewInductions(f, l)
+		for _, b := range l.Blocks {
+			const often = 0.4 // per trip
+			if b.Loop != l || b.Frequency < often*l.Header.Frequency {
+				continue
+			}
+			for _, v := range b.Values {
+				all.reduce(v)
+			}
+		}
+		f.Resolve()
+	}
+}
+
+func (all *Inductions) reduce(v *ir.Value) {
+	isAddress := v.Op == ir.Index && v.Args[1].Op != ir.Const
+	if !isAddress && v.Op != ir.Mul || all.loop.Calls() {
+		return
+	}
+	progression := all.Of(v)
+	// An index into a variable's bytes is already an operand of the load.
+	if progression == nil || progression.Step.Is(0) || !progression.multiplies && v.Args[0].Op == ir.Address {
+		return
+	}
+	l, add := all.loop, ir.Add
+	if isAddress {
+		add = ir.Index
+	}
+	phi := all.NewPhi(l.Header, false)
+	next := all.NewValue(ir.Value{Op: add, Args: []*ir.Value{phi, progression.Step}, Range: ir.AnyWord, Pos: v.Pos})
+	l.Latch.Append(next)
+	phi.Args = []*ir.Value{next, next}
+	phi.Args[l.Header.PredIndex(l.Preheader)] = progression.Initial
+	all.seen[next] = nil
+	v.ReplaceWith(phi)
+}

@@ -1,0 +1,190 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+type progress uint8
+
+const (
+	unvisited progress = iota
+	visiting
+	finished
+	recursive // finished, and it calls a function that was not
+)
+
+// An inliner goes through the call graph from the leaves up.
+type inliner struct{ state map[*ir.Func]progress }
+
+// Limits on inlining. Sizes are in values.
+const (
+	trivialSize    = 12   // no more than a call
+	smallSize      = 48   // inlined anywhere
+	loopSize       = 160  // inlined into a loop
+	roomyCaller    = 2500 // past this, a function takes only trivial callees and those with one use
+	largestCaller  = 6000
+	largestFrame   = 1024 // bytes, since inlined frames do not share the stack
+	inliningRounds = 6    // each can make a call of a function value direct
+)
+
+// visit lowers a function, and inlines into it those that are worth it.
+func (in *inliner) visit(f *ir.Func) {
+	if in.state[f] != unvisited {
+		return
+	}
+	in.state[f] = visiting
+	f.Prepare()
+	for round := 0; ; round++ {
+		Promote(f)
+		Simplify(f)
+		for operand := range f.Operands {
+			if (*operand).Op == ir.FuncAddr {
+				in.visit((*operand).Func)
+			}
+		}
+		if round == inliningRounds || !in.inlineCalls(f) {
+			break
+		}
+		Simplify(f)
+	}
+	in.finish(f)
+}
+
+// finish notes what callers need to know of a function.
+func (in *inliner) finish(f *ir.Func) {
+	state, writes := finished, false
+	for v := range f.Values {
+		switch v.Op {
+		case ir.Call:
+			callee := v.Args[0].Func
+			writes = writes || callee == nil || !callee.WritesNothing
+			if in.state[callee] == visiting {
+				state = recursive
+			}
+		case ir.Store:
+			object := v.Args[0].Root()
+			writes = writes || object == nil || object.Symbol != nil
+		case ir.System:
+			writes = true
+		}
+	}
+	in.state[f], f.WritesNothing = state, !writes
+}
+
+// inlineCalls reports whether it inlined any.
+func (in *inliner) inlineCalls(f *ir.Func) bool {
+	f.Loops()
+	size, inlined := f.Size(), false
+	for _, b := range f.Blocks {
+		for i := len(b.Values) - 1; i >= 0; i-- {
+			if call := b.Values[i]; call.Op == ir.Call && in.worthInlining(f, size, call) {
+				size += call.Args[0].Func.Size()
+				Inline(f, b, i)
+				inlined = true
+			}
+		}
+	}
+	f.Resolve()
+	return inlined
+}
+
+func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value) bool {
+	const rarely = 0.05 // times per call of the caller
+	callee := call.Args[0].Func
+	if callee == nil || in.state[callee] != finished || callee.Inlining == ir.InlineNever {
+		return false
+	}
+	size := callee.Size()
+	onlyUse := callee.Uses == 1 && !callee.Library
+	switch {
+	case callee.Inlining == ir.InlineAlways || caller.Entry && onlyUse:
+		return true
+	case frameSize(callee) > largestFrame:
+		return false
+	case size <= trivialSize:
+		return true
+	case onlyUse:
+		return callerSize+size <= largestCaller
+	case callerSize > roomyCaller || call.Block.Frequency < rarely:
+		return false
+	case call.Block.Loop != nil || slices.ContainsFunc(call.Args[1:], isFunction):
+		return size <= loopSize
+	}
+	return size <= smallSize
+}
+
+func isFunction(v *ir.Value) bool { return v.Op == ir.FuncAddr }
+
+func frameSize(f *ir.Func) int {
+	size, seen := 0, map[*ir.Object]bool{}
+	for operand := range f.Operands {
+		if o := (*operand).Object; o != nil && o.Symbol == nil && !seen[o] {
+			seen[o] = true
+			size += o.Size
+		}
+	}
+	return size
+}
+
+// Inline replaces a direct call, given by its index in a block, by a copy of the callee. Resolve must follow.
+func Inline(f *ir.Func, b *ir.Block, index int) {
+	call := b.Values[index]
+	callee := call.Args[0].Func
+	after := f.NewBlock()
+	after.Append(b.Values[index+1:]...)
+	after.TakeEnding(b)
+	b.Values, b.Halts, b.Expected = b.Values[:index], false, 0
+
+	frame := map[*ir.Object]*ir.Object{}
+	copies := f.CopyBlocks(callee.Blocks, func(constant *ir.Value) *ir.Value {
+		o := constant.Object
+		if o == nil || o.Symbol != nil {
+			return f.Import(constant)
+		}
+		if frame[o] == nil {
+			frame[o] = &ir.Object{Size: o.Size}
+		}
+		return f.Address(frame[o], int(constant.Int))
+	})
+	b.AddEdge(copies[callee.Blocks[0]])
+
+	results := make([]*ir.Value, call.Int)
+	for _, v := range after.Values {
+		if v.Op == ir.Result && v.Args[0] == call {
+			results[v.Int] = f.NewPhi(after, v.Wide)
+			v.ReplaceWith(results[v.Int])
+		}
+	}
+	for _, original := range callee.Blocks {
+		c := copies[original]
+		bindCopy(c, call)
+		if !c.Returns() {
+			continue
+		}
+		for i, phi := range results {
+			if phi != nil {
+				phi.Args = append(phi.Args, c.Controls[i])
+			}
+		}
+		c.Controls = nil
+		c.AddEdge(after)
+	}
+}
+
+// bindCopy gives a block of an inlined function the arguments of its call, and if it is the library's, the line too.
+func bindCopy(b *ir.Block, call *ir.Value) {
+	takesLine := call.Args[0].Func.Library
+	if takesLine {
+		b.Pos = call.Pos
+	}
+	for _, v := range slices.Concat(b.Phis, b.Values) {
+		if takesLine {
+			v.Pos = call.Pos
+		}
+		if v.Op == ir.Param {
+			v.ReplaceWith(call.Args[1+v.Int])
+		}
+	}
+}

@@ -1,0 +1,238 @@
+package opt
+
+import (
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+// Prove removes the checks that cannot fail, and the branches, masks and signs that cannot matter, from what the
+// branches and checks before them imply.
+//
+// It proves things about a loop's variables by induction. It assumes an invariant at the header, and sees whether that
+// holds again at the latch. If one does not, it is weakened, and the whole walk is repeated.
+func Prove(f *ir.Func) {
+	const walks = 8
+	p := prover{Func: f, invariants: map[*ir.Value]*invariant{}}
+	for _, l := range f.Loops() {
+		for _, phi := range l.Header.Phis {
+			if !phi.Wide {
+				p.invariants[phi] = guessInvariant(l, phi)
+			}
+		}
+	}
+	p.facts = newFacts(f)
+	for walk := 1; !p.walk(); walk++ {
+		if walk == walks {
+			clear(p.invariants)
+		}
+	}
+	for _, apply := range p.conclusions {
+		apply()
+	}
+	f.Resolve()
+}
+
+type prover struct {
+	*ir.Func
+	*facts
+	invariants map[*ir.Value]*invariant // of the phis of headers
+
+	// These belong to one walk.
+	arrivals    map[*ir.Value][]ir.Range // of the other phis, from each predecessor so far
+	conclusions []func()
+	refuted     bool
+}
+
+// An invariant is assumed of a phi.
+type invariant struct {
+	reach     ir.Range // it lies in here or in the range of its initial value; empty at first
+	relations []relation
+}
+
+// A relation says that a phi is at most, or at least, a value from outside its loop plus a constant.
+type relation struct {
+	other  *ir.Value
+	slack  int64
+	atMost bool
+}
+
+func guessInvariant(l *ir.Loop, phi *ir.Value) *invariant {
+	guess := &invariant{reach: ir.Range{Min: math.MaxInt32, Max: math.MinInt32}}
+	next := l.Next(phi)
+	if base, step := next.SplitConstant(); base == phi {
+		guess.relations = append(guess.relations, relation{other: l.Initial(phi), atMost: step < 0})
+		if step > 0 {
+			guess.reach.Max = upperSteps[0]
+		} else {
+			guess.reach.Min = lowerSteps[0]
+		}
+	}
+	if len(l.Latch.Succs) < 2 {
+		return guess
+	}
+	if test := l.Latch.Controls[0]; test.Op == ir.Less || test.Op == ir.LessU {
+		stays := l.Latch.Succs[0] == l.Header
+		for i, limit := range test.Args {
+			base, offset := test.Args[1-i].SplitConstant()
+			nextBase, step := next.SplitConstant()
+			if base != nextBase || l.Contains(limit.Block) {
+				continue
+			}
+			r := relation{other: limit, slack: int64(step - offset), atMost: (i == 1) == stays}
+			if stays && r.atMost {
+				r.slack--
+			} else if stays {
+				r.slack++
+			}
+			guess.relations = append(guess.relations, r)
+		}
+	}
+	return guess
+}
+
+// The steps by which an invariant's range grows. A counter that stops short of the end of the words cannot wrap round.
+var (
+	upperSteps = []int64{1 << 30, math.MaxInt32 - 1, math.MaxInt32}
+	lowerSteps = []int64{0, -1, -1 << 30, math.MinInt32}
+)
+
+// walk reports whether every invariant held.
+func (p *prover) walk() bool {
+	p.arrivals, p.conclusions, p.refuted = map[*ir.Value][]ir.Range{}, nil, false
+	p.visit(p.Blocks[0])
+	return !p.refuted
+}
+
+func (p *prover) visit(b *ir.Block) {
+	defer p.forget(len(p.undo))
+	if len(b.Preds) == 1 {
+		p.learnEdge(b.Preds[0], b)
+	}
+	for _, phi := range b.Phis {
+		p.definePhi(phi)
+	}
+	for _, v := range b.Values {
+		p.visitValue(v)
+	}
+	if len(b.Succs) == 2 {
+		if holds, known := p.decide(b.Controls[0]); known {
+			p.conclude(func() { b.Controls[0] = p.Bool(holds) })
+		}
+	}
+	for _, s := range b.Succs {
+		p.visitEdge(b, s)
+	}
+	for _, d := range b.Dominated {
+		p.visit(d)
+	}
+}
+
+func (p *prover) conclude(apply func()) { p.conclusions = append(p.conclusions, apply) }
+
+func (p *prover) learnEdge(from, to *ir.Block) {
+	if len(from.Succs) == 2 {
+		p.learn(from.Controls[0], from.Succs[0] == to)
+	}
+}
+
+func (p *prover) definePhi(phi *ir.Value) {
+	arrivals, assumed := p.arrivals[phi], p.invariants[phi]
+	if assumed == nil && len(arrivals) < len(phi.Args) || len(arrivals) == 0 {
+		return
+	}
+	r := arrivals[0]
+	for _, other := range arrivals[1:] {
+		r = r.Join(other)
+	}
+	if assumed == nil {
+		p.narrow(phi, r)
+		return
+	}
+	p.narrow(phi, r.Join(assumed.reach))
+	for _, r := range assumed.relations {
+		if r.atMost {
+			p.learnAtMost(phi, r.other, r.slack)
+		} else {
+			p.learnAtMost(r.other, phi, -r.slack)
+		}
+	}
+}
+
+// visitEdge notes what each phi gets from a predecessor, and tests its invariant.
+func (p *prover) visitEdge(from, to *ir.Block) {
+	if len(to.Phis) == 0 {
+		return
+	}
+	defer p.forget(len(p.undo))
+	p.learnEdge(from, to)
+	for _, phi := range to.Phis {
+		arg := phi.Args[to.PredIndex(from)]
+		assumed, r := p.invariants[phi], p.rangeOf(arg)
+		isBackEdge := assumed != nil && to.Dominates(from)
+		if isBackEdge {
+			p.testRange(assumed, p.arrivals[phi][0].Join(assumed.reach), r)
+		} else {
+			p.arrivals[phi] = append(p.arrivals[phi], r)
+		}
+		if assumed != nil {
+			before := len(assumed.relations)
+			assumed.relations = slices.DeleteFunc(assumed.relations, func(r relation) bool { return !p.holds(r, arg) })
+			p.refuted = p.refuted || isBackEdge && len(assumed.relations) < before
+		}
+	}
+}
+
+func (p *prover) holds(r relation, v *ir.Value) bool {
+	if r.atMost {
+		return p.atMost(v, r.other, r.slack)
+	}
+	return p.atMost(r.other, v, -r.slack)
+}
+
+// testRange widens an invariant, whose range in this walk was given, unless that holds the next value.
+func (p *prover) testRange(assumed *invariant, was, next ir.Range) {
+	next = next.Meet(ir.AnyWord)
+	if next.Min > next.Max {
+		return // the latch is never reached
+	}
+	if next.Max > was.Max {
+		assumed.reach.Max = upperSteps[slices.IndexFunc(upperSteps, func(step int64) bool { return step >= next.Max })]
+		p.refuted = true
+	}
+	if next.Min < was.Min {
+		assumed.reach.Min = lowerSteps[slices.IndexFunc(lowerSteps, func(step int64) bool { return step <= next.Min })]
+		p.refuted = true
+	}
+}
+
+func (p *prover) visitValue(v *ir.Value) {
+	replace := func(by *ir.Value) { p.conclude(func() { v.ReplaceWith(by) }) }
+	switch v.Op {
+	case ir.Check:
+		if holds, known := p.decide(v.Args[0]); holds && known {
+			replace(v.Args[0])
+		}
+		p.learn(v.Args[0], true)
+	case ir.Eq, ir.Less, ir.LessU:
+		if holds, known := p.decide(v); known {
+			p.conclude(func() { v.ReplaceWith(p.Bool(holds)) })
+		}
+	case ir.And:
+		if mask := v.Args[1]; mask.Op == ir.Const && ir.KeepsAllOf(mask.Int, p.rangeOf(v.Args[0])) {
+			replace(v.Args[0])
+		}
+	case ir.SignExtend:
+		if p.rangeOf(v.Args[0]).Within(v.Range) {
+			replace(v.Args[0])
+		}
+	case ir.Div, ir.Rem:
+		if p.rangeOf(v.Args[0]).Natural() && p.rangeOf(v.Args[1]).Natural() {
+			p.conclude(func() { v.Op = unsignedOps[v.Op] })
+		}
+	}
+	p.define(v)
+}
+
+var unsignedOps = map[ir.Op]ir.Op{ir.Div: ir.DivU, ir.Rem: ir.RemU}

@@ -1,0 +1,154 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+// Simplify folds constants, shares common subexpressions, drops dead code, and tidies the flow of control.
+func Simplify(f *ir.Func) {
+	const rounds = 20 // each sees through at least one more branch that depends on the last
+	for range rounds {
+		f.Rewrite(nil)
+		decided := false
+		for _, b := range f.Blocks {
+			decided = simplifyBranch(b) || decided
+		}
+		if decided {
+			f.Analyse()
+		}
+		f.RemoveTrivialPhis()
+		f.RemoveDeadValues()
+		tidyBlocks(f)
+		if !decided {
+			return
+		}
+	}
+}
+
+// expectedBias is the probability of what a program says that it expects.
+const expectedBias = 0.97
+
+// simplifyBranch reports whether it could remove one of a block's edges.
+func simplifyBranch(b *ir.Block) bool {
+	if cutAtFailure(b) {
+		return true
+	}
+	for len(b.Succs) == 2 {
+		control := b.Controls[0]
+		switch {
+		case control.Is(0):
+			b.RemoveEdge(b.Succs[0])
+			return true
+		case control.Op == ir.Const:
+			b.RemoveEdge(b.Succs[1])
+			return true
+		case control.Negated() != nil:
+			b.Invert(control.Negated())
+		case control.Op == ir.Expect:
+			b.Controls[0], b.Expected = control.Args[0], expectedBias
+			if control.Int == 0 {
+				b.Expected = 1 - expectedBias
+			}
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+func alwaysFails(v *ir.Value) bool {
+	return (v.Op == ir.Check || v.Op == ir.NilCheck) && v.Args[0].Is(0)
+}
+
+// cutAtFailure ends a block at a check that always fails.
+func cutAtFailure(b *ir.Block) bool {
+	i := slices.IndexFunc(b.Values, alwaysFails)
+	if i < 0 || b.Halts && i == len(b.Values)-1 {
+		return false
+	}
+	for _, s := range b.Succs {
+		s.DropPred(b)
+	}
+	b.Values = b.Values[:i+1]
+	b.Succs, b.Controls, b.Halts = nil, nil, true
+	return true
+}
+
+// tidyBlocks joins blocks that follow each other, skips empty ones, and turns a branch to a panic into a check.
+func tidyBlocks(f *ir.Func) {
+	for _, b := range slices.Backward(f.Blocks) {
+		if len(b.Preds) == 0 && b != f.Blocks[0] {
+			continue
+		}
+		for _, s := range slices.Clone(b.Succs) {
+			skipEmpty(b, s)
+		}
+		branchToCheck(f, b)
+	}
+	f.Analyse()
+	for _, b := range f.Blocks {
+		for absorbSuccessor(b) {
+		}
+	}
+	f.Analyse()
+	f.RemoveTrivialPhis()
+}
+
+// absorbSuccessor appends to a block the one that it alone leads to, if there is one.
+func absorbSuccessor(b *ir.Block) bool {
+	if len(b.Succs) != 1 || len(b.Succs[0].Preds) != 1 || b.Succs[0] == b {
+		return false
+	}
+	next := b.Succs[0]
+	for _, phi := range next.Phis {
+		phi.ReplaceWith(phi.Args[0])
+	}
+	b.Append(next.Values...)
+	b.TakeEnding(next)
+	next.Phis, next.Values, next.Preds = nil, nil, nil
+	return true
+}
+
+// skipEmpty sends a block past a successor that only jumps.
+func skipEmpty(b, empty *ir.Block) {
+	if len(empty.Phis)+len(empty.Values) > 0 || len(empty.Succs) != 1 || empty.Succs[0] == empty {
+		return
+	}
+	to := empty.Succs[0]
+	through := to.PredIndex(empty)
+	direct := to.PredIndex(b)
+	if direct < 0 {
+		b.Redirect(empty, to)
+		for _, phi := range to.Phis {
+			phi.Args = append(phi.Args, phi.Args[through])
+		}
+	} else if !slices.ContainsFunc(to.Phis, func(phi *ir.Value) bool { return phi.Args[direct] != phi.Args[through] }) {
+		b.RemoveEdge(empty)
+	}
+	if len(empty.Preds) == 0 {
+		to.DropPred(empty)
+		empty.Succs = nil
+	}
+}
+
+// branchToCheck replaces a branch to a block that only halts.
+func branchToCheck(f *ir.Func, b *ir.Block) {
+	if len(b.Succs) != 2 {
+		return
+	}
+	for i, s := range b.Succs {
+		if !s.Halts || len(s.Values) != 1 {
+			continue
+		}
+		builder, passes := f.At(b), b.Controls[0]
+		builder.Pos = s.Values[0].Pos
+		if i == 0 {
+			passes = builder.Not(passes)
+		}
+		builder.Check(passes, s.Values[0].Fault)
+		b.RemoveEdge(s)
+		return
+	}
+}

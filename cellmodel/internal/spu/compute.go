@@ -1,0 +1,31 @@
+package spu
+
+import "github.com/cellbench/cellbench/cellmodel/isa"
+
+// Compute returns the result of an instruction whose Flow is Compute, on no core and with the default rounding. The
+// sources are the registers that it reads, in the order of its operands and in the SPU's byte order.
+func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
+	var t, a, b, c Quad
+	form := op.Info().Form
+	registers := [...]*Quad{&t, &a, &b, &c}
+	first := 1
+	if form.ReadsRT {
+		first = 0
+	}
+	for i := range sources {
+		registers[first+i].Load(sources[i][:])
+	}
+	if op.Info().Class == isa.Double {
+		c = Quad{} // the status register
+	}
+	if op == isa.Iohl {
+		a = t
+	}
+	if immediate := immediateForms[op]; immediate.constant != nil {
+		op, b = immediate.meaning, immediate.constant(imm)
+	}
+	operations[op](&t, &a, &b, &c)
+	var result [16]byte
+	t.Store(result[:])
+	return result
+}

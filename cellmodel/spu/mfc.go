@@ -1,0 +1,101 @@
+package spu
+
+// Data is what DMA moves. Main memory holds it big-endian, as the local store does.
+type Data interface{ Number | Vector }
+
+// A ListElement is one transfer of a DMA list: its size in bytes in the upper word, and the low word of its effective
+// address in the lower one.
+type ListElement = uint64
+
+// The MFC's opcodes.
+const (
+	putCommand = 0x20
+	getCommand = 0x40
+	barrierBit = 1
+	fenceBit   = 2
+	listBit    = 4
+)
+
+// MfcGet starts to fill a slice from an effective address. The slice's length gives the size. As on the chip, that is
+// 1, 2, 4 or 8 bytes or a multiple of 16 up to 16 KiB, and both addresses are aligned to match.
+func MfcGet[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand) }
+
+// MfcGetf is like MfcGet, but follows the tag's earlier commands.
+func MfcGetf[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand|fenceBit) }
+
+// MfcGetb is like MfcGetf, and the tag's later commands wait too.
+func MfcGetb[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, getCommand|barrierBit) }
+
+// MfcGetl is like MfcGet, for a list of transfers. Only the upper word of ea is used.
+func MfcGetl[T Data](ls []T, ea uint64, list []ListElement, tag int) {
+	transfer(ls, ea, list, tag, getCommand|listBit)
+}
+
+// MfcPut starts to copy a slice to an effective address; see MfcGet.
+func MfcPut[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, putCommand) }
+
+// MfcPutf is like MfcPut, but follows the tag's earlier commands.
+func MfcPutf[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, putCommand|fenceBit) }
+
+// MfcPutb is like MfcPutf, and the tag's later commands wait too.
+func MfcPutb[T Data](ls []T, ea uint64, tag int) { transfer(ls, ea, nil, tag, putCommand|barrierBit) }
+
+// MfcPutl is like MfcPut, for a list of transfers. Only the upper word of ea is used.
+func MfcPutl[T Data](ls []T, ea uint64, list []ListElement, tag int) {
+	transfer(ls, ea, list, tag, putCommand|listBit)
+}
+
+// Channel numbers.
+const (
+	rdSigNotify1  = 3
+	rdSigNotify2  = 4
+	wrDec         = 7
+	rdDec         = 8
+	wrTagMask     = 22
+	wrTagUpdate   = 23
+	rdTagStat     = 24
+	wrOutMbox     = 28
+	rdInMbox      = 29
+	wrOutIntrMbox = 30
+)
+
+// MfcWriteTagMask chooses the tags whose status is read, with a bit for each.
+func MfcWriteTagMask(mask uint32) { Writech(wrTagMask, mask) }
+
+// MfcReadTagStatusImmediate returns those of the chosen tags whose commands are complete.
+func MfcReadTagStatusImmediate() uint32 { return tagStatus(0) }
+
+// MfcReadTagStatusAny first waits until there is one.
+func MfcReadTagStatusAny() uint32 { return tagStatus(1) }
+
+// MfcReadTagStatusAll first waits for them all.
+func MfcReadTagStatusAll() uint32 { return tagStatus(2) }
+
+func tagStatus(condition uint32) uint32 {
+	Writech(wrTagUpdate, condition)
+	return Readch(rdTagStat)
+}
+
+// ReadInMbox waits for a word in the inbound mailbox.
+func ReadInMbox() uint32 { return Readch(rdInMbox) }
+
+// StatInMbox returns the number of words in the inbound mailbox.
+func StatInMbox() uint32 { return Readchcnt(rdInMbox) }
+
+// WriteOutMbox writes to the outbound mailbox.
+func WriteOutMbox(word uint32) { Writech(wrOutMbox, word) }
+
+// WriteOutIntrMbox writes to the outbound interrupt mailbox.
+func WriteOutIntrMbox(word uint32) { Writech(wrOutIntrMbox, word) }
+
+// ReadSignal1 waits for the first signal-notification register.
+func ReadSignal1() uint32 { return Readch(rdSigNotify1) }
+
+// ReadSignal2 waits for the second.
+func ReadSignal2() uint32 { return Readch(rdSigNotify2) }
+
+// WriteDecrementer starts the decrementer from a count.
+func WriteDecrementer(count uint32) { Writech(wrDec, count) }
+
+// ReadDecrementer returns its count.
+func ReadDecrementer() uint32 { return Readch(rdDec) }

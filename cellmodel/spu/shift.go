@@ -1,0 +1,71 @@
+package spu
+
+// A Count is one for all elements, or one for each.
+type Count interface{ int | Halves | Words }
+
+// counts returns a count for each of a number of elements.
+func counts[C Count](count C, elements int) Qword {
+	if kindOf[C]() == notVector {
+		return splat(preferred(count), elements)
+	}
+	return preferred(count)
+}
+
+// Sl shifts each element left.
+func Sl[V Halves | Words, C Count](a V, count C) V {
+	if len(a) == 8 {
+		return Cast[V](SiShlh(q(a), counts(count, 8)))
+	}
+	return Cast[V](SiShl(q(a), counts(count, 4)))
+}
+
+// Rl rotates each element left.
+func Rl[V Halves | Words, C Count](a V, count C) V {
+	if len(a) == 8 {
+		return Cast[V](SiRoth(q(a), counts(count, 8)))
+	}
+	return Cast[V](SiRot(q(a), counts(count, 4)))
+}
+
+// Rlmask shifts each element right by minus the count, bringing in zeros.
+func Rlmask[V Halves | Words, C Count](a V, count C) V {
+	if len(a) == 8 {
+		return Cast[V](SiRothm(q(a), counts(count, 8)))
+	}
+	return Cast[V](SiRotm(q(a), counts(count, 4)))
+}
+
+// Rlmaska is like Rlmask, but brings in the sign.
+func Rlmaska[V Halves | Words, C Count](a V, count C) V {
+	if len(a) == 8 {
+		return Cast[V](SiRotmah(q(a), counts(count, 8)))
+	}
+	return Cast[V](SiRotma(q(a), counts(count, 4)))
+}
+
+// Slqw shifts the whole quadword left by 0 to 7 bits.
+func Slqw[V Vector](a V, bits int) V { return Cast[V](SiShlqbi(q(a), preferred(bits))) }
+
+// Slqwbyte shifts the whole quadword left by bytes.
+func Slqwbyte[V Vector](a V, bytes int) V { return Cast[V](SiShlqby(q(a), preferred(bytes))) }
+
+// Slqwbytebc shifts the whole quadword left by the whole bytes in a number of bits.
+func Slqwbytebc[V Vector](a V, bits int) V { return Cast[V](SiShlqbybi(q(a), preferred(bits))) }
+
+// Rlqw is like Slqw, but rotates.
+func Rlqw[V Vector](a V, bits int) V { return Cast[V](SiRotqbi(q(a), preferred(bits))) }
+
+// Rlqwbyte is like Slqwbyte, but rotates.
+func Rlqwbyte[V Vector](a V, bytes int) V { return Cast[V](SiRotqby(q(a), preferred(bytes))) }
+
+// Rlqwbytebc is like Slqwbytebc, but rotates.
+func Rlqwbytebc[V Vector](a V, bits int) V { return Cast[V](SiRotqbybi(q(a), preferred(bits))) }
+
+// Rlmaskqw is like Slqw, but shifts right by minus the count.
+func Rlmaskqw[V Vector](a V, bits int) V { return Cast[V](SiRotqmbi(q(a), preferred(bits))) }
+
+// Rlmaskqwbyte is like Slqwbyte, but shifts right by minus the count.
+func Rlmaskqwbyte[V Vector](a V, bytes int) V { return Cast[V](SiRotqmby(q(a), preferred(bytes))) }
+
+// Rlmaskqwbytebc is like Slqwbytebc, but shifts right by minus the count.
+func Rlmaskqwbytebc[V Vector](a V, bits int) V { return Cast[V](SiRotqmbybi(q(a), preferred(bits))) }

@@ -1,0 +1,127 @@
+// Package spu has the SPU's vector types, its intrinsics and the MFC's commands, for Go that package compiler turns
+// into SPU code. Built by the ordinary Go tools, it computes the same bits on the host, slowly.
+//
+// Names are those of the C language extensions:
+//
+//	vec_float4           Float4
+//	spu_madd(a, b, c)    Madd(a, b, c)
+//	spu_splats(1.0f)     Splats[Float4](1)
+//	(vec_uint4)v         Cast[Uint4](v)
+//	si_shufb(a, b, c)    SiShufb(a, b, c)
+//	mfc_get(...)         MfcGet(...)
+//
+// A vector is an array, so it has literals and can be indexed; element 0 is the leftmost. Where C takes a scalar in
+// place of a vector, other than for a count, write Splats: a constant still becomes an immediate.
+package spu
+
+// The vector types. In the local store they lie at multiples of 16.
+type (
+	Uchar16 [16]uint8
+	Char16  [16]int8
+	Ushort8 [8]uint16
+	Short8  [8]int16
+	Uint4   [4]uint32
+	Int4    [4]int32
+	Ullong2 [2]uint64
+	Llong2  [2]int64
+	Float4  [4]float32
+	Double2 [2]float64
+)
+
+// A Qword is a register, whatever it holds.
+type Qword = Uchar16
+
+// Sets of vector types, by what the SPU can do with them.
+type (
+	Bytes    interface{ Uchar16 | Char16 }
+	Halves   interface{ Ushort8 | Short8 }
+	Words    interface{ Uint4 | Int4 }
+	Floating interface{ Float4 | Double2 }
+	Vector   interface {
+		Bytes | Halves | Words | Ullong2 | Llong2 | Floating
+	}
+)
+
+// A Number is the element of some vector.
+type Number interface {
+	uint8 | int8 | uint16 | int16 | uint32 | int32 | uint64 | int64 | float32 | float64
+}
+
+// Of is the vector type whose elements are of type E.
+type Of[E Number] interface {
+	Vector
+	element(i int) E
+}
+
+func (v Uchar16) element(i int) uint8   { return v[i&15] }
+func (v Char16) element(i int) int8     { return v[i&15] }
+func (v Ushort8) element(i int) uint16  { return v[i&7] }
+func (v Short8) element(i int) int16    { return v[i&7] }
+func (v Uint4) element(i int) uint32    { return v[i&3] }
+func (v Int4) element(i int) int32      { return v[i&3] }
+func (v Ullong2) element(i int) uint64  { return v[i&1] }
+func (v Llong2) element(i int) int64    { return v[i&1] }
+func (v Float4) element(i int) float32  { return v[i&3] }
+func (v Double2) element(i int) float64 { return v[i&1] }
+
+// A kind is that of a vector's elements.
+type kind int
+
+const (
+	notVector kind = iota
+	unsigned
+	signed
+	floating
+)
+
+// q is short for a vector as a register.
+func q[V Vector](v V) Qword { return Cast[Qword](v) }
+
+// Extract returns an element. The index is taken modulo their number.
+func Extract[V Of[E], E Number](v V, i int) E { return v.element(i) }
+
+// Insert returns v with one element replaced.
+func Insert[V Of[E], E Number](x E, v V, i int) V {
+	offset := preferred(uint32(i * (16 / len(v))))
+	control := SiCdd(0, offset)
+	switch len(v) {
+	case 16:
+		control = SiCbd(0, offset)
+	case 8:
+		control = SiChd(0, offset)
+	case 4:
+		control = SiCwd(0, offset)
+	}
+	return Cast[V](SiShufb(preferred(x), q(v), control))
+}
+
+// Promote returns a vector with x as one element. The others are undefined.
+func Promote[V Of[E], E Number](x E, i int) V {
+	var v V
+	size := 16 / len(v)
+	distance := (max(4-size, 0) - i*size) & 15
+	if distance == 0 {
+		return Cast[V](preferred(x))
+	}
+	return Rlqwbyte(Cast[V](preferred(x)), distance)
+}
+
+// Splats returns a vector with x as every element.
+func Splats[V Of[E], E Number](x E) V {
+	var v V
+	return Cast[V](splat(preferred(x), len(v)))
+}
+
+// splat copies a scalar from the preferred slot to each of a number of elements.
+func splat(x Qword, elements int) Qword {
+	pattern := Qword{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7}
+	switch elements {
+	case 16:
+		pattern = SiIlh(0x0303)
+	case 8:
+		pattern = SiIlh(0x0203)
+	case 4:
+		pattern = SiIla(0x010203)
+	}
+	return SiShufb(x, x, pattern)
+}
