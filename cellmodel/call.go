@@ -36,16 +36,31 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 		s.Fail(fmt.Errorf("routine %s has %d bytes, and its branches reach only %d; split it",
 			r.Name, len(r.Code), isa.Reach))
 	}
-	at := s.reserve(len(r.Code), 16, "routine "+r.Name)
-	s.unit.Access(at, len(r.Code), true)
-	if !s.holds(at, r) {
-		s.unit.Core.LoadCode(at, r.Code)
-	}
+	at := s.place(r)
 	if !slices.Contains(s.chip.routines, r) {
 		s.chip.routines = append(s.chip.routines, r)
 	}
 	s.routines = append(s.routines, loaded{Routine: r, address: at})
 	return &s.routines[len(s.routines)-1]
+}
+
+// place returns the address of a routine's code. Routines that were linked together share theirs.
+func (s *SPE) place(r *asm.Routine) int {
+	for _, l := range s.routines {
+		if r.Linkage != nil && l.Linkage == r.Linkage {
+			return l.address
+		}
+	}
+	at := s.reserve(len(r.Code), 16, "routine "+r.Name)
+	code, err := r.CodeAt(at)
+	if err != nil {
+		s.Fail(err)
+	}
+	s.unit.Access(at, len(code), true)
+	if !bytes.Equal(s.unit.Core.LS[at:at+len(code)], code) {
+		s.unit.Core.LoadCode(at, code)
+	}
+	return at
 }
 
 // find returns a routine that is in the local store, or nil.
@@ -58,8 +73,10 @@ func (s *SPE) find(r *asm.Routine) *loaded {
 	return nil
 }
 
+// holds reports whether a routine is intact, apart from its variables.
 func (s *SPE) holds(ls int, r *asm.Routine) bool {
-	return bytes.Equal(s.unit.Core.LS[ls:ls+len(r.Code)], r.Code)
+	code, _ := r.CodeAt(ls) // it has been loaded there
+	return bytes.HasPrefix(s.unit.Core.LS[ls:], code[:r.FixedSize()])
 }
 
 // Call runs a routine and returns the preferred word of its result, or 0 if it has none.

@@ -8,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fast"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 // uses channels is charged as it goes.
 func (s *SPE) execute(l *loaded, args []int) *fast.Outcome {
 	core := s.unit.Core
-	s.unit.Enter(uint32(l.address), returnAddress)
+	s.unit.Enter(uint32(l.address+l.Entry), returnAddress)
 	for i, arg := range args {
 		core.Reg[firstArgument+i] = spu.Scalar(uint32(arg))
 	}
@@ -99,6 +100,9 @@ func (w software) Locate(pc int) string {
 		if offset < 0 || offset >= len(l.Code) {
 			continue
 		}
+		if l.Linkage != nil {
+			return object.FromRoutine(l.Routine).Locate(offset)
+		}
 		if offset/4 < len(l.Lines) {
 			return fmt.Sprintf("%s+%#x (%v)", l.Name, offset, l.Lines[offset/4])
 		}
@@ -107,11 +111,20 @@ func (w software) Locate(pc int) string {
 	return fmt.Sprintf("address %#x", pc)
 }
 
+func (w software) FaultAt(pc int) string {
+	for _, l := range w.spe.routines {
+		if l.Linkage != nil && l.Linkage.Faults[pc-l.address] != "" {
+			return l.Linkage.Faults[pc-l.address]
+		}
+	}
+	return ""
+}
+
 // CheckWrite fails a write that runs from a buffer into code.
 func (w software) CheckWrite(ls, size int) {
 	for i := range w.spe.routines {
 		l := &w.spe.routines[i]
-		if max(ls, l.address) < min(ls+size, l.address+len(l.Code)) {
+		if max(ls, l.address) < min(ls+size, l.address+l.FixedSize()) {
 			w.spe.Fail(fmt.Errorf("%d bytes at %#x would overwrite routine %s; is the buffer too small, or freed?",
 				size, ls, l.Name))
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -76,6 +77,11 @@ func (x execution) write(out io.Writer, format string) error {
 			return err
 		}
 	}
+	for i, end := range x.Endings {
+		if len(end.Output) > 0 {
+			fmt.Fprintf(out, "\nSPE %d printed:\n%s\n", i, bytes.TrimSuffix(end.Output, []byte("\n")))
+		}
+	}
 	return nil
 }
 
@@ -121,6 +127,7 @@ func (x execution) writeJSON(out io.Writer) error {
 			{"stop", end.Stop},
 			{"mailbox", append([]uint32{}, end.Mailbox...)},
 			{"interrupt_mailbox", append([]uint32{}, end.InterruptMailbox...)},
+			{"output", string(end.Output)},
 			{"cycles", x.busy(i)}, {"instructions", s.Instructions}, {"memory_bytes", s.MemoryBytes}, {"causes", causes},
 		})
 	}

@@ -25,9 +25,14 @@ type program struct {
 	inputs []string
 }
 
-// loadProgram reads one ELF file, or assembles and links any others.
+// loadProgram reads one ELF file, compiles Go files, or assembles and links any others.
 func (f programFlags) loadProgram(paths []string) (program, error) {
 	p := program{inputs: slices.Clone(paths)}
+	if slices.ContainsFunc(paths, isGoFile) {
+		var err error
+		p.image, err = f.compileGo(paths)
+		return p, err
+	}
 	var sources []asmtext.Source
 	for _, path := range paths {
 		data, err := files.Read(path, files.MaxText)

@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// dependsOnData follows loaded values and ordinary arguments to the branches,
+// dependsOnData follows loaded values and ordinary arguments to the branches and checks,
 // and to the result unless that is the zero Reg.
 func (p *program) dependsOnData(result Reg) bool {
 	data := make([]bool, len(p.registers))
@@ -22,7 +22,7 @@ func (p *program) dependsOnData(result Reg) bool {
 			if !in.seesData(data) {
 				continue
 			}
-			if in.form().Flow == isa.Conditional {
+			if in.form().Flow == isa.Conditional || in.fault != "" {
 				return true
 			}
 			for r := range in.writes {
@@ -34,14 +34,9 @@ func (p *program) dependsOnData(result Reg) bool {
 	return data[result]
 }
 
-// timeOrResultVaries reports whether a function's time or its result can depend on more than its shapes.
-func (p *program) timeOrResultVaries() bool {
-	return p.makesCalls() || p.dependsOnData(p.result)
-}
-
 // seesData reports whether an instruction brings data in, or reads a register that holds some.
 func (in *inst) seesData(data []bool) bool {
-	if in.loadsVariable() || in.form().Flow == isa.System || in.calls() {
+	if in.loadsVariable() || in.form().Flow == isa.System && in.fault == "" || in.calls() {
 		return true
 	}
 	for r := range in.reads {

@@ -17,9 +17,9 @@ type Function struct {
 	at        site
 	recording bool     // the instructions are the body of a pipelined loop
 	outOfLine []*Label // blocks that go after all others
-	// dataDependent is that of the function as a [Routine].
-	dataDependent bool
-	clobbers      int // once it is defined, a number above every real register that a call of it writes
+	// These two are as in a [Routine], for an entry.
+	dataDependent, branchesOnData bool
+	clobbers                      int // once it is defined, a number above every real register that a call of it writes
 }
 
 func (m *Module) newFunction(name string, e effort) *Function {
@@ -213,13 +213,17 @@ func (f *Function) LibraryCall(code, service int, args *Symbol) {
 // finish puts the blocks in their final order, and finds out what the function's time depends on.
 func (f *Function) finish() {
 	f.blocks = append(f.blocks, f.outOfLine...)
+	f.removeDeadCode()
 	f.shapes = slices.Repeat([]bool{true}, len(f.args))
 	if !f.frame.entry {
 		return
 	}
-	f.dataDependent = f.timeOrResultVaries()
+	// An argument is a shape if the function would depend on its data without that.
+	varies := func() bool { return f.makesCalls() || f.dependsOnData(f.result) }
+	f.dataDependent = varies()
 	for i := range f.shapes {
 		f.shapes[i] = false
-		f.shapes[i] = !f.dataDependent && f.timeOrResultVaries()
+		f.shapes[i] = !f.dataDependent && varies()
 	}
+	f.branchesOnData = f.makesCalls() || f.dependsOnData(0)
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -12,10 +14,10 @@ import (
 // A Linkage is what a routine that was linked from a [Module] has beyond its code. All the routines of one link share
 // it, and their Code, so an SPE loads that once and they see the same variables.
 type Linkage struct {
-	// Functions are the code's parts, in order of address.
-	Functions []Address
-	// Variables come after them.
-	Variables []Address
+	// CodeSize is the bytes of instructions. The variables and the stack come after them.
+	CodeSize int
+	// Symbols are the functions and the named variables, in order of address. No two have one name.
+	Symbols []Address
 	// Faults says, by offset, what has gone wrong when a halt fires.
 	Faults map[int]string
 
@@ -36,6 +38,14 @@ type relocation struct {
 
 // ilaShift is the position of ila's immediate, which spans isa.LocalStore.
 const ilaShift = 7
+
+// FixedSize is the bytes at the start of the routine's Code that never change.
+func (r *Routine) FixedSize() int {
+	if r.Linkage != nil {
+		return r.Linkage.CodeSize
+	}
+	return len(r.Code)
+}
 
 // CodeAt returns the routine's Code as it must be at an address of the local store.
 func (r *Routine) CodeAt(address int) ([]byte, error) {
@@ -65,11 +75,12 @@ type linker struct {
 	functions, variables []*Symbol
 	seen                 map[*Symbol]bool
 	layouts              map[*Symbol]*layout
+	named                map[string]int // how many symbols have each name
 }
 
 // Link returns a routine for each of some functions.
 func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
-	l := &linker{Module: m, layouts: map[*Symbol]*layout{}}
+	l := &linker{Module: m, layouts: map[*Symbol]*layout{}, named: map[string]int{}}
 	l.Faults = map[int]string{}
 	l.seen = map[*Symbol]bool{&m.stackTop: true, &m.stackLimit: true}
 	for _, s := range entries {
@@ -94,6 +105,8 @@ func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
 		r.Name, r.Entry = s.Name, s.address
 		r.Shapes = s.function.shapes
 		r.DataDependent = s.function.dataDependent
+		r.BranchesOnData = s.function.branchesOnData
+		r.NoResult = s.function.result == 0
 		r.UsesChannels = usesChannels(s)
 		routines[i] = &r
 	}
@@ -147,15 +160,29 @@ func (l *linker) placeSymbols() int {
 		l.layouts[s] = s.function.layOut()
 		s.address = next
 		next += l.layouts[s].size()
-		l.Functions = append(l.Functions, Address{s.Name, s.address})
+		l.list(s)
 	}
+	l.CodeSize = next
 	slices.SortStableFunc(l.variables, func(x, y *Symbol) int { return cmp.Compare(x.Size, y.Size) })
 	for _, s := range l.variables {
 		s.address = next
 		next += max(roundToQuadword(s.Size), 16) // no two have one address
-		l.Variables = append(l.Variables, Address{s.Name, s.address})
+		l.list(s)
 	}
 	return next
+}
+
+// list adds a symbol to the linkage, unless its name starts with a dot, as that of a compiler's own variable does.
+func (l *linker) list(s *Symbol) {
+	if strings.HasPrefix(s.Name, ".") {
+		return
+	}
+	name := s.Name
+	l.named[name]++
+	if n := l.named[name]; n > 1 {
+		name += "." + strconv.Itoa(n)
+	}
+	l.Symbols = append(l.Symbols, Address{name, s.address})
 }
 
 // placeStack puts the stack at an address, and returns the module's size.

@@ -51,7 +51,6 @@ var functionEfforts = []effort{
 
 // functionPasses turn a function's instructions into bundles on real registers.
 var functionPasses = []pass{
-	(*program).removeDeadCode,
 	(*program).coalesce,
 	(*program).spill,
 	(*program).saveAcrossCalls,

@@ -26,6 +26,8 @@ type Image struct {
 	// Lines has the source of each word, or the zero Position.
 	Lines   []asm.Position
 	Symbols []Symbol // in order of address
+	// Faults says, by its address, what has gone wrong when a compiler's halt fires.
+	Faults map[int]string
 	// Unlinked, if set, names a symbol that another file must define, or one that is out of reach. Such an image can
 	// be timed but not run.
 	Unlinked error
@@ -65,7 +67,15 @@ func FromRoutine(r *asm.Routine) *Image {
 	for i, line := range m.Lines {
 		m.Code[i] = line != asm.Position{}
 	}
-	m.SetSymbols([]Symbol{{Name: r.Name, Routine: true}})
+	symbols := []Symbol{{Name: r.Name, Routine: true}}
+	if r.Linkage != nil {
+		m.Entry, m.Faults = r.Entry, r.Linkage.Faults
+		symbols = nil
+		for _, s := range r.Linkage.Symbols {
+			symbols = append(symbols, Symbol{Name: s.Name, Address: s.Offset, Routine: s.Offset < r.Linkage.CodeSize})
+		}
+	}
+	m.SetSymbols(symbols)
 	return m
 }
 

@@ -65,6 +65,8 @@ func (s *spe) warn(cause error) {
 
 func (s *spe) Locate(pc int) string { return s.program.image.Locate(pc) }
 
+func (s *spe) FaultAt(pc int) string { return s.program.image.Faults[pc] }
+
 // CheckWrite allows every write, since a program may load code over its own.
 func (s *spe) CheckWrite(ls, size int) {}
 

@@ -103,6 +103,8 @@ type Ending struct {
 	Stop uint32
 	// The PPE reads both outbound mailboxes as soon as they are written.
 	Mailbox, InterruptMailbox []uint32
+	// Output is what it printed.
+	Output []byte
 }
 
 // A program is what the SPEs of one Exec share.

@@ -75,7 +75,9 @@ func (s *spe) run() uint32 {
 		case spu.Returned:
 			return ExitStop + s.Core.Reg[3][spu.Preferred]&0xff
 		case spu.Stopped:
-			return s.stopCode(exit.Inst)
+			if !s.serveLibraryCall(exit) {
+				return s.stopCode(exit.Inst)
+			}
 		case spu.UsesChannel:
 			s.useChannel(exit.Inst)
 		case spu.FlagsUnknown:

@@ -1,6 +1,7 @@
 package hardware
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -41,6 +42,8 @@ type SPE struct {
 type Software interface {
 	// Locate words an address in the local store for a message.
 	Locate(pc int) string
+	// FaultAt says what has gone wrong when a compiler's halt at an address fires. It is empty for any other.
+	FaultAt(pc int) string
 	// CheckWrite is called before DMA or control code writes to a range of the local store.
 	CheckWrite(ls, size int)
 	// WantsRaces reports whether a race at the present instruction is worth looking into.
@@ -145,7 +148,7 @@ func (s *SPE) Execute(limit int64) spu.Exit {
 	case spu.LoadRace, spu.StoreRace:
 		s.CheckRace(int(exit.Address), 16, exit.Reason == spu.StoreRace)
 	case spu.Halted:
-		s.Fail(fmt.Errorf("halted by %v", exit.Inst))
+		s.Fail(errors.New(cmp.Or(s.Software.FaultAt(s.PC), "halted by "+exit.Inst.String())))
 	}
 	return exit
 }

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"encoding/binary"
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
@@ -33,9 +32,6 @@ func (l *lowerer) temporary(s *shape) *ir.Value {
 
 // allocate returns the address of a local variable, which it sets to zero.
 func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
-	if isDeferStack(elementOf(v.Type())) {
-		return one(l.temporary(l.shapeOf(v.Type())))
-	}
 	if l.isStatic(v) {
 		return one(l.static(v, "."+v.Comment))
 	}
@@ -58,12 +54,6 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 		l.runtime("Clear", address[0], l.Int(size))
 	}
 	return address
-}
-
-// isDeferStack reports whether a type is that of go/ssa's own variable in every function, which only defer uses.
-func isDeferStack(t types.Type) bool {
-	pointer, ok := t.(*types.Pointer)
-	return ok && pointer.Elem().String() == "deferStack"
 }
 
 // isOverwritten reports whether the first use of a variable gives all of it a value.

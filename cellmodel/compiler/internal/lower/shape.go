@@ -204,6 +204,9 @@ func (l *lowerer) newShape(t types.Type) *shape {
 		if m, ok := scalars[u.Kind()]; ok {
 			return scalarShape(m)
 		}
+		if u.Kind() == types.UnsafePointer { // only go/ssa has one, for defer, in every function
+			return scalarShape(ir.Memory{Size: 4, Class: ir.Pointer})
+		}
 		if u.Kind() == types.String {
 			return descriptorShape(ir.Pointer, ir.Length)
 		}
