@@ -13,6 +13,11 @@ import (
 // float64, float32, complex64, int32, uint32, uint16 and uint8.
 type Element = arrays.Element
 
+// Real lists the Elements that are not complex.
+type Real interface {
+	float64 | float32 | int32 | uint32 | uint16 | uint8
+}
+
 // An Array is a NumPy .npy file whose header has been read, so that a kernel can
 // refuse its size before paying for its elements. It has the fields Path, Shape
 // and DType, and Len counts its elements. It needs no closing.
@@ -63,7 +68,7 @@ func Transposed[T Element](matrix []T, columns int) []T { return arrays.Transpos
 
 // Noise makes up n numbers that are uniform from low to high, and depend only on
 // the seed. An integer type drops their fractions.
-func Noise[T float64 | float32 | int32 | uint32 | uint16 | uint8](n int, seed uint64, low, high float64) []T {
+func Noise[T Real](n int, seed uint64, low, high float64) []T {
 	source := rand.NewPCG(seed, 0)
 	values := make([]T, n)
 	for i := range values {

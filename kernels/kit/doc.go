@@ -7,6 +7,7 @@
 //   - Sizes: [CheckMemory] and [Overfull] refuse what a Cell cannot hold.
 //   - Inputs: [OpenArray] finds a file's sizes, [Load] reads it, and [Noise]
 //     stands in for it. [CheckRange] refuses what single precision cannot hold.
+//     A [Picture] is an image file or an array, seen as planes.
 //   - Main memory: [CopyIn] and [CopyOut] move the rows of a [Rect].
 //   - Control code: a [Ring] is buffers that are used in turn, each [Buffer] with
 //     its own tag, and [Prefetch] keeps them filled.

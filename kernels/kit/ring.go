@@ -89,13 +89,16 @@ func NewRing(spe *cellmodel.SPE, want Buffers) Ring {
 	if !want.Packed {
 		pitch = cellmodel.RoundUp(pitch, cellmodel.Line)
 	}
-	first := spe.Alloc(want.Count * pitch)
 	buffers := make([]Buffer, want.Count)
 	for i := range buffers {
-		buffers[i] = Buffer{LS: first + i*pitch, Tag: want.FirstTag + cellmodel.Tag(i), spe: spe}
+		buffers[i] = Buffer{Tag: want.FirstTag + cellmodel.Tag(i), spe: spe}
 		if want.ListLength > 0 {
 			buffers[i].List = spe.NewList(want.ListLength)
 		}
+	}
+	first := spe.Alloc((want.Count-1)*pitch + want.Bytes)
+	for i := range buffers {
+		buffers[i].LS = first + i*pitch
 	}
 	return Ring{buffers}
 }

@@ -92,7 +92,7 @@ func TestRoutinesFitTheirRoom(t *testing.T) {
 		for _, c := range cases {
 			for _, direction := range directions {
 				keys := fmt.Sprintf("case=%s/variant=%s/direction=%s/%s", c, v.name, direction, oneStrip)
-				p, err := prepared(t, keys).(interface{ plan() (*transform, error) }).plan()
+				p, err := prepared(t, keys).(interface{ newTransform() (*transform, error) }).newTransform()
 				must(t, err)
 				buffers := p.rowBuffers() * rowBuffer(stripUnit)
 				const otherMirrors = 1 << 10 // the copyWords for strips that have one end of a row

@@ -11,8 +11,6 @@ import (
 	"cmp"
 	"fmt"
 	"image"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -81,10 +79,10 @@ type problem[T dwt.Sample] struct {
 	inverse        bool
 	rect           image.Rectangle
 	planes, levels int
-	in, out        []T     // plane after plane; nil in fast mode
-	peak           float64 // of in, if it is lossy
-	shape          shape
-	load           loader[T]
+	in, out        []T          // plane after plane
+	peak           float64      // no sample of in is larger
+	holdsFloats    bool         // the input is an array of them
+	picture        *kit.Picture // the form of the input, which the output keeps
 }
 
 func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
@@ -95,28 +93,14 @@ func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 			p.arithmetic = fixed
 		}
 	}
-	load, err := p.open()
+	picture, err := p.open()
 	if err != nil {
 		return nil, err
 	}
+	p.picture = picture
 	p.planes = r.Int("planes")
 	p.rect = image.Rect(0, 0, r.Int("width"), r.Int("height")).Add(image.Pt(r.Int("x0"), r.Int("y0")))
-	p.load = load
-	return p, cmp.Or(p.checkSize(), p.checkOutput(), p.checkPicture())
-}
-
-func (p *problem[T]) Load() (err error) {
-	if p.load == nil {
-		p.in = noise[T](p.planes * p.area())
-	} else if p.in, err = p.load(); err != nil {
-		return err
-	}
-	p.out = make([]T, len(p.in))
-	if p.arithmetic == integer {
-		return nil
-	}
-	p.peak = peak(p.in)
-	return p.checkRange()
+	return p, cmp.Or(p.checkSize(), p.checkOutput(), p.checkSubbands())
 }
 
 func (p *problem[T]) checkSize() error {
@@ -131,29 +115,8 @@ func (p *problem[T]) checkSize() error {
 	if err := kit.CheckMemory(p.Experiment, levels, "machine=host", allocate); err != nil {
 		return err
 	}
-	_, err := p.plan()
+	_, err := p.newTransform()
 	return err
-}
-
-// noise makes up 8-bit samples, after a level shift.
-func noise[T dwt.Sample](n int) []T {
-	samples, random := make([]T, n), rand.NewPCG(5, 3)
-	for eight := range slices.Chunk(samples, 8) {
-		bits := random.Uint64()
-		for i := range eight {
-			eight[i] = T(int8(bits >> (8 * i)))
-		}
-	}
-	return samples
-}
-
-func peak[T dwt.Sample](samples []T) (most float64) {
-	for _, v := range samples {
-		if size := math.Abs(float64(v)); size > most {
-			most = size
-		}
-	}
-	return most
 }
 
 func (p *problem[T]) variant() variant {

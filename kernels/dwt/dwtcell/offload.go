@@ -1,62 +1,90 @@
 package dwtcell
 
 import (
+	"math"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A variant is one rung of the ladder.
-type variant struct {
-	name        string
-	scalar      bool
-	fixedPoint  bool // for 9/7
-	interleaved bool // the vertical pass is one sweep
-	overlapped  bool // the sweep runs while one band is copied
-	cascaded    bool // the lifting steps pass their results in registers, along the rows too
-	fused       bool // the two directions are one pass
+// An offload is a transform, and the stores that it reads and writes.
+type offload[T dwt.Sample] struct {
+	*problem[T]
+	transform *transform
+	from, to  store
+	memories  int // the most chips whose memory a level uses
 }
 
-var variants = []variant{
-	{name: "reference", scalar: true},
-	{name: "fixed", fixedPoint: true},
-	{name: "simd"},
-	{name: "interleaved", interleaved: true},
-	{name: "overlapped", interleaved: true, overlapped: true},
-	{name: "unrolled", interleaved: true, overlapped: true, cascaded: true},
-	{name: "tuned", cascaded: true, fused: true},
-}
-
-func variantNames() (names []string) {
-	for _, v := range variants {
-		names = append(names, v.name)
+func (p *problem[T]) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	t, err := p.newTransform()
+	if err != nil {
+		return nil, err
 	}
-	return names
-}
-
-// A transform is one run of a variant over the levels of an image.
-type transform struct {
-	variant
-	arithmetic
-	inverse      bool
-	planes, spes int
-	levels       []level
-
-	// These are the kernel's keys of the same names.
-	group, buffers, depth, batch, unroll int
-	// checked says whether the vertical pass calls checkTransfer.
-	checked bool
-	// maxStrip is the most columns of a row that one buffer holds.
-	maxStrip int
-}
-
-// along returns the code that filters an axis.
-func (t *transform) along(a axis) code {
-	c := code{filter{t.arithmetic, t.inverse, a.len() == 1}, style{scalar: t.scalar, pipelined: t.fused}}
-	if t.cascaded && !t.fused {
-		c.unrolled = t.unroll
+	levels, samples, bands := layOut(chip, p.rect, p.planes, p.levels)
+	t.levels = levels
+	o := &offload[T]{problem: p, transform: t, from: samples, to: bands, memories: t.memories(chip, 1)}
+	if p.inverse {
+		o.from, o.to = bands, samples
 	}
-	return c
+	for i := range slices.Backward(t.levels) { // where levels share a page, the finest has it
+		l := &t.levels[i]
+		l.sharing = t.share(chip, l)
+		o.memories = max(o.memories, t.memories(chip, l.workers))
+		if t.fused && o.memories > 1 {
+			t.place(chip, l)
+		}
+	}
+	return o, nil
+}
+
+func (o *offload[T]) Put(chip *cellmodel.Chip) {
+	one := o.one()
+	for i := range o.planes {
+		rows, samples := o.from.rect(i, o.rect.Size()), o.plane(o.in, i).Pix
+		if o.arithmetic != fixed {
+			kit.CopyIn(chip, rows, samples)
+			continue
+		}
+		words := make([]int32, len(samples))
+		for j, v := range samples {
+			words[j] = int32(math.RoundToEven(float64(v) * one))
+		}
+		kit.CopyIn(chip, rows, words)
+	}
+}
+
+func (o *offload[T]) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	took := o.transform.run(ppe)
+	return kernels.Outcome{Region: took.all, Metrics: o.transform.metrics(&o.Machine, took, o.memories)}
+}
+
+func (o *offload[T]) Get(chip *cellmodel.Chip) {
+	one := o.one()
+	for i := range o.planes {
+		rows, samples := o.to.rect(i, o.rect.Size()), o.plane(o.out, i).Pix
+		if o.arithmetic != fixed {
+			kit.CopyOut(chip, rows, samples)
+			continue
+		}
+		words := make([]int32, len(samples))
+		kit.CopyOut(chip, rows, words)
+		for j, v := range words {
+			samples[j] = T(float64(v) / one)
+		}
+	}
+}
+
+// headroom is the bits by which the sums inside a 9/7 transform may outgrow its input.
+const headroom = 8
+
+// one is 1 in fixed point: as large as leaves the headroom.
+func (p *problem[T]) one() float64 {
+	_, bits := math.Frexp(p.peak)
+	return math.Ldexp(1, 31-headroom-bits)
 }
 
 // A pass is work that the SPEs share, and that the PPE waits for. Its program
@@ -120,4 +148,21 @@ func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
 		}
 	}
 	return took
+}
+
+func (t *transform) metrics(m *machine.Machine, took tally, memories int) []kernels.Metric {
+	moved := float64(took.all.Total().MemoryBytes)
+	metrics := []kernels.Metric{
+		{Name: "megabytes-moved", Value: moved / 1e6},
+		{Name: "memory-bound-seconds", Value: moved / (m.Memory.PeakGBs * 1e9 * float64(memories))},
+		{Name: "local-store-kilobytes", Value: float64(took.localStore) / 1e3},
+	}
+	if !t.fused {
+		verticalShare := float64(took.vertical.Cycles()) / float64(took.all.Cycles())
+		metrics = append(metrics,
+			kernels.Metric{Name: "vertical-seconds", Value: m.Seconds(took.vertical.Cycles())},
+			kernels.Metric{Name: "vertical-percent", Value: 100 * verticalShare},
+			kernels.Metric{Name: "vertical-megabytes", Value: float64(took.vertical.Total().MemoryBytes) / 1e6})
+	}
+	return metrics
 }

@@ -4,33 +4,18 @@ import (
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // This file has the routines of the slides' variants. They follow the loops of
 // the authors' source: one sample or one quadword a trip, with nothing unrolled,
 // and through pointers that may alias, so no load passes a store.
 
-// unit is the bytes that one trip of such a routine covers.
-func (s style) unit() int {
-	if s.scalar {
-		return word
-	}
-	return quad
-}
-
-func (s style) load(b *asm.Builder, p asm.Reg) asm.Reg {
-	if s.scalar {
-		return b.LoadScalar(0, p)
-	}
-	return b.Lqd(0, p)
-}
-
-func (s style) store(b *asm.Builder, v, p asm.Reg) {
-	if s.scalar {
-		b.StoreScalar(v, word, p)
-	} else {
-		b.Stqd(v, 0, p)
-	}
+// A code is a filter in one style.
+type code struct {
+	filter
+	kit.Style
+	unroll int // the trips of a cascade that are emitted together: a power of two, or 0 if it is pipelined
 }
 
 // loadUnaligned loads the 16 bytes at p+offset, given the [loadPattern] of p.
@@ -50,9 +35,9 @@ var liftBetween = asm.Cached(func(p part) *asm.Routine {
 		to, from := b.Arg(), b.Arg()
 		above, below := b.Arg(), b.Arg()
 		b.Loop(b.Shape(), func() {
-			lifted := p.lift(b, p.which, p.load(b, from), p.load(b, above), p.load(b, below))
-			p.store(b, lifted, to)
-			advance(b, p.unit(), to, from, above, below)
+			lifted := p.lift(b, p.which, p.Load(b, 0, from), p.Load(b, 0, above), p.Load(b, 0, below))
+			p.Store(b, lifted, 0, to)
+			p.Next(b, 1, to, from, above, below)
 		})
 	})
 })
@@ -88,8 +73,8 @@ var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 				}
 				b.Stqd(finished, 0, output)
 			}
-			advance(b, quad, outputs...)
-			advance(b, quad, rows...)
+			kit.Advance(b, quad, outputs...)
+			kit.Advance(b, quad, rows...)
 		})
 	})
 })
@@ -102,19 +87,19 @@ var liftAlong = asm.Cached(func(p part) *asm.Routine {
 		to, from := b.Arg(), b.Arg()
 		left, trips := b.Arg(), b.Shape()
 		right := b.Add(left, word)
-		loadLeft, loadRight := p.anyWordLoader(b, left), p.anyWordLoader(b, right)
+		loadLeft, loadRight := anyWordLoader(b, p.Style, left), anyWordLoader(b, p.Style, right)
 		b.Loop(trips, func() {
-			lifted := p.lift(b, p.which, p.load(b, from), loadLeft(), loadRight())
-			p.store(b, lifted, to)
-			advance(b, p.unit(), to, from, left, right)
+			lifted := p.lift(b, p.which, p.Load(b, 0, from), loadLeft(), loadRight())
+			p.Store(b, lifted, 0, to)
+			p.Next(b, 1, to, from, left, right)
 		})
 	})
 })
 
 // anyWordLoader prepares for loads through p, which may start at any word and
-// advances by whole units. It returns a function that emits one.
-func (s style) anyWordLoader(b *asm.Builder, p asm.Reg) func() asm.Reg {
-	if s.scalar {
+// advances by whole values. It returns a function that emits one.
+func anyWordLoader(b *asm.Builder, s kit.Style, p asm.Reg) func() asm.Reg {
+	if s == kit.Scalar {
 		return func() asm.Reg { return b.LoadScalar(0, p) }
 	}
 	pattern := loadPattern(b, p)
@@ -126,19 +111,19 @@ var scaleRun = asm.Cached(func(p part) *asm.Routine {
 	return asm.Build(p.name("scale"), func(b *asm.Builder) {
 		to, from := b.Arg(), b.Arg()
 		b.Loop(b.Shape(), func() {
-			p.store(b, p.scale(b, p.which, p.load(b, from)), to)
-			advance(b, p.unit(), to, from)
+			p.Store(b, p.scale(b, p.which, p.Load(b, 0, from)), 0, to)
+			p.Next(b, 1, to, from)
 		})
 	})
 })
 
 // splitRun(band, samples, trips) gathers every other sample, from any word on.
-var splitRun = asm.Cached(func(s style) *asm.Routine {
+var splitRun = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("split", func(b *asm.Builder) {
 		band, samples := b.Arg(), b.Arg()
 		trips := b.Shape()
 		gather := func() asm.Reg { return b.LoadScalar(0, samples) }
-		if !s.scalar {
+		if s != kit.Scalar {
 			pattern := loadPattern(b, samples)
 			gather = func() asm.Reg {
 				middle := b.Lqd(quad, samples)
@@ -148,29 +133,29 @@ var splitRun = asm.Cached(func(s style) *asm.Routine {
 			}
 		}
 		b.Loop(trips, func() {
-			s.store(b, gather(), band)
-			advance(b, s.unit(), band)
-			advance(b, 2*s.unit(), samples)
+			s.Store(b, gather(), 0, band)
+			s.Next(b, 1, band)
+			s.Next(b, 2, samples)
 		})
 	})
 })
 
 // joinRun(samples, low, high, trips) interleaves two bands, which may start at any word.
-var joinRun = asm.Cached(func(s style) *asm.Routine {
+var joinRun = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("join", func(b *asm.Builder) {
 		samples := b.Arg()
 		low, high := b.Arg(), b.Arg()
 		trips := b.Shape()
-		loadLow, loadHigh := s.anyWordLoader(b, low), s.anyWordLoader(b, high)
+		loadLow, loadHigh := anyWordLoader(b, s, low), anyWordLoader(b, s, high)
 		b.Loop(trips, func() {
 			first, second := loadLow(), loadHigh()
-			if !s.scalar {
-				first, second = b.Pick(first, second, 0, 4, 1, 5), b.Pick(first, second, 2, 6, 3, 7)
+			if s != kit.Scalar {
+				first, second = kit.Zip(b, first, second)
 			}
-			s.store(b, first, samples)
-			s.store(b, second, b.Add(samples, s.unit()))
-			advance(b, s.unit(), low, high)
-			advance(b, 2*s.unit(), samples)
+			s.Store(b, first, 0, samples)
+			s.Store(b, second, 0, b.Add(samples, s.Bytes()))
+			s.Next(b, 1, low, high)
+			s.Next(b, 2, samples)
 		})
 	})
 })
@@ -197,7 +182,7 @@ var copyQuadwords = sync.OnceValue(func() *asm.Routine {
 		to, from := b.Arg(), b.Arg()
 		b.Loop(b.Shape(), func() {
 			b.Stqd(b.Lqd(0, from), 0, to)
-			advance(b, quad, to, from)
+			kit.Advance(b, quad, to, from)
 		})
 	})
 })
@@ -216,3 +201,19 @@ var copyWords = asm.Cached(func(n int) *asm.Routine {
 		}
 	})
 })
+
+// loadPattern shuffles two neighbouring quadwords into the 16 bytes at p.
+func loadPattern(b *asm.Builder, p asm.Reg) asm.Reg {
+	return b.A(offsetInQuad(b, p), b.Words(0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f))
+}
+
+// storePattern shuffles the values bound for p-16 and p into the quadword around p.
+func storePattern(b *asm.Builder, p asm.Reg) asm.Reg {
+	return b.Sf(offsetInQuad(b, p), b.Words(0x10111213, 0x14151617, 0x18191a1b, 0x1c1d1e1f))
+}
+
+// offsetInQuad has p's low four bits in every byte.
+func offsetInQuad(b *asm.Builder, p asm.Reg) asm.Reg {
+	offset := b.Andi(p, quad-1)
+	return b.Shufb(offset, offset, b.Word(0x03030303))
+}

@@ -11,9 +11,9 @@ package fftcell
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"strconv"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/fft"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -86,7 +86,6 @@ type problem struct {
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
-	p := &problem{inverse: r.Case() == "inverse"}
 	if err := kit.CheckArrayName(r.Out); err != nil {
 		return nil, err
 	}
@@ -94,10 +93,9 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Experiment = r.Experiment
-	p.input = input
-	p.n = r.Int("n")
-	p.passes = min(kit.Pieces(8192, p.n), 8)
+	const enoughPoints, mostPasses = 8192, 8
+	p := &problem{Experiment: r.Experiment, n: r.Int("n"), inverse: r.Case() == "inverse", input: input}
+	p.passes = min(kit.Pieces(enoughPoints, p.n), mostPasses)
 	if err := p.checkKeys(); err != nil {
 		return nil, err
 	}
@@ -146,21 +144,10 @@ func (p *problem) checkFFTC() error {
 	return nil
 }
 
-func isPowerOfTwo(n int) bool { return n&(n-1) == 0 }
+func isPowerOfTwo(n int) bool { return bits.OnesCount(uint(n)) == 1 }
 
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: fft.Flops(p.n), Unit: kernels.Flop}
-}
-
-func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
-	if p.isFFTC() {
-		return p.newFFTC(chip), nil
-	}
-	plan, err := p.choosePlan(chip.Memo)
-	if err != nil {
-		return nil, err
-	}
-	return p.newTuned(chip, plan), nil
 }
 
 // scale is the factor that the sums are multiplied by.

@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -54,36 +52,28 @@ type problem struct {
 	kernels.Experiment
 	m, n, k    int
 	transposed bool
-	shape      []int        // of C's file, which lacks the axis of an input that is a vector
 	inputs     []*kit.Array // the user's A and B, or nil
 	a, b, c    gemm.Matrix
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
-	p := &problem{transposed: r.Case() != "ab"}
-	if err := arrays.CheckName(r.Out); err != nil {
+	if err := kit.CheckArrayName(r.Out); err != nil {
 		return nil, err
 	}
-	inputs, err := p.open(r)
+	transposed := r.Case() != "ab"
+	inputs, err := open(r, transposed)
 	if err != nil {
 		return nil, err
 	}
-	p.Experiment = r.Experiment
-	p.m, p.n, p.k = r.Int("m"), r.Int("n"), r.Int("k")
-	p.inputs = inputs
-	return p, p.checkSize()
-}
-
-func (p *problem) Load() error {
-	if p.inputs == nil {
-		rows, cols := p.sidesOfA()
-		p.a, p.b = noise(rows, cols, 1), noise(p.k, p.n, 2)
-		p.shape = []int{p.m, p.n}
-	} else if err := p.load(p.inputs); err != nil {
-		return err
+	p := &problem{
+		Experiment: r.Experiment,
+		m:          r.Int("m"),
+		n:          r.Int("n"),
+		k:          r.Int("k"),
+		transposed: transposed,
+		inputs:     inputs,
 	}
-	p.c = gemm.New(p.m, p.n)
-	return nil
+	return p, p.checkSize()
 }
 
 func (p *problem) sidesOfA() (rows, cols int) {
@@ -116,63 +106,8 @@ func (p *problem) checkSize() error {
 	return cmp.Or(err, plan.overfull)
 }
 
-// product allocates the problem's matrices on a chip.
-func (p *problem) product(chip *cellmodel.Chip) Product {
-	product := NewProduct(chip, p.m, p.n, p.k, p.transposed, p.Variant(), p.SPEs())
-	product.chosen = choices{
-		tile:    p.Int("tile"),
-		buffers: p.Int("buffers"),
-		unroll:  p.Int("unroll"),
-		without: p.Value("without"),
-	}
-	return product
-}
-
-func noise(rows, cols int, seed uint64) gemm.Matrix {
-	m, source := gemm.New(rows, cols), rand.New(rand.NewPCG(seed, 0))
-	for i := range m.Data {
-		m.Data[i] = 2*source.Float64() - 1
-	}
-	return m
-}
-
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: 2 * float64(p.m) * float64(p.n) * float64(p.k), Unit: kernels.Flop, Double: true}
-}
-
-// An offload is a problem's one product.
-type offload struct {
-	*problem
-	plan *Plan
-}
-
-func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
-	return offload{problem: p, plan: p.product(chip).Plan(chip)}, nil
-}
-
-func (o offload) Put(chip *cellmodel.Chip) {
-	o.plan.A.Put(chip, o.a)
-	o.plan.B.Put(chip, o.b)
-}
-
-func (o offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
-	ppe.CreateContexts(o.SPEs())
-	if o.Variant() == "tuned" {
-		ppe.StartThreads(o.SPEs())
-	}
-	region := Run(ppe, o.plan)
-	return kernels.Outcome{Region: region, Metrics: Costs(ppe)}
-}
-
-func (o offload) Get(chip *cellmodel.Chip) { o.plan.Get(chip, o.c) }
-
-// Costs returns what the PPE has spent on adding, merging and scheduling.
-func Costs(ppe *cellmodel.PPE) (metrics []kernels.Metric) {
-	for _, name := range []string{addCost, mergeCost, cellmodel.ScheduleCost} {
-		seconds := ppe.Chip().Machine.Seconds(ppe.Stats().Costs[name])
-		metrics = append(metrics, kernels.Metric{Name: name + "-seconds", Value: seconds})
-	}
-	return metrics
 }
 
 func (p *problem) Native() (kernels.Native, error) {

@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -33,7 +32,7 @@ func (p *problem) Verify() error { return p.verify(max(checkedTerms/(p.m*p.k), 1
 func (p *problem) verify(columns int) error {
 	a := p.a // the rows of the left operand, as columns
 	if !p.transposed {
-		a = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: arrays.Transposed(a.Data, p.m)}
+		a = gemm.Matrix{Rows: p.k, Cols: p.m, Stride: p.k, Data: kit.Transposed(a.Data, p.m)}
 	}
 	b, c := p.b, p.c
 	normsA, normsB := norms(a), norms(b)

@@ -9,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
@@ -49,7 +50,7 @@ func TestAnyChoices(t *testing.T) {
 		if r.IntN(3) > 0 {
 			keys += fmt.Sprint("/tile=", quadPixels*(1+r.IntN(12)))
 		}
-		if v.style == vector {
+		if v.style == kit.Vector {
 			keys += fmt.Sprint("/unroll=", 1<<r.IntN(4))
 		}
 		return keys

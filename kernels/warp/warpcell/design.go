@@ -28,7 +28,7 @@ const (
 // A variant is how the routines are written.
 type variant struct {
 	name  string
-	style style
+	style kit.Style
 	// positionError bounds the error of a source position along each axis, in pixels.
 	positionError float64
 	without       string // the fitted shape to leave out, if any
@@ -39,14 +39,6 @@ type variant struct {
 	noNudge bool // vector: leaves out the slides' correction
 }
 
-type style uint8
-
-const (
-	scalar style = iota
-	vector
-	pipelined
-)
-
 const (
 	// roundingError is 16 units in the last place of a position at the far side of
 	// a box: the most that its chain of truncating operations and a 15-bit weight lose.
@@ -56,11 +48,11 @@ const (
 )
 
 var variants = []variant{
-	{name: "reference-gcc", style: scalar, positionError: slidesError, gcc: true},
-	{name: "reference", style: scalar, positionError: slidesError},
-	{name: "simd", style: vector, positionError: slidesError, unroll: 1, reloads: true},
-	{name: "unrolled", style: vector, positionError: slidesError, unroll: 4},
-	{name: "tuned", style: pipelined, positionError: roundingError},
+	{name: "reference-gcc", style: kit.Scalar, positionError: slidesError, gcc: true},
+	{name: "reference", style: kit.Scalar, positionError: slidesError},
+	{name: "simd", style: kit.Vector, positionError: slidesError, unroll: 1, reloads: true},
+	{name: "unrolled", style: kit.Vector, positionError: slidesError, unroll: 4},
+	{name: "tuned", style: kit.Pipelined, positionError: roundingError},
 }
 
 // A design is a variant, and how it uses the local store.
@@ -85,7 +77,7 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 		return d, kit.CellOnly(e, "tile", "buffers", "unroll")
 	}
 	d.without = e.Value("without")
-	if d.style != vector && e.Int("unroll") > 0 {
+	if d.style != kit.Vector && e.Int("unroll") > 0 {
 		return d, fmt.Errorf("variant=%s has no unroll factor; use variant=simd or unrolled", d.name)
 	}
 	d.unroll = cmp.Or(e.Int("unroll"), d.unroll)
@@ -107,7 +99,7 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 // chooseTile takes the first size that leaves room for the box of a turned tile.
 func (d *design) chooseTile(l layout, m *machine.Machine) {
 	sides := slidesSides(m)
-	if d.style == pipelined {
+	if d.style == kit.Pipelined {
 		sides = tunedSides(l, m)
 	}
 	for _, side := range sides {
@@ -144,7 +136,7 @@ func tunedSides(l layout, m *machine.Machine) []int {
 // resize sets the tile's size, and gives the boxes what is left of the store.
 func (d *design) resize(side int, m *machine.Machine) {
 	d.tile, d.runs = image.Pt(side, side), []int{1}
-	if d.style == pipelined {
+	if d.style == kit.Pipelined {
 		d.tile.X = 2 * side
 		d.runs = []int{64, 32, 8, 1}
 		if m.SPU.LocalStoreKiB < 128 {
@@ -152,8 +144,7 @@ func (d *design) resize(side int, m *machine.Machine) {
 		}
 		d.runs = slices.DeleteFunc(d.runs, func(rows int) bool { return rows > side })
 	}
-	const listElement = 8 // bytes
-	lists := (longestSide + d.tile.Y) * listElement
+	lists := (longestSide + d.tile.Y) * kit.ListElement
 	alignment := 3 * cellmodel.Line
 	perBuffer := (cellmodel.UsableStore(m) - d.codeBytes() - parameterBytes) / d.buffers
 	d.boxBytes = perBuffer - d.tileBytes() - 2*margin - lists - alignment
@@ -188,13 +179,13 @@ func (d *design) stored(tile image.Rectangle) image.Rectangle {
 }
 
 // usesLists reports whether one DMA list fetches a box, into packed rows.
-func (d *design) usesLists() bool { return d.style == pipelined || d.without == rowCommands }
+func (d *design) usesLists() bool { return d.style == kit.Pipelined || d.without == rowCommands }
 
 // rows returns what is fetched for a box, and its pitch in the buffer. The
 // slides take quadwords into rows of twice the tile's width; tuned takes whole lines.
 func (d *design) rows(box image.Rectangle) (fetched image.Rectangle, pitch int) {
 	fetched = widen(box, quadPixels)
-	if d.style == pipelined {
+	if d.style == kit.Pipelined {
 		fetched = widen(box, linePixels)
 	}
 	if d.usesLists() {

@@ -11,11 +11,7 @@ package warpcell
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/images"
@@ -53,122 +49,76 @@ var Kernel = &kernels.Kernel{
 	Extras: []kernels.Extra{
 		{Name: "matrix", Placeholder: "M00,...,M22", Help: "nine numbers, from output to source, row by row"},
 	},
-	Prepare: func(r *kernels.Request) (kernels.Problem, error) { return prepare(r) },
+	Prepare: prepare,
 }
 
 type problem struct {
-	frame
-	experiment kernels.Experiment
-	array      *kit.Array
-	in, out    picture
+	kernels.Experiment
+	layout
+	matrix  warp.Matrix
+	design  design
+	picture *kit.Picture // the form of the input, which the output keeps
+	madeUp  bool         // there is no input file
+	in, out []uint16     // channel after channel
 }
 
-func prepare(r *kernels.Request) (p *problem, err error) {
-	p = new(problem)
-	text, given := r.Extras["matrix"]
-	if given {
-		if p.matrix, err = parseMatrix(text); err != nil {
-			return nil, err
-		}
-	}
-	p.channels = 1
-	input, err := p.open(r)
+func prepare(r *kernels.Request) (kernels.Problem, error) {
+	picture, err := open(r)
 	if err != nil {
 		return nil, err
 	}
-	p.experiment = r.Experiment
-	p.spes = r.SPEs()
-	p.width, p.height = r.Int("width"), r.Int("height")
-	if !given {
-		p.matrix = warp.Frame(p.width, p.height)
+	p := &problem{
+		Experiment: r.Experiment,
+		layout:     layout{width: picture.Width, height: picture.Height, channels: picture.Planes},
+		matrix:     warp.Frame(picture.Width, picture.Height),
+		picture:    picture,
+		madeUp:     len(r.In) == 0,
 	}
-	if p.design, err = newDesign(r.Experiment, p.layout); err != nil {
+	if text, given := r.Extras["matrix"]; given {
+		p.matrix, err = parseMatrix(text)
+		if err != nil {
+			return nil, err
+		}
+	}
+	p.design, err = newDesign(r.Experiment, p.layout)
+	if err != nil {
 		return nil, err
 	}
-	p.array = input
 	return p, cmp.Or(p.checkSize(), p.checkOutput(r.Out))
 }
 
-func (p *problem) Load() (err error) {
-	if p.array != nil {
-		if p.in, err = load(p.array); err != nil {
-			return err
-		}
-	} else if p.in.Image == nil {
-		p.in = noise(p.layout)
-	}
-	p.out = picture{images.New(p.width, p.height, p.channels, p.in.Maxval), p.in.channelAxis}
-	return nil
-}
-
 func (p *problem) checkSize() error {
-	switch {
-	case p.width*p.height > images.MaxPixels:
+	if p.width*p.height > images.MaxPixels {
 		return fmt.Errorf("%d x %d is more than the %d pixels that warp takes; use a smaller image",
 			p.width, p.height, images.MaxPixels)
 	}
 	what := fmt.Sprintf("%d channels of %d x %d", p.channels, p.width, p.height)
-	return kit.CheckMemory(p.experiment, what, "machine=host", p.layOut)
-}
-
-// noise returns the made-up input. Its steps are as steep as any can be, so a
-// wrong position shows.
-func noise(l layout) picture {
-	m, random := images.New(l.width, l.height, 1, math.MaxUint16), rand.NewPCG(1, 2)
-	for i := range m.Planes[0] {
-		m.Planes[0][i] = uint16(random.Uint64())
-	}
-	return picture{Image: m}
-}
-
-// parseMatrix reads nine numbers, with or without spaces and brackets, and normalises them.
-func parseMatrix(text string) (m warp.Matrix, err error) {
-	fields := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;[]()", r) })
-	if len(fields) != len(m) {
-		return m, fmt.Errorf("--matrix has %d numbers; give nine, row by row, as in 1,0,0,0,1,0,0,0,1", len(fields))
-	}
-	for i, field := range fields {
-		if m[i], err = strconv.ParseFloat(field, 64); err != nil {
-			return m, fmt.Errorf("--matrix has %q; give nine finite numbers", field)
-		}
-	}
-	return m.Normalise()
+	return kit.CheckMemory(p.Experiment, what, "machine=host", func(chip *cellmodel.Chip) { p.newOffload(chip) })
 }
 
 func (p *problem) Work() kernels.Work {
 	return kernels.Work{Amount: OpsPerPixel * float64(p.width*p.height*p.channels), Unit: kernels.Op}
 }
 
-func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
-	p.layOut(chip)
-	return p, nil
-}
-
-func (p *problem) Put(chip *cellmodel.Chip) {
-	p.copyRows(cellmodel.Put, chip, p.source, p.in.Channels())
-}
-func (p *problem) Get(chip *cellmodel.Chip) {
-	p.copyRows(cellmodel.Get, chip, p.output, p.out.Channels())
-}
-
-func (p *problem) plane(pixels []uint16) warp.Plane {
-	return warp.Plane{Pix: pixels, Width: p.width, Height: p.height, Stride: p.width}
+// plane returns one channel of some pixels.
+func (p *problem) plane(pixels []uint16, channel int) warp.Plane {
+	area := p.width * p.height
+	return warp.Plane{Pix: pixels[channel*area:][:area], Width: p.width, Height: p.height, Stride: p.width}
 }
 
 // onHost warps one channel in a host variant.
-func (p *problem) onHost(variant string, output, source []uint16) error {
+func (p *problem) onHost(variant string, output, source warp.Plane) error {
 	if variant == "reference" {
-		return warp.Reference(p.plane(output), p.plane(source), p.matrix)
+		return warp.Reference(output, source, p.matrix)
 	}
-	return warp.Apply(p.plane(output), p.plane(source), p.matrix, p.experiment.Threads())
+	return warp.Apply(output, source, p.matrix, p.Threads())
 }
 
 func (p *problem) Native() (kernels.Native, error) {
-	output, source := p.out.Channels(), p.in.Channels()
 	return kernels.Native{Run: func() {
-		for i := range output {
+		for i := range p.channels {
 			// Verify makes the same checks of the same arguments, and reports them.
-			_ = p.onHost(p.design.name, output[i], source[i])
+			_ = p.onHost(p.design.name, p.plane(p.out, i), p.plane(p.in, i))
 		}
 	}}, nil
 }

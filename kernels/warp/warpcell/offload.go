@@ -8,7 +8,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
-	"github.com/cellbench/cellbench/kernels/warp"
 )
 
 // The names under which the two software costs are charged.
@@ -20,37 +19,49 @@ const (
 // A layout is how an image lies in main memory: its channels one after another.
 type layout struct{ width, height, channels int }
 
-// pitch is the bytes from row to row. It is an odd number of lines, so that the
-// rows of a tile spread over the banks.
-func (l layout) pitch() int { return (kit.Pieces(l.width, linePixels) | 1) * cellmodel.Line }
+// pitch is the bytes from row to row.
+func (l layout) pitch() int { return kit.OddLines(l.width * pixelBytes) }
 
 func (l layout) pixels() int { return l.channels * l.height * l.width }
 
 func (l layout) bytes() int { return l.channels * l.height * l.pitch() }
 
-func (l layout) offset(channel int, p image.Point) int {
-	return (channel*l.height+p.Y)*l.pitch() + p.X*pixelBytes
+// rect is where some pixels of a channel lie, in an image that starts at base.
+func (l layout) rect(base cellmodel.EA, channel int, r image.Rectangle) kit.Rect {
+	row := channel*l.height + r.Min.Y
+	return kit.Rect{
+		At:       base.Add(row*l.pitch() + r.Min.X*pixelBytes),
+		RowBytes: r.Dx() * pixelBytes,
+		Rows:     r.Dy(),
+		Pitch:    l.pitch(),
+	}
 }
 
-// A frame is one warp on the chip.
-type frame struct {
-	layout
-	matrix         warp.Matrix
-	design         design
-	spes           int
+// whole is the rect of every row of every channel.
+func (l layout) whole(base cellmodel.EA) kit.Rect {
+	return l.rect(base, 0, image.Rect(0, 0, l.width, l.channels*l.height))
+}
+
+// An offload is one frame's warp on the chip.
+type offload struct {
+	*problem
 	source, output cellmodel.EA
 	// transfersOnly leaves out all but the DMA, to time that alone.
 	transfersOnly bool
 }
 
-func (f *frame) layOut(chip *cellmodel.Chip) {
-	f.source, f.output = chip.Alloc(f.bytes()), chip.Alloc(f.bytes())
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) { return p.newOffload(chip), nil }
+
+func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
+	return &offload{problem: p, source: chip.Alloc(p.bytes()), output: chip.Alloc(p.bytes())}
 }
 
-func (f *frame) Run(ppe *cellmodel.PPE) kernels.Outcome {
+func (o *offload) Put(chip *cellmodel.Chip) { kit.CopyIn(chip, o.whole(o.source), o.in) }
+
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	m := &ppe.Chip().Machine
 	ppe.Work(frameCost, m.Cycles(m.PPE.FrameUs*1e3))
-	region := ppe.Offload(f.spes, f.work).Lasting(ppe.Now())
+	region := ppe.Offload(o.SPEs(), o.control).Lasting(ppe.Now())
 	var busiest int64
 	for _, spe := range region.SPEs {
 		busiest = max(busiest, spe.Cycles.Total()-spe.Cycles[trace.DMAWait]-spe.Cycles[trace.Idle])
@@ -61,16 +72,7 @@ func (f *frame) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	}}
 }
 
-// A mover copies pixels to or from main memory.
-type mover func(*cellmodel.Chip, cellmodel.EA, []uint16)
-
-func (f *frame) copyRows(move mover, chip *cellmodel.Chip, at cellmodel.EA, planes [][]uint16) {
-	for channel, plane := range planes {
-		for y := range f.height {
-			move(chip, at.Add(f.offset(channel, image.Pt(0, y))), plane[y*f.width:][:f.width])
-		}
-	}
-}
+func (o *offload) Get(chip *cellmodel.Chip) { kit.CopyOut(chip, o.whole(o.output), o.out) }
 
 // A step is one block, or a whole tile that has none.
 type step struct {
@@ -82,24 +84,24 @@ type step struct {
 }
 
 // steps deals the tiles round robin, and lists this SPE's.
-func (f *frame) steps(spe *cellmodel.SPE) iter.Seq[step] {
-	size := f.design.tile
-	across, down := kit.Pieces(f.width, size.X), kit.Pieces(f.height, size.Y)
-	tiles := f.channels * across * down
+func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
+	size := o.design.tile
+	across, down := kit.Pieces(o.width, size.X), kit.Pieces(o.height, size.Y)
+	tiles := o.channels * across * down
 	spes, skew := spe.SPEs, 0
-	if f.design.style == pipelined {
+	if o.design.style == kit.Pipelined {
 		spes, skew = evenDeal(tiles, across, spe.SPEs)
 	}
-	padded := image.Rect(0, 0, cellmodel.RoundUp(f.width, quadPixels), f.height)
+	padded := image.Rect(0, 0, cellmodel.RoundUp(o.width, quadPixels), o.height)
 	return func(yield func(step) bool) {
-		p := plan{design: &f.design, matrix: f.matrix, source: image.Rect(0, 0, f.width, f.height)}
+		p := plan{design: &o.design, matrix: o.matrix, source: image.Rect(0, 0, o.width, o.height)}
 		for i := spe.ID; i < tiles && spe.ID < spes; i += spes {
 			row := i / across % down
 			column := (i + skew*row) % across
 			corner := image.Pt(column*size.X, row*size.Y)
 			tile := image.Rectangle{Min: corner, Max: corner.Add(size)}.Intersect(padded)
 			p.cut(tile)
-			if !f.transfersOnly {
+			if !o.transfersOnly {
 				spe.Work(boxCost, int64(p.boxes*spe.Chip().Machine.Control.BoxCycles))
 			}
 			count := max(len(p.blocks), 1)

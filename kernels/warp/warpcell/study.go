@@ -6,11 +6,12 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// onCell makes the problem and the chip for an experiment of [Kernel].
-func onCell(e kernels.Experiment, mode cellmodel.Mode) (*problem, *cellmodel.Chip, error) {
+// onCell makes the offload and the chip for an experiment of [Kernel].
+func onCell(e kernels.Experiment, mode cellmodel.Mode) (*offload, *cellmodel.Chip, error) {
 	if e.Kernel != Kernel || e.OnHost() {
 		return nil, nil, fmt.Errorf("%v is not a warp on a Cell", e)
 	}
@@ -20,20 +21,19 @@ func onCell(e kernels.Experiment, mode cellmodel.Mode) (*problem, *cellmodel.Chi
 		return nil, nil, err
 	}
 	chip := cellmodel.New(e.Machine, options)
-	p.(*problem).layOut(chip)
-	return p.(*problem), chip, nil
+	return p.(*problem).newOffload(chip), chip, nil
 }
 
 // TransferSeconds is how long an experiment's DMA takes with no computation
 // between the commands, and without the frame's overhead.
 func TransferSeconds(ctx context.Context, e kernels.Experiment) (float64, error) {
 	e.Machine.PPE.FrameUs = 0
-	p, chip, err := onCell(e, cellmodel.Fast)
+	o, chip, err := onCell(e, cellmodel.Fast)
 	if err != nil {
 		return 0, err
 	}
-	p.transfersOnly = true
-	outcome, err := kernels.Simulate(ctx, chip, p)
+	o.transfersOnly = true
+	outcome, err := kernels.Simulate(ctx, chip, o)
 	return e.Machine.Seconds(outcome.Region.Cycles()), err
 }
 
@@ -41,23 +41,25 @@ func TransferSeconds(ctx context.Context, e kernels.Experiment) (float64, error)
 // one-bit nudge or without it. It counts the pixels that differ from what the
 // same 8-bit weights give at exact positions.
 func WrongPixels(ctx context.Context, e kernels.Experiment, m warp.Matrix, nudge bool) (wrong int, err error) {
-	p, chip, err := onCell(e, cellmodel.Exact)
+	o, chip, err := onCell(e, cellmodel.Exact)
 	if err != nil {
 		return 0, err
 	}
-	if p.design.style != vector {
-		return 0, fmt.Errorf("%s has no nudge; use variant=simd or unrolled", p.design.name)
+	if o.design.style != kit.Vector {
+		return 0, fmt.Errorf("%s has no nudge; use variant=simd or unrolled", o.design.name)
 	}
-	if p.matrix, err = m.Normalise(); err != nil {
+	o.matrix, err = m.Normalise()
+	if err != nil {
 		return 0, err
 	}
-	p.design.noNudge = !nudge
-	if _, err := kernels.Simulate(ctx, chip, p); err != nil {
+	o.design.noNudge = !nudge
+	if _, err := kernels.Simulate(ctx, chip, o); err != nil {
 		return 0, err
 	}
-	source := p.plane(p.in.Planes[0])
-	for i, got := range p.out.Planes[0] {
-		if x, y, ok := position(source, &p.matrix, i%p.width, i/p.width); ok && got != slidesPixel(source, x, y) {
+	source := o.plane(o.in, 0)
+	for i, got := range o.out {
+		x, y, ok := position(source, &o.matrix, i%o.width, i/o.width)
+		if ok && got != slidesPixel(source, x, y) {
 			wrong++
 		}
 	}
@@ -66,9 +68,13 @@ func WrongPixels(ctx context.Context, e kernels.Experiment, m warp.Matrix, nudge
 
 // slidesPixel is the slides' interpolation, in plain Go.
 func slidesPixel(source warp.Plane, x, y float64) uint16 {
-	fx, fy := floor(256*x), floor(256*y)
+	const one = 256 // the weights have 8 bits
+	left, top := floor(x), floor(y)
+	rightWeight := floor(one*x) - one*left
+	lowerWeight := floor(one*y) - one*top
 	row := func(i int) int {
-		return int(pixelAt(source, fx>>8, i))*(256-fx&255) + int(pixelAt(source, fx>>8+1, i))*(fx&255)
+		return int(pixelAt(source, left, i))*(one-rightWeight) + int(pixelAt(source, left+1, i))*rightWeight
 	}
-	return uint16((row(fy>>8)*(256-fy&255) + row(fy>>8+1)*(fy&255)) >> 16)
+	sum := row(top)*(one-lowerWeight) + row(top+1)*lowerWeight
+	return uint16(sum / (one * one))
 }

@@ -11,26 +11,27 @@ import (
 // reference with its vector code.
 func (p *problem) Verify() error {
 	other, distance := "reference", p.design.positionError
-	if p.experiment.OnHost() {
+	if p.OnHost() {
 		distance = 0
 		if p.design.name == other {
 			other = "tuned"
 		}
 	}
-	want := make([]uint16, p.width*p.height)
-	for channel, source := range p.in.Channels() {
+	want := p.plane(make([]uint16, p.width*p.height), 0)
+	for channel := range p.channels {
+		source := p.plane(p.in, channel)
 		if err := p.onHost(other, want, source); err != nil {
 			return err
 		}
-		for i, got := range p.out.Channels()[channel] {
-			off := math.Abs(float64(got) - float64(want[i]))
+		for i, got := range p.plane(p.out, channel).Pix {
+			off := math.Abs(float64(got) - float64(want.Pix[i]))
 			if off <= 1 {
 				continue
 			}
 			x, y := i%p.width, i/p.width
-			if limit := tolerance(p.plane(source), &p.matrix, x, y, distance); off > limit {
+			if limit := tolerance(source, &p.matrix, x, y, distance); off > limit {
 				return fmt.Errorf("channel %d has %d at column %d, row %d, more than %.1f from %d",
-					channel, got, x, y, limit, want[i])
+					channel, got, x, y, limit, want.Pix[i])
 			}
 		}
 	}
@@ -38,9 +39,9 @@ func (p *problem) Verify() error {
 }
 
 // tolerance is how far an output pixel may be from the exact one, if its source
-// position may be off by a distance along each axis. The interpolated surface is nowhere steeper
-// than the contrast among the pixels that near. Dropping the fraction of the
-// result costs up to 1 more, and rounding the exact one a half.
+// position may be off by a distance along each axis. The interpolated surface is
+// nowhere steeper than the contrast among the pixels that near. Dropping the
+// fraction of the result costs up to 1 more, and rounding the exact one a half.
 func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance float64) float64 {
 	x, y, ok := position(source, m, column, row)
 	if !ok {

@@ -68,7 +68,7 @@ func TestHardCases(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
 		for _, c := range cases {
 			p := simulate(t, variant+"/spes=2/width=280/height=140", c.matrix)
-			if black := slices.Max(p.out.Planes[0]) == 0; black != c.black {
+			if black := slices.Max(p.out) == 0; black != c.black {
 				t.Errorf("%s: black is %t", c.name, black)
 			}
 		}
@@ -88,8 +88,8 @@ func TestWholePixelMovesAreExact(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
 		for matrix, from := range moves {
 			p := simulate(t, fmt.Sprintf("%s/width=%d/height=%[2]d", variant, n), matrix)
-			for i, got := range p.out.Planes[0] {
-				if x, y := from(i%n, i/n); got != pixelAt(p.plane(p.in.Planes[0]), x, y) {
+			for i, got := range p.out {
+				if x, y := from(i%n, i/n); got != pixelAt(p.plane(p.in, 0), x, y) {
 					t.Fatalf("%s: column %d, row %d is not the source's %d, %d", matrix, i%n, i/n, x, y)
 				}
 			}
@@ -100,7 +100,7 @@ func TestWholePixelMovesAreExact(t *testing.T) {
 func TestLongSidesKeepTheirPrecision(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
 		for _, size := range []string{"/width=70001/height=1", "/width=1/height=33000"} {
-			if p := simulate(t, variant+size, "7,0,0,0,7,0,0,0,7"); !slices.Equal(p.out.Planes[0], p.in.Planes[0]) {
+			if p := simulate(t, variant+size, "7,0,0,0,7,0,0,0,7"); !slices.Equal(p.out, p.in) {
 				t.Errorf("the identity changes an image of %s", size)
 			}
 		}
@@ -128,7 +128,7 @@ func TestRandomTransforms(t *testing.T) {
 func TestVerifyCatchesAWrongPixel(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
 		p := simulate(t, variant+"/width=40/height=40", "1,0.1,0.3, 0,1,0.6, 0,0,1")
-		p.out.Planes[0][5*40+9] ^= 1 << 11
+		p.out[5*40+9] ^= 1 << 11
 		if err := p.Verify(); err == nil || !strings.Contains(err.Error(), "column 9, row 5") {
 			t.Errorf("Verify gives %v", err)
 		}

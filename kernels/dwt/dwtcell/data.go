@@ -1,0 +1,171 @@
+package dwtcell
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// subbands is the option that names a file for the picture of the sub-bands.
+const subbands = "subbands"
+
+// open takes the sizes from the user's file, or else from the keys.
+func (p *problem[T]) open() (picture *kit.Picture, err error) {
+	switch {
+	case len(p.In) == 0:
+		return &kit.Picture{Width: p.Int("width"), Height: p.Int("height"), Planes: p.Int("planes")}, nil
+	case kit.IsArray(p.In[0]) || filepath.Ext(p.In[0]) == "":
+		picture, err = p.openArray(p.In[0])
+	case p.inverse:
+		err = fmt.Errorf("direction=inverse takes coefficients, not %s; give it the .npy that a forward run wrote",
+			p.In[0])
+	default:
+		picture, err = kit.OpenImage(p.In[0])
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = cmp.Or(p.Set("width", picture.Width), p.Set("height", picture.Height), p.Set("planes", picture.Planes))
+	return picture, err
+}
+
+// openArray takes the planes to come first, unless only the last axis is short
+// enough for the channels of an image.
+func (p *problem[T]) openArray(path string) (*kit.Picture, error) {
+	a, err := kit.OpenArray(path)
+	if err != nil {
+		return nil, err
+	}
+	p.holdsFloats = strings.HasPrefix(a.DType, "float")
+	planesLast := len(a.Shape) == 3 && a.Shape[0] > kit.MaxChannels && a.Shape[2] <= kit.MaxChannels
+	return kit.PictureOf(a, planesLast)
+}
+
+func (p *problem[T]) Load() (err error) {
+	p.out = make([]T, p.planes*p.area())
+	if len(p.In) == 0 {
+		p.in = kit.Noise[T](len(p.out), 1, math.MinInt8, math.MaxInt8) // 8-bit samples, after a level shift
+		p.peak = -math.MinInt8
+		return nil
+	}
+	p.in, err = kit.LoadPicture[T](p.picture)
+	if err != nil && p.arithmetic == integer && p.holdsFloats {
+		return fmt.Errorf("%w, or use case=lossy", err)
+	}
+	if err != nil {
+		return err
+	}
+	p.peak = peak(p.in)
+	return p.checkRange()
+}
+
+func peak[T dwt.Sample](samples []T) (most float64) {
+	for _, v := range samples {
+		if size := math.Abs(float64(v)); size > most {
+			most = size
+		}
+	}
+	return most
+}
+
+// checkRange refuses samples whose transform could overflow, or floats so faint
+// that it would lose digits.
+func (p *problem[T]) checkRange() error {
+	switch {
+	case p.arithmetic != integer:
+		return kit.CheckRange("the transform of "+p.In[0], p.peak, math.Ldexp(p.peak, headroom))
+	case !p.inverse && p.peak > dwt.MaxLossless:
+		return fmt.Errorf("%s has a sample beyond ±%d, whose coefficients could overflow int32; scale it down",
+			p.In[0], dwt.MaxLossless)
+	}
+	return nil
+}
+
+func (p *problem[T]) checkOutput() error {
+	if kit.IsImage(p.Out) && !p.inverse {
+		return fmt.Errorf("%s cannot hold coefficients; use --out with a .npy file, or --%s for a picture of them",
+			p.Out, subbands)
+	}
+	return p.picture.CheckName(p.Out)
+}
+
+func (p *problem[T]) checkSubbands() error {
+	path, wanted := p.Extras[subbands]
+	picture, _ := filepath.Abs(path)
+	out, _ := filepath.Abs(p.Out)
+	switch {
+	case !wanted:
+		return nil
+	case !p.Data:
+		return fmt.Errorf("fast mode computes no coefficients; leave out --fast or --%s", subbands)
+	case !kit.IsImage(path):
+		return fmt.Errorf("--%s writes an image; give it a name such as bands.png, not %q", subbands, path)
+	case picture == out:
+		return fmt.Errorf("--out and --%s are both %s; change one", subbands, path)
+	}
+	return cmp.Or(files.Distinct(path, p.In...), p.subbandsPicture().CheckName(path))
+}
+
+// Save gives an image 8 bits per sample if they are enough, and otherwise 16.
+func (p *problem[T]) Save(path string) error {
+	if !kit.IsImage(path) {
+		return kit.SavePicture(path, p.picture, p.out)
+	}
+	// Samples from quantised coefficients ring past the range that they came
+	// from, and are clipped. Whole numbers have not been through that.
+	ringing := 0.0 // the share of the range by which they may
+	hasFraction := func(v T) bool { return math.Abs(float64(v)-math.Round(float64(v))) > 0.25 }
+	if slices.ContainsFunc(p.out, hasFraction) {
+		ringing = 0.5
+	}
+	least := math.Round(float64(slices.Min(p.out)))
+	most := math.Round(float64(slices.Max(p.out)))
+	maxval := math.MaxUint8
+	if most > (1+ringing)*math.MaxUint8 {
+		maxval = math.MaxUint16
+	}
+	if least < -ringing*float64(maxval) || most > (1+ringing)*float64(maxval) {
+		return fmt.Errorf("%s cannot hold samples from %.0f to %.0f; use a .npy file", path, least, most)
+	}
+	p.picture.Maxval = maxval
+	return kit.SavePicture(path, p.picture, p.out)
+}
+
+// subbandsPicture shows the planes of a colour image, or else the first.
+func (p *problem[T]) subbandsPicture() *kit.Picture {
+	const colours = 3
+	picture := &kit.Picture{Width: p.rect.Dx(), Height: p.rect.Dy(), Planes: 1, Maxval: math.MaxUint8}
+	if p.planes == colours || p.planes == kit.MaxChannels {
+		picture.Planes = colours
+	}
+	return picture
+}
+
+// SaveExtras writes the picture of the sub-bands.
+func (p *problem[T]) SaveExtras() error {
+	path, wanted := p.Extras[subbands]
+	if !wanted {
+		return nil
+	}
+	coefficients := p.out
+	if p.inverse {
+		coefficients = p.in
+	}
+	picture := p.subbandsPicture()
+	var pixels []uint8
+	for i := range picture.Planes {
+		plane, err := dwt.Picture(p.plane(coefficients, i), p.levels)
+		if err != nil {
+			return err
+		}
+		pixels = append(pixels, plane.Pix...)
+	}
+	return kit.SavePicture(path, picture, pixels)
+}

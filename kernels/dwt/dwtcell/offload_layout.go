@@ -1,0 +1,126 @@
+package dwtcell
+
+import (
+	"image"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// Sizes in bytes.
+const (
+	word = kit.Word
+	quad = kit.Quadword
+	line = cellmodel.Line
+)
+
+// An axis is a range of coordinates, from lo up to hi.
+type axis struct{ lo, hi int }
+
+func (a axis) len() int       { return a.hi - a.lo }
+func (a axis) has(i int) bool { return a.lo <= i && i < a.hi }
+
+// within returns the part of a that lies in b.
+func (a axis) within(b axis) axis { return axis{max(a.lo, b.lo), min(a.hi, b.hi)} }
+
+// widened returns a with n more coordinates at each end.
+func (a axis) widened(n int) axis { return axis{a.lo - n, a.hi + n} }
+
+// band returns the coordinates of one parity, each halved.
+func (a axis) band(parity int) axis { return axis{(a.lo + 1 - parity) >> 1, (a.hi + 1 - parity) >> 1} }
+
+// inBand is the place of coordinate i among those of its parity.
+func (a axis) inBand(i int) int { return i>>1 - a.band(i&1).lo }
+
+// split is the place of coordinate i once the even ones are ahead of the odd.
+func (a axis) split(i int) int { return (i&1)*a.band(0).len() + a.inBand(i) }
+
+// mirror reflects i about the ends, of which there must be two, until it is inside.
+func (a axis) mirror(i int) int {
+	for !a.has(i) {
+		if i < a.lo {
+			i = 2*a.lo - i
+		} else {
+			i = 2*(a.hi-1) - i
+		}
+	}
+	return i
+}
+
+// pairs returns the first of the pairs that cover a, each of which starts at a
+// given parity, and their number.
+func (a axis) pairs(parity int) (first, count int) {
+	first = a.lo
+	if a.lo&1 != parity {
+		first--
+	}
+	return first, (a.hi - first + 1) / 2
+}
+
+// A store is the planes of an image in main memory. Rows start on a line, an
+// odd number of lines apart, so that a column visits every bank.
+type store struct {
+	base          cellmodel.EA
+	stride, pitch int // bytes from row to row, and from plane to plane
+	lead          int // unused words at the start of a row
+}
+
+// lines is the number of lines that hold some words.
+func lines(words int) int { return kit.Pieces(words*word, line) }
+
+func newStore(chip *cellmodel.Chip, planes, rows, lead, width int) store {
+	stride := kit.OddLines((lead + width) * word)
+	return store{base: chip.Alloc(planes * rows * stride), stride: stride, pitch: rows * stride, lead: lead}
+}
+
+// row returns the address of a row's first line.
+func (s store) row(plane, i int) cellmodel.EA { return s.base.Add(plane*s.pitch + i*s.stride) }
+
+// data returns the address of a row's first sample.
+func (s store) data(plane, i int) cellmodel.EA { return s.row(plane, i).Add(s.lead * word) }
+
+// rect is where the samples of a plane of some size lie.
+func (s store) rect(plane int, size image.Point) kit.Rect {
+	return kit.Rect{At: s.data(plane, 0), RowBytes: size.X * word, Rows: size.Y, Pitch: s.stride}
+}
+
+// A level is one decomposition. Its samples have a store of their own, in which
+// each plane is followed by a half-height buffer.
+type level struct {
+	// Columns are counted from an even coordinate, which is word 0 of a row.
+	columns, rows axis
+	samples       store
+	low           store // receives LL: the next level's samples, or else the bands
+	bands         store // all the coefficients, in Mallat layout
+	sharing
+}
+
+// layOut allocates the levels of a transform, the finest first, and returns
+// them with the stores of the image and of its coefficients.
+func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []level, samples, bands store) {
+	bands = newStore(chip, planes, r.Dy(), 0, r.Dx())
+	samples = bands
+	all = make([]level, dwt.Depth(r, levels))
+	for i := len(all) - 1; i >= 0; i-- {
+		r := dwt.Resolution(r, i)
+		lead := r.Min.X & 1
+		l := level{columns: axis{lead, lead + r.Dx()}, rows: axis{r.Min.Y, r.Max.Y}, low: samples, bands: bands}
+		l.samples = newStore(chip, planes, r.Dy()+kit.Pieces(r.Dy(), 2), lead, r.Dx())
+		all[i] = l
+		samples = l.samples
+	}
+	return all, samples, bands
+}
+
+// bufferRow is the row of the level's store that holds row y while its band is parked.
+func (l *level) bufferRow(y int) int { return l.rows.len() + l.rows.inBand(y) }
+
+// coefficient returns the address of the coefficient at (x, y).
+func (l *level) coefficient(plane, x, y int) cellmodel.EA {
+	s := &l.bands
+	if x&1 == 0 && y&1 == 0 {
+		s = &l.low
+	}
+	return s.data(plane, l.rows.split(y)).Add(l.columns.split(x) * word)
+}

@@ -1,0 +1,148 @@
+package dwtcell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A rowCode is the routines that filter a level's rows.
+type rowCode struct {
+	cascade *asm.Routine // if the variant has one; the rest are then nil
+	lifts   [maxSteps]*asm.Routine
+	scales  [2]*asm.Routine // by parity
+	shuffle *asm.Routine    // splits or joins
+}
+
+func (t *transform) rowCode(across code) rowCode {
+	if t.cascaded {
+		return rowCode{cascade: rowCascade(across)}
+	}
+	r := rowCode{shuffle: splitRun(across.Style)}
+	if t.inverse {
+		r.shuffle = joinRun(across.Style)
+	}
+	for step := range across.steps() {
+		r.lifts[step] = liftAlong(part{across, step})
+	}
+	for parity := range r.scales {
+		r.scales[parity] = scaleRun(part{across, parity})
+	}
+	return r
+}
+
+// analyse turns the strip of row y from samples in one buffer into bands in
+// another. It spoils its input.
+func (p *rowPass) analyse(in, out, y int) {
+	samples, bands := p.samplesAt(in), p.bandsAt(out, y)
+	p.mirrorEnds(samples)
+	if p.cascaded {
+		p.cascadeRow(samples, bands)
+		return
+	}
+	current := p.bandsAt(in, y)
+	p.splitInPlace(samples, current)
+	for step := range p.across.steps() {
+		// The last step for each band also takes it to the output.
+		if step < p.across.steps()-2 {
+			current = p.liftBand(step, current, current)
+		} else {
+			current = p.liftBand(step, current, bands)
+		}
+	}
+	p.scaleBands(current, bands)
+}
+
+// synthesise is the inverse of analyse.
+func (p *rowPass) synthesise(in, out, y int) {
+	bands, samples := p.bandsAt(in, y), p.samplesAt(out)
+	p.mirrorEnds(bands)
+	if p.cascaded {
+		p.cascadeRow(samples, bands)
+		return
+	}
+	p.scaleBands(bands, bands)
+	for step := range p.across.steps() {
+		p.liftBand(step, bands, bands)
+	}
+	x := p.strip.lo
+	trips := kit.Pieces(p.strip.len()*word, 2*p.across.Bytes())
+	p.Call(p.routines.shuffle, samples.at(x), bands.at(x), bands.at(x+1), trips)
+}
+
+// mirrorEnds extends a row past those of its ends that the strip touches, so
+// that the loops have no special cases.
+func (p *rowPass) mirrorEnds(row localRow) {
+	var space [asm.MaxArgs]int
+	args := space[:0]
+	reach := p.strip.widened(maxSteps)
+	for i := range p.across.steps() {
+		for _, x := range [...]int{p.columns.lo - 1 - i, p.columns.hi + i} {
+			if reach.has(x) {
+				args = append(args, row.at(x), row.at(p.columns.mirror(x)))
+			}
+		}
+	}
+	if len(args) > 0 {
+		p.Call(copyWords(len(args)/2), args...)
+	}
+}
+
+// tripColumns is how far one trip of rowCascade goes.
+const tripColumns = 8
+
+// cascadeRow calls rowCascade, whose output lags by a column for each lifting
+// step. The first trip only warms it up.
+func (p *rowPass) cascadeRow(samples, bands localRow) {
+	x, lag := p.strip.lo-tripColumns, p.across.steps()
+	trips := 1 + kit.Pieces(p.strip.len(), tripColumns)
+	if p.inverse {
+		p.Call(p.routines.cascade, samples.at(x), bands.at(x+lag), bands.at(x+lag+1), trips)
+		return
+	}
+	// One more trip takes the columns beyond the strip, and one stores what is still carried.
+	p.Call(p.routines.cascade, samples.at(x), bands.at(x-lag), bands.at(x-lag-1), trips+2)
+}
+
+// cover returns the first column and the trips of a loop over one band's part of
+// the strip and its neighbours. A trip takes unit bytes, and is aligned to them.
+func (p *rowPass) cover(bands localRow, parity, unit int) (x, trips int) {
+	first := p.strip.lo - maxSteps + parity
+	evenEnd := p.strip.hi - p.strip.hi%2
+	last := evenEnd + maxSteps + parity
+	wordsPastAlignment := bands.at(first) % unit / word
+	x = first - 2*wordsPastAlignment
+	return x, (bands.at(last)-bands.at(x))/unit + 1
+}
+
+// splitInPlace sets the odd samples aside, closes up the even ones, and copies
+// the odd ones back behind them.
+func (p *rowPass) splitInPlace(samples, bands localRow) {
+	firstQuad, quads := p.cover(bands, 1, quad)
+	toAside := p.aside - bands.at(firstQuad)
+
+	x, trips := p.cover(bands, 1, p.across.Bytes())
+	p.Call(p.routines.shuffle, bands.at(x)+toAside, samples.at(x), trips)
+	x, trips = p.cover(bands, 0, p.across.Bytes())
+	p.Call(p.routines.shuffle, bands.at(x), samples.at(x), trips)
+	p.Call(copyQuadwords(), bands.at(firstQuad), p.aside, quads)
+}
+
+// liftBand does one lifting step, and returns where the bands lie afterwards:
+// the one that it updates is in to.
+func (p *rowPass) liftBand(step int, from, to localRow) localRow {
+	parity := p.across.parity(step)
+	x, trips := p.cover(from, parity, p.across.Bytes())
+	p.Call(p.routines.lifts[step], to.at(x), from.at(x), from.at(x-1), trips)
+	from.origin[parity] = to.origin[parity]
+	return from
+}
+
+// scaleBands leaves both bands in to, multiplied by their gains.
+func (p *rowPass) scaleBands(from, to localRow) {
+	for parity, scale := range p.routines.scales {
+		if p.across.gain(parity) != 1 || from.origin[parity] != to.origin[parity] {
+			x, trips := p.cover(from, parity, p.across.Bytes())
+			p.Call(scale, to.at(x), from.at(x), trips)
+		}
+	}
+}

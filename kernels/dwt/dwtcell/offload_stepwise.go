@@ -1,0 +1,92 @@
+package dwtcell
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
+
+// A stepwise filters a column group as the slides' naive scheme does. The
+// split, each lifting step and each band's scaling go through memory in turn.
+type stepwise struct {
+	*columnPass
+	updates []bandUpdate // in order
+}
+
+// liftOperands is the rows that a lifting step reads: its own and two neighbours.
+const liftOperands = 3
+
+// A bandUpdate is a [stream] that lifts or scales each row of one band.
+type bandUpdate struct {
+	*columnPass
+	routine *asm.Routine
+	parity  int
+	lifts   bool // so it needs the neighbours
+}
+
+func (p *columnPass) newStepwise() *stepwise {
+	var lifts, scalings []bandUpdate
+	for step := range p.down.steps() {
+		lift := liftBetween(part{p.down, step})
+		lifts = append(lifts, bandUpdate{columnPass: p, routine: lift, parity: p.down.parity(step), lifts: true})
+	}
+	for parity := range 2 {
+		if p.down.gain(parity) != 1 {
+			scale := scaleRun(part{p.down, parity})
+			scalings = append(scalings, bandUpdate{columnPass: p, routine: scale, parity: parity})
+		}
+	}
+	if p.inverse {
+		return &stepwise{p, slices.Concat(scalings, lifts)}
+	}
+	return &stepwise{p, slices.Concat(lifts, scalings)}
+}
+
+func (s *stepwise) run() {
+	if !s.inverse {
+		s.rearrange(natural, split)
+	}
+	for i := range s.updates {
+		update := &s.updates[i]
+		runStream(update, s.rows.band(update.parity).len(), s.in.Ring, s.out.Ring)
+	}
+	if s.inverse {
+		s.rearrange(split, natural)
+	}
+}
+
+// rearrange splits or joins the group. The band that is not parked only moves
+// upwards, so it can do so in place.
+func (s *stepwise) rearrange(from, to arrangement) {
+	s.copyBand(s.parkedParity, from, parked)
+	s.copyBand(1-s.parkedParity, from, to)
+	s.copyBand(s.parkedParity, parked, to)
+}
+
+// row is the coordinate of an item.
+func (u *bandUpdate) row(item int) int { return 2*(u.rows.band(u.parity).lo+item) + u.parity }
+
+// fetch gets both neighbours, though the item before had one of them too.
+func (u *bandUpdate) fetch(item int) {
+	y, own := u.row(item), liftOperands*item
+	u.get(u.in, own, split, y)
+	if u.lifts {
+		u.get(u.in, own+1, split, u.rows.mirror(y-1))
+		u.get(u.in, own+2, split, u.rows.mirror(y+1))
+	}
+}
+
+func (u *bandUpdate) work(item int) {
+	own, out := u.in.At(item).LS, u.out.At(item).LS
+	trips := u.width / u.down.Bytes()
+	if u.lifts {
+		above, below := own+u.groupBuffer(), own+2*u.groupBuffer()
+		u.Call(u.routine, out, own, above, below, trips)
+	} else {
+		u.Call(u.routine, out, own, trips)
+	}
+}
+
+func (u *bandUpdate) store(item int) {
+	u.put(u.out, item, split, u.row(item))
+}

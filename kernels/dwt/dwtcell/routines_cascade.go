@@ -1,0 +1,168 @@
+package dwtcell
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// This file has the routines of the variants beyond the slides. In a cascade,
+// each lifting step hands its result to the next in a register.
+
+// columnCascade(upperOut, lowerOut, upper, lower, state, quadwords) lifts a pair
+// of rows down the columns. The state has a quadword for each lifting step and
+// quadword of a row.
+var columnCascade = asm.Cached(func(c code) *asm.Routine {
+	return asm.Build(c.name("columns"), func(b *asm.Builder) {
+		out := [2]asm.Reg{b.Arg(), b.Arg()}
+		in := [2]asm.Reg{b.Arg(), b.Arg()}
+		c.cascadeColumns(b, out, in)
+	})
+})
+
+// columnCascadeInPlace(upper, lower, state, quadwords) is like columnCascade.
+var columnCascadeInPlace = asm.Cached(func(c code) *asm.Routine {
+	return asm.Build(c.name("columns"), func(b *asm.Builder) {
+		rows := [2]asm.Reg{b.Arg(), b.Arg()}
+		c.cascadeColumns(b, rows, rows)
+	})
+})
+
+func (c code) cascadeColumns(b *asm.Builder, out, in [2]asm.Reg) {
+	b.Restrict()
+	state, count := b.Arg(), b.Shape()
+	c.loop(b, count, func(trips int) {
+		for i := range trips {
+			previous := func(step int, u asm.Reg) asm.Reg {
+				at := (i*c.steps() + step) * quad
+				before := b.Lqd(at, state)
+				b.Stqd(u, at, state)
+				return before
+			}
+			upper, lower := c.cascade(b, b.Lqd(i*quad, in[0]), b.Lqd(i*quad, in[1]), previous)
+			b.Stqd(upper, i*quad, out[0])
+			b.Stqd(lower, i*quad, out[1])
+		}
+		kit.Advance(b, trips*quad, in[:]...)
+		if out != in {
+			kit.Advance(b, trips*quad, out[:]...)
+		}
+		kit.Advance(b, trips*quad*c.steps(), state)
+	})
+}
+
+// rowCascade(samples, low, high, trips) lifts along a row, eight samples a trip,
+// and splits it into its bands or joins it from them. The samples start at a
+// quadword; the bands may start at any word.
+var rowCascade = asm.Cached(func(c code) *asm.Routine {
+	return asm.Build(c.name("row"), func(b *asm.Builder) {
+		b.Restrict()
+		r := &rowLoop{Builder: b, code: c, samples: b.Arg(), low: b.Arg(), high: b.Arg()}
+		count := b.Shape()
+		values := c.steps() + forwardCarries
+		pattern, emit := storePattern, r.forward
+		if c.inverse {
+			values = c.steps()
+			pattern, emit = loadPattern, r.backward
+		}
+		for range values {
+			r.carried = append(r.carried, b.Il(0))
+		}
+		r.alignLow, r.alignHigh = pattern(b, r.low), pattern(b, r.high)
+		r.oneLane = b.Words(0x0c0d0e0f, 0x10111213, 0x14151617, 0x18191a1b)
+		c.loop(b, count, func(trips int) {
+			r.latest = slices.Clone(r.carried)
+			emit(trips)
+			kit.Advance(b, 2*trips*quad, r.samples)
+			kit.Advance(b, trips*quad, r.low, r.high)
+		})
+	})
+})
+
+// Each lifting step carries a quadword from trip to trip. Going forward, so do
+// these values, which are numbered after the steps.
+const (
+	carryOdd = iota
+	carryLow
+	carryHigh
+	forwardCarries
+)
+
+// A rowLoop emits the trips of a rowCascade.
+type rowLoop struct {
+	*asm.Builder
+	code
+	samples, low, high  asm.Reg // pointers
+	alignLow, alignHigh asm.Reg // shuffle patterns for the bands' places in a quadword
+	oneLane             asm.Reg // the pattern that delays a stream of quadwords by a word
+
+	carried  []asm.Reg // each value as the loop's body last left it
+	latest   []asm.Reg // each value in the trip that was emitted last
+	lastTrip bool      // of the body is being emitted
+}
+
+// slide shuffles v with the quadword that the same value had a trip ago.
+func (r *rowLoop) slide(value int, v, pattern asm.Reg) asm.Reg {
+	slid := r.Shufb(r.latest[value], v, pattern)
+	r.latest[value] = v
+	if r.lastTrip {
+		r.To(r.carried[value]).Copy(v)
+	}
+	return slid
+}
+
+// previous gives each lane of v the value of the lane before it.
+func (r *rowLoop) previous(value int, v asm.Reg) asm.Reg { return r.slide(value, v, r.oneLane) }
+
+func (r *rowLoop) forward(trips int) {
+	for i := range trips {
+		r.lastTrip = i == trips-1
+		x, y := r.Lqd(2*i*quad, r.samples), r.Lqd((2*i+1)*quad, r.samples)
+		odd := r.previous(r.steps()+carryOdd, r.Pick(x, y, 1, 3, 5, 7))
+		even := r.Pick(x, y, 0, 2, 4, 6)
+		high, low := r.cascade(r.Builder, odd, even, r.previous)
+		r.Stqd(r.slide(r.steps()+carryHigh, high, r.alignHigh), i*quad, r.high)
+		r.Stqd(r.slide(r.steps()+carryLow, low, r.alignLow), i*quad, r.low)
+	}
+}
+
+func (r *rowLoop) backward(trips int) {
+	low, high := r.Lqd(0, r.low), r.Lqd(0, r.high)
+	for i := range trips {
+		r.lastTrip = i == trips-1
+		nextLow, nextHigh := r.Lqd((i+1)*quad, r.low), r.Lqd((i+1)*quad, r.high)
+		alignedLow, alignedHigh := r.Shufb(low, nextLow, r.alignLow), r.Shufb(high, nextHigh, r.alignHigh)
+		even, odd := r.cascade(r.Builder, alignedLow, alignedHigh, r.previous)
+		first, second := kit.Zip(r.Builder, even, odd)
+		r.Stqd(first, 2*i*quad, r.samples)
+		r.Stqd(second, (2*i+1)*quad, r.samples)
+		low, high = nextLow, nextHigh
+	}
+}
+
+// loop emits a cascade's loop of at least count trips; body emits a number of
+// them. The last few may be spare, and work on the margin of a buffer.
+func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
+	unroll := func(count asm.Reg, by int) {
+		b.Loop(divide(b, b.Ai(count, by-1), by), func() { body(by) })
+	}
+	if c.Style != kit.Pipelined {
+		unroll(count, c.unroll)
+		return
+	}
+	const run = 64 // trips, so that filling and draining the pipeline cost little
+	runs, rest := divide(b, count, run), b.Andi(count, run-1)
+	b.If(runs, func() {
+		b.Loop(runs, func() {
+			b.Pipeline(run/2, func() { body(2) })
+		})
+	})
+	b.If(rest, func() { unroll(rest, 4) })
+}
+
+// divide divides by a power of two.
+func divide(b *asm.Builder, v asm.Reg, by int) asm.Reg {
+	return b.Rotmi(v, -bits.TrailingZeros(uint(by)))
+}

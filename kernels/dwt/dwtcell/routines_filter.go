@@ -1,0 +1,160 @@
+package dwtcell
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/dwt"
+)
+
+// An arithmetic is how samples are held, and so which wavelet applies.
+type arithmetic uint8
+
+const (
+	integer  arithmetic = iota // 5/3
+	floating                   // 9/7
+	fixed                      // 9/7
+)
+
+var arithmeticNames = [...]string{integer: "53", floating: "97", fixed: "97fixed"}
+
+// weights are those of the forward 9/7 transform's lifting steps.
+var weights = [maxSteps]float64{dwt.Alpha, dwt.Beta, dwt.Gamma, dwt.Delta}
+
+// A filter is the transform along one axis. Parities are those of coordinates:
+// even samples become the low band, and odd ones the high.
+type filter struct {
+	arithmetic
+	inverse bool
+	lone    bool // the axis has one sample, which is doubled if it is odd
+}
+
+// maxSteps is the most lifting steps, and so the furthest that a filter reaches.
+const maxSteps = 4
+
+func (f filter) steps() int {
+	switch {
+	case f.lone:
+		return 0
+	case f.arithmetic == integer:
+		return 2
+	}
+	return maxSteps
+}
+
+// parity is that of the samples that a step updates.
+func (f filter) parity(step int) int {
+	if f.inverse {
+		return step % 2
+	}
+	return 1 - step%2
+}
+
+// gain multiplies a band after the forward steps, or before the inverse ones.
+func (f filter) gain(parity int) float64 {
+	gain := 1.0
+	switch {
+	case f.lone:
+		gain = float64(1 + parity)
+	case f.arithmetic == integer:
+	case parity == 0:
+		gain = 1 / dwt.K
+	default:
+		gain = dwt.K
+	}
+	if f.inverse {
+		return 1 / gain
+	}
+	return gain
+}
+
+// name is for listings and timelines.
+func (f filter) name(routine string) string {
+	name := routine + arithmeticNames[f.arithmetic]
+	if f.inverse {
+		name += "inverse"
+	}
+	if f.lone {
+		name += "lone"
+	}
+	return name
+}
+
+// lift emits one step: v, updated from its two neighbours.
+func (f filter) lift(b *asm.Builder, step int, v, left, right asm.Reg) asm.Reg {
+	if f.inverse {
+		step = f.steps() - 1 - step
+	}
+	sum := func() asm.Reg { return b.A(left, right) }
+	var change asm.Reg
+	var subtracts bool // in the forward transform
+	switch {
+	case f.arithmetic == floating:
+		weight := weights[step]
+		if f.inverse {
+			weight = -weight
+		}
+		return b.Fma(b.Fa(left, right), b.Float(float32(weight)), v)
+	case f.arithmetic == fixed:
+		change = multiplyFixed(b, sum(), math.Abs(weights[step]))
+		subtracts = weights[step] < 0
+	case step == 0: // 5/3 predicts with half of the sum
+		change = b.Rotmai(sum(), -1)
+		subtracts = true
+	default: // and updates with a quarter of it, rounded
+		change = b.Rotmai(b.Ai(sum(), 2), -2)
+	}
+	if subtracts != f.inverse {
+		return b.Sf(change, v)
+	}
+	return b.A(v, change)
+}
+
+// scale emits the multiplication by a band's gain.
+func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
+	switch gain := f.gain(parity); {
+	case gain == 1:
+		return v
+	case f.arithmetic == floating:
+		return b.Fm(v, b.Float(float32(gain)))
+	case !f.lone:
+		return multiplyFixed(b, v, gain)
+	case f.inverse:
+		return b.Rotmai(b.A(v, b.Rotmi(v, -31)), -1) // rounds towards zero
+	}
+	return b.A(v, v)
+}
+
+// multiplyFixed multiplies words by a constant below 2. The SPU multiplies only
+// halfwords, so it takes five instructions where a float takes one.
+func multiplyFixed(b *asm.Builder, v asm.Reg, by float64) asm.Reg {
+	_, exponent := math.Frexp(by)
+	bits := 15 - exponent // of the constant's fraction
+	half := uint32(math.Round(math.Ldexp(by, bits)))
+	constant := b.Word(half<<16 | half)
+	high, low := b.Mpyhh(v, constant), b.Rotmi(b.Mpyu(v, constant), -bits)
+	if bits > 16 {
+		return b.A(b.Rotmai(high, 16-bits), low)
+	}
+	return b.A(b.Shli(high, 16-bits), low)
+}
+
+// A previousFunc takes a step's u, and gives its u from the pair before.
+type previousFunc func(step int, u asm.Reg) asm.Reg
+
+// cascade emits all the steps for a pair of neighbours, of which t has the
+// parity of step 0. The pair that comes out is finished, and lies steps()
+// samples behind the one that went in.
+func (f filter) cascade(b *asm.Builder, t, u asm.Reg, previous previousFunc) (asm.Reg, asm.Reg) {
+	if f.inverse {
+		t, u = f.scale(b, 0, t), f.scale(b, 1, u)
+	}
+	for step := range f.steps() {
+		before := previous(step, u)
+		t, u = before, f.lift(b, step, t, before, u)
+	}
+	if !f.inverse {
+		t, u = f.scale(b, 1, t), f.scale(b, 0, u)
+	}
+	return t, u
+}

@@ -1,0 +1,279 @@
+package fftcell
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/fft"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	if p.isFFTC() {
+		return p.newFFTC(chip), nil
+	}
+	plan, err := p.choosePlan(chip.Memo)
+	if err != nil {
+		return nil, err
+	}
+	return p.newTuned(chip, plan), nil
+}
+
+// planes are an array's real and imaginary parts, which FFTC keeps apart.
+type planes[Part any] [2]Part
+
+// fftc is the offload of the radix-2 variants. In a stage whose outputs lie dist
+// apart, butterfly k takes points k and k+n/2. With g as k rounded down to a
+// multiple of dist, it puts their sum at k+g, and their difference times twiddle
+// g at k+g+dist. SPE i always has the ith share of the butterflies, so of the 2p
+// chunks of the input it reads i and i+p.
+type fftc struct {
+	*problem
+	*blocking
+	arrays   []planes[cellmodel.EA] // what each stage reads, then the result
+	twiddles planes[[]float32]
+	barrier  barrier
+
+	// The kernel's metrics, in cycles.
+	bareBarrier int64 // one barrier with no work around it, on SPE 0
+	firstStages int64 // the first two stages of every pass, on SPE 0
+	inBarriers  int64 // summed over the SPEs
+}
+
+// firstPutTag follows the tags of the gets.
+const firstPutTag cellmodel.Tag = maxBuffers
+
+// warmUps is the number of barriers before the timed region. The SPEs enter the
+// last of them in step, so its time is that of a barrier alone.
+const warmUps = 3
+
+func (p *problem) newFFTC(chip *cellmodel.Chip) *fftc {
+	f := &fftc{problem: p, blocking: p.fftcBlocking, barrier: barriers[p.Value("barrier")]}
+	f.allocate(chip)
+	f.makeTwiddles()
+	return f
+}
+
+func (f *fftc) Put(chip *cellmodel.Chip) {
+	re, im := kit.SplitComplex(f.signal)
+	cellmodel.Put(chip, f.arrays[0][0], re)
+	cellmodel.Put(chip, f.arrays[0][1], im)
+}
+
+// Run returns the region of one pass.
+func (f *fftc) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	spes := f.SPEs()
+	job := ppe.Start(spes, f.control)
+	if f.Value("barrier") == "ppe" {
+		for range warmUps + f.passes*len(f.stages) {
+			serveBarrier(ppe, spes)
+		}
+	}
+	region := ppe.Join(job)
+	percent := 100 / float64(region.Cycles())
+	return kernels.Outcome{Region: region.Per(f.passes), Metrics: []kernels.Metric{
+		{Name: "first-stages-percent", Value: float64(f.firstStages) * percent},
+		{Name: "barrier-percent", Value: float64(f.inBarriers) / float64(spes) * percent},
+		{Name: "bare-barrier-seconds", Value: f.Machine.Seconds(f.bareBarrier)},
+	}}
+}
+
+func (f *fftc) Get(chip *cellmodel.Chip) {
+	result := f.arrays[len(f.stages)]
+	re, im := make([]float32, f.n), make([]float32, f.n)
+	cellmodel.Get(chip, result[0], re)
+	cellmodel.Get(chip, result[1], im)
+	kit.JoinComplex(f.result, re, im)
+}
+
+// allocate makes the input, which every pass needs intact, and two arrays that
+// the stages write in turn.
+func (f *fftc) allocate(chip *cellmodel.Chip) {
+	newArray := func() planes[cellmodel.EA] {
+		return planes[cellmodel.EA]{chip.Alloc(f.n * floatSize), chip.Alloc(f.n * floatSize)}
+	}
+	f.arrays = append(f.arrays, newArray())
+	output, spare := newArray(), newArray()
+	for range f.stages {
+		f.arrays = append(f.arrays, output)
+		output, spare = spare, output
+	}
+}
+
+func (f *fftc) makeTwiddles() {
+	sign := 1
+	if f.inverse {
+		sign = -1
+	}
+	twiddles := make([]complex64, f.n/2)
+	for k := range twiddles {
+		twiddles[k] = fft.Twiddle(sign*k, f.n)
+	}
+	f.twiddles[0], f.twiddles[1] = kit.SplitComplex(twiddles)
+}
+
+// An fftcSPE is one SPE's part. The block that starts at butterfly k is step
+// k/block of the rings.
+type fftcSPE struct {
+	*fftc
+	spe        *cellmodel.SPE
+	first, end int // its butterflies
+	// Each ring's buffers lie side by side. Those of low and high share their tags.
+	low, high, out planes[kit.Ring]
+	table          planes[int] // of twiddles, in the local store
+}
+
+func (f *fftc) newSPE(spe *cellmodel.SPE) *fftcSPE {
+	newRings := func(points int, firstTag cellmodel.Tag) planes[kit.Ring] {
+		buffers := kit.Buffers{Count: f.buffers, Bytes: points * floatSize, FirstTag: firstTag, Packed: true}
+		return planes[kit.Ring]{kit.NewRing(spe, buffers), kit.NewRing(spe, buffers)}
+	}
+	s := &fftcSPE{
+		fftc:  f,
+		spe:   spe,
+		first: spe.ID * f.share,
+		end:   (spe.ID + 1) * f.share,
+		low:   newRings(f.block, 0),
+		high:  newRings(f.block, 0),
+		out:   newRings(2*f.block, firstPutTag),
+	}
+	for part, values := range f.twiddles {
+		s.table[part] = spe.Alloc(len(values) * floatSize)
+		cellmodel.Store(spe, s.table[part], values)
+	}
+	return s
+}
+
+func (f *fftc) control(spe *cellmodel.SPE) {
+	s := f.newSPE(spe)
+	for range warmUps {
+		cycles := s.timeBarrier(firstPutTag)
+		if spe.ID == 0 {
+			f.bareBarrier = cycles
+		}
+	}
+	startTiming(spe)
+	for range f.passes {
+		start := spe.Now()
+		for i := range f.stages {
+			lastTag := s.runStage(i)
+			// Other SPEs add to the sum while this one waits, so it is read afterwards.
+			cycles := s.timeBarrier(lastTag)
+			f.inBarriers += cycles
+			if i == 1 && spe.ID == 0 {
+				f.firstStages += spe.Now() - start
+			}
+		}
+	}
+}
+
+func (s *fftcSPE) timeBarrier(lastTag cellmodel.Tag) (cycles int64) {
+	start := s.spe.Now()
+	s.barrier(s.spe, lastTag)
+	return s.spe.Now() - start
+}
+
+// runStage does the SPE's butterflies of the ith stage. It returns a tag of its
+// last wait, which was for the puts.
+func (s *fftcSPE) runStage(i int) (lastTag cellmodel.Tag) {
+	st := &s.stages[i]
+	from, to := s.arrays[i], s.arrays[i+1]
+	for k := s.first; k < s.first+s.window(); k += s.block {
+		s.get(from, k)
+	}
+	if st.late {
+		s.lateStage(st, from, to)
+		return signalTag
+	}
+	s.earlyStage(st, from, to)
+	return firstPutTag
+}
+
+// earlyStage computes one block while the next arrives. A block's sums and
+// differences alternate in one run of the output.
+func (s *fftcSPE) earlyStage(st *stage, from, to planes[cellmodel.EA]) {
+	for k := s.first; k < s.end; k += s.block {
+		in, out := s.buffersOf(s.low, k), s.buffersOf(s.out, k)
+		s.spe.Wait(in[0].Tag, out[0].Tag)
+		s.compute(st, k, out, st.dist)
+		put(out, to, 2*k, 2*s.block)
+		s.get(from, k+s.window())
+	}
+	s.out[0].Wait()
+}
+
+// lateStage waits for all the buffers before it computes any. It puts the sums
+// and the differences apart, whenever a group or the buffers end. As in the
+// authors' source, those puts have the tag of the barrier's signals.
+func (s *fftcSPE) lateStage(st *stage, from, to planes[cellmodel.EA]) {
+	window := s.window()
+	run := min(st.dist, window)
+	for start := s.first; start < s.end; start += run {
+		place := start % window
+		if place == 0 {
+			s.low[0].Wait()
+		}
+		for k := start; k < start+run; k += s.block {
+			s.compute(st, k, s.lateOutput(k%window), window)
+			s.get(from, k+window)
+		}
+		sums := start + st.groupStart(start)
+		put(s.lateOutput(place), to, sums, run)
+		put(s.lateOutput(place+window), to, sums+st.dist, run)
+		if place+run == window {
+			s.spe.Wait(signalTag)
+		}
+	}
+}
+
+// groupStart is the first butterfly of k's group, and the index of its twiddle.
+func (st *stage) groupStart(k int) int { return k - k%st.dist }
+
+// buffersOf returns the buffers for the block that starts at butterfly k.
+func (s *fftcSPE) buffersOf(rings planes[kit.Ring], k int) planes[kit.Buffer] {
+	return planes[kit.Buffer]{rings[0].At(k / s.block), rings[1].At(k / s.block)}
+}
+
+// lateOutput sees all the output buffers as one, and returns it from some points on.
+func (s *fftcSPE) lateOutput(points int) (out planes[kit.Buffer]) {
+	for part, ring := range s.out {
+		out[part] = ring.At(0).Add(points * floatSize)
+		out[part].Tag = signalTag
+	}
+	return out
+}
+
+// get orders the inputs of the block that starts at butterfly k, if the SPE has one.
+func (s *fftcSPE) get(from planes[cellmodel.EA], k int) {
+	if k >= s.end {
+		return
+	}
+	bytes := s.block * floatSize
+	for part, low := range s.buffersOf(s.low, k) {
+		low.Get(from[part].Add(k*floatSize), bytes)
+	}
+	for part, high := range s.buffersOf(s.high, k) {
+		high.Get(from[part].Add((k+s.n/2)*floatSize), bytes)
+	}
+}
+
+// put sends some points to an index of an array.
+func put(from planes[kit.Buffer], to planes[cellmodel.EA], index, points int) {
+	for part, buffer := range from {
+		buffer.Put(to[part].Add(index*floatSize), points*floatSize)
+	}
+}
+
+// compute runs the block that starts at butterfly k. Its first sum goes to the
+// start of out, and each difference gap points after its sum.
+func (s *fftcSPE) compute(st *stage, k int, out planes[kit.Buffer], gap int) {
+	low, high := s.buffersOf(s.low, k), s.buffersOf(s.high, k)
+	twiddle := st.groupStart(k) * floatSize
+	s.spe.Call(st.routine,
+		low[0].LS, low[1].LS,
+		high[0].LS, high[1].LS,
+		out[0].LS, out[1].LS,
+		s.table[0]+twiddle, s.table[1]+twiddle,
+		gap*floatSize, int(math.Float32bits(s.scale())), st.groups, st.trips)
+}

@@ -1,0 +1,311 @@
+package fftcell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/fft"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// Chunk c of a tile has tag c, and these follow.
+const (
+	blockTag cellmodel.Tag = maxChunks           // the first of one for each staging buffer
+	wholeTag               = maxChunks + staging // of a table or a whole tile
+)
+
+// tuned is the offload that carries out a plan.
+type tuned struct {
+	*plan
+	problem *problem
+	in, out cellmodel.EA
+	// spill has the second phase's tiles, unless the plan is resident.
+	spill cellmodel.EA
+	// tileTwiddles has the twiddles between the phases, a table for each tile of the first.
+	tileTwiddles cellmodel.EA
+	// inOrder and outOrder give the matrix's row for each row of a tile.
+	inOrder, outOrder []int
+}
+
+func (p *problem) newTuned(chip *cellmodel.Chip, plan *plan) *tuned {
+	t := &tuned{plan: plan, problem: p, inOrder: plan.first.order(), outOrder: plan.second.order()}
+	t.in = chip.Alloc(p.n*pointSize + t.first.pitch) // the last tile may read past the last row
+	t.out = chip.Alloc(p.n * pointSize)
+	t.tileTwiddles = chip.Alloc(t.first.tiles() * t.tableBytes())
+	if !t.resident {
+		t.spill = chip.Alloc(t.second.tiles() * t.secondTile())
+		for tile := range t.second.tiles() {
+			chip.Place(t.spill.Add(tile*t.secondTile()), t.secondTile(), tile%t.spes)
+		}
+	}
+	return t
+}
+
+func (t *tuned) Put(chip *cellmodel.Chip) {
+	cellmodel.Put(chip, t.in, t.problem.signal)
+	for tile := range t.first.tiles() {
+		cellmodel.Put(chip, t.tileTwiddles.Add(tile*t.tableBytes()), t.table(tile, t.problem.scale()))
+	}
+}
+
+// Run returns the region of one transform.
+func (t *tuned) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	region := ppe.Offload(t.problem.SPEs(), t.control)
+	crossings := 2.0
+	if t.resident {
+		crossings = 1
+	}
+	return kernels.Outcome{Region: region.Per(t.problem.passes), Metrics: []kernels.Metric{
+		{Name: "memory-crossings", Value: crossings},
+		{Name: "spes-used", Value: float64(t.spes)},
+	}}
+}
+
+func (t *tuned) Get(chip *cellmodel.Chip) { cellmodel.Get(chip, t.out, t.problem.result) }
+
+// table returns a tile's twiddles between the phases, as vectors. Row k of column
+// j needs twiddle j·k, which is the product of one for the row's place in its
+// block and one for the block.
+func (p *plan) table(tile int, scale float32) (table []float32) {
+	addRow := func(k int, scale float32) {
+		for j := tile * p.first.width; j < (tile+1)*p.first.width; j += lanes {
+			var re, im [lanes]float32
+			for i := range lanes {
+				w := fft.Twiddle((j+i)*k, p.first.rows*p.first.columns)
+				re[i], im[i] = scale*real(w), scale*imag(w)
+			}
+			table = append(table, re[:]...)
+			table = append(table, im[:]...)
+		}
+	}
+	for k := range p.second.width {
+		addRow(k, scale)
+	}
+	for block := range p.second.tiles() {
+		addRow(block*p.second.width, 1)
+	}
+	return table
+}
+
+// A tunedSPE is one SPE's part. It counts its own tiles from 0, as rounds.
+type tunedSPE struct {
+	*tuned
+	spe *cellmodel.SPE
+
+	firstTiles, secondTiles, tables kit.Ring // by round; they move with wholeTag, or in chunks
+	blocks                          kit.Ring
+	chunks                          kit.Ring // only a tag and a list for each chunk of a tile
+	firstTwiddles, secondTwiddles   []int    // in the local store, by pass
+}
+
+func (t *tuned) newSPE(spe *cellmodel.SPE) *tunedSPE {
+	l := t.layout()
+	s := &tunedSPE{tuned: t, spe: spe, firstTiles: kit.NewRing(spe, l.firstTiles)}
+	s.secondTiles = s.firstTiles
+	if t.resident {
+		s.secondTiles = kit.NewRing(spe, l.secondTiles)
+	}
+	s.blocks = kit.NewRing(spe, l.blocks)
+	s.tables = kit.NewRing(spe, l.tables)
+	s.firstTwiddles = storeTwiddles(spe, &t.first)
+	s.secondTwiddles = storeTwiddles(spe, &t.second)
+	s.chunks = kit.NewRing(spe, kit.Buffers{Count: maxChunks, ListLength: t.listLength()})
+	return s
+}
+
+func (t *tuned) control(spe *cellmodel.SPE) {
+	if spe.ID >= t.spes {
+		return
+	}
+	s := t.newSPE(spe)
+	if t.keepsTables {
+		for round := range s.ownRounds(&t.first) {
+			s.getTable(round)
+		}
+	}
+	spe.Wait(wholeTag)
+	allToAllBarrier(spe, t.spes, cellmodel.Signal2)
+	startTiming(spe)
+	for range t.problem.passes {
+		s.firstPhase()
+		allToAllBarrier(spe, t.spes, cellmodel.Signal1)
+		s.secondPhase()
+		allToAllBarrier(spe, t.spes, cellmodel.Signal2)
+	}
+}
+
+// storeTwiddles puts the table of each pass but the first in the local store.
+func storeTwiddles(spe *cellmodel.SPE, ph *phase) []int {
+	at := make([]int, len(ph.radices))
+	for pass := 1; pass < len(at); pass++ {
+		table := ph.twiddles(pass)
+		at[pass] = spe.Alloc(len(table) * pointSize)
+		cellmodel.Store(spe, at[pass], table)
+	}
+	return at
+}
+
+// ownRounds is the number of a phase's tiles that this SPE has.
+func (s *tunedSPE) ownRounds(ph *phase) int { return kit.Pieces(ph.tiles()-s.spe.ID, s.spes) }
+
+func (s *tunedSPE) tile(round int) int { return round*s.spes + s.spe.ID }
+
+func (s *tunedSPE) getTable(round int) {
+	from := s.tileTwiddles.Add(s.tile(round) * s.tableBytes())
+	s.spe.GetAll(s.tables.At(round).LS, from, s.tableBytes(), wholeTag)
+}
+
+// firstPhase decimates in time. DMA gathers a tile's rows in digit-reversed
+// order, and the first pass runs on each chunk as it arrives.
+func (s *tunedSPE) firstPhase() {
+	ph, rounds := &s.first, s.ownRounds(&s.first)
+	for round := range rounds {
+		tile := s.firstTiles.At(round).LS
+		if round == 0 || s.buffers == 1 {
+			s.gather(round)
+		}
+		if !s.keepsTables {
+			s.getTable(round)
+		}
+		for c := range ph.chunks() {
+			s.chunks.At(c).Wait()
+			if ph.columns%2 == 1 {
+				s.alignRows(tile, c)
+			}
+			s.leafPass(ph, s.firstPasses[0], tile, c)
+		}
+		if s.buffers > 1 && round+1 < rounds {
+			s.gather(round + 1)
+		}
+		for pass := 1; pass < len(ph.radices); pass++ {
+			s.twiddledPass(ph, s.firstPasses[pass], tile, pass, s.firstTwiddles[pass])
+		}
+		s.spe.Wait(wholeTag)
+		s.exchange(round)
+	}
+	s.blocks.Wait()
+}
+
+// alignRows moves back the rows of a chunk that began half way through a quadword.
+func (s *tunedSPE) alignRows(tile, c int) {
+	ph := &s.first
+	first, end := ph.chunk(c)
+	for row := first; row < end; row++ {
+		if s.inOrder[row]%2 == 1 {
+			at := tile + row*ph.pitch
+			s.spe.Call(slideRoutine(slideShape{width: ph.width, by: -1}), at, at)
+		}
+	}
+}
+
+// gather orders a tile of the input, each row from the start of its quadword.
+func (s *tunedSPE) gather(round int) {
+	ph := &s.first
+	for c := range ph.chunks() {
+		chunk := s.chunks.At(c)
+		first, end := ph.chunk(c)
+		chunk.List.Reset()
+		for _, row := range s.inOrder[first:end] {
+			offset := (row*ph.columns + s.tile(round)*ph.width) * pointSize
+			chunk.List.Add(s.in.Add(offset-offset%quadword), ph.pitch)
+		}
+		s.spe.GetList(s.firstTiles.At(round).LS+first*ph.pitch, chunk.List, chunk.Tag)
+	}
+}
+
+func (s *tunedSPE) leafPass(ph *phase, r *asm.Routine, tile, c int) {
+	first, end := ph.chunk(c)
+	radix := ph.radices[0]
+	s.spe.Call(r, tile+first*ph.pitch, ph.pitch, radix*ph.pitch, (end-first)/radix)
+}
+
+func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile, pass, twiddles int) {
+	span := ph.span(pass)
+	transforms := ph.rows / span / ph.radices[pass]
+	s.spe.Call(r, tile, span*ph.pitch, ph.pitch, span, twiddles, transforms)
+}
+
+// exchange twiddles and transposes each block of a finished tile, and sends it to
+// its tile of the second phase. The SPEs start at different blocks, so as not to
+// queue at one.
+func (s *tunedSPE) exchange(round int) {
+	from, to := &s.first, &s.second
+	tile, table := s.firstTiles.At(round).LS, s.tables.At(round).LS
+	column := s.tile(round) * from.width
+	columns := min(from.width, from.columns-column)
+	for i := range to.tiles() {
+		block := (i + s.spe.ID) % to.tiles()
+		buffer := s.blocks.At(i)
+		blockTwiddles := table + (to.width+block)*from.width*pointSize
+		buffer.Wait()
+		s.spe.Call(s.transpose, tile+block*to.width*from.pitch, buffer.LS, table, blockTwiddles)
+		target := s.spill.Add(block * s.secondTile())
+		if s.resident {
+			target = cellmodel.LocalEA(block%s.spes, s.secondTiles.At(block/s.spes).LS)
+		}
+		buffer.Put(target.Add(column*to.pitch), columns*to.pitch)
+	}
+}
+
+// secondPhase decimates in frequency. Each chunk leaves as soon as its last pass
+// is done, and DMA scatters its rows back into order.
+func (s *tunedSPE) secondPhase() {
+	ph, rounds := &s.second, s.ownRounds(&s.second)
+	fetch := func(round int) {
+		if !s.resident && round < rounds {
+			s.chunks.Wait()
+			from := s.spill.Add(s.tile(round) * s.secondTile())
+			s.spe.GetAll(s.secondTiles.At(round).LS, from, s.secondTile(), wholeTag)
+		}
+	}
+	for round := range rounds {
+		tile := s.secondTiles.At(round).LS
+		if round == 0 || s.buffers == 1 {
+			fetch(round)
+		}
+		s.spe.Wait(wholeTag)
+		for pass := len(ph.radices) - 1; pass > 0; pass-- {
+			s.twiddledPass(ph, s.secondPasses[pass], tile, pass, s.secondTwiddles[pass])
+		}
+		if s.buffers > 1 {
+			fetch(round + 1)
+		}
+		for c := range ph.chunks() {
+			s.leafPass(ph, s.secondPasses[0], tile, c)
+			s.scatter(round, c)
+		}
+	}
+	s.chunks.Wait()
+}
+
+// scatter sends a chunk to the output. A list takes its pieces from consecutive
+// quadwords, so rows that are short or start at an odd point are moved first.
+func (s *tunedSPE) scatter(round, c int) {
+	ph := &s.second
+	chunk := s.chunks.At(c)
+	first, end := ph.chunk(c)
+	column := s.tile(round) * ph.width
+	points := min(ph.width, ph.columns-column)
+	start := s.secondTiles.At(round).LS + first*ph.pitch
+	chunk.Wait()
+	chunk.List.Reset()
+	packed := start
+	for i, row := range s.outOrder[first:end] {
+		index := row*ph.columns + column
+		// The row goes as whole quadwords, with at most one point before and after them.
+		head := index % 2
+		tail := (points - head) % 2
+		at := start + i*ph.pitch
+		if at != packed || head == 1 {
+			s.spe.Call(slideRoutine(slideShape{width: ph.width, by: head}), at, packed)
+		}
+		for _, piece := range [...]int{head, points - head - tail, tail} {
+			if piece > 0 {
+				chunk.List.Add(s.out.Add(index*pointSize), piece*pointSize)
+				index += piece
+				packed += cellmodel.RoundUp(piece*pointSize, quadword)
+			}
+		}
+	}
+	s.spe.PutList(start, chunk.List, chunk.Tag)
+}

@@ -1,0 +1,219 @@
+package fftcell
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A stageShape picks one of the copies of FFTC's loop. A group is a run of
+// butterflies that share a twiddle.
+type stageShape struct {
+	// scalar code does one butterfly per trip, and has no unroll.
+	scalar bool
+	// unroll is the number of vectors of butterflies in a trip.
+	unroll int
+	// dist is the length of a group, if a trip spans several; otherwise 0.
+	dist int
+	// scalarTwiddles reads the second stage's twiddles one at a time, though a
+	// vector's two lie in one quadword.
+	scalarTwiddles bool
+	// aliased says that the outputs might overlap the inputs, so each statement
+	// loads its operands again after the store before it.
+	aliased bool
+	// scaled ends an inverse transform.
+	scaled bool
+}
+
+// step is the number of butterflies in a trip.
+func (s stageShape) step() int {
+	if s.scalar {
+		return 1
+	}
+	return lanes * s.unroll
+}
+
+func (s stageShape) String() string {
+	name := fmt.Sprintf("fft.radix2.by%d", s.step())
+	if s.dist > 0 {
+		name += fmt.Sprintf(".dist%d", s.dist)
+	}
+	if s.scalarTwiddles {
+		name += ".splats"
+	}
+	if s.aliased {
+		name += ".aliased"
+	}
+	if s.scaled {
+		name += ".scaled"
+	}
+	return name
+}
+
+// A stageWriter writes the routine for a block of radix-2 butterflies.
+type stageWriter struct {
+	complexOps
+	stageShape
+	// These are pointers, to real and imaginary parts: of the butterflies' two
+	// inputs, of their sums, and of the twiddles.
+	low, high, out, table vector
+	gap                   asm.Reg // bytes from a sum to its difference
+	scale                 asm.Reg
+}
+
+// stageRoutine takes the pointers of a stageWriter, its gap, the bits of the
+// scale, the number of groups, and the trips in each.
+var stageRoutine = asm.Cached(func(shape stageShape) *asm.Routine {
+	return asm.Build(shape.String(), func(b *asm.Builder) {
+		pointers := func() vector { return vector{b.Arg(), b.Arg()} }
+		w := stageWriter{
+			complexOps: complexOps{b}, stageShape: shape,
+			low: pointers(), high: pointers(), out: pointers(), table: pointers(),
+			gap: b.Arg(), scale: b.Arg(),
+		}
+		groups, trips := b.Shape(), b.Shape()
+		if !shape.scalar && !shape.aliased {
+			b.Restrict()
+		}
+		if shape.scaled {
+			w.scale = b.Splat(w.scale, 0)
+		}
+		if shape.dist > 0 {
+			b.Loop(trips, w.shortGroups)
+		} else {
+			b.Loop(groups, func() { w.longGroup(trips) })
+		}
+	})
+})
+
+// longGroup is the inner loop of the algorithm as it is printed.
+func (w *stageWriter) longGroup(trips asm.Reg) {
+	twiddle := w.loadScalar(0, w.table)
+	if !w.scalar {
+		twiddle = w.spread(twiddle, 0, 0, 0, 0)
+	}
+	differences := vector{w.A(w.out.re, w.gap), w.A(w.out.im, w.gap)}
+	w.Loop(trips, func() {
+		for i := range w.unroll {
+			if w.aliased {
+				w.butterflyByStatements(i, twiddle, differences)
+				continue
+			}
+			sum, difference := w.combine(i, twiddle)
+			w.write(sum, i, w.out)
+			w.write(difference, i, differences)
+		}
+		w.advance(w.step(), w.low, w.high, w.out, differences)
+	})
+	for _, p := range []asm.Reg{w.out.re, w.out.im, w.table.re, w.table.im} {
+		w.To(p).A(p, w.gap)
+	}
+}
+
+// butterflyByStatements is the ith vector of a trip, in the order of the authors'
+// C: the sums' real parts, their imaginary parts, and then the differences.
+func (w *stageWriter) butterflyByStatements(i int, twiddle, differences vector) {
+	offset := i * quadword
+	storeSum := func(low, high, out asm.Reg) {
+		sum := w.Fa(w.Lqd(offset, low), w.Lqd(offset, high))
+		if w.scaled {
+			sum = w.Fm(sum, w.scale)
+		}
+		w.Stqd(sum, offset, out)
+	}
+	storeSum(w.low.re, w.high.re, w.out.re)
+	storeSum(w.low.im, w.high.im, w.out.im)
+	difference := w.sub(w.read(i, w.low), w.read(i, w.high))
+	w.write(w.finish(w.mul(difference, twiddle)), i, differences)
+}
+
+// shortGroups is a trip that spans several groups. In the first two stages so
+// does each vector, whose sums and differences must be shuffled together.
+func (w *stageWriter) shortGroups() {
+	groupVectors := max(w.dist/lanes, 1)
+	var twiddle vector
+	for i := range w.unroll {
+		groupStart := i - i%groupVectors
+		if i == groupStart {
+			twiddle = w.twiddlesOf(i)
+		}
+		x, y := w.combine(i, twiddle)
+		switch w.dist {
+		case 1:
+			x, y = w.pick(x, y, 0, 4, 1, 5), w.pick(x, y, 2, 6, 3, 7)
+		case 2:
+			x, y = w.pick(x, y, 0, 1, 4, 5), w.pick(x, y, 2, 3, 6, 7)
+		}
+		w.write(x, i+groupStart, w.out)
+		w.write(y, i+groupStart+groupVectors, w.out)
+	}
+	w.advance(w.step(), w.low, w.high, w.table)
+	w.advance(2*w.step(), w.out)
+}
+
+// twiddlesOf returns a twiddle for each lane of the ith vector of a trip.
+func (w *stageWriter) twiddlesOf(i int) vector {
+	switch {
+	case w.dist == 1:
+		return w.read(i, w.table)
+	case w.scalarTwiddles:
+		first := w.spread(w.loadScalar(i*lanes, w.table), 0, 0, 0, 0)
+		second := w.spread(w.loadScalar(i*lanes+2, w.table), 0, 0, 0, 0)
+		return w.pick(first, second, 0, 0, 4, 4)
+	case w.dist == 2:
+		return w.spread(w.read(i, w.table), 0, 0, 2, 2)
+	}
+	return w.spread(w.read(i, w.table), 0, 0, 0, 0)
+}
+
+// combine is the ith butterfly of a trip, or vector of them.
+func (w *stageWriter) combine(i int, twiddle vector) (sum, difference vector) {
+	x, y := w.read(i, w.low), w.read(i, w.high)
+	sum = w.add(x, y)
+	difference = w.mul(w.sub(x, y), twiddle)
+	return w.finish(sum), w.finish(difference)
+}
+
+// finish applies the inverse transform's scale, in the stage that has it.
+func (w *stageWriter) finish(x vector) vector {
+	if w.scaled {
+		return w.times(x, w.scale)
+	}
+	return x
+}
+
+func (w *stageWriter) pick(x, y vector, lanes ...int) vector {
+	return vector{w.Pick(x.re, y.re, lanes...), w.Pick(x.im, y.im, lanes...)}
+}
+
+func (w *stageWriter) spread(x vector, lanes ...int) vector { return w.pick(x, x, lanes...) }
+
+// loadScalar reads the number that lies some points past p.
+func (w *stageWriter) loadScalar(points int, p vector) vector {
+	return vector{w.LoadScalar(points*floatSize, p.re), w.LoadScalar(points*floatSize, p.im)}
+}
+
+// read returns the ith vector of a trip, or in scalar code its one number.
+func (w *stageWriter) read(i int, p vector) vector {
+	if w.scalar {
+		return w.loadScalar(0, p)
+	}
+	return vector{w.Lqd(i*quadword, p.re), w.Lqd(i*quadword, p.im)}
+}
+
+func (w *stageWriter) write(x vector, i int, p vector) {
+	if w.scalar {
+		w.StoreScalar(x.re, floatSize, p.re)
+		w.StoreScalar(x.im, floatSize, p.im)
+		return
+	}
+	w.Stqd(x.re, i*quadword, p.re)
+	w.Stqd(x.im, i*quadword, p.im)
+}
+
+func (w *stageWriter) advance(points int, pointers ...vector) {
+	for _, p := range pointers {
+		kit.Advance(w.Builder, points*floatSize, p.re, p.im)
+	}
+}

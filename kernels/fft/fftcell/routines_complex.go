@@ -1,0 +1,118 @@
+package fftcell
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+const (
+	lanes      = 4 // singles in a quadword
+	quadword   = kit.Quadword
+	floatSize  = kit.Word
+	pointSize  = 2 * floatSize
+	vectorSize = lanes * pointSize
+)
+
+// A vector is four complex numbers, or in scalar code one.
+type vector struct{ re, im asm.Reg }
+
+// complexOps adds complex arithmetic to a builder.
+type complexOps struct{ *asm.Builder }
+
+func (b complexOps) add(x, y vector) vector { return vector{b.Fa(x.re, y.re), b.Fa(x.im, y.im)} }
+func (b complexOps) sub(x, y vector) vector { return vector{b.Fs(x.re, y.re), b.Fs(x.im, y.im)} }
+
+func (b complexOps) mul(x, y vector) vector {
+	re, im := b.Fm(x.re, y.re), b.Fm(x.re, y.im)
+	return vector{b.Fnms(x.im, y.im, re), b.Fma(x.im, y.re, im)}
+}
+
+// times returns x·k for a real k.
+func (b complexOps) times(x vector, k asm.Reg) vector { return vector{b.Fm(x.re, k), b.Fm(x.im, k)} }
+
+// timesPlus returns x·k + y for a real k.
+func (b complexOps) timesPlus(x vector, k asm.Reg, y vector) vector {
+	return vector{b.Fma(x.re, k, y.re), b.Fma(x.im, k, y.im)}
+}
+
+// quarterTurn returns x - iy and x + iy.
+func (b complexOps) quarterTurn(x, y vector) (minus, plus vector) {
+	return vector{b.Fa(x.re, y.im), b.Fs(x.im, y.re)}, vector{b.Fs(x.re, y.im), b.Fa(x.im, y.re)}
+}
+
+func (b complexOps) constant(k float64) asm.Reg { return b.Float(float32(k)) }
+
+// load reads a quadword of real parts and the imaginary parts after it.
+func (b complexOps) load(offset int, p asm.Reg) vector {
+	return vector{b.Lqd(offset, p), b.Lqd(offset+quadword, p)}
+}
+
+func (b complexOps) store(x vector, offset int, p asm.Reg) {
+	b.Stqd(x.re, offset, p)
+	b.Stqd(x.im, offset+quadword, p)
+}
+
+// dft emits a forward transform of n vectors. It asks for each input when it
+// first needs it and hands over each output when it is made, which keeps few
+// registers live.
+func (b complexOps) dft(n int, in func(j int) vector, out func(k int, x vector)) {
+	if n%2 == 1 {
+		b.oddDFT(n, in, out)
+		return
+	}
+	even := make([]vector, n/2)
+	b.dft(n/2, func(j int) vector { return in(2 * j) }, func(k int, x vector) { even[k] = x })
+	odd := make([]vector, n/2)
+	b.dft(n/2, func(j int) vector { return in(2*j + 1) }, func(k int, x vector) { odd[k] = x })
+	for k := range even {
+		sum, difference := b.butterfly(even[k], odd[k], k, n)
+		out(k, sum)
+		out(k+n/2, difference)
+	}
+}
+
+// butterfly returns x ± y·exp(-2πik/n). With the cosine factored out of the
+// product, it takes six multiply-adds.
+func (b complexOps) butterfly(x, y vector, k, n int) (sum, difference vector) {
+	switch {
+	case k == 0:
+		return b.add(x, y), b.sub(x, y)
+	case 4*k == n:
+		return b.quarterTurn(x, y)
+	}
+	sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(n))
+	tan, c := b.constant(sin/cos), b.constant(cos)
+	t := vector{b.Fma(y.im, tan, y.re), b.Fnms(y.re, tan, y.im)}
+	return b.timesPlus(t, c, x), vector{b.Fnms(t.re, c, x.re), b.Fnms(t.im, c, x.im)}
+}
+
+// oddDFT works from the definition, pairing input j with n-j and output k with n-k.
+func (b complexOps) oddDFT(n int, in func(j int) vector, out func(k int, x vector)) {
+	first := in(0)
+	total := first
+	var sums, differences []vector
+	for j := 1; 2*j < n; j++ {
+		x, y := in(j), in(n-j)
+		sums = append(sums, b.add(x, y))
+		differences = append(differences, b.sub(x, y))
+		total = b.add(total, sums[j-1])
+	}
+	out(0, total)
+	for k := 1; 2*k < n; k++ {
+		cosines, sines := first, vector{}
+		for j := 1; 2*j < n; j++ {
+			sin, cos := math.Sincos(2 * math.Pi * float64(j*k%n) / float64(n))
+			cosines = b.timesPlus(sums[j-1], b.constant(cos), cosines)
+			if j == 1 {
+				sines = b.times(differences[0], b.constant(sin))
+			} else if j*k%n != 0 {
+				sines = b.timesPlus(differences[j-1], b.constant(sin), sines)
+			}
+		}
+		low, high := b.quarterTurn(cosines, sines)
+		out(k, low)
+		out(n-k, high)
+	}
+}

@@ -1,0 +1,199 @@
+package fftcell
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// The tuned routines work in place on a tile: rows of 4, 8 or 16 points, whose
+// columns are transformed side by side, one in each lane. Between the first
+// pass and the last, each four points are held as a vector.
+
+// A passKind is what a pass does besides its butterflies.
+type passKind string
+
+const (
+	firstPass   passKind = "first"     // turns points into vectors
+	inTime      passKind = "time"      // twiddles its inputs
+	inFrequency passKind = "frequency" // twiddles its outputs
+	lastPass    passKind = "last"      // turns vectors into points
+)
+
+type passShape struct {
+	kind         passKind
+	radix, width int
+	// swapped exchanges real and imaginary parts. Doing so in the first pass
+	// and the last makes the transform an inverse one.
+	swapped bool
+}
+
+func (s passShape) twiddled() bool { return s.kind == inTime || s.kind == inFrequency }
+
+func (s passShape) String() string {
+	name := fmt.Sprintf("fft.%s.radix%d.width%d", s.kind, s.radix, s.width)
+	if s.swapped {
+		name += ".inverse"
+	}
+	return name
+}
+
+// twiddleBytes is the size of a butterfly's twiddles, in whole quadwords.
+func twiddleBytes(radix int) int { return radix / 2 * quadword }
+
+// passRoutine takes the first row, the bytes between a butterfly's rows, the
+// bytes between butterflies, and their number. If it has twiddles it also takes
+// their table, and the number of sub-transforms to repeat all that for.
+var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
+	return asm.Build(s.String(), func(b *asm.Builder) {
+		b.Restrict()
+		rows := []asm.Reg{b.Arg()}
+		stride, step := b.Arg(), b.Arg()
+		butterflies := b.Shape()
+		for len(rows) < s.radix {
+			rows = append(rows, b.A(rows[len(rows)-1], stride))
+		}
+		advance := func(by asm.Reg) {
+			for _, row := range rows {
+				b.To(row).A(row, by)
+			}
+		}
+		if !s.twiddled() {
+			b.Loop(butterflies, func() {
+				s.butterfly(complexOps{b}, rows, 0)
+				advance(step)
+			})
+			return
+		}
+		table, transforms := b.Arg(), b.Shape()
+		toNextTransform := b.Sf(rows[0], rows[s.radix-1])
+		b.Loop(transforms, func() {
+			next := b.Copy(table)
+			b.Loop(butterflies, func() {
+				s.butterfly(complexOps{b}, rows, next)
+				kit.Advance(b, twiddleBytes(s.radix), next)
+				advance(step)
+			})
+			advance(toNextTransform)
+		})
+	})
+})
+
+// butterfly transforms the columns of as many rows as the radix.
+func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
+	// Twiddles lie two to a quadword. Each is loaded and spread at its first use.
+	pairs := make([]asm.Reg, s.radix/2)
+	twiddles := make([]vector, s.radix)
+	twiddle := func(x vector, row int) vector {
+		if row == 0 {
+			return x
+		}
+		if twiddles[row] == (vector{}) {
+			pair, word := (row-1)/2, (row-1)%2*2
+			if pairs[pair] == 0 {
+				pairs[pair] = b.Lqd(pair*quadword, table)
+			}
+			twiddles[row] = vector{b.Splat(pairs[pair], word), b.Splat(pairs[pair], word+1)}
+		}
+		return b.mul(x, twiddles[row])
+	}
+	swap := func(x vector) vector {
+		if s.swapped {
+			return vector{x.im, x.re}
+		}
+		return x
+	}
+	for offset := 0; offset < s.width*pointSize; offset += vectorSize {
+		input := func(row int) vector {
+			x := b.load(offset, rows[row])
+			switch s.kind {
+			case firstPass:
+				x.re, x.im = kit.Unzip(b.Builder, x.re, x.im)
+				return swap(x)
+			case inTime:
+				return twiddle(x, row)
+			}
+			return x
+		}
+		output := func(row int, x vector) {
+			switch s.kind {
+			case inFrequency:
+				x = twiddle(x, row)
+			case lastPass:
+				x = swap(x)
+				x.re, x.im = kit.Zip(b.Builder, x.re, x.im)
+			}
+			b.store(x, offset, rows[row])
+		}
+		b.dft(s.radix, input, output)
+	}
+}
+
+// A transposeShape describes a block on its way from a tile of the first phase to
+// one of the second.
+type transposeShape struct{ from, to rowShape }
+
+// transposeRoutine twiddles a block and transposes it. It takes the block, the place
+// for the result, a table with a row of twiddles for each row of the block, and
+// one more row that multiplies them all.
+var transposeRoutine = asm.Cached(func(s transposeShape) *asm.Routine {
+	return asm.Build(fmt.Sprintf("fft.transpose.%dx%d", s.to.width, s.from.width), func(builder *asm.Builder) {
+		b := complexOps{builder}
+		b.Restrict()
+		from, to := b.Arg(), b.Arg()
+		fine, coarse := b.Arg(), b.Arg()
+		for column := 0; column < s.from.width; column += lanes {
+			offset := column * pointSize
+			factor := b.load(offset, coarse)
+			for row := 0; row < s.to.width; row += lanes {
+				var re, im [lanes]asm.Reg
+				for i := range lanes {
+					twiddle := b.mul(b.load((row+i)*s.from.width*pointSize+offset, fine), factor)
+					x := b.mul(b.load((row+i)*s.from.pitch+offset, from), twiddle)
+					re[i], im[i] = x.re, x.im
+				}
+				re, im = transpose(builder, re), transpose(builder, im)
+				for i := range lanes {
+					b.store(vector{re[i], im[i]}, (column+i)*s.to.pitch+row*pointSize, to)
+				}
+			}
+		}
+	})
+})
+
+func transpose(b *asm.Builder, x [lanes]asm.Reg) [lanes]asm.Reg {
+	for range 2 {
+		var zipped [lanes]asm.Reg
+		zipped[0], zipped[1] = kit.Zip(b, x[0], x[2])
+		zipped[2], zipped[3] = kit.Zip(b, x[1], x[3])
+		x = zipped
+	}
+	return x
+}
+
+// A slideShape moves a row of points by -1, 0 or 1 places against the quadwords.
+type slideShape struct{ width, by int }
+
+// slideRoutine takes a row and its new place, which may overlap it from below.
+// It serves matrices whose rows DMA cannot move as they stand.
+var slideRoutine = asm.Cached(func(s slideShape) *asm.Routine {
+	return asm.Build(fmt.Sprintf("fft.slide%+d.width%d", s.by, s.width), func(b *asm.Builder) {
+		from, to := b.Arg(), b.Arg()
+		var row []asm.Reg
+		for i := range s.width/2 + max(-s.by, 0) {
+			row = append(row, b.Lqd(i*quadword, from))
+		}
+		if s.by > 0 { // the outer halves of the two ends are never sent
+			row = slices.Concat(row[:1], row, row[len(row)-1:])
+		}
+		for i := range s.width/2 + max(s.by, 0) {
+			x := row[i]
+			if s.by != 0 {
+				x = b.Pick(x, row[i+1], 1, 2)
+			}
+			b.Stqd(x, i*quadword, to)
+		}
+	})
+})

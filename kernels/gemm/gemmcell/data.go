@@ -1,0 +1,121 @@
+package gemmcell
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// open takes the sizes from the headers of the user's files, if there are any.
+func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) {
+	if len(r.In) == 0 {
+		return nil, nil
+	}
+	a, m, k, err := openMatrix(r.In[0])
+	if err != nil {
+		return nil, err
+	}
+	b, rows, n, err := openMatrix(r.In[1])
+	if err != nil {
+		return nil, err
+	}
+	side, other := "columns", "atb"
+	if transposed {
+		side, other = "rows", "ab"
+	}
+	if transposed || len(a.Shape) == 1 { // as in NumPy, a vector on the left is a row
+		m, k = k, m
+	}
+	if k != rows {
+		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s has the shape %v and %s has %v",
+			r.Case(), side, a.Path, a.Shape, b.Path, b.Shape)
+		if m == rows && len(a.Shape) == 2 {
+			err = fmt.Errorf("%w; case=%s fits them", err, other)
+		}
+		return nil, err
+	}
+	return []*kit.Array{a, b}, cmp.Or(r.Set("m", m), r.Set("n", n), r.Set("k", k))
+}
+
+func (p *problem) Load() (err error) {
+	p.c = gemm.New(p.m, p.n)
+	rows, cols := p.sidesOfA()
+	if p.inputs == nil {
+		p.a, p.b = noise(rows, cols, 1), noise(p.k, p.n, 2)
+		return nil
+	}
+	p.a, err = loadMatrix(p.inputs[0], rows, cols)
+	if err != nil {
+		return err
+	}
+	p.b, err = loadMatrix(p.inputs[1], p.k, p.n)
+	if err != nil {
+		return err
+	}
+	return p.checkRange()
+}
+
+func noise(rows, cols int, seed uint64) gemm.Matrix {
+	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: kit.Noise[float64](rows*cols, seed, -1, 1)}
+}
+
+// checkRange refuses operands that are so faint that the SPU would lose digits.
+func (p *problem) checkRange() error {
+	const faintest = 0x1p-960
+	if p.OnHost() {
+		return nil
+	}
+	peakA := floats.Norm(p.a.Data, math.Inf(1))
+	peakB := floats.Norm(p.b.Data, math.Inf(1))
+	if min(peakA, peakB) > 0 && min(peakA, peakB, peakA*peakB) < faintest {
+		return fmt.Errorf("the largest magnitudes are %.2g and %.2g, and the SPU has no denormals; "+
+			"scale them up, or use machine=host", peakA, peakB)
+	}
+	return nil
+}
+
+// ReadMatrix reads a matrix, or a vector as one column.
+func ReadMatrix(path string) (m gemm.Matrix, vector bool, err error) {
+	f, rows, cols, err := openMatrix(path)
+	if err != nil {
+		return m, false, err
+	}
+	m, err = loadMatrix(f, rows, cols)
+	return m, len(f.Shape) == 1, err
+}
+
+func openMatrix(path string) (f *kit.Array, rows, cols int, err error) {
+	f, err = kit.OpenArray(path)
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	if len(f.Shape) != 1 && len(f.Shape) != 2 {
+		return nil, 0, 0, fmt.Errorf("%s has %d dimensions; give a matrix or a vector", path, len(f.Shape))
+	}
+	return f, f.Shape[0], f.Len() / f.Shape[0], nil
+}
+
+func loadMatrix(f *kit.Array, rows, cols int) (gemm.Matrix, error) {
+	elements, err := kit.Load[float64](f)
+	if err != nil {
+		return gemm.Matrix{}, err
+	}
+	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: kit.Transposed(elements, cols)}, nil
+}
+
+// Save leaves out the axis of C that would come from an input that is a vector.
+func (p *problem) Save(path string) error {
+	var shape []int
+	for i, side := range []int{p.m, p.n} {
+		if p.inputs == nil || len(p.inputs[i].Shape) == 2 {
+			shape = append(shape, side)
+		}
+	}
+	return kit.Save(path, kit.Transposed(p.c.Data, p.m), shape...)
+}

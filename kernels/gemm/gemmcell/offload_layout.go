@@ -1,0 +1,113 @@
+package gemmcell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// Sizes in bytes.
+const (
+	double  = 8
+	address = 4 // in the local store
+)
+
+// even rounds up to a whole number of quadwords of doubles.
+func even(n int) int { return n + n%2 }
+
+// A Matrix is a column-major matrix in a chip's main memory. An odd number of
+// rows or columns is padded with one of zeros, since DMA moves quadwords.
+type Matrix struct {
+	Rows, Cols int
+	base       cellmodel.EA
+}
+
+// NewMatrix allocates a matrix of zeros.
+func NewMatrix(chip *cellmodel.Chip, rows, cols int) Matrix {
+	return Matrix{rows, cols, chip.Alloc(even(rows) * even(cols) * double)}
+}
+
+func (m Matrix) at(i, j int) cellmodel.EA { return m.base.Add((i + j*even(m.Rows)) * double) }
+
+// rect is where a box lies. Each of its columns is a row of the rectangle.
+func (m Matrix) rect(part box) kit.Rect {
+	return kit.Rect{
+		At:       m.at(part.row, part.col),
+		RowBytes: part.rows * double,
+		Rows:     part.cols,
+		Pitch:    even(m.Rows) * double,
+	}
+}
+
+// Column returns the address of column j.
+func (m Matrix) Column(j int) cellmodel.EA { return m.at(0, j) }
+
+// Columns returns the view of n columns from the first, which is even. So is n,
+// unless the view reaches the last column.
+func (m Matrix) Columns(first, n int) Matrix { return Matrix{m.Rows, n, m.Column(first)} }
+
+// Put copies values, of the same shape, into the matrix.
+func (m Matrix) Put(chip *cellmodel.Chip, values gemm.Matrix) {
+	for j := range m.Cols {
+		cellmodel.Put(chip, m.at(0, j), values.Col(j))
+	}
+}
+
+// Get is the inverse of Put.
+func (m Matrix) Get(chip *cellmodel.Chip, values gemm.Matrix) {
+	for j := range m.Cols {
+		cellmodel.Get(chip, m.at(0, j), values.Col(j))
+	}
+}
+
+// newBoxRing allocates buffers that a DMA list fills or empties, for boxes up to a size.
+func newBoxRing(spe *cellmodel.SPE, count int, largest box, firstTag cellmodel.Tag) kit.Ring {
+	const furthestInLine = cellmodel.Line - kit.Quadword
+	return kit.NewRing(spe, kit.Buffers{
+		Count:      count,
+		Bytes:      furthestInLine + largest.bytes(),
+		FirstTag:   firstTag,
+		ListLength: largest.cols,
+	})
+}
+
+// boxBufferBytes is the most that each buffer of a newBoxRing takes of the local store.
+func boxBufferBytes(largest box) int {
+	return largest.bytes() + largest.cols*kit.ListElement + 2*cellmodel.Line
+}
+
+// alignedWith returns the part of a buffer that starts at the same offset in a
+// line as a rectangle does, which spares its DMA some bus requests.
+func alignedWith(r kit.Rect, b kit.Buffer) kit.Buffer { return b.Add(int(r.At % cellmodel.Line)) }
+
+// operands are the buffers for the parts of A and B that tiles need. Their tags
+// start at 0.
+type operands struct {
+	*Product
+	a, b kit.Ring
+}
+
+func newOperands(spe *cellmodel.SPE, p *Product, largest tile, buffers int) operands {
+	inA, inB := largest.boxes(p.Transposed)
+	return operands{Product: p, a: newBoxRing(spe, buffers, inA, 0), b: newBoxRing(spe, buffers, inB, 0)}
+}
+
+// rects returns where a tile's operands lie in main memory.
+func (o operands) rects(part tile) (a, b kit.Rect) {
+	inA, inB := part.boxes(o.Transposed)
+	return o.A.rect(inA), o.B.rect(inB)
+}
+
+// fetch starts to get the operands of a step's tile.
+func (o operands) fetch(step int, part tile) {
+	inA, inB := o.rects(part)
+	alignedWith(inA, o.a.At(step)).GetRect(inA)
+	alignedWith(inB, o.b.At(step)).GetRect(inB)
+}
+
+// await waits for the operands of a step's tile, and returns their addresses.
+func (o operands) await(step int, part tile) (a, b int) {
+	o.a.At(step).Wait() // and for B's buffer, which has the same tag
+	inA, inB := o.rects(part)
+	return alignedWith(inA, o.a.At(step)).LS, alignedWith(inB, o.b.At(step)).LS
+}

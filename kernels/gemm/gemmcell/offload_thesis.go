@@ -1,0 +1,239 @@
+package gemmcell
+
+import (
+	"cmp"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// tiles is the thesis's offload. Each SPE takes a run of tile products, and puts
+// each one's result in a buffer of its own in main memory. The PPE then adds the
+// partial results and merges them into C.
+type tiles struct {
+	Product
+	grid
+	buffers  int
+	partials cellmodel.EA
+}
+
+func planTiles(chip *cellmodel.Chip, p Product) *tiles {
+	t := &tiles{Product: p, grid: grid{whole: p.whole()}, buffers: cmp.Or(p.chosen.buffers, 1)}
+	if p.chosen.tile > 0 {
+		t.resize(p.chosen.tile)
+	} else {
+		t.followStore(&chip.Machine)
+	}
+	t.partials = chip.Alloc(t.count() * t.pitch())
+	for spe := range p.SPEs {
+		first, count := t.share(spe)
+		chip.Place(t.partial(first), count*t.pitch(), spe)
+	}
+	return t
+}
+
+func (t *tiles) timesVector() bool { return t.Transposed && t.C.Cols == 1 }
+
+// resize takes tiles of an even number of terms, in the proportions of the
+// thesis's Table 5, and no larger than the product.
+func (t *tiles) resize(terms int) {
+	half := even(terms / 2)
+	switch {
+	case t.timesVector():
+		t.size = tile{m: 59, n: 1, k: terms}
+	case t.Transposed:
+		t.size = tile{m: terms, n: half, k: terms}
+	default:
+		t.size = tile{m: half, n: terms, k: terms}
+	}
+	t.size = t.tile(0, 0, 0)
+}
+
+// followStore takes the tile that has about the same share of the local store as
+// the thesis's had of 256 KiB. If more buffers or longer routines leave no room
+// for that, it halves the tile's longer side in C.
+func (t *tiles) followStore(m *machine.Machine) {
+	const trip = 50 // terms in a trip of the thesis's longest loop
+	share := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
+	terms := 100 * math.Sqrt(share)
+	if t.timesVector() {
+		terms = 250 * share
+	}
+	t.resize(trip * int(math.Round(terms/trip)))
+	for !t.fits(m) && max(t.size.m, t.size.n) > 2 {
+		if t.size.m >= t.size.n {
+			t.size.m = even(t.size.m / 2)
+		} else {
+			t.size.n = even(t.size.n / 2)
+		}
+	}
+}
+
+// fits reports whether the local store holds the buffers and the routines.
+func (t *tiles) fits(m *machine.Machine) bool {
+	inA, inB := t.size.boxes(t.Transposed)
+	bytes := t.buffers*(boxBufferBytes(inA)+boxBufferBytes(inB)+t.pitch()) + t.tableBytes()
+	bytes += len(compiled(t.source(t.size.k)).Code)
+	if last := t.grid.whole.k % t.size.k; last > 0 {
+		bytes += len(compiled(t.source(last)).Code)
+	}
+	return bytes <= cellmodel.UsableStore(m)
+}
+
+// tableBytes is the room for the addresses of A's columns.
+func (t *tiles) tableBytes() int { return cellmodel.RoundUp(even(t.size.k)*address, cellmodel.Line) }
+
+// source describes the routine for a number of terms.
+func (t *tiles) source(k int) source {
+	return source{
+		variant:    t.Variant,
+		transposed: t.Transposed,
+		k:          k,
+		unroll:     cmp.Or(t.chosen.unroll, thesisUnroll[t.Variant]),
+		without:    t.chosen.without,
+	}
+}
+
+func (t *tiles) count() int {
+	m, n, k := t.counts()
+	return m * n * k
+}
+
+// pitch is the bytes from one partial result to the next.
+func (t *tiles) pitch() int { return cellmodel.RoundUp(t.size.inC().bytes(), cellmodel.Line) }
+
+func (t *tiles) partial(index int) cellmodel.EA { return t.partials.Add(index * t.pitch()) }
+
+// at returns a tile product. The columns of C vary fastest, and the long side of A slowest.
+func (t *tiles) at(index int) tile {
+	m, n, k := t.counts()
+	if t.Transposed {
+		return t.tile(index/n%m, index%n, index/(m*n))
+	}
+	return t.tile(index/(n*k), index%n, index/n%k)
+}
+
+// share is an SPE's run. As in the thesis, the last takes the remainder too.
+func (t *tiles) share(spe int) (first, count int) {
+	each := max(t.count()/t.SPEs, 1)
+	first = min(spe*each, t.count())
+	if spe == t.SPEs-1 {
+		return first, t.count() - first
+	}
+	return first, min(each, t.count()-first)
+}
+
+func (t *tiles) finish(ppe *cellmodel.PPE) {
+	chip := ppe.Chip()
+	elements := float64(t.C.Rows * t.C.Cols)
+	if _, _, partials := t.counts(); partials > 1 {
+		ppe.Work(addCost, chip.Machine.Cycles(chip.Machine.PPE.AddNs*float64(partials)*elements))
+	}
+	ppe.Work(mergeCost, chip.Machine.Cycles(chip.Machine.PPE.MergeNs*elements))
+}
+
+func (t *tiles) multiply(spe *cellmodel.SPE) {
+	if t.buffers == 1 {
+		t.inSequence(spe)
+	} else {
+		t.overlapped(spe)
+	}
+}
+
+// inSequence is the thesis's control code. It fetches a tile's columns one at a
+// time, multiplies, and puts the result. Nothing overlaps, so one tag serves.
+func (t *tiles) inSequence(spe *cellmodel.SPE) {
+	const tag = 0
+	largestA, largestB := t.size.boxes(t.Transposed)
+	a := kit.NewBuffer(spe, largestA.bytes(), tag)
+	b := kit.NewBuffer(spe, largestB.bytes(), tag)
+	c := kit.NewBuffer(spe, t.pitch(), tag)
+	table := t.newTable(spe)
+	waitForEach := t.chosen.without != columnWaits
+	fetch := func(into kit.Buffer, columns kit.Rect) {
+		for j := range columns.Rows {
+			into.Add(j*columns.RowBytes).Get(columns.Row(j), columns.RowBytes)
+			if waitForEach {
+				into.Wait()
+			}
+		}
+	}
+	first, count := t.share(spe.ID)
+	for index := first; index < first+count; index++ {
+		part := t.at(index)
+		inA, inB := part.boxes(t.Transposed)
+		fetch(a, t.A.rect(inA))
+		fetch(b, t.B.rect(inB))
+		if !waitForEach {
+			spe.Wait(tag)
+		}
+		t.compute(spe, part, c.LS, a.LS, b.LS, table)
+		c.Put(t.partial(index), part.inC().bytes())
+		c.Wait()
+	}
+}
+
+// overlapped fetches the next tiles while it multiplies one. It uses DMA lists,
+// since a command for each column would fill the MFC's queue and block the SPU.
+func (t *tiles) overlapped(spe *cellmodel.SPE) {
+	out := kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: t.pitch(), FirstTag: cellmodel.Tag(t.buffers)})
+	table := t.newTable(spe)
+	in := newOperands(spe, &t.Product, t.size, t.buffers)
+
+	first, count := t.share(spe.ID)
+	fetch := func(step int) { in.fetch(step, t.at(first+step)) }
+	for step := range kit.Prefetch(count, t.buffers-1, fetch) {
+		part := t.at(first + step)
+		a, b := in.await(step, part)
+		c := out.At(step)
+		c.Wait()
+		t.compute(spe, part, c.LS, a, b, table)
+		c.Put(t.partial(first+step), part.inC().bytes())
+	}
+	out.Wait()
+}
+
+// A table has the addresses of A's columns, for the routine that takes them.
+type table struct {
+	ls      int
+	columns []int32
+}
+
+func (t *tiles) newTable(spe *cellmodel.SPE) table {
+	return table{spe.Alloc(t.tableBytes()), make([]int32, even(t.size.k))}
+}
+
+// compute multiplies a tile whose operands have arrived.
+func (t *tiles) compute(spe *cellmodel.SPE, part tile, c, a, b int, table table) {
+	code := t.source(part.k)
+	inA, _ := part.boxes(t.Transposed)
+	if code.usesTable() {
+		columns := table.columns[:inA.cols]
+		for j := range columns {
+			columns[j] = int32(a + j*inA.rows*double)
+		}
+		cellmodel.Store(spe, table.ls, columns)
+		a = table.ls
+	}
+	spe.Call(compiled(code), c, a, b, part.m, part.n, inA.rows)
+}
+
+func (t *tiles) addAndMerge(chip *cellmodel.Chip) {
+	term, sum := make([]float64, t.size.m), make([]float64, t.size.m)
+	for index := range t.count() {
+		part := t.at(index)
+		term, sum = term[:part.m], sum[:part.m]
+		for j := range part.n {
+			cellmodel.Get(chip, t.partial(index).Add(j*part.m*double), term)
+			if part.l > 0 {
+				cellmodel.Get(chip, t.C.at(part.i, part.j+j), sum)
+				floats.Add(term, sum)
+			}
+			cellmodel.Put(chip, t.C.at(part.i, part.j+j), term)
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package gemmcell
+
+import (
+	"cmp"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+)
+
+// streams is the tuned offload. Each SPE owns whole blocks of C, so the PPE has
+// nothing to add. A block stays in the local store while panels of A and B
+// stream past it, each fetched by one DMA list.
+type streams struct {
+	Product
+	blocking
+	buffers int
+}
+
+func planStreams(m *machine.Machine, p Product) *streams {
+	s := &streams{Product: p, buffers: cmp.Or(p.chosen.buffers, 2)}
+	whole := p.whole()
+	whole.m, whole.k = even(whole.m), even(whole.k)
+	planner := planner{Machine: m, transposed: p.Transposed, whole: whole, buffers: s.buffers}
+	s.blocking = planner.best(p.SPEs, p.chosen.tile)
+	return s
+}
+
+func (s *streams) multiply(spe *cellmodel.SPE) {
+	if spe.ID >= s.spes {
+		return
+	}
+	in := newOperands(spe, &s.Product, s.size, s.buffers)
+	out := newBoxRing(spe, s.buffers, s.size.inC(), cellmodel.Tag(s.buffers))
+	pairs := spe.Alloc(2 * s.size.inC().bytes()) // AᵀB's sums of even and of odd terms
+
+	// A step is one panel of one of this SPE's blocks.
+	down, across, panels := s.counts()
+	first := spe.ID * down * across / s.spes
+	blocks := (spe.ID+1)*down*across/s.spes - first
+	tileAt := func(step int) tile {
+		block := first + step/panels
+		return s.tile(block/across, block%across, step%panels)
+	}
+	fetch := func(step int) {
+		if step < blocks*panels {
+			in.fetch(step, tileAt(step))
+		}
+	}
+	ahead := s.buffers - 1
+	for step := range ahead {
+		fetch(step)
+	}
+	for block := range blocks {
+		inC := tileAt(block * panels).inC()
+		target := s.C.rect(inC)
+		c := alignedWith(target, out.At(block))
+		c.Wait()
+		c.ListRows(target) // now, while the first panels are on their way
+		sums := c.LS
+		if s.Transposed {
+			sums = pairs
+		}
+		for panel := range panels {
+			step := block*panels + panel
+			fetch(step + ahead)
+			part := tileAt(step)
+			a, b := in.await(step, part)
+			s.update(spe, part, sums, a, b)
+		}
+		if s.Transposed {
+			spe.Call(addLanes(), c.LS, pairs, inC.rows*inC.cols/2)
+		}
+		spe.PutList(c.LS, c.List, c.Tag)
+	}
+	out.Wait()
+}
+
+// update adds one panel's terms to a block's sums, a register tile at a time.
+func (s *streams) update(spe *cellmodel.SPE, part tile, sums, a, b int) {
+	rows, cols := registerSides(s.Transposed)
+	sumSize := double
+	rowStep := double // bytes in A from the terms of one row of C to those of the next
+	pitchA := part.m * double
+	if s.Transposed {
+		sumSize = 2 * double
+		rowStep = part.k * double
+		pitchA = part.k * double
+	}
+	pitchB, pitchC := part.k*double, part.m*sumSize
+	shape := registerTile{transposed: s.Transposed, fresh: part.l == 0, timing: spe.Chip().Machine.SPU.Timing()}
+	for j := 0; j < part.n; j += cols {
+		for i := 0; i < part.m; i += rows {
+			shape.rows, shape.cols = min(rows, part.m-i), min(cols, part.n-j)
+			corner := sums + i*sumSize + j*pitchC
+			spe.Call(blocked(shape), corner, pitchC, a+i*rowStep, pitchA, b+j*pitchB, pitchB, part.k/2)
+		}
+	}
+}

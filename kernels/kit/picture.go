@@ -1,0 +1,132 @@
+package kit
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/internal/arrays"
+	"github.com/cellbench/cellbench/internal/images"
+)
+
+// MaxChannels is the most planes that an image file has: red, green, blue and alpha.
+const MaxChannels = images.MaxChannels
+
+// IsArray reports whether a path ends in .npy.
+func IsArray(path string) bool { return arrays.IsArray(path) }
+
+// IsImage reports whether a path has the extension of PNG, JPEG, TIFF, PGM or PPM.
+func IsImage(path string) bool { return images.IsImage(path) }
+
+// A Picture describes planes of samples, from an image file, from an array or made
+// up. [LoadPicture] and [SavePicture] hold the samples plane after plane, and
+// row by row. An output that is saved as its input's Picture keeps that one's form.
+type Picture struct {
+	Width, Height, Planes int
+	// Maxval is the brightest sample of an image file. It is 0 for an array.
+	Maxval int
+	// PlanesLast gives its array the shape rows x columns x planes, and not planes
+	// x rows x columns. A single plane has no such axis, unless its file had one.
+	PlanesLast bool
+
+	array *Array        // its file, if that is an array
+	image *images.Image // its file, if that is an image and has not been loaded
+}
+
+// OpenImage reads an image file, whose format it tells from the contents.
+func OpenImage(path string) (*Picture, error) {
+	m, err := images.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Picture{Width: m.Width, Height: m.Height, Planes: len(m.Channels()), Maxval: m.Maxval, image: m}, nil
+}
+
+// PictureOf sees an array as a row, a plane or a stack of planes. For a stack,
+// planesLast says which axis counts them.
+func PictureOf(a *Array, planesLast bool) (*Picture, error) {
+	p := &Picture{Height: 1, Planes: 1, array: a}
+	switch shape := a.Shape; {
+	case len(shape) == 1:
+		p.Width = shape[0]
+	case len(shape) == 2:
+		p.Height, p.Width = shape[0], shape[1]
+	case len(shape) == 3 && planesLast:
+		p.Height, p.Width = shape[0], shape[1]
+		p.Planes = shape[2]
+		p.PlanesLast = true
+	case len(shape) == 3:
+		p.Planes = shape[0]
+		p.Height, p.Width = shape[1], shape[2]
+	default:
+		return nil, fmt.Errorf("%s has the shape %v; give a row, a plane or a stack of planes", a.Path, shape)
+	}
+	return p, nil
+}
+
+// Area is the number of samples in a plane.
+func (p *Picture) Area() int { return p.Width * p.Height }
+
+// LoadPicture returns the samples of a picture's file, and refuses what
+// [LoadFinite] does. T must hold an image's Maxval. A picture can be loaded once.
+func LoadPicture[T Real](p *Picture) ([]T, error) {
+	if p.array != nil {
+		samples, err := LoadFinite[T](p.array)
+		if err == nil && p.PlanesLast {
+			samples = Transposed(samples, p.Planes)
+		}
+		return samples, err
+	}
+	if p.image == nil {
+		return nil, fmt.Errorf("the picture of %d x %d has no file, or has been loaded", p.Width, p.Height)
+	}
+	samples := make([]T, 0, p.Planes*p.Area())
+	for _, plane := range p.image.Channels() {
+		for _, v := range plane {
+			samples = append(samples, T(v))
+		}
+	}
+	p.image = nil // so that the samples are not held twice
+	return samples, nil
+}
+
+// CheckName refuses a path that SavePicture could not write. It passes "", which
+// is no output.
+func (p *Picture) CheckName(path string) error {
+	switch {
+	case !IsImage(path):
+		return CheckArrayName(path)
+	case p.Planes > MaxChannels:
+		return fmt.Errorf("%s cannot hold %d planes; use a .npy file", path, p.Planes)
+	}
+	return images.CheckWritable(path, p.Width, p.Height, p.Planes)
+}
+
+// SavePicture writes samples, whole or not at all, in the format that the path
+// names. An image file gets them rounded, and clipped to lie from 0 to Maxval.
+func SavePicture[T Real](path string, p *Picture, samples []T) error {
+	if !IsImage(path) {
+		if p.PlanesLast {
+			samples = Transposed(samples, p.Area())
+		}
+		return Save(path, samples, p.shape()...)
+	}
+	m := images.New(p.Width, p.Height, p.Planes, p.Maxval)
+	for i, plane := range m.Channels() {
+		for j, v := range samples[i*p.Area():][:p.Area()] {
+			plane[j] = uint16(min(max(float64(v)+0.5, 0), float64(p.Maxval)))
+		}
+	}
+	return images.Write(path, m)
+}
+
+// shape is that of the picture as an array.
+func (p *Picture) shape() []int {
+	switch {
+	case p.array != nil:
+		return p.array.Shape
+	case p.Planes == 1:
+		return []int{p.Height, p.Width}
+	case p.PlanesLast:
+		return []int{p.Height, p.Width, p.Planes}
+	}
+	return []int{p.Planes, p.Height, p.Width}
+}

@@ -1,0 +1,187 @@
+package warpcell
+
+import (
+	"image"
+	"math"
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/warp"
+)
+
+const (
+	pixelBytes = 2
+	quadPixels = 16 / pixelBytes
+	linePixels = cellmodel.Line / pixelBytes
+
+	// longestSide is that of any extent box. Within it, single precision
+	// holds a position to 2^-16 of a pixel, however large the image is.
+	longestSide = 256 - quadPixels
+	// slack widens a box by more than any variant's rounding can move a position.
+	slack = 1.0 / 256
+	// steepest is how much w may grow across a block.
+	steepest = 1.25
+
+	// A source buffer has a margin at each end, where a partial block reads
+	// the pixels that it then masks.
+	margin = (longestSide + quadPixels + linePixels) * pixelBytes
+)
+
+// A block is the part of a tile that one call of a routine fills. It is a whole
+// tile unless that tile's extent box is too large. Its columns are either whole
+// quadwords or a single one.
+type block struct {
+	image.Rectangle
+	// box holds every source pixel that the block blends; it may overhang the source.
+	box image.Rectangle
+	// local maps from the block's corner to the box's origin, with w = 1 at that corner.
+	local warp.Matrix
+}
+
+// origin is the source pixel that a routine counts from: the start of a quadword.
+func (b *block) origin() image.Point { return image.Pt(b.box.Min.X&^(quadPixels-1), b.box.Min.Y) }
+
+// widen moves a rectangle's sides out to multiples of a power of two.
+func widen(r image.Rectangle, unit int) image.Rectangle {
+	r.Min.X &^= unit - 1
+	r.Max.X = (r.Max.X + unit - 1) &^ (unit - 1)
+	return r
+}
+
+// A plan cuts tiles into blocks.
+type plan struct {
+	design *design
+	matrix warp.Matrix
+	source image.Rectangle
+
+	// These describe the latest tile.
+	blocks []block
+	gaps   bool // some of it lies outside the source, and in no block
+	boxes  int  // that were worked out
+}
+
+// cut plans one tile.
+func (p *plan) cut(tile image.Rectangle) {
+	p.blocks = p.blocks[:0]
+	p.gaps = false
+	p.boxes = 0
+	p.divide(tile)
+}
+
+// A corner is the homogeneous source position of a corner pixel.
+type corner struct{ xh, yh, w float64 }
+
+// corners are top left, top right, bottom left and bottom right.
+type corners [4]corner
+
+func (p *plan) project(x, y int) corner {
+	xh, yh, w := p.matrix.Project(float64(x), float64(y))
+	return corner{xh, yh, w}
+}
+
+// divide halves a rectangle until each part misses the source or has a box that
+// fits. That ends at single pixels at the latest, whose box is 3 x 3 at most.
+func (p *plan) divide(r image.Rectangle) {
+	p.boxes++
+	left, right := r.Min.X, r.Max.X-1
+	top, bottom := r.Min.Y, r.Max.Y-1
+	c := corners{p.project(left, top), p.project(right, top), p.project(left, bottom), p.project(right, bottom)}
+	if p.misses(&c, 1) && p.misses(&c, -1) {
+		p.gaps = true
+		return
+	}
+	box, ok := c.box()
+	switch {
+	case ok && box.Overlaps(p.source) && p.design.fits(box):
+		p.add(r, box, c[0])
+	case ok && !box.Overlaps(p.source) || r.Dx()*r.Dy() == 1:
+		p.gaps = true
+	case r.Dx() == 1 || r.Dy() > 1 && c.taller():
+		y := r.Min.Y + half(r.Dy())
+		p.divide(image.Rect(r.Min.X, r.Min.Y, r.Max.X, y))
+		p.divide(image.Rect(r.Min.X, y, r.Max.X, r.Max.Y))
+	case r.Dx() > quadPixels:
+		x := r.Min.X + half(r.Dx())
+		p.divide(image.Rect(r.Min.X, r.Min.Y, x, r.Max.Y))
+		p.divide(image.Rect(x, r.Min.Y, r.Max.X, r.Max.Y))
+	default:
+		for x := r.Min.X; x < r.Max.X; x++ {
+			p.divide(image.Rect(x, r.Min.Y, x+1, r.Max.Y))
+		}
+	}
+}
+
+// half is the largest power of two below n.
+func half(n int) int { return 1 << (bits.Len(uint(n-1)) - 1) }
+
+// misses reports whether all the pixels whose w has the given sign lie beyond
+// one edge of the source. Each edge is a straight line in the output, so the
+// corners decide, even across a horizon.
+func (p *plan) misses(c *corners, sign float64) bool {
+	width, height := float64(p.source.Dx()), float64(p.source.Dy())
+	var ahead, left, right, top, bottom bool // some corner is on the inner side
+	for _, c := range c {
+		xh, yh := sign*c.xh, sign*c.yh
+		w := sign * c.w
+		ahead = ahead || w > 0
+		left = left || xh > -w
+		right = right || xh < width*w
+		top = top || yh > -w
+		bottom = bottom || yh < height*w
+	}
+	return !(ahead && left && right && top && bottom)
+}
+
+// gentle reports whether w keeps its sign and nearly its size.
+func (c *corners) gentle() bool {
+	least := min(c[0].w, c[1].w, c[2].w, c[3].w)
+	most := max(c[0].w, c[1].w, c[2].w, c[3].w)
+	return least > 0 && most <= steepest*least || most < 0 && least >= steepest*most
+}
+
+// box returns the extent box, unless single precision could not cover it.
+func (c *corners) box() (box image.Rectangle, ok bool) {
+	left, right := math.Inf(1), math.Inf(-1)
+	top, bottom := math.Inf(1), math.Inf(-1)
+	for _, c := range c {
+		x, y := c.xh/c.w, c.yh/c.w
+		left, right = min(left, x), max(right, x)
+		top, bottom = min(top, y), max(bottom, y)
+	}
+	if !c.gentle() || !(max(-left, -top, right, bottom) < 1<<30) {
+		return box, false
+	}
+	box = image.Rect(floor(left-slack), floor(top-slack), floor(right+slack)+2, floor(bottom+slack)+2)
+	return box, max(box.Dx(), box.Dy()) <= longestSide
+}
+
+func floor(v float64) int { return int(math.Floor(v)) }
+
+// taller reports whether going down the rectangle changes more than going
+// across: in w near a horizon, and otherwise in source position.
+func (c *corners) taller() bool {
+	change := func(a, b corner) float64 { return math.Abs(a.w - b.w) }
+	if c.gentle() {
+		change = func(a, b corner) float64 { return math.Abs(a.xh/a.w-b.xh/b.w) + math.Abs(a.yh/a.w-b.yh/b.w) }
+	}
+	return change(c[0], c[2]) >= change(c[0], c[1])
+}
+
+func (p *plan) add(r, box image.Rectangle, first corner) {
+	b, m := block{Rectangle: r, box: box}, &p.matrix
+	ox, oy := float64(b.origin().X), float64(b.origin().Y)
+	b.local[2] = first.xh/first.w - ox
+	b.local[5] = first.yh/first.w - oy
+	b.local[8] = 1
+	// Along a side of one pixel the steps stay zero: they may be of any size,
+	// and the spare lanes of a vector must not leave the box.
+	for axis, length := range [...]int{r.Dx(), r.Dy()} {
+		if length > 1 {
+			dw := m[6+axis] / first.w
+			b.local[axis] = m[axis]/first.w - ox*dw
+			b.local[3+axis] = m[3+axis]/first.w - oy*dw
+			b.local[6+axis] = dw
+		}
+	}
+	p.blocks = append(p.blocks, b)
+}
