@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -130,6 +131,35 @@ func TestFastAgreesWithExact(t *testing.T) {
 			if math.Abs(miss) > 0.01 || fast.Instructions != exact.Instructions {
 				t.Errorf("fast mode gives %g s and %d instructions, and exact mode %g s and %d",
 					fast.Seconds, fast.Instructions, exact.Seconds, exact.Instructions)
+			}
+		})
+	}
+}
+
+func TestFastAgreesOnHardCases(t *testing.T) {
+	text, err := os.ReadFile("testdata/hard-to-sample.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	memo := new(cellmodel.Memo)
+	_, names, _ := strings.Cut(string(text), "\n") // after the comment
+	for name := range strings.FieldsSeq(names) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e, err := Parse(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			seconds := func(allDMA bool) float64 {
+				options := cellmodel.Options{Mode: cellmodel.Fast, AllDMA: allDMA, Memo: memo}
+				r, err := kernels.Run(t.Context(), e, kernels.Options{Options: options})
+				if err != nil {
+					t.Fatal(err)
+				}
+				return r.Seconds
+			}
+			if sampled, whole := seconds(false), seconds(true); math.Abs(sampled/whole-1) > 0.01 {
+				t.Errorf("it takes %g s, and with all its DMA simulated %g s", sampled, whole)
 			}
 		})
 	}

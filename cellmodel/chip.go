@@ -52,6 +52,8 @@ func (m Mode) String() string {
 type Options struct {
 	Mode      Mode
 	Placement Placement
+	// AllDMA keeps fast mode from skipping any DMA, so that it gives exact mode's time to the cycle.
+	AllDMA bool
 	// Memo lets fast runs share the cycles of their routines.
 	Memo *Memo
 	// Timeline, if set, records every span. All DMA is simulated until it is full.
@@ -109,7 +111,7 @@ func New(m machine.Machine, options Options) *Chip {
 	c.spes = make([]*SPE, c.Machine.SPEs())
 	if c.Profile != nil {
 		c.profiler = newProfiler()
-	} else if c.Mode == Fast {
+	} else if c.Mode == Fast && !c.AllDMA {
 		c.fast = fast.New()
 	}
 	if c.Memo == nil || c.Profile != nil { // a profile must see each routine run
@@ -139,6 +141,16 @@ func (c *Chip) Instructions() int64 { return c.hardware.Instructions }
 // Executed is the number of SPU instructions that were really executed, which
 // in fast mode is far fewer than the program's.
 func (c *Chip) Executed() int64 { return c.hardware.Executed }
+
+// ShouldSimulateAll reports whether a fast run, which gave a region, is better
+// done again with [Options.AllDMA]. SPEs that compete with small commands can settle
+// into several rhythms, a few percent apart, and a skip may move them from one to
+// another. That risk is not worth taking where all the DMA takes about a second.
+func (c *Chip) ShouldSimulateAll(r Region) bool {
+	const smallCommand, fewCommands = 8, 3_000_000 // in bus requests; in all
+	total := r.Total()
+	return c.fast != nil && c.fast.Nudged() && total.Requests < smallCommand*total.Commands && total.Commands < fewCommands
+}
 
 // Routines lists the routines that any SPE loaded, in the order of first use.
 func (c *Chip) Routines() []*asm.Routine { return c.routines }

@@ -194,6 +194,22 @@ func TestFastModeSkipsNothingWhileATimelineRecords(t *testing.T) {
 	}
 }
 
+func TestAShortContendedRunIsBetterSimulatedInFull(t *testing.T) {
+	program := longPrograms["long rounds"]
+	for allDMA, want := range map[bool]bool{false: true, true: false} {
+		c := newChip(t, "qs20", Options{Mode: Fast, AllDMA: allDMA})
+		ea := c.Alloc(8 << 20)
+		var region Region
+		err := c.Run(t.Context(), func(p *PPE) {
+			program(p, ea)
+			region = p.Offloaded(2)
+		})
+		if got := c.ShouldSimulateAll(region); err != nil || got != want {
+			t.Errorf("with AllDMA %t: %t, %v", allDMA, got, err)
+		}
+	}
+}
+
 func TestRunsAreIdentical(t *testing.T) {
 	program := longPrograms["phases with signals between"]
 	first, _ := simulate(t, program, Options{Mode: Fast})

@@ -13,7 +13,7 @@ import (
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	"github.com/cellbench/cellbench/cellmodel/disasm"
 	"github.com/cellbench/cellbench/cellmodel/listing"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 	spuobject "github.com/cellbench/cellbench/cellmodel/object"
@@ -178,7 +178,7 @@ func (c *timingCmd) export(e *env, images []*spuobject.Image) error {
 	}
 	switch strings.ToLower(filepath.Ext(c.Export)) {
 	case ".s", ".asm":
-		return files.Write(c.Export, func(w io.Writer) error { return asmtext.Write(w, images[0]) })
+		return files.Write(c.Export, func(w io.Writer) error { return disasm.Write(w, images[0]) })
 	case ".elf":
 		return files.Write(c.Export, images[0].WriteELF)
 	}

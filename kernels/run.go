@@ -210,6 +210,12 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 		return err
 	}
 	outcome, err := Simulate(ctx, chip, offload)
+	if err == nil && options.Timeline == nil && chip.ShouldSimulateAll(outcome.Region) {
+		options.AllDMA = true
+		err = r.simulate(ctx, problem, options)
+		r.HostSeconds += chip.HostTime().Seconds()
+		return err
+	}
 	r.Mode, r.Region, r.Metrics = options.Mode.String(), outcome.Region, outcome.Metrics
 	r.Seconds, r.HostSeconds = e.Machine.Seconds(r.Region.Cycles()), chip.HostTime().Seconds()
 	r.Routines, r.Instructions = chip.Routines(), chip.Instructions()

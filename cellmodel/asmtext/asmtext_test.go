@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/cellmodel/disasm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
@@ -217,7 +218,7 @@ func TestLongChainsOfDefinitions(t *testing.T) {
 
 func printsBack(t *testing.T, m *object.Image) {
 	var text strings.Builder
-	if err := Write(&text, m); err != nil {
+	if err := disasm.Write(&text, m); err != nil {
 		t.Fatal(err)
 	}
 	if again := assemble(t, text.String()); !bytes.Equal(again.Bytes, m.Bytes) || again.Entry != m.Entry {

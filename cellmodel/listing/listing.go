@@ -11,7 +11,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	"github.com/cellbench/cellbench/cellmodel/disasm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
@@ -79,7 +79,7 @@ type analysis struct {
 // Analyse lists each routine of an image.
 func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 	a := &analysis{image: m, timing: timing, tracer: newTracer(m, timing)}
-	printer := asmtext.NewPrinter(m)
+	printer := disasm.NewPrinter(m)
 	var routines []*Routine
 	for start := 0; start < len(m.Bytes); {
 		if !m.IsCode(start) {
@@ -106,7 +106,7 @@ func routineEnd(m *object.Image, start int) int {
 }
 
 // newRoutine lists the instructions between two addresses, without their cycles.
-func newRoutine(m *object.Image, printer *asmtext.Printer, start, end int) *Routine {
+func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routine {
 	n := (end - start) / 4
 	r := &Routine{
 		Name:   m.Routine(start).Name,

@@ -54,7 +54,7 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 	stride := cellmodel.RoundUp(s.Size, cellmodel.Line)
 	// There are enough commands for the start and the end to count for little.
 	commands := max(32, (256<<10)/stride)
-	chip := cellmodel.New(m, cellmodel.Options{Mode: cellmodel.Fast})
+	chip := cellmodel.New(m, cellmodel.Options{Mode: cellmodel.Fast, AllDMA: true})
 	parts := make([]cellmodel.EA, s.SPEs)
 	for spe := range parts {
 		parts[spe] = chip.Alloc(commands * stride)

@@ -63,6 +63,9 @@ func New() *Sampler { return &Sampler{window: 1, scale: 1} }
 // Requests counts the bus requests that have been simulated.
 func (s *Sampler) Requests() int64 { return s.requests }
 
+// Nudged reports whether DMA has been skipped in a run whose SPEs get in each other's way.
+func (s *Sampler) Nudged() bool { return s.contended && s.horizon > 0 }
+
 // WorthSkipping reports whether the run has cost the host enough.
 func (s *Sampler) WorthSkipping() bool {
 	if s.contended {

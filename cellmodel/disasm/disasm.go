@@ -1,4 +1,5 @@
-package asmtext
+// Package disasm turns an image back into assembly source.
+package disasm
 
 import (
 	"bufio"
@@ -7,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
@@ -76,12 +78,12 @@ func (p *Printer) inside(address int) bool {
 // labelFor turns any name into one that the assembler reads as a plain symbol.
 func labelFor(name string) string {
 	name = strings.Map(func(r rune) rune {
-		if r < 0x80 && r != '$' && inName(byte(r)) {
+		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.') {
 			return r
 		}
 		return '_'
 	}, name)
-	if name == "" || name[0] == '.' || isDigit(name[0]) {
+	if name == "" || name[0] == '.' || unicode.IsDigit(rune(name[0])) {
 		return "_" + name
 	}
 	return name
