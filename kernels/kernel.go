@@ -56,6 +56,8 @@ type Extra struct {
 	// Writes says that the value names a file that the kernel writes, which is
 	// then kept from overwriting an input. Any other value decides the result.
 	Writes bool
+	// NeedsNoData says that fast mode can write that file too.
+	NeedsNoData bool
 }
 
 // A Key is one part of an experiment's name.
@@ -148,7 +150,8 @@ type SavedProblem interface {
 
 // An ExtraSaver writes further files, which its request's Extras name.
 type ExtraSaver interface {
-	// SaveExtras is called once the output is verified.
+	// SaveExtras is called once the output is verified. In fast mode it is called
+	// only if the request has an extra that NeedsNoData.
 	SaveExtras() error
 }
 

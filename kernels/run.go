@@ -136,7 +136,9 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	if saver, ok := problem.(ExtraSaver); ok && r.Verified {
+	needsNoData := func(extra Extra) bool { return extra.NeedsNoData && request.Extras[extra.Name] != "" }
+	canSave := r.Verified || slices.ContainsFunc(e.Kernel.Extras, needsNoData)
+	if saver, ok := problem.(ExtraSaver); ok && canSave {
 		if err := saver.SaveExtras(); err != nil {
 			return nil, err
 		}

@@ -7,125 +7,46 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/bic"
-	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
-// codeCost names the PPE's time in the program's own code.
-const codeCost = "ppe"
-
-// A multiplier is a bic.Multiplier whose products run on the SPEs.
-//
-// The thesis forks and joins for each call. Training has two SPE programs, so it
-// also makes contexts for each; projection makes them once. The tuned variant's
-// threads stay resident.
-type multiplier struct {
-	ppe          *cellmodel.PPE
-	variant      string
-	spes         int
-	training     bool
-	haveContexts bool // that the next call can use
-	plans        map[planKey]*gemmcell.Plan
+// An offload is the whole recogniser. Its PPE code makes each product's operands
+// from earlier results, so main memory is allocated, filled and read as it runs.
+type offload struct {
+	problem *problem
+	// work is the PPE's program. It only follows the workloads, until Put gives it faces.
+	work func(*multiplier) error
 }
 
-// A planKey names the memory of a product. Calls share it, but a call's products do not.
-type planKey struct {
-	bic.Shape
-	index int // among its call's products
-}
-
-// Begin charges for all that the workload leaves to the PPE.
-func (m *multiplier) Begin(w bic.Workload) {
-	machine := &m.ppe.Chip().Machine
-	order := float64(w.EigenOrder)
-	loopsNs := float64(w.Elements) * machine.PPE.ElementNs
-	eigenNs := order * order * order * machine.PPE.EigenNs
-	m.ppe.Work(codeCost, machine.Cycles(loopsNs+eigenNs))
-	m.training = w.Training
-}
-
-func (m *multiplier) Multiply(products ...bic.Product) error {
-	chip := m.ppe.Chip()
-	plans := make([]*gemmcell.Plan, len(products))
-	for i, p := range products {
-		plans[i] = m.plan(planKey{p.Shape(), i})
-		plans[i].A.Put(chip, p.A)
-		plans[i].B.Put(chip, p.B)
-	}
-	m.run(plans)
-	for i, p := range products {
-		plans[i].Get(chip, p.C)
-	}
-	return nil
-}
-
-// follow makes a workload's calls with no operands, which takes the same time.
-func (m *multiplier) follow(w bic.Workload) {
-	m.Begin(w)
-	for _, step := range w.Steps {
-		for range m.ppe.Repeat(step.Times, 1) {
-			for _, call := range step.Calls {
-				plans := make([]*gemmcell.Plan, len(call.Products))
-				for i, shape := range call.Products {
-					plans[i] = m.plan(planKey{shape, i})
-				}
-				m.run(plans)
-			}
+func (p *problem) Plan(*cellmodel.Chip) (kernels.Offload, error) {
+	follow := func(m *multiplier) error {
+		for _, w := range Workloads(p.Experiment) {
+			m.follow(w)
 		}
+		return nil
 	}
+	return &offload{problem: p, work: follow}, nil
 }
 
-func (m *multiplier) plan(key planKey) *gemmcell.Plan {
-	if m.plans[key] == nil {
-		chip := m.ppe.Chip()
-		product := gemmcell.NewProduct(chip, key.M, key.N, key.K, key.Transposed, m.variant, m.spes)
-		m.plans[key] = product.Plan(chip)
-	}
-	return m.plans[key]
+func (o *offload) Put(*cellmodel.Chip) {
+	o.work = func(m *multiplier) error { return o.problem.compute(engine(m.variant, m)) }
 }
 
-// run offloads the products of one call.
-func (m *multiplier) run(plans []*gemmcell.Plan) {
-	resident := m.variant == "tuned"
-	if !m.haveContexts {
-		m.ppe.CreateContexts(m.spes)
-		if resident {
-			m.ppe.StartThreads(m.spes)
-		}
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	m := newMultiplier(ppe, o.problem.Experiment)
+	if err := o.work(m); err != nil {
+		ppe.Fail(err)
 	}
-	m.haveContexts = resident || !m.training
-	if resident { // each SPE is told what to do, and says when it is done
-		machine := &m.ppe.Chip().Machine
-		m.ppe.Work(cellmodel.ScheduleCost, machine.Cycles(2*float64(m.spes)*machine.PPE.MailboxNs))
-	}
-	gemmcell.Run(m.ppe, plans...)
+	return m.outcome()
 }
 
-// engine is how a variant trains and projects.
-func engine(variant string, m bic.Multiplier) bic.Engine {
-	return bic.Engine{Multiplier: m, Thesis: variant != "tuned"}
-}
-
-func newMultiplier(ppe *cellmodel.PPE, e kernels.Experiment) *multiplier {
-	return &multiplier{ppe: ppe, variant: e.Variant(), spes: e.SPEs(), plans: map[planKey]*gemmcell.Plan{}}
-}
-
-// outcome is the time of the whole program so far.
-func (o *multiplier) outcome() kernels.Outcome {
-	m := &o.ppe.Chip().Machine
-	products := o.ppe.Offloaded(o.spes)
-	return kernels.Outcome{
-		Region: products.Lasting(o.ppe.Now()),
-		Metrics: append([]kernels.Metric{
-			{Name: "spe-seconds", Value: m.Seconds(products.Cycles())},
-			{Name: codeCost + "-seconds", Value: m.Seconds(o.ppe.Stats().Costs[codeCost])},
-		}, gemmcell.Costs(o.ppe)...),
-	}
-}
+func (o *offload) Get(*cellmodel.Chip) {}
 
 // Run calls program with an Engine whose products are executed on the modelled
 // SPEs, with the variant, SPE count and machine of an experiment of Kernel. It
 // returns the modelled time of all that the Engine did.
-func Run(ctx context.Context, e kernels.Experiment, progress func(instructions int64), program func(bic.Engine) error) (kernels.Outcome, error) {
+func Run(
+	ctx context.Context, e kernels.Experiment, progress func(instructions int64), program func(bic.Engine) error,
+) (kernels.Outcome, error) {
 	chip := cellmodel.New(e.Machine, cellmodel.Options{Progress: progress})
 	var outcome kernels.Outcome
 	var failure error

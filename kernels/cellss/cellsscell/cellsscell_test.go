@@ -84,7 +84,8 @@ func TestVerifySeesOneWrongElement(t *testing.T) {
 	for _, name := range []string{"blocks=2", "case=sparselu/blocks=4"} {
 		p := kerneltest.Solve(t, Kernel, name, kernels.Options{})
 		c := p.(*problem).c
-		if c.set(70, 100, c.at(70, 100)+0.002); p.Verify() == nil {
+		c.set(70, 100, c.at(70, 100)+0.002)
+		if p.Verify() == nil {
 			t.Errorf("%s passes with a wrong element", name)
 		}
 	}
@@ -113,9 +114,14 @@ func TestFiles(t *testing.T) {
 			t.Errorf("%s gives %v, %v; want %v", keys, got, err, test.want)
 		}
 	}
-	kerneltest.Run(t, Kernel, "case=sparselu/blocks=2", kernels.Options{Extras: map[string]string{"graph": graph}})
-	if text, err := os.ReadFile(graph); !strings.HasSuffix(string(text), "\t1 -> 2;\n\t1 -> 3;\n\t2 -> 4;\n\t3 -> 4;\n\t4 -> 5;\n}\n") {
-		t.Errorf("the graph is %s%v", text, err)
+	for _, mode := range []cellmodel.Mode{cellmodel.Exact, cellmodel.Fast} {
+		os.Remove(graph)
+		options := kernels.Options{Options: cellmodel.Options{Mode: mode}, Extras: map[string]string{"graph": graph}}
+		kerneltest.Run(t, Kernel, "case=sparselu/blocks=2", options)
+		text, err := os.ReadFile(graph)
+		if !strings.HasSuffix(string(text), "\t1 -> 2;\n\t1 -> 3;\n\t2 -> 4;\n\t3 -> 4;\n\t4 -> 5;\n}\n") {
+			t.Errorf("in %v mode the graph is %s%v", mode, text, err)
+		}
 	}
 
 	huge := file("huge", 1, 1e30)

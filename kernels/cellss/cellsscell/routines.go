@@ -1,11 +1,14 @@
 package cellsscell
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
 
 // A block is side by side floats, row by row.
 const (
 	side       = 64
-	rowBytes   = 4 * side
+	rowBytes   = kit.Word * side
 	blockBytes = side * rowBytes
 	vectors    = side / 4 // in a row
 )
@@ -50,14 +53,15 @@ var routine = asm.Cached(func(key routineKey) *asm.Routine {
 		if !w.lower {
 			w.source = b.Arg()
 		}
-		if w.target = b.Arg(); w.lower {
+		w.target = b.Arg()
+		if w.lower {
 			w.source = b.Copy(w.target)
 		}
 		switch {
 		case key.variant == "reference":
-			w.loops(1)
+			w.loops(kit.Scalar)
 		case key.variant == "simd":
-			w.loops(4)
+			w.loops(kit.Vector)
 		case key.variant == "unrolled" || w.lower: // each row needs the one before
 			w.inRegisters(tile{rows: 1, vectors: vectors, unroll: 4})
 		case w.divides:
@@ -85,17 +89,15 @@ func (w *writer) eachRow(group int, body func()) {
 	}
 	w.Times(side/group, func() {
 		body()
-		w.advance(w.target, group*rowBytes)
+		kit.Advance(w.Builder, group*rowBytes, w.target)
 		if !w.divides {
-			w.advance(w.factors, group*rowBytes)
+			kit.Advance(w.Builder, group*rowBytes, w.factors)
 		}
 		if w.lower {
-			w.advance(w.i, group)
+			kit.Advance(w.Builder, group, w.i)
 		}
 	})
 }
-
-func (w *writer) advance(r asm.Reg, by int) { w.To(r).Add(r, by) }
 
 // update returns sum with a product added or subtracted. A dst of 0 is a new register.
 func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
@@ -108,28 +110,24 @@ func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
 // reciprocal refines the hardware's estimate by one Newton step.
 func (w *writer) reciprocal(x asm.Reg) asm.Reg {
 	y := w.Fi(x, w.Frest(x))
-	return w.Fma(w.Fnms(x, y, w.Float(1)), y, y)
+	residual := w.Fnms(x, y, w.Float(1))
+	return w.Fma(residual, y, y)
 }
 
 // add is the routine of y += x, on blocks.
 var add = asm.Cached(func(variant string) *asm.Routine {
+	s := kit.Pipelined
+	switch variant {
+	case "reference":
+		s = kit.Scalar
+	case "simd":
+		s = kit.Vector
+	}
 	return asm.Build("add", func(b *asm.Builder) {
 		x, y := b.Arg(), b.Arg()
-		loop, step := b.Pipeline, 16
-		if variant == "reference" || variant == "simd" {
-			loop = b.Times
-		}
-		if variant == "reference" {
-			step = 4
-		}
-		loop(blockBytes/step, func() {
-			if step == 4 {
-				b.StoreScalar(b.Fa(b.LoadScalar(0, x), b.LoadScalar(0, y)), 4, y)
-			} else {
-				b.Stqd(b.Fa(b.Lqd(0, x), b.Lqd(0, y)), 0, y)
-			}
-			b.To(x).Ai(x, step)
-			b.To(y).Ai(y, step)
+		s.Each(b, side*side, func() {
+			s.Store(b, b.Fa(s.Load(b, 0, x), s.Load(b, 0, y)), 0, y)
+			s.Next(b, 1, x, y)
 		})
 	})
 })

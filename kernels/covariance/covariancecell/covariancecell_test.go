@@ -99,14 +99,7 @@ func TestVerifyCatchesAWrongElement(t *testing.T) {
 		"samples=50/case=kendall",
 		"samples=70000/case=kendall",
 	} {
-		e, err := Kernel.Parse("covariance/machine=host/items=3/" + keys)
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, prepared, _ := kernels.Prepare(e, kernels.Options{})
-		p := prepared.(*problem)
-		native, _ := p.Native()
-		native.Run()
+		p := kerneltest.Solve(t, Kernel, "machine=host/items=3/"+keys, kernels.Options{}).(*problem)
 		p.c.Data[6] *= 1 + 1e-11
 		if p.Verify() == nil {
 			t.Errorf("%s passes", keys)

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// code is how a variant's loops are written.
+// code is how a variant's loops are written. They are on doubles, and unrolled into
+// separate sums, which no [kit.Style] describes.
 type code struct {
 	variant   string
 	lanes     int  // samples in a value
@@ -20,15 +22,17 @@ type code struct {
 	timing    isa.Timing
 }
 
-func (p *problem) codeFor(chip *cellmodel.Chip) code {
-	c := code{variant: p.Variant(), lanes: 2, unroll: 8, inline: p.Case() != "kendall", timing: chip.Machine.SPU.Timing()}
+func codeFor(e kernels.Experiment) code {
+	c := code{variant: e.Variant(), lanes: 2, unroll: 8, inline: e.Case() != "kendall", timing: e.Machine.SPU.Timing()}
 	switch c.variant {
 	case "reference":
-		c.lanes, c.unroll = 1, 1
+		c.lanes = 1
+		c.unroll = 1
 	case "simd":
 		c.unroll = 1
 	case "tuned":
-		c.inline, c.symmetric = true, !p.pearson
+		c.inline = true
+		c.symmetric = e.Case() != "pearson"
 	}
 	return c
 }
@@ -46,25 +50,26 @@ func (l loop) build(name string, write func(*asm.Builder)) *asm.Routine {
 	})
 }
 
-// A step is one value's turn in a loop.
-type step struct {
-	*asm.Builder
+// A value is one of those that a trip of a loop works on.
+type value struct {
+	b      *asm.Builder
 	index  int // in its trip
 	scalar bool
 	half   bool // the second lane is past the last sample
 }
 
-func (s step) load(p asm.Reg) asm.Reg {
-	if s.scalar {
-		return s.LoadScalar(0, p)
+// load reads the value, given the trip's pointer.
+func (v value) load(p asm.Reg) asm.Reg {
+	if v.scalar {
+		return v.b.LoadScalar(0, p)
 	}
-	return s.Lqd(s.index*quad, p)
+	return v.b.Lqd(v.index*kit.Quadword, p)
 }
 
 // trim clears a lane that is past the last sample.
-func (s step) trim(x asm.Reg) asm.Reg {
-	if s.half {
-		return firstLane(s.Builder, x)
+func (v value) trim(x asm.Reg) asm.Reg {
+	if v.half {
+		return firstLane(v.b, x)
 	}
 	return x
 }
@@ -72,81 +77,103 @@ func (s step) trim(x asm.Reg) asm.Reg {
 func firstLane(b *asm.Builder, x asm.Reg) asm.Reg { return b.Pick(x, x, 0, asm.Zero) }
 
 // each runs body on every value, and advances the pointers as it goes.
-func (l loop) each(b *asm.Builder, body func(step), pointers ...asm.Reg) {
+func (l loop) each(b *asm.Builder, pointers []asm.Reg, body func(value)) {
 	perTrip := l.lanes * l.unroll
 	trip := func(samples int) {
-		for i := 0; i*l.lanes < samples; i++ {
-			body(step{b, i, l.lanes == 1, (i+1)*l.lanes > samples})
+		for i := range kit.Pieces(samples, l.lanes) {
+			body(value{b: b, index: i, scalar: l.lanes == 1, half: (i+1)*l.lanes > samples})
 		}
 	}
 	b.Times(l.n/perTrip, func() {
 		trip(perTrip)
-		for _, p := range pointers {
-			b.To(p).Ai(p, perTrip*double)
-		}
+		kit.Advance(b, perTrip*double, pointers...)
 	})
 	trip(l.n % perTrip)
 }
 
-// sum gives fill a zero for each value of a trip to add to, and then adds those to
-// the two lanes at an address.
-func (l loop) sum(b *asm.Builder, at asm.Reg, twice bool, fill func(sums []asm.Reg)) {
+// newSums returns a zero for each value of a trip to add to.
+func (l loop) newSums(b *asm.Builder) []asm.Reg {
 	sums := make([]asm.Reg, l.unroll)
 	for i := range sums {
 		sums[i] = b.Il(0)
 	}
-	fill(sums)
-	for sums = slices.Clone(sums); len(sums) > 1; sums = sums[2:] {
-		sums = append(sums, b.Dfa(sums[0], sums[1]))
-	}
-	total := sums[0]
-	if l.lanes == 1 {
-		total = firstLane(b, total)
-	}
-	if twice {
-		total = b.Dfa(total, total)
-	}
-	b.Stqd(b.Dfa(b.Lqd(0, at), total), 0, at)
+	return sums
 }
+
+// total adds up a loop's sums in a tree, lane by lane.
+func (l loop) total(b *asm.Builder, sums []asm.Reg) asm.Reg {
+	queue := slices.Clone(sums)
+	for len(queue) > 1 {
+		queue = append(queue[2:], b.Dfa(queue[0], queue[1]))
+	}
+	if l.lanes == 1 {
+		return firstLane(b, queue[0])
+	}
+	return queue[0]
+}
+
+// addTo adds x to the two doubles at an address.
+func addTo(b *asm.Builder, at, x asm.Reg) { b.Stqd(b.Dfa(b.Lqd(0, at), x), 0, at) }
 
 // deviations sums the samples' differences from a mean.
 var deviations = asm.Cached(func(l loop) *asm.Routine {
 	return l.build("deviations", func(b *asm.Builder) {
-		at, x, mean := b.Arg(), b.Arg(), b.Lqd(0, b.Arg())
-		l.sum(b, at, false, func(sums []asm.Reg) {
-			l.each(b, func(s step) { b.To(sums[s.index]).Dfa(sums[s.index], s.trim(b.Dfs(s.load(x), mean))) }, x)
+		out := b.Arg()
+		x := b.Arg()
+		mean := b.Lqd(0, b.Arg())
+		sums := l.newSums(b)
+		l.each(b, []asm.Reg{x}, func(v value) {
+			sum := sums[v.index]
+			b.To(sum).Dfa(sum, v.trim(b.Dfs(v.load(x), mean)))
 		})
+		addTo(b, out, l.total(b, sums))
 	})
 })
 
 // correctMean adds the mean of n deviations to both lanes of a mean.
 var correctMean = asm.Cached(func(n int) *asm.Routine {
 	return asm.Build("mean", func(b *asm.Builder) {
-		mean, sum := b.Arg(), b.Lqd(0, b.Arg())
-		b.Stqd(b.Dfma(b.Lqd(0, mean), b.Dfa(sum, b.Rotqbyi(sum, double)), b.Double(1/float64(n))), 0, mean)
+		at := b.Arg()
+		sum := b.Lqd(0, b.Arg())
+		mean := b.Lqd(0, at)
+		bothLanes := b.Dfa(sum, b.Rotqbyi(sum, double))
+		b.Dfma(mean, bothLanes, b.Double(1/float64(n)))
+		b.Stqd(mean, 0, at)
 	})
 })
 
 // products is R's inner loop for Pearson, which takes off both means each time.
 var products = asm.Cached(func(l loop) *asm.Routine {
 	return l.build("pearson", func(b *asm.Builder) {
-		at, x, meanX, y, meanY := b.Arg(), b.Arg(), b.Lqd(0, b.Arg()), b.Arg(), b.Lqd(0, b.Arg())
-		l.sum(b, at, false, func(sums []asm.Reg) {
-			l.each(b, func(s step) { b.Dfma(sums[s.index], s.trim(b.Dfs(s.load(x), meanX)), b.Dfs(s.load(y), meanY)) }, x, y)
+		out := b.Arg()
+		x := b.Arg()
+		meanX := b.Lqd(0, b.Arg())
+		y := b.Arg()
+		meanY := b.Lqd(0, b.Arg())
+		sums := l.newSums(b)
+		l.each(b, []asm.Reg{x, y}, func(v value) {
+			dx := v.trim(b.Dfs(v.load(x), meanX))
+			dy := b.Dfs(v.load(y), meanY)
+			b.Dfma(sums[v.index], dx, dy)
 		})
+		addTo(b, out, l.total(b, sums))
 	})
 })
 
-type scaled struct {
+type scaledLoop struct {
 	loop
-	by float64
+	scale float64
 }
 
 // centre takes the mean from each sample, and scales what is left.
-var centre = asm.Cached(func(l scaled) *asm.Routine {
+var centre = asm.Cached(func(l scaledLoop) *asm.Routine {
 	return l.build("centre", func(b *asm.Builder) {
-		x, mean := b.Arg(), b.Lqd(0, b.Arg())
-		l.each(b, func(s step) { b.Stqd(s.trim(b.Dfm(b.Dfs(s.load(x), mean), b.Double(l.by))), s.index*quad, x) }, x)
+		x := b.Arg()
+		mean := b.Lqd(0, b.Arg())
+		l.each(b, []asm.Reg{x}, func(v value) {
+			scaled := b.Dfm(b.Dfs(v.load(x), mean), b.Double(l.scale))
+			b.Stqd(v.trim(scaled), v.index*kit.Quadword, x)
+		})
 	})
 })
 
@@ -166,29 +193,39 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 		name += ".twice"
 	}
 	return t.build(name, func(b *asm.Builder) {
-		at, rowX, rowY, colsX, colsY, rows := b.Arg(), b.Arg(), b.Arg(), b.Arg(), b.Arg(), b.Shape()
+		out := b.Arg()
+		rowX, rowY := b.Arg(), b.Arg()
+		columnsX, columnsY := b.Arg(), b.Arg()
+		rows := b.Shape()
 		signOf := func(x asm.Reg) asm.Reg {
 			if t.inline {
 				return sign(b, x)
 			}
 			return b.Call(signFunction(), x)
 		}
-		next := func(p asm.Reg) asm.Reg {
+		nextSample := func(p asm.Reg) asm.Reg { // in every lane
 			x := b.LoadScalar(0, p)
-			if b.To(p).Ai(p, double); t.lanes == 1 {
+			kit.Advance(b, double, p)
+			if t.lanes == 1 {
 				return x
 			}
 			return b.Pick(x, x, 0, 0)
 		}
-		t.sum(b, at, t.twice, func(sums []asm.Reg) {
-			b.Loop(rows, func() {
-				fromX, fromY, x, y := next(rowX), next(rowY), b.Copy(colsX), b.Copy(colsY)
-				t.each(b, func(s step) {
-					dx, dy := b.Dfs(fromX, s.load(x)), b.Dfs(fromY, s.load(y))
-					b.Dfma(sums[s.index], s.trim(signOf(dx)), signOf(dy))
-				}, x, y)
+		sums := t.newSums(b)
+		b.Loop(rows, func() {
+			fromX, fromY := nextSample(rowX), nextSample(rowY)
+			x, y := b.Copy(columnsX), b.Copy(columnsY)
+			t.each(b, []asm.Reg{x, y}, func(v value) {
+				dx := b.Dfs(fromX, v.load(x))
+				dy := b.Dfs(fromY, v.load(y))
+				b.Dfma(sums[v.index], v.trim(signOf(dx)), signOf(dy))
 			})
 		})
+		total := t.total(b, sums)
+		if t.twice {
+			total = b.Dfa(total, total)
+		}
+		addTo(b, out, total)
 	})
 })
 
@@ -199,38 +236,40 @@ func sign(b *asm.Builder, x asm.Reg) asm.Reg {
 	zeroWords := b.Ceqi(b.Andc(x, signBit), 0)
 	// Only the high word of the result is ever not zero.
 	zero := b.And(zeroWords, b.Shlqbyi(zeroWords, 4))
-	return b.Andc(b.Selb(b.Double(1), x, signBit), zero)
+	plusOrMinusOne := b.Selb(b.Double(1), x, signBit)
+	return b.Andc(plusOrMinusOne, zero)
 }
 
 var signFunction = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("sign", func(b *asm.Builder) { b.Result(sign(b, b.Arg())) })
 })
 
-// clearSums zeroes two sums a trip.
+// clearSums zeroes two sums per trip.
 var clearSums = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("clear", func(b *asm.Builder) {
 		sums, trips := b.Arg(), b.Shape()
 		b.Loop(trips, func() {
 			b.Stqd(b.Word(0), 0, sums)
-			b.Stqd(b.Word(0), quad, sums)
-			b.To(sums).Ai(sums, 2*quad)
+			b.Stqd(b.Word(0), kit.Quadword, sums)
+			kit.Advance(b, 2*kit.Quadword, sums)
 		})
 	})
 })
 
-// finishSums adds the lanes of two sums a trip, and scales them.
+// finishSums adds the lanes of two sums per trip, and scales them.
 var finishSums = asm.Cached(func(scale float64) *asm.Routine {
 	return asm.Build("finish", func(b *asm.Builder) {
-		out, sums, trips := b.Arg(), b.Arg(), b.Shape()
+		out, sums := b.Arg(), b.Arg()
+		trips := b.Shape()
 		b.Loop(trips, func() {
-			x, y := b.Lqd(0, sums), b.Lqd(quad, sums)
+			x, y := b.Lqd(0, sums), b.Lqd(kit.Quadword, sums)
 			both := b.Dfa(b.Pick(x, y, 0, 2), b.Pick(x, y, 1, 3))
 			if scale != 1 {
 				both = b.Dfm(both, b.Double(scale))
 			}
 			b.Stqd(both, 0, out)
-			b.To(sums).Ai(sums, 2*quad)
-			b.To(out).Ai(out, quad)
+			kit.Advance(b, 2*kit.Quadword, sums)
+			kit.Advance(b, kit.Quadword, out)
 		})
 	})
 })

@@ -13,7 +13,7 @@ import (
 // Verify checks every element against the host's fast code. Where that code made the
 // output, it checks some items by a method that shares nothing with it.
 func (p *problem) Verify() error {
-	if p.OnHost() && p.Variant() == "tuned" {
+	if p.tunedOnHost() {
 		return p.spotCheck()
 	}
 	all := spread(p.items, p.items)

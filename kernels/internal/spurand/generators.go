@@ -14,7 +14,7 @@ import (
 // Every routine makes or takes one block of words.
 const (
 	Block      = rng.StateWords
-	BlockBytes = 4 * Block
+	BlockBytes = kit.Word * Block
 )
 
 // A Generator is a routine with the state that it starts from. The routine
@@ -24,28 +24,33 @@ type Generator struct {
 	State   []uint32 // at most two blocks
 }
 
-// Seeded is a generator whose state is in main memory.
-type Seeded struct {
-	routine *asm.Routine
-	state   cellmodel.EA
-	bytes   int
+// Placed is a generator whose state has a place in main memory.
+type Placed struct {
+	Generator
+	at cellmodel.EA
 }
 
-// Put copies the state to main memory, for one SPE.
-func (g Generator) Put(chip *cellmodel.Chip, spe int) Seeded {
-	bytes := 4 * len(g.State)
-	s := Seeded{routine: g.Routine, state: chip.Alloc(bytes), bytes: bytes}
-	chip.Place(s.state, s.bytes, spe)
-	cellmodel.Put(chip, s.state, g.State)
-	return s
+// stateTag is the tag with which a state is fetched.
+const stateTag cellmodel.Tag = 0
+
+func (g Generator) stateBytes() int { return len(g.State) * kit.Word }
+
+// Place allocates memory for the state, near one SPE.
+func (g Generator) Place(chip *cellmodel.Chip, spe int) Placed {
+	at := chip.Alloc(g.stateBytes())
+	chip.Place(at, g.stateBytes(), spe)
+	return Placed{g, at}
 }
+
+// Put copies the state to main memory.
+func (g Placed) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, g.at, g.State) }
 
 // Start fetches the state, and returns the function that fills a block.
-func (s Seeded) Start(spe *cellmodel.SPE) (fill func(block int)) {
-	state := spe.Alloc(2 * BlockBytes)
-	spe.Get(state, s.state, s.bytes, 0)
-	spe.Wait(0)
-	return func(block int) { spe.Call(s.routine, state, block) }
+func (g Placed) Start(spe *cellmodel.SPE) (fill func(block int)) {
+	state := kit.NewBuffer(spe, 2*BlockBytes, stateTag)
+	state.Get(g.at, g.stateBytes())
+	state.Wait()
+	return func(block int) { spe.Call(g.Routine, state.LS, block) }
 }
 
 // MT goes on from a generator that has made whole blocks.
@@ -65,9 +70,11 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 		b.Times(3, func() {
 			s.Each(b, Block/3, func() {
 				next := s.Load(b, 1, x)
-				y := b.Rotmi(b.Selb(next, s.Load(b, 0, x), b.Word(1<<31)), -1)
-				row := b.Andc(b.Word(rng.Twist), b.Ceqi(b.Andi(next, 1), 0))
-				y = b.Xor(b.Xor(y, s.Load(b, rng.Middle, x)), row)
+				joined := b.Selb(next, s.Load(b, 0, x), b.Word(1<<31))
+				y := b.Rotmi(joined, -1)
+				twistIfOdd := b.Andc(b.Word(rng.Twist), b.Ceqi(b.Andi(next, 1), 0))
+				y = b.Xor(y, s.Load(b, rng.Middle, x))
+				y = b.Xor(y, twistIfOdd)
 				s.Store(b, y, 0, x)
 				s.Store(b, y, Block, x)
 
@@ -122,25 +129,37 @@ func (x wide) times(b *asm.Builder, n uint64) wide {
 	y := constant(b, n)
 	swapped := b.Word(bits.RotateLeft32(uint32(n), 16)) // the halves of y's low word
 	half := b.Word(0xffff)
-	product := func(p, q asm.Reg) asm.Reg { return b.A(b.A(b.Mpyh(p, q), b.Mpyh(q, p)), b.Mpyu(p, q)) }
 	// The low words' product needs all 64 bits, and the cross terms only their low 32.
 	bottom := b.Mpyu(x.low, y.low)
 	first := b.A(b.Mpyu(x.low, swapped), b.Rotmi(bottom, -16))
 	second := b.Mpyhhau(b.And(first, half), x.low, swapped)
 	carried := b.Mpyhhau(b.A(b.Rotmi(first, -16), b.Rotmi(second, -16)), x.low, y.low)
-	cross := b.A(product(x.high, y.low), product(x.low, y.high))
+	cross := b.A(kit.Multiply(b, x.high, y.low), kit.Multiply(b, x.low, y.high))
 	return wide{high: b.A(carried, cross), low: b.Selb(b.Shli(second, 16), bottom, half)}
 }
 
-// Hammersley makes a set's points from the first on, two words each. Its state
-// is the first coordinate and index of each lane's point, and their strides.
+// Hammersley's state is the first coordinate and the index of each lane's point, and
+// the coordinate's stride. These are their offsets.
+const (
+	xHighAt = kit.Quadword * iota
+	xLowAt
+	indexAt
+	strideHighAt
+	strideLowAt
+	pointStateBytes
+)
+
+// Hammersley makes a set's points from the first on, two words each.
 func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
-	state, stride := make([]uint32, 5*4), uint64(style.Lanes())*set.Step()
+	stride := uint64(style.Lanes()) * set.Step()
+	state := make([]uint32, pointStateBytes/kit.Word)
 	for lane := range 4 {
 		x := uint64(first+lane) * set.Step()
-		for i, word := range []uint64{x >> 32, x, uint64(first + lane), stride >> 32, stride} {
-			state[4*i+lane] = uint32(word)
-		}
+		state[xHighAt/kit.Word+lane] = uint32(x >> 32)
+		state[xLowAt/kit.Word+lane] = uint32(x)
+		state[indexAt/kit.Word+lane] = uint32(first + lane)
+		state[strideHighAt/kit.Word+lane] = uint32(stride >> 32)
+		state[strideLowAt/kit.Word+lane] = uint32(stride)
 	}
 	return Generator{points(style), state}
 }
@@ -148,9 +167,9 @@ func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
 var points = asm.Cached(func(s kit.Style) *asm.Routine {
 	return asm.Build("hammersley."+s.String(), func(b *asm.Builder) {
 		state, out := b.Arg(), b.Arg()
-		x := wide{b.Lqd(0, state), b.Lqd(16, state)}
-		index := b.Lqd(32, state)
-		stride := wide{b.Lqd(48, state), b.Lqd(64, state)}
+		x := wide{b.Lqd(xHighAt, state), b.Lqd(xLowAt, state)}
+		index := b.Lqd(indexAt, state)
+		stride := wide{b.Lqd(strideHighAt, state), b.Lqd(strideLowAt, state)}
 		s.Each(b, Block/2, func() {
 			s.StorePairs(b, b.Copy(x.high), reverse(b, index), out)
 			b.To(x.high).A(b.A(x.high, stride.high), b.Cg(x.low, stride.low))
@@ -158,9 +177,9 @@ var points = asm.Cached(func(s kit.Style) *asm.Routine {
 			b.To(index).Ai(index, s.Lanes())
 			s.Next(b, 2, out)
 		})
-		b.Stqd(x.high, 0, state)
-		b.Stqd(x.low, 16, state)
-		b.Stqd(index, 32, state)
+		b.Stqd(x.high, xHighAt, state)
+		b.Stqd(x.low, xLowAt, state)
+		b.Stqd(index, indexAt, state)
 	})
 })
 

@@ -18,7 +18,7 @@ func TestNormalsEqualPlainGo(t *testing.T) {
 	}
 	for method := range rng.Method(len(rng.Methods)) {
 		for style := range kit.Style(len(kit.Variants)) {
-			o := Offload{Simulation: rng.Simulation{Paths: 20 * Block, Seed: 9, Method: method, Streams: 2}, Style: style}
+			o := MonteCarlo{Simulation: rng.Simulation{Paths: 20 * Block, Seed: 9, Method: method, Streams: 2}, Style: style}
 			o.Walk = func(w *Walker) {
 				var got [Block]float32
 				var want rng.Block
@@ -36,10 +36,8 @@ func TestNormalsEqualPlainGo(t *testing.T) {
 					}
 				}
 			}
-			o.Estimates = new([]rng.Estimate)
 			chip := cellmodel.New(m, cellmodel.Options{})
-			offload, _ := o.Plan(chip)
-			if _, err := kernels.Simulate(t.Context(), chip, offload); err != nil {
+			if _, err := kernels.Simulate(t.Context(), chip, o.Plan(chip)); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -51,13 +51,17 @@ type problem struct {
 	kernels.Experiment
 	option     option.Option
 	simulation rng.Simulation
-	prices     []rng.Estimate // one, once it has run
+	price      rng.Estimate
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
 	o := option.Option{
-		Spot: r.Float("spot"), Strike: r.Float("strike"), Rate: r.Float("rate"),
-		Volatility: r.Float("volatility"), Years: r.Float("years"), Put: r.Value("type") == "put",
+		Spot:       r.Float("spot"),
+		Strike:     r.Float("strike"),
+		Rate:       r.Float("rate"),
+		Volatility: r.Float("volatility"),
+		Years:      r.Float("years"),
+		Put:        r.Value("type") == "put",
 	}
 	if o.Width() > maxWidth {
 		return nil, fmt.Errorf("volatility times the root of years is %.3g, and past %d the price rests on "+
@@ -79,7 +83,7 @@ func (p *problem) Native() (kernels.Native, error) {
 	if p.Variant() == "reference" {
 		estimate = p.option.MonteCarloPlain
 	}
-	return kernels.Native{Run: func() { p.prices = []rng.Estimate{estimate(p.simulation)} }}, nil
+	return kernels.Native{Run: func() { p.price = estimate(p.simulation) }}, nil
 }
 
 // largest bounds the discounted payoff.
@@ -88,22 +92,10 @@ func (p *problem) largest() float64 {
 	return max(asset*math.Exp(farthest*p.option.Width()), cash)
 }
 
-func (p *problem) Verify() error {
-	exact, paths := p.option.BlackScholes(), p.simulation.Paths
-	scale := p.option.Spot + exact.Mean + exact.Deviation
-	check := spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*scale + p.unit()}
-	if err := check.Against(p.prices[0], paths); err != nil || paths > spurand.MaxReplay {
-		return err
-	}
-	// A point on the disc's rim may be accepted in one precision alone.
-	changed := min(10, float64(paths)/1000) * exact.Deviation
-	return check.Replayed(p.prices[0], p.option.MonteCarloPlain(p.simulation), paths, changed)
-}
-
 func (p *problem) Answers() []kernels.Metric {
 	return []kernels.Metric{
-		{Name: "price", Value: p.prices[0].Mean},
-		{Name: "standard-error", Value: p.prices[0].StandardError},
+		{Name: "price", Value: p.price.Mean},
+		{Name: "standard-error", Value: p.price.StandardError},
 		{Name: "black-scholes", Value: p.option.BlackScholes().Mean},
 	}
 }

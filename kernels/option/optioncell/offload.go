@@ -4,9 +4,7 @@ import (
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels"
-	"github.com/cellbench/cellbench/kernels/internal/spumath"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
 	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/rng"
@@ -32,7 +30,7 @@ func (p *problem) style() kit.Style {
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	asset, cash := p.option.Terms()
-	offload := spurand.Offload{
+	m := spurand.MonteCarlo{
 		Simulation: p.simulation,
 		Style:      p.style(),
 		Parameters: []float32{
@@ -40,14 +38,13 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 			float32(asset / p.unit()),
 			float32(cash/p.unit() + 0.5), // the half makes the truncation to a word round
 		},
-		Quantities: []spurand.Quantity{{Unit: p.unit(), Typical: max(asset+cash, 0)}},
+		Quantities: []spurand.Quantity{{Unit: p.unit(), Typical: max(asset+cash, 0), Estimate: &p.price}},
 		Walk:       p.walk,
 	}
 	if p.simulation.Method == rng.Polar && p.Value("without") == packing {
-		offload.Walk = p.walkUnpacked
+		m.Walk = p.walkUnpacked
 	}
-	offload.Estimates = &p.prices
-	return offload.Plan(chip)
+	return m.Plan(chip), nil
 }
 
 // walk draws an SPE's paths in batches.
@@ -70,49 +67,5 @@ func (p *problem) walkUnpacked(w *spurand.Walker) {
 	if left > 0 {
 		w.Normals(normals)
 		w.Call(payoffs(batch{style, left}), w.Sum(0), normals, w.Parameter(0))
-	}
-}
-
-type batch struct {
-	style kit.Style
-	paths int
-}
-
-// payoffs adds a batch's discounted payoffs to a sum.
-var payoffs = asm.Cached(func(t batch) *asm.Routine {
-	s := t.style
-	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {
-		sum, normals := b.Arg(), b.Arg()
-		payoff := loadPayoff(b, b.Arg())
-		spumath.Accumulate(b, s, sum, t.paths, func() asm.Reg {
-			z := s.Load(b, 0, normals)
-			s.Next(b, 1, normals)
-			return payoff(z)
-		})
-	})
-})
-
-// maskedPayoffs is payoffs for a whole block in which some pairs were rejected.
-var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
-	return asm.Build("payoffs.masked."+s.String(), func(b *asm.Builder) {
-		sum, normals := b.Arg(), b.Arg()
-		payoff := loadPayoff(b, b.Arg())
-		spumath.AccumulateSome(b, s, sum, spurand.Block, func() (x, keep asm.Reg) {
-			z := s.Load(b, 0, normals)
-			s.Next(b, 1, normals)
-			return payoff(z), spurand.Accepted(b, z)
-		})
-	})
-})
-
-// loadPayoff loads the option's parameters, and returns the code for a variate's
-// discounted payoff. Converting that to an unsigned word also takes a loss to zero.
-func loadPayoff(b *asm.Builder, parameters asm.Reg) func(z asm.Reg) asm.Reg {
-	width := b.Lqd(0, parameters)
-	asset := b.Lqd(16, parameters)
-	cash := b.Lqd(32, parameters)
-	return func(z asm.Reg) asm.Reg {
-		growth := spumath.Exp2(b, b.Fm(z, width))
-		return b.Cfltu(b.Fma(growth, asset, cash), 0)
 	}
 }

@@ -12,49 +12,67 @@ import (
 // bufferBytes is the most blocks that one DMA command moves, and whole bus lines.
 const bufferBytes = 6 * spurand.BlockBytes
 
+// An offload has each SPE make its share of the numbers. The routines are spurand's.
 type offload struct {
-	*problem
-	numbers    cellmodel.EA
-	runs       []run
-	generators []spurand.Seeded
+	problem *problem
+	numbers cellmodel.EA
+	parts   []part // by SPE
+}
+
+// A part is an SPE's generator, and the memory that it fills.
+type part struct {
+	generator spurand.Placed
+	at        cellmodel.EA
+	bytes     int
 }
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
-	o := &offload{problem: p, numbers: chip.Alloc(4 * p.n)}
-	for i := range p.SPEs() {
-		r := p.run(i)
-		o.runs = append(o.runs, r)
-		o.generators = append(o.generators, r.onSPU(kit.StyleOf(p.Experiment)).Put(chip, i))
-		chip.Place(o.numbers.Add(4*r.first), 4*(r.end-r.first), i)
+	o := &offload{problem: p, numbers: chip.Alloc(p.n * kit.Word)}
+	for spe := range p.SPEs() {
+		s := p.share(spe)
+		own := part{
+			generator: s.onSPU(kit.StyleOf(p.Experiment)).Place(chip, spe),
+			at:        o.numbers.Add(s.first * kit.Word),
+			bytes:     (s.end - s.first) * kit.Word,
+		}
+		chip.Place(own.at, own.bytes, spe)
+		o.parts = append(o.parts, own)
 	}
 	return o, nil
 }
 
-func (o *offload) Put(*cellmodel.Chip) {}
+func (o *offload) Put(chip *cellmodel.Chip) {
+	for _, own := range o.parts {
+		own.generator.Put(chip)
+	}
+}
 
-// Run has each SPE fill one buffer while the other is put.
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
-	return kernels.Outcome{Region: ppe.Offload(o.SPEs(), func(spe *cellmodel.SPE) {
-		r, fill := o.runs[spe.ID], o.generators[spe.ID].Start(spe)
-		buffers := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: bufferBytes})
-		total := 4 * (r.end - r.first)
-		for step := range kit.Pieces(total, bufferBytes) {
-			buffer := buffers.At(step)
-			bytes := min(bufferBytes, total-step*bufferBytes)
-			buffer.Wait()
-			for at := 0; at < bytes; at += spurand.BlockBytes {
-				fill(buffer.LS + at)
-			}
-			buffer.Put(o.numbers.Add(4*r.first+step*bufferBytes), bytes)
+	return kernels.Outcome{Region: ppe.Offload(len(o.parts), o.control)}
+}
+
+// control is an SPE's control code. It fills one buffer while the other is put.
+func (o *offload) control(spe *cellmodel.SPE) {
+	own := o.parts[spe.ID]
+	fill := own.generator.Start(spe)
+	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: bufferBytes})
+	for step := range kit.Pieces(own.bytes, bufferBytes) {
+		done := step * bufferBytes
+		bytes := min(bufferBytes, own.bytes-done)
+		buffer := out.At(step)
+		buffer.Wait()
+		for at := 0; at < bytes; at += spurand.BlockBytes {
+			fill(buffer.LS + at)
 		}
-	})}
+		buffer.Put(own.at.Add(done), bytes)
+	}
 }
 
 func (o *offload) Get(chip *cellmodel.Chip) {
 	var copied []uint32
-	o.output = func(first, n int) []uint32 {
+	o.problem.output = func(first, n int) []uint32 {
 		copied = slices.Grow(copied[:0], n)[:n]
-		cellmodel.Get(chip, o.numbers.Add(4*first), copied)
+		cellmodel.Get(chip, o.numbers.Add(first*kit.Word), copied)
 		return copied
 	}
 }

@@ -1,6 +1,7 @@
 package cellsscell
 
 import (
+	"slices"
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -22,12 +23,6 @@ type program struct {
 	call func(rt *cellss.Runtime, at layout)
 }
 
-// A layout is where a problem's matrices are. LU works in place, so its c is its a.
-type layout struct {
-	a, b, c resident
-	scratch cellmodel.EA // one block
-}
-
 func (p *problem) newProgram() program {
 	switch p.Case() {
 	case "sparselu":
@@ -41,7 +36,8 @@ func (p *problem) newProgram() program {
 // task declares a task with the experiment's duration, if it states one.
 func (p *problem) task(r *asm.Routine, params ...cellss.Param) *cellss.Task {
 	t := cellss.NewTask(r, params...)
-	if d, err := time.ParseDuration(p.Value("task")); err == nil {
+	if p.Value("task") != ownTime {
+		d, _ := time.ParseDuration(p.Value("task")) // parseTask has passed it
 		t.Cycles = p.Machine.Cycles(float64(d))
 	}
 	return t
@@ -63,7 +59,7 @@ func (at layout) eachTerm(n int, visit func(a, b, c cellmodel.EA)) {
 func (p *problem) matmul() program {
 	product := p.task(p.routine(multiplyAdd), in, in, inout)
 	call := func(rt *cellss.Runtime, at layout) {
-		at.eachTerm(p.a.n, func(a, b, c cellmodel.EA) { rt.Call(product, a, b, c) })
+		at.eachTerm(p.blocks, func(a, b, c cellmodel.EA) { rt.Call(product, a, b, c) })
 	}
 	return program{[]*cellss.Task{product}, call}
 }
@@ -72,7 +68,7 @@ func (p *problem) matmulThroughScratch() program {
 	product := p.task(p.routine(multiply), in, in, out)
 	sum := p.task(add(p.Variant()), in, inout)
 	call := func(rt *cellss.Runtime, at layout) {
-		at.eachTerm(p.a.n, func(a, b, c cellmodel.EA) {
+		at.eachTerm(p.blocks, func(a, b, c cellmodel.EA) {
 			rt.Call(product, a, b, at.scratch)
 			rt.Call(sum, at.scratch, c)
 		})
@@ -88,7 +84,7 @@ func (p *problem) sparseLU() program {
 		bmod: p.task(p.routine(bmod), in, in, inout),
 	}
 	call := func(rt *cellss.Runtime, at layout) {
-		factor(p.a.n, p.a.pattern(), func(op operation, blocks ...int) {
+		factor(p.blocks, p.pattern, func(op operation, blocks ...int) {
 			addresses := make([]cellmodel.EA, len(blocks))
 			for i, block := range blocks {
 				addresses[i] = at.a.block(block)
@@ -100,8 +96,10 @@ func (p *problem) sparseLU() program {
 }
 
 // factor calls the tasks that factor a matrix of n by n blocks, which are
-// numbered row by row. It marks as present the blocks that fill in.
-func factor(n int, present []bool, call func(op operation, blocks ...int)) {
+// numbered row by row. Given which are present, it returns those that are
+// present afterwards, once others have filled in.
+func factor(n int, pattern []bool, call func(op operation, blocks ...int)) (present []bool) {
+	present = slices.Clone(pattern)
 	for k := range n {
 		diagonal := k*n + k
 		call(lu0, diagonal)
@@ -123,4 +121,5 @@ func factor(n int, present []bool, call func(op operation, blocks ...int)) {
 			}
 		}
 	}
+	return present
 }

@@ -1,6 +1,9 @@
 package cellsscell
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
 
 // A tile is the part of the target that stays in registers for all k.
 type tile struct {
@@ -13,28 +16,38 @@ type tile struct {
 // middle is added to the source, since from there a displacement reaches all of it.
 const middle = blockBytes / 2
 
+// inRegisters is the three loops with a tile of the target held in registers.
 func (w *writer) inRegisters(t tile) {
 	source := w.Add(w.source, middle)
 	w.eachRow(t.rows, func() {
-		for left := 0; left < rowBytes; left += 16 * t.vectors {
-			sums := make([][]asm.Reg, t.rows)
-			for r := range sums {
-				for j := range t.vectors {
-					if w.clears {
-						sums[r] = append(sums[r], w.Il(0))
-					} else {
-						sums[r] = append(sums[r], w.Lqd(r*rowBytes+left+16*j, w.target))
-					}
-				}
-			}
+		for left := 0; left < rowBytes; left += t.vectors * kit.Quadword {
+			sums := w.loadTile(t, left)
 			w.allTerms(sums, t.unroll, source, left-middle)
 			for r := range sums {
 				for j, sum := range sums[r] {
-					w.Stqd(sum, r*rowBytes+left+16*j, w.target)
+					w.Stqd(sum, left+vectorAt(r, j), w.target)
 				}
 			}
 		}
 	})
+}
+
+// vectorAt is the offset in a block of a row's j'th vector.
+func vectorAt(row, j int) int { return row*rowBytes + j*kit.Quadword }
+
+// loadTile returns the first values of a tile that starts some bytes into the target's rows.
+func (w *writer) loadTile(t tile, left int) [][]asm.Reg {
+	sums := make([][]asm.Reg, t.rows)
+	for r := range sums {
+		for j := range t.vectors {
+			if w.clears {
+				sums[r] = append(sums[r], w.Il(0))
+			} else {
+				sums[r] = append(sums[r], w.Lqd(left+vectorAt(r, j), w.target))
+			}
+		}
+	}
+	return sums
 }
 
 // allTerms runs the loop on k for one tile, whose columns start at source+offset.
@@ -47,15 +60,18 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset i
 		w.accumulate(sums, side, w.factors, source, offset, 0)
 		return
 	}
-	factors, from, ks := w.Copy(w.factors), w.Copy(source), asm.Reg(0)
+	factors := w.Copy(w.factors)
+	from := w.Copy(source)
+	var ks asm.Reg
 	terms := func() {
 		w.accumulate(sums, unroll, factors, from, offset, ks)
-		w.advance(factors, 4*unroll)
-		w.advance(from, unroll*rowBytes)
+		kit.Advance(w.Builder, unroll*kit.Word, factors)
+		kit.Advance(w.Builder, unroll*rowBytes, from)
 	}
 	if w.lower {
 		ks = w.Copy(w.Words(0, 1, 2, 3))
-		w.Loop(w.Ai(w.Rotmi(w.i, -2), 1), terms)
+		trips := w.Ai(w.Rotmi(w.i, -2), 1) // i/4 + 1
+		w.Loop(trips, terms)
 	} else {
 		w.Times(side/unroll, terms)
 	}
@@ -64,19 +80,21 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset i
 // accumulate adds some terms to the rows in sums. In a lower operation, ks holds
 // the next four values of k, and the factors of those from i on count as zero.
 func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg, offset int, ks asm.Reg) {
-	four, factor := make([]asm.Reg, len(sums)), make([]asm.Reg, len(sums))
+	four := make([]asm.Reg, len(sums))   // each row's vector of factors
+	factor := make([]asm.Reg, len(sums)) // the k'th, in every lane
 	for k := range terms {
 		for r := range sums {
 			if k%4 == 0 {
-				if four[r] = w.Lqd(r*rowBytes+4*k, factors); w.lower {
+				four[r] = w.Lqd(vectorAt(r, k/4), factors)
+				if w.lower {
 					four[r] = w.And(four[r], w.Cgt(w.i, ks))
-					w.advance(ks, 4)
+					kit.Advance(w.Builder, 4, ks)
 				}
 			}
 			factor[r] = w.Splat(four[r], k%4)
 		}
 		for j := range sums[0] {
-			x := w.Lqd(offset+k*rowBytes+16*j, source)
+			x := w.Lqd(offset+vectorAt(k, j), source)
 			for r := range sums {
 				w.update(sums[r][j], factor[r], x, sums[r][j])
 			}
@@ -87,16 +105,18 @@ func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg
 // eliminate is accumulate for an operation that divides. It updates the whole of
 // the vector that holds column k, and then puts the factors in their places.
 func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
-	factor, four := make([]asm.Reg, len(sums)), make([]asm.Reg, len(sums))
+	factor := make([]asm.Reg, len(sums)) // each row's k'th, in every lane
+	four := make([]asm.Reg, len(sums))   // the factors so far of k's vector
 	for k := range side {
-		first, lane := k/4, k%4
-		x := w.Lqd(offset+k*rowBytes+16*first, source)
+		first, lane := k/4, k%4 // the vector of column k, and its place there
+		x := w.Lqd(offset+vectorAt(k, first), source)
 		scale := w.reciprocal(w.Splat(x, lane))
 		if w.lower {
 			scale = w.And(scale, w.Cgti(w.i, k))
 		}
 		for r := range sums {
-			if factor[r] = w.Fm(w.Splat(sums[r][first], lane), scale); lane == 0 {
+			factor[r] = w.Fm(w.Splat(sums[r][first], lane), scale)
+			if lane == 0 {
 				four[r] = factor[r]
 			} else {
 				lanes := []int{0, 1, 2, 3}
@@ -106,17 +126,26 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 		}
 		for j := (k + 1) / 4; j < vectors; j++ {
 			if j > first {
-				x = w.Lqd(offset+k*rowBytes+16*j, source)
+				x = w.Lqd(offset+vectorAt(k, j), source)
 			}
 			for r := range sums {
 				w.update(sums[r][j], factor[r], x, sums[r][j])
 			}
 		}
-		for r := 0; lane == 3 && r < len(sums); r++ {
-			if w.lower {
-				four[r] = w.Selb(sums[r][first], four[r], w.Cgt(w.Ai(w.i, -4*first), w.Words(0, 1, 2, 3)))
-			}
-			sums[r][first] = four[r]
+		if lane == 3 {
+			w.placeFactors(sums, four, first)
 		}
+	}
+}
+
+// placeFactors replaces each row's j'th vector by its four factors. In a lower
+// operation, the columns from i on are not factors, and stay.
+func (w *writer) placeFactors(sums [][]asm.Reg, four []asm.Reg, j int) {
+	for r, factors := range four {
+		if w.lower {
+			beforeI := w.Cgt(w.Ai(w.i, -4*j), w.Words(0, 1, 2, 3))
+			factors = w.Selb(sums[r][j], factors, beforeI)
+		}
+		sums[r][j] = factors
 	}
 }

@@ -1,0 +1,32 @@
+package biccell
+
+import (
+	"context"
+
+	"github.com/cellbench/cellbench/kernels/bic"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// Load draws the faces and the pairs to train on. For a projection, it also trains.
+func (p *problem) Load() (err error) {
+	const shots = 4
+	ctx := context.Background()
+	differences := p.Int("differences")
+	// Four shots of a person differ in three directions, which must outnumber the kept vectors.
+	people := differences*3/10 + 2
+	if !p.trains() {
+		people = max(people, kit.Pieces(p.Int("images"), shots))
+	}
+	studio := bic.Studio{People: people, Shots: shots, Seed: 1}
+	p.faces, err = studio.Faces(ctx)
+	if err != nil {
+		return err
+	}
+	p.pairs, err = bic.DrawPairs(studio.List(), differences, 1)
+	if err != nil || p.trains() {
+		return err
+	}
+	p.model, err = bic.Engine{}.Train(ctx, p.faces, p.pairs, bic.DefaultCutoff)
+	p.faces = p.faces[:p.Int("images")]
+	return err
+}

@@ -1,0 +1,66 @@
+package biccell
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/cellbench/cellbench/kernels/bic"
+)
+
+// tolerance is relative.
+const tolerance = 1e-9
+
+// Verify repeats the work natively, with each image projected once. On the
+// host, where that is what the tuned variant does, it uses the textbook loops.
+func (p *problem) Verify() error {
+	want := *p
+	plain := p.OnHost() && p.Variant() == "tuned"
+	if err := want.compute(bic.Engine{Multiplier: bic.Host{Plain: plain}}); err != nil {
+		return err
+	}
+	if p.trains() {
+		return cmp.Or(compare(p.model.Intra, want.model.Intra), compare(p.model.Extra, want.model.Extra))
+	}
+	if worst := Disagreement(p.distances, want.distances); !(worst <= tolerance) {
+		return fmt.Errorf("a distance is off by %.2g of itself", worst)
+	}
+	return nil
+}
+
+// compare checks a subspace, whose eigenvectors may point either way.
+func compare(got, want bic.Subspace) error {
+	if got.Basis.Cols != want.Basis.Cols {
+		return fmt.Errorf("a subspace has %d vectors, not %d", got.Basis.Cols, want.Basis.Cols)
+	}
+	if !floats.EqualApprox(got.Mean, want.Mean, tolerance) {
+		return fmt.Errorf("a subspace's mean is off by %.2g", floats.Distance(got.Mean, want.Mean, math.Inf(1)))
+	}
+	for j, value := range want.Values {
+		if !(math.Abs(got.Values[j]-value) <= tolerance*want.Values[0]) {
+			return fmt.Errorf("eigenvalue %d is %.9g, not %.9g", j, got.Values[j], value)
+		}
+	}
+	for j := range want.Basis.Cols {
+		cosine := floats.Dot(got.Basis.Col(j), want.Basis.Col(j))
+		if !(math.Abs(math.Abs(cosine)-1) <= tolerance) {
+			return fmt.Errorf("eigenvector %d is at a cosine of %g to the right one", j, cosine)
+		}
+	}
+	return nil
+}
+
+// Disagreement is the largest relative difference between two sets of distances.
+func Disagreement(got, want bic.Distances) (worst float64) {
+	if len(got.ML.Data) != len(want.ML.Data) {
+		return math.Inf(1)
+	}
+	for i := range want.ML.Data {
+		inML := math.Abs(got.ML.Data[i]/want.ML.Data[i] - 1)
+		inMAP := math.Abs(got.MAP.Data[i]/want.MAP.Data[i] - 1)
+		worst = max(worst, inML, inMAP)
+	}
+	return worst
+}

@@ -1,0 +1,66 @@
+package cdocell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A counting is one form of the routine defaults.
+type counting struct {
+	style kit.Style
+	first bool // the counts start from zero
+}
+
+// defaults adds one name's defaults to the counts of a block of paths.
+var defaults = asm.Cached(func(c counting) *asm.Routine {
+	s := c.style
+	name := "defaults." + s.String()
+	if c.first {
+		name += ".first"
+	}
+	return asm.Build(name, func(b *asm.Builder) {
+		b.Restrict()
+		counts := b.Arg()
+		market := b.Arg()
+		own := b.Arg()
+		loading := b.Lqd(0, b.Arg())
+		barrier := b.Lqd(0, b.Arg())
+		s.Each(b, spurand.Block, func() {
+			count := b.Word(0)
+			if !c.first {
+				count = s.Load(b, 0, counts)
+			}
+			value := b.Fma(s.Load(b, 0, market), loading, s.Load(b, 0, own))
+			fails := b.Fcgt(barrier, value)
+			s.Store(b, b.Sf(fails, count), 0, counts) // true is -1
+			s.Next(b, 1, counts, market, own)
+		})
+	})
+})
+
+// A batch is the paths of one call.
+type batch struct {
+	style kit.Style
+	paths int
+}
+
+// losses adds a tranche's losses to its sum. The conversion to an unsigned word
+// clamps each at both ends.
+var losses = asm.Cached(func(t batch) *asm.Routine {
+	s := t.style
+	return asm.Build("losses."+s.String(), func(b *asm.Builder) {
+		sum := b.Arg()
+		counts := b.Arg()
+		parameters := b.Arg()
+		slope := b.Lqd(0, parameters)
+		offset := b.Lqd(kit.Quadword, parameters)
+		spumath.Accumulate(b, s, sum, t.paths, func() asm.Reg {
+			count := s.Load(b, 0, counts)
+			s.Next(b, 1, counts)
+			loss := b.Fma(b.Csflt(count, 0), slope, offset)
+			return b.Cfltu(loss, 0)
+		})
+	})
+})

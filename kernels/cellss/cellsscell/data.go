@@ -1,0 +1,180 @@
+package cellsscell
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A matrix is n by n blocks, row by row. An absent block is nil, and stands for zeros.
+type matrix struct {
+	n      int
+	blocks [][]float32
+}
+
+func newMatrix(n int) matrix { return matrix{n, make([][]float32, n*n)} }
+
+// locate returns the index of the block that holds an element, and its place there.
+func (m matrix) locate(i, j int) (block, place int) {
+	return (i/side)*m.n + j/side, (i%side)*side + j%side
+}
+
+func (m matrix) at(i, j int) float32 {
+	block, place := m.locate(i, j)
+	if m.blocks[block] == nil {
+		return 0
+	}
+	return m.blocks[block][place]
+}
+
+func (m matrix) set(i, j int, v float32) {
+	block, place := m.locate(i, j)
+	if m.blocks[block] == nil {
+		m.blocks[block] = make([]float32, side*side)
+	}
+	m.blocks[block][place] = v
+}
+
+// open takes the size from the user's files, if there are any.
+func open(r *kernels.Request) (inputs []*kit.Array, err error) {
+	const maxOrder = maxBlocks * side
+	if len(r.In) == 0 {
+		return nil, nil
+	}
+	for _, path := range r.In {
+		a, err := kit.OpenArray(path)
+		if err != nil {
+			return nil, err
+		}
+		square := len(a.Shape) == 2 && a.Shape[0] == a.Shape[1]
+		if !square || a.Shape[0] < 1 || a.Shape[0] > maxOrder {
+			return nil, fmt.Errorf("%s has shape %v; give a square matrix of 1 to %d rows", path, a.Shape, maxOrder)
+		}
+		inputs = append(inputs, a)
+	}
+	first, last := inputs[0], inputs[len(inputs)-1]
+	if first.Shape[0] != last.Shape[0] {
+		return nil, fmt.Errorf("%s has %d rows and %s has %d; give matrices of one size",
+			first.Path, first.Shape[0], last.Path, last.Shape[0])
+	}
+	return inputs, r.Set("blocks", kit.Pieces(first.Shape[0], side))
+}
+
+// barcelona is the block pattern of the sparse LU example that comes with CellSs's
+// successors.
+func barcelona(i, j int) bool {
+	nearDiagonal := max(i-j, j-i) <= 1
+	bothEven := i%2 == 0 && j%2 == 0
+	return nearDiagonal || (bothEven && min(i, j)%3 == 0)
+}
+
+// findPattern finds which of LU's blocks are present; those of the diagonal always
+// are. The tasks depend on that, so a user's matrix is read here, in either mode.
+func (p *problem) findPattern() (err error) {
+	present := barcelona
+	if p.inputs != nil {
+		p.a, err = p.read(p.inputs[0])
+		if err != nil {
+			return err
+		}
+		present = func(i, j int) bool { return i == j || p.a.blocks[i*p.blocks+j] != nil }
+	}
+	for i := range p.blocks {
+		for j := range p.blocks {
+			p.pattern = append(p.pattern, present(i, j))
+		}
+	}
+	return nil
+}
+
+func (p *problem) Load() (err error) {
+	switch {
+	case p.inputs == nil:
+		p.makeUp()
+	case p.isLU(): // the padding is an identity, so that it has pivots
+		for i := p.order; i < p.blocks*side; i++ {
+			p.a.set(i, i, 1)
+		}
+	default:
+		p.a, err = p.read(p.inputs[0])
+		if err != nil {
+			return err
+		}
+		p.b, err = p.read(p.inputs[1])
+	}
+	return err
+}
+
+// read pads a user's matrix to whole blocks, with zeros.
+func (p *problem) read(input *kit.Array) (matrix, error) {
+	values, err := kit.LoadFinite[float32](input)
+	if err != nil {
+		return matrix{}, err
+	}
+	m := newMatrix(p.blocks)
+	for at, v := range values {
+		if v != 0 {
+			m.set(at/p.order, at%p.order, v)
+		}
+	}
+	return m, nil
+}
+
+// makeUp makes inputs with entries between -1 and 1.
+func (p *problem) makeUp() {
+	var seed uint64
+	noise := func() matrix {
+		m := newMatrix(p.blocks)
+		for i := range m.blocks {
+			if !p.isLU() || p.pattern[i] {
+				seed++
+				m.blocks[i] = kit.Noise[float32](side*side, seed, -1, 1)
+			}
+		}
+		return m
+	}
+	p.a = noise()
+	if !p.isLU() {
+		p.b = noise()
+		return
+	}
+	// The diagonal is large enough to need no pivoting, and small enough that
+	// every update shows in the result.
+	for i := range p.order {
+		p.a.set(i, i, float32(2*math.Sqrt(float64(p.order))))
+	}
+}
+
+func (p *problem) Save(path string) error {
+	values := make([]float32, p.order*p.order)
+	for at := range values {
+		values[at] = p.c.at(at/p.order, at%p.order)
+	}
+	return kit.Save(path, values, p.order, p.order)
+}
+
+func checkGraphName(r *kernels.Request) error {
+	path := r.Extras["graph"]
+	if path == "" {
+		return nil
+	}
+	switch extension := strings.ToLower(filepath.Ext(path)); extension {
+	case "", ".dot", ".gv":
+		return files.Distinct(path, r.In...)
+	default:
+		return fmt.Errorf("--graph writes Graphviz text, not %s; end the name in .dot", extension)
+	}
+}
+
+// SaveExtras writes the task graph.
+func (p *problem) SaveExtras() error {
+	if p.graphFile == "" {
+		return nil
+	}
+	return files.Write(p.graphFile, p.graph.WriteDOT)
+}

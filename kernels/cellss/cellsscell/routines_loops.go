@@ -1,0 +1,92 @@
+package cellsscell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// loops is the three loops as a compiler leaves them, with the innermost on
+// floats or on vectors of four.
+func (w *writer) loops(s kit.Style) {
+	w.eachRow(1, func() {
+		if w.clears {
+			w.clearRow(s)
+		}
+		k := w.Il(0)
+		row := w.Copy(w.source) // row k
+		term := func() {
+			offset := w.Shli(k, 2) // of column k
+			if w.divides {
+				w.dividingTerm(s, k, row, offset)
+			} else {
+				w.plainTerm(s, row, offset)
+			}
+			kit.Advance(w.Builder, 1, k)
+			kit.Advance(w.Builder, rowBytes, row)
+		}
+		if w.lower {
+			w.If(w.i, func() { w.Loop(w.i, term) })
+		} else {
+			w.Times(side, term)
+		}
+	})
+}
+
+func (w *writer) clearRow(s kit.Style) {
+	p := w.Copy(w.target)
+	s.Each(w.Builder, side, func() {
+		s.Store(w.Builder, w.Word(0), 0, p)
+		s.Next(w.Builder, 1, p)
+	})
+}
+
+// updateValue is the body of the loop on j.
+func (w *writer) updateValue(s kit.Style, factor, from, to asm.Reg) {
+	source := s.Load(w.Builder, 0, from)
+	sum := s.Load(w.Builder, 0, to)
+	s.Store(w.Builder, w.update(0, factor, source, sum), 0, to)
+	s.Next(w.Builder, 1, from, to)
+}
+
+// plainTerm updates the target's whole row from a row of the source, with the
+// factor at an offset in its row.
+func (w *writer) plainTerm(s kit.Style, row, offset asm.Reg) {
+	factor := w.LoadScalar(0, w.A(w.factors, offset))
+	from := w.Copy(row)
+	to := w.Copy(w.target)
+	if s != kit.Scalar {
+		factor = w.Splat(factor, 0)
+	}
+	s.Each(w.Builder, side, func() { w.updateValue(s, factor, from, to) })
+}
+
+// dividingTerm is plainTerm for an operation that divides, which starts at column k.
+func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
+	from := w.A(row, offset)
+	to := w.A(w.target, offset)
+	factor, left := w.divide(s, k, from, to)
+	s.Next(w.Builder, 1, from, to)
+	w.If(left, func() {
+		w.Loop(left, func() { w.updateValue(s, factor, from, to) })
+	})
+}
+
+// divide makes and stores the factor of column k, and updates the rest of its
+// vector. It also returns how many floats or vectors follow in the row.
+func (w *writer) divide(s kit.Style, k, pivot, at asm.Reg) (factor, left asm.Reg) {
+	factor = w.Fm(w.LoadScalar(0, at), w.reciprocal(w.LoadScalar(0, pivot)))
+	if s == kit.Scalar {
+		w.StoreScalar(factor, kit.Word, at)
+		return factor, w.Sfi(k, side-1)
+	}
+	factor = w.Splat(factor, 0)
+	vector := w.Lqd(0, at)
+	lanes := w.Words(0, 1, 2, 3)
+	laneOfK := w.Andi(k, 3)
+	updated := w.update(0, factor, w.Lqd(0, pivot), vector)
+	vector = w.Selb(vector, updated, w.Cgt(lanes, laneOfK))
+	vector = w.Selb(vector, factor, w.Ceq(lanes, laneOfK))
+	w.Stqd(vector, 0, at)
+	vectorOfK := w.Rotmi(k, -2)
+	return factor, w.Sfi(vectorOfK, vectors-1)
+}

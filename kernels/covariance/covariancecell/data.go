@@ -1,0 +1,84 @@
+package covariancecell
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// open takes the sizes from the user's file, if there is one. A vector is one item.
+func open(r *kernels.Request) (*kit.Array, error) {
+	if len(r.In) == 0 {
+		return nil, nil
+	}
+	a, err := kit.OpenArray(r.In[0])
+	if err != nil {
+		return nil, err
+	}
+	switch len(a.Shape) {
+	case 1:
+		return a, cmp.Or(r.Set("items", 1), r.Set("samples", a.Shape[0]))
+	case 2:
+		return a, cmp.Or(r.Set("items", a.Shape[1]), r.Set("samples", a.Shape[0]))
+	}
+	return nil, fmt.Errorf("%s has %d dimensions; give a matrix or a vector", a.Path, len(a.Shape))
+}
+
+func (p *problem) Load() error {
+	if p.input == nil {
+		p.x = madeUp(p.samples, p.items)
+		return nil
+	}
+	bySample, err := kit.Load[float64](p.input)
+	if err != nil {
+		return err
+	}
+	onHost := p.OnHost()
+	for i, v := range bySample {
+		if advice := p.objection(v, onHost); advice != "" {
+			return fmt.Errorf("%s: element [%d, %d] is %g; %s", p.input.Path, i/p.items, i%p.items, v, advice)
+		}
+	}
+	p.x = gemm.Matrix{Rows: p.samples, Cols: p.items, Stride: p.samples, Data: kit.Transposed(bySample, p.items)}
+	return nil
+}
+
+// objection says why a value of the data cannot be used, or is empty.
+func (p *problem) objection(v float64, onHost bool) string {
+	const (
+		leastNormal = 0x1p-1022
+		largest     = 1e140
+	)
+	size := math.Abs(v)
+	switch {
+	case math.IsNaN(v) || math.IsInf(v, 0):
+		return "drop or fill in the samples that are missing"
+	case p.pearson && size > largest:
+		return "its square may overflow, so rescale that column"
+	case !onHost && size > 0 && size < leastNormal:
+		return "the SPU reads a denormal as zero, so rescale that column"
+	}
+	return ""
+}
+
+// madeUp returns correlated columns with unequal means, rounded so that there are ties.
+func madeUp(samples, items int) gemm.Matrix {
+	x := gemm.New(samples, items)
+	source := rand.New(rand.NewPCG(1, 0))
+	for j := range items {
+		shift := float64(j % 7)
+		weight := 2*source.Float64() - 1 // of the first column in this one
+		for k := range samples {
+			v := source.Float64() + weight*x.At(k, 0)
+			x.Set(k, j, shift+math.Round(1000*v)/1000)
+		}
+	}
+	return x
+}
+
+func (p *problem) Save(path string) error { return kit.Save(path, p.c.Data, p.items, p.items) }

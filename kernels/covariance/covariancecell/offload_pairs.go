@@ -1,0 +1,169 @@
+package covariancecell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// pairs is the offload of R's loops, with no blocking. An SPE keeps one item and
+// streams its partners past it, double-buffered.
+//
+// An item's partners are itself and the next items/2, counting round from the
+// last to the first. That covers a triangle with rows of equal length.
+type pairs struct {
+	*offload
+	pearson  bool
+	partners int
+	passes   []pass
+	means    cellmodel.EA    // a quadword per item; Pearson's only
+	band     gemmcell.Matrix // the results: a column per item, and a row per partner
+}
+
+// A pass is the samples that one visit to every pair of items needs: one chunk
+// for Pearson, and for Kendall the one or two whose samples are compared. Each of
+// two has half a buffer.
+type pass []chunk
+
+func (o *offload) newPairs(chip *cellmodel.Chip) *pairs {
+	p := &pairs{offload: o, pearson: o.problem.pearson, partners: o.items/2 + 1}
+	p.band = gemmcell.NewMatrix(chip, p.partners, o.items)
+	if !p.pearson {
+		p.passes = p.kendallPasses()
+		return p
+	}
+	p.means = chip.Alloc(o.items * kit.Quadword)
+	for _, c := range chunks(o.samples, o.length) {
+		p.passes = append(p.passes, pass{c})
+	}
+	return p
+}
+
+// kendallPasses pairs each chunk with itself and with the others.
+func (p *pairs) kendallPasses() (passes []pass) {
+	halves := chunks(p.samples, p.length/2)
+	for i, rows := range halves {
+		for j, columns := range halves {
+			switch {
+			case i == j:
+				passes = append(passes, pass{rows})
+			case i < j || !p.code.symmetric:
+				passes = append(passes, pass{rows, columns})
+			}
+		}
+	}
+	return passes
+}
+
+// half returns the part of a buffer that holds a pass's i'th chunk.
+func (p *pairs) half(buffer kit.Buffer, i int) kit.Buffer {
+	return buffer.Add(i * p.length / 2 * double)
+}
+
+func (p *pairs) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	var region cellmodel.Region
+	if p.pearson {
+		region = ppe.Offload(p.spes, p.findMeans)
+	}
+	return kernels.Outcome{Region: region.Then(ppe.Offload(p.spes, p.sumPairs))}
+}
+
+func (p *pairs) Get(chip *cellmodel.Chip) {
+	p.getTriangle(chip, func(i, j int) cellmodel.EA {
+		if j-i < p.partners {
+			return p.band.Column(i).Add((j - i) * double)
+		}
+		return p.band.Column(j).Add((i + p.items - j) * double)
+	})
+}
+
+func (p *pairs) findMeans(spe *cellmodel.SPE) {
+	p.eachMean(spe, func(c *column) { c.mean.Put(p.means.Add(c.item*kit.Quadword), kit.Quadword) })
+}
+
+// fetch starts to fill a buffer with what a pass needs of an item.
+func (p *pairs) fetch(to kit.Buffer, item int, samples pass) {
+	for i, c := range samples {
+		p.half(to, i).Get(p.data.Column(item).Add(c.offset()), c.bytes())
+	}
+	if p.pearson {
+		p.mean(to).Get(p.means.Add(item*kit.Quadword), kit.Quadword)
+	}
+}
+
+// sumPairs is an SPE's control code. It takes an item's partners a strip at a time.
+func (p *pairs) sumPairs(spe *cellmodel.SPE) {
+	x := kit.NewBuffer(spe, p.bufferBytes(), 0)
+	ys := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: p.bufferBytes(), FirstTag: 1})
+	sums := spe.Alloc(p.strip * kit.Quadword) // two lanes for each partner
+	out := kit.NewBuffer(spe, p.strip*double, 3)
+	add := p.addKendall
+	scale := 1.0
+	if p.pearson {
+		add = p.addPearson
+		scale = 1 / float64(p.samples-1)
+	}
+
+	step := 0 // counts the partners of earlier passes
+	addPass := func(item int, strip chunk, samples pass) {
+		p.fetch(x, item, samples)
+		fetchPartner := func(j int) { p.fetch(ys.At(step+j), (item+strip.first+j)%p.items, samples) }
+		for j := range kit.Prefetch(strip.n, 1, fetchPartner) {
+			y := ys.At(step + j)
+			spe.Wait(x.Tag, y.Tag)
+			add(spe, sums+j*kit.Quadword, x, y, samples)
+		}
+		step += strip.n
+	}
+
+	first, count := spe.Share(p.items)
+	strips := chunks(p.partners, p.strip)
+	for i := range spe.Repeat(count, 1) {
+		item := first + i
+		for _, strip := range strips {
+			trips := kit.Pieces(strip.n, 2)
+			spe.Call(clearSums(), sums, trips)
+			for _, samples := range p.passes {
+				addPass(item, strip, samples)
+			}
+			out.Wait()
+			spe.Call(finishSums(scale), out.LS, sums, trips)
+			out.Put(p.band.Column(item).Add(strip.offset()), strip.bytes())
+		}
+	}
+}
+
+func (p *pairs) addPearson(spe *cellmodel.SPE, sum int, x, y kit.Buffer, samples pass) {
+	spe.Call(products(loop{p.code, samples[0].n}), sum, x.LS, p.mean(x).LS, y.LS, p.mean(y).LS)
+}
+
+// addKendall compares the pass's first chunk with its last, a tile at a time.
+func (p *pairs) addKendall(spe *cellmodel.SPE, sum int, x, y kit.Buffer, samples pass) {
+	const side = 256
+	last := len(samples) - 1
+	down, across := samples[0], samples[last]
+	acrossX, acrossY := p.half(x, last).LS, p.half(y, last).LS
+	withItself := last == 0
+	// Most tiles are like the one before, which saves looking the routine up.
+	var routine *asm.Routine
+	var routineTile tile
+	for row := 0; row < down.n; row += side {
+		firstColumn := 0
+		if p.code.symmetric && withItself {
+			firstColumn = row
+		}
+		for column := firstColumn; column < across.n; column += side {
+			onDiagonal := withItself && column == row
+			t := tile{loop{p.code, min(side, across.n-column)}, p.code.symmetric && !onDiagonal}
+			if routine == nil || t != routineTile {
+				routine = signProducts(t)
+				routineTile = t
+			}
+			rowAt, columnAt := row*double, column*double
+			rows := min(side, down.n-row)
+			spe.Call(routine, sum, x.LS+rowAt, y.LS+rowAt, acrossX+columnAt, acrossY+columnAt, rows)
+		}
+	}
+}

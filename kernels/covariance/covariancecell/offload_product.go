@@ -1,0 +1,63 @@
+package covariancecell
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
+)
+
+// A product is the tuned Pearson. It centres the data in place, scaled by
+// 1/√(n-1), and the covariances are then gemm's XᵀX. That is done in a few
+// panels of columns, each down to the diagonal, which saves most of a triangle.
+type product struct {
+	*offload
+	width  int // of every panel but the last
+	panels []*gemmcell.Plan
+}
+
+func (o *offload) newProduct(chip *cellmodel.Chip) *product {
+	const (
+		leastWidth = 200 // gemm's blocks are up to 50 wide, so this gives 16 SPEs whole ones
+		mostPanels = 6
+	)
+	p := &product{offload: o, width: cellmodel.RoundUp(o.items/mostPanels+1, leastWidth)}
+	for _, panel := range chunks(o.items, p.width) {
+		end := panel.first + panel.n
+		toDiagonal := gemmcell.Product{
+			C:          gemmcell.NewMatrix(chip, end, panel.n),
+			A:          o.data.Columns(0, end),
+			B:          o.data.Columns(panel.first, panel.n),
+			Transposed: true,
+			Variant:    "tuned",
+			SPEs:       o.spes,
+		}
+		p.panels = append(p.panels, toDiagonal.Plan(chip))
+	}
+	return p
+}
+
+func (p *product) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	region := ppe.Offload(p.spes, p.centreColumns)
+	for _, panel := range p.panels {
+		region = region.Then(gemmcell.Run(ppe, panel))
+	}
+	return kernels.Outcome{Region: region}
+}
+
+func (p *product) centreColumns(spe *cellmodel.SPE) {
+	scale := 1 / math.Sqrt(float64(p.samples-1))
+	p.eachMean(spe, func(c *column) {
+		c.eachChunk(func(part chunk) {
+			spe.Call(centre(scaledLoop{loop{p.code, part.n}, scale}), c.samples.LS, c.mean.LS)
+			c.samples.Put(c.from.Add(part.offset()), part.bytes())
+		})
+	})
+}
+
+func (p *product) Get(chip *cellmodel.Chip) {
+	p.getTriangle(chip, func(i, j int) cellmodel.EA {
+		return p.panels[j/p.width].C.Column(j % p.width).Add(i * double)
+	})
+}

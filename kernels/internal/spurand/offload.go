@@ -1,0 +1,115 @@
+package spurand
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/kit"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// SeedKey is the key of every kernel that draws random numbers.
+var SeedKey = kernels.Key{
+	Name: "seed", Meaning: "the generator's seed", Max: math.MaxUint32,
+	Default: fmt.Sprint(rng.DefaultSeed), Implied: true,
+}
+
+// SimulationOf reads an experiment's paths and seed, and gives each SPE or thread a stream.
+func SimulationOf(e kernels.Experiment, method rng.Method) rng.Simulation {
+	return rng.Simulation{Paths: e.Int("paths"), Seed: uint32(e.Int("seed")), Method: method, Streams: e.Workers()}
+}
+
+// A MonteCarlo is a simulation with a stream on each SPE.
+type MonteCarlo struct {
+	rng.Simulation
+	Style kit.Style
+	// Parameters are copied to each local store, each in all four lanes of a quadword.
+	Parameters []float32
+	Quantities []Quantity
+	// Walk draws an SPE's paths, and adds each one's quantities to the sums.
+	Walk func(*Walker)
+}
+
+// A Quantity is one whose mean is estimated.
+type Quantity struct {
+	Unit     float64       // the value of 1 in the words that are summed
+	Typical  float64       // a value near the mean
+	Estimate *rng.Estimate // receives the result
+}
+
+type offload struct {
+	MonteCarlo
+	input      cellmodel.EA // the empty sums, then the parameters
+	output     cellmodel.EA // each SPE's sums
+	generators []Placed     // by SPE
+}
+
+// Plan lays the simulation out on a chip.
+func (m MonteCarlo) Plan(chip *cellmodel.Chip) kernels.Offload {
+	o := &offload{MonteCarlo: m}
+	o.input = chip.Alloc(o.inputBytes())
+	o.output = chip.Alloc(o.Streams * o.sumBytes())
+	for spe := range o.Streams {
+		o.generators = append(o.generators, MT(o.Style, rng.Stream(o.Seed, spe)).Place(chip, spe))
+	}
+	return o
+}
+
+// sumBytes is the size of one SPE's sums.
+func (o *offload) sumBytes() int { return len(o.Quantities) * spumath.SumBytes }
+
+func (o *offload) inputBytes() int { return o.sumBytes() + len(o.Parameters)*kit.Quadword }
+
+func (o *offload) Put(chip *cellmodel.Chip) {
+	for i, q := range o.Quantities {
+		cellmodel.Put(chip, o.input.Add(i*spumath.SumBytes), spumath.NewSum(float32(q.Typical/q.Unit)))
+	}
+	for i, x := range o.Parameters {
+		cellmodel.Put(chip, o.input.Add(o.sumBytes()+i*kit.Quadword), []float32{x, x, x, x})
+	}
+	for _, g := range o.generators {
+		g.Put(chip)
+	}
+}
+
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	return kernels.Outcome{Region: ppe.Offload(o.Streams, o.control)}
+}
+
+// control is an SPE's control code.
+func (o *offload) control(spe *cellmodel.SPE) {
+	input := kit.NewBuffer(spe, o.inputBytes(), stateTag+1)
+	input.Get(o.input, o.inputBytes())
+	w := &Walker{
+		SPE:        spe,
+		transform:  transform{o.Method, o.Style},
+		paths:      o.Share(spe.ID),
+		sums:       input.LS,
+		parameters: input.LS + o.sumBytes(),
+		polar:      polarTest{stream: rng.Stream(o.Seed, spe.ID)},
+	}
+	w.fill = o.generators[spe.ID].Start(spe)
+	w.words = spe.Alloc(BlockBytes)
+	w.queue = spe.Alloc(2 * BlockBytes)
+	input.Wait()
+	o.Walk(w)
+	input.Put(o.output.Add(spe.ID*o.sumBytes()), o.sumBytes())
+}
+
+// Get adds up the SPEs' sums.
+func (o *offload) Get(chip *cellmodel.Chip) {
+	words := make([]uint32, spumath.SumBytes/kit.Word)
+	for i, q := range o.Quantities {
+		var total rng.Moments
+		for spe := range o.Streams {
+			cellmodel.Get(chip, o.output.Add(spe*o.sumBytes()+i*spumath.SumBytes), words)
+			paths := o.Share(spe)
+			mean, spread := spumath.ReadSum(words, paths)
+			total.Merge(rng.Moments{Count: float64(paths), Mean: mean * q.Unit, Spread: spread * q.Unit * q.Unit})
+		}
+		*q.Estimate = total.Estimate()
+	}
+}

@@ -1,0 +1,53 @@
+package optioncell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/internal/spumath"
+	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A batch is the paths of one call.
+type batch struct {
+	style kit.Style
+	paths int
+}
+
+// payoffs adds a batch's discounted payoffs to a sum.
+var payoffs = asm.Cached(func(t batch) *asm.Routine {
+	s := t.style
+	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {
+		sum, normals := b.Arg(), b.Arg()
+		payoff := loadPayoff(b, b.Arg())
+		spumath.Accumulate(b, s, sum, t.paths, func() asm.Reg {
+			z := s.Load(b, 0, normals)
+			s.Next(b, 1, normals)
+			return payoff(z)
+		})
+	})
+})
+
+// maskedPayoffs is payoffs for a whole block in which some pairs were rejected.
+var maskedPayoffs = asm.Cached(func(s kit.Style) *asm.Routine {
+	return asm.Build("payoffs.masked."+s.String(), func(b *asm.Builder) {
+		sum, normals := b.Arg(), b.Arg()
+		payoff := loadPayoff(b, b.Arg())
+		spumath.AccumulateSome(b, s, sum, spurand.Block, func() (x, keep asm.Reg) {
+			z := s.Load(b, 0, normals)
+			s.Next(b, 1, normals)
+			return payoff(z), spurand.Accepted(b, z)
+		})
+	})
+})
+
+// loadPayoff loads the option's parameters, and returns the code for a variate's
+// discounted payoff. Converting that to an unsigned word also takes a loss to zero.
+func loadPayoff(b *asm.Builder, parameters asm.Reg) func(z asm.Reg) asm.Reg {
+	width := b.Lqd(0, parameters)
+	asset := b.Lqd(kit.Quadword, parameters)
+	cash := b.Lqd(2*kit.Quadword, parameters)
+	return func(z asm.Reg) asm.Reg {
+		growth := spumath.Exp2(b, b.Fm(z, width))
+		return b.Cfltu(b.Fma(growth, asset, cash), 0)
+	}
+}

@@ -1,0 +1,43 @@
+// Package peak saturates the SPUs' floating-point pipes, to check the model
+// against the peak rates that the papers quote.
+package peak
+
+import "github.com/cellbench/cellbench/kernels"
+
+// Kernel is a loop of independent multiply-adds on each SPE.
+var Kernel = &kernels.Kernel{
+	Name:    "peak",
+	Summary: "loops that saturate single or double precision",
+	Cases:   []string{"sp", "dp"},
+	Machine: "qs20",
+	SPEs:    8,
+	Prepare: prepare,
+}
+
+type problem struct {
+	double bool
+	spes   int
+	sums   []float64 // every lane of every SPE's sums
+}
+
+func prepare(r *kernels.Request) (kernels.Problem, error) {
+	return &problem{double: r.Case() == "dp", spes: r.SPEs()}, nil
+}
+
+// lanes counts the sums of all the SPEs.
+func (p *problem) lanes() int {
+	if p.double {
+		return 2 * chains * p.spes
+	}
+	return 4 * chains * p.spes
+}
+
+func (p *problem) Work() kernels.Work {
+	return kernels.Work{Amount: float64(2 * depth * trips * p.lanes()), Unit: kernels.Flop, Double: p.double}
+}
+
+// Load only makes room for the output, since the loop has no inputs.
+func (p *problem) Load() error {
+	p.sums = make([]float64, p.lanes())
+	return nil
+}

@@ -1,0 +1,45 @@
+package peak
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// sumBytes is the size of one SPE's sums.
+const sumBytes = chains * kit.Quadword
+
+type offload struct {
+	problem *problem
+	out     cellmodel.EA
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	return &offload{problem: p, out: chip.Alloc(p.spes * sumBytes)}, nil
+}
+
+func (o *offload) Put(*cellmodel.Chip) {}
+
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	return kernels.Outcome{Region: ppe.Offload(o.problem.spes, o.control)}
+}
+
+// control is an SPE's control code.
+func (o *offload) control(spe *cellmodel.SPE) {
+	sums := kit.NewBuffer(spe, sumBytes, 0)
+	spe.Call(multiplyAdds(o.problem.double), sums.LS)
+	sums.Put(o.out.Add(spe.ID*sumBytes), sumBytes)
+}
+
+func (o *offload) Get(chip *cellmodel.Chip) {
+	sums := o.problem.sums
+	if o.problem.double {
+		cellmodel.Get(chip, o.out, sums)
+		return
+	}
+	singles := make([]float32, len(sums))
+	cellmodel.Get(chip, o.out, singles)
+	for i, sum := range singles {
+		sums[i] = float64(sum)
+	}
+}
