@@ -3,6 +3,7 @@ package biccell
 import (
 	"context"
 	"fmt"
+	"math"
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -43,4 +44,27 @@ func Example() {
 	r, _ := kernels.Run(context.Background(), e, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})
 	fmt.Printf("%.1f s\n", r.Seconds)
 	// Output: 0.3 s
+}
+
+func TestVerifyRejectsACorruptOutput(t *testing.T) {
+	const centre = pixels/2 + bic.Width/2
+	for name, c := range map[string]struct {
+		program string
+		number  func(*problem) *float64
+	}{
+		"mean":        {"train", func(p *problem) *float64 { return &p.model.Extra.Mean[centre] }},
+		"eigenvalue":  {"train", func(p *problem) *float64 { return &p.model.Intra.Values[1] }},
+		"eigenvector": {"train", func(p *problem) *float64 { return &p.model.Extra.Basis.Col(1)[centre] }},
+		"ML":          {"project", func(p *problem) *float64 { return &p.distances.ML.Data[1] }},
+		"MAP":         {"project", func(p *problem) *float64 { return &p.distances.MAP.Data[2] }},
+	} {
+		keys := "machine=host/differences=5/images=3/case=" + c.program
+		p := kerneltest.Solve(t, Kernel, keys, kernels.Options{}).(*problem)
+		for _, factor := range []float64{1.01, math.NaN()} {
+			*c.number(p) *= factor
+			if p.Verify() == nil {
+				t.Errorf("a wrong %s passes, times %g", name, factor)
+			}
+		}
+	}
 }

@@ -127,7 +127,7 @@ func TestFiles(t *testing.T) {
 	huge := file("huge", 1, 1e30)
 	for want, in := range map[string][]string{
 		"square": {file("row", 1, 1, 2), a}, "one size": {a, huge}, "overflows": {huge, huge}, "takes 2 --in": {a},
-		"NaN": {file("nan", 1, float32(math.NaN())), a},
+		"NaN": {file("nan", 1, float32(math.NaN())), huge},
 	} {
 		kerneltest.Refuses(t, Kernel, "", kernels.Options{In: in}, want)
 	}
