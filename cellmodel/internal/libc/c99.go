@@ -1,0 +1,219 @@
+package libc
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"strings"
+)
+
+// c99 has the functions of stop 0x2100, by number. A function with variable arguments, such as printf, reaches the PPE
+// as the one that takes a va_list.
+var c99 = [...]function{
+	1:  {"clearerr", (*call).clearerr},
+	2:  {"fclose", func(c *call) int { return c.close(c.intArg(0) - 1) }},
+	3:  {"feof", func(c *call) int { return truth(c.fileArg(0).atEnd) }},
+	4:  {"ferror", func(c *call) int { return truth(c.fileArg(0).failed) }},
+	5:  {"fflush", doNothing},
+	6:  {"fgetc", (*call).fgetc},
+	7:  {"fgetpos", (*call).fgetpos},
+	8:  {"fgets", (*call).fgets},
+	9:  {"fileno", func(c *call) int { return c.intArg(0) - 1 }},
+	10: {"fopen", (*call).fopen},
+	11: {"fputc", (*call).fputc},
+	12: {"fputs", func(c *call) int { return c.write(c.fileArg(1), []byte(c.text(c.arg(0)))) }},
+	13: {"fread", (*call).fread},
+	14: {"freopen", (*call).freopen},
+	15: {"fseek", func(c *call) int { return min(c.seek(c.fileArg(0), c.intArg(1), c.intArg(2)), 0) }},
+	16: {"fsetpos", (*call).fsetpos},
+	17: {"ftell", func(c *call) int { return c.tell(c.fileArg(0)) }},
+	18: {"fwrite", (*call).fwrite},
+	19: {"getc", (*call).fgetc},
+	20: {"getchar", func(c *call) int { return c.readByte(c.descriptor(stdin)) }},
+	21: {"gets", (*call).gets},
+	22: {"perror", (*call).perror},
+	23: {"putc", (*call).fputc},
+	24: {"putchar", func(c *call) int { return c.writeByte(c.descriptor(stdout)) }},
+	25: {"puts", func(c *call) int { return c.write(c.descriptor(stdout), []byte(c.text(c.arg(0))+"\n")) }},
+	26: {"remove", (*call).remove},
+	27: {"rename", (*call).rename},
+	28: {"rewind", (*call).rewind},
+	29: {"setbuf", doNothing},
+	30: {"setvbuf", doNothing},
+	31: {"system", nil}, // never: it would let a program out of the model
+	32: {"tmpfile", nil},
+	33: {"tmpnam", nil},
+	34: {"ungetc", (*call).ungetc},
+	35: {"fprintf", func(c *call) int { return c.write(c.fileArg(0), c.formatFrom(1)) }},
+	36: {"fscanf", func(c *call) int { return c.scanFrom(c.fileArg(0), 1) }},
+	37: {"printf", func(c *call) int { return c.write(c.descriptor(stdout), c.formatFrom(0)) }},
+	38: {"scanf", func(c *call) int { return c.scanFrom(c.descriptor(stdin), 0) }},
+	39: {"snprintf", (*call).snprintf},
+	40: {"sprintf", (*call).sprintf},
+	41: {"sscanf", (*call).sscanf},
+}
+
+// doNothing serves the functions that manage a buffer, since no stream has one.
+func doNothing(*call) int { return 0 }
+
+func truth(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// formatFrom formats argument i with the va_list that follows it.
+func (c *call) formatFrom(i int) []byte { return c.format(c.text(c.arg(i)), c.varArgs(i+1)) }
+
+// scanFrom scans a stream with the format that is argument i, and the va_list that follows it.
+func (c *call) scanFrom(s *stream, i int) int { return c.scan(s, c.text(c.arg(i)), c.varArgs(i+1)) }
+
+func (c *call) sprintf() int {
+	text := c.formatFrom(1)
+	c.putText(c.arg(0), text)
+	return len(text)
+}
+
+func (c *call) snprintf() int {
+	text := c.formatFrom(2)
+	if size := int(c.arg(1)); size > 0 {
+		c.putText(c.arg(0), text[:min(len(text), size-1)])
+	}
+	return len(text)
+}
+
+func (c *call) sscanf() int {
+	return c.scanFrom(&stream{reader: strings.NewReader(c.text(c.arg(0)))}, 1)
+}
+
+func (c *call) fopen() int {
+	flags, ok := c.modeArg()
+	if !ok {
+		return 0
+	}
+	return c.open(flags) + 1
+}
+
+func (c *call) freopen() int {
+	descriptor := c.intArg(2) - 1
+	flags, ok := c.modeArg()
+	if !ok || c.close(descriptor) == eof {
+		return 0
+	}
+	return c.openAs(descriptor, flags) + 1
+}
+
+// modeArg turns the second argument, a mode such as "rb+", into the flags of os.OpenFile.
+func (c *call) modeArg() (flags int, ok bool) {
+	mode := c.text(c.arg(1))
+	access := os.O_WRONLY
+	switch {
+	case strings.HasPrefix(mode, "r"):
+		access = os.O_RDONLY
+	case strings.HasPrefix(mode, "w"):
+		flags = os.O_CREATE | os.O_TRUNC
+	case strings.HasPrefix(mode, "a"):
+		flags = os.O_CREATE | os.O_APPEND
+	default:
+		c.errno = invalid
+		return 0, false
+	}
+	if strings.Contains(mode, "+") {
+		access = os.O_RDWR
+	}
+	if strings.Contains(mode, "x") {
+		flags |= os.O_EXCL
+	}
+	return access | flags, true
+}
+
+func (c *call) fread() int {
+	size, count := c.arg(1), c.arg(2)
+	bytes := c.readInto(c.fileArg(3), c.arg(0), uint64(size)*uint64(count))
+	return bytes / int(max(size, 1))
+}
+
+func (c *call) fwrite() int {
+	size, count := c.arg(1), c.arg(2)
+	data := c.bytes(c.arg(0), uint64(size)*uint64(count))
+	if c.write(c.fileArg(3), data) <= 0 {
+		return 0
+	}
+	return int(count)
+}
+
+func (c *call) fgetc() int { return c.readByte(c.fileArg(0)) }
+func (c *call) fputc() int { return c.writeByte(c.fileArg(1)) }
+
+// writeByte writes the first argument, and returns it or eof.
+func (c *call) writeByte(s *stream) int {
+	b := byte(c.arg(0))
+	if c.write(s, []byte{b}) == eof {
+		return eof
+	}
+	return int(b)
+}
+
+func (c *call) ungetc() int {
+	s := c.fileArg(1)
+	if c.intArg(0) == eof || s.reader == nil {
+		return eof
+	}
+	b := byte(c.arg(0))
+	s.unread(b)
+	return int(b)
+}
+
+func (c *call) fgets() int {
+	buffer, size := c.arg(0), c.intArg(1)
+	line := c.readLine(c.fileArg(2), min(size-1, len(c.store)))
+	if len(line) == 0 && size != 1 {
+		return 0
+	}
+	c.putText(buffer, line)
+	return int(buffer)
+}
+
+func (c *call) gets() int {
+	buffer := c.arg(0)
+	line := c.readLine(c.descriptor(stdin), len(c.store))
+	if len(line) == 0 {
+		return 0
+	}
+	c.putText(buffer, bytes.TrimSuffix(line, []byte("\n")))
+	return int(buffer)
+}
+
+func (c *call) perror() int {
+	text := errno(c.arg(1)).String() + "\n"
+	if c.arg(0) != 0 && c.text(c.arg(0)) != "" {
+		text = c.text(c.arg(0)) + ": " + text
+	}
+	return c.write(c.descriptor(stderr), []byte(text))
+}
+
+func (c *call) fgetpos() int {
+	position := c.tell(c.fileArg(0))
+	if position == eof {
+		return eof
+	}
+	c.putWords(c.arg(1), uint32(position))
+	return 0
+}
+
+func (c *call) fsetpos() int {
+	return min(c.seek(c.fileArg(0), int(c.word(c.arg(1))), io.SeekStart), 0)
+}
+
+func (c *call) rewind() int {
+	c.seek(c.fileArg(0), 0, io.SeekStart)
+	return c.clearerr()
+}
+
+func (c *call) clearerr() int {
+	s := c.fileArg(0)
+	s.atEnd = false
+	s.failed = false
+	return 0
+}

@@ -1,0 +1,73 @@
+package libc
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"syscall"
+)
+
+// An errno is an error's number under Linux on the PPE, whatever the host is. Zero is none.
+type errno uint32
+
+const (
+	noFile        errno = 2
+	ioError       errno = 5
+	badDescriptor errno = 9
+	denied        errno = 13
+	exists        errno = 17
+	invalid       errno = 22
+	tooManyFiles  errno = 24
+	illegalSeek   errno = 29
+
+	// unexplained is for an error that did not come from the host's system, such as a refusal by an os.Root.
+	unexplained errno = 95
+)
+
+var errnoTexts = map[errno]string{
+	0:             "Success",
+	noFile:        "No such file or directory",
+	ioError:       "Input/output error",
+	badDescriptor: "Bad file descriptor",
+	denied:        "Permission denied",
+	exists:        "File exists",
+	invalid:       "Invalid argument",
+	tooManyFiles:  "Too many open files",
+	illegalSeek:   "Illegal seek",
+}
+
+// String is the text that perror prints.
+func (e errno) String() string { return cmp.Or(errnoTexts[e], fmt.Sprintf("Error %d", uint32(e))) }
+
+// succeeded reports whether err is nil, and otherwise sets errno.
+func (c *call) succeeded(err error) bool {
+	_, fromSystem := errors.AsType[syscall.Errno](err)
+	switch {
+	case err == nil:
+		return true
+	case errors.Is(err, fs.ErrNotExist):
+		c.errno = noFile
+	case errors.Is(err, fs.ErrExist):
+		c.errno = exists
+	case errors.Is(err, fs.ErrPermission):
+		c.errno = denied
+	case errors.Is(err, syscall.EBADF):
+		c.errno = badDescriptor
+	case errors.Is(err, syscall.EINVAL):
+		c.errno = invalid
+	case fromSystem:
+		c.errno = ioError
+	default:
+		c.errno = unexplained
+	}
+	return false
+}
+
+// status is the result of a call that has no other: 0, or eof with errno set.
+func (c *call) status(err error) int {
+	if c.succeeded(err) {
+		return 0
+	}
+	return eof
+}

@@ -1,0 +1,101 @@
+package libc
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+)
+
+// This file has every use of a name that the program gives. All go through an os.Root, which lets no name lead out of
+// the folder, whether by "..", an absolute path or a symbolic link.
+
+// inFolder calls act with the folder and with the name that is an argument. It returns 0, or eof.
+func (c *call) inFolder(arg int, act func(folder *os.Root, name string) error) int {
+	name := c.text(c.arg(arg))
+	if c.fault != nil {
+		return eof
+	}
+	if c.system.folder == nil {
+		c.errno = denied
+		c.Warning = fmt.Errorf("%.200q is refused: %w", name, ErrNoFolder)
+		return eof
+	}
+	result := c.status(act(c.system.folder, name))
+	if c.errno == unexplained {
+		c.errno = denied
+		c.Warning = fmt.Errorf("%.200q is refused: only plain files inside the folder can be reached", name)
+	}
+	return result
+}
+
+// errNotPlain keeps a program from devices and pipes.
+var errNotPlain = errors.New("not a plain file")
+
+// open opens the file named by the first argument, with the flags of os.OpenFile. It returns a descriptor, or eof.
+func (c *call) open(flags int) int {
+	descriptor := slices.Index(c.streams[:], nil)
+	if descriptor < 0 {
+		c.errno = tooManyFiles
+		return eof
+	}
+	return c.openAs(descriptor, flags)
+}
+
+// openAs is like open, with a descriptor that is free.
+func (c *call) openAs(descriptor, flags int) int {
+	result := c.inFolder(0, func(folder *os.Root, name string) error {
+		if info, err := folder.Stat(name); err == nil && !info.Mode().IsRegular() {
+			return errNotPlain
+		}
+		file, err := folder.OpenFile(name, flags, 0o666)
+		if err == nil {
+			c.streams[descriptor] = &stream{reader: file, file: file}
+		}
+		return err
+	})
+	if result == eof {
+		return eof
+	}
+	return descriptor
+}
+
+func (c *call) remove() int { return c.inFolder(0, (*os.Root).Remove) }
+
+func (c *call) rename() int {
+	to := c.text(c.arg(1))
+	return c.inFolder(0, func(folder *os.Root, from string) error { return folder.Rename(from, to) })
+}
+
+func (c *call) mkdir() int {
+	return c.inFolder(0, func(folder *os.Root, name string) error { return folder.Mkdir(name, 0o777) })
+}
+
+// removeKind is unlink, or for a directory rmdir.
+func (c *call) removeKind(isDirectory bool) int {
+	return c.inFolder(0, func(folder *os.Root, name string) error {
+		if info, err := folder.Lstat(name); err == nil && info.IsDir() != isDirectory {
+			return syscall.EPERM
+		}
+		return folder.Remove(name)
+	})
+}
+
+// access says only whether the file exists.
+func (c *call) access() int {
+	return c.inFolder(0, func(folder *os.Root, name string) error {
+		_, err := folder.Stat(name)
+		return err
+	})
+}
+
+func (c *call) stat() int {
+	return c.inFolder(0, func(folder *os.Root, name string) error {
+		info, err := folder.Stat(name)
+		if err == nil {
+			c.putStat(info)
+		}
+		return err
+	})
+}

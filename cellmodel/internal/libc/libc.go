@@ -1,0 +1,167 @@
+// Package libc does what the PPE does for an SPU program's C library: it formats and parses text, reads and writes
+// files, and tells the time. It deals in a local store's bytes, and knows nothing of modelled cycles.
+//
+// Under Linux, a program makes a call with a stop instruction whose code names a class of functions. The word after it
+// has the function's number in its first byte, and the address of the arguments in the rest. Each argument has a
+// quadword. The result replaces the first word of the first, and errno its last word.
+package libc
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+)
+
+// The limits of a program.
+const (
+	MaxOutput   = 64 << 20 // bytes that one SPE prints
+	MaxFileData = 1 << 30  // bytes that all the SPEs write to files
+	maxOpen     = 64       // files of one SPE, its standard streams included
+)
+
+// ErrNoFolder is the cause of the warning of a program that names a file, and has no folder.
+var ErrNoFolder = errors.New("the program has been given no folder")
+
+// A System is the outside world of all the SPEs that run a program.
+type System struct {
+	input   *bufio.Reader
+	folder  *os.Root // nil if there is none
+	written int64    // bytes, to files
+}
+
+// NewSystem returns a world with a standard input and a folder, either of which may be nil.
+func NewSystem(input io.Reader, folder *os.Root) *System {
+	if input == nil {
+		input = strings.NewReader("")
+	}
+	return &System{input: bufio.NewReader(input), folder: folder}
+}
+
+// A Process is one SPE's side of the library.
+type Process struct {
+	// Output is what it has written to its standard output and standard error.
+	Output []byte
+
+	system  *System
+	store   []byte
+	changed func(address, size int)
+	streams [maxOpen]*stream // by descriptor; nil where none is open
+}
+
+// NewProcess returns the library of an SPE. Changed is told of each write to its local store, whose size is a power of
+// two.
+func (s *System) NewProcess(store []byte, changed func(address, size int)) *Process {
+	p := &Process{system: s, store: store, changed: changed}
+	p.streams[stdin] = &stream{reader: s.input}
+	p.streams[stdout] = &stream{prints: true}
+	p.streams[stderr] = &stream{prints: true}
+	return p
+}
+
+// Close closes the files that the program has left open.
+func (p *Process) Close() error {
+	var errs []error
+	for _, s := range p.streams {
+		if s != nil && s.file != nil {
+			errs = append(errs, s.file.Close())
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// A Reply is what came of a call, apart from what the program itself sees.
+type Reply struct {
+	// Sleep is how long the program asked to wait.
+	Sleep time.Duration
+	// Warning, if set, says why a file was kept from the program.
+	Warning error
+}
+
+// A call is one call that is being served.
+type call struct {
+	*Process
+	Reply
+	now   time.Duration // since the start of the run
+	args  uint32        // the address of the first
+	errno errno
+	fault error // the first; the call goes on harmlessly after it
+}
+
+// A function is one that a program can ask for. Serve is nil if it is not served.
+type function struct {
+	name  string
+	serve func(*call) int
+}
+
+// The stop codes of the classes of functions.
+const (
+	c99Stop     = 0x2100
+	posixStop   = 0x2101
+	syscallStop = 0x2104
+	libeaStop   = 0x2105
+)
+
+// IsCall reports whether a stop code is one of those that Linux keeps for library calls.
+func IsCall(stop uint32) bool { return stop>>8 == c99Stop>>8 }
+
+// Serve carries out the call that the stop instruction at pc makes, at a time counted from the start of the run. An
+// error means that the program cannot go on.
+func (p *Process) Serve(stop, pc uint32, now time.Duration) (Reply, error) {
+	c := &call{Process: p, now: now}
+	request := c.word(pc + 4)
+	c.args = request & 0xff_ffff
+	f := lookUp(stop, int(request>>24))
+	if f.serve == nil {
+		return Reply{}, fmt.Errorf("it asks the PPE for %s, which is not served", f.name)
+	}
+	result := f.serve(c)
+	c.putWords(c.args, uint32(result), 0, 0, uint32(c.errno))
+	if c.fault != nil {
+		return Reply{}, fmt.Errorf("%s: %w", f.name, c.fault)
+	}
+	if c.Warning != nil {
+		c.Warning = fmt.Errorf("%s: %w", f.name, c.Warning)
+	}
+	return c.Reply, nil
+}
+
+func lookUp(stop uint32, number int) function {
+	var class []function
+	switch stop {
+	case c99Stop:
+		class = c99[:]
+	case posixStop:
+		class = posix[:]
+	case syscallStop:
+		return function{name: "a system call of Linux"}
+	case libeaStop:
+		return function{name: "main memory from the heap (malloc_ea and its family)"}
+	}
+	if number < len(class) && class[number].name != "" {
+		return class[number]
+	}
+	return function{name: fmt.Sprintf("function %d of stop %#x", number, stop)}
+}
+
+// Printf serves the PS3's spu_printf, whose format and arguments have a quadword each from an address on. It returns
+// the number of bytes printed.
+func (p *Process) Printf(address uint32) (int, error) {
+	c := &call{Process: p, args: address}
+	text := c.format(c.text(c.arg(0)), &varArgs{next: address + quadword, callerFrame: noFrame})
+	c.print(text)
+	if c.fault != nil {
+		return 0, fmt.Errorf("spu_printf: %w", c.fault)
+	}
+	return len(text), nil
+}
+
+// fail notes why the program cannot go on.
+func (c *call) fail(format string, args ...any) {
+	if c.fault == nil {
+		c.fault = fmt.Errorf(format, args...)
+	}
+}

@@ -1,0 +1,182 @@
+package libc
+
+import (
+	"io/fs"
+	"math"
+	"os"
+	"time"
+)
+
+// posix has the functions of stop 0x2101, by number.
+var posix = [...]function{
+	1:  {"adjtimex", nil},
+	2:  {"close", func(c *call) int { return c.close(c.intArg(0)) }},
+	3:  {"creat", func(c *call) int { return c.open(os.O_WRONLY | os.O_CREATE | os.O_TRUNC) }},
+	4:  {"fstat", (*call).fstat},
+	5:  {"ftok", nil},
+	6:  {"getpagesize", func(*call) int { return pageSize }},
+	7:  {"gettimeofday", (*call).gettimeofday},
+	8:  {"kill", nil},
+	9:  {"lseek", func(c *call) int { return c.seek(c.descriptorArg(0), c.intArg(1), c.intArg(2)) }},
+	10: {"lstat", nil},
+	11: {"mmap", nil},
+	12: {"mremap", nil},
+	13: {"msync", nil},
+	14: {"munmap", nil},
+	15: {"open", (*call).posixOpen},
+	16: {"read", (*call).posixRead},
+	17: {"shmat", nil},
+	18: {"shmctl", nil},
+	19: {"shmdt", nil},
+	20: {"shmget", nil},
+	21: {"shm_open", nil},
+	22: {"shm_unlink", nil},
+	23: {"stat", (*call).stat},
+	24: {"unlink", func(c *call) int { return c.removeKind(false) }},
+	25: {"wait", nil},
+	26: {"waitpid", nil},
+	27: {"write", func(c *call) int { return c.write(c.descriptorArg(0), c.bytes(c.arg(1), uint64(c.arg(2)))) }},
+	28: {"ftruncate", nil},
+	29: {"access", (*call).access},
+	30: {"dup", nil},
+	31: {"time", (*call).time},
+	32: {"nanosleep", (*call).nanosleep},
+	33: {"chdir", nil},
+	34: {"fchdir", nil},
+	35: {"mkdir", (*call).mkdir},
+	36: {"mknod", nil},
+	37: {"rmdir", func(c *call) int { return c.removeKind(true) }},
+	38: {"chmod", nil},
+	39: {"fchmod", nil},
+	40: {"chown", nil},
+	41: {"fchown", nil},
+	42: {"lchown", nil},
+	43: {"getcwd", nil},
+	44: {"link", nil},
+	45: {"symlink", nil},
+	46: {"readlink", nil},
+	47: {"sync", doNothing},
+	48: {"fsync", doNothing},
+	49: {"fdatasync", doNothing},
+	50: {"dup2", nil},
+	51: {"lockf", nil},
+	52: {"truncate", nil},
+	53: {"mkstemp", nil},
+	54: {"mktemp", nil},
+	55: {"opendir", nil},
+	56: {"closedir", nil},
+	57: {"readdir", nil},
+	58: {"rewinddir", nil},
+	59: {"seekdir", nil},
+	60: {"telldir", nil},
+	61: {"sched_yield", doNothing},
+	62: {"umask", nil},
+	63: {"utime", nil},
+	64: {"utimes", nil},
+	65: {"pread", nil},
+	66: {"pwrite", nil},
+	67: {"readv", nil},
+	68: {"writev", nil},
+}
+
+const pageSize = 4096
+
+// openFlags turns the flags of open, as Linux on the PPE has them, into the host's.
+var openFlags = map[uint32]int{
+	0x1:   os.O_WRONLY,
+	0x2:   os.O_RDWR,
+	0x40:  os.O_CREATE,
+	0x80:  os.O_EXCL,
+	0x200: os.O_TRUNC,
+	0x400: os.O_APPEND,
+}
+
+func (c *call) posixOpen() int {
+	flags := os.O_RDONLY
+	for bit, flag := range openFlags {
+		if c.arg(1)&bit != 0 {
+			flags |= flag
+		}
+	}
+	return c.open(flags)
+}
+
+func (c *call) posixRead() int {
+	count := c.readInto(c.descriptorArg(0), c.arg(1), uint64(c.arg(2)))
+	if c.errno != 0 {
+		return eof
+	}
+	return count
+}
+
+// The kinds of file, in a mode.
+const (
+	characterDevice = 0o020000
+	directory       = 0o040000
+	plainFile       = 0o100000
+)
+
+func (c *call) fstat() int {
+	s := c.descriptorArg(0)
+	if c.errno != 0 {
+		return eof
+	}
+	if s.file == nil {
+		c.putModeAndSize(characterDevice|0o600, 0)
+		return 0
+	}
+	info, err := s.file.Stat()
+	if err == nil {
+		c.putStat(info)
+	}
+	return c.status(err)
+}
+
+func (c *call) putStat(info fs.FileInfo) {
+	kind := uint32(plainFile)
+	if info.IsDir() {
+		kind = directory
+	}
+	c.putModeAndSize(kind|uint32(info.Mode().Perm()), uint32(min(info.Size(), math.MaxInt32)))
+}
+
+// putModeAndSize fills the struct stat that is the second argument. Its owners and times are zero, so that a run does
+// not depend on the host.
+func (c *call) putModeAndSize(mode, size uint32) {
+	const modeField, linksField, sizeField, blockSizeField, fields = 2, 3, 7, 8, 13
+	stat := [fields]uint32{modeField: mode, linksField: 1, sizeField: size, blockSizeField: pageSize}
+	c.putWords(c.arg(1), stat[:]...)
+}
+
+// The clock is the modelled one: a run starts at the epoch.
+
+func (c *call) gettimeofday() int {
+	timeval, timezone := c.arg(0), c.arg(1)
+	if timeval != 0 {
+		c.putWords(timeval, uint32(c.now/time.Second), uint32(c.now%time.Second/time.Microsecond))
+	}
+	if timezone != 0 {
+		c.putWords(timezone, 0, 0)
+	}
+	return 0
+}
+
+func (c *call) time() int {
+	seconds := int(c.now / time.Second)
+	if c.arg(0) != 0 {
+		c.putWords(c.arg(0), uint32(seconds))
+	}
+	return seconds
+}
+
+func (c *call) nanosleep() int {
+	timespec := c.arg(0)
+	seconds := int32(c.word(timespec))
+	fraction := time.Duration(c.word(timespec + 4))
+	if seconds < 0 || fraction >= time.Second {
+		c.errno = invalid
+		return eof
+	}
+	c.Sleep = time.Duration(seconds)*time.Second + fraction
+	return 0
+}

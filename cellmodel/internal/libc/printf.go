@@ -1,0 +1,229 @@
+package libc
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// format returns what printf would print. Where C leaves that open, it follows the GNU C library, which the PPE ran.
+func (c *call) format(format string, args *varArgs) []byte {
+	var out []byte
+	for format != "" && c.fault == nil {
+		literal, directive, found := strings.Cut(format, "%")
+		out = append(out, literal...)
+		if !found {
+			break
+		}
+		var s spec
+		s, format = parseSpec(directive, "-+ #0'")
+		c.takeCounts(&s, args)
+		text, known := c.convert(s, args, len(out))
+		if !known {
+			text = "%" + directive[:len(directive)-len(format)]
+		}
+		out = append(out, text...)
+		if len(out) > maxText {
+			c.fail("one call cannot format more than %d bytes", maxText)
+		}
+	}
+	if c.fault != nil {
+		return nil
+	}
+	return out
+}
+
+// takeCounts replaces a starred width or precision by its argument.
+func (c *call) takeCounts(s *spec, args *varArgs) {
+	if s.width == starred {
+		width := int(int32(c.word(args.take())))
+		if width < 0 {
+			s.flags += "-"
+			width = -width
+		}
+		s.width = min(width, maxText+1)
+	}
+	if s.precision == starred {
+		precision := int(int32(c.word(args.take())))
+		s.precision = min(max(precision, absent), maxText+1)
+	}
+}
+
+// convert returns the text of one conversion, after some bytes have been printed.
+func (c *call) convert(s spec, args *varArgs, printed int) (text string, known bool) {
+	switch s.verb {
+	case '%':
+		return "%", true
+	case 'd', 'i', 'u', 'o', 'x', 'X':
+		if s.integerBits() == 64 {
+			return s.integer(c.doubleword(args.take())), true
+		}
+		return s.integer(uint64(c.word(args.take()))), true
+	case 'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A':
+		return s.float(math.Float64frombits(c.doubleword(args.take()))), true
+	case 'c':
+		return s.pad(string([]byte{byte(c.word(args.take()))})), true
+	case 's':
+		return s.pad(c.stringArg(s, c.word(args.take()))), true
+	case 'p':
+		return s.pointer(c.word(args.take())), true
+	case 'n':
+		c.put(c.word(args.take()), integerBytes(uint64(printed), s.integerBits()))
+		return "", true
+	}
+	return "", false
+}
+
+func (c *call) stringArg(s spec, address uint32) string {
+	const null = "(null)"
+	limit := s.precision
+	if limit == absent {
+		limit = math.MaxInt
+	}
+	switch {
+	case s.length == "l":
+		c.fail("wide strings (%%ls) are not served")
+	case address != 0:
+		return c.textUpTo(address, limit)
+	case limit >= len(null):
+		return null
+	}
+	return ""
+}
+
+// pad fills the width with spaces.
+func (s spec) pad(text string) string {
+	spaces := strings.Repeat(" ", max(s.width-len(text), 0))
+	if s.has("-") {
+		return text + spaces
+	}
+	return spaces + text
+}
+
+// padNumber fills the width as the flags ask: zeros go between the prefix and the digits.
+func (s spec) padNumber(prefix, digits string) string {
+	if s.has("0") && !s.has("-") {
+		digits = withZeros(digits, s.width-len(prefix))
+	}
+	return s.pad(s.cased(prefix + digits))
+}
+
+func withZeros(digits string, length int) string {
+	return strings.Repeat("0", max(length-len(digits), 0)) + digits
+}
+
+// cased puts a number's letters in the case of the verb.
+func (s spec) cased(text string) string {
+	if unicode.IsUpper(rune(s.verb)) {
+		return strings.ToUpper(text)
+	}
+	return text
+}
+
+func (s spec) sign(negative bool) string {
+	switch {
+	case negative:
+		return "-"
+	case s.has("+"):
+		return "+"
+	case s.has(" "):
+		return " "
+	}
+	return ""
+}
+
+// integer formats as many low bits of a value as the length says.
+func (s spec) integer(value uint64) string {
+	unused := 64 - s.integerBits()
+	magnitude := value << unused >> unused
+	prefix := ""
+	if s.verb == 'd' || s.verb == 'i' {
+		signed := int64(value<<unused) >> unused
+		prefix = s.sign(signed < 0)
+		if signed < 0 {
+			magnitude = -uint64(signed)
+		}
+	}
+	digits := strconv.FormatUint(magnitude, s.base())
+	if magnitude == 0 && s.precision == 0 {
+		digits = ""
+	}
+	digits = withZeros(digits, s.precision)
+	if s.has("#") && s.base() == 8 && !strings.HasPrefix(digits, "0") {
+		digits = "0" + digits
+	}
+	if s.has("#") && s.base() == 16 && magnitude != 0 {
+		prefix = "0x"
+	}
+	if s.precision != absent { // which overrides the flag 0
+		return s.pad(s.cased(prefix + digits))
+	}
+	return s.padNumber(prefix, digits)
+}
+
+func (s spec) pointer(address uint32) string {
+	if address == 0 {
+		return s.pad("(nil)")
+	}
+	s.flags += "#"
+	return s.integer(uint64(address))
+}
+
+func (s spec) float(x float64) string {
+	prefix := s.sign(math.Signbit(x))
+	x = math.Abs(x)
+	switch {
+	case math.IsNaN(x):
+		return s.pad(s.cased(prefix + "nan"))
+	case math.IsInf(x, 0):
+		return s.pad(s.cased(prefix + "inf"))
+	}
+	precision := s.precision
+	if precision == absent {
+		precision = 6
+	}
+	var mantissa, exponent string
+	switch s.verb {
+	case 'f', 'F':
+		mantissa = strconv.FormatFloat(x, 'f', precision, 64)
+	case 'e', 'E':
+		mantissa, exponent = scientific(x, precision)
+	case 'g', 'G':
+		mantissa, exponent = general(x, max(precision, 1))
+		if !s.has("#") && strings.Contains(mantissa, ".") {
+			mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
+		}
+	default:
+		prefix += "0x"
+		mantissa, exponent = hexadecimal(x, s.precision)
+	}
+	if s.has("#") && !strings.Contains(mantissa, ".") {
+		mantissa += "."
+	}
+	return s.padNumber(prefix, mantissa+exponent)
+}
+
+// scientific returns the two parts of a number such as 1.50e+03.
+func scientific(x float64, decimals int) (mantissa, exponent string) {
+	mantissa, power, _ := strings.Cut(strconv.FormatFloat(x, 'e', decimals, 64), "e")
+	return mantissa, "e" + power
+}
+
+// general writes some significant digits, with an exponent only if the number is very large or small.
+func general(x float64, digits int) (mantissa, exponent string) {
+	mantissa, exponent = scientific(x, digits-1)
+	power, _ := strconv.Atoi(exponent[1:])
+	if power < -4 || power >= digits {
+		return mantissa, exponent
+	}
+	return strconv.FormatFloat(x, 'f', digits-1-power, 64), ""
+}
+
+// hexadecimal returns the two parts of a number such as 1.8p+1. With no precision, it has all the digits that it needs.
+func hexadecimal(x float64, precision int) (mantissa, exponent string) {
+	mantissa, exponent, _ = strings.Cut(strconv.FormatFloat(x, 'x', precision, 64), "p")
+	power, _ := strconv.Atoi(exponent)
+	return strings.TrimPrefix(mantissa, "0x"), fmt.Sprintf("p%+d", power)
+}

@@ -1,0 +1,221 @@
+package libc
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+)
+
+const whiteSpace = " \t\n\v\f\r"
+
+// A scanner is one call of scanf.
+type scanner struct {
+	*call
+	input    *stream
+	args     *varArgs
+	consumed int // bytes of the input
+	room     int // how many more the present conversion may take
+	assigned int
+}
+
+// scan reads input as scanf does, and returns the number of values assigned.
+func (c *call) scan(input *stream, format string, args *varArgs) int {
+	s := &scanner{call: c, input: input, args: args}
+	matched := true
+	for format != "" && matched && c.fault == nil {
+		next := format[0]
+		format = format[1:]
+		switch {
+		case strings.IndexByte(whiteSpace, next) >= 0:
+			s.skipSpace()
+		case next == '%':
+			format, matched = s.convert(format)
+		default:
+			s.room = 1
+			matched = s.accept(func(b byte) bool { return b == next }, 1) != ""
+		}
+	}
+	if !matched && s.assigned == 0 && input.atEnd {
+		return eof
+	}
+	return s.assigned
+}
+
+// accept takes up to limit bytes, for as long as they pass a test and the conversion has room.
+func (s *scanner) accept(passes func(byte) bool, limit int) string {
+	var text []byte
+	for len(text) < limit && s.room > 0 {
+		b := s.readByte(s.input)
+		if b == eof {
+			break
+		}
+		if !passes(byte(b)) {
+			s.input.unread(byte(b))
+			break
+		}
+		text = append(text, byte(b))
+		s.room--
+		s.consumed++
+	}
+	return string(text)
+}
+
+func oneOf(set string) func(byte) bool {
+	return func(b byte) bool { return strings.IndexByte(set, b) >= 0 }
+}
+
+func (s *scanner) acceptOne(set string) string { return s.accept(oneOf(set), 1) }
+func (s *scanner) acceptRun(set string) string { return s.accept(oneOf(set), maxText) }
+
+func (s *scanner) skipSpace() {
+	s.room = maxText
+	s.acceptRun(whiteSpace)
+}
+
+// convert carries out the conversion that follows a percent sign, and returns the rest of the format.
+func (s *scanner) convert(format string) (rest string, matched bool) {
+	conversion, rest := parseSpec(format, "*")
+	verb := conversion.verb
+	if verb != 'c' && verb != '[' && verb != 'n' {
+		s.skipSpace()
+	}
+	s.room = maxText
+	if conversion.width > 0 {
+		s.room = conversion.width
+	}
+	var value []byte // as it is to lie in the local store; nil if the input does not match
+	switch verb {
+	case '%':
+		return rest, s.acceptOne("%") != ""
+	case 'n':
+		value = integerBytes(uint64(s.consumed), conversion.integerBits())
+	case 'c':
+		if text := s.accept(func(byte) bool { return true }, max(conversion.width, 1)); text != "" {
+			value = []byte(text)
+		}
+	case 's':
+		value = s.cString(func(b byte) bool { return strings.IndexByte(whiteSpace, b) < 0 })
+	case '[':
+		var set *[256]bool
+		set, rest = parseSet(rest)
+		value = s.cString(func(b byte) bool { return set[b] })
+	case 'd', 'i', 'u', 'o', 'x', 'X', 'p':
+		value = s.integer(conversion)
+	case 'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A':
+		value = s.float(conversion)
+	}
+	if value != nil && !conversion.has("*") {
+		s.put(s.word(s.args.take()), value)
+		if verb != 'n' {
+			s.assigned++
+		}
+	}
+	return rest, value != nil
+}
+
+// parseSet reads the set of bytes that follows "%[". One that is not closed is empty.
+func parseSet(format string) (set *[256]bool, rest string) {
+	set = new([256]bool)
+	format, inverted := strings.CutPrefix(format, "^")
+	if len(format) < 2 {
+		return set, ""
+	}
+	end := 1 + strings.IndexByte(format[1:], ']') // a bracket that comes first is a member
+	if end == 0 {
+		return set, ""
+	}
+	members := format[:end]
+	for i := range len(members) {
+		isRange := members[i] == '-' && i > 0 && i+1 < len(members) && members[i-1] <= members[i+1]
+		if !isRange {
+			set[members[i]] = true
+			continue
+		}
+		for b := members[i-1]; b < members[i+1]; b++ {
+			set[b] = true
+		}
+	}
+	for b := range set {
+		set[b] = set[b] != inverted
+	}
+	return set, format[end+1:]
+}
+
+// cString takes a string of the bytes that pass a test.
+func (s *scanner) cString(passes func(byte) bool) []byte {
+	text := s.accept(passes, maxText)
+	if text == "" {
+		return nil
+	}
+	return append([]byte(text), 0)
+}
+
+const hexDigits = decimalDigits + "abcdefABCDEF"
+
+func (s *scanner) integer(conversion spec) []byte {
+	negative := s.acceptOne("+-") == "-"
+	base := conversion.base()
+	anyBase := conversion.verb == 'i'
+	digits := s.acceptOne("0")
+	if digits != "" && anyBase {
+		base = 8
+	}
+	if digits != "" && (anyBase || base == 16) && s.acceptOne("xX") != "" {
+		base = 16
+	}
+	if base == 16 {
+		digits += s.acceptRun(hexDigits)
+	} else {
+		digits += s.acceptRun(decimalDigits[:base])
+	}
+	if digits == "" {
+		return nil
+	}
+	value, _ := strconv.ParseUint(digits, base, 64) // out of range, it gives the largest
+	if negative {
+		value = -value
+	}
+	return integerBytes(value, conversion.integerBits())
+}
+
+func (s *scanner) float(conversion spec) []byte {
+	bits := 32
+	if conversion.length != "" {
+		bits = 64
+	}
+	x, err := strconv.ParseFloat(s.floatText(), bits)
+	if errors.Is(err, strconv.ErrSyntax) {
+		return nil
+	}
+	if bits == 32 {
+		return integerBytes(uint64(math.Float32bits(float32(x))), bits)
+	}
+	return integerBytes(math.Float64bits(x), bits)
+}
+
+// floatText takes what may be a floating-point number, and spells it as Go does.
+func (s *scanner) floatText() string {
+	sign := s.acceptOne("+-")
+	if first := s.acceptOne("nN"); first != "" {
+		return first + s.accept(oneOf("anAN"), len("an"))
+	}
+	if first := s.acceptOne("iI"); first != "" {
+		return sign + first + s.accept(oneOf("nfityNFITY"), len("nfinity"))
+	}
+	text := sign + s.acceptOne("0")
+	digits, exponent := decimalDigits, "e"
+	if text != sign && s.acceptOne("xX") != "" {
+		text += "x"
+		digits, exponent = hexDigits, "p"
+	}
+	text += s.acceptRun(digits)
+	text += s.acceptOne(".")
+	text += s.acceptRun(digits)
+	powerSign, power := "", ""
+	if s.acceptOne(exponent+strings.ToUpper(exponent)) != "" {
+		powerSign = s.acceptOne("+-")
+		power = s.acceptRun(decimalDigits)
+	}
+	return text + exponent + powerSign + "0" + power
+}

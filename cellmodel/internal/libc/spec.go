@@ -1,0 +1,90 @@
+package libc
+
+import (
+	"strconv"
+	"strings"
+)
+
+// maxText is the most bytes that one call formats, and so also the largest width or precision.
+const maxText = 1 << 20
+
+// A spec is one conversion specification of printf or scanf, such as %-8.3lld.
+type spec struct {
+	flags     string
+	width     int // or one of the constants below
+	precision int // likewise
+	length    string
+	verb      byte // 0 if the format ends first
+}
+
+const (
+	absent  = -1
+	starred = -2 // it is the next argument
+)
+
+// parseSpec reads the specification that follows a percent sign, and returns the rest of the format. Flags are the
+// characters that may be flags.
+func parseSpec(format, flags string) (s spec, rest string) {
+	s.flags, rest = cutRun(format, flags)
+	s.width, rest = cutCount(rest)
+	s.precision = absent
+	if after, found := strings.CutPrefix(rest, "."); found {
+		s.precision, rest = cutCount(after)
+		if s.precision == absent {
+			s.precision = 0
+		}
+	}
+	s.length, rest = cutRun(rest, "hljztLq")
+	if rest == "" {
+		return s, ""
+	}
+	s.verb = rest[0]
+	return s, rest[1:]
+}
+
+// cutRun splits text after the characters at its start that are in a set.
+func cutRun(text, set string) (run, rest string) {
+	rest = strings.TrimLeft(text, set)
+	return text[:len(text)-len(rest)], rest
+}
+
+// cutCount reads a width or a precision. One that is too large becomes just over maxText.
+func cutCount(text string) (count int, rest string) {
+	if after, found := strings.CutPrefix(text, "*"); found {
+		return starred, after
+	}
+	digits, rest := cutRun(text, decimalDigits)
+	if digits == "" {
+		return absent, rest
+	}
+	count, _ = strconv.Atoi(digits) // out of range, it gives the largest int
+	return min(count, maxText+1), rest
+}
+
+const decimalDigits = "0123456789"
+
+func (s spec) has(flag string) bool { return strings.Contains(s.flags, flag) }
+
+// integerBits is the size of the specification's integer. On the SPU, long and size_t have 32 bits.
+func (s spec) integerBits() int {
+	switch s.length {
+	case "hh":
+		return 8
+	case "h":
+		return 16
+	case "ll", "j", "q", "L":
+		return 64
+	}
+	return 32
+}
+
+// base is that of an integer's digits.
+func (s spec) base() int {
+	switch s.verb {
+	case 'o':
+		return 8
+	case 'x', 'X', 'p':
+		return 16
+	}
+	return 10
+}

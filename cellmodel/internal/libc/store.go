@@ -1,0 +1,100 @@
+package libc
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+)
+
+// This file reads and writes the local store for a call. An address wraps, as the SPU's own do, but a range that then
+// runs past the end is a fault.
+
+const quadword = 16
+
+// bytes returns a range of the local store itself, or nil after a fault.
+func (c *call) bytes(address uint32, size uint64) []byte {
+	rest := c.from(address)
+	if size > uint64(len(rest)) {
+		c.fail("%d bytes at %#x run past the end of the local store", size, address)
+		return nil
+	}
+	return rest[:size]
+}
+
+// from returns the local store from an address to its end.
+func (c *call) from(address uint32) []byte { return c.store[address%uint32(len(c.store)):] }
+
+func (c *call) word(address uint32) uint32 {
+	var word [4]byte
+	copy(word[:], c.bytes(address, 4))
+	return binary.BigEndian.Uint32(word[:])
+}
+
+func (c *call) doubleword(address uint32) uint64 {
+	return uint64(c.word(address))<<32 | uint64(c.word(address+4))
+}
+
+// text returns the C string at an address.
+func (c *call) text(address uint32) string { return c.textUpTo(address, math.MaxInt) }
+
+// textUpTo is like text, but reads at most limit bytes, which need not end in a zero.
+func (c *call) textUpTo(address uint32, limit int) string {
+	rest := c.from(address)
+	text, _, ended := bytes.Cut(rest[:min(limit, len(rest))], []byte{0})
+	if !ended && limit > len(rest) {
+		c.fail("the string at %#x runs past the end of the local store", address)
+	}
+	return string(text)
+}
+
+func (c *call) put(address uint32, data []byte) {
+	n := copy(c.bytes(address, uint64(len(data))), data)
+	if n > 0 {
+		c.changed(int(address)%len(c.store), n)
+	}
+}
+
+func (c *call) putText(address uint32, text []byte) { c.put(address, append(text, 0)) }
+
+func (c *call) putWords(address uint32, words ...uint32) {
+	var data []byte
+	for _, word := range words {
+		data = binary.BigEndian.AppendUint32(data, word)
+	}
+	c.put(address, data)
+}
+
+// integerBytes returns the low bits of a value, as they lie in the local store.
+func integerBytes(value uint64, bits int) []byte {
+	data := binary.BigEndian.AppendUint64(nil, value)
+	return data[len(data)-bits/8:]
+}
+
+// arg returns an argument of the call that is unsigned or a pointer. They are counted from 0.
+func (c *call) arg(i int) uint32 { return c.word(c.args + uint32(i)*quadword) }
+
+// intArg returns an argument that is signed.
+func (c *call) intArg(i int) int { return int(int32(c.arg(i))) }
+
+// varArgs is a C va_list. Its arguments have a quadword each: first those that came in registers, which were saved
+// just below the caller's frame, and then any that lie in that frame, after its header.
+type varArgs struct {
+	next, callerFrame uint32
+}
+
+// noFrame is the callerFrame of arguments that all lie together. No quadword has that address.
+const noFrame = 1
+
+// varArgs returns the va_list that is arguments i and i+1 of the call.
+func (c *call) varArgs(i int) *varArgs { return &varArgs{next: c.arg(i), callerFrame: c.arg(i + 1)} }
+
+// take returns the address of the next argument.
+func (v *varArgs) take() uint32 {
+	const frameHeader = 2 * quadword // the back chain and the link register
+	if v.next == v.callerFrame {
+		v.next += frameHeader
+	}
+	address := v.next
+	v.next += quadword
+	return address
+}

@@ -1,0 +1,173 @@
+package libc
+
+import (
+	"cmp"
+	"io"
+	"math"
+	"os"
+)
+
+// The descriptors of the standard streams.
+const (
+	stdin = iota
+	stdout
+	stderr
+)
+
+// eof is C's EOF, and the result of most calls that fail.
+const eof = -1
+
+// A stream is an open file, whether the program knows it by a descriptor or by a FILE. It has no buffer.
+type stream struct {
+	reader io.Reader // nil unless it is open for reading
+	prints bool      // what is written to it joins the output
+	file   *os.File  // nil for the standard streams
+
+	pushed        []byte // to be read again, last first
+	atEnd, failed bool   // for feof and ferror
+}
+
+func (s *stream) unread(b byte) {
+	s.pushed = append(s.pushed, b)
+	s.atEnd = false
+}
+
+// descriptor returns an open stream. For any other number it sets errno, and returns one on which everything fails.
+func (c *call) descriptor(number int) *stream {
+	if number < 0 || number >= maxOpen || c.streams[number] == nil {
+		c.errno = badDescriptor
+		return new(stream)
+	}
+	return c.streams[number]
+}
+
+// descriptorArg returns the stream whose descriptor is an argument.
+func (c *call) descriptorArg(i int) *stream { return c.descriptor(c.intArg(i)) }
+
+// fileArg returns the stream whose FILE is an argument. A FILE is its descriptor plus 1, so that none is null.
+func (c *call) fileArg(i int) *stream { return c.descriptor(c.intArg(i) - 1) }
+
+// read returns the next bytes of a stream, which are fewer than count only at its end or after an error.
+func (c *call) read(s *stream, count int) []byte {
+	data := make([]byte, 0, count)
+	for len(data) < count && len(s.pushed) > 0 {
+		last := len(s.pushed) - 1
+		data = append(data, s.pushed[last])
+		s.pushed = s.pushed[:last]
+	}
+	if s.reader == nil {
+		c.errno = badDescriptor
+		s.failed = true
+		return data
+	}
+	n, err := io.ReadFull(s.reader, data[len(data):count])
+	if err == io.EOF || err == io.ErrUnexpectedEOF {
+		s.atEnd = true
+	} else if !c.succeeded(err) {
+		s.failed = true
+	}
+	return data[:len(data)+n]
+}
+
+// readInto reads to the local store, and returns the number of bytes.
+func (c *call) readInto(s *stream, address uint32, count uint64) int {
+	data := c.read(s, len(c.bytes(address, count)))
+	c.put(address, data)
+	return len(data)
+}
+
+// readByte returns the next byte of a stream, or eof.
+func (c *call) readByte(s *stream) int {
+	data := c.read(s, 1)
+	if len(data) == 0 {
+		return eof
+	}
+	return int(data[0])
+}
+
+// readLine returns up to limit bytes, ending with any newline.
+func (c *call) readLine(s *stream, limit int) []byte {
+	var line []byte
+	for len(line) < limit {
+		b := c.readByte(s)
+		if b == eof {
+			break
+		}
+		line = append(line, byte(b))
+		if b == '\n' {
+			break
+		}
+	}
+	return line
+}
+
+// write returns the number of bytes, or eof.
+func (c *call) write(s *stream, data []byte) int {
+	switch {
+	case s.prints:
+		c.print(data)
+	case s.file == nil:
+		c.errno = badDescriptor
+		s.failed = true
+		return eof
+	case c.system.written+int64(len(data)) > MaxFileData:
+		c.fail("the program has written its limit of %d MiB to files", MaxFileData>>20)
+	default:
+		c.system.written += int64(len(data))
+		if _, err := s.file.Write(data); !c.succeeded(err) {
+			s.failed = true
+			return eof
+		}
+	}
+	return len(data)
+}
+
+func (c *call) print(text []byte) {
+	if len(c.Output)+len(text) > MaxOutput {
+		c.fail("it has printed its limit of %d MiB: if the loop is no runaway, write to a file", MaxOutput>>20)
+		return
+	}
+	c.Output = append(c.Output, text...)
+}
+
+// seek returns the stream's new position, or eof. Whence is the same in C as in Go.
+func (c *call) seek(s *stream, offset, whence int) int {
+	if s.file == nil {
+		c.errno = cmp.Or(c.errno, illegalSeek)
+		return eof
+	}
+	if whence == io.SeekCurrent {
+		offset -= len(s.pushed)
+	}
+	position, err := s.file.Seek(int64(offset), whence)
+	if !c.succeeded(err) {
+		return eof
+	}
+	s.pushed = nil
+	s.atEnd = false
+	if position > math.MaxInt32 {
+		c.errno = invalid
+		return eof
+	}
+	return int(position)
+}
+
+// tell is like a seek by nothing, but leaves the stream as it was.
+func (c *call) tell(s *stream) int {
+	probe := stream{file: s.file}
+	position := c.seek(&probe, 0, io.SeekCurrent)
+	return max(position-len(s.pushed), eof)
+}
+
+// close returns 0, or eof.
+func (c *call) close(descriptor int) int {
+	s := c.descriptor(descriptor)
+	if c.errno != 0 {
+		return eof
+	}
+	c.streams[descriptor] = nil
+	if s.file == nil {
+		return 0
+	}
+	return c.status(s.file.Close())
+}
