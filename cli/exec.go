@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"strconv"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -14,13 +16,14 @@ import (
 )
 
 type execCmd struct {
-	Files     []string `arg:"" name:"file" help:"An ELF executable, or files of assembly in GNU syntax."`
-	SPEs      int      `name:"spes" default:"1" placeholder:"N" help:"Run it on SPEs 0 to N-1. Each finds its number in $3."`
-	Machine   string   `placeholder:"NAME" help:"ps3 by default, or qs20 for more than six SPEs."`
-	Arg       []string `placeholder:"NUMBER" help:"64-bit arguments, for $4 onwards."`
-	Inbox     []string `placeholder:"WORD" help:"Words to send to each SPE's inbound mailbox."`
-	Load      []string `sep:"none" placeholder:"ADDRESS[:TYPE]=FILE" help:"Put a file's bytes, or an .npy array as TYPE, in main memory first. May be repeated."`
-	Save      []string `sep:"none" placeholder:"ADDRESS:COUNT[:TYPE]=FILE" help:"Write bytes of main memory, or an .npy array, at the end. May be repeated."`
+	Files   []string `arg:"" name:"file" help:"An ELF executable, or files of assembly in GNU syntax."`
+	SPEs    int      `name:"spes" default:"1" placeholder:"N" help:"Run it on SPEs 0 to N-1. Each finds its number in $3."`
+	Machine string   `placeholder:"NAME" help:"ps3 by default, or qs20 for more than six SPEs."`
+	Call    string   `placeholder:"SYMBOL" help:"Run only this routine, until it returns."`
+	Dir     string   `placeholder:"DIR" help:"Let the program read and write the files in this folder."`
+	inputFlags
+	Load      []string `sep:"none" placeholder:"ADDRESS[:TYPE]=FILE" help:"Put a file's bytes, or an .npy array as TYPE, in main memory first; or with ls: before the address, in the local store. May be repeated."`
+	Save      []string `sep:"none" placeholder:"ADDRESS:COUNT[:TYPE]=FILE" help:"Write bytes of main memory, or an .npy array, at the end; ls: is as for --load. May be repeated."`
 	MaxCycles float64  `default:"1e10" placeholder:"N" help:"Give up after this many cycles (${default})."`
 	programFlags
 	profileFlag
@@ -33,14 +36,12 @@ func (*execCmd) Help() string {
 	return `Examples:
 
   cellbench exec program.elf --spes 6 --profile spu.pprof
-  cellbench exec scale.s --load 0x10000:float32=x.npy --save 0x20000:4096:float32=y.npy`
+  cellbench exec scale.s --load 0x10000:float32=x.npy --save 0x20000:4096:float32=y.npy
+  cellbench exec sum.s --call sum --reg 3=0x8000 --reg 4=256 --load ls:0x8000:float32=x.npy
+  cellbench exec ring.elf --spes 2 --arg spe0:1 --arg spe1:0`
 }
 
 func (c *execCmd) Run(e *env) error {
-	launch, err := c.launch()
-	if err != nil {
-		return err
-	}
 	m, err := c.machine(c.Machine, c.SPEs)
 	if err != nil {
 		return err
@@ -49,82 +50,109 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	loads, saves, err := parseRanges(c.Load, c.Save)
+	scope := scope{image: program.image, spes: c.SPEs, storeSize: m.SPU.LocalStore()}
+	launch, err := c.launch(scope, &m)
 	if err != nil {
 		return err
 	}
-	inputs := append(program.inputs, c.MachineFile)
-	outputs := []string{c.Profile, c.Trace}
-	for _, r := range loads {
-		inputs = append(inputs, r.path)
+	loads, saves, err := scope.parseRanges(c.Load, c.Save)
+	if err != nil {
+		return err
 	}
-	for _, r := range saves {
-		outputs = append(outputs, r.path)
-	}
+	inputs := slices.Concat(program.inputs, []string{c.MachineFile}, paths(loads))
+	outputs := append(paths(saves), c.Profile, c.Trace)
 	if err := checkOutputs(outputs, inputs); err != nil {
 		return err
 	}
+	if c.Dir != "" {
+		launch.Folder, err = os.OpenRoot(c.Dir)
+		if err != nil {
+			return fmt.Errorf("--dir %s: %w", c.Dir, cmp.Or(errors.Unwrap(err), err))
+		}
+		defer launch.Folder.Close()
+	}
+	launch.Stdin = cancellableReader{e.ctx, os.Stdin}
 
 	bar := newProgress(e, "instructions")
 	options := runner.Options{Profile: c.newProfile(), Progress: func(done int64) { bar.set(done, -1) }}
-	if options.Timeline, err = c.newTimeline(inputs...); err != nil {
+	options.Timeline, err = c.newTimeline(inputs...)
+	if err != nil {
 		return err
 	}
 	chip := runner.New(m, options)
 	for _, r := range loads {
-		if err := r.element.load(chip, r); err != nil {
+		if err := r.load(chip, launch.Inputs); err != nil {
 			return err
 		}
 	}
-	result, err := chip.Exec(e.ctx, program.image, launch)
+	result, failure := chip.Exec(e.ctx, program.image, launch)
 	bar.clear()
 	warn(e.stderr, result.Warnings)
-	if err != nil {
-		return advised(err)
-	}
-	for _, r := range saves {
-		if err := r.element.save(chip, r); err != nil {
-			return err
-		}
-	}
-	if err := cmp.Or(c.saveProfile(options.Profile), c.saveTimeline(e, options.Timeline)); err != nil {
+	if err := e.ctx.Err(); err != nil {
 		return err
 	}
-	return execution{result, chip, program.image.Name}.write(e.stdout, c.Format)
+	if len(result.SPEs) == 0 {
+		return failure
+	}
+
+	// A run that failed still says what it did, but its data are not results.
+	var saveErr error
+	if failure == nil {
+		saveErr = saveRanges(chip, saves)
+	}
+	x := execution{Execution: result, chip: chip, program: program.image.Name, called: c.Call != "", failure: advised(failure)}
+	return cmp.Or(x.failure, saveErr, c.saveProfile(options.Profile), c.saveTimeline(e, options.Timeline),
+		x.write(e.stdout, c.Format))
 }
 
-func (c *execCmd) launch() (runner.Launch, error) {
+// launch reads the flags that say how the program starts. For --call, it moves the image's entry.
+func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
 	launch := runner.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, math.MaxInt64/4))}
 	if !(c.MaxCycles >= 1) {
 		return launch, errors.New("--max-cycles must be at least 1")
 	}
-	for _, text := range c.Arg {
-		n, err := parseBits("--arg", text, 64)
+	if c.SPEs < 1 || c.SPEs > m.SPEs() {
+		return launch, fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), c.SPEs)
+	}
+	if c.Call != "" {
+		entry, err := s.value("--call", c.Call, 32)
 		if err != nil {
 			return launch, err
 		}
-		launch.Args = append(launch.Args, n)
-	}
-	for _, text := range c.Inbox {
-		n, err := parseBits("--inbox", text, 32)
-		if err != nil {
-			return launch, err
+		if entry%4 != 0 || !s.image.IsCode(int(entry)) {
+			return launch, fmt.Errorf("--call %s: there is no instruction at %#x", c.Call, entry)
 		}
-		launch.Inbox = append(launch.Inbox, uint32(n))
+		s.image.Entry = int(entry)
 	}
-	return launch, nil
+	var err error
+	launch.Inputs, err = c.inputs(s)
+	return launch, err
 }
 
-// parseBits reads a signed or unsigned number, as Go writes them.
-func parseBits(flag, text string, bits int) (uint64, error) {
-	if n, err := strconv.ParseUint(strings.TrimSpace(text), 0, bits); err == nil {
-		return n, nil
+// A cancellableReader stops waiting for input when its context ends.
+type cancellableReader struct {
+	ctx    context.Context
+	reader io.Reader
+}
+
+func (r cancellableReader) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
 	}
-	n, err := strconv.ParseInt(strings.TrimSpace(text), 0, bits)
-	if err != nil {
-		return 0, fmt.Errorf("%s: %q is not a whole number of %d bits, such as 4096 or 0x1000", flag, text, bits)
+	var n int
+	buffer := make([]byte, len(p)) // the read may outlive this call, and so cannot have p
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		n, err = r.reader.Read(buffer)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return copy(p, buffer[:n]), err
+	case <-r.ctx.Done():
+		return 0, r.ctx.Err()
 	}
-	return uint64(n), nil
 }
 
 // machine returns a preset with the changes applied. If neither the name nor the
@@ -156,22 +184,27 @@ func (f machineFlags) machine(name string, spes int) (m machine.Machine, err err
 func warn(stderr io.Writer, warnings []*runner.Fault) {
 	const shown = 20
 	for _, w := range warnings[:min(len(warnings), shown)] {
-		fmt.Fprintln(stderr, "cellbench: warning:", w)
+		fmt.Fprintln(stderr, "cellbench: warning:", advised(w))
 	}
 	if len(warnings) > shown {
 		fmt.Fprintf(stderr, "cellbench: %d more warnings; --format json has them all\n", len(warnings)-shown)
 	}
 }
 
-// advised adds the flag that gets round a fault.
+// advised adds the flag that gets round a fault or a warning.
 func advised(err error) error {
 	switch {
+	case err == nil:
+	case errors.Is(err, runner.ErrNoFolder):
+		return fmt.Errorf("%w; name one with --dir", err)
 	case errors.Is(err, runner.ErrRunaway):
 		return fmt.Errorf("%w; if it is no runaway loop, raise --max-cycles", err)
 	case errors.Is(err, runner.ErrEndless):
 		return fmt.Errorf("%w, whatever --max-cycles is", err)
 	case strings.Contains(err.Error(), "waits for the inbound mailbox"):
 		return fmt.Errorf("%w; that channel is blocked for good unless --inbox sends it more words", err)
+	case strings.Contains(err.Error(), "waits for signal "):
+		return fmt.Errorf("%w; --signal1 and --signal2 send one at the start", err)
 	}
 	return err
 }

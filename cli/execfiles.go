@@ -20,129 +20,197 @@ import (
 // A memoryRange is the value of a --load or a --save.
 type memoryRange struct {
 	at      uint64
-	count   uint64 // of a --save
+	count   uint64 // the elements of a --save
 	element element
 	path    string
+
+	// For a range of a local store, storeSize is not zero, and spe is a number or everySPE.
+	storeSize uint64
+	spe       int
 }
 
-// An element is the type of what a file holds.
+// An element is the type of what a file holds. Its functions deal in the bytes that the Cell would have.
 type element struct {
-	size       uint64
-	load, save func(*runner.Chip, memoryRange) error
+	size  uint64
+	read  func(path string) ([]byte, error)
+	write func(path string, data []byte) error
 }
 
 var (
-	rawElement = element{1, loadBytes, saveBytes}
+	rawElement = element{1, readBytes, writeBytes}
 	elements   = map[string]element{
-		"uint8": arrayOf[uint8](1), "uint16": arrayOf[uint16](2), "int32": arrayOf[int32](4), "uint32": arrayOf[uint32](4),
-		"float32": arrayOf[float32](4), "float64": arrayOf[float64](8), "complex64": arrayOf[complex64](8),
+		"uint8":     arrayOf[uint8](),
+		"uint16":    arrayOf[uint16](),
+		"int32":     arrayOf[int32](),
+		"uint32":    arrayOf[uint32](),
+		"float32":   arrayOf[float32](),
+		"float64":   arrayOf[float64](),
+		"complex64": arrayOf[complex64](),
 	}
 )
 
-func loadBytes(chip *runner.Chip, r memoryRange) error {
-	data, err := files.Read(r.path, runner.MaxWritten)
-	if err = cmp.Or(err, r.check(uint64(len(data)))); err == nil {
-		chip.Write(r.at, data)
-	}
-	return err
-}
+func readBytes(path string) ([]byte, error) { return files.Read(path, runner.MaxWritten) }
 
-func saveBytes(chip *runner.Chip, r memoryRange) error {
-	data := make([]byte, r.count)
-	chip.Read(r.at, data)
-	return files.Write(r.path, func(w io.Writer) error {
+func writeBytes(path string, data []byte) error {
+	return files.Write(path, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})
 }
 
-func arrayOf[T arrays.Element](size uint64) element {
-	load := func(chip *runner.Chip, r memoryRange) error {
-		a, err := arrays.Read[T](r.path)
+func arrayOf[T arrays.Element]() element {
+	size := binary.Size(*new(T))
+	read := func(path string) ([]byte, error) {
+		a, err := arrays.Read[T](path)
+		if err != nil {
+			return nil, err
+		}
 		switch any(a.Data).(type) {
-		case []float32, []complex64: // the SPU would take them for large numbers
-			if bad := a.CheckFinite(); bad != nil {
-				return fmt.Errorf("%s: %w", r.path, bad)
+		case []float32, []complex64: // the SPU would take NaN and infinity for large numbers
+			if err := a.CheckFinite(); err != nil {
+				return nil, fmt.Errorf("%s: %w", path, err)
 			}
 		}
-		if err := cmp.Or(err, r.check(uint64(len(a.Data)))); err != nil {
-			return err
-		}
-		data, err := binary.Append(nil, binary.BigEndian, a.Data)
-		chip.Write(r.at, data)
-		return err
+		return binary.Append(nil, binary.BigEndian, a.Data)
 	}
-	save := func(chip *runner.Chip, r memoryRange) error {
-		a := arrays.Array[T]{Shape: []int{int(r.count)}, Data: make([]T, r.count)}
-		data := make([]byte, r.count*size)
-		chip.Read(r.at, data)
+	write := func(path string, data []byte) error {
+		count := len(data) / size
+		a := arrays.Array[T]{Shape: []int{count}, Data: make([]T, count)}
 		if _, err := binary.Decode(data, binary.BigEndian, a.Data); err != nil {
 			return err
 		}
-		return arrays.Write(r.path, a)
+		return arrays.Write(path, a)
 	}
-	return element{size, load, save}
+	return element{uint64(size), read, write}
 }
 
-// check refuses a number of elements that is not all in main memory.
-func (r memoryRange) check(count uint64) error {
-	first, end := uint64(cellmodel.LocalEA(0, 0)), uint64(cellmodel.LocalEA(machine.MaxSPEs, 0))
-	after := r.at + count*r.element.size
-	switch {
-	case count > runner.MaxWritten/r.element.size:
-		return fmt.Errorf("%s would have more than the limit of %d MiB", r.path, runner.MaxWritten>>20)
-	case after < r.at || r.at < end && after > first:
-		return fmt.Errorf("the place of %s is not all main memory: the local stores lie from %#x to %#x",
-			r.path, first, end)
+func paths(ranges []memoryRange) []string {
+	var list []string
+	for _, r := range ranges {
+		list = append(list, r.path)
+	}
+	return list
+}
+
+// load puts the file in main memory, or adds it to the inputs of the SPEs.
+func (r memoryRange) load(chip *runner.Chip, inputs []runner.Input) error {
+	data, err := r.element.read(r.path)
+	if err != nil {
+		return err
+	}
+	if err := r.check(uint64(len(data)) / r.element.size); err != nil {
+		return err
+	}
+	if r.storeSize == 0 {
+		chip.Write(r.at, data)
+		return nil
+	}
+	for id := range inputs {
+		if r.spe == everySPE || r.spe == id {
+			inputs[id].Data = append(inputs[id].Data, runner.Block{Address: int(r.at), Bytes: data})
+		}
 	}
 	return nil
 }
 
-func parseRanges(load, save []string) (loads, saves []memoryRange, err error) {
+func saveRanges(chip *runner.Chip, ranges []memoryRange) error {
+	for _, r := range ranges {
+		data := make([]byte, r.count*r.element.size)
+		if r.storeSize == 0 {
+			chip.Read(r.at, data)
+		} else {
+			copy(data, chip.LocalStore(r.spe)[r.at:])
+		}
+		if err := r.element.write(r.path, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// check refuses a number of elements that is not all in main memory, or all in the local store.
+func (r memoryRange) check(count uint64) error {
+	if count > runner.MaxWritten/r.element.size {
+		return fmt.Errorf("%s would have more than the limit of %d MiB", r.path, runner.MaxWritten>>20)
+	}
+	after := r.at + count*r.element.size
+	wraps := after < r.at
+	if r.storeSize != 0 {
+		if wraps || after > r.storeSize {
+			return fmt.Errorf("the place of %s is not all in the local store, which ends at %#x", r.path, r.storeSize)
+		}
+		return nil
+	}
+	first := uint64(cellmodel.LocalEA(0, 0))
+	end := uint64(cellmodel.LocalEA(machine.MaxSPEs, 0))
+	if wraps || r.at < end && after > first {
+		return fmt.Errorf("the place of %s is not all main memory: the local stores lie from %#x to %#x; "+
+			"for one of those, write ls: before its own address", r.path, first, end)
+	}
+	return nil
+}
+
+func (s scope) parseRanges(load, save []string) (loads, saves []memoryRange, err error) {
+	var ranges []memoryRange
 	for i, text := range slices.Concat(load, save) {
-		r, err := parseRange(text, i >= len(load))
+		r, err := s.parseRange(text, i >= len(load))
 		if err != nil {
 			return nil, nil, err
 		}
-		loads = append(loads, r)
+		ranges = append(ranges, r)
 	}
-	return loads[:len(load)], loads[len(load):], nil
+	return ranges[:len(load)], ranges[len(load):], nil
 }
 
-func parseRange(text string, save bool) (memoryRange, error) {
+// parseRange reads [ls: or speN:]ADDRESS[:COUNT][:TYPE]=FILE. A save has the count, and an array has the type.
+func (s scope) parseRange(text string, save bool) (memoryRange, error) {
 	flag, example := "--load", "0x10000"
-	numbers := make([]uint64, 1) // the address, and for a save the count
+	fields := 1
 	if save {
 		flag, example = "--save", "0x10000:4096"
-		numbers = make([]uint64, 2)
+		fields++
 	}
-	place, path, _ := strings.Cut(text, "=")
-	r := memoryRange{element: rawElement, path: path}
-	parts := strings.Split(place, ":")
-	isArray, wanted := arrays.IsArray(path), len(numbers)
-	if isArray {
-		wanted++ // for the type
+	spe, rest, err := s.cutSPE(flag, text)
+	if err != nil {
+		return memoryRange{}, err
 	}
-	if path == "" || len(parts) != wanted {
-		return r, fmt.Errorf("%[1]s %[2]s: write %[1]s %[3]s=data.bin for bytes, or %[1]s %[3]s:float32=data.npy for an array",
-			flag, text, example)
+	rest, inStore := strings.CutPrefix(rest, "ls:")
+	place, path, _ := strings.Cut(rest, "=")
+	r := memoryRange{element: rawElement, path: path, spe: spe}
+	if inStore || spe != everySPE {
+		r.storeSize = uint64(s.storeSize)
 	}
-	for i := range numbers {
-		var err error
-		if numbers[i], err = parseBits(flag, parts[i], 64); err != nil {
-			return r, err
+	if save && inStore && spe == everySPE {
+		if s.spes > 1 {
+			return r, fmt.Errorf("--save %s: say whose local store, with spe0: in place of ls:", text)
 		}
+		r.spe = 0
 	}
-	if name := strings.ToLower(parts[len(parts)-1]); isArray {
+
+	parts := strings.Split(place, ":")
+	isArray := arrays.IsArray(path)
+	if isArray {
+		fields++
+	}
+	if path == "" || len(parts) != fields {
+		return r, fmt.Errorf("%[1]s %[2]s: write %[1]s %[3]s=data.bin for bytes, "+
+			"or %[1]s %[3]s:float32=data.npy for an array", flag, text, example)
+	}
+	if isArray {
+		name := strings.ToLower(parts[fields-1])
 		r.element = elements[name]
 		if r.element.size == 0 {
 			return r, fmt.Errorf("%s: there is no type %q; %s",
 				flag, name, suggest.OneOf(name, slices.Sorted(maps.Keys(elements))))
 		}
 	}
-	r.at = numbers[0]
-	if save {
-		r.count = numbers[1]
+	if r.storeSize != 0 {
+		r.at, err = s.value(flag, parts[0], 32)
+	} else {
+		r.at, err = parseBits(flag, parts[0], 64)
 	}
-	return r, r.check(r.count)
+	if err == nil && save {
+		r.count, err = parseBits(flag, parts[1], 64)
+	}
+	return r, cmp.Or(err, r.check(r.count))
 }

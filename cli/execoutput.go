@@ -1,12 +1,14 @@
 package cli
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -15,11 +17,14 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
+
 // An execution is the result of exec.
 type execution struct {
 	*runner.Execution
 	chip    *runner.Chip
 	program string
+	called  bool  // one routine was run, for its result
+	failure error // what ended the run, if not the program
 }
 
 func (x execution) seconds() float64 { return x.chip.Machine.Seconds(x.Cycles()) }
@@ -42,36 +47,18 @@ func machineKeys(m *machine.Machine) string {
 var benchmarkPart = strings.NewReplacer(" ", "_", "\t", "_", "\n", "_", "/", "_").Replace
 
 func (x execution) write(out io.Writer, format string) error {
-	name := fmt.Sprintf("%s/spes=%d/%s", benchmarkPart(filepath.Base(x.program)), len(x.SPEs), machineKeys(&x.chip.Machine))
+	program := benchmarkPart(filepath.Base(x.program))
+	name := fmt.Sprintf("%s/spes=%d/%s", program, len(x.SPEs), machineKeys(&x.chip.Machine))
 	switch format {
 	case "json":
 		return x.writeJSON(out)
 	case "csv":
 		return x.writeCSV(out)
 	case "bench":
-		io.WriteString(out, bench.Units)
-		return writeBenchmark(out, "BenchmarkExec/program="+name, []bench.Measure{{Value: x.seconds() * 1e9, Unit: "cell-ns/op"}})
-	}
-	total := x.Total()
-	var summary table.Table
-	summary.Add("cycles", table.Count(x.Cycles()))
-	summary.Add("time", table.Seconds(x.seconds()))
-	summary.Add("main memory", table.SI(float64(total.MemoryBytes), "B")+" at "+table.SI(float64(total.MemoryBytes)/x.seconds(), "B/s"))
-	summary.Add("instructions", table.Count(total.Instructions))
-	summary.Add("simulated in", table.Seconds(x.chip.HostTime().Seconds()))
-	spes := table.Table{Header: []string{"SPE", "Stop", "Cycles", "Instructions", "Mailbox"}}
-	for i, end := range x.Endings {
-		stop, words := fmt.Sprintf("%#x", end.Stop), someWords(end.Mailbox)
-		if status := end.Stop - runner.ExitStop; status < 0x100 {
-			stop += fmt.Sprintf(", exit(%d)", status)
-		}
-		if end.InterruptMailbox != nil {
-			words += "; interrupt mailbox: " + someWords(end.InterruptMailbox)
-		}
-		spes.Add(fmt.Sprint(i), stop, table.Count(x.busy(i)), table.Count(x.SPEs[i].Instructions), words)
+		return x.writeBenchmark(out, name)
 	}
 	fmt.Fprintln(out, name)
-	for _, t := range []table.Table{summary, spes, cyclesTable(total.Cycles, len(x.SPEs))} {
+	for _, t := range []table.Table{x.summary(), x.speTable(), cyclesTable(x.Total().Cycles, len(x.SPEs))} {
 		fmt.Fprintln(out)
 		if err := t.WriteText(out); err != nil {
 			return err
@@ -79,10 +66,116 @@ func (x execution) write(out io.Writer, format string) error {
 	}
 	for i, end := range x.Endings {
 		if len(end.Output) > 0 {
-			fmt.Fprintf(out, "\nSPE %d printed:\n%s\n", i, bytes.TrimSuffix(end.Output, []byte("\n")))
+			fmt.Fprintf(out, "\nSPE %d printed:\n%s\n", i, strings.TrimSuffix(asText(end.Output), "\n"))
 		}
 	}
 	return nil
+}
+
+// writeBenchmark writes nothing for a run that failed, whose time must not be compared with others.
+func (x execution) writeBenchmark(out io.Writer, name string) error {
+	if x.failure != nil {
+		return nil
+	}
+	io.WriteString(out, bench.Units)
+	time := bench.Measure{Value: x.seconds() * 1e9, Unit: "cell-ns/op"}
+	return writeBenchmark(out, "BenchmarkExec/program="+name, []bench.Measure{time})
+}
+
+func (x execution) summary() table.Table {
+	total := x.Total()
+	var t table.Table
+	t.Add("cycles", table.Count(x.Cycles()))
+	var calls, own int64
+	for i, end := range x.Endings {
+		calls += end.LibraryCalls
+		own = max(own, x.busy(i)-x.libraryCycles(i))
+	}
+	if calls > 0 {
+		t.Add("  without library calls", table.Count(own))
+		t.Add("library calls", fmt.Sprintf("%s, charged %g µs each as channel wait (ppe.library_us)",
+			table.Count(calls), x.chip.Machine.PPE.LibraryUs))
+	}
+	t.Add("time", table.Seconds(x.seconds()))
+	bytes := float64(total.MemoryBytes)
+	rate := 0.0
+	if x.Cycles() > 0 {
+		rate = bytes / x.seconds()
+	}
+	t.Add("main memory", table.SI(bytes, "B")+" at "+table.SI(rate, "B/s"))
+	t.Add("instructions", table.Count(total.Instructions))
+	t.Add("simulated in", table.Seconds(x.chip.HostTime().Seconds()))
+	return t
+}
+
+// libraryCycles is the part of an SPE's cycles that its library calls were charged, or slept for.
+func (x execution) libraryCycles(spe int) int64 {
+	costs := x.SPEs[spe].Costs
+	return costs[runner.LibraryCost] + costs[runner.SleepCost]
+}
+
+func (x execution) speTable() table.Table {
+	t := table.Table{Header: []string{"SPE", "Stop", "Cycles", "Instructions", "Mailbox"}}
+	if x.called {
+		t.Header = append(t.Header, "Result")
+	}
+	for i, end := range x.Endings {
+		words := someWords(end.Mailbox)
+		if end.InterruptMailbox != nil {
+			words += "; interrupt mailbox: " + someWords(end.InterruptMailbox)
+		}
+		row := []string{fmt.Sprint(i), stopText(end), table.Count(x.busy(i)), table.Count(x.SPEs[i].Instructions), words}
+		if x.called {
+			row = append(row, joinWords(end.Result[:]))
+		}
+		t.Add(row...)
+	}
+	return t
+}
+
+func stopText(end runner.Ending) string {
+	switch {
+	case !end.Stopped:
+		return "not stopped"
+	case end.Exited:
+		return fmt.Sprintf("%#x, exit(%d)", end.Stop, end.Status)
+	}
+	return fmt.Sprintf("%#x", end.Stop)
+}
+
+// asText makes a program's output safe for a terminal. Newlines and tabs stay, and any other byte that is not part of a
+// visible character is spelt as in Go.
+func asText(output []byte) string {
+	var text strings.Builder
+	rest := strings.ReplaceAll(string(output), "\r\n", "\n")
+	for rest != "" {
+		r, size := utf8.DecodeRuneInString(rest)
+		isValid := r != utf8.RuneError || size > 1
+		if r == '\n' || r == '\t' || isValid && unicode.IsGraphic(r) {
+			text.WriteRune(r)
+		} else {
+			text.WriteString(strings.Trim(strconv.Quote(rest[:size]), `"`))
+		}
+		rest = rest[size:]
+	}
+	return text.String()
+}
+
+// jsonText is a program's output as a JSON string. It also escapes the control characters that JSON would let through
+// to a terminal.
+type jsonText []byte
+
+func (t jsonText) MarshalJSON() ([]byte, error) {
+	quoted, err := json.Marshal(string(t))
+	var escaped []byte
+	for _, r := range string(quoted) {
+		if unicode.IsControl(r) {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	return escaped, err
 }
 
 func joinWords(words []uint32) string { return strings.Trim(fmt.Sprint(words), "[]") }
@@ -99,17 +192,24 @@ func someWords(words []uint32) string {
 }
 
 func (x execution) writeCSV(out io.Writer) error {
-	t := table.Table{Header: []string{"spe", "stop", "cycles", "instructions", "memory_bytes", "mailbox", "interrupt_mailbox"}}
+	t := table.Table{Header: []string{
+		"spe", "stop", "cycles", "instructions", "memory_bytes", "mailbox", "interrupt_mailbox",
+	}}
 	for cause := range trace.NumCauses {
 		t.Header = append(t.Header, causeKey(cause)+"_cycles")
 	}
+	t.Header = append(t.Header, "library_calls", "library_cycles", "result")
 	for i, end := range x.Endings {
 		s := &x.SPEs[i]
 		row := strings.Fields(fmt.Sprint(i, end.Stop, x.busy(i), s.Instructions, s.MemoryBytes))
+		if !end.Stopped {
+			row[1] = ""
+		}
 		row = append(row, joinWords(end.Mailbox), joinWords(end.InterruptMailbox))
 		for _, cycles := range s.Cycles {
 			row = append(row, fmt.Sprint(cycles))
 		}
+		row = append(row, fmt.Sprint(end.LibraryCalls), fmt.Sprint(x.libraryCycles(i)), joinWords(end.Result[:]))
 		t.Add(row...)
 	}
 	return t.WriteCSV(out)
@@ -117,27 +217,55 @@ func (x execution) writeCSV(out io.Writer) error {
 
 func (x execution) writeJSON(out io.Writer) error {
 	var spes []object
-	for i, end := range x.Endings {
-		s := &x.SPEs[i]
-		var causes object
-		for cause, cycles := range s.Cycles {
-			causes = append(causes, member{causeKey(trace.Cause(cause)), cycles})
-		}
-		spes = append(spes, object{
-			{"stop", end.Stop},
-			{"mailbox", append([]uint32{}, end.Mailbox...)},
-			{"interrupt_mailbox", append([]uint32{}, end.InterruptMailbox...)},
-			{"output", string(end.Output)},
-			{"cycles", x.busy(i)}, {"instructions", s.Instructions}, {"memory_bytes", s.MemoryBytes}, {"causes", causes},
-		})
+	for i := range x.Endings {
+		spes = append(spes, x.speObject(i))
 	}
 	warnings := []string{}
 	for _, w := range x.Warnings {
 		warnings = append(warnings, w.Error())
 	}
-	return json.NewEncoder(out).Encode(object{
-		{"program", x.program}, {"machine", strings.TrimPrefix(machineKeys(&x.chip.Machine), "machine=")},
-		{"cycles", x.Cycles()}, {"seconds", x.seconds()}, {"instructions", x.Total().Instructions},
-		{"host_seconds", x.chip.HostTime().Seconds()}, {"spes", spes}, {"warnings", warnings},
-	})
+	run := object{
+		{"program", x.program},
+		{"machine", strings.TrimPrefix(machineKeys(&x.chip.Machine), "machine=")},
+		{"cycles", x.Cycles()},
+		{"seconds", x.seconds()},
+		{"instructions", x.Total().Instructions},
+		{"host_seconds", x.chip.HostTime().Seconds()},
+		{"spes", spes},
+		{"warnings", warnings},
+	}
+	if x.failure != nil {
+		run = append(run, member{"error", x.failure.Error()})
+	}
+	return json.NewEncoder(out).Encode(run)
+}
+
+func (x execution) speObject(spe int) object {
+	end, stats := &x.Endings[spe], &x.SPEs[spe]
+	var causes object
+	for cause, cycles := range stats.Cycles {
+		causes = append(causes, member{causeKey(trace.Cause(cause)), cycles})
+	}
+	var stop *uint32
+	if end.Stopped {
+		stop = &end.Stop
+	}
+	var status *int32
+	if end.Exited {
+		status = &end.Status
+	}
+	return object{
+		{"stop", stop},
+		{"mailbox", append([]uint32{}, end.Mailbox...)},
+		{"interrupt_mailbox", append([]uint32{}, end.InterruptMailbox...)},
+		{"cycles", x.busy(spe)},
+		{"instructions", stats.Instructions},
+		{"memory_bytes", stats.MemoryBytes},
+		{"causes", causes},
+		{"library_calls", end.LibraryCalls},
+		{"library_cycles", x.libraryCycles(spe)},
+		{"exit_status", status},
+		{"result", end.Result},
+		{"output", jsonText(end.Output)},
+	}
 }

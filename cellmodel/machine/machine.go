@@ -98,6 +98,7 @@ type PPE struct {
 	ElementNs float64 `key:"element_ns" range:"0 1000000" doc:"for one element of a scalar loop over doubles in main memory"`
 	EigenNs   float64 `key:"eigen_ns" range:"0 1000000" doc:"times n³, to diagonalise a symmetric matrix of order n"`
 	MailboxNs float64 `key:"mailbox_ns" range:"0 1000000" doc:"to read or write an SPE's mailbox"`
+	LibraryUs float64 `key:"library_us" range:"0 1000000" doc:"to serve one library call of an SPU program, such as printf"`
 }
 
 // CellSs holds the named costs of the task runtime, each for one task.

@@ -6,26 +6,42 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/libc"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // stopCode tells a stop instruction from the data that a program has run into: any small number is a stop.
 func (s *spe) stopCode(in isa.Inst) uint32 {
-	const libraryCalls, breakpoint = 0x21, 0x3fff
+	const breakpoint = 0x3fff
 	image := s.program.image
 	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
-	constant := s.PC < len(image.Bytes) && word == image.Word(s.PC) && !image.IsCode(s.PC-4)
+	constant := s.PC < len(image.Bytes) && word == image.Word(s.PC) && !image.IsCode(s.PC-4) && !libc.IsCall(word)
 	switch {
 	case !image.IsCode(s.PC) && (word == 0 || constant):
 		s.Fail(s.astray())
 	case in.Op == isa.Stopd:
 		return breakpoint
-	case in.Imm>>8 == libraryCalls:
-		s.warn(fmt.Errorf("stop %#x asks the PPE for a library call such as printf, "+
-			"which is not modelled, so the SPE ends here", in.Imm))
+	case word == 0 && image.Word(s.PC) != 0:
+		s.Fail(fmt.Errorf("it ran into zeros: its %v has been overwritten, as by a store through a null pointer",
+			image.Inst(s.PC)))
+	case word == 0 && s.inZeroedCode():
+		s.Fail(errors.New("it ran into zeros, where the file's code has a gap"))
 	}
 	return uint32(in.Imm)
+}
+
+// inZeroedCode reports whether the zero at PC is the start of more than a stop and its padding. An ELF file does not
+// say which words among its code are instructions.
+func (s *spe) inZeroedCode() bool {
+	const stopAndPadding = 16 // bytes
+	image := s.program.image
+	for pc := s.PC; pc <= s.PC+stopAndPadding; pc += 4 {
+		if !image.IsCode(pc) || image.Word(pc) != 0 || image.Line(pc).File != "" {
+			return false
+		}
+	}
+	return true
 }
 
 // whyInvalid says why the word at PC did not execute.
@@ -45,11 +61,16 @@ func (s *spe) astray() error {
 		return fmt.Errorf("it ran off the end of the code, after %s: end the program with stop", image.Locate(previous))
 	}
 	cause := "a wild branch led here, where there is no code"
-	call := int(s.Core.Reg[0][spu.Preferred]) - 4
-	if image.IsCode(call) {
+	if call, ok := s.caller(); ok {
 		cause += "; the link register is from the call at " + image.Locate(call)
 	}
 	return errors.New(cause)
+}
+
+// caller returns the address of the call that the link register is from, if that is in the program's code.
+func (s *spe) caller() (pc int, ok bool) {
+	pc = int(s.Core.Reg[0][spu.Preferred]) - 4
+	return pc, s.program.image.IsCode(pc)
 }
 
 // warn gives the present instruction a warning, unless it has one.

@@ -1,5 +1,6 @@
 // Package runner runs whole SPU programs, from an ELF file or the assembler, on the hardware that package cellmodel
-// runs kernels on. No Go code takes part: the SPUs reach the rest of the chip through their channels.
+// runs kernels on. No Go code takes part: the SPUs reach the rest of the chip through their channels, and
+// the runner answers the library calls that they make of the PPE.
 //
 //  1. Make a [Chip] from a machine, and put the inputs in its memory with [Chip.Write].
 //  2. Call [Chip.Exec] with the program.
@@ -10,11 +11,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/channel"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/libc"
 	"github.com/cellbench/cellbench/cellmodel/internal/profiling"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
@@ -26,6 +27,7 @@ import (
 const (
 	DefaultMaxCycles = 10_000_000_000
 	MaxWritten       = hardware.MaxWritten // bytes of main memory, anywhere in its 64 bits
+	MaxOutput        = libc.MaxOutput      // bytes that one SPE prints
 	MaxMailbox       = 1 << 20             // words that one SPE writes to each outbound mailbox
 )
 
@@ -75,22 +77,15 @@ func (c *Chip) Write(at uint64, data []byte) { c.hardware.Memory.Write(hardware.
 // Read is the inverse of Write.
 func (c *Chip) Read(at uint64, data []byte) { c.hardware.Memory.Read(hardware.EA(at), data) }
 
+// LocalStore returns the local store of one of the machine's SPEs, as Exec left it.
+func (c *Chip) LocalStore(spe int) []byte { return c.hardware.SPE(spe).Core.LS }
+
 // HostTime is how long Exec took on this computer.
 func (c *Chip) HostTime() time.Duration { return c.hardware.HostTime }
 
-// A Launch says how to start a program.
-type Launch struct {
-	SPEs int
-	// Args go in $4 onwards. Like the SPE's number in $3, they have 64 bits.
-	Args []uint64
-	// Inbox is the words that the PPE sends to each SPE's inbound mailbox.
-	Inbox []uint32
-	// MaxCycles is DefaultMaxCycles if it is zero.
-	MaxCycles int64
-}
-
 // An Execution is what a program did.
 type Execution struct {
+	// Region has no SPEs if the program could not start.
 	trace.Region
 	Endings []Ending // by SPE
 	// Warnings have one Fault for each instruction that is at risk on the hardware, such as a load that races with a
@@ -100,31 +95,41 @@ type Execution struct {
 
 // An Ending is what one SPE left behind.
 type Ending struct {
-	Stop uint32
-	// The PPE reads both outbound mailboxes as soon as they are written.
+	// Stopped is false if the run failed before this SPE's end. Stop then means nothing.
+	Stopped bool
+	Stop    uint32
+	// Exited says that the stop was an exit of Linux or of the PS3, and Status is its argument.
+	Exited bool
+	Status int32
+	// Result is $3.
+	Result Register
+	// The PPE reads both outbound mailboxes as soon as they are written. The words of spu_printf are left out.
 	Mailbox, InterruptMailbox []uint32
-	// Output is what it printed.
+	// Output is what it printed, to its standard output or its standard error. It may hold any bytes.
 	Output []byte
+	// LibraryCalls counts the calls that were served. Their cycles are in its Stats, under LibraryCost.
+	LibraryCalls int64
 }
 
 // A program is what the SPEs of one Exec share.
 type program struct {
 	Execution
 	Launch
-	image *object.Image
-	spes  []*spe
-	lines channel.Lines
+	image  *object.Image
+	spes   []*spe
+	lines  channel.Lines
+	system *libc.System
 
-	usesDMA  bool         // the image has an instruction that issues a command
-	accesses int64        // reads and writes of channels, by all SPEs
-	warned   map[int]bool // the addresses of the instructions that have a warning
+	interacts bool         // the image has an instruction that issues a command, or ends other SPEs
+	accesses  int64        // library calls, and reads and writes of channels, by all SPEs
+	warned    map[int]bool // the addresses of the instructions that have a warning
 }
 
 // Exec runs a program on SPEs 0 onwards, until each has stopped and its DMA is complete. Even with an error, it returns
 // what the program had done.
 func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*Execution, error) {
 	launch.MaxCycles = cmp.Or(launch.MaxCycles, DefaultMaxCycles)
-	if err := c.check(image, &launch); err != nil {
+	if err := cmp.Or(image.Runnable(c.Machine.SPU.LocalStore()), launch.check(&c.Machine)); err != nil {
 		return new(Execution), err
 	}
 	p := newProgram(image, launch)
@@ -137,38 +142,28 @@ func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*E
 			p.watch(profiler)
 		}
 	})
-	if c.profile != nil {
-		profiler.Report(c.profile)
+	if errors.Is(err, errGroupExit) {
+		err = nil
 	}
 	for _, s := range p.spes {
+		err = cmp.Or(err, s.finish())
 		p.Region.SPEs = append(p.Region.SPEs, s.Stats)
 	}
 	p.Region = p.Lasting(p.Cycles())
+	if c.profile != nil {
+		profiler.Report(c.profile)
+	}
 	return &p.Execution, err
-}
-
-// check returns the reason, if any, why a program cannot start.
-func (c *Chip) check(image *object.Image, launch *Launch) error {
-	const maxArgs = isa.NumRegs - firstArg
-	if err := image.Runnable(c.Machine.SPU.LocalStore()); err != nil {
-		return err
-	}
-	if launch.SPEs < 1 || launch.SPEs > c.Machine.SPEs() {
-		return fmt.Errorf("%s has 1 to %d SPEs, not %d", c.Machine.Name, c.Machine.SPEs(), launch.SPEs)
-	}
-	if len(launch.Args) > maxArgs {
-		return fmt.Errorf("the registers hold %d arguments, not %d", maxArgs, len(launch.Args))
-	}
-	return nil
 }
 
 func newProgram(image *object.Image, launch Launch) *program {
 	p := &program{Launch: launch, image: image, warned: map[int]bool{}}
+	p.system = libc.NewSystem(launch.Stdin, launch.Folder)
 	p.Endings = make([]Ending, launch.SPEs)
 	for pc := 0; pc < len(image.Bytes); pc += 4 {
 		in := image.Inst(pc)
-		if in.Op == isa.Wrch && in.Imm == isa.Cmd {
-			p.usesDMA = true
+		if in.Op == isa.Wrch && in.Imm == isa.Cmd || in.Op == isa.Stop && in.Imm == groupExitStop {
+			p.interacts = true
 		}
 	}
 	return p

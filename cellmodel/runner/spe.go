@@ -3,10 +3,10 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/channel"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
+	"github.com/cellbench/cellbench/cellmodel/internal/libc"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -17,50 +17,57 @@ type spe struct {
 	program  *program
 	ending   *Ending
 	channels *channel.Unit
+	library  *libc.Process
 	spin     spinCheck
+	// lastCycle is where MaxCycles ends its run: later by all that its library calls have been charged.
+	lastCycle int64
+
+	// wordPending says that the latest word of the outbound mailbox may be the first half of a request to the PS3's
+	// system software.
+	wordPending bool
+	wantsPrintf bool // the channel instruction under way has completed a request for spu_printf
+	settled     bool // its cycles have all been counted
 }
-
-const (
-	firstArg = 4 // the register
-
-	// These two count back from the end of the local store.
-	exitOffset  = 0x1c // of the address in $0
-	frameOffset = 0x30 // of that in $1, as crt0 leaves it
-)
 
 // start loads the program into an SPE, which runs it from cycle 0.
 func (p *program) start(unit *hardware.SPE) {
-	s := &spe{SPE: unit, program: p, ending: &p.Endings[unit.ID], channels: channel.New(unit, &p.lines)}
+	s := &spe{
+		SPE:       unit,
+		program:   p,
+		lastCycle: p.MaxCycles,
+		ending:    &p.Endings[unit.ID],
+		channels:  channel.New(unit, &p.lines),
+		library:   p.system.NewProcess(unit.Core.LS, unit.Core.Changed),
+	}
 	p.spes = append(p.spes, s)
 	s.Software = s
 	s.channels.Collect = s.collect
-	s.load()
+	s.load(p.input(s.ID))
 	s.Start(0, func() {
-		s.ending.Stop = s.run()
-		s.Settle(p.image.Name)
+		s.stopWith(s.run())
+		s.settle()
 		s.End()
+		if s.ending.Exited && s.ending.Stop == groupExitStop {
+			p.exitGroup()
+		}
 	})
 }
 
-// load sets the local store, the registers and the mailbox as the program expects to find them.
-func (s *spe) load() {
-	p, core := s.program, s.Core
-	core.LoadCode(0, p.image.Bytes)
-	s.Enter(uint32(p.image.Entry), uint32(len(core.LS)-exitOffset))
-	s.SetPC(p.image.Entry)
-	frame := len(core.LS) - frameOffset
-	stackLeft := max(frame-len(p.image.Bytes), 0)
-	core.Reg[1] = doubleword(uint64(frame)<<32 | uint64(stackLeft))
-	core.Reg[3] = doubleword(uint64(s.ID))
-	for i, arg := range p.Args {
-		core.Reg[firstArg+i] = doubleword(arg)
+// settle counts the SPU's cycles, once it will run no more.
+func (s *spe) settle() {
+	if !s.settled {
+		s.Settle(s.program.image.Name)
+		s.settled = true
 	}
-	s.Inbound.Words = slices.Clone(p.Inbox)
 }
 
-// doubleword returns a register with a value in its first two words.
-func doubleword(v uint64) spu.Quad {
-	return spu.Quad{spu.Preferred: uint32(v >> 32), spu.Preferred - 1: uint32(v)}
+// finish completes the SPE's counts and its Ending, however the run ended.
+func (s *spe) finish() error {
+	s.settle()
+	s.Stats.Traffic = s.MFC.Traffic
+	s.ending.Result = registerOf(s.Core.Reg[3])
+	s.ending.Output = s.library.Output
+	return s.library.Close()
 }
 
 // run executes the program, and returns its stop code.
@@ -75,8 +82,9 @@ func (s *spe) run() uint32 {
 		case spu.Returned:
 			return ExitStop + s.Core.Reg[3][spu.Preferred]&0xff
 		case spu.Stopped:
-			if !s.serveLibraryCall(exit) {
-				return s.stopCode(exit.Inst)
+			code := s.stopCode(exit.Inst)
+			if !s.serveStop(code) {
+				return code
 			}
 		case spu.UsesChannel:
 			s.useChannel(exit.Inst)
@@ -96,13 +104,13 @@ const (
 )
 
 // isolated reports whether the SPEs cannot affect each other.
-func (s *spe) isolated() bool { return !s.program.usesDMA && !s.Chip.SPEsInContact }
+func (s *spe) isolated() bool { return !s.program.interacts && !s.Chip.SPEsInContact }
 
 // pace lets the rest of the chip catch up with the SPU, and returns the cycle to which it may then run.
 func (s *spe) pace() int64 {
 	p := s.program
 	cycle := s.Core.Pipeline.Cycle
-	if cycle >= p.MaxCycles {
+	if cycle >= s.lastCycle {
 		s.SetPC(int(s.Core.PC))
 		s.Fail(fmt.Errorf("%w after %d cycles", ErrRunaway, p.MaxCycles))
 	}
@@ -111,7 +119,7 @@ func (s *spe) pace() int64 {
 	case s.channels.EventsEnabled():
 		quantum = shortQuantum
 	case len(p.spes) == 1 && s.MFC.Busy == 0 || s.isolated():
-		return min(cycle+hardware.LongQuantum, p.MaxCycles)
+		return min(cycle+hardware.LongQuantum, s.lastCycle)
 	case s.Chip.SPEsInContact:
 		quantum = shortQuantum
 	}
@@ -120,7 +128,7 @@ func (s *spe) pace() int64 {
 		s.Sync()
 		s.channels.UpdateEvents()
 	}
-	return min(s.Chip.Events.Now+quantum, p.MaxCycles)
+	return min(s.Chip.Events.Now+quantum, s.lastCycle)
 }
 
 func (s *spe) useChannel(in isa.Inst) {
@@ -130,10 +138,18 @@ func (s *spe) useChannel(in isa.Inst) {
 		p.accesses++
 	}
 	s.channels.Execute(in)
+	if s.wantsPrintf {
+		s.servePrintf()
+	}
 }
 
 // collect takes a word from an outbound mailbox.
 func (s *spe) collect(mailbox int, word uint32) {
+	s.wantsPrintf = s.wordPending && mailbox == isa.WrOutIntrMbox && word == printfEvent
+	s.wordPending = mailbox == isa.WrOutMbox
+	if s.wantsPrintf {
+		return
+	}
 	words := &s.ending.Mailbox
 	if mailbox == isa.WrOutIntrMbox {
 		words = &s.ending.InterruptMailbox

@@ -46,8 +46,13 @@ func (c *call) open(flags int) int {
 // openAs is like open, with a descriptor that is free.
 func (c *call) openAs(descriptor, flags int) int {
 	result := c.inFolder(0, func(folder *os.Root, name string) error {
-		if info, err := folder.Stat(name); err == nil && !info.Mode().IsRegular() {
+		info, err := folder.Stat(name)
+		if err == nil && !info.Mode().IsRegular() {
 			return errNotPlain
+		}
+		isNew := err != nil && flags&os.O_CREATE != 0
+		if isNew && !c.useDisk(entrySize) {
+			return syscall.ENOSPC
 		}
 		file, err := folder.OpenFile(name, flags, 0o666)
 		if err == nil {
@@ -69,6 +74,7 @@ func (c *call) rename() int {
 }
 
 func (c *call) mkdir() int {
+	c.useDisk(entrySize)
 	return c.inFolder(0, func(folder *os.Root, name string) error { return folder.Mkdir(name, 0o777) })
 }
 

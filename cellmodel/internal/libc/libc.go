@@ -20,6 +20,7 @@ import (
 const (
 	MaxOutput   = 64 << 20 // bytes that one SPE prints
 	MaxFileData = 1 << 30  // bytes that all the SPEs write to files
+	entrySize   = 16 << 10 // bytes that each new file or folder counts as, so that their number is bounded too
 	maxOpen     = 64       // files of one SPE, its standard streams included
 )
 

@@ -110,16 +110,22 @@ func (c *call) write(s *stream, data []byte) int {
 		c.errno = badDescriptor
 		s.failed = true
 		return eof
-	case c.system.written+int64(len(data)) > MaxFileData:
-		c.fail("the program has written its limit of %d MiB to files", MaxFileData>>20)
-	default:
-		c.system.written += int64(len(data))
+	case c.useDisk(len(data)):
 		if _, err := s.file.Write(data); !c.succeeded(err) {
 			s.failed = true
 			return eof
 		}
 	}
 	return len(data)
+}
+
+// useDisk counts bytes towards MaxFileData, and reports whether they are within it.
+func (c *call) useDisk(bytes int) bool {
+	c.system.written += int64(bytes)
+	if c.system.written > MaxFileData {
+		c.fail("the program has written its limit of %d MiB to files", MaxFileData>>20)
+	}
+	return c.fault == nil
 }
 
 func (c *call) print(text []byte) {

@@ -1,0 +1,143 @@
+package runner
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+)
+
+// A Launch says how to start a program.
+type Launch struct {
+	SPEs int
+	// Args go in each SPE's $4 onwards. Like its number in $3, they have 64 bits.
+	Args []uint64
+	// Inbox is the words that the PPE sends to each SPE's inbound mailbox.
+	Inbox []uint32
+	// Inputs are for one SPE each, by number. The list may be shorter than SPEs.
+	Inputs []Input
+	// MaxCycles is DefaultMaxCycles if it is zero. What library calls are charged does not count towards it.
+	MaxCycles int64
+
+	// Stdin, if set, is the standard input that the SPEs share.
+	Stdin io.Reader
+	// Folder, if set, holds the only files that the program can reach.
+	Folder *os.Root
+}
+
+// An Input is what one SPE starts with.
+type Input struct {
+	// Args and Inbox follow those that the Launch gives every SPE.
+	Args  []uint64
+	Inbox []uint32
+	// Signals are the bits that have been sent to its two signal registers, if any.
+	Signals [2]uint32
+	// Registers replace whatever else those registers would hold.
+	Registers map[int]Register
+	// Data are written to the local store in order, after the program.
+	Data []Block
+}
+
+// A Register is the four words of one, with the preferred word first.
+type Register [4]uint32
+
+// A Block is some bytes at an address in the local store.
+type Block struct {
+	Address int
+	Bytes   []byte
+}
+
+// input returns all that an SPE starts with.
+func (l *Launch) input(id int) Input {
+	var in Input
+	if id < len(l.Inputs) {
+		in = l.Inputs[id]
+	}
+	in.Args = slices.Concat(l.Args, in.Args)
+	in.Inbox = slices.Concat(l.Inbox, in.Inbox)
+	return in
+}
+
+// check returns the reason, if any, why a machine cannot start a program in this way.
+func (l *Launch) check(m *machine.Machine) error {
+	if l.SPEs < 1 || l.SPEs > m.SPEs() {
+		return fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), l.SPEs)
+	}
+	if len(l.Inputs) > l.SPEs {
+		return fmt.Errorf("there are inputs for %d SPEs, and the program runs on %d", len(l.Inputs), l.SPEs)
+	}
+	for id := range l.SPEs {
+		if err := l.input(id).check(m.SPU.LocalStore()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in Input) check(storeSize int) error {
+	const maxArgs = isa.NumRegs - firstArg
+	if len(in.Args) > maxArgs {
+		return fmt.Errorf("the registers hold %d arguments, not %d", maxArgs, len(in.Args))
+	}
+	for number := range in.Registers {
+		if number < 0 || number >= isa.NumRegs {
+			return fmt.Errorf("the registers are $0 to $%d, and there is no $%d", isa.NumRegs-1, number)
+		}
+	}
+	for _, block := range in.Data {
+		if block.Address < 0 || block.Address > storeSize-len(block.Bytes) {
+			return fmt.Errorf("%d bytes at %#x do not fit in the local store, which ends at %#x",
+				len(block.Bytes), block.Address, storeSize)
+		}
+	}
+	return nil
+}
+
+const (
+	firstArg = 4 // the register
+
+	// These two count back from the end of the local store.
+	exitOffset  = 0x1c // of the address in $0
+	frameOffset = 0x30 // of that in $1, as crt0 leaves it
+)
+
+// load sets the local store, the registers and the mailboxes as the program expects to find them.
+func (s *spe) load(in Input) {
+	image, core := s.program.image, s.Core
+	core.LoadCode(0, image.Bytes)
+	for _, block := range in.Data {
+		core.Write(block.Address, block.Bytes)
+	}
+	s.Enter(uint32(image.Entry), uint32(len(core.LS)-exitOffset))
+	s.SetPC(image.Entry)
+
+	frame := len(core.LS) - frameOffset
+	stackLeft := max(frame-len(image.Bytes), 0)
+	core.Reg[1] = Register{uint32(frame), uint32(stackLeft)}.quad()
+	core.Reg[3] = doubleword(uint64(s.ID)).quad()
+	for i, arg := range in.Args {
+		core.Reg[firstArg+i] = doubleword(arg).quad()
+	}
+	for number, value := range in.Registers {
+		core.Reg[number] = value.quad()
+	}
+
+	s.Inbound.Words = in.Inbox
+	for i, signal := range in.Signals {
+		if signal != 0 {
+			s.Signals[i].Words = []uint32{signal}
+		}
+	}
+}
+
+// doubleword returns a register with a value in its first two words.
+func doubleword(v uint64) Register { return Register{uint32(v >> 32), uint32(v)} }
+
+// quad returns the register as the core keeps it, with its words in the opposite order.
+func (r Register) quad() spu.Quad { return spu.Quad{r[3], r[2], r[1], r[0]} }
+
+func registerOf(q spu.Quad) Register { return Register{q[3], q[2], q[1], q[0]} }

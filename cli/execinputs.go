@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	spuobject "github.com/cellbench/cellbench/cellmodel/object"
+	"github.com/cellbench/cellbench/cellmodel/runner"
+)
+
+// inputFlags say what the SPEs of exec start with. Each may be repeated, and is for all of them unless it names one.
+type inputFlags struct {
+	Reg     []string `sep:"none" placeholder:"[speN:]R=VALUE,..." help:"Set a register's preferred word, or more of its words, to numbers or symbols."`
+	Arg     []string `sep:"none" placeholder:"[speN:]NUMBER,..." help:"64-bit arguments, for $4 onwards."`
+	Inbox   []string `sep:"none" placeholder:"[speN:]WORD,..." help:"Words to send to the inbound mailbox."`
+	Signal1 []string `name:"signal1" sep:"none" placeholder:"[speN:]BITS" help:"Bits to send to signal register 1."`
+	Signal2 []string `name:"signal2" sep:"none" placeholder:"[speN:]BITS" help:"Bits to send to signal register 2."`
+}
+
+// A scope is what the values of exec's flags can refer to.
+type scope struct {
+	image     *spuobject.Image
+	spes      int
+	storeSize int
+}
+
+// inputs returns what each SPE starts with.
+func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
+	inputs := make([]runner.Input, s.spes)
+	for _, flag := range []struct {
+		name  string
+		texts []string
+		apply func(in *runner.Input, flag, text string) error
+	}{
+		{"--reg", f.Reg, s.setRegister},
+		{"--arg", f.Arg, s.eachValue(64, func(in *runner.Input, v uint64) { in.Args = append(in.Args, v) })},
+		{"--inbox", f.Inbox, s.eachValue(32, func(in *runner.Input, v uint64) { in.Inbox = append(in.Inbox, uint32(v)) })},
+		{"--signal1", f.Signal1, s.eachValue(32, func(in *runner.Input, v uint64) { in.Signals[0] |= uint32(v) })},
+		{"--signal2", f.Signal2, s.eachValue(32, func(in *runner.Input, v uint64) { in.Signals[1] |= uint32(v) })},
+	} {
+		for _, text := range flag.texts {
+			spe, rest, err := s.cutSPE(flag.name, text)
+			if err != nil {
+				return nil, err
+			}
+			for id := range inputs {
+				if spe != everySPE && spe != id {
+					continue
+				}
+				if err := flag.apply(&inputs[id], flag.name, rest); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	return inputs, nil
+}
+
+// everySPE is the SPE of a value that names none.
+const everySPE = -1
+
+var spePrefix = regexp.MustCompile(`^spe(\d+):`)
+
+// cutSPE takes a prefix such as "spe2:" from a flag's value.
+func (s scope) cutSPE(flag, text string) (spe int, rest string, err error) {
+	match := spePrefix.FindStringSubmatch(text)
+	if match == nil {
+		return everySPE, text, nil
+	}
+	spe, err = strconv.Atoi(match[1])
+	if err != nil || spe >= s.spes {
+		return 0, "", fmt.Errorf("%s %s: with --spes %d, the last SPE is spe%d", flag, text, s.spes, s.spes-1)
+	}
+	return spe, text[len(match[0]):], nil
+}
+
+// eachValue returns a function that reads a list of values of some bits, and adds each to an input.
+func (s scope) eachValue(bits int, add func(*runner.Input, uint64)) func(*runner.Input, string, string) error {
+	return func(in *runner.Input, flag, text string) error {
+		values, err := s.values(flag, text, bits)
+		for _, v := range values {
+			add(in, v)
+		}
+		return err
+	}
+}
+
+func (s scope) setRegister(in *runner.Input, flag, text string) error {
+	var register runner.Register
+	name, list, _ := strings.Cut(text, "=")
+	words, err := s.values(flag, list, 32)
+	if err != nil {
+		return err
+	}
+	number, err := strconv.Atoi(strings.TrimPrefix(name, "$"))
+	if err != nil || len(words) == 0 || len(words) > len(register) {
+		return fmt.Errorf("%[1]s %[2]s: write %[1]s 3=64 for the preferred word, or %[1]s 3=1,2,3,4 for all four", flag, text)
+	}
+	for i, word := range words {
+		register[i] = uint32(word)
+	}
+	if in.Registers == nil {
+		in.Registers = map[int]runner.Register{}
+	}
+	in.Registers[number] = register
+	return nil
+}
+
+// values reads a list with commas, which may be empty or end in one.
+func (s scope) values(flag, list string, bits int) ([]uint64, error) {
+	var values []uint64
+	for _, text := range kong.SplitEscaped(list, ',') {
+		v, err := s.value(flag, text, bits)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, v)
+	}
+	return values, nil
+}
+
+var symbolPattern = regexp.MustCompile(`^([\pL_.][^+]*)(?:\+(.*))?$`)
+
+// value reads a number, or a symbol of the program with an optional offset, as in "table+16".
+func (s scope) value(flag, text string, bits int) (uint64, error) {
+	match := symbolPattern.FindStringSubmatch(strings.TrimSpace(text))
+	if match == nil {
+		return parseBits(flag, text, bits)
+	}
+	address, err := s.image.Lookup(match[1])
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", flag, err)
+	}
+	offset, err := parseBits(flag, cmp.Or(match[2], "0"), bits)
+	return uint64(address) + offset, err
+}
+
+// parseBits reads a signed or unsigned number, as Go writes them.
+func parseBits(flag, text string, bits int) (uint64, error) {
+	if n, err := strconv.ParseUint(strings.TrimSpace(text), 0, bits); err == nil {
+		return n, nil
+	}
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 0, bits)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %q is not a whole number of %d bits, such as 4096 or 0x1000", flag, text, bits)
+	}
+	return uint64(n), nil
+}
