@@ -79,8 +79,16 @@ type program struct {
 	calls  []func(*cellss.Runtime)
 }
 
+// oneOf draws one of the choices.
+func (p *program) oneOf(choices ...int) int { return choices[p.IntN(len(choices))] }
+
+// params declares a parameter, by its direction.
+var params = []func(int) cellss.Param{in: cellss.In, out: cellss.Out, in | out: cellss.InOut}
+
 func (p *program) addBlock(bytes int) {
-	p.blocks, p.want = append(p.blocks, p.chip.Alloc(bytes+cellmodel.Line).Add(16*p.IntN(3))), append(p.want, make([]uint32, bytes/16))
+	offset := 16 * p.IntN(3) // into a bus line
+	p.blocks = append(p.blocks, p.chip.Alloc(bytes+cellmodel.Line).Add(offset))
+	p.want = append(p.want, make([]uint32, bytes/16))
 }
 
 func (p *program) addCall(longest int64) {
@@ -93,8 +101,10 @@ func (p *program) addCall(longest int64) {
 	)
 	for i := range 3 {
 		block := p.IntN(len(p.blocks))
-		at, plain[i], directions[i] = append(at, p.blocks[block]), p.want[block], []int{in, in, in, out, in | out, in | out}[p.IntN(6)]
-		param := []func(int) cellss.Param{in: cellss.In, out: cellss.Out, in | out: cellss.InOut}[directions[i]]
+		at = append(at, p.blocks[block])
+		plain[i] = p.want[block]
+		directions[i] = p.oneOf(in, in, in, out, in|out, in|out)
+		param := params[directions[i]]
 		task.Params = append(task.Params, param(16*len(plain[i])))
 		values = append(values, len(plain[i])*(directions[i]&in), len(plain[i])*(directions[i]/out))
 	}
@@ -123,18 +133,23 @@ func TestRandomProgramsGiveTheSequentialResult(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		p := &program{Rand: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), chip: newChip(cellmodel.Exact)}
 		options := cellss.Options{
-			SPEs: rapid.IntRange(1, 16).Draw(t, "spes"), Window: []int{0, 0, 0, 1, 7, 40}[p.IntN(6)],
-			NoRenaming: p.IntN(4) == 0, NoBundling: p.IntN(8) == 0, NoLocality: p.IntN(4) == 0, NoDoubleBuffering: p.IntN(8) == 0,
+			SPEs:              rapid.IntRange(1, 16).Draw(t, "spes"),
+			Window:            p.oneOf(0, 0, 0, 1, 7, 40),
+			NoRenaming:        p.IntN(4) == 0,
+			NoBundling:        p.IntN(8) == 0,
+			NoLocality:        p.IntN(4) == 0,
+			NoDoubleBuffering: p.IntN(8) == 0,
 		}
 		// Large blocks crowd the local store, and a free master crowds the graph.
-		largest := []int{64, 2 << 10, 30 << 10, 80 << 10}[p.IntN(4)]
+		largest := p.oneOf(64, 2<<10, 30<<10, 80<<10)
 		p.chip.Machine.CellSs.AddUs *= float64(p.IntN(2))
 		for range 1 + p.IntN(1+p.IntN(50)) {
 			p.addBlock(16 * (1 + p.IntN(largest/16)))
 		}
-		longest := []int64{1, 100, 200_000}[p.IntN(3)]
+		longest := int64(p.oneOf(1, 100, 200_000))
 		for range p.IntN(120) {
-			if p.addCall(longest); p.IntN(40) == 0 {
+			p.addCall(longest)
+			if p.IntN(40) == 0 {
 				block := p.IntN(len(p.blocks))
 				p.calls = append(p.calls, func(rt *cellss.Runtime) {
 					rt.WaitOn(p.blocks[block].Add(p.IntN(16*len(p.want[block]))), 1)
@@ -164,7 +179,9 @@ func TestRandomProgramsGiveTheSequentialResult(t *testing.T) {
 var nothing = asm.Build("nothing", func(b *asm.Builder) { b.Arg(); b.Arg() })
 
 // run runs a program in fast mode, on a megabyte of memory.
-func run(t testing.TB, options cellss.Options, tasks []*cellss.Task, program func(rt *cellss.Runtime, data cellmodel.EA)) (stats cellss.Stats, err error) {
+func run(
+	t testing.TB, options cellss.Options, tasks []*cellss.Task, program func(*cellss.Runtime, cellmodel.EA),
+) (stats cellss.Stats, err error) {
 	chip := newChip(cellmodel.Fast)
 	err = chip.Run(t.Context(), func(ppe *cellmodel.PPE) {
 		rt := cellss.Start(ppe, options, tasks...)
@@ -188,11 +205,13 @@ func TestMistakes(t *testing.T) {
 			rt.Call(task, at+4080, at)
 			rt.Call(task, at+4128, at)
 		},
-		"PPE at runtime_test.go:":              func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at, at) },
-		"cannot wait on -4 bytes":              func(rt *cellss.Runtime, at cellmodel.EA) { rt.WaitOn(at, -4) },
-		"a multiple of 16":                     func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at+4, at+128) },
-		"takes 2 blocks and 0 values, not 1":   func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at) },
-		"not registered":                       func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(cellss.NewTask(nothing)) },
+		"PPE at runtime_test.go:":            func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at, at) },
+		"cannot wait on -4 bytes":            func(rt *cellss.Runtime, at cellmodel.EA) { rt.WaitOn(at, -4) },
+		"a multiple of 16":                   func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at+4, at+128) },
+		"takes 2 blocks and 0 values, not 1": func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, at) },
+		"not registered": func(rt *cellss.Runtime, _ cellmodel.EA) {
+			rt.Call(cellss.NewTask(nothing))
+		},
 		"that memory is not allocated":         func(rt *cellss.Runtime, at cellmodel.EA) { rt.Call(task, 0, at) },
 		"the runtime has finished; start anot": func(rt *cellss.Runtime, at cellmodel.EA) { rt.Finish() },
 	} {
@@ -200,7 +219,8 @@ func TestMistakes(t *testing.T) {
 	}
 	refuses("need 262144 bytes", cellss.Options{}, cellss.NewTask(nothing, cellss.In(128<<10), cellss.Out(128<<10)), nil)
 	refuses("parameter 1 has 20 bytes", cellss.Options{}, cellss.NewTask(nothing, cellss.In(20)), nil)
-	refuses("takes 2 arguments", cellss.Options{}, cellss.NewTask(nothing, cellss.In(16), cellss.In(16), cellss.In(16)), nil)
+	block := cellss.In(16)
+	refuses("takes 2 arguments", cellss.Options{}, cellss.NewTask(nothing, block, block, block), nil)
 	refuses("no routine", cellss.Options{}, new(cellss.Task), nil)
 	refuses("17 SPEs", cellss.Options{SPEs: 17}, task, nil)
 	refuses("window", cellss.Options{Window: -1}, task, nil)
@@ -239,7 +259,8 @@ func TestAChainMovesItsBlockOnceABundle(t *testing.T) {
 		}
 		total := stats.Region.Total()
 		if err != nil || stats.Bundles != 6 || int(total.BytesIn)/bytes != gets || int(total.BytesOut)/bytes != puts {
-			t.Errorf("%+v: %v; %d bundles move %+v, want %d blocks in and %d out", options, err, stats.Bundles, total.Traffic, gets, puts)
+			t.Errorf("%+v: %v; %d bundles move %+v, want %d blocks in and %d out",
+				options, err, stats.Bundles, total.Traffic, gets, puts)
 		}
 	}
 }
@@ -248,7 +269,8 @@ func TestGraph(t *testing.T) {
 	task := cellss.NewTask(nothing, cellss.In(16), cellss.Out(16))
 	for _, noRenaming := range []bool{false, true} {
 		graph := new(cellss.Graph)
-		_, err := run(t, cellss.Options{Graph: graph, NoRenaming: noRenaming}, []*cellss.Task{task}, func(rt *cellss.Runtime, at cellmodel.EA) {
+		options := cellss.Options{Graph: graph, NoRenaming: noRenaming}
+		_, err := run(t, options, []*cellss.Task{task}, func(rt *cellss.Runtime, at cellmodel.EA) {
 			rt.Call(task, at, at+16)
 			rt.Call(task, at+16, at)
 			rt.Call(task, at+32, at+16)
@@ -258,7 +280,8 @@ func TestGraph(t *testing.T) {
 			want += "\t1 -> 3 [style=dashed];\n\t2 -> 3 [style=dashed];\n"
 		}
 		var text strings.Builder
-		if graph.WriteDOT(&text); err != nil || !strings.HasSuffix(text.String(), want+"}\n") {
+		graph.WriteDOT(&text)
+		if err != nil || !strings.HasSuffix(text.String(), want+"}\n") {
 			t.Errorf("%v\n%s", err, &text)
 		}
 	}
@@ -276,7 +299,11 @@ func longProgram(t testing.TB, calls int) (heap uint64, memory int) {
 	err := chip.Run(t.Context(), func(ppe *cellmodel.PPE) {
 		rt := cellss.Start(ppe, cellss.Options{SPEs: 8}, update, fill)
 		for i := range calls {
-			rt.Call([]*cellss.Task{fill, update}[i%2], data.Add(blocks*bytes), data.Add(i/2%blocks*bytes))
+			task := fill
+			if i%2 == 1 {
+				task = update
+			}
+			rt.Call(task, data.Add(blocks*bytes), data.Add(i/2%blocks*bytes))
 			if (i+1)%(calls/2) == 0 {
 				var m runtime.MemStats
 				runtime.GC()
@@ -295,7 +322,8 @@ func longProgram(t testing.TB, calls int) (heap uint64, memory int) {
 func TestMemoryDoesNotGrowWithTheProgram(t *testing.T) {
 	heap, memory := longProgram(t, 10_000)
 	if longHeap, longMemory := longProgram(t, 80_000); longHeap > heap+300<<10 || longMemory > memory*11/10 {
-		t.Errorf("the heap grows from %d to %d bytes, and modelled memory from %d to %d", heap, longHeap, memory, longMemory)
+		t.Errorf("the heap grows from %d to %d bytes, and modelled memory from %d to %d",
+			heap, longHeap, memory, longMemory)
 	}
 }
 

@@ -83,8 +83,8 @@ func room(usable int, tasks []*Task) (int, error) {
 	}
 	free := usable - fixedBytes(tasks)
 	if free < 0 {
-		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; register fewer or smaller routines",
-			-free)
+		return 0, fmt.Errorf("the tasks' code is %d bytes too large for the local store; "+
+			"register fewer or smaller routines", -free)
 	}
 	free -= free % cellmodel.Line
 	for _, t := range tasks {

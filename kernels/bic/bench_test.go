@@ -11,9 +11,13 @@ import (
 // BenchmarkPipeline takes CSU's 173 portraits through all four steps, with
 // every file written and read back.
 func BenchmarkPipeline(b *testing.B) {
-	ctx, in, out := b.Context(), testenv.Data(b, "csu-scraps"), b.TempDir()
+	ctx := b.Context()
+	in := testenv.Data(b, "csu-scraps")
+	out := b.TempDir()
 	list := func(name string) List { return ok(ReadList(filepath.Join(in, name))) }
-	sfi, stem, ml := filepath.Join(out, "sfi"), filepath.Join(out, "model"), filepath.Join(out, "ML")
+	sfi := filepath.Join(out, "sfi")
+	stem := filepath.Join(out, "model")
+	ml := filepath.Join(out, "ML")
 	for b.Loop() {
 		must(b, ok(Preprocess(ctx, filepath.Join(in, "pgm"), filepath.Join(in, "coords.scraps"))).Save(ctx, sfi))
 		all := list("scrap_all.srt")
@@ -21,7 +25,8 @@ func BenchmarkPipeline(b *testing.B) {
 		must(b, ok(Engine{}.Train(ctx, ok(ReadFaces(ctx, sfi, pairs.Names())), pairs, DefaultCutoff)).Save(ctx, stem))
 		d := ok(Engine{}.Project(ctx, ok(ReadModel(stem)), ok(ReadFaces(ctx, sfi, all.Names()))))
 		must(b, d.Save(ctx, ml, filepath.Join(out, "MAP")))
-		ok(Identify(ctx, Folder(ml), Query{Probes: list("scrap_probe.srt").Names(), Gallery: list("scrap_gallery.srt").Names(), Top: 5}))
+		q := Query{Probes: list("scrap_probe.srt").Names(), Gallery: list("scrap_gallery.srt").Names(), Top: 5}
+		ok(Identify(ctx, Folder(ml), q))
 	}
 }
 
@@ -34,7 +39,8 @@ func BenchmarkProject(b *testing.B) {
 		b.Run(fmt.Sprintf("images=%d/thesis=%v", c.people*c.shots, c.thesis), func(b *testing.B) {
 			studio, engine := Studio{People: c.people, Shots: c.shots}, Engine{Thesis: c.thesis}
 			faces := ok(studio.Faces(b.Context()))
-			model := ok(engine.Train(b.Context(), faces, ok(DrawPairs(studio.List(), DefaultDifferences, 1)), DefaultCutoff))
+			pairs := ok(DrawPairs(studio.List(), DefaultDifferences, 1))
+			model := ok(engine.Train(b.Context(), faces, pairs, DefaultCutoff))
 			b.ReportAllocs()
 			for b.Loop() {
 				ok(engine.Project(b.Context(), model, faces))

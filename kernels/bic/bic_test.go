@@ -46,7 +46,10 @@ func TestTunedEqualsThesis(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			faces, list := noise(c.images, c.level)
 			pairs := ok(DrawPairs(list, 12, 1))
-			models := []Model{ok(Engine{}.Train(t.Context(), faces, pairs, 40)), ok(Engine{Thesis: true}.Train(t.Context(), faces, pairs, 40))}
+			models := []Model{
+				ok(Engine{}.Train(t.Context(), faces, pairs, 40)),
+				ok(Engine{Thesis: true}.Train(t.Context(), faces, pairs, 40)),
+			}
 			if c.zeroMean {
 				for _, m := range models {
 					clear(m.Intra.Mean)
@@ -66,7 +69,8 @@ func TestTunedEqualsThesis(t *testing.T) {
 
 func projectionsAgree(t *testing.T, tuned, thesis Model, faces Faces) {
 	t.Helper()
-	got, want := ok(Engine{}.Project(t.Context(), tuned, faces)), ok(Engine{Thesis: true}.Project(t.Context(), thesis, faces))
+	got := ok(Engine{}.Project(t.Context(), tuned, faces))
+	want := ok(Engine{Thesis: true}.Project(t.Context(), thesis, faces))
 	wanted := slices.Concat(want.ML.Data, want.MAP.Data)
 	for i, v := range slices.Concat(got.ML.Data, got.MAP.Data) {
 		if !(relative(v, wanted[i]) <= 1e-9) {
@@ -100,9 +104,13 @@ func (*tally) Begin(Workload) {}
 
 func (t *tally) Multiply(products ...Product) error {
 	for _, p := range products {
-		op := map[bool]string{true: "ᵀ"}[p.Transposed]
+		op := ""
+		if p.Transposed {
+			op = "ᵀ"
+		}
 		t.counts[fmt.Sprintf("%dx%d%s %dx%d", p.A.Rows, p.A.Cols, op, p.B.Rows, p.B.Cols)]++
-		if t.left--; t.left < 0 {
+		t.left--
+		if t.left < 0 {
 			return errTally
 		}
 	}
@@ -138,7 +146,8 @@ func TestSequenceOfProducts(t *testing.T) {
 func TestDrawPairs(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		sizes := append(rapid.SliceOfN(rapid.IntRange(1, 4), 1, 5).Draw(t, "sizes"), 3)
-		list, intra, total := make(List, len(sizes)), 0, 0
+		list := make(List, len(sizes))
+		var intra, total int
 		for p, n := range sizes {
 			for i := range n {
 				list[p] = append(list[p], fmt.Sprint(p, i))
@@ -153,7 +162,9 @@ func TestDrawPairs(t *testing.T) {
 			}
 			seen[p] = true
 		}
-		if _, err := DrawPairs(list, all+1, seed); err == nil || len(seen) != 2*all || !reflect.DeepEqual(pairs, ok(DrawPairs(list, all, seed))) {
+		_, err := DrawPairs(list, all+1, seed)
+		repeats := reflect.DeepEqual(pairs, ok(DrawPairs(list, all, seed)))
+		if err == nil || len(seen) != 2*all || !repeats {
 			t.Fatalf("drew %v, then %v", pairs, err)
 		}
 	})

@@ -52,7 +52,8 @@ func TestAgreesWithCSU(t *testing.T) {
 	}
 	check := func(what string) {
 		t.Helper()
-		if t.Logf("%s: within %.1e", what, worst); !(worst <= tolerance) {
+		t.Logf("%s: within %.1e", what, worst)
+		if !(worst <= tolerance) {
 			t.Fail()
 		}
 		worst = 0
@@ -98,7 +99,11 @@ func TestAgreesWithCSU(t *testing.T) {
 	projectionsAgree(t, model, model, twins)
 
 	d := ok(Engine{}.Project(ctx, model, pick(faces, ok(ReadList(in("scrap_all_x4.srt"))).Names())))
-	q := Query{Probes: ok(ReadList(in("scrap_probe.srt"))).Names(), Gallery: ok(ReadList(in("scrap_gallery.srt"))).Names(), Top: 1}
+	q := Query{
+		Probes:  ok(ReadList(in("scrap_probe.srt"))).Names(),
+		Gallery: ok(ReadList(in("scrap_gallery.srt"))).Names(),
+		Top:     1,
+	}
 	ml, sum := ok(Identify(ctx, d.Source(d.ML), q)), ok(Identify(ctx, d.Source(d.MAP), q))
 	if ml.Curve[0] != 15.0/30 || sum.Curve[0] != 16.0/30 {
 		t.Errorf("rank 1: ML %v and MAP %v, want 15 and 16 of 30", ml.Curve[0], sum.Curve[0])

@@ -62,7 +62,8 @@ func TestFilesRoundTrip(t *testing.T) {
 			t.Fatalf("%d of %d bytes: %v", n, len(whole), err)
 		}
 	}
-	if got, want := string(appendDistance(nil, 0.125)), fmt.Sprintf("%.20e", 0.125); got != want {
+	got, want := string(appendDistance(nil, 0.125)), fmt.Sprintf("%.20e", 0.125)
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -70,7 +71,8 @@ func TestFilesRoundTrip(t *testing.T) {
 func TestStudioFilesGiveItsFaces(t *testing.T) {
 	s, dir := Studio{People: 2, Shots: 2, Seed: 7}, t.TempDir()
 	must(t, s.Save(t.Context(), dir))
-	if !reflect.DeepEqual(ok(Preprocess(t.Context(), filepath.Join(dir, "pgm"), filepath.Join(dir, "eyes.txt"))), ok(s.Faces(t.Context()))) {
+	fromFiles := ok(Preprocess(t.Context(), filepath.Join(dir, "pgm"), filepath.Join(dir, "eyes.txt")))
+	if !reflect.DeepEqual(fromFiles, ok(s.Faces(t.Context()))) {
 		t.Error("the saved portraits give other faces")
 	}
 }
@@ -84,9 +86,12 @@ func TestATurnedPhotographIsRefused(t *testing.T) {
 	must(t, jpeg.Encode(&plain, grey, nil))
 	preprocess := func(orientation byte) error {
 		// An APP1 segment, with a big-endian TIFF directory of one entry.
-		exif := append([]byte("\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00"), orientation, 0, 0, 0, 0, 0, 0)
+		exif := []byte("\xff\xe1\x00\x22Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08")
+		exif = append(exif, "\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00"...)
+		exif = append(exif, orientation, 0, 0, 0, 0, 0, 0)
 		dir := t.TempDir()
-		must(t, os.WriteFile(filepath.Join(dir, "a.jpg"), slices.Insert(plain.Bytes()[:plain.Len():plain.Len()], 2, exif...), 0o666))
+		turned := slices.Insert(slices.Clone(plain.Bytes()), 2, exif...)
+		must(t, os.WriteFile(filepath.Join(dir, "a.jpg"), turned, 0o666))
 		return second(Preprocess(t.Context(), dir, textFile(t, "a 40 60 80 60")))
 	}
 	must(t, preprocess(1))
@@ -101,7 +106,8 @@ var lists = []string{
 
 func TestListsAsTheyAreSaved(t *testing.T) {
 	for _, text := range lists {
-		if got, err := ReadList(textFile(t, text)); err != nil || !reflect.DeepEqual(got, List{{"a.sfi", "b.sfi"}, {"c.sfi"}}) {
+		got, err := ReadList(textFile(t, text))
+		if err != nil || !reflect.DeepEqual(got, List{{"a.sfi", "b.sfi"}, {"c.sfi"}}) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}
@@ -147,7 +153,8 @@ func FuzzText(f *testing.F) {
 		ReadPairs(path)
 		Folder(filepath.Dir(path))([]string{"b.sfi"})("a.sfi")
 		list, err := ReadList(path)
-		if err == nil && slices.ContainsFunc(list.Names(), func(name string) bool { return !filepath.IsLocal(name) || !strings.HasSuffix(name, sfiExt) }) {
+		bad := func(name string) bool { return !filepath.IsLocal(name) || !strings.HasSuffix(name, sfiExt) }
+		if err == nil && slices.ContainsFunc(list.Names(), bad) {
 			t.Errorf("%q names %q", text, list)
 		}
 	})

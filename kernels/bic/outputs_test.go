@@ -58,7 +58,8 @@ func TestSaveRespectsWhatIsThere(t *testing.T) {
 	private, last := filepath.Join(dir, "0.sfi"), filepath.Join(dir, "2.sfi")
 	must(t, errors.Join(os.WriteFile(private, []byte("old"), 0o600), os.Mkdir(last, 0o777)))
 	before := contents(dir)
-	if refuses(t, faces.Save(t.Context(), dir), "2.sfi is in the way"); !maps.Equal(before, contents(dir)) {
+	refuses(t, faces.Save(t.Context(), dir), "2.sfi is in the way")
+	if !maps.Equal(before, contents(dir)) {
 		t.Error("a failed save changed the folder")
 	}
 	must(t, errors.Join(os.Remove(last), faces.Save(t.Context(), dir)))

@@ -54,7 +54,8 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 	}
 	have := min(firstIntra[len(list)], firstExtra[len(list)])
 	if have < minDifferences {
-		return Pairs{}, errors.New("too few images to train on: list several people, one per line, with several images each")
+		return Pairs{}, errors.New("too few images to train on: " +
+			"list several people, one per line, with several images each")
 	}
 	if have < count {
 		return Pairs{}, fmt.Errorf("too few images to train on: %d images give %d differences of one kind, not %d: "+

@@ -27,8 +27,8 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 	}
 	for i, s := range []Subspace{m.Intra, m.Extra} {
 		if len(s.Mean) != pixels || s.Basis.Rows != pixels {
-			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: train on images of this size",
-				len(s.Mean), faces[0].Name, pixels)
+			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: "+
+				"train on images of this size", len(s.Mean), faces[0].Name, pixels)
 		}
 		if !s.finite() {
 			return Distances{}, errors.New("the model holds a NaN or an infinity: train again")

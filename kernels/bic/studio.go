@@ -56,8 +56,8 @@ func (s Studio) Query(top int) Query {
 
 func (s Studio) check() error {
 	if s.People < 2 || s.Shots < 2 || s.Shots > letters*letters || s.People > MaxImages/s.Shots {
-		return fmt.Errorf("cannot draw %d people in %d shots: ask for 2 or more people, 2 to 676 shots and at most %d images",
-			s.People, s.Shots, MaxImages)
+		return fmt.Errorf("cannot draw %d people in %d shots: "+
+			"ask for 2 or more people, 2 to 676 shots and at most %d images", s.People, s.Shots, MaxImages)
 	}
 	return nil
 }

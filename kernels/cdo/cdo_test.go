@@ -18,14 +18,24 @@ func TestDistributionInClosedForm(t *testing.T) {
 		pool Pool
 		want func(defaults int) float64
 	}{
-		{"independent names", Pool{Defaults: halves}, func(k int) float64 { return distuv.Binomial{N: 300, P: 0.5}.Prob(float64(k)) }},
+		{"independent names", Pool{Defaults: halves}, func(k int) float64 {
+			return distuv.Binomial{N: 300, P: 0.5}.Prob(float64(k))
+		}},
 		// The chance of default given the market is then uniform.
 		{"a correlation of a half", Pool{Defaults: halves, Correlation: 0.5}, func(int) float64 { return 1.0 / 301 }},
 		{"Sheppard's two names", Pool{Defaults: halves[:2], Correlation: 0.99}, func(k int) float64 {
 			both := 0.25 + math.Asin(0.99)/(2*math.Pi)
-			return []float64{both, 1 - 2*both, both}[k]
+			if k == 1 {
+				return 1 - 2*both
+			}
+			return both
 		}},
-		{"certain names", Pool{Defaults: []float64{0, 1, 1}, Correlation: 0.3}, func(k int) float64 { return []float64{0, 0, 1, 0}[k] }},
+		{"certain names", Pool{Defaults: []float64{0, 1, 1}, Correlation: 0.3}, func(k int) float64 {
+			if k == 2 {
+				return 1
+			}
+			return 0
+		}},
 	} {
 		for k, got := range c.pool.distribution() {
 			if !(math.Abs(got-c.want(k)) < 1e-10) {
@@ -39,7 +49,12 @@ func TestMonteCarloAgreesWithIntegration(t *testing.T) {
 	const paths = 20_000
 	source, tranches := rand.New(rand.NewPCG(1, 2)), []Tranche{{0, 0.05}, {0.05, 0.15}, {0, 1}}
 	for i := range 10 {
-		pool, mean := Pool{Defaults: make([]float64, 1+source.IntN(40)), Correlation: 0.99 * source.Float64(), Recovery: source.Float64() / 2}, 0.0
+		pool := Pool{
+			Defaults:    make([]float64, 1+source.IntN(40)),
+			Correlation: 0.99 * source.Float64(),
+			Recovery:    source.Float64() / 2,
+		}
+		mean := 0.0
 		for name := range pool.Defaults {
 			pool.Defaults[name] = source.Float64() / 3
 			mean += pool.Defaults[name] * pool.LossPerDefault()
@@ -51,7 +66,8 @@ func TestMonteCarloAgreesWithIntegration(t *testing.T) {
 		s := rng.Simulation{Paths: paths, Seed: uint32(i), Streams: 3}
 		plain := pool.MonteCarloPlain(tranches, s)
 		for j, got := range pool.MonteCarlo(tranches, s) {
-			if math.Abs(got.Mean-want[j].Mean) > 4*want[j].Deviation/math.Sqrt(paths) || math.Abs(got.Mean-plain[j].Mean) > 2.0/paths {
+			standardError := want[j].Deviation / math.Sqrt(paths)
+			if math.Abs(got.Mean-want[j].Mean) > 4*standardError || math.Abs(got.Mean-plain[j].Mean) > 2.0/paths {
 				t.Errorf("%+v, %v: got %+v, plainly %+v, want %+v", pool, tranches[j], got, plain[j], want[j])
 			}
 		}
@@ -66,7 +82,11 @@ func TestANumberOutOfRangeGivesNaN(t *testing.T) {
 			p := Pool{Defaults: []float64{0.1, numbers[0]}, Correlation: numbers[1], Recovery: numbers[2]}
 			tranches := []Tranche{{Attach: numbers[3], Detach: 1}}
 			s := rng.Simulation{Paths: 1000}
-			losses := []float64{p.Integrate(tranches)[0].Mean, p.MonteCarlo(tranches, s)[0].Mean, p.MonteCarloPlain(tranches, s)[0].Mean}
+			losses := []float64{
+				p.Integrate(tranches)[0].Mean,
+				p.MonteCarlo(tranches, s)[0].Mean,
+				p.MonteCarloPlain(tranches, s)[0].Mean,
+			}
 			for _, loss := range losses {
 				if !math.IsNaN(loss) {
 					t.Errorf("%+v of %+v loses %v", tranches, p, loss)

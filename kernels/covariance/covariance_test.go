@@ -30,8 +30,10 @@ func TestPearson(t *testing.T) {
 		fast, plain := Pearson(x, source.IntN(4)), PearsonPlain(x)
 		for j := range x.Cols {
 			for i := range x.Cols {
-				if want := stat.Covariance(x.Col(i), x.Col(j), nil); math.Abs(fast.At(i, j)-want) > 1e-14 || math.Abs(plain.At(i, j)-want) > 1e-14 {
-					t.Fatalf("%d by %d: element (%d, %d) is %g and %g, not %g", x.Rows, x.Cols, i, j, fast.At(i, j), plain.At(i, j), want)
+				want := stat.Covariance(x.Col(i), x.Col(j), nil)
+				if math.Abs(fast.At(i, j)-want) > 1e-14 || math.Abs(plain.At(i, j)-want) > 1e-14 {
+					t.Fatalf("%d by %d: element (%d, %d) is %g and %g, not %g",
+						x.Rows, x.Cols, i, j, fast.At(i, j), plain.At(i, j), want)
 				}
 			}
 		}
@@ -42,7 +44,8 @@ func TestKendall(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
 	for _, samples := range []int{2, 3, 63, 64, 65, 511, 512, 513, 777, 4096} {
 		x := sample(source, samples, min(12, 2+5000/samples))
-		if got, want := Kendall(x, source.IntN(4)), KendallPlain(x); !slices.Equal(got.Data, want.Data) {
+		got, want := Kendall(x, source.IntN(4)), KendallPlain(x)
+		if !slices.Equal(got.Data, want.Data) {
 			t.Errorf("%d samples: got %v, want %v", samples, got.Data, want.Data)
 		}
 	}
@@ -51,7 +54,8 @@ func TestKendall(t *testing.T) {
 func TestKendallLeavesOutNaN(t *testing.T) {
 	nan := math.NaN()
 	x := gemm.Matrix{Rows: 4, Cols: 2, Stride: 4, Data: []float64{1, nan, 2, 3, 4, 0, 5, 1}}
-	if got, want := Kendall(x, 1).Data, []float64{6, -2, -2, 12}; !slices.Equal(got, want) {
+	got, want := Kendall(x, 1).Data, []float64{6, -2, -2, 12}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	source := rand.New(rand.NewPCG(3, 4))
@@ -61,7 +65,8 @@ func TestKendallLeavesOutNaN(t *testing.T) {
 		for range source.IntN(4 * x.Rows) {
 			x.Set(source.IntN(x.Rows), source.IntN(3), oddities[source.IntN(len(oddities))])
 		}
-		if got, want := Kendall(x, 1), KendallPlain(x); !slices.Equal(got.Data, want.Data) {
+		got, want := Kendall(x, 1), KendallPlain(x)
+		if !slices.Equal(got.Data, want.Data) {
 			t.Fatalf("%v: got %v, want %v", x, got.Data, want.Data)
 		}
 	}
@@ -74,7 +79,8 @@ func TestPearsonIsNaNForOneItemAlone(t *testing.T) {
 		x.Set(8, bad, oddity)
 		for _, c := range []gemm.Matrix{Pearson(x, 1), PearsonPlain(x)} {
 			for at, v := range c.Data {
-				if i, j := at%items, at/items; math.IsNaN(v) != (i == bad || j == bad) {
+				i, j := at%items, at/items
+				if math.IsNaN(v) != (i == bad || j == bad) {
 					t.Fatalf("with %v, element (%d, %d) is %v", oddity, i, j, v)
 				}
 			}

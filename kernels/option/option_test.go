@@ -21,13 +21,22 @@ func TestMonteCarloAgreesWithTheFormula(t *testing.T) {
 	const paths = 100_000
 	source := rand.New(rand.NewPCG(1, 2))
 	for i := range 30 {
-		o := Option{100, 85 + 30*source.Float64(), source.Float64()/10 - 0.02, 0.15 + source.Float64()/3, 0.5 + source.Float64(), i%2 == 0}
+		o := Option{
+			Spot:       100,
+			Strike:     85 + 30*source.Float64(),
+			Rate:       source.Float64()/10 - 0.02,
+			Volatility: 0.15 + source.Float64()/3,
+			Years:      0.5 + source.Float64(),
+			Put:        i%2 == 0,
+		}
 		s := rng.Simulation{Paths: paths, Seed: uint32(i), Method: rng.Method(i % 3), Streams: i % 5}
 		got, want := o.MonteCarlo(s), o.BlackScholes()
-		if math.Abs(got.Mean-want.Mean) > 4*got.StandardError || math.Abs(got.StandardError*math.Sqrt(paths)/want.Deviation-1) > 0.03 {
+		deviation := got.StandardError * math.Sqrt(paths)
+		if math.Abs(got.Mean-want.Mean) > 4*got.StandardError || math.Abs(deviation/want.Deviation-1) > 0.03 {
 			t.Errorf("%+v: got %+v, want %+v", o, got, want)
 		}
-		if plain := o.MonteCarloPlain(s); math.Abs(got.Mean-plain.Mean) > 1e-6*o.Spot || math.Abs(got.StandardError/plain.StandardError-1) > 1e-5 {
+		plain := o.MonteCarloPlain(s)
+		if math.Abs(got.Mean-plain.Mean) > 1e-6*o.Spot || math.Abs(got.StandardError/plain.StandardError-1) > 1e-5 {
 			t.Errorf("%+v: got %+v, and in double precision %+v", o, got, plain)
 		}
 	}
@@ -36,7 +45,7 @@ func TestMonteCarloAgreesWithTheFormula(t *testing.T) {
 func TestMonteCarloKeepsItsBound(t *testing.T) {
 	source := rand.New(rand.NewPCG(3, 4))
 	for i := range 2000 {
-		decades := []float64{1, 5}[i%2] // between the strike and the spot, at most
+		decades := float64(1 + 4*(i%2)) // between the strike and the spot, at most
 		o := Option{
 			Spot:       100,
 			Strike:     100 * math.Pow(10, decades*(2*source.Float64()-1)),

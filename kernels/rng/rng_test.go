@@ -50,13 +50,16 @@ func TestOutsideOutputs(t *testing.T) {
 func TestFillEqualsOneAtATime(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
 	for _, level := range simd.Levels() {
-		mt, plainMT, lcg, plainLCG := NewMT(7), NewMT(7), LCG(7), LCG(7)
+		mt, plainMT := NewMT(7), NewMT(7)
+		lcg, plainLCG := LCG(7), LCG(7)
 		for range 40 {
 			got := make([]uint32, source.IntN(1<<source.IntN(14)))
-			if mt.fill(level, got); !slices.Equal(got, draw(plainMT.Uint32, len(got))) {
+			mt.fill(level, got)
+			if !slices.Equal(got, draw(plainMT.Uint32, len(got))) {
 				t.Fatalf("%v: the Twister differs in a fill of %d", level, len(got))
 			}
-			if lcg.Fill(got); !slices.Equal(got, draw(plainLCG.Uint32, len(got))) {
+			lcg.Fill(got)
+			if !slices.Equal(got, draw(plainLCG.Uint32, len(got))) {
 				t.Fatalf("the LCG differs in a fill of %d", len(got))
 			}
 		}
@@ -109,7 +112,8 @@ func TestNormalsAreNormal(t *testing.T) {
 		for normals := NewNormals(NewMT(3), method); len(z) < 100_000; z = append(z, block[:]...) {
 			normals.Fill(&block)
 		}
-		n, product, distance := float64(len(z)), 0.0, 0.0
+		n := float64(len(z))
+		var product, distance float64
 		for pair := range slices.Chunk(z, 2) {
 			product += pair[0] * pair[1]
 		}

@@ -14,7 +14,8 @@ import (
 )
 
 func TestConforms(t *testing.T) {
-	kerneltest.Conform(t, Kernel, "paths=1/names=1", "paths=1301/spes=1", "paths=40001/names=5/spes=3/default=0.3/tranches=10-20.5-60",
+	kerneltest.Conform(t, Kernel, "paths=1/names=1", "paths=1301/spes=1",
+		"paths=40001/names=5/spes=3/default=0.3/tranches=10-20.5-60",
 		"variant=unrolled/paths=9/spes=1/names=2000")
 }
 
@@ -22,8 +23,10 @@ func TestAnyPool(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
 	orAnEnd := func(most float64) float64 { return most * min(max(1.4*source.Float64()-0.2, 0), 1) }
 	for i := range 60 {
-		kerneltest.Run(t, Kernel, fmt.Sprintf("variant=simd/spes=1/paths=1999/seed=%d/names=%d/default=%g/correlation=%g/recovery=%g/tranches=0-0.01-20-50-50.01-100",
-			i, 1+source.IntN(30), orAnEnd(1), orAnEnd(0.99), orAnEnd(1)), kernels.Options{})
+		const fixed = "variant=simd/spes=1/paths=1999/tranches=0-0.01-20-50-50.01-100"
+		keys := fmt.Sprintf("%s/seed=%d/names=%d/default=%g/correlation=%g/recovery=%g",
+			fixed, i, 1+source.IntN(30), orAnEnd(1), orAnEnd(0.99), orAnEnd(1))
+		kerneltest.Run(t, Kernel, keys, kernels.Options{})
 	}
 }
 
@@ -37,7 +40,8 @@ func file(t *testing.T, shape []int, data ...float64) []string {
 
 func TestFiles(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "losses.npy")
-	r := kerneltest.Run(t, Kernel, "paths=20000/recovery=0/tranches=0-25-100", kernels.Options{In: file(t, []int{4}, 1, 0, 0.2, 0.4), Out: out})
+	in := file(t, []int{4}, 1, 0, 0.2, 0.4)
+	r := kerneltest.Run(t, Kernel, "paths=20000/recovery=0/tranches=0-25-100", kernels.Options{In: in, Out: out})
 	a, err := arrays.Read[float64](out)
 	if err != nil || r.Experiment.Int("names") != 4 || !slices.Equal(a.Shape, []int{2, 4}) {
 		t.Fatalf("%v wrote %v, %v", r.Experiment, a, err)

@@ -14,6 +14,7 @@ import (
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 func TestConform(t *testing.T) {
@@ -38,7 +39,8 @@ func TestTunedRoutineNearsThePeak(t *testing.T) {
 	var cycles int64
 	err := chip.Run(t.Context(), func(ppe *cellmodel.PPE) {
 		cycles = ppe.Offload(1, func(spe *cellmodel.SPE) {
-			spe.Call(routine(routineKey{multiplyAdd, "tuned"}), spe.Alloc(blockBytes), spe.Alloc(blockBytes), spe.Alloc(blockBytes))
+			a, b := spe.Alloc(blockBytes), spe.Alloc(blockBytes)
+			spe.Call(routine(routineKey{multiplyAdd, "tuned"}), a, b, spe.Alloc(blockBytes))
 		}).Cycles()
 	})
 	if share := side * side * vectors / float64(cycles); err != nil || share < 0.98 {
@@ -59,9 +61,13 @@ func TestThePlateauIsTheMasters(t *testing.T) {
 
 func TestEachFeatureHelps(t *testing.T) {
 	for feature, keys := range map[string]string{
-		"renaming": "case=scratch/variant=simd/spes=4", "bundling": "spes=2", "locality": "spes=2", "doublebuffering": "spes=2",
+		"renaming":        "case=scratch/variant=simd/spes=4",
+		"bundling":        "spes=2",
+		"locality":        "spes=2",
+		"doublebuffering": "spes=2",
 	} {
-		if on, off := metric(t, keys+"/blocks=6", "gflops"), metric(t, keys+"/blocks=6/"+feature+"=off", "gflops"); on < 1.02*off {
+		on, off := metric(t, keys+"/blocks=6", "gflops"), metric(t, keys+"/blocks=6/"+feature+"=off", "gflops")
+		if on < 1.02*off {
 			t.Errorf("%g GFLOP/s with %s, and %g without", on, feature, off)
 		}
 	}
@@ -95,12 +101,14 @@ func TestFiles(t *testing.T) {
 	dir := t.TempDir()
 	file := func(name string, rows int, values ...float32) string {
 		path := filepath.Join(dir, name+".npy")
-		if err := arrays.Write(path, arrays.Array[float32]{Shape: []int{rows, len(values) / rows}, Data: values}); err != nil {
+		if err := kit.Save(path, values, rows, len(values)/rows); err != nil {
 			t.Fatal(err)
 		}
 		return path
 	}
-	a, out, graph := file("a", 2, 2, 3, 4, 7), filepath.Join(dir, "out.npy"), filepath.Join(dir, "tasks.dot")
+	a := file("a", 2, 2, 3, 4, 7)
+	out := filepath.Join(dir, "out.npy")
+	graph := filepath.Join(dir, "tasks.dot")
 	for keys, test := range map[string]struct {
 		in   []string
 		want []float32
@@ -110,7 +118,8 @@ func TestFiles(t *testing.T) {
 	} {
 		kerneltest.Run(t, Kernel, keys, kernels.Options{In: test.in, Out: out})
 		got, err := arrays.Read[float32](out)
-		if err != nil || !slices.EqualFunc(got.Data, test.want, func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-5 }) {
+		near := func(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-5 }
+		if err != nil || !slices.EqualFunc(got.Data, test.want, near) {
 			t.Errorf("%s gives %v, %v; want %v", keys, got, err, test.want)
 		}
 	}
@@ -131,9 +140,12 @@ func TestFiles(t *testing.T) {
 	} {
 		kerneltest.Refuses(t, Kernel, "", kernels.Options{In: in}, want)
 	}
-	kerneltest.Refuses(t, Kernel, "case=sparselu", kernels.Options{In: []string{file("swap", 2, 0, 1, 1, 0)}}, "pivot 1 is zero")
-	kerneltest.Refuses(t, Kernel, "case=sparselu", kernels.Options{In: []string{file("small", 2, 1e-9, 1, 1, 1)}}, "pivot 1 is only 1e-09")
-	kerneltest.Run(t, Kernel, "case=sparselu", kernels.Options{In: []string{file("scaled", 2, 2e-9, 1e-9, 1e9, 3e9)}})
+	matrix := func(values ...float32) kernels.Options {
+		return kernels.Options{In: []string{file("lu", 2, values...)}}
+	}
+	kerneltest.Refuses(t, Kernel, "case=sparselu", matrix(0, 1, 1, 0), "pivot 1 is zero")
+	kerneltest.Refuses(t, Kernel, "case=sparselu", matrix(1e-9, 1, 1, 1), "pivot 1 is only 1e-09")
+	kerneltest.Run(t, Kernel, "case=sparselu", matrix(2e-9, 1e-9, 1e9, 3e9))
 	kerneltest.Refuses(t, Kernel, "", kernels.Options{Extras: map[string]string{"graph": "tasks.svg"}}, ".dot")
 	for _, task := range []string{"117.47", "-1us", "1h", "soon"} {
 		kerneltest.Refuses(t, Kernel, "task="+task, kernels.Options{}, "with its unit")

@@ -19,7 +19,8 @@ func TestConforms(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
 	for _, c := range Kernel.Cases {
 		kerneltest.Conform(t, Kernel, "items=1/samples=2/case="+c,
-			fmt.Sprintf("case=%s/items=%d/samples=%d/spes=%d/machine=qs22", c, 1+source.IntN(12), 2+source.IntN(70), 1+source.IntN(16)))
+			fmt.Sprintf("case=%s/items=%d/samples=%d/spes=%d/machine=qs22",
+				c, 1+source.IntN(12), 2+source.IntN(70), 1+source.IntN(16)))
 	}
 	kerneltest.Conform(t, Kernel,
 		"items=3/samples=16385", // three chunks
@@ -84,7 +85,8 @@ func TestAgreesWithR(t *testing.T) {
 			out := filepath.Join(t.TempDir(), "c.npy")
 			kerneltest.Run(t, Kernel, "case="+c+"/variant="+variant, kernels.Options{In: in, Out: out})
 			got, err := arrays.Read[float64](out)
-			if err != nil || !slices.EqualFunc(got.Data, want, func(x, y float64) bool { return math.Abs(x-y) <= 1e-13*y }) {
+			near := func(x, y float64) bool { return math.Abs(x-y) <= 1e-13*y }
+			if err != nil || !slices.EqualFunc(got.Data, want, near) {
 				t.Errorf("%s, %s: got %v, %v", c, variant, got, err)
 			}
 		}

@@ -28,8 +28,14 @@ func TestFunctions(t *testing.T) {
 	trig := func(angle float64, which int) code {
 		return func(b Arithmetic, x asm.Reg) asm.Reg {
 			sin, cos := sinCos(b, x, angle)
-			return []asm.Reg{sin, cos}[which]
+			if which == 0 {
+				return sin
+			}
+			return cos
 		}
+	}
+	threeOver := func(quotient func(b Arithmetic, y, x asm.Reg) asm.Reg) code {
+		return func(b Arithmetic, x asm.Reg) asm.Reg { return quotient(b, b.Float(3), x) }
 	}
 	unit := func(x float64) float64 { return x }
 	wide := func(x float64) float64 { return math.Exp(40 * x * x * x) }
@@ -43,8 +49,8 @@ func TestFunctions(t *testing.T) {
 		{"log", func(b Arithmetic, x asm.Reg) asm.Reg { return Log(b, x, 1) }, math.Log, wide, 0},
 		{"exp2", Exp2, math.Exp2, func(x float64) float64 { return 120 * x * x * x }, 0},
 		{"sqrt", Sqrt, math.Sqrt, func(x float64) float64 { return wide(x) * math.Ceil(x+0.9) }, 0},
-		{"over sqrt", func(b Arithmetic, x asm.Reg) asm.Reg { return overSqrt(b, b.Float(3), x) }, func(x float64) float64 { return 3 / math.Sqrt(x) }, wide, 0},
-		{"divide", func(b Arithmetic, x asm.Reg) asm.Reg { return divide(b, b.Float(3), x) }, func(x float64) float64 { return 3 / x }, wide, 0},
+		{"over sqrt", threeOver(overSqrt), func(x float64) float64 { return 3 / math.Sqrt(x) }, wide, 0},
+		{"divide", threeOver(divide), func(x float64) float64 { return 3 / x }, wide, 0},
 		{"sine", trig(math.Pi/2, 0), func(x float64) float64 { return math.Sin(x * math.Pi / 2) }, unit, 0},
 		{"cosine", trig(math.Pi/2, 1), func(x float64) float64 { return math.Cos(x * math.Pi / 2) }, unit, 1},
 		{"narrow sine", trig(math.Pi/4, 0), func(x float64) float64 { return math.Sin(x * math.Pi / 4) }, unit, 0},
@@ -111,7 +117,8 @@ func TestSumIsExact(t *testing.T) {
 			})
 			mean, spread := ReadSum(words, calls*n)
 			if math.Abs(mean*float64(n)-total) > 0.01 || math.Abs(spread-want) > 1e-3*want+calls*1<<16 {
-				t.Errorf("%v, %d terms: total %.0f and spread %g, not %.0f and %g", style, n, mean*float64(n), spread, total, want)
+				t.Errorf("%v, %d terms: total %.0f and spread %g, not %.0f and %g",
+					style, n, mean*float64(n), spread, total, want)
 			}
 		}
 	}

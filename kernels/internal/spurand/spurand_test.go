@@ -18,7 +18,8 @@ func TestNormalsEqualPlainGo(t *testing.T) {
 	}
 	for method := range rng.Method(len(rng.Methods)) {
 		for style := range kit.Style(len(kit.Variants)) {
-			o := MonteCarlo{Simulation: rng.Simulation{Paths: 20 * Block, Seed: 9, Method: method, Streams: 2}, Style: style}
+			simulation := rng.Simulation{Paths: 20 * Block, Seed: 9, Method: method, Streams: 2}
+			o := MonteCarlo{Simulation: simulation, Style: style}
 			o.Walk = func(w *Walker) {
 				var got [Block]float32
 				var want rng.Block
@@ -45,7 +46,8 @@ func TestNormalsEqualPlainGo(t *testing.T) {
 }
 
 func TestChecksCatchABias(t *testing.T) {
-	c, right := Check{Exact: rng.Expectation{Mean: 10, Deviation: 15}, Largest: 400, Rounding: 1e-4}, rng.Estimate{Mean: 10, StandardError: 0.015}
+	c := Check{Exact: rng.Expectation{Mean: 10, Deviation: 15}, Largest: 400, Rounding: 1e-4}
+	right := rng.Estimate{Mean: 10, StandardError: 0.015}
 	for _, wrong := range []rng.Estimate{{Mean: 10.2, StandardError: 0.015}, {Mean: math.NaN()}} {
 		if c.Against(wrong, 1e6) == nil || c.Replayed(wrong, right, 1e6, 100) == nil {
 			t.Errorf("%+v passes", wrong)

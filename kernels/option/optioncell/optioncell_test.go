@@ -14,18 +14,24 @@ func TestConforms(t *testing.T) {
 	for _, c := range Kernel.Cases {
 		kerneltest.Conform(t, Kernel, "paths=1/case="+c, "paths=20011/type=put/spes=3/case="+c)
 	}
-	// Long enough for fast mode to take the expected share of rejections.
 	kerneltest.Conform(t, Kernel, "case=polar/variant=unrolled/paths=400000/spes=2")
 }
 
 func TestAnyOption(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
 	between := func(lo, hi float64) float64 { return lo * math.Pow(hi/lo, source.Float64()) }
+	types := []string{"call", "put"}
+	pathCounts := []int{1, 10, 5000}
 	for i := range 150 {
 		spot, years := between(1e-3, 1e9), between(0.2, 50)
-		kerneltest.Run(t, Kernel, fmt.Sprintf("case=%s/type=%s/variant=simd/spes=1/paths=%d/seed=%d/spot=%g/strike=%g/rate=%g/volatility=%g/years=%g",
-			Kernel.Cases[i%3], []string{"call", "put"}[i%2], []int{1, 10, 5000}[source.IntN(3)], i,
-			spot, spot*math.Pow(between(0.1, 10), 3*source.Float64()), source.Float64()/2-0.2, between(1e-3, 2)/math.Sqrt(years), years), kernels.Options{})
+		paths := pathCounts[source.IntN(len(pathCounts))]
+		strike := spot * math.Pow(between(0.1, 10), 3*source.Float64())
+		rate := source.Float64()/2 - 0.2
+		volatility := between(1e-3, 2) / math.Sqrt(years)
+		run := fmt.Sprintf("case=%s/variant=simd/spes=1/paths=%d/seed=%d", Kernel.Cases[i%3], paths, i)
+		terms := fmt.Sprintf("type=%s/spot=%g/strike=%g/rate=%g/volatility=%g/years=%g",
+			types[i%2], spot, strike, rate, volatility, years)
+		kerneltest.Run(t, Kernel, run+"/"+terms, kernels.Options{})
 	}
 }
 

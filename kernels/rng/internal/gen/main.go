@@ -22,7 +22,8 @@ func main() { avogen.Main("rng", extend) }
 
 func extend(w avogen.Width) {
 	w.Func("extend", "func(sequence, out *uint32, n int)",
-		"appends n words, a multiple of 16, to the 624 of a", "Mersenne Twister's sequence, and stores them tempered in out.")
+		"appends n words, a multiple of 16, to the 624 of a",
+		"Mersenne Twister's sequence, and stores them tempered in out.")
 	x, out := avogen.Arg("sequence"), avogen.Arg("out")
 	top := w.Splat32(1 << 31)
 	row := w.Splat32(twist)
