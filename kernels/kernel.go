@@ -112,7 +112,8 @@ type Problem interface {
 	Work() Work
 	// Load reads the inputs, or makes them up, and makes room for the outputs.
 	Load() error
-	// Plan allocates main memory on a new chip, and touches no data.
+	// Plan allocates main memory on a new chip, and touches no data. It may be
+	// called again for another chip.
 	Plan(chip *cellmodel.Chip) (Offload, error)
 	// Verify compares the outputs with an answer that was found another way.
 	Verify() error
@@ -155,7 +156,7 @@ type ExtraSaver interface {
 	SaveExtras() error
 }
 
-// An Answerer has an output that is a few figures, such as a price.
+// An Answerer has an output that is a few numbers, such as a price.
 type Answerer interface {
 	// Answers is called once the output is verified, on a Cell or on the host.
 	// They follow the result's other metrics.
@@ -170,7 +171,7 @@ type Outcome struct {
 	Metrics []Metric
 }
 
-// A Metric is a named figure. One that a paper prints has its name in the
+// A Metric is a named number. One that a paper prints has its name in the
 // published data; a time ends in "seconds", and a share in "percent".
 type Metric struct {
 	Name  string
@@ -202,7 +203,7 @@ func (u Unit) PerSecond() string {
 	return string(u) + "/s"
 }
 
-// rate is the metric for a number of units a second.
+// rate is the metric for a number of units per second.
 func (u Unit) rate(perSecond float64) Metric {
 	switch u {
 	case Flop:

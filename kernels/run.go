@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/internal/files"
 )
 
 // Options say how to run an experiment. The zero value is exact mode on
@@ -46,7 +43,7 @@ type Result struct {
 	HostSeconds  float64 // of the simulation alone
 }
 
-// Rate is the units of work a second.
+// Rate is the units of work per second.
 func (r *Result) Rate() float64 { return r.Work.Amount / r.Seconds }
 
 // Metric returns "seconds" or one of the Metrics.
@@ -149,7 +146,8 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 // attend waits for work that cannot be interrupted, and calls alive now and
 // then. If ctx ends first, the work is left to finish unheeded.
 func attend(ctx context.Context, alive func(), work func() error) error {
-	done, tick := make(chan error, 1), time.NewTicker(100*time.Millisecond)
+	done := make(chan error, 1)
+	tick := time.NewTicker(100 * time.Millisecond)
 	defer tick.Stop()
 	go func() { done <- work() }()
 	for {
@@ -162,41 +160,6 @@ func attend(ctx context.Context, alive func(), work func() error) error {
 			alive()
 		}
 	}
-}
-
-// Prepare is the first step of Run: it checks the options against the kernel,
-// makes the problem, and unless the mode is fast loads it.
-func Prepare(e Experiment, options Options) (*Request, Problem, error) {
-	k := e.Kernel
-	r := &Request{Experiment: e, In: options.In, Out: options.Out, Extras: options.Extras, Data: e.OnHost() || options.Mode == cellmodel.Exact}
-	for _, extra := range slices.Sorted(maps.Keys(r.Extras)) {
-		if !slices.ContainsFunc(k.Extras, func(x Extra) bool { return x.Name == extra }) {
-			return nil, nil, fmt.Errorf("%s does not take --%s", k.Name, extra)
-		}
-	}
-	inputs, ok := k.InputsByCase[e.Case()]
-	if !ok {
-		inputs = k.Inputs
-	}
-	switch {
-	case len(r.In) > 0 && inputs == nil:
-		return nil, nil, fmt.Errorf("%s reads no files; leave out --in", k.Name)
-	case len(r.In) > 0 && len(r.In) != len(inputs):
-		return nil, nil, fmt.Errorf("%s takes %d --in, not %d: %s", k.Name, len(inputs), len(r.In), strings.Join(inputs, ", then "))
-	case r.Out != "" && k.Output == "":
-		return nil, nil, fmt.Errorf("%s writes no file; leave out --out", k.Name)
-	case r.Out != "" && !r.Data:
-		return nil, nil, fmt.Errorf("fast mode computes no output; leave out --fast or --out")
-	case r.Out != "":
-		if err := files.Distinct(r.Out, r.In...); err != nil {
-			return nil, nil, err
-		}
-	}
-	problem, err := k.Prepare(r)
-	if err == nil && r.Data {
-		err = problem.Load()
-	}
-	return r, problem, err
 }
 
 func (r *Result) simulate(ctx context.Context, problem Problem, options cellmodel.Options) error {
@@ -218,9 +181,13 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 		r.HostSeconds += chip.HostTime().Seconds()
 		return err
 	}
-	r.Mode, r.Region, r.Metrics = options.Mode.String(), outcome.Region, outcome.Metrics
-	r.Seconds, r.HostSeconds = e.Machine.Seconds(r.Region.Cycles()), chip.HostTime().Seconds()
-	r.Routines, r.Instructions = chip.Routines(), chip.Instructions()
+	r.Mode = options.Mode.String()
+	r.Region = outcome.Region
+	r.Metrics = outcome.Metrics
+	r.Seconds = e.Machine.Seconds(r.Region.Cycles())
+	r.HostSeconds = chip.HostTime().Seconds()
+	r.Routines = chip.Routines()
+	r.Instructions = chip.Instructions()
 	return err
 }
 
@@ -237,43 +204,4 @@ func Simulate(ctx context.Context, chip *cellmodel.Chip, offload Offload) (Outco
 		offload.Get(chip)
 	}
 	return outcome, err
-}
-
-// measure takes the median of warm runs: as many as fit a short time, after
-// one that is not counted unless it is so long that warming up is lost in it.
-func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
-	const (
-		budget, slow, endless = 50 * time.Millisecond, time.Second, 20 * time.Second
-		most                  = 1000
-	)
-	native, err := problem.Native()
-	if err != nil {
-		return err
-	}
-	once := func() time.Duration {
-		if native.Reset != nil {
-			native.Reset()
-		}
-		start := time.Now()
-		native.Run()
-		return max(time.Since(start), 1)
-	}
-	times := []time.Duration{once()}
-	if first := times[0]; first < endless {
-		least := 3
-		if first > slow {
-			least = 1
-		}
-		times = nil
-		for start := time.Now(); ctx.Err() == nil && len(times) < most && (len(times) < least || time.Since(start) < budget); {
-			times = append(times, once())
-		}
-	}
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	slices.Sort(times)
-	r.Mode, r.Seconds = Host, times[len(times)/2].Seconds()
-	r.HostSeconds = r.Seconds
-	return nil
 }

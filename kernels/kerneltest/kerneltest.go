@@ -59,10 +59,11 @@ func Refuses(t testing.TB, k *kernels.Kernel, keys string, options kernels.Optio
 }
 
 // Conform checks each experiment with [Check]. One that names no variant is
-// checked in all of them, on the model and on the host.
+// checked in all of them, on the model and on the host. On the model, the first
+// experiment and any short ones must also pass [Corrupted].
 func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 	t.Helper()
-	for _, keys := range experiments {
+	for i, keys := range experiments {
 		names := []string{keys}
 		if !strings.Contains(keys, "variant=") && k.Variants != nil {
 			names = nil
@@ -76,7 +77,10 @@ func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 		for _, name := range names {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
-				Check(t, k, name)
+				r := Check(t, k, name)
+				if !r.Experiment.OnHost() && (i == 0 || r.Instructions < shortRun) {
+					Corrupted(t, r.Experiment)
+				}
 			})
 		}
 	}
@@ -94,8 +98,8 @@ func onHost(keys string) string {
 	return kept.String()
 }
 
-// interpretable is the most instructions that Check also runs on the interpreter alone.
-const interpretable = 2e6
+// shortRun is the most instructions of a run that is cheap to repeat in other ways.
+const shortRun = 2e6
 
 // Check runs an experiment in exact mode, where its output is verified and its
 // DMA is checked for races, and returns the result. On the model, it also
@@ -124,7 +128,7 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	if rate := float64(exact.Region.Total().MemoryBytes) / exact.Seconds / 1e9; rate > peak {
 		t.Errorf("%v moves %.1f GB/s through memories of %.1f", e, rate, peak)
 	}
-	if exact.Instructions < interpretable {
+	if exact.Instructions < shortRun {
 		Interpreted(t, exact)
 	}
 	fast := Fast(t, k, keys)
@@ -141,11 +145,13 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 // every count is the same.
 func Interpreted(t testing.TB, exact *kernels.Result) {
 	t.Helper()
-	slow, err := kernels.Run(t.Context(), exact.Experiment, kernels.Options{Options: cellmodel.Options{Interpret: true}})
+	options := kernels.Options{Options: cellmodel.Options{Interpret: true}}
+	slow, err := kernels.Run(t.Context(), exact.Experiment, options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if !reflect.DeepEqual(slow.Region, exact.Region) {
-		t.Errorf("%v takes %d cycles when interpreted, and otherwise %d", exact.Experiment, slow.Region.Cycles(), exact.Region.Cycles())
+		t.Errorf("%v takes %d cycles when interpreted, and otherwise %d",
+			exact.Experiment, slow.Region.Cycles(), exact.Region.Cycles())
 	}
 }

@@ -85,7 +85,8 @@ func (s Style) LoadPairs(b *asm.Builder, p asm.Reg) (even, odd asm.Reg) {
 	return Unzip(b, x, y)
 }
 
-// StorePairs is the inverse of LoadPairs.
+// StorePairs is the inverse of LoadPairs. In the Scalar style its two stores share
+// a quadword, so the routine must not promise [asm.Builder.Restrict].
 func (s Style) StorePairs(b *asm.Builder, even, odd, p asm.Reg) {
 	if s != Scalar {
 		even, odd = Zip(b, even, odd)

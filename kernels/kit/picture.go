@@ -2,6 +2,7 @@ package kit
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/internal/images"
@@ -21,7 +22,7 @@ func IsImage(path string) bool { return images.IsImage(path) }
 // row by row. An output that is saved as its input's Picture keeps that one's form.
 type Picture struct {
 	Width, Height, Planes int
-	// Maxval is the brightest sample of an image file. It is 0 for an array.
+	// Maxval is the brightest sample of an image file. An array's is 0 until a kernel sets it.
 	Maxval int
 	// PlanesLast gives its array the shape rows x columns x planes, and not planes
 	// x rows x columns. A single plane has no such axis, unless its file had one.
@@ -108,6 +109,9 @@ func SavePicture[T Real](path string, p *Picture, samples []T) error {
 			samples = Transposed(samples, p.Area())
 		}
 		return Save(path, samples, p.shape()...)
+	}
+	if p.Maxval < 1 || p.Maxval > math.MaxUint16 {
+		return fmt.Errorf("%s: an image's Maxval is from 1 to %d, not %d", path, math.MaxUint16, p.Maxval)
 	}
 	m := images.New(p.Width, p.Height, p.Planes, p.Maxval)
 	for i, plane := range m.Channels() {

@@ -21,6 +21,8 @@ func TestReachesThePeak(t *testing.T) {
 	}
 }
 
+func TestConforms(t *testing.T) { kerneltest.Conform(t, Kernel, "case=sp/spes=1", "case=dp/spes=2") }
+
 func Example() {
 	e, _ := Kernel.Parse("peak/case=dp/spes=1")
 	r, _ := kernels.Run(context.Background(), e, kernels.Options{})

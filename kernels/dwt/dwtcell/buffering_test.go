@@ -59,7 +59,8 @@ func TestSmallerBuffersAreSlower(t *testing.T) {
 func TestOverlapHidesTheCopy(t *testing.T) {
 	for _, direction := range directions {
 		waiting := func(variant string) int64 {
-			keys := fmt.Sprintf("variant=%s/direction=%s/spes=1/width=128/height=2000/planes=1/levels=1", variant, direction)
+			keys := fmt.Sprintf("variant=%s/direction=%s/spes=1/width=128/height=2000/planes=1/levels=1",
+				variant, direction)
 			return kerneltest.Fast(t, Kernel, keys).Region.Total().Cycles[trace.DMAWait]
 		}
 		if before, after := waiting("interleaved"), waiting("overlapped"); after >= before {
@@ -105,7 +106,8 @@ func TestRoutinesFitTheirRoom(t *testing.T) {
 }
 
 func TestRefusesBuffersThatDoNotFit(t *testing.T) {
-	kerneltest.Refuses(t, Kernel, "variant=overlapped/group=1024", kernels.Options{}, "96 rows of a group of 1024 columns")
+	kerneltest.Refuses(t, Kernel, "variant=overlapped/group=1024", kernels.Options{},
+		"96 rows of a group of 1024 columns")
 	kerneltest.Refuses(t, Kernel, "variant=tuned/buffers=8/spu.local_store_kib=64", kernels.Options{}, "fewer buffers")
 	kerneltest.Check(t, Kernel, "variant=overlapped/group=1024/width=1500/height=40/planes=1/spu.local_store_kib=512")
 }

@@ -96,16 +96,23 @@ func TestImagesRoundTrip(t *testing.T) {
 				channel[i] = uint16(rng.IntN(c.maxval + 1))
 			}
 		}
-		in, bands, back, picture := filepath.Join(dir, "in.png"), filepath.Join(dir, "bands.npy"), filepath.Join(dir, "back.png"), filepath.Join(dir, "bands.png")
+		in := filepath.Join(dir, "in.png")
+		bands := filepath.Join(dir, "bands.npy")
+		back := filepath.Join(dir, "back.png")
+		picture := filepath.Join(dir, "bands.png")
 		must(t, images.Write(in, m))
-		kerneltest.Run(t, Kernel, c.keys, kernels.Options{In: []string{in}, Out: bands, Extras: map[string]string{subbands: picture}})
+		kerneltest.Run(t, Kernel, c.keys,
+			kernels.Options{In: []string{in}, Out: bands, Extras: map[string]string{subbands: picture}})
 		kerneltest.Run(t, Kernel, c.keys+"/direction=inverse", kernels.Options{In: []string{bands}, Out: back})
 		got, err := images.Read(back)
-		if must(t, err); !reflect.DeepEqual(got, m) {
+		must(t, err)
+		if !reflect.DeepEqual(got, m) {
 			t.Errorf("%s: the image of %d planes did not come back", c.keys, c.planes)
 		}
 		got, err = images.Read(picture)
-		if must(t, err); got.Width != m.Width || got.Height != m.Height || len(got.Planes) != len(m.Planes) || slices.Max(got.Planes[0]) != 255 {
+		must(t, err)
+		if got.Width != m.Width || got.Height != m.Height || len(got.Planes) != len(m.Planes) ||
+			slices.Max(got.Planes[0]) != 255 {
 			t.Errorf("%s: the picture is %d x %d x %d", c.keys, got.Width, got.Height, len(got.Planes))
 		}
 	}
@@ -120,9 +127,11 @@ func TestOnlyRingingIsClipped(t *testing.T) {
 		{[]float32{-20.4, 300.01}, []uint16{0, 255}},
 	} {
 		out := filepath.Join(t.TempDir(), "out.png")
-		kerneltest.Run(t, Kernel, "case=lossy/direction=inverse/levels=0", kernels.Options{In: []string{saved(t, c.samples, 2)}, Out: out})
+		kerneltest.Run(t, Kernel, "case=lossy/direction=inverse/levels=0",
+			kernels.Options{In: []string{saved(t, c.samples, 2)}, Out: out})
 		m, err := images.Read(out)
-		if must(t, err); !slices.Equal(m.Planes[0], c.want) {
+		must(t, err)
+		if !slices.Equal(m.Planes[0], c.want) {
 			t.Errorf("%v became %v", c.samples, m.Planes[0])
 		}
 	}
@@ -137,7 +146,8 @@ func TestOutputKeepsTheArrangement(t *testing.T) {
 	}
 	// The worked example of T.800, Annex J.10, as a row.
 	row := transformed[int32](t, "levels=1", saved(t, []int32{-27, -25, -24, -23, -32, -31, -32, -26, -19}, 9))
-	if want := (arrays.Array[int32]{Shape: []int{9}, Data: []int32{-26, -22, -30, -32, -19, 1, 5, 1, 0}}); !reflect.DeepEqual(row, want) {
+	want := arrays.Array[int32]{Shape: []int{9}, Data: []int32{-26, -22, -30, -32, -19, 1, 5, 1, 0}}
+	if !reflect.DeepEqual(row, want) {
 		t.Errorf("got %v, want %v", row, want)
 	}
 }
@@ -161,7 +171,8 @@ func TestExtremeSamples(t *testing.T) {
 	for _, input := range inputs {
 		for _, v := range variants {
 			for _, direction := range directions {
-				kerneltest.Run(t, Kernel, fmt.Sprintf("case=%s/variant=%s/direction=%s/spes=1/levels=8", input[0], v.name, direction), kernels.Options{In: input[1:]})
+				keys := fmt.Sprintf("case=%s/variant=%s/direction=%s/spes=1/levels=8", input[0], v.name, direction)
+				kerneltest.Run(t, Kernel, keys, kernels.Options{In: input[1:]})
 			}
 		}
 	}
@@ -188,7 +199,8 @@ func TestRefusals(t *testing.T) {
 		{"", in(filepath.Join(dir, "absent.bmp")), "cannot read"},
 		{"case=lossy", in(saved(t, []float32{1e-39}, 1)), "underflow"},
 		{"case=lossy/direction=inverse", kernels.Options{In: []string{saved(t, []float32{-9}, 1)}, Out: png}, "from -9"},
-		{"case=lossy/direction=inverse", kernels.Options{In: []string{saved(t, []float32{1e6 + 0.5}, 1)}, Out: png}, "cannot hold samples"},
+		{"case=lossy/direction=inverse", kernels.Options{In: []string{saved(t, []float32{1e6 + 0.5}, 1)}, Out: png},
+			"cannot hold samples"},
 		{"width=9", in(photo), "the input has 4"},
 		{"direction=inverse", in(photo), "takes coefficients"},
 		{"case=lossless", in(saved(t, []float32{0.5}, 1)), "case=lossy"},
@@ -204,7 +216,8 @@ func TestRefusals(t *testing.T) {
 		{"", kernels.Options{Extras: drawing("bands.pgm")}, "colour"},
 		{"", kernels.Options{In: []string{photo}, Extras: drawing(photo)}, "would overwrite"},
 		{"direction=inverse", kernels.Options{Out: png, Extras: drawing(png)}, "change one"},
-		{"", kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}, Extras: drawing(png)}, "leave out --fast"},
+		{"", kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}, Extras: drawing(png)},
+			"leave out --fast"},
 	} {
 		kerneltest.Refuses(t, Kernel, c.keys, c.options, c.want)
 	}

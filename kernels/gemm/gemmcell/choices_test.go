@@ -34,7 +34,8 @@ func TestTilesFollowTheStore(t *testing.T) {
 func TestAnyChoices(t *testing.T) {
 	kerneltest.AnyChoices(t, Kernel, 40, func(r *rand.Rand) string {
 		variant := Kernel.Variants[r.IntN(5)]
-		keys := fmt.Sprintf("case=%s/variant=%s/spes=%d/buffers=%d", Kernel.Cases[r.IntN(2)], variant, 1+r.IntN(3), 1+r.IntN(8))
+		keys := fmt.Sprintf("case=%s/variant=%s/spes=%d/buffers=%d",
+			Kernel.Cases[r.IntN(2)], variant, 1+r.IntN(3), 1+r.IntN(8))
 		keys += fmt.Sprintf("/m=%d/n=%d/k=%d", 1+r.IntN(70), 1+r.IntN(70), 1+r.IntN(250))
 		if r.IntN(2) == 0 {
 			keys += fmt.Sprint("/tile=", 2+2*r.IntN(60))

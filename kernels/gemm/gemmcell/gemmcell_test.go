@@ -29,7 +29,8 @@ func TestConformance(t *testing.T) {
 func TestRandomShapes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 40 {
-		kerneltest.Check(t, Kernel, fmt.Sprintf("case=%s/variant=%s/m=%d/n=%d/k=%d/spes=%d", Kernel.Cases[i%2], Kernel.Variants[i%5],
+		kerneltest.Check(t, Kernel, fmt.Sprintf("case=%s/variant=%s/m=%d/n=%d/k=%d/spes=%d",
+			Kernel.Cases[i%2], Kernel.Variants[i%5],
 			1+random.IntN(70), 1+random.IntN(12), 1+random.IntN(130), 1+random.IntN(6)))
 	}
 }
@@ -76,18 +77,21 @@ func TestFiles(t *testing.T) {
 		{"case=ab/variant=simd", file([]float64{1, math.Inf(1), 1}, 3), []int{2}, []float64{math.Inf(1), math.Inf(1)}},
 	} {
 		kerneltest.Run(t, Kernel, c.keys, kernels.Options{In: []string{a, c.b}, Out: out})
-		if got, err := arrays.Read[float64](out); err != nil || !slices.Equal(got.Shape, c.shape) || !slices.Equal(got.Data, c.want) {
+		got, err := arrays.Read[float64](out)
+		if err != nil || !slices.Equal(got.Shape, c.shape) || !slices.Equal(got.Data, c.want) {
 			t.Errorf("%s gives %v, %v", c.keys, got, err)
 		}
 	}
 	row := file([]float64{1, 10}, 2)
 	kerneltest.Run(t, Kernel, "case=ab", kernels.Options{In: []string{row, a}, Out: out})
-	if got, err := arrays.Read[float64](out); err != nil || !slices.Equal(got.Shape, []int{3}) || !slices.Equal(got.Data, []float64{41, 52, 63}) {
+	got, err := arrays.Read[float64](out)
+	if err != nil || !slices.Equal(got.Shape, []int{3}) || !slices.Equal(got.Data, []float64{41, 52, 63}) {
 		t.Errorf("a vector times a matrix gives %v, %v", got, err)
 	}
 	// Whether this overflows depends on the order of the sum.
 	for _, keys := range []string{"variant=simd", "variant=tuned", "machine=host"} {
-		kerneltest.Run(t, Kernel, "case=ab/"+keys, kernels.Options{In: []string{file([]float64{1e308, 1e308, -1e308, -1e308}, 4), file([]float64{1, 1, 1, 1}, 4)}})
+		in := []string{file([]float64{1e308, 1e308, -1e308, -1e308}, 4), file([]float64{1, 1, 1, 1}, 4)}
+		kerneltest.Run(t, Kernel, "case=ab/"+keys, kernels.Options{In: in})
 	}
 	faint := kernels.Options{In: []string{file([]float64{1e-310}, 1), file([]float64{1e300}, 1)}}
 	kerneltest.Refuses(t, Kernel, "", faint, "no denormals")
@@ -110,19 +114,23 @@ func TestVerifyNoticesAWrongElement(t *testing.T) {
 	native.Run()
 	right := slices.Clone(p.c.Data)
 	for _, columns := range []int{4, 3, 1} {
-		if copy(p.c.Data, right); p.verify(columns) != nil {
+		copy(p.c.Data, right)
+		if p.verify(columns) != nil {
 			t.Errorf("the right product fails in %d columns", columns)
 		}
 		for _, wrong := range []float64{right[7] + 1e-9, math.NaN()} {
-			if p.c.Data[7] = wrong; p.verify(columns) == nil {
+			p.c.Data[7] = wrong
+			if p.verify(columns) == nil {
 				t.Errorf("%g passes in %d columns", wrong, columns)
 			}
 		}
-		if copy(p.c.Data, slices.Concat(right[5:10], right[:5])); p.verify(columns) == nil {
+		copy(p.c.Data, slices.Concat(right[5:10], right[:5]))
+		if p.verify(columns) == nil {
 			t.Errorf("swapped columns pass in %d columns", columns)
 		}
 	}
-	if huge, tiny := []float64{1e200, 1}, []float64{0, 1e200}; !plausible(1e200, huge, tiny) || plausible(2e200, huge, tiny) {
+	huge, tiny := []float64{1e200, 1}, []float64{0, 1e200}
+	if !plausible(1e200, huge, tiny) || plausible(2e200, huge, tiny) {
 		t.Error("a sum that cannot overflow is misjudged")
 	}
 }

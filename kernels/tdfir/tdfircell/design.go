@@ -42,7 +42,8 @@ func newDesign(e kernels.Experiment) (design, error) {
 		unroll:  cmp.Or(e.Int("unroll"), taps.usual),
 	}
 	if d.unroll%taps.step != 0 {
-		return d, fmt.Errorf("variant=%s takes its taps %d at a time; make unroll a multiple of %[2]d", d.variant, taps.step)
+		return d, fmt.Errorf("variant=%s takes its taps %d at a time; make unroll a multiple of %[2]d",
+			d.variant, taps.step)
 	}
 	return d, nil
 }

@@ -83,7 +83,8 @@ var clearPlanes = sync.OnceValue(func() *asm.Routine {
 // pointers that might alias, so the second loads its operands again.
 var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 	return asm.Build("tdfir.reference", func(b *asm.Builder) {
-		y, x, k := pairArg(b), pairArg(b), pairArg(b)
+		y, x := pairArg(b), pairArg(b)
+		k := pairArg(b)
 		at := func(p asm.Reg, i int) asm.Reg { return b.LoadScalar(i*float, p) }
 		b.Loop(b.Shape(), func() {
 			for t := range taps {

@@ -43,7 +43,9 @@ func TestOfficialDataSets(t *testing.T) {
 			}
 			return m
 		}
-		in, want, out := []string{path("input"), path("filter")}, read(path("answer")), filepath.Join(t.TempDir(), "out.dat")
+		in := []string{path("input"), path("filter")}
+		want := read(path("answer"))
+		out := filepath.Join(t.TempDir(), "out.dat")
 		for _, variant := range Kernel.Variants {
 			r := kerneltest.Run(t, Kernel, "spes=1/variant="+variant, kernels.Options{In: in, Out: out})
 			if err := tdfir.Verify(read(out), want, r.Experiment.Int("taps")); err != nil {
@@ -56,7 +58,8 @@ func TestOfficialDataSets(t *testing.T) {
 func TestTunedNearsThePeak(t *testing.T) {
 	const peak = 19.2e9
 	for set, least := range map[string]float64{"set1": 0.95, "set2": 0.80} {
-		if share := kerneltest.Fast(t, Kernel, "variant=tuned/spes=1/case="+set).Rate() / peak; share < least || share > 1 {
+		share := kerneltest.Fast(t, Kernel, "variant=tuned/spes=1/case="+set).Rate() / peak
+		if share < least || share > 1 {
 			t.Errorf("%s reaches %.3f of the peak, want %.2f", set, share, least)
 		}
 	}
@@ -70,9 +73,12 @@ func TestArrays(t *testing.T) {
 		}
 		return path
 	}
-	signal, bank, out := file([]complex64{1, -1, 2i}, 3), file([]complex64{1, 1, 1i, 0}, 2, 2), filepath.Join(t.TempDir(), "out.npy")
+	signal := file([]complex64{1, -1, 2i}, 3)
+	bank := file([]complex64{1, 1, 1i, 0}, 2, 2)
+	out := filepath.Join(t.TempDir(), "out.npy")
 	kerneltest.Run(t, Kernel, "", kernels.Options{In: []string{signal, bank}, Out: out})
-	if got, err := arrays.Read[complex64](out); err != nil || !slices.Equal(got.Data, []complex64{1, 0, -1 + 2i, 2i, 1i, -1i, -2, 0}) {
+	got, err := arrays.Read[complex64](out)
+	if err != nil || !slices.Equal(got.Data, []complex64{1, 0, -1 + 2i, 2i, 1i, -1i, -2, 0}) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	huge, faint := file([]complex64{1e30}, 1), file([]complex64{1e-20}, 1)
@@ -93,7 +99,8 @@ func TestRefusals(t *testing.T) {
 	kerneltest.Refuses(t, Kernel, "filters=4194304/samples=64", kernels.Options{}, "the output would have")
 	for _, name := range []string{"out.dat", "out.npy"} {
 		e, _ := Kernel.Parse("tdfir")
-		if _, _, err := kernels.Prepare(e, kernels.Options{Out: filepath.Join(t.TempDir(), "absent", name)}); err == nil {
+		out := filepath.Join(t.TempDir(), "absent", name)
+		if _, _, err := kernels.Prepare(e, kernels.Options{Out: out}); err == nil {
 			t.Errorf("%s in an absent folder is not refused before the run", name)
 		}
 	}
@@ -101,12 +108,14 @@ func TestRefusals(t *testing.T) {
 
 func TestTheTwoAnswersAgree(t *testing.T) {
 	for _, size := range [][2]int{{65, 65}, {2000, 100}, {70, 1000}, {157, 100}} {
-		p := &problem{samples: size[0], taps: size[1], signals: noise(2, size[0], 1), bank: noise(2, size[1], 2), out: tdfir.New(2, size[0]+size[1]-1)}
+		p := &problem{samples: size[0], taps: size[1], signals: noise(2, size[0], 1), bank: noise(2, size[1], 2),
+			out: tdfir.New(2, size[0]+size[1]-1)}
 		tdfir.ConvolvePlain(p.out, p.signals, p.bank)
 		if err := p.Verify(); err != nil {
 			t.Error(size, err)
 		}
-		if p.out.Data[99] *= 1.01; p.Verify() == nil {
+		p.out.Data[99] *= 1.01
+		if p.Verify() == nil {
 			t.Error(size, "a wrong sample passed")
 		}
 	}

@@ -60,7 +60,9 @@ func TestAnyChoices(t *testing.T) {
 // A horizon makes blocks of every shape, so all the routines are loaded together.
 func TestAHorizonWithOtherTiles(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
-		for _, keys := range []string{"tile=8", "tile=24/buffers=3", "spu.local_store_kib=64", "tile=256/buffers=1/spu.local_store_kib=1024"} {
+		for _, keys := range []string{
+			"tile=8", "tile=24/buffers=3", "spu.local_store_kib=64", "tile=256/buffers=1/spu.local_store_kib=1024",
+		} {
 			simulate(t, variant+"/spes=1/width=280/height=140/"+keys, "150,130,-28000, 50,75,-11000, 1,1,-190.5")
 		}
 	})

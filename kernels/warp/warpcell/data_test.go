@@ -78,7 +78,8 @@ func TestFilesKeepTheirType(t *testing.T) {
 
 func TestPlainPGMByHand(t *testing.T) {
 	in := filepath.Join(t.TempDir(), "in.pgm")
-	if err := os.WriteFile(in, []byte("P2 # ten bits\r\n3 2 1023\r\n0 1000 1022\r\n100 300 500\r\n"), 0o666); err != nil {
+	const text = "P2 # ten bits\r\n3 2 1023\r\n0 1000 1022\r\n100 300 500\r\n"
+	if err := os.WriteFile(in, []byte(text), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	for _, variant := range Kernel.Variants {
@@ -106,10 +107,13 @@ func TestRefusedFiles(t *testing.T) {
 		for _, n := range shape {
 			size *= n
 		}
-		refuses(array, arrays.Write(array, arrays.Array[uint8]{Shape: shape, Data: make([]uint8, size)}), "", "out.npy", "rows x columns")
+		refuses(array, arrays.Write(array, arrays.Array[uint8]{Shape: shape, Data: make([]uint8, size)}),
+			"", "out.npy", "rows x columns")
 	}
-	refuses(array, arrays.Write(array, arrays.Array[float32]{Shape: []int{1, 1}, Data: []float32{0.5}}), "", "out.npy", "holds float32")
-	refuses(array, arrays.Write(array, arrays.Array[int32]{Shape: []int{1, 1}, Data: []int32{1}}), "", "out.npy", "uint16")
+	refuses(array, arrays.Write(array, arrays.Array[float32]{Shape: []int{1, 1}, Data: []float32{0.5}}),
+		"", "out.npy", "holds float32")
+	refuses(array, arrays.Write(array, arrays.Array[int32]{Shape: []int{1, 1}, Data: []int32{1}}),
+		"", "out.npy", "uint16")
 	refuses(colour, images.Write(colour, images.New(4, 4, 3, 255)), "", "out.pgm", "colour")
 	refuses(colour, nil, "width=5", "out.png", "the input has 4")
 }
@@ -117,7 +121,8 @@ func TestRefusedFiles(t *testing.T) {
 func TestAbsentFolderIsRefusedBeforeTheRun(t *testing.T) {
 	e, _ := Kernel.Parse("warp")
 	for _, name := range []string{"out.png", "out.npy"} {
-		if _, _, err := kernels.Prepare(e, kernels.Options{Out: filepath.Join(t.TempDir(), "absent", name)}); err == nil {
+		out := filepath.Join(t.TempDir(), "absent", name)
+		if _, _, err := kernels.Prepare(e, kernels.Options{Out: out}); err == nil {
 			t.Error(name, "passed")
 		}
 	}

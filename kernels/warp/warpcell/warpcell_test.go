@@ -116,11 +116,16 @@ func TestRandomTransforms(t *testing.T) {
 			sized := func(from, to float64) float64 {
 				return random.NormFloat64() * math.Pow(10, from+(to-from)*random.Float64())
 			}
-			m := warp.Matrix{sized(-1, 1.5), sized(-1, 1.5), 0, sized(-1, 1.5), sized(-1, 1.5), 0, sized(-5, -1), sized(-5, -1), 1}
+			m := warp.Matrix{
+				sized(-1, 1.5), sized(-1, 1.5), 0,
+				sized(-1, 1.5), sized(-1, 1.5), 0,
+				sized(-5, -1), sized(-5, -1), 1,
+			}
 			// Some output pixel sees the middle of the source.
 			xh, yh, w := m.Project(float64(random.IntN(width)), float64(random.IntN(height)))
 			m[2], m[5] = w*float64(width)/2-xh, w*float64(height)/2-yh
-			simulate(t, fmt.Sprintf("%s/spes=%d/width=%d/height=%d", variant, 1+random.IntN(4), width, height), fmt.Sprint(m))
+			simulate(t, fmt.Sprintf("%s/spes=%d/width=%d/height=%d", variant, 1+random.IntN(4), width, height),
+				fmt.Sprint(m))
 		}
 	})
 }

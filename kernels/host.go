@@ -1,0 +1,64 @@
+package kernels
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// How long a native computation is timed for.
+const (
+	timingBudget = 50 * time.Millisecond
+	fewestRuns   = 3
+	mostRuns     = 1000
+	slowRun      = time.Second      // of which one warm run is enough
+	endlessRun   = 20 * time.Second // in which warming up is lost
+)
+
+// measure takes the median of warm runs on the host.
+func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
+	native, err := problem.Native()
+	if err != nil {
+		return err
+	}
+	times := native.warmTimes(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	slices.Sort(times)
+	r.Mode = Host
+	r.Seconds = times[len(times)/2].Seconds()
+	r.HostSeconds = r.Seconds
+	return nil
+}
+
+// warmTimes returns those of as many runs as fit the budget, after one that warms
+// up. It may return none if ctx ends.
+func (n Native) warmTimes(ctx context.Context) (times []time.Duration) {
+	cold := n.time()
+	if cold >= endlessRun {
+		return []time.Duration{cold}
+	}
+	fewest := fewestRuns
+	if cold > slowRun {
+		fewest = 1
+	}
+	start := time.Now()
+	for ctx.Err() == nil && len(times) < mostRuns {
+		times = append(times, n.time())
+		if len(times) >= fewest && time.Since(start) >= timingBudget {
+			break
+		}
+	}
+	return times
+}
+
+// time is that of one run, and never zero.
+func (n Native) time() time.Duration {
+	if n.Reset != nil {
+		n.Reset()
+	}
+	start := time.Now()
+	n.Run()
+	return max(time.Since(start), 1)
+}

@@ -1,0 +1,83 @@
+package kernels
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/files"
+)
+
+// Prepare is the first step of Run: it checks the options against the kernel,
+// makes the problem, and unless the mode is fast loads it.
+func Prepare(e Experiment, options Options) (*Request, Problem, error) {
+	r := &Request{
+		Experiment: e,
+		In:         options.In,
+		Out:        options.Out,
+		Extras:     options.Extras,
+		Data:       e.OnHost() || options.Mode == cellmodel.Exact,
+	}
+	if err := cmp.Or(r.checkExtras(), r.checkFiles()); err != nil {
+		return nil, nil, err
+	}
+	problem, err := e.Kernel.Prepare(r)
+	if err == nil {
+		err = r.checkMethods(problem)
+	}
+	if err == nil && r.Data {
+		err = problem.Load()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return r, problem, nil
+}
+
+func (r *Request) checkExtras() error {
+	for _, name := range slices.Sorted(maps.Keys(r.Extras)) {
+		if !slices.ContainsFunc(r.Kernel.Extras, func(x Extra) bool { return x.Name == name }) {
+			return fmt.Errorf("%s does not take --%s", r.Kernel.Name, name)
+		}
+	}
+	return nil
+}
+
+func (r *Request) checkFiles() error {
+	k := r.Kernel
+	inputs, ok := k.InputsByCase[r.Case()]
+	if !ok {
+		inputs = k.Inputs
+	}
+	switch {
+	case len(r.In) > 0 && inputs == nil:
+		return fmt.Errorf("%s reads no files; leave out --in", k.Name)
+	case len(r.In) > 0 && len(r.In) != len(inputs):
+		return fmt.Errorf("%s takes %d --in, not %d: %s",
+			k.Name, len(inputs), len(r.In), strings.Join(inputs, ", then "))
+	case r.Out == "":
+		return nil
+	case k.Output == "":
+		return fmt.Errorf("%s writes no file; leave out --out", k.Name)
+	case !r.Data:
+		return errors.New("fast mode computes no output; leave out --fast or --out")
+	}
+	return files.Distinct(r.Out, r.In...)
+}
+
+// checkMethods refuses a problem that cannot do what its kernel promised.
+func (r *Request) checkMethods(problem Problem) error {
+	_, native := problem.(NativeProblem)
+	_, saved := problem.(SavedProblem)
+	switch {
+	case r.OnHost() && !native:
+		return fmt.Errorf("%s has HostVariants, but its problem has no method Native", r.Kernel.Name)
+	case r.Out != "" && !saved:
+		return fmt.Errorf("%s has an Output, but its problem has no method Save", r.Kernel.Name)
+	}
+	return nil
+}
