@@ -7,20 +7,21 @@
 //
 // A lowering gives each instruction's meaning in host instructions (lower*.go), on values that stay in host registers as
 // far as they fit (emitter.go). The few computations that have no lowering are helper calls to the interpreter.
+// So are those that may raise status flags in a core that keeps them, except for single-precision arithmetic.
 //
 // A block runs as a transaction, or as one between each two helper calls (translate.go). A transaction has no branches
 // inside, and keeps an undo log of what its stores replace (address.go). It only takes note of anything that needs the
 // interpreter: a load or store that meets a guard, or a floating-point result outside the range in which host and SPU
 // agree (float.go). If it has noted nothing by its end, it commits its results to the core's registers. Otherwise it
 // takes a side exit: its stores are undone, and the interpreter runs it instead. The interpreter also does system
-// instructions.
+// instructions, except the channel writes that only latch a value.
 //
 // # Timing
 //
 // Translated code knows no issue rules. What a block costs depends only on the pipeline's state before it and on how
-// its branch turns out, so the interpreter's pipeline works out each such transition once (transitions.go). At its end
-// (exits.go), a block looks its transition up in a hash table, adds the cycles, takes the next state and jumps to the
-// next block (stubs.go).
+// its branch turns out, so each such transition is worked out once, in a table of [spu.Transitions]. At its end
+// (exits.go), a block looks its transition up there, adds the cycles, takes the next state and jumps to the next block
+// (stubs.go). For a profile, it also counts the transition.
 //
 // # Containment
 //

@@ -34,6 +34,9 @@ var common = map[isa.Op]operation{
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 
+	isa.Ceqh: func(t, a, b, _ *Quad) { t.setWide(equalLanes(a.hi(), b.hi(), 16), equalLanes(a.lo(), b.lo(), 16)) },
+	isa.Ceqb: func(t, a, b, _ *Quad) { t.setWide(equalLanes(a.hi(), b.hi(), 8), equalLanes(a.lo(), b.lo(), 8)) },
+
 	isa.Mpyu: func(t, a, b, _ *Quad) {
 		lane := func(i int) uint32 { return (a[i] & 0xffff) * (b[i] & 0xffff) }
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
@@ -83,6 +86,12 @@ var common = map[isa.Op]operation{
 	isa.Fma:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, 1, 1) },
 	isa.Fms:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, 1, -1) },
 	isa.Fnms: func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, -1, 1) },
+
+	isa.Dfa:   func(t, a, b, c *Quad) { quickFused(t, a, &unity, b, c, 1, 1) },
+	isa.Dfs:   func(t, a, b, c *Quad) { quickFused(t, a, &unity, b, c, -1, 1) },
+	isa.Dfma:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, 1, 1) },
+	isa.Dfms:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, 1) },
+	isa.Dfnms: func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, -1) },
 }
 
 // allOnes is ones for a word, in a form that Go compiles without a branch.
@@ -92,6 +101,15 @@ func allOnes(condition bool) uint32 {
 		bit = 1
 	}
 	return -bit
+}
+
+// equalLanes compares all the lanes of two doublewords at once. A lane has a number of bits.
+func equalLanes(x, y uint64, bits uint) uint64 {
+	laneMask := uint64(1)<<bits - 1
+	tops := ^uint64(0) / laneMask << (bits - 1)
+	differences := x ^ y
+	unequal := (differences&^tops + ^tops) | differences // in each lane's top bit
+	return (^unequal & tops) >> (bits - 1) * laneMask
 }
 
 // insertions has the patterns for a scalar of 1, 2 and 4 bytes at each offset.

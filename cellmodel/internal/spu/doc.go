@@ -2,12 +2,15 @@
 //
 // Meaning and timing are apart:
 //
-//   - The tables of operations say what each instruction computes (integer.go, permute.go, single.go, double.go).
+//   - The tables of operations say what each instruction computes (integer.go, permute.go, single.go, double.go),
+//     and which floating-point flags it raises (status.go).
 //   - The [Pipeline] says when it issues (pipeline.go), and can be saved and restored as a [State] (state.go).
 //
 // A [Core] decodes its local store into basic blocks (decode.go) and runs both over them (interpret.go). It returns to
 // its caller for anything that involves the rest of the chip: a channel, a stop, or a load or store that races with a
 // DMA command (guard.go).
 //
-// A core may hand its blocks to a [Translator], such as that of package jit, which changes only the speed.
+// That is the plain way, and two others change only the speed. Both look up what a block costs in a table of
+// [Transitions]. The quick interpreter (quick.go) is the default, and has twins of the commonest operations (common*.go).
+// Or a core may hand its blocks to a [Translator], such as that of package jit.
 package spu

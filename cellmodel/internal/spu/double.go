@@ -80,10 +80,10 @@ const (
 func (q *Quad) rounding(lane int) rounding { return rounding(q[Preferred] >> (8 + 2*lane) & 3) }
 
 // RoundsToNearest reports whether both lanes of double precision are in the default rounding mode.
-func (c *Core) RoundsToNearest() bool {
-	const bothModes = 0xf << 8
-	return c.status[Preferred]&bothModes == 0
-}
+func (c *Core) RoundsToNearest() bool { return c.status[Preferred]&roundingModes == 0 }
+
+// roundingModes are the bits of both lanes' modes, in the status register's preferred slot.
+const roundingModes = 0xf << 8
 
 // toward returns the direction in which a result v that was rounded to nearest
 // must step, or v itself. excess is the sign of v less the exact value.

@@ -119,4 +119,11 @@ func fromUnsigned(x, scale uint32) float64 { return float64(x) * pow2(-scale) }
 func pow2(n uint32) float64 { return math.Float64frombits(uint64(1023+int32(n)) << 52) }
 
 // saturate truncates v to an integer within a range.
-func saturate(v, lowest, highest float64) uint32 { return uint32(int64(max(lowest, min(v, highest)))) }
+func saturate(v, lowest, highest float64) uint32 {
+	if v < lowest {
+		v = lowest
+	} else if v > highest {
+		v = highest
+	}
+	return uint32(int64(v))
+}

@@ -90,3 +90,24 @@ func unusual(words uint64) uint64 {
 	tiny := (magnitudes + ifNonzero) ^ (magnitudes + ifAboveSmallest)
 	return tiny | (magnitudes + ifExponent255)
 }
+
+// quickFused is a twin of fused, to which it leaves a directed rounding mode, a denormal operand and a NaN.
+func quickFused(t, a, b, addend, status *Quad, inner, outer float64) {
+	lane := func(i int) float64 { return outer * math.FMA(a.double(i), b.double(i), inner*addend.double(i)) }
+	hi, lo := lane(1), lane(0)
+	if min(a.leastDouble(), b.leastDouble(), addend.leastDouble()) < smallestNormal ||
+		status[Preferred]&roundingModes != 0 || math.IsNaN(hi+lo) {
+		fused(t, a, b, addend, status, inner, outer)
+		return
+	}
+	t.setWide(math.Float64bits(hi), math.Float64bits(lo))
+}
+
+// double reads a doubleword as the host does.
+func (q *Quad) double(lane int) float64 { return (*[2]float64)(unsafe.Pointer(q))[lane] }
+
+// leastDouble ranks the two doubles by magnitude, with zero last, and returns the lower rank.
+func (q *Quad) leastDouble() uint64 { return min(q.hi()<<1-1, q.lo()<<1-1) }
+
+// smallestNormal is the rank of that number.
+const smallestNormal = 1<<53 - 1
