@@ -8,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/dwt/dwtcell"
 	"github.com/cellbench/cellbench/kernels/fft/fftcell"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
+	"github.com/cellbench/cellbench/kernels/gzip/gzipcell"
 	"github.com/cellbench/cellbench/kernels/option/optioncell"
 	"github.com/cellbench/cellbench/kernels/peak"
 	"github.com/cellbench/cellbench/kernels/rng/rngcell"
@@ -85,6 +86,12 @@ var Catalogue = Suite{
 		Kernel:     cdocell.Kernel,
 		Benchmarks: []string{"variant=all/spes=1,8", "variant=all/machine=host"},
 		Small:      "paths=2000/names=20",
+	},
+	{
+		Name:       "Gzip",
+		Kernel:     gzipcell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/spes=1,8", "level=1,9", "case=all/machine=host"},
+		Small:      "bytes=20000",
 	},
 	{
 		Name:       "CellSs",

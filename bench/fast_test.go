@@ -67,6 +67,8 @@ func (d draw) sizes(kernel, problem string, samples int) string {
 	case "cdo":
 		names := d.between(1, 125)
 		return fmt.Sprintf("names=%d/paths=%d", names, rest(8*names))
+	case "gzip":
+		return fmt.Sprintf("bytes=%d/level=%d", samples/16, d.between(1, 9))
 	case "cellss":
 		return fmt.Sprint("blocks=", d.between(1, 8))
 	case "bic":

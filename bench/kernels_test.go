@@ -21,6 +21,7 @@ func BenchmarkCovariance(b *testing.B) { benchmark(b) }
 func BenchmarkRNG(b *testing.B)        { benchmark(b) }
 func BenchmarkOption(b *testing.B)     { benchmark(b) }
 func BenchmarkCDO(b *testing.B)        { benchmark(b) }
+func BenchmarkGzip(b *testing.B)       { benchmark(b) }
 func BenchmarkCellSs(b *testing.B)     { benchmark(b) }
 func BenchmarkPeak(b *testing.B)       { benchmark(b) }
 

@@ -10,10 +10,12 @@ const Units = `Unit cell-ns/op assume=exact better=lower
 Unit flop/s assume=exact better=higher
 Unit op/s assume=exact better=higher
 Unit sample/s assume=exact better=higher
+Unit B/s assume=exact better=higher
 Unit dma-wait-% assume=exact better=lower
 Unit host-flop/s better=higher
 Unit host-op/s better=higher
 Unit host-sample/s better=higher
+Unit host-B/s better=higher
 `
 
 // A Measure is one column of a benchmark's line.

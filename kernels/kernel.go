@@ -193,6 +193,7 @@ const (
 	Flop   Unit = "flop"
 	Op     Unit = "op" // integer or mixed
 	Sample Unit = "sample"
+	Byte   Unit = "B"
 )
 
 // PerSecond is the unit of a rate, for people to read.
@@ -210,6 +211,8 @@ func (u Unit) rate(perSecond float64) Metric {
 		return Metric{"gflops", perSecond / 1e9}
 	case Op:
 		return Metric{"gops", perSecond / 1e9}
+	case Byte:
+		return Metric{"mbytes-per-second", perSecond / 1e6}
 	}
 	return Metric{"msamples-per-second", perSecond / 1e6}
 }

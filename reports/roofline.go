@@ -37,7 +37,7 @@ func writeRoofline(s *section, chosen []study) {
 	f := rooflineFindings{Nearness: nearness(best)}
 	for _, r := range results {
 		e := r.Experiment
-		if r.Work.Unit == kernels.Sample || memoryRate(r) == 0 {
+		if r.Work.Unit == kernels.Sample || r.Work.Unit == kernels.Byte || memoryRate(r) == 0 {
 			f.Absent = append(f.Absent, "`"+e.Kernel.Name+"`")
 			continue
 		}

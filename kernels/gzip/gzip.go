@@ -1,0 +1,86 @@
+// Package gzip reads and writes gzip files (RFC 1952) whose blocks can be worked on in parallel.
+//
+// [Compress] deflates each block of its input apart, and lists their compressed sizes in the header's extra field, as
+// Kang and Bader's zlib for the Cell does. Any other reader skips that index and sees one stream. [Open] takes any gzip
+// file, and [File.Decompress] shares out the blocks of a member that has an index.
+package gzip
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/gzip/internal/codec"
+)
+
+const (
+	// MaxBytes is the limit on the plain data.
+	MaxBytes = 1 << 30
+	// MinBlock and MaxBlock bound the size of a block, in bytes.
+	MinBlock, MaxBlock = 100 << 10, 900 << 10
+)
+
+// Options say how to compress.
+type Options struct {
+	Level int // from 1, the quickest, to 9
+	Block int // bytes
+}
+
+// A Piece is one block, compressed.
+type Piece struct {
+	Deflated []byte
+	Sum
+}
+
+// Blocks cuts data into blocks. Empty data are one empty block.
+func Blocks(data []byte, size int) [][]byte {
+	if len(data) == 0 {
+		return [][]byte{nil}
+	}
+	return slices.Collect(slices.Chunk(data, size))
+}
+
+// Compress returns the gzip file of some data, which is the same on any number of threads. With 0 it uses every core.
+// It panics if the data or an option is beyond its limits.
+func Compress(data []byte, o Options, threads int) []byte {
+	if len(data) > MaxBytes || o.Level < 1 || o.Level > 9 || o.Block < MinBlock || o.Block > MaxBlock {
+		panic(fmt.Sprintf("gzip: cannot compress %d bytes with %+v", len(data), o))
+	}
+	blocks := Blocks(data, o.Block)
+	pieces := make([]Piece, len(blocks))
+	deflaters := make([]codec.Deflater, parallel.Threads(threads, len(blocks), 1))
+	parallel.For(threads, len(blocks), blocks, func(blocks [][]byte, worker, i int) {
+		pieces[i] = deflate(&deflaters[worker], blocks[i], o.Level, i == len(blocks)-1)
+	})
+	return Assemble(pieces)
+}
+
+func deflate(d *codec.Deflater, block []byte, level int, last bool) Piece {
+	var buffer [codec.Room]byte
+	var deflated []byte
+	d.Start(level)
+	for i := range codec.Chunks(len(block)) {
+		n, ending := codec.ChunkOf(len(block), i, last)
+		copy(buffer[:n], block[i*codec.Chunk:])
+		n = d.Deflate(buffer[:], n, ending)
+		deflated = append(deflated, buffer[:n]...)
+	}
+	return Piece{deflated, Sum{Bytes: len(block), CRC: d.CRC()}}
+}
+
+// Assemble returns the file of one member that has some pieces, and their index.
+func Assemble(pieces []Piece) []byte {
+	parts := [][]byte{indexedHeader(pieces)}
+	var whole Sum
+	for _, p := range pieces {
+		parts = append(parts, p.Deflated)
+		whole = whole.Then(p.Sum)
+	}
+	trailer := binary.LittleEndian.AppendUint32(nil, whole.CRC)
+	trailer = binary.LittleEndian.AppendUint32(trailer, uint32(whole.Bytes))
+	return slices.Concat(append(parts, trailer)...)
+}
+
+// Overhead is the bytes that Assemble adds to a number of pieces.
+func Overhead(pieces int) int { return len(indexedHeader(make([]Piece, pieces))) + trailerBytes }

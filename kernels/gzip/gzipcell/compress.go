@@ -1,0 +1,84 @@
+package gzipcell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/gzip"
+	"github.com/cellbench/cellbench/kernels/gzip/internal/codec"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A compression deflates each block to a place of its own, which has room for data that do not compress.
+type compression struct {
+	problem *problem
+	queue   *queue
+	in      cellmodel.EA
+	pieces  kit.Rect
+}
+
+func (p *problem) newCompression(chip *cellmodel.Chip) *compression {
+	blocks := max(kit.Pieces(p.bytes, p.Block), 1)
+	room := cellmodel.RoundUp(p.Block+codec.Chunks(p.Block)*codec.Growth, cellmodel.Line)
+	return &compression{
+		problem: p,
+		queue:   newQueue(blocks),
+		in:      chip.Alloc(p.bytes + kit.Quadword),
+		pieces:  kit.Rect{At: chip.Alloc(blocks * room), RowBytes: room, Rows: blocks, Pitch: room},
+	}
+}
+
+func (c *compression) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, c.in, c.problem.plain) }
+
+func (c *compression) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	region := c.queue.run(ppe, c.problem.SPEs(), c.problem.code, c.newWorker)
+	fileBytes := gzip.Overhead(c.pieces.Rows)
+	for _, r := range c.queue.receipts {
+		fileBytes += r.bytes
+	}
+	return kernels.Outcome{Region: region, Metrics: c.problem.sizes(fileBytes)}
+}
+
+func (c *compression) Get(chip *cellmodel.Chip) {
+	pieces := make([]gzip.Piece, c.pieces.Rows)
+	for i, r := range c.queue.receipts {
+		pieces[i] = gzip.Piece{Deflated: make([]byte, r.bytes), Sum: gzip.Sum{Bytes: c.blockBytes(i), CRC: r.crc}}
+		cellmodel.Get(chip, c.pieces.Row(i), pieces[i].Deflated)
+	}
+	c.problem.out = gzip.Assemble(pieces)
+}
+
+func (c *compression) blockBytes(block int) int {
+	return min(c.problem.Block, c.problem.bytes-block*c.problem.Block)
+}
+
+// newWorker returns an SPE's control code. A chunk is compressed in the buffer that it came in, so the get of a later
+// one is fenced behind its put.
+func (c *compression) newWorker(spe *cellmodel.SPE) worker {
+	p := c.problem
+	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Room})
+	return func(block int) receipt {
+		offset, bytes := block*p.Block, c.blockBytes(block)
+		last := block == c.pieces.Rows-1
+		fetch := func(i int) {
+			n, _ := codec.ChunkOf(bytes, i, last)
+			b := ring.At(i)
+			spe.GetAll(b.LS, c.in.Add(offset+i*codec.Chunk), wholeQuadwords(n), b.Tag.Fenced())
+		}
+		calls := caller{spe: spe, block: p.item(offset, bytes)}
+		calls.call(p.code.start, p.Level)
+		written := 0
+		for i := range kit.Prefetch(codec.Chunks(bytes), buffers-1, fetch) {
+			b := ring.At(i)
+			b.Wait()
+			n, ending := codec.ChunkOf(bytes, i, last)
+			n = int(calls.call(p.code.step, b.LS, codec.Room, n, int(ending)))
+			b.Put(c.pieces.Row(block).Add(written), wholeQuadwords(n))
+			written += n
+		}
+		crc := calls.call(p.code.crc)
+		ring.Wait()
+		return receipt{bytes: written, crc: crc}
+	}
+}
+
+func wholeQuadwords(bytes int) int { return cellmodel.RoundUp(bytes, kit.Quadword) }

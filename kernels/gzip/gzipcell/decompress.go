@@ -1,0 +1,107 @@
+package gzipcell
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/gzip"
+	"github.com/cellbench/cellbench/kernels/gzip/internal/codec"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A decompression inflates each block to a place of its own. Members go one after another, since a reader finds where
+// one starts only by finishing the one before.
+type decompression struct {
+	problem   *problem
+	queue     *queue
+	fileBytes int
+	blocks    []gzip.Block
+	in, out   cellmodel.EA
+	places    []int // of each block's output, in whole lines from out
+}
+
+func (p *problem) newDecompression(chip *cellmodel.Chip) *decompression {
+	file := p.layout()
+	d := &decompression{problem: p, fileBytes: file.bytes}
+	var batches []int
+	for _, blocks := range file.members {
+		batches = append(batches, len(blocks))
+		d.blocks = append(d.blocks, blocks...)
+	}
+	d.queue = newQueue(batches...)
+	outBytes := 0
+	for _, b := range d.blocks {
+		d.places = append(d.places, outBytes)
+		outBytes += cellmodel.RoundUp(b.Bytes, cellmodel.Line)
+	}
+	d.in = chip.Alloc(file.bytes + kit.Quadword)
+	d.out = chip.Alloc(outBytes + kit.Quadword)
+	return d
+}
+
+func (d *decompression) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, d.in, d.problem.file.Data) }
+
+func (d *decompression) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	region := d.queue.run(ppe, d.problem.SPEs(), d.problem.code, d.newWorker)
+	for i, r := range d.queue.receipts {
+		got := gzip.Sum{Bytes: r.bytes, CRC: r.crc}
+		if got != d.blocks[i].Sum {
+			ppe.Fail(fmt.Errorf("block %d inflates to %+v, and the file has %+v", i, got, d.blocks[i].Sum))
+		}
+	}
+	return kernels.Outcome{Region: region, Metrics: d.problem.sizes(d.fileBytes)}
+}
+
+func (d *decompression) Get(chip *cellmodel.Chip) {
+	for i, b := range d.blocks {
+		cellmodel.Get(chip, d.out.Add(d.places[i]), d.problem.out[b.Offset:][:b.Bytes])
+	}
+}
+
+// newWorker returns an SPE's control code, which feeds the inflater whenever it is hungry, and puts what it gives.
+func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
+	code := d.problem.code
+	in := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk})
+	out := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk, FirstTag: buffers})
+	return func(block int) receipt {
+		b := d.blocks[block]
+		// Gets start at a line, and the inflater skips what comes before the block.
+		skip := b.Start % cellmodel.Line
+		first, bytes := d.in.Add(b.Start-skip), skip+b.End-b.Start
+		fetch := func(i int) {
+			n, _ := codec.ChunkOf(bytes, i, true)
+			in.At(i).Get(first.Add(i*codec.Chunk), wholeQuadwords(n))
+		}
+		calls := caller{spe: spe, block: d.item(b, skip)}
+		calls.call(code.start, skip)
+		written := 0
+		for i := range kit.Prefetch(codec.Chunks(bytes), buffers-1, fetch) {
+			n, ending := codec.ChunkOf(bytes, i, true)
+			in.At(i).Wait()
+			calls.call(code.feed, in.At(i).LS, n, int(ending))
+			for status := codec.Full; status == codec.Full; {
+				buffer := out.At(written / codec.Chunk)
+				buffer.Wait()
+				n, status = codec.Unpack(calls.call(code.step, buffer.LS, codec.Chunk))
+				if status >= codec.Cut || written+n > b.Bytes {
+					spe.Fail(fmt.Errorf("block %d has status %d after %d of its %d bytes", block, status, written+n, b.Bytes))
+				}
+				buffer.Put(d.out.Add(d.places[block]+written), wholeQuadwords(n))
+				written += n
+			}
+		}
+		crc := calls.call(code.crc)
+		out.Wait()
+		return receipt{bytes: written, crc: crc}
+	}
+}
+
+// item names a block for fast mode. Where it lies in a line decides how it is fed.
+func (d *decompression) item(b gzip.Block, skip int) string {
+	name := d.problem.item(b.Offset, b.Bytes)
+	if name == "" {
+		return ""
+	}
+	return fmt.Sprint(name, ", after ", skip)
+}

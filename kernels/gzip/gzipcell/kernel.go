@@ -1,0 +1,120 @@
+// Package gzipcell compresses and decompresses gzip files on the modelled Cell, after Kang and Bader's zlib: the SPEs
+// take blocks from a work queue.
+package gzipcell
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/gzip"
+)
+
+// Kernel deflates data to a gzip file, or inflates one.
+var Kernel = &kernels.Kernel{
+	Name:         "gzip",
+	Summary:      "gzip compression and decompression, in blocks from a work queue",
+	Cases:        []string{"compress", "decompress"},
+	Variants:     []string{"reference", "simd", "unrolled"},
+	HostVariants: []string{"reference"},
+	Machine:      "qs20",
+	SPEs:         8,
+	Keys: []kernels.Key{
+		{Name: "level", Meaning: "the effort of compression", Min: 1, Max: 9, Default: "6", Implied: true},
+		{
+			Name: "block", Meaning: "KiB of plain data in a block", Min: gzip.MinBlock >> 10, Max: gzip.MaxBlock >> 10,
+			Default: "100", Implied: true,
+		},
+		{Name: "bytes", Meaning: "bytes of plain data", Max: gzip.MaxBytes, Default: "3276800", Implied: true},
+		{Name: "seed", Meaning: "the seed of the generated text", Max: 1<<31 - 1, Default: "1", Implied: true},
+	},
+	Inputs:       []string{"any file"},
+	InputsByCase: map[string][]string{"decompress": {"a gzip file"}},
+	Output:       "the gzip file, or with case=decompress its data",
+	Prepare:      prepare,
+}
+
+// A source says how the data are generated and compressed.
+type source struct {
+	gzip.Options
+	bytes int
+	seed  uint64
+}
+
+type problem struct {
+	kernels.Experiment
+	source
+	compresses bool
+	generated  bool
+
+	// Either plain or file is the input. Fast mode has neither.
+	plain []byte
+	file  *gzip.File
+	out   []byte
+
+	code *routines // nil on the host
+}
+
+func prepare(r *kernels.Request) (kernels.Problem, error) {
+	p := &problem{compresses: r.Case() == "compress", generated: len(r.In) == 0}
+	if err := p.open(r); err != nil {
+		return nil, err
+	}
+	p.Experiment = r.Experiment
+	p.source = source{
+		Options: gzip.Options{Level: r.Int("level"), Block: r.Int("block") << 10},
+		bytes:   r.Int("bytes"),
+		seed:    uint64(r.Int("seed")),
+	}
+	if p.OnHost() {
+		return p, nil
+	}
+	p.code = routinesFor(program{p.compresses, p.Variant()})
+	return p, p.code.checkFit(&p.Machine)
+}
+
+// Work counts the plain bytes, in either direction.
+func (p *problem) Work() kernels.Work {
+	return kernels.Work{Amount: float64(p.bytes), Unit: kernels.Byte}
+}
+
+func (p *problem) Native() (kernels.Native, error) {
+	threads := p.Threads()
+	if p.compresses {
+		return kernels.Native{Run: func() { p.out = gzip.Compress(p.plain, p.Options, threads) }}, nil
+	}
+	return kernels.Native{Run: func() { p.file.Decompress(p.out, threads) }}, nil
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	if p.compresses {
+		return p.newCompression(chip), nil
+	}
+	return p.newDecompression(chip), nil
+}
+
+// item names a block of the generated text for fast mode, by its place in the plain data. A user's blocks have no name.
+func (p *problem) item(offset, bytes int) string {
+	if !p.generated {
+		return ""
+	}
+	last := offset+bytes == p.bytes
+	return fmt.Sprintf("seed %d, level %d, %d bytes at %d, last %t", p.seed, p.Level, bytes, offset, last)
+}
+
+// sizes are the metrics of a gzip file's size.
+func (p *problem) sizes(fileBytes int) []kernels.Metric {
+	return []kernels.Metric{
+		{Name: "compressed-bytes", Value: float64(fileBytes)},
+		{Name: "ratio", Value: float64(p.bytes) / float64(fileBytes)},
+	}
+}
+
+// Answers has the sizes on the host. On a Cell they come from the offload, so that fast mode has them too.
+func (p *problem) Answers() []kernels.Metric {
+	if !p.OnHost() {
+		return nil
+	}
+	_, compressed := p.bothForms()
+	return p.sizes(len(compressed))
+}

@@ -1,0 +1,208 @@
+package codec
+
+// A block is one chunk as tokens, each a literal or a match, with the codes that write them.
+type block struct {
+	tokens int
+	// A literal has distance 0 and its byte as value. A match's value is its length less shortestMatch.
+	values    [Chunk]uint8
+	distances [Chunk]uint16
+
+	literal, distance, header code
+	forest                    forest
+
+	// The first two codes' lengths, and the same as the header lists them.
+	lengths [literalSymbols + distanceSymbols]uint8
+	runs    [literalSymbols + distanceSymbols]run
+}
+
+// A run is a symbol of the header's alphabet, and the value of its extra bits.
+type run struct{ symbol, extra uint8 }
+
+func (b *block) reset() {
+	b.tokens = 0
+	clear(b.literal.counts[:])
+	clear(b.distance.counts[:])
+	clear(b.header.counts[:])
+	b.literal.counts[endOfBlock] = 1
+}
+
+func (b *block) addLiteral(value byte) {
+	i := b.tokens
+	b.tokens++
+	b.values[i] = value
+	b.distances[i] = 0
+	b.literal.counts[value]++
+}
+
+func (b *block) addMatch(length, distance int) {
+	i := b.tokens
+	b.tokens++
+	b.values[i] = uint8(length - shortestMatch)
+	b.distances[i] = uint16(distance)
+	b.literal.counts[lengthSymbol(length)]++
+	b.distance.counts[distanceSymbol(distance)]++
+}
+
+// write writes the block of a chunk as whichever type is shortest.
+func (b *block) write(w bitWriter, out, chunk []byte, final bool) bitWriter {
+	b.literal.fit(&b.forest, literalSymbols, longestCode)
+	b.distance.fit(&b.forest, distanceSymbols, longestCode)
+	h := b.planHeader()
+	dynamic := h.bits + b.literal.bits(literalSymbols) + b.distance.bits(distanceSymbols)
+	fixed, extra := b.fixedBits()
+	const storedHeader = 32 // bits
+	switch {
+	case storedHeader+8*len(chunk) <= min(dynamic, fixed)+extra:
+		return writeStored(w, out, chunk, final)
+	case fixed <= dynamic:
+		w = w.putType(out, fixedBlock, final)
+		fixedLengths(b.literal.lengths[:], b.distance.lengths[:fixedDistances])
+	default:
+		w = w.putType(out, dynamicBlock, final)
+		w = b.writeHeader(w, out, h)
+	}
+	b.literal.assign(fixedLiterals)
+	b.distance.assign(fixedDistances)
+	return b.writeTokens(w, out)
+}
+
+// fixedBits returns the size of the tokens in the fixed codes, and that of their extra bits in any code.
+func (b *block) fixedBits() (codes, extra int) {
+	for symbol, count := range b.literal.counts[:literalSymbols] {
+		codes += int(count) * fixedLiteralBits(symbol)
+	}
+	for symbol := firstLength; symbol < literalSymbols; symbol++ {
+		extra += int(b.literal.counts[symbol]) * lengthSpan(symbol).extra
+	}
+	for symbol, count := range b.distance.counts[:distanceSymbols] {
+		codes += int(count) * fixedDistanceBits
+		extra += int(count) * distanceSpan(symbol).extra
+	}
+	return codes, extra
+}
+
+// A header is the plan of a dynamic block's header.
+type header struct {
+	literals, distances, own int // how many lengths it gives for each alphabet
+	runs                     int
+	bits                     int
+}
+
+func (b *block) planHeader() header {
+	h := header{literals: b.literal.listed(literalSymbols), distances: b.distance.listed(distanceSymbols)}
+	copy(b.lengths[:], b.literal.lengths[:h.literals])
+	copy(b.lengths[h.literals:], b.distance.lengths[:h.distances])
+	lengths := b.lengths[:h.literals+h.distances]
+	for at := 0; at < len(lengths); h.runs++ {
+		next, covered := runAt(lengths, at)
+		b.runs[h.runs] = next
+		b.header.counts[next.symbol]++
+		h.bits += headerSpan(int(next.symbol)).extra
+		at += covered
+	}
+	b.header.fit(&b.forest, headerSymbols, headerCode)
+	h.own = headerSymbols
+	for b.header.lengths[headerOrder[h.own-1]] == 0 {
+		h.own--
+	}
+	h.bits += 5 + 5 + 4 + 3*h.own + b.header.bits(headerSymbols)
+	return h
+}
+
+// runAt returns the run that starts at one of some lengths, and how many it covers.
+func runAt(lengths []uint8, at int) (_ run, covered int) {
+	length := lengths[at]
+	same := 1
+	for at+same < len(lengths) && lengths[at+same] == length && same < 138 {
+		same++
+	}
+	switch {
+	case length == 0 && same >= 11:
+		return run{manyZeros, uint8(same - 11)}, same
+	case length == 0 && same >= 3:
+		return run{fewZeros, uint8(same - 3)}, same
+	case same >= 3 && at > 0 && lengths[at-1] == length:
+		same = min(same, 6)
+		return run{repeatLast, uint8(same - 3)}, same
+	}
+	return run{length, 0}, 1
+}
+
+func (b *block) writeHeader(w bitWriter, out []byte, h header) bitWriter {
+	counts := (h.literals - firstLength) | (h.distances-1)<<5 | (h.own-4)<<10
+	w = w.put(out, counts, 14)
+	for _, symbol := range headerOrder[:h.own] {
+		w = w.put(out, int(b.header.lengths[symbol]), 3)
+	}
+	b.header.assign(headerSymbols)
+	for _, r := range b.runs[:h.runs] {
+		w = w.putSymbol(out, &b.header, int(r.symbol))
+		w = w.put(out, int(r.extra), headerSpan(int(r.symbol)).extra)
+	}
+	return w
+}
+
+func (b *block) writeTokens(w bitWriter, out []byte) bitWriter {
+	for i, value := range b.values[:b.tokens] {
+		distance := int(b.distances[i])
+		if distance == 0 {
+			w = w.putSymbol(out, &b.literal, int(value))
+			continue
+		}
+		length := int(value) + shortestMatch
+		symbol := lengthSymbol(length)
+		w = w.putSymbol(out, &b.literal, symbol)
+		w = w.putExtra(out, length, lengthSpan(symbol))
+		symbol = distanceSymbol(distance)
+		w = w.putSymbol(out, &b.distance, symbol)
+		w = w.putExtra(out, distance, distanceSpan(symbol))
+	}
+	return w.putSymbol(out, &b.literal, endOfBlock)
+}
+
+func writeStored(w bitWriter, out, chunk []byte, final bool) bitWriter {
+	w = w.putType(out, storedBlock, final).aligned(out)
+	w = w.put(out, len(chunk), 16)
+	w = w.put(out, len(chunk)^0xffff, 16)
+	w.bytes += copy(out[w.bytes:], chunk)
+	return w
+}
+
+// A bitWriter is a position in an output. It is passed by value, which keeps it in registers.
+type bitWriter struct {
+	bytes int    // that have been written
+	held  uint32 // the bits after them, the first lowest
+	count uint32 // of those bits; below 16
+}
+
+// put adds up to 16 bits. It stores two bytes whether or not they are complete, which is cheaper than a branch.
+func (w bitWriter) put(out []byte, value, bits int) bitWriter {
+	held := w.held | uint32(value)<<(w.count&15)
+	count := w.count + uint32(bits)
+	out[w.bytes] = byte(held)
+	out[w.bytes+1] = byte(held >> 8)
+	complete := count & 16
+	return bitWriter{bytes: w.bytes + int(complete/8), held: held >> complete, count: count & 15}
+}
+
+func (w bitWriter) putSymbol(out []byte, c *code, symbol int) bitWriter {
+	return w.put(out, int(c.words[symbol]), int(c.lengths[symbol]))
+}
+
+func (w bitWriter) putExtra(out []byte, value int, s span) bitWriter {
+	return w.put(out, value-s.base, s.extra)
+}
+
+func (w bitWriter) putType(out []byte, blockType int, final bool) bitWriter {
+	value := blockType << 1
+	if final {
+		value |= 1
+	}
+	return w.put(out, value, 3)
+}
+
+// aligned writes out the held bits, with zeros up to a whole byte.
+func (w bitWriter) aligned(out []byte) bitWriter {
+	w.put(out, 0, 0)
+	return bitWriter{bytes: w.bytes + int(w.count+7)/8}
+}

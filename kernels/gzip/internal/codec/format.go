@@ -1,0 +1,144 @@
+// Package codec is deflate and inflate (RFC 1951), in the subset of Go that compiles for both the SPU and the host.
+//
+// Both work on a stream a [Chunk] at a time, so that all they touch fits a local store. The variants differ only in
+// their hot loops, and give the same bytes.
+package codec
+
+import "math/bits"
+
+// Chunk is the most bytes that one call takes or gives: as many as one DMA command moves.
+const Chunk = 16 << 10
+
+// Limits of the format.
+const (
+	shortestMatch = 3
+	longestMatch  = 258
+	farthestMatch = 32 << 10
+	longestCode   = 15 // bits
+)
+
+// The types of a block.
+const (
+	storedBlock = iota
+	fixedBlock
+	dynamicBlock
+)
+
+// The first alphabet has the literal bytes, the end of a block, and the lengths of matches. The second has their
+// distances. The fixed codes have two more symbols of each, which no block may use.
+const (
+	endOfBlock      = 256
+	firstLength     = 257
+	literalSymbols  = 286
+	distanceSymbols = 30
+	fixedLiterals   = 288
+	fixedDistances  = 32
+)
+
+// A dynamic block's header lists the lengths of its codes in a third alphabet: 0 to 15 are lengths, and the rest are runs.
+const (
+	repeatLast    = 16 // 3 to 6 times
+	fewZeros      = 17 // 3 to 10
+	manyZeros     = 18 // 11 to 138
+	headerSymbols = 19
+	headerCode    = 7 // the most bits in one of that alphabet's codes
+)
+
+// headerOrder is the order in which a header gives the lengths of the third alphabet's codes.
+var headerOrder = [headerSymbols]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
+
+// A span is the values that one symbol stands for. Extra bits after its code say which.
+type span struct{ base, extra int }
+
+func lengthSpan(symbol int) span {
+	if symbol == literalSymbols-1 {
+		return span{longestMatch, 0}
+	}
+	n := symbol - firstLength
+	extra := max(n>>2-1, 0)
+	return span{(n-4*extra)<<extra + shortestMatch, extra}
+}
+
+func distanceSpan(symbol int) span {
+	extra := max(symbol>>1-1, 0)
+	return span{(symbol-2*extra)<<extra + 1, extra}
+}
+
+func headerSpan(symbol int) span {
+	switch symbol {
+	case repeatLast:
+		return span{3, 2}
+	case fewZeros:
+		return span{3, 3}
+	case manyZeros:
+		return span{11, 7}
+	}
+	return span{symbol, 0}
+}
+
+// lengthSymbol returns the symbol whose span has a length.
+func lengthSymbol(length int) int {
+	if length == longestMatch {
+		return literalSymbols - 1
+	}
+	n := uint32(length - shortestMatch)
+	extra := bits.Len32(n >> 3)
+	return firstLength + 4*extra + int(n>>extra)
+}
+
+// distanceSymbol returns the symbol whose span has a distance.
+func distanceSymbol(distance int) int {
+	n := uint32(distance - 1)
+	extra := bits.Len32(n >> 2)
+	return 2*extra + int(n>>extra)
+}
+
+// fixedDistanceBits is the length of each fixed code of the second alphabet.
+const fixedDistanceBits = 5
+
+// fixedLiteralBits is the length of a fixed code of the first alphabet.
+func fixedLiteralBits(symbol int) int {
+	switch {
+	case symbol < 144 || symbol >= 280:
+		return 8
+	case symbol < endOfBlock:
+		return 9
+	}
+	return 7
+}
+
+// fixedLengths fills in the lengths of the fixed codes.
+func fixedLengths(literals, distances []uint8) {
+	for symbol := range literals {
+		literals[symbol] = uint8(fixedLiteralBits(symbol))
+	}
+	for symbol := range distances {
+		distances[symbol] = fixedDistanceBits
+	}
+}
+
+// perLength has a number for each length of code.
+type perLength [longestCode + 1]int32
+
+// countCodes counts the codes of each length. A length of 0 is no code.
+func countCodes(counts *perLength, lengths []uint8) {
+	clear(counts[:])
+	for _, length := range lengths {
+		counts[length]++
+	}
+	counts[0] = 0
+}
+
+// firstCodes finds the least code of each length. Those of one length count up from it, in the order of their symbols.
+func firstCodes(first, counts *perLength) {
+	first[0] = 0
+	for length := 1; length <= longestCode; length++ {
+		first[length] = (first[length-1] + counts[length-1]) << 1
+	}
+}
+
+// reversed returns a code as a stream holds it, with its first bit lowest.
+func reversed(code int32, length uint8) uint16 { return bits.Reverse16(uint16(code)) >> (16 - length) }
+
+// lowBits returns the lowest n bits of a word, for n below 32.
+func lowBits(word, n uint32) uint32 { return word &^ (^uint32(0) << (n & 31)) }

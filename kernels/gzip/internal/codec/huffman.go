@@ -1,0 +1,126 @@
+package codec
+
+// A code is a Huffman code for writing one alphabet.
+type code struct {
+	counts  [fixedLiterals]uint16 // how often the block uses each symbol
+	lengths [fixedLiterals]uint8  // in bits; 0 for a symbol that has no code
+	words   [fixedLiterals]uint16 // reversed
+}
+
+// A forest is room for building a Huffman tree. Its first nodes are the leaves, from the lightest.
+type forest struct {
+	leaves  [literalSymbols]uint32 // a count, above symbolBits of its symbol
+	weights [2 * literalSymbols]uint16
+	parents [2 * literalSymbols]uint16
+	depths  [2 * literalSymbols]uint8
+}
+
+const symbolBits = 9
+
+// fit chooses the lengths for the first symbols of an alphabet, none over a limit.
+func (c *code) fit(f *forest, symbols, limit int) {
+	leaves := f.plant(c.counts[:symbols])
+	for f.grow(len(leaves)) > limit {
+		// Flatter weights make a shallower tree. Halving keeps them in order.
+		for i := range leaves {
+			f.weights[i] = (f.weights[i] + 1) / 2
+		}
+	}
+	clear(c.lengths[:])
+	for i, leaf := range leaves {
+		c.lengths[lowBits(leaf, symbolBits)] = f.depths[i]
+	}
+}
+
+// plant makes a leaf of each symbol that is used, and of others until there are two, which a complete code needs.
+func (f *forest) plant(counts []uint16) []uint32 {
+	n := 0
+	for symbol, count := range counts {
+		if count > 0 {
+			f.leaves[n] = uint32(count)<<symbolBits | uint32(symbol)
+			n++
+		}
+	}
+	for symbol := 0; n < 2; symbol++ {
+		if counts[symbol] == 0 {
+			f.leaves[n] = uint32(symbol)
+			n++
+		}
+	}
+	leaves := f.leaves[:n]
+	shellSort(leaves)
+	for i, leaf := range leaves {
+		f.weights[i] = uint16(leaf >> symbolBits)
+	}
+	return leaves
+}
+
+func shellSort(keys []uint32) {
+	for gap := 40; gap > 0; gap /= 3 {
+		for i := gap; i < len(keys); i++ {
+			key := keys[i]
+			j := i
+			for ; j >= gap && keys[j-gap] > key; j -= gap {
+				keys[j] = keys[j-gap]
+			}
+			keys[j] = key
+		}
+	}
+}
+
+// grow joins the two lightest nodes until one is left, and returns the tree's depth. Joined nodes come out in order of
+// weight, so the lightest is always the next leaf or the next of those.
+func (f *forest) grow(leaves int) int {
+	root := 2*leaves - 2
+	nextLeaf, nextJoined := 0, leaves
+	for node := leaves; node <= root; node++ {
+		weight := uint16(0)
+		for range 2 {
+			child := nextJoined
+			if nextLeaf < leaves && (nextJoined == node || f.weights[nextLeaf] <= f.weights[nextJoined]) {
+				child = nextLeaf
+				nextLeaf++
+			} else {
+				nextJoined++
+			}
+			weight += f.weights[child]
+			f.parents[child] = uint16(node)
+		}
+		f.weights[node] = weight
+	}
+	f.depths[root] = 0
+	for node := root - 1; node >= 0; node-- {
+		f.depths[node] = f.depths[f.parents[node]] + 1
+	}
+	return int(f.depths[0])
+}
+
+// assign gives each symbol the word that the lengths imply.
+func (c *code) assign(symbols int) {
+	var counts, next perLength
+	countCodes(&counts, c.lengths[:symbols])
+	firstCodes(&next, &counts)
+	for symbol, length := range c.lengths[:symbols] {
+		if length > 0 {
+			c.words[symbol] = reversed(next[length], length)
+			next[length]++
+		}
+	}
+}
+
+// bits is the size of all the block's uses of the first symbols.
+func (c *code) bits(symbols int) int {
+	total := 0
+	for symbol, count := range c.counts[:symbols] {
+		total += int(count) * int(c.lengths[symbol])
+	}
+	return total
+}
+
+// listed is how many lengths a header must give: all but the zeros at the end.
+func (c *code) listed(symbols int) int {
+	for c.lengths[symbols-1] == 0 {
+		symbols--
+	}
+	return symbols
+}

@@ -1,0 +1,282 @@
+package codec
+
+// A Status says why an [Inflater] has stopped.
+type Status int
+
+const (
+	going Status = iota
+
+	Hungry   // it needs to be fed
+	Full     // it has given a whole chunk
+	Finished // it has given the rest of the final block
+	Flushed  // it has given the rest, and the input ends between two blocks
+
+	// The rest are faults of the stream.
+	Cut
+	BadType
+	BadStoredLength
+	BadHeader
+	BadCode
+	BadDistance
+)
+
+const (
+	// margin is more input than a block's header or a token takes, so that neither has to stop half way.
+	margin = 1024
+	// full is the place in the window at which a chunk of output is complete.
+	full = farthestMatch + Chunk
+)
+
+// The parts of a stream.
+const (
+	betweenBlocks = iota
+	inStored
+	inTokens
+	afterFinal
+)
+
+// An Inflater decompresses one stream at a time.
+type Inflater struct {
+	// input holds filled bytes of the stream, and a margin of zeros once the last have come.
+	input   [Chunk + 3*margin]byte
+	filled  int
+	dropped int // bytes of the stream that came before input[0]
+	last    bool
+	// bit is the next one to read. Nothing starts to be read beyond stop.
+	bit, stop int
+
+	// window holds the output from oldest up to at. That from farthestMatch on has not been given yet. The last match
+	// of a chunk, and vector stores, run past full.
+	window     [full + longestMatch + 3*quadword]byte
+	oldest, at int
+	crc        uint32
+
+	part   int
+	final  bool // the block is the stream's last
+	stored int  // bytes that are left of a stored block
+
+	lengths           [fixedLiterals + fixedDistances]uint8
+	literal, distance table
+}
+
+// Start begins a stream, whose first feed opens with a few bytes to skip.
+func (f *Inflater) Start(skip int) {
+	f.filled = 0
+	f.dropped = -skip
+	f.last = false
+	f.bit = 8 * skip
+	f.stop = -1
+	f.oldest = farthestMatch
+	f.at = farthestMatch
+	f.crc = 0
+	f.part = betweenBlocks
+}
+
+// Feed gives a [Hungry] inflater up to a chunk of input.
+func (f *Inflater) Feed(data []byte, last bool) {
+	used := min(f.bit/8, f.filled)
+	kept := copy(f.input[:], f.input[used:f.filled])
+	f.dropped += used
+	f.bit -= 8 * used
+	f.filled = kept + copy(f.input[kept:], data)
+	f.last = last
+	f.stop = 8 * (f.filled - margin)
+	if last {
+		f.stop = 8 * f.filled
+		clear(f.input[f.filled:][:margin])
+	}
+}
+
+// Inflate goes on until it has a status, and returns how many bytes it has put in out, which has room for a chunk.
+func (f *Inflater) Inflate(out []byte) (int, Status) { return inflate[reference](f, out) }
+
+// CRC is the checksum of the output so far.
+func (f *Inflater) CRC() uint32 { return f.crc }
+
+// Used is the bytes of the stream that have been read.
+func (f *Inflater) Used() int { return f.dropped + (f.bit+7)/8 }
+
+func inflate[L loops](f *Inflater, out []byte) (int, Status) {
+	status := going
+	for status == going {
+		status = advance[L](f)
+	}
+	if status >= Cut && f.last && f.bit > f.stop {
+		return 0, Cut // the fault was in the zeros after the input
+	}
+	if status == Hungry || status >= Cut {
+		return 0, status
+	}
+	var hot L
+	chunk := f.window[farthestMatch:min(f.at, full)]
+	f.crc = hot.checksum(f.crc, chunk)
+	n := copy(out, chunk)
+	if status == Full {
+		f.at = copy(f.window[:], f.window[Chunk:f.at])
+		f.oldest = max(f.oldest-Chunk, 0)
+	}
+	return n, status
+}
+
+// advance reads a block's header, or as much of its body as the input and the window allow.
+func advance[L loops](f *Inflater) Status {
+	switch {
+	case f.bit > f.stop && f.last:
+		return Cut
+	case f.bit > f.stop:
+		return Hungry
+	case f.at >= full:
+		return Full
+	case f.part == afterFinal:
+		return Finished
+	case f.part == inTokens:
+		return readTokens[L](f)
+	case f.part == inStored:
+		return f.readStored()
+	case f.bit == f.stop && f.last:
+		return Flushed
+	}
+	return f.openBlock()
+}
+
+// peek returns at least 25 bits of the input, from one on, with the first lowest.
+func (f *Inflater) peek(bit int) uint32 {
+	b := (*[4]byte)(f.input[bit>>3:])
+	word := uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
+	return word >> (bit & 7)
+}
+
+// take reads a number of up to 16 bits.
+func (f *Inflater) take(bits int) int {
+	value := lowBits(f.peek(f.bit), uint32(bits))
+	f.bit += bits
+	return int(value)
+}
+
+func (f *Inflater) openBlock() Status {
+	f.final = f.take(1) == 1
+	f.part = inTokens
+	switch f.take(2) {
+	case storedBlock:
+		f.part = inStored
+		f.bit = (f.bit + 7) &^ 7
+		f.stored = f.take(16)
+		if f.take(16) != f.stored^0xffff {
+			return BadStoredLength
+		}
+		return going
+	case fixedBlock:
+		fixedLengths(f.lengths[:fixedLiterals], f.lengths[fixedLiterals:])
+		return f.buildTables(fixedLiterals, fixedDistances)
+	case dynamicBlock:
+		return f.readHeader()
+	}
+	return BadType
+}
+
+func (f *Inflater) closeBlock() {
+	f.part = betweenBlocks
+	if f.final {
+		f.part = afterFinal
+	}
+}
+
+func (f *Inflater) readStored() Status {
+	next := f.bit / 8
+	if f.stored > 0 && next == f.filled {
+		return Cut
+	}
+	n := copy(f.window[f.at:full], f.input[next:min(next+f.stored, f.filled)])
+	f.bit += 8 * n
+	f.at += n
+	f.stored -= n
+	if f.stored == 0 {
+		f.closeBlock()
+	}
+	return going
+}
+
+// readHeader reads the codes of a dynamic block.
+func (f *Inflater) readHeader() Status {
+	literals := firstLength + f.take(5)
+	distances := 1 + f.take(5)
+	own := 4 + f.take(4)
+	clear(f.lengths[:headerSymbols])
+	for _, symbol := range headerOrder[:own] {
+		f.lengths[symbol] = uint8(f.take(3))
+	}
+	header := &f.distance // which is free until the lengths have been read
+	if literals > literalSymbols || distances > distanceSymbols || !header.build(headerAlphabet, f.lengths[:headerSymbols]) {
+		return BadHeader
+	}
+	lengths := f.lengths[:literals+distances]
+	for at := 0; at < len(lengths); {
+		word := f.peek(f.bit)
+		e := &header.quick[lowBits(word, headerCode)]
+		f.bit += int(e.bits)
+		value := e.value(word)
+		switch {
+		case e.kind == isLiteral:
+			lengths[at] = uint8(value)
+			at++
+			continue
+		case e.kind == isUnknown || at+value > len(lengths) || e.kind == isRepeat && at == 0:
+			return BadHeader
+		}
+		repeated := uint8(0)
+		if e.kind == isRepeat {
+			repeated = lengths[at-1]
+		}
+		for range value {
+			lengths[at] = repeated
+			at++
+		}
+	}
+	return f.buildTables(literals, distances)
+}
+
+func (f *Inflater) buildTables(literals, distances int) Status {
+	if f.literal.build(literalAlphabet, f.lengths[:literals]) &&
+		f.distance.build(distanceAlphabet, f.lengths[literals:][:distances]) {
+		return going
+	}
+	return BadHeader
+}
+
+// readTokens reads literals and matches, until their block ends or the input or the window does.
+func readTokens[L loops](f *Inflater) Status {
+	var hot L
+	bit, at := f.bit, f.at
+	status := going
+	for {
+		bit, at = hot.readCommonTokens(f, bit, at)
+		if bit > f.stop || at >= full {
+			break
+		}
+		first := f.read(&f.literal, bit)
+		bit += first.bits
+		if first.kind == isLiteral {
+			f.window[at] = byte(first.value)
+			at++
+			continue
+		}
+		if first.kind == isEnd {
+			f.closeBlock()
+			break
+		}
+		second := f.read(&f.distance, bit)
+		bit += second.bits
+		if first.kind != isMatch || second.kind != isMatch {
+			status = BadCode
+			break
+		}
+		if second.value > at-f.oldest {
+			status = BadDistance
+			break
+		}
+		hot.repeat(f, at, second.value, first.value)
+		at += first.value
+	}
+	f.bit, f.at = bit, at
+	return status
+}

@@ -1,0 +1,85 @@
+package codec
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// simd works a quadword at a time, in the loops that the authors vectorised.
+type simd struct{}
+
+// load returns the 16 bytes at any place.
+func load(data []byte, at int) spu.Uchar16 { return spu.Uchar16(data[at:]) }
+
+// store is the inverse of load.
+func store(data []byte, at int, v spu.Uchar16) { *(*[quadword]byte)(data[at:]) = v }
+
+// agreeing counts the bytes that two vectors start with in common.
+func agreeing(a, b spu.Uchar16) int {
+	same := spu.Gather(spu.Cmpeq(a, b)) // in the lower half of a word
+	differing := spu.Xor(same, spu.Splats[spu.Uint4](uint32(0xffff)))
+	return int(spu.Cntlz(differing)[0]) - 16
+}
+
+// matchLength counts the bytes in which two places agree, up to a reach.
+func (d *Deflater) matchLength(at, from, reach int) int {
+	for length := 0; ; {
+		more := agreeing(load(d.window[:], at+length), load(d.window[:], from+length))
+		length += more
+		if more < quadword || length >= reach {
+			return min(length, reach)
+		}
+	}
+}
+
+func slid(places spu.Ushort8) spu.Ushort8 {
+	chunk := spu.Splats[spu.Ushort8](uint16(Chunk))
+	return spu.And(spu.Sub(places, chunk), spu.Cmpgt(places, chunk))
+}
+
+func (simd) slide(to, from []uint16) {
+	out := spu.Vectors[spu.Ushort8](to)
+	for i, places := range spu.Vectors[spu.Ushort8](from) {
+		out[i] = slid(places)
+	}
+}
+
+func (simd) search(d *Deflater, at, beat int) match {
+	best := match{length: beat}
+	reach := d.reach(at)
+	from := int(d.earlier[at])
+	for tries := d.depth; tries > 0 && from != 0; tries-- {
+		length := d.matchLength(at, from, reach)
+		if length > best.length {
+			best = match{length, from}
+			if length >= min(d.enough, reach) {
+				break
+			}
+		}
+		from = int(d.earlier[from])
+	}
+	return best
+}
+
+// repeat copies a quadword at a time. Of a match that overlaps itself, only a distance of each copy is right; but the
+// bytes then repeat at twice that distance too.
+func (simd) repeat(f *Inflater, at, distance, length int) {
+	for end := at + length; at < end; {
+		store(f.window[:], at, load(f.window[:], at-distance))
+		at += min(distance, quadword)
+		if distance < quadword {
+			distance *= 2
+		}
+	}
+}
+
+func (simd) readCommonTokens(_ *Inflater, bit, at int) (int, int) { return bit, at }
+
+func (simd) checksum(crc uint32, data []byte) uint32 {
+	if len(data) < shortestFolded {
+		return reference{}.checksum(crc, data)
+	}
+	var f folder
+	quads := f.start(crc, data)
+	for i := 1; i < len(quads); i++ {
+		f.ring[i&ringMask] = f.fold(quads[i], i)
+	}
+	return f.finish(data, len(quads))
+}

@@ -1,0 +1,10 @@
+//go:build !spu
+
+package codec
+
+import "embed"
+
+// Source is the package, for the SPU's compiler.
+//
+//go:embed block.go deflate.go fold.go format.go huffman.go inflate.go reference.go routines.go simd.go table.go unrolled.go
+var Source embed.FS

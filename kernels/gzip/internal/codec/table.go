@@ -1,0 +1,139 @@
+package codec
+
+// An alphabet is one of the three that a stream has codes for.
+type alphabet int
+
+const (
+	literalAlphabet alphabet = iota
+	distanceAlphabet
+	headerAlphabet
+)
+
+// The kinds of symbol.
+const (
+	isUnknown = iota // a code that is too long for the quick table, or one that means nothing
+	isLiteral        // a byte, or in a header one length
+	isMatch          // a length or a distance
+	isEnd
+	isRepeat // in a header, a run of the last length
+	isZeros  // in a header, a run of zeros
+)
+
+// quickBits is the longest code that one look-up decodes. With its extra bits it fits what one peek returns.
+const quickBits = 10
+
+// A table is a Huffman code for reading one alphabet.
+type table struct {
+	// quick is indexed by the next bits of the input.
+	quick    [1 << quickBits]entry
+	alphabet alphabet
+	// Longer codes are found by their rank among those of their length. Symbols are in the order of their codes.
+	counts  perLength
+	symbols [fixedLiterals]uint16
+}
+
+// An entry is the meaning of a code. It fills a quadword, which the SPU loads at once.
+type entry struct {
+	bits     uint32 // with the extra ones
+	codeBits uint32 // without them
+	base     uint32
+	kind     uint32
+}
+
+// value is what the code at the start of a word stands for.
+func (e *entry) value(word uint32) int {
+	return int(e.base + lowBits(word, e.bits)>>(e.codeBits&31))
+}
+
+func (a alphabet) entry(symbol, codeBits int) entry {
+	kind := uint32(isUnknown)
+	s := span{base: symbol}
+	switch {
+	case a == literalAlphabet && symbol < endOfBlock, a == headerAlphabet && symbol < repeatLast:
+		kind = isLiteral
+	case a == literalAlphabet && symbol == endOfBlock:
+		kind = isEnd
+	case a == literalAlphabet && symbol < literalSymbols:
+		kind, s = isMatch, lengthSpan(symbol)
+	case a == distanceAlphabet && symbol < distanceSymbols:
+		kind, s = isMatch, distanceSpan(symbol)
+	case a == headerAlphabet && symbol == repeatLast:
+		kind, s = isRepeat, headerSpan(symbol)
+	case a == headerAlphabet:
+		kind, s = isZeros, headerSpan(symbol)
+	}
+	return entry{bits: uint32(codeBits + s.extra), codeBits: uint32(codeBits), base: uint32(s.base), kind: kind}
+}
+
+// build makes the table of some lengths, and reports whether they are a code. One that leaves some bits without a
+// meaning is allowed only if it is empty or a single bit.
+func (t *table) build(a alphabet, lengths []uint8) bool {
+	var next, rank perLength
+	t.alphabet = a
+	countCodes(&t.counts, lengths)
+	firstCodes(&next, &t.counts)
+	const complete = 1 << longestCode
+	covered := next[longestCode] + t.counts[longestCode]
+	if covered != complete && covered != 0 && (covered != complete/2 || t.counts[1] != 1) {
+		return false
+	}
+	for length := 1; length <= longestCode; length++ {
+		rank[length] = rank[length-1] + t.counts[length-1]
+	}
+	quick := t.quick[:]
+	if a == headerAlphabet {
+		quick = quick[:1<<headerCode]
+	}
+	clear(quick)
+	for symbol, length := range lengths {
+		if length == 0 {
+			continue
+		}
+		t.symbols[rank[length]] = uint16(symbol)
+		rank[length]++
+		first := int(reversed(next[length], length))
+		next[length]++
+		if length <= quickBits {
+			e := a.entry(symbol, int(length))
+			for i := first; i < len(quick); i += 1 << length {
+				quick[i] = e
+			}
+		}
+	}
+	return true
+}
+
+// A reading is a symbol of the input, with its extra bits.
+type reading struct{ kind, value, bits int }
+
+// read decodes the symbol at a bit of the input.
+func (f *Inflater) read(t *table, bit int) reading {
+	word := f.peek(bit)
+	e := &t.quick[lowBits(word, quickBits)]
+	if e.kind == isUnknown {
+		return f.readLong(t, bit)
+	}
+	return reading{kind: int(e.kind), value: e.value(word), bits: int(e.bits)}
+}
+
+// readLong is read for a code of any length, which it takes a bit at a time.
+//
+//go:noinline
+func (f *Inflater) readLong(t *table, bit int) reading {
+	word := f.peek(bit)
+	rank := int32(0)    // of the bits so far, among the codes of their length
+	shorter := int32(0) // codes
+	for length := 1; length <= longestCode; length++ {
+		rank = rank<<1 | int32(word&1)
+		word >>= 1
+		count := t.counts[length]
+		if rank < count {
+			e := t.alphabet.entry(int(t.symbols[shorter+rank]), length)
+			extra := lowBits(f.peek(bit+length), e.bits-e.codeBits)
+			return reading{kind: int(e.kind), value: int(e.base + extra), bits: int(e.bits)}
+		}
+		rank -= count
+		shorter += count
+	}
+	return reading{kind: isUnknown}
+}

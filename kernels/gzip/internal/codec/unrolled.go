@@ -1,0 +1,108 @@
+package codec
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// unrolled does more in each trip of simd's loops. It selects where they branch on the data, and hints the branches that
+// are left.
+type unrolled struct{ simd }
+
+func (unrolled) slide(to, from []uint16) {
+	in, out := spu.Vectors[spu.Ushort8](from), spu.Vectors[spu.Ushort8](to)
+	for i := 0; i < len(in); i += 4 {
+		places := [4]spu.Ushort8(in[i:])
+		*(*[4]spu.Ushort8)(out[i:]) = [4]spu.Ushort8{slid(places[0]), slid(places[1]), slid(places[2]), slid(places[3])}
+	}
+}
+
+func (unrolled) checksum(crc uint32, data []byte) uint32 {
+	if len(data) < shortestFolded {
+		return reference{}.checksum(crc, data)
+	}
+	var f folder
+	quads := f.start(crc, data)
+	i := 1
+	for ; i+1 < len(quads); i += 2 {
+		first, second := f.fold(quads[i], i), f.fold(quads[i+1], i+1)
+		f.ring[i&ringMask] = first
+		f.ring[(i+1)&ringMask] = second
+	}
+	return f.finish(data, i)
+}
+
+// search tries two candidates in each trip, by their first quadwords. The rare search that meets a longer match, or the
+// chunk's end, is left to simd.
+func (u unrolled) search(d *Deflater, at, beat int) match {
+	here := load(d.window[:], at)
+	best := match{length: beat}
+	first := int(d.earlier[at])
+	for tries := d.depth; ; {
+		second := int(d.earlier[first])
+		best = best.or(d, here, first).or(d, here, second)
+		first = int(d.earlier[second])
+		tries -= 2
+		if min(tries, first) == 0 {
+			break
+		}
+	}
+	if spu.Expect(best.length >= min(quadword, d.end-at), false) {
+		return u.simd.search(d, at, beat)
+	}
+	return best
+}
+
+// or returns a candidate's match of up to a quadword if that is longer than m, and otherwise m.
+func (m match) or(d *Deflater, here spu.Uchar16, from int) match {
+	length := agreeing(here, load(d.window[:], from))
+	if from == 0 {
+		length = 0
+	}
+	if length > m.length {
+		m = match{length, from}
+	}
+	return m
+}
+
+// readCommonTokens reads literals and short matches with no branch between the two, which no hint could predict. Each
+// trip looks up a distance and stores a quadword, whichever the token is.
+func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
+	input := spu.Vectors[spu.Uchar16](f.input[:])
+	stop, oldest := f.stop, f.oldest
+	for {
+		word := peekVector(input, bit)
+		first := &f.literal.quick[lowBits(word, quickBits)]
+		second := &f.distance.quick[lowBits(word>>(first.bits&31), quickBits)]
+		next := bit + int(first.bits)
+		value := first.value(word)
+		distance := second.value(peekVector(input, next))
+
+		// Each of these is negative if the token is not common.
+		within := (stop - bit) | (full - 1 - at)
+		known := -int(first.kind^isMatch) | -int(second.kind^isMatch)
+		short := (quadword - value) | (distance - value) | (at - oldest - distance)
+		common := known | short
+		length := value
+		bytes := load(f.window[:], max(at-distance, 0))
+		after := next + int(second.bits)
+		literal := spu.Splats[spu.Uchar16](byte(value))
+		if first.kind == isLiteral {
+			common = 0
+			length = 1
+			bytes = literal
+			after = next
+		}
+		store(f.window[:], at, bytes)
+		if spu.Expect(within|common < 0, false) {
+			return bit, at
+		}
+		bit = after
+		at += length
+	}
+}
+
+// peekVector is [Inflater.peek] in one shuffle.
+func peekVector(input []spu.Uchar16, bit int) uint32 {
+	offset := spu.Cast[spu.Uint4](spu.Splats[spu.Uchar16](byte(bit >> 3 & 15)))
+	lowestFirst := spu.Add(offset, spu.Splats[spu.Uint4](uint32(0x03020100)))
+	word := spu.Shuffle(input[bit>>7], input[bit>>7+1], spu.Cast[spu.Uchar16](lowestFirst))
+	return spu.Cast[spu.Uint4](word)[0] >> (bit & 7)
+}

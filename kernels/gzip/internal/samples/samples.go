@@ -1,0 +1,73 @@
+// Package samples makes the awkward data that the tests of gzip share.
+package samples
+
+import (
+	"bytes"
+	standard "compress/gzip"
+	"math/bits"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/cellbench/cellbench/kernels/gzip"
+)
+
+// Noise is n bytes that do not compress.
+func Noise(n int, seed byte) []byte {
+	data := make([]byte, n)
+	rand.NewChaCha8([32]byte{seed}).Read(data)
+	return data
+}
+
+// Mixture is n bytes of text, noise, bytes so uneven that some get long codes, and repeats of every length and distance.
+func Mixture(n int, seed byte) []byte {
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
+	text, noise := gzip.Text(8000, 1), Noise(8000, seed)
+	data := []byte{seed}
+	for len(data) < n {
+		length := 1 + random.IntN(1<<random.IntN(11))
+		switch random.IntN(5) {
+		case 0:
+			data = append(data, text[random.IntN(len(text)-length):][:length]...)
+		case 1:
+			data = append(data, noise[random.IntN(len(noise)-length):][:length/8]...)
+		case 2:
+			for range length {
+				data = append(data, byte(8*bits.TrailingZeros32(random.Uint32())+random.IntN(8)))
+			}
+		default:
+			distance := 1 + random.IntN(min(len(data), 1<<random.IntN(16)))
+			for range length {
+				data = append(data, data[len(data)-distance])
+			}
+		}
+	}
+	return data[:n]
+}
+
+// Member is some data as compress/gzip writes them, with a name, a comment and an extra field.
+func Member(data []byte, level int) []byte {
+	var file bytes.Buffer
+	w, err := standard.NewWriterLevel(&file, level)
+	if err != nil {
+		panic(err)
+	}
+	w.Header = standard.Header{Name: "name", Comment: strings.Repeat("long ", 200), Extra: []byte("AB\x01\x00x")}
+	w.Write(data)
+	w.Close()
+	return file.Bytes()
+}
+
+// Foreign returns a file with no index and its data. Its members have every type of block, and the farthest matches.
+func Foreign() (file, plain []byte) {
+	add := func(data []byte, level int) {
+		file = append(file, Member(data, level)...)
+		plain = append(plain, data...)
+	}
+	add(Mixture(70_000, 4), standard.BestCompression)
+	add(nil, standard.DefaultCompression)
+	add([]byte("too short for a code of its own, its own"), standard.DefaultCompression)
+	add(Noise(70_000, 5), standard.NoCompression)
+	add(bytes.Repeat(Noise(32<<10, 6), 3), standard.DefaultCompression)
+	add(Mixture(20_000, 7), standard.HuffmanOnly)
+	return file, plain
+}

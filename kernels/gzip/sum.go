@@ -1,0 +1,31 @@
+package gzip
+
+import "github.com/cellbench/cellbench/kernels/gzip/internal/codec"
+
+// A Sum is the length and CRC-32 of some plain data. The zero value is that of none.
+type Sum struct {
+	Bytes int
+	CRC   uint32
+}
+
+// Then returns the sum of s's data followed by next's. Each further byte multiplies what came before by x⁸.
+func (s Sum) Then(next Sum) Sum {
+	crc := s.CRC
+	power := uint32(1) << (31 - 8) // x⁸, and then its squares
+	for n := next.Bytes; n > 0; n /= 2 {
+		if n%2 == 1 {
+			crc = multiply(crc, power)
+		}
+		power = multiply(power, power)
+	}
+	return Sum{Bytes: s.Bytes + next.Bytes, CRC: crc ^ next.CRC}
+}
+
+// multiply returns the product of two polynomials, modulo the CRC's. The highest bit of each is the constant term.
+func multiply(a, b uint32) (product uint32) {
+	for ; a != 0; a <<= 1 {
+		product ^= b & -(a >> 31)
+		b = b>>1 ^ codec.Polynomial&-(b&1)
+	}
+	return product
+}

@@ -1,0 +1,71 @@
+package gzip
+
+import "math/rand/v2"
+
+// Text makes up n bytes that compress much as English prose does: sentences of invented words, some far commoner than
+// others, in phrases that recur. They depend only on the seed, and a shorter text is the start of a longer one.
+func Text(n int, seed uint64) []byte {
+	const (
+		lineLength = 72
+		followers  = 3 // the words that often come after each
+	)
+	random := rand.New(rand.NewPCG(seed, 0))
+	words := make([]string, 1<<vocabularyBits)
+	phrases := make([][followers]int, len(words))
+	for rank := range words {
+		words[rank] = inventWord(random, rank)
+		for i := range followers {
+			phrases[rank][i] = drawRank(random)
+		}
+	}
+	text := make([]byte, 0, n+lineLength)
+	rank, lineStart := 0, 0
+	for len(text) < n {
+		if random.IntN(100) < 55 {
+			rank = phrases[rank][random.IntN(followers)]
+		} else {
+			rank = drawRank(random)
+		}
+		text = append(text, words[rank]...)
+		switch random.IntN(24) {
+		case 0:
+			text = append(text, '.')
+		case 1, 2:
+			text = append(text, ',')
+		}
+		if len(text)-lineStart < lineLength {
+			text = append(text, ' ')
+		} else {
+			text = append(text, '\n')
+			lineStart = len(text)
+		}
+	}
+	return text[:n]
+}
+
+const vocabularyBits = 11
+
+// drawRank chooses a word by Zipf's law, roughly: each doubling of the rank is as likely as the last.
+func drawRank(random *rand.Rand) int {
+	least := 1 << random.IntN(vocabularyBits)
+	return least + random.IntN(least)
+}
+
+// inventWord alternates consonants and vowels. Rarer words are longer, and a few have a capital.
+func inventWord(random *rand.Rand, rank int) string {
+	letters := [2]string{"tttnnnssshhrrrddllcmwfgypbvk", "eeeeaaaooiiu"}
+	length := 2 + random.IntN(2)
+	for rarity := rank / 8; rarity > 0; rarity /= 2 {
+		length += random.IntN(2)
+	}
+	word := make([]byte, length)
+	first := random.IntN(2)
+	for i := range word {
+		choices := letters[(first+i)%2]
+		word[i] = choices[random.IntN(len(choices))]
+	}
+	if random.IntN(10) == 0 {
+		word[0] -= 'a' - 'A'
+	}
+	return string(word)
+}
