@@ -80,16 +80,6 @@ func (p *problem) checkRange() error {
 	return nil
 }
 
-// ReadMatrix reads a matrix, or a vector as one column.
-func ReadMatrix(path string) (m gemm.Matrix, vector bool, err error) {
-	f, rows, cols, err := openMatrix(path)
-	if err != nil {
-		return m, false, err
-	}
-	m, err = loadMatrix(f, rows, cols)
-	return m, len(f.Shape) == 1, err
-}
-
 func openMatrix(path string) (f *kit.Array, rows, cols int, err error) {
 	f, err = kit.OpenArray(path)
 	if err != nil {
