@@ -86,13 +86,12 @@ func (x execution) summary() table.Table {
 	total := x.Total()
 	var t table.Table
 	t.Add("cycles", table.Count(x.Cycles()))
-	var calls, own int64
-	for i, end := range x.Endings {
+	var calls int64
+	for _, end := range x.Endings {
 		calls += end.LibraryCalls
-		own = max(own, x.busy(i)-x.libraryCycles(i))
 	}
 	if calls > 0 {
-		t.Add("  without library calls", table.Count(own))
+		t.Add("  without library calls", table.Count(x.cyclesWithoutLibrary()))
 		t.Add("library calls", fmt.Sprintf("%s, charged %g µs each as channel wait (ppe.library_us)",
 			table.Count(calls), x.chip.Machine.PPE.LibraryUs))
 	}
@@ -112,6 +111,15 @@ func (x execution) summary() table.Table {
 func (x execution) libraryCycles(spe int) int64 {
 	costs := x.SPEs[spe].Costs
 	return costs[runner.LibraryCost] + costs[runner.SleepCost]
+}
+
+// cyclesWithoutLibrary is the most cycles that any SPE spent outside its own library calls.
+func (x execution) cyclesWithoutLibrary() int64 {
+	var most int64
+	for spe := range x.SPEs {
+		most = max(most, x.busy(spe)-x.libraryCycles(spe))
+	}
+	return most
 }
 
 func (x execution) speTable() table.Table {
@@ -231,6 +239,7 @@ func (x execution) writeJSON(out io.Writer) error {
 		{"seconds", x.seconds()},
 		{"instructions", x.Total().Instructions},
 		{"host_seconds", x.chip.HostTime().Seconds()},
+		{"cycles_without_library", x.cyclesWithoutLibrary()},
 		{"spes", spes},
 		{"warnings", warnings},
 	}

@@ -225,5 +225,10 @@ func general(x float64, digits int) (mantissa, exponent string) {
 func hexadecimal(x float64, precision int) (mantissa, exponent string) {
 	mantissa, exponent, _ = strings.Cut(strconv.FormatFloat(x, 'x', precision, 64), "p")
 	power, _ := strconv.Atoi(exponent)
-	return strings.TrimPrefix(mantissa, "0x"), fmt.Sprintf("p%+d", power)
+	mantissa = strings.TrimPrefix(mantissa, "0x")
+	if x != 0 && power > math.Ilogb(x) { // where rounding carries, Go writes 1p+1 and C writes 2p+0
+		mantissa = "2" + mantissa[1:]
+		power--
+	}
+	return mantissa, fmt.Sprintf("p%+d", power)
 }
