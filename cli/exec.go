@@ -100,9 +100,17 @@ func (c *execCmd) Run(e *env) error {
 	if failure == nil {
 		saveErr = saveRanges(chip, saves)
 	}
-	x := execution{Execution: result, chip: chip, program: program.image.Name, called: c.Call != "", failure: advised(failure)}
-	return cmp.Or(x.failure, saveErr, c.saveProfile(options.Profile), c.saveTimeline(e, options.Timeline),
-		x.write(e.stdout, c.Format))
+	x := execution{
+		Execution: result,
+		chip:      chip,
+		program:   program.image.Name,
+		called:    c.Call != "",
+		failure:   advised(failure),
+	}
+	profileErr := c.saveProfile(options.Profile)
+	timelineErr := c.saveTimeline(e, options.Timeline)
+	writeErr := x.write(e.stdout, c.Format)
+	return cmp.Or(x.failure, saveErr, profileErr, timelineErr, writeErr)
 }
 
 // launch reads the flags that say how the program starts. For --call, it moves the image's entry.

@@ -182,7 +182,7 @@ func (s scope) parseRange(text string, save bool) (memoryRange, error) {
 	}
 	if save && inStore && spe == everySPE {
 		if s.spes > 1 {
-			return r, fmt.Errorf("--save %s: say whose local store, with spe0: in place of ls:", text)
+			return r, fmt.Errorf("--save %s: say whose local store, as in --save spe0:0x8000:64=data.bin", text)
 		}
 		r.spe = 0
 	}

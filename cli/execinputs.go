@@ -99,7 +99,8 @@ func (s scope) setRegister(in *runner.Input, flag, text string) error {
 	}
 	number, err := strconv.Atoi(strings.TrimPrefix(name, "$"))
 	if err != nil || len(words) == 0 || len(words) > len(register) {
-		return fmt.Errorf("%[1]s %[2]s: write %[1]s 3=64 for the preferred word, or %[1]s 3=1,2,3,4 for all four", flag, text)
+		return fmt.Errorf("%[1]s %[2]s: write %[1]s 3=64 for the preferred word, or %[1]s 3=1,2,3,4 for all four",
+			flag, text)
 	}
 	for i, word := range words {
 		register[i] = uint32(word)

@@ -17,7 +17,6 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
-
 // An execution is the result of exec.
 type execution struct {
 	*runner.Execution
