@@ -32,6 +32,7 @@ var studies = []study{
 	{"bic", "Face recognition", "BIC face recognition: the whole application", []string{"bic"}, writeBIC},
 	{"covariance", "Covariance", "Covariance on the QS20 and the QS22", []string{"covariance"}, writeCovariance},
 	{"finance", "Finance", "Random numbers, options and CDOs", []string{"rng", "option", "cdo"}, writeFinance},
+	{"gzip", "gzip", "gzip: compression and decompression", []string{"gzip"}, writeGzip},
 	{"cellss", "CellSs", "CellSs: the task runtime", []string{"cellss"}, writeCellSs},
 	{"hardware", "Hardware", "The model against the hardware", []string{"peak"}, writeHardware},
 }

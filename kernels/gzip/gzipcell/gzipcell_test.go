@@ -3,11 +3,14 @@ package gzipcell
 import (
 	"bytes"
 	"fmt"
+	"go/build"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/data"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gzip"
 	"github.com/cellbench/cellbench/kernels/gzip/internal/samples"
@@ -79,6 +82,32 @@ func TestBlocksAreExecutedOnce(t *testing.T) {
 			t.Errorf("%s: one SPE takes %g s, and three %g s, or %g s in fast mode",
 				problem, one.Seconds, exact.Seconds, fast.Seconds)
 		}
+	}
+}
+
+// The authors' binary was run on the model with this text, and our best code is to beat it by a margin.
+func TestAgainstTheAuthorsBinary(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join(build.Default.GOROOT, "src/testdata/Isaac.Newton-Opticks.txt"))
+	if err != nil {
+		t.Skip("this Go installation lacks the text of Newton's Opticks:", err)
+	}
+	file := gzip.Compress(text, gzip.Options{Level: 6, Block: gzip.MaxBlock}, 1)
+	deflate := checkFile(t, "spes=1/block=900", text, file)
+	inflate := checkFile(t, "case=decompress/spes=1", file, text)
+	authors := func(keys, metric string) float64 {
+		rows := data.Published()
+		return rows[slices.IndexFunc(rows, func(r data.Row) bool {
+			return r.Experiment == "gzip/"+keys+"/variant=authors/spes=1" && r.Metric == metric
+		})].Value
+	}
+	if most := authors("case=compress/level=6", "compressed-bytes"); float64(len(file)) > most {
+		t.Errorf("the file has %d bytes, and theirs %g", len(file), most)
+	}
+	if least := 2e6 * authors("case=compress/level=6", "mbytes-per-second"); deflate.Rate() < least {
+		t.Errorf("deflate takes %g B/s, want %g", deflate.Rate(), least)
+	}
+	if least := 1.5e6 * authors("case=decompress", "mbytes-per-second"); inflate.Rate() < least {
+		t.Errorf("inflate gives %g B/s, want %g", inflate.Rate(), least)
 	}
 }
 

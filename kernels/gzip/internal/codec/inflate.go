@@ -212,19 +212,19 @@ func (f *Inflater) readHeader() Status {
 	lengths := f.lengths[:literals+distances]
 	for at := 0; at < len(lengths); {
 		word := f.peek(f.bit)
-		e := &header.quick[lowBits(word, headerCode)]
-		f.bit += int(e.bits)
+		e := header.quick[lowBits(word, headerCode)]
+		f.bit += int(e.bits())
 		value := e.value(word)
 		switch {
-		case e.kind == isLiteral:
+		case e.kind() == isLiteral:
 			lengths[at] = uint8(value)
 			at++
 			continue
-		case e.kind == isUnknown || at+value > len(lengths) || e.kind == isRepeat && at == 0:
+		case e.kind() == isUnknown || at+value > len(lengths) || e.kind() == isRepeat && at == 0:
 			return BadHeader
 		}
 		repeated := uint8(0)
-		if e.kind == isRepeat {
+		if e.kind() == isRepeat {
 			repeated = lengths[at-1]
 		}
 		for range value {

@@ -44,9 +44,14 @@ func (simd) slide(to, from []uint16) {
 func (simd) search(d *Deflater, at, beat int) match {
 	best := match{length: beat}
 	reach := d.reach(at)
+	here := load(d.window[:], at)
 	from := int(d.earlier[at])
 	for tries := d.depth; tries > 0 && from != 0; tries-- {
-		length := d.matchLength(at, from, reach)
+		length := agreeing(here, load(d.window[:], from))
+		if length == quadword {
+			length = d.matchLength(at, from, reach)
+		}
+		length = min(length, reach)
 		if length > best.length {
 			best = match{length, from}
 			if length >= min(d.enough, reach) {

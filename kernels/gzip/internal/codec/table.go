@@ -1,5 +1,7 @@
 package codec
 
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
 // An alphabet is one of the three that a stream has codes for.
 type alphabet int
 
@@ -32,17 +34,17 @@ type table struct {
 	symbols [fixedLiterals]uint16
 }
 
-// An entry is the meaning of a code. It fills a quadword, which the SPU loads at once.
-type entry struct {
-	bits     uint32 // with the extra ones
-	codeBits uint32 // without them
-	base     uint32
-	kind     uint32
-}
+// An entry is the meaning of a code. It is a vector, which the SPU loads or stores in one instruction.
+type entry struct{ fields spu.Uint4 }
+
+func (e entry) bits() uint32     { return e.fields[0] } // with the extra ones
+func (e entry) codeBits() uint32 { return e.fields[1] } // without them
+func (e entry) base() uint32     { return e.fields[2] }
+func (e entry) kind() uint32     { return e.fields[3] }
 
 // value is what the code at the start of a word stands for.
-func (e *entry) value(word uint32) int {
-	return int(e.base + lowBits(word, e.bits)>>(e.codeBits&31))
+func (e entry) value(word uint32) int {
+	return int(e.base() + lowBits(word, e.bits())>>(e.codeBits()&31))
 }
 
 func (a alphabet) entry(symbol, codeBits int) entry {
@@ -62,7 +64,7 @@ func (a alphabet) entry(symbol, codeBits int) entry {
 	case a == headerAlphabet:
 		kind, s = isZeros, headerSpan(symbol)
 	}
-	return entry{bits: uint32(codeBits + s.extra), codeBits: uint32(codeBits), base: uint32(s.base), kind: kind}
+	return entry{spu.Uint4{uint32(codeBits + s.extra), uint32(codeBits), uint32(s.base), kind}}
 }
 
 // build makes the table of some lengths, and reports whether they are a code. One that leaves some bits without a
@@ -109,11 +111,11 @@ type reading struct{ kind, value, bits int }
 // read decodes the symbol at a bit of the input.
 func (f *Inflater) read(t *table, bit int) reading {
 	word := f.peek(bit)
-	e := &t.quick[lowBits(word, quickBits)]
-	if e.kind == isUnknown {
+	e := t.quick[lowBits(word, quickBits)]
+	if e.kind() == isUnknown {
 		return f.readLong(t, bit)
 	}
-	return reading{kind: int(e.kind), value: e.value(word), bits: int(e.bits)}
+	return reading{kind: int(e.kind()), value: e.value(word), bits: int(e.bits())}
 }
 
 // readLong is read for a code of any length, which it takes a bit at a time.
@@ -129,8 +131,8 @@ func (f *Inflater) readLong(t *table, bit int) reading {
 		count := t.counts[length]
 		if rank < count {
 			e := t.alphabet.entry(int(t.symbols[shorter+rank]), length)
-			extra := lowBits(f.peek(bit+length), e.bits-e.codeBits)
-			return reading{kind: int(e.kind), value: int(e.base + extra), bits: int(e.bits)}
+			extra := lowBits(f.peek(bit+length), e.bits()-e.codeBits())
+			return reading{kind: int(e.kind()), value: int(e.base() + extra), bits: int(e.bits())}
 		}
 		rank -= count
 		shorter += count

@@ -69,22 +69,22 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 	stop, oldest := f.stop, f.oldest
 	for {
 		word := peekVector(input, bit)
-		first := &f.literal.quick[lowBits(word, quickBits)]
-		second := &f.distance.quick[lowBits(word>>(first.bits&31), quickBits)]
-		next := bit + int(first.bits)
+		first := f.literal.quick[lowBits(word, quickBits)]
+		second := f.distance.quick[lowBits(word>>(first.bits()&31), quickBits)]
+		next := bit + int(first.bits())
 		value := first.value(word)
 		distance := second.value(peekVector(input, next))
 
 		// Each of these is negative if the token is not common.
 		within := (stop - bit) | (full - 1 - at)
-		known := -int(first.kind^isMatch) | -int(second.kind^isMatch)
+		known := -int(first.kind()^isMatch) | -int(second.kind()^isMatch)
 		short := (quadword - value) | (distance - value) | (at - oldest - distance)
 		common := known | short
 		length := value
 		bytes := load(f.window[:], max(at-distance, 0))
-		after := next + int(second.bits)
+		after := next + int(second.bits())
 		literal := spu.Splats[spu.Uchar16](byte(value))
-		if first.kind == isLiteral {
+		if first.kind() == isLiteral {
 			common = 0
 			length = 1
 			bytes = literal

@@ -1,0 +1,131 @@
+package reports
+
+import (
+	"strconv"
+
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+const byteRate = "mbytes-per-second"
+
+// gzip's time depends on its data, so every block of these is really executed, once. They are as small as will serve.
+const (
+	gzipSample = "bytes=65536/spes=1"
+	gzipFile   = "bytes=1638400/level=1" // 16 blocks
+)
+
+type gzipFindings struct {
+	OverPentium      float64 // the slides' speed-up
+	Sample, File     string  // the keys of those experiments
+	Deflate, Inflate gzipDirection
+
+	Variants, Scaling, LevelPlots plots.Grid
+	Cycles                        plots.Stack
+
+	Levels             table.Table
+	Quickest, Smallest gzipSetting // levels 1 and 9
+	Blocks             table.Table
+	Small, Large       gzipSetting // blocks
+}
+
+// A gzipDirection is what we find of compression or of decompression.
+type gzipDirection struct {
+	Rate               float64 // of unrolled on one SPE, in MB/s
+	Authors            float64 // that of their binary, on another text
+	SIMDGain, BestGain float64 // over reference
+	// Branch is the share of the cycles that wait for a branch.
+	ReferenceBranch, UnrolledBranch float64
+	Stall                           causeShare // of unrolled
+	On8, On16                       float64    // speed-ups over one SPE
+	Memory                          memoryUse  // on 16
+}
+
+// A gzipSetting is the outcome of one level or size of block.
+type gzipSetting struct {
+	Value             int
+	Rate, Ratio, Idle float64
+}
+
+var gzipRate = plots.Axis{Label: "Rate", Unit: "MB/s"}
+
+func writeGzip(s *section) {
+	s.Sweep("gzip/case=all/%s/spes=16", gzipFile) // after which other counts of SPEs execute nothing
+	f := gzipFindings{
+		OverPentium: s.Published("speedup-over-pentium4", "gzip/case=compress"),
+		Sample:      gzipSample,
+		File:        gzipFile,
+		Variants:    plots.Grid{Title: "gzip on one SPE"},
+		Scaling:     plots.Grid{Title: "gzip over both chips"},
+		Cycles:      breakdown("gzip: where the cycles go", s.Sweep("gzip/case=all/variant=all/%s", gzipSample), "case", "variant"),
+	}
+	f.Deflate = f.findDirection(s, "compress")
+	f.Deflate.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
+	f.Inflate = f.findDirection(s, "decompress")
+	f.Inflate.Authors = s.Published(byteRate, "gzip/case=decompress/variant=authors/spes=1")
+	f.findLevels(s)
+	f.findBlocks(s)
+	s.Write(f)
+}
+
+// findDirection also adds that case's plots.
+func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
+	variants := s.Grid(s.Sweep("gzip/case=%s/variant=all/%s", problem, gzipSample), byteRate, "variant", "case")
+	f.Variants.Figures = append(f.Variants.Figures, plots.Bars{Groups: variants.groups, Y: gzipRate, Series: variants.Series()})
+	scaling := s.Grid(s.Sweep("gzip/case=%s/%s/spes=1,2,4,8,16", problem, gzipFile), byteRate, "variant", "spes")
+	f.Scaling.Figures = append(f.Scaling.Figures, plots.Lines{Title: problem, X: speAxis, Y: gzipRate, Curves: scaling.Curves()})
+
+	alone := func(variant string) *kernels.Result {
+		return s.Run("gzip/case=%s/variant=%s/%s", problem, variant, gzipSample)
+	}
+	on := func(spes int) *kernels.Result { return s.Run("gzip/case=%s/%s/spes=%d", problem, gzipFile, spes) }
+	reference, unrolled := alone("reference"), alone("unrolled")
+	return gzipDirection{
+		Rate:            s.Metric(unrolled, byteRate),
+		SIMDGain:        reference.Seconds / alone("simd").Seconds,
+		BestGain:        reference.Seconds / unrolled.Seconds,
+		ReferenceBranch: share(reference, trace.Branch),
+		UnrolledBranch:  share(unrolled, trace.Branch),
+		Stall:           largestStall(unrolled),
+		On8:             on(1).Seconds / on(8).Seconds,
+		On16:            on(1).Seconds / on(16).Seconds,
+		Memory:          memoryUseOf(on(16)),
+	}
+}
+
+func gzipSettingOf(s *section, r *kernels.Result, key string) gzipSetting {
+	return gzipSetting{Value: r.Experiment.Int(key), Rate: r.Rate(), Ratio: s.Metric(r, "ratio"), Idle: share(r, trace.Idle)}
+}
+
+func (f *gzipFindings) findLevels(s *section) {
+	results := s.Sweep("gzip/level=1..9/%s", gzipSample)
+	f.Quickest = gzipSettingOf(s, results[0], "level")
+	f.Smallest = gzipSettingOf(s, results[len(results)-1], "level")
+	f.Levels.Header = []string{"Level", "Rate", "Ratio"}
+	for _, r := range results {
+		level := gzipSettingOf(s, r, "level")
+		f.Levels.Add(strconv.Itoa(level.Value), table.SI(level.Rate, "B/s"), table.Digits(level.Ratio, 4))
+	}
+	byLevel := func(metric string, y plots.Axis) plots.Figure {
+		curves := s.Grid(results, metric, "variant", "level").Curves()
+		return plots.Lines{X: plots.Axis{Label: "Level"}, Y: y, Curves: curves}
+	}
+	f.LevelPlots = plots.Grid{
+		Title:   "gzip by level, on one SPE",
+		Figures: []plots.Figure{byLevel(byteRate, gzipRate), byLevel("ratio", plots.Axis{Label: "Ratio"})},
+	}
+}
+
+// findBlocks decompresses, which costs the least to simulate. The files are those that compression would write.
+func (f *gzipFindings) findBlocks(s *section) {
+	results := s.Sweep("gzip/case=decompress/%s/block=100,400,900", gzipFile)
+	f.Small = gzipSettingOf(s, results[0], "block")
+	f.Large = gzipSettingOf(s, results[len(results)-1], "block")
+	f.Blocks.Header = []string{"Block, in KiB", "Ratio", "Rate of decompression", "Idle"}
+	for _, r := range results {
+		block := gzipSettingOf(s, r, "block")
+		f.Blocks.Add(strconv.Itoa(block.Value), table.Digits(block.Ratio, 4), table.SI(block.Rate, "B/s"), table.Percent(block.Idle))
+	}
+}
