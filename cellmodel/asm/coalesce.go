@@ -38,6 +38,7 @@ func (p *program) coalesce() {
 	for in := range p.insts {
 		in.rename(c.find)
 	}
+	p.link = c.find(p.link)
 	for _, block := range p.blocks {
 		block.insts = slices.DeleteFunc(block.insts, func(in inst) bool { return in.move && in.rt == in.ra })
 	}

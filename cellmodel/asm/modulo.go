@@ -12,15 +12,35 @@ func (l *pipelinedLoop) moduloSchedule() {
 	}
 	edges := l.dependences(twoTrips, len(l.body))
 
-	l.interval = max(l.pipeLoad[evenPipe], l.pipeLoad[oddPipe], 1)
-	if l.timing.SingleIssue {
-		l.interval = max(len(l.body), 1)
-	}
-	l.interval += (l.interval*l.relax + 99) / 100
+	// With cycles set aside for stalls, a recurrence through several double-precision instructions may never fit.
+	const patience = 24 // cycles
+	l.reservesStalls = l.compiled
+	l.interval = l.shortestInterval()
+	giveUp := l.interval + patience
 	for !l.fit(edges) {
 		l.interval += 1 + l.interval/100
+		if l.reservesStalls && l.interval > giveUp {
+			l.reservesStalls = false
+			l.interval = l.shortestInterval()
+		}
 	}
 	l.copies = l.longestLifetime()/l.interval + 1
+}
+
+// shortestInterval is what the pipes allow, relaxed as the effort says.
+func (l *pipelinedLoop) shortestInterval() int {
+	load, blocked := l.pipeLoad, 0
+	for i := range l.body {
+		if cycles := l.blockedCycles(&l.body[i]); cycles > 0 {
+			blocked += cycles
+			load[oddPipe]++ // nothing issues beside it
+		}
+	}
+	interval := max(load[evenPipe], load[oddPipe], 1) + blocked
+	if l.timing.SingleIssue {
+		interval = max(len(l.body), 1) + blocked
+	}
+	return interval + (interval*l.relax+99)/100
 }
 
 // fit tries to schedule the body at the present interval. The edges are those of two trips. An instruction that comes
@@ -54,23 +74,50 @@ func (l *pipelinedLoop) fit(edges [][]edge) bool {
 	return false
 }
 
+// blockedCycles is how many after an instruction's own are reserved on both pipes.
+func (l *pipelinedLoop) blockedCycles(in *inst) int {
+	if !l.reservesStalls {
+		return 0
+	}
+	return l.stall(in)
+}
+
 // placeInOrder gives each instruction, in the author's order, the first cycle that suits it and that no other trip uses.
+// Those that block the pipes take turns at the start of the interval, so that the rest of it stays in one piece.
 func (l *pipelinedLoop) placeInOrder(edges [][]edge, earliest []int) {
 	reserved := make([][2]bool, l.interval) // the modulo reservation table, by cycle and pipe
+	turns := make([]bool, l.interval)       // the cycles that are kept for such an instruction
+	kept := 0
+	for i := range l.body {
+		if blocked := l.blockedCycles(&l.body[i]); blocked > 0 {
+			turns[kept] = true
+			for range 1 + blocked {
+				reserved[kept] = [2]bool{true, true}
+				kept++
+			}
+		}
+	}
 	l.at = make([]int, len(l.body))
 	for i := range l.body {
-		cycle, pipe := earliest[i], l.body[i].pipe()
+		in, cycle := &l.body[i], earliest[i]
 		for _, e := range edges[i] {
 			cycle = max(cycle, l.at[e.other]+e.delay)
 		}
-		for reserved[cycle%l.interval][pipe] {
-			cycle++
+		if l.blockedCycles(in) > 0 {
+			for !turns[cycle%l.interval] {
+				cycle++
+			}
+			turns[cycle%l.interval] = false
+		} else {
+			for reserved[cycle%l.interval][in.pipe()] {
+				cycle++
+			}
+			reserved[cycle%l.interval][in.pipe()] = true
 		}
-		l.at[i] = cycle
-		reserved[cycle%l.interval][pipe] = true
 		if l.timing.SingleIssue {
 			reserved[cycle%l.interval] = [2]bool{true, true}
 		}
+		l.at[i] = cycle
 	}
 }
 

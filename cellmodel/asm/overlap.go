@@ -16,22 +16,22 @@ type TripCount struct {
 }
 
 // PipelineUpTo runs a straight-line body some number of times up to count, with the trips overlapped. It comes before
-// an ordinary loop of the same body, which runs the trips that are left. It emits nothing unless that saves time.
-// Registers made in the body are private to a trip.
-func (f *Function) PipelineUpTo(count TripCount, body func()) {
+// an ordinary loop of the same body, which runs the trips that are left, and has a number of instructions that this
+// body omits. It emits nothing unless that saves time. Registers made in the body are private to a trip.
+func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	const maxGrowth = 500 // instructions
 	f.continueBlock()
 	f.recording = true
 	t := f.builder.record(body, f.at)
 	f.recording = false
-	plain := f.steadyCycles(f.listSchedule(t.body))
-	t.copiesInductions = true
+	plain := f.steadyCycles(f.listSchedule(t.body)) + 1 + omitted/2 // with the branch
+	t.compiled = true
 	first := len(f.blocks) - 1
 	rest := new(Label)
 	f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
 		x := l.newExpansion()
 		x.trips = (x.prologueCycles() + x.kernelCycles() + x.interval - 1) / x.interval
-		fewest := x.breakEven(plain)
+		fewest := x.breakEven(plain, count.Known > 0)
 		tooLong := x.trips > MaxOverlap || x.trips*len(x.body) > maxGrowth
 		if fewest == none || tooLong || count.Known > 0 && count.Known < fewest {
 			return false
@@ -52,7 +52,7 @@ func (f *Function) PipelineUpTo(count TripCount, body func()) {
 }
 
 // breakEven returns the fewest trips at which overlapping pays, or none. A plain trip takes some cycles.
-func (x *expansion) breakEven(plain int) int {
+func (x *expansion) breakEven(plain int, inLine bool) int {
 	var kernel []bundle
 	for cycle := range x.kernelCycles() {
 		if b := x.issue(x.prologueCycles() + cycle); b != (bundle{}) {
@@ -61,10 +61,13 @@ func (x *expansion) breakEven(plain int) int {
 	}
 	overlapped := x.steadyCycles(kernel)/x.copies + 1 // with the counting
 	saved := plain - overlapped
-	if saved*5 < plain {
+	if saved*8 < plain {
 		return none
 	}
-	setUp := 3*x.timing.BranchMiss + x.length // to get there, out of the kernel and back, and to fill the pipeline
+	setUp := x.length + x.timing.BranchMiss // to fill the pipeline, and to leave the kernel
+	if !inLine {
+		setUp += 2 * x.timing.BranchMiss // to get there and back
+	}
 	return max(x.trips, setUp/saved+1)
 }
 

@@ -32,8 +32,9 @@ type trip struct {
 	site  site
 	body  []inst
 	local map[Reg]bool // the registers that each trip has to itself
-	// copiesInductions is set if the body was not written with pipelining in mind, and so reads its counters late.
-	copiesInductions bool
+	// compiled is set if the body was not written with pipelining in mind. It may read its counters late, and leave other
+	// work to be done beside double precision.
+	compiled bool
 }
 
 // record returns the instructions that body emits, and leaves them out of the program.
@@ -68,7 +69,7 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 		if fold {
 			l.foldPointers()
 		}
-		if t.copiesInductions {
+		if t.compiled {
 			l.copyInductions()
 		}
 		l.moduloSchedule()
@@ -98,6 +99,8 @@ type pipelinedLoop struct {
 	at       []int
 	interval int    // the initiation interval: cycles from the start of one trip to the start of the next
 	pipeLoad [2]int // a trip's instructions on each pipe
+	// reservesStalls is set if the cycles of double precision's stalls are part of the interval.
+	reservesStalls bool
 	// copies is the number of names of each local register (modulo variable expansion), and so also the number of
 	// trips in one pass through the kernel.
 	copies  int

@@ -92,23 +92,48 @@ func (p *program) appendSpilled(code []inst, in inst, spilled []bool) []inst {
 // registers alone.
 func (p *program) saveAcrossCalls() {
 	l := p.liveness()
+	var saved []Reg // across the call that ends the block before
+	var lastCall site
 	for i, block := range p.blocks {
+		var live []Reg
 		call := block.branch()
-		if call == nil || !call.calls() {
-			continue
+		if call != nil && call.calls() {
+			l.startAtEnd(i)
+			live = slices.DeleteFunc(slices.Clone(l.live.members), p.isFixed)
+			if call.clobbers+len(live) <= p.pressure {
+				live = nil
+			}
 		}
-		l.startAtEnd(i)
-		live := slices.DeleteFunc(slices.Clone(l.live.members), p.isFixed)
-		if call.clobbers+len(live) <= p.pressure {
-			continue
+		if len(saved)+len(live) > 0 {
+			p.restoreAndSave(block, saved, live, lastCall)
 		}
-		var stores, loads []inst
-		for _, r := range live {
-			stores = append(stores, p.slotAccess(isa.Stqd, r, r, call.site))
-			loads = append(loads, p.slotAccess(isa.Lqd, r, r, call.site))
+		if call != nil {
+			lastCall = call.site
 		}
-		block.insts = slices.Insert(block.insts, len(block.insts)-1, stores...)
-		after := p.blocks[i+1]
-		after.insts = append(loads, after.insts...)
+		saved = live
 	}
+}
+
+// restoreAndSave loads some registers at the start of a block, and stores others before its call. One that passes
+// through untouched stays in its slot.
+func (p *program) restoreAndSave(block *Label, restored, saved []Reg, restoredAt site) {
+	var loads, stores []inst
+	for _, r := range restored {
+		mentioned := slices.ContainsFunc(block.insts, func(in inst) bool { return in.mentions(r) })
+		if mentioned || !slices.Contains(saved, r) {
+			load := p.slotAccess(isa.Lqd, r, r, restoredAt)
+			load.urgent = r == p.link // its hint has to wait for it
+			loads = append(loads, load)
+		}
+	}
+	for _, r := range saved {
+		written := slices.ContainsFunc(block.insts, func(in inst) bool { return in.result() == r })
+		if written || !slices.Contains(restored, r) {
+			stores = append(stores, p.slotAccess(isa.Stqd, r, r, block.branch().site))
+		}
+	}
+	if len(stores) > 0 {
+		block.insts = slices.Insert(block.insts, len(block.insts)-1, stores...)
+	}
+	block.insts = append(loads, block.insts...)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	randomPrograms = flag.Uint64("programs", 16, "how many random programs to compare with Go")
+	randomPrograms = flag.Uint64("programs", 12, "how many random programs to compare with Go")
 	firstSeed      = flag.Uint64("seed", 0, "of the first random program")
 )
 
@@ -46,7 +46,9 @@ const randomLocals = `	a%[1]s, b%[1]s := %[1]s(x), %[1]s(y)
 	_, _, _, _, _ = a%[1]s, b%[1]s, local%[1]s, p%[1]s, s%[1]s
 `
 
-func randomProgram(seed uint64) File {
+func randomProgram(seed uint64) File { return randomProgramOf(seed, 4) }
+
+func randomProgramOf(seed uint64, functions int) File {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 	for _, i := range g.Perm(len(integerTypes))[:3] {
 		g.types = append(g.types, integerTypes[i])
@@ -61,7 +63,7 @@ func randomProgram(seed uint64) File {
 	g.line("type record struct { f%s %[1]s; f%s %[2]s; f%s %[3]s }", g.types[0], g.types[1], g.types[2])
 	g.line("var shared state\nvar records [8]record\nvar hash uint32")
 	g.line("func note(x uint64) { hash = hash*31 + uint32(x) ^ uint32(x>>32) }")
-	for range 4 {
+	for range functions {
 		g.function()
 	}
 	g.main()

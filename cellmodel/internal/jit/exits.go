@@ -6,9 +6,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// needsInterpreter reports whether translated code leaves a block's last step unfinished. Of the special steps only heq
-// is translated, because compilers put one in every division.
-func needsInterpreter(s *spu.Step) bool { return s.Special && s.Meaning != isa.Heq }
+// needsInterpreter reports whether translated code leaves a block's last step unfinished. Of the special steps only the
+// halts are translated, because compilers put one in every division and bounds check.
+func needsInterpreter(s *spu.Step) bool { return s.Special && !isHalt(s) }
+
+// haltConditions compare a halt's first operand with its second.
+var haltConditions = map[isa.Op]x86.Cond{isa.Heq: x86.Equal, isa.Hgt: x86.Greater, isa.Hlgt: x86.Above}
+
+func isHalt(s *spu.Step) bool { return haltConditions[s.Meaning] != x86.Always }
 
 // emitEnd ends the block, whose last step is s.
 func (t *translator) emitEnd(s *spu.Step) {
@@ -18,7 +23,7 @@ func (t *translator) emitEnd(s *spu.Step) {
 	case needsInterpreter(s):
 		t.commit()
 		t.exitTo(spu.Unfinished, t.limit+1) // the entry for that address always returns to Go
-	case s.Meaning == isa.Heq:
+	case isHalt(s):
 		t.emitHalt(s)
 		t.exitTo(spu.FellThrough, next)
 	case s.Flow == isa.Jump:
@@ -37,13 +42,13 @@ func (t *translator) emitEnd(s *spu.Step) {
 	}
 }
 
-// emitHalt commits the transaction, and takes a side exit to the heq at the block's end if it would halt.
+// emitHalt commits the transaction, and takes a side exit to the halt at the block's end if it would fire.
 func (t *translator) emitHalt(s *spu.Step) {
 	t.loadSum(x86.AX, t.sumOf(t.read(s, s.Operands.A)))
 	t.loadSum(x86.CX, t.sumOf(t.read(s, s.Operands.B)))
 	t.commit()
-	t.Int(x86.Cmp, x86.CX, ax)
-	t.sideExits = append(t.sideExits, sideExitJump{jump: t.Skip(x86.Equal), step: len(t.block.Steps) - 1})
+	t.Int(x86.Cmp, x86.AX, x86.CX.Direct())
+	t.sideExits = append(t.sideExits, sideExitJump{jump: t.Skip(haltConditions[s.Meaning]), step: len(t.block.Steps) - 1})
 }
 
 // A branchTest says how a conditional branch compares the preferred slot with zero.

@@ -228,6 +228,16 @@ func TestDirectedRoundingTakesASideExit(t *testing.T) {
 	}
 }
 
+func TestHaltsCompareAsTheInterpreterDoes(t *testing.T) {
+	needsTranslation(t)
+	for _, op := range []isa.Op{isa.Heqi, isa.Hgti, isa.Hlgti} {
+		for _, x := range []int32{-2, 0, 1, 2} {
+			halt := isa.Inst{Op: op, RA: 2, Imm: 1}
+			newTwins(t, isa.Inst{Op: isa.Il, RT: 2, Imm: x}, halt, isa.Inst{Op: isa.Br, Imm: 4}).check(t, 100)
+		}
+	}
+}
+
 // A block that ends in a halt leaves the odd pipe free for the next one.
 func TestPairsSpanBlocks(t *testing.T) {
 	needsTranslation(t)

@@ -216,7 +216,9 @@ const (
 	Always    Cond = 0
 	Equal     Cond = 0x84
 	NotEqual  Cond = 0x85
+	Above     Cond = 0x87
 	LessEqual Cond = 0x8e
+	Greater   Cond = 0x8f
 )
 
 // Jump goes to an offset if the condition holds.

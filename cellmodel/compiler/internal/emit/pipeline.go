@@ -20,7 +20,7 @@ func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	}
 	values := neededValues(body)
 	outer := w.regs
-	w.PipelineUpTo(count, func() {
+	w.PipelineUpTo(count, len(body.Values)-len(values), func() {
 		w.regs = slices.Clone(outer)
 		clear(w.constants)
 		w.writeTrip(loop, values)
@@ -35,7 +35,7 @@ func neededValues(body *ir.Block) []*ir.Value {
 	for _, phi := range body.Phis {
 		needed[body.Loop.Next(phi)] = true
 	}
-	values := slices.Clone(withStepsLast(body))
+	values := withStepsLast(body, true)
 	for _, v := range slices.Backward(values) {
 		needed[v] = needed[v] || v.HasEffect() && !v.Foreseen
 		for _, arg := range v.Args {

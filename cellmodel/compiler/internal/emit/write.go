@@ -100,30 +100,32 @@ func (w *writer) writeBlock(b *ir.Block) {
 	for _, phi := range b.Phis {
 		w.Move(w.reg(phi), w.incoming[phi])
 	}
-	for _, v := range withStepsLast(b) {
+	for _, v := range withStepsLast(b, false) {
 		w.writeValue(v)
 	}
 	w.At(b.Pos)
-	for _, s := range b.Succs {
-		for _, phi := range s.Phis {
-			w.assign(w.incoming[phi], phi.Args[s.PredIndex(b)])
-		}
-	}
-	if i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Trips }); i >= 0 {
-		w.writePipelined(b.Succs[0], b.Values[i].Args[0])
-	}
 	w.writeEnding(b)
 }
 
+// enter gives the phis of a successor their arguments.
+func (w *writer) enter(from, to *ir.Block) {
+	for _, phi := range to.Phis {
+		w.assign(w.incoming[phi], phi.Args[to.PredIndex(from)])
+	}
+}
+
 // withStepsLast orders a block's values so that the next value of a loop's variable is computed as late as it can be.
-// It can then take the variable's own register.
-func withStepsLast(b *ir.Block) []*ir.Value {
+// It can then take the variable's own register. Where that would hold up the branch, it is done only if the branch is
+// to be left out.
+func withStepsLast(b *ir.Block, withoutBranch bool) []*ir.Value {
 	if b.Loop == nil || b.Loop.Latch != b {
 		return b.Values
 	}
 	late := map[*ir.Value]bool{}
 	for _, phi := range b.Loop.Header.Phis {
-		if next := b.Loop.Next(phi); next.Block == b && next.IsPure() && slices.Contains(next.Args, phi) {
+		next := b.Loop.Next(phi)
+		isStep := next.Block == b && next.IsPure() && slices.Contains(next.Args, phi)
+		if isStep && (withoutBranch || !delaysBranch(b, phi, next)) {
 			late[next] = true
 		}
 	}
@@ -155,6 +157,13 @@ func withStepsLast(b *ir.Block) []*ir.Value {
 		}
 	}
 	return order
+}
+
+// delaysBranch reports whether a latch's branch needs the next value of a variable while a store still needs the old.
+func delaysBranch(latch *ir.Block, phi, next *ir.Value) bool {
+	stores := func(v *ir.Value) bool { return v.Access != nil && v.HasEffect() && slices.Contains(v.Args, phi) }
+	tested := len(latch.Succs) == 2 && (latch.Controls[0] == next || slices.Contains(latch.Controls[0].Args, next))
+	return tested && slices.ContainsFunc(latch.Values, stores)
 }
 
 func (w *writer) writeValue(v *ir.Value) {
@@ -235,8 +244,13 @@ func (w *writer) writeEnding(b *ir.Block) {
 			target, op = b.Succs[1], isa.Brz
 		}
 		taken := b.Probability(target)
+		w.enter(b, target)
 		w.Branch(op, w.reg(b.Controls[0]), w.labels[target], taken, w.hint(b, target, taken))
 		last = b.Other(target)
+	}
+	w.enter(b, last)
+	if i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Trips }); i >= 0 {
+		w.writePipelined(last, b.Values[i].Args[0])
 	}
 	if last != next {
 		w.Jump(w.labels[last], w.hint(b, last, 1))

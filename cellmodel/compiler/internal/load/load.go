@@ -4,7 +4,6 @@ package load
 
 import (
 	"embed"
-	"errors"
 	"fmt"
 	"go/ast"
 	"go/build/constraint"
@@ -64,7 +63,7 @@ func Load(files []File) (*Program, error) {
 	}
 	syntax = slices.DeleteFunc(syntax, excluded)
 	if len(syntax) == 0 {
-		return nil, errors.New("there is no Go file for the SPU to compile")
+		return nil, fmt.Errorf("%s:1: its build constraint leaves the SPU no file to compile", files[0].Name)
 	}
 	if err := l.checkImports(syntax); err != nil {
 		return nil, err

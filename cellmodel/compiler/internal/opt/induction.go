@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
 
 // Inductions finds the values that change by the same amount in each trip of a loop. What it returns is computed in the
 // preheader.
@@ -80,6 +84,29 @@ func (all *Inductions) basic(phi *ir.Value) *Induction {
 		}
 	}
 	return nil
+}
+
+// MergeCounters replaces a loop's variable that is always another's last value by that one less its step. Rotation leaves
+// such a pair where the step was at the top of the loop.
+func MergeCounters(f *ir.Func) {
+	for _, l := range f.Loops() {
+		for _, lagging := range l.Header.Phis {
+			counter := l.Next(lagging)
+			if counter.Op != ir.Phi || counter.Block != l.Header || l.Next(counter).Op == ir.Phi {
+				continue
+			}
+			base, step := l.Next(counter).SplitConstant()
+			lead := f.At(l.Preheader).Op(ir.Sub, l.Initial(counter), l.Initial(lagging))
+			if base != counter || !lead.Is(step) {
+				continue
+			}
+			previous := f.NewValue(ir.Value{Op: l.Next(counter).Op, Args: []*ir.Value{counter, f.Const(-step)}, Pos: counter.Pos})
+			previous.Block, previous.Range = l.Header, ir.AnyWord
+			l.Header.Values = slices.Insert(l.Header.Values, 0, previous)
+			lagging.ReplaceWith(previous)
+		}
+	}
+	f.Resolve()
 }
 
 // ReduceStrength gives each address and each product that grows steadily in a loop a variable of its own, so that it costs

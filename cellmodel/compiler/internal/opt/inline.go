@@ -49,7 +49,41 @@ func (in *inliner) visit(f *ir.Func) {
 		}
 		Simplify(f)
 	}
+	unrollRecursion(f)
 	in.finish(f)
+}
+
+// unrollRecursion inlines a small function into itself, so that the calls that would return at once are never made.
+func unrollRecursion(f *ir.Func) {
+	const largest = 200 // values, afterwards
+	callsItself := func(v *ir.Value) bool { return v.Op == ir.Call && v.Args[0].Func == f }
+	if f.Inlining == ir.InlineNever || frameSize(f) > 0 {
+		return
+	}
+	body := &ir.Func{Pos: f.Pos}
+	for level := range 2 {
+		calls := 0
+		for v := range f.Values {
+			if callsItself(v) {
+				calls++
+			}
+		}
+		if calls == 0 || f.Size()*(1+calls) > largest {
+			return
+		}
+		if level == 0 {
+			body.CopyBlocks(f.Blocks, body.Import)
+		}
+		for _, b := range f.Blocks {
+			for i := len(b.Values) - 1; i >= 0; i-- {
+				if callsItself(b.Values[i]) {
+					Inline(f, b, i, body)
+				}
+			}
+		}
+		f.Resolve()
+		Simplify(f)
+	}
 }
 
 // finish notes what callers need to know of a function.
@@ -81,7 +115,7 @@ func (in *inliner) inlineCalls(f *ir.Func) bool {
 		for i := len(b.Values) - 1; i >= 0; i-- {
 			if call := b.Values[i]; call.Op == ir.Call && in.worthInlining(f, size, call) {
 				size += call.Args[0].Func.Size()
-				Inline(f, b, i)
+				Inline(f, b, i, call.Args[0].Func)
 				inlined = true
 			}
 		}
@@ -128,10 +162,9 @@ func frameSize(f *ir.Func) int {
 	return size
 }
 
-// Inline replaces a direct call, given by its index in a block, by a copy of the callee. Resolve must follow.
-func Inline(f *ir.Func, b *ir.Block, index int) {
+// Inline replaces a call, given by its index in a block, by a copy of its callee. Resolve must follow.
+func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	call := b.Values[index]
-	callee := call.Args[0].Func
 	after := f.NewBlock()
 	after.Append(b.Values[index+1:]...)
 	after.TakeEnding(b)

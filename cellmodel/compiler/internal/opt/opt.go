@@ -12,6 +12,7 @@ var passes = []Pass{
 	ThreadJumps,
 	Prove,
 	RotateLoops,
+	MergeCounters,
 	Unroll,
 	Hoist,
 	Forward,

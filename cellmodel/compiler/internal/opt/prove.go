@@ -112,6 +112,9 @@ func (p *prover) visit(b *ir.Block) {
 	}
 	for _, phi := range b.Phis {
 		p.definePhi(phi)
+		if r := p.recorded(phi); r.Min <= r.Max {
+			p.conclude(func() { phi.Range = r })
+		}
 	}
 	for _, v := range b.Values {
 		p.visitValue(v)
