@@ -16,7 +16,7 @@ import (
 )
 
 type execCmd struct {
-	Files   []string `arg:"" name:"file" help:"An ELF executable, or files of assembly in GNU syntax."`
+	Files   []string `arg:"" name:"file" help:"An ELF executable, files of assembly in GNU syntax, or the Go files of a program."`
 	SPEs    int      `name:"spes" default:"1" placeholder:"N" help:"Run it on SPEs 0 to N-1. Each finds its number in $3."`
 	Machine string   `placeholder:"NAME" help:"ps3 by default, or qs20 for more than six SPEs."`
 	Call    string   `placeholder:"SYMBOL" help:"Run only this routine, until it returns."`

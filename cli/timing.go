@@ -24,7 +24,7 @@ import (
 )
 
 type timingCmd struct {
-	Files   []string `arg:"" name:"file|name" help:"An ELF executable, files of assembly, or an experiment, whose routines are listed."`
+	Files   []string `arg:"" name:"file|name" help:"An ELF executable, files of assembly or Go, or an experiment, whose routines are listed."`
 	Routine string   `placeholder:"NAME" help:"Only this routine."`
 	Export  string   `placeholder:"FILE" help:"Write the code instead of its listing: as assembly to a .s file, or as an .elf."`
 	Machine string   `placeholder:"NAME" help:"ps3 by default, or an experiment's own."`
