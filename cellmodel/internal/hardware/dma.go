@@ -13,7 +13,8 @@ import (
 // AllTags is the mask of every tag group.
 const AllTags = 1<<mfc.Tags - 1
 
-// Check fails the thread if the MFC would refuse a command, and otherwise sets the command's Target.
+// Check fails the thread if the MFC would refuse a command, and otherwise sets the command's Target. Most commands
+// move whole quadwords of main memory, which a few comparisons show to be legal.
 func (s *SPE) Check(c *mfc.Command) {
 	chip, ea := s.Chip, EA(c.EA)
 	if !c.IsPlain(len(s.Core.LS)) || !chip.isOrdinary(ea, c.Size) {
