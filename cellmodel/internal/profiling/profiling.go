@@ -21,8 +21,8 @@ type Profiler struct {
 // New returns an empty profiler.
 func New() *Profiler { return &Profiler{control: map[controlSite]*trace.Breakdown{}} }
 
-// A Code is the profile of a routine or a whole program. Watching a routine is slow, so one whose time depends only on its
-// shapes is watched once, and scaled up.
+// A Code is the profile of a routine or a whole program. Watching a routine is slow, so one whose time depends only on
+// its shapes is watched once, and scaled up.
 type Code struct {
 	// Watched is the cycles that have been watched, and Charged those of all of a routine's calls.
 	Watched, Charged int64

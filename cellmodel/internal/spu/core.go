@@ -7,7 +7,7 @@ import (
 
 // A Core is one SPU and its local store.
 type Core struct {
-	// LS is the local store. Its length is a power of two, and it must not be replaced. After writing to it, call Changed.
+	// LS is the local store. Its length is a power of two, and it must not be replaced. Call Changed after a write.
 	LS  []byte
 	Reg [isa.NumRegs]Quad
 	// Latches has what was last written to each of the channels from isa.LSA to isa.TagID, which hold the parameters of
@@ -86,7 +86,7 @@ const (
 	UsesChannel                // rdch, wrch or rchcnt has issued, and not for a latch; the caller carries it out
 	LoadRace                   // a load read what a DMA command is filling
 	StoreRace                  // a store wrote what a DMA command is filling or reading
-	FlagsUnknown               // fscrrd read flags that may be incomplete, because it was not in code given to LoadCode in time
+	FlagsUnknown               // an fscrrd that LoadCode did not see in time read flags that may be incomplete
 )
 
 // An Exit is the end of a Run. The instruction that caused it has completed, and another Run goes on from the next.

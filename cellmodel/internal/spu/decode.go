@@ -39,8 +39,8 @@ type Step struct {
 	Flow     isa.Flow
 	Operands Operands
 	Constant Quad // the contents of the operand Immediate
-	// Special marks a last step that a transition leaves Unfinished: a system instruction, or a branch that has to do with
-	// interrupts or events.
+	// Special marks a last step that a transition leaves Unfinished: a system instruction, or a branch that has to
+	// do with interrupts or events.
 	Special bool
 	// RaisesFlags marks a computation that also changes the floating-point status register.
 	RaisesFlags bool

@@ -79,7 +79,8 @@ func TestStatusFlags(t *testing.T) {
 		{"extending a denormal", "fesd $3,$4", double(1), double(0), spu.Quad{2: denormal}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			everyWay(t, isa.CellBE, isa.LocalStore, onOperands(c.inst+"; fscrrd $3", c.a, c.b), func(t *testing.T, core *spu.Core) {
+			source := onOperands(c.inst+"; fscrrd $3", c.a, c.b)
+			everyWay(t, isa.CellBE, isa.LocalStore, source, func(t *testing.T, core *spu.Core) {
 				if core.Reg[3] != c.want {
 					t.Errorf("%s leaves the status %04x, want %04x", c.inst, core.Reg[3], c.want)
 				}
