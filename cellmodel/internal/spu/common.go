@@ -34,8 +34,16 @@ var common = map[isa.Op]operation{
 		t.setWords(lane(0), lane(1), lane(2), lane(3))
 	},
 
-	isa.Ceqh: func(t, a, b, _ *Quad) { t.setWide(equalLanes(a.hi(), b.hi(), 16), equalLanes(a.lo(), b.lo(), 16)) },
-	isa.Ceqb: func(t, a, b, _ *Quad) { t.setWide(equalLanes(a.hi(), b.hi(), 8), equalLanes(a.lo(), b.lo(), 8)) },
+	isa.Ceqb:  func(t, a, b, _ *Quad) { t.setWide(byteLanes.equal(a.hi(), b.hi()), byteLanes.equal(a.lo(), b.lo())) },
+	isa.Ceqh:  func(t, a, b, _ *Quad) { t.setWide(halfLanes.equal(a.hi(), b.hi()), halfLanes.equal(a.lo(), b.lo())) },
+	isa.Clgtb: func(t, a, b, _ *Quad) { t.setWide(byteLanes.above(a.hi(), b.hi()), byteLanes.above(a.lo(), b.lo())) },
+	isa.Clgth: func(t, a, b, _ *Quad) { t.setWide(halfLanes.above(a.hi(), b.hi()), halfLanes.above(a.lo(), b.lo())) },
+	isa.Cgth: func(t, a, b, _ *Quad) {
+		const signs = uint64(halfLanes) // flipping them puts signed numbers in unsigned order
+		t.setWide(halfLanes.above(a.hi()^signs, b.hi()^signs), halfLanes.above(a.lo()^signs, b.lo()^signs))
+	},
+	isa.Ah:   func(t, a, b, _ *Quad) { t.setWide(halfLanes.sum(a.hi(), b.hi()), halfLanes.sum(a.lo(), b.lo())) },
+	isa.Xshw: func(t, a, _, _ *Quad) { t.setWords(low(a[0]), low(a[1]), low(a[2]), low(a[3])) },
 
 	isa.Mpyu: func(t, a, b, _ *Quad) {
 		lane := func(i int) uint32 { return (a[i] & 0xffff) * (b[i] & 0xffff) }
@@ -92,6 +100,11 @@ var common = map[isa.Op]operation{
 	isa.Dfma:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, 1, 1) },
 	isa.Dfms:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, 1) },
 	isa.Dfnms: func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, -1) },
+	isa.Dfm: func(t, a, b, c *Quad) {
+		var signedZero Quad // as in the plain operation
+		signedZero.setWide((a.hi()^b.hi())&(1<<63), (a.lo()^b.lo())&(1<<63))
+		quickFused(t, a, b, &signedZero, c, 1, 1)
+	},
 }
 
 // allOnes is ones for a word, in a form that Go compiles without a branch.
@@ -103,13 +116,36 @@ func allOnes(condition bool) uint32 {
 	return -bit
 }
 
-// equalLanes compares all the lanes of two doublewords at once. A lane has a number of bits.
-func equalLanes(x, y uint64, bits uint) uint64 {
-	laneMask := uint64(1)<<bits - 1
-	tops := ^uint64(0) / laneMask << (bits - 1)
-	differences := x ^ y
-	unequal := (differences&^tops + ^tops) | differences // in each lane's top bit
-	return (^unequal & tops) >> (bits - 1) * laneMask
+// A lanes divides a doubleword into lanes, and works on them all at once. It has the top bit of each.
+type lanes uint64
+
+const (
+	byteLanes lanes = 0x8080808080808080
+	halfLanes lanes = 0x8000800080008000
+)
+
+// spread fills each lane with its top bit.
+func (l lanes) spread(x uint64) uint64 {
+	tops := x & uint64(l)
+	return tops | (tops - tops>>bits.TrailingZeros64(uint64(l)))
+}
+
+// In the next three, the top bits are kept out of the arithmetic, so that no carry leaves its lane.
+
+func (l lanes) sum(x, y uint64) uint64 {
+	tops := uint64(l)
+	return (x&^tops + y&^tops) ^ ((x ^ y) & tops)
+}
+
+func (l lanes) equal(x, y uint64) uint64 {
+	rest, differences := ^uint64(l), x^y
+	return ^l.spread((differences&rest + rest) | differences)
+}
+
+func (l lanes) above(x, y uint64) uint64 {
+	rest := ^uint64(l)
+	carries := x&rest + ^y&rest // where the rest of x is above the rest of y
+	return l.spread(x&^y | carries&^(x^y))
 }
 
 // insertions has the patterns for a scalar of 1, 2 and 4 bytes at each offset.

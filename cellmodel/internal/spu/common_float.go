@@ -95,8 +95,8 @@ func unusual(words uint64) uint64 {
 func quickFused(t, a, b, addend, status *Quad, inner, outer float64) {
 	lane := func(i int) float64 { return outer * math.FMA(a.double(i), b.double(i), inner*addend.double(i)) }
 	hi, lo := lane(1), lane(0)
-	if min(a.leastDouble(), b.leastDouble(), addend.leastDouble()) < smallestNormal ||
-		status[Preferred]&roundingModes != 0 || math.IsNaN(hi+lo) {
+	hasDenormal := min(a.leastDouble(), b.leastDouble(), addend.leastDouble()) < smallestNormal
+	if hasDenormal || status[Preferred]&roundingModes != 0 || math.IsNaN(hi+lo) {
 		fused(t, a, b, addend, status, inner, outer)
 		return
 	}

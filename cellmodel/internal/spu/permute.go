@@ -110,15 +110,15 @@ func insertion(address, size uint32) (q Quad) {
 }
 
 // expand fills each lane with one bit of mask.
-func expand[T uint8 | uint16 | uint32](lanes []T, mask uint32) {
-	for i := range lanes {
-		lanes[i] = -T(mask >> i & 1)
+func expand[T uint8 | uint16 | uint32](elements []T, mask uint32) {
+	for i := range elements {
+		elements[i] = -T(mask >> i & 1)
 	}
 }
 
 // gather collects the lowest bit of each lane.
-func gather[T uint8 | uint16 | uint32](lanes []T) (mask uint32) {
-	for i, x := range lanes {
+func gather[T uint8 | uint16 | uint32](elements []T) (mask uint32) {
+	for i, x := range elements {
 		mask |= uint32(x&1) << i
 	}
 	return mask
