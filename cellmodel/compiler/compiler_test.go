@@ -11,6 +11,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // mainWith returns a program whose line 3 is the body of main, with declarations on line 5.
@@ -142,8 +143,9 @@ func TestNoSlowerThanGCC(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if run.Cycles() > gcc {
-			t.Errorf("%s takes %d cycles, and GCC's code %d", name, run.Cycles(), gcc)
+		cycles := run.Cycles() - run.SPEs[0].Cycles[trace.ChannelWait] // the PPE's time to print; the C prints nothing
+		if cycles > gcc {
+			t.Errorf("%s takes %d cycles, and GCC's code %d", name, cycles, gcc)
 		}
 	}
 }
