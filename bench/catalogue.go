@@ -11,6 +11,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/gzip/gzipcell"
 	"github.com/cellbench/cellbench/kernels/option/optioncell"
 	"github.com/cellbench/cellbench/kernels/peak"
+	"github.com/cellbench/cellbench/kernels/rc5/rc5cell"
 	"github.com/cellbench/cellbench/kernels/rng/rngcell"
 	"github.com/cellbench/cellbench/kernels/tdfir/tdfircell"
 	"github.com/cellbench/cellbench/kernels/warp/warpcell"
@@ -68,6 +69,12 @@ var Catalogue = Suite{
 		Kernel:     covariancecell.Kernel,
 		Benchmarks: []string{"case=all/variant=all/machine=qs20,qs22", "case=pearson,kendall/machine=host"},
 		Small:      "items=9/samples=70",
+	},
+	{
+		Name:       "RC5",
+		Kernel:     rc5cell.Kernel,
+		Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=tuned/spes=16", "case=all/machine=host"},
+		Small:      "blocks=10000",
 	},
 	{
 		Name:       "RNG",

@@ -60,6 +60,8 @@ func (d draw) sizes(kernel, problem string, samples int) string {
 			return fmt.Sprintf("items=%d/samples=%d", items, 2+int(math.Sqrt(float64(2*samples)))/items)
 		}
 		return fmt.Sprintf("items=%d/samples=%d", items, rest(items*items/4+1))
+	case "rc5":
+		return fmt.Sprintf("blocks=%d/rounds=%d", rest(16), d.IntN(21))
 	case "rng":
 		return fmt.Sprint("n=", samples)
 	case "option":

@@ -18,6 +18,7 @@ func BenchmarkDWT(b *testing.B)        { benchmark(b) }
 func BenchmarkTDFIR(b *testing.B)      { benchmark(b) }
 func BenchmarkWarp(b *testing.B)       { benchmark(b) }
 func BenchmarkCovariance(b *testing.B) { benchmark(b) }
+func BenchmarkRC5(b *testing.B)        { benchmark(b) }
 func BenchmarkRNG(b *testing.B)        { benchmark(b) }
 func BenchmarkOption(b *testing.B)     { benchmark(b) }
 func BenchmarkCDO(b *testing.B)        { benchmark(b) }

@@ -12,6 +12,7 @@
 //   - Control code: a [Ring] is buffers that are used in turn, each [Buffer] with
 //     its own tag, and [Prefetch] keeps them filled.
 //   - Routines: a [Style] writes one loop as scalar, vector or pipelined code,
-//     with [Advance], [Multiply], [Zip] and [Unzip].
+//     with [Advance], [Multiply], [Zip] and [Unzip]. [CompileOblivious] makes
+//     them from Go.
 //   - Outputs: [CheckArrayName] before the run, and [Save] after it.
 package kit

@@ -1,0 +1,51 @@
+// Package rc5 is Rivest's block cipher RC5, with words of 32 bits.
+//
+// It is a benchmark, and is not for protecting data. It takes each block alone, with no mode and no padding, so equal
+// blocks stay equal and nothing detects a change.
+package rc5
+
+import (
+	"embed"
+	"fmt"
+	"math/bits"
+)
+
+// The limits of RC5's parameters.
+const (
+	MaxKey    = 255 // bytes
+	MaxRounds = 255
+)
+
+// Source has [Encrypt] and [Decrypt], for the SPU's compiler.
+//
+//go:embed blocks.go
+var Source embed.FS
+
+// Expand returns a key's schedule: two words that are added to a block first, and two for each round.
+func Expand(key []byte, rounds int) ([]uint32, error) {
+	if len(key) > MaxKey {
+		return nil, fmt.Errorf("the key has %d bytes; use at most %d", len(key), MaxKey)
+	}
+	if rounds < 0 || rounds > MaxRounds {
+		return nil, fmt.Errorf("there are %d rounds; use 0 to %d", rounds, MaxRounds)
+	}
+	words := make([]uint32, max((len(key)+3)/4, 1))
+	for i, b := range key {
+		words[i/4] |= uint32(b) << (8 * (i % 4))
+	}
+
+	const p, q = 0xb7e15163, 0x9e3779b9 // the fractions of e and of the golden ratio
+	schedule := make([]uint32, 2*rounds+2)
+	for i := range schedule {
+		schedule[i] = p + uint32(i)*q
+	}
+
+	var a, b uint32
+	for step := range 3 * max(len(schedule), len(words)) {
+		i, j := step%len(schedule), step%len(words)
+		a = bits.RotateLeft32(schedule[i]+a+b, 3)
+		b = bits.RotateLeft32(words[j]+a+b, int(a+b))
+		schedule[i], words[j] = a, b
+	}
+	return schedule, nil
+}

@@ -1,0 +1,54 @@
+package vector
+
+// A group's rounds are one chain, which leaves the pipeline mostly empty. So the tuned code makes passes over all the
+// groups, each a loop with no loop inside it, whose trips the compiler overlaps. The usual twelve rounds are one pass,
+// and any further round is a pass of its own.
+
+// dozen is the rounds of the long pass.
+const dozen = 12
+
+// EncryptTuned overlaps the rounds of several groups.
+func EncryptTuned(keys []Pair, groups []Group) {
+	first, rest := keys[0], keys[1:]
+	if len(rest) < dozen {
+		for g := 0; g < len(groups); g++ {
+			groups[g].store(groups[g].load().plus(first))
+		}
+	} else {
+		// The loop's stores cannot change these copies.
+		early, middle, late := [4]Pair(rest), [4]Pair(rest[4:]), [4]Pair(rest[8:])
+		for g := 0; g < len(groups); g++ {
+			x := groups[g].load().plus(first)
+			groups[g].store(x.fourRounds(&early).fourRounds(&middle).fourRounds(&late))
+		}
+		rest = rest[dozen:]
+	}
+	for _, key := range rest {
+		for g := 0; g < len(groups); g++ {
+			groups[g].store(groups[g].load().round(key))
+		}
+	}
+}
+
+// DecryptTuned is the inverse of EncryptTuned.
+func DecryptTuned(keys []Pair, groups []Group) {
+	first, rest := keys[0], keys[1:]
+	for len(rest) != dozen && len(rest) > 0 {
+		key := rest[len(rest)-1]
+		rest = rest[:len(rest)-1]
+		for g := 0; g < len(groups); g++ {
+			groups[g].store(groups[g].load().undo(key))
+		}
+	}
+	if len(rest) == 0 {
+		for g := 0; g < len(groups); g++ {
+			groups[g].store(groups[g].load().minus(first))
+		}
+		return
+	}
+	early, middle, late := [4]Pair(rest), [4]Pair(rest[4:]), [4]Pair(rest[8:])
+	for g := 0; g < len(groups); g++ {
+		x := groups[g].load().undoFour(&late).undoFour(&middle).undoFour(&early)
+		groups[g].store(x.minus(first))
+	}
+}

@@ -1,0 +1,102 @@
+package vector
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// A Group is four blocks, as they lie in memory.
+type Group struct{ First, Second spu.Uchar16 }
+
+// A Pair is two words of each of four blocks, or the two keys of a round.
+type Pair struct{ A, B spu.Uint4 }
+
+// load parts the blocks' first words from their second, and reverses their bytes: RC5 is little-endian.
+func (g *Group) load() Pair {
+	a := spu.Shuffle(g.First, g.Second, spu.Uchar16{3, 2, 1, 0, 11, 10, 9, 8, 19, 18, 17, 16, 27, 26, 25, 24})
+	b := spu.Shuffle(g.First, g.Second, spu.Uchar16{7, 6, 5, 4, 15, 14, 13, 12, 23, 22, 21, 20, 31, 30, 29, 28})
+	return Pair{spu.Cast[spu.Uint4](a), spu.Cast[spu.Uint4](b)}
+}
+
+// store is the inverse of load.
+func (g *Group) store(x Pair) {
+	a, b := spu.Cast[spu.Uchar16](x.A), spu.Cast[spu.Uchar16](x.B)
+	g.First = spu.Shuffle(a, b, spu.Uchar16{3, 2, 1, 0, 19, 18, 17, 16, 7, 6, 5, 4, 23, 22, 21, 20})
+	g.Second = spu.Shuffle(a, b, spu.Uchar16{11, 10, 9, 8, 27, 26, 25, 24, 15, 14, 13, 12, 31, 30, 29, 28})
+}
+
+func (x Pair) plus(key Pair) Pair  { return Pair{spu.Add(x.A, key.A), spu.Add(x.B, key.B)} }
+func (x Pair) minus(key Pair) Pair { return Pair{spu.Sub(x.A, key.A), spu.Sub(x.B, key.B)} }
+
+// round is one round of encryption: six instructions, each of which needs the one before.
+func (x Pair) round(key Pair) Pair {
+	a := spu.Add(spu.Rl(spu.Xor(x.A, x.B), x.B), key.A)
+	b := spu.Add(spu.Rl(spu.Xor(x.B, a), a), key.B)
+	return Pair{a, b}
+}
+
+// undo is the inverse of round. It takes eight instructions, since the SPU rotates only to the left.
+func (x Pair) undo(key Pair) Pair {
+	b := spu.Xor(rotateRight(spu.Sub(x.B, key.B), x.A), x.A)
+	a := spu.Xor(rotateRight(spu.Sub(x.A, key.A), b), b)
+	return Pair{a, b}
+}
+
+func rotateRight(x, count spu.Uint4) spu.Uint4 { return spu.Rl(x, spu.Sub(spu.Uint4{}, count)) }
+
+func (x Pair) fourRounds(keys *[4]Pair) Pair {
+	return x.round(keys[0]).round(keys[1]).round(keys[2]).round(keys[3])
+}
+
+func (x Pair) undoFour(keys *[4]Pair) Pair {
+	return x.undo(keys[3]).undo(keys[2]).undo(keys[1]).undo(keys[0])
+}
+
+// EncryptSIMD takes one round per trip.
+func EncryptSIMD(keys []Pair, groups []Group) {
+	for g := 0; g < len(groups); g++ {
+		x := groups[g].load().plus(keys[0])
+		for i := 1; i < len(keys); i++ {
+			x = x.round(keys[i])
+		}
+		groups[g].store(x)
+	}
+}
+
+// DecryptSIMD is the inverse of EncryptSIMD.
+func DecryptSIMD(keys []Pair, groups []Group) {
+	for g := 0; g < len(groups); g++ {
+		x := groups[g].load()
+		for i := len(keys) - 1; i >= 1; i-- {
+			x = x.undo(keys[i])
+		}
+		groups[g].store(x.minus(keys[0]))
+	}
+}
+
+// EncryptUnrolled takes four rounds per trip, as the authors' library does.
+func EncryptUnrolled(keys []Pair, groups []Group) {
+	for g := 0; g < len(groups); g++ {
+		x := groups[g].load().plus(keys[0])
+		rest := keys[1:]
+		for ; len(rest) >= 4; rest = rest[4:] {
+			x = x.fourRounds((*[4]Pair)(rest))
+		}
+		for ; spu.Expect(len(rest) > 0, false); rest = rest[1:] {
+			x = x.round(rest[0])
+		}
+		groups[g].store(x)
+	}
+}
+
+// DecryptUnrolled is the inverse of EncryptUnrolled.
+func DecryptUnrolled(keys []Pair, groups []Group) {
+	for g := 0; g < len(groups); g++ {
+		x := groups[g].load()
+		end := len(keys)
+		for ; end > 4; end -= 4 {
+			x = x.undoFour((*[4]Pair)(keys[end-4:]))
+		}
+		for ; spu.Expect(end > 1, false); end-- {
+			x = x.undo(keys[end-1])
+		}
+		groups[g].store(x.minus(keys[0]))
+	}
+}

@@ -1,0 +1,127 @@
+// Package rc5cell runs the block cipher RC5 on the modelled Cell. The fast transforms slides name it among their
+// authors' libraries, and give no time for it.
+package rc5cell
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/rc5"
+)
+
+const (
+	maxBlocks = 1 << 27 // 1 GiB
+	emptyKey  = "none"  // as a name spells it
+)
+
+// Kernel encrypts or decrypts each block of its data alone.
+var Kernel = &kernels.Kernel{
+	Name:         "rc5",
+	Summary:      "the block cipher RC5, block by block; not for protecting data",
+	Cases:        []string{"encrypt", "decrypt"},
+	Variants:     []string{"reference", "simd", "unrolled", "tuned"},
+	HostVariants: []string{"reference"},
+	Machine:      "qs20",
+	SPEs:         8,
+	Keys: []kernels.Key{
+		{Name: "blocks", Meaning: "blocks of 8 bytes", Min: 1, Max: maxBlocks, Default: "1048576", Implied: true},
+		{Name: "rounds", Meaning: "rounds of the cipher", Max: rc5.MaxRounds, Default: "12", Implied: true},
+		{
+			Name:    "key",
+			Meaning: "the cipher's key: up to 255 bytes in hexadecimal, or " + emptyKey,
+			Parse:   spellKey,
+			Default: "000102030405060708090a0b0c0d0e0f",
+			Implied: true,
+		},
+	},
+	Inputs:  []string{"any file of whole blocks of 8 bytes"},
+	Output:  "as many bytes, encrypted or decrypted",
+	Prepare: prepare,
+}
+
+// parseKey reads the value of the key "key".
+func parseKey(text string) ([]byte, error) {
+	if text == emptyKey {
+		return nil, nil
+	}
+	key, err := hex.DecodeString(text)
+	if err != nil || len(key) == 0 || len(key) > rc5.MaxKey {
+		return nil, fmt.Errorf("key takes two hexadecimal digits for each of 1 to %d bytes, or %s", rc5.MaxKey, emptyKey)
+	}
+	return key, nil
+}
+
+func spellKey(text string) (string, error) {
+	_, err := parseKey(text)
+	return text, err
+}
+
+type problem struct {
+	kernels.Experiment
+	size     int // of the data, in bytes
+	schedule []uint32
+	in, out  []byte
+}
+
+func prepare(r *kernels.Request) (kernels.Problem, error) {
+	if r.Out != "" {
+		if err := files.CheckWritable(r.Out); err != nil {
+			return nil, err
+		}
+	}
+	in, err := read(r)
+	if err != nil {
+		return nil, err
+	}
+	key, err := parseKey(r.Value("key"))
+	if err != nil {
+		return nil, err
+	}
+	schedule, err := rc5.Expand(key, r.Int("rounds"))
+	if err != nil {
+		return nil, err
+	}
+	return &problem{Experiment: r.Experiment, in: in, size: r.Int("blocks") * rc5.BlockSize, schedule: schedule}, nil
+}
+
+func (p *problem) Work() kernels.Work {
+	return kernels.Work{Amount: float64(p.size), Unit: kernels.Byte}
+}
+
+// directions returns the case's function, and its inverse.
+func (p *problem) directions() (forward, inverse func(schedule []uint32, data []byte)) {
+	if p.Case() == "decrypt" {
+		return rc5.Decrypt, rc5.Encrypt
+	}
+	return rc5.Encrypt, rc5.Decrypt
+}
+
+func (p *problem) Native() (kernels.Native, error) {
+	forward, _ := p.directions()
+	share := func(p *problem, _, thread int) {
+		first, end := parallel.Split(p.size, rc5.BlockSize, p.Threads(), thread)
+		forward(p.schedule, p.out[first:end])
+	}
+	return kernels.Native{
+		Reset: func() { copy(p.out, p.in) },
+		Run:   func() { parallel.For(p.Threads(), p.Threads(), p, share) },
+	}, nil
+}
+
+// Verify takes the output back to the input, on the host. No other output would go back to it.
+func (p *problem) Verify() error {
+	_, inverse := p.directions()
+	var block [rc5.BlockSize]byte
+	for at := 0; at < p.size; at += rc5.BlockSize {
+		copy(block[:], p.out[at:])
+		inverse(p.schedule, block[:])
+		if !bytes.HasPrefix(p.in[at:], block[:]) {
+			return fmt.Errorf("block %d does not go back to the input's", at/rc5.BlockSize)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package rc5cell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+const (
+	// chunkBytes is what a routine takes at a time. Larger chunks take fewer calls, but nothing hides the first fetch.
+	chunkBytes = 8 << 10
+	// While one buffer is worked on, the next is being filled and the last is being emptied.
+	fetchAhead = 1
+	buffers    = fetchAhead + 2
+)
+
+// An offload gives each SPE one run of the data. Its areas of main memory are padded to whole lines.
+type offload struct {
+	*problem
+	cipher
+	keysAt, inAt, outAt cellmodel.EA
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	o := &offload{problem: p, cipher: p.cipher()}
+	o.keysAt = chip.Alloc(o.scheduleBytes())
+	o.inAt = chip.Alloc(o.paddedSize())
+	o.outAt = chip.Alloc(o.paddedSize())
+	for spe := range p.SPEs() {
+		first, bytes := o.share(spe)
+		chip.Place(o.inAt.Add(first), bytes, spe)
+		chip.Place(o.outAt.Add(first), bytes, spe)
+	}
+	return o, nil
+}
+
+func (o *offload) paddedSize() int    { return cellmodel.RoundUp(o.size, cellmodel.Line) }
+func (o *offload) scheduleBytes() int { return cellmodel.RoundUp(len(o.keys)*kit.Word, cellmodel.Line) }
+
+// share returns an SPE's run of the data.
+func (o *offload) share(spe int) (first, bytes int) {
+	first, end := parallel.Split(o.paddedSize(), cellmodel.Line, o.SPEs(), spe)
+	return first, end - first
+}
+
+func (o *offload) Put(chip *cellmodel.Chip) {
+	cellmodel.Put(chip, o.keysAt, o.keys)
+	cellmodel.Put(chip, o.inAt, o.in)
+}
+
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	return kernels.Outcome{Region: ppe.Offload(o.SPEs(), o.stream)}
+}
+
+// stream takes an SPE's share through a ring of buffers, a chunk at a time.
+func (o *offload) stream(spe *cellmodel.SPE) {
+	spe.LoadRoutine(o.routine)
+	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: chunkBytes})
+	keys := kit.NewBuffer(spe, o.scheduleBytes(), ring.At(0).Tag) // so the first chunk's wait covers them
+	keys.Get(o.keysAt, o.scheduleBytes())
+	keyCount := len(o.keys) * kit.Word / o.keyBytes
+
+	first, total := o.share(spe.ID)
+	chunk := func(step int) (offset, bytes int) {
+		return first + step*chunkBytes, min(chunkBytes, total-step*chunkBytes)
+	}
+	fetch := func(step int) {
+		offset, bytes := chunk(step)
+		if step >= buffers {
+			ring.At(step).Wait() // for its last put
+		}
+		ring.At(step).Get(o.inAt.Add(offset), bytes)
+	}
+	for step := range kit.Prefetch(kit.Pieces(total, chunkBytes), fetchAhead, fetch) {
+		offset, bytes := chunk(step)
+		buffer := ring.At(step)
+		buffer.Wait()
+		spe.Call(o.routine, keys.LS, keyCount, buffer.LS, bytes/o.dataBytes)
+		buffer.Put(o.outAt.Add(offset), bytes)
+	}
+}
+
+func (o *offload) Get(chip *cellmodel.Chip) { cellmodel.Get(chip, o.outAt, o.out) }

@@ -1,0 +1,77 @@
+package reports
+
+import (
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/rc5/rc5cell"
+	"github.com/cellbench/cellbench/plots"
+)
+
+type rc5Findings struct {
+	Blocks, Rounds             int
+	Reference, Unrolled, Tuned rc5Run  // encryption on one SPE
+	Chip, Blade                rc5Run  // tuned encryption on 8 SPEs, and on 16
+	Worst                      float64 // the least share of its bound that `tuned` reaches
+
+	Runs    table.Table
+	Scaling plots.Lines
+	Cycles  plots.Stack
+}
+
+// An rc5Run sets a rate beside the lower of its bounds: the even pipe's, and the memory's.
+type rc5Run struct {
+	Rate    float64 // bytes per second
+	OfBound float64
+	Bound   string
+	Stall   causeShare
+	Memory  memoryUse
+}
+
+func rc5RunOf(r *kernels.Result) rc5Run {
+	run := rc5Run{Rate: r.Rate(), Bound: "even pipe", Stall: largestStall(r), Memory: memoryUseOf(r)}
+	pipe := rc5cell.PipeBound(r.Experiment)
+	memory := peakBandwidth(r.Experiment) / 2 // each byte is read, and written
+	if memory < pipe {
+		run.Bound = "memory"
+	}
+	run.OfBound = r.Rate() / min(pipe, memory)
+	return run
+}
+
+func writeRC5(s *section) {
+	oneSPE := s.Sweep("rc5/case=encrypt/variant=all/spes=1")
+	scaling := s.Sweep("rc5/case=encrypt/variant=unrolled,tuned/spes=1,4,8,16")
+	encrypt := func(variant string, spes int) rc5Run {
+		return rc5RunOf(s.Run("rc5/case=encrypt/variant=%s/spes=%d", variant, spes))
+	}
+	f := rc5Findings{
+		Blocks:    oneSPE[0].Experiment.Int("blocks"),
+		Rounds:    oneSPE[0].Experiment.Int("rounds"),
+		Reference: encrypt("reference", 1),
+		Unrolled:  encrypt("unrolled", 1),
+		Tuned:     encrypt("tuned", 1),
+		Chip:      encrypt("tuned", 8),
+		Blade:     encrypt("tuned", 16),
+		Worst:     1,
+		Cycles:    breakdown("RC5: where the cycles go", oneSPE, "variant"),
+		Scaling: plots.Lines{
+			Title:  "RC5 encryption on the QS20",
+			X:      speAxis,
+			Y:      plots.Axis{Label: "Rate", Unit: "MB/s"},
+			Curves: s.Grid(scaling, "mbytes-per-second", "variant", "spes").Curves(),
+		},
+	}
+	f.Runs.Header = []string{"Case", "Variant", "Time", "Rate", "Bound", "Of the bound"}
+	for _, r := range s.Sweep("rc5/case=all/variant=all") {
+		e, run := r.Experiment, rc5RunOf(r)
+		f.Runs.Add(e.Case(), e.Variant(), table.Seconds(r.Seconds), table.SI(run.Rate, "B/s"), run.Bound,
+			table.Percent(run.OfBound))
+		scaling = append(scaling, r)
+	}
+	for _, r := range scaling {
+		if r.Experiment.Variant() == "tuned" {
+			f.Worst = min(f.Worst, rc5RunOf(r).OfBound)
+		}
+	}
+	s.Write(f)
+}
