@@ -93,10 +93,10 @@ func unusual(words uint64) uint64 {
 
 // quickFused is a twin of fused, to which it leaves a directed rounding mode, a denormal operand and a NaN.
 func quickFused(t, a, b, addend, status *Quad, inner, outer float64) {
-	lane := func(i int) float64 { return outer * math.FMA(a.double(i), b.double(i), inner*addend.double(i)) }
-	hi, lo := lane(1), lane(0)
-	hasDenormal := min(a.leastDouble(), b.leastDouble(), addend.leastDouble()) < smallestNormal
-	if hasDenormal || status[Preferred]&roundingModes != 0 || math.IsNaN(hi+lo) {
+	hi := outer * math.FMA(a.double(1), b.double(1), inner*addend.double(1))
+	lo := outer * math.FMA(a.double(0), b.double(0), inner*addend.double(0))
+	if a.hasDenormalDouble() || b.hasDenormalDouble() || addend.hasDenormalDouble() ||
+		status[Preferred]&roundingModes != 0 || math.IsNaN(hi+lo) {
 		fused(t, a, b, addend, status, inner, outer)
 		return
 	}
@@ -106,8 +106,8 @@ func quickFused(t, a, b, addend, status *Quad, inner, outer float64) {
 // double reads a doubleword as the host does.
 func (q *Quad) double(lane int) float64 { return (*[2]float64)(unsafe.Pointer(q))[lane] }
 
-// leastDouble ranks the two doubles by magnitude, with zero last, and returns the lower rank.
-func (q *Quad) leastDouble() uint64 { return min(q.hi()<<1-1, q.lo()<<1-1) }
-
-// smallestNormal is the rank of that number.
-const smallestNormal = 1<<53 - 1
+// hasDenormalDouble shifts each sign out, and takes one off so that a zero wraps round to the largest value.
+func (q *Quad) hasDenormalDouble() bool {
+	const smallestNormal = 1 << 53
+	return q.hi()<<1-1 < smallestNormal-1 || q.lo()<<1-1 < smallestNormal-1
+}
