@@ -13,7 +13,7 @@ const byteRate = "mbytes-per-second"
 
 // gzip's time depends on its data, so every block of these is really executed, once. They are as small as will serve.
 const (
-	gzipSample = "bytes=65536/spes=1"
+	gzipSample = "bytes=49152/spes=1"
 	gzipFile   = "bytes=1638400/level=1" // 16 blocks
 )
 
@@ -53,13 +53,14 @@ var gzipRate = plots.Axis{Label: "Rate", Unit: "MB/s"}
 
 func writeGzip(s *section) {
 	s.Sweep("gzip/case=all/%s/spes=16", gzipFile) // after which other counts of SPEs execute nothing
+	variants := s.Sweep("gzip/case=all/variant=all/%s", gzipSample)
 	f := gzipFindings{
 		OverPentium: s.Published("speedup-over-pentium4", "gzip/case=compress"),
 		Sample:      gzipSample,
 		File:        gzipFile,
 		Variants:    plots.Grid{Title: "gzip on one SPE"},
 		Scaling:     plots.Grid{Title: "gzip over both chips"},
-		Cycles:      breakdown("gzip: where the cycles go", s.Sweep("gzip/case=all/variant=all/%s", gzipSample), "case", "variant"),
+		Cycles:      breakdown("gzip: where the cycles go", variants, "case", "variant"),
 	}
 	f.Deflate = f.findDirection(s, "compress")
 	f.Deflate.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
@@ -73,9 +74,12 @@ func writeGzip(s *section) {
 // findDirection also adds that case's plots.
 func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
 	variants := s.Grid(s.Sweep("gzip/case=%s/variant=all/%s", problem, gzipSample), byteRate, "variant", "case")
-	f.Variants.Figures = append(f.Variants.Figures, plots.Bars{Groups: variants.groups, Y: gzipRate, Series: variants.Series()})
+	bars := plots.Bars{Groups: variants.groups, Y: gzipRate, Series: variants.Series()}
+	f.Variants.Figures = append(f.Variants.Figures, bars)
+
 	scaling := s.Grid(s.Sweep("gzip/case=%s/%s/spes=1,2,4,8,16", problem, gzipFile), byteRate, "variant", "spes")
-	f.Scaling.Figures = append(f.Scaling.Figures, plots.Lines{Title: problem, X: speAxis, Y: gzipRate, Curves: scaling.Curves()})
+	lines := plots.Lines{Title: problem, X: speAxis, Y: gzipRate, Curves: scaling.Curves()}
+	f.Scaling.Figures = append(f.Scaling.Figures, lines)
 
 	alone := func(variant string) *kernels.Result {
 		return s.Run("gzip/case=%s/variant=%s/%s", problem, variant, gzipSample)
@@ -120,7 +124,7 @@ func (f *gzipFindings) findLevels(s *section) {
 
 // findBlocks decompresses, which costs the least to simulate. The files are those that compression would write.
 func (f *gzipFindings) findBlocks(s *section) {
-	results := s.Sweep("gzip/case=decompress/%s/block=100,400,900", gzipFile)
+	results := s.Sweep("gzip/case=decompress/%s/block=100,900", gzipFile)
 	f.Small = gzipSettingOf(s, results[0], "block")
 	f.Large = gzipSettingOf(s, results[len(results)-1], "block")
 	f.Blocks.Header = []string{"Block, in KiB", "Ratio", "Rate of decompression", "Idle"}

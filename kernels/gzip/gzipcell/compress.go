@@ -30,7 +30,7 @@ func (p *problem) newCompression(chip *cellmodel.Chip) *compression {
 func (c *compression) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, c.in, c.problem.plain) }
 
 func (c *compression) Run(ppe *cellmodel.PPE) kernels.Outcome {
-	region := c.queue.run(ppe, c.problem.SPEs(), c.problem.code, c.newWorker)
+	region := c.queue.run(ppe, c.problem, c.newWorker)
 	fileBytes := gzip.Overhead(c.pieces.Rows)
 	for _, r := range c.queue.receipts {
 		fileBytes += r.bytes
@@ -55,6 +55,7 @@ func (c *compression) blockBytes(block int) int {
 // one is fenced behind its put.
 func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 	p := c.problem
+	deflate := p.code.step(p.Variant())
 	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Room})
 	return func(block int) receipt {
 		offset, bytes := block*p.Block, c.blockBytes(block)
@@ -71,7 +72,7 @@ func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 			b := ring.At(i)
 			b.Wait()
 			n, ending := codec.ChunkOf(bytes, i, last)
-			n = int(calls.call(p.code.step, b.LS, codec.Room, n, int(ending)))
+			n = int(calls.call(deflate, b.LS, codec.Room, n, int(ending)))
 			b.Put(c.pieces.Row(block).Add(written), wholeQuadwords(n))
 			written += n
 		}

@@ -48,16 +48,22 @@ func (p *problem) open(r *kernels.Request) (err error) {
 	return r.Set("bytes", p.file.Bytes)
 }
 
-func (p *problem) Load() error {
-	switch {
-	case p.generated && p.compresses:
+func (p *problem) Load() (err error) {
+	if p.generated {
 		p.plain = gzip.Text(p.bytes, p.seed)
-	case p.generated:
-		p.file = p.source.compress()
 	}
-	if !p.compresses {
-		p.out = make([]byte, p.bytes)
+	if p.compresses {
+		return nil
 	}
+	p.out = make([]byte, p.bytes)
+	if !p.generated {
+		return nil
+	}
+	p.file, err = gzip.Open(gzip.Compress(p.plain, p.Options, 0), p.bytes)
+	if err != nil {
+		return err
+	}
+	layouts.Store(p.source, layoutOf(p.file))
 	return nil
 }
 
@@ -69,31 +75,22 @@ type layout struct {
 
 func layoutOf(f *gzip.File) layout { return layout{len(f.Data), f.Members} }
 
-// layouts has the layout of each source's file, which spares fast mode from making that again.
+// layouts has the layout of the file of each source that has been loaded, for fast mode.
 var layouts sync.Map
 
-// compress returns the gzip file of the generated text.
-func (s source) compress() *gzip.File {
-	f, err := gzip.Open(gzip.Compress(gzip.Text(s.bytes, s.seed), s.Options, 0), s.bytes)
-	if err != nil {
-		panic(fmt.Sprintf("gzip cannot read its own file of %+v: %v", s, err))
-	}
-	layouts.Store(s, layoutOf(f))
-	return f
-}
-
-// layout returns that of the file to decompress, in either mode.
-func (p *problem) layout() layout {
+// layout returns that of the file to decompress.
+func (p *problem) layout() (layout, error) {
 	if p.file != nil {
-		return layoutOf(p.file)
+		return layoutOf(p.file), nil
 	}
-	if known, ok := layouts.Load(p.source); ok {
-		return known.(layout)
+	known, ok := layouts.Load(p.source)
+	if !ok {
+		return layout{}, cellmodel.ErrNeedsData
 	}
-	return layoutOf(p.source.compress())
+	return known.(layout), nil
 }
 
-// bothForms returns the input and the output, in the order of their forms.
+// bothForms returns the plain data and the gzip file, of which one is the input and the other the output.
 func (p *problem) bothForms() (plain, compressed []byte) {
 	if p.compresses {
 		return p.plain, p.out

@@ -21,8 +21,7 @@ type decompression struct {
 	places    []int // of each block's output, in whole lines from out
 }
 
-func (p *problem) newDecompression(chip *cellmodel.Chip) *decompression {
-	file := p.layout()
+func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompression {
 	d := &decompression{problem: p, fileBytes: file.bytes}
 	var batches []int
 	for _, blocks := range file.members {
@@ -43,7 +42,7 @@ func (p *problem) newDecompression(chip *cellmodel.Chip) *decompression {
 func (d *decompression) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, d.in, d.problem.file.Data) }
 
 func (d *decompression) Run(ppe *cellmodel.PPE) kernels.Outcome {
-	region := d.queue.run(ppe, d.problem.SPEs(), d.problem.code, d.newWorker)
+	region := d.queue.run(ppe, d.problem, d.newWorker)
 	for i, r := range d.queue.receipts {
 		got := gzip.Sum{Bytes: r.bytes, CRC: r.crc}
 		if got != d.blocks[i].Sum {
@@ -62,6 +61,7 @@ func (d *decompression) Get(chip *cellmodel.Chip) {
 // newWorker returns an SPE's control code, which feeds the inflater whenever it is hungry, and puts what it gives.
 func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 	code := d.problem.code
+	inflate := code.step(d.problem.Variant())
 	in := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk})
 	out := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Chunk, FirstTag: buffers})
 	return func(block int) receipt {
@@ -83,9 +83,9 @@ func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 			for status := codec.Full; status == codec.Full; {
 				buffer := out.At(written / codec.Chunk)
 				buffer.Wait()
-				n, status = codec.Unpack(calls.call(code.step, buffer.LS, codec.Chunk))
+				n, status = codec.Unpack(calls.call(inflate, buffer.LS, codec.Chunk))
 				if status >= codec.Cut || written+n > b.Bytes {
-					spe.Fail(fmt.Errorf("block %d has status %d after %d of its %d bytes", block, status, written+n, b.Bytes))
+					spe.Fail(fmt.Errorf("block %d has status %d after %d bytes", block, status, written+n))
 				}
 				buffer.Put(d.out.Add(d.places[block]+written), wholeQuadwords(n))
 				written += n

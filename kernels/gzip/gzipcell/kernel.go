@@ -15,7 +15,7 @@ var Kernel = &kernels.Kernel{
 	Name:         "gzip",
 	Summary:      "gzip compression and decompression, in blocks from a work queue",
 	Cases:        []string{"compress", "decompress"},
-	Variants:     []string{"reference", "simd", "unrolled"},
+	Variants:     variants,
 	HostVariants: []string{"reference"},
 	Machine:      "qs20",
 	SPEs:         8,
@@ -47,7 +47,7 @@ type problem struct {
 	compresses bool
 	generated  bool
 
-	// Either plain or file is the input. Fast mode has neither.
+	// The input is plain in compression, and file in decompression. Fast mode has none of these.
 	plain []byte
 	file  *gzip.File
 	out   []byte
@@ -69,7 +69,11 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if p.OnHost() {
 		return p, nil
 	}
-	p.code = routinesFor(program{p.compresses, p.Variant()})
+	if p.compresses {
+		p.code = deflating()
+	} else {
+		p.code = inflating()
+	}
 	return p, p.code.checkFit(&p.Machine)
 }
 
@@ -90,7 +94,11 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	if p.compresses {
 		return p.newCompression(chip), nil
 	}
-	return p.newDecompression(chip), nil
+	file, err := p.layout()
+	if err != nil {
+		return nil, err
+	}
+	return p.newDecompression(chip, file), nil
 }
 
 // item names a block of the generated text for fast mode, by its place in the plain data. A user's blocks have no name.
@@ -99,7 +107,8 @@ func (p *problem) item(offset, bytes int) string {
 		return ""
 	}
 	last := offset+bytes == p.bytes
-	return fmt.Sprintf("seed %d, level %d, %d bytes at %d, last %t", p.seed, p.Level, bytes, offset, last)
+	return fmt.Sprintf("%s, seed %d, level %d, %d bytes at %d, last %t",
+		p.Variant(), p.seed, p.Level, bytes, offset, last)
 }
 
 // sizes are the metrics of a gzip file's size.

@@ -42,10 +42,10 @@ func newQueue(batches ...int) *queue {
 // A worker does one block on the SPE that it was made for.
 type worker func(block int) receipt
 
-// run returns the region in which some SPEs do all the blocks.
-func (q *queue) run(ppe *cellmodel.PPE, spes int, code *routines, newWorker func(*cellmodel.SPE) worker) cellmodel.Region {
-	job := ppe.Start(spes, func(spe *cellmodel.SPE) {
-		spe.CallOn("the tables", code.initialise)
+// run returns the region in which a problem's SPEs do all the blocks.
+func (q *queue) run(ppe *cellmodel.PPE, p *problem, newWorker func(*cellmodel.SPE) worker) cellmodel.Region {
+	job := ppe.Start(p.SPEs(), func(spe *cellmodel.SPE) {
+		spe.CallOn("the tables", p.code.initialise)
 		work := newWorker(spe)
 		for block := spe.ReadMailbox(); block != noBlock; block = spe.ReadMailbox() {
 			r := work(int(block))
@@ -53,8 +53,8 @@ func (q *queue) run(ppe *cellmodel.PPE, spes int, code *routines, newWorker func
 			spe.WriteMailbox(r.crc)
 		}
 	})
-	for spe := range spes {
-		ppe.Go(fmt.Sprint("the queue's thread for SPE ", spe), func(thread *cellmodel.PPE) { q.serve(thread, spe) })
+	for spe := range p.SPEs() {
+		ppe.Go(fmt.Sprint("queue for SPE ", spe), func(thread *cellmodel.PPE) { q.serve(thread, spe) })
 	}
 	return ppe.Join(job)
 }

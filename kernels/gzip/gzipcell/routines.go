@@ -2,6 +2,7 @@ package gzipcell
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -12,46 +13,42 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A program is one direction of one variant.
-type program struct {
-	compresses bool
-	variant    string
-}
-
-// routines are a program's entries, from package codec.
+// routines are the entries of one direction's program, from package codec.
 type routines struct {
-	initialise, start, step, crc *asm.Routine
-	feed                         *asm.Routine // only in decompression
-	bufferBytes                  int          // of all the buffers that control code gives them
+	initialise, start, crc *asm.Routine
+	steps                  []*asm.Routine // one for each of the variants
+	feed                   *asm.Routine   // only in decompression
+	bufferBytes            int            // of all the buffers that control code gives them
 }
 
-// compiled has a func() *routines for each program that has been asked for.
-var compiled sync.Map
+var variants = []string{"reference", "simd", "unrolled"}
 
-// routinesFor compiles a program once, since fast mode reuses cycles only for the same routine.
-func routinesFor(p program) *routines {
-	once, _ := compiled.LoadOrStore(p, sync.OnceValue(p.compile))
-	return once.(func() *routines)()
-}
+// Each direction is compiled once, with all its variants, which share most of their code.
+var (
+	deflating = sync.OnceValue(func() *routines {
+		r := compiler.Compile(codec.Source, compiler.Options{},
+			"Initialise", "StartDeflate", "DeflateCRC", "DeflateReference", "DeflateSIMD", "DeflateUnrolled")
+		return &routines{initialise: r[0], start: r[1], crc: r[2], steps: r[3:], bufferBytes: buffers * codec.Room}
+	})
+	inflating = sync.OnceValue(func() *routines {
+		r := compiler.Compile(codec.Source, compiler.Options{},
+			"Initialise", "StartInflate", "InflateCRC", "Feed", "InflateReference", "InflateSIMD", "InflateUnrolled")
+		return &routines{
+			initialise: r[0], start: r[1], crc: r[2], feed: r[3], steps: r[4:],
+			bufferBytes: 2 * buffers * codec.Chunk,
+		}
+	})
+)
 
-var entrySuffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
-
-func (p program) compile() *routines {
-	suffix := entrySuffixes[p.variant]
-	if p.compresses {
-		r := compiler.Compile(codec.Source, compiler.Options{}, "Initialise", "StartDeflate", "Deflate"+suffix, "DeflateCRC")
-		return &routines{initialise: r[0], start: r[1], step: r[2], crc: r[3], bufferBytes: buffers * codec.Room}
-	}
-	r := compiler.Compile(codec.Source, compiler.Options{}, "Initialise", "StartInflate", "Inflate"+suffix, "InflateCRC", "Feed")
-	return &routines{initialise: r[0], start: r[1], step: r[2], crc: r[3], feed: r[4], bufferBytes: 2 * buffers * codec.Chunk}
-}
+// step returns a variant's routine that deflates or inflates a chunk.
+func (r *routines) step(variant string) *asm.Routine { return r.steps[slices.Index(variants, variant)] }
 
 // checkFit refuses a machine whose local store is too small.
 func (r *routines) checkFit(m *machine.Machine) error {
-	if r.step.Err() != nil {
-		return r.step.Err()
+	if r.start.Err() != nil {
+		return r.start.Err()
 	}
-	if len(r.step.Code)+r.bufferBytes+cellmodel.Line > cellmodel.UsableStore(m) {
+	if len(r.start.Code)+r.bufferBytes+cellmodel.Line > cellmodel.UsableStore(m) {
 		return kit.Overfull("the window, the tables and the buffers", m, "a larger spu.local_store_kib")
 	}
 	return nil

@@ -18,7 +18,8 @@ type folder struct{ ring [ringMask + 1]spu.Uchar16 }
 func (f *folder) start(crc uint32, data []byte) []spu.Uchar16 {
 	quads := spu.Vectors[spu.Uchar16](data[:len(data)-foldedTail])
 	register := ^crc
-	f.ring[0] = spu.Xor(quads[0], spu.Uchar16{byte(register), byte(register >> 8), byte(register >> 16), byte(register >> 24)})
+	lowestFirst := spu.Uchar16{byte(register), byte(register >> 8), byte(register >> 16), byte(register >> 24)}
+	f.ring[0] = spu.Xor(quads[0], lowestFirst)
 	return quads
 }
 

@@ -206,7 +206,8 @@ func (f *Inflater) readHeader() Status {
 		f.lengths[symbol] = uint8(f.take(3))
 	}
 	header := &f.distance // which is free until the lengths have been read
-	if literals > literalSymbols || distances > distanceSymbols || !header.build(headerAlphabet, f.lengths[:headerSymbols]) {
+	tooMany := literals > literalSymbols || distances > distanceSymbols
+	if tooMany || !header.build(headerAlphabet, f.lengths[:headerSymbols]) {
 		return BadHeader
 	}
 	lengths := f.lengths[:literals+distances]

@@ -1,7 +1,7 @@
 package codec
 
 // loops are the hot loops, of which each variant has its own. They are a type parameter, so that the SPU's code for a
-// variant calls its own directly and holds no others.
+// variant calls its own directly.
 type loops interface {
 	// checksum returns a CRC-32 with more data, which start at a multiple of 16.
 	checksum(crc uint32, data []byte) uint32

@@ -9,8 +9,8 @@ type unrolled struct{ simd }
 func (unrolled) slide(to, from []uint16) {
 	in, out := spu.Vectors[spu.Ushort8](from), spu.Vectors[spu.Ushort8](to)
 	for i := 0; i < len(in); i += 4 {
-		places := [4]spu.Ushort8(in[i:])
-		*(*[4]spu.Ushort8)(out[i:]) = [4]spu.Ushort8{slid(places[0]), slid(places[1]), slid(places[2]), slid(places[3])}
+		v := [4]spu.Ushort8(in[i:])
+		*(*[4]spu.Ushort8)(out[i:]) = [4]spu.Ushort8{slid(v[0]), slid(v[1]), slid(v[2]), slid(v[3])}
 	}
 }
 
