@@ -166,7 +166,7 @@ func ComparisonTable(comparisons []Comparison) table.Table {
 // Spell spells the value of a metric, with its unit if it is a time or a share.
 func Spell(metric string, value float64) string {
 	isWhole := value == math.Trunc(value) && value < 1e15
-	isRate := slices.Contains([]string{"gflops", "gops", sampleRate}, metric)
+	isRate := slices.Contains([]string{"gflops", "gops", sampleRate, byteRate}, metric)
 	switch {
 	case strings.HasSuffix(metric, "seconds"):
 		return table.Seconds(value)

@@ -100,7 +100,12 @@ func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
 }
 
 func gzipSettingOf(s *section, r *kernels.Result, key string) gzipSetting {
-	return gzipSetting{Value: r.Experiment.Int(key), Rate: r.Rate(), Ratio: s.Metric(r, "ratio"), Idle: share(r, trace.Idle)}
+	return gzipSetting{
+		Value: r.Experiment.Int(key),
+		Rate:  r.Rate(),
+		Ratio: s.Metric(r, "ratio"),
+		Idle:  share(r, trace.Idle),
+	}
 }
 
 func (f *gzipFindings) findLevels(s *section) {
@@ -130,6 +135,7 @@ func (f *gzipFindings) findBlocks(s *section) {
 	f.Blocks.Header = []string{"Block, in KiB", "Ratio", "Rate of decompression", "Idle"}
 	for _, r := range results {
 		block := gzipSettingOf(s, r, "block")
-		f.Blocks.Add(strconv.Itoa(block.Value), table.Digits(block.Ratio, 4), table.SI(block.Rate, "B/s"), table.Percent(block.Idle))
+		f.Blocks.Add(strconv.Itoa(block.Value), table.Digits(block.Ratio, 4), table.SI(block.Rate, "B/s"),
+			table.Percent(block.Idle))
 	}
 }

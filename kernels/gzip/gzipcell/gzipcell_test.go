@@ -19,7 +19,7 @@ import (
 
 func TestConform(t *testing.T) {
 	kerneltest.Conform(t, Kernel, "bytes=0/spes=1", "bytes=2000/spes=2", "case=decompress/bytes=1/spes=1",
-		"case=decompress/bytes=16384/spes=2")
+		"case=decompress/bytes=16384/spes=2", "bytes=17000/variant=unrolled/spu.local_store_kib=512")
 }
 
 // onFile returns the options that read some data from a file, and write another.

@@ -48,15 +48,14 @@ func (simd) search(d *Deflater, at, beat int) match {
 	from := int(d.earlier[at])
 	for tries := d.depth; tries > 0 && from != 0; tries-- {
 		length := agreeing(here, load(d.window[:], from))
-		if length == quadword {
+		if spu.Expect(length >= min(quadword, reach), false) {
 			length = d.matchLength(at, from, reach)
+			if length > best.length && length >= min(d.enough, reach) {
+				return match{length, from}
+			}
 		}
-		length = min(length, reach)
 		if length > best.length {
 			best = match{length, from}
-			if length >= min(d.enough, reach) {
-				break
-			}
 		}
 		from = int(d.earlier[from])
 	}

@@ -2,8 +2,7 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// unrolled does more in each trip of simd's loops. It selects where they branch on the data, and hints the branches that
-// are left.
+// unrolled does more in each trip of simd's loops. It avoids their branches on the data, and hints those that are left.
 type unrolled struct{ simd }
 
 func (unrolled) slide(to, from []uint16) {
