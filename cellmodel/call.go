@@ -32,9 +32,9 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 	if r.Err() != nil {
 		s.Fail(r.Err())
 	}
-	if len(r.Code) > isa.Reach && len(s.unit.Core.LS) > isa.LocalStore {
+	if r.Span() > isa.Reach && len(s.unit.Core.LS) > isa.LocalStore {
 		s.Fail(fmt.Errorf("routine %s has %d bytes, and its branches reach only %d; split it",
-			r.Name, len(r.Code), isa.Reach))
+			r.Name, r.Span(), isa.Reach))
 	}
 	at := s.place(r)
 	if !slices.Contains(s.chip.routines, r) {

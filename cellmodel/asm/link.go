@@ -22,6 +22,7 @@ type Linkage struct {
 	Faults map[int]string
 
 	relocations []relocation
+	relativeEnd int // of the last symbol that an instruction addresses by its distance
 }
 
 // An Address is a symbol's offset in a routine's Code.
@@ -43,6 +44,14 @@ const ilaShift = 7
 func (r *Routine) FixedSize() int {
 	if r.Linkage != nil {
 		return r.Linkage.CodeSize
+	}
+	return len(r.Code)
+}
+
+// Span is the bytes of Code that relative addresses must reach across: all but a module's large variables and its stack.
+func (r *Routine) Span() int {
+	if r.Linkage != nil {
+		return max(r.Linkage.CodeSize, r.Linkage.relativeEnd)
 	}
 	return len(r.Code)
 }
@@ -228,6 +237,8 @@ func (l *linker) writeFunction(s *Symbol, r *Routine) error {
 		}
 		if in.symbol != nil && (in.op == isa.Ila || in.isData()) {
 			l.relocations = append(l.relocations, relocation{offset, in.op == isa.Ila})
+		} else if in.symbol != nil {
+			l.relativeEnd = max(l.relativeEnd, in.symbol.address+in.symbol.Size)
 		}
 	}
 	return function.err
