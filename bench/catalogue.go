@@ -5,6 +5,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/cdo/cdocell"
 	"github.com/cellbench/cellbench/kernels/cellss/cellsscell"
 	"github.com/cellbench/cellbench/kernels/covariance/covariancecell"
+	"github.com/cellbench/cellbench/kernels/creditmetrics/creditmetricscell"
 	"github.com/cellbench/cellbench/kernels/dwt/dwtcell"
 	"github.com/cellbench/cellbench/kernels/fft/fftcell"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
@@ -99,6 +100,12 @@ var Catalogue = Suite{
 		Kernel:     gzipcell.Kernel,
 		Benchmarks: []string{"case=all/variant=all/spes=1,8", "level=1,9", "case=all/machine=host"},
 		Small:      "bytes=20000",
+	},
+	{
+		Name:       "CreditMetrics",
+		Kernel:     creditmetricscell.Kernel,
+		Benchmarks: []string{"variant=all/machine=qs20,qs22/spes=1,8", "variant=all/machine=host"},
+		Small:      "scenarios=2000/names=20",
 	},
 	{
 		Name:       "CellSs",

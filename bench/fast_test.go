@@ -71,6 +71,9 @@ func (d draw) sizes(kernel, problem string, samples int) string {
 		return fmt.Sprintf("names=%d/paths=%d", names, rest(8*names))
 	case "gzip":
 		return fmt.Sprintf("bytes=%d/level=%d", samples/16, d.between(1, 9))
+	case "creditmetrics":
+		names := d.between(1, 150)
+		return fmt.Sprintf("names=%d/ratings=%d/scenarios=%d", names, d.between(2, 32), rest(16*names))
 	case "cellss":
 		return fmt.Sprint("blocks=", d.between(1, 8))
 	case "bic":

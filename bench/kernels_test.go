@@ -26,6 +26,8 @@ func BenchmarkGzip(b *testing.B)       { benchmark(b) }
 func BenchmarkCellSs(b *testing.B)     { benchmark(b) }
 func BenchmarkPeak(b *testing.B)       { benchmark(b) }
 
+func BenchmarkCreditMetrics(b *testing.B) { benchmark(b) }
+
 // selected says that -bench has matched one of this package's benchmarks.
 var selected bool
 

@@ -58,7 +58,7 @@ func writeRC5(s *section) {
 			Title:  "RC5 encryption on the QS20",
 			X:      speAxis,
 			Y:      plots.Axis{Label: "Rate", Unit: "MB/s"},
-			Curves: s.Grid(scaling, "mbytes-per-second", "variant", "spes").Curves(),
+			Curves: s.Grid(scaling, byteRate, "variant", "spes").Curves(),
 		},
 	}
 	f.Runs.Header = []string{"Case", "Variant", "Time", "Rate", "Bound", "Of the bound"}

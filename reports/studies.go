@@ -32,6 +32,7 @@ var studies = []study{
 	{"bic", "Face recognition", "BIC face recognition: the whole application", []string{"bic"}, writeBIC},
 	{"covariance", "Covariance", "Covariance on the QS20 and the QS22", []string{"covariance"}, writeCovariance},
 	{"finance", "Finance", "Random numbers, options and CDOs", []string{"rng", "option", "cdo"}, writeFinance},
+	{"creditmetrics", "CreditMetrics", "CreditMetrics: credit risk", []string{"creditmetrics"}, writeCreditMetrics},
 	{"gzip", "gzip", "gzip: compression and decompression", []string{"gzip"}, writeGzip},
 	{"rc5", "RC5", "RC5: the block cipher", []string{"rc5"}, writeRC5},
 	{"cellss", "CellSs", "CellSs: the task runtime", []string{"cellss"}, writeCellSs},

@@ -1,0 +1,172 @@
+// Package creditmetrics simulates a year's losses on a portfolio of loans, by the model of R's package CreditMetrics.
+//
+// Each name has an asset return, which is a standard normal variate, correlated with the others'. The return decides
+// the name's new rating, by thresholds that give the rating's probability. The loan is then valued at that rating.
+//
+// Fill in a [Model], draw its [Model.Losses], and take their [ValueAtRisk].
+package creditmetrics
+
+import (
+	"embed"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+// Source has [Root], [Eliminate] and [Revalue], for the SPU's compiler.
+//
+//go:embed steps.go
+var Source embed.FS
+
+// A Model is a portfolio, and what may happen to it.
+type Model struct {
+	Names   []Name
+	Ratings []Rating // the best first, and default last
+	// Correlations are those of the names' asset returns.
+	Correlations     gemm.Matrix
+	LossGivenDefault float64 // as a share of the exposure
+	Rate             float64 // riskless, per year
+}
+
+// A Name is a borrower.
+type Name struct {
+	Label    string // for messages
+	Exposure float64
+	Rating   int // an index of Model.Ratings, other than default's
+}
+
+// A Rating is a row of the transition matrix.
+type Rating struct {
+	Label string    // for messages
+	To    []float64 // the probability of each rating a year later
+}
+
+// tolerance is how far a number may be from what it must be, as when it was stored in single precision.
+const tolerance = 1e-6
+
+// CheckTransitions refuses ratings that are not a square matrix whose rows are probabilities that sum to 1.
+func CheckTransitions(ratings []Rating) error {
+	for _, r := range ratings {
+		if len(r.To) != len(ratings) {
+			return fmt.Errorf("the row of %s has %d probabilities; give one for each of the %d ratings",
+				r.Label, len(r.To), len(ratings))
+		}
+		if sum := floats.Sum(r.To); !(math.Abs(sum-1) <= tolerance) {
+			return fmt.Errorf("the row of %s sums to %.9g; give probabilities that sum to 1", r.Label, sum)
+		}
+		if least := slices.Min(r.To); least < 0 {
+			return fmt.Errorf("the row of %s has %g; a probability is from 0 to 1", r.Label, least)
+		}
+	}
+	return nil
+}
+
+// Factor returns the upper Cholesky factor of the correlations. It refuses a matrix that is not symmetric and positive
+// definite, with ones on its diagonal.
+func (m Model) Factor() (gemm.Matrix, error) {
+	// leastVariance keeps the factor's rounding errors far below anything that a simulation could show.
+	const leastVariance = 1e-8
+	if err := m.checkCorrelations(); err != nil {
+		return gemm.Matrix{}, err
+	}
+	n := len(m.Names)
+	factor := gemm.New(n, n)
+	for j := range n {
+		copy(factor.Col(j), m.Correlations.Col(j)[:j+1])
+	}
+	for i, name := range m.Names {
+		pivot := factor.Col(i)[:i+1]
+		if !(unexplained(pivot) >= leastVariance) {
+			return gemm.Matrix{}, fmt.Errorf("the correlations are not positive definite: those of %s "+
+				"contradict the names before it, or leave it no variance of its own", name.Label)
+		}
+		Root(pivot)
+		Eliminate(factor.Data[(i+1)*n:], n, pivot)
+	}
+	return factor, nil
+}
+
+func (m Model) checkCorrelations() error {
+	c := m.Correlations
+	if n := len(m.Names); c.Rows != n || c.Cols != n {
+		return fmt.Errorf("the correlations are %d by %d; give a row and a column for each of the %d names",
+			c.Rows, c.Cols, n)
+	}
+	for j, name := range m.Names {
+		if !(math.Abs(c.At(j, j)-1) <= tolerance) {
+			return fmt.Errorf("the correlation of %s with itself is %g, and must be 1", name.Label, c.At(j, j))
+		}
+		for i, other := range m.Names[:j] {
+			if !(math.Abs(c.At(i, j)-c.At(j, i)) <= tolerance) {
+				return fmt.Errorf("the correlation of %s and %s is both %g and %g; give a symmetric matrix",
+					other.Label, name.Label, c.At(i, j), c.At(j, i))
+			}
+		}
+	}
+	return nil
+}
+
+// checkPortfolio refuses all that Factor does not.
+func (m Model) checkPortfolio() error {
+	if !(m.LossGivenDefault >= 0 && m.LossGivenDefault <= 1) {
+		return fmt.Errorf("the loss given default is %g; give a share from 0 to 1", m.LossGivenDefault)
+	}
+	for _, name := range m.Names {
+		if name.Rating < 0 || name.Rating >= len(m.Ratings)-1 {
+			return fmt.Errorf("%s has the rating %d; give one from 0 to %d", name.Label, name.Rating, len(m.Ratings)-2)
+		}
+	}
+	return CheckTransitions(m.Ratings)
+}
+
+// value is what an exposure of 1 is worth in a rating. Short of default, it is discounted at the riskless rate and at the
+// rating's credit spread, which pays for its expected loss.
+func (m Model) value(rating int) float64 {
+	defaulted := len(m.Ratings) - 1
+	if rating == defaulted {
+		return 1 - m.LossGivenDefault
+	}
+	expectedLoss := m.LossGivenDefault * m.Ratings[rating].To[defaulted]
+	return math.Exp(-m.Rate) * (1 - expectedLoss)
+}
+
+// Value is what the portfolio is worth if no rating changes. Losses are counted from it.
+func (m Model) Value() (total float64) {
+	for _, name := range m.Names {
+		total += name.Exposure * m.value(name.Rating)
+	}
+	return total
+}
+
+// Bands returns a name's thresholds and losses.
+func (m Model) Bands(name Name) []Band {
+	const farthest = 40 // beyond every return, so that no floor is infinite
+	to := m.Ratings[name.Rating].To
+	total := floats.Sum(to)
+	bands := make([]Band, 0, len(to))
+	worse := 0.0 // the probability of the bands so far
+	for rating, probability := range slices.Backward(to) {
+		floor := mathext.NormalQuantile(min(worse/total, 1))
+		bands = append(bands, Band{
+			Floor: min(max(floor, -farthest), farthest),
+			Loss:  name.Exposure * (m.value(name.Rating) - m.value(rating)),
+		})
+		worse += probability
+	}
+	return bands
+}
+
+// ValueAtRisk is the quantile of one or more losses at a confidence from 0 to 1. Between two of them it is
+// interpolated, as by R's function quantile.
+func ValueAtRisk(losses []float64, confidence float64) float64 {
+	sorted := slices.Sorted(slices.Values(losses))
+	whole, fraction := math.Modf(confidence * float64(len(sorted)-1))
+	below := sorted[int(whole)]
+	above := sorted[min(int(whole)+1, len(sorted)-1)]
+	return below + fraction*(above-below)
+}

@@ -1,0 +1,150 @@
+package creditmetricscell
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellbench/cellbench/kernels/creditmetrics"
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+// parseModel reads and checks a user's three tables. A refusal names its file, and the row or name at fault.
+func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Model, err error) {
+	var ratingLabels, nameLabels []string
+	m.Ratings, ratingLabels, err = parseRatings(transitions)
+	if err != nil {
+		return m, err
+	}
+	m.Names, nameLabels, err = parseNames(portfolio, ratingLabels)
+	if err != nil {
+		return m, err
+	}
+	matrix, err := correlations.square()
+	if err != nil {
+		return m, err
+	}
+	for _, labels := range [][]string{matrix.rowLabels, matrix.columnLabels} {
+		if label, ok := misplaced(labels, nameLabels); ok {
+			return m, correlations.errorf("%.40q is in another place in %s; give the names one order", label, portfolio.path)
+		}
+	}
+	m.Correlations = gemm.New(len(matrix.values), len(matrix.values))
+	for i, values := range matrix.values {
+		for j, x := range values {
+			m.Correlations.Set(i, j, x)
+		}
+	}
+	if _, err := m.Factor(); err != nil {
+		return m, correlations.errorf("%w", err)
+	}
+	return m, nil
+}
+
+// parseRatings also returns the ratings' labels, which are their numbers from 1 if the sheet has none.
+func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err error) {
+	matrix, err := s.square()
+	if err != nil {
+		return nil, nil, err
+	}
+	if n := len(matrix.values); n < 2 || n > maxRatings {
+		return nil, nil, s.errorf("the matrix is %d by %[1]d; give 2 to %d ratings, with default last", n, maxRatings)
+	}
+	labels = labelsOrNumbers(matrix.labels(), len(matrix.values))
+	for i, to := range matrix.values {
+		if slices.Index(labels, labels[i]) != i {
+			return nil, nil, s.errorf("two ratings are labelled %.40q; give each its own label", labels[i])
+		}
+		ratings = append(ratings, creditmetrics.Rating{Label: fmt.Sprintf("rating %.40q", labels[i]), To: to})
+	}
+	if err := creditmetrics.CheckTransitions(ratings); err != nil {
+		return nil, nil, s.errorf("%w", err)
+	}
+	// The model does not use default's row, but any other one there means that the ratings are in another order.
+	if last := ratings[len(ratings)-1]; last.To[len(ratings)-1] < 0.999 {
+		return nil, nil, s.errorf("names leave %s; put default last, with the row 0, ..., 0, 1", last.Label)
+	}
+	return ratings, labels, nil
+}
+
+func labelsOrNumbers(labels []string, n int) []string {
+	for i := len(labels); i < n; i++ {
+		labels = append(labels, strconv.Itoa(i+1))
+	}
+	return labels
+}
+
+// portfolioColumns says where a portfolio's columns are. Name is -1 if there is none.
+type portfolioColumns struct{ name, exposure, rating int }
+
+// findColumns returns the portfolio's columns, and its rows below any header.
+func findColumns(s sheet) (portfolioColumns, []row, error) {
+	top := s.rows[0]
+	if len(top.cells) == 2 && isNumber(top.cells[0]) {
+		return portfolioColumns{name: -1, exposure: 0, rating: 1}, s.rows, nil
+	}
+	headings := make([]string, len(top.cells))
+	for i, cell := range top.cells {
+		headings[i] = strings.ToLower(cell)
+	}
+	for _, heading := range []string{"exposure", "rating"} {
+		i := slices.Index(headings, heading)
+		if i < 0 || slices.Contains(headings[i+1:], heading) {
+			return portfolioColumns{}, nil, s.errorf("%s must head one column %q, with commas between its cells; "+
+				"or give only two columns, of exposures and ratings", top.place, heading)
+		}
+	}
+	columns := portfolioColumns{
+		name:     slices.Index(headings, "name"),
+		exposure: slices.Index(headings, "exposure"),
+		rating:   slices.Index(headings, "rating"),
+	}
+	return columns, s.rows[1:], nil
+}
+
+// parseNames also returns the names' labels, or nil if the sheet has none.
+func parseNames(s sheet, ratings []string) (names []creditmetrics.Name, labels []string, err error) {
+	columns, rows, err := findColumns(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(rows) == 0 {
+		return nil, nil, s.errorf("there is no name below the header")
+	}
+	performing := ratings[:len(ratings)-1]
+	for i, r := range rows {
+		name := creditmetrics.Name{Label: "name " + strconv.Itoa(i+1)}
+		if columns.name >= 0 {
+			labels = append(labels, r.cells[columns.name])
+			name.Label += fmt.Sprintf(" (%.40q)", r.cells[columns.name])
+		}
+		name.Exposure, err = s.number(r, columns.exposure)
+		if err != nil {
+			return nil, nil, err
+		}
+		name.Rating = findRating(performing, r.cells[columns.rating])
+		if name.Rating < 0 {
+			return nil, nil, s.errorf("%s has the rating %.40q; use one of the transition matrix's, short of default: %.40q",
+				r.place, r.cells[columns.rating], performing)
+		}
+		names = append(names, name)
+	}
+	return names, labels, nil
+}
+
+// findRating returns the index of the label that a cell has, or -1. Numbers match by value, so that 4.0 is 4. Where no
+// label is a number, a number is a rating's place, from 1.
+func findRating(labels []string, cell string) int {
+	if i := slices.Index(labels, cell); i >= 0 {
+		return i
+	}
+	x, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		return -1
+	}
+	if !slices.ContainsFunc(labels, isNumber) {
+		labels = labelsOrNumbers(nil, len(labels))
+	}
+	return slices.Index(labels, strconv.FormatFloat(x, 'g', -1, 64))
+}

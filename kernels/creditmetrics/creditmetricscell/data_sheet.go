@@ -1,0 +1,181 @@
+package creditmetricscell
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cellbench/cellbench/internal/arrays"
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// maxSide is the most rows or columns of a sheet: those of the most names, with their labels.
+const maxSide = maxNames + 1
+
+// A sheet is a table from a user's file. It has at least one row, and all its rows are as long.
+type sheet struct {
+	path string
+	rows []row
+}
+
+// A row has its cells without the spaces round them.
+type row struct {
+	place string // for messages, such as "line 3"
+	cells []string
+}
+
+func (s sheet) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", s.path, fmt.Errorf(format, args...))
+}
+
+func readSheet(path string) (sheet, error) {
+	if arrays.IsArray(path) {
+		return readArray(path)
+	}
+	text, err := files.ReadText(path)
+	if err != nil {
+		return sheet{}, err
+	}
+	return parseCSV(path, text)
+}
+
+// readArray spells a .npy file's numbers exactly, so that both kinds of file are understood by the same code.
+func readArray(path string) (sheet, error) {
+	s := sheet{path: path}
+	array, err := kit.OpenArray(path)
+	if err != nil {
+		return s, err
+	}
+	if len(array.Shape) != 2 || array.Len() == 0 || slices.Max(array.Shape) > maxNames {
+		return s, s.errorf("the shape is %v; give a matrix of 1 to %d rows and columns", array.Shape, maxNames)
+	}
+	values, err := kit.LoadFinite[float64](array)
+	if err != nil {
+		return s, err
+	}
+	for numbers := range slices.Chunk(values, array.Shape[1]) {
+		r := row{place: "row " + strconv.Itoa(len(s.rows)+1)}
+		for _, x := range numbers {
+			r.cells = append(r.cells, strconv.FormatFloat(x, 'g', -1, 64))
+		}
+		s.rows = append(s.rows, r)
+	}
+	return s, nil
+}
+
+// parseCSV leaves out the rows that have nothing in them.
+func parseCSV(path, text string) (sheet, error) {
+	s := sheet{path: path}
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = true
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return s, s.errorf("%w; give CSV with commas between its cells, or .npy", err)
+		}
+		for i := range cells {
+			cells[i] = strings.TrimSpace(cells[i])
+		}
+		if slices.Max(cells) == "" {
+			continue
+		}
+		line, _ := reader.FieldPos(0)
+		s.rows = append(s.rows, row{"line " + strconv.Itoa(line), cells})
+		if first := s.rows[0]; len(cells) != len(first.cells) {
+			return s, s.errorf("%s has %d cells and line %d has %d; give one table, with commas between its cells",
+				first.place, len(first.cells), line, len(cells))
+		}
+		if max(len(s.rows), len(cells)) > maxSide {
+			return s, s.errorf("the table is over the limit of %d names", maxNames)
+		}
+	}
+	if s.rows == nil {
+		return s, s.errorf("the file is empty")
+	}
+	return s, nil
+}
+
+func isNumber(cell string) bool {
+	_, err := strconv.ParseFloat(cell, 64)
+	return err == nil
+}
+
+// number reads the cell in a column of a row.
+func (s sheet) number(r row, column int) (float64, error) {
+	const largest = 1e100 // so that no sum overflows
+	x, err := strconv.ParseFloat(r.cells[column], 64)
+	if err != nil || !(math.Abs(x) <= largest) {
+		return 0, s.errorf("%s, column %d has %.40q; give a plain number, such as 1250.5", r.place, column+1, r.cells[column])
+	}
+	return x, nil
+}
+
+// A square is a matrix whose rows and columns stand for the same things.
+type square struct {
+	values [][]float64
+	// rowLabels and columnLabels are nil where the sheet has none.
+	rowLabels, columnLabels []string
+}
+
+// square reads a matrix that may have a row of labels above it, a column of them before it, or both.
+func (s sheet) square() (m square, err error) {
+	rows, top := s.rows, s.rows[0].cells
+	// Labels may be numbers, so a row of them can also show by the table's height.
+	hasHeader := !isNumber(top[0]) && (!isNumber(top[len(top)-1]) || len(rows) >= len(top))
+	if hasHeader {
+		rows = rows[1:]
+	}
+	labelColumns := len(top) - len(rows)
+	if len(rows) == 0 || labelColumns != 0 && (labelColumns != 1 || isNumber(top[0])) {
+		return m, s.errorf("the table is %d by %d; give a square matrix, with commas between its cells",
+			len(s.rows), len(top))
+	}
+	if hasHeader {
+		m.columnLabels = top[labelColumns:]
+	}
+	for _, r := range rows {
+		if labelColumns == 1 {
+			m.rowLabels = append(m.rowLabels, r.cells[0])
+		}
+		values := make([]float64, len(rows))
+		for j := range values {
+			values[j], err = s.number(r, labelColumns+j)
+			if err != nil {
+				return m, err
+			}
+		}
+		m.values = append(m.values, values)
+	}
+	if label, ok := misplaced(m.rowLabels, m.columnLabels); ok {
+		return m, s.errorf("%.40q is in one place among the rows and another among the columns; give them one order", label)
+	}
+	return m, nil
+}
+
+// labels returns the rows' labels, or else the columns', or else nil.
+func (m square) labels() []string {
+	if m.rowLabels != nil {
+		return m.rowLabels
+	}
+	return m.columnLabels
+}
+
+// misplaced finds a label that two lists have in different places. Labels that only one has say nothing of the order.
+func misplaced(these, those []string) (label string, found bool) {
+	for i, label := range these {
+		if label != "" && slices.Contains(those, label) && (i >= len(those) || those[i] != label) {
+			return label, true
+		}
+	}
+	return "", false
+}

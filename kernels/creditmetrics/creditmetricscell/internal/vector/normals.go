@@ -1,0 +1,134 @@
+package vector
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/spu"
+)
+
+const signBit = 1 << 31 // of a double's upper word
+
+// A Quad is four variates.
+type Quad struct{ First, Second spu.Double2 }
+
+// Normals turns uniform words into as many normal variates, as rng.Cartesian does, in double precision. Of each two
+// words, the first gives a radius and the second an angle.
+//
+// Each variate is one long chain of arithmetic, so it takes four vectors per trip, and needs a multiple of four.
+func Normals(out []Quad, words []spu.Uint4) {
+	for ; len(words) > 0; out, words = out[4:], words[4:] {
+		w := [4]spu.Uint4(words)
+		a, b := minusTwoLog(uniform(w[0])), minusTwoLog(uniform(w[1]))
+		c, d := minusTwoLog(uniform(w[2])), minusTwoLog(uniform(w[3]))
+		*(*[4]Quad)(out) = [4]Quad{turn(root(a), w[0]), turn(root(b), w[1]), turn(root(c), w[2]), turn(root(d), w[3])}
+	}
+}
+
+// uniform takes words 0 and 2 to numbers between 0 and 1.
+func uniform(words spu.Uint4) spu.Double2 {
+	return spu.Mul(toDouble(spu.Rlqwbyte(odd(words), 12)), splat(0x1p-32))
+}
+
+// turn returns two points, at the angles that words 1 and 3 give.
+func turn(radius spu.Double2, words spu.Uint4) Quad {
+	// Doubling the word drops half a turn from an angle on the left of the circle, which a negative radius puts back.
+	doubled := spu.Add(odd(words), odd(words))
+	onLeft := spu.And(spu.Rlqwbyte(spu.Xor(words, doubled), 4), spu.Uint4{signBit, 0, signBit, 0})
+	radius = spu.Xor(radius, spu.Cast[spu.Double2](onLeft))
+	signed := spu.Sub(toDouble(spu.Xor(doubled, spu.Splats[spu.Uint4](signBit))), splat(signBit))
+	sin, cos := sinCos(spu.Mul(signed, splat(math.Pi*0x1p-32)))
+	x, y := spu.Mul(radius, cos), spu.Mul(radius, sin)
+	return Quad{
+		First:  spu.Shuffle(x, y, spu.Uchar16{0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}),
+		Second: spu.Shuffle(x, y, spu.Uchar16{8, 9, 10, 11, 12, 13, 14, 15, 24, 25, 26, 27, 28, 29, 30, 31}),
+	}
+}
+
+func splat(x float64) spu.Double2 { return spu.Double2{x, x} }
+
+// odd sets each word's lowest bit, which keeps logarithms finite.
+func odd(words spu.Uint4) spu.Uint4 { return spu.Or(words, spu.Splats[spu.Uint4](1)) }
+
+// toDouble converts words 1 and 3, by making them the lowest digits of 2⁵².
+func toDouble(words spu.Uint4) spu.Double2 {
+	biased := spu.Sel(splat(0x1p52), spu.Cast[spu.Double2](words), spu.Uint4{0, math.MaxUint32, 0, math.MaxUint32})
+	return spu.Sub(biased, splat(0x1p52))
+}
+
+// horner takes three steps of Horner's rule: it is ((p·x + a)·x + b)·x + c.
+func horner(p, x spu.Double2, a, b, c float64) spu.Double2 {
+	return spu.Madd(spu.Madd(spu.Madd(p, x, splat(a)), x, splat(b)), x, splat(c))
+}
+
+// minusTwoLog is -2 ln x. With x = 2ᵉm and m from √½ to √2, ln m is the series of 2 artanh((m-1)/(m+1)).
+func minusTwoLog(x spu.Double2) spu.Double2 {
+	const (
+		rootHalf     = 0x3fe6a09e // the upper word of √½
+		exponentBits = 0xfff00000
+	)
+	bits := spu.Cast[spu.Uint4](x)
+	scale := spu.And(spu.Sub(bits, spu.Splats[spu.Uint4](rootHalf)), spu.Uint4{exponentBits, 0, exponentBits, 0})
+	e := spu.Extend[spu.Double2](spu.Convtf(spu.Cast[spu.Int4](scale), 20))
+	m := spu.Cast[spu.Double2](spu.Sub(bits, scale))
+
+	s := spu.Mul(spu.Sub(m, splat(1)), reciprocal(spu.Add(m, splat(1))))
+	square := spu.Mul(s, s)
+	series := horner(splat(-4.0/19), square, -4.0/17, -4.0/15, -4.0/13)
+	series = horner(series, square, -4.0/11, -4.0/9, -4.0/7)
+	series = horner(series, square, -4.0/5, -4.0/3, -4)
+	return spu.Madd(s, series, spu.Mul(e, splat(-2*math.Ln2)))
+}
+
+// reciprocal refines the chip's estimate by Newton's method: once in single precision, and twice in double.
+func reciprocal(x spu.Double2) spu.Double2 {
+	single := spu.Roundtf(x)
+	guess := spu.Re(single)
+	guess = spu.Madd(spu.Nmsub(single, guess, spu.Splats[spu.Float4](1)), guess, guess)
+	y := spu.Extend[spu.Double2](guess)
+	y = spu.Madd(spu.Nmsub(x, y, splat(1)), y, y)
+	return spu.Madd(spu.Nmsub(x, y, splat(1)), y, y)
+}
+
+// root is √x. Like reciprocal, it takes three of Newton's steps.
+func root(x spu.Double2) spu.Double2 {
+	single := spu.Roundtf(x)
+	guess := spu.Rsqrte(single)
+	miss := spu.Nmsub(spu.Mul(single, guess), guess, spu.Splats[spu.Float4](1))
+	guess = spu.Madd(miss, spu.Mul(guess, spu.Splats[spu.Float4](0.5)), guess)
+	inverse := spu.Extend[spu.Double2](guess)
+	half := spu.Mul(inverse, splat(0.5))
+	y := spu.Mul(x, inverse)
+	y = spu.Madd(spu.Nmsub(y, y, x), half, y)
+	return spu.Madd(spu.Nmsub(y, y, x), half, y)
+}
+
+// sinCos sums Taylor's series, for an angle within a quarter of a turn of zero. Each coefficient is 1/n!.
+func sinCos(angle spu.Double2) (sin, cos spu.Double2) {
+	const (
+		c3  = 1.0 / 6
+		c4  = c3 / 4
+		c5  = c4 / 5
+		c6  = c5 / 6
+		c7  = c6 / 7
+		c8  = c7 / 8
+		c9  = c8 / 9
+		c10 = c9 / 10
+		c11 = c10 / 11
+		c12 = c11 / 12
+		c13 = c12 / 13
+		c14 = c13 / 14
+		c15 = c14 / 15
+		c16 = c15 / 16
+		c17 = c16 / 17
+		c18 = c17 / 18
+		c19 = c18 / 19
+	)
+	square := spu.Mul(angle, angle)
+	sin = horner(splat(-c19), square, c17, -c15, c13)
+	sin = horner(sin, square, -c11, c9, -c7)
+	sin = horner(sin, square, c5, -c3, 1)
+	cos = horner(splat(-c18), square, c16, -c14, c12)
+	cos = horner(cos, square, -c10, c8, -c6)
+	cos = horner(cos, square, c4, -0.5, 1)
+	return spu.Mul(sin, angle), cos
+}

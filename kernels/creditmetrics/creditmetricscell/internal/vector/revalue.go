@@ -1,0 +1,74 @@
+package vector
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// Both Revalue functions do what creditmetrics.Revalue does, to the same bits. A vector of losses is a draw's two
+// scenarios, one of returns is two draws, and a band is its floor and its loss.
+
+// RevalueSIMD takes one draw through the bands at a time.
+func RevalueSIMD(losses, returns, bands []spu.Double2) {
+	for draw := 0; draw < 2*len(returns); draw++ {
+		x := mirror(spu.Splats[spu.Double2](spu.Extract(returns[draw>>1], draw)))
+		loss := second(bands[0])
+		for k := 1; k < len(bands); k++ {
+			loss = climb(loss, x, bands[k])
+		}
+		losses[draw] = spu.Add(losses[draw], loss)
+	}
+}
+
+// RevalueUnrolled takes eight draws through the bands at a time, so it needs a multiple of eight.
+func RevalueUnrolled(losses, returns, bands []spu.Double2) {
+	for ; len(returns) > 0; losses, returns = losses[8:], returns[4:] {
+		in := (*[4]spu.Double2)(returns)
+		a, b := start(in[0], bands[0]), start(in[1], bands[0])
+		c, d := start(in[2], bands[0]), start(in[3], bands[0])
+		for k := 1; k < len(bands); k++ {
+			a, b = a.climb(bands[k]), b.climb(bands[k])
+			c, d = c.climb(bands[k]), d.climb(bands[k])
+		}
+		out := (*[8]spu.Double2)(losses)
+		a.addTo(&out[0], &out[1])
+		b.addTo(&out[2], &out[3])
+		c.addTo(&out[4], &out[5])
+		d.addTo(&out[6], &out[7])
+	}
+}
+
+// A twoDraws is the four scenarios of a vector of returns, with their losses in the bands so far.
+type twoDraws struct{ x, y, lossX, lossY spu.Double2 }
+
+func start(returns, lowest spu.Double2) twoDraws {
+	return twoDraws{x: mirror(first(returns)), y: mirror(second(returns)), lossX: second(lowest), lossY: second(lowest)}
+}
+
+func (t twoDraws) climb(band spu.Double2) twoDraws {
+	t.lossX = climb(t.lossX, t.x, band)
+	t.lossY = climb(t.lossY, t.y, band)
+	return t
+}
+
+func (t twoDraws) addTo(x, y *spu.Double2) { *x, *y = spu.Add(*x, t.lossX), spu.Add(*y, t.lossY) }
+
+// climb replaces a loss by the band's where the return is above its floor. The first Cell cannot compare doubles, so
+// the mask is the sign of their difference.
+func climb(loss, returns, band spu.Double2) spu.Double2 {
+	signs := spu.Rlmaska(spu.Cast[spu.Uint4](spu.Sub(first(band), returns)), -31)
+	above := spu.Shuffle(signs, signs, spu.Uchar16{0, 0, 0, 0, 0, 0, 0, 0, 8, 8, 8, 8, 8, 8, 8, 8})
+	return spu.Sel(loss, second(band), above)
+}
+
+// mirror negates the second element.
+func mirror(x spu.Double2) spu.Double2 {
+	return spu.Xor(x, spu.Cast[spu.Double2](spu.Uint4{0, 0, signBit, 0}))
+}
+
+// first returns a vector's first element in both places.
+func first(x spu.Double2) spu.Double2 {
+	return spu.Shuffle(x, x, spu.Uchar16{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7})
+}
+
+// second is like first.
+func second(x spu.Double2) spu.Double2 {
+	return spu.Shuffle(x, x, spu.Uchar16{8, 9, 10, 11, 12, 13, 14, 15, 8, 9, 10, 11, 12, 13, 14, 15})
+}

@@ -1,0 +1,165 @@
+package creditmetricscell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
+	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/kit"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+const (
+	double    = 8 // bytes
+	bandBytes = 2 * double
+	perLine   = cellmodel.Line / double
+	// panelWidth is the columns of the triangular factor that make one product: a whole number of gemm's register tiles.
+	panelWidth = 20
+)
+
+// An offload makes each of the model's four steps in turn, as calls of libraries would.
+type offload struct {
+	*problem
+	design
+	routines map[string]*asm.Routine
+	draws    int // rounded up to whole lines
+
+	// These have a row for each draw, and a column for each name.
+	independent, returns gemmcell.Matrix
+	// panels are the factor's columns, width to each but the last. A panel has the rows down to its last diagonal
+	// element. They hold the correlations' upper triangle until those are factored.
+	panels   []gemmcell.Matrix
+	width    int
+	products []*gemmcell.Plan // one for each panel
+
+	statesAt, bandsAt cellmodel.EA // name by name
+	lossesAt          cellmodel.EA
+}
+
+func (p *problem) allocate(chip *cellmodel.Chip) *offload {
+	o := &offload{problem: p, design: designs[p.Variant()], width: p.names}
+	if o.triangular {
+		o.width = panelWidth
+	}
+	o.draws = cellmodel.RoundUp(p.simulation.Draws(), perLine)
+	o.independent = gemmcell.NewMatrix(chip, o.draws, p.names)
+	o.returns = gemmcell.NewMatrix(chip, o.draws, p.names)
+	for first := 0; first < p.names; first += o.width {
+		end := min(first+o.width, p.names)
+		o.panels = append(o.panels, gemmcell.NewMatrix(chip, end, end-first))
+	}
+	o.statesAt = chip.Alloc(p.names * spurand.BlockBytes)
+	o.bandsAt = chip.Alloc(p.names * p.ratings * bandBytes)
+	o.lossesAt = chip.Alloc(2 * o.draws * double)
+	return o
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	o := p.allocate(chip)
+	o.routines = routinesFor(p.Machine.SPU.Timing())
+	for i, panel := range o.panels {
+		product := gemmcell.Product{
+			C:       o.returns.Columns(i*o.width, panel.Cols),
+			A:       o.independent.Columns(0, panel.Rows),
+			B:       panel,
+			Variant: "tuned",
+			SPEs:    p.SPEs(),
+		}
+		o.products = append(o.products, product.Plan(chip))
+	}
+	return o, nil
+}
+
+func (o *offload) factorColumn(name int) cellmodel.EA {
+	return o.panels[name/o.width].Column(name % o.width)
+}
+
+func (o *offload) stateOf(name int) cellmodel.EA { return o.statesAt.Add(name * spurand.BlockBytes) }
+func (o *offload) bandsOf(name int) cellmodel.EA { return o.bandsAt.Add(name * o.ratings * bandBytes) }
+
+func (o *offload) Put(chip *cellmodel.Chip) {
+	for j, name := range o.model.Names {
+		cellmodel.Put(chip, o.factorColumn(j), o.model.Correlations.Col(j)[:j+1])
+		state := rng.Stream(o.simulation.Seed, j).State()
+		cellmodel.Put(chip, o.stateOf(j), state[:])
+		for k, band := range o.model.Bands(name) {
+			cellmodel.Put(chip, o.bandsOf(j).Add(k*bandBytes), []float64{band.Floor, band.Loss})
+		}
+	}
+}
+
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	var metrics []kernels.Metric
+	timed := func(name string, step func()) {
+		start := ppe.Now()
+		step()
+		metrics = append(metrics, kernels.Metric{Name: name + "-seconds", Value: o.Machine.Seconds(ppe.Now() - start)})
+	}
+	timed("factor", func() { o.factor(ppe) })
+	timed("draw", func() { ppe.Offload(o.SPEs(), o.draw) })
+	timed("product", func() { gemmcell.Run(ppe, o.products...) })
+	timed("revalue", func() { ppe.Offload(o.SPEs(), o.revalueShare) })
+	return kernels.Outcome{Region: ppe.Offloaded(o.SPEs()), Metrics: metrics}
+}
+
+// draw fills the columns of an SPE's share of the names with independent variates.
+func (o *offload) draw(spe *cellmodel.SPE) {
+	const quads = spurand.Block / 4
+	twister := spurand.MT(o.twister, new(rng.MT)).Routine
+	normals := o.routines["Normals"]
+	spe.LoadRoutine(normals)
+	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * double})
+	state := kit.NewBuffer(spe, 2*spurand.BlockBytes, 2) // the twister keeps a second copy
+	words := spe.Alloc(spurand.BlockBytes)
+
+	firstName, names := spe.Share(o.names)
+	step := 0
+	for name := firstName; name < firstName+names; name++ {
+		state.Get(o.stateOf(name), spurand.BlockBytes)
+		state.Wait()
+		for first := 0; first < o.draws; first += spurand.Block {
+			buffer := out.At(step)
+			step++
+			spe.Call(twister, state.LS, words)
+			buffer.Wait()
+			spe.Call(normals, buffer.LS, quads, words, quads)
+			buffer.Put(o.independent.Column(name).Add(first*double), min(spurand.Block, o.draws-first)*double)
+		}
+	}
+}
+
+// revalueShare takes an SPE's share of the draws through every name, a chunk at a time. The chunk's losses stay in the
+// local store, while each name's returns and bands stream past.
+func (o *offload) revalueShare(spe *cellmodel.SPE) {
+	const chunk = 2048 // draws
+	revalue := o.routines[o.revalue]
+	spe.LoadRoutine(revalue)
+	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * double})
+	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes}) // with the same tags
+	losses := kit.NewBuffer(spe, 2*chunk*double, 2)
+
+	first, end := parallel.Split(o.draws, perLine, o.SPEs(), spe.ID)
+	for ; first < end; first += chunk {
+		draws := min(chunk, end-first)
+		fetch := func(name int) {
+			returns.At(name).Get(o.returns.Column(name).Add(first*double), draws*double)
+			bands.At(name).Get(o.bandsOf(name), o.ratings*bandBytes)
+		}
+		lossesAt := o.lossesAt.Add(2 * first * double)
+		losses.Get(lossesAt, 2*draws*double) // which are zero
+		losses.Wait()
+		for name := range kit.Prefetch(o.names, 1, fetch) {
+			returns.At(name).Wait()
+			spe.Call(revalue, losses.LS, 2*draws/o.lanes, returns.At(name).LS, draws/o.lanes, bands.At(name).LS, o.ratings)
+		}
+		losses.Put(lossesAt, 2*draws*double)
+		losses.Wait()
+	}
+}
+
+func (o *offload) Get(chip *cellmodel.Chip) {
+	o.losses = make([]float64, o.simulation.Scenarios)
+	cellmodel.Get(chip, o.lossesAt, o.losses)
+}

@@ -1,0 +1,79 @@
+package creditmetricscell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// blockColumns is the columns of the factor that an SPE works on at a time. Two blocks of maxNames rows fit its store.
+const blockColumns = 8
+
+// factor replaces the correlations by their Cholesky factor, in a stage for each block of columns. In stage s the SPEs
+// share the blocks from s on, and eliminate from them the rows of block s-1, which is finished. That leaves block s
+// needing only itself, so its SPE goes on to finish it.
+func (o *offload) factor(ppe *cellmodel.PPE) {
+	blocks := kit.Pieces(o.names, blockColumns)
+	root, eliminate := o.routines["Root"], o.routines["Eliminate"]
+	for stage := range blocks {
+		ppe.Offload(o.SPEs(), func(spe *cellmodel.SPE) {
+			if stage+spe.ID >= blocks {
+				return
+			}
+			spe.LoadRoutine(root)
+			spe.LoadRoutine(eliminate)
+			finished, own := o.newBlock(spe), o.newBlock(spe)
+			if stage > 0 {
+				finished.get(stage - 1)
+			}
+			for index := stage + spe.ID; index < blocks; index += spe.SPEs {
+				own.get(index)
+				own.buffer.Wait()
+				for i := finished.first; i < finished.end; i++ {
+					spe.Call(eliminate, own.column(own.first), own.doublesFrom(own.first), own.pitch, finished.column(i), i+1)
+				}
+				if index == stage {
+					for i := own.first; i < own.end; i++ {
+						spe.Call(root, own.column(i), i+1)
+						spe.Call(eliminate, own.column(i+1), own.doublesFrom(i+1), own.pitch, own.column(i), i+1)
+					}
+				}
+				own.move(kit.Buffer.Put)
+				own.buffer.Wait()
+			}
+		})
+	}
+}
+
+// A block is the factor's columns from first to end in a local store, each down to its diagonal.
+type block struct {
+	offload    *offload
+	buffer     kit.Buffer // an SPE's blocks share one tag
+	pitch      int        // doubles from one column to the next
+	first, end int
+}
+
+func (o *offload) newBlock(spe *cellmodel.SPE) *block {
+	pitch := cellmodel.RoundUp(o.names, perLine)
+	return &block{offload: o, buffer: kit.NewBuffer(spe, blockColumns*pitch*double, 0), pitch: pitch}
+}
+
+// column returns the address of the factor's column j.
+func (b *block) column(j int) int { return b.buffer.LS + (j-b.first)*b.pitch*double }
+
+// doublesFrom is the length of the slice that has the block's columns from j on.
+func (b *block) doublesFrom(j int) int { return (b.end - j) * b.pitch }
+
+// get starts to fetch the block with an index.
+func (b *block) get(index int) {
+	b.first = index * blockColumns
+	b.end = min(b.first+blockColumns, b.offload.names)
+	b.move(kit.Buffer.Get)
+}
+
+// move starts a transfer of each column.
+func (b *block) move(transfer func(kit.Buffer, cellmodel.EA, int)) {
+	for j := b.first; j < b.end; j++ {
+		column := b.buffer.Add((j - b.first) * b.pitch * double)
+		transfer(column, b.offload.factorColumn(j), cellmodel.RoundUp((j+1)*double, kit.Quadword))
+	}
+}

@@ -1,0 +1,71 @@
+package creditmetricscell
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/cellbench/cellbench/kernels/creditmetrics"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// Verify draws the same variates in plain Go, correlates them with gonum's factor and product, and compares the loss of
+// every scenario.
+func (p *problem) Verify() error {
+	if p.failure != nil {
+		return p.failure
+	}
+	var cholesky mat.Cholesky
+	// Gonum stores a matrix by rows.
+	byRows := mat.DenseCopyOf(mat.NewDense(p.names, p.names, p.model.Correlations.Data).T())
+	if !cholesky.Factorize(mat.NewSymDense(p.names, byRows.RawMatrix().Data)) {
+		return errors.New("gonum finds that the correlations are not positive definite")
+	}
+	factor := mat.DenseCopyOf(cholesky.RawU())
+
+	normals := make([]*rng.Normals, p.names)
+	bands := make([][]creditmetrics.Band, p.names)
+	for j, name := range p.model.Names {
+		normals[j] = p.simulation.Normals(j)
+		bands[j] = p.model.Bands(name)
+	}
+	independent := mat.NewDense(p.names, rng.StateWords, nil)
+	var returns mat.Dense // has a row for each draw of a block
+	for scenario, got := range p.losses {
+		draw := scenario / 2 % rng.StateWords
+		sign := float64(1 - 2*(scenario%2))
+		if draw == 0 && sign > 0 {
+			for j := range normals {
+				normals[j].Fill((*rng.Block)(independent.RawRowView(j)))
+			}
+			returns.Mul(independent.T(), factor)
+		}
+		want, allowed := lossOf(bands, returns.RawRowView(draw), sign)
+		if !(math.Abs(got-want) <= allowed) {
+			return fmt.Errorf("scenario %d loses %.12g, not %.12g", scenario, got, want)
+		}
+	}
+	return nil
+}
+
+// lossOf returns a scenario's loss, and how far rounding may move it. A return at its very threshold may fall in either
+// band.
+func lossOf(bands [][]creditmetrics.Band, returns []float64, sign float64) (loss, allowed float64) {
+	const near = 1e-9
+	for j, x := range returns {
+		low, high := lossAt(bands[j], sign*x-near), lossAt(bands[j], sign*x+near)
+		loss += low
+		allowed += math.Abs(high-low) + 1e-12*(math.Abs(low)+math.Abs(high))
+	}
+	return loss, allowed
+}
+
+func lossAt(bands []creditmetrics.Band, x float64) float64 {
+	k := len(bands) - 1
+	for k > 0 && x <= bands[k].Floor {
+		k--
+	}
+	return bands[k].Loss
+}

@@ -1,0 +1,84 @@
+package creditmetrics
+
+import (
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// A Simulation says how to draw scenarios. Name j takes its variates from the seed's stream j, so the scenarios do not
+// depend on the threads, and more scenarios only add to the end.
+type Simulation struct {
+	Scenarios int
+	Seed      uint32
+	Threads   int // one per core if 0
+}
+
+// Draws is the variates that each name needs. Sampling is antithetic: scenario 2d has draw d, and scenario 2d+1 its
+// negative.
+func (s Simulation) Draws() int { return (s.Scenarios + 1) / 2 }
+
+// Normals returns the independent variates of the name with an index.
+func (s Simulation) Normals(name int) *rng.Normals {
+	return rng.NewNormals(rng.Stream(s.Seed, name), rng.Cartesian)
+}
+
+// Losses returns the portfolio's loss in each scenario. A gain is negative.
+func (m Model) Losses(s Simulation) ([]float64, error) {
+	return m.losses(s, func(c, a, b gemm.Matrix) { gemm.Mul(c, a, b, s.Threads) })
+}
+
+// LossesPlain is the twin of Losses, with the textbook matrix product.
+func (m Model) LossesPlain(s Simulation) ([]float64, error) { return m.losses(s, gemm.MulPlain) }
+
+func (m Model) losses(s Simulation, multiply func(c, a, b gemm.Matrix)) ([]float64, error) {
+	if err := m.checkPortfolio(); err != nil {
+		return nil, err
+	}
+	factor, err := m.Factor()
+	if err != nil {
+		return nil, err
+	}
+	names := len(m.Names)
+	b := &batch{
+		threads:     parallel.Threads(s.Threads, names, namesPerThread),
+		independent: gemm.New(batchDraws, names),
+		returns:     gemm.New(batchDraws, names),
+	}
+	for j, name := range m.Names {
+		b.normals = append(b.normals, s.Normals(j))
+		b.bands = append(b.bands, m.Bands(name))
+	}
+	losses := make([]float64, 2*(s.Draws()+batchDraws)) // the last batch may run over
+	for first := 0; first < s.Draws(); first += batchDraws {
+		b.losses = losses[2*first:]
+		parallel.For(b.threads, names, b, (*batch).draw)
+		multiply(b.returns, b.independent, factor)
+		parallel.For(b.threads, b.threads, b, (*batch).revalue)
+	}
+	return losses[:s.Scenarios], nil
+}
+
+const (
+	batchDraws     = len(rng.Block{})
+	namesPerThread = 8 // the fewest that repay a thread
+)
+
+// A batch is one block of draws for every name. Its matrices have a row for each draw, and a column for each name.
+type batch struct {
+	threads              int
+	normals              []*rng.Normals
+	bands                [][]Band
+	independent, returns gemm.Matrix
+	losses               []float64 // from the batch's first scenario on
+}
+
+func (b *batch) draw(_, name int) { b.normals[name].Fill((*rng.Block)(b.independent.Col(name))) }
+
+// revalue takes one thread's part of the draws through every name.
+func (b *batch) revalue(_, part int) {
+	first, end := parallel.Split(batchDraws, 1, b.threads, part)
+	for name, bands := range b.bands {
+		Revalue(b.losses[2*first:], b.returns.Col(name)[first:end], bands)
+	}
+}

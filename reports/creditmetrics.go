@@ -1,0 +1,98 @@
+package reports
+
+import (
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+type creditFindings struct {
+	Names, Scenarios int
+	QS20, QS22       creditMachine
+	PeakGain         float64 // the QS22's peak rate over the QS20's, in double precision
+	ProductGain      float64 // the QS22's speed over the QS20's in the matrix product, in `unrolled`
+	VectorGain       float64 // of `unrolled` over `reference`, on the QS20
+
+	Runs    table.Table
+	Scaling plots.Lines
+	Cycles  plots.Stack
+}
+
+// A creditMachine is `unrolled` on eight SPEs of one machine.
+type creditMachine struct {
+	Seconds      float64
+	Longest      string // of the steps
+	LongestShare float64
+	Stall        causeShare
+	// These are speeds over that of another run.
+	Eight, Sixteen float64 // SPEs, over one
+	Triangular     float64 // `tuned`, over this
+}
+
+// creditSteps are the model's steps, by the names of their metrics.
+var creditSteps = []struct{ metric, heading, words string }{
+	{"factor-seconds", "Factor", "the Cholesky factor"},
+	{"draw-seconds", "Draw", "drawing the variates"},
+	{"product-seconds", "Product", "the matrix product"},
+	{"revalue-seconds", "Revalue", "revaluing the names"},
+}
+
+func writeCreditMetrics(s *section) {
+	runs := s.Sweep("creditmetrics/machine=qs20/variant=all")
+	runs = append(runs, s.Sweep("creditmetrics/machine=qs22/variant=unrolled,tuned")...)
+	scaling := s.Sweep("creditmetrics/variant=unrolled/machine=qs20,qs22/spes=1,8,16")
+	product := func(machine string) float64 {
+		return s.Metric(creditRun(s, machine, "unrolled", 8), "product-seconds")
+	}
+	f := creditFindings{
+		Names:       runs[0].Experiment.Int("names"),
+		Scenarios:   runs[0].Experiment.Int("scenarios"),
+		QS20:        findCreditMachine(s, "qs20"),
+		QS22:        findCreditMachine(s, "qs22"),
+		PeakGain:    peakFlops(s.Preset("qs22"), true) / peakFlops(s.Preset("qs20"), true),
+		ProductGain: product("qs20") / product("qs22"),
+		Cycles:      breakdown("CreditMetrics: where the cycles go", runs, "machine", "variant"),
+		Scaling: plots.Lines{
+			Title:  "CreditMetrics on the two blades",
+			X:      speAxis,
+			Y:      plots.Axis{Label: "Scenarios", Unit: "millions per second"},
+			Curves: s.Grid(scaling, sampleRate, "machine", "spes").Curves(),
+		},
+	}
+	f.VectorGain = creditRun(s, "qs20", "reference", 8).Seconds / f.QS20.Seconds
+
+	f.Runs.Header = []string{"Machine", "Variant", "Time"}
+	for _, step := range creditSteps {
+		f.Runs.Header = append(f.Runs.Header, step.heading)
+	}
+	for _, r := range runs {
+		cells := []string{r.Experiment.Machine.Name, r.Experiment.Variant(), table.Seconds(r.Seconds)}
+		for _, step := range creditSteps {
+			cells = append(cells, table.Seconds(s.Metric(r, step.metric)))
+		}
+		f.Runs.Add(cells...)
+	}
+	s.Write(f)
+}
+
+func creditRun(s *section, machine, variant string, spes int) *kernels.Result {
+	return s.Run("creditmetrics/machine=%s/variant=%s/spes=%d", machine, variant, spes)
+}
+
+func findCreditMachine(s *section, machine string) creditMachine {
+	one, eight := creditRun(s, machine, "unrolled", 1), creditRun(s, machine, "unrolled", 8)
+	m := creditMachine{
+		Seconds:    eight.Seconds,
+		Stall:      largestStall(eight),
+		Eight:      one.Seconds / eight.Seconds,
+		Sixteen:    one.Seconds / creditRun(s, machine, "unrolled", 16).Seconds,
+		Triangular: eight.Seconds / creditRun(s, machine, "tuned", 8).Seconds,
+	}
+	for _, step := range creditSteps {
+		part := s.Metric(eight, step.metric) / eight.Seconds
+		if part > m.LongestShare {
+			m.Longest, m.LongestShare = step.words, part
+		}
+	}
+	return m
+}
