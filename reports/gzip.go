@@ -1,8 +1,11 @@
 package reports
 
 import (
+	"context"
 	"strconv"
 
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
@@ -21,6 +24,7 @@ type gzipFindings struct {
 	OverPentium      float64 // the slides' speed-up
 	Sample, File     string  // the keys of those experiments
 	Deflate, Inflate gzipDirection
+	Compatible       bool // a reader that knows no index has read a file of ours
 
 	Variants, Scaling, LevelPlots plots.Grid
 	Cycles                        plots.Stack
@@ -66,6 +70,7 @@ func writeGzip(s *section) {
 	f.Deflate.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
 	f.Inflate = f.findDirection(s, "decompress")
 	f.Inflate.Authors = s.Published(byteRate, "gzip/case=decompress/variant=authors/spes=1")
+	f.findCompatible(s)
 	f.findLevels(s)
 	f.findBlocks(s)
 	s.Write(f)
@@ -97,6 +102,17 @@ func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
 		On16:            on(1).Seconds / on(16).Seconds,
 		Memory:          memoryUseOf(on(16)),
 	}
+}
+
+// findCompatible compresses two blocks in exact mode, which has compress/gzip read the file.
+func (f *gzipFindings) findCompatible(s *section) {
+	e, err := bench.Parse("gzip/level=1/bytes=103000/spes=2")
+	s.Check(err)
+	s.Do(func(ctx context.Context, _ cellmodel.Options) error {
+		r, err := kernels.Run(ctx, e, kernels.Options{})
+		f.Compatible = err == nil && r.Verified
+		return err
+	})
 }
 
 func gzipSettingOf(s *section, r *kernels.Result, key string) gzipSetting {
