@@ -102,7 +102,23 @@ func parseCSV(path, text string) (sheet, error) {
 	if s.rows == nil {
 		return s, s.errorf("the file is empty")
 	}
+	s.trimColumns()
 	return s, nil
+}
+
+// trimColumns drops the empty columns that a spreadsheet may leave after a table.
+func (s sheet) trimColumns() {
+	width := 0
+	for _, r := range s.rows {
+		for i, cell := range r.cells {
+			if cell != "" {
+				width = max(width, i+1)
+			}
+		}
+	}
+	for i := range s.rows {
+		s.rows[i].cells = s.rows[i].cells[:width]
+	}
 }
 
 func isNumber(cell string) bool {
@@ -136,8 +152,10 @@ func (s sheet) square() (m square, err error) {
 		rows = rows[1:]
 	}
 	labelColumns := len(top) - len(rows)
-	if len(rows) == 0 || labelColumns != 0 && (labelColumns != 1 || isNumber(top[0])) {
-		return m, s.errorf("the table is %d by %d; give a square matrix, with commas between its cells",
+	unlabelled := labelColumns == 0 && isNumber(rows[len(rows)-1].cells[0])
+	labelled := labelColumns == 1 && len(rows) > 0 && !isNumber(top[0])
+	if !unlabelled && !labelled {
+		return m, s.errorf("the table is %d by %d; give only a square matrix and any labels, with commas between its cells",
 			len(s.rows), len(top))
 	}
 	if hasHeader {

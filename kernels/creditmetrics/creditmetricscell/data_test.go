@@ -70,6 +70,7 @@ func TestEveryFormOfTheFilesGivesTheSameLosses(t *testing.T) {
 		{portfolio, "\ufeffRating, Note, Exposure\r\nB , \"a, b\", 400\r\n,,\r\nA,,100\r\nB,,1000\r\n"},
 		{transitions, "A,B,D\n0.9,0.08,0.02\n0.1,0.7,0.2\n0,0,1\n"},
 		{transitions, "A,0.9,0.08,0.02\nB,0.1,0.7,0.2\nD,0,0,1\n"},
+		{correlations, "1,0.4,0.6,\n0.4,1,0.5,\n0.6,0.5,1,\n"},
 		{correlations, "1,0.4,0.6\n0.4,1,0.5\n0.6,0.5,1\n"},
 		{correlations, `"","V1","V2","V3"` + "\n\"1\",1,0.4,0.6\n\"2\",0.4,1,0.5\n\"3\",0.6,0.5,1\n"},
 	} {
@@ -97,6 +98,7 @@ func TestBadFilesAreRefusedByName(t *testing.T) {
 		{portfolio, sample[portfolio], "", "empty"},
 		{transitions, "0.7", "0.6", `transitions.csv: the row of rating "B" sums to 0.9;`},
 		{transitions, "0.1,0.7", "-0.1,0.9", `rating "B" has -0.1`},
+		{transitions, "D,0,0,1\n", "D,0,0,1\nTotal,1,0.78,1.22\n", "square matrix"},
 		{transitions, "D,0,0,1\n", "", "square matrix"},
 		{transitions, "D,0,0,1", "D,0,0.1,0.9", "put default last"},
 		{transitions, ",A,B,D", ",B,A,D", "give them one order"},
