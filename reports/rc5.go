@@ -1,6 +1,8 @@
 package reports
 
 import (
+	"slices"
+
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/rc5/rc5cell"
@@ -39,21 +41,21 @@ func rc5RunOf(r *kernels.Result) rc5Run {
 }
 
 func writeRC5(s *section) {
-	oneSPE := s.Sweep("rc5/case=encrypt/variant=all/spes=1")
-	scaling := s.Sweep("rc5/case=encrypt/variant=unrolled,tuned/spes=1,4,8,16")
+	runs := s.Sweep("rc5/case=all/variant=all")
+	scaling := s.Sweep("rc5/case=encrypt/variant=unrolled,tuned/spes=1,8,16")
 	encrypt := func(variant string, spes int) rc5Run {
 		return rc5RunOf(s.Run("rc5/case=encrypt/variant=%s/spes=%d", variant, spes))
 	}
 	f := rc5Findings{
-		Blocks:    oneSPE[0].Experiment.Int("blocks"),
-		Rounds:    oneSPE[0].Experiment.Int("rounds"),
+		Blocks:    runs[0].Experiment.Int("blocks"),
+		Rounds:    runs[0].Experiment.Int("rounds"),
 		Reference: encrypt("reference", 1),
 		Unrolled:  encrypt("unrolled", 1),
 		Tuned:     encrypt("tuned", 1),
 		Chip:      encrypt("tuned", 8),
 		Blade:     encrypt("tuned", 16),
 		Worst:     1,
-		Cycles:    breakdown("RC5: where the cycles go", oneSPE, "variant"),
+		Cycles:    breakdown("RC5: where the cycles go", runs, "case", "variant"),
 		Scaling: plots.Lines{
 			Title:  "RC5 encryption on the QS20",
 			X:      speAxis,
@@ -62,13 +64,12 @@ func writeRC5(s *section) {
 		},
 	}
 	f.Runs.Header = []string{"Case", "Variant", "Time", "Rate", "Bound", "Of the bound"}
-	for _, r := range s.Sweep("rc5/case=all/variant=all") {
+	for _, r := range runs {
 		e, run := r.Experiment, rc5RunOf(r)
 		f.Runs.Add(e.Case(), e.Variant(), table.Seconds(r.Seconds), table.SI(run.Rate, "B/s"), run.Bound,
 			table.Percent(run.OfBound))
-		scaling = append(scaling, r)
 	}
-	for _, r := range scaling {
+	for _, r := range slices.Concat(runs, scaling) {
 		if r.Experiment.Variant() == "tuned" {
 			f.Worst = min(f.Worst, rc5RunOf(r).OfBound)
 		}

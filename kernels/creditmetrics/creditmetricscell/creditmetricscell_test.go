@@ -14,7 +14,7 @@ func TestConformance(t *testing.T) {
 	kerneltest.Conform(t, Kernel,
 		"names=23/scenarios=1301/spes=2",
 		"names=1/ratings=2/scenarios=1/spes=16/variant=unrolled",
-		"names=3/ratings=32/scenarios=9000/spes=1/variant=unrolled/machine=qs22",
+		"names=3/ratings=32/scenarios=9000/spes=1/variant=unrolled/machine=qs22/spu.local_store_kib=64",
 		"names=101/scenarios=100/spes=3/variant=tuned/machine=qs22/correlation=0.99",
 	)
 }

@@ -27,7 +27,8 @@ func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Mod
 	}
 	for _, labels := range [][]string{matrix.rowLabels, matrix.columnLabels} {
 		if label, ok := misplaced(labels, nameLabels); ok {
-			return m, correlations.errorf("%.40q is in another place in %s; give the names one order", label, portfolio.path)
+			return m, correlations.errorf("%.40q is in another place in %s; give the names one order",
+				label, portfolio.path)
 		}
 	}
 	m.Correlations = gemm.New(len(matrix.values), len(matrix.values))
@@ -125,7 +126,7 @@ func parseNames(s sheet, ratings []string) (names []creditmetrics.Name, labels [
 		}
 		name.Rating = findRating(performing, r.cells[columns.rating])
 		if name.Rating < 0 {
-			return nil, nil, s.errorf("%s has the rating %.40q; use one of the transition matrix's, short of default: %.40q",
+			return nil, nil, s.errorf("%s has the rating %.40q; use one of the transition matrix's but default: %.40q",
 				r.place, r.cells[columns.rating], performing)
 		}
 		names = append(names, name)

@@ -133,9 +133,11 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 // revalueShare takes an SPE's share of the draws through every name, a chunk at a time. The chunk's losses stay in the
 // local store, while each name's returns and bands stream past.
 func (o *offload) revalueShare(spe *cellmodel.SPE) {
-	const chunk = 2048 // draws
 	revalue := o.routines[o.revalue]
 	spe.LoadRoutine(revalue)
+	// A draw takes four doubles: its return in each of two buffers and its two losses. They get up to half the store.
+	const mostDraws = 2048
+	chunk := min(mostDraws, cellmodel.RoundUp(spe.Free()/2/(4*double), perLine))
 	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * double})
 	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes}) // with the same tags
 	losses := kit.NewBuffer(spe, 2*chunk*double, 2)

@@ -12,35 +12,41 @@ const blockColumns = 8
 // share the blocks from s on, and eliminate from them the rows of block s-1, which is finished. That leaves block s
 // needing only itself, so its SPE goes on to finish it.
 func (o *offload) factor(ppe *cellmodel.PPE) {
+	for stage := range kit.Pieces(o.names, blockColumns) {
+		ppe.Offload(o.SPEs(), func(spe *cellmodel.SPE) { o.factorStage(spe, stage) })
+	}
+}
+
+func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	blocks := kit.Pieces(o.names, blockColumns)
 	root, eliminate := o.routines["Root"], o.routines["Eliminate"]
-	for stage := range blocks {
-		ppe.Offload(o.SPEs(), func(spe *cellmodel.SPE) {
-			if stage+spe.ID >= blocks {
-				return
+	if stage+spe.ID >= blocks {
+		return
+	}
+	spe.LoadRoutine(root)
+	spe.LoadRoutine(eliminate)
+	finished, own := o.newBlock(spe), o.newBlock(spe)
+	// eliminateRow finishes row i of the own block from a column on, with the pivot in a block.
+	eliminateRow := func(i int, pivots *block, from int) {
+		spe.Call(eliminate, own.column(from), (own.end-from)*own.pitch, own.pitch, pivots.column(i), i+1)
+	}
+	if stage > 0 {
+		finished.get(stage - 1)
+	}
+	for index := stage + spe.ID; index < blocks; index += spe.SPEs {
+		own.get(index)
+		own.buffer.Wait()
+		for i := finished.first; i < finished.end; i++ {
+			eliminateRow(i, finished, own.first)
+		}
+		if index == stage {
+			for i := own.first; i < own.end; i++ {
+				spe.Call(root, own.column(i), i+1)
+				eliminateRow(i, own, i+1)
 			}
-			spe.LoadRoutine(root)
-			spe.LoadRoutine(eliminate)
-			finished, own := o.newBlock(spe), o.newBlock(spe)
-			if stage > 0 {
-				finished.get(stage - 1)
-			}
-			for index := stage + spe.ID; index < blocks; index += spe.SPEs {
-				own.get(index)
-				own.buffer.Wait()
-				for i := finished.first; i < finished.end; i++ {
-					spe.Call(eliminate, own.column(own.first), own.doublesFrom(own.first), own.pitch, finished.column(i), i+1)
-				}
-				if index == stage {
-					for i := own.first; i < own.end; i++ {
-						spe.Call(root, own.column(i), i+1)
-						spe.Call(eliminate, own.column(i+1), own.doublesFrom(i+1), own.pitch, own.column(i), i+1)
-					}
-				}
-				own.move(kit.Buffer.Put)
-				own.buffer.Wait()
-			}
-		})
+		}
+		own.move(kit.Buffer.Put)
+		own.buffer.Wait()
 	}
 }
 
@@ -59,9 +65,6 @@ func (o *offload) newBlock(spe *cellmodel.SPE) *block {
 
 // column returns the address of the factor's column j.
 func (b *block) column(j int) int { return b.buffer.LS + (j-b.first)*b.pitch*double }
-
-// doublesFrom is the length of the slice that has the block's columns from j on.
-func (b *block) doublesFrom(j int) int { return (b.end - j) * b.pitch }
 
 // get starts to fetch the block with an index.
 func (b *block) get(index int) {

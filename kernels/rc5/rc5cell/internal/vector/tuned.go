@@ -11,20 +11,20 @@ const dozen = 12
 func EncryptTuned(keys []Pair, groups []Group) {
 	first, rest := keys[0], keys[1:]
 	if len(rest) < dozen {
-		for g := 0; g < len(groups); g++ {
+		for g := range groups {
 			groups[g].store(groups[g].load().plus(first))
 		}
 	} else {
 		// The loop's stores cannot change these copies.
 		early, middle, late := [4]Pair(rest), [4]Pair(rest[4:]), [4]Pair(rest[8:])
-		for g := 0; g < len(groups); g++ {
+		for g := range groups {
 			x := groups[g].load().plus(first)
 			groups[g].store(x.fourRounds(&early).fourRounds(&middle).fourRounds(&late))
 		}
 		rest = rest[dozen:]
 	}
 	for _, key := range rest {
-		for g := 0; g < len(groups); g++ {
+		for g := range groups {
 			groups[g].store(groups[g].load().round(key))
 		}
 	}
@@ -36,18 +36,18 @@ func DecryptTuned(keys []Pair, groups []Group) {
 	for len(rest) != dozen && len(rest) > 0 {
 		key := rest[len(rest)-1]
 		rest = rest[:len(rest)-1]
-		for g := 0; g < len(groups); g++ {
+		for g := range groups {
 			groups[g].store(groups[g].load().undo(key))
 		}
 	}
 	if len(rest) == 0 {
-		for g := 0; g < len(groups); g++ {
+		for g := range groups {
 			groups[g].store(groups[g].load().minus(first))
 		}
 		return
 	}
 	early, middle, late := [4]Pair(rest), [4]Pair(rest[4:]), [4]Pair(rest[8:])
-	for g := 0; g < len(groups); g++ {
+	for g := range groups {
 		x := groups[g].load().undoFour(&late).undoFour(&middle).undoFour(&early)
 		groups[g].store(x.minus(first))
 	}

@@ -51,7 +51,7 @@ func (x Pair) undoFour(keys *[4]Pair) Pair {
 
 // EncryptSIMD takes one round per trip.
 func EncryptSIMD(keys []Pair, groups []Group) {
-	for g := 0; g < len(groups); g++ {
+	for g := range groups {
 		x := groups[g].load().plus(keys[0])
 		for i := 1; i < len(keys); i++ {
 			x = x.round(keys[i])
@@ -62,7 +62,7 @@ func EncryptSIMD(keys []Pair, groups []Group) {
 
 // DecryptSIMD is the inverse of EncryptSIMD.
 func DecryptSIMD(keys []Pair, groups []Group) {
-	for g := 0; g < len(groups); g++ {
+	for g := range groups {
 		x := groups[g].load()
 		for i := len(keys) - 1; i >= 1; i-- {
 			x = x.undo(keys[i])
@@ -73,7 +73,7 @@ func DecryptSIMD(keys []Pair, groups []Group) {
 
 // EncryptUnrolled takes four rounds per trip, as the authors' library does.
 func EncryptUnrolled(keys []Pair, groups []Group) {
-	for g := 0; g < len(groups); g++ {
+	for g := range groups {
 		x := groups[g].load().plus(keys[0])
 		rest := keys[1:]
 		for ; len(rest) >= 4; rest = rest[4:] {
@@ -88,7 +88,7 @@ func EncryptUnrolled(keys []Pair, groups []Group) {
 
 // DecryptUnrolled is the inverse of EncryptUnrolled.
 func DecryptUnrolled(keys []Pair, groups []Group) {
-	for g := 0; g < len(groups); g++ {
+	for g := range groups {
 		x := groups[g].load()
 		end := len(keys)
 		for ; end > 4; end -= 4 {
