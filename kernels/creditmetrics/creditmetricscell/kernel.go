@@ -27,7 +27,7 @@ var Kernel = &kernels.Kernel{
 	SPEs:         8,
 	Keys: []kernels.Key{
 		{Name: "scenarios", Meaning: "scenarios to draw", Min: 1, Max: 1 << 26, Default: "10000", Implied: true},
-		{Name: "names", Meaning: "names in the portfolio", Min: 1, Max: maxNames, Default: "100", Implied: true},
+		{Name: "names", Meaning: "names in the portfolio", Min: 1, Max: maxNames, Default: "50", Implied: true},
 		{Name: "ratings", Meaning: "ratings, with default", Min: 2, Max: maxRatings, Default: "8", Implied: true},
 		correlationKey,
 		kernels.Real("lgd", "the share of an exposure that its default loses", 0.45, 0, 1),
