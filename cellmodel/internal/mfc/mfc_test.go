@@ -64,7 +64,7 @@ func TestCompletionTimes(t *testing.T) {
 		{"equal offsets add one request", "", []Command{offset(16, 16)}, []int64{first + 2*next}},
 		{"an offset in the local store takes two per line", "", []Command{offset(16, 0)}, []int64{first + 3*next}},
 		{"so does one in the effective address", "", []Command{offset(0, 16)}, []int64{first + 3*next}},
-		{"a turn is 16 requests", "mfc.outstanding = 64",
+		{"a turn is mfc.turn_requests long", "mfc.outstanding = 64\nmfc.turn_requests = 16",
 			[]Command{get(0, 20), get(1, 1)}, []int64{first + 20*next, first + 16*next}},
 		{"each turn is whole", "mfc.outstanding = 64",
 			[]Command{get(0, 3), get(1, 17), get(2, 1)}, []int64{first + 2*next, first + 20*next, first + 19*next}},
