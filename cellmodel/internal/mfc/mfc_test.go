@@ -66,7 +66,7 @@ func TestCompletionTimes(t *testing.T) {
 		{"so does one in the effective address", "", []Command{offset(0, 16)}, []int64{first + 3*next}},
 		{"a turn is mfc.turn_requests long", "mfc.outstanding = 64\nmfc.turn_requests = 16",
 			[]Command{get(0, 20), get(1, 1)}, []int64{first + 20*next, first + 16*next}},
-		{"each turn is whole", "mfc.outstanding = 64",
+		{"each turn is whole", "mfc.outstanding = 64\nmfc.turn_requests = 16",
 			[]Command{get(0, 3), get(1, 17), get(2, 1)}, []int64{first + 2*next, first + 20*next, first + 19*next}},
 		{"a full queue takes no more", "mfc.queue_depth = 1", []Command{get(0, 1), get(1, 1)}, []int64{first, 2 * first}},
 		{"a queue barrier orders every tag", "",

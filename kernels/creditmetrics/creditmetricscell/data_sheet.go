@@ -73,15 +73,16 @@ func readArray(path string) (sheet, error) {
 func parseCSV(path, text string) (sheet, error) {
 	s := sheet{path: path}
 	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma = separator(text)
 	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = true
+	reader.TrimLeadingSpace = reader.Comma != '\t'
 	for {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return s, s.errorf("%w; give CSV with commas between its cells, or .npy", err)
+			return s, s.errorf("%w; give CSV or .npy", err)
 		}
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
@@ -92,7 +93,7 @@ func parseCSV(path, text string) (sheet, error) {
 		line, _ := reader.FieldPos(0)
 		s.rows = append(s.rows, row{"line " + strconv.Itoa(line), cells})
 		if first := s.rows[0]; len(cells) != len(first.cells) {
-			return s, s.errorf("%s has %d cells and line %d has %d; give one table, with commas between its cells",
+			return s, s.errorf("%s has %d cells and line %d has %d; give one table, with no title",
 				first.place, len(first.cells), line, len(cells))
 		}
 		if max(len(s.rows), len(cells)) > maxSide {
@@ -104,6 +105,18 @@ func parseCSV(path, text string) (sheet, error) {
 	}
 	s.trimColumns()
 	return s, nil
+}
+
+// separator is a tab or a semicolon if every line that is not blank has one, and otherwise a comma.
+func separator(text string) rune {
+	lines := slices.Collect(strings.Lines(text))
+	for _, candidate := range "\t;" {
+		lacks := func(line string) bool { return strings.TrimSpace(line) != "" && !strings.ContainsRune(line, candidate) }
+		if !slices.ContainsFunc(lines, lacks) {
+			return candidate
+		}
+	}
+	return ','
 }
 
 // trimColumns drops the empty columns that a spreadsheet may leave after a table.
