@@ -36,6 +36,7 @@ type gemmFindings struct {
 	Products []gemmProduct
 	SpeedUps table.Table
 	Shapes   fittedShapes
+	Loops    scalarLoops
 	Stagger  stagger
 
 	Tuned     table.Table
@@ -65,6 +66,7 @@ func writeGEMM(s *section) {
 		Best:     s.Compare("gemm/case=atb/variant=unrolled/spes=6/metric=seconds")[0],
 		SpeedUps: speedUpTable(),
 		Shapes:   s.FittedShapes("gemm"),
+		Loops:    gemmLoops(s),
 		Stagger:  s.stagger("gemm/case=atx/spes=4,6/role=fit"),
 		Cycles:   breakdown("GEMM: where the cycles go", s.Sweep("gemm/case=all/variant=all/spes=1"), "case", "variant"),
 	}

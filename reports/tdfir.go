@@ -15,6 +15,7 @@ type tdfirFindings struct {
 	Set1, Set2 tdfirSet
 	OtherSlide float64 // the second rate that the slides print for set 2 on 16 SPEs
 	Shapes     fittedShapes
+	Loops      scalarLoops
 
 	Variants plots.Bars
 	Cycles   plots.Stack
@@ -55,6 +56,7 @@ func writeTDFIR(s *section) {
 		Set2:       findTDFIRSet(s, "set2"),
 		OtherSlide: s.Published("other-slide-gflops", "tdfir/case=set2/spes=16"),
 		Shapes:     s.FittedShapes("tdfir"),
+		Loops:      tdfirLoops(s),
 		Variants: plots.Bars{
 			Title:  "TDFIR on one SPE",
 			Groups: rates.groups,

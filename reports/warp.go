@@ -20,6 +20,7 @@ type warpFindings struct {
 	// Serial is the time that SPEs do not share, by the published rates on one and on eight.
 	Serial float64
 	Shapes fittedShapes
+	Loops  scalarLoops
 
 	// The variants on one SPE.
 	GCC, Scalar, SIMD, Unrolled, Tuned warpVariant
@@ -63,6 +64,7 @@ func writeWarp(s *section) {
 		Overhead:          s.Compare("warp/metric=overhead-seconds")[0],
 		Serial:            serialSeconds(warpPublishedSeconds(s, s.warp("simd", 1)), warpPublishedSeconds(s, eight), 8),
 		Shapes:            s.FittedShapes("warp"),
+		Loops:             warpLoops(s),
 		PlannedMegapixels: s.Published("planned-megapixels", "warp/variant=simd/spes=1"),
 		PlannedSeconds:    s.Published("planned-seconds", "warp/variant=simd/spes=1"),
 		Frames:            warpFrames(s, frames),

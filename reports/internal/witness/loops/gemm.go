@@ -1,0 +1,24 @@
+package loops
+
+// AB is the triple loop of the BIC thesis's section 4.4. It adds AB to C, which is m by n, in sums of some terms.
+// All three matrices are column-major.
+func AB(c, a, b []float64, m, n, terms int) {
+	for i := range m {
+		for j := range n {
+			for k := range terms {
+				c[i+j*m] += a[i+k*m] * b[k+j*terms]
+			}
+		}
+	}
+}
+
+// AtB is [AB] with A transposed.
+func AtB(c, a, b []float64, m, n, terms int) {
+	for i := range m {
+		for j := range n {
+			for k := range terms {
+				c[i+j*m] += a[k+i*terms] * b[k+j*terms]
+			}
+		}
+	}
+}

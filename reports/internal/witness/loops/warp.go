@@ -1,0 +1,54 @@
+package loops
+
+const (
+	// BlockSize is the side of a tile of the output.
+	BlockSize = 64
+	// Pitch is the pixels in a row of the source buffer.
+	Pitch = 2 * BlockSize
+)
+
+// Warp is the projective transform slides' ANSI C for a tile that lies wholly within the source. The tile starts at
+// column minJ and row minI of the output, and src at (xOffset, yOffset) of the source. As in C, arithmetic with the
+// constants 1.0 and 256.0 is in double precision.
+func Warp(dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
+	warp[float64](dst, src, coeffs, minJ, minI, xOffset, yOffset)
+}
+
+// WarpSingle is [Warp] in single precision throughout.
+func WarpSingle(dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
+	warp[float32](dst, src, coeffs, minJ, minI, xOffset, yOffset)
+}
+
+// warp gives the floating-point constants the type F.
+func warp[F float32 | float64](dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
+	next := 0
+	for i := minI; i < minI+BlockSize; i++ {
+		fI := float32(i)
+		t1 := fI*coeffs[2][1] + coeffs[2][2]
+		t2 := fI*coeffs[0][1] + coeffs[0][2]
+		t3 := fI*coeffs[1][1] + coeffs[1][2]
+
+		fJ := float32(minJ)
+		for j := minJ; j < minJ+BlockSize; j++ {
+			// The position in the source.
+			df := float32(1.0 / F(fJ*coeffs[2][0]+t1))
+			xf := (fJ*coeffs[0][0] + t2) * df
+			yf := (fJ*coeffs[1][0] + t3) * df
+
+			// The pixel above and to its left, and the way from there in 256ths.
+			x := int(xf)
+			y := int(yf)
+			dx := int(256.0 * F(xf-float32(x)))
+			dy := int(256.0 * F(yf-float32(y)))
+
+			// The last sum may overflow the SPU's int, but the 16 bits that are kept are right.
+			s := (y-yOffset)*Pitch + x - xOffset
+			upper := int(src[s])*(256-dx) + int(src[s+1])*dx
+			s += Pitch
+			lower := int(src[s])*(256-dx) + int(src[s+1])*dx
+			dst[next] = uint16((upper*(256-dy) + lower*dy) >> 16)
+			next++
+			fJ = float32(F(fJ) + 1.0)
+		}
+	}
+}

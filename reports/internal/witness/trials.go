@@ -1,0 +1,123 @@
+package witness
+
+import (
+	"errors"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/kit"
+	"github.com/cellbench/cellbench/kernels/tdfir"
+	"github.com/cellbench/cellbench/kernels/warp"
+	"github.com/cellbench/cellbench/reports/internal/witness/loops"
+)
+
+// AB is one of the BIC thesis's tiles of that product.
+func AB() Trial {
+	a := noiseMatrix(50, 100, 1)
+	b := noiseMatrix(100, 100, 2)
+	want := gemm.New(a.Rows, b.Cols)
+	gemm.MulPlain(want, a, b)
+	return product("AB", want, a, b)
+}
+
+// AtB is one of the BIC thesis's tiles of AᵀB.
+func AtB() Trial {
+	a := noiseMatrix(100, 100, 1)
+	b := noiseMatrix(100, 50, 2)
+	want := gemm.New(a.Cols, b.Cols)
+	gemm.MulTransPlain(want, a, b)
+	return product("AtB", want, a, b)
+}
+
+func noiseMatrix(rows, cols int, seed uint64) gemm.Matrix {
+	m := gemm.New(rows, cols)
+	copy(m.Data, kit.Noise[float64](rows*cols, seed, 0, 1))
+	return m
+}
+
+func product(function string, want, a, b gemm.Matrix) Trial {
+	terms := b.Rows
+	tolerance := float64(terms*terms) * 0x1p-52 // a rounding for each term, of a sum that is less than terms
+	return Trial{
+		function: function,
+		steps:    len(want.Data) * terms,
+		arguments: func(spe *cellmodel.SPE) []int {
+			c := make([]float64, len(want.Data))
+			return append(placeSlices(spe, c, a.Data, b.Data), want.Rows, want.Cols, terms)
+		},
+		verify: func(spe *cellmodel.SPE, args []int) error { return compare(spe, args[0], want.Data, tolerance) },
+	}
+}
+
+// Filter is one convolution of the TDFIR slides' bank.
+func Filter(samples, taps int) Trial {
+	signal := tdfir.Matrix{Rows: 1, Cols: samples, Data: kit.ComplexNoise(samples, 1, 0, 1)}
+	filter := tdfir.Matrix{Rows: 1, Cols: taps, Data: kit.ComplexNoise(taps, 2, 0, 1)}
+	outputs := samples + taps - 1
+	want := tdfir.New(1, outputs)
+	tdfir.ConvolvePlain(want, signal, filter)
+	tolerance := tdfir.Tolerance(taps) * float64(taps) / 2 // an output is about taps/2 in size
+	return Trial{
+		function: "Filter",
+		steps:    samples * taps,
+		arguments: func(spe *cellmodel.SPE) []int {
+			outRe, outIm := split(make([]complex64, outputs))
+			inRe, inIm := split(signal.Data)
+			tapRe, tapIm := split(filter.Data)
+			return placeSlices(spe, outRe, outIm, inRe, inIm, tapRe, tapIm)
+		},
+		verify: func(spe *cellmodel.SPE, args []int) error {
+			re, im := split(want.Data)
+			return errors.Join(compare(spe, args[0], re, tolerance), compare(spe, args[2], im, tolerance))
+		},
+	}
+}
+
+func split(values []complex64) (re, im []float32) {
+	for _, v := range values {
+		re = append(re, real(v))
+		im = append(im, imag(v))
+	}
+	return re, im
+}
+
+// Warp is one tile of the projective transform, with the double-precision constants of the slides' C.
+func Warp() Trial { return warpTile("Warp") }
+
+// WarpSingle is [Warp] in single precision throughout.
+func WarpSingle() Trial { return warpTile("WarpSingle") }
+
+// warpTile is the tile at the centre of an image that just fills the source buffer, under the benchmark's transform.
+func warpTile(function string) Trial {
+	const (
+		side      = loops.Pitch
+		corner    = (side - loops.BlockSize) / 2
+		tolerance = 545 // what 8-bit weights can lose between black and white; see docs/kernels/warp.md
+	)
+	matrix := warp.Frame(side, side)
+	source := warp.NewPlane(side, side)
+	copy(source.Pix, kit.Noise[uint16](side*side, 1, 0, 1<<16))
+	return Trial{
+		function: function,
+		steps:    loops.BlockSize * loops.BlockSize,
+		arguments: func(spe *cellmodel.SPE) []int {
+			var coeffs []float32
+			for _, v := range matrix {
+				coeffs = append(coeffs, float32(v))
+			}
+			tile := make([]uint16, loops.BlockSize*loops.BlockSize)
+			return append(placeSlices(spe, tile, source.Pix), place(spe, coeffs), corner, corner, 0, 0)
+		},
+		verify: func(spe *cellmodel.SPE, args []int) error {
+			whole := warp.NewPlane(side, side)
+			if err := warp.Reference(whole, source, matrix); err != nil {
+				return err
+			}
+			var want []uint16
+			for y := range loops.BlockSize {
+				want = append(want, whole.Row(corner + y)[corner:corner+loops.BlockSize]...)
+			}
+			return compare(spe, args[0], want, tolerance)
+		},
+	}
+}
