@@ -164,7 +164,7 @@ func (c dwtCase) placed(s *section, memory string, spes int) *kernels.Result {
 }
 
 func (c dwtCase) gainFromBandwidth(s *section) float64 {
-	usual := s.Run("dwt/case=%s/variant=simd/spes=8/planes=1", c.Name)
+	usual := s.Run("dwt/case=%s/variant=simd/spes=8/%s", c.Name, dwtStrip)
 	doubled := s.Run("%v/memory.peak_gbs=%g", usual.Experiment, 2*usual.Experiment.Machine.Memory.PeakGBs)
 	return s.Metric(usual, "vertical-seconds") / s.Metric(doubled, "vertical-seconds")
 }

@@ -26,14 +26,19 @@ type fittedShapes struct {
 
 // FittedShapes runs a kernel's fitted rows without each of its fitted code shapes.
 func (s *section) FittedShapes(kernel string) fittedShapes {
-	filter := kernel + "/role=" + string(data.Fit)
-	with := s.Compare("%s", filter)
+	return s.FittedShapesOf(kernel, func(string) string { return "" })
+}
+
+// FittedShapesOf is like FittedShapes, for the rows that also match the keys, such
+// as "/variant=simd", that narrow gives for each shape.
+func (s *section) FittedShapesOf(kernel string, narrow func(shape string) string) fittedShapes {
 	var f fittedShapes
 	for _, shape := range s.shapeNames(kernel) {
+		filter := kernel + "/role=" + string(data.Fit) + narrow(shape)
 		if f.Command == "" {
 			f.Command = "compare " + filter + " --without " + shape
 		}
-		f.add(shape, with, s.CompareWith(shapeKey+"="+shape, filter))
+		f.add(shape, s.Compare("%s", filter), s.CompareWith(shapeKey+"="+shape, filter))
 	}
 	return f
 }

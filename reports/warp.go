@@ -63,7 +63,7 @@ func writeWarp(s *section) {
 		On8:               s.Compare("warp/variant=simd/spes=8/metric=gops")[0],
 		Overhead:          s.Compare("warp/metric=overhead-seconds")[0],
 		Serial:            serialSeconds(warpPublishedSeconds(s, s.warp("simd", 1)), warpPublishedSeconds(s, eight), 8),
-		Shapes:            s.FittedShapes("warp"),
+		Shapes:            s.FittedShapesOf("warp", warpVariantsWithout),
 		Loops:             warpLoops(s),
 		PlannedMegapixels: s.Published("planned-megapixels", "warp/variant=simd/spes=1"),
 		PlannedSeconds:    s.Published("planned-seconds", "warp/variant=simd/spes=1"),
@@ -156,4 +156,13 @@ func warpCompilers(s *section) table.Table {
 	add("SIMD C, published", published("simd-gcc"), published("simd"))
 	add("SIMD C, modelled", math.NaN(), modelled("simd"))
 	return t
+}
+
+// warpVariantsWithout leaves out reference-gcc unless a shape takes its library call
+// away. With that call its time depends on the data, and a run takes seconds.
+func warpVariantsWithout(shape string) string {
+	if shape == "doubles" || shape == "library-call" {
+		return ""
+	}
+	return "/variant=reference,simd"
 }
