@@ -72,10 +72,12 @@ var Catalogue = Suite{
 		Small:      "items=9/samples=70",
 	},
 	{
-		Name:       "RC5",
-		Kernel:     rc5cell.Kernel,
-		Benchmarks: []string{"case=all/variant=all/spes=1,8", "case=all/variant=tuned/spes=16", "case=all/machine=host"},
-		Small:      "blocks=10000",
+		Name:   "RC5",
+		Kernel: rc5cell.Kernel,
+		Benchmarks: []string{
+			"case=all/variant=all/spes=1,8", "case=all/variant=tuned/spes=16", "case=all/machine=host",
+		},
+		Small: "blocks=10000",
 	},
 	{
 		Name:       "RNG",

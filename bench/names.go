@@ -18,7 +18,9 @@ func With(name, parts string) string {
 // ShortName is an experiment's kernel, case and variant.
 func ShortName(e kernels.Experiment) string {
 	name := e.FullName()
-	name.Parts = slices.DeleteFunc(name.Parts, func(p kernels.Part) bool { return p.Key != "case" && p.Key != "variant" })
+	name.Parts = slices.DeleteFunc(name.Parts, func(p kernels.Part) bool {
+		return p.Key != "case" && p.Key != "variant"
+	})
 	return name.String()
 }
 

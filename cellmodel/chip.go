@@ -149,7 +149,8 @@ func (c *Chip) Executed() int64 { return c.hardware.Executed }
 func (c *Chip) ShouldSimulateAll(r Region) bool {
 	const smallCommand, fewCommands = 8, 3_000_000 // in bus requests; in all
 	total := r.Total()
-	return c.fast != nil && c.fast.Nudged() && total.Requests < smallCommand*total.Commands && total.Commands < fewCommands
+	return c.fast != nil && c.fast.Nudged() && total.Requests < smallCommand*total.Commands &&
+		total.Commands < fewCommands
 }
 
 // Routines lists the routines that any SPE loaded, in the order of first use.

@@ -33,7 +33,8 @@ type SPE struct {
 	outcome fast.Outcome
 }
 
-// A dmaEngine takes a program's DMA commands and waits. The hardware's SPE simulates them all, and fast mode's a sample.
+// A dmaEngine takes a program's DMA commands and waits.
+// The hardware's SPE simulates them all, and fast mode's a sample.
 type dmaEngine interface {
 	Begin()
 	Issue(c *mfc.Command)

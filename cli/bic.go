@@ -88,7 +88,8 @@ func (c *bicTrainCmd) pairs() (bic.Pairs, error) {
 func (c *bicTrainCmd) Run(e *env) error {
 	intra, extra := bic.ModelFiles(c.Out)
 	if _, name := filepath.Split(intra); name == ".intra" {
-		return fmt.Errorf("--out is the start of two files' names, not a folder: write %s", filepath.Join(c.Out, "bayes"))
+		return fmt.Errorf("--out is the start of two files' names, not a folder: write %s",
+			filepath.Join(c.Out, "bayes"))
 	}
 	extension := strings.ToLower(filepath.Ext(c.SavePairs))
 	if slices.Contains([]string{".sfi", ".intra", ".extra"}, extension) {

@@ -52,7 +52,8 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer,
 	onHost := strings.EqualFold(f.Machine, kernels.Host)
 	switch {
 	case onHost && modelled:
-		return errors.New("--variant, --spes and machine parameters are for a modelled Cell; leave them out on the host")
+		return errors.New("--variant, --spes and machine parameters are for a modelled Cell; " +
+			"leave them out on the host")
 	case onHost || f.Machine == "" && !modelled:
 		return program(ctx, bic.Engine{Thesis: f.Thesis})
 	case f.Thesis:

@@ -175,7 +175,8 @@ func (f machineFlags) machine(name string, spes int) (m machine.Machine, err err
 	if ps3, _ := machine.Preset(fallback); spes > ps3.SPEs() {
 		fallback = "qs20"
 	}
-	if m, err = machine.Parse(file, cmp.Or(name, fallback)); err != nil {
+	m, err = machine.Parse(file, cmp.Or(name, fallback))
+	if err != nil {
 		return m, err
 	}
 	if name != "" && m.Name != name {

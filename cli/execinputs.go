@@ -39,7 +39,9 @@ func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
 	}{
 		{"--reg", f.Reg, s.setRegister},
 		{"--arg", f.Arg, s.eachValue(64, func(in *runner.Input, v uint64) { in.Args = append(in.Args, v) })},
-		{"--inbox", f.Inbox, s.eachValue(32, func(in *runner.Input, v uint64) { in.Inbox = append(in.Inbox, uint32(v)) })},
+		{"--inbox", f.Inbox, s.eachValue(32, func(in *runner.Input, v uint64) {
+			in.Inbox = append(in.Inbox, uint32(v))
+		})},
 		{"--signal1", f.Signal1, s.eachValue(32, func(in *runner.Input, v uint64) { in.Signals[0] |= uint32(v) })},
 		{"--signal2", f.Signal2, s.eachValue(32, func(in *runner.Input, v uint64) { in.Signals[1] |= uint32(v) })},
 	} {

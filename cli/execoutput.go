@@ -131,7 +131,9 @@ func (x execution) speTable() table.Table {
 		if end.InterruptMailbox != nil {
 			words += "; interrupt mailbox: " + someWords(end.InterruptMailbox)
 		}
-		row := []string{fmt.Sprint(i), stopText(end), table.Count(x.busy(i)), table.Count(x.SPEs[i].Instructions), words}
+		row := []string{
+			fmt.Sprint(i), stopText(end), table.Count(x.busy(i)), table.Count(x.SPEs[i].Instructions), words,
+		}
 		if x.called {
 			row = append(row, joinWords(end.Result[:]))
 		}

@@ -78,7 +78,8 @@ func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if len(embedded) == 0 {
-		return nil, fmt.Errorf("%s is not an SPU program but a PowerPC one, and embeds none: give the SPU's own file", path)
+		return nil, fmt.Errorf("%s is not an SPU program but a PowerPC one, and embeds none: give the SPU's own file",
+			path)
 	}
 	var matches []int
 	for i, e := range embedded {

@@ -112,7 +112,9 @@ func (c *sweepCmd) Run(e *env) error {
 }
 
 // newWriter has the columns of the whole sweep, whichever shard this is.
-func (c *sweepCmd) newWriter(e *env, runner *bench.Runner, pattern kernels.Name, all []kernels.Experiment) *resultWriter {
+func (c *sweepCmd) newWriter(
+	e *env, runner *bench.Runner, pattern kernels.Name, all []kernels.Experiment,
+) *resultWriter {
 	var samples []*kernels.Result
 	if c.Format == "csv" {
 		samples = sampleMetrics(e, runner, all)

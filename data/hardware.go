@@ -49,13 +49,30 @@ func Hardware() (measurements []Measurement) {
 	if err != nil {
 		panic(err) // the table is part of the program
 	}
+	const ( // the columns
+		probe = iota
+		machine
+		low
+		high
+		unit
+		systemLoss
+		role
+		source
+		note
+	)
 	for _, r := range records[1:] {
 		m := Measurement{
-			Row:        Row{Experiment: r[0], Metric: r[4], Role: Role(r[6]), Source: r[7], Note: r[8]},
-			Machine:    r[1],
-			Low:        positive(r[2]),
-			High:       positive(r[3]),
-			SystemLoss: positive(r[5]),
+			Row: Row{
+				Experiment: r[probe],
+				Metric:     r[unit],
+				Role:       Role(r[role]),
+				Source:     r[source],
+				Note:       r[note],
+			},
+			Machine:    r[machine],
+			Low:        positive(r[low]),
+			High:       positive(r[high]),
+			SystemLoss: positive(r[systemLoss]),
 		}
 		if !slices.Contains(Roles, m.Role) {
 			panic("data: bad role for " + m.Experiment)

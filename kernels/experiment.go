@@ -192,7 +192,13 @@ func (e Experiment) workersKey() Key {
 	}
 	available := e.Machine.SPEs()
 	wanted := cmp.Or(e.Kernel.SPEs, available)
-	return Key{Name: "spes", Meaning: "SPEs to use", Min: 1, Max: available, Default: strconv.Itoa(min(wanted, available))}
+	return Key{
+		Name:    "spes",
+		Meaning: "SPEs to use",
+		Min:     1,
+		Max:     available,
+		Default: strconv.Itoa(min(wanted, available)),
+	}
 }
 
 func (e Experiment) machineKey() Key {

@@ -38,6 +38,9 @@ var (
 	prefixes  = []string{"p", "n", "µ", "m", "", "k", "M", "G", "T", "P"}
 )
 
+// noPrefix is the index of the empty prefix. Each of the others is a thousand times the one before.
+const noPrefix = 4
+
 // A ruler is an Axis fitted to data.
 type ruler struct {
 	min, max float64
@@ -67,16 +70,19 @@ func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 	}
 	r := ruler{min: slices.Min(values), max: slices.Max(values), log: a.Scale != Linear, unit: 1}
 	unit := a.Unit
-	// Seconds take no prefix above 1.
-	if top := max(r.max, -r.min); slices.Contains(baseUnits, unit) && top > 0 && (unit != "s" || top < 1) && a.Scale != Log2 {
-		power := min(max(int(math.Floor(math.Log10(top)/3)), -4), 5)
-		unit, r.unit = prefixes[power+4]+unit, math.Pow10(3*power)
+	top := max(r.max, -r.min)
+	wholeSeconds := unit == "s" && top >= 1 // nobody reads kiloseconds
+	if slices.Contains(baseUnits, unit) && top > 0 && !wholeSeconds && a.Scale != Log2 {
+		thousands := int(math.Floor(math.Log10(top) / 3))
+		prefix := min(max(noPrefix+thousands, 0), len(prefixes)-1)
+		unit = prefixes[prefix] + unit
+		r.unit = math.Pow10(3 * (prefix - noPrefix))
 	}
 	r.label = cmp.Or(a.Label, unit)
 	if a.Label != "" && unit != "" {
 		r.label += " (" + unit + ")"
 	}
-	room := max(float64(length)/48, 4)
+	room := max(float64(length)/48, 4) // how many ticks fit
 	if r.log {
 		r.logTicks(a.Scale, room)
 		return r, nil
@@ -99,7 +105,7 @@ func (r *ruler) linearTicks(room float64) {
 	}
 	least := (r.max - r.min) / room
 	step := math.Pow10(int(math.Floor(math.Log10(least))))
-	for _, factor := range []float64{2, 2.5, 2} {
+	for _, factor := range []float64{2, 2.5, 2} { // to 2, 5 and 10 times the power
 		if step < least*0.8 {
 			step *= factor
 		}
@@ -131,15 +137,20 @@ func (r *ruler) logTicks(scale Scale, room float64) {
 	last, _ := slices.BinarySearch(stops, r.max*(1-1e-9))
 	stops = stops[first-1 : last+1]
 	r.min, r.max = stops[0], stops[len(stops)-1]
+	// Where the stops would crowd, only every so many powers get a tick.
+	crowded := float64(len(stops)) > 1.5*room
 	every := math.Ceil(power(r.max/r.min) / (1.5 * room))
 	for _, v := range stops {
 		p := power(v)
-		if float64(len(stops)) > 1.5*room && math.Abs(math.Remainder(p, every)) > 1e-6 {
+		if crowded && math.Abs(math.Remainder(p, every)) > 1e-6 {
 			continue
 		}
-		if r.tick(v); scale == Log2 && v >= 1<<10 && v < 1<<50 {
+		r.tick(v)
+		if scale == Log2 && v >= 1<<10 && v < 1<<50 {
+			const letters = " KMGT" // for each power of 1024
 			k := int(math.Round(p)) / 10
-			r.ticks[len(r.ticks)-1].Label = number(v/float64(int64(1)<<(10*k)), 6) + " KMGT"[k:k+1]
+			multiple := v / float64(int64(1)<<(10*k))
+			r.ticks[len(r.ticks)-1].Label = number(multiple, 6) + letters[k:k+1]
 		}
 	}
 }
@@ -148,7 +159,8 @@ func (r *ruler) logTicks(scale Scale, room float64) {
 // run, if they are few and round. It drops those that would crowd.
 func (r *ruler) tickAt(places []float64, length vg.Length) {
 	places = slices.Compact(slices.Sorted(slices.Values(places)))
-	if r.log || len(places) < 2 || len(places) > 16 || slices.ContainsFunc(places, func(v float64) bool { return v != math.Trunc(v) || v > 999 }) {
+	unwieldy := func(v float64) bool { return v != math.Trunc(v) || v > 999 }
+	if r.log || len(places) < 2 || len(places) > 16 || slices.ContainsFunc(places, unwieldy) {
 		return
 	}
 	r.ticks = nil
@@ -169,7 +181,7 @@ func number(v float64, digits int) string {
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	case size >= 1e6:
 		power := len(strconv.Itoa(int(size))) - 1
-		return number(v/math.Pow10(power/3*3), digits) + prefixes[power/3+4]
+		return number(v/math.Pow10(power/3*3), digits) + prefixes[noPrefix+power/3]
 	}
 	return strings.Replace(strconv.FormatFloat(v, 'f', -1, 64), "-", "−", 1)
 }
@@ -184,12 +196,21 @@ func categories(names []string) ruler {
 }
 
 func (r ruler) apply(a *plot.Axis) {
-	a.Min, a.Max, a.Padding = r.min, r.max, 0
-	a.Label.Text, a.Label.Padding = r.label, 5
-	a.Label.TextStyle.Font, a.Label.TextStyle.Color = textStyle(11, 0, 0).Font, ink
-	a.Tick.Label.Font, a.Tick.Label.Color = textStyle(tickSize, 0, 0).Font, ink
-	a.Tick.Marker, a.Tick.Length = plot.ConstantTicks(r.ticks), 4
-	a.Color, a.Tick.Color = grey, grey
+	a.Min = r.min
+	a.Max = r.max
+	a.Padding = 0
+	a.Color = grey
+
+	a.Label.Text = r.label
+	a.Label.Padding = 5
+	a.Label.TextStyle.Font = textStyle(11, 0, 0).Font
+	a.Label.TextStyle.Color = ink
+
+	a.Tick.Label.Font = textStyle(tickSize, 0, 0).Font
+	a.Tick.Label.Color = ink
+	a.Tick.Marker = plot.ConstantTicks(r.ticks)
+	a.Tick.Length = 4
+	a.Tick.Color = grey
 	if r.log {
 		a.Scale = plot.LogScale{}
 	}

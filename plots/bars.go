@@ -71,7 +71,8 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 			fills[i] = append(fills[i], fill)
 		}
 	}
-	if values = slices.DeleteFunc(values, math.IsNaN); len(values) == 0 {
+	values = slices.DeleteFunc(values, math.IsNaN)
+	if len(values) == 0 {
 		return panel{}, errEmpty
 	}
 	if anyPublished {
@@ -196,7 +197,8 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 		}
 	}
 	axis, extent := s.X, totals
-	if axis.Scale, axis.Min = Linear, 0; s.Share {
+	axis.Scale, axis.Min = Linear, 0
+	if s.Share {
 		axis.Unit, extent = "%", []float64{100}
 	}
 	x, err := axis.fit(extent, 0.7*width)
@@ -219,7 +221,8 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 			if s.Share {
 				label = fmt.Sprintf("%.0f", v)
 			}
-			if style.Color = inkOn(fills[p]); style.Width(label)+6 < right-left {
+			style.Color = inkOn(fills[p])
+			if style.Width(label)+6 < right-left {
 				f.FillText(style, vg.Point{X: (left + right) / 2, Y: (low+high)/2 + 1}, label)
 			}
 		}

@@ -42,7 +42,8 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 		if min(e.From, e.To) < 0 || max(e.From, e.To) >= len(g.Nodes) {
 			return panel{}, fmt.Errorf("the edge from %d to %d leaves the %d nodes", e.From, e.To, len(g.Nodes))
 		}
-		before[e.To], after[e.From] = append(before[e.To], e.From), append(after[e.From], e.To)
+		before[e.To] = append(before[e.To], e.From)
+		after[e.From] = append(after[e.From], e.To)
 	}
 	layers, err := layer(before, after)
 	if err != nil {
@@ -53,9 +54,13 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 	breadth := vg.Length(len(slices.MaxFunc(layers, func(a, b []int) int { return len(a) - len(b) })))
 
 	// step leads to the next layer, and side to the next node of a layer.
-	height, step, side := 24*breadth, vg.Point{X: min(width/depth, 90)}, vg.Point{Y: -24}
+	height := 24 * breadth
+	step := vg.Point{X: min(width/depth, 90)}
+	side := vg.Point{Y: -24}
 	if step.X < 26 || breadth > 24 {
-		height, step, side = 34*depth, vg.Point{Y: -34}, vg.Point{X: min(width/breadth, 48)}
+		height = 34 * depth
+		step = vg.Point{Y: -34}
+		side = vg.Point{X: min(width/breadth, 48)}
 	}
 	radius := tenth(min(8.5, 0.45*distance(side, vg.Point{})))
 	fills := make([]color.RGBA, len(g.Nodes))
@@ -66,7 +71,8 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 		centres := make([]vg.Point, len(g.Nodes))
 		for d, nodes := range layers {
 			for _, i := range nodes {
-				centres[i] = c.Center().Add(step.Scale(vg.Length(d) - (depth-1)/2)).Add(side.Scale(vg.Length(across[i])))
+				layerCentre := c.Center().Add(step.Scale(vg.Length(d) - (depth-1)/2))
+				centres[i] = layerCentre.Add(side.Scale(vg.Length(across[i])))
 			}
 		}
 		for from, next := range after {
@@ -77,7 +83,8 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 		for i, node := range g.Nodes {
 			marker{radius: radius, fill: fills[i], outline: color.White}.draw(c, centres[i])
 			style := textStyle(8.5, draw.XCenter, draw.YCenter)
-			if style.Color = inkOn(fills[i]); style.Width(node.Label) < 2*radius {
+			style.Color = inkOn(fills[i])
+			if style.Width(node.Label) < 2*radius {
 				c.FillText(style, centres[i].Add(vg.Point{Y: 1}), node.Label)
 			}
 		}
@@ -88,17 +95,22 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 func layer(before, after [][]int) ([][]int, error) {
 	var layers [][]int
 	var ready []int
-	waiting, left := make([]int, len(before)), len(before)
+	waiting := make([]int, len(before)) // each node's predecessors that have no layer yet
+	left := len(before)
 	for i := range before {
-		if waiting[i] = len(before[i]); waiting[i] == 0 {
+		waiting[i] = len(before[i])
+		if waiting[i] == 0 {
 			ready = append(ready, i)
 		}
 	}
 	for len(ready) > 0 {
-		layers, left, ready = append(layers, ready), left-len(ready), nil
+		layers = append(layers, ready)
+		left -= len(ready)
+		ready = nil
 		for _, i := range layers[len(layers)-1] {
 			for _, next := range after[i] {
-				if waiting[next]--; waiting[next] == 0 {
+				waiting[next]--
+				if waiting[next] == 0 {
 					ready = append(ready, next)
 				}
 			}

@@ -70,7 +70,11 @@ func (l *legend) addOriginal() { l.add("the authors' code on the model", origina
 // addRule lists a reference line, and returns its style.
 func (l *legend) addRule(name string) draw.LineStyle {
 	i := l.rules.index(name)
-	style := draw.LineStyle{Color: []color.Color{grey, ink}[i/3%2], Width: 1, Dashes: dashes[1+i%3]}
+	// Rules take the three dashed patterns in grey, and then in ink.
+	style := draw.LineStyle{Color: grey, Width: 1, Dashes: dashes[1+i%3]}
+	if i%6 >= 3 {
+		style.Color = ink
+	}
 	l.addLine(name, style)
 	return style
 }

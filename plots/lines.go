@@ -84,7 +84,8 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 			f.polyline(guides[i], g.Points)
 		}
 		for i, c := range s.Curves {
-			if f.polyline(styles[i], c.Points); len(c.Points) <= maxMarkers {
+			f.polyline(styles[i], c.Points)
+			if len(c.Points) <= maxMarkers {
 				f.mark(markers[i], c.Points)
 			}
 		}

@@ -40,7 +40,10 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 	var diagonal draw.LineStyle
 	if s.Diagonal != "" {
 		xs = append(xs, ys...)
-		ys, s.Y.Scale, s.Y.Min, s.Y.Max = xs, s.X.Scale, s.X.Min, s.X.Max
+		ys = xs
+		s.Y.Scale = s.X.Scale
+		s.Y.Min = s.X.Min
+		s.Y.Max = s.X.Max
 		width, diagonal = min(width, scatterHeight), l.addRule(s.Diagonal)
 		if s.Band > 0 {
 			l.addLine("±"+number(100*s.Band, 3)+"%", draw.LineStyle{Color: faint, Width: 8})
@@ -150,7 +153,11 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 
 // label writes s at the first free place around a dot, and adds it to taken.
 func (f frame) label(s string, dot vg.Point, taken []vg.Rectangle) []vg.Rectangle {
-	for _, side := range []vg.Point{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1, Y: 1}, {X: -1, Y: -1}} {
+	sides := []vg.Point{
+		{X: 1}, {X: -1}, {Y: 1}, {Y: -1},
+		{X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1, Y: 1}, {X: -1, Y: -1},
+	}
+	for _, side := range sides {
 		style := textStyle(9, draw.XAlignment(side.X-1)/2, draw.YAlignment(side.Y-1)/2)
 		at := dot.Add(side.Scale(6 / distance(side, vg.Point{})))
 		r := style.Rectangle(s).Add(at)

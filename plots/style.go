@@ -123,7 +123,8 @@ func polygon(n int, outer, inner, turn float64) []vg.Point {
 var (
 	shapes = [][]vg.Point{
 		nil, polygon(4, 1.25, 1, 0.125), polygon(3, 1.45, 1, 0), polygon(3, 1.45, 1, 0.5), polygon(10, 1.6, 0.5, 0),
-		polygon(3, 1.45, 1, 0.25), polygon(8, 1.7, 0.4, 0.125), polygon(3, 1.45, 1, 0.75), polygon(5, 1.2, 1, 0), polygon(12, 1.5, 0.55, 0),
+		polygon(3, 1.45, 1, 0.25), polygon(8, 1.7, 0.4, 0.125), polygon(3, 1.45, 1, 0.75),
+		polygon(5, 1.2, 1, 0), polygon(12, 1.5, 0.55, 0),
 	}
 	diamond = polygon(4, 1.3, 1, 0)
 )

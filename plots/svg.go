@@ -33,8 +33,10 @@ func WriteSVG(w io.Writer, f Figure) error {
 	}
 	_, svg, _ := strings.Cut(out.String(), "<svg ")
 	root, body, _ := strings.Cut(svg, ">")
-	_, err = io.WriteString(w, `<svg role="img" font-family="Liberation Sans,Arial,Helvetica,sans-serif" `+root+">\n"+
-		"<title>"+html.EscapeString(f.title())+"</title>"+textFont.ReplaceAllString(body, ` style="font-size`))
+	root = `<svg role="img" font-family="Liberation Sans,Arial,Helvetica,sans-serif" ` + root + ">\n"
+	title := "<title>" + html.EscapeString(f.title()) + "</title>"
+	body = textFont.ReplaceAllString(body, ` style="font-size`)
+	_, err = io.WriteString(w, root+title+body)
 	return err
 }
 
@@ -52,7 +54,8 @@ func (c rounded) FillString(f font.Face, at vg.Point, s string) {
 func snapPath(p vg.Path) vg.Path {
 	p = slices.Clone(p)
 	for i := range p {
-		p[i].Pos, p[i].Control = snap(p[i].Pos), slices.Clone(p[i].Control)
+		p[i].Pos = snap(p[i].Pos)
+		p[i].Control = slices.Clone(p[i].Control)
 		for j, control := range p[i].Control {
 			p[i].Control[j] = snap(control)
 		}

@@ -102,7 +102,9 @@ func stripes(spans []Span, kinds order, start, end float64, n int) []int {
 	}
 	scale := float64(n) / (end - start)
 	for _, s := range spans {
-		from, to, kind := (s.Start-start)*scale, (s.End-start)*scale, kinds.index(s.Kind)
+		from := (s.Start - start) * scale
+		to := (s.End - start) * scale
+		kind := kinds.index(s.Kind)
 		for i := max(int(from), 0); i < n && float64(i) < to; i++ {
 			share := min(to, float64(i+1)) - max(from, float64(i))
 			shares[i][kind] += share

@@ -56,7 +56,7 @@ type bicFindings struct {
 	Shares    table.Table
 	Parts     plots.Stack
 	Precision bicPrecision
-	Slips     table.Table
+	Errata    table.Table
 }
 
 func writeBIC(s *section) {
@@ -80,7 +80,7 @@ func writeBIC(s *section) {
 		Shares:          bicShares(s),
 		Parts:           bicParts(s),
 		Precision:       findBICPrecision(s),
-		Slips:           table.Table{Header: []string{"Where", "Correction"}},
+		Errata:          table.Table{Header: []string{"Where", "Correction"}},
 	}
 	for _, p := range bicPrograms {
 		p.find(s)
@@ -90,7 +90,7 @@ func writeBIC(s *section) {
 	}
 	for _, c := range f.Rows.All {
 		if c.Note != "" {
-			f.Slips.Add(c.Source, c.Note)
+			f.Errata.Add(c.Source, c.Note)
 		}
 	}
 	s.Write(f)
@@ -114,7 +114,8 @@ func (p *bicProgram) find(s *section) {
 // bicShares sets the products' share of the work beside the thesis's profile.
 func bicShares(s *section) table.Table {
 	t := table.Table{Header: []string{
-		"Program", "Products", "Share of the operations", "Share of the time, one SPE", "Table 2: share of a Pentium 4's time",
+		"Program", "Products", "Share of the operations", "Share of the time, one SPE",
+		"Table 2: share of a Pentium 4's time",
 	}}
 	for _, p := range bicPrograms {
 		r := s.Run("bic/case=%s/variant=reference/spes=1", p.Case)

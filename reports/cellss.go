@@ -179,7 +179,9 @@ func (f *cellssFindings) findFeatures(s *section) {
 	f.Features.Header = slices.Concat([]string{"Program", "GFLOP/s", "Outputs renamed"}, features)
 	for _, program := range []string{matmul, "case=sparselu/variant=tuned/spes=2", "case=scratch/variant=simd/spes=8"} {
 		r := s.Run("cellss/%s", program)
-		cells := []string{"`" + program + "`", table.Number(s.Metric(r, "gflops")), table.Count(int(s.Metric(r, "renamed")))}
+		cells := []string{
+			"`" + program + "`", table.Number(s.Metric(r, "gflops")), table.Count(int(s.Metric(r, "renamed"))),
+		}
 		for _, feature := range features {
 			cells = append(cells, table.Times(gain(program, feature)))
 		}

@@ -68,7 +68,10 @@ func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 		results := s.Sweep("cellss/case=sparselu/variant=%s/blocks=%d/spes=%s", variant, blocks, cellssSPEs)
 		curve := plots.Curve{Name: fmt.Sprintf("%d by %d blocks", blocks, blocks)}
 		for _, r := range results {
-			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: results[0].Seconds / r.Seconds})
+			curve.Points = append(curve.Points, plots.XY{
+				X: float64(r.Experiment.SPEs()),
+				Y: results[0].Seconds / r.Seconds,
+			})
 		}
 		lines.Curves = append(lines.Curves, curve)
 	}

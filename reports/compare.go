@@ -92,7 +92,9 @@ func Compare(runner *bench.Runner, rows []data.Row, change Change) ([]Comparison
 }
 
 // compareAs is Compare with any choice of the experiment that stands for a row.
-func compareAs(runner *bench.Runner, rows []data.Row, choose func(data.Row) (kernels.Experiment, error)) ([]Comparison, error) {
+func compareAs(
+	runner *bench.Runner, rows []data.Row, choose func(data.Row) (kernels.Experiment, error),
+) ([]Comparison, error) {
 	comparisons := make([]Comparison, len(rows))
 	var experiments []kernels.Experiment
 	var targets []*Comparison // where each experiment's result goes
@@ -158,7 +160,8 @@ func scoreWhere(comparisons []Comparison, counts func(Comparison) bool) Score {
 func ComparisonTable(comparisons []Comparison) table.Table {
 	t := table.Table{Header: []string{"Experiment", "Metric", "Role", "Published", "Modelled", "Error"}}
 	for _, c := range comparisons {
-		t.Add(c.Experiment, c.Metric, string(c.Role), Spell(c.Metric, c.Value), Spell(c.Metric, c.Modelled), c.outcome())
+		t.Add(c.Experiment, c.Metric, string(c.Role), Spell(c.Metric, c.Value),
+			Spell(c.Metric, c.Modelled), c.outcome())
 	}
 	return t
 }

@@ -47,8 +47,14 @@ func writeCovariance(s *section) {
 		rate.Max = max(rate.Max, 1.15*s.Metric(r, "gflops")) // one scale for both machines, with room for a label
 	}
 	for _, machine := range []string{"qs20", "qs22"} {
-		g := s.Grid(s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=%s", machine), "gflops", "variant", "case")
-		f.Rates.Figures = append(f.Rates.Figures, plots.Bars{Title: machine, Groups: g.groups, Y: rate, Series: g.Series()})
+		g := s.Grid(s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=%s", machine),
+			"gflops", "variant", "case")
+		f.Rates.Figures = append(f.Rates.Figures, plots.Bars{
+			Title:  machine,
+			Groups: g.groups,
+			Y:      rate,
+			Series: g.Series(),
+		})
 	}
 	s.Write(f)
 }

@@ -54,7 +54,9 @@ func (f *fftFindings) drawSpeedUps() {
 	figure := plots.Grid{Title: "FFTC: speed-up over one SPE"}
 	add := func(m fftMachine, scaling fftScaling) {
 		figure.Figures = append(figure.Figures, plots.Lines{
-			Title: m.title + ": " + scaling.title, X: plots.Axis{Label: "SPEs", Min: 1}, Y: plots.Axis{Label: "Speed-up"},
+			Title:  m.title + ": " + scaling.title,
+			X:      plots.Axis{Label: "SPEs", Min: 1},
+			Y:      plots.Axis{Label: "Speed-up"},
 			Curves: scaling.curves,
 			Guides: []plots.Guide{{Name: "linear", Points: []plots.XY{{X: 1, Y: 1}, {X: 8, Y: 8}}}},
 		})

@@ -88,7 +88,8 @@ func findTwister(s *section) twisterFindings {
 	for _, other := range others {
 		f.FastestOther = max(f.FastestOther, other.published)
 	}
-	f.Platforms = platformBars("Mersenne Twister", "numbers", append(others, platform{"Cell", rate.Modelled, math.NaN()}))
+	f.Platforms = platformBars("Mersenne Twister", "numbers",
+		append(others, platform{"Cell", rate.Modelled, math.NaN()}))
 	f.Platforms.Levels = []plots.Level{{Name: "published lower bound for the Cell", Value: rate.Value}}
 	return f
 }

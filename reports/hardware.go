@@ -35,7 +35,9 @@ type probed struct {
 
 func writeHardware(s *section) {
 	f := hardwareFindings{Peaks: s.Beside("peak"), LeastLoss: 1}
-	f.Measurements.Header = []string{"Microbenchmark", "Source", "Unit", "Measured", "Corrected", "Modelled", "Error", "Role"}
+	f.Measurements.Header = []string{
+		"Microbenchmark", "Source", "Unit", "Measured", "Corrected", "Modelled", "Error", "Role",
+	}
 	var branches, movement []Comparison
 	for _, m := range data.Hardware() {
 		p := runProbe(s, m)
@@ -57,7 +59,9 @@ func writeHardware(s *section) {
 	f.Branches = comparisonSet{All: branches}.Scored()
 	f.Movement = comparisonSet{All: movement}.Scored()
 	f.Predicted, f.Fitted = ScoreOf(movement, data.Predict), ScoreOf(movement, data.Fit)
-	f.BySize, f.ByDepth, f.BySPEs = streamsBySize(s), streamsByDepth(s), streamsBySPEs(s)
+	f.BySize = streamsBySize(s)
+	f.ByDepth = streamsByDepth(s)
+	f.BySPEs = streamsBySPEs(s)
 	s.Write(f)
 }
 

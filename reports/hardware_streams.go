@@ -66,7 +66,9 @@ func streamsByDepth(s *section) streamPlots {
 		{"gets of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA}},
 		{"puts of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA, Put: true}},
 	}
-	return streamPlots{sweep.latency("DMA latency by depth", curves...), sweep.bandwidth("DMA bandwidth by depth", curves...)}
+	return streamPlots{
+		sweep.latency("DMA latency by depth", curves...), sweep.bandwidth("DMA bandwidth by depth", curves...),
+	}
 }
 
 func streamsBySPEs(s *section) streamPlots {
@@ -104,9 +106,10 @@ func (w streamSweep) plot(
 		curve := plots.Curve{Name: c.name}
 		for _, x := range w.values {
 			w.set(&c.stream, x)
-			modelled := measureOn(w.section, streamMachine, func(ctx context.Context, m machine.Machine) (float64, error) {
-				return measure(c.stream, ctx, m)
-			})
+			modelled := measureOn(w.section, streamMachine,
+				func(ctx context.Context, m machine.Machine) (float64, error) {
+					return measure(c.stream, ctx, m)
+				})
 			curve.Points = append(curve.Points, plots.XY{X: float64(x), Y: modelled})
 			for _, measured := range measuredRange(c.stream, y.Unit) {
 				curve.Published = append(curve.Published, plots.XY{X: float64(x), Y: measured})

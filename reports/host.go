@@ -108,7 +108,8 @@ func nativeProblems(suite bench.Suite) ([]kernels.Experiment, error) {
 		problems = append(problems, cases...)
 	}
 	if problems == nil {
-		return nil, errors.New("no kernel here runs on the host; give one HostVariants, and its problem a method Native")
+		return nil, errors.New(
+			"no kernel here runs on the host; give one HostVariants, and its problem a method Native")
 	}
 	return problems, nil
 }

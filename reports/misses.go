@@ -42,7 +42,9 @@ func missTable(all []Comparison, reasons []reason) table.Table {
 	missed := slices.DeleteFunc(slices.Clone(all), func(c Comparison) bool {
 		return c.Role == data.Suspect || c.Role == data.Context || c.Agrees()
 	})
-	return groupedTable(missed, func(c Comparison) string { return cmp.Or(reasonFor(c, reasons), "The cause is not known.") })
+	return groupedTable(missed, func(c Comparison) string {
+		return cmp.Or(reasonFor(c, reasons), "The cause is not known.")
+	})
 }
 
 // suspectTable lists the rows that contradict their own paper or the hardware.

@@ -75,7 +75,9 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	for _, st := range chosen {
 		written = append(written, start(st.id, st.title, st.write))
 	}
-	roofline := start("roofline", "Every kernel against the machine's limits", func(s *section) { writeRoofline(s, chosen) })
+	roofline := start("roofline", "Every kernel against the machine's limits", func(s *section) {
+		writeRoofline(s, chosen)
+	})
 	whatIf := start("what-if", "What if", func(s *section) { writeWhatIfs(s, chosen) })
 	preface := start("preface", "", func(s *section) { s.Write(mode) })
 	omitted := start("not-reproduced", "What is not reproduced", func(s *section) { s.Write(nil) })

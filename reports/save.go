@@ -121,7 +121,9 @@ func checkReplaceable(dir string, names ...string) error {
 	}
 	for _, name := range names {
 		if stateOf(dir, name) == foreign {
-			return fmt.Errorf("%s is not from an earlier report, or has been changed since; move it, or choose another folder with --out",
+			return fmt.Errorf(
+				"%s is not from an earlier report, or has been changed since; "+
+					"move it, or choose another folder with --out",
 				filepath.Join(dir, name))
 		}
 	}
@@ -176,7 +178,8 @@ func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 			return "", err
 		}
 	}
-	if setAside, err = moveUnchecked(dir, out.names()); err != nil {
+	setAside, err = moveUnchecked(dir, out.names())
+	if err != nil {
 		return setAside, err
 	}
 	for _, name := range slices.Backward(out.names()) { // the plots before the pages that show them
@@ -199,7 +202,8 @@ func moveUnchecked(dir string, names []string) (folder string, err error) {
 	if len(names) == 0 {
 		return "", nil
 	}
-	if folder, err = os.MkdirTemp(dir, "report-earlier-"); err != nil {
+	folder, err = os.MkdirTemp(dir, "report-earlier-")
+	if err != nil {
 		return "", err
 	}
 	if err := os.MkdirAll(filepath.Join(folder, figureDir), 0o777); err != nil {

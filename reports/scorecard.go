@@ -87,7 +87,9 @@ func errorRows(study string, comparisons []Comparison) (rows [][]string) {
 			continue
 		}
 		agreeing := strconv.Itoa(score.Agreeing) + " of " + strconv.Itoa(score.Count)
-		rows = append(rows, []string{study, string(role), agreeing, table.Percent(score.Mean), table.Percent(score.Worst)})
+		rows = append(rows, []string{
+			study, string(role), agreeing, table.Percent(score.Mean), table.Percent(score.Worst),
+		})
 	}
 	return rows
 }

@@ -84,7 +84,8 @@ func (s *section) otherStores(sweep storeSweep) storeFindings {
 		}
 		f.Plot.Curves = append(f.Plot.Curves, curve)
 		if keys == e.Variant() {
-			f.Plot.Title = fmt.Sprintf("%s, %s, on %d SPEs of the %s", sweep.kernel, sweep.problem, e.SPEs(), e.Machine.Name)
+			f.Plot.Title = fmt.Sprintf("%s, %s, on %d SPEs of the %s",
+				sweep.kernel, sweep.problem, e.SPEs(), e.Machine.Name)
 		} else {
 			f.Plot.Title += ", unless marked"
 		}

@@ -41,7 +41,8 @@ func short() bool { return !longrun.Wanted() && !KernelsOnly() }
 var printPreamble = sync.OnceFunc(func() {
 	fmt.Print(bench.Units)
 	if short() {
-		fmt.Println("These rows have the default sizes and SPEs. For the rest, name a benchmark in -bench, or add -long.")
+		fmt.Println("These rows have the default sizes and SPEs. " +
+			"For the rest, name a benchmark in -bench, or add -long.")
 	}
 })
 

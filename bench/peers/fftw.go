@@ -48,8 +48,11 @@ func init() {
 		c.Paper = true
 		cases = append(cases, c)
 	}
-	for _, n := range []int{2, 4, 8, 15, 16, 32, 45, 60, 64, 81, 100, 128, 243, 256, 360, 512, 625, 1000, 1500, 2187, 3125, 6000, 10000,
-		1 << 15, 48000, 1 << 16, 163840, 1 << 18, 1e6, 1 << 20} {
+	sizes := []int{
+		2, 4, 8, 15, 16, 32, 45, 60, 64, 81, 100, 128, 243, 256, 360, 512, 625, 1000, 1500, 2187, 3125, 6000, 10000,
+		1 << 15, 48000, 1 << 16, 163840, 1 << 18, 1e6, 1 << 20,
+	}
+	for _, n := range sizes {
 		cases = append(cases, fftCase("forward", n))
 	}
 	cases = append(cases, fftCase("inverse", 1000), fftCase("inverse", 1024), fftCase("inverse", 16384))
@@ -64,9 +67,13 @@ func fftCase(direction string, n int) duel.Case {
 		if err != nil {
 			panic(err)
 		}
-		transform, sign, scale := plan.Forward, C.int(C.FFTW_FORWARD), float32(1)
+		transform := plan.Forward
+		sign := C.int(C.FFTW_FORWARD)
+		scale := float32(1)
 		if direction == "inverse" {
-			transform, sign, scale = plan.Inverse, C.FFTW_BACKWARD, 1/float32(n)
+			transform = plan.Inverse
+			sign = C.FFTW_BACKWARD
+			scale = 1 / float32(n)
 		}
 		// FFTW keeps its pointers, so both sides use its memory.
 		memory := [...]*C.fftwf_complex{C.fftwf_alloc_complex(C.size_t(n + 8)), C.fftwf_alloc_complex(C.size_t(n + 8))}

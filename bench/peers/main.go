@@ -31,7 +31,8 @@ func main() {
 	flag.Parse()
 
 	var err error
-	if o.Filter, err = regexp.Compile(*filter); err != nil {
+	o.Filter, err = regexp.Compile(*filter)
+	if err != nil {
 		log.Fatalf("-run: %v", err)
 	}
 	if flag.NArg() > 0 {

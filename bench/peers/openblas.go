@@ -39,7 +39,11 @@ func init() {
 	for i := range cases {
 		cases[i].Paper = true
 	}
-	for _, s := range [][3]int{{4, 4, 4}, {13, 7, 9}, {32, 32, 32}, {101, 67, 131}, {256, 256, 256}, {1024, 1024, 1024}, {2000, 3, 2000}, {3, 2000, 2000}, {2000, 2000, 8}} {
+	sizes := [][3]int{
+		{4, 4, 4}, {13, 7, 9}, {32, 32, 32}, {101, 67, 131}, {256, 256, 256}, {1024, 1024, 1024},
+		{2000, 3, 2000}, {3, 2000, 2000}, {2000, 2000, 8},
+	}
+	for _, s := range sizes {
 		cases = append(cases, gemmCase("atb", s[0], s[1], s[2]), gemmCase("ab", s[0], s[1], s[2]))
 	}
 	cases = append(cases,
@@ -48,7 +52,12 @@ func init() {
 		gemmCase("atx", 217, 1, 2), gemmCase("ax", 217, 1, 2), gemmCase("atx", 1, 1, 1), gemmCase("ax", 3, 1, 3),
 		gemmCase("atb", 150, 150, 2), gemmCase("ab", 150, 150, 1), gemmCase("ab", 2, 217, 2),
 		gemmCase("ax", 33, 1, 7), gemmCase("ax", 1000, 1, 1000), gemmCase("ax", 19500, 1, 59))
-	duel.Register(duel.Peer{Kernel: "gemm", Version: C.GoString(C.openblas_get_config()), Linger: 120 * time.Millisecond, Cases: cases})
+	duel.Register(duel.Peer{
+		Kernel:  "gemm",
+		Version: C.GoString(C.openblas_get_config()),
+		Linger:  120 * time.Millisecond,
+		Cases:   cases,
+	})
 	registerLimit("gemm", 8, cases)
 }
 
@@ -59,19 +68,29 @@ func gemmCase(product string, m, n, k int) duel.Case {
 	}
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
-		a, b, ours, theirs := matrix(m, k, 1), matrix(k, n, 2), matrix(m, n, 3), matrix(m, n, 4)
+		a := matrix(m, k, 1)
+		b := matrix(k, n, 2)
+		ours := matrix(m, n, 3)
+		theirs := matrix(m, n, 4)
 		mul, trans := gemm.Mul, C.int(0)
 		if product == "atb" || product == "atx" {
 			mul, trans = gemm.MulTrans, 1
-			a.Rows, a.Cols, a.Stride = k, m, k
+			a.Rows = k
+			a.Cols = m
+			a.Stride = k
 		}
 		return duel.Pair{
 			Ours: func() { mul(ours, a, b, threads) },
 			Theirs: func(calls int) {
-				C.product(C.int(calls), trans, C.int(m), C.int(n), C.int(k), (*C.double)(&a.Data[0]), (*C.double)(&b.Data[0]), (*C.double)(&theirs.Data[0]))
+				C.product(C.int(calls), trans, C.int(m), C.int(n), C.int(k),
+					(*C.double)(&a.Data[0]), (*C.double)(&b.Data[0]), (*C.double)(&theirs.Data[0]))
 			},
 			Check: func() error { return duel.Agree(ours.Data, theirs.Data, 1e-14*float64(k)) },
 		}
 	}
-	return duel.Case{Name: fmt.Sprintf("case=%s/m=%d/n=%d/k=%d", product, m, n, k), Flops: 2 * float64(m*n*k), Setup: setup}
+	return duel.Case{
+		Name:  fmt.Sprintf("case=%s/m=%d/n=%d/k=%d", product, m, n, k),
+		Flops: 2 * float64(m*n*k),
+		Setup: setup,
+	}
 }

@@ -37,10 +37,18 @@ func init() {
 		warpCase("horizon", w, h, warp.Matrix{0.5, 2, -3000, 0, 1, -500, 0, 1e-3, -1.0005}),
 	}
 	cases[0].Paper = true
-	for _, s := range [][2]int{{4, 4}, {8, 8}, {33, 17}, {128, 128}, {641, 479}, {2048, 2048}, {5, 3000}, {12000, 8400}} {
+	sizes := [][2]int{
+		{4, 4}, {8, 8}, {33, 17}, {128, 128}, {641, 479}, {2048, 2048}, {5, 3000}, {12000, 8400},
+	}
+	for _, s := range sizes {
 		cases = append(cases, warpCase("frame", s[0], s[1], warp.Frame(s[0], s[1])))
 	}
-	duel.Register(duel.Peer{Kernel: "warp", Version: "OpenCV " + C.GoString(C.opencv_version()), Linger: 20 * time.Millisecond, Cases: cases})
+	duel.Register(duel.Peer{
+		Kernel:  "warp",
+		Version: "OpenCV " + C.GoString(C.opencv_version()),
+		Linger:  20 * time.Millisecond,
+		Cases:   cases,
+	})
 }
 
 func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
@@ -49,20 +57,24 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 	}
 	setup := func(threads int) duel.Pair {
 		C.opencv_threads(C.int(threads))
-		src, ours, theirs := plane(), plane(), plane()
+		src := plane()
+		ours := plane()
+		theirs := plane()
 		for i, v := range duel.Random[float32](len(src.Pix), 1) {
 			src.Pix[i] = uint16(32767 * (1 + v))
 		}
 		return duel.Pair{
 			Ours: func() { warp.Apply(ours, src, m, threads) },
 			Theirs: func(calls int) {
-				C.opencv_warp(C.int(calls), (*C.uint16_t)(&theirs.Pix[0]), (*C.uint16_t)(&src.Pix[0]), C.int(width), C.int(height), (*C.double)(&m[0]))
+				C.opencv_warp(C.int(calls), (*C.uint16_t)(&theirs.Pix[0]), (*C.uint16_t)(&src.Pix[0]),
+					C.int(width), C.int(height), (*C.double)(&m[0]))
 			},
 			Check: func() error {
 				// OpenCV's float32 positions are a few units in the last place out,
 				// and on noise a pixel's worth of that is the whole range.
 				exact, slack := plane(), 2+65535*0x1p-20*float64(max(width, height))
-				return errors.Join(warp.Reference(exact, src, m), duel.Agree(ours.Pix, exact.Pix, 1), duel.Agree(ours.Pix, theirs.Pix, slack))
+				return errors.Join(warp.Reference(exact, src, m), duel.Agree(ours.Pix, exact.Pix, 1),
+					duel.Agree(ours.Pix, theirs.Pix, slack))
 			},
 		}
 	}

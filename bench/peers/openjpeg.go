@@ -72,8 +72,10 @@ func init() {
 	for i, s := range []dwtSize{
 		{3800, 2600, 3, 4, false}, {3800, 2600, 3, 4, true},
 		{100, 3, 1, 1, false}, {240, 3, 1, 1, false}, {160, 8, 1, 1, false}, {260, 3, 1, 1, false}, {9, 1, 1, 2, false},
-		{8, 8, 1, 2, false}, {33, 17, 1, 4, false}, {64, 64, 1, 4, false}, {511, 383, 1, 4, false}, {1024, 1024, 1, 4, false},
-		{8, 20000, 1, 3, false}, {1, 20000, 1, 4, false}, {50000, 9, 1, 3, false}, {50000, 1, 1, 4, false}, {12000, 8400, 1, 4, false},
+		{8, 8, 1, 2, false}, {33, 17, 1, 4, false}, {64, 64, 1, 4, false},
+		{511, 383, 1, 4, false}, {1024, 1024, 1, 4, false},
+		{8, 20000, 1, 3, false}, {1, 20000, 1, 4, false}, {50000, 9, 1, 3, false},
+		{50000, 1, 1, 4, false}, {12000, 8400, 1, 4, false},
 	} {
 		for _, inverse := range []bool{false, true} {
 			for _, c := range []duel.Case{dwtCase[int32](s, inverse), dwtCase[float32](s, inverse)} {
@@ -93,7 +95,10 @@ type dwtSize struct {
 
 func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 	_, lossy := any(T(0)).(float32)
-	filter, direction, run, tolerance := "lossless", "forward", dwt.Forward[T], 0.0
+	filter := "lossless"
+	direction := "forward"
+	run := dwt.Forward[T]
+	tolerance := 0.0
 	if inverse {
 		direction, run = "inverse", dwt.Inverse[T]
 	}
@@ -106,7 +111,10 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 	}
 	setup := func(threads int) duel.Pair {
 		n := area * s.planes
-		input, ourInput, ours, theirs := duel.Aligned[T](n), duel.Aligned[T](n), duel.Aligned[T](n), duel.Aligned[T](n)
+		input := duel.Aligned[T](n)
+		ourInput := duel.Aligned[T](n)
+		ours := duel.Aligned[T](n)
+		theirs := duel.Aligned[T](n)
 		for i, v := range duel.Random[float32](n, 1) {
 			input[i] = T(128 * v)
 		}
@@ -153,8 +161,9 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 // halveHighBands scales coefficients as OpenJPEG's 9/7 inverse expects them
 // from its dequantiser: by a half for each high-pass filter.
 func halveHighBands[T dwt.Sample](dst, src dwt.Plane[T], levels int) {
+	divisors := [...]T{dwt.LL: 1, dwt.HL: 2, dwt.LH: 2, dwt.HH: 4}
 	for _, b := range dwt.Bands(src.Rect, levels) {
-		divisor := [...]T{dwt.LL: 1, dwt.HL: 2, dwt.LH: 2, dwt.HH: 4}[b.Orientation]
+		divisor := divisors[b.Orientation]
 		for y := b.Rect.Min.Y; y < b.Rect.Max.Y; y++ {
 			for x := b.Rect.Min.X; x < b.Rect.Max.X; x++ {
 				dst.Row(y)[x] = src.Row(y)[x] / divisor

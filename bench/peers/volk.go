@@ -28,7 +28,8 @@ static void filter(int dot, int samples, int taps, lv_32fc_t *x, lv_32fc_t *h, l
 		volk_32fc_x2_s32fc_multiply_conjugate_add2_32fc(y + k, y + k, x, h + k, samples);
 }
 
-static void bank(int calls, int threads, int dot, int filters, int samples, int taps, void *signals, void *bank, void *out) {
+static void bank(int calls, int threads, int dot, int filters, int samples, int taps,
+		void *signals, void *bank, void *out) {
 	lv_32fc_t *x = signals, *h = bank, *y = out;
 	long stride = dot ? samples + 2 * (taps - 1) : samples, outputs = samples + taps - 1;
 	while (calls--) {
@@ -61,10 +62,19 @@ func init() {
 	for i := range cases {
 		cases[i].Name, cases[i].Paper = fmt.Sprintf("case=set%d", i+1), true
 	}
-	for _, s := range [][3]int{{1, 16, 3}, {3, 101, 7}, {1000, 32, 4}, {8, 8192, 1}, {4, 1000, 1000}, {4, 10, 3000}, {1, 1000003, 31}, {64, 40960, 128}} {
+	sizes := [][3]int{
+		{1, 16, 3}, {3, 101, 7}, {1000, 32, 4}, {8, 8192, 1}, {4, 1000, 1000},
+		{4, 10, 3000}, {1, 1000003, 31}, {64, 40960, 128},
+	}
+	for _, s := range sizes {
 		cases = append(cases, tdfirCase(s[0], s[1], s[2]))
 	}
-	duel.Register(duel.Peer{Kernel: "tdfir", Version: "VOLK " + C.GoString(C.volk_version()), Linger: 30 * time.Millisecond, Cases: cases})
+	duel.Register(duel.Peer{
+		Kernel:  "tdfir",
+		Version: "VOLK " + C.GoString(C.volk_version()),
+		Linger:  30 * time.Millisecond,
+		Cases:   cases,
+	})
 	registerLimit("tdfir", 4, cases)
 }
 
@@ -79,7 +89,9 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 		ours, theirs := matrix(samples+taps-1, 3), matrix(samples+taps-1, 4)
 
 		// Laying out the peer's inputs is not timed, and it gets its faster method.
-		padded, reversed, conjugated := matrix(samples+2*(taps-1), 0), matrix(taps, 2), matrix(samples, 0)
+		padded := matrix(samples+2*(taps-1), 0)
+		reversed := matrix(taps, 2)
+		conjugated := matrix(samples, 0)
 		clear(padded.Data)
 		for f := range filters {
 			copy(padded.Row(f)[taps-1:], x.Row(f))
@@ -103,7 +115,8 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 			Theirs: duel.Fastest(method(1, padded, reversed), method(0, conjugated, h)),
 			Check: func() error {
 				terms := min(samples, taps)
-				return duel.Agree(duel.Floats(ours.Data), duel.Floats(theirs.Data), tdfir.Tolerance(terms)*math.Sqrt(float64(terms)))
+				return duel.Agree(duel.Floats(ours.Data), duel.Floats(theirs.Data),
+					tdfir.Tolerance(terms)*math.Sqrt(float64(terms)))
 			},
 		}
 	}

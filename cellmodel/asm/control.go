@@ -138,7 +138,8 @@ func (b *Builder) finish() {
 	last := b.current()
 	endsWithResult := len(last.insts) > 0 && last.insts[len(last.insts)-1].result() == b.result
 	if b.result != 0 && !endsWithResult {
-		b.fail(b.registers[b.result].site, "Result must come once, at the very end; keep the value in a register until then")
+		b.fail(b.registers[b.result].site,
+			"Result must come once, at the very end; keep the value in a register until then")
 	}
 	b.emit(inst{op: isa.Bi, ra: b.link})
 	last.likely = true

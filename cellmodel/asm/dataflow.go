@@ -57,7 +57,8 @@ func (r *Routine) branches() bool { return r.BranchesOnData || slices.Contains(r
 
 func (p *program) usesChannels() bool {
 	for in := range p.insts {
-		if in.class() == isa.ChannelUnit || in.op == isa.Stop && in.symbol != nil || in.callee != nil && in.callee.UsesChannels {
+		if in.class() == isa.ChannelUnit || in.op == isa.Stop && in.symbol != nil ||
+			in.callee != nil && in.callee.UsesChannels {
 			return true
 		}
 	}

@@ -94,8 +94,8 @@ func (f *Function) Params(params []Reg) {
 // Entry marks the function as one that is called from outside the module. It has one result at most.
 func (f *Function) Entry() { f.frame.entry = true }
 
-// Locals reserves a multiple of 16 bytes in the stack frame, and writes the address of one of them to a register. It may
-// be called again with the same size.
+// Locals reserves a multiple of 16 bytes in the stack frame, and writes the address of one of them to a register. It
+// may be called again with the same size.
 func (f *Function) Locals(dst Reg, size, offset int) {
 	f.frame.locals = size
 	f.add(inst{op: isa.Ai, rt: dst, ra: f.realReg(stackRegister), imm: offset, findsLocals: true})

@@ -48,7 +48,8 @@ func (r *Routine) FixedSize() int {
 	return len(r.Code)
 }
 
-// Span is the bytes of Code that relative addresses must reach across: all but a module's large variables and its stack.
+// Span is the bytes of Code that relative addresses must reach across: all but a module's large variables and its
+// stack.
 func (r *Routine) Span() int {
 	if r.Linkage != nil {
 		return max(r.Linkage.CodeSize, r.Linkage.relativeEnd)
@@ -67,7 +68,8 @@ func (r *Routine) CodeAt(address int) ([]byte, error) {
 		addend := uint32(address)
 		if fix.inIla {
 			if int(word>>ilaShift%isa.LocalStore)+address >= isa.LocalStore {
-				return nil, fmt.Errorf("routine %s must lie in the first %d KiB of the local store; load it before the buffers",
+				return nil, fmt.Errorf(
+					"routine %s must lie in the first %d KiB of the local store; load it before the buffers",
 					r.Name, isa.LocalStore>>10)
 			}
 			addend <<= ilaShift
@@ -196,7 +198,9 @@ func (l *linker) list(s *Symbol) {
 
 // placeStack puts the stack at an address, and returns the module's size.
 func (l *linker) placeStack(bottom int) int {
-	entryDepth, calleeDepth, recurses := 0, 0, false
+	entryDepth := 0
+	calleeDepth := 0
+	recurses := false
 	for _, s := range l.functions {
 		f := s.function.frame
 		recurses = recurses || f.recurses

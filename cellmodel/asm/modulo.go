@@ -82,7 +82,8 @@ func (l *pipelinedLoop) blockedCycles(in *inst) int {
 	return l.stall(in)
 }
 
-// placeInOrder gives each instruction, in the author's order, the first cycle that suits it and that no other trip uses.
+// placeInOrder gives each instruction, in the author's order, the first cycle that suits it and that
+// no other trip uses.
 // Those that block the pipes take turns at the start of the interval, so that the rest of it stays in one piece.
 func (l *pipelinedLoop) placeInOrder(edges [][]edge, earliest []int) {
 	reserved := make([][2]bool, l.interval) // the modulo reservation table, by cycle and pipe

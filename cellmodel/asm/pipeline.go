@@ -32,8 +32,8 @@ type trip struct {
 	site  site
 	body  []inst
 	local map[Reg]bool // the registers that each trip has to itself
-	// compiled is set if the body was not written with pipelining in mind. It may read its counters late, and leave other
-	// work to be done beside double precision.
+	// compiled is set if the body was not written with pipelining in mind. It may read its counters late, and leave
+	// other work to be done beside double precision.
 	compiled bool
 }
 

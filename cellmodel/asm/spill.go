@@ -55,7 +55,9 @@ func (p *program) chooseSpills() []bool {
 		if len(kept) <= p.pressure {
 			return
 		}
-		slices.SortFunc(kept, func(x, y Reg) int { return cmp.Or(cmp.Compare(cost[y]/lifetime[y], cost[x]/lifetime[x]), int(x-y)) })
+		slices.SortFunc(kept, func(x, y Reg) int {
+			return cmp.Or(cmp.Compare(cost[y]/lifetime[y], cost[x]/lifetime[x]), int(x-y))
+		})
 		for _, r := range kept[p.pressure:] {
 			spilled[r] = true
 		}

@@ -74,7 +74,8 @@ func Link(sources []Source, options Options) (*object.Image, error) {
 	files := make([][]statement, len(sources))
 	for i, source := range sources {
 		var err error
-		if files[i], err = library.parse(source); err != nil {
+		files[i], err = library.parse(source)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -92,7 +92,9 @@ func addSectionDirectives() {
 			a.align(powerOfTwo(a.optional(args, 0, 0)), size, args)
 		})
 	}
-	addDirective(".align", 0, 3, func(a *assembler, args []string) { a.align(powerOfTwo(a.optional(args, 0, 4)), 1, args) })
+	addDirective(".align", 0, 3, func(a *assembler, args []string) {
+		a.align(powerOfTwo(a.optional(args, 0, 4)), 1, args)
+	})
 }
 
 // powerOfTwo stops short of overflow.

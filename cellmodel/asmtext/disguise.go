@@ -21,7 +21,9 @@ const (
 
 var (
 	maskQuotes = strings.NewReplacer(`'`, maskedApostrophe, `"`, maskedQuote).Replace
-	unmask     = strings.NewReplacer(maskedDollar, "$", maskedApostrophe, `'`, maskedQuote, `"`, includeMark, "").Replace
+	unmask     = strings.NewReplacer(
+		maskedDollar, "$", maskedApostrophe, `'`, maskedQuote, `"`, includeMark, "",
+	).Replace
 
 	cCharacter = regexp.MustCompile(`^'(?:[^'\\\n]|\\.|\\[0-7]{2,3}|\\x[[:xdigit:]]{1,2})'`)
 	markOfLine = regexp.MustCompile(`"` + lineMark + `\d+ \d+"`)
@@ -75,7 +77,8 @@ func cutToken(source string) (token, masked string) {
 		}
 		return source[:len("/*")+len(comment)+len("*/")], " "
 	case source[0] == '\'':
-		if token = cCharacter.FindString(source); token != "" {
+		token = cCharacter.FindString(source)
+		if token != "" {
 			return token, token
 		}
 		return "'", maskedApostrophe

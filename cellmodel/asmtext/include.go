@@ -59,7 +59,8 @@ func splitFile(name, text string) ([]statement, error) {
 // explain adds a likely cause to an error in a file that needed the C preprocessor.
 func (l *library) explain(err *Error) *Error {
 	if l.unpreprocessed[err.File] {
-		err.Cause += "; the file has lines for the C preprocessor, which reads it only if its name ends in .S, or with -D"
+		err.Cause += "; the file has lines for the C preprocessor, " +
+			"which reads it only if its name ends in .S, or with -D"
 	}
 	return err
 }

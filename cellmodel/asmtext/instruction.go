@@ -82,7 +82,8 @@ func (a *assembler) unknown(mnemonic string) {
 		for _, op := range isa.Ops() {
 			names = append(names, op.String())
 		}
-		a.fail("unknown instruction %s: %s", quote(mnemonic), suggest.Or(mnemonic, names, "a label needs a colon after it"))
+		a.fail("unknown instruction %s: %s",
+			quote(mnemonic), suggest.Or(mnemonic, names, "a label needs a colon after it"))
 	}
 }
 
@@ -234,14 +235,16 @@ func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
 	}
 	n := a.distance(in, o)
 	if n < -reach || n >= reach {
-		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer", quote(o.text), n/4)
+		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer",
+			quote(o.text), n/4)
 	}
 	return n
 }
 
 // unchecked are the instructions whose immediate of 7 bits may be any number, of which they keep the low bits.
 var unchecked = []isa.Op{
-	isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii, isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,
+	isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii,
+	isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,
 }
 
 func (a *assembler) immediate(in *instruction, o *operand) int32 {

@@ -26,7 +26,8 @@ const (
 
 // predefined are the macros of GCC's for the SPU that assembly tests for.
 var predefined = []string{
-	"__SPU__", "__ASSEMBLER__", "__ELF__", "__BIG_ENDIAN__", "__GNUC__=4", "__USER_LABEL_PREFIX__=", "__REGISTER_PREFIX__=",
+	"__SPU__", "__ASSEMBLER__", "__ELF__", "__BIG_ENDIAN__", "__GNUC__=4",
+	"__USER_LABEL_PREFIX__=", "__REGISTER_PREFIX__=",
 }
 
 // A preprocessor gives the C library its files and takes its output, for one source.

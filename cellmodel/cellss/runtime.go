@@ -86,7 +86,11 @@ func Start(ppe *cellmodel.PPE, options Options, tasks ...*Task) *Runtime {
 	r.job = ppe.Start(options.SPEs, func(spe *cellmodel.SPE) { r.serve(spe, r.workers[spe.ID]) })
 	r.stats.SPEs = make([]Phases, options.SPEs)
 	for id := range options.SPEs {
-		r.workers = append(r.workers, &worker{id: id, description: chip.Alloc(descriptionBytes), store: store{size: free}})
+		r.workers = append(r.workers, &worker{
+			id:          id,
+			description: chip.Alloc(descriptionBytes),
+			store:       store{size: free},
+		})
 	}
 	r.idle = slices.Clone(r.workers)
 	ppe.Go("PPE helper", r.help)

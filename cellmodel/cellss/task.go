@@ -97,7 +97,8 @@ func room(usable int, tasks []*Task) (int, error) {
 
 func (t *Task) check(room int) error {
 	if len(t.Params) > len(t.Routine.Shapes) {
-		return fmt.Errorf("it has %d parameters, but its routine takes %d arguments", len(t.Params), len(t.Routine.Shapes))
+		return fmt.Errorf("it has %d parameters, but its routine takes %d arguments",
+			len(t.Params), len(t.Routine.Shapes))
 	}
 	for i, p := range t.Params {
 		if p.bytes <= 0 || p.bytes%16 != 0 || p.bytes > cellmodel.MaxMemory {
@@ -106,7 +107,8 @@ func (t *Task) check(room int) error {
 		}
 	}
 	if need := t.parameterBytes(); need > room {
-		return fmt.Errorf("its parameters need %d bytes, and the local store has %d beside the code; use smaller blocks",
+		return fmt.Errorf("its parameters need %d bytes, and the local store has %d beside the code; "+
+			"use smaller blocks",
 			need, room)
 	}
 	return nil

@@ -6,7 +6,9 @@
 //	//go:embed scale.go
 //	var source embed.FS
 //
-//	var scale = sync.OnceValue(func() *asm.Routine { return compiler.Compile(source, compiler.Options{}, "Scale")[0] })
+//	var scale = sync.OnceValue(func() *asm.Routine {
+//		return compiler.Compile(source, compiler.Options{}, "Scale")[0]
+//	})
 //
 //	spe.Call(scale(), buffer, n) // func Scale(x []float32)
 //
@@ -62,18 +64,20 @@ func Program(files []File, options Options) (*object.Image, error) {
 	return image, nil
 }
 
-// Compile returns a routine for each of some functions, of the package whose files are at the top of source. The routines
-// share the package's variables, of which each SPE has its own. If the package cannot be compiled, each routine has the
-// error.
+// Compile returns a routine for each of some functions, of the package whose files are at the top of source. The
+// routines share the package's variables, of which each SPE has its own. If the package cannot be compiled, each
+// routine has the error.
 //
-// Control code passes a pointer as its address in the local store, a slice as its address and its length, a number of 64
-// bits as its upper and lower words, and a float as its bits.
+// Control code passes a pointer as its address in the local store, a slice as its address and its length, a number of
+// 64 bits as its upper and lower words, and a float as its bits.
 func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine {
 	module := &asm.Module{Timing: options.Timing, StackSize: max(cmp.Or(options.Stack, DefaultStack), 1)}
 	files, err := load.ReadFiles(source, ".")
 	if err == nil {
 		var routines []*asm.Routine
-		routines, err = compile(files, module, func(p *load.Program) *lower.Program { return lower.Routines(p, functions) })
+		routines, err = compile(files, module, func(p *load.Program) *lower.Program {
+			return lower.Routines(p, functions)
+		})
 		if err == nil {
 			return routines
 		}
@@ -85,7 +89,9 @@ func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine 
 	return failed
 }
 
-func compile(files []File, module *asm.Module, entries func(*load.Program) *lower.Program) (_ []*asm.Routine, err error) {
+func compile(
+	files []File, module *asm.Module, entries func(*load.Program) *lower.Program,
+) (_ []*asm.Routine, err error) {
 	if err := checkSize(files); err != nil {
 		return nil, err
 	}

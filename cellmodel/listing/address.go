@@ -29,7 +29,8 @@ type symbolicCore struct {
 	derived  map[derivation]int32
 	outside  map[string]symbolic // the operands that another file would supply
 	unknowns int32
-	// memory has what was last loaded from or stored to each quadword. A store through another unknown is taken to miss.
+	// memory has what was last loaded from or stored to each quadword.
+	// A store through another unknown is taken to miss.
 	memory map[symbolic]symbolic
 }
 

@@ -61,7 +61,8 @@ func (r *Routine) overlapAdvice(l *Loop, trip []step) string {
 	const unroll = "unroll the loop, and interleave the trips"
 	switch {
 	case l.chain.reloads:
-		return "move independent work here, but keep the loads and stores in order: a trip loads what an earlier one stored"
+		return "move independent work here, but keep the loads and stores in order: " +
+			"a trip loads what an earlier one stored"
 	case r.has(trip, isa.Store) && r.has(trip, isa.System):
 		return unroll + ", keeping the loads, stores and channel instructions in order"
 	case r.has(trip, isa.Store) && r.has(trip, isa.Load):
@@ -146,7 +147,8 @@ func (a *analysis) adviseHint(r *Routine, branch, live int, lost int64, latch bo
 
 	if !r.hints(live, branch) {
 		if r.hasReplacedHint(branch, live) {
-			a.advise(r, branch, "the hint at %s replaces this branch's, which costs %d cycles: only one is live at a time",
+			a.advise(r, branch,
+				"the hint at %s replaces this branch's, which costs %d cycles: only one is live at a time",
 				a.image.Locate(r.Lines[live].Address), lost)
 			return
 		}
@@ -170,7 +172,8 @@ func (a *analysis) adviseHint(r *Routine, branch, live int, lost int64, latch bo
 	case direct && (!known || promised != target):
 		a.advise(r, live, "this hint does not name its branch's target, which costs %d cycles: hint %#x", lost, target)
 	case distance > 0 && distance <= a.timing.HintGap:
-		a.advise(r, live, "this hint is too late to be heeded, %d instructions before its branch, which costs %d cycles: "+
+		a.advise(r, live, "this hint is too late to be heeded, %d instructions before its branch, "+
+			"which costs %d cycles: "+
 			"put it %s", distance, lost, place)
 	default:
 		a.advise(r, live, "this hint is %d cycles late: put it %s", lost, place)

@@ -86,7 +86,8 @@ func (a *analysis) couldPair(x, y isa.Inst) bool {
 
 func (a *analysis) adviseAlignment(r *Routine, i, pairs int) {
 	if pairs == 1 {
-		a.advise(r, i, "this and the next are a misaligned pair: they would issue together if this were at a multiple of 8")
+		a.advise(r, i, "this and the next are a misaligned pair: "+
+			"they would issue together if this were at a multiple of 8")
 	} else {
 		a.advise(r, i, "%d pairs from here are misaligned, and lose a cycle each: put .align 3 before this", pairs)
 	}

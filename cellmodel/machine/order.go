@@ -49,7 +49,8 @@ func (o SPEOrder) parse() (places []int, err error) {
 		case word == "x":
 			spe = Vacant
 		case err != nil || spe >= MaxSPEsPerChip || word != strconv.Itoa(spe):
-			return nil, fmt.Errorf("use SPE numbers from 0 to %d, or x for a vacant place, as in 0-1-x-2", MaxSPEsPerChip-1)
+			return nil, fmt.Errorf("use SPE numbers from 0 to %d, or x for a vacant place, as in 0-1-x-2",
+				MaxSPEsPerChip-1)
 		case slices.Contains(places, spe):
 			return nil, fmt.Errorf("SPE %d cannot be in two places", spe)
 		}

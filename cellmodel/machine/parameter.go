@@ -113,7 +113,8 @@ func (m *Machine) Set(key, value string) error {
 	if i := find(key); i >= 0 {
 		return schema[i].set(m, value)
 	}
-	return fmt.Errorf("no machine parameter is called %q; %s", key, suggest.Or(key, Keys(), `"cellbench list ps3" shows them all`))
+	return fmt.Errorf("no machine parameter is called %q; %s",
+		key, suggest.Or(key, Keys(), `"cellbench list ps3" shows them all`))
 }
 
 func (p Parameter) set(m *Machine, text string) error {

@@ -34,7 +34,8 @@ func ReadELF(name string, data []byte) (m *Image, err error) {
 	case err != nil:
 		return nil, damaged(name, err)
 	case !isForSPU(f):
-		return nil, fmt.Errorf("%s is not an SPU program but an ELF file for %v (%v, %v): give the output of an SPU toolchain",
+		return nil, fmt.Errorf(
+			"%s is not an SPU program but an ELF file for %v (%v, %v): give the output of an SPU toolchain",
 			name, f.Machine, f.Class, f.Data)
 	case f.Type != elf.ET_EXEC && f.Type != elf.ET_DYN:
 		return nil, fmt.Errorf("%s is not an executable but %v: link it, or give its assembly", name, f.Type)
@@ -72,8 +73,9 @@ func load(name string, f *elf.File) (*Image, error) {
 		case p.Type != elf.PT_LOAD || p.Memsz == 0 && p.Filesz == 0:
 			continue
 		case p.Vaddr+p.Memsz > isa.MaxLocalStore || p.Filesz > p.Memsz:
-			return nil, damaged(name, fmt.Errorf("a segment of %d bytes at %#x does not fit its place in the local store",
-				max(p.Memsz, p.Filesz), p.Vaddr))
+			return nil, damaged(name,
+				fmt.Errorf("a segment of %d bytes at %#x does not fit its place in the local store",
+					max(p.Memsz, p.Filesz), p.Vaddr))
 		case slices.ContainsFunc(segments, overlaps):
 			return nil, fmt.Errorf("%s has segments that overlap at %#x: link it without overlays", name, p.Vaddr)
 		}

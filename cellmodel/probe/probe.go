@@ -67,7 +67,8 @@ var All = []Probe{
 
 	program("atomic-hand-over", "a line passes between two SPEs that take turns to change it", "ns", handOver),
 	program("atomic-store", "a putlluc, while six SPEs store to one line", "ns", contended("store.s", 6)),
-	program("atomic-increment", "an atomic increment, while six SPEs share a counter", "ns", contended("increment.s", 6)),
+	program("atomic-increment", "an atomic increment, while six SPEs share a counter",
+		"ns", contended("increment.s", 6)),
 }
 
 // Find returns the probe that has a name.

@@ -89,7 +89,8 @@ func (s *spe) run() uint32 {
 		case spu.UsesChannel:
 			s.useChannel(exit.Inst)
 		case spu.FlagsUnknown:
-			s.warn(errors.New("this fscrrd was not in the program's file, so it may miss flags that were raised before"))
+			s.warn(errors.New("this fscrrd was not in the program's file, " +
+				"so it may miss flags that were raised before"))
 		case spu.Invalid:
 			s.Fail(s.whyInvalid())
 		}

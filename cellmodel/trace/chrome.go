@@ -24,7 +24,8 @@ func (t *Timeline) WriteJSON(out io.Writer) error {
 		t.ClockHz, t.Recording())
 	fmt.Fprint(w, `{"ph":"M","pid":1,"name":"process_name","args":{"name":"Cell"}}`)
 	for i, row := range t.rows() {
-		fmt.Fprintf(w, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_name","args":{"name":%s}}`, i+1, quote(row.Name))
+		fmt.Fprintf(w, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_name","args":{"name":%s}}`,
+			i+1, quote(row.Name))
 		fmt.Fprintf(w, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_sort_index","args":{"sort_index":%d}}`, i+1, i)
 		prefix := fmt.Sprintf(",\n"+`{"ph":"X","pid":1,"tid":%d,"name":`, i+1)
 		for _, s := range row.Spans {

@@ -55,7 +55,8 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 
 func writeStates(pcf io.Writer, names []string) error {
 	w := bufio.NewWriter(pcf)
-	fmt.Fprint(w, "DEFAULT_OPTIONS\n\nLEVEL THREAD\nUNITS NANOSEC\n\nDEFAULT_SEMANTIC\n\nTHREAD_FUNC State As Is\n\nSTATES\n")
+	fmt.Fprint(w, "DEFAULT_OPTIONS\n\nLEVEL THREAD\nUNITS NANOSEC\n\n"+
+		"DEFAULT_SEMANTIC\n\nTHREAD_FUNC State As Is\n\nSTATES\n")
 	for state, name := range names {
 		fmt.Fprintln(w, state, oneLine(name))
 	}

@@ -64,7 +64,11 @@ func (p *Profile) Write(w io.Writer) error {
 		for cause, cycles := range s.Cycles {
 			if cycles != 0 {
 				label := map[string][]string{"cause": {Cause(cause).String()}}
-				out.Sample = append(out.Sample, &profile.Sample{Location: stack, Value: []int64{0, cycles}, Label: label})
+				out.Sample = append(out.Sample, &profile.Sample{
+					Location: stack,
+					Value:    []int64{0, cycles},
+					Label:    label,
+				})
 			}
 		}
 	}

@@ -55,7 +55,8 @@ type File struct {
 func Open(path string) (*File, error) {
 	f := &File{Path: path}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		if f.piped, err = files.Read(path, maxBytes); err != nil {
+		f.piped, err = files.Read(path, maxBytes)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -184,10 +185,13 @@ func Write[T Element](path string, a Array[T]) error {
 	})
 }
 
+// isFinite serves integers, floats and complex numbers alike: only NaN and infinity, less themselves, are not zero.
+func isFinite[T Element](v T) bool { return v-v == 0 }
+
 // CheckFinite returns an error that names the first NaN or infinity, if any.
 func (a Array[T]) CheckFinite() error {
 	for i, v := range a.Data {
-		if v-v != 0 { // true of NaN and infinity alone, in any of the types
+		if !isFinite(v) {
 			return fmt.Errorf("element %s is %v: replace NaN and infinity, for example with numpy.nan_to_num",
 				position(i, a.Shape, false), v)
 		}

@@ -37,7 +37,8 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 			}
 		}
 		if i, integer := firstRounded(raw, part, to); i >= 0 {
-			return fmt.Errorf("element %s is %s, which %v would round: subtract an offset, or accept that with astype(%q)",
+			return fmt.Errorf(
+				"element %s is %s, which %v would round: subtract an offset, or accept that with astype(%q)",
 				position(at+i, h.shape, h.fortran), integer, to, to)
 		}
 		widen(values, raw, part)

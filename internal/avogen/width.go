@@ -176,7 +176,8 @@ func Fields(param string) func(path string) operand.Mem {
 		}
 		b, err := c.Resolve()
 		if err != nil {
-			if b, err = c.Base().Resolve(); err != nil {
+			b, err = c.Base().Resolve()
+			if err != nil {
 				log.Fatalf("field %s: %v", path, err)
 			}
 		}

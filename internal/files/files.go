@@ -98,8 +98,8 @@ func CheckWritable(path string) error {
 	if err != nil || stream { // opening a pipe could block, and closing it would end it
 		return err
 	}
-	rehearsal := errors.New("only a rehearsal")
-	if err := replace(path, old, func(io.Writer) error { return rehearsal }); err != rehearsal {
+	errDryRun := errors.New("only a dry run")
+	if err := replace(path, old, func(io.Writer) error { return errDryRun }); err != errDryRun {
 		return err
 	}
 	return nil
@@ -155,7 +155,8 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 	target, mode := path, fs.FileMode(0o666)
 	if old != nil {
 		mode = old.Mode().Perm()
-		if target, err = filepath.EvalSymlinks(path); err != nil {
+		target, err = filepath.EvalSymlinks(path)
+		if err != nil {
 			return failure("write", path, err)
 		}
 	}

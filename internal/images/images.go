@@ -62,7 +62,9 @@ func (m *Image) Grey() []uint16 {
 		return m.Planes[0]
 	}
 	planes := m.rgb()
-	r, g, b := planes[0], planes[1], planes[2]
+	r := planes[0]
+	g := planes[1]
+	b := planes[2]
 	grey := make([]uint16, m.Width*m.Height)
 	for i := range grey {
 		luma := (299*int(r[i]) + 587*int(g[i]) + 114*int(b[i]) + 500) / 1000

@@ -59,7 +59,8 @@ func (s *scanner) number() int {
 
 // decodeNetpbm reads the first image of a P2, P3, P5 or P6 file.
 func decodeNetpbm(data []byte) (*Image, error) {
-	plain, planes := data[1] < '5', 1
+	plain := data[1] == '2' || data[1] == '3' // the samples are decimal text
+	planes := 1
 	if data[1] == '3' || data[1] == '6' {
 		planes = 3
 	}

@@ -122,7 +122,8 @@ func checkSize(width, height int) error {
 }
 
 func cutShort(width, height int) error {
-	return fmt.Errorf("the file is cut short: it cannot hold the %d x %d pixels that its header promises", width, height)
+	return fmt.Errorf("the file is cut short: it cannot hold the %d x %d pixels that its header promises",
+		width, height)
 }
 
 func unreadable(err error) error {

@@ -32,7 +32,15 @@ var (
 		2: "CCITT run-length", 6: "JPEG", 7: "JPEG", 34661: "JBIG", 34712: "JPEG 2000", 34887: "LERC", 34925: "LZMA",
 		50000: "Zstandard", 50001: "WebP",
 	}
-	colourNames = map[int]string{5: "CMYK", 6: "YCbCr", 8: "Lab", 9: "Lab", 10: "Lab", 32803: "camera raw", 34892: "camera raw"}
+	colourNames = map[int]string{
+		5:     "CMYK",
+		6:     "YCbCr",
+		8:     "Lab",
+		9:     "Lab",
+		10:    "Lab",
+		32803: "camera raw",
+		34892: "camera raw",
+	}
 	sampleNames = map[int]string{2: "signed", 3: "floating-point"}
 )
 

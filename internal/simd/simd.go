@@ -27,7 +27,10 @@ func (l Level) String() string { return names[l] }
 var Best = detect()
 
 // Levels lists the levels up to Best, so that one test can cover each path.
-func Levels() []Level { return []Level{Portable, AVX2, AVX512}[:Best+1] }
+func Levels() []Level {
+	all := []Level{Portable, AVX2, AVX512}
+	return all[:Best+1]
+}
 
 func detect() Level {
 	x := &cpu.X86

@@ -11,7 +11,7 @@ import (
 // Or asks whether the user meant the choice nearest to word. If none is near,
 // it returns the advice.
 func Or(word string, choices []string, advice string) string {
-	const longest = 100 // beyond which a word is no slip, and slow to compare
+	const longest = 100 // beyond which a word is no typing mistake, and slow to compare
 	word = strings.ToLower(word[:min(len(word), longest)])
 	least := len(word)/4 + 2
 	for _, choice := range choices {

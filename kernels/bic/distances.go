@@ -162,7 +162,8 @@ func readDistances(path string, index map[string]int, row []float64) error {
 		return nil
 	})
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s is missing: name a folder of distances, such as ML or MAP, from a list that holds the probes",
+		return fmt.Errorf("%s is missing: name a folder of distances, such as ML or MAP, "+
+			"from a list that holds the probes",
 			path)
 	}
 	return err

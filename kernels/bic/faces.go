@@ -50,7 +50,8 @@ func (faces Faces) pixels() (int, error) {
 
 func (f Face) checkFinite() error {
 	if i := slices.IndexFunc(f.Pixels, notFinite); i >= 0 {
-		return fmt.Errorf("the pixel at x=%d, y=%d is %v: preprocess the image again", i%f.Width, i/f.Width, f.Pixels[i])
+		return fmt.Errorf("the pixel at x=%d, y=%d is %v: preprocess the image again",
+			i%f.Width, i/f.Width, f.Pixels[i])
 	}
 	return nil
 }

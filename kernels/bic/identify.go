@@ -62,7 +62,8 @@ func (q Query) identities() (map[string]string, error) {
 				who[name] = match[1]
 			}
 		} else if who[name] == "" {
-			return nil, fmt.Errorf("%s is not in the list of people: add it to its person's line, or on a line of its own",
+			return nil, fmt.Errorf(
+				"%s is not in the list of people: add it to its person's line, or on a line of its own",
 				name)
 		}
 	}

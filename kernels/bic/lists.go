@@ -122,7 +122,8 @@ func readPortraits(path string) ([]portrait, error) {
 	seen := nameLines{}
 	err := readRows(path, func(line int, fields []string) error {
 		if len(fields) != 5 {
-			return fmt.Errorf("the line has %d fields: write five, as name x1 y1 x2 y2, with any decimals after a point",
+			return fmt.Errorf(
+				"the line has %d fields: write five, as name x1 y1 x2 y2, with any decimals after a point",
 				len(fields))
 		}
 		var v [4]float64

@@ -107,7 +107,8 @@ func Normalise(grey []uint16, size image.Point, eyes Eyes) (Face, error) {
 		}
 	}
 	if math.Abs(eyes[0].X-eyes[1].X) < 1 {
-		return Face{}, fmt.Errorf("both eyes are within a pixel of x=%v: give x1 y1 x2 y2 of an upright face, in pixels",
+		return Face{}, fmt.Errorf(
+			"both eyes are within a pixel of x=%v: give x1 y1 x2 y2 of an upright face, in pixels",
 			eyes[0].X)
 	}
 	from := alignment(eyes)

@@ -250,7 +250,8 @@ func checkRank(kind string, values []float64, kept int) error {
 		return fmt.Errorf("the cutoff keeps none of the %d %s vectors: raise it", len(values), kind)
 	case rank > 0 && rank <= kept:
 		workable := DefaultCutoff * float64(rank) / float64(len(values))
-		return fmt.Errorf("too few images to train on: the %s differences span %d directions, and the cutoff keeps %d: "+
+		return fmt.Errorf("too few images to train on: "+
+			"the %s differences span %d directions, and the cutoff keeps %d: "+
 			"add images, or lower the cutoff to %.3g", kind, rank, kept, workable)
 	}
 	return nil

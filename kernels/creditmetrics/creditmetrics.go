@@ -124,8 +124,8 @@ func (m Model) checkPortfolio() error {
 	return CheckTransitions(m.Ratings)
 }
 
-// value is what an exposure of 1 is worth in a rating. Short of default, it is discounted at the riskless rate and at the
-// rating's credit spread, which pays for its expected loss.
+// value is what an exposure of 1 is worth in a rating. Short of default, it is discounted at the riskless rate and at
+// the rating's credit spread, which pays for its expected loss.
 func (m Model) value(rating int) float64 {
 	defaulted := len(m.Ratings) - 1
 	if rating == defaulted {

@@ -39,7 +39,9 @@ const (
 	HH                    // bottom right
 )
 
-func (o Orientation) String() string { return [...]string{"LL", "HL", "LH", "HH"}[o] }
+var orientationNames = [...]string{LL: "LL", HL: "HL", LH: "LH", HH: "HH"}
+
+func (o Orientation) String() string { return orientationNames[o] }
 
 // A Band is one sub-band of a transformed plane.
 type Band struct {

@@ -4,7 +4,9 @@ import "image"
 
 // column transforms an image one column wide, by turning it into a row.
 func (p *pass[T]) column() {
-	samples, low, bands := p.image, p.low, p.bands
+	samples := p.image
+	low := p.low
+	bands := p.bands
 	r := samples.Rect
 	defer func(bands Plane[T]) { p.bands = bands }(bands)
 	odd := r.Min.X & 1

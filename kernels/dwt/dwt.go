@@ -82,7 +82,10 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		p = new(pass[T])
 	}
 	defer func() {
-		p.image.Pix, p.low.Pix, p.bands.Pix = nil, nil, nil // the pool must not keep the caller's planes alive
+		// The pool must not keep the caller's planes alive.
+		p.image.Pix = nil
+		p.low.Pix = nil
+		p.bands.Pix = nil
 		f.passes.Put(p)
 	}()
 

@@ -23,7 +23,10 @@ func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (_, _, _, _, _, _ float32)
 
 func splitColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 	n := len(t)
-	outT, outU, u = outT[:n], outU[:n], u[:n] // spares the loop its bounds checks
+	// Equal lengths spare the loop its bounds checks.
+	outT = outT[:n]
+	outU = outU[:n]
+	u = u[:n]
 	p0, p1 := state[:n], state[n:][:n]
 	for i := range t {
 		outT[i], outU[i], p0[i], p1[i] = split53(t[i], u[i], p0[i], p1[i])
@@ -32,7 +35,10 @@ func splitColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 
 func mergeColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 	n := len(t)
-	outT, outU, u = outT[:n], outU[:n], u[:n] // spares the loop its bounds checks
+	// Equal lengths spare the loop its bounds checks.
+	outT = outT[:n]
+	outU = outU[:n]
+	u = u[:n]
 	p0, p1 := state[:n], state[n:][:n]
 	for i := range t {
 		outT[i], outU[i], p0[i], p1[i] = merge53(t[i], u[i], p0[i], p1[i])
@@ -40,7 +46,9 @@ func mergeColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 }
 
 func columns97(outT, outU, t, u, state []float32, w *weights, _ *float32) {
-	outT, outU, u = outT[:len(t)], outU[:len(t)], u[:len(t)]
+	outT = outT[:len(t)]
+	outU = outU[:len(t)]
+	u = u[:len(t)]
 	for i := range t {
 		p := (*[4]float32)(state[4*i : 4*i+4])
 		outT[i], outU[i], p[0], p[1], p[2], p[3] = lift97(w, t[i], u[i], p[0], p[1], p[2], p[3])

@@ -105,7 +105,8 @@ func usable(n int, dst, src []complex64) bool {
 // bufferError says why dst and src are not usable.
 func bufferError(n int, dst, src []complex64) error {
 	if len(dst) != n || len(src) != n {
-		return fmt.Errorf("fft: the plan is for %d points, but the input has %d and the output %d", n, len(src), len(dst))
+		return fmt.Errorf("fft: the plan is for %d points, but the input has %d and the output %d",
+			n, len(src), len(dst))
 	}
 	return errors.New("fft: the input and output overlap: give the output a slice of its own")
 }

@@ -25,10 +25,14 @@ const (
 // serial computes a product with no empty dimension on this thread.
 func (p *product) serial() {
 	p.rephrase()
-	m, n, k := p.c.Rows, p.c.Cols, p.b.Rows
+	m := p.c.Rows
+	n := p.c.Cols
+	k := p.b.Rows
 	tile := tiles[p.level]
+	fewColumns := n <= 2*innerCols || k <= lineElems/2 && n <= 4*innerCols
+	fewRows := k > lineElems && m <= 2*innerCols
 	switch {
-	case p.trans && (n <= 2*innerCols || k <= lineElems/2 && n <= 4*innerCols || k > lineElems && m <= 2*innerCols || m*n <= 512):
+	case p.trans && (fewColumns || fewRows || m*n <= 512):
 		p.innerProducts()
 	case p.trans:
 		p.packed()
@@ -47,7 +51,11 @@ func (p *product) serial() {
 // equal one on the same data as a column, which the kernels can vectorise.
 func (p *product) rephrase() {
 	isRow := func(m *Matrix) bool { return m.Rows == 1 && m.Stride == 1 }
-	toColumn := func(m *Matrix) { m.Rows, m.Cols, m.Stride = m.Cols, 1, m.Cols }
+	toColumn := func(m *Matrix) {
+		m.Rows = m.Cols
+		m.Stride = m.Cols
+		m.Cols = 1
+	}
 	if !p.trans && isRow(p.a) && p.a.Cols > 1 {
 		toColumn(p.a)
 		p.trans = true
@@ -66,9 +74,13 @@ func (p *product) rephrase() {
 // innerProducts computes AᵀB from the columns as they lie. It suits products
 // that use each element too few times to repay packing.
 func (p *product) innerProducts() {
-	a, b, c := p.a, p.b, p.c
+	a := p.a
+	b := p.b
+	c := p.c
 	var s strip
-	s.lda, s.ldb, s.ldc = a.Stride, b.Stride, c.Stride
+	s.lda = a.Stride
+	s.ldb = b.Stride
+	s.ldc = c.Stride
 	s.m = c.Rows
 	for k0 := 0; k0 < b.Rows; k0 += innerDepth {
 		s.a = a.Data[k0:]
@@ -85,10 +97,14 @@ func (p *product) innerProducts() {
 
 // unpacked computes AB from A as it lies, in blocks of mc×kc.
 func (p *product) unpacked(mc, kc int) {
-	a, b, c := p.a, p.b, p.c
+	a := p.a
+	b := p.b
+	c := p.c
 	tile := tiles[p.level]
 	var s strip
-	s.lda, s.ldb, s.ldc = a.Stride, b.Stride, c.Stride
+	s.lda = a.Stride
+	s.ldb = b.Stride
+	s.ldc = c.Stride
 	s.tileStep = tile.rows
 	aim(&s.nextA, a.Data, 0)
 	aim(&s.nextB, b.Data, 0)
@@ -113,7 +129,9 @@ func (p *product) unpacked(mc, kc int) {
 // B, so memory and arithmetic overlap even when each block is used only briefly.
 func (p *product) packed() {
 	b, c := p.b, p.c
-	m, n, k := c.Rows, c.Cols, b.Rows
+	m := c.Rows
+	n := c.Cols
+	k := b.Rows
 	tile := tiles[p.level]
 	kc := evenly(k, packedDepth, lineElems)
 	if rows := roundUp(m, tile.rows); rows*kc > packedElems && rows*kc <= 2*packedElems {

@@ -45,7 +45,9 @@ func (p *product) compute(threads int) {
 	checkShapes(p.c, p.a, p.b, p.trans)
 	p.a.separateFrom(p.c)
 	p.b.separateFrom(p.c)
-	m, n, k := p.c.Rows, p.c.Cols, p.b.Rows
+	m := p.c.Rows
+	n := p.c.Cols
+	k := p.b.Rows
 	if m == 0 || n == 0 || k == 0 {
 		for j := 0; j < n && m > 0; j++ {
 			clear(p.c.Col(j))
@@ -104,7 +106,9 @@ func (g *grid) cut(parts int) {
 			continue
 		}
 		parts /= f
-		m, n, k := g.c.Rows/g.rows, g.c.Cols/g.cols, g.b.Rows/g.depth
+		m := g.c.Rows / g.rows
+		n := g.c.Cols / g.cols
+		k := g.b.Rows / g.depth
 		switch {
 		case k >= f && k/depthCost > max(m, n):
 			g.depth *= f

@@ -55,13 +55,20 @@ func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
 func innerPortable(s *strip) {
 	for i := 0; i < s.m; i += 4 {
 		column := func(r int) []float64 { return s.a[min(i+r, s.m-1)*s.lda:][:s.k] }
-		a0, a1, a2, a3 := column(0), column(1), column(2), column(3)
+		a0 := column(0)
+		a1 := column(1)
+		a2 := column(2)
+		a3 := column(3)
 		for j := range s.n {
 			var s0, s1, s2, s3 float64
 			for p, x := range s.b[j*s.ldb:][:s.k] {
-				s0, s1, s2, s3 = s0+a0[p]*x, s1+a1[p]*x, s2+a2[p]*x, s3+a3[p]*x
+				s0 += a0[p] * x
+				s1 += a1[p] * x
+				s2 += a2[p] * x
+				s3 += a3[p] * x
 			}
-			put(s.c[i+j*s.ldc:], []float64{s0, s1, s2, s3}[:min(4, s.m-i)], s.add)
+			sums := []float64{s0, s1, s2, s3}
+			put(s.c[i+j*s.ldc:], sums[:min(4, s.m-i)], s.add)
 		}
 	}
 }

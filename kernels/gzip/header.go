@@ -14,7 +14,8 @@ const (
 	fixedBytes    = 10 // of a header
 	trailerBytes  = 8
 
-	// indexID names the subfield of the extra field that is the index: a count of 16 bits, and 32 for each block's size.
+	// indexID names the subfield of the extra field that is the index: a count of 16 bits, and 32 for each block's
+	// size.
 	indexID = "CE"
 )
 

@@ -31,7 +31,8 @@ func ReadDat(r io.Reader) (Matrix, error) {
 		return Matrix{}, err
 	}
 	elems := uint64(rows) * uint64(cols)
-	body, err := io.ReadAll(io.LimitReader(r, int64(min(elems, math.MaxInt64/datElem))*datElem+1))
+	promised := int64(min(elems, math.MaxInt64/datElem)) * datElem
+	body, err := io.ReadAll(io.LimitReader(r, promised+1)) // a byte more shows whether the file goes on
 	if err != nil {
 		return Matrix{}, err
 	}
@@ -40,8 +41,8 @@ func ReadDat(r io.Reader) (Matrix, error) {
 			rows, cols, held)
 	}
 	if uint64(len(body)) > elems*datElem {
-		return Matrix{}, fmt.Errorf("the .dat file goes on after its %dx%d values: save one single-precision array a file",
-			rows, cols)
+		return Matrix{}, fmt.Errorf(
+			"the .dat file goes on after its %dx%d values: save one single-precision array a file", rows, cols)
 	}
 	m := New(int(rows), int(cols))
 	for i := range m.Data {
@@ -73,10 +74,10 @@ func readDatHeader(r io.Reader) (order binary.ByteOrder, rows, cols uint32, err 
 	case h.Options&datComplex == 0:
 		return nil, 0, 0, errors.New("the .dat file holds real values: save it as complex")
 	case h.Dims != 1 && h.Dims != 2:
-		return nil, 0, 0, fmt.Errorf("the .dat file has %d dimensions: save a vector, or a matrix with a row for each filter",
-			h.Dims)
+		return nil, 0, 0, fmt.Errorf(
+			"the .dat file has %d dimensions: save a vector, or a matrix with a row for each filter", h.Dims)
 	}
-	size := []uint32{1, 1}
+	size := []uint32{1, 1} // rows and columns; a vector gives only the columns
 	if err := binary.Read(r, order, size[2-h.Dims:]); err != nil {
 		return nil, 0, 0, err
 	}
@@ -95,8 +96,9 @@ func WriteDat(w io.Writer, m Matrix, order binary.ByteOrder) error {
 	if len(m.Data) == 0 || uint64(max(m.Rows, m.Cols)) > math.MaxUint32 {
 		return fmt.Errorf("a .dat file cannot hold a %dx%d matrix: each side must be from 1 to 2^32-1", m.Rows, m.Cols)
 	}
-	file := make([]byte, 0, 20+datElem*len(m.Data))
-	file, _ = binary.Append(file, order, []uint32{datMagic, datOptions, 2, uint32(m.Rows), uint32(m.Cols)}) // cannot fail on words
+	header := []uint32{datMagic, datOptions, 2, uint32(m.Rows), uint32(m.Cols)}
+	file := make([]byte, 0, 4*len(header)+datElem*len(m.Data))
+	file, _ = binary.Append(file, order, header) // cannot fail on words
 	for _, v := range m.Data {
 		file = file[:len(file)+datElem]
 		order.PutUint32(file[len(file)-datElem:], math.Float32bits(real(v)))

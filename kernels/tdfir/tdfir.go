@@ -106,7 +106,9 @@ func (b bank) longRows(_, index int) {
 	tail := max(b.signals.Cols/size, head)
 	for r, from := lo/rowBlocks, lo%rowBlocks; r*rowBlocks < hi; r, from = r+1, 0 {
 		to := min(hi-r*rowBlocks, rowBlocks)
-		y, x, h := b.out.Row(r), b.signals.Row(r), b.filters.Row(r)
+		y := b.out.Row(r)
+		x := b.signals.Row(r)
+		h := b.filters.Row(r)
 		if (tail-head)*size < 128 { // one copy is cheaper than two
 			padded(b.level, y, x, h, from*size, to*size, edge)
 			continue

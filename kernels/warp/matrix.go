@@ -58,7 +58,8 @@ func (m Matrix) Normalise() (Matrix, error) {
 		m[i] /= pivot
 	}
 	if !m.finite() || m.singular() {
-		return m, errors.New("warp: the matrix is singular, so it flattens the image to a line or a point; give one with independent rows")
+		return m, errors.New("warp: the matrix is singular, so it flattens the image to a line or a point; " +
+			"give one with independent rows")
 	}
 	return m, nil
 }
@@ -78,7 +79,9 @@ func (m Matrix) singular() bool {
 	for row := 0; row < 6; row += 3 {
 		// Scaling the rows keeps the products in range.
 		if size := max(math.Abs(m[row]), math.Abs(m[row+1]), math.Abs(m[row+2])); size > 0 {
-			m[row], m[row+1], m[row+2] = m[row]/size, m[row+1]/size, m[row+2]/size
+			m[row] /= size
+			m[row+1] /= size
+			m[row+2] /= size
 		}
 	}
 	var det, size float64

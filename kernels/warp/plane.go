@@ -52,7 +52,8 @@ func (p Plane) check(name string) error {
 // cannot change, and the matrix normalised.
 func prepare(dst, src Plane, m Matrix) (Plane, Matrix, error) {
 	m, err := m.Normalise()
-	if err = cmp.Or(err, src.check("src"), dst.check("dst")); err != nil {
+	err = cmp.Or(err, src.check("src"), dst.check("dst"))
+	if err != nil {
 		return src, m, err
 	}
 	if alias.Overlap(dst.span(), src.span()) {

@@ -94,7 +94,9 @@ func (j *job) fillInside(tile image.Rectangle, l *local) {
 			p := pix[anchor+int(y>>bits)*stride+int(x>>bits):]
 			upper, lower := mix(int64(p[0]), int64(p[1]), x), mix(int64(p[stride]), int64(p[stride+1]), x)
 			row[k] = uint16((mix(upper, lower, y) + one*one/2) >> (2 * bits))
-			xh, yh, w = xh+l.m[0], yh+l.m[3], w+l.m[6]
+			xh += l.m[0]
+			yh += l.m[3]
+			w += l.m[6]
 		}
 	}
 }

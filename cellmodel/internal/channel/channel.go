@@ -1,5 +1,5 @@
-// Package channel carries out an SPU's channel instructions: MFC commands and tag status, mailboxes and signals, events,
-// the decrementer and the atomic commands.
+// Package channel carries out an SPU's channel instructions: MFC commands and tag status, mailboxes and signals,
+// events, the decrementer and the atomic commands.
 package channel
 
 import (
@@ -103,8 +103,8 @@ func (u *Unit) write(channel int, v uint32) {
 	}
 }
 
-// issue starts a command with the parameters in the core's latches. They stay for the next command, but for the high word
-// of the address, which is optional and goes back to zero.
+// issue starts a command with the parameters in the core's latches. They stay for the next command, but for the high
+// word of the address, which is optional and goes back to zero.
 func (u *Unit) issue(op mfc.Op) {
 	core, c := u.spe.Core, &u.command
 	storeSize := uint32(len(core.LS))

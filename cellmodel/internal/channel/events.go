@@ -25,8 +25,8 @@ const (
 // events is an SPU's event facility. The count of its status channel is the core's EventPending. That is set when an
 // enabled event is raised, and only a read of the status clears it.
 //
-// Some events are the rising edge of a condition that only the SPU's own channel instructions can lower, so it is enough
-// to look around each of those.
+// Some events are the rising edge of a condition that only the SPU's own channel instructions can lower, so it is
+// enough to look around each of those.
 type events struct {
 	mask    uint32 // those that are enabled
 	pending uint32 // those that were raised and not yet acknowledged, enabled or not

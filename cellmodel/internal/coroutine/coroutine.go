@@ -64,7 +64,8 @@ func (c *Coroutine) Ended() bool { return c.ended }
 func (g *Group) Switch(from, to *Coroutine) {
 	// A coroutine that ends wakes whichever is in the seat that was made for it. If
 	// that is not Main, it goes round this loop again and so passes the turn on.
-	for g.turn = to; g.turn != from; {
+	g.turn = to
+	for g.turn != from {
 		s := g.turn.seat
 		from.seat = s
 		if s.yieldsNow {

@@ -110,7 +110,8 @@ func (s *SPE) endSegment(tags uint32) {
 	stream.Record(s.Now, s.dmaWait(), tags)
 }
 
-// resume ends any fast-forward of the SPE. The commands that are outstanding go to the MFC, as of when they were issued.
+// resume ends any fast-forward of the SPE. The commands that are outstanding go to the MFC, as of when they were
+// issued.
 func (s *SPE) resume() {
 	if !s.stream.Skipping {
 		return

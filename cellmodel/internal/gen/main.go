@@ -58,12 +58,18 @@ func method(w *bytes.Buffer, name string, info *isa.Info) {
 			fields = append(fields, operand+": "+operand)
 		}
 	}
-	result, verb, doc := "", "", ""
+	result := ""
+	verb := ""
+	doc := ""
 	switch {
 	case form.WritesRT && form.ReadsRT:
-		result, verb, doc = "Reg", "return", ", which updates rt in place and returns it"
+		result = "Reg"
+		verb = "return"
+		doc = ", which updates rt in place and returns it"
 	case form.WritesRT:
-		result, verb, doc = "Reg", "return", " and returns rt"
+		result = "Reg"
+		verb = "return"
+		doc = " and returns rt"
 	}
 	fmt.Fprintf(w, "\n// %s emits %q%s.\nfunc (b *Builder) %s(%s) %s {\n%s b.emit(inst{%s})\n}\n",
 		name, strings.TrimSpace(info.Name+" "+strings.Join(syntax, ",")), doc,

@@ -25,7 +25,8 @@ func (c *claim) conflicts(ls, size int, writes bool) bool {
 	return (writes || c.fills) && ls < c.ls+c.size && c.ls < ls+size
 }
 
-// Claim notes the buffer and the list of a command that is about to be issued, and reports any race with an earlier one.
+// Claim notes the buffer and the list of a command that is about to be issued, and reports any race
+// with an earlier one.
 func (s *SPE) Claim(c *mfc.Command) {
 	if c.Op >= mfc.QueueBarrier {
 		s.claimRange(c, 0, 0, false)
@@ -33,7 +34,8 @@ func (s *SPE) Claim(c *mfc.Command) {
 	}
 	end := c.LS + c.Size
 	if c.Op.IsList() {
-		s.claimRange(c, int(uint32(c.EA)), c.Size, false)
+		list := int(uint32(c.EA)) // the low word of a list command's EA is the list's local address
+		s.claimRange(c, list, c.Size, false)
 		end = c.LS
 		for i := range c.Size / mfc.ElementSize {
 			t, _ := c.Element(s.Core.LS, i, end)

@@ -89,7 +89,8 @@ func (s *SPE) Charge(c *Cost, activity string) {
 	}
 }
 
-// countCauses adds the cycles of the pipeline's own causes to the thread's counts. The thread has spent its waits itself.
+// countCauses adds the cycles of the pipeline's own causes to the thread's counts.
+// The thread has spent its waits itself.
 func (s *SPE) countCauses(cycles *trace.Breakdown) {
 	counts := &s.Stats.Cycles
 	counts[trace.DualIssue] += cycles[trace.DualIssue]

@@ -5,8 +5,8 @@
 //
 // # Meaning
 //
-// A lowering gives each instruction's meaning in host instructions (lower*.go), on values that stay in host registers as
-// far as they fit (emitter.go). The few computations that have no lowering are helper calls to the interpreter.
+// A lowering gives each instruction's meaning in host instructions (lower*.go), on values that stay in host registers
+// as far as they fit (emitter.go). The few computations that have no lowering are helper calls to the interpreter.
 // So are those that may raise status flags in a core that keeps them, except for single-precision arithmetic.
 //
 // A block runs as a transaction, or as one between each two helper calls (translate.go). A transaction has no branches

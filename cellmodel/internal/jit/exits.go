@@ -48,7 +48,10 @@ func (t *translator) emitHalt(s *spu.Step) {
 	t.loadSum(x86.CX, t.sumOf(t.read(s, s.Operands.B)))
 	t.commit()
 	t.Int(x86.Cmp, x86.AX, x86.CX.Direct())
-	t.sideExits = append(t.sideExits, sideExitJump{jump: t.Skip(haltConditions[s.Meaning]), step: len(t.block.Steps) - 1})
+	t.sideExits = append(t.sideExits, sideExitJump{
+		jump: t.Skip(haltConditions[s.Meaning]),
+		step: len(t.block.Steps) - 1,
+	})
 }
 
 // A branchTest says how a conditional branch compares the preferred slot with zero.

@@ -130,7 +130,8 @@ const countsBytes, countsBits = 0, 3
 
 // moveBytes lowers op, a shift or rotation of the quadword by whole bytes, to a shuffle.
 func moveBytes(op isa.Op, countShift uint8) lowering {
-	// The interpreter shows where each byte goes. The bytes that it is given are their own indexes with the top bit set.
+	// The interpreter shows where each byte goes. The bytes that it is given are their own indexes with the top bit
+	// set.
 	// Flipping that bit afterwards turns a zero that was shifted in into the host's code for zero.
 	control := func(count uint32) spu.Quad {
 		indexes := spu.Quad{0x83828180, 0x87868584, 0x8b8a8988, 0x8f8e8d8c}

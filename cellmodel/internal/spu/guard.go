@@ -3,7 +3,8 @@ package spu
 import "unsafe"
 
 // A Guard says why a quadword of the local store cannot be touched freely. Its two counts are of DMA commands that the
-// program has not yet waited for. A store needs attention unless the guard is zero, and a load unless it is below OneGet.
+// program has not yet waited for. A store needs attention unless the guard is zero, and a load unless it is below
+// OneGet.
 type Guard uint32
 
 const (

@@ -84,7 +84,7 @@ func TestALUMatchesHardware(t *testing.T) {
 			name, kind, _ := strings.Cut(c, "/")
 			in, _ := isa.Lookup(name)
 			if in.Op == isa.Rotmi {
-				in.Op = isa.Roti // a slip in the recorded program
+				in.Op = isa.Roti // a mistake in the recorded program
 			}
 			line := func(q Quad, format string, operands ...any) {
 				fmt.Fprintf(&text, "%-*s(%s)", group.width, name, fmt.Sprintf(format, operands...))

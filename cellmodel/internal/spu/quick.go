@@ -25,7 +25,15 @@ func actionsOf(b *Block) []action {
 		if quicker := common[s.Meaning]; quicker != nil && !s.RaisesFlags {
 			compute = quicker
 		}
-		actions = append(actions, action{compute: compute, t: s.t, a: s.a, b: s.b, c: s.c, flow: s.Flow, step: int32(i)})
+		actions = append(actions, action{
+			compute: compute,
+			t:       s.t,
+			a:       s.a,
+			b:       s.b,
+			c:       s.c,
+			flow:    s.Flow,
+			step:    int32(i),
+		})
 	}
 	return actions
 }

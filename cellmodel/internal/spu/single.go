@@ -18,7 +18,9 @@ var single = map[isa.Op]operation{
 	isa.Fms:  func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, 1, -1) },
 	isa.Fnms: func(t, a, b, c *Quad) { multiplyAdd(t, a, b, c, -1, 1) },
 
-	isa.Frest:   func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, _ uint32) uint32 { return reciprocalEstimate(x) }) },
+	isa.Frest: func(t, a, b, _ *Quad) {
+		eachWord(t, a, b, func(x, _ uint32) uint32 { return reciprocalEstimate(x) })
+	},
 	isa.Frsqest: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, _ uint32) uint32 { return rootEstimate(x) }) },
 	isa.Fi:      func(t, a, b, _ *Quad) { eachWord(t, a, b, interpolate) },
 
@@ -92,8 +94,8 @@ func multiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 	})
 }
 
-// add returns a value that truncates to the same single as the exact sum. The host's sum may have been rounded away from
-// zero; its error shows when.
+// add returns a value that truncates to the same single as the exact sum. The host's sum may have been rounded away
+// from zero; its error shows when.
 func add(x, y float64) float64 {
 	sum, lost := twoSum(x, y)
 	// Only if the sum is exactly a single can the rounding have crossed one.

@@ -27,7 +27,8 @@ var empty = new(State)
 // appendKey appends bytes that are the same only for equal states.
 func (s *State) appendKey(key []byte) []byte {
 	key = append(key, ones[uint8](s.pairs), ones[uint8](s.hint.live))
-	for _, n := range [...]int64{s.dpFree, s.fetched, int64(s.hint.branch), s.hint.fetched, s.hint.armed, int64(s.last)} {
+	fields := [...]int64{s.dpFree, s.fetched, int64(s.hint.branch), s.hint.fetched, s.hint.armed, int64(s.last)}
+	for _, n := range fields {
 		key = binary.AppendUvarint(key, uint64(n))
 	}
 	for _, r := range s.pending {

@@ -9,8 +9,8 @@ import (
 )
 
 // The floating-point status register holds the rounding modes of double precision, and flags that stay raised until
-// fscrwr clears them. Working the flags out is slow and few programs read them, so a core does it only once its code has
-// an fscrrd.
+// fscrwr clears them. Working the flags out is slow and few programs read them, so a core does it only once its code
+// has an fscrrd.
 
 // The flags of single precision. Each word of the register has those of its own lane.
 const (
@@ -34,7 +34,8 @@ const (
 // statusBits are the bits of the register that exist.
 var statusBits = Quad{0x0f07, 0x3f07, 0x3f07, 0x0f07}
 
-// LoadCode is like Write, for a program or a routine. If that can read the status flags, the core keeps them from now on.
+// LoadCode is like Write, for a program or a routine.
+// If that can read the status flags, the core keeps them from now on.
 func (c *Core) LoadCode(address int, code []byte) {
 	c.Write(address, code)
 	const anyTarget = isa.NumRegs - 1
@@ -142,7 +143,9 @@ var exceptions = [256]func(status, t, a, b, c *Quad){
 // raiseSingle raises the flags of a*b + factor*c, which are also those of its negative.
 func raiseSingle(status, a, b, c *Quad, factor float64) {
 	for lane := range status {
-		x, y, z := a[lane], b[lane], c[lane]
+		x := a[lane]
+		y := b[lane]
+		z := c[lane]
 		status[lane] |= operandFlags(x) | operandFlags(y) | operandFlags(z)
 		status[lane] |= resultFlags(add(widen(x)*widen(y), factor*widen(z)))
 	}

@@ -144,7 +144,8 @@ func (s sheet) number(r row, column int) (float64, error) {
 	const largest = 1e100 // so that no sum overflows
 	x, err := strconv.ParseFloat(r.cells[column], 64)
 	if err != nil || !(math.Abs(x) <= largest) {
-		return 0, s.errorf("%s, column %d has %.40q; give a plain number, such as 1250.5", r.place, column+1, r.cells[column])
+		return 0, s.errorf("%s, column %d has %.40q; give a plain number, such as 1250.5",
+			r.place, column+1, r.cells[column])
 	}
 	return x, nil
 }
@@ -188,7 +189,8 @@ func (s sheet) square() (m square, err error) {
 		m.values = append(m.values, values)
 	}
 	if label, ok := misplaced(m.rowLabels, m.columnLabels); ok {
-		return m, s.errorf("%.40q is in one place among the rows and another among the columns; give them one order", label)
+		return m, s.errorf("%.40q is in one place among the rows and another among the columns; give them one order",
+			label)
 	}
 	return m, nil
 }

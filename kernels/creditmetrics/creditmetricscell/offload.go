@@ -15,7 +15,8 @@ const (
 	double    = 8 // bytes
 	bandBytes = 2 * double
 	perLine   = cellmodel.Line / double
-	// panelWidth is the columns of the triangular factor that make one product: a whole number of gemm's register tiles.
+	// panelWidth is the columns of the triangular factor that make one product: a whole number of gemm's register
+	// tiles.
 	panelWidth = 20
 )
 
@@ -154,7 +155,8 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 		losses.Wait()
 		for name := range kit.Prefetch(o.names, 1, fetch) {
 			returns.At(name).Wait()
-			spe.Call(revalue, losses.LS, 2*draws/o.lanes, returns.At(name).LS, draws/o.lanes, bands.At(name).LS, o.ratings)
+			spe.Call(revalue, losses.LS, 2*draws/o.lanes, returns.At(name).LS,
+				draws/o.lanes, bands.At(name).LS, o.ratings)
 		}
 		losses.Put(lossesAt, 2*draws*double)
 		losses.Wait()

@@ -106,7 +106,8 @@ func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 func (p *problem[T]) checkSize() error {
 	switch {
 	case p.planes*p.area() > maxSamples:
-		return fmt.Errorf("the image has %d samples, and dwt takes %d; use a smaller one", p.planes*p.area(), maxSamples)
+		return fmt.Errorf("the image has %d samples, and dwt takes %d; use a smaller one",
+			p.planes*p.area(), maxSamples)
 	case p.OnHost():
 		return nil
 	}

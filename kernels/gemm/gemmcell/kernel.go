@@ -45,7 +45,15 @@ var Kernel = &kernels.Kernel{
 
 // side is the key for one size of the product.
 func side(name, meaning, usual string, byCase map[string]string) kernels.Key {
-	return kernels.Key{Name: name, Meaning: meaning, Min: 1, Max: maxSide, Implied: true, Default: usual, ByCase: byCase}
+	return kernels.Key{
+		Name:    name,
+		Meaning: meaning,
+		Min:     1,
+		Max:     maxSide,
+		Implied: true,
+		Default: usual,
+		ByCase:  byCase,
+	}
 }
 
 type problem struct {

@@ -50,7 +50,8 @@ func parseKey(text string) ([]byte, error) {
 	}
 	key, err := hex.DecodeString(text)
 	if err != nil || len(key) == 0 || len(key) > rc5.MaxKey {
-		return nil, fmt.Errorf("key takes two hexadecimal digits for each of 1 to %d bytes, or %s", rc5.MaxKey, emptyKey)
+		return nil, fmt.Errorf("key takes two hexadecimal digits for each of 1 to %d bytes, or %s",
+			rc5.MaxKey, emptyKey)
 	}
 	return key, nil
 }

@@ -40,7 +40,8 @@ func Agree[T uint8 | uint16 | int32 | float32 | float64](ours, theirs []T, toler
 	}
 	for i := range ours {
 		if !(math.Abs(float64(ours[i])-float64(theirs[i])) <= tolerance) {
-			return fmt.Errorf("element %d is %v here and %v in the peer, more than %.3g apart", i, ours[i], theirs[i], tolerance)
+			return fmt.Errorf("element %d is %v here and %v in the peer, more than %.3g apart",
+				i, ours[i], theirs[i], tolerance)
 		}
 	}
 	return nil

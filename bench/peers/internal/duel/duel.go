@@ -64,7 +64,8 @@ func Run(w io.Writer, o Options) error {
 	}
 	var errs []error
 	for _, p := range peers {
-		fmt.Fprintf(w, "\n%s beside %s (%s, %s, %d cores)\n\n", p.Kernel, p.Version, runtime.Version(), simd.Best, runtime.NumCPU())
+		fmt.Fprintf(w, "\n%s beside %s (%s, %s, %d cores)\n\n",
+			p.Kernel, p.Version, runtime.Version(), simd.Best, runtime.NumCPU())
 		const row = "| %-52s | %-5s | %9s | %9s | %7s | %6s | %6s |\n"
 		fmt.Fprintf(w, row, "Case", "Size", "Ours", "Peer", "GFLOP/s", "Ratio", "Median")
 		fmt.Fprintf(w, row, "---", "---", "--:", "--:", "--:", "--:", "--:")
@@ -95,7 +96,8 @@ func Run(w io.Writer, o Options) error {
 					rate = fmt.Sprintf("%.1f", c.Flops/ours[0])
 				}
 				fmt.Fprintf(w, row, name, size, duration(ours[0]), duration(theirs[0]), rate,
-					fmt.Sprintf("%.2f", theirs[0]/ours[0]), fmt.Sprintf("%.2f", theirs[len(theirs)/2]/ours[len(ours)/2]))
+					fmt.Sprintf("%.2f", theirs[0]/ours[0]),
+					fmt.Sprintf("%.2f", theirs[len(theirs)/2]/ours[len(ours)/2]))
 			}
 		}
 	}

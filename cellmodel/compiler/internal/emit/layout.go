@@ -15,8 +15,8 @@ type layout struct {
 	tight map[*ir.Loop]bool
 }
 
-// layOutBlocks lets each block fall into its likelier successor. A branch that is not taken costs nothing, and one that is
-// costs 18 cycles unless it has the one hint that can be live.
+// layOutBlocks lets each block fall into its likelier successor. A branch that is not taken costs nothing, and one that
+// is costs 18 cycles unless it has the one hint that can be live.
 func layOutBlocks(f *ir.Func) *layout {
 	l := &layout{index: map[*ir.Block]int{}, tight: map[*ir.Loop]bool{}}
 	for _, seed := range f.Blocks {
@@ -49,8 +49,8 @@ func (l *layout) bestSuccessor(b *ir.Block) *ir.Block {
 	return best
 }
 
-// appeal is an edge's probability, raised for a block that no other leads to. Out of line, that would also need a branch
-// back.
+// appeal is an edge's probability, raised for a block that no other leads to. Out of line, that would also need a
+// branch back.
 func appeal(from, to *ir.Block) float64 {
 	const ownBlock = 1.7
 	if len(to.Preds) == 1 && slices.Contains(to.Succs, from.Other(to)) {
@@ -67,7 +67,8 @@ func (l *layout) next(b *ir.Block) *ir.Block {
 	return nil
 }
 
-// isTight reports whether a loop should have no hint but that of its latch. A trip of a longer one has time for its own.
+// isTight reports whether a loop should have no hint but that of its latch.
+// A trip of a longer one has time for its own.
 func (l *layout) isTight(loop *ir.Loop) bool {
 	const longest = 30 // instructions
 	if !loop.Innermost || loop.Calls() || l.index[loop.Latch] < l.index[loop.Header] {

@@ -66,7 +66,10 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 	}
 	switch {
 	case base.Op == ir.Index && base.Args[1].Op != ir.Const && (offset == 0 || base.Args[0].Op == ir.Address):
-		return ir.Value{Inst: forms.indexed, Args: []*ir.Value{x.WithConst(ir.Index, base.Args[0], offset), base.Args[1]}}
+		return ir.Value{
+			Inst: forms.indexed,
+			Args: []*ir.Value{x.WithConst(ir.Index, base.Args[0], offset), base.Args[1]},
+		}
 	case offset%16 == 0 && offset >= -8192 && offset < 8192:
 		return ir.Value{Inst: forms.displaced, Args: []*ir.Value{base}, Int: offset}
 	}
@@ -75,7 +78,9 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 
 func (x *expander) loadQuadword(address *ir.Value, a access) *ir.Value {
 	v := x.quadword(loads, address)
-	v.Op, v.Access, v.Wide = ir.Machine, a, true
+	v.Op = ir.Machine
+	v.Access = a
+	v.Wide = true
 	return x.New(v)
 }
 
@@ -101,7 +106,9 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 }
 
 func (x *expander) load(v *ir.Value) *ir.Value {
-	address, m, a := v.Args[0], v.Memory, v.Access.(access)
+	address := v.Args[0]
+	m := v.Memory
+	a := v.Access.(access)
 	switch {
 	case m.Whole && m.Signed():
 		return x.extend(x.loadQuadword(x.wholeAddress(v), a), m)
@@ -151,7 +158,10 @@ func (x *expander) insertion(position *ir.Value, size int) *ir.Value {
 }
 
 func (x *expander) store(v *ir.Value) *ir.Value {
-	address, contents, m, a := v.Args[0], v.Args[1], v.Memory, v.Access.(access)
+	address := v.Args[0]
+	contents := v.Args[1]
+	m := v.Memory
+	a := v.Access.(access)
 	if m.Whole || m.Size == 16 && x.isAligned(address) {
 		return x.storeQuadword(x.wholeAddress(v), contents, a)
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// writePipelined offers the builder a loop's body to overlap, without the test that ends it and the foreseen checks. The
-// loop's variables are in the registers by which they enter it.
+// writePipelined offers the builder a loop's body to overlap, without the test that ends it and the foreseen checks.
+// The loop's variables are in the registers by which they enter it.
 func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	loop := body.Loop
 	if loop == nil || loop.Header != body || loop.Latch != body || trips.Op == ir.Const && trips.Int <= 0 {
@@ -88,5 +88,7 @@ func canUpdateInPlace(loop *ir.Loop, phi *ir.Value, values []*ir.Value) bool {
 		return false
 	}
 	readLater := slices.ContainsFunc(values[i+1:], func(v *ir.Value) bool { return slices.Contains(v.Args, phi) })
-	return !readLater && !slices.ContainsFunc(loop.Header.Phis, func(other *ir.Value) bool { return loop.Next(other) == phi })
+	return !readLater && !slices.ContainsFunc(loop.Header.Phis, func(other *ir.Value) bool {
+		return loop.Next(other) == phi
+	})
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// selectInstructions makes each operation an instruction. It goes from uses to definitions, so that a use still sees the
-// operations of its arguments. Afterwards a block goes to its first successor if its control is not zero.
+// selectInstructions makes each operation an instruction. It goes from uses to definitions, so that a use still sees
+// the operations of its arguments. Afterwards a block goes to its first successor if its control is not zero.
 func selectInstructions(f *ir.Func) {
 	f.Loops()
 	for _, b := range slices.Backward(f.Blocks) {
@@ -40,7 +40,9 @@ var (
 )
 
 func become(v *ir.Value, kind ir.Op, op isa.Op, args ...*ir.Value) {
-	v.Op, v.Inst, v.Args = kind, op, args
+	v.Op = kind
+	v.Inst = op
+	v.Args = args
 }
 
 func selectFor(f *ir.Func, v *ir.Value) {
@@ -112,7 +114,9 @@ func useImmediate(v *ir.Value) {
 		n &= 63
 	}
 	if n >= -512 && n < 512 {
-		v.Inst, v.Int, v.Args = form.op, n, v.Args[:1]
+		v.Inst = form.op
+		v.Int = n
+		v.Args = v.Args[:1]
 	}
 }
 

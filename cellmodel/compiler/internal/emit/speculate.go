@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// speculate moves the first computations of a branch's likelier side above the branch. The scheduler works within blocks,
-// and can then run them while the branch waits for its condition.
+// speculate moves the first computations of a branch's likelier side above the branch. The scheduler works within
+// blocks, and can then run them while the branch waits for its condition.
 func speculate(f *ir.Func) {
 	f.Loops()
 	for _, b := range slices.Backward(f.Blocks) {
@@ -49,7 +49,8 @@ func moveUp(from, to *ir.Block, room int) int {
 	isLocal := func(v *ir.Value) bool { return v.Block == from }
 	from.Values = slices.DeleteFunc(from.Values, func(v *ir.Value) bool {
 		stalls := v.Op == ir.Machine && v.Inst.Info().Class == isa.Double
-		if room <= 0 || !v.IsPure() || stalls || slices.ContainsFunc(v.Args, isLocal) || slices.ContainsFunc(v.Args, isSlow(to)) {
+		if room <= 0 || !v.IsPure() || stalls || slices.ContainsFunc(v.Args, isLocal) ||
+			slices.ContainsFunc(v.Args, isSlow(to)) {
 			return false
 		}
 		to.Append(v)

@@ -36,8 +36,8 @@ type tripCounter struct {
 	count *ir.Value
 }
 
-// tripsWhile returns a number of trips, from the first, in which a comparison surely has a result. It is nil if there is
-// no way to tell.
+// tripsWhile returns a number of trips, from the first, in which a comparison surely has a result. It is nil if there
+// is no way to tell.
 func (c *tripCounter) tripsWhile(test *ir.Value, result bool) *ir.Value {
 	if test.Negated() != nil {
 		return c.tripsWhile(test.Negated(), !result)
@@ -104,7 +104,9 @@ func (c *tripCounter) separateStreams() {
 			continue
 		}
 		if address := c.Of(v.Args[0]); address != nil && address.Step.Op == ir.Const && address.Step.Int != 0 {
-			streams = append(streams, stream{v.Access.(access).reference, address.Initial, int(address.Step.Int), v.Op == ir.Store})
+			streams = append(streams, stream{
+				v.Access.(access).reference, address.Initial, int(address.Step.Int), v.Op == ir.Store,
+			})
 		}
 	}
 	tests := 0

@@ -196,8 +196,9 @@ func (w *writer) writeInstruction(v *ir.Value) {
 	if form.ReadsRT {
 		args = args[1:]
 	}
-	for i, operand := range []*asm.Reg{&in.RA, &in.RB, &in.RC}[:len(args)] {
-		*operand = w.reg(args[i])
+	operands := []*asm.Reg{&in.RA, &in.RB, &in.RC}
+	for i, arg := range args {
+		*operands[i] = w.reg(arg)
 	}
 	if form.WritesRT {
 		in.RT = w.reg(v)

@@ -2,8 +2,8 @@
 // of a loop, that made them.
 //
 // Each function gets a points-to analysis that ignores the order of statements and the fields of structs. What lies
-// behind its parameters is a few unknown objects, and its effect on them is a summary, which each call applies to its own
-// arguments.
+// behind its parameters is a few unknown objects, and its effect on them is a summary, which each call applies to its
+// own arguments.
 package escape
 
 import (
@@ -47,8 +47,8 @@ type analysis struct {
 	values []*ssa.Function
 }
 
-// Find returns the variables of some functions that outlive their call or trip, each an Alloc or a MakeClosure. Any other
-// function that they call must keep no pointer, though it may return its arguments.
+// Find returns the variables of some functions that outlive their call or trip, each an Alloc or a MakeClosure. Any
+// other function that they call must keep no pointer, though it may return its arguments.
 func Find(functions []*ssa.Function) []ssa.Value {
 	a := &analysis{summaries: map[*ssa.Function]map[effect]bool{}, values: usedAsValues(functions)}
 	for _, f := range functions {
@@ -106,7 +106,8 @@ func (g *graph) solve() {
 	for _, v := range g.function.FreeVars {
 		g.flow(v, objects{{place: place{closure, 1}}: true})
 	}
-	for g.grew = true; g.grew; {
+	g.grew = true
+	for g.grew {
 		g.grew = false
 		for in := range load.Instructions(g.function) {
 			g.apply(in)
@@ -203,7 +204,8 @@ func (g *graph) call(call *ssa.Call) {
 	args := call.Call.Args
 	switch callee := call.Call.Value.(type) {
 	case *ssa.Builtin:
-		if name := callee.Name(); (name == "copy" || name == "append") && len(args) == 2 && holdsPointers(args[0].Type()) {
+		copies := callee.Name() == "copy" || callee.Name() == "append"
+		if copies && len(args) == 2 && holdsPointers(args[0].Type()) {
 			g.store(g.targets(args[0]), g.contents(g.targets(args[1])))
 		}
 		if len(args) > 0 {
@@ -323,7 +325,9 @@ func hasPointers(t types.Type) bool {
 	case *types.Struct:
 		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return hasPointers(f.Type()) })
 	case *types.Tuple:
-		return slices.ContainsFunc(slices.Collect(t.Variables()), func(v *types.Var) bool { return hasPointers(v.Type()) })
+		return slices.ContainsFunc(slices.Collect(t.Variables()), func(v *types.Var) bool {
+			return hasPointers(v.Type())
+		})
 	}
 	return true
 }

@@ -131,8 +131,8 @@ func (b *Builder) Select(condition, x, y *Value, wide bool) *Value {
 	return b.New(Value{Op: Select, Args: []*Value{condition, x, y}, Wide: wide})
 }
 
-// Inst returns the result of an instruction on words. The arguments are the registers that it reads, in the order of its
-// operands.
+// Inst returns the result of an instruction on words. The arguments are the registers that it reads, in the order of
+// its operands.
 func (b *Builder) Inst(op isa.Op, imm int32, args ...*Value) *Value {
 	return b.New(Value{Op: Machine, Inst: op, Int: imm, Args: args})
 }
@@ -150,7 +150,13 @@ func (b *Builder) Extract(quad *Value, offset int, m Memory) *Value {
 
 // Insert returns a quadword with the element at a byte replaced.
 func (b *Builder) Insert(quad, element *Value, offset, size int) *Value {
-	return b.New(Value{Op: Insert, Args: []*Value{quad, element}, Int: int32(offset), Memory: Memory{Size: size}, Wide: true})
+	return b.New(Value{
+		Op:     Insert,
+		Args:   []*Value{quad, element},
+		Int:    int32(offset),
+		Memory: Memory{Size: size},
+		Wide:   true,
+	})
 }
 
 // Join returns a doubleword.
@@ -184,7 +190,8 @@ func (b *Builder) Get(x *Variable) *Value { return b.New(Value{Op: Get, Variable
 // Set changes a variable.
 func (b *Builder) Set(x *Variable, v *Value) { b.New(Value{Op: Set, Variable: x, Args: []*Value{v}}) }
 
-// New adds a value like v at the builder's line, unless a simpler or an earlier one will do, and returns the one to use.
+// New adds a value like v at the builder's line, unless a simpler or an earlier one will do, and returns
+// the one to use.
 func (b *Builder) New(v Value) *Value {
 	v.Pos = b.Pos
 	v.Range = AnyWord
@@ -197,7 +204,14 @@ func (b *Builder) Add(v *Value) *Value {
 		return simpler
 	}
 	if b.known != nil && len(v.Args) <= 3 && (v.IsPure() || v.Op == Check || v.Op == NilCheck) {
-		key := valueKey{op: v.Op, inst: v.Inst, wide: v.Wide, size: uint8(v.Memory.Size), signed: v.Memory.Signed(), n: v.Int}
+		key := valueKey{
+			op:     v.Op,
+			inst:   v.Inst,
+			wide:   v.Wide,
+			size:   uint8(v.Memory.Size),
+			signed: v.Memory.Signed(),
+			n:      v.Int,
+		}
 		copy(key.args[:], v.Args)
 		if earlier := b.known[key]; earlier != nil && earlier.Block.Dominates(b.Block) && earlier.Object == v.Object {
 			return earlier

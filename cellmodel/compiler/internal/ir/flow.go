@@ -6,7 +6,9 @@ import "slices"
 func (f *Func) Analyse() {
 	const unreached = -1
 	for _, b := range f.Blocks {
-		b.order, b.Dominator, b.Dominated = unreached, nil, nil
+		b.order = unreached
+		b.Dominator = nil
+		b.Dominated = nil
 	}
 	var order []*Block
 	var visit func(*Block)

@@ -125,7 +125,8 @@ func (b *Builder) foldBinary(v *Value) *Value {
 		return b.Const(Evaluate(v.Op, v.Args[0].Int, v.Args[1].Int))
 	}
 	// A constant goes second. Other arguments get a fixed order, so that common subexpressions look alike.
-	if x, y := v.Args[0], v.Args[1]; slices.Contains(commutative, v.Op) && (x.Op == Const || y.Op != Const && x.ID > y.ID) {
+	if x, y := v.Args[0], v.Args[1]; slices.Contains(commutative, v.Op) &&
+		(x.Op == Const || y.Op != Const && x.ID > y.ID) {
 		slices.Reverse(v.Args)
 	}
 	x, y := v.Args[0], v.Args[1]
@@ -340,7 +341,9 @@ func (b *Builder) foldSignExtend(x *Value, size int) *Value {
 }
 
 func (b *Builder) foldSelect(v *Value) *Value {
-	condition, x, y := v.Args[0], v.Args[1], v.Args[2]
+	condition := v.Args[0]
+	x := v.Args[1]
+	y := v.Args[2]
 	switch {
 	case condition.Is(0):
 		return y

@@ -223,7 +223,9 @@ func (b *Block) Redirect(from, to *Block) {
 // TakeEnding gives a block the controls and the successors of another, in place of its own.
 func (b *Block) TakeEnding(from *Block) {
 	b.Controls, b.Succs = from.Controls, from.Succs
-	b.Halts, b.Expected, b.Pos = from.Halts, from.Expected, from.Pos
+	b.Halts = from.Halts
+	b.Expected = from.Expected
+	b.Pos = from.Pos
 	for _, s := range b.Succs {
 		s.Preds[s.PredIndex(from)] = b
 	}

@@ -102,7 +102,10 @@ func arithmeticBounds(op Op, x, y Range) Range {
 	case Sub:
 		return Range{x.Min - y.Max, x.Max - y.Min}
 	case Mul:
-		a, b, c, d := x.Min*y.Min, x.Min*y.Max, x.Max*y.Min, x.Max*y.Max
+		a := x.Min * y.Min
+		b := x.Min * y.Max
+		c := x.Max * y.Min
+		d := x.Max * y.Max
 		return Range{min(a, b, c, d), max(a, b, c, d)}
 	case Div, DivU, Rem, RemU:
 		return divisionBounds(op, x, y)

@@ -5,8 +5,8 @@ import "slices"
 // An ssaBuilder replaces variables by values. It looks each one up from its use, as Braun and others do.
 type ssaBuilder struct {
 	*Func
-	atEnd, atStart map[blockVariable]*Value
-	incomplete     []blockVariable // phis that lack their arguments
+	atEnd, atStart map[blockVariable]*Value // a variable's value at each end of a block, where known
+	incomplete     []blockVariable          // phis that lack their arguments
 }
 
 type blockVariable struct {
@@ -109,7 +109,8 @@ func (f *Func) RemoveTrivialPhis() {
 func (v *Value) onlyArgument() *Value {
 	var only *Value
 	for _, arg := range v.Args {
-		switch arg = arg.Resolved(); {
+		arg = arg.Resolved()
+		switch {
 		case arg == v || arg == only:
 		case only != nil:
 			return nil
@@ -174,7 +175,8 @@ func variableFor(v *Value) *Variable { return &Variable{Wide: v.Wide, Range: v.R
 
 func (f *Func) demotePhis(b *Block) {
 	for _, phi := range b.Phis {
-		phi.Op, phi.Variable = Get, variableFor(phi)
+		phi.Op = Get
+		phi.Variable = variableFor(phi)
 		for i, p := range b.Preds {
 			p.Append(f.NewValue(Value{Op: Set, Variable: phi.Variable, Args: []*Value{phi.Args[i]}}))
 		}
@@ -201,7 +203,9 @@ func (f *Func) CopyBlocks(blocks []*Block, outside func(*Value) *Value) map[*Blo
 	}
 	for _, b := range blocks {
 		c := f.NewBlock()
-		c.Halts, c.Expected, c.Pos = b.Halts, b.Expected, b.Pos
+		c.Halts = b.Halts
+		c.Expected = b.Expected
+		c.Pos = b.Pos
 		c.Phis, c.Values = copyAll(b.Phis, c), copyAll(b.Values, c)
 		copies[b] = c
 	}

@@ -113,7 +113,8 @@ func (v *Value) Is(n int32) bool { return v.Op == Const && v.Int == n }
 
 // ReplaceWith makes w stand for v. Uses change at the next [Func.Resolve], which also drops v.
 func (v *Value) ReplaceWith(w *Value) {
-	if w = w.Resolved(); w != v {
+	w = w.Resolved()
+	if w != v {
 		v.replacement = w
 	}
 }

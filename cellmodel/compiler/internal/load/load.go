@@ -69,7 +69,8 @@ func Load(files []File) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{Program: l.Program, Files: syntax}
-	if p.Main, p.Info, err = l.check("program", syntax); err != nil {
+	p.Main, p.Info, err = l.check("program", syntax)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := l.Import(RuntimePath); err != nil {

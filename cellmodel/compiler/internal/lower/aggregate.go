@@ -93,7 +93,9 @@ func (l *lowerer) checkAtMost(x, limit *ir.Value, fault string) {
 
 func (l *lowerer) slice(v *ssa.Slice) []*ir.Value {
 	s := l.sequenceOf(v.X)
-	low, high, end := l.Const(0), s.length, s.capacity
+	low := l.Const(0)
+	high := s.length
+	end := s.capacity
 	if v.Max != nil {
 		end = l.unsignedWord(v.Max)
 		l.checkAtMost(end, s.capacity, sliceFault)

@@ -60,7 +60,8 @@ func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 // move copies a number of elements like those of a sequence.
 func (l *lowerer) move(s sequence, dst, src, count *ir.Value) {
 	const inLine = 4 // leaves
-	if count.Op != ir.Const || s.element.large || count.Int < 0 || int(count.Int)*max(len(s.element.leaves), 1) > inLine {
+	if count.Op != ir.Const || s.element.large || count.Int < 0 ||
+		int(count.Int)*max(len(s.element.leaves), 1) > inLine {
 		l.runtime("Move", dst, src, l.bytes(s, count))
 		return
 	}

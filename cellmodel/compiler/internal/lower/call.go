@@ -48,7 +48,9 @@ func (l *lowerer) call(code *ir.Value, args []*ir.Value, results *types.Tuple) [
 	return l.callWithCopies(code, args, results, nil)
 }
 
-func (l *lowerer) callWithCopies(code *ir.Value, args []*ir.Value, results *types.Tuple, copies []*ir.Value) []*ir.Value {
+func (l *lowerer) callWithCopies(
+	code *ir.Value, args []*ir.Value, results *types.Tuple, copies []*ir.Value,
+) []*ir.Value {
 	call := l.New(ir.Value{Op: ir.Call, Args: append(one(code), args...)})
 	var parts []*ir.Value
 	for result := range results.Variables() {

@@ -54,8 +54,8 @@ func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.V
 	return l.runtime("DivideFloat64", x, l.word(divisor))[0]
 }
 
-// fuse returns a sum or a difference as one instruction with a product among its operands, or nil. Go allows that unless
-// the product is converted.
+// fuse returns a sum or a difference as one instruction with a product among its operands, or nil. Go allows that
+// unless the product is converted.
 func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
 	product := func(operand ssa.Value) *ssa.BinOp {
 		if p, ok := operand.(*ssa.BinOp); ok && p.Op == token.MUL && !l.rounded[p.Pos()] {

@@ -29,7 +29,8 @@ type lowerer struct {
 func (p *Program) newLowerer(f *ir.Func) *lowerer {
 	return &lowerer{
 		Program: p, Builder: ir.Builder{Func: f, Pos: f.Pos},
-		blocks: map[*ssa.BasicBlock]*ir.Block{}, values: map[ssa.Value][]*ir.Value{}, variables: map[ssa.Value][]*ir.Variable{},
+		blocks: map[*ssa.BasicBlock]*ir.Block{}, values: map[ssa.Value][]*ir.Value{},
+		variables: map[ssa.Value][]*ir.Variable{},
 	}
 }
 

@@ -196,8 +196,8 @@ func (l *lowerer) operand(v ssa.Value) []*ir.Value {
 	return l.value(v)
 }
 
-// staysUnchanged reports whether nothing can write what a load has read before the last use of its value, which then needs
-// no copy.
+// staysUnchanged reports whether nothing can write what a load has read before the last use of its value, which then
+// needs no copy.
 func staysUnchanged(load *ssa.UnOp) bool {
 	root := rootOf(load.X)
 	entered := map[*ssa.BasicBlock]bool{}

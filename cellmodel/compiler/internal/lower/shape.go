@@ -248,7 +248,12 @@ func (l *lowerer) arrayShape(t *types.Array, aligned bool) *shape {
 	s := &shape{size: element.size * int(t.Len()), align: element.align}
 	if s.size == 16 && isA(t.Elem(), types.IsNumeric) {
 		// Any 16 bytes of numbers are one register, but only package spu's types are always aligned.
-		s.leaves = []leaf{{Memory: ir.Memory{Size: 16, Class: element.leaves[0].Class, Place: ir.InArray, Whole: aligned}}}
+		s.leaves = []leaf{{Memory: ir.Memory{
+			Size:  16,
+			Class: element.leaves[0].Class,
+			Place: ir.InArray,
+			Whole: aligned,
+		}}}
 		if aligned {
 			s.align = 16
 		}

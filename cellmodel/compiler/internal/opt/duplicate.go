@@ -58,8 +58,8 @@ func settles(v *ir.Value, b *ir.Block, pred int) bool {
 	return v.IsPure() && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !settles(arg, b, pred) })
 }
 
-// RotateLoops moves each loop's test from its top to its bottom, leaving a copy before the loop, so that a trip takes one
-// branch.
+// RotateLoops moves each loop's test from its top to its bottom, leaving a copy before the loop, so that a trip takes
+// one branch.
 func RotateLoops(f *ir.Func) {
 	const largest = 24 // values
 	var edges []edge

@@ -145,9 +145,12 @@ func (k *facts) learn(condition *ir.Value, holds bool) {
 }
 
 func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
-	low, high, slack := comparison.Args[0], comparison.Args[1], int64(-1)
+	low := comparison.Args[0]
+	high := comparison.Args[1]
+	slack := int64(-1)
 	if !holds {
-		low, high, slack = high, low, 0
+		low, high = high, low
+		slack = 0
 	}
 	if comparison.Op == ir.LessU {
 		if !k.rangeOf(high).Natural() {
@@ -183,7 +186,8 @@ func (k *facts) decide(condition *ir.Value) (holds, known bool) {
 		return false, false
 	}
 	x, y := condition.Args[0], condition.Args[1]
-	if holds, known = ir.Decide(condition.Op, k.rangeOf(x), k.rangeOf(y)); known {
+	holds, known = ir.Decide(condition.Op, k.rangeOf(x), k.rangeOf(y))
+	if known {
 		return holds, true
 	}
 	signed := condition.Op != ir.LessU

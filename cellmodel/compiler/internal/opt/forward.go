@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// Forward replaces each load by what an earlier load or store left at its location, through phis where paths meet. Where
-// only some paths have the value it may load it on the others, which also takes invariant loads out of loops.
+// Forward replaces each load by what an earlier load or store left at its location, through phis where paths meet.
+// Where only some paths have the value it may load it on the others, which also takes invariant loads out of loops.
 func Forward(f *ir.Func) {
 	f.Loops()
 	for _, b := range f.Blocks {
@@ -58,7 +58,8 @@ func (s *search) before(b *ir.Block, index int) *ir.Value {
 	}
 	s.budget--
 	switch {
-	case s.budget < 0 || len(b.Preds) == 0 || s.location.Base != nil && s.location.Base.Op == ir.Phi && s.location.Base.Block == b:
+	case s.budget < 0 || len(b.Preds) == 0 ||
+		s.location.Base != nil && s.location.Base.Op == ir.Phi && s.location.Base.Block == b:
 		return nil
 	case len(b.Preds) == 1:
 		return s.atEnd(b.Preds[0])

@@ -25,7 +25,10 @@ type converter struct {
 func ConvertBranches(f *ir.Func) {
 	NoteObjects(f)
 	f.Analyse()
-	c := converter{Func: f, scratch: &ir.Object{Size: 16, Symbol: &asm.Symbol{Name: ".scratch", Size: 16}, Private: true}}
+	c := converter{
+		Func:    f,
+		scratch: &ir.Object{Size: 16, Symbol: &asm.Symbol{Name: ".scratch", Size: 16}, Private: true},
+	}
 	for _, b := range slices.Backward(f.Blocks) {
 		for len(b.Succs) == 2 && (c.joinArms(b) || c.joinReturns(b) || c.joinTests(b)) {
 			absorbSuccessor(b)
@@ -101,7 +104,9 @@ func (c *converter) joinArms(head *ir.Block) bool {
 	for _, arm := range arms {
 		arm.Preds, arm.Succs = nil, nil
 	}
-	head.Succs, head.Controls, head.Expected = nil, nil, 0
+	head.Succs = nil
+	head.Controls = nil
+	head.Expected = 0
 	addEdge(head, join, args)
 	return true
 }
@@ -117,8 +122,8 @@ func differing(join *ir.Block, preds [2]*ir.Block) int {
 	return n
 }
 
-// selectArgs returns, for each phi of a join, its argument from the first of two predecessors if head's control is true,
-// and otherwise from the second.
+// selectArgs returns, for each phi of a join, its argument from the first of two predecessors if head's control is
+// true, and otherwise from the second.
 func (c *converter) selectArgs(head, join *ir.Block, preds [2]*ir.Block) []*ir.Value {
 	var args []*ir.Value
 	for _, phi := range join.Phis {
@@ -147,7 +152,8 @@ func (c *converter) joinReturns(head *ir.Block) bool {
 	for i, x := range first.Controls {
 		y := second.Controls[i]
 		// A constant fills a register, so two of them may be a vector.
-		results = append(results, c.At(head).Select(head.Controls[0], x, y, x.Wide || y.Wide || x.IsConstant() && y.IsConstant()))
+		wide := x.Wide || y.Wide || x.IsConstant() && y.IsConstant()
+		results = append(results, c.At(head).Select(head.Controls[0], x, y, wide))
 	}
 	first.Preds, second.Preds = nil, nil
 	head.Succs, head.Controls = nil, results
@@ -175,7 +181,9 @@ func (c *converter) joinTests(head *ir.Block) bool {
 		shared.DropPred(test)
 		onward.Preds[onward.PredIndex(test)] = head
 		test.Preds, test.Succs = nil, nil
-		head.Succs, head.Controls, head.Expected = []*ir.Block{onward}, []*ir.Value{both}, 0
+		head.Succs = []*ir.Block{onward}
+		head.Controls = []*ir.Value{both}
+		head.Expected = 0
 		addEdge(head, shared, args)
 		return true
 	}

@@ -86,8 +86,8 @@ func (all *Inductions) basic(phi *ir.Value) *Induction {
 	return nil
 }
 
-// MergeCounters replaces a loop's variable that is always another's last value by that one less its step. Rotation leaves
-// such a pair where the step was at the top of the loop.
+// MergeCounters replaces a loop's variable that is always another's last value by that one less its step. Rotation
+// leaves such a pair where the step was at the top of the loop.
 func MergeCounters(f *ir.Func) {
 	for _, l := range f.Loops() {
 		for _, lagging := range l.Header.Phis {
@@ -100,7 +100,11 @@ func MergeCounters(f *ir.Func) {
 			if base != counter || !lead.Is(step) {
 				continue
 			}
-			previous := f.NewValue(ir.Value{Op: l.Next(counter).Op, Args: []*ir.Value{counter, f.Const(-step)}, Pos: counter.Pos})
+			previous := f.NewValue(ir.Value{
+				Op:   l.Next(counter).Op,
+				Args: []*ir.Value{counter, f.Const(-step)},
+				Pos:  counter.Pos,
+			})
 			previous.Block, previous.Range = l.Header, ir.AnyWord
 			l.Header.Values = slices.Insert(l.Header.Values, 0, previous)
 			lagging.ReplaceWith(previous)
@@ -109,8 +113,8 @@ func MergeCounters(f *ir.Func) {
 	f.Resolve()
 }
 
-// ReduceStrength gives each address and each product that grows steadily in a loop a variable of its own, so that it costs
-// one addition per trip.
+// ReduceStrength gives each address and each product that grows steadily in a loop a variable of its own, so that it
+// costs one addition per trip.
 func ReduceStrength(f *ir.Func) {
 	for _, l := range f.Loops() {
 		all := NewInductions(f, l)

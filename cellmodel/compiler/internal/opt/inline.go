@@ -168,7 +168,9 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	after := f.NewBlock()
 	after.Append(b.Values[index+1:]...)
 	after.TakeEnding(b)
-	b.Values, b.Halts, b.Expected = b.Values[:index], false, 0
+	b.Values = b.Values[:index]
+	b.Halts = false
+	b.Expected = 0
 
 	frame := map[*ir.Object]*ir.Object{}
 	copies := f.CopyBlocks(callee.Blocks, func(constant *ir.Value) *ir.Value {

@@ -100,7 +100,9 @@ var (
 
 // walk reports whether every invariant held.
 func (p *prover) walk() bool {
-	p.arrivals, p.conclusions, p.refuted = map[*ir.Value][]ir.Range{}, nil, false
+	p.arrivals = map[*ir.Value][]ir.Range{}
+	p.conclusions = nil
+	p.refuted = false
 	p.visit(p.Blocks[0])
 	return !p.refuted
 }

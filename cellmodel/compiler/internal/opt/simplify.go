@@ -72,7 +72,9 @@ func cutAtFailure(b *ir.Block) bool {
 		s.DropPred(b)
 	}
 	b.Values = b.Values[:i+1]
-	b.Succs, b.Controls, b.Halts = nil, nil, true
+	b.Succs = nil
+	b.Controls = nil
+	b.Halts = true
 	return true
 }
 
@@ -107,7 +109,9 @@ func absorbSuccessor(b *ir.Block) bool {
 	}
 	b.Append(next.Values...)
 	b.TakeEnding(next)
-	next.Phis, next.Values, next.Preds = nil, nil, nil
+	next.Phis = nil
+	next.Values = nil
+	next.Preds = nil
 	return true
 }
 

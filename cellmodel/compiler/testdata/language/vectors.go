@@ -13,10 +13,12 @@ func note[V spu.Vector](vectors ...V) {
 
 func anyType[V spu.Of[E], E spu.Number](a, b V, n int) {
 	x := spu.Extract(b, n)
-	note(spu.And(a, b), spu.Andc(a, b), spu.Or(a, b), spu.Orc(a, b), spu.Xor(a, b), spu.Nand(a, b), spu.Nor(a, b), spu.Eqv(a, b))
+	note(spu.And(a, b), spu.Andc(a, b), spu.Or(a, b), spu.Orc(a, b), spu.Xor(a, b),
+		spu.Nand(a, b), spu.Nor(a, b), spu.Eqv(a, b))
 	note(spu.Sel(a, b, hash), spu.Shuffle(a, b, spu.Cast[spu.Uchar16](hash)), spu.Insert(x, a, n+1), spu.Splats[V](x))
 	note(spu.Splats[V](spu.Extract(spu.Promote[V](x, 1), 1)), spu.Splats[V](3), spu.Insert(7, a, 1))
-	note(spu.Slqw(a, n), spu.Slqwbyte(a, n), spu.Slqwbytebc(a, n), spu.Rlqw(a, 3), spu.Rlqwbyte(a, 100), spu.Rlqwbytebc(a, n))
+	note(spu.Slqw(a, n), spu.Slqwbyte(a, n), spu.Slqwbytebc(a, n), spu.Rlqw(a, 3),
+		spu.Rlqwbyte(a, 100), spu.Rlqwbytebc(a, n))
 	note(spu.Rlmaskqw(a, -n), spu.Rlmaskqwbyte(a, -3), spu.Rlmaskqwbytebc(a, n))
 }
 
@@ -25,8 +27,10 @@ func integers[V interface {
 	spu.Of[E]
 }, E spu.Number](a, b V, n int) {
 	anyType(a, b, n)
-	note(spu.Add(a, b), spu.Sub(a, b), spu.Add(a, spu.Splats[V](5)), spu.Sub(spu.Splats[V](5), a), spu.Cmpeq(a, b), spu.Cmpgt(a, b))
-	note(spu.Sl(a, n), spu.Sl(a, 3), spu.Sl(a, b), spu.Rl(a, n), spu.Rlmask(a, -4), spu.Rlmaska(a, -n), spu.Rlmaska(a, -20))
+	note(spu.Add(a, b), spu.Sub(a, b), spu.Add(a, spu.Splats[V](5)), spu.Sub(spu.Splats[V](5), a),
+		spu.Cmpeq(a, b), spu.Cmpgt(a, b))
+	note(spu.Sl(a, n), spu.Sl(a, 3), spu.Sl(a, b), spu.Rl(a, n), spu.Rlmask(a, -4),
+		spu.Rlmaska(a, -n), spu.Rlmaska(a, -20))
 	note(spu.Gather(a))
 }
 
@@ -82,10 +86,14 @@ func main() {
 		anyType(f, g, n)
 		anyType(d, e, n)
 		anyType(spu.Cast[spu.Ullong2](a), spu.Cast[spu.Ullong2](b), n)
-		note(spu.Add(f, g), spu.Sub(f, g), spu.Mul(f, g), spu.Madd(f, g, f), spu.Msub(f, g, f), spu.Nmsub(f, g, f), spu.Re(f), spu.Rsqrte(g))
-		note(spu.Add(d, e), spu.Sub(d, e), spu.Mul(d, e), spu.Madd(d, e, d), spu.Msub(d, e, d), spu.Nmsub(d, e, d), spu.Nmadd(d, e, d))
-		note(spu.Madd(h, k, i), spu.Mulo[spu.Int4](h, k), spu.Mule[spu.Int4](h, k), spu.Mhhadd(h, k, j), spu.Mulh(h, k), spu.Mulsr(h, k))
-		note(spu.Genc(a, b), spu.Gencx(a, b, a), spu.Addx(a, b, b), spu.Genb(a, b), spu.Genbx(a, b, a), spu.Subx(a, b, a), spu.Orx(a))
+		note(spu.Add(f, g), spu.Sub(f, g), spu.Mul(f, g), spu.Madd(f, g, f), spu.Msub(f, g, f),
+			spu.Nmsub(f, g, f), spu.Re(f), spu.Rsqrte(g))
+		note(spu.Add(d, e), spu.Sub(d, e), spu.Mul(d, e), spu.Madd(d, e, d), spu.Msub(d, e, d),
+			spu.Nmsub(d, e, d), spu.Nmadd(d, e, d))
+		note(spu.Madd(h, k, i), spu.Mulo[spu.Int4](h, k), spu.Mule[spu.Int4](h, k),
+			spu.Mhhadd(h, k, j), spu.Mulh(h, k), spu.Mulsr(h, k))
+		note(spu.Genc(a, b), spu.Gencx(a, b, a), spu.Addx(a, b, b), spu.Genb(a, b),
+			spu.Genbx(a, b, a), spu.Subx(a, b, a), spu.Orx(a))
 		note(spu.Absd(p, q), spu.Avg(p, q), spu.Cntb(c), spu.Cmpgt(p, q), spu.Maskb(n*999), spu.SiAndbi(p, 15))
 		note(spu.Convtu(g, 4), spu.Cmpabsgt(f, g), spu.Cntlz(a), spu.Maskw(n), spu.Cast[spu.Uint4](spu.Roundtf(d)))
 		a, b = hash, spu.Xor(a, hash)

@@ -27,7 +27,8 @@ func newDrain(w avogen.Width) drain {
 	p := build.Param("d")
 	d := drain{w: w, i: avogen.Get(operand.I32(-lag))}
 	for j := range d.to {
-		d.to[j], d.from[j] = build.Load(p.Field("to").Index(j), build.GP64()), build.Load(p.Field("from").Index(j), build.GP64())
+		d.to[j] = build.Load(p.Field("to").Index(j), build.GP64())
+		d.from[j] = build.Load(p.Field("from").Index(j), build.GP64())
 	}
 	d.next, d.n = build.Load(p.Field("next"), build.GP64()), build.Load(p.Field("n"), build.GP64())
 	d.cached = build.Load(p.Field("cached"), build.GP8())

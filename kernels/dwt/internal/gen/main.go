@@ -118,9 +118,14 @@ func savedAt(w avogen.Width, state operand.Mem) func(int, vec) vec {
 }
 
 func columns(w avogen.Width, name string, f filter) {
-	w.Func(name, fmt.Sprintf("func(outT, outU, t, u, state []%s, w *[6]float32, next *%[1]s)", f.sample), "is the vector form of "+name+".")
+	w.Func(name, fmt.Sprintf("func(outT, outU, t, u, state []%s, w *[6]float32, next *%[1]s)", f.sample),
+		"is the vector form of "+name+".")
 	steps := f.steps(w)
-	outT, outU, inT, inU, state := base("outT"), base("outU"), base("t"), base("u"), base("state")
+	outT := base("outT")
+	outU := base("outU")
+	inT := base("t")
+	inU := base("u")
+	state := base("state")
 	next := avogen.Arg("next")
 	forEachVector(w, func(at func(reg.Register, uint8) operand.Mem) {
 		build.PREFETCHT1(at(next, 2))
@@ -133,7 +138,8 @@ func columns(w avogen.Width, name string, f filter) {
 }
 
 func row(w avogen.Width, name string, f filter, split bool) {
-	w.Func(name, fmt.Sprintf("func(line, t, u []%s, w *[6]float32, next *%[1]s, d %s)", f.sample, drainType), "is the vector form of "+name+".")
+	w.Func(name, fmt.Sprintf("func(line, t, u []%s, w *[6]float32, next *%[1]s, d %s)", f.sample, drainType),
+		"is the vector form of "+name+".")
 	steps := f.steps(w)
 	scale := func(t, u vec) {}
 	if f.sample == "float32" {
@@ -152,7 +158,10 @@ func row(w avogen.Width, name string, f filter, split bool) {
 		build.VMOVAPS(u, last[i])
 		return before
 	}
-	line, bandT, bandU, next := base("line"), base("t"), base("u"), avogen.Arg("next")
+	line := base("line")
+	bandT := base("t")
+	bandU := base("u")
+	next := avogen.Arg("next")
 	var d drain
 	if split {
 		d = newDrain(w)
@@ -182,8 +191,12 @@ func row(w avogen.Width, name string, f filter, split bool) {
 }
 
 func bypass(w avogen.Width) {
-	w.Func("bypass", "func(dst, src, next *byte, lines int)", "copies one or more cache lines with non-temporal stores.")
-	dst, src, next, lines := avogen.Arg("dst"), avogen.Arg("src"), avogen.Arg("next"), avogen.Arg("lines")
+	w.Func("bypass", "func(dst, src, next *byte, lines int)",
+		"copies one or more cache lines with non-temporal stores.")
+	dst := avogen.Arg("dst")
+	src := avogen.Arg("src")
+	next := avogen.Arg("next")
+	lines := avogen.Arg("lines")
 	build.Label("loop")
 	build.PREFETCHT1(avogen.At(next, 0))
 	build.ADDQ(operand.Imm(cacheLine/2), next)

@@ -46,7 +46,12 @@ type strip struct {
 // emits the setup and returns what emits the work on a pair of rows.
 func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	ymm.Func(name, "func(b *"+blockType+", w, oddRows *[6]float32)", "transforms a block of a narrow level.")
-	s := strip{field: avogen.Fields("b"), steps: f.steps(ymm), scaled: f.sample == "float32", x: avogen.Get(operand.U32(0))}
+	s := strip{
+		field:  avogen.Fields("b"),
+		steps:  f.steps(ymm),
+		scaled: f.sample == "float32",
+		x:      avogen.Get(operand.U32(0)),
+	}
 	frame := build.GP64()
 	build.LEAQ(build.AllocLocal((maxSpills+1)*int(ymm)).Offset(int(ymm)), frame)
 	build.ANDQ(operand.I8(-ymm), frame)
@@ -64,7 +69,9 @@ func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	s.from = avogen.Plus(s.x, -len(s.steps))
 	build.ADDQ(s.field("late"), s.from)
 	pair := prepare(&s)
-	s.in, s.step, s.out = s.get("first"), s.get("step"), s.get("start")
+	s.in = s.get("first")
+	s.step = s.get("step")
+	s.out = s.get("start")
 	build.Label("pair")
 	pair()
 	build.CMPQ(s.out, s.field("bottom"))
@@ -188,7 +195,9 @@ func (s *strip) liftRow(a, b vec) (last, others vec) {
 	for _, lift := range s.steps {
 		after := shiftOut(a)
 		lift(b, a, after)
-		others, a, b = a, b, after
+		others = a
+		a = b
+		b = after
 	}
 	build.VPERMD(others, load(ymm, s.align), others)
 	return a, others
@@ -197,15 +206,20 @@ func (s *strip) liftRow(a, b vec) (last, others vec) {
 // liftColumns feeds a pair of rows to the cascades, one for each vector.
 func (s *strip) liftColumns(rows [2][]vec) [2][]vec {
 	for j := range rows[0] {
-		rows[0][j], rows[1][j] = cascade(s.steps, rows[0][j], rows[1][j], false, savedAt(ymm, s.state.Offset(j*len(s.steps)*int(ymm))))
+		rows[0][j], rows[1][j] = cascade(s.steps, rows[0][j], rows[1][j], false,
+			savedAt(ymm, s.state.Offset(j*len(s.steps)*int(ymm))))
 	}
 	return rows
 }
 
 func (s *strip) scale(t, u vec, rowParity int) {
+	weights := "w"
+	if rowParity == 1 {
+		weights = "oddRows"
+	}
 	for i, v := range []vec{t, u} {
 		if s.scaled {
-			build.VMULPS(weight(ymm, []string{"w", "oddRows"}[rowParity], len(s.steps)+i), v, v)
+			build.VMULPS(weight(ymm, weights, len(s.steps)+i), v, v)
 		}
 	}
 }

@@ -51,13 +51,16 @@ func interleave(w avogen.Width, t, u vec, n int) []vec {
 	a, b := w.Vec(), w.Vec()
 	build.VUNPCKLPS(u, t, a)
 	build.VUNPCKHPS(u, t, b)
+	// The immediates that take the lower halves of a and b, and then the upper.
+	halves512 := []uint64{0x44, 0xee}
+	halves256 := []uint64{0x20, 0x31}
 	line := w.Vecs(n)
 	for i, out := range line {
 		if w == avogen.AVX512 {
-			build.VSHUFF32X4(operand.Imm([]uint64{0x44, 0xee}[i]), b, a, out)
+			build.VSHUFF32X4(operand.Imm(halves512[i]), b, a, out)
 			build.VSHUFF32X4(operand.Imm(0xd8), out, out, out)
 		} else {
-			build.VPERM2F128(operand.Imm([]uint64{0x20, 0x31}[i]), b, a, out)
+			build.VPERM2F128(operand.Imm(halves256[i]), b, a, out)
 		}
 	}
 	return line

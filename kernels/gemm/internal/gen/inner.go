@@ -17,7 +17,9 @@ const innerRows, innerCols = 4, 3
 func inner(w avogen.Width) {
 	w.Func("inner", "func(s *"+stripType+")", "is innerPortable for this width.")
 	field := avogen.Fields("s")
-	a, c, rows := avogen.Get(field("a")), avogen.Get(field("c")), avogen.Get(field("m"))
+	a := avogen.Get(field("a"))
+	c := avogen.Get(field("c"))
+	rows := avogen.Get(field("m"))
 	for cols := 1; cols <= innerCols; cols++ {
 		name := fmt.Sprintf("cols%d", cols)
 		if cols < innerCols {
@@ -49,7 +51,9 @@ func shallowTiles(name string, field func(string) operand.Mem, a, c, rows reg.GP
 	build.JLE(operand.LabelRef(name))
 	build.CMPB(field("add"), operand.U8(0))
 	build.JNE(operand.LabelRef(name))
-	mask, b, bv := firstElems(w, field("k")), newColumns(field("b"), field("ldb"), cols), w.Vecs(cols)
+	mask := firstElems(w, field("k"))
+	b := newColumns(field("b"), field("ldb"), cols)
+	bv := w.Vecs(cols)
 	for j := range bv {
 		mask.Load(b.at(j, 0), bv[j])
 	}
@@ -77,7 +81,9 @@ func shallowTiles(name string, field func(string) operand.Mem, a, c, rows reg.GP
 }
 
 // innerTile returns, for each column of B, its four sums in a 256-bit vector.
-func innerTile(w avogen.Width, name string, field func(string) operand.Mem, first, rows reg.GPVirtual, cols int) []reg.VecVirtual {
+func innerTile(
+	w avogen.Width, name string, field func(string) operand.Mem, first, rows reg.GPVirtual, cols int,
+) []reg.VecVirtual {
 	// Past the last column of A, the tile repeats the first.
 	a, lda := avogen.Get(first), bytes(field("lda"))
 	columnsA := []operand.Mem{avogen.At(a, 0)}
@@ -111,7 +117,9 @@ func innerTile(w avogen.Width, name string, field func(string) operand.Mem, firs
 	})
 	build.TESTQ(k, k)
 	build.JZ(operand.LabelRef(name + "_reduce"))
-	mask, bv, av := firstElems(w, k), w.Vec(), w.Vec()
+	mask := firstElems(w, k)
+	bv := w.Vec()
+	av := w.Vec()
 	for j := range cols {
 		mask.Load(b.at(j, 0), bv)
 		for i, column := range columnsA {

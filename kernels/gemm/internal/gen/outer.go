@@ -28,7 +28,13 @@ type outerKernel struct {
 // vectors and a tile of one, whose last vectors may be partial.
 func outer(w avogen.Width) {
 	w.Func("outer", "func(s *"+stripType+")", "is outerPortable for this width.")
-	o := outerKernel{w: w, field: avogen.Fields("s"), a: build.AllocLocal(8), c: build.AllocLocal(8), rows: build.AllocLocal(8)}
+	o := outerKernel{
+		w:     w,
+		field: avogen.Fields("s"),
+		a:     build.AllocLocal(8),
+		c:     build.AllocLocal(8),
+		rows:  build.AllocLocal(8),
+	}
 	build.MOVQ(avogen.Get(o.field("a")), o.a)
 	build.MOVQ(avogen.Get(o.field("c")), o.c)
 	build.MOVQ(avogen.Get(o.field("m")), o.rows)
@@ -97,7 +103,9 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 	for i := range sums {
 		sums[i] = w.Zero()
 	}
-	a, lda, k := avogen.Get(o.a), bytes(o.field("lda")), avogen.Get(o.field("k"))
+	a := avogen.Get(o.a)
+	lda := bytes(o.field("lda"))
+	k := avogen.Get(o.field("k"))
 	b := newColumns(o.field("b"), o.field("ldb"), cols)
 	av, bv := w.Vecs(vecs), w.Vec()
 	steps := func(n int) {

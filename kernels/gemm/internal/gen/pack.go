@@ -10,7 +10,10 @@ import (
 // pack emits the copy of whole tiles, reading each column of A in one run.
 func pack(w avogen.Width) {
 	w.Func("pack", "func(dst, a *float64, lda, tiles, k int)", "copies whole tiles of k columns, as packPortable does.")
-	dst, a, lda, k := avogen.Arg("dst"), avogen.Arg("a"), bytes(avogen.Arg("lda")), avogen.Arg("k")
+	dst := avogen.Arg("dst")
+	a := avogen.Arg("a")
+	lda := bytes(avogen.Arg("lda"))
+	k := avogen.Arg("k")
 	height, tileStep := tileVecs*int(w), build.GP64()
 	build.IMUL3Q(operand.U32(height), k, tileStep)
 	avogen.CountDown("column", k, 1, func() {
@@ -33,7 +36,8 @@ func pack(w avogen.Width) {
 func transpose() {
 	const side = 4
 	w := avogen.AVX2
-	w.Func("transpose", "func(dst, a *float64, ldd, lda, k int)", "sets dst[i+p*ldd] = a[p+i*lda] for i < 4 and p < k&^3.")
+	w.Func("transpose", "func(dst, a *float64, ldd, lda, k int)",
+		"sets dst[i+p*ldd] = a[p+i*lda] for i < 4 and p < k&^3.")
 	dst := newColumns(avogen.Arg("dst"), avogen.Arg("ldd"), side)
 	a := newColumns(avogen.Arg("a"), avogen.Arg("lda"), side)
 	avogen.CountDown("square", avogen.Arg("k"), side, func() {

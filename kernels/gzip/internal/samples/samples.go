@@ -18,7 +18,8 @@ func Noise(n int, seed byte) []byte {
 	return data
 }
 
-// Mixture is n bytes of text, noise, bytes so uneven that some get long codes, and repeats of every length and distance.
+// Mixture is n bytes of text, noise, bytes so uneven that some get long codes, and repeats of every length and
+// distance.
 func Mixture(n int, seed byte) []byte {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	text, noise := gzip.Text(8000, 1), Noise(8000, seed)

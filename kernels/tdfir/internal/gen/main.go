@@ -32,8 +32,12 @@ type block struct {
 }
 
 func blocks(w avogen.Width) {
-	w.Func("blocks", "func(y, window, h *complex64, outputs, taps, n, origin, samples int)", "is blocksPortable for this width.")
-	vecs := map[avogen.Width]int{avogen.AVX2: 5, avogen.AVX512: 12}[w] // as in blockSizes
+	w.Func("blocks", "func(y, window, h *complex64, outputs, taps, n, origin, samples int)",
+		"is blocksPortable for this width.")
+	vecs := 5 // as in blockSizes
+	if w == avogen.AVX512 {
+		vecs = 12
+	}
 	lanes := w.Lanes(elem)
 	y, n := avogen.Arg("y"), avogen.Arg("n")
 	avogen.CountDown("block", avogen.Arg("outputs"), vecs*lanes, func() {
@@ -83,7 +87,9 @@ func (b *block) addTaps(left reg.GPVirtual) {
 // step adds the current tap, or a pair that begins with it, and moves on one tap.
 func (b *block) step(taps int) {
 	size := int(b.w)
-	re, im, x := b.w.Vecs(taps), b.w.Vecs(taps), b.w.Vec()
+	re := b.w.Vecs(taps)
+	im := b.w.Vecs(taps)
+	x := b.w.Vec()
 	for t := range taps {
 		build.VBROADCASTSS(avogen.At(b.h, t*size), re[t])
 		build.VBROADCASTSS(avogen.At(b.h, t*size+elem/2), im[t])

@@ -15,26 +15,34 @@ import (
 func short(w avogen.Width) {
 	w.Func("short", "func(y, x, h *complex64, rows, samples, taps int)", "is plainRows for this width.")
 	lanes := w.Lanes(elem)
-	y, x, h := avogen.Arg("y"), avogen.Arg("x"), avogen.Arg("h")
+	y := avogen.Arg("y")
+	x := avogen.Arg("x")
+	h := avogen.Arg("h")
 	samples, taps := avogen.Arg("samples"), avogen.Arg("taps")
 
 	// A position counts float32s from the row's first sample, plus MinInt32 so
 	// that one signed comparison with limit rules out both ends.
 	constant := func(v int32) reg.VecVirtual { return w.Splat(avogen.Get(operand.I32(v))) }
-	start, perTap, perVector := constant(math.MinInt32), constant(2), constant(int32(2*lanes))
+	start := constant(math.MinInt32)
+	perTap := constant(2)
+	perVector := constant(int32(2 * lanes))
 	limit := w.Splat(twice(samples))
 	build.VPADDD(start, limit, limit)
 	build.VPADDD(avogen.LaneNumbers(), start, start)
 
 	avogen.CountDown("row", avogen.Arg("rows"), 1, func() {
-		position, first, left := w.Vec(), avogen.Get(x), avogen.Plus(samples, -1)
+		position := w.Vec()
+		first := avogen.Get(x)
+		left := avogen.Plus(samples, -1)
 		build.VMOVAPS(start, position)
 		build.ADDQ(taps, left)
 		head := w.Vec()
 		w.Less(start, limit).Load(avogen.At(x, 0), head)
 
 		build.Label("vector")
-		re, im, at := w.Zero(), w.Zero(), w.Vec()
+		re := w.Zero()
+		im := w.Zero()
+		at := w.Vec()
 		build.VMOVAPS(position, at)
 		b := block{w: w, x: avogen.Get(first), h: avogen.Get(h)}
 		avogen.CountDown("tap", avogen.Get(taps), 1, func() {

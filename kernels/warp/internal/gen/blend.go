@@ -9,7 +9,9 @@ import (
 
 // fetch is the stage that loads the pairs of pixels.
 func (r *routine) fetch() stage {
-	upper, lower, ahead := avogen.Arg("src"), avogen.Arg("stride"), avogen.Arg("ahead")
+	upper := avogen.Arg("src")
+	lower := avogen.Arg("stride")
+	ahead := avogen.Arg("ahead")
 	build.LEAQ(pixel(upper, lower), lower)
 	build.LEAQ(pixel(upper, ahead), ahead)
 	return stage{nil, func(slot func(int) operand.Mem) {
@@ -24,7 +26,9 @@ func (r *routine) fetch() stage {
 
 // blend is the stage that interpolates, and writes the output.
 func (r *routine) blend(mixer func(fractions operand.Mem) mix) stage {
-	lowHalf, half, out := r.Splat32(0xffff), r.keep(r.float32(0.5)), pixel(r.dst, r.col)
+	lowHalf := r.Splat32(0xffff)
+	half := r.keep(r.float32(0.5))
+	out := pixel(r.dst, r.col)
 	return stage{nil, func(slot func(int) operand.Mem) {
 		var rows [2]vec
 		across := mixer(slot(fractions))
@@ -102,7 +106,9 @@ func (r *routine) lerp(from operand.Mem) mix {
 // from 1 on the pixel to 0 a pixel away, and what the two leave goes to the
 // zeros outside the source.
 func (r *routine) tents() func(from operand.Mem) mix {
-	one, two, zero := r.float32(1), r.float32(2), r.keep(r.Zero())
+	one := r.float32(1)
+	two := r.float32(2)
+	zero := r.keep(r.Zero())
 	return func(from operand.Mem) mix {
 		f := r.op(build.VMOVUPS, from)
 		tent := func(rising, falling vec) vec { return r.op(build.VMAXPS, zero, r.op(build.VMINPS, rising, falling)) }

@@ -76,7 +76,9 @@ func newRoutine(w avogen.Width) *routine {
 // works a row behind the one before it. The first stages thus run on past the
 // tile's last row. The two buffers change places after every row.
 func (r *routine) pipeline(stages ...stage) {
-	w, dst, col := r.Width, r.dst, r.col
+	w := r.Width
+	dst := r.dst
+	col := r.col
 	buffers := [2]reg.GPVirtual{build.GP64(), build.GP64()}
 	build.MOVQ(r.frame, buffers[0])
 	build.LEAQ(avogen.At(r.frame, bufferSize), buffers[1])
@@ -116,7 +118,8 @@ func pixel(base, offset reg.Register) operand.Mem {
 // keep moves a long-lived vector to the frame, for there are more of them than registers.
 func (r *routine) keep(v vec) operand.Op {
 	home := avogen.At(r.frame, r.used)
-	if r.used += int(r.Width); r.used > 2*bufferSize+constants*int(r.Width) {
+	r.used += int(r.Width)
+	if r.used > 2*bufferSize+constants*int(r.Width) {
 		panic("the frame needs room for more constants")
 	}
 	build.VMOVUPS(v, home)
