@@ -173,8 +173,7 @@ func (a *analysis) adviseHint(r *Routine, branch, live int, lost int64, latch bo
 		a.advise(r, live, "this hint does not name its branch's target, which costs %d cycles: hint %#x", lost, target)
 	case distance > 0 && distance <= a.timing.HintGap:
 		a.advise(r, live, "this hint is too late to be heeded, %d instructions before its branch, "+
-			"which costs %d cycles: "+
-			"put it %s", distance, lost, place)
+			"which costs %d cycles: put it %s", distance, lost, place)
 	default:
 		a.advise(r, live, "this hint is %d cycles late: put it %s", lost, place)
 	}

@@ -160,8 +160,8 @@ func (m *Image) loadable(storeSize int) error {
 	for pc := 0; pc < len(m.Bytes); pc += 4 {
 		if m.IsCode(pc) && m.reliesOnWrap(pc) {
 			return fmt.Errorf("%s: %v reaches its address only in a local store that wraps at 256 KiB, "+
-				"and this one has %d KiB: "+
-				"put the address in a register", m.Locate(pc), m.Inst(pc), storeSize>>10)
+				"and this one has %d KiB: put the address in a register",
+				m.Locate(pc), m.Inst(pc), storeSize>>10)
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/asmtext"
+	"github.com/cellbench/cellbench/cellmodel/disasm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
@@ -149,7 +150,7 @@ func FuzzReadELF(f *testing.F) {
 			return
 		}
 		var out bytes.Buffer
-		if err := m.WriteELF(&out); err != nil || asmtext.Write(io.Discard, m) != nil {
+		if err := m.WriteELF(&out); err != nil || disasm.Write(io.Discard, m) != nil {
 			t.Fatal(err)
 		}
 		if again, err := object.ReadELF("t", out.Bytes()); err != nil || !bytes.Equal(again.Bytes, m.Bytes) {
