@@ -18,7 +18,7 @@ func TestOtherProcessorsGetAClearMessage(t *testing.T) {
 }
 
 func TestEveryKernelImportsThisPackage(t *testing.T) {
-	const format = `{{.ImportPath}} {{join .Deps " "}}`
+	const format = `{{if .GoFiles}}{{.ImportPath}} {{join .Deps " "}}{{end}}`
 	out, err := exec.Command("go", "list", "-f", format, "../../kernels/...", "../../cellmodel", "../../cellmodel/asm").Output()
 	if err != nil {
 		t.Fatal(err)

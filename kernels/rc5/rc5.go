@@ -8,6 +8,8 @@ import (
 	"embed"
 	"fmt"
 	"math/bits"
+
+	_ "github.com/cellbench/cellbench/internal/platform" // only where the other kernels build
 )
 
 // The limits of RC5's parameters.

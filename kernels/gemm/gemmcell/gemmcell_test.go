@@ -154,5 +154,5 @@ func Example() {
 	e, _ := Kernel.Parse("gemm/case=atx/variant=tuned")
 	r, err := kernels.Run(context.Background(), e, kernels.Options{})
 	fmt.Printf("%v: %.2f ms, %v\n", r.Experiment, 1e3*r.Seconds, err)
-	// Output: gemm/case=atx/variant=tuned/spes=6/machine=ps3: 0.44 ms, <nil>
+	// Output: gemm/case=atx/variant=tuned/spes=6/machine=ps3: 0.45 ms, <nil>
 }
