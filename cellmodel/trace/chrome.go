@@ -5,46 +5,74 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"math"
 	"strconv"
 )
 
 // WriteJSON writes the timeline in Chrome's trace event format, which Perfetto
 // also reads. Times are microseconds, rounded to the nanosecond as viewers do.
+// Each message is a flow, which viewers draw as an arrow.
 func (t *Timeline) WriteJSON(out io.Writer) error {
-	w := bufio.NewWriter(out)
-	quoted := map[string][]byte{}
-	quote := func(name string) []byte {
-		if quoted[name] == nil {
-			quoted[name], _ = json.Marshal(name) // a string always encodes
-		}
-		return quoted[name]
-	}
+	w := chromeWriter{bufio.NewWriter(out), t, map[string][]byte{}}
 	fmt.Fprintf(w, `{"displayTimeUnit":"ns","otherData":{"clock_hz":%.0f,"complete":%t},"traceEvents":[`+"\n",
 		t.ClockHz, t.Recording())
 	fmt.Fprint(w, `{"ph":"M","pid":1,"name":"process_name","args":{"name":"Cell"}}`)
-	for i, row := range t.rows() {
-		fmt.Fprintf(w, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_name","args":{"name":%s}}`,
-			i+1, quote(row.Name))
-		fmt.Fprintf(w, ",\n"+`{"ph":"M","pid":1,"tid":%d,"name":"thread_sort_index","args":{"sort_index":%d}}`, i+1, i)
-		prefix := fmt.Sprintf(",\n"+`{"ph":"X","pid":1,"tid":%d,"name":`, i+1)
-		for _, s := range row.Spans {
-			begin, end := t.nanoseconds(s.Begin), t.nanoseconds(s.End)
-			line := append(append(w.AvailableBuffer(), prefix...), quote(s.Name)...)
-			line = appendMicroseconds(append(line, `,"ts":`...), begin)
-			line = appendMicroseconds(append(line, `,"dur":`...), end-begin)
-			if row.Kind == DMA {
-				line = append(strconv.AppendInt(append(line, `,"args":{"bytes":`...), int64(s.Bytes), 10), '}')
-			}
-			w.Write(append(line, '}'))
-		}
+	rows := t.rows()
+	for i, row := range rows {
+		w.writeRow(i+1, row)
+	}
+	threads := threadNumbers(rows)
+	for i, m := range t.Messages {
+		sent := t.nanoseconds(m.Sent.Cycle)
+		// Chrome's DevTools drop a flow that takes no time.
+		received := max(t.nanoseconds(m.Received.Cycle), sent+1)
+		w.writeFlowEnd(i+1, "send", `"ph":"s"`, threads[m.Sent.Lane], sent)
+		w.writeFlowEnd(i+1, "receive", `"ph":"f","bp":"e"`, threads[m.Received.Lane], received)
 	}
 	fmt.Fprint(w, "\n]}\n")
 	return w.Flush()
 }
 
-func (t *Timeline) nanoseconds(cycles int64) int64 {
-	return int64(math.Round(float64(cycles) * 1e9 / t.ClockHz))
+// A chromeWriter writes each event on a line of its own, after the comma that ends the last.
+type chromeWriter struct {
+	*bufio.Writer
+	timeline *Timeline
+	quoted   map[string][]byte
+}
+
+func (w chromeWriter) quote(name string) []byte {
+	if w.quoted[name] == nil {
+		w.quoted[name], _ = json.Marshal(name) // a string always encodes
+	}
+	return w.quoted[name]
+}
+
+func (w chromeWriter) writeRow(thread int, row *Lane) {
+	const metadata = ",\n" + `{"ph":"M","pid":1,"tid":%d,"name":"thread_%s","args":{"%[2]s":%s}}`
+	fmt.Fprintf(w, metadata, thread, "name", w.quote(row.Name))
+	fmt.Fprintf(w, metadata, thread, "sort_index", strconv.Itoa(thread-1))
+	prefix := fmt.Sprintf(",\n"+`{"ph":"X","pid":1,"tid":%d,"name":`, thread)
+	for _, s := range row.Spans {
+		begin := w.timeline.nanoseconds(s.Begin)
+		end := w.timeline.nanoseconds(s.End)
+		line := append(w.AvailableBuffer(), prefix...)
+		line = append(line, w.quote(s.Name)...)
+		line = appendMicroseconds(append(line, `,"ts":`...), begin)
+		line = appendMicroseconds(append(line, `,"dur":`...), end-begin)
+		if row.Kind == DMA {
+			line = append(line, `,"args":{"bytes":`...)
+			line = strconv.AppendInt(line, int64(s.Bytes), 10)
+			line = append(line, '}')
+		}
+		w.Write(append(line, '}'))
+	}
+}
+
+// writeFlowEnd writes one end of a flow. Viewers tie it to a span, and DevTools only to
+// one of the same category and start, so each end gets an empty span of its own.
+func (w chromeWriter) writeFlowEnd(id int, name, phase string, thread int, ns int64) {
+	place := fmt.Sprintf(`"cat":"mailbox","pid":1,"tid":%d,"ts":%s`, thread, appendMicroseconds(nil, ns))
+	fmt.Fprintf(w, ",\n"+`{"ph":"X",%s,"dur":0,"name":"%s"}`, place, name)
+	fmt.Fprintf(w, ",\n"+`{%s,%s,"id":%d,"name":"mailbox"}`, phase, place, id)
 }
 
 func appendMicroseconds(line []byte, ns int64) []byte {

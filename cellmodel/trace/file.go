@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,10 +45,10 @@ func (t *Timeline) Save(path string) error {
 
 // rows returns the lanes as viewers need them, with no two spans of a row
 // overlapping. A DMA lane takes a row for each command in flight at once.
-func (t *Timeline) rows() (rows []Lane) {
+func (t *Timeline) rows() (rows []*Lane) {
 	for _, l := range t.Lanes {
 		if l.Kind != DMA {
-			rows = append(rows, *l)
+			rows = append(rows, l)
 			continue
 		}
 		first := len(rows)
@@ -58,10 +59,23 @@ func (t *Timeline) rows() (rows []Lane) {
 				i++
 			}
 			if i == len(rows) {
-				rows = append(rows, Lane{Name: fmt.Sprint(l.Name, " ", i-first+1), Kind: DMA})
+				rows = append(rows, &Lane{Name: fmt.Sprint(l.Name, " ", i-first+1), Kind: DMA})
 			}
 			rows[i].Spans = append(rows[i].Spans, s)
 		}
 	}
 	return rows
+}
+
+// threadNumbers numbers the rows from 1, as both formats do.
+func threadNumbers(rows []*Lane) map[*Lane]int {
+	numbers := make(map[*Lane]int, len(rows))
+	for i, row := range rows {
+		numbers[row] = i + 1
+	}
+	return numbers
+}
+
+func (t *Timeline) nanoseconds(cycles int64) int64 {
+	return int64(math.Round(float64(cycles) * 1e9 / t.ClockHz))
 }

@@ -109,6 +109,48 @@ func TestParaver(t *testing.T) {
 	}
 }
 
+// conversation has two messages, received in the opposite order from that of their sending.
+func conversation() *trace.Timeline {
+	t := &trace.Timeline{ClockHz: 1e9}
+	ppe, spe := t.NewLane("PPE", trace.PPE), t.NewLane("SPE 0", trace.SPE)
+	ppe.Record(trace.Span{Name: "mailbox", End: 200})
+	ppe.Record(trace.Span{Name: "schedule", Begin: 200, End: 900})
+	spe.Record(trace.Span{Name: "channel wait", End: 300})
+	t.RecordMessage(trace.Message{Sent: trace.Moment{Lane: ppe, Cycle: 300}, Received: trace.Moment{Lane: spe, Cycle: 300}})
+	t.RecordMessage(trace.Message{Sent: trace.Moment{Lane: spe, Cycle: 100}, Received: trace.Moment{Lane: ppe, Cycle: 900}})
+	return t
+}
+
+func TestMessagesAreFlowsBetweenSpansOfTheirOwn(t *testing.T) {
+	var text strings.Builder
+	if err := conversation().WriteJSON(&text); err != nil || !json.Valid([]byte(text.String())) {
+		t.Fatal(err, &text)
+	}
+	const want = `
+{"ph":"X","cat":"mailbox","pid":1,"tid":1,"ts":0.3,"dur":0,"name":"send"},
+{"ph":"s","cat":"mailbox","pid":1,"tid":1,"ts":0.3,"id":1,"name":"mailbox"},
+{"ph":"X","cat":"mailbox","pid":1,"tid":2,"ts":0.301,"dur":0,"name":"receive"},
+{"ph":"f","bp":"e","cat":"mailbox","pid":1,"tid":2,"ts":0.301,"id":1,"name":"mailbox"},
+`
+	if !strings.Contains(text.String(), want) || strings.Count(text.String(), `"id":2,`) != 2 {
+		t.Errorf("got\n%s\nwant it to hold%sand a second flow", &text, want)
+	}
+}
+
+func TestMessagesAreCommunicationsInOrderOfTime(t *testing.T) {
+	var prv strings.Builder
+	const want = `
+1:2:1:1:2:0:300:3
+3:2:1:1:2:100:100:1:1:1:1:900:900:4:0
+1:1:1:1:1:200:900:2
+3:1:1:1:1:300:300:2:1:1:2:300:300:4:0
+`
+	err := conversation().WriteParaver(&prv, io.Discard, io.Discard)
+	if err != nil || !strings.HasSuffix(prv.String(), want) {
+		t.Errorf("got\n%s%v\nwant it to end%s", &prv, err, want)
+	}
+}
+
 func TestSaveWritesAllOrNothing(t *testing.T) {
 	for _, obstacle := range []string{"run.prv", "run.pcf", "run.row"} {
 		dir := t.TempDir()
@@ -134,7 +176,8 @@ func TestLimitKeepsTheBeginning(t *testing.T) {
 		}
 		lane.Record(trace.Span{Name: fmt.Sprint(min(i, 3) % 2), Begin: i, End: i + 1})
 	}
-	if timeline.Spans() != 3 || timeline.End() != 3 {
+	timeline.RecordMessage(trace.Message{})
+	if timeline.Spans() != 3 || timeline.End() != 3 || timeline.Messages != nil {
 		t.Errorf("%d spans end at %d", timeline.Spans(), timeline.End())
 	}
 }

@@ -6,42 +6,43 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 	"time"
 )
 
-// bytesEvent is the type of the Paraver event that starts each DMA command.
-const bytesEvent = 1
+const (
+	bytesEvent   = 1 // the type of the Paraver event that starts each DMA command
+	messageBytes = 4 // a mailbox word
+)
 
 // WriteParaver writes the three files of a Paraver trace: the records, the names
 // of the states, and the names of the rows. Each row is a thread on a CPU of its
-// own, each kind of span a state, and times are nanoseconds.
+// own, each kind of span a state, and each message a communication. Times are
+// nanoseconds.
 func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
-	type record struct {
-		*Span
-		thread, state int32
-	}
-	rows, records := t.rows(), make([]record, 0, t.spans)
-	// By Paraver's convention, state 0 is idle.
-	names, states := []string{Idle.String()}, map[string]int32{Idle.String(): 0}
-	for i, r := range rows {
-		for j := range r.Spans {
-			s := &r.Spans[j]
-			if _, ok := states[s.Name]; !ok {
-				states[s.Name], names = int32(len(names)), append(names, s.Name)
-			}
-			records = append(records, record{s, int32(i + 1), states[s.Name]})
-		}
-	}
-	slices.SortFunc(records, func(a, b record) int {
-		return cmp.Or(cmp.Compare(a.Begin, b.Begin), cmp.Compare(a.thread, b.thread))
+	rows := t.rows()
+	records, states := paraverRecords(rows)
+	threads := threadNumbers(rows)
+	messages := slices.SortedStableFunc(slices.Values(t.Messages), func(a, b Message) int {
+		return cmp.Compare(a.Sent.Cycle, b.Sent.Cycle)
 	})
 
 	w := bufio.NewWriter(prv)
+	// Paraver wants all the records in order of time, and a communication's is its sending.
+	writeMessagesBefore := func(cycle int64) {
+		for ; len(messages) > 0 && messages[0].Sent.Cycle < cycle; messages = messages[1:] {
+			sent, received := messages[0].Sent, messages[0].Received
+			fmt.Fprintf(w, "3:%[1]d:1:1:%[1]d:%[2]d:%[2]d:%[3]d:1:1:%[3]d:%[4]d:%[4]d:%[5]d:0\n",
+				threads[sent.Lane], t.nanoseconds(sent.Cycle),
+				threads[received.Lane], t.nanoseconds(received.Cycle), messageBytes)
+		}
+	}
 	fmt.Fprintf(w, "#Paraver (%s):%d_ns:1(%[3]d):1:1(%[3]d:1)\n",
 		time.Now().Format("02/01/06 at 15:04"), t.nanoseconds(t.End()), len(rows))
 	for _, r := range records {
+		writeMessagesBefore(r.Begin)
 		begin, end := t.nanoseconds(r.Begin), t.nanoseconds(r.End)
 		if end > begin {
 			fmt.Fprintf(w, "1:%d:1:1:%[1]d:%d:%d:%d\n", r.thread, begin, end, r.state)
@@ -50,7 +51,36 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 			fmt.Fprintf(w, "2:%d:1:1:%[1]d:%d:%d:%d\n", r.thread, begin, bytesEvent, r.Bytes)
 		}
 	}
-	return errors.Join(w.Flush(), writeStates(pcf, names), writeRows(row, rows))
+	writeMessagesBefore(math.MaxInt64)
+	return errors.Join(w.Flush(), writeStates(pcf, states), writeRows(row, rows))
+}
+
+// A paraverRecord is a span, with the numbers of its row and its name.
+type paraverRecord struct {
+	*Span
+	thread, state int32
+}
+
+// paraverRecords returns all the rows' spans in order of time, and the name of each state.
+func paraverRecords(rows []*Lane) (records []paraverRecord, states []string) {
+	// By Paraver's convention, state 0 is idle.
+	states = []string{Idle.String()}
+	numbers := map[string]int32{Idle.String(): 0}
+	for i, r := range rows {
+		records = slices.Grow(records, len(r.Spans))
+		for j := range r.Spans {
+			s := &r.Spans[j]
+			if _, ok := numbers[s.Name]; !ok {
+				numbers[s.Name] = int32(len(states))
+				states = append(states, s.Name)
+			}
+			records = append(records, paraverRecord{s, int32(i + 1), numbers[s.Name]})
+		}
+	}
+	slices.SortFunc(records, func(a, b paraverRecord) int {
+		return cmp.Or(cmp.Compare(a.Begin, b.Begin), cmp.Compare(a.thread, b.thread))
+	})
+	return records, states
 }
 
 func writeStates(pcf io.Writer, names []string) error {
@@ -64,7 +94,7 @@ func writeStates(pcf io.Writer, names []string) error {
 	return w.Flush()
 }
 
-func writeRows(row io.Writer, rows []Lane) error {
+func writeRows(row io.Writer, rows []*Lane) error {
 	w := bufio.NewWriter(row)
 	for _, level := range []string{"CPU", "THREAD"} {
 		fmt.Fprintf(w, "LEVEL %s SIZE %d\n", level, len(rows))

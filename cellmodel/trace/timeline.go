@@ -9,9 +9,10 @@ const MaxSpans = 1_000_000
 // A Timeline is what each thread and DMA engine did, and when. Of a run with
 // more spans than its limit, it keeps the beginning.
 type Timeline struct {
-	ClockHz float64
-	Lanes   []*Lane
-	Limit   int // spans; 0 means MaxSpans
+	ClockHz  float64
+	Lanes    []*Lane
+	Messages []Message // in the order in which they were received
+	Limit    int       // spans; 0 means MaxSpans
 
 	spans int
 	cut   bool
@@ -20,7 +21,7 @@ type Timeline struct {
 // Recording reports whether the timeline exists and has kept every span so far.
 func (t *Timeline) Recording() bool { return t != nil && !t.cut }
 
-// Spans is the number of spans in all the lanes.
+// Spans is the number of spans in all the lanes. A message counts as one.
 func (t *Timeline) Spans() int { return t.spans }
 
 // End is the cycle in which the last span ends.
@@ -82,11 +83,33 @@ func (l *Lane) append(s Span) {
 		l.Spans[n-1].End = s.End
 		return
 	}
-	t := l.timeline
+	if l.timeline.admit() {
+		l.Spans = append(l.Spans, s)
+	}
+}
+
+// admit counts one more span, or stops the timeline if it is full.
+func (t *Timeline) admit() bool {
 	if t.spans == cmp.Or(t.Limit, MaxSpans) {
 		t.cut = true
-		return
+		return false
 	}
 	t.spans++
-	l.Spans = append(l.Spans, s)
+	return true
+}
+
+// A Message is a mailbox word on its way from one thread to another.
+type Message struct{ Sent, Received Moment }
+
+// A Moment is a cycle in the lane of a PPE thread or an SPE.
+type Moment struct {
+	Lane  *Lane
+	Cycle int64
+}
+
+// RecordMessage appends a message, unless the timeline has stopped.
+func (t *Timeline) RecordMessage(m Message) {
+	if t.Recording() && t.admit() {
+		t.Messages = append(t.Messages, m)
+	}
 }

@@ -1,6 +1,10 @@
 package hardware
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
 
 // A Mailbox is a short queue of words. A signal register is one of depth 1.
 type Mailbox struct {
@@ -8,6 +12,7 @@ type Mailbox struct {
 	Words   []uint32 // oldest first; any beyond Depth are still with their sender
 	Changed Cond
 	name    string
+	sent    []trace.Moment // for a timeline, of each word up to the last that a thread sent; zero for the others
 }
 
 // Mailboxes are an SPE's mailboxes and signal registers.
@@ -50,6 +55,7 @@ func (b *Mailboxes) deliver(register int, word uint32) {
 func (t *Thread) Send(m *Mailbox, word uint32) {
 	t.Await(&m.Changed, m.name, func() bool { return len(m.Words) < m.Depth })
 	m.Words = append(m.Words, word)
+	m.noteSender(t)
 	m.Changed.Notify()
 }
 
@@ -58,6 +64,28 @@ func (t *Thread) Receive(m *Mailbox) uint32 {
 	t.Await(&m.Changed, m.name, func() bool { return len(m.Words) > 0 })
 	word := m.Words[0]
 	m.Words = slices.Delete(m.Words, 0, 1)
+	m.noteReceiver(t)
 	m.Changed.Notify()
 	return word
+}
+
+// noteSender remembers, for a timeline, that a thread has just sent the newest word.
+func (m *Mailbox) noteSender(t *Thread) {
+	if t.lane != nil {
+		for len(m.sent) < len(m.Words) {
+			m.sent = append(m.sent, trace.Moment{})
+		}
+		m.sent[len(m.Words)-1] = trace.Moment{Lane: t.lane, Cycle: t.Now}
+	}
+}
+
+// noteReceiver puts the oldest word's passage in the timeline, if a thread sent it.
+func (m *Mailbox) noteReceiver(t *Thread) {
+	if len(m.sent) == 0 {
+		return
+	}
+	if sent := m.sent[0]; sent.Lane != nil {
+		t.Chip.Timeline.RecordMessage(trace.Message{Sent: sent, Received: trace.Moment{Lane: t.lane, Cycle: t.Now}})
+	}
+	m.sent = m.sent[1:]
 }
