@@ -15,6 +15,7 @@ import (
 )
 
 type bicCmd struct {
+	Evaluate   bicEvaluateCmd   `cmd:"" help:"Measure the accuracy on a folder of cropped faces, with a subfolder for each person."`
 	Preprocess bicPreprocessCmd `cmd:"" help:"Align, mask and equalise portraits."`
 	Train      bicTrainCmd      `cmd:"" help:"Fit the intrapersonal and extrapersonal subspaces."`
 	Project    bicProjectCmd    `cmd:"" help:"Write the ML and MAP distances between all the images of a list."`
@@ -23,11 +24,13 @@ type bicCmd struct {
 }
 
 func (*bicCmd) Help() string {
-	return `The steps read and write the files of the CSU Face Identification Evaluation System.
+	return `Evaluate needs only pictures. Preprocess, train, project and identify are the steps of the
+CSU Face Identification Evaluation System, and read and write its files.
 
 Example:
 
-  cellbench bic demo --out demo`
+  cellbench bic demo --out demo
+  cellbench bic evaluate demo/people`
 }
 
 type bicPreprocessCmd struct {
@@ -249,12 +252,8 @@ func (c *bicDemoCmd) Run(e *env) error {
 	ctx, clear := followStages(e)
 	defer clear()
 	studio := bic.Studio{People: c.People, Shots: c.Shots, Seed: c.Seed}
-	notes := e.stdout
-	if c.Format != "table" {
-		notes = e.stderr
-	}
 	var id bic.Identification
-	err := c.compute(ctx, e, notes, func(ctx context.Context, engine bic.Engine) (err error) {
+	err := c.compute(ctx, e, c.notes(e), func(ctx context.Context, engine bic.Engine) (err error) {
 		id, err = studio.Demonstrate(ctx, engine, c.Top)
 		return err
 	})

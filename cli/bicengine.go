@@ -15,7 +15,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/bic/biccell"
 )
 
-// bicEngineFlags choose how train, project and demo compute.
+// bicEngineFlags choose how evaluate, train, project and demo compute.
 type bicEngineFlags struct {
 	Machine string `placeholder:"NAME" help:"Run the products on this modelled machine, such as ps3, and print the modelled time."`
 	Variant string `placeholder:"NAME" help:"The SPU code: reference, simd, unroll5 or unrolled, which are the thesis's and slow to simulate, or tuned (the default)."`

@@ -16,7 +16,7 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// bicOutputFlags choose how identify and demo show their result.
+// bicOutputFlags choose how evaluate, identify and demo show their result.
 type bicOutputFlags struct {
 	Top    int    `default:"3" help:"Matches to show for each probe."`
 	Format string `enum:"table,csv,json" default:"table" help:"One of table, csv and json."`
@@ -32,6 +32,14 @@ func (f bicOutputFlags) check(inputs ...string) error {
 		return nil
 	}
 	return cmp.Or(plots.CheckName(f.Plot), files.Distinct(f.Plot, inputs...))
+}
+
+// notes is where remarks go: beside a table, but not into data.
+func (f bicOutputFlags) notes(e *env) io.Writer {
+	if f.Format == "table" {
+		return e.stdout
+	}
+	return e.stderr
 }
 
 func (f bicOutputFlags) show(e *env, id bic.Identification) error {
@@ -68,7 +76,9 @@ func matchCurve(id bic.Identification) plots.Lines {
 
 func writeMatchesTable(out io.Writer, id bic.Identification) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w, "probe\trank\tclosest matches and their distances (* is the same person)")
+	if len(id.Rankings) > 0 {
+		fmt.Fprintln(w, "probe\trank\tclosest matches and their distances (* is the same person)")
+	}
 	for _, r := range id.Rankings {
 		cells := []string{r.Probe, "-"}
 		if r.Rank > 0 {

@@ -10,6 +10,9 @@
 //   - [Engine.Project] scores the difference of every pair of faces.
 //   - [Identify] ranks a gallery by those scores for each probe.
 //
+// For faces that are already cropped, in a folder for each person, [ReadAlbum],
+// [List.Split] and [Engine.Evaluate] go from the files to an accuracy.
+//
 // An [Engine] does all its matrix products through a [Multiplier], so that the
 // same steps run on the host or on modelled SPEs. [WithProgress] follows long work.
 // Each Save writes all its files or none.

@@ -97,8 +97,8 @@ func (p portrait) find(dir string) (string, error) {
 // the eyes to their standard places, masks an ellipse, equalises the histogram
 // and scales to mean 0 and deviation 1.
 func Normalise(grey []uint16, size image.Point, eyes Eyes) (Face, error) {
-	if size.X < 1 || size.Y < 1 || len(grey) != size.X*size.Y {
-		return Face{}, fmt.Errorf("%d pixels do not make an image of %d x %d", len(grey), size.X, size.Y)
+	if err := checkSize(grey, size); err != nil {
+		return Face{}, err
 	}
 	for _, eye := range eyes {
 		if !(eye.X >= 0 && eye.X < float64(size.X) && eye.Y >= 0 && eye.Y < float64(size.Y)) {
@@ -126,6 +126,13 @@ func Normalise(grey []uint16, size image.Point, eyes Eyes) (Face, error) {
 		face.Pixels[i] = float32(values[n])
 	}
 	return face, nil
+}
+
+func checkSize(grey []uint16, size image.Point) error {
+	if size.X < 1 || size.Y < 1 || len(grey) != size.X*size.Y {
+		return fmt.Errorf("%d pixels do not make an image of %d x %d", len(grey), size.X, size.Y)
+	}
+	return nil
 }
 
 // sample interpolates bilinearly, with black outside the image. As in CSU's

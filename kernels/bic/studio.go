@@ -103,6 +103,7 @@ func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identifi
 
 // Save writes what a user would bring: the portraits in dir/pgm, their
 // coordinates in eyes.txt, and the lists all.srt, probes.srt and gallery.srt.
+// It writes them again, cropped, in a folder for each person under dir/people.
 func (s Studio) Save(ctx context.Context, dir string) error {
 	if err := s.check(); err != nil {
 		return err
@@ -113,7 +114,10 @@ func (s Studio) Save(ctx context.Context, dir string) error {
 		eyes := s.pose(i).eyes()
 		coordinates[i] = []string{s.stem(i), fmt.Sprint(eyes[0].X, eyes[0].Y, eyes[1].X, eyes[1].Y)}
 		path := filepath.Join(dir, "pgm", s.stem(i)+".pgm")
-		outputs = append(outputs, output{path, func(w io.Writer) error { return s.pose(i).writePGM(w) }})
+		cropped := filepath.Join(dir, "people", fmt.Sprint("person", i/s.Shots+1), fmt.Sprint(i%s.Shots+1, ".pgm"))
+		outputs = append(outputs,
+			output{path, func(w io.Writer) error { return s.pose(i).writePGM(w) }},
+			output{cropped, func(w io.Writer) error { return s.pose(i).cropped().writePGM(w) }})
 	}
 	text := func(name string, rows iter.Seq[[]string]) output {
 		return output{filepath.Join(dir, name), func(w io.Writer) error {
@@ -177,6 +181,13 @@ func (s Studio) pose(i int) pose {
 	p.origin = complex(60+p.jitter(5), 60+p.jitter(5))
 	p.axis = cmplx.Rect(40+p.jitter(4), p.jitter(0.15))
 	p.light = p.jitter(0.25)
+	return p
+}
+
+// cropped frames the head, about as well as a face detector would.
+func (p pose) cropped() pose {
+	p.origin = complex(60+p.jitter(1), 60+p.jitter(1))
+	p.axis = cmplx.Rect(44+p.jitter(0.5), p.jitter(0.02))
 	return p
 }
 

@@ -1,0 +1,209 @@
+package bic
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/image/draw"
+
+	"github.com/cellbench/cellbench/internal/images"
+)
+
+// croppedSize is what every cropped face is scaled to. It is small because such
+// faces are aligned only roughly, and finer detail would not match.
+var croppedSize = image.Pt(48, 56)
+
+// An Album is a set of cropped faces, read from a folder that has a subfolder for
+// each person. A face's name is its path in that folder, such as ann/1.jpg.
+type Album struct {
+	People List
+	Faces  Faces
+
+	Strays []string // what is not a picture in a person's folder, and was skipped
+	Copies []string // pictures that were skipped because they repeat an earlier one
+}
+
+// ReadAlbum reads the PGM, PPM, PNG, JPEG and TIFF files in the subfolders of dir,
+// and normalises them with [NormaliseCropped]. It ignores hidden files.
+func ReadAlbum(ctx context.Context, dir string) (*Album, error) {
+	a := new(Album)
+	if err := a.list(dir); err != nil {
+		return nil, err
+	}
+	names := a.People.Names()
+	if len(a.People) < 2 {
+		return nil, a.errLayout(dir)
+	}
+	if len(names) > MaxImages {
+		return nil, fmt.Errorf("%s has %d pictures, over the limit of %d: take some people out",
+			dir, len(names), MaxImages)
+	}
+	a.Faces = make(Faces, len(names))
+	err := forEach(ctx, "normalising", len(names), func(i int) error {
+		file := filepath.Join(dir, names[i])
+		m, err := images.Read(file)
+		if err != nil {
+			return err
+		}
+		a.Faces[i], err = NormaliseCropped(m.Grey(), image.Pt(m.Width, m.Height))
+		if err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		a.Faces[i].Name = names[i]
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return a, a.dropCopies()
+}
+
+// list fills People and Strays, in the order of the files' names.
+func (a *Album) list(dir string) error {
+	people, err := visibleNames(dir)
+	if err != nil {
+		return err
+	}
+	for _, person := range people {
+		if !isFolder(filepath.Join(dir, person)) {
+			a.Strays = append(a.Strays, person)
+			continue
+		}
+		contents, err := visibleNames(filepath.Join(dir, person))
+		if err != nil {
+			return err
+		}
+		var pictures []string
+		for _, file := range contents {
+			name := path.Join(person, file)
+			if images.IsImage(name) && !isFolder(filepath.Join(dir, name)) {
+				pictures = append(pictures, name)
+			} else {
+				a.Strays = append(a.Strays, name)
+			}
+		}
+		if pictures != nil {
+			a.People = append(a.People, pictures)
+		}
+	}
+	return nil
+}
+
+// visibleNames lists a folder, without what macOS and Windows hide in it.
+func visibleNames(dir string) ([]string, error) {
+	if !isFolder(dir) {
+		return nil, fmt.Errorf("%s is not a folder: name one that has a subfolder for each person", dir)
+	}
+	entries, err := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if name[0] != '.' && !slices.Contains([]string{"__macosx", "thumbs.db", "desktop.ini"}, strings.ToLower(name)) {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// isFolder follows symbolic links.
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// errLayout explains why a folder holds fewer than two people, by what it holds instead.
+func (a *Album) errLayout(dir string) error {
+	advice := "give each person a subfolder of PGM, PPM, PNG, JPEG or TIFF files"
+	for _, stray := range a.Strays {
+		full := filepath.Join(dir, stray)
+		if isFolder(full) {
+			advice = "if the people's folders are in " + filepath.Dir(full) + ", name that"
+			break
+		}
+	}
+	if len(a.Strays) > 0 {
+		advice += fmt.Sprintf(" (skipped: %s)", Abridge(a.Strays))
+	}
+	return fmt.Errorf("fewer than two of the subfolders of %s hold pictures: %s", dir, advice)
+}
+
+// Abridge lists the first few of some names, and counts the rest.
+func Abridge(names []string) string {
+	const shown = 3
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
+
+// dropCopies keeps one of each picture. A copy on the other side of a split
+// would be identified for nothing, and flatter the accuracy.
+func (a *Album) dropCopies() error {
+	originals := map[[sha256.Size]byte]string{}
+	isCopy := map[string]bool{}
+	for _, f := range a.Faces {
+		pixels, _ := binary.Append(nil, binary.LittleEndian, f.Pixels) // floats always encode
+		sum := sha256.Sum256(pixels)
+		original, seen := originals[sum]
+		switch {
+		case !seen:
+			originals[sum] = f.Name
+		case path.Dir(original) != path.Dir(f.Name):
+			return fmt.Errorf("%s and %s are the same picture, under two people: remove one", original, f.Name)
+		default:
+			isCopy[f.Name] = true
+			a.Copies = append(a.Copies, f.Name)
+		}
+	}
+	a.Faces = slices.DeleteFunc(a.Faces, func(f Face) bool { return isCopy[f.Name] })
+	for p, pictures := range a.People {
+		a.People[p] = slices.DeleteFunc(pictures, func(name string) bool { return isCopy[name] })
+	}
+	return nil
+}
+
+// NormaliseCropped makes an unnamed face of a grey picture, given row by row, that
+// is already cropped to the head. It stretches the picture to 48 x 56 pixels, and
+// scales it to mean 0 and deviation 1.
+func NormaliseCropped(grey []uint16, size image.Point) (Face, error) {
+	if err := checkSize(grey, size); err != nil {
+		return Face{}, err
+	}
+	low, high := slices.Min(grey), slices.Max(grey)
+	if low == high {
+		return Face{}, errBlank
+	}
+	// The scaler rounds to 16 bits, so let the greys fill them.
+	gain := 0xffff / float64(high-low)
+	picture := image.NewGray16(image.Rectangle{Max: size})
+	for i, g := range grey {
+		picture.SetGray16(i%size.X, i/size.X, color.Gray16{Y: uint16(float64(g-low) * gain)})
+	}
+	small := image.NewGray16(image.Rectangle{Max: croppedSize})
+	draw.BiLinear.Scale(small, small.Rect, picture, picture.Rect, draw.Src, nil)
+
+	values := make([]float64, croppedSize.X*croppedSize.Y)
+	for i := range values {
+		values[i] = float64(small.Gray16At(i%croppedSize.X, i/croppedSize.X).Y)
+	}
+	if !standardise(values) {
+		return Face{}, errBlank
+	}
+	face := Face{Width: croppedSize.X, Height: croppedSize.Y, Pixels: make([]float32, len(values))}
+	for i, v := range values {
+		face.Pixels[i] = float32(v)
+	}
+	return face, nil
+}
+
+var errBlank = errors.New("the picture is one flat grey: remove it")

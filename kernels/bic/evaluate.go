@@ -1,0 +1,129 @@
+package bic
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+)
+
+// evaluationDifferences is the most that Evaluate trains each subspace on. It is
+// more than CSU's default, as cropped faces are small and vary more.
+const evaluationDifferences = 300
+
+// A Split parts a set of faces into those that the recogniser knows, and those
+// that it is tested on.
+type Split struct {
+	Training        List // for each person, the images that are not probes
+	Gallery, Probes []string
+	Seed            uint64 // of the training's pairs
+}
+
+// Split puts some of each person's images in the gallery, at random: as many as
+// known, or half, rounded up, if known is 0. Those are also trained on, and the
+// rest are probes. A seed always gives the same split.
+//
+// Training needs two images of a person. So if most of the people with several would
+// have only one in the gallery, every other such person is wholly trained on, and has
+// no probe.
+func (l List) Split(known int, seed uint64) Split {
+	share := func(person []string) int {
+		if known > 0 {
+			return min(known, len(person))
+		}
+		return (len(person) + 1) / 2
+	}
+	untrainable := func(person []string) bool { return len(person) > 1 && share(person) == 1 }
+	several, short := 0, 0
+	for _, person := range l {
+		if len(person) > 1 {
+			several++
+		}
+		if untrainable(person) {
+			short++
+		}
+	}
+	rng := rand.New(rand.NewPCG(seed, 1))
+	s := Split{Training: make(List, len(l)), Seed: seed}
+	forTraining := false
+	for _, p := range rng.Perm(len(l)) {
+		person := slices.Clone(l[p])
+		rng.Shuffle(len(person), func(i, j int) { person[i], person[j] = person[j], person[i] })
+		n := share(person)
+		s.Gallery = append(s.Gallery, person[:n]...)
+		if 2*short > several && untrainable(person) {
+			forTraining = !forTraining
+			if forTraining {
+				n = len(person)
+			}
+		}
+		s.Training[p] = person[:n]
+		s.Probes = append(s.Probes, person[n:]...)
+	}
+	slices.Sort(s.Probes)
+	return s
+}
+
+// Evaluate trains on a split's training images alone, and ranks the gallery for each probe
+// by the MAP distances. It keeps the top matches of each.
+func (e Engine) Evaluate(ctx context.Context, a *Album, s Split, top int) (Identification, error) {
+	if len(s.Probes) == 0 {
+		return Identification{}, errors.New("no picture is left to identify: " +
+			"some people need more pictures than the gallery takes of each")
+	}
+	pairs, cutoff, err := s.drawPairs()
+	if err != nil {
+		return Identification{}, err
+	}
+	model, err := e.Train(ctx, a.Faces, pairs, cutoff)
+	if err != nil {
+		return Identification{}, err
+	}
+	d, err := e.Project(ctx, model, a.Faces)
+	if err != nil {
+		return Identification{}, err
+	}
+	q := Query{Probes: s.Probes, Gallery: s.Gallery, People: a.People, Top: top}
+	return Identify(ctx, d.Source(d.MAP), q)
+}
+
+// drawPairs also chooses the cutoff that keeps CSU's share of the directions that
+// the pairs' differences span.
+func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
+	images := len(s.Training.Names())
+	intra, extra := 0, 0
+	for _, person := range s.Training {
+		intra += len(person) * (len(person) - 1)
+		extra += len(person) * (images - len(person))
+	}
+	count := min(intra, extra, evaluationDifferences)
+	if count < minDifferences {
+		return Pairs{}, 0, errors.New("too few pictures to train on: add people, or pictures of each")
+	}
+	pairs, err = DrawPairs(s.Training, count, s.Seed)
+	if err != nil {
+		return Pairs{}, 0, err
+	}
+	spanned := min(directions(pairs.Intra), directions(pairs.Extra), count-1)
+	return pairs, DefaultCutoff * float64(spanned) / float64(count-1), nil
+}
+
+// directions is the most that some pairs' differences can span. A pair adds none
+// if a chain of earlier pairs already joins its images.
+func directions(pairs []Pair) (count int) {
+	joinedTo := map[string]string{}
+	root := func(name string) string {
+		for joinedTo[name] != "" {
+			name = joinedTo[name]
+		}
+		return name
+	}
+	for _, pair := range pairs {
+		a, b := root(pair[0]), root(pair[1])
+		if a != b {
+			joinedTo[a] = b
+			count++
+		}
+	}
+	return count
+}
