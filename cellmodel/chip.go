@@ -132,6 +132,9 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	case c.profiler != nil && err != hardware.ErrUsed:
 		c.profiler.Report(c.Profile)
 	}
+	if c.Mode == Fast && err != hardware.ErrUsed { // its local stores hold no data to look at
+		c.hardware.Recycle()
+	}
 	return err
 }
 

@@ -4,8 +4,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -114,13 +116,27 @@ func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 // Cached returns a function that builds each routine once for its key. Fast
 // mode reuses cycles only for the same *Routine.
 func Cached[Key comparable](build func(Key) *Routine) func(Key) *Routine {
-	var routines sync.Map
-	return func(key Key) *Routine {
-		once, ok := routines.Load(key)
-		if !ok {
-			once, _ = routines.LoadOrStore(key, sync.OnceValue(func() *Routine { return build(key) }))
+	type table = map[Key]func() *Routine
+	// Control code may look a routine up for every call, so a look-up takes no lock: a new key replaces the table.
+	var current atomic.Pointer[table]
+	var adding sync.Mutex
+	current.Store(&table{})
+	add := func(key Key) func() *Routine {
+		adding.Lock()
+		defer adding.Unlock()
+		next := maps.Clone(*current.Load())
+		if next[key] == nil {
+			next[key] = sync.OnceValue(func() *Routine { return build(key) })
 		}
-		return once.(func() *Routine)()
+		current.Store(&next)
+		return next[key]
+	}
+	return func(key Key) *Routine {
+		once := (*current.Load())[key]
+		if once == nil {
+			once = add(key)
+		}
+		return once()
 	}
 }
 

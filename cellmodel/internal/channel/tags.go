@@ -24,7 +24,10 @@ func (u *Unit) askForTags(condition uint32) {
 	if condition > updateAll {
 		s.Fail(fmt.Errorf("a tag update is 0 (now), 1 (any) or 2 (all), not %d", condition))
 	}
-	s.Sync()
+	// The answer to a request for all the tags is the same whenever it comes, so the SPU may stay ahead of the MFC.
+	if condition != updateAll || u.tags.isAsked || u.EventsEnabled() {
+		s.Sync()
+	}
 	u.tags.isAsked = true
 	u.tags.condition = condition
 	if s.MFC.OnComplete == nil { // control code never needs it
@@ -72,7 +75,11 @@ func (u *Unit) readTags() uint32 {
 	case t.mask == 0:
 		what = "any of no tag groups: write MFC_WrTagMask (channel 22) first"
 	}
-	u.awaitMFC(what, func() bool { return t.hasStatus })
+	if t.isAsked && t.condition == updateAll && !t.hasStatus {
+		u.spe.Wait(t.mask) // the request is answered as that ends
+	} else if t.isAsked || !t.hasStatus || t.status&u.spe.MFC.Busy != 0 {
+		u.awaitMFC(what, func() bool { return t.hasStatus })
+	}
 	t.hasStatus = false
 	u.spe.Release(t.status &^ u.spe.MFC.Busy)
 	return t.status

@@ -113,6 +113,15 @@ func (c *Chip) Run(ctx context.Context, start func()) error {
 	return c.err
 }
 
+// Recycle gives the SPEs' local stores to later chips. Call it once, after Run.
+func (c *Chip) Recycle() {
+	for _, s := range c.spes {
+		if s != nil {
+			s.Core.Recycle()
+		}
+	}
+}
+
 // nextThread fires timers until a thread is due, and gives it the turn. It returns nil if the run is over, or nothing
 // more can happen.
 func (c *Chip) nextThread() *Thread {

@@ -62,13 +62,14 @@ const NoReturn = 1
 // New returns a core with an empty local store, whose size in bytes is a power of two. With has8i it also executes
 // the double-precision compares of the PowerXCell 8i.
 func New(timing isa.Timing, storeSize int, has8i bool) *Core {
+	store := emptyStore(storeSize)
 	return &Core{
-		LS:       make([]byte, storeSize),
+		LS:       store.bytes,
 		Pipeline: Pipeline{Timing: timing},
 		Return:   NoReturn,
 		limit:    uint32(storeSize - 1),
 		has8i:    has8i,
-		guards:   make([]Guard, storeSize/16),
+		guards:   store.guards,
 		pages:    make([]page, storeSize/pageSize),
 	}
 }

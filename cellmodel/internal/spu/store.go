@@ -1,0 +1,30 @@
+package spu
+
+import "sync"
+
+// A store is the memory of one core.
+type store struct {
+	bytes  []byte
+	guards []Guard
+}
+
+// spareStores holds those of cores that are done with. A sweep makes thousands of cores, and collecting their memory
+// would take a tenth of its time.
+var spareStores sync.Pool
+
+// emptyStore returns a store of so many bytes, all zero.
+func emptyStore(size int) *store {
+	spare, _ := spareStores.Get().(*store)
+	if spare == nil || len(spare.bytes) != size {
+		return &store{bytes: make([]byte, size), guards: make([]Guard, size/16)}
+	}
+	clear(spare.bytes)
+	clear(spare.guards)
+	return spare
+}
+
+// Recycle gives the core's local store to a later core. This one must not be used again.
+func (c *Core) Recycle() {
+	spareStores.Put(&store{c.LS, c.guards})
+	c.LS, c.guards = nil, nil
+}
