@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 func must(t testing.TB, err error) {
@@ -178,4 +180,25 @@ func FuzzBinary(f *testing.F) {
 			ok(Engine{}.Project(t.Context(), Model{s, s}, faces))
 		}
 	})
+}
+
+// The first release made the pairs, the model and the distances from the images and the list.
+func TestTheFirstReleasesFilesStillAgree(t *testing.T) {
+	ctx := t.Context()
+	in := func(name string) string { return filepath.Join("testdata", "first-release", name) }
+	list := ok(ReadList(in("all.srt")))
+	faces := ok(ReadFaces(ctx, in("sfi"), list.Names()))
+	pairs := ok(ReadPairs(in("pairs.txt")))
+	if drawn := ok(DrawPairs(list, 6, 1)); !reflect.DeepEqual(drawn, pairs) {
+		t.Errorf("seed 1 draws %v, and drew %v", drawn, pairs)
+	}
+	want := ok(Folder(in("MAP"))(list.Names())("a1.sfi"))
+	for which, model := range map[string]Model{
+		"stored":    ok(ReadModel(in("bayes"))),
+		"retrained": ok(Engine{}.Train(ctx, faces, pairs, 40)),
+	} {
+		if got := ok(Engine{}.Project(ctx, model, faces)).MAP.Col(0); !floats.EqualApprox(got, want, 1e-9) {
+			t.Errorf("the %s model gives %v, want %v", which, got, want)
+		}
+	}
 }
