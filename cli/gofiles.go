@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler"
 	spuobject "github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-func isGoFile(path string) bool { return filepath.Ext(path) == ".go" }
+func isGoFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".go") }
 
 // compileGo compiles the files of a package main.
 func (f programFlags) compileGo(paths []string) (*spuobject.Image, error) {
@@ -22,11 +23,11 @@ func (f programFlags) compileGo(paths []string) (*spuobject.Image, error) {
 		if !isGoFile(path) {
 			return nil, fmt.Errorf("%s is not a Go file, and Go cannot be linked with anything else", path)
 		}
-		data, err := files.Read(path, files.MaxText)
+		text, err := files.ReadText(path)
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, compiler.File{Name: path, Source: data})
+		sources = append(sources, compiler.File{Name: path, Source: []byte(text)})
 	}
 	return compiler.Program(sources, compiler.Options{})
 }

@@ -70,7 +70,8 @@ func flatten(text string) (map[string]entry, error) {
 	if err := toml.Unmarshal([]byte(text), &tree); err != nil {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := at.Position()
-			return nil, fmt.Errorf("line %d: %w", line, err)
+			// Quoted, the line shows what is invisible, such as a pasted no-break space.
+			return nil, fmt.Errorf("line %d, %+.60q: %w", line, strings.Split(text, "\n")[line-1], err)
 		}
 		return nil, err
 	}

@@ -99,6 +99,8 @@ func TestRefusals(t *testing.T) {
 		"chips = 1.5":                 "whole number",
 		"chips = 1\nChips = 2":        "twice",
 		"preset = 'qs21'":             "qs20",
+		"clock_ghz\u00a0= 4":          `line 1, "clock_ghz\u00a0= 4"`,
+		"clock_ghz = [\n":             "line",
 		"\n\nclock_ghz = 3,2":         "line 3",
 		"[spu]\ndp_compare = 'maybe'": "true or false",
 	} {

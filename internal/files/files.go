@@ -55,7 +55,7 @@ func Read(path string, limit int64) ([]byte, error) {
 }
 
 // ReadText returns the text of a UTF-8 file, or of a UTF-16 file that starts
-// with a byte order mark, without the mark. Line ends stay as they are.
+// with a byte order mark, without the mark. Every line end becomes \n.
 func ReadText(path string) (string, error) {
 	data, err := Read(path, MaxText)
 	if err != nil {
@@ -67,8 +67,10 @@ func ReadText(path string) (string, error) {
 // Text decodes the contents of a file as ReadText does.
 func Text(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad bytes are replaced, never refused
-	return string(text)
+	return lineEnds.Replace(string(text))
 }
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Write replaces path with what fill writes. If fill or the disk fails, path
 // stays as it was, and an error of fill's own is returned unchanged. The writer

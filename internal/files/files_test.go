@@ -79,7 +79,9 @@ func TestWriteKeepsModeLinkAndStream(t *testing.T) {
 
 func TestReadText(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "text")
-	for _, saved := range []string{"é\n", "\xef\xbb\xbfé\n", "\xff\xfe\xe9\x00\n\x00", "\xfe\xff\x00\xe9\x00\n"} {
+	for _, saved := range []string{
+		"é\n", "é\r\n", "é\r", "\xef\xbb\xbfé\n", "\xff\xfe\xe9\x00\n\x00", "\xfe\xff\x00\xe9\x00\n",
+	} {
 		must(t, put(path, saved))
 		holds(t, path, "é\n")
 	}

@@ -25,7 +25,6 @@ func readRows(path string, row func(line int, fields []string) error) error {
 	var fields []string
 	line := 0
 	empty := true
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	for s := range strings.Lines(text) {
 		line++
 		fields = fields[:0]
@@ -122,9 +121,8 @@ func readPortraits(path string) ([]portrait, error) {
 	seen := nameLines{}
 	err := readRows(path, func(line int, fields []string) error {
 		if len(fields) != 5 {
-			return fmt.Errorf(
-				"the line has %d fields: write five, as name x1 y1 x2 y2, with any decimals after a point",
-				len(fields))
+			return fmt.Errorf("the line has %d fields: write five, as name x1 y1 x2 y2, "+
+				"with no space in the name, any decimals after a point, and # before a title", len(fields))
 		}
 		var v [4]float64
 		for i, field := range fields[1:] {

@@ -92,7 +92,7 @@ func findColumns(s sheet) (portfolioColumns, []row, error) {
 	for _, heading := range []string{"exposure", "rating"} {
 		i := slices.Index(headings, heading)
 		if i < 0 || slices.Contains(headings[i+1:], heading) {
-			return portfolioColumns{}, nil, s.errorf("%s must head one column %q, with commas between its cells; "+
+			return portfolioColumns{}, nil, s.errorf("%s must head one column %q, with no title above it; "+
 				"or give only two columns, of exposures and ratings", top.place, heading)
 		}
 	}

@@ -169,8 +169,8 @@ func (s sheet) square() (m square, err error) {
 	unlabelled := labelColumns == 0 && isNumber(rows[len(rows)-1].cells[0])
 	labelled := labelColumns == 1 && len(rows) > 0 && !isNumber(top[0])
 	if !unlabelled && !labelled {
-		return m, s.errorf("the table is %d by %d; give only a square matrix and any labels, "+
-			"with commas between its cells", len(s.rows), len(top))
+		return m, s.errorf("the table has %d rows and %d columns; give only a square matrix and any labels, "+
+			"with no title or totals, and commas, semicolons or tabs between its cells", len(s.rows), len(top))
 	}
 	if hasHeader {
 		m.columnLabels = top[labelColumns:]
