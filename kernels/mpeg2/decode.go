@@ -1,0 +1,155 @@
+package mpeg2
+
+import (
+	"encoding/binary"
+	"image"
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
+)
+
+// Options say how to decode. They change nothing in the frames.
+type Options struct {
+	Threads int  // with 0, one for each core
+	Plain   bool // use plain Go, even if the processor has vector instructions
+}
+
+// Decode gives each frame to show, in the order of display. A frame is valid until show returns. Decode stops at the
+// first damaged picture, or at an error from show, which it returns.
+func (v *Video) Decode(o Options, show func(*image.YCbCr) error) error {
+	d := newDecoder(v, o)
+	for i := range v.Pictures {
+		p := &v.Pictures[i]
+		isAnchor := p.Coding.Kind != codec.B
+		if isAnchor && i > 0 {
+			if err := show(d.anchorImage); err != nil {
+				return err
+			}
+		}
+		if err := d.decode(p); err != nil {
+			return err
+		}
+		if !isAnchor {
+			if err := show(d.image); err != nil {
+				return err
+			}
+		}
+	}
+	return show(d.anchorImage)
+}
+
+// A decoder keeps the latest two anchors, which are the I and P pictures that others are predicted from.
+type decoder struct {
+	video   *Video
+	layout  codec.Layout
+	options Options
+	workers []worker
+
+	strips       []codec.Quad // of both anchors
+	older, newer int          // their places in the strips
+	// An anchor's image waits to be shown until the B pictures after it have been, from betweenImage.
+	anchorImage, betweenImage *image.YCbCr
+
+	// These are of the picture that is being decoded.
+	picture *Picture
+	frames  [2]int // the place of its reference in each direction
+	image   *image.YCbCr
+	faults  []codec.Fault // of each row
+}
+
+// A worker is one thread's room to decode a row in.
+type worker struct {
+	words   []uint32
+	parser  codec.Parser
+	batch   codec.Batch
+	pieces  codec.Pieces
+	fetched codec.Fetched
+	tiles   codec.Tiles
+}
+
+func newDecoder(v *Video, o Options) *decoder {
+	layout := v.Layout()
+	return &decoder{
+		video:        v,
+		layout:       layout,
+		options:      o,
+		workers:      make([]worker, parallel.Threads(o.Threads, int(layout.Rows), 1)),
+		strips:       make([]codec.Quad, 2*layout.Quads()),
+		newer:        layout.Quads(),
+		anchorImage:  v.NewImage(),
+		betweenImage: v.NewImage(),
+		faults:       make([]codec.Fault, layout.Rows),
+	}
+}
+
+func (d *decoder) decode(p *Picture) error {
+	d.picture = p
+	d.image = d.betweenImage
+	if p.Coding.Kind != codec.B {
+		d.older, d.newer = d.newer, d.older
+		d.image = d.anchorImage
+	}
+	d.frames = [2]int{codec.Forward: d.older, codec.Backward: d.newer}
+	if p.Coding.Kind == codec.B && p.References[codec.Forward] == p.References[codec.Backward] {
+		d.frames[codec.Forward] = d.newer // there is only one anchor so far
+	}
+	parallel.For(d.options.Threads, len(p.Rows), d, func(d *decoder, worker, row int) {
+		d.faults[row] = d.decodeRow(&d.workers[worker], row)
+	})
+	for row, fault := range d.faults {
+		if fault != codec.None {
+			return p.RowError(row, fault)
+		}
+	}
+	return nil
+}
+
+func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
+	span := d.picture.Rows[row]
+	w.load(d.video.Data[span.Start:span.End])
+	w.parser.Start(&d.picture.Coding, codec.Row{
+		Number: row, Words: w.words, End: 8 * (span.End - span.Start), Frames: d.frames,
+	})
+	for column := 0; column < int(d.layout.Columns); {
+		progress := w.parser.Parse(&w.batch, &w.pieces)
+		if progress.Fault != codec.None {
+			return progress.Fault
+		}
+		room := w.fetched[:]
+		for _, piece := range w.pieces[:progress.Pieces] {
+			room = room[copy(room, d.strips[piece.At/codec.QuadBytes:][:piece.Bytes/codec.QuadBytes]):]
+		}
+		if d.options.Plain {
+			w.batch.Reconstruct(&w.fetched, &w.tiles)
+		} else {
+			w.batch.ReconstructNatively(&w.fetched, &w.tiles)
+		}
+		for tile := range slices.Chunk(w.tiles[:progress.Macroblocks*codec.TileQuads], codec.TileQuads) {
+			d.store(column, row, tile[:codec.Side], tile[codec.Side:])
+			column++
+		}
+	}
+	return codec.None
+}
+
+// load turns a row's bytes into the words that the parser reads.
+func (w *worker) load(data []byte) {
+	whole := len(data) / 4
+	w.words = slices.Grow(w.words[:0], whole+1+codec.MarginWords)[:whole+1+codec.MarginWords]
+	for i := range whole {
+		w.words[i] = binary.BigEndian.Uint32(data[4*i:])
+	}
+	var last [4]byte
+	copy(last[:], data[4*whole:])
+	w.words[whole] = binary.BigEndian.Uint32(last[:])
+	clear(w.words[whole+1:])
+}
+
+func (d *decoder) store(column, row int, luma, chroma []codec.Quad) {
+	paint(d.image, column, row, luma, chroma)
+	if d.picture.Coding.Kind != codec.B {
+		copy(d.strips[d.newer+d.layout.Luma(column, row):], luma)
+		copy(d.strips[d.newer+d.layout.Chroma(column, row):], chroma)
+	}
+}

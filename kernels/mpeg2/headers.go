@@ -1,0 +1,287 @@
+package mpeg2
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math/big"
+
+	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
+)
+
+// This file reads the headers of section 6.2 of the standard. Its errors are the ends of sentences about a picture.
+
+// A bitReader reads a header, and then zeros.
+type bitReader struct {
+	data []byte
+	bit  int
+}
+
+func (r *bitReader) take(bits int) (value int) {
+	for range bits {
+		value <<= 1
+		if r.bit/8 < len(r.data) {
+			value |= int(r.data[r.bit/8] >> (7 - r.bit%8) & 1)
+		}
+		r.bit++
+	}
+	return value
+}
+
+func (r *bitReader) flag() bool    { return r.take(1) == 1 }
+func (r *bitReader) skip(bits int) { r.bit += bits }
+func (r *bitReader) overrun() bool { return r.bit > 8*len(r.data) }
+
+// judge returns what came of reading a header, unless that went past its end.
+func (r *bitReader) judge(err error) error {
+	if r.overrun() {
+		return errCut
+	}
+	return err
+}
+
+func unsupported(feature string) error { return fmt.Errorf("uses %s, which is not supported", feature) }
+
+// A matrix has a number for each coefficient, row by row.
+type matrix [64]uint8
+
+// scans have each coefficient's turn in the zigzag scan, and in the alternate one (figures 7-2 and 7-3).
+var scans = [2]matrix{{
+	0, 1, 5, 6, 14, 15, 27, 28,
+	2, 4, 7, 13, 16, 26, 29, 42,
+	3, 8, 12, 17, 25, 30, 41, 43,
+	9, 11, 18, 24, 31, 40, 44, 53,
+	10, 19, 23, 32, 39, 45, 52, 54,
+	20, 22, 33, 38, 46, 51, 55, 60,
+	21, 34, 37, 47, 50, 56, 59, 61,
+	35, 36, 48, 49, 57, 58, 62, 63,
+}, {
+	0, 4, 6, 20, 22, 36, 38, 52,
+	1, 5, 7, 21, 23, 37, 39, 53,
+	2, 8, 19, 24, 34, 40, 50, 54,
+	3, 9, 18, 25, 35, 41, 51, 55,
+	10, 17, 26, 30, 42, 46, 56, 60,
+	11, 16, 27, 31, 43, 47, 57, 61,
+	12, 15, 28, 32, 44, 48, 58, 62,
+	13, 14, 29, 33, 45, 49, 59, 63,
+}}
+
+// The default quantiser matrices (6.3.11).
+var (
+	defaultIntra = matrix{
+		8, 16, 19, 22, 26, 27, 29, 34,
+		16, 16, 22, 24, 27, 29, 34, 37,
+		19, 22, 26, 27, 29, 34, 34, 38,
+		22, 22, 26, 27, 29, 34, 37, 40,
+		22, 26, 27, 29, 32, 35, 40, 48,
+		26, 27, 29, 32, 35, 40, 48, 58,
+		26, 27, 29, 34, 38, 46, 56, 69,
+		27, 29, 35, 38, 46, 56, 69, 83,
+	}
+	defaultInter = matrix(bytes.Repeat([]byte{16}, len(matrix{})))
+)
+
+// A sequence is what the latest sequence header and its extensions say.
+type sequence struct {
+	width, height        int
+	aspectCode, rateCode int
+	progressive          bool
+	intra, inter         matrix
+}
+
+func (q *sequence) readHeader(r *bitReader) error {
+	q.width = r.take(12)
+	q.height = r.take(12)
+	q.aspectCode = r.take(4)
+	q.rateCode = r.take(4)
+	r.skip(18 + 1 + 10 + 1) // the bit rate, a marker, the buffer's size and a flag of MPEG-1
+	q.intra = defaultIntra
+	q.inter = defaultInter
+	q.readMatrices(r)
+	return nil
+}
+
+// readMatrices reads those that are sent, which is always in zigzag order.
+func (q *sequence) readMatrices(r *bitReader) {
+	for _, m := range []*matrix{&q.intra, &q.inter} {
+		if !r.flag() {
+			continue
+		}
+		var sent matrix
+		for i := range sent {
+			sent[i] = uint8(r.take(8))
+		}
+		for i, turn := range scans[0] {
+			m[i] = sent[turn]
+		}
+	}
+}
+
+// The extensions that decoding depends on (table 6-2).
+const (
+	sequenceExtension = 1
+	matrixExtension   = 3
+	scalableExtension = 5
+	codingExtension   = 8
+)
+
+// readExtension reads the rest of one, given the start code before it.
+func (s *scanner) readExtension(r *bitReader, extension int, previous byte) error {
+	switch {
+	case extension == sequenceExtension && previous == sequenceCode:
+		return s.readSequenceExtension(r)
+	case extension == codingExtension && previous == pictureCode:
+		return s.readCodingExtension(r)
+	case extension == matrixExtension && s.picture != nil:
+		s.sequence.readMatrices(r) // those for chroma, which may follow, do not apply to 4:2:0
+		s.sequence.setWeights(&s.picture.Coding)
+	case extension == scalableExtension:
+		return unsupported("scalable coding")
+	case extension == sequenceExtension || extension == codingExtension || extension == matrixExtension:
+		return damaged("it has an extension out of place")
+	}
+	return nil
+}
+
+// rates are the frames per second of each frame_rate_code (table 6-4).
+var rates = map[int]Ratio{
+	1: {24000, 1001}, 2: {24, 1}, 3: {25, 1}, 4: {30000, 1001}, 5: {30, 1}, 6: {50, 1}, 7: {60000, 1001}, 8: {60, 1},
+}
+
+// shapes are the frame's width to its height for each aspect_ratio_information (table 6-3). With 1, samples are square.
+var shapes = map[int]Ratio{2: {4, 3}, 3: {16, 9}, 4: {221, 100}}
+
+func (r Ratio) times(numerator, denominator int) Ratio {
+	product := big.NewRat(int64(r.Numerator*numerator), int64(r.Denominator*denominator))
+	return Ratio{int(product.Num().Int64()), int(product.Denom().Int64())}
+}
+
+func (s *scanner) readSequenceExtension(r *bitReader) error {
+	q := &s.sequence
+	r.skip(8) // the profile and the level, in place of which each feature is checked
+	q.progressive = r.flag()
+	chromaFormat := r.take(2)
+	q.width |= r.take(2) << 12
+	q.height |= r.take(2) << 12
+	r.skip(12 + 1 + 8 + 1) // more of the bit rate, a marker, more of the buffer's size, and low_delay
+	rateNumerator := r.take(2) + 1
+	rateDenominator := r.take(5) + 1
+	rate, known := rates[q.rateCode]
+	f := &s.video.Format
+	switch {
+	case chromaFormat == 2:
+		return unsupported("4:2:2 chroma")
+	case chromaFormat == 3:
+		return unsupported("4:4:4 chroma")
+	case chromaFormat == 0 || q.width == 0 || q.height == 0 || !known:
+		return damaged("its sequence header has a forbidden value")
+	case q.width > MaxWidth || q.height > MaxHeight:
+		return fmt.Errorf("is %d x %d, and the limit is %d x %d", q.width, q.height, MaxWidth, MaxHeight)
+	case len(s.video.Pictures) == 0:
+		*f = Format{Width: q.width, Height: q.height, Rate: rate.times(rateNumerator, rateDenominator), Aspect: q.aspect()}
+	case q.width != f.Width || q.height != f.Height || q.layout() != s.video.Layout():
+		return unsupported("another size of frame than the pictures before it")
+	}
+	return nil
+}
+
+func (q *sequence) aspect() Ratio {
+	if q.aspectCode == 1 {
+		return Ratio{1, 1}
+	}
+	if shape, known := shapes[q.aspectCode]; known {
+		return shape.times(q.height, q.width)
+	}
+	return Ratio{}
+}
+
+// layout covers the frame with macroblocks, and if it may be interlaced, each of its fields.
+func (q *sequence) layout() codec.Layout {
+	cover := func(samples, side int) int32 { return int32((samples + side - 1) / side) }
+	l := codec.Layout{Columns: cover(q.width, codec.Side), Rows: cover(q.height, codec.Side)}
+	if !q.progressive {
+		l.Rows = 2 * cover(q.height, 2*codec.Side)
+	}
+	return l
+}
+
+// setWeights puts the matrices in the order of a picture's scan.
+func (q *sequence) setWeights(c *codec.Coding) {
+	for turn, place := range c.Scan {
+		c.IntraWeights[turn] = q.intra[transpose(place)]
+		c.InterWeights[turn] = q.inter[transpose(place)]
+	}
+}
+
+// transpose turns a place in a matrix into that in a [codec.Block], or back.
+func transpose(place uint8) uint8 { return place%8*8 + place/8 }
+
+func (s *scanner) readGroup(r *bitReader) error {
+	r.skip(25) // the time code
+	s.closed = r.flag()
+	return nil
+}
+
+func (s *scanner) readPicture(r *bitReader) error {
+	s.number++
+	r.skip(10) // temporal_reference
+	kind := codec.Kind(r.take(3))
+	s.picture = &Picture{Number: s.number, Coding: codec.Coding{Layout: s.sequence.layout(), Kind: kind}}
+	switch {
+	case kind < codec.I || kind > codec.B:
+		return damaged("it is not an I, P or B picture")
+	case s.number > MaxPictures:
+		return errors.New("is past the limit on a stream's length")
+	}
+	return nil
+}
+
+func (s *scanner) readCodingExtension(r *bitReader) error {
+	const framePicture, mostResidualBits = 3, 8
+	c := &s.picture.Coding
+	forbidden := false
+	for direction := range c.ResidualBits {
+		for component := range c.ResidualBits[direction] {
+			bits := int32(r.take(4) - 1)
+			if direction < c.Kind.Directions() {
+				c.ResidualBits[direction][component] = bits
+				forbidden = forbidden || bits < 0 || bits > mostResidualBits
+			}
+		}
+	}
+	c.DCPrecision = int32(r.take(2))
+	structure := r.take(2)
+	topFieldFirst := r.flag()
+	c.FrameOnly = int32(r.take(1))
+	concealment := r.flag()
+	c.NonLinear = int32(r.take(1))
+	c.IntraCodes = int32(r.take(1))
+	for place, turn := range scans[r.take(1)] {
+		c.Scan[turn] = transpose(uint8(place))
+	}
+	s.sequence.setWeights(c)
+	r.skip(2) // repeat_first_field and chroma_420_type
+	progressive := r.flag() || s.sequence.progressive
+	switch {
+	case forbidden || structure == 0:
+		return damaged("its coding extension has a forbidden value")
+	case structure != framePicture:
+		return unsupported("the structure of field pictures")
+	case concealment:
+		return unsupported("concealment by motion vectors")
+	}
+	if len(s.video.Pictures) == 0 {
+		s.video.Interlacing = interlacing(progressive, topFieldFirst)
+	}
+	return nil
+}
+
+func interlacing(progressive, topFieldFirst bool) Interlacing {
+	switch {
+	case progressive:
+		return Progressive
+	case topFieldFirst:
+		return TopFieldFirst
+	}
+	return BottomFieldFirst
+}

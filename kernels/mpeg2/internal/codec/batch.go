@@ -1,0 +1,76 @@
+package codec
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+const (
+	// BatchSize is the most macroblocks in a batch.
+	BatchSize = 15
+	// FetchQuads is the most that a batch fetches.
+	FetchQuads = 1536
+	// MaxPieces is the most pieces that it fetches them in.
+	MaxPieces = FetchQuads / (ChromaSide + lineQuads)
+
+	blocksPerMacroblock = 6
+	// A macroblock has up to four motion vectors, for two fields in two directions. Each needs two strips of each plane.
+	maxVectors         = 4
+	maxMacroblockFetch = maxVectors * 2 * (TileQuads + 2*lineQuads)
+)
+
+type (
+	// Pieces lists what a batch needs of other frames.
+	Pieces [MaxPieces]Piece
+	// Fetched holds those pieces, one straight after another.
+	Fetched [FetchQuads]Quad
+	// Tiles holds the [Tile] of each of a batch's macroblocks, one after another.
+	Tiles [BatchSize * TileQuads]Quad
+)
+
+// A Piece is a few whole lines of a strip. It is in bytes, and has the form of an element of a DMA list.
+type Piece struct {
+	Bytes uint32
+	At    uint32 // from the start of the first frame
+}
+
+// A Block is the columns of 8 x 8 coefficients, or the rows of the samples that they transform to.
+type Block [8]spu.Short8
+
+// A Batch is some neighbouring macroblocks that have been parsed, as two lists of work. The predictions are done first,
+// and then each block is transformed and added to its place.
+type Batch struct {
+	blocks      [BatchSize * blocksPerMacroblock]Block
+	places      [BatchSize * blocksPerMacroblock]place
+	predictions [BatchSize * maxVectors * 2]prediction
+
+	blockCount, predictionCount int
+}
+
+// A prediction makes the luma or the chroma of a tile, or one field of that, from two neighbouring strips. Each sample
+// is the mean of four: one, that across from it, and the two below those. Where across or down is 0, they coincide.
+type prediction struct {
+	left, right uint16 // the first row of each strip, in Fetched
+	to          uint16 // the first row, in Tiles
+	rows        uint16 // a multiple of 4
+	step        uint8  // from one row to the next: 2 for a field
+	shift       uint8  // the bytes of the left strip that come before the first sample
+	across      uint8  // in bytes
+	down        uint8  // in rows
+	second      bool   // the tile has a prediction from the other direction, to be averaged with this
+	_           [3]byte
+}
+
+// A place is where a block belongs in the tiles.
+type place struct {
+	to    uint16 // the first row
+	step  uint16 // from one row to the next: 2 for a field
+	lane  uint16 // which bytes of each row
+	intra bool   // there is no prediction, so the block replaces what is there
+}
+
+// The lanes of a quad, each of which has eight of its bytes.
+const (
+	leftLuma = iota
+	rightLuma
+	cb
+	cr
+	lanes
+)

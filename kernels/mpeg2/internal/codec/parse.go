@@ -1,0 +1,261 @@
+package codec
+
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/spu"
+)
+
+// MarginWords is how far a damaged row can be read past its end, which is checked after each macroblock.
+const MarginWords = 384
+
+// A Parser reads a row of macroblocks, which is one or more slices.
+type Parser struct {
+	coding *Coding
+	kind   Kind
+	layout Layout
+	row    int
+	frames [2]int // the place of the frame in each direction, in quads
+
+	words    []uint32
+	bit, end int
+	fault    Fault
+
+	column    int // of the next macroblock
+	increment int // the macroblocks up to and including the next that is not skipped, or 0 if that has not been read
+
+	// These carry over from one macroblock to the next, within a slice.
+	scale    int          // of the quantiser
+	dc       [3]int       // the predictors of Y, Cb and Cr
+	vectors  [2][2]vector // the predictors, by direction and then by field
+	lastType int
+
+	// These are of the batch that is being parsed.
+	batch  *Batch
+	tile   int // the place of the macroblock's, in Tiles
+	pieces fetchList
+}
+
+// A Row says which macroblocks to parse.
+type Row struct {
+	Number int
+	// Words are big-endian. They hold the slices, with their start codes, from the bit First up to the bit End. At least
+	// 23 zeros follow, and MarginWords of anything.
+	Words      []uint32
+	First, End int
+	// Frames has the place of the frame in each direction of prediction, in quads.
+	Frames [2]int
+}
+
+// Start begins a row.
+func (p *Parser) Start(c *Coding, row Row) {
+	p.coding = c
+	p.kind = c.Kind
+	p.layout = c.Layout
+	p.row = row.Number
+	p.frames = row.Frames
+	p.words = row.Words
+	p.bit = row.First
+	p.end = row.End
+	p.fault = None
+	p.column = 0
+	p.increment = 0
+}
+
+// Progress is what one call of [Parser.Parse] has done.
+type Progress struct {
+	Macroblocks, Pieces int
+	Fault               Fault // if there is one, the batch is of no use
+}
+
+// Parse fills a batch with the row's next macroblocks, of which there must be some.
+func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
+	b.blockCount = 0
+	b.predictionCount = 0
+	p.batch = b
+	p.pieces.reset(pieces)
+	columns := int(p.layout.Columns)
+	first, limit := p.column, min(p.column+BatchSize, columns)
+	for p.column < limit && p.pieces.hasRoom() && p.fault == None {
+		p.tile = (p.column - first) * TileQuads
+		p.next()
+		p.column++
+	}
+	if p.column == columns && (p.increment > 0 || p.skipZeros()) {
+		p.fail(BadAddress)
+	}
+	return Progress{Macroblocks: p.column - first, Pieces: p.pieces.count, Fault: p.fault}
+}
+
+// fail keeps the first fault. Parsing goes on to the end of the macroblock, with any harmless values.
+//
+//go:noinline
+func (p *Parser) fail(f Fault) {
+	const longestCode = 24
+	if p.fault != None {
+		return
+	}
+	p.fault = f
+	if f == BadCode && p.bit+longestCode > p.end {
+		p.fault = Cut
+	}
+}
+
+// check fails unless something holds, as it does in any sound stream.
+func (p *Parser) check(holds bool, f Fault) {
+	if spu.Expect(!holds, false) {
+		p.fail(f)
+	}
+}
+
+// peek returns the 32 bits from one on.
+func peek(words []uint32, bit int) uint32 {
+	at, used := bit>>5, uint(bit&31)
+	return words[at]<<used | words[at+1]>>1>>(31-used)
+}
+
+// take reads a number of up to 31 bits.
+func (p *Parser) take(bits int) int {
+	word := peek(p.words, p.bit)
+	p.bit += bits
+	return int(word >> 1 >> uint((31-bits)&31))
+}
+
+// decode reads a code of up to some bits.
+func (p *Parser) decode(table []symbol, bits int) int {
+	s := table[peek(p.words, p.bit)>>(32-bits)]
+	p.check(s != 0, BadCode)
+	p.bit += s.length()
+	return s.value()
+}
+
+// skipZeros goes on to the next bit that is set, and reports whether the row has one.
+func (p *Parser) skipZeros() bool {
+	for p.bit < p.end {
+		if word := peek(p.words, p.bit); word != 0 {
+			p.bit += bits.LeadingZeros32(word)
+			break
+		}
+		p.bit += 32
+	}
+	return p.bit < p.end
+}
+
+// next adds one macroblock to the batch.
+func (p *Parser) next() {
+	const startCodeZeros = 23
+	if p.increment == 0 {
+		if peek(p.words, p.bit)>>(32-startCodeZeros) == 0 {
+			p.startSlice()
+		} else {
+			p.increment = p.readIncrement()
+		}
+		if p.fault != None {
+			return
+		}
+	}
+	p.increment--
+	if p.increment > 0 {
+		p.skipMacroblock()
+	} else {
+		p.readMacroblock()
+	}
+	p.check(p.bit <= p.end, Cut)
+}
+
+// startSlice reads a slice's header (6.2.4), and the address of its first macroblock.
+func (p *Parser) startSlice() {
+	if !p.skipZeros() {
+		p.fail(Cut)
+		return
+	}
+	p.check(p.bit%8 == 7, BadCode)
+	p.bit += 1 + 8 // the rest of the start code, which has the row
+	p.readScale()
+	for p.take(1) == 1 && p.bit < p.end {
+		p.bit += 8 // that decoding does not need
+	}
+	p.check(p.readIncrement() == p.column+1, BadAddress)
+	p.increment = 1
+	p.resetDC()
+	p.resetVectors()
+}
+
+func (p *Parser) readIncrement() int {
+	for escaped := 0; ; escaped += addressEscape - 1 {
+		if increment := p.decode(increments[:], incrementBits); increment != addressEscape {
+			return escaped + increment
+		}
+	}
+}
+
+// nonLinearScales is the second column of table 7-6.
+var nonLinearScales = [32]uint8{
+	0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 22,
+	24, 28, 32, 36, 40, 44, 48, 52, 56, 64, 72, 80, 88, 96, 104, 112,
+}
+
+func (p *Parser) readScale() {
+	scaleCode := p.take(5)
+	p.check(scaleCode != 0, BadCode)
+	p.scale = 2 * scaleCode
+	if p.coding.NonLinear == 1 {
+		p.scale = int(nonLinearScales[scaleCode])
+	}
+}
+
+// The values of frame_motion_type.
+const (
+	fieldMotion = 1 + iota
+	frameMotion
+	dualPrimeMotion
+)
+
+// readMacroblock reads a macroblock (6.2.5), after its address.
+func (p *Parser) readMacroblock() {
+	flags := p.decode(types[p.kind][:], typeBits)
+	p.lastType = flags
+	moves := flags&(hasForward|hasBackward) != 0
+	motion := frameMotion
+	fieldBlocks := 0
+	if p.coding.FrameOnly == 0 {
+		if moves {
+			motion = p.take(2)
+			p.check(motion != 0, BadCode)
+			p.check(motion != dualPrimeMotion, DualPrime)
+		}
+		if flags&(isIntra|hasPattern) != 0 {
+			fieldBlocks = p.take(1)
+		}
+	}
+	if spu.Expect(flags&hasScale != 0, false) {
+		p.readScale()
+	}
+	if flags&isIntra != 0 {
+		p.resetVectors()
+		p.readIntraBlocks(fieldBlocks)
+		return
+	}
+	p.resetDC()
+	if moves {
+		p.readMotion(flags, motion == fieldMotion)
+	} else {
+		p.predictStill()
+	}
+	if flags&hasPattern != 0 {
+		p.readInterBlocks(p.decode(patterns[:], patternBits), fieldBlocks)
+	}
+}
+
+// skipMacroblock makes a macroblock that the stream leaves out (7.6.6).
+func (p *Parser) skipMacroblock() {
+	p.resetDC()
+	switch {
+	case p.kind == P:
+		p.predictStill()
+	case p.lastType&isIntra != 0:
+		p.fail(BadSkip)
+	default:
+		p.repeatMotion(p.lastType)
+	}
+}

@@ -1,0 +1,115 @@
+package codec
+
+import "math/bits"
+
+// This file reads a macroblock's coefficients (7.2), and undoes their quantisation (7.4).
+
+// lumaBlocks is the number of a macroblock's blocks that come before those of Cb and Cr.
+const lumaBlocks = 4
+
+func (p *Parser) resetDC() {
+	middle := 128 << (p.coding.DCPrecision & 3)
+	p.dc = [3]int{middle, middle, middle}
+}
+
+// newBlock adds an empty block to the batch, as the macroblock's block of some number. Fields is dct_type: with 1, the
+// first two blocks of luma hold the top field, and not the top half.
+func (p *Parser) newBlock(number, fields int, intra bool) *Block {
+	to := number >> 1 * 8
+	if fields == 1 {
+		to = number >> 1
+	}
+	step, lane := 1+fields, number&1
+	if number >= lumaBlocks {
+		to, step, lane = Side, 1, cb+lane
+	}
+	b := p.batch
+	b.places[b.blockCount] = place{to: uint16(p.tile + to), step: uint16(step), lane: uint16(lane), intra: intra}
+	block := &b.blocks[b.blockCount]
+	b.blockCount++
+	*block = Block{}
+	return block
+}
+
+func (p *Parser) readIntraBlocks(fields int) {
+	c := p.coding
+	table := &tokenTables[c.IntraCodes]
+	for number := range blocksPerMacroblock {
+		block := p.newBlock(number, fields, true)
+		component := max(number-lumaBlocks+1, 0)
+		p.dc[component] += p.readDifference(min(component, 1))
+		block[0][0] = saturate(p.dc[component] << (3 - c.DCPrecision&3))
+		p.readCoefficients(block, table, &c.IntraWeights, true)
+	}
+}
+
+// readDifference reads that of an intra block's first coefficient from its predictor.
+func (p *Parser) readDifference(plane int) int {
+	size := p.decode(sizes[plane][:], sizeBits)
+	difference := p.take(size)
+	if span := 1 << (size & 31); 2*difference < span {
+		difference += 1 - span
+	}
+	return difference
+}
+
+// readInterBlocks reads the blocks that have a bit in a pattern, where the first is the highest.
+func (p *Parser) readInterBlocks(pattern, fields int) {
+	for pattern != 0 {
+		highest := bits.Len32(uint32(pattern)) - 1
+		pattern &^= 1 << (highest & 31)
+		block := p.newBlock(blocksPerMacroblock-1-highest, fields, false)
+		p.readCoefficients(block, &tokenTables[0], &p.coding.InterWeights, false)
+	}
+}
+
+// readCoefficients reads up to the end of a block. An intra block has its first coefficient already.
+func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]uint8, intra bool) {
+	words, bit := p.words, p.bit
+	scan, scale := &p.coding.Scan, p.scale
+	word := peek(words, bit)
+	t := table.find(word)
+	at, half := 0, 0 // the latest coefficient, and twice what is added to each level
+	if !intra {
+		at, half = -1, 1
+		if word>>31 == 1 { // no block starts with its end, so the first level of 1 has a shorter code
+			t = newToken(2, 0, 1)
+		}
+	}
+	sum := block[0][0]
+	for {
+		length, level := t.length(), t.level()
+		negative := word<<((length-1)&31)>>31 == 1
+		next := at + 1 + t.run()
+		if next >= len(scan) {
+			if t.run() != escape {
+				break
+			}
+			// The escape's 6 bits are followed by 6 of run, and 12 of level with its sign.
+			signed := int(int32(word) << 12 >> 20)
+			length, level, negative = 24, max(signed, -signed), signed < 0
+			next = at + 1 + int(word>>20&63)
+			if next >= len(scan) || level == 0 {
+				break
+			}
+		}
+		at = next
+		value := (2*level + half) * int(weights[at]) * scale >> 5
+		if negative {
+			value = -value
+		}
+		coefficient := saturate(value)
+		block[scan[at]>>3&7][scan[at]&7] = coefficient
+		sum += coefficient
+		bit += length
+		word = peek(words, bit)
+		t = table.find(word)
+	}
+	p.bit = bit
+	p.check(t.run() == endOfBlock, BadCode)
+	p.bit += t.length()
+	// Mismatch control makes the sum odd, so that decoders' transforms round alike.
+	block[7][7] ^= ^sum & 1
+}
+
+func saturate(coefficient int) int16 { return int16(min(max(coefficient, -2048), 2047)) }

@@ -1,0 +1,176 @@
+package codec
+
+// This file turns a macroblock's motion vectors into predictions, and into the pieces that they need (7.6).
+
+// A vector is in half samples.
+type vector struct{ x, y int }
+
+// A motion is one vector of a macroblock, and what it applies to.
+type motion struct {
+	vector
+	direction int
+	second    bool // there is a forward vector too, and this is the backward one
+	// A field's motion has a step of 2, and predicts the field to from the field from, where the top one is 0.
+	step, from, to int
+}
+
+func (p *Parser) resetVectors() { p.vectors = [2][2]vector{} }
+
+// predictStill copies a macroblock of the frame before.
+func (p *Parser) predictStill() {
+	p.resetVectors()
+	p.predict(motion{direction: Forward, step: 1})
+}
+
+// repeatMotion predicts a whole macroblock by the vectors of the one before.
+func (p *Parser) repeatMotion(flags int) {
+	for direction := firstDirection(flags); direction <= lastDirection(flags); direction++ {
+		second := direction > firstDirection(flags)
+		p.predict(motion{vector: p.vectors[direction][0], direction: direction, second: second, step: 1})
+	}
+}
+
+// readMotion reads a macroblock's vectors, and predicts by them.
+func (p *Parser) readMotion(flags int, byFields bool) {
+	for direction := firstDirection(flags); direction <= lastDirection(flags); direction++ {
+		m := motion{direction: direction, second: direction > firstDirection(flags), step: 1}
+		predictors := &p.vectors[direction]
+		if !byFields {
+			m.vector = p.readVector(direction, predictors[0])
+			predictors[0] = m.vector
+			predictors[1] = m.vector
+			p.predict(m)
+			continue
+		}
+		m.step = 2
+		for field := range predictors {
+			m.to = field
+			m.from = p.take(1)
+			// The predictors count a frame's rows, and the vector a field's.
+			m.vector = p.readVector(direction, vector{predictors[field].x, predictors[field].y >> 1})
+			predictors[field] = vector{m.x, 2 * m.y}
+			p.predict(m)
+		}
+	}
+}
+
+// firstDirection and lastDirection are those of a macroblock type that has at least one.
+func firstDirection(flags int) int { return 1 - flags&hasForward }
+func lastDirection(flags int) int  { return flags & hasBackward >> 1 }
+
+func (p *Parser) readVector(direction int, predictor vector) vector {
+	residualBits := &p.coding.ResidualBits[direction]
+	x := p.readComponent(predictor.x, uint(residualBits[0]&15))
+	y := p.readComponent(predictor.y, uint(residualBits[1]&15))
+	return vector{x, y}
+}
+
+// readComponent reads the difference of one component of a vector from its predictor, and returns their sum (7.6.3.1).
+func (p *Parser) readComponent(predictor int, residualBits uint) int {
+	word := peek(p.words, p.bit)
+	s := motions[word>>(32-motionBits)]
+	p.check(s != 0, BadCode)
+	rest := word << (s.length() & 31)
+	residual := int(rest &^ (1 << 31) >> (31 - residualBits))
+	delta := (s.value()-1)<<residualBits + residual + 1
+	length := s.length() + 1 + int(residualBits)
+	if rest>>31 == 1 {
+		delta = -delta
+	}
+	if s.value() == 0 { // which has no sign and no residual
+		delta = 0
+		length = s.length()
+	}
+	p.bit += length
+	// The sum wraps round, as a signed number of 5 more bits than the residual.
+	spare := 32 - 5 - residualBits
+	return int(int32(predictor+delta) << spare >> spare)
+}
+
+// predict adds the predictions of a motion's luma and chroma.
+func (p *Parser) predict(m motion) {
+	// The block's corner, in whole samples of the frame.
+	x := p.column*Side + m.x>>1
+	y := p.row*Side + m.y>>1<<(m.step-1) + m.from
+	lastX := x + Side - 1 + m.x&1
+	lastY := y + Side - m.step + m.y&1<<(m.step-1)
+	beyond := x | y | (int(p.layout.Columns)*Side - 1 - lastX) | (int(p.layout.Rows)*Side - 1 - lastY)
+	if beyond < 0 {
+		p.fail(BadVector)
+		return
+	}
+	p.predictPlane(m, luma, x, y)
+
+	// Chroma moves half as far, rounded towards zero, so it stays within the frame too.
+	m.vector = vector{m.x / 2, m.y / 2}
+	x = p.column*Side + m.x&^1
+	y = p.row*ChromaSide + m.y>>1<<(m.step-1) + m.from
+	p.predictPlane(m, chroma, x, int(p.layout.Rows)*Side+y)
+}
+
+// The planes. A plane's number is also the logarithm of the bytes from one of its samples to the next.
+const (
+	luma   = 0
+	chroma = 1
+)
+
+// predictPlane adds a prediction whose corner is x bytes across the frame, and y quads down its strip.
+func (p *Parser) predictPlane(m motion, plane, x, y int) {
+	rows := Side >> plane
+	across := m.x & 1 << plane
+	// Wherever in a line the rows start, one more line holds the rest of them, and the row below.
+	quads := rows + lineQuads
+	top := p.frames[m.direction] + y&^(lineQuads-1)
+	recent := &p.pieces.recent[m.direction][plane]
+	leftStrip, rightStrip := x>>4, (x+QuadBytes-1+across)>>4
+	left := p.pieces.add(top+p.layout.Luma(leftStrip, 0), quads, &recent[leftStrip&1])
+	right := p.pieces.add(top+p.layout.Luma(rightStrip, 0), quads, &recent[rightStrip&1])
+
+	b := p.batch
+	b.predictions[b.predictionCount] = prediction{
+		left:   uint16(left + y&(lineQuads-1)),
+		right:  uint16(right + y&(lineQuads-1)),
+		to:     uint16(p.tile + plane*Side + m.to),
+		rows:   uint16(rows >> (m.step - 1)),
+		step:   uint8(m.step),
+		shift:  uint8(x & (QuadBytes - 1)),
+		across: uint8(across),
+		down:   uint8(m.y & 1 << (m.step - 1)),
+		second: m.second,
+	}
+	b.predictionCount++
+}
+
+// A fetchList collects a batch's pieces. Neighbouring macroblocks tend to move alike, and so to need the same ones.
+type fetchList struct {
+	pieces       *Pieces
+	count, quads int
+	// recent has the latest piece of each direction and plane, from an even strip and from an odd one.
+	recent [2][2][2]listed
+}
+
+// listed is a piece's place in the frames, and its place in Fetched.
+type listed struct{ at, fetched int }
+
+func (l *fetchList) reset(pieces *Pieces) {
+	const nowhere = -1
+	l.pieces = pieces
+	l.count = 0
+	l.quads = 0
+	none := [2]listed{{at: nowhere}, {at: nowhere}}
+	l.recent = [2][2][2]listed{{none, none}, {none, none}}
+}
+
+// hasRoom reports whether any macroblock would fit.
+func (l *fetchList) hasRoom() bool { return l.quads <= FetchQuads-maxMacroblockFetch }
+
+// add lists a piece unless it is the recent one, and returns its place in Fetched.
+func (l *fetchList) add(at, quads int, recent *listed) int {
+	if recent.at != at {
+		*recent = listed{at, l.quads}
+		l.pieces[l.count] = Piece{Bytes: uint32(quads * QuadBytes), At: uint32(at * QuadBytes)}
+		l.count++
+		l.quads += quads
+	}
+	return recent.fetched
+}

@@ -1,0 +1,150 @@
+package codec
+
+// loops are the hot loops, of which each variant has its own. All give the same bytes. They are a type parameter, so
+// that the SPU's code for a variant calls its own directly.
+type loops interface {
+	// predict does one prediction.
+	predict(p *prediction, fetched *Fetched, tiles *Tiles)
+	// add transforms a block, which it may spoil, and adds the samples to their place.
+	add(block *Block, at *place, tiles *Tiles)
+}
+
+func reconstruct[L loops](b *Batch, fetched *Fetched, tiles *Tiles) {
+	var hot L
+	for i := range b.predictions[:b.predictionCount] {
+		hot.predict(&b.predictions[i], fetched, tiles)
+	}
+	for i := range b.blocks[:b.blockCount] {
+		hot.add(&b.blocks[i], &b.places[i], tiles)
+	}
+}
+
+// Reconstruct makes the tiles of a batch, in plain Go.
+func (b *Batch) Reconstruct(fetched *Fetched, tiles *Tiles) {
+	reconstruct[reference](b, fetched, tiles)
+}
+
+// reference is plain Go, which works a sample at a time.
+type reference struct{}
+
+// samples are a quad's, at any alignment.
+type samples = [QuadBytes]uint8
+
+func (reference) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
+	left, right, down := int(p.left), int(p.right), int(p.down)
+	shift, across := int(p.shift), int(p.across)
+	var upper, lower [2 * QuadBytes]uint8
+	var made samples
+	for i := range int(p.rows) {
+		row := i * int(p.step)
+		join(&upper, &fetched[left+row], &fetched[right+row])
+		a, b := (*samples)(upper[shift:]), (*samples)(upper[shift+across:])
+		switch {
+		case down == 0 && across == 0:
+			made = *a
+		case down == 0:
+			mean(&made, a, b)
+		default:
+			join(&lower, &fetched[left+row+down], &fetched[right+row+down])
+			c, d := (*samples)(lower[shift:]), (*samples)(lower[shift+across:])
+			if across == 0 {
+				mean(&made, a, c)
+			} else {
+				meanOfFour(&made, a, b, c, d)
+			}
+		}
+		to := (*samples)(&tiles[int(p.to)+row])
+		if p.second {
+			mean(to, to, &made)
+		} else {
+			*to = made
+		}
+	}
+}
+
+func join(both *[2 * QuadBytes]uint8, left, right *Quad) {
+	*(*samples)(both[:]) = *left
+	*(*samples)(both[QuadBytes:]) = *right
+}
+
+func mean(to, a, b *samples) {
+	for i := range to {
+		to[i] = uint8((int(a[i]) + int(b[i]) + 1) >> 1)
+	}
+}
+
+func meanOfFour(to, a, b, c, d *samples) {
+	for i := range to {
+		to[i] = uint8((int(a[i]) + int(b[i]) + int(c[i]) + int(d[i]) + 2) >> 2)
+	}
+}
+
+// laneBytes has the bytes of a quad that each lane has.
+var laneBytes = [lanes]struct{ first, step int }{leftLuma: {0, 1}, rightLuma: {8, 1}, cb: {0, 2}, cr: {1, 2}}
+
+func (reference) add(block *Block, at *place, tiles *Tiles) {
+	transform(block)
+	lane := laneBytes[at.lane]
+	kept := 0xff
+	if at.intra {
+		kept = 0
+	}
+	for y := range 8 {
+		row := &tiles[int(at.to)+y*int(at.step)]
+		for x := range 8 {
+			sample := &row[lane.first+x*lane.step]
+			*sample = uint8(min(max(int(*sample)&kept+int(block[y][x]), 0), 255))
+		}
+	}
+}
+
+// The inverse DCT is done across and then down, in integers. Between the passes a value has 16 bits, and within one it
+// has 32, so that vectors can do the same sums. What overflows, as no real picture does, wraps round.
+const (
+	// These are cos(kπ/16), times √2 and 2¹⁴.
+	cos1, cos2, cos3, cos4, cos5, cos6, cos7 = 22725, 21407, 19266, 16384, 12873, 8867, 4520
+	// The passes divide by these powers of two.
+	acrossShift, downShift = 11, 20
+)
+
+// transform is the inverse DCT.
+func transform(block *Block) {
+	var across Block // like the coefficients, column by column
+	for v := range 8 {
+		var row [8]int16
+		for u := range row {
+			row[u] = block[u][v]
+		}
+		transformLine(&across, v, row, acrossShift)
+	}
+	for x := range 8 {
+		transformLine(block, x, across[x], downShift)
+	}
+}
+
+// transformLine transforms eight coefficients, to one element of each of a block's arrays.
+func transformLine(out *Block, at int, in [8]int16, shift uint) {
+	shift &= 31
+	x0, x1, x2, x3 := int32(in[0]), int32(in[1]), int32(in[2]), int32(in[3])
+	x4, x5, x6, x7 := int32(in[4]), int32(in[5]), int32(in[6]), int32(in[7])
+	level := cos4*x0 + 1<<shift>>1
+	if x1|x2|x3|x4|x5|x6|x7 == 0 { // as most lines are
+		for i := range 8 {
+			out[i][at] = int16(level >> shift)
+		}
+		return
+	}
+	sum, difference := level+cos4*x4, level-cos4*x4
+	outer, inner := cos2*x2+cos6*x6, cos6*x2-cos2*x6
+	even := [4]int32{sum + outer, difference + inner, difference - inner, sum - outer}
+	odd := [4]int32{
+		cos1*x1 + cos3*x3 + cos5*x5 + cos7*x7,
+		cos3*x1 - cos7*x3 - cos1*x5 - cos5*x7,
+		cos5*x1 - cos1*x3 + cos7*x5 + cos3*x7,
+		cos7*x1 - cos5*x3 + cos3*x5 - cos1*x7,
+	}
+	for i := range 4 {
+		out[i][at] = int16((even[i] + odd[i]) >> shift)
+		out[7-i][at] = int16((even[i] - odd[i]) >> shift)
+	}
+}

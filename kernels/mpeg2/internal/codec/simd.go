@@ -1,0 +1,157 @@
+package codec
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// simd works a row at a time, in loops of one row per trip.
+type simd struct{}
+
+// shifted returns the pattern of a shuffle that takes 16 bytes of two quads, from one on.
+func shifted(first uint8) Quad {
+	counting := Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+	return spu.SiA(counting, spu.Splats[Quad](first)) // which adds words, but no byte carries
+}
+
+// A pairMean is the mean of two rows of samples, rounded up, and in its lowest bits whether it was.
+type pairMean struct{ mean, rounded Quad }
+
+func meanOfPair(a, b Quad) pairMean { return pairMean{spu.Avg(a, b), spu.Xor(a, b)} }
+
+// meanOfPairs is (a+b+c+d+2)/4. The mean of two means is 1 too high where it and either of them were rounded up.
+func meanOfPairs(upper, lower pairMean) Quad {
+	both := meanOfPair(upper.mean, lower.mean)
+	excess := spu.And(spu.And(both.rounded, spu.Or(upper.rounded, lower.rounded)), spu.Splats[Quad](uint8(1)))
+	return spu.SiSf(excess, both.mean) // which subtracts words, but no byte borrows
+}
+
+func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
+	here, across := shifted(p.shift), shifted(p.shift+p.across)
+	left, right, to := int(p.left), int(p.right), int(p.to)
+	step, down := int(p.step), int(p.down)
+	pair := func(row int) pairMean {
+		l, r := fetched[left+row], fetched[right+row]
+		return meanOfPair(spu.Shuffle(l, r, here), spu.Shuffle(l, r, across))
+	}
+	for row := 0; row < int(p.rows)*step; row += step {
+		upper := pair(row)
+		samples := upper.mean
+		if down != 0 {
+			samples = meanOfPairs(upper, pair(row+down))
+		}
+		if p.second {
+			samples = spu.Avg(samples, tiles[to+row])
+		}
+		tiles[to+row] = samples
+	}
+}
+
+// In a shuffle's pattern, z gives a byte of zero.
+const z = 0x80
+
+// laneShuffles has, for each lane, the patterns that widen its bytes of a quad to halfwords, and that put the low bytes
+// of a second operand's halfwords in their place.
+var laneShuffles = [lanes]struct{ widen, replace Quad }{
+	leftLuma: {
+		Quad{z, 0, z, 1, z, 2, z, 3, z, 4, z, 5, z, 6, z, 7},
+		Quad{17, 19, 21, 23, 25, 27, 29, 31, 8, 9, 10, 11, 12, 13, 14, 15},
+	},
+	rightLuma: {
+		Quad{z, 8, z, 9, z, 10, z, 11, z, 12, z, 13, z, 14, z, 15},
+		Quad{0, 1, 2, 3, 4, 5, 6, 7, 17, 19, 21, 23, 25, 27, 29, 31},
+	},
+	cb: {
+		Quad{z, 0, z, 2, z, 4, z, 6, z, 8, z, 10, z, 12, z, 14},
+		Quad{17, 1, 19, 3, 21, 5, 23, 7, 25, 9, 27, 11, 29, 13, 31, 15},
+	},
+	cr: {
+		Quad{z, 1, z, 3, z, 5, z, 7, z, 9, z, 11, z, 13, z, 15},
+		Quad{0, 17, 2, 19, 4, 21, 6, 23, 8, 25, 10, 27, 12, 29, 14, 31},
+	},
+}
+
+// shuffles returns the patterns of a place's lane. An intra block's widens to zeros.
+func (at *place) shuffles() (widen, replace Quad) {
+	lane := &laneShuffles[at.lane]
+	widen = lane.widen
+	if at.intra {
+		widen = spu.Splats[Quad](uint8(z))
+	}
+	return widen, lane.replace
+}
+
+// addRow returns a quad with a row of a block added to one of its lanes.
+func addRow(q Quad, row spu.Short8, widen, replace Quad) Quad {
+	sum := spu.Add(spu.Cast[spu.Short8](spu.Shuffle(q, q, widen)), row)
+	positive := spu.And(sum, spu.Cmpgt(sum, splat(0)))
+	clipped := spu.Or(positive, spu.Cmpgt(sum, splat(255)))
+	return spu.Shuffle(q, spu.Cast[Quad](clipped), replace)
+}
+
+func splat(x int16) spu.Short8 { return spu.Splats[spu.Short8](x) }
+
+func (simd) add(block *Block, at *place, tiles *Tiles) {
+	transformInPlace(block, acrossShift)
+	*block = transposed(*block)
+	transformInPlace(block, downShift)
+	widen, replace := at.shuffles()
+	to := int(at.to)
+	for y := range block {
+		tiles[to] = addRow(tiles[to], block[y], widen, replace)
+		to += int(at.step)
+	}
+}
+
+// transformInPlace is one copy of the code for both passes.
+//
+//go:noinline
+func transformInPlace(block *Block, shift int) { *block = transformLines(*block, shift) }
+
+// transformLines is [transformLine] for eight lines at once, each of which has one element of each vector.
+func transformLines(in Block, shift int) (out Block) {
+	// The SPU multiplies only the odd halfwords, so the even ones take their turn in those places.
+	var moved Block
+	for i := range in {
+		moved[i] = spu.Rlmaskqwbyte(in[i], -2)
+	}
+	even, odd := transformOdd(moved, shift), transformOdd(in, shift)
+	interleave := Quad{2, 3, 18, 19, 6, 7, 22, 23, 10, 11, 26, 27, 14, 15, 30, 31}
+	for i := range out {
+		out[i] = spu.Cast[spu.Short8](spu.Shuffle(even[i], odd[i], interleave))
+	}
+	return out
+}
+
+// transformOdd transforms the four lines that are in the odd elements.
+func transformOdd(x Block, shift int) (out [8]spu.Int4) {
+	times := func(i int, factor int16) spu.Int4 { return spu.Mulo[spu.Int4](x[i], splat(factor)) }
+	plus := func(sum spu.Int4, i int, factor int16) spu.Int4 { return spu.Madd(x[i], splat(factor), sum) }
+	oddPart := func(a, b, c, d int16) spu.Int4 { return plus(plus(plus(times(1, a), 3, b), 5, c), 7, d) }
+
+	level := plus(spu.Splats[spu.Int4](int32(1)<<(shift-1)), 0, cos4)
+	sum, difference := plus(level, 4, cos4), plus(level, 4, -cos4)
+	outer, inner := plus(times(2, cos2), 6, cos6), plus(times(2, cos6), 6, -cos2)
+	even := [4]spu.Int4{spu.Add(sum, outer), spu.Add(difference, inner), spu.Sub(difference, inner), spu.Sub(sum, outer)}
+	odd := [4]spu.Int4{
+		oddPart(cos1, cos3, cos5, cos7),
+		oddPart(cos3, -cos7, -cos1, -cos5),
+		oddPart(cos5, -cos1, cos7, cos3),
+		oddPart(cos7, -cos5, cos3, -cos1),
+	}
+	for i := range 4 {
+		out[i] = spu.Rlmaska(spu.Add(even[i], odd[i]), -shift)
+		out[7-i] = spu.Rlmaska(spu.Sub(even[i], odd[i]), -shift)
+	}
+	return out
+}
+
+// transposed interleaves the first four rows with the last four, three times over.
+func transposed(rows Block) Block { return interleaved(interleaved(interleaved(rows))) }
+
+func interleaved(rows Block) (out Block) {
+	firstHalves := Quad{0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23}
+	secondHalves := Quad{8, 9, 24, 25, 10, 11, 26, 27, 12, 13, 28, 29, 14, 15, 30, 31}
+	for i := range 4 {
+		out[2*i] = spu.Shuffle(rows[i], rows[i+4], firstHalves)
+		out[2*i+1] = spu.Shuffle(rows[i], rows[i+4], secondHalves)
+	}
+	return out
+}

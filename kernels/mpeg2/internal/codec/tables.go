@@ -1,0 +1,109 @@
+package codec
+
+// This file turns the lists of codes into tables, which decode in one look-up.
+
+// A symbol is an entry of a table: a code's length in the low byte, and what it stands for in the high one. Bits that
+// start no code have the entry 0.
+type symbol uint16
+
+func (s symbol) length() int { return int(s & 0xff) }
+func (s symbol) value() int  { return int(s >> 8) }
+
+// The tables of symbols are indexed by as many bits as their longest code has.
+const (
+	incrementBits = 11
+	typeBits      = 6
+	patternBits   = 9
+	motionBits    = 10
+	sizeBits      = 10
+)
+
+var (
+	increments [1 << incrementBits]symbol
+	types      [len(typeCodes)][1 << typeBits]symbol // by the picture's kind
+	patterns   [1 << patternBits]symbol
+	motions    [1 << motionBits]symbol
+	sizes      [2][1 << sizeBits]symbol // of luma, and of chroma
+)
+
+// A token is an entry of a table of coefficients: the length of a code with its sign, and a run and a level.
+type token uint32
+
+func newToken(length, run, level int) token { return token(length | run<<8 | level<<16) }
+
+func (t token) length() int { return int(t & 0xff) }
+func (t token) run() int    { return int(t >> 8 & 0xff) }
+func (t token) level() int  { return int(t >> 16) }
+
+// A coefficient's code has up to 8 bits, or else starts with six zeros and has up to 16. A table has a part for each.
+const (
+	shortBits  = 8
+	longBits   = 16
+	longZeros  = 6
+	longTokens = 1 << (longBits - longZeros)
+)
+
+// A tokenTable has the long codes first.
+type tokenTable [longTokens + 1<<shortBits]token
+
+// tokenTables are B.14 and B.15.
+var tokenTables [2]tokenTable
+
+// find returns the token that a word starts with.
+func (t *tokenTable) find(word uint32) token {
+	index := longTokens + word>>(32-shortBits)
+	if long := word >> (32 - longBits); long < longTokens {
+		index = long
+	}
+	return t[index]
+}
+
+func init() {
+	fillSymbols(increments[:], incrementBits, incrementCodes[:])
+	for kind := I; kind <= B; kind++ {
+		fillSymbols(types[kind][:], typeBits, typeCodes[kind][:])
+	}
+	fillSymbols(patterns[:], patternBits, patternCodes[:])
+	fillSymbols(motions[:], motionBits, motionCodes[:])
+	fillSymbols(sizes[0][:], sizeBits, lumaSizeCodes[:])
+	fillSymbols(sizes[1][:], sizeBits, chromaSizeCodes[:])
+	for format := range tokenTables {
+		tokenTables[format].fill(format)
+	}
+}
+
+func fillSymbols(table []symbol, bits int, codes []code) {
+	for value, c := range codes {
+		if c.length > 0 {
+			spread(table, bits, c, symbol(value<<8|int(c.length)))
+		}
+	}
+}
+
+func (t *tokenTable) fill(format int) {
+	for i := range t {
+		t[i] = newToken(0, noCode, 0)
+	}
+	for _, row := range coefficientCodes {
+		c := row.codes[format]
+		length := int(c.length)
+		if row.level > 0 {
+			length++ // the sign
+		}
+		entry := newToken(length, int(row.run), int(row.level))
+		if c.length <= shortBits {
+			spread(t[longTokens:], shortBits, c, entry)
+		} else {
+			spread(t[:longTokens], longBits, c, entry)
+		}
+	}
+}
+
+// spread sets each entry whose index, of some bits, starts with a code.
+func spread[Entry symbol | token](table []Entry, bits int, c code, entry Entry) {
+	spare := bits - int(c.length)
+	matching := table[int(c.bits)<<spare:][:1<<spare]
+	for i := range matching {
+		matching[i] = entry
+	}
+}

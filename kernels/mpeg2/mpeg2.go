@@ -1,0 +1,96 @@
+// Package mpeg2 decodes MPEG-2 video (ITU-T H.262): elementary streams of the Main Profile, in frame pictures.
+//
+// [Open] reads a stream's headers and finds its slices. [Video.Decode] then shares out each picture's rows of
+// macroblocks among threads, and [Video.WriteY4M] saves what it gives.
+package mpeg2
+
+import (
+	_ "embed"
+	"fmt"
+
+	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
+)
+
+const (
+	// MaxWidth and MaxHeight are those of the High Level.
+	MaxWidth, MaxHeight = 1920, 1152
+	// MaxPictures is the most that a stream may have, which is over nine hours at 30 frames per second.
+	MaxPictures = 1 << 20
+)
+
+//go:embed clip.m2v
+var clip string
+
+// Clip returns a stream of 13 pictures of 704 x 480, whose scene internal/draw makes up.
+func Clip() []byte { return []byte(clip) }
+
+// A Video is a stream whose headers have been read.
+type Video struct {
+	Format
+	Data []byte
+	// Pictures are in the stream's order. Any slice of them that starts with the first is a video too.
+	Pictures []Picture
+}
+
+// A Format is what all the frames of a video have in common.
+type Format struct {
+	Width, Height int
+	Rate          Ratio // frames per second
+	Aspect        Ratio // a sample's width to its height, or 0:0 if the stream does not say
+	Interlacing   Interlacing
+}
+
+// A Ratio is a fraction in its lowest terms.
+type Ratio struct{ Numerator, Denominator int }
+
+// Interlacing says which of a frame's fields is the earlier. Its values are the letters of YUV4MPEG2.
+type Interlacing byte
+
+const (
+	Progressive      Interlacing = 'p'
+	TopFieldFirst    Interlacing = 't'
+	BottomFieldFirst Interlacing = 'b'
+)
+
+// A Picture is one coded frame.
+type Picture struct {
+	Number int // in the stream, from 1
+	Coding codec.Coding
+	// References has the picture that this is predicted from in each of its directions, as an index of the Pictures.
+	References [2]int
+	// Rows has the slices of each row of macroblocks.
+	Rows []Span
+}
+
+// A Span is some bytes of the stream.
+type Span struct{ Start, End int }
+
+// Layout is that of the frames, for a decoder that keeps them as package codec does.
+func (v *Video) Layout() codec.Layout { return v.Pictures[0].Coding.Layout }
+
+// DisplayOrder returns the indexes of the pictures, in the order in which they are shown. An I or P picture is sent
+// ahead of the B pictures that come before it.
+func (v *Video) DisplayOrder() []int {
+	order := make([]int, len(v.Pictures))
+	for i, p := range v.Pictures {
+		order[i] = i
+		if p.Coding.Kind == codec.B {
+			order[i-1], order[i] = i, order[i-1]
+		}
+	}
+	return order
+}
+
+var faults = map[codec.Fault]string{
+	codec.Cut:        "is cut short",
+	codec.BadCode:    "is damaged: it has bits that are no code",
+	codec.BadAddress: "is damaged: it has a macroblock out of place",
+	codec.BadSkip:    "is damaged: it skips a macroblock that has nothing to repeat",
+	codec.BadVector:  "is damaged: it has a motion vector that points outside the frame",
+	codec.DualPrime:  "uses dual-prime prediction, which is not supported",
+}
+
+// RowError is the error for a fault in one of a picture's rows.
+func (p *Picture) RowError(row int, f codec.Fault) error {
+	return fmt.Errorf("picture %d, in row %d of its macroblocks, %s", p.Number, row+1, faults[f])
+}

@@ -1,0 +1,94 @@
+package mpeg2cell
+
+import (
+	"fmt"
+	"hash/crc32"
+	"image"
+	"io"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/mpeg2"
+)
+
+// maxFile is the limit on a stream, which is read whole.
+const maxFile = 2 << 30
+
+// open reads the headers of the user's stream, or of our clip.
+func (p *problem) open(r *kernels.Request) (err error) {
+	if err := checkOutput(r.Out); err != nil {
+		return err
+	}
+	data := mpeg2.Clip()
+	if len(r.In) > 0 {
+		if !r.Data {
+			return cellmodel.ErrNeedsData // before reading, since a pipe can be read only once
+		}
+		p.path = r.In[0]
+		data, err = files.Read(p.path, maxFile)
+		if err != nil {
+			return err
+		}
+	}
+	most := math.MaxInt
+	if r.Value("pictures") != whole {
+		most = r.Int("pictures")
+	}
+	p.video, err = mpeg2.OpenFirst(data, most)
+	return p.inFile(err)
+}
+
+// checkOutput refuses a path that Save could not write, or whose extension promises another format.
+func checkOutput(path string) error {
+	if path == "" {
+		return nil
+	}
+	if extension := filepath.Ext(path); extension != "" && !strings.EqualFold(extension, ".y4m") {
+		return fmt.Errorf("%s: mpeg2 writes YUV4MPEG2; give a name that ends in .y4m", path)
+	}
+	return files.CheckWritable(path)
+}
+
+// inFile adds the stream's path to an error, if there is one.
+func (p *problem) inFile(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", p.path, err)
+}
+
+// Load decodes the video on the host, with other loops than the run will have. That finds any fault in its slices
+// before anything is timed or written.
+func (p *problem) Load() (err error) {
+	p.want, err = checksums(p.decoded(mpeg2.Options{Plain: p.Variant() == "tuned"}))
+	return p.inFile(err)
+}
+
+func checksums(frames mpeg2.Frames) (sums []uint32, err error) {
+	err = frames(func(frame *image.YCbCr) error {
+		sum := uint32(0)
+		for _, plane := range [][]byte{frame.Y, frame.Cb, frame.Cr} {
+			sum = crc32.Update(sum, crc32.IEEETable, plane)
+		}
+		sums = append(sums, sum)
+		return nil
+	})
+	return sums, err
+}
+
+func (p *problem) Verify() error {
+	for i, want := range p.want {
+		if i >= len(p.got) || p.got[i] != want {
+			return fmt.Errorf("frame %d is not that of the host's decoder", i+1)
+		}
+	}
+	return nil
+}
+
+func (p *problem) Save(path string) error {
+	return files.Write(path, func(w io.Writer) error { return p.video.WriteFrames(w, p.frames) })
+}

@@ -1,0 +1,102 @@
+package mpeg2cell
+
+import (
+	"encoding/binary"
+	"fmt"
+	"image"
+	"unsafe"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
+	"github.com/cellbench/cellbench/kernels/mpeg2"
+	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
+)
+
+// maxFrameBytes is the limit on a video's frames, all of which a Cell keeps in its memory.
+const maxFrameBytes = 1 << 30
+
+// codingBytes is the room that a picture's [codec.Coding] has.
+var codingBytes = cellmodel.RoundUp(binary.Size(codec.Coding{}), cellmodel.Line)
+
+// An offload has the stream, and for each picture in the stream's order its coding and its frame.
+type offload struct {
+	problem         *problem
+	video           *mpeg2.Video
+	stream          cellmodel.EA
+	codings, frames kit.Rect
+}
+
+func (p *problem) frameBytes() int { return p.video.Layout().Quads() * codec.QuadBytes }
+
+// checkFit refuses a video that is too large for a Cell.
+func (p *problem) checkFit() error {
+	if most := maxFrameBytes / p.frameBytes(); len(p.video.Pictures) > most {
+		return fmt.Errorf("%s has %d pictures, and a modelled Cell takes up to %d of this size; use pictures=%d or machine=host",
+			p.path, len(p.video.Pictures), most, most)
+	}
+	code := program().parse
+	if code.Err() != nil {
+		return code.Err()
+	}
+	if len(code.Code)+bufferBytes(p.video) > cellmodel.UsableStore(&p.Machine) {
+		return kit.Overfull("the decoder and the longest row of slices", &p.Machine, "a larger spu.local_store_kib")
+	}
+	return nil
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	pictures := len(p.video.Pictures)
+	forEach := func(bytes int) kit.Rect {
+		return kit.Rect{At: chip.Alloc(pictures * bytes), RowBytes: bytes, Rows: pictures, Pitch: bytes}
+	}
+	return &offload{
+		problem: p,
+		video:   p.video,
+		stream:  chip.Alloc(len(p.video.Data) + cellmodel.Line),
+		codings: forEach(codingBytes),
+		frames:  forEach(p.frameBytes()),
+	}, nil
+}
+
+func (o *offload) Put(chip *cellmodel.Chip) {
+	cellmodel.Put(chip, o.stream, o.video.Data)
+	for i := range o.video.Pictures {
+		coding, _ := binary.Append(nil, binary.BigEndian, &o.video.Pictures[i].Coding) // which has a fixed size
+		cellmodel.Put(chip, o.codings.Row(i), coding)
+	}
+}
+
+func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	spes := o.problem.SPEs()
+	job := ppe.Start(spes, func(spe *cellmodel.SPE) { o.newWorker(spe).run() })
+	q := newQueue(o.video)
+	for spe := range spes {
+		ppe.Go(fmt.Sprint("queue for SPE ", spe), func(thread *cellmodel.PPE) { q.serve(thread, spe) })
+	}
+	q.scan(ppe)
+	region := ppe.Join(job)
+	rate := float64(len(o.video.Pictures)) / o.problem.Machine.Seconds(region.Cycles())
+	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{{Name: "frames-per-second", Value: rate}}}
+}
+
+func (o *offload) Get(chip *cellmodel.Chip) {
+	var frames [][]codec.Quad
+	for _, picture := range o.video.DisplayOrder() {
+		strips := make([]codec.Quad, o.video.Layout().Quads())
+		cellmodel.Get(chip, o.frames.Row(picture), unsafe.Slice(&strips[0][0], o.frames.RowBytes))
+		frames = append(frames, strips)
+	}
+	p := o.problem
+	p.frames = func(show func(*image.YCbCr) error) error {
+		frame := p.video.NewImage()
+		for _, strips := range frames {
+			p.video.Unpack(frame, strips)
+			if err := show(frame); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	p.got, _ = checksums(p.frames) // which cannot fail
+}

@@ -1,0 +1,188 @@
+package mpeg2cell
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/kit"
+	"github.com/cellbench/cellbench/kernels/mpeg2"
+	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
+)
+
+// The sizes of an SPE's buffers.
+const (
+	piecesBytes  = codec.MaxPieces * kit.ListElement
+	fetchedBytes = codec.FetchQuads * codec.QuadBytes
+	tileBytes    = codec.TileQuads * codec.QuadBytes
+	lumaBytes    = codec.Side * codec.QuadBytes
+	putElements  = 2 * codec.BatchSize // for luma and chroma
+)
+
+// rowBytes is the size of the buffer for a row's slices.
+func rowBytes(v *mpeg2.Video) (bytes int) {
+	for _, p := range v.Pictures {
+		for _, row := range p.Rows {
+			_, n := linesOf(row)
+			bytes = max(bytes, n)
+		}
+	}
+	return bytes + codec.MarginWords*kit.Word
+}
+
+// linesOf returns the whole lines of the stream that hold a row's slices, and the zeros that start what follows them.
+func linesOf(row mpeg2.Span) (first, bytes int) {
+	const zeroBytes = 3
+	first = row.Start - row.Start%cellmodel.Line
+	return first, cellmodel.RoundUp(row.End+zeroBytes, cellmodel.Line) - first
+}
+
+// bufferBytes is the most that a worker allocates, with the gaps that align its buffers.
+func bufferBytes(v *mpeg2.Video) int {
+	slot := fetchedBytes + piecesBytes + codec.BatchSize*tileBytes + putElements*kit.ListElement + 2*cellmodel.Line
+	return cellmodel.Line + codingBytes + rowBytes(v) + piecesBytes + codec.Slots*slot
+}
+
+// A worker is one SPE's control code.
+type worker struct {
+	*offload
+	spe         *cellmodel.SPE
+	code        *routines
+	reconstruct *asm.Routine
+	ahead       int // the batches that are parsed, and their pieces asked for, before their turn
+
+	coding, input  kit.Buffer
+	pieces         int      // where the parser lists them
+	fetched, tiles kit.Ring // which share their tags
+
+	// These are of the job in hand.
+	picture, row int
+	parsed       int // columns
+	batches      [codec.Slots]batch
+}
+
+// A batch is some columns of the row.
+type batch struct{ first, columns int }
+
+func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
+	const inputTag = codec.Slots
+	style := kit.StyleOf(o.problem.Experiment)
+	w := &worker{offload: o, spe: spe, code: program(), reconstruct: program().reconstruct[style]}
+	if style != kit.Scalar {
+		w.ahead = codec.Slots - 1
+	}
+	spe.LoadRoutine(w.code.parse)
+	w.coding = kit.NewBuffer(spe, codingBytes, inputTag)
+	w.pieces = spe.Alloc(piecesBytes)
+	w.fetched = kit.NewRing(spe, kit.Buffers{Count: codec.Slots, Bytes: fetchedBytes, ListLength: codec.MaxPieces})
+	w.tiles = kit.NewRing(spe, kit.Buffers{Count: codec.Slots, Bytes: codec.BatchSize * tileBytes, ListLength: putElements})
+	w.input = kit.NewBuffer(spe, rowBytes(o.video), inputTag)
+	return w
+}
+
+func (w *worker) run() {
+	w.spe.CallOn("the tables", w.code.initialise)
+	rows := int(w.video.Layout().Rows)
+	for job := w.spe.ReadMailbox(); job != noJob; job = w.spe.ReadMailbox() {
+		w.picture = int(job) / rows
+		w.row = int(job) % rows
+		w.decodeRow()
+		w.spe.WriteMailbox(job)
+	}
+}
+
+func (w *worker) decodeRow() {
+	w.startRow()
+	columns := int(w.video.Layout().Columns)
+	started := 0 // batches
+	for step := 0; step < started || w.parsed < columns; step++ {
+		for ; started <= step+w.ahead && w.parsed < columns; started++ {
+			w.startBatch(started % codec.Slots)
+		}
+		w.finishBatch(step % codec.Slots)
+	}
+	w.tiles.Wait()
+}
+
+func (w *worker) startRow() {
+	p := &w.video.Pictures[w.picture]
+	span := p.Rows[w.row]
+	first, bytes := linesOf(span)
+	w.coding.Get(w.codings.Row(w.picture), codingBytes)
+	w.input.Get(w.stream.Add(first), bytes)
+	w.input.Wait()
+	frameQuads := w.video.Layout().Quads()
+	w.parsed = 0
+	w.spe.CallOn(w.item(0), w.code.startRow,
+		w.coding.LS, w.row,
+		w.input.LS, bytes/kit.Word+codec.MarginWords, 8*(span.Start-first), 8*(span.End-first),
+		p.References[codec.Forward]*frameQuads, p.References[codec.Backward]*frameQuads)
+}
+
+// startBatch parses the next macroblocks, and starts to fetch what they are predicted from.
+func (w *worker) startBatch(slot int) {
+	item := w.item(w.parsed)
+	progress := codec.Unpack(w.spe.CallOn(item, w.code.parse, slot, w.pieces))
+	if progress.Fault != codec.None {
+		w.spe.Fail(w.video.Pictures[w.picture].RowError(w.row, progress.Fault))
+	}
+	w.batches[slot] = batch{first: w.parsed, columns: progress.Macroblocks}
+	w.parsed += progress.Macroblocks
+	if progress.Pieces == 0 {
+		return
+	}
+	fetched := w.fetched.At(slot)
+	fetched.List.Reset()
+	for piece := range slices.Chunk(w.loadPieces(item, progress.Pieces), 2) {
+		bytes, at := int(piece[0]), int(piece[1])
+		fetched.List.Add(w.frames.At.Add(at), bytes)
+	}
+	w.spe.GetList(fetched.LS, fetched.List, fetched.Tag)
+}
+
+// knownPieces has the words of the pieces of each item that has been parsed, for fast mode.
+var knownPieces sync.Map
+
+// loadPieces returns the two words of each [codec.Piece] that the parser has listed. Fast mode has run no parser, so it
+// takes those of an exact run, and stores them, which costs as much as to load them.
+func (w *worker) loadPieces(item string, pieces int) []uint32 {
+	if w.spe.Chip().Mode == cellmodel.Fast {
+		known, ok := knownPieces.Load(item)
+		if !ok {
+			w.spe.Fail(cellmodel.ErrNeedsData)
+		}
+		cellmodel.Store(w.spe, w.pieces, known.([]uint32))
+		return known.([]uint32)
+	}
+	words := make([]uint32, 2*pieces)
+	cellmodel.Load(w.spe, w.pieces, words)
+	if item != "" {
+		knownPieces.Store(item, words)
+	}
+	return words
+}
+
+// finishBatch reconstructs a batch's macroblocks, and starts to put them in their frame.
+func (w *worker) finishBatch(slot int) {
+	b, fetched, tiles := w.batches[slot], w.fetched.At(slot), w.tiles.At(slot)
+	fetched.Wait() // and for the put that last used these tiles
+	w.spe.CallOn(w.item(b.first), w.reconstruct, slot, fetched.LS, tiles.LS)
+
+	layout, frame := w.video.Layout(), w.frames.Row(w.picture)
+	tiles.List.Reset()
+	for column := b.first; column < b.first+b.columns; column++ {
+		tiles.List.Add(frame.Add(layout.Luma(column, w.row)*codec.QuadBytes), lumaBytes)
+		tiles.List.Add(frame.Add(layout.Chroma(column, w.row)*codec.QuadBytes), tileBytes-lumaBytes)
+	}
+	w.spe.PutList(tiles.LS, tiles.List, tiles.Tag)
+}
+
+// item names the batch of our clip that starts at a column, for fast mode. Those of a user's stream have no name.
+func (w *worker) item(column int) string {
+	if w.problem.path != "" {
+		return ""
+	}
+	return fmt.Sprintf("picture %d, row %d, column %d", w.picture, w.row, column)
+}

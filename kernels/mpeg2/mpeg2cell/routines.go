@@ -1,0 +1,22 @@
+package mpeg2cell
+
+import (
+	"sync"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler"
+	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
+)
+
+// routines are the entries of the SPEs' program, from package codec.
+type routines struct {
+	initialise, startRow, parse *asm.Routine
+	reconstruct                 []*asm.Routine // for each [kit.Style]
+}
+
+// program is compiled once, with all the variants, which share the parser.
+var program = sync.OnceValue(func() *routines {
+	r := compiler.Compile(codec.Source, compiler.Options{},
+		"Initialise", "StartRow", "Parse", "ReconstructReference", "ReconstructSIMD", "ReconstructUnrolled")
+	return &routines{initialise: r[0], startRow: r[1], parse: r[2], reconstruct: r[3:]}
+})
