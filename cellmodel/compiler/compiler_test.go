@@ -124,6 +124,23 @@ func TestShapesAreFound(t *testing.T) {
 	}
 }
 
+func TestInlineDirective(t *testing.T) {
+	large := "func f(x int) int { " + strings.Repeat("x = x*x + 1; ", 100) + "return x }\n"
+	instructions := func(declaration string) int {
+		source := "package k\n" + declaration + "func F(x int) int { return f(f(f(x))) }"
+		r := Compile(fstest.MapFS{"k.go": {Data: []byte(source)}}, Options{}, "F")[0]
+		if r.Err() != nil {
+			t.Fatal(r.Err())
+		}
+		return len(r.Code) / 4
+	}
+	if called, inlined := instructions(large), instructions("//go:inline\n"+large); inlined < 2*called {
+		t.Errorf("three calls take %d instructions, and three copies %d", called, inlined)
+	}
+	agreeWithGo(t, []File{mainWith("println(f(9))",
+		"//go:inline\nfunc f(n int) int { if n < 2 { return n }; return f(n-1) + f(n-2) }")})
+}
+
 func TestSpills(t *testing.T) {
 	const values = 200
 	var declare, update, sum string

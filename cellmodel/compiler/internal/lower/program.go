@@ -177,7 +177,7 @@ func (p *Program) function(source *ssa.Function) *ir.Func {
 	switch {
 	case hasDirective(source, "//go:noinline"):
 		f.Inlining = ir.InlineNever
-	case load.PackagePath(source) == load.VectorPath:
+	case hasDirective(source, "//go:inline") || load.PackagePath(source) == load.VectorPath:
 		f.Inlining = ir.InlineAlways
 	}
 	f.Lower = func(f *ir.Func) { p.newLowerer(f).lowerFunction(source) }
