@@ -106,6 +106,8 @@ func (simd) add(block *Block, at *place, tiles *Tiles) {
 func transformInPlace(block *Block, shift int) { *block = transformLines(*block, shift) }
 
 // transformLines is [transformLine] for eight lines at once, each of which has one element of each vector.
+//
+//go:inline
 func transformLines(in Block, shift int) (out Block) {
 	// The SPU multiplies only the odd halfwords, so the even ones take their turn in those places.
 	var moved Block
@@ -121,20 +123,18 @@ func transformLines(in Block, shift int) (out Block) {
 }
 
 // transformOdd transforms the four lines that are in the odd elements.
+//
+//go:inline
 func transformOdd(x Block, shift int) (out [8]spu.Int4) {
-	times := func(i int, factor int16) spu.Int4 { return spu.Mulo[spu.Int4](x[i], splat(factor)) }
-	plus := func(sum spu.Int4, i int, factor int16) spu.Int4 { return spu.Madd(x[i], splat(factor), sum) }
-	oddPart := func(a, b, c, d int16) spu.Int4 { return plus(plus(plus(times(1, a), 3, b), 5, c), 7, d) }
-
-	level := plus(spu.Splats[spu.Int4](int32(1)<<(shift-1)), 0, cos4)
-	sum, difference := plus(level, 4, cos4), plus(level, 4, -cos4)
-	outer, inner := plus(times(2, cos2), 6, cos6), plus(times(2, cos6), 6, -cos2)
+	level := plus(spu.Splats[spu.Int4](int32(1)<<(shift-1)), x[0], cos4)
+	sum, difference := plus(level, x[4], cos4), plus(level, x[4], -cos4)
+	outer, inner := plus(times(x[2], cos2), x[6], cos6), plus(times(x[2], cos6), x[6], -cos2)
 	even := [4]spu.Int4{spu.Add(sum, outer), spu.Add(difference, inner), spu.Sub(difference, inner), spu.Sub(sum, outer)}
 	odd := [4]spu.Int4{
-		oddPart(cos1, cos3, cos5, cos7),
-		oddPart(cos3, -cos7, -cos1, -cos5),
-		oddPart(cos5, -cos1, cos7, cos3),
-		oddPart(cos7, -cos5, cos3, -cos1),
+		plus(plus(plus(times(x[1], cos1), x[3], cos3), x[5], cos5), x[7], cos7),
+		plus(plus(plus(times(x[1], cos3), x[3], -cos7), x[5], -cos1), x[7], -cos5),
+		plus(plus(plus(times(x[1], cos5), x[3], -cos1), x[5], cos7), x[7], cos3),
+		plus(plus(plus(times(x[1], cos7), x[3], -cos5), x[5], cos3), x[7], -cos1),
 	}
 	for i := range 4 {
 		out[i] = spu.Rlmaska(spu.Add(even[i], odd[i]), -shift)
@@ -143,9 +143,16 @@ func transformOdd(x Block, shift int) (out [8]spu.Int4) {
 	return out
 }
 
+// times multiplies the odd elements of a vector, and plus adds the products to a sum.
+func times(x spu.Short8, factor int16) spu.Int4 { return spu.Mulo[spu.Int4](x, splat(factor)) }
+func plus(sum spu.Int4, x spu.Short8, factor int16) spu.Int4 { return spu.Madd(x, splat(factor), sum) }
+
 // transposed interleaves the first four rows with the last four, three times over.
+//
+//go:inline
 func transposed(rows Block) Block { return interleaved(interleaved(interleaved(rows))) }
 
+//go:inline
 func interleaved(rows Block) (out Block) {
 	firstHalves := Quad{0, 1, 16, 17, 2, 3, 18, 19, 4, 5, 20, 21, 6, 7, 22, 23}
 	secondHalves := Quad{8, 9, 24, 25, 10, 11, 26, 27, 12, 13, 28, 29, 14, 15, 30, 31}
