@@ -71,7 +71,9 @@ func init() {
 	var cases []duel.Case
 	for i, s := range []dwtSize{
 		{3800, 2600, 3, 4, false}, {3800, 2600, 3, 4, true},
-		{100, 3, 1, 1, false}, {240, 3, 1, 1, false}, {160, 8, 1, 1, false}, {260, 3, 1, 1, false}, {9, 1, 1, 2, false},
+		{100, 3, 1, 1, false}, {240, 3, 1, 1, false}, {160, 8, 1, 1, false}, {260, 3, 1, 1, false},
+		{9, 1, 1, 2, false}, {30, 1, 1, 2, false}, {40, 1, 1, 4, false}, {100, 1, 1, 4, false}, {130, 1, 1, 4, false}, {1, 9, 1, 2, false},
+		{2, 2, 1, 1, false}, {4, 4, 1, 2, false},
 		{8, 8, 1, 2, false}, {33, 17, 1, 4, false}, {64, 64, 1, 4, false},
 		{511, 383, 1, 4, false}, {1024, 1024, 1, 4, false},
 		{8, 20000, 1, 3, false}, {1, 20000, 1, 4, false}, {50000, 9, 1, 3, false},

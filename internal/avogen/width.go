@@ -128,6 +128,18 @@ func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
 	return m
 }
 
+// Within returns the mask of the lanes in which v is from 0 to last.
+func (w Width) Within(v, last reg.VecVirtual) Mask {
+	clamped := w.Vec()
+	build.VPMINUD(last, v, clamped)
+	m := Mask{w, clamped}
+	if w == AVX512 {
+		m.Reg = build.K()
+	}
+	build.VPCMPEQD(v, clamped, m.Reg)
+	return m
+}
+
 // FirstLanes returns the mask of the first n 32-bit lanes: none when n <= 0,
 // and all when the vector has no more. n must fit in 32 bits, and is preserved.
 func (w Width) FirstLanes(n reg.GPVirtual) Mask {

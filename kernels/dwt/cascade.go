@@ -19,36 +19,20 @@ const (
 // alone indexes the weights of a row that is not lifted down the columns.
 const alone = 2
 
-// A cascade is one filter's routines for one direction. The vector versions
-// round their lengths up to whole vectors, and read and write that far.
-// For each sample of the row that they work on they prefetch half of one from
-// next, so that between them they keep the memory busy with the next two rows.
+// A cascade is one filter's routines for one direction, at one vector level.
 type cascade[T Sample] struct {
 	steps   int
 	weights [3]weights // for even rows, odd rows and a row alone
 
 	// columns feeds the pair of rows (t, u) to one cascade a column. State
 	// holds steps samples a column, in an order of the routine's own.
-	columns func(outT, outU, t, u, state []T, w *weights, next *T)
+	columns func(outT, outU, t, u, state []T, w *weights)
 	// row runs a cascade along len(t) pairs: from line to t and u going forward,
 	// and from t and u to line going back.
-	row func(line, t, u []T, w *weights, next *T, d drain)
-	// bypass copies cache lines to an aligned dst with non-temporal stores,
-	// which other threads see after a fence.
-	bypass func(dst, src, next *byte, lines int)
-	narrow bool // whether liftBlock exists
-}
+	row func(line, t, u []T, w *weights)
 
-// A drain is copying that the vector row routines do going forward, a little
-// behind their lifting, so that the wait for memory overlaps the arithmetic. It
-// takes n samples, in whole cache lines, from each of two arrays that they
-// fill. The stores bypass the cache, except the first array's if cached is set.
-// As many samples are prefetched from next. The assembly's declarations repeat this type.
-type drain = struct {
-	to, from [2]*byte
-	next     *byte
-	n        int
-	cached   bool
+	lanes  int // of a vector; 0 if there are none, and so no sweeps and no liftBlock
+	sweeps sweeps
 }
 
 // A filter is a wavelet's cascades, by vector level and direction.
@@ -69,15 +53,6 @@ func filterOf[T Sample]() *filter[T] {
 	return any(&lossy).(*filter[T])
 }
 
-// routines are the cascades' code at one vector level.
-type routines struct {
-	splitColumns53, mergeColumns53 func(outT, outU, t, u, state []int32, w *weights, next *int32)
-	splitRow53, mergeRow53         func(line, t, u []int32, w *weights, next *int32, d drain)
-	columns97                      func(outT, outU, t, u, state []float32, w *weights, next *float32)
-	splitRow97, mergeRow97         func(line, t, u []float32, w *weights, next *float32, d drain)
-	bypass                         func(dst, src, next *byte, lines int)
-}
-
 func init() {
 	scaled := func(step [maxSteps]float32, even, odd float64) (w [3]weights) {
 		for i, row := range [...]float64{even, odd, 1} {
@@ -88,15 +63,14 @@ func init() {
 	var none [3]weights
 	analysis := scaled([...]float32{Alpha, Beta, Gamma, Delta}, 1/K, K)
 	synthesis := scaled([...]float32{-Delta, -Gamma, -Beta, -Alpha}, K, 1/K)
-	for level, r := range append([]routines{portable}, vectorRoutines...) {
-		narrow := simd.Level(level) != simd.Portable
+	for level, v := range append([]vectorRoutines{{}}, vectorLevels...) {
 		lossless.cascades[level] = [...]cascade[int32]{
-			forward: {2, none, r.splitColumns53, r.splitRow53, r.bypass, narrow},
-			inverse: {2, none, r.mergeColumns53, r.mergeRow53, r.bypass, narrow},
+			forward: {2, none, splitColumns53, splitRow53, v.lanes, v.split53},
+			inverse: {2, none, mergeColumns53, mergeRow53, v.lanes, v.merge53},
 		}
 		lossy.cascades[level] = [...]cascade[float32]{
-			forward: {4, analysis, r.columns97, r.splitRow97, r.bypass, narrow},
-			inverse: {4, synthesis, r.columns97, r.mergeRow97, r.bypass, narrow},
+			forward: {4, analysis, columns97, splitRow97, v.lanes, v.split97},
+			inverse: {4, synthesis, columns97, mergeRow97, v.lanes, v.merge97},
 		}
 	}
 }

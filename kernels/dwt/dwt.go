@@ -12,9 +12,9 @@
 //
 // A level reads its input once and writes its output once. It is cut into
 // tiles, which threads share. Each tile streams down its rows two at a time,
-// and lifts them in both directions while they are in the cache. The low band
-// goes to a scratch plane for the next level. The other bands are final, so in
-// a large plane they bypass the cache.
+// and lifts them in both directions at once. The low band goes to a scratch plane
+// for the next level. The other bands are final, so in a large plane they bypass
+// the cache.
 //
 // Both directions use one recurrence, the cascade. It takes a pair (t, u) of
 // neighbouring samples, and each lifting step does
@@ -26,12 +26,11 @@
 // Down the columns, previous is a saved row; along a row, it is the same vector
 // moved by one lane. The cascade forgets its state after s pairs, so a tile
 // starts s samples early and the plane's edges are mirrored, which leaves the
-// vector code with no special cases. For the same reason, narrow rows can be
-// laid end to end and lifted as one.
+// lifting with no special cases.
 //
-// That code is AVX-512 or AVX2, chosen at run time, or else plain Go. Where
-// there are vectors, a level only a few of them wide goes by strips of columns,
-// each lifted both ways by one routine.
+// With AVX-512 or AVX2, chosen at run time, one sweep lifts a pair of rows in
+// registers, and a level only a few vectors wide goes by strips of columns. Plain
+// Go lifts the columns and the rows in turn, through lines of scratch space.
 package dwt
 
 import (
@@ -44,8 +43,9 @@ import (
 
 // Forward writes to dst the transform of src after the given number of
 // decompositions. The planes must cover the same rectangle. They may share
-// memory, at the cost of a copy. It refuses int32 samples that it might be unable
-// to restore: those beyond [MaxLossless], if some level is one odd row or column.
+// memory, at the cost of a copy: of about a third, if they are one large plane.
+// It refuses int32 samples that it might be unable to restore: those beyond
+// [MaxLossless], if some level is one odd row or column.
 //
 // It uses up to threads threads, or one a core if threads is 0, and the result
 // does not depend on their number. Scratch space is reused between calls, so
@@ -76,6 +76,10 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 	if err := checkTransform(dir, &dst, &src, levels); err != nil || src.Rect.Empty() {
 		return err
 	}
+	if isShortLine(src.Rect) {
+		transformShortLine(dir, &dst, &src, levels)
+		return nil
+	}
 	f := filterOf[T]()
 	p, _ := f.passes.Get().(*pass[T])
 	if p == nil {
@@ -93,11 +97,12 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 	p.cascade, p.dir = &f.cascades[vectors][dir], dir
 	p.threads = parallel.Threads(threads, size, threadGrain)
 	large := size >= streamFrom && vectors != simd.Portable
-	if alias.Overlap(dst.span(), src.span()) {
-		p.stream = large
+	depth := Depth(src.Rect, levels)
+	overlap := alias.Overlap(dst.span(), src.span())
+	inWaves := overlap && depth > 0 && fitsWaves(&dst, &src)
+	if overlap && !inWaves {
 		src = p.copyOf(src)
 	}
-	depth := Depth(src.Rect, levels)
 	if depth == 0 {
 		dst.copyFrom(src)
 	}
@@ -129,7 +134,11 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		place(&p.image, level)
 		place(&p.low, level+1)
 		p.stream = large && (dir == forward || level == 0)
-		p.run()
+		if inWaves && level == 0 {
+			p.runInWaves()
+		} else {
+			p.run()
+		}
 	}
 	return nil
 }

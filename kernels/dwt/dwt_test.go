@@ -139,6 +139,12 @@ func testShapes[T Sample](t *testing.T) {
 	for i := range 24 { // the last block of a narrow level has a row or two
 		sizes = append(sizes, image.Pt(2+i, blockHeight*(1+i%2)+1+i%3))
 	}
+	for i := range 4 { // in place, these go in waves
+		sizes = append(sizes, image.Pt(wavesFrom+i, wavesFrom+i))
+	}
+	for width := shortLine; width < shortLine+64; width++ { // a sweep's last vector ends in each lane
+		sizes = append(sizes, image.Pt(width, 1), image.Pt(width, 2+width%3))
+	}
 	for range 400 {
 		sizes = append(sizes, image.Pt(1+rng.IntN(1<<rng.IntN(8)), 1+rng.IntN(1<<rng.IntN(7))))
 	}
@@ -148,10 +154,21 @@ func testShapes[T Sample](t *testing.T) {
 		if size.X*size.Y > 8192 {
 			levels = 4
 		}
-		samples, bands := noise[T](rng, r, rng.IntN(3)), NewPlane[T](r)
-		must(t, ForwardReference(bands, samples, levels))
-		checkPaths(t, samples, bands, levels, rng.IntN(3))
+		checkShape[T](t, rng, r, levels)
 	}
+	for n := 1; n <= shortLine+1; n++ {
+		lo := rng.IntN(8) - 4
+		checkShape[T](t, rng, image.Rect(lo, 0, lo+n, 1), rng.IntN(7))
+		checkShape[T](t, rng, image.Rect(0, lo, 1, lo+n), rng.IntN(7))
+	}
+	checkShape[T](t, rng, image.Rect(0, 1, wavesFrom, 3*wavesFrom), 1) // LL lies in the plane too
+}
+
+func checkShape[T Sample](t *testing.T, rng *rand.Rand, r image.Rectangle, levels int) {
+	t.Helper()
+	samples, bands := noise[T](rng, r, rng.IntN(3)), NewPlane[T](r)
+	must(t, ForwardReference(bands, samples, levels))
+	checkPaths(t, samples, bands, levels, rng.IntN(3))
 }
 
 // A plane this large is written past the cache.
@@ -169,6 +186,8 @@ func testLargePlane[T Sample](t *testing.T, r image.Rectangle) {
 		expect(t, vectors.String()+" forward", got, want)
 		must(t, transform(inverse, got, got, 3, 2, vectors))
 		expect(t, vectors.String()+" inverse in place", got, samples)
+		must(t, transform(forward, got, got, 3, 2, vectors))
+		expect(t, vectors.String()+" forward in place", got, want)
 	}
 }
 
@@ -196,16 +215,18 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 }
 
 func TestSmallCallsDoNotAllocate(t *testing.T) {
-	a, b := NewPlane[float32](image.Rect(0, 0, 50, 50)), NewPlane[float32](image.Rect(0, 0, 50, 50))
-	least := math.Inf(1)
-	for range 20 { // the race detector empties pools at random
-		least = min(least, testing.AllocsPerRun(1, func() {
-			must(t, Forward(b, a, 3, 0))
-			must(t, Inverse(b, b, 3, 0))
-		}))
-	}
-	if least != 0 {
-		t.Errorf("%v allocations, want none", least)
+	for _, size := range []image.Point{{50, 50}, {100, 20}, {200, 1}, {9, 1}} {
+		a, b := NewPlane[float32](image.Rectangle{Max: size}), NewPlane[float32](image.Rectangle{Max: size})
+		least := math.Inf(1)
+		for range 20 { // the race detector empties pools at random
+			least = min(least, testing.AllocsPerRun(1, func() {
+				must(t, Forward(b, a, 3, 0))
+				must(t, Inverse(b, b, 3, 0))
+			}))
+		}
+		if least != 0 {
+			t.Errorf("%v: %v allocations, want none", size, least)
+		}
 	}
 }
 

@@ -41,11 +41,8 @@ func (p *Plane[T]) area(a *area, top, left, cols int) {
 // isNarrow reports whether strips beat tiles. A strip reads a cache line's
 // worth of columns, and each step spoils two.
 func (p *pass[T]) isNarrow() bool {
-	size, strips := p.image.Rect.Size(), narrowStrips
-	if p.dir == inverse && size.Y <= 2*maxSteps {
-		strips *= 3 // a tile would spend most of its time on mirrored rows
-	}
-	return p.narrow && size.Y > 1 && size.X <= strips*(lineSamples-2*p.steps)
+	size := p.image.Rect.Size()
+	return p.lanes > 0 && size.Y > 1 && size.X <= narrowStrips*(lineSamples-2*p.steps)
 }
 
 func (p *pass[T]) runNarrow(threads int) {

@@ -24,31 +24,59 @@ type pass[T Sample] struct {
 	bands   Plane[T] // holds the other bands in its top left corner
 	stream  bool     // write final output past the cache
 	threads int
-	tiles   image.Point // across and down
 
+	rows   stretch     // of the image, that the tiles cover
+	absent int         // rows at the top of the image that image.Pix lacks
+	tiles  image.Point // across and down
+
+	copying rowCopy[T]
 	input   buffer[T]
 	turned  buffer[T]
 	lows    [2]buffer[T]
-	workers []buffer[T]
+	workers []worker[T]
+}
+
+// A stretch is the rows or columns from lo up to hi.
+type stretch struct{ lo, hi int }
+
+func (s stretch) size() int { return s.hi - s.lo }
+
+// A worker is one thread's scratch space.
+type worker[T Sample] struct {
+	buffer[T]
+	sweep sweep
+	_     [64]byte // keeps other threads off its cache lines
 }
 
 func (p *pass[T]) run() {
 	size := p.image.Rect.Size()
-	if size.X == 1 {
+	switch {
+	case size.X == 1:
 		p.column()
-		return
+	case p.isNarrow():
+		p.runNarrow(p.enlist(size.X * size.Y))
+	default:
+		p.runTiles(stretch{0, size.Y})
 	}
-	threads := parallel.Threads(p.threads, size.X*size.Y, threadGrain)
+}
+
+// enlist returns how many threads so many samples repay, and has a worker ready for each.
+func (p *pass[T]) enlist(samples int) (threads int) {
+	threads = parallel.Threads(p.threads, samples, threadGrain)
 	for len(p.workers) < threads {
-		p.workers = append(p.workers, nil)
+		p.workers = append(p.workers, worker[T]{})
 	}
-	if p.isNarrow() {
-		p.runNarrow(threads)
-		return
-	}
-	p.tiles = image.Pt((size.X+tileWidth-1)/tileWidth, 1)
+	return threads
+}
+
+// runTiles does the work that belongs to some rows of the image.
+func (p *pass[T]) runTiles(rows stretch) {
+	width := p.image.Rect.Dx()
+	threads := p.enlist(width * rows.size())
+	p.rows = rows
+	p.tiles = image.Pt((width+tileWidth-1)/tileWidth, 1)
 	if threads > 1 {
-		p.tiles.Y = max(1, min(4*threads, size.Y/stripHeight))
+		p.tiles.Y = max(1, min(4*threads, rows.size()/stripHeight))
 	}
 	parallel.For(threads, p.tiles.X*p.tiles.Y, task(p), task.do)
 }
@@ -58,24 +86,13 @@ type task interface{ do(worker, i int) }
 
 func (p *pass[T]) do(worker, i int) {
 	var t tile[T]
-	t.init(p, worker, i)
-	if p.dir == forward {
-		t.analyse()
+	t.init(p, i)
+	doubled := t.whole.Dy() == 1 && t.whole.Min.Y == 1 // a lone odd row
+	if p.lanes > 0 && t.whole.Dx() >= 2*p.lanes && !doubled {
+		t.runSweeps(&p.workers[worker])
 	} else {
-		t.synthesise()
+		t.runLines(&p.workers[worker])
 	}
-	if p.stream {
-		fence()
-	}
-}
-
-// streamOut fills dst from src past the cache, and prefetches half as much from next.
-func (p *pass[T]) streamOut(dst, src []T, next *T) {
-	head := toLine(dst)
-	tail := head + (len(dst)-head)&^(lineSamples-1)
-	copy(dst, src[:head])
-	p.bypass(bytes(&dst[head:tail][0]), bytes(&src[head]), bytes(next), (tail-head)/lineSamples)
-	copy(dst[tail:], src[tail:])
 }
 
 func bytes[T Sample](p *T) *byte { return (*byte)(unsafe.Pointer(p)) }
@@ -83,25 +100,6 @@ func bytes[T Sample](p *T) *byte { return (*byte)(unsafe.Pointer(p)) }
 // toLine returns the number of samples before the first cache line that starts in s.
 func toLine[T Sample](s []T) int {
 	return int(-uintptr(unsafe.Pointer(unsafe.SliceData(s))) / 4 % lineSamples)
-}
-
-// copyOf copies src to the pass's own memory.
-func (p *pass[T]) copyOf(src Plane[T]) Plane[T] {
-	p.image, p.low = src, p.input.plane(src.Rect)
-	parallel.For(p.threads, src.Rect.Dy(), task(rowCopy[T]{p}), task.do)
-	return p.low
-}
-
-type rowCopy[T Sample] struct{ *pass[T] }
-
-func (c rowCopy[T]) do(_, i int) {
-	dst, src := c.low.Row(i), c.image.Row(i)
-	if !c.stream || len(dst) < streamRow {
-		copy(dst, src)
-		return
-	}
-	c.streamOut(dst, src, &src[len(src)/2])
-	fence()
 }
 
 // A buffer is memory that grows to the largest size asked of it.

@@ -1,7 +1,5 @@
 package dwt
 
-var portable = routines{splitColumns53, mergeColumns53, splitRow53, mergeRow53, columns97, splitRow97, mergeRow97, nil}
-
 // split53 takes a pair and each step's previous u through the forward 5/3
 // cascade. It returns the finished pair and the new state.
 func split53(t, u, p0, p1 int32) (_, _, _, _ int32) {
@@ -21,7 +19,7 @@ func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (_, _, _, _, _, _ float32)
 	return p3, p2 + w[3]*(p3+u3), u, u1, u2, u3
 }
 
-func splitColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
+func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	n := len(t)
 	// Equal lengths spare the loop its bounds checks.
 	outT = outT[:n]
@@ -33,7 +31,7 @@ func splitColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 	}
 }
 
-func mergeColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
+func mergeColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	n := len(t)
 	// Equal lengths spare the loop its bounds checks.
 	outT = outT[:n]
@@ -45,7 +43,7 @@ func mergeColumns53(outT, outU, t, u, state []int32, _ *weights, _ *int32) {
 	}
 }
 
-func columns97(outT, outU, t, u, state []float32, w *weights, _ *float32) {
+func columns97(outT, outU, t, u, state []float32, w *weights) {
 	outT = outT[:len(t)]
 	outU = outU[:len(t)]
 	u = u[:len(t)]
@@ -55,21 +53,21 @@ func columns97(outT, outU, t, u, state []float32, w *weights, _ *float32) {
 	}
 }
 
-func splitRow53(line, t, u []int32, _ *weights, _ *int32, _ drain) {
+func splitRow53(line, t, u []int32, _ *weights) {
 	var p0, p1 int32
 	for i := range t {
 		t[i], u[i], p0, p1 = split53(line[2*i], line[2*i+1], p0, p1)
 	}
 }
 
-func mergeRow53(line, t, u []int32, _ *weights, _ *int32, _ drain) {
+func mergeRow53(line, t, u []int32, _ *weights) {
 	var p0, p1 int32
 	for i := range t {
 		line[2*i], line[2*i+1], p0, p1 = merge53(t[i], u[i], p0, p1)
 	}
 }
 
-func splitRow97(line, t, u []float32, w *weights, _ *float32, _ drain) {
+func splitRow97(line, t, u []float32, w *weights) {
 	var odd, even, p0, p1, p2, p3 float32
 	for i := range t {
 		odd, even, p0, p1, p2, p3 = lift97(w, line[2*i], line[2*i+1], p0, p1, p2, p3)
@@ -77,7 +75,7 @@ func splitRow97(line, t, u []float32, w *weights, _ *float32, _ drain) {
 	}
 }
 
-func mergeRow97(line, t, u []float32, w *weights, _ *float32, _ drain) {
+func mergeRow97(line, t, u []float32, w *weights) {
 	var p0, p1, p2, p3 float32
 	for i := range t {
 		line[2*i], line[2*i+1], p0, p1, p2, p3 = lift97(w, t[i]*w[scaleT], u[i]*w[scaleU], p0, p1, p2, p3)

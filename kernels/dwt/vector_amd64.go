@@ -1,14 +1,20 @@
 package dwt
 
-// vectorRoutines follow the order of the vector levels.
-var vectorRoutines = []routines{
+// vectorLevels follow the order of the vector levels.
+var vectorLevels = []vectorRoutines{
 	{
-		splitColumns53AVX2, mergeColumns53AVX2, splitRow53AVX2, mergeRow53AVX2, columns97AVX2,
-		splitRow97AVX2, mergeRow97AVX2, bypassAVX2,
+		lanes:   8,
+		split53: sweeps{split53CachedAVX2, split53StreamingAVX2, split53AloneAVX2},
+		merge53: sweeps{merge53CachedAVX2, merge53StreamingAVX2, merge53AloneAVX2},
+		split97: sweeps{split97CachedAVX2, split97StreamingAVX2, split97AloneAVX2},
+		merge97: sweeps{merge97CachedAVX2, merge97StreamingAVX2, merge97AloneAVX2},
 	},
 	{
-		splitColumns53AVX512, mergeColumns53AVX512, splitRow53AVX512, mergeRow53AVX512, columns97AVX512,
-		splitRow97AVX512, mergeRow97AVX512, bypassAVX512,
+		lanes:   16,
+		split53: sweeps{split53CachedAVX512, split53StreamingAVX512, split53AloneAVX512},
+		merge53: sweeps{merge53CachedAVX512, merge53StreamingAVX512, merge53AloneAVX512},
+		split97: sweeps{split97CachedAVX512, split97StreamingAVX512, split97AloneAVX512},
+		merge97: sweeps{merge97CachedAVX512, merge97StreamingAVX512, merge97AloneAVX512},
 	},
 }
 

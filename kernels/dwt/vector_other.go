@@ -2,7 +2,7 @@
 
 package dwt
 
-var vectorRoutines []routines
+var vectorLevels []vectorRoutines
 
 func fence() {}
 

@@ -5,69 +5,629 @@ package dwt
 // fence makes this thread's non-temporal stores visible.
 func fence()
 
-// splitColumns53AVX2 is the vector form of splitColumns53.
+// split53CachedAVX2 is a sweepFunc.
 //
 //go:noescape
-func splitColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
+func split53CachedAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// mergeColumns53AVX2 is the vector form of mergeColumns53.
+// merge53CachedAVX2 is a sweepFunc.
 //
 //go:noescape
-func mergeColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
+func merge53CachedAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// columns97AVX2 is the vector form of columns97.
+// split97CachedAVX2 is a sweepFunc.
 //
 //go:noescape
-func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[6]float32, next *float32)
+func split97CachedAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// splitRow53AVX2 is the vector form of splitRow53.
+// merge97CachedAVX2 is a sweepFunc.
 //
 //go:noescape
-func splitRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct {
-	to     [2]*byte
-	from   [2]*byte
-	next   *byte
-	n      int
-	cached bool
-})
+func merge97CachedAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// mergeRow53AVX2 is the vector form of mergeRow53.
+// split53StreamingAVX2 is a sweepFunc.
 //
 //go:noescape
-func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct {
-	to     [2]*byte
-	from   [2]*byte
-	next   *byte
-	n      int
-	cached bool
-})
+func split53StreamingAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// splitRow97AVX2 is the vector form of splitRow97.
+// merge53StreamingAVX2 is a sweepFunc.
 //
 //go:noescape
-func splitRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct {
-	to     [2]*byte
-	from   [2]*byte
-	next   *byte
-	n      int
-	cached bool
-})
+func merge53StreamingAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// mergeRow97AVX2 is the vector form of mergeRow97.
+// split97StreamingAVX2 is a sweepFunc.
 //
 //go:noescape
-func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct {
-	to     [2]*byte
-	from   [2]*byte
-	next   *byte
-	n      int
-	cached bool
-})
+func split97StreamingAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// bypassAVX2 copies one or more cache lines with non-temporal stores.
+// merge97StreamingAVX2 is a sweepFunc.
 //
 //go:noescape
-func bypassAVX2(dst *byte, src *byte, next *byte, lines int)
+func merge97StreamingAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
+
+// split53AloneAVX2 is a sweepFunc.
+//
+//go:noescape
+func split53AloneAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
+
+// merge53AloneAVX2 is a sweepFunc.
+//
+//go:noescape
+func merge53AloneAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
+
+// split97AloneAVX2 is a sweepFunc.
+//
+//go:noescape
+func split97AloneAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
+
+// merge97AloneAVX2 is a sweepFunc.
+//
+//go:noescape
+func merge97AloneAVX2(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
 // splitNarrow53AVX2 transforms a block of a narrow level.
 //
@@ -237,66 +797,626 @@ func mergeNarrow97AVX2(b *struct {
 	lifted   *byte
 }, w *[6]float32, oddRows *[6]float32)
 
-// splitColumns53AVX512 is the vector form of splitColumns53.
+// split53CachedAVX512 is a sweepFunc.
 //
 //go:noescape
-func splitColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
+func split53CachedAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// mergeColumns53AVX512 is the vector form of mergeColumns53.
+// merge53CachedAVX512 is a sweepFunc.
 //
 //go:noescape
-func mergeColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
+func merge53CachedAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// columns97AVX512 is the vector form of columns97.
+// split97CachedAVX512 is a sweepFunc.
 //
 //go:noescape
-func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[6]float32, next *float32)
+func split97CachedAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// splitRow53AVX512 is the vector form of splitRow53.
+// merge97CachedAVX512 is a sweepFunc.
 //
 //go:noescape
-func splitRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct {
-	to     [2]*byte
-	from   [2]*byte
-	next   *byte
-	n      int
-	cached bool
-})
+func merge97CachedAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// mergeRow53AVX512 is the vector form of mergeRow53.
+// split53StreamingAVX512 is a sweepFunc.
 //
 //go:noescape
-func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct {
-	to     [2]*byte
-	from   [2]*byte
-	next   *byte
-	n      int
-	cached bool
-})
+func split53StreamingAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// splitRow97AVX512 is the vector form of splitRow97.
+// merge53StreamingAVX512 is a sweepFunc.
 //
 //go:noescape
-func splitRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct {
-	to     [2]*byte
-	from   [2]*byte
-	next   *byte
-	n      int
-	cached bool
-})
+func merge53StreamingAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// mergeRow97AVX512 is the vector form of mergeRow97.
+// split97StreamingAVX512 is a sweepFunc.
 //
 //go:noescape
-func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct {
-	to     [2]*byte
-	from   [2]*byte
-	next   *byte
-	n      int
-	cached bool
-})
+func split97StreamingAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
 
-// bypassAVX512 copies one or more cache lines with non-temporal stores.
+// merge97StreamingAVX512 is a sweepFunc.
 //
 //go:noescape
-func bypassAVX512(dst *byte, src *byte, next *byte, lines int)
+func merge97StreamingAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
+
+// split53AloneAVX512 is a sweepFunc.
+//
+//go:noescape
+func split53AloneAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
+
+// merge53AloneAVX512 is a sweepFunc.
+//
+//go:noescape
+func merge53AloneAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
+
+// split97AloneAVX512 is a sweepFunc.
+//
+//go:noescape
+func split97AloneAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)
+
+// merge97AloneAVX512 is a sweepFunc.
+//
+//go:noescape
+func merge97AloneAVX512(s *struct {
+	t struct {
+		at    uintptr
+		ahead uintptr
+	}
+	u struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tt struct {
+		at    uintptr
+		ahead uintptr
+	}
+	tu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	ut struct {
+		at    uintptr
+		ahead uintptr
+	}
+	uu struct {
+		at    uintptr
+		ahead uintptr
+	}
+	samples struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandT struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	bandU struct {
+		first int
+		last  int
+		left  int
+		right int
+	}
+	state      uintptr
+	pairs      int
+	firstInner int
+	inner      int
+}, w *[6]float32, second *[6]float32)

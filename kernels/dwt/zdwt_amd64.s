@@ -8,464 +8,3685 @@ TEXT ·fence(SB), NOSPLIT, $0
 	SFENCE
 	RET
 
-// func splitColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
-// Requires: AVX, AVX2, MMX+
-TEXT ·splitColumns53AVX2(SB), NOSPLIT, $0-136
-	MOVL         $0x00000002, AX
-	VMOVD        AX, X0
+// func split53CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·split53CachedAVX2(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
 	VPBROADCASTD X0, Y0
-	MOVQ         outT_base+0(FP), AX
-	MOVQ         outU_base+24(FP), CX
-	MOVQ         t_base+48(FP), DX
-	MOVQ         u_base+72(FP), BX
-	MOVQ         state_base+96(FP), SI
-	MOVQ         next+128(FP), DI
-	MOVQ         t_len+56(FP), R8
-	XORL         R9, R9
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, (DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 32(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 64(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 96(DX)
 
-loop:
-	PREFETCHT1 (DI)(R9*2)
-	VMOVUPS    (DX)(R9*4), Y1
-	VMOVUPS    (BX)(R9*4), Y2
-	VMOVUPS    (SI), Y3
-	VMOVUPS    Y2, (SI)
+trip:
+	MOVQ       CX, SI
+	SUBQ       208(AX), SI
+	CMPQ       SI, 216(AX)
+	JCC        edge
+	MOVQ       (AX), SI
+	ADDQ       8(AX), SI
+	PREFETCHT1 (SI)(CX*8)
+	MOVQ       (AX), SI
+	VMOVUPS    (SI)(CX*8), Y1
+	MOVQ       16(AX), SI
+	ADDQ       24(AX), SI
+	PREFETCHT1 (SI)(CX*8)
+	MOVQ       16(AX), SI
+	VMOVUPS    (SI)(CX*8), Y2
+	VMOVUPS    (BX), Y3
+	VMOVUPS    Y2, (BX)
 	VPADDD     Y3, Y2, Y2
 	VPSRAD     $0x01, Y2, Y2
 	VPSUBD     Y2, Y1, Y1
-	VMOVUPS    32(SI), Y2
-	VMOVUPS    Y1, 32(SI)
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    Y1, 32(BX)
 	VPADDD     Y2, Y1, Y1
 	VPADDD     Y0, Y1, Y1
 	VPSRAD     $0x02, Y1, Y1
 	VPADDD     Y1, Y3, Y3
-	VMOVUPS    Y2, (AX)(R9*4)
-	VMOVUPS    Y3, (CX)(R9*4)
-	ADDQ       $0x00000040, SI
-	ADDQ       $0x08, R9
-	CMPQ       R9, R8
-	JLT        loop
+	MOVQ       (AX), SI
+	VMOVUPS    32(SI)(CX*8), Y1
+	MOVQ       16(AX), SI
+	VMOVUPS    32(SI)(CX*8), Y4
+	VMOVUPS    64(BX), Y5
+	VMOVUPS    Y4, 64(BX)
+	VPADDD     Y5, Y4, Y4
+	VPSRAD     $0x01, Y4, Y4
+	VPSUBD     Y4, Y1, Y1
+	VMOVUPS    96(BX), Y4
+	VMOVUPS    Y1, 96(BX)
+	VPADDD     Y4, Y1, Y1
+	VPADDD     Y0, Y1, Y1
+	VPSRAD     $0x02, Y1, Y1
+	VPADDD     Y1, Y5, Y5
+	VPERM2F128 $0x20, Y4, Y2, Y1
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y4
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VMOVAPS    (DX), Y2
+	VPERM2I128 $0x21, Y1, Y2, Y2
+	VPALIGNR   $0x0c, Y2, Y1, Y2
+	VMOVAPS    Y1, (DX)
+	VPADDD     Y1, Y2, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPSUBD     Y1, Y4, Y4
+	VMOVAPS    32(DX), Y1
+	VPERM2I128 $0x21, Y4, Y1, Y1
+	VPALIGNR   $0x0c, Y1, Y4, Y1
+	VMOVAPS    Y4, 32(DX)
+	VPADDD     Y4, Y1, Y4
+	VPADDD     Y0, Y4, Y4
+	VPSRAD     $0x02, Y4, Y4
+	VPADDD     Y4, Y2, Y2
+	MOVQ       32(AX), SI
+	ADDQ       40(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       32(AX), SI
+	VMOVUPS    Y1, (SI)(CX*4)
+	MOVQ       48(AX), SI
+	ADDQ       56(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       48(AX), SI
+	VMOVUPS    Y2, (SI)(CX*4)
+	VPERM2F128 $0x20, Y5, Y3, Y1
+	VPERM2F128 $0x31, Y5, Y3, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VMOVAPS    64(DX), Y2
+	VPERM2I128 $0x21, Y1, Y2, Y2
+	VPALIGNR   $0x0c, Y2, Y1, Y2
+	VMOVAPS    Y1, 64(DX)
+	VPADDD     Y1, Y2, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPSUBD     Y1, Y3, Y3
+	VMOVAPS    96(DX), Y1
+	VPERM2I128 $0x21, Y3, Y1, Y1
+	VPALIGNR   $0x0c, Y1, Y3, Y1
+	VMOVAPS    Y3, 96(DX)
+	VPADDD     Y3, Y1, Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRAD     $0x02, Y3, Y3
+	VPADDD     Y3, Y2, Y2
+	MOVQ       64(AX), SI
+	ADDQ       72(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       64(AX), SI
+	VMOVUPS    Y1, (SI)(CX*4)
+	MOVQ       80(AX), SI
+	ADDQ       88(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       80(AX), SI
+	VMOVUPS    Y2, (SI)(CX*4)
+	ADDQ       $0x08, CX
+	ADDQ       $0x00000080, BX
+	JMP        trip
+
+edge:
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 112(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMAXSD      Y2, Y1, Y1
+	VPBROADCASTD 120(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMINSD      Y2, Y1, Y1
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y1, Y1
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	ADDQ         8(AX), DI
+	PREFETCHT1   (DI)(CX*8)
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y2
+	MOVQ         16(AX), DI
+	ADDQ         24(AX), DI
+	PREFETCHT1   (DI)(CX*8)
+	MOVQ         16(AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y1
+	VMOVUPS      (BX), Y3
+	VMOVUPS      Y1, (BX)
+	VPADDD       Y3, Y1, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      Y2, 32(BX)
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y0, Y2, Y2
+	VPSRAD       $0x02, Y2, Y2
+	VPADDD       Y2, Y3, Y3
+	MOVQ         96(AX), SI
+	LEAQ         8(SI)(CX*2), SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 112(AX), Y4
+	VPSUBD       Y2, Y4, Y4
+	VPMAXSD      Y4, Y2, Y2
+	VPBROADCASTD 120(AX), Y4
+	VPSUBD       Y2, Y4, Y4
+	VPMINSD      Y4, Y2, Y2
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPSUBD       Y4, Y2, Y2
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y2, Y4
+	MOVQ         16(AX), DI
+	VPERMD       (DI)(SI*4), Y2, Y2
+	VMOVUPS      64(BX), Y5
+	VMOVUPS      Y2, 64(BX)
+	VPADDD       Y5, Y2, Y2
+	VPSRAD       $0x01, Y2, Y2
+	VPSUBD       Y2, Y4, Y4
+	VMOVUPS      96(BX), Y2
+	VMOVUPS      Y4, 96(BX)
+	VPADDD       Y2, Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VPSRAD       $0x02, Y4, Y4
+	VPADDD       Y4, Y5, Y5
+	VPERM2F128   $0x20, Y2, Y1, Y4
+	VPERM2F128   $0x31, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y4, Y2
+	VSHUFPS      $0xdd, Y1, Y4, Y1
+	VMOVAPS      (DX), Y4
+	VPERM2I128   $0x21, Y1, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y1, Y4
+	VMOVAPS      Y1, (DX)
+	VPADDD       Y1, Y4, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVAPS      32(DX), Y1
+	VPERM2I128   $0x21, Y2, Y1, Y1
+	VPALIGNR     $0x0c, Y1, Y2, Y1
+	VMOVAPS      Y2, 32(DX)
+	VPADDD       Y2, Y1, Y2
+	VPADDD       Y0, Y2, Y2
+	VPSRAD       $0x02, Y2, Y2
+	VPADDD       Y2, Y4, Y4
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	MOVQ         128(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 136(AX), Y6
+	VPMINUD      Y6, Y2, Y6
+	VPCMPEQD     Y2, Y6, Y6
+	VMASKMOVPS   Y1, Y6, (SI)(CX*4)
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	MOVQ         160(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 168(AX), Y2
+	VPMINUD      Y2, Y1, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VMASKMOVPS   Y4, Y2, (SI)(CX*4)
+	VPERM2F128   $0x20, Y5, Y3, Y1
+	VPERM2F128   $0x31, Y5, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVAPS      64(DX), Y2
+	VPERM2I128   $0x21, Y1, Y2, Y2
+	VPALIGNR     $0x0c, Y2, Y1, Y2
+	VMOVAPS      Y1, 64(DX)
+	VPADDD       Y1, Y2, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPSUBD       Y1, Y3, Y3
+	VMOVAPS      96(DX), Y1
+	VPERM2I128   $0x21, Y3, Y1, Y1
+	VPALIGNR     $0x0c, Y1, Y3, Y1
+	VMOVAPS      Y3, 96(DX)
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y0, Y3, Y3
+	VPSRAD       $0x02, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	MOVQ         128(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       laneNumbers<>+0(SB), Y3, Y3
+	VPBROADCASTD 136(AX), Y4
+	VPMINUD      Y4, Y3, Y4
+	VPCMPEQD     Y3, Y4, Y4
+	VMASKMOVPS   Y1, Y4, (SI)(CX*4)
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	MOVQ         160(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 168(AX), Y3
+	VPMINUD      Y3, Y1, Y3
+	VPCMPEQD     Y1, Y3, Y3
+	VMASKMOVPS   Y2, Y3, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000080, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
 	VZEROUPPER
 	RET
 
-// func mergeColumns53AVX2(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
-// Requires: AVX, AVX2, MMX+
-TEXT ·mergeColumns53AVX2(SB), NOSPLIT, $0-136
-	MOVL         $0x00000002, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         outT_base+0(FP), AX
-	MOVQ         outU_base+24(FP), CX
-	MOVQ         t_base+48(FP), DX
-	MOVQ         u_base+72(FP), BX
-	MOVQ         state_base+96(FP), SI
-	MOVQ         next+128(FP), DI
-	MOVQ         t_len+56(FP), R8
-	XORL         R9, R9
+DATA laneNumbers<>+0(SB)/4, $0x00000000
+DATA laneNumbers<>+4(SB)/4, $0x00000001
+DATA laneNumbers<>+8(SB)/4, $0x00000002
+DATA laneNumbers<>+12(SB)/4, $0x00000003
+DATA laneNumbers<>+16(SB)/4, $0x00000004
+DATA laneNumbers<>+20(SB)/4, $0x00000005
+DATA laneNumbers<>+24(SB)/4, $0x00000006
+DATA laneNumbers<>+28(SB)/4, $0x00000007
+DATA laneNumbers<>+32(SB)/4, $0x00000008
+DATA laneNumbers<>+36(SB)/4, $0x00000009
+DATA laneNumbers<>+40(SB)/4, $0x0000000a
+DATA laneNumbers<>+44(SB)/4, $0x0000000b
+DATA laneNumbers<>+48(SB)/4, $0x0000000c
+DATA laneNumbers<>+52(SB)/4, $0x0000000d
+DATA laneNumbers<>+56(SB)/4, $0x0000000e
+DATA laneNumbers<>+60(SB)/4, $0x0000000f
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
 
-loop:
-	PREFETCHT1 (DI)(R9*2)
-	VMOVUPS    (DX)(R9*4), Y1
-	VMOVUPS    (BX)(R9*4), Y2
-	VMOVUPS    (SI), Y3
-	VMOVUPS    Y2, (SI)
+// func merge53CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·merge53CachedAVX2(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, (DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 32(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 64(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 96(DX)
+
+trip:
+	MOVQ       CX, SI
+	SUBQ       208(AX), SI
+	CMPQ       SI, 216(AX)
+	JCC        edge
+	MOVQ       32(AX), SI
+	ADDQ       40(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       32(AX), SI
+	VMOVUPS    (SI)(CX*4), Y1
+	MOVQ       64(AX), SI
+	ADDQ       72(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       64(AX), SI
+	VMOVUPS    (SI)(CX*4), Y2
+	MOVQ       48(AX), SI
+	ADDQ       56(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       48(AX), SI
+	VMOVUPS    (SI)(CX*4), Y3
+	MOVQ       80(AX), SI
+	ADDQ       88(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       80(AX), SI
+	VMOVUPS    (SI)(CX*4), Y4
+	VMOVAPS    (DX), Y5
+	VPERM2I128 $0x21, Y3, Y5, Y5
+	VPALIGNR   $0x0c, Y5, Y3, Y5
+	VMOVAPS    Y3, (DX)
+	VPADDD     Y3, Y5, Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRAD     $0x02, Y3, Y3
+	VPSUBD     Y3, Y1, Y1
+	VMOVAPS    32(DX), Y3
+	VPERM2I128 $0x21, Y1, Y3, Y3
+	VPALIGNR   $0x0c, Y3, Y1, Y3
+	VMOVAPS    Y1, 32(DX)
+	VPADDD     Y1, Y3, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPADDD     Y1, Y5, Y5
+	VUNPCKLPS  Y5, Y3, Y1
+	VUNPCKHPS  Y5, Y3, Y3
+	VPERM2F128 $0x20, Y3, Y1, Y5
+	VPERM2F128 $0x31, Y3, Y1, Y1
+	VMOVAPS    64(DX), Y3
+	VPERM2I128 $0x21, Y4, Y3, Y3
+	VPALIGNR   $0x0c, Y3, Y4, Y3
+	VMOVAPS    Y4, 64(DX)
+	VPADDD     Y4, Y3, Y4
+	VPADDD     Y0, Y4, Y4
+	VPSRAD     $0x02, Y4, Y4
+	VPSUBD     Y4, Y2, Y2
+	VMOVAPS    96(DX), Y4
+	VPERM2I128 $0x21, Y2, Y4, Y4
+	VPALIGNR   $0x0c, Y4, Y2, Y4
+	VMOVAPS    Y2, 96(DX)
+	VPADDD     Y2, Y4, Y2
+	VPSRAD     $0x01, Y2, Y2
+	VPADDD     Y2, Y3, Y3
+	VUNPCKLPS  Y3, Y4, Y2
+	VUNPCKHPS  Y3, Y4, Y3
+	VPERM2F128 $0x20, Y3, Y2, Y4
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VMOVUPS    (BX), Y3
+	VMOVUPS    Y4, (BX)
+	VPADDD     Y3, Y4, Y4
+	VPADDD     Y0, Y4, Y4
+	VPSRAD     $0x02, Y4, Y4
+	VPSUBD     Y4, Y5, Y5
+	VMOVUPS    32(BX), Y4
+	VMOVUPS    Y5, 32(BX)
+	VPADDD     Y4, Y5, Y5
+	VPSRAD     $0x01, Y5, Y5
+	VPADDD     Y5, Y3, Y3
+	MOVQ       (AX), SI
+	ADDQ       8(AX), SI
+	PREFETCHT1 (SI)(CX*8)
+	MOVQ       (AX), SI
+	VMOVUPS    Y4, (SI)(CX*8)
+	MOVQ       16(AX), SI
+	ADDQ       24(AX), SI
+	PREFETCHT1 (SI)(CX*8)
+	MOVQ       16(AX), SI
+	VMOVUPS    Y3, (SI)(CX*8)
+	VMOVUPS    64(BX), Y3
+	VMOVUPS    Y2, 64(BX)
 	VPADDD     Y3, Y2, Y2
 	VPADDD     Y0, Y2, Y2
 	VPSRAD     $0x02, Y2, Y2
 	VPSUBD     Y2, Y1, Y1
-	VMOVUPS    32(SI), Y2
-	VMOVUPS    Y1, 32(SI)
+	VMOVUPS    96(BX), Y2
+	VMOVUPS    Y1, 96(BX)
 	VPADDD     Y2, Y1, Y1
 	VPSRAD     $0x01, Y1, Y1
 	VPADDD     Y1, Y3, Y3
-	VMOVUPS    Y2, (AX)(R9*4)
-	VMOVUPS    Y3, (CX)(R9*4)
-	ADDQ       $0x00000040, SI
-	ADDQ       $0x08, R9
-	CMPQ       R9, R8
-	JLT        loop
-	VZEROUPPER
-	RET
+	MOVQ       (AX), SI
+	VMOVUPS    Y2, 32(SI)(CX*8)
+	MOVQ       16(AX), SI
+	VMOVUPS    Y3, 32(SI)(CX*8)
+	ADDQ       $0x08, CX
+	ADDQ       $0x00000080, BX
+	JMP        trip
 
-// func columns97AVX2(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[6]float32, next *float32)
-// Requires: AVX, FMA3, MMX+
-TEXT ·columns97AVX2(SB), NOSPLIT, $0-136
-	MOVQ         w+120(FP), AX
-	VBROADCASTSS (AX), Y0
-	MOVQ         w+120(FP), AX
-	VBROADCASTSS 4(AX), Y1
-	MOVQ         w+120(FP), AX
-	VBROADCASTSS 8(AX), Y2
-	MOVQ         w+120(FP), AX
-	VBROADCASTSS 12(AX), Y3
-	MOVQ         outT_base+0(FP), AX
-	MOVQ         outU_base+24(FP), CX
-	MOVQ         t_base+48(FP), DX
-	MOVQ         u_base+72(FP), BX
-	MOVQ         state_base+96(FP), SI
-	MOVQ         next+128(FP), DI
-	MOVQ         t_len+56(FP), R8
-	XORL         R9, R9
-
-loop:
-	PREFETCHT1  (DI)(R9*2)
-	VMOVUPS     (DX)(R9*4), Y4
-	VMOVUPS     (BX)(R9*4), Y5
-	VMOVUPS     (SI), Y6
-	VMOVUPS     Y5, (SI)
-	VFMADD231PS Y0, Y6, Y4
-	VFMADD231PS Y0, Y5, Y4
-	VMOVUPS     32(SI), Y5
-	VMOVUPS     Y4, 32(SI)
-	VFMADD231PS Y1, Y5, Y6
-	VFMADD231PS Y1, Y4, Y6
-	VMOVUPS     64(SI), Y4
-	VMOVUPS     Y6, 64(SI)
-	VFMADD231PS Y2, Y4, Y5
-	VFMADD231PS Y2, Y6, Y5
-	VMOVUPS     96(SI), Y6
-	VMOVUPS     Y5, 96(SI)
-	VFMADD231PS Y3, Y6, Y4
-	VFMADD231PS Y3, Y5, Y4
-	VMOVUPS     Y6, (AX)(R9*4)
-	VMOVUPS     Y4, (CX)(R9*4)
-	ADDQ        $0x00000080, SI
-	ADDQ        $0x08, R9
-	CMPQ        R9, R8
-	JLT         loop
-	VZEROUPPER
-	RET
-
-// func splitRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
-// Requires: AVX, AVX2, MMX+
-TEXT ·splitRow53AVX2(SB), NOSPLIT, $0-144
-	MOVL         $0x00000002, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	MOVQ         line_base+0(FP), AX
-	MOVQ         t_base+24(FP), CX
-	MOVQ         u_base+48(FP), DX
-	MOVQ         next+80(FP), BX
-	MOVQ         $-128, SI
-	MOVQ         d_to_0+88(FP), DI
-	MOVQ         d_from_0+104(FP), R8
-	MOVQ         d_to_1+96(FP), R9
-	MOVQ         d_from_1+112(FP), R10
-	MOVQ         d_next+120(FP), R11
-	MOVQ         d_n+128(FP), R12
-	MOVB         d_cached+136(FP), R13
-	MOVQ         t_len+32(FP), R14
-	XORL         R15, R15
-
-loop:
-	PREFETCHT1 (BX)(R15*4)
-	CMPQ       SI, R12
-	JCC        loop_done
-	PREFETCHT1 (R11)(SI*4)
-	VMOVUPS    (R10)(SI*4), Y3
-	VMOVNTPS   Y3, (R9)(SI*4)
-	VMOVUPS    (R8)(SI*4), Y3
-	TESTB      R13, R13
-	JZ         loop_bypass
-	VMOVUPS    Y3, (DI)(SI*4)
-	JMP        loop_done
-
-loop_bypass:
-	VMOVNTPS Y3, (DI)(SI*4)
-
-loop_done:
-	ADDQ        $0x08, SI
-	VMOVUPS     (AX)(R15*8), X4
-	VINSERTF128 $0x01, 32(AX)(R15*8), Y4, Y4
-	VMOVUPS     16(AX)(R15*8), X5
-	VINSERTF128 $0x01, 48(AX)(R15*8), Y5, Y5
-	VSHUFPS     $0x88, Y5, Y4, Y3
-	VSHUFPS     $0xdd, Y5, Y4, Y6
-	VPERM2I128  $0x21, Y6, Y1, Y7
-	VPALIGNR    $0x0c, Y7, Y6, Y7
-	VMOVAPS     Y6, Y1
-	VPADDD      Y6, Y7, Y6
-	VPSRAD      $0x01, Y6, Y6
-	VPSUBD      Y6, Y3, Y3
-	VPERM2I128  $0x21, Y3, Y2, Y6
-	VPALIGNR    $0x0c, Y6, Y3, Y6
-	VMOVAPS     Y3, Y2
-	VPADDD      Y3, Y6, Y3
-	VPADDD      Y0, Y3, Y3
-	VPSRAD      $0x02, Y3, Y3
-	VPADDD      Y3, Y7, Y7
-	VMOVUPS     Y6, (CX)(R15*4)
-	VMOVUPS     Y7, (DX)(R15*4)
-	ADDQ        $0x08, R15
-	CMPQ        R15, R14
-	JLT         loop
-	TESTQ       R12, R12
-	JZ          drained
-
-drain:
-	CMPQ       SI, R12
-	JCC        rest_done
-	PREFETCHT1 (R11)(SI*4)
-	VMOVUPS    (R10)(SI*4), Y0
-	VMOVNTPS   Y0, (R9)(SI*4)
-	VMOVUPS    (R8)(SI*4), Y0
-	TESTB      R13, R13
-	JZ         rest_bypass
-	VMOVUPS    Y0, (DI)(SI*4)
-	JMP        rest_done
-
-rest_bypass:
-	VMOVNTPS Y0, (DI)(SI*4)
-
-rest_done:
-	ADDQ $0x08, SI
-	CMPQ SI, R12
-	JLT  drain
-
-drained:
-	VZEROUPPER
-	RET
-
-// func mergeRow53AVX2(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
-// Requires: AVX, AVX2, MMX+
-TEXT ·mergeRow53AVX2(SB), NOSPLIT, $0-144
-	MOVL         $0x00000002, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Y0
-	VXORPS       Y1, Y1, Y1
-	VXORPS       Y2, Y2, Y2
-	MOVQ         line_base+0(FP), AX
-	MOVQ         t_base+24(FP), CX
-	MOVQ         u_base+48(FP), DX
-	MOVQ         next+80(FP), BX
-	MOVQ         t_len+32(FP), SI
+edge:
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 144(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMAXSD      Y2, Y1, Y1
+	VPBROADCASTD 152(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMINSD      Y2, Y1, Y1
+	MOVQ         136(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
 	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y1, Y1
+	SUBQ         128(AX), SI
+	MOVQ         32(AX), DI
+	ADDQ         40(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         32(AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y2
+	MOVQ         64(AX), DI
+	ADDQ         72(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         64(AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y1
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       laneNumbers<>+0(SB), Y3, Y3
+	VPBROADCASTD 176(AX), Y4
+	VPSUBD       Y3, Y4, Y4
+	VPMAXSD      Y4, Y3, Y3
+	VPBROADCASTD 184(AX), Y4
+	VPSUBD       Y3, Y4, Y4
+	VPMINSD      Y4, Y3, Y3
+	MOVQ         168(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPSUBD       Y4, Y3, Y3
+	SUBQ         160(AX), SI
+	MOVQ         48(AX), DI
+	ADDQ         56(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         48(AX), DI
+	VPERMD       (DI)(SI*4), Y3, Y4
+	MOVQ         80(AX), DI
+	ADDQ         88(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         80(AX), DI
+	VPERMD       (DI)(SI*4), Y3, Y3
+	VMOVAPS      (DX), Y5
+	VPERM2I128   $0x21, Y4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVAPS      Y4, (DX)
+	VPADDD       Y4, Y5, Y4
+	VPADDD       Y0, Y4, Y4
+	VPSRAD       $0x02, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VMOVAPS      32(DX), Y4
+	VPERM2I128   $0x21, Y2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VMOVAPS      Y2, 32(DX)
+	VPADDD       Y2, Y4, Y2
+	VPSRAD       $0x01, Y2, Y2
+	VPADDD       Y2, Y5, Y5
+	VUNPCKLPS    Y5, Y4, Y2
+	VUNPCKHPS    Y5, Y4, Y4
+	VPERM2F128   $0x20, Y4, Y2, Y5
+	VPERM2F128   $0x31, Y4, Y2, Y2
+	VMOVAPS      64(DX), Y4
+	VPERM2I128   $0x21, Y3, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y3, Y4
+	VMOVAPS      Y3, 64(DX)
+	VPADDD       Y3, Y4, Y3
+	VPADDD       Y0, Y3, Y3
+	VPSRAD       $0x02, Y3, Y3
+	VPSUBD       Y3, Y1, Y1
+	VMOVAPS      96(DX), Y3
+	VPERM2I128   $0x21, Y1, Y3, Y3
+	VPALIGNR     $0x0c, Y3, Y1, Y3
+	VMOVAPS      Y1, 96(DX)
+	VPADDD       Y1, Y3, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPADDD       Y1, Y4, Y4
+	VUNPCKLPS    Y4, Y3, Y1
+	VUNPCKHPS    Y4, Y3, Y3
+	VPERM2F128   $0x20, Y3, Y1, Y4
+	VPERM2F128   $0x31, Y3, Y1, Y1
+	VMOVUPS      (BX), Y3
+	VMOVUPS      Y4, (BX)
+	VPADDD       Y3, Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VPSRAD       $0x02, Y4, Y4
+	VPSUBD       Y4, Y5, Y5
+	VMOVUPS      32(BX), Y4
+	VMOVUPS      Y5, 32(BX)
+	VPADDD       Y4, Y5, Y5
+	VPSRAD       $0x01, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       laneNumbers<>+0(SB), Y5, Y5
+	VPBROADCASTD 104(AX), Y6
+	VPMINUD      Y6, Y5, Y6
+	VPCMPEQD     Y5, Y6, Y6
+	VMASKMOVPS   Y4, Y6, (SI)(CX*8)
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 104(AX), Y5
+	VPMINUD      Y5, Y4, Y5
+	VPCMPEQD     Y4, Y5, Y5
+	VMASKMOVPS   Y3, Y5, (SI)(CX*8)
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      Y1, 64(BX)
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPSRAD       $0x02, Y1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVUPS      96(BX), Y1
+	VMOVUPS      Y2, 96(BX)
+	VPADDD       Y1, Y2, Y2
+	VPSRAD       $0x01, Y2, Y2
+	VPADDD       Y2, Y3, Y3
+	MOVQ         (AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 104(AX), Y4
+	VPMINUD      Y4, Y2, Y4
+	VPCMPEQD     Y2, Y4, Y4
+	VMASKMOVPS   Y1, Y4, 32(SI)(CX*8)
+	MOVQ         16(AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 104(AX), Y2
+	VPMINUD      Y2, Y1, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VMASKMOVPS   Y3, Y2, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000080, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
 
-loop:
-	PREFETCHT1 (BX)(DI*4)
-	VMOVUPS    (CX)(DI*4), Y3
-	VMOVUPS    (DX)(DI*4), Y4
-	VPERM2I128 $0x21, Y4, Y1, Y5
-	VPALIGNR   $0x0c, Y5, Y4, Y5
-	VMOVAPS    Y4, Y1
-	VPADDD     Y4, Y5, Y4
+// func split97CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·split97CachedAVX2(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Y2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Y3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, (DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 32(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 64(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 96(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 128(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 160(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 192(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 224(DX)
+
+trip:
+	MOVQ         CX, SI
+	SUBQ         208(AX), SI
+	CMPQ         SI, 216(AX)
+	JCC          edge
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	VMOVUPS      (SI)(CX*8), Y4
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	VMOVUPS      (SI)(CX*8), Y5
+	VMOVUPS      (BX), Y6
+	VMOVUPS      Y5, (BX)
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y5, Y4
+	VMOVUPS      32(BX), Y5
+	VMOVUPS      Y4, 32(BX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      Y6, 64(BX)
+	VFMADD231PS  Y2, Y4, Y5
+	VFMADD231PS  Y2, Y6, Y5
+	VMOVUPS      96(BX), Y6
+	VMOVUPS      Y5, 96(BX)
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y5, Y4
+	MOVQ         (AX), SI
+	VMOVUPS      32(SI)(CX*8), Y5
+	MOVQ         16(AX), SI
+	VMOVUPS      32(SI)(CX*8), Y7
+	VMOVUPS      128(BX), Y8
+	VMOVUPS      Y7, 128(BX)
+	VFMADD231PS  Y0, Y8, Y5
+	VFMADD231PS  Y0, Y7, Y5
+	VMOVUPS      160(BX), Y7
+	VMOVUPS      Y5, 160(BX)
+	VFMADD231PS  Y1, Y7, Y8
+	VFMADD231PS  Y1, Y5, Y8
+	VMOVUPS      192(BX), Y5
+	VMOVUPS      Y8, 192(BX)
+	VFMADD231PS  Y2, Y5, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMOVUPS      224(BX), Y8
+	VMOVUPS      Y7, 224(BX)
+	VFMADD231PS  Y3, Y8, Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VPERM2F128   $0x20, Y8, Y6, Y7
+	VPERM2F128   $0x31, Y8, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y7, Y8
+	VSHUFPS      $0xdd, Y6, Y7, Y6
+	VMOVAPS      (DX), Y7
+	VPERM2I128   $0x21, Y6, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y6, Y7
+	VMOVAPS      Y6, (DX)
+	VFMADD231PS  Y0, Y6, Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVAPS      32(DX), Y6
+	VPERM2I128   $0x21, Y8, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y8, Y6
+	VMOVAPS      Y8, 32(DX)
+	VFMADD231PS  Y1, Y8, Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVAPS      64(DX), Y8
+	VPERM2I128   $0x21, Y7, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y7, Y8
+	VMOVAPS      Y7, 64(DX)
+	VFMADD231PS  Y2, Y7, Y6
+	VFMADD231PS  Y2, Y8, Y6
+	VMOVAPS      96(DX), Y7
+	VPERM2I128   $0x21, Y6, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y6, Y7
+	VMOVAPS      Y6, 96(DX)
+	VFMADD231PS  Y3, Y6, Y8
+	VFMADD231PS  Y3, Y7, Y8
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y6
+	VMULPS       Y6, Y7, Y7
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y6
+	VMULPS       Y6, Y8, Y8
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	VMOVUPS      Y7, (SI)(CX*4)
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	VMOVUPS      Y8, (SI)(CX*4)
+	VPERM2F128   $0x20, Y5, Y4, Y6
+	VPERM2F128   $0x31, Y5, Y4, Y4
+	VSHUFPS      $0x88, Y4, Y6, Y5
+	VSHUFPS      $0xdd, Y4, Y6, Y4
+	VMOVAPS      128(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 128(DX)
+	VFMADD231PS  Y0, Y4, Y5
+	VFMADD231PS  Y0, Y6, Y5
+	VMOVAPS      160(DX), Y4
+	VPERM2I128   $0x21, Y5, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y5, Y4
+	VMOVAPS      Y5, 160(DX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVAPS      192(DX), Y5
+	VPERM2I128   $0x21, Y6, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y6, Y5
+	VMOVAPS      Y6, 192(DX)
+	VFMADD231PS  Y2, Y6, Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VMOVAPS      224(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 224(DX)
+	VFMADD231PS  Y3, Y4, Y5
+	VFMADD231PS  Y3, Y6, Y5
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 16(SI), Y4
+	VMULPS       Y4, Y6, Y6
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 20(SI), Y4
+	VMULPS       Y4, Y5, Y5
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	VMOVUPS      Y6, (SI)(CX*4)
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	VMOVUPS      Y5, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	JMP          trip
+
+edge:
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 112(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPBROADCASTD 120(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMINSD      Y5, Y4, Y4
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	VPSUBD       Y5, Y4, Y4
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	ADDQ         8(AX), DI
+	PREFETCHT1   (DI)(CX*8)
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y5
+	MOVQ         16(AX), DI
+	ADDQ         24(AX), DI
+	PREFETCHT1   (DI)(CX*8)
+	MOVQ         16(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y4
+	VMOVUPS      (BX), Y6
+	VMOVUPS      Y4, (BX)
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      32(BX), Y4
+	VMOVUPS      Y5, 32(BX)
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      64(BX), Y5
+	VMOVUPS      Y6, 64(BX)
+	VFMADD231PS  Y2, Y5, Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VMOVUPS      96(BX), Y6
+	VMOVUPS      Y4, 96(BX)
+	VFMADD231PS  Y3, Y6, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	MOVQ         96(AX), SI
+	LEAQ         8(SI)(CX*2), SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 112(AX), Y7
+	VPSUBD       Y4, Y7, Y7
+	VPMAXSD      Y7, Y4, Y4
+	VPBROADCASTD 120(AX), Y7
+	VPSUBD       Y4, Y7, Y7
+	VPMINSD      Y7, Y4, Y4
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X7
+	VPBROADCASTD X7, Y7
+	VPSUBD       Y7, Y4, Y4
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y7
+	MOVQ         16(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y4
+	VMOVUPS      128(BX), Y8
+	VMOVUPS      Y4, 128(BX)
+	VFMADD231PS  Y0, Y8, Y7
+	VFMADD231PS  Y0, Y4, Y7
+	VMOVUPS      160(BX), Y4
+	VMOVUPS      Y7, 160(BX)
+	VFMADD231PS  Y1, Y4, Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      192(BX), Y7
+	VMOVUPS      Y8, 192(BX)
+	VFMADD231PS  Y2, Y7, Y4
+	VFMADD231PS  Y2, Y8, Y4
+	VMOVUPS      224(BX), Y8
+	VMOVUPS      Y4, 224(BX)
+	VFMADD231PS  Y3, Y8, Y7
+	VFMADD231PS  Y3, Y4, Y7
+	VPERM2F128   $0x20, Y8, Y6, Y4
+	VPERM2F128   $0x31, Y8, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y8
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VMOVAPS      (DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, (DX)
+	VFMADD231PS  Y0, Y4, Y8
+	VFMADD231PS  Y0, Y6, Y8
+	VMOVAPS      32(DX), Y4
+	VPERM2I128   $0x21, Y8, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y8, Y4
+	VMOVAPS      Y8, 32(DX)
+	VFMADD231PS  Y1, Y8, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVAPS      64(DX), Y8
+	VPERM2I128   $0x21, Y6, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y6, Y8
+	VMOVAPS      Y6, 64(DX)
+	VFMADD231PS  Y2, Y6, Y4
+	VFMADD231PS  Y2, Y8, Y4
+	VMOVAPS      96(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 96(DX)
+	VFMADD231PS  Y3, Y4, Y8
+	VFMADD231PS  Y3, Y6, Y8
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y4
+	VMULPS       Y4, Y6, Y6
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y4
+	VMULPS       Y4, Y8, Y8
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	MOVQ         128(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 136(AX), Y9
+	VPMINUD      Y9, Y4, Y9
+	VPCMPEQD     Y4, Y9, Y9
+	VMASKMOVPS   Y6, Y9, (SI)(CX*4)
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	MOVQ         160(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 168(AX), Y6
+	VPMINUD      Y6, Y4, Y6
+	VPCMPEQD     Y4, Y6, Y6
+	VMASKMOVPS   Y8, Y6, (SI)(CX*4)
+	VPERM2F128   $0x20, Y7, Y5, Y4
+	VPERM2F128   $0x31, Y7, Y5, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VMOVAPS      128(DX), Y5
+	VPERM2I128   $0x21, Y4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVAPS      Y4, 128(DX)
+	VFMADD231PS  Y0, Y4, Y6
+	VFMADD231PS  Y0, Y5, Y6
+	VMOVAPS      160(DX), Y4
+	VPERM2I128   $0x21, Y6, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y6, Y4
+	VMOVAPS      Y6, 160(DX)
+	VFMADD231PS  Y1, Y6, Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVAPS      192(DX), Y6
+	VPERM2I128   $0x21, Y5, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y5, Y6
+	VMOVAPS      Y5, 192(DX)
+	VFMADD231PS  Y2, Y5, Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VMOVAPS      224(DX), Y5
+	VPERM2I128   $0x21, Y4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVAPS      Y4, 224(DX)
+	VFMADD231PS  Y3, Y4, Y6
+	VFMADD231PS  Y3, Y5, Y6
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 16(SI), Y4
+	VMULPS       Y4, Y5, Y5
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 20(SI), Y4
+	VMULPS       Y4, Y6, Y6
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	MOVQ         128(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 136(AX), Y7
+	VPMINUD      Y7, Y4, Y7
+	VPCMPEQD     Y4, Y7, Y7
+	VMASKMOVPS   Y5, Y7, (SI)(CX*4)
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	MOVQ         160(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 168(AX), Y5
+	VPMINUD      Y5, Y4, Y5
+	VPCMPEQD     Y4, Y5, Y5
+	VMASKMOVPS   Y6, Y5, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func merge97CachedAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·merge97CachedAVX2(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Y2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Y3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, (DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 32(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 64(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 96(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 128(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 160(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 192(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 224(DX)
+
+trip:
+	MOVQ         CX, SI
+	SUBQ         208(AX), SI
+	CMPQ         SI, 216(AX)
+	JCC          edge
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	VMOVUPS      (SI)(CX*4), Y4
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	VMOVUPS      (SI)(CX*4), Y5
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	VMOVUPS      (SI)(CX*4), Y6
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	VMOVUPS      (SI)(CX*4), Y7
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y8
+	VMULPS       Y8, Y4, Y4
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y8
+	VMULPS       Y8, Y6, Y6
+	VMOVAPS      (DX), Y8
+	VPERM2I128   $0x21, Y6, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y6, Y8
+	VMOVAPS      Y6, (DX)
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y8, Y4
+	VMOVAPS      32(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 32(DX)
+	VFMADD231PS  Y1, Y4, Y8
+	VFMADD231PS  Y1, Y6, Y8
+	VMOVAPS      64(DX), Y4
+	VPERM2I128   $0x21, Y8, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y8, Y4
+	VMOVAPS      Y8, 64(DX)
+	VFMADD231PS  Y2, Y8, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMOVAPS      96(DX), Y8
+	VPERM2I128   $0x21, Y6, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y6, Y8
+	VMOVAPS      Y6, 96(DX)
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y8, Y4
+	VUNPCKLPS    Y4, Y8, Y6
+	VUNPCKHPS    Y4, Y8, Y4
+	VPERM2F128   $0x20, Y4, Y6, Y8
+	VPERM2F128   $0x31, Y4, Y6, Y4
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 16(SI), Y6
+	VMULPS       Y6, Y5, Y5
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 20(SI), Y6
+	VMULPS       Y6, Y7, Y7
+	VMOVAPS      128(DX), Y6
+	VPERM2I128   $0x21, Y7, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y7, Y6
+	VMOVAPS      Y7, 128(DX)
+	VFMADD231PS  Y0, Y7, Y5
+	VFMADD231PS  Y0, Y6, Y5
+	VMOVAPS      160(DX), Y7
+	VPERM2I128   $0x21, Y5, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y5, Y7
+	VMOVAPS      Y5, 160(DX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y7, Y6
+	VMOVAPS      192(DX), Y5
+	VPERM2I128   $0x21, Y6, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y6, Y5
+	VMOVAPS      Y6, 192(DX)
+	VFMADD231PS  Y2, Y6, Y7
+	VFMADD231PS  Y2, Y5, Y7
+	VMOVAPS      224(DX), Y6
+	VPERM2I128   $0x21, Y7, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y7, Y6
+	VMOVAPS      Y7, 224(DX)
+	VFMADD231PS  Y3, Y7, Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VUNPCKLPS    Y5, Y6, Y7
+	VUNPCKHPS    Y5, Y6, Y5
+	VPERM2F128   $0x20, Y5, Y7, Y6
+	VPERM2F128   $0x31, Y5, Y7, Y5
+	VMOVUPS      (BX), Y7
+	VMOVUPS      Y6, (BX)
+	VFMADD231PS  Y0, Y7, Y8
+	VFMADD231PS  Y0, Y6, Y8
+	VMOVUPS      32(BX), Y6
+	VMOVUPS      Y8, 32(BX)
+	VFMADD231PS  Y1, Y6, Y7
+	VFMADD231PS  Y1, Y8, Y7
+	VMOVUPS      64(BX), Y8
+	VMOVUPS      Y7, 64(BX)
+	VFMADD231PS  Y2, Y8, Y6
+	VFMADD231PS  Y2, Y7, Y6
+	VMOVUPS      96(BX), Y7
+	VMOVUPS      Y6, 96(BX)
+	VFMADD231PS  Y3, Y7, Y8
+	VFMADD231PS  Y3, Y6, Y8
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	VMOVUPS      Y7, (SI)(CX*8)
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	VMOVUPS      Y8, (SI)(CX*8)
+	VMOVUPS      128(BX), Y6
+	VMOVUPS      Y5, 128(BX)
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y5, Y4
+	VMOVUPS      160(BX), Y5
+	VMOVUPS      Y4, 160(BX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVUPS      192(BX), Y4
+	VMOVUPS      Y6, 192(BX)
+	VFMADD231PS  Y2, Y4, Y5
+	VFMADD231PS  Y2, Y6, Y5
+	VMOVUPS      224(BX), Y6
+	VMOVUPS      Y5, 224(BX)
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y5, Y4
+	MOVQ         (AX), SI
+	VMOVUPS      Y6, 32(SI)(CX*8)
+	MOVQ         16(AX), SI
+	VMOVUPS      Y4, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	JMP          trip
+
+edge:
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 144(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPBROADCASTD 152(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMINSD      Y5, Y4, Y4
+	MOVQ         136(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	VPSUBD       Y5, Y4, Y4
+	SUBQ         128(AX), SI
+	MOVQ         32(AX), DI
+	ADDQ         40(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         32(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y5
+	MOVQ         64(AX), DI
+	ADDQ         72(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         64(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y4
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       laneNumbers<>+0(SB), Y6, Y6
+	VPBROADCASTD 176(AX), Y7
+	VPSUBD       Y6, Y7, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPBROADCASTD 184(AX), Y7
+	VPSUBD       Y6, Y7, Y7
+	VPMINSD      Y7, Y6, Y6
+	MOVQ         168(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X7
+	VPBROADCASTD X7, Y7
+	VPSUBD       Y7, Y6, Y6
+	SUBQ         160(AX), SI
+	MOVQ         48(AX), DI
+	ADDQ         56(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         48(AX), DI
+	VPERMD       (DI)(SI*4), Y6, Y7
+	MOVQ         80(AX), DI
+	ADDQ         88(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         80(AX), DI
+	VPERMD       (DI)(SI*4), Y6, Y6
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y8
+	VMULPS       Y8, Y5, Y5
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y8
+	VMULPS       Y8, Y7, Y7
+	VMOVAPS      (DX), Y8
+	VPERM2I128   $0x21, Y7, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y7, Y8
+	VMOVAPS      Y7, (DX)
+	VFMADD231PS  Y0, Y7, Y5
+	VFMADD231PS  Y0, Y8, Y5
+	VMOVAPS      32(DX), Y7
+	VPERM2I128   $0x21, Y5, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y5, Y7
+	VMOVAPS      Y5, 32(DX)
+	VFMADD231PS  Y1, Y5, Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVAPS      64(DX), Y5
+	VPERM2I128   $0x21, Y8, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y8, Y5
+	VMOVAPS      Y8, 64(DX)
+	VFMADD231PS  Y2, Y8, Y7
+	VFMADD231PS  Y2, Y5, Y7
+	VMOVAPS      96(DX), Y8
+	VPERM2I128   $0x21, Y7, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y7, Y8
+	VMOVAPS      Y7, 96(DX)
+	VFMADD231PS  Y3, Y7, Y5
+	VFMADD231PS  Y3, Y8, Y5
+	VUNPCKLPS    Y5, Y8, Y7
+	VUNPCKHPS    Y5, Y8, Y5
+	VPERM2F128   $0x20, Y5, Y7, Y8
+	VPERM2F128   $0x31, Y5, Y7, Y5
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 16(SI), Y7
+	VMULPS       Y7, Y4, Y4
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 20(SI), Y7
+	VMULPS       Y7, Y6, Y6
+	VMOVAPS      128(DX), Y7
+	VPERM2I128   $0x21, Y6, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y6, Y7
+	VMOVAPS      Y6, 128(DX)
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y7, Y4
+	VMOVAPS      160(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 160(DX)
+	VFMADD231PS  Y1, Y4, Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVAPS      192(DX), Y4
+	VPERM2I128   $0x21, Y7, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y7, Y4
+	VMOVAPS      Y7, 192(DX)
+	VFMADD231PS  Y2, Y7, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMOVAPS      224(DX), Y7
+	VPERM2I128   $0x21, Y6, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y6, Y7
+	VMOVAPS      Y6, 224(DX)
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y7, Y4
+	VUNPCKLPS    Y4, Y7, Y6
+	VUNPCKHPS    Y4, Y7, Y4
+	VPERM2F128   $0x20, Y4, Y6, Y7
+	VPERM2F128   $0x31, Y4, Y6, Y4
+	VMOVUPS      (BX), Y6
+	VMOVUPS      Y7, (BX)
+	VFMADD231PS  Y0, Y6, Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVUPS      32(BX), Y7
+	VMOVUPS      Y8, 32(BX)
+	VFMADD231PS  Y1, Y7, Y6
+	VFMADD231PS  Y1, Y8, Y6
+	VMOVUPS      64(BX), Y8
+	VMOVUPS      Y6, 64(BX)
+	VFMADD231PS  Y2, Y8, Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      96(BX), Y6
+	VMOVUPS      Y7, 96(BX)
+	VFMADD231PS  Y3, Y6, Y8
+	VFMADD231PS  Y3, Y7, Y8
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X7
+	VPBROADCASTD X7, Y7
+	VPADDD       laneNumbers<>+0(SB), Y7, Y7
+	VPBROADCASTD 104(AX), Y9
+	VPMINUD      Y9, Y7, Y9
+	VPCMPEQD     Y7, Y9, Y9
+	VMASKMOVPS   Y6, Y9, (SI)(CX*8)
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       laneNumbers<>+0(SB), Y6, Y6
+	VPBROADCASTD 104(AX), Y7
+	VPMINUD      Y7, Y6, Y7
+	VPCMPEQD     Y6, Y7, Y7
+	VMASKMOVPS   Y8, Y7, (SI)(CX*8)
+	VMOVUPS      128(BX), Y6
+	VMOVUPS      Y4, 128(BX)
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      160(BX), Y4
+	VMOVUPS      Y5, 160(BX)
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      192(BX), Y5
+	VMOVUPS      Y6, 192(BX)
+	VFMADD231PS  Y2, Y5, Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VMOVUPS      224(BX), Y6
+	VMOVUPS      Y4, 224(BX)
+	VFMADD231PS  Y3, Y6, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	MOVQ         (AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 104(AX), Y7
+	VPMINUD      Y7, Y4, Y7
+	VPCMPEQD     Y4, Y7, Y7
+	VMASKMOVPS   Y6, Y7, 32(SI)(CX*8)
+	MOVQ         16(AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 104(AX), Y6
+	VPMINUD      Y6, Y4, Y6
+	VPCMPEQD     Y4, Y6, Y6
+	VMASKMOVPS   Y5, Y6, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func split53StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·split53StreamingAVX2(SB), NOSPLIT, $48-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, (DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 32(DX)
+	MOVQ         32(AX), SI
+	MOVQ         32(AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VMOVAPS      Y1, 64(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 96(DX)
+	ADDQ         128(AX), DI
+	MOVQ         SI, (SP)
+	MOVQ         DI, 8(SP)
+	MOVQ         48(AX), SI
+	MOVQ         48(AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VMOVAPS      Y1, 128(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 160(DX)
+	ADDQ         160(AX), DI
+	MOVQ         SI, 16(SP)
+	MOVQ         DI, 24(SP)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 192(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 224(DX)
+	MOVQ         64(AX), SI
+	MOVQ         64(AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VMOVAPS      Y1, 256(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 288(DX)
+	ADDQ         128(AX), DI
+	MOVQ         SI, 32(SP)
+	MOVQ         DI, 40(SP)
+
+trip:
+	MOVQ       CX, SI
+	SUBQ       208(AX), SI
+	CMPQ       SI, 216(AX)
+	JCC        edge
+	MOVQ       (AX), SI
+	ADDQ       8(AX), SI
+	PREFETCHT1 (SI)(CX*8)
+	MOVQ       (AX), SI
+	VMOVUPS    (SI)(CX*8), Y1
+	MOVQ       16(AX), SI
+	ADDQ       24(AX), SI
+	PREFETCHT1 (SI)(CX*8)
+	MOVQ       16(AX), SI
+	VMOVUPS    (SI)(CX*8), Y2
+	VMOVUPS    (BX), Y3
+	VMOVUPS    Y2, (BX)
+	VPADDD     Y3, Y2, Y2
+	VPSRAD     $0x01, Y2, Y2
+	VPSUBD     Y2, Y1, Y1
+	VMOVUPS    32(BX), Y2
+	VMOVUPS    Y1, 32(BX)
+	VPADDD     Y2, Y1, Y1
+	VPADDD     Y0, Y1, Y1
+	VPSRAD     $0x02, Y1, Y1
+	VPADDD     Y1, Y3, Y3
+	MOVQ       (AX), SI
+	VMOVUPS    32(SI)(CX*8), Y1
+	MOVQ       16(AX), SI
+	VMOVUPS    32(SI)(CX*8), Y4
+	VMOVUPS    64(BX), Y5
+	VMOVUPS    Y4, 64(BX)
+	VPADDD     Y5, Y4, Y4
+	VPSRAD     $0x01, Y4, Y4
+	VPSUBD     Y4, Y1, Y1
+	VMOVUPS    96(BX), Y4
+	VMOVUPS    Y1, 96(BX)
+	VPADDD     Y4, Y1, Y1
+	VPADDD     Y0, Y1, Y1
+	VPSRAD     $0x02, Y1, Y1
+	VPADDD     Y1, Y5, Y5
+	VPERM2F128 $0x20, Y4, Y2, Y1
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y4
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VMOVAPS    (DX), Y2
+	VPERM2I128 $0x21, Y1, Y2, Y2
+	VPALIGNR   $0x0c, Y2, Y1, Y2
+	VMOVAPS    Y1, (DX)
+	VPADDD     Y1, Y2, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPSUBD     Y1, Y4, Y4
+	VMOVAPS    32(DX), Y1
+	VPERM2I128 $0x21, Y4, Y1, Y1
+	VPALIGNR   $0x0c, Y1, Y4, Y1
+	VMOVAPS    Y4, 32(DX)
+	VPADDD     Y4, Y1, Y4
 	VPADDD     Y0, Y4, Y4
 	VPSRAD     $0x02, Y4, Y4
-	VPSUBD     Y4, Y3, Y3
-	VPERM2I128 $0x21, Y3, Y2, Y4
-	VPALIGNR   $0x0c, Y4, Y3, Y4
-	VMOVAPS    Y3, Y2
-	VPADDD     Y3, Y4, Y3
-	VPSRAD     $0x01, Y3, Y3
-	VPADDD     Y3, Y5, Y5
-	VUNPCKLPS  Y5, Y4, Y3
-	VUNPCKHPS  Y5, Y4, Y4
-	VPERM2F128 $0x20, Y4, Y3, Y5
-	VPERM2F128 $0x31, Y4, Y3, Y3
-	VMOVUPS    Y5, (AX)(DI*8)
-	VMOVUPS    Y3, 32(AX)(DI*8)
-	ADDQ       $0x08, DI
-	CMPQ       DI, SI
-	JLT        loop
-	VZEROUPPER
-	RET
+	VPADDD     Y4, Y2, Y2
+	VMOVAPS    64(DX), Y4
+	VPERMD     Y1, Y4, Y1
+	VMOVAPS    96(DX), Y6
+	VBLENDVPS  Y4, Y6, Y1, Y4
+	VMOVAPS    Y1, 96(DX)
+	MOVQ       (SP), SI
+	VMOVNTPS   Y4, (SI)(CX*4)
+	VMOVAPS    128(DX), Y1
+	VPERMD     Y2, Y1, Y2
+	VMOVAPS    160(DX), Y4
+	VBLENDVPS  Y1, Y4, Y2, Y1
+	VMOVAPS    Y2, 160(DX)
+	MOVQ       16(SP), SI
+	VMOVNTPS   Y1, (SI)(CX*4)
+	VPERM2F128 $0x20, Y5, Y3, Y1
+	VPERM2F128 $0x31, Y5, Y3, Y2
+	VSHUFPS    $0x88, Y2, Y1, Y3
+	VSHUFPS    $0xdd, Y2, Y1, Y1
+	VMOVAPS    192(DX), Y2
+	VPERM2I128 $0x21, Y1, Y2, Y2
+	VPALIGNR   $0x0c, Y2, Y1, Y2
+	VMOVAPS    Y1, 192(DX)
+	VPADDD     Y1, Y2, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPSUBD     Y1, Y3, Y3
+	VMOVAPS    224(DX), Y1
+	VPERM2I128 $0x21, Y3, Y1, Y1
+	VPALIGNR   $0x0c, Y1, Y3, Y1
+	VMOVAPS    Y3, 224(DX)
+	VPADDD     Y3, Y1, Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRAD     $0x02, Y3, Y3
+	VPADDD     Y3, Y2, Y2
+	VMOVAPS    256(DX), Y3
+	VPERMD     Y1, Y3, Y1
+	VMOVAPS    288(DX), Y4
+	VBLENDVPS  Y3, Y4, Y1, Y3
+	VMOVAPS    Y1, 288(DX)
+	MOVQ       32(SP), SI
+	VMOVNTPS   Y3, (SI)(CX*4)
+	MOVQ       80(AX), SI
+	ADDQ       88(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       80(AX), SI
+	VMOVUPS    Y2, (SI)(CX*4)
+	ADDQ       $0x08, CX
+	ADDQ       $0x00000080, BX
+	JMP        trip
 
-// func splitRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·splitRow97AVX2(SB), NOSPLIT, $0-144
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS (AX), Y0
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 4(AX), Y1
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 8(AX), Y2
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 12(AX), Y3
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 16(AX), Y4
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 20(AX), Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	MOVQ         line_base+0(FP), AX
-	MOVQ         t_base+24(FP), CX
-	MOVQ         u_base+48(FP), DX
-	MOVQ         next+80(FP), BX
-	MOVQ         $-128, SI
-	MOVQ         d_to_0+88(FP), DI
-	MOVQ         d_from_0+104(FP), R8
-	MOVQ         d_to_1+96(FP), R9
-	MOVQ         d_from_1+112(FP), R10
-	MOVQ         d_next+120(FP), R11
-	MOVQ         d_n+128(FP), R12
-	MOVB         d_cached+136(FP), R13
-	MOVQ         t_len+32(FP), R14
-	XORL         R15, R15
-
-loop:
-	PREFETCHT1 (BX)(R15*4)
-	CMPQ       SI, R12
-	JCC        loop_done
-	PREFETCHT1 (R11)(SI*4)
-	VMOVUPS    (R10)(SI*4), Y10
-	VMOVNTPS   Y10, (R9)(SI*4)
-	VMOVUPS    (R8)(SI*4), Y10
-	TESTB      R13, R13
-	JZ         loop_bypass
-	VMOVUPS    Y10, (DI)(SI*4)
-	JMP        loop_done
-
-loop_bypass:
-	VMOVNTPS Y10, (DI)(SI*4)
-
-loop_done:
-	ADDQ        $0x08, SI
-	VMOVUPS     (AX)(R15*8), X11
-	VINSERTF128 $0x01, 32(AX)(R15*8), Y11, Y11
-	VMOVUPS     16(AX)(R15*8), X12
-	VINSERTF128 $0x01, 48(AX)(R15*8), Y12, Y12
-	VSHUFPS     $0x88, Y12, Y11, Y10
-	VSHUFPS     $0xdd, Y12, Y11, Y13
-	VPERM2I128  $0x21, Y13, Y6, Y14
-	VPALIGNR    $0x0c, Y14, Y13, Y14
-	VMOVAPS     Y13, Y6
-	VFMADD231PS Y0, Y13, Y10
-	VFMADD231PS Y0, Y14, Y10
-	VPERM2I128  $0x21, Y10, Y7, Y13
-	VPALIGNR    $0x0c, Y13, Y10, Y13
-	VMOVAPS     Y10, Y7
-	VFMADD231PS Y1, Y10, Y14
-	VFMADD231PS Y1, Y13, Y14
-	VPERM2I128  $0x21, Y14, Y8, Y10
-	VPALIGNR    $0x0c, Y10, Y14, Y10
-	VMOVAPS     Y14, Y8
-	VFMADD231PS Y2, Y14, Y13
-	VFMADD231PS Y2, Y10, Y13
-	VPERM2I128  $0x21, Y13, Y9, Y14
-	VPALIGNR    $0x0c, Y14, Y13, Y14
-	VMOVAPS     Y13, Y9
-	VFMADD231PS Y3, Y13, Y10
-	VFMADD231PS Y3, Y14, Y10
-	VMULPS      Y4, Y14, Y14
-	VMULPS      Y5, Y10, Y10
-	VMOVUPS     Y14, (CX)(R15*4)
-	VMOVUPS     Y10, (DX)(R15*4)
-	ADDQ        $0x08, R15
-	CMPQ        R15, R14
-	JLT         loop
-	TESTQ       R12, R12
-	JZ          drained
-
-drain:
-	CMPQ       SI, R12
-	JCC        rest_done
-	PREFETCHT1 (R11)(SI*4)
-	VMOVUPS    (R10)(SI*4), Y0
-	VMOVNTPS   Y0, (R9)(SI*4)
-	VMOVUPS    (R8)(SI*4), Y0
-	TESTB      R13, R13
-	JZ         rest_bypass
-	VMOVUPS    Y0, (DI)(SI*4)
-	JMP        rest_done
-
-rest_bypass:
-	VMOVNTPS Y0, (DI)(SI*4)
-
-rest_done:
-	ADDQ $0x08, SI
-	CMPQ SI, R12
-	JLT  drain
-
-drained:
-	VZEROUPPER
-	RET
-
-// func mergeRow97AVX2(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
-// Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·mergeRow97AVX2(SB), NOSPLIT, $0-144
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS (AX), Y0
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 4(AX), Y1
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 8(AX), Y2
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 12(AX), Y3
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 16(AX), Y4
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 20(AX), Y5
-	VXORPS       Y6, Y6, Y6
-	VXORPS       Y7, Y7, Y7
-	VXORPS       Y8, Y8, Y8
-	VXORPS       Y9, Y9, Y9
-	MOVQ         line_base+0(FP), AX
-	MOVQ         t_base+24(FP), CX
-	MOVQ         u_base+48(FP), DX
-	MOVQ         next+80(FP), BX
-	MOVQ         t_len+32(FP), SI
+edge:
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 112(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMAXSD      Y2, Y1, Y1
+	VPBROADCASTD 120(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMINSD      Y2, Y1, Y1
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
 	XORL         DI, DI
-
-loop:
-	PREFETCHT1  (BX)(DI*4)
-	VMOVUPS     (CX)(DI*4), Y10
-	VMOVUPS     (DX)(DI*4), Y11
-	VMULPS      Y4, Y10, Y10
-	VMULPS      Y5, Y11, Y11
-	VPERM2I128  $0x21, Y11, Y6, Y12
-	VPALIGNR    $0x0c, Y12, Y11, Y12
-	VMOVAPS     Y11, Y6
-	VFMADD231PS Y0, Y11, Y10
-	VFMADD231PS Y0, Y12, Y10
-	VPERM2I128  $0x21, Y10, Y7, Y11
-	VPALIGNR    $0x0c, Y11, Y10, Y11
-	VMOVAPS     Y10, Y7
-	VFMADD231PS Y1, Y10, Y12
-	VFMADD231PS Y1, Y11, Y12
-	VPERM2I128  $0x21, Y12, Y8, Y10
-	VPALIGNR    $0x0c, Y10, Y12, Y10
-	VMOVAPS     Y12, Y8
-	VFMADD231PS Y2, Y12, Y11
-	VFMADD231PS Y2, Y10, Y11
-	VPERM2I128  $0x21, Y11, Y9, Y12
-	VPALIGNR    $0x0c, Y12, Y11, Y12
-	VMOVAPS     Y11, Y9
-	VFMADD231PS Y3, Y11, Y10
-	VFMADD231PS Y3, Y12, Y10
-	VUNPCKLPS   Y10, Y12, Y11
-	VUNPCKHPS   Y10, Y12, Y10
-	VPERM2F128  $0x20, Y10, Y11, Y12
-	VPERM2F128  $0x31, Y10, Y11, Y10
-	VMOVUPS     Y12, (AX)(DI*8)
-	VMOVUPS     Y10, 32(AX)(DI*8)
-	ADDQ        $0x08, DI
-	CMPQ        DI, SI
-	JLT         loop
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y1, Y1
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	ADDQ         8(AX), DI
+	PREFETCHT1   (DI)(CX*8)
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y2
+	MOVQ         16(AX), DI
+	ADDQ         24(AX), DI
+	PREFETCHT1   (DI)(CX*8)
+	MOVQ         16(AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y1
+	VMOVUPS      (BX), Y3
+	VMOVUPS      Y1, (BX)
+	VPADDD       Y3, Y1, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      Y2, 32(BX)
+	VPADDD       Y1, Y2, Y2
+	VPADDD       Y0, Y2, Y2
+	VPSRAD       $0x02, Y2, Y2
+	VPADDD       Y2, Y3, Y3
+	MOVQ         96(AX), SI
+	LEAQ         8(SI)(CX*2), SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 112(AX), Y4
+	VPSUBD       Y2, Y4, Y4
+	VPMAXSD      Y4, Y2, Y2
+	VPBROADCASTD 120(AX), Y4
+	VPSUBD       Y2, Y4, Y4
+	VPMINSD      Y4, Y2, Y2
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPSUBD       Y4, Y2, Y2
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y2, Y4
+	MOVQ         16(AX), DI
+	VPERMD       (DI)(SI*4), Y2, Y2
+	VMOVUPS      64(BX), Y5
+	VMOVUPS      Y2, 64(BX)
+	VPADDD       Y5, Y2, Y2
+	VPSRAD       $0x01, Y2, Y2
+	VPSUBD       Y2, Y4, Y4
+	VMOVUPS      96(BX), Y2
+	VMOVUPS      Y4, 96(BX)
+	VPADDD       Y2, Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VPSRAD       $0x02, Y4, Y4
+	VPADDD       Y4, Y5, Y5
+	VPERM2F128   $0x20, Y2, Y1, Y4
+	VPERM2F128   $0x31, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y4, Y2
+	VSHUFPS      $0xdd, Y1, Y4, Y1
+	VMOVAPS      (DX), Y4
+	VPERM2I128   $0x21, Y1, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y1, Y4
+	VMOVAPS      Y1, (DX)
+	VPADDD       Y1, Y4, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVAPS      32(DX), Y1
+	VPERM2I128   $0x21, Y2, Y1, Y1
+	VPALIGNR     $0x0c, Y1, Y2, Y1
+	VMOVAPS      Y2, 32(DX)
+	VPADDD       Y2, Y1, Y2
+	VPADDD       Y0, Y2, Y2
+	VPSRAD       $0x02, Y2, Y2
+	VPADDD       Y2, Y4, Y4
+	VMOVAPS      64(DX), Y2
+	VPERMD       Y1, Y2, Y1
+	VMOVAPS      96(DX), Y6
+	VBLENDVPS    Y2, Y6, Y1, Y2
+	VMOVAPS      Y1, 96(DX)
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 136(AX), Y6
+	VPMINUD      Y6, Y1, Y6
+	VPCMPEQD     Y1, Y6, Y6
+	VMASKMOVPS   Y2, Y6, (SI)(CX*4)
+	VMOVAPS      128(DX), Y1
+	VPERMD       Y4, Y1, Y2
+	VMOVAPS      160(DX), Y4
+	VBLENDVPS    Y1, Y4, Y2, Y1
+	VMOVAPS      Y2, 160(DX)
+	MOVQ         16(SP), SI
+	MOVQ         24(SP), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 168(AX), Y4
+	VPMINUD      Y4, Y2, Y4
+	VPCMPEQD     Y2, Y4, Y4
+	VMASKMOVPS   Y1, Y4, (SI)(CX*4)
+	VPERM2F128   $0x20, Y5, Y3, Y1
+	VPERM2F128   $0x31, Y5, Y3, Y2
+	VSHUFPS      $0x88, Y2, Y1, Y3
+	VSHUFPS      $0xdd, Y2, Y1, Y1
+	VMOVAPS      192(DX), Y2
+	VPERM2I128   $0x21, Y1, Y2, Y2
+	VPALIGNR     $0x0c, Y2, Y1, Y2
+	VMOVAPS      Y1, 192(DX)
+	VPADDD       Y1, Y2, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPSUBD       Y1, Y3, Y3
+	VMOVAPS      224(DX), Y1
+	VPERM2I128   $0x21, Y3, Y1, Y1
+	VPALIGNR     $0x0c, Y1, Y3, Y1
+	VMOVAPS      Y3, 224(DX)
+	VPADDD       Y3, Y1, Y3
+	VPADDD       Y0, Y3, Y3
+	VPSRAD       $0x02, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VMOVAPS      256(DX), Y3
+	VPERMD       Y1, Y3, Y1
+	VMOVAPS      288(DX), Y4
+	VBLENDVPS    Y3, Y4, Y1, Y3
+	VMOVAPS      Y1, 288(DX)
+	MOVQ         32(SP), SI
+	MOVQ         40(SP), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 136(AX), Y4
+	VPMINUD      Y4, Y1, Y4
+	VPCMPEQD     Y1, Y4, Y4
+	VMASKMOVPS   Y3, Y4, (SI)(CX*4)
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	MOVQ         160(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 168(AX), Y3
+	VPMINUD      Y3, Y1, Y3
+	VPCMPEQD     Y1, Y3, Y3
+	VMASKMOVPS   Y2, Y3, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000080, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
 	VZEROUPPER
 	RET
 
-// func bypassAVX2(dst *byte, src *byte, next *byte, lines int)
-// Requires: AVX, MMX+
-TEXT ·bypassAVX2(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ next+16(FP), DX
-	MOVQ lines+24(FP), BX
+// func merge53StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·merge53StreamingAVX2(SB), NOSPLIT, $32-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, (DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 32(DX)
+	MOVQ         (AX), SI
+	MOVQ         (AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VMOVAPS      Y1, 64(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 96(DX)
+	ADDQ         96(AX), DI
+	MOVQ         SI, (SP)
+	MOVQ         DI, 8(SP)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 128(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 160(DX)
+	MOVQ         16(AX), SI
+	MOVQ         16(AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VMOVAPS      Y1, 192(DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 224(DX)
+	ADDQ         96(AX), DI
+	MOVQ         SI, 16(SP)
+	MOVQ         DI, 24(SP)
 
-loop:
-	PREFETCHT1 (DX)
-	ADDQ       $0x20, DX
-	VMOVUPS    (CX), Y0
-	VMOVNTPS   Y0, (AX)
-	VMOVUPS    32(CX), Y0
-	VMOVNTPS   Y0, 32(AX)
-	ADDQ       $0x40, CX
-	ADDQ       $0x40, AX
-	DECQ       BX
-	JNZ        loop
+trip:
+	MOVQ       CX, SI
+	SUBQ       208(AX), SI
+	CMPQ       SI, 216(AX)
+	JCC        edge
+	MOVQ       32(AX), SI
+	ADDQ       40(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       32(AX), SI
+	VMOVUPS    (SI)(CX*4), Y1
+	MOVQ       64(AX), SI
+	ADDQ       72(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       64(AX), SI
+	VMOVUPS    (SI)(CX*4), Y2
+	MOVQ       48(AX), SI
+	ADDQ       56(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       48(AX), SI
+	VMOVUPS    (SI)(CX*4), Y3
+	MOVQ       80(AX), SI
+	ADDQ       88(AX), SI
+	PREFETCHT1 (SI)(CX*4)
+	MOVQ       80(AX), SI
+	VMOVUPS    (SI)(CX*4), Y4
+	VMOVAPS    (DX), Y5
+	VPERM2I128 $0x21, Y3, Y5, Y5
+	VPALIGNR   $0x0c, Y5, Y3, Y5
+	VMOVAPS    Y3, (DX)
+	VPADDD     Y3, Y5, Y3
+	VPADDD     Y0, Y3, Y3
+	VPSRAD     $0x02, Y3, Y3
+	VPSUBD     Y3, Y1, Y1
+	VMOVAPS    32(DX), Y3
+	VPERM2I128 $0x21, Y1, Y3, Y3
+	VPALIGNR   $0x0c, Y3, Y1, Y3
+	VMOVAPS    Y1, 32(DX)
+	VPADDD     Y1, Y3, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPADDD     Y1, Y5, Y5
+	VUNPCKLPS  Y5, Y3, Y1
+	VUNPCKHPS  Y5, Y3, Y3
+	VPERM2F128 $0x20, Y3, Y1, Y5
+	VPERM2F128 $0x31, Y3, Y1, Y1
+	VMOVAPS    128(DX), Y3
+	VPERM2I128 $0x21, Y4, Y3, Y3
+	VPALIGNR   $0x0c, Y3, Y4, Y3
+	VMOVAPS    Y4, 128(DX)
+	VPADDD     Y4, Y3, Y4
+	VPADDD     Y0, Y4, Y4
+	VPSRAD     $0x02, Y4, Y4
+	VPSUBD     Y4, Y2, Y2
+	VMOVAPS    160(DX), Y4
+	VPERM2I128 $0x21, Y2, Y4, Y4
+	VPALIGNR   $0x0c, Y4, Y2, Y4
+	VMOVAPS    Y2, 160(DX)
+	VPADDD     Y2, Y4, Y2
+	VPSRAD     $0x01, Y2, Y2
+	VPADDD     Y2, Y3, Y3
+	VUNPCKLPS  Y3, Y4, Y2
+	VUNPCKHPS  Y3, Y4, Y3
+	VPERM2F128 $0x20, Y3, Y2, Y4
+	VPERM2F128 $0x31, Y3, Y2, Y2
+	VMOVUPS    (BX), Y3
+	VMOVUPS    Y4, (BX)
+	VPADDD     Y3, Y4, Y4
+	VPADDD     Y0, Y4, Y4
+	VPSRAD     $0x02, Y4, Y4
+	VPSUBD     Y4, Y5, Y5
+	VMOVUPS    32(BX), Y4
+	VMOVUPS    Y5, 32(BX)
+	VPADDD     Y4, Y5, Y5
+	VPSRAD     $0x01, Y5, Y5
+	VPADDD     Y5, Y3, Y3
+	VMOVAPS    64(DX), Y5
+	VPERMD     Y4, Y5, Y4
+	VMOVAPS    96(DX), Y6
+	VBLENDVPS  Y5, Y6, Y4, Y5
+	VMOVAPS    Y4, 96(DX)
+	MOVQ       (SP), SI
+	VMOVNTPS   Y5, (SI)(CX*8)
+	VMOVAPS    192(DX), Y4
+	VPERMD     Y3, Y4, Y3
+	VMOVAPS    224(DX), Y5
+	VBLENDVPS  Y4, Y5, Y3, Y4
+	VMOVAPS    Y3, 224(DX)
+	MOVQ       16(SP), SI
+	VMOVNTPS   Y4, (SI)(CX*8)
+	VMOVUPS    64(BX), Y3
+	VMOVUPS    Y2, 64(BX)
+	VPADDD     Y3, Y2, Y2
+	VPADDD     Y0, Y2, Y2
+	VPSRAD     $0x02, Y2, Y2
+	VPSUBD     Y2, Y1, Y1
+	VMOVUPS    96(BX), Y2
+	VMOVUPS    Y1, 96(BX)
+	VPADDD     Y2, Y1, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPADDD     Y1, Y3, Y3
+	VMOVAPS    64(DX), Y1
+	VPERMD     Y2, Y1, Y2
+	VMOVAPS    96(DX), Y4
+	VBLENDVPS  Y1, Y4, Y2, Y1
+	VMOVAPS    Y2, 96(DX)
+	MOVQ       (SP), SI
+	VMOVNTPS   Y1, 32(SI)(CX*8)
+	VMOVAPS    192(DX), Y1
+	VPERMD     Y3, Y1, Y2
+	VMOVAPS    224(DX), Y3
+	VBLENDVPS  Y1, Y3, Y2, Y1
+	VMOVAPS    Y2, 224(DX)
+	MOVQ       16(SP), SI
+	VMOVNTPS   Y1, 32(SI)(CX*8)
+	ADDQ       $0x08, CX
+	ADDQ       $0x00000080, BX
+	JMP        trip
+
+edge:
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 144(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMAXSD      Y2, Y1, Y1
+	VPBROADCASTD 152(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMINSD      Y2, Y1, Y1
+	MOVQ         136(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y1, Y1
+	SUBQ         128(AX), SI
+	MOVQ         32(AX), DI
+	ADDQ         40(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         32(AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y2
+	MOVQ         64(AX), DI
+	ADDQ         72(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         64(AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y1
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       laneNumbers<>+0(SB), Y3, Y3
+	VPBROADCASTD 176(AX), Y4
+	VPSUBD       Y3, Y4, Y4
+	VPMAXSD      Y4, Y3, Y3
+	VPBROADCASTD 184(AX), Y4
+	VPSUBD       Y3, Y4, Y4
+	VPMINSD      Y4, Y3, Y3
+	MOVQ         168(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPSUBD       Y4, Y3, Y3
+	SUBQ         160(AX), SI
+	MOVQ         48(AX), DI
+	ADDQ         56(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         48(AX), DI
+	VPERMD       (DI)(SI*4), Y3, Y4
+	MOVQ         80(AX), DI
+	ADDQ         88(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         80(AX), DI
+	VPERMD       (DI)(SI*4), Y3, Y3
+	VMOVAPS      (DX), Y5
+	VPERM2I128   $0x21, Y4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVAPS      Y4, (DX)
+	VPADDD       Y4, Y5, Y4
+	VPADDD       Y0, Y4, Y4
+	VPSRAD       $0x02, Y4, Y4
+	VPSUBD       Y4, Y2, Y2
+	VMOVAPS      32(DX), Y4
+	VPERM2I128   $0x21, Y2, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y2, Y4
+	VMOVAPS      Y2, 32(DX)
+	VPADDD       Y2, Y4, Y2
+	VPSRAD       $0x01, Y2, Y2
+	VPADDD       Y2, Y5, Y5
+	VUNPCKLPS    Y5, Y4, Y2
+	VUNPCKHPS    Y5, Y4, Y4
+	VPERM2F128   $0x20, Y4, Y2, Y5
+	VPERM2F128   $0x31, Y4, Y2, Y2
+	VMOVAPS      128(DX), Y4
+	VPERM2I128   $0x21, Y3, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y3, Y4
+	VMOVAPS      Y3, 128(DX)
+	VPADDD       Y3, Y4, Y3
+	VPADDD       Y0, Y3, Y3
+	VPSRAD       $0x02, Y3, Y3
+	VPSUBD       Y3, Y1, Y1
+	VMOVAPS      160(DX), Y3
+	VPERM2I128   $0x21, Y1, Y3, Y3
+	VPALIGNR     $0x0c, Y3, Y1, Y3
+	VMOVAPS      Y1, 160(DX)
+	VPADDD       Y1, Y3, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPADDD       Y1, Y4, Y4
+	VUNPCKLPS    Y4, Y3, Y1
+	VUNPCKHPS    Y4, Y3, Y3
+	VPERM2F128   $0x20, Y3, Y1, Y4
+	VPERM2F128   $0x31, Y3, Y1, Y1
+	VMOVUPS      (BX), Y3
+	VMOVUPS      Y4, (BX)
+	VPADDD       Y3, Y4, Y4
+	VPADDD       Y0, Y4, Y4
+	VPSRAD       $0x02, Y4, Y4
+	VPSUBD       Y4, Y5, Y5
+	VMOVUPS      32(BX), Y4
+	VMOVUPS      Y5, 32(BX)
+	VPADDD       Y4, Y5, Y5
+	VPSRAD       $0x01, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VMOVAPS      64(DX), Y5
+	VPERMD       Y4, Y5, Y4
+	VMOVAPS      96(DX), Y6
+	VBLENDVPS    Y5, Y6, Y4, Y5
+	VMOVAPS      Y4, 96(DX)
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 104(AX), Y6
+	VPMINUD      Y6, Y4, Y6
+	VPCMPEQD     Y4, Y6, Y6
+	VMASKMOVPS   Y5, Y6, (SI)(CX*8)
+	VMOVAPS      192(DX), Y4
+	VPERMD       Y3, Y4, Y3
+	VMOVAPS      224(DX), Y5
+	VBLENDVPS    Y4, Y5, Y3, Y4
+	VMOVAPS      Y3, 224(DX)
+	MOVQ         16(SP), SI
+	MOVQ         24(SP), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X3
+	VPBROADCASTD X3, Y3
+	VPADDD       laneNumbers<>+0(SB), Y3, Y3
+	VPBROADCASTD 104(AX), Y5
+	VPMINUD      Y5, Y3, Y5
+	VPCMPEQD     Y3, Y5, Y5
+	VMASKMOVPS   Y4, Y5, (SI)(CX*8)
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      Y1, 64(BX)
+	VPADDD       Y3, Y1, Y1
+	VPADDD       Y0, Y1, Y1
+	VPSRAD       $0x02, Y1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVUPS      96(BX), Y1
+	VMOVUPS      Y2, 96(BX)
+	VPADDD       Y1, Y2, Y2
+	VPSRAD       $0x01, Y2, Y2
+	VPADDD       Y2, Y3, Y3
+	VMOVAPS      64(DX), Y2
+	VPERMD       Y1, Y2, Y1
+	VMOVAPS      96(DX), Y4
+	VBLENDVPS    Y2, Y4, Y1, Y2
+	VMOVAPS      Y1, 96(DX)
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 104(AX), Y4
+	VPMINUD      Y4, Y1, Y4
+	VPCMPEQD     Y1, Y4, Y4
+	VMASKMOVPS   Y2, Y4, 32(SI)(CX*8)
+	VMOVAPS      192(DX), Y1
+	VPERMD       Y3, Y1, Y2
+	VMOVAPS      224(DX), Y3
+	VBLENDVPS    Y1, Y3, Y2, Y1
+	VMOVAPS      Y2, 224(DX)
+	MOVQ         16(SP), SI
+	MOVQ         24(SP), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 104(AX), Y3
+	VPMINUD      Y3, Y2, Y3
+	VPCMPEQD     Y2, Y3, Y3
+	VMASKMOVPS   Y1, Y3, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000080, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func split97StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·split97StreamingAVX2(SB), NOSPLIT, $48-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Y2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Y3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, (DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 32(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 64(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 96(DX)
+	MOVQ         32(AX), SI
+	MOVQ         32(AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VMOVAPS      Y4, 128(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 160(DX)
+	ADDQ         128(AX), DI
+	MOVQ         SI, (SP)
+	MOVQ         DI, 8(SP)
+	MOVQ         48(AX), SI
+	MOVQ         48(AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VMOVAPS      Y4, 192(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 224(DX)
+	ADDQ         160(AX), DI
+	MOVQ         SI, 16(SP)
+	MOVQ         DI, 24(SP)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 256(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 288(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 320(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 352(DX)
+	MOVQ         64(AX), SI
+	MOVQ         64(AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VMOVAPS      Y4, 384(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 416(DX)
+	ADDQ         128(AX), DI
+	MOVQ         SI, 32(SP)
+	MOVQ         DI, 40(SP)
+
+trip:
+	MOVQ         CX, SI
+	SUBQ         208(AX), SI
+	CMPQ         SI, 216(AX)
+	JCC          edge
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	VMOVUPS      (SI)(CX*8), Y4
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	VMOVUPS      (SI)(CX*8), Y5
+	VMOVUPS      (BX), Y6
+	VMOVUPS      Y5, (BX)
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y5, Y4
+	VMOVUPS      32(BX), Y5
+	VMOVUPS      Y4, 32(BX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVUPS      64(BX), Y4
+	VMOVUPS      Y6, 64(BX)
+	VFMADD231PS  Y2, Y4, Y5
+	VFMADD231PS  Y2, Y6, Y5
+	VMOVUPS      96(BX), Y6
+	VMOVUPS      Y5, 96(BX)
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y5, Y4
+	MOVQ         (AX), SI
+	VMOVUPS      32(SI)(CX*8), Y5
+	MOVQ         16(AX), SI
+	VMOVUPS      32(SI)(CX*8), Y7
+	VMOVUPS      128(BX), Y8
+	VMOVUPS      Y7, 128(BX)
+	VFMADD231PS  Y0, Y8, Y5
+	VFMADD231PS  Y0, Y7, Y5
+	VMOVUPS      160(BX), Y7
+	VMOVUPS      Y5, 160(BX)
+	VFMADD231PS  Y1, Y7, Y8
+	VFMADD231PS  Y1, Y5, Y8
+	VMOVUPS      192(BX), Y5
+	VMOVUPS      Y8, 192(BX)
+	VFMADD231PS  Y2, Y5, Y7
+	VFMADD231PS  Y2, Y8, Y7
+	VMOVUPS      224(BX), Y8
+	VMOVUPS      Y7, 224(BX)
+	VFMADD231PS  Y3, Y8, Y5
+	VFMADD231PS  Y3, Y7, Y5
+	VPERM2F128   $0x20, Y8, Y6, Y7
+	VPERM2F128   $0x31, Y8, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y7, Y8
+	VSHUFPS      $0xdd, Y6, Y7, Y6
+	VMOVAPS      (DX), Y7
+	VPERM2I128   $0x21, Y6, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y6, Y7
+	VMOVAPS      Y6, (DX)
+	VFMADD231PS  Y0, Y6, Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVAPS      32(DX), Y6
+	VPERM2I128   $0x21, Y8, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y8, Y6
+	VMOVAPS      Y8, 32(DX)
+	VFMADD231PS  Y1, Y8, Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVAPS      64(DX), Y8
+	VPERM2I128   $0x21, Y7, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y7, Y8
+	VMOVAPS      Y7, 64(DX)
+	VFMADD231PS  Y2, Y7, Y6
+	VFMADD231PS  Y2, Y8, Y6
+	VMOVAPS      96(DX), Y7
+	VPERM2I128   $0x21, Y6, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y6, Y7
+	VMOVAPS      Y6, 96(DX)
+	VFMADD231PS  Y3, Y6, Y8
+	VFMADD231PS  Y3, Y7, Y8
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y6
+	VMULPS       Y6, Y7, Y7
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y6
+	VMULPS       Y6, Y8, Y8
+	VMOVAPS      128(DX), Y6
+	VPERMD       Y7, Y6, Y7
+	VMOVAPS      160(DX), Y9
+	VBLENDVPS    Y6, Y9, Y7, Y6
+	VMOVAPS      Y7, 160(DX)
+	MOVQ         (SP), SI
+	VMOVNTPS     Y6, (SI)(CX*4)
+	VMOVAPS      192(DX), Y6
+	VPERMD       Y8, Y6, Y7
+	VMOVAPS      224(DX), Y8
+	VBLENDVPS    Y6, Y8, Y7, Y6
+	VMOVAPS      Y7, 224(DX)
+	MOVQ         16(SP), SI
+	VMOVNTPS     Y6, (SI)(CX*4)
+	VPERM2F128   $0x20, Y5, Y4, Y6
+	VPERM2F128   $0x31, Y5, Y4, Y4
+	VSHUFPS      $0x88, Y4, Y6, Y5
+	VSHUFPS      $0xdd, Y4, Y6, Y4
+	VMOVAPS      256(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 256(DX)
+	VFMADD231PS  Y0, Y4, Y5
+	VFMADD231PS  Y0, Y6, Y5
+	VMOVAPS      288(DX), Y4
+	VPERM2I128   $0x21, Y5, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y5, Y4
+	VMOVAPS      Y5, 288(DX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVAPS      320(DX), Y5
+	VPERM2I128   $0x21, Y6, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y6, Y5
+	VMOVAPS      Y6, 320(DX)
+	VFMADD231PS  Y2, Y6, Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VMOVAPS      352(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 352(DX)
+	VFMADD231PS  Y3, Y4, Y5
+	VFMADD231PS  Y3, Y6, Y5
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 16(SI), Y4
+	VMULPS       Y4, Y6, Y6
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 20(SI), Y4
+	VMULPS       Y4, Y5, Y5
+	VMOVAPS      384(DX), Y4
+	VPERMD       Y6, Y4, Y6
+	VMOVAPS      416(DX), Y7
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	VMOVAPS      Y6, 416(DX)
+	MOVQ         32(SP), SI
+	VMOVNTPS     Y4, (SI)(CX*4)
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	VMOVUPS      Y5, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	JMP          trip
+
+edge:
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 112(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPBROADCASTD 120(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMINSD      Y5, Y4, Y4
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	VPSUBD       Y5, Y4, Y4
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	ADDQ         8(AX), DI
+	PREFETCHT1   (DI)(CX*8)
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y5
+	MOVQ         16(AX), DI
+	ADDQ         24(AX), DI
+	PREFETCHT1   (DI)(CX*8)
+	MOVQ         16(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y4
+	VMOVUPS      (BX), Y6
+	VMOVUPS      Y4, (BX)
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      32(BX), Y4
+	VMOVUPS      Y5, 32(BX)
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      64(BX), Y5
+	VMOVUPS      Y6, 64(BX)
+	VFMADD231PS  Y2, Y5, Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VMOVUPS      96(BX), Y6
+	VMOVUPS      Y4, 96(BX)
+	VFMADD231PS  Y3, Y6, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	MOVQ         96(AX), SI
+	LEAQ         8(SI)(CX*2), SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 112(AX), Y7
+	VPSUBD       Y4, Y7, Y7
+	VPMAXSD      Y7, Y4, Y4
+	VPBROADCASTD 120(AX), Y7
+	VPSUBD       Y4, Y7, Y7
+	VPMINSD      Y7, Y4, Y4
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X7
+	VPBROADCASTD X7, Y7
+	VPSUBD       Y7, Y4, Y4
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y7
+	MOVQ         16(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y4
+	VMOVUPS      128(BX), Y8
+	VMOVUPS      Y4, 128(BX)
+	VFMADD231PS  Y0, Y8, Y7
+	VFMADD231PS  Y0, Y4, Y7
+	VMOVUPS      160(BX), Y4
+	VMOVUPS      Y7, 160(BX)
+	VFMADD231PS  Y1, Y4, Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVUPS      192(BX), Y7
+	VMOVUPS      Y8, 192(BX)
+	VFMADD231PS  Y2, Y7, Y4
+	VFMADD231PS  Y2, Y8, Y4
+	VMOVUPS      224(BX), Y8
+	VMOVUPS      Y4, 224(BX)
+	VFMADD231PS  Y3, Y8, Y7
+	VFMADD231PS  Y3, Y4, Y7
+	VPERM2F128   $0x20, Y8, Y6, Y4
+	VPERM2F128   $0x31, Y8, Y6, Y6
+	VSHUFPS      $0x88, Y6, Y4, Y8
+	VSHUFPS      $0xdd, Y6, Y4, Y4
+	VMOVAPS      (DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, (DX)
+	VFMADD231PS  Y0, Y4, Y8
+	VFMADD231PS  Y0, Y6, Y8
+	VMOVAPS      32(DX), Y4
+	VPERM2I128   $0x21, Y8, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y8, Y4
+	VMOVAPS      Y8, 32(DX)
+	VFMADD231PS  Y1, Y8, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVAPS      64(DX), Y8
+	VPERM2I128   $0x21, Y6, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y6, Y8
+	VMOVAPS      Y6, 64(DX)
+	VFMADD231PS  Y2, Y6, Y4
+	VFMADD231PS  Y2, Y8, Y4
+	VMOVAPS      96(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 96(DX)
+	VFMADD231PS  Y3, Y4, Y8
+	VFMADD231PS  Y3, Y6, Y8
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y4
+	VMULPS       Y4, Y6, Y6
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y4
+	VMULPS       Y4, Y8, Y8
+	VMOVAPS      128(DX), Y4
+	VPERMD       Y6, Y4, Y6
+	VMOVAPS      160(DX), Y9
+	VBLENDVPS    Y4, Y9, Y6, Y4
+	VMOVAPS      Y6, 160(DX)
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       laneNumbers<>+0(SB), Y6, Y6
+	VPBROADCASTD 136(AX), Y9
+	VPMINUD      Y9, Y6, Y9
+	VPCMPEQD     Y6, Y9, Y9
+	VMASKMOVPS   Y4, Y9, (SI)(CX*4)
+	VMOVAPS      192(DX), Y4
+	VPERMD       Y8, Y4, Y6
+	VMOVAPS      224(DX), Y8
+	VBLENDVPS    Y4, Y8, Y6, Y4
+	VMOVAPS      Y6, 224(DX)
+	MOVQ         16(SP), SI
+	MOVQ         24(SP), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       laneNumbers<>+0(SB), Y6, Y6
+	VPBROADCASTD 168(AX), Y8
+	VPMINUD      Y8, Y6, Y8
+	VPCMPEQD     Y6, Y8, Y8
+	VMASKMOVPS   Y4, Y8, (SI)(CX*4)
+	VPERM2F128   $0x20, Y7, Y5, Y4
+	VPERM2F128   $0x31, Y7, Y5, Y5
+	VSHUFPS      $0x88, Y5, Y4, Y6
+	VSHUFPS      $0xdd, Y5, Y4, Y4
+	VMOVAPS      256(DX), Y5
+	VPERM2I128   $0x21, Y4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVAPS      Y4, 256(DX)
+	VFMADD231PS  Y0, Y4, Y6
+	VFMADD231PS  Y0, Y5, Y6
+	VMOVAPS      288(DX), Y4
+	VPERM2I128   $0x21, Y6, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y6, Y4
+	VMOVAPS      Y6, 288(DX)
+	VFMADD231PS  Y1, Y6, Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVAPS      320(DX), Y6
+	VPERM2I128   $0x21, Y5, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y5, Y6
+	VMOVAPS      Y5, 320(DX)
+	VFMADD231PS  Y2, Y5, Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VMOVAPS      352(DX), Y5
+	VPERM2I128   $0x21, Y4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVAPS      Y4, 352(DX)
+	VFMADD231PS  Y3, Y4, Y6
+	VFMADD231PS  Y3, Y5, Y6
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 16(SI), Y4
+	VMULPS       Y4, Y5, Y5
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 20(SI), Y4
+	VMULPS       Y4, Y6, Y6
+	VMOVAPS      384(DX), Y4
+	VPERMD       Y5, Y4, Y5
+	VMOVAPS      416(DX), Y7
+	VBLENDVPS    Y4, Y7, Y5, Y4
+	VMOVAPS      Y5, 416(DX)
+	MOVQ         32(SP), SI
+	MOVQ         40(SP), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       laneNumbers<>+0(SB), Y5, Y5
+	VPBROADCASTD 136(AX), Y7
+	VPMINUD      Y7, Y5, Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VMASKMOVPS   Y4, Y7, (SI)(CX*4)
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	MOVQ         160(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 168(AX), Y5
+	VPMINUD      Y5, Y4, Y5
+	VPCMPEQD     Y4, Y5, Y5
+	VMASKMOVPS   Y6, Y5, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func merge97StreamingAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·merge97StreamingAVX2(SB), NOSPLIT, $32-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Y2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Y3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, (DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 32(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 64(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 96(DX)
+	MOVQ         (AX), SI
+	MOVQ         (AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VMOVAPS      Y4, 128(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 160(DX)
+	ADDQ         96(AX), DI
+	MOVQ         SI, (SP)
+	MOVQ         DI, 8(SP)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 192(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 224(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 256(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 288(DX)
+	MOVQ         16(AX), SI
+	MOVQ         16(AX), DI
+	ANDQ         $-32, SI
+	ANDQ         $0x1f, DI
+	SHRQ         $0x02, DI
+	NEGQ         DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VMOVAPS      Y4, 320(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 352(DX)
+	ADDQ         96(AX), DI
+	MOVQ         SI, 16(SP)
+	MOVQ         DI, 24(SP)
+
+trip:
+	MOVQ         CX, SI
+	SUBQ         208(AX), SI
+	CMPQ         SI, 216(AX)
+	JCC          edge
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	VMOVUPS      (SI)(CX*4), Y4
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	VMOVUPS      (SI)(CX*4), Y5
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	VMOVUPS      (SI)(CX*4), Y6
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	VMOVUPS      (SI)(CX*4), Y7
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y8
+	VMULPS       Y8, Y4, Y4
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y8
+	VMULPS       Y8, Y6, Y6
+	VMOVAPS      (DX), Y8
+	VPERM2I128   $0x21, Y6, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y6, Y8
+	VMOVAPS      Y6, (DX)
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y8, Y4
+	VMOVAPS      32(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 32(DX)
+	VFMADD231PS  Y1, Y4, Y8
+	VFMADD231PS  Y1, Y6, Y8
+	VMOVAPS      64(DX), Y4
+	VPERM2I128   $0x21, Y8, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y8, Y4
+	VMOVAPS      Y8, 64(DX)
+	VFMADD231PS  Y2, Y8, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMOVAPS      96(DX), Y8
+	VPERM2I128   $0x21, Y6, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y6, Y8
+	VMOVAPS      Y6, 96(DX)
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y8, Y4
+	VUNPCKLPS    Y4, Y8, Y6
+	VUNPCKHPS    Y4, Y8, Y4
+	VPERM2F128   $0x20, Y4, Y6, Y8
+	VPERM2F128   $0x31, Y4, Y6, Y4
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 16(SI), Y6
+	VMULPS       Y6, Y5, Y5
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 20(SI), Y6
+	VMULPS       Y6, Y7, Y7
+	VMOVAPS      192(DX), Y6
+	VPERM2I128   $0x21, Y7, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y7, Y6
+	VMOVAPS      Y7, 192(DX)
+	VFMADD231PS  Y0, Y7, Y5
+	VFMADD231PS  Y0, Y6, Y5
+	VMOVAPS      224(DX), Y7
+	VPERM2I128   $0x21, Y5, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y5, Y7
+	VMOVAPS      Y5, 224(DX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y7, Y6
+	VMOVAPS      256(DX), Y5
+	VPERM2I128   $0x21, Y6, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y6, Y5
+	VMOVAPS      Y6, 256(DX)
+	VFMADD231PS  Y2, Y6, Y7
+	VFMADD231PS  Y2, Y5, Y7
+	VMOVAPS      288(DX), Y6
+	VPERM2I128   $0x21, Y7, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y7, Y6
+	VMOVAPS      Y7, 288(DX)
+	VFMADD231PS  Y3, Y7, Y5
+	VFMADD231PS  Y3, Y6, Y5
+	VUNPCKLPS    Y5, Y6, Y7
+	VUNPCKHPS    Y5, Y6, Y5
+	VPERM2F128   $0x20, Y5, Y7, Y6
+	VPERM2F128   $0x31, Y5, Y7, Y5
+	VMOVUPS      (BX), Y7
+	VMOVUPS      Y6, (BX)
+	VFMADD231PS  Y0, Y7, Y8
+	VFMADD231PS  Y0, Y6, Y8
+	VMOVUPS      32(BX), Y6
+	VMOVUPS      Y8, 32(BX)
+	VFMADD231PS  Y1, Y6, Y7
+	VFMADD231PS  Y1, Y8, Y7
+	VMOVUPS      64(BX), Y8
+	VMOVUPS      Y7, 64(BX)
+	VFMADD231PS  Y2, Y8, Y6
+	VFMADD231PS  Y2, Y7, Y6
+	VMOVUPS      96(BX), Y7
+	VMOVUPS      Y6, 96(BX)
+	VFMADD231PS  Y3, Y7, Y8
+	VFMADD231PS  Y3, Y6, Y8
+	VMOVAPS      128(DX), Y6
+	VPERMD       Y7, Y6, Y7
+	VMOVAPS      160(DX), Y9
+	VBLENDVPS    Y6, Y9, Y7, Y6
+	VMOVAPS      Y7, 160(DX)
+	MOVQ         (SP), SI
+	VMOVNTPS     Y6, (SI)(CX*8)
+	VMOVAPS      320(DX), Y6
+	VPERMD       Y8, Y6, Y7
+	VMOVAPS      352(DX), Y8
+	VBLENDVPS    Y6, Y8, Y7, Y6
+	VMOVAPS      Y7, 352(DX)
+	MOVQ         16(SP), SI
+	VMOVNTPS     Y6, (SI)(CX*8)
+	VMOVUPS      128(BX), Y6
+	VMOVUPS      Y5, 128(BX)
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y5, Y4
+	VMOVUPS      160(BX), Y5
+	VMOVUPS      Y4, 160(BX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVUPS      192(BX), Y4
+	VMOVUPS      Y6, 192(BX)
+	VFMADD231PS  Y2, Y4, Y5
+	VFMADD231PS  Y2, Y6, Y5
+	VMOVUPS      224(BX), Y6
+	VMOVUPS      Y5, 224(BX)
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y5, Y4
+	VMOVAPS      128(DX), Y5
+	VPERMD       Y6, Y5, Y6
+	VMOVAPS      160(DX), Y7
+	VBLENDVPS    Y5, Y7, Y6, Y5
+	VMOVAPS      Y6, 160(DX)
+	MOVQ         (SP), SI
+	VMOVNTPS     Y5, 32(SI)(CX*8)
+	VMOVAPS      320(DX), Y5
+	VPERMD       Y4, Y5, Y4
+	VMOVAPS      352(DX), Y6
+	VBLENDVPS    Y5, Y6, Y4, Y5
+	VMOVAPS      Y4, 352(DX)
+	MOVQ         16(SP), SI
+	VMOVNTPS     Y5, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	JMP          trip
+
+edge:
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 144(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPBROADCASTD 152(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMINSD      Y5, Y4, Y4
+	MOVQ         136(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	VPSUBD       Y5, Y4, Y4
+	SUBQ         128(AX), SI
+	MOVQ         32(AX), DI
+	ADDQ         40(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         32(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y5
+	MOVQ         64(AX), DI
+	ADDQ         72(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         64(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y4
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       laneNumbers<>+0(SB), Y6, Y6
+	VPBROADCASTD 176(AX), Y7
+	VPSUBD       Y6, Y7, Y7
+	VPMAXSD      Y7, Y6, Y6
+	VPBROADCASTD 184(AX), Y7
+	VPSUBD       Y6, Y7, Y7
+	VPMINSD      Y7, Y6, Y6
+	MOVQ         168(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X7
+	VPBROADCASTD X7, Y7
+	VPSUBD       Y7, Y6, Y6
+	SUBQ         160(AX), SI
+	MOVQ         48(AX), DI
+	ADDQ         56(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         48(AX), DI
+	VPERMD       (DI)(SI*4), Y6, Y7
+	MOVQ         80(AX), DI
+	ADDQ         88(AX), DI
+	PREFETCHT1   (DI)(CX*4)
+	MOVQ         80(AX), DI
+	VPERMD       (DI)(SI*4), Y6, Y6
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y8
+	VMULPS       Y8, Y5, Y5
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y8
+	VMULPS       Y8, Y7, Y7
+	VMOVAPS      (DX), Y8
+	VPERM2I128   $0x21, Y7, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y7, Y8
+	VMOVAPS      Y7, (DX)
+	VFMADD231PS  Y0, Y7, Y5
+	VFMADD231PS  Y0, Y8, Y5
+	VMOVAPS      32(DX), Y7
+	VPERM2I128   $0x21, Y5, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y5, Y7
+	VMOVAPS      Y5, 32(DX)
+	VFMADD231PS  Y1, Y5, Y8
+	VFMADD231PS  Y1, Y7, Y8
+	VMOVAPS      64(DX), Y5
+	VPERM2I128   $0x21, Y8, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y8, Y5
+	VMOVAPS      Y8, 64(DX)
+	VFMADD231PS  Y2, Y8, Y7
+	VFMADD231PS  Y2, Y5, Y7
+	VMOVAPS      96(DX), Y8
+	VPERM2I128   $0x21, Y7, Y8, Y8
+	VPALIGNR     $0x0c, Y8, Y7, Y8
+	VMOVAPS      Y7, 96(DX)
+	VFMADD231PS  Y3, Y7, Y5
+	VFMADD231PS  Y3, Y8, Y5
+	VUNPCKLPS    Y5, Y8, Y7
+	VUNPCKHPS    Y5, Y8, Y5
+	VPERM2F128   $0x20, Y5, Y7, Y8
+	VPERM2F128   $0x31, Y5, Y7, Y5
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 16(SI), Y7
+	VMULPS       Y7, Y4, Y4
+	MOVQ         second+16(FP), SI
+	VBROADCASTSS 20(SI), Y7
+	VMULPS       Y7, Y6, Y6
+	VMOVAPS      192(DX), Y7
+	VPERM2I128   $0x21, Y6, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y6, Y7
+	VMOVAPS      Y6, 192(DX)
+	VFMADD231PS  Y0, Y6, Y4
+	VFMADD231PS  Y0, Y7, Y4
+	VMOVAPS      224(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 224(DX)
+	VFMADD231PS  Y1, Y4, Y7
+	VFMADD231PS  Y1, Y6, Y7
+	VMOVAPS      256(DX), Y4
+	VPERM2I128   $0x21, Y7, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y7, Y4
+	VMOVAPS      Y7, 256(DX)
+	VFMADD231PS  Y2, Y7, Y6
+	VFMADD231PS  Y2, Y4, Y6
+	VMOVAPS      288(DX), Y7
+	VPERM2I128   $0x21, Y6, Y7, Y7
+	VPALIGNR     $0x0c, Y7, Y6, Y7
+	VMOVAPS      Y6, 288(DX)
+	VFMADD231PS  Y3, Y6, Y4
+	VFMADD231PS  Y3, Y7, Y4
+	VUNPCKLPS    Y4, Y7, Y6
+	VUNPCKHPS    Y4, Y7, Y4
+	VPERM2F128   $0x20, Y4, Y6, Y7
+	VPERM2F128   $0x31, Y4, Y6, Y4
+	VMOVUPS      (BX), Y6
+	VMOVUPS      Y7, (BX)
+	VFMADD231PS  Y0, Y6, Y8
+	VFMADD231PS  Y0, Y7, Y8
+	VMOVUPS      32(BX), Y7
+	VMOVUPS      Y8, 32(BX)
+	VFMADD231PS  Y1, Y7, Y6
+	VFMADD231PS  Y1, Y8, Y6
+	VMOVUPS      64(BX), Y8
+	VMOVUPS      Y6, 64(BX)
+	VFMADD231PS  Y2, Y8, Y7
+	VFMADD231PS  Y2, Y6, Y7
+	VMOVUPS      96(BX), Y6
+	VMOVUPS      Y7, 96(BX)
+	VFMADD231PS  Y3, Y6, Y8
+	VFMADD231PS  Y3, Y7, Y8
+	VMOVAPS      128(DX), Y7
+	VPERMD       Y6, Y7, Y6
+	VMOVAPS      160(DX), Y9
+	VBLENDVPS    Y7, Y9, Y6, Y7
+	VMOVAPS      Y6, 160(DX)
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       laneNumbers<>+0(SB), Y6, Y6
+	VPBROADCASTD 104(AX), Y9
+	VPMINUD      Y9, Y6, Y9
+	VPCMPEQD     Y6, Y9, Y9
+	VMASKMOVPS   Y7, Y9, (SI)(CX*8)
+	VMOVAPS      320(DX), Y6
+	VPERMD       Y8, Y6, Y7
+	VMOVAPS      352(DX), Y8
+	VBLENDVPS    Y6, Y8, Y7, Y6
+	VMOVAPS      Y7, 352(DX)
+	MOVQ         16(SP), SI
+	MOVQ         24(SP), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X7
+	VPBROADCASTD X7, Y7
+	VPADDD       laneNumbers<>+0(SB), Y7, Y7
+	VPBROADCASTD 104(AX), Y8
+	VPMINUD      Y8, Y7, Y8
+	VPCMPEQD     Y7, Y8, Y8
+	VMASKMOVPS   Y6, Y8, (SI)(CX*8)
+	VMOVUPS      128(BX), Y6
+	VMOVUPS      Y4, 128(BX)
+	VFMADD231PS  Y0, Y6, Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      160(BX), Y4
+	VMOVUPS      Y5, 160(BX)
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVUPS      192(BX), Y5
+	VMOVUPS      Y6, 192(BX)
+	VFMADD231PS  Y2, Y5, Y4
+	VFMADD231PS  Y2, Y6, Y4
+	VMOVUPS      224(BX), Y6
+	VMOVUPS      Y4, 224(BX)
+	VFMADD231PS  Y3, Y6, Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVAPS      128(DX), Y4
+	VPERMD       Y6, Y4, Y6
+	VMOVAPS      160(DX), Y7
+	VBLENDVPS    Y4, Y7, Y6, Y4
+	VMOVAPS      Y6, 160(DX)
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X6
+	VPBROADCASTD X6, Y6
+	VPADDD       laneNumbers<>+0(SB), Y6, Y6
+	VPBROADCASTD 104(AX), Y7
+	VPMINUD      Y7, Y6, Y7
+	VPCMPEQD     Y6, Y7, Y7
+	VMASKMOVPS   Y4, Y7, 32(SI)(CX*8)
+	VMOVAPS      320(DX), Y4
+	VPERMD       Y5, Y4, Y5
+	VMOVAPS      352(DX), Y6
+	VBLENDVPS    Y4, Y6, Y5, Y4
+	VMOVAPS      Y5, 352(DX)
+	MOVQ         16(SP), SI
+	MOVQ         24(SP), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       laneNumbers<>+0(SB), Y5, Y5
+	VPBROADCASTD 104(AX), Y6
+	VPMINUD      Y6, Y5, Y6
+	VPCMPEQD     Y5, Y6, Y6
+	VMASKMOVPS   Y4, Y6, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func split53AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·split53AloneAVX2(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, (DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 32(DX)
+
+trip:
+	MOVQ       CX, SI
+	SUBQ       208(AX), SI
+	CMPQ       SI, 216(AX)
+	JCC        edge
+	MOVQ       (AX), SI
+	VMOVUPS    (SI)(CX*8), Y1
+	MOVQ       (AX), SI
+	VMOVUPS    32(SI)(CX*8), Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	VSHUFPS    $0x88, Y1, Y3, Y2
+	VSHUFPS    $0xdd, Y1, Y3, Y1
+	VMOVAPS    (DX), Y3
+	VPERM2I128 $0x21, Y1, Y3, Y3
+	VPALIGNR   $0x0c, Y3, Y1, Y3
+	VMOVAPS    Y1, (DX)
+	VPADDD     Y1, Y3, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPSUBD     Y1, Y2, Y2
+	VMOVAPS    32(DX), Y1
+	VPERM2I128 $0x21, Y2, Y1, Y1
+	VPALIGNR   $0x0c, Y1, Y2, Y1
+	VMOVAPS    Y2, 32(DX)
+	VPADDD     Y2, Y1, Y2
+	VPADDD     Y0, Y2, Y2
+	VPSRAD     $0x02, Y2, Y2
+	VPADDD     Y2, Y3, Y3
+	MOVQ       32(AX), SI
+	VMOVUPS    Y1, (SI)(CX*4)
+	MOVQ       48(AX), SI
+	VMOVUPS    Y3, (SI)(CX*4)
+	ADDQ       $0x08, CX
+	ADDQ       $0x00000080, BX
+	JMP        trip
+
+edge:
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 112(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMAXSD      Y2, Y1, Y1
+	VPBROADCASTD 120(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMINSD      Y2, Y1, Y1
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y1, Y1
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y1
+	MOVQ         96(AX), SI
+	LEAQ         8(SI)(CX*2), SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 112(AX), Y3
+	VPSUBD       Y2, Y3, Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTD 120(AX), Y3
+	VPSUBD       Y2, Y3, Y3
+	VPMINSD      Y3, Y2, Y2
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X3
+	VPBROADCASTD X3, Y3
+	VPSUBD       Y3, Y2, Y2
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y2, Y2
+	VPERM2F128   $0x20, Y2, Y1, Y3
+	VPERM2F128   $0x31, Y2, Y1, Y1
+	VSHUFPS      $0x88, Y1, Y3, Y2
+	VSHUFPS      $0xdd, Y1, Y3, Y1
+	VMOVAPS      (DX), Y3
+	VPERM2I128   $0x21, Y1, Y3, Y3
+	VPALIGNR     $0x0c, Y3, Y1, Y3
+	VMOVAPS      Y1, (DX)
+	VPADDD       Y1, Y3, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPSUBD       Y1, Y2, Y2
+	VMOVAPS      32(DX), Y1
+	VPERM2I128   $0x21, Y2, Y1, Y1
+	VPALIGNR     $0x0c, Y1, Y2, Y1
+	VMOVAPS      Y2, 32(DX)
+	VPADDD       Y2, Y1, Y2
+	VPADDD       Y0, Y2, Y2
+	VPSRAD       $0x02, Y2, Y2
+	VPADDD       Y2, Y3, Y3
+	MOVQ         32(AX), SI
+	MOVQ         128(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 136(AX), Y4
+	VPMINUD      Y4, Y2, Y4
+	VPCMPEQD     Y2, Y4, Y4
+	VMASKMOVPS   Y1, Y4, (SI)(CX*4)
+	MOVQ         48(AX), SI
+	MOVQ         160(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 168(AX), Y2
+	VPMINUD      Y2, Y1, Y2
+	VPCMPEQD     Y1, Y2, Y2
+	VMASKMOVPS   Y3, Y2, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000080, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func merge53AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·merge53AloneAVX2(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, (DX)
+	VXORPS       Y1, Y1, Y1
+	VMOVAPS      Y1, 32(DX)
+
+trip:
+	MOVQ       CX, SI
+	SUBQ       208(AX), SI
+	CMPQ       SI, 216(AX)
+	JCC        edge
+	MOVQ       32(AX), SI
+	VMOVUPS    (SI)(CX*4), Y1
+	MOVQ       48(AX), SI
+	VMOVUPS    (SI)(CX*4), Y2
+	VMOVAPS    (DX), Y3
+	VPERM2I128 $0x21, Y2, Y3, Y3
+	VPALIGNR   $0x0c, Y3, Y2, Y3
+	VMOVAPS    Y2, (DX)
+	VPADDD     Y2, Y3, Y2
+	VPADDD     Y0, Y2, Y2
+	VPSRAD     $0x02, Y2, Y2
+	VPSUBD     Y2, Y1, Y1
+	VMOVAPS    32(DX), Y2
+	VPERM2I128 $0x21, Y1, Y2, Y2
+	VPALIGNR   $0x0c, Y2, Y1, Y2
+	VMOVAPS    Y1, 32(DX)
+	VPADDD     Y1, Y2, Y1
+	VPSRAD     $0x01, Y1, Y1
+	VPADDD     Y1, Y3, Y3
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VPERM2F128 $0x20, Y2, Y1, Y3
+	VPERM2F128 $0x31, Y2, Y1, Y1
+	MOVQ       (AX), SI
+	VMOVUPS    Y3, (SI)(CX*8)
+	MOVQ       (AX), SI
+	VMOVUPS    Y1, 32(SI)(CX*8)
+	ADDQ       $0x08, CX
+	ADDQ       $0x00000080, BX
+	JMP        trip
+
+edge:
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y1, Y1
+	VPBROADCASTD 144(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMAXSD      Y2, Y1, Y1
+	VPBROADCASTD 152(AX), Y2
+	VPSUBD       Y1, Y2, Y2
+	VPMINSD      Y2, Y1, Y1
+	MOVQ         136(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPSUBD       Y2, Y1, Y1
+	SUBQ         128(AX), SI
+	MOVQ         32(AX), DI
+	VPERMD       (DI)(SI*4), Y1, Y1
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 176(AX), Y3
+	VPSUBD       Y2, Y3, Y3
+	VPMAXSD      Y3, Y2, Y2
+	VPBROADCASTD 184(AX), Y3
+	VPSUBD       Y2, Y3, Y3
+	VPMINSD      Y3, Y2, Y2
+	MOVQ         168(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X3
+	VPBROADCASTD X3, Y3
+	VPSUBD       Y3, Y2, Y2
+	SUBQ         160(AX), SI
+	MOVQ         48(AX), DI
+	VPERMD       (DI)(SI*4), Y2, Y2
+	VMOVAPS      (DX), Y3
+	VPERM2I128   $0x21, Y2, Y3, Y3
+	VPALIGNR     $0x0c, Y3, Y2, Y3
+	VMOVAPS      Y2, (DX)
+	VPADDD       Y2, Y3, Y2
+	VPADDD       Y0, Y2, Y2
+	VPSRAD       $0x02, Y2, Y2
+	VPSUBD       Y2, Y1, Y1
+	VMOVAPS      32(DX), Y2
+	VPERM2I128   $0x21, Y1, Y2, Y2
+	VPALIGNR     $0x0c, Y2, Y1, Y2
+	VMOVAPS      Y1, 32(DX)
+	VPADDD       Y1, Y2, Y1
+	VPSRAD       $0x01, Y1, Y1
+	VPADDD       Y1, Y3, Y3
+	VUNPCKLPS    Y3, Y2, Y1
+	VUNPCKHPS    Y3, Y2, Y2
+	VPERM2F128   $0x20, Y2, Y1, Y3
+	VPERM2F128   $0x31, Y2, Y1, Y1
+	MOVQ         (AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 104(AX), Y4
+	VPMINUD      Y4, Y2, Y4
+	VPCMPEQD     Y2, Y4, Y4
+	VMASKMOVPS   Y3, Y4, (SI)(CX*8)
+	MOVQ         (AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	VPADDD       laneNumbers<>+0(SB), Y2, Y2
+	VPBROADCASTD 104(AX), Y3
+	VPMINUD      Y3, Y2, Y3
+	VPCMPEQD     Y2, Y3, Y3
+	VMASKMOVPS   Y1, Y3, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000080, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func split97AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·split97AloneAVX2(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Y2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Y3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, (DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 32(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 64(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 96(DX)
+
+trip:
+	MOVQ         CX, SI
+	SUBQ         208(AX), SI
+	CMPQ         SI, 216(AX)
+	JCC          edge
+	MOVQ         (AX), SI
+	VMOVUPS      (SI)(CX*8), Y4
+	MOVQ         (AX), SI
+	VMOVUPS      32(SI)(CX*8), Y5
+	VPERM2F128   $0x20, Y5, Y4, Y6
+	VPERM2F128   $0x31, Y5, Y4, Y4
+	VSHUFPS      $0x88, Y4, Y6, Y5
+	VSHUFPS      $0xdd, Y4, Y6, Y4
+	VMOVAPS      (DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, (DX)
+	VFMADD231PS  Y0, Y4, Y5
+	VFMADD231PS  Y0, Y6, Y5
+	VMOVAPS      32(DX), Y4
+	VPERM2I128   $0x21, Y5, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y5, Y4
+	VMOVAPS      Y5, 32(DX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVAPS      64(DX), Y5
+	VPERM2I128   $0x21, Y6, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y6, Y5
+	VMOVAPS      Y6, 64(DX)
+	VFMADD231PS  Y2, Y6, Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VMOVAPS      96(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 96(DX)
+	VFMADD231PS  Y3, Y4, Y5
+	VFMADD231PS  Y3, Y6, Y5
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y4
+	VMULPS       Y4, Y6, Y6
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y4
+	VMULPS       Y4, Y5, Y5
+	MOVQ         32(AX), SI
+	VMOVUPS      Y6, (SI)(CX*4)
+	MOVQ         48(AX), SI
+	VMOVUPS      Y5, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	JMP          trip
+
+edge:
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 112(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPBROADCASTD 120(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMINSD      Y5, Y4, Y4
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	VPSUBD       Y5, Y4, Y4
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y4
+	MOVQ         96(AX), SI
+	LEAQ         8(SI)(CX*2), SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       laneNumbers<>+0(SB), Y5, Y5
+	VPBROADCASTD 112(AX), Y6
+	VPSUBD       Y5, Y6, Y6
+	VPMAXSD      Y6, Y5, Y5
+	VPBROADCASTD 120(AX), Y6
+	VPSUBD       Y5, Y6, Y6
+	VPMINSD      Y6, Y5, Y5
+	MOVQ         104(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X6
+	VPBROADCASTD X6, Y6
+	VPSUBD       Y6, Y5, Y5
+	SUBQ         96(AX), SI
+	MOVQ         (AX), DI
+	VPERMD       (DI)(SI*4), Y5, Y5
+	VPERM2F128   $0x20, Y5, Y4, Y6
+	VPERM2F128   $0x31, Y5, Y4, Y4
+	VSHUFPS      $0x88, Y4, Y6, Y5
+	VSHUFPS      $0xdd, Y4, Y6, Y4
+	VMOVAPS      (DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, (DX)
+	VFMADD231PS  Y0, Y4, Y5
+	VFMADD231PS  Y0, Y6, Y5
+	VMOVAPS      32(DX), Y4
+	VPERM2I128   $0x21, Y5, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y5, Y4
+	VMOVAPS      Y5, 32(DX)
+	VFMADD231PS  Y1, Y5, Y6
+	VFMADD231PS  Y1, Y4, Y6
+	VMOVAPS      64(DX), Y5
+	VPERM2I128   $0x21, Y6, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y6, Y5
+	VMOVAPS      Y6, 64(DX)
+	VFMADD231PS  Y2, Y6, Y4
+	VFMADD231PS  Y2, Y5, Y4
+	VMOVAPS      96(DX), Y6
+	VPERM2I128   $0x21, Y4, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y4, Y6
+	VMOVAPS      Y4, 96(DX)
+	VFMADD231PS  Y3, Y4, Y5
+	VFMADD231PS  Y3, Y6, Y5
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y4
+	VMULPS       Y4, Y6, Y6
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y4
+	VMULPS       Y4, Y5, Y5
+	MOVQ         32(AX), SI
+	MOVQ         128(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 136(AX), Y7
+	VPMINUD      Y7, Y4, Y7
+	VPCMPEQD     Y4, Y7, Y7
+	VMASKMOVPS   Y6, Y7, (SI)(CX*4)
+	MOVQ         48(AX), SI
+	MOVQ         160(AX), DI
+	LEAQ         (DI)(CX*1), DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 168(AX), Y6
+	VPMINUD      Y6, Y4, Y6
+	VPCMPEQD     Y4, Y6, Y6
+	VMASKMOVPS   Y5, Y6, (SI)(CX*4)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func merge97AloneAVX2(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·merge97AloneAVX2(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Y0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Y1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Y2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Y3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         512(DX), BX
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, (DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 32(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 64(DX)
+	VXORPS       Y4, Y4, Y4
+	VMOVAPS      Y4, 96(DX)
+
+trip:
+	MOVQ         CX, SI
+	SUBQ         208(AX), SI
+	CMPQ         SI, 216(AX)
+	JCC          edge
+	MOVQ         32(AX), SI
+	VMOVUPS      (SI)(CX*4), Y4
+	MOVQ         48(AX), SI
+	VMOVUPS      (SI)(CX*4), Y5
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y6
+	VMULPS       Y6, Y4, Y4
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y6
+	VMULPS       Y6, Y5, Y5
+	VMOVAPS      (DX), Y6
+	VPERM2I128   $0x21, Y5, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y5, Y6
+	VMOVAPS      Y5, (DX)
+	VFMADD231PS  Y0, Y5, Y4
+	VFMADD231PS  Y0, Y6, Y4
+	VMOVAPS      32(DX), Y5
+	VPERM2I128   $0x21, Y4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVAPS      Y4, 32(DX)
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVAPS      64(DX), Y4
+	VPERM2I128   $0x21, Y6, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y6, Y4
+	VMOVAPS      Y6, 64(DX)
+	VFMADD231PS  Y2, Y6, Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVAPS      96(DX), Y6
+	VPERM2I128   $0x21, Y5, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y5, Y6
+	VMOVAPS      Y5, 96(DX)
+	VFMADD231PS  Y3, Y5, Y4
+	VFMADD231PS  Y3, Y6, Y4
+	VUNPCKLPS    Y4, Y6, Y5
+	VUNPCKHPS    Y4, Y6, Y4
+	VPERM2F128   $0x20, Y4, Y5, Y6
+	VPERM2F128   $0x31, Y4, Y5, Y4
+	MOVQ         (AX), SI
+	VMOVUPS      Y6, (SI)(CX*8)
+	MOVQ         (AX), SI
+	VMOVUPS      Y4, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	JMP          trip
+
+edge:
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       laneNumbers<>+0(SB), Y4, Y4
+	VPBROADCASTD 144(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMAXSD      Y5, Y4, Y4
+	VPBROADCASTD 152(AX), Y5
+	VPSUBD       Y4, Y5, Y5
+	VPMINSD      Y5, Y4, Y4
+	MOVQ         136(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	VPSUBD       Y5, Y4, Y4
+	SUBQ         128(AX), SI
+	MOVQ         32(AX), DI
+	VPERMD       (DI)(SI*4), Y4, Y4
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VMOVD        SI, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       laneNumbers<>+0(SB), Y5, Y5
+	VPBROADCASTD 176(AX), Y6
+	VPSUBD       Y5, Y6, Y6
+	VPMAXSD      Y6, Y5, Y5
+	VPBROADCASTD 184(AX), Y6
+	VPSUBD       Y5, Y6, Y6
+	VPMINSD      Y6, Y5, Y5
+	MOVQ         168(AX), DI
+	LEAQ         -7(DI), DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	XORL         DI, DI
+	TESTQ        SI, SI
+	CMOVQLT      DI, SI
+	VMOVD        SI, X6
+	VPBROADCASTD X6, Y6
+	VPSUBD       Y6, Y5, Y5
+	SUBQ         160(AX), SI
+	MOVQ         48(AX), DI
+	VPERMD       (DI)(SI*4), Y5, Y5
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 16(SI), Y6
+	VMULPS       Y6, Y4, Y4
+	MOVQ         w+8(FP), SI
+	VBROADCASTSS 20(SI), Y6
+	VMULPS       Y6, Y5, Y5
+	VMOVAPS      (DX), Y6
+	VPERM2I128   $0x21, Y5, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y5, Y6
+	VMOVAPS      Y5, (DX)
+	VFMADD231PS  Y0, Y5, Y4
+	VFMADD231PS  Y0, Y6, Y4
+	VMOVAPS      32(DX), Y5
+	VPERM2I128   $0x21, Y4, Y5, Y5
+	VPALIGNR     $0x0c, Y5, Y4, Y5
+	VMOVAPS      Y4, 32(DX)
+	VFMADD231PS  Y1, Y4, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VMOVAPS      64(DX), Y4
+	VPERM2I128   $0x21, Y6, Y4, Y4
+	VPALIGNR     $0x0c, Y4, Y6, Y4
+	VMOVAPS      Y6, 64(DX)
+	VFMADD231PS  Y2, Y6, Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVAPS      96(DX), Y6
+	VPERM2I128   $0x21, Y5, Y6, Y6
+	VPALIGNR     $0x0c, Y6, Y5, Y6
+	VMOVAPS      Y5, 96(DX)
+	VFMADD231PS  Y3, Y5, Y4
+	VFMADD231PS  Y3, Y6, Y4
+	VUNPCKLPS    Y4, Y6, Y5
+	VUNPCKHPS    Y4, Y6, Y4
+	VPERM2F128   $0x20, Y4, Y5, Y6
+	VPERM2F128   $0x31, Y4, Y5, Y4
+	MOVQ         (AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         (DI)(CX*2), DI
+	VMOVD        DI, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       laneNumbers<>+0(SB), Y5, Y5
+	VPBROADCASTD 104(AX), Y7
+	VPMINUD      Y7, Y5, Y7
+	VPCMPEQD     Y5, Y7, Y7
+	VMASKMOVPS   Y6, Y7, (SI)(CX*8)
+	MOVQ         (AX), SI
+	MOVQ         96(AX), DI
+	LEAQ         8(DI)(CX*2), DI
+	VMOVD        DI, X5
+	VPBROADCASTD X5, Y5
+	VPADDD       laneNumbers<>+0(SB), Y5, Y5
+	VPBROADCASTD 104(AX), Y6
+	VPMINUD      Y6, Y5, Y6
+	VPCMPEQD     Y5, Y6, Y6
+	VMASKMOVPS   Y4, Y6, 32(SI)(CX*8)
+	ADDQ         $0x08, CX
+	ADDQ         $0x00000100, BX
+	CMPQ         CX, 200(AX)
+	JLT          trip
 	VZEROUPPER
 	RET
 
@@ -822,24 +4043,6 @@ l6:
 	JLT  strip
 	VZEROUPPER
 	RET
-
-DATA laneNumbers<>+0(SB)/4, $0x00000000
-DATA laneNumbers<>+4(SB)/4, $0x00000001
-DATA laneNumbers<>+8(SB)/4, $0x00000002
-DATA laneNumbers<>+12(SB)/4, $0x00000003
-DATA laneNumbers<>+16(SB)/4, $0x00000004
-DATA laneNumbers<>+20(SB)/4, $0x00000005
-DATA laneNumbers<>+24(SB)/4, $0x00000006
-DATA laneNumbers<>+28(SB)/4, $0x00000007
-DATA laneNumbers<>+32(SB)/4, $0x00000008
-DATA laneNumbers<>+36(SB)/4, $0x00000009
-DATA laneNumbers<>+40(SB)/4, $0x0000000a
-DATA laneNumbers<>+44(SB)/4, $0x0000000b
-DATA laneNumbers<>+48(SB)/4, $0x0000000c
-DATA laneNumbers<>+52(SB)/4, $0x0000000d
-DATA laneNumbers<>+56(SB)/4, $0x0000000e
-DATA laneNumbers<>+60(SB)/4, $0x0000000f
-GLOBL laneNumbers<>(SB), RODATA|NOPTR, $64
 
 DATA evensFirst<>+0(SB)/4, $0x00000000
 DATA evensFirst<>+4(SB)/4, $0x00000002
@@ -2053,248 +5256,3082 @@ l7:
 	VZEROUPPER
 	RET
 
-// func splitColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·splitColumns53AVX512(SB), NOSPLIT, $0-136
-	MOVL         $0x00000002, AX
-	VMOVD        AX, X0
+// func split53CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·split53CachedAVX512(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
 	VPBROADCASTD X0, Z0
-	MOVQ         outT_base+0(FP), AX
-	MOVQ         outU_base+24(FP), CX
-	MOVQ         t_base+48(FP), DX
-	MOVQ         u_base+72(FP), BX
-	MOVQ         state_base+96(FP), SI
-	MOVQ         next+128(FP), DI
-	MOVQ         t_len+56(FP), R8
-	XORL         R9, R9
-
-loop:
-	PREFETCHT1 (DI)(R9*2)
-	VMOVUPS    (DX)(R9*4), Z1
-	VMOVUPS    (BX)(R9*4), Z2
-	VMOVUPS    (SI), Z3
-	VMOVUPS    Z2, (SI)
-	VPADDD     Z3, Z2, Z2
-	VPSRAD     $0x01, Z2, Z2
-	VPSUBD     Z2, Z1, Z1
-	VMOVUPS    64(SI), Z2
-	VMOVUPS    Z1, 64(SI)
-	VPADDD     Z2, Z1, Z1
-	VPADDD     Z0, Z1, Z1
-	VPSRAD     $0x02, Z1, Z1
-	VPADDD     Z1, Z3, Z3
-	VMOVUPS    Z2, (AX)(R9*4)
-	VMOVUPS    Z3, (CX)(R9*4)
-	ADDQ       $0x00000080, SI
-	ADDQ       $0x10, R9
-	CMPQ       R9, R8
-	JLT        loop
-	VZEROUPPER
-	RET
-
-// func mergeColumns53AVX512(outT []int32, outU []int32, t []int32, u []int32, state []int32, w *[6]float32, next *int32)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·mergeColumns53AVX512(SB), NOSPLIT, $0-136
-	MOVL         $0x00000002, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Z0
-	MOVQ         outT_base+0(FP), AX
-	MOVQ         outU_base+24(FP), CX
-	MOVQ         t_base+48(FP), DX
-	MOVQ         u_base+72(FP), BX
-	MOVQ         state_base+96(FP), SI
-	MOVQ         next+128(FP), DI
-	MOVQ         t_len+56(FP), R8
-	XORL         R9, R9
-
-loop:
-	PREFETCHT1 (DI)(R9*2)
-	VMOVUPS    (DX)(R9*4), Z1
-	VMOVUPS    (BX)(R9*4), Z2
-	VMOVUPS    (SI), Z3
-	VMOVUPS    Z2, (SI)
-	VPADDD     Z3, Z2, Z2
-	VPADDD     Z0, Z2, Z2
-	VPSRAD     $0x02, Z2, Z2
-	VPSUBD     Z2, Z1, Z1
-	VMOVUPS    64(SI), Z2
-	VMOVUPS    Z1, 64(SI)
-	VPADDD     Z2, Z1, Z1
-	VPSRAD     $0x01, Z1, Z1
-	VPADDD     Z1, Z3, Z3
-	VMOVUPS    Z2, (AX)(R9*4)
-	VMOVUPS    Z3, (CX)(R9*4)
-	ADDQ       $0x00000080, SI
-	ADDQ       $0x10, R9
-	CMPQ       R9, R8
-	JLT        loop
-	VZEROUPPER
-	RET
-
-// func columns97AVX512(outT []float32, outU []float32, t []float32, u []float32, state []float32, w *[6]float32, next *float32)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·columns97AVX512(SB), NOSPLIT, $0-136
-	MOVQ         w+120(FP), AX
-	VBROADCASTSS (AX), Z0
-	MOVQ         w+120(FP), AX
-	VBROADCASTSS 4(AX), Z1
-	MOVQ         w+120(FP), AX
-	VBROADCASTSS 8(AX), Z2
-	MOVQ         w+120(FP), AX
-	VBROADCASTSS 12(AX), Z3
-	MOVQ         outT_base+0(FP), AX
-	MOVQ         outU_base+24(FP), CX
-	MOVQ         t_base+48(FP), DX
-	MOVQ         u_base+72(FP), BX
-	MOVQ         state_base+96(FP), SI
-	MOVQ         next+128(FP), DI
-	MOVQ         t_len+56(FP), R8
-	XORL         R9, R9
-
-loop:
-	PREFETCHT1  (DI)(R9*2)
-	VMOVUPS     (DX)(R9*4), Z4
-	VMOVUPS     (BX)(R9*4), Z5
-	VMOVUPS     (SI), Z6
-	VMOVUPS     Z5, (SI)
-	VFMADD231PS Z0, Z6, Z4
-	VFMADD231PS Z0, Z5, Z4
-	VMOVUPS     64(SI), Z5
-	VMOVUPS     Z4, 64(SI)
-	VFMADD231PS Z1, Z5, Z6
-	VFMADD231PS Z1, Z4, Z6
-	VMOVUPS     128(SI), Z4
-	VMOVUPS     Z6, 128(SI)
-	VFMADD231PS Z2, Z4, Z5
-	VFMADD231PS Z2, Z6, Z5
-	VMOVUPS     192(SI), Z6
-	VMOVUPS     Z5, 192(SI)
-	VFMADD231PS Z3, Z6, Z4
-	VFMADD231PS Z3, Z5, Z4
-	VMOVUPS     Z6, (AX)(R9*4)
-	VMOVUPS     Z4, (CX)(R9*4)
-	ADDQ        $0x00000100, SI
-	ADDQ        $0x10, R9
-	CMPQ        R9, R8
-	JLT         loop
-	VZEROUPPER
-	RET
-
-// func splitRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·splitRow53AVX512(SB), NOSPLIT, $0-144
-	MOVL         $0x00000002, AX
-	VMOVD        AX, X0
-	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
 	VXORPS       Z1, Z1, Z1
+	VMOVAPS      Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	MOVQ         line_base+0(FP), AX
-	MOVQ         t_base+24(FP), CX
-	MOVQ         u_base+48(FP), DX
-	MOVQ         next+80(FP), BX
-	MOVQ         $-128, SI
-	MOVQ         d_to_0+88(FP), DI
-	MOVQ         d_from_0+104(FP), R8
-	MOVQ         d_to_1+96(FP), R9
-	MOVQ         d_from_1+112(FP), R10
-	MOVQ         d_next+120(FP), R11
-	MOVQ         d_n+128(FP), R12
-	MOVB         d_cached+136(FP), R13
-	MOVQ         t_len+32(FP), R14
-	XORL         R15, R15
+	VMOVAPS      Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVAPS      Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
 
-loop:
-	PREFETCHT1 (BX)(R15*4)
-	CMPQ       SI, R12
-	JCC        loop_done
-	PREFETCHT1 (R11)(SI*4)
-	VMOVUPS    (R10)(SI*4), Z3
-	VMOVNTPS   Z3, (R9)(SI*4)
-	VMOVUPS    (R8)(SI*4), Z3
-	TESTB      R13, R13
-	JZ         loop_bypass
-	VMOVUPS    Z3, (DI)(SI*4)
-	JMP        loop_done
-
-loop_bypass:
-	VMOVNTPS Z3, (DI)(SI*4)
-
-loop_done:
-	ADDQ       $0x10, SI
-	VMOVUPS    (AX)(R15*8), Z4
-	VMOVUPS    64(AX)(R15*8), Z5
-	VSHUFF32X4 $0x88, Z5, Z4, Z3
-	VSHUFF32X4 $0xdd, Z5, Z4, Z4
-	VSHUFPS    $0x88, Z4, Z3, Z5
-	VSHUFPS    $0xdd, Z4, Z3, Z3
-	VALIGND    $0x0f, Z1, Z3, Z4
-	VMOVAPS    Z3, Z1
-	VPADDD     Z3, Z4, Z3
-	VPSRAD     $0x01, Z3, Z3
-	VPSUBD     Z3, Z5, Z5
-	VALIGND    $0x0f, Z2, Z5, Z3
-	VMOVAPS    Z5, Z2
-	VPADDD     Z5, Z3, Z5
+trip:
+	MOVQ       CX, BX
+	SUBQ       208(AX), BX
+	CMPQ       BX, 216(AX)
+	JCC        edge
+	MOVQ       (AX), BX
+	ADDQ       8(AX), BX
+	PREFETCHT1 (BX)(CX*8)
+	MOVQ       (AX), BX
+	VMOVUPS    (BX)(CX*8), Z5
+	MOVQ       16(AX), BX
+	ADDQ       24(AX), BX
+	PREFETCHT1 (BX)(CX*8)
+	MOVQ       16(AX), BX
+	VMOVUPS    (BX)(CX*8), Z6
+	VMOVUPS    (DX), Z7
+	VMOVUPS    Z6, (DX)
+	VPADDD     Z7, Z6, Z6
+	VPSRAD     $0x01, Z6, Z6
+	VPSUBD     Z6, Z5, Z5
+	VMOVUPS    64(DX), Z6
+	VMOVUPS    Z5, 64(DX)
+	VPADDD     Z6, Z5, Z5
 	VPADDD     Z0, Z5, Z5
 	VPSRAD     $0x02, Z5, Z5
-	VPADDD     Z5, Z4, Z4
-	VMOVUPS    Z3, (CX)(R15*4)
-	VMOVUPS    Z4, (DX)(R15*4)
-	ADDQ       $0x10, R15
-	CMPQ       R15, R14
-	JLT        loop
-	TESTQ      R12, R12
-	JZ         drained
+	VPADDD     Z5, Z7, Z7
+	MOVQ       (AX), BX
+	ADDQ       8(AX), BX
+	PREFETCHT1 64(BX)(CX*8)
+	MOVQ       (AX), BX
+	VMOVUPS    64(BX)(CX*8), Z5
+	MOVQ       16(AX), BX
+	ADDQ       24(AX), BX
+	PREFETCHT1 64(BX)(CX*8)
+	MOVQ       16(AX), BX
+	VMOVUPS    64(BX)(CX*8), Z8
+	VMOVUPS    128(DX), Z9
+	VMOVUPS    Z8, 128(DX)
+	VPADDD     Z9, Z8, Z8
+	VPSRAD     $0x01, Z8, Z8
+	VPSUBD     Z8, Z5, Z5
+	VMOVUPS    192(DX), Z8
+	VMOVUPS    Z5, 192(DX)
+	VPADDD     Z8, Z5, Z5
+	VPADDD     Z0, Z5, Z5
+	VPSRAD     $0x02, Z5, Z5
+	VPADDD     Z5, Z9, Z9
+	VSHUFF32X4 $0x88, Z8, Z6, Z5
+	VSHUFF32X4 $0xdd, Z8, Z6, Z6
+	VSHUFPS    $0x88, Z6, Z5, Z8
+	VSHUFPS    $0xdd, Z6, Z5, Z5
+	VMOVAPS    Z1, Z1
+	VALIGND    $0x0f, Z1, Z5, Z6
+	VMOVAPS    Z5, Z1
+	VPADDD     Z5, Z6, Z5
+	VPSRAD     $0x01, Z5, Z5
+	VPSUBD     Z5, Z8, Z8
+	VMOVAPS    Z2, Z2
+	VALIGND    $0x0f, Z2, Z8, Z5
+	VMOVAPS    Z8, Z2
+	VPADDD     Z8, Z5, Z8
+	VPADDD     Z0, Z8, Z8
+	VPSRAD     $0x02, Z8, Z8
+	VPADDD     Z8, Z6, Z6
+	MOVQ       32(AX), BX
+	ADDQ       40(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       32(AX), BX
+	VMOVUPS    Z5, (BX)(CX*4)
+	MOVQ       48(AX), BX
+	ADDQ       56(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       48(AX), BX
+	VMOVUPS    Z6, (BX)(CX*4)
+	VSHUFF32X4 $0x88, Z9, Z7, Z5
+	VSHUFF32X4 $0xdd, Z9, Z7, Z6
+	VSHUFPS    $0x88, Z6, Z5, Z7
+	VSHUFPS    $0xdd, Z6, Z5, Z5
+	VMOVAPS    Z3, Z3
+	VALIGND    $0x0f, Z3, Z5, Z6
+	VMOVAPS    Z5, Z3
+	VPADDD     Z5, Z6, Z5
+	VPSRAD     $0x01, Z5, Z5
+	VPSUBD     Z5, Z7, Z7
+	VMOVAPS    Z4, Z4
+	VALIGND    $0x0f, Z4, Z7, Z5
+	VMOVAPS    Z7, Z4
+	VPADDD     Z7, Z5, Z7
+	VPADDD     Z0, Z7, Z7
+	VPSRAD     $0x02, Z7, Z7
+	VPADDD     Z7, Z6, Z6
+	MOVQ       64(AX), BX
+	ADDQ       72(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       64(AX), BX
+	VMOVUPS    Z5, (BX)(CX*4)
+	MOVQ       80(AX), BX
+	ADDQ       88(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       80(AX), BX
+	VMOVUPS    Z6, (BX)(CX*4)
+	ADDQ       $0x10, CX
+	ADDQ       $0x00000100, DX
+	JMP        trip
 
-drain:
-	CMPQ       SI, R12
-	JCC        rest_done
-	PREFETCHT1 (R11)(SI*4)
-	VMOVUPS    (R10)(SI*4), Z0
-	VMOVNTPS   Z0, (R9)(SI*4)
-	VMOVUPS    (R8)(SI*4), Z0
-	TESTB      R13, R13
-	JZ         rest_bypass
-	VMOVUPS    Z0, (DI)(SI*4)
-	JMP        rest_done
-
-rest_bypass:
-	VMOVNTPS Z0, (DI)(SI*4)
-
-rest_done:
-	ADDQ $0x10, SI
-	CMPQ SI, R12
-	JLT  drain
-
-drained:
+edge:
+	MOVQ         96(AX), BX
+	LEAQ         (BX)(CX*2), BX
+	VPBROADCASTD BX, Z5
+	VPADDD       laneNumbers<>+0(SB), Z5, Z5
+	VPBROADCASTD 112(AX), Z6
+	VPSUBD       Z5, Z6, Z6
+	VPMAXSD      Z6, Z5, Z5
+	VPBROADCASTD 120(AX), Z6
+	VPSUBD       Z5, Z6, Z6
+	VPMINSD      Z6, Z5, Z5
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z6
+	VPSUBD       Z6, Z5, Z5
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z5, Z6
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	VPERMD       (SI)(BX*4), Z5, Z5
+	VMOVUPS      (DX), Z7
+	VMOVUPS      Z5, (DX)
+	VPADDD       Z7, Z5, Z5
+	VPSRAD       $0x01, Z5, Z5
+	VPSUBD       Z5, Z6, Z6
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      Z6, 64(DX)
+	VPADDD       Z5, Z6, Z6
+	VPADDD       Z0, Z6, Z6
+	VPSRAD       $0x02, Z6, Z6
+	VPADDD       Z6, Z7, Z7
+	MOVQ         96(AX), BX
+	LEAQ         16(BX)(CX*2), BX
+	VPBROADCASTD BX, Z6
+	VPADDD       laneNumbers<>+0(SB), Z6, Z6
+	VPBROADCASTD 112(AX), Z8
+	VPSUBD       Z6, Z8, Z8
+	VPMAXSD      Z8, Z6, Z6
+	VPBROADCASTD 120(AX), Z8
+	VPSUBD       Z6, Z8, Z8
+	VPMINSD      Z8, Z6, Z6
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z8
+	VPSUBD       Z8, Z6, Z6
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   64(SI)(CX*8)
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z6, Z8
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   64(SI)(CX*8)
+	MOVQ         16(AX), SI
+	VPERMD       (SI)(BX*4), Z6, Z6
+	VMOVUPS      128(DX), Z9
+	VMOVUPS      Z6, 128(DX)
+	VPADDD       Z9, Z6, Z6
+	VPSRAD       $0x01, Z6, Z6
+	VPSUBD       Z6, Z8, Z8
+	VMOVUPS      192(DX), Z6
+	VMOVUPS      Z8, 192(DX)
+	VPADDD       Z6, Z8, Z8
+	VPADDD       Z0, Z8, Z8
+	VPSRAD       $0x02, Z8, Z8
+	VPADDD       Z8, Z9, Z9
+	VSHUFF32X4   $0x88, Z6, Z5, Z8
+	VSHUFF32X4   $0xdd, Z6, Z5, Z5
+	VSHUFPS      $0x88, Z5, Z8, Z6
+	VSHUFPS      $0xdd, Z5, Z8, Z5
+	VMOVAPS      Z1, Z1
+	VALIGND      $0x0f, Z1, Z5, Z8
+	VMOVAPS      Z5, Z1
+	VPADDD       Z5, Z8, Z5
+	VPSRAD       $0x01, Z5, Z5
+	VPSUBD       Z5, Z6, Z6
+	VMOVAPS      Z2, Z2
+	VALIGND      $0x0f, Z2, Z6, Z5
+	VMOVAPS      Z6, Z2
+	VPADDD       Z6, Z5, Z6
+	VPADDD       Z0, Z6, Z6
+	VPSRAD       $0x02, Z6, Z6
+	VPADDD       Z6, Z8, Z8
+	MOVQ         32(AX), BX
+	ADDQ         40(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         32(AX), BX
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z6
+	VPADDD       laneNumbers<>+0(SB), Z6, Z6
+	VPBROADCASTD 136(AX), Z10
+	VPMINUD      Z10, Z6, Z10
+	VPCMPEQD     Z6, Z10, K1
+	VMOVUPS      Z5, K1, (BX)(CX*4)
+	MOVQ         48(AX), BX
+	ADDQ         56(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         48(AX), BX
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z5
+	VPADDD       laneNumbers<>+0(SB), Z5, Z5
+	VPBROADCASTD 168(AX), Z6
+	VPMINUD      Z6, Z5, Z6
+	VPCMPEQD     Z5, Z6, K1
+	VMOVUPS      Z8, K1, (BX)(CX*4)
+	VSHUFF32X4   $0x88, Z9, Z7, Z5
+	VSHUFF32X4   $0xdd, Z9, Z7, Z6
+	VSHUFPS      $0x88, Z6, Z5, Z7
+	VSHUFPS      $0xdd, Z6, Z5, Z5
+	VMOVAPS      Z3, Z3
+	VALIGND      $0x0f, Z3, Z5, Z6
+	VMOVAPS      Z5, Z3
+	VPADDD       Z5, Z6, Z5
+	VPSRAD       $0x01, Z5, Z5
+	VPSUBD       Z5, Z7, Z7
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z7, Z5
+	VMOVAPS      Z7, Z4
+	VPADDD       Z7, Z5, Z7
+	VPADDD       Z0, Z7, Z7
+	VPSRAD       $0x02, Z7, Z7
+	VPADDD       Z7, Z6, Z6
+	MOVQ         64(AX), BX
+	ADDQ         72(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         64(AX), BX
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z7
+	VPADDD       laneNumbers<>+0(SB), Z7, Z7
+	VPBROADCASTD 136(AX), Z8
+	VPMINUD      Z8, Z7, Z8
+	VPCMPEQD     Z7, Z8, K1
+	VMOVUPS      Z5, K1, (BX)(CX*4)
+	MOVQ         80(AX), BX
+	ADDQ         88(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         80(AX), BX
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z5
+	VPADDD       laneNumbers<>+0(SB), Z5, Z5
+	VPBROADCASTD 168(AX), Z7
+	VPMINUD      Z7, Z5, Z7
+	VPCMPEQD     Z5, Z7, K1
+	VMOVUPS      Z6, K1, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
 	VZEROUPPER
 	RET
 
-// func mergeRow53AVX512(line []int32, t []int32, u []int32, w *[6]float32, next *int32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mergeRow53AVX512(SB), NOSPLIT, $0-144
-	MOVL         $0x00000002, AX
-	VMOVD        AX, X0
+// func merge53CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·merge53CachedAVX512(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
 	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
 	VXORPS       Z1, Z1, Z1
+	VMOVAPS      Z1, Z1
 	VXORPS       Z2, Z2, Z2
-	MOVQ         line_base+0(FP), AX
-	MOVQ         t_base+24(FP), CX
-	MOVQ         u_base+48(FP), DX
-	MOVQ         next+80(FP), BX
-	MOVQ         t_len+32(FP), SI
-	XORL         DI, DI
+	VMOVAPS      Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVAPS      Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
 
-loop:
-	PREFETCHT1 (BX)(DI*4)
-	VMOVUPS    (CX)(DI*4), Z3
-	VMOVUPS    (DX)(DI*4), Z4
+trip:
+	MOVQ       CX, BX
+	SUBQ       208(AX), BX
+	CMPQ       BX, 216(AX)
+	JCC        edge
+	MOVQ       32(AX), BX
+	ADDQ       40(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       32(AX), BX
+	VMOVUPS    (BX)(CX*4), Z5
+	MOVQ       64(AX), BX
+	ADDQ       72(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       64(AX), BX
+	VMOVUPS    (BX)(CX*4), Z6
+	MOVQ       48(AX), BX
+	ADDQ       56(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       48(AX), BX
+	VMOVUPS    (BX)(CX*4), Z7
+	MOVQ       80(AX), BX
+	ADDQ       88(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       80(AX), BX
+	VMOVUPS    (BX)(CX*4), Z8
+	VMOVAPS    Z1, Z1
+	VALIGND    $0x0f, Z1, Z7, Z9
+	VMOVAPS    Z7, Z1
+	VPADDD     Z7, Z9, Z7
+	VPADDD     Z0, Z7, Z7
+	VPSRAD     $0x02, Z7, Z7
+	VPSUBD     Z7, Z5, Z5
+	VMOVAPS    Z2, Z2
+	VALIGND    $0x0f, Z2, Z5, Z7
+	VMOVAPS    Z5, Z2
+	VPADDD     Z5, Z7, Z5
+	VPSRAD     $0x01, Z5, Z5
+	VPADDD     Z5, Z9, Z9
+	VUNPCKLPS  Z9, Z7, Z5
+	VUNPCKHPS  Z9, Z7, Z7
+	VSHUFF32X4 $0x44, Z7, Z5, Z9
+	VSHUFF32X4 $0xd8, Z9, Z9, Z9
+	VSHUFF32X4 $0xee, Z7, Z5, Z5
+	VSHUFF32X4 $0xd8, Z5, Z5, Z5
+	VMOVAPS    Z3, Z3
+	VALIGND    $0x0f, Z3, Z8, Z7
+	VMOVAPS    Z8, Z3
+	VPADDD     Z8, Z7, Z8
+	VPADDD     Z0, Z8, Z8
+	VPSRAD     $0x02, Z8, Z8
+	VPSUBD     Z8, Z6, Z6
+	VMOVAPS    Z4, Z4
+	VALIGND    $0x0f, Z4, Z6, Z8
+	VMOVAPS    Z6, Z4
+	VPADDD     Z6, Z8, Z6
+	VPSRAD     $0x01, Z6, Z6
+	VPADDD     Z6, Z7, Z7
+	VUNPCKLPS  Z7, Z8, Z6
+	VUNPCKHPS  Z7, Z8, Z7
+	VSHUFF32X4 $0x44, Z7, Z6, Z8
+	VSHUFF32X4 $0xd8, Z8, Z8, Z8
+	VSHUFF32X4 $0xee, Z7, Z6, Z6
+	VSHUFF32X4 $0xd8, Z6, Z6, Z6
+	VMOVUPS    (DX), Z7
+	VMOVUPS    Z8, (DX)
+	VPADDD     Z7, Z8, Z8
+	VPADDD     Z0, Z8, Z8
+	VPSRAD     $0x02, Z8, Z8
+	VPSUBD     Z8, Z9, Z9
+	VMOVUPS    64(DX), Z8
+	VMOVUPS    Z9, 64(DX)
+	VPADDD     Z8, Z9, Z9
+	VPSRAD     $0x01, Z9, Z9
+	VPADDD     Z9, Z7, Z7
+	MOVQ       (AX), BX
+	ADDQ       8(AX), BX
+	PREFETCHT1 (BX)(CX*8)
+	MOVQ       (AX), BX
+	VMOVUPS    Z8, (BX)(CX*8)
+	MOVQ       16(AX), BX
+	ADDQ       24(AX), BX
+	PREFETCHT1 (BX)(CX*8)
+	MOVQ       16(AX), BX
+	VMOVUPS    Z7, (BX)(CX*8)
+	VMOVUPS    128(DX), Z7
+	VMOVUPS    Z6, 128(DX)
+	VPADDD     Z7, Z6, Z6
+	VPADDD     Z0, Z6, Z6
+	VPSRAD     $0x02, Z6, Z6
+	VPSUBD     Z6, Z5, Z5
+	VMOVUPS    192(DX), Z6
+	VMOVUPS    Z5, 192(DX)
+	VPADDD     Z6, Z5, Z5
+	VPSRAD     $0x01, Z5, Z5
+	VPADDD     Z5, Z7, Z7
+	MOVQ       (AX), BX
+	ADDQ       8(AX), BX
+	PREFETCHT1 64(BX)(CX*8)
+	MOVQ       (AX), BX
+	VMOVUPS    Z6, 64(BX)(CX*8)
+	MOVQ       16(AX), BX
+	ADDQ       24(AX), BX
+	PREFETCHT1 64(BX)(CX*8)
+	MOVQ       16(AX), BX
+	VMOVUPS    Z7, 64(BX)(CX*8)
+	ADDQ       $0x10, CX
+	ADDQ       $0x00000100, DX
+	JMP        trip
+
+edge:
+	MOVQ         128(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z5
+	VPADDD       laneNumbers<>+0(SB), Z5, Z5
+	VPBROADCASTD 144(AX), Z6
+	VPSUBD       Z5, Z6, Z6
+	VPMAXSD      Z6, Z5, Z5
+	VPBROADCASTD 152(AX), Z6
+	VPSUBD       Z5, Z6, Z6
+	VPMINSD      Z6, Z5, Z5
+	MOVQ         136(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z6
+	VPSUBD       Z6, Z5, Z5
+	SUBQ         128(AX), BX
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	VPERMD       (SI)(BX*4), Z5, Z6
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	VPERMD       (SI)(BX*4), Z5, Z5
+	MOVQ         160(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z7
+	VPADDD       laneNumbers<>+0(SB), Z7, Z7
+	VPBROADCASTD 176(AX), Z8
+	VPSUBD       Z7, Z8, Z8
+	VPMAXSD      Z8, Z7, Z7
+	VPBROADCASTD 184(AX), Z8
+	VPSUBD       Z7, Z8, Z8
+	VPMINSD      Z8, Z7, Z7
+	MOVQ         168(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z8
+	VPSUBD       Z8, Z7, Z7
+	SUBQ         160(AX), BX
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	VPERMD       (SI)(BX*4), Z7, Z8
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	VPERMD       (SI)(BX*4), Z7, Z7
+	VMOVAPS      Z1, Z1
+	VALIGND      $0x0f, Z1, Z8, Z9
+	VMOVAPS      Z8, Z1
+	VPADDD       Z8, Z9, Z8
+	VPADDD       Z0, Z8, Z8
+	VPSRAD       $0x02, Z8, Z8
+	VPSUBD       Z8, Z6, Z6
+	VMOVAPS      Z2, Z2
+	VALIGND      $0x0f, Z2, Z6, Z8
+	VMOVAPS      Z6, Z2
+	VPADDD       Z6, Z8, Z6
+	VPSRAD       $0x01, Z6, Z6
+	VPADDD       Z6, Z9, Z9
+	VUNPCKLPS    Z9, Z8, Z6
+	VUNPCKHPS    Z9, Z8, Z8
+	VSHUFF32X4   $0x44, Z8, Z6, Z9
+	VSHUFF32X4   $0xd8, Z9, Z9, Z9
+	VSHUFF32X4   $0xee, Z8, Z6, Z6
+	VSHUFF32X4   $0xd8, Z6, Z6, Z6
+	VMOVAPS      Z3, Z3
+	VALIGND      $0x0f, Z3, Z7, Z8
+	VMOVAPS      Z7, Z3
+	VPADDD       Z7, Z8, Z7
+	VPADDD       Z0, Z7, Z7
+	VPSRAD       $0x02, Z7, Z7
+	VPSUBD       Z7, Z5, Z5
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z5, Z7
+	VMOVAPS      Z5, Z4
+	VPADDD       Z5, Z7, Z5
+	VPSRAD       $0x01, Z5, Z5
+	VPADDD       Z5, Z8, Z8
+	VUNPCKLPS    Z8, Z7, Z5
+	VUNPCKHPS    Z8, Z7, Z7
+	VSHUFF32X4   $0x44, Z7, Z5, Z8
+	VSHUFF32X4   $0xd8, Z8, Z8, Z8
+	VSHUFF32X4   $0xee, Z7, Z5, Z5
+	VSHUFF32X4   $0xd8, Z5, Z5, Z5
+	VMOVUPS      (DX), Z7
+	VMOVUPS      Z8, (DX)
+	VPADDD       Z7, Z8, Z8
+	VPADDD       Z0, Z8, Z8
+	VPSRAD       $0x02, Z8, Z8
+	VPSUBD       Z8, Z9, Z9
+	VMOVUPS      64(DX), Z8
+	VMOVUPS      Z9, 64(DX)
+	VPADDD       Z8, Z9, Z9
+	VPSRAD       $0x01, Z9, Z9
+	VPADDD       Z9, Z7, Z7
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         (AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z9
+	VPADDD       laneNumbers<>+0(SB), Z9, Z9
+	VPBROADCASTD 104(AX), Z10
+	VPMINUD      Z10, Z9, Z10
+	VPCMPEQD     Z9, Z10, K1
+	VMOVUPS      Z8, K1, (BX)(CX*8)
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         16(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z8
+	VPADDD       laneNumbers<>+0(SB), Z8, Z8
+	VPBROADCASTD 104(AX), Z9
+	VPMINUD      Z9, Z8, Z9
+	VPCMPEQD     Z8, Z9, K1
+	VMOVUPS      Z7, K1, (BX)(CX*8)
+	VMOVUPS      128(DX), Z7
+	VMOVUPS      Z5, 128(DX)
+	VPADDD       Z7, Z5, Z5
+	VPADDD       Z0, Z5, Z5
+	VPSRAD       $0x02, Z5, Z5
+	VPSUBD       Z5, Z6, Z6
+	VMOVUPS      192(DX), Z5
+	VMOVUPS      Z6, 192(DX)
+	VPADDD       Z5, Z6, Z6
+	VPSRAD       $0x01, Z6, Z6
+	VPADDD       Z6, Z7, Z7
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         (AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z6
+	VPADDD       laneNumbers<>+0(SB), Z6, Z6
+	VPBROADCASTD 104(AX), Z8
+	VPMINUD      Z8, Z6, Z8
+	VPCMPEQD     Z6, Z8, K1
+	VMOVUPS      Z5, K1, 64(BX)(CX*8)
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         16(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z5
+	VPADDD       laneNumbers<>+0(SB), Z5, Z5
+	VPBROADCASTD 104(AX), Z6
+	VPMINUD      Z6, Z5, Z6
+	VPCMPEQD     Z5, Z6, K1
+	VMOVUPS      Z7, K1, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func split97CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·split97CachedAVX512(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Z0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Z1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Z2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Z3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVAPS      Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VMOVAPS      Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VMOVAPS      Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VMOVAPS      Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VMOVAPS      Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VMOVAPS      Z11, Z11
+
+trip:
+	MOVQ         CX, BX
+	SUBQ         208(AX), BX
+	CMPQ         BX, 216(AX)
+	JCC          edge
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*8), Z12
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         16(AX), BX
+	VMOVUPS      (BX)(CX*8), Z13
+	VMOVUPS      (DX), Z14
+	VMOVUPS      Z13, (DX)
+	VFMADD231PS  Z0, Z14, Z12
+	VFMADD231PS  Z0, Z13, Z12
+	VMOVUPS      64(DX), Z13
+	VMOVUPS      Z12, 64(DX)
+	VFMADD231PS  Z1, Z13, Z14
+	VFMADD231PS  Z1, Z12, Z14
+	VMOVUPS      128(DX), Z12
+	VMOVUPS      Z14, 128(DX)
+	VFMADD231PS  Z2, Z12, Z13
+	VFMADD231PS  Z2, Z14, Z13
+	VMOVUPS      192(DX), Z14
+	VMOVUPS      Z13, 192(DX)
+	VFMADD231PS  Z3, Z14, Z12
+	VFMADD231PS  Z3, Z13, Z12
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         (AX), BX
+	VMOVUPS      64(BX)(CX*8), Z13
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         16(AX), BX
+	VMOVUPS      64(BX)(CX*8), Z15
+	VMOVUPS      256(DX), Z16
+	VMOVUPS      Z15, 256(DX)
+	VFMADD231PS  Z0, Z16, Z13
+	VFMADD231PS  Z0, Z15, Z13
+	VMOVUPS      320(DX), Z15
+	VMOVUPS      Z13, 320(DX)
+	VFMADD231PS  Z1, Z15, Z16
+	VFMADD231PS  Z1, Z13, Z16
+	VMOVUPS      384(DX), Z13
+	VMOVUPS      Z16, 384(DX)
+	VFMADD231PS  Z2, Z13, Z15
+	VFMADD231PS  Z2, Z16, Z15
+	VMOVUPS      448(DX), Z16
+	VMOVUPS      Z15, 448(DX)
+	VFMADD231PS  Z3, Z16, Z13
+	VFMADD231PS  Z3, Z15, Z13
+	VSHUFF32X4   $0x88, Z16, Z14, Z15
+	VSHUFF32X4   $0xdd, Z16, Z14, Z14
+	VSHUFPS      $0x88, Z14, Z15, Z16
+	VSHUFPS      $0xdd, Z14, Z15, Z14
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z14, Z15
+	VMOVAPS      Z14, Z4
+	VFMADD231PS  Z0, Z14, Z16
+	VFMADD231PS  Z0, Z15, Z16
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z16, Z14
+	VMOVAPS      Z16, Z5
+	VFMADD231PS  Z1, Z16, Z15
+	VFMADD231PS  Z1, Z14, Z15
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z15, Z16
+	VMOVAPS      Z15, Z6
+	VFMADD231PS  Z2, Z15, Z14
+	VFMADD231PS  Z2, Z16, Z14
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z14, Z15
+	VMOVAPS      Z14, Z7
+	VFMADD231PS  Z3, Z14, Z16
+	VFMADD231PS  Z3, Z15, Z16
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z14
+	VMULPS       Z14, Z15, Z15
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z14
+	VMULPS       Z14, Z16, Z16
+	MOVQ         32(AX), BX
+	ADDQ         40(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         32(AX), BX
+	VMOVUPS      Z15, (BX)(CX*4)
+	MOVQ         48(AX), BX
+	ADDQ         56(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         48(AX), BX
+	VMOVUPS      Z16, (BX)(CX*4)
+	VSHUFF32X4   $0x88, Z13, Z12, Z14
+	VSHUFF32X4   $0xdd, Z13, Z12, Z12
+	VSHUFPS      $0x88, Z12, Z14, Z13
+	VSHUFPS      $0xdd, Z12, Z14, Z12
+	VMOVAPS      Z8, Z8
+	VALIGND      $0x0f, Z8, Z12, Z14
+	VMOVAPS      Z12, Z8
+	VFMADD231PS  Z0, Z12, Z13
+	VFMADD231PS  Z0, Z14, Z13
+	VMOVAPS      Z9, Z9
+	VALIGND      $0x0f, Z9, Z13, Z12
+	VMOVAPS      Z13, Z9
+	VFMADD231PS  Z1, Z13, Z14
+	VFMADD231PS  Z1, Z12, Z14
+	VMOVAPS      Z10, Z10
+	VALIGND      $0x0f, Z10, Z14, Z13
+	VMOVAPS      Z14, Z10
+	VFMADD231PS  Z2, Z14, Z12
+	VFMADD231PS  Z2, Z13, Z12
+	VMOVAPS      Z11, Z11
+	VALIGND      $0x0f, Z11, Z12, Z14
+	VMOVAPS      Z12, Z11
+	VFMADD231PS  Z3, Z12, Z13
+	VFMADD231PS  Z3, Z14, Z13
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 16(BX), Z12
+	VMULPS       Z12, Z14, Z14
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 20(BX), Z12
+	VMULPS       Z12, Z13, Z13
+	MOVQ         64(AX), BX
+	ADDQ         72(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         64(AX), BX
+	VMOVUPS      Z14, (BX)(CX*4)
+	MOVQ         80(AX), BX
+	ADDQ         88(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         80(AX), BX
+	VMOVUPS      Z13, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	JMP          trip
+
+edge:
+	MOVQ         96(AX), BX
+	LEAQ         (BX)(CX*2), BX
+	VPBROADCASTD BX, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 112(AX), Z13
+	VPSUBD       Z12, Z13, Z13
+	VPMAXSD      Z13, Z12, Z12
+	VPBROADCASTD 120(AX), Z13
+	VPSUBD       Z12, Z13, Z13
+	VPMINSD      Z13, Z12, Z12
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z13
+	VPSUBD       Z13, Z12, Z12
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z12, Z13
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	VPERMD       (SI)(BX*4), Z12, Z12
+	VMOVUPS      (DX), Z14
+	VMOVUPS      Z12, (DX)
+	VFMADD231PS  Z0, Z14, Z13
+	VFMADD231PS  Z0, Z12, Z13
+	VMOVUPS      64(DX), Z12
+	VMOVUPS      Z13, 64(DX)
+	VFMADD231PS  Z1, Z12, Z14
+	VFMADD231PS  Z1, Z13, Z14
+	VMOVUPS      128(DX), Z13
+	VMOVUPS      Z14, 128(DX)
+	VFMADD231PS  Z2, Z13, Z12
+	VFMADD231PS  Z2, Z14, Z12
+	VMOVUPS      192(DX), Z14
+	VMOVUPS      Z12, 192(DX)
+	VFMADD231PS  Z3, Z14, Z13
+	VFMADD231PS  Z3, Z12, Z13
+	MOVQ         96(AX), BX
+	LEAQ         16(BX)(CX*2), BX
+	VPBROADCASTD BX, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 112(AX), Z15
+	VPSUBD       Z12, Z15, Z15
+	VPMAXSD      Z15, Z12, Z12
+	VPBROADCASTD 120(AX), Z15
+	VPSUBD       Z12, Z15, Z15
+	VPMINSD      Z15, Z12, Z12
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z15
+	VPSUBD       Z15, Z12, Z12
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   64(SI)(CX*8)
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z12, Z15
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   64(SI)(CX*8)
+	MOVQ         16(AX), SI
+	VPERMD       (SI)(BX*4), Z12, Z12
+	VMOVUPS      256(DX), Z16
+	VMOVUPS      Z12, 256(DX)
+	VFMADD231PS  Z0, Z16, Z15
+	VFMADD231PS  Z0, Z12, Z15
+	VMOVUPS      320(DX), Z12
+	VMOVUPS      Z15, 320(DX)
+	VFMADD231PS  Z1, Z12, Z16
+	VFMADD231PS  Z1, Z15, Z16
+	VMOVUPS      384(DX), Z15
+	VMOVUPS      Z16, 384(DX)
+	VFMADD231PS  Z2, Z15, Z12
+	VFMADD231PS  Z2, Z16, Z12
+	VMOVUPS      448(DX), Z16
+	VMOVUPS      Z12, 448(DX)
+	VFMADD231PS  Z3, Z16, Z15
+	VFMADD231PS  Z3, Z12, Z15
+	VSHUFF32X4   $0x88, Z16, Z14, Z12
+	VSHUFF32X4   $0xdd, Z16, Z14, Z14
+	VSHUFPS      $0x88, Z14, Z12, Z16
+	VSHUFPS      $0xdd, Z14, Z12, Z12
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z12, Z14
+	VMOVAPS      Z12, Z4
+	VFMADD231PS  Z0, Z12, Z16
+	VFMADD231PS  Z0, Z14, Z16
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z16, Z12
+	VMOVAPS      Z16, Z5
+	VFMADD231PS  Z1, Z16, Z14
+	VFMADD231PS  Z1, Z12, Z14
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z14, Z16
+	VMOVAPS      Z14, Z6
+	VFMADD231PS  Z2, Z14, Z12
+	VFMADD231PS  Z2, Z16, Z12
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z12, Z14
+	VMOVAPS      Z12, Z7
+	VFMADD231PS  Z3, Z12, Z16
+	VFMADD231PS  Z3, Z14, Z16
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z12
+	VMULPS       Z12, Z14, Z14
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z12
+	VMULPS       Z12, Z16, Z16
+	MOVQ         32(AX), BX
+	ADDQ         40(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         32(AX), BX
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 136(AX), Z17
+	VPMINUD      Z17, Z12, Z17
+	VPCMPEQD     Z12, Z17, K1
+	VMOVUPS      Z14, K1, (BX)(CX*4)
+	MOVQ         48(AX), BX
+	ADDQ         56(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         48(AX), BX
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 168(AX), Z14
+	VPMINUD      Z14, Z12, Z14
+	VPCMPEQD     Z12, Z14, K1
+	VMOVUPS      Z16, K1, (BX)(CX*4)
+	VSHUFF32X4   $0x88, Z15, Z13, Z12
+	VSHUFF32X4   $0xdd, Z15, Z13, Z13
+	VSHUFPS      $0x88, Z13, Z12, Z14
+	VSHUFPS      $0xdd, Z13, Z12, Z12
+	VMOVAPS      Z8, Z8
+	VALIGND      $0x0f, Z8, Z12, Z13
+	VMOVAPS      Z12, Z8
+	VFMADD231PS  Z0, Z12, Z14
+	VFMADD231PS  Z0, Z13, Z14
+	VMOVAPS      Z9, Z9
+	VALIGND      $0x0f, Z9, Z14, Z12
+	VMOVAPS      Z14, Z9
+	VFMADD231PS  Z1, Z14, Z13
+	VFMADD231PS  Z1, Z12, Z13
+	VMOVAPS      Z10, Z10
+	VALIGND      $0x0f, Z10, Z13, Z14
+	VMOVAPS      Z13, Z10
+	VFMADD231PS  Z2, Z13, Z12
+	VFMADD231PS  Z2, Z14, Z12
+	VMOVAPS      Z11, Z11
+	VALIGND      $0x0f, Z11, Z12, Z13
+	VMOVAPS      Z12, Z11
+	VFMADD231PS  Z3, Z12, Z14
+	VFMADD231PS  Z3, Z13, Z14
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 16(BX), Z12
+	VMULPS       Z12, Z13, Z13
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 20(BX), Z12
+	VMULPS       Z12, Z14, Z14
+	MOVQ         64(AX), BX
+	ADDQ         72(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         64(AX), BX
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 136(AX), Z15
+	VPMINUD      Z15, Z12, Z15
+	VPCMPEQD     Z12, Z15, K1
+	VMOVUPS      Z13, K1, (BX)(CX*4)
+	MOVQ         80(AX), BX
+	ADDQ         88(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         80(AX), BX
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 168(AX), Z13
+	VPMINUD      Z13, Z12, Z13
+	VPCMPEQD     Z12, Z13, K1
+	VMOVUPS      Z14, K1, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func merge97CachedAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·merge97CachedAVX512(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Z0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Z1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Z2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Z3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVAPS      Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VMOVAPS      Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VMOVAPS      Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VMOVAPS      Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VMOVAPS      Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VMOVAPS      Z11, Z11
+
+trip:
+	MOVQ         CX, BX
+	SUBQ         208(AX), BX
+	CMPQ         BX, 216(AX)
+	JCC          edge
+	MOVQ         32(AX), BX
+	ADDQ         40(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         32(AX), BX
+	VMOVUPS      (BX)(CX*4), Z12
+	MOVQ         64(AX), BX
+	ADDQ         72(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         64(AX), BX
+	VMOVUPS      (BX)(CX*4), Z13
+	MOVQ         48(AX), BX
+	ADDQ         56(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         48(AX), BX
+	VMOVUPS      (BX)(CX*4), Z14
+	MOVQ         80(AX), BX
+	ADDQ         88(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         80(AX), BX
+	VMOVUPS      (BX)(CX*4), Z15
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z16
+	VMULPS       Z16, Z12, Z12
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z16
+	VMULPS       Z16, Z14, Z14
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z14, Z16
+	VMOVAPS      Z14, Z4
+	VFMADD231PS  Z0, Z14, Z12
+	VFMADD231PS  Z0, Z16, Z12
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z12, Z14
+	VMOVAPS      Z12, Z5
+	VFMADD231PS  Z1, Z12, Z16
+	VFMADD231PS  Z1, Z14, Z16
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z16, Z12
+	VMOVAPS      Z16, Z6
+	VFMADD231PS  Z2, Z16, Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z14, Z16
+	VMOVAPS      Z14, Z7
+	VFMADD231PS  Z3, Z14, Z12
+	VFMADD231PS  Z3, Z16, Z12
+	VUNPCKLPS    Z12, Z16, Z14
+	VUNPCKHPS    Z12, Z16, Z12
+	VSHUFF32X4   $0x44, Z12, Z14, Z16
+	VSHUFF32X4   $0xd8, Z16, Z16, Z16
+	VSHUFF32X4   $0xee, Z12, Z14, Z12
+	VSHUFF32X4   $0xd8, Z12, Z12, Z12
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 16(BX), Z14
+	VMULPS       Z14, Z13, Z13
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 20(BX), Z14
+	VMULPS       Z14, Z15, Z15
+	VMOVAPS      Z8, Z8
+	VALIGND      $0x0f, Z8, Z15, Z14
+	VMOVAPS      Z15, Z8
+	VFMADD231PS  Z0, Z15, Z13
+	VFMADD231PS  Z0, Z14, Z13
+	VMOVAPS      Z9, Z9
+	VALIGND      $0x0f, Z9, Z13, Z15
+	VMOVAPS      Z13, Z9
+	VFMADD231PS  Z1, Z13, Z14
+	VFMADD231PS  Z1, Z15, Z14
+	VMOVAPS      Z10, Z10
+	VALIGND      $0x0f, Z10, Z14, Z13
+	VMOVAPS      Z14, Z10
+	VFMADD231PS  Z2, Z14, Z15
+	VFMADD231PS  Z2, Z13, Z15
+	VMOVAPS      Z11, Z11
+	VALIGND      $0x0f, Z11, Z15, Z14
+	VMOVAPS      Z15, Z11
+	VFMADD231PS  Z3, Z15, Z13
+	VFMADD231PS  Z3, Z14, Z13
+	VUNPCKLPS    Z13, Z14, Z15
+	VUNPCKHPS    Z13, Z14, Z13
+	VSHUFF32X4   $0x44, Z13, Z15, Z14
+	VSHUFF32X4   $0xd8, Z14, Z14, Z14
+	VSHUFF32X4   $0xee, Z13, Z15, Z13
+	VSHUFF32X4   $0xd8, Z13, Z13, Z13
+	VMOVUPS      (DX), Z15
+	VMOVUPS      Z14, (DX)
+	VFMADD231PS  Z0, Z15, Z16
+	VFMADD231PS  Z0, Z14, Z16
+	VMOVUPS      64(DX), Z14
+	VMOVUPS      Z16, 64(DX)
+	VFMADD231PS  Z1, Z14, Z15
+	VFMADD231PS  Z1, Z16, Z15
+	VMOVUPS      128(DX), Z16
+	VMOVUPS      Z15, 128(DX)
+	VFMADD231PS  Z2, Z16, Z14
+	VFMADD231PS  Z2, Z15, Z14
+	VMOVUPS      192(DX), Z15
+	VMOVUPS      Z14, 192(DX)
+	VFMADD231PS  Z3, Z15, Z16
+	VFMADD231PS  Z3, Z14, Z16
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         (AX), BX
+	VMOVUPS      Z15, (BX)(CX*8)
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         16(AX), BX
+	VMOVUPS      Z16, (BX)(CX*8)
+	VMOVUPS      256(DX), Z14
+	VMOVUPS      Z13, 256(DX)
+	VFMADD231PS  Z0, Z14, Z12
+	VFMADD231PS  Z0, Z13, Z12
+	VMOVUPS      320(DX), Z13
+	VMOVUPS      Z12, 320(DX)
+	VFMADD231PS  Z1, Z13, Z14
+	VFMADD231PS  Z1, Z12, Z14
+	VMOVUPS      384(DX), Z12
+	VMOVUPS      Z14, 384(DX)
+	VFMADD231PS  Z2, Z12, Z13
+	VFMADD231PS  Z2, Z14, Z13
+	VMOVUPS      448(DX), Z14
+	VMOVUPS      Z13, 448(DX)
+	VFMADD231PS  Z3, Z14, Z12
+	VFMADD231PS  Z3, Z13, Z12
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         (AX), BX
+	VMOVUPS      Z14, 64(BX)(CX*8)
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         16(AX), BX
+	VMOVUPS      Z12, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	JMP          trip
+
+edge:
+	MOVQ         128(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 144(AX), Z13
+	VPSUBD       Z12, Z13, Z13
+	VPMAXSD      Z13, Z12, Z12
+	VPBROADCASTD 152(AX), Z13
+	VPSUBD       Z12, Z13, Z13
+	VPMINSD      Z13, Z12, Z12
+	MOVQ         136(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z13
+	VPSUBD       Z13, Z12, Z12
+	SUBQ         128(AX), BX
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	VPERMD       (SI)(BX*4), Z12, Z13
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	VPERMD       (SI)(BX*4), Z12, Z12
+	MOVQ         160(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z14
+	VPADDD       laneNumbers<>+0(SB), Z14, Z14
+	VPBROADCASTD 176(AX), Z15
+	VPSUBD       Z14, Z15, Z15
+	VPMAXSD      Z15, Z14, Z14
+	VPBROADCASTD 184(AX), Z15
+	VPSUBD       Z14, Z15, Z15
+	VPMINSD      Z15, Z14, Z14
+	MOVQ         168(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z15
+	VPSUBD       Z15, Z14, Z14
+	SUBQ         160(AX), BX
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	VPERMD       (SI)(BX*4), Z14, Z15
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	VPERMD       (SI)(BX*4), Z14, Z14
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z16
+	VMULPS       Z16, Z13, Z13
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z16
+	VMULPS       Z16, Z15, Z15
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z15, Z16
+	VMOVAPS      Z15, Z4
+	VFMADD231PS  Z0, Z15, Z13
+	VFMADD231PS  Z0, Z16, Z13
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z13, Z15
+	VMOVAPS      Z13, Z5
+	VFMADD231PS  Z1, Z13, Z16
+	VFMADD231PS  Z1, Z15, Z16
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z16, Z13
+	VMOVAPS      Z16, Z6
+	VFMADD231PS  Z2, Z16, Z15
+	VFMADD231PS  Z2, Z13, Z15
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z15, Z16
+	VMOVAPS      Z15, Z7
+	VFMADD231PS  Z3, Z15, Z13
+	VFMADD231PS  Z3, Z16, Z13
+	VUNPCKLPS    Z13, Z16, Z15
+	VUNPCKHPS    Z13, Z16, Z13
+	VSHUFF32X4   $0x44, Z13, Z15, Z16
+	VSHUFF32X4   $0xd8, Z16, Z16, Z16
+	VSHUFF32X4   $0xee, Z13, Z15, Z13
+	VSHUFF32X4   $0xd8, Z13, Z13, Z13
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 16(BX), Z15
+	VMULPS       Z15, Z12, Z12
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 20(BX), Z15
+	VMULPS       Z15, Z14, Z14
+	VMOVAPS      Z8, Z8
+	VALIGND      $0x0f, Z8, Z14, Z15
+	VMOVAPS      Z14, Z8
+	VFMADD231PS  Z0, Z14, Z12
+	VFMADD231PS  Z0, Z15, Z12
+	VMOVAPS      Z9, Z9
+	VALIGND      $0x0f, Z9, Z12, Z14
+	VMOVAPS      Z12, Z9
+	VFMADD231PS  Z1, Z12, Z15
+	VFMADD231PS  Z1, Z14, Z15
+	VMOVAPS      Z10, Z10
+	VALIGND      $0x0f, Z10, Z15, Z12
+	VMOVAPS      Z15, Z10
+	VFMADD231PS  Z2, Z15, Z14
+	VFMADD231PS  Z2, Z12, Z14
+	VMOVAPS      Z11, Z11
+	VALIGND      $0x0f, Z11, Z14, Z15
+	VMOVAPS      Z14, Z11
+	VFMADD231PS  Z3, Z14, Z12
+	VFMADD231PS  Z3, Z15, Z12
+	VUNPCKLPS    Z12, Z15, Z14
+	VUNPCKHPS    Z12, Z15, Z12
+	VSHUFF32X4   $0x44, Z12, Z14, Z15
+	VSHUFF32X4   $0xd8, Z15, Z15, Z15
+	VSHUFF32X4   $0xee, Z12, Z14, Z12
+	VSHUFF32X4   $0xd8, Z12, Z12, Z12
+	VMOVUPS      (DX), Z14
+	VMOVUPS      Z15, (DX)
+	VFMADD231PS  Z0, Z14, Z16
+	VFMADD231PS  Z0, Z15, Z16
+	VMOVUPS      64(DX), Z15
+	VMOVUPS      Z16, 64(DX)
+	VFMADD231PS  Z1, Z15, Z14
+	VFMADD231PS  Z1, Z16, Z14
+	VMOVUPS      128(DX), Z16
+	VMOVUPS      Z14, 128(DX)
+	VFMADD231PS  Z2, Z16, Z15
+	VFMADD231PS  Z2, Z14, Z15
+	VMOVUPS      192(DX), Z14
+	VMOVUPS      Z15, 192(DX)
+	VFMADD231PS  Z3, Z14, Z16
+	VFMADD231PS  Z3, Z15, Z16
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         (AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z15
+	VPADDD       laneNumbers<>+0(SB), Z15, Z15
+	VPBROADCASTD 104(AX), Z17
+	VPMINUD      Z17, Z15, Z17
+	VPCMPEQD     Z15, Z17, K1
+	VMOVUPS      Z14, K1, (BX)(CX*8)
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         16(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z14
+	VPADDD       laneNumbers<>+0(SB), Z14, Z14
+	VPBROADCASTD 104(AX), Z15
+	VPMINUD      Z15, Z14, Z15
+	VPCMPEQD     Z14, Z15, K1
+	VMOVUPS      Z16, K1, (BX)(CX*8)
+	VMOVUPS      256(DX), Z14
+	VMOVUPS      Z12, 256(DX)
+	VFMADD231PS  Z0, Z14, Z13
+	VFMADD231PS  Z0, Z12, Z13
+	VMOVUPS      320(DX), Z12
+	VMOVUPS      Z13, 320(DX)
+	VFMADD231PS  Z1, Z12, Z14
+	VFMADD231PS  Z1, Z13, Z14
+	VMOVUPS      384(DX), Z13
+	VMOVUPS      Z14, 384(DX)
+	VFMADD231PS  Z2, Z13, Z12
+	VFMADD231PS  Z2, Z14, Z12
+	VMOVUPS      448(DX), Z14
+	VMOVUPS      Z12, 448(DX)
+	VFMADD231PS  Z3, Z14, Z13
+	VFMADD231PS  Z3, Z12, Z13
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         (AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 104(AX), Z15
+	VPMINUD      Z15, Z12, Z15
+	VPCMPEQD     Z12, Z15, K1
+	VMOVUPS      Z14, K1, 64(BX)(CX*8)
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         16(AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 104(AX), Z14
+	VPMINUD      Z14, Z12, Z14
+	VPCMPEQD     Z12, Z14, K1
+	VMOVUPS      Z13, K1, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func split53StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·split53StreamingAVX512(SB), NOSPLIT, $48-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z1, Z1, Z1
+	VMOVAPS      Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVAPS      Z2, Z2
+	MOVQ         32(AX), BX
+	MOVQ         32(AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z3
+	VPADDD       laneNumbers<>+0(SB), Z3, Z3
+	VMOVAPS      Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	ADDQ         128(AX), SI
+	MOVQ         BX, (SP)
+	MOVQ         SI, 8(SP)
+	MOVQ         48(AX), BX
+	MOVQ         48(AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z5
+	VPADDD       laneNumbers<>+0(SB), Z5, Z5
+	VMOVAPS      Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z6, Z6
+	ADDQ         160(AX), SI
+	MOVQ         BX, 16(SP)
+	MOVQ         SI, 24(SP)
+	VXORPS       Z7, Z7, Z7
+	VMOVAPS      Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VMOVAPS      Z8, Z8
+	MOVQ         64(AX), BX
+	MOVQ         64(AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z9
+	VPADDD       laneNumbers<>+0(SB), Z9, Z9
+	VMOVAPS      Z9, Z9
+	VXORPS       Z10, Z10, Z10
+	VMOVAPS      Z10, Z10
+	ADDQ         128(AX), SI
+	MOVQ         BX, 32(SP)
+	MOVQ         SI, 40(SP)
+
+trip:
+	MOVQ       CX, BX
+	SUBQ       208(AX), BX
+	CMPQ       BX, 216(AX)
+	JCC        edge
+	MOVQ       (AX), BX
+	ADDQ       8(AX), BX
+	PREFETCHT1 (BX)(CX*8)
+	MOVQ       (AX), BX
+	VMOVUPS    (BX)(CX*8), Z11
+	MOVQ       16(AX), BX
+	ADDQ       24(AX), BX
+	PREFETCHT1 (BX)(CX*8)
+	MOVQ       16(AX), BX
+	VMOVUPS    (BX)(CX*8), Z12
+	VMOVUPS    (DX), Z13
+	VMOVUPS    Z12, (DX)
+	VPADDD     Z13, Z12, Z12
+	VPSRAD     $0x01, Z12, Z12
+	VPSUBD     Z12, Z11, Z11
+	VMOVUPS    64(DX), Z12
+	VMOVUPS    Z11, 64(DX)
+	VPADDD     Z12, Z11, Z11
+	VPADDD     Z0, Z11, Z11
+	VPSRAD     $0x02, Z11, Z11
+	VPADDD     Z11, Z13, Z13
+	MOVQ       (AX), BX
+	ADDQ       8(AX), BX
+	PREFETCHT1 64(BX)(CX*8)
+	MOVQ       (AX), BX
+	VMOVUPS    64(BX)(CX*8), Z11
+	MOVQ       16(AX), BX
+	ADDQ       24(AX), BX
+	PREFETCHT1 64(BX)(CX*8)
+	MOVQ       16(AX), BX
+	VMOVUPS    64(BX)(CX*8), Z14
+	VMOVUPS    128(DX), Z15
+	VMOVUPS    Z14, 128(DX)
+	VPADDD     Z15, Z14, Z14
+	VPSRAD     $0x01, Z14, Z14
+	VPSUBD     Z14, Z11, Z11
+	VMOVUPS    192(DX), Z14
+	VMOVUPS    Z11, 192(DX)
+	VPADDD     Z14, Z11, Z11
+	VPADDD     Z0, Z11, Z11
+	VPSRAD     $0x02, Z11, Z11
+	VPADDD     Z11, Z15, Z15
+	VSHUFF32X4 $0x88, Z14, Z12, Z11
+	VSHUFF32X4 $0xdd, Z14, Z12, Z12
+	VSHUFPS    $0x88, Z12, Z11, Z14
+	VSHUFPS    $0xdd, Z12, Z11, Z11
+	VMOVAPS    Z1, Z1
+	VALIGND    $0x0f, Z1, Z11, Z12
+	VMOVAPS    Z11, Z1
+	VPADDD     Z11, Z12, Z11
+	VPSRAD     $0x01, Z11, Z11
+	VPSUBD     Z11, Z14, Z14
+	VMOVAPS    Z2, Z2
+	VALIGND    $0x0f, Z2, Z14, Z11
+	VMOVAPS    Z14, Z2
+	VPADDD     Z14, Z11, Z14
+	VPADDD     Z0, Z14, Z14
+	VPSRAD     $0x02, Z14, Z14
+	VPADDD     Z14, Z12, Z12
+	VMOVAPS    Z3, Z14
+	VMOVAPS    Z4, Z4
+	VPERMI2D   Z4, Z11, Z14
+	VMOVAPS    Z11, Z4
+	MOVQ       (SP), BX
+	VMOVNTPS   Z14, (BX)(CX*4)
+	VMOVAPS    Z5, Z11
+	VMOVAPS    Z6, Z6
+	VPERMI2D   Z6, Z12, Z11
+	VMOVAPS    Z12, Z6
+	MOVQ       16(SP), BX
+	VMOVNTPS   Z11, (BX)(CX*4)
+	VSHUFF32X4 $0x88, Z15, Z13, Z11
+	VSHUFF32X4 $0xdd, Z15, Z13, Z12
+	VSHUFPS    $0x88, Z12, Z11, Z13
+	VSHUFPS    $0xdd, Z12, Z11, Z11
+	VMOVAPS    Z7, Z7
+	VALIGND    $0x0f, Z7, Z11, Z12
+	VMOVAPS    Z11, Z7
+	VPADDD     Z11, Z12, Z11
+	VPSRAD     $0x01, Z11, Z11
+	VPSUBD     Z11, Z13, Z13
+	VMOVAPS    Z8, Z8
+	VALIGND    $0x0f, Z8, Z13, Z11
+	VMOVAPS    Z13, Z8
+	VPADDD     Z13, Z11, Z13
+	VPADDD     Z0, Z13, Z13
+	VPSRAD     $0x02, Z13, Z13
+	VPADDD     Z13, Z12, Z12
+	VMOVAPS    Z9, Z13
+	VMOVAPS    Z10, Z10
+	VPERMI2D   Z10, Z11, Z13
+	VMOVAPS    Z11, Z10
+	MOVQ       32(SP), BX
+	VMOVNTPS   Z13, (BX)(CX*4)
+	MOVQ       80(AX), BX
+	ADDQ       88(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       80(AX), BX
+	VMOVUPS    Z12, (BX)(CX*4)
+	ADDQ       $0x10, CX
+	ADDQ       $0x00000100, DX
+	JMP        trip
+
+edge:
+	MOVQ         96(AX), BX
+	LEAQ         (BX)(CX*2), BX
+	VPBROADCASTD BX, Z11
+	VPADDD       laneNumbers<>+0(SB), Z11, Z11
+	VPBROADCASTD 112(AX), Z12
+	VPSUBD       Z11, Z12, Z12
+	VPMAXSD      Z12, Z11, Z11
+	VPBROADCASTD 120(AX), Z12
+	VPSUBD       Z11, Z12, Z12
+	VPMINSD      Z12, Z11, Z11
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z12
+	VPSUBD       Z12, Z11, Z11
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z11, Z12
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	VPERMD       (SI)(BX*4), Z11, Z11
+	VMOVUPS      (DX), Z13
+	VMOVUPS      Z11, (DX)
+	VPADDD       Z13, Z11, Z11
+	VPSRAD       $0x01, Z11, Z11
+	VPSUBD       Z11, Z12, Z12
+	VMOVUPS      64(DX), Z11
+	VMOVUPS      Z12, 64(DX)
+	VPADDD       Z11, Z12, Z12
+	VPADDD       Z0, Z12, Z12
+	VPSRAD       $0x02, Z12, Z12
+	VPADDD       Z12, Z13, Z13
+	MOVQ         96(AX), BX
+	LEAQ         16(BX)(CX*2), BX
+	VPBROADCASTD BX, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 112(AX), Z14
+	VPSUBD       Z12, Z14, Z14
+	VPMAXSD      Z14, Z12, Z12
+	VPBROADCASTD 120(AX), Z14
+	VPSUBD       Z12, Z14, Z14
+	VPMINSD      Z14, Z12, Z12
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z14
+	VPSUBD       Z14, Z12, Z12
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   64(SI)(CX*8)
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z12, Z14
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   64(SI)(CX*8)
+	MOVQ         16(AX), SI
+	VPERMD       (SI)(BX*4), Z12, Z12
+	VMOVUPS      128(DX), Z15
+	VMOVUPS      Z12, 128(DX)
+	VPADDD       Z15, Z12, Z12
+	VPSRAD       $0x01, Z12, Z12
+	VPSUBD       Z12, Z14, Z14
+	VMOVUPS      192(DX), Z12
+	VMOVUPS      Z14, 192(DX)
+	VPADDD       Z12, Z14, Z14
+	VPADDD       Z0, Z14, Z14
+	VPSRAD       $0x02, Z14, Z14
+	VPADDD       Z14, Z15, Z15
+	VSHUFF32X4   $0x88, Z12, Z11, Z14
+	VSHUFF32X4   $0xdd, Z12, Z11, Z11
+	VSHUFPS      $0x88, Z11, Z14, Z12
+	VSHUFPS      $0xdd, Z11, Z14, Z11
+	VMOVAPS      Z1, Z1
+	VALIGND      $0x0f, Z1, Z11, Z14
+	VMOVAPS      Z11, Z1
+	VPADDD       Z11, Z14, Z11
+	VPSRAD       $0x01, Z11, Z11
+	VPSUBD       Z11, Z12, Z12
+	VMOVAPS      Z2, Z2
+	VALIGND      $0x0f, Z2, Z12, Z11
+	VMOVAPS      Z12, Z2
+	VPADDD       Z12, Z11, Z12
+	VPADDD       Z0, Z12, Z12
+	VPSRAD       $0x02, Z12, Z12
+	VPADDD       Z12, Z14, Z14
+	VMOVAPS      Z3, Z12
+	VMOVAPS      Z4, Z4
+	VPERMI2D     Z4, Z11, Z12
+	VMOVAPS      Z11, Z4
+	MOVQ         (SP), BX
+	MOVQ         8(SP), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z11
+	VPADDD       laneNumbers<>+0(SB), Z11, Z11
+	VPBROADCASTD 136(AX), Z16
+	VPMINUD      Z16, Z11, Z16
+	VPCMPEQD     Z11, Z16, K1
+	VMOVUPS      Z12, K1, (BX)(CX*4)
+	VMOVAPS      Z5, Z11
+	VMOVAPS      Z6, Z6
+	VPERMI2D     Z6, Z14, Z11
+	VMOVAPS      Z14, Z6
+	MOVQ         16(SP), BX
+	MOVQ         24(SP), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 168(AX), Z14
+	VPMINUD      Z14, Z12, Z14
+	VPCMPEQD     Z12, Z14, K1
+	VMOVUPS      Z11, K1, (BX)(CX*4)
+	VSHUFF32X4   $0x88, Z15, Z13, Z11
+	VSHUFF32X4   $0xdd, Z15, Z13, Z12
+	VSHUFPS      $0x88, Z12, Z11, Z13
+	VSHUFPS      $0xdd, Z12, Z11, Z11
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z11, Z12
+	VMOVAPS      Z11, Z7
+	VPADDD       Z11, Z12, Z11
+	VPSRAD       $0x01, Z11, Z11
+	VPSUBD       Z11, Z13, Z13
+	VMOVAPS      Z8, Z8
+	VALIGND      $0x0f, Z8, Z13, Z11
+	VMOVAPS      Z13, Z8
+	VPADDD       Z13, Z11, Z13
+	VPADDD       Z0, Z13, Z13
+	VPSRAD       $0x02, Z13, Z13
+	VPADDD       Z13, Z12, Z12
+	VMOVAPS      Z9, Z13
+	VMOVAPS      Z10, Z10
+	VPERMI2D     Z10, Z11, Z13
+	VMOVAPS      Z11, Z10
+	MOVQ         32(SP), BX
+	MOVQ         40(SP), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z11
+	VPADDD       laneNumbers<>+0(SB), Z11, Z11
+	VPBROADCASTD 136(AX), Z14
+	VPMINUD      Z14, Z11, Z14
+	VPCMPEQD     Z11, Z14, K1
+	VMOVUPS      Z13, K1, (BX)(CX*4)
+	MOVQ         80(AX), BX
+	ADDQ         88(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         80(AX), BX
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z11
+	VPADDD       laneNumbers<>+0(SB), Z11, Z11
+	VPBROADCASTD 168(AX), Z13
+	VPMINUD      Z13, Z11, Z13
+	VPCMPEQD     Z11, Z13, K1
+	VMOVUPS      Z12, K1, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func merge53StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·merge53StreamingAVX512(SB), NOSPLIT, $32-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z1, Z1, Z1
+	VMOVAPS      Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVAPS      Z2, Z2
+	MOVQ         (AX), BX
+	MOVQ         (AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z3
+	VPADDD       laneNumbers<>+0(SB), Z3, Z3
+	VMOVAPS      Z3, Z3
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	ADDQ         96(AX), SI
+	MOVQ         BX, (SP)
+	MOVQ         SI, 8(SP)
+	VXORPS       Z5, Z5, Z5
+	VMOVAPS      Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z6, Z6
+	MOVQ         16(AX), BX
+	MOVQ         16(AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z7
+	VPADDD       laneNumbers<>+0(SB), Z7, Z7
+	VMOVAPS      Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VMOVAPS      Z8, Z8
+	ADDQ         96(AX), SI
+	MOVQ         BX, 16(SP)
+	MOVQ         SI, 24(SP)
+
+trip:
+	MOVQ       CX, BX
+	SUBQ       208(AX), BX
+	CMPQ       BX, 216(AX)
+	JCC        edge
+	MOVQ       32(AX), BX
+	ADDQ       40(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       32(AX), BX
+	VMOVUPS    (BX)(CX*4), Z9
+	MOVQ       64(AX), BX
+	ADDQ       72(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       64(AX), BX
+	VMOVUPS    (BX)(CX*4), Z10
+	MOVQ       48(AX), BX
+	ADDQ       56(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       48(AX), BX
+	VMOVUPS    (BX)(CX*4), Z11
+	MOVQ       80(AX), BX
+	ADDQ       88(AX), BX
+	PREFETCHT1 (BX)(CX*4)
+	MOVQ       80(AX), BX
+	VMOVUPS    (BX)(CX*4), Z12
+	VMOVAPS    Z1, Z1
+	VALIGND    $0x0f, Z1, Z11, Z13
+	VMOVAPS    Z11, Z1
+	VPADDD     Z11, Z13, Z11
+	VPADDD     Z0, Z11, Z11
+	VPSRAD     $0x02, Z11, Z11
+	VPSUBD     Z11, Z9, Z9
+	VMOVAPS    Z2, Z2
+	VALIGND    $0x0f, Z2, Z9, Z11
+	VMOVAPS    Z9, Z2
+	VPADDD     Z9, Z11, Z9
+	VPSRAD     $0x01, Z9, Z9
+	VPADDD     Z9, Z13, Z13
+	VUNPCKLPS  Z13, Z11, Z9
+	VUNPCKHPS  Z13, Z11, Z11
+	VSHUFF32X4 $0x44, Z11, Z9, Z13
+	VSHUFF32X4 $0xd8, Z13, Z13, Z13
+	VSHUFF32X4 $0xee, Z11, Z9, Z9
+	VSHUFF32X4 $0xd8, Z9, Z9, Z9
+	VMOVAPS    Z5, Z5
+	VALIGND    $0x0f, Z5, Z12, Z11
+	VMOVAPS    Z12, Z5
+	VPADDD     Z12, Z11, Z12
+	VPADDD     Z0, Z12, Z12
+	VPSRAD     $0x02, Z12, Z12
+	VPSUBD     Z12, Z10, Z10
+	VMOVAPS    Z6, Z6
+	VALIGND    $0x0f, Z6, Z10, Z12
+	VMOVAPS    Z10, Z6
+	VPADDD     Z10, Z12, Z10
+	VPSRAD     $0x01, Z10, Z10
+	VPADDD     Z10, Z11, Z11
+	VUNPCKLPS  Z11, Z12, Z10
+	VUNPCKHPS  Z11, Z12, Z11
+	VSHUFF32X4 $0x44, Z11, Z10, Z12
+	VSHUFF32X4 $0xd8, Z12, Z12, Z12
+	VSHUFF32X4 $0xee, Z11, Z10, Z10
+	VSHUFF32X4 $0xd8, Z10, Z10, Z10
+	VMOVUPS    (DX), Z11
+	VMOVUPS    Z12, (DX)
+	VPADDD     Z11, Z12, Z12
+	VPADDD     Z0, Z12, Z12
+	VPSRAD     $0x02, Z12, Z12
+	VPSUBD     Z12, Z13, Z13
+	VMOVUPS    64(DX), Z12
+	VMOVUPS    Z13, 64(DX)
+	VPADDD     Z12, Z13, Z13
+	VPSRAD     $0x01, Z13, Z13
+	VPADDD     Z13, Z11, Z11
+	VMOVAPS    Z3, Z13
+	VMOVAPS    Z4, Z4
+	VPERMI2D   Z4, Z12, Z13
+	VMOVAPS    Z12, Z4
+	MOVQ       (SP), BX
+	VMOVNTPS   Z13, (BX)(CX*8)
+	VMOVAPS    Z7, Z12
+	VMOVAPS    Z8, Z8
+	VPERMI2D   Z8, Z11, Z12
+	VMOVAPS    Z11, Z8
+	MOVQ       16(SP), BX
+	VMOVNTPS   Z12, (BX)(CX*8)
+	VMOVUPS    128(DX), Z11
+	VMOVUPS    Z10, 128(DX)
+	VPADDD     Z11, Z10, Z10
+	VPADDD     Z0, Z10, Z10
+	VPSRAD     $0x02, Z10, Z10
+	VPSUBD     Z10, Z9, Z9
+	VMOVUPS    192(DX), Z10
+	VMOVUPS    Z9, 192(DX)
+	VPADDD     Z10, Z9, Z9
+	VPSRAD     $0x01, Z9, Z9
+	VPADDD     Z9, Z11, Z11
+	VMOVAPS    Z3, Z9
+	VMOVAPS    Z4, Z4
+	VPERMI2D   Z4, Z10, Z9
+	VMOVAPS    Z10, Z4
+	MOVQ       (SP), BX
+	VMOVNTPS   Z9, 64(BX)(CX*8)
+	VMOVAPS    Z7, Z9
+	VMOVAPS    Z8, Z8
+	VPERMI2D   Z8, Z11, Z9
+	VMOVAPS    Z11, Z8
+	MOVQ       16(SP), BX
+	VMOVNTPS   Z9, 64(BX)(CX*8)
+	ADDQ       $0x10, CX
+	ADDQ       $0x00000100, DX
+	JMP        trip
+
+edge:
+	MOVQ         128(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z9
+	VPADDD       laneNumbers<>+0(SB), Z9, Z9
+	VPBROADCASTD 144(AX), Z10
+	VPSUBD       Z9, Z10, Z10
+	VPMAXSD      Z10, Z9, Z9
+	VPBROADCASTD 152(AX), Z10
+	VPSUBD       Z9, Z10, Z10
+	VPMINSD      Z10, Z9, Z9
+	MOVQ         136(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z10
+	VPSUBD       Z10, Z9, Z9
+	SUBQ         128(AX), BX
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	VPERMD       (SI)(BX*4), Z9, Z10
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	VPERMD       (SI)(BX*4), Z9, Z9
+	MOVQ         160(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z11
+	VPADDD       laneNumbers<>+0(SB), Z11, Z11
+	VPBROADCASTD 176(AX), Z12
+	VPSUBD       Z11, Z12, Z12
+	VPMAXSD      Z12, Z11, Z11
+	VPBROADCASTD 184(AX), Z12
+	VPSUBD       Z11, Z12, Z12
+	VPMINSD      Z12, Z11, Z11
+	MOVQ         168(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z12
+	VPSUBD       Z12, Z11, Z11
+	SUBQ         160(AX), BX
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	VPERMD       (SI)(BX*4), Z11, Z12
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	VPERMD       (SI)(BX*4), Z11, Z11
+	VMOVAPS      Z1, Z1
+	VALIGND      $0x0f, Z1, Z12, Z13
+	VMOVAPS      Z12, Z1
+	VPADDD       Z12, Z13, Z12
+	VPADDD       Z0, Z12, Z12
+	VPSRAD       $0x02, Z12, Z12
+	VPSUBD       Z12, Z10, Z10
+	VMOVAPS      Z2, Z2
+	VALIGND      $0x0f, Z2, Z10, Z12
+	VMOVAPS      Z10, Z2
+	VPADDD       Z10, Z12, Z10
+	VPSRAD       $0x01, Z10, Z10
+	VPADDD       Z10, Z13, Z13
+	VUNPCKLPS    Z13, Z12, Z10
+	VUNPCKHPS    Z13, Z12, Z12
+	VSHUFF32X4   $0x44, Z12, Z10, Z13
+	VSHUFF32X4   $0xd8, Z13, Z13, Z13
+	VSHUFF32X4   $0xee, Z12, Z10, Z10
+	VSHUFF32X4   $0xd8, Z10, Z10, Z10
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z11, Z12
+	VMOVAPS      Z11, Z5
+	VPADDD       Z11, Z12, Z11
+	VPADDD       Z0, Z11, Z11
+	VPSRAD       $0x02, Z11, Z11
+	VPSUBD       Z11, Z9, Z9
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z9, Z11
+	VMOVAPS      Z9, Z6
+	VPADDD       Z9, Z11, Z9
+	VPSRAD       $0x01, Z9, Z9
+	VPADDD       Z9, Z12, Z12
+	VUNPCKLPS    Z12, Z11, Z9
+	VUNPCKHPS    Z12, Z11, Z11
+	VSHUFF32X4   $0x44, Z11, Z9, Z12
+	VSHUFF32X4   $0xd8, Z12, Z12, Z12
+	VSHUFF32X4   $0xee, Z11, Z9, Z9
+	VSHUFF32X4   $0xd8, Z9, Z9, Z9
+	VMOVUPS      (DX), Z11
+	VMOVUPS      Z12, (DX)
+	VPADDD       Z11, Z12, Z12
+	VPADDD       Z0, Z12, Z12
+	VPSRAD       $0x02, Z12, Z12
+	VPSUBD       Z12, Z13, Z13
+	VMOVUPS      64(DX), Z12
+	VMOVUPS      Z13, 64(DX)
+	VPADDD       Z12, Z13, Z13
+	VPSRAD       $0x01, Z13, Z13
+	VPADDD       Z13, Z11, Z11
+	VMOVAPS      Z3, Z13
+	VMOVAPS      Z4, Z4
+	VPERMI2D     Z4, Z12, Z13
+	VMOVAPS      Z12, Z4
+	MOVQ         (SP), BX
+	MOVQ         8(SP), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z12
+	VPADDD       laneNumbers<>+0(SB), Z12, Z12
+	VPBROADCASTD 104(AX), Z14
+	VPMINUD      Z14, Z12, Z14
+	VPCMPEQD     Z12, Z14, K1
+	VMOVUPS      Z13, K1, (BX)(CX*8)
+	VMOVAPS      Z7, Z12
+	VMOVAPS      Z8, Z8
+	VPERMI2D     Z8, Z11, Z12
+	VMOVAPS      Z11, Z8
+	MOVQ         16(SP), BX
+	MOVQ         24(SP), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z11
+	VPADDD       laneNumbers<>+0(SB), Z11, Z11
+	VPBROADCASTD 104(AX), Z13
+	VPMINUD      Z13, Z11, Z13
+	VPCMPEQD     Z11, Z13, K1
+	VMOVUPS      Z12, K1, (BX)(CX*8)
+	VMOVUPS      128(DX), Z11
+	VMOVUPS      Z9, 128(DX)
+	VPADDD       Z11, Z9, Z9
+	VPADDD       Z0, Z9, Z9
+	VPSRAD       $0x02, Z9, Z9
+	VPSUBD       Z9, Z10, Z10
+	VMOVUPS      192(DX), Z9
+	VMOVUPS      Z10, 192(DX)
+	VPADDD       Z9, Z10, Z10
+	VPSRAD       $0x01, Z10, Z10
+	VPADDD       Z10, Z11, Z11
+	VMOVAPS      Z3, Z10
+	VMOVAPS      Z4, Z4
+	VPERMI2D     Z4, Z9, Z10
+	VMOVAPS      Z9, Z4
+	MOVQ         (SP), BX
+	MOVQ         8(SP), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z9
+	VPADDD       laneNumbers<>+0(SB), Z9, Z9
+	VPBROADCASTD 104(AX), Z12
+	VPMINUD      Z12, Z9, Z12
+	VPCMPEQD     Z9, Z12, K1
+	VMOVUPS      Z10, K1, 64(BX)(CX*8)
+	VMOVAPS      Z7, Z9
+	VMOVAPS      Z8, Z8
+	VPERMI2D     Z8, Z11, Z9
+	VMOVAPS      Z11, Z8
+	MOVQ         16(SP), BX
+	MOVQ         24(SP), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z10
+	VPADDD       laneNumbers<>+0(SB), Z10, Z10
+	VPBROADCASTD 104(AX), Z11
+	VPMINUD      Z11, Z10, Z11
+	VPCMPEQD     Z10, Z11, K1
+	VMOVUPS      Z9, K1, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func split97StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·split97StreamingAVX512(SB), NOSPLIT, $48-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Z0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Z1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Z2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Z3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVAPS      Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VMOVAPS      Z7, Z7
+	MOVQ         32(AX), BX
+	MOVQ         32(AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z8
+	VPADDD       laneNumbers<>+0(SB), Z8, Z8
+	VMOVAPS      Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VMOVAPS      Z9, Z9
+	ADDQ         128(AX), SI
+	MOVQ         BX, (SP)
+	MOVQ         SI, 8(SP)
+	MOVQ         48(AX), BX
+	MOVQ         48(AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z10
+	VPADDD       laneNumbers<>+0(SB), Z10, Z10
+	VMOVAPS      Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VMOVAPS      Z11, Z11
+	ADDQ         160(AX), SI
+	MOVQ         BX, 16(SP)
+	MOVQ         SI, 24(SP)
+	VXORPS       Z12, Z12, Z12
+	VMOVAPS      Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VMOVAPS      Z13, Z13
+	VXORPS       Z14, Z14, Z14
+	VMOVAPS      Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VMOVAPS      Z15, Z15
+	MOVQ         64(AX), BX
+	MOVQ         64(AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z16
+	VPADDD       laneNumbers<>+0(SB), Z16, Z16
+	VMOVAPS      Z16, Z16
+	VXORPS       Z17, Z17, Z17
+	VMOVAPS      Z17, Z17
+	ADDQ         128(AX), SI
+	MOVQ         BX, 32(SP)
+	MOVQ         SI, 40(SP)
+
+trip:
+	MOVQ         CX, BX
+	SUBQ         208(AX), BX
+	CMPQ         BX, 216(AX)
+	JCC          edge
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*8), Z18
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   (BX)(CX*8)
+	MOVQ         16(AX), BX
+	VMOVUPS      (BX)(CX*8), Z19
+	VMOVUPS      (DX), Z20
+	VMOVUPS      Z19, (DX)
+	VFMADD231PS  Z0, Z20, Z18
+	VFMADD231PS  Z0, Z19, Z18
+	VMOVUPS      64(DX), Z19
+	VMOVUPS      Z18, 64(DX)
+	VFMADD231PS  Z1, Z19, Z20
+	VFMADD231PS  Z1, Z18, Z20
+	VMOVUPS      128(DX), Z18
+	VMOVUPS      Z20, 128(DX)
+	VFMADD231PS  Z2, Z18, Z19
+	VFMADD231PS  Z2, Z20, Z19
+	VMOVUPS      192(DX), Z20
+	VMOVUPS      Z19, 192(DX)
+	VFMADD231PS  Z3, Z20, Z18
+	VFMADD231PS  Z3, Z19, Z18
+	MOVQ         (AX), BX
+	ADDQ         8(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         (AX), BX
+	VMOVUPS      64(BX)(CX*8), Z19
+	MOVQ         16(AX), BX
+	ADDQ         24(AX), BX
+	PREFETCHT1   64(BX)(CX*8)
+	MOVQ         16(AX), BX
+	VMOVUPS      64(BX)(CX*8), Z21
+	VMOVUPS      256(DX), Z22
+	VMOVUPS      Z21, 256(DX)
+	VFMADD231PS  Z0, Z22, Z19
+	VFMADD231PS  Z0, Z21, Z19
+	VMOVUPS      320(DX), Z21
+	VMOVUPS      Z19, 320(DX)
+	VFMADD231PS  Z1, Z21, Z22
+	VFMADD231PS  Z1, Z19, Z22
+	VMOVUPS      384(DX), Z19
+	VMOVUPS      Z22, 384(DX)
+	VFMADD231PS  Z2, Z19, Z21
+	VFMADD231PS  Z2, Z22, Z21
+	VMOVUPS      448(DX), Z22
+	VMOVUPS      Z21, 448(DX)
+	VFMADD231PS  Z3, Z22, Z19
+	VFMADD231PS  Z3, Z21, Z19
+	VSHUFF32X4   $0x88, Z22, Z20, Z21
+	VSHUFF32X4   $0xdd, Z22, Z20, Z20
+	VSHUFPS      $0x88, Z20, Z21, Z22
+	VSHUFPS      $0xdd, Z20, Z21, Z20
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z20, Z21
+	VMOVAPS      Z20, Z4
+	VFMADD231PS  Z0, Z20, Z22
+	VFMADD231PS  Z0, Z21, Z22
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z22, Z20
+	VMOVAPS      Z22, Z5
+	VFMADD231PS  Z1, Z22, Z21
+	VFMADD231PS  Z1, Z20, Z21
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z21, Z22
+	VMOVAPS      Z21, Z6
+	VFMADD231PS  Z2, Z21, Z20
+	VFMADD231PS  Z2, Z22, Z20
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z20, Z21
+	VMOVAPS      Z20, Z7
+	VFMADD231PS  Z3, Z20, Z22
+	VFMADD231PS  Z3, Z21, Z22
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z20
+	VMULPS       Z20, Z21, Z21
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z20
+	VMULPS       Z20, Z22, Z22
+	VMOVAPS      Z8, Z20
+	VMOVAPS      Z9, Z9
+	VPERMI2D     Z9, Z21, Z20
+	VMOVAPS      Z21, Z9
+	MOVQ         (SP), BX
+	VMOVNTPS     Z20, (BX)(CX*4)
+	VMOVAPS      Z10, Z20
+	VMOVAPS      Z11, Z11
+	VPERMI2D     Z11, Z22, Z20
+	VMOVAPS      Z22, Z11
+	MOVQ         16(SP), BX
+	VMOVNTPS     Z20, (BX)(CX*4)
+	VSHUFF32X4   $0x88, Z19, Z18, Z20
+	VSHUFF32X4   $0xdd, Z19, Z18, Z18
+	VSHUFPS      $0x88, Z18, Z20, Z19
+	VSHUFPS      $0xdd, Z18, Z20, Z18
+	VMOVAPS      Z12, Z12
+	VALIGND      $0x0f, Z12, Z18, Z20
+	VMOVAPS      Z18, Z12
+	VFMADD231PS  Z0, Z18, Z19
+	VFMADD231PS  Z0, Z20, Z19
+	VMOVAPS      Z13, Z13
+	VALIGND      $0x0f, Z13, Z19, Z18
+	VMOVAPS      Z19, Z13
+	VFMADD231PS  Z1, Z19, Z20
+	VFMADD231PS  Z1, Z18, Z20
+	VMOVAPS      Z14, Z14
+	VALIGND      $0x0f, Z14, Z20, Z19
+	VMOVAPS      Z20, Z14
+	VFMADD231PS  Z2, Z20, Z18
+	VFMADD231PS  Z2, Z19, Z18
+	VMOVAPS      Z15, Z15
+	VALIGND      $0x0f, Z15, Z18, Z20
+	VMOVAPS      Z18, Z15
+	VFMADD231PS  Z3, Z18, Z19
+	VFMADD231PS  Z3, Z20, Z19
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 16(BX), Z18
+	VMULPS       Z18, Z20, Z20
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 20(BX), Z18
+	VMULPS       Z18, Z19, Z19
+	VMOVAPS      Z16, Z18
+	VMOVAPS      Z17, Z17
+	VPERMI2D     Z17, Z20, Z18
+	VMOVAPS      Z20, Z17
+	MOVQ         32(SP), BX
+	VMOVNTPS     Z18, (BX)(CX*4)
+	MOVQ         80(AX), BX
+	ADDQ         88(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         80(AX), BX
+	VMOVUPS      Z19, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	JMP          trip
+
+edge:
+	MOVQ         96(AX), BX
+	LEAQ         (BX)(CX*2), BX
+	VPBROADCASTD BX, Z18
+	VPADDD       laneNumbers<>+0(SB), Z18, Z18
+	VPBROADCASTD 112(AX), Z19
+	VPSUBD       Z18, Z19, Z19
+	VPMAXSD      Z19, Z18, Z18
+	VPBROADCASTD 120(AX), Z19
+	VPSUBD       Z18, Z19, Z19
+	VPMINSD      Z19, Z18, Z18
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z19
+	VPSUBD       Z19, Z18, Z18
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z18, Z19
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   (SI)(CX*8)
+	MOVQ         16(AX), SI
+	VPERMD       (SI)(BX*4), Z18, Z18
+	VMOVUPS      (DX), Z20
+	VMOVUPS      Z18, (DX)
+	VFMADD231PS  Z0, Z20, Z19
+	VFMADD231PS  Z0, Z18, Z19
+	VMOVUPS      64(DX), Z18
+	VMOVUPS      Z19, 64(DX)
+	VFMADD231PS  Z1, Z18, Z20
+	VFMADD231PS  Z1, Z19, Z20
+	VMOVUPS      128(DX), Z19
+	VMOVUPS      Z20, 128(DX)
+	VFMADD231PS  Z2, Z19, Z18
+	VFMADD231PS  Z2, Z20, Z18
+	VMOVUPS      192(DX), Z20
+	VMOVUPS      Z18, 192(DX)
+	VFMADD231PS  Z3, Z20, Z19
+	VFMADD231PS  Z3, Z18, Z19
+	MOVQ         96(AX), BX
+	LEAQ         16(BX)(CX*2), BX
+	VPBROADCASTD BX, Z18
+	VPADDD       laneNumbers<>+0(SB), Z18, Z18
+	VPBROADCASTD 112(AX), Z21
+	VPSUBD       Z18, Z21, Z21
+	VPMAXSD      Z21, Z18, Z18
+	VPBROADCASTD 120(AX), Z21
+	VPSUBD       Z18, Z21, Z21
+	VPMINSD      Z21, Z18, Z18
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z21
+	VPSUBD       Z21, Z18, Z18
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	ADDQ         8(AX), SI
+	PREFETCHT1   64(SI)(CX*8)
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z18, Z21
+	MOVQ         16(AX), SI
+	ADDQ         24(AX), SI
+	PREFETCHT1   64(SI)(CX*8)
+	MOVQ         16(AX), SI
+	VPERMD       (SI)(BX*4), Z18, Z18
+	VMOVUPS      256(DX), Z22
+	VMOVUPS      Z18, 256(DX)
+	VFMADD231PS  Z0, Z22, Z21
+	VFMADD231PS  Z0, Z18, Z21
+	VMOVUPS      320(DX), Z18
+	VMOVUPS      Z21, 320(DX)
+	VFMADD231PS  Z1, Z18, Z22
+	VFMADD231PS  Z1, Z21, Z22
+	VMOVUPS      384(DX), Z21
+	VMOVUPS      Z22, 384(DX)
+	VFMADD231PS  Z2, Z21, Z18
+	VFMADD231PS  Z2, Z22, Z18
+	VMOVUPS      448(DX), Z22
+	VMOVUPS      Z18, 448(DX)
+	VFMADD231PS  Z3, Z22, Z21
+	VFMADD231PS  Z3, Z18, Z21
+	VSHUFF32X4   $0x88, Z22, Z20, Z18
+	VSHUFF32X4   $0xdd, Z22, Z20, Z20
+	VSHUFPS      $0x88, Z20, Z18, Z22
+	VSHUFPS      $0xdd, Z20, Z18, Z18
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z18, Z20
+	VMOVAPS      Z18, Z4
+	VFMADD231PS  Z0, Z18, Z22
+	VFMADD231PS  Z0, Z20, Z22
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z22, Z18
+	VMOVAPS      Z22, Z5
+	VFMADD231PS  Z1, Z22, Z20
+	VFMADD231PS  Z1, Z18, Z20
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z20, Z22
+	VMOVAPS      Z20, Z6
+	VFMADD231PS  Z2, Z20, Z18
+	VFMADD231PS  Z2, Z22, Z18
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z18, Z20
+	VMOVAPS      Z18, Z7
+	VFMADD231PS  Z3, Z18, Z22
+	VFMADD231PS  Z3, Z20, Z22
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z18
+	VMULPS       Z18, Z20, Z20
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z18
+	VMULPS       Z18, Z22, Z22
+	VMOVAPS      Z8, Z18
+	VMOVAPS      Z9, Z9
+	VPERMI2D     Z9, Z20, Z18
+	VMOVAPS      Z20, Z9
+	MOVQ         (SP), BX
+	MOVQ         8(SP), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z20
+	VPADDD       laneNumbers<>+0(SB), Z20, Z20
+	VPBROADCASTD 136(AX), Z23
+	VPMINUD      Z23, Z20, Z23
+	VPCMPEQD     Z20, Z23, K1
+	VMOVUPS      Z18, K1, (BX)(CX*4)
+	VMOVAPS      Z10, Z18
+	VMOVAPS      Z11, Z11
+	VPERMI2D     Z11, Z22, Z18
+	VMOVAPS      Z22, Z11
+	MOVQ         16(SP), BX
+	MOVQ         24(SP), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z20
+	VPADDD       laneNumbers<>+0(SB), Z20, Z20
+	VPBROADCASTD 168(AX), Z22
+	VPMINUD      Z22, Z20, Z22
+	VPCMPEQD     Z20, Z22, K1
+	VMOVUPS      Z18, K1, (BX)(CX*4)
+	VSHUFF32X4   $0x88, Z21, Z19, Z18
+	VSHUFF32X4   $0xdd, Z21, Z19, Z19
+	VSHUFPS      $0x88, Z19, Z18, Z20
+	VSHUFPS      $0xdd, Z19, Z18, Z18
+	VMOVAPS      Z12, Z12
+	VALIGND      $0x0f, Z12, Z18, Z19
+	VMOVAPS      Z18, Z12
+	VFMADD231PS  Z0, Z18, Z20
+	VFMADD231PS  Z0, Z19, Z20
+	VMOVAPS      Z13, Z13
+	VALIGND      $0x0f, Z13, Z20, Z18
+	VMOVAPS      Z20, Z13
+	VFMADD231PS  Z1, Z20, Z19
+	VFMADD231PS  Z1, Z18, Z19
+	VMOVAPS      Z14, Z14
+	VALIGND      $0x0f, Z14, Z19, Z20
+	VMOVAPS      Z19, Z14
+	VFMADD231PS  Z2, Z19, Z18
+	VFMADD231PS  Z2, Z20, Z18
+	VMOVAPS      Z15, Z15
+	VALIGND      $0x0f, Z15, Z18, Z19
+	VMOVAPS      Z18, Z15
+	VFMADD231PS  Z3, Z18, Z20
+	VFMADD231PS  Z3, Z19, Z20
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 16(BX), Z18
+	VMULPS       Z18, Z19, Z19
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 20(BX), Z18
+	VMULPS       Z18, Z20, Z20
+	VMOVAPS      Z16, Z18
+	VMOVAPS      Z17, Z17
+	VPERMI2D     Z17, Z19, Z18
+	VMOVAPS      Z19, Z17
+	MOVQ         32(SP), BX
+	MOVQ         40(SP), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z19
+	VPADDD       laneNumbers<>+0(SB), Z19, Z19
+	VPBROADCASTD 136(AX), Z21
+	VPMINUD      Z21, Z19, Z21
+	VPCMPEQD     Z19, Z21, K1
+	VMOVUPS      Z18, K1, (BX)(CX*4)
+	MOVQ         80(AX), BX
+	ADDQ         88(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         80(AX), BX
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z18
+	VPADDD       laneNumbers<>+0(SB), Z18, Z18
+	VPBROADCASTD 168(AX), Z19
+	VPMINUD      Z19, Z18, Z19
+	VPCMPEQD     Z18, Z19, K1
+	VMOVUPS      Z20, K1, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func merge97StreamingAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·merge97StreamingAVX512(SB), NOSPLIT, $32-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Z0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Z1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Z2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Z3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVAPS      Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z6, Z6
+	VXORPS       Z7, Z7, Z7
+	VMOVAPS      Z7, Z7
+	MOVQ         (AX), BX
+	MOVQ         (AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z8
+	VPADDD       laneNumbers<>+0(SB), Z8, Z8
+	VMOVAPS      Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VMOVAPS      Z9, Z9
+	ADDQ         96(AX), SI
+	MOVQ         BX, (SP)
+	MOVQ         SI, 8(SP)
+	VXORPS       Z10, Z10, Z10
+	VMOVAPS      Z10, Z10
+	VXORPS       Z11, Z11, Z11
+	VMOVAPS      Z11, Z11
+	VXORPS       Z12, Z12, Z12
+	VMOVAPS      Z12, Z12
+	VXORPS       Z13, Z13, Z13
+	VMOVAPS      Z13, Z13
+	MOVQ         16(AX), BX
+	MOVQ         16(AX), SI
+	ANDQ         $-64, BX
+	ANDQ         $0x3f, SI
+	SHRQ         $0x02, SI
+	NEGQ         SI
+	VPBROADCASTD SI, Z14
+	VPADDD       laneNumbers<>+0(SB), Z14, Z14
+	VMOVAPS      Z14, Z14
+	VXORPS       Z15, Z15, Z15
+	VMOVAPS      Z15, Z15
+	ADDQ         96(AX), SI
+	MOVQ         BX, 16(SP)
+	MOVQ         SI, 24(SP)
+
+trip:
+	MOVQ         CX, BX
+	SUBQ         208(AX), BX
+	CMPQ         BX, 216(AX)
+	JCC          edge
+	MOVQ         32(AX), BX
+	ADDQ         40(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         32(AX), BX
+	VMOVUPS      (BX)(CX*4), Z16
+	MOVQ         64(AX), BX
+	ADDQ         72(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         64(AX), BX
+	VMOVUPS      (BX)(CX*4), Z17
+	MOVQ         48(AX), BX
+	ADDQ         56(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         48(AX), BX
+	VMOVUPS      (BX)(CX*4), Z18
+	MOVQ         80(AX), BX
+	ADDQ         88(AX), BX
+	PREFETCHT1   (BX)(CX*4)
+	MOVQ         80(AX), BX
+	VMOVUPS      (BX)(CX*4), Z19
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z20
+	VMULPS       Z20, Z16, Z16
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z20
+	VMULPS       Z20, Z18, Z18
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z18, Z20
+	VMOVAPS      Z18, Z4
+	VFMADD231PS  Z0, Z18, Z16
+	VFMADD231PS  Z0, Z20, Z16
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z16, Z18
+	VMOVAPS      Z16, Z5
+	VFMADD231PS  Z1, Z16, Z20
+	VFMADD231PS  Z1, Z18, Z20
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z20, Z16
+	VMOVAPS      Z20, Z6
+	VFMADD231PS  Z2, Z20, Z18
+	VFMADD231PS  Z2, Z16, Z18
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z18, Z20
+	VMOVAPS      Z18, Z7
+	VFMADD231PS  Z3, Z18, Z16
+	VFMADD231PS  Z3, Z20, Z16
+	VUNPCKLPS    Z16, Z20, Z18
+	VUNPCKHPS    Z16, Z20, Z16
+	VSHUFF32X4   $0x44, Z16, Z18, Z20
+	VSHUFF32X4   $0xd8, Z20, Z20, Z20
+	VSHUFF32X4   $0xee, Z16, Z18, Z16
+	VSHUFF32X4   $0xd8, Z16, Z16, Z16
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 16(BX), Z18
+	VMULPS       Z18, Z17, Z17
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 20(BX), Z18
+	VMULPS       Z18, Z19, Z19
+	VMOVAPS      Z10, Z10
+	VALIGND      $0x0f, Z10, Z19, Z18
+	VMOVAPS      Z19, Z10
+	VFMADD231PS  Z0, Z19, Z17
+	VFMADD231PS  Z0, Z18, Z17
+	VMOVAPS      Z11, Z11
+	VALIGND      $0x0f, Z11, Z17, Z19
+	VMOVAPS      Z17, Z11
+	VFMADD231PS  Z1, Z17, Z18
+	VFMADD231PS  Z1, Z19, Z18
+	VMOVAPS      Z12, Z12
+	VALIGND      $0x0f, Z12, Z18, Z17
+	VMOVAPS      Z18, Z12
+	VFMADD231PS  Z2, Z18, Z19
+	VFMADD231PS  Z2, Z17, Z19
+	VMOVAPS      Z13, Z13
+	VALIGND      $0x0f, Z13, Z19, Z18
+	VMOVAPS      Z19, Z13
+	VFMADD231PS  Z3, Z19, Z17
+	VFMADD231PS  Z3, Z18, Z17
+	VUNPCKLPS    Z17, Z18, Z19
+	VUNPCKHPS    Z17, Z18, Z17
+	VSHUFF32X4   $0x44, Z17, Z19, Z18
+	VSHUFF32X4   $0xd8, Z18, Z18, Z18
+	VSHUFF32X4   $0xee, Z17, Z19, Z17
+	VSHUFF32X4   $0xd8, Z17, Z17, Z17
+	VMOVUPS      (DX), Z19
+	VMOVUPS      Z18, (DX)
+	VFMADD231PS  Z0, Z19, Z20
+	VFMADD231PS  Z0, Z18, Z20
+	VMOVUPS      64(DX), Z18
+	VMOVUPS      Z20, 64(DX)
+	VFMADD231PS  Z1, Z18, Z19
+	VFMADD231PS  Z1, Z20, Z19
+	VMOVUPS      128(DX), Z20
+	VMOVUPS      Z19, 128(DX)
+	VFMADD231PS  Z2, Z20, Z18
+	VFMADD231PS  Z2, Z19, Z18
+	VMOVUPS      192(DX), Z19
+	VMOVUPS      Z18, 192(DX)
+	VFMADD231PS  Z3, Z19, Z20
+	VFMADD231PS  Z3, Z18, Z20
+	VMOVAPS      Z8, Z18
+	VMOVAPS      Z9, Z9
+	VPERMI2D     Z9, Z19, Z18
+	VMOVAPS      Z19, Z9
+	MOVQ         (SP), BX
+	VMOVNTPS     Z18, (BX)(CX*8)
+	VMOVAPS      Z14, Z18
+	VMOVAPS      Z15, Z15
+	VPERMI2D     Z15, Z20, Z18
+	VMOVAPS      Z20, Z15
+	MOVQ         16(SP), BX
+	VMOVNTPS     Z18, (BX)(CX*8)
+	VMOVUPS      256(DX), Z18
+	VMOVUPS      Z17, 256(DX)
+	VFMADD231PS  Z0, Z18, Z16
+	VFMADD231PS  Z0, Z17, Z16
+	VMOVUPS      320(DX), Z17
+	VMOVUPS      Z16, 320(DX)
+	VFMADD231PS  Z1, Z17, Z18
+	VFMADD231PS  Z1, Z16, Z18
+	VMOVUPS      384(DX), Z16
+	VMOVUPS      Z18, 384(DX)
+	VFMADD231PS  Z2, Z16, Z17
+	VFMADD231PS  Z2, Z18, Z17
+	VMOVUPS      448(DX), Z18
+	VMOVUPS      Z17, 448(DX)
+	VFMADD231PS  Z3, Z18, Z16
+	VFMADD231PS  Z3, Z17, Z16
+	VMOVAPS      Z8, Z17
+	VMOVAPS      Z9, Z9
+	VPERMI2D     Z9, Z18, Z17
+	VMOVAPS      Z18, Z9
+	MOVQ         (SP), BX
+	VMOVNTPS     Z17, 64(BX)(CX*8)
+	VMOVAPS      Z14, Z17
+	VMOVAPS      Z15, Z15
+	VPERMI2D     Z15, Z16, Z17
+	VMOVAPS      Z16, Z15
+	MOVQ         16(SP), BX
+	VMOVNTPS     Z17, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	JMP          trip
+
+edge:
+	MOVQ         128(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z16
+	VPADDD       laneNumbers<>+0(SB), Z16, Z16
+	VPBROADCASTD 144(AX), Z17
+	VPSUBD       Z16, Z17, Z17
+	VPMAXSD      Z17, Z16, Z16
+	VPBROADCASTD 152(AX), Z17
+	VPSUBD       Z16, Z17, Z17
+	VPMINSD      Z17, Z16, Z16
+	MOVQ         136(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z17
+	VPSUBD       Z17, Z16, Z16
+	SUBQ         128(AX), BX
+	MOVQ         32(AX), SI
+	ADDQ         40(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         32(AX), SI
+	VPERMD       (SI)(BX*4), Z16, Z17
+	MOVQ         64(AX), SI
+	ADDQ         72(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         64(AX), SI
+	VPERMD       (SI)(BX*4), Z16, Z16
+	MOVQ         160(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z18
+	VPADDD       laneNumbers<>+0(SB), Z18, Z18
+	VPBROADCASTD 176(AX), Z19
+	VPSUBD       Z18, Z19, Z19
+	VPMAXSD      Z19, Z18, Z18
+	VPBROADCASTD 184(AX), Z19
+	VPSUBD       Z18, Z19, Z19
+	VPMINSD      Z19, Z18, Z18
+	MOVQ         168(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z19
+	VPSUBD       Z19, Z18, Z18
+	SUBQ         160(AX), BX
+	MOVQ         48(AX), SI
+	ADDQ         56(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         48(AX), SI
+	VPERMD       (SI)(BX*4), Z18, Z19
+	MOVQ         80(AX), SI
+	ADDQ         88(AX), SI
+	PREFETCHT1   (SI)(CX*4)
+	MOVQ         80(AX), SI
+	VPERMD       (SI)(BX*4), Z18, Z18
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z20
+	VMULPS       Z20, Z17, Z17
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z20
+	VMULPS       Z20, Z19, Z19
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z19, Z20
+	VMOVAPS      Z19, Z4
+	VFMADD231PS  Z0, Z19, Z17
+	VFMADD231PS  Z0, Z20, Z17
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z17, Z19
+	VMOVAPS      Z17, Z5
+	VFMADD231PS  Z1, Z17, Z20
+	VFMADD231PS  Z1, Z19, Z20
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z20, Z17
+	VMOVAPS      Z20, Z6
+	VFMADD231PS  Z2, Z20, Z19
+	VFMADD231PS  Z2, Z17, Z19
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z19, Z20
+	VMOVAPS      Z19, Z7
+	VFMADD231PS  Z3, Z19, Z17
+	VFMADD231PS  Z3, Z20, Z17
+	VUNPCKLPS    Z17, Z20, Z19
+	VUNPCKHPS    Z17, Z20, Z17
+	VSHUFF32X4   $0x44, Z17, Z19, Z20
+	VSHUFF32X4   $0xd8, Z20, Z20, Z20
+	VSHUFF32X4   $0xee, Z17, Z19, Z17
+	VSHUFF32X4   $0xd8, Z17, Z17, Z17
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 16(BX), Z19
+	VMULPS       Z19, Z16, Z16
+	MOVQ         second+16(FP), BX
+	VBROADCASTSS 20(BX), Z19
+	VMULPS       Z19, Z18, Z18
+	VMOVAPS      Z10, Z10
+	VALIGND      $0x0f, Z10, Z18, Z19
+	VMOVAPS      Z18, Z10
+	VFMADD231PS  Z0, Z18, Z16
+	VFMADD231PS  Z0, Z19, Z16
+	VMOVAPS      Z11, Z11
+	VALIGND      $0x0f, Z11, Z16, Z18
+	VMOVAPS      Z16, Z11
+	VFMADD231PS  Z1, Z16, Z19
+	VFMADD231PS  Z1, Z18, Z19
+	VMOVAPS      Z12, Z12
+	VALIGND      $0x0f, Z12, Z19, Z16
+	VMOVAPS      Z19, Z12
+	VFMADD231PS  Z2, Z19, Z18
+	VFMADD231PS  Z2, Z16, Z18
+	VMOVAPS      Z13, Z13
+	VALIGND      $0x0f, Z13, Z18, Z19
+	VMOVAPS      Z18, Z13
+	VFMADD231PS  Z3, Z18, Z16
+	VFMADD231PS  Z3, Z19, Z16
+	VUNPCKLPS    Z16, Z19, Z18
+	VUNPCKHPS    Z16, Z19, Z16
+	VSHUFF32X4   $0x44, Z16, Z18, Z19
+	VSHUFF32X4   $0xd8, Z19, Z19, Z19
+	VSHUFF32X4   $0xee, Z16, Z18, Z16
+	VSHUFF32X4   $0xd8, Z16, Z16, Z16
+	VMOVUPS      (DX), Z18
+	VMOVUPS      Z19, (DX)
+	VFMADD231PS  Z0, Z18, Z20
+	VFMADD231PS  Z0, Z19, Z20
+	VMOVUPS      64(DX), Z19
+	VMOVUPS      Z20, 64(DX)
+	VFMADD231PS  Z1, Z19, Z18
+	VFMADD231PS  Z1, Z20, Z18
+	VMOVUPS      128(DX), Z20
+	VMOVUPS      Z18, 128(DX)
+	VFMADD231PS  Z2, Z20, Z19
+	VFMADD231PS  Z2, Z18, Z19
+	VMOVUPS      192(DX), Z18
+	VMOVUPS      Z19, 192(DX)
+	VFMADD231PS  Z3, Z18, Z20
+	VFMADD231PS  Z3, Z19, Z20
+	VMOVAPS      Z8, Z19
+	VMOVAPS      Z9, Z9
+	VPERMI2D     Z9, Z18, Z19
+	VMOVAPS      Z18, Z9
+	MOVQ         (SP), BX
+	MOVQ         8(SP), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z18
+	VPADDD       laneNumbers<>+0(SB), Z18, Z18
+	VPBROADCASTD 104(AX), Z21
+	VPMINUD      Z21, Z18, Z21
+	VPCMPEQD     Z18, Z21, K1
+	VMOVUPS      Z19, K1, (BX)(CX*8)
+	VMOVAPS      Z14, Z18
+	VMOVAPS      Z15, Z15
+	VPERMI2D     Z15, Z20, Z18
+	VMOVAPS      Z20, Z15
+	MOVQ         16(SP), BX
+	MOVQ         24(SP), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z19
+	VPADDD       laneNumbers<>+0(SB), Z19, Z19
+	VPBROADCASTD 104(AX), Z20
+	VPMINUD      Z20, Z19, Z20
+	VPCMPEQD     Z19, Z20, K1
+	VMOVUPS      Z18, K1, (BX)(CX*8)
+	VMOVUPS      256(DX), Z18
+	VMOVUPS      Z16, 256(DX)
+	VFMADD231PS  Z0, Z18, Z17
+	VFMADD231PS  Z0, Z16, Z17
+	VMOVUPS      320(DX), Z16
+	VMOVUPS      Z17, 320(DX)
+	VFMADD231PS  Z1, Z16, Z18
+	VFMADD231PS  Z1, Z17, Z18
+	VMOVUPS      384(DX), Z17
+	VMOVUPS      Z18, 384(DX)
+	VFMADD231PS  Z2, Z17, Z16
+	VFMADD231PS  Z2, Z18, Z16
+	VMOVUPS      448(DX), Z18
+	VMOVUPS      Z16, 448(DX)
+	VFMADD231PS  Z3, Z18, Z17
+	VFMADD231PS  Z3, Z16, Z17
+	VMOVAPS      Z8, Z16
+	VMOVAPS      Z9, Z9
+	VPERMI2D     Z9, Z18, Z16
+	VMOVAPS      Z18, Z9
+	MOVQ         (SP), BX
+	MOVQ         8(SP), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z18
+	VPADDD       laneNumbers<>+0(SB), Z18, Z18
+	VPBROADCASTD 104(AX), Z19
+	VPMINUD      Z19, Z18, Z19
+	VPCMPEQD     Z18, Z19, K1
+	VMOVUPS      Z16, K1, 64(BX)(CX*8)
+	VMOVAPS      Z14, Z16
+	VMOVAPS      Z15, Z15
+	VPERMI2D     Z15, Z17, Z16
+	VMOVAPS      Z17, Z15
+	MOVQ         16(SP), BX
+	MOVQ         24(SP), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z17
+	VPADDD       laneNumbers<>+0(SB), Z17, Z17
+	VPBROADCASTD 104(AX), Z18
+	VPMINUD      Z18, Z17, Z18
+	VPCMPEQD     Z17, Z18, K1
+	VMOVUPS      Z16, K1, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func split53AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·split53AloneAVX512(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z1, Z1, Z1
+	VMOVAPS      Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVAPS      Z2, Z2
+
+trip:
+	MOVQ       CX, BX
+	SUBQ       208(AX), BX
+	CMPQ       BX, 216(AX)
+	JCC        edge
+	MOVQ       (AX), BX
+	VMOVUPS    (BX)(CX*8), Z3
+	MOVQ       (AX), BX
+	VMOVUPS    64(BX)(CX*8), Z4
+	VSHUFF32X4 $0x88, Z4, Z3, Z5
+	VSHUFF32X4 $0xdd, Z4, Z3, Z3
+	VSHUFPS    $0x88, Z3, Z5, Z4
+	VSHUFPS    $0xdd, Z3, Z5, Z3
+	VMOVAPS    Z1, Z1
+	VALIGND    $0x0f, Z1, Z3, Z5
+	VMOVAPS    Z3, Z1
+	VPADDD     Z3, Z5, Z3
+	VPSRAD     $0x01, Z3, Z3
+	VPSUBD     Z3, Z4, Z4
+	VMOVAPS    Z2, Z2
+	VALIGND    $0x0f, Z2, Z4, Z3
+	VMOVAPS    Z4, Z2
+	VPADDD     Z4, Z3, Z4
+	VPADDD     Z0, Z4, Z4
+	VPSRAD     $0x02, Z4, Z4
+	VPADDD     Z4, Z5, Z5
+	MOVQ       32(AX), BX
+	VMOVUPS    Z3, (BX)(CX*4)
+	MOVQ       48(AX), BX
+	VMOVUPS    Z5, (BX)(CX*4)
+	ADDQ       $0x10, CX
+	ADDQ       $0x00000100, DX
+	JMP        trip
+
+edge:
+	MOVQ         96(AX), BX
+	LEAQ         (BX)(CX*2), BX
+	VPBROADCASTD BX, Z3
+	VPADDD       laneNumbers<>+0(SB), Z3, Z3
+	VPBROADCASTD 112(AX), Z4
+	VPSUBD       Z3, Z4, Z4
+	VPMAXSD      Z4, Z3, Z3
+	VPBROADCASTD 120(AX), Z4
+	VPSUBD       Z3, Z4, Z4
+	VPMINSD      Z4, Z3, Z3
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z4
+	VPSUBD       Z4, Z3, Z3
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z3, Z3
+	MOVQ         96(AX), BX
+	LEAQ         16(BX)(CX*2), BX
+	VPBROADCASTD BX, Z4
+	VPADDD       laneNumbers<>+0(SB), Z4, Z4
+	VPBROADCASTD 112(AX), Z5
+	VPSUBD       Z4, Z5, Z5
+	VPMAXSD      Z5, Z4, Z4
+	VPBROADCASTD 120(AX), Z5
+	VPSUBD       Z4, Z5, Z5
+	VPMINSD      Z5, Z4, Z4
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z5
+	VPSUBD       Z5, Z4, Z4
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z4, Z4
+	VSHUFF32X4   $0x88, Z4, Z3, Z5
+	VSHUFF32X4   $0xdd, Z4, Z3, Z3
+	VSHUFPS      $0x88, Z3, Z5, Z4
+	VSHUFPS      $0xdd, Z3, Z5, Z3
+	VMOVAPS      Z1, Z1
+	VALIGND      $0x0f, Z1, Z3, Z5
+	VMOVAPS      Z3, Z1
+	VPADDD       Z3, Z5, Z3
+	VPSRAD       $0x01, Z3, Z3
+	VPSUBD       Z3, Z4, Z4
+	VMOVAPS      Z2, Z2
+	VALIGND      $0x0f, Z2, Z4, Z3
+	VMOVAPS      Z4, Z2
+	VPADDD       Z4, Z3, Z4
+	VPADDD       Z0, Z4, Z4
+	VPSRAD       $0x02, Z4, Z4
+	VPADDD       Z4, Z5, Z5
+	MOVQ         32(AX), BX
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z4
+	VPADDD       laneNumbers<>+0(SB), Z4, Z4
+	VPBROADCASTD 136(AX), Z6
+	VPMINUD      Z6, Z4, Z6
+	VPCMPEQD     Z4, Z6, K1
+	VMOVUPS      Z3, K1, (BX)(CX*4)
+	MOVQ         48(AX), BX
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z3
+	VPADDD       laneNumbers<>+0(SB), Z3, Z3
+	VPBROADCASTD 168(AX), Z4
+	VPMINUD      Z4, Z3, Z4
+	VPCMPEQD     Z3, Z4, K1
+	VMOVUPS      Z5, K1, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
+	VZEROUPPER
+	RET
+
+// func merge53AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·merge53AloneAVX512(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVL         $0x00000002, CX
+	VMOVD        CX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z1, Z1, Z1
+	VMOVAPS      Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VMOVAPS      Z2, Z2
+
+trip:
+	MOVQ       CX, BX
+	SUBQ       208(AX), BX
+	CMPQ       BX, 216(AX)
+	JCC        edge
+	MOVQ       32(AX), BX
+	VMOVUPS    (BX)(CX*4), Z3
+	MOVQ       48(AX), BX
+	VMOVUPS    (BX)(CX*4), Z4
+	VMOVAPS    Z1, Z1
 	VALIGND    $0x0f, Z1, Z4, Z5
 	VMOVAPS    Z4, Z1
 	VPADDD     Z4, Z5, Z4
 	VPADDD     Z0, Z4, Z4
 	VPSRAD     $0x02, Z4, Z4
 	VPSUBD     Z4, Z3, Z3
+	VMOVAPS    Z2, Z2
 	VALIGND    $0x0f, Z2, Z3, Z4
 	VMOVAPS    Z3, Z2
 	VPADDD     Z3, Z4, Z3
@@ -2306,200 +8343,445 @@ loop:
 	VSHUFF32X4 $0xd8, Z5, Z5, Z5
 	VSHUFF32X4 $0xee, Z4, Z3, Z3
 	VSHUFF32X4 $0xd8, Z3, Z3, Z3
-	VMOVUPS    Z5, (AX)(DI*8)
-	VMOVUPS    Z3, 64(AX)(DI*8)
-	ADDQ       $0x10, DI
-	CMPQ       DI, SI
-	JLT        loop
+	MOVQ       (AX), BX
+	VMOVUPS    Z5, (BX)(CX*8)
+	MOVQ       (AX), BX
+	VMOVUPS    Z3, 64(BX)(CX*8)
+	ADDQ       $0x10, CX
+	ADDQ       $0x00000100, DX
+	JMP        trip
+
+edge:
+	MOVQ         128(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z3
+	VPADDD       laneNumbers<>+0(SB), Z3, Z3
+	VPBROADCASTD 144(AX), Z4
+	VPSUBD       Z3, Z4, Z4
+	VPMAXSD      Z4, Z3, Z3
+	VPBROADCASTD 152(AX), Z4
+	VPSUBD       Z3, Z4, Z4
+	VPMINSD      Z4, Z3, Z3
+	MOVQ         136(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z4
+	VPSUBD       Z4, Z3, Z3
+	SUBQ         128(AX), BX
+	MOVQ         32(AX), SI
+	VPERMD       (SI)(BX*4), Z3, Z3
+	MOVQ         160(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z4
+	VPADDD       laneNumbers<>+0(SB), Z4, Z4
+	VPBROADCASTD 176(AX), Z5
+	VPSUBD       Z4, Z5, Z5
+	VPMAXSD      Z5, Z4, Z4
+	VPBROADCASTD 184(AX), Z5
+	VPSUBD       Z4, Z5, Z5
+	VPMINSD      Z5, Z4, Z4
+	MOVQ         168(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z5
+	VPSUBD       Z5, Z4, Z4
+	SUBQ         160(AX), BX
+	MOVQ         48(AX), SI
+	VPERMD       (SI)(BX*4), Z4, Z4
+	VMOVAPS      Z1, Z1
+	VALIGND      $0x0f, Z1, Z4, Z5
+	VMOVAPS      Z4, Z1
+	VPADDD       Z4, Z5, Z4
+	VPADDD       Z0, Z4, Z4
+	VPSRAD       $0x02, Z4, Z4
+	VPSUBD       Z4, Z3, Z3
+	VMOVAPS      Z2, Z2
+	VALIGND      $0x0f, Z2, Z3, Z4
+	VMOVAPS      Z3, Z2
+	VPADDD       Z3, Z4, Z3
+	VPSRAD       $0x01, Z3, Z3
+	VPADDD       Z3, Z5, Z5
+	VUNPCKLPS    Z5, Z4, Z3
+	VUNPCKHPS    Z5, Z4, Z4
+	VSHUFF32X4   $0x44, Z4, Z3, Z5
+	VSHUFF32X4   $0xd8, Z5, Z5, Z5
+	VSHUFF32X4   $0xee, Z4, Z3, Z3
+	VSHUFF32X4   $0xd8, Z3, Z3, Z3
+	MOVQ         (AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z4
+	VPADDD       laneNumbers<>+0(SB), Z4, Z4
+	VPBROADCASTD 104(AX), Z6
+	VPMINUD      Z6, Z4, Z6
+	VPCMPEQD     Z4, Z6, K1
+	VMOVUPS      Z5, K1, (BX)(CX*8)
+	MOVQ         (AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z4
+	VPADDD       laneNumbers<>+0(SB), Z4, Z4
+	VPBROADCASTD 104(AX), Z5
+	VPMINUD      Z5, Z4, Z5
+	VPCMPEQD     Z4, Z5, K1
+	VMOVUPS      Z3, K1, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000100, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
 	VZEROUPPER
 	RET
 
-// func splitRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·splitRow97AVX512(SB), NOSPLIT, $0-144
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS (AX), Z0
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 4(AX), Z1
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 8(AX), Z2
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 12(AX), Z3
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 16(AX), Z4
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 20(AX), Z5
+// func split97AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·split97AloneAVX512(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Z0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Z1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Z2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Z3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVAPS      Z5, Z5
 	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z6, Z6
 	VXORPS       Z7, Z7, Z7
-	VXORPS       Z8, Z8, Z8
-	VXORPS       Z9, Z9, Z9
-	MOVQ         line_base+0(FP), AX
-	MOVQ         t_base+24(FP), CX
-	MOVQ         u_base+48(FP), DX
-	MOVQ         next+80(FP), BX
-	MOVQ         $-128, SI
-	MOVQ         d_to_0+88(FP), DI
-	MOVQ         d_from_0+104(FP), R8
-	MOVQ         d_to_1+96(FP), R9
-	MOVQ         d_from_1+112(FP), R10
-	MOVQ         d_next+120(FP), R11
-	MOVQ         d_n+128(FP), R12
-	MOVB         d_cached+136(FP), R13
-	MOVQ         t_len+32(FP), R14
-	XORL         R15, R15
+	VMOVAPS      Z7, Z7
 
-loop:
-	PREFETCHT1 (BX)(R15*4)
-	CMPQ       SI, R12
-	JCC        loop_done
-	PREFETCHT1 (R11)(SI*4)
-	VMOVUPS    (R10)(SI*4), Z10
-	VMOVNTPS   Z10, (R9)(SI*4)
-	VMOVUPS    (R8)(SI*4), Z10
-	TESTB      R13, R13
-	JZ         loop_bypass
-	VMOVUPS    Z10, (DI)(SI*4)
-	JMP        loop_done
+trip:
+	MOVQ         CX, BX
+	SUBQ         208(AX), BX
+	CMPQ         BX, 216(AX)
+	JCC          edge
+	MOVQ         (AX), BX
+	VMOVUPS      (BX)(CX*8), Z8
+	MOVQ         (AX), BX
+	VMOVUPS      64(BX)(CX*8), Z9
+	VSHUFF32X4   $0x88, Z9, Z8, Z10
+	VSHUFF32X4   $0xdd, Z9, Z8, Z8
+	VSHUFPS      $0x88, Z8, Z10, Z9
+	VSHUFPS      $0xdd, Z8, Z10, Z8
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z8, Z10
+	VMOVAPS      Z8, Z4
+	VFMADD231PS  Z0, Z8, Z9
+	VFMADD231PS  Z0, Z10, Z9
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z9, Z8
+	VMOVAPS      Z9, Z5
+	VFMADD231PS  Z1, Z9, Z10
+	VFMADD231PS  Z1, Z8, Z10
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z10, Z9
+	VMOVAPS      Z10, Z6
+	VFMADD231PS  Z2, Z10, Z8
+	VFMADD231PS  Z2, Z9, Z8
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z8, Z10
+	VMOVAPS      Z8, Z7
+	VFMADD231PS  Z3, Z8, Z9
+	VFMADD231PS  Z3, Z10, Z9
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z8
+	VMULPS       Z8, Z10, Z10
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z8
+	VMULPS       Z8, Z9, Z9
+	MOVQ         32(AX), BX
+	VMOVUPS      Z10, (BX)(CX*4)
+	MOVQ         48(AX), BX
+	VMOVUPS      Z9, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	JMP          trip
 
-loop_bypass:
-	VMOVNTPS Z10, (DI)(SI*4)
-
-loop_done:
-	ADDQ        $0x10, SI
-	VMOVUPS     (AX)(R15*8), Z11
-	VMOVUPS     64(AX)(R15*8), Z12
-	VSHUFF32X4  $0x88, Z12, Z11, Z10
-	VSHUFF32X4  $0xdd, Z12, Z11, Z11
-	VSHUFPS     $0x88, Z11, Z10, Z12
-	VSHUFPS     $0xdd, Z11, Z10, Z10
-	VALIGND     $0x0f, Z6, Z10, Z11
-	VMOVAPS     Z10, Z6
-	VFMADD231PS Z0, Z10, Z12
-	VFMADD231PS Z0, Z11, Z12
-	VALIGND     $0x0f, Z7, Z12, Z10
-	VMOVAPS     Z12, Z7
-	VFMADD231PS Z1, Z12, Z11
-	VFMADD231PS Z1, Z10, Z11
-	VALIGND     $0x0f, Z8, Z11, Z12
-	VMOVAPS     Z11, Z8
-	VFMADD231PS Z2, Z11, Z10
-	VFMADD231PS Z2, Z12, Z10
-	VALIGND     $0x0f, Z9, Z10, Z11
-	VMOVAPS     Z10, Z9
-	VFMADD231PS Z3, Z10, Z12
-	VFMADD231PS Z3, Z11, Z12
-	VMULPS      Z4, Z11, Z11
-	VMULPS      Z5, Z12, Z12
-	VMOVUPS     Z11, (CX)(R15*4)
-	VMOVUPS     Z12, (DX)(R15*4)
-	ADDQ        $0x10, R15
-	CMPQ        R15, R14
-	JLT         loop
-	TESTQ       R12, R12
-	JZ          drained
-
-drain:
-	CMPQ       SI, R12
-	JCC        rest_done
-	PREFETCHT1 (R11)(SI*4)
-	VMOVUPS    (R10)(SI*4), Z0
-	VMOVNTPS   Z0, (R9)(SI*4)
-	VMOVUPS    (R8)(SI*4), Z0
-	TESTB      R13, R13
-	JZ         rest_bypass
-	VMOVUPS    Z0, (DI)(SI*4)
-	JMP        rest_done
-
-rest_bypass:
-	VMOVNTPS Z0, (DI)(SI*4)
-
-rest_done:
-	ADDQ $0x10, SI
-	CMPQ SI, R12
-	JLT  drain
-
-drained:
+edge:
+	MOVQ         96(AX), BX
+	LEAQ         (BX)(CX*2), BX
+	VPBROADCASTD BX, Z8
+	VPADDD       laneNumbers<>+0(SB), Z8, Z8
+	VPBROADCASTD 112(AX), Z9
+	VPSUBD       Z8, Z9, Z9
+	VPMAXSD      Z9, Z8, Z8
+	VPBROADCASTD 120(AX), Z9
+	VPSUBD       Z8, Z9, Z9
+	VPMINSD      Z9, Z8, Z8
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z9
+	VPSUBD       Z9, Z8, Z8
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z8, Z8
+	MOVQ         96(AX), BX
+	LEAQ         16(BX)(CX*2), BX
+	VPBROADCASTD BX, Z9
+	VPADDD       laneNumbers<>+0(SB), Z9, Z9
+	VPBROADCASTD 112(AX), Z10
+	VPSUBD       Z9, Z10, Z10
+	VPMAXSD      Z10, Z9, Z9
+	VPBROADCASTD 120(AX), Z10
+	VPSUBD       Z9, Z10, Z10
+	VPMINSD      Z10, Z9, Z9
+	MOVQ         104(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z10
+	VPSUBD       Z10, Z9, Z9
+	SUBQ         96(AX), BX
+	MOVQ         (AX), SI
+	VPERMD       (SI)(BX*4), Z9, Z9
+	VSHUFF32X4   $0x88, Z9, Z8, Z10
+	VSHUFF32X4   $0xdd, Z9, Z8, Z8
+	VSHUFPS      $0x88, Z8, Z10, Z9
+	VSHUFPS      $0xdd, Z8, Z10, Z8
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z8, Z10
+	VMOVAPS      Z8, Z4
+	VFMADD231PS  Z0, Z8, Z9
+	VFMADD231PS  Z0, Z10, Z9
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z9, Z8
+	VMOVAPS      Z9, Z5
+	VFMADD231PS  Z1, Z9, Z10
+	VFMADD231PS  Z1, Z8, Z10
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z10, Z9
+	VMOVAPS      Z10, Z6
+	VFMADD231PS  Z2, Z10, Z8
+	VFMADD231PS  Z2, Z9, Z8
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z8, Z10
+	VMOVAPS      Z8, Z7
+	VFMADD231PS  Z3, Z8, Z9
+	VFMADD231PS  Z3, Z10, Z9
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z8
+	VMULPS       Z8, Z10, Z10
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z8
+	VMULPS       Z8, Z9, Z9
+	MOVQ         32(AX), BX
+	MOVQ         128(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z8
+	VPADDD       laneNumbers<>+0(SB), Z8, Z8
+	VPBROADCASTD 136(AX), Z11
+	VPMINUD      Z11, Z8, Z11
+	VPCMPEQD     Z8, Z11, K1
+	VMOVUPS      Z10, K1, (BX)(CX*4)
+	MOVQ         48(AX), BX
+	MOVQ         160(AX), SI
+	LEAQ         (SI)(CX*1), SI
+	VPBROADCASTD SI, Z8
+	VPADDD       laneNumbers<>+0(SB), Z8, Z8
+	VPBROADCASTD 168(AX), Z10
+	VPMINUD      Z10, Z8, Z10
+	VPCMPEQD     Z8, Z10, K1
+	VMOVUPS      Z9, K1, (BX)(CX*4)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
 	VZEROUPPER
 	RET
 
-// func mergeRow97AVX512(line []float32, t []float32, u []float32, w *[6]float32, next *float32, d struct{to [2]*byte; from [2]*byte; next *byte; n int; cached bool})
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
-TEXT ·mergeRow97AVX512(SB), NOSPLIT, $0-144
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS (AX), Z0
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 4(AX), Z1
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 8(AX), Z2
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 12(AX), Z3
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 16(AX), Z4
-	MOVQ         w+72(FP), AX
-	VBROADCASTSS 20(AX), Z5
+// func merge97AloneAVX512(s *struct{t struct{at uintptr; ahead uintptr}; u struct{at uintptr; ahead uintptr}; tt struct{at uintptr; ahead uintptr}; tu struct{at uintptr; ahead uintptr}; ut struct{at uintptr; ahead uintptr}; uu struct{at uintptr; ahead uintptr}; samples struct{first int; last int; left int; right int}; bandT struct{first int; last int; left int; right int}; bandU struct{first int; last int; left int; right int}; state uintptr; pairs int; firstInner int; inner int}, w *[6]float32, second *[6]float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·merge97AloneAVX512(SB), NOSPLIT, $0-24
+	MOVQ         s+0(FP), AX
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS (CX), Z0
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 4(CX), Z1
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 8(CX), Z2
+	MOVQ         w+8(FP), CX
+	VBROADCASTSS 12(CX), Z3
+	MOVQ         $0x00000000, CX
+	MOVQ         192(AX), DX
+	LEAQ         1024(DX), DX
+	VXORPS       Z4, Z4, Z4
+	VMOVAPS      Z4, Z4
+	VXORPS       Z5, Z5, Z5
+	VMOVAPS      Z5, Z5
 	VXORPS       Z6, Z6, Z6
+	VMOVAPS      Z6, Z6
 	VXORPS       Z7, Z7, Z7
-	VXORPS       Z8, Z8, Z8
-	VXORPS       Z9, Z9, Z9
-	MOVQ         line_base+0(FP), AX
-	MOVQ         t_base+24(FP), CX
-	MOVQ         u_base+48(FP), DX
-	MOVQ         next+80(FP), BX
-	MOVQ         t_len+32(FP), SI
-	XORL         DI, DI
+	VMOVAPS      Z7, Z7
 
-loop:
-	PREFETCHT1  (BX)(DI*4)
-	VMOVUPS     (CX)(DI*4), Z10
-	VMOVUPS     (DX)(DI*4), Z11
-	VMULPS      Z4, Z10, Z10
-	VMULPS      Z5, Z11, Z11
-	VALIGND     $0x0f, Z6, Z11, Z12
-	VMOVAPS     Z11, Z6
-	VFMADD231PS Z0, Z11, Z10
-	VFMADD231PS Z0, Z12, Z10
-	VALIGND     $0x0f, Z7, Z10, Z11
-	VMOVAPS     Z10, Z7
-	VFMADD231PS Z1, Z10, Z12
-	VFMADD231PS Z1, Z11, Z12
-	VALIGND     $0x0f, Z8, Z12, Z10
-	VMOVAPS     Z12, Z8
-	VFMADD231PS Z2, Z12, Z11
-	VFMADD231PS Z2, Z10, Z11
-	VALIGND     $0x0f, Z9, Z11, Z12
-	VMOVAPS     Z11, Z9
-	VFMADD231PS Z3, Z11, Z10
-	VFMADD231PS Z3, Z12, Z10
-	VUNPCKLPS   Z10, Z12, Z11
-	VUNPCKHPS   Z10, Z12, Z10
-	VSHUFF32X4  $0x44, Z10, Z11, Z12
-	VSHUFF32X4  $0xd8, Z12, Z12, Z12
-	VSHUFF32X4  $0xee, Z10, Z11, Z10
-	VSHUFF32X4  $0xd8, Z10, Z10, Z10
-	VMOVUPS     Z12, (AX)(DI*8)
-	VMOVUPS     Z10, 64(AX)(DI*8)
-	ADDQ        $0x10, DI
-	CMPQ        DI, SI
-	JLT         loop
-	VZEROUPPER
-	RET
+trip:
+	MOVQ         CX, BX
+	SUBQ         208(AX), BX
+	CMPQ         BX, 216(AX)
+	JCC          edge
+	MOVQ         32(AX), BX
+	VMOVUPS      (BX)(CX*4), Z8
+	MOVQ         48(AX), BX
+	VMOVUPS      (BX)(CX*4), Z9
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z10
+	VMULPS       Z10, Z8, Z8
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z10
+	VMULPS       Z10, Z9, Z9
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z9, Z10
+	VMOVAPS      Z9, Z4
+	VFMADD231PS  Z0, Z9, Z8
+	VFMADD231PS  Z0, Z10, Z8
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z8, Z9
+	VMOVAPS      Z8, Z5
+	VFMADD231PS  Z1, Z8, Z10
+	VFMADD231PS  Z1, Z9, Z10
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z10, Z8
+	VMOVAPS      Z10, Z6
+	VFMADD231PS  Z2, Z10, Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z9, Z10
+	VMOVAPS      Z9, Z7
+	VFMADD231PS  Z3, Z9, Z8
+	VFMADD231PS  Z3, Z10, Z8
+	VUNPCKLPS    Z8, Z10, Z9
+	VUNPCKHPS    Z8, Z10, Z8
+	VSHUFF32X4   $0x44, Z8, Z9, Z10
+	VSHUFF32X4   $0xd8, Z10, Z10, Z10
+	VSHUFF32X4   $0xee, Z8, Z9, Z8
+	VSHUFF32X4   $0xd8, Z8, Z8, Z8
+	MOVQ         (AX), BX
+	VMOVUPS      Z10, (BX)(CX*8)
+	MOVQ         (AX), BX
+	VMOVUPS      Z8, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	JMP          trip
 
-// func bypassAVX512(dst *byte, src *byte, next *byte, lines int)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·bypassAVX512(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ next+16(FP), DX
-	MOVQ lines+24(FP), BX
-
-loop:
-	PREFETCHT1 (DX)
-	ADDQ       $0x20, DX
-	VMOVUPS    (CX), Z0
-	VMOVNTPS   Z0, (AX)
-	ADDQ       $0x40, CX
-	ADDQ       $0x40, AX
-	DECQ       BX
-	JNZ        loop
+edge:
+	MOVQ         128(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z8
+	VPADDD       laneNumbers<>+0(SB), Z8, Z8
+	VPBROADCASTD 144(AX), Z9
+	VPSUBD       Z8, Z9, Z9
+	VPMAXSD      Z9, Z8, Z8
+	VPBROADCASTD 152(AX), Z9
+	VPSUBD       Z8, Z9, Z9
+	VPMINSD      Z9, Z8, Z8
+	MOVQ         136(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z9
+	VPSUBD       Z9, Z8, Z8
+	SUBQ         128(AX), BX
+	MOVQ         32(AX), SI
+	VPERMD       (SI)(BX*4), Z8, Z8
+	MOVQ         160(AX), BX
+	LEAQ         (BX)(CX*1), BX
+	VPBROADCASTD BX, Z9
+	VPADDD       laneNumbers<>+0(SB), Z9, Z9
+	VPBROADCASTD 176(AX), Z10
+	VPSUBD       Z9, Z10, Z10
+	VPMAXSD      Z10, Z9, Z9
+	VPBROADCASTD 184(AX), Z10
+	VPSUBD       Z9, Z10, Z10
+	VPMINSD      Z10, Z9, Z9
+	MOVQ         168(AX), SI
+	LEAQ         -15(SI), SI
+	CMPQ         BX, SI
+	CMOVQGT      SI, BX
+	XORL         SI, SI
+	TESTQ        BX, BX
+	CMOVQLT      SI, BX
+	VPBROADCASTD BX, Z10
+	VPSUBD       Z10, Z9, Z9
+	SUBQ         160(AX), BX
+	MOVQ         48(AX), SI
+	VPERMD       (SI)(BX*4), Z9, Z9
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 16(BX), Z10
+	VMULPS       Z10, Z8, Z8
+	MOVQ         w+8(FP), BX
+	VBROADCASTSS 20(BX), Z10
+	VMULPS       Z10, Z9, Z9
+	VMOVAPS      Z4, Z4
+	VALIGND      $0x0f, Z4, Z9, Z10
+	VMOVAPS      Z9, Z4
+	VFMADD231PS  Z0, Z9, Z8
+	VFMADD231PS  Z0, Z10, Z8
+	VMOVAPS      Z5, Z5
+	VALIGND      $0x0f, Z5, Z8, Z9
+	VMOVAPS      Z8, Z5
+	VFMADD231PS  Z1, Z8, Z10
+	VFMADD231PS  Z1, Z9, Z10
+	VMOVAPS      Z6, Z6
+	VALIGND      $0x0f, Z6, Z10, Z8
+	VMOVAPS      Z10, Z6
+	VFMADD231PS  Z2, Z10, Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VMOVAPS      Z7, Z7
+	VALIGND      $0x0f, Z7, Z9, Z10
+	VMOVAPS      Z9, Z7
+	VFMADD231PS  Z3, Z9, Z8
+	VFMADD231PS  Z3, Z10, Z8
+	VUNPCKLPS    Z8, Z10, Z9
+	VUNPCKHPS    Z8, Z10, Z8
+	VSHUFF32X4   $0x44, Z8, Z9, Z10
+	VSHUFF32X4   $0xd8, Z10, Z10, Z10
+	VSHUFF32X4   $0xee, Z8, Z9, Z8
+	VSHUFF32X4   $0xd8, Z8, Z8, Z8
+	MOVQ         (AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         (SI)(CX*2), SI
+	VPBROADCASTD SI, Z9
+	VPADDD       laneNumbers<>+0(SB), Z9, Z9
+	VPBROADCASTD 104(AX), Z11
+	VPMINUD      Z11, Z9, Z11
+	VPCMPEQD     Z9, Z11, K1
+	VMOVUPS      Z10, K1, (BX)(CX*8)
+	MOVQ         (AX), BX
+	MOVQ         96(AX), SI
+	LEAQ         16(SI)(CX*2), SI
+	VPBROADCASTD SI, Z9
+	VPADDD       laneNumbers<>+0(SB), Z9, Z9
+	VPBROADCASTD 104(AX), Z10
+	VPMINUD      Z10, Z9, Z10
+	VPCMPEQD     Z9, Z10, K1
+	VMOVUPS      Z8, K1, 64(BX)(CX*8)
+	ADDQ         $0x10, CX
+	ADDQ         $0x00000200, DX
+	CMPQ         CX, 200(AX)
+	JLT          trip
 	VZEROUPPER
 	RET

@@ -26,19 +26,16 @@ func shiftOut(v vec) vec {
 	return out
 }
 
-// loadPairs reads two vectors, and returns their even and their odd elements.
-func loadPairs(w avogen.Width, from operand.Mem) (t, u vec) {
+// deinterleave returns the even and the odd elements of two consecutive vectors.
+func deinterleave(w avogen.Width, low, high vec) (t, u vec) {
 	// a takes the even 128-bit blocks and b the odd ones, so that the rest stays within blocks.
 	a, b := w.Vec(), w.Vec()
 	if w == avogen.AVX512 {
-		low, high := load(w, from), load(w, from.Offset(64))
 		build.VSHUFF32X4(operand.Imm(0x88), high, low, a)
 		build.VSHUFF32X4(operand.Imm(0xdd), high, low, b)
 	} else {
-		for i, v := range []vec{a, b} {
-			build.VMOVUPS(from.Offset(16*i), v.AsX())
-			build.VINSERTF128(operand.Imm(1), from.Offset(16*i+32), v, v)
-		}
+		build.VPERM2F128(operand.Imm(0x20), high, low, a)
+		build.VPERM2F128(operand.Imm(0x31), high, low, b)
 	}
 	t, u = w.Vec(), w.Vec()
 	build.VSHUFPS(operand.Imm(0x88), b, a, t)
@@ -46,7 +43,7 @@ func loadPairs(w avogen.Width, from operand.Mem) (t, u vec) {
 	return t, u
 }
 
-// interleave returns the first n of the two vectors from which loadPairs would get t and u.
+// interleave returns the first n of the two vectors from which deinterleave would get t and u.
 func interleave(w avogen.Width, t, u vec, n int) []vec {
 	a, b := w.Vec(), w.Vec()
 	build.VUNPCKLPS(u, t, a)

@@ -1,0 +1,191 @@
+package main
+
+import (
+	"github.com/cellbench/cellbench/internal/avogen"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// sweepType must match dwt's sweep, which the compiler checks.
+const sweepType = `struct {
+	t, u, tt, tu, ut, uu  struct{ at, ahead uintptr }
+	samples, bandT, bandU struct{ first, last, left, right int }
+	state                 uintptr
+	pairs, firstInner, inner int
+}`
+
+// sweepSpare repeats dwt's: the vectors at the start of the state that hold what AVX2 has no registers for.
+const sweepSpare = 16
+
+// A mode is one of the forms of a sweep, which dwt's sweeps documents.
+type mode string
+
+const (
+	cached    mode = "Cached"
+	streaming mode = "Streaming"
+	alone     mode = "Alone"
+)
+
+// A sweeper is the state of a routine that lifts a pair of rows.
+type sweeper struct {
+	w      avogen.Width
+	mode   mode
+	field  func(string) operand.Mem
+	steps  []step
+	scaled bool
+	pair   reg.GPVirtual // the first that this trip of the loop lifts
+	state  reg.GPVirtual // of this trip's cascades down the columns
+	spare  operand.Mem   // the next free vector
+	edge   bool          // the trip being emitted must mirror its loads and mask its stores
+}
+
+// sweep emits a routine. Prepare emits the setup, and returns what emits one trip of the loop.
+func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweeper) (trip func())) {
+	w.Func(name+string(mode), "func(s *"+sweepType+", w, second *[6]float32)", "is a sweepFunc.")
+	s := sweeper{w: w, mode: mode, field: avogen.Fields("s"), steps: f.steps(w), scaled: f.sample == "float32"}
+	s.pair = avogen.Get(operand.U32(0))
+	spare := s.get("state")
+	s.spare = avogen.At(spare, 0)
+	s.state = avogen.Plus(spare, sweepSpare*int(w))
+	trip := prepare(&s)
+
+	build.Label("trip")
+	inner := avogen.Get(s.pair)
+	build.SUBQ(s.field("firstInner"), inner)
+	build.CMPQ(inner, s.field("inner"))
+	build.JCC(operand.LabelRef("edge")) // unsigned, so also before the first
+	trip()
+	s.advance()
+	build.JMP(operand.LabelRef("trip")) // the last trip is never an inner one
+
+	build.Label("edge")
+	s.edge = true
+	trip()
+	s.advance()
+	build.CMPQ(s.pair, s.field("pairs"))
+	build.JLT(operand.LabelRef("trip"))
+	avogen.Return()
+}
+
+func (s *sweeper) get(field string) reg.GPVirtual { return avogen.Get(s.field(field)) }
+
+func (s *sweeper) advance() {
+	build.ADDQ(operand.U8(s.w.Lanes(4)), s.pair)
+	build.ADDQ(operand.U32(2*len(s.steps)*int(s.w)), s.state)
+}
+
+// rows names the rows that the routine lifts.
+func (s *sweeper) rows() []string {
+	if s.mode == alone {
+		return []string{"t"}
+	}
+	return []string{"t", "u"}
+}
+
+// split lifts down the columns and then along the rows.
+func (s *sweeper) split() (trip func()) {
+	var lifts []func(t, u vec) (vec, vec)
+	var outputs [][2]*output
+	for _, row := range s.rows() {
+		lifts = append(lifts, s.alongRow())
+		outputs = append(outputs, [2]*output{s.newOutput(row+"t", "bandT", 1), s.newOutput(row+"u", "bandU", 1)})
+	}
+	return func() {
+		var halves [2][]vec // by row
+		for half := range halves {
+			halves[half] = s.downColumns(half, s.load("samples", 2, half, ""))
+		}
+		for i, lift := range lifts {
+			t, u := lift(deinterleave(s.w, halves[0][i], halves[1][i]))
+			s.scale(i, t, u)
+			outputs[i][0].store(0, t)
+			outputs[i][1].store(0, u)
+		}
+	}
+}
+
+// merge lifts along the rows and then down the columns.
+func (s *sweeper) merge() (trip func()) {
+	var lifts []func(t, u vec) (vec, vec)
+	var outputs []*output
+	for _, row := range s.rows() {
+		lifts = append(lifts, s.alongRow())
+		outputs = append(outputs, s.newOutput(row, "samples", 2))
+	}
+	return func() {
+		bandT, bandU := s.load("bandT", 1, 0, "t"), s.load("bandU", 1, 0, "u")
+		var halves [2][]vec // by row
+		for i, lift := range lifts {
+			s.scale(i, bandT[i], bandU[i])
+			t, u := lift(bandT[i], bandU[i])
+			for half, v := range interleave(s.w, t, u, 2) {
+				halves[half] = append(halves[half], v)
+			}
+		}
+		for half, rows := range halves {
+			for i, v := range s.downColumns(half, rows) {
+				outputs[i].store(half, v)
+			}
+		}
+	}
+}
+
+// alongRow returns what emits the next vector of a cascade along a row.
+func (s *sweeper) alongRow() func(t, u vec) (vec, vec) {
+	var last []kept
+	for range s.steps {
+		last = append(last, s.keep(s.w.Zero()))
+	}
+	previous := func(i int, u vec) vec {
+		before := shiftIn(s.w, last[i].get(), u)
+		last[i].set(u)
+		return before
+	}
+	return func(t, u vec) (vec, vec) { return cascade(s.steps, t, u, true, previous) }
+}
+
+// downColumns takes one of a trip's two vectors of each row through the columns' cascades.
+func (s *sweeper) downColumns(half int, rows []vec) []vec {
+	if s.mode == alone {
+		return rows
+	}
+	state := avogen.At(s.state, half*len(s.steps)*int(s.w))
+	t, u := cascade(s.steps, rows[0], rows[1], false, savedAt(s.w, state))
+	return []vec{t, u}
+}
+
+// scale applies the gains of the first or the second row.
+func (s *sweeper) scale(row int, t, u vec) {
+	if !s.scaled {
+		return
+	}
+	weights := []string{"w", "second"}[row]
+	build.VMULPS(weight(s.w, weights, len(s.steps)), t, t)
+	build.VMULPS(weight(s.w, weights, len(s.steps)+1), u, u)
+}
+
+// A kept vector lasts from one trip to the next: in a register under AVX-512, and otherwise in memory.
+type kept struct {
+	w    avogen.Width
+	home operand.Op
+}
+
+func (s *sweeper) keep(v vec) kept {
+	k := kept{s.w, s.w.Vec()}
+	if s.w == avogen.AVX2 {
+		k.home = s.spare
+		s.spare = s.spare.Offset(int(s.w))
+	}
+	k.set(v)
+	return k
+}
+
+func (k kept) set(v vec) { build.VMOVAPS(v, k.home) }
+
+// get returns a copy.
+func (k kept) get() vec {
+	v := k.w.Vec()
+	build.VMOVAPS(k.home, v)
+	return v
+}

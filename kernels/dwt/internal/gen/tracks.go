@@ -1,0 +1,151 @@
+package main
+
+import (
+	"github.com/cellbench/cellbench/internal/avogen"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// These are a sweep's loads and stores. A trip takes per vectors of a row: two of
+// samples, or one of coefficients. Index says which of them.
+
+// address is that of a vector of this trip, in the row that starts at base.
+func (s *sweeper) address(base reg.GPVirtual, per, index int) operand.Mem {
+	return operand.Mem{Base: base, Index: s.pair, Scale: uint8(4 * per), Disp: index * int(s.w)}
+}
+
+// column returns the first column of a vector of this trip, given that of the first trip.
+func (s *sweeper) column(first operand.Mem, per, index int) reg.GPVirtual {
+	x := avogen.Get(first)
+	build.LEAQ(operand.Mem{Base: x, Index: s.pair, Scale: uint8(per), Disp: index * s.w.Lanes(4)}, x)
+	return x
+}
+
+// counting returns x, x+1, x+2 and so on.
+func (s *sweeper) counting(x reg.GPVirtual) vec {
+	v := s.w.Splat(x)
+	build.VPADDD(avogen.LaneNumbers(), v, v)
+	return v
+}
+
+// splat returns a field in every lane.
+func (s *sweeper) splat(field string) vec {
+	v := s.w.Vec()
+	build.VPBROADCASTD(s.field(field), v)
+	return v
+}
+
+// prefetch asks for the part of a track that the next sweep will want.
+func (s *sweeper) prefetch(track string, per, index int) {
+	if s.mode == alone || index*int(s.w)%cacheLine != 0 {
+		return
+	}
+	next := s.get(track + ".at")
+	build.ADDQ(s.field(track+".ahead"), next)
+	build.PREFETCHT1(s.address(next, per, index))
+}
+
+// load reads a vector of each row, from the tracks whose names end in band.
+func (s *sweeper) load(extent string, per, index int, band string) (rows []vec) {
+	read := func(base reg.GPVirtual) vec { return load(s.w, s.address(base, per, index)) }
+	if s.edge {
+		read = s.mirrored(extent, per, index)
+	}
+	for _, row := range s.rows() {
+		s.prefetch(row+band, per, index)
+		rows = append(rows, read(s.get(row+band+".at")))
+	}
+	return rows
+}
+
+// mirrored returns what emits a load that may hang over an edge. That reads the
+// nearest vector within the row, and permutes it.
+func (s *sweeper) mirrored(extent string, per, index int) func(base reg.GPVirtual) vec {
+	x := s.column(s.field(extent+".first"), per, index)
+	order := s.counting(x)
+	reflect := func(side string, choose func(...operand.Op)) {
+		image := s.splat(extent + side)
+		build.VPSUBD(order, image, image)
+		choose(image, order, order)
+	}
+	reflect(".left", build.VPMAXSD)
+	reflect(".right", build.VPMINSD)
+	avogen.AtMost(x, avogen.Plus(s.get(extent+".last"), 1-s.w.Lanes(4)))
+	avogen.AtLeastZero(x)
+	build.VPSUBD(s.w.Splat(x), order, order)
+	build.SUBQ(s.field(extent+".first"), x)
+	return func(base reg.GPVirtual) vec {
+		v := s.w.Vec()
+		build.VPERMD(avogen.At(base, 0).Idx(x, 4), order, v)
+		return v
+	}
+}
+
+// An output is a row that a sweep writes.
+type output struct {
+	*sweeper
+	track, extent string
+	per           int
+	at, first     operand.Mem // the address and the column of the first vector that is stored
+
+	// A row that bypasses the cache is stored in aligned vectors, each from two results.
+	bypass      bool
+	order, last kept // lane numbers less the misalignment; the result before this one
+}
+
+func (s *sweeper) newOutput(track, extent string, per int) *output {
+	o := &output{sweeper: s, track: track, extent: extent, per: per}
+	o.at, o.first = s.field(track+".at"), s.field(extent+".first")
+	const ll = "uu" // which the next level reads
+	o.bypass = s.mode == streaming && track != ll
+	if !o.bypass {
+		return o
+	}
+	at, back := avogen.Get(o.at), avogen.Get(o.at)
+	build.ANDQ(operand.I8(-s.w), at)
+	build.ANDQ(operand.U8(s.w-1), back)
+	build.SHRQ(operand.U8(2), back) // from bytes to lanes
+	build.NEGQ(back)
+	o.order, o.last = s.keep(s.counting(back)), s.keep(s.w.Zero())
+	build.ADDQ(o.first, back)
+	o.at, o.first = build.AllocLocal(8), build.AllocLocal(8)
+	build.MOVQ(at, o.at)
+	build.MOVQ(back, o.first)
+	return o
+}
+
+// store writes the next vector of results.
+func (o *output) store(index int, v vec) {
+	if o.bypass {
+		v = o.align(v)
+	} else {
+		o.prefetch(o.track, o.per, index)
+	}
+	to := o.address(avogen.Get(o.at), o.per, index)
+	switch {
+	case o.edge:
+		columns := o.counting(o.column(o.first, o.per, index))
+		o.w.Within(columns, o.splat(o.extent+".last")).Store(v, to)
+	case o.bypass:
+		build.VMOVNTPS(v, to)
+	default:
+		build.VMOVUPS(v, to)
+	}
+}
+
+// align returns the last lanes of the result before v, and then the first of v.
+// Those that come from the one before are negative in the order.
+func (o *output) align(v vec) vec {
+	out := o.order.get()
+	if o.w == avogen.AVX512 {
+		build.VPERMI2D(o.last.get(), v, out)
+		o.last.set(v)
+		return out
+	}
+	rotated := o.w.Vec()
+	build.VPERMD(v, out, rotated)
+	build.VBLENDVPS(out, o.last.get(), rotated, out)
+	o.last.set(rotated)
+	return out
+}

@@ -1,0 +1,150 @@
+package dwt
+
+// batchSamples is about how many samples of narrow rows are laid end to end and
+// lifted as one line, which saves a call for each. The cascade forgets one row
+// before it reaches the next.
+const batchSamples = 1024
+
+// A lineLifter does a tile in plain Go.
+type lineLifter[T Sample] struct {
+	tile[T]
+
+	// Columns outside the image are mirrored: pads lists them as offsets from start.X.
+	pads  [2*maxSteps + 2]struct{ to, from int }
+	npads int
+
+	batch int    // pairs of rows
+	lines [2][]T // a batch's first rows and its second rows, in column order
+	split [2][]T // the first and the second samples of the pairs in one of those
+	state []T    // of the cascade down the columns
+	spare [2][]T // a row each
+}
+
+func (t *tile[T]) runLines(w *worker[T]) {
+	l := lineLifter[T]{tile: *t, batch: max(1, batchSamples/2/t.pairs)}
+	for _, outside := range [...]stretch{{t.start.X, t.input.lo}, {t.input.hi, t.start.X + 2*t.pairs}} {
+		for x := outside.lo; x < outside.hi; x++ {
+			l.pads[l.npads].to = x - t.start.X
+			l.pads[l.npads].from = mirror(x, t.whole.Min.X, t.whole.Max.X) - t.start.X
+			l.npads++
+		}
+	}
+	half := l.batch*t.pairs + lineSamples
+	n := 2 * half
+	mem := w.take((5 + t.steps) * n)
+	l.lines = [2][]T{mem[:n], mem[n : 2*n]}
+	l.split = [2][]T{mem[2*n:][:half], mem[2*n+half : 3*n]}
+	l.spare = [2][]T{mem[3*n : 4*n], mem[4*n : 5*n]}
+	l.state = mem[5*n:]
+	if t.dir == forward {
+		l.analyse()
+	} else {
+		l.synthesise()
+	}
+}
+
+// batchAt returns the number of pairs of rows in the batch that starts at row y.
+func (t *lineLifter[T]) batchAt(y int) int { return min(t.batch, (t.own.Max.Y+t.steps-y+1)/2) }
+
+// analyse lifts down the columns and then along the rows.
+func (t *lineLifter[T]) analyse() {
+	skip, pitch := t.input.lo-t.start.X, 2*t.pairs
+	if y := t.whole.Min.Y; t.whole.Dy() == 1 {
+		double(t.lines[0][skip:], t.samples.row(0), y)
+		t.analyseRows(t.lines[0], y, 1, &t.weights[alone])
+		return
+	}
+	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 * t.batch {
+		rows := t.batchAt(y)
+		for j := range rows {
+			a, b := t.samples.row(t.rowIndex(y+2*j)), t.samples.row(t.rowIndex(y+2*j+1))
+			t.columns(t.lines[0][skip+j*pitch:], t.lines[1][skip+j*pitch:], a, b, t.state, &t.weights[alone])
+		}
+		t.analyseRows(t.lines[0], y-t.steps, rows, &t.weights[1])
+		t.analyseRows(t.lines[1], y-t.steps+1, rows, &t.weights[0])
+	}
+}
+
+// analyseRows finishes those of rows y, y+2, ... in line that the tile owns.
+func (t *lineLifter[T]) analyseRows(line []T, y, rows int, w *weights) {
+	first := max(0, halfUp(t.own.Min.Y-y))
+	rows = min(rows, halfUp(t.own.Max.Y-y)) - first
+	if rows <= 0 {
+		return
+	}
+	line, y = line[2*first*t.pairs:], y+2*first
+	for _, p := range t.pads[:t.npads] {
+		padRows(line[p.to:], line[p.from:], rows, 2*t.pairs)
+	}
+	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w)
+	low, high := t.split[1][t.steps:], t.split[0][t.highLag():]
+	bands, top := &t.coeffs[y&1], (y-t.whole.Min.Y)>>1
+	for j := range rows {
+		copy(bands[0].row(top+j), low[j*t.pairs:])
+		copy(bands[1].row(top+j), high[j*t.pairs:])
+	}
+}
+
+// synthesise lifts along the rows and then down the columns.
+func (t *lineLifter[T]) synthesise() {
+	skip := t.sampleLag()
+	pitch := 2 * t.pairs
+	cols := t.own.Dx()
+	if y := t.whole.Min.Y; t.whole.Dy() == 1 {
+		t.synthesiseRows(t.lines[0], y, 1, &t.weights[alone])
+		undouble(t.samples.row(0), t.lines[0][skip:][:cols], y)
+		return
+	}
+	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 * t.batch {
+		rows := t.batchAt(y)
+		t.synthesiseRows(t.lines[0], y, rows, &t.weights[0])
+		t.synthesiseRows(t.lines[1], y+1, rows, &t.weights[1])
+		for j := range rows {
+			t.columns(t.spare[0], t.spare[1], t.lines[0][skip+j*pitch:][:cols], t.lines[1][skip+j*pitch:],
+				t.state, &t.weights[alone])
+			for i := range 2 {
+				if y := y + 2*j + i - t.steps; t.owns(y) {
+					copy(t.samples.row(y-t.whole.Min.Y), t.spare[i])
+				}
+			}
+		}
+	}
+}
+
+// synthesiseRows lifts rows y, y+2, ... into line.
+func (t *lineLifter[T]) synthesiseRows(line []T, y, rows int, w *weights) {
+	skip, bands := t.input.lo-t.start.X, &t.coeffs[y&1]
+	even, odd := t.split[0][halfUp(skip):], t.split[1][skip>>1:]
+	for j := range rows {
+		i := t.rowIndex(y+2*j) >> 1
+		copy(even[j*t.pairs:], bands[0].row(i))
+		copy(odd[j*t.pairs:], bands[1].row(i))
+	}
+	for _, p := range t.pads[:t.npads] {
+		band := t.split[p.to&1]
+		padRows(band[p.to>>1:], band[p.from>>1:], rows, t.pairs)
+	}
+	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w)
+}
+
+// padRows fills in the mirrored column to, from column from, of rows that are pitch apart.
+func padRows[T Sample](to, from []T, rows, pitch int) {
+	for i := 0; i < rows*pitch; i += pitch {
+		to[i] = from[i]
+	}
+}
+
+// double is the transform across a lone row or column, whose coordinate has the given parity.
+func double[T Sample](dst, src []T, parity int) {
+	copy(dst, src)
+	for i := range parity * len(src) {
+		dst[i] *= 2
+	}
+}
+
+func undouble[T Sample](dst, src []T, parity int) {
+	copy(dst, src)
+	for i := range parity * len(src) {
+		dst[i] /= 2
+	}
+}
