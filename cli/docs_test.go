@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -52,5 +55,44 @@ func TestCommandsInTheDocs(t *testing.T) {
 	}
 	if ran == 0 {
 		t.Error("the docs have no commands")
+	}
+}
+
+// TestTheStencilsVersionsAgreeAndGetQuicker holds docs/jobs.md to what it says of its example.
+func TestTheStencilsVersionsAgreeAndGetQuicker(t *testing.T) {
+	const width, height = 1024, 256
+	grid, want := make([]float32, width*height), make([]float32, width*height)
+	for i := range grid {
+		grid[i] = float32(i * i % 1009) // whole numbers, so that no sum is rounded
+	}
+	for i := width; i < len(grid)-width; i++ {
+		if i%width != 0 && i%width != width-1 {
+			want[i] = (grid[i-width] + grid[i+width] + grid[i-1] + grid[i+1]) / 4
+		}
+	}
+	encode := func(cells []float32) []byte {
+		data, _ := binary.Append(nil, binary.BigEndian, cells)
+		return data
+	}
+	in, out := filepath.Join(t.TempDir(), "in"), filepath.Join(t.TempDir(), "out")
+	if err := os.WriteFile(in, encode(grid), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	var cycles []int
+	for _, version := range []string{"1", "2", "3"} {
+		var stdout, stderr bytes.Buffer
+		Run(t.Context(), []string{"exec", "../docs/examples/stencil.go", "--inbox", version, "--format", "json",
+			"--load", "0x100000=" + in, "--save", "0x200000:1048576=" + out}, &stdout, &stderr)
+		var result struct{ Cycles int }
+		if err := json.Unmarshal(stdout.Bytes(), &result); err != nil || stderr.Len() > 0 {
+			t.Fatal(err, &stderr)
+		}
+		if got, _ := os.ReadFile(out); !bytes.Equal(got, encode(want)) {
+			t.Errorf("version %s blurs wrongly", version)
+		}
+		cycles = append(cycles, result.Cycles)
+	}
+	if cycles[1] > cycles[0]/2 || cycles[2] > cycles[0]/4 {
+		t.Errorf("the versions take %d cycles; want the second to halve the first's, and the third to quarter them", cycles)
 	}
 }

@@ -101,6 +101,11 @@ func (x execution) summary() table.Table {
 		rate = bytes / x.seconds()
 	}
 	t.Add("main memory", table.SI(bytes, "B")+" at "+table.SI(rate, "B/s"))
+	if total.Requests > 0 {
+		// A request moves up to 128 bytes, so a lower mean shows small or misaligned DMA.
+		t.Add("bus requests", fmt.Sprintf("%s, of %d bytes on average",
+			table.Count(total.Requests), (total.BytesIn+total.BytesOut)/total.Requests))
+	}
 	t.Add("instructions", table.Count(total.Instructions))
 	t.Add("simulated in", table.Seconds(x.chip.HostTime().Seconds()))
 	return t

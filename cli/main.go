@@ -29,7 +29,7 @@ type commands struct {
 	List        listCmd        `cmd:"" help:"List the kernels with their keys and defaults, and the machines."`
 	Run         runCmd         `cmd:"" help:"Run one experiment, verify it, and say where the time went."`
 	Sweep       sweepCmd       `cmd:"" help:"Run every combination of some values, on all cores."`
-	Exec        execCmd        `cmd:"" help:"Run your own SPU program: an ELF executable or assembly."`
+	Exec        execCmd        `cmd:"" help:"Run your own SPU program: an ELF executable, assembly or Go."`
 	Timing      timingCmd      `cmd:"" help:"List when each instruction issues, each loop's bottleneck, and what would help."`
 	BIC         bicCmd         `cmd:"" name:"bic" help:"Recognise faces with the Bayesian intrapersonal/extrapersonal classifier."`
 	Host        hostCmd        `cmd:"" help:"Time the native kernels on this computer, beside the Cell."`

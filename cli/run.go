@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -33,8 +34,14 @@ func (*runCmd) Help() string {
   cellbench run gemm --fast --set spu.dp_stall=0`
 }
 
+// severalValues matches the lists and ranges of a sweep's name.
+var severalValues = regexp.MustCompile(`=all\b|,|\.\.`)
+
 func (c *runCmd) Run(e *env) error {
 	experiment, err := c.experiment(e.suite, c.Name)
+	if err != nil && severalValues.MatchString(c.Name) {
+		return fmt.Errorf("%w; to run several values, use sweep", err)
+	}
 	if err != nil {
 		return err
 	}

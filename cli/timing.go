@@ -65,6 +65,9 @@ func (c *timingCmd) Run(e *env) error {
 		routines = append(routines, listing.Analyse(image, code.machine.SPU.Timing())...)
 	}
 	routines, err = chosen(routines, c.Routine, func(r *listing.Routine) string { return r.Name })
+	if err != nil && isGoFile(c.Files[0]) {
+		return fmt.Errorf("%w (a function is listed inside its callers, unless it is marked //go:noinline)", err)
+	}
 	if err != nil {
 		return err
 	}
@@ -154,11 +157,22 @@ func chosen[T any](items []T, want string, name func(T) string) ([]T, error) {
 	}
 	items = slices.DeleteFunc(items, func(item T) bool { return want != "" && name(item) != want })
 	if len(items) == 0 {
-		const shown = 20
-		return nil, fmt.Errorf("there is no routine %q; %s",
-			want, suggest.Or(want, names, "the first are "+strings.Join(names[:min(len(names), shown)], ", ")))
+		return nil, fmt.Errorf("there is no routine %q; %s", want, suggest.Or(want, names, listRoutines(names, want)))
 	}
 	return items, nil
+}
+
+// listRoutines names some of the routines, or only those whose names hold a part, if any do.
+func listRoutines(names []string, part string) string {
+	const shown = 20
+	lacksPart := func(name string) bool { return !strings.Contains(name, part) }
+	if similar := slices.DeleteFunc(slices.Clone(names), lacksPart); len(similar) > 0 {
+		names = similar
+	}
+	if len(names) > shown {
+		names = append(names[:shown:shown], "others")
+	}
+	return "try " + strings.Join(names, ", ")
 }
 
 func (c *timingCmd) export(e *env, images []*spuobject.Image) error {

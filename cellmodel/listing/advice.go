@@ -50,7 +50,7 @@ func (a *analysis) adviseLoop(r *Routine, l *Loop, trip []step, steady []Issue) 
 			"give each two numbers to work on, so that there are fewer", a.timing.DPStall)
 	case l.Bottleneck == Recurrence || waitsMuch && chainBound:
 		a.adviseRecurrence(r, l, trip)
-	case waitsMuch:
+	case waitsMuch && r.Lines[trip[worst].index].Steady == nil:
 		a.advise(r, trip[worst].index, "this waits %d cycles for %s, the longest of the trip's stalls: %s",
 			steady[worst].Dependency, steady[worst].Awaited, r.overlapAdvice(l, trip))
 	}

@@ -15,6 +15,8 @@ type Loop struct {
 	Name  string `json:"name"`
 	First int    `json:"first"` // address
 	Last  int    `json:"last"`
+	// Source is the lines that it came from, such as "blur.go:12 to 15", if they are known.
+	Source string `json:"source,omitempty"`
 	// Even and Odd count the instructions on each pipe, without nop and lnop.
 	Even int `json:"even"`
 	Odd  int `json:"odd"`
@@ -158,6 +160,25 @@ func (r *Routine) newLoop(trip []step) Loop {
 	return l
 }
 
+// sourceLines spans a trip's lines in the file of its closing branch.
+func (a *analysis) sourceLines(r *Routine, trip []step) string {
+	first := a.image.Line(r.Lines[trip[len(trip)-1].index].Address)
+	if first.Line == 0 {
+		return ""
+	}
+	last := first.Line
+	for _, s := range trip {
+		if at := a.image.Line(r.Lines[s.index].Address); at.File == first.File && at.Line > 0 {
+			first.Line = min(first.Line, at.Line)
+			last = max(last, at.Line)
+		}
+	}
+	if last == first.Line {
+		return first.String()
+	}
+	return fmt.Sprint(first, " to ", last)
+}
+
 // tripsToSettle is more for a short loop, which can take many trips to settle, and may then alternate.
 func tripsToSettle(trip []step) int {
 	if len(trip) > 50 {
@@ -168,6 +189,7 @@ func tripsToSettle(trip []step) int {
 
 func (a *analysis) timeLoop(r *Routine, trip []step) {
 	l := r.newLoop(trip)
+	l.Source = a.sourceLines(r, trip)
 	steady := a.measure(r, &l, trip)
 	l.chain = a.findRecurrence(r, trip)
 	l.Recurrence = l.chain.cycles

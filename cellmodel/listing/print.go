@@ -129,6 +129,9 @@ func (r *row) write(out *bufio.Writer, widths []int) {
 func (l *Loop) write(out io.Writer) {
 	fmt.Fprintf(out, "\nloop %s (%05x to %05x): %.6g cycles per trip; bottleneck: %s\n",
 		l.Name, l.First, l.Last, l.Cycles, l.Bottleneck)
+	if l.Source != "" {
+		fmt.Fprintf(out, "  from %s\n", l.Source)
+	}
 	fmt.Fprintf(out, "  %d even and %d odd instructions, and a recurrence of %.4g cycles\n",
 		l.Even, l.Odd, l.Recurrence)
 	fmt.Fprintf(out, "  %.6g cycles issue, %.6g wait for operands, %.6g for double precision and %.6g for branches\n",

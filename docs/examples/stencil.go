@@ -1,0 +1,97 @@
+//go:build ignore
+
+// A blur of a grid in main memory: each cell becomes the mean of its four neighbours.
+// The word in the inbox chooses the version.
+package main
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+const (
+	width, height  = 1024, 256
+	source, target = 0x100000, 0x200000 // the grids' addresses
+)
+
+type row = [width]float32
+
+var in [4]row  // row r of the source is in in[r%4]
+var out [2]row // and of the target in out[r%2]
+
+func get(r, tag int) { spu.MfcGet(in[r%4][:], uint64(source+4*width*r), tag) }
+func put(r, tag int) { spu.MfcPut(out[r%2][:], uint64(target+4*width*r), tag) }
+
+func wait(tag int) {
+	spu.MfcWriteTagMask(1 << tag)
+	spu.MfcReadTagStatusAll()
+}
+
+// scalar leaves the first and last cells zero.
+func scalar(y, up, middle, down *row) {
+	for i := 1; i < width-1; i++ {
+		y[i] = 0.25 * (up[i] + down[i] + middle[i-1] + middle[i+1])
+	}
+}
+
+// vector does four cells at once. A shuffle picks 16 bytes from two vectors,
+// which moves the middle row by one cell.
+func vector(y, up, middle, down *row) {
+	vectors := func(r *row) []spu.Float4 { return spu.Vectors[spu.Float4](r[:]) }
+	ys, ups, middles, downs := vectors(y), vectors(up), vectors(middle), vectors(down)
+	fromLeft := spu.Uchar16{12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27}
+	fromRight := spu.Uchar16{4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19}
+	quarter := spu.Splats[spu.Float4](0.25)
+	var before spu.Float4
+	here := middles[0]
+	for i := range width / 4 {
+		after := middles[(i+1)%(width/4)]
+		sum := spu.Add(ups[i], downs[i])
+		sum = spu.Add(sum, spu.Shuffle(before, here, fromLeft))
+		sum = spu.Add(sum, spu.Shuffle(here, after, fromRight))
+		ys[i] = spu.Mul(quarter, sum)
+		before, here = here, after
+	}
+	y[0], y[width-1] = 0, 0
+}
+
+type blur func(y, up, middle, down *row)
+
+func (b blur) row(r int) { b(&out[r%2], &in[(r-1)%4], &in[r%4], &in[(r+1)%4]) }
+
+// takingTurns waits for each row to arrive, and for its result to leave.
+func takingTurns(b blur) {
+	get(0, 0)
+	get(1, 0)
+	for r := 1; r < height-1; r++ {
+		get(r+1, 0)
+		wait(0)
+		b.row(r)
+		put(r, 0)
+		wait(0)
+	}
+}
+
+// doubleBuffered moves the next row and the last result while it computes. Odd and
+// even steps have a tag each.
+func doubleBuffered(b blur) {
+	for r := range 3 {
+		get(r, 1)
+	}
+	for r := 1; r < height-1; r++ {
+		if r+2 < height {
+			get(r+2, (r+1)%2)
+		}
+		wait(r % 2) // for row r+1, and for the put that last used this step's out
+		b.row(r)
+		put(r, r%2)
+	}
+}
+
+func main() {
+	switch spu.ReadInMbox() {
+	case 1:
+		takingTurns(scalar)
+	case 2:
+		takingTurns(vector)
+	case 3:
+		doubleBuffered(vector)
+	}
+}
