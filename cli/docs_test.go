@@ -4,26 +4,59 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cellbench/cellbench/internal/arrays"
+	"github.com/cellbench/cellbench/internal/images"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // A shellBlock's submatches are its commands, and any output that is shown right after.
 var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```\n(?:\n```text\n(.*?)```)?")
 
+var inputFlag = regexp.MustCompile(`--in (\S+)`)
+
+// writeInputs makes, in the working folder, the files that the pages take a reader to have.
+func writeInputs(t *testing.T) {
+	array := func(name string, shape ...int) error {
+		count := shape[0]
+		if len(shape) == 2 {
+			count *= shape[1]
+		}
+		return arrays.Write(name, arrays.Array[float64]{Shape: shape, Data: kit.Noise[float64](count, 1, 0, 0.1)})
+	}
+	picture := images.New(64, 48, 1, 255)
+	for i := range picture.Planes[0] {
+		picture.Planes[0][i] = uint16(i % 251)
+	}
+	text := bytes.Repeat([]byte("a block "), 100)
+	err := errors.Join(
+		array("a.npy", 6, 4), array("b.npy", 4, 2), array("data.npy", 16, 4),
+		array("signal.npy", 256), array("filter.npy", 8), array("probabilities.npy", 4),
+		images.Write("photo.png", picture), images.Write("scan.pgm", picture),
+		os.WriteFile("book.txt", text, 0o666), os.WriteFile("plain.bin", text, 0o666))
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 // TestCommandsInTheDocs runs each cellbench command in an sh block of the README
-// and docs/*.md, in order, in a copy of docs/examples.
+// and the pages under docs, in order, among the examples and some made-up inputs.
 func TestCommandsInTheDocs(t *testing.T) {
 	root, err := filepath.Abs("..")
 	if err != nil {
 		t.Fatal(err)
 	}
 	pages, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	kernelPages, _ := filepath.Glob(filepath.Join(root, "docs", "kernels", "*.md"))
 	ran := 0
-	for _, page := range append(pages, filepath.Join(root, "README.md")) {
+	for _, page := range slices.Concat(pages, kernelPages, []string{filepath.Join(root, "README.md")}) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
@@ -33,6 +66,7 @@ func TestCommandsInTheDocs(t *testing.T) {
 			if err := os.CopyFS(".", os.DirFS(filepath.Join(root, "docs", "examples"))); err != nil {
 				t.Fatal(err)
 			}
+			writeInputs(t)
 			for _, block := range shellBlock.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r", ""), -1) {
 				var stdout, stderr strings.Builder
 				for line := range strings.Lines(block[1]) {
@@ -42,6 +76,11 @@ func TestCommandsInTheDocs(t *testing.T) {
 					}
 					args, _, _ = strings.Cut(args, " #")
 					args, _, _ = strings.Cut(args, " >")
+					for _, input := range inputFlag.FindAllStringSubmatch(args, -1) {
+						if _, err := os.Stat(input[1]); err != nil {
+							t.Skipf("writeInputs makes no %s for %s", input[1], line)
+						}
+					}
 					ran++
 					if Run(t.Context(), strings.Fields(args), &stdout, &stderr) != 0 {
 						t.Fatalf("%s%s", line, &stderr)
