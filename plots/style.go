@@ -49,6 +49,8 @@ var fixedColours = map[string]color.RGBA{
 	"gzip":          rgb(0x0077bb),
 	"rc5":           rgb(0xcc3311),
 	"creditmetrics": rgb(0x777777),
+	"jpeg2000":      rgb(0x6699cc),
+	"mpeg2":         rgb(0xee99aa),
 	"peak":          rgb(0x222222),
 }
 

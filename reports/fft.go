@@ -119,7 +119,7 @@ func (f *fftFindings) attempt(s *section, keys string) fftAttempt {
 }
 
 func (f *fftFindings) attemptTable() table.Table {
-	t := table.Table{Header: []string{"Machine", "Code", "8K", "16K", "Least error", "Matches"}}
+	t := table.Table{Header: []string{"Machine", "Code", "8K", "16K", "Smaller error", "Matches"}}
 	add := func(machine, code string, a fftAttempt) {
 		matches := "no"
 		if a.Matches() {

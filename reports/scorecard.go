@@ -122,7 +122,7 @@ func (f *scorecardFindings) countPredictions(all []Comparison) {
 // scorecardPlot draws the values, and under them the errors, which are too small
 // to see on logarithmic axes. The two share a legend.
 func scorecardPlot(all []Comparison) plots.Grid {
-	outside := plots.Axis{Label: "The outside number, in its own unit", Scale: plots.Log}
+	outside := plots.Axis{Label: "Published or from the authors' code, in its own unit", Scale: plots.Log}
 	values := plots.Scatter{
 		X:        outside,
 		Y:        plots.Axis{Label: "Modelled", Scale: plots.Log},
@@ -143,7 +143,7 @@ func scorecardPlot(all []Comparison) plots.Grid {
 			errors.Points = append(errors.Points, point)
 		}
 	}
-	figure := plots.Grid{Title: "The model beside each outside number", Columns: 1}
+	figure := plots.Grid{Title: "The model beside each number that it should match", Columns: 1}
 	for _, panel := range []plots.Scatter{values, errors} {
 		if panel.Points != nil {
 			figure.Figures = append(figure.Figures, panel)

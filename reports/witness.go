@@ -45,7 +45,9 @@ func (s *section) scalarLoop(name string, trial witness.Trial, r *kernels.Result
 type scalarLoops []scalarLoop
 
 func (loops scalarLoops) Table() table.Table {
-	t := table.Table{Header: []string{"Loop", "Published", "Ours", "Ours less waits", "Compiled", "Compiled / ours less waits"}}
+	t := table.Table{Header: []string{
+		"Loop", "Published", "Ours", "Ours, without waits", "Compiled", "Compiled / ours without waits",
+	}}
 	for _, l := range loops {
 		t.Add(l.Name, table.Digits(l.Published, 3), table.Digits(l.Whole, 3), table.Digits(l.Busy, 3),
 			table.Digits(l.Compiled, 3), table.Times(l.Ratio()))
