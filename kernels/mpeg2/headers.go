@@ -40,7 +40,9 @@ func (r *bitReader) judge(err error) error {
 	return err
 }
 
-func unsupported(feature string) error { return fmt.Errorf("uses %s, which is not supported", feature) }
+func unsupported(feature string) error {
+	return fmt.Errorf("uses %s, which this decoder does not support", feature)
+}
 
 // A matrix has a number for each coefficient, row by row.
 type matrix [64]uint8
@@ -266,9 +268,9 @@ func (s *scanner) readCodingExtension(r *bitReader) error {
 	case forbidden || structure == 0:
 		return damaged("its coding extension has a forbidden value")
 	case structure != framePicture:
-		return unsupported("the structure of field pictures")
+		return unsupported("field pictures")
 	case concealment:
-		return unsupported("concealment by motion vectors")
+		return unsupported("concealment motion vectors")
 	}
 	if len(s.video.Pictures) == 0 {
 		s.video.Interlacing = interlacing(progressive, topFieldFirst)

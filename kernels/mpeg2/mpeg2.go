@@ -87,7 +87,7 @@ var faults = map[codec.Fault]string{
 	codec.BadAddress: "is damaged: it has a macroblock out of place",
 	codec.BadSkip:    "is damaged: it skips a macroblock that has nothing to repeat",
 	codec.BadVector:  "is damaged: it has a motion vector that points outside the frame",
-	codec.DualPrime:  "uses dual-prime prediction, which is not supported",
+	codec.DualPrime:  "is damaged, or uses dual-prime prediction, which this decoder does not support",
 }
 
 // RowError is the error for a fault in one of a picture's rows.

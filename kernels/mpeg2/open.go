@@ -38,7 +38,7 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 	if err := checkStart(data); err != nil {
 		return nil, err
 	}
-	s := scanner{video: &Video{Data: data}}
+	s := scanner{video: &Video{Data: data}, previous: endCode}
 	for start := bytes.Index(data, []byte(prefix)); start < len(data); {
 		if start+startCodeBytes > len(data) {
 			return nil, s.cut()
@@ -62,9 +62,6 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 	}
 	if err := s.endPicture(); err != nil {
 		return nil, s.numbered(err)
-	}
-	if len(s.video.Pictures) == 0 {
-		return nil, errors.New("it has no I picture")
 	}
 	return s.video, nil
 }
@@ -145,8 +142,8 @@ func (s *scanner) read(unit Span) error {
 	case r.overrun():
 		return errCut
 	case previous == sequenceCode && extension != sequenceExtension:
-		return errors.New("has no sequence extension: it is damaged, or MPEG-1, which is not supported")
-	case previous == pictureCode && s.picture != nil && extension != codingExtension:
+		return errors.New("has no sequence extension: it is damaged, or MPEG-1, which this decoder does not support")
+	case previous == pictureCode && extension != codingExtension:
 		return damaged("it has no coding extension")
 	case code >= firstSliceCode && code <= lastSliceCode:
 		return s.addSlice(int(code-firstSliceCode), unit)

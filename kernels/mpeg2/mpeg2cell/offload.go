@@ -25,6 +25,8 @@ type offload struct {
 	video           *mpeg2.Video
 	stream          cellmodel.EA
 	codings, frames kit.Rect
+
+	parsing, reconstructing int64 // cycles, of all the SPEs
 }
 
 func (p *problem) frameBytes() int { return p.video.Layout().Quads() * codec.QuadBytes }
@@ -76,8 +78,12 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	}
 	q.scan(ppe)
 	region := ppe.Join(job)
-	rate := float64(len(o.video.Pictures)) / o.problem.Machine.Seconds(region.Cycles())
-	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{{Name: "frames-per-second", Value: rate}}}
+	percent := func(cycles int64) float64 { return 100 * float64(cycles) / float64(region.Total().Cycles.Total()) }
+	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
+		{Name: "frames-per-second", Value: float64(len(o.video.Pictures)) / o.problem.Machine.Seconds(region.Cycles())},
+		{Name: "parse-percent", Value: percent(o.parsing)},
+		{Name: "reconstruct-percent", Value: percent(o.reconstructing)},
+	}}
 }
 
 func (o *offload) Get(chip *cellmodel.Chip) {

@@ -124,7 +124,9 @@ func (w *worker) startRow() {
 // startBatch parses the next macroblocks, and starts to fetch what they are predicted from.
 func (w *worker) startBatch(slot int) {
 	item := w.item(w.parsed)
+	start := w.spe.Now()
 	progress := codec.Unpack(w.spe.CallOn(item, w.code.parse, slot, w.pieces))
+	w.parsing += w.spe.Now() - start
 	if progress.Fault != codec.None {
 		w.spe.Fail(w.video.Pictures[w.picture].RowError(w.row, progress.Fault))
 	}
@@ -168,7 +170,9 @@ func (w *worker) loadPieces(item string, pieces int) []uint32 {
 func (w *worker) finishBatch(slot int) {
 	b, fetched, tiles := w.batches[slot], w.fetched.At(slot), w.tiles.At(slot)
 	fetched.Wait() // and for the put that last used these tiles
+	start := w.spe.Now()
 	w.spe.CallOn(w.item(b.first), w.reconstruct, slot, fetched.LS, tiles.LS)
+	w.reconstructing += w.spe.Now() - start
 
 	layout, frame := w.video.Layout(), w.frames.Row(w.picture)
 	tiles.List.Reset()

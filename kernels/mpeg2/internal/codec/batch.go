@@ -6,7 +6,7 @@ const (
 	// BatchSize is the most macroblocks in a batch.
 	BatchSize = 15
 	// FetchQuads is the most that a batch fetches.
-	FetchQuads = 1536
+	FetchQuads = 1280
 	// MaxPieces is the most pieces that it fetches them in.
 	MaxPieces = FetchQuads / (ChromaSide + lineQuads)
 
@@ -49,13 +49,12 @@ type Batch struct {
 type prediction struct {
 	left, right uint16 // the first row of each strip, in Fetched
 	to          uint16 // the first row, in Tiles
-	rows        uint16 // a multiple of 4
-	step        uint8  // from one row to the next: 2 for a field
-	shift       uint8  // the bytes of the left strip that come before the first sample
-	across      uint8  // in bytes
+	height      uint16 // 16 or 8, counting the rows of both fields
+	step        uint16 // from one row to the next: 2 for a field
+	shift       uint16 // the bytes of the left strip that come before the first sample
+	across      uint16 // in bytes
 	down        uint8  // in rows
 	second      bool   // the tile has a prediction from the other direction, to be averaged with this
-	_           [3]byte
 }
 
 // A place is where a block belongs in the tiles.

@@ -43,7 +43,7 @@ type Coding struct {
 func (c *Coding) Reach(direction int) int {
 	samples := 8 << c.ResidualBits[direction][1]
 	if c.FrameOnly == 0 {
-		samples = 2*samples + 1 // a field's rows are two apart, and the bottom field starts one down
+		samples *= 2 // a field's rows are two apart
 	}
 	return (samples + Side - 1) / Side
 }

@@ -13,9 +13,12 @@ const MarginWords = 384
 type Parser struct {
 	coding *Coding
 	kind   Kind
-	layout Layout
 	row    int
-	frames [2]int // the place of the frame in each direction, in quads
+
+	// These are of the frames, which are whole macroblocks.
+	width, height int
+	strip         uint16 // quads
+	frames        [2]int // the place of the one in each direction, in quads
 
 	words    []uint32
 	bit, end int
@@ -25,7 +28,7 @@ type Parser struct {
 	increment int // the macroblocks up to and including the next that is not skipped, or 0 if that has not been read
 
 	// These carry over from one macroblock to the next, within a slice.
-	scale    int          // of the quantiser
+	scale    uint8        // of the quantiser
 	dc       [3]int       // the predictors of Y, Cb and Cr
 	vectors  [2][2]vector // the predictors, by direction and then by field
 	lastType int
@@ -51,7 +54,9 @@ type Row struct {
 func (p *Parser) Start(c *Coding, row Row) {
 	p.coding = c
 	p.kind = c.Kind
-	p.layout = c.Layout
+	p.width = int(c.Columns) * Side
+	p.height = int(c.Rows) * Side
+	p.strip = uint16(c.strip())
 	p.row = row.Number
 	p.frames = row.Frames
 	p.words = row.Words
@@ -74,7 +79,7 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 	b.predictionCount = 0
 	p.batch = b
 	p.pieces.reset(pieces)
-	columns := int(p.layout.Columns)
+	columns := int(p.coding.Columns)
 	first, limit := p.column, min(p.column+BatchSize, columns)
 	for p.column < limit && p.pieces.hasRoom() && p.fault == None {
 		p.tile = (p.column - first) * TileQuads
@@ -87,7 +92,8 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 	return Progress{Macroblocks: p.column - first, Pieces: p.pieces.count, Fault: p.fault}
 }
 
-// fail keeps the first fault. Parsing goes on to the end of the macroblock, with any harmless values.
+// fail keeps the first fault. Parsing goes on to the end of the macroblock, with any harmless values. A fault that comes
+// of reading past the row's end is a cut.
 //
 //go:noinline
 func (p *Parser) fail(f Fault) {
@@ -96,7 +102,7 @@ func (p *Parser) fail(f Fault) {
 		return
 	}
 	p.fault = f
-	if f == BadCode && p.bit+longestCode > p.end {
+	if p.bit > p.end || f == BadCode && p.bit+longestCode > p.end {
 		p.fault = Cut
 	}
 }
@@ -198,9 +204,9 @@ var nonLinearScales = [32]uint8{
 func (p *Parser) readScale() {
 	scaleCode := p.take(5)
 	p.check(scaleCode != 0, BadCode)
-	p.scale = 2 * scaleCode
+	p.scale = uint8(2 * scaleCode)
 	if p.coding.NonLinear == 1 {
-		p.scale = int(nonLinearScales[scaleCode])
+		p.scale = nonLinearScales[scaleCode]
 	}
 }
 

@@ -94,7 +94,8 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 			}
 		}
 		at = next
-		value := (2*level + half) * int(weights[at]) * scale >> 5
+		step := uint16(weights[at]) * uint16(scale)
+		value := int(uint16(2*level+half)) * int(step) >> 5
 		if negative {
 			value = -value
 		}

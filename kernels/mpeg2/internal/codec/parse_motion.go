@@ -1,5 +1,7 @@
 package codec
 
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
 // This file turns a macroblock's motion vectors into predictions, and into the pieces that they need (7.6).
 
 // A vector is in half samples.
@@ -89,13 +91,12 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 
 // predict adds the predictions of a motion's luma and chroma.
 func (p *Parser) predict(m motion) {
-	// The block's corner, in whole samples of the frame.
+	// The block's corner, and the last sample that it needs.
 	x := p.column*Side + m.x>>1
-	y := p.row*Side + m.y>>1<<(m.step-1) + m.from
+	y := p.row*Side + m.rows(m.y>>1) + m.from
 	lastX := x + Side - 1 + m.x&1
-	lastY := y + Side - m.step + m.y&1<<(m.step-1)
-	beyond := x | y | (int(p.layout.Columns)*Side - 1 - lastX) | (int(p.layout.Rows)*Side - 1 - lastY)
-	if beyond < 0 {
+	lastY := y + Side - m.step + m.rows(m.y&1)
+	if spu.Expect(x|y|(p.width-1-lastX)|(p.height-1-lastY) < 0, false) { // if any is negative
 		p.fail(BadVector)
 		return
 	}
@@ -103,9 +104,17 @@ func (p *Parser) predict(m motion) {
 
 	// Chroma moves half as far, rounded towards zero, so it stays within the frame too.
 	m.vector = vector{m.x / 2, m.y / 2}
-	x = p.column*Side + m.x&^1
-	y = p.row*ChromaSide + m.y>>1<<(m.step-1) + m.from
-	p.predictPlane(m, chroma, x, int(p.layout.Rows)*Side+y)
+	x = p.column*Side + 2*(m.x>>1)
+	y = p.row*ChromaSide + m.rows(m.y>>1) + m.from
+	p.predictPlane(m, chroma, x, p.height+y)
+}
+
+// rows turns a distance down what the motion predicts into one down the frame.
+func (m motion) rows(distance int) int {
+	if m.step == 2 {
+		return 2 * distance
+	}
+	return distance
 }
 
 // The planes. A plane's number is also the logarithm of the bytes from one of its samples to the next.
@@ -115,27 +124,29 @@ const (
 )
 
 // predictPlane adds a prediction whose corner is x bytes across the frame, and y quads down its strip.
+//
+//go:inline
 func (p *Parser) predictPlane(m motion, plane, x, y int) {
-	rows := Side >> plane
-	across := m.x & 1 << plane
+	height := Side >> plane
+	across := (m.x & 1) << plane
 	// Wherever in a line the rows start, one more line holds the rest of them, and the row below.
-	quads := rows + lineQuads
-	top := p.frames[m.direction] + y&^(lineQuads-1)
+	inLine := y & (lineQuads - 1)
+	top, quads := p.frames[m.direction]+y-inLine, height+lineQuads
+	leftStrip, rightStrip := uint16(x)/QuadBytes, uint16(x+QuadBytes-1+across)/QuadBytes
 	recent := &p.pieces.recent[m.direction][plane]
-	leftStrip, rightStrip := x>>4, (x+QuadBytes-1+across)>>4
-	left := p.pieces.add(top+p.layout.Luma(leftStrip, 0), quads, &recent[leftStrip&1])
-	right := p.pieces.add(top+p.layout.Luma(rightStrip, 0), quads, &recent[rightStrip&1])
+	left := p.pieces.add(top+int(leftStrip)*int(p.strip), quads, &recent[leftStrip%2])
+	right := p.pieces.add(top+int(rightStrip)*int(p.strip), quads, &recent[rightStrip%2])
 
 	b := p.batch
 	b.predictions[b.predictionCount] = prediction{
-		left:   uint16(left + y&(lineQuads-1)),
-		right:  uint16(right + y&(lineQuads-1)),
+		left:   uint16(left + inLine),
+		right:  uint16(right + inLine),
 		to:     uint16(p.tile + plane*Side + m.to),
-		rows:   uint16(rows >> (m.step - 1)),
-		step:   uint8(m.step),
-		shift:  uint8(x & (QuadBytes - 1)),
-		across: uint8(across),
-		down:   uint8(m.y & 1 << (m.step - 1)),
+		height: uint16(height),
+		step:   uint16(m.step),
+		shift:  uint16(x) % QuadBytes,
+		across: uint16(across),
+		down:   uint8(m.rows(m.y & 1)),
 		second: m.second,
 	}
 	b.predictionCount++
@@ -157,8 +168,11 @@ func (l *fetchList) reset(pieces *Pieces) {
 	l.pieces = pieces
 	l.count = 0
 	l.quads = 0
-	none := [2]listed{{at: nowhere}, {at: nowhere}}
-	l.recent = [2][2][2]listed{{none, none}, {none, none}}
+	for direction := range l.recent {
+		for plane := range l.recent[direction] {
+			l.recent[direction][plane] = [2]listed{{at: nowhere}, {at: nowhere}}
+		}
+	}
 }
 
 // hasRoom reports whether any macroblock would fit.

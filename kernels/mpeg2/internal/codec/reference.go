@@ -35,8 +35,7 @@ func (reference) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 	shift, across := int(p.shift), int(p.across)
 	var upper, lower [2 * QuadBytes]uint8
 	var made samples
-	for i := range int(p.rows) {
-		row := i * int(p.step)
+	for row := 0; row < int(p.height); row += int(p.step) {
 		join(&upper, &fetched[left+row], &fetched[right+row])
 		a, b := (*samples)(upper[shift:]), (*samples)(upper[shift+across:])
 		switch {

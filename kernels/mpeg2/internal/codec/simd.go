@@ -6,15 +6,20 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 type simd struct{}
 
 // shifted returns the pattern of a shuffle that takes 16 bytes of two quads, from one on.
-func shifted(first uint8) Quad {
+func shifted(first uint16) Quad {
 	counting := Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
-	return spu.SiA(counting, spu.Splats[Quad](first)) // which adds words, but no byte carries
+	return spu.SiA(counting, spu.Splats[Quad](uint8(first))) // which adds words, but no byte carries
 }
 
 // A pairMean is the mean of two rows of samples, rounded up, and in its lowest bits whether it was.
 type pairMean struct{ mean, rounded Quad }
 
 func meanOfPair(a, b Quad) pairMean { return pairMean{spu.Avg(a, b), spu.Xor(a, b)} }
+
+// meanAcross is that of the samples that two shuffles take from a row of two strips.
+func meanAcross(left, right, here, across Quad) pairMean {
+	return meanOfPair(spu.Shuffle(left, right, here), spu.Shuffle(left, right, across))
+}
 
 // meanOfPairs is (a+b+c+d+2)/4. The mean of two means is 1 too high where it and either of them were rounded up.
 func meanOfPairs(upper, lower pairMean) Quad {
@@ -27,15 +32,12 @@ func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 	here, across := shifted(p.shift), shifted(p.shift+p.across)
 	left, right, to := int(p.left), int(p.right), int(p.to)
 	step, down := int(p.step), int(p.down)
-	pair := func(row int) pairMean {
-		l, r := fetched[left+row], fetched[right+row]
-		return meanOfPair(spu.Shuffle(l, r, here), spu.Shuffle(l, r, across))
-	}
-	for row := 0; row < int(p.rows)*step; row += step {
-		upper := pair(row)
+	for row := 0; row < int(p.height); row += step {
+		upper := meanAcross(fetched[left+row], fetched[right+row], here, across)
 		samples := upper.mean
 		if down != 0 {
-			samples = meanOfPairs(upper, pair(row+down))
+			lower := meanAcross(fetched[left+row+down], fetched[right+row+down], here, across)
+			samples = meanOfPairs(upper, lower)
 		}
 		if p.second {
 			samples = spu.Avg(samples, tiles[to+row])
@@ -144,7 +146,7 @@ func transformOdd(x Block, shift int) (out [8]spu.Int4) {
 }
 
 // times multiplies the odd elements of a vector, and plus adds the products to a sum.
-func times(x spu.Short8, factor int16) spu.Int4 { return spu.Mulo[spu.Int4](x, splat(factor)) }
+func times(x spu.Short8, factor int16) spu.Int4              { return spu.Mulo[spu.Int4](x, splat(factor)) }
 func plus(sum spu.Int4, x spu.Short8, factor int16) spu.Int4 { return spu.Madd(x, splat(factor), sum) }
 
 // transposed interleaves the first four rows with the last four, three times over.

@@ -4,6 +4,8 @@ package codec
 
 import "embed"
 
+//go:generate go run ./internal/gen
+
 // Source is the package, for the SPU's compiler.
 //
 //go:embed batch.go codes.go coding.go frame.go parse.go parse_blocks.go parse_motion.go

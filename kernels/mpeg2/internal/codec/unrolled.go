@@ -7,32 +7,41 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 type unrolled struct{}
 
 func (unrolled) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
-	const rowsPerTrip = 4
-	here, across := shifted(p.shift), shifted(p.shift+p.across)
-	left, right, to := int(p.left), int(p.right), int(p.to)
-	step := int(p.step)
-	pair := func(row int) pairMean {
-		l, r := fetched[left+row], fetched[right+row]
-		return meanOfPair(spu.Shuffle(l, r, here), spu.Shuffle(l, r, across))
+	if spu.Expect(p.step == 1, true) {
+		predictUnrolled(p, fetched, tiles, 1)
+	} else {
+		predictUnrolled(p, fetched, tiles, 2)
 	}
+}
+
+// predictUnrolled takes eight rows of the frame per trip. Its step is a constant, and so are then the rows' offsets.
+//
+//go:inline
+func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {
+	const span = 8
+	here, across := shifted(p.shift), shifted(p.shift+p.across)
 	down, second := p.down != 0, p.second
-	upper := pair(0)
-	for row := 0; row < int(p.rows)*step; row += rowsPerTrip * step {
-		var samples [rowsPerTrip]Quad
-		for i := range samples {
-			lower := pair(row + (i+1)*step)
-			samples[i] = upper.mean
-			if down {
-				samples[i] = meanOfPairs(upper, lower)
+	for top := 0; top < int(p.height); top += span {
+		left := (*[span + 1]Quad)(fetched[int(p.left)+top:])
+		right := (*[span + 1]Quad)(fetched[int(p.right)+top:])
+		to := tiles[int(p.to)+top:][:span+1-step]
+
+		var made [span]Quad
+		upper := meanAcross(left[0], right[0], here, across)
+		for row := 0; row < span; row += step {
+			lower := meanAcross(left[row+step], right[row+step], here, across)
+			samples := upper.mean
+			if four := meanOfPairs(upper, lower); down {
+				samples = four
 			}
-			both := spu.Avg(samples[i], tiles[to+row+i*step])
-			if second {
-				samples[i] = both
+			if both := spu.Avg(samples, to[row]); second {
+				samples = both
 			}
+			made[row] = samples
 			upper = lower
 		}
-		for i := range samples {
-			tiles[to+row+i*step] = samples[i]
+		for row := 0; row < span; row += step {
+			to[row] = made[row]
 		}
 	}
 }

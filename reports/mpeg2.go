@@ -1,0 +1,72 @@
+package reports
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+const frameRate = "frames-per-second"
+
+type mpeg2Findings struct {
+	// These are the authors' speed-ups: that of the slides, and those of their paper on 16 SPEs.
+	Slides, OverXeon, OverPPE float64
+
+	Reference, SIMD, Unrolled mpeg2Run // on one SPE
+	Chip, Blade               mpeg2Run // unrolled, on 8 SPEs and on 16
+
+	Variants table.Table
+	Scaling  plots.Lines
+	Cycles   plots.Stack
+}
+
+type mpeg2Run struct {
+	Rate float64 // frames per second
+	// These are shares of the SPEs' cycles. Those without work are spent waiting for a job, or after the last.
+	Parsing, Reconstructing, WithoutWork float64
+	Stall                                causeShare
+	Memory                               memoryUse
+}
+
+func mpeg2RunOf(s *section, r *kernels.Result) mpeg2Run {
+	return mpeg2Run{
+		Rate:           s.Metric(r, frameRate),
+		Parsing:        s.Metric(r, "parse-percent") / 100,
+		Reconstructing: s.Metric(r, "reconstruct-percent") / 100,
+		WithoutWork:    share(r, trace.ChannelWait, trace.Idle),
+		Stall:          largestStall(r),
+		Memory:         memoryUseOf(r),
+	}
+}
+
+func writeMPEG2(s *section) {
+	variants := s.Sweep("mpeg2/variant=all/spes=1") // after which other counts of SPEs execute nothing
+	scaling := s.Sweep("mpeg2/variant=reference,unrolled/spes=1,2,4,8,16")
+	run := func(variant string, spes int) *kernels.Result { return s.Run("mpeg2/variant=%s/spes=%d", variant, spes) }
+	chip, blade := run("unrolled", 8), run("unrolled", 16)
+	f := mpeg2Findings{
+		Slides:    s.Published("speedup-over-xeon", "mpeg2"),
+		OverXeon:  s.Published("speedup-over-xeon", "mpeg2/spes=16"),
+		OverPPE:   s.Published("speedup-over-ppe", "mpeg2/spes=16"),
+		Reference: mpeg2RunOf(s, run("reference", 1)),
+		SIMD:      mpeg2RunOf(s, run("simd", 1)),
+		Unrolled:  mpeg2RunOf(s, run("unrolled", 1)),
+		Chip:      mpeg2RunOf(s, chip),
+		Blade:     mpeg2RunOf(s, blade),
+		Cycles:    breakdown("MPEG-2: where the cycles go", append(variants, chip, blade), "variant", "spes"),
+		Scaling: plots.Lines{
+			Title:  "MPEG-2 decoding on the QS20",
+			X:      speAxis,
+			Y:      plots.Axis{Label: "Rate", Unit: "frames/s"},
+			Curves: s.Grid(scaling, frameRate, "variant", "spes").Curves(),
+		},
+	}
+	f.Variants.Header = []string{"Variant", "Frames per second", "Parsing", "Reconstruction", "DMA wait"}
+	for _, r := range variants {
+		v := mpeg2RunOf(s, r)
+		f.Variants.Add(r.Experiment.Variant(), table.Digits(v.Rate, 3),
+			table.Percent(v.Parsing), table.Percent(v.Reconstructing), table.Percent(v.Memory.Waiting))
+	}
+	s.Write(f)
+}
