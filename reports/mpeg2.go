@@ -1,6 +1,8 @@
 package reports
 
 import (
+	"slices"
+
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
@@ -42,9 +44,12 @@ func mpeg2RunOf(s *section, r *kernels.Result) mpeg2Run {
 
 func writeMPEG2(s *section) {
 	variants := s.Sweep("mpeg2/variant=all/spes=1") // after which other counts of SPEs execute nothing
-	scaling := s.Sweep("mpeg2/variant=reference,unrolled/spes=1,2,4,8,16")
-	run := func(variant string, spes int) *kernels.Result { return s.Run("mpeg2/variant=%s/spes=%d", variant, spes) }
+	scaling := s.Sweep("mpeg2/variant=all/spes=1,2,4,8,16")
+	run := func(variant string, spes int) *kernels.Result {
+		return s.Run("mpeg2/variant=%s/spes=%d", variant, spes)
+	}
 	chip, blade := run("unrolled", 8), run("unrolled", 16)
+	charted := slices.Concat(variants, []*kernels.Result{chip, blade})
 	f := mpeg2Findings{
 		Slides:    s.Published("speedup-over-xeon", "mpeg2"),
 		OverXeon:  s.Published("speedup-over-xeon", "mpeg2/spes=16"),
@@ -54,7 +59,7 @@ func writeMPEG2(s *section) {
 		Unrolled:  mpeg2RunOf(s, run("unrolled", 1)),
 		Chip:      mpeg2RunOf(s, chip),
 		Blade:     mpeg2RunOf(s, blade),
-		Cycles:    breakdown("MPEG-2: where the cycles go", append(variants, chip, blade), "variant", "spes"),
+		Cycles:    breakdown("MPEG-2: where the cycles go", charted, "variant", "spes"),
 		Scaling: plots.Lines{
 			Title:  "MPEG-2 decoding on the QS20",
 			X:      speAxis,

@@ -16,7 +16,8 @@ func ffmpeg(t *testing.T, in []byte, arguments string) []byte {
 		t.Skip("ffmpeg, which is the judge here, is not installed")
 	}
 	var complaints bytes.Buffer
-	command := exec.CommandContext(t.Context(), "ffmpeg", strings.Fields("-v error -threads 1 "+arguments+" -threads 1 -")...)
+	words := strings.Fields("-v error -threads 1 " + arguments + " -threads 1 -")
+	command := exec.CommandContext(t.Context(), "ffmpeg", words...)
 	command.Stdin = bytes.NewReader(in)
 	command.Stderr = &complaints
 	out, err := command.Output()

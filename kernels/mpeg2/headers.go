@@ -180,7 +180,8 @@ func (s *scanner) readSequenceExtension(r *bitReader) error {
 	case q.width > MaxWidth || q.height > MaxHeight:
 		return fmt.Errorf("is %d x %d, and the limit is %d x %d", q.width, q.height, MaxWidth, MaxHeight)
 	case len(s.video.Pictures) == 0:
-		*f = Format{Width: q.width, Height: q.height, Rate: rate.times(rateNumerator, rateDenominator), Aspect: q.aspect()}
+		rate = rate.times(rateNumerator, rateDenominator)
+		*f = Format{Width: q.width, Height: q.height, Rate: rate, Aspect: q.aspect()}
 	case q.width != f.Width || q.height != f.Height || q.layout() != s.video.Layout():
 		return unsupported("another size of frame than the pictures before it")
 	}

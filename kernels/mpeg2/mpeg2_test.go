@@ -192,16 +192,16 @@ func TestCutStreamsNameThePicture(t *testing.T) {
 	data := sample(t)
 	v := mustOpen(t, data)
 	start := startCodeBytes
-	for _, p := range v.Pictures[:6] {
+	for _, p := range v.Pictures {
 		// A stream that ends with a picture, or with zeros after one, is whole.
 		end := p.Rows[len(p.Rows)-1].End
+		want := regexp.MustCompile(fmt.Sprintf(`^picture %d\b.* is cut short$`, p.Number))
 		for length := start; length < end; length += 1 + (length-start)/32 {
-			err := faultOf(data[:length])
-			if !regexp.MustCompile(fmt.Sprintf(`^picture %d\b.* is cut short$`, p.Number)).MatchString(fmt.Sprint(err)) {
+			if err := faultOf(data[:length]); !want.MatchString(fmt.Sprint(err)) {
 				t.Fatalf("%d bytes, which end in picture %d, give %v", length, p.Number, err)
 			}
 		}
-		start = end + len(prefix)
+		start = end + startCodeBytes
 	}
 }
 

@@ -41,7 +41,7 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 	s := scanner{video: &Video{Data: data}, previous: endCode}
 	for start := bytes.Index(data, []byte(prefix)); start < len(data); {
 		if start+startCodeBytes > len(data) {
-			return nil, s.cut()
+			return nil, s.cutInStartCode()
 		}
 		end := len(data)
 		if n := bytes.Index(data[start+startCodeBytes:], []byte(prefix)); n >= 0 {
@@ -49,7 +49,6 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 		}
 		err := s.read(Span{start, end})
 		if len(s.video.Pictures) >= pictures {
-			s.video.Data = data[:start]
 			return s.video, nil
 		}
 		if err != nil {
@@ -58,7 +57,7 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 		start = end
 	}
 	if s.number == 0 || s.picture == nil && s.previous != endCode {
-		return nil, s.cut()
+		return nil, s.numbered(errCut)
 	}
 	if err := s.endPicture(); err != nil {
 		return nil, s.numbered(err)
@@ -73,7 +72,8 @@ func checkStart(data []byte) error {
 		return nil
 	}
 	if name := container(data); name != "" {
-		return fmt.Errorf("it is %s; extract its video with: ffmpeg -i FILE -map 0:v:0 -c copy -f mpeg2video video.m2v", name)
+		const command = "ffmpeg -i FILE -map 0:v:0 -c copy -f mpeg2video video.m2v"
+		return fmt.Errorf("it is %s; extract its video with: %s", name, command)
 	}
 	return errors.New("it is not MPEG-2 video, which starts with a sequence header")
 }
@@ -120,12 +120,12 @@ func (s *scanner) numbered(fault error) error {
 	return fmt.Errorf("picture %d %w", s.number, fault)
 }
 
-// cut is the error for a stream that ends between pictures, with the start of another.
-func (s *scanner) cut() error {
-	if err := s.endPicture(); err != nil {
-		return s.numbered(err)
+// cutInStartCode is the error for a stream that ends before it says whether a slice or another picture is next.
+func (s *scanner) cutInStartCode() error {
+	if s.picture == nil {
+		return s.numbered(errCut)
 	}
-	return s.numbered(errCut)
+	return s.numbered(errors.New("is the last to start before the stream is cut short"))
 }
 
 // read takes in a start code and what follows it.

@@ -21,7 +21,7 @@ var Kernel = &kernels.Kernel{
 	Machine:      "qs20",
 	SPEs:         8,
 	Keys: []kernels.Key{{
-		Name: "pictures", Meaning: "the most to decode, from the start of the stream", Parse: parsePictures,
+		Name: "pictures", Meaning: "how many to decode at most, from the stream's start", Parse: parsePictures,
 		Default: whole, Implied: true,
 	}},
 	Inputs:  []string{"an MPEG-2 elementary stream (.m2v)"},

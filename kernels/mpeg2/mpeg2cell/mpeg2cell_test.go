@@ -27,6 +27,14 @@ func sample(t *testing.T) []byte {
 	return data
 }
 
+func mustOpen(t *testing.T, data []byte) *mpeg2.Video {
+	video, err := mpeg2.Open(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return video
+}
+
 // onFile returns the options that read a stream from a file, and write another.
 func onFile(t *testing.T, data []byte) kernels.Options {
 	dir := t.TempDir()
@@ -39,12 +47,8 @@ func onFile(t *testing.T, data []byte) kernels.Options {
 
 func TestEveryVariantWritesTheHostsBytes(t *testing.T) {
 	data := sample(t)
-	video, err := mpeg2.Open(data)
-	if err != nil {
-		t.Fatal(err)
-	}
 	var want bytes.Buffer
-	if err := video.WriteY4M(&want, mpeg2.Options{}); err != nil {
+	if err := mustOpen(t, data).WriteY4M(&want, mpeg2.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	for _, keys := range []string{
@@ -77,11 +81,16 @@ func TestSpeedUps(t *testing.T) {
 	}
 }
 
-func TestARowWaitsForAllThatItsVectorsCanReach(t *testing.T) {
-	video, err := mpeg2.OpenFirst(mpeg2.Clip(), 2)
-	if err != nil {
-		t.Fatal(err)
+// Exact mode fails if a row that has been recorded takes another time.
+func TestARowsTimeDependsOnNothingElse(t *testing.T) {
+	shared := kernels.Options{Options: cellmodel.Options{Memo: new(cellmodel.Memo)}}
+	for _, keys := range []string{"pictures=1/spes=1", "pictures=2/spes=5", "pictures=3/spes=2"} {
+		kerneltest.Run(t, Kernel, keys, shared)
 	}
+}
+
+func TestARowWaitsForAllThatItsVectorsCanReach(t *testing.T) {
+	video := mustOpen(t, mpeg2.Clip())
 	coding := &video.Pictures[1].Coding
 	for _, c := range []struct {
 		fCode, frameOnly int32
@@ -105,9 +114,10 @@ func TestARowWaitsForAllThatItsVectorsCanReach(t *testing.T) {
 // Zeros between two slices make a row as long as is wanted.
 func TestLongRows(t *testing.T) {
 	data := sample(t)
-	second := bytes.LastIndex(data, []byte{0, 0, 1, 6})
+	firstRow := mustOpen(t, data).Pictures[0].Rows[0]
+	last := bytes.LastIndex(data[:firstRow.End], []byte{0, 0, 1}) // of its slices
 	padded := func(zeros int) kernels.Options {
-		return onFile(t, slices.Concat(data[:second], make([]byte, zeros), data[second:]))
+		return onFile(t, slices.Concat(data[:last], make([]byte, zeros), data[last:]))
 	}
 	kerneltest.Run(t, Kernel, "spes=2", padded(70<<10))
 	kerneltest.Refuses(t, Kernel, "spes=2", padded(200<<10), "a larger spu.local_store_kib")

@@ -34,8 +34,8 @@ func (p *problem) frameBytes() int { return p.video.Layout().Quads() * codec.Qua
 // checkFit refuses a video that is too large for a Cell.
 func (p *problem) checkFit() error {
 	if most := maxFrameBytes / p.frameBytes(); len(p.video.Pictures) > most {
-		return fmt.Errorf("%s has %d pictures, and a modelled Cell takes up to %d of this size; use pictures=%d or machine=host",
-			p.path, len(p.video.Pictures), most, most)
+		return fmt.Errorf("%s has %d pictures, whose frames outgrow a modelled Cell; use pictures=%d or machine=host",
+			p.path, len(p.video.Pictures), most)
 	}
 	code := program().parse
 	if code.Err() != nil {
@@ -47,6 +47,13 @@ func (p *problem) checkFit() error {
 	return nil
 }
 
+// streamBytes is how much of the stream, and of zeros after it, the SPEs fetch.
+func streamBytes(v *mpeg2.Video) int {
+	rows := v.Pictures[len(v.Pictures)-1].Rows
+	first, bytes := linesOf(rows[len(rows)-1])
+	return first + bytes
+}
+
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	pictures := len(p.video.Pictures)
 	forEach := func(bytes int) kit.Rect {
@@ -55,14 +62,15 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	return &offload{
 		problem: p,
 		video:   p.video,
-		stream:  chip.Alloc(len(p.video.Data) + cellmodel.Line),
+		stream:  chip.Alloc(streamBytes(p.video)),
 		codings: forEach(codingBytes),
 		frames:  forEach(p.frameBytes()),
 	}, nil
 }
 
 func (o *offload) Put(chip *cellmodel.Chip) {
-	cellmodel.Put(chip, o.stream, o.video.Data)
+	data := o.video.Data
+	cellmodel.Put(chip, o.stream, data[:min(len(data), streamBytes(o.video))])
 	for i := range o.video.Pictures {
 		coding, _ := binary.Append(nil, binary.BigEndian, &o.video.Pictures[i].Coding) // which has a fixed size
 		cellmodel.Put(chip, o.codings.Row(i), coding)

@@ -16,7 +16,8 @@ import (
 const (
 	piecesBytes  = codec.MaxPieces * kit.ListElement
 	fetchedBytes = codec.FetchQuads * codec.QuadBytes
-	tileBytes    = codec.TileQuads * codec.QuadBytes
+	tilesBytes   = codec.BatchSize * (lumaBytes + chromaBytes)
+	chromaBytes  = codec.ChromaSide * codec.QuadBytes
 	lumaBytes    = codec.Side * codec.QuadBytes
 	putElements  = 2 * codec.BatchSize // for luma and chroma
 )
@@ -32,16 +33,16 @@ func rowBytes(v *mpeg2.Video) (bytes int) {
 	return bytes + codec.MarginWords*kit.Word
 }
 
-// linesOf returns the whole lines of the stream that hold a row's slices, and the zeros that start what follows them.
+// linesOf returns the whole lines of the stream that hold a row's slices, and what the parser peeks at after them.
 func linesOf(row mpeg2.Span) (first, bytes int) {
-	const zeroBytes = 3
+	const peeked = 2 * kit.Word
 	first = row.Start - row.Start%cellmodel.Line
-	return first, cellmodel.RoundUp(row.End+zeroBytes, cellmodel.Line) - first
+	return first, cellmodel.RoundUp(row.End+peeked, cellmodel.Line) - first
 }
 
 // bufferBytes is the most that a worker allocates, with the gaps that align its buffers.
 func bufferBytes(v *mpeg2.Video) int {
-	slot := fetchedBytes + piecesBytes + codec.BatchSize*tileBytes + putElements*kit.ListElement + 2*cellmodel.Line
+	slot := fetchedBytes + piecesBytes + tilesBytes + putElements*kit.ListElement + 2*cellmodel.Line
 	return cellmodel.Line + codingBytes + rowBytes(v) + piecesBytes + codec.Slots*slot
 }
 
@@ -77,7 +78,7 @@ func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
 	w.coding = kit.NewBuffer(spe, codingBytes, inputTag)
 	w.pieces = spe.Alloc(piecesBytes)
 	w.fetched = kit.NewRing(spe, kit.Buffers{Count: codec.Slots, Bytes: fetchedBytes, ListLength: codec.MaxPieces})
-	w.tiles = kit.NewRing(spe, kit.Buffers{Count: codec.Slots, Bytes: codec.BatchSize * tileBytes, ListLength: putElements})
+	w.tiles = kit.NewRing(spe, kit.Buffers{Count: codec.Slots, Bytes: tilesBytes, ListLength: putElements})
 	w.input = kit.NewBuffer(spe, rowBytes(o.video), inputTag)
 	return w
 }
@@ -93,6 +94,7 @@ func (w *worker) run() {
 	}
 }
 
+// decodeRow returns once the row is in memory.
 func (w *worker) decodeRow() {
 	w.startRow()
 	columns := int(w.video.Layout().Columns)
@@ -178,7 +180,7 @@ func (w *worker) finishBatch(slot int) {
 	tiles.List.Reset()
 	for column := b.first; column < b.first+b.columns; column++ {
 		tiles.List.Add(frame.Add(layout.Luma(column, w.row)*codec.QuadBytes), lumaBytes)
-		tiles.List.Add(frame.Add(layout.Chroma(column, w.row)*codec.QuadBytes), tileBytes-lumaBytes)
+		tiles.List.Add(frame.Add(layout.Chroma(column, w.row)*codec.QuadBytes), chromaBytes)
 	}
 	w.spe.PutList(tiles.LS, tiles.List, tiles.Tag)
 }

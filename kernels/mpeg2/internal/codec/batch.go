@@ -21,7 +21,7 @@ type (
 	Pieces [MaxPieces]Piece
 	// Fetched holds those pieces, one straight after another.
 	Fetched [FetchQuads]Quad
-	// Tiles holds the [Tile] of each of a batch's macroblocks, one after another.
+	// Tiles holds the tile of each of a batch's macroblocks, one after another.
 	Tiles [BatchSize * TileQuads]Quad
 )
 

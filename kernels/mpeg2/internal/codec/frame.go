@@ -4,7 +4,7 @@
 //
 //  1. [Parser.Parse] reads some macroblocks, and lists the pieces of other frames that they are predicted from.
 //  2. The caller fetches those pieces, which on a Cell takes DMA.
-//  3. A Reconstruct function does the motion compensation and the inverse DCT, and makes a [Tile] of each macroblock.
+//  3. A Reconstruct function does the motion compensation and the inverse DCT, and makes a tile of each macroblock.
 //  4. The caller stores the tiles in their frame.
 //
 // The numbers of sections and tables in comments are the standard's.
@@ -27,10 +27,7 @@ const (
 // A Quad is one row of a macroblock's samples: 16 of luma, or 8 pairs of Cb and Cr.
 type Quad = spu.Uchar16
 
-// A Tile is a macroblock's samples: its rows of luma, and then those of chroma.
-type Tile [TileQuads]Quad
-
-// TileQuads is the length of a [Tile].
+// TileQuads is the size of a tile, which is a macroblock's samples: its rows of luma, and then those of chroma.
 const TileQuads = Side + ChromaSide
 
 // A Layout says where a frame has its samples, in quads from its start.
@@ -43,7 +40,10 @@ type Layout struct {
 
 // strip is the size of a strip. It has a line to spare, for a fetch that runs past its end, and an odd number of lines,
 // so that a row of macroblocks is spread over the memory's banks.
-func (l Layout) strip() int { return (int(l.Rows)*TileQuads/lineQuads + 1 | 1) * lineQuads }
+func (l Layout) strip() int {
+	lines := int(l.Rows)*TileQuads/lineQuads + 1
+	return (lines | 1) * lineQuads
+}
 
 // Quads is the size of a frame.
 func (l Layout) Quads() int { return int(l.Columns) * l.strip() }

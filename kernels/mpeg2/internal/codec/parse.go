@@ -1,12 +1,9 @@
 package codec
 
-import (
-	"math/bits"
+import "github.com/cellbench/cellbench/cellmodel/spu"
 
-	"github.com/cellbench/cellbench/cellmodel/spu"
-)
-
-// MarginWords is how far a damaged row can be read past its end, which is checked after each macroblock.
+// MarginWords is the most that a damaged row is read past its end. The parser looks for that after each macroblock, and
+// the longest has 384 codes of 24 bits.
 const MarginWords = 384
 
 // A Parser reads a row of macroblocks, which is one or more slices.
@@ -31,11 +28,11 @@ type Parser struct {
 	scale    uint8        // of the quantiser
 	dc       [3]int       // the predictors of Y, Cb and Cr
 	vectors  [2][2]vector // the predictors, by direction and then by field
-	lastType int
+	lastType int          // whose directions a skipped macroblock repeats
 
 	// These are of the batch that is being parsed.
 	batch  *Batch
-	tile   int // the place of the macroblock's, in Tiles
+	tile   int // where the macroblock starts, in Tiles
 	pieces fetchList
 }
 
@@ -114,39 +111,6 @@ func (p *Parser) check(holds bool, f Fault) {
 	}
 }
 
-// peek returns the 32 bits from one on.
-func peek(words []uint32, bit int) uint32 {
-	at, used := bit>>5, uint(bit&31)
-	return words[at]<<used | words[at+1]>>1>>(31-used)
-}
-
-// take reads a number of up to 31 bits.
-func (p *Parser) take(bits int) int {
-	word := peek(p.words, p.bit)
-	p.bit += bits
-	return int(word >> 1 >> uint((31-bits)&31))
-}
-
-// decode reads a code of up to some bits.
-func (p *Parser) decode(table []symbol, bits int) int {
-	s := table[peek(p.words, p.bit)>>(32-bits)]
-	p.check(s != 0, BadCode)
-	p.bit += s.length()
-	return s.value()
-}
-
-// skipZeros goes on to the next bit that is set, and reports whether the row has one.
-func (p *Parser) skipZeros() bool {
-	for p.bit < p.end {
-		if word := peek(p.words, p.bit); word != 0 {
-			p.bit += bits.LeadingZeros32(word)
-			break
-		}
-		p.bit += 32
-	}
-	return p.bit < p.end
-}
-
 // next adds one macroblock to the batch.
 func (p *Parser) next() {
 	const startCodeZeros = 23
@@ -179,7 +143,7 @@ func (p *Parser) startSlice() {
 	p.bit += 1 + 8 // the rest of the start code, which has the row
 	p.readScale()
 	for p.take(1) == 1 && p.bit < p.end {
-		p.bit += 8 // that decoding does not need
+		p.bit += 8 // extra information, which decoding does not need
 	}
 	p.check(p.readIncrement() == p.column+1, BadAddress)
 	p.increment = 1

@@ -15,11 +15,11 @@ func (p *Parser) resetDC() {
 // newBlock adds an empty block to the batch, as the macroblock's block of some number. Fields is dct_type: with 1, the
 // first two blocks of luma hold the top field, and not the top half.
 func (p *Parser) newBlock(number, fields int, intra bool) *Block {
-	to := number >> 1 * 8
+	lower, lane := number>>1, number&1
+	to, step := 8*lower, 1
 	if fields == 1 {
-		to = number >> 1
+		to, step = lower, 2
 	}
-	step, lane := 1+fields, number&1
 	if number >= lumaBlocks {
 		to, step, lane = Side, 1, cb+lane
 	}
@@ -69,7 +69,8 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 	scan, scale := &p.coding.Scan, p.scale
 	word := peek(words, bit)
 	t := table.find(word)
-	at, half := 0, 0 // the latest coefficient, and twice what is added to each level
+	at := 0   // the latest coefficient's turn in the scan
+	half := 0 // 1 if each level stands for a half more
 	if !intra {
 		at, half = -1, 1
 		if word>>31 == 1 { // no block starts with its end, so the first level of 1 has a shorter code
@@ -79,11 +80,11 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 	sum := block[0][0]
 	for {
 		length, level := t.length(), t.level()
-		negative := word<<((length-1)&31)>>31 == 1
+		negative := int32(word<<((length-1)&31)) < 0 // the token's last bit
 		next := at + 1 + t.run()
 		if next >= len(scan) {
 			if t.run() != escape {
-				break
+				break // at the block's end, or at a fault
 			}
 			// The escape's 6 bits are followed by 6 of run, and 12 of level with its sign.
 			signed := int(int32(word) << 12 >> 20)

@@ -12,8 +12,8 @@ type motion struct {
 	vector
 	direction int
 	second    bool // there is a forward vector too, and this is the backward one
-	// A field's motion has a step of 2, and predicts the field to from the field from, where the top one is 0.
-	step, from, to int
+	step      int  // from one row to the next: 2 for a field
+	from, to  int  // the field that is read and the one that is made, where the top one is 0
 }
 
 func (p *Parser) resetVectors() { p.vectors = [2][2]vector{} }
@@ -57,8 +57,19 @@ func (p *Parser) readMotion(flags int, byFields bool) {
 }
 
 // firstDirection and lastDirection are those of a macroblock type that has at least one.
-func firstDirection(flags int) int { return 1 - flags&hasForward }
-func lastDirection(flags int) int  { return flags & hasBackward >> 1 }
+func firstDirection(flags int) int {
+	if flags&hasForward != 0 {
+		return Forward
+	}
+	return Backward
+}
+
+func lastDirection(flags int) int {
+	if flags&hasBackward != 0 {
+		return Backward
+	}
+	return Forward
+}
 
 func (p *Parser) readVector(direction int, predictor vector) vector {
 	residualBits := &p.coding.ResidualBits[direction]
@@ -72,8 +83,8 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	word := peek(p.words, p.bit)
 	s := motions[word>>(32-motionBits)]
 	p.check(s != 0, BadCode)
-	rest := word << (s.length() & 31)
-	residual := int(rest &^ (1 << 31) >> (31 - residualBits))
+	rest := word << (s.length() & 31) // which starts with the sign, and then the residual
+	residual := int((rest &^ (1 << 31)) >> (31 - residualBits))
 	delta := (s.value()-1)<<residualBits + residual + 1
 	length := s.length() + 1 + int(residualBits)
 	if rest>>31 == 1 {

@@ -92,7 +92,8 @@ func (reference) add(block *Block, at *place, tiles *Tiles) {
 		row := &tiles[int(at.to)+y*int(at.step)]
 		for x := range 8 {
 			sample := &row[lane.first+x*lane.step]
-			*sample = uint8(min(max(int(*sample)&kept+int(block[y][x]), 0), 255))
+			sum := int(*sample)&kept + int(block[y][x])
+			*sample = uint8(min(max(sum, 0), 255))
 		}
 	}
 }
@@ -126,8 +127,8 @@ func transformLine(out *Block, at int, in [8]int16, shift uint) {
 	shift &= 31
 	x0, x1, x2, x3 := int32(in[0]), int32(in[1]), int32(in[2]), int32(in[3])
 	x4, x5, x6, x7 := int32(in[4]), int32(in[5]), int32(in[6]), int32(in[7])
-	level := cos4*x0 + 1<<shift>>1
-	if x1|x2|x3|x4|x5|x6|x7 == 0 { // as most lines are
+	level := cos4*x0 + (1<<shift)>>1 // and a half, to round
+	if x1|x2|x3|x4|x5|x6|x7 == 0 {   // as most lines are
 		for i := range 8 {
 			out[i][at] = int16(level >> shift)
 		}

@@ -10,7 +10,8 @@ var (
 // Slots is the number of batches that an SPE has.
 const Slots = 2
 
-// Initialise does nothing but, as a first call, make the package's tables. Later calls then take the same time on any SPE.
+// Initialise does nothing but, as a first call, make the package's tables. Later calls then take the same time on any
+// SPE.
 func Initialise() {}
 
 func StartRow(c *Coding, number int, words []uint32, first, end, forward, backward int) {

@@ -2,7 +2,7 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// simd works a row at a time, in loops of one row per trip.
+// simd works on a row of samples at a time, in loops of one row per trip, and keeps a block in memory between steps.
 type simd struct{}
 
 // shifted returns the pattern of a shuffle that takes 16 bytes of two quads, from one on.

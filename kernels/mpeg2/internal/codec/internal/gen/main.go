@@ -75,7 +75,8 @@ type pairMean struct{ mean, rounded reg.VecVirtual }
 func meanOfPair(a, b reg.VecVirtual) pairMean { return pairMean{y(build.VPAVGB, a, b), y(xor, a, b)} }
 
 func predict() {
-	avogen.AVX2.Func("predict", "func(to, left, right *[16]byte, height, step, down int, here, across *[2][16]byte, second *[16]byte)",
+	avogen.AVX2.Func("predict",
+		"func(to, left, right *[16]byte, height, step, down int, here, across *[2][16]byte, second *[16]byte)",
 		"does a prediction, two rows at a time. Distances are in bytes.",
 		"Here and across have the shuffles of the left strip and of the right, and second has all bits set or none.")
 	to, left, right := avogen.Arg("to"), avogen.Arg("left"), avogen.Arg("right")

@@ -1,0 +1,39 @@
+package codec
+
+import "math/bits"
+
+// This file reads numbers and codes. Here and in the rest of the parser, a mask on a shift's count or on an index changes
+// nothing: it spares the compiler a check.
+
+// peek returns the 32 bits from one on.
+func peek(words []uint32, bit int) uint32 {
+	at, used := bit>>5, uint(bit&31)
+	return words[at]<<used | words[at+1]>>1>>(31-used)
+}
+
+// take reads a number of up to 31 bits.
+func (p *Parser) take(bits int) int {
+	word := peek(p.words, p.bit)
+	p.bit += bits
+	return int(word >> 1 >> uint((31-bits)&31))
+}
+
+// decode reads a code of up to some bits.
+func (p *Parser) decode(table []symbol, bits int) int {
+	s := table[peek(p.words, p.bit)>>(32-bits)]
+	p.check(s != 0, BadCode)
+	p.bit += s.length()
+	return s.value()
+}
+
+// skipZeros goes on to the next bit that is set, and reports whether the row has one.
+func (p *Parser) skipZeros() bool {
+	for p.bit < p.end {
+		if word := peek(p.words, p.bit); word != 0 {
+			p.bit += bits.LeadingZeros32(word)
+			break
+		}
+		p.bit += 32
+	}
+	return p.bit < p.end
+}
