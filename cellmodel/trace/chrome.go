@@ -68,10 +68,11 @@ func (w chromeWriter) writeRow(thread int, row *Lane) {
 }
 
 // writeFlowEnd writes one end of a flow. Viewers tie it to a span, and DevTools only to
-// one of the same category and start, so each end gets an empty span of its own.
+// one of the same category and start, so each end gets a span of its own. That lasts
+// 1 ns, as chrome://tracing can lose an empty one between two others.
 func (w chromeWriter) writeFlowEnd(id int, name, phase string, thread int, ns int64) {
 	place := fmt.Sprintf(`"cat":"mailbox","pid":1,"tid":%d,"ts":%s`, thread, appendMicroseconds(nil, ns))
-	fmt.Fprintf(w, ",\n"+`{"ph":"X",%s,"dur":0,"name":"%s"}`, place, name)
+	fmt.Fprintf(w, ",\n"+`{"ph":"X",%s,"dur":0.001,"name":"%s"}`, place, name)
 	fmt.Fprintf(w, ",\n"+`{%s,%s,"id":%d,"name":"mailbox"}`, phase, place, id)
 }
 

@@ -127,9 +127,9 @@ func TestMessagesAreFlowsBetweenSpansOfTheirOwn(t *testing.T) {
 		t.Fatal(err, &text)
 	}
 	const want = `
-{"ph":"X","cat":"mailbox","pid":1,"tid":1,"ts":0.3,"dur":0,"name":"send"},
+{"ph":"X","cat":"mailbox","pid":1,"tid":1,"ts":0.3,"dur":0.001,"name":"send"},
 {"ph":"s","cat":"mailbox","pid":1,"tid":1,"ts":0.3,"id":1,"name":"mailbox"},
-{"ph":"X","cat":"mailbox","pid":1,"tid":2,"ts":0.301,"dur":0,"name":"receive"},
+{"ph":"X","cat":"mailbox","pid":1,"tid":2,"ts":0.301,"dur":0.001,"name":"receive"},
 {"ph":"f","bp":"e","cat":"mailbox","pid":1,"tid":2,"ts":0.301,"id":1,"name":"mailbox"},
 `
 	if !strings.Contains(text.String(), want) || strings.Count(text.String(), `"id":2,`) != 2 {
