@@ -15,9 +15,12 @@ const (
 	packedElems = 16 << 10 // a packed block of A, which shares L2 with the next one
 	packedDepth = 256      // its columns: a strip of B this long stays in L1
 	smallElems  = 16 << 10 // an A this small is read where it lies, unless B needs prefetching
+	turnedElems = 2 << 10  // an A this small is transposed whole
 	touchDepth  = 4        // terms that the outer kernel adds between prefetches
 	innerCols   = 3        // columns of B that the inner kernel takes
 	innerDepth  = 8 << 10  // rows of B that it keeps in L2
+	lowRows     = 4        // of a C that the low kernel takes whole
+	lowDepth    = 8        // its terms, beyond which the others repay their setup
 	thinDepth   = 8        // columns of A streamed at once when B is thin
 	thinElems   = 8 << 10  // the piece of C that they add to
 )
@@ -34,6 +37,8 @@ func (p *product) serial() {
 	switch {
 	case p.trans && (fewColumns || fewRows || m*n <= 512):
 		p.innerProducts()
+	case p.trans && m*k <= turnedElems && n*k <= 4*smallElems:
+		p.turned()
 	case p.trans:
 		p.packed()
 	case m*k <= smallElems && n*k <= 4*smallElems:
@@ -122,6 +127,18 @@ func (p *product) unpacked(mc, kc int) {
 			}
 		}
 	}
+}
+
+// turned computes AᵀB from a transposed copy of A, which takes less setting up than blocks.
+func (p *product) turned() {
+	m, k := p.c.Rows, p.b.Rows
+	stride := roundUp(m, lineElems)
+	buf := borrow(stride * k)
+	a := Matrix{Rows: m, Cols: k, Stride: stride, Data: *buf}
+	transposeInto(p.level, a, *p.a)
+	plain := product{c: p.c, a: &a, b: p.b, level: p.level}
+	plain.unpacked(m, k)
+	scratch.Put(buf)
 }
 
 // packed copies one block of A at a time into tile order, and runs all of B past

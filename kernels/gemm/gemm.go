@@ -9,6 +9,7 @@ package gemm
 import (
 	"sync"
 
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/internal/simd"
 )
@@ -23,7 +24,9 @@ func Mul(c, a, b Matrix, threads int) {
 	p.compute(threads)
 }
 
-// MulTrans computes C = AᵀB, under the same terms as [Mul].
+// MulTrans computes C = AᵀB, under the same terms as [Mul]. When A and B are the
+// same view, it computes little more than one triangle of a large C, and C is
+// exactly symmetric.
 func MulTrans(c, a, b Matrix, threads int) {
 	p := product{c: &c, a: &a, b: &b, trans: true, level: simd.Best}
 	p.compute(threads)
@@ -43,8 +46,20 @@ const grain = 1 << 17
 
 func (p *product) compute(threads int) {
 	checkShapes(p.c, p.a, p.b, p.trans)
-	p.a.separateFrom(p.c)
-	p.b.separateFrom(p.c)
+	symmetric := p.isSymmetric()
+	if alias.Overlap(p.a.Data, p.c.Data) || alias.Overlap(p.b.Data, p.c.Data) { // a quick test first
+		p.a.separateFrom(p.c)
+		p.b.separateFrom(p.c)
+	}
+	if symmetric {
+		p.symmetric(threads)
+	} else {
+		p.general(threads)
+	}
+}
+
+// general computes a product whose shapes match, and whose C is apart from the others.
+func (p *product) general(threads int) {
 	m := p.c.Rows
 	n := p.c.Cols
 	k := p.b.Rows
@@ -57,10 +72,17 @@ func (p *product) compute(threads int) {
 	// A thin product is bound by its loads, each worth about four multiply-adds.
 	work := max(m, 4) * max(n, 4) * k
 	threads = parallel.Threads(threads, work, grain)
-	if threads == 1 {
-		p.serial()
-	} else {
+	switch {
+	case threads > 1:
 		p.spread(threads, work)
+	case p.level == simd.Portable:
+		p.serial()
+	case m <= lowRows && k <= lowDepth && (!p.trans || m == 1 && k == 1):
+		low(p.level, p.c, p.a, p.b)
+	case p.trans && k == 2 && p.a.Stride == 2 && n == 1 && m >= 4:
+		pairs(p.c, p.a, p.b)
+	default:
+		p.serial()
 	}
 }
 
@@ -141,7 +163,7 @@ func (g grid) part(_, index int) {
 		a = g.a.Slice(i0, i1, k0, k1)
 	}
 	p := product{&c, &a, &b, g.trans, g.level}
-	p.compute(1)
+	p.general(1)
 }
 
 var scratch = sync.Pool{New: func() any { return new([]float64) }}

@@ -71,6 +71,7 @@ func TestEveryEdgeOfATile(t *testing.T) {
 			checkProduct(t, r, m, n, r.IntN(21), false)
 			checkProduct(t, r, m, n, r.IntN(21), true)
 		}
+		checkProduct(t, r, m, 1, 2, true)
 	}
 }
 
@@ -86,6 +87,24 @@ func TestBlocksAndThreads(t *testing.T) {
 	for _, s := range shapes {
 		checkProduct(t, r, s[0], s[1], s[2], false)
 		checkProduct(t, r, s[0], s[1], s[2], true)
+	}
+}
+
+func TestProductWithItself(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	for _, n := range []int{48, 49, 50, 75, 131, 270, 401} {
+		a, _ := padded(r, r.IntN(3)*r.IntN(40), n)
+		want := New(n, n)
+		MulTransPlain(want, a, a)
+		for _, level := range simd.Levels() {
+			c, _ := padded(r, n, n)
+			a, b := a, a
+			p := product{c: &c, a: &a, b: &b, trans: true, level: level}
+			p.compute(1 + n%3)
+			if !slices.Equal(c.clone().Data, want.Data) {
+				t.Errorf("%v: AᵀA is wrong for %dx%d", level, a.Rows, n)
+			}
+		}
 	}
 }
 
@@ -154,6 +173,12 @@ func TestProductMayOverwriteItsOperands(t *testing.T) {
 		if !slices.Equal(c.Data, want.Data) {
 			t.Error("squaring a matrix in place gives another result")
 		}
+	}
+	MulTransPlain(want, a, a)
+	c := a.clone()
+	MulTrans(c, c, c, 2)
+	if !slices.Equal(c.Data, want.Data) {
+		t.Error("AᵀA in place gives another result")
 	}
 }
 

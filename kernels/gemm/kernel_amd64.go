@@ -45,3 +45,27 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	}
 	packPortable(dst, a, trans, height, rows, cols)
 }
+
+// transposeInto sets dst to srcᵀ.
+func transposeInto(level simd.Level, dst, src Matrix) {
+	var rows, cols int // what the assembly covers
+	if level != simd.Portable {
+		rows, cols = src.Rows&^3, src.Cols&^3
+		for j := 0; j < cols; j += 4 {
+			transposeAVX2(&dst.Data[j], &src.Data[j*src.Stride], dst.Stride, src.Stride, src.Rows)
+		}
+	}
+	transposePortable(dst, src, rows, cols)
+}
+
+// low computes the whole of AB, for an A of at most lowRows rows, with vectors.
+func low(level simd.Level, c, a, b *Matrix) {
+	if level == simd.AVX512 {
+		lowAVX512(&c.Data[0], &a.Data[0], &b.Data[0], c.Stride, a.Stride, b.Stride, c.Rows, c.Cols, b.Rows)
+	} else {
+		lowAVX2(&c.Data[0], &a.Data[0], &b.Data[0], c.Stride, a.Stride, b.Stride, c.Rows, c.Cols, b.Rows)
+	}
+}
+
+// pairs computes Aᵀx with vectors, for an A of two rows with no gaps and at least four columns.
+func pairs(c, a, x *Matrix) { pairsAVX2(&c.Data[0], &a.Data[0], &x.Data[0], c.Rows) }

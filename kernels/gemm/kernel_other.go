@@ -10,3 +10,9 @@ func inner(_ simd.Level, s *strip) { innerPortable(s) }
 func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	packPortable(dst, a, trans, tiles[level].rows, 0, 0)
 }
+
+func transposeInto(_ simd.Level, dst, src Matrix) { transposePortable(dst, src, 0, 0) }
+
+func low(simd.Level, *Matrix, *Matrix, *Matrix) { panic("gemm: no vector code") }
+
+func pairs(_, _, _ *Matrix) { panic("gemm: no vector code") }

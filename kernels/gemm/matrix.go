@@ -60,7 +60,7 @@ func (m *Matrix) span() []float64 {
 
 // separateFrom makes m the view of a copy, if writing to c might change it.
 func (m *Matrix) separateFrom(c *Matrix) {
-	if alias.Overlap(m.Data, c.Data) && alias.Overlap(m.span(), c.span()) { // the first test is the quicker
+	if alias.Overlap(m.span(), c.span()) {
 		*m = m.clone()
 	}
 }
@@ -73,26 +73,32 @@ func (m *Matrix) clone() Matrix {
 	return clone
 }
 
-// check panics unless Data holds every element. The assembly relies on it.
-func (m *Matrix) check() {
+// isWhole reports whether Data holds every element. The assembly relies on it.
+func (m *Matrix) isWhole() bool {
 	overflow, last := bits.Mul(uint(m.Cols-1), uint(m.Stride))
-	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Rows ||
-		m.Rows > 0 && m.Cols > 0 && (overflow != 0 || len(m.Data) < m.Rows || uint(len(m.Data)-m.Rows) < last) {
-		panic(fmt.Sprintf("gemm: %d elements with stride %d do not hold a %dx%d matrix",
-			len(m.Data), m.Stride, m.Rows, m.Cols))
-	}
+	spare := len(m.Data) - m.Rows
+	return m.Rows|m.Cols >= 0 && m.Stride >= m.Rows &&
+		(spare >= 0 && overflow == 0 && uint(spare) >= last || m.Rows == 0 || m.Cols == 0)
 }
 
 // checkShapes panics unless C = AB, or C = AᵀB when trans is set, is defined.
 func checkShapes(c, a, b *Matrix, trans bool) {
-	a.check()
-	b.check()
-	c.check()
 	m, k := a.Rows, a.Cols
 	if trans {
 		m, k = k, m
 	}
-	if b.Rows != k || c.Rows != m || c.Cols != b.Cols {
-		panic(fmt.Sprintf("gemm: %dx%d times %dx%d does not give %dx%d", m, k, b.Rows, b.Cols, c.Rows, c.Cols))
+	if !a.isWhole() || !b.isWhole() || !c.isWhole() || b.Rows != k || c.Rows != m || c.Cols != b.Cols {
+		panic(shapeProblem(c, a, b, m, k))
 	}
+}
+
+// shapeProblem says why a product of an m×k operand is not defined.
+func shapeProblem(c, a, b *Matrix, m, k int) string {
+	for _, x := range []*Matrix{a, b, c} {
+		if !x.isWhole() {
+			return fmt.Sprintf("gemm: %d elements with stride %d do not hold a %dx%d matrix",
+				len(x.Data), x.Stride, x.Rows, x.Cols)
+		}
+	}
+	return fmt.Sprintf("gemm: %dx%d times %dx%d does not give %dx%d", m, k, b.Rows, b.Cols, c.Rows, c.Cols)
 }

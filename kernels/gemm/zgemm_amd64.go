@@ -64,6 +64,11 @@ func innerAVX2(s *struct {
 	}
 })
 
+// lowAVX2 computes the m×n product AB, for m up to 4.
+//
+//go:noescape
+func lowAVX2(c *float64, a *float64, b *float64, ldc int, lda int, ldb int, m int, n int, k int)
+
 // packAVX2 copies whole tiles of k columns, as packPortable does.
 //
 //go:noescape
@@ -73,6 +78,11 @@ func packAVX2(dst *float64, a *float64, lda int, tiles int, k int)
 //
 //go:noescape
 func transposeAVX2(dst *float64, a *float64, ldd int, lda int, k int)
+
+// pairsAVX2 sets c[i] = a[2i]·x[0] + a[2i+1]·x[1] for i < m, which is 4 or more.
+//
+//go:noescape
+func pairsAVX2(c *float64, a *float64, x *float64, m int)
 
 // outerAVX512 is outerPortable for this width.
 //
@@ -135,6 +145,11 @@ func innerAVX512(s *struct {
 		stride uintptr
 	}
 })
+
+// lowAVX512 computes the m×n product AB, for m up to 4.
+//
+//go:noescape
+func lowAVX512(c *float64, a *float64, b *float64, ldc int, lda int, ldb int, m int, n int, k int)
 
 // packAVX512 copies whole tiles of k columns, as packPortable does.
 //

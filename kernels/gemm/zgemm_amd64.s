@@ -2475,6 +2475,188 @@ cols3_sum2_done:
 	VZEROUPPER
 	RET
 
+// func lowAVX2(c *float64, a *float64, b *float64, ldc int, lda int, ldb int, m int, n int, k int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·lowAVX2(SB), NOSPLIT, $0-72
+	MOVQ         m+48(FP), AX
+	MOVQ         n+56(FP), CX
+	MOVQ         lda+32(FP), DX
+	SHLQ         $0x03, DX
+	MOVQ         AX, BX
+	ADDQ         BX, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         b+16(FP), BX
+	MOVQ         ldb+40(FP), SI
+	MOVQ         SI, SI
+	SHLQ         $0x03, SI
+	LEAQ         (SI)(SI*2), DI
+	MOVQ         c+0(FP), R8
+	MOVQ         ldc+24(FP), R9
+	MOVQ         R9, R9
+	SHLQ         $0x03, R9
+	LEAQ         (R9)(R9*2), R10
+	CMPQ         CX, $0x00000004
+	JL           cols4_end
+
+cols4:
+	MOVQ   a+8(FP), R11
+	MOVQ   k+64(FP), R12
+	MOVQ   BX, R13
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+
+cols4_term:
+	VMASKMOVPS   (R11), Y0, Y5
+	VBROADCASTSD (R13), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VBROADCASTSD (R13)(SI*1), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VBROADCASTSD (R13)(SI*2), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VBROADCASTSD (R13)(DI*1), Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         DX, R11
+	ADDQ         $0x00000008, R13
+	DECQ         R12
+	JNZ          cols4_term
+	CMPQ         AX, $0x04
+	JL           cols4_sum0_part
+	VMOVUPS      Y1, (R8)
+	JMP          cols4_sum0_done
+
+cols4_sum0_part:
+	LEAQ         (R8), R11
+	TESTB        $0x02, AL
+	JZ           cols4_sum0_no16
+	VMOVUPS      X1, (R11)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, R11
+
+cols4_sum0_no16:
+	TESTB  $0x01, AL
+	JZ     cols4_sum0_no8
+	VMOVSD X1, (R11)
+
+cols4_sum0_no8:
+cols4_sum0_done:
+	CMPQ    AX, $0x04
+	JL      cols4_sum1_part
+	VMOVUPS Y2, (R8)(R9*1)
+	JMP     cols4_sum1_done
+
+cols4_sum1_part:
+	LEAQ         (R8)(R9*1), R11
+	TESTB        $0x02, AL
+	JZ           cols4_sum1_no16
+	VMOVUPS      X2, (R11)
+	VEXTRACTF128 $0x01, Y2, X2
+	ADDQ         $0x10, R11
+
+cols4_sum1_no16:
+	TESTB  $0x01, AL
+	JZ     cols4_sum1_no8
+	VMOVSD X2, (R11)
+
+cols4_sum1_no8:
+cols4_sum1_done:
+	CMPQ    AX, $0x04
+	JL      cols4_sum2_part
+	VMOVUPS Y3, (R8)(R9*2)
+	JMP     cols4_sum2_done
+
+cols4_sum2_part:
+	LEAQ         (R8)(R9*2), R11
+	TESTB        $0x02, AL
+	JZ           cols4_sum2_no16
+	VMOVUPS      X3, (R11)
+	VEXTRACTF128 $0x01, Y3, X3
+	ADDQ         $0x10, R11
+
+cols4_sum2_no16:
+	TESTB  $0x01, AL
+	JZ     cols4_sum2_no8
+	VMOVSD X3, (R11)
+
+cols4_sum2_no8:
+cols4_sum2_done:
+	CMPQ    AX, $0x04
+	JL      cols4_sum3_part
+	VMOVUPS Y4, (R8)(R10*1)
+	JMP     cols4_sum3_done
+
+cols4_sum3_part:
+	LEAQ         (R8)(R10*1), R11
+	TESTB        $0x02, AL
+	JZ           cols4_sum3_no16
+	VMOVUPS      X4, (R11)
+	VEXTRACTF128 $0x01, Y4, X4
+	ADDQ         $0x10, R11
+
+cols4_sum3_no16:
+	TESTB  $0x01, AL
+	JZ     cols4_sum3_no8
+	VMOVSD X4, (R11)
+
+cols4_sum3_no8:
+cols4_sum3_done:
+	LEAQ (BX)(SI*4), BX
+	LEAQ (R8)(R9*4), R8
+	SUBQ $0x00000004, CX
+	CMPQ CX, $0x00000004
+	JGE  cols4
+
+cols4_end:
+	CMPQ CX, $0x00000001
+	JL   cols1_end
+
+cols1:
+	MOVQ   a+8(FP), DI
+	MOVQ   k+64(FP), R10
+	MOVQ   BX, R11
+	VXORPS Y1, Y1, Y1
+
+cols1_term:
+	VMASKMOVPS   (DI), Y0, Y2
+	VBROADCASTSD (R11), Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         DX, DI
+	ADDQ         $0x00000008, R11
+	DECQ         R10
+	JNZ          cols1_term
+	CMPQ         AX, $0x04
+	JL           cols1_sum0_part
+	VMOVUPS      Y1, (R8)
+	JMP          cols1_sum0_done
+
+cols1_sum0_part:
+	LEAQ         (R8), DI
+	TESTB        $0x02, AL
+	JZ           cols1_sum0_no16
+	VMOVUPS      X1, (DI)
+	VEXTRACTF128 $0x01, Y1, X1
+	ADDQ         $0x10, DI
+
+cols1_sum0_no16:
+	TESTB  $0x01, AL
+	JZ     cols1_sum0_no8
+	VMOVSD X1, (DI)
+
+cols1_sum0_no8:
+cols1_sum0_done:
+	LEAQ (BX)(SI*1), BX
+	LEAQ (R8)(R9*1), R8
+	SUBQ $0x00000001, CX
+	CMPQ CX, $0x00000001
+	JGE  cols1
+
+cols1_end:
+	VZEROUPPER
+	RET
+
 // func packAVX2(dst *float64, a *float64, lda int, tiles int, k int)
 // Requires: AVX
 TEXT ·packAVX2(SB), NOSPLIT, $0-40
@@ -2559,6 +2741,45 @@ square:
 	JGE         square
 
 square_end:
+	VZEROUPPER
+	RET
+
+// func pairsAVX2(c *float64, a *float64, x *float64, m int)
+// Requires: AVX, AVX2
+TEXT ·pairsAVX2(SB), NOSPLIT, $0-32
+	MOVQ           c+0(FP), AX
+	MOVQ           a+8(FP), CX
+	MOVQ           m+24(FP), DX
+	MOVQ           x+16(FP), BX
+	VBROADCASTF128 (BX), Y0
+	CMPQ           DX, $0x00000004
+	JL             outputs_end
+
+outputs:
+	VMULPD    (CX), Y0, Y1
+	VMULPD    32(CX), Y0, Y2
+	VUNPCKHPD Y2, Y1, Y3
+	VUNPCKLPD Y2, Y1, Y1
+	VADDPD    Y3, Y1, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VMOVUPD   Y1, (AX)
+	ADDQ      $0x40, CX
+	ADDQ      $0x20, AX
+	SUBQ      $0x00000004, DX
+	CMPQ      DX, $0x00000004
+	JGE       outputs
+
+outputs_end:
+	LEAQ      -32(AX)(DX*8), AX
+	ADDQ      DX, DX
+	LEAQ      -64(CX)(DX*8), CX
+	VMULPD    (CX), Y0, Y1
+	VMULPD    32(CX), Y0, Y0
+	VUNPCKHPD Y0, Y1, Y2
+	VUNPCKLPD Y0, Y1, Y1
+	VADDPD    Y2, Y1, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VMOVUPD   Y1, (AX)
 	VZEROUPPER
 	RET
 
@@ -6846,6 +7067,91 @@ cols3_sum2_done:
 	ADDQ $0x20, DX
 	SUBQ $0x04, BX
 	JG   cols3
+	VZEROUPPER
+	RET
+
+// func lowAVX512(c *float64, a *float64, b *float64, ldc int, lda int, ldb int, m int, n int, k int)
+// Requires: AVX, AVX512F, AVX512VL, FMA3
+TEXT ·lowAVX512(SB), NOSPLIT, $0-72
+	MOVQ         m+48(FP), AX
+	MOVQ         n+56(FP), CX
+	MOVQ         lda+32(FP), DX
+	SHLQ         $0x03, DX
+	ADDQ         AX, AX
+	VPBROADCASTD AX, Z0
+	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
+	MOVQ         b+16(FP), AX
+	MOVQ         ldb+40(FP), BX
+	MOVQ         BX, BX
+	SHLQ         $0x03, BX
+	LEAQ         (BX)(BX*2), SI
+	MOVQ         c+0(FP), DI
+	MOVQ         ldc+24(FP), R8
+	MOVQ         R8, R8
+	SHLQ         $0x03, R8
+	LEAQ         (R8)(R8*2), R9
+	CMPQ         CX, $0x00000004
+	JL           cols4_end
+
+cols4:
+	MOVQ   a+8(FP), R10
+	MOVQ   k+64(FP), R11
+	MOVQ   AX, R12
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+cols4_term:
+	VMOVUPS.Z    (R10), K1, Y4
+	VBROADCASTSD (R12), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VBROADCASTSD (R12)(BX*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD (R12)(BX*2), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (R12)(SI*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         DX, R10
+	ADDQ         $0x00000008, R12
+	DECQ         R11
+	JNZ          cols4_term
+	VMOVUPS      Y0, K1, (DI)
+	VMOVUPS      Y1, K1, (DI)(R8*1)
+	VMOVUPS      Y2, K1, (DI)(R8*2)
+	VMOVUPS      Y3, K1, (DI)(R9*1)
+	LEAQ         (AX)(BX*4), AX
+	LEAQ         (DI)(R8*4), DI
+	SUBQ         $0x00000004, CX
+	CMPQ         CX, $0x00000004
+	JGE          cols4
+
+cols4_end:
+	CMPQ CX, $0x00000001
+	JL   cols1_end
+
+cols1:
+	MOVQ   a+8(FP), SI
+	MOVQ   k+64(FP), R9
+	MOVQ   AX, R10
+	VXORPS Y0, Y0, Y0
+
+cols1_term:
+	VMOVUPS.Z    (SI), K1, Y1
+	VBROADCASTSD (R10), Y2
+	VFMADD231PD  Y1, Y2, Y0
+	ADDQ         DX, SI
+	ADDQ         $0x00000008, R10
+	DECQ         R9
+	JNZ          cols1_term
+	VMOVUPS      Y0, K1, (DI)
+	LEAQ         (AX)(BX*1), AX
+	LEAQ         (DI)(R8*1), DI
+	SUBQ         $0x00000001, CX
+	CMPQ         CX, $0x00000001
+	JGE          cols1
+
+cols1_end:
 	VZEROUPPER
 	RET
 

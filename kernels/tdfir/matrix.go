@@ -1,6 +1,7 @@
 package tdfir
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -73,14 +74,10 @@ func checkInputs(signals, filters *Matrix) error {
 
 // checkShapes panics unless out is as NewOutput would make it.
 func checkShapes(out, signals, filters *Matrix) {
-	err := checkInputs(signals, filters)
-	if err == nil && !out.valid() {
-		err = out.check()
-	}
-	if cols := signals.Cols + filters.Cols - 1; err == nil && (out.Rows != signals.Rows || out.Cols != cols) {
-		err = fmt.Errorf("the output is %dx%d, not %dx%d", out.Rows, out.Cols, signals.Rows, cols)
-	}
-	if err != nil {
-		panic("tdfir: " + err.Error())
+	cols := signals.Cols + filters.Cols - 1
+	valid := signals.valid() && filters.valid() && out.valid() && min(signals.Cols, filters.Cols) > 0
+	if !valid || signals.Rows != out.Rows || filters.Rows != out.Rows || out.Cols != cols {
+		misfit := fmt.Errorf("the output is %dx%d, not %dx%d", out.Rows, out.Cols, signals.Rows, cols)
+		panic("tdfir: " + cmp.Or(checkInputs(signals, filters), out.check(), misfit).Error())
 	}
 }

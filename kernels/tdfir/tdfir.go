@@ -10,6 +10,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/internal/simd"
 )
@@ -52,7 +53,9 @@ type bank struct {
 
 func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	checkShapes(out, signals, filters)
-	signals, filters = signals.apartFrom(out), filters.apartFrom(out)
+	if alias.Overlap(signals.Data, out.Data) || alias.Overlap(filters.Data, out.Data) {
+		signals, filters = signals.apartFrom(out), filters.apartFrom(out)
+	}
 	if filters.Cols > signals.Cols {
 		signals, filters = filters, signals // the same sums, with shorter edges
 	}
@@ -73,6 +76,9 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	}
 	// The fast code pads the signals with zeros, which a tap that is not finite
 	// turns to NaN. Such rows are done again.
+	if finite(filters.Data) {
+		return
+	}
 	for r := range out.Rows {
 		if !finite(filters.Row(r)) {
 			plainRows(out, signals, filters, r, r+1)

@@ -48,6 +48,7 @@ func Apply(dst, src Plane, m Matrix, threads int) error {
 const (
 	tileWidth   = 64 // the generator sizes its buffer for this
 	tileHeight  = 32
+	fewPixels   = 32      // are done sooner than a tile is set up
 	threadGrain = 1 << 13 // output pixels that repay a thread
 )
 
@@ -64,6 +65,10 @@ func apply(dst, src Plane, m Matrix, threads int, vectors simd.Level) error {
 		return err
 	}
 	j := job{dst, src, m, vectors}
+	if dst.Width*dst.Height <= fewPixels {
+		j.fillPlain(image.Rect(0, 0, dst.Width, dst.Height))
+		return nil
+	}
 	for j.vectors > simd.Portable && !j.fitsVectors() {
 		j.vectors--
 	}

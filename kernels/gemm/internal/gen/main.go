@@ -27,9 +27,11 @@ func main() {
 	avogen.Main("gemm", func(w avogen.Width) {
 		outer(w)
 		inner(w)
+		low(w)
 		pack(w)
 		if w == avogen.AVX2 {
 			transpose()
+			pairs()
 		}
 	})
 }

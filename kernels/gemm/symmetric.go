@@ -1,0 +1,53 @@
+package gemm
+
+import "unsafe"
+
+// isSymmetric reports whether the product is AᵀA.
+func (p *product) isSymmetric() bool {
+	return p.trans && unsafe.SliceData(p.a.Data) == unsafe.SliceData(p.b.Data) &&
+		p.a.Cols == p.b.Cols && p.a.Stride == p.b.Stride
+}
+
+// symmetric computes each panel of rows from the diagonal on, and mirrors it while it is in the cache.
+func (p *product) symmetric(threads int) {
+	// Half of each block on the diagonal is wasted, but each panel reads the rest of A once more.
+	const unit = 24 // every level's tile divides it
+	n, k := p.c.Rows, p.a.Rows
+	height := unit * min(1+n/128, 4)
+	if n <= 2*height {
+		p.general(threads)
+		mirror(p.c)
+		return
+	}
+	for top := 0; top < n; top += height {
+		bottom := min(top+height, n)
+		c, a, b := p.c.Slice(top, bottom, top, n), p.a.Slice(0, k, top, bottom), p.a.Slice(0, k, top, n)
+		panel := product{c: &c, a: &a, b: &b, trans: true, level: p.level}
+		panel.general(threads)
+		diagonal := p.c.Slice(top, bottom, top, bottom)
+		mirror(&diagonal)
+		transposeInto(p.level, p.c.Slice(bottom, n, top, bottom), p.c.Slice(top, bottom, bottom, n))
+	}
+}
+
+// mirror copies the upper triangle of a square to the lower, which may have added its terms in another order.
+func mirror(c *Matrix) {
+	for j := range c.Cols {
+		for i, v := range c.Col(j)[:j] {
+			c.Data[j+i*c.Stride] = v
+		}
+	}
+}
+
+// transposePortable sets dst to srcᵀ, but for the first doneRows×doneCols of src.
+func transposePortable(dst, src Matrix, doneRows, doneCols int) {
+	for j := range src.Cols {
+		from := 0
+		if j < doneCols {
+			from = doneRows
+		}
+		for i, column := from, src.Col(j); i < len(column); i++ {
+			dst.Data[j+i*dst.Stride] = column[i]
+		}
+	}
+}
