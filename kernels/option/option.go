@@ -100,7 +100,14 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 				Spread: max(squares-sum*sum/n, 0) * unit * unit,
 			})
 		}
-		o.walk(normals, paths, price)
+		if paths > 0 {
+			normals.Fill32(&z)
+			var last rng.Block
+			for i, variate := range z[:paths] {
+				last[i] = float64(variate)
+			}
+			o.addPayoffs(&price[0], last[:paths])
+		}
 	})[0]
 }
 
@@ -108,15 +115,19 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 func (o Option) MonteCarloPlain(s rng.Simulation) rng.Estimate { return s.Run(1, o.walk)[0] }
 
 func (o Option) walk(normals *rng.Normals, paths int, price []rng.Moments) {
-	asset, cash := o.Terms()
-	width := o.Width()
 	var block rng.Block
 	for ; paths > 0; paths -= len(block) {
 		normals.Fill(&block)
-		payoffs := block[:min(paths, len(block))]
-		for i, z := range payoffs {
-			payoffs[i] = max(asset*math.Exp(width*z)+cash, 0)
-		}
-		price[0].Add(payoffs)
+		o.addPayoffs(&price[0], block[:min(paths, len(block))])
 	}
+}
+
+// addPayoffs replaces each variate with its path's payoff, and adds those to the sample.
+func (o Option) addPayoffs(sample *rng.Moments, variates []float64) {
+	asset, cash := o.Terms()
+	width := o.Width()
+	for i, z := range variates {
+		variates[i] = max(asset*math.Exp(width*z)+cash, 0)
+	}
+	sample.Add(variates)
 }

@@ -3,6 +3,7 @@ package rng
 import (
 	"math"
 
+	"github.com/cellbench/cellbench/internal/simd"
 	"github.com/cellbench/cellbench/kernels/internal/singles"
 )
 
@@ -117,16 +118,22 @@ func (n *Normals) next() *[StateWords]uint32 {
 	unspent := n.queue[StateWords:max(n.end, StateWords)]
 	end := copy(n.queue[:], unspent)
 	for end < StateWords {
-		fresh := n.queue[end : end+StateWords]
-		n.mt.Fill(fresh)
-		for i := 0; i < StateWords; i += 2 {
-			u, v := fresh[i], fresh[i+1]
-			n.queue[end], n.queue[end+1] = u, v
-			end += 2 * Accepted(u, v)
-		}
+		fresh := (*[StateWords]uint32)(n.queue[end:])
+		n.mt.Fill(fresh[:])
+		end += keepAccepted(simd.Best, fresh)
 	}
 	n.end = end
 	return (*[StateWords]uint32)(n.queue[:])
+}
+
+// keepAcceptedPortable moves the pairs that the polar method accepts to the front, and counts their words.
+func keepAcceptedPortable(words *[StateWords]uint32) (kept int) {
+	for i := 0; i < StateWords; i += 2 {
+		u, v := words[i], words[i+1]
+		words[kept], words[kept+1] = u, v
+		kept += 2 * Accepted(u, v)
+	}
+	return kept
 }
 
 // NormalCDF is the probability that a standard normal variate is below x.

@@ -23,10 +23,14 @@ const (
 	DefaultSeed = 5489
 )
 
+// vectorWords is the length of the widest vector.
+const vectorWords = 16
+
 // An MT is a Mersenne Twister. A copy goes on from the same place.
 type MT struct {
 	state [StateWords]uint32
-	used  int // words of the state that have been output
+	_     [vectorWords]uint32 // scratch space for the vector code
+	used  int                 // words of the state that have been output
 }
 
 // NewMT returns the generator of std::mt19937(seed), or the authors' init_genrand.
@@ -97,15 +101,25 @@ func (m *MT) Uint32() uint32 {
 func (m *MT) Fill(dst []uint32) { m.fill(simd.Best, dst) }
 
 func (m *MT) fill(level simd.Level, dst []uint32) {
-	for len(dst) > 0 && m.used < StateWords {
-		dst[0] = m.Uint32()
-		dst = dst[1:]
-	}
+	dst = dst[m.drain(level, dst):]
 	whole := len(dst) - len(dst)%StateWords
-	blocks(level, &m.state, dst[:whole])
-	for i := whole; i < len(dst); i++ {
-		dst[i] = m.Uint32()
+	m.blocks(level, dst[:whole])
+	if whole < len(dst) {
+		var block [StateWords]uint32
+		m.blocks(level, block[:])
+		m.used = copy(dst[whole:], block[:])
 	}
+}
+
+// drain stores in dst what is left of the current block, and returns how much of that fitted.
+func (m *MT) drain(level simd.Level, dst []uint32) int {
+	words := m.state[m.used:]
+	n := min(len(dst), len(words))
+	for i := temperVectors(level, dst[:n], words); i < n; i++ {
+		dst[i] = temper(words[i])
+	}
+	m.used += n
+	return n
 }
 
 // blocksPortable advances the state by as many blocks as out holds.

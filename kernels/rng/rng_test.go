@@ -66,6 +66,24 @@ func TestFillEqualsOneAtATime(t *testing.T) {
 	}
 }
 
+func TestEveryLevelAcceptsTheSamePairs(t *testing.T) {
+	words := [StateWords]uint32(draw(NewMT(7).Uint32, StateWords))
+	const diagonal = 1518500249 // the last odd number within 2³¹/√2
+	copy(words[:], []uint32{1 << 31, 0, 1<<31 - 1, 0, 1 << 31, 1 << 31, diagonal, diagonal, diagonal, diagonal + 1})
+	var want []uint32
+	for pair := range slices.Chunk(words[:], 2) {
+		if Accepted(pair[0], pair[1]) == 1 {
+			want = append(want, pair...)
+		}
+	}
+	for _, level := range simd.Levels() {
+		got := words
+		if kept := keepAccepted(level, &got); !slices.Equal(got[:kept], want) {
+			t.Errorf("%v keeps other pairs: %d words, not %d", level, kept, len(want))
+		}
+	}
+}
+
 func TestLeap(t *testing.T) {
 	g := LCG(1)
 	for n := range 300 {

@@ -4,4 +4,8 @@ package rng
 
 import "github.com/cellbench/cellbench/internal/simd"
 
-func blocks(_ simd.Level, x *[StateWords]uint32, out []uint32) { blocksPortable(x, out) }
+func (m *MT) blocks(_ simd.Level, out []uint32) { blocksPortable(&m.state, out) }
+
+func temperVectors(simd.Level, []uint32, []uint32) int { return 0 }
+
+func keepAccepted(_ simd.Level, words *[StateWords]uint32) int { return keepAcceptedPortable(words) }

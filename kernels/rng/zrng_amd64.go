@@ -2,14 +2,32 @@
 
 package rng
 
-// extendAVX2 appends n words, a multiple of 16, to the 624 of a
-// Mersenne Twister's sequence, and stores them tempered in out.
+// blocksAVX2 is blocksPortable for n words of output. It needs a spare vector after the state.
 //
 //go:noescape
-func extendAVX2(sequence *uint32, out *uint32, n int)
+func blocksAVX2(state *uint32, out *uint32, n int)
 
-// extendAVX512 appends n words, a multiple of 16, to the 624 of a
-// Mersenne Twister's sequence, and stores them tempered in out.
+// temperAVX2 tempers n words, a multiple of 16.
 //
 //go:noescape
-func extendAVX512(sequence *uint32, out *uint32, n int)
+func temperAVX2(words *uint32, out *uint32, n int)
+
+// keepAcceptedAVX2 is keepAcceptedPortable for this width.
+//
+//go:noescape
+func keepAcceptedAVX2(words *uint32) (kept int)
+
+// blocksAVX512 is blocksPortable for n words of output. It needs a spare vector after the state.
+//
+//go:noescape
+func blocksAVX512(state *uint32, out *uint32, n int)
+
+// temperAVX512 tempers n words, a multiple of 16.
+//
+//go:noescape
+func temperAVX512(words *uint32, out *uint32, n int)
+
+// keepAcceptedAVX512 is keepAcceptedPortable for this width.
+//
+//go:noescape
+func keepAcceptedAVX512(words *uint32) (kept int)

@@ -2,50 +2,163 @@
 
 #include "textflag.h"
 
-// func extendAVX2(sequence *uint32, out *uint32, n int)
+// func blocksAVX2(state *uint32, out *uint32, n int)
 // Requires: AVX, AVX2
-TEXT ·extendAVX2(SB), NOSPLIT, $0-24
-	MOVQ         sequence+0(FP), AX
-	MOVQ         out+8(FP), CX
-	MOVL         $0x80000000, DX
-	VMOVD        DX, X0
+TEXT ·blocksAVX2(SB), NOSPLIT, $0-24
+	MOVL         $0x80000000, AX
+	VMOVD        AX, X0
 	VPBROADCASTD X0, Y0
-	MOVL         $0x9908b0df, DX
-	VMOVD        DX, X1
+	MOVL         $0x9908b0df, AX
+	VMOVD        AX, X1
 	VPBROADCASTD X1, Y1
-	MOVL         $0x9d2c5680, DX
-	VMOVD        DX, X2
+	MOVL         $0x9d2c5680, AX
+	VMOVD        AX, X2
 	VPBROADCASTD X2, Y2
-	MOVL         $0xefc60000, DX
-	VMOVD        DX, X3
+	MOVL         $0xefc60000, AX
+	VMOVD        AX, X3
 	VPBROADCASTD X3, Y3
+	MOVQ         out+8(FP), AX
+	MOVQ         n+16(FP), CX
+	CMPQ         CX, $0x00000270
+	JL           block_end
+
+block:
+	MOVQ    state+0(FP), DX
+	VMOVUPS 4(DX), Y4
+	VPSLLD  $0x1f, Y4, Y5
+	VPSRAD  $0x1f, Y5, Y5
+	VXORPS  (DX), Y4, Y6
+	VANDPS  Y0, Y6, Y6
+	VXORPS  Y6, Y4, Y4
+	VPSRLD  $0x01, Y4, Y4
+	VANDPS  Y1, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VXORPS  1588(DX), Y4, Y4
+	VMOVUPS Y4, (DX)
+	VMOVUPS Y4, 2496(DX)
+	VPSRLD  $0x0b, Y4, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSLLD  $0x07, Y4, Y5
+	VANDPS  Y2, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSLLD  $0x0f, Y4, Y5
+	VANDPS  Y3, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSRLD  $0x12, Y4, Y5
+	VXORPS  Y5, Y4, Y4
+	VMOVUPS Y4, (AX)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, AX
+	MOVQ    $0x000000e0, BX
+	CMPQ    BX, $0x00000008
+	JL      old_end
+
+old:
+	VMOVUPS 4(DX), Y4
+	VPSLLD  $0x1f, Y4, Y5
+	VPSRAD  $0x1f, Y5, Y5
+	VXORPS  (DX), Y4, Y6
+	VANDPS  Y0, Y6, Y6
+	VXORPS  Y6, Y4, Y4
+	VPSRLD  $0x01, Y4, Y4
+	VANDPS  Y1, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VXORPS  1588(DX), Y4, Y4
+	VMOVUPS Y4, (DX)
+	VPSRLD  $0x0b, Y4, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSLLD  $0x07, Y4, Y5
+	VANDPS  Y2, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSLLD  $0x0f, Y4, Y5
+	VANDPS  Y3, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSRLD  $0x12, Y4, Y5
+	VXORPS  Y5, Y4, Y4
+	VMOVUPS Y4, (AX)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, AX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     old
+
+old_end:
+	MOVQ $0x00000188, BX
+	CMPQ BX, $0x00000008
+	JL   new_end
+
+new:
+	VMOVUPS 4(DX), Y4
+	VPSLLD  $0x1f, Y4, Y5
+	VPSRAD  $0x1f, Y5, Y5
+	VXORPS  (DX), Y4, Y6
+	VANDPS  Y0, Y6, Y6
+	VXORPS  Y6, Y4, Y4
+	VPSRLD  $0x01, Y4, Y4
+	VANDPS  Y1, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VXORPS  -908(DX), Y4, Y4
+	VMOVUPS Y4, (DX)
+	VPSRLD  $0x0b, Y4, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSLLD  $0x07, Y4, Y5
+	VANDPS  Y2, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSLLD  $0x0f, Y4, Y5
+	VANDPS  Y3, Y5, Y5
+	VXORPS  Y5, Y4, Y4
+	VPSRLD  $0x12, Y4, Y5
+	VXORPS  Y5, Y4, Y4
+	VMOVUPS Y4, (AX)
+	ADDQ    $0x20, DX
+	ADDQ    $0x20, AX
+	SUBQ    $0x00000008, BX
+	CMPQ    BX, $0x00000008
+	JGE     new
+
+new_end:
+	SUBQ $0x00000270, CX
+	CMPQ CX, $0x00000270
+	JGE  block
+
+block_end:
+	VZEROUPPER
+	RET
+
+// func temperAVX2(words *uint32, out *uint32, n int)
+// Requires: AVX, AVX2
+TEXT ·temperAVX2(SB), NOSPLIT, $0-24
+	MOVL         $0x80000000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x9908b0df, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x9d2c5680, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0xefc60000, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         words+0(FP), AX
+	MOVQ         out+8(FP), CX
 	MOVQ         n+16(FP), DX
 	CMPQ         DX, $0x00000008
 	JL           words_end
 
 words:
-	VMOVUPS 4(AX), Y4
-	VPXOR   (AX), Y4, Y5
-	VPAND   Y0, Y5, Y5
-	VPXOR   Y4, Y5, Y5
-	VPSRLD  $0x01, Y5, Y5
-	VPSLLD  $0x1f, Y4, Y4
-	VPSRAD  $0x1f, Y4, Y4
-	VPAND   Y1, Y4, Y4
-	VPXOR   1588(AX), Y5, Y5
-	VPXOR   Y4, Y5, Y5
-	VMOVUPS Y5, 2496(AX)
-	VPSRLD  $0x0b, Y5, Y4
-	VPXOR   Y4, Y5, Y5
-	VPSLLD  $0x07, Y5, Y4
-	VPAND   Y2, Y4, Y4
-	VPXOR   Y4, Y5, Y5
-	VPSLLD  $0x0f, Y5, Y4
-	VPAND   Y3, Y4, Y4
-	VPXOR   Y4, Y5, Y5
-	VPSRLD  $0x12, Y5, Y4
-	VPXOR   Y4, Y5, Y5
-	VMOVUPS Y5, (CX)
+	VMOVUPS (AX), Y2
+	VPSRLD  $0x0b, Y2, Y3
+	VXORPS  Y3, Y2, Y2
+	VPSLLD  $0x07, Y2, Y3
+	VANDPS  Y0, Y3, Y3
+	VXORPS  Y3, Y2, Y2
+	VPSLLD  $0x0f, Y2, Y3
+	VANDPS  Y1, Y3, Y3
+	VXORPS  Y3, Y2, Y2
+	VPSRLD  $0x12, Y2, Y3
+	VXORPS  Y3, Y2, Y2
+	VMOVUPS Y2, (CX)
 	ADDQ    $0x20, AX
 	ADDQ    $0x20, CX
 	SUBQ    $0x00000008, DX
@@ -56,56 +169,250 @@ words_end:
 	VZEROUPPER
 	RET
 
-// func extendAVX512(sequence *uint32, out *uint32, n int)
-// Requires: AVX, AVX512F
-TEXT ·extendAVX512(SB), NOSPLIT, $0-24
-	MOVQ         sequence+0(FP), AX
-	MOVQ         out+8(FP), CX
-	MOVL         $0x80000000, DX
-	VMOVD        DX, X0
+// func keepAcceptedAVX2(words *uint32) (kept int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·keepAcceptedAVX2(SB), NOSPLIT, $0-16
+	MOVQ         words+0(FP), AX
+	MOVQ         $0x00000000, CX
+	MOVQ         AX, DX
+	MOVL         $0x00000001, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	LEAQ         gatherOrders<>+0(SB), BX
+	MOVQ         $0x00000270, SI
+	CMPQ         SI, $0x00000008
+	JL           pairs_end
+
+pairs:
+	VMOVUPS   (DX), Y1
+	VORPS     Y0, Y1, Y2
+	VPSRLQ    $0x20, Y2, Y3
+	VPMULDQ   Y2, Y2, Y2
+	VPMULDQ   Y3, Y3, Y3
+	VPADDQ    Y3, Y2, Y2
+	VPADDQ    Y2, Y2, Y2
+	VMOVMSKPD Y2, DI
+	XORL      $0x0f, DI
+	VPMOVZXBD (BX)(DI*8), Y2
+	VPERMD    Y1, Y2, Y1
+	POPCNTL   DI, DI
+	VMOVUPS   Y1, (AX)(CX*4)
+	LEAQ      (CX)(DI*2), CX
+	ADDQ      $0x20, DX
+	SUBQ      $0x00000008, SI
+	CMPQ      SI, $0x00000008
+	JGE       pairs
+
+pairs_end:
+	MOVQ CX, kept+8(FP)
+	VZEROUPPER
+	RET
+
+DATA gatherOrders<>+0(SB)/8, $0x0000000000000000
+DATA gatherOrders<>+8(SB)/8, $0x0000000000000100
+DATA gatherOrders<>+16(SB)/8, $0x0000000000000302
+DATA gatherOrders<>+24(SB)/8, $0x0000000003020100
+DATA gatherOrders<>+32(SB)/8, $0x0000000000000504
+DATA gatherOrders<>+40(SB)/8, $0x0000000005040100
+DATA gatherOrders<>+48(SB)/8, $0x0000000005040302
+DATA gatherOrders<>+56(SB)/8, $0x0000050403020100
+DATA gatherOrders<>+64(SB)/8, $0x0000000000000706
+DATA gatherOrders<>+72(SB)/8, $0x0000000007060100
+DATA gatherOrders<>+80(SB)/8, $0x0000000007060302
+DATA gatherOrders<>+88(SB)/8, $0x0000070603020100
+DATA gatherOrders<>+96(SB)/8, $0x0000000007060504
+DATA gatherOrders<>+104(SB)/8, $0x0000070605040100
+DATA gatherOrders<>+112(SB)/8, $0x0000070605040302
+DATA gatherOrders<>+120(SB)/8, $0x0706050403020100
+GLOBL gatherOrders<>(SB), RODATA|NOPTR, $128
+
+// func blocksAVX512(state *uint32, out *uint32, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·blocksAVX512(SB), NOSPLIT, $0-24
+	MOVL         $0x80000000, AX
+	VMOVD        AX, X0
 	VPBROADCASTD X0, Z0
-	MOVL         $0x9908b0df, DX
-	VMOVD        DX, X1
+	MOVL         $0x9908b0df, AX
+	VMOVD        AX, X1
 	VPBROADCASTD X1, Z1
-	MOVL         $0x9d2c5680, DX
-	VMOVD        DX, X2
+	MOVL         $0x9d2c5680, AX
+	VMOVD        AX, X2
 	VPBROADCASTD X2, Z2
-	MOVL         $0xefc60000, DX
-	VMOVD        DX, X3
+	MOVL         $0xefc60000, AX
+	VMOVD        AX, X3
 	VPBROADCASTD X3, Z3
+	MOVQ         out+8(FP), AX
+	MOVQ         n+16(FP), CX
+	CMPQ         CX, $0x00000270
+	JL           block_end
+
+block:
+	MOVQ       state+0(FP), DX
+	VMOVUPS    4(DX), Z4
+	VPSLLD     $0x1f, Z4, Z5
+	VPSRAD     $0x1f, Z5, Z5
+	VXORPS     (DX), Z4, Z6
+	VPTERNLOGD $0x78, Z0, Z6, Z4
+	VPSRLD     $0x01, Z4, Z4
+	VPTERNLOGD $0x78, Z1, Z5, Z4
+	VXORPS     1588(DX), Z4, Z4
+	VMOVUPS    Z4, (DX)
+	VMOVUPS    Z4, 2496(DX)
+	VPSRLD     $0x0b, Z4, Z5
+	VXORPS     Z5, Z4, Z4
+	VPSLLD     $0x07, Z4, Z5
+	VPTERNLOGD $0x78, Z2, Z5, Z4
+	VPSLLD     $0x0f, Z4, Z5
+	VPTERNLOGD $0x78, Z3, Z5, Z4
+	VPSRLD     $0x12, Z4, Z5
+	VXORPS     Z5, Z4, Z4
+	VMOVUPS    Z4, (AX)
+	ADDQ       $0x40, DX
+	ADDQ       $0x40, AX
+	MOVQ       $0x000000e0, BX
+	CMPQ       BX, $0x00000010
+	JL         old_end
+
+old:
+	VMOVUPS    4(DX), Z4
+	VPSLLD     $0x1f, Z4, Z5
+	VPSRAD     $0x1f, Z5, Z5
+	VXORPS     (DX), Z4, Z6
+	VPTERNLOGD $0x78, Z0, Z6, Z4
+	VPSRLD     $0x01, Z4, Z4
+	VPTERNLOGD $0x78, Z1, Z5, Z4
+	VXORPS     1588(DX), Z4, Z4
+	VMOVUPS    Z4, (DX)
+	VPSRLD     $0x0b, Z4, Z5
+	VXORPS     Z5, Z4, Z4
+	VPSLLD     $0x07, Z4, Z5
+	VPTERNLOGD $0x78, Z2, Z5, Z4
+	VPSLLD     $0x0f, Z4, Z5
+	VPTERNLOGD $0x78, Z3, Z5, Z4
+	VPSRLD     $0x12, Z4, Z5
+	VXORPS     Z5, Z4, Z4
+	VMOVUPS    Z4, (AX)
+	ADDQ       $0x40, DX
+	ADDQ       $0x40, AX
+	SUBQ       $0x00000010, BX
+	CMPQ       BX, $0x00000010
+	JGE        old
+
+old_end:
+	MOVQ $0x00000180, BX
+	CMPQ BX, $0x00000010
+	JL   new_end
+
+new:
+	VMOVUPS    4(DX), Z4
+	VPSLLD     $0x1f, Z4, Z5
+	VPSRAD     $0x1f, Z5, Z5
+	VXORPS     (DX), Z4, Z6
+	VPTERNLOGD $0x78, Z0, Z6, Z4
+	VPSRLD     $0x01, Z4, Z4
+	VPTERNLOGD $0x78, Z1, Z5, Z4
+	VXORPS     -908(DX), Z4, Z4
+	VMOVUPS    Z4, (DX)
+	VPSRLD     $0x0b, Z4, Z5
+	VXORPS     Z5, Z4, Z4
+	VPSLLD     $0x07, Z4, Z5
+	VPTERNLOGD $0x78, Z2, Z5, Z4
+	VPSLLD     $0x0f, Z4, Z5
+	VPTERNLOGD $0x78, Z3, Z5, Z4
+	VPSRLD     $0x12, Z4, Z5
+	VXORPS     Z5, Z4, Z4
+	VMOVUPS    Z4, (AX)
+	ADDQ       $0x40, DX
+	ADDQ       $0x40, AX
+	SUBQ       $0x00000010, BX
+	CMPQ       BX, $0x00000010
+	JGE        new
+
+new_end:
+	SUBQ $0x00000270, CX
+	CMPQ CX, $0x00000270
+	JGE  block
+
+block_end:
+	VZEROUPPER
+	RET
+
+// func temperAVX512(words *uint32, out *uint32, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·temperAVX512(SB), NOSPLIT, $0-24
+	MOVL         $0x80000000, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         $0x9908b0df, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         $0x9d2c5680, AX
+	VMOVD        AX, X0
+	VPBROADCASTD X0, Z0
+	MOVL         $0xefc60000, AX
+	VMOVD        AX, X1
+	VPBROADCASTD X1, Z1
+	MOVQ         words+0(FP), AX
+	MOVQ         out+8(FP), CX
 	MOVQ         n+16(FP), DX
 	CMPQ         DX, $0x00000010
 	JL           words_end
 
 words:
-	VMOVUPS 4(AX), Z4
-	VPXORD  (AX), Z4, Z5
-	VPANDD  Z0, Z5, Z5
-	VPXORD  Z4, Z5, Z5
-	VPSRLD  $0x01, Z5, Z5
-	VPSLLD  $0x1f, Z4, Z4
-	VPSRAD  $0x1f, Z4, Z4
-	VPANDD  Z1, Z4, Z4
-	VPXORD  1588(AX), Z5, Z5
-	VPXORD  Z4, Z5, Z5
-	VMOVUPS Z5, 2496(AX)
-	VPSRLD  $0x0b, Z5, Z4
-	VPXORD  Z4, Z5, Z5
-	VPSLLD  $0x07, Z5, Z4
-	VPANDD  Z2, Z4, Z4
-	VPXORD  Z4, Z5, Z5
-	VPSLLD  $0x0f, Z5, Z4
-	VPANDD  Z3, Z4, Z4
-	VPXORD  Z4, Z5, Z5
-	VPSRLD  $0x12, Z5, Z4
-	VPXORD  Z4, Z5, Z5
-	VMOVUPS Z5, (CX)
-	ADDQ    $0x40, AX
-	ADDQ    $0x40, CX
-	SUBQ    $0x00000010, DX
-	CMPQ    DX, $0x00000010
-	JGE     words
+	VMOVUPS    (AX), Z2
+	VPSRLD     $0x0b, Z2, Z3
+	VXORPS     Z3, Z2, Z2
+	VPSLLD     $0x07, Z2, Z3
+	VPTERNLOGD $0x78, Z0, Z3, Z2
+	VPSLLD     $0x0f, Z2, Z3
+	VPTERNLOGD $0x78, Z1, Z3, Z2
+	VPSRLD     $0x12, Z2, Z3
+	VXORPS     Z3, Z2, Z2
+	VMOVUPS    Z2, (CX)
+	ADDQ       $0x40, AX
+	ADDQ       $0x40, CX
+	SUBQ       $0x00000010, DX
+	CMPQ       DX, $0x00000010
+	JGE        words
 
 words_end:
+	VZEROUPPER
+	RET
+
+// func keepAcceptedAVX512(words *uint32) (kept int)
+// Requires: AVX, AVX512DQ, AVX512F, POPCNT
+TEXT ·keepAcceptedAVX512(SB), NOSPLIT, $0-16
+	MOVQ         words+0(FP), AX
+	MOVQ         $0x00000000, CX
+	MOVQ         AX, DX
+	MOVL         $0x00000001, BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Z0
+	MOVQ         $0x00000270, BX
+	CMPQ         BX, $0x00000010
+	JL           pairs_end
+
+pairs:
+	VMOVUPS     (DX), Z1
+	VORPS       Z0, Z1, Z2
+	VPSRLQ      $0x20, Z2, Z3
+	VPMULDQ     Z2, Z2, Z2
+	VPMULDQ     Z3, Z3, Z3
+	VPADDQ      Z3, Z2, Z2
+	VPADDQ      Z2, Z2, Z2
+	VPMOVQ2M    Z2, K1
+	KNOTB       K1, K1
+	VPCOMPRESSQ Z1, K1, Z1
+	KMOVB       K1, SI
+	POPCNTL     SI, SI
+	VMOVUPS     Z1, (AX)(CX*4)
+	LEAQ        (CX)(SI*2), CX
+	ADDQ        $0x40, DX
+	SUBQ        $0x00000010, BX
+	CMPQ        BX, $0x00000010
+	JGE         pairs
+
+pairs_end:
+	MOVQ CX, kept+8(FP)
 	VZEROUPPER
 	RET

@@ -16,22 +16,47 @@ type Block = [Length]float32
 // Available reports whether this processor can run the package.
 func Available() bool { return simd.Best >= simd.AVX2 }
 
+// wide selects AVX-512. The routines are called by name, which keeps their blocks on the stack.
+var wide = simd.Best == simd.AVX512
+
 // Cartesian turns consecutive pairs of uniform words into pairs of normal variates.
-func Cartesian(z *Block, words *[Length]uint32) { cartesianAVX2(&z[0], &words[0]) }
+func Cartesian(z *Block, words *[Length]uint32) {
+	if wide {
+		cartesianAVX512(&z[0], &words[0])
+	} else {
+		cartesianAVX2(&z[0], &words[0])
+	}
+}
 
 // Polar does the same, for pairs that lie in the unit disc.
-func Polar(z *Block, words *[Length]uint32) { polarAVX2(&z[0], &words[0]) }
+func Polar(z *Block, words *[Length]uint32) {
+	if wide {
+		polarAVX512(&z[0], &words[0])
+	} else {
+		polarAVX2(&z[0], &words[0])
+	}
+}
 
 // LowDistortion does the same by the concentric map.
-func LowDistortion(z *Block, words *[Length]uint32) { lowDistortionAVX2(&z[0], &words[0]) }
+func LowDistortion(z *Block, words *[Length]uint32) {
+	if wide {
+		lowDistortionAVX512(&z[0], &words[0])
+	} else {
+		lowDistortionAVX2(&z[0], &words[0])
+	}
+}
 
 // An Option pays max(Asset·2^(Width·z) + Cash, 0).
 type Option struct{ Width, Asset, Cash, Centre float32 }
 
 // Payoffs returns the sum of the payoffs' distances from Centre, and that of their squares.
 func (o Option) Payoffs(z *Block) (sum, squares float64) {
-	var lanes [2][8]float32
-	payoffsAVX2(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
+	var lanes [2][16]float32
+	if wide {
+		payoffsAVX512(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
+	} else {
+		payoffsAVX2(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
+	}
 	for i := range lanes[0] {
 		sum += float64(lanes[0][i])
 		squares += float64(lanes[1][i])
@@ -41,5 +66,9 @@ func (o Option) Payoffs(z *Block) (sum, squares float64) {
 
 // Defaults adds one to each count for which own + loading·market < barrier.
 func Defaults(counts *[Length]int32, market, own *Block, loading, barrier float32) {
-	defaultsAVX2(&counts[0], &market[0], &own[0], loading, barrier)
+	if wide {
+		defaultsAVX512(&counts[0], &market[0], &own[0], loading, barrier)
+	} else {
+		defaultsAVX2(&counts[0], &market[0], &own[0], loading, barrier)
+	}
 }

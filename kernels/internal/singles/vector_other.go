@@ -9,3 +9,9 @@ func polarAVX2(*float32, *uint32)                        { panic(absent) }
 func lowDistortionAVX2(*float32, *uint32)                { panic(absent) }
 func payoffsAVX2(_, _ *float32, _, _, _, _ float32)      { panic(absent) }
 func defaultsAVX2(_ *int32, _, _ *float32, _, _ float32) { panic(absent) }
+
+func cartesianAVX512(*float32, *uint32)                    { panic(absent) }
+func polarAVX512(*float32, *uint32)                        { panic(absent) }
+func lowDistortionAVX512(*float32, *uint32)                { panic(absent) }
+func payoffsAVX512(_, _ *float32, _, _, _, _ float32)      { panic(absent) }
+func defaultsAVX512(_ *int32, _, _ *float32, _, _ float32) { panic(absent) }

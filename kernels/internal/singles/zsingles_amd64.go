@@ -16,3 +16,18 @@ func payoffsAVX2(lanes *float32, z *float32, width float32, asset float32, cash 
 
 //go:noescape
 func defaultsAVX2(counts *int32, market *float32, own *float32, loading float32, barrier float32)
+
+//go:noescape
+func cartesianAVX512(z *float32, words *uint32)
+
+//go:noescape
+func polarAVX512(z *float32, words *uint32)
+
+//go:noescape
+func lowDistortionAVX512(z *float32, words *uint32)
+
+//go:noescape
+func payoffsAVX512(lanes *float32, z *float32, width float32, asset float32, cash float32, centre float32)
+
+//go:noescape
+func defaultsAVX512(counts *int32, market *float32, own *float32, loading float32, barrier float32)

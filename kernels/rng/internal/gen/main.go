@@ -18,54 +18,97 @@ const (
 	temperC    = 0xefc60000
 )
 
-func main() { avogen.Main("rng", extend) }
+func main() {
+	avogen.Main("rng", func(w avogen.Width) {
+		blocks(w)
+		temper(w)
+		keepAccepted(w)
+	})
+}
 
-func extend(w avogen.Width) {
-	w.Func("extend", "func(sequence, out *uint32, n int)",
-		"appends n words, a multiple of 16, to the 624 of a",
-		"Mersenne Twister's sequence, and stores them tempered in out.")
-	x, out := avogen.Arg("sequence"), avogen.Arg("out")
-	top := w.Splat32(1 << 31)
-	row := w.Splat32(twist)
-	maskB := w.Splat32(temperB)
-	maskC := w.Splat32(temperC)
-	and, xor := build.VPAND, build.VPXOR
-	if w == avogen.AVX512 {
-		and = func(a, b, dst operand.Op) { build.VPANDD(a, b, dst) }
-		xor = func(a, b, dst operand.Op) { build.VPXORD(a, b, dst) }
+// A twister holds MT19937's constants in registers.
+type twister struct {
+	w                      avogen.Width
+	top, row, maskB, maskC reg.VecVirtual
+}
+
+func newTwister(w avogen.Width) twister {
+	return twister{w, w.Splat32(1 << 31), w.Splat32(twist), w.Splat32(temperB), w.Splat32(temperC)}
+}
+
+// addMasked sets y to y ^ (t & mask), and destroys t.
+func (m twister) addMasked(y, t, mask reg.VecVirtual) {
+	if m.w == avogen.AVX512 {
+		const firstXorBoth = 0b0111_1000
+		build.VPTERNLOGD(operand.U8(firstXorBoth), mask, t, y)
+		return
 	}
-	avogen.CountDown("words", avogen.Arg("n"), w.Lanes(4), func() {
-		next := w.Vec()
-		y := w.Vec()
-		t := w.Vec()
-		// y is the first word's top bit and the next word's others, shifted.
-		build.VMOVUPS(avogen.At(x, 4), next)
-		xor(avogen.At(x, 0), next, y)
-		and(top, y, y)
-		xor(next, y, y)
-		build.VPSRLD(operand.U8(1), y, y)
-		// t is the matrix's row if the next word is odd, and otherwise zero.
-		build.VPSLLD(operand.U8(31), next, t)
-		build.VPSRAD(operand.U8(31), t, t)
-		and(row, t, t)
-		xor(avogen.At(x, 4*middle), y, y)
-		xor(t, y, y)
-		build.VMOVUPS(y, avogen.At(x, 4*stateWords))
+	build.VANDPS(mask, t, t)
+	build.VXORPS(t, y, y)
+}
 
-		temper := func(shift func(...operand.Op), by uint8, mask reg.VecVirtual) {
-			shift(operand.U8(by), y, t)
-			if mask != nil {
-				and(mask, t, t)
-			}
-			xor(t, y, y)
-		}
-		temper(build.VPSRLD, 11, nil)
-		temper(build.VPSLLD, 7, maskB)
-		temper(build.VPSLLD, 15, maskC)
-		temper(build.VPSRLD, 18, nil)
-		build.VMOVUPS(y, avogen.At(out, 0))
-		build.ADDQ(operand.U8(w), x)
-		build.ADDQ(operand.U8(w), out)
+// recur replaces a vector of the state, whose middle terms are so many words on, and returns it.
+func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
+	y, odd, t := m.w.Vec(), m.w.Vec(), m.w.Vec()
+	build.VMOVUPS(avogen.At(x, 4), y)
+	// The matrix's row is added if the next word is odd.
+	build.VPSLLD(operand.U8(31), y, odd)
+	build.VPSRAD(operand.U8(31), odd, odd)
+	// The rest is the first word's top bit and the next word's others, shifted.
+	build.VXORPS(avogen.At(x, 0), y, t)
+	m.addMasked(y, t, m.top)
+	build.VPSRLD(operand.U8(1), y, y)
+	m.addMasked(y, odd, m.row)
+	build.VXORPS(avogen.At(x, 4*toMiddle), y, y)
+	build.VMOVUPS(y, avogen.At(x, 0))
+	return y
+}
+
+// output stores y tempered, and moves both pointers on.
+func (m twister) output(y reg.VecVirtual, x, out reg.GPVirtual) {
+	t := m.w.Vec()
+	build.VPSRLD(operand.U8(11), y, t)
+	build.VXORPS(t, y, y)
+	build.VPSLLD(operand.U8(7), y, t)
+	m.addMasked(y, t, m.maskB)
+	build.VPSLLD(operand.U8(15), y, t)
+	m.addMasked(y, t, m.maskC)
+	build.VPSRLD(operand.U8(18), y, t)
+	build.VXORPS(t, y, y)
+	build.VMOVUPS(y, avogen.At(out, 0))
+	build.ADDQ(operand.U8(m.w), x)
+	build.ADDQ(operand.U8(m.w), out)
+}
+
+func blocks(w avogen.Width) {
+	w.Func("blocks", "func(state, out *uint32, n int)",
+		"is blocksPortable for n words of output. It needs a spare vector after the state.")
+	m, out, lanes := newTwister(w), avogen.Arg("out"), w.Lanes(4)
+	// The vectors up to here start with an old middle term.
+	turn := ((stateWords-middle)/lanes + 1) * lanes
+	avogen.CountDown("block", avogen.Arg("n"), stateWords, func() {
+		x := avogen.Arg("state")
+		// A copy of the first new vector follows the state, for the loads that run past its end.
+		first := m.recur(x, middle)
+		build.VMOVUPS(first, avogen.At(x, 4*stateWords))
+		m.output(first, x, out)
+		avogen.CountDown("old", avogen.Get(operand.U32(turn-lanes)), lanes, func() {
+			m.output(m.recur(x, middle), x, out)
+		})
+		avogen.CountDown("new", avogen.Get(operand.U32(stateWords-turn)), lanes, func() {
+			m.output(m.recur(x, middle-stateWords), x, out)
+		})
+	})
+	avogen.Return()
+}
+
+func temper(w avogen.Width) {
+	w.Func("temper", "func(words, out *uint32, n int)", "tempers n words, a multiple of 16.")
+	m, words, out := newTwister(w), avogen.Arg("words"), avogen.Arg("out")
+	avogen.CountDown("words", avogen.Arg("n"), w.Lanes(4), func() {
+		y := w.Vec()
+		build.VMOVUPS(avogen.At(words, 0), y)
+		m.output(y, words, out)
 	})
 	avogen.Return()
 }

@@ -10,15 +10,17 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
-// A host is spumath's Arithmetic in AVX2. It rounds where the SPU truncates.
+// A host is spumath's Arithmetic in AVX2 or AVX-512. It rounds where the SPU truncates.
 //
 // One value is several vectors, worked on in turn, so that the processor finds
 // independent instructions side by side.
 type host struct {
-	ways   int            // vectors in a value: 1 or 3, to divide a block
+	width  avogen.Width
+	ways   int            // vectors in a value
 	values [][]operand.Op // by asm.Reg, then by way
 }
 
@@ -45,7 +47,7 @@ func (h *host) inRegister(x asm.Reg, way int) operand.Op {
 }
 
 func (h *host) copy(x asm.Reg, way int) operand.Op {
-	r := build.YMM()
+	r := h.width.Vec()
 	build.VMOVUPS(h.values[x][way], r)
 	return r
 }
@@ -57,7 +59,7 @@ func (h *host) do(op instruction, x asm.Reg, y ...asm.Reg) asm.Reg {
 		for _, v := range y {
 			operands = append(operands, h.values[v][way])
 		}
-		result := build.YMM()
+		result := h.width.Vec()
 		op(append(operands, h.inRegister(x, way), result)...)
 		return result
 	})
@@ -68,7 +70,7 @@ func with(immediate uint8, op instruction) instruction {
 	return func(operands ...operand.Op) { op(append([]operand.Op{operand.U8(immediate)}, operands...)...) }
 }
 
-// fused applies the 213 form of a multiply-add, which overwrites a factor.
+// fused applies an instruction that overwrites the first of its three arguments.
 func (h *host) fused(op instruction, x, y, z asm.Reg) asm.Reg {
 	return h.define(func(way int) operand.Op {
 		result := h.copy(x, way)
@@ -82,7 +84,7 @@ var constants = map[uint32]operand.Mem{}
 func (h *host) Word(w uint32) asm.Reg {
 	if _, ok := constants[w]; !ok {
 		constants[w] = build.GLOBL(fmt.Sprintf("x%08x", w), attr.RODATA|attr.NOPTR)
-		for i := range 4 {
+		for i := range avogen.AVX512.Lanes(8) {
 			build.DATA(8*i, operand.U64(uint64(w)<<32|uint64(w)))
 		}
 	}
@@ -97,7 +99,14 @@ func (h *host) And(x, y asm.Reg) asm.Reg        { return h.do(build.VANDPS, x, y
 func (h *host) Andc(x, y asm.Reg) asm.Reg       { return h.do(build.VANDNPS, y, x) }
 func (h *host) Xor(x, y asm.Reg) asm.Reg        { return h.do(build.VXORPS, x, y) }
 func (h *host) Ori(x asm.Reg, bits int) asm.Reg { return h.do(build.VORPS, x, h.Word(uint32(bits))) }
-func (h *host) Selb(x, y, mask asm.Reg) asm.Reg { return h.Xor(h.And(h.Xor(y, x), mask), x) }
+
+func (h *host) Selb(x, y, mask asm.Reg) asm.Reg {
+	if h.width == avogen.AVX2 {
+		return h.Xor(h.And(h.Xor(y, x), mask), x)
+	}
+	const secondIfThird = 0b1101_1000 // and otherwise the first
+	return h.fused(with(secondIfThird, build.VPTERNLOGD), x, y, mask)
+}
 
 func (h *host) Fs(x, y asm.Reg) asm.Reg      { return h.do(build.VSUBPS, x, y) }
 func (h *host) Fm(x, y asm.Reg) asm.Reg      { return h.do(build.VMULPS, x, y) }
@@ -108,19 +117,33 @@ func (h *host) abs(x asm.Reg) asm.Reg        { return h.And(x, h.Word(spumath.Si
 
 func (h *host) Fcgt(x, y asm.Reg) asm.Reg {
 	const less = 1
-	return h.do(with(less, build.VCMPPS), y, x)
+	if h.width == avogen.AVX2 {
+		return h.do(with(less, build.VCMPPS), y, x)
+	}
+	compare := func(operands ...operand.Op) {
+		mask := build.K()
+		build.VCMPPS(operand.U8(less), operands[0], operands[1], mask)
+		build.VPMOVM2D(mask, operands[2])
+	}
+	return h.do(compare, y, x)
 }
 
 // The host's estimates have their 12 bits without an interpolation.
 func (h *host) Fi(_, estimate asm.Reg) asm.Reg { return estimate }
 
 func (h *host) Frest(x asm.Reg) asm.Reg {
+	if h.width == avogen.AVX512 {
+		return h.do(build.VRCP14PS, x)
+	}
 	return h.do(func(ops ...operand.Op) { build.VRCPPS(ops[0], ops[1]) }, x)
 }
 
 // Frsqest, like the SPU's, ignores the sign and is finite at zero.
 func (h *host) Frsqest(x asm.Reg) asm.Reg {
 	normal := h.do(build.VMAXPS, h.abs(x), h.Float(0x1p-126))
+	if h.width == avogen.AVX512 {
+		return h.do(build.VRSQRT14PS, normal)
+	}
 	return h.do(func(ops ...operand.Op) { build.VRSQRTPS(ops[0], ops[1]) }, normal)
 }
 
@@ -130,8 +153,11 @@ func (h *host) Csflt(x asm.Reg, scale int) asm.Reg {
 	return h.Fm(h.do(build.VCVTDQ2PS, x), h.power(-scale))
 }
 
-// Cuflt converts the halves apart, as AVX2 has no unsigned conversion.
 func (h *host) Cuflt(x asm.Reg, scale int) asm.Reg {
+	if h.width == avogen.AVX512 {
+		return h.Fm(h.do(build.VCVTUDQ2PS, x), h.power(-scale))
+	}
+	// AVX2 has no unsigned conversion, so it converts the halves apart.
 	high := h.do(build.VCVTDQ2PS, h.do(with(16, build.VPSRLD), x))
 	weight := h.power(16 - scale)
 	low := h.Csflt(h.And(x, h.Word(0xffff)), scale)

@@ -1,5 +1,4 @@
-// Gen writes the assembly of package singles, for AVX2 alone: a block's pairs
-// do not fill whole vectors of AVX-512.
+// Gen writes the assembly of package singles.
 package main
 
 import (
@@ -12,38 +11,41 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
-const (
-	width      = avogen.AVX2
-	blockBytes = 624 * 4
-)
+const blockBytes = 624 * 4
 
 func main() {
 	avogen.Main("singles", func(w avogen.Width) {
-		if w == width {
-			normals("cartesian", 3, spumath.Cartesian)
-			normals("polar", 1, spumath.Polar) // more would not fit the registers
-			normals("lowDistortion", 1, spumath.LowDistortion)
-			payoffs()
-			defaults()
-		}
+		// These are as many ways as fit the registers.
+		ways := map[avogen.Width][3]int{avogen.AVX2: {3, 1, 1}, avogen.AVX512: {4, 4, 2}}[w]
+		normals(w, "cartesian", ways[0], spumath.Cartesian)
+		normals(w, "polar", ways[1], spumath.Polar)
+		normals(w, "lowDistortion", ways[2], spumath.LowDistortion)
+		payoffs(w)
+		defaults(w)
 	})
 }
 
 // overBlock runs body until the pointers, advanced by some values per trip, have
-// crossed a block.
+// crossed a block. If the trips do not come out even, the last repeats part of the one before.
 func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
-	step := values * h.ways * int(width)
+	step := values * h.ways * int(h.width)
 	avogen.CountDown("block", avogen.Get(operand.U32(blockBytes)), step, func() {
 		body()
 		for _, p := range pointers {
 			build.ADDQ(operand.U32(step), p)
 		}
 	})
+	if rest := blockBytes % step; rest > 0 {
+		for _, p := range pointers {
+			build.SUBQ(operand.U32(step-rest), p)
+		}
+		body()
+	}
 }
 
 // at is the value in memory whose ways are stride vectors apart, from a first one.
 func (h *host) at(p reg.GPVirtual, first, stride int) asm.Reg {
-	return h.define(func(way int) operand.Op { return avogen.At(p, (first+way*stride)*int(width)) })
+	return h.define(func(way int) operand.Op { return avogen.At(p, (first+way*stride)*int(h.width)) })
 }
 
 func (h *host) store(x, to asm.Reg) {
@@ -54,16 +56,16 @@ func (h *host) store(x, to asm.Reg) {
 
 // splat is a float32 parameter in every lane.
 func (h *host) splat(name string) asm.Reg {
-	r := build.YMM()
+	r := h.width.Vec()
 	build.Load(build.Param(name), r.AsX())
 	build.VBROADCASTSS(r.AsX(), r)
 	return h.shared(r)
 }
 
-func normals(name string, ways int, pair func(spumath.Arithmetic, asm.Reg, asm.Reg) (x, y asm.Reg)) {
+func normals(width avogen.Width, name string, ways int, pair func(spumath.Arithmetic, asm.Reg, asm.Reg) (x, y asm.Reg)) {
 	const evens, odds = 0b10_00_10_00, 0b11_01_11_01
 	width.Func(name, "func(z *float32, words *uint32)")
-	h := &host{ways: ways}
+	h := &host{width: width, ways: ways}
 	z, words := avogen.Arg("z"), avogen.Arg("words")
 	h.overBlock(2, func() {
 		first, second := h.at(words, 0, 2), h.at(words, 1, 2)
@@ -76,9 +78,9 @@ func normals(name string, ways int, pair func(spumath.Arithmetic, asm.Reg, asm.R
 	avogen.Return()
 }
 
-func payoffs() {
+func payoffs(width avogen.Width) {
 	width.Func("payoffs", "func(lanes, z *float32, width, asset, cash, centre float32)")
-	h := &host{ways: 3}
+	h := &host{width: width, ways: 3}
 	z := avogen.Arg("z")
 	scale := h.splat("width")
 	asset := h.splat("asset")
@@ -95,13 +97,13 @@ func payoffs() {
 	}, z)
 	lanes := avogen.Arg("lanes")
 	build.VMOVUPS(sum, avogen.At(lanes, 0))
-	build.VMOVUPS(squares, avogen.At(lanes, int(width)))
+	build.VMOVUPS(squares, avogen.At(lanes, int(avogen.AVX512)))
 	avogen.Return()
 }
 
-func defaults() {
+func defaults(width avogen.Width) {
 	width.Func("defaults", "func(counts *int32, market, own *float32, loading, barrier float32)")
-	h := &host{ways: 1}
+	h := &host{width: width, ways: 1}
 	counts := avogen.Arg("counts")
 	market := avogen.Arg("market")
 	own := avogen.Arg("own")
