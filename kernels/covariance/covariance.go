@@ -11,10 +11,14 @@ package covariance
 
 import (
 	"math"
+	"sync"
 
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/simd"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
+
+//go:generate go run ./internal/gen
 
 // Mean is R's mean: a second pass corrects the first, so that of a constant
 // column is that constant exactly.
@@ -26,46 +30,44 @@ func Mean(x []float64) float64 {
 	return mean + meanAbove(x, mean)
 }
 
-func meanAbove(x []float64, base float64) float64 {
-	var sum float64
-	for _, v := range x {
-		sum += v - base
-	}
-	return sum / float64(len(x))
-}
+func meanAbove(x []float64, base float64) float64 { return sumAbovePortable(x, base) / float64(len(x)) }
 
 // degreesOfFreedom divides Pearson's sums.
 func degreesOfFreedom(x gemm.Matrix) float64 { return float64(max(x.Rows-1, 0)) }
 
 // Pearson returns cov(x), on up to threads threads (one per core when threads <= 0).
-func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
-	centred := gemm.New(x.Rows, x.Cols)
+func Pearson(x gemm.Matrix, threads int) gemm.Matrix { return pearson(x, threads, simd.Best) }
+
+func pearson(x gemm.Matrix, threads int, level simd.Level) gemm.Matrix {
+	memory := scratch.Get().(*[]float64)
+	defer scratch.Put(memory)
+	if len(*memory) < x.Rows*x.Cols {
+		*memory = make([]float64, x.Rows*x.Cols)
+	}
+	centred := gemm.Matrix{Rows: x.Rows, Cols: x.Cols, Stride: x.Rows, Data: *memory}
 	const grain = 1 << 15 // elements that repay a thread
-	parallel.For(parallel.Threads(threads, x.Rows*x.Cols, grain), x.Cols, x, func(x gemm.Matrix, _, j int) {
-		mean := Mean(x.Col(j))
-		to := centred.Col(j)
-		for k, v := range x.Col(j) {
-			to[k] = v - mean
-		}
-	})
+	parallel.For(parallel.Threads(threads, x.Rows*x.Cols, grain), x.Cols, centring{centred, x, level}, centring.column)
 	c := gemm.New(x.Cols, x.Cols)
-	upper(c, centred, threads)
-	return symmetric(c, func(i, j int) float64 { return c.At(i, j) / degreesOfFreedom(x) })
+	gemm.MulTrans(c, centred, centred, threads)
+	divide(level, c.Data, degreesOfFreedom(x))
+	return c
 }
 
-// upper computes at least the upper triangle of c = xᵀx, by halves.
-func upper(c, x gemm.Matrix, threads int) {
-	const narrow = 128
-	if x.Cols <= narrow {
-		gemm.MulTrans(c, x, x, threads)
-		return
-	}
-	n := x.Cols
-	half := n / 2
-	left, right := x.Slice(0, x.Rows, 0, half), x.Slice(0, x.Rows, half, n)
-	upper(c.Slice(0, half, 0, half), left, threads)
-	gemm.MulTrans(c.Slice(0, half, half, n), left, right, threads)
-	upper(c.Slice(half, n, half, n), right, threads)
+var scratch = sync.Pool{New: func() any { return new([]float64) }}
+
+// A centring takes each column's mean from it.
+type centring struct {
+	to, from gemm.Matrix
+	level    simd.Level
+}
+
+// column finds the mean as Mean does, but adds in its own order.
+func (c centring) column(_, j int) {
+	x := c.from.Col(j)
+	n := float64(len(x))
+	mean := sumAbove(c.level, x, 0) / n
+	mean += sumAbove(c.level, x, mean) / n
+	subtract(c.level, c.to.Col(j), x, mean)
 }
 
 // PearsonPlain is the twin of Pearson, by the textbook loops.

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/cellbench/cellbench/internal/simd"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -25,15 +26,19 @@ func sample(source *rand.Rand, samples, items int) gemm.Matrix {
 
 func TestPearson(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
-	for range 12 {
+	for trial := range 12 {
+		level := simd.Levels()[trial%len(simd.Levels())]
 		x := sample(source, 2+source.IntN(200), 1+source.IntN(300))
-		fast, plain := Pearson(x, source.IntN(4)), PearsonPlain(x)
+		fast, plain := pearson(x, source.IntN(4), level), PearsonPlain(x)
 		for j := range x.Cols {
 			for i := range x.Cols {
 				want := stat.Covariance(x.Col(i), x.Col(j), nil)
 				if math.Abs(fast.At(i, j)-want) > 1e-14 || math.Abs(plain.At(i, j)-want) > 1e-14 {
 					t.Fatalf("%d by %d: element (%d, %d) is %g and %g, not %g",
 						x.Rows, x.Cols, i, j, fast.At(i, j), plain.At(i, j), want)
+				}
+				if fast.At(i, j) != fast.At(j, i) || plain.At(j, j) == 0 && fast.At(i, j) != 0 {
+					t.Fatalf("%v: element (%d, %d) is unlike its mirror image, or not 0 for a constant", level, i, j)
 				}
 			}
 		}
