@@ -67,11 +67,11 @@ func fftCase(direction string, n int) duel.Case {
 		if err != nil {
 			panic(err)
 		}
-		transform := plan.Forward
+		transform := (*fft.Plan).Forward
 		sign := C.int(C.FFTW_FORWARD)
 		scale := float32(1)
 		if direction == "inverse" {
-			transform = plan.Inverse
+			transform = (*fft.Plan).Inverse
 			sign = C.FFTW_BACKWARD
 			scale = 1 / float32(n)
 		}
@@ -87,11 +87,15 @@ func fftCase(direction string, n int) duel.Case {
 		copy(duel.Floats(src), duel.Random[float32](2*n, 1)) // planning overwrites it
 
 		return duel.Pair{
-			Ours:   func() { _ = transform(dst, src) }, // Check reports the error
+			Ours: func(calls int) {
+				for range calls {
+					_ = transform(plan, dst, src) // Check reports the error
+				}
+			},
 			Theirs: func(calls int) { C.fftwExecute(C.int(calls), peer) },
 			Check: func() error {
 				ours, theirs := make([]complex64, n), duel.Floats(dst)
-				if err := transform(ours, src); err != nil {
+				if err := transform(plan, ours, src); err != nil {
 					return err
 				}
 				for i := range theirs {

@@ -8,6 +8,8 @@
 //	// Kernel: the kernel that it is a peer of
 //	// Install: what to tell someone who lacks it
 //	#cgo pkg-config: its pkg-config name
+//
+// A library that is only loaded at run time has "// Found by pkg-config:" for the last.
 package main
 
 import (

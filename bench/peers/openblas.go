@@ -49,7 +49,7 @@ func init() {
 	cases = append(cases,
 		gemmCase("atb", 100, 100, 195000), gemmCase("ab", 195000, 100, 100), gemmCase("atx", 59, 1, 195000),
 		gemmCase("atx", 7, 1, 33), gemmCase("atx", 1000, 1, 1000), gemmCase("atx", 19500, 1, 59),
-		gemmCase("atx", 217, 1, 2), gemmCase("ax", 217, 1, 2), gemmCase("atx", 1, 1, 1), gemmCase("ax", 3, 1, 3),
+		gemmCase("atx", 217, 1, 3), gemmCase("atx", 217, 1, 4), gemmCase("atx", 217, 1, 8), gemmCase("atx", 217, 1, 2), gemmCase("ax", 217, 1, 2), gemmCase("atx", 1, 1, 1), gemmCase("ax", 3, 1, 3),
 		gemmCase("atb", 150, 150, 2), gemmCase("ab", 150, 150, 1), gemmCase("ab", 2, 217, 2),
 		gemmCase("ax", 33, 1, 7), gemmCase("ax", 1000, 1, 1000), gemmCase("ax", 19500, 1, 59))
 	duel.Register(duel.Peer{
@@ -63,15 +63,12 @@ func init() {
 
 // gemmCase is the product that gives an m×n matrix from sums of k terms.
 func gemmCase(product string, m, n, k int) duel.Case {
-	matrix := func(rows, cols int, seed uint64) gemm.Matrix {
-		return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: duel.Random[float64](rows*cols, seed)}
-	}
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
-		a := matrix(m, k, 1)
-		b := matrix(k, n, 2)
-		ours := matrix(m, n, 3)
-		theirs := matrix(m, n, 4)
+		a := duel.Matrix(m, k, 1)
+		b := duel.Matrix(k, n, 2)
+		ours := duel.Matrix(m, n, 3)
+		theirs := duel.Matrix(m, n, 4)
 		mul, trans := gemm.Mul, C.int(0)
 		if product == "atb" || product == "atx" {
 			mul, trans = gemm.MulTrans, 1
@@ -80,7 +77,11 @@ func gemmCase(product string, m, n, k int) duel.Case {
 			a.Stride = k
 		}
 		return duel.Pair{
-			Ours: func() { mul(ours, a, b, threads) },
+			Ours: func(calls int) {
+				for range calls {
+					mul(ours, a, b, threads)
+				}
+			},
 			Theirs: func(calls int) {
 				C.product(C.int(calls), trans, C.int(m), C.int(n), C.int(k),
 					(*C.double)(&a.Data[0]), (*C.double)(&b.Data[0]), (*C.double)(&theirs.Data[0]))

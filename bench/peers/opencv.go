@@ -64,7 +64,7 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 			src.Pix[i] = uint16(32767 * (1 + v))
 		}
 		return duel.Pair{
-			Ours: func() { warp.Apply(ours, src, m, threads) },
+			Ours: duel.Repeat(func() { warp.Apply(ours, src, m, threads) }),
 			Theirs: func(calls int) {
 				C.opencv_warp(C.int(calls), (*C.uint16_t)(&theirs.Pix[0]), (*C.uint16_t)(&src.Pix[0]),
 					C.int(width), C.int(height), (*C.double)(&m[0]))

@@ -140,11 +140,11 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 				copy(ourInput, input)
 				copy(theirs, theirInput)
 			},
-			Ours: func() {
+			Ours: duel.Repeat(func() {
 				for i := range s.planes {
 					run(plane(ours, i), plane(ourInput, i), s.levels, threads)
 				}
-			},
+			}),
 			Theirs: func(calls int) {
 				C.transform(C.int(calls), pool, truth(lossy), truth(inverse), (*C.int)(unsafe.Pointer(&theirs[0])),
 					C.int(s.width), C.int(s.height), C.int(s.planes), C.int(s.levels))

@@ -111,7 +111,11 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 			}
 		}
 		return duel.Pair{
-			Ours:   func() { tdfir.Convolve(ours, x, h, threads) },
+			Ours: func(calls int) {
+				for range calls {
+					tdfir.Convolve(ours, x, h, threads)
+				}
+			},
 			Theirs: duel.Fastest(method(1, padded, reversed), method(0, conjugated, h)),
 			Check: func() error {
 				terms := min(samples, taps)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"unsafe"
+
+	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
 // Aligned returns n zeros that start on a cache line, as the peers' own
@@ -27,6 +29,11 @@ func Random[T float32 | float64](n int, seed uint64) []T {
 	return s
 }
 
+// Matrix returns a matrix of such numbers.
+func Matrix(rows, cols int, seed uint64) gemm.Matrix {
+	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: Random[float64](rows*cols, seed)}
+}
+
 // Floats views complex numbers as their interleaved parts.
 func Floats(s []complex64) []float32 {
 	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(s))), 2*len(s))
@@ -34,7 +41,7 @@ func Floats(s []complex64) []float32 {
 
 // Agree reports the first pair of elements that differ by more than tolerance.
 // A NaN agrees with nothing.
-func Agree[T uint8 | uint16 | int32 | float32 | float64](ours, theirs []T, tolerance float64) error {
+func Agree[T uint8 | uint16 | uint32 | int32 | float32 | float64](ours, theirs []T, tolerance float64) error {
 	if len(ours) != len(theirs) {
 		return fmt.Errorf("we have %d elements and the peer has %d", len(ours), len(theirs))
 	}

@@ -33,11 +33,20 @@ type Case struct {
 
 // A Pair is the two sides of a case, ready to run.
 type Pair struct {
-	Ours   func()
+	Ours   func(calls int)
 	Theirs func(calls int) // loops in C, so that the peer does not pay for cgo
 	Check  func() error    // compares the answers after one call of each side
 	Reset  func()          // optional: restores both sides' inputs, untimed, before every call
 	Close  func()          // optional
+}
+
+// Repeat makes a side from one call. A call of a few nanoseconds needs a loop of its own.
+func Repeat(call func()) func(calls int) {
+	return func(calls int) {
+		for range calls {
+			call()
+		}
+	}
 }
 
 // Options select cases and say how long to time them.
@@ -109,15 +118,10 @@ func measure(p Pair, linger time.Duration, o Options) (ours, theirs []float64, e
 	if p.Close != nil {
 		defer p.Close()
 	}
-	callOurs := func(calls int) {
-		for range calls {
-			p.Ours()
-		}
-	}
 	if p.Reset != nil {
 		p.Reset()
 	}
-	p.Ours()
+	p.Ours(1)
 	p.Theirs(1)
 	if err := p.Check(); err != nil {
 		return nil, nil, err
@@ -125,7 +129,7 @@ func measure(p Pair, linger time.Duration, o Options) (ours, theirs []float64, e
 	runtime.GC()
 	for range o.Rounds {
 		time.Sleep(linger)
-		ours = append(ours, turn(callOurs, p.Reset, o.Turn)...)
+		ours = append(ours, turn(p.Ours, p.Reset, o.Turn)...)
 		theirs = append(theirs, turn(p.Theirs, p.Reset, o.Turn)...)
 	}
 	slices.Sort(ours)

@@ -10,7 +10,7 @@ import (
 func TestRunTimesOnlyCasesThatAgree(t *testing.T) {
 	answer := func(theirs float64) func(int) Pair {
 		return func(int) Pair {
-			return Pair{Ours: func() {}, Theirs: func(int) {}, Reset: func() {},
+			return Pair{Ours: func(int) {}, Theirs: func(int) {}, Reset: func() {},
 				Check: func() error { return Agree([]float64{1}, []float64{theirs}, 0.1) }}
 		}
 	}

@@ -1,0 +1,81 @@
+//go:build mklcdo
+
+// Kernel: cdo
+// Install: mkl-devel from conda-forge
+
+package main
+
+/*
+#cgo pkg-config: mkl-dynamic-lp64-seq
+#cgo CFLAGS: -O3 -march=native
+#include <mkl_vsl.h>
+#include <string.h>
+
+// simulate is our method on MKL's variates. It counts the paths that have each number of defaults.
+static void simulate(int calls, long paths, int names, double *barriers, float loading, double *frequencies) {
+	enum { block = 1024 };
+	float market[block], own[block];
+	int defaults[block];
+	while (calls--) {
+		VSLStreamStatePtr stream;
+		vslNewStream(&stream, VSL_BRNG_MT19937, 1);
+		memset(frequencies, 0, (names + 1) * sizeof *frequencies);
+		for (long left = paths; left > 0; left -= block) {
+			int n = left < block ? left : block;
+			memset(defaults, 0, sizeof defaults);
+			vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, market, 0, loading);
+			for (int name = 0; name < names; name++) {
+				float barrier = barriers[name];
+				vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, own, 0, 1);
+				for (int i = 0; i < n; i++)
+					defaults[i] += own[i] + market[i] < barrier;
+			}
+			for (int i = 0; i < n; i++)
+				frequencies[defaults[i]]++;
+		}
+		vslDeleteStream(&stream);
+	}
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/kernels/cdo"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+func init() {
+	cases := []duel.Case{cdoCase(125, 200000), cdoCase(125, 100), cdoCase(5, 1000), cdoCase(2000, 5000)}
+	cases[0].Paper = true
+	duel.Register(duel.Peer{Kernel: "cdo", Version: "C on " + mklVersion(), Cases: cases})
+}
+
+// cdoCase does not charge the peer for the barriers or the tranche's loss.
+func cdoCase(names, paths int) duel.Case {
+	pool := cdo.Pool{Defaults: slices.Repeat([]float64{0.05}, names), Correlation: 0.3, Recovery: 0.4}
+	tranches := []cdo.Tranche{{Attach: 0.03, Detach: 0.07}}
+	setup := func(int) duel.Pair {
+		loading, barriers := pool.Barriers()
+		frequencies := make([]float64, names+1)
+		var ours []rng.Estimate
+		return duel.Pair{
+			Ours: duel.Repeat(func() { ours = pool.MonteCarlo(tranches, rng.Simulation{Paths: paths, Seed: 1}) }),
+			Theirs: func(calls int) {
+				C.simulate(C.int(calls), C.long(paths), C.int(names), (*C.double)(&barriers[0]), C.float(loading),
+					(*C.double)(&frequencies[0]))
+			},
+			Check: func() error {
+				var loss float64
+				for defaults, frequency := range frequencies {
+					loss += frequency * tranches[0].Loss(float64(defaults)*pool.LossPerDefault())
+				}
+				return agreeByChance(ours[0], loss/float64(paths))
+			},
+		}
+	}
+	return duel.Case{Name: fmt.Sprintf("names=%d/paths=%d", names, paths), Threads: []int{1}, Setup: setup}
+}

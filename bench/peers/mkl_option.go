@@ -1,0 +1,77 @@
+//go:build mkloption
+
+// Kernel: option
+// Install: mkl-devel from conda-forge
+
+package main
+
+/*
+#cgo pkg-config: mkl-dynamic-lp64-seq
+#cgo CFLAGS: -O3 -march=native -fopenmp-simd
+#include <mkl_vml.h>
+#include <mkl_vsl.h>
+
+// MKL has no pricer, but the parts of one. Like ours, this works in single precision,
+// and adds up each block's sums in double.
+static void price(int calls, long paths, float asset, float cash, float width, double *sums) {
+	enum { block = 1024 };
+	float z[block];
+	while (calls--) {
+		VSLStreamStatePtr stream;
+		vslNewStream(&stream, VSL_BRNG_MT19937, 1);
+		sums[0] = sums[1] = 0;
+		for (long left = paths; left > 0; left -= block) {
+			int n = left < block ? left : block;
+			vsRngGaussian(VSL_RNG_METHOD_GAUSSIAN_ICDF, stream, n, z, 0, width);
+			vmsExp(n, z, z, VML_LA);
+			float sum = 0, squares = 0;
+			#pragma omp simd reduction(+:sum, squares)
+			for (int i = 0; i < n; i++) {
+				float value = asset * z[i] + cash, payoff = (value + __builtin_fabsf(value)) / 2;
+				sum += payoff;
+				squares += payoff * payoff;
+			}
+			sums[0] += sum;
+			sums[1] += squares;
+		}
+		vslDeleteStream(&stream);
+	}
+}
+*/
+import "C"
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/kernels/option"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+func init() {
+	var cases []duel.Case
+	for method := range rng.Methods {
+		c := optionCase(rng.Method(method), 1<<24)
+		c.Paper = true
+		cases = append(cases, c)
+	}
+	cases = append(cases, optionCase(rng.Polar, 100), optionCase(rng.Polar, 1000), optionCase(rng.Polar, 1e5))
+	duel.Register(duel.Peer{Kernel: "option", Version: "C on " + mklVersion(), Cases: cases})
+}
+
+func optionCase(method rng.Method, paths int) duel.Case {
+	o := option.Option{Spot: 100, Strike: 100, Rate: 0.05, Volatility: 0.2, Years: 1}
+	asset, cash := o.Terms()
+	setup := func(int) duel.Pair {
+		var ours rng.Estimate
+		var sums [2]C.double
+		return duel.Pair{
+			Ours: duel.Repeat(func() { ours = o.MonteCarlo(rng.Simulation{Paths: paths, Seed: 1, Method: method}) }),
+			Theirs: func(calls int) {
+				C.price(C.int(calls), C.long(paths), C.float(asset), C.float(cash), C.float(o.Width()), &sums[0])
+			},
+			Check: func() error { return agreeByChance(ours, float64(sums[0])/float64(paths)) },
+		}
+	}
+	return duel.Case{Name: fmt.Sprintf("case=%v/paths=%d", method, paths), Threads: []int{1}, Setup: setup}
+}

@@ -1,0 +1,107 @@
+//go:build mklrng
+
+// Kernel: rng
+// Install: mkl-devel from conda-forge
+
+package main
+
+/*
+#cgo pkg-config: mkl-dynamic-lp64-seq
+#cgo CXXFLAGS: -O3 -march=native
+#include <mkl_vsl.h>
+#include <stdint.h>
+
+void twister_seed(uint32_t seed);
+void twister_fill(int calls, uint32_t *out, long n);
+
+static void bits(int calls, VSLStreamStatePtr stream, uint32_t *out, int n) {
+	while (calls--)
+		viRngUniformBits(VSL_RNG_METHOD_UNIFORMBITS_STD, stream, n, out);
+}
+
+static void normals(int calls, int method, VSLStreamStatePtr stream, float *out, int n) {
+	while (calls--)
+		vsRngGaussian(method, stream, n, out, 0, 1);
+}
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+func init() {
+	cases := []duel.Case{twisterCase(1e7), twisterCase(16), twisterCase(1000), twisterCase(1e5)}
+	cases[0].Paper = true
+	for method := range rng.Methods {
+		cases = append(cases, normalsCase(rng.Method(method)))
+	}
+	duel.Register(duel.Peer{Kernel: "rng", Version: "std::mt19937 and " + mklVersion(), Cases: cases})
+}
+
+const seed = 1
+
+// twisterCase gives the peer the faster of C++'s generator and MKL's, which are seeded differently.
+func twisterCase(n int) duel.Case {
+	setup := func(int) duel.Pair {
+		ours, theirs := duel.Aligned[uint32](n), duel.Aligned[uint32](n)
+		out := (*C.uint32_t)(&theirs[0])
+		var stream C.VSLStreamStatePtr
+		C.vslNewStream(&stream, C.VSL_BRNG_MT19937, seed)
+		C.twister_seed(seed)
+		standard := func(calls int) { C.twister_fill(C.int(calls), out, C.long(n)) }
+		mkl := func(calls int) { C.bits(C.int(calls), stream, out, C.int(n)) }
+		agree := func(mt *rng.MT, peer func(int)) error {
+			mt.Fill(ours)
+			peer(1)
+			return duel.Agree(ours, theirs, 0)
+		}
+		err := errors.Join(agree(rng.NewMT(seed), standard), agree(rng.NewMTKey(seed), mkl))
+		mt := rng.NewMT(seed)
+		return duel.Pair{
+			Ours:   duel.Repeat(func() { mt.Fill(ours) }),
+			Theirs: duel.Fastest(standard, mkl),
+			Check:  func() error { return err },
+			Close:  func() { C.vslDeleteStream(&stream) },
+		}
+	}
+	return duel.Case{Name: fmt.Sprintf("case=mt19937/n=%d", n), Threads: []int{1}, Setup: setup}
+}
+
+// normalsCase makes single-precision variates from MT19937, and gives the peer its faster method.
+func normalsCase(method rng.Method) duel.Case {
+	const blocks = 16
+	const n = blocks * rng.StateWords
+	setup := func(int) duel.Pair {
+		ours, theirs := duel.Aligned[float32](n), duel.Aligned[float32](n)
+		normals := rng.NewNormals(rng.NewMT(seed), method)
+		var stream C.VSLStreamStatePtr
+		C.vslNewStream(&stream, C.VSL_BRNG_MT19937, seed)
+		way := func(method C.int) func(int) {
+			return func(calls int) { C.normals(C.int(calls), method, stream, (*C.float)(&theirs[0]), n) }
+		}
+		return duel.Pair{
+			Ours: duel.Repeat(func() {
+				for i := range blocks {
+					normals.Fill32((*[rng.StateWords]float32)(ours[i*rng.StateWords:]))
+				}
+			}),
+			Theirs: duel.Fastest(way(C.VSL_RNG_METHOD_GAUSSIAN_ICDF), way(C.VSL_RNG_METHOD_GAUSSIAN_BOXMULLER2)),
+			Check:  func() error { return agreeByChance(meanSquare(ours), meanSquare(theirs).Mean) },
+			Close:  func() { C.vslDeleteStream(&stream) },
+		}
+	}
+	return duel.Case{Name: fmt.Sprintf("case=%v/n=%d", method, n), Paper: true, Threads: []int{1}, Setup: setup}
+}
+
+func meanSquare(variates []float32) rng.Estimate {
+	var m rng.Moments
+	for _, z := range variates {
+		m.Add([]float64{float64(z * z)})
+	}
+	return m.Estimate()
+}

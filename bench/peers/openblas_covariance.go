@@ -1,0 +1,85 @@
+//go:build syrk
+
+// Kernel: covariance
+// Install: libopenblas-dev from Debian, or openblas from conda-forge
+
+package main
+
+/*
+#cgo pkg-config: openblas
+#cgo CFLAGS: -O3 -march=native -fopenmp-simd
+#include <cblas.h>
+#include <stdlib.h>
+
+// pearson is NumPy's method: centre a copy, and give that to dsyrk. Like ours, it
+// finds its own memory. It frees the last call's result, and returns the next.
+static double *pearson(int calls, long samples, long items, double *x, double *c) {
+	while (calls--) {
+		free(c);
+		c = malloc(items * items * sizeof *c);
+		double *centred = malloc(samples * items * sizeof *x);
+		for (long j = 0; j < items; j++) {
+			double *from = x + j * samples, *to = centred + j * samples, sum = 0;
+			#pragma omp simd reduction(+:sum)
+			for (long k = 0; k < samples; k++)
+				sum += from[k];
+			for (long k = 0; k < samples; k++)
+				to[k] = from[k] - sum / samples;
+		}
+		cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, items, samples, 1.0 / (samples - 1),
+			centred, samples, 0, c, items);
+		for (long j = 0; j < items; j++)
+			for (long i = 0; i < j; i++)
+				c[j + i * items] = c[i + j * items];
+		free(centred);
+	}
+	return c;
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"time"
+	"unsafe"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/kernels/covariance"
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+func init() {
+	cases := []duel.Case{
+		pearsonCase(1024, 8192), pearsonCase(4, 20), pearsonCase(30, 200), pearsonCase(200, 1000),
+		pearsonCase(8, 500000), pearsonCase(2000, 50),
+	}
+	cases[0].Paper = true
+	duel.Register(duel.Peer{
+		Kernel:  "covariance",
+		Version: "dsyrk of " + C.GoString(C.openblas_get_config()),
+		Linger:  120 * time.Millisecond,
+		Cases:   cases,
+	})
+}
+
+func pearsonCase(items, samples int) duel.Case {
+	setup := func(threads int) duel.Pair {
+		C.openblas_set_num_threads(C.int(threads))
+		x := duel.Matrix(samples, items, 1)
+		var theirs *C.double
+		var ours gemm.Matrix
+		return duel.Pair{
+			Ours: duel.Repeat(func() { ours = covariance.Pearson(x, threads) }),
+			Theirs: func(calls int) {
+				theirs = C.pearson(C.int(calls), C.long(samples), C.long(items), (*C.double)(&x.Data[0]), theirs)
+			},
+			Check: func() error { return duel.Agree(ours.Data, unsafe.Slice((*float64)(theirs), items*items), 1e-12) },
+			Close: func() { C.free(unsafe.Pointer(theirs)) },
+		}
+	}
+	return duel.Case{
+		Name:  fmt.Sprintf("case=pearson/items=%d/samples=%d", items, samples),
+		Flops: float64(items * (items + 1) * samples),
+		Setup: setup,
+	}
+}

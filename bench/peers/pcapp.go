@@ -1,0 +1,108 @@
+//go:build pcapp
+
+// Kernel: covariance
+// Install: r-pcapp from conda-forge
+// Found by pkg-config: libR
+
+package main
+
+/*
+#cgo CFLAGS: -O3
+#cgo LDFLAGS: -ldl
+#include <dlfcn.h>
+#include <stdlib.h>
+
+// This is the routine behind cor.fk. It takes x in order, and sorts y. The options
+// are the length, and 0 for a covariance.
+static void (*kendall)(double *x, double *y, int *options, double *result);
+
+static int load(const char *path) {
+	void *library = dlopen(path, RTLD_LAZY);
+	kendall = library ? dlsym(library, "C_kendallNlogN") : NULL;
+	return kendall != NULL;
+}
+
+typedef struct { double value; long index; } sample;
+
+static int byValue(const void *a, const void *b) {
+	double x = ((sample *)a)->value, y = ((sample *)b)->value;
+	return (x > y) - (x < y);
+}
+
+// matrix is cor.fk's loop in C, so that the peer does not pay for R's interpreter.
+static void matrix(int calls, int n, int items, double *data, double *c) {
+	sample *sorted = malloc(n * sizeof *sorted);
+	double *x = malloc(2 * n * sizeof *x), *y = x + n;
+	while (calls--)
+		for (long i = 0; i < items; i++) {
+			for (long k = 0; k < n; k++)
+				sorted[k] = (sample){data[i * n + k], k};
+			qsort(sorted, n, sizeof *sorted, byValue);
+			for (long j = i; j < items; j++) {
+				for (long k = 0; k < n; k++) {
+					x[k] = sorted[k].value;
+					y[k] = data[j * n + sorted[k].index];
+				}
+				kendall(x, y, (int[]){n, 0}, &c[i + j * items]);
+				c[j + i * items] = c[i + j * items];
+			}
+		}
+	free(sorted);
+	free(x);
+}
+*/
+import "C"
+
+import (
+	"fmt"
+	"log"
+	"math"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/cellbench/cellbench/bench/peers/internal/duel"
+	"github.com/cellbench/cellbench/kernels/covariance"
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+func init() {
+	home, err := exec.Command("pkg-config", "--variable=rhome", "libR").Output()
+	path := filepath.Join(strings.TrimSpace(string(home)), "library/pcaPP/libs/pcaPP.so")
+	if err != nil || C.load(C.CString(path)) == 0 {
+		log.Fatalf("cannot load %s: install r-pcapp from conda-forge", path)
+	}
+	cases := []duel.Case{
+		kendallCase(32, 4096, 0), kendallCase(32, 4096, 10), kendallCase(4, 20, 0), kendallCase(100, 100, 0),
+		kendallCase(3, 200000, 0),
+	}
+	cases[0].Paper = true // its samples, but a quarter of its items: every pair takes the same time
+	duel.Register(duel.Peer{Kernel: "covariance", Version: "cor.fk of R's package pcaPP", Cases: cases})
+}
+
+// kendallCase has data with no ties, or else with the given number of grades. The peer has no threads.
+func kendallCase(items, samples, grades int) duel.Case {
+	setup := func(threads int) duel.Pair {
+		x := duel.Matrix(samples, items, 1)
+		if grades > 0 {
+			for i, v := range x.Data {
+				x.Data[i] = math.Floor(v * float64(grades) / 2)
+			}
+		}
+		theirs := duel.Matrix(items, items, 2)
+		var ours gemm.Matrix
+		return duel.Pair{
+			Ours: duel.Repeat(func() { ours = covariance.Kendall(x, threads) }),
+			Theirs: func(calls int) {
+				C.matrix(C.int(calls), C.int(samples), C.int(items), (*C.double)(&x.Data[0]),
+					(*C.double)(&theirs.Data[0]))
+			},
+			Check: func() error { return duel.Agree(ours.Data, theirs.Data, 0) },
+		}
+	}
+	name := fmt.Sprintf("case=kendall/items=%d/samples=%d", items, samples)
+	if grades > 0 {
+		name += "/tied"
+	}
+	return duel.Case{Name: name, Threads: []int{1}, Setup: setup}
+}
