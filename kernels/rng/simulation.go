@@ -23,6 +23,14 @@ func (s Simulation) Share(stream int) int {
 	return end - first
 }
 
+// Rehearsal returns s with about as many paths as plain Go draws while vector code
+// draws all of s. It keeps a block for each stream, and so a short s whole.
+func (s Simulation) Rehearsal() Simulation {
+	const speedUp = 64
+	s.Paths = min(s.Paths, max(s.Paths/speedUp, max(s.Streams, 1)*StateWords))
+	return s
+}
+
 // Run estimates the means of n quantities. On each stream, walk draws that
 // stream's paths and adds each one's quantities to the n moments.
 func (s Simulation) Run(n int, walk func(normals *Normals, paths int, moments []Moments)) []Estimate {

@@ -13,6 +13,14 @@ import (
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
+func TestVerifyCatchesASmallErrorOnTheHost(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "machine=host/paths=10000/names=10/threads=2", kernels.Options{}).(*problem)
+	p.losses[1].Mean += p.losses[1].StandardError / 1000
+	if p.Verify() == nil {
+		t.Error("a thousandth of the standard error passes")
+	}
+}
+
 func TestConforms(t *testing.T) {
 	kerneltest.Conform(t, Kernel, "paths=1/names=1", "paths=1301/spes=1",
 		"paths=40001/names=5/spes=3/default=0.3/tranches=10-20.5-60",

@@ -1,38 +1,55 @@
 package cdocell
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
 // Verify compares each loss with the integral, and then, unless there are very
-// many, with that of the same paths in plain Go.
+// many, with that of the same paths in plain Go. The host's fast code is far
+// quicker than that, so it must repeat its losses exactly, and pass on fewer paths.
 func (p *problem) Verify() error {
-	paths := p.simulation.Paths
-	draws := paths * (len(p.pool.Defaults) + 1)
-	var replayed []rng.Estimate
-	if draws <= spurand.MaxReplay {
-		replayed = p.pool.MonteCarloPlain(p.tranches, p.simulation)
-	}
 	p.exact = p.pool.Integrate(p.tranches)
-	for i, t := range p.tranches {
-		width := t.Detach - t.Attach
-		check := spurand.Check{
-			Name:     "the loss of tranche " + p.labels[i],
-			Exact:    p.exact[i],
-			Largest:  1,
-			Rounding: 1e-6 * t.Detach / width,
-		}
-		if err := check.Against(p.losses[i], paths); err != nil {
+	for i, loss := range p.losses {
+		if err := p.check(i).Against(loss, p.simulation.Paths); err != nil {
 			return err
 		}
-		if replayed == nil {
-			continue
-		}
-		// A name at its very barrier may default in one precision alone.
-		atBarrier := 2 + 1e-6*float64(draws)
-		lossOfOne := min(p.pool.LossPerDefault()/width, 1)
-		if err := check.Replayed(p.losses[i], replayed[i], paths, atBarrier*lossOfOne); err != nil {
+	}
+	fewer := p.simulation.Rehearsal()
+	if !p.OnHost() || p.Variant() != "tuned" || fewer == p.simulation {
+		return p.replay(p.losses, p.simulation)
+	}
+	if again := p.pool.MonteCarlo(p.tranches, p.simulation); !slices.Equal(again, p.losses) {
+		return fmt.Errorf("the losses are %v, but the same paths again give %v", p.losses, again)
+	}
+	return p.replay(p.pool.MonteCarlo(p.tranches, fewer), fewer)
+}
+
+func (p *problem) check(tranche int) spurand.Check {
+	t := p.tranches[tranche]
+	return spurand.Check{
+		Name:     "the loss of tranche " + p.labels[tranche],
+		Exact:    p.exact[tranche],
+		Largest:  1,
+		Rounding: 1e-6 * t.Detach / (t.Detach - t.Attach),
+	}
+}
+
+// replay compares a simulation's losses with those of the same paths in plain Go.
+func (p *problem) replay(losses []rng.Estimate, s rng.Simulation) error {
+	draws := s.Paths * (len(p.pool.Defaults) + 1)
+	if draws > spurand.MaxReplay {
+		return nil
+	}
+	// A name at its very barrier may default in one precision alone.
+	atBarrier := 2 + 1e-6*float64(draws)
+	for i, want := range p.pool.MonteCarloPlain(p.tranches, s) {
+		t := p.tranches[i]
+		lossOfOne := min(p.pool.LossPerDefault()/(t.Detach-t.Attach), 1)
+		if err := p.check(i).Replayed(losses[i], want, s.Paths, atBarrier*lossOfOne); err != nil {
 			return err
 		}
 	}

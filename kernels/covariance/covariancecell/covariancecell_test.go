@@ -53,9 +53,10 @@ func TestKendallBySortingIsTheDefinition(t *testing.T) {
 			levels := 1 + 7*(i/samples) // few, so that there are ties
 			x.Data[i] = float64(source.IntN(levels))
 		}
-		got, want := kendallBySorting(x), covariance.KendallPlain(x)
-		if !slices.Equal(got.Data, want.Data) {
-			t.Fatalf("%d samples give %v, not %v", samples, got.Data, want.Data)
+		for at, want := range covariance.KendallPlain(x).Data {
+			if got := 2 * float64(concordance(x.Col(at%4), x.Col(at/4))); got != want {
+				t.Fatalf("%d samples give %v, not %v", samples, got, want)
+			}
 		}
 	}
 }
@@ -105,6 +106,25 @@ func TestVerifyCatchesAWrongElement(t *testing.T) {
 		p.c.Data[6] *= 1 + 1e-11
 		if p.Verify() == nil {
 			t.Errorf("%s passes", keys)
+		}
+	}
+}
+
+func TestVerifyLooksAtEveryElement(t *testing.T) {
+	for _, c := range []string{"pearson", "kendall"} {
+		p := kerneltest.Solve(t, Kernel, "machine=host/items=12/samples=40/case="+c, kernels.Options{}).(*problem)
+		for at, right := range p.c.Data {
+			p.c.Data[at] += 1e-9
+			if p.Verify() == nil {
+				t.Fatalf("%s passes with element %d wrong", c, at)
+			}
+			p.c.Data[at] = right
+		}
+		if c == "kendall" {
+			p.c.Set(0, p.items-1, 1)
+			if p.checkBySorting() == nil {
+				t.Error("sorting agrees with a wrong element")
+			}
 		}
 	}
 }

@@ -4,103 +4,69 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/kernels/covariance"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
 // Verify checks every element against the host's fast code. Where that code made the
-// output, it checks some items by a method that shares nothing with it.
+// output, the check shares nothing with it, or for Kendall's method has a part that does not.
 func (p *problem) Verify() error {
-	if p.tunedOnHost() {
-		return p.spotCheck()
+	switch {
+	case p.pearson && p.tunedOnHost():
+		return p.checkSums()
+	case p.pearson:
+		want := covariance.Pearson(p.x, 0)
+		scales := make([]scale, p.items)
+		for j := range scales {
+			scales[j] = newScale(covariance.Mean(p.x.Col(j)), want.At(j, j))
+		}
+		return p.compare(want, func(i, j int) float64 { return p.allowed(scales[i], scales[j]) })
 	}
-	all := spread(p.items, p.items)
-	if p.pearson {
-		return p.compare(covariance.Pearson(p.x, 0), all)
+	wholeNumbers := func(i, j int) float64 { return 0 }
+	if err := p.compare(covariance.Kendall(p.x, p.Threads()), wholeNumbers); err != nil || !p.tunedOnHost() {
+		return err
 	}
-	return p.compare(covariance.Kendall(p.x, 0), all)
+	return p.checkBySorting()
 }
 
-// spotCheck checks as many items as take a second or so.
-func (p *problem) spotCheck() error {
-	const budget = 1 << 28  // the terms of Pearson's sums that take that long
-	const sortingCost = 256 // of a sample, in such terms
-	method := covariance.PearsonPlain
-	costOfPair := p.samples
-	if !p.pearson {
-		method = kendallBySorting
-		costOfPair = p.samples * sortingCost
-	}
-	affordable := int(math.Sqrt(float64(budget / costOfPair)))
-	chosen := spread(min(max(affordable+1, 2), p.items), p.items)
-	some := gemm.New(p.samples, len(chosen))
-	for i, item := range chosen {
-		copy(some.Col(i), p.x.Col(item))
-	}
-	return p.compare(method(some), chosen)
-}
-
-// spread chooses count of n items, evenly from the first to the last.
-func spread(count, n int) []int {
-	chosen := make([]int, count)
-	for i := 1; i < count; i++ {
-		chosen[i] = i * (n - 1) / (count - 1)
-	}
-	return chosen
-}
-
-// compare checks the covariances of the chosen items, which want holds in that order.
-func (p *problem) compare(want gemm.Matrix, chosen []int) error {
-	allowed := func(i, j int) float64 { return 0 } // Kendall's are whole numbers
-	if p.pearson {
-		allowed = p.roundingBound(want, chosen)
-	}
-	for j, column := range chosen {
-		for i, row := range chosen {
-			got := p.c.At(row, column)
+func (p *problem) compare(want gemm.Matrix, allowed func(i, j int) float64) error {
+	for j := range p.items {
+		for i, got := range p.c.Col(j) {
 			if !(math.Abs(got-want.At(i, j)) <= allowed(i, j)) {
-				return fmt.Errorf("the covariance of items %d and %d is %g, not %g", row, column, got, want.At(i, j))
+				return p.wrongElement(i, j, want.At(i, j))
 			}
 		}
 	}
 	return nil
 }
 
-// roundingBound gives the most by which two right values of a Pearson's covariance differ.
-// A sum of n terms rounds n times, and each side may round a mean its own way.
-func (p *problem) roundingBound(want gemm.Matrix, chosen []int) func(i, j int) float64 {
-	const epsilon, underflow = 0x1p-52, 0x1p-1000
-	deviations := make([]float64, len(chosen))
-	meanErrors := make([]float64, len(chosen))
-	for i, item := range chosen {
-		deviations[i] = math.Sqrt(want.At(i, i) + underflow)
-		meanErrors[i] = 2 * epsilon * math.Abs(covariance.Mean(p.x.Col(item)))
-	}
-	return func(i, j int) float64 {
-		ofSum := float64(p.samples+16) * epsilon * deviations[i] * deviations[j]
-		ofMeans := 4 * meanErrors[i] * meanErrors[j]
-		return ofSum + ofMeans + underflow
-	}
+func (p *problem) wrongElement(i, j int, want float64) error {
+	return fmt.Errorf("the covariance of items %d and %d is %g, not %g", i, j, p.c.At(i, j), want)
 }
 
-// kendallBySorting is Kendall's covariance by Knight's method (1966), for data with no
-// NaN. It takes time n log n, like covariance.Kendall, but uses no ranks.
-func kendallBySorting(x gemm.Matrix) gemm.Matrix {
-	c := gemm.New(x.Cols, x.Cols)
-	for j := range x.Cols {
-		for i := range j + 1 {
-			sum := 2 * float64(concordance(x.Col(i), x.Col(j)))
-			c.Set(i, j, sum)
-			c.Set(j, i, sum)
+// checkBySorting checks about one of Kendall's covariances in sixteen by Knight's method
+// (1966). That takes time n log n, like covariance.Kendall, but uses no ranks.
+func (p *problem) checkBySorting() error {
+	errs := make([]error, 1+p.items*p.items/32)
+	parallel.For(p.Threads(), len(errs), p, func(p *problem, _, trial int) {
+		i, j := 0, p.items-1
+		if trial > 0 {
+			random := rand.New(rand.NewPCG(uint64(trial), 0))
+			i, j = random.IntN(p.items), random.IntN(p.items)
 		}
-	}
-	return c
+		if want := 2 * float64(concordance(p.x.Col(i), p.x.Col(j))); p.c.At(i, j) != want {
+			errs[trial] = p.wrongElement(i, j, want)
+		}
+	})
+	return cmp.Or(errs...)
 }
 
 // concordance counts the pairs of samples that x and y order alike, less those that
-// they order oppositely. Once the samples are sorted by x and then y, the opposite
+// they order oppositely, for data with no NaN. Once the samples are sorted by x and then y, the opposite
 // pairs are the inversions in y, and every other pair is alike or tied.
 func concordance(x, y []float64) int {
 	type sample struct{ x, y float64 }

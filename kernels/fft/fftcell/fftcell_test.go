@@ -302,18 +302,27 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestVerifyCatchesOneWrongPoint(t *testing.T) {
-	p := &problem{n: 4096, signal: kit.ComplexNoise(4096, 1, -1, 1)}
-	p.result = make([]complex64, p.n)
-	native, err := p.Native()
-	if err != nil {
-		t.Fatal(err)
+	for _, keys := range []string{"n=4096", "n=32768", "n=19683/case=inverse"} {
+		p := kerneltest.Solve(t, Kernel, "machine=host/"+keys, kernels.Options{}).(*problem)
+		if !p.sampleAgrees() || !p.returns() {
+			t.Errorf("%s: the right result fails the quick tests", keys)
+		}
+		p.result[77] += complex(0.2*p.scale(), 0)
+		if p.Verify() == nil {
+			t.Errorf("%s: an error of 0.2 in one point passes", keys)
+		}
 	}
-	native.Run()
-	if err := p.Verify(); err != nil {
-		t.Fatal(err)
+}
+
+// A pair of transforms that undo each other need not be Fourier's.
+func TestVerifyCatchesAnotherTransform(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "machine=host/n=32768", kernels.Options{}).(*problem)
+	p.undo = func(dst, src []complex64) error {
+		copy(dst, src)
+		return nil
 	}
-	p.result[77] += 0.1
+	copy(p.result, p.signal)
 	if p.Verify() == nil {
-		t.Error("an error of 0.1 in one point passes")
+		t.Error("the identity passes")
 	}
 }

@@ -83,6 +83,8 @@ type problem struct {
 	input          *kit.Array // the user's signal, or nil
 	signal, result []complex64
 	fftcBlocking   *blocking // nil for the other variants
+	// undo is the host plan's opposite transform, or nil on a Cell.
+	undo func(dst, src []complex64) error
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -172,10 +174,11 @@ func (p *problem) Native() (kernels.Native, error) {
 	if err != nil {
 		return kernels.Native{}, err
 	}
-	transform := plan.Forward
+	transform, undo := plan.Forward, plan.Inverse
 	if p.inverse {
-		transform = plan.Inverse
+		transform, undo = undo, transform
 	}
+	p.undo = undo
 	// It fails only for slices of the wrong length, or that overlap.
 	return kernels.Native{Run: func() { _ = transform(p.result, p.signal) }}, nil
 }

@@ -6,27 +6,91 @@ import (
 
 	"gonum.org/v1/gonum/cmplxs"
 	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/cellbench/cellbench/internal/parallel"
 )
 
-// Verify compares the result with gonum's, in double precision.
+// fewPoints is the longest transform that gonum's always checks whole. That takes a
+// hundred times as long as the host's.
+const fewPoints = 1 << 14
+
+// Verify compares the result with gonum's, in double precision. A long one from the
+// host may pass two quicker tests instead.
 func (p *problem) Verify() error {
-	want, got := make([]complex128, p.n), make([]complex128, p.n)
-	for i := range want {
-		want[i], got[i] = complex128(p.signal[i]), complex128(p.result[i])
+	if p.undo != nil && p.n > fewPoints && p.sampleAgrees() && p.returns() {
+		return nil
 	}
-	plan := fourier.NewCmplxFFT(p.n)
+	signal, result := make([]complex128, p.n), make([]complex128, p.n)
+	for i := range signal {
+		signal[i], result[i] = complex128(p.signal[i]), complex128(p.result[i])
+	}
+	return p.compare(result, signal)
+}
+
+// tolerance is the error that rounding explains, as a share of the result's norm. The
+// SPU truncates, so its errors add up rather than cancel: allow two units in the last
+// place for each halving of n, and four for the twiddles.
+func (p *problem) tolerance() float64 { return 0x1p-23 * (2*math.Log2(float64(p.n)) + 4) }
+
+// compare checks got against gonum's transform of a signal, which that replaces.
+func (p *problem) compare(got, signal []complex128) error {
+	plan, want := fourier.NewCmplxFFT(len(signal)), signal
 	if p.inverse {
-		cmplxs.ScaleReal(1/float64(p.n), plan.Sequence(want, want))
+		cmplxs.ScaleReal(1/float64(p.n), plan.Sequence(want, signal))
 	} else {
-		plan.Coefficients(want, want)
+		plan.Coefficients(want, signal)
 	}
-	// The SPU truncates, so its errors add up rather than cancel: allow two
-	// units in the last place for each halving of n, and four for the twiddles.
-	tolerance := 0x1p-23 * (2*math.Log2(float64(p.n)) + 4)
 	miss, norm := cmplxs.Distance(got, want, 2), cmplxs.Norm(want, 2)
-	if math.IsNaN(miss) || miss > tolerance*norm {
+	if math.IsNaN(miss) || miss > p.tolerance()*norm {
 		return fmt.Errorf("it differs from gonum's by %.2g of its norm, where rounding explains %.2g",
-			miss/norm, tolerance)
+			miss/norm, p.tolerance())
 	}
 	return nil
+}
+
+// sampleAgrees has gonum check evenly spaced points of the result. They are the
+// transform of the sum of the signal's pieces, each as long as they are many.
+func (p *problem) sampleAgrees() bool {
+	points := 512
+	for p.n%points != 0 {
+		points--
+	}
+	got, sum := make([]complex128, points), make([]complex128, points)
+	for first := 0; first < p.n; first += points {
+		for i, v := range p.signal[first:][:points] {
+			sum[i] += complex128(v)
+		}
+	}
+	for i := range got {
+		got[i] = complex128(p.result[i*(p.n/points)])
+	}
+	return p.compare(got, sum) == nil
+}
+
+// returns reports whether the opposite transform gives the signal back. A transform
+// keeps the ratio of two norms, so this sees a wrong point as well as compare does.
+func (p *problem) returns() bool {
+	back := make([]complex64, p.n)
+	if p.undo(back, p.result) != nil {
+		return false
+	}
+	parts := max(p.Threads(), 1)
+	misses, norms := make([]float64, parts), make([]float64, parts) // squared
+	parallel.For(parts, parts, p, func(p *problem, _, part int) {
+		lo, hi := parallel.Split(p.n, 1, parts, part)
+		misses[part], norms[part] = squares(back[lo:hi], p.signal[lo:hi])
+	})
+	return math.Sqrt(floats.Sum(misses)) <= p.tolerance()*math.Sqrt(floats.Sum(norms))
+}
+
+// squares returns the squared norms of got - want and of want.
+func squares(got, want []complex64) (miss, norm float64) {
+	for i, v := range want {
+		w := complex128(v)
+		d := complex128(got[i]) - w
+		miss += real(d)*real(d) + imag(d)*imag(d)
+		norm += real(w)*real(w) + imag(w)*imag(w)
+	}
+	return miss, norm
 }

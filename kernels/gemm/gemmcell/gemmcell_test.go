@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/arrays"
 	"github.com/cellbench/cellbench/kernels"
@@ -132,6 +134,24 @@ func TestVerifyNoticesAWrongElement(t *testing.T) {
 	huge, tiny := []float64{1e200, 1}, []float64{0, 1e200}
 	if !plausible(1e200, huge, tiny) || plausible(2e200, huge, tiny) {
 		t.Error("a sum that cannot overflow is misjudged")
+	}
+}
+
+func TestQuickCheckNoticesAWrongElement(t *testing.T) {
+	for _, keys := range []string{"case=atb/m=70/n=50/k=300", "case=ab/m=9000/n=5/k=9", "case=atx/m=59/k=5000"} {
+		p := kerneltest.Solve(t, Kernel, "machine=host/threads=2/"+keys, kernels.Options{}).(*problem)
+		last := p.n - 1
+		floats.Scale(0x1p-60, p.b.Col(last)) // a faint column must not hide behind the others
+		floats.Scale(0x1p-60, p.c.Col(last))
+		if p.checkSums() != nil {
+			t.Errorf("%s: the right product fails", keys)
+		}
+		for _, wrong := range []float64{p.c.At(p.m-1, last) * (1 + 1e-6), math.NaN()} {
+			p.c.Set(p.m-1, last, wrong)
+			if p.Verify() == nil {
+				t.Errorf("%s: %g passes", keys, wrong)
+			}
+		}
 	}
 }
 

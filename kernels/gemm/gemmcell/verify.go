@@ -1,6 +1,7 @@
 package gemmcell
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -19,10 +20,19 @@ const (
 	// checkedTerms is the most multiply-adds that are worth waiting for gonum
 	// to do: about half a second.
 	checkedTerms = 1 << 30
+	// fewTerms is the most that gonum always does.
+	fewTerms = 1 << 18
 )
 
-// Verify compares C with gonum's product.
-func (p *problem) Verify() error { return p.verify(max(checkedTerms/(p.m*p.k), 1)) }
+// Verify compares C with gonum's product. A large one from the host takes a quicker test, if that can tell.
+func (p *problem) Verify() error {
+	if p.OnHost() && p.m*p.n*p.k > fewTerms {
+		if err := p.checkSums(); !errors.Is(err, errCannotTell) {
+			return err
+		}
+	}
+	return p.verify(max(checkedTerms/(p.m*p.k), 1))
+}
 
 // verify multiplies A by a given number of columns at most. If B has more, it
 // takes weighted sums of them, whose products must be the same sums of C's.

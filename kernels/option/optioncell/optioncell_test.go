@@ -10,6 +10,14 @@ import (
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
+func TestVerifyCatchesASmallErrorOnTheHost(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "machine=host/paths=100000/threads=2", kernels.Options{}).(*problem)
+	p.price.Mean += p.price.StandardError / 1000
+	if p.Verify() == nil {
+		t.Error("a thousandth of the standard error passes")
+	}
+}
+
 func TestConforms(t *testing.T) {
 	for _, c := range Kernel.Cases {
 		kerneltest.Conform(t, Kernel, "paths=1/case="+c, "paths=20011/type=put/spes=3/case="+c)

@@ -1,21 +1,42 @@
 package optioncell
 
-import "github.com/cellbench/cellbench/kernels/internal/spurand"
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/kernels/internal/spurand"
+	"github.com/cellbench/cellbench/kernels/rng"
+)
 
 // Verify compares the price with Black and Scholes's, and then, unless there are
-// very many, with that of the same paths in plain Go.
+// very many, with that of the same paths in plain Go. The host's fast code is far
+// quicker than that, so it must repeat its price exactly, and pass on fewer paths.
 func (p *problem) Verify() error {
-	exact := p.option.BlackScholes()
-	paths := p.simulation.Paths
-	scale := p.option.Spot + exact.Mean + exact.Deviation
-	check := spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*scale + p.unit()}
-	if err := check.Against(p.price, paths); err != nil {
+	if err := p.check().Against(p.price, p.simulation.Paths); err != nil {
 		return err
 	}
-	if paths > spurand.MaxReplay {
+	fewer := p.simulation.Rehearsal()
+	if !p.OnHost() || p.Variant() != "tuned" || fewer == p.simulation {
+		return p.replay(p.price, p.simulation)
+	}
+	if again := p.option.MonteCarlo(p.simulation); again != p.price {
+		return fmt.Errorf("the price is %v, but the same paths again give %v", p.price, again)
+	}
+	return p.replay(p.option.MonteCarlo(fewer), fewer)
+}
+
+func (p *problem) check() spurand.Check {
+	exact := p.option.BlackScholes()
+	scale := p.option.Spot + exact.Mean + exact.Deviation
+	return spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*scale + p.unit()}
+}
+
+// replay compares a simulation's price with that of the same paths in plain Go.
+func (p *problem) replay(price rng.Estimate, s rng.Simulation) error {
+	if s.Paths > spurand.MaxReplay {
 		return nil
 	}
+	check := p.check()
 	// A point on the disc's rim may be accepted in one precision alone.
-	changed := min(10, float64(paths)/1000) * exact.Deviation
-	return check.Replayed(p.price, p.option.MonteCarloPlain(p.simulation), paths, changed)
+	changed := min(10, float64(s.Paths)/1000) * check.Exact.Deviation
+	return check.Replayed(price, p.option.MonteCarloPlain(s), s.Paths, changed)
 }

@@ -82,7 +82,11 @@ func (p *problem) share(worker int) (s share) {
 		set := rng.Hammersley(p.n / 2)
 		firstPoint := s.first / 2
 		s.next = coordinates(set, firstPoint)
-		s.fill = func(dst []uint32) { set.Fill(dst, firstPoint) }
+		filled := firstPoint
+		s.fill = func(dst []uint32) {
+			set.Fill(dst, filled)
+			filled += len(dst) / 2
+		}
 		s.onSPU = func(style kit.Style) spurand.Generator { return spurand.Hammersley(style, set, firstPoint) }
 	}
 	return s

@@ -22,6 +22,20 @@ func TestConforms(t *testing.T) {
 	}
 }
 
+func TestVerifyCatchesOneWrongBit(t *testing.T) {
+	const n = 50000
+	for _, c := range Kernel.Cases {
+		p := kerneltest.Solve(t, Kernel, fmt.Sprintf("machine=host/threads=2/n=%d/case=%s", n, c), kernels.Options{}).(*problem)
+		for _, at := range []int{0, n / 3, n - 1} {
+			p.output(at, 1)[0] ^= 1
+			if p.Verify() == nil {
+				t.Errorf("%s passes with number %d wrong", c, at)
+			}
+			p.output(at, 1)[0] ^= 1
+		}
+	}
+}
+
 func output(t *testing.T, keys string) arrays.Array[uint32] {
 	path := filepath.Join(t.TempDir(), "numbers.npy")
 	kerneltest.Run(t, Kernel, keys, kernels.Options{Out: path})

@@ -1,18 +1,45 @@
 package rngcell
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
 
-// Verify makes every number again, one at a time.
+	"github.com/cellbench/cellbench/internal/parallel"
+)
+
+// batch is how many numbers are compared at a time.
+const batch = 1 << 12
+
+// Verify makes every number again with the host's fast code. It also makes the first
+// of each share one at a time, as many as take about as long.
 func (p *problem) Verify() error {
-	const batch = 1 << 14
-	for worker := range p.Workers() {
-		s := p.share(worker)
-		for first := s.first; first < s.end; first += batch {
-			for i, got := range p.output(first, min(batch, s.end-first)) {
-				want := s.next()
-				if got != want {
-					return fmt.Errorf("number %d is %d, not %d", first+i, got, want)
-				}
+	errs := make([]error, p.Workers())
+	// A Cell's output comes through one buffer, so one thread reads it.
+	parallel.For(max(p.Threads(), 1), len(errs), p, func(p *problem, _, worker int) {
+		fast, plain := p.share(worker), p.share(worker)
+		oneAtATime := func(dst []uint32) {
+			for i := range dst {
+				dst[i] = plain.next()
+			}
+		}
+		sampled := min(plain.first+batch+(plain.end-plain.first)/64, plain.end)
+		errs[worker] = cmp.Or(p.compare(plain.first, sampled, oneAtATime), p.compare(fast.first, fast.end, fast.fill))
+	})
+	return cmp.Or(errs...)
+}
+
+// compare checks the numbers from first up to end against those that fill makes.
+func (p *problem) compare(first, end int, fill func([]uint32)) error {
+	want := new([batch]uint32)
+	for ; first < end; first += batch {
+		output := p.output(first, min(batch, end-first))
+		fill(want[:len(output)])
+		if len(output) == batch && *(*[batch]uint32)(output) == *want {
+			continue
+		}
+		for i, got := range output {
+			if got != want[i] {
+				return fmt.Errorf("number %d is %d, not %d", first+i, got, want[i])
 			}
 		}
 	}

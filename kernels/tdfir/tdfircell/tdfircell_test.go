@@ -121,6 +121,22 @@ func TestTheTwoAnswersAgree(t *testing.T) {
 	}
 }
 
+func TestQuickCheckNoticesAWrongSample(t *testing.T) {
+	for _, keys := range []string{
+		"case=set1", "case=set2", "filters=1/samples=100000/taps=1", "filters=1000/samples=32/taps=4",
+		"filters=9/samples=10/taps=3000", "filters=3/samples=4000/taps=4000",
+	} {
+		p := kerneltest.Solve(t, Kernel, "machine=host/threads=2/"+keys, kernels.Options{}).(*problem)
+		if !p.foldsAgree() {
+			t.Errorf("%s: the right output fails", keys)
+		}
+		p.out.Row(p.filters - 1)[p.out.Cols/2] *= 1.01
+		if p.Verify() == nil {
+			t.Errorf("%s: a wrong sample passes", keys)
+		}
+	}
+}
+
 func Example() {
 	e, _ := Kernel.Parse("tdfir/case=set2/spes=1")
 	r, err := kernels.Run(context.Background(), e, kernels.Options{})

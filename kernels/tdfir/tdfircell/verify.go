@@ -14,7 +14,12 @@ import (
 
 // Verify applies HPEC's check to data like HPEC's. A user's terms may cancel,
 // so there the same tolerance is taken of the largest sum that they could make.
+// A large output from the host may pass a quicker test instead.
 func (p *problem) Verify() error {
+	const fewOutputs = 1 << 14
+	if p.OnHost() && len(p.out.Data) > fewOutputs && p.foldsAgree() {
+		return nil
+	}
 	want := p.answer()
 	if p.inputs == nil {
 		return tdfir.Verify(p.out, want, p.taps)

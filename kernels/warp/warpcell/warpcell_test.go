@@ -140,6 +140,20 @@ func TestVerifyCatchesAWrongPixel(t *testing.T) {
 	})
 }
 
+func TestQuickCheckNoticesAWrongPixel(t *testing.T) {
+	p := kerneltest.Solve(t, Kernel, "machine=host/width=400/height=200", kernels.Options{}).(*problem)
+	if !p.bandsAgree() {
+		t.Error("the right frame fails")
+	}
+	for _, at := range []int{0, 100*400 + 77, len(p.out) - 1} {
+		p.out[at] ^= 4
+		if p.Verify() == nil {
+			t.Errorf("pixel %d passes, though it is out by 4", at)
+		}
+		p.out[at] ^= 4
+	}
+}
+
 func TestNudge(t *testing.T) {
 	const pixels = 100 * 100
 	e := parse(t, "variant=simd/width=100/height=100")

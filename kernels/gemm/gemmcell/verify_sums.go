@@ -1,0 +1,94 @@
+package gemmcell
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+var errCannotTell = errors.New("a row or column is too long or short for weighted sums")
+
+// checkSums is Freivalds's test, that Cw = A(Bw) for random weights w, which reads each
+// matrix about once. The weights give each column of B a length from 1 to 2, so that an
+// error counts as much in a faint column as in a strong one.
+func (p *problem) checkSums() error {
+	threads := p.Threads()
+	weights, random := make([]float64, p.n), rand.New(rand.NewPCG(3, 0))
+	eachColumn(p.b, threads, func(j int, b []float64) { weights[j] = length(b) })
+	for j, size := range weights {
+		if !ordinary(size) {
+			return errCannotTell
+		}
+		weights[j] = (1 + random.Float64()) / size
+	}
+	sumB, sumC := combine(p.b, weights, threads), combine(p.c, weights, threads)
+
+	want, lengths := make([]float64, p.m), make([]float64, p.m) // of the left operand's rows
+	if p.transposed {
+		eachColumn(p.a, threads, func(i int, a []float64) { want[i], lengths[i] = floats.Dot(a, sumB), length(a) })
+	} else {
+		eachPiece(p.a, threads, func(top, j int, a []float64) {
+			floats.AddScaled(want[top:][:len(a)], sumB[j], a)
+			squares := lengths[top:][:len(a)]
+			for i, v := range a {
+				squares[i] += v * v
+			}
+		})
+		for i, square := range lengths {
+			lengths[i] = math.Sqrt(square)
+		}
+	}
+	// This is verify's bound, for columns whose lengths add up to 2n at most.
+	tolerance := 2 * float64(p.k+2*p.n) * epsilon * float64(2*p.n)
+	for i, size := range lengths {
+		if !ordinary(size) {
+			return errCannotTell
+		}
+		if !(math.Abs(sumC[i]-want[i]) <= tolerance*size) {
+			return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, sumC[i], want[i])
+		}
+	}
+	return nil
+}
+
+func length(x []float64) float64 { return math.Sqrt(floats.Dot(x, x)) }
+
+// ordinary reports whether a length is far from both overflow and underflow.
+func ordinary(length float64) bool { return length > 0x1p-300 && length < 0x1p300 }
+
+// combine returns the weighted sum of a matrix's columns.
+func combine(m gemm.Matrix, weights []float64, threads int) []float64 {
+	sum := make([]float64, m.Rows)
+	eachPiece(m, threads, func(top, j int, piece []float64) {
+		floats.AddScaled(sum[top:][:len(piece)], weights[j], piece)
+	})
+	return sum
+}
+
+func eachColumn(m gemm.Matrix, threads int, visit func(j int, column []float64)) {
+	parallel.For(threads, threads, m, func(m gemm.Matrix, _, part int) {
+		lo, hi := parallel.Split(m.Cols, 1, threads, part)
+		for j := lo; j < hi; j++ {
+			visit(j, m.Col(j))
+		}
+	})
+}
+
+// eachPiece cuts a matrix into bands of rows, each for one thread, and visits every column of each.
+func eachPiece(m gemm.Matrix, threads int, visit func(top, j int, piece []float64)) {
+	const height = 4096 // at most, so that a band's sums stay in the cache
+	bands := threads * kit.Pieces(m.Rows, threads*height)
+	parallel.For(threads, bands, m, func(m gemm.Matrix, _, band int) {
+		top, bottom := parallel.Split(m.Rows, 1, bands, band)
+		for j := range m.Cols {
+			visit(top, j, m.Col(j)[top:bottom])
+		}
+	})
+}

@@ -1,0 +1,69 @@
+package warpcell
+
+import (
+	"sync/atomic"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/kit"
+	"github.com/cellbench/cellbench/kernels/warp"
+)
+
+// These put a pixel in another tile, and another lane, than the job gave it.
+const (
+	bandRows   = 61
+	bandMargin = 5 // columns on the left
+)
+
+// bandsAgree makes every pixel again with the vector code, in bands that cut the frame
+// differently. The reference checks a row of each band, and any pixel on which the two differ.
+func (p *problem) bandsAgree() bool {
+	threads := max(p.Threads(), 1)
+	room := make([][]uint16, threads)
+	bands := kit.Pieces(p.height, bandRows)
+	var failed atomic.Bool
+	parallel.For(threads, p.channels*bands, p, func(p *problem, worker, i int) {
+		if room[worker] == nil {
+			room[worker] = make([]uint16, (bandMargin+p.width)*min(bandRows, p.height))
+		}
+		if !p.bandAgrees(i/bands, i%bands*bandRows, room[worker]) {
+			failed.Store(true)
+		}
+	})
+	return !failed.Load()
+}
+
+func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
+	source, output := p.plane(p.in, channel), p.plane(p.out, channel)
+	width := bandMargin + p.width
+	band := warp.Plane{Pix: room, Width: width, Height: min(bandRows, p.height-top), Stride: width}
+	if warp.Apply(band, source, p.matrixFrom(-bandMargin, top), 1) != nil {
+		return false
+	}
+	// exact replaces some pixels of a row with the reference's.
+	exact := func(pixels []uint16, x, y int) bool {
+		row := warp.Plane{Pix: pixels, Width: len(pixels), Height: 1, Stride: len(pixels)}
+		return warp.Reference(row, source, p.matrixFrom(x, y)) == nil
+	}
+	sampled := top / bandRows % band.Height
+	if !exact(band.Row(sampled)[bandMargin:], 0, top+sampled) {
+		return false
+	}
+	for i := range band.Height {
+		want := band.Row(i)[bandMargin:]
+		for x, got := range output.Row(top + i) {
+			if !within1(got, want[x]) && !(exact(want[x:x+1], x, top+i) && within1(got, want[x])) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func within1(a, b uint16) bool { return uint(int(a)-int(b)+1) <= 2 }
+
+// matrixFrom is the transform of the part of the output whose top left pixel is (x, y).
+func (p *problem) matrixFrom(x, y int) warp.Matrix {
+	m := p.matrix
+	m[2], m[5], m[8] = p.matrix.Project(float64(x), float64(y))
+	return m
+}
