@@ -19,8 +19,8 @@
 //
 // If the leaf's radix is not a multiple of the vector width, the last vector of
 // each row overlaps the one before it, and the rows go to scratch space that the
-// plan reuses. Most sizes up to 128 are one straight-line routine each. From
-// 32768 points on, threads share each pass.
+// plan reuses. Most sizes up to 128 are one straight-line routine each, and
+// under AVX-512 so is 256. From 32768 points on, threads share each pass.
 //
 // One generator writes the routines for AVX-512, AVX2 and plain Go. NewPlan
 // picks the width and the radices by counting instructions, not by timing, so a

@@ -312,10 +312,28 @@ func lastForward16x8AVX2(dst *float32, work *float32, twiddles *float32, dstStri
 func lastInverse16x8AVX2(dst *float32, work *float32, twiddles *float32, dstStride int, stride int, table *uint32, blocks int)
 
 //go:noescape
+func wholeForward128x16AVX512(dst *float32, src *float32)
+
+//go:noescape
+func wholeInverse128x16AVX512(dst *float32, src *float32)
+
+//go:noescape
+func wholeForward256x16AVX512(dst *float32, src *float32)
+
+//go:noescape
+func wholeInverse256x16AVX512(dst *float32, src *float32)
+
+//go:noescape
 func leafForward16x16AVX512(work *float32, src *float32, stride int, table *uint32, groups int, scale float32)
 
 //go:noescape
 func leafInverse16x16AVX512(work *float32, src *float32, stride int, table *uint32, groups int, scale float32)
+
+//go:noescape
+func splitLeafForward16x16AVX512(work *float32, src *float32, stride int, table *uint32, groups int, scale float32)
+
+//go:noescape
+func splitLeafInverse16x16AVX512(work *float32, src *float32, stride int, table *uint32, groups int, scale float32)
 
 //go:noescape
 func merge2x16AVX512(work *float32, twiddles *float32, stride int, blocks int, count int)

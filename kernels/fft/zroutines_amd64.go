@@ -61,10 +61,14 @@ func init() {
 		},
 	}
 	routinesFor[simd.AVX512] = routines{
-		wholes: map[int][2]wholeFunc{},
-		lanes:  16,
+		wholes: map[int][2]wholeFunc{
+			128: {wholeForward128x16AVX512, wholeInverse128x16AVX512},
+			256: {wholeForward256x16AVX512, wholeInverse256x16AVX512},
+		},
+		lanes: 16,
 		leaves: []leafRoutine{
 			{16, 8, 209, [2]leafFunc{leafForward16x16AVX512, leafInverse16x16AVX512}},
+			{16, 16, 402, [2]leafFunc{splitLeafForward16x16AVX512, splitLeafInverse16x16AVX512}},
 		},
 		merges: []mergeRoutine{
 			{2, 18, merge2x16AVX512, [2]lastFunc{lastForward2x16AVX512, lastInverse2x16AVX512}},

@@ -30,15 +30,18 @@ var (
 			splitLeaves: []int{16},
 			merges:      []int{2, 3, 4, 5, 6, 8, 9, 10, 12, 15, 16},
 		},
-		avogen.AVX512: {lanes: 16, leaves: []int{16}, merges: []int{2, 3, 4, 5, 6, 8, 9, 10, 16}},
+		avogen.AVX512: {lanes: 16, leaves: []int{16}, splitLeaves: []int{16}, merges: []int{2, 3, 4, 5, 6, 8, 9, 10, 16}},
 	}
 
 	// Each whole routine is {points, lanes, the leaf's radix}.
 	portableWholes = []wholeShape{{1, 1, 0}, {2, 1, 0}, {3, 1, 0}, {4, 1, 0}, {5, 1, 0}}
-	vectorWholes   = []wholeShape{
-		{5, 2, 0}, {6, 2, 0}, {8, 4, 4}, {9, 2, 0}, {10, 2, 0}, {12, 4, 4}, {15, 2, 0}, {16, 4, 4}, {18, 2, 0},
-		{20, 4, 4}, {24, 4, 4}, {25, 4, 5}, {27, 2, 0}, {30, 4, 15}, {32, 8, 8}, {36, 4, 12}, {40, 8, 8}, {45, 4, 15},
-		{48, 8, 8}, {50, 8, 10}, {54, 8, 9}, {60, 8, 15}, {64, 8, 8}, {75, 8, 15}, {80, 8, 8}, {96, 8, 8}, {128, 8, 16},
+	vectorWholes   = map[avogen.Width][]wholeShape{
+		avogen.AVX2: {
+			{5, 2, 0}, {6, 2, 0}, {8, 4, 4}, {9, 2, 0}, {10, 2, 0}, {12, 4, 4}, {15, 2, 0}, {16, 4, 4}, {18, 2, 0},
+			{20, 4, 4}, {24, 4, 4}, {25, 4, 5}, {27, 2, 0}, {30, 4, 15}, {32, 8, 8}, {36, 4, 12}, {40, 8, 8}, {45, 4, 15},
+			{48, 8, 8}, {50, 8, 10}, {54, 8, 9}, {60, 8, 15}, {64, 8, 8}, {75, 8, 15}, {80, 8, 8}, {96, 8, 8}, {128, 8, 16},
+		},
+		avogen.AVX512: {{128, 16, 16}, {256, 16, 16}},
 	}
 )
 
@@ -87,11 +90,7 @@ func main() {
 	table := "import \"github.com/cellbench/cellbench/internal/simd\"\n\nfunc init() {\n"
 	constants := make(constantPool)
 	avogen.Main("fft", func(w avogen.Width) {
-		var wholes []wholeShape
-		if w == avogen.AVX2 { // they fill no wider register
-			wholes = vectorWholes
-		}
-		literal := describe(assembler{w, constants}, wholes, vector[w])
+		literal := describe(assembler{w, constants}, vectorWholes[w], vector[w])
 		table += fmt.Sprintf("routinesFor[simd.%v] = %s\n", w, literal)
 	})
 	if err := writeGo("zroutines_amd64.go", table+"}\n"); err != nil {
