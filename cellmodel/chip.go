@@ -145,17 +145,6 @@ func (c *Chip) Instructions() int64 { return c.hardware.Instructions }
 // in fast mode is far fewer than the program's.
 func (c *Chip) Executed() int64 { return c.hardware.Executed }
 
-// ShouldSimulateAll reports whether a fast run, which gave a region, is better
-// done again with [Options.AllDMA]. SPEs that compete with small commands can settle
-// into several rhythms, a few percent apart, and a skip may move them from one to
-// another. That risk is not worth taking where all the DMA takes about a second.
-func (c *Chip) ShouldSimulateAll(r Region) bool {
-	const smallCommand, fewCommands = 8, 3_000_000 // in bus requests; in all
-	total := r.Total()
-	return c.fast != nil && c.fast.Nudged() && total.Requests < smallCommand*total.Commands &&
-		total.Commands < fewCommands
-}
-
 // Routines lists the routines that any SPE loaded, in the order of first use.
 func (c *Chip) Routines() []*asm.Routine { return c.routines }
 

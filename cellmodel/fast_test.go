@@ -33,6 +33,17 @@ func rows(s *SPE, ls int, first EA, n, stride int) {
 	}
 }
 
+// longRounds has each of some SPEs sweep down 50 columns of lines.
+func longRounds(p *PPE, ea EA, spes int) {
+	p.Offload(spes, func(s *SPE) {
+		ls := s.Alloc(8 * Line)
+		for group := range s.Repeat(50, 1) {
+			rows(s, ls, ea.Add((s.ID*50+group)*Line), 4096, 119*Line)
+			s.Wait(0, 1, 2, 3, 4, 5, 6, 7)
+		}
+	})
+}
+
 // longPrograms are long enough for fast mode to skip some of each.
 var longPrograms = map[string]func(p *PPE, ea EA){
 	"a plain loop": func(p *PPE, ea EA) {
@@ -54,15 +65,7 @@ var longPrograms = map[string]func(p *PPE, ea EA){
 			}
 		})
 	},
-	"long rounds": func(p *PPE, ea EA) {
-		p.Offload(2, func(s *SPE) {
-			ls := s.Alloc(8 * Line)
-			for group := range s.Repeat(50, 1) {
-				rows(s, ls, ea.Add((s.ID*50+group)*Line), 4096, 119*Line)
-				s.Wait(0, 1, 2, 3, 4, 5, 6, 7)
-			}
-		})
-	},
+	"long rounds": func(p *PPE, ea EA) { longRounds(p, ea, 1) },
 	"a stride that turns to one bank": func(p *PPE, ea EA) {
 		p.Offload(1, func(s *SPE) {
 			ls := s.Alloc(8 * Line)
@@ -194,19 +197,12 @@ func TestFastModeSkipsNothingWhileATimelineRecords(t *testing.T) {
 	}
 }
 
-func TestAShortContendedRunIsBetterSimulatedInFull(t *testing.T) {
-	program := longPrograms["long rounds"]
-	for allDMA, want := range map[bool]bool{false: true, true: false} {
-		c := newChip(t, "qs20", Options{Mode: Fast, AllDMA: allDMA})
-		ea := c.Alloc(8 << 20)
-		var region Region
-		err := c.Run(t.Context(), func(p *PPE) {
-			program(p, ea)
-			region = p.Offloaded(2)
-		})
-		if got := c.ShouldSimulateAll(region); err != nil || got != want {
-			t.Errorf("with AllDMA %t: %t, %v", allDMA, got, err)
-		}
+func TestFastModeSkipsNothingWhereSPEsCompeteWithSmallCommands(t *testing.T) {
+	program := func(p *PPE, ea EA) { longRounds(p, ea, 2) }
+	exact, _ := simulate(t, program, Options{})
+	fast, simulated := simulate(t, program, Options{Mode: Fast})
+	if simulated < 1 || !reflect.DeepEqual(fast, exact) {
+		t.Errorf("it simulates %.0f%%, for %d cycles and not %d", 100*simulated, fast.now, exact.now)
 	}
 }
 

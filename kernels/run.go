@@ -175,12 +175,6 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 		return err
 	}
 	outcome, err := Simulate(ctx, chip, offload)
-	if err == nil && options.Timeline == nil && chip.ShouldSimulateAll(outcome.Region) {
-		options.AllDMA = true
-		err = r.simulate(ctx, problem, options)
-		r.HostSeconds += chip.HostTime().Seconds()
-		return err
-	}
 	r.Mode = options.Mode.String()
 	r.Region = outcome.Region
 	r.Metrics = outcome.Metrics

@@ -22,9 +22,6 @@ func New() *Chip { return &Chip{sampling.New()} }
 // Requests counts the bus requests that have been simulated.
 func (c *Chip) Requests() int64 { return c.sampler.Requests() }
 
-// Nudged reports whether DMA has been skipped in a run whose SPEs get in each other's way.
-func (c *Chip) Nudged() bool { return c.sampler.Nudged() }
-
 // A Thread follows one thread of the hardware.
 type Thread struct {
 	*hardware.Thread

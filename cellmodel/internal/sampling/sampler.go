@@ -3,13 +3,17 @@ package sampling
 import "math"
 
 // Effort is the host's work of simulating, in bus requests, each of which takes it
-// about 60 ns. Nothing is skipped until a run has cost this much.
+// about 30 ns. Nothing is skipped until a run has cost this much.
 const (
 	commandEffort = 4 // of a command, besides its requests
 	leastEffort   = 150_000
 	// leastContendedEffort is for a run whose SPEs get in each other's way. They fall
 	// in and out of step, and the least nudge can change a short run's time by 3%.
 	leastContendedEffort = 2_000_000
+	// leastRhythmicEffort is for one whose SPEs do so with small commands. They can settle into several rhythms, a few
+	// percent apart, and any skip may move them from one to another.
+	leastRhythmicEffort = 100_000_000
+	smallCommand        = 8 // a small one has fewer requests
 )
 
 // These lengths are in bus requests of each running SPE.
@@ -29,7 +33,7 @@ type Sampler struct {
 	running int // of the streams
 	epoch   int // counts the disturbances
 
-	requests, effort int64 // simulated so far
+	commands, requests int64 // simulated so far
 	// contended says that SPEs have been seen to get in each other's way.
 	contended bool
 
@@ -63,15 +67,26 @@ func New() *Sampler { return &Sampler{window: 1, scale: 1} }
 // Requests counts the bus requests that have been simulated.
 func (s *Sampler) Requests() int64 { return s.requests }
 
-// Nudged reports whether DMA has been skipped in a run whose SPEs get in each other's way.
-func (s *Sampler) Nudged() bool { return s.contended && s.horizon > 0 }
-
 // WorthSkipping reports whether the run has cost the host enough.
 func (s *Sampler) WorthSkipping() bool {
-	if s.contended {
-		return s.effort >= leastContendedEffort
+	effort := s.requests + commandEffort*s.commands
+	switch {
+	case !s.contended:
+		return effort >= leastEffort
+	case s.requests < smallCommand*s.commands:
+		return effort >= leastRhythmicEffort
 	}
-	return s.effort >= leastEffort
+	return effort >= leastContendedEffort
+}
+
+// guessableShare is how much of an SPE's time may be DMA that the latest window did not see. A window is too short
+// to see what takes a twentieth of the time, but in a long run many earlier ones have.
+func (s *Sampler) guessableShare() float64 {
+	const longRun = 10_000_000 // requests
+	if s.requests < longRun {
+		return 0.01
+	}
+	return 0.05
 }
 
 // Disturb says that the SPEs at work have changed, or that threads have dealt with

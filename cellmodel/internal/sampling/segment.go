@@ -21,7 +21,7 @@ type segment struct {
 
 	// busy is the SPE's clock, less its waits, as far as hash has it.
 	busy int64
-	// lastAddress is that of the latest put, and of the latest get.
+	// lastAddress is that of the latest short put, and of the latest short get.
 	lastAddress [2]uint64
 }
 
@@ -44,18 +44,18 @@ func (s *segment) command(c *mfc.Command, requests int64, target int) {
 
 // strideClass tells apart the strides that crowd into few of the memory's banks:
 // it is the number of times, up to 4, that two divides the lines from the last
-// command in the same direction.
+// short command in the same direction. A long one passes over all the banks.
 func (s *segment) strideClass(c *mfc.Command) uint64 {
 	const lineBits, most = 7, 4
+	if c.Op.IsList() || c.Size >= fabric.Line<<most {
+		return 0
+	}
 	last := &s.lastAddress[0]
 	if c.Op.IsGet() {
 		last = &s.lastAddress[1]
 	}
 	stride := c.EA - *last
 	*last = c.EA
-	if c.Op.IsList() || c.Size >= fabric.Line<<most {
-		return 0
-	}
 	return uint64(min(max(bits.TrailingZeros64(stride)-lineBits, 0), most))
 }
 

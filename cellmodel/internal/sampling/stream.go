@@ -99,7 +99,7 @@ func (s *Stream) Note(c *mfc.Command, waited, requests int64, target int) {
 	s.outstanding.add(c, s.Skipping)
 	if !s.Skipping {
 		s.sampler.requests += requests
-		s.sampler.effort += requests + commandEffort
+		s.sampler.commands++
 	}
 }
 
@@ -123,7 +123,6 @@ func (s *Stream) End(now, waited int64, tags uint32) {
 // Estimate returns the cycles that the segment waits. If it returns false, the
 // fast-forward is over for this SPE, which must Resume and simulate the wait.
 func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) {
-	const guessableShare = 0.01 // of the time
 	p, sampler := s.patterns.latest, s.sampler
 	if now >= sampler.horizon {
 		return 0, false
@@ -132,7 +131,6 @@ func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) 
 		sampler.cutShort(now, p.known)
 		return 0, false
 	}
-	s.guessable += guessableShare * float64(now-s.segment.began)
 	p.charged++
 	s.owed += p.mean
 	wait = max(int64(s.owed), 0)
@@ -194,7 +192,7 @@ func (s *Stream) Record(now, waited int64, tags uint32) {
 
 	if now < sampler.horizon {
 		s.Skipping = true
-		s.guessable = float64(sampler.quantum())
+		s.guessable = max(s.guessable, float64(sampler.quantum()))
 	}
 }
 
@@ -249,6 +247,7 @@ func (s *Stream) adoptMeans() {
 
 // nextSegment starts a segment, after a wait for some tags.
 func (s *Stream) nextSegment(now, waited int64, tags uint32) {
+	s.guessable += s.sampler.guessableShare() * float64(now-s.segment.began)
 	s.outstanding.release(tags)
 	s.segment.next(now, waited)
 }
