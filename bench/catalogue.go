@@ -47,7 +47,8 @@ var Catalogue = Suite{
 		Name:   "DWT",
 		Kernel: dwtcell.Kernel,
 		Benchmarks: []string{
-			"case=all/variant=all/spes=1,8",
+			"case=lossless/variant=reference,simd,interleaved,overlapped,unrolled,tuned/spes=1,8", // fixed is simd
+			"case=lossy/variant=all/spes=1,8",
 			"case=all/variant=overlapped,tuned/spes=16",
 			"case=all/variant=all/machine=host",
 		},

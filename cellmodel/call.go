@@ -51,7 +51,11 @@ func (s *SPE) place(r *asm.Routine) int {
 			return l.address
 		}
 	}
-	at := s.reserve(len(r.Code), 16, "routine "+r.Name)
+	align := 16
+	if r.Linkage != nil {
+		align = Line // as its large variables are
+	}
+	at := s.reserve(len(r.Code), align, "routine "+r.Name)
 	code, err := r.CodeAt(at)
 	if err != nil {
 		s.Fail(err)

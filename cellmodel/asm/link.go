@@ -166,6 +166,8 @@ func usesChannels(entry *Symbol) bool {
 // placeSymbols gives each symbol its address, and returns the first after them. Small variables go nearest the code,
 // within reach of lqr and stqr.
 func (l *linker) placeSymbols() int {
+	// A large variable may be a DMA buffer, which takes half as many bus requests if it starts a line.
+	const leastBuffer, line = 1024, 128 // bytes
 	next := 0
 	for _, s := range l.functions {
 		l.layouts[s] = s.function.layOut()
@@ -176,6 +178,9 @@ func (l *linker) placeSymbols() int {
 	l.CodeSize = next
 	slices.SortStableFunc(l.variables, func(x, y *Symbol) int { return cmp.Compare(x.Size, y.Size) })
 	for _, s := range l.variables {
+		if s.Size >= leastBuffer {
+			next = (next + line - 1) / line * line
+		}
 		s.address = next
 		next += max(roundToQuadword(s.Size), 16) // no two have one address
 		l.list(s)

@@ -141,6 +141,24 @@ func TestInlineDirective(t *testing.T) {
 		"//go:inline\nfunc f(n int) int { if n < 2 { return n }; return f(n-1) + f(n-2) }")})
 }
 
+func TestLargeVariablesStartALine(t *testing.T) {
+	source := mainWith("i := int(a[0]); println(b[i], c[i]); a[i], b[i], c[i] = 1, 2, 3",
+		"var a [17]byte; var b [1040]byte; var c [2000]byte")
+	image, err := Program([]File{source}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	aligned := 0
+	for _, s := range image.Symbols {
+		if !s.Routine && !strings.HasSuffix(s.Name, "a") && s.Address%cellmodel.Line == 0 {
+			aligned++
+		}
+	}
+	if aligned != 2 {
+		t.Errorf("the symbols are %v", image.Symbols)
+	}
+}
+
 func TestSpills(t *testing.T) {
 	const values = 200
 	var declare, update, sum string
