@@ -10,6 +10,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/fft/fftcell"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 	"github.com/cellbench/cellbench/kernels/gzip/gzipcell"
+	"github.com/cellbench/cellbench/kernels/mpeg2/mpeg2cell"
 	"github.com/cellbench/cellbench/kernels/option/optioncell"
 	"github.com/cellbench/cellbench/kernels/peak"
 	"github.com/cellbench/cellbench/kernels/rc5/rc5cell"
@@ -103,6 +104,12 @@ var Catalogue = Suite{
 		Kernel:     gzipcell.Kernel,
 		Benchmarks: []string{"case=all/variant=all/spes=1,8", "level=1,9", "case=all/machine=host"},
 		Small:      "bytes=20000",
+	},
+	{
+		Name:       "MPEG2",
+		Kernel:     mpeg2cell.Kernel,
+		Benchmarks: []string{"variant=all/spes=1,8", "spes=2,4,16", "variant=all/machine=host"},
+		Small:      "pictures=1",
 	},
 	{
 		Name:       "CreditMetrics",

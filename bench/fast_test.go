@@ -71,6 +71,8 @@ func (d draw) sizes(kernel, problem string, samples int) string {
 		return fmt.Sprintf("names=%d/paths=%d", names, rest(8*names))
 	case "gzip":
 		return fmt.Sprintf("bytes=%d/level=%d", samples/16, d.between(1, 9))
+	case "mpeg2":
+		return fmt.Sprint("pictures=", min(1+samples/1_000_000, 13))
 	case "creditmetrics":
 		names := d.between(1, 150)
 		return fmt.Sprintf("names=%d/ratings=%d/scenarios=%d", names, d.between(2, 32), rest(16*names))

@@ -105,10 +105,10 @@ func covers(chosen []study, kernel string) bool {
 
 // workloads runs every case and variant of the studies' kernels at the papers'
 // sizes. It leaves out the saturating loops, which are the limits themselves, and
-// gzip, which is near no limit and would have to be executed in full on each machine.
+// gzip and mpeg2, which are near no limit and would have to be executed in full on each machine.
 func (s *section) workloads(chosen []study) (results []*kernels.Result) {
 	for _, entry := range bench.Catalogue {
-		if name := entry.Kernel.Name; name != "peak" && name != "gzip" && covers(chosen, name) {
+		if name := entry.Kernel.Name; name != "peak" && name != "gzip" && name != "mpeg2" && covers(chosen, name) {
 			results = append(results, s.standard(entry)...)
 		}
 	}

@@ -34,6 +34,7 @@ var studies = []study{
 	{"finance", "Finance", "Random numbers, options and CDOs", []string{"rng", "option", "cdo"}, writeFinance},
 	{"creditmetrics", "CreditMetrics", "CreditMetrics: credit risk", []string{"creditmetrics"}, writeCreditMetrics},
 	{"gzip", "gzip", "gzip: compression and decompression", []string{"gzip"}, writeGzip},
+	{"mpeg2", "MPEG-2", "MPEG-2: the video decoder", []string{"mpeg2"}, writeMPEG2},
 	{"rc5", "RC5", "RC5: the block cipher", []string{"rc5"}, writeRC5},
 	{"cellss", "CellSs", "CellSs: the task runtime", []string{"cellss"}, writeCellSs},
 	{"hardware", "Hardware", "The model against the hardware", []string{"peak"}, writeHardware},
