@@ -26,19 +26,25 @@ func (p *problem[T]) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	}
 	levels, samples, bands := layOut(chip, p.rect, p.planes, p.levels)
 	t.levels = levels
-	o := &offload[T]{problem: p, transform: t, from: samples, to: bands, memories: t.memories(chip, 1)}
+	o := &offload[T]{problem: p, transform: t, from: samples, to: bands, memories: t.shareLevels(chip)}
 	if p.inverse {
 		o.from, o.to = bands, samples
 	}
+	return o, nil
+}
+
+// shareLevels gives each level its SPEs and places its rows. It returns the most chips whose memory a level uses.
+func (t *transform) shareLevels(chip *cellmodel.Chip) (memories int) {
+	memories = t.memories(chip, 1)
 	for i := range slices.Backward(t.levels) { // where levels share a page, the finest has it
 		l := &t.levels[i]
 		l.sharing = t.share(chip, l)
-		o.memories = max(o.memories, t.memories(chip, l.workers))
-		if t.fused && o.memories > 1 {
+		memories = max(memories, t.memories(chip, l.workers))
+		if t.fused && memories > 1 {
 			t.place(chip, l)
 		}
 	}
-	return o, nil
+	return memories
 }
 
 func (o *offload[T]) Put(chip *cellmodel.Chip) {

@@ -1,0 +1,56 @@
+package dwtcell
+
+import (
+	"image"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A Design describes a transform that is one stage of another kernel. Its buffering is the [Kernel]'s default.
+type Design struct {
+	Variant        string // any of the Kernel's but "fixed", whose samples are not float32
+	Lossy, Inverse bool
+	Size           image.Point // of a plane, whose origin is (0, 0)
+	Planes, Levels int
+	SPEs           int
+}
+
+// A Stage is a transform with its place in a chip's memory.
+type Stage struct {
+	transform      *transform
+	size           image.Point
+	samples, bands store
+}
+
+// NewStage allocates a transform's planes, or says why the chip's local store cannot hold it.
+func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
+	e, err := Kernel.Parse(Kernel.Name + "/variant=" + d.Variant)
+	if err != nil {
+		return nil, err
+	}
+	e.Machine = chip.Machine
+	p := &problem[int32]{Request: &kernels.Request{Experiment: e}, inverse: d.Inverse, planes: d.Planes}
+	if d.Lossy {
+		p.arithmetic = floating
+	}
+	t, err := p.newTransform()
+	if err != nil {
+		return nil, err
+	}
+	t.spes = d.SPEs
+	s := &Stage{transform: t, size: d.Size}
+	t.levels, s.samples, s.bands = layOut(chip, image.Rectangle{Max: d.Size}, d.Planes, d.Levels)
+	t.shareLevels(chip)
+	return s, nil
+}
+
+// Samples says where a plane's samples lie. Each row starts on a line, and has the rest of its last line to itself.
+func (s *Stage) Samples(plane int) kit.Rect { return s.samples.rect(plane, s.size) }
+
+// Bands is like Samples, for the coefficients in Mallat layout.
+func (s *Stage) Bands(plane int) kit.Rect { return s.bands.rect(plane, s.size) }
+
+// Run does all the levels, and spoils their input.
+func (s *Stage) Run(ppe *cellmodel.PPE) cellmodel.Region { return s.transform.run(ppe).all }

@@ -1,0 +1,79 @@
+// Package coder quantises and codes JPEG 2000's code blocks (ITU-T T.800, Annexes C to E). It is in the subset of Go
+// that compiles for the SPU, and the host runs the same source.
+//
+// A block is coded one bit plane at a time, from the highest, in three passes: significance propagation, magnitude
+// refinement and clean-up. A coefficient is significant once a 1 of it has been coded. Each pass scans stripes of four
+// rows, column by column, and gives every bit a context from the coefficient's eight neighbours. The MQ coder, an
+// arithmetic coder, learns the odds of each context.
+package coder
+
+// Limits on a block.
+const (
+	Side         = 64 // columns or rows
+	MaxBitPlanes = 30
+	MaxPasses    = 3*MaxBitPlanes - 2
+	// MaxBytes is the [Room] of the largest block.
+	MaxBytes = 8*Side*Side + 128
+)
+
+// Room is more bytes than the code of any block of an area can have. It allows over two bits for each decision of the
+// MQ coder, which spends about one on a decision that it cannot predict.
+func Room(area int) int { return 8*area + 128 }
+
+// Passes is the number that code some bit planes. The highest has only a clean-up pass.
+func Passes(bitPlanes int) int { return max(3*bitPlanes-2, 0) }
+
+// The kinds of pass, in their order within a bit plane.
+const (
+	propagation = iota
+	refinement
+	cleanUp
+)
+
+// nthPass returns the bit plane and the kind of a block's n'th pass.
+func nthPass(bitPlanes, n int) (plane, kind int) { return bitPlanes - 1 - (n+2)/3, (n + 2) % 3 }
+
+// A Sample is a coefficient of the reversible transform, or of the irreversible one.
+type Sample interface{ int32 | float32 }
+
+// A Shape is what the coder must know of a block besides its coefficients.
+type Shape struct {
+	Width, Height int
+	Orientation   int // of its sub-band: 0 to 3 for LL, HL, LH and HH
+}
+
+const (
+	stripeRows = 4
+	maxStripes = Side / stripeRows
+	signBit    = 1 << 31
+)
+
+// A stripe is coefficients in the order of the scan. Each is a magnitude, with signBit if it is negative.
+type stripe [stripeRows * Side]uint32
+
+// A block is the state that encoding and decoding have in common.
+type block struct {
+	Shape
+	coefficients [maxStripes]stripe
+	// columns has a border all round, so that every column has eight neighbours.
+	columns [1 + maxStripes + 1]stripeColumns
+}
+
+func (b *block) stripes() int { return (b.Height + stripeRows - 1) / stripeRows }
+
+// rowsOf returns the significance flags of those rows of a stripe that lie in the block.
+func (b *block) rowsOf(s int) column {
+	missing := max(stripeRows*(s+1)-b.Height, 0)
+	return ownRows & (ownRows >> (rowBits * missing))
+}
+
+func (b *block) clearColumns() { clear(b.columns[:b.stripes()+2]) }
+
+// update stores a column in which coefficients may have become significant, and tells the stripes above and below.
+func (b *block) update(s, x int, own column) {
+	const stripeBits = stripeRows * rowBits
+	const signed = 1 | 1<<negativeShift
+	b.columns[s][x+1] |= (own & (signed << rowBits)) << stripeBits
+	b.columns[s+1][x+1] = own
+	b.columns[s+2][x+1] |= (own >> stripeBits) & signed
+}

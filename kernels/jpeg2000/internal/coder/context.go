@@ -1,0 +1,134 @@
+package coder
+
+import "math/bits"
+
+// The contexts. The first nine are for significance.
+const (
+	firstSignContext = 9
+	// A coefficient's first refinement has one context if no neighbour is significant, and the next if any is.
+	firstRefinementContext = 14
+	laterRefinementContext = 16
+	runContext             = 17
+	uniformContext         = 18
+	contextCount           = 19
+)
+
+// A symbol is a context, doubled, plus a bit to be coded in it.
+type symbol = uint8
+
+// A column has the flags of the four coefficients in one column of a stripe, and of the ones above and below them.
+// Each of those six rows has rowBits, of which the lowest says that it is significant. A set of rows is given by those
+// lowest bits.
+type column uint32
+
+type stripeColumns [1 + Side + 1]column
+
+const (
+	rowBits        = 3
+	allRows column = 0o111111
+	ownRows column = 0o011110
+
+	// A row's other flags are this far above its significance.
+	negativeShift = 1
+	visitedShift  = 2  // coded in this bit plane's propagation pass
+	refinedShift  = 16 // coded in some refinement pass
+)
+
+// first returns the first of a set of rows, and its place in the stripe.
+func (rows column) first() (row column, y int) {
+	return rows & -rows, int(uint32(bits.TrailingZeros32(uint32(rows)))*11>>5-1) & 3 // 11/32 serves for 1/3
+}
+
+// nearSignificant returns the rows of a column that have a significant neighbour.
+func nearSignificant(left, own, right column) column {
+	sides := (left | right) & allRows
+	all := sides | own&allRows
+	return sides | all<<rowBits | all>>rowBits
+}
+
+// window returns the significance of the three by three coefficients about row y, row by row from the lowest bit.
+func window(left, own, right column, y int) int {
+	all := left&allRows | (own&allRows)<<1 | (right&allRows)<<2
+	return int(all>>(rowBits*y)) & 0o777
+}
+
+// cross returns the significance and the sign of the four nearest neighbours of row y, in two bits each: the one above,
+// then those to the left and to the right, and the one below.
+func cross(left, own, right column, y int) int {
+	left >>= rowBits * (y + 1)
+	right >>= rowBits * (y + 1)
+	own >>= rowBits * y
+	return int(own&0b11_00_00_11 | (left&3)<<2 | (right&3)<<4)
+}
+
+// significanceContext is Table D.1, by the number of significant neighbours in each direction.
+func significanceContext(orientation, horizontal, vertical, diagonal int) int {
+	const hl, hh = 1, 3
+	if orientation == hl {
+		horizontal, vertical = vertical, horizontal
+	}
+	switch {
+	case orientation == hh && diagonal >= 3:
+		return 8
+	case orientation == hh:
+		return min(3*diagonal+min(horizontal+vertical, 2), 7)
+	case horizontal == 2:
+		return 8
+	case horizontal == 1 && vertical > 0:
+		return 7
+	case horizontal == 1:
+		return 5 + min(diagonal, 1)
+	case vertical > 0:
+		return 2 + vertical
+	}
+	return min(diagonal, 2)
+}
+
+// signSymbol is Tables D.2 and D.3: the symbol of a plus sign, by the sums of the neighbours' signs in each direction.
+// A minus sign has the other bit.
+func signSymbol(horizontal, vertical int) symbol {
+	lean := 3*min(max(horizontal, -1), 1) + min(max(vertical, -1), 1)
+	if lean < 0 {
+		return symbol(2*(firstSignContext-lean) + 1)
+	}
+	return symbol(2 * (firstSignContext + lean))
+}
+
+var (
+	// zeroSymbols has the symbol of a coefficient that stays insignificant, by orientation and [window].
+	zeroSymbols [4][1 << 9]symbol
+	// plusSymbols has [signSymbol] by [cross].
+	plusSymbols [1 << 8]symbol
+)
+
+func init() {
+	for w := range uint32(len(zeroSymbols[0])) {
+		horizontal := bits.OnesCount32(w & 0o050)
+		vertical := bits.OnesCount32(w & 0o202)
+		diagonal := bits.OnesCount32(w & 0o505)
+		for orientation := range zeroSymbols {
+			zeroSymbols[orientation][w] = symbol(2 * significanceContext(orientation, horizontal, vertical, diagonal))
+		}
+	}
+	sign := func(flags int) int { return flags&1 - flags&2 }
+	for c := range plusSymbols {
+		plusSymbols[c] = signSymbol(sign(c>>2)+sign(c>>4), sign(c)+sign(c>>6))
+	}
+}
+
+// refinementContext returns that of a row, given the column's [nearSignificant] rows.
+func refinementContext(own, near, row column) uint32 {
+	context := uint32(firstRefinementContext)
+	if near&row != 0 {
+		context++
+	}
+	if own&(row<<refinedShift) != 0 {
+		context = laterRefinementContext
+	}
+	return context
+}
+
+// startsRun reports whether the clean-up pass first says in one symbol whether a column has any 1.
+func startsRun(left, own, right, rows column) bool {
+	return (left|own|right)&allRows|(rows^ownRows) == 0
+}

@@ -1,0 +1,148 @@
+package coder
+
+// A Decoder decodes one block after another. Its zero value is ready for use.
+//
+// Its magnitudes are in half steps, since each is the middle of the range that its bits so far leave.
+type Decoder struct {
+	block
+	mq mqDecoder
+}
+
+// Decode reads the first passes of a block of up to [MaxBitPlanes]. Any bytes are a code, of some coefficients.
+func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
+	decode[reference](d, shape, code, bitPlanes, passes)
+}
+
+// Dequantise writes out the block that a decoder has read, with its rows a stride apart.
+func Dequantise[T Sample](d *Decoder, to []T, stride int, step T) {
+	for y := range d.Height {
+		from, row := &d.coefficients[y/stripeRows], to[y*stride:][:d.Width]
+		for x := range row {
+			coefficient := int32(from[uint8(x*stripeRows+y%stripeRows)])
+			sign := coefficient >> 31
+			halves := (coefficient&(signBit-1) ^ sign) - sign
+			row[x] = T(halves) * step / 2
+		}
+	}
+}
+
+func decode[L decodingLoops](d *Decoder, shape Shape, code []byte, bitPlanes, passes int) {
+	var loops L
+	d.Shape = shape
+	clear(d.coefficients[:d.stripes()])
+	if passes == 0 {
+		return
+	}
+	d.clearColumns()
+	d.mq.start(code)
+	loops.startDecoding(d)
+	for n := range passes {
+		switch plane, kind := nthPass(bitPlanes, n); kind {
+		case propagation:
+			readPropagation[L](d, plane)
+		case refinement:
+			readRefinement[L](d, plane)
+		case cleanUp:
+			readCleanUp[L](d, plane)
+		}
+	}
+}
+
+// readPropagation is the inverse of [Encoder.propagate].
+func readPropagation[L decodingLoops](d *Decoder, plane int) {
+	var loops L
+	zeros := &zeroSymbols[d.Orientation&3]
+	for s := range d.stripes() {
+		columns, rows := &d.columns[s+1], d.rowsOf(s)
+		for x := range d.Width {
+			left, own, right := columns[x], columns[x+1], columns[x+2]
+			todo := nearSignificant(left, own, right) &^ own & rows
+			if todo == 0 {
+				continue
+			}
+			for todo != 0 {
+				row, y := todo.first()
+				todo ^= row
+				own |= row << visitedShift
+				if loops.decide(&d.mq, uint32(zeros[window(left, own, right, y)]>>1)) == 0 {
+					continue
+				}
+				plus := uint32(plusSymbols[cross(left, own, right, y)])
+				negative := loops.decide(&d.mq, plus>>1) ^ plus&1
+				own |= d.setSignificant(s, x, y, plane, negative)
+				todo |= row << rowBits &^ own & rows
+			}
+			d.update(s, x, own)
+		}
+	}
+}
+
+// setSignificant gives a coefficient its first 1 and its sign, and returns its flags.
+func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
+	d.coefficients[s][uint8(x*stripeRows+y)] = negative<<31 | 0b11<<(plane&31)
+	return column(1|negative<<negativeShift) << (rowBits * (y + 1))
+}
+
+// readRefinement is the inverse of [Encoder.refine].
+func readRefinement[L decodingLoops](d *Decoder, plane int) {
+	var loops L
+	for s := range d.stripes() {
+		columns, coefficients := &d.columns[s+1], &d.coefficients[s]
+		for x := range d.Width {
+			own := columns[x+1]
+			todo := own &^ (own >> visitedShift) & ownRows
+			if todo == 0 {
+				continue
+			}
+			columns[x+1] = own | todo<<refinedShift
+			near := nearSignificant(columns[x], own, columns[x+2])
+			for todo != 0 {
+				row, y := todo.first()
+				todo ^= row
+				bit := loops.decide(&d.mq, refinementContext(own, near, row))
+				// The 1 that marked the middle becomes the bit, and the next lower place marks it.
+				coefficients[uint8(x*stripeRows+y)] ^= (0b11 - 2*bit) << (plane & 31)
+			}
+		}
+	}
+}
+
+// readCleanUp is the inverse of [Encoder.cleanUp].
+func readCleanUp[L decodingLoops](d *Decoder, plane int) {
+	var loops L
+	zeros := &zeroSymbols[d.Orientation&3]
+	for s := range d.stripes() {
+		columns, rows := &d.columns[s+1], d.rowsOf(s)
+		for x := range d.Width {
+			left, own, right := columns[x], columns[x+1], columns[x+2]
+			todo := rows &^ (own | own>>visitedShift)
+			own &^= ownRows << visitedShift
+			columns[x+1] = own
+			if todo == 0 {
+				continue
+			}
+			knownOne := startsRun(left, own, right, rows)
+			if knownOne {
+				if loops.decide(&d.mq, runContext) == 0 {
+					continue
+				}
+				var zeroRows uint32
+				for range 2 {
+					zeroRows = 2*zeroRows + loops.decide(&d.mq, uniformContext)
+				}
+				todo &= todo << (rowBits * zeroRows)
+			}
+			for ; todo != 0; knownOne = false {
+				row, y := todo.first()
+				todo ^= row
+				if !knownOne && loops.decide(&d.mq, uint32(zeros[window(left, own, right, y)]>>1)) == 0 {
+					continue
+				}
+				plus := uint32(plusSymbols[cross(left, own, right, y)])
+				negative := loops.decide(&d.mq, plus>>1) ^ plus&1
+				own |= d.setSignificant(s, x, y, plane, negative)
+			}
+			d.update(s, x, own)
+		}
+	}
+}

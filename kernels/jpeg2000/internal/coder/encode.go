@@ -1,0 +1,201 @@
+package coder
+
+import "math/bits"
+
+// fractionBits is how many bits below the quantiser's step an encoder keeps, to judge what its passes gain.
+const fractionBits = 4
+
+// A Pass is a place at which a block's code may be cut.
+type Pass struct {
+	Bytes int32 // of the code, up to the end of this pass
+	Gain  int32 // in squared error, in 256ths of the square of its bit plane's weight
+}
+
+// GainInSteps returns the Gain of a block's n'th pass, in squares of the quantiser's step.
+func (p Pass) GainInSteps(bitPlanes, n int) float32 {
+	plane, _ := nthPass(bitPlanes, n)
+	weight := float32(uint32(1) << plane)
+	return float32(p.Gain) / 256 * weight * weight
+}
+
+// An Encoder codes one block after another. Its zero value is ready for [Quantise].
+type Encoder struct {
+	block
+	bitPlanes int
+	mq        mqEncoder
+	// symbols holds one pass, in which a column has up to ten. It has room for a quadword more.
+	symbols [10*maxStripes*Side + 32]symbol
+	ends    [MaxPasses]progress
+}
+
+// Quantise gives an encoder its next block, whose rows are a stride apart. The scale is one over the step. A magnitude
+// must be under 2²⁷ steps.
+func Quantise[T Sample](e *Encoder, shape Shape, from []T, stride int, scale T) {
+	e.Shape = shape
+	scale *= 1 << fractionBits
+	var all uint32
+	for y := range shape.Height {
+		to := &e.coefficients[y/stripeRows]
+		for x, sample := range from[y*stride:][:shape.Width] {
+			v := int32(sample * scale)
+			magnitude := uint32(max(v, -v))
+			all |= magnitude
+			to[uint8(x*stripeRows+y%stripeRows)] = magnitude | uint32(v)&signBit
+		}
+	}
+	e.bitPlanes = bits.Len32(all >> fractionBits)
+}
+
+// Encode codes the block into out, which must have its [Room], and describes each of its [Passes].
+func (e *Encoder) Encode(out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes int) {
+	return encode[reference](e, out, passes)
+}
+
+func encode[L encodingLoops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes int) {
+	var loops L
+	count := Passes(e.bitPlanes)
+	if count == 0 {
+		return 0, 0
+	}
+	e.mq.start(out)
+	loops.start(e)
+	for n := range count {
+		symbols, gain := loops.model(e, n)
+		loops.code(&e.mq, e.symbols[:symbols])
+		passes[n].Gain = gain
+		e.ends[n] = e.mq.progress
+	}
+	code := e.mq.flush()
+	bytes = len(code)
+	for n := count - 1; n >= 0; n-- {
+		bytes = min(bytes, e.ends[n].shortest(code))
+		passes[n].Bytes = int32(bytes)
+	}
+	return e.bitPlanes, int(passes[count-1].Bytes)
+}
+
+// leading returns the eight bits of a coefficient that start with its bit in a plane.
+func leading(coefficient uint32, plane int) uint32 {
+	return coefficient << ((31 - fractionBits - plane) & 31) >> 24
+}
+
+// A decoder puts a coefficient in the middle of the range that its bits leave. Let v be the coefficient's bits from the
+// present plane down, as a number from 0 to 2. Becoming significant then gains v² - (v-1.5)² = 3v - 2.25, and being
+// refined gains |v-1| - 0.25. Both are linear, so a pass need only sum the [leading] bits, or their distances from 1.
+
+func significanceGain(sum, count uint32) int32 { return int32(6*sum - 573*count) }
+func refinementGain(sum, count uint32) int32   { return int32(2*sum - 63*count) }
+
+// propagate lists the symbols of the coefficients that are not significant, but have a neighbour that is.
+func (e *Encoder) propagate(plane int) (symbols int, gain int32) {
+	var t tally
+	for s := range e.stripes() {
+		columns, rows := &e.columns[s+1], e.rowsOf(s)
+		for x := range e.Width {
+			left, own, right := columns[x], columns[x+1], columns[x+2]
+			todo := nearSignificant(left, own, right) &^ own & rows
+			if todo == 0 {
+				continue
+			}
+			for todo != 0 {
+				row, y := todo.first()
+				own, t = e.listBit(t, left, own|row<<visitedShift, right, y, e.coefficients[s][uint8(x*stripeRows+y)], plane)
+				todo = todo ^ row | (own&row)<<rowBits&^own&rows
+			}
+			e.update(s, x, own)
+		}
+	}
+	return t.symbols, significanceGain(t.sum, t.count)
+}
+
+// A tally is what a pass has listed so far.
+type tally struct {
+	symbols    int
+	sum, count uint32 // for its gain
+}
+
+// listBit lists the bit of an insignificant coefficient in row y, and after a 1 its sign. It returns the new column.
+func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient uint32, plane int) (column, tally) {
+	top := leading(coefficient, plane)
+	bit := top >> 7
+	negative := coefficient >> 31
+	e.symbols[t.symbols] = zeroSymbols[e.Orientation&3][window(left, own, right, y)] | symbol(bit)
+	e.symbols[t.symbols+1] = plusSymbols[cross(left, own, right, y)] ^ symbol(negative)
+	t.symbols += 1 + int(bit)
+	t.sum += top & -bit
+	t.count += bit
+	return own | column(bit|(bit&negative)<<negativeShift)<<(rowBits*(y+1)), t
+}
+
+// refine lists the symbols of the coefficients that became significant in a higher bit plane.
+func (e *Encoder) refine(plane int) (symbols int, gain int32) {
+	var sum uint32
+	for s := range e.stripes() {
+		columns := &e.columns[s+1]
+		for x := range e.Width {
+			own := columns[x+1]
+			todo := own &^ (own >> visitedShift) & ownRows
+			if todo == 0 {
+				continue
+			}
+			near := nearSignificant(columns[x], own, columns[x+2])
+			for y := range stripeRows {
+				top := leading(e.coefficients[s][uint8(x*stripeRows+y)], plane)
+				bit := top >> 7
+				e.symbols[symbols] = symbol(2*refinementContext(own, near, 1<<(rowBits*(y+1))) + bit)
+				listed := uint32(todo>>(rowBits*(y+1))) & 1
+				symbols += int(listed)
+				sum += (top ^ (bit - 1)) & 0x7f & -listed
+			}
+			columns[x+1] = own | todo<<refinedShift
+		}
+	}
+	return symbols, refinementGain(sum, uint32(symbols))
+}
+
+// cleanUp lists the symbols of the coefficients that the bit plane's other passes have left.
+func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
+	var t tally
+	for s := range e.stripes() {
+		columns, rows := &e.columns[s+1], e.rowsOf(s)
+		for x := range e.Width {
+			left, own, right := columns[x], columns[x+1], columns[x+2]
+			todo := rows &^ (own | own>>visitedShift)
+			own &^= ownRows << visitedShift
+			columns[x+1] = own
+			if todo == 0 {
+				continue
+			}
+			coefficients := (*[stripeRows]uint32)(e.coefficients[s][x*stripeRows:])
+			if startsRun(left, own, right, rows) {
+				if leading(coefficients[0]|coefficients[1]|coefficients[2]|coefficients[3], plane)>>7 == 0 {
+					e.symbols[t.symbols] = 2 * runContext
+					t.symbols++
+					continue
+				}
+				y := 0
+				for leading(coefficients[y], plane)>>7 == 0 {
+					y++
+				}
+				// The run's symbols take the place of that row's 1, and come before its sign.
+				start := t.symbols
+				t.symbols += len(runSymbols(y)) - 1
+				own, t = e.listBit(t, left, own, right, y, coefficients[y], plane)
+				*(*[3]symbol)(e.symbols[start:]) = runSymbols(y)
+				todo &= todo << (rowBits * (y + 1))
+			}
+			for todo != 0 {
+				row, y := todo.first()
+				own, t = e.listBit(t, left, own, right, y, coefficients[y], plane)
+				todo ^= row
+			}
+			e.update(s, x, own)
+		}
+	}
+	return t.symbols, significanceGain(t.sum, t.count)
+}
+
+// runSymbols say that a run ends with a 1 in row y.
+func runSymbols(y int) [3]symbol {
+	return [3]symbol{2*runContext + 1, symbol(2*uniformContext + y>>1), symbol(2*uniformContext + y&1)}
+}

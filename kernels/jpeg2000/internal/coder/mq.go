@@ -1,0 +1,81 @@
+package coder
+
+import "math/bits"
+
+// The MQ coder keeps an interval, which each decision cuts in two. The lower part has a width Qe that the context's state
+// gives, and is the less probable symbol's (LPS) unless that would give it the larger part. The interval is then doubled
+// until it fills its register again, and if it had to be, the context moves to another state.
+
+// estimates is Table C.2.
+var estimates = [...]struct {
+	qe                 uint16
+	afterMPS, afterLPS uint8
+}{
+	{0x5601, 1, 1}, {0x3401, 2, 6}, {0x1801, 3, 9}, {0x0ac1, 4, 12}, {0x0521, 5, 29}, {0x0221, 38, 33},
+	{0x5601, 7, 6}, {0x5401, 8, 14}, {0x4801, 9, 14}, {0x3801, 10, 14}, {0x3001, 11, 17}, {0x2401, 12, 18},
+	{0x1c01, 13, 20}, {0x1601, 29, 21}, {0x5601, 15, 14}, {0x5401, 16, 14}, {0x5101, 17, 15}, {0x4801, 18, 16},
+	{0x3801, 19, 17}, {0x3401, 20, 18}, {0x3001, 21, 19}, {0x2801, 22, 19}, {0x2401, 23, 20}, {0x2201, 24, 21},
+	{0x1c01, 25, 22}, {0x1801, 26, 23}, {0x1601, 27, 24}, {0x1401, 28, 25}, {0x1201, 29, 26}, {0x1101, 30, 27},
+	{0x0ac1, 31, 28}, {0x09c1, 32, 29}, {0x08a1, 33, 30}, {0x0521, 34, 31}, {0x0441, 35, 32}, {0x02a1, 36, 33},
+	{0x0221, 37, 34}, {0x0141, 38, 35}, {0x0111, 39, 36}, {0x0085, 40, 37}, {0x0049, 41, 38}, {0x0025, 42, 39},
+	{0x0015, 43, 40}, {0x0009, 44, 41}, {0x0005, 45, 42}, {0x0001, 45, 43}, {0x5601, 46, 46},
+}
+
+// A state has Qe in its upper half. The lower has its row of estimates, doubled, plus the more probable bit (MPS).
+type state uint32
+
+func stateOf(row uint8, mps int) state {
+	return state(estimates[row].qe)<<16 | state(row)<<1 | state(mps)
+}
+
+func (s state) qe() uint32 { return uint32(s) &^ 0xffff }
+func (s state) index() int { return int(s) & (len(successors) - 1) }
+
+// successors has the state that follows each, for either bit.
+var successors [128][2]state
+
+func init() {
+	const evenOdds, uniformRow = 0x5601, 46
+	for row, e := range estimates {
+		for mps := range 2 {
+			next := &successors[2*row+mps]
+			next[mps] = stateOf(e.afterMPS, mps)
+			next[1-mps] = stateOf(e.afterLPS, mps)
+			if e.qe == evenOdds && row != uniformRow {
+				next[1-mps] ^= 1
+			}
+		}
+	}
+}
+
+// states has each context's. Its length is a power of two, which spares the checks of bounds.
+type states [32]state
+
+// reset is Table D.7.
+func (s *states) reset() {
+	for context := range contextCount {
+		s[context] = stateOf(0, 0)
+	}
+	s[0] = stateOf(4, 0)
+	s[runContext] = stateOf(3, 0)
+	s[uniformContext] = stateOf(46, 0)
+}
+
+// halfFull is the least width of the interval between decisions. Like Qe, a width is in the upper half of its word.
+const halfFull = 1 << 31
+
+// doublings returns how many a width needs.
+func doublings(width uint32) int { return bits.LeadingZeros32(width|1) & 15 }
+
+// below returns all ones if a < b, and otherwise zero.
+func below(a, b uint32) uint32 {
+	var mask uint32
+	if a < b {
+		mask = 1
+	}
+	return -mask
+}
+
+// stuffing is the byte after which the next has only seven bits, so that the code holds no marker. The spare bit takes
+// any carry.
+const stuffing = 0xff

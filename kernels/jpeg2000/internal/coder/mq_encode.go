@@ -1,0 +1,132 @@
+package coder
+
+// carryBit is the place in the encoder's register of a carry into the last byte, when the next byte is due.
+const carryBit = 27
+
+// An interval is what the MQ encoder's decisions have left of the code.
+type interval struct {
+	low   uint32 // the part of its lower end that is not yet in bytes: the standard's register C
+	width uint32 // A
+	free  int    // doublings until the next byte is due: CT
+}
+
+// A progress is how far the MQ encoder has come.
+type progress struct {
+	interval
+	bytes int    // so far
+	last  uint32 // the latest of them, which a carry may yet change, and which is not stored until the next
+}
+
+type mqEncoder struct {
+	progress
+	states states
+	out    []byte
+}
+
+func (m *mqEncoder) start(out []byte) {
+	m.progress = progress{interval: interval{width: halfFull, free: 12}}
+	m.states.reset()
+	m.out = out
+}
+
+// narrowed returns the part of the interval that a symbol's bit has in a state.
+func (v interval) narrowed(s state, sym symbol) interval {
+	qe := s.qe()
+	upper := v.width - qe
+	isLPS := -((uint32(s) ^ uint32(sym)) & 1)
+	takesLower := isLPS ^ below(upper, qe)
+	v.low += qe >> 16 &^ takesLower
+	v.width = upper ^ (upper^qe)&takesLower
+	return v
+}
+
+// doubled returns the interval after some doublings, which must be fewer than are free.
+func (v interval) doubled(n int) interval {
+	return interval{low: v.low << (n & 15), width: v.width << (n & 15), free: v.free - n}
+}
+
+// code is the plain loop over a pass's symbols.
+func (m *mqEncoder) code(symbols []symbol) {
+	v := m.interval
+	for _, sym := range symbols {
+		context := &m.states[sym>>1&31]
+		s := *context
+		next := successors[s.index()][sym&1]
+		v = v.narrowed(s, sym)
+		n := doublings(v.width)
+		if n == 0 {
+			next = s
+		}
+		*context = next
+		for n >= v.free {
+			n -= v.free
+			v = m.putByte(v)
+		}
+		v = v.doubled(n)
+	}
+	m.interval = v
+}
+
+// putByte does the free doublings, and takes a byte from the interval.
+func (m *mqEncoder) putByte(v interval) interval {
+	v = v.doubled(v.free)
+	last := m.last
+	if last != stuffing {
+		last += v.low >> carryBit
+		v.low &= 1<<carryBit - 1
+	}
+	m.out[max(m.bytes-1, 0)] = byte(last) // the first time, there is none, and this is overwritten
+	m.bytes++
+	v.free = bitsAfter(last)
+	m.last = v.low >> (carryBit - v.free)
+	v.low &= 1<<(carryBit-v.free) - 1
+	return v
+}
+
+func bitsAfter(b uint32) int {
+	if b == stuffing {
+		return 7
+	}
+	return 8
+}
+
+// flush ends the code with a number in the interval that has many trailing ones, and returns the code.
+func (m *mqEncoder) flush() []byte {
+	v := m.interval
+	top := v.low + v.width>>16
+	v.low |= 0xffff
+	if v.low >= top {
+		v.low -= 0x8000
+	}
+	m.putByte(m.putByte(v))
+	m.out[m.bytes-1] = byte(m.last)
+	return m.out[:m.bytes]
+}
+
+// shortest returns how many bytes of the finished code a decoder needs for the decisions up to p. A decoder follows
+// the last byte with ones, and the number that this makes must lie in p's interval.
+func (p *progress) shortest(code []byte) int {
+	const extra = 16 // bits below those of the register
+	n := p.bytes
+	place := carryBit - p.free + extra // of the lowest bit of byte n-1
+	low := int64(p.low) << extra       // less the first n bytes
+	width := int64(p.width>>16) << extra
+	var last uint32
+	if n > 0 {
+		last = uint32(code[n-1])
+		low -= int64(last-p.last) << place
+	}
+	for ; n < len(code) && place >= 8; n++ {
+		ones := int64(1) << place
+		if n > 0 && low < ones && ones <= low+width {
+			break
+		}
+		place -= bitsAfter(last)
+		last = uint32(code[n])
+		low -= int64(last) << place
+	}
+	if last == stuffing { // which may not end a code, and is only more ones
+		n--
+	}
+	return n
+}

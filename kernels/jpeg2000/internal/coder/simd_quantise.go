@@ -1,0 +1,77 @@
+package coder
+
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/spu"
+)
+
+// The vector quantisers take a tile of four columns of a stripe at a time. They read or write whole tiles, so a buffer
+// must have room for its block's sides rounded up to four. Its words are int32 or float32, as convert sees them.
+
+func words(v int32) spu.Int4 { return spu.Splats[spu.Int4](v) }
+
+// tiles returns how many cover a stripe.
+func (b *block) tiles() int { return (b.Width + stripeRows - 1) / stripeRows }
+
+// A tile is four vectors, which are its rows or its columns.
+type tile [stripeRows]spu.Int4
+
+func (t tile) transposed() tile {
+	firstHalves := spu.Uchar16{0, 1, 2, 3, 16, 17, 18, 19, 4, 5, 6, 7, 20, 21, 22, 23}
+	secondHalves := spu.Uchar16{8, 9, 10, 11, 24, 25, 26, 27, 12, 13, 14, 15, 28, 29, 30, 31}
+	for range 2 {
+		t = tile{
+			spu.Shuffle(t[0], t[2], firstHalves), spu.Shuffle(t[0], t[2], secondHalves),
+			spu.Shuffle(t[1], t[3], firstHalves), spu.Shuffle(t[1], t[3], secondHalves),
+		}
+	}
+	return t
+}
+
+// negatedWhere negates the words for which a mask is all ones.
+func negatedWhere(v, mask spu.Int4) spu.Int4 { return spu.Sub(spu.Xor(v, mask), mask) }
+
+// quantiseTiles is [Quantise]. Coefficients beyond the block become zeros.
+func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert func(spu.Int4) spu.Int4) {
+	e.Shape = shape
+	var all spu.Int4
+	for s := range e.stripes() {
+		to := spu.Vectors[spu.Uint4](e.coefficients[s][:])
+		for x := 0; x < shape.Width; x += stripeRows {
+			inside := spu.Cmpgt(words(int32(shape.Width-x)), spu.Int4{0, 1, 2, 3})
+			var t tile
+			for row := range t {
+				y := s*stripeRows + row
+				v := spu.And(convert(spu.Int4(from[y*stride+x:])), inside)
+				v = spu.And(v, spu.Cmpgt(words(int32(shape.Height)), words(int32(y))))
+				magnitude := negatedWhere(v, spu.Rlmaska(v, -31))
+				all = spu.Or(all, magnitude)
+				t[row] = spu.Sel(magnitude, v, words(-signBit))
+			}
+			t = t.transposed()
+			for i := range t {
+				to[x+i] = spu.Cast[spu.Uint4](t[i])
+			}
+		}
+	}
+	e.bitPlanes = bits.Len32(uint32(spu.Orx(all)[0]) >> fractionBits)
+}
+
+// dequantiseTiles is [Dequantise]. Convert is given half steps.
+func (d *Decoder) dequantiseTiles(to []int32, stride int, convert func(magnitude, negative spu.Int4) spu.Int4) {
+	for s := range d.stripes() {
+		from := spu.Vectors[spu.Uint4](d.coefficients[s][:])
+		for x := 0; x < d.Width; x += stripeRows {
+			var t tile
+			for i := range t {
+				v := spu.Cast[spu.Int4](from[x+i])
+				t[i] = convert(spu.Andc(v, words(-signBit)), spu.Rlmaska(v, -31))
+			}
+			t = t.transposed()
+			for row := range t {
+				*(*[stripeRows]int32)(to[(s*stripeRows+row)*stride+x:]) = t[row]
+			}
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package coder
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// A pattern says which symbols a column has. Its number has a digit in base 3 for each row, from the lowest: 0 for no
+// symbol, 1 for a bit, and 2 for a bit and a sign. A column that starts a run, and so has no digit 0, adds runPatterns.
+type pattern struct {
+	// picks shuffles the symbols to the front of a vector, from the column's bits and signs, and leaves zeros for those
+	// of a run, which fixed has.
+	picks, fixed vector
+	symbols      spu.Int4 // their number
+	_            vector   // makes the size a power of two
+}
+
+const (
+	plainPatterns = 3 * 3 * 3 * 3
+	allBits       = 1 + 3 + 9 + 27 // the lowest pattern with no digit 0
+	runPatterns   = plainPatterns - allBits
+)
+
+// These are made by makeTileTables, which the host has no need of.
+var (
+	patterns [128]pattern
+	// zeroTables has tileState's zeroSymbols for each orientation.
+	zeroTables [4][4]vector
+	// A pair of leanTables turns the sum of two neighbours' significance into 0, 1 or 2, for a sum of signs that is
+	// negative, zero or positive. The first pair also multiplies by 3.
+	leanTables [4]vector
+	// plusTable has [signSymbol] at the sum of those two numbers.
+	plusTable vector
+)
+
+func makeTileTables() {
+	for number := range plainPatterns {
+		patterns[number] = newPattern(number, false)
+		if number >= allBits {
+			patterns[number+runPatterns] = newPattern(number, true)
+		}
+	}
+	for orientation := range zeroTables {
+		for diagonal := range zeroTables[orientation] {
+			for at := range len(vector{}) {
+				zeroTables[orientation][diagonal][at] = symbol(2 * significanceContext(orientation, at/4, at%4, diagonal))
+			}
+		}
+	}
+	for pluses := range 3 {
+		for minuses := range 3 - pluses {
+			sum, lean := pluses*positive+minuses*negative, 1+min(max(pluses-minuses, -1), 1)
+			leanTables[sum/16][sum%16] = byte(3 * lean)
+			leanTables[2+sum/16][sum%16] = byte(lean)
+		}
+	}
+	for at := range 9 {
+		plusTable[at] = signSymbol(at/3-1, at%3-1)
+	}
+}
+
+func newPattern(number int, inRun bool) (p pattern) {
+	const zero, signs = 0x80, 16 // in a shuffle
+	p.picks = splat(zero)
+	n := 0
+	for y := range stripeRows {
+		digit := number % 3
+		number /= 3
+		switch {
+		case inRun && digit == 2:
+			for _, sym := range runSymbols(y) {
+				p.fixed[n] = sym
+				n++
+			}
+			inRun = false
+		case !inRun && digit > 0:
+			p.picks[n] = byte(y)
+			n++
+		}
+		if digit == 2 {
+			p.picks[n] = byte(signs + y)
+			n++
+		}
+	}
+	if inRun {
+		p.fixed[n] = 2 * runContext
+		n++
+	}
+	p.symbols[0] = int32(n)
+	return p
+}
+
+// patternsOf returns the number of each column's pattern.
+func patternsOf(bits, signs vector) spu.Uint4 {
+	digits := vector{1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27}
+	return columnSums(plus(spu.And(bits, digits), spu.And(signs, digits)))
+}
+
+// list appends a tile's symbols to the n that a pass has, and returns their new number.
+func (e *Encoder) list(n int, bits, signs vector, numbers spu.Uint4) int {
+	for x := range stripeRows {
+		p := &patterns[int(numbers[x])&(len(patterns)-1)]
+		picked := spu.Shuffle(spu.Rlqwbyte(bits, x*stripeRows), spu.Rlqwbyte(signs, x*stripeRows), p.picks)
+		*(*[16]symbol)(e.symbols[n:]) = spu.Or(picked, p.fixed)
+		n += int(p.symbols[0])
+	}
+	return n
+}

@@ -1,0 +1,110 @@
+// Package colour has JPEG 2000's level shift and its two colour transforms (ITU-T T.800, Annex G), for a run of samples.
+// It is in the subset of Go that compiles for the SPU, and the host runs the plain functions of this file.
+//
+// The functions for int32 are reversible, and those for float32 are not. All the slices of a call have one length.
+package colour
+
+// ShiftInts centres samples of some depth, in bits, on zero.
+func ShiftInts(to []int32, from []uint16, depth int) { shift(to, from, depth) }
+
+// ShiftFloats is like ShiftInts.
+func ShiftFloats(to []float32, from []uint16, depth int) { shift(to, from, depth) }
+
+func shift[T int32 | float32](to []T, from []uint16, depth int) {
+	half := int32(1) << (depth - 1)
+	for i, v := range from[:len(to)] {
+		to[i] = T(int32(v) - half)
+	}
+}
+
+// UnshiftInts is the inverse of ShiftInts, and clips.
+func UnshiftInts(to []uint16, from []int32, depth int) {
+	half := int32(1) << (depth - 1)
+	for i, v := range from[:len(to)] {
+		to[i] = uint16(min(max(v, -half), half-1) + half)
+	}
+}
+
+// UnshiftFloats is the inverse of ShiftFloats, and rounds and clips.
+func UnshiftFloats(to []uint16, from []float32, depth int) {
+	half := float32(int32(1) << (depth - 1))
+	offset, brightest := half+0.5, 2*half-1
+	for i, v := range from[:len(to)] {
+		v += offset
+		if v < 0 {
+			v = 0
+		}
+		if v > brightest {
+			v = brightest
+		}
+		to[i] = uint16(int32(v))
+	}
+}
+
+// MixInts turns red, green and blue into luma, a blue difference and a red difference, in place.
+func MixInts(first, second, third []int32) {
+	second, third = second[:len(first)], third[:len(first)]
+	for i, red := range first {
+		green, blue := second[i], third[i]
+		first[i] = (red + 2*green + blue) >> 2
+		second[i] = blue - green
+		third[i] = red - green
+	}
+}
+
+// UnmixInts is the inverse of MixInts.
+func UnmixInts(first, second, third []int32) {
+	second, third = second[:len(first)], third[:len(first)]
+	for i, luma := range first {
+		blueDifference, redDifference := second[i], third[i]
+		green := luma - (blueDifference+redDifference)>>2
+		first[i] = redDifference + green
+		second[i] = green
+		third[i] = blueDifference + green
+	}
+}
+
+// The irreversible transform follows from the shares of the colours in luma.
+const (
+	redShare, greenShare, blueShare = 0.299, 0.587, 0.114
+
+	// Each difference from luma is divided by one of these, which gives it the range of a colour.
+	blueScale = 2 * (1 - blueShare)
+	redScale  = 2 * (1 - redShare)
+
+	greenPerBlue = blueScale * blueShare / greenShare
+	greenPerRed  = redScale * redShare / greenShare
+)
+
+// MixFloats is like MixInts.
+func MixFloats(first, second, third []float32) {
+	second, third = second[:len(first)], third[:len(first)]
+	for i, red := range first {
+		green, blue := second[i], third[i]
+		luma := blueShare*blue + (greenShare*green + float32(redShare*red))
+		first[i] = luma
+		second[i] = (blue - luma) * (1 / blueScale)
+		third[i] = (red - luma) * (1 / redScale)
+	}
+}
+
+// UnmixFloats is the inverse of MixFloats.
+func UnmixFloats(first, second, third []float32) {
+	second, third = second[:len(first)], third[:len(first)]
+	for i, luma := range first {
+		blueDifference, redDifference := second[i], third[i]
+		first[i] = luma + redScale*redDifference
+		second[i] = luma - greenPerBlue*blueDifference - greenPerRed*redDifference
+		third[i] = luma + blueScale*blueDifference
+	}
+}
+
+// Energy returns the squared error in red, green and blue together that an error of 1 makes in one of the planes of
+// [MixFloats].
+func Energy(plane int) float64 {
+	return [...]float64{
+		3,
+		blueScale*blueScale + greenPerBlue*greenPerBlue,
+		redScale*redScale + greenPerRed*greenPerRed,
+	}[plane]
+}

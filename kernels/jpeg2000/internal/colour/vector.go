@@ -1,0 +1,113 @@
+package colour
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// Each function here is the plain one of like name, a quadword at a time. Its slices must start at multiples of 16
+// bytes, and their length must be a multiple of 8.
+
+// widen returns eight samples as words, less half their range.
+func widen(samples spu.Ushort8, half spu.Int4) (first, second spu.Int4) {
+	const z = 0x80 // gives a zero
+	a := spu.Shuffle(samples, samples, spu.Uchar16{z, z, 0, 1, z, z, 2, 3, z, z, 4, 5, z, z, 6, 7})
+	b := spu.Shuffle(samples, samples, spu.Uchar16{z, z, 8, 9, z, z, 10, 11, z, z, 12, 13, z, z, 14, 15})
+	return spu.Sub(spu.Cast[spu.Int4](a), half), spu.Sub(spu.Cast[spu.Int4](b), half)
+}
+
+// pack returns the lower halves of eight words.
+func pack(first, second spu.Int4) spu.Ushort8 {
+	lowerHalves := spu.Uchar16{2, 3, 6, 7, 10, 11, 14, 15, 18, 19, 22, 23, 26, 27, 30, 31}
+	return spu.Cast[spu.Ushort8](spu.Shuffle(first, second, lowerHalves))
+}
+
+func clip(v, least, most spu.Int4) spu.Int4 {
+	v = spu.Sel(v, least, spu.Cmpgt(least, v))
+	return spu.Sel(v, most, spu.Cmpgt(v, most))
+}
+
+func ints(v int32) spu.Int4       { return spu.Splats[spu.Int4](v) }
+func floats(v float32) spu.Float4 { return spu.Splats[spu.Float4](v) }
+
+func ShiftIntsSIMD(to []int32, from []uint16, depth int) {
+	out, half := spu.Vectors[spu.Int4](to), ints(1<<(depth-1))
+	for i, samples := range spu.Vectors[spu.Ushort8](from) {
+		out[2*i], out[2*i+1] = widen(samples, half)
+	}
+}
+
+func ShiftFloatsSIMD(to []float32, from []uint16, depth int) {
+	out, half := spu.Vectors[spu.Float4](to), ints(1<<(depth-1))
+	for i, samples := range spu.Vectors[spu.Ushort8](from) {
+		first, second := widen(samples, half)
+		out[2*i] = spu.Convtf(first, 0)
+		out[2*i+1] = spu.Convtf(second, 0)
+	}
+}
+
+func UnshiftIntsSIMD(to []uint16, from []int32, depth int) {
+	half := int32(1) << (depth - 1)
+	unshift := func(v spu.Int4) spu.Int4 { return spu.Add(clip(v, ints(-half), ints(half-1)), ints(half)) }
+	in, out := spu.Vectors[spu.Int4](from), spu.Vectors[spu.Ushort8](to)
+	for i := range out {
+		out[i] = pack(unshift(in[2*i]), unshift(in[2*i+1]))
+	}
+}
+
+func UnshiftFloatsSIMD(to []uint16, from []float32, depth int) {
+	half := int32(1) << (depth - 1)
+	offset, brightest := floats(float32(half)+0.5), ints(2*half-1)
+	unshift := func(v spu.Float4) spu.Int4 { return clip(spu.Convts(spu.Add(v, offset), 0), spu.Int4{}, brightest) }
+	in, out := spu.Vectors[spu.Float4](from), spu.Vectors[spu.Ushort8](to)
+	for i := range out {
+		out[i] = pack(unshift(in[2*i]), unshift(in[2*i+1]))
+	}
+}
+
+// quadwords returns three slices as vectors.
+func quadwords[V spu.Of[E], E spu.Number](first, second, third []E) (a, b, c []V) {
+	a = spu.Vectors[V](first)
+	return a, spu.Vectors[V](second)[:len(a)], spu.Vectors[V](third)[:len(a)]
+}
+
+func MixIntsSIMD(first, second, third []int32) {
+	a, b, c := quadwords[spu.Int4](first, second, third)
+	for i, red := range a {
+		green, blue := b[i], c[i]
+		a[i] = spu.Rlmaska(spu.Add(spu.Add(red, blue), spu.Add(green, green)), -2)
+		b[i] = spu.Sub(blue, green)
+		c[i] = spu.Sub(red, green)
+	}
+}
+
+func UnmixIntsSIMD(first, second, third []int32) {
+	a, b, c := quadwords[spu.Int4](first, second, third)
+	for i, luma := range a {
+		blueDifference, redDifference := b[i], c[i]
+		green := spu.Sub(luma, spu.Rlmaska(spu.Add(blueDifference, redDifference), -2))
+		a[i] = spu.Add(redDifference, green)
+		b[i] = green
+		c[i] = spu.Add(blueDifference, green)
+	}
+}
+
+func MixFloatsSIMD(first, second, third []float32) {
+	a, b, c := quadwords[spu.Float4](first, second, third)
+	for i, red := range a {
+		green, blue := b[i], c[i]
+		luma := spu.Mul(floats(redShare), red)
+		luma = spu.Madd(floats(greenShare), green, luma)
+		luma = spu.Madd(floats(blueShare), blue, luma)
+		a[i] = luma
+		b[i] = spu.Mul(spu.Sub(blue, luma), floats(1/blueScale))
+		c[i] = spu.Mul(spu.Sub(red, luma), floats(1/redScale))
+	}
+}
+
+func UnmixFloatsSIMD(first, second, third []float32) {
+	a, b, c := quadwords[spu.Float4](first, second, third)
+	for i, luma := range a {
+		blueDifference, redDifference := b[i], c[i]
+		a[i] = spu.Madd(floats(redScale), redDifference, luma)
+		b[i] = spu.Nmsub(floats(greenPerRed), redDifference, spu.Nmsub(floats(greenPerBlue), blueDifference, luma))
+		c[i] = spu.Madd(floats(blueScale), blueDifference, luma)
+	}
+}

@@ -1,0 +1,98 @@
+package stream
+
+import (
+	"image"
+	"math"
+	"math/bits"
+
+	"github.com/cellbench/cellbench/kernels/dwt"
+)
+
+// A Band is a sub-band, with its quantiser. All planes have the same.
+type Band struct {
+	dwt.Band
+	// Step is the quantiser's, which is 1 for the reversible transform.
+	Step float32
+
+	exponent, mantissa int // of Step, as the header gives it
+	// energy is the squared error in the plane that an error of one step makes. Only an encoder knows it.
+	energy float64
+}
+
+const mantissaBits = 11
+
+// bandsOf lists bands in the order of the header. Unlike [dwt.Bands], it has those of levels that halve nothing.
+func bandsOf(f Format) []Band {
+	bands := make([]Band, 1+3*f.Levels)
+	for i := 1; i < len(bands); i++ {
+		bands[i].Band = dwt.Band{Level: f.Levels - (i-1)/3, Orientation: dwt.Orientation(1 + (i-1)%3)}
+	}
+	for _, b := range dwt.Bands(f.Rect(), f.Levels) {
+		i := 0
+		if b.Orientation != dwt.LL {
+			i = 3*(f.Levels-b.Level) + int(b.Orientation)
+		}
+		bands[i].Band = b
+	}
+	return bands
+}
+
+// rangeBits is the nominal range of the band's coefficients: each high-pass filter doubles that of the samples.
+func (b *Band) rangeBits(depth int) int { return depth + bits.OnesCount(uint(b.Orientation)) }
+
+// mostBitPlanes is the limit for the blocks of a band.
+func (s *Stream) mostBitPlanes(b *Band) int { return s.guardBits + b.exponent - 1 }
+
+// setStep gives a band the step that a header describes.
+func (s *Stream) setStep(b *Band, exponent, mantissa int) {
+	b.exponent, b.mantissa = exponent, mantissa
+	b.Step = 1
+	if s.Irreversible {
+		b.Step = float32(math.Ldexp(1+float64(mantissa)/(1<<mantissaBits), b.rangeBits(s.Depth)-exponent))
+	}
+}
+
+// chooseSteps makes an error of one step in any band about as bad as an error of one in a sample. That is finer than
+// most rates need, and rate control then drops the lower bit planes.
+func (s *Stream) chooseSteps() {
+	for i := range s.bands {
+		b := &s.bands[i]
+		if !s.Irreversible || b.Rect.Empty() {
+			s.setStep(b, b.rangeBits(s.Depth), 0)
+			continue
+		}
+		energy := lineEnergy(s.Width, b.Level, b.Orientation&dwt.HL != 0) *
+			lineEnergy(s.Height, b.Level, b.Orientation&dwt.LH != 0)
+		fraction, power := math.Frexp(1 / math.Sqrt(energy))
+		s.setStep(b, b.rangeBits(s.Depth)-(power-1), int((2*fraction-1)*(1<<mantissaBits)))
+		b.energy = energy * float64(b.Step) * float64(b.Step)
+	}
+}
+
+// lineEnergy returns the sum of the squares of what the inverse 9/7 transform makes of a 1 in the middle of a level's low
+// or high band, along a line of some length.
+func lineEnergy(length, level int, high bool) float64 {
+	const wideEnough = 10 // coefficients, for the ends of the line to play no part
+	r := image.Rect(0, 0, min(length, wideEnough<<level), 1)
+	start, end := 0, dwt.Resolution(r, level).Dx()
+	if high {
+		start, end = end, dwt.Resolution(r, level-1).Dx()
+	}
+	line := dwt.NewPlane[float32](r)
+	line.Pix[(start+end)/2] = 1
+	_ = dwt.Inverse(line, line, level, 1) // which refuses only a malformed plane
+	energy := 0.0
+	for _, v := range line.Pix {
+		energy += float64(v) * float64(v)
+	}
+	return energy
+}
+
+// chooseGuardBits takes the usual two, or more if some block needs them, as one of saturated colours can.
+func (s *Stream) chooseGuardBits() {
+	s.guardBits = 2
+	for i := range s.Blocks {
+		b := &s.Blocks[i]
+		s.guardBits += max(b.BitPlanes-s.mostBitPlanes(b.Band), 0)
+	}
+}

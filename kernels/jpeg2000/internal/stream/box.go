@@ -1,0 +1,154 @@
+package stream
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+)
+
+// A JP2 file (Annex I) is a list of boxes, each a length, a name of four letters and a body. One holds the codestream.
+
+const boxHeaderBytes = 8
+
+var signature = box("jP  ", []byte("\r\n\x87\n"))
+
+// The colour spaces that a colr box can name.
+const (
+	named = 1 // the method that does so; the other gives an ICC profile
+
+	sRGB = 16
+	grey = 17
+	sYCC = 18
+)
+
+// A channel is an entry of a cdef box.
+type channel struct {
+	Component uint16
+	Kind      uint16 // 0 for a colour, 1 for alpha, and 2 for alpha that the colours are multiplied by
+	Colour    uint16 // from 1; 0 for the whole image
+}
+
+func box(name string, fields ...any) []byte {
+	body := appendAll(nil, fields...)
+	return appendAll(nil, uint32(boxHeaderBytes+len(body)), []byte(name), body)
+}
+
+// appendBoxes appends all that comes before a codestream of some size.
+func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
+	const compression = 7 // the only kind
+	space := uint32(grey)
+	if s.Planes >= Colours {
+		space = sRGB
+	}
+	header := []any{
+		box("ihdr", uint32(s.Height), uint32(s.Width), uint16(s.Planes), []uint8{uint8(s.Depth - 1), compression, 0, 0}),
+		box("colr", []uint8{named, 0, 0}, space),
+	}
+	if hasAlpha := s.Planes%2 == 0; hasAlpha {
+		channels := make([]channel, s.Planes)
+		for i := range uint16(s.Planes) {
+			channels[i] = channel{Component: i, Colour: i + 1}
+		}
+		channels[s.Planes-1] = channel{Component: uint16(s.Planes - 1), Kind: 1}
+		header = append(header, box("cdef", uint16(s.Planes), channels))
+	}
+	brand := []byte("jp2 ")
+	file = appendAll(file, signature, box("ftyp", brand, uint32(0), brand), box("jp2h", header...))
+	return appendAll(file, uint32(boxHeaderBytes+codestreamBytes), []byte("jp2c"))
+}
+
+// unbox returns the codestream of a JP2 file, or any other file as it is.
+func unbox(file []byte) ([]byte, error) {
+	if !bytes.HasPrefix(file, signature) {
+		return file, nil
+	}
+	for {
+		name, body, rest, err := cutBox(file)
+		switch {
+		case err != nil:
+			return nil, err
+		case name == "jp2c":
+			return body, nil
+		case name == "jp2h":
+			if err := checkHeader(body); err != nil {
+				return nil, err
+			}
+		}
+		file = rest
+	}
+}
+
+// cutBox returns the first box of some data, and what follows it.
+func cutBox(data []byte) (name string, body, rest []byte, err error) {
+	const toTheEnd, extended = 0, 1 // lengths
+	if len(data) < boxHeaderBytes {
+		return "", nil, nil, errCutShort
+	}
+	start, end := uint64(boxHeaderBytes), uint64(binary.BigEndian.Uint32(data))
+	switch {
+	case end == toTheEnd:
+		end = uint64(len(data))
+	case end == extended && len(data) < 2*boxHeaderBytes:
+		return "", nil, nil, errCutShort
+	case end == extended:
+		start, end = 2*boxHeaderBytes, binary.BigEndian.Uint64(data[boxHeaderBytes:])
+	}
+	switch {
+	case end < start:
+		return "", nil, nil, damaged("a box is shorter than its header")
+	case end > uint64(len(data)):
+		return "", nil, nil, errCutShort
+	}
+	return string(data[4:boxHeaderBytes]), data[start:end], data[end:], nil
+}
+
+// checkHeader refuses an image whose components are not its grey or its red, green and blue, and then any alpha.
+func checkHeader(boxes []byte) error {
+	for len(boxes) > 0 {
+		name, body, rest, err := cutBox(boxes)
+		switch name {
+		case "pclr":
+			err = unsupported("a palette")
+		case "colr":
+			err = checkColourSpace(body)
+		case "cdef":
+			err = checkChannels(body)
+		}
+		if err != nil {
+			return err
+		}
+		boxes = rest
+	}
+	return nil
+}
+
+func checkColourSpace(body []byte) error {
+	var colr struct {
+		Method, _, _ uint8
+		Space        uint32
+	}
+	switch _, err := decodeFields(body, &colr, "colr box"); {
+	case err != nil || colr.Method != named || colr.Space == sRGB || colr.Space == grey:
+		return err
+	case colr.Space == sYCC:
+		return unsupported("the colour space sYCC")
+	}
+	return unsupported(fmt.Sprint("the colour space numbered ", colr.Space))
+}
+
+func checkChannels(body []byte) error {
+	const premultiplied = 2
+	var count uint16
+	rest, err := decodeFields(body, &count, "cdef box")
+	for i := uint16(0); i < count && err == nil; i++ {
+		var c channel
+		switch rest, err = decodeFields(rest, &c, "cdef box"); {
+		case err != nil:
+		case c.Kind == premultiplied:
+			err = unsupported("premultiplied alpha")
+		case c.Kind == 0 && c.Colour != c.Component+1:
+			err = unsupported("colours in another order")
+		}
+	}
+	return err
+}

@@ -1,0 +1,242 @@
+package stream
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+)
+
+// A packet is one layer of one precinct (sections B.9 and B.10): a header that says how many passes and bytes each block
+// adds, and then those bytes. We write one layer, and read any number.
+
+// firstLengthBits is the lengthBits of a block until a header raises it.
+const firstLengthBits = 3
+
+// passFields are the widths of the fields that count a block's passes beyond the first. One that is all ones is
+// followed by the next, and they add up.
+var passFields = [...]int{1, 1, 2, 5, 7}
+
+// plantTrees gives a grid its tag trees, unless it has them.
+func (g *grid) plantTrees() {
+	if g.layers == nil {
+		g.layers = newTagTree(g.size)
+		g.skipped = newTagTree(g.size)
+	}
+}
+
+// packetBytes returns the size of what appendPackets would append.
+func (s *Stream) packetBytes() int {
+	var w bitWriter
+	for _, precincts := range s.resolutions {
+		for _, p := range precincts {
+			s.writeHeader(&w, p)
+		}
+	}
+	bytes := len(w.bytes)
+	for i := range s.Blocks {
+		bytes += len(s.Blocks[i].Code)
+	}
+	return bytes
+}
+
+func (s *Stream) appendPackets(file []byte) []byte {
+	w := bitWriter{bytes: file}
+	for _, precincts := range s.resolutions {
+		for _, p := range precincts {
+			s.writeHeader(&w, p)
+			for _, g := range p {
+				for i := range g.blocks {
+					w.bytes = append(w.bytes, g.blocks[i].Code...)
+				}
+			}
+		}
+	}
+	return w.bytes
+}
+
+func (p precinct) isEmpty() bool {
+	for _, g := range p {
+		for i := range g.blocks {
+			if g.blocks[i].Passes > 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (s *Stream) writeHeader(w *bitWriter, p precinct) {
+	defer w.endHeader()
+	if p.isEmpty() {
+		w.writeBit(0)
+		return
+	}
+	w.writeBit(1)
+	for i := range p {
+		s.writeGrid(w, &p[i])
+	}
+}
+
+func (s *Stream) writeGrid(w *bitWriter, g *grid) {
+	g.plantTrees()
+	g.layers.reset()
+	g.skipped.reset()
+	for i := range g.blocks {
+		if b := &g.blocks[i]; b.Passes > 0 {
+			g.layers.set(i, 0)
+			g.skipped.set(i, s.mostBitPlanes(b.Band)-b.BitPlanes)
+		}
+	}
+	for i := range g.blocks {
+		b := &g.blocks[i]
+		g.layers.write(w, i, 1)
+		if b.Passes == 0 {
+			continue
+		}
+		g.skipped.write(w, i, s.mostBitPlanes(b.Band))
+		writePasses(w, b.Passes)
+		width := firstLengthBits + log2(b.Passes)
+		for ; len(b.Code)>>width != 0; width++ {
+			w.writeBit(1)
+		}
+		w.writeBit(0)
+		w.write(len(b.Code), width)
+	}
+}
+
+func log2(n int) int { return bits.Len(uint(n)) - 1 }
+
+func writePasses(w *bitWriter, passes int) {
+	rest := passes - 1
+	for _, width := range passFields {
+		ones := 1<<width - 1
+		w.write(min(rest, ones), width)
+		if rest < ones {
+			return
+		}
+		rest -= ones
+	}
+}
+
+func readPasses(r *bitReader) int {
+	passes := 1
+	for _, width := range passFields {
+		field := r.read(width)
+		passes += field
+		if field < 1<<width-1 {
+			break
+		}
+	}
+	return passes
+}
+
+// A packetReader gives the blocks their codes.
+type packetReader struct {
+	*Stream
+	bitReader
+	additions []addition // of the present packet
+}
+
+// An addition is the bytes that a packet has for a block.
+type addition struct {
+	block *Block
+	bytes int
+}
+
+// maxVisits limits the layers times the blocks, which is the work of reading the headers however short they are.
+const maxVisits = 1 << 25
+
+// readPackets reads all of a tile's data. The layers are the outermost loop, unless the resolutions are.
+func (s *Stream) readPackets(data []byte, layers int, byResolution bool) error {
+	if layers*len(s.Blocks) > maxVisits {
+		return fmt.Errorf("it has %d layers of %d code blocks, and the limit on their product is %d",
+			layers, len(s.Blocks), maxVisits)
+	}
+	r := packetReader{Stream: s, bitReader: bitReader{bytes: data}}
+	for i := range layers * len(s.resolutions) {
+		layer, resolution := i/len(s.resolutions), i%len(s.resolutions)
+		if byResolution {
+			layer, resolution = i%layers, i/layers
+		}
+		for _, p := range s.resolutions[resolution] {
+			if err := r.readPacket(p, layer); err != nil {
+				return err
+			}
+		}
+	}
+	if len(r.bytes) > 0 {
+		return damaged("%d bytes follow the last packet", len(r.bytes))
+	}
+	return nil
+}
+
+func (r *packetReader) readPacket(p precinct, layer int) error {
+	r.additions = r.additions[:0]
+	if r.read(1) == 1 {
+		for i := range p {
+			if err := r.readGrid(&p[i], layer); err != nil {
+				return err
+			}
+		}
+	}
+	r.endHeader()
+	if r.overran {
+		return damaged("a packet's header runs past the end of the data")
+	}
+	for _, a := range r.additions {
+		if a.bytes > len(r.bytes) {
+			return damaged("a packet runs past the end of the data")
+		}
+		code := r.bytes[:a.bytes:a.bytes] // so that appending to it spares the file
+		r.bytes = r.bytes[a.bytes:]
+		if len(a.block.Code) > 0 {
+			code = append(a.block.Code, code...)
+		}
+		a.block.Code = code
+	}
+	return nil
+}
+
+func (r *packetReader) readGrid(g *grid, layer int) error {
+	g.plantTrees()
+	for i := range g.blocks {
+		b := &g.blocks[i]
+		switch {
+		case b.Passes > 0:
+			if r.read(1) == 0 {
+				continue
+			}
+		case g.layers.read(&r.bitReader, i, layer+1) > layer:
+			continue
+		default:
+			most := r.mostBitPlanes(b.Band)
+			b.BitPlanes = most - g.skipped.read(&r.bitReader, i, most)
+			b.lengthBits = firstLengthBits
+		}
+		if err := r.readAddition(b); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *packetReader) readAddition(b *Block) error {
+	const mostLengthBits = 24
+	passes := readPasses(&r.bitReader)
+	b.Passes += passes
+	for b.lengthBits <= mostLengthBits && r.read(1) == 1 {
+		b.lengthBits++
+	}
+	bytes := r.read(b.lengthBits + log2(passes))
+	switch {
+	case b.BitPlanes > coder.MaxBitPlanes:
+		return unsupported(fmt.Sprintf("coefficients of over %d bits", coder.MaxBitPlanes))
+	case b.Passes > coder.Passes(b.BitPlanes):
+		return damaged("a code block has %d passes for %d bit planes", b.Passes, b.BitPlanes)
+	case b.lengthBits > mostLengthBits || len(b.Code)+bytes > coder.MaxBytes:
+		return damaged("a code block is too long")
+	}
+	r.additions = append(r.additions, addition{b, bytes})
+	return nil
+}

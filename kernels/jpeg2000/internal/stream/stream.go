@@ -1,0 +1,212 @@
+// Package stream is the part of JPEG 2000 (ITU-T T.800) that lies between coded blocks and a file: their places in the
+// sub-bands, rate control, packets, markers and boxes. On a Cell, this is the PPE's work.
+//
+// To write a file, make a [Stream] with [New], code its blocks, and call [Stream.Write]. [Read] returns a stream whose
+// blocks are ready to decode.
+package stream
+
+import (
+	"fmt"
+	"image"
+
+	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+)
+
+// Limits on an image.
+const (
+	MaxSide    = 1 << 20
+	MaxPlanes  = 4
+	MaxDepth   = 16
+	MaxSamples = 1 << 28
+	// MaxLevels is the most decompositions that are written. With more, a coefficient could outgrow the coder's words.
+	MaxLevels = 8
+	// MaxReadLevels is the standard's limit.
+	MaxReadLevels = 32
+
+	// maxBlocks is well above what blocks of 32 x 32 make of the largest image.
+	maxBlocks = 1 << 19
+)
+
+// A Format says what an image is, and how it is transformed.
+type Format struct {
+	Width, Height int
+	Planes        int // grey, grey and alpha, RGB, or RGB and alpha
+	Depth         int // bits in a sample
+	Levels        int // decompositions
+	// Irreversible chooses the 9/7 wavelet and quantisation, in float32. Otherwise it is the 5/3, in int32.
+	Irreversible bool
+}
+
+// Rect is that of a plane.
+func (f Format) Rect() image.Rectangle { return image.Rect(0, 0, f.Width, f.Height) }
+
+// Samples counts those of all planes.
+func (f Format) Samples() int { return f.Width * f.Height * f.Planes }
+
+// RawBytes is the size of the samples, at Depth bits each.
+func (f Format) RawBytes() float64 { return float64(f.Samples()) * float64(f.Depth) / 8 }
+
+func (f Format) check(limit int) error {
+	switch {
+	case min(f.Width, f.Height) < 1 || max(f.Width, f.Height) > MaxSide:
+		return fmt.Errorf("the image is %d x %d, and a side may be from 1 to %d", f.Width, f.Height, MaxSide)
+	case f.Planes < 1 || f.Planes > MaxPlanes:
+		return fmt.Errorf("the image has %d components, and may have from 1 to %d", f.Planes, MaxPlanes)
+	case f.Depth < 1 || f.Depth > MaxDepth:
+		return fmt.Errorf("the image has samples of %d bits, and may have from 1 to %d", f.Depth, MaxDepth)
+	case f.Samples() > limit:
+		return fmt.Errorf("the image has %d samples, and the limit is %d", f.Samples(), limit)
+	}
+	return nil
+}
+
+// Colours is the number of planes that a colour transform mixes.
+const Colours = 3
+
+// A Stream is an image of one tile, as code blocks.
+type Stream struct {
+	Format
+	// Mixed says that the first three planes have a colour transform.
+	Mixed bool
+	// Blocks tile every plane's coefficients. Those of the lowest resolution come first.
+	Blocks []Block
+
+	bands       []Band       // LL, and then HL, LH and HH of each level from the coarsest
+	guardBits   int          // by which a coefficient may outgrow its band's nominal range
+	resolutions [][]precinct // each one's precincts, plane after plane
+}
+
+// A Block is a rectangle of coefficients that is coded alone.
+type Block struct {
+	Plane int
+	Band  *Band
+	Rect  image.Rectangle // in the plane's Mallat layout
+
+	BitPlanes int
+	Passes    int    // that Code has
+	Code      []byte // which may be part of the file that was read
+
+	cuts       []coder.Pass // all that were encoded, for rate control
+	lengthBits int          // that a packet header gives the length of one pass
+}
+
+// SetCode gives a block what the encoder made of it.
+func (b *Block) SetCode(bitPlanes int, code []byte, passes []coder.Pass) {
+	b.BitPlanes = bitPlanes
+	b.Passes = len(passes)
+	b.Code = code
+	b.cuts = passes
+}
+
+// Shape is the block's, for the coder.
+func (b *Block) Shape() coder.Shape {
+	return coder.Shape{Width: b.Rect.Dx(), Height: b.Rect.Dy(), Orientation: int(b.Band.Orientation)}
+}
+
+// A precinct is the blocks that share a packet, in a grid for each of its resolution's bands.
+type precinct []grid
+
+type grid struct {
+	blocks          []Block // row by row
+	size            image.Point
+	layers, skipped tagTree // each block's first layer, and the bit planes by which it falls short of its band's most
+}
+
+// A partition has the powers of two that are the sides of the code blocks, and of each resolution's precincts.
+type partition struct {
+	block     image.Point
+	precincts []image.Point // nil for the largest
+}
+
+const (
+	blockPower      = 6 // of coder.Side
+	largestPrecinct = 15
+)
+
+// New returns the stream of an image, with no block coded yet. It leaves out levels that have nothing to halve.
+func New(f Format) (*Stream, error) {
+	if err := f.check(MaxSamples); err != nil {
+		return nil, err
+	}
+	if f.Levels < 0 || f.Levels > MaxLevels {
+		return nil, fmt.Errorf("there are %d levels, and may be from 0 to %d", f.Levels, MaxLevels)
+	}
+	f.Levels = dwt.Depth(f.Rect(), f.Levels)
+	s := &Stream{Format: f, Mixed: f.Planes >= Colours, bands: bandsOf(f)}
+	s.chooseSteps()
+	return s, s.divide(partition{block: image.Pt(blockPower, blockPower)})
+}
+
+// bandsAt returns the bands that a resolution adds to the one below.
+func (s *Stream) bandsAt(resolution int) []Band {
+	return s.bands[max(3*resolution-2, 0) : 3*resolution+1]
+}
+
+// divide makes the precincts and the blocks, unless there would be too many.
+func (s *Stream) divide(p partition) error {
+	most := 0 // of either
+	for resolution := range s.Levels + 1 {
+		count, _, block := s.sizesAt(p, resolution)
+		blocks := 0
+		for _, band := range s.bandsAt(resolution) {
+			blocks += area(cover(band.Rect.Size(), block))
+		}
+		most += s.Planes * max(blocks, area(count))
+	}
+	if most > maxBlocks {
+		return fmt.Errorf("the image has %d code blocks, and the limit is %d", most, maxBlocks)
+	}
+
+	s.Blocks = make([]Block, 0, most) // which the grids point into
+	s.resolutions = make([][]precinct, s.Levels+1)
+	for resolution := range s.resolutions {
+		count, size, block := s.sizesAt(p, resolution)
+		bands := s.bandsAt(resolution)
+		for plane := range s.Planes {
+			for i := range area(count) {
+				grids := make(precinct, len(bands))
+				for j := range bands {
+					grids[j] = s.addGrid(plane, &bands[j], piece(bands[j].Rect, size, count, i), block)
+				}
+				s.resolutions[resolution] = append(s.resolutions[resolution], grids)
+			}
+		}
+	}
+	return nil
+}
+
+// sizesAt returns a resolution's number of precincts each way, and the sizes in its bands of a precinct and of a block.
+func (s *Stream) sizesAt(p partition, resolution int) (count, size, block image.Point) {
+	powers := image.Pt(largestPrecinct, largestPrecinct)
+	if p.precincts != nil {
+		powers = p.precincts[resolution]
+	}
+	size = image.Pt(1<<powers.X, 1<<powers.Y)
+	count = cover(dwt.Resolution(s.Rect(), s.Levels-resolution).Size(), size)
+	if resolution > 0 {
+		size = size.Div(2)
+	}
+	return count, size, image.Pt(min(1<<p.block.X, size.X), min(1<<p.block.Y, size.Y))
+}
+
+func (s *Stream) addGrid(plane int, band *Band, r image.Rectangle, block image.Point) grid {
+	first, size := len(s.Blocks), cover(r.Size(), block)
+	for i := range area(size) {
+		s.Blocks = append(s.Blocks, Block{Plane: plane, Band: band, Rect: piece(r, block, size, i)})
+	}
+	return grid{blocks: s.Blocks[first:], size: size}
+}
+
+func area(size image.Point) int { return size.X * size.Y }
+
+// cover returns how many pieces of a size it takes each way to cover a whole.
+func cover(whole, size image.Point) image.Point {
+	return image.Pt((whole.X+size.X-1)/size.X, (whole.Y+size.Y-1)/size.Y)
+}
+
+// piece returns the part of r that is the i'th piece of a size, row by row, when there are count of them each way.
+func piece(r image.Rectangle, size, count image.Point, i int) image.Rectangle {
+	corner := r.Min.Add(image.Pt(i%count.X*size.X, i/count.X*size.Y))
+	return image.Rectangle{Min: corner, Max: corner.Add(size)}.Intersect(r)
+}

@@ -1,0 +1,173 @@
+package stream
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+)
+
+// The markers that are written (Annex A).
+const (
+	startOfCodestream = 0xff4f // SOC
+	imageSize         = 0xff51 // SIZ
+	codingStyle       = 0xff52 // COD
+	quantisation      = 0xff5c // QCD
+	startOfTile       = 0xff90 // SOT
+	startOfData       = 0xff93 // SOD
+	endOfCodestream   = 0xffd9 // EOC
+)
+
+// The segments that follow markers. Each starts with its length, which these leave out.
+type (
+	// A sizeSegment is followed by a component for each plane.
+	sizeSegment struct {
+		Capabilities          uint16
+		Width, Height         uint32
+		X, Y                  uint32
+		TileWidth, TileHeight uint32
+		TileX, TileY          uint32
+		Components            uint16
+	}
+	component struct {
+		Depth        uint8 // less one, with the highest bit set for signed samples
+		StepX, StepY uint8
+	}
+
+	// A styleSegment is followed by a byte for each resolution's precincts, if it has that option.
+	styleSegment struct {
+		Options                 uint8
+		Progression             uint8
+		Layers                  uint16
+		Mixed                   bool
+		Levels                  uint8
+		BlockWidth, BlockHeight uint8 // powers of two, less two
+		BlockOptions            uint8
+		Reversible              uint8
+	}
+
+	tileSegment struct {
+		Tile        uint16
+		Bytes       uint32 // from this marker to the end of the part's data; 0 if they reach the end of the codestream
+		Part, Parts uint8
+	}
+)
+
+// The quantisation segment starts with a byte that has the guard bits above one of these styles.
+const (
+	unquantised = iota // a byte for each band, with the exponent above three unused bits
+	derived
+	expounded // two bytes for each band: the exponent and the mantissa
+
+	styleBits = 5
+)
+
+const (
+	markerBytes = 2
+	tileBytes   = 12 // of a tile's marker and segment
+)
+
+// A Target says what file to make of a stream.
+type Target struct {
+	// Rate limits the file's size, as a share of the raw samples'. With 0, every pass is kept.
+	Rate float64
+	// Boxed asks for a JP2 file, and not a bare codestream.
+	Boxed bool
+}
+
+// Limit returns the most bytes that a target's file may have, or says that even its headers have more.
+func (s *Stream) Limit(t Target) (int, error) {
+	if t.Rate == 0 {
+		return math.MaxInt, nil
+	}
+	least := s.overhead(t)
+	for _, precincts := range s.resolutions {
+		least += len(precincts) // an empty packet is one byte
+	}
+	limit := int(t.Rate * s.RawBytes())
+	if limit < least {
+		return 0, fmt.Errorf("a rate of %g allows this image %d bytes, and its headers take %d; use a higher rate, "+
+			"or lossless coding", t.Rate, limit, least)
+	}
+	return limit, nil
+}
+
+// overhead is the bytes of a file besides its packets.
+func (s *Stream) overhead(t Target) int { return len(s.appendHeaders(nil, t, 0)) + markerBytes }
+
+// Write returns the file of a stream whose blocks have been coded. It cuts them as far as the target's rate needs.
+func (s *Stream) Write(t Target) ([]byte, error) {
+	limit, err := s.Limit(t)
+	if err != nil {
+		return nil, err
+	}
+	s.chooseGuardBits()
+	overhead := s.overhead(t)
+	if t.Rate > 0 {
+		s.fit(limit - overhead)
+	}
+	packetBytes := s.packetBytes()
+	file := s.appendHeaders(make([]byte, 0, overhead+packetBytes), t, packetBytes)
+	return appendAll(s.appendPackets(file), uint16(endOfCodestream)), nil
+}
+
+// appendHeaders appends all that comes before packets of some size.
+func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
+	width, height := uint32(s.Width), uint32(s.Height)
+	size := sizeSegment{Width: width, Height: height, TileWidth: width, TileHeight: height, Components: uint16(s.Planes)}
+	components := make([]component, s.Planes)
+	for i := range components {
+		components[i] = component{Depth: uint8(s.Depth - 1), StepX: 1, StepY: 1}
+	}
+	style := styleSegment{
+		Layers:      1,
+		Mixed:       s.Mixed,
+		Levels:      uint8(s.Levels),
+		BlockWidth:  blockPower - 2,
+		BlockHeight: blockPower - 2,
+	}
+	if !s.Irreversible {
+		style.Reversible = 1
+	}
+
+	headers := appendAll(nil, uint16(startOfCodestream))
+	headers = appendSegment(headers, imageSize, size, components)
+	headers = appendSegment(headers, codingStyle, style)
+	headers = appendSegment(headers, quantisation, s.steps())
+	headers = appendSegment(headers, startOfTile, tileSegment{Bytes: uint32(tileBytes + markerBytes + packetBytes), Parts: 1})
+	headers = appendAll(headers, uint16(startOfData))
+	if t.Boxed {
+		file = s.appendBoxes(file, len(headers)+packetBytes+markerBytes)
+	}
+	return append(file, headers...)
+}
+
+// steps returns the quantisation segment.
+func (s *Stream) steps() []byte {
+	segment := []byte{byte(s.guardBits << styleBits)}
+	if s.Irreversible {
+		segment[0] |= expounded
+	}
+	for _, b := range s.bands {
+		segment = binary.BigEndian.AppendUint16(segment, uint16(b.exponent<<mantissaBits|b.mantissa))
+		if !s.Irreversible {
+			segment = segment[:len(segment)-1]
+		}
+	}
+	return segment
+}
+
+func appendSegment(data []byte, marker uint16, fields ...any) []byte {
+	body := appendAll(nil, fields...)
+	return appendAll(data, marker, uint16(2+len(body)), body)
+}
+
+// appendAll appends values of fixed size, with their highest bytes first.
+func appendAll(data []byte, values ...any) []byte {
+	for _, v := range values {
+		var err error
+		if data, err = binary.Append(data, binary.BigEndian, v); err != nil {
+			panic(err) // a type of no fixed size
+		}
+	}
+	return data
+}

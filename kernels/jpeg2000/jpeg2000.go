@@ -1,0 +1,159 @@
+// Package jpeg2000 encodes and decodes images in Part 1 of JPEG 2000 (ITU-T T.800), as JP2 files or bare codestreams.
+//
+// [Encode] shifts the samples' level, mixes the colours, takes the wavelet transform of package dwt, and codes the
+// coefficients in blocks of 64 x 64, which threads share. It then cuts the blocks to fit any rate, and writes them as
+// one tile of one layer. [Decode] reads any number of layers, and refuses the rest of the standard by name.
+package jpeg2000
+
+import (
+	"errors"
+	"fmt"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
+)
+
+// Limits on an image, and on [Options.Levels].
+const (
+	MaxSide    = stream.MaxSide
+	MaxPlanes  = stream.MaxPlanes
+	MaxDepth   = stream.MaxDepth
+	MaxSamples = stream.MaxSamples
+	MaxLevels  = stream.MaxLevels
+)
+
+// DefaultLevels is the number of decompositions that most encoders make.
+const DefaultLevels = 5
+
+// An Image is planes of samples, each row by row from the top.
+type Image struct {
+	Width, Height int
+	Depth         int        // bits in a sample
+	Planes        [][]uint16 // grey, or red, green and blue; then alpha, if there is any
+}
+
+// NewImage returns a black image.
+func NewImage(width, height, planes, depth int) *Image {
+	m := &Image{Width: width, Height: height, Depth: depth}
+	for range planes {
+		m.Planes = append(m.Planes, make([]uint16, width*height))
+	}
+	return m
+}
+
+func (m *Image) row(plane, y int) []uint16 { return m.Planes[plane][y*m.Width:][:m.Width] }
+
+func (m *Image) checkSamples() error {
+	for i, plane := range m.Planes {
+		if len(plane) != m.Width*m.Height {
+			return fmt.Errorf("plane %d has %d samples, not %d x %d", i, len(plane), m.Width, m.Height)
+		}
+		if most := slices.Max(plane); int(most)>>m.Depth != 0 {
+			return fmt.Errorf("plane %d has the sample %d, which needs over %d bits", i, most, m.Depth)
+		}
+	}
+	return nil
+}
+
+// PSNR returns the peak signal-to-noise ratio between two images of one size and depth, in decibels.
+func PSNR(a, b *Image) float64 {
+	var squares float64
+	for plane, samples := range a.Planes {
+		for i, v := range samples {
+			difference := float64(v) - float64(b.Planes[plane][i])
+			squares += difference * difference
+		}
+	}
+	peak := float64(int(1)<<a.Depth - 1)
+	return 10 * math.Log10(peak*peak*float64(len(a.Planes)*a.Width*a.Height)/squares)
+}
+
+// Options say how to encode.
+type Options struct {
+	// Rate is the most that the file's size may be, as a share of the samples' at Depth bits each. With 0 the coding is
+	// lossless, by the 5/3 wavelet; otherwise it is lossy, by the 9/7.
+	Rate float64
+	// Levels is the number of decompositions, such as [DefaultLevels].
+	Levels int
+	// Boxed asks for a JP2 file (.jp2), and not a bare codestream (.j2k).
+	Boxed bool
+}
+
+// Encode returns the file of an image, which is the same on any number of threads. With 0 it uses every core.
+func Encode(m *Image, o Options, threads int) ([]byte, error) {
+	if !(o.Rate >= 0 && o.Rate <= 1) {
+		return nil, fmt.Errorf("the rate is %g, and may be from 0 to 1", o.Rate)
+	}
+	s, err := stream.New(stream.Format{
+		Width: m.Width, Height: m.Height, Planes: len(m.Planes), Depth: m.Depth,
+		Levels: o.Levels, Irreversible: o.Rate > 0,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := m.checkSamples(); err != nil {
+		return nil, err
+	}
+	if s.Irreversible {
+		irreversible.encode(s, m, threads)
+	} else {
+		reversible.encode(s, m, threads)
+	}
+	return s.Write(stream.Target{Rate: o.Rate, Boxed: o.Boxed})
+}
+
+// Decode returns the image of a JP2 file or a codestream, unless it has more than limit samples. With 0 threads it uses
+// every core. The whole file is checked before the image is allocated.
+//
+// JPEG 2000 has no checksum, so damage within a block's code gives wrong samples and no error.
+func Decode(file []byte, limit, threads int) (*Image, error) {
+	s, err := stream.Read(file, limit)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.Irreversible:
+		return irreversible.decode(s, threads, dwt.Inverse), nil
+	}
+	return reversible.decode(s, threads, dwt.Inverse), nil
+}
+
+// DecodeReference is [Decode] on one thread, with the wavelet transform done step by step as the standard defines it.
+func DecodeReference(file []byte, limit int) (*Image, error) {
+	s, err := stream.Read(file, limit)
+	switch {
+	case err != nil:
+		return nil, err
+	case s.Irreversible:
+		return irreversible.decode(s, 1, inverseReference), nil
+	}
+	return reversible.decode(s, 1, inverseReference), nil
+}
+
+func inverseReference[T dwt.Sample](dst, src dwt.Plane[T], levels, _ int) error {
+	return dwt.InverseReference(dst, src, levels)
+}
+
+// Check returns an error unless a file is a true coding of an image. A file of the 5/3 wavelet must give back every
+// sample. In one of the 9/7, each coefficient must be as near the image's as the passes of its block promise.
+func Check(file []byte, m *Image, threads int) error {
+	s, err := stream.Read(file, MaxSamples)
+	if err != nil {
+		return err
+	}
+	if s.Rect() != image.Rect(0, 0, m.Width, m.Height) || s.Planes != len(m.Planes) || s.Depth != m.Depth {
+		return errors.New("it has an image of another size")
+	}
+	if err := m.checkSamples(); err != nil {
+		return err
+	}
+	if s.Irreversible {
+		return checkCoefficients(s, irreversible.decodeBlocks(s, threads), irreversible.analyse(s, m, threads))
+	}
+	if !slices.EqualFunc(reversible.decode(s, threads, dwt.Inverse).Planes, m.Planes, slices.Equal) {
+		return errors.New("it decodes to other samples")
+	}
+	return nil
+}

@@ -1,0 +1,161 @@
+package jpeg2000cell
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math/bits"
+	"path/filepath"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/internal/images"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/jpeg2000"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
+)
+
+// maxFile is the limit on a JPEG 2000 file, in bytes. Samples of 16 bits that do not compress take a little over two.
+const maxFile = 3 * jpeg2000.MaxSamples
+
+// isBoxed has the extensions of JPEG 2000, and whether each is that of a JP2 file.
+var isBoxed = map[string]bool{".jp2": true, ".j2k": false, ".j2c": false, ".jpc": false}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+func isJPEG2000(path string) bool {
+	_, ok := isBoxed[extension(path)]
+	return ok
+}
+
+// open reads the user's file, if there is one, and takes the sizes from it.
+func (p *problem) open(r *kernels.Request) error {
+	p.Boxed = isBoxed[extension(r.Out)]
+	switch {
+	case p.generated:
+		return nil
+	case !r.Data:
+		return cellmodel.ErrNeedsData // before reading, since a pipe can be read only once
+	case p.encodes && isJPEG2000(r.In[0]):
+		return fmt.Errorf("%s is already JPEG 2000; use direction=decode", r.In[0])
+	case p.encodes:
+		return p.openImage(r)
+	}
+	return p.openFile(r)
+}
+
+func (p *problem) openImage(r *kernels.Request) error {
+	m, err := images.Read(r.In[0])
+	if err != nil {
+		return err
+	}
+	depth := bits.Len(uint(m.Maxval))
+	p.original = &jpeg2000.Image{Width: m.Width, Height: m.Height, Depth: depth, Planes: m.Channels()}
+	return setSizes(r, stream.Format{
+		Width: m.Width, Height: m.Height, Planes: len(m.Channels()), Depth: depth, Levels: r.Int("levels"),
+	})
+}
+
+func (p *problem) openFile(r *kernels.Request) (err error) {
+	p.file, err = files.Read(r.In[0], maxFile)
+	if err != nil {
+		return err
+	}
+	p.read, err = stream.Read(p.file, jpeg2000.MaxSamples)
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.In[0], err)
+	}
+	return setSizes(r, p.read.Format)
+}
+
+func setSizes(r *kernels.Request, f stream.Format) error {
+	return cmp.Or(r.Set("width", f.Width), r.Set("height", f.Height), r.Set("planes", f.Planes),
+		r.Set("depth", f.Depth), r.Set("levels", f.Levels))
+}
+
+func (p *problem) checkOutput(path string) error {
+	switch {
+	case path == "":
+		return nil
+	case !p.encodes:
+		return images.CheckWritable(path, p.Width, p.Height, p.Planes)
+	case !isJPEG2000(path):
+		return fmt.Errorf("cannot tell what to write to %s; end its name in .jp2 or .j2k, or use direction=decode", path)
+	}
+	return files.CheckWritable(path)
+}
+
+func (p *problem) Load() (err error) {
+	if !p.generated {
+		return nil
+	}
+	p.original = jpeg2000.Scene(p.Width, p.Height, p.Planes, p.Depth, p.seed)
+	if p.encodes {
+		return nil
+	}
+	p.file, err = jpeg2000.Encode(p.original, p.options(), 0)
+	if err != nil {
+		return err
+	}
+	p.read, err = stream.Read(p.file, jpeg2000.MaxSamples)
+	if err != nil {
+		return err
+	}
+	contents.Store(p.source, p.read)
+	return nil
+}
+
+// Verify checks an encoded file against the original, and a decoded image against the host's plainest decoding.
+func (p *problem) Verify() (err error) {
+	if !p.encodes {
+		return p.verifyImage()
+	}
+	if p.Irreversible && float64(len(p.file)) > p.Rate*p.RawBytes() {
+		return fmt.Errorf("the file has %d bytes, which is over the rate", len(p.file))
+	}
+	if err := jpeg2000.Check(p.file, p.original, 0); err != nil {
+		return fmt.Errorf("the file: %w", err)
+	}
+	if p.Irreversible {
+		p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, 0) // for Answers
+	}
+	return err
+}
+
+func (p *problem) verifyImage() error {
+	decode := func() (*jpeg2000.Image, error) { return jpeg2000.Decode(p.file, jpeg2000.MaxSamples, 0) }
+	if p.OnHost() {
+		decode = func() (*jpeg2000.Image, error) { return jpeg2000.DecodeReference(p.file, jpeg2000.MaxSamples) }
+	}
+	want, err := decode()
+	if err != nil {
+		return err
+	}
+	tolerance := 0
+	if p.Irreversible { // a sample may round the other way, and the transform's own error is a share of the range
+		tolerance = 1 + int(1e-5*float64(p.Levels<<p.Depth))
+	}
+	for plane, samples := range p.decoded.Planes {
+		for i, got := range samples {
+			if w := want.Planes[plane][i]; int(max(got, w)-min(got, w)) > tolerance {
+				return fmt.Errorf("plane %d, row %d, column %d is %d, not %d", plane, i/p.Width, i%p.Width, got, w)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *problem) Save(path string) error {
+	if p.encodes {
+		return files.Write(path, func(w io.Writer) error {
+			_, err := w.Write(p.file)
+			return err
+		})
+	}
+	m := &images.Image{Width: p.Width, Height: p.Height, Maxval: 1<<p.Depth - 1, Planes: p.decoded.Planes}
+	if hasAlpha := p.Planes%2 == 0; hasAlpha {
+		m.Planes, m.Alpha = m.Planes[:p.Planes-1], m.Planes[p.Planes-1]
+	}
+	return images.Write(path, m)
+}

@@ -1,0 +1,159 @@
+// Package jpeg2000cell encodes and decodes JPEG 2000 on the modelled Cell, after Kang and Bader's port of JasPer. The
+// SPEs do the colour transform, the wavelet transform, quantisation and the block coder, each as a stage of its own. The
+// PPE does rate control and the packets, at named costs.
+package jpeg2000cell
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/jpeg2000"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// sameTransform is the value of the key "transform" that takes dwt's variant of the same name as the codec's.
+const sameTransform = "auto"
+
+// Kernel encodes an image as JPEG 2000, or decodes one.
+var Kernel = &kernels.Kernel{
+	Name:         "jpeg2000",
+	Summary:      "the whole JPEG 2000 codec, with code blocks from a work queue",
+	Cases:        []string{"lossless", "lossy"},
+	Variants:     []string{"reference", "simd", "unrolled"},
+	HostVariants: []string{"reference"},
+	Machine:      "qs20",
+	SPEs:         8,
+	Keys: []kernels.Key{
+		{
+			Name: "direction", Meaning: "from an image to a file, or back",
+			Values: []string{"encode", "decode"}, Default: "encode", Implied: true,
+		},
+		kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'", 0.1, 1e-6, 1),
+		{Name: "width", Meaning: "columns", Min: 1, Max: jpeg2000.MaxSide, Default: "512", Implied: true},
+		{Name: "height", Meaning: "rows", Min: 1, Max: jpeg2000.MaxSide, Default: "512", Implied: true},
+		{Name: "planes", Meaning: "colour components", Min: 1, Max: jpeg2000.MaxPlanes, Default: "3", Implied: true},
+		{Name: "depth", Meaning: "bits in a sample", Min: 1, Max: jpeg2000.MaxDepth, Default: "8", Implied: true},
+		{
+			Name: "levels", Meaning: "decompositions, one fewer than resolutions",
+			Max: stream.MaxReadLevels, Default: fmt.Sprint(jpeg2000.DefaultLevels), Implied: true,
+		},
+		{Name: "seed", Meaning: "the seed of the generated image", Max: 1<<31 - 1, Default: "1", Implied: true},
+		{
+			Name: "transform", Meaning: "the variant of dwt, where auto is the one of this variant's name",
+			Values:  []string{sameTransform, "reference", "simd", "interleaved", "overlapped", "unrolled", "tuned"},
+			Default: sameTransform, Implied: true,
+		},
+		kernels.Real("pass_ns", "an estimate of the PPE's time in rate control, for each coding pass", 400, 0, 1e6),
+		kernels.Real("block_ns", "an estimate of the PPE's time in packet headers, for each code block", 2000, 0, 1e6),
+		kernels.Real("byte_ns", "an estimate of the PPE's time to copy a byte of a block's code", 1, 0, 1e6),
+	},
+	Inputs:  []string{"an image; with direction=decode, a .jp2 or .j2k file"},
+	Output:  "a .jp2 or .j2k file; with direction=decode, an image",
+	Prepare: prepare,
+}
+
+// A source says how an image is generated and encoded.
+type source struct {
+	stream.Format
+	stream.Target
+	seed uint64
+}
+
+type problem struct {
+	kernels.Experiment
+	source
+	encodes   bool
+	generated bool
+
+	// The input is original in encoding, and file in decoding. Fast mode has none of these.
+	original *jpeg2000.Image // in decoding, only if it is generated
+	file     []byte
+	decoded  *jpeg2000.Image
+	read     *stream.Stream // of the file to decode
+}
+
+func prepare(r *kernels.Request) (kernels.Problem, error) {
+	p := &problem{encodes: r.Value("direction") == "encode", generated: len(r.In) == 0}
+	if err := p.open(r); err != nil {
+		return nil, err
+	}
+	p.Experiment = r.Experiment
+	if err := cmp.Or(p.describe(), p.checkOutput(r.Out)); err != nil {
+		return nil, err
+	}
+	if p.OnHost() {
+		return p, kit.CellOnly(p.Experiment, "transform", "pass_ns", "block_ns", "byte_ns")
+	}
+	return p, p.checkFit()
+}
+
+// describe makes the source from the keys, or from the user's JPEG 2000 file.
+func (p *problem) describe() error {
+	if p.read != nil {
+		p.Format = p.read.Format
+		return nil
+	}
+	p.seed = uint64(p.Int("seed"))
+	p.Format = stream.Format{
+		Width: p.Int("width"), Height: p.Int("height"), Planes: p.Int("planes"), Depth: p.Int("depth"),
+		Levels: p.Int("levels"), Irreversible: p.Case() == "lossy",
+	}
+	if p.Irreversible {
+		p.Rate = p.Float("rate")
+	}
+	s, err := stream.New(p.Format)
+	if err != nil {
+		return err
+	}
+	_, err = s.Limit(p.Target)
+	return err
+}
+
+func (p *problem) options() jpeg2000.Options {
+	return jpeg2000.Options{Rate: p.Rate, Levels: p.Levels, Boxed: p.Boxed}
+}
+
+func (p *problem) dwtVariant() string {
+	if p.Value("transform") == sameTransform {
+		return p.Variant()
+	}
+	return p.Value("transform")
+}
+
+// Work counts the samples of all planes.
+func (p *problem) Work() kernels.Work {
+	return kernels.Work{Amount: float64(p.Samples()), Unit: kernels.Sample}
+}
+
+func (p *problem) Native() (kernels.Native, error) {
+	// Neither can fail, since the input has been checked.
+	threads := p.Threads()
+	if p.encodes {
+		return kernels.Native{Run: func() { p.file, _ = jpeg2000.Encode(p.original, p.options(), threads) }}, nil
+	}
+	return kernels.Native{Run: func() { p.decoded, _ = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, threads) }}, nil
+}
+
+func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
+	if p.encodes {
+		return p.newEncoding(chip)
+	}
+	return p.newDecoding(chip)
+}
+
+// Answers has the file's size and, if the original is known and was not restored exactly, the loss.
+func (p *problem) Answers() []kernels.Metric {
+	bytes := float64(len(p.file))
+	metrics := []kernels.Metric{{Name: "compressed-bytes", Value: bytes}, {Name: "ratio", Value: p.RawBytes() / bytes}}
+	if p.original == nil || !p.Irreversible {
+		return metrics
+	}
+	if psnr := jpeg2000.PSNR(p.original, p.decoded); !math.IsInf(psnr, 1) {
+		metrics = append(metrics, kernels.Metric{Name: "psnr-db", Value: psnr})
+	}
+	return metrics
+}

@@ -1,0 +1,114 @@
+package jpeg2000cell
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/dwt/dwtcell"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// A Stage is one part of the codec's time. A result has the seconds of each as a metric.
+type Stage string
+
+// Stages are in the order of encoding. They do not overlap, and add up to the whole.
+var Stages = []Stage{Colour, Transform, Quantisation, BlockCoder, RateControl, Packets}
+
+const (
+	Colour       Stage = "colour"
+	Transform    Stage = "transform"
+	Quantisation Stage = "quantisation"
+	BlockCoder   Stage = "block-coder"
+	RateControl  Stage = "rate-control"
+	Packets      Stage = "packets"
+)
+
+// Metric is the name of the stage's seconds.
+func (s Stage) Metric() string { return string(s) + "-seconds" }
+
+// An offload is what encoding and decoding have in common: the stages, and the planes between them.
+type offload struct {
+	*problem
+	stream    *stream.Stream
+	pixels    []kit.Rect // each plane's samples, in 16 bits
+	transform *dwtcell.Stage
+	codes     []cellmodel.EA // each block's place for its code
+
+	region cellmodel.Region // so far
+	cycles map[Stage]int64
+}
+
+const sampleBytes = 2
+
+// newOffload allocates a problem's planes, and some bytes for the code of each of its blocks.
+func (p *problem) newOffload(chip *cellmodel.Chip, s *stream.Stream, room func(*stream.Block) int) (*offload, error) {
+	transform, err := dwtcell.NewStage(chip, dwtcell.Design{
+		Variant: p.dwtVariant(), Lossy: s.Irreversible, Inverse: !p.encodes,
+		Size: s.Rect().Size(), Planes: s.Planes, Levels: s.Levels, SPEs: p.SPEs(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	o := &offload{problem: p, stream: s, transform: transform, cycles: map[Stage]int64{}}
+	pitch := kit.OddLines(s.Width * sampleBytes)
+	for range s.Planes {
+		o.pixels = append(o.pixels,
+			kit.Rect{At: chip.Alloc(s.Height * pitch), RowBytes: s.Width * sampleBytes, Rows: s.Height, Pitch: pitch})
+	}
+	offsets := make([]int, len(s.Blocks)+1)
+	for i := range s.Blocks {
+		offsets[i+1] = offsets[i] + wholeLines(room(&s.Blocks[i]))
+	}
+	first := chip.Alloc(offsets[len(s.Blocks)] + cellmodel.Line)
+	for _, offset := range offsets[:len(s.Blocks)] {
+		o.codes = append(o.codes, first.Add(offset))
+	}
+	return o, nil
+}
+
+func wholeLines(bytes int) int { return cellmodel.RoundUp(bytes, cellmodel.Line) }
+
+// checkFit refuses a machine whose local store or main memory is too small.
+func (p *problem) checkFit() error {
+	code := p.blockCoder().passes
+	if code.Err() != nil {
+		return code.Err()
+	}
+	if len(code.Code)+blockBufferBytes+wholeLines(coder.MaxBytes+passBytes)+3*cellmodel.Line > cellmodel.UsableStore(&p.Machine) {
+		return kit.Overfull("the block coder and its buffers", &p.Machine, "a larger spu.local_store_kib")
+	}
+	planes := fmt.Sprintf("the stages of %d x %d x %d samples", p.Width, p.Height, p.Planes)
+	return kit.CheckMemory(p.Experiment, planes, "machine=host", func(chip *cellmodel.Chip) {
+		_, _ = p.Plan(chip) // whose other refusals come when it is called for the run
+	})
+}
+
+// add appends a stage that the SPEs have done.
+func (o *offload) add(stage Stage, r cellmodel.Region) {
+	o.region = o.region.Then(r)
+	o.cycles[stage] += r.Cycles()
+}
+
+// charge appends a stage of the PPE's, in which the SPEs are idle.
+func (o *offload) charge(ppe *cellmodel.PPE, stage Stage, nanoseconds float64) {
+	cycles := o.Machine.Cycles(nanoseconds)
+	ppe.Work(string(stage), cycles)
+	o.add(stage, cellmodel.Region{SPEs: make([]cellmodel.Stats, o.SPEs())}.Lasting(cycles))
+}
+
+// chargePackets is for writing or reading the packets of some bytes of code.
+func (o *offload) chargePackets(ppe *cellmodel.PPE, bytes int) {
+	o.charge(ppe, Packets, float64(len(o.stream.Blocks))*o.Float("block_ns")+float64(bytes)*o.Float("byte_ns"))
+}
+
+func (o *offload) outcome() kernels.Outcome {
+	outcome := kernels.Outcome{Region: o.region}
+	for _, stage := range Stages {
+		seconds := o.Machine.Seconds(o.cycles[stage])
+		outcome.Metrics = append(outcome.Metrics, kernels.Metric{Name: stage.Metric(), Value: seconds})
+	}
+	return outcome
+}

@@ -1,0 +1,114 @@
+package jpeg2000cell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// stripColumns is the most of a row that the colour stage takes at once.
+const stripColumns = 1024
+
+// runColour is the level shift and the colour transform, or their inverses. Each SPE takes a run of strips.
+func (o *offload) runColour(ppe *cellmodel.PPE) {
+	start := ppe.Now()
+	job := ppe.Start(o.SPEs(), func(spe *cellmodel.SPE) {
+		spe.ReadMailbox()
+		o.newColourPass(spe).run()
+		spe.WriteMailbox(0)
+	})
+	for spe := range o.SPEs() {
+		ppe.WriteMailbox(spe, 0)
+	}
+	for spe := range o.SPEs() {
+		ppe.ReadMailbox(spe)
+	}
+	o.add(Colour, ppe.Join(job).Lasting(ppe.Now()-start))
+}
+
+// A colourPass is one SPE's part in that stage.
+type colourPass struct {
+	*offload
+	spe           *cellmodel.SPE
+	narrow, wide  colourSide // the samples in 16 bits, and in words
+	first, strips int
+}
+
+// A colourSide is the planes that the stage reads or writes. A buffer has a strip of each.
+type colourSide struct {
+	kit.Ring
+	planes []kit.Rect
+	size   int // of a sample
+}
+
+func (o *offload) newColourPass(spe *cellmodel.SPE) *colourPass {
+	side := func(planes []kit.Rect, size int) colourSide {
+		return colourSide{kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: len(planes) * stripColumns * size}), planes, size}
+	}
+	var samples []kit.Rect
+	for plane := range o.Planes {
+		samples = append(samples, o.transform.Samples(plane))
+	}
+	p := &colourPass{offload: o, spe: spe, narrow: side(o.pixels, sampleBytes), wide: side(samples, kit.Word)}
+	p.first, p.strips = spe.Share(o.Height * kit.Pieces(o.Width, stripColumns))
+	return p
+}
+
+// strip returns the place of a step's strip, and its columns up to a whole number of vectors.
+func (p *colourPass) strip(step int) (x, y, columns int) {
+	perRow := kit.Pieces(p.Width, stripColumns)
+	x, y = (p.first+step)%perRow*stripColumns, (p.first+step)/perRow
+	return x, y, cellmodel.RoundUp(min(p.Width-x, stripColumns), kit.Quadword/sampleBytes)
+}
+
+// of returns the part of a step's buffer that is for one plane.
+func (s colourSide) of(step, plane int) kit.Buffer {
+	return s.At(step).Add(plane * stripColumns * s.size)
+}
+
+// move gets or puts a step's strip.
+func (p *colourPass) move(s colourSide, step int, command func(kit.Buffer, cellmodel.EA, int)) {
+	x, y, columns := p.strip(step)
+	for plane, rows := range s.planes {
+		command(s.of(step, plane), rows.Row(y).Add(x*s.size), wholeLines(columns*s.size))
+	}
+}
+
+func (p *colourPass) run() {
+	in, out, work := p.narrow, p.wide, p.forward
+	if !p.encodes {
+		in, out, work = p.wide, p.narrow, p.inverse
+	}
+	fetch := func(step int) { p.move(in, step, kit.Buffer.Get) }
+	for step := range kit.Prefetch(p.strips, 1, fetch) {
+		in.At(step).Wait() // for this strip's get, and the put that last used its out
+		work(step)
+		p.move(out, step, kit.Buffer.Put)
+	}
+	out.Wait()
+}
+
+func (p *colourPass) forward(step int) {
+	p.shift("Shift", step, p.wide, p.narrow)
+	p.mix("Mix", step)
+}
+
+func (p *colourPass) inverse(step int) {
+	p.mix("Unmix", step)
+	p.shift("Unshift", step, p.narrow, p.wide)
+}
+
+func (p *colourPass) shift(verb string, step int, to, from colourSide) {
+	_, _, n := p.strip(step)
+	routine := colourRoutines()[verb+p.kind()]
+	for plane := range p.Planes {
+		p.spe.Call(routine, to.of(step, plane).LS, n, from.of(step, plane).LS, n, p.Depth)
+	}
+}
+
+func (p *colourPass) mix(verb string, step int) {
+	if p.stream.Mixed {
+		_, _, n := p.strip(step)
+		w := p.wide
+		p.spe.Call(colourRoutines()[verb+p.kind()], w.of(step, 0).LS, n, w.of(step, 1).LS, n, w.of(step, 2).LS, n)
+	}
+}

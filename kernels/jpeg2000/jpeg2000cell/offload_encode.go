@@ -1,0 +1,85 @@
+package jpeg2000cell
+
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// passBytes is the whole lines that hold a block's [coder.Pass] records, each of two words. Its code follows them.
+const passBytes = (coder.MaxPasses*2*kit.Word + cellmodel.Line - 1) &^ (cellmodel.Line - 1)
+
+type encoding struct {
+	*offload
+	receipts []uint32 // of the blocks, for [coder.Unpack]
+}
+
+func (p *problem) newEncoding(chip *cellmodel.Chip) (kernels.Offload, error) {
+	s, err := stream.New(p.Format)
+	if err != nil {
+		return nil, err
+	}
+	o, err := p.newOffload(chip, s, func(b *stream.Block) int { return passBytes + roomFor(b) })
+	return &encoding{offload: o}, err
+}
+
+func roomFor(b *stream.Block) int { return coder.Room(b.Rect.Dx() * b.Rect.Dy()) }
+
+func (e *encoding) Put(chip *cellmodel.Chip) {
+	for plane, samples := range e.original.Planes {
+		kit.CopyIn(chip, e.pixels[plane], samples)
+	}
+}
+
+// Run charges the PPE for what Get does.
+func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
+	e.runColour(ppe)
+	e.add(Transform, e.transform.Run(ppe))
+	e.receipts = e.runBlocks(ppe, e.encodeBlock)
+
+	passes, bytes := 0, 0
+	for _, receipt := range e.receipts {
+		bitPlanes, n := coder.Unpack(receipt)
+		passes += coder.Passes(bitPlanes)
+		bytes += n
+	}
+	if e.Irreversible {
+		e.charge(ppe, RateControl, float64(passes)*e.Float("pass_ns"))
+		bytes = min(bytes, int(e.Rate*e.RawBytes()))
+	}
+	e.chargePackets(ppe, bytes)
+	return e.outcome()
+}
+
+// encodeBlock leaves the put of its code to overlap the next block's get.
+func (e *encoding) encodeBlock(w *worker) uint32 {
+	rows := e.coefficientsOf(w.block)
+	offset := int(rows.At % cellmodel.Line)
+	rows.At = rows.At.Add(-offset)
+	rows.RowBytes = wholeLines(offset + rows.RowBytes)
+	w.coefficients.GetRect(rows)
+	w.Wait(w.coefficients.Tag, w.code.Tag)
+	w.callQuantiser(offset, rows.RowBytes, e.factor(1/w.block.Band.Step))
+	receipt := w.call(w.passes, w.code.LS+passBytes, roomFor(w.block), w.code.LS)
+	_, bytes := coder.Unpack(receipt)
+	w.code.Put(e.codes[w.number], wholeLines(passBytes+bytes))
+	return receipt
+}
+
+func (e *encoding) Get(chip *cellmodel.Chip) {
+	for i, receipt := range e.receipts {
+		bitPlanes, bytes := coder.Unpack(receipt)
+		code := make([]byte, bytes)
+		cellmodel.Get(chip, e.codes[i].Add(passBytes), code)
+		records := make([]int32, 2*coder.Passes(bitPlanes))
+		cellmodel.Get(chip, e.codes[i], records)
+		passes := make([]coder.Pass, coder.Passes(bitPlanes))
+		for n := range passes {
+			passes[n] = coder.Pass{Bytes: records[2*n], Gain: records[2*n+1]}
+		}
+		e.stream.Blocks[i].SetCode(bitPlanes, code, passes)
+	}
+	e.file, _ = e.stream.Write(e.Target) // whose rate has been checked
+}

@@ -1,0 +1,113 @@
+package jpeg2000cell
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+const (
+	// noBlock is the message that ends an SPE's program.
+	noBlock = 1<<32 - 1
+
+	// blockPitch leaves room in the local store for a row of a block at any offset in a line.
+	blockPitch       = coder.Side*kit.Word + cellmodel.Line
+	blockBufferBytes = coder.Side * blockPitch
+)
+
+// A worker is an SPE's control code for the block that it has been given.
+type worker struct {
+	*cellmodel.SPE
+	blockCoder
+	coefficients, code kit.Buffer
+
+	number int // of the block
+	block  *stream.Block
+	item   string // the block's name for fast mode; empty if it is a user's
+	// quantising is the cycles that all the blocks have spent in that routine.
+	quantising int64
+}
+
+// runBlocks quantises and codes all the blocks, or does the inverse, and returns the word that each gave.
+//
+// Each SPE has a PPE thread, which mails it the number of the next block in the stream, and waits for that word.
+func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receipts []uint32) {
+	var quantising int64
+	routines, name := o.blockCoder(), o.blocksName()
+	job := ppe.Start(o.SPEs(), func(spe *cellmodel.SPE) {
+		spe.CallOn("the tables", routines.initialise)
+		w := &worker{SPE: spe, blockCoder: routines}
+		w.coefficients = kit.NewRing(spe, kit.Buffers{Count: 1, Bytes: blockBufferBytes, ListLength: coder.Side}).At(0)
+		w.code = kit.NewBuffer(spe, passBytes+coder.MaxBytes, 1)
+		for number := spe.ReadMailbox(); number != noBlock; number = spe.ReadMailbox() {
+			w.start(o.stream, int(number), name)
+			spe.WriteMailbox(do(w))
+		}
+		spe.Wait(w.coefficients.Tag, w.code.Tag)
+		quantising += w.quantising
+	})
+
+	receipts = make([]uint32, len(o.stream.Blocks))
+	next := 0
+	for spe := range o.SPEs() {
+		ppe.Go(fmt.Sprint("queue for SPE ", spe), func(thread *cellmodel.PPE) {
+			for thread.Sync(); next < len(receipts); thread.Sync() {
+				number := next
+				next++
+				thread.WriteMailbox(spe, uint32(number))
+				receipts[number] = thread.ReadMailbox(spe)
+			}
+			thread.WriteMailbox(spe, noBlock)
+		})
+	}
+	o.add(BlockCoder, ppe.Join(job))
+	o.cycles[Quantisation] = quantising / int64(o.SPEs())
+	o.cycles[BlockCoder] -= o.cycles[Quantisation]
+	return receipts
+}
+
+// blocksName stands for all that decides a generated image's blocks. A user's have no name.
+func (o *offload) blocksName() string {
+	switch {
+	case !o.generated:
+		return ""
+	case !o.encodes:
+		return fmt.Sprint(o.Variant(), o.source)
+	case o.Irreversible: // whose rounding depends on the code
+		return fmt.Sprint(o.Variant(), o.Format, o.seed, o.dwtVariant())
+	}
+	return fmt.Sprint(o.Variant(), o.Format, o.seed)
+}
+
+func (w *worker) start(s *stream.Stream, number int, name string) {
+	w.number, w.block = number, &s.Blocks[number]
+	if name != "" {
+		w.item = fmt.Sprint(name, ", block ", number)
+	}
+	shape := w.block.Shape()
+	w.call(w.setBlock, shape.Width, shape.Height, shape.Orientation)
+}
+
+func (w *worker) call(r *asm.Routine, args ...int) uint32 { return w.CallOn(w.item, r, args...) }
+
+// callQuantiser gives that routine the block's coefficients, which start some bytes into their buffer.
+func (w *worker) callQuantiser(offset, pitch, factor int) {
+	start := w.Now()
+	w.call(w.quantise, w.coefficients.LS+offset, (blockBufferBytes-offset)/kit.Word, pitch/kit.Word, factor)
+	w.quantising += w.Now() - start
+}
+
+// coefficientsOf says where a block's lie in main memory.
+func (o *offload) coefficientsOf(b *stream.Block) kit.Rect {
+	plane := o.transform.Bands(b.Plane)
+	return kit.Rect{
+		At:       plane.Row(b.Rect.Min.Y).Add(b.Rect.Min.X * kit.Word),
+		RowBytes: b.Rect.Dx() * kit.Word,
+		Rows:     b.Rect.Dy(),
+		Pitch:    plane.Pitch,
+	}
+}

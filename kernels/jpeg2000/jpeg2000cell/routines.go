@@ -1,0 +1,91 @@
+package jpeg2000cell
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/colour"
+	"github.com/cellbench/cellbench/kernels/kit"
+)
+
+// routines are the entries of one program, by the names of their Go functions.
+type routines map[string]*asm.Routine
+
+// Each direction's block coder is compiled once, with all its variants, which share much of their code.
+var (
+	encoders = sync.OnceValue(func() routines {
+		return compileCoder("QuantiseInts", "QuantiseFloats", "QuantiseIntsSIMD", "QuantiseFloatsSIMD",
+			"EncodeReference", "EncodeSIMD", "EncodeUnrolled")
+	})
+	decoders = sync.OnceValue(func() routines {
+		return compileCoder("DequantiseInts", "DequantiseFloats", "DequantiseIntsSIMD", "DequantiseFloatsSIMD",
+			"DecodeReference", "DecodeUnrolled")
+	})
+)
+
+func compileCoder(own ...string) routines {
+	names := slices.Concat(own, []string{"InitialiseReference", "InitialiseSIMD", "InitialiseUnrolled", "SetBlock"})
+	all := routines{}
+	for i, r := range compiler.Compile(coder.Source, compiler.Options{}, names...) {
+		all[names[i]] = r
+	}
+	return all
+}
+
+var colourRoutines = sync.OnceValue(func() routines {
+	shapes := kit.Shapes{}
+	for _, kind := range []string{"Ints", "Floats", "IntsSIMD", "FloatsSIMD"} {
+		for _, verb := range []string{"Shift", "Unshift"} {
+			shapes[verb+kind] = []int{1, 3}
+		}
+		for _, verb := range []string{"Mix", "Unmix"} {
+			shapes[verb+kind] = []int{1, 3, 5}
+		}
+	}
+	return kit.CompileOblivious(colour.Source, compiler.Options{}, shapes)
+})
+
+// kind ends the names of the problem's routines for colours and for quantisation.
+func (p *problem) kind() string {
+	kind := "Ints"
+	if p.Irreversible {
+		kind = "Floats"
+	}
+	if p.Variant() != "reference" {
+		kind += "SIMD"
+	}
+	return kind
+}
+
+// A blockCoder is the routines of one variant and direction.
+type blockCoder struct {
+	initialise, setBlock *asm.Routine
+	quantise, passes     *asm.Routine // or their inverses
+}
+
+var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
+
+func (p *problem) blockCoder() blockCoder {
+	suffix := suffixes[p.Variant()]
+	if p.encodes {
+		r := encoders()
+		return blockCoder{r["Initialise"+suffix], r["SetBlock"], r["Quantise"+p.kind()], r["Encode"+suffix]}
+	}
+	if suffix == "SIMD" {
+		suffix = "Reference"
+	}
+	r := decoders()
+	return blockCoder{r["Initialise"+suffix], r["SetBlock"], r["Dequantise"+p.kind()], r["Decode"+suffix]}
+}
+
+// factor returns a quantiser's step or scale as the argument of a routine.
+func (p *problem) factor(v float32) int {
+	if p.Irreversible {
+		return int(math.Float32bits(v))
+	}
+	return int(v)
+}

@@ -1,0 +1,144 @@
+package jpeg2000
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/kernels/dwt"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/colour"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
+)
+
+// A path is the stages between an image and its blocks' codes, in the numbers of one wavelet.
+type path[T dwt.Sample] struct {
+	shift      func(to []T, from []uint16, depth int)
+	unshift    func(to []uint16, from []T, depth int)
+	mix, unmix func(first, second, third []T)
+}
+
+var (
+	reversible   = path[int32]{colour.ShiftInts, colour.UnshiftInts, colour.MixInts, colour.UnmixInts}
+	irreversible = path[float32]{colour.ShiftFloats, colour.UnshiftFloats, colour.MixFloats, colour.UnmixFloats}
+)
+
+// A transform is [dwt.Forward] or an inverse.
+type transform[T dwt.Sample] func(dst, src dwt.Plane[T], levels, threads int) error
+
+// apply replaces each plane by its transform, with one more plane of memory.
+func (t transform[T]) apply(s *stream.Stream, planes []dwt.Plane[T], threads int) {
+	spare := dwt.NewPlane[T](s.Rect())
+	for i := range planes {
+		_ = t(spare, planes[i], s.Levels, threads) // which refuses only malformed planes, and some origins but ours
+		planes[i], spare = spare, planes[i]
+	}
+}
+
+func newPlanes[T dwt.Sample](s *stream.Stream) []dwt.Plane[T] {
+	planes := make([]dwt.Plane[T], s.Planes)
+	for i := range planes {
+		planes[i] = dwt.NewPlane[T](s.Rect())
+	}
+	return planes
+}
+
+// rowThreads is the number that the colour stage of an image repays.
+func rowThreads(s *stream.Stream, threads int) int {
+	const grain = 1 << 15 // samples
+	return parallel.Threads(threads, s.Samples(), grain)
+}
+
+// from returns a plane's coefficients from a block's first on.
+func from[T dwt.Sample](planes []dwt.Plane[T], b *stream.Block) (coefficients []T, stride int) {
+	p := planes[b.Plane]
+	return p.Pix[b.Rect.Min.Y*p.Stride+b.Rect.Min.X:], p.Stride
+}
+
+// analyse returns an image's coefficients.
+func (p path[T]) analyse(s *stream.Stream, m *Image, threads int) []dwt.Plane[T] {
+	planes := newPlanes[T](s)
+	parallel.For(rowThreads(s, threads), s.Height, planes, func(planes []dwt.Plane[T], _, y int) {
+		for i, plane := range planes {
+			p.shift(plane.Row(y), m.row(i, y), s.Depth)
+		}
+		if s.Mixed {
+			p.mix(planes[0].Row(y), planes[1].Row(y), planes[2].Row(y))
+		}
+	})
+	transform[T](dwt.Forward[T]).apply(s, planes, threads)
+	return planes
+}
+
+// encode codes a stream's blocks.
+func (p path[T]) encode(s *stream.Stream, m *Image, threads int) {
+	type worker struct {
+		coder.Encoder
+		code   [coder.MaxBytes]byte
+		passes [coder.MaxPasses]coder.Pass
+	}
+	planes := p.analyse(s, m, threads)
+	workers := make([]worker, parallel.Threads(threads, len(s.Blocks), 1))
+	parallel.For(threads, len(s.Blocks), s.Blocks, func(blocks []stream.Block, thread, i int) {
+		w, b := &workers[thread], &blocks[i]
+		coefficients, stride := from(planes, b)
+		coder.Quantise(&w.Encoder, b.Shape(), coefficients, stride, T(1/b.Band.Step))
+		bitPlanes, bytes := w.Encode(w.code[:], &w.passes)
+		b.SetCode(bitPlanes, slices.Clone(w.code[:bytes]), slices.Clone(w.passes[:coder.Passes(bitPlanes)]))
+	})
+}
+
+// decodeBlocks returns a stream's coefficients.
+func (path[T]) decodeBlocks(s *stream.Stream, threads int) []dwt.Plane[T] {
+	planes := newPlanes[T](s)
+	decoders := make([]coder.Decoder, parallel.Threads(threads, len(s.Blocks), 1))
+	parallel.For(threads, len(s.Blocks), s.Blocks, func(blocks []stream.Block, thread, i int) {
+		d, b := &decoders[thread], &blocks[i]
+		if b.Passes == 0 {
+			return
+		}
+		d.Decode(b.Shape(), b.Code, b.BitPlanes, b.Passes)
+		coefficients, stride := from(planes, b)
+		coder.Dequantise(d, coefficients, stride, T(b.Band.Step))
+	})
+	return planes
+}
+
+func (p path[T]) decode(s *stream.Stream, threads int, inverse transform[T]) *Image {
+	planes := p.decodeBlocks(s, threads)
+	inverse.apply(s, planes, threads)
+	m := NewImage(s.Width, s.Height, s.Planes, s.Depth)
+	parallel.For(rowThreads(s, threads), s.Height, planes, func(planes []dwt.Plane[T], _, y int) {
+		if s.Mixed {
+			p.unmix(planes[0].Row(y), planes[1].Row(y), planes[2].Row(y))
+		}
+		for i, plane := range planes {
+			p.unshift(m.row(i, y), plane.Row(y), s.Depth)
+		}
+	})
+	return m
+}
+
+// checkCoefficients compares those of the blocks that have any passes.
+func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
+	// An SPU truncates where the host rounds, so its transform differs by a share of the range at each level.
+	rounding := 1e-5 * float64(s.Levels+1) * math.Ldexp(1, s.Depth)
+	for _, b := range s.Blocks {
+		if b.Passes == 0 {
+			continue
+		}
+		unfinished := b.BitPlanes - (b.Passes+2)/3 // bit planes
+		tolerance := math.Ldexp(float64(b.Band.Step), unfinished) + rounding
+		for y := b.Rect.Min.Y; y < b.Rect.Max.Y; y++ {
+			gotRow, wantRow := got[b.Plane].Row(y), want[b.Plane].Row(y)
+			for x := b.Rect.Min.X; x < b.Rect.Max.X; x++ {
+				if math.Abs(float64(gotRow[x]-wantRow[x])) > tolerance {
+					return fmt.Errorf("its coefficient in plane %d, row %d, column %d is %g, not %g",
+						b.Plane, y, x, gotRow[x], wantRow[x])
+				}
+			}
+		}
+	}
+	return nil
+}
