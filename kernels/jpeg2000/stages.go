@@ -27,12 +27,10 @@ var (
 // A transform is [dwt.Forward] or an inverse.
 type transform[T dwt.Sample] func(dst, src dwt.Plane[T], levels, threads int) error
 
-// apply replaces each plane by its transform, with one more plane of memory.
+// apply replaces each plane by its transform.
 func (t transform[T]) apply(s *stream.Stream, planes []dwt.Plane[T], threads int) {
-	spare := dwt.NewPlane[T](s.Rect())
-	for i := range planes {
-		_ = t(spare, planes[i], s.Levels, threads) // which refuses only malformed planes, and some origins but ours
-		planes[i], spare = spare, planes[i]
+	for _, plane := range planes {
+		_ = t(plane, plane, s.Levels, threads) // which takes any well-formed plane that starts at the origin
 	}
 }
 

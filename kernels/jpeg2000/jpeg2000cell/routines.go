@@ -23,7 +23,7 @@ var (
 	})
 	decoders = sync.OnceValue(func() routines {
 		return compileCoder("DequantiseInts", "DequantiseFloats", "DequantiseIntsSIMD", "DequantiseFloatsSIMD",
-			"DecodeReference", "DecodeUnrolled")
+			"DecodeReference", "DecodeSIMD", "DecodeUnrolled")
 	})
 )
 
@@ -74,9 +74,6 @@ func (p *problem) blockCoder() blockCoder {
 	if p.encodes {
 		r := encoders()
 		return blockCoder{r["Initialise"+suffix], r["SetBlock"], r["Quantise"+p.kind()], r["Encode"+suffix]}
-	}
-	if suffix == "SIMD" {
-		suffix = "Reference"
 	}
 	r := decoders()
 	return blockCoder{r["Initialise"+suffix], r["SetBlock"], r["Dequantise"+p.kind()], r["Decode"+suffix]}

@@ -116,8 +116,8 @@ func init() {
 	}
 }
 
-// refinementContext returns that of a row, given the column's [nearSignificant] rows.
-func refinementContext(own, near, row column) uint32 {
+// refinementSymbol returns that of a 0 in a row, given the column's [nearSignificant] rows.
+func refinementSymbol(own, near, row column) uint32 {
 	context := uint32(firstRefinementContext)
 	if near&row != 0 {
 		context++
@@ -125,7 +125,7 @@ func refinementContext(own, near, row column) uint32 {
 	if own&(row<<refinedShift) != 0 {
 		context = laterRefinementContext
 	}
-	return context
+	return 2 * context
 }
 
 // startsRun reports whether the clean-up pass first says in one symbol whether a column has any 1.

@@ -5,12 +5,30 @@ package coder
 // Its magnitudes are in half steps, since each is the middle of the range that its bits so far leave.
 type Decoder struct {
 	block
-	mq mqDecoder
+	states states
 }
 
 // Decode reads the first passes of a block of up to [MaxBitPlanes]. Any bytes are a code, of some coefficients.
 func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
-	decode[reference](d, shape, code, bitPlanes, passes)
+	d.start(shape)
+	mq := newMQDecoder(code)
+	d.clearColumns()
+	for n := range passes {
+		switch plane, kind := nthPass(bitPlanes, n); kind {
+		case propagation:
+			d.propagate(&mq, plane)
+		case refinement:
+			d.refine(&mq, plane)
+		case cleanUp:
+			d.cleanUp(&mq, plane)
+		}
+	}
+}
+
+func (d *Decoder) start(shape Shape) {
+	d.Shape = shape
+	clear(d.coefficients[:d.stripes()])
+	d.states.reset()
 }
 
 // Dequantise writes out the block that a decoder has read, with its rows a stride apart.
@@ -26,31 +44,8 @@ func Dequantise[T Sample](d *Decoder, to []T, stride int, step T) {
 	}
 }
 
-func decode[L decodingLoops](d *Decoder, shape Shape, code []byte, bitPlanes, passes int) {
-	var loops L
-	d.Shape = shape
-	clear(d.coefficients[:d.stripes()])
-	if passes == 0 {
-		return
-	}
-	d.clearColumns()
-	d.mq.start(code)
-	loops.startDecoding(d)
-	for n := range passes {
-		switch plane, kind := nthPass(bitPlanes, n); kind {
-		case propagation:
-			readPropagation[L](d, plane)
-		case refinement:
-			readRefinement[L](d, plane)
-		case cleanUp:
-			readCleanUp[L](d, plane)
-		}
-	}
-}
-
-// readPropagation is the inverse of [Encoder.propagate].
-func readPropagation[L decodingLoops](d *Decoder, plane int) {
-	var loops L
+// propagate is the inverse of [Encoder.propagate].
+func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 	zeros := &zeroSymbols[d.Orientation&3]
 	for s := range d.stripes() {
 		columns, rows := &d.columns[s+1], d.rowsOf(s)
@@ -64,11 +59,11 @@ func readPropagation[L decodingLoops](d *Decoder, plane int) {
 				row, y := todo.first()
 				todo ^= row
 				own |= row << visitedShift
-				if loops.decide(&d.mq, uint32(zeros[window(left, own, right, y)]>>1)) == 0 {
+				if mq.decide(&d.states, uint32(zeros[window(left, own, right, y)])) == 0 {
 					continue
 				}
 				plus := uint32(plusSymbols[cross(left, own, right, y)])
-				negative := loops.decide(&d.mq, plus>>1) ^ plus&1
+				negative := mq.decide(&d.states, plus) ^ plus&1
 				own |= d.setSignificant(s, x, y, plane, negative)
 				todo |= row << rowBits &^ own & rows
 			}
@@ -83,9 +78,8 @@ func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
 	return column(1|negative<<negativeShift) << (rowBits * (y + 1))
 }
 
-// readRefinement is the inverse of [Encoder.refine].
-func readRefinement[L decodingLoops](d *Decoder, plane int) {
-	var loops L
+// refine is the inverse of [Encoder.refine].
+func (d *Decoder) refine(mq *mqDecoder, plane int) {
 	for s := range d.stripes() {
 		columns, coefficients := &d.columns[s+1], &d.coefficients[s]
 		for x := range d.Width {
@@ -99,7 +93,7 @@ func readRefinement[L decodingLoops](d *Decoder, plane int) {
 			for todo != 0 {
 				row, y := todo.first()
 				todo ^= row
-				bit := loops.decide(&d.mq, refinementContext(own, near, row))
+				bit := mq.decide(&d.states, refinementSymbol(own, near, row))
 				// The 1 that marked the middle becomes the bit, and the next lower place marks it.
 				coefficients[uint8(x*stripeRows+y)] ^= (0b11 - 2*bit) << (plane & 31)
 			}
@@ -107,9 +101,8 @@ func readRefinement[L decodingLoops](d *Decoder, plane int) {
 	}
 }
 
-// readCleanUp is the inverse of [Encoder.cleanUp].
-func readCleanUp[L decodingLoops](d *Decoder, plane int) {
-	var loops L
+// cleanUp is the inverse of [Encoder.cleanUp].
+func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 	zeros := &zeroSymbols[d.Orientation&3]
 	for s := range d.stripes() {
 		columns, rows := &d.columns[s+1], d.rowsOf(s)
@@ -123,23 +116,23 @@ func readCleanUp[L decodingLoops](d *Decoder, plane int) {
 			}
 			knownOne := startsRun(left, own, right, rows)
 			if knownOne {
-				if loops.decide(&d.mq, runContext) == 0 {
+				if mq.decide(&d.states, 2*runContext) == 0 {
 					continue
 				}
 				var zeroRows uint32
 				for range 2 {
-					zeroRows = 2*zeroRows + loops.decide(&d.mq, uniformContext)
+					zeroRows = 2*zeroRows + mq.decide(&d.states, 2*uniformContext)
 				}
 				todo &= todo << (rowBits * zeroRows)
 			}
 			for ; todo != 0; knownOne = false {
 				row, y := todo.first()
 				todo ^= row
-				if !knownOne && loops.decide(&d.mq, uint32(zeros[window(left, own, right, y)]>>1)) == 0 {
+				if !knownOne && mq.decide(&d.states, uint32(zeros[window(left, own, right, y)])) == 0 {
 					continue
 				}
 				plus := uint32(plusSymbols[cross(left, own, right, y)])
-				negative := loops.decide(&d.mq, plus>>1) ^ plus&1
+				negative := mq.decide(&d.states, plus) ^ plus&1
 				own |= d.setSignificant(s, x, y, plane, negative)
 			}
 			d.update(s, x, own)

@@ -51,17 +51,17 @@ func (e *Encoder) Encode(out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes 
 	return encode[reference](e, out, passes)
 }
 
-func encode[L encodingLoops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes int) {
-	var loops L
+func encode[L loops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes int) {
+	var variant L
 	count := Passes(e.bitPlanes)
 	if count == 0 {
 		return 0, 0
 	}
 	e.mq.start(out)
-	loops.start(e)
+	variant.start(e)
 	for n := range count {
-		symbols, gain := loops.model(e, n)
-		loops.code(&e.mq, e.symbols[:symbols])
+		symbols, gain := variant.model(e, n)
+		variant.code(&e.mq, e.symbols[:symbols])
 		passes[n].Gain = gain
 		e.ends[n] = e.mq.progress
 	}
@@ -142,7 +142,7 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 			for y := range stripeRows {
 				top := leading(e.coefficients[s][uint8(x*stripeRows+y)], plane)
 				bit := top >> 7
-				e.symbols[symbols] = symbol(2*refinementContext(own, near, 1<<(rowBits*(y+1))) + bit)
+				e.symbols[symbols] = symbol(refinementSymbol(own, near, 1<<(rowBits*(y+1))) + bit)
 				listed := uint32(todo>>(rowBits*(y+1))) & 1
 				symbols += int(listed)
 				sum += (top ^ (bit - 1)) & 0x7f & -listed

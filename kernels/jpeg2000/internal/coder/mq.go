@@ -42,38 +42,40 @@ func init() {
 			next[mps] = stateOf(e.afterMPS, mps)
 			next[1-mps] = stateOf(e.afterLPS, mps)
 			if e.qe == evenOdds && row != uniformRow {
-				next[1-mps] ^= 1
+				next[1-mps] = stateOf(e.afterLPS, 1-mps)
 			}
 		}
 	}
 }
 
-// states has each context's. Its length is a power of two, which spares the checks of bounds.
-type states [32]state
+// states has each context's, at the symbol of its 0. Any index that contextBits leave is within bounds.
+type states [contextBits + 1]state
+
+const contextBits = 0b11_1110 // of a symbol
 
 // reset is Table D.7.
 func (s *states) reset() {
 	for context := range contextCount {
-		s[context] = stateOf(0, 0)
+		s[2*context] = stateOf(0, 0)
 	}
 	s[0] = stateOf(4, 0)
-	s[runContext] = stateOf(3, 0)
-	s[uniformContext] = stateOf(46, 0)
+	s[2*runContext] = stateOf(3, 0)
+	s[2*uniformContext] = stateOf(46, 0)
 }
 
 // halfFull is the least width of the interval between decisions. Like Qe, a width is in the upper half of its word.
 const halfFull = 1 << 31
 
 // doublings returns how many a width needs.
-func doublings(width uint32) int { return bits.LeadingZeros32(width|1) & 15 }
+func doublings(width uint32) int { return bits.LeadingZeros32(width) & 31 }
 
 // below returns all ones if a < b, and otherwise zero.
 func below(a, b uint32) uint32 {
 	var mask uint32
 	if a < b {
-		mask = 1
+		mask = 1<<32 - 1
 	}
-	return -mask
+	return mask
 }
 
 // stuffing is the byte after which the next has only seven bits, so that the code holds no marker. The spare bit takes

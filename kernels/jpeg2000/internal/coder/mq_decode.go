@@ -1,58 +1,83 @@
 package coder
 
+// An mqDecoder is a place in a block's code. It is small, so that the SPU can keep one in registers.
 type mqDecoder struct {
 	offset uint32 // of the code from the interval's lower end: the standard's register C
 	width  uint32 // A
 	spare  int    // bits that have been read into the lower half of offset; negative if the upper half lacks some
-	states states
 
 	code []byte
 	next int    // place in code
 	last uint32 // the byte before it
 }
 
-func (m *mqDecoder) start(code []byte) {
-	m.offset = 0
-	m.width = halfFull
-	m.spare = -15
-	m.states.reset()
-	m.code = code
-	m.next = 0
-	m.last = 0
+//go:inline
+func newMQDecoder(code []byte) mqDecoder {
+	m := mqDecoder{width: halfFull, spare: -15, code: code}
 	m.refill()
+	return m
 }
 
 // refill reads as many bytes as the register has room for. After the end of the code, or a marker, all bits are ones.
+//
+//go:inline
 func (m *mqDecoder) refill() {
 	const lastBeforeMarkers = 0x8f
 	for m.spare <= 8 {
-		b, n := uint32(0xff), 8
-		if m.next < len(m.code) && (m.last != stuffing || m.code[m.next] <= lastBeforeMarkers) {
+		b := uint32(0xff)
+		if m.next < len(m.code) {
 			b = uint32(m.code[m.next])
-			n = bitsAfter(m.last)
-			m.last = b
-			m.next++
 		}
-		m.spare += n
-		m.offset += b << (16 - m.spare)
+		m.next++
+		m.spare += 8
+		if m.last == stuffing {
+			m.spare--
+			if b > lastBeforeMarkers {
+				m.next = len(m.code)
+				m.spare++
+				b = 0xff
+			}
+		}
+		m.last = b
+		m.offset += b << ((16 - m.spare) & 31)
 	}
+}
+
+// decide returns the next bit. It is given the symbol of a 0, of which only the context matters.
+//
+//go:inline
+func (m *mqDecoder) decide(all *states, zero uint32) uint32 {
+	context := &all[zero&contextBits]
+	s := *context
+	offset, width, bit := narrow(m.offset, m.width, s)
+	next := successors[s.index()][bit]
+	if width >= halfFull {
+		next = s
+	}
+	*context = next
+	m.double(offset, width)
+	if m.spare < 0 {
+		m.refill()
+	}
+	return bit
 }
 
 // narrow returns the part of an interval that the code lies in, and the bit that this stands for in a state.
 func narrow(offset, width uint32, s state) (newOffset, newWidth, bit uint32) {
 	qe := s.qe()
 	upper := width - qe
-	inLower := below(offset, qe)
-	isLPS := inLower ^ below(upper, qe)
-	return offset - qe&^inLower, upper ^ (upper^qe)&inLower, (uint32(s) ^ isLPS) & 1
+	isLPS := below(offset, qe) ^ below(upper, qe)
+	newOffset, newWidth = offset-qe, upper
+	if offset < qe {
+		newOffset, newWidth = offset, qe
+	}
+	return newOffset, newWidth, (uint32(s) ^ isLPS) & 1
 }
 
-// double stores the interval after some doublings.
-func (m *mqDecoder) double(offset, width uint32, n int) {
+// double stores an interval, doubled until it fills the register.
+func (m *mqDecoder) double(offset, width uint32) {
+	n := doublings(width)
 	m.offset = offset << n
 	m.width = width << n
 	m.spare -= n
-	if m.spare < 0 {
-		m.refill()
-	}
 }

@@ -30,29 +30,32 @@ func (m *mqEncoder) start(out []byte) {
 }
 
 // narrowed returns the part of the interval that a symbol's bit has in a state.
-func (v interval) narrowed(s state, sym symbol) interval {
+func (v interval) narrowed(s state, sym uint32) interval {
 	qe := s.qe()
-	upper := v.width - qe
-	isLPS := -((uint32(s) ^ uint32(sym)) & 1)
-	takesLower := isLPS ^ below(upper, qe)
-	v.low += qe >> 16 &^ takesLower
-	v.width = upper ^ (upper^qe)&takesLower
+	v.width -= qe
+	isLPS := uint32(s) ^ sym
+	takesLower := (isLPS^below(v.width, qe))&1 != 0
+	if takesLower {
+		v.width = qe
+		qe = 0
+	}
+	v.low += qe >> 16
 	return v
 }
 
 // doubled returns the interval after some doublings, which must be fewer than are free.
 func (v interval) doubled(n int) interval {
-	return interval{low: v.low << (n & 15), width: v.width << (n & 15), free: v.free - n}
+	return interval{low: v.low << (n & 31), width: v.width << (n & 31), free: v.free - n}
 }
 
 // code is the plain loop over a pass's symbols.
 func (m *mqEncoder) code(symbols []symbol) {
 	v := m.interval
 	for _, sym := range symbols {
-		context := &m.states[sym>>1&31]
+		context := &m.states[sym&contextBits]
 		s := *context
 		next := successors[s.index()][sym&1]
-		v = v.narrowed(s, sym)
+		v = v.narrowed(s, uint32(sym))
 		n := doublings(v.width)
 		if n == 0 {
 			next = s

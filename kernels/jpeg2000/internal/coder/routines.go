@@ -15,8 +15,8 @@ var (
 // on any SPE.
 
 func InitialiseReference() {}
-func InitialiseSIMD()      { makeTileTables() }
-func InitialiseUnrolled()  { makeTileTables(); makeWideTables() }
+func InitialiseSIMD()      { makeTileTables(); makePatterns() }
+func InitialiseUnrolled()  { InitialiseSIMD(); makeWideTables() }
 
 func SetBlock(width, height, orientation int) { present = Shape{width, height, orientation} }
 
@@ -57,11 +57,18 @@ func pack(bitPlanes, bytes int) uint32 { return uint32(bytes<<8 | bitPlanes) }
 func Unpack(word uint32) (bitPlanes, bytes int) { return int(word & 0xff), int(word >> 8) }
 
 func DecodeReference(code []byte, bitPlanes, passes int) {
-	decode[reference](&decoder, present, code, bitPlanes, passes)
+	decoder.Decode(present, code, bitPlanes, passes)
+}
+
+func DecodeSIMD(code []byte, bitPlanes, passes int) {
+	decoder.start(present)
+	decodeTiles[simd](&decoder, code, bitPlanes, passes)
 }
 
 func DecodeUnrolled(code []byte, bitPlanes, passes int) {
-	decode[unrolled](&decoder, present, code, bitPlanes, passes)
+	decoder.start(present)
+	widenStates(&decoder.states)
+	decodeTiles[unrolled](&decoder, code, bitPlanes, passes)
 }
 
 func DequantiseInts(to []int32, stride int, step int32) { Dequantise(&decoder, to, stride, step) }

@@ -2,8 +2,8 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// simd lists a pass's symbols a tile at a time. An encoder can, since it knows all the bits in advance. A vector has a
-// byte for each of a tile's coefficients, in the order of the scan, so that each word is a column.
+// simd finds contexts a tile at a time, which is four columns of a stripe. A vector has a byte for each of a tile's
+// coefficients, in the order of the scan, so that each word is a column. Its MQ coder is the reference's.
 type simd struct{ reference }
 
 type vector = spu.Uchar16
@@ -15,12 +15,11 @@ func plus(a, b vector) vector {
 	return spu.Cast[vector](spu.Add(spu.Cast[spu.Uint4](a), spu.Cast[spu.Uint4](b)))
 }
 
-func anyOf(mask vector) bool { return spu.Gather(mask)[0] != 0 }
+// A mask is all ones in the bytes of some coefficients, and zero in the others.
+type mask = vector
 
-// columnSums adds up the bytes of each column.
-func columnSums(v vector) spu.Uint4 { return spu.Cast[spu.Uint4](spu.Sumb(v, vector{})) }
-
-func total(v spu.Uint4) uint32 { return v[0] + v[1] + v[2] + v[3] }
+func anyOf(m mask) bool    { return spu.Gather(m)[0] != 0 }
+func isZero(v vector) mask { return spu.Cmpeq(v, vector{}) }
 
 // A coefficient's byte of significance is 0 or one of these. The low three bits of a sum of up to four of them count the
 // significant ones.
@@ -28,73 +27,47 @@ const positive, negative = 1, 9
 
 const maxTiles = Side / stripeRows
 
+// tiles returns how many cover a stripe.
+func (b *block) tiles() int { return (b.Width + stripeRows - 1) / stripeRows }
+
+// tileAt returns the columns of a stripe's x'th tile.
+func (b *block) tileAt(s, x int) *[stripeRows]spu.Uint4 {
+	return (*[stripeRows]spu.Uint4)(spu.Vectors[spu.Uint4](b.coefficients[s][:])[x*stripeRows:])
+}
+
 // tileFlags are the state of one tile.
 type tileFlags struct {
 	significance vector
-	inside       vector // all ones within the block
-	sign         vector // what significance will be
-	leading      vector // see [leading]
-	visited      vector // all ones if coded in this bit plane's propagation pass
-	refined      vector // all ones if coded in some refinement pass
+	inside       mask // the block
+	visited      mask // coded in this bit plane's propagation pass
+	refined      mask // coded in some refinement pass
 }
 
-// tileState is what simd needs besides an [Encoder]. There is one to an SPE, so on the host only tests may use simd.
-var tileState struct {
+// insignificant returns the coefficients of the block that are.
+func (f *tileFlags) insignificant() mask { return spu.And(isZero(f.significance), f.inside) }
+
+// refinable returns the coefficients that became significant in a higher bit plane.
+func (f *tileFlags) refinable() mask { return spu.Nor(isZero(f.significance), f.visited) }
+
+// These are what simd needs in place of a block's columns. An SPE has one of each, so on the host only tests may use it.
+var (
 	flags [1 + maxStripes + 1][1 + maxTiles + 1]tileFlags // with a border of insignificant tiles
-	// zeroSymbols has the symbol of a coefficient that stays insignificant, for up to three diagonal neighbours, at four
+	// zeroTable has the symbol of a coefficient that stays insignificant, for up to three diagonal neighbours, at four
 	// times the horizontal ones plus the vertical ones.
-	zeroSymbols [4]vector
-}
+	zeroTable [4]vector
+)
 
-func (simd) start(e *Encoder) {
-	for s := range e.stripes() + 2 {
-		for x := range e.tiles() + 2 {
-			tileState.flags[s][x] = tileFlags{}
-		}
-	}
+func (b *block) clearTiles() {
 	rows := vector{0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3}
 	columns := vector{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3}
-	for s := range e.stripes() {
-		rowsInside := spu.Cmpgt(splat(byte(e.Height-s*stripeRows)), rows)
-		for x := range e.tiles() {
-			t := &tileState.flags[s+1][x+1]
-			t.inside = spu.And(rowsInside, spu.Cmpgt(splat(byte(e.Width-x*stripeRows)), columns))
-			t.sign = spu.Sel(splat(positive), splat(negative), isOne(e.topBytes(s, x, 0)))
+	for s := range b.stripes() + 2 {
+		rowsInside := spu.Cmpgt(splat(byte(b.Height-(s-1)*stripeRows)), rows)
+		for x := range b.tiles() + 2 {
+			columnsInside := spu.Cmpgt(splat(byte(b.Width-(x-1)*stripeRows)), columns)
+			flags[s][x] = tileFlags{inside: spu.And(rowsInside, columnsInside)} // which the border has no use for
 		}
 	}
-	tileState.zeroSymbols = zeroTables[e.Orientation&3]
-}
-
-// topBytes returns the highest byte of each of a tile's coefficients, after a shift to the left.
-func (e *Encoder) topBytes(s, x, shift int) vector {
-	columns := (*[stripeRows]spu.Uint4)(spu.Vectors[spu.Uint4](e.coefficients[s][:])[x*stripeRows:])
-	tops := vector{0, 4, 8, 12, 16, 20, 24, 28, 0, 4, 8, 12, 16, 20, 24, 28}
-	first := spu.Shuffle(spu.Sl(columns[0], shift), spu.Sl(columns[1], shift), tops)
-	second := spu.Shuffle(spu.Sl(columns[2], shift), spu.Sl(columns[3], shift), tops)
-	return spu.Cast[vector](spu.Sel(first, second, spu.Maskb(0x00ff)))
-}
-
-// isOne returns all ones for the bytes whose highest bit is set.
-func isOne(v vector) vector { return spu.Cmpgt(v, splat(0x7f)) }
-
-func isZero(v vector) vector { return spu.Cmpeq(v, vector{}) }
-
-func (simd) model(e *Encoder, n int) (symbols int, gain int32) {
-	plane, kind := nthPass(e.bitPlanes, n)
-	if n == 0 || kind == propagation {
-		for s := range e.stripes() {
-			for x := range e.tiles() {
-				tileState.flags[s+1][x+1].leading = e.topBytes(s, x, 31-fractionBits-plane)
-			}
-		}
-	}
-	switch kind {
-	case propagation:
-		return e.propagateTiles()
-	case refinement:
-		return e.refineTiles()
-	}
-	return e.cleanUpTiles()
+	zeroTable = zeroTables[b.Orientation&3]
 }
 
 // A surround has the significance of the tiles about one, as they are when the scan reaches it.
@@ -104,8 +77,9 @@ type surround struct {
 	westSums, eastSums vector
 }
 
+//go:inline
 func surroundOf(s, x int) surround {
-	above, here, below := &tileState.flags[s], &tileState.flags[s+1], &tileState.flags[s+2]
+	above, here, below := &flags[s], &flags[s+1], &flags[s+2]
 	west, east := here[x].significance, here[x+2].significance
 	return surround{
 		north:    above[x+1].significance,
@@ -143,131 +117,84 @@ func verticalSums(north, tile, south vector) vector {
 type neighbours struct{ horizontal, vertical, diagonal vector }
 
 // neighbours returns them as they are when the scan reaches each coefficient, given the tile's significance before the
-// pass and after it. The scan has passed the neighbour above, and the three to the left.
-func (n surround) neighbours(before, after vector) neighbours {
-	left := fromLeft(verticalSums(n.north, after, n.south), n.westSums)
-	right := fromRight(verticalSums(n.north, before, n.south), n.eastSums)
+// scan and after it. The scan has passed the neighbour above, and the three to the left.
+//
+//go:inline
+func (t surround) neighbours(before, after vector) neighbours {
+	left := fromLeft(verticalSums(t.north, after, t.south), t.westSums)
+	right := fromRight(verticalSums(t.north, before, t.south), t.eastSums)
 	return neighbours{
-		horizontal: plus(fromLeft(after, n.west), fromRight(before, n.east)),
-		vertical:   plus(fromAbove(after, n.north), fromBelow(before, n.south)),
+		horizontal: plus(fromLeft(after, t.west), fromRight(before, t.east)),
+		vertical:   plus(fromAbove(after, t.north), fromBelow(before, t.south)),
 		diagonal:   plus(left, right),
 	}
 }
 
-// none returns all ones for the coefficients that have no significant neighbour.
-func (n neighbours) none() vector {
-	return isZero(spu.Or(spu.Or(n.horizontal, n.vertical), n.diagonal))
+// none returns the coefficients that have no significant neighbour.
+func (n neighbours) none() mask { return isZero(spu.Or(spu.Or(n.horizontal, n.vertical), n.diagonal)) }
+
+// wholeColumns returns the columns that a mask has all of.
+func wholeColumns(m mask) mask {
+	return spu.Cast[mask](spu.Cmpeq(spu.Cast[spu.Int4](m), spu.Splats[spu.Int4](int32(-1))))
 }
 
-// bitSymbols returns the symbols of some insignificant coefficients' bits.
-func (n neighbours) bitSymbols(ones vector) vector {
+// zeroSymbols returns those of coefficients that stay insignificant.
+//
+//go:inline
+func (n neighbours) zeroSymbols() vector {
 	horizontal := spu.Cast[spu.Uint4](spu.And(n.horizontal, splat(7)))
 	diagonal := spu.And(n.diagonal, splat(7))
-	isOdd := spu.Shuffle(vector{0, 16, 0, 16, 16}, vector{}, diagonal)
-	at := spu.Or(spu.Or(spu.Cast[vector](spu.Sl(horizontal, 2)), spu.And(n.vertical, splat(7))), isOdd)
-	tables := &tileState.zeroSymbols
-	few, many := spu.Shuffle(tables[0], tables[1], at), spu.Shuffle(tables[2], tables[3], at)
-	return spu.Sel(spu.Sel(few, many, spu.Cmpgt(diagonal, splat(1))), ones, splat(1))
+	half := spu.Shuffle(vector{0, 16, 0, 16, 16}, vector{}, diagonal) // of a pair of tables
+	at := spu.Or(spu.Or(spu.Cast[vector](spu.Sl(horizontal, 2)), spu.And(n.vertical, splat(7))), half)
+	few := spu.Shuffle(zeroTable[0], zeroTable[1], at)
+	many := spu.Shuffle(zeroTable[2], zeroTable[3], at)
+	return spu.Sel(few, many, spu.Cmpgt(diagonal, splat(1)))
 }
 
-// signSymbols returns the symbols of some coefficients' signs.
-func (n neighbours) signSymbols(sign vector) vector {
-	at := plus(spu.Shuffle(leanTables[0], leanTables[1], n.horizontal), spu.Shuffle(leanTables[2], leanTables[3], n.vertical))
-	isNegative := spu.And(spu.Cmpeq(sign, splat(negative)), splat(1))
-	return spu.Xor(spu.Shuffle(plusTable, plusTable, at), isNegative)
+// plusSymbols returns those of plus signs.
+func (n neighbours) plusSymbols() vector {
+	horizontal := spu.Shuffle(leanTables[0], leanTables[1], n.horizontal)
+	vertical := spu.Shuffle(leanTables[2], leanTables[3], n.vertical)
+	return spu.Shuffle(plusTable, plusTable, plus(horizontal, vertical))
 }
 
-// A tileTally is a [tally] whose sums are for each of a tile's columns.
-type tileTally struct {
-	symbols    int
-	sum, count spu.Uint4
+// refinementSymbols returns those of a 0 for a tile's refinable coefficients.
+//
+//go:inline
+func refinementSymbols(s, x int) vector {
+	f := &flags[s+1][x+1]
+	alone := surroundOf(s, x).neighbours(f.significance, f.significance).none()
+	first := spu.Sel(splat(2*(firstRefinementContext+1)), splat(2*firstRefinementContext), alone)
+	return spu.Sel(first, splat(2*laterRefinementContext), f.refined)
 }
 
-// withOnes counts the coefficients that become significant.
-func (t tileTally) withOnes(leading, ones vector) tileTally {
-	t.sum = spu.Add(t.sum, columnSums(spu.And(leading, ones)))
-	t.count = spu.Add(t.count, columnSums(spu.And(ones, splat(1))))
-	return t
-}
+// These are made by makeTileTables, which the host has no need of.
+var (
+	zeroTables [4][4]vector // by orientation
+	// A pair of leanTables turns the sum of two neighbours' significance into 0, 1 or 2, for a sum of signs that is
+	// negative, zero or positive. The first pair also multiplies by 3.
+	leanTables [4]vector
+	// plusTable has [signSymbol] at the sum of those two numbers.
+	plusTable vector
+)
 
-// propagateTiles is [Encoder.propagate].
-func (e *Encoder) propagateTiles() (symbols int, gain int32) {
-	var t tileTally
-	for s := range e.stripes() {
-		for x := range e.tiles() {
-			flags := &tileState.flags[s+1][x+1]
-			before := flags.significance
-			candidates := spu.And(isZero(before), flags.inside)
-			around := surroundOf(s, x)
-			// A coefficient that becomes significant draws later ones into the pass, which may do so in turn.
-			var n neighbours
-			var listed, ones vector
-			for again := true; again; {
-				n = around.neighbours(before, spu.Sel(before, flags.sign, ones))
-				listed = spu.Andc(candidates, n.none())
-				more := spu.And(listed, isOne(flags.leading))
-				again = anyOf(spu.Xor(more, ones))
-				ones = more
+func makeTileTables() {
+	for orientation := range zeroTables {
+		for diagonal := range zeroTables[orientation] {
+			table := &zeroTables[orientation][diagonal]
+			for at := 0; at < 3*4; at++ {
+				table[at] = symbol(2 * significanceContext(orientation, at/4, at%4, diagonal))
 			}
-			flags.visited = listed
-			if !anyOf(listed) {
-				continue
-			}
-			flags.significance = spu.Sel(before, flags.sign, ones)
-			t = t.withOnes(flags.leading, ones)
-			t.symbols = e.list(t.symbols, n.bitSymbols(ones), n.signSymbols(flags.sign), patternsOf(listed, ones))
 		}
 	}
-	return t.symbols, significanceGain(total(t.sum), total(t.count))
-}
-
-// refineTiles is [Encoder.refine].
-func (e *Encoder) refineTiles() (symbols int, gain int32) {
-	var sum spu.Uint4
-	for s := range e.stripes() {
-		for x := range e.tiles() {
-			flags := &tileState.flags[s+1][x+1]
-			listed := spu.Nor(isZero(flags.significance), flags.visited)
-			if !anyOf(listed) {
-				continue
-			}
-			alone := surroundOf(s, x).neighbours(flags.significance, flags.significance).none()
-			first := spu.Sel(splat(2*(firstRefinementContext+1)), splat(2*firstRefinementContext), alone)
-			ones := isOne(flags.leading)
-			bits := spu.Sel(spu.Sel(first, splat(2*laterRefinementContext), flags.refined), ones, splat(1))
-			flags.refined = listed
-			distance := spu.And(spu.Eqv(flags.leading, ones), splat(0x7f))
-			sum = spu.Add(sum, columnSums(spu.And(distance, listed)))
-			symbols = e.list(symbols, bits, bits, patternsOf(listed, vector{}))
+	for pluses := range 3 {
+		for minuses := range 3 - pluses {
+			sum, lean := pluses*positive+minuses*negative, 1+min(max(pluses-minuses, -1), 1)
+			leanTables[sum/16][sum%16] = byte(3 * lean)
+			leanTables[2+sum/16][sum%16] = byte(lean)
 		}
 	}
-	return symbols, refinementGain(total(sum), uint32(symbols))
-}
-
-// cleanUpTiles is [Encoder.cleanUp].
-func (e *Encoder) cleanUpTiles() (symbols int, gain int32) {
-	var t tileTally
-	for s := range e.stripes() {
-		for x := range e.tiles() {
-			flags := &tileState.flags[s+1][x+1]
-			before := flags.significance
-			listed := spu.Andc(spu.And(isZero(before), flags.inside), flags.visited)
-			if !anyOf(listed) {
-				continue
-			}
-			ones := spu.And(listed, isOne(flags.leading))
-			flags.significance = spu.Sel(before, flags.sign, ones)
-			around := surroundOf(s, x)
-			n := around.neighbours(before, flags.significance)
-
-			// Whether a column starts a run is settled before any of its own bits.
-			near := spu.Or(spu.Or(n.horizontal, n.diagonal), verticalSums(around.north, before, around.south))
-			runs := spu.Cmpeq(spu.Cast[spu.Uint4](spu.Orc(near, listed)), spu.Uint4{})
-			patterns := spu.Add(patternsOf(listed, ones), spu.And(runs, spu.Splats[spu.Uint4](uint32(runPatterns))))
-
-			t = t.withOnes(flags.leading, ones)
-			t.symbols = e.list(t.symbols, n.bitSymbols(ones), n.signSymbols(flags.sign), patterns)
-		}
+	for at := range 9 {
+		plusTable[at] = signSymbol(at/3-1, at%3-1)
 	}
-	return t.symbols, significanceGain(total(t.sum), total(t.count))
 }

@@ -11,9 +11,6 @@ import (
 
 func words(v int32) spu.Int4 { return spu.Splats[spu.Int4](v) }
 
-// tiles returns how many cover a stripe.
-func (b *block) tiles() int { return (b.Width + stripeRows - 1) / stripeRows }
-
 // A tile is four vectors, which are its rows or its columns.
 type tile [stripeRows]spu.Int4
 
@@ -37,7 +34,6 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 	e.Shape = shape
 	var all spu.Int4
 	for s := range e.stripes() {
-		to := spu.Vectors[spu.Uint4](e.coefficients[s][:])
 		for x := 0; x < shape.Width; x += stripeRows {
 			inside := spu.Cmpgt(words(int32(shape.Width-x)), spu.Int4{0, 1, 2, 3})
 			var t tile
@@ -50,8 +46,9 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 				t[row] = spu.Sel(magnitude, v, words(-signBit))
 			}
 			t = t.transposed()
+			to := e.tileAt(s, x/stripeRows)
 			for i := range t {
-				to[x+i] = spu.Cast[spu.Uint4](t[i])
+				to[i] = spu.Cast[spu.Uint4](t[i])
 			}
 		}
 	}
@@ -61,11 +58,11 @@ func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert f
 // dequantiseTiles is [Dequantise]. Convert is given half steps.
 func (d *Decoder) dequantiseTiles(to []int32, stride int, convert func(magnitude, negative spu.Int4) spu.Int4) {
 	for s := range d.stripes() {
-		from := spu.Vectors[spu.Uint4](d.coefficients[s][:])
 		for x := 0; x < d.Width; x += stripeRows {
+			from := d.tileAt(s, x/stripeRows)
 			var t tile
 			for i := range t {
-				v := spu.Cast[spu.Int4](from[x+i])
+				v := spu.Cast[spu.Int4](from[i])
 				t[i] = convert(spu.Andc(v, words(-signBit)), spu.Rlmaska(v, -31))
 			}
 			t = t.transposed()

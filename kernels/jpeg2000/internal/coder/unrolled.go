@@ -2,27 +2,30 @@ package coder
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// unrolled has an MQ coder whose states are whole quadwords.
+// unrolled is simd with an MQ coder that suits the SPU. Each decision waits for the one before, so what counts is the
+// latency from one state to the next. A state therefore has a quadword to itself, which takes one instruction to load or
+// store; its successors are loaded before the bit is known; and the encoder finds each context a trip early.
 type unrolled struct{ simd }
 
+// A wideState has a [state] in its first word.
 type wideState = spu.Uint4
 
-var wide struct {
-	successors [128][2]wideState
-	states     [32]wideState
-}
+var (
+	wideSuccessors [len(successors)][2]wideState
+	wideStates     [len(states{})]wideState
+)
 
-func widen(s state) wideState { return spu.Splats[wideState](uint32(s)) }
+func widen(s state) wideState { return spu.Promote[wideState](uint32(s), 0) }
 
 func makeWideTables() {
 	for i, next := range successors {
-		wide.successors[i] = [2]wideState{widen(next[0]), widen(next[1])}
+		wideSuccessors[i] = [2]wideState{widen(next[0]), widen(next[1])}
 	}
 }
 
 func widenStates(s *states) {
 	for context := range contextCount {
-		wide.states[context] = widen(s[context])
+		wideStates[2*context] = widen(s[2*context])
 	}
 }
 
@@ -31,20 +34,21 @@ func (u unrolled) start(e *Encoder) {
 	widenStates(&e.mq.states)
 }
 
-func (unrolled) startDecoding(d *Decoder) { widenStates(&d.mq.states) }
-
+// code reads one symbol past the end, within the capacity.
 func (unrolled) code(m *mqEncoder, symbols []symbol) {
 	v := m.interval
-	for _, sym := range symbols {
-		context := &wide.states[sym>>1&31]
-		s := *context
-		next := wide.successors[state(s[0]).index()][sym&1]
-		v = v.narrowed(state(s[0]), sym)
-		n := doublings(v.width)
-		if n == 0 {
+	sym := uint32(symbols[:1][0])
+	for _, following := range symbols[1 : len(symbols)+1] {
+		context := &wideStates[sym&contextBits]
+		s := state(context[0])
+		next := state(wideSuccessors[s.index()][sym&1][0])
+		v = v.narrowed(s, sym)
+		if v.width >= halfFull {
 			next = s
 		}
-		*context = next
+		*context = widen(next)
+		sym = uint32(following)
+		n := doublings(v.width)
 		for spu.Expect(n >= v.free, false) {
 			n -= v.free
 			v = m.putByte(v)
@@ -54,15 +58,23 @@ func (unrolled) code(m *mqEncoder, symbols []symbol) {
 	m.interval = v
 }
 
-func (unrolled) decide(m *mqDecoder, context uint32) uint32 {
-	s := wide.states[context&31]
-	offset, width, bit := narrow(m.offset, m.width, state(s[0]))
-	n := doublings(width)
-	next := wide.successors[state(s[0]).index()][bit]
-	if n == 0 {
+//go:inline
+func (unrolled) decide(m *mqDecoder, _ *states, zero uint32) uint32 {
+	context := &wideStates[zero&contextBits]
+	s := state(context[0])
+	both := &wideSuccessors[s.index()]
+	next, afterOne := state(both[0][0]), state(both[1][0])
+	offset, width, bit := narrow(m.offset, m.width, s)
+	if bit != 0 {
+		next = afterOne
+	}
+	if width >= halfFull {
 		next = s
 	}
-	wide.states[context&31] = next
-	m.double(offset, width, n)
+	*context = widen(next)
+	m.double(offset, width)
+	if spu.Expect(m.spare < 0, false) {
+		m.refill()
+	}
 	return bit
 }

@@ -18,41 +18,15 @@ const (
 	runPatterns   = plainPatterns - allBits
 )
 
-// These are made by makeTileTables, which the host has no need of.
-var (
-	patterns [128]pattern
-	// zeroTables has tileState's zeroSymbols for each orientation.
-	zeroTables [4][4]vector
-	// A pair of leanTables turns the sum of two neighbours' significance into 0, 1 or 2, for a sum of signs that is
-	// negative, zero or positive. The first pair also multiplies by 3.
-	leanTables [4]vector
-	// plusTable has [signSymbol] at the sum of those two numbers.
-	plusTable vector
-)
+// patterns is made by makePatterns, which the host has no need of.
+var patterns [128]pattern
 
-func makeTileTables() {
+func makePatterns() {
 	for number := range plainPatterns {
 		patterns[number] = newPattern(number, false)
 		if number >= allBits {
 			patterns[number+runPatterns] = newPattern(number, true)
 		}
-	}
-	for orientation := range zeroTables {
-		for diagonal := range zeroTables[orientation] {
-			for at := range len(vector{}) {
-				zeroTables[orientation][diagonal][at] = symbol(2 * significanceContext(orientation, at/4, at%4, diagonal))
-			}
-		}
-	}
-	for pluses := range 3 {
-		for minuses := range 3 - pluses {
-			sum, lean := pluses*positive+minuses*negative, 1+min(max(pluses-minuses, -1), 1)
-			leanTables[sum/16][sum%16] = byte(3 * lean)
-			leanTables[2+sum/16][sum%16] = byte(lean)
-		}
-	}
-	for at := range 9 {
-		plusTable[at] = signSymbol(at/3-1, at%3-1)
 	}
 }
 
@@ -88,12 +62,15 @@ func newPattern(number int, inRun bool) (p pattern) {
 }
 
 // patternsOf returns the number of each column's pattern.
-func patternsOf(bits, signs vector) spu.Uint4 {
+func patternsOf(bits, signs, runs mask) spu.Uint4 {
 	digits := vector{1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27}
-	return columnSums(plus(spu.And(bits, digits), spu.And(signs, digits)))
+	extra := vector{0: runPatterns, 4: runPatterns, 8: runPatterns, 12: runPatterns}
+	return columnSums(plus(plus(spu.And(bits, digits), spu.And(signs, digits)), spu.And(runs, extra)))
 }
 
 // list appends a tile's symbols to the n that a pass has, and returns their new number.
+//
+//go:inline
 func (e *Encoder) list(n int, bits, signs vector, numbers spu.Uint4) int {
 	for x := range stripeRows {
 		p := &patterns[int(numbers[x])&(len(patterns)-1)]

@@ -1,0 +1,210 @@
+package coder
+
+import (
+	"math/bits"
+
+	"github.com/cellbench/cellbench/cellmodel/spu"
+)
+
+// A decoder learns its bits one by one. So simd finds a tile's contexts as if no more coefficients were to become
+// significant, and finds them again after each that does.
+
+// A set of a tile's coefficients has one of its lower 16 bits for each, from the highest.
+type set uint32
+
+const wholeTile set = 1<<16 - 1
+
+func setOf(m mask) set   { return set(spu.Gather(m)[0]) }
+func (s set) mask() mask { return spu.Maskb(int(s)) }
+
+// first returns the place in the scan of a set's first coefficient.
+func (s set) first() int { return bits.LeadingZeros32(uint32(s)) - 16 }
+
+// after returns the coefficients that follow a place, and at the one that is there.
+func after(place int) set { return wholeTile >> 1 >> (place & 15) }
+func at(place int) set    { return 1 << 15 >> (place & 15) }
+
+// symbolAt returns one of a tile's symbols.
+func symbolAt(symbols vector, place int) uint32 {
+	return spu.Cast[spu.Uint4](spu.Rlqwbyte(symbols, place-3))[0]
+}
+
+// A decider is a variant's MQ decoder.
+type decider interface {
+	// decide returns the next bit. It is given the symbol of a 0.
+	decide(m *mqDecoder, all *states, zero uint32) uint32
+}
+
+// A tileDecoder is at work on one block. All its methods are inlined, so that its place in the code stays in registers.
+type tileDecoder[M decider] struct {
+	*Decoder
+	mq mqDecoder
+}
+
+//go:inline
+func (d *tileDecoder[M]) decide(zero uint32) uint32 {
+	var variant M
+	return variant.decide(&d.mq, &d.states, zero)
+}
+
+// decodeTiles is [Decoder.Decode], but for the signs, which it leaves in the flags.
+func decodeTiles[M decider](decoder *Decoder, code []byte, bitPlanes, passes int) {
+	d := tileDecoder[M]{Decoder: decoder, mq: newMQDecoder(code)}
+	d.clearTiles()
+	for n := range passes {
+		plane, kind := nthPass(bitPlanes, n)
+		for s := range d.stripes() {
+			switch kind {
+			case propagation:
+				d.propagateStripe(s, plane)
+			case refinement:
+				d.refineStripe(s, plane)
+			case cleanUp:
+				d.cleanUpStripe(s, plane)
+			}
+		}
+	}
+	for s := range d.stripes() {
+		for x := range d.tiles() {
+			d.flip(s, x, spu.And(spu.Cmpeq(flags[s+1][x+1].significance, splat(negative)), splat(1)), 31)
+		}
+	}
+}
+
+// flip changes those bits of a tile's coefficients that their bytes have, from a plane up.
+//
+//go:inline
+func (d *Decoder) flip(s, x int, changes vector, plane int) {
+	const z = 0x80 // gives a zero
+	columns := d.tileAt(s, x)
+	for i := range columns {
+		column := spu.Rlqwbyte(changes, i*stripeRows)
+		words := spu.Shuffle(column, column, vector{z, z, z, 0, z, z, z, 1, z, z, z, 2, z, z, z, 3})
+		columns[i] = spu.Xor(columns[i], spu.Sl(spu.Cast[spu.Uint4](words), plane))
+	}
+}
+
+// finish stores a tile's significance after a pass, and gives the coefficients that have gained it their first 1.
+//
+//go:inline
+func (d *Decoder) finish(s, x int, significance vector, plane int) {
+	f := &flags[s+1][x+1]
+	d.flip(s, x, spu.Andc(splat(0b11), spu.Cmpeq(significance, f.significance)), plane)
+	f.significance = significance
+}
+
+// firstOne decodes the bits of a set until one is a 1, and returns its place, or else 16.
+//
+//go:inline
+func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
+	place := todo.first()
+	for zero := symbolAt(symbols, place); todo != 0; {
+		todo &= after(place)
+		next := todo.first()
+		nextZero := symbolAt(symbols, next)
+		if spu.Expect(d.decide(zero) != 0, false) {
+			break
+		}
+		place, zero = next, nextZero
+	}
+	return place
+}
+
+// withSign decodes the sign of the coefficient at a place, and returns its tile's new significance.
+//
+//go:inline
+func (d *tileDecoder[M]) withSign(significance vector, n neighbours, place int) vector {
+	plus := symbolAt(n.plusSymbols(), place)
+	isNegative := d.decide(plus) ^ plus&1
+	return spu.Sel(significance, splat(byte(positive+isNegative*(negative-positive))), at(place).mask())
+}
+
+// propagateStripe is part of [Decoder.propagate].
+//
+//go:inline
+func (d *tileDecoder[M]) propagateStripe(s, plane int) {
+	for x := range d.tiles() {
+		f := &flags[s+1][x+1]
+		around := surroundOf(s, x)
+		significance := f.significance
+		n := around.neighbours(significance, significance)
+		todo := setOf(spu.Andc(f.insignificant(), n.none()))
+		f.visited = mask{}
+		if todo == 0 {
+			continue
+		}
+		visited := todo
+		for {
+			place := d.firstOne(n.zeroSymbols(), todo)
+			if place == len(vector{}) {
+				break
+			}
+			significance = d.withSign(significance, n, place)
+			n = around.neighbours(significance, significance)
+			todo = setOf(spu.Andc(f.insignificant(), n.none())) & after(place)
+			visited |= todo
+		}
+		f.visited = visited.mask()
+		d.finish(s, x, significance, plane)
+	}
+}
+
+// refineStripe is part of [Decoder.refine].
+//
+//go:inline
+func (d *tileDecoder[M]) refineStripe(s, plane int) {
+	for x := range d.tiles() {
+		f := &flags[s+1][x+1]
+		listed := f.refinable()
+		todo := setOf(listed)
+		if todo == 0 {
+			continue
+		}
+		symbols := refinementSymbols(s, x)
+		f.refined = listed
+		var ones set
+		place := todo.first()
+		for zero := symbolAt(symbols, place); todo != 0; {
+			todo &= after(place)
+			next := todo.first()
+			nextZero := symbolAt(symbols, next)
+			ones |= at(place) & -set(d.decide(zero))
+			place, zero = next, nextZero
+		}
+		d.flip(s, x, spu.And(listed, spu.Sel(splat(0b11), splat(0b01), ones.mask())), plane)
+	}
+}
+
+// cleanUpStripe is part of [Decoder.cleanUp].
+//
+//go:inline
+func (d *tileDecoder[M]) cleanUpStripe(s, plane int) {
+	const firstRows set = 0x8888
+	for x := range d.tiles() {
+		f := &flags[s+1][x+1]
+		listed := spu.Andc(f.insignificant(), f.visited)
+		todo := setOf(listed)
+		if todo == 0 {
+			continue
+		}
+		around := surroundOf(s, x)
+		significance := f.significance
+		for {
+			n := around.neighbours(significance, significance)
+			// A run's symbol stands in its first row.
+			runs := wholeColumns(spu.And(listed, n.none()))
+			symbols := spu.Sel(n.zeroSymbols(), splat(2*runContext), runs)
+			place := d.firstOne(symbols, todo&^(setOf(runs)&^firstRows))
+			if place == len(vector{}) {
+				break
+			}
+			if setOf(runs)&at(place) != 0 {
+				place += int(2 * d.decide(2*uniformContext))
+				place += int(d.decide(2 * uniformContext))
+			}
+			significance = d.withSign(significance, n, place)
+			todo &= after(place)
+		}
+		d.finish(s, x, significance, plane)
+	}
+}

@@ -1,0 +1,147 @@
+package coder
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// An encoder knows all the bits in advance, so simd lists all of a tile's symbols at once.
+
+// tileBits is what an encoder has of a tile's coefficients.
+var tileBits [maxStripes][maxTiles]struct {
+	sign    vector // what their significance will be
+	leading vector // their [leading] bits in the present bit plane
+}
+
+func (simd) start(e *Encoder) {
+	e.clearTiles()
+	for s := range e.stripes() {
+		for x := range e.tiles() {
+			tileBits[s][x].sign = spu.Sel(splat(positive), splat(negative), isOne(topBytes(e.tileAt(s, x), 0)))
+		}
+	}
+}
+
+func (simd) model(e *Encoder, n int) (symbols int, gain int32) {
+	plane, kind := nthPass(e.bitPlanes, n)
+	if n == 0 || kind == propagation {
+		for s := range e.stripes() {
+			for x := range e.tiles() {
+				tileBits[s][x].leading = topBytes(e.tileAt(s, x), 31-fractionBits-plane)
+			}
+		}
+	}
+	switch kind {
+	case propagation:
+		return e.propagateTiles()
+	case refinement:
+		return e.refineTiles()
+	}
+	return e.cleanUpTiles()
+}
+
+// topBytes returns the highest byte of each of a tile's coefficients, after a shift to the left.
+func topBytes(columns *[stripeRows]spu.Uint4, shift int) vector {
+	tops := vector{0, 4, 8, 12, 16, 20, 24, 28, 0, 4, 8, 12, 16, 20, 24, 28}
+	first := spu.Shuffle(spu.Sl(columns[0], shift), spu.Sl(columns[1], shift), tops)
+	second := spu.Shuffle(spu.Sl(columns[2], shift), spu.Sl(columns[3], shift), tops)
+	return spu.Cast[vector](spu.Sel(first, second, spu.Maskb(0x00ff)))
+}
+
+// isOne returns the bytes whose highest bit is set.
+func isOne(v vector) mask { return spu.Cmpgt(v, splat(0x7f)) }
+
+// withBits returns some symbols of a 0, with a 1 in place of it where a mask says.
+func withBits(symbols vector, ones mask) vector { return spu.Xor(symbols, spu.And(ones, splat(1))) }
+
+// columnSums adds up the bytes of each column.
+func columnSums(v vector) spu.Uint4 { return spu.Cast[spu.Uint4](spu.Sumb(v, vector{})) }
+
+func total(v spu.Uint4) uint32 { return v[0] + v[1] + v[2] + v[3] }
+
+// A tileTally is a [tally] whose sums are for each of a tile's columns.
+type tileTally struct {
+	symbols    int
+	sum, count spu.Uint4
+}
+
+// listBits is [Encoder.listBit] for the listed coefficients of a tile, of which some are ones, and some columns are runs.
+//
+//go:inline
+func (e *Encoder) listBits(t tileTally, s, x int, n neighbours, listed, ones, runs mask) tileTally {
+	own := &tileBits[s][x]
+	f := &flags[s+1][x+1]
+	f.significance = spu.Sel(f.significance, own.sign, ones)
+	t.sum = spu.Add(t.sum, columnSums(spu.And(own.leading, ones)))
+	t.count = spu.Add(t.count, columnSums(spu.And(ones, splat(1))))
+	bits := withBits(n.zeroSymbols(), ones)
+	signs := withBits(n.plusSymbols(), spu.Cmpeq(own.sign, splat(negative)))
+	t.symbols = e.list(t.symbols, bits, signs, patternsOf(listed, ones, runs))
+	return t
+}
+
+// propagateTiles is [Encoder.propagate].
+func (e *Encoder) propagateTiles() (symbols int, gain int32) {
+	var t tileTally
+	for s := range e.stripes() {
+		for x := range e.tiles() {
+			f, own := &flags[s+1][x+1], &tileBits[s][x]
+			around := surroundOf(s, x)
+			// A coefficient that becomes significant draws later ones into the pass, which may do so in turn.
+			var n neighbours
+			var listed, ones mask
+			for again := true; again; {
+				n = around.neighbours(f.significance, spu.Sel(f.significance, own.sign, ones))
+				listed = spu.Andc(f.insignificant(), n.none())
+				more := spu.And(listed, isOne(own.leading))
+				again = anyOf(spu.Xor(more, ones))
+				ones = more
+			}
+			f.visited = listed
+			if anyOf(listed) {
+				t = e.listBits(t, s, x, n, listed, ones, mask{})
+			}
+		}
+	}
+	return t.symbols, significanceGain(total(t.sum), total(t.count))
+}
+
+// refineTiles is [Encoder.refine].
+func (e *Encoder) refineTiles() (symbols int, gain int32) {
+	var sum spu.Uint4
+	for s := range e.stripes() {
+		for x := range e.tiles() {
+			f := &flags[s+1][x+1]
+			listed := f.refinable()
+			if !anyOf(listed) {
+				continue
+			}
+			leading := tileBits[s][x].leading
+			bits := withBits(refinementSymbols(s, x), isOne(leading))
+			f.refined = listed
+			distance := spu.And(spu.Eqv(leading, isOne(leading)), splat(0x7f))
+			sum = spu.Add(sum, columnSums(spu.And(distance, listed)))
+			symbols = e.list(symbols, bits, bits, patternsOf(listed, mask{}, mask{}))
+		}
+	}
+	return symbols, refinementGain(total(sum), uint32(symbols))
+}
+
+// cleanUpTiles is [Encoder.cleanUp].
+func (e *Encoder) cleanUpTiles() (symbols int, gain int32) {
+	var t tileTally
+	for s := range e.stripes() {
+		for x := range e.tiles() {
+			f, own := &flags[s+1][x+1], &tileBits[s][x]
+			listed := spu.Andc(f.insignificant(), f.visited)
+			if !anyOf(listed) {
+				continue
+			}
+			ones := spu.And(listed, isOne(own.leading))
+			around := surroundOf(s, x)
+			n := around.neighbours(f.significance, spu.Sel(f.significance, own.sign, ones))
+			// Whether a column starts a run is settled before any of its own bits.
+			atStart := n
+			atStart.vertical = verticalSums(around.north, f.significance, around.south)
+			t = e.listBits(t, s, x, n, listed, ones, wholeColumns(spu.And(listed, atStart.none())))
+		}
+	}
+	return t.symbols, significanceGain(total(t.sum), total(t.count))
+}
