@@ -26,13 +26,18 @@ type Image struct {
 
 // New returns an image of zeros with 1 to 4 channels. A second or fourth is alpha.
 func New(width, height, channels, maxval int) *Image {
-	m := &Image{Width: width, Height: height, Maxval: maxval}
-	if hasAlpha(channels) {
-		m.Alpha = make([]uint16, width*height)
-		channels--
+	planes := make([][]uint16, channels)
+	for i := range planes {
+		planes[i] = make([]uint16, width*height)
 	}
-	for range channels {
-		m.Planes = append(m.Planes, make([]uint16, width*height))
+	return FromChannels(width, height, maxval, planes)
+}
+
+// FromChannels is the inverse of [Image.Channels]. The image shares their samples.
+func FromChannels(width, height, maxval int, channels [][]uint16) *Image {
+	m := &Image{Width: width, Height: height, Maxval: maxval, Planes: channels}
+	if last := len(channels) - 1; hasAlpha(len(channels)) {
+		m.Planes, m.Alpha = channels[:last:last], channels[last]
 	}
 	return m
 }

@@ -1,62 +1,50 @@
 package jpeg2000
 
-import (
-	"math"
-	"math/rand/v2"
-)
-
 // Scene returns a made-up image that compresses much as a photograph does: patches of colour with sharp edges, some
-// smooth and some textured, under a little noise. The same arguments always give the same samples.
+// smooth and some textured, under a little noise. The same arguments give the same samples on any machine.
 func Scene(width, height, planes, depth int, seed uint64) *Image {
-	const (
-		patchSide = 96    // pixels
-		noise     = 0.012 // of the range
-	)
-	random := rand.New(rand.NewPCG(seed, 0))
-	patches := newField(random)
-	texture := newField(random)
+	const patchSide = 96 // pixels
 	m := NewImage(width, height, planes, depth)
-	brightest := float32(int(1)<<depth - 1)
+	patches, texture, noise := field(3*seed), field(3*seed+1), field(3*seed+2)
 	for y := range height {
 		for x := range width {
-			grain := texture.at(x, y, 1) + 1.5*texture.at(x, y, 2) + 2*texture.at(x, y, 3)
-			shade := texture.at(x, y, 6)
+			shade := texture.between(x, y, 6)
+			grain := 2*texture.between(x, y, 1) + 3*texture.between(x, y, 2) + 4*texture.between(x, y, 3)
+
 			// The patches are squares whose edges the shade has bent.
-			bend := int(shade * patchSide)
+			bend := shade * patchSide / white
 			patchX, patchY := (x+bend)/patchSide, (y+bend)/patchSide
-			roughness := patches.corner(patchX, patchY)
-			light := 0.3*shade + 0.07*roughness*roughness*grain
+			roughness := patches.at(patchX, patchY)
+			light := shade*3/10 + grain*roughness*roughness/(30*white*white)
 			for i, plane := range m.Planes {
-				tint := 0.4 * patches.corner(patchX+7*(i+1), patchY)
-				v := light + tint + noise*random.Float32()
-				plane[y*width+x] = uint16(min(v, 1) * brightest)
+				tint := patches.at(patchX+7*(i+1), patchY) * 39 / 100
+				v := light + tint + noise.at(x*planes+i, y)/84
+				plane[y*width+x] = uint16(min(v, white-1) >> (MaxDepth - depth))
 			}
 		}
 	}
 	return m
 }
 
-// A field is a grid of random numbers from 0 to 1, which repeats.
-type field [math.MaxUint8 + 1][math.MaxUint8 + 1]float32
+// white is one more than the brightest sample of the greatest depth.
+const white = 1 << MaxDepth
 
-func newField(random *rand.Rand) *field {
-	f := new(field)
-	for y := range f {
-		for x := range f[y] {
-			f[y][x] = random.Float32()
-		}
-	}
-	return f
+// A field is a grid of random numbers below white. Its value is its seed.
+type field uint64
+
+// at hashes a place with large odd numbers.
+func (f field) at(x, y int) int {
+	h := (uint64(f)*0xbf58476d1ce4e5b9 + uint64(y)<<32 + uint64(x)) * 0x9e3779b97f4a7c15
+	h = (h ^ h>>32) * 0xd6e8feb86659fd93
+	return int(h >> (64 - MaxDepth))
 }
 
-func (f *field) corner(x, y int) float32 { return f[uint8(y)][uint8(x)] }
-
-// at interpolates the field at a pixel, when its grid is 2 to some power of pixels wide.
-func (f *field) at(x, y, power int) float32 {
+// between interpolates the field at a pixel, when the side of a cell of its grid is a power of two.
+func (f field) between(x, y, power int) int {
 	side := 1 << power
-	across, down := float32(x&(side-1))/float32(side), float32(y&(side-1))/float32(side)
+	across, down := x&(side-1), y&(side-1)
 	x, y = x>>power, y>>power
-	top := f.corner(x, y) + across*(f.corner(x+1, y)-f.corner(x, y))
-	bottom := f.corner(x, y+1) + across*(f.corner(x+1, y+1)-f.corner(x, y+1))
-	return top + down*(bottom-top)
+	top := f.at(x, y)*(side-across) + f.at(x+1, y)*across
+	bottom := f.at(x, y+1)*(side-across) + f.at(x+1, y+1)*across
+	return (top*(side-down) + bottom*down) >> (2 * power)
 }

@@ -48,8 +48,8 @@ func rowThreads(s *stream.Stream, threads int) int {
 	return parallel.Threads(threads, s.Samples(), grain)
 }
 
-// from returns a plane's coefficients from a block's first on.
-func from[T dwt.Sample](planes []dwt.Plane[T], b *stream.Block) (coefficients []T, stride int) {
+// coefficientsOf returns a plane's coefficients from a block's first on.
+func coefficientsOf[T dwt.Sample](planes []dwt.Plane[T], b *stream.Block) (coefficients []T, stride int) {
 	p := planes[b.Plane]
 	return p.Pix[b.Rect.Min.Y*p.Stride+b.Rect.Min.X:], p.Stride
 }
@@ -80,7 +80,7 @@ func (p path[T]) encode(s *stream.Stream, m *Image, threads int) {
 	workers := make([]worker, parallel.Threads(threads, len(s.Blocks), 1))
 	parallel.For(threads, len(s.Blocks), s.Blocks, func(blocks []stream.Block, thread, i int) {
 		w, b := &workers[thread], &blocks[i]
-		coefficients, stride := from(planes, b)
+		coefficients, stride := coefficientsOf(planes, b)
 		coder.Quantise(&w.Encoder, b.Shape(), coefficients, stride, T(1/b.Band.Step))
 		bitPlanes, bytes := w.Encode(w.code[:], &w.passes)
 		b.SetCode(bitPlanes, slices.Clone(w.code[:bytes]), slices.Clone(w.passes[:coder.Passes(bitPlanes)]))
@@ -97,7 +97,7 @@ func (path[T]) decodeBlocks(s *stream.Stream, threads int) []dwt.Plane[T] {
 			return
 		}
 		d.Decode(b.Shape(), b.Code, b.BitPlanes, b.Passes)
-		coefficients, stride := from(planes, b)
+		coefficients, stride := coefficientsOf(planes, b)
 		coder.Dequantise(d, coefficients, stride, T(b.Band.Step))
 	})
 	return planes

@@ -153,9 +153,5 @@ func (p *problem) Save(path string) error {
 			return err
 		})
 	}
-	m := &images.Image{Width: p.Width, Height: p.Height, Maxval: 1<<p.Depth - 1, Planes: p.decoded.Planes}
-	if hasAlpha := p.Planes%2 == 0; hasAlpha {
-		m.Planes, m.Alpha = m.Planes[:p.Planes-1], m.Planes[p.Planes-1]
-	}
-	return images.Write(path, m)
+	return images.Write(path, images.FromChannels(p.Width, p.Height, 1<<p.Depth-1, p.decoded.Planes))
 }

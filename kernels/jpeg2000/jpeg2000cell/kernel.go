@@ -5,6 +5,7 @@ package jpeg2000cell
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -17,6 +18,13 @@ import (
 
 // sameTransform is the value of the key "transform" that takes dwt's variant of the same name as the codec's.
 const sameTransform = "auto"
+
+var rate = kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'", 0.1, 1e-6, 1)
+
+// ppeCost returns the key of one of the PPE's costs, in nanoseconds.
+func ppeCost(name, work string, estimate float64) kernels.Key {
+	return kernels.Real(name, "an estimate of the PPE's nanoseconds "+work, estimate, 0, 1e6)
+}
 
 // Kernel encodes an image as JPEG 2000, or decodes one.
 var Kernel = &kernels.Kernel{
@@ -32,7 +40,7 @@ var Kernel = &kernels.Kernel{
 			Name: "direction", Meaning: "from an image to a file, or back",
 			Values: []string{"encode", "decode"}, Default: "encode", Implied: true,
 		},
-		kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'", 0.1, 1e-6, 1),
+		rate,
 		{Name: "width", Meaning: "columns", Min: 1, Max: jpeg2000.MaxSide, Default: "512", Implied: true},
 		{Name: "height", Meaning: "rows", Min: 1, Max: jpeg2000.MaxSide, Default: "512", Implied: true},
 		{Name: "planes", Meaning: "colour components", Min: 1, Max: jpeg2000.MaxPlanes, Default: "3", Implied: true},
@@ -47,9 +55,9 @@ var Kernel = &kernels.Kernel{
 			Values:  []string{sameTransform, "reference", "simd", "interleaved", "overlapped", "unrolled", "tuned"},
 			Default: sameTransform, Implied: true,
 		},
-		kernels.Real("pass_ns", "an estimate of the PPE's time in rate control, for each coding pass", 400, 0, 1e6),
-		kernels.Real("block_ns", "an estimate of the PPE's time in packet headers, for each code block", 2000, 0, 1e6),
-		kernels.Real("byte_ns", "an estimate of the PPE's time to copy a byte of a block's code", 1, 0, 1e6),
+		ppeCost("pass_ns", "in rate control, for each coding pass", 400),
+		ppeCost("block_ns", "in packet headers, for each code block", 2000),
+		ppeCost("byte_ns", "to copy a byte of a block's code", 1),
 	},
 	Inputs:  []string{"an image; with direction=decode, a .jp2 or .j2k file"},
 	Output:  "a .jp2 or .j2k file; with direction=decode, an image",
@@ -104,6 +112,8 @@ func (p *problem) describe() error {
 	}
 	if p.Irreversible {
 		p.Rate = p.Float("rate")
+	} else if p.Value("rate") != rate.Default {
+		return errors.New("a lossless file has no rate; use case=lossy")
 	}
 	s, err := stream.New(p.Format)
 	if err != nil {

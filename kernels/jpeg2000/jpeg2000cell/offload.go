@@ -6,7 +6,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/dwt/dwtcell"
-	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -77,12 +76,16 @@ func (p *problem) checkFit() error {
 	if code.Err() != nil {
 		return code.Err()
 	}
-	if len(code.Code)+blockBufferBytes+wholeLines(coder.MaxBytes+passBytes)+3*cellmodel.Line > cellmodel.UsableStore(&p.Machine) {
+	if wholeLines(len(code.Code))+workerBytes > cellmodel.UsableStore(&p.Machine) {
 		return kit.Overfull("the block coder and its buffers", &p.Machine, "a larger spu.local_store_kib")
 	}
 	planes := fmt.Sprintf("the stages of %d x %d x %d samples", p.Width, p.Height, p.Planes)
+	plan := p.Plan
+	if p.generated { // and so has no file yet, which takes no more memory to decode than to encode
+		plan = p.newEncoding
+	}
 	return kit.CheckMemory(p.Experiment, planes, "machine=host", func(chip *cellmodel.Chip) {
-		_, _ = p.Plan(chip) // whose other refusals come when it is called for the run
+		_, _ = plan(chip) // whose other refusals come when it is called for the run
 	})
 }
 

@@ -17,6 +17,10 @@ const (
 	// blockPitch leaves room in the local store for a row of a block at any offset in a line.
 	blockPitch       = coder.Side*kit.Word + cellmodel.Line
 	blockBufferBytes = coder.Side * blockPitch
+	codeBufferBytes  = passBytes + coder.MaxBytes
+
+	// workerBytes is all that a worker allocates.
+	workerBytes = blockBufferBytes + coder.Side*kit.ListElement + codeBufferBytes
 )
 
 // A worker is an SPE's control code for the block that it has been given.
@@ -32,6 +36,15 @@ type worker struct {
 	quantising int64
 }
 
+func newWorker(spe *cellmodel.SPE, routines blockCoder) *worker {
+	const coefficientsTag, codeTag = 0, 1
+	w := &worker{SPE: spe, blockCoder: routines}
+	w.coefficients = kit.NewBuffer(spe, blockBufferBytes, coefficientsTag)
+	w.coefficients.List = spe.NewList(coder.Side)
+	w.code = kit.NewBuffer(spe, codeBufferBytes, codeTag)
+	return w
+}
+
 // runBlocks quantises and codes all the blocks, or does the inverse, and returns the word that each gave.
 //
 // Each SPE has a PPE thread, which mails it the number of the next block in the stream, and waits for that word.
@@ -40,9 +53,7 @@ func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receip
 	routines, name := o.blockCoder(), o.blocksName()
 	job := ppe.Start(o.SPEs(), func(spe *cellmodel.SPE) {
 		spe.CallOn("the tables", routines.initialise)
-		w := &worker{SPE: spe, blockCoder: routines}
-		w.coefficients = kit.NewRing(spe, kit.Buffers{Count: 1, Bytes: blockBufferBytes, ListLength: coder.Side}).At(0)
-		w.code = kit.NewBuffer(spe, passBytes+coder.MaxBytes, 1)
+		w := newWorker(spe, routines)
 		for number := spe.ReadMailbox(); number != noBlock; number = spe.ReadMailbox() {
 			w.start(o.stream, int(number), name)
 			spe.WriteMailbox(do(w))

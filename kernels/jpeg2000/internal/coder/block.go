@@ -51,6 +51,8 @@ const (
 // A stripe is coefficients in the order of the scan. Each is a magnitude, with signBit if it is negative.
 type stripe [stripeRows * Side]uint32
 
+func (s *stripe) at(x, y int) *uint32 { return &s[(x*stripeRows+y)&(len(s)-1)] }
+
 // A block is the state that encoding and decoding have in common.
 type block struct {
 	Shape

@@ -36,7 +36,8 @@ const (
 
 // first returns the first of a set of rows, and its place in the stripe.
 func (rows column) first() (row column, y int) {
-	return rows & -rows, int(uint32(bits.TrailingZeros32(uint32(rows)))*11>>5-1) & 3 // 11/32 serves for 1/3
+	place := bits.TrailingZeros32(uint32(rows)) // 3, 6, 9 or 12
+	return rows & -rows, (place >> 2) & 3
 }
 
 // nearSignificant returns the rows of a column that have a significant neighbour.

@@ -11,8 +11,8 @@ type Decoder struct {
 // Decode reads the first passes of a block of up to [MaxBitPlanes]. Any bytes are a code, of some coefficients.
 func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
 	d.start(shape)
-	mq := newMQDecoder(code)
 	d.clearColumns()
+	mq := newMQDecoder(code)
 	for n := range passes {
 		switch plane, kind := nthPass(bitPlanes, n); kind {
 		case propagation:
@@ -31,14 +31,17 @@ func (d *Decoder) start(shape Shape) {
 	d.states.reset()
 }
 
-// Dequantise writes out the block that a decoder has read, with its rows a stride apart.
+// Dequantise writes out the block that a decoder has read, with its rows a stride apart. For int32 the step is 1, and
+// any half is dropped.
 func Dequantise[T Sample](d *Decoder, to []T, stride int, step T) {
 	for y := range d.Height {
 		from, row := &d.coefficients[y/stripeRows], to[y*stride:][:d.Width]
 		for x := range row {
-			coefficient := int32(from[uint8(x*stripeRows+y%stripeRows)])
-			sign := coefficient >> 31
-			halves := (coefficient&(signBit-1) ^ sign) - sign
+			coefficient := *from.at(x, y%stripeRows)
+			halves := int32(coefficient &^ signBit)
+			if coefficient >= signBit {
+				halves = -halves
+			}
 			row[x] = T(halves) * step / 2
 		}
 	}
@@ -62,19 +65,25 @@ func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 				if mq.decide(&d.states, uint32(zeros[window(left, own, right, y)])) == 0 {
 					continue
 				}
-				plus := uint32(plusSymbols[cross(left, own, right, y)])
-				negative := mq.decide(&d.states, plus) ^ plus&1
-				own |= d.setSignificant(s, x, y, plane, negative)
-				todo |= row << rowBits &^ own & rows
+				own |= d.setSignificant(s, x, y, plane, d.readSign(mq, cross(left, own, right, y)))
+				todo |= (row << rowBits) &^ own & rows // the row below now has a significant neighbour
 			}
 			d.update(s, x, own)
 		}
 	}
 }
 
+// readSign returns 1 for a minus, and 0 for a plus. It is given the coefficient's [cross].
+//
+//go:inline
+func (d *Decoder) readSign(mq *mqDecoder, neighbours int) uint32 {
+	plus := uint32(plusSymbols[uint8(neighbours)])
+	return mq.decide(&d.states, plus) ^ plus&1
+}
+
 // setSignificant gives a coefficient its first 1 and its sign, and returns its flags.
 func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
-	d.coefficients[s][uint8(x*stripeRows+y)] = negative<<31 | 0b11<<(plane&31)
+	*d.coefficients[s].at(x, y) = negative<<31 | 0b11<<(plane&31)
 	return column(1|negative<<negativeShift) << (rowBits * (y + 1))
 }
 
@@ -95,7 +104,7 @@ func (d *Decoder) refine(mq *mqDecoder, plane int) {
 				todo ^= row
 				bit := mq.decide(&d.states, refinementSymbol(own, near, row))
 				// The 1 that marked the middle becomes the bit, and the next lower place marks it.
-				coefficients[uint8(x*stripeRows+y)] ^= (0b11 - 2*bit) << (plane & 31)
+				*coefficients.at(x, y) ^= (0b11 - 2*bit) << (plane & 31)
 			}
 		}
 	}
@@ -123,7 +132,7 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 				for range 2 {
 					zeroRows = 2*zeroRows + mq.decide(&d.states, 2*uniformContext)
 				}
-				todo &= todo << (rowBits * zeroRows)
+				todo &= ownRows << (rowBits * zeroRows)
 			}
 			for ; todo != 0; knownOne = false {
 				row, y := todo.first()
@@ -131,9 +140,7 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 				if !knownOne && mq.decide(&d.states, uint32(zeros[window(left, own, right, y)])) == 0 {
 					continue
 				}
-				plus := uint32(plusSymbols[cross(left, own, right, y)])
-				negative := mq.decide(&d.states, plus) ^ plus&1
-				own |= d.setSignificant(s, x, y, plane, negative)
+				own |= d.setSignificant(s, x, y, plane, d.readSign(mq, cross(left, own, right, y)))
 			}
 			d.update(s, x, own)
 		}

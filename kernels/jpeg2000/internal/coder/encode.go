@@ -40,7 +40,7 @@ func Quantise[T Sample](e *Encoder, shape Shape, from []T, stride int, scale T) 
 			v := int32(sample * scale)
 			magnitude := uint32(max(v, -v))
 			all |= magnitude
-			to[uint8(x*stripeRows+y%stripeRows)] = magnitude | uint32(v)&signBit
+			*to.at(x, y%stripeRows) = magnitude | uint32(v)&signBit
 		}
 	}
 	e.bitPlanes = bits.Len32(all >> fractionBits)
@@ -99,8 +99,11 @@ func (e *Encoder) propagate(plane int) (symbols int, gain int32) {
 			}
 			for todo != 0 {
 				row, y := todo.first()
-				own, t = e.listBit(t, left, own|row<<visitedShift, right, y, e.coefficients[s][uint8(x*stripeRows+y)], plane)
-				todo = todo ^ row | (own&row)<<rowBits&^own&rows
+				todo ^= row
+				own |= row << visitedShift
+				own, t = e.listBit(t, left, own, right, y, *e.coefficients[s].at(x, y), plane)
+				drawnIn := (own & row) << rowBits // the row below, if this one has become significant
+				todo |= drawnIn &^ own & rows
 			}
 			e.update(s, x, own)
 		}
@@ -115,6 +118,7 @@ type tally struct {
 }
 
 // listBit lists the bit of an insignificant coefficient in row y, and after a 1 its sign. It returns the new column.
+// It writes both symbols and then counts those that are wanted, since a branch on the bit could not be predicted.
 func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient uint32, plane int) (column, tally) {
 	top := leading(coefficient, plane)
 	bit := top >> 7
@@ -139,13 +143,14 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 				continue
 			}
 			near := nearSignificant(columns[x], own, columns[x+2])
-			for y := range stripeRows {
-				top := leading(e.coefficients[s][uint8(x*stripeRows+y)], plane)
+			for y := range stripeRows { // a symbol that is not wanted is overwritten, as in listBit
+				top := leading(*e.coefficients[s].at(x, y), plane)
 				bit := top >> 7
 				e.symbols[symbols] = symbol(refinementSymbol(own, near, 1<<(rowBits*(y+1))) + bit)
 				listed := uint32(todo>>(rowBits*(y+1))) & 1
 				symbols += int(listed)
-				sum += (top ^ (bit - 1)) & 0x7f & -listed
+				distance := (top ^ (bit - 1)) & 0x7f
+				sum += distance & -listed
 			}
 			columns[x+1] = own | todo<<refinedShift
 		}
@@ -178,11 +183,11 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 					y++
 				}
 				// The run's symbols take the place of that row's 1, and come before its sign.
-				start := t.symbols
-				t.symbols += len(runSymbols(y)) - 1
+				start, run := t.symbols, runSymbols(y)
+				t.symbols += len(run) - 1
 				own, t = e.listBit(t, left, own, right, y, coefficients[y], plane)
-				*(*[3]symbol)(e.symbols[start:]) = runSymbols(y)
-				todo &= todo << (rowBits * (y + 1))
+				*(*[3]symbol)(e.symbols[start:]) = run
+				todo &= ownRows << (rowBits * (y + 1))
 			}
 			for todo != 0 {
 				row, y := todo.first()

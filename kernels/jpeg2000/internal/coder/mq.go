@@ -69,13 +69,12 @@ const halfFull = 1 << 31
 // doublings returns how many a width needs.
 func doublings(width uint32) int { return bits.LeadingZeros32(width) & 31 }
 
-// below returns all ones if a < b, and otherwise zero.
+// below returns 1 if a < b, and otherwise 0. Neither compiler makes a branch of it.
 func below(a, b uint32) uint32 {
-	var mask uint32
 	if a < b {
-		mask = 1<<32 - 1
+		return 1
 	}
-	return mask
+	return 0
 }
 
 // stuffing is the byte after which the next has only seven bits, so that the code holds no marker. The spare bit takes

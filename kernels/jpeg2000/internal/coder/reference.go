@@ -1,7 +1,7 @@
 package coder
 
-// loops are the encoder's hot loops, of which each variant has its own. They are a type parameter, so
-// that the SPU's code for a variant calls its own directly.
+// loops are the encoder's hot loops, of which each variant has its own. They are a type parameter, so that the SPU's
+// code for a variant calls its own directly.
 type loops interface {
 	// start prepares for a block's first pass, once the MQ coder has started.
 	start(e *Encoder)
@@ -28,6 +28,3 @@ func (reference) model(e *Encoder, n int) (symbols int, gain int32) {
 }
 
 func (reference) code(m *mqEncoder, symbols []symbol) { m.code(symbols) }
-
-//go:inline
-func (reference) decide(m *mqDecoder, all *states, zero uint32) uint32 { return m.decide(all, zero) }

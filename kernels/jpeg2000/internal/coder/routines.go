@@ -15,8 +15,16 @@ var (
 // on any SPE.
 
 func InitialiseReference() {}
-func InitialiseSIMD()      { makeTileTables(); makePatterns() }
-func InitialiseUnrolled()  { InitialiseSIMD(); makeWideTables() }
+
+func InitialiseSIMD() {
+	makeTileTables()
+	makePatterns()
+}
+
+func InitialiseUnrolled() {
+	InitialiseSIMD()
+	makeWideTables()
+}
 
 func SetBlock(width, height, orientation int) { present = Shape{width, height, orientation} }
 

@@ -20,11 +20,13 @@ func (s set) mask() mask { return spu.Maskb(int(s)) }
 // first returns the place in the scan of a set's first coefficient.
 func (s set) first() int { return bits.LeadingZeros32(uint32(s)) - 16 }
 
-// after returns the coefficients that follow a place, and at the one that is there.
-func after(place int) set { return wholeTile >> 1 >> (place & 15) }
-func at(place int) set    { return 1 << 15 >> (place & 15) }
+// nowhere is the first place of an empty set.
+const nowhere = 16
 
-// symbolAt returns one of a tile's symbols.
+func setAt(place int) set    { return 1 << 15 >> (place & 15) }
+func setAfter(place int) set { return wholeTile >> 1 >> (place & 15) }
+
+// symbolAt returns a word whose lowest byte is one of a tile's symbols.
 func symbolAt(symbols vector, place int) uint32 {
 	return spu.Cast[spu.Uint4](spu.Rlqwbyte(symbols, place-3))[0]
 }
@@ -34,6 +36,9 @@ type decider interface {
 	// decide returns the next bit. It is given the symbol of a 0.
 	decide(m *mqDecoder, all *states, zero uint32) uint32
 }
+
+//go:inline
+func (simd) decide(m *mqDecoder, all *states, zero uint32) uint32 { return m.decide(all, zero) }
 
 // A tileDecoder is at work on one block. All its methods are inlined, so that its place in the code stays in registers.
 type tileDecoder[M decider] struct {
@@ -47,7 +52,7 @@ func (d *tileDecoder[M]) decide(zero uint32) uint32 {
 	return variant.decide(&d.mq, &d.states, zero)
 }
 
-// decodeTiles is [Decoder.Decode], but for the signs, which it leaves in the flags.
+// decodeTiles is [Decoder.Decode], for a decoder that has been started.
 func decodeTiles[M decider](decoder *Decoder, code []byte, bitPlanes, passes int) {
 	d := tileDecoder[M]{Decoder: decoder, mq: newMQDecoder(code)}
 	d.clearTiles()
@@ -64,9 +69,15 @@ func decodeTiles[M decider](decoder *Decoder, code []byte, bitPlanes, passes int
 			}
 		}
 	}
+	d.copySigns()
+}
+
+// copySigns gives the coefficients the signs that the flags have.
+func (d *Decoder) copySigns() {
 	for s := range d.stripes() {
 		for x := range d.tiles() {
-			d.flip(s, x, spu.And(spu.Cmpeq(flags[s+1][x+1].significance, splat(negative)), splat(1)), 31)
+			isNegative := spu.Cmpeq(flags[s+1][x+1].significance, splat(negative))
+			d.flip(s, x, spu.And(isNegative, splat(1)), 31)
 		}
 	}
 }
@@ -93,13 +104,14 @@ func (d *Decoder) finish(s, x int, significance vector, plane int) {
 	f.significance = significance
 }
 
-// firstOne decodes the bits of a set until one is a 1, and returns its place, or else 16.
+// firstOne decodes the bits of a set until one is a 1, and returns its place, or else nowhere. Each trip finds the
+// next one's symbol while it waits for its own bit.
 //
 //go:inline
 func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
 	place := todo.first()
 	for zero := symbolAt(symbols, place); todo != 0; {
-		todo &= after(place)
+		todo &= setAfter(place)
 		next := todo.first()
 		nextZero := symbolAt(symbols, next)
 		if spu.Expect(d.decide(zero) != 0, false) {
@@ -116,7 +128,7 @@ func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
 func (d *tileDecoder[M]) withSign(significance vector, n neighbours, place int) vector {
 	plus := symbolAt(n.plusSymbols(), place)
 	isNegative := d.decide(plus) ^ plus&1
-	return spu.Sel(significance, splat(byte(positive+isNegative*(negative-positive))), at(place).mask())
+	return spu.Sel(significance, splat(byte(positive+isNegative*(negative-positive))), setAt(place).mask())
 }
 
 // propagateStripe is part of [Decoder.propagate].
@@ -136,12 +148,12 @@ func (d *tileDecoder[M]) propagateStripe(s, plane int) {
 		visited := todo
 		for {
 			place := d.firstOne(n.zeroSymbols(), todo)
-			if place == len(vector{}) {
+			if place == nowhere {
 				break
 			}
 			significance = d.withSign(significance, n, place)
 			n = around.neighbours(significance, significance)
-			todo = setOf(spu.Andc(f.insignificant(), n.none())) & after(place)
+			todo = setOf(spu.Andc(f.insignificant(), n.none())) & setAfter(place)
 			visited |= todo
 		}
 		f.visited = visited.mask()
@@ -165,10 +177,10 @@ func (d *tileDecoder[M]) refineStripe(s, plane int) {
 		var ones set
 		place := todo.first()
 		for zero := symbolAt(symbols, place); todo != 0; {
-			todo &= after(place)
+			todo &= setAfter(place)
 			next := todo.first()
 			nextZero := symbolAt(symbols, next)
-			ones |= at(place) & -set(d.decide(zero))
+			ones |= setAt(place) & -set(d.decide(zero))
 			place, zero = next, nextZero
 		}
 		d.flip(s, x, spu.And(listed, spu.Sel(splat(0b11), splat(0b01), ones.mask())), plane)
@@ -194,16 +206,18 @@ func (d *tileDecoder[M]) cleanUpStripe(s, plane int) {
 			// A run's symbol stands in its first row.
 			runs := wholeColumns(spu.And(listed, n.none()))
 			symbols := spu.Sel(n.zeroSymbols(), splat(2*runContext), runs)
-			place := d.firstOne(symbols, todo&^(setOf(runs)&^firstRows))
-			if place == len(vector{}) {
+			restOfRuns := setOf(runs) &^ firstRows
+			place := d.firstOne(symbols, todo&^restOfRuns)
+			if place == nowhere {
 				break
 			}
-			if setOf(runs)&at(place) != 0 {
-				place += int(2 * d.decide(2*uniformContext))
-				place += int(d.decide(2 * uniformContext))
+			if setOf(runs)&setAt(place) != 0 {
+				high := d.decide(2 * uniformContext)
+				low := d.decide(2 * uniformContext)
+				place += int(2*high + low)
 			}
 			significance = d.withSign(significance, n, place)
-			todo &= after(place)
+			todo &= setAfter(place)
 		}
 		d.finish(s, x, significance, plane)
 	}

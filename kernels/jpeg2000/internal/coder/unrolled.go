@@ -4,7 +4,7 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // unrolled is simd with an MQ coder that suits the SPU. Each decision waits for the one before, so what counts is the
 // latency from one state to the next. A state therefore has a quadword to itself, which takes one instruction to load or
-// store; its successors are loaded before the bit is known; and the encoder finds each context a trip early.
+// store. The decoder loads both its successors before the bit is known, and the encoder loads each symbol a trip early.
 type unrolled struct{ simd }
 
 // A wideState has a [state] in its first word.

@@ -128,12 +128,13 @@ func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 	if !s.Irreversible {
 		style.Reversible = 1
 	}
+	tile := tileSegment{Bytes: uint32(tileBytes + markerBytes + packetBytes), Parts: 1}
 
 	headers := appendAll(nil, uint16(startOfCodestream))
 	headers = appendSegment(headers, imageSize, size, components)
 	headers = appendSegment(headers, codingStyle, style)
 	headers = appendSegment(headers, quantisation, s.steps())
-	headers = appendSegment(headers, startOfTile, tileSegment{Bytes: uint32(tileBytes + markerBytes + packetBytes), Parts: 1})
+	headers = appendSegment(headers, startOfTile, tile)
 	headers = appendAll(headers, uint16(startOfData))
 	if t.Boxed {
 		file = s.appendBoxes(file, len(headers)+packetBytes+markerBytes)

@@ -1,0 +1,139 @@
+package jpeg2000cell
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/internal/images"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/jpeg2000"
+	"github.com/cellbench/cellbench/kernels/kerneltest"
+)
+
+func TestConform(t *testing.T) {
+	const small = "width=21/height=10/levels=2/spes=2"
+	kerneltest.Conform(t, Kernel, small, "case=lossy/rate=0.6/direction=decode/"+small,
+		"variant=unrolled/case=lossy/rate=0.6/depth=16/"+small,
+		"variant=unrolled/direction=decode/width=1/height=1/planes=1/spes=1")
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func imageOf(m *jpeg2000.Image) *images.Image {
+	return images.FromChannels(m.Width, m.Height, 1<<m.Depth-1, m.Planes)
+}
+
+func TestFilesGoThereAndBackWithTheHostsBytes(t *testing.T) {
+	const twoStrips = stripColumns + 3
+	for i, c := range []struct {
+		*jpeg2000.Image
+		keys, extension string
+	}{
+		{jpeg2000.Scene(135, 67, 1, 12, 1), "variant=reference/transform=tuned/spes=3", ".pgm"},
+		{jpeg2000.Scene(twoStrips, 2, 3, 16, 1), "variant=simd/transform=overlapped/spes=16", ".ppm"},
+		{jpeg2000.Scene(67, 135, 4, 8, 1), "variant=unrolled", ".png"},
+		{jpeg2000.Scene(30, 20, 4, 16, 1), "machine=host", ".png"},
+	} {
+		dir := t.TempDir()
+		in, out := filepath.Join(dir, "in"+c.extension), filepath.Join(dir, "out"+c.extension)
+		coded := filepath.Join(dir, []string{"coded.JP2", "coded.j2k"}[i%2])
+		must(t, images.Write(in, imageOf(c.Image)))
+		kerneltest.Run(t, Kernel, c.keys, kernels.Options{In: []string{in}, Out: coded})
+		kerneltest.Run(t, Kernel, c.keys+"/direction=decode", kernels.Options{In: []string{coded}, Out: out})
+
+		want, err := jpeg2000.Encode(c.Image, jpeg2000.Options{Levels: jpeg2000.DefaultLevels, Boxed: i%2 == 0}, 0)
+		must(t, err)
+		if got, err := os.ReadFile(coded); !bytes.Equal(got, want) {
+			t.Errorf("%s writes %d bytes that are not the host's %d: %v", c.keys, len(got), len(want), err)
+		}
+		if got, err := images.Read(out); !reflect.DeepEqual(got, imageOf(c.Image)) {
+			t.Errorf("%s restores another image: %v", c.keys, err)
+		}
+	}
+}
+
+func TestEveryVariantLosesWhatTheHostDoes(t *testing.T) {
+	psnr := func(keys string) float64 {
+		value, _ := kerneltest.Run(t, Kernel, "case=lossy/width=90/height=50/"+keys, kernels.Options{}).Metric("psnr-db")
+		return value
+	}
+	want := psnr("machine=host")
+	for _, variant := range Kernel.Variants {
+		if got := psnr("variant=" + variant); math.Abs(got-want) > 0.05 || got < 35 {
+			t.Errorf("%s has %g dB, and the host %g", variant, got, want)
+		}
+	}
+}
+
+// Each block is executed once, on one SPE, and its cycles are then used on eight.
+func TestEightSPEsGiveSixTimesOne(t *testing.T) {
+	for _, problem := range Kernel.Cases {
+		for _, direction := range []string{"encode", "decode"} {
+			keys := fmt.Sprintf("case=%s/direction=%s/spes=", problem, direction)
+			options := kernels.Options{Options: cellmodel.Options{Memo: new(cellmodel.Memo)}}
+			one := kerneltest.Run(t, Kernel, keys+"1", options)
+			options.Mode, options.FastOnly = cellmodel.Fast, true
+			eight := kerneltest.Run(t, Kernel, keys+"8", options)
+			if one.Seconds < 6*eight.Seconds {
+				t.Errorf("%s1 takes %g s, and eight %g s", keys, one.Seconds, eight.Seconds)
+			}
+		}
+	}
+}
+
+func TestStagesAddUpAndThePPEsAreItsKeys(t *testing.T) {
+	const keys = "case=lossy/width=64/height=64/planes=1/levels=1/rate=0.0625/" // four blocks, and 256 bytes
+	stages := func(costs string) map[Stage]float64 {
+		r := kerneltest.Run(t, Kernel, keys+costs, kernels.Options{})
+		seconds, sum := map[Stage]float64{}, 0.0
+		for _, stage := range Stages {
+			seconds[stage], _ = r.Metric(stage.Metric())
+			sum += seconds[stage]
+		}
+		if math.Abs(sum/r.Seconds-1) > 1e-9 {
+			t.Errorf("the stages take %v, and the whole %g s", seconds, r.Seconds)
+		}
+		return seconds
+	}
+	free, dear := stages("pass_ns=0/block_ns=0/byte_ns=0"), stages("pass_ns=100/block_ns=1000/byte_ns=10")
+	if free[RateControl]+free[Packets] != 0 || dear[RateControl] == 0 || math.Abs(dear[Packets]-6560e-9) > 1e-9 {
+		t.Errorf("with no costs the stages take %v, and with some %v", free, dear)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	dir := t.TempDir()
+	file, err := jpeg2000.Encode(jpeg2000.Scene(20, 20, 3, 8, 1), jpeg2000.Options{}, 0)
+	must(t, err)
+	whole, cut := filepath.Join(dir, "whole.j2k"), filepath.Join(dir, "cut.j2k")
+	must(t, os.WriteFile(whole, file, 0o666))
+	must(t, os.WriteFile(cut, file[:len(file)/2], 0o666))
+	to := func(name string, in ...string) kernels.Options {
+		return kernels.Options{In: in, Out: filepath.Join(dir, name)}
+	}
+
+	kerneltest.Refuses(t, Kernel, "direction=decode", to("out.png", cut), "cut.j2k: it is cut short")
+	kerneltest.Refuses(t, Kernel, "direction=decode", to("out.pgm", whole), "cannot hold a colour image")
+	kerneltest.Refuses(t, Kernel, "direction=encode", to("out.jp2", whole), "use direction=decode")
+	kerneltest.Refuses(t, Kernel, "direction=encode", to("out.png"), "end its name in .jp2 or .j2k")
+	kerneltest.Refuses(t, Kernel, "rate=0.2", to("out.jp2"), "use case=lossy")
+	kerneltest.Refuses(t, Kernel, "case=lossy/width=8/height=8", to("out.jp2"), "use a higher rate")
+	kerneltest.Refuses(t, Kernel, "levels=9", to("out.jp2"), "from 0 to 8")
+	kerneltest.Refuses(t, Kernel, "machine=host/pass_ns=1", to("out.jp2"), "leave it out for machine=host")
+	kerneltest.Refuses(t, Kernel, "spu.local_store_kib=128", to("out.jp2"), "do not fit")
+	kerneltest.Refuses(t, Kernel, "width=16000/height=16000/planes=1", to("out.jp2"), "outgrow the Cell's")
+	if written, _ := filepath.Glob(filepath.Join(dir, "out*")); len(written) > 0 {
+		t.Errorf("refusals have written %v", written)
+	}
+}
