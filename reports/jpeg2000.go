@@ -1,0 +1,175 @@
+package reports
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/table"
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/jpeg2000cell"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// The block coder's time depends on its data, so each variant really executes every block, once. The variants are
+// therefore compared on a small image.
+const jpeg2000Sample = "width=128/height=128/planes=1/spes=1"
+
+type jpeg2000Findings struct {
+	OverPentium float64            // the slides' speed-up
+	Default     kernels.Experiment // for its keys
+
+	Shares  plots.Grid
+	Scaling table.Table
+	// These are over both cases and both directions, on eight SPEs.
+	Gain, CoderShare jpeg2000Range
+	Cautious         float64 // the least gain, if the PPE's costs are doubled
+
+	Lossless, Lossy jpeg2000Encoder
+	Survival        table.Table
+
+	Sample         string // the keys of the variants' image
+	Encode, Decode jpeg2000Gains
+	Variants       plots.Bars
+}
+
+type jpeg2000Range struct{ Least, Most float64 }
+
+// A jpeg2000Encoder is what we find of one case's.
+type jpeg2000Encoder struct {
+	Rate float64 // on eight SPEs
+	// Transform and Whole are the gains, on eight SPEs, from the slides' last transform in place of their first.
+	Transform, Whole float64
+	// TheirTransform and TheirWhole are the authors' speed-ups over a Pentium 4.
+	TheirTransform, TheirWhole float64
+	// These are shares of the time.
+	TransformOn1, TransformOn16, PPEOn1, PPEOn16 float64
+}
+
+// jpeg2000Gains are those of one direction's variants over reference.
+type jpeg2000Gains struct {
+	SIMD, Unrolled                  float64
+	ReferenceBranch, UnrolledBranch float64 // the shares of the cycles that wait for a branch
+}
+
+func writeJPEG2000(s *section) {
+	s.Sweep("jpeg2000/case=all/direction=all/spes=1") // after which other counts of SPEs execute nothing
+	f := jpeg2000Findings{
+		OverPentium: s.Published("speedup-over-pentium4", "jpeg2000"),
+		Default:     s.Run("jpeg2000").Experiment,
+		Sample:      jpeg2000Sample,
+	}
+	f.findShares(s)
+	f.findScaling(s)
+	f.Survival.Header = []string{"Case", "Transform", "Its time", "Its gain", "Encoder's time", "Encoder's gain"}
+	f.Lossless = f.findEncoder(s, "lossless")
+	f.Lossy = f.findEncoder(s, "lossy")
+	f.findVariants(s)
+	s.Write(f)
+}
+
+// stageSeconds is the time that some of a result's stages take.
+func stageSeconds(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) (seconds float64) {
+	for _, stage := range stages {
+		seconds += s.Metric(r, stage.Metric())
+	}
+	return seconds
+}
+
+var ppeStages = []jpeg2000cell.Stage{jpeg2000cell.RateControl, jpeg2000cell.Packets}
+
+func (f *jpeg2000Findings) findShares(s *section) {
+	f.Shares.Title = "JPEG 2000: each stage's share of the time"
+	add := func(problem, direction, spes string) {
+		stack := plots.Stack{Title: problem + " " + direction, X: plots.Axis{Label: "Share", Unit: "%"}, Share: true}
+		for _, stage := range jpeg2000cell.Stages {
+			stack.Parts = append(stack.Parts, string(stage))
+		}
+		for _, r := range s.Sweep("jpeg2000/case=%s/direction=%s/spes=%s", problem, direction, spes) {
+			row := plots.Row{Name: fmt.Sprint("spes=", r.Experiment.SPEs())}
+			for _, stage := range jpeg2000cell.Stages {
+				row.Values = append(row.Values, stageSeconds(s, r, stage))
+			}
+			stack.Rows = append(stack.Rows, row)
+		}
+		f.Shares.Figures = append(f.Shares.Figures, stack)
+	}
+	add("lossless", "encode", "1,2,4,8,16")
+	add("lossy", "encode", "1,2,4,8,16")
+	add("lossless", "decode", "1,8,16")
+	add("lossy", "decode", "1,8,16")
+}
+
+func (f *jpeg2000Findings) findScaling(s *section) {
+	f.Scaling.Header = []string{"Case", "Direction", "1 SPE", "8 SPEs", "16 SPEs", "Gain on 8", "Gain on 16"}
+	var gains, cautious, coderShares []float64
+	for _, one := range s.Sweep("jpeg2000/case=all/direction=all/spes=1") {
+		problem, direction := one.Experiment.Case(), one.Experiment.Value("direction")
+		eight := s.Run("jpeg2000/case=%s/direction=%s/spes=8", problem, direction)
+		sixteen := s.Run("jpeg2000/case=%s/direction=%s/spes=16", problem, direction)
+		f.Scaling.Add(problem, direction,
+			table.Seconds(one.Seconds), table.Seconds(eight.Seconds), table.Seconds(sixteen.Seconds),
+			table.Times(one.Seconds/eight.Seconds), table.Times(one.Seconds/sixteen.Seconds))
+
+		ppe := stageSeconds(s, one, ppeStages...)
+		gains = append(gains, one.Seconds/eight.Seconds)
+		cautious = append(cautious, (one.Seconds+ppe)/(eight.Seconds+ppe))
+		coderShares = append(coderShares, stageSeconds(s, eight, jpeg2000cell.BlockCoder)/eight.Seconds)
+	}
+	f.Gain = jpeg2000Range{slices.Min(gains), slices.Max(gains)}
+	f.CoderShare = jpeg2000Range{slices.Min(coderShares), slices.Max(coderShares)}
+	f.Cautious = slices.Min(cautious)
+}
+
+// findEncoder also adds that case's rows to the table. The stages do not overlap, so it times each transform alone, and
+// adds the others.
+func (f *jpeg2000Findings) findEncoder(s *section, problem string) jpeg2000Encoder {
+	on := func(spes int) *kernels.Result { return s.Run("jpeg2000/case=%s/spes=%d", problem, spes) }
+	shareOn := func(spes int, stages ...jpeg2000cell.Stage) float64 {
+		return stageSeconds(s, on(spes), stages...) / on(spes).Seconds
+	}
+	others := on(8).Seconds - stageSeconds(s, on(8), jpeg2000cell.Transform)
+	transforms := s.Sweep("dwt/case=%s/variant=reference,overlapped/width=%d/height=%d/levels=%d",
+		problem, f.Default.Int("width"), f.Default.Int("height"), f.Default.Int("levels"))
+	first, last := transforms[0].Seconds, transforms[1].Seconds
+	for _, r := range transforms {
+		f.Survival.Add(problem, r.Experiment.Variant(), table.Seconds(r.Seconds), table.Times(first/r.Seconds),
+			table.Seconds(others+r.Seconds), table.Times((others+first)/(others+r.Seconds)))
+	}
+	return jpeg2000Encoder{
+		Rate:           on(8).Rate(),
+		Transform:      first / last,
+		Whole:          (others + first) / (others + last),
+		TheirTransform: s.Published("transform-speedup-over-pentium4", "jpeg2000/case=%s", problem),
+		TheirWhole:     s.Published("encoder-speedup-over-pentium4", "jpeg2000/case=%s", problem),
+		TransformOn1:   shareOn(1, jpeg2000cell.Transform),
+		TransformOn16:  shareOn(16, jpeg2000cell.Transform),
+		PPEOn1:         shareOn(1, ppeStages...),
+		PPEOn16:        shareOn(16, ppeStages...),
+	}
+}
+
+func (f *jpeg2000Findings) findVariants(s *section) {
+	results := s.Sweep("jpeg2000/direction=all/variant=all/%s", jpeg2000Sample)
+	rates := s.Grid(results, "msamples-per-second", "variant", "direction")
+	f.Variants = plots.Bars{
+		Title:  "Lossless JPEG 2000 on one SPE",
+		Groups: rates.groups,
+		Y:      plots.Axis{Label: "Rate", Unit: "Msample/s"},
+		Series: rates.Series(),
+	}
+	gains := func(direction string) jpeg2000Gains {
+		alone := func(variant string) *kernels.Result {
+			return s.Run("jpeg2000/direction=%s/variant=%s/%s", direction, variant, jpeg2000Sample)
+		}
+		reference, unrolled := alone("reference"), alone("unrolled")
+		return jpeg2000Gains{
+			SIMD:            reference.Seconds / alone("simd").Seconds,
+			Unrolled:        reference.Seconds / unrolled.Seconds,
+			ReferenceBranch: share(reference, trace.Branch),
+			UnrolledBranch:  share(unrolled, trace.Branch),
+		}
+	}
+	f.Encode = gains("encode")
+	f.Decode = gains("decode")
+}
