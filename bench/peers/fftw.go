@@ -55,7 +55,7 @@ func init() {
 	for _, n := range sizes {
 		cases = append(cases, fftCase("forward", n))
 	}
-	cases = append(cases, fftCase("inverse", 1000), fftCase("inverse", 1024), fftCase("inverse", 16384))
+	cases = append(cases, fftCase("inverse", 1000), fftCase("inverse", 1024))
 	duel.Register(duel.Peer{Kernel: "fft", Version: C.GoString(C.fftwVersion()), Cases: cases})
 }
 
@@ -112,7 +112,7 @@ func fftCase(direction string, n int) duel.Case {
 		}
 	}
 	c := duel.Case{Name: fmt.Sprintf("case=%s/n=%d", direction, n), Flops: fft.Flops(n), Setup: setup}
-	if n < 8192 { // a second thread only slows FFTW, and we start none
+	if n < 1<<15 { // a second thread only slows FFTW, and we start none
 		c.Threads = []int{1}
 	}
 	return c

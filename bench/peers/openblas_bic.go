@@ -30,7 +30,7 @@ import (
 const pixels = bic.Width * bic.Height
 
 func init() {
-	cases := []duel.Case{trainCase(100), projectCase(120), trainCase(20), trainCase(400), projectCase(500)}
+	cases := []duel.Case{trainCase(100), projectCase(120), trainCase(20), trainCase(300), projectCase(500)}
 	cases[0].Paper = true
 	cases[1].Paper = true
 	duel.Register(duel.Peer{

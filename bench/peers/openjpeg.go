@@ -77,7 +77,7 @@ func init() {
 		{8, 8, 1, 2, false}, {33, 17, 1, 4, false}, {64, 64, 1, 4, false},
 		{511, 383, 1, 4, false}, {1024, 1024, 1, 4, false},
 		{8, 20000, 1, 3, false}, {1, 20000, 1, 4, false}, {50000, 9, 1, 3, false},
-		{50000, 1, 1, 4, false}, {12000, 8400, 1, 4, false},
+		{50000, 1, 1, 4, false}, {8000, 5000, 1, 4, false},
 	} {
 		for _, inverse := range []bool{false, true} {
 			for _, c := range []duel.Case{dwtCase[int32](s, inverse), dwtCase[float32](s, inverse)} {

@@ -68,12 +68,14 @@ func (p Pool) MonteCarlo(tranches []Tranche, s rng.Simulation) []rng.Estimate {
 		return p.MonteCarloPlain(tranches, s)
 	}
 	loading, barriers := p.Barriers()
-	return p.simulate(tranches, s, func(normals *rng.Normals, defaults *counts) {
-		var market, own singles.Block
-		normals.Fill32(&market)
-		for _, barrier := range barriers {
-			normals.Fill32(&own)
-			singles.Defaults(defaults, &market, &own, float32(loading), float32(barrier))
+	return p.simulate(tranches, s, func(normals *rng.Normals) counter {
+		market, own := singles.NewBlock(), singles.NewBlock()
+		return func(defaults *counts) {
+			normals.Fill32(market)
+			for _, barrier := range barriers {
+				normals.Fill32(own)
+				singles.Defaults(defaults, market, own, float32(loading), float32(barrier))
+			}
 		}
 	})
 }
@@ -81,14 +83,16 @@ func (p Pool) MonteCarlo(tranches []Tranche, s rng.Simulation) []rng.Estimate {
 // MonteCarloPlain is the twin of MonteCarlo: the same paths in double precision.
 func (p Pool) MonteCarloPlain(tranches []Tranche, s rng.Simulation) []rng.Estimate {
 	loading, barriers := p.Barriers()
-	return p.simulate(tranches, s, func(normals *rng.Normals, defaults *counts) {
+	return p.simulate(tranches, s, func(normals *rng.Normals) counter {
 		var market, own rng.Block
-		normals.Fill(&market)
-		for _, barrier := range barriers {
-			normals.Fill(&own)
-			for i, z := range &own {
-				if z+loading*market[i] < barrier {
-					defaults[i]++
+		return func(defaults *counts) {
+			normals.Fill(&market)
+			for _, barrier := range barriers {
+				normals.Fill(&own)
+				for i, z := range &own {
+					if z+loading*market[i] < barrier {
+						defaults[i]++
+					}
 				}
 			}
 		}
@@ -98,18 +102,20 @@ func (p Pool) MonteCarloPlain(tranches []Tranche, s rng.Simulation) []rng.Estima
 // counts are the defaults on each of a block of paths.
 type counts = [rng.StateWords]int32
 
-// simulate has count draw each block of paths: a block of M, then one of Z for each name.
-func (p Pool) simulate(tranches []Tranche, s rng.Simulation, count func(*rng.Normals, *counts)) []rng.Estimate {
+// A counter draws a stream's next block of paths: a block of M, then one of Z for each name.
+type counter func(defaults *counts)
+
+func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rng.Normals) counter) []rng.Estimate {
 	if !p.valid() {
 		return slices.Repeat([]rng.Estimate{{Mean: math.NaN(), StandardError: math.NaN()}}, len(tranches))
 	}
 	each := p.LossPerDefault()
 	return s.Run(len(tranches), func(normals *rng.Normals, paths int, losses []rng.Moments) {
-		defaults := new(counts)
+		count, defaults := newCounter(normals), new(counts)
 		frequencies := make([]float64, len(p.Defaults)+1) // of each number of defaults
 		for ; paths > 0; paths -= len(defaults) {
 			clear(defaults[:])
-			count(normals, defaults)
+			count(defaults)
 			for _, n := range defaults[:min(paths, len(defaults))] {
 				frequencies[n]++
 			}

@@ -21,7 +21,7 @@ const (
 	innerDepth  = 8 << 10  // rows of B that it keeps in L2
 	lowRows     = 4        // of a C that the low kernel takes whole
 	lowDepth    = 8        // its terms, beyond which the others repay their setup
-	thinDepth   = 8        // columns of A streamed at once when B is thin
+	thinDepth   = 8        // columns of A streamed at once when B is thin; half as many for a vector
 	thinElems   = 8 << 10  // the piece of C that they add to
 )
 
@@ -46,7 +46,7 @@ func (p *product) serial() {
 	case m < tile.rows && p.a.Stride <= 2*tile.rows:
 		p.unpacked(m, smallElems/m)
 	case n <= tile.cols:
-		p.unpacked(thinElems/n/tile.rows*tile.rows, thinDepth)
+		p.unpacked(thinElems/n/tile.rows*tile.rows, min(n, 2)*thinDepth/2)
 	default:
 		p.packed()
 	}

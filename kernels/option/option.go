@@ -89,11 +89,11 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 		Centre: float32(max(asset+cash, 0) / unit),
 	}
 	return s.Run(1, func(normals *rng.Normals, paths int, price []rng.Moments) {
-		var z singles.Block
+		z := singles.NewBlock()
 		const n = float64(len(z))
 		for ; paths >= len(z); paths -= len(z) {
-			normals.Fill32(&z)
-			sum, squares := terms.Payoffs(&z) // about the centre
+			normals.Fill32(z)
+			sum, squares := terms.Payoffs(z) // about the centre
 			price[0].Merge(rng.Moments{
 				Count:  n,
 				Mean:   (float64(terms.Centre) + sum/n) * unit,
@@ -101,7 +101,7 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 			})
 		}
 		if paths > 0 {
-			normals.Fill32(&z)
+			normals.Fill32(z)
 			var last rng.Block
 			for i, variate := range z[:paths] {
 				last[i] = float64(variate)

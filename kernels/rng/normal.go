@@ -72,14 +72,15 @@ type Block [StateWords]float64
 type Normals struct {
 	method Method
 	mt     *MT
-	queue  [2 * StateWords]uint32 // accepted words; the first block of them is spent
-	end    int                    // of the words in the queue; used only by Polar
+	queue  *[2 * StateWords]uint32 // accepted words; the first block of them is spent
+	end    int                     // of the words in the queue; used only by Polar
 }
 
 // NewNormals returns the variates that a method makes of consecutive pairs of
 // a generator's outputs.
 func NewNormals(mt *MT, method Method) *Normals {
-	return &Normals{method: method, mt: mt}
+	// On its own, the queue starts on a cache line.
+	return &Normals{method: method, mt: mt, queue: new([2 * StateWords]uint32)}
 }
 
 // Fill stores the next variates in z.

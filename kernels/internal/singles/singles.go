@@ -13,6 +13,12 @@ const Length = 624
 // A Block holds one number for each of a batch of paths.
 type Block = [Length]float32
 
+// NewBlock returns a block that starts on a cache line, as one on the stack may not.
+// Vectors that straddle two lines take twice as long to load and store.
+//
+//go:noinline
+func NewBlock() *Block { return new(Block) }
+
 // Available reports whether this processor can run the package.
 func Available() bool { return simd.Best >= simd.AVX2 }
 

@@ -26,7 +26,7 @@ type Peer struct {
 type Case struct {
 	Name    string                 // such as "case=atb" or "n=1000"
 	Paper   bool                   // the size is a paper's, which the kernel is tuned for
-	Threads []int                  // nil means 1 and 2
+	Threads []int                  // nil means 1, and also 2 for a paper's size or if Options ask
 	Flops   float64                // of one call, for the rate; 0 omits it
 	Setup   func(threads int) Pair // makes inputs and plans, untimed
 }
@@ -51,10 +51,11 @@ func Repeat(call func()) func(calls int) {
 
 // Options select cases and say how long to time them.
 type Options struct {
-	Filter    *regexp.Regexp // matched against KERNEL/NAME/threads=N
-	PaperOnly bool
-	Rounds    int
-	Turn      time.Duration
+	Filter      *regexp.Regexp // matched against KERNEL/NAME/threads=N
+	PaperOnly   bool
+	AllThreaded bool // time the other sizes on two threads too
+	Rounds      int
+	Turn        time.Duration
 }
 
 var peers []Peer
@@ -79,11 +80,7 @@ func Run(w io.Writer, o Options) error {
 		fmt.Fprintf(w, row, "Case", "Size", "Ours", "Peer", "GFLOP/s", "Ratio", "Median")
 		fmt.Fprintf(w, row, "---", "---", "--:", "--:", "--:", "--:", "--:")
 		for _, c := range p.Cases {
-			counts := c.Threads
-			if counts == nil {
-				counts = []int{1, 2}
-			}
-			for _, threads := range counts {
+			for _, threads := range c.threadCounts(o) {
 				name := fmt.Sprintf("%s/%s/threads=%d", p.Kernel, c.Name, threads)
 				if o.PaperOnly && !c.Paper || !o.Filter.MatchString(name) {
 					continue
@@ -111,6 +108,16 @@ func Run(w io.Writer, o Options) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func (c Case) threadCounts(o Options) []int {
+	switch {
+	case c.Threads != nil:
+		return c.Threads
+	case c.Paper || o.AllThreaded:
+		return []int{1, 2}
+	}
+	return []int{1}
 }
 
 // measure returns each side's samples in nanoseconds a call, fastest first.

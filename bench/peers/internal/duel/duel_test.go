@@ -16,7 +16,7 @@ func TestRunTimesOnlyCasesThatAgree(t *testing.T) {
 	}
 	Register(Peer{Kernel: "k", Cases: []Case{{Name: "same", Setup: answer(1.05)}, {Name: "nan", Setup: answer(math.NaN())}}})
 	var out strings.Builder
-	err := Run(&out, Options{Filter: regexp.MustCompile("threads=2"), Rounds: 1})
+	err := Run(&out, Options{Filter: regexp.MustCompile("threads=2"), AllThreaded: true, Rounds: 1})
 	if err == nil || !strings.Contains(err.Error(), "k/nan/threads=2") {
 		t.Errorf("got error %v", err)
 	}
