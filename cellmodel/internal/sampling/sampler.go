@@ -24,6 +24,9 @@ const (
 	ShortestLap = 4 * shortestWindow
 )
 
+// Once a run has simulated longRun requests, its warm-ups and shortest windows are longRunScale times as long.
+const longRun, longRunScale = 10_000_000, 8
+
 // cyclesPerRequest is about how long a request holds a ring or the memory.
 const cyclesPerRequest = 16
 
@@ -79,14 +82,17 @@ func (s *Sampler) WorthSkipping() bool {
 	return effort >= leastContendedEffort
 }
 
-// guessableShare is how much of an SPE's time may be DMA that the latest window did not see. A window is too short
-// to see what takes a twentieth of the time, but in a long run many earlier ones have.
+// isLong reports whether the run can afford longer windows and warm-ups. After a fast-forward, a memory that is just
+// saturated takes long to build up its queue again, and over many fast-forwards that bias would add up.
+func (s *Sampler) isLong() bool { return s.requests >= longRun }
+
+// guessableShare is how much of an SPE's time may be DMA that the latest window did not see. In a long run, many
+// earlier ones have seen it.
 func (s *Sampler) guessableShare() float64 {
-	const longRun = 10_000_000 // requests
-	if s.requests < longRun {
-		return 0.01
+	if s.isLong() {
+		return 0.05
 	}
-	return 0.05
+	return 0.01
 }
 
 // Disturb says that the SPEs at work have changed, or that threads have dealt with
@@ -116,7 +122,14 @@ func (s *Sampler) stop(now int64) {
 }
 
 // warm leaves the next requests unmeasured, while the queues fill.
-func (s *Sampler) warm() { s.warmAt = s.requests + warmUp*int64(s.running) }
+func (s *Sampler) warm() { s.warmAt = s.requests + s.leastScale()*warmUp*int64(s.running) }
+
+func (s *Sampler) leastScale() int64 {
+	if s.isLong() {
+		return longRunScale
+	}
+	return 1
+}
 
 func (s *Sampler) openWindow() {
 	s.window++
@@ -132,7 +145,9 @@ func (s *Sampler) allResumed(now int64) bool { return now >= s.horizon+s.quantum
 // measuring reports whether a segment that ends now belongs to the open window.
 func (s *Sampler) measuring(now int64) bool { return s.requests >= s.warmAt && s.allResumed(now) }
 
-func (s *Sampler) windowLength() int64 { return s.scale * shortestWindow * int64(s.running) }
+func (s *Sampler) windowLength() int64 {
+	return max(s.scale, s.leastScale()) * shortestWindow * int64(s.running)
+}
 
 // windowIsComplete reports whether the open window has seen enough of every SPE.
 // It does not wait for one that is in a long computation.
