@@ -36,6 +36,9 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 		s.Fail(fmt.Errorf("routine %s has %d bytes, and its branches reach only %d; split it",
 			r.Name, r.Span(), isa.Reach))
 	}
+	if r.UsesChannels {
+		s.unit.MFC.Watch()
+	}
 	at := s.place(r)
 	if !slices.Contains(s.chip.routines, r) {
 		s.chip.routines = append(s.chip.routines, r)

@@ -41,6 +41,7 @@ func (p *program) start(unit *hardware.SPE) {
 	}
 	p.spes = append(p.spes, s)
 	s.Software = s
+	s.MFC.Watch()
 	s.channels.Collect = s.collect
 	s.load(p.input(s.ID))
 	s.Start(0, func() {

@@ -33,12 +33,14 @@ type Fabric struct {
 	spes        []Port
 	bif         eib.Unit // where the link meets each chip's rings
 	linkLatency int64    // cycles
+	shortest    int64    // cycles
 }
 
 // New returns an idle fabric.
 func New(m *machine.Machine) *Fabric {
 	layout := eib.NewLayout(m)
 	f := &Fabric{chips: make([]*chip, m.Chips), bif: layout.BIF, linkLatency: m.Cycles(m.Link.LatencyNs)}
+	f.shortest = int64(m.EIB.CommandLatency + m.EIB.DataLatency)
 	for i := range f.chips {
 		f.chips[i] = &chip{
 			bus:    eib.New(m.EIB, layout),
@@ -54,6 +56,9 @@ func New(m *machine.Machine) *Fabric {
 
 // SPE returns an SPE's port. SPEs are numbered through chip 0, then chip 1.
 func (f *Fabric) SPE(i int) Port { return f.spes[i] }
+
+// ShortestTrip is a number of cycles that every request takes at least.
+func (f *Fabric) ShortestTrip() int64 { return f.shortest }
 
 // Memory returns the port of a chip's memory controller.
 func Memory(chip uint8) Port { return Port{chip, eib.MIC} }

@@ -66,10 +66,23 @@ func (s *SPE) Issue(c *mfc.Command) {
 // AwaitRoom blocks while the MFC's queue is full, and reports whether it was.
 func (s *SPE) AwaitRoom() (blocked bool) {
 	for s.MFC.Room() == 0 {
-		s.BlockOnMFC(trace.DMAWait, "room in its DMA queue")
+		at, sure := s.MFC.NextRoom(s.Now)
+		if sure {
+			s.waitUntil(at)
+		} else {
+			s.WakeAt(at)
+			s.BlockOnMFC(trace.DMAWait, "room in its DMA queue")
+		}
 		blocked = true
 	}
 	return blocked
+}
+
+// waitUntil waits for DMA that is known to be complete at a cycle.
+func (s *SPE) waitUntil(cycle int64) {
+	if cycle > s.Now {
+		s.Spend(trace.DMAWait, cycle-s.Now, trace.DMAWait.String())
+	}
 }
 
 // BlockOnMFC is like Block, and the thread is also woken when any of its commands completes or stalls.
@@ -86,6 +99,7 @@ func (s *SPE) Wait(tags uint32) {
 		s.Block(trace.DMAWait, "a DMA tag group")
 		s.awaited = 0
 	}
+	s.waitUntil(s.MFC.DoneAt(tags))
 	s.Release(tags)
 }
 
@@ -116,7 +130,7 @@ func (s *SPE) Admit(t mfc.Transfer) error {
 	return nil
 }
 
-// Move copies the bytes of a transfer whose time is up.
+// Move copies the bytes of a transfer whose requests have all been made.
 func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	c, ea := s.Chip, EA(t.EA)
 	other, offset, mapped := c.mapped(ea)
@@ -174,12 +188,15 @@ func (m *mover) Admit(t mfc.Transfer) error          { return (*SPE)(m).Admit(t)
 func (m *mover) Port(ea uint64) fabric.Port          { return m.Chip.Port(EA(ea)) }
 func (m *mover) Move(c *mfc.Command, t mfc.Transfer) { (*SPE)(m).Move(c, t) }
 
-func (m *mover) Notify(c *mfc.Command, bytes int) {
+func (m *mover) Notify(c *mfc.Command, bytes int, at int64) {
 	if m.dmaLane != nil {
-		m.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: m.Chip.Events.Now, Bytes: bytes})
+		m.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: at, Bytes: bytes})
 	}
-	if m.awaitsAny || m.awaited != 0 && m.awaited&m.MFC.Busy == 0 {
-		m.Wake()
+	switch {
+	case m.awaitsAny:
+		m.WakeAt(at)
+	case m.awaited != 0 && m.awaited&m.MFC.Busy == 0:
+		m.WakeAt(max(at, m.MFC.DoneAt(m.awaited)))
 	}
 }
 

@@ -118,6 +118,15 @@ type Command struct {
 // movesBytes reports whether a command that is not a list makes any bus request.
 func (c *Command) movesBytes() bool { return c.Op < QueueBarrier && c.Size > 0 }
 
+// isUsual reports whether a command is one get or put of some bytes of main memory, with no barrier.
+func (c *Command) isUsual() bool {
+	return c.Op < Signal && c.Op&(Barrier|List) == 0 && c.Size > 0 && c.Target.IsMemory()
+}
+
+// maySettleEarly reports whether nothing but its tag can tell when a command is complete. A list's
+// elements may yet show otherwise.
+func (c *Command) maySettleEarly() bool { return c.isUsual() || c.Op.IsList() && c.Op&Barrier == 0 }
+
 func (c *Command) String() string {
 	if c.Op.IsList() {
 		return fmt.Sprintf("%v of %d elements (local %#x, tag %d)", c.Op, c.Size/ElementSize, c.LS, c.Tag)

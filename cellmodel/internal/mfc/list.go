@@ -11,7 +11,7 @@ func (m *MFC) startList(e *entry) {
 	if m.nextElement(e) {
 		m.unroller.add(e)
 	} else {
-		m.finish(e)
+		m.finish(e, e.done)
 	}
 }
 
@@ -37,6 +37,7 @@ func (m *MFC) nextElement(e *entry) bool {
 		if t.Size > 0 {
 			e.rest = t
 			e.target = m.owner.Port(t.EA)
+			e.settlesEarly = e.settlesEarly && e.target.IsMemory()
 			e.transfers = append(e.transfers, t)
 			e.bytes += t.Size
 			return true

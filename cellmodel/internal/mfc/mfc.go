@@ -4,6 +4,11 @@
 //
 // The SPU may run ahead of the event queue, so a command can be enqueued
 // before the cycle in which it is issued.
+//
+// The MFC may run ahead too. A command's time is known once its last request is
+// booked, so one for main memory is settled then: its bytes move, and its owner
+// is told when it will be complete. That spares it an event of its own. Software
+// that can look at the MFC at any moment must call [MFC.Watch], which stops that.
 package mfc
 
 import (
@@ -19,10 +24,10 @@ type Owner interface {
 	Admit(t Transfer) error
 	// Port says who answers for an address. All of a 4 KiB page is in one place.
 	Port(ea uint64) fabric.Port
-	// Move copies the bytes of a transfer whose requests are complete.
+	// Move copies the bytes of a transfer whose requests have all been made.
 	Move(c *Command, t Transfer)
-	// Notify says that a command has left the queue, or that a list has stalled.
-	Notify(c *Command, bytes int)
+	// Notify says that a command is complete at a cycle, which may lie ahead, or that a list has stalled.
+	Notify(c *Command, bytes int, at int64)
 	// Fail says that a command turned out to be illegal.
 	Fail(c *Command, err error)
 }
@@ -33,12 +38,12 @@ const PageSize = 4 << 10
 // An MFC is one SPE's controller.
 type MFC struct {
 	Traffic trace.Traffic
-	// Busy has a bit for each tag with a command in the queue.
+	// Busy has a bit for each tag with a command that is not settled.
 	Busy uint32
 	// Stalled has a bit for each tag whose list has stalled since the owner
 	// last cleared it.
 	Stalled uint32
-	// OnComplete, if set, is called each time that a tag's last command has left the queue.
+	// OnComplete, if set, is called each time that a tag's last command is settled.
 	OnComplete func()
 
 	machine.MFC
@@ -49,13 +54,15 @@ type MFC struct {
 	events *event.Queue
 	timer  event.Timer
 
-	// Every command is in the queue. Unless it is a stalled list, it is also in one of the other four.
-	// Starts come nearly in order, and so do ends, which makes two agendas quicker than one.
+	// Every command that is not settled is in the queue. Unless it is a stalled list, or behind a fence or barrier, it is
+	// also in one of the other three. Starts come nearly in order, and so do ends, which makes two agendas quicker than one.
 	queue    queue
 	starts   agenda   // those on their way to the unroller
-	held     []*entry // those that are behind a fence or barrier
 	unroller unroller // those that are making requests
 	ends     agenda   // those whose requests have all been made
+
+	watched bool
+	settled settled // those that were settled before their time
 }
 
 // New returns an idle MFC at a port of the fabric.
@@ -68,20 +75,34 @@ func New(p machine.MFC, owner Owner, store []byte, port fabric.Port, f *fabric.F
 	return m
 }
 
-// Room is the number of commands that the queue can still take.
-func (m *MFC) Room() int { return m.QueueDepth - m.queue.length }
+// Room is the number of commands that the queue can still take. Unless the MFC is watched, it
+// is as of the latest [MFC.NextRoom].
+func (m *MFC) Room() int { return m.QueueDepth - m.queue.length - m.settled.count() }
 
 // Enqueue adds a command that has passed Check. There must be Room.
 func (m *MFC) Enqueue(c *Command) {
+	e := m.admit(c)
+	e.notBefore = max(c.Issued+int64(m.StartCycles), m.events.Now)
+	if m.queue.mayHold(e) {
+		e.notBefore = max(e.notBefore, m.settled.clearFor(c))
+		m.queue.hold(e)
+	}
+	if e.awaits == 0 {
+		m.starts.add(e, e.notBefore)
+		m.events.Set(m.timer, e.notBefore)
+	}
+}
+
+// admit gives a command a place in the queue.
+func (m *MFC) admit(c *Command) *entry {
 	if m.queue.vacant == nil {
 		m.queue.grow()
 	}
 	e := m.queue.add(c)
+	e.settlesEarly = !m.watched && c.maySettleEarly()
 	m.queue.count(c, +1)
 	m.Busy |= 1 << (uint(c.Tag) % Tags)
-	at := max(c.Issued+int64(m.StartCycles), m.events.Now)
-	m.starts.add(e, at)
-	m.events.Set(m.timer, at)
+	return e
 }
 
 // Resume lets the stalled lists of a tag go on at the given cycle.
@@ -106,7 +127,7 @@ func (m *MFC) run() {
 				m.start(starting)
 			} else {
 				ending.leaveAgenda()
-				m.finish(ending)
+				m.finish(ending, now)
 			}
 		}
 		if m.unroller.due() <= now {
@@ -128,21 +149,19 @@ func (m *MFC) start(e *entry) {
 	e.leaveAgenda()
 	e.done = m.events.Now
 	switch {
-	case m.queue.mayHold(e) && e.element == 0 && m.queue.holds(e):
-		m.held = append(m.held, e)
 	case e.Op.IsList():
 		m.startList(e)
 	case e.movesBytes():
 		e.rest, e.target = e.Transfer, e.Target
 		m.unroller.add(e)
 	default:
-		m.finish(e)
+		m.finish(e, e.done)
 	}
 }
 
-// finish moves the bytes of a command whose requests are complete. Then the
-// command is complete too, unless it is a list that must stall.
-func (m *MFC) finish(e *entry) {
+// finish moves the bytes of a command whose requests are complete at a cycle. That
+// settles the command, unless it is a list that must stall.
+func (m *MFC) finish(e *entry, at int64) {
 	bytes := 0
 	switch {
 	case e.Op.IsList():
@@ -162,19 +181,25 @@ func (m *MFC) finish(e *entry) {
 				m.OnComplete()
 			}
 		}
-		if len(m.held) > 0 {
-			m.retryHeld()
+		if e.isAwaited {
+			m.release(e, at)
 		}
 	}
-	m.owner.Notify(&e.Command, bytes)
+	m.owner.Notify(&e.Command, bytes, at)
 }
 
-// retryHeld has the commands that are held look again.
-func (m *MFC) retryHeld() {
-	for _, e := range m.held {
-		m.starts.add(e, m.events.Now)
+// release starts the commands that were held by nothing but one that is complete at a cycle.
+func (m *MFC) release(done *entry, at int64) {
+	for _, e := range m.queue.entries {
+		if !e.queued || !e.follows(done) {
+			continue
+		}
+		e.notBefore = max(e.notBefore, at)
+		e.awaits--
+		if e.awaits == 0 {
+			m.starts.add(e, e.notBefore)
+		}
 	}
-	m.held = m.held[:0]
 }
 
 // Count adds a bus request to the Traffic.

@@ -16,6 +16,11 @@ type entry struct {
 	target fabric.Port // who answers for the start of rest
 	queued bool        // or else the place is vacant
 
+	settlesEarly bool  // as soon as its last request is made
+	notBefore    int64 // the earliest that it may start
+	awaits       int   // how many commands in the queue it must follow
+	isAwaited    bool  // a later one must follow it
+
 	// The rest are for a list.
 	mustStall bool       // after the current transfer
 	stalled   bool       // until the SPU acknowledges
@@ -24,12 +29,13 @@ type entry struct {
 	bytes     int        // of all the transfers begun
 }
 
-// A queue holds the commands that are not complete.
+// A queue holds the commands that are not settled.
 type queue struct {
 	entries  []*entry // in no order
 	vacant   *entry   // the first of those that are to be reused, so that a command allocates nothing
 	length   int
 	barriers int         // how many hold later ones back
+	unusual  int         // how many are not plain transfers with main memory
 	added    int64       // ever
 	ofTag    [Tags]int16 // how many have each tag
 }
@@ -47,6 +53,7 @@ func (q *queue) add(c *Command) *entry {
 	e.Command = *c
 	e.queued = true
 	e.element = 0
+	e.isAwaited = false
 	e.number = q.added
 	q.added++
 	return e
@@ -63,20 +70,32 @@ func (q *queue) remove(e *entry) {
 func (q *queue) count(c *Command, change int) {
 	q.length += change
 	q.ofTag[uint(c.Tag)%Tags] += int16(change)
+	if c.isUsual() {
+		return
+	}
+	q.unusual += change
 	if c.Op >= QueueBarrier || c.Op&Barrier != 0 {
 		q.barriers += change
 	}
 }
 
-// holds reports whether a command is behind a fence or barrier.
-func (q *queue) holds(e *entry) bool {
-	for _, other := range q.entries {
-		if other.queued && other.number < e.number && e.Op.Orders(e.Tag, &other.Command) {
-			return true
+// hold makes a new command await those that a fence or barrier puts before it.
+func (q *queue) hold(e *entry) {
+	if q.barriers == 0 && q.ofTag[uint(e.Tag)%Tags] == 1 {
+		return
+	}
+	for _, earlier := range q.entries {
+		if earlier.queued && e.follows(earlier) {
+			earlier.isAwaited = true
+			e.awaits++
 		}
 	}
-	return false
 }
 
-// mayHold is a quick test that is true whenever holds is.
+// follows reports whether a command must wait for another.
+func (e *entry) follows(other *entry) bool {
+	return other.number < e.number && e.Op.Orders(e.Tag, &other.Command)
+}
+
+// mayHold is a quick test that is true whenever a command follows any other.
 func (q *queue) mayHold(e *entry) bool { return q.barriers > 0 || e.Op&Fence != 0 }

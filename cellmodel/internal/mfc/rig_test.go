@@ -37,6 +37,7 @@ func newRig(m *machine.Machine) *rig {
 	for spe := range m.SPEsPerChip {
 		o := &owner{rig: r, store: make([]byte, 2*MaxTransfer)}
 		o.MFC = New(m.MFC, o, o.store, r.fabric.SPE(spe), r.fabric, &r.events)
+		o.Watch()
 		o.feeder = r.events.NewTimer(o.feed)
 		r.spes = append(r.spes, o)
 	}
@@ -84,10 +85,10 @@ func (o *owner) Port(ea uint64) fabric.Port {
 
 func (o *owner) Move(*Command, Transfer) { o.moved = append(o.moved, o.rig.events.Now) }
 
-func (o *owner) Notify(c *Command, _ int) {
-	o.notified = append(o.notified, o.rig.events.Now)
+func (o *owner) Notify(c *Command, _ int, at int64) {
+	o.notified = append(o.notified, at)
 	o.tags = append(o.tags, c.Tag)
-	o.rig.events.Set(o.feeder, o.rig.events.Now)
+	o.rig.events.Set(o.feeder, at)
 }
 
 func (o *owner) Fail(_ *Command, err error) { o.failure = err }

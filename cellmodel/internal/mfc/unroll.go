@@ -77,7 +77,7 @@ func (m *MFC) request(now int64) {
 		}
 	case !e.Op.IsList() || !m.nextElement(e):
 		u.endTurn()
-		m.ends.add(e, e.done)
+		m.awaitEnd(e)
 		return
 	}
 	if u.made == m.TurnRequests {

@@ -1,0 +1,66 @@
+package cellmodel
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// randomDMA runs seeded commands, waits and computations on one SPE, whose MFC is watched from one of the steps on.
+// It returns the SPE's time after each step.
+func randomDMA(t *testing.T, seed uint64, steps, watchFrom int) (times []int64) {
+	c := newChip(t, "qs20", Options{Mode: Fast, AllDMA: true})
+	ea := c.Alloc(1 << 20)
+	random := rand.New(rand.NewPCG(seed, 0))
+	offload(t, c, 1, func(s *SPE) {
+		ls := s.Alloc(MaxDMA)
+		list := s.NewList(3)
+		list.Add(ea, 400)
+		list.Add(ea.Add(8192), 16)
+		if seed%2 == 0 {
+			list.Add(LocalEA(1, 0), Line)
+		}
+		for step := range steps {
+			if step == watchFrom {
+				s.unit.MFC.Watch()
+			}
+			group := Tag(random.IntN(4))
+			tag := []Tag{group, group, group, group, group, group.Fenced(), group.Barrier()}[random.IntN(5+int(seed%3))]
+			at := ea.Add(16 * random.IntN(4096))
+			size := 16 << random.IntN(7)
+			switch action := random.IntN(40); {
+			case action < 16:
+				s.Get(ls, at, size, tag)
+			case action < 32:
+				s.Put(ls, at, size, tag)
+			case action == 32 && seed%5 == 0:
+				s.Get(ls, LocalEA(2, 0), size, tag)
+			case action == 33 && seed%5 == 0:
+				s.Get(ls, at, 0, tag)
+			case action == 34 && seed%5 < 2:
+				s.GetList(ls, list, tag)
+			case action == 35:
+				s.Wait(group)
+			default:
+				s.Work("compute", int64(random.IntN(300)))
+			}
+			times = append(times, s.Now())
+		}
+		s.Wait(0, 1, 2, 3)
+		times = append(times, s.Now())
+	})
+	return times
+}
+
+func TestSettlingCommandsEarlyChangesNoCycle(t *testing.T) {
+	const steps = 600
+	for seed := range uint64(90) {
+		plain := randomDMA(t, seed, steps, 0)
+		for _, watchFrom := range []int{steps / 2, steps} {
+			if got := randomDMA(t, seed, steps, watchFrom); !slices.Equal(got, plain) {
+				t.Errorf("seed %d, watched from step %d: it ends at %d, and its plain twin at %d",
+					seed, watchFrom, got[steps], plain[steps])
+			}
+		}
+	}
+}
