@@ -10,6 +10,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/fft/fftcell"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 	"github.com/cellbench/cellbench/kernels/gzip/gzipcell"
+	"github.com/cellbench/cellbench/kernels/jpeg2000/jpeg2000cell"
 	"github.com/cellbench/cellbench/kernels/mpeg2/mpeg2cell"
 	"github.com/cellbench/cellbench/kernels/option/optioncell"
 	"github.com/cellbench/cellbench/kernels/peak"
@@ -104,6 +105,12 @@ var Catalogue = Suite{
 		Kernel:     gzipcell.Kernel,
 		Benchmarks: []string{"case=all/variant=all/spes=1,8", "level=1,9", "case=all/machine=host"},
 		Small:      "bytes=20000",
+	},
+	{
+		Name:       "JPEG2000",
+		Kernel:     jpeg2000cell.Kernel,
+		Benchmarks: []string{"case=all/direction=all/variant=all/spes=1,8", "case=all/direction=all/machine=host"},
+		Small:      "width=64/height=48",
 	},
 	{
 		Name:       "MPEG2",

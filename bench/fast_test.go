@@ -71,6 +71,9 @@ func (d draw) sizes(kernel, problem string, samples int) string {
 		return fmt.Sprintf("names=%d/paths=%d", names, rest(8*names))
 	case "gzip":
 		return fmt.Sprintf("bytes=%d/level=%d", samples/16, d.between(1, 9))
+	case "jpeg2000": // large enough that the default rate has room for the headers
+		direction := []string{"encode", "decode"}[d.IntN(2)]
+		return fmt.Sprintf("width=%d/height=%d/direction=%s", d.between(24, 150), d.between(24, 100), direction)
 	case "mpeg2":
 		return fmt.Sprint("pictures=", min(1+samples/1_000_000, 13))
 	case "creditmetrics":

@@ -23,6 +23,7 @@ func BenchmarkRNG(b *testing.B)        { benchmark(b) }
 func BenchmarkOption(b *testing.B)     { benchmark(b) }
 func BenchmarkCDO(b *testing.B)        { benchmark(b) }
 func BenchmarkGzip(b *testing.B)       { benchmark(b) }
+func BenchmarkJPEG2000(b *testing.B)   { benchmark(b) }
 func BenchmarkMPEG2(b *testing.B)      { benchmark(b) }
 func BenchmarkCellSs(b *testing.B)     { benchmark(b) }
 func BenchmarkPeak(b *testing.B)       { benchmark(b) }

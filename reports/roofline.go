@@ -105,10 +105,11 @@ func covers(chosen []study, kernel string) bool {
 
 // workloads runs every case and variant of the studies' kernels at the papers'
 // sizes. It leaves out the saturating loops, which are the limits themselves, and
-// gzip and mpeg2, which are near no limit and would have to be executed in full on each machine.
+// the codecs, which are near no limit and would have to be executed in full on each machine.
 func (s *section) workloads(chosen []study) (results []*kernels.Result) {
+	leftOut := []string{"peak", "gzip", "jpeg2000", "mpeg2"}
 	for _, entry := range bench.Catalogue {
-		if name := entry.Kernel.Name; name != "peak" && name != "gzip" && name != "mpeg2" && covers(chosen, name) {
+		if name := entry.Kernel.Name; !slices.Contains(leftOut, name) && covers(chosen, name) {
 			results = append(results, s.standard(entry)...)
 		}
 	}

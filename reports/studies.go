@@ -34,6 +34,7 @@ var studies = []study{
 	{"finance", "Finance", "Random numbers, options and CDOs", []string{"rng", "option", "cdo"}, writeFinance},
 	{"creditmetrics", "CreditMetrics", "CreditMetrics: credit risk", []string{"creditmetrics"}, writeCreditMetrics},
 	{"gzip", "gzip", "gzip: compression and decompression", []string{"gzip"}, writeGzip},
+	{"jpeg2000", "JPEG 2000", "JPEG 2000: the whole codec", []string{"jpeg2000"}, writeJPEG2000},
 	{"mpeg2", "MPEG-2", "MPEG-2: the video decoder", []string{"mpeg2"}, writeMPEG2},
 	{"rc5", "RC5", "RC5: the block cipher", []string{"rc5"}, writeRC5},
 	{"cellss", "CellSs", "CellSs: the task runtime", []string{"cellss"}, writeCellSs},
