@@ -117,7 +117,7 @@ func (s *spe) endCall(sleep time.Duration) {
 func (s *spe) stall(name string, cycles int64) {
 	s.Stats.AddCost(name, cycles)
 	s.Spend(trace.ChannelWait, cycles, name)
-	s.Hold(isa.Inst{Op: isa.Wrch}, cycles, trace.ChannelWait)
+	s.Hold(&isa.Inst{Op: isa.Wrch}, cycles, trace.ChannelWait)
 }
 
 // stopWith records the SPE's end.

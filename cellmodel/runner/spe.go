@@ -83,7 +83,7 @@ func (s *spe) run() uint32 {
 		case spu.Returned:
 			return ExitStop + s.Core.Reg[3][spu.Preferred]&0xff
 		case spu.Stopped:
-			code := s.stopCode(exit.Inst)
+			code := s.stopCode(*exit.Inst)
 			if !s.serveStop(code) {
 				return code
 			}
@@ -133,7 +133,7 @@ func (s *spe) pace() int64 {
 	return min(s.Chip.Events.Now+quantum, s.lastCycle)
 }
 
-func (s *spe) useChannel(in isa.Inst) {
+func (s *spe) useChannel(in *isa.Inst) {
 	p := s.program
 	s.CatchUp(p.image.Name)
 	if in.Op != isa.Rchcnt {

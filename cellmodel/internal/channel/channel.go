@@ -49,9 +49,11 @@ func (u *Unit) Reset() {
 func (u *Unit) IsTransferring() bool { return u.spe.MFC.Busy != 0 || u.atomic.request == asked }
 
 // Execute carries out the channel instruction that has just issued. The thread's clock must have caught up with it.
-func (u *Unit) Execute(in isa.Inst) {
+func (u *Unit) Execute(in *isa.Inst) {
 	s := u.spe
-	before := s.Stats.Cycles
+	u.takeLatchedRequest()
+	spent := &s.Stats.Cycles
+	onDMA, onChannels := spent[trace.DMAWait], spent[trace.ChannelWait]
 	channel := int(in.Imm)
 	rt := &s.Core.Reg[in.RT]
 	switch {
@@ -65,14 +67,12 @@ func (u *Unit) Execute(in isa.Inst) {
 		*rt = spu.Scalar(u.read(channel))
 	}
 	u.UpdateEvents()
-	for _, cause := range [...]trace.Cause{trace.DMAWait, trace.ChannelWait} {
-		if blocked := s.Stats.Cycles[cause] - before[cause]; blocked > 0 {
-			s.Hold(in, blocked, cause)
-		}
-	}
+	u.allowLatching()
+	s.Hold(in, spent[trace.DMAWait]-onDMA, trace.DMAWait)
+	s.Hold(in, spent[trace.ChannelWait]-onChannels, trace.ChannelWait)
 }
 
-// write writes to any channel but the core's latches.
+// write carries out any write that the core has not latched.
 func (u *Unit) write(channel int, v uint32) {
 	s := u.spe
 	switch channel {
@@ -161,7 +161,7 @@ func (u *Unit) read(channel int) uint32 {
 	s := u.spe
 	switch channel {
 	case isa.RdTagMask:
-		return u.tags.mask
+		return *u.tagMask()
 	case isa.RdTagStat:
 		return u.readTags()
 	case isa.RdAtomicStat:

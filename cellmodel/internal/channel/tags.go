@@ -1,10 +1,14 @@
 package channel
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // tags is the state behind the channels for the status of tag groups.
 type tags struct {
-	mask      uint32
 	isAsked   bool   // a request has yet to be answered
 	condition uint32 // of that request
 	hasStatus bool   // an answer has yet to be read; a later request leaves it until its own replaces it
@@ -13,10 +17,24 @@ type tags struct {
 
 // The conditions under which a request is answered.
 const (
-	updateNow = iota
-	updateAny // when a group in the mask is complete, which is never if the mask is empty
-	updateAll
+	updateNow = 0
+	updateAny = 1 // when a group in the mask is complete, which is never if the mask is empty
+	updateAll = spu.AllTags
 )
+
+func (u *Unit) tagMask() *uint32 { return u.spe.Core.Latch(isa.WrTagMask) }
+
+// takeLatchedRequest starts any request that the core has latched since the last channel instruction.
+func (u *Unit) takeLatchedRequest() {
+	if *u.spe.Core.Latch(isa.WrTagUpdate) == updateAll {
+		u.askForTags(updateAll)
+	}
+}
+
+// allowLatching tells the core whether it may latch the next mask and request. It may not if their times could matter.
+func (u *Unit) allowLatching() {
+	*u.spe.Core.Latch(isa.WrTagUpdate) = oneIf(u.tags.isAsked || u.EventsEnabled())
+}
 
 // askForTags starts a request, in place of any that is waiting.
 func (u *Unit) askForTags(condition uint32) {
@@ -39,7 +57,7 @@ func (u *Unit) askForTags(condition uint32) {
 // setTagMask changes the mask, which a waiting request then uses.
 func (u *Unit) setTagMask(mask uint32) {
 	u.syncIfAsked()
-	u.tags.mask = mask
+	*u.tagMask() = mask
 	u.answerTags()
 }
 
@@ -53,8 +71,9 @@ func (u *Unit) syncIfAsked() {
 // answerTags answers a waiting request, if its condition holds.
 func (u *Unit) answerTags() {
 	t := &u.tags
-	done := t.mask &^ u.spe.MFC.Busy
-	if !t.isAsked || t.condition == updateAny && done == 0 || t.condition == updateAll && done != t.mask {
+	mask := *u.tagMask()
+	done := mask &^ u.spe.MFC.Busy
+	if !t.isAsked || t.condition == updateAny && done == 0 || t.condition == updateAll && done != mask {
 		return
 	}
 	if !t.hasStatus {
@@ -72,11 +91,11 @@ func (u *Unit) readTags() uint32 {
 	switch {
 	case !t.isAsked:
 		what = "a tag status that it has not asked for: write MFC_WrTagUpdate (channel 23) first"
-	case t.mask == 0:
+	case *u.tagMask() == 0:
 		what = "any of no tag groups: write MFC_WrTagMask (channel 22) first"
 	}
 	if t.isAsked && t.condition == updateAll && !t.hasStatus {
-		u.spe.Wait(t.mask) // the request is answered as that ends
+		u.spe.Wait(*u.tagMask()) // the request is answered as that ends
 	} else if t.isAsked || !t.hasStatus || t.status&u.spe.MFC.Busy != 0 {
 		u.awaitMFC(what, func() bool { return t.hasStatus })
 	}

@@ -180,9 +180,11 @@ func (s *SPE) Settle(activity string) {
 }
 
 // Hold keeps the instruction that has just issued in the pipeline, for cycles that the thread has already spent.
-func (s *SPE) Hold(in isa.Inst, cycles int64, cause trace.Cause) {
-	s.Core.WaitOnChannel(in, cycles, cause)
-	s.chargedCycle += cycles
+func (s *SPE) Hold(in *isa.Inst, cycles int64, cause trace.Cause) {
+	if cycles > 0 {
+		s.Core.WaitOnChannel(in, cycles, cause)
+		s.chargedCycle += cycles
+	}
 }
 
 // ErrUnknownOpcode is in the error of a word that no SPU can execute.

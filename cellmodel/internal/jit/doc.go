@@ -14,7 +14,7 @@
 // interpreter: a load or store that meets a guard, or a floating-point result outside the range in which host and SPU
 // agree (float.go). If it has noted nothing by its end, it commits its results to the core's registers. Otherwise it
 // takes a side exit: its stores are undone, and the interpreter runs it instead. The interpreter also does system
-// instructions, except the channel writes that only latch a value.
+// instructions, except the channel writes that can be left in a latch.
 //
 // # Timing
 //

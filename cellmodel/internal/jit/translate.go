@@ -76,7 +76,7 @@ func (t *translator) emitBlock() {
 	}
 }
 
-// emitStep translates any step but a branch or a system instruction, which are emitEnd's.
+// emitStep translates any step but a branch or a system instruction that ends the block, which are emitEnd's.
 func (t *translator) emitStep(i int) {
 	s := &t.block.Steps[i]
 	if s.Op.Info().Class != isa.Single {
@@ -102,7 +102,24 @@ func (t *translator) emitStep(i int) {
 		if s.Flags != isa.Prefetch {
 			t.hint = new(t.address(s))
 		}
+	case isa.System:
+		if s.Latches() {
+			t.tryLatch(s)
+		}
 	}
+}
+
+// tryLatch translates a conditional write to a latch. If the condition fails, the transaction takes its side exit.
+func (t *translator) tryLatch(s *spu.Step) {
+	t.loadSum(x86.AX, t.sumOf(t.read(s, spu.TagRequest)))
+	t.exitUnlessZero(x86.Word, ax)
+	if s.Operands.T == spu.TagRequest {
+		difference := t.sumOf(t.read(s, s.Operands.A))
+		difference.offset -= spu.AllTags
+		t.loadSum(x86.AX, difference)
+		t.exitUnlessZero(x86.Word, ax)
+	}
+	t.write(s, t.compute(s))
 }
 
 // begin starts a transaction, with nothing in the host's registers.

@@ -69,7 +69,8 @@ func (pair twins) each(f func(c *spu.Core)) {
 
 // A summary is what a run leaves behind, but for registers and the local store.
 type summary struct {
-	spu.Exit
+	spu.Exit            // without its Inst, which points into one core
+	Inst                isa.Inst
 	Next                uint32
 	Cycle, Instructions int64
 	Cycles              trace.Breakdown
@@ -78,10 +79,20 @@ type summary struct {
 	InterruptsEnabled   bool
 }
 
+// exit returns the Exit whole.
+func (s summary) exit() spu.Exit {
+	s.Exit.Inst = &s.Inst
+	return s.Exit
+}
+
 func runFor(c *spu.Core, cycles int64) summary {
 	p := &c.Pipeline
 	exit := c.Run(p.Cycle + cycles)
-	return summary{exit, c.PC, p.Cycle, p.Instructions, p.Cycles, c.Latches, c.SRR0, c.InterruptsEnabled}
+	var in isa.Inst
+	if exit.Inst != nil {
+		in, exit.Inst = *exit.Inst, nil
+	}
+	return summary{exit, in, c.PC, p.Cycle, p.Instructions, p.Cycles, c.Latches, c.SRR0, c.InterruptsEnabled}
 }
 
 // run runs both for a number of cycles, and describes the first difference outside their local stores.
@@ -89,17 +100,17 @@ func (pair twins) run(cycles int64) (exit spu.Exit, difference string) {
 	want := runFor(pair.interpreted, cycles)
 	got := runFor(pair.translated, cycles)
 	if got != want {
-		return got.Exit, fmt.Sprintf("translated %+v, interpreted %+v", got, want)
+		return got.exit(), fmt.Sprintf("translated %+v, interpreted %+v", got, want)
 	}
 	if pair.interpreted.Reg == pair.translated.Reg {
-		return got.Exit, ""
+		return got.exit(), ""
 	}
 	for r, right := range pair.interpreted.Reg {
 		if wrong := pair.translated.Reg[r]; wrong != right {
 			difference += fmt.Sprintf("$%d is %08x, want %08x. ", r, wrong, right)
 		}
 	}
-	return got.Exit, difference
+	return got.exit(), difference
 }
 
 func (pair twins) sameStores() bool {
@@ -118,4 +129,32 @@ func (pair twins) check(t testing.TB, cycles int64) spu.Exit {
 		t.Error("the local stores or their guards differ")
 	}
 	return exit
+}
+
+func TestTagWritesLatchUnlessTheirTimeCouldMatter(t *testing.T) {
+	const value, wanted = 3, 4 // registers
+	mask := isa.Inst{Op: isa.Wrch, RT: value, Imm: isa.WrTagMask}
+	request := isa.Inst{Op: isa.Wrch, RT: wanted, Imm: isa.WrTagUpdate}
+	for _, c := range []struct {
+		rule             string
+		waiting, request uint32
+		leavesAt         uint32
+	}{
+		{"a second mask follows the request", 0, spu.AllTags, 8},
+		{"the request is for any tag", 0, 1, 4},
+		{"the caller wants to hear of each", 1, spu.AllTags, 0},
+	} {
+		code := encode(t, mask, request, mask)
+		for _, cache := range []*Cache{nil, {Eager: true}} {
+			pair := twinsOf(cache, func() *spu.Core { return newCore(code) })
+			pair.each(func(core *spu.Core) {
+				core.Reg[value] = spu.Scalar(7)
+				core.Reg[wanted] = spu.Scalar(c.request)
+				*core.Latch(isa.WrTagUpdate) = c.waiting
+			})
+			if exit := pair.check(t, 100); exit.Reason != spu.UsesChannel || exit.PC != c.leavesAt {
+				t.Errorf("%s: %+v, want a channel at %d", c.rule, exit, c.leavesAt)
+			}
+		}
+	}
 }

@@ -10,8 +10,8 @@ type Core struct {
 	// LS is the local store. Its length is a power of two, and it must not be replaced. Call Changed after a write.
 	LS  []byte
 	Reg [isa.NumRegs]Quad
-	// Latches has what was last written to each of the channels from isa.LSA to isa.TagID, which hold the parameters of
-	// the next DMA command. Translated code relies on their coming straight after Reg.
+	// Latches has a place for each channel from isa.LSA on; see [Core.Latch]. Translated code relies on their coming
+	// straight after Reg.
 	Latches  [NumLatches]Quad
 	PC       uint32
 	SRR0     Quad // where iret returns to, in the preferred slot
@@ -40,12 +40,6 @@ type Core struct {
 	blocks      int         // how many the pages hold
 	transitions Transitions // through those blocks, for the quick interpreter
 }
-
-// NumLatches is the number of channels that only hold a value for a later DMA command.
-const NumLatches = isa.TagID - isa.LSA + 1
-
-// Latch returns the place of the value that one of those channels holds.
-func (c *Core) Latch(channel int) *uint32 { return &c.Latches[channel-isa.LSA][Preferred] }
 
 // A Translator is a faster way to run one core's blocks.
 type Translator interface {
@@ -93,13 +87,12 @@ const (
 // An Exit is the end of a Run. The instruction that caused it has completed, and another Run goes on from the next.
 type Exit struct {
 	Reason  Reason
-	PC      uint32 // of that instruction
-	Inst    isa.Inst
-	Address uint32 // of the quadword, in a race
+	PC      uint32    // of that instruction
+	Inst    *isa.Inst // nil if it has Paused; a pointer, so that an Exit fits in the host's registers
+	Address uint32    // of the quadword, in a race
 }
 
-// An Ending is the end of a block. It is an Exit made small enough to be returned in the host's registers. While the
-// Reason is Running, the other fields mean nothing.
+// An Ending is the end of a block. While the Reason is Running, the other fields mean nothing.
 type Ending struct {
 	Reason  Reason
 	Step    *Step
@@ -125,7 +118,7 @@ func (c *Core) Run(limit int64) Exit {
 			end = c.runQuickly(b, limit)
 		}
 		if end.Reason != Running {
-			return Exit{Reason: end.Reason, PC: end.PC, Inst: end.Step.Inst, Address: end.Address}
+			return Exit{Reason: end.Reason, PC: end.PC, Inst: &end.Step.Inst, Address: end.Address}
 		}
 		if c.Pipeline.Cycle >= limit {
 			return Exit{Reason: Paused, PC: c.PC}
@@ -142,7 +135,7 @@ func (c *Core) interrupt() {
 }
 
 // WaitOnChannel holds the channel instruction that just issued for a number of cycles.
-func (c *Core) WaitOnChannel(in isa.Inst, cycles int64, cause trace.Cause) {
+func (c *Core) WaitOnChannel(in *isa.Inst, cycles int64, cause trace.Cause) {
 	p := &c.Pipeline
 	p.refreshScoreboard()
 	p.waitFor(p.Cycle+cycles, cause)

@@ -71,11 +71,6 @@ func (s *Step) Reads() []uint8 { return s.rules.sources[:s.rules.sourceCount] }
 // Writes reports whether the step writes register RT.
 func (s *Step) Writes() bool { return s.rules.target != noTarget }
 
-// Latches reports whether the step is a write to a latch, which has become a computation whose operand T is that latch.
-func (s *Step) Latches() bool { return latches(s.Inst) }
-
-func latches(in isa.Inst) bool { return in.Op == isa.Wrch && isa.LSA <= in.Imm && in.Imm <= isa.TagID }
-
 // Compute carries out a step whose Flow is Compute on its core's registers, without issuing it.
 func (s *Step) Compute() { s.compute(s.t, s.a, s.b, s.c) }
 
@@ -143,9 +138,11 @@ func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
 		s.condition = conditions[s.Op]
 		s.Special = s.Flags != 0 || s.Op == isa.Iret || s.Op == isa.Bisled
 	} else {
-		s.Special = s.Flow == isa.System
+		s.Special = endsBlock(in)
 	}
-	s.compute = operations[s.Meaning]
+	if s.Flow != isa.System {
+		s.compute = operations[s.Meaning]
+	}
 	c.addFlags(s)
 	s.t = c.locate(s, s.Operands.T)
 	s.a = c.locate(s, s.Operands.A)
@@ -166,7 +163,10 @@ func (s *Step) chooseOperands(pc uint32) {
 		o.C = Status
 	}
 	if s.Latches() {
-		s.Meaning, s.Flow = isa.Or, isa.Compute
+		s.Meaning = isa.Or
+		if s.Imm <= isa.TagID {
+			s.Flow = isa.Compute
+		}
 		*o = Operands{T: firstLatch + Operand(s.Imm-isa.LSA), A: o.T, B: o.T}
 	}
 	switch s.Op {

@@ -6,7 +6,7 @@ import (
 )
 
 // Interpret executes a block from one of its steps, and leaves PC at the instruction that comes next. It ends early at
-// a race, and after a store that overwrites code.
+// a race, after a store that overwrites code, and at a channel write that could not be latched.
 func (c *Core) Interpret(b *Block, first int) Ending {
 	c.Pipeline.refreshScoreboard()
 	pc := b.Address(first)
@@ -35,7 +35,12 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 		case isa.Hint:
 			c.Pipeline.announce(s, c.targetAddress(s.a, s.b))
 		case isa.System:
-			return c.leave(c.system(s), s, pc, 0)
+			if s.Special {
+				return c.leave(c.system(s), s, pc, 0)
+			}
+			if !c.tryLatch(s.t, s.a) {
+				return c.leave(UsesChannel, s, pc, 0)
+			}
 		default:
 			return c.branch(s, pc)
 		}

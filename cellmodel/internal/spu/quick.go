@@ -22,7 +22,7 @@ func actionsOf(b *Block) []action {
 			continue
 		}
 		compute := s.compute
-		if quicker := common[s.Meaning]; quicker != nil && !s.RaisesFlags {
+		if quicker := common[s.Meaning]; quicker != nil && compute != nil && !s.RaisesFlags {
 			compute = quicker
 		}
 		actions = append(actions, action{
@@ -89,7 +89,7 @@ func (c *Core) runQuickly(b *Block, limit int64) Ending {
 	}
 }
 
-// act carries out actions up to the first load or store that meets a guard, and returns that one, or nil.
+// act carries out actions up to the first that meets a guard or cannot latch, and returns that one, or nil.
 func (c *Core) act(actions []action) *action {
 	for i := range actions {
 		s := &actions[i]
@@ -108,6 +108,10 @@ func (c *Core) act(actions []action) *action {
 				return s
 			}
 			s.t.Store(c.quadAt(address))
+		case isa.System:
+			if !c.tryLatch(s.t, s.a) {
+				return s
+			}
 		case isa.Hint:
 			c.Pipeline.HintTarget = c.targetAddress(s.a, s.b)
 		}
