@@ -49,7 +49,8 @@ func init() {
 	cases = append(cases,
 		gemmCase("atb", 100, 100, 195000), gemmCase("ab", 195000, 100, 100), gemmCase("atx", 59, 1, 195000),
 		gemmCase("atx", 7, 1, 33), gemmCase("atx", 1000, 1, 1000), gemmCase("atx", 19500, 1, 59),
-		gemmCase("atx", 217, 1, 3), gemmCase("atx", 217, 1, 4), gemmCase("atx", 217, 1, 8), gemmCase("atx", 217, 1, 2), gemmCase("ax", 217, 1, 2), gemmCase("atx", 1, 1, 1), gemmCase("ax", 3, 1, 3),
+		gemmCase("atx", 217, 1, 3), gemmCase("atx", 217, 1, 4), gemmCase("atx", 217, 1, 8),
+		gemmCase("atx", 217, 1, 2), gemmCase("ax", 217, 1, 2), gemmCase("atx", 1, 1, 1), gemmCase("ax", 3, 1, 3),
 		gemmCase("atb", 150, 150, 2), gemmCase("ab", 150, 150, 1), gemmCase("ab", 2, 217, 2),
 		gemmCase("ax", 33, 1, 7), gemmCase("ax", 1000, 1, 1000), gemmCase("ax", 19500, 1, 59))
 	duel.Register(duel.Peer{
