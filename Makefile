@@ -50,7 +50,7 @@ benchdiff: ## modelled times at BASE=rev beside those of this tree
 	(cd "$$dir/tree" && $(MODELLED)) >"$$dir/base" && $(MODELLED) >"$$dir/here" || { tail "$$dir/base" "$$dir/here" 2>/dev/null; exit 1; }; \
 	$(GO) tool benchstat -filter .unit:cell-ns/op base="$$dir/base" here="$$dir/here"
 
-verify: ## every kernel and variant in exact mode at the paper's size, and 1,000 random experiments, against fast mode
+verify: ## every kernel and variant in exact mode at the paper's size, and 1,200 random experiments, against fast mode
 	$(GO) test ./bench -run 'Verify|FastAgrees' -verify -v -timeout 0
 
 sensitivity: ## each study's error as the estimated parameters move by 20%
@@ -59,5 +59,5 @@ sensitivity: ## each study's error as the estimated parameters move by 20%
 host: ## the native kernels on this computer, beside the Cell
 	$(CELLBENCH) host --plot host.svg
 
-peers: ## the native kernels beside OpenBLAS, FFTW, OpenJPEG, OpenCV and VOLK
+peers: ## the native kernels beside OpenBLAS, FFTW and other libraries
 	bench/peers/run $(KERNELS)

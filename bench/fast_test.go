@@ -99,8 +99,8 @@ func (d draw) override(m machine.Machine) string {
 	}
 }
 
-// name draws an experiment of up to about so many samples. The kernel may refuse it.
-func (d draw) name(mostSamples int) string {
+// name draws an experiment whose samples are about in a range. The kernel may refuse it.
+func (d draw) name(leastSamples, mostSamples int) string {
 	// The kernels that move the most data come up the most.
 	entry, _ := Catalogue.Find(d.oneOf(slices.Concat(Catalogue.Names(), slices.Repeat([]string{"gemm", "dwt"}, 3))))
 	k := entry.Kernel
@@ -115,7 +115,7 @@ func (d draw) name(mostSamples int) string {
 		parts = append(parts, "variant="+d.oneOf(k.Variants))
 	}
 	parts = append(parts, "memory="+d.oneOf(cellmodel.Placements))
-	parts = append(parts, d.sizes(k.Name, problem, d.between(mostSamples/100, mostSamples)))
+	parts = append(parts, d.sizes(k.Name, problem, d.between(leastSamples, mostSamples)))
 	for range d.IntN(3) {
 		parts = append(parts, d.override(m))
 	}
@@ -162,25 +162,59 @@ func TestFastAgreesOnHardCases(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			seconds := func(allDMA bool) float64 {
-				options := cellmodel.Options{Mode: cellmodel.Fast, AllDMA: allDMA, Memo: memo}
-				r, err := kernels.Run(t.Context(), e, kernels.Options{Options: options})
+			checkSampling(t, e, memo)
+		})
+	}
+}
+
+// TestFastAgreesOnLongRuns draws experiments that are too long for exact mode, and long enough for much to be skipped.
+func TestFastAgreesOnLongRuns(t *testing.T) {
+	const experiments, leastSamples, mostSamples = 200, 20_000_000, 200_000_000
+	if !*verify {
+		t.Skip("takes minutes; make verify runs it")
+	}
+	for i := range experiments {
+		t.Run(strconv.Itoa(i), func(t *testing.T) {
+			t.Parallel()
+			d := draw{rand.New(rand.NewPCG(*seed, uint64(i)))}
+			memo := new(cellmodel.Memo)
+			options := kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast, Memo: memo}, FastOnly: true}
+			for {
+				e, err := Parse(d.name(leastSamples, mostSamples))
 				if err != nil {
-					t.Fatal(err)
+					continue
 				}
-				return r.Seconds
-			}
-			if sampled, whole := seconds(false), seconds(true); math.Abs(sampled/whole-1) > 0.01 {
-				t.Errorf("it takes %g s, and with all its DMA simulated %g s", sampled, whole)
+				if _, err := kernels.Run(t.Context(), e, options); err == nil { // it is not refused, and needs no data
+					checkSampling(t, e, memo)
+					return
+				}
 			}
 		})
+	}
+}
+
+// checkSampling compares fast mode with and without all its DMA.
+func checkSampling(t *testing.T, e kernels.Experiment, memo *cellmodel.Memo) {
+	seconds := func(allDMA bool) float64 {
+		options := cellmodel.Options{Mode: cellmodel.Fast, AllDMA: allDMA, Memo: memo}
+		r, err := kernels.Run(t.Context(), e, kernels.Options{Options: options})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r.Seconds
+	}
+	sampled, whole := seconds(false), seconds(true)
+	miss := sampled/whole - 1
+	t.Logf("%+.2f%% %v", 100*miss, e)
+	if math.Abs(miss) > 0.01 {
+		t.Errorf("it takes %g s, and with all its DMA simulated %g s", sampled, whole)
 	}
 }
 
 // runFast draws until it has an experiment that its kernel takes.
 func (d draw) runFast(t *testing.T, mostSamples int) *kernels.Result {
 	for {
-		e, err := Parse(d.name(mostSamples))
+		e, err := Parse(d.name(mostSamples/100, mostSamples))
 		if err != nil {
 			continue
 		}

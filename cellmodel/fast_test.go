@@ -62,6 +62,7 @@ var longPrograms = map[string]func(p *PPE, ea EA){
 				s.Wait(0)
 				s.Get(ls, ea.Add(s.ID*32*MaxDMA), MaxDMA, 0)
 				s.Wait(0)
+				s.Work("compute", 200_000)
 			}
 		})
 	},
@@ -197,12 +198,23 @@ func TestFastModeSkipsNothingWhileATimelineRecords(t *testing.T) {
 	}
 }
 
-func TestFastModeSkipsNothingWhereSPEsCompeteWithSmallCommands(t *testing.T) {
-	program := func(p *PPE, ea EA) { longRounds(p, ea, 2) }
-	exact, _ := simulate(t, program, Options{})
-	fast, simulated := simulate(t, program, Options{Mode: Fast})
-	if simulated < 1 || !reflect.DeepEqual(fast, exact) {
-		t.Errorf("it simulates %.0f%%, for %d cycles and not %d", 100*simulated, fast.now, exact.now)
+func TestFastModeSkipsNothingWhereANudgeWouldChangeTheTime(t *testing.T) {
+	for name, program := range map[string]func(p *PPE, ea EA){
+		"SPEs compete with small commands": func(p *PPE, ea EA) { longRounds(p, ea, 2) },
+		"they wait much": func(p *PPE, ea EA) {
+			p.Offload(4, func(s *SPE) {
+				ls := s.Alloc(MaxDMA)
+				for i := range 3000 {
+					tile(s, ls, ea.Add((s.ID*64+i%64)*MaxDMA), 1)
+				}
+			})
+		},
+	} {
+		exact, _ := simulate(t, program, Options{})
+		fast, simulated := simulate(t, program, Options{Mode: Fast})
+		if simulated < 1 || !reflect.DeepEqual(fast, exact) {
+			t.Errorf("%s: it simulates %.0f%%, for %d cycles and not %d", name, 100*simulated, fast.now, exact.now)
+		}
 	}
 }
 

@@ -10,6 +10,9 @@ const (
 	// leastContendedEffort is for a run whose SPEs get in each other's way. They fall
 	// in and out of step, and the least nudge can change a short run's time by 3%.
 	leastContendedEffort = 2_000_000
+	// leastChaoticEffort is for one in which they wait much, for long on end. Its time then depends on how their
+	// transfers happen to fall, and the least nudge changes that for the rest of the run.
+	leastChaoticEffort = 30_000_000
 	// leastRhythmicEffort is for one whose SPEs do so with small commands. They can settle into several rhythms, a few
 	// percent apart, and any skip may move them from one to another.
 	leastRhythmicEffort = 100_000_000
@@ -39,6 +42,10 @@ type Sampler struct {
 	commands, requests int64 // simulated so far
 	// contended says that SPEs have been seen to get in each other's way.
 	contended bool
+	// chaotic says that they have also waited much, for long on end.
+	chaotic bool
+	// waitedFor counts the requests of the windows in which they have, since the last disturbance.
+	waitedFor int64
 
 	// The latest fast-forward runs from began to horizon, which may lie ahead.
 	began, horizon int64
@@ -78,6 +85,8 @@ func (s *Sampler) WorthSkipping() bool {
 		return effort >= leastEffort
 	case s.requests < smallCommand*s.commands:
 		return effort >= leastRhythmicEffort
+	case s.chaotic:
+		return effort >= leastChaoticEffort
 	}
 	return effort >= leastContendedEffort
 }
@@ -99,6 +108,7 @@ func (s *Sampler) guessableShare() float64 {
 // each other. It ends any fast-forward, and what was measured no longer holds.
 func (s *Sampler) Disturb(now int64) {
 	s.epoch++
+	s.waitedFor = 0
 	s.scale = max(s.scale/2, 1)
 	s.stop(now)
 }
@@ -174,12 +184,9 @@ func (s *Sampler) closeWindow(now int64) {
 	s.latest = s.window
 	s.complete++
 	s.duration = int64(w.duration)
+	s.classify(w)
 	s.openWindow()
 
-	const muchWaiting, muchLoad = 0.05, 0.2
-	if w.all.count > 1 && (w.waiting > muchWaiting || w.load > muchLoad) {
-		s.contended = true
-	}
 	s.earn(w)
 	s.settled = true
 
@@ -190,6 +197,26 @@ func (s *Sampler) closeWindow(now int64) {
 	if s.WorthSkipping() && s.earned > leastWindows*w.duration && w.burst < edgeShare*w.elapsed {
 		s.began = now
 		s.horizon = now + int64(s.earned)
+	}
+}
+
+// classify notes what the open window shows of how the SPEs get in each other's way.
+func (s *Sampler) classify(w summary) {
+	const (
+		someWaiting, muchWaiting, muchLoad = 0.05, 0.15, 0.2
+		long                               = 1_000_000 // requests
+	)
+	if w.all.count < 2 {
+		return
+	}
+	if w.waiting > someWaiting || w.load > muchLoad {
+		s.contended = true
+	}
+	if w.waiting > muchWaiting {
+		s.waitedFor += s.measured
+	}
+	if s.waitedFor >= long {
+		s.chaotic = true
 	}
 }
 
