@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -27,8 +28,9 @@ type Subspace struct {
 }
 
 func (s Subspace) finite() bool {
+	zeros := make([]float64, s.Basis.Rows)
 	for j := range s.Basis.Cols {
-		if slices.ContainsFunc(s.Basis.Col(j), notFinite) {
+		if floats.Dot(s.Basis.Col(j), zeros) != 0 { // it is NaN, and found far sooner than by a scan
 			return false
 		}
 	}
@@ -204,7 +206,8 @@ func (f *fitter) basisCall(columns int) Call {
 		use: func() error {
 			f.subspace.Basis = xv.Slice(0, f.pixels, 0, f.kept)
 			for j := range f.kept {
-				floats.Scale(1/floats.Norm(xv.Col(j), 2), xv.Col(j))
+				vector := xv.Col(j) // made of single-precision pixels, so its square cannot overflow
+				floats.Scale(1/math.Sqrt(floats.Dot(vector, vector)), vector)
 			}
 			return f.progress.advance(1)
 		},

@@ -2,23 +2,49 @@ package biccell
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/kernels/bic"
+	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
 // tolerance is relative.
 const tolerance = 1e-9
 
+// checkedHost multiplies natively, and tests each product.
+type checkedHost struct {
+	bic.Host
+}
+
+func (h checkedHost) Multiply(products ...bic.Product) error {
+	for _, p := range products {
+		if err := h.Host.Multiply(p); err != nil {
+			return err
+		}
+		err := gemmcell.CheckSums(p.C, p.A, p.B, p.Transposed, h.Threads)
+		if errors.Is(err, gemmcell.ErrCannotTell) {
+			err = bic.Host{Plain: true}.Multiply(p)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Verify repeats the work natively, with each image projected once. On the
-// host, where that is what the tuned variant does, it uses the textbook loops.
+// host, where that is what the tuned variant does, it tests each product too.
 func (p *problem) Verify() error {
 	want := *p
-	plain := p.OnHost() && p.Variant() == "tuned"
-	if err := want.compute(bic.Engine{Multiplier: bic.Host{Plain: plain}}); err != nil {
+	var multiplier bic.Multiplier = bic.Host{}
+	if p.OnHost() && p.Variant() == "tuned" {
+		multiplier = checkedHost{bic.Host{Threads: p.Threads()}}
+	}
+	if err := want.compute(bic.Engine{Multiplier: multiplier}); err != nil {
 		return err
 	}
 	if p.trains() {

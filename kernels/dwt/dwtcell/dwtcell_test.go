@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/kernels/dwt"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
 
@@ -94,12 +95,22 @@ func prepared(t *testing.T, keys string) kernels.Problem {
 }
 
 func TestVerifyNoticesAWrongSample(t *testing.T) {
-	p := prepared(t, "machine=host/width=9/height=7").(*problem[int32])
+	for _, size := range []string{"width=9/height=7", "width=701/height=403/x0=3/planes=1"} {
+		for _, direction := range []string{"forward", "inverse"} {
+			keys := "machine=host/direction=" + direction + "/" + size
+			noticesAWrongSample[int32](t, keys)
+			noticesAWrongSample[float32](t, "case=lossy/"+keys)
+		}
+	}
+}
+
+func noticesAWrongSample[T dwt.Sample](t *testing.T, keys string) {
+	p := prepared(t, keys).(*problem[T])
 	native, _ := p.Native()
 	native.Run()
 	must(t, p.Verify())
 	p.out[len(p.out)-1]++
 	if p.Verify() == nil {
-		t.Error("it passed")
+		t.Errorf("%s: it passed", keys)
 	}
 }

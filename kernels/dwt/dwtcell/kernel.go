@@ -149,12 +149,17 @@ func (p *problem[T]) Work() kernels.Work {
 
 // compute transforms one plane on the host.
 func (p *problem[T]) compute(dst dwt.Plane[T], plane int, reference bool) error {
-	switch src := p.plane(p.in, plane); {
-	case reference && p.inverse:
+	return p.transform(dst, p.plane(p.in, plane), p.inverse, reference)
+}
+
+// transform runs the host's reference or its fast code, in either direction.
+func (p *problem[T]) transform(dst, src dwt.Plane[T], inverse, reference bool) error {
+	switch {
+	case reference && inverse:
 		return dwt.InverseReference(dst, src, p.levels)
 	case reference:
 		return dwt.ForwardReference(dst, src, p.levels)
-	case p.inverse:
+	case inverse:
 		return dwt.Inverse(dst, src, p.levels, p.Threads())
 	default:
 		return dwt.Forward(dst, src, p.levels, p.Threads())

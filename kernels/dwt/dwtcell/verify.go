@@ -1,30 +1,72 @@
 package dwtcell
 
 import (
+	"cmp"
 	"fmt"
-	"math"
-	"slices"
+	"image"
 
 	"github.com/cellbench/cellbench/kernels/dwt"
 )
 
+// smallPlane is the most samples for which the host's reference checks its fast code in full.
+const smallPlane = 1 << 18
+
 // Verify compares the output with the native transform's, and that with the
-// reference's.
+// reference's. The reference is slow, so it checks only a corner of a large image.
 func (p *problem[T]) Verify() error {
+	isNative := p.OnHost() && p.Variant() == "tuned"
+	if isNative && p.rect.Dx()*p.rect.Dy() > smallPlane {
+		return cmp.Or(p.verifyCorner(), p.verifyRoundTrip())
+	}
 	want := dwt.NewPlane[T](p.rect)
 	for i := range p.planes {
-		if err := p.compute(want, i, p.OnHost() && p.Variant() == "tuned"); err != nil {
+		if err := p.compute(want, i, isNative); err != nil {
 			return err
 		}
-		if slices.Equal(p.plane(p.out, i).Pix, want.Pix) {
-			continue
+		if err := p.compare(p.plane(p.out, i), want, peak(want.Pix)); err != nil {
+			return fmt.Errorf("plane %d, %w", i, err)
 		}
-		tolerance := p.tolerance(max(p.peak, peak(want.Pix)))
-		for j, got := range p.plane(p.out, i).Pix {
-			if !(math.Abs(float64(got)-float64(want.Pix[j])) <= tolerance) {
-				row, column := j/want.Stride, j%want.Stride
-				return fmt.Errorf("plane %d, row %d, column %d is %v, not %v", i, row, column, got, want.Pix[j])
-			}
+	}
+	return nil
+}
+
+// verifyRoundTrip sees that the opposite transform of the output is the input.
+func (p *problem[T]) verifyRoundTrip() error {
+	back := dwt.NewPlane[T](p.rect)
+	for i := range p.planes {
+		if err := p.transform(back, p.plane(p.out, i), !p.inverse, false); err != nil {
+			return err
+		}
+		if err := p.compare(back, p.plane(p.in, i), p.peak); err != nil {
+			return fmt.Errorf("transformed back, plane %d, %w", i, err)
+		}
+	}
+	return nil
+}
+
+// verifyCorner transforms a corner of the input as an image of its own, with the fast code and the reference.
+func (p *problem[T]) verifyCorner() error {
+	const side = 400
+	corner := p.plane(p.in, 0)
+	corner.Rect = p.rect.Intersect(image.Rect(0, 0, side, side).Add(p.rect.Min))
+	got, want := dwt.NewPlane[T](corner.Rect), dwt.NewPlane[T](corner.Rect)
+	err := cmp.Or(p.transform(got, corner, p.inverse, false), p.transform(want, corner, p.inverse, true))
+	if err != nil {
+		return err
+	}
+	if err := p.compare(got, want, peak(want.Pix)); err != nil {
+		return fmt.Errorf("in a corner alone, %w", err)
+	}
+	return nil
+}
+
+// compare holds a plane to another with the same layout, whose largest sample has a given size.
+func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
+	tolerance := T(p.tolerance(max(p.peak, size)))
+	wanted := want.Pix[:len(got.Pix)]
+	for i, sample := range got.Pix {
+		if off := sample - wanted[i]; !(-tolerance <= off && off <= tolerance) {
+			return fmt.Errorf("row %d, column %d is %v, not %v", i/want.Stride, i%want.Stride, sample, wanted[i])
 		}
 	}
 	return nil

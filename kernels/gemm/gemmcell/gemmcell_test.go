@@ -143,7 +143,7 @@ func TestQuickCheckNoticesAWrongElement(t *testing.T) {
 		last := p.n - 1
 		floats.Scale(0x1p-60, p.b.Col(last)) // a faint column must not hide behind the others
 		floats.Scale(0x1p-60, p.c.Col(last))
-		if p.checkSums() != nil {
+		if CheckSums(p.c, p.a, p.b, p.transposed, 2) != nil {
 			t.Errorf("%s: the right product fails", keys)
 		}
 		for _, wrong := range []float64{p.c.At(p.m-1, last) * (1 + 1e-6), math.NaN()} {

@@ -27,7 +27,8 @@ const (
 // Verify compares C with gonum's product. A large one from the host takes a quicker test, if that can tell.
 func (p *problem) Verify() error {
 	if p.OnHost() && p.m*p.n*p.k > fewTerms {
-		if err := p.checkSums(); !errors.Is(err, errCannotTell) {
+		err := CheckSums(p.c, p.a, p.b, p.transposed, p.Threads())
+		if !errors.Is(err, ErrCannotTell) {
 			return err
 		}
 	}

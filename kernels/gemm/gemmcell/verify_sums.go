@@ -13,31 +13,36 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-var errCannotTell = errors.New("a row or column is too long or short for weighted sums")
+// ErrCannotTell says that [CheckSums] is of no use for a product.
+var ErrCannotTell = errors.New("a row or column is too long or short for weighted sums")
 
-// checkSums is Freivalds's test, that Cw = A(Bw) for random weights w, which reads each
+// CheckSums tests C = AB, or AᵀB if transposed, in Freivalds's way:
+// Cw = A(Bw) for random weights w, which reads each
 // matrix about once. The weights give each column of B a length from 1 to 2, so that an
 // error counts as much in a faint column as in a strong one.
-func (p *problem) checkSums() error {
-	threads := p.Threads()
-	weights, random := make([]float64, p.n), rand.New(rand.NewPCG(3, 0))
-	eachColumn(p.b, threads, func(j int, b []float64) { weights[j] = length(b) })
+func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
+	m, n, k := c.Rows, c.Cols, b.Rows
+	weights, random := make([]float64, n), rand.New(rand.NewPCG(3, 0))
+	eachColumn(b, threads, func(j int, column []float64) { weights[j] = length(column) })
 	for j, size := range weights {
 		if !ordinary(size) {
-			return errCannotTell
+			return ErrCannotTell
 		}
 		weights[j] = (1 + random.Float64()) / size
 	}
-	sumB, sumC := combine(p.b, weights, threads), combine(p.c, weights, threads)
+	sumB, sumC := combine(b, weights, threads), combine(c, weights, threads)
 
-	want, lengths := make([]float64, p.m), make([]float64, p.m) // of the left operand's rows
-	if p.transposed {
-		eachColumn(p.a, threads, func(i int, a []float64) { want[i], lengths[i] = floats.Dot(a, sumB), length(a) })
+	want, lengths := make([]float64, m), make([]float64, m) // of the left operand's rows
+	if transposed {
+		eachColumn(a, threads, func(i int, row []float64) {
+			want[i] = floats.Dot(row, sumB)
+			lengths[i] = length(row)
+		})
 	} else {
-		eachPiece(p.a, threads, func(top, j int, a []float64) {
-			floats.AddScaled(want[top:][:len(a)], sumB[j], a)
-			squares := lengths[top:][:len(a)]
-			for i, v := range a {
+		eachPiece(a, threads, func(top, j int, piece []float64) {
+			floats.AddScaled(want[top:][:len(piece)], sumB[j], piece)
+			squares := lengths[top:][:len(piece)]
+			for i, v := range piece {
 				squares[i] += v * v
 			}
 		})
@@ -46,10 +51,13 @@ func (p *problem) checkSums() error {
 		}
 	}
 	// This is verify's bound, for columns whose lengths add up to 2n at most.
-	tolerance := 2 * float64(p.k+2*p.n) * epsilon * float64(2*p.n)
+	tolerance := 2 * float64(k+2*n) * epsilon * float64(2*n)
 	for i, size := range lengths {
+		if size == 0 && sumC[i] == 0 && want[i] == 0 { // a row of zeros
+			continue
+		}
 		if !ordinary(size) {
-			return errCannotTell
+			return ErrCannotTell
 		}
 		if !(math.Abs(sumC[i]-want[i]) <= tolerance*size) {
 			return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, sumC[i], want[i])
