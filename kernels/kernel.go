@@ -6,12 +6,7 @@
 // the modelled Cell or on the host.
 package kernels
 
-import (
-	"fmt"
-	"strconv"
-
-	"github.com/cellbench/cellbench/cellmodel"
-)
+import "github.com/cellbench/cellbench/cellmodel"
 
 // A Kernel is one workload, in all its cases and variants.
 type Kernel struct {
@@ -58,38 +53,6 @@ type Extra struct {
 	Writes bool
 	// NeedsNoData says that fast mode can write that file too.
 	NeedsNoData bool
-}
-
-// A Key is one part of an experiment's name.
-type Key struct {
-	Name, Meaning string
-
-	// A value is one of Values, if there are any. Otherwise it is what Parse
-	// accepts, in the spelling that Parse returns, or else a whole number
-	// from Min to Max.
-	Values   []string
-	Parse    func(string) (string, error)
-	Min, Max int
-
-	// Default is the paper's value, unless ByCase has one for the case.
-	Default string
-	ByCase  map[string]string
-	// Implied keys appear in a name only when they differ from the default,
-	// as do sizes that the case already stands for.
-	Implied bool
-}
-
-// Real returns an implied key for a real number from least to most.
-func Real(name, meaning string, fallback, least, most float64) Key {
-	spell := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-	parse := func(text string) (string, error) {
-		x, err := strconv.ParseFloat(text, 64)
-		if err != nil || !(x >= least && x <= most) {
-			return "", fmt.Errorf("%s is %s; use a number from %s to %s", name, text, spell(least), spell(most))
-		}
-		return spell(x), nil
-	}
-	return Key{Name: name, Meaning: meaning, Parse: parse, Default: spell(fallback), Implied: true}
 }
 
 // A Request is an experiment with the user's files.

@@ -29,7 +29,7 @@ func isJPEG2000(path string) bool {
 	return ok
 }
 
-// open reads the user's file, if there is one, and takes the sizes from it.
+// open reads the user's file, if there is one, and takes the keys that it decides from it.
 func (p *problem) open(r *kernels.Request) error {
 	p.Boxed = isBoxed[extension(r.Out)]
 	switch {
@@ -66,12 +66,24 @@ func (p *problem) openFile(r *kernels.Request) (err error) {
 	if err != nil {
 		return fmt.Errorf("%s: %w", r.In[0], err)
 	}
-	return setSizes(r, p.read.Format)
+	if r.Value("rate") != rate.Default {
+		return fmt.Errorf("%s is already compressed; leave rate out of the name", r.In[0])
+	}
+	wavelet := "lossless"
+	if p.read.Irreversible {
+		wavelet = "lossy"
+	}
+	return cmp.Or(r.SetCase(wavelet), setSizes(r, p.read.Format))
 }
 
 func setSizes(r *kernels.Request, f stream.Format) error {
-	return cmp.Or(r.Set("width", f.Width), r.Set("height", f.Height), r.Set("planes", f.Planes),
-		r.Set("depth", f.Depth), r.Set("levels", f.Levels))
+	return cmp.Or(
+		r.Set("width", f.Width),
+		r.Set("height", f.Height),
+		r.Set("planes", f.Planes),
+		r.Set("depth", f.Depth),
+		r.Set("levels", f.Levels),
+	)
 }
 
 func (p *problem) checkOutput(path string) error {
@@ -153,5 +165,6 @@ func (p *problem) Save(path string) error {
 			return err
 		})
 	}
-	return images.Write(path, images.FromChannels(p.Width, p.Height, 1<<p.Depth-1, p.decoded.Planes))
+	brightest := 1<<p.Depth - 1
+	return images.Write(path, images.FromChannels(p.Width, p.Height, brightest, p.decoded.Planes))
 }

@@ -112,6 +112,19 @@ func TestStagesAddUpAndThePPEsAreItsKeys(t *testing.T) {
 	}
 }
 
+func TestAFileToDecodeNamesItsCase(t *testing.T) {
+	for want, rate := range map[string]float64{"lossless": 0, "lossy": 0.5} {
+		file, err := jpeg2000.Encode(jpeg2000.Scene(20, 20, 3, 8, 1), jpeg2000.Options{Rate: rate}, 0)
+		must(t, err)
+		path := filepath.Join(t.TempDir(), "in.j2k")
+		must(t, os.WriteFile(path, file, 0o666))
+		r := kerneltest.Run(t, Kernel, "direction=decode/machine=host", kernels.Options{In: []string{path}})
+		if r.Experiment.Case() != want {
+			t.Errorf("the decoding of a %s file is called %v", want, r.Experiment)
+		}
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	dir := t.TempDir()
 	file, err := jpeg2000.Encode(jpeg2000.Scene(20, 20, 3, 8, 1), jpeg2000.Options{}, 0)
@@ -125,6 +138,8 @@ func TestRefusals(t *testing.T) {
 
 	kerneltest.Refuses(t, Kernel, "direction=decode", to("out.png", cut), "cut.j2k: it is cut short")
 	kerneltest.Refuses(t, Kernel, "direction=decode", to("out.pgm", whole), "cannot hold a colour image")
+	kerneltest.Refuses(t, Kernel, "direction=decode/case=lossy", to("out.png", whole), "the input has lossless")
+	kerneltest.Refuses(t, Kernel, "direction=decode/rate=0.2", to("out.png", whole), "leave rate out")
 	kerneltest.Refuses(t, Kernel, "direction=encode", to("out.jp2", whole), "use direction=decode")
 	kerneltest.Refuses(t, Kernel, "direction=encode", to("out.png"), "end its name in .jp2 or .j2k")
 	kerneltest.Refuses(t, Kernel, "rate=0.2", to("out.jp2"), "use case=lossy")

@@ -130,7 +130,7 @@ func New(f Format) (*Stream, error) {
 		return nil, err
 	}
 	if f.Levels < 0 || f.Levels > MaxLevels {
-		return nil, fmt.Errorf("there are %d levels, and may be from 0 to %d", f.Levels, MaxLevels)
+		return nil, fmt.Errorf("there are %d levels; use from 0 to %d", f.Levels, MaxLevels)
 	}
 	f.Levels = dwt.Depth(f.Rect(), f.Levels)
 	s := &Stream{Format: f, Mixed: f.Planes >= Colours, bands: bandsOf(f)}

@@ -1,0 +1,131 @@
+package kernels
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/suggest"
+)
+
+// A Key is one part of an experiment's name.
+type Key struct {
+	Name, Meaning string
+
+	// A value is one of Values, if there are any. Otherwise it is what Parse
+	// accepts, in the spelling that Parse returns, or else a whole number
+	// from Min to Max.
+	Values   []string
+	Parse    func(string) (string, error)
+	Min, Max int
+
+	// Default is the paper's value, unless ByCase has one for the case.
+	Default string
+	ByCase  map[string]string
+	// Implied keys appear in a name only when they differ from the default,
+	// as do sizes that the case already stands for.
+	Implied bool
+}
+
+// Real returns an implied key for a real number from least to most.
+func Real(name, meaning string, fallback, least, most float64) Key {
+	spell := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+	parse := func(text string) (string, error) {
+		x, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(x >= least && x <= most) {
+			return "", fmt.Errorf("%s is %s; use a number from %s to %s", name, text, spell(least), spell(most))
+		}
+		return spell(x), nil
+	}
+	return Key{Name: name, Meaning: meaning, Parse: parse, Default: spell(fallback), Implied: true}
+}
+
+// check returns a value in its one spelling.
+func (key Key) check(value string) (string, error) {
+	switch {
+	case key.Values != nil:
+		if !slices.Contains(key.Values, value) {
+			return "", fmt.Errorf("there is no %s=%s; %s", key.Name, value, suggest.OneOf(value, key.Values))
+		}
+		return value, nil
+	case key.Parse != nil:
+		return key.Parse(value)
+	}
+	n, err := strconv.Atoi(value)
+	if err != nil || n < key.Min || n > key.Max {
+		return "", fmt.Errorf("%s is %s; use a whole number from %d to %d", key.Name, value, key.Min, key.Max)
+	}
+	return strconv.Itoa(n), nil
+}
+
+// Keys lists the experiment's keys, in the order of its name.
+func (e Experiment) Keys() (keys []Key) {
+	k := e.Kernel
+	if k.Cases != nil {
+		keys = append(keys, k.caseKey())
+	}
+	if variant := e.variantKey(); len(variant.Values) > 0 {
+		keys = append(keys, variant)
+	}
+	keys = append(keys, e.workersKey(), e.machineKey())
+	keys = append(keys, k.Keys...)
+	if !e.OnHost() {
+		keys = append(keys, Key{
+			Name: "memory", Meaning: "which chip of a blade holds the data",
+			Values: cellmodel.Placements, Default: "local", Implied: true,
+		})
+	}
+	return keys
+}
+
+func (k *Kernel) caseKey() Key {
+	return Key{Name: "case", Meaning: "which problem", Values: k.Cases, Default: k.Cases[0]}
+}
+
+// variantKey has no values if the kernel has no variants.
+func (e Experiment) variantKey() Key {
+	k := e.Kernel
+	key := Key{Name: "variant", Meaning: "which code", Values: k.Variants}
+	if e.OnHost() {
+		key.Values = k.HostVariants
+	}
+	preferred := cmp.Or(k.DefaultVariant, "unrolled")
+	switch {
+	case !e.OnHost() && slices.Contains(key.Values, preferred):
+		key.Default = preferred
+	case len(key.Values) > 0:
+		key.Default = key.Values[len(key.Values)-1]
+	}
+	return key
+}
+
+// workersKey is "spes", or on the host "threads".
+func (e Experiment) workersKey() Key {
+	if e.OnHost() {
+		cores := runtime.GOMAXPROCS(0)
+		return Key{Name: "threads", Meaning: "threads to use", Min: 1, Max: 1024, Default: strconv.Itoa(cores)}
+	}
+	available := e.Machine.SPEs()
+	wanted := cmp.Or(e.Kernel.SPEs, available)
+	return Key{
+		Name:    "spes",
+		Meaning: "SPEs to use",
+		Min:     1,
+		Max:     available,
+		Default: strconv.Itoa(min(wanted, available)),
+	}
+}
+
+func (e Experiment) machineKey() Key {
+	machines := machine.Presets()
+	if e.Kernel.HostVariants != nil {
+		machines = append(machines, Host)
+	}
+	return Key{Name: "machine", Meaning: "where to run", Values: machines, Default: e.machineName()}
+}
+
+func (e Experiment) fallback(key Key) string { return cmp.Or(key.ByCase[e.Case()], key.Default) }

@@ -1,0 +1,120 @@
+package kernels
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/internal/suggest"
+)
+
+// Parse reads an experiment's name: the kernel's, then key=value parts in any
+// order, joined by slashes. A key that is left out takes the paper's value. A
+// key may also be a machine parameter, such as spu.dp_stall.
+func (k *Kernel) Parse(name string) (Experiment, error) { return k.ParseName(SplitName(name), "") }
+
+// ParseName is like Parse, with the text of a machine file that applies before
+// the name's own parameters.
+func (k *Kernel) ParseName(name Name, machineFile string) (Experiment, error) {
+	given, err := k.givenValues(name)
+	if err != nil {
+		return Experiment{}, err
+	}
+	e := Experiment{Kernel: k, values: map[string]string{}}
+	if err := e.chooseMachine(given, machineFile); err != nil {
+		return Experiment{}, err
+	}
+	keys := e.Keys()
+	if err := e.refuseUnknown(given, keys); err != nil {
+		return Experiment{}, err
+	}
+	for _, key := range keys {
+		value, ok := given[key.Name]
+		if !ok {
+			e.values[key.Name] = e.fallback(key)
+			continue
+		}
+		e.values[key.Name], err = key.check(value)
+		if err != nil {
+			return Experiment{}, fmt.Errorf("%s on %s: %w", k.Name, e.machineName(), err)
+		}
+	}
+	return e, nil
+}
+
+// givenValues maps each key of a name to its one value.
+func (k *Kernel) givenValues(name Name) (map[string]string, error) {
+	if name.Kernel != k.Name {
+		return nil, fmt.Errorf("%q is not an experiment of %s", name, k.Name)
+	}
+	given := map[string]string{}
+	for _, part := range name.Parts {
+		if part.Key == "" || part.Value == "" {
+			return nil, fmt.Errorf("%q is not a key and a value; write a name as in %s/spes=1", part, k.Name)
+		}
+		if before, twice := given[part.Key]; twice && before != part.Value {
+			return nil, fmt.Errorf("%s is both %s and %s; keep one", part.Key, before, part.Value)
+		}
+		given[part.Key] = part.Value
+	}
+	return given, nil
+}
+
+// chooseMachine takes the machine and its parameters out of the given keys.
+func (e *Experiment) chooseMachine(given map[string]string, file string) error {
+	k := e.Kernel
+	defaultMachine := cmp.Or(k.Machine, "ps3")
+	name := cmp.Or(given["machine"], defaultMachine)
+	if name == Host {
+		if k.HostVariants == nil {
+			return fmt.Errorf("%s does not run on the host; use machine=%s", k.Name, defaultMachine)
+		}
+		if file != "" {
+			return fmt.Errorf("a machine file describes a Cell; leave it out for machine=host")
+		}
+		return nil
+	}
+	anyMachine := Key{Name: "machine", Values: append(machine.Presets(), Host)}
+	_, err := anyMachine.check(name)
+	if err != nil {
+		return err
+	}
+	e.Machine, err = machine.Parse(file, name)
+	if err != nil {
+		return fmt.Errorf("machine file: %w", err)
+	}
+	if given["machine"] != "" && e.Machine.Name != name {
+		return fmt.Errorf("the name says machine=%s, but the machine file starts from %s; change one",
+			name, e.Machine.Name)
+	}
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if machine.IsKey(key) {
+			if err := e.Machine.Set(key, given[key]); err != nil {
+				return err
+			}
+			delete(given, key)
+		}
+	}
+	return nil
+}
+
+func (e Experiment) refuseUnknown(given map[string]string, keys []Key) error {
+	var names []string
+	for _, key := range keys {
+		names = append(names, key.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(names, name) {
+			advice := "its keys are " + strings.Join(names, ", ")
+			if !e.OnHost() {
+				names = append(names, machine.Keys()...)
+			}
+			advice = suggest.Or(name, names, advice)
+			return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), name, advice)
+		}
+	}
+	return nil
+}
