@@ -17,15 +17,18 @@ const (
 // Commands are otherwise unordered.
 type Tag int
 
+// orderShift is the place in a Tag, above its group, of a command's fence or barrier.
+const orderShift = 16
+
 // Fenced returns the tag for a command that follows the group's earlier ones.
-func (t Tag) Fenced() Tag { return t | Tag(mfc.Fence)<<16 }
+func (t Tag) Fenced() Tag { return t | Tag(mfc.Fence)<<orderShift }
 
 // Barrier is like Fenced, and the group's later commands follow this one too.
-func (t Tag) Barrier() Tag { return t | Tag(mfc.Barrier)<<16 }
+func (t Tag) Barrier() Tag { return t | Tag(mfc.Barrier)<<orderShift }
 
 func (t Tag) split() (group int, order mfc.Op) {
-	order = mfc.Op(t>>16) & (mfc.Fence | mfc.Barrier)
-	return int(t &^ (Tag(order) << 16)), order
+	order = mfc.Op(t>>orderShift) & (mfc.Fence | mfc.Barrier)
+	return int(t &^ (Tag(order) << orderShift)), order
 }
 
 // Get starts one DMA command that fills the local store from an effective
@@ -61,10 +64,11 @@ func largestTransfer(ls, size int) int {
 	if size < 0 {
 		return size // to be refused
 	}
-	if size >= 16 && ls%16 == 0 {
-		return min(size&^15, MaxDMA)
+	const quadword = 16
+	if size >= quadword && ls%quadword == 0 {
+		return min(size&^(quadword-1), MaxDMA)
 	}
-	n := 8
+	n := quadword / 2
 	for n > size || ls%n != 0 {
 		n /= 2
 	}

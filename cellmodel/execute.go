@@ -8,7 +8,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fast"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
-	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
 const (
@@ -29,6 +28,7 @@ func (s *SPE) execute(l *loaded, args []int) *fast.Outcome {
 	for i, arg := range args {
 		core.Reg[firstArgument+i] = spu.Scalar(uint32(arg))
 	}
+	// One call profiles them all, unless the routine's course can vary.
 	watched := l.profile != nil && (l.profile.Watched == 0 || l.DataDependent || l.UsesChannels)
 	if watched {
 		s.watcher.Watch(l.profile, l.address)
@@ -89,48 +89,3 @@ func (s *SPE) crash(cause error) {
 	}
 	s.Fail(cause)
 }
-
-// software is an SPE's routines as [hardware.Software].
-type software struct{ spe *SPE }
-
-// Locate names the routine and source line at an address.
-func (w software) Locate(pc int) string {
-	for _, l := range w.spe.routines {
-		offset := pc - l.address
-		if offset < 0 || offset >= len(l.Code) {
-			continue
-		}
-		if l.Linkage != nil {
-			return object.FromRoutine(l.Routine).Locate(offset)
-		}
-		if offset/4 < len(l.Lines) {
-			return fmt.Sprintf("%s+%#x (%v)", l.Name, offset, l.Lines[offset/4])
-		}
-		return fmt.Sprintf("%s+%#x", l.Name, offset)
-	}
-	return fmt.Sprintf("address %#x", pc)
-}
-
-func (w software) FaultAt(pc int) string {
-	for _, l := range w.spe.routines {
-		if l.Linkage != nil && l.Linkage.Faults[pc-l.address] != "" {
-			return l.Linkage.Faults[pc-l.address]
-		}
-	}
-	return ""
-}
-
-// CheckWrite fails a write that runs from a buffer into code.
-func (w software) CheckWrite(ls, size int) {
-	for i := range w.spe.routines {
-		l := &w.spe.routines[i]
-		if max(ls, l.address) < min(ls+size, l.address+l.FixedSize()) {
-			w.spe.Fail(fmt.Errorf("%d bytes at %#x would overwrite routine %s; is the buffer too small, or freed?",
-				size, ls, l.Name))
-		}
-	}
-}
-
-// Any race fails a kernel.
-func (w software) WantsRaces() bool        { return true }
-func (w software) Race(cause error, _ int) { w.spe.Fail(cause) }

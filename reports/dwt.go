@@ -237,7 +237,9 @@ func dwtChipsTable(s *section, cases []dwtCase) table.Table {
 }
 
 func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
-	t := table.Table{Header: []string{"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8"}}
+	t := table.Table{Header: []string{
+		"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8",
+	}}
 	figure := plots.Grid{Title: "Wavelet transform on 8 SPEs: time and memory bound", Columns: 1}
 	for _, c := range cases {
 		stack := plots.Stack{

@@ -83,7 +83,9 @@ func writeGEMM(s *section) {
 
 func (p *gemmProduct) find(s *section) {
 	e := s.Run("gemm/case=%s", p.Case).Experiment
-	p.M, p.N, p.K = e.Int("m"), e.Int("n"), e.Int("k")
+	p.M = e.Int("m")
+	p.N = e.Int("n")
+	p.K = e.Int("k")
 	p.Rows = s.Beside("gemm/case=%s/spes=all/metric=seconds", p.Case)
 
 	all := s.Sweep("gemm/case=%s/variant=all/spes=1,2,4,6", p.Case)

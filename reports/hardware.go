@@ -52,13 +52,16 @@ func writeHardware(s *section) {
 		if len(movement) == 1 || math.Abs(p.Miss()) > math.Abs(f.Worst.Miss()) {
 			f.Worst = p
 		}
-		if loss := 1 - m.SystemLoss; loss > 0 {
-			f.LeastLoss, f.MostLoss = min(f.LeastLoss, loss), max(f.MostLoss, loss)
+		loss := 1 - m.SystemLoss
+		if loss > 0 {
+			f.LeastLoss = min(f.LeastLoss, loss)
+			f.MostLoss = max(f.MostLoss, loss)
 		}
 	}
 	f.Branches = comparisonSet{All: branches}.Scored()
 	f.Movement = comparisonSet{All: movement}.Scored()
-	f.Predicted, f.Fitted = ScoreOf(movement, data.Predict), ScoreOf(movement, data.Fit)
+	f.Predicted = ScoreOf(movement, data.Predict)
+	f.Fitted = ScoreOf(movement, data.Fit)
 	f.BySize = streamsBySize(s)
 	f.ByDepth = streamsByDepth(s)
 	f.BySPEs = streamsBySPEs(s)

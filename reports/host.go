@@ -49,12 +49,14 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 			return t, nil, err
 		}
 		cells := []string{problemName(papers)}
-		for j, seconds := range []float64{x86Seconds(name, papers), papers.Seconds, tuned.Seconds, native.Center} {
+		bySeries := []float64{x86Seconds(name, papers), papers.Seconds, tuned.Seconds, native.Center}
+		for j, seconds := range bySeries {
 			cells = append(cells, table.Seconds(seconds))
 			figure.Series[j].Values = append(figure.Series[j].Values, papers.Seconds/seconds)
 		}
 		figure.Groups = append(figure.Groups, problemName(papers))
-		t.Add(append(cells, "±"+native.PctRangeString(), table.Times(tuned.Seconds/native.Center))...)
+		cells = append(cells, "±"+native.PctRangeString(), table.Times(tuned.Seconds/native.Center))
+		t.Add(cells...)
 	}
 	return t, figure, nil
 }
@@ -76,7 +78,8 @@ func HostPlain(ctx context.Context, suite bench.Suite, repeats int,
 		if err != nil {
 			return t, nil, err
 		}
-		native, err := measureOnHost(ctx, e, repeats, func(n int) { progress(i*repeats+n, len(problems)*repeats) })
+		measured := func(n int) { progress(i*repeats+n, len(problems)*repeats) }
+		native, err := measureOnHost(ctx, e, repeats, measured)
 		if err != nil {
 			return t, nil, err
 		}

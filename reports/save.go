@@ -5,14 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/internal/files"
-	"github.com/cellbench/cellbench/plots"
 )
 
 // The files of a report, within its folder.
@@ -24,63 +22,6 @@ const (
 
 // maxReportFile is far more bytes than any file of a report has.
 const maxReportFile = 256 << 20
-
-// A rendering holds the stamped files of a report, by path within its folder.
-type rendering map[string][]byte
-
-func (out rendering) add(name string, contents []byte) { out[name] = stamped(name, contents) }
-
-func (out rendering) names() []string { return slices.Sorted(maps.Keys(out)) }
-
-// files makes the pages and the SVG files.
-func (r *Report) files() (rendering, error) {
-	out := rendering{}
-	for b := range r.figures {
-		name := figureDir + "/" + b.Name + ".svg"
-		if out[name] != nil {
-			return nil, fmt.Errorf("two plots are named %s", b.Name)
-		}
-		out.add(name, b.svg)
-	}
-	markdown, err := r.markdown()
-	if err != nil {
-		return nil, err
-	}
-	out.add(markdownFile, markdown)
-	html, err := r.html()
-	if err != nil {
-		return nil, err
-	}
-	out.add(htmlFile, html)
-	return out, nil
-}
-
-// renderPNG adds a PNG file of every plot, or if all is false of those that an
-// earlier report left one of, so that no PNG falls behind its SVG.
-func (r *Report) renderPNG(out rendering, dir string, all bool) error {
-	for b := range r.figures {
-		name := figureDir + "/" + b.Name + ".png"
-		if !all && stateOf(dir, name) != unchanged {
-			continue
-		}
-		var png bytes.Buffer
-		if err := plots.WritePNG(&png, b.Figure); err != nil {
-			return err
-		}
-		out.add(name, png.Bytes())
-	}
-	return nil
-}
-
-func (r *Report) figures(yield func(block) bool) {
-	for _, s := range r.sections {
-		for _, b := range s.blocks {
-			if b.Figure != nil && !yield(b) {
-				return
-			}
-		}
-	}
-}
 
 // A fileState says whose a file in the report's folder is.
 type fileState int
@@ -173,8 +114,9 @@ func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 		return "", err
 	}
 	defer os.RemoveAll(staging)
+	staged := func(name string) string { return filepath.Join(staging, filepath.Base(name)) }
 	for name, file := range out {
-		if err := os.WriteFile(filepath.Join(staging, filepath.Base(name)), file, 0o666); err != nil {
+		if err := os.WriteFile(staged(name), file, 0o666); err != nil {
 			return "", err
 		}
 	}
@@ -183,7 +125,7 @@ func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 		return setAside, err
 	}
 	for _, name := range slices.Backward(out.names()) { // the plots before the pages that show them
-		if err := os.Rename(filepath.Join(staging, filepath.Base(name)), filepath.Join(dir, name)); err != nil {
+		if err := os.Rename(staged(name), filepath.Join(dir, name)); err != nil {
 			return setAside, err
 		}
 	}
@@ -227,7 +169,8 @@ func (r *Report) Check(dir string) error {
 	differ := out.stale(dir)
 	for _, name := range out.names() {
 		path := filepath.Join(dir, name)
-		if old, err := os.ReadFile(path); err != nil || !bytes.Equal(old, out[name]) {
+		old, err := os.ReadFile(path)
+		if err != nil || !bytes.Equal(old, out[name]) {
 			differ = append(differ, path)
 		}
 	}

@@ -117,7 +117,9 @@ func (c spawnCost) passesToAmortise() float64 { return math.Ceil(9 * c.spawn / c
 
 // findSpawn shows how many passes repay starting the threads.
 func (f *tdfirFindings) findSpawn(s *section) {
-	f.Spawn.Header = []string{"Case", "SPEs", "One pass", "Spawn", "Passes to beat one SPE", "Passes to reach 90% of the rate"}
+	f.Spawn.Header = []string{
+		"Case", "SPEs", "One pass", "Spawn", "Passes to beat one SPE", "Passes to reach 90% of the rate",
+	}
 	f.SpawnPlot.Title = "TDFIR with its threads' spawn counted"
 	costOf := func(r *kernels.Result) spawnCost { return spawnCost{s.Metric(r, "spawn-seconds"), r.Seconds} }
 	for _, set := range tdfirSets {

@@ -69,7 +69,7 @@ func writeWarp(s *section) {
 		PlannedSeconds:    s.Published("planned-seconds", "warp/variant=simd/spes=1"),
 		Frames:            warpFrames(s, frames),
 		Compilers:         warpCompilers(s),
-		Cycles:            breakdown("Projective transform: where the cycles go", s.Sweep("warp/variant=all/spes=1"), "variant"),
+		Cycles:            warpCycles(s),
 		Sizes:             findWarpSizes(s),
 		Effort:            findWarpEffort(s),
 		Nudge:             findWarpNudge(s),
@@ -132,13 +132,20 @@ func (f *warpFindings) findScaling(s *section) {
 	f.WaitingOn16 = share(most, trace.DMAWait)
 }
 
+func warpCycles(s *section) plots.Stack {
+	return breakdown("Projective transform: where the cycles go", s.Sweep("warp/variant=all/spes=1"), "variant")
+}
+
 func warpFrames(s *section, results []*kernels.Result) table.Table {
-	t := table.Table{Header: []string{"Variant", "SPEs", "Time", "GOPS", "SPE cycles per pixel", "Dual issue", "Waiting for DMA"}}
+	t := table.Table{Header: []string{
+		"Variant", "SPEs", "Time", "GOPS", "SPE cycles per pixel", "Dual issue", "Waiting for DMA",
+	}}
 	for _, r := range results {
 		e, cycles := r.Experiment, r.Region.Total().Cycles
 		busy := float64(cycles.Total() - cycles[trace.Idle])
 		t.Add(e.Variant(), strconv.Itoa(e.SPEs()), table.Seconds(r.Seconds), Spell("gops", s.Metric(r, "gops")),
-			table.Digits(busy/warpPixels(r), 3), table.Percent(share(r, trace.DualIssue)), table.Percent(share(r, trace.DMAWait)))
+			table.Digits(busy/warpPixels(r), 3),
+			table.Percent(share(r, trace.DualIssue)), table.Percent(share(r, trace.DMAWait)))
 	}
 	return t
 }

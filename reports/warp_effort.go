@@ -43,9 +43,13 @@ func findWarpEffort(s *section) warpEffort {
 			label += fmt.Sprintf(", %d SPEs", e.SPEs())
 		}
 		f.Model.Add(e.Variant(), strconv.Itoa(e.SPEs()), table.Count(codeSize(r)), table.Digits(gops, 3))
-		model.Points = append(model.Points, plots.Point{X: float64(codeSize(r)), Y: gops, Label: label, Colour: e.Variant()})
+		point := plots.Point{X: float64(codeSize(r)), Y: gops, Label: label, Colour: e.Variant()}
+		model.Points = append(model.Points, point)
 	}
 
-	f.Plot = plots.Grid{Title: "Projective transform: performance against code size", Figures: []plots.Figure{slides, model}}
+	f.Plot = plots.Grid{
+		Title:   "Projective transform: performance against code size",
+		Figures: []plots.Figure{slides, model},
+	}
 	return f
 }

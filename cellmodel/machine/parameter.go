@@ -46,8 +46,11 @@ func fields(prefix string, path []int, t reflect.Type) (list []Parameter) {
 			list = append(list, fields(key+".", index, field.Type)...)
 		default:
 			list = append(list, Parameter{
-				Key: prefix + key, Meaning: field.Tag.Get("doc"),
-				index: index, limits: field.Tag.Get("range"), powerOfTwo: field.Tag.Get("power") == "2",
+				Key:        prefix + key,
+				Meaning:    field.Tag.Get("doc"),
+				index:      index,
+				limits:     field.Tag.Get("range"),
+				powerOfTwo: field.Tag.Get("power") == "2",
 			})
 		}
 	}
@@ -150,8 +153,10 @@ func (p Parameter) setNumber(field reflect.Value, text string) error {
 	if p.powerOfTwo {
 		kind = "power of two"
 	}
-	wrongKind := whole && v != float64(int64(v)) || p.powerOfTwo && bits.OnesCount64(uint64(v)) != 1
-	if err != nil || !(v >= lo && v <= hi) || wrongKind {
+	inRange := v >= lo && v <= hi // and no NaN
+	hasFraction := v != float64(int64(v))
+	isPowerOfTwo := bits.OnesCount64(uint64(v)) == 1
+	if err != nil || !inRange || (whole && hasFraction) || (p.powerOfTwo && !isPowerOfTwo) {
 		return fmt.Errorf("%s is %q; use a %s from %s to %s", p.Key, text, kind, lowest, highest)
 	}
 	field.Set(reflect.ValueOf(v).Convert(field.Type()))

@@ -6,9 +6,7 @@
 package jpeg2000
 
 import (
-	"errors"
 	"fmt"
-	"image"
 	"math"
 	"slices"
 
@@ -68,7 +66,8 @@ func PSNR(a, b *Image) float64 {
 		}
 	}
 	peak := float64(int(1)<<a.Depth - 1)
-	return 10 * math.Log10(peak*peak*float64(len(a.Planes)*a.Width*a.Height)/squares)
+	samples := float64(len(a.Planes) * a.Width * a.Height)
+	return 10 * math.Log10(peak*peak*samples/squares)
 }
 
 // Options say how to encode.
@@ -134,26 +133,4 @@ func DecodeReference(file []byte, limit int) (*Image, error) {
 
 func inverseReference[T dwt.Sample](dst, src dwt.Plane[T], levels, _ int) error {
 	return dwt.InverseReference(dst, src, levels)
-}
-
-// Check returns an error unless a file is a true coding of an image. A file of the 5/3 wavelet must give back every
-// sample. In one of the 9/7, each coefficient must be as near the image's as the passes of its block promise.
-func Check(file []byte, m *Image, threads int) error {
-	s, err := stream.Read(file, MaxSamples)
-	if err != nil {
-		return err
-	}
-	if s.Rect() != image.Rect(0, 0, m.Width, m.Height) || s.Planes != len(m.Planes) || s.Depth != m.Depth {
-		return errors.New("it has an image of another size")
-	}
-	if err := m.checkSamples(); err != nil {
-		return err
-	}
-	if s.Irreversible {
-		return checkCoefficients(s, irreversible.decodeBlocks(s, threads), irreversible.analyse(s, m, threads))
-	}
-	if !slices.EqualFunc(reversible.decode(s, threads, dwt.Inverse).Planes, m.Planes, slices.Equal) {
-		return errors.New("it decodes to other samples")
-	}
-	return nil
 }

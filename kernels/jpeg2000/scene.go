@@ -5,7 +5,9 @@ package jpeg2000
 func Scene(width, height, planes, depth int, seed uint64) *Image {
 	const patchSide = 96 // pixels
 	m := NewImage(width, height, planes, depth)
-	patches, texture, noise := field(3*seed), field(3*seed+1), field(3*seed+2)
+	patches := field(3 * seed)
+	texture := patches + 1
+	noise := patches + 2
 	for y := range height {
 		for x := range width {
 			shade := texture.between(x, y, 6)
@@ -15,11 +17,14 @@ func Scene(width, height, planes, depth int, seed uint64) *Image {
 			bend := shade * patchSide / white
 			patchX, patchY := (x+bend)/patchSide, (y+bend)/patchSide
 			roughness := patches.at(patchX, patchY)
+
+			// The weights are arbitrary, but keep most sums below white.
 			light := shade*3/10 + grain*roughness*roughness/(30*white*white)
 			for i, plane := range m.Planes {
 				tint := patches.at(patchX+7*(i+1), patchY) * 39 / 100
-				v := light + tint + noise.at(x*planes+i, y)/84
-				plane[y*width+x] = uint16(min(v, white-1) >> (MaxDepth - depth))
+				speckle := noise.at(x*planes+i, y) / 84
+				sample := min(light+tint+speckle, white-1)
+				plane[y*width+x] = uint16(sample >> (MaxDepth - depth))
 			}
 		}
 	}

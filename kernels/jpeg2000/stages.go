@@ -1,8 +1,6 @@
 package jpeg2000
 
 import (
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/cellbench/cellbench/internal/parallel"
@@ -83,7 +81,8 @@ func (p path[T]) encode(s *stream.Stream, m *Image, threads int) {
 		coefficients, stride := coefficientsOf(planes, b)
 		coder.Quantise(&w.Encoder, b.Shape(), coefficients, stride, T(1/b.Band.Step))
 		bitPlanes, bytes := w.Encode(w.code[:], &w.passes)
-		b.SetCode(bitPlanes, slices.Clone(w.code[:bytes]), slices.Clone(w.passes[:coder.Passes(bitPlanes)]))
+		passes := w.passes[:coder.Passes(bitPlanes)]
+		b.SetCode(bitPlanes, slices.Clone(w.code[:bytes]), slices.Clone(passes))
 	})
 }
 
@@ -103,6 +102,7 @@ func (path[T]) decodeBlocks(s *stream.Stream, threads int) []dwt.Plane[T] {
 	return planes
 }
 
+// decode returns a stream's image.
 func (p path[T]) decode(s *stream.Stream, threads int, inverse transform[T]) *Image {
 	planes := p.decodeBlocks(s, threads)
 	inverse.apply(s, planes, threads)
@@ -116,27 +116,4 @@ func (p path[T]) decode(s *stream.Stream, threads int, inverse transform[T]) *Im
 		}
 	})
 	return m
-}
-
-// checkCoefficients compares those of the blocks that have any passes.
-func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
-	// An SPU truncates where the host rounds, so its transform differs by a share of the range at each level.
-	rounding := 1e-5 * float64(s.Levels+1) * math.Ldexp(1, s.Depth)
-	for _, b := range s.Blocks {
-		if b.Passes == 0 {
-			continue
-		}
-		unfinished := b.BitPlanes - (b.Passes+2)/3 // bit planes
-		tolerance := math.Ldexp(float64(b.Band.Step), unfinished) + rounding
-		for y := b.Rect.Min.Y; y < b.Rect.Max.Y; y++ {
-			gotRow, wantRow := got[b.Plane].Row(y), want[b.Plane].Row(y)
-			for x := b.Rect.Min.X; x < b.Rect.Max.X; x++ {
-				if math.Abs(float64(gotRow[x]-wantRow[x])) > tolerance {
-					return fmt.Errorf("its coefficient in plane %d, row %d, column %d is %g, not %g",
-						b.Plane, y, x, gotRow[x], wantRow[x])
-				}
-			}
-		}
-	}
-	return nil
 }

@@ -10,7 +10,8 @@
 //     A [Picture] is an image file or an array, seen as planes.
 //   - Main memory: [CopyIn] and [CopyOut] move the rows of a [Rect].
 //   - Control code: a [Ring] is buffers that are used in turn, each [Buffer] with
-//     its own tag, and [Prefetch] keeps them filled.
+//     its own tag, and [Prefetch] keeps them filled. [Serve] hands out the jobs of
+//     a [Queue], which each SPE gets from [Jobs].
 //   - Routines: a [Style] writes one loop as scalar, vector or pipelined code,
 //     with [Advance], [Multiply], [Zip] and [Unzip]. [CompileOblivious] makes
 //     them from Go.

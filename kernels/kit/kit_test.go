@@ -114,6 +114,45 @@ func TestPrefetchKeepsAhead(t *testing.T) {
 	}
 }
 
+// squares is a queue whose SPEs answer each job with its square.
+type squares struct {
+	next          int
+	answers, spes []int // by job
+}
+
+func (q *squares) Take(*cellmodel.PPE) (int, bool) {
+	q.next++
+	return q.next - 1, q.next <= len(q.answers)
+}
+
+func (q *squares) Finish(thread *cellmodel.PPE, spe, job int) {
+	q.answers[job] = int(thread.ReadMailbox(spe))
+	q.spes[job] = spe
+}
+
+func TestQueueGivesEachJobToTheFirstFreeSPE(t *testing.T) {
+	m, err := machine.Preset("ps3")
+	if err != nil {
+		t.Fatal(err)
+	}
+	q := &squares{answers: make([]int, 4), spes: make([]int, 4)}
+	err = cellmodel.New(m, cellmodel.Options{}).Run(t.Context(), func(ppe *cellmodel.PPE) {
+		running := ppe.Start(2, func(spe *cellmodel.SPE) {
+			for job := range Jobs(spe) {
+				if job == 0 {
+					spe.Work("a long job", 1_000_000)
+				}
+				spe.WriteMailbox(uint32(job * job))
+			}
+		})
+		Serve(ppe, 2, q)
+		ppe.Join(running)
+	})
+	if err != nil || !slices.Equal(q.answers, []int{0, 1, 4, 9}) || !slices.Equal(q.spes, []int{0, 1, 1, 1}) {
+		t.Errorf("the answers are %v, from the SPEs %v: %v", q.answers, q.spes, err)
+	}
+}
+
 func TestNoiseFillsItsRange(t *testing.T) {
 	values := Noise[float32](1000, 1, -2, 6)
 	least, most := slices.Min(values), slices.Max(values)

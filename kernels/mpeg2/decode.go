@@ -116,10 +116,7 @@ func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 		if progress.Fault != codec.None {
 			return progress.Fault
 		}
-		room := w.fetched[:]
-		for _, piece := range w.pieces[:progress.Pieces] {
-			room = room[copy(room, d.strips[piece.At/codec.QuadBytes:][:piece.Bytes/codec.QuadBytes]):]
-		}
+		d.fetch(&w.fetched, w.pieces[:progress.Pieces])
 		if d.options.Plain {
 			w.batch.Reconstruct(&w.fetched, &w.tiles)
 		} else {
@@ -133,10 +130,21 @@ func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 	return codec.None
 }
 
+// fetch copies pieces of the anchors, one straight after another, as a DMA list does on a Cell.
+func (d *decoder) fetch(to *codec.Fetched, pieces []codec.Piece) {
+	room := to[:]
+	for _, piece := range pieces {
+		first, quads := piece.At/codec.QuadBytes, piece.Bytes/codec.QuadBytes
+		copy(room, d.strips[first:][:quads])
+		room = room[quads:]
+	}
+}
+
 // load turns a row's bytes into the words that the parser reads.
 func (w *worker) load(data []byte) {
 	whole := len(data) / 4
-	w.words = slices.Grow(w.words[:0], whole+1+codec.MarginWords)[:whole+1+codec.MarginWords]
+	size := whole + 1 + codec.MarginWords // with one for any odd bytes
+	w.words = slices.Grow(w.words[:0], size)[:size]
 	for i := range whole {
 		w.words[i] = binary.BigEndian.Uint32(data[4*i:])
 	}
@@ -146,6 +154,7 @@ func (w *worker) load(data []byte) {
 	clear(w.words[whole+1:])
 }
 
+// store paints a macroblock and, if its picture is an anchor, keeps it for prediction.
 func (d *decoder) store(column, row int, luma, chroma []codec.Quad) {
 	paint(d.image, column, row, luma, chroma)
 	if d.picture.Coding.Kind != codec.B {

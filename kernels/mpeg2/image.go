@@ -2,9 +2,7 @@ package mpeg2
 
 import (
 	"encoding/binary"
-	"fmt"
 	"image"
-	"io"
 
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
 )
@@ -28,19 +26,20 @@ func (v *Video) Unpack(frame *image.YCbCr, strips []codec.Quad) {
 	}
 }
 
-// paint copies a macroblock to an image.
+// paint copies a macroblock to an image, and parts its pairs of Cb and Cr.
 func paint(frame *image.YCbCr, column, row int, luma, chroma []codec.Quad) {
 	at := (row*frame.YStride + column) * codec.Side
 	for i := range luma[:codec.Side] {
 		*(*codec.Quad)(frame.Y[at:]) = luma[i]
 		at += frame.YStride
 	}
+	const lowHalf = 1<<32 - 1
 	at = (row*frame.CStride + column) * codec.ChromaSide
 	for i := range chroma[:codec.ChromaSide] {
 		left := unzip(binary.LittleEndian.Uint64(chroma[i][:]))
 		right := unzip(binary.LittleEndian.Uint64(chroma[i][8:]))
-		binary.LittleEndian.PutUint64(frame.Cb[at:], left&(1<<32-1)|right<<32)
-		binary.LittleEndian.PutUint64(frame.Cr[at:], left>>32|right&^(1<<32-1))
+		binary.LittleEndian.PutUint64(frame.Cb[at:], (left&lowHalf)|(right<<32))
+		binary.LittleEndian.PutUint64(frame.Cr[at:], (left>>32)|(right&^lowHalf))
 		at += frame.CStride
 	}
 }
@@ -51,37 +50,4 @@ func unzip(word uint64) uint64 {
 	word ^= differing | differing<<8
 	differing = (word ^ word>>16) & 0x0000_0000_ffff_0000 // and then the middle pairs
 	return word ^ (differing | differing<<16)
-}
-
-// Frames give each frame of a video to show, as [Video.Decode] does.
-type Frames func(show func(*image.YCbCr) error) error
-
-// WriteY4M decodes the video to a YUV4MPEG2 file. After an error, the frames so far have been written.
-func (v *Video) WriteY4M(w io.Writer, o Options) error {
-	return v.Format.WriteFrames(w, func(show func(*image.YCbCr) error) error { return v.Decode(o, show) })
-}
-
-// WriteFrames writes frames of this format as a YUV4MPEG2 file.
-func (f Format) WriteFrames(w io.Writer, frames Frames) error {
-	_, err := fmt.Fprintf(w, "YUV4MPEG2 W%d H%d F%d:%d I%c A%d:%d C420mpeg2\n", f.Width, f.Height,
-		f.Rate.Numerator, f.Rate.Denominator, f.Interlacing, f.Aspect.Numerator, f.Aspect.Denominator)
-	if err != nil {
-		return err
-	}
-	var buffer []byte
-	return frames(func(frame *image.YCbCr) error {
-		buffer = append(buffer[:0], "FRAME\n"...)
-		buffer = appendPlane(buffer, frame.Y, frame.YStride, f.Width, f.Height)
-		buffer = appendPlane(buffer, frame.Cb, frame.CStride, (f.Width+1)/2, (f.Height+1)/2)
-		buffer = appendPlane(buffer, frame.Cr, frame.CStride, (f.Width+1)/2, (f.Height+1)/2)
-		_, err := w.Write(buffer)
-		return err
-	})
-}
-
-func appendPlane(to, plane []byte, stride, width, height int) []byte {
-	for y := range height {
-		to = append(to, plane[y*stride:][:width]...)
-	}
-	return to
 }

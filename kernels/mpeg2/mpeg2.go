@@ -75,7 +75,7 @@ func (v *Video) DisplayOrder() []int {
 	for i, p := range v.Pictures {
 		order[i] = i
 		if p.Coding.Kind == codec.B {
-			order[i-1], order[i] = i, order[i-1]
+			order[i-1], order[i] = i, order[i-1] // the anchor stays last
 		}
 	}
 	return order

@@ -39,14 +39,11 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 		return nil, err
 	}
 	s := scanner{video: &Video{Data: data}, previous: endCode}
-	for start := bytes.Index(data, []byte(prefix)); start < len(data); {
+	for start := nextStartCode(data, 0); start < len(data); {
 		if start+startCodeBytes > len(data) {
 			return nil, s.cutInStartCode()
 		}
-		end := len(data)
-		if n := bytes.Index(data[start+startCodeBytes:], []byte(prefix)); n >= 0 {
-			end = start + startCodeBytes + n
-		}
+		end := nextStartCode(data, start+startCodeBytes)
 		err := s.read(Span{start, end})
 		if len(s.video.Pictures) >= pictures {
 			return s.video, nil
@@ -56,7 +53,8 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 		}
 		start = end
 	}
-	if s.number == 0 || s.picture == nil && s.previous != endCode {
+	endsInHeaders := s.picture == nil && s.previous != endCode
+	if s.number == 0 || endsInHeaders {
 		return nil, s.numbered(errCut)
 	}
 	if err := s.endPicture(); err != nil {
@@ -65,37 +63,13 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 	return s.video, nil
 }
 
-// checkStart refuses data that do not start with a sequence header, after any zeros.
-func checkStart(data []byte) error {
-	rest := bytes.TrimLeft(data, "\x00")
-	if len(data)-len(rest) >= 2 && bytes.HasPrefix(rest, []byte{1, sequenceCode}) {
-		return nil
+// nextStartCode returns the place of the first one from a byte on, or else the end of the data.
+func nextStartCode(data []byte, from int) int {
+	n := bytes.Index(data[from:], []byte(prefix))
+	if n < 0 {
+		return len(data)
 	}
-	if name := container(data); name != "" {
-		const command = "ffmpeg -i FILE -map 0:v:0 -c copy -f mpeg2video video.m2v"
-		return fmt.Errorf("it is %s; extract its video with: %s", name, command)
-	}
-	return errors.New("it is not MPEG-2 video, which starts with a sequence header")
-}
-
-// container names the format of a file that wraps video, or returns "".
-func container(data []byte) string {
-	has := func(at int, text string) bool { return bytes.HasPrefix(data[min(at, len(data)):], []byte(text)) }
-	// Each packet of a transport stream has a G, after a time stamp of 4 bytes in an .m2ts file.
-	packets := func(first, size int) bool { return has(first, "G") && has(first+size, "G") && has(first+2*size, "G") }
-	switch {
-	case has(0, prefix+"\xba"):
-		return "a program stream (.mpg or .vob)"
-	case packets(0, 188) || packets(4, 192):
-		return "a transport stream (.ts)"
-	case has(4, "ftyp"):
-		return "an MP4 or QuickTime file"
-	case has(0, "\x1a\x45\xdf\xa3"):
-		return "a Matroska file"
-	case has(0, "RIFF") && has(8, "AVI "):
-		return "an AVI file"
-	}
-	return ""
+	return from + n
 }
 
 // A scanner goes through a stream from one start code to the next.
@@ -110,7 +84,14 @@ type scanner struct {
 	anchors  []int    // the latest two I or P pictures, as indexes of the video's
 }
 
+// A scanner's faults are the ends of sentences about a picture.
 var errCut = errors.New("is cut short")
+
+func damaged(how string) error { return errors.New("is damaged: " + how) }
+
+func unsupported(feature string) error {
+	return fmt.Errorf("uses %s, which this decoder does not support", feature)
+}
 
 // numbered makes a sentence of a fault, about the picture that has it or whose headers do.
 func (s *scanner) numbered(fault error) error {
@@ -148,7 +129,7 @@ func (s *scanner) read(unit Span) error {
 	case code >= firstSliceCode && code <= lastSliceCode:
 		return s.addSlice(int(code-firstSliceCode), unit)
 	case code == extensionCode:
-		return r.judge(s.readExtension(r, extension, previous))
+		return r.unlessCut(s.readExtension(r, extension, previous))
 	case code == userDataCode:
 		return nil
 	}
@@ -157,19 +138,18 @@ func (s *scanner) read(unit Span) error {
 	}
 	switch code {
 	case sequenceCode:
-		return r.judge(s.sequence.readHeader(r))
+		return r.unlessCut(s.sequence.readHeader(r))
 	case groupCode:
-		return r.judge(s.readGroup(r))
+		return r.unlessCut(s.readGroup(r))
 	case pictureCode:
-		return r.judge(s.readPicture(r))
+		return r.unlessCut(s.readPicture(r))
 	case endCode:
 		return nil
 	}
 	return damaged(fmt.Sprintf("it has the start code %#x", code))
 }
 
-func damaged(how string) error { return errors.New("is damaged: " + how) }
-
+// addSlice adds a slice to its row of the picture that is being read.
 func (s *scanner) addSlice(row int, slice Span) error {
 	if s.picture == nil {
 		return damaged("it has no header")
@@ -210,12 +190,15 @@ func (s *scanner) endPicture() error {
 		p.References[codec.Forward] = s.anchors[len(s.anchors)-1]
 	case codec.B:
 		if len(s.anchors) == 1 && !s.closed {
-			return nil
+			return nil // it needs a picture from before the stream
 		}
 		p.References = [2]int{codec.Forward: s.anchors[0], codec.Backward: s.anchors[len(s.anchors)-1]}
 	}
 	if kind != codec.B {
-		s.anchors = append(s.anchors[max(len(s.anchors)-1, 0):], len(s.video.Pictures))
+		s.anchors = append(s.anchors, len(s.video.Pictures))
+		if len(s.anchors) > 2 {
+			s.anchors = s.anchors[1:]
+		}
 	}
 	s.video.Pictures = append(s.video.Pictures, *p)
 	return nil

@@ -26,14 +26,16 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 
 // lanes counts the sums of all the SPEs.
 func (p *problem) lanes() int {
+	perRegister := 4
 	if p.double {
-		return 2 * chains * p.spes
+		perRegister = 2
 	}
-	return 4 * chains * p.spes
+	return perRegister * chains * p.spes
 }
 
 func (p *problem) Work() kernels.Work {
-	return kernels.Work{Amount: float64(2 * depth * trips * p.lanes()), Unit: kernels.Flop, Double: p.double}
+	multiplyAdds := depth * trips * p.lanes() // each of two flops
+	return kernels.Work{Amount: float64(2 * multiplyAdds), Unit: kernels.Flop, Double: p.double}
 }
 
 // Load only makes room for the output, since the loop has no inputs.

@@ -33,7 +33,8 @@ func (u *Unit) takeLatchedRequest() {
 
 // allowLatching tells the core whether it may latch the next mask and request. It may not if their times could matter.
 func (u *Unit) allowLatching() {
-	*u.spe.Core.Latch(isa.WrTagUpdate) = oneIf(u.tags.isAsked || u.EventsEnabled())
+	mustHear := u.tags.isAsked || u.EventsEnabled()
+	*u.spe.Core.Latch(isa.WrTagUpdate) = oneIf(mustHear)
 }
 
 // askForTags starts a request, in place of any that is waiting.
@@ -68,12 +69,23 @@ func (u *Unit) syncIfAsked() {
 	}
 }
 
+// holds reports whether the request's condition does, when some of the mask's groups are done.
+func (t *tags) holds(mask, done uint32) bool {
+	switch t.condition {
+	case updateAny:
+		return done != 0
+	case updateAll:
+		return done == mask
+	}
+	return true
+}
+
 // answerTags answers a waiting request, if its condition holds.
 func (u *Unit) answerTags() {
 	t := &u.tags
 	mask := *u.tagMask()
 	done := mask &^ u.spe.MFC.Busy
-	if !t.isAsked || t.condition == updateAny && done == 0 || t.condition == updateAll && done != mask {
+	if !t.isAsked || !t.holds(mask, done) {
 		return
 	}
 	if !t.hasStatus {
@@ -94,9 +106,13 @@ func (u *Unit) readTags() uint32 {
 	case *u.tagMask() == 0:
 		what = "any of no tag groups: write MFC_WrTagMask (channel 22) first"
 	}
-	if t.isAsked && t.condition == updateAll && !t.hasStatus {
+	busyAgain := t.status&u.spe.MFC.Busy != 0
+	switch {
+	case t.isAsked && t.condition == updateAll && !t.hasStatus:
 		u.spe.Wait(*u.tagMask()) // the request is answered as that ends
-	} else if t.isAsked || !t.hasStatus || t.status&u.spe.MFC.Busy != 0 {
+	case t.hasStatus && !t.isAsked && !busyAgain:
+		// Nothing that the MFC has yet to do can change the status, or what it releases.
+	default:
 		u.awaitMFC(what, func() bool { return t.hasStatus })
 	}
 	t.hasStatus = false

@@ -63,7 +63,8 @@ func (s *SPE) Issue(c *mfc.Command) {
 	s.MFC.Enqueue(c)
 }
 
-// AwaitRoom blocks while the MFC's queue is full, and reports whether it was.
+// AwaitRoom blocks while the MFC's queue is full, and reports whether it seemed to be. No time passes if the commands
+// that filled it were settled early, and are complete by now.
 func (s *SPE) AwaitRoom() (blocked bool) {
 	for s.MFC.Room() == 0 {
 		at, sure := s.MFC.NextRoom(s.Now)
@@ -115,7 +116,8 @@ func (s *SPE) Admit(t mfc.Transfer) error {
 	c, ea := s.Chip, EA(t.EA)
 	if _, offset, mapped := c.mapped(ea); mapped {
 		inStore := offset+t.Size <= len(s.Core.LS)
-		if !inStore && !(t.Size == 4 && c.isRegister(offset)) {
+		isRegister := t.Size == 4 && c.isRegister(offset)
+		if !inStore && !isRegister {
 			return errors.New("that address is in neither a local store nor a signal or mailbox register")
 		}
 		c.SPEsInContact = true
@@ -157,7 +159,7 @@ func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offs
 	get := cmd.Op.IsGet()
 	switch {
 	case c.isRegister(offset):
-		if cmd.Op < mfc.Signal {
+		if cmd.Op < mfc.Signal { // a signal command has its word already
 			cmd.Word = binary.BigEndian.Uint32(local)
 		}
 		if !get {
@@ -188,6 +190,7 @@ func (m *mover) Admit(t mfc.Transfer) error          { return (*SPE)(m).Admit(t)
 func (m *mover) Port(ea uint64) fabric.Port          { return m.Chip.Port(EA(ea)) }
 func (m *mover) Move(c *mfc.Command, t mfc.Transfer) { (*SPE)(m).Move(c, t) }
 
+// Notify puts a command in the timeline, and wakes the thread if that is what it waits for.
 func (m *mover) Notify(c *mfc.Command, bytes int, at int64) {
 	if m.dmaLane != nil {
 		m.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: at, Bytes: bytes})

@@ -5,10 +5,12 @@
 // The SPU may run ahead of the event queue, so a command can be enqueued
 // before the cycle in which it is issued.
 //
-// The MFC may run ahead too. A command's time is known once its last request is
-// booked, so one for main memory is settled then: its bytes move, and its owner
-// is told when it will be complete. That spares it an event of its own. Software
-// that can look at the MFC at any moment must call [MFC.Watch], which stops that.
+// A command is complete when its last bus request is. It is settled when the
+// model has done with it: its bytes have moved, and its owner has been told the
+// cycle at which it is complete. That cycle is known once the last request is
+// booked, so a command for main memory is settled then, ahead of its time, which
+// spares it an event of its own. Software that can look at the MFC at any moment
+// must call [MFC.Watch], after which no command is settled early.
 package mfc
 
 import (
@@ -54,14 +56,15 @@ type MFC struct {
 	events *event.Queue
 	timer  event.Timer
 
-	// Every command that is not settled is in the queue. Unless it is a stalled list, or behind a fence or barrier, it is
-	// also in one of the other three. Starts come nearly in order, and so do ends, which makes two agendas quicker than one.
+	// Every command that is not settled is in the queue. Unless it is a stalled list, or behind a fence or barrier, it
+	// is also in one of the other three. Starts come nearly in order, and so do ends, which makes two agendas quicker
+	// than one.
 	queue    queue
 	starts   agenda   // those on their way to the unroller
 	unroller unroller // those that are making requests
 	ends     agenda   // those whose requests have all been made
 
-	watched bool
+	watched bool    // Watch has been called
 	settled settled // those that were settled before their time
 }
 
@@ -75,8 +78,8 @@ func New(p machine.MFC, owner Owner, store []byte, port fabric.Port, f *fabric.F
 	return m
 }
 
-// Room is the number of commands that the queue can still take. Unless the MFC is watched, it
-// is as of the latest [MFC.NextRoom].
+// Room is the number of commands that the queue can still take. A command that was settled early
+// keeps its place until [MFC.NextRoom] finds it complete, so unless the MFC is watched there may be more.
 func (m *MFC) Room() int { return m.QueueDepth - m.queue.length - m.settled.count() }
 
 // Enqueue adds a command that has passed Check. There must be Room.

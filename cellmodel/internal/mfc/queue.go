@@ -31,12 +31,12 @@ type entry struct {
 
 // A queue holds the commands that are not settled.
 type queue struct {
-	entries  []*entry // in no order
-	vacant   *entry   // the first of those that are to be reused, so that a command allocates nothing
-	length   int
+	entries  []*entry    // in no order
+	vacant   *entry      // the first of those that are to be reused, so that a command allocates nothing
+	length   int         // how many entries are queued
 	barriers int         // how many hold later ones back
 	unusual  int         // how many are not plain transfers with main memory
-	added    int64       // ever
+	added    int64       // how many there have ever been
 	ofTag    [Tags]int16 // how many have each tag
 }
 
@@ -81,7 +81,8 @@ func (q *queue) count(c *Command, change int) {
 
 // hold makes a new command await those that a fence or barrier puts before it.
 func (q *queue) hold(e *entry) {
-	if q.barriers == 0 && q.ofTag[uint(e.Tag)%Tags] == 1 {
+	aloneInItsTag := q.ofTag[uint(e.Tag)%Tags] == 1
+	if q.barriers == 0 && aloneInItsTag {
 		return
 	}
 	for _, earlier := range q.entries {

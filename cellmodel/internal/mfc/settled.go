@@ -20,6 +20,7 @@ type settled struct {
 // maxDepth is the most commands that any machine's queue holds.
 const maxDepth = 256
 
+// A place in the queue is taken until its command is complete.
 type place struct {
 	freeAt int64
 	tag    int
@@ -28,6 +29,7 @@ type place struct {
 func (s *settled) count() int               { return int(s.end - s.first) }
 func (s *settled) place(number uint) *place { return &s.places[number%maxDepth] }
 
+// add notes a command that is complete at a cycle, and keeps the places in order.
 func (s *settled) add(tag int, done int64) {
 	s.doneAt[uint(tag)%Tags] = max(s.doneAt[uint(tag)%Tags], done)
 	i := s.end
@@ -66,8 +68,8 @@ func (m *MFC) awaitEnd(e *entry) {
 	m.finish(e, e.done)
 }
 
-// DoneAt returns a cycle by which the commands of some tags are complete, if none of them is Busy.
-// If that lies ahead, it is the first such cycle.
+// DoneAt returns when the last is complete of some tags' commands that were settled early. A wait
+// for those tags ends once none of them is Busy and that cycle has come.
 func (m *MFC) DoneAt(tags uint32) (at int64) {
 	for ; tags != 0; tags &= tags - 1 {
 		at = max(at, m.settled.doneAt[bits.TrailingZeros32(tags)%Tags])
@@ -86,6 +88,7 @@ func (m *MFC) NextRoom(now int64) (at int64, sure bool) {
 		return event.Never, false
 	}
 	at = m.settled.place(m.settled.first).freeAt
+	// A usual command that is not settled has a request still to make, which takes at least the shortest trip.
 	return at, m.queue.unusual == 0 && at <= m.events.Now+m.fabric.ShortestTrip()
 }
 
@@ -101,9 +104,12 @@ func (m *MFC) Watch() {
 	}
 	// An empty command stands in for each that is settled and not complete.
 	s := &m.settled
-	for s.free(m.events.Now); s.count() > 0; s.first++ {
+	s.free(m.events.Now)
+	for s.count() > 0 {
 		p := s.place(s.first)
-		m.ends.add(m.admit(&Command{Op: Get, Tag: p.tag}), p.freeAt)
+		s.first++
+		standIn := m.admit(&Command{Op: Get, Tag: p.tag})
+		m.ends.add(standIn, p.freeAt)
 		m.events.Set(m.timer, p.freeAt)
 	}
 }

@@ -13,10 +13,10 @@ var integer = map[isa.Op]operation{
 	isa.A:    func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x + y }) },
 	isa.Sfh:  func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return y - x }) },
 	isa.Sf:   func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return y - x }) },
-	isa.Addx: func(t, a, b, _ *Quad) { eachWord3(t, a, b, t, func(x, y, z uint32) uint32 { return x + y + z&1 }) },
+	isa.Addx: func(t, a, b, _ *Quad) { eachWord3(t, a, b, t, func(x, y, z uint32) uint32 { return x + y + (z & 1) }) },
 	isa.Cg:   func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return carry(x, y, 0) }) },
 	isa.Cgx:  func(t, a, b, _ *Quad) { eachWord3(t, a, b, t, func(x, y, z uint32) uint32 { return carry(x, y, z&1) }) },
-	isa.Sfx:  func(t, a, b, _ *Quad) { eachWord3(t, a, b, t, func(x, y, z uint32) uint32 { return ^x + y + z&1 }) },
+	isa.Sfx:  func(t, a, b, _ *Quad) { eachWord3(t, a, b, t, func(x, y, z uint32) uint32 { return ^x + y + (z & 1) }) },
 	isa.Bg:   func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return carry(^x, y, 1) }) },
 	isa.Bgx: func(t, a, b, _ *Quad) {
 		eachWord3(t, a, b, t, func(x, y, z uint32) uint32 { return carry(^x, y, z&1) })
@@ -63,9 +63,11 @@ var integer = map[isa.Op]operation{
 	isa.Nand: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return ^(x & y) }) },
 	isa.Nor:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return ^(x | y) }) },
 	isa.Eqv:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return ^(x ^ y) }) },
-	isa.Selb: func(t, a, b, c *Quad) { eachWord3(t, a, b, c, func(x, y, z uint32) uint32 { return x&^z | y&z }) },
-	isa.Orx:  func(t, a, _, _ *Quad) { *t = Scalar(a[0] | a[1] | a[2] | a[3]) },
-	isa.Il:   func(t, _, b, _ *Quad) { *t = *b },
+	isa.Selb: func(t, a, b, c *Quad) {
+		eachWord3(t, a, b, c, func(x, y, z uint32) uint32 { return (x &^ z) | (y & z) })
+	},
+	isa.Orx: func(t, a, _, _ *Quad) { *t = Scalar(a[0] | a[1] | a[2] | a[3]) },
+	isa.Il:  func(t, _, b, _ *Quad) { *t = *b },
 
 	isa.Ceqb: func(t, a, b, _ *Quad) { eachByte(t, a, b, func(x, y uint8) uint8 { return ones[uint8](x == y) }) },
 	isa.Cgtb: func(t, a, b, _ *Quad) {

@@ -9,8 +9,8 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 //   - The tag mask does, unless a request for the tags' status may be waiting, which the new mask would change.
 //   - So does such a request if it is for AllTags, since its answer is the same whenever it is asked.
 //
-// The last two are conditional: they latch only while the latch of isa.WrTagUpdate is zero. Run's caller takes a
-// request from there, and leaves any other value there for as long as it must hear of each write.
+// The last two are conditional, on the latch of isa.WrTagUpdate. While that is zero, they latch. AllTags there is a
+// request that Run's caller has yet to take. The caller puts any other value there while it must hear of each write.
 
 const (
 	// NumLatches counts the channels from isa.LSA to isa.WrTagUpdate. The latch of isa.Cmd is not used.
@@ -24,8 +24,8 @@ const (
 // Latch returns the place of the value that a channel holds.
 func (c *Core) Latch(channel int) *uint32 { return &c.Latches[channel-isa.LSA][Preferred] }
 
-// Latches reports whether the step is a write to a latch, which has become a copy whose operand T is that latch. Its Flow is
-// Compute, or System if it is conditional.
+// Latches reports whether the step is a write to a latch, which has become a copy whose operand T is that latch. Its
+// Flow is Compute, or System if it is conditional.
 func (s *Step) Latches() bool { return latches(s.Inst) }
 
 func latches(in isa.Inst) bool {
@@ -35,7 +35,10 @@ func latches(in isa.Inst) bool {
 // tryLatch carries out a conditional write to a latch, and reports whether it could.
 func (c *Core) tryLatch(latch, value *Quad) bool {
 	request := &c.Latches[TagRequest-firstLatch]
-	if request[Preferred] != 0 || latch == request && value[Preferred] != AllTags {
+	if request[Preferred] != 0 {
+		return false
+	}
+	if latch == request && value[Preferred] != AllTags {
 		return false
 	}
 	*latch = *value

@@ -68,6 +68,8 @@ func (a *Assembler) Here() int { return a.Origin + len(a.Code) }
 // Byte appends an 8-bit immediate.
 func (a *Assembler) Byte(v byte) { a.Code = append(a.Code, v) }
 
+const wordBytes = 4
+
 func (a *Assembler) word(v uint32) { a.Code = binary.LittleEndian.AppendUint32(a.Code, v) }
 
 // short reports whether a number fits a sign-extended byte.
@@ -128,9 +130,12 @@ const (
 // highBits collects the high bits of the registers' numbers, as in REX.
 func highBits(r Reg, o Operand) byte { return r.high()*rexR | o.index.high()*rexX | o.base.high()*rexB }
 
+// escape starts an opcode of two bytes.
+const escape = 0x0f
+
 // Int appends an instruction on general registers.
 func (a *Assembler) Int(op IntOp, r Reg, o Operand) {
-	const sizePrefix, rexPrefix, escape = 0x66, 0x40, 0x0f
+	const sizePrefix, rexPrefix = 0x66, 0x40
 	if op&Half != 0 {
 		a.Byte(sizePrefix)
 	}
@@ -184,6 +189,7 @@ func (a *Assembler) ShiftRight(r Reg, count uint8) {
 // Vec appends a vector instruction. For those with one source, v is zero.
 func (a *Assembler) Vec(op VecOp, r, v Reg, o Operand) {
 	const shortVEX, longVEX = 0xc5, 0xc4
+	const wBit = 0x80 // of the long form's last byte
 	if op&extended != 0 {
 		// The opcode's extension takes r's place, and r takes v's.
 		v = r
@@ -194,12 +200,13 @@ func (a *Assembler) Vec(op VecOp, r, v Reg, o Operand) {
 	prefix := byte(op >> prefixShift & 3)
 	tail := byte(^v&15)<<3 | prefix // the last seven bits of either form
 
+	// The short form has no X, B or W, and implies the first table of opcodes.
 	if high&(rexX|rexB) == 0 && table == 1 && op&w1 == 0 {
 		a.Byte(shortVEX)
 		a.Byte((^high&rexR)<<5 | tail)
 	} else {
 		if op&w1 != 0 {
-			tail |= 0x80
+			tail |= wBit
 		}
 		a.Byte(longVEX)
 		a.Byte(^high<<5 | table)
@@ -223,12 +230,14 @@ const (
 
 // Jump goes to an offset if the condition holds.
 func (a *Assembler) Jump(cond Cond, to int) {
+	const jump = 0xe9
 	if cond == Always {
-		a.Byte(0xe9)
+		a.Byte(jump)
 	} else {
-		a.Code = append(a.Code, 0x0f, byte(cond))
+		a.Byte(escape)
+		a.Byte(byte(cond))
 	}
-	next := a.Here() + 4
+	next := a.Here() + wordBytes
 	a.word(uint32(to - next))
 }
 
@@ -252,11 +261,14 @@ func (a *Assembler) SetOffset(o Operand) Forward {
 
 // Land makes a reference name the next instruction.
 func (a *Assembler) Land(f Forward) {
-	binary.LittleEndian.PutUint32(a.Code[f.end-4:], uint32(a.Here()-f.origin))
+	binary.LittleEndian.PutUint32(a.Code[f.end-wordBytes:], uint32(a.Here()-f.origin))
 }
 
 // JumpTo goes to the address in a register.
-func (a *Assembler) JumpTo(r Reg) { a.Int(0xff, 4, r.Direct()) }
+func (a *Assembler) JumpTo(r Reg) {
+	const indirect, jump = 0xff, 4 // an opcode, and its extension
+	a.Int(indirect, jump, r.Direct())
+}
 
 // Return ends a Call.
 func (a *Assembler) Return() { a.Byte(0xc3) }

@@ -41,7 +41,9 @@ func (c code) cascadeColumns(b *asm.Builder, out, in [2]asm.Reg) {
 				b.Stqd(u, at, state)
 				return before
 			}
-			upper, lower := c.cascade(b, b.Lqd(i*quad, in[0]), b.Lqd(i*quad, in[1]), previous)
+			upper := b.Lqd(i*quad, in[0])
+			lower := b.Lqd(i*quad, in[1])
+			upper, lower = c.cascade(b, upper, lower, previous)
 			b.Stqd(upper, i*quad, out[0])
 			b.Stqd(lower, i*quad, out[1])
 		}
@@ -123,8 +125,10 @@ func (r *rowLoop) forward(trips int) {
 		odd := r.previous(r.steps()+carryOdd, r.Pick(x, y, 1, 3, 5, 7))
 		even := r.Pick(x, y, 0, 2, 4, 6)
 		high, low := r.cascade(r.Builder, odd, even, r.previous)
-		r.Stqd(r.slide(r.steps()+carryHigh, high, r.alignHigh), i*quad, r.high)
-		r.Stqd(r.slide(r.steps()+carryLow, low, r.alignLow), i*quad, r.low)
+		alignedHigh := r.slide(r.steps()+carryHigh, high, r.alignHigh)
+		r.Stqd(alignedHigh, i*quad, r.high)
+		alignedLow := r.slide(r.steps()+carryLow, low, r.alignLow)
+		r.Stqd(alignedLow, i*quad, r.low)
 	}
 }
 
@@ -133,7 +137,8 @@ func (r *rowLoop) backward(trips int) {
 	for i := range trips {
 		r.lastTrip = i == trips-1
 		nextLow, nextHigh := r.Lqd((i+1)*quad, r.low), r.Lqd((i+1)*quad, r.high)
-		alignedLow, alignedHigh := r.Shufb(low, nextLow, r.alignLow), r.Shufb(high, nextHigh, r.alignHigh)
+		alignedLow := r.Shufb(low, nextLow, r.alignLow)
+		alignedHigh := r.Shufb(high, nextHigh, r.alignHigh)
 		even, odd := r.cascade(r.Builder, alignedLow, alignedHigh, r.previous)
 		first, second := kit.Zip(r.Builder, even, odd)
 		r.Stqd(first, 2*i*quad, r.samples)
@@ -146,7 +151,8 @@ func (r *rowLoop) backward(trips int) {
 // them. The last few may be spare, and work on the margin of a buffer.
 func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 	unroll := func(count asm.Reg, by int) {
-		b.Loop(divide(b, b.Ai(count, by-1), by), func() { body(by) })
+		groups := divide(b, b.Ai(count, by-1), by) // rounded up
+		b.Loop(groups, func() { body(by) })
 	}
 	if c.Style != kit.Pipelined {
 		unroll(count, c.unroll)

@@ -41,23 +41,29 @@ func (p *plan) complete(store int, inverse bool) bool {
 	p.first.radices = split(p.first.rows, radices[0])
 	p.second.radices = split(p.second.rows, radices[0])
 	// Routines take time to build, so see first whether the data fit without them.
-	if p.listLength() > cellmodel.MaxList || !p.fit(store, 0) {
+	if p.listLength() > cellmodel.MaxList {
+		return false
+	}
+	dataFit := p.fit(store, 0)
+	if !dataFit {
 		return false
 	}
 	p.firstPasses = p.first.routines(firstPass, inTime, inverse)
 	p.secondPasses = p.second.routines(lastPass, inFrequency, inverse)
 	p.transpose = transposeRoutine(transposeShape{p.first.rowShape, p.second.rowShape})
-	return p.fit(store, codeBytes(slices.Concat(p.firstPasses, p.secondPasses, []*asm.Routine{p.transpose})))
+	routines := slices.Concat(p.firstPasses, p.secondPasses, []*asm.Routine{p.transpose})
+	return p.fit(store, codeBytes(routines))
 }
 
-// fit sets the best storeUse that leaves room for some bytes of routines.
+// fit sets the best storeUse that leaves room for some bytes of routines, and reports whether there is one.
 func (p *plan) fit(store, code int) bool {
 	const (
 		slideBytes = 1 << 10 // bounds the routines that move rows
 		tableShare = 15      // kept tables take at most a fifteenth of the store
 	)
 	lists := maxChunks * cellmodel.RoundUp(p.listLength()*kit.ListElement, quadword)
-	keepsTables := p.rounds(&p.first) == 1 || p.rounds(&p.first)*p.tableBytes() <= store/tableShare
+	tables := p.rounds(&p.first)
+	keepsTables := tables == 1 || tables*p.tableBytes() <= store/tableShare
 	for _, resident := range []bool{true, false} {
 		for _, buffers := range []int{2, 1} {
 			p.storeUse = storeUse{resident, buffers, keepsTables}

@@ -1,12 +1,8 @@
 package gzipcell
 
 import (
-	"bytes"
-	standard "compress/gzip"
-	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel"
@@ -96,46 +92,6 @@ func (p *problem) bothForms() (plain, compressed []byte) {
 		return p.plain, p.out
 	}
 	return p.out, p.file.Data
-}
-
-// Verify has Go's compress/gzip inflate the file, and compares that with the plain data.
-func (p *problem) Verify() error {
-	plain, compressed := p.bothForms()
-	if !p.compresses {
-		compressed = withBareHeaders(p.file)
-	}
-	r, err := standard.NewReader(bytes.NewReader(compressed))
-	if err != nil {
-		return err
-	}
-	got := make([]byte, 64<<10)
-	for want := range slices.Chunk(plain, len(got)) {
-		if _, err := io.ReadFull(r, got[:len(want)]); err != nil {
-			return fmt.Errorf("compress/gzip: %w", err)
-		}
-		if !bytes.Equal(got[:len(want)], want) {
-			return errors.New("compress/gzip finds other data in the file")
-		}
-	}
-	extra, err := io.Copy(io.Discard, r) // which checks the trailer
-	if err != nil {
-		return fmt.Errorf("compress/gzip: %w", err)
-	}
-	if extra > 0 {
-		return fmt.Errorf("compress/gzip finds %d more bytes in the file", extra)
-	}
-	return nil
-}
-
-// withBareHeaders returns a file without its names and comments, since compress/gzip refuses long ones.
-func withBareHeaders(f *gzip.File) []byte {
-	const header, trailerBytes = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff", 8
-	bare := make([]byte, 0, len(f.Data))
-	for _, blocks := range f.Members {
-		bare = append(bare, header...)
-		bare = append(bare, f.Data[blocks[0].Start:blocks[len(blocks)-1].End+trailerBytes]...)
-	}
-	return bare
 }
 
 func (p *problem) Save(path string) error {

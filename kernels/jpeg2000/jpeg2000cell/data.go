@@ -118,46 +118,6 @@ func (p *problem) Load() (err error) {
 	return nil
 }
 
-// Verify checks an encoded file against the original, and a decoded image against the host's plainest decoding.
-func (p *problem) Verify() (err error) {
-	if !p.encodes {
-		return p.verifyImage()
-	}
-	if p.Irreversible && float64(len(p.file)) > p.Rate*p.RawBytes() {
-		return fmt.Errorf("the file has %d bytes, which is over the rate", len(p.file))
-	}
-	if err := jpeg2000.Check(p.file, p.original, 0); err != nil {
-		return fmt.Errorf("the file: %w", err)
-	}
-	if p.Irreversible {
-		p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, 0) // for Answers
-	}
-	return err
-}
-
-func (p *problem) verifyImage() error {
-	decode := func() (*jpeg2000.Image, error) { return jpeg2000.Decode(p.file, jpeg2000.MaxSamples, 0) }
-	if p.OnHost() {
-		decode = func() (*jpeg2000.Image, error) { return jpeg2000.DecodeReference(p.file, jpeg2000.MaxSamples) }
-	}
-	want, err := decode()
-	if err != nil {
-		return err
-	}
-	tolerance := 0
-	if p.Irreversible { // a sample may round the other way, and the transform's own error is a share of the range
-		tolerance = 1 + int(1e-5*float64(p.Levels<<p.Depth))
-	}
-	for plane, samples := range p.decoded.Planes {
-		for i, got := range samples {
-			if w := want.Planes[plane][i]; int(max(got, w)-min(got, w)) > tolerance {
-				return fmt.Errorf("plane %d, row %d, column %d is %d, not %d", plane, i/p.Width, i%p.Width, got, w)
-			}
-		}
-	}
-	return nil
-}
-
 func (p *problem) Save(path string) error {
 	if p.encodes {
 		return files.Write(path, func(w io.Writer) error {

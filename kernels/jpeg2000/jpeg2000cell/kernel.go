@@ -1,6 +1,6 @@
 // Package jpeg2000cell encodes and decodes JPEG 2000 on the modelled Cell, after Kang and Bader's port of JasPer. The
-// SPEs do the colour transform, the wavelet transform, quantisation and the block coder, each as a stage of its own. The
-// PPE does rate control and the packets, at named costs.
+// SPEs do the colour transform, the wavelet transform, quantisation and the block coder, each as a stage of its own.
+// The PPE does rate control and the packets, at named costs.
 package jpeg2000cell
 
 import (
@@ -19,7 +19,8 @@ import (
 // sameTransform is the value of the key "transform" that takes dwt's variant of the same name as the codec's.
 const sameTransform = "auto"
 
-var rate = kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'", 0.1, 1e-6, 1)
+var rate = kernels.Real("rate", "the most that a lossy file's size may be, as a share of the raw samples'",
+	0.1, 1e-6, 1)
 
 // ppeCost returns the key of one of the PPE's costs, in nanoseconds.
 func ppeCost(name, work string, estimate float64) kernels.Key {

@@ -40,6 +40,7 @@ type offload struct {
 	cycles map[Stage]int64
 }
 
+// sampleBytes is the size of a sample in an image, before the level shift makes it a word.
 const sampleBytes = 2
 
 // newOffload allocates a problem's planes, and some bytes for the code of each of its blocks.
@@ -52,10 +53,11 @@ func (p *problem) newOffload(chip *cellmodel.Chip, s *stream.Stream, room func(*
 		return nil, err
 	}
 	o := &offload{problem: p, stream: s, transform: transform, cycles: map[Stage]int64{}}
-	pitch := kit.OddLines(s.Width * sampleBytes)
+	rowBytes := s.Width * sampleBytes
+	pitch := kit.OddLines(rowBytes)
 	for range s.Planes {
-		o.pixels = append(o.pixels,
-			kit.Rect{At: chip.Alloc(s.Height * pitch), RowBytes: s.Width * sampleBytes, Rows: s.Height, Pitch: pitch})
+		at := chip.Alloc(s.Height * pitch)
+		o.pixels = append(o.pixels, kit.Rect{At: at, RowBytes: rowBytes, Rows: s.Height, Pitch: pitch})
 	}
 	offsets := make([]int, len(s.Blocks)+1)
 	for i := range s.Blocks {
@@ -99,12 +101,15 @@ func (o *offload) add(stage Stage, r cellmodel.Region) {
 func (o *offload) charge(ppe *cellmodel.PPE, stage Stage, nanoseconds float64) {
 	cycles := o.Machine.Cycles(nanoseconds)
 	ppe.Work(string(stage), cycles)
-	o.add(stage, cellmodel.Region{SPEs: make([]cellmodel.Stats, o.SPEs())}.Lasting(cycles))
+	idle := cellmodel.Region{SPEs: make([]cellmodel.Stats, o.SPEs())}
+	o.add(stage, idle.Lasting(cycles))
 }
 
 // chargePackets is for writing or reading the packets of some bytes of code.
 func (o *offload) chargePackets(ppe *cellmodel.PPE, bytes int) {
-	o.charge(ppe, Packets, float64(len(o.stream.Blocks))*o.Float("block_ns")+float64(bytes)*o.Float("byte_ns"))
+	headers := float64(len(o.stream.Blocks)) * o.Float("block_ns")
+	copying := float64(bytes) * o.Float("byte_ns")
+	o.charge(ppe, Packets, headers+copying)
 }
 
 func (o *offload) outcome() kernels.Outcome {

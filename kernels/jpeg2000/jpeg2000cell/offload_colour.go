@@ -22,7 +22,8 @@ func (o *offload) runColour(ppe *cellmodel.PPE) {
 	for spe := range o.SPEs() {
 		ppe.ReadMailbox(spe)
 	}
-	o.add(Colour, ppe.Join(job).Lasting(ppe.Now()-start))
+	region := ppe.Join(job)
+	o.add(Colour, region.Lasting(ppe.Now()-start)) // with the mail at both ends
 }
 
 // A colourPass is one SPE's part in that stage.
@@ -30,7 +31,7 @@ type colourPass struct {
 	*offload
 	spe           *cellmodel.SPE
 	narrow, wide  colourSide // the samples in 16 bits, and in words
-	first, strips int
+	first, strips int        // the SPE's share; strips are numbered along each row in turn
 }
 
 // A colourSide is the planes that the stage reads or writes. A buffer has a strip of each.
@@ -42,13 +43,16 @@ type colourSide struct {
 
 func (o *offload) newColourPass(spe *cellmodel.SPE) *colourPass {
 	side := func(planes []kit.Rect, size int) colourSide {
-		return colourSide{kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: len(planes) * stripColumns * size}), planes, size}
+		ring := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: len(planes) * stripColumns * size})
+		return colourSide{Ring: ring, planes: planes, size: size}
 	}
 	var samples []kit.Rect
 	for plane := range o.Planes {
 		samples = append(samples, o.transform.Samples(plane))
 	}
-	p := &colourPass{offload: o, spe: spe, narrow: side(o.pixels, sampleBytes), wide: side(samples, kit.Word)}
+	p := &colourPass{offload: o, spe: spe}
+	p.narrow = side(o.pixels, sampleBytes)
+	p.wide = side(samples, kit.Word)
 	p.first, p.strips = spe.Share(o.Height * kit.Pieces(o.Width, stripColumns))
 	return p
 }
@@ -56,8 +60,11 @@ func (o *offload) newColourPass(spe *cellmodel.SPE) *colourPass {
 // strip returns the place of a step's strip, and its columns up to a whole number of vectors.
 func (p *colourPass) strip(step int) (x, y, columns int) {
 	perRow := kit.Pieces(p.Width, stripColumns)
-	x, y = (p.first+step)%perRow*stripColumns, (p.first+step)/perRow
-	return x, y, cellmodel.RoundUp(min(p.Width-x, stripColumns), kit.Quadword/sampleBytes)
+	number := p.first + step
+	x = number % perRow * stripColumns
+	y = number / perRow
+	columns = min(p.Width-x, stripColumns)
+	return x, y, cellmodel.RoundUp(columns, kit.Quadword/sampleBytes)
 }
 
 // of returns the part of a step's buffer that is for one plane.
@@ -74,9 +81,11 @@ func (p *colourPass) move(s colourSide, step int, command func(kit.Buffer, cellm
 }
 
 func (p *colourPass) run() {
-	in, out, work := p.narrow, p.wide, p.forward
+	in, out := p.narrow, p.wide
+	work := p.forward
 	if !p.encodes {
-		in, out, work = p.wide, p.narrow, p.inverse
+		in, out = out, in
+		work = p.inverse
 	}
 	fetch := func(step int) { p.move(in, step, kit.Buffer.Get) }
 	for step := range kit.Prefetch(p.strips, 1, fetch) {
@@ -97,6 +106,7 @@ func (p *colourPass) inverse(step int) {
 	p.shift("Unshift", step, p.narrow, p.wide)
 }
 
+// shift calls a routine of package colour on each plane. A slice is passed as its address and its length.
 func (p *colourPass) shift(verb string, step int, to, from colourSide) {
 	_, _, n := p.strip(step)
 	routine := colourRoutines()[verb+p.kind()]
@@ -105,10 +115,13 @@ func (p *colourPass) shift(verb string, step int, to, from colourSide) {
 	}
 }
 
+// mix calls a routine of package colour on the first three planes, if the image has a colour transform.
 func (p *colourPass) mix(verb string, step int) {
-	if p.stream.Mixed {
-		_, _, n := p.strip(step)
-		w := p.wide
-		p.spe.Call(colourRoutines()[verb+p.kind()], w.of(step, 0).LS, n, w.of(step, 1).LS, n, w.of(step, 2).LS, n)
+	if !p.stream.Mixed {
+		return
 	}
+	_, _, n := p.strip(step)
+	routine := colourRoutines()[verb+p.kind()]
+	plane := func(i int) int { return p.wide.of(step, i).LS }
+	p.spe.Call(routine, plane(0), n, plane(1), n, plane(2), n)
 }

@@ -8,8 +8,12 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// passBytes is the whole lines that hold a block's [coder.Pass] records, each of two words. Its code follows them.
-const passBytes = (coder.MaxPasses*2*kit.Word + cellmodel.Line - 1) &^ (cellmodel.Line - 1)
+const (
+	// passWords is the size of a [coder.Pass].
+	passWords = 2
+	// passBytes is the whole lines that hold a block's passes. Its code follows them.
+	passBytes = (coder.MaxPasses*passWords*kit.Word + cellmodel.Line - 1) &^ (cellmodel.Line - 1)
+)
 
 type encoding struct {
 	*offload
@@ -55,6 +59,7 @@ func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 // encodeBlock leaves the put of its code to overlap the next block's get.
 func (e *encoding) encodeBlock(w *worker) uint32 {
+	// The get takes whole lines, so each row starts at an offset.
 	rows := e.coefficientsOf(w.block)
 	offset := int(rows.At % cellmodel.Line)
 	rows.At = rows.At.Add(-offset)
@@ -62,7 +67,8 @@ func (e *encoding) encodeBlock(w *worker) uint32 {
 	w.coefficients.GetRect(rows)
 	w.Wait(w.coefficients.Tag, w.code.Tag)
 	w.callQuantiser(offset, rows.RowBytes, e.factor(1/w.block.Band.Step))
-	receipt := w.call(w.passes, w.code.LS+passBytes, roomFor(w.block), w.code.LS)
+	records, code := w.code.LS, w.code.LS+passBytes
+	receipt := w.call(w.passes, code, roomFor(w.block), records)
 	_, bytes := coder.Unpack(receipt)
 	w.code.Put(e.codes[w.number], wholeLines(passBytes+bytes))
 	return receipt
@@ -71,15 +77,22 @@ func (e *encoding) encodeBlock(w *worker) uint32 {
 func (e *encoding) Get(chip *cellmodel.Chip) {
 	for i, receipt := range e.receipts {
 		bitPlanes, bytes := coder.Unpack(receipt)
+		passes := getPasses(chip, e.codes[i], coder.Passes(bitPlanes))
 		code := make([]byte, bytes)
 		cellmodel.Get(chip, e.codes[i].Add(passBytes), code)
-		records := make([]int32, 2*coder.Passes(bitPlanes))
-		cellmodel.Get(chip, e.codes[i], records)
-		passes := make([]coder.Pass, coder.Passes(bitPlanes))
-		for n := range passes {
-			passes[n] = coder.Pass{Bytes: records[2*n], Gain: records[2*n+1]}
-		}
 		e.stream.Blocks[i].SetCode(bitPlanes, code, passes)
 	}
 	e.file, _ = e.stream.Write(e.Target) // whose rate has been checked
+}
+
+// getPasses copies a block's records from main memory.
+func getPasses(chip *cellmodel.Chip, at cellmodel.EA, count int) []coder.Pass {
+	words := make([]int32, passWords*count)
+	cellmodel.Get(chip, at, words)
+	passes := make([]coder.Pass, count)
+	for n := range passes {
+		record := words[n*passWords:]
+		passes[n] = coder.Pass{Bytes: record[0], Gain: record[1]}
+	}
+	return passes
 }

@@ -11,9 +11,6 @@ import (
 )
 
 const (
-	// noBlock is the message that ends an SPE's program.
-	noBlock = 1<<32 - 1
-
 	// blockPitch leaves room in the local store for a row of a block at any offset in a line.
 	blockPitch       = coder.Side*kit.Word + cellmodel.Line
 	blockBufferBytes = coder.Side * blockPitch
@@ -45,40 +42,46 @@ func newWorker(spe *cellmodel.SPE, routines blockCoder) *worker {
 	return w
 }
 
+// A queue is a [kit.Queue] that hands out the blocks in the stream's order. An SPE answers each with one word.
+type queue struct {
+	next     int
+	receipts []uint32 // those words
+}
+
+func (q *queue) Take(*cellmodel.PPE) (block int, ok bool) {
+	if q.next == len(q.receipts) {
+		return 0, false
+	}
+	q.next++
+	return q.next - 1, true
+}
+
+func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
+	q.receipts[block] = thread.ReadMailbox(spe)
+}
+
 // runBlocks quantises and codes all the blocks, or does the inverse, and returns the word that each gave.
-//
-// Each SPE has a PPE thread, which mails it the number of the next block in the stream, and waits for that word.
 func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receipts []uint32) {
 	var quantising int64
 	routines, name := o.blockCoder(), o.blocksName()
 	job := ppe.Start(o.SPEs(), func(spe *cellmodel.SPE) {
 		spe.CallOn("the tables", routines.initialise)
 		w := newWorker(spe, routines)
-		for number := spe.ReadMailbox(); number != noBlock; number = spe.ReadMailbox() {
-			w.start(o.stream, int(number), name)
+		for number := range kit.Jobs(spe) {
+			w.start(o.stream, number, name)
 			spe.WriteMailbox(do(w))
 		}
 		spe.Wait(w.coefficients.Tag, w.code.Tag)
 		quantising += w.quantising
 	})
-
-	receipts = make([]uint32, len(o.stream.Blocks))
-	next := 0
-	for spe := range o.SPEs() {
-		ppe.Go(fmt.Sprint("queue for SPE ", spe), func(thread *cellmodel.PPE) {
-			for thread.Sync(); next < len(receipts); thread.Sync() {
-				number := next
-				next++
-				thread.WriteMailbox(spe, uint32(number))
-				receipts[number] = thread.ReadMailbox(spe)
-			}
-			thread.WriteMailbox(spe, noBlock)
-		})
-	}
+	q := &queue{receipts: make([]uint32, len(o.stream.Blocks))}
+	kit.Serve(ppe, o.SPEs(), q)
 	o.add(BlockCoder, ppe.Join(job))
+
+	// Quantisation is mingled with the block coder, so it counts as its mean time on an SPE.
 	o.cycles[Quantisation] = quantising / int64(o.SPEs())
 	o.cycles[BlockCoder] -= o.cycles[Quantisation]
-	return receipts
+	return q.receipts
 }
 
 // blocksName stands for all that decides a generated image's blocks. A user's have no name.
@@ -94,6 +97,7 @@ func (o *offload) blocksName() string {
 	return fmt.Sprint(o.Variant(), o.Format, o.seed)
 }
 
+// start tells the SPE's routines the shape of its next block. The name is from blocksName.
 func (w *worker) start(s *stream.Stream, number int, name string) {
 	w.number, w.block = number, &s.Blocks[number]
 	if name != "" {
@@ -107,8 +111,10 @@ func (w *worker) call(r *asm.Routine, args ...int) uint32 { return w.CallOn(w.it
 
 // callQuantiser gives that routine the block's coefficients, which start some bytes into their buffer.
 func (w *worker) callQuantiser(offset, pitch, factor int) {
+	words := (blockBufferBytes - offset) / kit.Word
+	stride := pitch / kit.Word
 	start := w.Now()
-	w.call(w.quantise, w.coefficients.LS+offset, (blockBufferBytes-offset)/kit.Word, pitch/kit.Word, factor)
+	w.call(w.quantise, w.coefficients.LS+offset, words, stride, factor)
 	w.quantising += w.Now() - start
 }
 

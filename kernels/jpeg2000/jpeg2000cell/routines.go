@@ -36,6 +36,8 @@ func compileCoder(own ...string) routines {
 	return all
 }
 
+// colourRoutines take times that depend only on the lengths of their slices. Each slice is two arguments, of which the
+// length is the second.
 var colourRoutines = sync.OnceValue(func() routines {
 	shapes := kit.Shapes{}
 	for _, kind := range []string{"Ints", "Floats", "IntsSIMD", "FloatsSIMD"} {
@@ -79,7 +81,7 @@ func (p *problem) blockCoder() blockCoder {
 	return blockCoder{r["Initialise"+suffix], r["SetBlock"], r["Dequantise"+p.kind()], r["Decode"+suffix]}
 }
 
-// factor returns a quantiser's step or scale as the argument of a routine.
+// factor returns a quantiser's step or scale as the argument of a routine: the bits of a float32, or a whole number.
 func (p *problem) factor(v float32) int {
 	if p.Irreversible {
 		return int(math.Float32bits(v))

@@ -2,8 +2,6 @@ package mpeg2cell
 
 import (
 	"fmt"
-	"hash/crc32"
-	"image"
 	"io"
 	"math"
 	"path/filepath"
@@ -64,29 +62,9 @@ func (p *problem) inFile(err error) error {
 // Load decodes the video on the host, with other loops than the run will have. That finds any fault in its slices
 // before anything is timed or written.
 func (p *problem) Load() (err error) {
-	p.want, err = checksums(p.decoded(mpeg2.Options{Plain: p.Variant() == "tuned"}))
+	otherLoops := mpeg2.Options{Plain: p.Variant() == "tuned"}
+	p.want, err = checksums(p.decoded(otherLoops))
 	return p.inFile(err)
-}
-
-func checksums(frames mpeg2.Frames) (sums []uint32, err error) {
-	err = frames(func(frame *image.YCbCr) error {
-		sum := uint32(0)
-		for _, plane := range [][]byte{frame.Y, frame.Cb, frame.Cr} {
-			sum = crc32.Update(sum, crc32.IEEETable, plane)
-		}
-		sums = append(sums, sum)
-		return nil
-	})
-	return sums, err
-}
-
-func (p *problem) Verify() error {
-	for i, want := range p.want {
-		if i >= len(p.got) || p.got[i] != want {
-			return fmt.Errorf("frame %d is not that of the host's decoder", i+1)
-		}
-	}
-	return nil
 }
 
 func (p *problem) Save(path string) error {

@@ -81,6 +81,7 @@ func (p *problem) Native() (kernels.Native, error) {
 	return kernels.Native{Run: run}, nil
 }
 
+// decoded returns frames that the host decodes each time that they are asked for.
 func (p *problem) decoded(o mpeg2.Options) mpeg2.Frames {
 	return func(show func(*image.YCbCr) error) error { return p.video.Decode(o, show) }
 }

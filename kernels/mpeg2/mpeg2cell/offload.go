@@ -33,7 +33,8 @@ func (p *problem) frameBytes() int { return p.video.Layout().Quads() * codec.Qua
 
 // checkFit refuses a video that is too large for a Cell.
 func (p *problem) checkFit() error {
-	if most := maxFrameBytes / p.frameBytes(); len(p.video.Pictures) > most {
+	most := maxFrameBytes / p.frameBytes()
+	if len(p.video.Pictures) > most {
 		return fmt.Errorf("%s has %d pictures, whose frames outgrow a modelled Cell; use pictures=%d or machine=host",
 			p.path, len(p.video.Pictures), most)
 	}
@@ -56,15 +57,15 @@ func streamBytes(v *mpeg2.Video) int {
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	pictures := len(p.video.Pictures)
-	forEach := func(bytes int) kit.Rect {
+	perPicture := func(bytes int) kit.Rect {
 		return kit.Rect{At: chip.Alloc(pictures * bytes), RowBytes: bytes, Rows: pictures, Pitch: bytes}
 	}
 	return &offload{
 		problem: p,
 		video:   p.video,
 		stream:  chip.Alloc(streamBytes(p.video)),
-		codings: forEach(codingBytes),
-		frames:  forEach(p.frameBytes()),
+		codings: perPicture(codingBytes),
+		frames:  perPicture(p.frameBytes()),
 	}, nil
 }
 
@@ -81,14 +82,13 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	spes := o.problem.SPEs()
 	job := ppe.Start(spes, func(spe *cellmodel.SPE) { o.newWorker(spe).run() })
 	q := newQueue(o.video)
-	for spe := range spes {
-		ppe.Go(fmt.Sprint("queue for SPE ", spe), func(thread *cellmodel.PPE) { q.serve(thread, spe) })
-	}
+	kit.Serve(ppe, spes, q)
 	q.scan(ppe)
 	region := ppe.Join(job)
+	seconds := o.problem.Machine.Seconds(region.Cycles())
 	percent := func(cycles int64) float64 { return 100 * float64(cycles) / float64(region.Total().Cycles.Total()) }
 	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
-		{Name: "frames-per-second", Value: float64(len(o.video.Pictures)) / o.problem.Machine.Seconds(region.Cycles())},
+		{Name: "frames-per-second", Value: float64(len(o.video.Pictures)) / seconds},
 		{Name: "parse-percent", Value: percent(o.parsing)},
 		{Name: "reconstruct-percent", Value: percent(o.reconstructing)},
 	}}
@@ -98,7 +98,8 @@ func (o *offload) Get(chip *cellmodel.Chip) {
 	var frames [][]codec.Quad
 	for _, picture := range o.video.DisplayOrder() {
 		strips := make([]codec.Quad, o.video.Layout().Quads())
-		cellmodel.Get(chip, o.frames.Row(picture), unsafe.Slice(&strips[0][0], o.frames.RowBytes))
+		asBytes := unsafe.Slice(&strips[0][0], o.frames.RowBytes)
+		cellmodel.Get(chip, o.frames.Row(picture), asBytes)
 		frames = append(frames, strips)
 	}
 	p := o.problem

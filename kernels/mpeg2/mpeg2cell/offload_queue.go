@@ -15,11 +15,8 @@ const (
 	scanCycles = 2
 )
 
-// noJob is the message that ends an SPE's program.
-const noJob = 1<<32 - 1
-
-// A queue hands out jobs in the stream's order. A job is a row of macroblocks, and they are numbered through all the
-// pictures. Each SPE has a PPE thread, which mails it the next job's number and waits for it to mail that back.
+// A queue is a kit.Queue that hands out jobs in the stream's order. A job is a row of macroblocks, and they are
+// numbered through all the pictures. An SPE answers with the job's number once the row is in memory.
 type queue struct {
 	video *mpeg2.Video
 	rows  int // of each picture
@@ -49,27 +46,32 @@ func (q *queue) scan(ppe *cellmodel.PPE) {
 	}
 }
 
-func (q *queue) serve(thread *cellmodel.PPE, spe int) {
-	for thread.Sync(); q.next < len(q.done); {
-		job := q.next
-		q.next++
-		thread.Await(&q.changed, "a row's slices and references", func() bool { return q.ready(job) })
-		thread.WriteMailbox(spe, uint32(job))
-		finished := thread.ReadMailbox(spe)
-		thread.Sync()
-		q.done[finished] = true
-		thread.Notify(&q.changed)
+func (q *queue) Take(thread *cellmodel.PPE) (job int, ok bool) {
+	if q.next == len(q.done) {
+		return 0, false
 	}
-	thread.WriteMailbox(spe, noJob)
+	job = q.next
+	q.next++
+	thread.Await(&q.changed, "a row's slices and references", func() bool { return q.ready(job) })
+	return job, true
+}
+
+func (q *queue) Finish(thread *cellmodel.PPE, spe, job int) {
+	thread.ReadMailbox(spe)
+	thread.Sync()
+	q.done[job] = true
+	thread.Notify(&q.changed)
 }
 
 // ready reports whether a job has been found, and every row that its motion vectors could reach is in memory. So a
 // picture starts before those that it is predicted from are complete.
 func (q *queue) ready(job int) bool {
-	p, row := &q.video.Pictures[job/q.rows], job%q.rows
+	p := &q.video.Pictures[job/q.rows]
+	row := job % q.rows
 	for direction := range p.Coding.Kind.Directions() {
-		needed := min(row+p.Coding.Reach(direction)+1, q.rows)
-		if slices.Contains(q.done[p.References[direction]*q.rows:][:needed], false) {
+		referenceRows := q.done[p.References[direction]*q.rows:][:q.rows]
+		lastNeeded := min(row+p.Coding.Reach(direction), q.rows-1)
+		if slices.Contains(referenceRows[:lastNeeded+1], false) {
 			return false
 		}
 	}

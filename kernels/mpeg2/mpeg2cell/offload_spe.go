@@ -42,8 +42,12 @@ func linesOf(row mpeg2.Span) (first, bytes int) {
 
 // bufferBytes is the most that a worker allocates, with the gaps that align its buffers.
 func bufferBytes(v *mpeg2.Video) int {
-	slot := fetchedBytes + piecesBytes + tilesBytes + putElements*kit.ListElement + 2*cellmodel.Line
-	return cellmodel.Line + codingBytes + rowBytes(v) + piecesBytes + codec.Slots*slot
+	const (
+		gap         = cellmodel.Line
+		fetchedSlot = gap + fetchedBytes + piecesBytes // with its DMA list
+		tilesSlot   = gap + tilesBytes + putElements*kit.ListElement
+	)
+	return gap + codingBytes + rowBytes(v) + piecesBytes + codec.Slots*(fetchedSlot+tilesSlot)
 }
 
 // A worker is one SPE's control code.
@@ -70,7 +74,8 @@ type batch struct{ first, columns int }
 func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
 	const inputTag = codec.Slots
 	style := kit.StyleOf(o.problem.Experiment)
-	w := &worker{offload: o, spe: spe, code: program(), reconstruct: program().reconstruct[style]}
+	w := &worker{offload: o, spe: spe, code: program()}
+	w.reconstruct = w.code.reconstruct[style]
 	if style != kit.Scalar {
 		w.ahead = codec.Slots - 1
 	}
@@ -86,11 +91,11 @@ func (o *offload) newWorker(spe *cellmodel.SPE) *worker {
 func (w *worker) run() {
 	w.spe.CallOn("the tables", w.code.initialise)
 	rows := int(w.video.Layout().Rows)
-	for job := w.spe.ReadMailbox(); job != noJob; job = w.spe.ReadMailbox() {
-		w.picture = int(job) / rows
-		w.row = int(job) % rows
+	for job := range kit.Jobs(w.spe) {
+		w.picture = job / rows
+		w.row = job % rows
 		w.decodeRow()
-		w.spe.WriteMailbox(job)
+		w.spe.WriteMailbox(uint32(job))
 	}
 }
 
@@ -100,14 +105,16 @@ func (w *worker) decodeRow() {
 	columns := int(w.video.Layout().Columns)
 	started := 0 // batches
 	for step := 0; step < started || w.parsed < columns; step++ {
-		for ; started <= step+w.ahead && w.parsed < columns; started++ {
+		for started <= step+w.ahead && w.parsed < columns {
 			w.startBatch(started % codec.Slots)
+			started++
 		}
 		w.finishBatch(step % codec.Slots)
 	}
 	w.tiles.Wait()
 }
 
+// startRow fetches the row's slices and their coding, and points the parser at them.
 func (w *worker) startRow() {
 	p := &w.video.Pictures[w.picture]
 	span := p.Rows[w.row]
@@ -115,12 +122,15 @@ func (w *worker) startRow() {
 	w.coding.Get(w.codings.Row(w.picture), codingBytes)
 	w.input.Get(w.stream.Add(first), bytes)
 	w.input.Wait()
-	frameQuads := w.video.Layout().Quads()
 	w.parsed = 0
-	w.spe.CallOn(w.item(0), w.code.startRow,
-		w.coding.LS, w.row,
-		w.input.LS, bytes/kit.Word+codec.MarginWords, 8*(span.Start-first), 8*(span.End-first),
-		p.References[codec.Forward]*frameQuads, p.References[codec.Backward]*frameQuads)
+
+	words := bytes/kit.Word + codec.MarginWords
+	firstBit := 8 * (span.Start - first)
+	endBit := 8 * (span.End - first)
+	frameQuads := w.video.Layout().Quads()
+	forward := p.References[codec.Forward] * frameQuads
+	backward := p.References[codec.Backward] * frameQuads
+	w.spe.CallOn(w.item(0), w.code.startRow, w.coding.LS, w.row, w.input.LS, words, firstBit, endBit, forward, backward)
 }
 
 // startBatch parses the next macroblocks, and starts to fetch what they are predicted from.
@@ -170,7 +180,8 @@ func (w *worker) loadPieces(item string, pieces int) []uint32 {
 
 // finishBatch reconstructs a batch's macroblocks, and starts to put them in their frame.
 func (w *worker) finishBatch(slot int) {
-	b, fetched, tiles := w.batches[slot], w.fetched.At(slot), w.tiles.At(slot)
+	b := w.batches[slot]
+	fetched, tiles := w.fetched.At(slot), w.tiles.At(slot)
 	fetched.Wait() // and for the put that last used these tiles
 	start := w.spe.Now()
 	w.spe.CallOn(w.item(b.first), w.reconstruct, slot, fetched.LS, tiles.LS)

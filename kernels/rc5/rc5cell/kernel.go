@@ -3,7 +3,6 @@
 package rc5cell
 
 import (
-	"bytes"
 	"encoding/hex"
 	"fmt"
 
@@ -111,18 +110,4 @@ func (p *problem) Native() (kernels.Native, error) {
 		Reset: func() { copy(p.out, p.in) },
 		Run:   func() { parallel.For(p.Threads(), p.Threads(), p, share) },
 	}, nil
-}
-
-// Verify takes the output back to the input, on the host. No other output would go back to it.
-func (p *problem) Verify() error {
-	_, inverse := p.directions()
-	var block [rc5.BlockSize]byte
-	for at := 0; at < p.size; at += rc5.BlockSize {
-		copy(block[:], p.out[at:])
-		inverse(p.schedule, block[:])
-		if !bytes.HasPrefix(p.in[at:], block[:]) {
-			return fmt.Errorf("block %d does not go back to the input's", at/rc5.BlockSize)
-		}
-	}
-	return nil
 }

@@ -148,10 +148,12 @@ func (c *corners) box() (box image.Rectangle, ok bool) {
 		left, right = min(left, x), max(right, x)
 		top, bottom = min(top, y), max(bottom, y)
 	}
-	if !c.gentle() || !(max(-left, -top, right, bottom) < 1<<30) {
+	fitsInt := max(-left, -top, right, bottom) < 1<<30 // and is no NaN
+	if !c.gentle() || !fitsInt {
 		return box, false
 	}
-	box = image.Rect(floor(left-slack), floor(top-slack), floor(right+slack)+2, floor(bottom+slack)+2)
+	const blended = 2 // pixels each way, from a position's floor on
+	box = image.Rect(floor(left-slack), floor(top-slack), floor(right+slack)+blended, floor(bottom+slack)+blended)
 	return box, max(box.Dx(), box.Dy()) <= longestSide
 }
 
@@ -167,20 +169,24 @@ func (c *corners) taller() bool {
 	return change(c[0], c[2]) >= change(c[0], c[1])
 }
 
+// add makes a block of a rectangle, given its box and its top left corner.
 func (p *plan) add(r, box image.Rectangle, first corner) {
-	b, m := block{Rectangle: r, box: box}, &p.matrix
+	const xRow, yRow, wRow = 0, 3, 6 // where a matrix's rows start
+	const constant = 2               // the column after those of the two axes
+	m := &p.matrix
+	b := block{Rectangle: r, box: box}
 	ox, oy := float64(b.origin().X), float64(b.origin().Y)
-	b.local[2] = first.xh/first.w - ox
-	b.local[5] = first.yh/first.w - oy
-	b.local[8] = 1
+	b.local[xRow+constant] = first.xh/first.w - ox
+	b.local[yRow+constant] = first.yh/first.w - oy
+	b.local[wRow+constant] = 1
 	// Along a side of one pixel the steps stay zero: they may be of any size,
 	// and the spare lanes of a vector must not leave the box.
 	for axis, length := range [...]int{r.Dx(), r.Dy()} {
 		if length > 1 {
-			dw := m[6+axis] / first.w
-			b.local[axis] = m[axis]/first.w - ox*dw
-			b.local[3+axis] = m[3+axis]/first.w - oy*dw
-			b.local[6+axis] = dw
+			dw := m[wRow+axis] / first.w
+			b.local[xRow+axis] = m[xRow+axis]/first.w - ox*dw
+			b.local[yRow+axis] = m[yRow+axis]/first.w - oy*dw
+			b.local[wRow+axis] = dw
 		}
 	}
 	p.blocks = append(p.blocks, b)

@@ -14,7 +14,7 @@ type worker struct {
 	spe          *cellmodel.SPE
 	boxes, tiles kit.Ring
 	tilesSent    int // so far; the next tile takes the next buffer of its ring
-	parameters   int
+	parameters   int // the routine's, in the local store
 }
 
 // control fetches each block's box while it computes the blocks before.
@@ -117,10 +117,10 @@ func (w *worker) compute(s *step, box kit.Buffer, tile int) {
 
 	corner := b.Min.Sub(s.tile.Min)
 	out := tile + corner.Y*pitch + corner.X*pixelBytes
-	k := shape{variant: w.design.variant, partial: p.inside != b.box || b.Dx() == 1, run: w.design.run(b.Dy())}
+	partial := p.inside != b.box || b.Dx() == 1
+	r := routine(shape{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
 	// GCC's conversions branch on the pixels' positions, which the parameters fix.
 	var item string
-	r := routine(k)
 	if r.DataDependent {
 		item = fmt.Sprint(words, b.Size())
 	}

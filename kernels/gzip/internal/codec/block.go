@@ -105,7 +105,7 @@ func (b *block) planHeader() header {
 	for b.header.lengths[headerOrder[h.own-1]] == 0 {
 		h.own--
 	}
-	h.bits += 5 + 5 + 4 + 3*h.own + b.header.bits(headerSymbols)
+	h.bits += countBits + ownLengthBits*h.own + b.header.bits(headerSymbols)
 	return h
 }
 
@@ -113,26 +113,28 @@ func (b *block) planHeader() header {
 func runAt(lengths []uint8, at int) (_ run, covered int) {
 	length := lengths[at]
 	same := 1
-	for at+same < len(lengths) && lengths[at+same] == length && same < 138 {
+	for at+same < len(lengths) && lengths[at+same] == length && same < longestRun {
 		same++
 	}
 	switch {
-	case length == 0 && same >= 11:
-		return run{manyZeros, uint8(same - 11)}, same
-	case length == 0 && same >= 3:
-		return run{fewZeros, uint8(same - 3)}, same
-	case same >= 3 && at > 0 && lengths[at-1] == length:
-		same = min(same, 6)
-		return run{repeatLast, uint8(same - 3)}, same
+	case length == 0 && same >= shortestMany:
+		return run{manyZeros, uint8(same - shortestMany)}, same
+	case length == 0 && same >= shortestRun:
+		return run{fewZeros, uint8(same - shortestRun)}, same
+	case same >= shortestRun && at > 0 && lengths[at-1] == length:
+		same = min(same, longestRepeat)
+		return run{repeatLast, uint8(same - shortestRun)}, same
 	}
 	return run{length, 0}, 1
 }
 
 func (b *block) writeHeader(w bitWriter, out []byte, h header) bitWriter {
-	counts := (h.literals - firstLength) | (h.distances-1)<<5 | (h.own-4)<<10
-	w = w.put(out, counts, 14)
+	counts := h.literals - firstLength
+	counts |= (h.distances - 1) << literalCountBits
+	counts |= (h.own - fewestOwn) << (literalCountBits + distanceCountBits)
+	w = w.put(out, counts, countBits)
 	for _, symbol := range headerOrder[:h.own] {
-		w = w.put(out, int(b.header.lengths[symbol]), 3)
+		w = w.put(out, int(b.header.lengths[symbol]), ownLengthBits)
 	}
 	b.header.assign(headerSymbols)
 	for _, r := range b.runs[:h.runs] {
@@ -166,43 +168,4 @@ func writeStored(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	w = w.put(out, len(chunk)^0xffff, 16)
 	w.bytes += copy(out[w.bytes:], chunk)
 	return w
-}
-
-// A bitWriter is a position in an output. It is passed by value, which keeps it in registers.
-type bitWriter struct {
-	bytes int    // that have been written
-	held  uint32 // the bits after them, the first lowest
-	count uint32 // of those bits; below 16
-}
-
-// put adds up to 16 bits. It stores two bytes whether or not they are complete, which is cheaper than a branch.
-func (w bitWriter) put(out []byte, value, bits int) bitWriter {
-	held := w.held | uint32(value)<<(w.count&15)
-	count := w.count + uint32(bits)
-	out[w.bytes] = byte(held)
-	out[w.bytes+1] = byte(held >> 8)
-	complete := count & 16
-	return bitWriter{bytes: w.bytes + int(complete/8), held: held >> complete, count: count & 15}
-}
-
-func (w bitWriter) putSymbol(out []byte, c *code, symbol int) bitWriter {
-	return w.put(out, int(c.words[symbol]), int(c.lengths[symbol]))
-}
-
-func (w bitWriter) putExtra(out []byte, value int, s span) bitWriter {
-	return w.put(out, value-s.base, s.extra)
-}
-
-func (w bitWriter) putType(out []byte, blockType int, final bool) bitWriter {
-	value := blockType << 1
-	if final {
-		value |= 1
-	}
-	return w.put(out, value, 3)
-}
-
-// aligned writes out the held bits, with zeros up to a whole byte.
-func (w bitWriter) aligned(out []byte) bitWriter {
-	w.put(out, 0, 0)
-	return bitWriter{bytes: w.bytes + int(w.count+7)/8}
 }

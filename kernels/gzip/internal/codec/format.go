@@ -35,13 +35,34 @@ const (
 	fixedDistances  = 32
 )
 
-// A dynamic block's header lists the lengths of its codes in a third alphabet: 0 to 15 are lengths, and the rest are runs.
+// A dynamic block's header lists the lengths of its codes in a third alphabet: 0 to 15 are lengths, and the rest are
+// runs.
 const (
-	repeatLast    = 16 // 3 to 6 times
-	fewZeros      = 17 // 3 to 10
-	manyZeros     = 18 // 11 to 138
+	repeatLast    = 16 // shortestRun to longestRepeat times
+	fewZeros      = 17 // from shortestRun
+	manyZeros     = 18 // shortestMany to longestRun
 	headerSymbols = 19
 	headerCode    = 7 // the most bits in one of that alphabet's codes
+)
+
+// The sizes of those runs.
+const (
+	shortestRun   = 3
+	longestRepeat = 6
+	shortestMany  = 11
+	longestRun    = 138
+)
+
+// The header starts by counting the lengths that it gives for each alphabet, beyond the fewest that it may. Those of the
+// third alphabet follow.
+const (
+	literalCountBits  = 5
+	distanceCountBits = 5
+	ownCountBits      = 4
+	countBits         = literalCountBits + distanceCountBits + ownCountBits
+
+	fewestOwn     = 4
+	ownLengthBits = 3
 )
 
 // headerOrder is the order in which a header gives the lengths of the third alphabet's codes.
@@ -55,23 +76,23 @@ func lengthSpan(symbol int) span {
 		return span{longestMatch, 0}
 	}
 	n := symbol - firstLength
-	extra := max(n>>2-1, 0)
+	extra := max((n>>2)-1, 0)
 	return span{(n-4*extra)<<extra + shortestMatch, extra}
 }
 
 func distanceSpan(symbol int) span {
-	extra := max(symbol>>1-1, 0)
+	extra := max((symbol>>1)-1, 0)
 	return span{(symbol-2*extra)<<extra + 1, extra}
 }
 
 func headerSpan(symbol int) span {
 	switch symbol {
 	case repeatLast:
-		return span{3, 2}
+		return span{shortestRun, 2}
 	case fewZeros:
-		return span{3, 3}
+		return span{shortestRun, 3}
 	case manyZeros:
-		return span{11, 7}
+		return span{shortestMany, 7}
 	}
 	return span{symbol, 0}
 }

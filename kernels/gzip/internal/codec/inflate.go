@@ -198,12 +198,12 @@ func (f *Inflater) readStored() Status {
 
 // readHeader reads the codes of a dynamic block.
 func (f *Inflater) readHeader() Status {
-	literals := firstLength + f.take(5)
-	distances := 1 + f.take(5)
-	own := 4 + f.take(4)
+	literals := firstLength + f.take(literalCountBits)
+	distances := 1 + f.take(distanceCountBits)
+	own := fewestOwn + f.take(ownCountBits)
 	clear(f.lengths[:headerSymbols])
 	for _, symbol := range headerOrder[:own] {
-		f.lengths[symbol] = uint8(f.take(3))
+		f.lengths[symbol] = uint8(f.take(ownLengthBits))
 	}
 	header := &f.distance // which is free until the lengths have been read
 	tooMany := literals > literalSymbols || distances > distanceSymbols

@@ -6,5 +6,6 @@ import "embed"
 
 // Source is the package, for the SPU's compiler.
 //
-//go:embed block.go deflate.go fold.go format.go huffman.go inflate.go reference.go routines.go simd.go table.go unrolled.go
+//go:embed bits.go block.go deflate.go fold.go format.go huffman.go inflate.go
+//go:embed reference.go routines.go simd.go table.go unrolled.go
 var Source embed.FS

@@ -31,7 +31,11 @@ const (
 )
 
 // nthPass returns the bit plane and the kind of a block's n'th pass.
-func nthPass(bitPlanes, n int) (plane, kind int) { return bitPlanes - 1 - (n+2)/3, (n + 2) % 3 }
+func nthPass(bitPlanes, n int) (plane, kind int) {
+	const kinds = 3
+	n += cleanUp // as if the highest plane had the other two
+	return bitPlanes - 1 - n/kinds, n % kinds
+}
 
 // A Sample is a coefficient of the reversible transform, or of the irreversible one.
 type Sample interface{ int32 | float32 }
@@ -51,13 +55,14 @@ const (
 // A stripe is coefficients in the order of the scan. Each is a magnitude, with signBit if it is negative.
 type stripe [stripeRows * Side]uint32
 
+// at returns the coefficient in a column and a row. The mask only spares a bounds check, as do most in this package.
 func (s *stripe) at(x, y int) *uint32 { return &s[(x*stripeRows+y)&(len(s)-1)] }
 
 // A block is the state that encoding and decoding have in common.
 type block struct {
 	Shape
 	coefficients [maxStripes]stripe
-	// columns has a border all round, so that every column has eight neighbours.
+	// columns has a border all round, so that every column has eight neighbours. Column x of stripe s is at [s+1][x+1].
 	columns [1 + maxStripes + 1]stripeColumns
 }
 
@@ -74,8 +79,8 @@ func (b *block) clearColumns() { clear(b.columns[:b.stripes()+2]) }
 // update stores a column in which coefficients may have become significant, and tells the stripes above and below.
 func (b *block) update(s, x int, own column) {
 	const stripeBits = stripeRows * rowBits
-	const signed = 1 | 1<<negativeShift
-	b.columns[s][x+1] |= (own & (signed << rowBits)) << stripeBits
+	const signed = 1 | 1<<negativeShift                            // a row's significance and sign
+	b.columns[s][x+1] |= (own & (signed << rowBits)) << stripeBits // the first row lies below that stripe
 	b.columns[s+1][x+1] = own
-	b.columns[s+2][x+1] |= (own >> stripeBits) & signed
+	b.columns[s+2][x+1] |= (own >> stripeBits) & signed // and the last above this one
 }

@@ -40,6 +40,12 @@ func (rows column) first() (row column, y int) {
 	return rows & -rows, (place >> 2) & 3
 }
 
+// refinable returns the rows that became significant in a higher bit plane.
+func (own column) refinable() column { return own &^ (own >> visitedShift) & ownRows }
+
+// coded has the rows that the bit plane's first two passes have coded, among other bits.
+func (own column) coded() column { return own | own>>visitedShift }
+
 // nearSignificant returns the rows of a column that have a significant neighbour.
 func nearSignificant(left, own, right column) column {
 	sides := (left | right) & allRows
@@ -104,16 +110,18 @@ var (
 
 func init() {
 	for w := range uint32(len(zeroSymbols[0])) {
-		horizontal := bits.OnesCount32(w & 0o050)
+		horizontal := bits.OnesCount32(w & 0o050) // an octal digit is a row of the window
 		vertical := bits.OnesCount32(w & 0o202)
 		diagonal := bits.OnesCount32(w & 0o505)
 		for orientation := range zeroSymbols {
 			zeroSymbols[orientation][w] = symbol(2 * significanceContext(orientation, horizontal, vertical, diagonal))
 		}
 	}
-	sign := func(flags int) int { return flags&1 - flags&2 }
+	sign := func(flags int) int { return (flags & 1) - (flags & 2) } // 0 if insignificant, or else 1 or -1
 	for c := range plusSymbols {
-		plusSymbols[c] = signSymbol(sign(c>>2)+sign(c>>4), sign(c)+sign(c>>6))
+		horizontal := sign(c>>2) + sign(c>>4)
+		vertical := sign(c) + sign(c>>6)
+		plusSymbols[c] = signSymbol(horizontal, vertical)
 	}
 }
 
@@ -129,7 +137,10 @@ func refinementSymbol(own, near, row column) uint32 {
 	return 2 * context
 }
 
-// startsRun reports whether the clean-up pass first says in one symbol whether a column has any 1.
+// startsRun reports whether the clean-up pass first says in one symbol whether a column has any 1. It does so for
+// a column of four rows, with nothing significant in it or around it.
 func startsRun(left, own, right, rows column) bool {
-	return (left|own|right)&allRows|(rows^ownRows) == 0
+	significant := (left | own | right) & allRows
+	missing := rows ^ ownRows
+	return significant|missing == 0
 }

@@ -14,7 +14,8 @@ func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
 	d.clearColumns()
 	mq := newMQDecoder(code)
 	for n := range passes {
-		switch plane, kind := nthPass(bitPlanes, n); kind {
+		plane, kind := nthPass(bitPlanes, n)
+		switch kind {
 		case propagation:
 			d.propagate(&mq, plane)
 		case refinement:
@@ -62,10 +63,12 @@ func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 				row, y := todo.first()
 				todo ^= row
 				own |= row << visitedShift
-				if mq.decide(&d.states, uint32(zeros[window(left, own, right, y)])) == 0 {
+				zero := uint32(zeros[window(left, own, right, y)])
+				if mq.decide(&d.states, zero) == 0 {
 					continue
 				}
-				own |= d.setSignificant(s, x, y, plane, d.readSign(mq, cross(left, own, right, y)))
+				negative := d.readSign(mq, cross(left, own, right, y))
+				own |= d.setSignificant(s, x, y, plane, negative)
 				todo |= (row << rowBits) &^ own & rows // the row below now has a significant neighbour
 			}
 			d.update(s, x, own)
@@ -78,12 +81,12 @@ func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 //go:inline
 func (d *Decoder) readSign(mq *mqDecoder, neighbours int) uint32 {
 	plus := uint32(plusSymbols[uint8(neighbours)])
-	return mq.decide(&d.states, plus) ^ plus&1
+	return mq.decide(&d.states, plus) ^ (plus & 1)
 }
 
 // setSignificant gives a coefficient its first 1 and its sign, and returns its flags.
 func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
-	*d.coefficients[s].at(x, y) = negative<<31 | 0b11<<(plane&31)
+	*d.coefficients[s].at(x, y) = negative<<31 | 0b11<<(plane&31) // the lower 1 marks the middle
 	return column(1|negative<<negativeShift) << (rowBits * (y + 1))
 }
 
@@ -93,7 +96,7 @@ func (d *Decoder) refine(mq *mqDecoder, plane int) {
 		columns, coefficients := &d.columns[s+1], &d.coefficients[s]
 		for x := range d.Width {
 			own := columns[x+1]
-			todo := own &^ (own >> visitedShift) & ownRows
+			todo := own.refinable()
 			if todo == 0 {
 				continue
 			}
@@ -117,7 +120,7 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 		columns, rows := &d.columns[s+1], d.rowsOf(s)
 		for x := range d.Width {
 			left, own, right := columns[x], columns[x+1], columns[x+2]
-			todo := rows &^ (own | own>>visitedShift)
+			todo := rows &^ own.coded()
 			own &^= ownRows << visitedShift
 			columns[x+1] = own
 			if todo == 0 {
@@ -128,7 +131,7 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 				if mq.decide(&d.states, 2*runContext) == 0 {
 					continue
 				}
-				var zeroRows uint32
+				var zeroRows uint32 // before the first 1, in two bits
 				for range 2 {
 					zeroRows = 2*zeroRows + mq.decide(&d.states, 2*uniformContext)
 				}
@@ -140,7 +143,8 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 				if !knownOne && mq.decide(&d.states, uint32(zeros[window(left, own, right, y)])) == 0 {
 					continue
 				}
-				own |= d.setSignificant(s, x, y, plane, d.readSign(mq, cross(left, own, right, y)))
+				negative := d.readSign(mq, cross(left, own, right, y))
+				own |= d.setSignificant(s, x, y, plane, negative)
 			}
 			d.update(s, x, own)
 		}

@@ -21,11 +21,11 @@ func (p Pass) GainInSteps(bitPlanes, n int) float32 {
 // An Encoder codes one block after another. Its zero value is ready for [Quantise].
 type Encoder struct {
 	block
-	bitPlanes int
+	bitPlanes int // that the largest magnitude has
 	mq        mqEncoder
 	// symbols holds one pass, in which a column has up to ten. It has room for a quadword more.
 	symbols [10*maxStripes*Side + 32]symbol
-	ends    [MaxPasses]progress
+	ends    [MaxPasses]progress // of the MQ coder, after each pass
 }
 
 // Quantise gives an encoder its next block, whose rows are a stride apart. The scale is one over the step. A magnitude
@@ -51,6 +51,7 @@ func (e *Encoder) Encode(out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes 
 	return encode[reference](e, out, passes)
 }
 
+// encode is [Encoder.Encode], with the loops of one variant.
 func encode[L loops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes, bytes int) {
 	var variant L
 	count := Passes(e.bitPlanes)
@@ -82,6 +83,9 @@ func leading(coefficient uint32, plane int) uint32 {
 // A decoder puts a coefficient in the middle of the range that its bits leave. Let v be the coefficient's bits from the
 // present plane down, as a number from 0 to 2. Becoming significant then gains v² - (v-1.5)² = 3v - 2.25, and being
 // refined gains |v-1| - 0.25. Both are linear, so a pass need only sum the [leading] bits, or their distances from 1.
+//
+// Those are in 128ths and rounded down, so each counts for a half more, and a gain is in 256ths. That makes the gains
+// 6(leading+½) - 576 and 2(distance+½) - 64.
 
 func significanceGain(sum, count uint32) int32 { return int32(6*sum - 573*count) }
 func refinementGain(sum, count uint32) int32   { return int32(2*sum - 63*count) }
@@ -126,9 +130,10 @@ func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient u
 	e.symbols[t.symbols] = zeroSymbols[e.Orientation&3][window(left, own, right, y)] | symbol(bit)
 	e.symbols[t.symbols+1] = plusSymbols[cross(left, own, right, y)] ^ symbol(negative)
 	t.symbols += 1 + int(bit)
-	t.sum += top & -bit
+	t.sum += top & -bit // if the bit is 1
 	t.count += bit
-	return own | column(bit|(bit&negative)<<negativeShift)<<(rowBits*(y+1)), t
+	gained := column(bit | (bit&negative)<<negativeShift)
+	return own | gained<<(rowBits*(y+1)), t
 }
 
 // refine lists the symbols of the coefficients that became significant in a higher bit plane.
@@ -138,7 +143,7 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 		columns := &e.columns[s+1]
 		for x := range e.Width {
 			own := columns[x+1]
-			todo := own &^ (own >> visitedShift) & ownRows
+			todo := own.refinable()
 			if todo == 0 {
 				continue
 			}
@@ -146,10 +151,11 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 			for y := range stripeRows { // a symbol that is not wanted is overwritten, as in listBit
 				top := leading(*e.coefficients[s].at(x, y), plane)
 				bit := top >> 7
-				e.symbols[symbols] = symbol(refinementSymbol(own, near, 1<<(rowBits*(y+1))) + bit)
-				listed := uint32(todo>>(rowBits*(y+1))) & 1
+				rowShift := rowBits * (y + 1)
+				e.symbols[symbols] = symbol(refinementSymbol(own, near, 1<<rowShift) + bit)
+				listed := uint32(todo>>rowShift) & 1
 				symbols += int(listed)
-				distance := (top ^ (bit - 1)) & 0x7f
+				distance := (top ^ (bit - 1)) & 0x7f // the lower bits, inverted after a 0
 				sum += distance & -listed
 			}
 			columns[x+1] = own | todo<<refinedShift
@@ -165,7 +171,7 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 		columns, rows := &e.columns[s+1], e.rowsOf(s)
 		for x := range e.Width {
 			left, own, right := columns[x], columns[x+1], columns[x+2]
-			todo := rows &^ (own | own>>visitedShift)
+			todo := rows &^ own.coded()
 			own &^= ownRows << visitedShift
 			columns[x+1] = own
 			if todo == 0 {
@@ -173,7 +179,8 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 			}
 			coefficients := (*[stripeRows]uint32)(e.coefficients[s][x*stripeRows:])
 			if startsRun(left, own, right, rows) {
-				if leading(coefficients[0]|coefficients[1]|coefficients[2]|coefficients[3], plane)>>7 == 0 {
+				all := coefficients[0] | coefficients[1] | coefficients[2] | coefficients[3]
+				if leading(all, plane)>>7 == 0 {
 					e.symbols[t.symbols] = 2 * runContext
 					t.symbols++
 					continue

@@ -2,9 +2,10 @@ package coder
 
 import "math/bits"
 
-// The MQ coder keeps an interval, which each decision cuts in two. The lower part has a width Qe that the context's state
-// gives, and is the less probable symbol's (LPS) unless that would give it the larger part. The interval is then doubled
-// until it fills its register again, and if it had to be, the context moves to another state.
+// The MQ coder keeps an interval, which each decision cuts in two. The lower part has a width Qe that the context's
+// state gives, and is the less probable symbol's (LPS) unless that would give it the larger part. The interval is then
+// doubled until it fills its register again, which the standard calls renormalisation. If it had to be, the context
+// moves to another state.
 
 // estimates is Table C.2.
 var estimates = [...]struct {

@@ -11,6 +11,8 @@ type mqDecoder struct {
 	last uint32 // the byte before it
 }
 
+// newMQDecoder is the standard's INITDEC, which fills all but the highest of the upper half's 16 bits.
+//
 //go:inline
 func newMQDecoder(code []byte) mqDecoder {
 	m := mqDecoder{width: halfFull, spare: -15, code: code}

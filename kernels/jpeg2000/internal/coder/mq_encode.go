@@ -23,6 +23,7 @@ type mqEncoder struct {
 	out    []byte
 }
 
+// start is the standard's INITENC.
 func (m *mqEncoder) start(out []byte) {
 	m.progress = progress{interval: interval{width: halfFull, free: 12}}
 	m.states.reset()
@@ -70,7 +71,7 @@ func (m *mqEncoder) code(symbols []symbol) {
 	m.interval = v
 }
 
-// putByte does the free doublings, and takes a byte from the interval.
+// putByte does the free doublings, and takes a byte from the interval. It is the standard's BYTEOUT.
 func (m *mqEncoder) putByte(v interval) interval {
 	v = v.doubled(v.free)
 	last := m.last
@@ -101,7 +102,8 @@ func (m *mqEncoder) flush() []byte {
 	if v.low >= top {
 		v.low -= 0x8000
 	}
-	m.putByte(m.putByte(v))
+	v = m.putByte(v)
+	m.putByte(v)
 	m.out[m.bytes-1] = byte(m.last)
 	return m.out[:m.bytes]
 }

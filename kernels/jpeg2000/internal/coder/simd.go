@@ -4,6 +4,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // simd finds contexts a tile at a time, which is four columns of a stripe. A vector has a byte for each of a tile's
 // coefficients, in the order of the scan, so that each word is a column. Its MQ coder is the reference's.
+//
+// These tiles are ours, and have nothing to do with those into which the standard may cut an image.
 type simd struct{ reference }
 
 type vector = spu.Uchar16
@@ -57,6 +59,7 @@ var (
 	zeroTable [4]vector
 )
 
+// clearTiles readies the flags and the zeroTable for a new block.
 func (b *block) clearTiles() {
 	rows := vector{0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3}
 	columns := vector{0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3}
@@ -145,7 +148,9 @@ func (n neighbours) zeroSymbols() vector {
 	horizontal := spu.Cast[spu.Uint4](spu.And(n.horizontal, splat(7)))
 	diagonal := spu.And(n.diagonal, splat(7))
 	half := spu.Shuffle(vector{0, 16, 0, 16, 16}, vector{}, diagonal) // of a pair of tables
-	at := spu.Or(spu.Or(spu.Cast[vector](spu.Sl(horizontal, 2)), spu.And(n.vertical, splat(7))), half)
+	row := spu.Cast[vector](spu.Sl(horizontal, 2))
+	vertical := spu.And(n.vertical, splat(7))
+	at := spu.Or(spu.Or(row, vertical), half)
 	few := spu.Shuffle(zeroTable[0], zeroTable[1], at)
 	many := spu.Shuffle(zeroTable[2], zeroTable[3], at)
 	return spu.Sel(few, many, spu.Cmpgt(diagonal, splat(1)))
@@ -189,7 +194,8 @@ func makeTileTables() {
 	}
 	for pluses := range 3 {
 		for minuses := range 3 - pluses {
-			sum, lean := pluses*positive+minuses*negative, 1+min(max(pluses-minuses, -1), 1)
+			sum := pluses*positive + minuses*negative
+			lean := 1 + min(max(pluses-minuses, -1), 1)
 			leanTables[sum/16][sum%16] = byte(3 * lean)
 			leanTables[2+sum/16][sum%16] = byte(lean)
 		}

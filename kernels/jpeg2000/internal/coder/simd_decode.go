@@ -127,8 +127,9 @@ func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
 //go:inline
 func (d *tileDecoder[M]) withSign(significance vector, n neighbours, place int) vector {
 	plus := symbolAt(n.plusSymbols(), place)
-	isNegative := d.decide(plus) ^ plus&1
-	return spu.Sel(significance, splat(byte(positive+isNegative*(negative-positive))), setAt(place).mask())
+	isNegative := d.decide(plus) ^ (plus & 1)
+	sign := byte(positive + isNegative*(negative-positive))
+	return spu.Sel(significance, splat(sign), setAt(place).mask())
 }
 
 // propagateStripe is part of [Decoder.propagate].
@@ -183,7 +184,9 @@ func (d *tileDecoder[M]) refineStripe(s, plane int) {
 			ones |= setAt(place) & -set(d.decide(zero))
 			place, zero = next, nextZero
 		}
-		d.flip(s, x, spu.And(listed, spu.Sel(splat(0b11), splat(0b01), ones.mask())), plane)
+		// The 1 that marked the middle becomes the bit, and the next lower place marks it.
+		changes := spu.Sel(splat(0b11), splat(0b01), ones.mask())
+		d.flip(s, x, spu.And(listed, changes), plane)
 	}
 }
 

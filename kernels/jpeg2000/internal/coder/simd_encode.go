@@ -14,6 +14,7 @@ func (simd) start(e *Encoder) {
 	e.clearTiles()
 	for s := range e.stripes() {
 		for x := range e.tiles() {
+			// A coefficient's highest bit is its sign.
 			tileBits[s][x].sign = spu.Sel(splat(positive), splat(negative), isOne(topBytes(e.tileAt(s, x), 0)))
 		}
 	}
@@ -21,7 +22,7 @@ func (simd) start(e *Encoder) {
 
 func (simd) model(e *Encoder, n int) (symbols int, gain int32) {
 	plane, kind := nthPass(e.bitPlanes, n)
-	if n == 0 || kind == propagation {
+	if n == 0 || kind == propagation { // a bit plane starts
 		for s := range e.stripes() {
 			for x := range e.tiles() {
 				tileBits[s][x].leading = topBytes(e.tileAt(s, x), 31-fractionBits-plane)
@@ -140,7 +141,8 @@ func (e *Encoder) cleanUpTiles() (symbols int, gain int32) {
 			// Whether a column starts a run is settled before any of its own bits.
 			atStart := n
 			atStart.vertical = verticalSums(around.north, f.significance, around.south)
-			t = e.listBits(t, s, x, n, listed, ones, wholeColumns(spu.And(listed, atStart.none())))
+			runs := wholeColumns(spu.And(listed, atStart.none()))
+			t = e.listBits(t, s, x, n, listed, ones, runs)
 		}
 	}
 	return t.symbols, significanceGain(total(t.sum), total(t.count))

@@ -19,18 +19,23 @@ type Band struct {
 	energy float64
 }
 
-const mantissaBits = 11
+const (
+	mantissaBits  = 11
+	bandsPerLevel = 3 // besides the LL of the coarsest
+)
 
 // bandsOf lists bands in the order of the header. Unlike [dwt.Bands], it has those of levels that halve nothing.
 func bandsOf(f Format) []Band {
-	bands := make([]Band, 1+3*f.Levels)
-	for i := 1; i < len(bands); i++ {
-		bands[i].Band = dwt.Band{Level: f.Levels - (i-1)/3, Orientation: dwt.Orientation(1 + (i-1)%3)}
+	bands := make([]Band, 1, 1+bandsPerLevel*f.Levels) // the first is LL
+	for level := f.Levels; level > 0; level-- {
+		for _, orientation := range [bandsPerLevel]dwt.Orientation{dwt.HL, dwt.LH, dwt.HH} {
+			bands = append(bands, Band{Band: dwt.Band{Level: level, Orientation: orientation}})
+		}
 	}
 	for _, b := range dwt.Bands(f.Rect(), f.Levels) {
 		i := 0
 		if b.Orientation != dwt.LL {
-			i = 3*(f.Levels-b.Level) + int(b.Orientation)
+			i = bandsPerLevel*(f.Levels-b.Level) + int(b.Orientation)
 		}
 		bands[i].Band = b
 	}
@@ -48,7 +53,8 @@ func (s *Stream) setStep(b *Band, exponent, mantissa int) {
 	b.exponent, b.mantissa = exponent, mantissa
 	b.Step = 1
 	if s.Irreversible {
-		b.Step = float32(math.Ldexp(1+float64(mantissa)/(1<<mantissaBits), b.rangeBits(s.Depth)-exponent))
+		significand := 1 + float64(mantissa)/(1<<mantissaBits)
+		b.Step = float32(math.Ldexp(significand, b.rangeBits(s.Depth)-exponent))
 	}
 }
 
@@ -61,10 +67,15 @@ func (s *Stream) chooseSteps() {
 			s.setStep(b, b.rangeBits(s.Depth), 0)
 			continue
 		}
-		energy := lineEnergy(s.Width, b.Level, b.Orientation&dwt.HL != 0) *
-			lineEnergy(s.Height, b.Level, b.Orientation&dwt.LH != 0)
+		across := lineEnergy(s.Width, b.Level, b.Orientation&dwt.HL != 0)
+		down := lineEnergy(s.Height, b.Level, b.Orientation&dwt.LH != 0)
+		energy := across * down
+
+		// Frexp's fraction is from 1/2 to 1, and a header's significand from 1 to 2.
 		fraction, power := math.Frexp(1 / math.Sqrt(energy))
-		s.setStep(b, b.rangeBits(s.Depth)-(power-1), int((2*fraction-1)*(1<<mantissaBits)))
+		exponent := b.rangeBits(s.Depth) - (power - 1)
+		mantissa := int((2*fraction - 1) * (1 << mantissaBits))
+		s.setStep(b, exponent, mantissa)
 		b.energy = energy * float64(b.Step) * float64(b.Step)
 	}
 }

@@ -24,9 +24,16 @@ const (
 // A channel is an entry of a cdef box.
 type channel struct {
 	Component uint16
-	Kind      uint16 // 0 for a colour, 1 for alpha, and 2 for alpha that the colours are multiplied by
+	Kind      uint16
 	Colour    uint16 // from 1; 0 for the whole image
 }
+
+// The kinds of channel.
+const (
+	colourChannel = iota
+	alpha
+	premultipliedAlpha // which the colours have been multiplied by
+)
 
 func box(name string, fields ...any) []byte {
 	body := appendAll(nil, fields...)
@@ -40,16 +47,18 @@ func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
 	if s.Planes >= Colours {
 		space = sRGB
 	}
+	coding := []uint8{uint8(s.Depth - 1), compression, 0, 0} // the colour space is known, and there is no rights box
 	header := []any{
-		box("ihdr", uint32(s.Height), uint32(s.Width), uint16(s.Planes), []uint8{uint8(s.Depth - 1), compression, 0, 0}),
+		box("ihdr", uint32(s.Height), uint32(s.Width), uint16(s.Planes), coding),
 		box("colr", []uint8{named, 0, 0}, space),
 	}
-	if hasAlpha := s.Planes%2 == 0; hasAlpha {
+	hasAlpha := s.Planes%2 == 0
+	if hasAlpha {
 		channels := make([]channel, s.Planes)
 		for i := range uint16(s.Planes) {
 			channels[i] = channel{Component: i, Colour: i + 1}
 		}
-		channels[s.Planes-1] = channel{Component: uint16(s.Planes - 1), Kind: 1}
+		channels[s.Planes-1] = channel{Component: uint16(s.Planes - 1), Kind: alpha}
 		header = append(header, box("cdef", uint16(s.Planes), channels))
 	}
 	brand := []byte("jp2 ")
@@ -127,9 +136,12 @@ func checkColourSpace(body []byte) error {
 		Method, _, _ uint8
 		Space        uint32
 	}
-	switch _, err := decodeFields(body, &colr, "colr box"); {
-	case err != nil || colr.Method != named || colr.Space == sRGB || colr.Space == grey:
+	if _, err := decodeFields(body, &colr, "colr box"); err != nil {
 		return err
+	}
+	switch {
+	case colr.Method != named || colr.Space == sRGB || colr.Space == grey:
+		return nil
 	case colr.Space == sYCC:
 		return unsupported("the colour space sYCC")
 	}
@@ -137,18 +149,22 @@ func checkColourSpace(body []byte) error {
 }
 
 func checkChannels(body []byte) error {
-	const premultiplied = 2
 	var count uint16
 	rest, err := decodeFields(body, &count, "cdef box")
-	for i := uint16(0); i < count && err == nil; i++ {
+	if err != nil {
+		return err
+	}
+	for range count {
 		var c channel
-		switch rest, err = decodeFields(rest, &c, "cdef box"); {
+		rest, err = decodeFields(rest, &c, "cdef box")
+		switch {
 		case err != nil:
-		case c.Kind == premultiplied:
-			err = unsupported("premultiplied alpha")
-		case c.Kind == 0 && c.Colour != c.Component+1:
-			err = unsupported("colours in another order")
+			return err
+		case c.Kind == premultipliedAlpha:
+			return unsupported("premultiplied alpha")
+		case c.Kind == colourChannel && c.Colour != c.Component+1:
+			return unsupported("colours in another order")
 		}
 	}
-	return err
+	return nil
 }

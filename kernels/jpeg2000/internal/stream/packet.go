@@ -17,8 +17,8 @@ const firstLengthBits = 3
 // followed by the next, and they add up.
 var passFields = [...]int{1, 1, 2, 5, 7}
 
-// plantTrees gives a grid its tag trees, unless it has them.
-func (g *grid) plantTrees() {
+// makeTrees gives a grid its tag trees, unless it has them.
+func (g *grid) makeTrees() {
 	if g.layers == nil {
 		g.layers = newTagTree(g.size)
 		g.skipped = newTagTree(g.size)
@@ -79,7 +79,7 @@ func (s *Stream) writeHeader(w *bitWriter, p precinct) {
 }
 
 func (s *Stream) writeGrid(w *bitWriter, g *grid) {
-	g.plantTrees()
+	g.makeTrees()
 	g.layers.reset()
 	g.skipped.reset()
 	for i := range g.blocks {
@@ -96,13 +96,19 @@ func (s *Stream) writeGrid(w *bitWriter, g *grid) {
 		}
 		g.skipped.write(w, i, s.mostBitPlanes(b.Band))
 		writePasses(w, b.Passes)
-		width := firstLengthBits + log2(b.Passes)
-		for ; len(b.Code)>>width != 0; width++ {
-			w.writeBit(1)
-		}
-		w.writeBit(0)
-		w.write(len(b.Code), width)
+		writeLength(w, len(b.Code), b.Passes)
 	}
+}
+
+// writeLength writes a 1 for each bit that the field of a block's bytes must grow by, a 0, and then that field.
+func writeLength(w *bitWriter, bytes, passes int) {
+	width := firstLengthBits + log2(passes)
+	for bytes>>width != 0 {
+		w.writeBit(1)
+		width++
+	}
+	w.writeBit(0)
+	w.write(bytes, width)
 }
 
 func log2(n int) int { return bits.Len(uint(n)) - 1 }
@@ -173,7 +179,8 @@ func (s *Stream) readPackets(data []byte, layers int, byResolution bool) error {
 
 func (r *packetReader) readPacket(p precinct, layer int) error {
 	r.additions = r.additions[:0]
-	if r.read(1) == 1 {
+	hasBlocks := r.read(1) == 1
+	if hasBlocks {
 		for i := range p {
 			if err := r.readGrid(&p[i], layer); err != nil {
 				return err
@@ -199,17 +206,14 @@ func (r *packetReader) readPacket(p precinct, layer int) error {
 }
 
 func (r *packetReader) readGrid(g *grid, layer int) error {
-	g.plantTrees()
+	g.makeTrees()
 	for i := range g.blocks {
 		b := &g.blocks[i]
-		switch {
-		case b.Passes > 0:
-			if r.read(1) == 0 {
-				continue
-			}
-		case g.layers.read(&r.bitReader, i, layer+1) > layer:
+		included := r.readInclusion(g, i, layer)
+		if !included {
 			continue
-		default:
+		}
+		if b.Passes == 0 { // this is its first layer
 			most := r.mostBitPlanes(b.Band)
 			b.BitPlanes = most - g.skipped.read(&r.bitReader, i, most)
 			b.lengthBits = firstLengthBits
@@ -221,6 +225,16 @@ func (r *packetReader) readGrid(g *grid, layer int) error {
 	return nil
 }
 
+// readInclusion reports whether a layer adds to a grid's i'th block. A tag tree gives its first layer, and a bit each
+// later one.
+func (r *packetReader) readInclusion(g *grid, i, layer int) bool {
+	if g.blocks[i].Passes > 0 {
+		return r.read(1) == 1
+	}
+	return g.layers.read(&r.bitReader, i, layer+1) <= layer
+}
+
+// readAddition reads how many passes and bytes the packet adds to a block.
 func (r *packetReader) readAddition(b *Block) error {
 	const mostLengthBits = 24
 	passes := readPasses(&r.bitReader)

@@ -6,9 +6,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/colour"
 )
 
-// Rate control cuts the blocks' codes so that they fit a size, with the least squared error (section J.14). A block is
-// worth cutting only at the corners of the convex hull of its gain against its bytes. The stretches between corners are
-// then taken from all the blocks, the steepest first, while they fit.
+// Rate control cuts the blocks' codes so that they fit a size, with the least squared error. This is the
+// post-compression rate-distortion optimisation (PCRD) of section J.14. A pass's gain is the error that it removes. A
+// block is worth cutting only at the corners of the convex hull of its gain against its bytes. The stretches between
+// corners are then taken from all the blocks, the steepest first, while they fit.
 
 // A stretch is the passes of a block from one corner to the next.
 type stretch struct {
@@ -29,7 +30,8 @@ func (s *Stream) fit(bytes int) {
 	for trial := 0; ; trial++ {
 		taken, all := s.take(stretches, room)
 		spare := bytes - s.packetBytes()
-		if spare >= 0 && (all || trial >= corrections || spare <= bytes/1000) {
+		closeEnough := spare <= bytes/1000
+		if spare >= 0 && (all || closeEnough || trial >= corrections) {
 			return
 		}
 		room = taken + spare
@@ -41,7 +43,8 @@ func (s *Stream) take(stretches []stretch, room int) (taken int, all bool) {
 	passes := make([]uint8, len(s.Blocks))
 	all = true
 	for _, st := range stretches {
-		if passes[st.block] != st.from || taken+int(st.bytes) > room {
+		followsOn := passes[st.block] == st.from
+		if !followsOn || taken+int(st.bytes) > room {
 			all = false
 			continue
 		}
@@ -71,30 +74,41 @@ func (s *Stream) stretches() []stretch {
 	}
 	all := make([]stretch, 0, passes)
 	for i := range s.Blocks {
-		b := &s.Blocks[i]
-		weight := float32(b.Band.energy)
-		if s.Mixed && b.Plane < Colours {
-			weight *= float32(colour.Energy(b.Plane))
+		all = s.appendHull(all, i)
+	}
+	return all
+}
+
+// appendHull appends the stretches of the i'th block. Each pass starts as one, and swallows those before it that are no
+// steeper.
+func (s *Stream) appendHull(all []stretch, i int) []stretch {
+	b := &s.Blocks[i]
+	weight := float32(b.Band.energy)
+	if s.Mixed && b.Plane < Colours {
+		weight *= float32(colour.Energy(b.Plane))
+	}
+	first := len(all)
+	bytesBefore := int32(-headerGuess)
+	for n, pass := range b.cuts {
+		next := stretch{
+			block: int32(i),
+			from:  uint8(n),
+			to:    uint8(n + 1),
+			bytes: float32(pass.Bytes - bytesBefore),
+			gain:  weight * pass.GainInSteps(b.BitPlanes, n),
 		}
-		first, before := len(all), int32(-headerGuess)
-		for n, pass := range b.cuts {
-			next := stretch{
-				block: int32(i), from: uint8(n), to: uint8(n + 1),
-				bytes: float32(pass.Bytes - before), gain: weight * pass.GainInSteps(b.BitPlanes, n),
-			}
-			before = pass.Bytes
-			for len(all) > first && !all[len(all)-1].isSteeperThan(next) {
-				last := all[len(all)-1]
-				all = all[:len(all)-1]
-				next.from = last.from
-				next.bytes += last.bytes
-				next.gain += last.gain
-			}
-			all = append(all, next)
-		}
-		for len(all) > first && all[len(all)-1].gain <= 0 {
+		bytesBefore = pass.Bytes
+		for len(all) > first && !all[len(all)-1].isSteeperThan(next) {
+			last := all[len(all)-1]
 			all = all[:len(all)-1]
+			next.from = last.from
+			next.bytes += last.bytes
+			next.gain += last.gain
 		}
+		all = append(all, next)
+	}
+	for len(all) > first && all[len(all)-1].gain <= 0 {
+		all = all[:len(all)-1]
 	}
 	return all
 }
@@ -106,7 +120,10 @@ func (st stretch) isSteeperThan(next stretch) bool { return st.gain*next.bytes >
 // may keep their order.
 func steepestFirst(stretches []stretch) []stretch {
 	const rankBits = 12 // the exponent of a float32, and four bits more
-	rank := func(st stretch) uint32 { return ^math.Float32bits(st.gain/st.bytes) << 1 >> (32 - rankBits) }
+	rank := func(st stretch) uint32 {
+		unsigned := math.Float32bits(st.gain/st.bytes) << 1
+		return ^unsigned >> (32 - rankBits) // the steepest has the least
+	}
 	var places [1<<rankBits + 1]int32
 	for _, st := range stretches {
 		places[rank(st)+1]++

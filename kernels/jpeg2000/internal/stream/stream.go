@@ -81,13 +81,13 @@ type Stream struct {
 type Block struct {
 	Plane int
 	Band  *Band
-	Rect  image.Rectangle // in the plane's Mallat layout
+	Rect  image.Rectangle // in the transformed plane, which has the bands side by side
 
 	BitPlanes int
 	Passes    int    // that Code has
 	Code      []byte // which may be part of the file that was read
 
-	cuts       []coder.Pass // all that were encoded, for rate control
+	cuts       []coder.Pass // the truncation points, one for each pass that was encoded
 	lengthBits int          // that a packet header gives the length of one pass
 }
 
@@ -140,20 +140,29 @@ func New(f Format) (*Stream, error) {
 
 // bandsAt returns the bands that a resolution adds to the one below.
 func (s *Stream) bandsAt(resolution int) []Band {
-	return s.bands[max(3*resolution-2, 0) : 3*resolution+1]
+	if resolution == 0 {
+		return s.bands[:1]
+	}
+	first := 1 + bandsPerLevel*(resolution-1)
+	return s.bands[first:][:bandsPerLevel]
 }
 
-// divide makes the precincts and the blocks, unless there would be too many.
-func (s *Stream) divide(p partition) error {
-	most := 0 // of either
+// mostParts bounds both the number of blocks and that of precincts.
+func (s *Stream) mostParts(p partition) (most int) {
 	for resolution := range s.Levels + 1 {
-		count, _, block := s.sizesAt(p, resolution)
+		precincts, _, block := s.sizesAt(p, resolution)
 		blocks := 0
 		for _, band := range s.bandsAt(resolution) {
 			blocks += area(cover(band.Rect.Size(), block))
 		}
-		most += s.Planes * max(blocks, area(count))
+		most += s.Planes * max(blocks, area(precincts))
 	}
+	return most
+}
+
+// divide makes the precincts and the blocks, unless there would be too many.
+func (s *Stream) divide(p partition) error {
+	most := s.mostParts(p)
 	if most > maxBlocks {
 		return fmt.Errorf("the image has %d code blocks, and the limit is %d", most, maxBlocks)
 	}
@@ -167,7 +176,8 @@ func (s *Stream) divide(p partition) error {
 			for i := range area(count) {
 				grids := make(precinct, len(bands))
 				for j := range bands {
-					grids[j] = s.addGrid(plane, &bands[j], piece(bands[j].Rect, size, count, i), block)
+					part := piece(bands[j].Rect, size, count, i)
+					grids[j] = s.addGrid(plane, &bands[j], part, block)
 				}
 				s.resolutions[resolution] = append(s.resolutions[resolution], grids)
 			}
@@ -185,11 +195,12 @@ func (s *Stream) sizesAt(p partition, resolution int) (count, size, block image.
 	size = image.Pt(1<<powers.X, 1<<powers.Y)
 	count = cover(dwt.Resolution(s.Rect(), s.Levels-resolution).Size(), size)
 	if resolution > 0 {
-		size = size.Div(2)
+		size = size.Div(2) // as its bands are half its size
 	}
 	return count, size, image.Pt(min(1<<p.block.X, size.X), min(1<<p.block.Y, size.Y))
 }
 
+// addGrid cuts a rectangle of a band into blocks of some size, and appends them.
 func (s *Stream) addGrid(plane int, band *Band, r image.Rectangle, block image.Point) grid {
 	first, size := len(s.Blocks), cover(r.Size(), block)
 	for i := range area(size) {
@@ -207,6 +218,7 @@ func cover(whole, size image.Point) image.Point {
 
 // piece returns the part of r that is the i'th piece of a size, row by row, when there are count of them each way.
 func piece(r image.Rectangle, size, count image.Point, i int) image.Rectangle {
-	corner := r.Min.Add(image.Pt(i%count.X*size.X, i/count.X*size.Y))
+	column, row := i%count.X, i/count.X
+	corner := r.Min.Add(image.Pt(column*size.X, row*size.Y))
 	return image.Rectangle{Min: corner, Max: corner.Add(size)}.Intersect(r)
 }

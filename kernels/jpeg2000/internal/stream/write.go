@@ -6,66 +6,6 @@ import (
 	"math"
 )
 
-// The markers that are written (Annex A).
-const (
-	startOfCodestream = 0xff4f // SOC
-	imageSize         = 0xff51 // SIZ
-	codingStyle       = 0xff52 // COD
-	quantisation      = 0xff5c // QCD
-	startOfTile       = 0xff90 // SOT
-	startOfData       = 0xff93 // SOD
-	endOfCodestream   = 0xffd9 // EOC
-)
-
-// The segments that follow markers. Each starts with its length, which these leave out.
-type (
-	// A sizeSegment is followed by a component for each plane.
-	sizeSegment struct {
-		Capabilities          uint16
-		Width, Height         uint32
-		X, Y                  uint32
-		TileWidth, TileHeight uint32
-		TileX, TileY          uint32
-		Components            uint16
-	}
-	component struct {
-		Depth        uint8 // less one, with the highest bit set for signed samples
-		StepX, StepY uint8
-	}
-
-	// A styleSegment is followed by a byte for each resolution's precincts, if it has that option.
-	styleSegment struct {
-		Options                 uint8
-		Progression             uint8
-		Layers                  uint16
-		Mixed                   bool
-		Levels                  uint8
-		BlockWidth, BlockHeight uint8 // powers of two, less two
-		BlockOptions            uint8
-		Reversible              uint8
-	}
-
-	tileSegment struct {
-		Tile        uint16
-		Bytes       uint32 // from this marker to the end of the part's data; 0 if they reach the end of the codestream
-		Part, Parts uint8
-	}
-)
-
-// The quantisation segment starts with a byte that has the guard bits above one of these styles.
-const (
-	unquantised = iota // a byte for each band, with the exponent above three unused bits
-	derived
-	expounded // two bytes for each band: the exponent and the mantissa
-
-	styleBits = 5
-)
-
-const (
-	markerBytes = 2
-	tileBytes   = 12 // of a tile's marker and segment
-)
-
 // A Target says what file to make of a stream.
 type Target struct {
 	// Rate limits the file's size, as a share of the raw samples'. With 0, every pass is kept.
@@ -151,7 +91,7 @@ func (s *Stream) steps() []byte {
 	for _, b := range s.bands {
 		segment = binary.BigEndian.AppendUint16(segment, uint16(b.exponent<<mantissaBits|b.mantissa))
 		if !s.Irreversible {
-			segment = segment[:len(segment)-1]
+			segment = segment[:len(segment)-1] // there is no mantissa, so the first byte is enough
 		}
 	}
 	return segment
@@ -159,14 +99,15 @@ func (s *Stream) steps() []byte {
 
 func appendSegment(data []byte, marker uint16, fields ...any) []byte {
 	body := appendAll(nil, fields...)
-	return appendAll(data, marker, uint16(2+len(body)), body)
+	return appendAll(data, marker, uint16(lengthBytes+len(body)), body)
 }
 
 // appendAll appends values of fixed size, with their highest bytes first.
 func appendAll(data []byte, values ...any) []byte {
 	for _, v := range values {
 		var err error
-		if data, err = binary.Append(data, binary.BigEndian, v); err != nil {
+		data, err = binary.Append(data, binary.BigEndian, v)
+		if err != nil {
 			panic(err) // a type of no fixed size
 		}
 	}

@@ -83,8 +83,11 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 		p.next()
 		p.column++
 	}
-	if p.column == columns && (p.increment > 0 || p.skipZeros()) {
-		p.fail(BadAddress)
+	if p.column == columns {
+		hasMore := p.increment > 0 || p.skipZeros()
+		if hasMore {
+			p.fail(BadAddress)
+		}
 	}
 	return Progress{Macroblocks: p.column - first, Pieces: p.pieces.count, Fault: p.fault}
 }
@@ -99,7 +102,7 @@ func (p *Parser) fail(f Fault) {
 		return
 	}
 	p.fault = f
-	if p.bit > p.end || f == BadCode && p.bit+longestCode > p.end {
+	if p.bit > p.end || (f == BadCode && p.bit+longestCode > p.end) {
 		p.fault = Cut
 	}
 }
@@ -139,8 +142,8 @@ func (p *Parser) startSlice() {
 		p.fail(Cut)
 		return
 	}
-	p.check(p.bit%8 == 7, BadCode)
-	p.bit += 1 + 8 // the rest of the start code, which has the row
+	p.check(p.bit%8 == 7, BadCode) // the 1 of a start code ends a byte
+	p.bit += 1 + 8                 // the rest of the start code, which has the row
 	p.readScale()
 	for p.take(1) == 1 && p.bit < p.end {
 		p.bit += 8 // extra information, which decoding does not need
@@ -151,9 +154,11 @@ func (p *Parser) startSlice() {
 	p.resetVectors()
 }
 
+// readIncrement reads how far the next macroblock that is coded lies from the last.
 func (p *Parser) readIncrement() int {
 	for escaped := 0; ; escaped += addressEscape - 1 {
-		if increment := p.decode(increments[:], incrementBits); increment != addressEscape {
+		increment := p.decode(increments[:], incrementBits)
+		if increment != addressEscape {
 			return escaped + increment
 		}
 	}
@@ -213,7 +218,8 @@ func (p *Parser) readMacroblock() {
 		p.predictStill()
 	}
 	if flags&hasPattern != 0 {
-		p.readInterBlocks(p.decode(patterns[:], patternBits), fieldBlocks)
+		pattern := p.decode(patterns[:], patternBits)
+		p.readInterBlocks(pattern, fieldBlocks)
 	}
 }
 

@@ -8,7 +8,7 @@ import "math/bits"
 // peek returns the 32 bits from one on.
 func peek(words []uint32, bit int) uint32 {
 	at, used := bit>>5, uint(bit&31)
-	return words[at]<<used | words[at+1]>>1>>(31-used)
+	return words[at]<<used | words[at+1]>>1>>(31-used) // two shifts, so that neither is by 32
 }
 
 // take reads a number of up to 31 bits.

@@ -21,7 +21,8 @@ func (p *Parser) newBlock(number, fields int, intra bool) *Block {
 		to, step = lower, 2
 	}
 	if number >= lumaBlocks {
-		to, step, lane = Side, 1, cb+lane
+		to, step = Side, 1
+		lane += cb
 	}
 	b := p.batch
 	b.places[b.blockCount] = place{to: uint16(p.tile + to), step: uint16(step), lane: uint16(lane), intra: intra}
@@ -36,9 +37,11 @@ func (p *Parser) readIntraBlocks(fields int) {
 	table := &tokenTables[c.IntraCodes]
 	for number := range blocksPerMacroblock {
 		block := p.newBlock(number, fields, true)
-		component := max(number-lumaBlocks+1, 0)
-		p.dc[component] += p.readDifference(min(component, 1))
-		block[0][0] = saturate(p.dc[component] << (3 - c.DCPrecision&3))
+		component := max(number-lumaBlocks+1, 0) // Y, Cb or Cr
+		plane := min(component, chroma)
+		p.dc[component] += p.readDifference(plane)
+		missingBits := 3 - (c.DCPrecision & 3) // of the 11 that it may have
+		block[0][0] = saturate(p.dc[component] << missingBits)
 		p.readCoefficients(block, table, &c.IntraWeights, true)
 	}
 }
@@ -47,7 +50,8 @@ func (p *Parser) readIntraBlocks(fields int) {
 func (p *Parser) readDifference(plane int) int {
 	size := p.decode(sizes[plane][:], sizeBits)
 	difference := p.take(size)
-	if span := 1 << (size & 31); 2*difference < span {
+	span := 1 << (size & 31)
+	if 2*difference < span { // a first bit of 0 makes it negative
 		difference += 1 - span
 	}
 	return difference
@@ -88,20 +92,24 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 			}
 			// The escape's 6 bits are followed by 6 of run, and 12 of level with its sign.
 			signed := int(int32(word) << 12 >> 20)
-			length, level, negative = 24, max(signed, -signed), signed < 0
-			next = at + 1 + int(word>>20&63)
+			length = 6 + 6 + 12
+			level = max(signed, -signed)
+			negative = signed < 0
+			run := int(word>>20) & 63
+			next = at + 1 + run
 			if next >= len(scan) || level == 0 {
 				break
 			}
 		}
 		at = next
 		step := uint16(weights[at]) * uint16(scale)
-		value := int(uint16(2*level+half)) * int(step) >> 5
+		value := int(uint16(2*level+half)) * int(step) >> 5 // 7.4.2.3; the SPU multiplies 16 bits in one instruction
 		if negative {
 			value = -value
 		}
 		coefficient := saturate(value)
-		block[scan[at]>>3&7][scan[at]&7] = coefficient
+		place := scan[at]
+		block[(place>>3)&7][place&7] = coefficient
 		sum += coefficient
 		bit += length
 		word = peek(words, bit)
@@ -114,4 +122,5 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 	block[7][7] ^= ^sum & 1
 }
 
+// saturate clips a coefficient to 12 bits (7.4.3).
 func saturate(coefficient int) int16 { return int16(min(max(coefficient, -2048), 2047)) }

@@ -102,10 +102,10 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 
 // predict adds the predictions of a motion's luma and chroma.
 func (p *Parser) predict(m motion) {
-	// The block's corner, and the last sample that it needs.
-	x := p.column*Side + m.x>>1
+	// The block's corner, and the last sample that it needs. A vector's odd half takes one more.
+	x := p.column*Side + (m.x >> 1)
 	y := p.row*Side + m.rows(m.y>>1) + m.from
-	lastX := x + Side - 1 + m.x&1
+	lastX := x + Side - 1 + (m.x & 1)
 	lastY := y + Side - m.step + m.rows(m.y&1)
 	if spu.Expect(x|y|(p.width-1-lastX)|(p.height-1-lastY) < 0, false) { // if any is negative
 		p.fail(BadVector)
@@ -142,8 +142,10 @@ func (p *Parser) predictPlane(m motion, plane, x, y int) {
 	across := (m.x & 1) << plane
 	// Wherever in a line the rows start, one more line holds the rest of them, and the row below.
 	inLine := y & (lineQuads - 1)
-	top, quads := p.frames[m.direction]+y-inLine, height+lineQuads
-	leftStrip, rightStrip := uint16(x)/QuadBytes, uint16(x+QuadBytes-1+across)/QuadBytes
+	top := p.frames[m.direction] + y - inLine
+	quads := height + lineQuads
+	leftStrip := uint16(x) / QuadBytes
+	rightStrip := uint16(x+QuadBytes-1+across) / QuadBytes
 	recent := &p.pieces.recent[m.direction][plane]
 	left := p.pieces.add(top+int(leftStrip)*int(p.strip), quads, &recent[leftStrip%2])
 	right := p.pieces.add(top+int(rightStrip)*int(p.strip), quads, &recent[rightStrip%2])

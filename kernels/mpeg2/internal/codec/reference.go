@@ -31,12 +31,14 @@ type reference struct{}
 type samples = [QuadBytes]uint8
 
 func (reference) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
-	left, right, down := int(p.left), int(p.right), int(p.down)
+	left, right := int(p.left), int(p.right)
+	down := int(p.down)
 	shift, across := int(p.shift), int(p.across)
 	var upper, lower [2 * QuadBytes]uint8
 	var made samples
 	for row := 0; row < int(p.height); row += int(p.step) {
 		join(&upper, &fetched[left+row], &fetched[right+row])
+		// Each sample is the mean of a, b to its right, and c and d below those.
 		a, b := (*samples)(upper[shift:]), (*samples)(upper[shift+across:])
 		switch {
 		case down == 0 && across == 0:
@@ -84,7 +86,7 @@ var laneBytes = [lanes]struct{ first, step int }{leftLuma: {0, 1}, rightLuma: {8
 func (reference) add(block *Block, at *place, tiles *Tiles) {
 	transform(block)
 	lane := laneBytes[at.lane]
-	kept := 0xff
+	kept := 0xff // the bits of the prediction that count
 	if at.intra {
 		kept = 0
 	}
@@ -92,7 +94,7 @@ func (reference) add(block *Block, at *place, tiles *Tiles) {
 		row := &tiles[int(at.to)+y*int(at.step)]
 		for x := range 8 {
 			sample := &row[lane.first+x*lane.step]
-			sum := int(*sample)&kept + int(block[y][x])
+			sum := (int(*sample) & kept) + int(block[y][x])
 			*sample = uint8(min(max(sum, 0), 255))
 		}
 	}
@@ -102,7 +104,14 @@ func (reference) add(block *Block, at *place, tiles *Tiles) {
 // has 32, so that vectors can do the same sums. What overflows, as no real picture does, wraps round.
 const (
 	// These are cos(kπ/16), times √2 and 2¹⁴.
-	cos1, cos2, cos3, cos4, cos5, cos6, cos7 = 22725, 21407, 19266, 16384, 12873, 8867, 4520
+	cos1 = 22725
+	cos2 = 21407
+	cos3 = 19266
+	cos4 = 16384
+	cos5 = 12873
+	cos6 = 8867
+	cos7 = 4520
+
 	// The passes divide by these powers of two.
 	acrossShift, downShift = 11, 20
 )
@@ -125,8 +134,10 @@ func transform(block *Block) {
 // transformLine transforms eight coefficients, to one element of each of a block's arrays.
 func transformLine(out *Block, at int, in [8]int16, shift uint) {
 	shift &= 31
-	x0, x1, x2, x3 := int32(in[0]), int32(in[1]), int32(in[2]), int32(in[3])
-	x4, x5, x6, x7 := int32(in[4]), int32(in[5]), int32(in[6]), int32(in[7])
+	x0, x1 := int32(in[0]), int32(in[1])
+	x2, x3 := int32(in[2]), int32(in[3])
+	x4, x5 := int32(in[4]), int32(in[5])
+	x6, x7 := int32(in[6]), int32(in[7])
 	level := cos4*x0 + (1<<shift)>>1 // and a half, to round
 	if x1|x2|x3|x4|x5|x6|x7 == 0 {   // as most lines are
 		for i := range 8 {
@@ -134,6 +145,7 @@ func transformLine(out *Block, at int, in [8]int16, shift uint) {
 		}
 		return
 	}
+	// The even coefficients make a line that is symmetric about its middle, and the odd ones one that changes sign.
 	sum, difference := level+cos4*x4, level-cos4*x4
 	outer, inner := cos2*x2+cos6*x6, cos6*x2-cos2*x6
 	even := [4]int32{sum + outer, difference + inner, difference - inner, sum - outer}

@@ -24,13 +24,15 @@ func meanAcross(left, right, here, across Quad) pairMean {
 // meanOfPairs is (a+b+c+d+2)/4. The mean of two means is 1 too high where it and either of them were rounded up.
 func meanOfPairs(upper, lower pairMean) Quad {
 	both := meanOfPair(upper.mean, lower.mean)
-	excess := spu.And(spu.And(both.rounded, spu.Or(upper.rounded, lower.rounded)), spu.Splats[Quad](uint8(1)))
+	eitherRounded := spu.Or(upper.rounded, lower.rounded)
+	excess := spu.And(spu.And(both.rounded, eitherRounded), spu.Splats[Quad](uint8(1)))
 	return spu.SiSf(excess, both.mean) // which subtracts words, but no byte borrows
 }
 
 func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 	here, across := shifted(p.shift), shifted(p.shift+p.across)
-	left, right, to := int(p.left), int(p.right), int(p.to)
+	left, right := int(p.left), int(p.right)
+	to := int(p.to)
 	step, down := int(p.step), int(p.down)
 	for row := 0; row < int(p.height); row += step {
 		upper := meanAcross(fetched[left+row], fetched[right+row], here, across)
@@ -84,7 +86,7 @@ func (at *place) shuffles() (widen, replace Quad) {
 func addRow(q Quad, row spu.Short8, widen, replace Quad) Quad {
 	sum := spu.Add(spu.Cast[spu.Short8](spu.Shuffle(q, q, widen)), row)
 	positive := spu.And(sum, spu.Cmpgt(sum, splat(0)))
-	clipped := spu.Or(positive, spu.Cmpgt(sum, splat(255)))
+	clipped := spu.Or(positive, spu.Cmpgt(sum, splat(255))) // whose low byte is then 255
 	return spu.Shuffle(q, spu.Cast[Quad](clipped), replace)
 }
 
@@ -128,10 +130,18 @@ func transformLines(in Block, shift int) (out Block) {
 //
 //go:inline
 func transformOdd(x Block, shift int) (out [8]spu.Int4) {
-	level := plus(spu.Splats[spu.Int4](int32(1)<<(shift-1)), x[0], cos4)
-	sum, difference := plus(level, x[4], cos4), plus(level, x[4], -cos4)
-	outer, inner := plus(times(x[2], cos2), x[6], cos6), plus(times(x[2], cos6), x[6], -cos2)
-	even := [4]spu.Int4{spu.Add(sum, outer), spu.Add(difference, inner), spu.Sub(difference, inner), spu.Sub(sum, outer)}
+	half := spu.Splats[spu.Int4](int32(1) << (shift - 1)) // to round
+	level := plus(half, x[0], cos4)
+	sum := plus(level, x[4], cos4)
+	difference := plus(level, x[4], -cos4)
+	outer := plus(times(x[2], cos2), x[6], cos6)
+	inner := plus(times(x[2], cos6), x[6], -cos2)
+	even := [4]spu.Int4{
+		spu.Add(sum, outer),
+		spu.Add(difference, inner),
+		spu.Sub(difference, inner),
+		spu.Sub(sum, outer),
+	}
 	odd := [4]spu.Int4{
 		plus(plus(plus(times(x[1], cos1), x[3], cos3), x[5], cos5), x[7], cos7),
 		plus(plus(plus(times(x[1], cos3), x[3], -cos7), x[5], -cos1), x[7], -cos5),

@@ -31,10 +31,12 @@ func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {
 		for row := 0; row < span; row += step {
 			lower := meanAcross(left[row+step], right[row+step], here, across)
 			samples := upper.mean
-			if four := meanOfPairs(upper, lower); down {
+			four := meanOfPairs(upper, lower) // whether or not it is wanted, so that the choice needs no branch
+			if down {
 				samples = four
 			}
-			if both := spu.Avg(samples, to[row]); second {
+			both := spu.Avg(samples, to[row])
+			if second {
 				samples = both
 			}
 			made[row] = samples
@@ -53,7 +55,8 @@ func (unrolled) add(block *Block, at *place, tiles *Tiles) {
 	for y := range quads {
 		quads[y] = tiles[to+y*step]
 	}
-	rows := transformLines(transposed(transformLines(*block, acrossShift)), downShift)
+	across := transformLines(*block, acrossShift)
+	rows := transformLines(transposed(across), downShift)
 	for y := range quads {
 		tiles[to+y*step] = addRow(quads[y], rows[y], widen, replace)
 	}

@@ -8,7 +8,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // RevalueSIMD takes one draw through the bands at a time.
 func RevalueSIMD(losses, returns, bands []spu.Double2) {
 	for draw := 0; draw < 2*len(returns); draw++ {
-		x := mirror(spu.Splats[spu.Double2](spu.Extract(returns[draw>>1], draw)))
+		drawn := spu.Extract(returns[draw>>1], draw) // which takes the index modulo 2
+		x := mirror(spu.Splats[spu.Double2](drawn))
 		loss := second(bands[0])
 		for k := 1; k < len(bands); k++ {
 			loss = climb(loss, x, bands[k])
@@ -19,7 +20,7 @@ func RevalueSIMD(losses, returns, bands []spu.Double2) {
 
 // RevalueUnrolled takes eight draws through the bands at a time, so it needs a multiple of eight.
 func RevalueUnrolled(losses, returns, bands []spu.Double2) {
-	for ; len(returns) > 0; losses, returns = losses[8:], returns[4:] {
+	for len(returns) > 0 {
 		in := (*[4]spu.Double2)(returns)
 		a, b := start(in[0], bands[0]), start(in[1], bands[0])
 		c, d := start(in[2], bands[0]), start(in[3], bands[0])
@@ -32,6 +33,8 @@ func RevalueUnrolled(losses, returns, bands []spu.Double2) {
 		b.addTo(&out[2], &out[3])
 		c.addTo(&out[4], &out[5])
 		d.addTo(&out[6], &out[7])
+		losses = losses[8:]
+		returns = returns[4:]
 	}
 }
 
@@ -39,7 +42,12 @@ func RevalueUnrolled(losses, returns, bands []spu.Double2) {
 type twoDraws struct{ x, y, lossX, lossY spu.Double2 }
 
 func start(returns, lowest spu.Double2) twoDraws {
-	return twoDraws{x: mirror(first(returns)), y: mirror(second(returns)), lossX: second(lowest), lossY: second(lowest)}
+	return twoDraws{
+		x:     mirror(first(returns)),
+		y:     mirror(second(returns)),
+		lossX: second(lowest),
+		lossY: second(lowest),
+	}
 }
 
 func (t twoDraws) climb(band spu.Double2) twoDraws {

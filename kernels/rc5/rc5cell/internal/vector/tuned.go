@@ -16,7 +16,9 @@ func EncryptTuned(keys []Pair, groups []Group) {
 		}
 	} else {
 		// The loop's stores cannot change these copies.
-		early, middle, late := [4]Pair(rest), [4]Pair(rest[4:]), [4]Pair(rest[8:])
+		early := [4]Pair(rest)
+		middle := [4]Pair(rest[4:])
+		late := [4]Pair(rest[8:])
 		for g := range groups {
 			x := groups[g].load().plus(first)
 			groups[g].store(x.fourRounds(&early).fourRounds(&middle).fourRounds(&late))
@@ -46,7 +48,9 @@ func DecryptTuned(keys []Pair, groups []Group) {
 		}
 		return
 	}
-	early, middle, late := [4]Pair(rest), [4]Pair(rest[4:]), [4]Pair(rest[8:])
+	early := [4]Pair(rest)
+	middle := [4]Pair(rest[4:])
+	late := [4]Pair(rest[8:])
 	for g := range groups {
 		x := groups[g].load().undoFour(&late).undoFour(&middle).undoFour(&early)
 		groups[g].store(x.minus(first))

@@ -14,9 +14,16 @@ import (
 
 // These repeat package codec's, which does not build until this has run.
 const (
-	cos1, cos2, cos3, cos4, cos5, cos6, cos7 = 22725, 21407, 19266, 16384, 12873, 8867, 4520
-	acrossShift, downShift                   = 11, 20
-	quadBytes                                = 16
+	cos1 = 22725
+	cos2 = 21407
+	cos3 = 19266
+	cos4 = 16384
+	cos5 = 12873
+	cos6 = 8867
+	cos7 = 4520
+
+	acrossShift, downShift = 11, 20
+	quadBytes              = 16
 )
 
 func main() {
@@ -31,11 +38,11 @@ func main() {
 // An instruction takes its operands in Go's order, with the result last.
 type instruction = func(...operand.Op)
 
-// x and y emit an instruction, and return its result in a new register of 16 or 32 bytes.
-func x(emit instruction, operands ...operand.Op) reg.VecVirtual {
+// xmm and ymm emit an instruction, and return its result in a new register of 16 or 32 bytes.
+func xmm(emit instruction, operands ...operand.Op) reg.VecVirtual {
 	return into(build.XMM(), emit, operands)
 }
-func y(emit instruction, operands ...operand.Op) reg.VecVirtual {
+func ymm(emit instruction, operands ...operand.Op) reg.VecVirtual {
 	return into(build.YMM(), emit, operands)
 }
 
@@ -72,28 +79,35 @@ func constant(word uint32) operand.Mem {
 // A pairMean is the mean of two rows of samples, rounded up, and in its lowest bits whether it was.
 type pairMean struct{ mean, rounded reg.VecVirtual }
 
-func meanOfPair(a, b reg.VecVirtual) pairMean { return pairMean{y(build.VPAVGB, a, b), y(xor, a, b)} }
+func meanOfPair(a, b reg.VecVirtual) pairMean {
+	return pairMean{ymm(build.VPAVGB, a, b), ymm(xor, a, b)}
+}
 
 func predict() {
 	avogen.AVX2.Func("predict",
 		"func(to, left, right *[16]byte, height, step, down int, here, across *[2][16]byte, second *[16]byte)",
 		"does a prediction, two rows at a time. Distances are in bytes.",
 		"Here and across have the shuffles of the left strip and of the right, and second has all bits set or none.")
-	to, left, right := avogen.Arg("to"), avogen.Arg("left"), avogen.Arg("right")
-	height, step, down := avogen.Arg("height"), avogen.Arg("step"), avogen.Arg("down")
+	to := avogen.Arg("to")
+	left, right := avogen.Arg("left"), avogen.Arg("right")
+	height := avogen.Arg("height")
+	step, down := avogen.Arg("step"), avogen.Arg("down")
 	shuffles := func(name string) [2]reg.VecVirtual {
 		at := avogen.Arg(name)
-		return [2]reg.VecVirtual{y(loadTwice, avogen.At(at, 0)), y(loadTwice, avogen.At(at, quadBytes))}
+		return [2]reg.VecVirtual{ymm(loadTwice, avogen.At(at, 0)), ymm(loadTwice, avogen.At(at, quadBytes))}
 	}
 	here, across := shuffles("here"), shuffles("across")
-	second := y(loadTwice, avogen.At(avogen.Arg("second"), 0))
+	second := ymm(loadTwice, avogen.At(avogen.Arg("second"), 0))
 
 	next := func(row reg.Register) operand.Mem { return operand.Mem{Base: row, Index: step, Scale: 1} }
-	twoRows := func(row reg.Register) reg.VecVirtual { return y(halves, next(row), x(load, avogen.At(row, 0)).AsY()) }
+	twoRows := func(row reg.Register) reg.VecVirtual {
+		first := xmm(load, avogen.At(row, 0))
+		return ymm(halves, next(row), first.AsY())
+	}
 	meanAcross := func(left, right reg.Register) pairMean {
 		l, r := twoRows(left), twoRows(right)
 		take := func(s [2]reg.VecVirtual) reg.VecVirtual {
-			return y(or, y(build.VPSHUFB, s[0], l), y(build.VPSHUFB, s[1], r))
+			return ymm(or, ymm(build.VPSHUFB, s[0], l), ymm(build.VPSHUFB, s[1], r))
 		}
 		return meanOfPair(take(here), take(across))
 	}
@@ -106,9 +120,10 @@ func predict() {
 	build.Label("rows")
 	upper, lower := meanAcross(left, right), meanAcross(below(left), below(right))
 	both := meanOfPair(upper.mean, lower.mean)
-	excess := y(and, constant(0x01010101), y(and, both.rounded, y(or, upper.rounded, lower.rounded)))
-	samples := y(build.VPSUBB, excess, both.mean)
-	samples = y(blend, second, y(build.VPAVGB, twoRows(to), samples), samples)
+	eitherRounded := ymm(or, upper.rounded, lower.rounded)
+	excess := ymm(and, constant(0x01010101), ymm(and, both.rounded, eitherRounded))
+	samples := ymm(build.VPSUBB, excess, both.mean)
+	samples = ymm(blend, second, ymm(build.VPAVGB, twoRows(to), samples), samples)
 	build.VMOVDQU(samples.AsX(), avogen.At(to, 0))
 	highHalf(samples, next(to))
 	for _, row := range []reg.Register{to, left, right} {
@@ -130,18 +145,20 @@ func add() {
 	from := avogen.Arg("block")
 	var coefficients block
 	for i := range coefficients {
-		coefficients[i] = x(load, avogen.At(from, i*quadBytes))
+		coefficients[i] = xmm(load, avogen.At(from, i*quadBytes))
 	}
-	rows := coefficients.transformed(acrossShift).interleaved().interleaved().interleaved().transformed(downShift)
+	across := coefficients.transformed(acrossShift)
+	transposed := across.interleaved().interleaved().interleaved()
+	rows := transposed.transformed(downShift)
 
 	to, step := avogen.Arg("to"), avogen.Arg("step")
-	widen := x(load, avogen.At(avogen.Arg("widen"), 0))
-	spread := x(load, avogen.At(avogen.Arg("spread"), 0))
+	widen := xmm(load, avogen.At(avogen.Arg("widen"), 0))
+	spread := xmm(load, avogen.At(avogen.Arg("spread"), 0))
 	for _, row := range rows {
-		old := x(load, avogen.At(to, 0))
-		sum := x(build.VPADDW, row, x(build.VPSHUFB, widen, old))
-		clipped := x(build.VPSHUFB, spread, x(build.VPACKUSWB, sum, sum))
-		build.VMOVDQU(x(blend, spread, old, clipped), avogen.At(to, 0))
+		old := xmm(load, avogen.At(to, 0))
+		sum := xmm(build.VPADDW, row, xmm(build.VPSHUFB, widen, old))
+		clipped := xmm(build.VPSHUFB, spread, xmm(build.VPACKUSWB, sum, sum))
+		build.VMOVDQU(xmm(blend, spread, old, clipped), avogen.At(to, 0))
 		build.ADDQ(step, to)
 	}
 	avogen.Return()
@@ -150,22 +167,23 @@ func add() {
 // transformed is one pass of the inverse DCT, on eight lines that each have one element of each vector.
 func (in block) transformed(shift uint8) (out block) {
 	pairs := func(a, b int) reg.VecVirtual {
-		return y(halves, x(build.VPUNPCKHWD, in[b], in[a]), x(build.VPUNPCKLWD, in[b], in[a]).AsY())
+		return ymm(halves, xmm(build.VPUNPCKHWD, in[b], in[a]), xmm(build.VPUNPCKLWD, in[b], in[a]).AsY())
 	}
 	times := func(pairs reg.VecVirtual, a, b int16) reg.VecVirtual {
-		return y(build.VPMADDWD, constant(uint32(uint16(a))|uint32(uint16(b))<<16), pairs)
+		return ymm(build.VPMADDWD, constant(uint32(uint16(a))|uint32(uint16(b))<<16), pairs)
 	}
-	plus := func(a operand.Op, b reg.VecVirtual) reg.VecVirtual { return y(build.VPADDD, a, b) }
-	minus := func(a, b reg.VecVirtual) reg.VecVirtual { return y(build.VPSUBD, b, a) }
+	plus := func(a operand.Op, b reg.VecVirtual) reg.VecVirtual { return ymm(build.VPADDD, a, b) }
+	minus := func(a, b reg.VecVirtual) reg.VecVirtual { return ymm(build.VPSUBD, b, a) }
 	narrow := func(words reg.VecVirtual) reg.VecVirtual {
 		if shift < 16 { // drop the bits that would make packing saturate
-			words = y(build.VPSLLD, operand.U8(16-shift), words)
+			words = ymm(build.VPSLLD, operand.U8(16-shift), words)
 		}
-		words = y(build.VPSRAD, operand.U8(max(shift, 16)), words)
-		return x(build.VPACKSSDW, x(highHalf, words), words.AsX())
+		words = ymm(build.VPSRAD, operand.U8(max(shift, 16)), words)
+		return xmm(build.VPACKSSDW, xmm(highHalf, words), words.AsX())
 	}
 
-	x04, x26, x13, x57 := pairs(0, 4), pairs(2, 6), pairs(1, 3), pairs(5, 7)
+	x04, x26 := pairs(0, 4), pairs(2, 6)
+	x13, x57 := pairs(1, 3), pairs(5, 7)
 	half := constant(1 << (shift - 1))
 	sum, difference := plus(half, times(x04, cos4, cos4)), plus(half, times(x04, cos4, -cos4))
 	outer, inner := times(x26, cos2, cos6), times(x26, cos6, -cos2)
@@ -186,8 +204,8 @@ func (in block) transformed(shift uint8) (out block) {
 // interleaved mixes the first four vectors with the last four. Three times over, that transposes a block.
 func (in block) interleaved() (out block) {
 	for i := range 4 {
-		out[2*i] = x(build.VPUNPCKLWD, in[i+4], in[i])
-		out[2*i+1] = x(build.VPUNPCKHWD, in[i+4], in[i])
+		out[2*i] = xmm(build.VPUNPCKLWD, in[i+4], in[i])
+		out[2*i+1] = xmm(build.VPUNPCKHWD, in[i+4], in[i])
 	}
 	return out
 }

@@ -1,16 +1,12 @@
 package gzipcell
 
 import (
-	"fmt"
-
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // buffers is the number in each of an SPE's rings.
 const buffers = 2
-
-// noBlock is the message that ends an SPE's program.
-const noBlock = 1<<32 - 1
 
 // A receipt is what an SPE reports of a block.
 type receipt struct {
@@ -18,8 +14,7 @@ type receipt struct {
 	crc   uint32
 }
 
-// A queue hands blocks to the SPEs in order. Each SPE has a PPE thread, which mails it the next block's number and
-// waits for the receipt.
+// A queue is a [kit.Queue] that hands out blocks in order. An SPE answers each with its receipt.
 type queue struct {
 	// batches has the number of blocks in each. One starts when those before it are done.
 	batches  []int
@@ -47,37 +42,18 @@ func (q *queue) run(ppe *cellmodel.PPE, p *problem, newWorker func(*cellmodel.SP
 	job := ppe.Start(p.SPEs(), func(spe *cellmodel.SPE) {
 		spe.CallOn("the tables", p.code.initialise)
 		work := newWorker(spe)
-		for block := spe.ReadMailbox(); block != noBlock; block = spe.ReadMailbox() {
-			r := work(int(block))
+		for block := range kit.Jobs(spe) {
+			r := work(block)
 			spe.WriteMailbox(uint32(r.bytes))
 			spe.WriteMailbox(r.crc)
 		}
 	})
-	for spe := range p.SPEs() {
-		ppe.Go(fmt.Sprint("queue for SPE ", spe), func(thread *cellmodel.PPE) { q.serve(thread, spe) })
-	}
+	kit.Serve(ppe, p.SPEs(), q)
 	return ppe.Join(job)
 }
 
-func (q *queue) serve(thread *cellmodel.PPE, spe int) {
-	for {
-		block, ok := q.take(thread)
-		if !ok {
-			thread.WriteMailbox(spe, noBlock)
-			return
-		}
-		thread.WriteMailbox(spe, uint32(block))
-		q.receipts[block].bytes = int(thread.ReadMailbox(spe))
-		q.receipts[block].crc = thread.ReadMailbox(spe)
-		thread.Sync()
-		q.done++
-		thread.Notify(&q.changed)
-	}
-}
-
-// take waits for the next block, and reports whether there is one.
-func (q *queue) take(thread *cellmodel.PPE) (block int, ok bool) {
-	thread.Sync()
+// Take starts the next batch once the one before it is done.
+func (q *queue) Take(thread *cellmodel.PPE) (block int, ok bool) {
 	thread.Await(&q.changed, "a block", func() bool {
 		return q.next < q.released || q.done == q.released || len(q.batches) == 0
 	})
@@ -90,4 +66,12 @@ func (q *queue) take(thread *cellmodel.PPE) (block int, ok bool) {
 	}
 	q.next++
 	return q.next - 1, true
+}
+
+func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
+	q.receipts[block].bytes = int(thread.ReadMailbox(spe))
+	q.receipts[block].crc = thread.ReadMailbox(spe)
+	thread.Sync()
+	q.done++
+	thread.Notify(&q.changed)
 }

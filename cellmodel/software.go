@@ -1,0 +1,54 @@
+package cellmodel
+
+import (
+	"fmt"
+
+	"github.com/cellbench/cellbench/cellmodel/object"
+)
+
+// software is an SPE's routines as [hardware.Software].
+type software struct{ spe *SPE }
+
+// Locate names the routine and source line at an address.
+func (w software) Locate(pc int) string {
+	for _, l := range w.spe.routines {
+		offset := pc - l.address
+		if offset < 0 || offset >= len(l.Code) {
+			continue
+		}
+		if l.Linkage != nil {
+			return object.FromRoutine(l.Routine).Locate(offset)
+		}
+		instruction := offset / 4
+		if instruction < len(l.Lines) {
+			return fmt.Sprintf("%s+%#x (%v)", l.Name, offset, l.Lines[instruction])
+		}
+		return fmt.Sprintf("%s+%#x", l.Name, offset)
+	}
+	return fmt.Sprintf("address %#x", pc)
+}
+
+func (w software) FaultAt(pc int) string {
+	for _, l := range w.spe.routines {
+		if l.Linkage != nil && l.Linkage.Faults[pc-l.address] != "" {
+			return l.Linkage.Faults[pc-l.address]
+		}
+	}
+	return ""
+}
+
+// CheckWrite fails a write that runs from a buffer into code.
+func (w software) CheckWrite(ls, size int) {
+	for i := range w.spe.routines {
+		l := &w.spe.routines[i]
+		overlaps := max(ls, l.address) < min(ls+size, l.address+l.FixedSize())
+		if overlaps {
+			w.spe.Fail(fmt.Errorf("%d bytes at %#x would overwrite routine %s; is the buffer too small, or freed?",
+				size, ls, l.Name))
+		}
+	}
+}
+
+// Any race fails a kernel.
+func (w software) WantsRaces() bool        { return true }
+func (w software) Race(cause error, _ int) { w.spe.Fail(cause) }

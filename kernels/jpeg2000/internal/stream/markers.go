@@ -1,0 +1,76 @@
+package stream
+
+// The markers that are written (Annex A).
+const (
+	startOfCodestream = 0xff4f // SOC
+	imageSize         = 0xff51 // SIZ
+	codingStyle       = 0xff52 // COD
+	quantisation      = 0xff5c // QCD
+	startOfTile       = 0xff90 // SOT
+	startOfData       = 0xff93 // SOD
+	endOfCodestream   = 0xffd9 // EOC
+)
+
+// The segments that follow markers. Each starts with its length, which these leave out.
+type (
+	// A sizeSegment is followed by a component for each plane.
+	sizeSegment struct {
+		Capabilities          uint16
+		Width, Height         uint32
+		X, Y                  uint32
+		TileWidth, TileHeight uint32
+		TileX, TileY          uint32
+		Components            uint16
+	}
+	component struct {
+		Depth        uint8 // less one, with the highest bit set for signed samples
+		StepX, StepY uint8
+	}
+
+	// A styleSegment is followed by a byte for each resolution's precincts, if it has that option.
+	styleSegment struct {
+		Options                 uint8
+		Progression             uint8
+		Layers                  uint16
+		Mixed                   bool
+		Levels                  uint8
+		BlockWidth, BlockHeight uint8 // powers of two, less two
+		BlockOptions            uint8
+		Reversible              uint8
+	}
+
+	tileSegment struct {
+		Tile        uint16
+		Bytes       uint32 // from this marker to the end of the part's data; 0 if they reach the end of the codestream
+		Part, Parts uint8
+	}
+)
+
+// The quantisation segment starts with a byte that has the guard bits above one of these styles.
+const (
+	unquantised = iota // a byte for each band, with the exponent above three unused bits
+	derived
+	expounded // two bytes for each band: the exponent and the mantissa
+
+	styleBits = 5
+)
+
+const (
+	markerBytes = 2
+	lengthBytes = 2  // of the length that starts a segment, and counts itself
+	tileBytes   = 12 // of a tile's marker and segment
+)
+
+// refusedMarkers names the features whose markers change how an image is decoded.
+var refusedMarkers = map[uint16]string{
+	0xff50: "extended capabilities (CAP), as HTJ2K does",
+	0xff53: "a coding style for one component (COC)",
+	0xff5d: "quantisation for one component (QCC)",
+	0xff5e: "a region of interest (RGN)",
+	0xff5f: "changes of progression order (POC)",
+	0xff60: "packed packet headers (PPM)",
+	0xff61: "packed packet headers (PPT)",
+}
+
+// ignoredMarkers change nothing: the lengths of tile parts and of packets, the registration of components, and comments.
+var ignoredMarkers = []uint16{0xff55, 0xff57, 0xff58, 0xff63, 0xff64}

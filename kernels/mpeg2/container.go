@@ -1,0 +1,41 @@
+package mpeg2
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+// checkStart refuses data that do not start with a sequence header, after any zeros.
+func checkStart(data []byte) error {
+	rest := bytes.TrimLeft(data, "\x00")
+	zeros := len(data) - len(rest)
+	if zeros >= 2 && bytes.HasPrefix(rest, []byte{1, sequenceCode}) {
+		return nil
+	}
+	if name := container(data); name != "" {
+		const command = "ffmpeg -i FILE -map 0:v:0 -c copy -f mpeg2video video.m2v"
+		return fmt.Errorf("it is %s; extract its video with: %s", name, command)
+	}
+	return errors.New("it is not MPEG-2 video, which starts with a sequence header")
+}
+
+// container names the format of a file that wraps video, or returns "".
+func container(data []byte) string {
+	has := func(at int, text string) bool { return bytes.HasPrefix(data[min(at, len(data)):], []byte(text)) }
+	// Each packet of a transport stream has a G, after a time stamp of 4 bytes in an .m2ts file.
+	packets := func(first, size int) bool { return has(first, "G") && has(first+size, "G") && has(first+2*size, "G") }
+	switch {
+	case has(0, prefix+"\xba"):
+		return "a program stream (.mpg or .vob)"
+	case packets(0, 188) || packets(4, 192):
+		return "a transport stream (.ts)"
+	case has(4, "ftyp"):
+		return "an MP4 or QuickTime file"
+	case has(0, "\x1a\x45\xdf\xa3"):
+		return "a Matroska file"
+	case has(0, "RIFF") && has(8, "AVI "):
+		return "an AVI file"
+	}
+	return ""
+}

@@ -1,0 +1,73 @@
+package mpeg2
+
+import (
+	"bytes"
+
+	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
+)
+
+// A matrix has a number for each coefficient, row by row.
+type matrix [64]uint8
+
+// scans have each coefficient's turn in the zigzag scan, and in the alternate one (figures 7-2 and 7-3).
+var scans = [2]matrix{{
+	0, 1, 5, 6, 14, 15, 27, 28,
+	2, 4, 7, 13, 16, 26, 29, 42,
+	3, 8, 12, 17, 25, 30, 41, 43,
+	9, 11, 18, 24, 31, 40, 44, 53,
+	10, 19, 23, 32, 39, 45, 52, 54,
+	20, 22, 33, 38, 46, 51, 55, 60,
+	21, 34, 37, 47, 50, 56, 59, 61,
+	35, 36, 48, 49, 57, 58, 62, 63,
+}, {
+	0, 4, 6, 20, 22, 36, 38, 52,
+	1, 5, 7, 21, 23, 37, 39, 53,
+	2, 8, 19, 24, 34, 40, 50, 54,
+	3, 9, 18, 25, 35, 41, 51, 55,
+	10, 17, 26, 30, 42, 46, 56, 60,
+	11, 16, 27, 31, 43, 47, 57, 61,
+	12, 15, 28, 32, 44, 48, 58, 62,
+	13, 14, 29, 33, 45, 49, 59, 63,
+}}
+
+// The default quantiser matrices (6.3.11).
+var (
+	defaultIntra = matrix{
+		8, 16, 19, 22, 26, 27, 29, 34,
+		16, 16, 22, 24, 27, 29, 34, 37,
+		19, 22, 26, 27, 29, 34, 34, 38,
+		22, 22, 26, 27, 29, 34, 37, 40,
+		22, 26, 27, 29, 32, 35, 40, 48,
+		26, 27, 29, 32, 35, 40, 48, 58,
+		26, 27, 29, 34, 38, 46, 56, 69,
+		27, 29, 35, 38, 46, 56, 69, 83,
+	}
+	defaultInter = matrix(bytes.Repeat([]byte{16}, len(matrix{})))
+)
+
+// readMatrices reads those that are sent, which is always in zigzag order.
+func (q *sequence) readMatrices(r *bitReader) {
+	for _, m := range []*matrix{&q.intra, &q.inter} {
+		if !r.flag() {
+			continue
+		}
+		var sent matrix
+		for i := range sent {
+			sent[i] = uint8(r.take(8))
+		}
+		for i, turn := range scans[0] {
+			m[i] = sent[turn]
+		}
+	}
+}
+
+// setWeights puts the matrices in the order of a picture's scan.
+func (q *sequence) setWeights(c *codec.Coding) {
+	for turn, place := range c.Scan {
+		c.IntraWeights[turn] = q.intra[transpose(place)]
+		c.InterWeights[turn] = q.inter[transpose(place)]
+	}
+}
+
+// transpose turns a place in a matrix into that in a [codec.Block], or back.
+func transpose(place uint8) uint8 { return place%8*8 + place/8 }

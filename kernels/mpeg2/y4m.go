@@ -1,0 +1,41 @@
+package mpeg2
+
+import (
+	"fmt"
+	"image"
+	"io"
+)
+
+// Frames give each frame of a video to show, as [Video.Decode] does.
+type Frames func(show func(*image.YCbCr) error) error
+
+// WriteY4M decodes the video to a YUV4MPEG2 file. After an error, the frames so far have been written.
+func (v *Video) WriteY4M(w io.Writer, o Options) error {
+	return v.Format.WriteFrames(w, func(show func(*image.YCbCr) error) error { return v.Decode(o, show) })
+}
+
+// WriteFrames writes frames of this format as a YUV4MPEG2 file.
+func (f Format) WriteFrames(w io.Writer, frames Frames) error {
+	_, err := fmt.Fprintf(w, "YUV4MPEG2 W%d H%d F%d:%d I%c A%d:%d C420mpeg2\n", f.Width, f.Height,
+		f.Rate.Numerator, f.Rate.Denominator, f.Interlacing, f.Aspect.Numerator, f.Aspect.Denominator)
+	if err != nil {
+		return err
+	}
+	chromaWidth, chromaHeight := (f.Width+1)/2, (f.Height+1)/2
+	var buffer []byte
+	return frames(func(frame *image.YCbCr) error {
+		buffer = append(buffer[:0], "FRAME\n"...)
+		buffer = appendPlane(buffer, frame.Y, frame.YStride, f.Width, f.Height)
+		buffer = appendPlane(buffer, frame.Cb, frame.CStride, chromaWidth, chromaHeight)
+		buffer = appendPlane(buffer, frame.Cr, frame.CStride, chromaWidth, chromaHeight)
+		_, err := w.Write(buffer)
+		return err
+	})
+}
+
+func appendPlane(to, plane []byte, stride, width, height int) []byte {
+	for y := range height {
+		to = append(to, plane[y*stride:][:width]...)
+	}
+	return to
+}
