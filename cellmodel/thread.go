@@ -72,7 +72,9 @@ func (t *thread) Repeat(n, period int) iter.Seq[int] {
 		rounds := n / period
 		for i := 0; i < n; i++ {
 			if t.fast != nil && i%period == 0 {
-				i += period * loop.NextRound(rounds-i/period)
+				roundsLeft := rounds - i/period
+				skipped := loop.NextRound(roundsLeft)
+				i += period * skipped
 			}
 			if !yield(i) {
 				t.Fail(fmt.Errorf("it leaves a Repeat at step %d of %d; use a plain loop, or the true count", i, n))

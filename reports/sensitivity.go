@@ -17,6 +17,9 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
+// Each estimate is tried at these multiples of its value.
+const lowerFactor, higherFactor = 0.8, 1.2
+
 // Sensitivity returns each study's mean error, and how far it moves when each
 // estimated hardware parameter is 20% lower and higher.
 func Sensitivity(ctx context.Context, names []string, progress func(done, asked int)) (table.Table, error) {
@@ -94,7 +97,10 @@ func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]strin
 	column := []string{table.Seconds(base.Seconds)}
 	for _, key := range keys {
 		lower, higher := e, e
-		err := errors.Join(scaleEstimate(&lower.Machine, key, 0.8), scaleEstimate(&higher.Machine, key, 1.2))
+		err := errors.Join(
+			scaleEstimate(&lower.Machine, key, lowerFactor),
+			scaleEstimate(&higher.Machine, key, higherFactor),
+		)
 		if err != nil {
 			return nil, err
 		}
@@ -116,11 +122,11 @@ func sensitivityColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]
 	}
 	column := []string{table.Percent(base)}
 	for _, key := range keys {
-		lower, err := meanError(runner, rows, key, 0.8)
+		lower, err := meanError(runner, rows, key, lowerFactor)
 		if err != nil {
 			return nil, err
 		}
-		higher, err := meanError(runner, rows, key, 1.2)
+		higher, err := meanError(runner, rows, key, higherFactor)
 		if err != nil {
 			return nil, err
 		}

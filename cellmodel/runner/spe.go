@@ -81,7 +81,7 @@ func (s *spe) run() uint32 {
 		exit := s.Execute(limit)
 		switch exit.Reason {
 		case spu.Returned:
-			return ExitStop + s.Core.Reg[3][spu.Preferred]&0xff
+			return ExitStop + (s.Core.Reg[3][spu.Preferred] & 0xff)
 		case spu.Stopped:
 			code := s.stopCode(*exit.Inst)
 			if !s.serveStop(code) {

@@ -15,7 +15,12 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-const sfiExt = ".sfi"
+// An .sfi file is a line of text, and then a big-endian float32 for each pixel.
+const (
+	sfiExt        = ".sfi"
+	sfiPixelBytes = 4
+	maxSFIHeader  = 1024
+)
 
 // A Face is a normalised image.
 type Face struct {
@@ -64,7 +69,7 @@ func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
 	faces := make(Faces, len(names))
 	err := forEach(ctx, "reading", len(names), func(i int) error {
 		path := filepath.Join(dir, names[i])
-		data, err := files.Read(path, 4*MaxPixels+1024)
+		data, err := files.Read(path, maxSFIHeader+sfiPixelBytes*MaxPixels)
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("the image %s is missing: preprocess it, or take it off the list", path)
 		}
@@ -101,12 +106,12 @@ func decodeSFI(data []byte) (Face, error) {
 		return f, errors.New("not a CSU .sfi image: make one by preprocessing")
 	case channels != 1:
 		return f, fmt.Errorf("the image has %d channels: preprocess it to one", channels)
-	case f.Width > len(body)/4/f.Height:
+	case f.Width > len(body)/sfiPixelBytes/f.Height:
 		return f, fmt.Errorf("the file is cut short: %d bytes cannot hold %d x %d pixels", len(body), f.Width, f.Height)
 	}
 	f.Pixels = make([]float32, f.Width*f.Height)
 	for i := range f.Pixels {
-		f.Pixels[i] = math.Float32frombits(binary.BigEndian.Uint32(body[4*i:]))
+		f.Pixels[i] = math.Float32frombits(binary.BigEndian.Uint32(body[sfiPixelBytes*i:]))
 	}
 	return f, f.checkFinite()
 }

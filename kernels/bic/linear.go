@@ -51,7 +51,9 @@ func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool)
 		y[n] = a[n] - b[n] - s.mean[n]
 	}
 	meanSquared := s.mean[k]
-	l := s.score(y, lengths-2*inner-2*(a[k]-b[k])+meanSquared)
+	alongMean := a[k] - b[k]
+	squared := lengths - 2*inner - 2*alongMean + meanSquared // |d|²
+	l := s.score(y, squared)
 	return l, l >= trusted*s.magnifies*(lengths+meanSquared)
 }
 

@@ -11,9 +11,11 @@
 //   - Main memory: [CopyIn] and [CopyOut] move the rows of a [Rect].
 //   - Control code: a [Ring] is buffers that are used in turn, each [Buffer] with
 //     its own tag, and [Prefetch] keeps them filled. [Serve] hands out the jobs of
-//     a [Queue], which each SPE gets from [Jobs].
+//     a [Queue], which each SPE gets from [Jobs]. A [Pass] is one stage, which
+//     the PPE starts and awaits by mail.
 //   - Routines: a [Style] writes one loop as scalar, vector or pipelined code,
 //     with [Advance], [Multiply], [Zip] and [Unzip]. [CompileOblivious] makes
 //     them from Go.
-//   - Outputs: [CheckArrayName] before the run, and [Save] after it.
+//   - Outputs: [CheckArrayName] before the run, and [Save] after it. [SaveBytes]
+//     is for any other file.
 package kit

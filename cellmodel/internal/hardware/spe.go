@@ -134,11 +134,11 @@ const LongQuantum = 1 << 22
 func (s *SPE) Execute(limit int64) spu.Exit {
 	const instructionsPerPoll = 1 << 22
 	c, pipeline := s.Chip, &s.Core.Pipeline
-	others := c.Executed - pipeline.Instructions
+	before := pipeline.Instructions
 	exit := s.Core.Run(limit)
-	before := c.Executed
-	c.Executed = others + pipeline.Instructions
-	if c.Executed/instructionsPerPoll != before/instructionsPerPoll {
+	pollsBefore := c.Executed / instructionsPerPoll
+	c.Executed += pipeline.Instructions - before
+	if c.Executed/instructionsPerPoll != pollsBefore {
 		s.Poll()
 	}
 	if exit.Reason == spu.Returned {
@@ -147,7 +147,8 @@ func (s *SPE) Execute(limit int64) spu.Exit {
 	s.SetPC(int(exit.PC))
 	switch exit.Reason {
 	case spu.LoadRace, spu.StoreRace:
-		s.CheckRace(int(exit.Address), 16, exit.Reason == spu.StoreRace)
+		const quadword = 16
+		s.CheckRace(int(exit.Address), quadword, exit.Reason == spu.StoreRace)
 	case spu.Halted:
 		s.Fail(errors.New(cmp.Or(s.Software.FaultAt(s.PC), "halted by "+exit.Inst.String())))
 	}

@@ -107,20 +107,21 @@ func (t *translator) magnitude(x value) value {
 // rank returns integers that are in the same order as the singles.
 func (t *translator) rank(x value) value { return t.op(x86.PSIGND, t.magnitude(x), x) }
 
-// The next three follow the interpreter's estimate.go.
+// The next three follow the interpreter's estimate.go, which explains their numbers.
 
 func frest(t *translator, in operands) value {
 	e := t.with(x86.PAND, in.a, exponent)
-	inverse := t.op(x86.PSUBUSW, t.words(253<<23), e) // stops at zero
+	inverse := t.op(x86.PSUBUSW, t.words(powerOfTwo(bias-1)), e) // stops at zero
 	signed := t.op(x86.POR, inverse, t.with(x86.PAND, in.a, sign))
 	return t.estimate(isa.Frest, 32, in.a, e, signed)
 }
 
 func frsqest(t *translator, in operands) value {
 	e := t.with(x86.PAND, in.a, exponent)
-	next := t.with(x86.PADDD, e, 1<<23)
+	next := t.with(x86.PADDD, e, 1<<23) // the exponent plus one
 	half := t.with(x86.PAND, t.imm(x86.PSRLD, next, 1), exponent)
-	return t.estimate(isa.Frsqest, 64, in.a, e, t.op(x86.PSUBD, t.words(190<<23), half))
+	inverse := t.op(x86.PSUBD, t.words(powerOfTwo(bias/2)), half)
+	return t.estimate(isa.Frsqest, 64, in.a, e, inverse)
 }
 
 // estimate completes the estimates of x, whose exponents are e, given their signs and exponents. It looks each
@@ -146,10 +147,12 @@ func (t *translator) estimate(op isa.Op, segments uint32, x, e, signAndExponent 
 }
 
 func fi(t *translator, in operands) value {
+	const baseBits, slopeBits = 0x1fff << 10, 0x3ff // of the estimate
+	const distanceBits = 0x7ffff                    // of its operand
 	// The significand has 31 bits of fraction and no leading one, so its sign says that it fell below one.
-	base := t.imm(x86.PSLLD, t.with(x86.PAND, in.b, 0x1fff<<10), 8)
-	slope := t.with(x86.PAND, in.b, 0x3ff)
-	distance := t.with(x86.PAND, in.a, 0x7ffff)
+	base := t.imm(x86.PSLLD, t.with(x86.PAND, in.b, baseBits), 8)
+	slope := t.with(x86.PAND, in.b, slopeBits)
+	distance := t.with(x86.PAND, in.a, distanceBits)
 	fall := t.op(x86.PMULLD, slope, distance)
 	halfFall := t.imm(x86.PSRLD, t.with(x86.PADDD, fall, 1), 1) // rounded up
 	significand := t.op(x86.PSUBD, base, halfFall)

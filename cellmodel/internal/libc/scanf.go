@@ -91,7 +91,9 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 	case 'n':
 		value = integerBytes(uint64(s.consumed), conversion.integerBits())
 	case 'c':
-		if text := s.accept(func(byte) bool { return true }, max(conversion.width, 1)); text != "" {
+		anyByte := func(byte) bool { return true }
+		text := s.accept(anyByte, max(conversion.width, 1))
+		if text != "" {
 			value = []byte(text)
 		}
 	case 's':
@@ -197,10 +199,12 @@ func (s *scanner) float(conversion spec) []byte {
 // floatText takes what may be a floating-point number, and spells it as Go does.
 func (s *scanner) floatText() string {
 	sign := s.acceptOne("+-")
-	if first := s.acceptOne("nN"); first != "" {
+	first := s.acceptOne("nN")
+	if first != "" {
 		return first + s.accept(oneOf("anAN"), len("an"))
 	}
-	if first := s.acceptOne("iI"); first != "" {
+	first = s.acceptOne("iI")
+	if first != "" {
 		return sign + first + s.accept(oneOf("nfityNFITY"), len("nfinity"))
 	}
 	text := sign + s.acceptOne("0")

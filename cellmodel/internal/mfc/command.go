@@ -36,6 +36,9 @@ const (
 	Sync         Op = 0xcc
 
 	result Op = 0x10 // a cache hint on put, with no effect here
+
+	modifiers        Op = 0x0f // the bits of a get that may vary
+	firstNonTransfer Op = 0x80 // no opcode from here on is a get or a put
 )
 
 // kind is the opcode without its modifiers, or 0 if there is no such opcode.
@@ -55,10 +58,10 @@ func (op Op) kind() Op {
 }
 
 // IsGet reports whether the command fills the local store.
-func (op Op) IsGet() bool { return op&0xf0 == Get }
+func (op Op) IsGet() bool { return op&^modifiers == Get }
 
 // IsList reports whether the command's EA and Size describe a list.
-func (op Op) IsList() bool { return op < 0x80 && op&List != 0 }
+func (op Op) IsList() bool { return op < firstNonTransfer && op&List != 0 }
 
 // Orders reports whether a command with opcode op and the given tag waits for
 // an earlier one.
@@ -125,7 +128,7 @@ func (c *Command) isUsual() bool {
 
 // maySettleEarly reports whether nothing but its tag can tell when a command is complete. A list's
 // elements may yet show otherwise.
-func (c *Command) maySettleEarly() bool { return c.isUsual() || c.Op.IsList() && c.Op&Barrier == 0 }
+func (c *Command) maySettleEarly() bool { return c.isUsual() || (c.Op.IsList() && c.Op&Barrier == 0) }
 
 func (c *Command) String() string {
 	if c.Op.IsList() {
@@ -204,11 +207,11 @@ func (t Transfer) check(storeSize int) error {
 func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
 	const stallBit, sizeMask, lowWord = 1 << 63, 0x7fff, 1<<32 - 1
 	element := binary.BigEndian.Uint64(store[c.list()+i*ElementSize:])
-	t.EA = c.EA&^lowWord | element&lowWord
-	t.Size = int(element >> 32 & sizeMask)
+	t.EA = (c.EA &^ lowWord) | (element & lowWord)
+	t.Size = int((element >> 32) & sizeMask)
 	if i > 0 {
 		ls += 15 // so as to round up
 	}
-	t.LS = ls&^15 + int(t.EA%16)
+	t.LS = (ls &^ 15) + int(t.EA%16)
 	return t, element&stallBit != 0
 }

@@ -127,7 +127,7 @@ const (
 // spread fills each lane with its top bit.
 func (l lanes) spread(x uint64) uint64 {
 	tops := x & uint64(l)
-	return tops | (tops - tops>>bits.TrailingZeros64(uint64(l)))
+	return tops | (tops - (tops >> bits.TrailingZeros64(uint64(l))))
 }
 
 // In the next three, the top bits are kept out of the arithmetic, so that no carry leaves its lane.
@@ -139,12 +139,12 @@ func (l lanes) sum(x, y uint64) uint64 {
 
 func (l lanes) equal(x, y uint64) uint64 {
 	rest, differences := ^uint64(l), x^y
-	return ^l.spread((differences&rest + rest) | differences)
+	return ^l.spread(((differences & rest) + rest) | differences)
 }
 
 func (l lanes) above(x, y uint64) uint64 {
 	rest := ^uint64(l)
-	carries := x&rest + ^y&rest // where the rest of x is above the rest of y
+	carries := (x & rest) + (^y & rest) // where the rest of x is above the rest of y
 	return l.spread(x&^y | carries&^(x^y))
 }
 
@@ -161,7 +161,7 @@ var insertions = func() (table [3][16]Quad) {
 // quickShuffle first tries the usual case, in which the pattern picks whole words.
 func quickShuffle(t, a, b, c *Quad) {
 	const firstWord, everyByte = 0x00010203, 0x01010101
-	stray := func(i int) uint32 { return c[i] ^ (firstWord + c[i]&0x1c*everyByte) }
+	stray := func(i int) uint32 { return c[i] ^ (firstWord + (c[i]&0x1c)*everyByte) }
 	if stray(0)|stray(1)|stray(2)|stray(3) != 0 {
 		shuffleBytes(t, a, b, c)
 		return

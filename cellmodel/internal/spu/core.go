@@ -109,7 +109,8 @@ func (c *Core) Run(limit int64) Exit {
 			c.interrupt()
 		}
 		var end Ending
-		switch b := c.BlockAt(c.PC); {
+		b := c.BlockAt(c.PC)
+		switch {
 		case c.Plain || c.Observe != nil:
 			end = c.Interpret(b, 0)
 		case c.Translator != nil:

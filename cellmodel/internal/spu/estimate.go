@@ -28,30 +28,30 @@ var roots = [64]segment{
 }
 
 // exponentOf returns the biased exponent of a single.
-func exponentOf(x uint32) int32 { return int32(x & exponent >> 23) }
+func exponentOf(x uint32) int32 { return int32((x & exponent) >> 23) }
 
 // reciprocalEstimate is frest. Like rootEstimate, it gives the largest exponent for zero.
 func reciprocalEstimate(x uint32) uint32 {
 	e := int32(255)
 	if exponentOf(x) != 0 {
-		e = max(253-exponentOf(x), 0)
+		e = max(253-exponentOf(x), 0) // twice the bias, less 1 as the significand's inverse is at most 1
 	}
-	return x&sign | uint32(e)<<23 | reciprocals[x>>18&31].bits()
+	return x&sign | uint32(e)<<23 | reciprocals[(x>>18)&31].bits()
 }
 
 // rootEstimate is frsqest.
 func rootEstimate(x uint32) uint32 {
 	e := int32(255)
 	if exponentOf(x) != 0 {
-		e = 190 - (exponentOf(x)+1)/2
+		e = 190 - (exponentOf(x)+1)/2 // 3/2 of the bias, rounded down
 	}
-	return uint32(e)<<23 | roots[x>>18&63].bits()
+	return uint32(e)<<23 | roots[(x>>18)&63].bits()
 }
 
 // interpolate is fi. It follows an estimate's slope for the low 19 bits of x.
 func interpolate(x, estimate uint32) uint32 {
 	const one = 1 << 32 // the significand has 32 bits of fraction
-	base := int64(estimate>>10&0x1fff) << 19
+	base := int64((estimate>>10)&0x1fff) << 19
 	slope := int64(estimate & 0x3ff)
 	distance := int64(x & 0x7ffff)
 	significand := one + base - slope*distance

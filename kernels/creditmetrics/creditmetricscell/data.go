@@ -68,9 +68,11 @@ func madeUpRatings(n int) []creditmetrics.Rating {
 		to := make([]float64, n)
 		if from != defaulted {
 			for j := range defaulted {
-				to[j] = nextRating * math.Pow(perFurtherStep, math.Abs(float64(j-from))-1)
+				steps := math.Abs(float64(j - from))
+				to[j] = nextRating * math.Pow(perFurtherStep, steps-1)
 			}
-			to[defaulted] = bestDefault * math.Pow(worstDefault/bestDefault, float64(from)/float64(max(defaulted-1, 1)))
+			wayDown := float64(from) / float64(max(defaulted-1, 1)) // 0 for the best rating, and 1 for the worst
+			to[defaulted] = bestDefault * math.Pow(worstDefault/bestDefault, wayDown)
 			to[from] = 0
 		}
 		to[from] = 1 - floats.Sum(to)

@@ -131,23 +131,10 @@ type tally struct {
 func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
 	usable := cellmodel.UsableStore(&ppe.Chip().Machine)
 	for _, p := range t.passes() {
-		start := ppe.Now()
-		job := ppe.Start(t.spes, func(spe *cellmodel.SPE) {
-			if spe.ID >= p.workers {
-				return
-			}
-			spe.ReadMailbox()
+		region := kit.Pass(ppe, t.spes, p.workers, func(spe *cellmodel.SPE) {
 			p.program(spe)
-			spe.WriteMailbox(0)
 			took.localStore = max(took.localStore, usable-spe.Free())
 		})
-		for spe := range p.workers {
-			ppe.WriteMailbox(spe, 0)
-		}
-		for spe := range p.workers {
-			ppe.ReadMailbox(spe)
-		}
-		region := ppe.Join(job).Lasting(ppe.Now() - start)
 		took.all = took.all.Then(region)
 		if p.vertical {
 			took.vertical = took.vertical.Then(region)

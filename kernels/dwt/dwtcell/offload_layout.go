@@ -31,7 +31,7 @@ func (a axis) widened(n int) axis { return axis{a.lo - n, a.hi + n} }
 func (a axis) band(parity int) axis { return axis{(a.lo + 1 - parity) >> 1, (a.hi + 1 - parity) >> 1} }
 
 // inBand is the place of coordinate i among those of its parity.
-func (a axis) inBand(i int) int { return i>>1 - a.band(i&1).lo }
+func (a axis) inBand(i int) int { return (i >> 1) - a.band(i&1).lo }
 
 // split is the place of coordinate i once the even ones are ahead of the odd.
 func (a axis) split(i int) int { return (i&1)*a.band(0).len() + a.inBand(i) }

@@ -2,13 +2,13 @@ package gzipcell
 
 import (
 	"fmt"
-	"io"
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gzip"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // maxFile is the limit on a gzip file, which is a little larger than its data if they do not compress.
@@ -95,8 +95,5 @@ func (p *problem) bothForms() (plain, compressed []byte) {
 }
 
 func (p *problem) Save(path string) error {
-	return files.Write(path, func(w io.Writer) error {
-		_, err := w.Write(p.out)
-		return err
-	})
+	return kit.SaveBytes(path, p.out)
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
+// pairBytes is the size of two words, or of the two variates that they make.
+const pairBytes = 2 * kit.Word
+
 // A transform is a method in a style.
 type transform struct {
 	method rng.Method
@@ -62,13 +65,13 @@ var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 			for range unroll {
 				u, v := s.LoadPairs(b, words)
 				_, _, square := spumath.Point(b, u, v)
-				steps := b.Andi(b.Fcgt(b.Float(1), square), 8)
+				steps := b.Andi(b.Fcgt(b.Float(1), square), pairBytes) // or 0, outside the disc
 				for lane := range s.Lanes() {
 					step := steps
 					if lane > 0 {
-						step = b.Rotqbyi(steps, 4*lane)
+						step = b.Rotqbyi(steps, kit.Word*lane)
 					}
-					b.StoreScalar(b.Pick(u, v, lane, 4+lane, lane, 4+lane), 8, end)
+					b.StoreScalar(b.Pick(u, v, lane, 4+lane, lane, 4+lane), pairBytes, end)
 					b.To(end).A(end, step)
 				}
 				s.Next(b, 2, words)
@@ -99,9 +102,9 @@ var unpacked = asm.Cached(func(s kit.Style) *asm.Routine {
 		})
 		total := pairs
 		for lane := 1; lane < s.Lanes(); lane++ {
-			total = b.A(total, b.Rotqbyi(pairs, 4*lane))
+			total = b.A(total, b.Rotqbyi(pairs, kit.Word*lane))
 		}
-		b.Result(b.Shli(total, 3))
+		b.Result(b.Shli(total, 3)) // times pairBytes
 	})
 })
 

@@ -3,7 +3,6 @@ package jpeg2000cell
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math/bits"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/jpeg2000"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
+	"github.com/cellbench/cellbench/kernels/kit"
 )
 
 // maxFile is the limit on a JPEG 2000 file, in bytes. Samples of 16 bits that do not compress take a little over two.
@@ -120,10 +120,7 @@ func (p *problem) Load() (err error) {
 
 func (p *problem) Save(path string) error {
 	if p.encodes {
-		return files.Write(path, func(w io.Writer) error {
-			_, err := w.Write(p.file)
-			return err
-		})
+		return kit.SaveBytes(path, p.file)
 	}
 	brightest := 1<<p.Depth - 1
 	return images.Write(path, images.FromChannels(p.Width, p.Height, brightest, p.decoded.Planes))

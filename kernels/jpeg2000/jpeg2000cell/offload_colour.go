@@ -10,20 +10,8 @@ const stripColumns = 1024
 
 // runColour is the level shift and the colour transform, or their inverses. Each SPE takes a run of strips.
 func (o *offload) runColour(ppe *cellmodel.PPE) {
-	start := ppe.Now()
-	job := ppe.Start(o.SPEs(), func(spe *cellmodel.SPE) {
-		spe.ReadMailbox()
-		o.newColourPass(spe).run()
-		spe.WriteMailbox(0)
-	})
-	for spe := range o.SPEs() {
-		ppe.WriteMailbox(spe, 0)
-	}
-	for spe := range o.SPEs() {
-		ppe.ReadMailbox(spe)
-	}
-	region := ppe.Join(job)
-	o.add(Colour, region.Lasting(ppe.Now()-start)) // with the mail at both ends
+	control := func(spe *cellmodel.SPE) { o.newColourPass(spe).run() }
+	o.add(Colour, kit.Pass(ppe, o.SPEs(), o.SPEs(), control))
 }
 
 // A colourPass is one SPE's part in that stage.

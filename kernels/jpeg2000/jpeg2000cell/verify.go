@@ -31,8 +31,8 @@ func (p *problem) decodeAnotherWay() (*jpeg2000.Image, error) {
 	return jpeg2000.Decode(p.file, jpeg2000.MaxSamples, 0)
 }
 
-// tolerance is how far two right decodings of a sample may differ. With the 9/7 wavelet a sample may round the other way,
-// and each level of the transform adds an error that is a share of the range.
+// tolerance is how far two right decodings of a sample may differ. With the 9/7 wavelet a sample may round the other
+// way, and each level of the transform adds an error that is a share of the range.
 func (p *problem) tolerance() int {
 	const sharePerLevel = 1e-5
 	if !p.Irreversible {

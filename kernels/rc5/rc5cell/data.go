@@ -2,7 +2,6 @@ package rc5cell
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/kernels"
@@ -36,8 +35,5 @@ func (p *problem) Load() error {
 }
 
 func (p *problem) Save(path string) error {
-	return files.Write(path, func(w io.Writer) error {
-		_, err := w.Write(p.out)
-		return err
-	})
+	return kit.SaveBytes(path, p.out)
 }

@@ -127,7 +127,11 @@ func slidesSides(m *machine.Machine) (sides []int) {
 func tunedSides(l layout, m *machine.Machine) []int {
 	const enough = 32             // tiles for each SPE
 	sides := []int{64, 32, 16, 8} // a wider tile's box would only be cut in two
-	for sides[0] > 32 && l.pixels() < enough*m.SPEs()*2*sides[0]*sides[0] {
+	tooFew := func(side int) bool {
+		tilePixels := 2 * side * side
+		return l.pixels() < enough*m.SPEs()*tilePixels
+	}
+	for sides[0] > 32 && tooFew(sides[0]) {
 		sides = sides[1:]
 	}
 	return sides
@@ -135,7 +139,8 @@ func tunedSides(l layout, m *machine.Machine) []int {
 
 // resize sets the tile's size, and gives the boxes what is left of the store.
 func (d *design) resize(side int, m *machine.Machine) {
-	d.tile, d.runs = image.Pt(side, side), []int{1}
+	d.tile = image.Pt(side, side)
+	d.runs = []int{1}
 	if d.style == kit.Pipelined {
 		d.tile.X = 2 * side
 		d.runs = []int{64, 32, 8, 1}
@@ -154,8 +159,8 @@ func (d *design) resize(side int, m *machine.Machine) {
 func (d *design) codeBytes() int {
 	bytes := len(clearLines().Code)
 	for _, run := range d.runs {
-		bytes += len(routine(shape{d.variant, false, run}).Code)
-		bytes += len(routine(shape{d.variant, true, run}).Code)
+		bytes += len(routine(shape{variant: d.variant, run: run}).Code)
+		bytes += len(routine(shape{variant: d.variant, partial: true, run: run}).Code)
 	}
 	return bytes + cellmodel.Line // for alignment
 }

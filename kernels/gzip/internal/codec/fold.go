@@ -32,9 +32,9 @@ func (f *folder) fold(quad spu.Uchar16, i int) spu.Uchar16 {
 
 // before returns the 16 bytes that start some way before quadword i.
 func (f *folder) before(i, bytes int) spu.Uchar16 {
-	right := i - bytes>>4
+	right := i - (bytes >> 4)
 	pattern := spu.Add(spu.Uint4{0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f},
-		spu.Splats[spu.Uint4](uint32(quadword-bytes&15)*0x01010101))
+		spu.Splats[spu.Uint4](uint32(quadword-(bytes&15))*0x01010101)) // that number in every byte
 	return spu.Shuffle(f.ring[(right-1)&ringMask], f.ring[right&ringMask], spu.Cast[spu.Uchar16](pattern))
 }
 

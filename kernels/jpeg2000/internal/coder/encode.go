@@ -209,5 +209,5 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 
 // runSymbols say that a run ends with a 1 in row y.
 func runSymbols(y int) [3]symbol {
-	return [3]symbol{2*runContext + 1, symbol(2*uniformContext + y>>1), symbol(2*uniformContext + y&1)}
+	return [3]symbol{2*runContext + 1, symbol(2*uniformContext + (y >> 1)), symbol(2*uniformContext + (y & 1))}
 }

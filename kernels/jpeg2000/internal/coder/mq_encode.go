@@ -97,7 +97,7 @@ func bitsAfter(b uint32) int {
 // flush ends the code with a number in the interval that has many trailing ones, and returns the code.
 func (m *mqEncoder) flush() []byte {
 	v := m.interval
-	top := v.low + v.width>>16
+	top := v.low + (v.width >> 16)
 	v.low |= 0xffff
 	if v.low >= top {
 		v.low -= 0x8000

@@ -51,7 +51,7 @@ var tokenTables [2]tokenTable
 
 // find returns the token that a word starts with.
 func (t *tokenTable) find(word uint32) token {
-	index := longTokens + word>>(32-shortBits)
+	index := longTokens + (word >> (32 - shortBits))
 	if long := word >> (32 - longBits); long < longTokens {
 		index = long
 	}
