@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 // randomDMA runs seeded commands, waits and computations on one SPE, whose MFC is watched from one of the steps on.
@@ -61,6 +63,23 @@ func TestSettlingCommandsEarlyChangesNoCycle(t *testing.T) {
 				t.Errorf("seed %d, watched from step %d: it ends at %d, and its plain twin at %d",
 					seed, watchFrom, got[steps], plain[steps])
 			}
+		}
+	}
+}
+
+func TestWatchingAddsNoSpan(t *testing.T) {
+	timeline := new(trace.Timeline)
+	c := newChip(t, "ps3", Options{Timeline: timeline})
+	ea := c.Alloc(Line)
+	offload(t, c, 1, func(s *SPE) {
+		s.Put(s.Alloc(Line), ea, Line, 0)
+		s.Work("until its request is booked", 200)
+		s.Sync()
+		s.unit.MFC.Watch()
+	})
+	for _, lane := range timeline.Lanes {
+		if lane.Kind == trace.DMA && len(lane.Spans) != 1 {
+			t.Errorf("one put has the spans %+v", lane.Spans)
 		}
 	}
 }

@@ -117,8 +117,9 @@ func (s *SPE) resume() {
 		return
 	}
 	s.stream.Resume(func(c *mfc.Command) {
-		blocked := s.spe.AwaitRoom()
-		if blocked {
+		before := s.Now
+		s.spe.AwaitRoom()
+		if s.Now > before {
 			c.Issued = s.Now
 		}
 		c.Issued = max(c.Issued, s.Chip.Events.Now)

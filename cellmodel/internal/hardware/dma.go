@@ -63,9 +63,8 @@ func (s *SPE) Issue(c *mfc.Command) {
 	s.MFC.Enqueue(c)
 }
 
-// AwaitRoom blocks while the MFC's queue is full, and reports whether it seemed to be. No time passes if the commands
-// that filled it were settled early, and are complete by now.
-func (s *SPE) AwaitRoom() (blocked bool) {
+// AwaitRoom blocks while the MFC's queue is full.
+func (s *SPE) AwaitRoom() {
 	for s.MFC.Room() == 0 {
 		at, sure := s.MFC.NextRoom(s.Now)
 		if sure {
@@ -74,9 +73,7 @@ func (s *SPE) AwaitRoom() (blocked bool) {
 			s.WakeAt(at)
 			s.BlockOnMFC(trace.DMAWait, "room in its DMA queue")
 		}
-		blocked = true
 	}
-	return blocked
 }
 
 // waitUntil waits for DMA that is known to be complete at a cycle.

@@ -108,7 +108,7 @@ func (m *MFC) Watch() {
 	for s.count() > 0 {
 		p := s.place(s.first)
 		s.first++
-		standIn := m.admit(&Command{Op: Get, Tag: p.tag})
+		standIn := m.admit(&Command{Op: Get, Tag: p.tag, Issued: p.freeAt}) // so it has no span in a timeline
 		m.ends.add(standIn, p.freeAt)
 		m.events.Set(m.timer, p.freeAt)
 	}
