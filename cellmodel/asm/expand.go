@@ -63,7 +63,7 @@ func (x *expansion) issue(cycle int) bundle {
 		if trip >= x.trips {
 			continue
 		}
-		in := x.inTrip(x.body[i], trip, trip%x.copies)
+		in := x.inTrip(x.body[i], trip)
 		for _, p := range x.pointers {
 			if in.ra == p.reg {
 				in.imm += trip*p.step - p.advanced

@@ -35,6 +35,15 @@ type Symbol struct {
 	address  int       // from the start of the module, once it is linked
 }
 
+// Clobbers returns a number above every register that a call of a function may write. Until the function is defined,
+// that is all of them.
+func (s *Symbol) Clobbers() int {
+	if s.function == nil {
+		return isa.NumRegs
+	}
+	return s.function.clobbers
+}
+
 // A Pointer is a word of a variable that points into a symbol.
 type Pointer struct {
 	Offset int

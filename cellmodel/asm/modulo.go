@@ -1,16 +1,12 @@
 package asm
 
-import "slices"
-
 // moduloSchedule finds the shortest initiation interval at which the trips fit together, and the fewest copies of the
 // local registers that it needs.
 func (l *pipelinedLoop) moduloSchedule() {
-	twoTrips := slices.Clone(l.body)
 	for _, in := range l.body {
-		twoTrips = append(twoTrips, l.inTrip(in, 1, 1))
 		l.pipeLoad[in.pipe()]++
 	}
-	edges := l.dependences(twoTrips, len(l.body))
+	edges := l.dependences(l.twoTrips(), len(l.body))
 
 	// With cycles set aside for stalls, a recurrence through several double-precision instructions may never fit.
 	const patience = 24 // cycles
@@ -122,7 +118,7 @@ func (l *pipelinedLoop) placeInOrder(edges [][]edge, earliest []int) {
 	}
 }
 
-// longestLifetime is the most cycles from the first write of a local register to a use.
+// longestLifetime is the most cycles from the first write of a local register to a use, in its own trip or the next.
 func (l *pipelinedLoop) longestLifetime() int {
 	longest := 0
 	written := map[Reg]int{}
@@ -133,6 +129,14 @@ func (l *pipelinedLoop) longestLifetime() int {
 		for _, r := range []Reg{in.rt, in.ra, in.rb, in.rc} {
 			if l.local[r] {
 				longest = max(longest, l.at[i]-written[r])
+			}
+		}
+	}
+	for i, in := range l.body {
+		for r := range in.reads {
+			// A write may take the register that it reads, which spares a plain counter a second copy.
+			if local := l.carrier(r); local != 0 && (in.result() != local || l.writes(local, 0) > 1) {
+				longest = max(longest, l.interval+l.at[i]-written[local])
 			}
 		}
 	}

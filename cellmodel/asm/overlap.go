@@ -1,10 +1,6 @@
 package asm
 
-import (
-	"slices"
-
-	"github.com/cellbench/cellbench/cellmodel/isa"
-)
+import "github.com/cellbench/cellbench/cellmodel/isa"
 
 // MaxOverlap is the most trips that [Function.PipelineUpTo] has in flight at once.
 const MaxOverlap = 32
@@ -29,6 +25,7 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	first := len(f.blocks) - 1
 	rest := new(Label)
 	f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
+		l.unrollFor(count.Known)
 		x := l.newExpansion()
 		x.trips = (x.prologueCycles() + x.kernelCycles() + x.interval - 1) / x.interval
 		fewest := x.breakEven(plain, count.Known > 0)
@@ -83,56 +80,55 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 		start.targeted = true
 	}
 	f.Begin(start, frequency)
-	left, again := f.NewReg(), f.NewReg()
-	f.add(inst{op: isa.Ai, rt: left, ra: count.Reg, imm: -x.trips})
+	counting, again := f.countPasses(x, count)
+	for _, c := range x.carries {
+		f.Move(x.carriedInto(0, c.next), c.reg)
+	}
 	x.straight(0, x.prologueCycles())
-	x.kernel([]inst{
-		{op: isa.Cgti, rt: again, ra: left, imm: x.copies - 1, site: f.at},
-		{op: isa.Ai, rt: left, ra: left, imm: -x.copies, site: f.at},
-	}, again)
+	x.kernel(counting, again)
 	f.blocks[len(f.blocks)-2].frequency = frequency * tripsPerLoop
 	f.current().frequency = frequency
 	x.finishFrom(x.prologueCycles() + x.kernelCycles())
-}
-
-// copyInductions lets a trip read an induction variable after the next trip has started. Where the step is the last
-// use of such a variable, it moves to the start of the body, after a local copy that the other uses then read.
-func (l *pipelinedLoop) copyInductions() {
-	for i := 0; i < len(l.body); i++ {
-		step := l.body[i]
-		r := step.rt
-		if !l.isInductionStep(i) || !slices.ContainsFunc(l.body[:i], func(in inst) bool { return in.mentions(r) }) {
-			continue
-		}
-		old := l.newReg(step.site, anyRegister)
-		l.local[old] = true
-		for j := range i {
-			l.body[j].rename(func(operand Reg) Reg {
-				if operand == r {
-					return old
-				}
-				return operand
-			})
-		}
-		l.body = slices.Delete(l.body, i, i+1)
-		l.body = slices.Insert(l.body, 0, inst{op: isa.Ori, rt: old, ra: r, site: step.site}, step)
-		i++
+	for _, c := range x.carries {
+		f.Move(c.reg, x.carriedInto(x.trips, c.next))
 	}
 }
 
-// isInductionStep reports whether an instruction adds an invariant to a register that nothing else in the body writes.
-func (l *pipelinedLoop) isInductionStep(i int) bool {
-	step := &l.body[i]
-	if step.op != isa.Ai && step.op != isa.A || step.rt != step.ra || l.local[step.rt] {
-		return false
-	}
-	for j := range l.body {
-		written := l.body[j].result()
-		if j != i && written == step.rt || written != 0 && written == step.rb {
-			return false
+// countPasses starts the count of passes through the kernel. It returns the instructions for each pass, and the register
+// in which they say whether there is another.
+func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, again Reg) {
+	left := f.NewReg()
+	if count.Known > 0 {
+		for _, in := range WordInstructions(uint32((count.Known-x.trips)/x.copies + 1)) {
+			in.RT = left
+			f.Emit(in)
 		}
+		return []inst{{op: isa.Ai, rt: left, ra: left, imm: -1, site: f.at}}, left
 	}
-	return true
+	again = f.NewReg()
+	f.add(inst{op: isa.Ai, rt: left, ra: count.Reg, imm: -x.trips})
+	return []inst{
+		{op: isa.Cgti, rt: again, ra: left, imm: x.copies - 1, site: f.at},
+		{op: isa.Ai, rt: left, ra: left, imm: -x.copies, site: f.at},
+	}, again
+}
+
+// unrollFor puts more trips in a pass through the kernel while counting and advancing cost over a tenth of it, if the loop
+// is known to have trips enough.
+func (l *pipelinedLoop) unrollFor(trips int) {
+	const (
+		cyclesPerOverhead = 10
+		fewestPasses      = 32
+		largeKernel       = 64 // cycles
+	)
+	least := l.copies
+	for cyclesPerOverhead*l.overheadCycles(l.copies) > l.copies*l.interval {
+		more := l.copies + least
+		if more*fewestPasses > trips || more*l.interval > largeKernel || more > MaxOverlap/4 {
+			return
+		}
+		l.copies = more
+	}
 }
 
 // A stopwatch estimates when bundles issue, with no branch missed.

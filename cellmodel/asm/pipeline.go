@@ -1,6 +1,7 @@
 package asm
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/isa"
@@ -70,7 +71,7 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 			l.foldPointers()
 		}
 		if t.compiled {
-			l.copyInductions()
+			l.findCarries()
 		}
 		l.moduloSchedule()
 		wanted := expand(l)
@@ -95,6 +96,7 @@ type pipelinedLoop struct {
 	*Builder
 	trip
 	pointers []*pointer
+	carries  []carry
 
 	at       []int
 	interval int    // the initiation interval: cycles from the start of one trip to the start of the next
@@ -120,7 +122,7 @@ type pointer struct {
 	advanced int // bytes so far, in the code being emitted
 }
 
-// foldPointers takes out of the body each step of a register that is otherwise only a base.
+// foldPointers takes out of the body each step of a register that is otherwise only a base, or is not used.
 func (l *pipelinedLoop) foldPointers() {
 	for i := 0; i < len(l.body); {
 		if !l.isPointerStep(i) {
@@ -141,12 +143,16 @@ func (l *pipelinedLoop) foldPointers() {
 func (l *pipelinedLoop) isPointerStep(i int) bool {
 	const maxDisplacement = 4096 // half the range, which leaves the rest for the steps
 	step := &l.body[i]
-	if step.op != isa.Ai || step.rt != step.ra || l.local[step.rt] || step.imm%16 != 0 {
+	if step.op != isa.Ai || step.rt != step.ra || l.local[step.rt] {
+		return false
+	}
+	whole := step.imm%16 == 0 // quadwords, as a displacement is
+	if !whole && !l.compiled {
 		return false
 	}
 	for j := range l.body {
 		in := &l.body[j]
-		asBase := in.hasDisplacement() && in.rt != step.rt && max(in.imm, -in.imm) < maxDisplacement
+		asBase := whole && in.hasDisplacement() && in.rt != step.rt && max(in.imm, -in.imm) < maxDisplacement
 		if j != i && in.mentions(step.rt) && !asBase {
 			return false
 		}
@@ -154,18 +160,41 @@ func (l *pipelinedLoop) isPointerStep(i int) bool {
 	return true
 }
 
-// inTrip returns an instruction as a trip has it, on one copy of the local registers.
-func (l *pipelinedLoop) inTrip(in inst, trip, copy int) inst {
+// inTrip returns an instruction as a trip has it, on that trip's copy of the local registers.
+func (l *pipelinedLoop) inTrip(in inst, trip int) inst {
 	in.trip = trip
 	in.rename(func(r Reg) Reg {
-		if !l.local[r] {
-			return r
+		if local := l.carrier(r); local != 0 {
+			return l.carriedInto(trip, local)
 		}
-		name := localCopy{r, copy}
-		if l.renamed[name] == 0 {
-			l.renamed[name] = l.newReg(l.registers[r].site, anyRegister)
+		if l.local[r] {
+			return l.nameOf(localCopy{r, trip % l.copies})
 		}
-		return l.renamed[name]
+		return r
 	})
 	return in
+}
+
+// nameOf returns the register of a copy.
+func (l *pipelinedLoop) nameOf(c localCopy) Reg {
+	if l.renamed[c] == 0 {
+		l.renamed[c] = l.newReg(l.registers[c.reg].site, anyRegister)
+	}
+	return l.renamed[c]
+}
+
+// twoTrips returns the body and then a second trip, which has other local registers.
+func (l *pipelinedLoop) twoTrips() []inst {
+	code := slices.Clone(l.body)
+	for _, in := range l.body {
+		in.trip = 1
+		in.rename(func(r Reg) Reg {
+			if l.local[r] {
+				return l.nameOf(localCopy{r, 1})
+			}
+			return cmp.Or(l.carrier(r), r)
+		})
+		code = append(code, in)
+	}
+	return code
 }

@@ -52,3 +52,61 @@ func (w *writer) makeQuad(dst asm.Reg, quad [16]byte) {
 	}
 	w.Emit(asm.Instruction{Op: isa.Lqr, RT: dst, Symbol: w.pool[quad]})
 }
+
+// placeConstants gives each constant that an instruction reads a value that makes it. That goes before as many loops as
+// would keep it in its register, unless the instruction is rarely run.
+func placeConstants(f *ir.Func) {
+	type placement struct {
+		constant *ir.Value
+		home     *ir.Block
+	}
+	made := map[placement]*ir.Value{}
+	before := map[*ir.Block][]*ir.Value{}
+	homes := constantHomes(f)
+	place := func(b *ir.Block, operands []*ir.Value, user *ir.Value) {
+		for i, constant := range operands {
+			if !constant.IsConstant() {
+				continue
+			}
+			key := placement{constant, homes[b]}
+			if made[key] == nil {
+				made[key] = f.NewValue(ir.Value{Op: ir.Machine, Args: []*ir.Value{constant}, Pos: user.Pos})
+				made[key].Block = key.home
+				before[key.home] = append(before[key.home], made[key])
+			}
+			operands[i] = made[key]
+		}
+	}
+	for v := range f.Values {
+		if (v.Op == ir.Machine || v.Op == ir.System) && v.Inst != isa.Stop && homes[v.Block] != v.Block {
+			place(v.Block, v.Args, v)
+		}
+	}
+	for b, constants := range before {
+		b.Values = append(b.Values, constants...)
+	}
+}
+
+// constantHomes returns, for each block, the one that makes its constants.
+func constantHomes(f *ir.Func) map[*ir.Block]*ir.Block {
+	calls := map[*ir.Loop]bool{}
+	for v := range f.Values {
+		for l := v.Block.Loop; l != nil && takesRegisters(v); l = l.Parent {
+			calls[l] = true
+		}
+	}
+	homes := map[*ir.Block]*ir.Block{}
+	for _, b := range f.Blocks {
+		homes[b] = b
+		for l := b.Loop; l != nil && !calls[l] && l.Preheader.Frequency < homes[b].Frequency; l = l.Parent {
+			homes[b] = l.Preheader
+		}
+	}
+	return homes
+}
+
+// takesRegisters reports whether a value is a call that may leave too few registers alone for a loop's constants.
+func takesRegisters(v *ir.Value) bool {
+	const most = isa.NumRegs / 2
+	return v.Op == ir.Call && (v.Args[0].Func == nil || v.Args[0].Func.Symbol.Clobbers() > most)
+}

@@ -7,7 +7,7 @@ import (
 
 // foldMachine computes an instruction whose arguments are all constants, as the SPU does.
 func (b *Builder) foldMachine(v *Value) *Value {
-	if v.LateImmediate || !v.IsPure() || len(v.Args) == 0 {
+	if v.LateImmediate || !v.IsPure() {
 		return nil
 	}
 	var sources [3][16]byte

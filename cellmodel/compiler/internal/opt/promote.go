@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+import (
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // A cell is a scalar in a local variable, or a quadword of one.
 type cell struct {
@@ -58,6 +61,39 @@ func Promote(f *ir.Func) {
 		}
 	}
 	f.BuildSSA()
+}
+
+// PromoteIndexedVectors keeps in a register each local vector that is read at an index that is not a constant, which
+// becomes a rotation. It is for when no more indexes will turn out to be constants.
+func PromoteIndexedVectors(f *ir.Func) {
+	vectors := map[*ir.Object]bool{}
+	for v := range f.Values {
+		if v.Op != ir.Store || v.Memory.Size != 16 || v.Args[1].Is(0) {
+			continue
+		}
+		if o := v.Args[0].Root(); o != nil && o.Symbol == nil && o.Private && o.Size == 16 {
+			vectors[o] = true
+		}
+	}
+	if len(vectors) == 0 {
+		return
+	}
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op != ir.Load || v.Memory.Size == 16 {
+			return nil
+		}
+		l := v.Location()
+		if l.Base == nil || l.Base.Op != ir.Index || l.Base.Args[0].Op != ir.Address || !vectors[l.Object] {
+			return nil
+		}
+		start, offset := l.Base.Args[0], l.Base.Args[1]
+		slot := ir.PreferredOffset(l.Size)
+		distance := b.WithConst(ir.Add, offset, start.Int+int32(l.Offset-slot))
+		whole := b.Load(b.Address(l.Object, 0), ir.Memory{Size: 16, Whole: true})
+		return b.Extract(b.WideInst(isa.Rotqby, 0, whole, distance), slot, v.Memory)
+	})
+	f.RemoveDeadValues()
+	Promote(f)
 }
 
 // cellOf returns the cell that a value loads or stores, if that is to be promoted.

@@ -1,0 +1,70 @@
+package emit
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// An immediateForm can stand for an instruction whose second operand is a constant.
+type immediateForm struct {
+	op   isa.Op
+	lane int // the bytes that the immediate is extended to
+}
+
+// Instructions with their immediate forms, of which the first that fits is taken.
+var (
+	commutativeForms = map[isa.Op][]immediateForm{
+		isa.A: {{isa.Ai, 4}}, isa.Ah: {{isa.Ahi, 2}},
+		isa.Mpy: {{isa.Mpyi, 4}}, isa.Mpyu: {{isa.Mpyui, 4}},
+		isa.And: {{isa.Andi, 4}, {isa.Andhi, 2}, {isa.Andbi, 1}},
+		isa.Or:  {{isa.Ori, 4}, {isa.Orhi, 2}, {isa.Orbi, 1}},
+		isa.Xor: {{isa.Xori, 4}, {isa.Xorhi, 2}, {isa.Xorbi, 1}},
+		isa.Ceq: {{isa.Ceqi, 4}}, isa.Ceqh: {{isa.Ceqhi, 2}}, isa.Ceqb: {{isa.Ceqbi, 1}},
+		isa.Heq: {{isa.Heqi, 4}},
+	}
+	orderedForms = map[isa.Op][]immediateForm{
+		isa.Sf: {{isa.Sfi, 4}}, isa.Sfh: {{isa.Sfhi, 2}},
+		isa.Cgt: {{isa.Cgti, 4}}, isa.Cgth: {{isa.Cgthi, 2}}, isa.Cgtb: {{isa.Cgtbi, 1}},
+		isa.Clgt: {{isa.Clgti, 4}}, isa.Clgth: {{isa.Clgthi, 2}}, isa.Clgtb: {{isa.Clgtbi, 1}},
+		isa.Hgt: {{isa.Hgti, 4}}, isa.Hlgt: {{isa.Hlgti, 4}},
+	}
+	// These heed only the low six bits of their counts.
+	shiftForms = map[isa.Op][]immediateForm{
+		isa.Shl: {{isa.Shli, 4}}, isa.Rot: {{isa.Roti, 4}},
+		isa.Rotm: {{isa.Rotmi, 4}}, isa.Rotma: {{isa.Rotmai, 4}},
+		isa.Shlh: {{isa.Shlhi, 2}}, isa.Roth: {{isa.Rothi, 2}},
+		isa.Rothm: {{isa.Rothmi, 2}}, isa.Rotmah: {{isa.Rotmahi, 2}},
+		isa.Shlqbi: {{isa.Shlqbii, 4}}, isa.Shlqby: {{isa.Shlqbyi, 4}},
+		isa.Rotqbi: {{isa.Rotqbii, 4}}, isa.Rotqby: {{isa.Rotqbyi, 4}},
+		isa.Rotqmbi: {{isa.Rotqmbii, 4}}, isa.Rotqmby: {{isa.Rotqmbyi, 4}},
+	}
+)
+
+// useImmediate saves an instruction's constant its register, if it can.
+func useImmediate(v *ir.Value) {
+	if commutativeForms[v.Inst] != nil && v.Args[0].Op == ir.Const {
+		slices.Reverse(v.Args)
+	}
+	for _, form := range slices.Concat(commutativeForms[v.Inst], orderedForms[v.Inst], shiftForms[v.Inst]) {
+		n, ok := laneOf(v.Args[1], form.lane)
+		if shiftForms[v.Inst] != nil && (n < -64 || n > 63) {
+			n &= 63
+		}
+		if ok && n >= -512 && n < 512 {
+			v.Inst = form.op
+			v.Int = n
+			v.Args = v.Args[:1]
+			return
+		}
+	}
+}
+
+// laneOf returns the signed number that a value has in each of its lanes of some bytes, if there is one.
+func laneOf(v *ir.Value, bytes int) (n int32, ok bool) {
+	unused := 32 - 8*bytes
+	word := uint32(v.Int)
+	return v.Int << unused >> unused, v.Op == ir.Const && bits.RotateLeft32(word, 8*bytes) == word
+}
