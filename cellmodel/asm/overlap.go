@@ -29,9 +29,13 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 		x := l.newExpansion()
 		x.trips = (x.prologueCycles() + x.kernelCycles() + x.interval - 1) / x.interval
 		fewest := x.breakEven(plain, count.Known > 0)
-		tooLong := x.trips > MaxOverlap || x.trips*len(x.body) > maxGrowth
-		if fewest == none || tooLong || count.Known > 0 && count.Known < fewest {
+		tooLong := func(trips int) bool { return trips > MaxOverlap || trips*len(x.body) > maxGrowth }
+		if fewest == none || tooLong(x.trips) || count.Known > 0 && count.Known < fewest {
 			return false
+		}
+		// The epilogue takes the trips that would not fill a pass through the kernel, if their number is known.
+		if odd := (count.Known - x.trips) % x.copies; count.Known > 0 && !tooLong(x.trips+odd) {
+			x.trips += odd
 		}
 		f.emitOverlapped(x, count, fewest)
 		return true

@@ -171,6 +171,30 @@ func TestSpills(t *testing.T) {
 	agreeWithGo(t, []File{mainWith(body, "")})
 }
 
+// A trip loads two vectors, stores one and has three instructions for the even pipe, so that any copy or step would show.
+func TestPipelinedTripsHaveLittleOverhead(t *testing.T) {
+	const trips, pipeCycles = 2000, 3
+	source := fmt.Appendf(nil, `package main
+import "github.com/cellbench/cellbench/cellmodel/spu"
+var x, y, z [%d]spu.Float4
+func main() {
+	var before spu.Float4
+	for i := range z {
+		here := y[i]
+		z[i] = spu.Mul(spu.Add(before, x[i]), spu.Sub(here, before))
+		before = here
+	}
+	x[0], y[0] = z[1], z[2]
+}`, trips)
+	run, err := execute(File{Name: "t.go", Source: source})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if perTrip := float64(run.Cycles()) / trips; perTrip > pipeCycles+1.5 {
+		t.Errorf("a trip takes %.1f cycles", perTrip)
+	}
+}
+
 // The cycles are those of GCC 4.1.2's code for the C files beside the Go ones.
 func TestNoSlowerThanGCC(t *testing.T) {
 	for name, gcc := range map[string]int64{"crc": 158_869, "sort": 370_629} {

@@ -142,9 +142,26 @@ func (g *generator) statement(depth int) {
 		g.line("copy(%s[a%s&15:], %s[b%[2]s&7:][:y&31])", g.slice(t), t, g.slice(t))
 	case kind == 12:
 		g.line("%s", g.pick("z.flag = "+g.condition(1), "records[x&7] = records[y&7]", "a"+t+", b"+t+" = b"+t+", a"+t))
+	case kind == 13:
+		g.storeNeighbours(t)
 	default:
 		g.line("%s %s %s", g.place(t), g.pick("=", "+=", "^="), g.expression(t, 3))
 	}
+}
+
+// storeNeighbours writes elements, or fields, that may share a quadword.
+func (g *generator) storeNeighbours(t string) {
+	start := g.pick(append([]string{"x&15", "5", "14"}, g.counters...)...)
+	if g.IntN(3) == 0 {
+		g.line("records[(%s)&7] = record{%s, %s, %s}", start,
+			g.expression(g.types[0], 1), g.expression(g.types[1], 1), g.expression(g.types[2], 1))
+		return
+	}
+	g.line("{\nnear := %s[%s:][:6]", g.slice(t), start)
+	for range 2 + g.IntN(4) {
+		g.line("near[%d] %s %s", g.IntN(6), g.pick("=", "=", "+="), g.pick("7", "a"+t, g.expression(t, 1)))
+	}
+	g.line("}")
 }
 
 func (g *generator) loop(depth int, t string) {

@@ -9,6 +9,7 @@ import (
 
 // passes leave a function with nothing but instructions, phis and calls.
 var passes = []opt.Pass{
+	combineStores,
 	describeAccesses,
 	countTrips,
 	layOutFrame,

@@ -43,7 +43,8 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 	case ir.Extract:
 		return x.element(v.Args[0], x.Const(v.Int), v.Memory)
 	case ir.Insert:
-		return x.WideInst(isa.Shufb, 0, v.Args[1], v.Args[0], x.insertion(x.Const(v.Int), v.Memory.Size))
+		size := v.Memory.Size
+		return x.WideInst(isa.Shufb, 0, x.lowBytes(v.Args[1], size), v.Args[0], x.insertion(x.Const(v.Int), size))
 	case ir.Join:
 		return x.WideInst(isa.Shufb, 0, v.Args[0], v.Args[1], x.Words(0x00010203, 0x10111213, 0x00010203, 0x10111213))
 	case ir.Expect:

@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"cmp"
+
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
@@ -53,12 +55,18 @@ var (
 
 // quadword returns an instruction that accesses the quadword around an address, with its operands for that.
 func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
-	const nearCode = 1024 // bytes: the largest variable that the linker is sure to keep within reach
+	const (
+		nearCode        = 1024 // bytes: the largest variable that the linker is sure to keep within reach
+		maxDisplacement = 8192
+	)
 	base, offset := address.SplitConstant()
 	if base.Op == ir.Address {
 		base, offset = x.Address(base.Object, 0), base.Int
 		if o := base.Object; o.Symbol != nil && o.Size <= nearCode {
 			return ir.Value{Inst: forms.relative, Object: o, Int: offset &^ 15}
+		}
+		if far := offset &^ (maxDisplacement - 1); far > 0 { // neighbours share a base that is near enough
+			base, offset = x.Address(base.Object, int(far)), offset-far
 		}
 	}
 	if x.isAligned(base) {
@@ -70,7 +78,7 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 			Inst: forms.indexed,
 			Args: []*ir.Value{x.WithConst(ir.Index, base.Args[0], offset), base.Args[1]},
 		}
-	case offset%16 == 0 && offset >= -8192 && offset < 8192:
+	case offset%16 == 0 && offset >= -maxDisplacement && offset < maxDisplacement:
 		return ir.Value{Inst: forms.displaced, Args: []*ir.Value{base}, Int: offset}
 	}
 	return ir.Value{Inst: forms.indexed, Args: []*ir.Value{base, x.Const(offset)}}
@@ -157,25 +165,63 @@ func (x *expander) insertion(position *ir.Value, size int) *ir.Value {
 	return x.WideInst(insertions[size], offset&15, base)
 }
 
+// allBytes is the mask that chooses a whole vector.
+const allBytes = 0xffff
+
 func (x *expander) store(v *ir.Value) *ir.Value {
 	address := v.Args[0]
 	contents := v.Args[1]
 	m := v.Memory
 	a := v.Access.(access)
-	if m.Whole || m.Size == 16 && x.isAligned(address) {
+	switch {
+	case m.Whole || m.Size == 16 && x.isAligned(address) && (v.Int == 0 || v.Int == allBytes):
 		return x.storeQuadword(x.wholeAddress(v), contents, a)
+	case v.Int != 0 || m.Size == 16:
+		return x.storeBytes(address, contents, cmp.Or(v.Int, allBytes), a)
 	}
 	a.merges = true
 	position := x.lowBits(address)
-	if m.Size < 16 {
-		merged := x.WideInst(isa.Shufb, 0, contents, x.loadQuadword(address, a), x.insertion(position, m.Size))
-		return x.storeQuadword(address, merged, a)
+	old := x.loadQuadword(address, a)
+	merged := x.WideInst(isa.Shufb, 0, x.lowBytes(contents, m.Size), old, x.insertion(position, m.Size))
+	return x.storeQuadword(address, merged, a)
+}
+
+// storeBytes stores those bytes of a vector that a mask of 16 bits chooses, at any alignment.
+func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *ir.Value {
+	a.merges = true
+	position := x.lowBits(address)
+	start := x.WithConst(ir.And, position, 15)
+	rotated := vector
+	if !start.Is(0) {
+		rotated = x.WideInst(isa.Rotqby, 0, vector, x.Op(ir.Sub, x.Const(0), position))
 	}
-	// If the vector is aligned after all, the two quadwords are one, and the second store wins.
-	end := x.WithConst(ir.Index, address, 15)
-	rotated := x.WideInst(isa.Rotqby, 0, contents, x.Op(ir.Sub, x.Const(0), position))
-	inFirst := x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(0xffff), x.WithConst(ir.And, position, 15)))
+	chosen := func(mask int32) *ir.Value { return x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(mask), start)) }
+	inFirst := chosen(mask)
 	first := x.WideInst(isa.Selb, 0, x.loadQuadword(address, a), rotated, inFirst)
-	x.storeQuadword(end, x.WideInst(isa.Selb, 0, rotated, x.loadQuadword(end, a), inFirst), a)
+	if start.Op != ir.Const || int(start.Int)+a.Size > 16 {
+		// If the two quadwords are one after all, the store of the first wins.
+		end := x.WithConst(ir.Index, address, int32(a.Size-1))
+		if old := x.loadQuadword(end, a); mask == allBytes {
+			x.storeQuadword(end, x.WideInst(isa.Selb, 0, rotated, old, inFirst), a)
+		} else {
+			x.storeQuadword(end, x.WideInst(isa.Selb, 0, old, rotated, chosen(mask<<16)), a)
+		}
+	}
 	return x.storeQuadword(address, first, a)
+}
+
+// lowBytes returns the simplest word that ends with the same bytes as another, for a narrow store.
+func (x *expander) lowBytes(v *ir.Value, size int) *ir.Value {
+	if size >= 4 {
+		return v
+	}
+	needed := int32(1)<<(8*size) - 1
+	switch {
+	case v.Op == ir.And && v.Args[1].Op == ir.Const && v.Args[1].Int&needed == needed,
+		v.Op == ir.SignExtend && int(v.Int) >= size:
+		return x.lowBytes(v.Args[0], size)
+	case v.Op == ir.Add && v.Args[1].Op == ir.Const:
+		return x.Op(ir.Add, x.lowBytes(v.Args[0], size), v.Args[1])
+	}
+	return v
 }

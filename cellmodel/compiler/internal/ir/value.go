@@ -57,7 +57,7 @@ const (
 
 	// The rest have effects, and stay even if nothing uses them.
 	Set      // of Variable
-	Store    // its second argument at its first
+	Store    // its second argument at its first; if Int is set, only the bytes that its bits choose
 	Check    // ends the run with Fault unless its argument is true
 	NilCheck // ends the run with Fault if its argument is nil
 	Call     // of its first argument, with Int results

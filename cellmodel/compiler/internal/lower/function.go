@@ -24,13 +24,15 @@ type lowerer struct {
 	resultPointers []*ir.Value
 	// initialises is set in the function that gives the package's variables their first values.
 	initialises bool
+	// literals are its composite literals to which nothing points, and which have only constants so far.
+	literals map[*ir.Object]bool
 }
 
 func (p *Program) newLowerer(f *ir.Func) *lowerer {
 	return &lowerer{
 		Program: p, Builder: ir.Builder{Func: f, Pos: f.Pos},
 		blocks: map[*ssa.BasicBlock]*ir.Block{}, values: map[ssa.Value][]*ir.Value{},
-		variables: map[ssa.Value][]*ir.Variable{},
+		variables: map[ssa.Value][]*ir.Variable{}, literals: map[*ir.Object]bool{},
 	}
 }
 

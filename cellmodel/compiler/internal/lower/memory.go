@@ -1,12 +1,10 @@
 package lower
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"golang.org/x/tools/go/ssa"
 
-	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
@@ -33,7 +31,9 @@ func (l *lowerer) temporary(s *shape) *ir.Value {
 // allocate returns the address of a local variable, which it sets to zero.
 func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 	if l.isStatic(v) {
-		return one(l.static(v, "."+v.Comment))
+		address := l.static(v, "."+v.Comment)
+		l.literals[address.Object] = l.initialises && !v.Heap
+		return one(address)
 	}
 	s := l.shapeOf(elementOf(v.Type()))
 	address := l.values[v]
@@ -134,7 +134,9 @@ func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.
 		if isStatic := address.Root() != nil && address.Root().Symbol != nil; !l.initialises || !isStatic {
 			l.runtime("Clear", address, l.Int(s.size))
 		}
+	case s.large && l.initialises && l.copyStatically(address, parts[0], s.size):
 	case s.large:
+		delete(l.literals, address.Root())
 		l.runtime("Move", address, parts[0], l.Int(s.size))
 	}
 	for _, leaf := range s.leaves {
@@ -145,36 +147,10 @@ func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.
 			parts = parts[1:]
 		}
 		if at := l.offset(address, leaf.offset); !l.initialises || !l.storeStatically(at, v, leaf.Size) {
+			delete(l.literals, address.Root())
 			l.Store(at, v, s.in(where, leaf).Memory)
 		}
 	}
-}
-
-// storeStatically makes a constant part of a package variable's first value, and reports whether it could.
-func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
-	if address.Op != ir.Address || address.Object.Symbol == nil || !v.IsConstant() {
-		return false
-	}
-	symbol, offset := address.Object.Symbol, int(address.Int)
-	if offset < 0 || offset+size > symbol.Size || v.Op == ir.Address && v.Object.Symbol == nil {
-		return false
-	}
-	if symbol.Data == nil {
-		symbol.Data = make([]byte, symbol.Size)
-	}
-	switch v.Op {
-	case ir.Address:
-		v.Object.PointedTo = true
-		binary.BigEndian.PutUint32(symbol.Data[offset:], uint32(v.Int))
-		symbol.Pointers = append(symbol.Pointers, asm.Pointer{Offset: offset, To: v.Object.Symbol})
-	case ir.FuncAddr:
-		l.Stored = append(l.Stored, v.Func)
-		symbol.Pointers = append(symbol.Pointers, asm.Pointer{Offset: offset, To: &v.Func.Symbol})
-	default:
-		bytes, _ := v.Contents()
-		copy(symbol.Data[offset:], bytes[ir.PreferredOffset(size):][:size])
-	}
-	return true
 }
 
 // addressOf returns the address of memory that holds a value.

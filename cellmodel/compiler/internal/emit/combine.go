@@ -1,0 +1,111 @@
+package emit
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+// combineStores makes one store of the neighbouring scalars that a block writes, such as the fields of a struct. One at a
+// time, each would wait for the last to rewrite their quadword. The new store has a bit in Int for each byte that it
+// writes, as fsmb takes them.
+func combineStores(f *ir.Func) {
+	for _, b := range f.Blocks {
+		runs := map[*ir.Value]storeRun{} // by each of their stores
+		for i, v := range b.Values {
+			if !isMerged(v) || runs[v] != nil {
+				continue
+			}
+			if run := findRun(v, b.Values[i+1:], runs); run.pays() {
+				for _, store := range run {
+					runs[store] = run
+				}
+			}
+		}
+		values, builder := b.Values, f.At(b)
+		b.Values = nil
+		for _, v := range values {
+			if run := runs[v]; run == nil {
+				b.Append(v)
+			} else if v == run[len(run)-1] {
+				builder.Pos = v.Pos
+				run.write(builder)
+			}
+		}
+	}
+}
+
+// isMerged reports whether a value stores a scalar in a quadword that has more.
+func isMerged(v *ir.Value) bool { return v.Op == ir.Store && !v.Memory.Whole && v.Memory.Size < 16 }
+
+// A storeRun is stores that lie within 16 bytes, in their order. All can be made in the place of the last.
+type storeRun []*ir.Value
+
+// findRun returns the run that a store starts. It takes no store of another, and passes none.
+func findRun(first *ir.Value, later []*ir.Value, taken map[*ir.Value]storeRun) storeRun {
+	const farthest = 100 // values
+	run := storeRun{first}
+	for _, v := range later[:min(len(later), farthest)] {
+		switch {
+		case v.Op == ir.Call || v.Op == ir.System || taken[v] != nil:
+			return run
+		case v.Op != ir.Load && v.Op != ir.Store:
+		case slices.ContainsFunc(run, func(store *ir.Value) bool { return store.Location().MayOverlap(v.Location()) }):
+			return run
+		case isMerged(v) && append(run, v).fitsVector():
+			run = append(run, v)
+		}
+	}
+	return run
+}
+
+// span returns the location from the run's lowest byte to its highest.
+func (r storeRun) span() ir.Location {
+	span := r[0].Location()
+	for _, store := range r[1:] {
+		l := store.Location()
+		end := max(span.Offset+span.Size, l.Offset+l.Size)
+		span.Offset = min(span.Offset, l.Offset)
+		span.Size = end - span.Offset
+		if l.Class != span.Class {
+			span.Class = ir.AnyClass
+		}
+		if l.Place != span.Place {
+			span.Place = ir.Anywhere
+		}
+	}
+	return span
+}
+
+// fitsVector reports whether the stores can be elements of one vector.
+func (r storeRun) fitsVector() bool {
+	span := r.span()
+	return span.Size <= 16 && !slices.ContainsFunc(r, func(store *ir.Value) bool {
+		l := store.Location()
+		return !l.SameBase(span) || l.Object != span.Object || (l.Offset-span.Offset)%l.Size != 0
+	})
+}
+
+// pays reports whether one store is quicker. Where the alignment is not known, it rewrites two quadwords.
+func (r storeRun) pays() bool { return len(r) > 2 || len(r) == 2 && r[0].Location().Base == nil }
+
+func (r storeRun) write(b *ir.Builder) {
+	span := r.span()
+	// Constants go first, where they fold.
+	varies := func(store *ir.Value) bool { return !store.Args[1].IsConstant() }
+	constants := slices.DeleteFunc(slices.Clone(r), varies)
+	others := slices.DeleteFunc(slices.Clone(r), func(store *ir.Value) bool { return !varies(store) })
+	vector, bytes := b.Const(0), 0
+	for _, store := range slices.Concat(constants, others) {
+		l := store.Location()
+		offset := l.Offset - span.Offset
+		vector = b.Insert(vector, store.Args[1], offset, l.Size)
+		bytes |= (1<<l.Size - 1) << (16 - offset - l.Size)
+	}
+	base := span.Base
+	if base == nil {
+		base = b.Address(span.Object, 0)
+	}
+	address := b.Op(ir.Index, base, b.Int(span.Offset))
+	b.New(ir.Value{Op: ir.Store, Args: []*ir.Value{address, vector}, Memory: span.Memory, Int: int32(bytes)})
+}

@@ -1,0 +1,68 @@
+package lower
+
+import (
+	"encoding/binary"
+
+	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+// What the package's initialiser would store, and is a constant, is put in the program's data instead. A table that
+// nothing else writes is then known never to change.
+
+// staticBytes returns the variable that has some bytes at an address, with room for its first value. It is nil if there
+// is none.
+func staticBytes(address *ir.Value, size int) *asm.Symbol {
+	if address.Op != ir.Address || address.Object.Symbol == nil {
+		return nil
+	}
+	symbol := address.Object.Symbol
+	if address.Int < 0 || int(address.Int)+size > symbol.Size {
+		return nil
+	}
+	if symbol.Data == nil {
+		symbol.Data = make([]byte, symbol.Size)
+	}
+	return symbol
+}
+
+// storeStatically makes a constant part of a package variable's first value, and reports whether it could.
+func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
+	if !v.IsConstant() || v.Op == ir.Address && v.Object.Symbol == nil {
+		return false
+	}
+	symbol, offset := staticBytes(address, size), int(address.Int)
+	if symbol == nil {
+		return false
+	}
+	switch v.Op {
+	case ir.Address:
+		v.Object.PointedTo = true
+		binary.BigEndian.PutUint32(symbol.Data[offset:], uint32(v.Int))
+		symbol.Pointers = append(symbol.Pointers, asm.Pointer{Offset: offset, To: v.Object.Symbol})
+	case ir.FuncAddr:
+		l.Stored = append(l.Stored, v.Func)
+		symbol.Pointers = append(symbol.Pointers, asm.Pointer{Offset: offset, To: &v.Func.Symbol})
+	default:
+		bytes, _ := v.Contents()
+		copy(symbol.Data[offset:], bytes[ir.PreferredOffset(size):][:size])
+	}
+	return true
+}
+
+// copyStatically is like storeStatically, for a large value that is a literal of constants.
+func (l *lowerer) copyStatically(address, from *ir.Value, size int) bool {
+	if from.Op != ir.Address || !l.literals[from.Object] || from.Int != 0 || from.Object.Size != size {
+		return false
+	}
+	symbol, offset := staticBytes(address, size), int(address.Int)
+	if symbol == nil {
+		return false
+	}
+	literal := from.Object.Symbol
+	copy(symbol.Data[offset:], literal.Data)
+	for _, p := range literal.Pointers {
+		symbol.Pointers = append(symbol.Pointers, asm.Pointer{Offset: offset + p.Offset, To: p.To})
+	}
+	return true
+}
