@@ -1,4 +1,4 @@
-// Tutorial takes one kernel from scalar code to double-buffered SIMD.
+// Tutorial takes one kernel from a plain Go loop to double-buffered SIMD.
 package main
 
 import (
@@ -29,9 +29,11 @@ type step struct {
 }
 
 var steps = []step{
-	{"scalar", scalar, job.singleBuffered, 1},
-	{"SIMD", simd, job.singleBuffered, 1},
-	{"pipelined", pipelined, job.singleBuffered, 1},
+	{"plain Go", plain, job.singleBuffered, 1},
+	{"intrinsics", vector, job.singleBuffered, 1},
+	{"built, scalar", scalar, job.singleBuffered, 1},
+	{"built, SIMD", simd, job.singleBuffered, 1},
+	{"built, pipelined", pipelined, job.singleBuffered, 1},
 	{"double-buffered", pipelined, job.doubleBuffered, 1},
 	{"two SPEs", pipelined, job.doubleBuffered, 2},
 	{"six SPEs", pipelined, job.doubleBuffered, 6},
@@ -49,7 +51,8 @@ func simulate(m machine.Machine, s step, x, y []float32) (region cellmodel.Regio
 }
 
 func bottleneck(r *asm.Routine) string {
-	return listing.Analyse(object.FromRoutine(r), isa.CellBE)[0].Loops[0].Bottleneck
+	loops := listing.Analyse(object.FromRoutine(r), isa.CellBE)[0].Loops
+	return loops[len(loops)-1].Bottleneck // the compiler puts a pipelined loop after its plain twin
 }
 
 func report(w io.Writer) error {

@@ -1,15 +1,19 @@
 package main
 
 import (
+	"embed"
 	"math"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/compiler"
 )
 
-// A routine turns one block of floats at in into another at out.
-const (
-	blockFloats = 4096
-	blockBytes  = 4 * blockFloats
+//go:embed series.go
+var source embed.FS
+
+var (
+	plain  = compiler.Compile(source, compiler.Options{}, "Plain")[0]
+	vector = compiler.Compile(source, compiler.Options{}, "Vector")[0]
 )
 
 // horner sums the Taylor series of exp(x), up to the twelfth power.

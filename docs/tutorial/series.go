@@ -1,0 +1,35 @@
+package main
+
+import "github.com/cellbench/cellbench/cellmodel/spu"
+
+// A routine turns one block of floats into another.
+const (
+	blockFloats = 4096
+	blockBytes  = 4 * blockFloats
+)
+
+// terms are the coefficients of the Taylor series of exp(x).
+var terms = [...]float32{
+	1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040, 1.0 / 40320,
+	1.0 / 362880, 1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600,
+}
+
+func Plain(in, out *[blockFloats]float32) {
+	for i, x := range in {
+		y := terms[12]
+		for n := 11; n >= 0; n-- {
+			y = y*x + terms[n]
+		}
+		out[i] = y
+	}
+}
+
+func Vector(in, out *[blockFloats / 4]spu.Float4) {
+	for i, x := range in {
+		y := spu.Splats[spu.Float4](terms[12])
+		for n := 11; n >= 0; n-- {
+			y = spu.Madd(y, x, spu.Splats[spu.Float4](terms[n]))
+		}
+		out[i] = y
+	}
+}
