@@ -10,7 +10,8 @@ import (
 type frame struct {
 	module *Module
 	slots  map[Reg]spillSlot
-	locals int // bytes
+	locals int  // bytes
+	start  site // of the function, for the code that makes the frame
 
 	entry       bool // the function is called from outside the module
 	recurses    bool // it makes a call whose depth is not known
@@ -51,7 +52,7 @@ func (p *program) slotAccess(op isa.Op, r, spilled Reg, at site) inst {
 // addFrame adds the code that makes the frame, finds the locals in it, and gives it up.
 func (p *program) addFrame() {
 	sp, size := p.realReg(stackRegister), p.frame.size()
-	prologue := p.prologue(p.blocks[0].firstSite())
+	prologue := p.prologue(p.frame.start)
 	for _, block := range p.blocks {
 		for i := len(block.insts) - 1; i >= 0; i-- {
 			in := block.insts[i]
@@ -96,14 +97,6 @@ func (p *program) makesCalls() bool {
 		}
 	}
 	return false
-}
-
-// firstSite is that of the block's first instruction.
-func (l *Label) firstSite() site {
-	if len(l.insts) == 0 {
-		return site{}
-	}
-	return l.insts[0].site
 }
 
 // addConstant returns code that adds n to src. Only its last instruction reads src or writes dst.

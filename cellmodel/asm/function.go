@@ -83,6 +83,7 @@ func (f *Function) Move(dst, src Reg) {
 
 // Params comes first in every function, and writes its parameters to registers.
 func (f *Function) Params(params []Reg) {
+	f.frame.start = f.at
 	f.link = f.NewReg()
 	f.Move(f.link, f.realReg(linkRegister))
 	f.args = f.argumentRegs(len(params))

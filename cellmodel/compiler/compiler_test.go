@@ -11,6 +11,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
@@ -155,6 +156,18 @@ func TestLargeVariablesStartALine(t *testing.T) {
 		}
 	}
 	if aligned != 2 {
+		t.Errorf("the symbols are %v", image.Symbols)
+	}
+}
+
+// A word without a line would be taken for data, and its function's name would be lost from listings and profiles.
+func TestEveryFunctionStartsWithCode(t *testing.T) {
+	source := mainWith("println(f(g) + f(g+1)); g++", "var g int\n//go:noinline\nfunc f(i int) int { var a [20]int; a[g] = 1; return a[i] + g }")
+	image, err := Program([]File{source}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.ContainsFunc(image.Symbols, func(s object.Symbol) bool { return s.Name == "f" && s.Routine }) {
 		t.Errorf("the symbols are %v", image.Symbols)
 	}
 }
