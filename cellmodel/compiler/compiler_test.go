@@ -162,7 +162,8 @@ func TestLargeVariablesStartALine(t *testing.T) {
 
 // A word without a line would be taken for data, and its function's name would be lost from listings and profiles.
 func TestEveryFunctionStartsWithCode(t *testing.T) {
-	source := mainWith("println(f(g) + f(g+1)); g++", "var g int\n//go:noinline\nfunc f(i int) int { var a [20]int; a[g] = 1; return a[i] + g }")
+	source := mainWith("println(f(g) + f(g+1)); g++",
+		"var g int\n//go:noinline\nfunc f(i int) int { var a [20]int; a[g] = 1; return a[i] + g }")
 	image, err := Program([]File{source}, Options{})
 	if err != nil {
 		t.Fatal(err)

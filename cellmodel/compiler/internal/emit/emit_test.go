@@ -23,7 +23,7 @@ var large [10000]int
 //go:noinline
 func leaf() { g++ }
 func deep(n int) { if n > 0 { deep(n-1); g++; deep(n-2) } }
-func Keep(p *int) { g, h, v, w, words[*p], bytes[*p], large[*p] = h+1, g, w, v, 1, 1, 1; v[1]++; *p = large[g] + words[g] + int(bytes[g]) }
+func Keep(i int) { g, h, v, w, words[i], bytes[i], large[i] = h+1, g, w, v, 1, 1, 1 }
 `
 
 // optimised returns a function as this package gets it, with those that it calls defined.
@@ -145,7 +145,8 @@ func TestCountTrips(t *testing.T) {
 func TestConflicts(t *testing.T) {
 	p, q := new(ir.Value), new(ir.Value)
 	at := func(base *ir.Value, offset int, class ir.Class, merges bool) access {
-		return access{&reference{Location: ir.Location{Memory: ir.Memory{Size: 4, Class: class}, Base: base, Offset: offset}}, merges}
+		location := ir.Location{Memory: ir.Memory{Size: 4, Class: class}, Base: base, Offset: offset}
+		return access{&reference{Location: location}, merges}
 	}
 	for name, c := range map[string]struct {
 		x, y           access

@@ -73,13 +73,22 @@ func TestEachPass(t *testing.T) {
 		"keep a check":      {Prove, "(s []int) { for i := 0; i <= len(s); i++ { s[i]++ } }", count(ir.Check, true), 1},
 		"rotate":            {RotateLoops, "(n int) { for i := 0; i < n; i++ { g += i } }", testsAtTop, 0},
 		"merge counters":    {rotateAndMerge, "(s []int) { for i := range s { s[i] = 0 } }", count(ir.Phi, true), 1},
-		"merge phis":        {MergePhis, "(n int) int { x, y := n, n; for range n { if x > h { x = g; y = x } }; return x - y }", count(ir.Phi, true), 3},
-		"keep phis":         {MergePhis, "(n int) int { x, y := g, h; for range n { x, y = y, x }; return x - y }", count(ir.Phi, true), 3},
-		"index a vector":    {PromoteIndexedVectors, "(p *[4]int, i int) int { v := *p; return v[i] }", count(ir.Store, false), 0},
-		"unroll":            {Unroll, "() { for i := range 4 { a[i] = g } }", loops, 0},
-		"hoist":             {Hoist, "(n, x int) { for i := range n { g += x*x + i } }", count(ir.Mul, true), 0},
-		"convert":           {ConvertBranches, "(x int) { if x > 0 && x < 100 { a[x] = 1 } else { g++ } }", branches, 0},
-		"reduce":            {ReduceStrength, "(n, x int) { for i := range n { g += i * x } }", count(ir.Mul, true), 0},
+		"merge phis": {
+			MergePhis, "(n int) int { x, y := n, n; for range n { if x > h { x = g; y = x } }; return x - y }",
+			count(ir.Phi, true), 3,
+		},
+		"keep phis": {
+			MergePhis, "(n int) int { x, y := g, h; for range n { x, y = y, x }; return x - y }",
+			count(ir.Phi, true), 3,
+		},
+		"index a vector": {
+			PromoteIndexedVectors, "(p *[4]int, i int) int { v := *p; return v[i] }",
+			count(ir.Store, false), 0,
+		},
+		"unroll":  {Unroll, "() { for i := range 4 { a[i] = g } }", loops, 0},
+		"hoist":   {Hoist, "(n, x int) { for i := range n { g += x*x + i } }", count(ir.Mul, true), 0},
+		"convert": {ConvertBranches, "(x int) { if x > 0 && x < 100 { a[x] = 1 } else { g++ } }", branches, 0},
+		"reduce":  {ReduceStrength, "(n, x int) { for i := range n { g += i * x } }", count(ir.Mul, true), 0},
 	} {
 		f := prepare(t, c.source)
 		c.pass(f)
