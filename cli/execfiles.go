@@ -33,7 +33,7 @@ type memoryRange struct {
 type element struct {
 	size  uint64
 	read  func(path string) ([]byte, error)
-	write func(path string, data []byte) error
+	write func(path string, data []byte) error // may overwrite data
 }
 
 var (
@@ -71,17 +71,9 @@ func arrayOf[T arrays.Element]() element {
 				return nil, fmt.Errorf("%s: %w", path, err)
 			}
 		}
-		return binary.Append(nil, binary.BigEndian, a.Data)
+		return arrays.ToBigEndian(a.Data), nil
 	}
-	write := func(path string, data []byte) error {
-		count := len(data) / size
-		a := arrays.Array[T]{Shape: []int{count}, Data: make([]T, count)}
-		if _, err := binary.Decode(data, binary.BigEndian, a.Data); err != nil {
-			return err
-		}
-		return arrays.Write(path, a)
-	}
-	return element{uint64(size), read, write}
+	return element{uint64(size), read, arrays.WriteBigEndian[T]}
 }
 
 func paths(ranges []memoryRange) []string {

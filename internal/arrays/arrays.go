@@ -178,9 +178,14 @@ func Write[T Element](path string, a Array[T]) error {
 	if count(a.Shape) != len(a.Data) {
 		return fmt.Errorf("cannot write %s: %d elements do not make the shape %s", path, len(a.Data), tuple(a.Shape))
 	}
+	return write(path, dtypeOf[T](), a.Shape, rawBytes(a.Data))
+}
+
+// write saves little-endian elements.
+func write(path string, d dtype, shape []int, raw []byte) error {
 	return files.Write(path, func(w io.Writer) error {
-		w.Write(formatHeader(dtypeOf[T](), a.Shape))
-		_, err := w.Write(rawBytes(a.Data))
+		w.Write(formatHeader(d, shape))
+		_, err := w.Write(raw)
 		return err
 	})
 }

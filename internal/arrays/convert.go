@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"math/bits"
-	"slices"
 	"unsafe"
 )
 
@@ -32,9 +31,7 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 			return err
 		}
 		if part.bigEndian {
-			for word := range slices.Chunk(raw, part.size) {
-				slices.Reverse(word)
-			}
+			swapBytes(raw, part.size)
 		}
 		if i, integer := firstRounded(raw, part, to); i >= 0 {
 			return fmt.Errorf(
