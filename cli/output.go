@@ -75,7 +75,10 @@ type resultWriter struct {
 // newResultWriter has a column for each key of the experiments, and for each
 // metric of the samples.
 func newResultWriter(e *env, format string, experiments []kernels.Experiment, samples []*kernels.Result) *resultWriter {
-	w := &resultWriter{out: e.stdout, format: format, suite: e.suite, heading: bench.SharedName(experiments).String()}
+	w := &resultWriter{out: e.stdout, format: format, suite: e.suite}
+	if format == "table" {
+		w.heading = bench.SharedName(experiments).String()
+	}
 	w.keys, w.varying = bench.KeysOf(experiments)
 	for _, r := range samples {
 		for _, m := range r.Metrics {

@@ -172,7 +172,8 @@ func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samp
 	}
 	for _, x := range all {
 		like := func(r *kernels.Result) bool {
-			return bench.ShortName(r.Experiment) == bench.ShortName(x) && r.Experiment.OnHost() == x.OnHost()
+			sample := &r.Experiment
+			return sample.Case() == x.Case() && sample.Variant() == x.Variant() && sample.OnHost() == x.OnHost()
 		}
 		if !slices.ContainsFunc(samples, like) {
 			if r, err := runner.Run(x); err == nil { // the sweep itself reports a failure

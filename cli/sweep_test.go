@@ -1,0 +1,17 @@
+package cli
+
+import (
+	"io"
+	"strings"
+	"testing"
+)
+
+// BenchmarkShard times what each shard of a large sweep pays for the points of the others.
+func BenchmarkShard(b *testing.B) {
+	args := strings.Fields("sweep gemm/m=1..100/n=1..100 --shard 1/10000 --format csv")
+	for b.Loop() {
+		if status := Run(b.Context(), args, io.Discard, b.Output()); status != 0 {
+			b.Fatalf("status %d", status)
+		}
+	}
+}
