@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"time"
 
-	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 )
@@ -60,16 +57,10 @@ func (c *runCmd) Run(e *env) error {
 		return err
 	}
 	options.Profile = c.newProfile()
-	bar := newProgress(e, "running")
-	total := int64(-1) // instructions, once they are estimated
-	options.Progress = func(done int64) { bar.set(done, total) }
 	if c.Fast {
 		options.Mode = cellmodel.Fast
-	} else if !experiment.OnHost() {
-		options.Prepared = func(sized kernels.Experiment) { total = forewarn(e, sized) }
 	}
-	result, err := kernels.Run(e.ctx, experiment, options)
-	bar.clear()
+	result, err := runWithProgress(e, experiment, options)
 	if err != nil {
 		return err
 	}
@@ -100,22 +91,4 @@ func (c *runCmd) heading(experiment kernels.Experiment) string {
 		}
 	}
 	return heading
-}
-
-// forewarn says so if an exact run will be long, and returns roughly how many
-// instructions it has, or -1.
-func forewarn(e *env, experiment kernels.Experiment) int64 {
-	const patience, long = 2 * time.Second, 3 * time.Second
-	ctx, cancel := context.WithTimeout(e.ctx, patience)
-	defer cancel()
-	instructions, took, err := bench.Estimate(ctx, experiment)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		fmt.Fprintln(e.stderr, "This exact run will be long; --fast finds the same time sooner, without the output.")
-	case err == nil && took > long:
-		fmt.Fprintf(e.stderr, "This exact run will take roughly %v; "+
-			"--fast finds the same time at once, without the output.\n",
-			took.Round(time.Second))
-	}
-	return instructions
 }

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"strings"
+	"testing"
+	"time"
+)
+
+// An interrupter keeps what is written to it, and ends a command at its first message.
+type interrupter struct {
+	text   strings.Builder
+	cancel context.CancelFunc
+}
+
+func (w *interrupter) Write(p []byte) (int, error) {
+	w.cancel()
+	return w.text.Write(p)
+}
+
+func TestLongRunWarnsWhileItRuns(t *testing.T) {
+	defer func(was time.Duration) { forecastDelay = was }(forecastDelay)
+	forecastDelay = 0
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	stderr := &interrupter{cancel: cancel}
+	status := Run(ctx, []string{"run", "cdo/paths=100000000"}, io.Discard, stderr)
+	if said := stderr.text.String(); status != 130 || !strings.HasPrefix(said, "This exact run will") {
+		t.Errorf("status %d after %q; want a warning, and then an interrupted run", status, said)
+	}
+}
+
+// BenchmarkExactRun times a whole command whose forecast would cost about as much as its simulation.
+func BenchmarkExactRun(b *testing.B) {
+	args := []string{"run", "dwt/width=1024/height=1024"}
+	for b.Loop() {
+		if status := Run(b.Context(), args, io.Discard, b.Output()); status != 0 {
+			b.Fatalf("status %d", status)
+		}
+	}
+}
