@@ -75,9 +75,9 @@ func (entry Entry) Experiments() ([]kernels.Experiment, error) {
 	return distinct(all), nil
 }
 
-// distinct drops each experiment that has the name of an earlier one.
+// distinct drops each experiment that has the name of an earlier one, in place.
 func distinct(experiments []kernels.Experiment) []kernels.Experiment {
-	var kept []kernels.Experiment
+	kept := experiments[:0]
 	seen := map[string]bool{}
 	for _, e := range experiments {
 		name := e.String()

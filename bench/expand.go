@@ -29,7 +29,7 @@ func (s Suite) Expand(pattern kernels.Name, machineFile string) ([]kernels.Exper
 	if err != nil {
 		return nil, err
 	}
-	var experiments []kernels.Experiment
+	experiments := make([]kernels.Experiment, 0, len(combinations))
 	for _, parts := range combinations {
 		e, err := k.ParseName(kernels.Name{Kernel: k.Name, Parts: parts}, machineFile)
 		if err != nil {

@@ -63,8 +63,10 @@ func (key Key) check(value string) (string, error) {
 }
 
 // Keys lists the experiment's keys, in the order of its name.
-func (e Experiment) Keys() (keys []Key) {
+func (e Experiment) Keys() []Key {
+	const common = 5 // case, variant, spes, machine and memory
 	k := e.Kernel
+	keys := make([]Key, 0, common+len(k.Keys))
 	if k.Cases != nil {
 		keys = append(keys, k.caseKey())
 	}

@@ -93,9 +93,11 @@ func (m *Machine) Changes() (changed []Parameter) {
 	if base == *m {
 		return nil
 	}
-	before := base.Parameters()
-	for i, p := range m.Parameters() {
-		if p.Value != before[i].Value {
+	sources := presets()[m.Name].sources
+	for _, p := range schema {
+		if value := p.field(m); !value.Equal(p.field(&base)) {
+			p.Value = fmt.Sprint(value)
+			p.Source = sources[p.Key]
 			changed = append(changed, p)
 		}
 	}
