@@ -25,7 +25,8 @@ func Main(pkg string, routines func(Width)) {
 	routines(AVX512)
 
 	base := "z" + pkg + "_amd64"
-	if err := errors.Join(flag.Set("pkg", pkg), flag.Set("out", base+".s"), flag.Set("stubs", base+".go")); err != nil {
+	err := errors.Join(flag.Set("pkg", pkg), flag.Set("out", base+".s"), flag.Set("stubs", base+".go"))
+	if err != nil {
 		log.Fatal(err)
 	}
 	build.Generate()
@@ -40,8 +41,10 @@ func Main(pkg string, routines func(Width)) {
 }
 
 var (
+	// avx2Routine matches a routine's whole text, and captures its name.
 	avx2Routine = regexp.MustCompile(`(?m)^(?:// Requires: .*\n)?TEXT ·(\w+AVX2)\(SB\).*\n(?:.+\n|\n(?:\t|\w+:))*`)
-	avx512Only  = regexp.MustCompile(`AVX512\w+|\b(?:[XY](?:1[6-9]|[23]\d)|[ZK]\d+)\b`)
+	// avx512Only matches a requirement of AVX-512, or a register that only it has.
+	avx512Only = regexp.MustCompile(`AVX512\w+|\b(?:[XY](?:1[6-9]|[23]\d)|[ZK]\d+)\b`)
 )
 
 // checkAVX2 refuses an AVX2 routine that needs AVX-512. avo hands out all 32

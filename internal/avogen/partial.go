@@ -13,7 +13,7 @@ import (
 func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.GPVirtual, size int) {
 	if w == AVX512 {
 		lanes := build.GP64()
-		build.IMUL3Q(operand.U8(size/4), n, lanes)
+		build.IMUL3Q(operand.U8(size/laneSize), n, lanes)
 		w.FirstLanes(lanes).Store(v, to)
 		return
 	}
@@ -24,6 +24,7 @@ func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.G
 	build.Label(name + "_part")
 	at, x := build.GP64(), v.AsX()
 	build.LEAQ(to, at)
+	// piece stores so many bytes if n has that bit, and shifts the rest of v down.
 	piece := func(bytes int, label string, store, shift func()) {
 		build.TESTB(operand.U8(bytes/size), n.As8())
 		build.JZ(operand.LabelRef(name + label))
@@ -34,31 +35,12 @@ func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.G
 		}
 		build.Label(name + label)
 	}
-	piece(16, "_no16", func() { build.VMOVUPS(x, At(at, 0)) }, func() { build.VEXTRACTF128(operand.U8(1), v.AsY(), x) })
-	piece(8, "_no8", func() { build.VMOVSD(x, At(at, 0)) }, func() { build.VUNPCKHPD(x, x, x) })
+	piece(16, "_no16", func() { build.VMOVUPS(x, At(at, 0)) },
+		func() { build.VEXTRACTF128(operand.U8(1), v.AsY(), x) })
+	piece(8, "_no8", func() { build.VMOVSD(x, At(at, 0)) },
+		func() { build.VUNPCKHPD(x, x, x) })
 	if size == 4 {
 		piece(4, "_no4", func() { build.VMOVSS(x, At(at, 0)) }, nil)
 	}
 	build.Label(name + "_done")
-}
-
-// AtMost lowers r to limit, a register or memory, if it is greater.
-func AtMost(r reg.GPVirtual, limit operand.Op) {
-	build.CMPQ(r, limit)
-	build.CMOVQGT(limit, r)
-}
-
-// AtLeastZero clears r if it is negative.
-func AtLeastZero(r reg.GPVirtual) {
-	zero := build.GP64()
-	build.XORL(zero.As32(), zero.As32())
-	build.TESTQ(r, r)
-	build.CMOVQLT(zero, r)
-}
-
-// Plus returns a new register that holds r+n.
-func Plus(r reg.GPVirtual, n int) reg.GPVirtual {
-	sum := build.GP64()
-	build.LEAQ(At(r, n), sum)
-	return sum
 }

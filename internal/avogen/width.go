@@ -1,9 +1,6 @@
 package avogen
 
 import (
-	"log"
-	"strings"
-
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -29,7 +26,12 @@ func (w Width) String() string {
 func (w Width) Lanes(size int) int { return int(w) / size }
 
 // Registers is the number of vector registers.
-func (w Width) Registers() int { return int(w) / 2 }
+func (w Width) Registers() int {
+	if w == AVX2 {
+		return 16
+	}
+	return 32
+}
 
 // Func starts the routine nameAVX2 or nameAVX512, whose pointers do not escape.
 // The doc, if any, continues a sentence that begins with the routine's name.
@@ -47,16 +49,6 @@ func Return() {
 	build.VZEROUPPER()
 	build.RET()
 }
-
-// Arg loads a 64-bit integer or pointer parameter into a new register.
-func Arg(name string) reg.GPVirtual {
-	r := build.GP64()
-	build.Load(build.Param(name), r)
-	return r
-}
-
-// At addresses memory at a byte offset from base.
-func At(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: base, Disp: offset} }
 
 // Vec returns a new vector register.
 func (w Width) Vec() reg.VecVirtual {
@@ -82,12 +74,8 @@ func (w Width) Zero() reg.VecVirtual {
 	return v
 }
 
-// A Mask selects 32-bit lanes of a vector. It takes a mask register
-// under AVX-512 and a vector register under AVX2.
-type Mask struct {
-	w   Width
-	Reg reg.Register
-}
+// laneSize is the bytes in a lane of a Mask or of LaneNumbers.
+const laneSize = 4
 
 var laneNumbers *operand.Mem
 
@@ -95,8 +83,8 @@ var laneNumbers *operand.Mem
 func LaneNumbers() operand.Mem {
 	if laneNumbers == nil {
 		m := build.GLOBL("laneNumbers", attr.RODATA|attr.NOPTR)
-		for i := range AVX512.Lanes(4) {
-			build.DATA(4*i, operand.U32(i))
+		for i := range AVX512.Lanes(laneSize) {
+			build.DATA(laneSize*i, operand.U32(i))
 		}
 		laneNumbers = &m
 	}
@@ -115,104 +103,11 @@ func (w Width) Splat(r reg.GPVirtual) reg.VecVirtual {
 	return v
 }
 
-// Less returns the mask of the lanes in which a < b, as signed 32-bit integers.
-func (w Width) Less(a operand.Op, b reg.VecVirtual) Mask { return w.less(a, b, w.Vec()) }
-
-// less may keep the mask in spare.
-func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
-	m := Mask{w, spare}
-	if w == AVX512 {
-		m.Reg = build.K()
-	}
-	build.VPCMPGTD(a, b, m.Reg)
-	return m
-}
-
-// Within returns the mask of the lanes in which v is from 0 to last.
-func (w Width) Within(v, last reg.VecVirtual) Mask {
-	clamped := w.Vec()
-	build.VPMINUD(last, v, clamped)
-	m := Mask{w, clamped}
-	if w == AVX512 {
-		m.Reg = build.K()
-	}
-	build.VPCMPEQD(v, clamped, m.Reg)
-	return m
-}
-
-// FirstLanes returns the mask of the first n 32-bit lanes: none when n <= 0,
-// and all when the vector has no more. n must fit in 32 bits, and is preserved.
-func (w Width) FirstLanes(n reg.GPVirtual) Mask {
-	v := w.Splat(n)
-	return w.less(LaneNumbers(), v, v)
-}
-
-// Load reads the selected lanes into dst and zeroes the rest. The other lanes'
-// memory is not touched, and need not exist.
-func (m Mask) Load(src operand.Mem, dst reg.VecVirtual) {
-	if m.w == AVX2 {
-		build.VMASKMOVPS(src, m.Reg, dst)
-	} else {
-		build.VMOVUPS_Z(src, m.Reg, dst)
-	}
-}
-
-// Store writes the selected lanes of src.
-func (m Mask) Store(src reg.VecVirtual, dst operand.Mem) {
-	if m.w == AVX2 {
-		build.VMASKMOVPS(src, m.Reg, dst)
-	} else {
-		build.VMOVUPS(src, m.Reg, dst)
-	}
-}
-
-// Permute sets the selected lanes of dst to the lanes of src that index names, and zeroes the rest.
-func (m Mask) Permute(src, index, dst reg.VecVirtual) {
-	if m.w == AVX2 {
-		build.VPERMPS(src, index, dst)
-		build.VANDPS(m.Reg, dst, dst)
-	} else {
-		build.VPERMPS_Z(src, index, m.Reg, dst)
-	}
-}
-
-// Fields gives the addresses of the fields of the struct that a pointer
-// parameter points to. A slice's address is that of its data pointer, and
-// "outer.inner" names a field of a field.
-func Fields(param string) func(path string) operand.Mem {
-	s := build.Dereference(build.Param(param))
-	return func(path string) operand.Mem {
-		c := s
-		for name := range strings.SplitSeq(path, ".") {
-			c = c.Field(name)
-		}
-		b, err := c.Resolve()
-		if err != nil {
-			b, err = c.Base().Resolve()
-			if err != nil {
-				log.Fatalf("field %s: %v", path, err)
-			}
-		}
-		return b.Addr
-	}
-}
-
-// Get copies a 64-bit operand into a new register.
-func Get(src operand.Op) reg.GPVirtual {
-	r := build.GP64()
-	build.MOVQ(src, r)
-	return r
-}
-
-// CountDown emits a loop that runs body while n >= step, taking step from n
-// each time. Its labels begin with name.
-func CountDown(name string, n operand.Op, step int, body func()) {
-	build.CMPQ(n, operand.U32(step))
-	build.JL(operand.LabelRef(name + "_end"))
-	build.Label(name)
-	body()
-	build.SUBQ(operand.U32(step), n)
-	build.CMPQ(n, operand.U32(step))
-	build.JGE(operand.LabelRef(name))
-	build.Label(name + "_end")
+// Splat32 returns a new vector register with bits in every 32-bit lane.
+func (w Width) Splat32(bits uint32) reg.VecVirtual {
+	r, v := build.GP32(), w.Vec()
+	build.MOVL(operand.U32(bits), r)
+	build.VMOVD(r, v.AsX())
+	build.VPBROADCASTD(v.AsX(), v)
+	return v
 }

@@ -54,8 +54,12 @@ func For[Job any](threads, n int, job Job, do func(job Job, worker, i int)) {
 // at multiples of align. A part may be empty.
 func Split(n, align, parts, i int) (lo, hi int) {
 	units := (n + align - 1) / align
-	return min(units*i/parts*align, n), min(units*(i+1)/parts*align, n)
+	firstUnit, endUnit := units*i/parts, units*(i+1)/parts
+	return min(firstUnit*align, n), min(endUnit*align, n)
 }
+
+// cacheLine is in bytes. What threads write apart is padded to it.
+const cacheLine = 64
 
 // A loop is one call of For in progress.
 type loop struct {
@@ -70,14 +74,14 @@ type loop struct {
 type share struct {
 	next atomic.Int64
 	end  int64
-	_    [48]byte
+	_    [cacheLine - 16]byte
 }
 
 // A seat holds nil when no goroutine has it, idle while its goroutine watches
 // for work, and otherwise the loop that it is working on.
 type seat struct {
 	atomic.Pointer[loop]
-	_ [56]byte
+	_ [cacheLine - 8]byte
 }
 
 var (
@@ -85,6 +89,7 @@ var (
 	idle  = new(loop)
 )
 
+// spread is For on several threads. The caller is worker 0.
 func spread(threads, n int, do func(worker, i int)) {
 	l := &loop{do: do, shares: make([]share, threads)}
 	for w := range l.shares {
@@ -122,10 +127,12 @@ func (s *seat) offer(l *loop) bool {
 	return false
 }
 
+// serve works on the seat's loops, and gives the seat up when no other comes in time.
 func (s *seat) serve() {
 	for {
 		l := s.Load()
-		items := l.work(int(l.joined.Add(1)))
+		worker := int(l.joined.Add(1))
+		items := l.work(worker)
 		s.Store(idle) // before the caller can return and offer its next loop
 		l.finish(items)
 		spin(func() bool { return s.Load() != idle })
@@ -140,7 +147,8 @@ func (l *loop) work(worker int) (items int64) {
 	for w := range l.shares {
 		s := &l.shares[(worker+w)%len(l.shares)]
 		for s.next.Load() < s.end {
-			if i := s.next.Add(1) - 1; i < s.end {
+			i := s.next.Add(1) - 1
+			if i < s.end {
 				l.do(worker, int(i))
 				items++
 			}
@@ -149,6 +157,7 @@ func (l *loop) work(worker int) (items int64) {
 	return items
 }
 
+// finish reports items as done, and ends the loop if they are the last.
 func (l *loop) finish(items int64) {
 	if items > 0 && l.left.Add(-items) == 0 {
 		l.done.Done()
@@ -157,9 +166,10 @@ func (l *loop) finish(items int64) {
 
 // spin returns when ready does, or after linger.
 func spin(ready func() bool) {
+	const pollsPerClock = 1024 // reading the clock costs far more than a poll
 	var start time.Time
 	for {
-		for range 1024 {
+		for range pollsPerClock {
 			if ready() {
 				return
 			}

@@ -1,0 +1,75 @@
+package avogen
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A Mask selects 32-bit lanes of a vector. It takes a mask register
+// under AVX-512 and a vector register under AVX2.
+type Mask struct {
+	w   Width
+	Reg reg.Register
+}
+
+// Less returns the mask of the lanes in which a < b, as signed 32-bit integers.
+func (w Width) Less(a operand.Op, b reg.VecVirtual) Mask { return w.less(a, b, w.Vec()) }
+
+// less may keep the mask in spare.
+func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
+	m := Mask{w, spare}
+	if w == AVX512 {
+		m.Reg = build.K()
+	}
+	build.VPCMPGTD(a, b, m.Reg)
+	return m
+}
+
+// Within returns the mask of the lanes in which v is from 0 to last.
+func (w Width) Within(v, last reg.VecVirtual) Mask {
+	clamped := w.Vec()
+	build.VPMINUD(last, v, clamped)
+	m := Mask{w, clamped}
+	if w == AVX512 {
+		m.Reg = build.K()
+	}
+	build.VPCMPEQD(v, clamped, m.Reg)
+	return m
+}
+
+// FirstLanes returns the mask of the first n 32-bit lanes: none when n <= 0,
+// and all when the vector has no more. n must fit in 32 bits, and is preserved.
+func (w Width) FirstLanes(n reg.GPVirtual) Mask {
+	v := w.Splat(n)
+	return w.less(LaneNumbers(), v, v)
+}
+
+// Load reads the selected lanes into dst and zeroes the rest. The other lanes'
+// memory is not touched, and need not exist.
+func (m Mask) Load(src operand.Mem, dst reg.VecVirtual) {
+	if m.w == AVX2 {
+		build.VMASKMOVPS(src, m.Reg, dst)
+	} else {
+		build.VMOVUPS_Z(src, m.Reg, dst)
+	}
+}
+
+// Store writes the selected lanes of src.
+func (m Mask) Store(src reg.VecVirtual, dst operand.Mem) {
+	if m.w == AVX2 {
+		build.VMASKMOVPS(src, m.Reg, dst)
+	} else {
+		build.VMOVUPS(src, m.Reg, dst)
+	}
+}
+
+// Permute sets the selected lanes of dst to the lanes of src that index names, and zeroes the rest.
+func (m Mask) Permute(src, index, dst reg.VecVirtual) {
+	if m.w == AVX2 {
+		build.VPERMPS(src, index, dst)
+		build.VANDPS(m.Reg, dst, dst)
+	} else {
+		build.VPERMPS_Z(src, index, m.Reg, dst)
+	}
+}

@@ -1,0 +1,20 @@
+package avogen
+
+// Immediates that pick two quarters of a and then two of b. A quarter is a lane
+// within each 128 bits for VSHUFPS, and 128 bits for VSHUFF32X4.
+const (
+	SwapPairs  = 0xb1 // a₁ a₀ b₃ b₂
+	SwapMiddle = 0xd8 // a₀ a₂ b₁ b₃
+	LowHalves  = 0x44 // a₀ a₁ b₀ b₁
+	HighHalves = 0xee // a₂ a₃ b₂ b₃
+	EvenLanes  = 0x88 // a₀ a₂ b₀ b₂
+	OddLanes   = 0xdd // a₁ a₃ b₁ b₃
+)
+
+// Immediates of VPERM2F128 and VPERM2I128, which pick two 128-bit halves from a and b.
+const (
+	BothLow     = 0x20 // a₀ b₀
+	BothHigh    = 0x31 // a₁ b₁
+	HighThenLow = 0x21 // a₁ b₀
+	SwapHalves  = 0x01 // a₁ a₀
+)
