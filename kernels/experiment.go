@@ -14,14 +14,6 @@ import (
 // Host is the name of the machine that this program runs on.
 const Host = "host"
 
-// Heading is the kernel's name, with its summary if it has one.
-func (k *Kernel) Heading() string {
-	if k.Summary == "" {
-		return k.Name
-	}
-	return k.Name + ": " + k.Summary
-}
-
 // An Experiment is a kernel with a value for each of its keys.
 type Experiment struct {
 	Kernel *Kernel
@@ -60,7 +52,8 @@ func (e *Experiment) set(key Key, value string) error {
 	if err != nil {
 		return fmt.Errorf("the input's %w", err)
 	}
-	if was := e.values[key.Name]; was != text && was != e.fallback(key) {
+	was := e.values[key.Name]
+	if was != text && was != e.defaultOf(key) {
 		return fmt.Errorf("the name says %s=%s, but the input has %s; leave it out of the name", key.Name, was, text)
 	}
 	e.values = maps.Clone(e.values)
@@ -114,8 +107,8 @@ func (e Experiment) FullName(always ...string) Name {
 	name := Name{Kernel: e.Kernel.Name}
 	for _, key := range e.Keys() {
 		value := e.values[key.Name]
-		unspoken := key.Implied && value == e.fallback(key)
-		if !unspoken || slices.Contains(always, key.Name) {
+		omitted := key.Implied && value == e.defaultOf(key)
+		if !omitted || slices.Contains(always, key.Name) {
 			name.Parts = append(name.Parts, Part{key.Name, value})
 		}
 	}

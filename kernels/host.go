@@ -11,8 +11,8 @@ const (
 	timingBudget = 50 * time.Millisecond
 	fewestRuns   = 3
 	mostRuns     = 1000
-	slowRun      = time.Second      // of which one warm run is enough
-	endlessRun   = 20 * time.Second // in which warming up is lost
+	slowRun      = time.Second      // after a first run this long, one warm run is enough
+	endlessRun   = 20 * time.Second // a first run this long is taken as it is, since warming up hardly shows in it
 )
 
 // measure takes the median of warm runs on the host.
@@ -32,8 +32,8 @@ func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
 	return nil
 }
 
-// warmTimes returns those of as many runs as fit the budget, after one that warms
-// up. It may return none if ctx ends.
+// warmTimes runs once to warm up, and returns the times of as many further runs
+// as fit the budget. It may return none if ctx ends.
 func (n Native) warmTimes(ctx context.Context) (times []time.Duration) {
 	cold := n.time()
 	if cold >= endlessRun {

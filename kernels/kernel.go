@@ -42,6 +42,14 @@ type Kernel struct {
 	Prepare func(*Request) (Problem, error)
 }
 
+// Heading is the kernel's name, with its summary if it has one.
+func (k *Kernel) Heading() string {
+	if k.Summary == "" {
+		return k.Name
+	}
+	return k.Name + ": " + k.Summary
+}
+
 // An Extra is an option that one kernel takes, such as warp's --matrix. Its
 // value reaches the kernel in [Request.Extras].
 type Extra struct {

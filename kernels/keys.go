@@ -130,4 +130,5 @@ func (e Experiment) machineKey() Key {
 	return Key{Name: "machine", Meaning: "where to run", Values: machines, Default: e.machineName()}
 }
 
-func (e Experiment) fallback(key Key) string { return cmp.Or(key.ByCase[e.Case()], key.Default) }
+// defaultOf is a key's default in the experiment's case.
+func (e Experiment) defaultOf(key Key) string { return cmp.Or(key.ByCase[e.Case()], key.Default) }

@@ -34,7 +34,7 @@ func (k *Kernel) ParseName(name Name, machineFile string) (Experiment, error) {
 	for _, key := range keys {
 		value, ok := given[key.Name]
 		if !ok {
-			e.values[key.Name] = e.fallback(key)
+			e.values[key.Name] = e.defaultOf(key)
 			continue
 		}
 		e.values[key.Name], err = key.check(value)

@@ -113,12 +113,7 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 		executed = r.Instructions
 	}
 	if err == nil && request.Data {
-		err = attend(ctx, alive, func() error {
-			if err := problem.Verify(); err != nil {
-				return fmt.Errorf("the output is wrong: %w", err)
-			}
-			return nil
-		})
+		err = attend(ctx, alive, func() error { return verify(problem) })
 		r.Verified = true
 	}
 	if err != nil {
@@ -128,19 +123,32 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if answerer, ok := problem.(Answerer); ok && r.Verified {
 		r.Metrics = append(r.Metrics, answerer.Answers()...)
 	}
-	if options.Out != "" {
-		if err := problem.(SavedProblem).Save(options.Out); err != nil {
-			return nil, err
-		}
-	}
-	needsNoData := func(extra Extra) bool { return extra.NeedsNoData && request.Extras[extra.Name] != "" }
-	canSave := r.Verified || slices.ContainsFunc(e.Kernel.Extras, needsNoData)
-	if saver, ok := problem.(ExtraSaver); ok && canSave {
-		if err := saver.SaveExtras(); err != nil {
-			return nil, err
-		}
+	if err := request.save(problem, r.Verified); err != nil {
+		return nil, err
 	}
 	return r, nil
+}
+
+func verify(problem Problem) error {
+	if err := problem.Verify(); err != nil {
+		return fmt.Errorf("the output is wrong: %w", err)
+	}
+	return nil
+}
+
+// save writes the files that the request names: the output, and then the extras.
+func (r *Request) save(problem Problem, verified bool) error {
+	if r.Out != "" {
+		if err := problem.(SavedProblem).Save(r.Out); err != nil {
+			return err
+		}
+	}
+	needsNoData := func(extra Extra) bool { return extra.NeedsNoData && r.Extras[extra.Name] != "" }
+	canSave := verified || slices.ContainsFunc(r.Kernel.Extras, needsNoData)
+	if saver, ok := problem.(ExtraSaver); ok && canSave {
+		return saver.SaveExtras()
+	}
+	return nil
 }
 
 // attend waits for work that cannot be interrupted, and calls alive now and

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -99,7 +100,10 @@ func (a *Album) list(dir string) error {
 	return nil
 }
 
-// visibleNames lists a folder, without what macOS and Windows hide in it.
+// systemFiles are what macOS and Windows leave in a folder, in lower case.
+var systemFiles = []string{"__macosx", "thumbs.db", "desktop.ini"}
+
+// visibleNames lists a folder, without its hidden files and its systemFiles.
 func visibleNames(dir string) ([]string, error) {
 	if !isFolder(dir) {
 		return nil, fmt.Errorf("%s is not a folder: name one that has a subfolder for each person", dir)
@@ -108,7 +112,7 @@ func visibleNames(dir string) ([]string, error) {
 	var names []string
 	for _, entry := range entries {
 		name := entry.Name()
-		if name[0] != '.' && !slices.Contains([]string{"__macosx", "thumbs.db", "desktop.ini"}, strings.ToLower(name)) {
+		if name[0] != '.' && !slices.Contains(systemFiles, strings.ToLower(name)) {
 			names = append(names, name)
 		}
 	}
@@ -184,7 +188,7 @@ func NormaliseCropped(grey []uint16, size image.Point) (Face, error) {
 		return Face{}, errBlank
 	}
 	// The scaler rounds to 16 bits, so let the greys fill them.
-	gain := 0xffff / float64(high-low)
+	gain := math.MaxUint16 / float64(high-low)
 	picture := image.NewGray16(image.Rectangle{Max: size})
 	for i, g := range grey {
 		picture.SetGray16(i%size.X, i/size.X, color.Gray16{Y: uint16(float64(g-low) * gain)})

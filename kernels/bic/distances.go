@@ -82,7 +82,8 @@ func isSFI(path string) bool {
 		return false
 	}
 	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, 16))
+	const longestTag = int64(len("CSU_RASTER "))
+	start, _ := io.ReadAll(io.LimitReader(f, longestTag))
 	return bytes.HasPrefix(start, []byte("CSU_SFI ")) || bytes.HasPrefix(start, []byte("CSU_RASTER "))
 }
 

@@ -43,6 +43,7 @@ func (l List) Split(known int, seed uint64) Split {
 			short++
 		}
 	}
+	mostAreShort := 2*short > several
 	rng := rand.New(rand.NewPCG(seed, 1))
 	s := Split{Training: make(List, len(l)), Seed: seed}
 	forTraining := false
@@ -51,7 +52,7 @@ func (l List) Split(known int, seed uint64) Split {
 		rng.Shuffle(len(person), func(i, j int) { person[i], person[j] = person[j], person[i] })
 		n := share(person)
 		s.Gallery = append(s.Gallery, person[:n]...)
-		if 2*short > several && untrainable(person) {
+		if mostAreShort && untrainable(person) {
 			forTraining = !forTraining
 			if forTraining {
 				n = len(person)

@@ -80,7 +80,8 @@ func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		if pixels := len(faces[i].Pixels); pixels > maxFacePixels/len(names) {
+		pixels := len(faces[i].Pixels)
+		if pixels > maxFacePixels/len(names) {
 			return fmt.Errorf("%d images as large as %s are over the limit of %d pixels in all: use at most %d",
 				len(names), path, maxFacePixels, maxFacePixels/pixels)
 		}

@@ -54,7 +54,8 @@ func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool)
 	alongMean := a[k] - b[k]
 	squared := lengths - 2*inner - 2*alongMean + meanSquared // |d|²
 	l := s.score(y, squared)
-	return l, l >= trusted*s.magnifies*(lengths+meanSquared)
+	cancelling := lengths + meanSquared // the size of its terms
+	return l, l >= trusted*s.magnifies*cancelling
 }
 
 // A panel is consecutive images, less the average face, as the columns of a matrix.

@@ -15,8 +15,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// headerLines is the number of text lines that start a training file.
-const headerLines = 255
+// A training file is lines of text, and then the mean, the eigenvalues and the basis.
+// Each of those is a count and then numbers, all big-endian.
+const (
+	headerLines   = 255
+	cutoffLine    = 6 // counted from 0
+	countBytes    = 4
+	numberBytes   = 8
+	maxModelBytes = 4 << 30
+	largestNumber = 1e100 // a larger one means that the file is corrupt
+)
 
 // ModelFiles returns the names of the two training files of a model, from their
 // common stem or from either name.
@@ -67,7 +75,8 @@ LEARNING_RATE = 0
 ITERATIONS = 0
 ARCHITECTURE = 0
 `, len(s.Mean), s.Cutoff, len(s.Values), s.Basis.Cols)
-	io.WriteString(w, header+strings.Repeat("\n", headerLines-strings.Count(header, "\n")))
+	blankLines := headerLines - strings.Count(header, "\n")
+	io.WriteString(w, header+strings.Repeat("\n", blankLines))
 	parts := []any{int32(len(s.Mean)), s.Mean, int32(len(s.Values)), s.Values, int32(s.Basis.Cols)}
 	for j := range s.Basis.Cols {
 		parts = append(parts, s.Basis.Col(j))
@@ -81,7 +90,7 @@ ARCHITECTURE = 0
 }
 
 func readSubspace(path string) (Subspace, error) {
-	data, err := files.Read(path, 4<<30)
+	data, err := files.Read(path, maxModelBytes)
 	if err != nil {
 		return Subspace{}, err
 	}
@@ -102,30 +111,30 @@ func decodeSubspace(data []byte) (s Subspace, err error) {
 	if len(lines) <= headerLines {
 		return s, errCutShort
 	}
-	fmt.Sscanf(string(lines[6]), "CUTOFF_PERCENTAGE = %g", &s.Cutoff) // for information only
+	fmt.Sscanf(string(lines[cutoffLine]), "CUTOFF_PERCENTAGE = %g", &s.Cutoff) // for information only
 	data = lines[headerLines]
 
 	// next reads a count, and that many vectors of the given length.
 	next := func(length int) ([]float64, error) {
-		if len(data) < 4 {
+		if len(data) < countBytes {
 			return nil, errCutShort
 		}
 		count := int(binary.BigEndian.Uint32(data))
-		data = data[4:]
+		data = data[countBytes:]
 		if count == 0 {
 			return nil, errors.New("the training file has an empty part")
 		}
-		if count > len(data)/8/length {
+		if count > len(data)/numberBytes/length {
 			return nil, errCutShort
 		}
 		v := make([]float64, count*length)
 		for i := range v {
-			v[i] = math.Float64frombits(binary.BigEndian.Uint64(data[8*i:]))
-			if !(math.Abs(v[i]) < 1e100) {
+			v[i] = math.Float64frombits(binary.BigEndian.Uint64(data[numberBytes*i:]))
+			if !(math.Abs(v[i]) < largestNumber) {
 				return nil, fmt.Errorf("the training file holds the value %v", v[i])
 			}
 		}
-		data = data[8*len(v):]
+		data = data[numberBytes*len(v):]
 		return v, nil
 	}
 	s.Mean, err = next(1)

@@ -54,13 +54,14 @@ func saveAll(ctx context.Context, outputs []output) (err error) {
 
 // writeAs fills a new file that can be renamed to the output.
 func (o output) writeAs(name string) error {
+	const writable = 0o222 // by anyone
 	mode := fs.FileMode(0o666)
 	old, err := os.Stat(o.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 	case err != nil:
 		return o.failure(err)
-	case !old.Mode().IsRegular() || old.Mode().Perm()&0o222 == 0:
+	case !old.Mode().IsRegular() || old.Mode().Perm()&writable == 0:
 		return fmt.Errorf("%s is in the way, and is read-only or not a file: name another output", o.path)
 	default:
 		mode = old.Mode().Perm()

@@ -30,7 +30,7 @@ var mask = sync.OnceValue(func() (inside []int) {
 	for i := range Width * Height {
 		x := i%Width - centreX
 		y := i/Width - centreY
-		if x*x*b*b+y*y*a*a < a*a*b*b {
+		if x*x*b*b+y*y*a*a < a*a*b*b { // (x/a)² + (y/b)² < 1, in whole numbers
 			inside = append(inside, i)
 		}
 	}
@@ -162,8 +162,9 @@ func mix(a, b, t float64) float64 { return float64(a*(1-t)) + float64(b*t) }
 // values are the same.
 func equalise(values []float64, corner float64) bool {
 	const bins = 256
+	const rounding = 1e-9 // the relative spread that interpolation can give a flat grey
 	low, high := slices.Min(values), slices.Max(values)
-	if high-low <= 1e-9*high {
+	if high-low <= rounding*high {
 		return false
 	}
 	low, high = min(low, corner), max(high, corner)

@@ -27,10 +27,12 @@ type Subspace struct {
 	Cutoff float64     // the percentage of the vectors that training kept
 }
 
+// finite reports whether the subspace is free of NaN and infinity. Either makes a
+// vector's product with zeros NaN, which is found far sooner than by a scan.
 func (s Subspace) finite() bool {
 	zeros := make([]float64, s.Basis.Rows)
 	for j := range s.Basis.Cols {
-		if floats.Dot(s.Basis.Col(j), zeros) != 0 { // it is NaN, and found far sooner than by a scan
+		if floats.Dot(s.Basis.Col(j), zeros) != 0 {
 			return false
 		}
 	}
@@ -245,7 +247,9 @@ func eigen(ctx context.Context, a gemm.Matrix) ([]float64, gemm.Matrix, error) {
 // checkRank makes sure that the kept eigenvalues, and the first discarded one,
 // are more than rounding errors.
 func checkRank(kind string, values []float64, kept int) error {
-	rank := slices.IndexFunc(values, func(v float64) bool { return v <= 1e-11*values[0] })
+	const rounding = 1e-11 // relative to the largest eigenvalue
+	isRounding := func(v float64) bool { return v <= rounding*values[0] }
+	rank := slices.IndexFunc(values, isRounding) // -1 if it is full
 	switch {
 	case rank == 0 || rank == 1:
 		return fmt.Errorf("too few images to train on: the %s differences hardly vary: add different images", kind)

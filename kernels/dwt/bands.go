@@ -23,7 +23,10 @@ func Depth(r image.Rectangle, levels int) int {
 
 // halve maps the even coordinates of r to the next coarser grid.
 func halve(r image.Rectangle) image.Rectangle {
-	return image.Rectangle{image.Point{halfUp(r.Min.X), halfUp(r.Min.Y)}, image.Point{halfUp(r.Max.X), halfUp(r.Max.Y)}}
+	return image.Rectangle{
+		Min: image.Point{halfUp(r.Min.X), halfUp(r.Min.Y)},
+		Max: image.Point{halfUp(r.Max.X), halfUp(r.Max.Y)},
+	}
 }
 
 func halfUp(x int) int { return (x + 1) >> 1 }

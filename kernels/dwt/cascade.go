@@ -53,17 +53,21 @@ func filterOf[T Sample]() *filter[T] {
 	return any(&lossy).(*filter[T])
 }
 
-func init() {
-	scaled := func(step [maxSteps]float32, even, odd float64) (w [3]weights) {
-		for i, row := range [...]float64{even, odd, 1} {
-			w[i] = weights{step[0], step[1], step[2], step[3], float32(row * K), float32(row / K)}
-		}
-		return w
+// scaledWeights joins the steps' weights to the scales of even rows, odd rows and a row alone.
+// Even and odd are the gains down the columns.
+func scaledWeights(step [maxSteps]float32, even, odd float64) (w [3]weights) {
+	for i, gain := range [...]float64{even, odd, 1} {
+		w[i] = weights{step[0], step[1], step[2], step[3], float32(gain * K), float32(gain / K)}
 	}
+	return w
+}
+
+func init() {
 	var none [3]weights
-	analysis := scaled([...]float32{Alpha, Beta, Gamma, Delta}, 1/K, K)
-	synthesis := scaled([...]float32{-Delta, -Gamma, -Beta, -Alpha}, K, 1/K)
-	for level, v := range append([]vectorRoutines{{}}, vectorLevels...) {
+	analysis := scaledWeights([...]float32{Alpha, Beta, Gamma, Delta}, 1/K, K)
+	synthesis := scaledWeights([...]float32{-Delta, -Gamma, -Beta, -Alpha}, K, 1/K)
+	var portable vectorRoutines // which has no sweeps
+	for level, v := range append([]vectorRoutines{portable}, vectorLevels...) {
 		lossless.cascades[level] = [...]cascade[int32]{
 			forward: {2, none, splitColumns53, splitRow53, v.lanes, v.split53},
 			inverse: {2, none, mergeColumns53, mergeRow53, v.lanes, v.merge53},

@@ -8,13 +8,14 @@ func (p *pass[T]) column() {
 	low := p.low
 	bands := p.bands
 	r := samples.Rect
-	defer func(bands Plane[T]) { p.bands = bands }(bands)
+	defer func() { p.bands = bands }()
 	odd := r.Min.X & 1
 	if odd == 1 {
 		low = bands // the column is all high band, and LL is empty
 	}
 	r = image.Rect(r.Min.Y, 0, r.Max.Y, 1)
-	n, lows := r.Dx(), halve(r).Dx()
+	n := r.Dx()
+	lows := halve(r).Dx()
 	mem := p.turned.take(2 * n)
 	row, coeffs := mem[:n], mem[n:]
 	p.image = Plane[T]{row, n, r}

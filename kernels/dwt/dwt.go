@@ -73,7 +73,8 @@ const (
 )
 
 func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, vectors simd.Level) error {
-	if err := checkTransform(dir, &dst, &src, levels); err != nil || src.Rect.Empty() {
+	err := checkTransform(dir, &dst, &src, levels)
+	if err != nil || src.Rect.Empty() {
 		return err
 	}
 	if isShortLine(src.Rect) {
@@ -94,7 +95,8 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 	}()
 
 	size := src.Rect.Dx() * src.Rect.Dy()
-	p.cascade, p.dir = &f.cascades[vectors][dir], dir
+	p.cascade = &f.cascades[vectors][dir]
+	p.dir = dir
 	p.threads = parallel.Threads(threads, size, threadGrain)
 	large := size >= streamFrom && vectors != simd.Portable
 	depth := Depth(src.Rect, levels)
@@ -111,6 +113,7 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		samples, bands = bands, samples
 	}
 	p.bands = *bands
+	// place makes a plane the LL band after so many decompositions.
 	place := func(plane *Plane[T], level int) {
 		r := src.Rect
 		for range level {
@@ -123,7 +126,8 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		case depth:
 			plane.Pix, plane.Stride = bands.Pix, bands.Stride
 		default:
-			plane.Pix, plane.Stride = p.lows[level%2].take(r.Dx()*r.Dy()), r.Dx()
+			plane.Pix = p.lows[level%2].take(r.Dx() * r.Dy())
+			plane.Stride = r.Dx()
 		}
 	}
 	for i := range depth {
@@ -133,7 +137,7 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		}
 		place(&p.image, level)
 		place(&p.low, level+1)
-		p.stream = large && (dir == forward || level == 0)
+		p.stream = large && (dir == forward || level == 0) // the inverse soon reads its other levels again
 		if inWaves && level == 0 {
 			p.runInWaves()
 		} else {

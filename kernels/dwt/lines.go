@@ -31,11 +31,12 @@ func (t *tile[T]) runLines(w *worker[T]) {
 	}
 	half := l.batch*t.pairs + lineSamples
 	n := 2 * half
-	mem := w.take((5 + t.steps) * n)
+	const lines = 5 // two for the batch, one split in halves, and two spare
+	mem := w.take((lines + t.steps) * n)
 	l.lines = [2][]T{mem[:n], mem[n : 2*n]}
 	l.split = [2][]T{mem[2*n:][:half], mem[2*n+half : 3*n]}
 	l.spare = [2][]T{mem[3*n : 4*n], mem[4*n : 5*n]}
-	l.state = mem[5*n:]
+	l.state = mem[lines*n:]
 	if t.dir == forward {
 		l.analyse()
 	} else {
@@ -48,8 +49,10 @@ func (t *lineLifter[T]) batchAt(y int) int { return min(t.batch, (t.own.Max.Y+t.
 
 // analyse lifts down the columns and then along the rows.
 func (t *lineLifter[T]) analyse() {
-	skip, pitch := t.input.lo-t.start.X, 2*t.pairs
-	if y := t.whole.Min.Y; t.whole.Dy() == 1 {
+	skip := t.input.lo - t.start.X
+	pitch := 2 * t.pairs
+	if t.whole.Dy() == 1 {
+		y := t.whole.Min.Y
 		double(t.lines[0][skip:], t.samples.row(0), y)
 		t.analyseRows(t.lines[0], y, 1, &t.weights[alone])
 		return
@@ -72,13 +75,15 @@ func (t *lineLifter[T]) analyseRows(line []T, y, rows int, w *weights) {
 	if rows <= 0 {
 		return
 	}
-	line, y = line[2*first*t.pairs:], y+2*first
+	line = line[2*first*t.pairs:]
+	y += 2 * first
 	for _, p := range t.pads[:t.npads] {
 		padRows(line[p.to:], line[p.from:], rows, 2*t.pairs)
 	}
 	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w)
 	low, high := t.split[1][t.steps:], t.split[0][t.highLag():]
-	bands, top := &t.coeffs[y&1], (y-t.whole.Min.Y)>>1
+	bands := &t.coeffs[y&1]
+	top := (y - t.whole.Min.Y) >> 1
 	for j := range rows {
 		copy(bands[0].row(top+j), low[j*t.pairs:])
 		copy(bands[1].row(top+j), high[j*t.pairs:])
@@ -90,7 +95,8 @@ func (t *lineLifter[T]) synthesise() {
 	skip := t.sampleLag()
 	pitch := 2 * t.pairs
 	cols := t.own.Dx()
-	if y := t.whole.Min.Y; t.whole.Dy() == 1 {
+	if t.whole.Dy() == 1 {
+		y := t.whole.Min.Y
 		t.synthesiseRows(t.lines[0], y, 1, &t.weights[alone])
 		undouble(t.samples.row(0), t.lines[0][skip:][:cols], y)
 		return
@@ -100,11 +106,13 @@ func (t *lineLifter[T]) synthesise() {
 		t.synthesiseRows(t.lines[0], y, rows, &t.weights[0])
 		t.synthesiseRows(t.lines[1], y+1, rows, &t.weights[1])
 		for j := range rows {
-			t.columns(t.spare[0], t.spare[1], t.lines[0][skip+j*pitch:][:cols], t.lines[1][skip+j*pitch:],
-				t.state, &t.weights[alone])
+			even := t.lines[0][skip+j*pitch:][:cols]
+			odd := t.lines[1][skip+j*pitch:]
+			t.columns(t.spare[0], t.spare[1], even, odd, t.state, &t.weights[alone])
 			for i := range 2 {
-				if y := y + 2*j + i - t.steps; t.owns(y) {
-					copy(t.samples.row(y-t.whole.Min.Y), t.spare[i])
+				finished := y + 2*j + i - t.steps
+				if t.owns(finished) {
+					copy(t.samples.row(finished-t.whole.Min.Y), t.spare[i])
 				}
 			}
 		}
@@ -113,7 +121,8 @@ func (t *lineLifter[T]) synthesise() {
 
 // synthesiseRows lifts rows y, y+2, ... into line.
 func (t *lineLifter[T]) synthesiseRows(line []T, y, rows int, w *weights) {
-	skip, bands := t.input.lo-t.start.X, &t.coeffs[y&1]
+	skip := t.input.lo - t.start.X
+	bands := &t.coeffs[y&1]
 	even, odd := t.split[0][halfUp(skip):], t.split[1][skip>>1:]
 	for j := range rows {
 		i := t.rowIndex(y+2*j) >> 1

@@ -34,7 +34,7 @@ type area = struct {
 
 func (p *Plane[T]) area(a *area, top, left, cols int) {
 	a.at = bytes(&p.Pix[top*p.Stride+left])
-	a.stride = 4 * p.Stride
+	a.stride = sampleSize * p.Stride
 	a.cols = cols
 }
 
@@ -46,9 +46,11 @@ func (p *pass[T]) isNarrow() bool {
 }
 
 func (p *pass[T]) runNarrow(threads int) {
-	parallel.For(threads, (p.image.Rect.Dy()+blockHeight-1)/blockHeight, task(blocks[T]{p}), task.do)
+	count := (p.image.Rect.Dy() + blockHeight - 1) / blockHeight
+	parallel.For(threads, count, task(blocks[T]{p}), task.do)
 }
 
+// blocks is the task of a narrow level, whose parts are its blocks.
 type blocks[T Sample] struct{ *pass[T] }
 
 func (p blocks[T]) do(worker, i int) {
@@ -67,13 +69,17 @@ func (p blocks[T]) do(worker, i int) {
 	b.last = size.Y - 1
 
 	// A pair starts with the row that is lifted first: odd going forward, even going back.
-	y := b.top - (origin.Y^int(p.dir)^1)&1 - p.steps
-	b.first, b.start = mirror(y, 0, size.Y), y-p.steps
+	midPair := (origin.Y ^ int(p.dir) ^ 1) & 1 // 1 if the top row is the second of its pair
+	y := b.top - midPair - p.steps
+	b.first = mirror(y, 0, size.Y)
+	b.start = y - p.steps
 	b.step = mirror(y+1, 0, size.Y) - b.first
 	if p.dir == inverse {
 		const reach = maxSteps + 2
 		b.lo, b.hi = max(b.top-reach, 0), min(b.bottom+reach, size.Y)
-		b.loParity, b.lifted = (origin.Y+b.lo)&1, bytes(&p.workers[worker].take((b.hi - b.lo) * lineSamples)[0])
+		b.loParity = (origin.Y + b.lo) & 1
+		lifted := p.workers[worker].take((b.hi - b.lo) * lineSamples)
+		b.lifted = bytes(&lifted[0])
 	}
 	liftBlock(&b, p.cascade, p.dir)
 }

@@ -8,11 +8,12 @@ import (
 )
 
 const (
+	sampleSize  = 4    // in bytes, of either type
 	lineSamples = 16   // in a cache line, and in the widest vector
 	tileWidth   = 4096 // at most; keeps a tile's rows in the second-level cache
 	stripHeight = 32   // at least, when a level is cut up for threads
 	streamRow   = 256  // samples in the shortest row worth writing past the cache
-	maxSteps    = 4
+	maxSteps    = 4    // lifting steps, as 9/7 has
 )
 
 // A pass is one level of a transform, and the scratch space of all levels.
@@ -30,9 +31,9 @@ type pass[T Sample] struct {
 	tiles  image.Point // across and down
 
 	copying rowCopy[T]
-	input   buffer[T]
-	turned  buffer[T]
-	lows    [2]buffer[T]
+	input   buffer[T]    // a copy of what the output would overwrite
+	turned  buffer[T]    // a lone column, as a row
+	lows    [2]buffer[T] // the LL bands between the levels, by the level's parity
 	workers []worker[T]
 }
 
@@ -45,7 +46,7 @@ func (s stretch) size() int { return s.hi - s.lo }
 type worker[T Sample] struct {
 	buffer[T]
 	sweep sweep
-	_     [64]byte // keeps other threads off its cache lines
+	_     [lineSamples * sampleSize]byte // keeps other threads off its cache lines
 }
 
 func (p *pass[T]) run() {
@@ -76,7 +77,8 @@ func (p *pass[T]) runTiles(rows stretch) {
 	p.rows = rows
 	p.tiles = image.Pt((width+tileWidth-1)/tileWidth, 1)
 	if threads > 1 {
-		p.tiles.Y = max(1, min(4*threads, rows.size()/stripHeight))
+		const tilesPerThread = 4 // so that a thread that is held up delays little
+		p.tiles.Y = max(1, min(tilesPerThread*threads, rows.size()/stripHeight))
 	}
 	parallel.For(threads, p.tiles.X*p.tiles.Y, task(p), task.do)
 }
@@ -99,7 +101,8 @@ func bytes[T Sample](p *T) *byte { return (*byte)(unsafe.Pointer(p)) }
 
 // toLine returns the number of samples before the first cache line that starts in s.
 func toLine[T Sample](s []T) int {
-	return int(-uintptr(unsafe.Pointer(unsafe.SliceData(s))) / 4 % lineSamples)
+	address := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
+	return int(-address / sampleSize % lineSamples)
 }
 
 // A buffer is memory that grows to the largest size asked of it.

@@ -30,13 +30,15 @@ func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
 		if band.Orientation != LL {
 			// Rounding errors in a flat band are not detail.
 			const faintest = 1e-2
-			black, white = 0, max(faintest, 3*math.Sqrt(squares/float64(band.Rect.Dx()*band.Rect.Dy())))
-		} else if black == white {
-			black, white = black-math.Abs(black)-1, white+math.Abs(white)+1
+			rootMeanSquare := math.Sqrt(squares / float64(band.Rect.Dx()*band.Rect.Dy()))
+			black, white = 0, max(faintest, 3*rootMeanSquare)
+		} else if black == white { // a flat LL is mid-grey
+			margin := math.Abs(black)
+			black, white = black-margin-1, white+margin+1
 		}
-		gain := 255 / (white - black)
+		gain := math.MaxUint8 / (white - black)
 		p.eachFinite(band.Rect, func(x, y int, v float64) {
-			pic.Pix[y*pic.Stride+x] = uint8(min(math.Abs(v-black)*gain+0.5, 255))
+			pic.Pix[y*pic.Stride+x] = uint8(min(math.Abs(v-black)*gain+0.5, math.MaxUint8))
 		})
 	}
 	return pic, nil
@@ -45,7 +47,8 @@ func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
 func (p Plane[T]) eachFinite(r image.Rectangle, visit func(x, y int, v float64)) {
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for i, s := range p.Row(y)[r.Min.X:r.Max.X] {
-			if v := float64(s); math.Abs(v) <= math.MaxFloat32 {
+			v := float64(s)
+			if math.Abs(v) <= math.MaxFloat32 {
 				visit(r.Min.X+i, y, v)
 			}
 		}

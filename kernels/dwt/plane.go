@@ -85,7 +85,9 @@ func hasLoneOddLine(r image.Rectangle, levels int) bool {
 		return false
 	}
 	for range Depth(r, levels) {
-		if r.Dx() == 1 && r.Min.X&1 == 1 || r.Dy() == 1 && r.Min.Y&1 == 1 {
+		oddColumn := r.Dx() == 1 && r.Min.X&1 == 1
+		oddRow := r.Dy() == 1 && r.Min.Y&1 == 1
+		if oddColumn || oddRow {
 			return true
 		}
 		r = halve(r)

@@ -3,15 +3,17 @@ package dwt
 // split53 takes a pair and each step's previous u through the forward 5/3
 // cascade. It returns the finished pair and the new state.
 func split53(t, u, p0, p1 int32) (_, _, _, _ int32) {
-	high := t - (p0+u)>>1
-	return p1, p0 + (p1+high+2)>>2, u, high
+	high := t - ((p0 + u) >> 1)
+	return p1, p0 + ((p1 + high + 2) >> 2), u, high
 }
 
+// merge53 is like split53, for the inverse.
 func merge53(t, u, p0, p1 int32) (_, _, _, _ int32) {
-	even := t - (p0+u+2)>>2
-	return p1, p0 + (p1+even)>>1, u, even
+	even := t - ((p0 + u + 2) >> 2)
+	return p1, p0 + ((p1 + even) >> 1), u, even
 }
 
+// lift97 is like split53, for the four steps of 9/7 in either direction. It does not scale.
 func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (_, _, _, _, _, _ float32) {
 	u1 := t + w[0]*(p0+u)
 	u2 := p0 + w[1]*(p1+u1)

@@ -58,7 +58,8 @@ func InverseReference[T Sample](dst, src Plane[T], levels int) error {
 // startReference copies src to dst and returns room for one row or column, or
 // nil if there is nothing more to do.
 func startReference[T Sample](dir direction, dst, src Plane[T], levels int) ([]T, error) {
-	if err := checkTransform(dir, &dst, &src, levels); err != nil || src.Rect.Empty() {
+	err := checkTransform(dir, &dst, &src, levels)
+	if err != nil || src.Rect.Empty() {
 		return nil, err
 	}
 	if alias.Overlap(dst.span(), src.span()) {
@@ -81,8 +82,8 @@ func analyse[T Sample](data []T, step, parity int, line []T) {
 	even, odd := parity, 1-parity
 	switch x := any(line).(type) {
 	case []int32:
-		lift(x, odd, func(v, sum int32) int32 { return v - sum>>1 })
-		lift(x, even, func(v, sum int32) int32 { return v + (sum+2)>>2 })
+		lift(x, odd, func(v, sum int32) int32 { return v - (sum >> 1) })
+		lift(x, even, func(v, sum int32) int32 { return v + ((sum + 2) >> 2) })
 	case []float32:
 		lift(x, odd, func(v, sum float32) float32 { return v + Alpha*sum })
 		lift(x, even, func(v, sum float32) float32 { return v + Beta*sum })
@@ -107,8 +108,8 @@ func synthesise[T Sample](data []T, step, parity int, line []T) {
 	even, odd := parity, 1-parity
 	switch x := any(line).(type) {
 	case []int32:
-		lift(x, even, func(v, sum int32) int32 { return v - (sum+2)>>2 })
-		lift(x, odd, func(v, sum int32) int32 { return v + sum>>1 })
+		lift(x, even, func(v, sum int32) int32 { return v - ((sum + 2) >> 2) })
+		lift(x, odd, func(v, sum int32) int32 { return v + (sum >> 1) })
 	case []float32:
 		lift(x, odd, func(v, _ float32) float32 { return v / K })
 		lift(x, even, func(v, sum float32) float32 { return v*K - Delta*sum })
@@ -137,5 +138,6 @@ func mallat(i, n, parity int) int {
 	if (i+parity)&1 == 0 {
 		return i / 2
 	}
-	return (n+1-parity)/2 + i/2
+	evens := (n + 1 - parity) / 2
+	return evens + i/2
 }

@@ -14,14 +14,14 @@ const shortLine = 128
 func isShortLine(r image.Rectangle) bool {
 	isRow := r.Min.Y == 0 && r.Max.Y == 1
 	isColumn := r.Min.X == 0 && r.Max.X == 1
-	return isRow && r.Dx() <= shortLine || isColumn && r.Dy() <= shortLine
+	return (isRow && r.Dx() <= shortLine) || (isColumn && r.Dy() <= shortLine)
 }
 
 // transformShortLine does all the levels of such a line.
 func transformShortLine[T Sample](dir direction, dst, src *Plane[T], levels int) {
 	r := src.Rect
 	dstStep, srcStep := 1, 1
-	if r.Min.Y != 0 || r.Max.Y != 1 {
+	if r.Min.Y != 0 || r.Max.Y != 1 { // a column, which is taken as a row
 		r = image.Rect(r.Min.Y, 0, r.Max.Y, 1)
 		dstStep, srcStep = dst.Stride, src.Stride
 	}
@@ -40,7 +40,9 @@ func transformShortLine[T Sample](dir direction, dst, src *Plane[T], levels int)
 		for range level {
 			lo, hi = halfUp(lo), halfUp(hi)
 		}
-		switch part, parity := line[:hi-lo], lo&1; {
+		part := line[:hi-lo]
+		parity := lo & 1
+		switch {
 		case len(part) == 1 && dir == forward:
 			double(part, part, parity)
 		case len(part) == 1:

@@ -19,6 +19,7 @@ type sweep = struct {
 	firstInner, inner int
 }
 
+// sweepSpare is the vectors that hold what AVX2 has no registers for.
 const sweepSpare = 16
 
 // A track is the address that the cascade's first lane would have in a row, and
@@ -51,22 +52,25 @@ type vectorRoutines struct {
 // track finds column first of row i.
 func (w *window[T]) track(i, first, rowsAhead int) track {
 	start := uintptr(unsafe.Pointer(&w.pix[w.first+i*w.stride]))
-	return track{start + uintptr(4*first), uintptr(4 * rowsAhead * w.stride)}
+	return track{at: start + uintptr(sampleSize*first), ahead: uintptr(sampleSize * rowsAhead * w.stride)}
 }
 
 // runSweeps does a tile that is at least two vectors wide.
 func (t *tile[T]) runSweeps(w *worker[T]) {
 	s := &w.sweep
 	stream := t.stream && t.own.Dx() >= streamRow && t.whole.Dy() > 1
-	s.pairs, s.firstInner = t.pairs, t.lanes
-	if stream {
-		s.pairs, s.firstInner = t.pairs+t.lanes, 2*t.lanes
+	s.pairs = t.pairs
+	s.firstInner = t.lanes
+	if stream { // which holds a vector back
+		s.pairs += t.lanes
+		s.firstInner += t.lanes
 	}
-	s.inner = max((t.own.Max.X-t.start.X)/2&-t.lanes-s.firstInner, 0)
+	ownPairs := (t.own.Max.X - t.start.X) / 2
+	s.inner = max(roundDown(ownPairs, t.lanes)-s.firstInner, 0)
 	t.measure(s)
 
 	// The rows that the cascade gives out before and after the tile's own go to waste.
-	length := 2 * (s.pairs + 2*lineSamples) &^ (lineSamples - 1)
+	length := roundDown(2*(s.pairs+2*lineSamples), lineSamples)
 	mem := w.take((1+t.steps)*length + sweepSpare*lineSamples)
 	waste := window[T]{pix: mem, first: lineSamples}
 	s.state = uintptr(unsafe.Pointer(&mem[length]))
@@ -87,7 +91,7 @@ func (t *tile[T]) runSweeps(w *worker[T]) {
 func (t *tile[T]) measure(s *sweep) {
 	lastSample := t.samples.cols - 1
 	if t.dir == forward {
-		s.samples = extent{t.start.X - t.input.lo, lastSample, 0, 2 * lastSample}
+		s.samples = extent{first: t.start.X - t.input.lo, last: lastSample, left: 0, right: 2 * lastSample}
 		s.bandT = extent{first: -t.highLag(), last: t.coeffs[0][1].cols - 1}
 		s.bandU = extent{first: -t.steps, last: t.coeffs[0][0].cols - 1}
 		return
@@ -95,7 +99,12 @@ func (t *tile[T]) measure(s *sweep) {
 	band := func(parity int) extent {
 		before := (t.input.lo + 1 - parity) >> 1 // the band's columns that its window leaves out
 		origin := 2*before + parity
-		return extent{t.start.X>>1 - before, t.coeffs[0][parity].cols - 1, t.input.lo - origin, t.input.hi - 1 - origin}
+		return extent{
+			first: (t.start.X >> 1) - before,
+			last:  t.coeffs[0][parity].cols - 1,
+			left:  t.input.lo - origin,
+			right: t.input.hi - 1 - origin,
+		}
 	}
 	s.samples = extent{first: -t.sampleLag(), last: lastSample}
 	s.bandT, s.bandU = band(0), band(1)
@@ -116,7 +125,8 @@ func (t *tile[T]) sweepForward(s *sweep, stream bool, waste *window[T]) {
 		if !t.owns(y) {
 			return waste.track(0, 0, 0), waste.track(0, 0, 0)
 		}
-		i, pair := (y-t.whole.Min.Y)>>1, &t.coeffs[y&1]
+		i := (y - t.whole.Min.Y) >> 1
+		pair := &t.coeffs[y&1]
 		return pair[1].track(i, s.bandT.first, 1), pair[0].track(i, s.bandU.first, 1)
 	}
 	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 {
@@ -124,14 +134,16 @@ func (t *tile[T]) sweepForward(s *sweep, stream bool, waste *window[T]) {
 		s.u = t.samples.track(t.rowIndex(y+1), s.samples.first, 2)
 		s.tt, s.tu = bands(y - t.steps)
 		s.ut, s.uu = bands(y - t.steps + 1)
-		t.sweepFor(y-t.steps, stream)(s, &t.weights[1], &t.weights[0])
+		lift := t.sweepFor(y-t.steps, stream)
+		lift(s, &t.weights[1], &t.weights[0])
 	}
 }
 
 // sweepInverse takes the rows in pairs of an even one and an odd one.
 func (t *tile[T]) sweepInverse(s *sweep, stream bool, waste *window[T]) {
 	bands := func(y int) (low, high track) {
-		i, pair := t.rowIndex(y)>>1, &t.coeffs[y&1]
+		i := t.rowIndex(y) >> 1
+		pair := &t.coeffs[y&1]
 		return pair[0].track(i, s.bandT.first, 1), pair[1].track(i, s.bandU.first, 1)
 	}
 	samples := func(y int) track {
@@ -144,7 +156,8 @@ func (t *tile[T]) sweepInverse(s *sweep, stream bool, waste *window[T]) {
 		s.tt, s.tu = bands(y)
 		s.ut, s.uu = bands(y + 1)
 		s.t, s.u = samples(y-t.steps), samples(y-t.steps+1)
-		t.sweepFor(y-t.steps, stream)(s, &t.weights[0], &t.weights[1])
+		lift := t.sweepFor(y-t.steps, stream)
+		lift(s, &t.weights[0], &t.weights[1])
 	}
 }
 

@@ -25,8 +25,9 @@ type tile[T Sample] struct {
 
 // A window is some columns of a plane.
 type window[T Sample] struct {
-	pix                 []T
-	first, stride, cols int
+	pix          []T
+	first        int // the index in pix of its top left sample
+	stride, cols int
 }
 
 // open makes w columns [lo, hi) of a plane, from row top. It sets one field at a
@@ -42,9 +43,12 @@ func (w *window[T]) open(p *Plane[T], top, lo, hi int) {
 
 func (w *window[T]) row(i int) []T { return w.pix[w.first+i*w.stride:][:w.cols] }
 
+// init makes t the ith tile of a pass.
 func (t *tile[T]) init(p *pass[T], i int) {
-	size, origin := p.image.Rect.Size(), image.Pt(p.image.Rect.Min.X&1, p.image.Rect.Min.Y&1)
-	t.pass, t.whole = p, image.Rectangle{origin, origin.Add(size)}
+	size := p.image.Rect.Size()
+	origin := image.Pt(p.image.Rect.Min.X&1, p.image.Rect.Min.Y&1)
+	t.pass = p
+	t.whole = image.Rectangle{origin, origin.Add(size)}
 	t.own.Max = image.Pt(size.X, p.rows.size())
 	if p.tiles != image.Pt(1, 1) {
 		t.own.Min.X, t.own.Max.X = parallel.Split(size.X, 2*lineSamples, p.tiles.X, i%p.tiles.X)
@@ -54,7 +58,8 @@ func (t *tile[T]) init(p *pass[T], i int) {
 
 	// A pair starts with the sample that is lifted first: odd going forward, even going back.
 	first := 1 - int(p.dir)
-	t.start = image.Pt((t.own.Min.X-first)&^1+first-p.steps, (t.own.Min.Y-first)&^1+first-p.steps)
+	t.start.X = roundDown(t.own.Min.X-first, 2) + first - p.steps
+	t.start.Y = roundDown(t.own.Min.Y-first, 2) + first - p.steps
 	t.pairs = (t.own.Max.X + p.steps - t.start.X + 1) / 2
 	lo, hi := max(t.start.X, t.whole.Min.X), min(t.start.X+2*t.pairs, t.whole.Max.X)
 	t.input = stretch{lo, hi}
@@ -65,14 +70,21 @@ func (t *tile[T]) init(p *pass[T], i int) {
 	}
 }
 
+// setWindows opens the samples of columns [sampleLo, sampleHi), and the coefficients of columns [lo, hi).
 func (t *tile[T]) setWindows(sampleLo, sampleHi, lo, hi int) {
-	x0, low := t.whole.Min.X, t.low.Rect.Size()
+	x0 := t.whole.Min.X
+	low := t.low.Rect.Size()
+	evenLo, evenHi := halfUp(lo)-x0, halfUp(hi)-x0
+	oddLo, oddHi := low.X+(lo>>1), low.X+(hi>>1)
 	t.samples.open(&t.image, -t.absent, sampleLo-x0, sampleHi-x0)
-	t.coeffs[0][0].open(&t.low, 0, halfUp(lo)-x0, halfUp(hi)-x0)
-	t.coeffs[0][1].open(&t.bands, 0, low.X+lo>>1, low.X+hi>>1)
-	t.coeffs[1][0].open(&t.bands, low.Y, halfUp(lo)-x0, halfUp(hi)-x0)
-	t.coeffs[1][1].open(&t.bands, low.Y, low.X+lo>>1, low.X+hi>>1)
+	t.coeffs[0][0].open(&t.low, 0, evenLo, evenHi)
+	t.coeffs[0][1].open(&t.bands, 0, oddLo, oddHi)
+	t.coeffs[1][0].open(&t.bands, low.Y, evenLo, evenHi)
+	t.coeffs[1][1].open(&t.bands, low.Y, oddLo, oddHi)
 }
+
+// roundDown returns the greatest multiple of a power of two that is at most x.
+func roundDown(x, unit int) int { return x &^ (unit - 1) }
 
 // mirror reflects x into [lo, hi), which holds at least two, about its first and last values.
 func mirror(x, lo, hi int) int {
@@ -92,7 +104,7 @@ func (t *tile[T]) owns(y int) bool { return y >= t.own.Min.Y && y < t.own.Max.Y 
 
 // highLag is how many pairs a forward cascade gives out before the first of the
 // tile's high band. That of the low band is steps.
-func (t *tile[T]) highLag() int { return t.steps + 1 - t.own.Min.X&1 }
+func (t *tile[T]) highLag() int { return t.steps + 1 - (t.own.Min.X & 1) }
 
 // sampleLag is how many samples an inverse cascade gives out before the tile's first.
 func (t *tile[T]) sampleLag() int { return t.own.Min.X - t.start.X + t.steps }

@@ -21,7 +21,8 @@ var vectorLevels = []vectorRoutines{
 // liftBlock calls its routines by name, which keeps b on the stack.
 func liftBlock[T Sample](b *block, c *cascade[T], dir direction) {
 	even, odd := &c.weights[0], &c.weights[1]
-	switch lossy := c.steps == maxSteps; {
+	lossy := c.steps == maxSteps
+	switch {
 	case lossy && dir == forward:
 		splitNarrow97AVX2(b, even, odd)
 	case lossy:

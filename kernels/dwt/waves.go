@@ -32,7 +32,8 @@ func (p *pass[T]) runInWaves() {
 	height := p.image.Rect.Dy()
 	third := height/3 - halo
 	aside := [...]stretch{{0, endRows}, {third, height - third}, {height - endRows, height}}
-	waves := make([]stretch, 0, 2*64)
+	const mostWaves = 2 * 64 // from both ends, each nearly twice the last; a constant keeps them off the heap
+	waves := make([]stretch, 0, mostWaves)
 	for lo := endRows; lo < third; {
 		hi := min(2*(lo-halo), third)
 		waves = append(waves, stretch{lo, hi}, stretch{height - hi, height - lo})
@@ -84,13 +85,17 @@ func (p *pass[T]) roomFor(stretches [3]stretch, margin int) (extracts [3]extract
 
 // runAside does the work of each stretch, with its extract in place of the image.
 func (p *pass[T]) runAside(stretches [3]stretch, extracts [3]extract[T]) {
-	whole, stream := p.image, p.stream
+	whole := p.image
+	stream := p.stream
 	p.stream = stream && p.dir == forward // what the inverse writes is soon read again
 	for i, e := range extracts {
-		p.image, p.absent = e.Plane, e.rows.lo
+		p.image = e.Plane
+		p.absent = e.rows.lo
 		p.runTiles(stretches[i])
 	}
-	p.image, p.absent, p.stream = whole, 0, stream
+	p.image = whole
+	p.absent = 0
+	p.stream = stream
 }
 
 // from returns a plane whose row 0 is the given row of p.

@@ -87,7 +87,7 @@ func (f factorisation) estimate(columns int) float64 {
 
 // slowdown weighs the instructions of a pass whose legs are stride points apart.
 func slowdown(radix, stride int) float64 {
-	const ways, wayPoints = 8, 512 // of a level 1 cache
+	const ways, wayPoints = 8, 512 // of a level 1 cache, each of whose ways holds 4 KiB
 	if radix <= ways {
 		return 1
 	}

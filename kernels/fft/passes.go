@@ -55,7 +55,12 @@ func newPasses(n, threads int, f factorisation) *passes {
 	for _, routine := range f.merges {
 		starts = blockStarts(f.lanes, f.leaf.radix, points)
 		points *= routine.radix
-		m := merge{mergeRoutine: routine, stride: 2 * f.lanes * len(starts), blocks: len(starts), count: n / points}
+		m := merge{
+			mergeRoutine: routine,
+			stride:       2 * f.lanes * len(starts),
+			blocks:       len(starts),
+			count:        n / points,
+		}
 		m.batch = max(batchFloats/(m.stride*m.radix), 1)
 		m.fillTwiddles(f.lanes, starts, roots)
 		merges = append(merges, m)
@@ -83,7 +88,8 @@ func newPasses(n, threads int, f factorisation) *passes {
 		lastTable: starts,
 	}
 	if f.overlaps() {
-		p.scratch = &sync.Pool{New: func() any { return &make([]float32, last.stride*last.radix)[0] }}
+		workFloats := last.stride * last.radix
+		p.scratch = &sync.Pool{New: func() any { return &make([]float32, workFloats)[0] }}
 	}
 	return p
 }

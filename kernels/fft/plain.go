@@ -61,7 +61,8 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 	for j := range radix {
 		p.transform(dst[j*m:][:m], src[j*stride:], stride*radix, factors[1:])
 	}
-	var legs [5]complex64
+	const largestFactor = 5
+	var legs [largestFactor]complex64
 	for k := range m {
 		for j := range radix {
 			legs[j] = dst[j*m+k] * p.twiddles[j*k*stride]
@@ -73,7 +74,8 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 		for i := range radix {
 			sum := legs[0]
 			for j := 1; j < radix; j++ {
-				sum += legs[j] * p.twiddles[i*j%radix*m*stride]
+				power := i * j % radix // of the radix's own root of unity
+				sum += legs[j] * p.twiddles[power*m*stride]
 			}
 			dst[i*m+k] = sum
 		}

@@ -61,4 +61,7 @@ type routines struct {
 var routinesFor = [simd.AVX512 + 1]routines{simd.Portable: portableRoutines}
 
 // at returns &p[i], for the array that starts at p.
-func at[T float32 | uint32](p *T, i int) *T { return (*T)(unsafe.Add(unsafe.Pointer(p), 4*i)) }
+func at[T float32 | uint32](p *T, i int) *T {
+	const size = 4 // of either type
+	return (*T)(unsafe.Add(unsafe.Pointer(p), size*i))
+}

@@ -62,9 +62,10 @@ func (r *run) runLast(lo, hi int) {
 // inParallel gives each thread whole transforms while there are enough to go
 // round, and a share of the blocks in the passes after that.
 func (r run) inParallel() {
+	const enoughPerThread = 4 // transforms
 	r.share(r.groups, 1, r.runLeaf)
 	level := len(r.merges) - 1
-	for level > 0 && r.merges[level].count < 4*r.threads {
+	for level > 0 && r.merges[level].count < enoughPerThread*r.threads {
 		level--
 	}
 	r.share(r.merges[level].count, 1, func(lo, hi int) { r.runMerges(level, lo, hi) })

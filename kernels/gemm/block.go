@@ -15,7 +15,9 @@ const (
 	packedElems = 16 << 10 // a packed block of A, which shares L2 with the next one
 	packedDepth = 256      // its columns: a strip of B this long stays in L1
 	smallElems  = 16 << 10 // an A this small is read where it lies, unless B needs prefetching
-	turnedElems = 2 << 10  // an A this small is transposed whole
+	smallElemsB = 64 << 10 // a B this small needs no prefetching
+	wholeElems  = 2 << 10  // an A this small is transposed whole
+	innerElems  = 512      // a C this small is computed by inner products, if A is transposed
 	touchDepth  = 4        // terms that the outer kernel adds between prefetches
 	innerCols   = 3        // columns of B that the inner kernel takes
 	innerDepth  = 8 << 10  // rows of B that it keeps in L2
@@ -32,21 +34,26 @@ func (p *product) serial() {
 	n := p.c.Cols
 	k := p.b.Rows
 	tile := tiles[p.level]
-	fewColumns := n <= 2*innerCols || k <= lineElems/2 && n <= 4*innerCols
+	fewColumns := n <= 2*innerCols || (k <= lineElems/2 && n <= 4*innerCols)
 	fewRows := k > lineElems && m <= 2*innerCols
 	switch {
-	case p.trans && (fewColumns || fewRows || m*n <= 512):
+	case p.trans && (fewColumns || fewRows || m*n <= innerElems):
 		p.innerProducts()
-	case p.trans && m*k <= turnedElems && n*k <= 4*smallElems:
-		p.turned()
+	case p.trans && m*k <= wholeElems && n*k <= smallElemsB:
+		p.transposedWhole()
 	case p.trans:
 		p.packed()
-	case m*k <= smallElems && n*k <= 4*smallElems:
+	case m*k <= smallElems && n*k <= smallElemsB:
 		p.unpacked(m, k)
 	case m < tile.rows && p.a.Stride <= 2*tile.rows:
 		p.unpacked(m, smallElems/m)
 	case n <= tile.cols:
-		p.unpacked(thinElems/n/tile.rows*tile.rows, min(n, 2)*thinDepth/2)
+		tilesDown := thinElems / n / tile.rows
+		depth := thinDepth
+		if n == 1 {
+			depth = thinDepth / 2
+		}
+		p.unpacked(tilesDown*tile.rows, depth)
 	default:
 		p.packed()
 	}
@@ -129,8 +136,8 @@ func (p *product) unpacked(mc, kc int) {
 	}
 }
 
-// turned computes AᵀB from a transposed copy of A, which takes less setting up than blocks.
-func (p *product) turned() {
+// transposedWhole computes AᵀB from a transposed copy of A, which takes less setting up than blocks.
+func (p *product) transposedWhole() {
 	m, k := p.c.Rows, p.b.Rows
 	stride := roundUp(m, lineElems)
 	buf := borrow(stride * k)
@@ -151,7 +158,8 @@ func (p *product) packed() {
 	k := b.Rows
 	tile := tiles[p.level]
 	kc := evenly(k, packedDepth, lineElems)
-	if rows := roundUp(m, tile.rows); rows*kc > packedElems && rows*kc <= 2*packedElems {
+	rows := roundUp(m, tile.rows)
+	if rows*kc > packedElems && rows*kc <= 2*packedElems {
 		kc = evenly(k, packedElems/rows, lineElems) // one block of rows reads B only once
 	}
 	mc := evenly(m, packedElems/kc, tile.rows)
@@ -173,8 +181,8 @@ func (p *product) packed() {
 				nextI, nextK = i+mc, 0
 			}
 			nextA := p.blockOfA(min(nextI, m), nextK, mc, kc)
-			share := (nextA.Cols + strips - 1) / strips
-			touches := max(s.m/tile.rows*(s.k/touchDepth), 1)
+			share := (nextA.Cols + strips - 1) / strips       // columns of it that each strip prefetches
+			touches := max(s.m/tile.rows*(s.k/touchDepth), 1) // prefetches in a strip, for each cursor
 			stepA := pace(&s.nextA, nextA.Rows, share, nextA.Stride, touches)
 			stepB := pace(&s.nextB, s.k, tile.cols, b.Stride, touches)
 			for j, ahead := 0, 0; j < n; j, ahead = j+tile.cols, ahead+share {
@@ -218,19 +226,25 @@ func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
 // A cursor walks down the columns of a block for the kernel to prefetch. It
 // holds bare addresses, in bytes, since it may run past the end of the matrix.
-type cursor = struct{ at, end, step, run, stride uintptr }
+type cursor = struct {
+	at, end     uintptr // the next address, and the end of its column
+	step        uintptr // from one prefetch to the next
+	run, stride uintptr // the length of a column, and from its start to that of the next
+}
 
 // pace shapes c for a rows×cols block, and returns the step that covers the
 // block in so many touches.
 func pace(c *cursor, rows, cols, stride, touches int) (step int) {
 	const elem, line = 8, 8 * lineElems
 	run := rows*elem + line/2 // a column seldom starts on a line
-	c.run, c.stride = uintptr(run), uintptr(stride*elem)
+	c.run = uintptr(run)
+	c.stride = uintptr(stride * elem)
 	return min(run*cols/touches+1, line)
 }
 
 // aim starts c at a block. With a step of zero it stays there.
 func aim(c *cursor, block []float64, step int) {
 	c.at = uintptr(unsafe.Pointer(unsafe.SliceData(block)))
-	c.end, c.step = c.at+c.run, uintptr(step)
+	c.end = c.at + c.run
+	c.step = uintptr(step)
 }

@@ -77,7 +77,7 @@ func (p *product) general(threads int) {
 		p.spread(threads, work)
 	case p.level == simd.Portable:
 		p.serial()
-	case m <= lowRows && k <= lowDepth && (!p.trans || m == 1 && k == 1):
+	case m <= lowRows && k <= lowDepth && (!p.trans || (m == 1 && k == 1)): // a 1×1 A is its own transpose
 		low(p.level, p.c, p.a, p.b)
 	case p.trans && k == 2 && p.a.Stride == 2 && n == 1 && m >= 4:
 		pairs(p.c, p.a, p.b)
@@ -86,10 +86,13 @@ func (p *product) general(threads int) {
 	}
 }
 
+// spread shares a product among threads. Work is in multiply-adds.
 func (p *product) spread(threads, work int) {
-	m, n := p.c.Rows, p.c.Cols
 	// Spare parts let the threads even out when one is slow.
-	parts := threads * min(max(work/threads/(64*grain), 1), 4)
+	const leastPart, mostPerThread = 64 * grain, 4
+	m, n := p.c.Rows, p.c.Cols
+	partsPerThread := min(max(work/threads/leastPart, 1), mostPerThread)
+	parts := threads * partsPerThread
 	g := grid{c: *p.c, a: *p.a, b: *p.b, trans: p.trans, level: p.level, rows: 1, cols: 1, depth: 1}
 	g.cut(parts)
 	if g.depth > 1 {
@@ -142,6 +145,7 @@ func (g *grid) cut(parts int) {
 	}
 }
 
+// layer is where the sums of the dth cut along k go: C itself for the first.
 func (g *grid) layer(d int) Matrix {
 	if d == 0 {
 		return g.c
@@ -150,19 +154,22 @@ func (g *grid) layer(d int) Matrix {
 	return Matrix{Rows: m, Cols: n, Stride: m, Data: g.partial[(d-1)*m*n:][:m*n]}
 }
 
+// part computes one part. The rows vary fastest with the index, and the depth slowest.
 func (g grid) part(_, index int) {
-	tile, d := tiles[g.level], index/(g.rows*g.cols)
+	tile := tiles[g.level]
+	d := index / (g.rows * g.cols)
 	i0, i1 := parallel.Split(g.c.Rows, tile.rows, g.rows, index%g.rows)
 	j0, j1 := parallel.Split(g.c.Cols, tile.cols, g.cols, index/g.rows%g.cols)
 	k0, k1 := parallel.Split(g.b.Rows, lineElems, g.depth, d)
-	c, b := g.layer(d).Slice(i0, i1, j0, j1), g.b.Slice(k0, k1, j0, j1)
+	c := g.layer(d).Slice(i0, i1, j0, j1)
+	b := g.b.Slice(k0, k1, j0, j1)
 	var a Matrix
 	if g.trans {
 		a = g.a.Slice(k0, k1, i0, i1)
 	} else {
 		a = g.a.Slice(i0, i1, k0, k1)
 	}
-	p := product{&c, &a, &b, g.trans, g.level}
+	p := product{c: &c, a: &a, b: &b, trans: g.trans, level: g.level}
 	p.general(1)
 }
 

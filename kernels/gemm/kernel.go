@@ -3,10 +3,12 @@ package gemm
 // A strip is a kernel's task: m rows and a few columns of C, from k terms each.
 // No dimension is zero. The assembly's declarations repeat this type.
 type strip = struct {
-	a, b, c                          []float64
-	lda, ldb, ldc, tileStep, m, n, k int
-	add                              bool // add to C instead of replacing it
-	nextA, nextB                     cursor
+	a, b, c       []float64
+	lda, ldb, ldc int // elements from one column to the next
+	tileStep      int // elements of a from one tile's rows to the next's
+	m, n, k       int
+	add           bool   // add to C instead of replacing it
+	nextA, nextB  cursor // what the assembly prefetches meanwhile
 }
 
 // outerPortable computes a strip of AB no wider than a tile. Row i of A is at
@@ -16,7 +18,8 @@ func outerPortable(s *strip) {
 	for i, a := 0, s.a; ; i, a = i+height, a[s.tileStep:] {
 		rows := min(height, s.m-i)
 		var sums [2][height]float64
-		b0, b1 := s.b[:s.k], s.b[(s.n-1)*s.ldb:][:s.k]
+		b0 := s.b[:s.k]
+		b1 := s.b[(s.n-1)*s.ldb:][:s.k] // b0 again, if the strip has one column
 		if rows == height {
 			sums = outerTile(a, s.lda, b0, b1)
 		} else {
@@ -42,7 +45,8 @@ func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
 	b1 = b1[:len(b0)]
 	at := 0
 	for p, x := range b0 {
-		v, y := a[at:at+3], b1[p]
+		v := a[at : at+3]
+		y := b1[p]
 		s00, s10 = s00+v[0]*x, s10+v[0]*y
 		s01, s11 = s01+v[1]*x, s11+v[1]*y
 		s02, s12 = s02+v[2]*x, s12+v[2]*y

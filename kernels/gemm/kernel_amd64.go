@@ -24,6 +24,7 @@ func inner(level simd.Level, s *strip) {
 	}
 }
 
+// pack copies a, or its transpose, into dst as the level's tiles. The portable code does the ragged edges.
 func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	height := tiles[level].rows
 	var rows, cols int // what the assembly covers

@@ -75,10 +75,10 @@ func (m *Matrix) clone() Matrix {
 
 // isWhole reports whether Data holds every element. The assembly relies on it.
 func (m *Matrix) isWhole() bool {
-	overflow, last := bits.Mul(uint(m.Cols-1), uint(m.Stride))
-	spare := len(m.Data) - m.Rows
-	return m.Rows|m.Cols >= 0 && m.Stride >= m.Rows &&
-		(spare >= 0 && overflow == 0 && uint(spare) >= last || m.Rows == 0 || m.Cols == 0)
+	overflow, lastColumn := bits.Mul(uint(m.Cols-1), uint(m.Stride))
+	spare := len(m.Data) - m.Rows // the furthest that a column can start
+	return (m.Rows|m.Cols) >= 0 && m.Stride >= m.Rows &&
+		((spare >= 0 && overflow == 0 && uint(spare) >= lastColumn) || m.Rows == 0 || m.Cols == 0)
 }
 
 // checkShapes panics unless C = AB, or C = AᵀB when trans is set, is defined.

@@ -11,9 +11,10 @@ func (p *product) isSymmetric() bool {
 // symmetric computes each panel of rows from the diagonal on, and mirrors it while it is in the cache.
 func (p *product) symmetric(threads int) {
 	// Half of each block on the diagonal is wasted, but each panel reads the rest of A once more.
-	const unit = 24 // every level's tile divides it
+	const unit = 24                       // every level's tile divides it
+	const rowsPerUnit, mostUnits = 128, 4 // a panel gains a unit for every so many rows of C
 	n, k := p.c.Rows, p.a.Rows
-	height := unit * min(1+n/128, 4)
+	height := unit * min(1+n/rowsPerUnit, mostUnits)
 	if n <= 2*height {
 		p.general(threads)
 		mirror(p.c)
@@ -21,7 +22,9 @@ func (p *product) symmetric(threads int) {
 	}
 	for top := 0; top < n; top += height {
 		bottom := min(top+height, n)
-		c, a, b := p.c.Slice(top, bottom, top, n), p.a.Slice(0, k, top, bottom), p.a.Slice(0, k, top, n)
+		c := p.c.Slice(top, bottom, top, n)
+		a := p.a.Slice(0, k, top, bottom)
+		b := p.a.Slice(0, k, top, n)
 		panel := product{c: &c, a: &a, b: &b, trans: true, level: p.level}
 		panel.general(threads)
 		diagonal := p.c.Slice(top, bottom, top, bottom)
@@ -46,7 +49,8 @@ func transposePortable(dst, src Matrix, doneRows, doneCols int) {
 		if j < doneCols {
 			from = doneRows
 		}
-		for i, column := from, src.Col(j); i < len(column); i++ {
+		column := src.Col(j)
+		for i := from; i < len(column); i++ {
 			dst.Data[j+i*dst.Stride] = column[i]
 		}
 	}

@@ -22,7 +22,9 @@ func Without(t *testing.T, k *kernels.Kernel, keys string, having map[string][]s
 		with := Run(t, k, name, kernels.Options{}).Seconds
 		for _, shape := range key.Values {
 			without := Run(t, k, name+"/without="+shape, kernels.Options{}).Seconds
-			if has := slices.Contains(having[shape], variant); has == (with == without) {
+			has := slices.Contains(having[shape], variant)
+			changed := with != without
+			if changed != has {
 				t.Errorf("%s takes %g s, and %g s without %s; has it: %t", name, with, without, shape, has)
 			}
 		}

@@ -110,8 +110,9 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	t.Helper()
 	exact := Run(t, k, keys, kernels.Options{})
 	e := exact.Experiment
-	if again, err := k.Parse(e.String()); err != nil || again.String() != e.String() {
-		t.Errorf("%v reads back as %v, %v", e, again, err)
+	reread, err := k.Parse(e.String())
+	if err != nil || reread.String() != e.String() {
+		t.Errorf("%v reads back as %v, %v", e, reread, err)
 	}
 	if !exact.Verified || !(exact.Seconds > 0) {
 		t.Errorf("%v: verified %t in %g s", e, exact.Verified, exact.Seconds)
@@ -125,7 +126,8 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 		}
 	}
 	peak := e.Machine.Memory.PeakGBs * float64(e.Machine.Chips)
-	if rate := float64(exact.Region.Total().MemoryBytes) / exact.Seconds / 1e9; rate > peak {
+	rate := float64(exact.Region.Total().MemoryBytes) / exact.Seconds / 1e9
+	if rate > peak {
 		t.Errorf("%v moves %.1f GB/s through memories of %.1f", e, rate, peak)
 	}
 	if exact.Instructions < shortRun {
@@ -135,7 +137,8 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	if math.Abs(fast.Seconds/exact.Seconds-1) > 0.01 {
 		t.Errorf("%v takes %g s in exact mode and %g s in fast", e, exact.Seconds, fast.Seconds)
 	}
-	if again := Fast(t, k, keys); !reflect.DeepEqual(again.Region, fast.Region) {
+	again := Fast(t, k, keys)
+	if !reflect.DeepEqual(again.Region, fast.Region) {
 		t.Errorf("%v takes %d cycles, then %d", e, fast.Region.Cycles(), again.Region.Cycles())
 	}
 	return exact

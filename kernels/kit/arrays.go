@@ -69,10 +69,12 @@ func Transposed[T Element](matrix []T, columns int) []T { return arrays.Transpos
 // Noise makes up n numbers that are uniform from low to high, and depend only on
 // the seed. An integer type drops their fractions.
 func Noise[T Real](n int, seed uint64, low, high float64) []T {
+	const precision = 53 // bits of a float64
 	source := rand.NewPCG(seed, 0)
 	values := make([]T, n)
 	for i := range values {
-		fraction := float64(int64(source.Uint64()>>11)) / (1 << 53)
+		bits := int64(source.Uint64() >> (64 - precision))
+		fraction := float64(bits) / (1 << precision)
 		values[i] = T(low + fraction*(high-low))
 	}
 	return values

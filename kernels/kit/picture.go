@@ -45,7 +45,8 @@ func OpenImage(path string) (*Picture, error) {
 // planesLast says which axis counts them.
 func PictureOf(a *Array, planesLast bool) (*Picture, error) {
 	p := &Picture{Height: 1, Planes: 1, array: a}
-	switch shape := a.Shape; {
+	shape := a.Shape
+	switch {
 	case len(shape) == 1:
 		p.Width = shape[0]
 	case len(shape) == 2:

@@ -117,7 +117,8 @@ func (r Ring) At(step int) Buffer {
 
 // Wait waits for all the buffers' tags at once.
 func (r Ring) Wait() {
-	tags := make([]cellmodel.Tag, 0, 32) // as many as there are, which keeps them off the heap
+	const mfcTags = 32 // a constant capacity keeps the slice off the heap
+	tags := make([]cellmodel.Tag, 0, mfcTags)
 	for _, b := range r.buffers {
 		tags = append(tags, b.Tag)
 	}

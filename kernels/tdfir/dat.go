@@ -15,8 +15,9 @@ const (
 	datMagic   = 0xDEADBEEF
 	datVersion = 2 // in the upper half of the options
 	datComplex = 1 << 1
-	datOptions = datVersion<<16 | datComplex | 1 // the Challenge's own writer sets bit 0 too
-	datElem    = 8                               // bytes in an element
+	datOptions = (datVersion << 16) | datComplex | 1 // the Challenge's own writer sets bit 0 too
+	datWord    = 4                                   // bytes
+	datElem    = 2 * datWord                         // bytes in an element
 )
 
 // ReadDat reads a complex array in the HPEC Challenge's .dat format, in either
@@ -36,7 +37,8 @@ func ReadDat(r io.Reader) (Matrix, error) {
 	if err != nil {
 		return Matrix{}, err
 	}
-	if held := uint64(len(body)) / datElem; held < elems {
+	held := uint64(len(body)) / datElem
+	if held < elems {
 		return Matrix{}, fmt.Errorf("the .dat header promises %dx%d values but the file holds %d: copy it again",
 			rows, cols, held)
 	}
@@ -46,8 +48,9 @@ func ReadDat(r io.Reader) (Matrix, error) {
 	}
 	m := New(int(rows), int(cols))
 	for i := range m.Data {
-		word := body[i*datElem:]
-		m.Data[i] = complex(math.Float32frombits(order.Uint32(word)), math.Float32frombits(order.Uint32(word[4:])))
+		re := order.Uint32(body[i*datElem:])
+		im := order.Uint32(body[i*datElem+datWord:])
+		m.Data[i] = complex(math.Float32frombits(re), math.Float32frombits(im))
 	}
 	return m, nil
 }
@@ -66,11 +69,13 @@ func readDatHeader(r io.Reader) (order binary.ByteOrder, rows, cols uint32, err 
 		return nil, 0, 0, errors.New("not an HPEC Challenge .dat file: those are binary, and begin with 0xDEADBEEF")
 	}
 	var h struct{ Options, Dims uint32 }
-	switch err := binary.Read(r, order, &h); {
-	case err != nil:
+	if err := binary.Read(r, order, &h); err != nil {
 		return nil, 0, 0, err
-	case h.Options>>16 != datVersion:
-		return nil, 0, 0, fmt.Errorf("the .dat file is version %d: save it as version %d", h.Options>>16, datVersion)
+	}
+	version := h.Options >> 16
+	switch {
+	case version != datVersion:
+		return nil, 0, 0, fmt.Errorf("the .dat file is version %d: save it as version %d", version, datVersion)
 	case h.Options&datComplex == 0:
 		return nil, 0, 0, errors.New("the .dat file holds real values: save it as complex")
 	case h.Dims != 1 && h.Dims != 2:
@@ -96,13 +101,14 @@ func WriteDat(w io.Writer, m Matrix, order binary.ByteOrder) error {
 	if len(m.Data) == 0 || uint64(max(m.Rows, m.Cols)) > math.MaxUint32 {
 		return fmt.Errorf("a .dat file cannot hold a %dx%d matrix: each side must be from 1 to 2^32-1", m.Rows, m.Cols)
 	}
-	header := []uint32{datMagic, datOptions, 2, uint32(m.Rows), uint32(m.Cols)}
-	file := make([]byte, 0, 4*len(header)+datElem*len(m.Data))
+	const dimensions = 2
+	header := []uint32{datMagic, datOptions, dimensions, uint32(m.Rows), uint32(m.Cols)}
+	file := make([]byte, 0, datWord*len(header)+datElem*len(m.Data))
 	file, _ = binary.Append(file, order, header) // cannot fail on words
 	for _, v := range m.Data {
 		file = file[:len(file)+datElem]
 		order.PutUint32(file[len(file)-datElem:], math.Float32bits(real(v)))
-		order.PutUint32(file[len(file)-datElem/2:], math.Float32bits(imag(v)))
+		order.PutUint32(file[len(file)-datWord:], math.Float32bits(imag(v)))
 	}
 	_, err := w.Write(file)
 	return err

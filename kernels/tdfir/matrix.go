@@ -37,7 +37,7 @@ func (m *Matrix) apartFrom(out *Matrix) *Matrix {
 
 func (m *Matrix) valid() bool {
 	overflow, n := bits.Mul(uint(m.Rows), uint(m.Cols))
-	return m.Rows|m.Cols >= 0 && overflow == 0 && n == uint(len(m.Data))
+	return (m.Rows|m.Cols) >= 0 && overflow == 0 && n == uint(len(m.Data))
 }
 
 func (m *Matrix) check() error {

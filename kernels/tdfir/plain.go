@@ -57,7 +57,8 @@ func Verify(got, want Matrix, taps int) error {
 			scale = 1
 		}
 		d := complex128(got.Data[i]) - complex128(w)
-		if e := max(math.Abs(real(d)), math.Abs(imag(d))) / scale; !(e <= tolerance) {
+		e := max(math.Abs(real(d)), math.Abs(imag(d))) / scale
+		if !(e <= tolerance) {
 			return fmt.Errorf("filter %d, output %d is %v, want %v: relative error %.3g, tolerance %.3g",
 				i/want.Cols, i%want.Cols, got.Data[i], w, e, tolerance)
 		}

@@ -64,7 +64,8 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	parts := 1
 	if threads > 1 {
 		// Spare parts let the threads even out when one is slow.
-		parts = threads * min(work/threads/grain, 16)
+		const mostPerThread = 16
+		parts = threads * min(work/threads/grain, mostPerThread)
 	}
 	switch {
 	case signals.Cols*max(filters.Cols, minTaps) > shortWork:
@@ -101,7 +102,9 @@ func (b bank) shortRows(_, index int) {
 	short(b.level, &b.out, &b.signals, &b.filters, lo, hi)
 }
 
+// longRows does one part of the blocks, which are numbered along each row in turn.
 func (b bank) longRows(_, index int) {
+	const shortMiddle = 128 // outputs below which one padded copy of a row is cheaper than two of its ends
 	edge := scratch.Get().(*[]complex64)
 	defer scratch.Put(edge)
 	size := blockSizes[b.level]
@@ -110,17 +113,19 @@ func (b bank) longRows(_, index int) {
 	// Blocks from head up to tail read only samples that exist.
 	head := (b.filters.Cols - 1 + size - 1) / size
 	tail := max(b.signals.Cols/size, head)
-	for r, from := lo/rowBlocks, lo%rowBlocks; r*rowBlocks < hi; r, from = r+1, 0 {
+	for r := lo / rowBlocks; r*rowBlocks < hi; r++ {
+		from := max(lo-r*rowBlocks, 0)
 		to := min(hi-r*rowBlocks, rowBlocks)
 		y := b.out.Row(r)
 		x := b.signals.Row(r)
 		h := b.filters.Row(r)
-		if (tail-head)*size < 128 { // one copy is cheaper than two
+		if (tail-head)*size < shortMiddle {
 			padded(b.level, y, x, h, from*size, to*size, edge)
 			continue
 		}
 		padded(b.level, y, x, h, from*size, min(head, to)*size, edge)
-		if n0, n1 := max(from, head)*size, min(tail, to)*size; n0 < n1 {
+		n0, n1 := max(from, head)*size, min(tail, to)*size
+		if n0 < n1 {
 			blocks(b.level, y[n0:n1], x, h, n0, 0, len(x))
 		}
 		padded(b.level, y, x, h, max(from, tail)*size, to*size, edge)
@@ -136,13 +141,18 @@ func padded(level simd.Level, y, x, h []complex64, n0, n1 int, buf *[]complex64)
 		return
 	}
 	size := blockSizes[level]
-	origin, end := max(n0-len(h)+1, -size), min(n1, len(x)+size)
-	if need := end - origin + n1 - n0; len(*buf) < need {
+	// The window holds the samples from origin up to end.
+	origin := max(n0-len(h)+1, -size)
+	end := min(n1, len(x)+size)
+	need := (end - origin) + (n1 - n0) // for the window, and for outputs that pass the end of y
+	if len(*buf) < need {
 		*buf = make([]complex64, need)
 	}
-	window, before := (*buf)[:end-origin], max(-origin, 0)
+	window := (*buf)[:end-origin]
+	before := max(-origin, 0)
 	clear(window[:before])
-	clear(window[before+copy(window[before:], x[origin+before:]):])
+	copied := copy(window[before:], x[origin+before:])
+	clear(window[before+copied:])
 	if n1 <= len(y) {
 		blocks(level, y[n0:n1], window, h, n0, origin, len(x))
 		return
@@ -161,7 +171,8 @@ func blocksPortable(y, window, h []complex64, n, origin, samples int) {
 	for ; len(y) > 0; y, n = y[size:], n+size {
 		var y0, y1 complex64
 		for k := max(n-samples+1, 0); k < min(n+size, len(h)); k++ {
-			x, tap := window[n-origin-k:][:size], h[k]
+			x := window[n-origin-k:][:size]
+			tap := h[k]
 			y0, y1 = y0+mul(tap, x[0]), y1+mul(tap, x[1])
 		}
 		y[0], y[1] = y0, y1

@@ -27,8 +27,8 @@ func Frame(width, height int) Matrix {
 	const turn, keystone = 10 * math.Pi / 180, 0.05
 	sin, cos := math.Sincos(turn)
 	cx, cy := float64(width-1)/2, float64(height-1)/2
-	k := keystone / float64(max(height, 1))
-	w := 1 - k*cy
+	k := keystone / float64(max(height, 1)) // the growth of w from row to row
+	w := 1 - k*cy                           // in the top row, so that it is 1 at the centre
 	return Matrix{
 		cos, cx*k - sin, cx*w - cos*cx + sin*cy,
 		sin, cy*k + cos, cy*w - sin*cx - cos*cy,
@@ -38,7 +38,9 @@ func Frame(width, height int) Matrix {
 
 // Project returns the homogeneous source position of the output point (j, i).
 func (m *Matrix) Project(j, i float64) (xh, yh, w float64) {
-	return m[0]*j + (m[1]*i + m[2]), m[3]*j + (m[4]*i + m[5]), m[6]*j + (m[7]*i + m[8])
+	return m[0]*j + (m[1]*i + m[2]),
+		m[3]*j + (m[4]*i + m[5]),
+		m[6]*j + (m[7]*i + m[8])
 }
 
 // Normalise returns the multiple of m whose bottom row has 1 as its entry of
@@ -78,7 +80,8 @@ func (m *Matrix) finite() bool {
 func (m Matrix) singular() bool {
 	for row := 0; row < 6; row += 3 {
 		// Scaling the rows keeps the products in range.
-		if size := max(math.Abs(m[row]), math.Abs(m[row+1]), math.Abs(m[row+2])); size > 0 {
+		size := max(math.Abs(m[row]), math.Abs(m[row+1]), math.Abs(m[row+2]))
+		if size > 0 {
 			m[row] /= size
 			m[row+1] /= size
 			m[row+2] /= size
@@ -89,7 +92,9 @@ func (m Matrix) singular() bool {
 		m[0] * m[4] * m[8], m[1] * m[5] * m[6], m[2] * m[3] * m[7],
 		-m[0] * m[5] * m[7], -m[1] * m[3] * m[8], -m[2] * m[4] * m[6],
 	} {
-		det, size = det+term, size+math.Abs(term)
+		det += term
+		size += math.Abs(term)
 	}
-	return math.Abs(det) <= 0x1p-50*size
+	const rounding = 0x1p-50 // eight times the unit roundoff
+	return math.Abs(det) <= rounding*size
 }

@@ -18,7 +18,8 @@ func (j *job) fillVectors(tile image.Rectangle, l *local, compact bool) {
 		for i, v := range &l.m {
 			m[i] = float32(v)
 		}
-		anchor, corner := &src.Row(l.anchor.Y)[l.anchor.X], [2]float32{float32(l.corner[0]), float32(l.corner[1])}
+		anchor := &src.Row(l.anchor.Y)[l.anchor.X]
+		corner := [2]float32{float32(l.corner[0]), float32(l.corner[1])}
 		if j.vectors == simd.AVX512 {
 			compactAVX512(dst, cols, rows, j.dst.Stride, anchor, src.Stride, ahead, &m, &corner)
 		} else {
@@ -28,7 +29,8 @@ func (j *job) fillVectors(tile image.Rectangle, l *local, compact bool) {
 	}
 	var origin [3]float64
 	origin[0], origin[1], origin[2] = j.m.Project(float64(tile.Min.X), float64(tile.Min.Y))
-	if m := (*[9]float64)(&j.m); j.vectors == simd.AVX512 {
+	m := (*[9]float64)(&j.m)
+	if j.vectors == simd.AVX512 {
 		generalAVX512(dst, cols, rows, j.dst.Stride, &src.Pix[0], src.Stride, ahead, m, &origin, src.Width, src.Height)
 	} else {
 		generalAVX2(dst, cols, rows, j.dst.Stride, &src.Pix[0], src.Stride, ahead, m, &origin, src.Width, src.Height)

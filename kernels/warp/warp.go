@@ -73,7 +73,8 @@ func apply(dst, src Plane, m Matrix, threads int, vectors simd.Level) error {
 		j.vectors--
 	}
 	threads = parallel.Threads(threads, dst.Width*dst.Height, threadGrain)
-	parallel.For(threads, (dst.Height+tileHeight-1)/tileHeight, j, job.strip)
+	strips := (dst.Height + tileHeight - 1) / tileHeight
+	parallel.For(threads, strips, j, job.strip)
 	return nil
 }
 
@@ -85,13 +86,16 @@ var lanesAt = [...]int{simd.Portable: 1, simd.AVX2: 8, simd.AVX512: 16}
 // fitsVectors reports whether the vector routines' 20-bit coordinates, 31-bit
 // offsets and reciprocals have the range for this job.
 func (j *job) fitsVectors() bool {
+	const largestCoordinate = (1 << 20) - 1
 	for _, v := range j.m {
-		if size := math.Abs(v); size != 0 && (size < 0x1p-200 || size > 0x1p200) {
+		size := math.Abs(v)
+		if size != 0 && (size < 0x1p-200 || size > 0x1p200) {
 			return false
 		}
 	}
 	w, h := j.src.Width, j.src.Height
-	return j.dst.Width >= j.lanes() && min(w, h) >= 2 && max(w, h) < 1<<20-1 && len(j.src.span()) <= math.MaxInt32
+	sidesFit := min(w, h) >= 2 && max(w, h) < largestCoordinate
+	return j.dst.Width >= j.lanes() && sidesFit && len(j.src.span()) <= math.MaxInt32
 }
 
 // strip fills the i'th row of tiles.
@@ -102,7 +106,8 @@ func (j job) strip(_, i int) {
 	for left := 0; left < j.dst.Width; {
 		// Tiles are whole vectors wide, so the last may overlap the one before.
 		left = min(left, j.dst.Width-lanes)
-		right := left + min(tileWidth, (j.dst.Width-left)&-lanes)
+		wholeVectors := (j.dst.Width - left) &^ (lanes - 1) // in pixels
+		right := left + min(tileWidth, wholeVectors)
 		j.fill(image.Rectangle{image.Pt(left, top), image.Pt(right, bottom)})
 		left = right
 	}

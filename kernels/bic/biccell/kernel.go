@@ -28,8 +28,8 @@ var Kernel = &kernels.Kernel{
 			Implied: true, Default: "120",
 		},
 		{
-			Name: "differences", Meaning: "difference images that train each subspace", Min: 3, Max: bic.MaxDifferences,
-			Implied: true, Default: "100",
+			Name: "differences", Meaning: "difference images that train each subspace",
+			Min: 3, Max: bic.MaxDifferences, Implied: true, Default: "100",
 		},
 	},
 	Prepare: prepare,

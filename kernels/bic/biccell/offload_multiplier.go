@@ -96,7 +96,8 @@ func (m *multiplier) run(plans []*gemmcell.Plan) {
 	m.haveContexts = resident || !m.training
 	if resident { // each SPE is told what to do, and says when it is done
 		machine := &m.ppe.Chip().Machine
-		m.ppe.Work(cellmodel.ScheduleCost, machine.Cycles(2*float64(m.spes)*machine.PPE.MailboxNs))
+		messages := 2 * float64(m.spes)
+		m.ppe.Work(cellmodel.ScheduleCost, machine.Cycles(messages*machine.PPE.MailboxNs))
 	}
 	gemmcell.Run(m.ppe, plans...)
 }
@@ -109,5 +110,6 @@ func (m *multiplier) outcome() kernels.Outcome {
 		{Name: "spe-seconds", Value: machine.Seconds(products.Cycles())},
 		{Name: codeCost + "-seconds", Value: machine.Seconds(m.ppe.Stats().Costs[codeCost])},
 	}
-	return kernels.Outcome{Region: products.Lasting(m.ppe.Now()), Metrics: append(metrics, gemmcell.Costs(m.ppe)...)}
+	metrics = append(metrics, gemmcell.Costs(m.ppe)...)
+	return kernels.Outcome{Region: products.Lasting(m.ppe.Now()), Metrics: metrics}
 }

@@ -50,7 +50,8 @@ func (p *problem) Verify() error {
 	if p.trains() {
 		return cmp.Or(compare(p.model.Intra, want.model.Intra), compare(p.model.Extra, want.model.Extra))
 	}
-	if worst := Disagreement(p.distances, want.distances); !(worst <= tolerance) {
+	worst := Disagreement(p.distances, want.distances)
+	if !(worst <= tolerance) {
 		return fmt.Errorf("a distance is off by %.2g of itself", worst)
 	}
 	return nil

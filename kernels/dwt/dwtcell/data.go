@@ -68,7 +68,8 @@ func (p *problem[T]) Load() (err error) {
 
 func peak[T dwt.Sample](samples []T) (most float64) {
 	for _, v := range samples {
-		if size := math.Abs(float64(v)); size > most {
+		size := math.Abs(float64(v))
+		if size > most {
 			most = size
 		}
 	}

@@ -33,7 +33,8 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 		trial := *l
 		trial.workers = n
 		trial.wholeRows = t.memories(chip, n) > 1 && t.planes*pairs >= enoughPairs*n
-		if seconds := t.forecast(chip, &trial); seconds < shortest {
+		seconds := t.forecast(chip, &trial)
+		if seconds < shortest {
 			best, shortest = trial.sharing, seconds
 		}
 	}

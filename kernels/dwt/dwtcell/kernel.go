@@ -99,7 +99,8 @@ func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 	}
 	p.picture = picture
 	p.planes = r.Int("planes")
-	p.rect = image.Rect(0, 0, r.Int("width"), r.Int("height")).Add(image.Pt(r.Int("x0"), r.Int("y0")))
+	origin := image.Pt(r.Int("x0"), r.Int("y0"))
+	p.rect = image.Rect(0, 0, r.Int("width"), r.Int("height")).Add(origin)
 	return p, cmp.Or(p.checkSize(), p.checkOutput(), p.checkSubbands())
 }
 
@@ -130,9 +131,9 @@ func (p *problem[T]) plane(samples []T, i int) dwt.Plane[T] {
 	return dwt.Plane[T]{Pix: samples[i*p.area():][:p.area()], Stride: p.rect.Dx(), Rect: p.rect}
 }
 
-// Work counts the standard's arithmetic for a pair of samples in each
-// direction: 7 operations for 5/3, and 14 for 9/7.
+// Work counts the standard's arithmetic.
 func (p *problem[T]) Work() kernels.Work {
+	const ops53, ops97 = 7, 14 // for a pair of samples in one direction, and so for one sample in both
 	samples := 0
 	for level := range dwt.Depth(p.rect, p.levels) {
 		r := dwt.Resolution(p.rect, level)
@@ -140,11 +141,11 @@ func (p *problem[T]) Work() kernels.Work {
 	}
 	switch p.arithmetic {
 	case integer:
-		return kernels.Work{Amount: 7 * float64(samples), Unit: kernels.Op}
+		return kernels.Work{Amount: ops53 * float64(samples), Unit: kernels.Op}
 	case fixed:
-		return kernels.Work{Amount: 14 * float64(samples), Unit: kernels.Op}
+		return kernels.Work{Amount: ops97 * float64(samples), Unit: kernels.Op}
 	}
-	return kernels.Work{Amount: 14 * float64(samples), Unit: kernels.Flop}
+	return kernels.Work{Amount: ops97 * float64(samples), Unit: kernels.Flop}
 }
 
 // compute transforms one plane on the host.

@@ -50,7 +50,8 @@ func (t *transform) shareLevels(chip *cellmodel.Chip) (memories int) {
 func (o *offload[T]) Put(chip *cellmodel.Chip) {
 	one := o.one()
 	for i := range o.planes {
-		rows, samples := o.from.rect(i, o.rect.Size()), o.plane(o.in, i).Pix
+		rows := o.from.rect(i, o.rect.Size())
+		samples := o.plane(o.in, i).Pix
 		if o.arithmetic != fixed {
 			kit.CopyIn(chip, rows, samples)
 			continue
@@ -71,7 +72,8 @@ func (o *offload[T]) Run(ppe *cellmodel.PPE) kernels.Outcome {
 func (o *offload[T]) Get(chip *cellmodel.Chip) {
 	one := o.one()
 	for i := range o.planes {
-		rows, samples := o.to.rect(i, o.rect.Size()), o.plane(o.out, i).Pix
+		rows := o.to.rect(i, o.rect.Size())
+		samples := o.plane(o.out, i).Pix
 		if o.arithmetic != fixed {
 			kit.CopyOut(chip, rows, samples)
 			continue
@@ -89,8 +91,9 @@ const headroom = 8
 
 // one is 1 in fixed point: as large as leaves the headroom.
 func (p *problem[T]) one() float64 {
-	_, bits := math.Frexp(p.peak)
-	return math.Ldexp(1, 31-headroom-bits)
+	const magnitudeBits = 31 // of an int32
+	_, peakBits := math.Frexp(p.peak)
+	return math.Ldexp(1, magnitudeBits-headroom-peakBits)
 }
 
 // A pass is work that the SPEs share, and that the PPE waits for. Its program

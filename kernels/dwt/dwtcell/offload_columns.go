@@ -78,16 +78,18 @@ func (t *transform) columnPass(spe *cellmodel.SPE, l *level) {
 	}
 	groups := kit.Pieces(l.columns.hi, t.group)
 	first, count := spe.Share(t.planes * groups)
+	groupBytes := t.group * word
+	rowBytes := lines(l.columns.hi) * line
 	period := 1
-	if lines(l.columns.hi)*line%(t.group*word) != 0 { // each plane's last group is narrower
+	if rowBytes%groupBytes != 0 { // each plane's last group is narrower
 		period = groups
 	}
 	for step := range spe.Repeat(count, period) {
 		i := first + step
 		plane, group := i/groups, i%groups
-		offset := group * t.group * word
+		offset := group * groupBytes
 		p.top = l.samples.row(plane, 0).Add(offset)
-		p.width = min(t.group*word, lines(l.columns.hi)*line-offset)
+		p.width = min(groupBytes, rowBytes-offset)
 		filterGroup()
 	}
 }

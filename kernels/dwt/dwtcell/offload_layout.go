@@ -106,7 +106,8 @@ func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []
 		r := dwt.Resolution(r, i)
 		lead := r.Min.X & 1
 		l := level{columns: axis{lead, lead + r.Dx()}, rows: axis{r.Min.Y, r.Max.Y}, low: samples, bands: bands}
-		l.samples = newStore(chip, planes, r.Dy()+kit.Pieces(r.Dy(), 2), lead, r.Dx())
+		bufferRows := kit.Pieces(r.Dy(), 2)
+		l.samples = newStore(chip, planes, r.Dy()+bufferRows, lead, r.Dx())
 		all[i] = l
 		samples = l.samples
 	}

@@ -93,7 +93,8 @@ const tripColumns = 8
 // cascadeRow calls rowCascade, whose output lags by a column for each lifting
 // step. The first trip only warms it up.
 func (p *rowPass) cascadeRow(samples, bands localRow) {
-	x, lag := p.strip.lo-tripColumns, p.across.steps()
+	x := p.strip.lo - tripColumns
+	lag := p.across.steps()
 	trips := 1 + kit.Pieces(p.strip.len(), tripColumns)
 	if p.inverse {
 		p.Call(p.routines.cascade, samples.at(x), bands.at(x+lag), bands.at(x+lag+1), trips)

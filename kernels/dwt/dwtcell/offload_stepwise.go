@@ -68,7 +68,8 @@ func (u *bandUpdate) row(item int) int { return 2*(u.rows.band(u.parity).lo+item
 
 // fetch gets both neighbours, though the item before had one of them too.
 func (u *bandUpdate) fetch(item int) {
-	y, own := u.row(item), liftOperands*item
+	y := u.row(item)
+	own := liftOperands * item // its place in the ring, which the neighbours follow
 	u.get(u.in, own, split, y)
 	if u.lifts {
 		u.get(u.in, own+1, split, u.rows.mirror(y-1))

@@ -121,7 +121,8 @@ func (s *sweep) fetch(step int) {
 func (s *sweep) step(step int) {
 	s.fetch(step + s.ahead)
 	s.out.At(step).Wait()
-	if stepsLeft := s.steps - 1 - step; stepsLeft == s.reach/2 {
+	stepsLeft := s.steps - 1 - step
+	if stepsLeft == s.reach/2 {
 		// From here on, a put may overwrite a row whose mirror image is still
 		// on its way. All the gets have been issued, as ahead >= reach/2.
 		s.in.Wait()

@@ -159,13 +159,15 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 		return
 	}
 	const run = 64 // trips, so that filling and draining the pipeline cost little
-	runs, rest := divide(b, count, run), b.Andi(count, run-1)
+	const pipelinedUnroll, restUnroll = 2, 4
+	runs := divide(b, count, run)
+	rest := b.Andi(count, run-1)
 	b.If(runs, func() {
 		b.Loop(runs, func() {
-			b.Pipeline(run/2, func() { body(2) })
+			b.Pipeline(run/pipelinedUnroll, func() { body(pipelinedUnroll) })
 		})
 	})
-	b.If(rest, func() { unroll(rest, 4) })
+	b.If(rest, func() { unroll(rest, restUnroll) })
 }
 
 // divide divides by a power of two.

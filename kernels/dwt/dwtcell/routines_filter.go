@@ -112,7 +112,8 @@ func (f filter) lift(b *asm.Builder, step int, v, left, right asm.Reg) asm.Reg {
 
 // scale emits the multiplication by a band's gain.
 func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
-	switch gain := f.gain(parity); {
+	gain := f.gain(parity)
+	switch {
 	case gain == 1:
 		return v
 	case f.arithmetic == floating:
@@ -120,7 +121,8 @@ func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
 	case !f.lone:
 		return multiplyFixed(b, v, gain)
 	case f.inverse:
-		return b.Rotmai(b.A(v, b.Rotmi(v, -31)), -1) // rounds towards zero
+		signBit := b.Rotmi(v, -31)
+		return b.Rotmai(b.A(v, signBit), -1) // halves, rounding towards zero
 	}
 	return b.A(v, v)
 }
@@ -128,15 +130,17 @@ func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
 // multiplyFixed multiplies words by a constant below 2. The SPU multiplies only
 // halfwords, so it takes five instructions where a float takes one.
 func multiplyFixed(b *asm.Builder, v asm.Reg, by float64) asm.Reg {
+	const halfword = 16 // bits
 	_, exponent := math.Frexp(by)
-	bits := 15 - exponent // of the constant's fraction
+	bits := halfword - 1 - exponent // of the constant's fraction
 	half := uint32(math.Round(math.Ldexp(by, bits)))
-	constant := b.Word(half<<16 | half)
-	high, low := b.Mpyhh(v, constant), b.Rotmi(b.Mpyu(v, constant), -bits)
-	if bits > 16 {
-		return b.A(b.Rotmai(high, 16-bits), low)
+	constant := b.Word((half << halfword) | half)
+	high := b.Mpyhh(v, constant)
+	low := b.Rotmi(b.Mpyu(v, constant), -bits)
+	if bits > halfword {
+		return b.A(b.Rotmai(high, halfword-bits), low)
 	}
-	return b.A(b.Shli(high, 16-bits), low)
+	return b.A(b.Shli(high, halfword-bits), low)
 }
 
 // A previousFunc takes a step's u, and gives its u from the pair before.

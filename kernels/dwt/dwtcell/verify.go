@@ -15,7 +15,7 @@ const smallPlane = 1 << 18
 // reference's. The reference is slow, so it checks only a corner of a large image.
 func (p *problem[T]) Verify() error {
 	isNative := p.OnHost() && p.Variant() == "tuned"
-	if isNative && p.rect.Dx()*p.rect.Dy() > smallPlane {
+	if isNative && p.area() > smallPlane {
 		return cmp.Or(p.verifyCorner(), p.verifyRoundTrip())
 	}
 	want := dwt.NewPlane[T](p.rect)
@@ -65,7 +65,8 @@ func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
 	tolerance := T(p.tolerance(max(p.peak, size)))
 	wanted := want.Pix[:len(got.Pix)]
 	for i, sample := range got.Pix {
-		if off := sample - wanted[i]; !(-tolerance <= off && off <= tolerance) {
+		off := sample - wanted[i]
+		if !(-tolerance <= off && off <= tolerance) {
 			return fmt.Errorf("row %d, column %d is %v, not %v", i/want.Stride, i%want.Stride, sample, wanted[i])
 		}
 	}
@@ -83,5 +84,6 @@ func (p *problem[T]) tolerance(size float64) float64 {
 	case fixed:
 		perLevel = 5e-4
 	}
-	return perLevel * (size + 1e-30) * float64(dwt.Depth(p.rect, p.levels)+1)
+	const flushed = 1e-30 // allows for the floats that become zero
+	return perLevel * (size + flushed) * float64(dwt.Depth(p.rect, p.levels)+1)
 }

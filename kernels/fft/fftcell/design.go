@@ -55,7 +55,8 @@ func (p *problem) newBlocking() (*blocking, error) {
 			"use a smaller block", block, share)
 	}
 
-	store, twiddles := cellmodel.UsableStore(&p.Machine), p.n/2*pointSize
+	store := cellmodel.UsableStore(&p.Machine)
+	twiddles := p.n / 2 * pointSize
 	for ; ; block /= 2 {
 		b := &blocking{share: share, block: block, buffers: min(p.Int("buffers"), share/block)}
 		for dist := 1; dist < p.n; dist *= 2 {
@@ -83,10 +84,12 @@ func (p *problem) newStage(dist, block int) stage {
 
 	group := min(dist, block)
 	if group >= shape.step() {
-		s.groups, s.trips = block/group, group/shape.step()
+		s.groups = block / group
+		s.trips = group / shape.step()
 	} else {
 		shape.dist = dist
-		s.groups, s.trips = 1, block/shape.step()
+		s.groups = 1
+		s.trips = block / shape.step()
 	}
 	s.routine = stageRoutine(shape)
 	return s

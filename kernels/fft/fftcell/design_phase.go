@@ -43,7 +43,7 @@ func newPhase(rows, columns, width int) phase {
 // split returns radices whose product is n, largest first and none above limit,
 // or nil if there are none. It prefers few radices, and then ones of like size.
 func split(n, limit int) (best []int) {
-	if n == 1 || n <= limit && slices.Contains(radices, n) {
+	if n == 1 || (n <= limit && slices.Contains(radices, n)) {
 		return []int{n}
 	}
 	for _, radix := range radices {
@@ -55,7 +55,8 @@ func split(n, limit int) (best []int) {
 			continue
 		}
 		list := append([]int{radix}, rest...)
-		if best == nil || len(list) < len(best) || len(list) == len(best) && slices.Min(list) > slices.Min(best) {
+		moreAlike := len(list) == len(best) && slices.Min(list) > slices.Min(best)
+		if best == nil || len(list) < len(best) || moreAlike {
 			best = list
 		}
 	}
@@ -143,11 +144,12 @@ func (ph *phase) estimate(spes int, writes bool) float64 {
 // of a line counts as a whole one, or as two if it is written.
 func (ph *phase) linesPerRow(spes int, writes bool) float64 {
 	lines := 1.0
-	if ph.columns%ph.width != 0 {
+	if ph.columns%ph.width != 0 { // some rows straddle two lines
 		lines += float64(ph.pitch) / cellmodel.Line
 	}
 	if writes && (lines > 1 || ph.pitch != cellmodel.Line) {
-		lines = 2 * (lines + float64(ph.columns%2))
+		extraPieces := float64(ph.columns % 2) // a row may start or end inside a quadword
+		lines = 2 * (lines + extraPieces)
 	}
 	rowBytes := ph.columns * pointSize
 	if rowBytes%cellmodel.Line != 0 {

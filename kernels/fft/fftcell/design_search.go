@@ -37,7 +37,8 @@ func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		if cycles := outcome.Region.Cycles(); cycles < least {
+		cycles := outcome.Region.Cycles()
+		if cycles < least {
 			best, least = candidate, cycles
 		}
 	}
@@ -96,7 +97,8 @@ func tilings(n, spes, store int) (all []tiling) {
 				}
 				// An SPE without a tile would only lengthen the barriers.
 				p.spes = min(spes, max(p.first.tiles(), p.second.tiles()))
-				all = append(all, tiling{p, p.first.estimate(spes, false) + p.second.estimate(spes, true)})
+				estimate := p.first.estimate(spes, false) + p.second.estimate(spes, true)
+				all = append(all, tiling{p, estimate})
 			}
 		}
 	}

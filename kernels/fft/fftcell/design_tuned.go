@@ -44,8 +44,7 @@ func (p *plan) complete(store int, inverse bool) bool {
 	if p.listLength() > cellmodel.MaxList {
 		return false
 	}
-	dataFit := p.fit(store, 0)
-	if !dataFit {
+	if !p.fit(store, 0) {
 		return false
 	}
 	p.firstPasses = p.first.routines(firstPass, inTime, inverse)
@@ -104,6 +103,7 @@ func (p *plan) listLength() int {
 // firstTile is the size of a tile of the first phase, which is cut into whole blocks.
 func (p *plan) firstTile() int { return p.second.tiles() * p.second.width * p.first.pitch }
 
+// secondTile is the size of a tile of the second phase, in whole lines.
 func (p *plan) secondTile() int {
 	return cellmodel.RoundUp(p.second.rows*p.second.pitch, cellmodel.Line)
 }

@@ -304,7 +304,7 @@ func TestBadFiles(t *testing.T) {
 func TestVerifyCatchesOneWrongPoint(t *testing.T) {
 	for _, keys := range []string{"n=4096", "n=32768", "n=19683/case=inverse"} {
 		p := kerneltest.Solve(t, Kernel, "machine=host/"+keys, kernels.Options{}).(*problem)
-		if !p.sampleAgrees() || !p.returns() {
+		if !p.sampleAgrees() || !p.roundTrips() {
 			t.Errorf("%s: the right result fails the quick tests", keys)
 		}
 		p.result[77] += complex(0.2*p.scale(), 0)

@@ -244,7 +244,7 @@ func (s *fftcSPE) lateOutput(points int) (out planes[kit.Buffer]) {
 	return out
 }
 
-// get orders the inputs of the block that starts at butterfly k, if the SPE has one.
+// get starts to fetch the inputs of the block that starts at butterfly k, if the SPE has one.
 func (s *fftcSPE) get(from planes[cellmodel.EA], k int) {
 	if k >= s.end {
 		return
@@ -270,10 +270,11 @@ func put(from planes[kit.Buffer], to planes[cellmodel.EA], index, points int) {
 func (s *fftcSPE) compute(st *stage, k int, out planes[kit.Buffer], gap int) {
 	low, high := s.buffersOf(s.low, k), s.buffersOf(s.high, k)
 	twiddle := st.groupStart(k) * floatSize
+	scaleBits := int(math.Float32bits(s.scale()))
 	s.spe.Call(st.routine,
 		low[0].LS, low[1].LS,
 		high[0].LS, high[1].LS,
 		out[0].LS, out[1].LS,
 		s.table[0]+twiddle, s.table[1]+twiddle,
-		gap*floatSize, int(math.Float32bits(s.scale())), st.groups, st.trips)
+		gap*floatSize, scaleBits, st.groups, st.trips)
 }

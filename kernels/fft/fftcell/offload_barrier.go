@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
+// signalTag is the DMA tag of the barriers' signals.
 const signalTag cellmodel.Tag = 31
 
 // A barrier returns once every SPE has called it. The authors' code reads the
@@ -34,7 +35,8 @@ func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	}
 	// The SPE's subtree is itself and those just before it. Its children lie 1,
 	// 2, 4 and so on places back.
-	half, rank := s.SPEs/2, s.ID+1
+	half := s.SPEs / 2
+	rank := s.ID + 1
 	subtree := min(1<<bits.TrailingZeros(uint(rank)), half)
 	parent := s.ID + subtree
 	if subtree == half {
@@ -63,7 +65,8 @@ func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 // joinHalves is SPE 0's part at the top of the tree.
 func joinHalves(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	firstRoot, secondRoot := s.SPEs/2-1, s.SPEs-1
-	collect(s, arrivals, (1<<firstRoot|1<<secondRoot)&^bitOf(s))
+	roots := uint32(1<<firstRoot) | uint32(1<<secondRoot)
+	collect(s, arrivals, roots&^bitOf(s))
 	if firstRoot != s.ID {
 		signal(s, firstRoot, releases, lastTag)
 	}
@@ -83,6 +86,7 @@ func centralBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	}
 }
 
+// ppeBarrier has every SPE mail the PPE, and wait for its answer.
 func ppeBarrier(s *cellmodel.SPE, _ cellmodel.Tag) {
 	s.WriteMailbox(1)
 	s.ReadMailbox()
@@ -111,7 +115,7 @@ func allToAllBarrier(s *cellmodel.SPE, spes int, register cellmodel.Signal) {
 func bitOf(s *cellmodel.SPE) uint32 { return 1 << s.ID }
 
 // others has the bits of the first few SPEs, but for s.
-func others(s *cellmodel.SPE, spes int) uint32 { return (1<<spes - 1) &^ bitOf(s) }
+func others(s *cellmodel.SPE, spes int) uint32 { return ((1 << spes) - 1) &^ bitOf(s) }
 
 // signal sends an SPE's bit to another, and reads the tag status.
 func signal(s *cellmodel.SPE, to int, register cellmodel.Signal, lastTag cellmodel.Tag) {

@@ -51,7 +51,7 @@ func (t *tuned) Put(chip *cellmodel.Chip) {
 // Run returns the region of one transform.
 func (t *tuned) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	region := ppe.Offload(t.problem.SPEs(), t.control)
-	crossings := 2.0
+	crossings := 2.0 // times that the data come from main memory and go back
 	if t.resident {
 		crossings = 1
 	}
@@ -158,7 +158,8 @@ func (s *tunedSPE) getTable(round int) {
 // firstPhase decimates in time. DMA gathers a tile's rows in digit-reversed
 // order, and the first pass runs on each chunk as it arrives.
 func (s *tunedSPE) firstPhase() {
-	ph, rounds := &s.first, s.ownRounds(&s.first)
+	ph := &s.first
+	rounds := s.ownRounds(ph)
 	for round := range rounds {
 		tile := s.firstTiles.At(round).LS
 		if round == 0 || s.buffers == 1 {
@@ -198,7 +199,7 @@ func (s *tunedSPE) alignRows(tile, c int) {
 	}
 }
 
-// gather orders a tile of the input, each row from the start of its quadword.
+// gather starts to get a tile of the input, each row from the start of its quadword.
 func (s *tunedSPE) gather(round int) {
 	ph := &s.first
 	for c := range ph.chunks() {
@@ -213,12 +214,14 @@ func (s *tunedSPE) gather(round int) {
 	}
 }
 
+// leafPass runs the pass that has no twiddles, on one chunk of a tile.
 func (s *tunedSPE) leafPass(ph *phase, r *asm.Routine, tile, c int) {
 	first, end := ph.chunk(c)
 	radix := ph.radices[0]
 	s.spe.Call(r, tile+first*ph.pitch, ph.pitch, radix*ph.pitch, (end-first)/radix)
 }
 
+// twiddledPass runs any other pass, on a whole tile.
 func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile, pass, twiddles int) {
 	span := ph.span(pass)
 	transforms := ph.rows / span / ph.radices[pass]
@@ -250,7 +253,8 @@ func (s *tunedSPE) exchange(round int) {
 // secondPhase decimates in frequency. Each chunk leaves as soon as its last pass
 // is done, and DMA scatters its rows back into order.
 func (s *tunedSPE) secondPhase() {
-	ph, rounds := &s.second, s.ownRounds(&s.second)
+	ph := &s.second
+	rounds := s.ownRounds(ph)
 	fetch := func(round int) {
 		if !s.resident && round < rounds {
 			s.chunks.Wait()

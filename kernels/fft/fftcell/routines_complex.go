@@ -39,7 +39,9 @@ func (b complexOps) timesPlus(x vector, k asm.Reg, y vector) vector {
 
 // quarterTurn returns x - iy and x + iy.
 func (b complexOps) quarterTurn(x, y vector) (minus, plus vector) {
-	return vector{b.Fa(x.re, y.im), b.Fs(x.im, y.re)}, vector{b.Fs(x.re, y.im), b.Fa(x.im, y.re)}
+	minus = vector{b.Fa(x.re, y.im), b.Fs(x.im, y.re)}
+	plus = vector{b.Fs(x.re, y.im), b.Fa(x.im, y.re)}
+	return minus, plus
 }
 
 func (b complexOps) constant(k float64) asm.Reg { return b.Float(float32(k)) }
@@ -85,7 +87,9 @@ func (b complexOps) butterfly(x, y vector, k, n int) (sum, difference vector) {
 	sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(n))
 	tan, c := b.constant(sin/cos), b.constant(cos)
 	t := vector{b.Fma(y.im, tan, y.re), b.Fnms(y.re, tan, y.im)}
-	return b.timesPlus(t, c, x), vector{b.Fnms(t.re, c, x.re), b.Fnms(t.im, c, x.im)}
+	sum = b.timesPlus(t, c, x)
+	difference = vector{b.Fnms(t.re, c, x.re), b.Fnms(t.im, c, x.im)}
+	return sum, difference
 }
 
 // oddDFT works from the definition, pairing input j with n-j and output k with n-k.

@@ -91,7 +91,8 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 			return x
 		}
 		if twiddles[row] == (vector{}) {
-			pair, word := (row-1)/2, (row-1)%2*2
+			pair := (row - 1) / 2
+			word := 2 * ((row - 1) % 2) // of the real part
 			if pairs[pair] == 0 {
 				pairs[pair] = b.Lqd(pair*quadword, table)
 			}
@@ -150,8 +151,10 @@ var transposeRoutine = asm.Cached(func(s transposeShape) *asm.Routine {
 			for row := 0; row < s.to.width; row += lanes {
 				var re, im [lanes]asm.Reg
 				for i := range lanes {
-					twiddle := b.mul(b.load((row+i)*s.from.width*pointSize+offset, fine), factor)
-					x := b.mul(b.load((row+i)*s.from.pitch+offset, from), twiddle)
+					inTable := (row+i)*s.from.width*pointSize + offset
+					inBlock := (row+i)*s.from.pitch + offset
+					twiddle := b.mul(b.load(inTable, fine), factor)
+					x := b.mul(b.load(inBlock, from), twiddle)
 					re[i], im[i] = x.re, x.im
 				}
 				re, im = transpose(builder, re), transpose(builder, im)
@@ -163,6 +166,7 @@ var transposeRoutine = asm.Cached(func(s transposeShape) *asm.Routine {
 	})
 })
 
+// transpose turns the rows of a square of words into its columns.
 func transpose(b *asm.Builder, x [lanes]asm.Reg) [lanes]asm.Reg {
 	for range 2 {
 		var zipped [lanes]asm.Reg
@@ -181,14 +185,17 @@ type slideShape struct{ width, by int }
 var slideRoutine = asm.Cached(func(s slideShape) *asm.Routine {
 	return asm.Build(fmt.Sprintf("fft.slide%+d.width%d", s.by, s.width), func(b *asm.Builder) {
 		from, to := b.Arg(), b.Arg()
+		// A row that starts half way through a quadword spans one more.
+		loads := s.width/2 + max(-s.by, 0)
+		stores := s.width/2 + max(s.by, 0)
 		var row []asm.Reg
-		for i := range s.width/2 + max(-s.by, 0) {
+		for i := range loads {
 			row = append(row, b.Lqd(i*quadword, from))
 		}
 		if s.by > 0 { // the outer halves of the two ends are never sent
 			row = slices.Concat(row[:1], row, row[len(row)-1:])
 		}
-		for i := range s.width/2 + max(s.by, 0) {
+		for i := range stores {
 			x := row[i]
 			if s.by != 0 {
 				x = b.Pick(x, row[i+1], 1, 2)

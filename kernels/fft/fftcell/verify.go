@@ -18,7 +18,7 @@ const fewPoints = 1 << 14
 // Verify compares the result with gonum's, in double precision. A long one from the
 // host may pass two quicker tests instead.
 func (p *problem) Verify() error {
-	if p.undo != nil && p.n > fewPoints && p.sampleAgrees() && p.returns() {
+	if p.undo != nil && p.n > fewPoints && p.sampleAgrees() && p.roundTrips() {
 		return nil
 	}
 	signal, result := make([]complex128, p.n), make([]complex128, p.n)
@@ -35,13 +35,15 @@ func (p *problem) tolerance() float64 { return 0x1p-23 * (2*math.Log2(float64(p.
 
 // compare checks got against gonum's transform of a signal, which that replaces.
 func (p *problem) compare(got, signal []complex128) error {
-	plan, want := fourier.NewCmplxFFT(len(signal)), signal
+	plan := fourier.NewCmplxFFT(len(signal))
+	want := signal
 	if p.inverse {
 		cmplxs.ScaleReal(1/float64(p.n), plan.Sequence(want, signal))
 	} else {
 		plan.Coefficients(want, signal)
 	}
-	miss, norm := cmplxs.Distance(got, want, 2), cmplxs.Norm(want, 2)
+	miss := cmplxs.Distance(got, want, 2)
+	norm := cmplxs.Norm(want, 2)
 	if math.IsNaN(miss) || miss > p.tolerance()*norm {
 		return fmt.Errorf("it differs from gonum's by %.2g of its norm, where rounding explains %.2g",
 			miss/norm, p.tolerance())
@@ -52,7 +54,8 @@ func (p *problem) compare(got, signal []complex128) error {
 // sampleAgrees has gonum check evenly spaced points of the result. They are the
 // transform of the sum of the signal's pieces, each as long as they are many.
 func (p *problem) sampleAgrees() bool {
-	points := 512
+	const mostPoints = 512
+	points := mostPoints
 	for p.n%points != 0 {
 		points--
 	}
@@ -68,9 +71,9 @@ func (p *problem) sampleAgrees() bool {
 	return p.compare(got, sum) == nil
 }
 
-// returns reports whether the opposite transform gives the signal back. A transform
+// roundTrips reports whether the opposite transform gives the signal back. A transform
 // keeps the ratio of two norms, so this sees a wrong point as well as compare does.
-func (p *problem) returns() bool {
+func (p *problem) roundTrips() bool {
 	back := make([]complex64, p.n)
 	if p.undo(back, p.result) != nil {
 		return false

@@ -21,7 +21,8 @@ func (p *planner) estimate(b blocking) float64 {
 		rowsOfA = p.whole.k
 	}
 	inA, inB := b.size.boxes(p.transposed)
-	getA, getB := p.transferOf(inA, rowsOfA, b.spes), p.transferOf(inB, p.whole.k, b.spes)
+	getA := p.transferOf(inA, rowsOfA, b.spes)
+	getB := p.transferOf(inB, p.whole.k, b.spes)
 	put := p.transferOf(b.size.inC(), p.whole.m, b.spes)
 	put.memory += put.partial // a put of part of a line also reads it
 	panels := float64(p.whole.k) / float64(b.size.k)
@@ -60,7 +61,8 @@ func (p *planner) blockCycles(b blocking) float64 {
 		sums = m * n
 	}
 	_, _, panels := b.counts()
-	return float64(trips)*float64(p.whole.k/2) + float64(panels)*float64(2*sums+down*across*callCycles)
+	perPanel := 2*sums + down*across*callCycles
+	return float64(trips)*float64(p.whole.k/2) + float64(panels)*float64(perPanel)
 }
 
 // overlapped is the time of activities that run at once. It is the longest one's,
@@ -87,13 +89,15 @@ type transfer struct {
 func (p *planner) transferOf(part box, rows, spes int) transfer {
 	// These count one column's lines and requests.
 	lines := float64(part.rows) / perLine
-	requests, partial := lines, 0.0
+	requests := lines
+	partial := 0.0
 	switch {
 	case (rows-part.rows)%perLine != 0: // its offset in a line differs from that in memory
 		requests = 2*lines + 1
 		partial = requests
 	case rows%perLine != 0: // it starts and ends within a line
-		requests, partial = lines+1, 2
+		requests = lines + 1
+		partial = 2
 	}
 	lineCycles := cellmodel.Line * p.ClockGHz / p.Memory.PeakGBs
 	roundTrip := float64(p.EIB.CommandLatency+p.EIB.DataLatency) + p.Memory.LatencyNs*p.ClockGHz

@@ -67,7 +67,8 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 			if b.size.k == 0 {
 				return
 			}
-			if cycles := p.estimate(b); cycles < least {
+			cycles := p.estimate(b)
+			if cycles < least {
 				best, least = b, cycles
 			}
 		}
@@ -107,7 +108,7 @@ func (p *planner) blockBytes(m, n int) int { return (p.buffers + 2) * m * n * do
 // panel returns the terms in a panel of at most a limit, or 0 if none fits beside a block.
 func (p *planner) panel(m, n, limit int) int {
 	room := (cellmodel.UsableStore(p.Machine) - codeRoom - p.blockBytes(m, n)) / p.buffers
-	room -= (m + 2*n) * kit.ListElement
+	room -= (m + 2*n) * kit.ListElement // for the columns of Aᵀ, B and C
 	termBytes := (m+n)*double + kit.ListElement
 	longest := min(room/termBytes, limit)
 	switch {

@@ -91,12 +91,14 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 	if p.Variant == "tuned" {
 		s := planStreams(&chip.Machine, p)
 		plan.multiply = s.multiply
-		size, fits = s.size, s.size.k > 0
+		size = s.size
+		fits = size.k > 0
 	} else {
 		t := planTiles(chip, p)
 		plan.multiply = t.multiply
 		plan.partials = t
-		size, fits = t.size, t.fits(&chip.Machine)
+		size = t.size
+		fits = t.fits(&chip.Machine)
 	}
 	if !fits {
 		what := "the routines and the buffers for tiles of " + size.sidesOfC()
@@ -114,12 +116,13 @@ func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	if plans[0].partials == nil {
 		start = ppe.Start
 	}
-	region := ppe.Join(start(plans[0].SPEs, func(spe *cellmodel.SPE) {
+	job := start(plans[0].SPEs, func(spe *cellmodel.SPE) {
 		for _, plan := range plans {
 			spe.FreeAll()
 			plan.multiply(spe)
 		}
-	}))
+	})
+	region := ppe.Join(job)
 	for _, plan := range plans {
 		if plan.partials != nil {
 			plan.partials.finish(ppe)

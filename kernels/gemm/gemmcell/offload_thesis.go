@@ -11,6 +11,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
+// The sizes of the thesis's tiles, from its Table 5.
+const (
+	thesisTerms       = 100 // of AᵀB and AB
+	thesisVectorTerms = 250 // of Aᵀx
+	thesisVectorRows  = 59
+)
+
 // tiles is the thesis's offload. Each SPE takes a run of tile products, and puts
 // each one's result in a buffer of its own in main memory. The PPE then adds the
 // partial results and merges them into C.
@@ -44,7 +51,7 @@ func (t *tiles) resize(terms int) {
 	half := even(terms / 2)
 	switch {
 	case t.timesVector():
-		t.size = tile{m: 59, n: 1, k: terms}
+		t.size = tile{m: thesisVectorRows, n: 1, k: terms}
 	case t.Transposed:
 		t.size = tile{m: terms, n: half, k: terms}
 	default:
@@ -59,9 +66,9 @@ func (t *tiles) resize(terms int) {
 func (t *tiles) followStore(m *machine.Machine) {
 	const trip = 50 // terms in a trip of the thesis's longest loop
 	share := float64(cellmodel.UsableStore(m)) / cellmodel.LocalStore
-	terms := 100 * math.Sqrt(share)
+	terms := thesisTerms * math.Sqrt(share)
 	if t.timesVector() {
-		terms = 250 * share
+		terms = thesisVectorTerms * share
 	}
 	t.resize(trip * int(math.Round(terms/trip)))
 	for !t.fits(m) && max(t.size.m, t.size.n) > 2 {
@@ -76,7 +83,8 @@ func (t *tiles) followStore(m *machine.Machine) {
 // fits reports whether the local store holds the buffers and the routines.
 func (t *tiles) fits(m *machine.Machine) bool {
 	inA, inB := t.size.boxes(t.Transposed)
-	bytes := t.buffers*(boxBufferBytes(inA)+boxBufferBytes(inB)+t.pitch()) + t.tableBytes()
+	perStep := boxBufferBytes(inA) + boxBufferBytes(inB) + t.pitch()
+	bytes := t.buffers*perStep + t.tableBytes()
 	bytes += len(compiled(t.source(t.size.k)).Code)
 	if last := t.grid.whole.k % t.size.k; last > 0 {
 		bytes += len(compiled(t.source(last)).Code)
@@ -127,10 +135,12 @@ func (t *tiles) share(spe int) (first, count int) {
 	return first, min(each, t.count()-first)
 }
 
+// finish charges the PPE for what addAndMerge does.
 func (t *tiles) finish(ppe *cellmodel.PPE) {
 	chip := ppe.Chip()
 	elements := float64(t.C.Rows * t.C.Cols)
-	if _, _, partials := t.counts(); partials > 1 {
+	_, _, partials := t.counts()
+	if partials > 1 {
 		ppe.Work(addCost, chip.Machine.Cycles(chip.Machine.PPE.AddNs*float64(partials)*elements))
 	}
 	ppe.Work(mergeCost, chip.Machine.Cycles(chip.Machine.PPE.MergeNs*elements))
@@ -222,6 +232,7 @@ func (t *tiles) compute(spe *cellmodel.SPE, part tile, c, a, b int, table table)
 	spe.Call(compiled(code), c, a, b, part.m, part.n, inA.rows)
 }
 
+// addAndMerge sums the partial results into C. It takes no modelled time.
 func (t *tiles) addAndMerge(chip *cellmodel.Chip) {
 	term, sum := make([]float64, t.size.m), make([]float64, t.size.m)
 	for index := range t.count() {

@@ -25,6 +25,7 @@ func planStreams(m *machine.Machine, p Product) *streams {
 	return s
 }
 
+// multiply is an SPE's control code.
 func (s *streams) multiply(spe *cellmodel.SPE) {
 	if spe.ID >= s.spes {
 		return
@@ -36,7 +37,8 @@ func (s *streams) multiply(spe *cellmodel.SPE) {
 	// A step is one panel of one of this SPE's blocks.
 	down, across, panels := s.counts()
 	first := spe.ID * down * across / s.spes
-	blocks := (spe.ID+1)*down*across/s.spes - first
+	end := (spe.ID + 1) * down * across / s.spes
+	blocks := end - first
 	tileAt := func(step int) tile {
 		block := first + step/panels
 		return s.tile(block/across, block%across, step%panels)

@@ -174,7 +174,8 @@ func (d dot) acrossColumns(from int) operand {
 	k := d.Il(from)
 	return operand{
 		load: func(ahead int) asm.Reg {
-			return d.element(d.a, d.A(d.timesLda(d.plus(k, ahead)), d.firstA))
+			column := d.timesLda(d.plus(k, ahead))
+			return d.element(d.a, d.A(column, d.firstA))
 		},
 		advance: func(terms int) { d.To(k).Add(k, terms) },
 	}
@@ -183,10 +184,12 @@ func (d dot) acrossColumns(from int) operand {
 // byColumnSteps is acrossColumns after strength reduction: each load adds a
 // column to the index or pointer.
 func (d dot) byColumnSteps(from int, indexed bool) operand {
-	at, step := d.A(d.timesLda(d.Il(from)), d.firstA), d.lda
+	at := d.A(d.timesLda(d.Il(from)), d.firstA)
+	step := d.lda
 	load := func() asm.Reg { return d.element(d.a, at) }
 	if !indexed {
-		at, step = d.A(d.a, d.bytes(at)), d.bytes(step)
+		at = d.A(d.a, d.bytes(at))
+		step = d.bytes(step)
 		load = func() asm.Reg { return d.LoadScalar(0, at) }
 	}
 	return operand{
@@ -201,7 +204,8 @@ func (d dot) byColumnSteps(from int, indexed bool) operand {
 
 // throughTable is columns[k][i].
 func (d dot) throughTable() operand {
-	entry, offset := d.Copy(d.a), d.bytes(d.firstA)
+	entry := d.Copy(d.a)
+	offset := d.bytes(d.firstA)
 	return operand{
 		load:    func(ahead int) asm.Reg { return d.atOffset(d.LoadScalar(ahead*address, entry), offset) },
 		advance: func(terms int) { kit.Advance(d.Builder, terms*address, entry) },
@@ -215,6 +219,7 @@ func (d dot) bytes(elements asm.Reg) asm.Reg { return d.Shli(elements, 3) }
 
 func (d dot) element(base, index asm.Reg) asm.Reg { return d.atOffset(base, d.bytes(index)) }
 
+// atOffset loads the double at base+offset into the preferred slot.
 func (d dot) atOffset(base, offset asm.Reg) asm.Reg {
 	return d.Rotqby(d.Lqx(base, offset), d.A(base, offset))
 }

@@ -47,7 +47,8 @@ var blocked = asm.Cached(func(t registerTile) *asm.Routine {
 		if t.transposed {
 			vectors = t.rows
 		}
-		colsC, colsB := columns(b, firstC, pitchC, t.cols), columns(b, firstB, pitchB, t.cols)
+		colsC := columns(b, firstC, pitchC, t.cols)
+		colsB := columns(b, firstB, pitchB, t.cols)
 		sums := make([]asm.Reg, vectors*t.cols)
 		for s := range sums {
 			if t.fresh {
@@ -115,7 +116,8 @@ var addLanes = sync.OnceValue(func() *asm.Routine {
 		out, sums := b.Arg(), b.Arg()
 		b.Loop(b.Shape(), func() {
 			x, y := b.Lqd(0, sums), b.Lqd(kit.Quadword, sums)
-			b.Stqd(b.Dfa(b.Pick(x, y, 0, 2), b.Pick(x, y, 1, 3)), 0, out)
+			evens, odds := b.Pick(x, y, 0, 2), b.Pick(x, y, 1, 3)
+			b.Stqd(b.Dfa(evens, odds), 0, out)
 			kit.Advance(b, 2*kit.Quadword, sums)
 			kit.Advance(b, kit.Quadword, out)
 		})

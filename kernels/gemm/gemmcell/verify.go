@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	epsilon  = 0x1p-53
+	epsilon  = 0x1p-53   // the unit roundoff of a float64
 	denormal = 0x1p-1022 // which the SPU reads and writes as zero
 
 	// checkedTerms is the most multiply-adds that are worth waiting for gonum
@@ -47,8 +47,9 @@ func (p *problem) verify(columns int) error {
 	}
 	b, c := p.b, p.c
 	normsA, normsB := norms(a), norms(b)
-	summed := 1 // columns in each
-	if columns < p.n && finite(4*floats.Sum(normsB)*(1+floats.Sum(normsA))) {
+	summed := 1 // columns of B in each weighted sum
+	sumsAreFinite := finite(4 * floats.Sum(normsB) * (1 + floats.Sum(normsA)))
+	if columns < p.n && sumsAreFinite {
 		b, c = fold(b, columns), fold(c, columns)
 		summed = kit.Pieces(p.n, columns)
 		normsB = fold(gemm.Matrix{Rows: 1, Cols: p.n, Stride: 1, Data: normsB}, columns).Data
@@ -85,7 +86,8 @@ func norms(m gemm.Matrix) []float64 {
 // fold deals the columns of m to fewer, and adds them up. Their weights, from 1
 // to 2, all differ, so that a column in the wrong place shows.
 func fold(m gemm.Matrix, columns int) gemm.Matrix {
-	sums, weights := gemm.New(m.Rows, columns), rand.New(rand.NewPCG(3, 0))
+	sums := gemm.New(m.Rows, columns)
+	weights := rand.New(rand.NewPCG(3, 0))
 	for j := range m.Cols {
 		floats.AddScaled(sums.Col(j%columns), 1+weights.Float64(), m.Col(j))
 	}
@@ -103,8 +105,9 @@ func plausible(got float64, a, b []float64) bool {
 		bound += math.Abs(a[l] * b[l])
 		flushed += denormal * max(1, math.Abs(a[l]), math.Abs(b[l]))
 	}
+	tolerance := 2*float64(len(a)+1)*epsilon*bound + 2*flushed
 	// Whether a sum that can overflow does so depends on its order.
-	return !finite(2*bound) || math.Abs(got-sum) <= 2*float64(len(a)+1)*epsilon*bound+2*flushed
+	return !finite(2*bound) || math.Abs(got-sum) <= tolerance
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -16,13 +16,14 @@ import (
 // ErrCannotTell says that [CheckSums] is of no use for a product.
 var ErrCannotTell = errors.New("a row or column is too long or short for weighted sums")
 
-// CheckSums tests C = AB, or AᵀB if transposed, in Freivalds's way:
-// Cw = A(Bw) for random weights w, which reads each
-// matrix about once. The weights give each column of B a length from 1 to 2, so that an
-// error counts as much in a faint column as in a strong one.
+// CheckSums tests C = AB, or AᵀB if transposed, in Freivalds's way: Cw = A(Bw) for random weights w, which reads each
+// matrix about once. The weights give each column of B a length from 1 to 2, so that an error counts as much in a faint
+// column as in a strong one.
 func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
-	m, n, k := c.Rows, c.Cols, b.Rows
-	weights, random := make([]float64, n), rand.New(rand.NewPCG(3, 0))
+	m, n := c.Rows, c.Cols
+	k := b.Rows
+	weights := make([]float64, n)
+	random := rand.New(rand.NewPCG(3, 0))
 	eachColumn(b, threads, func(j int, column []float64) { weights[j] = length(column) })
 	for j, size := range weights {
 		if !ordinary(size) {
@@ -32,7 +33,8 @@ func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	}
 	sumB, sumC := combine(b, weights, threads), combine(c, weights, threads)
 
-	want, lengths := make([]float64, m), make([]float64, m) // of the left operand's rows
+	want := make([]float64, m)
+	lengths := make([]float64, m) // of the left operand's rows
 	if transposed {
 		eachColumn(a, threads, func(i int, row []float64) {
 			want[i] = floats.Dot(row, sumB)

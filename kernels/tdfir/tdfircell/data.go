@@ -71,7 +71,8 @@ func openInput(path string) (in input, err error) {
 	if err != nil {
 		return in, err
 	}
-	switch shape := in.array.Shape; len(shape) {
+	shape := in.array.Shape
+	switch len(shape) {
 	case 0, 1:
 		in.Rows = 1
 		in.Cols = in.array.Len()

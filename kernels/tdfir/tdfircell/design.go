@@ -71,7 +71,8 @@ func (d design) longestSpan(store int) int {
 	if d.converts() {
 		sets++
 	}
-	span := ((store-codeRoom)/sets - setWaste) / (2 * sample)
+	setBytes := (store-codeRoom)/sets - setWaste
+	span := setBytes / (2 * sample)
 	return span / perLine * perLine
 }
 
@@ -100,8 +101,8 @@ func newBlocking(samples, taps, block, span int) blocking {
 	)
 	length := samples + taps - 1
 	whole := blocking{
-		samples:  cellmodel.RoundUp(samples, 4),
-		taps:     cellmodel.RoundUp(taps, 4),
+		samples:  cellmodel.RoundUp(samples, lanes),
+		taps:     cellmodel.RoundUp(taps, lanes),
 		segments: 1,
 		chunks:   1,
 		outputs:  cellmodel.RoundUp(length, perLine),
@@ -112,7 +113,9 @@ func newBlocking(samples, taps, block, span int) blocking {
 	}
 
 	// The margin is work done twice, so a chunk stays a small part of the span.
-	chunk := min(max(span/16/perLine, 1)*perLine, mostChunk)
+	const chunksPerSpan = 16
+	chunkLines := max(span/chunksPerSpan/perLine, 1)
+	chunk := min(chunkLines*perLine, mostChunk)
 	b := blocking{chunks: kit.Pieces(taps, chunk), taps: whole.taps}
 	if b.chunks > 1 {
 		b.taps = cellmodel.RoundUp(kit.Pieces(taps, b.chunks), perLine)

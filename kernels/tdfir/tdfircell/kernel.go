@@ -95,11 +95,13 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 }
 
 func (p *problem) checkSize() error {
-	if outputs := p.filters * (p.samples + p.taps - 1); outputs > maxOutputs {
+	outputs := p.filters * (p.samples + p.taps - 1)
+	if outputs > maxOutputs {
 		return fmt.Errorf("the output would have %d samples, and the limit is %d; use smaller sizes",
 			outputs, maxOutputs)
 	}
-	if terms := p.filters * p.samples * p.taps; terms > maxTerms {
+	terms := p.filters * p.samples * p.taps
+	if terms > maxTerms {
 		return fmt.Errorf("filters x samples x taps is %d, and the limit is %d; use smaller sizes", terms, maxTerms)
 	}
 	return nil

@@ -100,8 +100,8 @@ type block struct {
 // firstBlock returns an item's block for the first chunk that meets any of the
 // signal. The items after the last are those of the next run.
 func (o *offload) firstBlock(item int) block {
-	segment := item % o.items() / o.passes
-	b := block{item: item, filter: segment / o.segments, output: segment % o.segments * o.outputs}
+	segment := (item % o.items()) / o.passes // counted through all the filters
+	b := block{item: item, filter: segment / o.segments, output: (segment % o.segments) * o.outputs}
 	firstTap := max(b.output-o.length+1, 0)
 	lastTap := b.output + o.outputs - 1
 	b.last = min(lastTap/o.taps, o.chunks-1)
@@ -133,7 +133,8 @@ func (o *offload) control(spe *cellmodel.SPE) {
 		firstTap := b.chunk * o.taps
 		firstSample := b.output - firstTap - o.margin
 		for plane, ring := range in {
-			ring.At(step).Add(zerosBefore).Get(o.signals.at(plane, b.filter, firstSample), format.bytes(o.samples))
+			samples := ring.At(step).Add(zerosBefore)
+			samples.Get(o.signals.at(plane, b.filter, firstSample), format.bytes(o.samples))
 		}
 		for plane, ring := range taps {
 			ring.At(step).Get(o.bank.at(plane, b.filter, firstTap), format.bytes(o.taps))

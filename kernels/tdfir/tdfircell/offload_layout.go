@@ -10,6 +10,7 @@ const (
 	float   = kit.Word                // bytes
 	sample  = 2 * float               // bytes of a complex number
 	perLine = cellmodel.Line / sample // samples
+	lanes   = kit.Quadword / float    // split samples in a register
 )
 
 // A format is the number of planes that hold an array of complex numbers.

@@ -27,7 +27,7 @@ func newSlides(spe *cellmodel.SPE, d design, b blocking) slides {
 	s := slides{spe: spe, blocking: b}
 	for first := 0; first < b.taps; first += d.unroll {
 		taps := min(d.unroll, b.taps-first)
-		p := pass{first: first, trips: (b.samples + taps) / 4}
+		p := pass{first: first, trips: (b.samples + taps) / lanes}
 		switch {
 		case d.variant == "reference":
 			p.routine = scalarPass(taps)
@@ -44,7 +44,7 @@ func newSlides(spe *cellmodel.SPE, d design, b blocking) slides {
 	return s
 }
 
-func (s slides) begin(y buffer) { s.spe.Call(clearPlanes(), y[0], y[1], s.written()/4) }
+func (s slides) begin(y buffer) { s.spe.Call(clearPlanes(), y[0], y[1], s.written()/lanes) }
 
 func (s slides) add(y, x, k buffer) {
 	for _, p := range s.passes {
@@ -86,12 +86,18 @@ var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 		y, x := pairArg(b), pairArg(b)
 		k := pairArg(b)
 		at := func(p asm.Reg, i int) asm.Reg { return b.LoadScalar(i*float, p) }
+		// add is one statement: out += a[t]·x.re[-t] ± c[t]·x.im[-t], with the sign of fused.
+		add := func(t int, out, a, c asm.Reg, fused func(x, y, z asm.Reg) asm.Reg) {
+			sum := at(out, 0)
+			tap, re := at(a, t), at(x.re, -t)
+			cross := b.Fm(at(c, t), at(x.im, -t))
+			term := fused(tap, re, cross)
+			b.StoreScalar(b.Fa(sum, term), float, out)
+		}
 		b.Loop(b.Shape(), func() {
 			for t := range taps {
-				re := b.Fa(at(y.re, 0), b.Fms(at(k.re, t), at(x.re, -t), b.Fm(at(k.im, t), at(x.im, -t))))
-				b.StoreScalar(re, float, y.re)
-				im := b.Fa(at(y.im, 0), b.Fma(at(k.im, t), at(x.re, -t), b.Fm(at(k.re, t), at(x.im, -t))))
-				b.StoreScalar(im, float, y.im)
+				add(t, y.re, k.re, k.im, b.Fms)
+				add(t, y.im, k.im, k.re, b.Fma)
 			}
 			kit.Advance(b, float, x.re, x.im, y.re, y.im)
 		})
@@ -100,9 +106,9 @@ var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 
 // splatTaps loads n taps, a multiple of four, each into every lane of a pair.
 func splatTaps(b *asm.Builder, k pair, n int) (taps []pair) {
-	for first := 0; first < n; first += 4 {
+	for first := 0; first < n; first += lanes {
 		four := k.load(b, first*float)
-		for lane := range 4 {
+		for lane := range lanes {
 			taps = append(taps, pair{b.Splat(four.re, lane), b.Splat(four.im, lane)})
 		}
 	}
@@ -114,11 +120,12 @@ func splatTaps(b *asm.Builder, k pair, n int) (taps []pair) {
 // the rest has the four before.
 func addTerms(b *asm.Builder, sum pair, taps, history []pair) pair {
 	for t, tap := range taps {
-		v := history[t/4]
-		if delay := t % 4; delay > 0 {
-			old := history[t/4+1]
-			lanes := []int{4 - delay, 5 - delay, 6 - delay, 7 - delay}
-			v = pair{b.Pick(old.re, v.re, lanes...), b.Pick(old.im, v.im, lanes...)}
+		v := history[t/lanes]
+		delay := t % lanes
+		if delay > 0 {
+			old := history[t/lanes+1]
+			delayed := []int{4 - delay, 5 - delay, 6 - delay, 7 - delay}
+			v = pair{b.Pick(old.re, v.re, delayed...), b.Pick(old.im, v.im, delayed...)}
 		}
 		sum = pair{b.Fma(tap.re, v.re, sum.re), b.Fma(tap.re, v.im, sum.im)}
 		sum = pair{b.Fnms(tap.im, v.im, sum.re), b.Fma(tap.im, v.re, sum.im)}
@@ -132,7 +139,7 @@ var vectorPass = asm.Cached(func(n int) *asm.Routine {
 	return asm.Build("tdfir.simd", func(b *asm.Builder) {
 		y, x := pairArg(b), pairArg(b)
 		taps := splatTaps(b, pairArg(b), n)
-		history := make([]pair, 1+n/4)
+		history := make([]pair, 1+n/lanes)
 		for i := 1; i < len(history); i++ {
 			history[i] = pair{b.Il(0), b.Il(0)}
 		}
@@ -161,7 +168,7 @@ var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 		taps := splatTaps(b, pairArg(b), shape.taps)
 		b.Shape() // the trips, which are built in
 		var earlier []pair
-		for back := 4; back <= shape.taps; back += 4 {
+		for back := lanes; back <= shape.taps; back += lanes {
 			earlier = append(earlier, pair{b.Ai(x.re, -back*float), b.Ai(x.im, -back*float)})
 		}
 		loads, stores := b.Il(0), b.Il(0)
@@ -190,7 +197,7 @@ var pointerPass = asm.Cached(func(shape passShape) *asm.Routine {
 		b.Shape() // the trips, which are built in
 		b.Pipeline(shape.trips, func() {
 			var history []pair
-			for back := 0; back <= shape.taps; back += 4 {
+			for back := 0; back <= shape.taps; back += lanes {
 				history = append(history, x.load(b, -back*float))
 			}
 			y.store(b, addTerms(b, y.load(b, 0), taps, history))

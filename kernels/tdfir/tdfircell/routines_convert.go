@@ -27,14 +27,14 @@ func newConverter(s slides) *converter {
 func (c *converter) begin(buffer) { c.slides.begin(c.y) }
 
 func (c *converter) add(_, in, taps buffer) {
-	c.spe.Call(splitSamples(), in[0], c.x[0], c.x[1], c.samples/4)
-	c.spe.Call(splitSamples(), taps[0], c.k[0], c.k[1], c.taps/4)
+	c.spe.Call(splitSamples(), in[0], c.x[0], c.x[1], c.samples/lanes)
+	c.spe.Call(splitSamples(), taps[0], c.k[0], c.k[1], c.taps/lanes)
 	c.slides.add(c.y, c.x, c.k)
 }
 
 func (c *converter) end(out buffer) {
 	skip := c.margin * float
-	c.spe.Call(joinSamples(), out[0]+c.margin*sample, c.y[0]+skip, c.y[1]+skip, c.outputs/4)
+	c.spe.Call(joinSamples(), out[0]+c.margin*sample, c.y[0]+skip, c.y[1]+skip, c.outputs/lanes)
 }
 
 // splitSamples goes from interleaved samples to planes, four per trip.

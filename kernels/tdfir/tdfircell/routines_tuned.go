@@ -59,7 +59,7 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 		b.Restrict()
 		out, in := b.Arg(), b.Arg()
 		k := b.Arg()
-		var taps []pair // (a, a) and (-b, b), for two samples
+		var taps []pair // (a, a) and (-b, b), each twice over for two samples
 		for t := 0; t < shape.taps; t += 2 {
 			two := b.Lqd(t*sample, k)
 			negated := b.Xor(two, b.Word(sign))

@@ -29,7 +29,8 @@ func (p *problem) Verify() error {
 	for i := range p.filters {
 		_, signal := norms(p.signals.Row(i))
 		_, tap := norms(p.bank.Row(i))
-		tolerance := tdfir.Tolerance(terms)*p.reach(i) + 8*denormal*float64(terms)*(1+signal+tap)
+		flushed := 8 * denormal * float64(terms) * (1 + signal + tap) // a term is 8 flops
+		tolerance := tdfir.Tolerance(terms)*p.reach(i) + flushed
 		for j, got := range p.out.Row(i) {
 			if !(cmplx.Abs(complex128(got-want.Row(i)[j])) <= tolerance) {
 				return fmt.Errorf("sample %d of filter %d is %g, not %g", j, i, got, want.Row(i)[j])
@@ -49,6 +50,7 @@ func (p *problem) answer() tdfir.Matrix {
 		tdfir.ConvolvePlain(want, long, short)
 		return want
 	}
+	// The FFT's length is the next power of two above a few filters, or above the whole output.
 	n := 1 << bits.Len(uint(min(3*short.Cols, want.Cols)))
 	plan := fourier.NewCmplxFFT(n)
 	response, block := make([]complex128, n), make([]complex128, n)
@@ -66,7 +68,8 @@ func (p *problem) answer() tdfir.Matrix {
 		for at := 0; at < long.Cols; at += step {
 			transform(block, long.Row(i)[at:min(at+step, long.Cols)])
 			cmplxs.Mul(block, response)
-			for j, v := range plan.Sequence(block, block)[:min(n, want.Cols-at)] {
+			plan.Sequence(block, block)
+			for j, v := range block[:min(n, want.Cols-at)] {
 				want.Row(i)[at+j] += complex64(v)
 			}
 		}
@@ -81,6 +84,7 @@ func (p *problem) reach(filter int) float64 {
 	return min(signalMax*tapSum, signalSum*tapMax)
 }
 
+// norms returns the sum and the largest of the samples' sizes, each taken as |re| + |im|.
 func norms(row []complex64) (sum, largest float64) {
 	for _, v := range row {
 		size := math.Abs(float64(real(v))) + math.Abs(float64(imag(v)))

@@ -38,11 +38,19 @@ type folder struct {
 // that two vectors in each other's place show.
 func (p *problem) newFolder() *folder {
 	const shortest = 3
-	outputs, terms := p.out.Cols, min(p.taps, p.samples)
-	summed := min(max(64, 16*terms), int(4*math.Sqrt(float64(outputs))))
+	outputs := p.out.Cols
+	terms := min(p.taps, p.samples)
+	tolerable := max(64, 16*terms) // outputs in one sum
+	summed := min(tolerable, int(4*math.Sqrt(float64(outputs))))
 	period := max(outputs/summed, shortest) | 1
-	room := func(n int) []complex128 { return make([]complex128, n) }
-	return &folder{p, terms, room(period), room(min(period, terms)), room(period), room(period)}
+	return &folder{
+		problem: p,
+		terms:   terms,
+		long:    make([]complex128, period),
+		short:   make([]complex128, min(period, terms)),
+		got:     make([]complex128, period),
+		wanted:  make([]complex128, period),
+	}
 }
 
 func (f *folder) agrees(filter int) bool {
@@ -84,7 +92,8 @@ func fold(sums []complex128, row []complex64) {
 	clear(sums)
 	n := len(sums)
 	for ; len(row) >= 4*n; row = row[4*n:] { // four periods at a time, to spare loads and stores
-		a, b, c, d := row[:n], row[n:][:n], row[2*n:][:n], row[3*n:][:n]
+		a, b := row[:n], row[n:][:n]
+		c, d := row[2*n:][:n], row[3*n:][:n]
 		for i := range sums {
 			sums[i] += complex128(a[i]) + complex128(b[i]) + (complex128(c[i]) + complex128(d[i]))
 		}

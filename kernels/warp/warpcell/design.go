@@ -82,13 +82,14 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 	}
 	d.unroll = cmp.Or(e.Int("unroll"), d.unroll)
 
-	if side := e.Int("tile"); side > 0 {
+	side := e.Int("tile")
+	if side > 0 {
 		d.resize(side, &e.Machine)
 	} else {
 		d.chooseTile(l, &e.Machine)
 	}
 	// Any box can be halved until it is 3 x 3, but one that cannot match a tile is of no use.
-	const smallestBox = 3 * 2 * cellmodel.Line
+	const smallestBox = 3 * 2 * cellmodel.Line // each of its rows may straddle two lines
 	if d.boxBytes < max(d.tileBytes(), smallestBox) {
 		what := fmt.Sprintf("the routines and %d buffers for tiles of %d x %d", d.buffers, d.tile.X, d.tile.Y)
 		return d, kit.Overfull(what, &e.Machine, "a smaller tile, or fewer buffers")
@@ -125,13 +126,14 @@ func slidesSides(m *machine.Machine) (sides []int) {
 // would have enough to even out their work. That depends neither on the store nor
 // on the SPEs in use, so more of either never leads to a worse tile.
 func tunedSides(l layout, m *machine.Machine) []int {
+	const smallSide = 32          // a smaller tile is taken only for lack of room
 	const enough = 32             // tiles for each SPE
 	sides := []int{64, 32, 16, 8} // a wider tile's box would only be cut in two
 	tooFew := func(side int) bool {
 		tilePixels := 2 * side * side
 		return l.pixels() < enough*m.SPEs()*tilePixels
 	}
-	for sides[0] > 32 && tooFew(sides[0]) {
+	for sides[0] > smallSide && tooFew(sides[0]) {
 		sides = sides[1:]
 	}
 	return sides
@@ -150,7 +152,7 @@ func (d *design) resize(side int, m *machine.Machine) {
 		d.runs = slices.DeleteFunc(d.runs, func(rows int) bool { return rows > side })
 	}
 	lists := (longestSide + d.tile.Y) * kit.ListElement
-	alignment := 3 * cellmodel.Line
+	const alignment = 3 * cellmodel.Line
 	perBuffer := (cellmodel.UsableStore(m) - d.codeBytes() - parameterBytes) / d.buffers
 	d.boxBytes = perBuffer - d.tileBytes() - 2*margin - lists - alignment
 }

@@ -6,12 +6,13 @@ import (
 	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/kernels/kit"
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
 const (
 	pixelBytes = 2
-	quadPixels = 16 / pixelBytes
+	quadPixels = kit.Quadword / pixelBytes
 	linePixels = cellmodel.Line / pixelBytes
 
 	// longestSide is that of any extent box. Within it, single precision
@@ -94,9 +95,9 @@ func (p *plan) divide(r image.Rectangle) {
 	switch {
 	case ok && box.Overlaps(p.source) && p.design.fits(box):
 		p.add(r, box, c[0])
-	case ok && !box.Overlaps(p.source) || r.Dx()*r.Dy() == 1:
+	case (ok && !box.Overlaps(p.source)) || r.Dx()*r.Dy() == 1:
 		p.gaps = true
-	case r.Dx() == 1 || r.Dy() > 1 && c.taller():
+	case r.Dx() == 1 || (r.Dy() > 1 && c.taller()):
 		y := r.Min.Y + half(r.Dy())
 		p.divide(image.Rect(r.Min.X, r.Min.Y, r.Max.X, y))
 		p.divide(image.Rect(r.Min.X, y, r.Max.X, r.Max.Y))
@@ -136,7 +137,7 @@ func (p *plan) misses(c *corners, sign float64) bool {
 func (c *corners) gentle() bool {
 	least := min(c[0].w, c[1].w, c[2].w, c[3].w)
 	most := max(c[0].w, c[1].w, c[2].w, c[3].w)
-	return least > 0 && most <= steepest*least || most < 0 && least >= steepest*most
+	return (least > 0 && most <= steepest*least) || (most < 0 && least >= steepest*most)
 }
 
 // box returns the extent box, unless single precision could not cover it.

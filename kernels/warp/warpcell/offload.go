@@ -61,10 +61,12 @@ func (o *offload) Put(chip *cellmodel.Chip) { kit.CopyIn(chip, o.whole(o.source)
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	m := &ppe.Chip().Machine
 	ppe.Work(frameCost, m.Cycles(m.PPE.FrameUs*1e3))
-	region := ppe.Offload(o.SPEs(), o.control).Lasting(ppe.Now())
+	region := ppe.Offload(o.SPEs(), o.control)
+	region = region.Lasting(ppe.Now()) // with the overhead
 	var busiest int64
 	for _, spe := range region.SPEs {
-		busiest = max(busiest, spe.Cycles.Total()-spe.Cycles[trace.DMAWait]-spe.Cycles[trace.Idle])
+		busy := spe.Cycles.Total() - spe.Cycles[trace.DMAWait] - spe.Cycles[trace.Idle]
+		busiest = max(busiest, busy)
 	}
 	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
 		{Name: "compute-seconds", Value: m.Seconds(busiest)},

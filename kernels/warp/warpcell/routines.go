@@ -46,14 +46,15 @@ const (
 	parameterBytes
 )
 
-func encode(b *block, p placement) (words [parameterBytes / 4]uint32) {
+// encode returns a block's parameters.
+func encode(b *block, p placement) (words [parameterBytes / kit.Word]uint32) {
 	for i, v := range b.local {
 		row, column := i/3, i%3
 		words[4*row+column] = math.Float32bits(float32(v))
 	}
 	set := func(offset int, values ...int) {
 		for i, v := range values {
-			words[offset/4+i] = uint32(v)
+			words[offset/kit.Word+i] = uint32(v)
 		}
 	}
 	fetched, inside := p.fetched.Sub(b.origin()), p.inside.Sub(b.origin())
@@ -62,7 +63,8 @@ func encode(b *block, p placement) (words [parameterBytes / 4]uint32) {
 	for x := b.Min.X; x < min(b.Max.X, b.Min.X+quadPixels); x++ {
 		const upperHalf = 0xffff0000
 		lane := x % quadPixels
-		words[columnsOffset/4+lane/2] |= upperHalf >> (lane % 2 * 16)
+		word, half := lane/2, lane%2
+		words[columnsOffset/kit.Word+word] |= upperHalf >> (16 * half)
 	}
 	return words
 }
@@ -82,7 +84,7 @@ type coder struct {
 	offset [2]asm.Reg // the position of the pixel at source
 	// A partial routine's source pixels start at first and number count, along each axis.
 	first, count [2]asm.Reg
-	written      asm.Reg
+	written      asm.Reg // its mask of the columns in a quadword of output
 }
 
 func newCoder(b *asm.Builder, k shape) *coder {
@@ -136,9 +138,15 @@ func (c *coder) reciprocal(w, one asm.Reg) asm.Reg {
 	return c.Fma(c.Fnms(w, r, one), r, r)
 }
 
+// The slides' weights are in fixed point.
+const (
+	weightBits = 8
+	fullWeight = 1 << weightBits
+)
+
 // weights are the slides' 8-bit weights of the pixels at whole and whole+1.
 func (c *coder) weights(axis int, whole, fraction asm.Reg) [2]asm.Reg {
-	w := [2]asm.Reg{c.Sfi(fraction, 256), fraction}
+	w := [2]asm.Reg{c.Sfi(fraction, fullWeight), fraction}
 	if !c.partial {
 		return w
 	}
@@ -164,12 +172,15 @@ func (c *coder) multiply(x, y asm.Reg) asm.Reg { return kit.Multiply(c.Builder, 
 // address is &source[y - yOffset][x - xOffset].
 func (c *coder) address(whole [2]asm.Reg) asm.Reg {
 	x, y := c.Sf(c.offset[0], whole[0]), c.Sf(c.offset[1], whole[1])
-	return c.A(c.A(c.source, c.Mpy(y, c.pitch)), c.Shli(x, 1))
+	row := c.A(c.source, c.Mpy(y, c.pitch))
+	return c.A(row, c.Shli(x, 1)) // times pixelBytes
 }
 
 // pixel is C's load of an unsigned short.
 func (c *coder) pixel(at asm.Reg) asm.Reg {
-	return c.And(c.Rotqby(c.Lqd(0, at), c.Ai(at, 14)), c.Word(0xffff))
+	quad := c.Lqd(0, at)
+	rotated := c.Rotqby(quad, c.Ai(at, kit.Quadword-pixelBytes)) // to the low half of the preferred slot
+	return c.And(rotated, c.Word(math.MaxUint16))
 }
 
 // neighbours loads the four pixels that start at an address, row by row.
@@ -187,7 +198,9 @@ func (c *coder) store(pixels asm.Reg, offset int, out asm.Reg) {
 }
 
 // quadwords is the number that a row of the block touches.
-func (c *coder) quadwords() asm.Reg { return c.Rotmi(c.Ai(c.columns, quadPixels-1), -3) }
+func (c *coder) quadwords() asm.Reg {
+	return c.Rotmi(c.Ai(c.columns, quadPixels-1), -3) // over quadPixels, rounded up
+}
 
 // clearLines takes an address and a number of lines, and zeroes them.
 var clearLines = sync.OnceValue(func() *asm.Routine {

@@ -1,6 +1,7 @@
 package warpcell
 
 import (
+	"math"
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
@@ -25,7 +26,7 @@ func scalarBlock(c *coder) {
 			}
 			p := c.neighbours(c.address(whole))
 			sum := c.blend(p, weights[0], weights[1])
-			c.StoreScalar(c.Rotmi(sum, -16), pixelBytes, out)
+			c.StoreScalar(c.Rotmi(sum, -2*weightBits), pixelBytes, out)
 			kit.Advance(c.Builder, pixelBytes, out)
 			c.To(j).Fa(j, c.Float(1))
 		})
@@ -64,9 +65,9 @@ func (c *coder) divide(w asm.Reg) asm.Reg {
 // SPU has no instruction that turns a double into an integer.
 func (c *coder) fraction(f asm.Reg) asm.Reg {
 	if c.without == doubles {
-		return c.Cflts(c.Fm(f, c.Float(256)), 0)
+		return c.Cflts(c.Fm(f, c.Float(fullWeight)), 0)
 	}
-	product := c.Dfm(c.Fesd(f), c.Double(256))
+	product := c.Dfm(c.Fesd(f), c.Double(fullWeight))
 	if c.gcc && c.without != libraryCall {
 		return c.Call(doubleToInt(), product)
 	}
@@ -95,6 +96,14 @@ const (
 	infinite
 )
 
+// The format of a double.
+const (
+	fractionBits      = 52
+	upperFractionBits = fractionBits - 32 // those in the first word
+	exponentMask      = 0x7ff
+	exponentBias      = 1023
+)
+
 // guardBits follow the last bit of an unpacked fraction.
 const guardBits = 8
 
@@ -103,30 +112,35 @@ const guardBits = 8
 // fitted shape, since the code that the slides timed is lost.
 var doubleToInt = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("double to int", func(b *asm.Builder) {
-		value, frame := b.Arg(), b.Il(stackFrame)
+		value := b.Arg()
+		frame := b.Il(stackFrame)
+		field := func(at int) asm.Reg { return b.Rotqbyi(b.Lqd(0, frame), at) }
 		b.Stqd(value, valueSlot, frame)
 		b.Call(unpackDouble(), b.Ai(frame, valueSlot), frame)
 
-		result, end := b.Il(0), new(asm.Label)
+		result := b.Il(0)
+		end := new(asm.Label)
 		class := b.Lqd(classField, frame)
 		b.Brnz(b.Ceqi(class, zero), end)
 		b.Brnz(b.Ceqi(class, notANumber), end)
-		huge, done := new(asm.Label), new(asm.Label)
+		huge, inRange := new(asm.Label), new(asm.Label)
 		b.Brnz(b.Ceqi(class, infinite), huge)
-		exponent := b.Rotqbyi(b.Lqd(0, frame), exponentField)
+		const largestExponent = 30 // of an int32
+		exponent := field(exponentField)
 		b.Brz(b.Cgti(exponent, -1), end)
-		b.Brz(b.Cgti(exponent, 30), done)
+		b.Brz(b.Cgti(exponent, largestExponent), inRange)
 
 		b.Place(huge)
-		b.To(result).A(b.Word(1<<31-1), b.Rotqbyi(b.Lqd(0, frame), signField))
+		b.To(result).A(b.Word(math.MaxInt32), field(signField)) // a sign of 1 makes that MinInt32
 		b.Br(end)
 
-		b.Place(done)
-		shift := b.Sfi(b.Rotqbyi(b.Lqd(0, frame), exponentField), 52+guardBits)
+		b.Place(inRange)
+		shift := b.Sfi(field(exponentField), fractionBits+guardBits)
 		byBits := b.Rotqmbi(b.Lqd(fractionField, frame), b.Sfi(shift, 0))
 		shifted := b.Rotqmbybi(byBits, b.Sfi(shift, 7)) // and by the whole bytes
-		b.To(result).Rotqbyi(shifted, 4)
-		b.If(b.Rotqbyi(b.Lqd(0, frame), signField), func() { b.To(result).Sfi(result, 0) })
+		b.To(result).Rotqbyi(shifted, kit.Word)
+		b.If(field(signField), func() { b.To(result).Sfi(result, 0) })
+
 		b.Place(end)
 		b.Result(result)
 	})
@@ -139,25 +153,28 @@ var unpackDouble = sync.OnceValue(func() *asm.Routine {
 		from, parts := b.Arg(), b.Arg()
 		set := func(field, size int, value asm.Reg) { b.StoreScalar(value, size, b.Ai(parts, field)) }
 		bits := b.LoadScalar(0, from)
-		exponent := b.And(b.Rotmi(bits, -20), b.Word(0x7ff))
-		fraction := b.And(bits, b.Words(1<<20-1, 1<<32-1, 0, 0))
-		set(signField, 4, b.Rotmi(bits, -31))
+		exponent := b.And(b.Rotmi(bits, -upperFractionBits), b.Word(exponentMask))
+		fraction := b.And(bits, b.Words((1<<upperFractionBits)-1, math.MaxUint32, 0, 0))
+		set(signField, kit.Word, b.Rotmi(bits, -31))
 
 		nonzero, finite := new(asm.Label), new(asm.Label)
 		end := new(asm.Label)
 		b.Brnz(exponent, nonzero)
-		set(classField, 4, b.Il(zero))
+		set(classField, kit.Word, b.Il(zero))
 		b.Br(end)
 
 		b.Place(nonzero)
-		b.Brz(b.Ceq(exponent, b.Word(0x7ff)), finite)
-		set(classField, 4, b.Andi(b.Ceqi(b.Orx(fraction), 0), infinite))
+		b.Brz(b.Ceq(exponent, b.Word(exponentMask)), finite)
+		noFraction := b.Ceqi(b.Orx(fraction), 0)
+		set(classField, kit.Word, b.Andi(noFraction, infinite)) // or else notANumber
 		b.Br(end)
 
 		b.Place(finite)
-		set(exponentField, 4, b.Add(exponent, -1023))
-		set(classField, 4, b.Il(ordinary))
-		set(fractionField, 8, b.Or(b.Shlqbyi(fraction, guardBits/8), b.Words(1<<(20+guardBits), 0, 0, 0)))
+		set(exponentField, kit.Word, b.Add(exponent, -exponentBias))
+		set(classField, kit.Word, b.Il(ordinary))
+		guarded := b.Shlqbyi(fraction, guardBits/8)
+		leadingOne := b.Words(1<<(upperFractionBits+guardBits), 0, 0, 0)
+		set(fractionField, 2*kit.Word, b.Or(guarded, leadingOne))
 		b.Place(end)
 	})
 })

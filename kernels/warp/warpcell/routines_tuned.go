@@ -25,13 +25,16 @@ func pipelinedBlock(c *coder) {
 	runs := c.Rotmi(c.rows, -bits.TrailingZeros(uint(c.run)))
 	j := c.Copy(c.Floats(0, 2, 4, 6))
 	c.Loop(c.quadwords(), func() {
-		tops := [2][3]asm.Reg{c.terms(j, 0, c.corner()), c.terms(c.Fa(j, c.Float(1)), 0, c.corner())}
-		i, out := c.Il(0), c.Copy(c.out)
+		evenTop := c.terms(j, 0, c.corner())
+		oddTop := c.terms(c.Fa(j, c.Float(1)), 0, c.corner())
+		i := c.Il(0)
+		out := c.Copy(c.out)
 		c.Loop(runs, func() {
 			c.Pipeline(c.run, func() {
-				even, odd := c.terms(i, 1, tops[0]), c.terms(i, 1, tops[1])
+				even, odd := c.terms(i, 1, evenTop), c.terms(i, 1, oddTop)
 				c.To(i).Fa(i, c.Float(1))
-				c.store(g.eightPixels(c.fixedPoint(even), c.fixedPoint(odd)), 0, out)
+				pixels := g.eightPixels(c.fixedPoint(even), c.fixedPoint(odd))
+				c.store(pixels, 0, out)
 				c.To(out).A(out, c.outPitch)
 			})
 		})
@@ -63,9 +66,11 @@ type gatherer struct {
 	bases   [4]asm.Reg // the neighbours of the box's origin
 }
 
+// eightPixels returns a quadword of output, from the [coder.fixedPoint] positions of its even and odd columns.
 func (g *gatherer) eightPixels(even, odd [2]asm.Reg) asm.Reg {
-	offset := func(p [2]asm.Reg) asm.Reg {
-		return g.Mpyhhau(g.Mpyhhu(p[1], g.rowStep), p[0], g.Word(pixelBytes<<16))
+	offset := func(p [2]asm.Reg) asm.Reg { // in bytes, from the whole pixels in the upper halfwords
+		row := g.Mpyhhu(p[1], g.rowStep)
+		return g.Mpyhhau(row, p[0], g.Word(pixelBytes<<16))
 	}
 	p := g.gather(offset(even), offset(odd))
 	if g.partial {
@@ -81,16 +86,20 @@ func (g *gatherer) eightPixels(even, odd [2]asm.Reg) asm.Reg {
 
 	// The weights have 15 bits. Three come from the fourth by subtraction, so
 	// they add up to exactly 1 and a flat image stays flat.
-	fx, fy16 := g.Rothmi(g.lowerHalves(even[0], odd[0]), -1), g.lowerHalves(even[1], odd[1])
+	const one = 1 << 15
+	fx := g.Rothmi(g.lowerHalves(even[0], odd[0]), -1)
+	fy16 := g.lowerHalves(even[1], odd[1]) // with 16 bits, so that a product's upper half has 15
 	var w [4]asm.Reg
 	w[3] = g.upperHalves(g.Mpyhhu(fx, fy16), g.Mpyu(fx, fy16))
-	w[1], w[2] = g.Sfh(w[3], fx), g.Sfh(w[3], g.Rothmi(fy16, -1))
-	w[0] = g.Sfh(w[2], g.Sfh(fx, g.Word(0x8000_8000)))
-
-	half := g.Word(1 << 14)
-	evenSum, oddSum := g.A(half, g.Mpyhhu(p[0], w[0])), g.A(half, g.Mpyu(p[0], w[0]))
+	w[1] = g.Sfh(w[3], fx)
+	w[2] = g.Sfh(w[3], g.Rothmi(fy16, -1))
+	w[0] = g.Sfh(w[2], g.Sfh(fx, g.Word((one<<16)|one)))
+	half := g.Word(one / 2)
+	evenSum := g.A(half, g.Mpyhhu(p[0], w[0]))
+	oddSum := g.A(half, g.Mpyu(p[0], w[0]))
 	for i := 1; i < len(p); i++ {
-		evenSum, oddSum = g.Mpyhhau(evenSum, p[i], w[i]), g.A(oddSum, g.Mpyu(p[i], w[i]))
+		evenSum = g.Mpyhhau(evenSum, p[i], w[i])
+		oddSum = g.A(oddSum, g.Mpyu(p[i], w[i]))
 	}
 	// No sum reaches its top bit, so the odd pipe can double all four in one shift.
 	return g.upperHalves(g.Shlqbii(evenSum, 1), g.Shlqbii(oddSum, 1))
@@ -100,15 +109,21 @@ func (g *gatherer) eightPixels(even, odd [2]asm.Reg) asm.Reg {
 // has a load of its own, so none straddles a quadword; one shuffle then takes two
 // pixels from their quadwords straight to their lanes.
 func (g *gatherer) gather(even, odd asm.Reg) (p [4]asm.Reg) {
+	const (
+		firstPixels = 0x0001_1011 // the shuffle that takes the first pixel of each of two quadwords
+		pixelInQuad = 0x0e0e_0e0e // the bits of an offset that say which pixel to take instead
+		nextPixel   = 0x0202_0202
+	)
+	// Each pixel's two bytes hold the low byte of its offset.
 	low := g.Pick(even, odd, 3, 3, 19, 19, 7, 7, 23, 23, 11, 11, 27, 27, 15, 15, 31, 31)
-	pattern := func(low asm.Reg) asm.Reg { return g.Selb(g.Word(0x0001_1011), low, g.Word(0x0e0e_0e0e)) }
-	patterns := [2]asm.Reg{pattern(low), pattern(g.Ah(low, g.Word(0x0202_0202)))}
+	pattern := func(low asm.Reg) asm.Reg { return g.Selb(g.Word(firstPixels), low, g.Word(pixelInQuad)) }
+	patterns := [2]asm.Reg{pattern(low), pattern(g.Ah(low, g.Word(nextPixel)))}
 	for word := range 4 {
 		a, b := even, odd
 		var lane [4]uint32
 		lane[word] = math.MaxUint32
 		if word > 0 {
-			a, b = g.Rotqbyi(even, 4*word), g.Rotqbyi(odd, 4*word)
+			a, b = g.Rotqbyi(even, kit.Word*word), g.Rotqbyi(odd, kit.Word*word)
 		}
 		for i, base := range g.bases {
 			pair := g.Shufb(g.Lqx(base, a), g.Lqx(base, b), patterns[i%2])

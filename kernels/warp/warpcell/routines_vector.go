@@ -24,7 +24,8 @@ func vectorBlock(c *coder) {
 				c.To(j).Fa(j, c.Float(4))
 			}
 			for i := range quadwords {
-				c.store(c.Pick(sums[2*i], sums[2*i+1], 0, 2, 4, 6, 8, 10, 12, 14), kit.Quadword*i, out)
+				pixels := c.Pick(sums[2*i], sums[2*i+1], 0, 2, 4, 6, 8, 10, 12, 14) // the upper halves
+				c.store(pixels, kit.Quadword*i, out)
 			}
 			kit.Advance(c.Builder, kit.Quadword*quadwords, out)
 		}
@@ -50,9 +51,9 @@ func (c *coder) reloadSteps() {
 // eightBits is the whole part of 256 times a fraction.
 func (c *coder) eightBits(fraction asm.Reg) asm.Reg {
 	if c.without == scalingMultiply {
-		return c.Cflts(fraction, 8)
+		return c.Cflts(fraction, weightBits)
 	}
-	return c.Cflts(c.Fm(c.Float(256), fraction), 0)
+	return c.Cflts(c.Fm(c.Float(fullWeight), fraction), 0)
 }
 
 // fourPixels returns a pixel in the upper half of each word. The arithmetic is
@@ -75,9 +76,9 @@ func (c *coder) fourPixels(t [3]asm.Reg) asm.Reg {
 	addresses := c.address(whole)
 	p := c.neighbours(addresses)
 	for lane := 1; lane < 4; lane++ {
-		insert := []int{4, 5, 6, 7}
+		insert := []int{4, 5, 6, 7} // keeps the words so far, but for this lane
 		insert[lane] = 0
-		for i, pixel := range c.neighbours(c.Rotqbyi(addresses, 4*lane)) {
+		for i, pixel := range c.neighbours(c.Rotqbyi(addresses, kit.Word*lane)) {
 			p[i] = c.Pick(pixel, p[i], insert...)
 		}
 	}

@@ -68,7 +68,7 @@ func WrongPixels(ctx context.Context, e kernels.Experiment, m warp.Matrix, nudge
 
 // slidesPixel is the slides' interpolation, in plain Go.
 func slidesPixel(source warp.Plane, x, y float64) uint16 {
-	const one = 256 // the weights have 8 bits
+	const one = fullWeight
 	left, top := floor(x), floor(y)
 	rightWeight := floor(one*x) - one*left
 	lowerWeight := floor(one*y) - one*top

@@ -14,7 +14,8 @@ func (p *problem) Verify() error {
 	if p.OnHost() && p.design.name == "tuned" && len(p.out) > fewPixels && p.bandsAgree() {
 		return nil
 	}
-	other, distance := "reference", p.design.positionError
+	other := "reference"
+	distance := p.design.positionError
 	if p.OnHost() {
 		distance = 0
 		if p.design.name == other {
@@ -33,7 +34,8 @@ func (p *problem) Verify() error {
 				continue
 			}
 			x, y := i%p.width, i/p.width
-			if limit := tolerance(source, &p.matrix, x, y, distance); off > limit {
+			limit := tolerance(source, &p.matrix, x, y, distance)
+			if off > limit {
 				return fmt.Errorf("channel %d has %d at column %d, row %d, more than %.1f from %d",
 					channel, got, x, y, limit, want.Pix[i])
 			}

@@ -25,7 +25,9 @@ func (p *problem) bandsAgree() bool {
 		if room[worker] == nil {
 			room[worker] = make([]uint16, (bandMargin+p.width)*min(bandRows, p.height))
 		}
-		if !p.bandAgrees(i/bands, i%bands*bandRows, room[worker]) {
+		channel := i / bands
+		top := (i % bands) * bandRows
+		if !p.bandAgrees(channel, top, room[worker]) {
 			failed.Store(true)
 		}
 	})
@@ -51,7 +53,11 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	for i := range band.Height {
 		want := band.Row(i)[bandMargin:]
 		for x, got := range output.Row(top + i) {
-			if !within1(got, want[x]) && !(exact(want[x:x+1], x, top+i) && within1(got, want[x])) {
+			if within1(got, want[x]) {
+				continue
+			}
+			ok := exact(want[x:x+1], x, top+i)
+			if !ok || !within1(got, want[x]) {
 				return false
 			}
 		}
@@ -59,6 +65,7 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	return true
 }
 
+// within1 reports whether two pixels differ by 1 at most.
 func within1(a, b uint16) bool { return uint(int(a)-int(b)+1) <= 2 }
 
 // matrixFrom is the transform of the part of the output whose top left pixel is (x, y).

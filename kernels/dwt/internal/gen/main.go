@@ -11,7 +11,11 @@ import (
 
 type vec = reg.VecVirtual
 
-const cacheLine = 64
+// Sizes in bytes.
+const (
+	sampleSize = 4 // of either type, and of a weight
+	cacheLine  = 64
+)
 
 func main() {
 	build.TEXT("fence", attr.NOSPLIT, "func()")
@@ -83,9 +87,10 @@ func lossy(w avogen.Width) (steps []step) {
 	return steps
 }
 
+// weight returns the ith of the weights that a parameter points to, in every lane.
 func weight(w avogen.Width, param string, i int) vec {
 	v := w.Vec()
-	build.VBROADCASTSS(avogen.At(avogen.Arg(param), 4*i), v)
+	build.VBROADCASTSS(avogen.At(avogen.Arg(param), sampleSize*i), v)
 	return v
 }
 

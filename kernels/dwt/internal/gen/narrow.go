@@ -53,7 +53,8 @@ func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 		x:      avogen.Get(operand.U32(0)),
 	}
 	frame := build.GP64()
-	build.LEAQ(build.AllocLocal((maxSpills+1)*int(ymm)).Offset(int(ymm)), frame)
+	room := build.AllocLocal((maxSpills + 1) * int(ymm)) // with a vector for alignment to skip
+	build.LEAQ(room.Offset(int(ymm)), frame)
 	build.ANDQ(operand.I8(-ymm), frame)
 	s.free = avogen.At(frame, 0)
 	s.state = s.free
@@ -88,6 +89,7 @@ func (s *strip) pairs() int { return lanes - len(s.steps) }
 // bandsOf names the low and the high band of even and of odd rows.
 var bandsOf = [2][2]string{{"ll", "hl"}, {"lh", "hh"}}
 
+// analyse lifts down the columns and then along the rows.
 func (s *strip) analyse() func() {
 	var halves [2]gather
 	for i := range halves {
@@ -106,12 +108,12 @@ func (s *strip) analyse() func() {
 			s.ifOwned(func() {
 				a, b := ymm.Vec(), ymm.Vec()
 				build.VINSERTF128(operand.U8(1), row[1].AsX(), row[0], a)
-				build.VPERM2F128(operand.U8(0x31), row[1], row[0], b)
+				build.VPERM2F128(operand.U8(avogen.BothHigh), row[1], row[0], b)
 				low, high := s.liftRow(a, b)
 				s.scale(high, low, 1-i)
 				for j, v := range []vec{low, high} {
-					to := avogen.At(s.row(bandsOf[1-i][j], half(s.out)), 0).Idx(column, 4)
-					ymm.StoreFirst(s.label(), v, to, counts[j], 4)
+					to := avogen.At(s.row(bandsOf[1-i][j], half(s.out)), 0).Idx(column, sampleSize)
+					ymm.StoreFirst(s.label(), v, to, counts[j], sampleSize)
 				}
 			})
 		}
@@ -139,7 +141,8 @@ func (s *strip) synthesise() func() {
 	build.JNE(operand.LabelRef("parity1"))
 	for i := range 2 {
 		build.Label(fmt.Sprint("parity", i))
-		low, high := bands[0].load(s.row(bandsOf[i][0], half(y))), bands[1].load(s.row(bandsOf[i][1], half(y)))
+		low := bands[0].load(s.row(bandsOf[i][0], half(y)))
+		high := bands[1].load(s.row(bandsOf[i][1], half(y)))
 		s.scale(low, high, i)
 		odd, even := s.liftRow(high, low)
 		s.swapIfLate(odd, even)
@@ -170,9 +173,9 @@ func (s *strip) synthesise() func() {
 		}
 		for _, row := range s.liftColumns(rows) {
 			s.ifOwned(func() {
-				to := avogen.At(s.row("samples", s.out), 0).Idx(s.x, 4)
+				to := avogen.At(s.row("samples", s.out), 0).Idx(s.x, sampleSize)
 				for j, v := range row {
-					ymm.StoreFirst(s.label(), v, to.Offset(j*int(ymm)), counts[j], 4)
+					ymm.StoreFirst(s.label(), v, to.Offset(j*int(ymm)), counts[j], sampleSize)
 				}
 			})
 		}
@@ -206,21 +209,23 @@ func (s *strip) liftRow(a, b vec) (last, others vec) {
 // liftColumns feeds a pair of rows to the cascades, one for each vector.
 func (s *strip) liftColumns(rows [2][]vec) [2][]vec {
 	for j := range rows[0] {
-		rows[0][j], rows[1][j] = cascade(s.steps, rows[0][j], rows[1][j], false,
-			savedAt(ymm, s.state.Offset(j*len(s.steps)*int(ymm))))
+		state := s.state.Offset(j * len(s.steps) * int(ymm))
+		rows[0][j], rows[1][j] = cascade(s.steps, rows[0][j], rows[1][j], false, savedAt(ymm, state))
 	}
 	return rows
 }
 
+// scale applies the gains of an even or an odd row.
 func (s *strip) scale(t, u vec, rowParity int) {
+	if !s.scaled {
+		return
+	}
 	weights := "w"
 	if rowParity == 1 {
 		weights = "oddRows"
 	}
 	for i, v := range []vec{t, u} {
-		if s.scaled {
-			build.VMULPS(weight(ymm, weights, len(s.steps)+i), v, v)
-		}
+		build.VMULPS(weight(ymm, weights, len(s.steps)+i), v, v)
 	}
 }
 
@@ -256,10 +261,11 @@ type gather struct {
 // gather prepares to read the image's columns from+offsets, or with a shift
 // of 1 their coefficients. Lanes that are too far outside to matter get any value.
 func (s *strip) gather(area string, from reg.GPVirtual, offsets vec, shift uint8) gather {
-	at, last := ymm.Splat(from), ymm.Splat(avogen.Plus(s.get("samples.cols"), -1))
+	at := ymm.Splat(from)
+	last := ymm.Splat(avogen.Plus(s.get("samples.cols"), -1))
 	build.VPADDD(offsets, at, at)
 	for range len(s.steps)/2 + 1 { // enough for an image of two columns
-		for range 2 {
+		for range 2 { // mirror about column 0, and count from the other edge
 			build.VPABSD(at, at)
 			build.VPSUBD(at, last, at)
 		}
@@ -267,7 +273,8 @@ func (s *strip) gather(area string, from reg.GPVirtual, offsets vec, shift uint8
 	build.VPABSD(at, at)
 	build.VPSRLD(operand.U8(shift), at, at)
 
-	base, cols := avogen.Get(from), s.get(area+".cols")
+	base := avogen.Get(from)
+	cols := s.get(area + ".cols")
 	build.SARQ(operand.U8(shift), base)
 	avogen.AtMost(base, avogen.Plus(cols, -lanes))
 	avogen.AtLeastZero(base)
@@ -277,7 +284,7 @@ func (s *strip) gather(area string, from reg.GPVirtual, offsets vec, shift uint8
 
 func (g gather) load(row reg.Register) vec {
 	v := load(ymm, g.mask)
-	build.VMASKMOVPS(avogen.At(row, 0).Idx(g.base, 4), v, v)
+	build.VMASKMOVPS(avogen.At(row, 0).Idx(g.base, sampleSize), v, v)
 	build.VPERMD(v, load(ymm, g.index), v)
 	return v
 }
@@ -290,6 +297,7 @@ func (s *strip) count(area string, column reg.GPVirtual, limit int) reg.GPVirtua
 	return n
 }
 
+// row returns the address of an area's row i.
 func (s *strip) row(area string, i reg.GPVirtual) reg.GPVirtual {
 	at := s.get(area + ".stride")
 	build.IMULQ(i, at)
@@ -318,11 +326,11 @@ func (s *strip) spill(v reg.Register) operand.Mem {
 	return m
 }
 
-// evensFirst addresses the constant vector 0, 2, 4, 6, 1, 3, 5, 7.
+// evensFirst addresses the permutation that puts the even lanes ahead of the odd.
 var evensFirst = sync.OnceValue(func() operand.Mem {
 	m := build.GLOBL("evensFirst", attr.RODATA|attr.NOPTR)
-	for i := range lanes {
-		build.DATA(4*i, operand.U32(2*i%lanes+2*i/lanes))
+	for i, lane := range [lanes]int{0, 2, 4, 6, 1, 3, 5, 7} {
+		build.DATA(sampleSize*i, operand.U32(lane))
 	}
 	return m
 })

@@ -10,19 +10,19 @@ import (
 func shiftIn(w avogen.Width, before, v vec) vec {
 	out := w.Vec()
 	if w == avogen.AVX512 {
-		build.VALIGND(operand.Imm(15), before, v, out)
+		build.VALIGND(operand.Imm(15), before, v, out) // lanes of before that are dropped
 		return out
 	}
-	build.VPERM2I128(operand.Imm(0x21), v, before, out)
-	build.VPALIGNR(operand.Imm(12), out, v, out)
+	build.VPERM2I128(operand.Imm(avogen.HighThenLow), v, before, out)
+	build.VPALIGNR(operand.Imm(3*sampleSize), out, v, out)
 	return out
 }
 
 // shiftOut returns an AVX2 vector without its first lane. VPERMD would take twice as long.
 func shiftOut(v vec) vec {
 	out := ymm.Vec()
-	build.VPERM2I128(operand.Imm(0x01), v, v, out)
-	build.VPALIGNR(operand.Imm(4), v, out, out)
+	build.VPERM2I128(operand.Imm(avogen.SwapHalves), v, v, out)
+	build.VPALIGNR(operand.Imm(sampleSize), v, out, out)
 	return out
 }
 
@@ -31,15 +31,15 @@ func deinterleave(w avogen.Width, low, high vec) (t, u vec) {
 	// a takes the even 128-bit blocks and b the odd ones, so that the rest stays within blocks.
 	a, b := w.Vec(), w.Vec()
 	if w == avogen.AVX512 {
-		build.VSHUFF32X4(operand.Imm(0x88), high, low, a)
-		build.VSHUFF32X4(operand.Imm(0xdd), high, low, b)
+		build.VSHUFF32X4(operand.Imm(avogen.EvenLanes), high, low, a)
+		build.VSHUFF32X4(operand.Imm(avogen.OddLanes), high, low, b)
 	} else {
-		build.VPERM2F128(operand.Imm(0x20), high, low, a)
-		build.VPERM2F128(operand.Imm(0x31), high, low, b)
+		build.VPERM2F128(operand.Imm(avogen.BothLow), high, low, a)
+		build.VPERM2F128(operand.Imm(avogen.BothHigh), high, low, b)
 	}
 	t, u = w.Vec(), w.Vec()
-	build.VSHUFPS(operand.Imm(0x88), b, a, t)
-	build.VSHUFPS(operand.Imm(0xdd), b, a, u)
+	build.VSHUFPS(operand.Imm(avogen.EvenLanes), b, a, t)
+	build.VSHUFPS(operand.Imm(avogen.OddLanes), b, a, u)
 	return t, u
 }
 
@@ -48,14 +48,13 @@ func interleave(w avogen.Width, t, u vec, n int) []vec {
 	a, b := w.Vec(), w.Vec()
 	build.VUNPCKLPS(u, t, a)
 	build.VUNPCKHPS(u, t, b)
-	// The immediates that take the lower halves of a and b, and then the upper.
-	halves512 := []uint64{0x44, 0xee}
-	halves256 := []uint64{0x20, 0x31}
+	halves512 := []uint64{avogen.LowHalves, avogen.HighHalves}
+	halves256 := []uint64{avogen.BothLow, avogen.BothHigh}
 	line := w.Vecs(n)
 	for i, out := range line {
 		if w == avogen.AVX512 {
 			build.VSHUFF32X4(operand.Imm(halves512[i]), b, a, out)
-			build.VSHUFF32X4(operand.Imm(0xd8), out, out, out)
+			build.VSHUFF32X4(operand.Imm(avogen.SwapMiddle), out, out, out)
 		} else {
 			build.VPERM2F128(operand.Imm(halves256[i]), b, a, out)
 		}

@@ -71,7 +71,7 @@ func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweep
 func (s *sweeper) get(field string) reg.GPVirtual { return avogen.Get(s.field(field)) }
 
 func (s *sweeper) advance() {
-	build.ADDQ(operand.U8(s.w.Lanes(4)), s.pair)
+	build.ADDQ(operand.U8(s.w.Lanes(sampleSize)), s.pair)
 	build.ADDQ(operand.U32(2*len(s.steps)*int(s.w)), s.state)
 }
 
@@ -89,7 +89,9 @@ func (s *sweeper) split() (trip func()) {
 	var outputs [][2]*output
 	for _, row := range s.rows() {
 		lifts = append(lifts, s.alongRow())
-		outputs = append(outputs, [2]*output{s.newOutput(row+"t", "bandT", 1), s.newOutput(row+"u", "bandU", 1)})
+		t := s.newOutput(row+"t", "bandT", 1)
+		u := s.newOutput(row+"u", "bandU", 1)
+		outputs = append(outputs, [2]*output{t, u})
 	}
 	return func() {
 		var halves [2][]vec // by row

@@ -12,13 +12,13 @@ import (
 
 // address is that of a vector of this trip, in the row that starts at base.
 func (s *sweeper) address(base reg.GPVirtual, per, index int) operand.Mem {
-	return operand.Mem{Base: base, Index: s.pair, Scale: uint8(4 * per), Disp: index * int(s.w)}
+	return operand.Mem{Base: base, Index: s.pair, Scale: uint8(sampleSize * per), Disp: index * int(s.w)}
 }
 
 // column returns the first column of a vector of this trip, given that of the first trip.
 func (s *sweeper) column(first operand.Mem, per, index int) reg.GPVirtual {
 	x := avogen.Get(first)
-	build.LEAQ(operand.Mem{Base: x, Index: s.pair, Scale: uint8(per), Disp: index * s.w.Lanes(4)}, x)
+	build.LEAQ(operand.Mem{Base: x, Index: s.pair, Scale: uint8(per), Disp: index * s.w.Lanes(sampleSize)}, x)
 	return x
 }
 
@@ -65,19 +65,20 @@ func (s *sweeper) mirrored(extent string, per, index int) func(base reg.GPVirtua
 	x := s.column(s.field(extent+".first"), per, index)
 	order := s.counting(x)
 	reflect := func(side string, choose func(...operand.Op)) {
-		image := s.splat(extent + side)
-		build.VPSUBD(order, image, image)
-		choose(image, order, order)
+		reflected := s.splat(extent + side)
+		build.VPSUBD(order, reflected, reflected)
+		choose(reflected, order, order)
 	}
 	reflect(".left", build.VPMAXSD)
 	reflect(".right", build.VPMINSD)
-	avogen.AtMost(x, avogen.Plus(s.get(extent+".last"), 1-s.w.Lanes(4)))
+	lastStart := avogen.Plus(s.get(extent+".last"), 1-s.w.Lanes(sampleSize))
+	avogen.AtMost(x, lastStart)
 	avogen.AtLeastZero(x)
 	build.VPSUBD(s.w.Splat(x), order, order)
 	build.SUBQ(s.field(extent+".first"), x)
 	return func(base reg.GPVirtual) vec {
 		v := s.w.Vec()
-		build.VPERMD(avogen.At(base, 0).Idx(x, 4), order, v)
+		build.VPERMD(avogen.At(base, 0).Idx(x, sampleSize), order, v)
 		return v
 	}
 }
@@ -107,7 +108,8 @@ func (s *sweeper) newOutput(track, extent string, per int) *output {
 	build.ANDQ(operand.U8(s.w-1), back)
 	build.SHRQ(operand.U8(2), back) // from bytes to lanes
 	build.NEGQ(back)
-	o.order, o.last = s.keep(s.counting(back)), s.keep(s.w.Zero())
+	o.order = s.keep(s.counting(back))
+	o.last = s.keep(s.w.Zero())
 	build.ADDQ(o.first, back)
 	o.at, o.first = build.AllocLocal(8), build.AllocLocal(8)
 	build.MOVQ(at, o.at)

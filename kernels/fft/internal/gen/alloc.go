@@ -6,10 +6,15 @@ import (
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// packedLanes marks a routine that holds one complex number in a register.
-const packedLanes = 2
+const (
+	wordSize    = 4 // bytes in a float, or in an entry of a table
+	lanesPer128 = 4 // in the narrowest register
+	packedLanes = 2 // marks a routine that holds one complex number in a register
+)
 
 // An allocator turns a graph into instructions. avo cannot spill, and a large
 // radix has more live values than there are registers, so it assigns the vector
@@ -41,7 +46,7 @@ func newAllocator(lanes, registers int, constants constantPool) *allocator {
 	return a
 }
 
-func (a *allocator) slotSize() int { return 4 * max(a.lanes, 4) }
+func (a *allocator) slotSize() int { return wordSize * max(a.lanes, lanesPer128) }
 
 func (a *allocator) newSlot() operand.Mem {
 	if a.slots == 0 {
@@ -72,7 +77,8 @@ func (a *allocator) emit(g *graph, resolve func(address) operand.Mem) int {
 		}
 	}
 	for i, n := range g.nodes {
-		a.position, a.current = i, n
+		a.position = i
+		a.current = n
 		switch n.op {
 		case opStore:
 			a.move(a.inRegister(n.args[0]), resolve(n.at))
@@ -86,13 +92,16 @@ func (a *allocator) emit(g *graph, resolve func(address) operand.Mem) int {
 	return a.emitted
 }
 
+// binary emits an operation of two arguments, the second of which may stay in memory.
 func (a *allocator) binary(n *node) {
 	left, right := n.args[0], n.args[1]
-	if (n.op == opAdd || n.op == opMul) && !a.held(left) && a.held(right) {
+	commutes := n.op == opAdd || n.op == opMul
+	if commutes && !a.held(left) && a.held(right) {
 		left, right = right, left
 	}
 	x, y := a.inRegister(left), a.anywhere(right)
-	if !slices.ContainsFunc(n.args, func(arg *node) bool { return a.held(arg) && a.lastUse(arg) }) {
+	freesRegister := func(arg *node) bool { return a.held(arg) && a.lastUse(arg) }
+	if !slices.ContainsFunc(n.args, freesRegister) {
 		a.makeRoom() // now, or a spill could take the slot that y is in
 	}
 	a.release()
@@ -120,13 +129,13 @@ func (a *allocator) binary(n *node) {
 func (a *allocator) unzip(odd bool, x reg.Register, y operand.Op, dst reg.Register) {
 	switch {
 	case a.lanes == 8 && odd:
-		build.VPERM2F128(operand.U8(0x31), y, x, dst)
+		build.VPERM2F128(operand.U8(avogen.BothHigh), y, x, dst)
 	case a.lanes == 8:
-		build.VPERM2F128(operand.U8(0x20), y, x, dst)
+		build.VPERM2F128(operand.U8(avogen.BothLow), y, x, dst)
 	case odd:
-		build.VSHUFF32X4(operand.U8(oddLanes), y, x, dst)
+		build.VSHUFF32X4(operand.U8(avogen.OddLanes), y, x, dst)
 	default:
-		build.VSHUFF32X4(operand.U8(evenLanes), y, x, dst)
+		build.VSHUFF32X4(operand.U8(avogen.EvenLanes), y, x, dst)
 	}
 }
 
@@ -166,7 +175,7 @@ func (a *allocator) lastUse(n *node) bool { return slices.Max(a.uses[n]) == a.po
 // readOnly reports whether n can be read again from where it first came. Data
 // cannot, since a store may have replaced it.
 func readOnly(n *node) bool {
-	return n.op == opConstant || n.op == opLoad && n.at.space != input
+	return n.op == opConstant || (n.op == opLoad && n.at.space != input)
 }
 
 // home returns where in memory a value that no register holds is.

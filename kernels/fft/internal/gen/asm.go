@@ -32,11 +32,11 @@ func (s assembler) whole(shape wholeShape, dir direction) (string, int) {
 	src, dst := avogen.Arg("src"), avogen.Arg("dst")
 	cost := a.emit(wholeGraph(shape, dir), func(at address) operand.Mem {
 		if at.space == output {
-			return avogen.At(dst, 4*at.offset)
+			return avogen.At(dst, wordSize*at.offset)
 		}
-		return avogen.At(src, 4*at.offset)
+		return avogen.At(src, wordSize*at.offset)
 	})
-	if shape.lanes > 4 {
+	if shape.lanes > lanesPer128 {
 		build.VZEROUPPER()
 	}
 	build.RET()
@@ -58,17 +58,19 @@ func (s assembler) leaf(shape leafShape, dir direction) (string, int) {
 
 	build.Label("group")
 	lookUp(table, 0, src, in.bases[0])
-	column, row := -1, build.GP64() // the column whose row was looked up last
+	column := -1 // whose row was looked up last
+	row := build.GP64()
 	cost := a.emit(leafGraph(shape, dir), func(at address) operand.Mem {
 		switch at.space {
 		case scale:
 			return factor
 		case rows:
 			if at.leg != column {
-				column, row = at.leg, build.GP64()
-				build.MOVL(avogen.At(table, 4*(1+column)), row.As32())
+				column = at.leg
+				row = build.GP64()
+				build.MOVL(avogen.At(table, wordSize*(1+column)), row.As32())
 			}
-			return avogen.At(work, 4*at.offset).Idx(row, 4)
+			return avogen.At(work, wordSize*at.offset).Idx(row, wordSize)
 		}
 		return in.at(at)
 	})
@@ -91,7 +93,7 @@ func (s assembler) merge(lanes, radix int) (string, int) {
 	build.Label("block")
 	cost := a.emit(mergeGraph(lanes, radix), func(at address) operand.Mem {
 		if at.space == twiddles {
-			return avogen.At(w, 4*at.offset)
+			return avogen.At(w, wordSize*at.offset)
 		}
 		return in.at(at)
 	})
@@ -108,14 +110,15 @@ func (s assembler) last(lanes, radix int, dir direction) (string, int) {
 	name, a := s.start(fmt.Sprint("last", dir, radix), lanes, lastSignature)
 	w := avogen.Arg("twiddles")
 	table, blocks := avogen.Arg("table"), avogen.Arg("blocks")
-	in, out := newLegs(avogen.Arg("work"), "stride"), newLegs(build.GP64(), "dstStride")
+	in := newLegs(avogen.Arg("work"), "stride")
+	out := newLegs(build.GP64(), "dstStride")
 
 	build.Label("block")
 	lookUp(table, 0, avogen.Arg("dst"), out.bases[0])
 	cost := a.emit(lastGraph(lanes, radix, dir), func(at address) operand.Mem {
 		switch at.space {
 		case twiddles:
-			return avogen.At(w, 4*at.offset)
+			return avogen.At(w, wordSize*at.offset)
 		case output:
 			return out.at(at)
 		}
@@ -131,12 +134,12 @@ func (s assembler) last(lanes, radix int, dir direction) (string, int) {
 
 // lookUp points dst at as many floats past base as a table's entry says.
 func lookUp(table reg.Register, entry int, base reg.Register, dst reg.GPVirtual) {
-	build.MOVL(avogen.At(table, 4*entry), dst.As32())
-	build.LEAQ(avogen.At(base, 0).Idx(dst, 4), dst)
+	build.MOVL(avogen.At(table, wordSize*entry), dst.As32())
+	build.LEAQ(avogen.At(base, 0).Idx(dst, wordSize), dst)
 }
 
 // advance moves a pointer on by a number of 32-bit words.
-func advance(pointer reg.Register, words int) { build.ADDQ(operand.U32(4*words), pointer) }
+func advance(pointer reg.Register, words int) { build.ADDQ(operand.U32(wordSize*words), pointer) }
 
 func repeat(label string, counter reg.Register) {
 	build.DECQ(counter)
@@ -152,7 +155,7 @@ type legs struct {
 
 func newLegs(base reg.GPVirtual, strideParam string) *legs {
 	l := &legs{bases: []reg.GPVirtual{base}, stride: avogen.Arg(strideParam), stride3: build.GP64()}
-	build.SHLQ(operand.U8(2), l.stride)
+	build.SHLQ(operand.U8(2), l.stride) // from floats to bytes
 	build.LEAQ(avogen.At(l.stride, 0).Idx(l.stride, 2), l.stride3)
 	return l
 }
@@ -165,8 +168,9 @@ func (l *legs) at(a address) operand.Mem {
 		build.ADDQ(l.stride, next)
 		l.bases = append(l.bases, next)
 	}
-	m := avogen.At(l.bases[a.leg/legsPerBase], 4*a.offset)
-	switch step := a.leg % legsPerBase; step {
+	m := avogen.At(l.bases[a.leg/legsPerBase], wordSize*a.offset)
+	step := a.leg % legsPerBase
+	switch step {
 	case 0:
 		return m
 	case 3:
@@ -184,7 +188,7 @@ func (p constantPool) at(k pattern) operand.Mem {
 		p[k] = build.GLOBL(fmt.Sprint("constant", len(p)), attr.RODATA|attr.NOPTR)
 		for i := 0; i < len(k); i += 2 {
 			low, high := uint64(math.Float32bits(k[i])), uint64(math.Float32bits(k[i+1]))
-			build.DATA(4*i, operand.U64(high<<32|low))
+			build.DATA(wordSize*i, operand.U64((high<<32)|low))
 		}
 	}
 	return p[k]

@@ -1,6 +1,10 @@
 package main
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
 
 // An op is what a node does to its arguments a, b and c, lane by lane.
 type op int
@@ -18,15 +22,6 @@ const (
 	opUnzip   // the even (imm 0) or odd (imm 1) 128-bit parts of a and then of b
 	opZipLow  // in each 128 bits, a₀ b₀ a₁ b₁
 	opZipHigh // in each 128 bits, a₂ b₂ a₃ b₃
-)
-
-// The immediates of opShuffle, named by the lanes that they pick.
-const (
-	swapPairs  = 0xb1 // a₁ a₀ b₃ b₂
-	lowHalves  = 0x44 // a₀ a₁ b₀ b₁
-	highHalves = 0xee // a₂ a₃ b₂ b₃
-	evenLanes  = 0x88 // a₀ a₂ b₀ b₂
-	oddLanes   = 0xdd // a₁ a₃ b₁ b₃
 )
 
 // A space is one of the arrays that a routine touches.
@@ -119,7 +114,7 @@ func (g *graph) prune() {
 // swap returns a with each pair of lanes exchanged.
 func (g *graph) swap(a *node) *node {
 	if g.swapped[a] == nil {
-		g.swapped[a] = g.permute(opShuffle, swapPairs, a, a)
+		g.swapped[a] = g.permute(opShuffle, avogen.SwapPairs, a, a)
 	}
 	return g.swapped[a]
 }
@@ -149,8 +144,8 @@ func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
 		for half, zip := range []op{opZipLow, opZipHigh} {
 			a, b := g.do(zip, v[i], v[i+1]), g.do(zip, v[i+2], v[i+3])
 			low, high := 2*half, 2*half+1
-			blocks[low] = append(blocks[low], g.permute(opShuffle, lowHalves, a, b))
-			blocks[high] = append(blocks[high], g.permute(opShuffle, highHalves, a, b))
+			blocks[low] = append(blocks[low], g.permute(opShuffle, avogen.LowHalves, a, b))
+			blocks[high] = append(blocks[high], g.permute(opShuffle, avogen.HighHalves, a, b))
 		}
 	}
 	for lane := 0; lane < 4; lane += 2 {

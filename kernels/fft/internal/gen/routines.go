@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 
+	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/cellbench/cellbench/kernels/fft/internal/block"
 )
 
@@ -69,7 +70,9 @@ func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) ad
 		}
 		v := loadPair(in(j), s.lanes)
 		if s.lanes > 1 {
-			v.re, v.im = g.permute(opShuffle, evenLanes, v.re, v.im), g.permute(opShuffle, oddLanes, v.re, v.im)
+			re := g.permute(opShuffle, avogen.EvenLanes, v.re, v.im)
+			im := g.permute(opShuffle, avogen.OddLanes, v.re, v.im)
+			v.re, v.im = re, im
 		}
 		return v
 	}
@@ -130,9 +133,12 @@ func (g *graph) merge(lanes, radix int, out func(k int, v value)) {
 
 func leafGraph(s leafShape, dir direction) *graph {
 	g := newGraph()
-	g.leaf(s, dir, load(address{space: scale}),
-		func(j int) address { return address{input, j, 0} },
-		func(at rowPlace, v *node) { g.store(address{rows, at.column, (2*at.block + at.part) * s.lanes}, v) })
+	in := func(j int) address { return address{input, j, 0} }
+	out := func(at rowPlace, v *node) {
+		offset := (2*at.block + at.part) * s.lanes
+		g.store(address{rows, at.column, offset}, v)
+	}
+	g.leaf(s, dir, load(address{space: scale}), in, out)
 	return g
 }
 
@@ -160,7 +166,7 @@ type wholeShape struct{ n, lanes, leafRadix int }
 func wholeGraph(s wholeShape, dir direction) *graph {
 	g := newGraph()
 	factor := g.constant(1 / float64(s.n))
-	if s.lanes >= 4 {
+	if s.lanes >= lanesPer128 {
 		g.leafAndLast(s, dir, factor)
 		g.prune()
 		return g

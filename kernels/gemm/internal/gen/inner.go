@@ -57,7 +57,8 @@ func shallowTiles(name string, field func(string) operand.Mem, a, c, rows reg.GP
 	for j := range bv {
 		mask.Load(b.at(j, 0), bv[j])
 	}
-	columnsA, columnsC := newColumns(a, field("lda"), innerRows), newColumns(c, field("ldc"), cols)
+	columnsA := newColumns(a, field("lda"), innerRows)
+	columnsC := newColumns(c, field("ldc"), cols)
 	columnsA.bases[0], columnsC.bases[0] = a, c
 
 	build.Label(name + "_shallow")
@@ -85,7 +86,8 @@ func innerTile(
 	w avogen.Width, name string, field func(string) operand.Mem, first, rows reg.GPVirtual, cols int,
 ) []reg.VecVirtual {
 	// Past the last column of A, the tile repeats the first.
-	a, lda := avogen.Get(first), bytes(field("lda"))
+	a := avogen.Get(first)
+	lda := bytes(field("lda"))
 	columnsA := []operand.Mem{avogen.At(a, 0)}
 	for i := 1; i < innerRows; i++ {
 		offset, wanted := build.GP64(), build.GP64()
@@ -95,7 +97,8 @@ func innerTile(
 		build.CMOVQGT(wanted, offset)
 		columnsA = append(columnsA, avogen.At(a, 0).Idx(offset, 1))
 	}
-	b, k := newColumns(field("b"), field("ldb"), cols), avogen.Get(field("k"))
+	b := newColumns(field("b"), field("ldb"), cols)
+	k := avogen.Get(field("k"))
 	sums := make([]reg.VecVirtual, innerRows*cols)
 	for i := range sums {
 		sums[i] = w.Zero()
@@ -149,11 +152,12 @@ func reduce(w avogen.Width, v []reg.VecVirtual, dst reg.VecVirtual) {
 		}
 	}
 	// These two need registers below 16, which avo gives while it has them.
-	build.VPERM2F128(operand.U8(0x21), v[2].AsY(), v[0].AsY(), t.AsY())
+	build.VPERM2F128(operand.U8(avogen.HighThenLow), v[2].AsY(), v[0].AsY(), t.AsY())
 	build.VBLENDPD(operand.U8(0b1100), v[2].AsY(), v[0].AsY(), dst)
 	build.VADDPD(t.AsY(), dst, dst)
 }
 
+// storeInner writes a tile's sums to C, or adds them to it, as far as there are rows left.
 func storeInner(name string, field func(string) operand.Mem, first, rows reg.GPVirtual, sums []reg.VecVirtual) {
 	c := newColumns(first, field("ldc"), len(sums))
 	build.CMPB(field("add"), operand.U8(0))

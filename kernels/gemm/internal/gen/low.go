@@ -14,7 +14,8 @@ import (
 func low(w avogen.Width) {
 	const narrow = avogen.AVX2
 	w.Func("low", "func(c, a, b *float64, ldc, lda, ldb, m, n, k int)", "computes the m×n product AB, for m up to 4.")
-	m, n, lda := avogen.Arg("m"), avogen.Arg("n"), bytes(avogen.Arg("lda"))
+	m, n := avogen.Arg("m"), avogen.Arg("n")
+	lda := bytes(avogen.Arg("lda"))
 	mask := firstElems(w, m)
 	b := newColumns(avogen.Arg("b"), avogen.Arg("ldb"), 4)
 	c := newColumns(avogen.Arg("c"), avogen.Arg("ldc"), 4)
@@ -56,7 +57,8 @@ func low(w avogen.Width) {
 // pairs emits Aᵀx for columns of two elements with no gaps, which share their vectors.
 func pairs() {
 	const w, outputs = avogen.AVX2, 4
-	w.Func("pairs", "func(c, a, x *float64, m int)", "sets c[i] = a[2i]·x[0] + a[2i+1]·x[1] for i < m, which is 4 or more.")
+	w.Func("pairs", "func(c, a, x *float64, m int)",
+		"sets c[i] = a[2i]·x[0] + a[2i+1]·x[1] for i < m, which is 4 or more.")
 	c, a, m := avogen.Arg("c"), avogen.Arg("a"), avogen.Arg("m")
 	x := w.Vec()
 	build.VBROADCASTF128(avogen.At(avogen.Arg("x"), 0), x)
@@ -67,7 +69,7 @@ func pairs() {
 		build.VUNPCKHPD(second, first, swapped)
 		build.VUNPCKLPD(second, first, first)
 		build.VADDPD(swapped, first, first)
-		build.VPERMPD(operand.U8(0b11_01_10_00), first, first)
+		build.VPERMPD(operand.U8(avogen.SwapMiddle), first, first)
 		build.VMOVUPD(first, avogen.At(c, 0))
 	}
 	avogen.CountDown("outputs", m, outputs, func() {

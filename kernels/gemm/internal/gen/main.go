@@ -46,14 +46,14 @@ func bytes(elems operand.Op) reg.GPVirtual {
 // firstElems is the mask of the first n elements of a vector.
 func firstElems(w avogen.Width, n operand.Op) avogen.Mask {
 	lanes := avogen.Get(n)
-	build.ADDQ(lanes, lanes)
+	build.ADDQ(lanes, lanes) // a lane is 32 bits
 	return w.FirstLanes(lanes)
 }
 
 // columns addresses up to eight columns with few registers.
 type columns struct {
 	bases           []reg.GPVirtual // of columns 0 and 4
-	stride, stride3 reg.GPVirtual
+	stride, stride3 reg.GPVirtual   // bytes to the next column, and three times that
 }
 
 func newColumns(first, stride operand.Op, n int) columns {

@@ -15,6 +15,9 @@ const (
 	unroll   = 4 // steps of k between prefetches
 )
 
+// tileCols is the width of a full tile, whose sums take three quarters of the registers.
+func tileCols(w avogen.Width) int { return w.Registers() / 4 }
+
 // outerKernel is the state that the tiles of one routine share.
 type outerKernel struct {
 	w          avogen.Width
@@ -41,7 +44,7 @@ func outer(w avogen.Width) {
 	o.nextA, o.nextB = avogen.Get(o.field("nextA.at")), avogen.Get(o.field("nextB.at"))
 
 	lanes := w.Lanes(elem)
-	for cols := w.Registers() / 4; cols >= 1; cols-- {
+	for cols := tileCols(w); cols >= 1; cols-- {
 		name := fmt.Sprintf("cols%d", cols)
 		if cols > 1 {
 			build.CMPQ(o.field("n"), operand.U8(cols))
@@ -69,8 +72,10 @@ func outer(w avogen.Width) {
 	}
 }
 
+// tile emits the sums of a tile that is vecs vectors high, and their stores.
 func (o *outerKernel) tile(name string, vecs, cols int) {
-	w, size := o.w, int(o.w)
+	w := o.w
+	size := int(w) // of a vector, in bytes
 	full := vecs == tileVecs
 	var mask avogen.Mask
 	if !full {
@@ -93,9 +98,10 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 		}
 	}
 
+	unrolled := full || cols == 1 || cols == tileCols(w) // the other tiles are too rare
 	// A one-vector tile has too few sums to hide the FMA's latency, so it keeps
 	// a second set for the odd steps.
-	unrolled, sets := full || cols == 1 || cols == w.Registers()/4, 1 // the other tiles are too rare
+	sets := 1
 	if unrolled && vecs == 1 {
 		sets = 2
 	}
@@ -116,8 +122,9 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 			build.ADDQ(lda, a)
 			for j := range cols {
 				build.VBROADCASTSD(b.at(j, p*elem), bv)
+				column := (p%sets)*cols + j
 				for i := range av {
-					build.VFMADD231PD(av[i], bv, sums[(p%sets*cols+j)*vecs+i])
+					build.VFMADD231PD(av[i], bv, sums[column*vecs+i])
 				}
 			}
 		}
@@ -151,7 +158,8 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 		left = avogen.Plus(avogen.Get(o.rows), -(vecs-1)*w.Lanes(elem))
 	}
 	for s, sum := range sums {
-		switch dst := c.at(s/vecs, s%vecs*size); {
+		dst := c.at(s/vecs, s%vecs*size)
+		switch {
 		case full || s%vecs < vecs-1:
 			build.VMOVUPD(sum, dst)
 		case w == avogen.AVX2:
@@ -164,14 +172,15 @@ func (o *outerKernel) tile(name string, vecs, cols int) {
 
 // prefetch touches the cursor's address and moves it on.
 func (o *outerKernel) prefetch(name, cursor string, at reg.GPVirtual) {
-	end, same := o.field(cursor+".end"), name+"_"+cursor
+	end := o.field(cursor + ".end")
+	sameColumn := name + "_" + cursor
 	build.PREFETCHT1(avogen.At(at, 0))
 	build.ADDQ(o.field(cursor+".step"), at)
 	build.CMPQ(at, end)
-	build.JLS(operand.LabelRef(same))
+	build.JLS(operand.LabelRef(sameColumn))
 	build.MOVQ(end, at)
 	build.ADDQ(o.field(cursor+".stride"), at)
 	build.MOVQ(at, end)
 	build.SUBQ(o.field(cursor+".run"), at)
-	build.Label(same)
+	build.Label(sameColumn)
 }

@@ -14,7 +14,8 @@ func pack(w avogen.Width) {
 	a := avogen.Arg("a")
 	lda := bytes(avogen.Arg("lda"))
 	k := avogen.Arg("k")
-	height, tileStep := tileVecs*int(w), build.GP64()
+	height := tileVecs * int(w) // in bytes
+	tileStep := build.GP64()
 	build.IMUL3Q(operand.U32(height), k, tileStep)
 	avogen.CountDown("column", k, 1, func() {
 		from, to := avogen.Get(a), avogen.Get(dst)

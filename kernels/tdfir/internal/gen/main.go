@@ -42,7 +42,8 @@ func blocks(w avogen.Width) {
 	y, n := avogen.Arg("y"), avogen.Arg("n")
 	avogen.CountDown("block", avogen.Arg("outputs"), vecs*lanes, func() {
 		// The taps that meet a sample are [first, first+left).
-		first, left := avogen.Plus(n, 1), avogen.Plus(n, vecs*lanes)
+		first := avogen.Plus(n, 1)
+		left := avogen.Plus(n, vecs*lanes)
 		build.SUBQ(avogen.Arg("samples"), first)
 		avogen.AtLeastZero(first)
 		avogen.AtMost(left, avogen.Arg("taps"))
@@ -97,7 +98,8 @@ func (b *block) step(taps int) {
 	for v := 1 - taps; v < len(b.re); v++ {
 		build.VMOVUPS(avogen.At(b.x, v*size), x)
 		for t := range taps {
-			if i := v + t; i >= 0 && i < len(b.re) {
+			i := v + t
+			if i >= 0 && i < len(b.re) {
 				build.VFMADD231PS(x, re[t], b.re[i])
 				build.VFMADD231PS(x, im[t], b.im[i])
 			}
@@ -125,7 +127,7 @@ func combine(w avogen.Width, re, im []reg.VecVirtual) {
 		ones = w.Splat(avogen.Get(operand.U32(math.Float32bits(1))))
 	}
 	for i := range re {
-		build.VPERMILPS(operand.U8(0b10_11_00_01), im[i], im[i])
+		build.VPERMILPS(operand.U8(avogen.SwapPairs), im[i], im[i])
 		if ones == nil {
 			build.VADDSUBPS(im[i], re[i], re[i])
 		} else {

@@ -12,7 +12,7 @@ import (
 // Adding bias to a float64 coordinate of -1 or more makes the sum's upper 32
 // bits biasBits plus the whole pixel, and its lower 32 bits the fraction.
 const (
-	bias     = 1<<20 + 1
+	bias     = (1 << 20) + 1
 	biasBits = 0x41300001
 )
 
@@ -20,8 +20,9 @@ const (
 // columns and the second the two after each pair, so that VSHUFPS merges them in order.
 var firstColumns = sync.OnceValue(func() operand.Mem {
 	table := build.GLOBL("firstColumns", attr.RODATA|attr.NOPTR)
-	for i := range avogen.AVX512.Lanes(8) {
-		build.DATA(8*i, operand.F64(i/2*4+i%2))
+	for i := range avogen.AVX512.Lanes(doubleSize) {
+		column := 4*(i/2) + i%2 // 0, 1, 4, 5, 8 and so on
+		build.DATA(doubleSize*i, operand.F64(column))
 	}
 	return table
 })
@@ -35,19 +36,23 @@ type walk struct {
 // walk starts on the coordinate that a row of the matrix gives.
 func (r *routine) walk(row int) walk {
 	m := avogen.Arg("m")
-	slope := r.op(build.VBROADCASTSD, avogen.At(m, 24*row))
-	at := r.op(build.VBROADCASTSD, avogen.At(avogen.Arg("origin"), 8*row))
+	entry := func(column int) vec { return r.op(build.VBROADCASTSD, avogen.At(m, doubleSize*(3*row+column))) }
+	slope := entry(0)
+	at := r.op(build.VBROADCASTSD, avogen.At(avogen.Arg("origin"), doubleSize*row))
 	build.VFMADD231PD(firstColumns(), slope, at)
-	rowStart, down := r.keep(at), r.keep(r.op(build.VBROADCASTSD, avogen.At(m, 24*row+8)))
+	rowStart := r.keep(at)
+	down := r.keep(entry(1))
 	toSecond := r.op(build.VADDPD, slope, slope)
-	across := r.keep(r.op(build.VMULPD, r.float64(float64(r.Lanes(4))), slope))
+	pixels := r.float64(float64(r.Lanes(singleSize)))
+	across := r.keep(r.op(build.VMULPD, pixels, slope))
 	return walk{
-		func() {
+		startRow: func() {
 			build.VMOVUPD(rowStart, at)
 			build.VMOVUPD(r.op(build.VADDPD, down, at), rowStart)
 		},
-		func() (first, second vec) {
-			first, second = r.op(build.VMOVAPD, at), r.op(build.VADDPD, toSecond, at)
+		next: func() (first, second vec) {
+			first = r.op(build.VMOVAPD, at)
+			second = r.op(build.VADDPD, toSecond, at)
 			build.VADDPD(across, at, at)
 			return first, second
 		},
@@ -56,7 +61,8 @@ func (r *routine) walk(row int) walk {
 
 // divide is the stage that finds the reciprocals of w.
 func (r *routine) divide() stage {
-	w, one := r.walk(2), r.float64(1)
+	w := r.walk(2)
+	one := r.float64(1)
 	return stage{w.startRow, func(slot func(int) operand.Mem) {
 		a, b := w.next()
 		build.VMOVUPD(r.op(build.VDIVPD, a, one), slot(reciprocals))
@@ -66,8 +72,10 @@ func (r *routine) divide() stage {
 
 // locateAnywhere is the stage that finds the offsets and the fractions from the reciprocals.
 func (r *routine) locateAnywhere() stage {
-	walks, biased := [...]walk{r.walk(0), r.walk(1)}, r.float64(bias)
-	split, offset := r.splitter(), r.addresser()
+	walks := [...]walk{r.walk(0), r.walk(1)}
+	biased := r.float64(bias)
+	split := r.splitter()
+	offset := r.addresser()
 	return stage{
 		func() {
 			walks[0].startRow()
@@ -93,15 +101,17 @@ func (r *routine) locateAnywhere() stage {
 // whole pixels, still biased, and float32 fractions. The pixel and its neighbour
 // are kept within the source, so the fraction runs from -1 to 2.
 func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
-	unit := r.keep(r.float32(0x1p-24))
+	const fractionBits = 24 // of the 32, which is all that a float32 holds
+	unit := r.keep(r.float32(1.0 / (1 << fractionBits)))
 	var most, lastPixel [2]operand.Op
-	least, firstPixel := r.keep(r.float64(bias-1)), r.keep(r.Splat32(biasBits))
+	least := r.keep(r.float64(bias - 1))
+	firstPixel := r.keep(r.Splat32(biasBits))
 	for axis, name := range []string{"width", "height"} {
 		size := avogen.Arg(name)
 		build.ADDQ(operand.U32(biasBits-2), size)
 		lastPixel[axis] = r.keep(r.spread(build.VPBROADCASTD, size))
 		build.ADDQ(operand.Imm(2), size)
-		build.SHLQ(operand.Imm(32), size)
+		build.SHLQ(operand.Imm(32), size) // now the bits of the biased float64
 		most[axis] = r.keep(r.spread(build.VPBROADCASTQ, size))
 	}
 	return func(axis int, a, b vec) (whole, fraction vec) {
@@ -109,8 +119,9 @@ func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 			build.VMAXPD(least, v, v) // a NaN becomes least
 			build.VMINPD(most[axis], v, v)
 		}
-		whole, fraction = r.op(build.VSHUFPS, operand.Imm(0xdd), b, a), r.op(build.VSHUFPS, operand.Imm(0x88), b, a)
-		build.VPSRLD(operand.Imm(8), fraction, fraction)
+		whole = r.op(build.VSHUFPS, operand.Imm(avogen.OddLanes), b, a)
+		fraction = r.op(build.VSHUFPS, operand.Imm(avogen.EvenLanes), b, a)
+		build.VPSRLD(operand.Imm(32-fractionBits), fraction, fraction)
 		build.VCVTDQ2PS(fraction, fraction)
 		within := r.op(build.VPMINSD, lastPixel[axis], r.op(build.VPMAXSD, firstPixel, whole))
 		moved := r.op(build.VCVTDQ2PS, r.op(build.VPSUBD, within, whole))
@@ -121,10 +132,12 @@ func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 
 // addresser returns the code that turns biased whole pixels into offsets in the source.
 func (r *routine) addresser() func(x, y vec) vec {
-	stride, excess := avogen.Arg("stride"), build.GP64()
+	stride := avogen.Arg("stride")
+	excess := build.GP64() // what the biases add to an offset
 	build.IMUL3Q(operand.U32(biasBits), stride, excess)
 	build.ADDQ(operand.U32(biasBits), excess)
-	strides, excesses := r.keep(r.spread(build.VPBROADCASTD, stride)), r.keep(r.spread(build.VPBROADCASTD, excess))
+	strides := r.keep(r.spread(build.VPBROADCASTD, stride))
+	excesses := r.keep(r.spread(build.VPBROADCASTD, excess))
 	return func(x, y vec) vec {
 		return r.op(build.VPADDD, r.op(build.VPSUBD, excesses, x), r.op(build.VPMULLD, strides, y))
 	}

@@ -34,13 +34,15 @@ func (r *routine) blend(mixer func(fractions operand.Mem) mix) stage {
 		across := mixer(slot(fractions))
 		for i := range rows {
 			pair := r.op(build.VMOVUPS, slot(pairs+i))
-			left, right := r.op(build.VANDPS, lowHalf, pair), r.op(build.VPSRLD, operand.Imm(16), pair)
+			left := r.op(build.VANDPS, lowHalf, pair)
+			right := r.op(build.VPSRLD, operand.Imm(16), pair)
 			rows[i] = across(r.op(build.VCVTDQ2PS, left), r.op(build.VCVTDQ2PS, right))
 		}
-		value := mixer(slot(fractions+1))(rows[0], rows[1])
+		down := mixer(slot(fractions + 1))
+		value := down(rows[0], rows[1])
 		value = r.op(build.VCVTTPS2DQ, r.op(build.VADDPS, half, value))
 
-		build.PREFETCHT0(out.Offset(2 * tileWidth))
+		build.PREFETCHT0(out.Offset(pixelSize * tileWidth)) // for the next tile
 		if r.Width == avogen.AVX512 {
 			build.VPMOVUSDW(value, out)
 			return
@@ -66,21 +68,24 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 		return loaded
 	}
 	// Separate loads beat the gather instruction of most processors that stop at AVX2.
+	const halfLanes = 4                                                                  // in 128 bits
+	intoLane := func(lane int) operand.U8 { return operand.U8((lane % halfLanes) << 4) } // VINSERTPS's immediate
 	highs := make([]vec, len(rows))
-	for lane := range r.Lanes(4) {
+	for lane := range r.Lanes(singleSize) {
 		offset := build.GP64()
-		build.MOVLQSX(from.Offset(4*lane), offset)
+		build.MOVLQSX(from.Offset(singleSize*lane), offset)
 		for i, row := range rows {
-			switch pair := pixel(row, offset); {
+			pair := pixel(row, offset)
+			switch {
 			case lane == 0:
 				build.VBROADCASTSS(pair, loaded[i])
-			case lane < 4:
-				build.VINSERTPS(operand.U8(lane<<4), pair, loaded[i].AsX(), loaded[i].AsX())
-			case lane == 4:
+			case lane < halfLanes:
+				build.VINSERTPS(intoLane(lane), pair, loaded[i].AsX(), loaded[i].AsX())
+			case lane == halfLanes:
 				highs[i] = build.XMM()
 				build.VMOVD(pair, highs[i])
 			default:
-				build.VINSERTPS(operand.U8((lane-4)<<4), pair, highs[i], highs[i])
+				build.VINSERTPS(intoLane(lane), pair, highs[i], highs[i])
 			}
 		}
 	}

@@ -14,9 +14,17 @@ import (
 
 type vec = reg.VecVirtual
 
+// Sizes in bytes.
+const (
+	pixelSize  = 2
+	singleSize = 4 // of a pixel's lane
+	doubleSize = 8
+	cacheLine  = 64
+)
+
 const (
 	tileWidth  = 64 // the most pixels in a row of a tile
-	bufferSize = 4 * fields * tileWidth
+	bufferSize = singleSize * fields * tileWidth
 	constants  = 28 // the most vectors that are kept in the frame
 )
 
@@ -54,7 +62,7 @@ type routine struct {
 
 	// The frame starts on a cache line, with two buffers and then the constants.
 	frame reg.GPVirtual
-	used  int
+	used  int // bytes of it
 }
 
 // A stage is one part of the work on a vector of pixels.
@@ -66,8 +74,9 @@ type stage struct {
 func newRoutine(w avogen.Width) *routine {
 	build.Attributes(0) // the frame is too large to skip the stack check
 	r := &routine{Width: w, dst: avogen.Arg("dst"), col: build.GP64(), frame: build.GP64(), used: 2 * bufferSize}
-	build.LEAQ(build.AllocLocal(64+2*bufferSize+constants*int(w)).Offset(63), r.frame)
-	build.ANDQ(operand.I8(-64), r.frame)
+	room := build.AllocLocal(cacheLine + 2*bufferSize + constants*int(w))
+	build.LEAQ(room.Offset(cacheLine-1), r.frame)
+	build.ANDQ(operand.I8(-cacheLine), r.frame)
 	return r
 }
 
@@ -100,7 +109,7 @@ func (r *routine) pipeline(stages ...stage) {
 			})
 		}
 		build.ADDQ(operand.U32(fields*w), at)
-		build.ADDQ(operand.U32(w.Lanes(4)), col)
+		build.ADDQ(operand.U32(w.Lanes(singleSize)), col)
 		build.CMPQ(col, avogen.Arg("cols"))
 		build.JLT(operand.LabelRef(fmt.Sprint("vector", n)))
 		build.XCHGQ(buffers[0], buffers[1])
@@ -112,7 +121,7 @@ func (r *routine) pipeline(stages ...stage) {
 }
 
 func pixel(base, offset reg.Register) operand.Mem {
-	return operand.Mem{Base: base, Index: offset, Scale: 2}
+	return operand.Mem{Base: base, Index: offset, Scale: pixelSize}
 }
 
 // keep moves a long-lived vector to the frame, for there are more of them than registers.

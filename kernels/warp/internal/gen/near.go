@@ -9,10 +9,11 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
+// laneColumns addresses the float32 vector 0, 1, 2 and so on.
 var laneColumns = sync.OnceValue(func() operand.Mem {
 	table := build.GLOBL("laneColumns", attr.RODATA|attr.NOPTR)
-	for i := range avogen.AVX512.Lanes(4) {
-		build.DATA(4*i, operand.F32(i))
+	for i := range avogen.AVX512.Lanes(singleSize) {
+		build.DATA(singleSize*i, operand.F32(i))
 	}
 	return table
 })
@@ -20,13 +21,18 @@ var laneColumns = sync.OnceValue(func() operand.Mem {
 // locateNear is the stage that finds the offsets and the fractions in float32.
 // Only the whole numbers u and v, the output's column and row, are running sums.
 func (r *routine) locateNear() stage {
-	entry := func(array string, i int) vec { return r.op(build.VBROADCASTSS, avogen.At(avogen.Arg(array), 4*i)) }
-	left, v := r.keep(r.op(build.VADDPS, laneColumns(), entry("corner", 0))), r.keep(entry("corner", 1))
-	one, lanes := r.keep(r.float32(1)), r.keep(r.float32(float32(r.Lanes(4))))
-	stride := r.keep(r.op(build.VCVTDQ2PS, r.spread(build.VPBROADCASTD, avogen.Arg("stride"))))
+	entry := func(array string, i int) vec {
+		return r.op(build.VBROADCASTSS, avogen.At(avogen.Arg(array), singleSize*i))
+	}
+	left := r.keep(r.op(build.VADDPS, laneColumns(), entry("corner", 0)))
+	v := r.keep(entry("corner", 1))
+	one := r.keep(r.float32(1))
+	lanes := r.keep(r.float32(float32(r.Lanes(singleSize))))
+	strides := r.spread(build.VPBROADCASTD, avogen.Arg("stride"))
+	stride := r.keep(r.op(build.VCVTDQ2PS, strides))
 	slopes := [...]vec{entry("m", 0), entry("m", 3), entry("m", 6)}
-
-	u, rowTerms := r.Vec(), r.Vecs(3)
+	u := r.Vec()
+	rowTerms := r.Vecs(3) // xh, yh and w where u is 0
 	startRow := func() {
 		for i, term := range rowTerms {
 			build.VMOVAPS(entry("m", 3*i+2), term)
@@ -55,7 +61,7 @@ func (r *routine) locateNear() stage {
 }
 
 func (r *routine) floor(v vec) vec {
-	const down = operand.U8(9)
+	const down = operand.U8(9) // the rounding mode, with no exception for an inexact result
 	if r.Width == avogen.AVX512 {
 		return r.op(build.VRNDSCALEPS, down, v)
 	}
