@@ -32,7 +32,8 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 	if r.Err() != nil {
 		s.Fail(r.Err())
 	}
-	if r.Span() > isa.Reach && len(s.unit.Core.LS) > isa.LocalStore {
+	branchesWrap := len(s.unit.Core.LS) <= isa.LocalStore // and so reach all of the store
+	if r.Span() > isa.Reach && !branchesWrap {
 		s.Fail(fmt.Errorf("routine %s has %d bytes, and its branches reach only %d; split it",
 			r.Name, r.Span(), isa.Reach))
 	}
@@ -54,7 +55,7 @@ func (s *SPE) place(r *asm.Routine) int {
 			return l.address
 		}
 	}
-	align := 16
+	align := isa.Quadword
 	if r.Linkage != nil {
 		align = Line // as its large variables are
 	}
@@ -99,11 +100,12 @@ func (s *SPE) Call(r *asm.Routine, args ...int) uint32 { return s.CallOn("", r, 
 // them on any number of SPEs and with any memory.
 func (s *SPE) CallOn(item string, r *asm.Routine, args ...int) uint32 {
 	s.control(s.chip.Machine.Control.CallCycles + len(args))
-	if l := s.find(r); l != nil && l.repeats(args) {
+	l := s.find(r)
+	if l != nil && l.repeats(args) {
 		s.unit.Charge(&l.outcome.Cost, r.Name)
 		return l.outcome.Result
 	}
-	l := s.enter(r, args)
+	l = s.enter(r, args)
 	return s.complete(l, s.outcomeOf(item, l, args))
 }
 

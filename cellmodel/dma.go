@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 const (
@@ -26,6 +27,7 @@ func (t Tag) Fenced() Tag { return t | Tag(mfc.Fence)<<orderShift }
 // Barrier is like Fenced, and the group's later commands follow this one too.
 func (t Tag) Barrier() Tag { return t | Tag(mfc.Barrier)<<orderShift }
 
+// split undoes Fenced and Barrier.
 func (t Tag) split() (group int, order mfc.Op) {
 	order = mfc.Op(t>>orderShift) & (mfc.Fence | mfc.Barrier)
 	return int(t &^ (Tag(order) << orderShift)), order
@@ -64,11 +66,10 @@ func largestTransfer(ls, size int) int {
 	if size < 0 {
 		return size // to be refused
 	}
-	const quadword = 16
-	if size >= quadword && ls%quadword == 0 {
-		return min(size&^(quadword-1), MaxDMA)
+	if size >= isa.Quadword && ls%isa.Quadword == 0 {
+		return min(size&^(isa.Quadword-1), MaxDMA)
 	}
-	n := quadword / 2
+	n := isa.Quadword / 2
 	for n > size || ls%n != 0 {
 		n /= 2
 	}
@@ -91,7 +92,7 @@ func (s *SPE) issue(op mfc.Op, ls int, ea EA, size int, tag Tag, word uint32) {
 	case op == mfc.Signal: // it has no buffer
 	case s.chip.Mode == Exact:
 		s.unit.Claim(c)
-	case size == 4 && s.chip.hardware.IsRegisterEA(ea):
+	case size == mfc.RegisterSize && s.chip.hardware.IsRegisterEA(ea):
 		s.chip.needData("it puts a word from the local store in a register")
 	}
 	s.clock.Stats.Commands++

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A List is a DMA list in the local store: pieces of main memory that one
@@ -15,8 +16,8 @@ import (
 type List struct {
 	spe         *SPE
 	layout      int // of the local store that it was made in
-	ls          int
-	length, max int
+	ls          int // its address there
+	length, max int // in elements
 }
 
 // NewList allocates a list with room for a number of elements.
@@ -24,7 +25,8 @@ func (s *SPE) NewList(elements int) *List {
 	if elements < 0 {
 		s.Fail(fmt.Errorf("a DMA list cannot have %d elements", elements))
 	}
-	ls := s.reserve(RoundUp(elements*mfc.ElementSize, 16), 16, "a DMA list")
+	bytes := RoundUp(elements*mfc.ElementSize, isa.Quadword)
+	ls := s.reserve(bytes, isa.Quadword, "a DMA list")
 	return &List{spe: s, layout: s.layout, ls: ls, max: elements}
 }
 
@@ -47,19 +49,18 @@ func (l *List) Reset() {
 // Add appends a piece, whose size and address follow the rules of Get.
 func (l *List) Add(at EA, size int) {
 	s := l.spe
-	if l.length == l.max || size < 0 || size > MaxDMA || at >= 1<<32 {
+	const addressBits = 32 // an element has the size above them
+	if l.length == l.max || size < 0 || size > MaxDMA || at >= 1<<addressBits {
 		s.Fail(fmt.Errorf("illegal DMA: a list with room for %d elements cannot take %d bytes at %#x as element %d",
 			l.max, size, at, l.length))
 	}
 	place := l.address(s) + l.length*mfc.ElementSize
-	if l.length == 0 {
-		s.unit.Access(place, l.max*mfc.ElementSize, true)
-	}
-	binary.BigEndian.PutUint64(s.unit.Core.LS[place:], uint64(size)<<32|uint64(at))
-	l.length++
-	if l.length == 1 {
+	if l.length == 0 { // the first element's write stands for those of the whole list
+		s.unit.Access(l.ls, l.max*mfc.ElementSize, true)
 		s.unit.Core.Changed(l.ls, l.max*mfc.ElementSize)
 	}
+	binary.BigEndian.PutUint64(s.unit.Core.LS[place:], uint64(size)<<addressBits|uint64(at))
+	l.length++
 	s.control(s.chip.Machine.Control.ElementCycles)
 }
 

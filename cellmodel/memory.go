@@ -105,6 +105,7 @@ func swap[T Number](p []byte) {
 	swapEach(p, int(unsafe.Alignof(zero))) // the size of each part of a complex number
 }
 
+// swapEach reverses the bytes of each number of a size. It takes eight bytes at a time while it can.
 func swapEach(p []byte, size int) {
 	const lowBytes = 0x00ff_00ff_00ff_00ff
 	whole := p[:len(p)&^7]
@@ -112,11 +113,12 @@ func swapEach(p []byte, size int) {
 	case 2:
 		for ; len(whole) >= 8; whole = whole[8:] {
 			w := binary.LittleEndian.Uint64(whole)
-			binary.LittleEndian.PutUint64(whole, w&lowBytes<<8|w>>8&lowBytes)
+			binary.LittleEndian.PutUint64(whole, (w&lowBytes)<<8|(w>>8)&lowBytes)
 		}
 	case 4:
 		for ; len(whole) >= 8; whole = whole[8:] {
-			binary.LittleEndian.PutUint64(whole, bits.RotateLeft64(binary.BigEndian.Uint64(whole), 32))
+			reversed := binary.BigEndian.Uint64(whole) // which also exchanges the two numbers
+			binary.LittleEndian.PutUint64(whole, bits.RotateLeft64(reversed, 32))
 		}
 	case 8:
 		for ; len(whole) >= 8; whole = whole[8:] {

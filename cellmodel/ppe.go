@@ -35,14 +35,14 @@ func (p *PPE) Go(name string, body func(*PPE)) {
 }
 
 // CreateContexts charges for making n SPE contexts and loading a program in each.
-func (p *PPE) CreateContexts(n int) {
-	p.Work(ScheduleCost, p.chip.Machine.Cycles(float64(n)*p.chip.Machine.PPE.ContextUs*1e3))
-}
+func (p *PPE) CreateContexts(n int) { p.schedule(float64(n) * p.chip.Machine.PPE.ContextUs) }
 
 // StartThreads charges for starting and joining n SPE threads. Start and
 // Offload leave this out, as if the threads were already running.
-func (p *PPE) StartThreads(n int) {
-	p.Work(ScheduleCost, p.chip.Machine.Cycles(float64(n)*p.chip.Machine.PPE.StartUs*1e3))
+func (p *PPE) StartThreads(n int) { p.schedule(float64(n) * p.chip.Machine.PPE.StartUs) }
+
+func (p *PPE) schedule(microseconds float64) {
+	p.Work(ScheduleCost, p.chip.Machine.Cycles(microseconds*1e3))
 }
 
 // Offload runs a program on SPEs 0 to n-1, and waits for them all.
@@ -112,7 +112,7 @@ func (p *PPE) Join(job *Job) Region {
 // It includes those that a Repeat left out.
 func (p *PPE) Offloaded(n int) Region {
 	n = min(max(n, 0), len(p.offloaded.SPEs))
-	return Region{}.Then(Region{SPEs: p.offloaded.SPEs[:n]})
+	return Region{}.Then(Region{SPEs: p.offloaded.SPEs[:n]}) // a copy, which later joins leave alone
 }
 
 // Stats say what this thread has done so far.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A Signal is one of an SPE's two signal notification registers. Words sent to
@@ -27,14 +28,21 @@ func (s *SPE) SendSignal(to int, register Signal, bits uint32, tag Tag) {
 	if register == Signal2 {
 		offset = hardware.Signal2Register
 	}
-	s.issue(mfc.Signal, offset%16, s.chip.hardware.RegisterEA(to, offset), 4, tag, bits)
+	ls := offset % isa.Quadword // it is never read, but both addresses must be at the same place in a quadword
+	s.issue(mfc.Signal, ls, s.chip.hardware.RegisterEA(to, offset), mfc.RegisterSize, tag, bits)
 }
 
 // ReadSignal waits until a register has been signalled, and returns and clears it.
 func (s *SPE) ReadSignal(register Signal) uint32 {
 	s.checkSignal(register)
-	defer s.control(s.chip.Machine.Control.ChannelCycles)
-	return s.clock.Receive(&s.unit.Signals[register])
+	return s.receive(&s.unit.Signals[register])
+}
+
+// receive waits for a word, and then charges for reading its channel.
+func (s *SPE) receive(m *hardware.Mailbox) uint32 {
+	word := s.clock.Receive(m)
+	s.control(s.chip.Machine.Control.ChannelCycles)
+	return word
 }
 
 func (s *SPE) checkSignal(register Signal) {
@@ -44,10 +52,7 @@ func (s *SPE) checkSignal(register Signal) {
 }
 
 // ReadMailbox waits for a word from the PPE.
-func (s *SPE) ReadMailbox() uint32 {
-	defer s.control(s.chip.Machine.Control.ChannelCycles)
-	return s.clock.Receive(&s.unit.Inbound)
-}
+func (s *SPE) ReadMailbox() uint32 { return s.receive(&s.unit.Inbound) }
 
 // WriteMailbox sends a word to the PPE, waiting until it has read the last.
 func (s *SPE) WriteMailbox(word uint32) {

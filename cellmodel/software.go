@@ -3,6 +3,7 @@ package cellmodel
 import (
 	"fmt"
 
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
@@ -19,7 +20,7 @@ func (w software) Locate(pc int) string {
 		if l.Linkage != nil {
 			return object.FromRoutine(l.Routine).Locate(offset)
 		}
-		instruction := offset / 4
+		instruction := offset / isa.InstSize
 		if instruction < len(l.Lines) {
 			return fmt.Sprintf("%s+%#x (%v)", l.Name, offset, l.Lines[instruction])
 		}

@@ -97,7 +97,8 @@ func (s *SPE) Mark() { s.dma.Mark() }
 // Share returns this SPE's part of n items, split as evenly as they can be.
 func (s *SPE) Share(n int) (first, count int) {
 	first = s.ID * n / s.SPEs
-	return first, (s.ID+1)*n/s.SPEs - first
+	end := (s.ID + 1) * n / s.SPEs
+	return first, end - first
 }
 
 // Alloc reserves a buffer in the local store, aligned to a Line. Its contents
@@ -147,7 +148,7 @@ func (s *SPE) touch(ls, bytes int, writes bool) []byte {
 		s.Fail(fmt.Errorf("%d bytes at %#x are outside the local store", bytes, ls))
 	}
 	s.unit.Access(ls, bytes, writes)
-	s.control(RoundUp(bytes, 16) / 16)
+	s.control(RoundUp(bytes, isa.Quadword) / isa.Quadword)
 	return s.unit.Core.LS[ls : ls+bytes]
 }
 

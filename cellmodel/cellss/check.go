@@ -13,7 +13,10 @@ import (
 
 // unwritten fills an Out block before its task runs. It is long enough that no
 // result will equal it by chance.
-const unwritten uint64 = 0xc3a5_c85c_97cb_3127
+const (
+	unwritten      uint64 = 0xc3a5_c85c_97cb_3127
+	unwrittenBytes int    = 8
+)
 
 // blockOf returns the local store's copy of a step's i-th block.
 func (x *executor) blockOf(st *step, i int) []byte {
@@ -31,7 +34,7 @@ func (x *executor) markBlocks(st *step) {
 		if u.reads {
 			continue
 		}
-		for at := 0; at < len(block); at += 8 {
+		for at := 0; at < len(block); at += unwrittenBytes {
 			binary.NativeEndian.PutUint64(block[at:], unwritten)
 		}
 	}
@@ -51,7 +54,7 @@ func (x *executor) checkBlocks(st *step) {
 		if u.reads {
 			continue
 		}
-		for at := 0; at < len(block); at += 8 {
+		for at := 0; at < len(block); at += unwrittenBytes {
 			if binary.NativeEndian.Uint64(block[at:]) == unwritten {
 				x.failParam(st, i, fmt.Sprintf("the routine left byte %d of this Out block unwritten", at))
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A node is one call in the graph.
@@ -20,7 +21,7 @@ type node struct {
 
 	successors []*node
 	waiting    int // predecessors that have not finished
-	// Of those, covered have been put in the bundle with this number. Both are stale
+	// covered counts those that are in the bundle whose number is bundle. Both are stale
 	// unless that bundle is the one being gathered.
 	covered, bundle int
 	scheduled       bool // it is in a bundle
@@ -79,6 +80,8 @@ type buffer struct {
 	users   int     // reads and writes that have not finished
 }
 
+// addReader drops the finished readers only when the list is full, and leaves room for as many again as remain.
+// So it takes constant time on average.
 func (b *buffer) addReader(n *node) {
 	if len(b.readers) == cap(b.readers) {
 		b.dropFinished()
@@ -101,7 +104,7 @@ type directory struct {
 	nodes    int                       // the calls that have been linked
 }
 
-const page = 4 << 10
+const page = 4 << 10 // bytes; the unit by which a directory looks for overlaps
 
 func newDirectory(chip *cellmodel.Chip) directory {
 	return directory{
@@ -117,10 +120,11 @@ func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
 	if b := d.blocks[at]; b != nil && b.bytes == bytes {
 		return b, nil
 	}
-	if at%16 != 0 {
+	if at%isa.Quadword != 0 {
 		return nil, fmt.Errorf("its address is %#x; use a multiple of 16", at)
 	}
-	if others := d.within(at, bytes); len(others) > 0 {
+	others := d.within(at, bytes)
+	if len(others) > 0 {
 		return nil, fmt.Errorf("its %d bytes at %#x partly overlap the block of %d at %#x; "+
 			"pass the same block, or WaitOn the earlier one first", bytes, at, others[0].bytes, others[0].home.at)
 	}
@@ -141,7 +145,8 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	}
 	end := at.Add(min(bytes, cellmodel.MaxMemory))
 	overlaps := func(b *block) bool { return b.home.at < end && at < b.home.at.Add(b.bytes) }
-	if bytes/page > max(len(d.blocks), cellmodel.LocalStore/page) { // the blocks are the shorter search
+	pages := bytes / page
+	if pages > max(len(d.blocks), cellmodel.LocalStore/page) { // the blocks are the shorter search
 		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })
 	}
 	for p := at / page; p*page < end; p++ {

@@ -110,10 +110,10 @@ func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
 	if !slices.Contains(r.tasks, task) {
 		r.ppe.Fail(errors.New("the task is not registered; pass it to Start"))
 	}
-	want := len(task.Routine.Shapes) - len(task.Params)
-	if len(blocks) != len(task.Params) || len(values) != want {
+	wantValues := len(task.Routine.Shapes) - len(task.Params)
+	if len(blocks) != len(task.Params) || len(values) != wantValues {
 		r.ppe.Fail(fmt.Errorf("task %s takes %d blocks and %d values, not %d and %d",
-			task.Routine.Name, len(task.Params), want, len(blocks), len(values)))
+			task.Routine.Name, len(task.Params), wantValues, len(blocks), len(values)))
 	}
 	n := &node{task: task, values: slices.Clone(values), uses: make([]use, 0, len(blocks))}
 	for i, at := range blocks {
@@ -141,16 +141,21 @@ func (r *Runtime) enter() {
 // added is the number of tasks that have entered the graph.
 func (r *Runtime) added() int { return r.blocks.nodes }
 
+// inGraph is the number that are still there.
+func (r *Runtime) inGraph() int { return r.added() - r.removed }
+
+// add puts a call in the graph, once there is room.
 func (r *Runtime) add(n *node) {
 	r.remove()
 	window := r.options.Window
-	if r.added()-r.removed >= window {
-		r.await("room in the graph", func() bool { return r.added()-r.removed < window-window/10 })
+	if r.inGraph() >= window {
+		lowWater := window - window/10
+		r.await("room in the graph", func() bool { return r.inGraph() < lowWater })
 	}
 	r.master.charge(AddTask, r.ppe.Chip().Machine.CellSs.AddUs, 1)
 	r.ppe.Sync()
 	r.stats.Renamed += r.blocks.link(n, !r.options.NoRenaming)
-	r.stats.PeakTasks = max(r.stats.PeakTasks, r.added()-r.removed)
+	r.stats.PeakTasks = max(r.stats.PeakTasks, r.inGraph())
 	if n.waiting == 0 {
 		r.makeReady(n)
 		r.ppe.Notify(&r.work)

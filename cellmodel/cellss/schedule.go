@@ -41,7 +41,7 @@ func (r *Runtime) help(ppe *cellmodel.PPE) {
 			ppe.Notify(&r.progress)
 		default:
 			for _, w := range r.workers {
-				ppe.WriteMailbox(w.id, 0)
+				ppe.WriteMailbox(w.id, 0) // an empty bundle ends the SPE's program
 			}
 			watch.lap(SubmitBundle)
 			return
@@ -78,7 +78,8 @@ func (r *Runtime) takeReady(w *worker) *node {
 func best[T any](list []T, score func(T) int) (index int) {
 	highest := 0
 	for i, x := range list {
-		if s := score(x); s > highest {
+		s := score(x)
+		if s > highest {
 			index, highest = i, s
 		}
 	}
@@ -127,10 +128,12 @@ func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
 			continue
 		}
 		unblocked++
-		if unblocked <= lookahead {
-			if held := w.store.holds(s); held > highest {
-				next, highest = s, held
-			}
+		if unblocked > lookahead {
+			continue
+		}
+		held := w.store.holds(s)
+		if held > highest {
+			next, highest = s, held
 		}
 	}
 	return next, unblocked

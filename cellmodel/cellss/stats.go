@@ -87,7 +87,8 @@ func (w *stopwatch) lap(phase Phase) {
 // charge spends a named cost for each of some tasks, and ends the lap.
 func (w *stopwatch) charge(phase Phase, microseconds float64, tasks int) {
 	if tasks > 0 {
-		w.thread.Work(phase.String(), int64(tasks)*w.thread.Chip().Machine.Cycles(microseconds*1e3))
+		cyclesEach := w.thread.Chip().Machine.Cycles(microseconds * 1e3)
+		w.thread.Work(phase.String(), int64(tasks)*cyclesEach)
 	}
 	w.lap(phase)
 }

@@ -39,7 +39,8 @@ func (s *store) find(version int64) *slot {
 // holds is the number of bytes of a task's inputs that need no fetching.
 func (s *store) holds(n *node) (bytes int) {
 	for i := range n.uses {
-		if u := &n.uses[i]; u.reads && s.find(u.version) != nil {
+		u := &n.uses[i]
+		if u.reads && s.find(u.version) != nil {
 			bytes += u.bytes
 		}
 	}
@@ -129,7 +130,8 @@ func (w *worker) plan(n *node, o *Options) {
 	}
 	for i := range n.uses {
 		u, m := &n.uses[i], &st.moves[i]
-		held := &s.slots[slices.IndexFunc(s.slots, func(x slot) bool { return x.offset == m.offset })]
+		index := slices.IndexFunc(s.slots, func(x slot) bool { return x.offset == m.offset })
+		held := &s.slots[index]
 		held.version = u.version
 		if u.writes {
 			age := s.now - held.written
@@ -159,13 +161,15 @@ func (w *worker) appendStep(n *node) *step {
 	return st
 }
 
-// place gives each of a step's blocks a slot, and reports whether all fit.
+// place gives each of a step's blocks a slot, and reports whether all fit. With overlap, it tries for early gets.
 func (w *worker) place(st *step, overlap bool) bool {
+	const unplaced = -1
 	s := &w.store
 	for i := range st.uses {
 		u := &st.uses[i]
-		st.moves[i] = move{offset: -1, put: u.writes}
-		if held := s.find(u.version); u.reads && held != nil {
+		st.moves[i] = move{offset: unplaced, put: u.writes}
+		held := s.find(u.version)
+		if u.reads && held != nil {
 			st.moves[i].offset = held.offset
 			held.used = s.now
 		}
@@ -173,12 +177,13 @@ func (w *worker) place(st *step, overlap bool) bool {
 	st.drain = !overlap
 	for i := range st.uses {
 		u, m := &st.uses[i], &st.moves[i]
-		if m.offset >= 0 {
+		if m.offset != unplaced {
 			continue
 		}
 		var held *slot
 		if overlap {
-			held = s.alloc(u.bytes, s.now-min(inFlight, len(w.bundle)-1))
+			stillBusy := min(inFlight, len(w.bundle)-1) // of the tasks before this one
+			held = s.alloc(u.bytes, s.now-stillBusy)
 		}
 		if held == nil {
 			overlap = false

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
@@ -101,15 +102,15 @@ func (t *Task) check(room int) error {
 			len(t.Params), len(t.Routine.Shapes))
 	}
 	for i, p := range t.Params {
-		if p.bytes <= 0 || p.bytes%16 != 0 || p.bytes > cellmodel.MaxMemory {
+		if p.bytes <= 0 || p.bytes%isa.Quadword != 0 || p.bytes > cellmodel.MaxMemory {
 			return fmt.Errorf("parameter %d has %d bytes; use a positive multiple of 16 that fits a local store",
 				i+1, p.bytes)
 		}
 	}
-	if need := t.parameterBytes(); need > room {
+	need := t.parameterBytes()
+	if need > room {
 		return fmt.Errorf("its parameters need %d bytes, and the local store has %d beside the code; "+
-			"use smaller blocks",
-			need, room)
+			"use smaller blocks", need, room)
 	}
 	return nil
 }

@@ -3,10 +3,11 @@ package cellss
 import (
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A bundle's description has a quadword for each task and for each argument.
-const descriptionBytes = MaxBundle * (1 + asm.MaxArgs) * 16
+const descriptionBytes = MaxBundle * (1 + asm.MaxArgs) * isa.Quadword
 
 const (
 	getTag cellmodel.Tag = iota
@@ -57,11 +58,12 @@ func (x *executor) describe(w *worker) {
 	for _, st := range w.bundle {
 		quadwords += 1 + len(st.uses) + len(st.values)
 	}
-	x.Get(x.description, w.description, 16*quadwords, getTag)
+	x.Get(x.description, w.description, quadwords*isa.Quadword, getTag)
 	x.Wait(getTag)
 	x.lap(GetDescription)
 }
 
+// run executes a bundle. While one task runs, the last one's puts and the next one's early gets are in flight.
 func (x *executor) run(bundle []step) {
 	costs := &x.Chip().Machine.CellSs
 	for i := range bundle {

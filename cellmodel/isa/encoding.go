@@ -3,15 +3,17 @@ package isa
 import "fmt"
 
 const (
-	opcodeShift = 21 // the position of the top 11 bits, which hold the opcode
-	flagShift   = 18 // that of the three feature bits
+	maxOpcodeBits = 11                 // the opcode is up to this many of the word's top bits
+	opcodeShift   = 32 - maxOpcodeBits // their position
+	flagShift     = 18                 // that of the three feature bits
+	flagMask      = 0b111
 )
 
 // byOpcode finds an instruction from the top 11 bits of a word.
-var byOpcode = func() (ops [1 << 11]Op) {
+var byOpcode = func() (ops [1 << maxOpcodeBits]Op) {
 	for _, op := range Ops() {
 		info := op.Info()
-		operandBits := 11 - info.Form.opcodeBits
+		operandBits := maxOpcodeBits - info.Form.opcodeBits
 		for low := range uint16(1) << operandBits {
 			ops[info.Opcode|low] = op
 		}
@@ -33,7 +35,11 @@ func (f *Form) registerShift(o Operand) uint8 {
 }
 
 // A hint's distance has nine bits, in two parts. The low seven are at the bottom of the word.
-const hintLowBits, hintLowMask = 7, 1<<7 - 1
+const (
+	hintLowBits  = 7
+	hintLowMask  = 1<<hintLowBits - 1
+	hintHighMask = 0b11
+)
 
 // hintShift is the position of the other two.
 func (f *Form) hintShift() uint8 {
@@ -86,7 +92,8 @@ func (f field) encode(v int32) (uint32, error) {
 	if v < f.min || v > f.max {
 		return 0, fmt.Errorf("%d is outside %d to %d", v, f.min, f.max)
 	}
-	if unit := int32(1) << f.scale; v%unit != 0 {
+	unit := int32(1) << f.scale
+	if v%unit != 0 {
 		return 0, fmt.Errorf("%d is not a multiple of %d", v, unit)
 	}
 	if f.bias != 0 {
@@ -97,11 +104,11 @@ func (f field) encode(v int32) (uint32, error) {
 }
 
 func (f field) decode(word uint32) int32 {
-	v := int32(word >> f.shift & f.mask())
+	v := int32((word >> f.shift) & f.mask())
 	switch {
 	case f.signed:
 		spare := 32 - f.bits
-		v = v << spare >> spare
+		v = (v << spare) >> spare // extends the sign
 	case f.bias != 0:
 		v = f.bias - v
 	}
@@ -113,7 +120,7 @@ func (f field) decode(word uint32) int32 {
 func Decode(word uint32) Inst {
 	in := Inst{Op: byOpcode[word>>opcodeShift]}
 	form := in.Op.Info().Form
-	flags := Flags(word >> flagShift & 7)
+	flags := Flags((word >> flagShift) & flagMask)
 	if form.suffixes != nil && form.suffixes[flags] != "" {
 		in.Flags = flags
 	}
@@ -122,7 +129,8 @@ func Decode(word uint32) Inst {
 		case o.IsRegister():
 			*in.Register(o) = uint8(word>>form.registerShift(o)) % NumRegs
 		case o == Hinted:
-			low, high := word&hintLowMask, word>>form.hintShift()&3
+			low := word & hintLowMask
+			high := (word >> form.hintShift()) & hintHighMask
 			in.Hinted = fields[o].decode(high<<hintLowBits | low)
 		default:
 			in.Imm = fields[o].decode(word)

@@ -121,6 +121,9 @@ func (f *Form) with(suffixes map[Flags]string) *Form {
 
 var interrupts = map[Flags]string{EnableInterrupts: "e", DisableInterrupts: "d"}
 
+// The forms. A last capital says how one finds its address: D by a displacement from a register, X by adding two
+// registers, A as an absolute one, R relative to the instruction, and I indirectly, in a register. In a halt, R and I
+// say whether it compares with a register or an immediate.
 var (
 	unary      = form(11, writes, Compute, RT, RA)
 	binary     = form(11, writes, Compute, RT, RA, RB)

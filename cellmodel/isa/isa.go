@@ -9,6 +9,10 @@ package isa
 
 const (
 	NumRegs = 128
+	// Quadword is the size in bytes of a register, and of every load and store.
+	Quadword = 16
+	// InstSize is the size in bytes of every instruction.
+	InstSize = 4
 	// LocalStore is the size in bytes of the local store of every Cell that was built. It is also the span of an
 	// address that an instruction holds: 16 bits, counted in words.
 	LocalStore = 256 << 10
@@ -43,6 +47,9 @@ type Info struct {
 func (op Op) Info() *Info { return &table[op] }
 
 func (op Op) String() string { return table[op].Name }
+
+// OnlyOn8i reports whether the PowerXCell 8i has the instruction and the first Cell does not.
+func (op Op) OnlyOn8i() bool { return op >= Dfceq && op <= Dftsv }
 
 // Ops lists every instruction in the manual's order.
 func Ops() []Op {

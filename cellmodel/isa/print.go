@@ -36,7 +36,8 @@ func (in Inst) String() string {
 
 // Format is like String, but asks label to name each relative address.
 func (in Inst) Format(label func(distance int32) string) string {
-	if in.Op.Info().Form == hintI && in.Flags == Prefetch && in.Hinted == 0 && in.RA == 0 {
+	isBareHbrp := in.Op.Info().Form == hintI && in.Flags == Prefetch && in.Hinted == 0 && in.RA == 0
+	if isBareHbrp {
 		return in.Mnemonic()
 	}
 	var operands []string

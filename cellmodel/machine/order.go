@@ -34,7 +34,8 @@ func (o SPEOrder) Places(spes int) []int {
 		if i := slices.Index(places, Vacant); i >= 0 {
 			places[i] = spe
 		} else {
-			places = slices.Insert(places, (len(places)+1)/2, spe)
+			firstHalf := (len(places) + 1) / 2
+			places = slices.Insert(places, firstHalf, spe)
 		}
 	}
 	return places

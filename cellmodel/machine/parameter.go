@@ -65,6 +65,7 @@ func Keys() (keys []string) {
 	return keys
 }
 
+// find returns the index of a key in the schema, or -1.
 func find(key string) int {
 	return slices.IndexFunc(schema, func(p Parameter) bool { return p.Key == key })
 }
@@ -114,7 +115,8 @@ func (m *Machine) Get(key string) string {
 
 // Set changes one value. It refuses an unknown key or a value out of range.
 func (m *Machine) Set(key, value string) error {
-	key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
+	key = strings.ToLower(strings.TrimSpace(key))
+	value = strings.TrimSpace(value)
 	if i := find(key); i >= 0 {
 		return schema[i].set(m, value)
 	}
@@ -148,7 +150,8 @@ func (p Parameter) setNumber(field reflect.Value, text string) error {
 	lo, _ := strconv.ParseFloat(lowest, 64)
 	hi, _ := strconv.ParseFloat(highest, 64)
 	v, err := strconv.ParseFloat(text, 64)
-	kind, whole := "number", field.CanInt()
+	whole := field.CanInt()
+	kind := "number"
 	if whole {
 		kind = "whole number"
 	}

@@ -43,7 +43,8 @@ func (s Stream) Bandwidth(ctx context.Context, m machine.Machine) (float64, erro
 // Little's law, that is the time per command times the number in flight.
 func (s Stream) Latency(ctx context.Context, m machine.Machine) (float64, error) {
 	ns, err := s.interval(ctx, m)
-	return ns * float64(cmp.Or(s.Depth, m.MFC.QueueDepth)), err
+	inFlight := cmp.Or(s.Depth, m.MFC.QueueDepth)
+	return ns * float64(inFlight), err
 }
 
 // interval returns the time per command on the slowest SPE, in ns.
@@ -53,7 +54,8 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 	}
 	stride := cellmodel.RoundUp(s.Size, cellmodel.Line)
 	// There are enough commands for the start and the end to count for little.
-	commands := max(32, (256<<10)/stride)
+	const leastCommands, leastBytes = 32, 256 << 10
+	commands := max(leastCommands, leastBytes/stride)
 	chip := cellmodel.New(m, cellmodel.Options{Mode: cellmodel.Fast, AllDMA: true})
 	parts := make([]cellmodel.EA, s.SPEs)
 	for spe := range parts {
@@ -88,14 +90,15 @@ func (s Stream) check(m *machine.Machine) error {
 
 // run is one SPE's control code. Nothing reads the data, so buffers are reused without a wait.
 func (s Stream) run(spe *cellmodel.SPE, part cellmodel.EA, commands, stride int) {
-	buffers := spe.Alloc(bufferBytes)
+	first := spe.Alloc(bufferBytes)
+	buffers := bufferBytes / stride
 	for i := range commands {
 		var tag cellmodel.Tag
 		if s.Depth > 0 {
 			tag = cellmodel.Tag(i % s.Depth)
 			spe.Wait(tag)
 		}
-		buffer := buffers + i%(bufferBytes/stride)*stride
+		buffer := first + (i%buffers)*stride
 		target := part.Add(i * stride)
 		if s.Partners != nil {
 			target = cellmodel.LocalEA(s.Partners[spe.ID], buffer)

@@ -16,9 +16,10 @@ func (s *spe) stopCode(in isa.Inst) uint32 {
 	const breakpoint = 0x3fff
 	image := s.program.image
 	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
-	constant := s.PC < len(image.Bytes) && word == image.Word(s.PC) && !image.IsCode(s.PC-4) && !libc.IsCall(word)
+	asInFile := s.PC < len(image.Bytes) && word == image.Word(s.PC)
+	isData := asInFile && !image.IsCode(s.PC-isa.InstSize) && !libc.IsCall(word)
 	switch {
-	case !image.IsCode(s.PC) && (word == 0 || constant):
+	case !image.IsCode(s.PC) && (word == 0 || isData):
 		s.Fail(s.astray())
 	case in.Op == isa.Stopd:
 		return breakpoint
@@ -36,7 +37,7 @@ func (s *spe) stopCode(in isa.Inst) uint32 {
 func (s *spe) inZeroedCode() bool {
 	const stopAndPadding = 16 // bytes
 	image := s.program.image
-	for pc := s.PC; pc <= s.PC+stopAndPadding; pc += 4 {
+	for pc := s.PC; pc <= s.PC+stopAndPadding; pc += isa.InstSize {
 		if !image.IsCode(pc) || image.Word(pc) != 0 || image.Line(pc).File != "" {
 			return false
 		}
@@ -56,7 +57,7 @@ func (s *spe) whyInvalid() error {
 // astray is the fault of an SPU that has left its program.
 func (s *spe) astray() error {
 	image := s.program.image
-	previous := s.PC - 4
+	previous := s.PC - isa.InstSize
 	if image.IsCode(previous) && image.Inst(previous).Op.Info().Form.Flow != isa.Jump {
 		return fmt.Errorf("it ran off the end of the code, after %s: end the program with stop", image.Locate(previous))
 	}
@@ -69,7 +70,7 @@ func (s *spe) astray() error {
 
 // caller returns the address of the call that the link register is from, if that is in the program's code.
 func (s *spe) caller() (pc int, ok bool) {
-	pc = int(s.Core.Reg[0][spu.Preferred]) - 4
+	pc = int(s.Core.Reg[linkRegister][spu.Preferred]) - isa.InstSize
 	return pc, s.program.image.IsCode(pc)
 }
 

@@ -97,10 +97,17 @@ func (in Input) check(storeSize int) error {
 	return nil
 }
 
+// The registers that a program starts and ends with.
 const (
-	firstArg = 4 // the register
+	linkRegister   = 0
+	stackRegister  = 1
+	idRegister     = 3 // has the SPE's number
+	resultRegister = 3
+	firstArg       = 4
+)
 
-	// These two count back from the end of the local store.
+// These count back from the end of the local store.
+const (
 	exitOffset  = 0x1c // of the address in $0
 	frameOffset = 0x30 // of that in $1, as crt0 leaves it
 )
@@ -117,8 +124,8 @@ func (s *spe) load(in Input) {
 
 	frame := len(core.LS) - frameOffset
 	stackLeft := max(frame-len(image.Bytes), 0)
-	core.Reg[1] = Register{uint32(frame), uint32(stackLeft)}.quad()
-	core.Reg[3] = doubleword(uint64(s.ID)).quad()
+	core.Reg[stackRegister] = Register{uint32(frame), uint32(stackLeft)}.quad()
+	core.Reg[idRegister] = doubleword(uint64(s.ID)).quad()
 	for i, arg := range in.Args {
 		core.Reg[firstArg+i] = doubleword(arg).quad()
 	}

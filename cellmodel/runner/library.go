@@ -45,7 +45,7 @@ func (s *spe) serveStop(code uint32) bool {
 	case libc.IsCall(code):
 		s.serveCall(code)
 		return true
-	case code == yieldStop && s.program.image.IsCode(s.PC+4):
+	case code == yieldStop && s.program.image.IsCode(s.PC+isa.InstSize):
 		s.beginCall()
 		s.endCall(0)
 		return true
@@ -59,8 +59,9 @@ func (s *spe) serveStop(code uint32) bool {
 // serveCall serves a library call of Linux.
 func (s *spe) serveCall(code uint32) {
 	pc := uint32(s.PC)
-	s.Core.PC = (pc + 8) % uint32(len(s.Core.LS)) // past the word that describes the call
-	if caller, ok := s.caller(); ok && !s.program.image.IsCode(s.PC) {
+	s.Core.PC = (pc + 2*isa.InstSize) % uint32(len(s.Core.LS)) // past the word that describes the call
+	caller, ok := s.caller()
+	if ok && !s.program.image.IsCode(s.PC) {
 		s.SetPC(caller) // for messages: the C library puts the stop itself on the stack
 	}
 	s.beginCall()
@@ -104,10 +105,10 @@ func (s *spe) endCall(sleep time.Duration) {
 	s.ending.LibraryCalls++
 	cost := m.Cycles(m.PPE.LibraryUs * 1e3)
 	s.stall(LibraryCost, cost)
-	s.lastCycle += min(cost, math.MaxInt64-s.lastCycle)
+	s.lastCycle += min(cost, math.MaxInt64-s.lastCycle) // without overflow
 	if sleep > 0 {
-		pastLimit := float64(s.program.MaxCycles) / m.ClockGHz
-		s.stall(SleepCost, m.Cycles(min(float64(sleep), pastLimit)))
+		longestNs := float64(s.program.MaxCycles) / m.ClockGHz // a longer sleep would end the run just the same
+		s.stall(SleepCost, m.Cycles(min(float64(sleep), longestNs)))
 	}
 	s.Sync()
 	s.channels.UpdateEvents()
@@ -126,7 +127,7 @@ func (s *spe) stopWith(code uint32) {
 	end.Stopped = true
 	end.Stop = code
 	switch {
-	case code>>8 == ExitStop>>8:
+	case code&^statusMask == ExitStop:
 		end.Exited = true
 		end.Status = int32(code - ExitStop)
 	case (code == threadExitStop || code == groupExitStop) && s.wordPending:

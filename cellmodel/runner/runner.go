@@ -40,6 +40,8 @@ var ErrRunaway = errors.New("the program is still running")
 // ExitStop is the stop code of exit(0). A program that returns from its entry stops with it, plus the low byte of $3.
 const ExitStop = 0x2000
 
+const statusMask = 0xff // the bits of such a code that hold the status
+
 // Options are the choices for one simulation.
 type Options struct {
 	// Timeline, if set, records every span.
@@ -160,9 +162,11 @@ func newProgram(image *object.Image, launch Launch) *program {
 	p := &program{Launch: launch, image: image, warned: map[int]bool{}}
 	p.system = libc.NewSystem(launch.Stdin, launch.Folder)
 	p.Endings = make([]Ending, launch.SPEs)
-	for pc := 0; pc < len(image.Bytes); pc += 4 {
+	for pc := 0; pc < len(image.Bytes); pc += isa.InstSize {
 		in := image.Inst(pc)
-		if in.Op == isa.Wrch && in.Imm == isa.Cmd || in.Op == isa.Stop && in.Imm == groupExitStop {
+		issuesCommand := in.Op == isa.Wrch && in.Imm == isa.Cmd
+		endsGroup := in.Op == isa.Stop && in.Imm == groupExitStop
+		if issuesCommand || endsGroup {
 			p.interacts = true
 		}
 	}

@@ -66,7 +66,7 @@ func (s *spe) settle() {
 func (s *spe) finish() error {
 	s.settle()
 	s.Stats.Traffic = s.MFC.Traffic
-	s.ending.Result = registerOf(s.Core.Reg[3])
+	s.ending.Result = registerOf(s.Core.Reg[resultRegister])
 	s.ending.Output = s.library.Output
 	return s.library.Close()
 }
@@ -76,12 +76,12 @@ func (s *spe) run() uint32 {
 	for {
 		limit := s.pace()
 		if s.checkSpin() {
-			limit = 0
+			limit = 0 // so that it runs one block
 		}
 		exit := s.Execute(limit)
 		switch exit.Reason {
 		case spu.Returned:
-			return ExitStop + (s.Core.Reg[3][spu.Preferred] & 0xff)
+			return ExitStop + (s.Core.Reg[resultRegister][spu.Preferred] & statusMask)
 		case spu.Stopped:
 			code := s.stopCode(*exit.Inst)
 			if !s.serveStop(code) {
@@ -120,7 +120,7 @@ func (s *spe) pace() int64 {
 	switch {
 	case s.channels.EventsEnabled():
 		quantum = shortQuantum
-	case len(p.spes) == 1 && s.MFC.Busy == 0 || s.isolated():
+	case (len(p.spes) == 1 && s.MFC.Busy == 0) || s.isolated():
 		return min(cycle+hardware.LongQuantum, s.lastCycle)
 	case s.Chip.SPEsInContact:
 		quantum = shortQuantum

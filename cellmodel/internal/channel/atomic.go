@@ -18,6 +18,7 @@ const (
 	putlluc  mfc.Op = 0xb0 // put it regardless
 	putqlluc mfc.Op = 0xb8 // likewise, from the queue
 
+	// The hints take a place in the queue, and do nothing.
 	sdcrt   mfc.Op = 0x80
 	sdcrtst mfc.Op = 0x81
 	sdcrst  mfc.Op = 0x8d
@@ -196,7 +197,8 @@ func (u *Unit) takeTurn() int64 {
 		return snooped
 	}
 	source := c.Port(line)
-	if holder := u.holder(); holder != nil {
+	holder := u.holder()
+	if holder != nil {
 		source = c.Fabric.SPE(holder.ID)
 	}
 	u.spe.MFC.Count(lineSize, false, source)
@@ -242,7 +244,8 @@ func (u *Unit) finishAtomic() {
 func (l *Lines) snoop(at hardware.EA, size int) {
 	for _, u := range l.users {
 		a := &u.atomic
-		if a.line >= at.Add(size) || at >= a.line+lineSize {
+		overlaps := a.line < at.Add(size) && at < a.line+lineSize
+		if !overlaps {
 			continue
 		}
 		if a.reserved {

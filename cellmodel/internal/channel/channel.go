@@ -53,7 +53,7 @@ func (u *Unit) Execute(in *isa.Inst) {
 	s := u.spe
 	u.takeLatchedRequest()
 	spent := &s.Stats.Cycles
-	onDMA, onChannels := spent[trace.DMAWait], spent[trace.ChannelWait]
+	dmaBefore, channelsBefore := spent[trace.DMAWait], spent[trace.ChannelWait]
 	channel := int(in.Imm)
 	rt := &s.Core.Reg[in.RT]
 	switch {
@@ -68,8 +68,8 @@ func (u *Unit) Execute(in *isa.Inst) {
 	}
 	u.UpdateEvents()
 	u.allowLatching()
-	s.Hold(in, spent[trace.DMAWait]-onDMA, trace.DMAWait)
-	s.Hold(in, spent[trace.ChannelWait]-onChannels, trace.ChannelWait)
+	s.Hold(in, spent[trace.DMAWait]-dmaBefore, trace.DMAWait)
+	s.Hold(in, spent[trace.ChannelWait]-channelsBefore, trace.ChannelWait)
 }
 
 // write carries out any write that the core has not latched.
@@ -88,7 +88,8 @@ func (u *Unit) write(channel int, v uint32) {
 	case isa.WrOutMbox, isa.WrOutIntrMbox:
 		u.post(channel, v)
 	case isa.WrSRR0:
-		s.Core.SRR0 = spu.Scalar(v % uint32(len(s.Core.LS)) &^ 3)
+		address := v % uint32(len(s.Core.LS))
+		s.Core.SRR0 = spu.Scalar(address &^ (isa.InstSize - 1))
 	case isa.WrEventMask:
 		u.setEventMask(v)
 	case isa.WrEventAck:
@@ -117,7 +118,7 @@ func (u *Unit) issue(op mfc.Op) {
 	c.LS = int(*core.Latch(isa.LSA) % storeSize)
 	c.EA = uint64(*core.Latch(isa.EAH))<<32 | uint64(low)
 	c.Size = int(*core.Latch(isa.Size))
-	c.Word = binary.BigEndian.Uint32(core.LS[c.LS&^3:])
+	c.Word = binary.BigEndian.Uint32(core.LS[c.LS&^(mfc.RegisterSize-1):])
 	*core.Latch(isa.EAH) = 0
 
 	line := mfc.Transfer{LS: c.LS &^ (lineSize - 1), EA: c.EA &^ (lineSize - 1), Size: lineSize}

@@ -51,7 +51,8 @@ func (u *Unit) passAt(tick int64) {
 // checkDecrementer raises the event if it is due.
 func (u *Unit) checkDecrementer() {
 	const period = 1 << 32 // ticks
-	for d := &u.decrementer; d.passes != 0 && d.due <= u.spe.Now; {
+	d := &u.decrementer
+	for d.passes != 0 && d.due <= u.spe.Now {
 		u.raise(decrementerEvent)
 		u.passAt(d.passes + period)
 	}

@@ -61,7 +61,7 @@ func (u *Unit) UpdateEvents() bool {
 	risen := levels &^ e.levels
 	fallen := e.levels &^ levels
 	e.levels = levels
-	u.raise(risen&^queueEvent | fallen&queueEvent)
+	u.raise((risen &^ queueEvent) | (fallen & queueEvent))
 	u.checkDecrementer()
 	return s.Core.EventPending
 }
@@ -86,7 +86,8 @@ func (u *Unit) acknowledge(events uint32) {
 	u.UpdateEvents()
 	u.events.pending &^= events
 	u.raise(u.events.pending)
-	if events&^u.events.mask&decrementerEvent != 0 {
+	disabled := events &^ u.events.mask
+	if disabled&decrementerEvent != 0 { // this is how a program stops it
 		u.stopDecrementer()
 	}
 }

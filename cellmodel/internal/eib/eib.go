@@ -90,12 +90,14 @@ func (b *Bus) Command(at int64, coherent bool) int64 {
 // They need not wait for a slot to start, so an idle bus adds no delay.
 func (b *Bus) Transfer(at int64, from, to Unit) int64 {
 	r := &b.routes[int(from)*b.units+int(to)]
-	for slot := b.portGrid.Slot(at); !b.takePorts(slot, r.ports); {
+	slot := b.portGrid.Slot(at)
+	for !b.takePorts(slot, r.ports) {
 		slot++
 		at = b.portGrid.Start(slot)
 	}
-	for slot := b.ringGrid.Slot(at); ; {
-		if b.takeRing(slot, r.ways[0]) || r.isTied && b.takeRing(slot, r.ways[1]) {
+	slot = b.ringGrid.Slot(at)
+	for {
+		if b.takeRing(slot, r.ways[0]) || (r.isTied && b.takeRing(slot, r.ways[1])) {
 			return at + r.cycles
 		}
 		slot++
@@ -120,10 +122,10 @@ func (b *Bus) takePorts(slot int64, ports uint64) bool {
 // takeRing books a way's sections in one slot, on the first ring of its direction
 // that has them free and has room for another transfer. It reports whether one did.
 func (b *Bus) takeRing(slot int64, w way) bool {
-	s := &b.rings[uint64(slot)%records][w.direction&1]
-	if s.number != slot { // it is the slot's first transfer
+	s := &b.rings[uint64(slot)%records][w.direction&1] // the mask spares a bounds check
+	if s.number != slot {                              // it is the slot's first transfer
 		s.number = slot
-		s.rings = [maxRings]ring{{w.sections, 1}}
+		s.rings = [maxRings]ring{{sections: w.sections, transfers: 1}}
 		return true
 	}
 	for i := range b.RingsEachWay {

@@ -19,7 +19,7 @@ type Layout struct {
 
 // NewLayout returns the layout of each of a machine's chips.
 func NewLayout(m *machine.Machine) Layout {
-	const otherUnits = 4
+	const otherUnits = 4 // the memory controller, the link, the I/O controller and the PPE
 	places := m.EIB.SPEOrder.Places(m.SPEsPerChip)
 	firstHalf := (len(places) + 1) / 2
 	l := Layout{SPEs: make([]Unit, m.SPEsPerChip), BIF: Unit(1 + firstHalf), units: len(places) + otherUnits}
@@ -62,15 +62,18 @@ func (l Layout) route(p machine.EIB, from, to int) (r route) {
 	}
 	risingHops := (to - from + l.units) % l.units
 	fallingHops := (from - to + l.units) % l.units
-	rising := way{0, l.touched(p.Sections, from, risingHops)}
-	falling := way{1, l.touched(p.Sections, to, fallingHops)}
+	rising := way{direction: 0, sections: l.touched(p.Sections, from, risingHops)}
+	falling := way{direction: 1, sections: l.touched(p.Sections, to, fallingHops)}
 	switch {
 	case p.Directions == 1 || risingHops < fallingHops:
-		r.ways[0], r.hops = rising, risingHops
+		r.ways[0] = rising
+		r.hops = risingHops
 	case fallingHops < risingHops:
-		r.ways[0], r.hops = falling, fallingHops
+		r.ways[0] = falling
+		r.hops = fallingHops
 	default:
-		r.ways, r.hops = [2]way{rising, falling}, risingHops
+		r.ways = [2]way{rising, falling}
+		r.hops = risingHops
 		r.isTied = true
 	}
 	return r
@@ -80,7 +83,8 @@ func (l Layout) route(p machine.EIB, from, to int) (r route) {
 func (l Layout) touched(sections, first, hops int) (mask uint16) {
 	for hop := range hops + 1 {
 		unit := (first + hop) % l.units
-		mask |= 1 << (unit * sections / l.units)
+		section := unit * sections / l.units
+		mask |= 1 << section
 	}
 	return mask
 }

@@ -25,12 +25,12 @@ func NewGrid(period float64) Grid {
 // rounding error from putting a slot's first cycle in the slot before.
 func (g Grid) Slot(cycle int64) int64 {
 	const halfCycle = 1 << (fractionBits - 1)
-	slot, _ := bits.Mul64(uint64(cycle)<<fractionBits+halfCycle, g.reciprocal)
+	slot, _ := bits.Mul64((uint64(cycle)<<fractionBits)+halfCycle, g.reciprocal)
 	return int64(slot)
 }
 
 // Start is the cycle in which a slot starts.
-func (g Grid) Start(slot int64) int64 { return slot * g.period >> fractionBits }
+func (g Grid) Start(slot int64) int64 { return (slot * g.period) >> fractionBits }
 
 // Served is when a request that was ready at a cycle, and was given a slot, has had
 // a slot's worth of service. If the slot had already started, that is after its end.

@@ -49,10 +49,11 @@ func (s *SPE) Issue(c *mfc.Command) {
 	case c.Op.IsList():
 		bytes, requests, target = s.measureList(c)
 	case c.Op < mfc.QueueBarrier:
-		bytes, requests = int64(c.Size), requestsOf(c.Transfer)
+		bytes = int64(c.Size)
+		requests = requestsOf(c.Transfer)
 	}
 	mfc.AddTraffic(&s.Stats.Traffic, requests, bytes, !c.Op.IsGet(), target)
-	if c.Op >= mfc.Signal || s.Chip.Timeline.Recording() {
+	if c.Op >= mfc.Signal || s.Chip.Timeline.Recording() { // signals and barriers are never skipped
 		s.Interact()
 		s.spe.Issue(c)
 		return
@@ -97,7 +98,8 @@ func (s *SPE) endSegment(tags uint32) {
 	stream := s.stream
 	stream.End(s.Now, s.dmaWait(), tags)
 	if stream.Skipping {
-		if cycles, ok := stream.Estimate(s.Now, s.dmaWait(), tags); ok {
+		cycles, ok := stream.Estimate(s.Now, s.dmaWait(), tags)
+		if ok {
 			s.Spend(trace.DMAWait, cycles, "")
 			if stream.IsAhead(s.Now) {
 				s.Sync()
@@ -157,12 +159,12 @@ func requestsOf(t mfc.Transfer) int64 {
 	if t.Size == 0 {
 		return 0
 	}
-	far := t.EA % fabric.Line
-	near := uint64(t.LS) % fabric.Line
+	remote := t.EA % fabric.Line
+	local := uint64(t.LS) % fabric.Line
 	last := uint64(t.Size - 1)
-	crossings := (far + last) / fabric.Line
-	if near != far {
-		crossings += (near + last) / fabric.Line
+	crossings := (remote + last) / fabric.Line
+	if local != remote {
+		crossings += (local + last) / fabric.Line
 	}
 	return int64(1 + crossings)
 }

@@ -149,6 +149,7 @@ func (l *Loop) onSPE() bool { return l.thread.stream != nil }
 // sharesTheBus reports whether the pace of the rounds depends on other SPEs.
 func (l *Loop) sharesTheBus() bool { return l.onSPE() && l.work.commands > 0 }
 
+// extendStreak counts one more round of the streak. If that completes a lap, it gives the sampler a new forecast.
 func (l *Loop) extendStreak(toCome int) {
 	sampler := l.thread.sampler
 	l.streak++
@@ -170,7 +171,7 @@ func (l *Loop) extendStreak(toCome int) {
 			return
 		}
 	}
-	if l.current.rounds < l.few() {
+	if l.current.rounds < l.leastRounds() {
 		return
 	}
 	l.endLap()
@@ -186,6 +187,7 @@ func (l *Loop) extendStreak(toCome int) {
 	}
 }
 
+// endLap makes the current lap the latest, and starts another.
 func (l *Loop) endLap() {
 	done := l.current
 	done.cycles = l.thread.Now - done.start
@@ -199,29 +201,30 @@ func (l *Loop) endLap() {
 	}
 	if l.latest.rounds > 0 && l.sharesTheBus() {
 		// The rounds that were left out between the laps are given the mean of their paces.
-		l.thread.stream.Owe(float64(l.between) * (done.pace() - l.latest.pace()) / 2)
+		owedPerRound := (done.pace() - l.latest.pace()) / 2
+		l.thread.stream.Owe(float64(l.between) * owedPerRound)
 	}
 	l.between = 0
 	l.current, l.latest = l.latest, done // the older lap's memory is used again
 	l.startLap()
 }
 
-// few is the least number of rounds in a lap, and the number that is always run at
+// leastRounds is the least number of rounds in a lap, and the number that is always run at
 // the end of a loop.
-func (l *Loop) few() int {
+func (l *Loop) leastRounds() int {
 	if l.work.commands >= longRound {
 		return 1
 	}
 	return 32
 }
 
-// roundsToLeaveOut weighs the streak.
+// roundsToLeaveOut returns how many of the rounds to come can be timed by the latest lap, and need not run.
 func (l *Loop) roundsToLeaveOut(toCome int) int {
 	const (
 		growth    = 16    // of a streak of cheap rounds, before it is checked again
 		agreement = 0.002 // of two laps of the PPE's offloads
 	)
-	spare := toCome - l.few()
+	spare := toCome - l.leastRounds()
 	sampler := l.thread.sampler
 	switch {
 	case math.IsNaN(l.miss) || spare <= 0:
@@ -232,7 +235,8 @@ func (l *Loop) roundsToLeaveOut(toCome int) int {
 		if l.latest.epoch != sampler.Epoch() || ppeIsBusy(l.thread.Chip) {
 			return 0
 		}
-		cycles := float64(sampler.Leap(l.thread.Now) - l.thread.Now + 1)
+		leapEnd := sampler.Leap(l.thread.Now)
+		cycles := float64(leapEnd - l.thread.Now + 1)
 		return min(spare, max(int(cycles/l.latest.pace()), 0))
 	case l.current.rounds > 0 || math.Abs(l.miss) > agreement:
 		return 0

@@ -10,13 +10,13 @@ import (
 )
 
 // intrinsic writes the specific intrinsic of an instruction that only computes a register, on every Cell.
-func intrinsic(w *bytes.Buffer, name string, info *isa.Info) {
+func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
+	const maxSources = 3 // execute takes them all
+	info := op.Info()
 	form := info.Form
-	onlyOn8i := strings.HasPrefix(info.Name, "dfc") || info.Name == "dftsv"
-	if form.Flow != isa.Compute || !form.WritesRT || onlyOn8i {
+	if form.Flow != isa.Compute || !form.WritesRT || op.OnlyOn8i() {
 		return
 	}
-	registers := map[isa.Operand]string{isa.RT: "rt", isa.RA: "ra", isa.Base: "ra", isa.RB: "rb", isa.RC: "rc"}
 	var params, sources []string
 	imm, doc := "0", ""
 	for _, o := range form.Operands {
@@ -29,7 +29,7 @@ func intrinsic(w *bytes.Buffer, name string, info *isa.Info) {
 			sources = append(sources, registers[o])
 		}
 	}
-	sources = append(sources, slices.Repeat([]string{"Qword{}"}, 3-len(sources))...)
+	sources = append(sources, slices.Repeat([]string{"Qword{}"}, maxSources-len(sources))...)
 	fmt.Fprintf(w, "\n// Si%s is the instruction %s.%s\nfunc Si%[1]s(%[4]s) Qword { return execute(%#03x, %s, %s) }\n",
 		name, info.Name, doc, strings.Join(params, ", "), info.Opcode, imm, strings.Join(sources, ", "))
 }

@@ -16,6 +16,9 @@ import (
 
 const header = "// Code generated from the instruction table. DO NOT EDIT.\n\n"
 
+// registers names the register operands that an instruction uses.
+var registers = map[isa.Operand]string{isa.RT: "rt", isa.RA: "ra", isa.Base: "ra", isa.RB: "rb", isa.RC: "rc"}
+
 func main() {
 	var names, methods, intrinsics bytes.Buffer
 	names.WriteString(header + "package isa\n\n// The instructions, by mnemonic.\nconst (\n_ Op = iota\n")
@@ -25,7 +28,7 @@ func main() {
 		name := strings.ToUpper(op.String()[:1]) + op.String()[1:]
 		fmt.Fprintln(&names, name)
 		method(&methods, name, op.Info())
-		intrinsic(&intrinsics, name, op.Info())
+		intrinsic(&intrinsics, name, op)
 	}
 	names.WriteString(")\n")
 	write("zops.go", names.Bytes())
@@ -33,15 +36,15 @@ func main() {
 	write("../spu/zinstructions.go", intrinsics.Bytes())
 }
 
-// method writes the builder's method for an instruction, unless it names a
-// code address: the builder makes those from labels.
+// method writes the builder's method for an instruction, unless it is a no-op or names
+// an address: the builder places those itself, or makes them from labels.
 func method(w *bytes.Buffer, name string, info *isa.Info) {
 	form := info.Form
-	if form.Branches() || form.Flow == isa.Hint || info.Class == isa.NoEven || info.Class == isa.NoOdd ||
-		slices.Contains(form.Operands, isa.Relative) || slices.Contains(form.Operands, isa.Absolute) {
+	isNop := info.Class == isa.NoEven || info.Class == isa.NoOdd
+	hasAddress := slices.Contains(form.Operands, isa.Relative) || slices.Contains(form.Operands, isa.Absolute)
+	if form.Branches() || form.Flow == isa.Hint || isNop || hasAddress {
 		return
 	}
-	registers := map[isa.Operand]string{isa.RT: "rt", isa.RA: "ra", isa.Base: "ra", isa.RB: "rb", isa.RC: "rc"}
 	var params, syntax []string
 	fields := []string{"op: isa." + name}
 	for _, o := range form.Operands {

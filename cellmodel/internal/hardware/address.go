@@ -15,9 +15,9 @@ type EA uint64
 func (a EA) Add(bytes int) EA { return a + EA(bytes) }
 
 const (
-	firstEA   EA = 1 << 16 // of allocations, so that a null address faults
-	speBase   EA = 0xf000_0000
-	speStride EA = 0x10_0000
+	firstEA   EA = 1 << 16     // of allocations, so that a null address faults
+	speBase   EA = 0xf000_0000 // of SPE 0's local store
+	speStride EA = 0x10_0000   // from one local store to the next
 )
 
 // LocalEA returns the effective address of a place in an SPE's local store.
@@ -33,8 +33,9 @@ const (
 // registerWindow is what to add to those offsets. A local store of over 256 KiB would cover them, so its registers lie
 // past all the local stores.
 func (c *Chip) registerWindow() int {
+	const pastAllStores = 0x0800_0000 // one bit, so that mapped can mask it out
 	if c.Machine.SPU.LocalStore() > isa.LocalStore {
-		return 0x0800_0000
+		return pastAllStores
 	}
 	return 0
 }
@@ -56,7 +57,7 @@ func (c *Chip) isRegister(offset int) bool {
 
 // mapped finds the SPE that an address belongs to, if it is not main memory.
 func (c *Chip) mapped(ea EA) (spe, offset int, ok bool) {
-	ea -= speBase
+	ea -= speBase // a lower address wraps round, to an index that no SPE has
 	window := ea & EA(c.registerWindow())
 	index := (ea - window) / speStride
 	return int(index), int(window + ea%speStride), index < EA(len(c.spes))

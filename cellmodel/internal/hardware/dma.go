@@ -113,7 +113,7 @@ func (s *SPE) Admit(t mfc.Transfer) error {
 	c, ea := s.Chip, EA(t.EA)
 	if _, offset, mapped := c.mapped(ea); mapped {
 		inStore := offset+t.Size <= len(s.Core.LS)
-		isRegister := t.Size == 4 && c.isRegister(offset)
+		isRegister := t.Size == mfc.RegisterSize && c.isRegister(offset)
 		if !inStore && !isRegister {
 			return errors.New("that address is in neither a local store nor a signal or mailbox register")
 		}

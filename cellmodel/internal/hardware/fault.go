@@ -51,7 +51,8 @@ func (t *Thread) Where() string {
 	if t.place != nil {
 		return t.place()
 	}
-	stack := make([]uintptr, 32)
+	const maxFrames = 32
+	stack := make([]uintptr, maxFrames)
 	stack = stack[:runtime.Callers(1, stack)]
 	frame := Caller(stack, "cellss")
 	if frame.File == "" {
@@ -76,7 +77,9 @@ func Caller(stack []uintptr, folders ...string) runtime.Frame {
 		}
 		dir := path.Dir(frame.File)
 		folder, inModel := strings.CutPrefix(dir, model+"/")
-		skipped := dir == model || inModel && (path.Dir(folder) == "internal" || slices.Contains(folders, folder))
+		isInternal := inModel && path.Dir(folder) == "internal"
+		isNamed := inModel && slices.Contains(folders, folder)
+		skipped := dir == model || isInternal || isNamed
 		if !skipped || strings.HasSuffix(frame.File, "_test.go") {
 			return frame
 		}
@@ -106,7 +109,8 @@ func (c *Chip) deadlock() error {
 			text += fmt.Sprintf("; %s at %s", t.Name, t.stuckAt)
 		}
 		text += " waits for " + t.waitsFor
-		if others := waiters[t.waitsFor] - 1; others > 0 {
+		others := waiters[t.waitsFor] - 1
+		if others > 0 {
 			text += fmt.Sprintf(", like %d more", others)
 		}
 	}

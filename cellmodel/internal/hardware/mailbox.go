@@ -79,7 +79,7 @@ func (m *Mailbox) noteSender(t *Thread) {
 	}
 }
 
-// noteReceiver puts the oldest word's passage in the timeline, if a thread sent it.
+// noteReceiver puts the oldest word in the timeline as a message, if a thread sent it.
 func (m *Mailbox) noteReceiver(t *Thread) {
 	if len(m.sent) == 0 {
 		return

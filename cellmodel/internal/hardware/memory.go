@@ -21,7 +21,7 @@ const (
 // Memory is main memory. It reads as zero until it is written.
 type Memory struct {
 	near   []*chunk      // by address, below speBase; nil until written
-	far    map[EA]*chunk // the rest, by address over chunkSize
+	far    map[EA]*chunk // the rest, by address divided by chunkSize
 	chunks int           // in both
 	blocks []block       // what Alloc has given, in order of address
 	homes  []uint8       // the chip of each allocated page, counted from firstEA
@@ -88,8 +88,9 @@ func (m *Memory) create(at EA) *chunk {
 
 // prefetch starts the host on the first bytes of a transfer. Strided DMA misses its caches just as it would the Cell's.
 func (m *Memory) prefetch(at EA, bytes int) {
+	const mostBytes = 4 * fabric.Line
 	if c := m.find(at); c != nil {
-		x86.Prefetch(&c[at%chunkSize], min(bytes, 4*fabric.Line))
+		x86.Prefetch(&c[at%chunkSize], min(bytes, mostBytes))
 	}
 }
 

@@ -29,13 +29,12 @@ func (c *claim) conflicts(ls, size int, writes bool) bool {
 // with an earlier one.
 func (s *SPE) Claim(c *mfc.Command) {
 	if c.Op >= mfc.QueueBarrier {
-		s.claimRange(c, 0, 0, false)
+		s.claimRange(c, 0, 0, false) // it has no buffer, but checkCommand must see it
 		return
 	}
 	end := c.LS + c.Size
 	if c.Op.IsList() {
-		list := int(uint32(c.EA)) // the low word of a list command's EA is the list's local address
-		s.claimRange(c, list, c.Size, false)
+		s.claimRange(c, c.ListAddress(), c.Size, false)
 		end = c.LS
 		for i := range c.Size / mfc.ElementSize {
 			t, _ := c.Element(s.Core.LS, i, end)

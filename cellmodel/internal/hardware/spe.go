@@ -147,8 +147,7 @@ func (s *SPE) Execute(limit int64) spu.Exit {
 	s.SetPC(int(exit.PC))
 	switch exit.Reason {
 	case spu.LoadRace, spu.StoreRace:
-		const quadword = 16
-		s.CheckRace(int(exit.Address), quadword, exit.Reason == spu.StoreRace)
+		s.CheckRace(int(exit.Address), isa.Quadword, exit.Reason == spu.StoreRace)
 	case spu.Halted:
 		s.Fail(errors.New(cmp.Or(s.Software.FaultAt(s.PC), "halted by "+exit.Inst.String())))
 	}
@@ -194,7 +193,8 @@ var ErrUnknownOpcode = errors.New("unknown opcode")
 // WhyInvalid says why the word at PC did not execute.
 func (s *SPE) WhyInvalid() error {
 	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
-	if op := isa.Decode(word).Op; op != 0 {
+	op := isa.Decode(word).Op
+	if op.OnlyOn8i() {
 		return fmt.Errorf("only the PowerXCell 8i has %v: use the machine qs22", op)
 	}
 	return fmt.Errorf("%w in the word %#08x", ErrUnknownOpcode, word)

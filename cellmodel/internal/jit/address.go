@@ -3,6 +3,7 @@ package jit
 import (
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A sum is a scalar in translated code: a constant plus the preferred slots of up to two values.
@@ -53,7 +54,7 @@ func (t *translator) loadSum(r x86.Reg, s sum) {
 
 // loadTarget puts the address that a branch or a hint names in rNext.
 func (t *translator) loadTarget(s sum) {
-	mask := t.limit &^ 3
+	mask := t.limit &^ (isa.InstSize - 1)
 	if s.first == none {
 		t.Set(rNext.Direct(), s.offset&mask)
 		return
@@ -62,7 +63,7 @@ func (t *translator) loadTarget(s sum) {
 	t.Imm(x86.And, rNext.Direct(), int32(mask))
 }
 
-// Loads and stores work with a quadword's word address, which is its address over four. A guard has four bytes, so that
+// Loads and stores work with a quadword's word address, its address divided by four. A guard has four bytes, so that
 // is also the offset of its guard. And in a local store of 256 KiB it has 16 bits, which the host masks at no cost.
 
 // A pointer is what one of rPointers holds: the word address of the quadword at a sum, not yet masked.
@@ -88,8 +89,8 @@ func (t *translator) pointerTo(at sum) x86.Reg {
 	t.pointers[oldest] = pointer{sum: at, lastUsed: t.accesses}
 	r := rPointers[oldest]
 	t.loadSum(r, at)
-	t.ShiftRight(r, 2)
-	t.Imm(x86.And, r.Direct(), ^3)
+	t.ShiftRight(r, 2)             // from bytes to words
+	t.Imm(x86.And, r.Direct(), ^3) // the quadword's first
 	return r
 }
 
@@ -97,10 +98,12 @@ func (t *translator) pointerTo(at sum) x86.Reg {
 func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
 	// The offset's whole quadwords become a displacement, so that accesses near each other share a pointer.
 	at := t.address(s)
-	displacement := int32(at.offset&t.limit&^15) / 4
-	at.offset %= 16
+	wholeQuadwords := at.offset & t.limit &^ (isa.Quadword - 1)
+	displacement := int32(wholeQuadwords) / 4 // in words
+	at.offset %= isa.Quadword
 
-	switch wordMask := t.limit / 4; {
+	wordMask := t.limit / 4
+	switch {
 	case at.first == none:
 		t.Set(ax, uint32(displacement))
 	case wordMask != 0xffff:
@@ -121,7 +124,7 @@ var _ [1 << 16]struct{} = [spu.OneGet]struct{}{}
 
 func (t *translator) loadQuad(s *spu.Step) {
 	quad, guard := t.locate(s)
-	gets := guard.Plus(2)
+	gets := guard.Plus(2) // its upper half
 	t.exitUnlessZero(x86.Half, gets)
 	t.write(s, t.reverseBytes(t.load(quad)))
 }

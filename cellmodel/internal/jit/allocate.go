@@ -75,9 +75,11 @@ func (e *emitter) anywhere(v value) x86.Operand {
 		return x86.Operand{}
 	}
 	e.lastSource = v
-	if info := &e.values[v]; !info.inReg {
-		r, neededAt := e.victim()
-		if neededAt <= info.nextUse || int(info.nextUse) > e.done+soon {
+	info := &e.values[v]
+	if !info.inReg {
+		r, victimNeededAt := e.victim()
+		neededSoon := int(info.nextUse) <= e.done+soon
+		if victimNeededAt <= info.nextUse || !neededSoon {
 			return info.home
 		}
 		e.reload(r, v)

@@ -58,11 +58,12 @@ const maxTranslations = 1 << 13
 
 // find returns the translation of a core's block, which may have no host code yet.
 func (c *Cache) find(core *spu.Core, b *spu.Block) *translation {
+	const keepsFlags = 1
 	key := make([]byte, 0, 256) // most fit on the stack
 	key = binary.LittleEndian.AppendUint32(key, b.PC)
 	key = append(key, core.LS[b.PC:b.Address(len(b.Steps))]...)
 	if core.KeepsFlags() {
-		key = append(key, 1)
+		key = append(key, keepsFlags)
 	}
 	if t := c.translations[string(key)]; t != nil {
 		return t

@@ -43,12 +43,13 @@ type emitter struct {
 // newEmitter returns an emitter in its dry run, for a block of some steps at the top of an arena.
 func newEmitter(a *arena, steps int) emitter {
 	const alignment = 16
+	const bytesPerStep, usesPerStep, valuesPerStep = 64, 8, 4 // enough for most blocks
 	origin := (a.top + alignment - 1) / alignment * alignment
 	return emitter{
-		Assembler: x86.Assembler{Origin: origin, Code: make([]byte, 0, 64*steps)},
-		allocator: allocator{dryRun: true, uses: make([]value, 0, 8*steps)},
+		Assembler: x86.Assembler{Origin: origin, Code: make([]byte, 0, bytesPerStep*steps)},
+		allocator: allocator{dryRun: true, uses: make([]value, 0, usesPerStep*steps)},
 		arena:     a,
-		values:    append(make([]valueInfo, 0, 4*steps), valueInfo{nextUse: never}), // for none
+		values:    append(make([]valueInfo, 0, valuesPerStep*steps), valueInfo{nextUse: never}), // for none
 		constants: map[spu.Quad]value{},
 	}
 }

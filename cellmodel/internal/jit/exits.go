@@ -48,10 +48,8 @@ func (t *translator) emitHalt(s *spu.Step) {
 	t.loadSum(x86.CX, t.sumOf(t.read(s, s.Operands.B)))
 	t.commit()
 	t.Int(x86.Cmp, x86.AX, x86.CX.Direct())
-	t.sideExits = append(t.sideExits, sideExitJump{
-		jump: t.Skip(haltConditions[s.Meaning]),
-		step: len(t.block.Steps) - 1,
-	})
+	jump := t.Skip(haltConditions[s.Meaning])
+	t.sideExits = append(t.sideExits, sideExitJump{jump: jump, step: len(t.block.Steps) - 1})
 }
 
 // A branchTest says how a conditional branch compares the preferred slot with zero.

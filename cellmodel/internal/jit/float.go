@@ -14,9 +14,11 @@ import (
 // The fields of a single.
 const (
 	sign     = 1 << 31
-	exponent = 0xff << 23
-	fraction = 1<<23 - 1
+	exponent = 0xff << fractionBits
+	fraction = 1<<fractionBits - 1
 	bias     = 127
+
+	fractionBits = 23
 )
 
 // A mode is a setting of the host's floating-point control register, MXCSR.
@@ -82,7 +84,7 @@ func (t *translator) excludeFlags(s *spu.Step) bool {
 		return false
 	}
 	// A product of two such numbers is a multiple of 2⁻¹²⁴, so no sum with it underflows.
-	const smallestSafe = (bias - 39) << 23
+	const smallestSafe = (bias - 39) << fractionBits
 	for _, r := range s.Reads() {
 		magnitude := t.with(x86.PAND, t.regs[r], sign-1)
 		nonzero := t.with(x86.PCMPGTD, magnitude, 0)

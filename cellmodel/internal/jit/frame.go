@@ -45,13 +45,13 @@ type frame struct {
 }
 
 // This fails to compile unless the quadwords are aligned.
-var _ [0]struct{} = [unsafe.Offsetof(frame{}.spills) % 16]struct{}{}
+var _ [0]struct{} = [unsafe.Offsetof(frame{}.spills) % isa.Quadword]struct{}{}
 
 // An undoEntry is the quadword that a store replaced.
 type undoEntry struct {
 	bytes [16]byte
-	word  uint32 // its address, over four
-	_     [12]byte
+	word  uint32   // its address, divided by four
+	_     [12]byte // keeps the next entry aligned
 }
 
 // pointAt points the frame at a runner's arrays, which never move.
@@ -133,10 +133,10 @@ const registerBias = 128
 const numHomes = isa.NumRegs + spu.NumLatches
 
 // This fails to compile unless the latches follow the registers.
-var _ [16 * isa.NumRegs]byte = [unsafe.Offsetof(spu.Core{}.Latches) - unsafe.Offsetof(spu.Core{}.Reg)]byte{}
+var _ [isa.Quadword * isa.NumRegs]byte = [unsafe.Offsetof(spu.Core{}.Latches) - unsafe.Offsetof(spu.Core{}.Reg)]byte{}
 
 // registerHome is the place of an SPU register or latch.
-func registerHome(r uint8) x86.Operand { return rRegisters.At(16*int32(r) - registerBias) }
+func registerHome(r uint8) x86.Operand { return rRegisters.At(isa.Quadword*int32(r) - registerBias) }
 
 func inFrame(offset uintptr) x86.Operand { return rFrame.At(int32(offset)) }
 
@@ -163,8 +163,12 @@ var (
 	frameHostMode      = inFrame(unsafe.Offsetof(frame{}.hostMode))
 )
 
-func spillSlot(i int) x86.Operand { return inFrame(unsafe.Offsetof(frame{}.spills) + 16*uintptr(i)) }
-func poolEntry(i int) x86.Operand { return inFrame(unsafe.Offsetof(frame{}.pool) + 16*uintptr(i)) }
+func spillSlot(i int) x86.Operand {
+	return inFrame(unsafe.Offsetof(frame{}.spills) + isa.Quadword*uintptr(i))
+}
+func poolEntry(i int) x86.Operand {
+	return inFrame(unsafe.Offsetof(frame{}.pool) + isa.Quadword*uintptr(i))
+}
 
 // undoFields returns the places of the fields of an undoEntry.
 func undoFields(i int) (bytes, word x86.Operand) {

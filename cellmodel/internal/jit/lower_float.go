@@ -113,21 +113,23 @@ func frest(t *translator, in operands) value {
 	e := t.with(x86.PAND, in.a, exponent)
 	inverse := t.op(x86.PSUBUSW, t.words(powerOfTwo(bias-1)), e) // stops at zero
 	signed := t.op(x86.POR, inverse, t.with(x86.PAND, in.a, sign))
-	return t.estimate(isa.Frest, 32, in.a, e, signed)
+	const segments = 32
+	return t.estimate(isa.Frest, segments, in.a, e, signed)
 }
 
 func frsqest(t *translator, in operands) value {
 	e := t.with(x86.PAND, in.a, exponent)
-	next := t.with(x86.PADDD, e, 1<<23) // the exponent plus one
+	next := t.with(x86.PADDD, e, 1<<fractionBits) // the exponent plus one
 	half := t.with(x86.PAND, t.imm(x86.PSRLD, next, 1), exponent)
 	inverse := t.op(x86.PSUBD, t.words(powerOfTwo(bias/2)), half)
-	return t.estimate(isa.Frsqest, 64, in.a, e, inverse)
+	const segments = 64
+	return t.estimate(isa.Frsqest, segments, in.a, e, inverse)
 }
 
 // estimate completes the estimates of x, whose exponents are e, given their signs and exponents. It looks each
 // fraction up in a table of a number of segments, and gives the largest exponent where e is zero.
 func (t *translator) estimate(op isa.Op, segments uint32, x, e, signAndExponent value) value {
-	const indexShift = 18
+	const indexShift = fractionBits - 5 // the index starts at the fraction's top five bits
 	table := t.arena.table(op, segments/4, func(row uint32) (q spu.Quad) {
 		for lane := range uint32(4) {
 			q[lane] = (4*row + lane) << indexShift
@@ -159,7 +161,7 @@ func fi(t *translator, in operands) value {
 	below := t.imm(x86.PSRAD, significand, 31) // -1 or 0
 
 	e := t.with(x86.PAND, in.b, exponent)
-	e = t.op(x86.PADDD, e, t.imm(x86.PSLLD, below, 23))
+	e = t.op(x86.PADDD, e, t.imm(x86.PSLLD, below, fractionBits))
 	f := t.op(x86.PSRLVD, significand, t.with(x86.PADDD, below, 8))
 	f = t.with(x86.PAND, f, fraction)
 
@@ -213,7 +215,7 @@ func cfltu(t *translator, a value, scale int32) value {
 }
 
 // powerOfTwo returns the bits of a single.
-func powerOfTwo(n int32) uint32 { return uint32(bias+n) << 23 }
+func powerOfTwo(n int32) uint32 { return uint32(bias+n) << fractionBits }
 
 // scaled multiplies singles by two to the n.
 func (t *translator) scaled(v value, n int32) value {

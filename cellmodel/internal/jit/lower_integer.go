@@ -81,7 +81,8 @@ func unsigned(op x86.VecOp, signs uint32) lowering {
 // addWords also notes a sum that is another value plus a constant, for sumOf.
 func addWords(t *translator, in operands) value {
 	v := t.op(x86.PADDD, in.a, in.b)
-	if s := t.sumOf(in.a, in.b); s.second == none {
+	s := t.sumOf(in.a, in.b)
+	if s.second == none {
 		t.values[v].base = s.first
 		t.values[v].offset = s.offset
 	}
@@ -134,7 +135,7 @@ func mpyh(t *translator, in operands) value {
 func clz(t *translator, in operands) value {
 	// A hole below the top bit keeps the conversion from rounding up to the next one.
 	holed := t.op(x86.PANDN, t.imm(x86.PSRLD, in.a, 8), in.a)
-	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, holed), 23)
+	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, holed), fractionBits)
 	// The subtraction stops at zero for a negative number, and the minimum catches zero itself.
 	count := t.op(x86.PSUBUSW, t.words(bias+31), signAndExponent)
 	return t.with(x86.PMINSD, count, 32)

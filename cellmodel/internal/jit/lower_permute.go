@@ -71,8 +71,9 @@ func shiftHalves(op x86.VecOp, d direction, mask uint32) lowering {
 // shiftWords lowers a shift of each word, given the host's forms for one count and for a count in each lane.
 func shiftWords(byImmediate, byLane x86.VecOp, d direction, mask uint32) lowering {
 	return func(t *translator, in operands) value {
-		if counts, known := t.known(in.b); known && counts == spu.Splat(counts[0]) {
-			return t.imm(byImmediate, in.a, d.count(counts[0], mask))
+		constant, known := t.known(in.b)
+		if known && constant == spu.Splat(constant[0]) {
+			return t.imm(byImmediate, in.a, d.count(constant[0], mask))
 		}
 		counts := in.b
 		if d == right {
@@ -131,8 +132,7 @@ const countsBytes, countsBits = 0, 3
 // moveBytes lowers op, a shift or rotation of the quadword by whole bytes, to a shuffle.
 func moveBytes(op isa.Op, countShift uint8) lowering {
 	// The interpreter shows where each byte goes. The bytes that it is given are their own indexes with the top bit
-	// set.
-	// Flipping that bit afterwards turns a zero that was shifted in into the host's code for zero.
+	// set. Flipping that bit afterwards turns a zero that was shifted in into the host's code for zero.
 	control := func(count uint32) spu.Quad {
 		indexes := spu.Quad{0x83828180, 0x87868584, 0x8b8a8988, 0x8f8e8d8c}
 		moved := evaluate(op, indexes, spu.Scalar(count))
@@ -182,13 +182,13 @@ func shufb(t *translator, in operands) value {
 	v := t.op(x86.PSHUFB, in.a, p.index)
 	if in.a != in.b {
 		if p.fromB == none {
-			p.fromB = t.imm(x86.PSLLW, in.c, 3)
+			p.fromB = t.imm(x86.PSLLW, in.c, 3) // bit 4 chooses the source
 		}
 		v = t.blend(v, t.op(x86.PSHUFB, in.b, p.index), p.fromB)
 	}
 	if !t.values[in.c].picksOnly {
 		if p.constants == none {
-			constantOfNibble := t.constant(spu.Quad{3: 0x8080ffff})
+			constantOfNibble := t.constant(spu.Quad{3: 0x8080ffff}) // 0xc and 0xd give 0xff; 0xe and 0xf, 0x80
 			p.constants = t.op(x86.PSHUFB, constantOfNibble, t.highNibbles(in.c))
 		}
 		v = t.op(x86.POR, v, p.constants)

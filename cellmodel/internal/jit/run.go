@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A runner is one core's [spu.Translator].
@@ -61,17 +62,17 @@ func (r *runner) translationOf(b *spu.Block) *translation {
 // link lets the core's translated blocks jump straight to t.
 func (r *runner) link(t *translation) {
 	if r.entries == nil {
-		r.entries = make([]uint32, len(r.core.LS)/4+1)
+		r.entries = make([]uint32, len(r.core.LS)/isa.InstSize+1)
 	}
-	if r.entries[t.pc/4] == 0 {
-		r.entries[t.pc/4] = t.offset
+	if r.entries[t.pc/isa.InstSize] == 0 {
+		r.entries[t.pc/isa.InstSize] = t.offset
 		r.linked = append(r.linked, t.pc)
 	}
 }
 
 func (r *runner) unlink() {
 	for _, pc := range r.linked {
-		r.entries[pc/4] = 0
+		r.entries[pc/isa.InstSize] = 0
 	}
 	r.linked = r.linked[:0]
 }
@@ -108,7 +109,8 @@ func (r *runner) enter(t *translation, limit int64) {
 // serve does what translated code has returned to ask for, and says where it goes on.
 func (r *runner) serve() {
 	a := r.cache.arena
-	switch f := a.frame; f.event {
+	f := a.frame
+	switch f.event {
 	case helperCall:
 		at := place(f.where)
 		r.core.BlockAt(at.block()).Steps[at.step()].Compute()
@@ -135,5 +137,6 @@ func (r *runner) finish() spu.Ending {
 
 	way := spu.Way(f.where)
 	core.PC = f.next
-	return core.Finish(core.BlockAt(r.cache.arena.transitions.Address(way)), way.Outcome())
+	last := core.BlockAt(r.cache.arena.transitions.Address(way))
+	return core.Finish(last, way.Outcome())
 }

@@ -89,7 +89,8 @@ func (t *translator) emitStep(i int) {
 		if !s.Writes() && !s.Latches() {
 			return // nop or lnop
 		}
-		if v := t.compute(s); v != none {
+		v := t.compute(s)
+		if v != none {
 			t.write(s, v)
 		} else {
 			t.callHelper(i)
@@ -143,7 +144,8 @@ func (t *translator) validate() {
 	t.checkFloatRange()
 	if t.mayExit {
 		t.Int(x86.Test, rSideExit, rSideExit.Direct())
-		t.sideExits = append(t.sideExits, sideExitJump{jump: t.Skip(x86.NotEqual), step: t.first, stores: t.stores})
+		jump := t.Skip(x86.NotEqual)
+		t.sideExits = append(t.sideExits, sideExitJump{jump: jump, step: t.first, stores: t.stores})
 	}
 	if t.hint != nil {
 		t.loadTarget(*t.hint)

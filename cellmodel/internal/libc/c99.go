@@ -11,20 +11,20 @@ import (
 // as the one that takes a va_list.
 var c99 = [...]function{
 	1:  {"clearerr", (*call).clearerr},
-	2:  {"fclose", func(c *call) int { return c.close(c.intArg(0) - 1) }},
+	2:  {"fclose", func(c *call) int { return c.close(c.filenoArg(0)) }},
 	3:  {"feof", func(c *call) int { return truth(c.fileArg(0).atEnd) }},
 	4:  {"ferror", func(c *call) int { return truth(c.fileArg(0).failed) }},
 	5:  {"fflush", doNothing},
 	6:  {"fgetc", (*call).fgetc},
 	7:  {"fgetpos", (*call).fgetpos},
 	8:  {"fgets", (*call).fgets},
-	9:  {"fileno", func(c *call) int { return c.intArg(0) - 1 }},
+	9:  {"fileno", func(c *call) int { return c.filenoArg(0) }},
 	10: {"fopen", (*call).fopen},
 	11: {"fputc", (*call).fputc},
 	12: {"fputs", func(c *call) int { return c.write(c.fileArg(1), []byte(c.text(c.arg(0)))) }},
 	13: {"fread", (*call).fread},
 	14: {"freopen", (*call).freopen},
-	15: {"fseek", func(c *call) int { return min(c.seek(c.fileArg(0), c.intArg(1), c.intArg(2)), 0) }},
+	15: {"fseek", (*call).fseek},
 	16: {"fsetpos", (*call).fsetpos},
 	17: {"ftell", func(c *call) int { return c.tell(c.fileArg(0)) }},
 	18: {"fwrite", (*call).fwrite},
@@ -77,7 +77,8 @@ func (c *call) sprintf() int {
 
 func (c *call) snprintf() int {
 	text := c.formatFrom(2)
-	if size := int(c.arg(1)); size > 0 {
+	size := int(c.arg(1))
+	if size > 0 {
 		c.putText(c.arg(0), text[:min(len(text), size-1)])
 	}
 	return len(text)
@@ -92,16 +93,16 @@ func (c *call) fopen() int {
 	if !ok {
 		return 0
 	}
-	return c.open(flags) + 1
+	return fileOf(c.open(flags))
 }
 
 func (c *call) freopen() int {
-	descriptor := c.intArg(2) - 1
+	descriptor := c.filenoArg(2)
 	flags, ok := c.modeArg()
 	if !ok || c.close(descriptor) == eof {
 		return 0
 	}
-	return c.openAs(descriptor, flags) + 1
+	return fileOf(c.openAs(descriptor, flags))
 }
 
 // modeArg turns the second argument, a mode such as "rb+", into the flags of os.OpenFile.
@@ -202,8 +203,16 @@ func (c *call) fgetpos() int {
 	return 0
 }
 
+// fseek and fsetpos return 0 or eof, and not the position.
+
+func (c *call) fseek() int {
+	position := c.seek(c.fileArg(0), c.intArg(1), c.intArg(2))
+	return min(position, 0)
+}
+
 func (c *call) fsetpos() int {
-	return min(c.seek(c.fileArg(0), int(c.word(c.arg(1))), io.SeekStart), 0)
+	position := c.seek(c.fileArg(0), int(c.word(c.arg(1))), io.SeekStart)
+	return min(position, 0)
 }
 
 func (c *call) rewind() int {

@@ -81,7 +81,8 @@ func (c *call) mkdir() int {
 // removeKind is unlink, or for a directory rmdir.
 func (c *call) removeKind(isDirectory bool) int {
 	return c.inFolder(0, func(folder *os.Root, name string) error {
-		if info, err := folder.Lstat(name); err == nil && info.IsDir() != isDirectory {
+		info, err := folder.Lstat(name)
+		if err == nil && info.IsDir() != isDirectory {
 			return syscall.EPERM
 		}
 		return folder.Remove(name)

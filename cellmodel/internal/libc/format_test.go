@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // The texts are those of the GNU C library.
@@ -55,7 +57,7 @@ func TestArgumentsGoOnInTheCallersFrame(t *testing.T) {
 	const list = 0x8000
 	r := newRig(t, "", nil)
 	r.putArgs(list, []any{1, -1, -1, 2})
-	r.expect(3, "printf", "%d %d", list, list+quadword)
+	r.expect(3, "printf", "%d %d", list, list+isa.Quadword)
 	if string(r.Output) != "1 2" {
 		t.Errorf("got %q", r.Output)
 	}

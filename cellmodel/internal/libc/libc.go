@@ -14,6 +14,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // The limits of a program.
@@ -113,9 +115,10 @@ func IsCall(stop uint32) bool { return stop>>8 == c99Stop>>8 }
 // error means that the program cannot go on.
 func (p *Process) Serve(stop, pc uint32, now time.Duration) (Reply, error) {
 	c := &call{Process: p, now: now}
-	request := c.word(pc + 4)
-	c.args = request & 0xff_ffff
-	f := lookUp(stop, int(request>>24))
+	const addressBits = 24
+	request := c.word(pc + isa.InstSize)
+	c.args = request % (1 << addressBits)
+	f := lookUp(stop, int(request>>addressBits))
 	if f.serve == nil {
 		return Reply{}, fmt.Errorf("it asks the PPE for %s, which is not served", f.name)
 	}
@@ -152,7 +155,7 @@ func lookUp(stop uint32, number int) function {
 // the number of bytes printed.
 func (p *Process) Printf(address uint32) (int, error) {
 	c := &call{Process: p, args: address}
-	text := c.format(c.text(c.arg(0)), &varArgs{next: address + quadword, callerFrame: noFrame})
+	text := c.format(c.text(c.arg(0)), &varArgs{next: address + isa.Quadword, callerFrame: noFrame})
 	c.print(text)
 	if c.fault != nil {
 		return 0, fmt.Errorf("spu_printf: %w", c.fault)

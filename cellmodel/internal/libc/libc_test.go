@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A rig makes calls as the SPU's C library does.
@@ -62,11 +64,11 @@ func (r *rig) putArgs(at int, args []any) {
 		case string:
 			binary.BigEndian.PutUint32(slot, uint32(r.alloc(v)))
 		case vaList:
-			list := r.alloc(strings.Repeat("\x00", quadword*len(v)))
+			list := r.alloc(strings.Repeat("\x00", isa.Quadword*len(v)))
 			r.putArgs(list, v)
 			r.putArgs(at, []any{list, 0})
 		}
-		at += quadword
+		at += isa.Quadword
 	}
 }
 

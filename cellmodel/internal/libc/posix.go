@@ -143,7 +143,13 @@ func (c *call) putStat(info fs.FileInfo) {
 // putModeAndSize fills the struct stat that is the second argument. Its owners and times are zero, so that a run does
 // not depend on the host.
 func (c *call) putModeAndSize(mode, size uint32) {
-	const modeField, linksField, sizeField, blockSizeField, fields = 2, 3, 7, 8, 13
+	const ( // in words
+		modeField      = 2
+		linksField     = 3
+		sizeField      = 7
+		blockSizeField = 8
+		fields         = 13
+	)
 	stat := [fields]uint32{modeField: mode, linksField: 1, sizeField: size, blockSizeField: pageSize}
 	c.putWords(c.arg(1), stat[:]...)
 }
@@ -153,7 +159,8 @@ func (c *call) putModeAndSize(mode, size uint32) {
 func (c *call) gettimeofday() int {
 	timeval, timezone := c.arg(0), c.arg(1)
 	if timeval != 0 {
-		c.putWords(timeval, uint32(c.now/time.Second), uint32(c.now%time.Second/time.Microsecond))
+		seconds, fraction := c.now/time.Second, c.now%time.Second
+		c.putWords(timeval, uint32(seconds), uint32(fraction/time.Microsecond))
 	}
 	if timezone != 0 {
 		c.putWords(timezone, 0, 0)

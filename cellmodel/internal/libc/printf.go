@@ -137,7 +137,7 @@ func (s spec) sign(negative bool) string {
 // integer formats as many low bits of a value as the length says.
 func (s spec) integer(value uint64) string {
 	unused := 64 - s.integerBits()
-	magnitude := value << unused >> unused
+	magnitude := (value << unused) >> unused
 	prefix := ""
 	if s.verb == 'd' || s.verb == 'i' {
 		signed := int64(value<<unused) >> unused
@@ -180,9 +180,10 @@ func (s spec) float(x float64) string {
 	case math.IsInf(x, 0):
 		return s.pad(s.cased(prefix + "inf"))
 	}
+	const defaultPrecision = 6
 	precision := s.precision
 	if precision == absent {
-		precision = 6
+		precision = defaultPrecision
 	}
 	var mantissa, exponent string
 	switch s.verb {
@@ -215,7 +216,8 @@ func scientific(x float64, decimals int) (mantissa, exponent string) {
 func general(x float64, digits int) (mantissa, exponent string) {
 	mantissa, exponent = scientific(x, digits-1)
 	power, _ := strconv.Atoi(exponent[1:])
-	if power < -4 || power >= digits {
+	const lowestPlainPower = -4
+	if power < lowestPlainPower || power >= digits {
 		return mantissa, exponent
 	}
 	return strconv.FormatFloat(x, 'f', digits-1-power, 64), ""

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // This file reads and writes the local store for a call. An address wraps, as the SPU's own do, but a range that then
 // runs past the end is a fault.
-
-const quadword = 16
 
 // bytes returns a range of the local store itself, or nil after a fault.
 func (c *call) bytes(address uint32, size uint64) []byte {
@@ -71,7 +71,7 @@ func integerBytes(value uint64, bits int) []byte {
 }
 
 // arg returns an argument of the call that is unsigned or a pointer. They are counted from 0.
-func (c *call) arg(i int) uint32 { return c.word(c.args + uint32(i)*quadword) }
+func (c *call) arg(i int) uint32 { return c.word(c.args + uint32(i)*isa.Quadword) }
 
 // intArg returns an argument that is signed.
 func (c *call) intArg(i int) int { return int(int32(c.arg(i))) }
@@ -90,11 +90,11 @@ func (c *call) varArgs(i int) *varArgs { return &varArgs{next: c.arg(i), callerF
 
 // take returns the address of the next argument.
 func (v *varArgs) take() uint32 {
-	const frameHeader = 2 * quadword // the back chain and the link register
+	const frameHeader = 2 * isa.Quadword // the back chain and the link register
 	if v.next == v.callerFrame {
 		v.next += frameHeader
 	}
 	address := v.next
-	v.next += quadword
+	v.next += isa.Quadword
 	return address
 }

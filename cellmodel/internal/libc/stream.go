@@ -44,8 +44,14 @@ func (c *call) descriptor(number int) *stream {
 // descriptorArg returns the stream whose descriptor is an argument.
 func (c *call) descriptorArg(i int) *stream { return c.descriptor(c.intArg(i)) }
 
-// fileArg returns the stream whose FILE is an argument. A FILE is its descriptor plus 1, so that none is null.
-func (c *call) fileArg(i int) *stream { return c.descriptor(c.intArg(i) - 1) }
+// fileOf returns the FILE pointer that stands for a descriptor. Only that of eof is null.
+func fileOf(descriptor int) int { return descriptor + 1 }
+
+// filenoArg returns the descriptor whose FILE is an argument.
+func (c *call) filenoArg(i int) int { return c.intArg(i) - 1 }
+
+// fileArg returns the stream whose FILE is an argument.
+func (c *call) fileArg(i int) *stream { return c.descriptor(c.filenoArg(i)) }
 
 // read returns the next bytes of a stream, which are fewer than count only at its end or after an error.
 func (c *call) read(s *stream, count int) []byte {
@@ -111,7 +117,8 @@ func (c *call) write(s *stream, data []byte) int {
 		s.failed = true
 		return eof
 	case c.useDisk(len(data)):
-		if _, err := s.file.Write(data); !c.succeeded(err) {
+		_, err := s.file.Write(data)
+		if !c.succeeded(err) {
 			s.failed = true
 			return eof
 		}

@@ -30,7 +30,7 @@ func (a *agenda) add(e *entry, due int64) {
 }
 
 func (e *entry) precedes(other *entry) bool {
-	return e.due < other.due || e.due == other.due && e.number < other.number
+	return e.due < other.due || (e.due == other.due && e.number < other.number)
 }
 
 // leaveAgenda takes an entry off the agenda that it is on.

@@ -7,17 +7,19 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // The architecture's limits.
 const (
-	Tags        = 32
-	MaxTransfer = 16 << 10 // bytes
-	MaxList     = 2048     // elements
-	ElementSize = 8        // bytes
+	Tags         = 32
+	MaxTransfer  = 16 << 10 // bytes
+	MaxList      = 2048     // elements
+	ElementSize  = 8        // bytes
+	RegisterSize = 4        // bytes, of a signal or mailbox register
 )
 
-// An Op is a command's opcode.
+// An Op is a command's opcode. Gets and puts are below Signal, and signals below QueueBarrier.
 type Op uint8
 
 const (
@@ -115,7 +117,7 @@ type Command struct {
 	Word   uint32      // what a four-byte write to a register carries
 	Tag    int
 	Transfer
-	Issued int64
+	Issued int64 // the cycle
 }
 
 // movesBytes reports whether a command that is not a list makes any bus request.
@@ -147,7 +149,7 @@ func (c *Command) Check(storeSize int) error {
 		return fmt.Errorf("tags are 0 to %d", Tags-1)
 	case kind == QueueBarrier:
 		return nil
-	case kind == Signal && c.Size != 4:
+	case kind == Signal && c.Size != RegisterSize:
 		return errors.New("a signal is 4 bytes")
 	case c.Op.IsList():
 		return c.checkList(storeSize)
@@ -157,14 +159,14 @@ func (c *Command) Check(storeSize int) error {
 	return c.Transfer.check(storeSize)
 }
 
-// list is where a list command's list lies in the local store.
-func (c *Command) list() int { return int(uint32(c.EA)) }
+// ListAddress is where a list command's list lies in the local store.
+func (c *Command) ListAddress() int { return int(uint32(c.EA)) }
 
 func (c *Command) checkList(storeSize int) error {
 	switch {
 	case c.Size < 0 || c.Size%ElementSize != 0 || c.Size > MaxList*ElementSize:
 		return fmt.Errorf("a list is up to %d elements of %d bytes", MaxList, ElementSize)
-	case c.list()%ElementSize != 0 || c.list()+c.Size > storeSize:
+	case c.ListAddress()%ElementSize != 0 || c.ListAddress()+c.Size > storeSize:
 		return fmt.Errorf("a list must lie in the local store at a multiple of %d", ElementSize)
 	case c.LS < 0 || c.LS >= storeSize:
 		return errors.New("it starts outside the local store")
@@ -181,7 +183,7 @@ func (c *Command) IsPlain(storeSize int) bool {
 // isPlain reports whether a transfer is of whole quadwords, and legal. It spares
 // most transfers the cost of check.
 func (t Transfer) isPlain(storeSize int) bool {
-	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%16 == 0
+	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%isa.Quadword == 0
 	return isAligned && uint(t.Size) <= MaxTransfer && uint(t.LS) <= uint(storeSize-t.Size)
 }
 
@@ -190,11 +192,11 @@ func (t Transfer) check(storeSize int) error {
 	switch {
 	case t.Size < 0 || t.Size > MaxTransfer:
 		return fmt.Errorf("one transfer moves 0 to %d bytes", MaxTransfer)
-	case !small && t.Size%16 != 0:
+	case !small && t.Size%isa.Quadword != 0:
 		return errors.New("a size is 1, 2, 4, 8 or a multiple of 16")
-	case small && (t.LS%t.Size != 0 || uint64(t.LS%16) != t.EA%16):
+	case small && (t.LS%t.Size != 0 || uint64(t.LS%isa.Quadword) != t.EA%isa.Quadword):
 		return fmt.Errorf("both addresses must be multiples of %d, at the same place in a quadword", t.Size)
-	case !small && t.Size > 0 && (t.LS%16 != 0 || t.EA%16 != 0):
+	case !small && t.Size > 0 && (t.LS%isa.Quadword != 0 || t.EA%isa.Quadword != 0):
 		return errors.New("both addresses must be multiples of 16")
 	case t.LS < 0 || t.LS+t.Size > storeSize:
 		return errors.New("it runs past the end of the local store")
@@ -206,12 +208,12 @@ func (t Transfer) check(storeSize int) error {
 // Each element starts in a new quadword, at its effective address's offset.
 func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
 	const stallBit, sizeMask, lowWord = 1 << 63, 0x7fff, 1<<32 - 1
-	element := binary.BigEndian.Uint64(store[c.list()+i*ElementSize:])
+	element := binary.BigEndian.Uint64(store[c.ListAddress()+i*ElementSize:])
 	t.EA = (c.EA &^ lowWord) | (element & lowWord)
 	t.Size = int((element >> 32) & sizeMask)
 	if i > 0 {
-		ls += 15 // so as to round up
+		ls += isa.Quadword - 1 // so as to round up
 	}
-	t.LS = (ls &^ 15) + int(t.EA%16)
+	t.LS = (ls &^ (isa.Quadword - 1)) + int(t.EA%isa.Quadword)
 	return t, element&stallBit != 0
 }

@@ -53,7 +53,8 @@ func (m *MFC) finishElements(e *entry) {
 	}
 	e.transfers = e.transfers[:0]
 	if e.mustStall {
-		e.stalled, e.mustStall = true, false
+		e.stalled = true
+		e.mustStall = false
 		m.Stalled |= 1 << uint(e.Tag)
 	}
 }

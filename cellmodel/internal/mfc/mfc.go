@@ -87,7 +87,7 @@ func (m *MFC) Enqueue(c *Command) {
 	e := m.admit(c)
 	e.notBefore = max(c.Issued+int64(m.StartCycles), m.events.Now)
 	if m.queue.mayHold(e) {
-		e.notBefore = max(e.notBefore, m.settled.clearFor(c))
+		e.notBefore = max(e.notBefore, m.settled.earliestStart(c))
 		m.queue.hold(e)
 	}
 	if e.awaits == 0 {
@@ -155,7 +155,8 @@ func (m *MFC) start(e *entry) {
 	case e.Op.IsList():
 		m.startList(e)
 	case e.movesBytes():
-		e.rest, e.target = e.Transfer, e.Target
+		e.rest = e.Transfer
+		e.target = e.Target
 		m.unroller.add(e)
 	default:
 		m.finish(e, e.done)

@@ -36,7 +36,7 @@ func (s *settled) add(tag int, done int64) {
 	for ; i > s.first && s.place(i-1).freeAt > done; i-- {
 		*s.place(i) = *s.place(i - 1)
 	}
-	*s.place(i) = place{done, tag}
+	*s.place(i) = place{freeAt: done, tag: tag}
 	s.end++
 }
 
@@ -47,8 +47,8 @@ func (s *settled) free(now int64) {
 	}
 }
 
-// clearFor returns when the last of those that a command must follow is complete. None of them is a barrier.
-func (s *settled) clearFor(c *Command) int64 {
+// earliestStart returns when the last of those that a command must follow is complete. None of them is a barrier.
+func (s *settled) earliestStart(c *Command) int64 {
 	switch {
 	case c.Op >= QueueBarrier:
 		return slices.Max(s.doneAt[:])

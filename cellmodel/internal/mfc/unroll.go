@@ -59,7 +59,8 @@ func (u *unroller) sent(at, done int64) {
 func (m *MFC) request(now int64) {
 	u := &m.unroller
 	e := u.first
-	rest, put := &e.rest, !e.Op.IsGet()
+	rest := &e.rest
+	put := !e.Op.IsGet()
 	offset := max(rest.EA%fabric.Line, uint64(rest.LS)%fabric.Line)
 	size := min(rest.Size, fabric.Line-int(offset))
 	done := m.fabric.Request(now, m.port, e.target, rest.EA, size, put)

@@ -8,6 +8,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
@@ -35,14 +36,14 @@ type Code struct {
 
 // Routine adds a routine to the profile.
 func (p *Profiler) Routine(r *asm.Routine) *Code {
-	code := &Code{image: object.FromRoutine(r), words: make([]trace.Sample, len(r.Code)/4+1)}
+	code := &Code{image: object.FromRoutine(r), words: make([]trace.Sample, len(r.Code)/isa.InstSize+1)}
 	p.codes = append(p.codes, code)
 	return code
 }
 
 // Program adds a whole program, which may run anywhere in a local store of some bytes.
 func (p *Profiler) Program(image *object.Image, storeSize int) *Code {
-	code := &Code{image: image, words: make([]trace.Sample, storeSize/4)}
+	code := &Code{image: image, words: make([]trace.Sample, storeSize/isa.InstSize)}
 	code.whole = spu.NewProfile(code.words, 0)
 	p.codes = append(p.codes, code)
 	return code
@@ -97,7 +98,8 @@ func (w *Watcher) spend(cause trace.Cause, cycles int64, activity string) {
 		return
 	}
 	site := controlSite{activity: activity}
-	runtime.Callers(2, site.stack[:])
+	const ownFrames = 2 // those of Callers and of spend
+	runtime.Callers(ownFrames, site.stack[:])
 	sites := w.profiler.control
 	if sites[site] == nil {
 		sites[site] = new(trace.Breakdown)
@@ -128,8 +130,9 @@ func (c *Code) report(profile *trace.Profile) {
 		}
 		var scaled trace.Stats
 		scaled.Add(&trace.Stats{Cycles: word.Cycles, Instructions: word.Instructions}, scale)
-		line := c.image.Line(4 * i)
-		site := trace.Site{Routine: c.image.Routine(4 * i).Name, File: line.File, Line: line.Line}
+		pc := i * isa.InstSize
+		line := c.image.Line(pc)
+		site := trace.Site{Routine: c.image.Routine(pc).Name, File: line.File, Line: line.Line}
 		profile.Add(site, trace.Sample{Cycles: scaled.Cycles, Instructions: scaled.Instructions})
 	}
 }

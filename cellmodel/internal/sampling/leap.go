@@ -42,7 +42,7 @@ func (s *Sampler) Leap(now int64) int64 {
 		return s.leap
 	}
 	until := int64(math.MaxInt64)
-	streak := math.Inf(1)
+	streak := math.Inf(1) // in cycles
 	var origin int64
 	var waiting, pace float64
 	var m misses
@@ -62,7 +62,9 @@ func (s *Sampler) Leap(now int64) int64 {
 		m.add(f.Miss)
 	}
 	run := float64(until - origin)
-	length := min(float64(until-now), run/m.excess(), run*exposure/waiting, growth*streak)
+	byMisses := run / m.excess()
+	byExposure := run * exposure / waiting
+	length := min(float64(until-now), byMisses, byExposure, growth*streak)
 	if length < leastRounds*pace {
 		return s.leap
 	}

@@ -51,7 +51,8 @@ func (o *outstanding) release(tags uint32) {
 
 // replay passes issue the skipped commands that are outstanding, oldest first.
 func (o *outstanding) replay(issue func(*mfc.Command)) {
-	oldest := o.count - min(o.count-o.simulated, kept) + 1
+	remembered := min(o.count-o.simulated, kept)
+	oldest := o.count - remembered + 1
 	for number := oldest; number <= o.count; number++ {
 		c := &o.skipped[number%kept]
 		if number > o.awaited[c.Tag] {

@@ -63,7 +63,8 @@ func (p *pattern) adopt(epoch int, continues bool) (owed float64) {
 	var earlier float64 // the weight of the old mean
 	if continues {
 		earlier = discount * p.weight
-		owed = p.charged * (float64(p.waited)/float64(p.count) - p.mean) / 2
+		newMean := float64(p.waited) / float64(p.count)
+		owed = p.charged * (newMean - p.mean) / 2
 	}
 	p.weight = earlier + float64(p.count)
 	p.mean = (earlier*p.mean + float64(p.waited)) / p.weight

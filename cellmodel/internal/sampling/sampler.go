@@ -98,10 +98,11 @@ func (s *Sampler) isLong() bool { return s.requests >= longRun }
 // guessableShare is how much of an SPE's time may be DMA that the latest window did not see. In a long run, many
 // earlier ones have seen it.
 func (s *Sampler) guessableShare() float64 {
+	const ofShortRun, ofLongRun = 0.01, 0.05
 	if s.isLong() {
-		return 0.05
+		return ofLongRun
 	}
-	return 0.01
+	return ofShortRun
 }
 
 // Disturb says that the SPEs at work have changed, or that threads have dealt with
@@ -116,7 +117,10 @@ func (s *Sampler) Disturb(now int64) {
 // cutShort ends a fast-forward that has met patterns which the latest window did
 // not see. If an earlier window did, and that was soon, windows are too short.
 func (s *Sampler) cutShort(now int64, seenEarlier bool) {
-	const soon, largestScale = 4, 16 // in windows
+	const (
+		soon         = 4 // windows
+		largestScale = 16
+	)
 	if seenEarlier && now-s.began < soon*s.duration && s.scale < largestScale {
 		s.scale *= 2
 	}
@@ -203,8 +207,9 @@ func (s *Sampler) closeWindow(now int64) {
 // classify notes what the open window shows of how the SPEs get in each other's way.
 func (s *Sampler) classify(w summary) {
 	const (
-		someWaiting, muchWaiting, muchLoad = 0.05, 0.15, 0.2
-		long                               = 1_000_000 // requests
+		someWaiting, muchWaiting = 0.05, 0.15 // of an SPE's time
+		muchLoad                 = 0.2        // of the memory's
+		long                     = 1_000_000  // requests
 	)
 	if w.all.count < 2 {
 		return
@@ -234,13 +239,22 @@ func (s *Sampler) earn(w summary) {
 	)
 	s.noise = fading*s.noise + (1-fading)*min(w.familiar.excess(), worstExcess)
 	affordable := w.elapsed / max(s.noise, w.all.excess())
-	s.earned = min(affordable, w.elapsed*min(exposure/w.waiting, 1), growth*(s.earned+w.duration))
+	byExposure := w.elapsed * min(exposure/w.waiting, 1)
+	byGrowth := growth * (s.earned + w.duration)
+	s.earned = min(affordable, byExposure, byGrowth)
+	s.rescale(affordable/w.duration, w.newShare)
+}
 
-	// A longer window is less noisy, but stays a small part of what has been
-	// simulated. New patterns say nothing about the noise.
-	const tooFew, tooMany, windowsPerRun, manyNew = 4, 32, 16, 0.1
-	switch windows := affordable / w.duration; {
-	case !s.settled || w.newShare >= manyNew:
+// rescale sets the length of the next window, given how many like the latest a fast-forward could afford to last.
+// A longer window is less noisy, but stays a small part of what has been simulated.
+func (s *Sampler) rescale(windows, newShare float64) {
+	const (
+		tooFew, tooMany = 4, 32 // windows
+		windowsPerRun   = 16    // at least
+		manyNew         = 0.1   // of the time
+	)
+	switch {
+	case !s.settled || newShare >= manyNew: // new patterns say nothing about the noise
 	case windows < tooFew && s.windowLength()*windowsPerRun < s.requests:
 		s.scale *= 2
 	case windows > tooMany && s.scale > 1:
@@ -297,7 +311,9 @@ func (m *misses) add(miss float64) {
 // of separate ones add in quadrature, so twice the miss allows a quarter of the length.
 func (m *misses) excess() float64 {
 	const toleranceOfAll, toleranceOfEach = 0.003, 0.01 // at which it is 1
-	ofAll := math.Pow(m.sum/m.count/toleranceOfAll, 2)
-	ofEach := m.squares / m.count / (toleranceOfEach * toleranceOfEach)
+	mean := m.sum / m.count
+	meanSquare := m.squares / m.count
+	ofAll := math.Pow(mean/toleranceOfAll, 2)
+	ofEach := meanSquare / (toleranceOfEach * toleranceOfEach)
 	return max(ofAll, ofEach)
 }

@@ -36,6 +36,7 @@ func (s *segment) work(busy int64) {
 	s.busy = busy
 }
 
+// command takes in a command, which makes some bus requests of the unit numbered target.
 func (s *segment) command(c *mfc.Command, requests int64, target int) {
 	s.commands++
 	s.requests += requests
@@ -56,12 +57,14 @@ func (s *segment) strideClass(c *mfc.Command) uint64 {
 	}
 	stride := c.EA - *last
 	*last = c.EA
-	return uint64(min(max(bits.TrailingZeros64(stride)-lineBits, 0), most))
+	twos := bits.TrailingZeros64(stride) - lineBits
+	return uint64(min(max(twos, 0), most))
 }
 
 // key names the segment's pattern.
 func (s *segment) key() uint64 { return s.hash + bits.RotateLeft64(s.previous, 31) }
 
+// next starts the segment that follows.
 func (s *segment) next(now, waited int64) {
 	s.previous = s.hash
 	s.hash = 0

@@ -174,7 +174,8 @@ func (s *Stream) Resume(issue func(*mfc.Command)) {
 func (s *Stream) Record(now, waited int64, tags uint32) {
 	p, sampler := s.patterns.latest, s.sampler
 	wait := waited - s.segment.waitedBefore
-	atEdge := s.cold > 0 || s.warming && p.meanEpoch == sampler.epoch || !sampler.allResumed(now)
+	refilling := s.cold > 0 || (s.warming && p.meanEpoch == sampler.epoch)
+	atEdge := refilling || !sampler.allResumed(now) // of a fast-forward
 	switch {
 	case s.cold == 0 && sampler.measuring(now):
 		s.warming = false
@@ -241,7 +242,8 @@ func (s *Stream) tallyOf(window int) *tally {
 func (s *Stream) adoptMeans() {
 	sampler := s.sampler
 	for _, p := range s.tallyOf(sampler.window).patterns {
-		s.owed += p.adopt(sampler.epoch, sampler.settled && p.meanWindow == sampler.latest)
+		continues := sampler.settled && p.meanWindow == sampler.latest
+		s.owed += p.adopt(sampler.epoch, continues)
 	}
 }
 

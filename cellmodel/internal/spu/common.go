@@ -78,10 +78,13 @@ var common = map[isa.Op]operation{
 
 	isa.Rotqby: func(t, a, b, _ *Quad) {
 		hi, lo := a.wide()
-		swap := (hi ^ lo) & -uint64(b[Preferred]>>3&1) // for 8 bytes or more
+		// A count of 8 bytes or more first exchanges the doublewords, without a branch.
+		eightOrMore := -uint64((b[Preferred] >> 3) & 1)
+		swap := (hi ^ lo) & eightOrMore
 		hi, lo = hi^swap, lo^swap
+		// The shift by 64-n is made in two, so that neither count reaches 64.
 		n := 8 * (b[Preferred] & 7)
-		t.setWide(hi<<n|lo>>1>>(63-n), lo<<n|hi>>1>>(63-n))
+		t.setWide(hi<<n|(lo>>1)>>(63-n), lo<<n|(hi>>1)>>(63-n))
 	},
 	isa.Shufb: quickShuffle,
 	isa.Cbx:   func(t, a, b, _ *Quad) { t.setWide(insertions[0][(a[Preferred]+b[Preferred])%16].wide()) },
@@ -102,7 +105,7 @@ var common = map[isa.Op]operation{
 	isa.Dfnms: func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, -1) },
 	isa.Dfm: func(t, a, b, c *Quad) {
 		var signedZero Quad // as in the plain operation
-		signedZero.setWide((a.hi()^b.hi())&(1<<63), (a.lo()^b.lo())&(1<<63))
+		signedZero.setWide((a.hi()^b.hi())&doubleSign, (a.lo()^b.lo())&doubleSign)
 		quickFused(t, a, b, &signedZero, c, 1, 1)
 	},
 }
@@ -134,7 +137,7 @@ func (l lanes) spread(x uint64) uint64 {
 
 func (l lanes) sum(x, y uint64) uint64 {
 	tops := uint64(l)
-	return (x&^tops + y&^tops) ^ ((x ^ y) & tops)
+	return ((x &^ tops) + (y &^ tops)) ^ ((x ^ y) & tops)
 }
 
 func (l lanes) equal(x, y uint64) uint64 {
@@ -161,36 +164,42 @@ var insertions = func() (table [3][16]Quad) {
 // quickShuffle first tries the usual case, in which the pattern picks whole words.
 func quickShuffle(t, a, b, c *Quad) {
 	const firstWord, everyByte = 0x00010203, 0x01010101
-	stray := func(i int) uint32 { return c[i] ^ (firstWord + (c[i]&0x1c)*everyByte) }
+	const wordStart = 0x1c // of a control byte: bit 4 chooses the source, and the two below it the word
+	stray := func(i int) uint32 { return c[i] ^ (firstWord + (c[i]&wordStart)*everyByte) }
 	if stray(0)|stray(1)|stray(2)|stray(3) != 0 {
 		shuffleBytes(t, a, b, c)
 		return
 	}
 	sources := [2]*Quad{a, b}
-	word := func(i int) uint32 { return sources[c[i]>>4&1][^c[i]>>2&3] }
+	word := func(i int) uint32 { return sources[(c[i]>>4)&1][(^c[i]>>2)&3] }
 	t.setWords(word(0), word(1), word(2), word(3))
 }
 
 // shuffleIndices has, for each control byte, the place of what it picks among the bytes of b, a and shuffleConstants.
 var shuffleIndices = func() (table [256]uint8) {
 	for control := range table {
-		table[control] = ^uint8(control) & 31
-		if control >= 0x80 {
-			table[control] = 32 + uint8(control)>>5&3
+		table[control] = ^uint8(control) % sourceBytes
+		if control >= firstConstant {
+			table[control] = sourceBytes + constantIndex(uint8(control))
 		}
 	}
 	return table
 }()
 
+// shuffleBytes is the twin of shuffle for any pattern. It has no branch.
 func shuffleBytes(t, a, b, c *Quad) {
 	var choices [64]uint8
 	binary.LittleEndian.PutUint64(choices[0:], b.lo())
 	binary.LittleEndian.PutUint64(choices[8:], b.hi())
 	binary.LittleEndian.PutUint64(choices[16:], a.lo())
 	binary.LittleEndian.PutUint64(choices[24:], a.hi())
-	*(*[4]uint8)(choices[32:]) = shuffleConstants
+	*(*[4]uint8)(choices[sourceBytes:]) = shuffleConstants
 
-	pick := func(i int) uint64 { return uint64(choices[shuffleIndices[c.bytes()[i]]&63]) << (i % 8 * 8) }
+	// pick returns byte i of the result, at its place in its doubleword.
+	pick := func(i int) uint64 {
+		index := shuffleIndices[c.bytes()[i]] & 63 // the mask spares a bounds check
+		return uint64(choices[index]) << (8 * (i % 8))
+	}
 	t.setWide(
 		pick(8)|pick(9)|pick(10)|pick(11)|pick(12)|pick(13)|pick(14)|pick(15),
 		pick(0)|pick(1)|pick(2)|pick(3)|pick(4)|pick(5)|pick(6)|pick(7))

@@ -31,9 +31,10 @@ func quickMultiply(t, a, b, _ *Quad) {
 
 func quickMultiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 	lane := func(i int) uint64 {
-		product, addend := productSign*a.single(i)*b.single(i), addendSign*c.single(i)
+		product := productSign * a.single(i) * b.single(i)
+		addend := addendSign * c.single(i)
 		bits := math.Float64bits(product + addend)
-		if bits&extraMask == 0 {
+		if bits&extraMask == 0 { // only then can the rounding have crossed a single
 			bits = sumBits(product, addend)
 		}
 		return toSingle(bits)
@@ -79,6 +80,7 @@ const (
 	ifExponent255   = bothSigns - exponent*bothWords
 )
 
+// denormals tests for one in either doubleword.
 func (q *Quad) denormals() uint64 {
 	hi, lo := q.hi()&bothMagnitudes, q.lo()&bothMagnitudes
 	return ((hi + ifNonzero) ^ (hi + ifNormal)) | ((lo + ifNonzero) ^ (lo + ifNormal))
@@ -108,6 +110,6 @@ func (q *Quad) double(lane int) float64 { return (*[2]float64)(unsafe.Pointer(q)
 
 // hasDenormalDouble shifts each sign out, and takes one off so that a zero wraps round to the largest value.
 func (q *Quad) hasDenormalDouble() bool {
-	const smallestNormal = 1 << 53
-	return q.hi()<<1-1 < smallestNormal-1 || q.lo()<<1-1 < smallestNormal-1
+	const smallestNormal = 1 << 53 // shifted likewise
+	return (q.hi()<<1)-1 < smallestNormal-1 || (q.lo()<<1)-1 < smallestNormal-1
 }

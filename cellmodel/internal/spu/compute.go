@@ -8,7 +8,7 @@ func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
 	var t, a, b, c Quad
 	form := op.Info().Form
 	registers := [...]*Quad{&t, &a, &b, &c}
-	first := 1
+	first := 1 // the index of the first that is a source
 	if form.ReadsRT {
 		first = 0
 	}
@@ -22,7 +22,8 @@ func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
 		a = t
 	}
 	if immediate := immediateForms[op]; immediate.constant != nil {
-		op, b = immediate.meaning, immediate.constant(imm)
+		op = immediate.meaning
+		b = immediate.constant(imm)
 	}
 	operations[op](&t, &a, &b, &c)
 	var result [16]byte

@@ -30,11 +30,11 @@ type Core struct {
 	// Translator, if set, runs the core's blocks unless it is Plain.
 	Translator Translator
 
-	limit       uint32 // the local-store limit register: len(LS)-1, by which every address is masked
-	status      Quad   // the floating-point status and control register
-	keepsFlags  bool   // floating-point instructions raise their flags in status
-	missedFlags bool   // some may have run before that, and no fscrwr since
-	has8i       bool
+	limit       uint32      // the local-store limit register: len(LS)-1, by which every address is masked
+	status      Quad        // the floating-point status and control register
+	keepsFlags  bool        // floating-point instructions raise their flags in status
+	missedFlags bool        // some may have run before that, and no fscrwr since
+	has8i       bool        // it executes the instructions of the PowerXCell 8i
 	guards      []Guard     // one for each quadword of LS
 	pages       []page      // the decoded code of each pageSize bytes of LS
 	blocks      int         // how many the pages hold
@@ -103,7 +103,7 @@ type Ending struct {
 // Run executes from PC until something needs the caller, or until the first block that ends with Pipeline.Cycle at
 // limit or later.
 func (c *Core) Run(limit int64) Exit {
-	c.PC &= c.limit &^ 3
+	c.PC &= c.limit &^ (isa.InstSize - 1)
 	for {
 		if c.InterruptsEnabled && c.EventPending {
 			c.interrupt()

@@ -24,7 +24,7 @@ type Block struct {
 const MaxBlock = 1024
 
 // Address returns the address of a step, which is not wrapped at the end of the local store.
-func (b *Block) Address(step int) uint32 { return b.PC + 4*uint32(step) }
+func (b *Block) Address(step int) uint32 { return b.PC + isa.InstSize*uint32(step) }
 
 // Last returns the step that ends the block.
 func (b *Block) Last() *Step { return &b.Steps[len(b.Steps)-1] }
@@ -76,8 +76,8 @@ func (s *Step) Compute() { s.compute(s.t, s.a, s.b, s.c) }
 
 // A page holds what was decoded from pageSize bytes of the local store.
 type page struct {
-	blocks  *[pageSize / 4]*Block // by the word at which each starts; nil until one does
-	hasCode bool                  // whether any of the page's guards has holdsCode
+	blocks  *[pageSize / isa.InstSize]*Block // by the word at which each starts; nil until one does
+	hasCode bool                             // whether any of the page's guards has holdsCode
 }
 
 const pageSize = 1024
@@ -86,9 +86,9 @@ const pageSize = 1024
 func (c *Core) BlockAt(pc uint32) *Block {
 	p := &c.pages[pc/pageSize]
 	if p.blocks == nil {
-		p.blocks = new([pageSize / 4]*Block)
+		p.blocks = new([pageSize / isa.InstSize]*Block)
 	}
-	entry := &p.blocks[pc%pageSize/4]
+	entry := &p.blocks[(pc%pageSize)/isa.InstSize]
 	if *entry == nil {
 		*entry = c.decodeBlock(pc)
 	}
@@ -97,13 +97,13 @@ func (c *Core) BlockAt(pc uint32) *Block {
 
 func (c *Core) decodeBlock(pc uint32) *Block {
 	var insts []isa.Inst
-	for at := pc; at <= c.limit && len(insts) < MaxBlock; at += 4 {
+	for at := pc; at <= c.limit && len(insts) < MaxBlock; at += isa.InstSize {
 		in := isa.Decode(binary.BigEndian.Uint32(c.LS[at:]))
-		if onlyOn8i(in.Op) && !c.has8i {
+		if in.Op.OnlyOn8i() && !c.has8i {
 			in = isa.Inst{}
 		}
 		insts = append(insts, in)
-		c.guards[at/16] |= holdsCode
+		c.guards[at/isa.Quadword] |= holdsCode
 		c.pages[at/pageSize].hasCode = true
 		if endsBlock(in) {
 			break
@@ -119,7 +119,7 @@ func (c *Core) decodeBlock(pc uint32) *Block {
 
 func endsBlock(in isa.Inst) bool {
 	form := in.Op.Info().Form
-	return form.Branches() || form.Flow == isa.System && !latches(in)
+	return form.Branches() || (form.Flow == isa.System && !latches(in))
 }
 
 // decodeStep fills in a step, which must not move afterwards: it may point to its own Constant.
@@ -134,7 +134,7 @@ func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
 	if s.Flow == isa.Hint {
 		s.rules.hinted = (pc + uint32(in.Hinted)) & c.limit
 	}
-	if form := in.Op.Info().Form; form.Branches() {
+	if in.Op.Info().Form.Branches() {
 		s.condition = conditions[s.Op]
 		s.Special = s.Flags != 0 || s.Op == isa.Iret || s.Op == isa.Bisled
 	} else {
@@ -163,7 +163,7 @@ func (s *Step) chooseOperands(pc uint32) {
 		o.C = Status
 	}
 	if s.Latches() {
-		s.Meaning = isa.Or
+		s.Meaning = isa.Or // of a register with itself, which copies it
 		if s.Imm <= isa.TagID {
 			s.Flow = isa.Compute
 		}
@@ -214,7 +214,11 @@ func (c *Core) Write(address int, data []byte) {
 
 // Changed tells the core that a range of LS was written directly.
 func (c *Core) Changed(address, size int) {
-	if size > 0 && c.mayHoldCode(address, size) && addToAll(c.guardsOf(address, size), 0)&holdsCode != 0 {
+	if size <= 0 || !c.mayHoldCode(address, size) {
+		return
+	}
+	union := addToAll(c.guardsOf(address, size), 0)
+	if union&holdsCode != 0 {
 		c.dropBlocks()
 	}
 }

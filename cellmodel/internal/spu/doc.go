@@ -12,6 +12,5 @@
 //
 // That is the plain way, and two others change only the speed. Both look up what a block costs in a table of
 // [Transitions]. The quick interpreter (quick.go) is the default, and has twins of the commonest operations
-// (common*.go).
-// Or a core may hand its blocks to a [Translator], such as that of package jit.
+// (common*.go). Or a core may hand its blocks to a [Translator], such as that of package jit.
 package spu

@@ -44,10 +44,8 @@ var double = map[isa.Op]operation{
 	},
 }
 
-// onlyOn8i reports whether the first Cell lacks the instruction.
-func onlyOn8i(op isa.Op) bool { return op >= isa.Dfceq && op <= isa.Dftsv }
-
 const (
+	doubleSign       = 1 << 63
 	doubleExponent   = 0x7ff << 52
 	defaultNaN       = 0x7ff8 << 48
 	defaultSingleNaN = 0x7fc0 << 16
@@ -61,7 +59,7 @@ var unity = Quad{1: 0x3ff00000, 3: 0x3ff00000}
 func (q *Quad) float(lane int) float64 {
 	bits := q.doubles()[lane]
 	if bits&doubleExponent == 0 {
-		bits &= 1 << 63
+		bits &= doubleSign
 	}
 	return math.Float64frombits(bits)
 }
@@ -77,21 +75,26 @@ const (
 )
 
 // rounding reads a lane's mode from the status register.
-func (q *Quad) rounding(lane int) rounding { return rounding(q[Preferred] >> (8 + 2*lane) & 3) }
+func (q *Quad) rounding(lane int) rounding {
+	return rounding((q[Preferred] >> (roundingShift + 2*lane)) & 3)
+}
 
 // RoundsToNearest reports whether both lanes of double precision are in the default rounding mode.
 func (c *Core) RoundsToNearest() bool { return c.status[Preferred]&roundingModes == 0 }
 
-// roundingModes are the bits of both lanes' modes, in the status register's preferred slot.
-const roundingModes = 0xf << 8
+// Each lane's mode has two bits, in the status register's preferred slot.
+const (
+	roundingShift = 8
+	roundingModes = 0xf << roundingShift // of both lanes
+)
 
 // toward returns the direction in which a result v that was rounded to nearest
 // must step, or v itself. excess is the sign of v less the exact value.
 func (mode rounding) toward(v float64, excess int) float64 {
 	switch {
-	case excess > 0 && (mode == downwards || mode == towardsZero && v > 0):
+	case excess > 0 && (mode == downwards || (mode == towardsZero && v > 0)):
 		return math.Inf(-1)
-	case excess < 0 && (mode == upwards || mode == towardsZero && v < 0):
+	case excess < 0 && (mode == upwards || (mode == towardsZero && v < 0)):
 		return math.Inf(1)
 	}
 	return v
@@ -108,7 +111,8 @@ func fused(t, a, b, addend, status *Quad, inner, outer float64) {
 			t.doubles()[lane] = defaultNaN
 			continue
 		}
-		if mode := status.rounding(lane); mode != nearest {
+		mode := status.rounding(lane)
+		if mode != nearest {
 			v = redirect(v, x, y, z, mode)
 		}
 		t.doubles()[lane] = math.Float64bits(outer * v)
@@ -137,7 +141,7 @@ func excessOf(v, x, y, z float64) int {
 }
 
 // moderate reports whether products of numbers like v, and their rounding errors, are far from the ends of the range.
-func moderate(v float64) bool { return v == 0 || 0x1p-400 < math.Abs(v) && math.Abs(v) < 0x1p400 }
+func moderate(v float64) bool { return v == 0 || (0x1p-400 < math.Abs(v) && math.Abs(v) < 0x1p400) }
 
 // exactly returns x*y + z, which must not be a NaN.
 func exactly(x, y, z float64) *big.Float {
@@ -178,7 +182,7 @@ func specialClass(bits uint64) uint32 {
 	// Each negative class has the bit below the positive one.
 	const nan, infinity, zero, denormal = 0x40, 0x20, 0x08, 0x02
 	negative := bits >> 63
-	magnitude := bits &^ (1 << 63)
+	magnitude := bits &^ doubleSign
 	switch {
 	case magnitude > doubleExponent:
 		return nan

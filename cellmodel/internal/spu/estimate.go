@@ -5,7 +5,13 @@ package spu
 type segment struct{ base, slope uint32 }
 
 // bits is the segment as it stands in the fraction of an estimate.
-func (s segment) bits() uint32 { return s.base<<10 | s.slope }
+func (s segment) bits() uint32 { return s.base<<slopeBits | s.slope }
+
+const (
+	baseBits, slopeBits = 13, 10
+	indexShift          = fractionBits - 5 // of the bits of an operand that choose its segment
+	largestExponent     = 255
+)
 
 // reciprocals is indexed by the top five bits of the fraction.
 var reciprocals = [32]segment{
@@ -28,32 +34,33 @@ var roots = [64]segment{
 }
 
 // exponentOf returns the biased exponent of a single.
-func exponentOf(x uint32) int32 { return int32((x & exponent) >> 23) }
+func exponentOf(x uint32) int32 { return int32((x & exponent) >> fractionBits) }
 
 // reciprocalEstimate is frest. Like rootEstimate, it gives the largest exponent for zero.
 func reciprocalEstimate(x uint32) uint32 {
-	e := int32(255)
+	e := int32(largestExponent)
 	if exponentOf(x) != 0 {
-		e = max(253-exponentOf(x), 0) // twice the bias, less 1 as the significand's inverse is at most 1
+		e = max(2*bias-1-exponentOf(x), 0) // 1 less, as the significand's inverse is at most 1
 	}
-	return x&sign | uint32(e)<<23 | reciprocals[(x>>18)&31].bits()
+	return x&sign | uint32(e)<<fractionBits | reciprocals[(x>>indexShift)&31].bits()
 }
 
 // rootEstimate is frsqest.
 func rootEstimate(x uint32) uint32 {
-	e := int32(255)
+	e := int32(largestExponent)
 	if exponentOf(x) != 0 {
-		e = 190 - (exponentOf(x)+1)/2 // 3/2 of the bias, rounded down
+		e = 3*bias/2 - (exponentOf(x)+1)/2
 	}
-	return uint32(e)<<23 | roots[(x>>18)&63].bits()
+	return uint32(e)<<fractionBits | roots[(x>>indexShift)&63].bits()
 }
 
 // interpolate is fi. It follows an estimate's slope for the low 19 bits of x.
 func interpolate(x, estimate uint32) uint32 {
 	const one = 1 << 32 // the significand has 32 bits of fraction
-	base := int64((estimate>>10)&0x1fff) << 19
-	slope := int64(estimate & 0x3ff)
-	distance := int64(x & 0x7ffff)
+	const distanceBits = 32 - baseBits
+	base := int64((estimate&fraction)>>slopeBits) << distanceBits
+	slope := int64(estimate % (1 << slopeBits))
+	distance := int64(x % (1 << distanceBits))
 	significand := one + base - slope*distance
 	e := exponentOf(estimate)
 	if significand < one {
@@ -63,5 +70,6 @@ func interpolate(x, estimate uint32) uint32 {
 	if e <= 0 {
 		return 0
 	}
-	return estimate&sign | uint32(e)<<23 | uint32(significand>>9)&fraction
+	truncated := uint32(significand >> (32 - fractionBits))
+	return estimate&sign | uint32(e)<<fractionBits | truncated&fraction
 }

@@ -1,6 +1,10 @@
 package spu
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // A Guard says why a quadword of the local store cannot be touched freely. Its two counts are of DMA commands that the
 // program has not yet waited for. A store needs attention unless the guard is zero, and a load unless it is below
@@ -23,7 +27,7 @@ func (c *Core) guardsOf(address, size int) []Guard {
 	if size == 0 {
 		return nil
 	}
-	return c.guards[address/16 : (address+size+15)/16]
+	return c.guards[address/isa.Quadword : (address+size+isa.Quadword-1)/isa.Quadword]
 }
 
 // oneClaim is what a claim adds to each of its guards.
@@ -38,7 +42,7 @@ func oneClaim(fills bool) Guard {
 // if the command fills it. Claim reports whether an earlier claim conflicts with this one.
 func (c *Core) Claim(address, size int, fills bool) (conflict bool) {
 	before := addToAll(c.guardsOf(address, size), oneClaim(fills))
-	return before >= OneGet || fills && before >= onePut
+	return before >= OneGet || (fills && before >= onePut)
 }
 
 // Release undoes one Claim.

@@ -96,4 +96,6 @@ func carry(x, y, in uint32) uint32 {
 	return out
 }
 
-func sumBytes(x uint32) uint32 { return (x & 0xff) + (x >> 8 & 0xff) + (x >> 16 & 0xff) + (x >> 24) }
+func sumBytes(x uint32) uint32 {
+	return (x & 0xff) + ((x >> 8) & 0xff) + ((x >> 16) & 0xff) + (x >> 24)
+}

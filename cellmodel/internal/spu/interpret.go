@@ -23,13 +23,13 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 		case isa.Load:
 			address := c.quadAddress(s.a, s.b)
 			s.t.Load(c.quadAt(address))
-			if c.guards[address/16] >= OneGet {
+			if c.guards[address/isa.Quadword] >= OneGet {
 				return c.leave(LoadRace, s, pc, address)
 			}
 		case isa.Store:
 			address := c.quadAddress(s.a, s.b)
 			s.t.Store(c.quadAt(address))
-			if c.guards[address/16] != 0 {
+			if c.guards[address/isa.Quadword] != 0 {
 				return c.leave(c.guardedStore(address), s, pc, address)
 			}
 		case isa.Hint:
@@ -44,34 +44,38 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 		default:
 			return c.branch(s, pc)
 		}
-		pc += 4
+		pc += isa.InstSize
 	}
 	c.PC = pc & c.limit
 	return Ending{}
 }
 
 // quadAddress is the address of the quadword that a load or store names.
-func (c *Core) quadAddress(a, b *Quad) uint32 { return (a[Preferred] + b[Preferred]) & c.limit &^ 15 }
+func (c *Core) quadAddress(a, b *Quad) uint32 {
+	return (a[Preferred] + b[Preferred]) & c.limit &^ (isa.Quadword - 1)
+}
 
 // quadAt returns the 16 bytes at an address.
 func (c *Core) quadAt(address uint32) []byte {
 	at := int(address)
-	return c.LS[at : at+16 : at+16]
+	return c.LS[at : at+isa.Quadword : at+isa.Quadword]
 }
 
 // targetAddress is the address of the instruction that a branch or hint names.
-func (c *Core) targetAddress(a, b *Quad) uint32 { return (a[Preferred] + b[Preferred]) & c.limit &^ 3 }
+func (c *Core) targetAddress(a, b *Quad) uint32 {
+	return (a[Preferred] + b[Preferred]) & c.limit &^ (isa.InstSize - 1)
+}
 
 // leave ends a block after the step at pc.
 func (c *Core) leave(reason Reason, s *Step, pc, address uint32) Ending {
-	c.PC = (pc + 4) & c.limit
+	c.PC = (pc + isa.InstSize) & c.limit
 	return Ending{Reason: reason, Step: s, PC: pc, Address: address}
 }
 
 // guardedStore follows up a store to a quadword that holds code, or that a DMA command is using.
 func (c *Core) guardedStore(address uint32) Reason {
-	c.Changed(int(address), 16)
-	if c.guards[address/16] >= onePut {
+	c.Changed(int(address), isa.Quadword)
+	if c.guards[address/isa.Quadword] >= onePut {
 		return StoreRace
 	}
 	return Running
@@ -79,7 +83,7 @@ func (c *Core) guardedStore(address uint32) Reason {
 
 // branch executes the branch at pc, which has just issued.
 func (c *Core) branch(s *Step, pc uint32) Ending {
-	c.PC = (pc + 4) & c.limit
+	c.PC = (pc + isa.InstSize) & c.limit
 	taken := c.jump(s)
 	c.Pipeline.resolve(pc, c.PC, taken)
 	if !taken {

@@ -75,15 +75,23 @@ func rotateLeft(t, a *Quad, n uint32) {
 // shuffleConstants are what shufb gives for a control byte whose top bit is set, by the next two bits.
 var shuffleConstants = [4]uint8{0x00, 0x00, 0xff, 0x80}
 
+const (
+	sourceBytes   = 2 * isa.Quadword // that shufb picks from
+	firstConstant = 0x80             // the lowest control byte that asks for a constant
+)
+
+// constantIndex returns which of shuffleConstants a control byte asks for.
+func constantIndex(control uint8) uint8 { return (control >> 5) & 3 }
+
 // shuffle is shufb: each byte of c picks one of the 32 bytes of a and b, or a constant.
 func shuffle(t, a, b, c *Quad) {
 	both := [2]Quad{*b, *a} // one little-endian number, whose top byte is the manual's byte 0
 	for i, control := range c.bytes() {
-		if control < 0x80 {
-			index := ^control & 31
-			t.bytes()[i] = both[index/16].bytes()[index%16]
+		if control < firstConstant {
+			index := ^control % sourceBytes
+			t.bytes()[i] = both[index/isa.Quadword].bytes()[index%isa.Quadword]
 		} else {
-			t.bytes()[i] = shuffleConstants[control>>5&3]
+			t.bytes()[i] = shuffleConstants[constantIndex(control)]
 		}
 	}
 }
@@ -95,24 +103,24 @@ func insertion(address, size uint32) (q Quad) {
 	q.setWide(0x1011121314151617, 0x18191a1b1c1d1e1f)
 
 	// The scalar's come from the first source's preferred slot, which for a doubleword has 8 bytes.
-	mask := uint64(1)<<(8*size) - 1
+	mask := (uint64(1) << (8 * size)) - 1
 	scalar := 0x00010203 & mask
 	if size == 8 {
 		scalar = 0x0001020304050607
 	}
 
-	offset := address & 15 &^ (size - 1) // from the big end
-	lowestByte := 16 - size - offset
+	offset := (address % isa.Quadword) &^ (size - 1) // from the big end
+	lowestByte := isa.Quadword - size - offset
 	half := &q.doubles()[lowestByte/8%2]
 	shift := 8 * (lowestByte % 8)
-	*half = *half&^(mask<<shift) | scalar<<shift
+	*half = (*half &^ (mask << shift)) | (scalar << shift)
 	return q
 }
 
 // expand fills each lane with one bit of mask.
 func expand[T uint8 | uint16 | uint32](elements []T, mask uint32) {
 	for i := range elements {
-		elements[i] = -T(mask >> i & 1)
+		elements[i] = -T((mask >> i) & 1)
 	}
 }
 

@@ -135,7 +135,7 @@ func (p *Pipeline) place(r *issueRules, pc uint32) {
 	p.Instructions++
 	p.setReady(r.target, issued+int64(r.latency))
 	p.dpFree = p.Cycle + int64(r.stall)
-	p.pairs = r.leads && pc%8 == 0
+	p.pairs = r.leads && pc%(2*isa.InstSize) == 0 // instructions are fetched in aligned pairs
 	p.last = pc
 }
 

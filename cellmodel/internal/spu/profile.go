@@ -1,6 +1,9 @@
 package spu
 
-import "github.com/cellbench/cellbench/cellmodel/trace"
+import (
+	"github.com/cellbench/cellbench/cellmodel/isa"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
 
 // A Profile puts the cycles of some pipelines down to instructions. A stall goes to the instruction to blame: the one
 // that waits for an operand, but the branch or double-precision instruction before one that is held back.
@@ -21,7 +24,8 @@ func NewProfile(words []trace.Sample, address uint32) *Profile {
 
 // At returns the sample of the instruction at pc.
 func (p *Profile) At(pc uint32) *trace.Sample {
-	return &p.words[min(int((pc-p.base)/4), len(p.words)-1)]
+	word := int((pc - p.base) / isa.InstSize)
+	return &p.words[min(word, len(p.words)-1)]
 }
 
 // Settle brings the words up to date.

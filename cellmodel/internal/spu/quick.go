@@ -17,12 +17,13 @@ func actionsOf(b *Block) []action {
 	actions := make([]action, 0, len(b.Steps))
 	for i := range b.Steps {
 		s := &b.Steps[i]
-		idle := s.Op == isa.Nop || s.Op == isa.Lnop || s.Flow == isa.Hint && s.Flags == isa.Prefetch
+		idle := s.Op == isa.Nop || s.Op == isa.Lnop || (s.Flow == isa.Hint && s.Flags == isa.Prefetch)
 		if idle || endsBlock(s.Inst) {
 			continue
 		}
 		compute := s.compute
-		if quicker := common[s.Meaning]; quicker != nil && compute != nil && !s.RaisesFlags {
+		quicker := common[s.Meaning]
+		if quicker != nil && compute != nil && !s.RaisesFlags {
 			compute = quicker
 		}
 		actions = append(actions, action{
@@ -57,7 +58,8 @@ func (c *Core) runQuickly(b *Block, limit int64) Ending {
 			b.actions = actionsOf(b)
 			b.indexInTable = table.Add(b)
 		}
-		if guarded := c.act(b.actions); guarded != nil {
+		guarded := c.act(b.actions)
+		if guarded != nil {
 			table.Leave(p, int64(cycles), &causes, state)
 			p.Replay(b, int(guarded.step))
 			return c.Interpret(b, int(guarded.step))
@@ -97,14 +99,15 @@ func (c *Core) act(actions []action) *action {
 			s.compute(s.t, s.a, s.b, s.c)
 			continue
 		}
-		switch address := c.quadAddress(s.a, s.b); s.flow {
+		address := c.quadAddress(s.a, s.b)
+		switch s.flow {
 		case isa.Load:
-			if c.guards[address/16] >= OneGet {
+			if c.guards[address/isa.Quadword] >= OneGet {
 				return s
 			}
 			s.t.Load(c.quadAt(address))
 		case isa.Store:
-			if c.guards[address/16] != 0 {
+			if c.guards[address/isa.Quadword] != 0 {
 				return s
 			}
 			s.t.Store(c.quadAt(address))

@@ -54,14 +54,20 @@ var single = map[isa.Op]operation{
 // The fields of a single.
 const (
 	sign     = 1 << 31
-	exponent = 0xff << 23
-	fraction = 1<<23 - 1
+	exponent = 0xff << fractionBits
+	fraction = 1<<fractionBits - 1
+	bias     = 127
+
+	fractionBits = 23
 
 	smallestSingle = 0x1p-126 // that is not zero
 
-	extraBits = 52 - 23 // of fraction, in a float64
-	extraMask = 1<<extraBits - 1
-	rebias    = uint64(1023-127) << 52 // between the two exponents
+	// A float64 has a wider fraction, and another bias.
+	doubleFractionBits = 52
+	doubleBias         = 1023
+	extraBits          = doubleFractionBits - fractionBits
+	extraMask          = 1<<extraBits - 1
+	rebias             = uint64(doubleBias-bias) << doubleFractionBits
 )
 
 // singleUnity is 1.0 in every word.
@@ -73,14 +79,14 @@ func widen(x uint32) float64 {
 	if x&exponent == 0 {
 		return 0
 	}
-	magnitude := uint64(x&^sign)<<extraBits + rebias
+	magnitude := (uint64(x&^sign) << extraBits) + rebias
 	return math.Float64frombits(uint64(x&sign)<<32 | magnitude)
 }
 
 // truncate rounds towards zero, gives +0 on underflow and saturates on overflow.
 func truncate(v float64) uint32 {
 	bits := math.Float64bits(v)
-	magnitude := int64(bits&^(1<<63)-rebias) >> extraBits
+	magnitude := int64((bits&^doubleSign)-rebias) >> extraBits
 	if magnitude <= fraction {
 		return 0
 	}
@@ -99,7 +105,8 @@ func multiplyAdd(t, a, b, c *Quad, productSign, addendSign float64) {
 func add(x, y float64) float64 {
 	sum, lost := twoSum(x, y)
 	// Only if the sum is exactly a single can the rounding have crossed one.
-	if bits := math.Float64bits(sum); bits&extraMask == 0 && lost*sum < 0 {
+	bits := math.Float64bits(sum)
+	if bits&extraMask == 0 && lost*sum < 0 {
 		return math.Float64frombits(bits - 1)
 	}
 	return sum
@@ -118,7 +125,9 @@ func fromSigned(x, scale uint32) float64   { return float64(int32(x)) * pow2(-sc
 func fromUnsigned(x, scale uint32) float64 { return float64(x) * pow2(-scale) }
 
 // pow2 is two to the power of n, which is signed.
-func pow2(n uint32) float64 { return math.Float64frombits(uint64(1023+int32(n)) << 52) }
+func pow2(n uint32) float64 {
+	return math.Float64frombits(uint64(doubleBias+int32(n)) << doubleFractionBits)
+}
 
 // saturate truncates v to an integer within a range.
 func saturate(v, lowest, highest float64) uint32 {

@@ -38,10 +38,11 @@ var statusBits = Quad{0x0f07, 0x3f07, 0x3f07, 0x0f07}
 // If that can read the status flags, the core keeps them from now on.
 func (c *Core) LoadCode(address int, code []byte) {
 	c.Write(address, code)
-	const anyTarget = isa.NumRegs - 1
-	read, _ := isa.Inst{Op: isa.Fscrrd, RT: anyTarget}.Encode()
-	for word := range slices.Chunk(code[:len(code)&^3], 4) {
-		if binary.BigEndian.Uint32(word)|anyTarget == read {
+	const targetBits = isa.NumRegs - 1 // all set, so that any target register matches
+	fscrrd, _ := isa.Inst{Op: isa.Fscrrd, RT: targetBits}.Encode()
+	wholeWords := code[:len(code)-len(code)%isa.InstSize]
+	for word := range slices.Chunk(wholeWords, isa.InstSize) {
+		if binary.BigEndian.Uint32(word)|targetBits == fscrrd {
 			c.keepFlags()
 			return
 		}
@@ -162,10 +163,11 @@ func operandFlags(x uint32) uint32 {
 
 // resultFlags are those of a value that is about to be truncated to a single.
 func resultFlags(v float64) uint32 {
-	switch magnitude := math.Abs(v); {
-	case magnitude >= 0x1p129:
+	magnitude := math.Abs(v)
+	switch {
+	case magnitude >= 0x1p129: // beyond the SPU's range
 		return singleOverflow | singleDiffers
-	case magnitude >= 0x1p128:
+	case magnitude >= 0x1p128: // beyond only IEEE's
 		return singleDiffers
 	case magnitude < smallestSingle && magnitude != 0:
 		return singleUnderflow | singleDiffers
@@ -194,7 +196,8 @@ func raiseDouble(status, a, b, c *Quad, factor float64) {
 
 func doubleOperandFlags(bits uint64) uint32 {
 	const quiet = 1 << 51
-	switch magnitude := bits &^ (1 << 63); {
+	magnitude := bits &^ doubleSign
+	switch {
 	case magnitude > doubleExponent && bits&quiet == 0:
 		return nanOperand | invalidOperation
 	case magnitude > doubleExponent:
@@ -223,10 +226,13 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 		return 0
 	}
 	rounded := redirect(v, x, y, z, mode)
+	truncated := math.Nextafter(v, towardsZero.toward(v, excess))
+	// A directed rounding keeps even a value of 2¹⁰²⁴ or more finite, but that is still an overflow.
+	beyondRange := math.IsInf(v, 0) && exactly(x, y, z).MantExp(nil) > doubleBias+1
 	switch {
-	case math.IsInf(rounded, 0) || math.IsInf(v, 0) && exactly(x, y, z).MantExp(nil) > 1024:
+	case math.IsInf(rounded, 0) || beyondRange:
 		return inexact | doubleOverflow
-	case math.Abs(math.Nextafter(v, towardsZero.toward(v, excess))) < smallestDouble:
+	case math.Abs(truncated) < smallestDouble:
 		return inexact | doubleUnderflow
 	}
 	return inexact
@@ -235,7 +241,8 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 // extendFlags are those of fesd, which reads its word as an IEEE single.
 func extendFlags(x uint32) uint32 {
 	const quiet = 1 << 22
-	switch magnitude := x &^ sign; {
+	magnitude := x &^ sign
+	switch {
 	case magnitude > exponent && x&quiet == 0:
 		return nanOperand | invalidOperation
 	case magnitude > exponent:

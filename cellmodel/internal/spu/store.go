@@ -1,6 +1,10 @@
 package spu
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // A store is the memory of one core.
 type store struct {
@@ -16,7 +20,7 @@ var spareStores sync.Pool
 func emptyStore(size int) *store {
 	spare, _ := spareStores.Get().(*store)
 	if spare == nil || len(spare.bytes) != size {
-		return &store{bytes: make([]byte, size), guards: make([]Guard, size/16)}
+		return &store{bytes: make([]byte, size), guards: make([]Guard, size/isa.Quadword)}
 	}
 	clear(spare.bytes)
 	clear(spare.guards)

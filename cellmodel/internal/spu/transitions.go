@@ -111,7 +111,8 @@ func (t *Transitions) Reset(p *Pipeline) {
 		timing:  p.Timing,
 		profile: p.Profile,
 	}
-	t.resize(256)
+	const firstSlots = 256
+	t.resize(firstSlots)
 	if p.Profile != nil && !slices.Contains(p.Profile.tables, t) {
 		p.Profile.tables = append(p.Profile.tables, t)
 	}
@@ -133,7 +134,8 @@ func (t *Transitions) Address(w Way) uint32 { return t.blocks[w.block()].PC }
 
 // Enter returns the state that a pipeline is in.
 func (t *Transitions) Enter(p *Pipeline) Tag {
-	if s := p.stillIn(); s != nil && s.index < len(t.states) && t.states[s.index] == s {
+	s := p.stillIn()
+	if s != nil && s.index < len(t.states) && t.states[s.index] == s {
 		return s.tag()
 	}
 	return t.intern(p).tag()
@@ -175,7 +177,8 @@ func (t *Transitions) intern(p *Pipeline) *State {
 func (t *Transitions) slotOf(from Tag, w Way) uint32 {
 	mask := uint32(len(t.Slots) - 1)
 	for i := (uint32(from) + uint32(w)) / SlotSize; ; i++ {
-		if slot := &t.Slots[i&mask]; slot.From == from && slot.Way == w || slot.From == 0 {
+		slot := &t.Slots[i&mask]
+		if (slot.From == from && slot.Way == w) || slot.From == 0 {
 			return i & mask
 		}
 	}
@@ -186,7 +189,7 @@ func (t *Transitions) Learn(from Tag, w Way) uint32 {
 	var p Pipeline
 	t.replay(&p, from, w)
 	t.used++
-	if 4*t.used > len(t.Slots) {
+	if t.used > len(t.Slots)/4 {
 		t.resize(2 * len(t.Slots))
 	}
 	i := t.slotOf(from, w)

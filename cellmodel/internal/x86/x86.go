@@ -158,7 +158,7 @@ func (a *Assembler) Int(op IntOp, r Reg, o Operand) {
 func (a *Assembler) Imm(op IntOp, o Operand, v int32) {
 	const withByte, withWord = 0x83, 0x81
 	size := op & (Half | Wide)
-	extension := Reg(op >> 3 & 7) // the same bits that tell the register forms apart
+	extension := Reg((op >> 3) & 7) // the same bits that tell the register forms apart
 	if short(v) {
 		a.Int(size|withByte, extension, o)
 		a.Byte(byte(v))
@@ -189,27 +189,28 @@ func (a *Assembler) ShiftRight(r Reg, count uint8) {
 // Vec appends a vector instruction. For those with one source, v is zero.
 func (a *Assembler) Vec(op VecOp, r, v Reg, o Operand) {
 	const shortVEX, longVEX = 0xc5, 0xc4
-	const wBit = 0x80 // of the long form's last byte
+	const wBit = 0x80  // of the long form's last byte
+	const rexShift = 5 // puts R, X and B at the top of a byte
 	if op&extended != 0 {
 		// The opcode's extension takes r's place, and r takes v's.
 		v = r
-		r = Reg(op >> extensionShift & 7)
+		r = Reg((op >> extensionShift) & 7)
 	}
 	high := highBits(r, o)
-	table := byte(op >> tableShift & 3)
-	prefix := byte(op >> prefixShift & 3)
+	table := byte((op >> tableShift) & 3)
+	prefix := byte((op >> prefixShift) & 3)
 	tail := byte(^v&15)<<3 | prefix // the last seven bits of either form
 
 	// The short form has no X, B or W, and implies the first table of opcodes.
 	if high&(rexX|rexB) == 0 && table == 1 && op&w1 == 0 {
 		a.Byte(shortVEX)
-		a.Byte((^high&rexR)<<5 | tail)
+		a.Byte((^high&rexR)<<rexShift | tail)
 	} else {
 		if op&w1 != 0 {
 			tail |= wBit
 		}
 		a.Byte(longVEX)
-		a.Byte(^high<<5 | table)
+		a.Byte(^high<<rexShift | table)
 		a.Byte(tail)
 	}
 	a.Byte(byte(op))
@@ -271,4 +272,7 @@ func (a *Assembler) JumpTo(r Reg) {
 }
 
 // Return ends a Call.
-func (a *Assembler) Return() { a.Byte(0xc3) }
+func (a *Assembler) Return() {
+	const ret = 0xc3
+	a.Byte(ret)
+}

@@ -71,9 +71,10 @@ func (m *Memory) Write(at int64, address uint64, size int) int64 {
 // access takes the first slot, from the given one, in which both the bus and
 // the line's bank are free.
 func (m *Memory) access(slot int64, address uint64, hold int64) int64 {
-	line, banks := uint32(address/Line), uint32(len(m.bankFree))
+	line := uint32(address / Line)
+	banks := uint32(len(m.bankFree))
 	bank := line & (banks - 1)
-	if banks&(banks-1) != 0 { // only then is a division needed, which is slow on the host
+	if banks&(banks-1) != 0 { // not a power of two, so it takes a division, which is slow on the host
 		bank = line % banks
 	}
 	free := &m.bankFree[bank]
