@@ -29,7 +29,8 @@ func (p *program) allocate() {
 		return
 	}
 	a.findConflicts()
-	if len(a.busiest) >= isa.NumRegs || !a.colour(a.order()) {
+	coloured := len(a.busiest) < isa.NumRegs && a.colour(a.order())
+	if !coloured {
 		p.err = p.outOfRegisters(a.busiest)
 	}
 }

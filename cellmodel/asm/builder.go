@@ -29,7 +29,7 @@ type Reg int32
 // MaxArgs is the most arguments that a routine takes.
 const MaxArgs = 16
 
-// Real registers.
+// Real registers, which are the machine's own.
 const (
 	linkRegister  = 0
 	stackRegister = 1

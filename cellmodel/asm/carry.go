@@ -2,8 +2,8 @@ package asm
 
 import "slices"
 
-// A carry is a register that each trip reads and then sets for the next. While trips overlap, its value is in the copies
-// of a local register instead, so that a trip can still read its own after later trips have set theirs.
+// A carry is a register that each trip reads and then sets for the next. While trips overlap, its value is in the
+// copies of a local register instead, so that a trip can still read its own after later trips have set theirs.
 type carry struct {
 	reg  Reg // in the body, it stands for the copy of next that the trip before wrote
 	next Reg
@@ -36,7 +36,7 @@ func (l *pipelinedLoop) findCarries() {
 				return operand
 			})
 		}
-		l.carries = append(l.carries, carry{r, next})
+		l.carries = append(l.carries, carry{reg: r, next: next})
 	}
 }
 
@@ -66,5 +66,6 @@ func (l *pipelinedLoop) carrier(r Reg) Reg {
 
 // carriedInto returns the register in which a trip finds what the one before left in a local register.
 func (l *pipelinedLoop) carriedInto(trip int, local Reg) Reg {
-	return l.nameOf(localCopy{local, (trip + l.copies - 1) % l.copies})
+	previous := (trip + l.copies - 1) % l.copies
+	return l.nameOf(localCopy{local, previous})
 }

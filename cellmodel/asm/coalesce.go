@@ -44,6 +44,7 @@ func (p *program) coalesce() {
 	}
 }
 
+// newCoalescer finds the conflicts of the registers that are moved, which it is given by Reg.
 func (p *program) newCoalescer(moved []bool) *coalescer {
 	n := len(p.registers)
 	c := &coalescer{program: p, parent: make([]Reg, n), conflicts: make([][]Reg, n), crossesCall: make([]bool, n)}
@@ -57,7 +58,7 @@ func (p *program) newCoalescer(moved []bool) *coalescer {
 				continue
 			}
 			for _, other := range l.live.members {
-				sameValue := other == r || in.move && other == in.ra
+				sameValue := other == r || (in.move && other == in.ra)
 				if moved[other] && !sameValue {
 					c.conflicts[r] = append(c.conflicts[r], other)
 					c.conflicts[other] = append(c.conflicts[other], r)
@@ -73,6 +74,7 @@ func (p *program) newCoalescer(moved []bool) *coalescer {
 	return c
 }
 
+// find returns the representative of a register's group.
 func (c *coalescer) find(r Reg) Reg {
 	for c.parent[r] != r {
 		c.parent[r] = c.parent[c.parent[r]]
@@ -81,12 +83,13 @@ func (c *coalescer) find(r Reg) Reg {
 	return r
 }
 
+// tryMerge joins the groups of two representatives, unless they conflict. A fixed register stays the representative.
 func (c *coalescer) tryMerge(x, y Reg) {
 	if c.isFixed(y) {
 		x, y = y, x
 	}
 	// A call destroys the registers in which values are passed.
-	if x == y || c.isFixed(y) || c.isFixed(x) && c.crossesCall[y] {
+	if x == y || c.isFixed(y) || (c.isFixed(x) && c.crossesCall[y]) {
 		return
 	}
 	few, many := x, y

@@ -26,7 +26,8 @@ type Label struct {
 
 // branch returns the instruction that ends the block, if it is a branch.
 func (l *Label) branch() *inst {
-	if n := len(l.insts); n > 0 && l.insts[n-1].form().Branches() {
+	n := len(l.insts)
+	if n > 0 && l.insts[n-1].form().Branches() {
 		return &l.insts[n-1]
 	}
 	return nil
@@ -93,7 +94,7 @@ func (b *Builder) Times(n int, body func()) {
 
 // counter returns a new register that holds n.
 func (b *Builder) counter(n int) Reg {
-	if n < 1<<18 {
+	if n < ilaLimit {
 		return b.Ila(n)
 	}
 	return b.Iohl(b.Ilhu(n>>16), n&0xffff)
@@ -144,7 +145,8 @@ func (b *Builder) finish() {
 	b.emit(inst{op: isa.Bi, ra: b.link})
 	last.likely = true
 	for _, block := range b.blocks {
-		if br := block.branch(); br != nil && br.target != nil && !br.target.placed {
+		br := block.branch()
+		if br != nil && br.target != nil && !br.target.placed {
 			b.fail(br.site, "this branch's label is never placed")
 		}
 	}
@@ -173,7 +175,8 @@ func (p *program) prepareEntry() {
 func (p *program) callees() []*Routine {
 	var list []*Routine
 	for _, block := range p.blocks {
-		if br := block.branch(); br != nil && br.callee != nil && !slices.Contains(list, br.callee) {
+		br := block.branch()
+		if br != nil && br.callee != nil && !slices.Contains(list, br.callee) {
 			list = append(list, br.callee)
 		}
 	}

@@ -36,7 +36,7 @@ func (p *program) dependsOnData(result Reg) bool {
 
 // seesData reports whether an instruction brings data in, or reads a register that holds some.
 func (in *inst) seesData(data []bool) bool {
-	if in.loadsVariable() || in.form().Flow == isa.System && in.fault == "" || in.calls() {
+	if in.loadsVariable() || in.isSystem() || in.calls() {
 		return true
 	}
 	for r := range in.reads {
@@ -57,8 +57,8 @@ func (r *Routine) branches() bool { return r.BranchesOnData || slices.Contains(r
 
 func (p *program) usesChannels() bool {
 	for in := range p.insts {
-		if in.class() == isa.ChannelUnit || in.op == isa.Stop && in.symbol != nil ||
-			in.callee != nil && in.callee.UsesChannels {
+		calleeDoes := in.callee != nil && in.callee.UsesChannels
+		if in.class() == isa.ChannelUnit || in.isLibraryCall() || calleeDoes {
 			return true
 		}
 	}

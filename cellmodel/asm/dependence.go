@@ -52,6 +52,7 @@ func (p *program) dependences(code []inst, tripLength int) [][]edge {
 	return g.edges
 }
 
+// startTrip forgets the accesses that are ordered only within their trip.
 func (g *dependenceGraph) startTrip() {
 	g.accesses = slices.DeleteFunc(g.accesses, func(a access) bool {
 		in := &g.code[a.index]
@@ -71,7 +72,7 @@ func (g *dependenceGraph) keepOrder(earlier, later int) {
 
 func (g *dependenceGraph) orderBarriers(i int) {
 	in := &g.code[i]
-	if in.pinned || in.form().Flow == isa.System && in.fault == "" || in.form().Branches() {
+	if in.pinned || in.isSystem() || in.form().Branches() {
 		for j := max(g.barrier, 0); j < i; j++ {
 			g.keepOrder(j, i)
 		}
@@ -122,7 +123,7 @@ func (g *dependenceGraph) mayOverlap(earlier, later access) bool {
 	}
 	baseChanged := earlier.baseWriter != later.baseWriter
 	indexed := x.rb != 0 || y.rb != 0
-	sameQuadword := x.imm>>4 == y.imm>>4
+	sameQuadword := x.imm&^(isa.Quadword-1) == y.imm&^(isa.Quadword-1)
 	return baseChanged || indexed || sameQuadword
 }
 

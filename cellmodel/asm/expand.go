@@ -46,7 +46,8 @@ func (l *pipelinedLoop) expand(trips int) {
 
 // finishFrom emits the cycles that remain, and leaves each pointer where the last trip would.
 func (x *expansion) finishFrom(cycle int) {
-	x.straight(cycle, (x.trips-1)*x.interval+x.length)
+	lastStart := (x.trips - 1) * x.interval
+	x.straight(cycle, lastStart+x.length)
 	for _, p := range x.pointers {
 		x.advance(p, x.trips*p.step-p.advanced)
 	}
@@ -90,6 +91,7 @@ func (x *expansion) straight(from, to int) {
 	}
 }
 
+// advance emits a step of a pointer.
 func (x *expansion) advance(p *pointer, bytes int) {
 	p.advanced += bytes
 	block := x.current()

@@ -23,7 +23,10 @@ type spillSlot int
 
 func (s spillSlot) Conflicts(later Access, _ bool) bool { return later == Access(s) }
 
-func (f *frame) size() int { return 16*len(f.slots) + f.locals }
+func (s spillSlot) offset() int { return isa.Quadword * int(s) }
+
+func (f *frame) spillBytes() int { return isa.Quadword * len(f.slots) }
+func (f *frame) size() int       { return f.spillBytes() + f.locals }
 
 // depth is the bytes of stack that a call takes, up to the first function that recurses.
 func (f *frame) depth() int { return f.size() + f.calleeDepth }
@@ -43,22 +46,23 @@ func (p *program) slotAccess(op isa.Op, r, spilled Reg, at site) inst {
 		slot = spillSlot(len(p.frame.slots))
 		p.frame.slots[spilled] = slot
 	}
-	if !fitsDisplacement(16 * int(slot)) {
+	if !fitsDisplacement(slot.offset()) {
 		p.fail(at, "too many values are live at once; keep some in an array, or split the function")
 	}
-	return inst{op: op, rt: r, ra: p.realReg(stackRegister), imm: 16 * int(slot), access: slot, site: at}
+	return inst{op: op, rt: r, ra: p.realReg(stackRegister), imm: slot.offset(), access: slot, site: at}
 }
 
 // addFrame adds the code that makes the frame, finds the locals in it, and gives it up.
 func (p *program) addFrame() {
-	sp, size := p.realReg(stackRegister), p.frame.size()
+	sp := p.realReg(stackRegister)
+	size := p.frame.size()
 	prologue := p.prologue(p.frame.start)
 	for _, block := range p.blocks {
 		for i := len(block.insts) - 1; i >= 0; i-- {
 			in := block.insts[i]
 			switch {
 			case in.findsLocals:
-				offset := 16*len(p.frame.slots) + in.imm
+				offset := p.frame.spillBytes() + in.imm
 				block.insts = slices.Replace(block.insts, i, i+1, p.addConstant(in.rt, sp, offset, in.site)...)
 			case in.op == isa.Bi && size > 0:
 				block.insts = slices.Insert(block.insts, i, p.addConstant(sp, sp, size, in.site)...)
@@ -81,7 +85,7 @@ func (p *program) prologue(at site) []inst {
 	if f.size() > 0 {
 		code = append(code, p.addConstant(sp, sp, -f.size(), at)...)
 	}
-	if f.recurses || f.entry && !ownStack && needsStack {
+	if f.recurses || (f.entry && !ownStack && needsStack) {
 		limit := p.newReg(at, anyRegister)
 		code = append(code,
 			inst{op: isa.Ila, rt: limit, symbol: &f.module.stackLimit, site: at},
@@ -110,7 +114,7 @@ func (p *program) addConstant(dst, src Reg, n int, at site) []inst {
 		return []inst{{op: isa.Il, rt: addend, imm: n, site: at}, add}
 	}
 	return []inst{
-		{op: isa.Ilhu, rt: addend, imm: n >> 16 & 0xffff, site: at},
+		{op: isa.Ilhu, rt: addend, imm: (n >> 16) & 0xffff, site: at},
 		{op: isa.Iohl, rt: addend, imm: n & 0xffff, site: at},
 		add,
 	}

@@ -188,7 +188,8 @@ type Call struct {
 func (f *Function) Call(c Call) {
 	in := inst{op: isa.Brsl, symbol: c.Symbol, clobbers: isa.NumRegs}
 	if c.Symbol == nil {
-		in.op, in.ra = isa.Bisl, c.Address
+		in.op = isa.Bisl
+		in.ra = c.Address
 	}
 	if c.Symbol != nil && c.Symbol.function != nil {
 		callee := c.Symbol.function
@@ -208,8 +209,11 @@ func (f *Function) Call(c Call) {
 // LibraryCall stops with a code that asks the PPE for a service. The word after the stop has the service's number and
 // the address of its arguments.
 func (f *Function) LibraryCall(code, service int, args *Symbol) {
-	f.add(inst{op: isa.Stop, imm: service<<24 | code, symbol: args}) // the layout makes two words of it
+	f.add(inst{op: isa.Stop, imm: service<<serviceShift | code, symbol: args}) // the layout makes two words of it
 }
+
+// serviceShift is the position of the service's number in that word, above the address.
+const serviceShift = 24
 
 // finish puts the blocks in their final order, and finds out what the function's time depends on.
 func (f *Function) finish() {
@@ -223,7 +227,7 @@ func (f *Function) finish() {
 	varies := func() bool { return f.makesCalls() || f.dependsOnData(f.result) }
 	f.dataDependent = varies()
 	for i := range f.shapes {
-		f.shapes[i] = false
+		f.shapes[i] = false // for varies to try
 		f.shapes[i] = !f.dataDependent && varies()
 	}
 	f.branchesOnData = f.makesCalls() || f.dependsOnData(0)

@@ -61,7 +61,9 @@ func (p *program) findHintSpan(h *inst, branch int) hintSpan {
 // canHintEarlier reports whether a hint would still work in the block before home.
 func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
 	block, before := p.blocks[home], p.blocks[home-1]
-	if br := before.branch(); before.likely || br != nil && br.form().Flow == isa.Jump {
+	br := before.branch()
+	jumps := br != nil && br.form().Flow == isa.Jump
+	if before.likely || jumps {
 		return false
 	}
 	if h.op == isa.Hbr {
@@ -77,7 +79,7 @@ func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
 	case loopTop <= branch:
 		return false // every way into the loop must pass its hint
 	}
-	const mostly = 0.6
+	const mostly = 0.6 // the share of the block's runs that must pass the hint
 	return before.fallThroughFrequency() >= mostly*block.frequency
 }
 

@@ -40,6 +40,12 @@ func (in *inst) form() *isa.Form  { return in.op.Info().Form }
 func (in *inst) class() isa.Class { return in.op.Info().Class }
 func (in *inst) calls() bool      { return in.clobbers > 0 }
 
+// isSystem reports whether the instruction is a system one, other than a halt that only checks for a fault.
+func (in *inst) isSystem() bool { return in.form().Flow == isa.System && in.fault == "" }
+
+// isLibraryCall reports whether it comes from [Function.LibraryCall].
+func (in *inst) isLibraryCall() bool { return in.op == isa.Stop && in.symbol != nil }
+
 // isData reports whether the instruction is only a word among the code.
 func (in *inst) isData() bool { return in.op == 0 }
 
@@ -134,10 +140,17 @@ func (b bundle) insts() []inst {
 	return list
 }
 
+// Each of these is the first number that is too large for an instruction to hold.
+const (
+	immediateLimit    = 512     // signed, in ai and its like
+	displacementLimit = 8192    // signed, in lqd and stqd
+	ilaLimit          = 1 << 18 // unsigned
+)
+
 // fitsImmediate reports whether ai can add n.
-func fitsImmediate(n int) bool { return n >= -512 && n < 512 }
+func fitsImmediate(n int) bool { return n >= -immediateLimit && n < immediateLimit }
 
 // fitsDisplacement reports whether lqd and stqd can hold a displacement.
-func fitsDisplacement(n int) bool { return n >= -8192 && n < 8192 }
+func fitsDisplacement(n int) bool { return n >= -displacementLimit && n < displacementLimit }
 
-func roundToQuadword(bytes int) int { return (bytes + 15) &^ 15 }
+func roundToQuadword(bytes int) int { return (bytes + isa.Quadword - 1) &^ (isa.Quadword - 1) }

@@ -21,7 +21,7 @@ type layout struct {
 func (p *program) layOut() *layout {
 	l := &layout{program: p, branches: map[*Label]int{}, calleeAt: map[*Routine]int{}}
 	for _, block := range p.blocks {
-		block.address = 4 * len(l.code)
+		block.address = isa.InstSize * len(l.code)
 		for _, b := range block.bundles {
 			if b.full() {
 				l.align()
@@ -31,7 +31,7 @@ func (p *program) layOut() *layout {
 		if block != p.current() {
 			l.align()
 		}
-		l.branches[block] = 4 * (len(l.code) - 1)
+		l.branches[block] = isa.InstSize * (len(l.code) - 1)
 	}
 	return l
 }
@@ -40,9 +40,10 @@ func (l *layout) add(b bundle) {
 	for _, in := range b {
 		switch {
 		case in == nil:
-		case in.op == isa.Stop && in.symbol != nil:
-			stop := &inst{op: isa.Stop, imm: in.imm & 0xffff, site: in.site}
-			word := &inst{imm: in.imm &^ 0xffff, symbol: in.symbol, site: in.site}
+		case in.isLibraryCall():
+			const codeMask = 0xffff
+			stop := &inst{op: isa.Stop, imm: in.imm & codeMask, site: in.site}
+			word := &inst{imm: in.imm &^ codeMask, symbol: in.symbol, site: in.site}
 			l.code = append(l.code, stop, word)
 		default:
 			l.code = append(l.code, in)
@@ -68,7 +69,7 @@ func (l *layout) align() {
 }
 
 // size is that of the code in bytes, rounded up to quadwords.
-func (l *layout) size() int { return roundToQuadword(4 * len(l.code)) }
+func (l *layout) size() int { return roundToQuadword(isa.InstSize * len(l.code)) }
 
 // assemble returns the routine: its code, then its constants, then the routines that it calls.
 func (p *program) assemble() *Routine {
@@ -84,7 +85,7 @@ func (p *program) assemble() *Routine {
 	for _, constant := range p.pool {
 		r.Code = append(r.Code, constant[:]...)
 	}
-	r.Lines = make([]Position, len(r.Code)/4)
+	r.Lines = make([]Position, len(r.Code)/isa.InstSize)
 	for _, callee := range p.callees() {
 		l.calleeAt[callee] = len(r.Code)
 		r.Code = append(r.Code, callee.Code...)
@@ -108,15 +109,16 @@ func (p *program) registersWritten() int {
 func (l *layout) encode(code []byte, lines []Position) {
 	positions := map[site]Position{}
 	for i, in := range l.code {
+		pc := i * isa.InstSize
 		if in.isData() {
-			binary.BigEndian.PutUint32(code[4*i:], uint32(in.imm+in.symbol.address))
+			binary.BigEndian.PutUint32(code[pc:], uint32(in.imm+in.symbol.address))
 			continue
 		}
-		word, err := l.resolve(in, 4*i).Encode()
+		word, err := l.resolve(in, pc).Encode()
 		if err != nil {
 			l.fail(in.site, "%v", err)
 		}
-		binary.BigEndian.PutUint32(code[4*i:], word)
+		binary.BigEndian.PutUint32(code[pc:], word)
 		if _, known := positions[in.site]; !known {
 			positions[in.site] = in.site.position()
 		}
@@ -139,7 +141,7 @@ func (l *layout) resolve(in *inst, pc int) isa.Inst {
 	case in.symbol != nil:
 		out.Imm += int32(in.symbol.address - l.origin - pc)
 	case in.op == isa.Lqr:
-		out.Imm = int32(l.poolAt + 16*in.imm - pc)
+		out.Imm = int32(l.poolAt + isa.Quadword*in.imm - pc) // imm is an index in the pool
 	case int(out.Imm) != in.imm:
 		l.fail(in.site, "%v: %d does not fit", in.op, in.imm)
 	}

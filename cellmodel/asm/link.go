@@ -37,7 +37,7 @@ type relocation struct {
 	inIla  bool
 }
 
-// ilaShift is the position of ila's immediate, which spans isa.LocalStore.
+// ilaShift is the position of ila's immediate.
 const ilaShift = 7
 
 // FixedSize is the bytes at the start of the routine's Code that never change.
@@ -67,10 +67,11 @@ func (r *Routine) CodeAt(address int) ([]byte, error) {
 		word := binary.BigEndian.Uint32(code[fix.offset:])
 		addend := uint32(address)
 		if fix.inIla {
-			if int(word>>ilaShift%isa.LocalStore)+address >= isa.LocalStore {
+			target := int((word >> ilaShift) % ilaLimit)
+			if target+address >= ilaLimit {
 				return nil, fmt.Errorf(
 					"routine %s must lie in the first %d KiB of the local store; load it before the buffers",
-					r.Name, isa.LocalStore>>10)
+					r.Name, ilaLimit>>10)
 			}
 			addend <<= ilaShift
 		}
@@ -101,7 +102,7 @@ func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
 	if size >= isa.LocalStore {
 		return nil, l.tooLarge(size)
 	}
-	whole := Routine{Code: make([]byte, size), Lines: make([]Position, size/4), Linkage: &l.Linkage}
+	whole := Routine{Code: make([]byte, size), Lines: make([]Position, size/isa.InstSize), Linkage: &l.Linkage}
 	for _, s := range l.functions {
 		if err := l.writeFunction(s, &whole); err != nil {
 			return nil, err
@@ -113,7 +114,8 @@ func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
 	routines := make([]*Routine, len(entries))
 	for i, s := range entries {
 		r := whole
-		r.Name, r.Entry = s.Name, s.address
+		r.Name = s.Name
+		r.Entry = s.address
 		r.Shapes = s.function.shapes
 		r.DataDependent = s.function.dataDependent
 		r.BranchesOnData = s.function.branchesOnData
@@ -141,6 +143,7 @@ func (s *Symbol) references(yield func(*Symbol) bool) {
 	}
 }
 
+// collect adds a symbol to the functions or the variables, with all that it leads to.
 func (l *linker) collect(s *Symbol) {
 	if l.seen[s] {
 		return
@@ -182,7 +185,7 @@ func (l *linker) placeSymbols() int {
 			next = (next + line - 1) / line * line
 		}
 		s.address = next
-		next += max(roundToQuadword(s.Size), 16) // no two have one address
+		next += max(roundToQuadword(s.Size), isa.Quadword) // no two have one address
 		l.list(s)
 	}
 	return next
@@ -237,10 +240,10 @@ func (l *linker) tooLarge(size int) error {
 func (l *linker) writeFunction(s *Symbol, r *Routine) error {
 	function := l.layouts[s]
 	function.origin = s.address
-	function.encode(r.Code[s.address:], r.Lines[s.address/4:])
+	function.encode(r.Code[s.address:], r.Lines[s.address/isa.InstSize:])
 	r.Instructions += len(function.code)
 	for i, in := range function.code {
-		offset := s.address + 4*i
+		offset := s.address + i*isa.InstSize
 		if in.fault != "" {
 			l.Faults[offset] = in.fault
 		}
@@ -257,7 +260,8 @@ func (l *linker) writeVariable(s *Symbol, code []byte) {
 	copy(code[s.address:], s.Data)
 	for _, p := range s.Pointers {
 		offset := s.address + p.Offset
-		binary.BigEndian.PutUint32(code[offset:], binary.BigEndian.Uint32(code[offset:])+uint32(p.To.address))
+		addend := binary.BigEndian.Uint32(code[offset:])
+		binary.BigEndian.PutUint32(code[offset:], uint32(p.To.address)+addend)
 		l.relocations = append(l.relocations, relocation{offset: offset})
 	}
 }

@@ -14,7 +14,7 @@ func (l *pipelinedLoop) moduloSchedule() {
 	l.interval = l.shortestInterval()
 	giveUp := l.interval + patience
 	for !l.fit(edges) {
-		l.interval += 1 + l.interval/100
+		l.interval += 1 + l.interval/100 // a long one grows by 1% at a time
 		if l.reservesStalls && l.interval > giveUp {
 			l.reservesStalls = false
 			l.interval = l.shortestInterval()
@@ -25,7 +25,8 @@ func (l *pipelinedLoop) moduloSchedule() {
 
 // shortestInterval is what the pipes allow, relaxed as the effort says.
 func (l *pipelinedLoop) shortestInterval() int {
-	load, blocked := l.pipeLoad, 0
+	load := l.pipeLoad
+	blocked := 0 // cycles
 	for i := range l.body {
 		if cycles := l.blockedCycles(&l.body[i]); cycles > 0 {
 			blocked += cycles
@@ -36,7 +37,8 @@ func (l *pipelinedLoop) shortestInterval() int {
 	if l.timing.SingleIssue {
 		interval = max(len(l.body), 1) + blocked
 	}
-	return interval + (interval*l.relax+99)/100
+	extra := (interval*l.relax + 99) / 100 // a percentage, rounded up
+	return interval + extra
 }
 
 // fit tries to schedule the body at the present interval. The edges are those of two trips. An instruction that comes
@@ -96,7 +98,8 @@ func (l *pipelinedLoop) placeInOrder(edges [][]edge, earliest []int) {
 	}
 	l.at = make([]int, len(l.body))
 	for i := range l.body {
-		in, cycle := &l.body[i], earliest[i]
+		in := &l.body[i]
+		cycle := earliest[i]
 		for _, e := range edges[i] {
 			cycle = max(cycle, l.at[e.other]+e.delay)
 		}
@@ -134,8 +137,13 @@ func (l *pipelinedLoop) longestLifetime() int {
 	}
 	for i, in := range l.body {
 		for r := range in.reads {
+			local := l.carrier(r)
+			if local == 0 {
+				continue
+			}
 			// A write may take the register that it reads, which spares a plain counter a second copy.
-			if local := l.carrier(r); local != 0 && (in.result() != local || l.writes(local, 0) > 1) {
+			inPlace := in.result() == local && l.writes(local, 0) == 1
+			if !inPlace {
 				longest = max(longest, l.interval+l.at[i]-written[local])
 			}
 		}
@@ -167,7 +175,8 @@ func (l *pipelinedLoop) unrolling() int {
 // overheadCycles is what the count, the pointers' steps and the branch add to a kernel of a number of trips. It is not
 // positive if they fit in idle slots.
 func (l *pipelinedLoop) overheadCycles(trips int) int {
-	even, odd := len(l.pointers)+1, 1
+	even := len(l.pointers) + 1 // the steps and the count
+	odd := 1                    // the branch
 	if l.timing.SingleIssue {
 		return even + odd
 	}

@@ -20,22 +20,25 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	f.recording = true
 	t := f.builder.record(body, f.at)
 	f.recording = false
-	plain := f.steadyCycles(f.listSchedule(t.body)) + 1 + omitted/2 // with the branch
+	overhead := 1 + omitted/2 // the branch, and the omitted instructions in pairs
+	plain := f.steadyCycles(f.listSchedule(t.body)) + overhead
 	t.compiled = true
 	first := len(f.blocks) - 1
 	rest := new(Label)
 	f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
 		l.unrollFor(count.Known)
 		x := l.newExpansion()
-		x.trips = (x.prologueCycles() + x.kernelCycles() + x.interval - 1) / x.interval
+		firstPassEnd := x.prologueCycles() + x.kernelCycles()
+		x.trips = (firstPassEnd + x.interval - 1) / x.interval // those that have started by then
 		fewest := x.breakEven(plain, count.Known > 0)
 		tooLong := func(trips int) bool { return trips > MaxOverlap || trips*len(x.body) > maxGrowth }
-		if fewest == none || tooLong(x.trips) || count.Known > 0 && count.Known < fewest {
+		if fewest == none || tooLong(x.trips) || (count.Known > 0 && count.Known < fewest) {
 			return false
 		}
 		// The epilogue takes the trips that would not fill a pass through the kernel, if their number is known.
-		if odd := (count.Known - x.trips) % x.copies; count.Known > 0 && !tooLong(x.trips+odd) {
-			x.trips += odd
+		leftOver := (count.Known - x.trips) % x.copies
+		if count.Known > 0 && !tooLong(x.trips+leftOver) {
+			x.trips += leftOver
 		}
 		f.emitOverlapped(x, count, fewest)
 		return true
@@ -56,13 +59,15 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 func (x *expansion) breakEven(plain int, inLine bool) int {
 	var kernel []bundle
 	for cycle := range x.kernelCycles() {
-		if b := x.issue(x.prologueCycles() + cycle); b != (bundle{}) {
+		b := x.issue(x.prologueCycles() + cycle)
+		if b != (bundle{}) {
 			kernel = append(kernel, b)
 		}
 	}
 	overlapped := x.steadyCycles(kernel)/x.copies + 1 // with the counting
 	saved := plain - overlapped
-	if saved*8 < plain {
+	const leastSaving = 1.0 / 8 // of a plain trip
+	if float64(saved) < leastSaving*float64(plain) {
 		return none
 	}
 	setUp := x.length + x.timing.BranchMiss // to fill the pipeline, and to leave the kernel
@@ -79,7 +84,7 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	start := new(Label)
 	if count.Known == 0 {
 		enough := f.NewReg()
-		f.add(inst{op: isa.Cgti, rt: enough, ra: count.Reg, imm: min(fewest-1, 511)})
+		f.add(inst{op: isa.Cgti, rt: enough, ra: count.Reg, imm: min(fewest-1, immediateLimit-1)})
 		f.add(inst{op: isa.Brnz, rt: enough, target: start})
 		start.targeted = true
 	}
@@ -90,7 +95,8 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	}
 	x.straight(0, x.prologueCycles())
 	x.kernel(counting, again)
-	f.blocks[len(f.blocks)-2].frequency = frequency * tripsPerLoop
+	kernel := f.blocks[len(f.blocks)-2] // the epilogue's block has been started
+	kernel.frequency = frequency * tripsPerLoop
 	f.current().frequency = frequency
 	x.finishFrom(x.prologueCycles() + x.kernelCycles())
 	for _, c := range x.carries {
@@ -98,12 +104,13 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	}
 }
 
-// countPasses starts the count of passes through the kernel. It returns the instructions for each pass, and the register
-// in which they say whether there is another.
+// countPasses starts the count of passes through the kernel. It returns the instructions for each pass, and the
+// register in which they say whether there is another.
 func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, again Reg) {
 	left := f.NewReg()
 	if count.Known > 0 {
-		for _, in := range WordInstructions(uint32((count.Known-x.trips)/x.copies + 1)) {
+		passes := (count.Known-x.trips)/x.copies + 1
+		for _, in := range WordInstructions(uint32(passes)) {
 			in.RT = left
 			f.Emit(in)
 		}
@@ -117,18 +124,19 @@ func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, 
 	}, again
 }
 
-// unrollFor puts more trips in a pass through the kernel while counting and advancing cost over a tenth of it, if the loop
-// is known to have trips enough.
+// unrollFor puts more trips in a pass through the kernel while counting and advancing cost over a tenth of it, if the
+// loop is known to have trips enough.
 func (l *pipelinedLoop) unrollFor(trips int) {
 	const (
 		cyclesPerOverhead = 10
 		fewestPasses      = 32
 		largeKernel       = 64 // cycles
+		mostCopies        = MaxOverlap / 4
 	)
 	least := l.copies
 	for cyclesPerOverhead*l.overheadCycles(l.copies) > l.copies*l.interval {
 		more := l.copies + least
-		if more*fewestPasses > trips || more*l.interval > largeKernel || more > MaxOverlap/4 {
+		if more*fewestPasses > trips || more*l.interval > largeKernel || more > mostCopies {
 			return
 		}
 		l.copies = more

@@ -51,7 +51,8 @@ func (b *Builder) record(body func(), at site) trip {
 	t := trip{site: at, body: slices.Clone(block.insts[start:]), local: map[Reg]bool{}}
 	block.insts = block.insts[:start]
 	for i := range t.body {
-		if r := t.body[i].result(); r >= firstLocal {
+		r := t.body[i].result()
+		if r >= firstLocal {
 			t.local[r] = true
 			b.registers[r].private = true
 		}
@@ -75,7 +76,8 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 		}
 		l.moduloSchedule()
 		wanted := expand(l)
-		if wanted && (!fold || !slices.ContainsFunc(b.blocks[blocks-1:], (*Label).overreaches)) {
+		overreached := fold && slices.ContainsFunc(b.blocks[blocks-1:], (*Label).overreaches)
+		if wanted && !overreached {
 			return
 		}
 		b.blocks = b.blocks[:blocks]
@@ -141,12 +143,12 @@ func (l *pipelinedLoop) foldPointers() {
 }
 
 func (l *pipelinedLoop) isPointerStep(i int) bool {
-	const maxDisplacement = 4096 // half the range, which leaves the rest for the steps
+	const maxDisplacement = displacementLimit / 2 // which leaves the rest for the steps
 	step := &l.body[i]
 	if step.op != isa.Ai || step.rt != step.ra || l.local[step.rt] {
 		return false
 	}
-	whole := step.imm%16 == 0 // quadwords, as a displacement is
+	whole := step.imm%isa.Quadword == 0 // quadwords, as a displacement is
 	if !whole && !l.compiled {
 		return false
 	}

@@ -23,8 +23,9 @@ type site struct {
 
 // here is the site of the call that led to its caller.
 func here() site {
+	const skipped = 3 // the frames of Callers, here and its caller
 	var s site
-	runtime.Callers(3, s.stack[:])
+	runtime.Callers(skipped, s.stack[:])
 	return s
 }
 

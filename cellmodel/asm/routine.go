@@ -145,7 +145,8 @@ func (r *Routine) String() string {
 	var text strings.Builder
 	for i, line := range r.Lines {
 		if line != (Position{}) {
-			fmt.Fprintf(&text, "%04x  %v\n", 4*i, isa.Decode(binary.BigEndian.Uint32(r.Code[4*i:])))
+			pc := i * isa.InstSize
+			fmt.Fprintf(&text, "%04x  %v\n", pc, isa.Decode(binary.BigEndian.Uint32(r.Code[pc:])))
 		}
 	}
 	return text.String()

@@ -44,6 +44,8 @@ func (p *program) chooseSpills() []bool {
 			}
 		})
 	}
+	useRate := func(r Reg) float64 { return cost[r] / lifetime[r] }
+	mostUsedFirst := func(x, y Reg) int { return cmp.Or(cmp.Compare(useRate(y), useRate(x)), cmp.Compare(x, y)) }
 	var kept []Reg
 	l.walk(func(*inst) {
 		kept = kept[:0]
@@ -55,9 +57,7 @@ func (p *program) chooseSpills() []bool {
 		if len(kept) <= p.pressure {
 			return
 		}
-		slices.SortFunc(kept, func(x, y Reg) int {
-			return cmp.Or(cmp.Compare(cost[y]/lifetime[y], cost[x]/lifetime[x]), int(x-y))
-		})
+		slices.SortFunc(kept, mostUsedFirst)
 		for _, r := range kept[p.pressure:] {
 			spilled[r] = true
 		}

@@ -53,7 +53,7 @@ func WordInstructions(word uint32) []Instruction {
 	switch {
 	case int32(word) == int32(int16(word)):
 		return []Instruction{{Op: isa.Il, Imm: int(int16(word))}}
-	case word < 1<<18:
+	case word < ilaLimit:
 		return []Instruction{{Op: isa.Ila, Imm: int(word)}}
 	case high == low:
 		return []Instruction{{Op: isa.Ilh, Imm: high}}
@@ -97,18 +97,19 @@ const Zero = -1
 // the right of y. The number of lanes given, 2, 4, 8 or 16, sets their size:
 // Pick(x, y, 0, 4, 1, 5) interleaves the first two words of each.
 func (b *Builder) Pick(x, y Reg, lanes ...int) Reg {
+	const zeroByte = 0x80 // in a pattern of shufb
 	var pattern [16]byte
 	n := len(lanes)
-	if n < 2 || 16%n != 0 {
+	if n < 2 || isa.Quadword%n != 0 {
 		b.fail(here(), "Pick takes 2, 4, 8 or 16 lanes, not %d", n)
 		return x
 	}
-	size := 16 / n
+	size := isa.Quadword / n
 	for i := range pattern {
 		lane := lanes[i/size]
 		switch {
 		case lane == Zero:
-			pattern[i] = 0x80
+			pattern[i] = zeroByte
 		case lane < 0 || lane >= 2*n:
 			b.fail(here(), "two registers have no lane %d of %d bytes", lane, size)
 		default:
@@ -125,7 +126,7 @@ func (b *Builder) Splat(x Reg, word int) Reg { return b.Pick(x, x, word, word, w
 // as a compiler must when it does not know the address's place in a quadword.
 func (b *Builder) LoadScalar(offset int, p Reg) Reg {
 	fresh := b.To(0)
-	if offset%16 != 0 || !fitsDisplacement(offset) {
+	if offset%isa.Quadword != 0 || !fitsDisplacement(offset) {
 		p = fresh.Add(p, offset)
 		offset = 0
 	}

@@ -71,17 +71,22 @@ func Program(files []File, options Options) (*object.Image, error) {
 // Control code passes a pointer as its address in the local store, a slice as its address and its length, a number of
 // 64 bits as its upper and lower words, and a float as its bits.
 func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine {
-	module := &asm.Module{Timing: options.Timing, StackSize: max(cmp.Or(options.Stack, DefaultStack), 1)}
+	stack := max(cmp.Or(options.Stack, DefaultStack), 1) // a module with none would use the stack in $1
+	module := &asm.Module{Timing: options.Timing, StackSize: stack}
 	files, err := load.ReadFiles(source, ".")
-	if err == nil {
-		var routines []*asm.Routine
-		routines, err = compile(files, module, func(p *load.Program) *lower.Program {
-			return lower.Routines(p, functions)
-		})
-		if err == nil {
-			return routines
-		}
+	if err != nil {
+		return allFailed(functions, err)
 	}
+	routines, err := compile(files, module, func(p *load.Program) *lower.Program {
+		return lower.Routines(p, functions)
+	})
+	if err != nil {
+		return allFailed(functions, err)
+	}
+	return routines
+}
+
+func allFailed(functions []string, err error) []*asm.Routine {
 	failed := make([]*asm.Routine, len(functions))
 	for i, name := range functions {
 		failed[i] = asm.Failed(name, err)

@@ -115,6 +115,9 @@ func (f field) decode(word uint32) int32 {
 	return v << f.scale
 }
 
+// ByOpcode returns the instruction whose Info has an Opcode, or zero.
+func ByOpcode(opcode uint16) Op { return byOpcode[opcode] }
+
 // Decode returns the instruction in a word. Like the chip, it ignores reserved bits. The Op is zero if the opcode is
 // unknown.
 func Decode(word uint32) Inst {

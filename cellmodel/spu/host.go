@@ -28,8 +28,7 @@ var Host struct {
 
 // execute returns the result of the instruction that has an opcode of 11 bits.
 func execute(opcode, imm int, a, b, c Qword) Qword {
-	op := isa.Decode(uint32(opcode) << 21).Op
-	return core.Compute(op, int32(imm), [3][16]byte{a, b, c})
+	return core.Compute(isa.ByOpcode(uint16(opcode)), int32(imm), [3][16]byte{a, b, c})
 }
 
 func bytesOf[T any](s []T) []byte {
@@ -48,8 +47,8 @@ func swap(data []byte, size int) {
 func Cast[To, From Vector](v From) To {
 	data := *(*[16]byte)(unsafe.Pointer(&v))
 	var result To
-	swap(data[:], 16/len(v))
-	swap(data[:], 16/len(result))
+	swap(data[:], isa.Quadword/len(v))
+	swap(data[:], isa.Quadword/len(result))
 	*(*[16]byte)(unsafe.Pointer(&result)) = data
 	return result
 }
@@ -83,7 +82,8 @@ func preferred[T Data | int](x T) Qword {
 		value = int32(n)
 	}
 	var register Qword
-	must(binary.Encode(register[max(4-binary.Size(value), 0):], binary.BigEndian, value))
+	start := max(4-binary.Size(value), 0) // a narrow scalar ends with the first word
+	must(binary.Encode(register[start:], binary.BigEndian, value))
 	return register
 }
 
@@ -93,25 +93,28 @@ func must(_ int, err error) {
 	}
 }
 
+// transfer carries out a DMA command at once. One that has no list is taken as a list of one element.
 func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint32) {
+	const lowWord, sizeMask = 1<<32 - 1, 0x7fff
 	local := make([]byte, len(bytesOf(ls)))
 	must(binary.Encode(local, binary.BigEndian, ls))
 	if command&listBit == 0 {
-		list = []ListElement{uint64(len(local))<<32 | uint64(uint32(ea))}
+		list = []ListElement{uint64(len(local))<<32 | (ea & lowWord)}
 	}
 	next := 0
 	for _, element := range list {
-		size := int(element >> 32 & 0x7fff)
-		far := Host.Memory[ea>>32<<32|uint64(uint32(element)):][:size]
-		if command&listBit != 0 && size < 16 {
-			next += int(element & 15) // a short element keeps its place in a quadword
+		size := int((element >> 32) & sizeMask)
+		address := (ea &^ lowWord) | (element & lowWord)
+		far := Host.Memory[address:][:size]
+		if command&listBit != 0 && size < isa.Quadword {
+			next += int(address % isa.Quadword) // a short element keeps its place in a quadword
 		}
 		if command&getCommand != 0 {
 			copy(local[next:][:size], far)
 		} else {
 			copy(far, local[next:][:size])
 		}
-		next = (next + size + 15) &^ 15
+		next = (next + size + isa.Quadword - 1) &^ (isa.Quadword - 1)
 	}
 	if command&getCommand != 0 {
 		must(binary.Decode(local, binary.BigEndian, ls))
@@ -135,8 +138,9 @@ func Readch(channel int) uint32 {
 
 // Readchcnt returns how often a channel can be used without waiting.
 func Readchcnt(channel int) uint32 {
+	const inboxDepth = 4
 	if channel == rdInMbox {
-		return uint32(min(len(Host.Inbox), 4))
+		return uint32(min(len(Host.Inbox), inboxDepth))
 	}
 	return 1
 }

@@ -63,13 +63,20 @@ const (
 func MfcWriteTagMask(mask uint32) { Writech(wrTagMask, mask) }
 
 // MfcReadTagStatusImmediate returns those of the chosen tags whose commands are complete.
-func MfcReadTagStatusImmediate() uint32 { return tagStatus(0) }
+func MfcReadTagStatusImmediate() uint32 { return tagStatus(updateNow) }
 
 // MfcReadTagStatusAny first waits until there is one.
-func MfcReadTagStatusAny() uint32 { return tagStatus(1) }
+func MfcReadTagStatusAny() uint32 { return tagStatus(updateAny) }
 
 // MfcReadTagStatusAll first waits for them all.
-func MfcReadTagStatusAll() uint32 { return tagStatus(2) }
+func MfcReadTagStatusAll() uint32 { return tagStatus(updateAll) }
+
+// The conditions on which the MFC gives the tags' status.
+const (
+	updateNow = iota
+	updateAny
+	updateAll
+)
 
 func tagStatus(condition uint32) uint32 {
 	Writech(wrTagUpdate, condition)

@@ -99,7 +99,7 @@ func Insert[V Of[E], E Number](x E, v V, i int) V {
 func Promote[V Of[E], E Number](x E, i int) V {
 	var v V
 	size := 16 / len(v)
-	distance := (max(4-size, 0) - i*size) & 15
+	distance := (max(4-size, 0) - i*size) & 15 // in bytes, from the element to the preferred slot
 	if distance == 0 {
 		return Cast[V](preferred(x))
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A reference is one load or store of the source.
@@ -58,7 +59,7 @@ func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 func (r *reference) mayShareQuadword(other ir.Location) bool {
 	last, otherLast := r.Offset+r.Size-1, other.Offset+other.Size-1
 	if r.Base == nil {
-		return r.Offset>>4 <= otherLast>>4 && other.Offset>>4 <= last>>4
+		return r.Offset&^inQuadword <= otherLast && other.Offset&^inQuadword <= last
 	}
-	return r.Offset-otherLast < 16 && other.Offset-last < 16
+	return r.Offset-otherLast < isa.Quadword && other.Offset-last < isa.Quadword
 }

@@ -4,11 +4,12 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// combineStores makes one store of the neighbouring scalars that a block writes, such as the fields of a struct. One at a
-// time, each would wait for the last to rewrite their quadword. The new store has a bit in Int for each byte that it
-// writes, as fsmb takes them.
+// combineStores makes one store of the neighbouring scalars that a block writes, such as the fields of a struct. One
+// at a time, each would wait for the last to rewrite their quadword. The new store has a bit in Int for each byte that
+// it writes, as fsmb takes them.
 func combineStores(f *ir.Func) {
 	for _, b := range f.Blocks {
 		runs := map[*ir.Value]storeRun{} // by each of their stores
@@ -16,7 +17,8 @@ func combineStores(f *ir.Func) {
 			if !isMerged(v) || runs[v] != nil {
 				continue
 			}
-			if run := findRun(v, b.Values[i+1:], runs); run.pays() {
+			run := findRun(v, b.Values[i+1:], runs)
+			if run.pays() {
 				for _, store := range run {
 					runs[store] = run
 				}
@@ -36,7 +38,9 @@ func combineStores(f *ir.Func) {
 }
 
 // isMerged reports whether a value stores a scalar in a quadword that has more.
-func isMerged(v *ir.Value) bool { return v.Op == ir.Store && !v.Memory.Whole && v.Memory.Size < 16 }
+func isMerged(v *ir.Value) bool {
+	return v.Op == ir.Store && !v.Memory.Whole && v.Memory.Size < isa.Quadword
+}
 
 // A storeRun is stores that lie within 16 bytes, in their order. All can be made in the place of the last.
 type storeRun []*ir.Value
@@ -80,14 +84,14 @@ func (r storeRun) span() ir.Location {
 // fitsVector reports whether the stores can be elements of one vector.
 func (r storeRun) fitsVector() bool {
 	span := r.span()
-	return span.Size <= 16 && !slices.ContainsFunc(r, func(store *ir.Value) bool {
+	return span.Size <= isa.Quadword && !slices.ContainsFunc(r, func(store *ir.Value) bool {
 		l := store.Location()
 		return !l.SameBase(span) || l.Object != span.Object || (l.Offset-span.Offset)%l.Size != 0
 	})
 }
 
 // pays reports whether one store is quicker. Where the alignment is not known, it rewrites two quadwords.
-func (r storeRun) pays() bool { return len(r) > 2 || len(r) == 2 && r[0].Location().Base == nil }
+func (r storeRun) pays() bool { return len(r) > 2 || (len(r) == 2 && r[0].Location().Base == nil) }
 
 func (r storeRun) write(b *ir.Builder) {
 	span := r.span()
@@ -95,12 +99,14 @@ func (r storeRun) write(b *ir.Builder) {
 	varies := func(store *ir.Value) bool { return !store.Args[1].IsConstant() }
 	constants := slices.DeleteFunc(slices.Clone(r), varies)
 	others := slices.DeleteFunc(slices.Clone(r), func(store *ir.Value) bool { return !varies(store) })
-	vector, bytes := b.Const(0), 0
+	vector := b.Const(0)
+	bytes := 0 // a bit for each that is written, with the first the highest
 	for _, store := range slices.Concat(constants, others) {
 		l := store.Location()
 		offset := l.Offset - span.Offset
 		vector = b.Insert(vector, store.Args[1], offset, l.Size)
-		bytes |= (1<<l.Size - 1) << (16 - offset - l.Size)
+		bytesAfter := isa.Quadword - offset - l.Size
+		bytes |= (1<<l.Size - 1) << bytesAfter
 	}
 	base := span.Base
 	if base == nil {

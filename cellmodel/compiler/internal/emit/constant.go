@@ -38,7 +38,8 @@ func (w *writer) makeWord(dst asm.Reg, word uint32) {
 }
 
 func (w *writer) makeQuad(dst asm.Reg, quad [16]byte) {
-	mask, isMask := 0, true
+	mask := 0
+	isMask := true
 	for _, b := range quad {
 		mask = mask<<1 | int(b&1)
 		isMask = isMask && (b == 0 || b == 0xff)
@@ -48,7 +49,7 @@ func (w *writer) makeQuad(dst asm.Reg, quad [16]byte) {
 		return
 	}
 	if w.pool[quad] == nil {
-		w.pool[quad] = &asm.Symbol{Name: ".constant", Size: 16, Data: quad[:]}
+		w.pool[quad] = &asm.Symbol{Name: ".constant", Size: isa.Quadword, Data: quad[:]}
 	}
 	w.Emit(asm.Instruction{Op: isa.Lqr, RT: dst, Symbol: w.pool[quad]})
 }

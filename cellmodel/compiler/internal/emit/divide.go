@@ -19,8 +19,10 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 	} else if a.Range.Natural() {
 		largest = uint64(a.Range.Max)
 	}
-	if shift, power := b.Log2(); power && v.Op == ir.Div && b.Int > 0 {
-		return x.WithConst(ir.Sar, x.Op(ir.Add, a, x.WithConst(ir.And, aNegative, b.Int-1)), shift)
+	shift, isPower := b.Log2()
+	if isPower && v.Op == ir.Div && b.Int > 0 {
+		towardsZero := x.WithConst(ir.And, aNegative, b.Int-1) // a shift alone rounds down
+		return x.WithConst(ir.Sar, x.Op(ir.Add, a, towardsZero), shift)
 	}
 	a, b = x.negateIf(aNegative, a), x.negateIf(bNegative, b)
 
@@ -49,10 +51,11 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 		return x.WithConst(ir.Shr, a, int32(bits.TrailingZeros32(divisor)))
 	}
 	for shift := range int32(64) {
-		reciprocal := (1<<shift + d - 1) / d
-		excess := reciprocal*d - 1<<shift
+		scale := uint64(1) << shift
+		reciprocal := (scale + d - 1) / d
+		excess := reciprocal*d - scale
 		switch {
-		case reciprocal > math.MaxUint32 || excess*largest >= 1<<shift:
+		case reciprocal > math.MaxUint32 || excess*largest >= scale: // too wide, or too rough
 		case reciprocal*largest <= math.MaxUint32:
 			return x.WithConst(ir.Shr, x.multiply(a, x.Const(int32(reciprocal))), shift)
 		case shift >= 32:
@@ -61,7 +64,8 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 	}
 	// The reciprocal needs 33 bits. Its leading one stands for the dividend itself.
 	width := bits.Len32(divisor - 1)
-	low := (1<<width-d)<<32/d + 1
+	gap := (1 << width) - d // to the next power of two
+	low := (gap<<32)/d + 1
 	product := x.multiplyHigh(a, x.Const(int32(low)))
 	half := x.Op(ir.Add, x.WithConst(ir.Shr, x.Op(ir.Sub, a, product), 1), product)
 	return x.WithConst(ir.Shr, half, int32(width-1))
@@ -71,14 +75,16 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 // Doing the same for the remainder leaves the quotient right or one short.
 func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.Value) {
 	const margin = 8 // units in the last place, which outweigh every rounding
-	divisor, one := x.Inst(isa.Cuflt, 0, b), x.Const(int32(math.Float32bits(1)))
+	divisor := x.Inst(isa.Cuflt, 0, b)
+	one := x.Const(int32(math.Float32bits(1)))
 	estimate := x.Inst(isa.Fi, 0, divisor, x.Inst(isa.Frest, 0, divisor))
 	refined := x.Inst(isa.Fma, 0, x.Inst(isa.Fnms, 0, divisor, estimate, one), estimate, estimate)
 	reciprocal := x.WithConst(ir.Add, refined, -margin)
 
 	quotient, remainder = x.Const(0), a
 	for range 2 {
-		part := x.Inst(isa.Cfltu, 0, x.Inst(isa.Fm, 0, x.Inst(isa.Cuflt, 0, remainder), reciprocal))
+		dividend := x.Inst(isa.Cuflt, 0, remainder)
+		part := x.Inst(isa.Cfltu, 0, x.Inst(isa.Fm, 0, dividend, reciprocal))
 		quotient = x.Op(ir.Add, quotient, part)
 		remainder = x.Op(ir.Sub, remainder, x.multiply(part, b))
 	}

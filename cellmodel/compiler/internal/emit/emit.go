@@ -5,6 +5,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/opt"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // passes leave a function with nothing but instructions, phis and calls.
@@ -30,7 +31,8 @@ func Define(m *asm.Module, functions []*ir.Func) error {
 			pass(f)
 		}
 		order := layOutBlocks(f)
-		if err := m.Define(&f.Symbol, func(out *asm.Function) { newWriter(f, out, pool, order).write() }); err != nil {
+		write := func(out *asm.Function) { newWriter(f, out, pool, order).write() }
+		if err := m.Define(&f.Symbol, write); err != nil {
 			return err
 		}
 	}
@@ -48,7 +50,7 @@ func layOutFrame(f *ir.Func) {
 		}
 		if _, ok := placed[o]; !ok {
 			placed[o] = frame.Size
-			frame.Size += max(o.Size, 16)
+			frame.Size += max(o.Size, isa.Quadword)
 		}
 		*operand = f.Address(frame, placed[o]+int((*operand).Int))
 	}

@@ -46,7 +46,8 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 		size := v.Memory.Size
 		return x.WideInst(isa.Shufb, 0, x.lowBytes(v.Args[1], size), v.Args[0], x.insertion(x.Const(v.Int), size))
 	case ir.Join:
-		return x.WideInst(isa.Shufb, 0, v.Args[0], v.Args[1], x.Words(0x00010203, 0x10111213, 0x00010203, 0x10111213))
+		const high, low = 0x00010203, 0x10111213 // the preferred slots of shufb's two sources
+		return x.WideInst(isa.Shufb, 0, v.Args[0], v.Args[1], x.Words(high, low, high, low))
 	case ir.Expect:
 		return v.Args[0]
 	case ir.Check:
@@ -55,6 +56,7 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 	return nil
 }
 
+// expandSimple is expand for the operations whose expansions need no more expanding.
 func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.Shr:
@@ -82,7 +84,9 @@ func (x *expander) check(v *ir.Value) *ir.Value {
 		return nil
 	}
 	index, length := test.Args[0], test.Args[1]
-	if loop := x.Block.Loop; length.Op != ir.Const && (loop == nil || loop.Contains(length.Block)) {
+	loop := x.Block.Loop
+	isInvariant := loop != nil && !loop.Contains(length.Block)
+	if length.Op != ir.Const && !isInvariant {
 		return nil
 	}
 	unless := func(fails *ir.Value) *ir.Value {
@@ -138,6 +142,7 @@ func (x *expander) multiplyByShifts(a *ir.Value, n uint32) *ir.Value {
 	return nil
 }
 
+// multiplyHigh builds the upper word of an unsigned product from the four products of halfwords.
 func (x *expander) multiplyHigh(a, b *ir.Value) *ir.Value {
 	upper := func(v *ir.Value) *ir.Value { return x.WithConst(ir.Shr, v, 16) }
 	product := func(p, q *ir.Value) *ir.Value {
@@ -148,6 +153,8 @@ func (x *expander) multiplyHigh(a, b *ir.Value) *ir.Value {
 	}
 	first := x.Op(ir.Add, product(upper(a), b), upper(product(a, b)))
 	second := product(a, upper(b))
-	high := x.Op(ir.Add, x.Inst(isa.Mpyhhu, 0, a, b), x.WithConst(ir.Shl, x.Op(ir.Carry, first, second), 16))
+	uppers := x.Inst(isa.Mpyhhu, 0, a, b)
+	carry := x.WithConst(ir.Shl, x.Op(ir.Carry, first, second), 16)
+	high := x.Op(ir.Add, uppers, carry)
 	return x.Op(ir.Add, high, upper(x.Op(ir.Add, first, second)))
 }

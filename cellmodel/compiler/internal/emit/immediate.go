@@ -45,15 +45,16 @@ var (
 
 // useImmediate saves an instruction's constant its register, if it can.
 func useImmediate(v *ir.Value) {
+	const countLimit, immediateLimit = 1 << 6, 1 << 9 // of signed fields of 7 and 10 bits
 	if commutativeForms[v.Inst] != nil && v.Args[0].Op == ir.Const {
 		slices.Reverse(v.Args)
 	}
 	for _, form := range slices.Concat(commutativeForms[v.Inst], orderedForms[v.Inst], shiftForms[v.Inst]) {
 		n, ok := laneOf(v.Args[1], form.lane)
-		if shiftForms[v.Inst] != nil && (n < -64 || n > 63) {
-			n &= 63
+		if shiftForms[v.Inst] != nil && (n < -countLimit || n >= countLimit) {
+			n &= countLimit - 1
 		}
-		if ok && n >= -512 && n < 512 {
+		if ok && n >= -immediateLimit && n < immediateLimit {
 			v.Inst = form.op
 			v.Int = n
 			v.Args = v.Args[:1]
@@ -66,5 +67,6 @@ func useImmediate(v *ir.Value) {
 func laneOf(v *ir.Value, bytes int) (n int32, ok bool) {
 	unused := 32 - 8*bytes
 	word := uint32(v.Int)
-	return v.Int << unused >> unused, v.Op == ir.Const && bits.RotateLeft32(word, 8*bytes) == word
+	lanesAlike := bits.RotateLeft32(word, 8*bytes) == word
+	return (v.Int << unused) >> unused, v.Op == ir.Const && lanesAlike
 }

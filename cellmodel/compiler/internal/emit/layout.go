@@ -52,7 +52,7 @@ func (l *layout) bestSuccessor(b *ir.Block) *ir.Block {
 // appeal is an edge's probability, raised for a block that no other leads to. Out of line, that would also need a
 // branch back.
 func appeal(from, to *ir.Block) float64 {
-	const ownBlock = 1.7
+	const ownBlock = 1.7 // the factor by which it is raised
 	if len(to.Preds) == 1 && slices.Contains(to.Succs, from.Other(to)) {
 		return ownBlock * from.Probability(to)
 	}

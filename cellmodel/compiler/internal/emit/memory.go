@@ -10,15 +10,18 @@ import (
 // The SPU loads and stores only quadwords, at addresses whose low four bits it ignores. A scalar that shares its
 // quadword is rotated out of it after a load, and shuffled into it before a store.
 
+// inQuadword masks those four bits.
+const inQuadword = isa.Quadword - 1
+
 // isAligned reports whether a word is known to be a multiple of 16.
 func (x *expander) isAligned(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Address, ir.Const:
-		return v.Int%16 == 0
+		return v.Int%isa.Quadword == 0
 	case ir.Shl:
 		return v.Args[1].Op == ir.Const && v.Args[1].Int >= 4
 	case ir.Index:
-		return x.aligned[v] || x.isAligned(v.Args[0]) && x.isAligned(v.Args[1])
+		return x.aligned[v] || (x.isAligned(v.Args[0]) && x.isAligned(v.Args[1]))
 	}
 	return x.aligned[v]
 }
@@ -28,9 +31,9 @@ func (x *expander) lowBits(address *ir.Value) *ir.Value {
 	base, offset := address.SplitConstant()
 	switch {
 	case base.Op == ir.Address:
-		return x.Const(base.Int & 15)
+		return x.Const(base.Int & inQuadword)
 	case x.isAligned(base):
-		return x.Const(offset & 15)
+		return x.Const(offset & inQuadword)
 	case base.Op == ir.Index && x.isAligned(base.Args[0]):
 		base = base.Args[1]
 	case base.Op == ir.Index && x.isAligned(base.Args[1]):
@@ -42,7 +45,7 @@ func (x *expander) lowBits(address *ir.Value) *ir.Value {
 // plusLowBits returns a word with the same low four bits as a sum.
 func (x *expander) plusLowBits(v *ir.Value, n int32) *ir.Value {
 	base, offset := v.SplitConstant()
-	return x.WithConst(ir.Add, base, (offset+n)&15)
+	return x.WithConst(ir.Add, base, (offset+n)&inQuadword)
 }
 
 // The forms of a load or a store.
@@ -61,16 +64,20 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 	)
 	base, offset := address.SplitConstant()
 	if base.Op == ir.Address {
-		base, offset = x.Address(base.Object, 0), base.Int
-		if o := base.Object; o.Symbol != nil && o.Size <= nearCode {
-			return ir.Value{Inst: forms.relative, Object: o, Int: offset &^ 15}
+		o := base.Object
+		offset = base.Int
+		base = x.Address(o, 0)
+		if o.Symbol != nil && o.Size <= nearCode {
+			return ir.Value{Inst: forms.relative, Object: o, Int: offset &^ inQuadword}
 		}
-		if far := offset &^ (maxDisplacement - 1); far > 0 { // neighbours share a base that is near enough
-			base, offset = x.Address(base.Object, int(far)), offset-far
+		far := offset &^ (maxDisplacement - 1)
+		if far > 0 { // neighbours share a base that is near enough
+			base = x.Address(o, int(far))
+			offset -= far
 		}
 	}
 	if x.isAligned(base) {
-		offset &^= 15
+		offset &^= inQuadword
 	}
 	switch {
 	case base.Op == ir.Index && base.Args[1].Op != ir.Const && (offset == 0 || base.Args[0].Op == ir.Address):
@@ -78,7 +85,7 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 			Inst: forms.indexed,
 			Args: []*ir.Value{x.WithConst(ir.Index, base.Args[0], offset), base.Args[1]},
 		}
-	case offset%16 == 0 && offset >= -maxDisplacement && offset < maxDisplacement:
+	case offset%isa.Quadword == 0 && offset >= -maxDisplacement && offset < maxDisplacement:
 		return ir.Value{Inst: forms.displaced, Args: []*ir.Value{base}, Int: offset}
 	}
 	return ir.Value{Inst: forms.indexed, Args: []*ir.Value{base, x.Const(offset)}}
@@ -94,7 +101,8 @@ func (x *expander) loadQuadword(address *ir.Value, a access) *ir.Value {
 
 func (x *expander) storeQuadword(address, contents *ir.Value, a access) *ir.Value {
 	v := x.quadword(stores, address)
-	v.Op, v.Access = ir.System, a
+	v.Op = ir.System
+	v.Access = a
 	v.Args = append([]*ir.Value{contents}, v.Args...)
 	return x.New(v)
 }
@@ -104,10 +112,10 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	address := v.Args[0]
 	base, offset := address.SplitConstant()
 	slot := int32(ir.PreferredOffset(v.Memory.Size))
-	if offset&15 != slot || base == address && slot != 0 {
+	if offset&inQuadword != slot || (base == address && slot != 0) {
 		return address
 	}
-	if v.Memory.Size < 16 && v.Memory.Place > 0 && base.Op != ir.Select && slot == 0 {
+	if v.Memory.Size < isa.Quadword && v.Memory.Place > 0 && base.Op != ir.Select && slot == 0 {
 		x.aligned[base] = true // it points to a padded struct
 	}
 	return x.WithConst(ir.Index, address, -slot)
@@ -120,13 +128,15 @@ func (x *expander) load(v *ir.Value) *ir.Value {
 	switch {
 	case m.Whole && m.Signed():
 		return x.extend(x.loadQuadword(x.wholeAddress(v), a), m)
-	case m.Whole || m.Size == 16 && x.isAligned(address):
+	case m.Whole || (m.Size == isa.Quadword && x.isAligned(address)):
 		return x.loadQuadword(x.wholeAddress(v), a)
-	case m.Size < 16:
+	case m.Size < isa.Quadword:
 		return x.element(x.loadQuadword(address, a), x.lowBits(address), m)
 	}
-	left, right := x.loadQuadword(address, a), x.loadQuadword(x.WithConst(ir.Index, address, 15), a)
-	start := x.WithConst(ir.And, x.lowBits(address), 15)
+	// An unaligned vector is shuffled out of the two quadwords that hold it.
+	left := x.loadQuadword(address, a)
+	right := x.loadQuadword(x.WithConst(ir.Index, address, isa.Quadword-1), a)
+	start := x.WithConst(ir.And, x.lowBits(address), inQuadword)
 	everywhere := x.WideInst(isa.Shufb, 0, start, start, x.Const(0x03030303))
 	pattern := x.WideInst(isa.A, 0, everywhere, x.Words(0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f))
 	return x.WideInst(isa.Shufb, 0, left, right, pattern)
@@ -135,7 +145,7 @@ func (x *expander) load(v *ir.Value) *ir.Value {
 // element returns the scalar that starts at a byte of a quadword, given modulo 16.
 func (x *expander) element(quad, position *ir.Value, m ir.Memory) *ir.Value {
 	rotated := func(bytes *ir.Value) *ir.Value {
-		if bytes.Op == ir.Const && bytes.Int&15 == 0 {
+		if bytes.Op == ir.Const && bytes.Int&inQuadword == 0 {
 			return quad
 		}
 		return x.WideInst(isa.Rotqby, 0, quad, bytes)
@@ -162,7 +172,7 @@ var insertions = map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}
 // insertion returns the shuffle pattern that puts a scalar at a byte of a quadword.
 func (x *expander) insertion(position *ir.Value, size int) *ir.Value {
 	base, offset := position.SplitConstant()
-	return x.WideInst(insertions[size], offset&15, base)
+	return x.WideInst(insertions[size], offset&inQuadword, base)
 }
 
 // allBytes is the mask that chooses a whole vector.
@@ -174,9 +184,9 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 	m := v.Memory
 	a := v.Access.(access)
 	switch {
-	case m.Whole || m.Size == 16 && x.isAligned(address) && (v.Int == 0 || v.Int == allBytes):
+	case m.Whole || (m.Size == isa.Quadword && x.isAligned(address) && (v.Int == 0 || v.Int == allBytes)):
 		return x.storeQuadword(x.wholeAddress(v), contents, a)
-	case v.Int != 0 || m.Size == 16:
+	case v.Int != 0 || m.Size == isa.Quadword:
 		return x.storeBytes(address, contents, cmp.Or(v.Int, allBytes), a)
 	}
 	a.merges = true
@@ -190,7 +200,7 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *ir.Value {
 	a.merges = true
 	position := x.lowBits(address)
-	start := x.WithConst(ir.And, position, 15)
+	start := x.WithConst(ir.And, position, inQuadword)
 	rotated := vector
 	if !start.Is(0) {
 		rotated = x.WideInst(isa.Rotqby, 0, vector, x.Op(ir.Sub, x.Const(0), position))
@@ -198,10 +208,11 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 	chosen := func(mask int32) *ir.Value { return x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(mask), start)) }
 	inFirst := chosen(mask)
 	first := x.WideInst(isa.Selb, 0, x.loadQuadword(address, a), rotated, inFirst)
-	if start.Op != ir.Const || int(start.Int)+a.Size > 16 {
+	if start.Op != ir.Const || int(start.Int)+a.Size > isa.Quadword {
 		// If the two quadwords are one after all, the store of the first wins.
 		end := x.WithConst(ir.Index, address, int32(a.Size-1))
-		if old := x.loadQuadword(end, a); mask == allBytes {
+		old := x.loadQuadword(end, a)
+		if mask == allBytes {
 			x.storeQuadword(end, x.WideInst(isa.Selb, 0, rotated, old, inFirst), a)
 		} else {
 			x.storeQuadword(end, x.WideInst(isa.Selb, 0, old, rotated, chosen(mask<<16)), a)
@@ -215,7 +226,7 @@ func (x *expander) lowBytes(v *ir.Value, size int) *ir.Value {
 	if size >= 4 {
 		return v
 	}
-	needed := int32(1)<<(8*size) - 1
+	needed := (int32(1) << (8 * size)) - 1
 	switch {
 	case v.Op == ir.And && v.Args[1].Op == ir.Const && v.Args[1].Int&needed == needed,
 		v.Op == ir.SignExtend && int(v.Int) >= size:

@@ -11,7 +11,7 @@ import (
 // The loop's variables are in the registers by which they enter it.
 func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	loop := body.Loop
-	if loop == nil || loop.Header != body || loop.Latch != body || trips.Op == ir.Const && trips.Int <= 0 {
+	if loop == nil || loop.Header != body || loop.Latch != body || (trips.Op == ir.Const && trips.Int <= 0) {
 		return
 	}
 	count := asm.TripCount{Reg: w.reg(trips)}
@@ -37,7 +37,7 @@ func neededValues(body *ir.Block) []*ir.Value {
 	}
 	values := withStepsLast(body, true)
 	for _, v := range slices.Backward(values) {
-		needed[v] = needed[v] || v.HasEffect() && !v.Foreseen
+		needed[v] = needed[v] || (v.HasEffect() && !v.Foreseen)
 		for _, arg := range v.Args {
 			needed[arg] = needed[arg] || needed[v]
 		}
@@ -77,6 +77,7 @@ func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 	}
 }
 
+// canUpdateInPlace reports whether a phi's next value, one of a trip's values, can overwrite the phi's register.
 func canUpdateInPlace(loop *ir.Loop, phi *ir.Value, values []*ir.Value) bool {
 	next := loop.Next(phi)
 	i := slices.Index(values, next)
@@ -88,7 +89,6 @@ func canUpdateInPlace(loop *ir.Loop, phi *ir.Value, values []*ir.Value) bool {
 		return false
 	}
 	readLater := slices.ContainsFunc(values[i+1:], func(v *ir.Value) bool { return slices.Contains(v.Args, phi) })
-	return !readLater && !slices.ContainsFunc(loop.Header.Phis, func(other *ir.Value) bool {
-		return loop.Next(other) == phi
-	})
+	passedOn := slices.ContainsFunc(loop.Header.Phis, func(other *ir.Value) bool { return loop.Next(other) == phi })
+	return !readLater && !passedOn
 }

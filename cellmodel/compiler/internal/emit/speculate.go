@@ -15,7 +15,7 @@ func speculate(f *ir.Func) {
 		if len(b.Succs) != 2 {
 			continue
 		}
-		idle := waitFor(b.Controls[0], b, 0) - len(b.Values)/2
+		idle := waitFor(b.Controls[0], b, 0) - len(b.Values)/2 // cycles, if the values issue in pairs
 		for _, s := range b.Succs {
 			if len(s.Preds) == 1 && s.Loop == b.Loop && b.Probability(s) >= 0.5 {
 				idle = moveUp(s, b, idle)

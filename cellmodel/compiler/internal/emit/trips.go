@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/opt"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // countTrips prepares simple counted loops for software pipelining. It computes before each how many trips are sure to
@@ -60,11 +61,12 @@ func (c *tripCounter) tripsWhile(test *ir.Value, result bool) *ir.Value {
 	}
 	// One side must stand still and the other move towards it, so that neither wraps round.
 	closing := low.Step.Int - high.Step.Int
-	if closing <= 0 || low.Step.Int != 0 && high.Step.Int != 0 {
+	if closing <= 0 || (low.Step.Int != 0 && high.Step.Int != 0) {
 		return nil
 	}
 	gap := c.Op(ir.Sub, high.Initial, low.Initial)
-	trips := c.WithConst(ir.Sar, gap, int32(bits.Len32(uint32(closing-1))))
+	shift := bits.Len32(uint32(closing - 1)) // divides by closing, rounded up to a power of two
+	trips := c.WithConst(ir.Sar, gap, int32(shift))
 	return c.Op(ir.And, trips, c.Op(op, low.Initial, high.Initial))
 }
 
@@ -103,21 +105,26 @@ func (c *tripCounter) separateStreams() {
 		if v.Access == nil {
 			continue
 		}
-		if address := c.Of(v.Args[0]); address != nil && address.Step.Op == ir.Const && address.Step.Int != 0 {
+		address := c.Of(v.Args[0])
+		if address != nil && address.Step.Op == ir.Const && address.Step.Int != 0 {
 			streams = append(streams, stream{
-				v.Access.(access).reference, address.Initial, int(address.Step.Int), v.Op == ir.Store,
+				reference: v.Access.(access).reference,
+				start:     address.Initial,
+				step:      int(address.Step.Int),
+				stores:    v.Op == ir.Store,
 			})
 		}
 	}
 	tests := 0
 	for i, x := range streams {
 		for _, y := range streams[:i+1] {
-			if !x.stores && !y.stores || x.step != y.step || !x.MayShareType(y.Location) || x.Raw {
+			if (!x.stores && !y.stores) || x.step != y.step || !x.MayShareType(y.Location) || x.Raw {
 				continue
 			}
 			stride := max(x.step, -x.step)
 			span := max(x.Offset+x.Size, y.Offset+y.Size) - min(x.Offset, y.Offset)
-			switch related := x.SameBase(y.Location); {
+			related := x.SameBase(y.Location)
+			switch {
 			case related && span <= stride:
 			case related || tests == mostTests:
 				continue
@@ -133,9 +140,10 @@ func (c *tripCounter) separateStreams() {
 
 // requireApart tests that two streams are far from each other, or else the very same.
 func (c *tripCounter) requireApart(x, y stream, stride int) {
-	window := int32(min(asm.MaxOverlap*stride+16, ir.MaxLength))
+	window := int32(min(asm.MaxOverlap*stride+isa.Quadword, ir.MaxLength))
 	distance := c.Op(ir.Sub, x.start, y.start)
-	apart := c.Not(c.WithConst(ir.LessU, c.WithConst(ir.Add, distance, window), 2*window))
+	near := c.WithConst(ir.LessU, c.WithConst(ir.Add, distance, window), 2*window) // on either side
+	apart := c.Not(near)
 	if max(x.Size, y.Size) <= stride {
 		apart = c.Op(ir.Or, apart, c.WithConst(ir.Eq, distance, 0))
 	}

@@ -237,11 +237,12 @@ func (w *writer) writeEnding(b *ir.Block) {
 		w.Return(w.passed(b.Controls), asm.NearHint)
 		return
 	}
-	last, next := b.Succs[0], w.next(b)
+	last := b.Succs[0] // where it goes if no conditional branch is taken
+	next := w.next(b)
 	if len(b.Succs) == 2 {
 		// The conditional branch goes to the side that does not follow, or else to the likelier.
 		target, op := b.Succs[0], isa.Brnz
-		if target == next || b.Succs[1] != next && b.Taken < 0.5 {
+		if target == next || (b.Succs[1] != next && b.Taken < 0.5) {
 			target, op = b.Succs[1], isa.Brz
 		}
 		taken := b.Probability(target)

@@ -104,7 +104,7 @@ func (g *graph) solve() {
 		g.flow(p, objects{{place: place{param: i}}: true})
 	}
 	for _, v := range g.function.FreeVars {
-		g.flow(v, objects{{place: place{closure, 1}}: true})
+		g.flow(v, objects{{place: place{param: closure, depth: 1}}: true})
 	}
 	g.grew = true
 	for g.grew {
@@ -230,7 +230,8 @@ func (g *graph) applySummary(call *ssa.Call, callee *ssa.Function) {
 		g.flowFromOperands(call)
 	}
 	for e := range summary {
-		if targets := g.actual(call, e.target); e.holder.param == results {
+		targets := g.actual(call, e.target)
+		if e.holder.param == results {
 			g.flow(call, targets)
 		} else {
 			g.store(g.actual(call, e.holder), targets)
@@ -252,11 +253,19 @@ func (g *graph) actual(call *ssa.Call, p place) objects {
 	for range p.depth {
 		found = g.contents(found)
 	}
-	for size := 0; p.depth == deepest && len(found) > size; {
-		size = len(found)
-		maps.Copy(found, g.contents(found))
+	if p.depth == deepest {
+		g.addReachable(found)
 	}
 	return found
+}
+
+// addReachable adds to some objects all that they lead to, through any number of pointers.
+func (g *graph) addReachable(set objects) {
+	size := 0
+	for len(set) > size {
+		size = len(set)
+		maps.Copy(set, g.contents(set))
+	}
 }
 
 // summarise brings the function's summary up to date, and reports whether it grew.
@@ -283,10 +292,7 @@ func (g *graph) escaping() []ssa.Value {
 			}
 		}
 	}
-	for size := 0; len(outlived) > size; {
-		size = len(outlived)
-		maps.Copy(outlived, g.contents(outlived))
-	}
+	g.addReachable(outlived)
 	var list []ssa.Value
 	for in := range load.Instructions(g.function) {
 		if v, ok := in.(ssa.Value); ok && outlived[object{variable: v}] {

@@ -25,7 +25,8 @@ func (f *Func) constant(key constantKey) *Value {
 		v.Range = Range{int64(key.n), int64(key.n)}
 	case Quad:
 		bytes := key.bytes
-		v.Bytes, v.Wide = &bytes, true
+		v.Bytes = &bytes
+		v.Wide = true
 	}
 	if f.constants == nil {
 		f.constants = map[constantKey]*Value{}
@@ -45,7 +46,8 @@ func (f *Func) Bool(holds bool) *Value { return f.Const(mask(holds)) }
 
 // Quad returns a quadword, in the SPU's byte order. One whose words are all alike is a Const.
 func (f *Func) Quad(bytes [16]byte) *Value {
-	if [12]byte(bytes[:]) == [12]byte(bytes[4:]) {
+	wordsAlike := [12]byte(bytes[:]) == [12]byte(bytes[4:]) // each equals the next
+	if wordsAlike {
 		return f.Const(int32(binary.BigEndian.Uint32(bytes[:])))
 	}
 	return f.constant(constantKey{op: Quad, bytes: bytes})
@@ -85,7 +87,7 @@ func (v *Value) Contents() (bytes [16]byte, ok bool) {
 	case Quad:
 		return *v.Bytes, true
 	case Const:
-		for i := 0; i < 16; i += 4 {
+		for i := 0; i < len(bytes); i += 4 {
 			binary.BigEndian.PutUint32(bytes[i:], uint32(v.Int))
 		}
 		return bytes, true
@@ -213,7 +215,8 @@ func (b *Builder) Add(v *Value) *Value {
 			n:      v.Int,
 		}
 		copy(key.args[:], v.Args)
-		if earlier := b.known[key]; earlier != nil && earlier.Block.Dominates(b.Block) && earlier.Object == v.Object {
+		earlier := b.known[key]
+		if earlier != nil && earlier.Block.Dominates(b.Block) && earlier.Object == v.Object {
 			return earlier
 		}
 		b.known[key] = v

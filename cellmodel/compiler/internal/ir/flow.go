@@ -71,6 +71,7 @@ func commonDominator(x, y *Block) *Block {
 	return y
 }
 
+// number sets enter and exit in a block's part of the dominator tree, from a time on. It returns the last that it used.
 func (b *Block) number(time int) int {
 	b.enter = time
 	for _, d := range b.Dominated {
@@ -147,7 +148,8 @@ func (f *Func) Loops() []*Loop {
 	}
 	var loops []*Loop
 	for _, header := range slices.Backward(f.Blocks) {
-		if entries, latches := header.splitPreds(); len(latches) > 0 {
+		entries, latches := header.splitPreds()
+		if len(latches) > 0 {
 			l := &Loop{Header: header, Preheader: entries[0], Latch: latches[0], Innermost: true}
 			header.Loop = l
 			l.claim(l.Latch)

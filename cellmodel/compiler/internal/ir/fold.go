@@ -8,6 +8,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// countMask has the bits of a shift's count that the SPU heeds.
+const countMask = 63
+
+// mask returns a truth value as a word.
 func mask(holds bool) int32 {
 	if holds {
 		return -1
@@ -29,7 +33,7 @@ func Evaluate(op Op, x, y int32) int32 {
 	case Mul:
 		return x * y
 	case MulHigh:
-		return int32(uint64(ux) * uint64(uy) >> 32)
+		return int32((uint64(ux) * uint64(uy)) >> 32)
 	case Carry:
 		return -mask(ux+uy < ux)
 	case Div:
@@ -47,11 +51,11 @@ func Evaluate(op Op, x, y int32) int32 {
 	case Xor:
 		return x ^ y
 	case Shl:
-		return x << (y & 63)
+		return x << (y & countMask)
 	case Shr:
-		return int32(ux >> (y & 63))
+		return int32(ux >> (y & countMask))
 	case Sar:
-		return x >> (y & 63)
+		return x >> (y & countMask)
 	case Eq:
 		return mask(x == y)
 	case Less:
@@ -112,8 +116,10 @@ func (b *Builder) fold(v *Value) *Value {
 
 // takeImmediate makes an instruction's last argument its immediate, once that is a constant.
 func takeImmediate(v *Value) {
-	if last := len(v.Args) - 1; v.LateImmediate && v.Args[last].Op == Const {
-		v.Int, v.LateImmediate = v.Args[last].Int, false
+	last := len(v.Args) - 1
+	if v.LateImmediate && v.Args[last].Op == Const {
+		v.Int = v.Args[last].Int
+		v.LateImmediate = false
 		v.Args = v.Args[:last]
 	}
 }
@@ -125,11 +131,12 @@ func (b *Builder) foldBinary(v *Value) *Value {
 		return b.Const(Evaluate(v.Op, v.Args[0].Int, v.Args[1].Int))
 	}
 	// A constant goes second. Other arguments get a fixed order, so that common subexpressions look alike.
-	if x, y := v.Args[0], v.Args[1]; slices.Contains(commutative, v.Op) &&
-		(x.Op == Const || y.Op != Const && x.ID > y.ID) {
-		slices.Reverse(v.Args)
-	}
 	x, y := v.Args[0], v.Args[1]
+	outOfOrder := x.Op == Const || (y.Op != Const && x.ID > y.ID)
+	if outOfOrder && slices.Contains(commutative, v.Op) {
+		slices.Reverse(v.Args)
+		x, y = y, x
+	}
 	switch v.Op {
 	case Add, Sub, Carry:
 		return b.foldSum(v.Op, x, y)
@@ -150,7 +157,7 @@ func (v *Value) hasConst(op Op) bool { return v.Op == op && v.Args[1].Op == Cons
 
 func (b *Builder) foldSum(op Op, x, y *Value) *Value {
 	switch {
-	case op == Carry && (y.Is(0) || x.Range.Natural() && y.Range.Natural()):
+	case op == Carry && (y.Is(0) || (x.Range.Natural() && y.Range.Natural())):
 		return b.Const(0)
 	case op == Carry:
 		return nil
@@ -183,7 +190,9 @@ func (b *Builder) foldSum(op Op, x, y *Value) *Value {
 
 // Log2 returns the exponent of a constant that is a power of two, taken as unsigned.
 func (v *Value) Log2() (int32, bool) {
-	return int32(bits.TrailingZeros32(uint32(v.Int))), v.Op == Const && bits.OnesCount32(uint32(v.Int)) == 1
+	word := uint32(v.Int)
+	isPower := v.Op == Const && bits.OnesCount32(word) == 1
+	return int32(bits.TrailingZeros32(word)), isPower
 }
 
 func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
@@ -194,7 +203,7 @@ func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
 		return b.WithConst(Shl, x, shift)
 	case op == Mul && y.Op == Const && x.hasConst(Mul):
 		return b.WithConst(Mul, x.Args[0], x.Args[1].Int*y.Int)
-	case op == MulHigh && (y.Is(0) || natural && x.Range.Max*y.Range.Max < 1<<32):
+	case op == MulHigh && (y.Is(0) || (natural && x.Range.Max*y.Range.Max < 1<<32)):
 		return b.Const(0)
 	case op == MulHigh && power:
 		return b.WithConst(Shr, x, 32-shift)
@@ -215,7 +224,7 @@ func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
 // KeepsAllOf reports whether a mask changes no number in a range.
 func KeepsAllOf(mask int32, r Range) bool {
 	used := int32(1<<bits.Len64(uint64(r.Max)) - 1)
-	return mask == -1 || r.Natural() && mask&used == used
+	return mask == -1 || (r.Natural() && mask&used == used)
 }
 
 func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
@@ -246,7 +255,8 @@ func (b *Builder) foldRotation(op Op, x, y *Value) *Value {
 	if op == And || !x.hasConst(Shl) || !y.hasConst(Shr) || x.Args[0] != y.Args[0] {
 		return nil
 	}
-	if left := x.Args[1].Int; left > 0 && left < 32 && left+y.Args[1].Int == 32 {
+	left, right := x.Args[1].Int, y.Args[1].Int
+	if left > 0 && left < 32 && left+right == 32 {
 		return b.Inst(isa.Roti, left, x.Args[0])
 	}
 	return nil
@@ -261,7 +271,7 @@ func (b *Builder) foldShift(op Op, x, count *Value) *Value {
 	case count.Op != Const:
 		return nil
 	}
-	n := count.Int & 63
+	n := count.Int & countMask
 	switch {
 	case n == 0:
 		return x
@@ -272,7 +282,7 @@ func (b *Builder) foldShift(op Op, x, count *Value) *Value {
 	case n != count.Int:
 		return b.WithConst(op, x, n)
 	case x.hasConst(op):
-		return b.WithConst(op, x.Args[0], min(n+x.Args[1].Int&63, 32))
+		return b.WithConst(op, x.Args[0], min(n+(x.Args[1].Int&countMask), 32))
 	case op == Shl && x.hasConst(Mul):
 		return b.WithConst(Mul, x.Args[0], x.Args[1].Int<<n)
 	}
@@ -331,9 +341,10 @@ func (b *Builder) foldComparison(op Op, x, y *Value) *Value {
 }
 
 func (b *Builder) foldSignExtend(x *Value, size int) *Value {
-	switch unused := 32 - 8*size; {
+	unused := 32 - 8*size
+	switch {
 	case x.Op == Const:
-		return b.Const(x.Int << unused >> unused)
+		return b.Const((x.Int << unused) >> unused)
 	case x.Range.Within(RangeOfSize(size, true)):
 		return x
 	}
@@ -381,14 +392,15 @@ func (b *Builder) foldJoin(high, low *Value) *Value {
 // Decode returns the constant that a load finds in some bytes.
 func (f *Func) Decode(data []byte, m Memory) *Value {
 	switch m.Size {
-	case 16:
+	case isa.Quadword:
 		return f.Quad([16]byte(data))
 	case 8:
 		return f.Quad([16]byte(slices.Repeat(data[:8], 2)))
 	}
 	var word [4]byte
 	copy(word[:], data[:m.Size])
-	n, unused := binary.BigEndian.Uint32(word[:]), 32-8*m.Size
+	n := binary.BigEndian.Uint32(word[:])
+	unused := 32 - 8*m.Size
 	if m.Signed() {
 		return f.Const(int32(n) >> unused)
 	}
@@ -406,7 +418,7 @@ func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
 	case m.Size == 8 && offset == 0:
 		return quad
 	case quad.Op == Join && m.Size == 4:
-		return quad.Args[offset/4%2]
+		return quad.Args[(offset/4)%2] // it has the doubleword twice
 	case quad.Op == Insert && quad.Memory.Size == m.Size && int(quad.Int) != offset:
 		return b.Extract(quad.Args[0], offset, m)
 	case quad.Op == Insert && quad.Memory.Size == m.Size && m.Size >= 4:

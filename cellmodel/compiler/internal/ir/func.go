@@ -80,7 +80,8 @@ func (f *Func) NewBlock() *Block {
 
 // NewValue returns a copy of v that has its own ID, and is in no block.
 func (f *Func) NewValue(v Value) *Value {
-	v.ID, v.Block = f.values, nil
+	v.ID = f.values
+	v.Block = nil
 	f.values++
 	return &v
 }
@@ -210,7 +211,8 @@ func (b *Block) DropPred(pred *Block) {
 func (b *Block) RemoveEdge(to *Block) {
 	to.DropPred(b)
 	b.Succs = slices.DeleteFunc(b.Succs, func(s *Block) bool { return s == to })
-	b.Controls, b.Expected = nil, 0
+	b.Controls = nil
+	b.Expected = 0
 }
 
 // Redirect moves an edge to another successor. The caller gives that one's phis their arguments.

@@ -31,7 +31,8 @@ func RangeOfSize(size int, signed bool) Range {
 	case size >= 4:
 		return AnyWord
 	case signed:
-		return Range{-1 << (8*size - 1), 1<<(8*size-1) - 1}
+		half := int64(1) << (8*size - 1)
+		return Range{-half, half - 1}
 	}
 	return Range{0, 1<<(8*size) - 1}
 }
@@ -121,7 +122,7 @@ func divisionBounds(op Op, x, y Range) Range {
 	switch {
 	case y.Min <= 0:
 		return AnyWord
-	case op == RemU || op == Rem && x.Natural():
+	case op == RemU || (op == Rem && x.Natural()):
 		return Range{0, y.Max - 1}
 	case op == Rem:
 		return Range{1 - y.Max, y.Max - 1}
@@ -176,15 +177,18 @@ func Decide(op Op, x, y Range) (holds, settled bool) {
 	if op == LessU {
 		x, y = x.unsigned(), y.unsigned()
 	}
-	return x.Max < y.Min, x.Max < y.Min || x.Min >= y.Max
+	always := x.Max < y.Min
+	never := x.Min >= y.Max
+	return always, always || never
 }
 
+// unsigned returns the range of the same words, taken as unsigned.
 func (r Range) unsigned() Range {
 	switch {
 	case r.Natural():
 		return r
 	case r.Max < 0:
-		return Range{r.Min + 1<<32, r.Max + 1<<32}
+		return Range{r.Min + (1 << 32), r.Max + (1 << 32)}
 	}
 	return Range{0, math.MaxUint32}
 }

@@ -37,7 +37,8 @@ func (f *Func) BuildSSA() {
 		}
 	}
 	for _, get := range upward {
-		if set := onlySet[get.Variable]; set != nil && set.Block != get.Block && set.Block.Dominates(get.Block) {
+		set := onlySet[get.Variable]
+		if set != nil && set.Block != get.Block && set.Block.Dominates(get.Block) {
 			get.ReplaceWith(set.Args[0])
 		} else {
 			get.ReplaceWith(s.onEntry(get.Block, get.Variable))
@@ -173,6 +174,7 @@ func (f *Func) Isolate(blocks []*Block) {
 
 func variableFor(v *Value) *Variable { return &Variable{Wide: v.Wide, Range: v.Range.Join(Range{})} }
 
+// demotePhis makes each of a block's phis a Get of a variable, which its predecessors set.
 func (f *Func) demotePhis(b *Block) {
 	for _, phi := range b.Phis {
 		phi.Op = Get

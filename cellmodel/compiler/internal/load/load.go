@@ -14,6 +14,7 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -93,6 +94,7 @@ func (l *loader) parse(files []File) ([]*ast.File, error) {
 	return syntax, nil
 }
 
+// excluded reports whether a file's build constraint leaves it out on the SPU.
 func excluded(f *ast.File) bool {
 	for _, group := range f.Comments {
 		for _, c := range group.List {
@@ -182,7 +184,7 @@ func ReadFiles(source fs.FS, folder string) ([]File, error) {
 	var files []File
 	for _, entry := range entries {
 		name := entry.Name()
-		if isTest, _ := path.Match("*_test.go", name); isTest || path.Ext(name) != ".go" {
+		if strings.HasSuffix(name, "_test.go") || path.Ext(name) != ".go" {
 			continue
 		}
 		text, err := fs.ReadFile(source, path.Join(folder, name))

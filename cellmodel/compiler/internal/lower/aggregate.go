@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 const (
@@ -74,7 +75,8 @@ func (l *lowerer) addressAt(s sequence, index *ir.Value) *ir.Value {
 }
 
 func (l *lowerer) checkedAddress(of, index ssa.Value) *ir.Value {
-	s, i := l.sequenceOf(of), l.unsignedWord(index)
+	s := l.sequenceOf(of)
+	i := l.unsignedWord(index)
 	l.Check(l.Op(ir.LessU, i, s.length), indexFault)
 	return l.addressAt(s, i)
 }
@@ -116,11 +118,14 @@ func (l *lowerer) slice(v *ssa.Slice) []*ir.Value {
 }
 
 func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
-	s, array := l.sequenceOf(v.X), elementOf(v.Type())
-	l.checkAtMost(l.Int(int(array.Underlying().(*types.Array).Len())), s.length, "the slice is shorter than the array")
+	s := l.sequenceOf(v.X)
+	array := elementOf(v.Type())
+	length := array.Underlying().(*types.Array).Len()
+	l.checkAtMost(l.Int(int(length)), s.length, "the slice is shorter than the array")
 	// A conversion to a vector, and not to a pointer to one, is an unaligned load.
-	if _, loads := onlyUse(v).(*ssa.UnOp); isVectorType(array) && !loads {
-		l.checkAlignment(s.address, 16)
+	_, loads := onlyUse(v).(*ssa.UnOp)
+	if isVectorType(array) && !loads {
+		l.checkAlignment(s.address, isa.Quadword)
 	}
 	return one(s.address)
 }
@@ -128,7 +133,7 @@ func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
 func (l *lowerer) changeType(v ssa.Value, to types.Type) []*ir.Value {
 	l.shapeOf(to)
 	if _, ok := to.Underlying().(*types.Pointer); ok && isVectorType(elementOf(to)) {
-		l.checkAlignment(l.word(v), 16)
+		l.checkAlignment(l.word(v), isa.Quadword)
 	}
 	return l.value(v)
 }

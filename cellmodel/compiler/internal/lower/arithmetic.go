@@ -28,7 +28,8 @@ func (l *lowerer) unary(v *ssa.UnOp) []*ir.Value {
 	if v.Op == token.MUL {
 		return l.lowerLoad(v)
 	}
-	s, x := l.shapeOf(v.X.Type()), l.value(v.X)
+	s := l.shapeOf(v.X.Type())
+	x := l.value(v.X)
 	switch {
 	case v.Op == token.NOT:
 		return one(l.Not(x[0]))
@@ -42,7 +43,7 @@ func (l *lowerer) unary(v *ssa.UnOp) []*ir.Value {
 
 func (l *lowerer) binary(v *ssa.BinOp) []*ir.Value {
 	t := v.X.Type()
-	l.shapeOf(t)
+	l.shapeOf(t) // refuses a type outside the subset
 	switch v.Op {
 	case token.EQL:
 		return one(l.equalOperands(v.X, v.Y))
@@ -72,6 +73,7 @@ var wordOps = map[token.Token]ir.Op{
 	token.ADD: ir.Add, token.SUB: ir.Sub, token.MUL: ir.Mul, token.AND: ir.And, token.OR: ir.Or, token.XOR: ir.Xor,
 }
 
+// integer lowers arithmetic on integers of one part, or of two: the upper word and then the lower.
 func (l *lowerer) integer(op token.Token, t types.Type, x, y []*ir.Value) []*ir.Value {
 	switch {
 	case op == token.QUO || op == token.REM:
@@ -114,7 +116,8 @@ func (l *lowerer) divide(op token.Token, t types.Type, x, y []*ir.Value) []*ir.V
 }
 
 func (l *lowerer) divideDoubleword(op token.Token, unsigned bool, x, y []*ir.Value) []*ir.Value {
-	if shift, power := y[1].Log2(); power && y[0].Is(0) && unsigned {
+	shift, isPower := y[1].Log2()
+	if isPower && y[0].Is(0) && unsigned {
 		if op == token.REM {
 			return []*ir.Value{l.Const(0), l.WithConst(ir.And, x[1], y[1].Int-1)}
 		}
@@ -143,7 +146,8 @@ func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 		}
 	}
 	// The SPU takes a count modulo 64. A larger one gives zero, or for Sar the same as 63.
-	x, count := l.value(v.X), l.unsignedWord(v.Y)
+	x := l.value(v.X)
+	count := l.unsignedWord(v.Y)
 	small := l.WithConst(ir.LessU, count, 64)
 	if op == ir.Sar {
 		count = l.Select(small, count, l.Const(63), false)
@@ -160,12 +164,14 @@ func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 // which the SPU takes for one of more than 32.
 func (l *lowerer) shiftDoubleword(op ir.Op, x []*ir.Value, count *ir.Value) []*ir.Value {
 	high, low := x[0], x[1]
-	under, over := l.Op(ir.Sub, l.Const(32), count), l.WithConst(ir.Add, count, -32)
+	under := l.Op(ir.Sub, l.Const(32), count)
+	over := l.WithConst(ir.Add, count, -32)
 	if op == ir.Shl {
 		crossing := l.Op(ir.Or, l.Op(ir.Shr, low, under), l.Op(ir.Shl, low, over))
 		return []*ir.Value{l.Op(ir.Or, l.Op(ir.Shl, high, count), crossing), l.Op(ir.Shl, low, count)}
 	}
-	near, far := l.Op(ir.Or, l.Op(ir.Shr, low, count), l.Op(ir.Shl, high, under)), l.Op(op, high, over)
+	near := l.Op(ir.Or, l.Op(ir.Shr, low, count), l.Op(ir.Shl, high, under)) // the lower word, for a count below 32
+	far := l.Op(op, high, over)                                              // and for any other
 	if op == ir.Sar {
 		return []*ir.Value{l.Op(op, high, count), l.Select(l.WithConst(ir.LessU, count, 32), near, far, false)}
 	}
@@ -174,7 +180,7 @@ func (l *lowerer) shiftDoubleword(op ir.Op, x []*ir.Value, count *ir.Value) []*i
 
 func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 	from := v.Type()
-	l.shapeOf(to)
+	l.shapeOf(to) // refuses a type outside the subset
 	x := l.value(v)
 	switch {
 	case isA(from, types.IsInteger) && isA(to, types.IsInteger):

@@ -59,9 +59,10 @@ func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 
 // move copies a number of elements like those of a sequence.
 func (l *lowerer) move(s sequence, dst, src, count *ir.Value) {
-	const inLine = 4 // leaves
-	if count.Op != ir.Const || s.element.large || count.Int < 0 ||
-		int(count.Int)*max(len(s.element.leaves), 1) > inLine {
+	const mostInLine = 4 // leaves
+	isKnown := count.Op == ir.Const && count.Int >= 0
+	leaves := int(count.Int) * max(len(s.element.leaves), 1)
+	if !isKnown || s.element.large || leaves > mostInLine {
 		l.runtime("Move", dst, src, l.bytes(s, count))
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
@@ -48,6 +49,7 @@ func (l *lowerer) call(code *ir.Value, args []*ir.Value, results *types.Tuple) [
 	return l.callWithCopies(code, args, results, nil)
 }
 
+// callWithCopies is like call, given the addresses at which the callee leaves its large results.
 func (l *lowerer) callWithCopies(
 	code *ir.Value, args []*ir.Value, results *types.Tuple, copies []*ir.Value,
 ) []*ir.Value {
@@ -80,7 +82,7 @@ func (l *lowerer) runtime(name string, args ...*ir.Value) []*ir.Value {
 func freeVariable(like ir.Variable) ir.Memory {
 	const place = math.MaxInt32 // that of no field
 	if like.Wide {
-		return ir.Memory{Size: 16, Class: ir.Float64, Place: place, Whole: true}
+		return ir.Memory{Size: isa.Quadword, Class: ir.Float64, Place: place, Whole: true}
 	}
 	return ir.Memory{Size: 4, Class: ir.Pointer, Place: place, Whole: true}
 }
@@ -97,7 +99,7 @@ func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 		}
 		for i, like := range s.parts() {
 			l.Store(l.Address(variables, variables.Size), l.value(binding)[i], freeVariable(like))
-			variables.Size += 16
+			variables.Size += isa.Quadword
 		}
 	}
 	if variables.Symbol != nil {
@@ -111,7 +113,7 @@ func (l *lowerer) loadFreeVariables(f *ssa.Function, address *ir.Value) {
 	for _, v := range f.FreeVars {
 		for _, like := range l.shapeOf(v.Type()).parts() {
 			l.values[v] = append(l.values[v], l.Load(l.offset(address, offset), freeVariable(like)))
-			offset += 16
+			offset += isa.Quadword
 		}
 	}
 }

@@ -15,7 +15,8 @@ func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
 	if isA(t, types.IsString) {
 		return l.WithConst(ir.Less, l.runtime("CompareStrings", slices.Concat(x, y)...)[0], 0)
 	}
-	m, op := l.memoryOf(t), ir.Less
+	m := l.memoryOf(t)
+	op := ir.Less
 	if isA(t, types.IsUnsigned) && m.Size >= 4 {
 		op = ir.LessU
 	}
@@ -44,7 +45,7 @@ func (l *lowerer) equalOperands(x, y ssa.Value) *ir.Value {
 func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	switch u := t.Underlying().(type) {
 	case *types.Array, *types.Struct:
-		return l.equalInMemory(t, l.inMemory(t, x), l.inMemory(t, y), setting{ir.InVariable, true})
+		return l.equalInMemory(t, l.inMemory(t, x), l.inMemory(t, y), ownVariable)
 	case *types.Slice, *types.Signature, *types.Pointer:
 		return l.Op(ir.Eq, x[0], y[0]) // the first two compare only with nil
 	case *types.Basic:
@@ -70,14 +71,15 @@ func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
 		return parts[0]
 	}
 	address := l.temporary(s)
-	l.store(address, setting{ir.InVariable, true}, s, parts)
+	l.store(address, ownVariable, s, parts)
 	return address
 }
 
 // equalInMemory compares the values at two addresses, element by element.
 func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir.Value {
 	const longest = 4096 // values, in a function that is comparing aggregates
-	s, all := l.shapeOf(t), l.Bool(true)
+	s := l.shapeOf(t)
+	all := l.Bool(true)
 	also := func(part types.Type, offset int, where setting) {
 		all = l.Op(ir.And, all, l.equalInMemory(part, l.offset(x, offset), l.offset(y, offset), where))
 	}

@@ -24,7 +24,7 @@ func (p *Program) entry(source *ssa.Function, initialiser *ir.Func) *ir.Func {
 		l.refuse("%s needs %d arguments from control code, which has %d", source.Name(), f.Params, asm.MaxArgs)
 	}
 	results := source.Signature.Results()
-	if results.Len() > 1 || results.Len() == 1 && !l.isWord(results.At(0).Type()) {
+	if results.Len() > 1 || (results.Len() == 1 && !l.isWord(results.At(0).Type())) {
 		l.refuse("%s can give control code only one result, of up to 32 bits", source.Name())
 	}
 	l.initialise(initialiser)
@@ -112,10 +112,11 @@ func (l *lowerer) initialise(initialiser *ir.Func) {
 		l.initialised = newStatic(".initialised", 4)
 	}
 	initialiser.Inlining = ir.InlineNever
-	flag, m := l.Address(l.initialised, 0), ir.Memory{Size: 4, Class: ir.Int32, Place: ir.InVariable, Whole: true}
+	flag := l.Address(l.initialised, 0)
+	m := ir.Memory{Size: 4, Class: ir.Int32, Place: ir.InVariable, Whole: true}
 	first, ready := l.NewBlock(), l.NewBlock()
 	l.Block.Controls = []*ir.Value{l.WithConst(ir.Eq, l.Load(flag, m), 0)}
-	l.Block.Expected = 0.01
+	l.Block.Expected = 0.01 // it runs only in the first call
 	l.Block.AddEdge(first)
 	l.Block.AddEdge(ready)
 	first.AddEdge(ready)

@@ -40,18 +40,26 @@ func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 
 func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.Value {
 	if c, ok := divisor.(*ssa.Const); ok && c.Value != nil {
-		// A power of two has an exact reciprocal.
-		if fraction, exponent := math.Frexp(c.Float64()); math.Abs(fraction) == 0.5 && max(exponent, -exponent) < 100 {
-			if single {
-				return l.Inst(isa.Fm, 0, x, l.Const(int32(math.Float32bits(float32(1/c.Float64())))))
-			}
-			return l.WideInst(isa.Dfm, 0, x, l.Join(l.doubleword(math.Float64bits(1/c.Float64()))))
+		reciprocal := 1 / c.Float64()
+		switch {
+		case !hasExactReciprocal(c.Float64()):
+		case single:
+			return l.Inst(isa.Fm, 0, x, l.Const(int32(math.Float32bits(float32(reciprocal)))))
+		default:
+			return l.WideInst(isa.Dfm, 0, x, l.Join(l.doubleword(math.Float64bits(reciprocal))))
 		}
 	}
 	if single {
 		return l.runtime("DivideFloat32", x, l.word(divisor))[0]
 	}
 	return l.runtime("DivideFloat64", x, l.word(divisor))[0]
+}
+
+// hasExactReciprocal reports whether a number's magnitude is a power of two, well within the range of singles.
+func hasExactReciprocal(x float64) bool {
+	const exponentLimit = 100
+	fraction, exponent := math.Frexp(x)
+	return math.Abs(fraction) == 0.5 && max(exponent, -exponent) < exponentLimit
 }
 
 // fuse returns a sum or a difference as one instruction with a product among its operands, or nil. Go allows that

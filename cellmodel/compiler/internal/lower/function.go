@@ -238,7 +238,7 @@ func (l *lowerer) compute(v ssa.Value) []*ir.Value {
 	case *ssa.Select:
 		l.refuse("the SPU's subset of Go has no select")
 	}
-	l.partsOf(v.Type())
+	l.partsOf(v.Type()) // may refuse it with a message that names the type
 	l.refuse("the SPU's subset of Go has no interfaces, maps or channels")
 	return nil
 }
@@ -355,7 +355,8 @@ func (l *lowerer) extract(v *ssa.Extract) []*ir.Value {
 	if next, ok := v.Tuple.(*ssa.Next); ok {
 		return one(l.value(next)[v.Index])
 	}
-	parts, tuple := l.value(v.Tuple), v.Tuple.Type().(*types.Tuple)
+	parts := l.value(v.Tuple)
+	tuple := v.Tuple.Type().(*types.Tuple)
 	for i := range v.Index {
 		parts = parts[len(l.partsOf(tuple.At(i).Type())):]
 	}
@@ -372,7 +373,8 @@ func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
 
 // nextRune returns whether a string has another character, its index, and the character.
 func (l *lowerer) nextRune(v *ssa.Next) []*ir.Value {
-	text, index := l.value(v.Iter), l.variables[v.Iter][0]
+	text := l.value(v.Iter)
+	index := l.variables[v.Iter][0]
 	i := l.Get(index)
 	decoded := l.runtime("DecodeRune", text[0], text[1], i)
 	l.Set(index, decoded[1])

@@ -87,15 +87,17 @@ func sourcesOf(op isa.Op, registers []*ir.Value) []*ir.Value {
 
 func (l *lowerer) byMnemonic(v *ssa.Call) []*ir.Value {
 	mnemonic := constant.StringVal(v.Call.Args[0].(*ssa.Const).Value)
-	ops := isa.Ops()
-	op := ops[slices.IndexFunc(ops, func(op isa.Op) bool { return op.String() == mnemonic })]
-	args := sourcesOf(op, l.words(v.Call.Args[1:]))
-	return one(l.New(ir.Value{Op: ir.Machine, Inst: op, Args: args, Wide: l.shapeOf(v.Type()).isVector()}))
+	in, known := isa.Lookup(mnemonic)
+	if !known {
+		l.refuse("the SPU has no instruction %s", mnemonic)
+	}
+	args := sourcesOf(in.Op, l.words(v.Call.Args[1:]))
+	return one(l.New(ir.Value{Op: ir.Machine, Inst: in.Op, Args: args, Wide: l.shapeOf(v.Type()).isVector()}))
 }
 
 func (l *lowerer) byOpcode(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
-	op := isa.Decode(uint32(args[0].Int) << 21).Op
+	op := isa.ByOpcode(uint16(args[0].Int))
 	args = append(sourcesOf(op, args[2:]), args[1])
 	return one(l.New(ir.Value{Op: ir.Machine, Inst: op, Args: args, LateImmediate: true, Wide: true}))
 }
@@ -110,7 +112,8 @@ func (l *lowerer) useChannel(v *ssa.Call) []*ir.Value {
 
 // accessQuadword loads or stores at a number, whose low four bits the SPU ignores.
 func (l *lowerer) accessQuadword(v *ssa.Call) []*ir.Value {
-	args, m := l.words(v.Call.Args), ir.Memory{Size: 16, Whole: true, Raw: true}
+	args := l.words(v.Call.Args)
+	m := ir.Memory{Size: isa.Quadword, Whole: true, Raw: true}
 	if len(args) == 1 {
 		return one(l.Load(args[0], m))
 	}
@@ -120,11 +123,13 @@ func (l *lowerer) accessQuadword(v *ssa.Call) []*ir.Value {
 
 // write asks the PPE for fwrite, in the way of Linux's C library for the SPU. Each argument has a quadword.
 func (l *lowerer) write(v *ssa.Call) []*ir.Value {
-	const fwrite, stdout = 18, 2
+	const fwrite = 18 // its number among C99's functions
+	const stdout = 2  // as a FILE
+	const arguments = 4
 	text := l.value(v.Call.Args[0])
-	block := newStatic(".fwrite", 64)
-	for i, arg := range []*ir.Value{text[0], l.Const(1), text[1], l.Const(stdout)} {
-		l.Store(l.Address(block, 16*i), arg, ir.Memory{Size: 4, Whole: true})
+	block := newStatic(".fwrite", arguments*isa.Quadword)
+	for i, arg := range [arguments]*ir.Value{text[0], l.Const(1), text[1], l.Const(stdout)} {
+		l.Store(l.Address(block, i*isa.Quadword), arg, ir.Memory{Size: 4, Whole: true})
 	}
 	l.New(ir.Value{Op: ir.System, Inst: isa.Stop, Int: fwrite, Args: one(l.Address(block, 0))})
 	return nil
@@ -140,15 +145,16 @@ func (l *lowerer) expect(v *ssa.Call) []*ir.Value {
 
 func (l *lowerer) vectors(v *ssa.Call) []*ir.Value {
 	s := l.sequenceOf(v.Call.Args[0])
-	l.checkAlignment(s.address, 16)
-	count := l.Op(ir.DivU, s.length, l.Int(16/s.element.size))
+	l.checkAlignment(s.address, isa.Quadword)
+	count := l.Op(ir.DivU, s.length, l.Int(isa.Quadword/s.element.size))
 	return []*ir.Value{s.address, count, count}
 }
 
 // kindOf returns one of package spu's constants of type kind.
 func (l *lowerer) kindOf(v *ssa.Call) []*ir.Value {
 	callee := v.Call.Value.(*ssa.Function)
-	t, name := callee.TypeArgs()[0], "signed"
+	t := callee.TypeArgs()[0]
+	name := "signed"
 	switch {
 	case !isVectorType(t):
 		name = "notVector"

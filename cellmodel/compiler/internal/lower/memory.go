@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/ssa"
 
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 const nilFault = "nil pointer dereference"
@@ -25,7 +26,7 @@ func (l *lowerer) static(v ssa.Value, name string) *ir.Value {
 
 // temporary returns the address of new memory in the frame.
 func (l *lowerer) temporary(s *shape) *ir.Value {
-	return l.Address(&ir.Object{Size: roundUp(s.size, 16)}, s.slotOffset())
+	return l.Address(&ir.Object{Size: roundUp(s.size, isa.Quadword)}, s.slotOffset())
 }
 
 // allocate returns the address of a local variable, which it sets to zero.
@@ -41,14 +42,14 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 		address = one(l.temporary(s))
 	}
 	const inLine = 256 // bytes
-	size := roundUp(s.size, 16)
+	size := roundUp(s.size, isa.Quadword)
 	switch {
 	case isOverwritten(v):
 	case !s.large:
 		l.store(address[0], l.settingOf(v), s, l.zero(s))
 	case size <= inLine:
-		for offset := 0; offset < size; offset += 16 {
-			l.Store(l.offset(address[0], offset), l.Const(0), ir.Memory{Size: 16, Whole: true})
+		for offset := 0; offset < size; offset += isa.Quadword {
+			l.Store(l.offset(address[0], offset), l.Const(0), ir.Memory{Size: isa.Quadword, Whole: true})
 		}
 	default:
 		l.runtime("Clear", address[0], l.Int(size))
@@ -70,7 +71,7 @@ func isOverwritten(v *ssa.Alloc) bool {
 func (l *lowerer) settingOf(address ssa.Value) setting {
 	switch v := address.(type) {
 	case *ssa.Alloc, *ssa.Global:
-		return setting{ir.InVariable, true}
+		return ownVariable
 	case *ssa.IndexAddr:
 		return setting{place: ir.InArray}
 	case *ssa.FieldAddr:
@@ -95,7 +96,8 @@ func (l *lowerer) lowerLoad(v *ssa.UnOp) []*ir.Value {
 		l.dereference(v.X)
 		return nil
 	}
-	address, s := l.dereference(v.X), l.shapeOf(v.Type())
+	address := l.dereference(v.X)
+	s := l.shapeOf(v.Type())
 	if conversion, ok := v.X.(*ssa.SliceToArrayPointer); ok && s.isVector() && onlyUse(conversion) == v {
 		unaligned := s.leaves[0].Memory
 		unaligned.Whole = false
@@ -131,13 +133,17 @@ func (l *lowerer) load(address *ir.Value, where setting, s *shape) []*ir.Value {
 func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.Value) {
 	switch {
 	case s.large && parts[0].Is(0):
-		if isStatic := address.Root() != nil && address.Root().Symbol != nil; !l.initialises || !isStatic {
+		isStatic := address.Root() != nil && address.Root().Symbol != nil
+		alreadyZero := l.initialises && isStatic
+		if !alreadyZero {
 			l.runtime("Clear", address, l.Int(s.size))
 		}
-	case s.large && l.initialises && l.copyStatically(address, parts[0], s.size):
 	case s.large:
-		delete(l.literals, address.Root())
-		l.runtime("Move", address, parts[0], l.Int(s.size))
+		inData := l.initialises && l.copyStatically(address, parts[0], s.size)
+		if !inData {
+			delete(l.literals, address.Root())
+			l.runtime("Move", address, parts[0], l.Int(s.size))
+		}
 	}
 	for _, leaf := range s.leaves {
 		v := parts[0]
@@ -146,7 +152,9 @@ func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.
 			v = l.Join(v, parts[0])
 			parts = parts[1:]
 		}
-		if at := l.offset(address, leaf.offset); !l.initialises || !l.storeStatically(at, v, leaf.Size) {
+		at := l.offset(address, leaf.offset)
+		inData := l.initialises && l.storeStatically(at, v, leaf.Size)
+		if !inData {
 			delete(l.literals, address.Root())
 			l.Store(at, v, s.in(where, leaf).Memory)
 		}
@@ -155,12 +163,13 @@ func (l *lowerer) store(address *ir.Value, where setting, s *shape, parts []*ir.
 
 // addressOf returns the address of memory that holds a value.
 func (l *lowerer) addressOf(v ssa.Value) *ir.Value {
-	s, parts := l.shapeOf(v.Type()), l.value(v)
+	s := l.shapeOf(v.Type())
+	parts := l.value(v)
 	if s.large && !parts[0].Is(0) {
 		return parts[0]
 	}
 	address := l.temporary(s)
-	l.store(address, setting{ir.InVariable, true}, s, parts)
+	l.store(address, ownVariable, s, parts)
 	return address
 }
 

@@ -132,7 +132,7 @@ func (p *Program) isStatic(v ssa.Value) bool {
 		return true
 	}
 	isMain := p.whole && f == p.source.Main.Func("main") && p.uses[f] == 1
-	runsOnce := isMain || f.Parent() == nil && strings.HasPrefix(f.Name(), "init#")
+	runsOnce := isMain || (f.Parent() == nil && strings.HasPrefix(f.Name(), "init#"))
 	return p.escaping[v] && runsOnce && !escape.Repeats(v, nil)
 }
 
@@ -146,6 +146,7 @@ func (p *Program) refuseEscapes(escaping []ssa.Value) {
 		case *ssa.MakeClosure:
 			what, pos = "this function", v.Fn.Pos()
 		case *ssa.Alloc:
+			// The comment is the variable's name, or go/ssa's word for one that has none.
 			if !slices.Contains([]string{"complit", "new", "slicelit", "makeslice", "varargs", ""}, v.Comment) {
 				what = v.Comment
 			}
@@ -173,7 +174,8 @@ func (p *Program) function(source *ssa.Function) *ir.Func {
 		pos = p.source.Files[0].Package
 	}
 	f := &ir.Func{Pos: position(p.source.Fset, pos), Library: p.source.InLibrary(source), Uses: p.uses[source]}
-	f.Symbol.Name = strings.NewReplacer("(", "", ")", "", "*", "", " ", "").Replace(source.RelString(p.source.Main.Pkg))
+	dropPunctuation := strings.NewReplacer("(", "", ")", "", "*", "", " ", "") // makes T.M of (*T).M
+	f.Symbol.Name = dropPunctuation.Replace(source.RelString(p.source.Main.Pkg))
 	switch {
 	case hasDirective(source, "//go:noinline"):
 		f.Inlining = ir.InlineNever
@@ -199,7 +201,8 @@ func newStatic(name string, size int) *ir.Object {
 func (p *Program) stringObject(text string) *ir.Object {
 	if p.strings[text] == nil {
 		o := newStatic(".string", len(text))
-		o.Symbol.Data, o.ReadOnly = []byte(text), true
+		o.Symbol.Data = []byte(text)
+		o.ReadOnly = true
 		p.strings[text] = o
 	}
 	return p.strings[text]

@@ -61,7 +61,7 @@ func (s *shape) parts() []ir.Variable {
 func (l leaf) isDoubleword() bool { return l.Class == ir.Int64 && l.Size == 8 }
 
 func (s *shape) isVector() bool {
-	return len(s.leaves) == 1 && s.leaves[0].Size == 16 && s.fields == nil
+	return len(s.leaves) == 1 && s.leaves[0].Size == isa.Quadword && s.fields == nil
 }
 
 // slotOffset is where a value starts, if it has quadwords to itself: a narrow scalar lies in the preferred slot.
@@ -78,12 +78,16 @@ type setting struct {
 	alone bool // the value has its quadwords to itself
 }
 
+// ownVariable is the setting of a value that is the whole of a variable.
+var ownVariable = setting{place: ir.InVariable, alone: true}
+
 // in returns a leaf of the shape as it is in a setting.
 func (s *shape) in(where setting, l leaf) leaf {
 	if l.Place == ir.Anywhere {
 		l.Place = where.place
 	}
-	l.Whole = l.Whole || where.alone && (s.scalar || l.Size == 16 && l.offset%16 == 0)
+	alignedVector := l.Size == isa.Quadword && l.offset%isa.Quadword == 0
+	l.Whole = l.Whole || (where.alone && (s.scalar || alignedVector))
 	return l
 }
 
@@ -95,7 +99,8 @@ func (s *shape) include(inner *shape, offset int, where setting) {
 		s.leaves = append(s.leaves, l)
 	}
 	if s.large || inner.large || len(s.leaves) > maxLeaves {
-		s.large, s.leaves = true, nil
+		s.large = true
+		s.leaves = nil
 	}
 }
 
@@ -178,9 +183,9 @@ func scalarShape(m ir.Memory) *shape {
 
 // descriptorShape is that of a slice, a string or a function value, each of whose words has a quadword.
 func descriptorShape(words ...ir.Class) *shape {
-	s := &shape{size: 16 * len(words), align: 16}
+	s := &shape{size: isa.Quadword * len(words), align: isa.Quadword}
 	for i, class := range words {
-		s.leaves = append(s.leaves, leaf{16 * i, ir.Memory{Size: 4, Class: class, Whole: true}})
+		s.leaves = append(s.leaves, leaf{isa.Quadword * i, ir.Memory{Size: 4, Class: class, Whole: true}})
 	}
 	return s
 }
@@ -246,16 +251,16 @@ func (l *lowerer) arrayShape(t *types.Array, aligned bool) *shape {
 		l.refuse("an array of %d elements does not fit the local store", t.Len())
 	}
 	s := &shape{size: element.size * int(t.Len()), align: element.align}
-	if s.size == 16 && isA(t.Elem(), types.IsNumeric) {
+	if s.size == isa.Quadword && isA(t.Elem(), types.IsNumeric) {
 		// Any 16 bytes of numbers are one register, but only package spu's types are always aligned.
 		s.leaves = []leaf{{Memory: ir.Memory{
-			Size:  16,
+			Size:  isa.Quadword,
 			Class: element.leaves[0].Class,
 			Place: ir.InArray,
 			Whole: aligned,
 		}}}
 		if aligned {
-			s.align = 16
+			s.align = isa.Quadword
 		}
 		return s
 	}
@@ -274,7 +279,7 @@ func (l *lowerer) structShape(t *types.Struct) *shape {
 		f.shape = l.shapeOf(declared.Type())
 		align := f.align
 		if s.padded {
-			align = 16
+			align = isa.Quadword
 			f.offset = f.slotOffset()
 		}
 		f.offset += roundUp(s.size, align)

@@ -28,10 +28,11 @@ func staticBytes(address *ir.Value, size int) *asm.Symbol {
 
 // storeStatically makes a constant part of a package variable's first value, and reports whether it could.
 func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
-	if !v.IsConstant() || v.Op == ir.Address && v.Object.Symbol == nil {
+	if !v.IsConstant() || (v.Op == ir.Address && v.Object.Symbol == nil) {
 		return false
 	}
-	symbol, offset := staticBytes(address, size), int(address.Int)
+	symbol := staticBytes(address, size)
+	offset := int(address.Int)
 	if symbol == nil {
 		return false
 	}
@@ -55,7 +56,8 @@ func (l *lowerer) copyStatically(address, from *ir.Value, size int) bool {
 	if from.Op != ir.Address || !l.literals[from.Object] || from.Int != 0 || from.Object.Size != size {
 		return false
 	}
-	symbol, offset := staticBytes(address, size), int(address.Int)
+	symbol := staticBytes(address, size)
+	offset := int(address.Int)
 	if symbol == nil {
 		return false
 	}

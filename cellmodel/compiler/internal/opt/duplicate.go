@@ -35,7 +35,7 @@ func ThreadJumps(f *ir.Func) {
 	f.Loops()
 	var edges []edge
 	for _, b := range f.Blocks {
-		if len(b.Succs) != 2 || len(b.Values) > largest || b.Calls() || b.Loop != nil && b.Loop.Header == b {
+		if len(b.Succs) != 2 || len(b.Values) > largest || b.Calls() || (b.Loop != nil && b.Loop.Header == b) {
 			continue
 		}
 		for i, p := range b.Preds {

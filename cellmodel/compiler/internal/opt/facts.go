@@ -34,7 +34,7 @@ func newFacts(f *ir.Func) *facts {
 }
 
 func (k *facts) remember(v *ir.Value) {
-	k.undo = append(k.undo, change{v.ID, k.ranges[v.ID], k.isSet[v.ID], len(k.bounds[v.ID])})
+	k.undo = append(k.undo, change{id: v.ID, old: k.ranges[v.ID], wasSet: k.isSet[v.ID], bounds: len(k.bounds[v.ID])})
 }
 
 // forget undoes all but the first changes.
@@ -61,22 +61,29 @@ func (k *facts) rangeOf(v *ir.Value) ir.Range {
 	return k.recorded(v)
 }
 
+// narrow notes that a value lies in a range.
 func (k *facts) narrow(v *ir.Value, r ir.Range) {
-	if old := k.recorded(v); !v.IsConstant() && !old.Within(r) {
+	old := k.recorded(v)
+	if !v.IsConstant() && !old.Within(r) {
 		k.remember(v)
-		k.ranges[v.ID], k.isSet[v.ID] = old.Meet(r), true
+		k.ranges[v.ID] = old.Meet(r)
+		k.isSet[v.ID] = true
 	}
 }
 
 // split returns a value as another plus a constant, where that sum cannot wrap round.
 func (k *facts) split(v *ir.Value) (*ir.Value, int64) {
-	if base, n := v.SplitConstant(); v.Op == ir.Add {
-		r, offset := k.rangeOf(base), int64(n)
-		if (ir.Range{Min: r.Min + offset, Max: r.Max + offset}).Within(ir.AnyWord) {
-			return base, offset
-		}
+	if v.Op != ir.Add {
+		return v, 0
 	}
-	return v, 0
+	base, n := v.SplitConstant()
+	offset := int64(n)
+	r := k.rangeOf(base)
+	sum := ir.Range{Min: r.Min + offset, Max: r.Max + offset}
+	if !sum.Within(ir.AnyWord) {
+		return v, 0
+	}
+	return base, offset
 }
 
 // learnAtMost notes that x <= y + slack.
@@ -98,11 +105,15 @@ func (k *facts) narrowPair(x, y *ir.Value, slack int64) {
 }
 
 // atMost reports whether x <= y + slack is known.
-func (k *facts) atMost(x, y *ir.Value, slack int64) bool { return k.followBounds(x, y, slack, 3) }
+func (k *facts) atMost(x, y *ir.Value, slack int64) bool {
+	const longestChain = 3 // of bounds
+	return k.followBounds(x, y, slack, longestChain)
+}
 
+// followBounds is atMost, by way of up to a number of bounds.
 func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
 	const latest = 5 // bounds of one value
-	if k.rangeOf(x).Max <= k.rangeOf(y).Min+slack || x == y && slack >= 0 {
+	if k.rangeOf(x).Max <= k.rangeOf(y).Min+slack || (x == y && slack >= 0) {
 		return true
 	}
 	xBase, xOffset := k.split(x)
@@ -131,7 +142,8 @@ func (k *facts) learn(condition *ir.Value, holds bool) {
 		return
 	}
 	k.narrow(condition, outcome)
-	switch op := condition.Op; {
+	op := condition.Op
+	switch {
 	case condition.Negated() != nil:
 		k.learn(condition.Negated(), !holds)
 	case op == ir.And && holds, op == ir.Or && !holds:
@@ -208,7 +220,8 @@ func (k *facts) define(v *ir.Value) {
 	k.narrow(v, v.Bounds(k.rangeOf))
 	switch v.Op {
 	case ir.Sub: // as in the length of s[low:high]
-		if high, low := v.Args[0], v.Args[1]; k.rangeOf(low).Natural() && k.atMost(low, high, 0) {
+		high, low := v.Args[0], v.Args[1]
+		if k.rangeOf(low).Natural() && k.atMost(low, high, 0) {
 			k.narrow(v, naturals)
 			if k.atMost(low, high, -1) {
 				k.narrow(v, ir.Range{Min: 1, Max: naturals.Max})
@@ -216,8 +229,12 @@ func (k *facts) define(v *ir.Value) {
 			k.learnAtMost(v, high, -k.rangeOf(low).Min)
 		}
 	case ir.And, ir.Shr, ir.DivU:
+		if v.Op == ir.DivU && v.Args[1].Op != ir.Const {
+			return // a divisor of zero gives any value
+		}
 		for i, arg := range v.Args {
-			if (i == 0 || v.Op == ir.And) && k.rangeOf(arg).Natural() && (v.Op != ir.DivU || v.Args[1].Op == ir.Const) {
+			isBound := i == 0 || v.Op == ir.And
+			if isBound && k.rangeOf(arg).Natural() {
 				k.learnAtMost(v, arg, 0)
 			}
 		}

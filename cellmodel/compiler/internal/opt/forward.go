@@ -9,14 +9,16 @@ import (
 // Forward replaces each load by what an earlier load or store left at its location, through phis where paths meet.
 // Where only some paths have the value it may load it on the others, which also takes invariant loads out of loops.
 func Forward(f *ir.Func) {
+	const budget = 300 // of each search
 	f.Loops()
 	for _, b := range f.Blocks {
 		for i, v := range b.Values {
 			if v.Op != ir.Load || v.Memory.Raw {
 				continue
 			}
-			s := search{Func: f, load: v, location: v.Location(), budget: 300}
-			if found := s.before(b, i); found != nil && found != v {
+			s := search{Func: f, load: v, location: v.Location(), budget: budget}
+			found := s.before(b, i)
+			if found != nil && found != v {
 				s.commit()
 				v.ReplaceWith(found)
 			}
@@ -57,9 +59,10 @@ func (s *search) before(b *ir.Block, index int) *ir.Value {
 		}
 	}
 	s.budget--
+	base := s.location.Base
+	baseIsOwnPhi := base != nil && base.Op == ir.Phi && base.Block == b
 	switch {
-	case s.budget < 0 || len(b.Preds) == 0 ||
-		s.location.Base != nil && s.location.Base.Op == ir.Phi && s.location.Base.Block == b:
+	case s.budget < 0 || len(b.Preds) == 0 || baseIsOwnPhi:
 		return nil
 	case len(b.Preds) == 1:
 		return s.atEnd(b.Preds[0])
@@ -69,6 +72,7 @@ func (s *search) before(b *ir.Block, index int) *ir.Value {
 
 func (s *search) atEnd(b *ir.Block) *ir.Value { return s.before(b, len(b.Values)) }
 
+// atJoin returns a phi of what the location holds after each of a block's predecessors, or nil.
 func (s *search) atJoin(b *ir.Block) *ir.Value {
 	if i := slices.IndexFunc(s.phis, func(phi *ir.Value) bool { return phi.Block == b }); i >= 0 {
 		return s.phis[i]
@@ -96,7 +100,8 @@ func (s *search) atJoin(b *ir.Block) *ir.Value {
 
 // canReload reports whether the load may be repeated at the end of one of a join's predecessors.
 func (s *search) canReload(pred, join *ir.Block) bool {
-	if base := s.location.Base; base != nil && base.Block != nil && !base.Block.Dominates(pred) {
+	base := s.location.Base
+	if base != nil && base.Block != nil && !base.Block.Dominates(pred) {
 		return false
 	}
 	return len(pred.Succs) == 1 && (join == s.load.Block || isSafe(s.location, pred))

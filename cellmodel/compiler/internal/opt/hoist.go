@@ -22,7 +22,7 @@ func hoistFrom(b *ir.Block, l *ir.Loop) {
 	varies := func(v *ir.Value) bool { return l.Contains(v.Block) }
 	b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
 		isCheck := v.Op == ir.Check || v.Op == ir.NilCheck
-		if (v.IsPure() || isCheck && first) && !slices.ContainsFunc(v.Args, varies) {
+		if (v.IsPure() || (isCheck && first)) && !slices.ContainsFunc(v.Args, varies) {
 			l.Preheader.Append(v)
 			return true
 		}

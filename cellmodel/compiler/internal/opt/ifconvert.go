@@ -25,12 +25,14 @@ type converter struct {
 func ConvertBranches(f *ir.Func) {
 	NoteObjects(f)
 	f.Analyse()
-	c := converter{
-		Func:    f,
-		scratch: &ir.Object{Size: 16, Symbol: &asm.Symbol{Name: ".scratch", Size: 16}, Private: true},
-	}
+	scratch := &asm.Symbol{Name: ".scratch", Size: isa.Quadword}
+	c := converter{Func: f, scratch: &ir.Object{Size: scratch.Size, Symbol: scratch, Private: true}}
 	for _, b := range slices.Backward(f.Blocks) {
-		for len(b.Succs) == 2 && (c.joinArms(b) || c.joinReturns(b) || c.joinTests(b)) {
+		for len(b.Succs) == 2 {
+			joined := c.joinArms(b) || c.joinReturns(b) || c.joinTests(b)
+			if !joined {
+				break
+			}
 			absorbSuccessor(b)
 		}
 	}
@@ -40,7 +42,14 @@ func ConvertBranches(f *ir.Func) {
 
 // cost estimates the instructions in a block, or returns a huge number if it cannot run out of turn.
 func cost(arm *ir.Block) int {
-	const never = 1 << 20
+	const (
+		never          = 1 << 20
+		division       = 20
+		multiplication = 4
+		guarded        = 2 // an access or a check, with what keeps it from having an effect
+		partOfQuadword = 3 // besides, for a scalar that must be rotated or merged
+		doubleStall    = 6
+	)
 	if len(arm.Preds) != 1 || len(arm.Phis) > 0 || arm.Halts {
 		return never
 	}
@@ -50,20 +59,20 @@ func cost(arm *ir.Block) int {
 		case ir.Call, ir.System:
 			return never
 		case ir.Div, ir.DivU, ir.Rem, ir.RemU, ir.MulHigh:
-			total += 20
+			total += division
 		case ir.Mul:
-			total += 4
+			total += multiplication
 		case ir.Load, ir.Store:
-			total += 2
+			total += guarded
 			if !v.Memory.Whole {
-				total += 3
+				total += partOfQuadword
 			}
 		case ir.Check, ir.NilCheck:
-			total += 2
+			total += guarded
 		default:
 			total++
 			if v.Inst.Info().Class == isa.Double {
-				total += 6
+				total += doubleStall
 			}
 		}
 	}
@@ -152,11 +161,12 @@ func (c *converter) joinReturns(head *ir.Block) bool {
 	for i, x := range first.Controls {
 		y := second.Controls[i]
 		// A constant fills a register, so two of them may be a vector.
-		wide := x.Wide || y.Wide || x.IsConstant() && y.IsConstant()
+		wide := x.Wide || y.Wide || (x.IsConstant() && y.IsConstant())
 		results = append(results, c.At(head).Select(head.Controls[0], x, y, wide))
 	}
 	first.Preds, second.Preds = nil, nil
-	head.Succs, head.Controls = nil, results
+	head.Succs = nil
+	head.Controls = results
 	return true
 }
 
@@ -206,7 +216,8 @@ func (c *converter) speculate(head, arm *ir.Block) {
 		b.Pos = v.Pos
 		switch v.Op {
 		case ir.NilCheck:
-			v.Op, v.Args[0] = ir.Check, b.Not(b.WithConst(ir.Eq, v.Args[0], 0))
+			v.Op = ir.Check
+			v.Args[0] = b.Not(b.WithConst(ir.Eq, v.Args[0], 0))
 			fallthrough
 		case ir.Check:
 			v.Args[0] = b.Op(ir.Or, v.Args[0], b.Not(runs))
@@ -218,6 +229,8 @@ func (c *converter) speculate(head, arm *ir.Block) {
 	arm.Values = nil
 }
 
+// guardAccess makes a load or a store harmless unless runs is true. A store that is safe then writes back what was
+// there, and an access that is not safe goes to the scratch quadword.
 func (c *converter) guardAccess(b *ir.Builder, v, runs *ir.Value) {
 	safe := isSafe(v.Location(), b.Block)
 	switch {

@@ -105,7 +105,8 @@ func MergeCounters(f *ir.Func) {
 				Args: []*ir.Value{counter, f.Const(-step)},
 				Pos:  counter.Pos,
 			})
-			previous.Block, previous.Range = l.Header, ir.AnyWord
+			previous.Block = l.Header
+			previous.Range = ir.AnyWord
 			l.Header.Values = slices.Insert(l.Header.Values, 0, previous)
 			lagging.ReplaceWith(previous)
 		}
@@ -133,15 +134,16 @@ func ReduceStrength(f *ir.Func) {
 
 func (all *Inductions) reduce(v *ir.Value) {
 	isAddress := v.Op == ir.Index && v.Args[1].Op != ir.Const
-	if !isAddress && v.Op != ir.Mul || all.loop.Calls() {
+	if (!isAddress && v.Op != ir.Mul) || all.loop.Calls() {
 		return
 	}
 	progression := all.Of(v)
 	// An index into a variable's bytes is already an operand of the load.
-	if progression == nil || progression.Step.Is(0) || !progression.multiplies && v.Args[0].Op == ir.Address {
+	if progression == nil || progression.Step.Is(0) || (!progression.multiplies && v.Args[0].Op == ir.Address) {
 		return
 	}
-	l, add := all.loop, ir.Add
+	l := all.loop
+	add := ir.Add
 	if isAddress {
 		add = ir.Index
 	}

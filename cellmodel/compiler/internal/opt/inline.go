@@ -56,12 +56,13 @@ func (in *inliner) visit(f *ir.Func) {
 // unrollRecursion inlines a small function into itself, so that the calls that would return at once are never made.
 func unrollRecursion(f *ir.Func) {
 	const largest = 200 // values, afterwards
+	const levels = 2
 	callsItself := func(v *ir.Value) bool { return v.Op == ir.Call && v.Args[0].Func == f }
 	if f.Inlining == ir.InlineNever || frameSize(f) > 0 {
 		return
 	}
 	body := &ir.Func{Pos: f.Pos}
-	for level := range 2 {
+	for level := range levels {
 		calls := 0
 		for v := range f.Values {
 			if callsItself(v) {
@@ -88,7 +89,8 @@ func unrollRecursion(f *ir.Func) {
 
 // finish notes what callers need to know of a function.
 func (in *inliner) finish(f *ir.Func) {
-	state, writes := finished, false
+	state := finished
+	writes := false
 	for v := range f.Values {
 		switch v.Op {
 		case ir.Call:
@@ -104,16 +106,19 @@ func (in *inliner) finish(f *ir.Func) {
 			writes = true
 		}
 	}
-	in.state[f], f.WritesNothing = state, !writes
+	in.state[f] = state
+	f.WritesNothing = !writes
 }
 
 // inlineCalls reports whether it inlined any.
 func (in *inliner) inlineCalls(f *ir.Func) bool {
 	f.Loops()
-	size, inlined := f.Size(), false
+	size := f.Size()
+	inlined := false
 	for _, b := range f.Blocks {
 		for i := len(b.Values) - 1; i >= 0; i-- {
-			if call := b.Values[i]; call.Op == ir.Call && in.worthInlining(f, size, call) {
+			call := b.Values[i]
+			if call.Op == ir.Call && in.worthInlining(f, size, call) {
 				size += call.Args[0].Func.Size()
 				Inline(f, b, i, call.Args[0].Func)
 				inlined = true
@@ -133,7 +138,7 @@ func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value
 	size := callee.Size()
 	onlyUse := callee.Uses == 1 && !callee.Library
 	switch {
-	case callee.Inlining == ir.InlineAlways || caller.Entry && onlyUse:
+	case callee.Inlining == ir.InlineAlways || (caller.Entry && onlyUse):
 		return true
 	case frameSize(callee) > largestFrame:
 		return false
@@ -152,9 +157,11 @@ func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value
 func isFunction(v *ir.Value) bool { return v.Op == ir.FuncAddr }
 
 func frameSize(f *ir.Func) int {
-	size, seen := 0, map[*ir.Object]bool{}
+	size := 0
+	seen := map[*ir.Object]bool{}
 	for operand := range f.Operands {
-		if o := (*operand).Object; o != nil && o.Symbol == nil && !seen[o] {
+		o := (*operand).Object
+		if o != nil && o.Symbol == nil && !seen[o] {
 			seen[o] = true
 			size += o.Size
 		}

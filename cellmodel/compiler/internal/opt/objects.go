@@ -1,6 +1,9 @@
 package opt
 
-import "github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+import (
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
 
 // A usage is what a program does with an object.
 type usage struct {
@@ -64,14 +67,14 @@ func NoteObjects(f *ir.Func) {
 // on to touch it. It must exist, and DMA must have no way to reach it.
 func isSafe(l ir.Location, at *ir.Block) bool {
 	const searched = 16 // dominators
-	loneScalar := l.Whole && l.Size < 16
+	loneScalar := l.Whole && l.Size < isa.Quadword
 	if l.Base == nil {
 		return (loneScalar || l.Object.Private) && l.Offset >= 0 && l.Offset+l.Size <= l.Object.Size
 	}
 	for i := 0; loneScalar && at != nil && i < searched; i++ {
 		for _, v := range at.Values {
 			accesses := (v.Op == ir.Load || v.Op == ir.Store) && v.Location().Base == l.Base
-			if accesses || v.Op == ir.NilCheck && v.Args[0] == l.Base {
+			if accesses || (v.Op == ir.NilCheck && v.Args[0] == l.Base) {
 				return true
 			}
 		}

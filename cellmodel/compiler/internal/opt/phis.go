@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// MergePhis keeps one of each set of phis that always have the same value, as those of two forwarded loads may. Phis can
-// be each other's arguments, so it supposes that all of a block's are alike, and parts those whose arguments differ
+// MergePhis keeps one of each set of phis that always have the same value, as those of two forwarded loads may. Phis
+// can be each other's arguments, so it supposes that all of a block's are alike, and parts those whose arguments differ
 // (Alpern, Wegman and Zadeck).
 func MergePhis(f *ir.Func) {
 	var phis []*ir.Value
@@ -18,7 +18,8 @@ func MergePhis(f *ir.Func) {
 			leaders[phi] = b.Phis[0]
 		}
 	}
-	for partPhis(f, leaders) {
+	for changed := true; changed; {
+		changed = partPhis(f, leaders)
 	}
 	for _, phi := range phis {
 		phi.ReplaceWith(leaders[phi])

@@ -11,7 +11,7 @@ type cell struct {
 	offset int
 }
 
-func (c cell) quadword() cell { return cell{c.object, c.offset &^ 15} }
+func (c cell) quadword() cell { return cell{c.object, c.offset &^ (isa.Quadword - 1)} }
 
 // A promotion knows how each cell of the variables that can live in registers is used.
 type promotion struct {
@@ -26,7 +26,12 @@ type promotion struct {
 // other local variables to which no pointer is made.
 func Promote(f *ir.Func) {
 	const largest = 2048 // bytes
-	p := promotion{map[*ir.Object]bool{}, map[cell]ir.Memory{}, map[cell]bool{}, map[cell]*ir.Variable{}}
+	p := promotion{
+		promoted:  map[*ir.Object]bool{},
+		scalars:   map[cell]ir.Memory{},
+		vectors:   map[cell]bool{},
+		variables: map[cell]*ir.Variable{},
+	}
 	all := usages{}
 	all.add(f)
 	for o, u := range all {
@@ -50,7 +55,8 @@ func Promote(f *ir.Func) {
 		b.Values = nil
 		for _, v := range values {
 			builder.Pos = v.Pos
-			switch c, ok := p.cellOf(v); {
+			c, ok := p.cellOf(v)
+			switch {
 			case !ok:
 				b.Append(v)
 			case v.Op == ir.Load:
@@ -68,10 +74,11 @@ func Promote(f *ir.Func) {
 func PromoteIndexedVectors(f *ir.Func) {
 	vectors := map[*ir.Object]bool{}
 	for v := range f.Values {
-		if v.Op != ir.Store || v.Memory.Size != 16 || v.Args[1].Is(0) {
+		if v.Op != ir.Store || v.Memory.Size != isa.Quadword || v.Args[1].Is(0) {
 			continue
 		}
-		if o := v.Args[0].Root(); o != nil && o.Symbol == nil && o.Private && o.Size == 16 {
+		o := v.Args[0].Root()
+		if o != nil && o.Symbol == nil && o.Private && o.Size == isa.Quadword {
 			vectors[o] = true
 		}
 	}
@@ -79,7 +86,7 @@ func PromoteIndexedVectors(f *ir.Func) {
 		return
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op != ir.Load || v.Memory.Size == 16 {
+		if v.Op != ir.Load || v.Memory.Size == isa.Quadword {
 			return nil
 		}
 		l := v.Location()
@@ -89,7 +96,7 @@ func PromoteIndexedVectors(f *ir.Func) {
 		start, offset := l.Base.Args[0], l.Base.Args[1]
 		slot := ir.PreferredOffset(l.Size)
 		distance := b.WithConst(ir.Add, offset, start.Int+int32(l.Offset-slot))
-		whole := b.Load(b.Address(l.Object, 0), ir.Memory{Size: 16, Whole: true})
+		whole := b.Load(b.Address(l.Object, 0), ir.Memory{Size: isa.Quadword, Whole: true})
 		return b.Extract(b.WideInst(isa.Rotqby, 0, whole, distance), slot, v.Memory)
 	})
 	f.RemoveDeadValues()
@@ -98,18 +105,19 @@ func PromoteIndexedVectors(f *ir.Func) {
 
 // cellOf returns the cell that a value loads or stores, if that is to be promoted.
 func (p *promotion) cellOf(v *ir.Value) (cell, bool) {
-	if v.Op != ir.Load && v.Op != ir.Store || v.Args[0].Op != ir.Address {
+	if (v.Op != ir.Load && v.Op != ir.Store) || v.Args[0].Op != ir.Address {
 		return cell{}, false
 	}
 	return cell{v.Args[0].Object, int(v.Args[0].Int)}, p.promoted[v.Args[0].Object]
 }
 
+// note records how a load or a store uses a cell. One that is out of bounds or unaligned keeps its object in memory.
 func (p *promotion) note(c cell, v *ir.Value) {
 	size := v.Memory.Size
 	switch {
 	case c.offset < 0 || c.offset+size > c.object.Size || c.offset%size != 0:
 		delete(p.promoted, c.object)
-	case size < 16:
+	case size < isa.Quadword:
 		p.scalars[c] = v.Memory
 	case v.Op == ir.Load || !v.Args[1].Is(0): // a store of zeros can set scalars instead
 		p.vectors[c] = true
@@ -123,7 +131,9 @@ func (p *promotion) variable(c cell, m ir.Memory) *ir.Variable {
 	return p.variables[c]
 }
 
-func (p *promotion) vector(c cell) *ir.Variable { return p.variable(c.quadword(), ir.Memory{Size: 16}) }
+func (p *promotion) vector(c cell) *ir.Variable {
+	return p.variable(c.quadword(), ir.Memory{Size: isa.Quadword})
+}
 
 // words returns the variables of an integer of 64 bits.
 func (p *promotion) words(c cell) (high, low *ir.Variable) {
@@ -132,10 +142,10 @@ func (p *promotion) words(c cell) (high, low *ir.Variable) {
 
 func (p *promotion) load(b *ir.Builder, c cell, m ir.Memory) *ir.Value {
 	switch {
-	case m.Size == 16:
+	case m.Size == isa.Quadword:
 		return b.Get(p.vector(c))
 	case p.vectors[c.quadword()]:
-		return b.Extract(b.Get(p.vector(c)), c.offset%16, m)
+		return b.Extract(b.Get(p.vector(c)), c.offset%isa.Quadword, m)
 	case m.Class == ir.Int64:
 		high, low := p.words(c)
 		return b.Join(b.Get(high), b.Get(low))
@@ -145,17 +155,17 @@ func (p *promotion) load(b *ir.Builder, c cell, m ir.Memory) *ir.Value {
 
 func (p *promotion) store(b *ir.Builder, c cell, m ir.Memory, x *ir.Value) {
 	switch {
-	case m.Size == 16 && p.vectors[c]:
+	case m.Size == isa.Quadword && p.vectors[c]:
 		b.Set(p.vector(c), x)
-	case m.Size == 16:
-		for offset := range 16 {
+	case m.Size == isa.Quadword:
+		for offset := range isa.Quadword {
 			scalar := cell{c.object, c.offset + offset}
 			if m, ok := p.scalars[scalar]; ok {
 				p.store(b, scalar, m, x)
 			}
 		}
 	case p.vectors[c.quadword()]:
-		b.Set(p.vector(c), b.Insert(b.Get(p.vector(c)), x, c.offset%16, m.Size))
+		b.Set(p.vector(c), b.Insert(b.Get(p.vector(c)), x, c.offset%isa.Quadword, m.Size))
 	case m.Class == ir.Int64:
 		highVariable, lowVariable := p.words(c)
 		high, low := b.Split(x)

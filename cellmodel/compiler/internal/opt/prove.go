@@ -47,7 +47,7 @@ type prover struct {
 
 // An invariant is assumed of a phi.
 type invariant struct {
-	reach     ir.Range // it lies in here or in the range of its initial value; empty at first
+	bounds    ir.Range // it lies in here or in the range of its initial value; empty at first
 	relations []relation
 }
 
@@ -58,29 +58,33 @@ type relation struct {
 	atMost bool
 }
 
+// guessInvariant supposes that a counter stays on one side of its initial value, and within the limit that the latch
+// tests it against.
 func guessInvariant(l *ir.Loop, phi *ir.Value) *invariant {
-	guess := &invariant{reach: ir.Range{Min: math.MaxInt32, Max: math.MinInt32}}
+	guess := &invariant{bounds: ir.Range{Min: math.MaxInt32, Max: math.MinInt32}}
 	next := l.Next(phi)
-	if base, step := next.SplitConstant(); base == phi {
+	nextBase, step := next.SplitConstant()
+	if nextBase == phi {
 		guess.relations = append(guess.relations, relation{other: l.Initial(phi), atMost: step < 0})
 		if step > 0 {
-			guess.reach.Max = upperSteps[0]
+			guess.bounds.Max = upperSteps[0]
 		} else {
-			guess.reach.Min = lowerSteps[0]
+			guess.bounds.Min = lowerSteps[0]
 		}
 	}
 	if len(l.Latch.Succs) < 2 {
 		return guess
 	}
-	if test := l.Latch.Controls[0]; test.Op == ir.Less || test.Op == ir.LessU {
+	test := l.Latch.Controls[0]
+	if test.Op == ir.Less || test.Op == ir.LessU {
 		stays := l.Latch.Succs[0] == l.Header
 		for i, limit := range test.Args {
 			base, offset := test.Args[1-i].SplitConstant()
-			nextBase, step := next.SplitConstant()
 			if base != nextBase || l.Contains(limit.Block) {
 				continue
 			}
-			r := relation{other: limit, slack: int64(step - offset), atMost: (i == 1) == stays}
+			limitIsRight := i == 1
+			r := relation{other: limit, slack: int64(step - offset), atMost: limitIsRight == stays}
 			if stays && r.atMost {
 				r.slack--
 			} else if stays {
@@ -144,7 +148,7 @@ func (p *prover) learnEdge(from, to *ir.Block) {
 
 func (p *prover) definePhi(phi *ir.Value) {
 	arrivals, assumed := p.arrivals[phi], p.invariants[phi]
-	if assumed == nil && len(arrivals) < len(phi.Args) || len(arrivals) == 0 {
+	if (assumed == nil && len(arrivals) < len(phi.Args)) || len(arrivals) == 0 {
 		return
 	}
 	r := arrivals[0]
@@ -155,7 +159,7 @@ func (p *prover) definePhi(phi *ir.Value) {
 		p.narrow(phi, r)
 		return
 	}
-	p.narrow(phi, r.Join(assumed.reach))
+	p.narrow(phi, r.Join(assumed.bounds))
 	for _, r := range assumed.relations {
 		if r.atMost {
 			p.learnAtMost(phi, r.other, r.slack)
@@ -174,17 +178,18 @@ func (p *prover) visitEdge(from, to *ir.Block) {
 	p.learnEdge(from, to)
 	for _, phi := range to.Phis {
 		arg := phi.Args[to.PredIndex(from)]
-		assumed, r := p.invariants[phi], p.rangeOf(arg)
+		assumed := p.invariants[phi]
+		r := p.rangeOf(arg)
 		isBackEdge := assumed != nil && to.Dominates(from)
 		if isBackEdge {
-			p.testRange(assumed, p.arrivals[phi][0].Join(assumed.reach), r)
+			p.testRange(assumed, p.arrivals[phi][0].Join(assumed.bounds), r)
 		} else {
 			p.arrivals[phi] = append(p.arrivals[phi], r)
 		}
 		if assumed != nil {
 			before := len(assumed.relations)
 			assumed.relations = slices.DeleteFunc(assumed.relations, func(r relation) bool { return !p.holds(r, arg) })
-			p.refuted = p.refuted || isBackEdge && len(assumed.relations) < before
+			p.refuted = p.refuted || (isBackEdge && len(assumed.relations) < before)
 		}
 	}
 }
@@ -203,11 +208,11 @@ func (p *prover) testRange(assumed *invariant, was, next ir.Range) {
 		return // the latch is never reached
 	}
 	if next.Max > was.Max {
-		assumed.reach.Max = upperSteps[slices.IndexFunc(upperSteps, func(step int64) bool { return step >= next.Max })]
+		assumed.bounds.Max = upperSteps[slices.IndexFunc(upperSteps, func(step int64) bool { return step >= next.Max })]
 		p.refuted = true
 	}
 	if next.Min < was.Min {
-		assumed.reach.Min = lowerSteps[slices.IndexFunc(lowerSteps, func(step int64) bool { return step <= next.Min })]
+		assumed.bounds.Min = lowerSteps[slices.IndexFunc(lowerSteps, func(step int64) bool { return step <= next.Min })]
 		p.refuted = true
 	}
 }

@@ -47,7 +47,8 @@ func simplifyBranch(b *ir.Block) bool {
 		case control.Negated() != nil:
 			b.Invert(control.Negated())
 		case control.Op == ir.Expect:
-			b.Controls[0], b.Expected = control.Args[0], expectedBias
+			b.Controls[0] = control.Args[0]
+			b.Expected = expectedBias
 			if control.Int == 0 {
 				b.Expected = 1 - expectedBias
 			}
@@ -65,7 +66,7 @@ func alwaysFails(v *ir.Value) bool {
 // cutAtFailure ends a block at a check that always fails.
 func cutAtFailure(b *ir.Block) bool {
 	i := slices.IndexFunc(b.Values, alwaysFails)
-	if i < 0 || b.Halts && i == len(b.Values)-1 {
+	if i < 0 || (b.Halts && i == len(b.Values)-1) {
 		return false
 	}
 	for _, s := range b.Succs {
@@ -91,7 +92,8 @@ func tidyBlocks(f *ir.Func) {
 	}
 	f.Analyse()
 	for _, b := range f.Blocks {
-		for absorbSuccessor(b) {
+		for absorbed := true; absorbed; {
+			absorbed = absorbSuccessor(b)
 		}
 	}
 	f.Analyse()
@@ -146,7 +148,8 @@ func branchToCheck(f *ir.Func, b *ir.Block) {
 		if !s.Halts || len(s.Values) != 1 {
 			continue
 		}
-		builder, passes := f.At(b), b.Controls[0]
+		passes := b.Controls[0]
+		builder := f.At(b)
 		builder.Pos = s.Values[0].Pos
 		if i == 0 {
 			passes = builder.Not(passes)

@@ -43,7 +43,7 @@ func OnesCount32(x uint32) int {
 }
 
 func RotateLeft(x uint, k int) uint    { return uint(RotateLeft32(uint32(x), k)) }
-func RotateLeft8(x uint8, k int) uint8 { return x<<(k&7) | x>>(8-k&7) }
+func RotateLeft8(x uint8, k int) uint8 { return x<<(k&7) | x>>(8-(k&7)) }
 func RotateLeft16(x uint16, k int) uint16 {
 	return uint16(machine.Word("roth", uint32(x), uint32(k), 0))
 }
@@ -114,9 +114,9 @@ func Mul32(x, y uint32) (hi, lo uint32) {
 func Mul64(x, y uint64) (hi, lo uint64) {
 	x1, x0 := x>>32, uint64(uint32(x))
 	y1, y0 := y>>32, uint64(uint32(y))
-	first := x1*y0 + x0*y0>>32
+	first := x1*y0 + ((x0 * y0) >> 32)
 	second := x0*y1 + uint64(uint32(first))
-	return x1*y1 + first>>32 + second>>32, x * y
+	return x1*y1 + (first >> 32) + (second >> 32), x * y
 }
 
 func Div(hi, lo, y uint) (quo, rem uint) {

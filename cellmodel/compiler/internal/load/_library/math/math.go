@@ -58,10 +58,10 @@ func Inf(sign int) float64 {
 }
 
 func IsInf(f float64, sign int) bool {
-	return sign >= 0 && Float64bits(f) == infinity || sign <= 0 && Float64bits(f) == signBit|infinity
+	return (sign >= 0 && Float64bits(f) == infinity) || (sign <= 0 && Float64bits(f) == signBit|infinity)
 }
 
-func exponent(x float64) int { return int(Float64bits(x)>>fractionBits&0x7ff) - bias }
+func exponent(x float64) int { return int((Float64bits(x)>>fractionBits)&0x7ff) - bias }
 
 func Trunc(x float64) float64 {
 	e := exponent(x)
@@ -94,7 +94,7 @@ func Sqrt(x float64) float64 {
 		return x
 	}
 	half := uint64(e >> 1)
-	m := Float64frombits(Float64bits(x) - half<<(fractionBits+1))
+	m := Float64frombits(Float64bits(x) - (half << (fractionBits + 1)))
 	single := float32(m)
 	bits := Float32bits(single)
 	y := Float32frombits(machine.Word("fi", bits, machine.Word("frsqest", bits, 0, 0), 0))
@@ -107,5 +107,5 @@ func Sqrt(x float64) float64 {
 		halfInverse += halfInverse * r
 	}
 	root += (m - root*root) * halfInverse
-	return Float64frombits(Float64bits(root) + half<<fractionBits)
+	return Float64frombits(Float64bits(root) + (half << fractionBits))
 }

@@ -13,7 +13,7 @@ const (
 	maxExponent  = 0x7ff // biased; that of the infinities and NaN
 )
 
-func biasedExponent(x float64) int { return int(math.Float64bits(x) >> fractionBits & maxExponent) }
+func biasedExponent(x float64) int { return int((math.Float64bits(x) >> fractionBits) & maxExponent) }
 
 // significand returns the 53 bits of a normal number.
 func significand(x float64) uint64 { return math.Float64bits(x)&fractionMask | 1<<fractionBits }
@@ -23,11 +23,11 @@ func LessFloat64(x, y float64) bool { return math.Float64bits(x-y) > signBit }
 
 func EqualFloat64(x, y float64) bool {
 	a, b := math.Float64bits(x), math.Float64bits(y)
-	return a == b && !math.IsNaN(x) || (a|b)&^signBit == 0
+	return (a == b && !math.IsNaN(x)) || (a|b)&^signBit == 0
 }
 
 func MinFloat64(x, y float64) float64 {
-	if y < x || math.IsNaN(y) || math.Signbit(y) && x == y {
+	if y < x || math.IsNaN(y) || (math.Signbit(y) && x == y) {
 		return y
 	}
 	return x
@@ -35,13 +35,17 @@ func MinFloat64(x, y float64) float64 {
 
 func MaxFloat64(x, y float64) float64 { return -MinFloat64(-x, -y) }
 
-// Uint32ToFloat64 puts the number in the low bits of 2^52.
-func Uint32ToFloat64(x uint32) float64 {
-	return math.Float64frombits((bias+fractionBits)<<fractionBits|uint64(x)) - 1<<fractionBits
-}
+// The last bit of 2^52 is worth 1, so a word that is put in its low bits is added to it.
+const (
+	twoTo52     = 1 << fractionBits
+	twoTo52Bits = (bias + fractionBits) << fractionBits
+)
+
+func Uint32ToFloat64(x uint32) float64 { return math.Float64frombits(twoTo52Bits|uint64(x)) - twoTo52 }
 
 func Int32ToFloat64(x int32) float64 {
-	return math.Float64frombits((bias+fractionBits)<<fractionBits|uint64(uint32(x)^1<<31)) - (1<<fractionBits + 1<<31)
+	const offset = 1 << 31 // makes it unsigned
+	return math.Float64frombits(twoTo52Bits|uint64(uint32(x)^offset)) - (twoTo52 + offset)
 }
 
 func Uint64ToFloat64(x uint64) float64 { return float64(uint32(x>>32))*(1<<32) + float64(uint32(x)) }
@@ -53,14 +57,14 @@ func Float64ToWord(x float64) uint32 {
 	leading := uint32(bits>>(fractionBits-31)) | 1<<31
 	magnitude := leading >> uint(bias+31-biasedExponent(x))
 	sign := uint32(int64(bits) >> 63)
-	return magnitude ^ sign - sign
+	return (magnitude ^ sign) - sign
 }
 
 // Float64ToDoubleword is like Float64ToWord.
 func Float64ToDoubleword(x float64) uint64 {
-	magnitude := significand(x) << 11 >> uint(bias+63-biasedExponent(x))
+	magnitude := (significand(x) << (63 - fractionBits)) >> uint(bias+63-biasedExponent(x))
 	sign := uint64(int64(math.Float64bits(x)) >> 63)
-	return magnitude ^ sign - sign
+	return (magnitude ^ sign) - sign
 }
 
 // reciprocal returns the chip's estimate of 1/x, to 12 bits.
@@ -77,7 +81,7 @@ func DivideFloat32(x, y float32) float32 {
 	q += (x - y*q) * r
 	next := math.Float32frombits(math.Float32bits(q) + 1)
 	excess := y*next - x
-	overshoots := math.Float32frombits(math.Float32bits(excess)^math.Float32bits(x)&(1<<31)) > 0
+	overshoots := math.Float32frombits(math.Float32bits(excess)^(math.Float32bits(x)&(1<<31))) > 0
 	if overshoots || q == 0 {
 		return q
 	}
@@ -110,12 +114,13 @@ func divideSlowly(x, y float64) float64 {
 	sign := (math.Float64bits(x) ^ math.Float64bits(y)) & signBit
 	ex, ey := biasedExponent(x), biasedExponent(y)
 	switch {
-	case math.IsNaN(x) || math.IsNaN(y) || ex == ey && (ex == 0 || ex == maxExponent):
+	case math.IsNaN(x) || math.IsNaN(y) || (ex == ey && (ex == 0 || ex == maxExponent)):
 		return math.NaN()
 	case ex == 0 || ey == maxExponent:
 		return math.Float64frombits(sign)
 	}
-	rest, divisor, e := significand(x), significand(y), ex-ey+bias
+	rest, divisor := significand(x), significand(y)
+	e := ex - ey + bias
 	if rest < divisor {
 		rest <<= 1
 		e--
@@ -133,8 +138,8 @@ func divideSlowly(x, y float64) float64 {
 		}
 		rest <<= 1
 	}
-	if q&1 != 0 && (rest != 0 || q&2 != 0) {
+	if q&1 != 0 && (rest != 0 || q&2 != 0) { // to nearest, and in a tie to even
 		q++
 	}
-	return math.Float64frombits(sign | (uint64(max(e-1, 0))<<fractionBits + q>>1))
+	return math.Float64frombits(sign | ((uint64(max(e-1, 0)) << fractionBits) + (q >> 1)))
 }

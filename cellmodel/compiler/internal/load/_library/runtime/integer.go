@@ -32,7 +32,7 @@ func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 // DivideInt64 is like DivideUint64, for signed numbers.
 func DivideInt64(x, y int64) (quotient, remainder int64) {
 	xSign, ySign := x>>63, y>>63
-	q, r := DivideUint64(uint64(x^xSign-xSign), uint64(y^ySign-ySign))
+	q, r := DivideUint64(uint64((x^xSign)-xSign), uint64((y^ySign)-ySign))
 	qSign := xSign ^ ySign
-	return int64(q) ^ qSign - qSign, int64(r) ^ xSign - xSign
+	return (int64(q) ^ qSign) - qSign, (int64(r) ^ xSign) - xSign
 }

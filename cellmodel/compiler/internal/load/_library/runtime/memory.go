@@ -60,7 +60,7 @@ func Clear(dst, n uint32) {
 	}
 	storeEdges(dst, n, machine.Quad{}, machine.Quad{})
 	last := (dst + n - 1) &^ 15
-	for at := dst&^15 + 16; at < last; at += 16 {
+	for at := (dst &^ 15) + 16; at < last; at += 16 {
 		machine.Store(at, machine.Quad{})
 	}
 }

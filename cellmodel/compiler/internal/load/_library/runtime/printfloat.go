@@ -4,8 +4,10 @@ import "math"
 
 //go:noinline
 func PrintFloat32(f float32) {
+	const fractionBits, maxExponent, bias = 23, 0xff, 127 // of a single
+	const fractionMask = 1<<fractionBits - 1
 	bits := math.Float32bits(f)
-	printFloat(bits>>31 != 0, uint64(bits&(1<<23-1)), int(bits>>23&0xff), 23, 127)
+	printFloat(bits>>31 != 0, uint64(bits&fractionMask), int((bits>>fractionBits)&maxExponent), fractionBits, bias)
 }
 
 //go:noinline
@@ -75,6 +77,7 @@ func (d *decimal) print() {
 // shortest finds the fewest digits that tell m*2^e from its neighbours, by the method of Steele and White. Throughout,
 // what is left of the number is rest/unit, and it may be off by up to below/unit or above/unit.
 func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
+	// These numbers are all multiplied by 4, so that a quarter of the gap to a neighbour is whole.
 	rest, unit := natural{uint32(m << 2), uint32(m >> 30)}, natural{4}
 	below, above := natural{2}, natural{2}
 	if gapBelowIsHalf {
@@ -106,13 +109,13 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		scale(10)
 		var digit byte
 		for rest.compare(&unit) >= 0 {
-			rest.add(&unit, math.MaxUint32)
+			rest.add(&unit, math.MaxUint32) // which subtracts
 			digit++
 		}
 		down, up := below.compare(&rest) >= margin, canRoundUp()
 		if down && up {
 			rest.multiply(2)
-			up = rest.compare(&unit)+int(digit&1) > 0
+			up = rest.compare(&unit)+int(digit&1) > 0 // to nearest, and in a tie to even
 		}
 		if up {
 			digit++

@@ -22,11 +22,14 @@ func DecodeRune(s string, i int) (r rune, next int) {
 	return r, i + size
 }
 
+// decodeSequence decodes a character of UTF-8 that has two to four bytes.
+//
 //go:noinline
 func decodeSequence(s string) (r rune, size int) {
-	const invalid = 0xfffd
+	const invalid, maxRune = 0xfffd, 0x10ffff
 	var least rune // that needs so many bytes
-	switch first := rune(s[0]); {
+	first := rune(s[0])
+	switch {
 	case first&0xe0 == 0xc0:
 		size, least = 2, 0x80
 	case first&0xf0 == 0xe0:
@@ -44,7 +47,8 @@ func decodeSequence(s string) (r rune, size int) {
 		}
 		r = r<<6 | rune(s[i]&0x3f)
 	}
-	if surrogate := r >= 0xd800 && r < 0xe000; r < least || r > 0x10ffff || surrogate {
+	surrogate := r >= 0xd800 && r < 0xe000
+	if r < least || r > maxRune || surrogate {
 		return invalid, 1
 	}
 	return r, size
