@@ -42,7 +42,8 @@ func (t Tranche) Loss(pool float64) float64 {
 	if !(t.Attach < t.Detach) {
 		return math.NaN()
 	}
-	return min(max((pool-t.Attach)/(t.Detach-t.Attach), 0), 1)
+	share := (pool - t.Attach) / (t.Detach - t.Attach)
+	return min(max(share, 0), 1)
 }
 
 // LossPerDefault is the share of the pool that one default costs.
@@ -54,11 +55,11 @@ func (p Pool) Barriers() (loading float64, barriers []float64) {
 	if !p.valid() {
 		return math.NaN(), slices.Repeat([]float64{math.NaN()}, len(p.Defaults))
 	}
-	own := math.Sqrt(1 - p.Correlation)
+	ownWeight := math.Sqrt(1 - p.Correlation) // of Zᵢ
 	for _, probability := range p.Defaults {
-		barriers = append(barriers, distuv.UnitNormal.Quantile(probability)/own)
+		barriers = append(barriers, distuv.UnitNormal.Quantile(probability)/ownWeight)
 	}
-	return math.Sqrt(p.Correlation) / own, barriers
+	return math.Sqrt(p.Correlation) / ownWeight, barriers
 }
 
 // MonteCarlo estimates the share of each tranche that is lost. Where the processor
@@ -109,9 +110,10 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rn
 	if !p.valid() {
 		return slices.Repeat([]rng.Estimate{{Mean: math.NaN(), StandardError: math.NaN()}}, len(tranches))
 	}
-	each := p.LossPerDefault()
+	lossPerDefault := p.LossPerDefault()
 	return s.Run(len(tranches), func(normals *rng.Normals, paths int, losses []rng.Moments) {
-		count, defaults := newCounter(normals), new(counts)
+		count := newCounter(normals)
+		defaults := new(counts)
 		frequencies := make([]float64, len(p.Defaults)+1) // of each number of defaults
 		for ; paths > 0; paths -= len(defaults) {
 			clear(defaults[:])
@@ -121,7 +123,7 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rn
 			}
 		}
 		for t, tranche := range tranches {
-			losses[t] = tranche.over(frequencies, each)
+			losses[t] = tranche.over(frequencies, lossPerDefault)
 		}
 	})
 }
@@ -156,7 +158,8 @@ func (p Pool) distribution() []float64 {
 	const limit = 8 // of M, in standard deviations
 	loading, barriers := p.Barriers()
 	// The chance of one count is a bump in M, about 1/(loading·√names) wide.
-	step := 0.6 / math.Sqrt(1+loading*loading*float64(len(barriers)))
+	const stepInWidths = 0.6
+	step := stepInWidths / math.Sqrt(1+loading*loading*float64(len(barriers)))
 	chances := make([]float64, len(barriers)+1)
 	given := make([]float64, len(barriers)+1)
 	for node := -math.Ceil(limit / step); node*step <= limit; node++ {

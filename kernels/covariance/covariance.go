@@ -46,13 +46,15 @@ func pearson(x gemm.Matrix, threads int, level simd.Level) gemm.Matrix {
 	}
 	centred := gemm.Matrix{Rows: x.Rows, Cols: x.Cols, Stride: x.Rows, Data: *memory}
 	const grain = 1 << 15 // elements that repay a thread
-	parallel.For(parallel.Threads(threads, x.Rows*x.Cols, grain), x.Cols, centring{centred, x, level}, centring.column)
+	centringThreads := parallel.Threads(threads, x.Rows*x.Cols, grain)
+	parallel.For(centringThreads, x.Cols, centring{centred, x, level}, centring.column)
 	c := gemm.New(x.Cols, x.Cols)
 	gemm.MulTrans(c, centred, centred, threads)
 	divide(level, c.Data, degreesOfFreedom(x))
 	return c
 }
 
+// scratch holds the memory for centred data between calls.
 var scratch = sync.Pool{New: func() any { return new([]float64) }}
 
 // A centring takes each column's mean from it.

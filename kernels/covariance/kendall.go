@@ -44,7 +44,8 @@ func sign(x, y float64) int {
 // core when threads <= 0).
 func Kendall(x gemm.Matrix, threads int) gemm.Matrix {
 	const grain = 1 << 12 // samples of a pair that repay a thread
-	threads = parallel.Threads(threads, x.Rows*x.Cols*x.Cols/2, grain)
+	pairs := x.Cols * x.Cols / 2
+	threads = parallel.Threads(threads, x.Rows*pairs, grain)
 	items := make([]ranking, x.Cols)
 	c := gemm.New(x.Cols, x.Cols)
 	parallel.For(threads, x.Cols, x, func(x gemm.Matrix, _, j int) { items[j] = rank(x.Col(j)) })

@@ -56,10 +56,12 @@ func CheckTransitions(ratings []Rating) error {
 			return fmt.Errorf("the row of %s has %d probabilities; give one for each of the %d ratings",
 				r.Label, len(r.To), len(ratings))
 		}
-		if sum := floats.Sum(r.To); !(math.Abs(sum-1) <= tolerance) {
+		sum := floats.Sum(r.To)
+		if !(math.Abs(sum-1) <= tolerance) {
 			return fmt.Errorf("the row of %s sums to %.9g; give probabilities that sum to 1", r.Label, sum)
 		}
-		if least := slices.Min(r.To); least < 0 {
+		least := slices.Min(r.To)
+		if least < 0 {
 			return fmt.Errorf("the row of %s has %g; a probability is from 0 to 1", r.Label, least)
 		}
 	}
@@ -111,7 +113,7 @@ func (m Model) checkCorrelations() error {
 	return nil
 }
 
-// checkPortfolio refuses all that Factor does not.
+// checkPortfolio checks all of the model but its correlations, which Factor checks.
 func (m Model) checkPortfolio() error {
 	if !(m.LossGivenDefault >= 0 && m.LossGivenDefault <= 1) {
 		return fmt.Errorf("the loss given default is %g; give a share from 0 to 1", m.LossGivenDefault)

@@ -14,8 +14,8 @@ func Root(pivot []float64) {
 	pivot[len(pivot)-1] = square * inverseRoot(square)
 }
 
-// unexplained is the square of what Root will put on the diagonal. For correlations, it is the part of a name's variance
-// that the names before it leave.
+// unexplained is the square of what Root will put on the diagonal. For correlations, it is the part of a name's
+// variance that the names before it leave.
 func unexplained(pivot []float64) float64 {
 	i := len(pivot) - 1
 	return pivot[i] - dot(pivot[:i], pivot[:i])
@@ -41,7 +41,7 @@ func dot(x, y []float64) (sum float64) {
 // inverseRoot is 1/√x for a positive x, by Newton's method: the SPU has no instruction to divide or to take a root.
 func inverseRoot(x float64) float64 {
 	const bias = 0x5fe6eb50c7b537a9 // with which halving the exponent gives a guess within 4%
-	y := math.Float64frombits(bias - math.Float64bits(x)>>1)
+	y := math.Float64frombits(bias - (math.Float64bits(x) >> 1))
 	for range 4 {
 		y += y * (0.5 - 0.5*x*y*y)
 	}

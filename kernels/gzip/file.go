@@ -49,7 +49,7 @@ func Open(data []byte, limit int) (*File, error) {
 	if !bytes.HasPrefix(data, []byte(magic)) {
 		return nil, errors.New("it is not a gzip file")
 	}
-	s := &survey{File: File{Data: data}, limit: limit}
+	s := &scanner{File: File{Data: data}, limit: limit}
 	for bytes.HasPrefix(data[s.at:], []byte(magic)) {
 		err := s.readMember()
 		if errors.Is(err, errLimit) {
@@ -75,15 +75,16 @@ func (f *File) Decompress(out []byte, threads int) {
 	})
 }
 
-// A survey is a file that has been read up to some byte.
-type survey struct {
+// A scanner is a file that has been read up to some byte.
+type scanner struct {
 	File
-	at, limit int
-	blocks    int
-	inflater  inflater
+	at       int // the next byte of Data
+	limit    int // on the plain bytes
+	blocks   int // in the members so far
+	inflater inflater
 }
 
-func (s *survey) readMember() error {
+func (s *scanner) readMember() error {
 	length, index, err := readHeader(s.Data[s.at:])
 	if err != nil {
 		return err
@@ -104,10 +105,12 @@ func (s *survey) readMember() error {
 		return errCut
 	}
 	trailer := s.Data[s.at-trailerBytes:]
+	statedCRC := binary.LittleEndian.Uint32(trailer)
+	statedBytes := binary.LittleEndian.Uint32(trailer[4:])
 	switch {
-	case binary.LittleEndian.Uint32(trailer) != whole.CRC:
+	case statedCRC != whole.CRC:
 		return errors.New("it is damaged: the checksum of its data is wrong")
-	case binary.LittleEndian.Uint32(trailer[4:]) != uint32(whole.Bytes):
+	case statedBytes != uint32(whole.Bytes):
 		return errors.New("it is damaged: the length of its data is wrong")
 	case s.blocks > MaxBlocks:
 		return fmt.Errorf("it has more than the limit of %d members and blocks", MaxBlocks)
@@ -116,8 +119,9 @@ func (s *survey) readMember() error {
 }
 
 // readBlocks reads a member's stream. An index is only advice: if the stream does not bear it out, that is one block.
-func (s *survey) readBlocks(start int, index []int) ([]Block, error) {
-	if blocks := s.followIndex(start, index); blocks != nil {
+func (s *scanner) readBlocks(start int, index []int) ([]Block, error) {
+	blocks := s.followIndex(start, index)
+	if blocks != nil {
 		return blocks, nil
 	}
 	whole, status := s.readBlock(start, len(s.Data), s.Bytes)
@@ -131,7 +135,7 @@ func (s *survey) readBlocks(start int, index []int) ([]Block, error) {
 }
 
 // followIndex returns the blocks of an index, or nil unless each inflates alone and ends where the next starts.
-func (s *survey) followIndex(start int, index []int) (blocks []Block) {
+func (s *scanner) followIndex(start int, index []int) (blocks []Block) {
 	offset := s.Bytes
 	for i, size := range index {
 		if size < 0 || size > len(s.Data)-start {
@@ -152,7 +156,7 @@ func (s *survey) followIndex(start int, index []int) (blocks []Block) {
 	return blocks
 }
 
-func (s *survey) readBlock(start, end, offset int) (Block, codec.Status) {
+func (s *scanner) readBlock(start, end, offset int) (Block, codec.Status) {
 	sum, status := s.inflater.inflate(s.Data[start:end], nil, s.limit-offset)
 	return Block{Start: start, End: start + s.inflater.Used(), Offset: offset, Sum: sum}, status
 }
@@ -168,10 +172,11 @@ func (f *inflater) inflate(stream, out []byte, limit int) (Sum, codec.Status) {
 	f.Start(0)
 	for total := 0; ; {
 		n, status := f.Inflate(f.chunk[:])
-		out = out[copy(out, f.chunk[:n]):]
+		copied := copy(out, f.chunk[:n])
+		out = out[copied:]
 		total += n
 		switch {
-		case status == codec.Hungry:
+		case status == codec.NeedsInput:
 			fed := min(len(stream), codec.Chunk)
 			f.Feed(stream[:fed], fed == len(stream))
 			stream = stream[fed:]

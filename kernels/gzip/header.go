@@ -13,10 +13,12 @@ const (
 	unknownSystem = 255
 	fixedBytes    = 10 // of a header
 	trailerBytes  = 8
+	crcBytes      = 2 // of a header's own checksum
 
-	// indexID names the subfield of the extra field that is the index: a count of 16 bits, and 32 for each block's
-	// size.
-	indexID = "CE"
+	// indexID names the subfield of the extra field that is the index: a count of blocks, and then the size of each.
+	indexID    = "CE"
+	countBytes = 2 // of that count, and of a field's length
+	sizeBytes  = 4
 )
 
 // A header's flags.
@@ -36,8 +38,12 @@ func indexedHeader(pieces []Piece) []byte {
 	for _, p := range pieces {
 		index = binary.LittleEndian.AppendUint32(index, uint32(len(p.Deflated)))
 	}
-	header := append([]byte(magic), deflateMethod, hasExtra, 0, 0, 0, 0, 0, unknownSystem)
-	return appendCounted(header, appendCounted([]byte(indexID), index))
+	const noTime, noExtraFlags = 0, 0
+	header := append([]byte(magic), deflateMethod, hasExtra)
+	header = binary.LittleEndian.AppendUint32(header, noTime)
+	header = append(header, noExtraFlags, unknownSystem)
+	subfield := appendCounted([]byte(indexID), index)
+	return appendCounted(header, subfield)
 }
 
 // appendCounted appends a field after its length.
@@ -47,14 +53,14 @@ func appendCounted(to, field []byte) []byte {
 
 // cutCounted is the inverse of appendCounted.
 func cutCounted(data []byte) (field, rest []byte, ok bool) {
-	if len(data) < 2 {
+	if len(data) < countBytes {
 		return nil, nil, false
 	}
-	end := 2 + int(binary.LittleEndian.Uint16(data))
+	end := countBytes + int(binary.LittleEndian.Uint16(data))
 	if end > len(data) {
 		return nil, nil, false
 	}
-	return data[2:end], data[end:], true
+	return data[countBytes:end], data[end:], true
 }
 
 // readHeader returns the length of the header that a member starts with, and the sizes in its index if it has one.
@@ -66,7 +72,8 @@ func readHeader(member []byte) (length int, index []int, err error) {
 	if method != deflateMethod || flags&reservedFlags != 0 {
 		return 0, nil, errors.New("its header has an unknown method or flag")
 	}
-	rest, ok := member[fixedBytes:], true
+	rest := member[fixedBytes:]
+	ok := true
 	if flags&hasExtra != 0 {
 		var extra []byte
 		extra, rest, ok = cutCounted(rest)
@@ -79,14 +86,14 @@ func readHeader(member []byte) (length int, index []int, err error) {
 	}
 	length = len(member) - len(rest)
 	switch {
-	case !ok || len(rest) < 2:
+	case !ok || len(rest) < crcBytes: // no stream is shorter
 		return 0, nil, errCut
 	case flags&hasCRC == 0:
 		return length, index, nil
 	case binary.LittleEndian.Uint16(rest) != uint16(crc32.ChecksumIEEE(member[:length])):
 		return 0, nil, errors.New("its header's checksum is wrong")
 	}
-	return length + 2, index, nil
+	return length + crcBytes, index, nil
 }
 
 // findIndex returns the sizes in an extra field's index, or nil if it has none that is well formed.
@@ -94,8 +101,8 @@ func findIndex(extra []byte) (sizes []int) {
 	for len(extra) >= len(indexID) {
 		id := string(extra[:len(indexID)])
 		field, rest, _ := cutCounted(extra[len(indexID):])
-		if id == indexID && len(field) >= 2 && len(field) == 2+4*int(binary.LittleEndian.Uint16(field)) {
-			for at := 2; at < len(field); at += 4 {
+		if id == indexID && isIndex(field) {
+			for at := countBytes; at < len(field); at += sizeBytes {
 				sizes = append(sizes, int(binary.LittleEndian.Uint32(field[at:])))
 			}
 			return sizes
@@ -103,4 +110,13 @@ func findIndex(extra []byte) (sizes []int) {
 		extra = rest
 	}
 	return nil
+}
+
+// isIndex reports whether a subfield has as many sizes as it counts.
+func isIndex(field []byte) bool {
+	if len(field) < countBytes {
+		return false
+	}
+	count := int(binary.LittleEndian.Uint16(field))
+	return len(field) == countBytes+count*sizeBytes
 }

@@ -24,8 +24,10 @@ func (s Sum) Then(next Sum) Sum {
 // multiply returns the product of two polynomials, modulo the CRC's. The highest bit of each is the constant term.
 func multiply(a, b uint32) (product uint32) {
 	for ; a != 0; a <<= 1 {
-		product ^= b & -(a >> 31)
-		b = b>>1 ^ codec.Polynomial&-(b&1)
+		ifTerm := -(a >> 31)
+		product ^= b & ifTerm
+		ifOdd := -(b & 1)
+		b = (b >> 1) ^ (codec.Polynomial & ifOdd) // times x
 	}
 	return product
 }

@@ -6,8 +6,10 @@ import "math/rand/v2"
 // others, in phrases that recur. They depend only on the seed, and a shorter text is the start of a longer one.
 func Text(n int, seed uint64) []byte {
 	const (
-		lineLength = 72
-		followers  = 3 // the words that often come after each
+		lineLength    = 72
+		followers     = 3  // the words that often come after each
+		followPercent = 55 // how often one of those does
+		sentenceWords = 24 // on average
 	)
 	random := rand.New(rand.NewPCG(seed, 0))
 	words := make([]string, 1<<vocabularyBits)
@@ -21,13 +23,13 @@ func Text(n int, seed uint64) []byte {
 	text := make([]byte, 0, n+lineLength)
 	rank, lineStart := 0, 0
 	for len(text) < n {
-		if random.IntN(100) < 55 {
+		if random.IntN(100) < followPercent {
 			rank = phrases[rank][random.IntN(followers)]
 		} else {
 			rank = drawRank(random)
 		}
 		text = append(text, words[rank]...)
-		switch random.IntN(24) {
+		switch random.IntN(sentenceWords) {
 		case 0:
 			text = append(text, '.')
 		case 1, 2:
@@ -43,6 +45,7 @@ func Text(n int, seed uint64) []byte {
 	return text[:n]
 }
 
+// vocabularyBits is the logarithm of the number of words.
 const vocabularyBits = 11
 
 // drawRank chooses a word by Zipf's law, roughly: each doubling of the rank is as likely as the last.

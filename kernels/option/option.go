@@ -56,7 +56,8 @@ func (o Option) BlackScholes() rng.Expectation {
 	}
 	// moment is the mean of exp(k·w·z) over the paths that pay.
 	moment := func(k float64) float64 {
-		d := k*w - math.Log(-cash/asset)/w
+		breakEven := math.Log(-cash/asset) / w // the z at which the payoff starts
+		d := k*w - breakEven
 		if o.Put {
 			d = -d
 		}
@@ -81,7 +82,7 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 	if !singles.Available() || !singleWillDo {
 		return o.MonteCarloPlain(s)
 	}
-	unit := max(math.Abs(asset), math.Abs(cash))
+	unit := max(math.Abs(asset), math.Abs(cash)) // of money, which keeps the singles in range
 	terms := singles.Option{
 		Width:  float32(o.Width() * math.Log2E),
 		Asset:  float32(asset / unit),

@@ -31,7 +31,7 @@ func Expand(key []byte, rounds int) ([]uint32, error) {
 	if rounds < 0 || rounds > MaxRounds {
 		return nil, fmt.Errorf("there are %d rounds; use 0 to %d", rounds, MaxRounds)
 	}
-	words := make([]uint32, max((len(key)+3)/4, 1))
+	words := make([]uint32, max((len(key)+3)/4, 1)) // the key, little-endian
 	for i, b := range key {
 		words[i/4] |= uint32(b) << (8 * (i % 4))
 	}
@@ -42,6 +42,7 @@ func Expand(key []byte, rounds int) ([]uint32, error) {
 		schedule[i] = p + uint32(i)*q
 	}
 
+	// Mix the key into the schedule, in three passes over the longer of the two.
 	var a, b uint32
 	for step := range 3 * max(len(schedule), len(words)) {
 		i, j := step%len(schedule), step%len(words)

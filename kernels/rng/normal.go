@@ -53,6 +53,7 @@ func (m Method) pair(u, v uint32) (x, y float64) {
 		scale := math.Sqrt(-2 * math.Log(s) / s)
 		return a * scale, b * scale
 	}
+	// What is left is LowDistortion. The longer coordinate gives the radius, and their ratio the angle.
 	steep := math.Abs(b) > math.Abs(a)
 	if steep {
 		a, b = b, a

@@ -23,6 +23,14 @@ const (
 	DefaultSeed = 5489
 )
 
+// The constants of the authors' two ways of seeding.
+const (
+	seedMultiplier  = 1812433253
+	keyBaseSeed     = 19650218
+	keyMultiplier   = 1664525
+	finalMultiplier = 1566083941
+)
+
 // vectorWords is the length of the widest vector.
 const vectorWords = 16
 
@@ -38,7 +46,7 @@ func NewMT(seed uint32) *MT {
 	m := &MT{used: StateWords}
 	for i := range m.state {
 		m.state[i] = seed
-		seed = 1812433253*fold(seed) + uint32(i) + 1
+		seed = seedMultiplier*fold(seed) + uint32(i) + 1
 	}
 	return m
 }
@@ -49,7 +57,7 @@ func fold(x uint32) uint32 { return x ^ (x >> 30) }
 // NewMTKey returns the generator of the authors' init_by_array, which CPython
 // uses. The key must not be empty.
 func NewMTKey(key ...uint32) *MT {
-	m := NewMT(19650218)
+	m := NewMT(keyBaseSeed)
 	x := &m.state
 	i := 1
 	mix := func(by, add uint32) {
@@ -62,12 +70,12 @@ func NewMTKey(key ...uint32) *MT {
 	}
 	for step := range max(StateWords, len(key)) {
 		j := step % len(key)
-		mix(1664525, key[j]+uint32(j))
+		mix(keyMultiplier, key[j]+uint32(j))
 	}
 	for range StateWords - 1 {
-		mix(1566083941, -uint32(i))
+		mix(finalMultiplier, -uint32(i))
 	}
-	x[0] = 1 << 31
+	x[0] = 1 << 31 // so that the state is never all zeros
 	return m
 }
 
@@ -101,7 +109,8 @@ func (m *MT) Uint32() uint32 {
 func (m *MT) Fill(dst []uint32) { m.fill(simd.Best, dst) }
 
 func (m *MT) fill(level simd.Level, dst []uint32) {
-	dst = dst[m.drain(level, dst):]
+	drained := m.drain(level, dst)
+	dst = dst[drained:]
 	whole := len(dst) - len(dst)%StateWords
 	m.blocks(level, dst[:whole])
 	if whole < len(dst) {
@@ -115,7 +124,8 @@ func (m *MT) fill(level simd.Level, dst []uint32) {
 func (m *MT) drain(level simd.Level, dst []uint32) int {
 	words := m.state[m.used:]
 	n := min(len(dst), len(words))
-	for i := temperVectors(level, dst[:n], words); i < n; i++ {
+	tempered := temperVectors(level, dst[:n], words)
+	for i := tempered; i < n; i++ {
 		dst[i] = temper(words[i])
 	}
 	m.used += n

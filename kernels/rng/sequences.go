@@ -67,7 +67,7 @@ func (h Hammersley) Step() uint64 { return math.MaxUint64/uint64(h) + 1 }
 
 // Point returns point i: i steps, and the radical inverse of i in base 2.
 func (h Hammersley) Point(i int) (x, y uint32) {
-	return uint32(uint64(i) * h.Step() >> 32), bits.Reverse32(uint32(i))
+	return uint32((uint64(i) * h.Step()) >> 32), bits.Reverse32(uint32(i))
 }
 
 // Fill stores the coordinates of the points from first on in dst, two words each.

@@ -23,11 +23,12 @@ func (s Simulation) Share(stream int) int {
 	return end - first
 }
 
-// Rehearsal returns s with about as many paths as plain Go draws while vector code
+// Shortened returns s with about as many paths as plain Go draws while vector code
 // draws all of s. It keeps a block for each stream, and so a short s whole.
-func (s Simulation) Rehearsal() Simulation {
+func (s Simulation) Shortened() Simulation {
 	const speedUp = 64
-	s.Paths = min(s.Paths, max(s.Paths/speedUp, max(s.Streams, 1)*StateWords))
+	blockEach := max(s.Streams, 1) * StateWords
+	s.Paths = min(s.Paths, max(s.Paths/speedUp, blockEach))
 	return s
 }
 
@@ -37,7 +38,8 @@ func (s Simulation) Run(n int, walk func(normals *Normals, paths int, moments []
 	parts := make([][]Moments, max(s.Streams, 1))
 	parallel.For(len(parts), len(parts), s, func(s Simulation, _, stream int) {
 		parts[stream] = make([]Moments, n)
-		walk(NewNormals(Stream(s.Seed, stream), s.Method), s.Share(stream), parts[stream])
+		normals := NewNormals(Stream(s.Seed, stream), s.Method)
+		walk(normals, s.Share(stream), parts[stream])
 	})
 	estimates := make([]Estimate, n)
 	for i := range estimates {

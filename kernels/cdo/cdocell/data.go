@@ -40,9 +40,10 @@ func probabilities(r *kernels.Request) ([]float64, error) {
 func (p *problem) Load() error { return nil }
 
 func (p *problem) Save(path string) error {
+	const columns = 4
 	var rows []float64
 	for i, t := range p.tranches {
 		rows = append(rows, t.Attach, t.Detach, p.losses[i].Mean, p.losses[i].StandardError)
 	}
-	return kit.Save(path, rows, len(p.tranches), 4)
+	return kit.Save(path, rows, len(p.tranches), columns)
 }

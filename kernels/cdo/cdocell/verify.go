@@ -18,11 +18,12 @@ func (p *problem) Verify() error {
 			return err
 		}
 	}
-	fewer := p.simulation.Rehearsal()
+	fewer := p.simulation.Shortened()
 	if !p.OnHost() || p.Variant() != "tuned" || fewer == p.simulation {
 		return p.replay(p.losses, p.simulation)
 	}
-	if again := p.pool.MonteCarlo(p.tranches, p.simulation); !slices.Equal(again, p.losses) {
+	again := p.pool.MonteCarlo(p.tranches, p.simulation)
+	if !slices.Equal(again, p.losses) {
 		return fmt.Errorf("the losses are %v, but the same paths again give %v", p.losses, again)
 	}
 	return p.replay(p.pool.MonteCarlo(p.tranches, fewer), fewer)
@@ -34,7 +35,7 @@ func (p *problem) check(tranche int) spurand.Check {
 		Name:     "the loss of tranche " + p.labels[tranche],
 		Exact:    p.exact[tranche],
 		Largest:  1,
-		Rounding: 1e-6 * t.Detach / (t.Detach - t.Attach),
+		Rounding: spurand.SingleError * t.Detach / (t.Detach - t.Attach),
 	}
 }
 
@@ -45,7 +46,8 @@ func (p *problem) replay(losses []rng.Estimate, s rng.Simulation) error {
 		return nil
 	}
 	// A name at its very barrier may default in one precision alone.
-	atBarrier := 2 + 1e-6*float64(draws)
+	const spare = 2 // names, for a short run
+	atBarrier := spare + spurand.SingleError*float64(draws)
 	for i, want := range p.pool.MonteCarloPlain(p.tranches, s) {
 		t := p.tranches[i]
 		lossOfOne := min(p.pool.LossPerDefault()/(t.Detach-t.Attach), 1)

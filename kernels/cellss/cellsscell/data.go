@@ -21,7 +21,9 @@ func newMatrix(n int) matrix { return matrix{n, make([][]float32, n*n)} }
 
 // locate returns the index of the block that holds an element, and its place there.
 func (m matrix) locate(i, j int) (block, place int) {
-	return (i/side)*m.n + j/side, (i%side)*side + j%side
+	block = (i/side)*m.n + j/side
+	place = (i%side)*side + j%side
+	return block, place
 }
 
 func (m matrix) at(i, j int) float32 {
@@ -145,8 +147,9 @@ func (p *problem) makeUp() {
 	}
 	// The diagonal is large enough to need no pivoting, and small enough that
 	// every update shows in the result.
+	diagonal := float32(2 * math.Sqrt(float64(p.order)))
 	for i := range p.order {
-		p.a.set(i, i, float32(2*math.Sqrt(float64(p.order))))
+		p.a.set(i, i, diagonal)
 	}
 }
 
@@ -163,7 +166,8 @@ func checkGraphName(r *kernels.Request) error {
 	if path == "" {
 		return nil
 	}
-	switch extension := strings.ToLower(filepath.Ext(path)); extension {
+	extension := strings.ToLower(filepath.Ext(path))
+	switch extension {
 	case "", ".dot", ".gv":
 		return files.Distinct(path, r.In...)
 	default:

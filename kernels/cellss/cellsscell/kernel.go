@@ -70,7 +70,8 @@ func parseTask(value string) (string, error) {
 		return "", fmt.Errorf("task is %s; use a time from 10ns to 1s with its unit, such as 117.47us, or %q",
 			value, ownTime)
 	}
-	return strconv.FormatFloat(float64(d)/1e3, 'f', -1, 64) + "us", nil
+	microseconds := float64(d) / float64(time.Microsecond)
+	return strconv.FormatFloat(microseconds, 'f', -1, 64) + "us", nil
 }
 
 type problem struct {

@@ -31,10 +31,13 @@ type operation struct {
 var (
 	multiplyAdd = operation{name: "matmul"}
 	multiply    = operation{name: "multiply", clears: true}
-	lu0         = operation{name: "lu0", subtract: true, lower: true, divides: true}
-	fwd         = operation{name: "fwd", subtract: true, lower: true}
-	bdiv        = operation{name: "bdiv", subtract: true, divides: true}
-	bmod        = operation{name: "bmod", subtract: true}
+
+	// LU's tasks have the paper's names. lu0 factors a block of the diagonal, fwd solves for one to its right, bdiv
+	// for one below it, and bmod updates each of the rest.
+	lu0  = operation{name: "lu0", subtract: true, lower: true, divides: true}
+	fwd  = operation{name: "fwd", subtract: true, lower: true}
+	bdiv = operation{name: "bdiv", subtract: true, divides: true}
+	bmod = operation{name: "bmod", subtract: true}
 )
 
 type routineKey struct {
@@ -126,7 +129,8 @@ var add = asm.Cached(func(variant string) *asm.Routine {
 	return asm.Build("add", func(b *asm.Builder) {
 		x, y := b.Arg(), b.Arg()
 		s.Each(b, side*side, func() {
-			s.Store(b, b.Fa(s.Load(b, 0, x), s.Load(b, 0, y)), 0, y)
+			sum := b.Fa(s.Load(b, 0, x), s.Load(b, 0, y))
+			s.Store(b, sum, 0, y)
 			s.Next(b, 1, x, y)
 		})
 	})

@@ -15,7 +15,7 @@ func (w *writer) loops(s kit.Style) {
 		k := w.Il(0)
 		row := w.Copy(w.source) // row k
 		term := func() {
-			offset := w.Shli(k, 2) // of column k
+			offset := w.Shli(k, 2) // of column k, in bytes
 			if w.divides {
 				w.dividingTerm(s, k, row, offset)
 			} else {
@@ -74,7 +74,9 @@ func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
 // divide makes and stores the factor of column k, and updates the rest of its
 // vector. It also returns how many floats or vectors follow in the row.
 func (w *writer) divide(s kit.Style, k, pivot, at asm.Reg) (factor, left asm.Reg) {
-	factor = w.Fm(w.LoadScalar(0, at), w.reciprocal(w.LoadScalar(0, pivot)))
+	dividend := w.LoadScalar(0, at)
+	divisor := w.LoadScalar(0, pivot)
+	factor = w.Fm(dividend, w.reciprocal(divisor))
 	if s == kit.Scalar {
 		w.StoreScalar(factor, kit.Word, at)
 		return factor, w.Sfi(k, side-1)

@@ -120,7 +120,7 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 				four[r] = factor[r]
 			} else {
 				lanes := []int{0, 1, 2, 3}
-				lanes[lane] = 4
+				lanes[lane] = 4 // the first of the new factor
 				four[r] = w.Pick(four[r], factor[r], lanes...)
 			}
 		}

@@ -53,7 +53,8 @@ func (p *problem) checkGrowth() error {
 		rowsOfU[i] = p.c.largestInRow(i, i)
 		limit := most * p.a.largestInRow(i, 0)
 		for k := range i {
-			if math.Abs(float64(p.c.at(i, k)))*rowsOfU[k] > limit {
+			largestTerm := math.Abs(float64(p.c.at(i, k))) * rowsOfU[k]
+			if largestTerm > limit {
 				return fmt.Errorf("pivot %d is only %.3g, which may leave row %d with under three right digits, %s",
 					k+1, p.c.at(k, k), i+1, noPivoting)
 			}
@@ -81,8 +82,9 @@ func (m matrix) triangles() (lower, upper matrix) {
 			upper.blocks[i] = block
 		}
 	}
-	for i := range m.n * side { // the diagonal's blocks are shared
-		for j := i / side * side; j < i; j++ {
+	for i := range m.n * side { // each block of the diagonal holds part of both
+		blockStart := i - i%side
+		for j := blockStart; j < i; j++ {
 			lower.set(i, j, m.at(i, j))
 			upper.set(j, i, m.at(j, i))
 		}

@@ -52,7 +52,7 @@ func (p *problem) Load() error {
 func (p *problem) objection(v float64, onHost bool) string {
 	const (
 		leastNormal = 0x1p-1022
-		largest     = 1e140
+		largest     = 1e140 // so that a sum of squares stays finite
 	)
 	size := math.Abs(v)
 	switch {

@@ -64,7 +64,7 @@ type blocking struct {
 func blockingFor(m *machine.Machine) blocking {
 	const routineRoom = 10 << 10 // bytes
 	b := blocking{length: 8192, strip: 1024}
-	for 3*b.bufferBytes()+b.strip*(kit.Quadword+double)+routineRoom > cellmodel.UsableStore(m) {
+	for b.storeBytes()+routineRoom > cellmodel.UsableStore(m) {
 		b.length /= 2
 		b.strip /= 2
 	}
@@ -72,6 +72,9 @@ func blockingFor(m *machine.Machine) blocking {
 }
 
 func (b blocking) bufferBytes() int { return b.length*double + kit.Quadword }
+
+// storeBytes is the size of the three buffers, and of a strip's sums and results.
+func (b blocking) storeBytes() int { return 3*b.bufferBytes() + b.strip*(kit.Quadword+double) }
 
 // mean returns the part of a buffer that holds the mean, in both lanes.
 func (b blocking) mean(buffer kit.Buffer) kit.Buffer { return buffer.Add(b.length * double) }
@@ -138,7 +141,9 @@ func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
 		cellmodel.Store(spe, c.mean.LS, []float64{0, 0})
 		for range 2 {
 			cellmodel.Store(spe, sum, []float64{0, 0})
-			c.eachChunk(func(part chunk) { spe.Call(deviations(loop{o.code, part.n}), sum, c.samples.LS, c.mean.LS) })
+			c.eachChunk(func(part chunk) {
+				spe.Call(deviations(loop{o.code, part.n}), sum, c.samples.LS, c.mean.LS)
+			})
 			spe.Call(correctMean(o.samples), c.mean.LS, sum)
 		}
 		use(c)

@@ -95,10 +95,11 @@ func (p *pairs) fetch(to kit.Buffer, item int, samples pass) {
 
 // sumPairs is an SPE's control code. It takes an item's partners a strip at a time.
 func (p *pairs) sumPairs(spe *cellmodel.SPE) {
-	x := kit.NewBuffer(spe, p.bufferBytes(), 0)
-	ys := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: p.bufferBytes(), FirstTag: 1})
+	const itemTag, firstPartnerTag, outTag = 0, 1, 3
+	x := kit.NewBuffer(spe, p.bufferBytes(), itemTag)
+	ys := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: p.bufferBytes(), FirstTag: firstPartnerTag})
 	sums := spe.Alloc(p.strip * kit.Quadword) // two lanes for each partner
-	out := kit.NewBuffer(spe, p.strip*double, 3)
+	out := kit.NewBuffer(spe, p.strip*double, outTag)
 	add := p.addKendall
 	scale := 1.0
 	if p.pearson {
@@ -109,7 +110,10 @@ func (p *pairs) sumPairs(spe *cellmodel.SPE) {
 	step := 0 // counts the partners of earlier passes
 	addPass := func(item int, strip chunk, samples pass) {
 		p.fetch(x, item, samples)
-		fetchPartner := func(j int) { p.fetch(ys.At(step+j), (item+strip.first+j)%p.items, samples) }
+		fetchPartner := func(j int) {
+			partner := (item + strip.first + j) % p.items
+			p.fetch(ys.At(step+j), partner, samples)
+		}
 		for j := range kit.Prefetch(strip.n, 1, fetchPartner) {
 			y := ys.At(step + j)
 			spe.Wait(x.Tag, y.Tag)
@@ -141,7 +145,7 @@ func (p *pairs) addPearson(spe *cellmodel.SPE, sum int, x, y kit.Buffer, samples
 
 // addKendall compares the pass's first chunk with its last, a tile at a time.
 func (p *pairs) addKendall(spe *cellmodel.SPE, sum int, x, y kit.Buffer, samples pass) {
-	const side = 256
+	const side = 256 // of a tile, in samples
 	last := len(samples) - 1
 	down, across := samples[0], samples[last]
 	acrossX, acrossY := p.half(x, last).LS, p.half(y, last).LS
@@ -156,7 +160,8 @@ func (p *pairs) addKendall(spe *cellmodel.SPE, sum int, x, y kit.Buffer, samples
 		}
 		for column := firstColumn; column < across.n; column += side {
 			onDiagonal := withItself && column == row
-			t := tile{loop{p.code, min(side, across.n-column)}, p.code.symmetric && !onDiagonal}
+			columns := min(side, across.n-column)
+			t := tile{loop: loop{p.code, columns}, twice: p.code.symmetric && !onDiagonal}
 			if routine == nil || t != routineTile {
 				routine = signProducts(t)
 				routineTile = t

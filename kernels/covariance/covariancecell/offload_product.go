@@ -50,7 +50,8 @@ func (p *product) centreColumns(spe *cellmodel.SPE) {
 	scale := 1 / math.Sqrt(float64(p.samples-1))
 	p.eachMean(spe, func(c *column) {
 		c.eachChunk(func(part chunk) {
-			spe.Call(centre(scaledLoop{loop{p.code, part.n}, scale}), c.samples.LS, c.mean.LS)
+			routine := centre(scaledLoop{loop{p.code, part.n}, scale})
+			spe.Call(routine, c.samples.LS, c.mean.LS)
 			c.samples.Put(c.from.Add(part.offset()), part.bytes())
 		})
 	})
@@ -58,6 +59,7 @@ func (p *product) centreColumns(spe *cellmodel.SPE) {
 
 func (p *product) Get(chip *cellmodel.Chip) {
 	p.getTriangle(chip, func(i, j int) cellmodel.EA {
-		return p.panels[j/p.width].C.Column(j % p.width).Add(i * double)
+		panel := p.panels[j/p.width].C
+		return panel.Column(j % p.width).Add(i * double)
 	})
 }

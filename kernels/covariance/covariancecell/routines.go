@@ -23,7 +23,13 @@ type code struct {
 }
 
 func codeFor(e kernels.Experiment) code {
-	c := code{variant: e.Variant(), lanes: 2, unroll: 8, inline: e.Case() != "kendall", timing: e.Machine.SPU.Timing()}
+	c := code{
+		variant: e.Variant(),
+		lanes:   2,
+		unroll:  8,
+		inline:  e.Case() != "kendall",
+		timing:  e.Machine.SPU.Timing(),
+	}
 	switch c.variant {
 	case "reference":
 		c.lanes = 1
@@ -123,8 +129,9 @@ var deviations = asm.Cached(func(l loop) *asm.Routine {
 		mean := b.Lqd(0, b.Arg())
 		sums := l.newSums(b)
 		l.each(b, []asm.Reg{x}, func(v value) {
+			deviation := v.trim(b.Dfs(v.load(x), mean))
 			sum := sums[v.index]
-			b.To(sum).Dfa(sum, v.trim(b.Dfs(v.load(x), mean)))
+			b.To(sum).Dfa(sum, deviation)
 		})
 		addTo(b, out, l.total(b, sums))
 	})

@@ -26,8 +26,9 @@ func (p *problem) Verify() error {
 		}
 		return p.compare(want, func(i, j int) float64 { return p.allowed(scales[i], scales[j]) })
 	}
-	wholeNumbers := func(i, j int) float64 { return 0 }
-	if err := p.compare(covariance.Kendall(p.x, p.Threads()), wholeNumbers); err != nil || !p.tunedOnHost() {
+	exactly := func(i, j int) float64 { return 0 } // as Kendall's covariances are whole numbers
+	err := p.compare(covariance.Kendall(p.x, p.Threads()), exactly)
+	if err != nil || !p.tunedOnHost() {
 		return err
 	}
 	return p.checkBySorting()
@@ -51,14 +52,16 @@ func (p *problem) wrongElement(i, j int, want float64) error {
 // checkBySorting checks about one of Kendall's covariances in sixteen by Knight's method
 // (1966). That takes time n log n, like covariance.Kendall, but uses no ranks.
 func (p *problem) checkBySorting() error {
-	errs := make([]error, 1+p.items*p.items/32)
+	triangle := p.items * p.items / 2
+	errs := make([]error, 1+triangle/16)
 	parallel.For(p.Threads(), len(errs), p, func(p *problem, _, trial int) {
 		i, j := 0, p.items-1
 		if trial > 0 {
 			random := rand.New(rand.NewPCG(uint64(trial), 0))
 			i, j = random.IntN(p.items), random.IntN(p.items)
 		}
-		if want := 2 * float64(concordance(p.x.Col(i), p.x.Col(j))); p.c.At(i, j) != want {
+		want := 2 * float64(concordance(p.x.Col(i), p.x.Col(j)))
+		if p.c.At(i, j) != want {
 			errs[trial] = p.wrongElement(i, j, want)
 		}
 	})
@@ -66,8 +69,8 @@ func (p *problem) checkBySorting() error {
 }
 
 // concordance counts the pairs of samples that x and y order alike, less those that
-// they order oppositely, for data with no NaN. Once the samples are sorted by x and then y, the opposite
-// pairs are the inversions in y, and every other pair is alike or tied.
+// they order oppositely, for data with no NaN. Once the samples are sorted by x and
+// then y, the opposite pairs are the inversions in y, and every other pair is alike or tied.
 func concordance(x, y []float64) int {
 	type sample struct{ x, y float64 }
 	n := len(x)

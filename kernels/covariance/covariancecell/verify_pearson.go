@@ -10,19 +10,23 @@ import (
 	"github.com/cellbench/cellbench/internal/parallel"
 )
 
-const epsilon, underflow = 0x1p-52, 0x1p-1000
+const (
+	epsilon   = 0x1p-52   // a unit in the last place of 1
+	underflow = 0x1p-1000 // more than a sum can lose to products that are too small for a double
+)
 
 // A scale is what the rounding errors in an item's covariances grow with.
 type scale struct{ deviation, meanError float64 }
 
 func newScale(mean, variance float64) scale {
-	return scale{math.Sqrt(variance + underflow), 2 * epsilon * math.Abs(mean)}
+	return scale{deviation: math.Sqrt(variance + underflow), meanError: 2 * epsilon * math.Abs(mean)}
 }
 
 // allowed is the most by which two right values of a Pearson's covariance differ.
 // A sum of n terms rounds n times, and each side may round a mean its own way.
 func (p *problem) allowed(a, b scale) float64 {
-	ofSum := float64(p.samples+16) * epsilon * a.deviation * b.deviation
+	const otherRoundings = 16 // a bound on those of centring and scaling
+	ofSum := float64(p.samples+otherRoundings) * epsilon * a.deviation * b.deviation
 	ofMeans := 4 * a.meanError * b.meanError
 	return ofSum + ofMeans + underflow
 }
@@ -31,15 +35,20 @@ func (p *problem) allowed(a, b scale) float64 {
 // Each item's covariance with a weighted sum of all must be that sum of its covariances.
 // The weights are random, and undo the items' scales, so that none hides another.
 func (p *problem) checkSums() error {
-	scales, means := make([]scale, p.items), make([]float64, p.items)
-	weights, random := make([]float64, p.items), rand.New(rand.NewPCG(3, 0))
+	scales := make([]scale, p.items)
+	means := make([]float64, p.items)
+	weights := make([]float64, p.items)
+	random := rand.New(rand.NewPCG(3, 0))
 	for j := range weights {
 		weights[j] = 1 + random.Float64()
 	}
-	threads, freedom := parallel.Threads(p.Threads(), p.items, 1), float64(p.samples-1)
-	centred, mixes := make([][]float64, threads), make([][]float64, threads)
+	threads := parallel.Threads(p.Threads(), p.items, 1)
+	freedom := float64(p.samples - 1)
+	centred := make([][]float64, threads) // each worker's latest item, less its mean
+	mixes := make([][]float64, threads)   // each worker's part of the weighted sum
 	for worker := range threads {
-		centred[worker], mixes[worker] = make([]float64, p.samples), make([]float64, p.samples)
+		centred[worker] = make([]float64, p.samples)
+		mixes[worker] = make([]float64, p.samples)
 	}
 	centre := func(worker, j int) []float64 {
 		copy(centred[worker], p.x.Col(j))

@@ -46,7 +46,8 @@ func (p *problem) Load() error {
 	p.model.Ratings = madeUpRatings(p.ratings)
 	p.model.Correlations = gemm.New(p.names, p.names)
 	correlations := slices.Repeat([]float64{p.Float("correlation")}, p.names)
-	for j, exposure := range kit.Noise[float64](p.names, 1, 1e6, 1e7) {
+	const seed, leastExposure, mostExposure = 1, 1e6, 1e7
+	for j, exposure := range kit.Noise[float64](p.names, seed, leastExposure, mostExposure) {
 		name := creditmetrics.Name{Label: "name " + strconv.Itoa(j+1), Exposure: exposure, Rating: j % (p.ratings - 1)}
 		p.model.Names = append(p.model.Names, name)
 		copy(p.model.Correlations.Col(j), correlations)

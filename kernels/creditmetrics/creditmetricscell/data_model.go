@@ -63,12 +63,16 @@ func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err
 		return nil, nil, s.errorf("%w", err)
 	}
 	// The model does not use default's row, but any other one there means that the ratings are in another order.
-	if last := ratings[len(ratings)-1]; last.To[len(ratings)-1] < 0.999 {
+	const certain = 0.999 // allowing for rounding
+	defaulted := len(ratings) - 1
+	last := ratings[defaulted]
+	if last.To[defaulted] < certain {
 		return nil, nil, s.errorf("names leave %s; put default last, with the row 0, ..., 0, 1", last.Label)
 	}
 	return ratings, labels, nil
 }
 
+// labelsOrNumbers makes the labels up to n, with each missing one's place from 1.
 func labelsOrNumbers(labels []string, n int) []string {
 	for i := len(labels); i < n; i++ {
 		labels = append(labels, strconv.Itoa(i+1))

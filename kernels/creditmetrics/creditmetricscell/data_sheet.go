@@ -87,7 +87,8 @@ func parseCSV(path, text string) (sheet, error) {
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
-		if slices.Max(cells) == "" {
+		blank := slices.Max(cells) == ""
+		if blank {
 			continue
 		}
 		line, _ := reader.FieldPos(0)
@@ -111,7 +112,9 @@ func parseCSV(path, text string) (sheet, error) {
 func separator(text string) rune {
 	lines := slices.Collect(strings.Lines(text))
 	for _, candidate := range "\t;" {
-		lacks := func(line string) bool { return strings.TrimSpace(line) != "" && !strings.ContainsRune(line, candidate) }
+		lacks := func(line string) bool {
+			return strings.TrimSpace(line) != "" && !strings.ContainsRune(line, candidate)
+		}
 		if !slices.ContainsFunc(lines, lacks) {
 			return candidate
 		}
@@ -159,7 +162,8 @@ type square struct {
 
 // square reads a matrix that may have a row of labels above it, a column of them before it, or both.
 func (s sheet) square() (m square, err error) {
-	rows, top := s.rows, s.rows[0].cells
+	rows := s.rows
+	top := rows[0].cells
 	// Labels may be numbers, so a row of them can also show by the table's height.
 	hasHeader := !isNumber(top[0]) && (!isNumber(top[len(top)-1]) || len(rows) >= len(top))
 	if hasHeader {
@@ -206,7 +210,9 @@ func (m square) labels() []string {
 // misplaced finds a label that two lists have in different places. Labels that only one has say nothing of the order.
 func misplaced(these, those []string) (label string, found bool) {
 	for i, label := range these {
-		if label != "" && slices.Contains(those, label) && (i >= len(those) || those[i] != label) {
+		inBoth := label != "" && slices.Contains(those, label)
+		samePlace := i < len(those) && those[i] == label
+		if inBoth && !samePlace {
 			return label, true
 		}
 	}

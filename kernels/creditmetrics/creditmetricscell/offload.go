@@ -18,6 +18,8 @@ const (
 	// panelWidth is the columns of the triangular factor that make one product: a whole number of gemm's register
 	// tiles.
 	panelWidth = 20
+	// besideRing is the tag of a buffer that is used beside a ring of two, which has tags 0 and 1.
+	besideRing = 2
 )
 
 // An offload makes each of the model's four steps in turn, as calls of libraries would.
@@ -112,7 +114,7 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 	normals := o.routines["Normals"]
 	spe.LoadRoutine(normals)
 	out := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: spurand.Block * double})
-	state := kit.NewBuffer(spe, 2*spurand.BlockBytes, 2) // the twister keeps a second copy
+	state := kit.NewBuffer(spe, 2*spurand.BlockBytes, besideRing) // the twister keeps a second copy
 	words := spe.Alloc(spurand.BlockBytes)
 
 	firstName, names := spe.Share(o.names)
@@ -126,7 +128,8 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 			spe.Call(twister, state.LS, words)
 			buffer.Wait()
 			spe.Call(normals, buffer.LS, quads, words, quads)
-			buffer.Put(o.independent.Column(name).Add(first*double), min(spurand.Block, o.draws-first)*double)
+			draws := min(spurand.Block, o.draws-first)
+			buffer.Put(o.independent.Column(name).Add(first*double), draws*double)
 		}
 	}
 }
@@ -137,11 +140,12 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	revalue := o.routines[o.revalue]
 	spe.LoadRoutine(revalue)
 	// A draw takes four doubles: its return in each of two buffers and its two losses. They get up to half the store.
-	const mostDraws = 2048
-	chunk := min(mostDraws, cellmodel.RoundUp(spe.Free()/2/(4*double), perLine))
+	const drawBytes, mostDraws = 4 * double, 2048
+	fitting := spe.Free() / 2 / drawBytes
+	chunk := min(mostDraws, cellmodel.RoundUp(fitting, perLine))
 	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * double})
 	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes}) // with the same tags
-	losses := kit.NewBuffer(spe, 2*chunk*double, 2)
+	losses := kit.NewBuffer(spe, 2*chunk*double, besideRing)
 
 	first, end := parallel.Split(o.draws, perLine, o.SPEs(), spe.ID)
 	for ; first < end; first += chunk {

@@ -28,7 +28,8 @@ func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	finished, own := o.newBlock(spe), o.newBlock(spe)
 	// eliminateRow finishes row i of the own block from a column on, with the pivot in a block.
 	eliminateRow := func(i int, pivots *block, from int) {
-		spe.Call(eliminate, own.column(from), (own.end-from)*own.pitch, own.pitch, pivots.column(i), i+1)
+		doubles := (own.end - from) * own.pitch // in those columns
+		spe.Call(eliminate, own.column(from), doubles, own.pitch, pivots.column(i), i+1)
 	}
 	if stage > 0 {
 		finished.get(stage - 1)
@@ -77,6 +78,7 @@ func (b *block) get(index int) {
 func (b *block) move(transfer func(kit.Buffer, cellmodel.EA, int)) {
 	for j := b.first; j < b.end; j++ {
 		column := b.buffer.Add((j - b.first) * b.pitch * double)
-		transfer(column, b.offload.factorColumn(j), cellmodel.RoundUp((j+1)*double, kit.Quadword))
+		bytes := cellmodel.RoundUp((j+1)*double, kit.Quadword)
+		transfer(column, b.offload.factorColumn(j), bytes)
 	}
 }

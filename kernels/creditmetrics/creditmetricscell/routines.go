@@ -22,7 +22,8 @@ func routinesFor(timing isa.Timing) map[string]*asm.Routine {
 
 func compile(timing isa.Timing) map[string]*asm.Routine {
 	options := compiler.Options{Timing: timing}
-	lengths := []int{1, 3, 5} // of up to three slices
+	// A routine's time depends on these arguments, counted from 0. A slice is two: its address and its length.
+	lengths := []int{1, 3, 5}
 	routines := kit.CompileOblivious(creditmetrics.Source, options, kit.Shapes{
 		"Root":      lengths,
 		"Eliminate": {1, 2, 4}, // with the pitch

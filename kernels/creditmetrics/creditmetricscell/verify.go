@@ -34,8 +34,8 @@ func (p *problem) Verify() error {
 	independent := mat.NewDense(p.names, rng.StateWords, nil)
 	var returns mat.Dense // has a row for each draw of a block
 	for scenario, got := range p.losses {
-		draw := scenario / 2 % rng.StateWords
-		sign := float64(1 - 2*(scenario%2))
+		draw := (scenario / 2) % rng.StateWords // in its block
+		sign := float64(1 - 2*(scenario%2))     // an odd scenario is the negative of the one before
 		if draw == 0 && sign > 0 {
 			for j := range normals {
 				normals[j].Fill((*rng.Block)(independent.RawRowView(j)))
@@ -53,11 +53,14 @@ func (p *problem) Verify() error {
 // lossOf returns a scenario's loss, and how far rounding may move it. A return at its very threshold may fall in either
 // band.
 func lossOf(bands [][]creditmetrics.Band, returns []float64, sign float64) (loss, allowed float64) {
-	const near = 1e-9
+	const (
+		near     = 1e-9  // to a threshold
+		rounding = 1e-12 // of a sum of losses, as a share of each
+	)
 	for j, x := range returns {
 		low, high := lossAt(bands[j], sign*x-near), lossAt(bands[j], sign*x+near)
 		loss += low
-		allowed += math.Abs(high-low) + 1e-12*(math.Abs(low)+math.Abs(high))
+		allowed += math.Abs(high-low) + rounding*(math.Abs(low)+math.Abs(high))
 	}
 	return loss, allowed
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gzip"
 )
 
+const kib = 1 << 10
+
 // Kernel deflates data to a gzip file, or inflates one.
 var Kernel = &kernels.Kernel{
 	Name:         "gzip",
@@ -22,7 +24,7 @@ var Kernel = &kernels.Kernel{
 	Keys: []kernels.Key{
 		{Name: "level", Meaning: "the effort of compression", Min: 1, Max: 9, Default: "6", Implied: true},
 		{
-			Name: "block", Meaning: "KiB of plain data in a block", Min: gzip.MinBlock >> 10, Max: gzip.MaxBlock >> 10,
+			Name: "block", Meaning: "KiB of plain data in a block", Min: gzip.MinBlock / kib, Max: gzip.MaxBlock / kib,
 			Default: "100", Implied: true,
 		},
 		{Name: "bytes", Meaning: "bytes of plain data", Max: gzip.MaxBytes, Default: "3276800", Implied: true},
@@ -62,7 +64,7 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	}
 	p.Experiment = r.Experiment
 	p.source = source{
-		Options: gzip.Options{Level: r.Int("level"), Block: r.Int("block") << 10},
+		Options: gzip.Options{Level: r.Int("level"), Block: r.Int("block") * kib},
 		bytes:   r.Int("bytes"),
 		seed:    uint64(r.Int("seed")),
 	}

@@ -58,7 +58,8 @@ func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 	deflate := p.code.step(p.Variant())
 	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: codec.Room})
 	return func(block int) receipt {
-		offset, bytes := block*p.Block, c.blockBytes(block)
+		offset := block * p.Block
+		bytes := c.blockBytes(block)
 		last := block == c.pieces.Rows-1
 		fetch := func(i int) {
 			n, _ := codec.ChunkOf(bytes, i, last)
@@ -72,9 +73,9 @@ func (c *compression) newWorker(spe *cellmodel.SPE) worker {
 			b := ring.At(i)
 			b.Wait()
 			n, ending := codec.ChunkOf(bytes, i, last)
-			n = int(calls.call(deflate, b.LS, codec.Room, n, int(ending)))
-			b.Put(c.pieces.Row(block).Add(written), wholeQuadwords(n))
-			written += n
+			deflated := int(calls.call(deflate, b.LS, codec.Room, n, int(ending)))
+			b.Put(c.pieces.Row(block).Add(written), wholeQuadwords(deflated))
+			written += deflated
 		}
 		crc := calls.call(p.code.crc)
 		ring.Wait()

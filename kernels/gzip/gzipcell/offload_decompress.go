@@ -58,7 +58,7 @@ func (d *decompression) Get(chip *cellmodel.Chip) {
 	}
 }
 
-// newWorker returns an SPE's control code, which feeds the inflater whenever it is hungry, and puts what it gives.
+// newWorker returns an SPE's control code, which feeds the inflater when it needs input, and puts what it gives.
 func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 	code := d.problem.code
 	inflate := code.step(d.problem.Variant())
@@ -68,7 +68,8 @@ func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 		b := d.blocks[block]
 		// Gets start at a line, and the inflater skips what comes before the block.
 		skip := b.Start % cellmodel.Line
-		first, bytes := d.in.Add(b.Start-skip), skip+b.End-b.Start
+		first := d.in.Add(b.Start - skip)
+		bytes := skip + b.End - b.Start
 		fetch := func(i int) {
 			n, _ := codec.ChunkOf(bytes, i, true)
 			in.At(i).Get(first.Add(i*codec.Chunk), wholeQuadwords(n))

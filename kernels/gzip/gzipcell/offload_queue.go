@@ -55,7 +55,9 @@ func (q *queue) run(ppe *cellmodel.PPE, p *problem, newWorker func(*cellmodel.SP
 // Take starts the next batch once the one before it is done.
 func (q *queue) Take(thread *cellmodel.PPE) (block int, ok bool) {
 	thread.Await(&q.changed, "a block", func() bool {
-		return q.next < q.released || q.done == q.released || len(q.batches) == 0
+		available := q.next < q.released
+		batchDone := q.done == q.released
+		return available || batchDone || len(q.batches) == 0
 	})
 	if q.next == len(q.receipts) {
 		return 0, false

@@ -48,7 +48,8 @@ func (r *routines) checkFit(m *machine.Machine) error {
 	if r.start.Err() != nil {
 		return r.start.Err()
 	}
-	if len(r.start.Code)+r.bufferBytes+cellmodel.Line > cellmodel.UsableStore(m) {
+	needed := len(r.start.Code) + r.bufferBytes + cellmodel.Line // with room to align the buffers
+	if needed > cellmodel.UsableStore(m) {
 		return kit.Overfull("the window, the tables and the buffers", m, "a larger spu.local_store_kib")
 	}
 	return nil

@@ -42,11 +42,16 @@ func (p *problem) Verify() error {
 
 // withBareHeaders returns a file without its names and comments, since compress/gzip refuses long ones.
 func withBareHeaders(f *gzip.File) []byte {
-	const header, trailerBytes = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff", 8
+	const (
+		header       = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff" // with no flags and no time
+		trailerBytes = 8
+	)
 	bare := make([]byte, 0, len(f.Data))
 	for _, blocks := range f.Members {
+		start := blocks[0].Start
+		end := blocks[len(blocks)-1].End + trailerBytes
 		bare = append(bare, header...)
-		bare = append(bare, f.Data[blocks[0].Start:blocks[len(blocks)-1].End+trailerBytes]...)
+		bare = append(bare, f.Data[start:end]...)
 	}
 	return bare
 }

@@ -90,7 +90,8 @@ func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	e := b.Csflt(b.Andc(shifted, b.Word(fraction)), fractionBits)
 	significand := b.A(b.And(shifted, b.Word(fraction)), b.Word(least))
 	f := b.Fs(significand, b.Float(1))
-	quotient := interpolate(7, math.Sqrt2/2-1, math.Sqrt2-1, func(f float64) float64 { return math.Log1p(f) / f })
+	const degree = 7
+	quotient := interpolate(degree, math.Sqrt2/2-1, math.Sqrt2-1, func(f float64) float64 { return math.Log1p(f) / f })
 	slope := quotient.at(b, f, scale)
 	ofExponent := b.Fm(e, b.Float(float32(scale*math.Ln2)))
 	return b.Fma(slope, f, ofExponent)
@@ -102,7 +103,8 @@ func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 	fixed := b.Cflts(x, fractionBits)
 	significand := b.Selb(b.Float(1), fixed, b.Word(fraction))
 	f := b.Fs(significand, b.Float(1))
-	ofFraction := interpolate(5, 0, 1, math.Exp2).at(b, f, 1)
+	const degree = 5
+	ofFraction := interpolate(degree, 0, 1, math.Exp2).at(b, f, 1)
 	whole := b.Andc(fixed, b.Word(fraction))
 	return b.A(ofFraction, whole)
 }

@@ -27,7 +27,7 @@ func Point(b Arithmetic, u, v asm.Reg) (x, y, s asm.Reg) {
 	return x, y, b.Fma(x, x, b.Fm(y, y))
 }
 
-// Polar does the same for rng.Polar, given a Point inside the unit disc.
+// Polar is like Cartesian, for rng.Polar. The words must make a Point inside the unit disc.
 func Polar(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	x, y, s := Point(b, u, v)
 	return FromDisc(b, x, y, s)
@@ -40,7 +40,7 @@ func FromDisc(b Arithmetic, x, y, s asm.Reg) (asm.Reg, asm.Reg) {
 	return b.Fm(x, scale), b.Fm(y, scale)
 }
 
-// LowDistortion does the same for rng.LowDistortion.
+// LowDistortion is like Cartesian, for rng.LowDistortion.
 func LowDistortion(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	x, y = signed(b, u), signed(b, v)
 	steep := b.Fcmgt(y, x)

@@ -14,10 +14,10 @@ import (
 // For the sake of a standard error, it also adds up the terms' squared
 // distances from a centre: in single precision within a call, then in double.
 const (
-	lowAt     = 16 * iota // the low word of each lane's total
-	highAt                // the high word
-	centreAt              // a single, in each lane
-	squaresAt             // two doubles
+	lowAt     = kit.Quadword * iota // the low word of each lane's total
+	highAt                          // the high word
+	centreAt                        // a single, in each lane
+	squaresAt                       // two doubles
 	// SumBytes is the size of a sum.
 	SumBytes
 )
@@ -25,9 +25,9 @@ const (
 // NewSum returns the words of an empty sum. The nearer the centre is to the
 // terms' mean, the more of their variance survives rounding.
 func NewSum(centre float32) []uint32 {
-	words := make([]uint32, SumBytes/4)
+	words := make([]uint32, SumBytes/kit.Word)
 	for lane := range 4 {
-		words[centreAt/4+lane] = math.Float32bits(centre)
+		words[centreAt/kit.Word+lane] = math.Float32bits(centre)
 	}
 	return words
 }
@@ -36,13 +36,15 @@ func NewSum(centre float32) []uint32 {
 // squared distances from it.
 func ReadSum(words []uint32, n int) (mean, spread float64) {
 	for lane := range 4 {
-		total := uint64(words[highAt/4+lane])<<32 | uint64(words[lowAt/4+lane])
+		high, low := words[highAt/kit.Word+lane], words[lowAt/kit.Word+lane]
+		total := uint64(high)<<32 | uint64(low)
 		mean += float64(total) / float64(n)
 	}
-	for i := squaresAt / 4; i < SumBytes/4; i += 2 {
+	for i := squaresAt / kit.Word; i < SumBytes/kit.Word; i += 2 {
 		spread += math.Float64frombits(uint64(words[i])<<32 | uint64(words[i+1]))
 	}
-	offset := mean - float64(math.Float32frombits(words[centreAt/4]))
+	centre := math.Float32frombits(words[centreAt/kit.Word])
+	offset := mean - float64(centre)
 	return mean, max(spread-float64(n)*offset*offset, 0)
 }
 
@@ -72,7 +74,7 @@ func AccumulateSome(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func()
 // firstLanes returns the mask of n words from the left.
 func firstLanes(b *asm.Builder, n int) asm.Reg {
 	const everyByte = 0xffff
-	return b.Fsmbi(everyByte &^ (everyByte >> (4 * n)))
+	return b.Fsmbi(everyByte &^ (everyByte >> (kit.Word * n)))
 }
 
 // An accumulator is a sum in registers.
@@ -113,6 +115,8 @@ func (a accumulator) store(s kit.Style) {
 	}
 	a.Stqd(a.low, lowAt, a.at)
 	a.Stqd(a.high, highAt, a.at)
-	folded := a.Fa(a.squares, a.Rotqbyi(a.squares, 4))
-	a.Stqd(a.Dfa(a.Lqd(squaresAt, a.at), a.Fesd(folded)), squaresAt, a.at)
+	folded := a.Fa(a.squares, a.Rotqbyi(a.squares, kit.Word)) // into words 0 and 2, which Fesd widens
+	earlier := a.Lqd(squaresAt, a.at)
+	total := a.Dfa(earlier, a.Fesd(folded))
+	a.Stqd(total, squaresAt, a.at)
 }

@@ -78,6 +78,7 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 				s.Store(b, y, 0, x)
 				s.Store(b, y, Block, x)
 
+				// The output is y tempered.
 				y = b.Xor(y, b.Rotmi(y, -11))
 				y = b.Xor(y, b.And(b.Shli(y, 7), b.Word(rng.TemperB)))
 				y = b.Xor(y, b.And(b.Shli(y, 15), b.Word(rng.TemperC)))
@@ -121,7 +122,8 @@ type wide struct{ high, low asm.Reg }
 func constant(b *asm.Builder, n uint64) wide { return wide{b.Word(uint32(n >> 32)), b.Word(uint32(n))} }
 
 func (x wide) plus(b *asm.Builder, y wide) wide {
-	return wide{b.Addx(b.Cg(x.low, y.low), x.high, y.high), b.A(x.low, y.low)}
+	carry := b.Cg(x.low, y.low)
+	return wide{high: b.Addx(carry, x.high, y.high), low: b.A(x.low, y.low)}
 }
 
 // times builds the product from the SPU's 16-bit multiplies.
@@ -133,9 +135,10 @@ func (x wide) times(b *asm.Builder, n uint64) wide {
 	bottom := b.Mpyu(x.low, y.low)
 	first := b.A(b.Mpyu(x.low, swapped), b.Rotmi(bottom, -16))
 	second := b.Mpyhhau(b.And(first, half), x.low, swapped)
-	carried := b.Mpyhhau(b.A(b.Rotmi(first, -16), b.Rotmi(second, -16)), x.low, y.low)
+	carries := b.A(b.Rotmi(first, -16), b.Rotmi(second, -16))
+	top := b.Mpyhhau(carries, x.low, y.low)
 	cross := b.A(kit.Multiply(b, x.high, y.low), kit.Multiply(b, x.low, y.high))
-	return wide{high: b.A(carried, cross), low: b.Selb(b.Shli(second, 16), bottom, half)}
+	return wide{high: b.A(top, cross), low: b.Selb(b.Shli(second, 16), bottom, half)}
 }
 
 // Hammersley's state is the first coordinate and the index of each lane's point, and

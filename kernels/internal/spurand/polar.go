@@ -20,7 +20,7 @@ func (t *polarTest) acceptedBytes() int {
 	for i := 0; i < Block; i += 2 {
 		pairs += accepted(t.words[i], t.words[i+1])
 	}
-	return 8 * pairs
+	return pairBytes * pairs
 }
 
 // accepted is 1 if the SPU accepts a pair, and otherwise 0. It differs from
@@ -33,11 +33,11 @@ func accepted(u, v uint32) int {
 		x, y = single(max(x, -x)), single(max(y, -y))
 		beyond = uint64(x*x + single(y*y) - one)
 	}
-	return int(beyond >> 63)
+	return int(beyond >> 63) // the sign bit
 }
 
 // single truncates a positive number to the 24 bits of single precision.
 func single(n int64) int64 {
 	dropped := max(bits.Len64(uint64(n))-24, 0)
-	return n >> dropped << dropped
+	return (n >> dropped) << dropped
 }

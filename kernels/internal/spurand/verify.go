@@ -11,6 +11,9 @@ import (
 // takes a second or so.
 const MaxReplay = 1 << 25
 
+// SingleError is the relative error that is allowed to a path worked out in single precision.
+const SingleError = 1e-6
+
 // A Check is what is known about a quantity that a simulation estimates.
 type Check struct {
 	Name     string
@@ -24,7 +27,9 @@ type Check struct {
 func (c Check) Against(got rng.Estimate, paths int) error {
 	n := float64(paths)
 	standardError := c.Exact.Deviation / math.Sqrt(n)
-	allowed := 6*standardError + 12*c.Largest/n + c.Rounding
+	ofVariance := 6 * standardError
+	ofRange := 12 * c.Largest / n // which matters when the paths are few
+	allowed := ofVariance + ofRange + c.Rounding
 	if !(math.Abs(got.Mean-c.Exact.Mean) <= allowed) {
 		return fmt.Errorf("%s is %.7g, and should be within %.2g of %.7g", c.Name, got.Mean, allowed, c.Exact.Mean)
 	}
@@ -35,8 +40,11 @@ func (c Check) Against(got rng.Estimate, paths int) error {
 // Rounding may also change a decision, and so the whole value of a few paths.
 func (c Check) Replayed(got, want rng.Estimate, paths int, changed float64) error {
 	allowed := c.Rounding + changed/float64(paths)
-	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowed+1e-3*want.StandardError
-	if !(math.Abs(got.Mean-want.Mean) <= allowed && (errorsAgree || paths == 1)) { // one path has no error
+	const ofSquares = 1e-3 // the relative error of a standard error, whose squares are partly summed as singles
+	meansAgree := math.Abs(got.Mean-want.Mean) <= allowed
+	errorsAgree := math.Abs(got.StandardError-want.StandardError) <= allowed+ofSquares*want.StandardError
+	hasError := paths != 1
+	if !meansAgree || (hasError && !errorsAgree) {
 		return fmt.Errorf("%s is %.7g ± %.4g, but the same paths in plain Go give %.7g ± %.4g",
 			c.Name, got.Mean, got.StandardError, want.Mean, want.StandardError)
 	}

@@ -14,11 +14,12 @@ func (p *problem) Verify() error {
 	if err := p.check().Against(p.price, p.simulation.Paths); err != nil {
 		return err
 	}
-	fewer := p.simulation.Rehearsal()
+	fewer := p.simulation.Shortened()
 	if !p.OnHost() || p.Variant() != "tuned" || fewer == p.simulation {
 		return p.replay(p.price, p.simulation)
 	}
-	if again := p.option.MonteCarlo(p.simulation); again != p.price {
+	again := p.option.MonteCarlo(p.simulation)
+	if again != p.price {
 		return fmt.Errorf("the price is %v, but the same paths again give %v", p.price, again)
 	}
 	return p.replay(p.option.MonteCarlo(fewer), fewer)
@@ -27,7 +28,8 @@ func (p *problem) Verify() error {
 func (p *problem) check() spurand.Check {
 	exact := p.option.BlackScholes()
 	scale := p.option.Spot + exact.Mean + exact.Deviation
-	return spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: 1e-6*scale + p.unit()}
+	rounding := spurand.SingleError*scale + p.unit()
+	return spurand.Check{Name: "the price", Exact: exact, Largest: p.largest(), Rounding: rounding}
 }
 
 // replay compares a simulation's price with that of the same paths in plain Go.
@@ -37,6 +39,8 @@ func (p *problem) replay(price rng.Estimate, s rng.Simulation) error {
 	}
 	check := p.check()
 	// A point on the disc's rim may be accepted in one precision alone.
-	changed := min(10, float64(s.Paths)/1000) * check.Exact.Deviation
+	const mostOnRim, pathsForOne = 10, 1000
+	onRim := min(mostOnRim, float64(s.Paths)/pathsForOne)
+	changed := onRim * check.Exact.Deviation
 	return check.Replayed(price, p.option.MonteCarloPlain(s), s.Paths, changed)
 }

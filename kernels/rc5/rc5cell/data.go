@@ -28,7 +28,8 @@ func read(r *kernels.Request) ([]byte, error) {
 
 func (p *problem) Load() error {
 	if p.in == nil {
-		p.in = kit.Noise[uint8](p.size, 1, 0, 256)
+		const seed = 1
+		p.in = kit.Noise[uint8](p.size, seed, 0, 256)
 	}
 	p.out = make([]byte, p.size)
 	return nil

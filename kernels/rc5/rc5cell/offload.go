@@ -63,7 +63,8 @@ func (o *offload) stream(spe *cellmodel.SPE) {
 
 	first, total := o.share(spe.ID)
 	chunk := func(step int) (offset, bytes int) {
-		return first + step*chunkBytes, min(chunkBytes, total-step*chunkBytes)
+		done := step * chunkBytes
+		return first + done, min(chunkBytes, total-done)
 	}
 	fetch := func(step int) {
 		offset, bytes := chunk(step)

@@ -42,7 +42,7 @@ func (p *problem) cipher() cipher {
 	return c
 }
 
-// lengths are the arguments on which a cipher's time depends.
+// lengths are the arguments on which a cipher's time depends, counted from 0: those of its two slices.
 var lengths = []int{1, 3}
 
 var plain = sync.OnceValue(func() map[string]*asm.Routine {
@@ -62,10 +62,11 @@ var vectorised = sync.OnceValue(func() map[string]*asm.Routine {
 // PipeBound is the bytes per second of an experiment's SPEs if they issued only the cipher's own arithmetic, all of
 // which is on the even pipe, at one instruction per cycle.
 func PipeBound(e kernels.Experiment) float64 {
+	const firstKeys = 2 // additions, before the rounds
 	perRound := 6
 	if e.Case() == "decrypt" {
 		perRound = 8
 	}
-	cyclesPerGroup := 2 + perRound*e.Int("rounds")
+	cyclesPerGroup := firstKeys + perRound*e.Int("rounds")
 	return float64(e.SPEs()*groupBytes) / e.Machine.Seconds(int64(cyclesPerGroup))
 }

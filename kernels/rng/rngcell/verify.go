@@ -22,8 +22,10 @@ func (p *problem) Verify() error {
 				dst[i] = plain.next()
 			}
 		}
-		sampled := min(plain.first+batch+(plain.end-plain.first)/64, plain.end)
-		errs[worker] = cmp.Or(p.compare(plain.first, sampled, oneAtATime), p.compare(fast.first, fast.end, fast.fill))
+		const speedUp = 64 // of the fast code, roughly
+		sampled := batch + (plain.end-plain.first)/speedUp
+		sampleEnd := min(plain.first+sampled, plain.end)
+		errs[worker] = cmp.Or(p.compare(plain.first, sampleEnd, oneAtATime), p.compare(fast.first, fast.end, fast.fill))
 	})
 	return cmp.Or(errs...)
 }
@@ -34,7 +36,7 @@ func (p *problem) compare(first, end int, fill func([]uint32)) error {
 	for ; first < end; first += batch {
 		output := p.output(first, min(batch, end-first))
 		fill(want[:len(output)])
-		if len(output) == batch && *(*[batch]uint32)(output) == *want {
+		if len(output) == batch && *(*[batch]uint32)(output) == *want { // arrays are compared with vector code
 			continue
 		}
 		for i, got := range output {

@@ -54,7 +54,8 @@ func sumAbove(w avogen.Width) {
 	loop("blocks", sums)
 	loop("vectors", sums[:1])
 
-	total, part := sums[0], w.Vec()
+	total := sums[0]
+	part := w.Vec()
 	for _, sum := range sums[1:] {
 		build.VADDPD(sum, total, total)
 	}
@@ -80,7 +81,8 @@ func elementwise(w avogen.Width, name string, vector, scalar func(...operand.Op)
 	w.Func(name, "func(dst, x []float64, by float64)", "is "+name+"Portable for this width.")
 	dst := build.Load(build.Param("dst").Base(), build.GP64())
 	x, n := slice("x")
-	by, v := splat(w, "by"), w.Vec()
+	by := splat(w, "by")
+	v := w.Vec()
 	loop := func(name string, bytes int, move, op func(...operand.Op), by, v operand.Op) {
 		avogen.CountDown(name, n, bytes/elem, func() {
 			move(avogen.At(x, 0), v)

@@ -9,11 +9,11 @@ type bitWriter struct {
 
 // put adds up to 16 bits. It stores two bytes whether or not they are complete, which is cheaper than a branch.
 func (w bitWriter) put(out []byte, value, bits int) bitWriter {
-	held := w.held | uint32(value)<<(w.count&15)
+	held := w.held | (uint32(value) << (w.count & 15))
 	count := w.count + uint32(bits)
 	out[w.bytes] = byte(held)
 	out[w.bytes+1] = byte(held >> 8)
-	complete := count & 16
+	complete := count & 16 // bits: both bytes, or neither
 	return bitWriter{bytes: w.bytes + int(complete/8), held: held >> complete, count: count & 15}
 }
 
@@ -26,11 +26,12 @@ func (w bitWriter) putExtra(out []byte, value int, s span) bitWriter {
 }
 
 func (w bitWriter) putType(out []byte, blockType int, final bool) bitWriter {
+	const headerBits = 3 // whether the block is final, and then its type
 	value := blockType << 1
 	if final {
 		value |= 1
 	}
-	return w.put(out, value, 3)
+	return w.put(out, value, headerBits)
 }
 
 // aligned writes out the held bits, with zeros up to a whole byte.

@@ -136,7 +136,7 @@ func (d *Deflater) link() {
 	}
 	for at := Chunk; at < last; at++ {
 		recent = recent<<8 | uint32(d.window[at+hashed-1])
-		hash := recent * scatter >> (32 - hashBits)
+		hash := (recent * scatter) >> (32 - hashBits)
 		d.earlier[at] = d.latest[hash]
 		d.latest[hash] = uint16(at)
 	}
@@ -175,5 +175,5 @@ func parse[L loops](d *Deflater) {
 	}
 }
 
-// reach is the length of the longest match that a place could have.
-func (d *Deflater) reach(at int) int { return min(d.end-at, longestMatch) }
+// maxLength is the length of the longest match that a place could have.
+func (d *Deflater) maxLength(at int) int { return min(d.end-at, longestMatch) }

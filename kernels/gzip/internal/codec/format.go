@@ -53,8 +53,8 @@ const (
 	longestRun    = 138
 )
 
-// The header starts by counting the lengths that it gives for each alphabet, beyond the fewest that it may. Those of the
-// third alphabet follow.
+// The header starts by counting the lengths that it gives for each alphabet, beyond the fewest that it may: RFC 1951's
+// HLIT, HDIST and HCLEN. Those of the third alphabet, its own, follow.
 const (
 	literalCountBits  = 5
 	distanceCountBits = 5
@@ -71,18 +71,20 @@ var headerOrder = [headerSymbols]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 
 // A span is the values that one symbol stands for. Extra bits after its code say which.
 type span struct{ base, extra int }
 
+// lengthSpan follows the RFC's table, in which the first eight symbols have no extra bit, and each next four one more.
 func lengthSpan(symbol int) span {
 	if symbol == literalSymbols-1 {
 		return span{longestMatch, 0}
 	}
 	n := symbol - firstLength
 	extra := max((n>>2)-1, 0)
-	return span{(n-4*extra)<<extra + shortestMatch, extra}
+	return span{((n - 4*extra) << extra) + shortestMatch, extra}
 }
 
+// distanceSpan is like lengthSpan. The first four symbols have no extra bit, and each next two one more.
 func distanceSpan(symbol int) span {
 	extra := max((symbol>>1)-1, 0)
-	return span{(symbol-2*extra)<<extra + 1, extra}
+	return span{((symbol - 2*extra) << extra) + 1, extra}
 }
 
 func headerSpan(symbol int) span {
@@ -117,7 +119,7 @@ func distanceSymbol(distance int) int {
 // fixedDistanceBits is the length of each fixed code of the second alphabet.
 const fixedDistanceBits = 5
 
-// fixedLiteralBits is the length of a fixed code of the first alphabet.
+// fixedLiteralBits is the length of a fixed code of the first alphabet, from section 3.2.6 of the RFC.
 func fixedLiteralBits(symbol int) int {
 	switch {
 	case symbol < 144 || symbol >= 280:

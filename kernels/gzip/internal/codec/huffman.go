@@ -19,8 +19,8 @@ const symbolBits = 9
 
 // fit chooses the lengths for the first symbols of an alphabet, none over a limit.
 func (c *code) fit(f *forest, symbols, limit int) {
-	leaves := f.plant(c.counts[:symbols])
-	for f.grow(len(leaves)) > limit {
+	leaves := f.makeLeaves(c.counts[:symbols])
+	for f.buildTree(len(leaves)) > limit {
 		// Flatter weights make a shallower tree. Halving keeps them in order.
 		for i := range leaves {
 			f.weights[i] = (f.weights[i] + 1) / 2
@@ -32,8 +32,8 @@ func (c *code) fit(f *forest, symbols, limit int) {
 	}
 }
 
-// plant makes a leaf of each symbol that is used, and of others until there are two, which a complete code needs.
-func (f *forest) plant(counts []uint16) []uint32 {
+// makeLeaves makes a leaf of each symbol that is used, and of others until there are two, which a complete code needs.
+func (f *forest) makeLeaves(counts []uint16) []uint32 {
 	n := 0
 	for symbol, count := range counts {
 		if count > 0 {
@@ -56,7 +56,7 @@ func (f *forest) plant(counts []uint16) []uint32 {
 }
 
 func shellSort(keys []uint32) {
-	for gap := 40; gap > 0; gap /= 3 {
+	for gap := 40; gap > 0; gap /= 3 { // Knuth's gaps: 40, 13, 4 and 1
 		for i := gap; i < len(keys); i++ {
 			key := keys[i]
 			j := i
@@ -68,9 +68,9 @@ func shellSort(keys []uint32) {
 	}
 }
 
-// grow joins the two lightest nodes until one is left, and returns the tree's depth. Joined nodes come out in order of
-// weight, so the lightest is always the next leaf or the next of those.
-func (f *forest) grow(leaves int) int {
+// buildTree joins the two lightest nodes until one is left, and returns the tree's depth. Joined nodes come out in
+// order of weight, so the lightest is always the next leaf or the next of those.
+func (f *forest) buildTree(leaves int) int {
 	root := 2*leaves - 2
 	nextLeaf, nextJoined := 0, leaves
 	for node := leaves; node <= root; node++ {

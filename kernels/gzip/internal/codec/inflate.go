@@ -6,10 +6,10 @@ type Status int
 const (
 	going Status = iota
 
-	Hungry   // it needs to be fed
-	Full     // it has given a whole chunk
-	Finished // it has given the rest of the final block
-	Flushed  // it has given the rest, and the input ends between two blocks
+	NeedsInput // it has used what it was fed
+	Full       // it has given a whole chunk
+	Finished   // it has given the rest of the final block
+	Flushed    // it has given the rest, and the input ends between two blocks
 
 	// The rest are faults of the stream.
 	Cut
@@ -72,7 +72,7 @@ func (f *Inflater) Start(skip int) {
 	f.part = betweenBlocks
 }
 
-// Feed gives a [Hungry] inflater up to a chunk of input.
+// Feed gives up to a chunk of input to an inflater that [NeedsInput].
 func (f *Inflater) Feed(data []byte, last bool) {
 	used := min(f.bit/8, f.filled)
 	kept := copy(f.input[:], f.input[used:f.filled])
@@ -104,7 +104,7 @@ func inflate[L loops](f *Inflater, out []byte) (int, Status) {
 	if status >= Cut && f.last && f.bit > f.stop {
 		return 0, Cut // the fault was in the zeros after the input
 	}
-	if status == Hungry || status >= Cut {
+	if status == NeedsInput || status >= Cut {
 		return 0, status
 	}
 	var hot L
@@ -124,7 +124,7 @@ func advance[L loops](f *Inflater) Status {
 	case f.bit > f.stop && f.last:
 		return Cut
 	case f.bit > f.stop:
-		return Hungry
+		return NeedsInput
 	case f.at >= full:
 		return Full
 	case f.part == afterFinal:
@@ -159,9 +159,9 @@ func (f *Inflater) openBlock() Status {
 	switch f.take(2) {
 	case storedBlock:
 		f.part = inStored
-		f.bit = (f.bit + 7) &^ 7
+		f.bit = (f.bit + 7) &^ 7 // to a whole byte
 		f.stored = f.take(16)
-		if f.take(16) != f.stored^0xffff {
+		if f.take(16) != f.stored^0xffff { // the length comes again, inverted
 			return BadStoredLength
 		}
 		return going
@@ -221,7 +221,7 @@ func (f *Inflater) readHeader() Status {
 			lengths[at] = uint8(value)
 			at++
 			continue
-		case e.kind() == isUnknown || at+value > len(lengths) || e.kind() == isRepeat && at == 0:
+		case e.kind() == isUnknown || at+value > len(lengths) || (e.kind() == isRepeat && at == 0):
 			return BadHeader
 		}
 		repeated := uint8(0)

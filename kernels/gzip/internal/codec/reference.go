@@ -5,8 +5,8 @@ package codec
 type loops interface {
 	// checksum returns a CRC-32 with more data, which start at a multiple of 16.
 	checksum(crc uint32, data []byte) uint32
-	// slide copies places of the deflater's window, as they are once it has moved on by a chunk. Those that have left it
-	// become 0.
+	// slide copies places of the deflater's window, as they are once it has moved on by a chunk. Those that have left
+	// it become 0.
 	slide(to, from []uint16)
 	// search returns the nearest of the longest matches for a place, among the candidates that the level tries. If none
 	// is longer than beat, that is the result's length.
@@ -30,7 +30,8 @@ func init() {
 	for b := range remainders {
 		r := uint32(b)
 		for range 8 {
-			r = r>>1 ^ Polynomial&-(r&1)
+			ifOdd := -(r & 1)
+			r = (r >> 1) ^ (Polynomial & ifOdd)
 		}
 		remainders[b] = r
 	}
@@ -39,7 +40,7 @@ func init() {
 func (reference) checksum(crc uint32, data []byte) uint32 {
 	register := ^crc
 	for _, b := range data {
-		register = remainders[byte(register)^b] ^ register>>8
+		register = remainders[byte(register)^b] ^ (register >> 8)
 	}
 	return ^register
 }
@@ -52,18 +53,18 @@ func (reference) slide(to, from []uint16) {
 
 func (reference) search(d *Deflater, at, beat int) match {
 	best := match{length: beat}
-	reach := d.reach(at)
+	maxLength := d.maxLength(at)
 	from := int(d.earlier[at])
 	for tries := d.depth; tries > 0 && from != 0; tries-- {
 		// Most candidates differ in the byte that would make them the best.
 		if d.window[from+best.length] == d.window[at+best.length] {
 			length := 0
-			for length < reach && d.window[from+length] == d.window[at+length] {
+			for length < maxLength && d.window[from+length] == d.window[at+length] {
 				length++
 			}
 			if length > best.length {
 				best = match{length, from}
-				if length >= min(d.enough, reach) {
+				if length >= min(d.enough, maxLength) {
 					break
 				}
 			}

@@ -7,7 +7,8 @@ var (
 	inflater Inflater
 )
 
-// Initialise does nothing but, as a first call, make the package's tables. Later calls then take the same time on any SPE.
+// Initialise is empty. An SPE's first call makes the package's tables, so those after this one take the same time on
+// any SPE.
 func Initialise() {}
 
 func StartDeflate(level int) { deflater.Start(level) }
@@ -29,8 +30,13 @@ func InflateReference(out []byte) uint32 { return pack(inflate[reference](&infla
 func InflateSIMD(out []byte) uint32      { return pack(inflate[simd](&inflater, out)) }
 func InflateUnrolled(out []byte) uint32  { return pack(inflate[unrolled](&inflater, out)) }
 
+// statusBits is the size of the status in a packed word, below the count.
+const statusBits = 8
+
 // pack makes the one word that a routine can return.
-func pack(n int, status Status) uint32 { return uint32(n)<<8 | uint32(status) }
+func pack(n int, status Status) uint32 { return uint32(n)<<statusBits | uint32(status) }
 
 // Unpack returns the two results of a routine that inflates.
-func Unpack(word uint32) (int, Status) { return int(word >> 8), Status(word & 0xff) }
+func Unpack(word uint32) (int, Status) {
+	return int(word >> statusBits), Status(lowBits(word, statusBits))
+}

@@ -18,17 +18,18 @@ func agreeing(a, b spu.Uchar16) int {
 	return int(spu.Cntlz(differing)[0]) - 16
 }
 
-// matchLength counts the bytes in which two places agree, up to a reach.
-func (d *Deflater) matchLength(at, from, reach int) int {
+// matchLength counts the bytes in which two places agree, up to maxLength.
+func (d *Deflater) matchLength(at, from, maxLength int) int {
 	for length := 0; ; {
 		more := agreeing(load(d.window[:], at+length), load(d.window[:], from+length))
 		length += more
-		if more < quadword || length >= reach {
-			return min(length, reach)
+		if more < quadword || length >= maxLength {
+			return min(length, maxLength)
 		}
 	}
 }
 
+// slid takes a chunk from each place, stopping at 0.
 func slid(places spu.Ushort8) spu.Ushort8 {
 	chunk := spu.Splats[spu.Ushort8](uint16(Chunk))
 	return spu.And(spu.Sub(places, chunk), spu.Cmpgt(places, chunk))
@@ -43,14 +44,14 @@ func (simd) slide(to, from []uint16) {
 
 func (simd) search(d *Deflater, at, beat int) match {
 	best := match{length: beat}
-	reach := d.reach(at)
+	maxLength := d.maxLength(at)
 	here := load(d.window[:], at)
 	from := int(d.earlier[at])
 	for tries := d.depth; tries > 0 && from != 0; tries-- {
 		length := agreeing(here, load(d.window[:], from))
-		if spu.Expect(length >= min(quadword, reach), false) {
-			length = d.matchLength(at, from, reach)
-			if length > best.length && length >= min(d.enough, reach) {
+		if spu.Expect(length >= min(quadword, maxLength), false) {
+			length = d.matchLength(at, from, maxLength)
+			if length > best.length && length >= min(d.enough, maxLength) {
 				return match{length, from}
 			}
 		}

@@ -44,7 +44,7 @@ func (e entry) kind() uint32     { return e.fields[3] }
 
 // value is what the code at the start of a word stands for.
 func (e entry) value(word uint32) int {
-	return int(e.base() + lowBits(word, e.bits())>>(e.codeBits()&31))
+	return int(e.base() + (lowBits(word, e.bits()) >> (e.codeBits() & 31)))
 }
 
 func (a alphabet) entry(symbol, codeBits int) entry {

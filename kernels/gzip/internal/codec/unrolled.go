@@ -2,7 +2,7 @@ package codec
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// unrolled does more in each trip of simd's loops. It avoids their branches on the data, and hints those that are left.
+// unrolled does more in each trip of simd's loops. It avoids their branches on the data, and hints those that remain.
 type unrolled struct{ simd }
 
 func (unrolled) slide(to, from []uint16) {
@@ -90,7 +90,7 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 			after = next
 		}
 		store(f.window[:], at, bytes)
-		if spu.Expect(within|common < 0, false) {
+		if spu.Expect((within|common) < 0, false) {
 			return bit, at
 		}
 		bit = after
@@ -100,8 +100,9 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 
 // peekVector is [Inflater.peek] in one shuffle.
 func peekVector(input []spu.Uchar16, bit int) uint32 {
-	offset := spu.Cast[spu.Uint4](spu.Splats[spu.Uchar16](byte(bit >> 3 & 15)))
+	offset := spu.Cast[spu.Uint4](spu.Splats[spu.Uchar16](byte((bit >> 3) & 15))) // of the byte in its quadword
 	lowestFirst := spu.Add(offset, spu.Splats[spu.Uint4](uint32(0x03020100)))
-	word := spu.Shuffle(input[bit>>7], input[bit>>7+1], spu.Cast[spu.Uchar16](lowestFirst))
+	quad := bit >> 7
+	word := spu.Shuffle(input[quad], input[quad+1], spu.Cast[spu.Uchar16](lowestFirst))
 	return spu.Cast[spu.Uint4](word)[0] >> (bit & 7)
 }

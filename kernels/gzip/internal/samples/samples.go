@@ -22,21 +22,27 @@ func Noise(n int, seed byte) []byte {
 // distance.
 func Mixture(n int, seed byte) []byte {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
-	text, noise := gzip.Text(8000, 1), Noise(8000, seed)
+	text := gzip.Text(8000, 1)
+	noise := Noise(8000, seed)
 	data := []byte{seed}
 	for len(data) < n {
-		length := 1 + random.IntN(1<<random.IntN(11))
+		longest := 1 << random.IntN(11) // up to 1 KiB
+		length := 1 + random.IntN(longest)
 		switch random.IntN(5) {
 		case 0:
-			data = append(data, text[random.IntN(len(text)-length):][:length]...)
+			start := random.IntN(len(text) - length)
+			data = append(data, text[start:][:length]...)
 		case 1:
-			data = append(data, noise[random.IntN(len(noise)-length):][:length/8]...)
+			start := random.IntN(len(noise) - length)
+			data = append(data, noise[start:][:length/8]...)
 		case 2:
 			for range length {
-				data = append(data, byte(8*bits.TrailingZeros32(random.Uint32())+random.IntN(8)))
+				group := bits.TrailingZeros32(random.Uint32()) // each of eight bytes, and half as likely as the last
+				data = append(data, byte(8*group+random.IntN(8)))
 			}
 		default:
-			distance := 1 + random.IntN(min(len(data), 1<<random.IntN(16)))
+			farthest := 1 << random.IntN(16) // up to the whole window
+			distance := 1 + random.IntN(min(len(data), farthest))
 			for range length {
 				data = append(data, data[len(data)-distance])
 			}

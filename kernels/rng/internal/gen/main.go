@@ -18,6 +18,8 @@ const (
 	temperC    = 0xefc60000
 )
 
+const wordBytes = 4
+
 func main() {
 	avogen.Main("rng", func(w avogen.Width) {
 		blocks(w)
@@ -50,7 +52,7 @@ func (m twister) addMasked(y, t, mask reg.VecVirtual) {
 // recur replaces a vector of the state, whose middle terms are so many words on, and returns it.
 func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
 	y, odd, t := m.w.Vec(), m.w.Vec(), m.w.Vec()
-	build.VMOVUPS(avogen.At(x, 4), y)
+	build.VMOVUPS(avogen.At(x, wordBytes), y)
 	// The matrix's row is added if the next word is odd.
 	build.VPSLLD(operand.U8(31), y, odd)
 	build.VPSRAD(operand.U8(31), odd, odd)
@@ -59,7 +61,7 @@ func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
 	m.addMasked(y, t, m.top)
 	build.VPSRLD(operand.U8(1), y, y)
 	m.addMasked(y, odd, m.row)
-	build.VXORPS(avogen.At(x, 4*toMiddle), y, y)
+	build.VXORPS(avogen.At(x, wordBytes*toMiddle), y, y)
 	build.VMOVUPS(y, avogen.At(x, 0))
 	return y
 }
@@ -83,14 +85,16 @@ func (m twister) output(y reg.VecVirtual, x, out reg.GPVirtual) {
 func blocks(w avogen.Width) {
 	w.Func("blocks", "func(state, out *uint32, n int)",
 		"is blocksPortable for n words of output. It needs a spare vector after the state.")
-	m, out, lanes := newTwister(w), avogen.Arg("out"), w.Lanes(4)
+	m := newTwister(w)
+	out := avogen.Arg("out")
+	lanes := w.Lanes(wordBytes)
 	// The vectors up to here start with an old middle term.
 	turn := ((stateWords-middle)/lanes + 1) * lanes
 	avogen.CountDown("block", avogen.Arg("n"), stateWords, func() {
 		x := avogen.Arg("state")
 		// A copy of the first new vector follows the state, for the loads that run past its end.
 		first := m.recur(x, middle)
-		build.VMOVUPS(first, avogen.At(x, 4*stateWords))
+		build.VMOVUPS(first, avogen.At(x, wordBytes*stateWords))
 		m.output(first, x, out)
 		avogen.CountDown("old", avogen.Get(operand.U32(turn-lanes)), lanes, func() {
 			m.output(m.recur(x, middle), x, out)
@@ -104,8 +108,9 @@ func blocks(w avogen.Width) {
 
 func temper(w avogen.Width) {
 	w.Func("temper", "func(words, out *uint32, n int)", "tempers n words, a multiple of 16.")
-	m, words, out := newTwister(w), avogen.Arg("words"), avogen.Arg("out")
-	avogen.CountDown("words", avogen.Arg("n"), w.Lanes(4), func() {
+	m := newTwister(w)
+	words, out := avogen.Arg("words"), avogen.Arg("out")
+	avogen.CountDown("words", avogen.Arg("n"), w.Lanes(wordBytes), func() {
 		y := w.Vec()
 		build.VMOVUPS(avogen.At(words, 0), y)
 		m.output(y, words, out)

@@ -11,10 +11,12 @@ import (
 
 func keepAccepted(w avogen.Width) {
 	w.Func("keepAccepted", "func(words *uint32) (kept int)", "is keepAcceptedPortable for this width.")
-	words, kept := avogen.Arg("words"), avogen.Get(operand.U32(0))
-	from, ones := avogen.Get(words), w.Splat32(1)
+	words := avogen.Arg("words")
+	kept := avogen.Get(operand.U32(0))
+	from := avogen.Get(words)
+	ones := w.Splat32(1)
 	gather := gatherer(w)
-	avogen.CountDown("pairs", avogen.Get(operand.U32(stateWords)), w.Lanes(4), func() {
+	avogen.CountDown("pairs", avogen.Get(operand.U32(stateWords)), w.Lanes(wordBytes), func() {
 		pairs, x, y := w.Vec(), w.Vec(), w.Vec()
 		build.VMOVUPS(avogen.At(from, 0), pairs)
 		build.VORPS(ones, pairs, x)
@@ -25,7 +27,7 @@ func keepAccepted(w avogen.Width) {
 		build.VPADDQ(x, x, x) // so that the sign bit is worth 1
 		count := gather(pairs, x)
 		build.POPCNTL(count.As32(), count.As32())
-		build.VMOVUPS(pairs, avogen.At(words, 0).Idx(kept, 4))
+		build.VMOVUPS(pairs, avogen.At(words, 0).Idx(kept, wordBytes))
 		build.LEAQ(avogen.At(kept, 0).Idx(count, 2), kept)
 		build.ADDQ(operand.U8(w), from)
 	})
@@ -33,12 +35,13 @@ func keepAccepted(w avogen.Width) {
 	avogen.Return()
 }
 
-// gatherer returns what moves to the front of a vector the pairs whose lanes of
-// rejected have no sign bit. That returns a register with a bit set for each.
+// gatherer returns a function that moves the accepted pairs to the front of their vector, and gives a register with a
+// bit set for each. A pair is accepted if its lane of rejected has no sign bit.
 func gatherer(w avogen.Width) func(pairs, rejected reg.VecVirtual) reg.GPVirtual {
 	if w == avogen.AVX512 {
 		return func(pairs, rejected reg.VecVirtual) reg.GPVirtual {
-			mask, bits := build.K(), build.GP64()
+			mask := build.K()
+			bits := build.GP64()
 			build.VPMOVQ2M(rejected, mask)
 			build.KNOTB(mask, mask)
 			build.VPCOMPRESSQ(pairs, mask, pairs)
@@ -49,7 +52,8 @@ func gatherer(w avogen.Width) func(pairs, rejected reg.VecVirtual) reg.GPVirtual
 	table := build.GP64()
 	build.LEAQ(gatherOrders(), table)
 	return func(pairs, rejected reg.VecVirtual) reg.GPVirtual {
-		bits, order := build.GP64(), w.Vec()
+		bits := build.GP64()
+		order := w.Vec()
 		build.VMOVMSKPD(rejected, bits.As32())
 		build.XORL(operand.U8(0b1111), bits.As32())
 		build.VPMOVZXBD(avogen.At(table, 0).Idx(bits, 8), order)
@@ -64,7 +68,7 @@ func gatherOrders() operand.Mem {
 	for choice := range 16 {
 		var order uint64
 		for pair := 3; pair >= 0; pair-- {
-			if choice>>pair&1 == 1 {
+			if (choice>>pair)&1 == 1 {
 				order = order<<16 | uint64(2*pair+1)<<8 | uint64(2*pair)
 			}
 		}

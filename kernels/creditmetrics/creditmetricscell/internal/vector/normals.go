@@ -26,16 +26,19 @@ func Normals(out []Quad, words []spu.Uint4) {
 
 // uniform takes words 0 and 2 to numbers between 0 and 1.
 func uniform(words spu.Uint4) spu.Double2 {
-	return spu.Mul(toDouble(spu.Rlqwbyte(odd(words), 12)), splat(0x1p-32))
+	movedRight := spu.Rlqwbyte(odd(words), 12) // by a word, to where toDouble looks
+	return spu.Mul(toDouble(movedRight), splat(0x1p-32))
 }
 
 // turn returns two points, at the angles that words 1 and 3 give.
 func turn(radius spu.Double2, words spu.Uint4) Quad {
 	// Doubling the word drops half a turn from an angle on the left of the circle, which a negative radius puts back.
 	doubled := spu.Add(odd(words), odd(words))
-	onLeft := spu.And(spu.Rlqwbyte(spu.Xor(words, doubled), 4), spu.Uint4{signBit, 0, signBit, 0})
+	topBitsDiffer := spu.Rlqwbyte(spu.Xor(words, doubled), 4) // moved to each double's upper word
+	onLeft := spu.And(topBitsDiffer, spu.Uint4{signBit, 0, signBit, 0})
 	radius = spu.Xor(radius, spu.Cast[spu.Double2](onLeft))
-	signed := spu.Sub(toDouble(spu.Xor(doubled, spu.Splats[spu.Uint4](signBit))), splat(signBit))
+	plusHalfRange := spu.Xor(doubled, spu.Splats[spu.Uint4](signBit)) // as toDouble takes no sign
+	signed := spu.Sub(toDouble(plusHalfRange), splat(signBit))
 	sin, cos := sinCos(spu.Mul(signed, splat(math.Pi*0x1p-32)))
 	x, y := spu.Mul(radius, cos), spu.Mul(radius, sin)
 	return Quad{
@@ -65,10 +68,11 @@ func minusTwoLog(x spu.Double2) spu.Double2 {
 	const (
 		rootHalf     = 0x3fe6a09e // the upper word of √½
 		exponentBits = 0xfff00000
+		fractionBits = 20 // in the upper word
 	)
 	bits := spu.Cast[spu.Uint4](x)
 	scale := spu.And(spu.Sub(bits, spu.Splats[spu.Uint4](rootHalf)), spu.Uint4{exponentBits, 0, exponentBits, 0})
-	e := spu.Extend[spu.Double2](spu.Convtf(spu.Cast[spu.Int4](scale), 20))
+	e := spu.Extend[spu.Double2](spu.Convtf(spu.Cast[spu.Int4](scale), fractionBits))
 	m := spu.Cast[spu.Double2](spu.Sub(bits, scale))
 
 	s := spu.Mul(spu.Sub(m, splat(1)), reciprocal(spu.Add(m, splat(1))))

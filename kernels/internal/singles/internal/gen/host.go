@@ -26,6 +26,7 @@ type host struct {
 
 type instruction = func(...operand.Op)
 
+// define makes a value, given its operand for each way.
 func (h *host) define(each func(way int) operand.Op) asm.Reg {
 	value := make([]operand.Op, h.ways)
 	for way := range value {
@@ -140,13 +141,15 @@ func (h *host) Frest(x asm.Reg) asm.Reg {
 
 // Frsqest, like the SPU's, ignores the sign and is finite at zero.
 func (h *host) Frsqest(x asm.Reg) asm.Reg {
-	normal := h.do(build.VMAXPS, h.abs(x), h.Float(0x1p-126))
+	const leastNormal = 0x1p-126
+	normal := h.do(build.VMAXPS, h.abs(x), h.Float(leastNormal))
 	if h.width == avogen.AVX512 {
 		return h.do(build.VRSQRT14PS, normal)
 	}
 	return h.do(func(ops ...operand.Op) { build.VRSQRTPS(ops[0], ops[1]) }, normal)
 }
 
+// power is 2ⁿ.
 func (h *host) power(n int) asm.Reg { return h.Float(float32(math.Ldexp(1, n))) }
 
 func (h *host) Csflt(x asm.Reg, scale int) asm.Reg {

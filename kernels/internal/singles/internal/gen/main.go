@@ -11,15 +11,19 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
+// blockBytes is the size of a singles.Block. That package does not build until this has run.
 const blockBytes = 624 * 4
 
 func main() {
 	avogen.Main("singles", func(w avogen.Width) {
 		// These are as many ways as fit the registers.
-		ways := map[avogen.Width][3]int{avogen.AVX2: {3, 1, 1}, avogen.AVX512: {4, 4, 2}}[w]
-		normals(w, "cartesian", ways[0], spumath.Cartesian)
-		normals(w, "polar", ways[1], spumath.Polar)
-		normals(w, "lowDistortion", ways[2], spumath.LowDistortion)
+		ways := map[string]int{"cartesian": 3, "polar": 1, "lowDistortion": 1}
+		if w == avogen.AVX512 {
+			ways = map[string]int{"cartesian": 4, "polar": 4, "lowDistortion": 2}
+		}
+		normals(w, "cartesian", ways["cartesian"], spumath.Cartesian)
+		normals(w, "polar", ways["polar"], spumath.Polar)
+		normals(w, "lowDistortion", ways["lowDistortion"], spumath.LowDistortion)
 		payoffs(w)
 		defaults(w)
 	})
@@ -62,7 +66,10 @@ func (h *host) splat(name string) asm.Reg {
 	return h.shared(r)
 }
 
-func normals(width avogen.Width, name string, ways int, pair func(spumath.Arithmetic, asm.Reg, asm.Reg) (x, y asm.Reg)) {
+// A transform turns two uniform words into two normal variates.
+type transform func(b spumath.Arithmetic, u, v asm.Reg) (x, y asm.Reg)
+
+func normals(width avogen.Width, name string, ways int, pair transform) {
 	const evens, odds = 0b10_00_10_00, 0b11_01_11_01
 	width.Func(name, "func(z *float32, words *uint32)")
 	h := &host{width: width, ways: ways}
