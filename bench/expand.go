@@ -122,7 +122,7 @@ func Range(text string) ([]string, error) {
 		}
 		numbers = append(numbers, n)
 	}
-	if len(numbers) == 2 {
+	if len(numbers) == 2 { // the step is left out
 		numbers = append(numbers, 1)
 	}
 	if len(numbers) != 3 {

@@ -93,7 +93,8 @@ var gomaxprocsSuffix = regexp.MustCompile(`-\d+$`)
 // withPoint respells a number, or a list of them joined by dashes, so that it
 // ends in a decimal fraction.
 func withPoint(value string) string {
-	if x, err := strconv.ParseFloat(value, 64); err == nil && x != math.Trunc(x) {
+	x, err := strconv.ParseFloat(value, 64)
+	if err == nil && x != math.Trunc(x) {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
 	return value + ".0"

@@ -85,12 +85,38 @@ func parse(text string) (rows []Row) {
 	if err != nil {
 		panic(err)
 	}
+	const ( // the columns
+		experiment = iota
+		metric
+		value
+		role
+		source
+		note
+	)
 	for _, r := range records[1:] {
-		value, err := strconv.ParseFloat(r[2], 64)
-		if err != nil || !(value > 0) || !slices.Contains(Roles, Role(r[3])) {
-			panic("data: bad value or role for " + r[0])
-		}
-		rows = append(rows, Row{r[0], r[1], value, Role(r[3]), r[4], r[5]})
+		rows = append(rows, Row{
+			Experiment: r[experiment],
+			Metric:     r[metric],
+			Value:      positive(r[value]),
+			Role:       knownRole(r[role]),
+			Source:     r[source],
+			Note:       r[note],
+		})
 	}
 	return rows
+}
+
+func knownRole(text string) Role {
+	if !slices.Contains(Roles, Role(text)) {
+		panic("data: bad role " + text)
+	}
+	return Role(text)
+}
+
+func positive(text string) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(value > 0) {
+		panic("data: bad value " + text)
+	}
+	return value
 }

@@ -3,8 +3,6 @@ package data
 import (
 	_ "embed"
 	"encoding/csv"
-	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -65,7 +63,7 @@ func Hardware() (measurements []Measurement) {
 			Row: Row{
 				Experiment: r[probe],
 				Metric:     r[unit],
-				Role:       Role(r[role]),
+				Role:       knownRole(r[role]),
 				Source:     r[source],
 				Note:       r[note],
 			},
@@ -74,19 +72,8 @@ func Hardware() (measurements []Measurement) {
 			High:       positive(r[high]),
 			SystemLoss: positive(r[systemLoss]),
 		}
-		if !slices.Contains(Roles, m.Role) {
-			panic("data: bad role for " + m.Experiment)
-		}
 		m.Value = (m.Low + m.High) / 2
 		measurements = append(measurements, m)
 	}
 	return measurements
-}
-
-func positive(text string) float64 {
-	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(value > 0) {
-		panic("data: bad value " + text)
-	}
-	return value
 }

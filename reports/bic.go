@@ -127,8 +127,10 @@ func bicShares(s *section) table.Table {
 		}
 		multiplyAdds := r.Work.Amount / 2
 		profiled := s.Published("multiply-percent", "bic/case=%s/machine=pentium4", p.Case) / 100
-		t.Add(p.Title, table.Count(products), table.Percent(multiplyAdds/(multiplyAdds+otherOperations)),
-			table.Percent(s.Metric(r, "spe-seconds")/r.Seconds), table.Percent(profiled))
+		ofOperations := multiplyAdds / (multiplyAdds + otherOperations)
+		ofTime := s.Metric(r, "spe-seconds") / r.Seconds
+		t.Add(p.Title, table.Count(products),
+			table.Percent(ofOperations), table.Percent(ofTime), table.Percent(profiled))
 	}
 	return t
 }

@@ -78,6 +78,7 @@ func taskSeconds(s *section, r *kernels.Result) float64 {
 }
 
 func (f *cellssFindings) findScaling(s *section) {
+	const saturated = 0.9 // a master that is busy for more of a run than this is its limit
 	var results []*kernels.Result
 	for _, c := range f.Table1.All {
 		r := s.Run("%s", c.Experiment)
@@ -86,13 +87,14 @@ func (f *cellssFindings) findScaling(s *section) {
 			continue
 		}
 		overhead := func(gflops float64) float64 {
-			return float64(r.Experiment.SPEs())*secondsPerTask(s, r, gflops) - taskSeconds(s, r)
+			onEachSPE := float64(r.Experiment.SPEs()) * secondsPerTask(s, r, gflops)
+			return onEachSPE - taskSeconds(s, r)
 		}
 		f.Misses = append(f.Misses, cellssMiss{
 			Filter:      c.Experiment + "/metric=gflops",
 			Published:   overhead(c.Value),
 			Modelled:    overhead(c.Modelled),
-			MasterBound: masterBusy(s, r) > 0.9,
+			MasterBound: masterBusy(s, r) > saturated,
 		})
 	}
 	f.Scaling = plots.Lines{
@@ -120,7 +122,8 @@ func cellssRoutines(s *section) table.Table {
 	t := table.Table{Header: []string{"Routine", "One task", "Of an SPE's peak", "GFLOP/s on 8 SPEs", "Master busy"}}
 	add := func(name string, r *kernels.Result) {
 		taskRate := r.Work.Amount / s.Metric(r, "tasks") / taskSeconds(s, r)
-		t.Add(name, table.Seconds(taskSeconds(s, r)), table.Percent(taskRate/peakFlops(r.Experiment.Machine, false)),
+		ofPeak := taskRate / peakFlops(r.Experiment.Machine, singlePrecision)
+		t.Add(name, table.Seconds(taskSeconds(s, r)), table.Percent(ofPeak),
 			table.Number(s.Metric(r, "gflops")), table.Percent(masterBusy(s, r)))
 	}
 	for _, r := range s.Sweep("cellss/variant=all") {
@@ -166,7 +169,8 @@ func findCellSsPhases(s *section) cellssPhases {
 	f.Master = period * (published("master-add-percent") + published("master-remove-percent")) / 100
 	f.Helper = period * (1 - published("helper-wait-percent")/100)
 	f.Fastest = secondsPerTask(s, r, s.Published("gflops", "%s/spes=4", cellssSDK))
-	f.ModelledHelper = r.Seconds / s.Metric(r, "tasks") * (1 - s.Metric(r, "helper-wait-percent")/100)
+	modelledPeriod := r.Seconds / s.Metric(r, "tasks")
+	f.ModelledHelper = modelledPeriod * (1 - s.Metric(r, "helper-wait-percent")/100)
 	return f
 }
 

@@ -100,7 +100,8 @@ func compareAs(
 	var targets []*Comparison // where each experiment's result goes
 	for i, r := range rows {
 		comparisons[i] = Comparison{r, math.NaN()}
-		if _, err := bench.Parse(r.Experiment); err != nil && r.Role == data.Context {
+		_, err := bench.Parse(r.Experiment)
+		if err != nil && r.Role == data.Context { // which need not be one that can be run
 			continue
 		}
 		e, err := choose(r)
@@ -168,7 +169,8 @@ func ComparisonTable(comparisons []Comparison) table.Table {
 
 // Spell spells the value of a metric, with its unit if it is a time or a share.
 func Spell(metric string, value float64) string {
-	isWhole := value == math.Trunc(value) && value < 1e15
+	const largestCount = 1e15 // beyond about this, every double is whole
+	isWhole := value == math.Trunc(value) && value < largestCount
 	isRate := slices.Contains([]string{"gflops", "gops", sampleRate, byteRate}, metric)
 	switch {
 	case strings.HasSuffix(metric, "seconds"):

@@ -34,17 +34,19 @@ func writeCovariance(s *section) {
 		Kendall:  findCovarianceMove(s, "kendall", "unrolled"),
 		Inline:   findCovarianceMove(s, "kendall-inline", "unrolled"),
 		Blocked:  findCovarianceMove(s, "pearson", "tuned"),
-		PeakGain: peakFlops(s.Preset("qs22"), true) / peakFlops(s.Preset("qs20"), true),
+		PeakGain: s.peakGain("qs22", "qs20"),
 		Rates:    plots.Grid{Title: "Covariance on eight SPEs"},
 		Cycles:   breakdown("Covariance: where the cycles go", unrolled, "case", "machine"),
 	}
 	f.Runs.Header = []string{"Case", "Variant", "Machine", "Time", "Rate", "Of the memory's peak", "Waiting for DMA"}
 	rate := plots.Axis{Label: "Rate", Unit: "GFLOP/s"}
 	for _, r := range results {
-		e, use := r.Experiment, memoryUseOf(r)
+		e := r.Experiment
+		use := memoryUseOf(r)
 		f.Runs.Add(e.Case(), e.Variant(), e.Machine.Name, table.Seconds(r.Seconds), table.SI(r.Rate(), "FLOP/s"),
 			table.Percent(use.OfPeak), table.Percent(use.Waiting))
-		rate.Max = max(rate.Max, 1.15*s.Metric(r, "gflops")) // one scale for both machines, with room for a label
+		const labelRoom = 1.15
+		rate.Max = max(rate.Max, labelRoom*s.Metric(r, "gflops")) // one scale for both machines
 	}
 	for _, machine := range []string{"qs20", "qs22"} {
 		g := s.Grid(s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=%s", machine),

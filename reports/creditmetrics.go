@@ -49,7 +49,7 @@ func writeCreditMetrics(s *section) {
 		Scenarios:   runs[0].Experiment.Int("scenarios"),
 		QS20:        findCreditMachine(s, "qs20"),
 		QS22:        findCreditMachine(s, "qs22"),
-		PeakGain:    peakFlops(s.Preset("qs22"), true) / peakFlops(s.Preset("qs20"), true),
+		PeakGain:    s.peakGain("qs22", "qs20"),
 		ProductGain: product("qs20") / product("qs22"),
 		Cycles:      breakdown("CreditMetrics: where the cycles go", runs, "machine", "variant"),
 		Scaling: plots.Lines{
@@ -91,7 +91,8 @@ func findCreditMachine(s *section, machine string) creditMachine {
 	for _, step := range creditSteps {
 		part := s.Metric(eight, step.metric) / eight.Seconds
 		if part > m.LongestShare {
-			m.Longest, m.LongestShare = step.words, part
+			m.Longest = step.words
+			m.LongestShare = part
 		}
 	}
 	return m

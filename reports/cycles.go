@@ -72,11 +72,17 @@ func memoryUseOf(r *kernels.Result) memoryUse {
 	}
 }
 
+const (
+	littleWaiting = 0.05 // of the SPEs' cycles
+	muchWaiting   = 0.25
+	nearlyFull    = 0.8 // of the memories' peak
+)
+
 // ComputeBound reports whether the SPEs hardly wait for data.
-func (u memoryUse) ComputeBound() bool { return u.Waiting < 0.05 }
+func (u memoryUse) ComputeBound() bool { return u.Waiting < littleWaiting }
 
 // BandwidthBound reports whether the SPEs wait much while the memory is nearly full.
-func (u memoryUse) BandwidthBound() bool { return u.Waiting > 0.25 && u.OfPeak > 0.8 }
+func (u memoryUse) BandwidthBound() bool { return u.Waiting > muchWaiting && u.OfPeak > nearlyFull }
 
 // codeSize counts the instructions of a result's routines.
 func codeSize(r *kernels.Result) (instructions int) {

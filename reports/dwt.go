@@ -97,13 +97,14 @@ func (c dwtCase) run(s *section, variant string, spes int) *kernels.Result {
 
 func writeDWT(s *section) {
 	const variants = dwtSteps + ",unrolled,tuned"
+	withFixed := strings.Replace(variants, "simd", "fixed,simd", 1)
 	f := dwtFindings{
 		Tolerance:  dwtTolerance,
 		Efficiency: dwtEfficiency,
 		Gain:       dwtGain,
 		Bottleneck: dwtBottleneck,
 		Lossless:   dwtCase{Name: "lossless", Wavelet: "5/3", variants: variants},
-		Lossy:      dwtCase{Name: "lossy", Wavelet: "9/7", variants: strings.Replace(variants, "simd", "fixed,simd", 1)},
+		Lossy:      dwtCase{Name: "lossy", Wavelet: "9/7", variants: withFixed},
 		Times:      s.Beside("dwt/role=original/metric=seconds"),
 		OneSPE:     s.Beside("dwt/role=original/metric=seconds/spes=1"),
 		Shares:     s.Beside("dwt/role=original/metric=vertical-percent"),
@@ -227,8 +228,9 @@ func dwtSpeedUps(times []plots.XY) []plots.XY {
 func dwtChipsTable(s *section, cases []dwtCase) table.Table {
 	s.Sweep("dwt/case=all/variant=overlapped/spes=8,16/memory=local,interleaved")
 	t := table.Table{Header: []string{"Case", "The image lies in", "8 SPEs", "16 SPEs", "Gain"}}
+	placements := []struct{ memory, words string }{{"local", "chip 0's memory"}, {"interleaved", "both memories"}}
 	for _, c := range cases {
-		for _, p := range []struct{ memory, words string }{{"local", "chip 0's memory"}, {"interleaved", "both memories"}} {
+		for _, p := range placements {
 			one, two := c.placed(s, p.memory, 8).Seconds, c.placed(s, p.memory, 16).Seconds
 			t.Add(c.Name, p.words, table.Seconds(one), table.Seconds(two), table.Times(one/two))
 		}

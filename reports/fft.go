@@ -99,7 +99,7 @@ func writeFFT(s *section) {
 func fftGflops(r *kernels.Result) float64 { return r.Rate() / 1e9 }
 
 // fftSize spells a number of points as the slides do.
-func fftSize(r *kernels.Result) string { return fmt.Sprintf("%dK", r.Experiment.Int("n")>>10) }
+func fftSize(r *kernels.Result) string { return fmt.Sprintf("%dK", r.Experiment.Int("n")/1024) }
 
 func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
 	authors := func(n int) float64 { return s.Published("gflops", "fft/variant=simd/machine=%s/n=%d", name, n) }
@@ -168,11 +168,13 @@ func fftCurve(results []*kernels.Result, key string) plots.Curve {
 		e := r.Experiment
 		x := float64(e.Int(key))
 		c.Points = append(c.Points, plots.XY{X: x, Y: fftGflops(r)})
-		if row, ok := publishedRow(e.String(), "gflops"); ok && row.Role == data.Original {
+		row, ok := publishedRow(e.String(), "gflops")
+		if ok && row.Role == data.Original {
 			c.Original = append(c.Original, plots.XY{X: x, Y: row.Value})
 		}
 		onQS20 := fmt.Sprintf("fft/variant=%s/spes=%d/n=%d", e.Variant(), e.SPEs(), e.Int("n"))
-		if row, ok := publishedRow(onQS20, "gflops"); ok && row.Role == data.Suspect {
+		row, ok = publishedRow(onQS20, "gflops")
+		if ok && row.Role == data.Suspect {
 			c.Published = append(c.Published, plots.XY{X: x, Y: row.Value})
 		}
 	}

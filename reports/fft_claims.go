@@ -23,14 +23,16 @@ type fftScaling struct {
 func findFFTScaling(s *section, variant, machine string) fftScaling {
 	keys := fmt.Sprintf("fft/variant=%s/machine=%s", variant, machine)
 	scaling := fftScaling{title: variant}
-	for results := range slices.Chunk(s.Sweep("%s/n=%s/spes=1,2,4,8", keys, fftSizes), 4) {
+	const speCounts = 4 // in this sweep
+	sweep := s.Sweep("%s/n=%s/spes=1,2,4,8", keys, fftSizes)
+	for results := range slices.Chunk(sweep, speCounts) {
 		curve := plots.Curve{Name: fftSize(results[0])}
 		for _, r := range results {
 			speedUp := results[0].Seconds / r.Seconds
 			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: speedUp})
 		}
 		scaling.curves = append(scaling.curves, curve)
-		scaling.OnEight = append(scaling.OnEight, curve.Points[3].Y)
+		scaling.OnEight = append(scaling.OnEight, curve.Points[speCounts-1].Y)
 	}
 	secondChip := func(memory string) float64 {
 		results := s.Sweep("%s/n=16384/memory=%s/spes=8,16", keys, memory)
@@ -91,7 +93,8 @@ func findFFTStages(s *section) (f fftStages) {
 	curves := g.Curves()
 	even := plots.Guide{Name: "if all stages were equal"}
 	for _, point := range curves[0].Points {
-		even.Points = append(even.Points, plots.XY{X: point.X, Y: 100 * 2 / math.Log2(point.X)})
+		stages := math.Log2(point.X)
+		even.Points = append(even.Points, plots.XY{X: point.X, Y: 100 * 2 / stages})
 	}
 	f.Plot = plots.Lines{
 		Title: "FFTC on 8 SPEs: share of the first two stages",

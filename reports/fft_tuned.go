@@ -17,7 +17,7 @@ type fftTuned struct {
 	// SpillSize is the first size whose data cross memory twice, or "".
 	SpillSize  string
 	SpillRate  float64
-	Chow, Cico float64
+	Chow, Cico float64 // the published rates of two other FFTs for the Cell
 
 	Rates            table.Table
 	Plot, CyclesPlot plots.Figure
@@ -39,18 +39,21 @@ func findFFTTuned(s *section, bound float64) fftTuned {
 	lines.Curves = append(lines.Curves, fftCurve(tuned, "n"))
 
 	f := fftTuned{
-		At8K:   fftGflops(s.Run("fft/variant=tuned/n=8192")),
-		At16K:  fftGflops(s.Run("fft/variant=tuned/n=16384")),
-		OneSPE: fftGflops(s.Run("fft/variant=tuned/n=8192/spes=1")),
-		Best:   fftGflops(best), BestSize: fftSize(best),
-		Chow:  s.Published("gflops", "fft/n=16777216/variant=chow/spes=8"),
-		Cico:  s.Published("gflops", "fft/n=8192/variant=cico/spes=1"),
-		Rates: s.Grid(slides, "gflops", "variant", "n").Table("Variant", "n=%s"),
-		Plot:  lines, CyclesPlot: breakdown("FFT: where the cycles go", s.Sweep("fft/variant=all"), "variant"),
+		At8K:       fftGflops(s.Run("fft/variant=tuned/n=8192")),
+		At16K:      fftGflops(s.Run("fft/variant=tuned/n=16384")),
+		OneSPE:     fftGflops(s.Run("fft/variant=tuned/n=8192/spes=1")),
+		Best:       fftGflops(best),
+		BestSize:   fftSize(best),
+		Chow:       s.Published("gflops", "fft/n=16777216/variant=chow/spes=8"),
+		Cico:       s.Published("gflops", "fft/n=8192/variant=cico/spes=1"),
+		Rates:      s.Grid(slides, "gflops", "variant", "n").Table("Variant", "n=%s"),
+		Plot:       lines,
+		CyclesPlot: breakdown("FFT: where the cycles go", s.Sweep("fft/variant=all"), "variant"),
 	}
 	spill := slices.IndexFunc(tuned, func(r *kernels.Result) bool { return s.Metric(r, "memory-crossings") > 1 })
 	if spill >= 0 {
-		f.SpillSize, f.SpillRate = fftSize(tuned[spill]), fftGflops(tuned[spill])
+		f.SpillSize = fftSize(tuned[spill])
+		f.SpillRate = fftGflops(tuned[spill])
 	}
 	return f
 }

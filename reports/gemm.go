@@ -61,6 +61,7 @@ type gemmCycles struct {
 
 func writeGEMM(s *section) {
 	s.Sweep("gemm/case=all/variant=all/spes=1,2,4,6")
+	onOne := s.Sweep("gemm/case=all/variant=all/spes=1")
 	f := gemmFindings{
 		Rows:     s.Beside("gemm/spes=all/metric=seconds"),
 		Best:     s.Compare("gemm/case=atb/variant=unrolled/spes=6/metric=seconds")[0],
@@ -68,7 +69,7 @@ func writeGEMM(s *section) {
 		Shapes:   s.FittedShapes("gemm"),
 		Loops:    gemmLoops(s),
 		Stagger:  s.stagger("gemm/case=atx/spes=4,6/role=fit"),
-		Cycles:   breakdown("GEMM: where the cycles go", s.Sweep("gemm/case=all/variant=all/spes=1"), "case", "variant"),
+		Cycles:   breakdown("GEMM: where the cycles go", onOne, "case", "variant"),
 	}
 	for _, p := range gemmCases {
 		p.find(s)
@@ -101,7 +102,7 @@ func (f *gemmFindings) findTuned(s *section) {
 	for _, r := range s.Sweep("gemm/case=atx,atb,ab/variant=tuned/spes=1,6") {
 		e := r.Experiment
 		best := s.Published("seconds", "gemm/case=%s/spes=%d", e.Case(), e.SPEs())
-		peak := peakFlops(e.Machine, true) * float64(e.SPEs())
+		peak := peakFlops(e.Machine, doublePrecision) * float64(e.SPEs())
 		f.TunedGain = min(f.TunedGain, best/r.Seconds)
 		f.Tuned.Add(e.Case(), strconv.Itoa(e.SPEs()), table.Seconds(best), table.Seconds(r.Seconds),
 			table.Times(best/r.Seconds), table.Percent(r.Rate()/peak))
@@ -132,7 +133,8 @@ func gemmRates(s *section, results []*kernels.Result) plots.Curve {
 	for _, r := range results {
 		spes := float64(r.Experiment.SPEs())
 		curve.Points = append(curve.Points, plots.XY{X: spes, Y: r.Rate()})
-		if seconds := s.Published("seconds", "%v", r.Experiment); !math.IsNaN(seconds) {
+		seconds := s.Published("seconds", "%v", r.Experiment)
+		if !math.IsNaN(seconds) {
 			curve.Published = append(curve.Published, plots.XY{X: spes, Y: r.Work.Amount / seconds})
 		}
 	}

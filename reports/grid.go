@@ -52,7 +52,8 @@ func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey st
 // valuesOf lists the values that a key takes, in the order of first use.
 func valuesOf(results []*kernels.Result, key string) (values []string) {
 	for _, r := range results {
-		if value := r.Experiment.Setting(key); !slices.Contains(values, value) {
+		value := r.Experiment.Setting(key)
+		if !slices.Contains(values, value) {
 			values = append(values, value)
 		}
 	}

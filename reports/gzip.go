@@ -40,7 +40,7 @@ type gzipDirection struct {
 	Rate               float64 // of unrolled on one SPE, in MB/s
 	Authors            float64 // that of their binary, on another text
 	SIMDGain, BestGain float64 // over reference
-	// Branch is the share of the cycles that wait for a branch.
+	// These are the shares of the cycles that wait for a branch.
 	ReferenceBranch, UnrolledBranch float64
 	Stall                           causeShare // of unrolled
 	On8, On16                       float64    // speed-ups over one SPE

@@ -78,7 +78,9 @@ func runProbe(s *section, m data.Measurement) probed {
 	return probed{c, p.Summary}
 }
 
-func measureOn(s *section, preset string, run func(context.Context, machine.Machine) (float64, error)) (value float64) {
+// measureOn runs a microbenchmark on a preset.
+func measureOn(s *section, preset string, run func(context.Context, machine.Machine) (float64, error)) float64 {
+	var value float64
 	m := s.Preset(preset)
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
 		value, err = run(ctx, m)

@@ -106,10 +106,8 @@ func (w streamSweep) plot(
 		curve := plots.Curve{Name: c.name}
 		for _, x := range w.values {
 			w.set(&c.stream, x)
-			modelled := measureOn(w.section, streamMachine,
-				func(ctx context.Context, m machine.Machine) (float64, error) {
-					return measure(c.stream, ctx, m)
-				})
+			run := func(ctx context.Context, m machine.Machine) (float64, error) { return measure(c.stream, ctx, m) }
+			modelled := measureOn(w.section, streamMachine, run)
 			curve.Points = append(curve.Points, plots.XY{X: float64(x), Y: modelled})
 			for _, measured := range measuredRange(c.stream, y.Unit) {
 				curve.Published = append(curve.Published, plots.XY{X: float64(x), Y: measured})

@@ -161,7 +161,8 @@ func measureOnHost(ctx context.Context, modelled kernels.Experiment, repeats int
 		progress(i + 1)
 	}
 	sample := benchmath.NewSample(times, &benchmath.DefaultThresholds)
-	return benchmath.AssumeNothing.Summary(sample, 0.95), nil
+	const confidence = 0.95
+	return benchmath.AssumeNothing.Summary(sample, confidence), nil
 }
 
 // x86Seconds is the published time of a Pentium 4, or that of a Barcelona by its

@@ -35,7 +35,7 @@ type jpeg2000Findings struct {
 
 type jpeg2000Range struct{ Least, Most float64 }
 
-// A jpeg2000Encoder is what we find of one case's.
+// A jpeg2000Encoder is what we find of one case's encoder.
 type jpeg2000Encoder struct {
 	Rate float64 // on eight SPEs
 	// Transform and Whole are the gains, on eight SPEs, from the slides' last transform in place of their first.
@@ -104,7 +104,8 @@ func (f *jpeg2000Findings) findScaling(s *section) {
 	f.Scaling.Header = []string{"Case", "Direction", "1 SPE", "8 SPEs", "16 SPEs", "Gain on 8", "Gain on 16"}
 	var gains, cautious, coderShares []float64
 	for _, one := range s.Sweep("jpeg2000/case=all/direction=all/spes=1") {
-		problem, direction := one.Experiment.Case(), one.Experiment.Value("direction")
+		problem := one.Experiment.Case()
+		direction := one.Experiment.Value("direction")
 		eight := s.Run("jpeg2000/case=%s/direction=%s/spes=8", problem, direction)
 		sixteen := s.Run("jpeg2000/case=%s/direction=%s/spes=16", problem, direction)
 		f.Scaling.Add(problem, direction,
@@ -151,7 +152,7 @@ func (f *jpeg2000Findings) findEncoder(s *section, problem string) jpeg2000Encod
 
 func (f *jpeg2000Findings) findVariants(s *section) {
 	results := s.Sweep("jpeg2000/direction=all/variant=all/%s", jpeg2000Sample)
-	rates := s.Grid(results, "msamples-per-second", "variant", "direction")
+	rates := s.Grid(results, sampleRate, "variant", "direction")
 	f.Variants = plots.Bars{
 		Title:  "Lossless JPEG 2000 on one SPE",
 		Groups: rates.groups,

@@ -65,7 +65,8 @@ func writeRC5(s *section) {
 	}
 	f.Runs.Header = []string{"Case", "Variant", "Time", "Rate", "Bound", "Of the bound"}
 	for _, r := range runs {
-		e, run := r.Experiment, rc5RunOf(r)
+		e := r.Experiment
+		run := rc5RunOf(r)
 		f.Runs.Add(e.Case(), e.Variant(), table.Seconds(r.Seconds), table.SI(run.Rate, "B/s"), run.Bound,
 			table.Percent(run.OfBound))
 	}

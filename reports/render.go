@@ -18,7 +18,8 @@ func (r *Report) markdown() ([]byte, error) {
 		fmt.Fprintf(&out, "\n## %s\n", table.Markdown(s.title))
 		for _, b := range s.blocks {
 			out.WriteString("\n")
-			switch text := table.Markdown(b.Text); {
+			text := table.Markdown(b.Text)
+			switch {
 			case b.Heading != "":
 				fmt.Fprintf(&out, "### %s\n", table.Markdown(b.Heading))
 			case b.Table != nil:
@@ -46,7 +47,8 @@ var notInSlug = regexp.MustCompile(`[^\pL\pN _-]`)
 
 // slug is the anchor that Markdown viewers give a heading.
 func slug(heading string) string {
-	return strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
+	kept := notInSlug.ReplaceAllString(strings.ToLower(heading), "")
+	return strings.ReplaceAll(kept, " ", "-")
 }
 
 //go:embed page.html

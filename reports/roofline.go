@@ -65,14 +65,15 @@ func (f *rooflineFindings) plotFor(e kernels.Experiment) *plots.Roofline {
 			return &r.Plot
 		}
 	}
-	spes, bandwidth := float64(e.SPEs()), peakBandwidth(e)
+	spes := float64(e.SPEs())
+	bandwidth := peakBandwidth(e)
 	r := &roofline{File: file, Plot: plots.Roofline{
 		Title: fmt.Sprintf("Roofline of %d SPEs of the %s", e.SPEs(), e.Machine.Name),
 		X:     plots.Axis{Label: "Operations per byte of main memory"},
 		Y:     plots.Axis{Label: "Rate", Unit: "op/s"},
 		Peaks: []plots.Level{
-			{Name: "single precision", Value: spes * peakFlops(e.Machine, false)},
-			{Name: "double precision", Value: spes * peakFlops(e.Machine, true)},
+			{Name: "single precision", Value: spes * peakFlops(e.Machine, singlePrecision)},
+			{Name: "double precision", Value: spes * peakFlops(e.Machine, doublePrecision)},
 		},
 		Bandwidths: []plots.Level{{Name: table.Digits(bandwidth/1e9, 3) + " GB/s", Value: bandwidth}},
 	}}
@@ -109,7 +110,8 @@ func covers(chosen []study, kernel string) bool {
 func (s *section) workloads(chosen []study) (results []*kernels.Result) {
 	leftOut := []string{"peak", "gzip", "jpeg2000", "mpeg2"}
 	for _, entry := range bench.Catalogue {
-		if name := entry.Kernel.Name; !slices.Contains(leftOut, name) && covers(chosen, name) {
+		name := entry.Kernel.Name
+		if !slices.Contains(leftOut, name) && covers(chosen, name) {
 			results = append(results, s.standard(entry)...)
 		}
 	}
@@ -134,13 +136,23 @@ func fastest(results []*kernels.Result) (best []*kernels.Result) {
 	return best
 }
 
+// These are the values of peakFlops's second argument.
+const singlePrecision, doublePrecision = false, true
+
 // peakFlops is one SPE's rate of multiply-adds: four lanes of single precision
 // each cycle, or two of double after each stall.
 func peakFlops(m machine.Machine, double bool) float64 {
+	const flopsPerLane, singleLanes, doubleLanes = 2, 4, 2
+	hertz := m.ClockGHz * 1e9
 	if double {
-		return 4 * m.ClockGHz * 1e9 / float64(1+m.SPU.DPStall)
+		return flopsPerLane * doubleLanes * hertz / float64(1+m.SPU.DPStall)
 	}
-	return 8 * m.ClockGHz * 1e9
+	return flopsPerLane * singleLanes * hertz
+}
+
+// peakGain is one preset's peak rate over another's, in double precision.
+func (s *section) peakGain(of, over string) float64 {
+	return peakFlops(s.Preset(of), doublePrecision) / peakFlops(s.Preset(over), doublePrecision)
 }
 
 // peakBandwidth is that of the memories of the chips that an experiment runs on.

@@ -45,7 +45,8 @@ func writeScorecard(s *section, chosen []study, written []*section) {
 		comparisons, err := Compare(s.runner, st.rows(), Change{})
 		s.Check(err)
 		f.Headlines.Add(written[i].headline.cells(st.name)...)
-		f.Errors.Rows = append(f.Errors.Rows, errorRows(st.name, slices.Concat(comparisons, written[i].measured))...)
+		withHardware := slices.Concat(comparisons, written[i].measured)
+		f.Errors.Rows = append(f.Errors.Rows, errorRows(st.name, withHardware)...)
 		all = append(all, comparisons...)
 		reasons = append(reasons, written[i].reasons...)
 	}

@@ -31,7 +31,7 @@ func Select(filter string) ([]data.Row, error) {
 // narrow keeps the rows that one part of a filter matches. It is an error if none does.
 func narrow(rows []data.Row, part kernels.Part) ([]data.Row, error) {
 	key, values := part.Key, part.Value
-	if values == "" {
+	if values == "" { // a part with no equals sign lists kernels
 		key, values = "kernel", part.Key
 	}
 	wanted := listedValues(values)

@@ -67,8 +67,10 @@ func (f *fittedShapes) add(shape string, with, without []Comparison) {
 		if with[i].Agrees() && !without[i].Agrees() {
 			broken++
 		}
-		if miss := math.Abs(without[i].Miss()); miss > f.Worst {
-			f.Largest, f.Worst = shape, miss
+		miss := math.Abs(without[i].Miss())
+		if miss > f.Worst {
+			f.Largest = shape
+			f.Worst = miss
 		}
 	}
 	name := "`" + shape + "`"

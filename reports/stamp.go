@@ -28,10 +28,12 @@ func stampFor(name string, contents []byte) (stamp []byte, offset int) {
 	if path.Ext(name) != ".png" {
 		return []byte("<!-- " + text + " -->\n"), 0
 	}
-	kind, body := "tEXt", "Comment\x00"+text
+	const kind = "tEXt"
+	body := "Comment\x00" + text
 	chunk := binary.BigEndian.AppendUint32(nil, uint32(len(body)))
 	chunk = append(chunk, kind+body...)
-	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE([]byte(kind+body))), pngHeaderBytes
+	crc := crc32.ChecksumIEEE([]byte(kind + body))
+	return binary.BigEndian.AppendUint32(chunk, crc), pngHeaderBytes
 }
 
 // stamped returns the contents with their stamp. The name is the file's path

@@ -67,7 +67,8 @@ func (s sweep) longestNumericKey() (longest string) {
 	for _, key := range s.varying {
 		values := valuesOf(s.results, key)
 		if len(values) > most && !slices.ContainsFunc(values, notNumber) {
-			longest, most = key, len(values)
+			longest = key
+			most = len(values)
 		}
 	}
 	return longest
@@ -77,7 +78,8 @@ func (s sweep) longestNumericKey() (longest string) {
 func (s sweep) rateAxis() plots.Axis {
 	var units []string
 	for _, r := range s.results {
-		if unit := r.Work.Unit.PerSecond(); !slices.Contains(units, unit) {
+		unit := r.Work.Unit.PerSecond()
+		if !slices.Contains(units, unit) {
 			units = append(units, unit)
 		}
 	}

@@ -50,6 +50,7 @@ func writeTDFIR(s *section) {
 	onOne := s.Sweep("tdfir/case=all/variant=all/spes=1")
 	rates := s.Grid(onOne, "gflops", "variant", "case")
 	set1 := func(variant string) float64 { return s.Run("tdfir/case=set1/variant=%s/spes=1", variant).Rate() }
+	peak := peakFlops(onOne[0].Experiment.Machine, singlePrecision)
 	f := tdfirFindings{
 		Rows:       s.Beside("tdfir/metric=gflops"),
 		Set1:       findTDFIRSet(s, "set1"),
@@ -62,7 +63,7 @@ func writeTDFIR(s *section) {
 			Groups: rates.groups,
 			Y:      tdfirRate,
 			Series: rates.Series(),
-			Levels: []plots.Level{{Name: "peak", Value: peakFlops(onOne[0].Experiment.Machine, false) / 1e9}},
+			Levels: []plots.Level{{Name: "peak", Value: peak / 1e9}},
 		},
 		Cycles:      breakdown("TDFIR: where the cycles go", onOne, "case", "variant"),
 		Scaling:     plots.Grid{Title: "TDFIR over both chips"},
@@ -74,7 +75,8 @@ func writeTDFIR(s *section) {
 	}
 	for _, set := range tdfirSets {
 		g := s.Grid(s.Sweep("tdfir/case=%s/variant=all/spes=1,2,4,8,16", set), "gflops", "variant", "spes")
-		f.Scaling.Figures = append(f.Scaling.Figures, plots.Lines{Title: set, X: speAxis, Y: tdfirRate, Curves: g.Curves()})
+		lines := plots.Lines{Title: set, X: speAxis, Y: tdfirRate, Curves: g.Curves()}
+		f.Scaling.Figures = append(f.Scaling.Figures, lines)
 	}
 	f.findSpawn(s)
 	f.findSize(s)
@@ -83,7 +85,7 @@ func writeTDFIR(s *section) {
 
 // ofSinglePeak is a result's rate as a share of its SPEs' peak in single precision.
 func ofSinglePeak(r *kernels.Result) float64 {
-	return r.Rate() / peakFlops(r.Experiment.Machine, false) / float64(r.Experiment.SPEs())
+	return r.Rate() / peakFlops(r.Experiment.Machine, singlePrecision) / float64(r.Experiment.SPEs())
 }
 
 func findTDFIRSet(s *section, set string) tdfirSet {

@@ -54,6 +54,8 @@ var warpRate = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.
 func writeWarp(s *section) {
 	frames := s.Sweep("warp/spes=1,8/variant=all")
 	eight := s.warp("simd", 8)
+	publishedOn1 := warpPublishedSeconds(s, s.warp("simd", 1))
+	publishedOn8 := warpPublishedSeconds(s, eight)
 	f := warpFindings{
 		Width:             eight.Experiment.Int("width"),
 		Height:            eight.Experiment.Int("height"),
@@ -62,7 +64,7 @@ func writeWarp(s *section) {
 		On1:               s.Compare("warp/variant=simd/spes=1/metric=gops")[0],
 		On8:               s.Compare("warp/variant=simd/spes=8/metric=gops")[0],
 		Overhead:          s.Compare("warp/metric=overhead-seconds")[0],
-		Serial:            serialSeconds(warpPublishedSeconds(s, s.warp("simd", 1)), warpPublishedSeconds(s, eight), 8),
+		Serial:            serialSeconds(publishedOn1, publishedOn8, 8),
 		Shapes:            s.FittedShapesOf("warp", warpVariantsWithout),
 		Loops:             warpLoops(s),
 		PlannedMegapixels: s.Published("planned-megapixels", "warp/variant=simd/spes=1"),
@@ -141,7 +143,8 @@ func warpFrames(s *section, results []*kernels.Result) table.Table {
 		"Variant", "SPEs", "Time", "GOPS", "SPE cycles per pixel", "Dual issue", "Waiting for DMA",
 	}}
 	for _, r := range results {
-		e, cycles := r.Experiment, r.Region.Total().Cycles
+		e := r.Experiment
+		cycles := r.Region.Total().Cycles
 		busy := float64(cycles.Total() - cycles[trace.Idle])
 		t.Add(e.Variant(), strconv.Itoa(e.SPEs()), table.Seconds(r.Seconds), Spell("gops", s.Metric(r, "gops")),
 			table.Digits(busy/warpPixels(r), 3),

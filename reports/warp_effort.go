@@ -37,7 +37,8 @@ func findWarpEffort(s *section) warpEffort {
 	model := plots.Scatter{Title: "The model", X: plots.Axis{Label: "SPU instructions", Scale: plots.Log}, Y: warpRate}
 	onOne := s.Sweep("warp/variant=reference,simd,unrolled,tuned/spes=1")
 	for _, r := range append(onOne, s.Sweep("warp/variant=simd,tuned/spes=8")...) {
-		e, gops := r.Experiment, s.Metric(r, "gops")
+		e := r.Experiment
+		gops := s.Metric(r, "gops")
 		label := e.Variant()
 		if e.SPEs() > 1 {
 			label += fmt.Sprintf(", %d SPEs", e.SPEs())

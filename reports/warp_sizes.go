@@ -39,7 +39,9 @@ func findWarpSizes(s *section) warpSizes {
 	f := warpSizes{Full: simd[len(simd)-1]}
 	f.Slope, f.Bend = straightness(simd)
 
-	f.Table.Header = []string{"Variant", "Megapixels", "Time", "Computation alone", "Transfers alone", "Transfers hidden"}
+	f.Table.Header = []string{
+		"Variant", "Megapixels", "Time", "Computation alone", "Transfers alone", "Transfers hidden",
+	}
 	f.tabulate("simd", simd)
 	f.tabulate("tuned", tuned)
 
@@ -57,7 +59,8 @@ func findWarpSizes(s *section) warpSizes {
 // timeWarps times frames of the default shape, from small to full size.
 func timeWarps(s *section, variant string) (times []warpTimes) {
 	for _, eighths := range []int{1, 3, 4, 6, 8} {
-		r := s.Run("warp/variant=%s/width=%d/height=%d", variant, warp.FrameWidth*eighths/8, warp.FrameHeight*eighths/8)
+		width, height := warp.FrameWidth*eighths/8, warp.FrameHeight*eighths/8
+		r := s.Run("warp/variant=%s/width=%d/height=%d", variant, width, height)
 		t := warpTimes{
 			Megapixels: warpPixels(r) / 1e6,
 			Total:      r.Seconds,

@@ -126,7 +126,8 @@ func (s *section) otherUnrolling() *unrollFindings {
 		}
 		f.Plot.Curves = append(f.Plot.Curves, curve)
 
-		rolled, best := results[0], fastest(results)[0]
+		rolled := results[0]
+		best := fastest(results)[0]
 		thesis := s.Run("gemm/case=%s/variant=unrolled/spes=1", product.key)
 		f.Cases = append(f.Cases, unrollEffect{
 			Name:     product.name,
@@ -180,7 +181,7 @@ func (s *section) onQS22(all []*kernels.Result) *qs22Findings {
 	}
 	last := onPS3[len(onPS3)-1].Experiment
 	return &qs22Findings{
-		Peak:    peakFlops(s.Preset("qs22"), true) / peakFlops(s.Preset("ps3"), true),
+		Peak:    s.peakGain("qs22", "ps3"),
 		Least:   slices.Min(gains),
 		Most:    slices.Max(gains),
 		SPEs:    last.SPEs(),

@@ -27,10 +27,11 @@ func (l scalarLoop) Ratio() float64 { return l.Compiled / l.Busy }
 // scalarLoop times a trial beside a result on one SPE, which has some steps and a published time in seconds.
 func (s *section) scalarLoop(name string, trial witness.Trial, r *kernels.Result, steps, published float64) scalarLoop {
 	m := r.Experiment.Machine
-	whole := r.Seconds / m.Seconds(1) / steps
+	cyclesPerStep := func(seconds float64) float64 { return seconds / m.Seconds(1) / steps }
+	whole := cyclesPerStep(r.Seconds)
 	l := scalarLoop{
 		Name:      name,
-		Published: published / m.Seconds(1) / steps,
+		Published: cyclesPerStep(published),
 		Whole:     whole,
 		Busy:      whole * (1 - share(r, trace.DMAWait, trace.ChannelWait, trace.Idle)),
 	}
@@ -83,9 +84,10 @@ func warpLoops(s *section) scalarLoops {
 	loop := func(name string, trial witness.Trial, r *kernels.Result) scalarLoop {
 		return s.scalarLoop(name, trial, r, warpPixels(r), warpPublishedSeconds(s, r))
 	}
+	inSingles := s.Run("warp/variant=reference/spes=1/without=doubles")
 	return scalarLoops{
 		loop("`reference`", witness.Warp(), s.warp("reference", 1)),
 		loop("`reference-gcc`", witness.Warp(), s.warp("reference-gcc", 1)),
-		loop("`reference` without `doubles`", witness.WarpSingle(), s.Run("warp/variant=reference/spes=1/without=doubles")),
+		loop("`reference` without `doubles`", witness.WarpSingle(), inSingles),
 	}
 }

@@ -76,9 +76,13 @@ func fftCase(direction string, n int) duel.Case {
 			scale = 1 / float32(n)
 		}
 		// FFTW keeps its pointers, so both sides use its memory.
-		memory := [...]*C.fftwf_complex{C.fftwf_alloc_complex(C.size_t(n + 8)), C.fftwf_alloc_complex(C.size_t(n + 8))}
+		const lineBytes, linePoints = 64, 8 // of a cache line
+		room := C.size_t(n + linePoints)
+		memory := [...]*C.fftwf_complex{C.fftwf_alloc_complex(room), C.fftwf_alloc_complex(room)}
 		aligned := func(p *C.fftwf_complex) []complex64 {
-			return unsafe.Slice((*complex64)(unsafe.Add(unsafe.Pointer(p), -uintptr(unsafe.Pointer(p))%64)), n)
+			start := unsafe.Pointer(p)
+			toLine := -uintptr(start) % lineBytes
+			return unsafe.Slice((*complex64)(unsafe.Add(start, toLine)), n)
 		}
 		pointer := func(x []complex64) *C.fftwf_complex { return (*C.fftwf_complex)(unsafe.Pointer(&x[0])) }
 		src, dst := aligned(memory[0]), aligned(memory[1])
@@ -94,14 +98,16 @@ func fftCase(direction string, n int) duel.Case {
 			},
 			Theirs: func(calls int) { C.fftwExecute(C.int(calls), peer) },
 			Check: func() error {
-				ours, theirs := make([]complex64, n), duel.Floats(dst)
+				ours := make([]complex64, n)
+				theirs := duel.Floats(dst)
 				if err := transform(plan, ours, src); err != nil {
 					return err
 				}
 				for i := range theirs {
 					theirs[i] *= scale
 				}
-				return duel.Agree(duel.Floats(ours), theirs, 2e-6*math.Sqrt(float64(n))*float64(scale))
+				typical := math.Sqrt(float64(n)) * float64(scale) // an output's size
+				return duel.Agree(duel.Floats(ours), theirs, 2e-6*typical)
 			},
 			Close: func() {
 				C.fftwf_destroy_plan(peer)

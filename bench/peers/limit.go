@@ -39,13 +39,15 @@ func registerLimit(kernel string, elemSize int, cases []duel.Case) {
 		setup := c.Setup
 		c.Setup = func(threads int) duel.Pair {
 			p := setup(threads)
-			bytes := int(c.Flops) / 2 * elemSize / threads
+			const wideBytes, narrowBytes = 64, 32 // of a vector
+			multiplyAdds := int(c.Flops) / 2
+			bytes := multiplyAdds * elemSize / threads
 			p.Check = func() error { return nil } // the loop computes nothing
 			p.Theirs = func(calls int) {
 				if simd.Best == simd.AVX512 {
-					C.fma_wide(C.long(calls * bytes / 64))
+					C.fma_wide(C.long(calls * bytes / wideBytes))
 				} else {
-					C.fma_narrow(C.long(calls * bytes / 32))
+					C.fma_narrow(C.long(calls * bytes / narrowBytes))
 				}
 			}
 			return p

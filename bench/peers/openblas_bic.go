@@ -41,19 +41,20 @@ func init() {
 	})
 }
 
-// A sitting is generated faces, and pairs of them to train on.
-type sitting struct {
+// A faceSet is generated faces, and pairs of them to train on.
+type faceSet struct {
 	faces  bic.Faces
 	pairs  bic.Pairs
 	pixels []float32 // of all the faces
 	engine bic.Engine
 }
 
-func newSitting(images, differences, threads int) sitting {
+func newFaceSet(images, differences, threads int) faceSet {
 	C.openblas_set_num_threads(C.int(threads))
 	const shots = 4
-	studio := bic.Studio{People: max(images/shots, differences*3/10+2), Shots: shots, Seed: 1}
-	s := sitting{
+	forPairs := differences*3/10 + 2 // people, enough to draw that many pairs of one person from
+	studio := bic.Studio{People: max(images/shots, forPairs), Shots: shots, Seed: 1}
+	s := faceSet{
 		faces:  must(studio.Faces(context.Background())),
 		pairs:  must(bic.DrawPairs(studio.List(), differences, 1)),
 		engine: bic.Engine{Multiplier: bic.Host{Threads: threads}},
@@ -71,15 +72,16 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func (s sitting) train() bic.Model {
+func (s faceSet) train() bic.Model {
 	return must(s.engine.Train(context.Background(), s.faces, s.pairs, bic.DefaultCutoff))
 }
 
 // numbers returns the places among the faces of each pair's two.
-func (s sitting) numbers(pairs []bic.Pair) (numbers []C.int) {
+func (s faceSet) numbers(pairs []bic.Pair) (numbers []C.int) {
 	for _, pair := range pairs {
 		for _, name := range pair {
-			numbers = append(numbers, C.int(slices.IndexFunc(s.faces, func(f bic.Face) bool { return f.Name == name })))
+			place := slices.IndexFunc(s.faces, func(f bic.Face) bool { return f.Name == name })
+			numbers = append(numbers, C.int(place))
 		}
 	}
 	return numbers
@@ -89,7 +91,7 @@ func doubles(s []float64) *C.double { return (*C.double)(&s[0]) }
 
 func trainCase(differences int) duel.Case {
 	setup := func(threads int) duel.Pair {
-		s := newSitting(0, differences, threads)
+		s := newFaceSet(0, differences, threads)
 		kinds := [][]C.int{s.numbers(s.pairs.Intra), s.numbers(s.pairs.Extra)}
 		kept := bic.Kept(differences, bic.DefaultCutoff)
 		mean := make([]float64, pixels)
@@ -99,14 +101,16 @@ func trainCase(differences int) duel.Case {
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = s.train() }),
 			Theirs: func(calls int) {
-				for i := range 2 * calls {
+				for i := range 2 * calls { // one for each kind of pair
 					C.bic_train(pixels, (*C.float)(&s.pixels[0]), C.int(differences), &kinds[i%2][0], C.int(kept),
 						doubles(mean), doubles(values), doubles(basis))
 				}
 			},
 			Check: func() error {
+				// LAPACK puts the largest eigenvalue last.
 				slices.Reverse(values)
-				first, theirs := ours.Extra.Basis.Col(0), basis[(kept-1)*pixels:]
+				first := ours.Extra.Basis.Col(0)
+				theirs := basis[(kept-1)*pixels:]
 				const centre = bic.Height/2*bic.Width + bic.Width/2
 				sign := first[centre] / theirs[centre] // an eigenvector may point either way
 				for i := range theirs {
@@ -123,7 +127,7 @@ func trainCase(differences int) duel.Case {
 // projectCase does not charge the peer for laying out the model.
 func projectCase(images int) duel.Case {
 	setup := func(threads int) duel.Pair {
-		s := newSitting(images, 100, threads)
+		s := newFaceSet(images, 100, threads)
 		model := s.train()
 		kept := model.Intra.Basis.Cols
 		var axes, weights []float64
@@ -151,7 +155,8 @@ func projectCase(images int) duel.Case {
 			},
 			Check: func() error {
 				tolerance := 1e-9 * slices.Max(posterior)
-				return errors.Join(duel.Agree(ours.ML.Data, ml, tolerance), duel.Agree(ours.MAP.Data, posterior, tolerance))
+				return errors.Join(duel.Agree(ours.ML.Data, ml, tolerance),
+					duel.Agree(ours.MAP.Data, posterior, tolerance))
 			},
 		}
 	}

@@ -72,7 +72,10 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 			Check: func() error {
 				// OpenCV's float32 positions are a few units in the last place out,
 				// and on noise a pixel's worth of that is the whole range.
-				exact, slack := plane(), 2+65535*0x1p-20*float64(max(width, height))
+				const white, rounding = 65535, 2
+				misplaced := 0x1p-20 * float64(max(width, height)) // in pixels
+				slack := rounding + white*misplaced
+				exact := plane()
 				return errors.Join(warp.Reference(exact, src, m), duel.Agree(ours.Pix, exact.Pix, 1),
 					duel.Agree(ours.Pix, theirs.Pix, slack))
 			},

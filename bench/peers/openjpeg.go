@@ -81,7 +81,7 @@ func init() {
 	} {
 		for _, inverse := range []bool{false, true} {
 			for _, c := range []duel.Case{dwtCase[int32](s, inverse), dwtCase[float32](s, inverse)} {
-				c.Paper = i < 2
+				c.Paper = i < 2 // the first line of sizes
 				cases = append(cases, c)
 			}
 		}
@@ -89,7 +89,7 @@ func init() {
 	duel.Register(duel.Peer{Kernel: "dwt", Version: "OpenJPEG " + C.GoString(C.opj_version()), Cases: cases})
 }
 
-// OpenJPEG always works in place. We write to a second plane unless inPlace is set.
+// A dwtSize is one problem. OpenJPEG always works in place, and we write to a second plane unless inPlace is set.
 type dwtSize struct {
 	width, height, planes, levels int
 	inPlace                       bool
@@ -102,10 +102,12 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 	run := dwt.Forward[T]
 	tolerance := 0.0
 	if inverse {
-		direction, run = "inverse", dwt.Inverse[T]
+		direction = "inverse"
+		run = dwt.Inverse[T]
 	}
 	if lossy {
-		filter, tolerance = "lossy", 0.1 // OpenJPEG's inverse has a five-digit gain
+		filter = "lossy"
+		tolerance = 0.1 // OpenJPEG's inverse has its gain to only five digits
 	}
 	area := s.width * s.height
 	plane := func(all []T, i int) dwt.Plane[T] {

@@ -60,7 +60,8 @@ import (
 func init() {
 	cases := []duel.Case{tdfirCase(64, 4096, 128), tdfirCase(20, 1024, 12)}
 	for i := range cases {
-		cases[i].Name, cases[i].Paper = fmt.Sprintf("case=set%d", i+1), true
+		cases[i].Name = fmt.Sprintf("case=set%d", i+1)
+		cases[i].Paper = true
 	}
 	sizes := [][3]int{
 		{1, 16, 3}, {3, 101, 7}, {1000, 32, 4}, {8, 8192, 1}, {4, 1000, 1000},
@@ -104,6 +105,7 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 		if filters == 1 || tdfir.Flops(filters, samples, taps) < 1e5 {
 			team = 1 // starting OpenMP would cost more than it gives
 		}
+		const byDotProducts, byScaledSums = 1, 0
 		method := func(dot C.int, x, h tdfir.Matrix) func(int) {
 			return func(calls int) {
 				C.bank(C.int(calls), C.int(team), dot, C.int(filters), C.int(samples), C.int(taps),
@@ -116,7 +118,7 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 					tdfir.Convolve(ours, x, h, threads)
 				}
 			},
-			Theirs: duel.Fastest(method(1, padded, reversed), method(0, conjugated, h)),
+			Theirs: duel.Fastest(method(byDotProducts, padded, reversed), method(byScaledSums, conjugated, h)),
 			Check: func() error {
 				terms := min(samples, taps)
 				return duel.Agree(duel.Floats(ours.Data), duel.Floats(theirs.Data),

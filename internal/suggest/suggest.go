@@ -13,12 +13,13 @@ import (
 func Or(word string, choices []string, advice string) string {
 	const longest = 100 // beyond which a word is no typing mistake, and slow to compare
 	word = strings.ToLower(word[:min(len(word), longest)])
-	least := len(word)/4 + 2
+	least := len(word)/4 + 2 // edits: a choice is near if it takes fewer
 	for _, choice := range choices {
 		_, last, _ := strings.Cut(choice, ".") // users leave out a key's section
 		d := min(levenshtein.ComputeDistance(word, choice), levenshtein.ComputeDistance(word, last))
 		if d < least && d < len(word) {
-			least, advice = d, fmt.Sprintf("did you mean %q?", choice)
+			least = d
+			advice = fmt.Sprintf("did you mean %q?", choice)
 		}
 	}
 	return advice

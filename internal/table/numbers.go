@@ -56,7 +56,8 @@ func SI(v float64, unit string) string {
 	if unit == "s" {
 		power = min(power, 0)
 	}
-	return Number(v/math.Pow(1000, float64(power))) + " " + prefixes[power-least] + unit
+	scaled := v / math.Pow(1000, float64(power))
+	return Number(scaled) + " " + prefixes[power-least] + unit
 }
 
 // Seconds spells a time.
@@ -72,9 +73,11 @@ func Percent(fraction float64) string {
 
 // Signed is like Percent, with a sign, for an error or a change.
 func Signed(fraction float64) string {
-	if math.Abs(fraction) < 0.0005 {
+	const roundsToZero = 0.0005
+	switch {
+	case math.Abs(fraction) < roundsToZero:
 		return Percent(0)
-	} else if fraction > 0 {
+	case fraction > 0:
 		return "+" + Percent(fraction)
 	}
 	return Percent(fraction)
@@ -82,8 +85,9 @@ func Signed(fraction float64) string {
 
 // Times spells a ratio: "2.50x".
 func Times(ratio float64) string {
-	if text := Digits(ratio, 3); text != None {
-		return text + "x"
+	text := Digits(ratio, 3)
+	if text == None {
+		return None
 	}
-	return None
+	return text + "x"
 }

@@ -26,6 +26,7 @@ type Table struct {
 // Add appends a row.
 func (t *Table) Add(cells ...string) { t.Rows = append(t.Rows, cells) }
 
+// quantity matches a number, with any short unit after it.
 var quantity = regexp.MustCompile(`^[-+]?\d[\d,.e+-]*( ?\S{1,9})?$`)
 
 // Numeric says of each column whether it holds quantities, to be set flush right.
@@ -128,6 +129,7 @@ func Spans(text string) []string {
 	return spans
 }
 
+// markup matches the characters that may mean something in Markdown.
 var markup = regexp.MustCompile("[\\\\*_<>\\[\\]&~$`]")
 
 // Markdown escapes a line of text, in which only `code` keeps its meaning.
@@ -147,7 +149,10 @@ func Markdown(text string) string {
 // formula gets a leading apostrophe.
 func (t Table) WriteCSV(w io.Writer) error {
 	return csv.NewWriter(w).WriteAll(t.mapped(func(cell string) string {
-		if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@\t\r") == 0 {
+		_, err := strconv.ParseFloat(cell, 64)
+		isNumber := err == nil
+		startsAsFormula := strings.IndexAny(cell, "=+-@\t\r") == 0
+		if startsAsFormula && !isNumber {
 			return "'" + cell
 		}
 		return cell

@@ -121,6 +121,7 @@ func readGroups(in io.Reader, w *benchfmt.Writer) ([]*group, error) {
 	return groups, reader.Err()
 }
 
+// add puts a result in its group, which it appends if need be. It ignores one that has no variant.
 func add(groups []*group, r *benchfmt.Result) []*group {
 	kernel, pieces := r.Name.Parts()
 	g := &group{problem: kernels.Name{Kernel: string(kernel)}, results: map[string][]*benchfmt.Result{}}

@@ -61,24 +61,17 @@ func Filter(samples, taps int) Trial {
 		function: "Filter",
 		steps:    samples * taps,
 		arguments: func(spe *cellmodel.SPE) []int {
-			outRe, outIm := split(make([]complex64, outputs))
-			inRe, inIm := split(signal.Data)
-			tapRe, tapIm := split(filter.Data)
+			outRe, outIm := kit.SplitComplex(make([]complex64, outputs))
+			inRe, inIm := kit.SplitComplex(signal.Data)
+			tapRe, tapIm := kit.SplitComplex(filter.Data)
 			return placeSlices(spe, outRe, outIm, inRe, inIm, tapRe, tapIm)
 		},
 		verify: func(spe *cellmodel.SPE, args []int) error {
-			re, im := split(want.Data)
-			return errors.Join(compare(spe, args[0], re, tolerance), compare(spe, args[2], im, tolerance))
+			re, im := kit.SplitComplex(want.Data)
+			reAt, imAt := args[0], args[2] // each is followed by its length
+			return errors.Join(compare(spe, reAt, re, tolerance), compare(spe, imAt, im, tolerance))
 		},
 	}
-}
-
-func split(values []complex64) (re, im []float32) {
-	for _, v := range values {
-		re = append(re, real(v))
-		im = append(im, imag(v))
-	}
-	return re, im
 }
 
 // Warp is one tile of the projective transform, with the double-precision constants of the slides' C.
@@ -106,7 +99,8 @@ func warpTile(function string) Trial {
 				coeffs = append(coeffs, float32(v))
 			}
 			tile := make([]uint16, loops.BlockSize*loops.BlockSize)
-			return append(placeSlices(spe, tile, source.Pix), place(spe, coeffs), corner, corner, 0, 0)
+			args := placeSlices(spe, tile, source.Pix)
+			return append(args, place(spe, coeffs), corner, corner, 0, 0)
 		},
 		verify: func(spe *cellmodel.SPE, args []int) error {
 			whole := warp.NewPlane(side, side)

@@ -15,7 +15,8 @@ func Aligned[T any](n int) []T {
 	const line = 64
 	size := int(unsafe.Sizeof(*new(T)))
 	s := make([]T, n+line)
-	skip := int(-uintptr(unsafe.Pointer(&s[0]))%line) / size
+	toLine := -uintptr(unsafe.Pointer(&s[0])) % line // bytes
+	skip := int(toLine) / size
 	return s[skip : skip+n : skip+n]
 }
 

@@ -76,13 +76,12 @@ func Run(w io.Writer, o Options) error {
 	for _, p := range peers {
 		fmt.Fprintf(w, "\n%s beside %s (%s, %s, %d cores)\n\n",
 			p.Kernel, p.Version, runtime.Version(), simd.Best, runtime.NumCPU())
-		const row = "| %-52s | %-5s | %9s | %9s | %7s | %6s | %6s |\n"
 		fmt.Fprintf(w, row, "Case", "Size", "Ours", "Peer", "GFLOP/s", "Ratio", "Median")
 		fmt.Fprintf(w, row, "---", "---", "--:", "--:", "--:", "--:", "--:")
 		for _, c := range p.Cases {
 			for _, threads := range c.threadCounts(o) {
 				name := fmt.Sprintf("%s/%s/threads=%d", p.Kernel, c.Name, threads)
-				if o.PaperOnly && !c.Paper || !o.Filter.MatchString(name) {
+				if (o.PaperOnly && !c.Paper) || !o.Filter.MatchString(name) {
 					continue
 				}
 				var linger time.Duration
@@ -94,20 +93,30 @@ func Run(w io.Writer, o Options) error {
 					errs = append(errs, fmt.Errorf("%s: the answers differ: %w", name, err))
 					continue
 				}
-				size, rate := "other", ""
-				if c.Paper {
-					size = "paper"
-				}
-				if c.Flops > 0 {
-					rate = fmt.Sprintf("%.1f", c.Flops/ours[0])
-				}
-				fmt.Fprintf(w, row, name, size, duration(ours[0]), duration(theirs[0]), rate,
-					fmt.Sprintf("%.2f", theirs[0]/ours[0]),
-					fmt.Sprintf("%.2f", theirs[len(theirs)/2]/ours[len(ours)/2]))
+				c.printRow(w, name, ours, theirs)
 			}
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// row is the format of a line of the table.
+const row = "| %-52s | %-5s | %9s | %9s | %7s | %6s | %6s |\n"
+
+// printRow prints a case's line, given the samples from [measure].
+func (c Case) printRow(w io.Writer, name string, ours, theirs []float64) {
+	size := "other"
+	if c.Paper {
+		size = "paper"
+	}
+	gflops := ""
+	if c.Flops > 0 {
+		gflops = fmt.Sprintf("%.1f", c.Flops/ours[0])
+	}
+	ofFastest := theirs[0] / ours[0]
+	ofMedians := theirs[len(theirs)/2] / ours[len(ours)/2]
+	fmt.Fprintf(w, row, name, size, duration(ours[0]), duration(theirs[0]), gflops,
+		fmt.Sprintf("%.2f", ofFastest), fmt.Sprintf("%.2f", ofMedians))
 }
 
 func (c Case) threadCounts(o Options) []int {
@@ -120,7 +129,7 @@ func (c Case) threadCounts(o Options) []int {
 	return []int{1}
 }
 
-// measure returns each side's samples in nanoseconds a call, fastest first.
+// measure returns each side's samples in nanoseconds per call, fastest first.
 func measure(p Pair, linger time.Duration, o Options) (ours, theirs []float64, err error) {
 	if p.Close != nil {
 		defer p.Close()
@@ -148,13 +157,16 @@ func measure(p Pair, linger time.Duration, o Options) (ours, theirs []float64, e
 // batches, unless each needs a reset.
 func turn(call func(calls int), reset func(), length time.Duration) (samples []float64) {
 	const shortest = 100 * time.Microsecond
-	for calls, begin := 1, time.Now(); len(samples) < 2 || time.Since(begin) < length; {
+	calls := 1
+	begin := time.Now()
+	for len(samples) < 2 || time.Since(begin) < length {
 		if reset != nil {
 			reset()
 		}
 		start := time.Now()
 		call(calls)
-		if took := time.Since(start); took < shortest && reset == nil {
+		took := time.Since(start)
+		if took < shortest && reset == nil {
 			calls *= 2
 		} else {
 			samples = append(samples, float64(took)/float64(calls))

@@ -30,8 +30,7 @@ func init() {
 	for b := range remainders {
 		r := uint32(b)
 		for range 8 {
-			ifOdd := -(r & 1)
-			r = (r >> 1) ^ (Polynomial & ifOdd)
+			r = (r >> 1) ^ (Polynomial & -(r & 1)) // the mask is all ones if r is odd
 		}
 		remainders[b] = r
 	}
