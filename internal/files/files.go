@@ -101,7 +101,8 @@ func CheckWritable(path string) error {
 		return err
 	}
 	errDryRun := errors.New("only a dry run")
-	if err := replace(path, old, func(io.Writer) error { return errDryRun }); err != errDryRun {
+	err = replace(path, old, func(io.Writer) error { return errDryRun })
+	if err != errDryRun {
 		return err
 	}
 	return nil
@@ -126,6 +127,7 @@ func CheckFolder(dir string) error {
 
 // inspect finds what is at an output's path: nothing, a file, or a stream.
 func inspect(path string) (old fs.FileInfo, stream bool, err error) {
+	const anyoneWrites = 0o222
 	old, err = os.Stat(path)
 	switch {
 	case path == "":
@@ -138,7 +140,7 @@ func inspect(path string) (old fs.FileInfo, stream bool, err error) {
 		return nil, false, fmt.Errorf("%s is a folder: name a file", path)
 	case !old.Mode().IsRegular() || isDescriptor(path):
 		return old, true, nil
-	case old.Mode().Perm()&0o222 == 0:
+	case old.Mode().Perm()&anyoneWrites == 0:
 		return nil, false, fmt.Errorf("%s is read-only: name another output", path)
 	}
 	return old, false, nil
@@ -154,7 +156,8 @@ func isDescriptor(path string) bool {
 // replace fills a new file beside path and renames it. old is nil if path does
 // not exist yet.
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err error) {
-	target, mode := path, fs.FileMode(0o666)
+	target := path
+	mode := fs.FileMode(0o666)
 	if old != nil {
 		mode = old.Mode().Perm()
 		target, err = filepath.EvalSymlinks(path)
@@ -167,8 +170,9 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 	// os.CreateTemp would ignore the umask and give every output mode 0600.
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("cannot write %s: create the folder %s first", path, filepath.Clean(dir))
-	} else if err != nil {
+		return explainNotExist(path, filepath.Clean(dir))
+	}
+	if err != nil {
 		return failure("write", path, err)
 	}
 	defer os.Remove(temp)
@@ -181,6 +185,15 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err erro
 		}
 	}
 	return failure("write", path, os.Rename(temp, target))
+}
+
+// explainNotExist says why making a file in dir failed with [fs.ErrNotExist]. Some
+// folders that do exist give that error too, such as /proc.
+func explainNotExist(path, dir string) error {
+	if _, err := os.Stat(dir); err == nil {
+		return fmt.Errorf("cannot write %s: a file cannot be made in %s; choose another folder", path, dir)
+	}
+	return fmt.Errorf("cannot write %s: create the folder %s first", path, dir)
 }
 
 func fillAndClose(path string, f *os.File, fill func(io.Writer) error) error {
@@ -203,7 +216,8 @@ func Distinct(output string, inputs ...string) error {
 		return nil // nothing is there to lose
 	}
 	for _, input := range inputs {
-		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
+		in, err := os.Stat(input)
+		if err == nil && os.SameFile(in, out) {
 			return fmt.Errorf("the output %s would overwrite the input %s: name another output", output, input)
 		}
 	}

@@ -113,6 +113,21 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+// The system calls a removed working folder missing, as it does /proc, although Stat finds it.
+func TestFolderThatTakesNoFiles(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs a working folder that can be removed while in use")
+	}
+	dir := t.TempDir()
+	t.Chdir(dir)
+	must(t, os.Remove(dir))
+	for _, err := range []error{CheckWritable("out"), put("out", "")} {
+		if want := "a file cannot be made in ."; err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestCheckWritableAgreesWithWrite(t *testing.T) {
 	dir := t.TempDir()
 	old, locked := filepath.Join(dir, "old"), filepath.Join(dir, "locked")
