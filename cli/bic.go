@@ -154,8 +154,8 @@ func (c *bicProjectCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ml, sum := filepath.Join(c.Out, "ML"), filepath.Join(c.Out, "MAP")
-	if err := bic.CheckFolders(list.Names(), ml, sum); err != nil {
+	mlDir, mapDir := filepath.Join(c.Out, "ML"), filepath.Join(c.Out, "MAP")
+	if err := bic.CheckFolders(list.Names(), mlDir, mapDir); err != nil {
 		return err
 	}
 	model, err := bic.ReadModel(c.Model)
@@ -176,10 +176,10 @@ func (c *bicProjectCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if err := d.Save(ctx, ml, sum); err != nil {
+	if err := d.Save(ctx, mlDir, mapDir); err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stdout, "Wrote the distances between %d images to %s and %s.\n", len(faces), ml, sum)
+	fmt.Fprintf(e.stdout, "Wrote the distances between %d images to %s and %s.\n", len(faces), mlDir, mapDir)
 	return nil
 }
 

@@ -34,7 +34,7 @@ func followStages(e *env) (ctx context.Context, clear func()) {
 			bar = nil
 		}
 	}
-	return bic.WithProgress(e.ctx, func(stage string, done, total int) {
+	show := func(stage string, done, total int) {
 		if bar == nil {
 			bar = newProgress(e, stage)
 		}
@@ -42,7 +42,8 @@ func followStages(e *env) (ctx context.Context, clear func()) {
 		if done == total {
 			clear()
 		}
-	}), clear
+	}
+	return bic.WithProgress(e.ctx, show), clear
 }
 
 // compute calls program with the chosen engine. A modelled time goes to out.
@@ -54,7 +55,7 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer,
 	case onHost && modelled:
 		return errors.New("--variant, --spes and machine parameters are for a modelled Cell; " +
 			"leave them out on the host")
-	case onHost || f.Machine == "" && !modelled:
+	case onHost || (f.Machine == "" && !modelled):
 		return program(ctx, bic.Engine{Thesis: f.Thesis})
 	case f.Thesis:
 		return errors.New("--thesis is for the host; on a Cell, --variant unrolled makes the thesis's products")
@@ -76,7 +77,7 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer,
 	}
 	bar := newProgress(e, "instructions")
 	// The simulator's count moves more often than the stages do, so it takes their place.
-	count := func(done int64) { bar.set(done, -1) }
+	count := func(done int64) { bar.set(done, unknownTotal) }
 	onCell := func(engine bic.Engine) error { return program(e.ctx, engine) }
 	outcome, err := biccell.Run(e.ctx, experiment, count, onCell)
 	bar.clear()

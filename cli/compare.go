@@ -125,9 +125,11 @@ func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
 	if err != nil || math.IsNaN(c.Modelled) {
 		return nil // context, with nothing to set beside it
 	}
-	unit, scale := c.Metric, 1.0
+	unit := c.Metric
+	scale := 1.0
 	if stem, ok := strings.CutSuffix(unit, "seconds"); ok {
-		unit, scale = "cell-"+stem+"ns/op", 1e9
+		unit = "cell-" + stem + "ns/op"
+		scale = 1e9
 	}
 	if _, err := fmt.Fprintf(out, "Unit %s assume=exact\n", unit); err != nil {
 		return err

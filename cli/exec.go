@@ -74,7 +74,7 @@ func (c *execCmd) Run(e *env) error {
 	launch.Stdin = cancellableReader{e.ctx, os.Stdin}
 
 	bar := newProgress(e, "instructions")
-	options := runner.Options{Profile: c.newProfile(), Progress: func(done int64) { bar.set(done, -1) }}
+	options := runner.Options{Profile: c.newProfile(), Progress: func(done int64) { bar.set(done, unknownTotal) }}
 	options.Timeline, err = c.newTimeline(inputs...)
 	if err != nil {
 		return err
@@ -115,7 +115,8 @@ func (c *execCmd) Run(e *env) error {
 
 // launch reads the flags that say how the program starts. For --call, it moves the image's entry.
 func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
-	launch := runner.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, math.MaxInt64/4))}
+	const mostCycles = math.MaxInt64 / 4 // so that sums of them cannot overflow
+	launch := runner.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, mostCycles))}
 	if !(c.MaxCycles >= 1) {
 		return launch, errors.New("--max-cycles must be at least 1")
 	}
@@ -172,7 +173,8 @@ func (f machineFlags) machine(name string, spes int) (m machine.Machine, err err
 	}
 	name = strings.ToLower(name)
 	fallback := "ps3"
-	if ps3, _ := machine.Preset(fallback); spes > ps3.SPEs() {
+	ps3, _ := machine.Preset(fallback)
+	if spes > ps3.SPEs() {
 		fallback = "qs20"
 	}
 	m, err = machine.Parse(file, cmp.Or(name, fallback))

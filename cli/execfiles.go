@@ -135,7 +135,7 @@ func (r memoryRange) check(count uint64) error {
 	}
 	first := uint64(cellmodel.LocalEA(0, 0))
 	end := uint64(cellmodel.LocalEA(machine.MaxSPEs, 0))
-	if wraps || r.at < end && after > first {
+	if wraps || (r.at < end && after > first) {
 		return fmt.Errorf("the place of %s is not all main memory: the local stores lie from %#x to %#x; "+
 			"for one of those, write ls: before its own address", r.path, first, end)
 	}

@@ -31,20 +31,23 @@ type scope struct {
 
 // inputs returns what each SPE starts with.
 func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
-	inputs := make([]runner.Input, s.spes)
-	for _, flag := range []struct {
+	addArg := func(in *runner.Input, v uint64) { in.Args = append(in.Args, v) }
+	addMail := func(in *runner.Input, v uint64) { in.Inbox = append(in.Inbox, uint32(v)) }
+	addSignal1 := func(in *runner.Input, v uint64) { in.Signals[0] |= uint32(v) }
+	addSignal2 := func(in *runner.Input, v uint64) { in.Signals[1] |= uint32(v) }
+	flags := []struct {
 		name  string
 		texts []string
 		apply func(in *runner.Input, flag, text string) error
 	}{
 		{"--reg", f.Reg, s.setRegister},
-		{"--arg", f.Arg, s.eachValue(64, func(in *runner.Input, v uint64) { in.Args = append(in.Args, v) })},
-		{"--inbox", f.Inbox, s.eachValue(32, func(in *runner.Input, v uint64) {
-			in.Inbox = append(in.Inbox, uint32(v))
-		})},
-		{"--signal1", f.Signal1, s.eachValue(32, func(in *runner.Input, v uint64) { in.Signals[0] |= uint32(v) })},
-		{"--signal2", f.Signal2, s.eachValue(32, func(in *runner.Input, v uint64) { in.Signals[1] |= uint32(v) })},
-	} {
+		{"--arg", f.Arg, s.eachValue(64, addArg)},
+		{"--inbox", f.Inbox, s.eachValue(32, addMail)},
+		{"--signal1", f.Signal1, s.eachValue(32, addSignal1)},
+		{"--signal2", f.Signal2, s.eachValue(32, addSignal2)},
+	}
+	inputs := make([]runner.Input, s.spes)
+	for _, flag := range flags {
 		for _, text := range flag.texts {
 			spe, rest, err := s.cutSPE(flag.name, text)
 			if err != nil {
@@ -135,11 +138,12 @@ func (s scope) value(flag, text string, bits int) (uint64, error) {
 	if match == nil {
 		return parseBits(flag, text, bits)
 	}
-	address, err := s.image.Lookup(match[1])
+	symbol, offsetText := match[1], match[2]
+	address, err := s.image.Lookup(symbol)
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", flag, err)
 	}
-	offset, err := parseBits(flag, cmp.Or(match[2], "0"), bits)
+	offset, err := parseBits(flag, cmp.Or(offsetText, "0"), bits)
 	return uint64(address) + offset, err
 }
 

@@ -165,7 +165,7 @@ func asText(output []byte) string {
 	for rest != "" {
 		r, size := utf8.DecodeRuneInString(rest)
 		isValid := r != utf8.RuneError || size > 1
-		if r == '\n' || r == '\t' || isValid && unicode.IsGraphic(r) {
+		if r == '\n' || r == '\t' || (isValid && unicode.IsGraphic(r)) {
 			text.WriteRune(r)
 		} else {
 			text.WriteString(strings.Trim(strconv.Quote(rest[:size]), `"`))
@@ -215,9 +215,12 @@ func (x execution) writeCSV(out io.Writer) error {
 	t.Header = append(t.Header, "library_calls", "library_cycles", "result")
 	for i, end := range x.Endings {
 		s := &x.SPEs[i]
-		row := strings.Fields(fmt.Sprint(i, end.Stop, x.busy(i), s.Instructions, s.MemoryBytes))
-		if !end.Stopped {
-			row[1] = ""
+		stop := ""
+		if end.Stopped {
+			stop = fmt.Sprint(end.Stop)
+		}
+		row := []string{
+			fmt.Sprint(i), stop, fmt.Sprint(x.busy(i)), fmt.Sprint(s.Instructions), fmt.Sprint(s.MemoryBytes),
 		}
 		row = append(row, joinWords(end.Mailbox), joinWords(end.InterruptMailbox))
 		for _, cycles := range s.Cycles {

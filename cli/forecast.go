@@ -15,7 +15,7 @@ import (
 // much small DMA costs nearly as much as the exact one. So it is made beside the
 // exact run, and only once that has lasted for forecastDelay.
 type forecast struct {
-	instructions int64  // roughly, or -1
+	instructions int64  // roughly, or unknownTotal
 	warning      string // if the run will be long
 }
 
@@ -40,7 +40,7 @@ func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Opti
 	}
 	bar := newProgress(e, "running")
 	defer bar.clear()
-	total := int64(-1) // instructions, once they are forecast
+	total := int64(unknownTotal) // instructions, once they are forecast
 	options.Progress = func(done int64) {
 		select {
 		case f := <-forecasts:

@@ -71,6 +71,13 @@ func Main(entries ...bench.Entry) {
 	os.Exit(status)
 }
 
+// The exit statuses other than 0.
+const (
+	statusFailed      = 1
+	statusUsage       = 2
+	statusInterrupted = 130 // as a shell reports SIGINT
+)
+
 // Run executes a command line, less the program's name, and returns the exit status.
 //
 // With no entries it is cellbench. With some, the commands know those kernels
@@ -86,7 +93,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries .
 	parser, err := newParser(e, func(int) { helped = true })
 	if err != nil {
 		fmt.Fprintf(stderr, "%s: %v\n", e.program, err)
-		return 1
+		return statusFailed
 	}
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -97,16 +104,16 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries .
 	}
 	if err != nil {
 		fmt.Fprintf(stderr, "%s: %v (see --help)\n", e.program, err)
-		return 2
+		return statusUsage
 	}
 	err = command.Run(e)
 	switch {
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintf(stderr, "%s: interrupted\n", e.program)
-		return 130
+		return statusInterrupted
 	case err != nil:
 		fmt.Fprintf(stderr, "%s: %v\n", e.program, err)
-		return 1
+		return statusFailed
 	}
 	return 0
 }

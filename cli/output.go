@@ -28,7 +28,7 @@ func writeResult(out io.Writer, r *kernels.Result) error {
 	t.Add("mode", r.Mode+", "+output)
 	t.Add("time", table.Seconds(r.Seconds))
 	t.Add("rate", table.SI(r.Rate(), r.Work.Unit.PerSecond()))
-	for _, m := range r.Metrics[1:] {
+	for _, m := range r.Metrics[1:] { // the first is the rate
 		t.Add(m.Name, reports.Spell(m.Name, m.Value))
 	}
 	if r.Experiment.OnHost() {
@@ -179,7 +179,8 @@ type object []member
 func (o object) MarshalJSON() ([]byte, error) {
 	var parts [][]byte
 	for _, m := range o {
-		if v, ok := m.value.(float64); ok && (math.IsNaN(v) || math.IsInf(v, 0)) {
+		v, isFloat := m.value.(float64)
+		if isFloat && (math.IsNaN(v) || math.IsInf(v, 0)) {
 			m.value = nil // JSON has no NaN or infinity
 		}
 		value, err := json.Marshal(m.value)

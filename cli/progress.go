@@ -21,11 +21,15 @@ func newProgress(e *env, what string) *progress {
 	return &progress{env: e, what: what, start: time.Now()}
 }
 
-// set shows that done of total is done. A total of -1 is not known.
+// unknownTotal is the total of work whose end is not known. The bar is then a spinner.
+const unknownTotal = -1
+
+// set shows that done of total is done.
 func (p *progress) set(done, total int64) {
 	if p.bar == nil {
+		const delay = 300 * time.Millisecond
 		f, ok := p.env.stderr.(*os.File)
-		if time.Since(p.start) < 300*time.Millisecond || !ok || !term.IsTerminal(int(f.Fd())) {
+		if time.Since(p.start) < delay || !ok || !term.IsTerminal(int(f.Fd())) {
 			return
 		}
 		p.bar = progressbar.NewOptions64(total,

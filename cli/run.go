@@ -86,7 +86,8 @@ func (c *runCmd) heading(experiment kernels.Experiment) string {
 	}
 	given := c.given()
 	for _, extra := range experiment.Kernel.Extras {
-		if value := given[extra.Name]; value != "" && !extra.Writes {
+		value := given[extra.Name]
+		if value != "" && !extra.Writes {
 			heading += fmt.Sprintf(" --%s %q", extra.Name, value)
 		}
 	}

@@ -54,8 +54,9 @@ func (*hostCmd) Help() string {
 }
 
 func (c *hostCmd) Run(e *env) error {
-	if c.Repeats < 1 || c.Repeats > 1000 {
-		return fmt.Errorf("--repeats is %d; use 1 to 1000", c.Repeats)
+	const mostRepeats = 1000
+	if c.Repeats < 1 || c.Repeats > mostRepeats {
+		return fmt.Errorf("--repeats is %d; use 1 to %d", c.Repeats, mostRepeats)
 	}
 	if c.Plot != "" {
 		if err := cmp.Or(plots.CheckName(c.Plot), files.CheckWritable(c.Plot)); err != nil {

@@ -175,10 +175,12 @@ func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samp
 			sample := &r.Experiment
 			return sample.Case() == x.Case() && sample.Variant() == x.Variant() && sample.OnHost() == x.OnHost()
 		}
-		if !slices.ContainsFunc(samples, like) {
-			if r, err := runner.Run(x); err == nil { // the sweep itself reports a failure
-				samples = append(samples, r)
-			}
+		if slices.ContainsFunc(samples, like) {
+			continue
+		}
+		r, err := runner.Run(x)
+		if err == nil { // the sweep itself reports a failure
+			samples = append(samples, r)
 		}
 	}
 	return samples

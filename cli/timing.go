@@ -94,7 +94,8 @@ type timedCode struct {
 func (c *timingCmd) loadFiles(e *env) (timedCode, error) {
 	first := c.Files[0]
 	likeAName := len(c.Files) == 1 && (filepath.Ext(first) == "" || strings.Contains(first, "="))
-	if _, err := os.Stat(first); os.IsNotExist(err) && likeAName {
+	_, err := os.Stat(first)
+	if os.IsNotExist(err) && likeAName {
 		_, err := e.suite.Find(first)
 		return timedCode{}, fmt.Errorf("there is no file %s, and %w", first, err)
 	}
@@ -166,7 +167,8 @@ func chosen[T any](items []T, want string, name func(T) string) ([]T, error) {
 func listRoutines(names []string, part string) string {
 	const shown = 20
 	lacksPart := func(name string) bool { return !strings.Contains(name, part) }
-	if similar := slices.DeleteFunc(slices.Clone(names), lacksPart); len(similar) > 0 {
+	similar := slices.DeleteFunc(slices.Clone(names), lacksPart)
+	if len(similar) > 0 {
 		names = similar
 	}
 	if len(names) > shown {

@@ -47,7 +47,7 @@ type ruler struct {
 	log      bool
 	label    string
 	ticks    []plot.Tick
-	unit     float64 // what 1 on a tick stands for
+	unit     float64 // what 1 on a tick stands for; 0 if the ticks are names
 }
 
 // fit covers the values with round ticks that have room along length.
@@ -61,7 +61,9 @@ func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 		}
 	}
 	for _, v := range values {
-		if !(math.Abs(v) < 1e100) || v != 0 && math.Abs(v) < 1e-100 {
+		tooLarge := !(math.Abs(v) < 1e100) // or NaN
+		tooSmall := v != 0 && math.Abs(v) < 1e-100
+		if tooLarge || tooSmall {
 			return ruler{}, fmt.Errorf("the axis %q cannot show %v", a.Label, v)
 		}
 		if v <= 0 && a.Scale != Linear {
@@ -82,7 +84,8 @@ func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 	if a.Label != "" && unit != "" {
 		r.label += " (" + unit + ")"
 	}
-	room := max(float64(length)/48, 4) // how many ticks fit
+	const tickSpacing, fewestTicks = 48, 4
+	room := max(float64(length)/tickSpacing, fewestTicks) // how many ticks fit
 	if r.log {
 		r.logTicks(a.Scale, room)
 		return r, nil
@@ -94,23 +97,31 @@ func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 	return r, nil
 }
 
+const (
+	tickDigits = 6
+	// hair is a relative difference that only rounding makes, and that must not add a tick.
+	hair = 1e-9
+)
+
 func (r *ruler) tick(v float64) {
-	r.ticks = append(r.ticks, plot.Tick{Value: v, Label: number(v/r.unit, 6)})
+	r.ticks = append(r.ticks, plot.Tick{Value: v, Label: number(v/r.unit, tickDigits)})
 }
 
 // linearTicks widens the range to multiples of 1, 2 or 5 times a power of ten.
 func (r *ruler) linearTicks(room float64) {
-	if r.max-r.min <= 1e-9*math.Abs(r.max) {
+	if r.max-r.min <= hair*math.Abs(r.max) {
 		r.max += cmp.Or(math.Abs(r.max), 1)
 	}
+	const squeeze = 0.8 // a step may be this much of the least
 	least := (r.max - r.min) / room
 	step := math.Pow10(int(math.Floor(math.Log10(least))))
 	for _, factor := range []float64{2, 2.5, 2} { // to 2, 5 and 10 times the power
-		if step < least*0.8 {
+		if step < least*squeeze {
 			step *= factor
 		}
 	}
-	first, last := math.Floor(r.min/step+1e-9), math.Ceil(r.max/step-1e-9)
+	first := math.Floor(r.min/step + hair)
+	last := math.Ceil(r.max/step - hair)
 	r.min, r.max = first*step, last*step
 	for i := first; i <= last; i++ {
 		r.tick(i * step)
@@ -119,7 +130,7 @@ func (r *ruler) linearTicks(room float64) {
 
 // logTicks widens the range to powers of two, or to 1, 2 or 5 times a power of ten.
 func (r *ruler) logTicks(scale Scale, room float64) {
-	if r.max < r.min*1.001 {
+	if r.max < r.min*1.001 { // all the values are alike
 		r.min, r.max = r.min/2, r.max*2
 	}
 	base, multiples := 10.0, []float64{1, 2, 5}
@@ -133,13 +144,14 @@ func (r *ruler) logTicks(scale Scale, room float64) {
 			stops = append(stops, m*math.Pow(base, p))
 		}
 	}
-	first, _ := slices.BinarySearch(stops, r.min*(1+1e-9))
-	last, _ := slices.BinarySearch(stops, r.max*(1-1e-9))
+	first, _ := slices.BinarySearch(stops, r.min*(1+hair))
+	last, _ := slices.BinarySearch(stops, r.max*(1-hair))
 	stops = stops[first-1 : last+1]
 	r.min, r.max = stops[0], stops[len(stops)-1]
 	// Where the stops would crowd, only every so many powers get a tick.
-	crowded := float64(len(stops)) > 1.5*room
-	every := math.Ceil(power(r.max/r.min) / (1.5 * room))
+	mostTicks := 1.5 * room
+	crowded := float64(len(stops)) > mostTicks
+	every := math.Ceil(power(r.max/r.min) / mostTicks)
 	for _, v := range stops {
 		p := power(v)
 		if crowded && math.Abs(math.Remainder(p, every)) > 1e-6 {
@@ -150,7 +162,7 @@ func (r *ruler) logTicks(scale Scale, room float64) {
 			const letters = " KMGT" // for each power of 1024
 			k := int(math.Round(p)) / 10
 			multiple := v / float64(int64(1)<<(10*k))
-			r.ticks[len(r.ticks)-1].Label = number(multiple, 6) + letters[k:k+1]
+			r.ticks[len(r.ticks)-1].Label = number(multiple, tickDigits) + letters[k:k+1]
 		}
 	}
 }
@@ -158,14 +170,19 @@ func (r *ruler) logTicks(scale Scale, room float64) {
 // tickAt moves the ticks to the given places, such as the SPE counts that were
 // run, if they are few and round. It drops those that would crowd.
 func (r *ruler) tickAt(places []float64, length vg.Length) {
+	const mostPlaces = 16
+	const leastGap = 16 // points
 	places = slices.Compact(slices.Sorted(slices.Values(places)))
 	unwieldy := func(v float64) bool { return v != math.Trunc(v) || v > 999 }
-	if r.log || len(places) < 2 || len(places) > 16 || slices.ContainsFunc(places, unwieldy) {
+	if r.log || len(places) < 2 || len(places) > mostPlaces || slices.ContainsFunc(places, unwieldy) {
 		return
 	}
 	r.ticks = nil
-	for i, v := range places {
-		if i == 0 || (v-r.ticks[len(r.ticks)-1].Value)/(r.max-r.min)*float64(length) > 16 {
+	r.tick(places[0])
+	for _, v := range places[1:] {
+		previous := r.ticks[len(r.ticks)-1].Value
+		gap := (v - previous) / (r.max - r.min) * float64(length)
+		if gap > leastGap {
 			r.tick(v)
 		}
 	}
@@ -174,14 +191,16 @@ func (r *ruler) tickAt(places []float64, length vg.Length) {
 // number writes v to so many digits, with a letter for millions and above.
 func number(v float64, digits int) string {
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
-	switch size := math.Abs(v); {
+	size := math.Abs(v)
+	switch {
 	case size == 0:
 		return "0"
 	case size < 1e-5 || size >= 1e15:
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	case size >= 1e6:
 		power := len(strconv.Itoa(int(size))) - 1
-		return number(v/math.Pow10(power/3*3), digits) + prefixes[noPrefix+power/3]
+		thousands := power / 3
+		return number(v/math.Pow10(3*thousands), digits) + prefixes[noPrefix+thousands]
 	}
 	return strings.Replace(strconv.FormatFloat(v, 'f', -1, 64), "-", "−", 1)
 }

@@ -82,19 +82,23 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 		l.addOriginal()
 	}
 	// Leave room for the labels, and some height for the shortest bar.
-	if low, high := slices.Min(values), slices.Max(values); b.Y.Scale == Linear {
-		values = append(values, 1.08*max(high, 0), low-0.08*math.Abs(low))
+	const headroom = 0.08 // of the axis
+	low, high := slices.Min(values), slices.Max(values)
+	if b.Y.Scale == Linear {
+		values = append(values, (1+headroom)*max(high, 0), low-headroom*math.Abs(low))
 	} else if low > 0 {
-		values = append(values, high*math.Pow(2*high/low, 0.08), low/1.5)
+		values = append(values, high*math.Pow(2*high/low, headroom), low/1.5)
 	}
 	drawLevels, values := layoutLevels(l, b.Levels, values)
 	y, err := b.Y.fit(values, chartHeight)
 	if err != nil {
 		return panel{}, err
 	}
+	const axisWidth, nameGap = 60, 6
 	names := make([]string, len(b.Groups))
+	nameWidth := (width-axisWidth)/vg.Length(len(names)) - nameGap
 	for g, group := range b.Groups {
-		names[g] = wrap(group, textStyle(tickSize, 0, 0), (width-60)/vg.Length(len(names))-6)
+		names[g] = wrap(group, textStyle(tickSize, 0, 0), nameWidth)
 	}
 	x := categories(names)
 	x.label = b.XLabel
@@ -105,7 +109,15 @@ func (b Bars) layout(l *legend, width vg.Length) (panel, error) {
 }
 
 func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
-	pitch := min(0.84*(f.x(1)-f.x(0))/vg.Length(len(b.Series)), 56)
+	const (
+		groupFill   = 0.84 // the share of a group's width that its bars take
+		widestPitch = 56
+		halfBar     = 0.46 // of the pitch
+		labelGap    = 3
+		labelReach  = 17 // how far above a bar a marker meets its label
+	)
+	groupWidth := f.x(1) - f.x(0)
+	pitch := min(groupFill*groupWidth/vg.Length(len(b.Series)), widestPitch)
 	style := textStyle(9, draw.XCenter, draw.YBottom)
 	digits := 3
 	label := func(v float64) string { return number(v/y.unit, digits) }
@@ -118,10 +130,11 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 	base := f.y(max(y.min, 0))
 	for i, s := range b.Series {
 		for g, v := range s.Values {
-			centre := f.x(float64(g)) + pitch*vg.Length(2*i+1-len(b.Series))/2
+			fromMiddle := vg.Length(2*i+1-len(b.Series)) / 2 // in pitches
+			centre := f.x(float64(g)) + pitch*fromMiddle
 			top := base
 			if !math.IsNaN(v) {
-				fillBox(f.Canvas, fills[i][g], box(centre-0.46*pitch, base, centre+0.46*pitch, f.y(v)))
+				fillBox(f.Canvas, fills[i][g], box(centre-halfBar*pitch, base, centre+halfBar*pitch, f.y(v)))
 				top = max(top, f.y(v))
 			}
 			mark := func(m marker, value float64) {
@@ -129,14 +142,14 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 					return
 				}
 				m.draw(f.Canvas, vg.Point{X: centre, Y: f.y(value)})
-				if f.y(value) < top+17 { // the label would be in its way
-					top = max(top, f.y(value)+3)
+				if f.y(value) < top+labelReach {
+					top = max(top, f.y(value)+labelGap)
 				}
 			}
 			mark(original(ink), markAt(s.Original, g))
 			mark(published(ink), markAt(s.Published, g))
 			if digits > 1 && !math.IsNaN(v) {
-				f.FillText(style, vg.Point{X: centre, Y: top + 3}, label(v))
+				f.FillText(style, vg.Point{X: centre, Y: top + labelGap}, label(v))
 			}
 		}
 	}
@@ -146,7 +159,8 @@ func (b Bars) paint(f frame, y ruler, fills [][]color.RGBA) {
 func layoutLevels(l *legend, levels []Level, values []float64) (painter, []float64) {
 	var styles []draw.LineStyle
 	for _, level := range levels {
-		styles, values = append(styles, l.addRule(level.Name)), append(values, level.Value)
+		styles = append(styles, l.addRule(level.Name))
+		values = append(values, level.Value)
 	}
 	return func(f frame) {
 		for i, level := range levels {
@@ -173,7 +187,8 @@ type Row struct {
 func (s Stack) title() string { return s.Title }
 
 func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
-	names, totals := make([]string, len(s.Rows)), make([]float64, len(s.Rows))
+	names := make([]string, len(s.Rows))
+	totals := make([]float64, len(s.Rows))
 	for i, row := range s.Rows {
 		if len(row.Values) != len(s.Parts) {
 			return panel{}, fmt.Errorf("row %q needs one value for each of the %d parts", row.Name, len(s.Parts))
@@ -196,12 +211,16 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 			l.addFill(part)
 		}
 	}
-	axis, extent := s.X, totals
-	axis.Scale, axis.Min = Linear, 0
+	axis := s.X
+	axis.Scale = Linear
+	axis.Min = 0
+	extent := totals
 	if s.Share {
-		axis.Unit, extent = "%", []float64{100}
+		axis.Unit = "%"
+		extent = []float64{100}
 	}
-	x, err := axis.fit(extent, 0.7*width)
+	const besideNames = 0.7 // the share of the width that the rows' names leave, roughly
+	x, err := axis.fit(extent, besideNames*width)
 	if err != nil {
 		return panel{}, err
 	}
@@ -217,7 +236,8 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 			left, right := f.x(sum), f.x(sum+v)
 			sum += v
 			fillBox(f.Canvas, fills[p], box(left, low, right, high))
-			style, label := textStyle(9, draw.XCenter, draw.YCenter), number(v/x.unit, 3)
+			style := textStyle(9, draw.XCenter, draw.YCenter)
+			label := number(v/x.unit, 3)
 			if s.Share {
 				label = fmt.Sprintf("%.0f", v)
 			}
@@ -232,12 +252,13 @@ func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
 // lanesChart calls paint for each named lane, from the top, with its edges.
 func lanesChart(x ruler, names []string, paint func(f frame, lane int, low, high vg.Length)) panel {
 	const laneHeight, axisHeight = 23, 38
+	const halfBar = 0.37 // of a lane
 	upwards := slices.Clone(names)
 	slices.Reverse(upwards)
 	return chart(x, categories(upwards), vg.Length(laneHeight*len(names)+axisHeight), func(f frame) {
 		for lane := range names {
 			y := float64(len(names) - 1 - lane)
-			paint(f, lane, f.y(y-0.37), f.y(y+0.37))
+			paint(f, lane, f.y(y-halfBar), f.y(y+halfBar))
 		}
 	})
 }

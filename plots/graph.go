@@ -53,16 +53,9 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 	depth := vg.Length(len(layers))
 	breadth := vg.Length(len(slices.MaxFunc(layers, func(a, b []int) int { return len(a) - len(b) })))
 
-	// step leads to the next layer, and side to the next node of a layer.
-	height := 24 * breadth
-	step := vg.Point{X: min(width/depth, 90)}
-	side := vg.Point{Y: -24}
-	if step.X < 26 || breadth > 24 {
-		height = 34 * depth
-		step = vg.Point{Y: -34}
-		side = vg.Point{X: min(width/breadth, 48)}
-	}
-	radius := tenth(min(8.5, 0.45*distance(side, vg.Point{})))
+	step, side, height := spacing(depth, breadth, width)
+	const largestRadius, shareOfSide = 8.5, 0.45
+	radius := tenth(min(largestRadius, shareOfSide*distance(side, vg.Point{})))
 	fills := make([]color.RGBA, len(g.Nodes))
 	for i, node := range g.Nodes {
 		fills[i] = l.addFill(node.Kind)
@@ -89,6 +82,25 @@ func (g Graph) layout(l *legend, width vg.Length) (panel, error) {
 			}
 		}
 	}}, nil
+}
+
+// spacing fits depth layers, of up to breadth nodes, to a width. It returns the way
+// to the next layer, that to the next node of a layer, and the graph's height.
+func spacing(depth, breadth, width vg.Length) (step, side vg.Point, height vg.Length) {
+	const (
+		// These are for layers that run from left to right.
+		nodePitch                       = 24
+		leastLayerPitch, mostLayerPitch = 26, 90
+		mostBreadth                     = 24 // nodes
+		// These are for layers that run downwards.
+		layerPitch, mostNodePitch = 34, 48
+	)
+	step = vg.Point{X: min(width/depth, mostLayerPitch)}
+	if step.X >= leastLayerPitch && breadth <= mostBreadth {
+		return step, vg.Point{Y: -nodePitch}, nodePitch * breadth
+	}
+	side = vg.Point{X: min(width/breadth, mostNodePitch)}
+	return vg.Point{Y: -layerPitch}, side, layerPitch * depth
 }
 
 // layer puts each node in the layer after its latest predecessor.
@@ -129,7 +141,7 @@ func untangle(layers, before, after [][]int) []float64 {
 	for _, neighbours := range [][][]int{before, after, before, after, before} {
 		for _, nodes := range layers {
 			for _, i := range nodes {
-				pull[i] = place[i] / 8
+				pull[i] = place[i] / 8 // a little of its own place, which settles ties
 				for _, n := range neighbours[i] {
 					pull[i] += place[n] / float64(len(neighbours[i]))
 				}
@@ -148,16 +160,20 @@ func untangle(layers, before, after [][]int) []float64 {
 func arrow(c draw.Canvas, from, to, step vg.Point, radius vg.Length) {
 	unit := func(a, b vg.Point) vg.Point { return b.Sub(a).Scale(1 / distance(a, b)) }
 	normal := func(p vg.Point) vg.Point { return vg.Point{X: -p.Y, Y: p.X} }
+	const bowRadii, headLength, headHalfWidth = 3.4, 4, 1.6
 	bend := from.Add(to).Scale(0.5)
-	if to.Sub(from).Dot(step) > 1.5*step.Dot(step) {
-		bend = bend.Add(normal(unit(from, to)).Scale(3.4 * radius))
+	skipsLayers := to.Sub(from).Dot(step) > 1.5*step.Dot(step)
+	if skipsLayers {
+		bend = bend.Add(normal(unit(from, to)).Scale(bowRadii * radius))
 	}
 	back := unit(to, bend)
-	tip, neck := to.Add(back.Scale(radius)), to.Add(back.Scale(radius+4))
+	tip := to.Add(back.Scale(radius))
+	neck := to.Add(back.Scale(radius + headLength))
 	var path vg.Path
 	path.Move(from)
 	path.QuadTo(bend, neck)
 	c.SetLineStyle(draw.LineStyle{Color: rgb(0xaaaaaa), Width: 0.6})
 	c.Stroke(path)
-	c.FillPolygon(grey, []vg.Point{tip, neck.Add(normal(back).Scale(1.6)), neck.Sub(normal(back).Scale(1.6))})
+	barb := normal(back).Scale(headHalfWidth)
+	c.FillPolygon(grey, []vg.Point{tip, neck.Add(barb), neck.Sub(barb)})
 }

@@ -54,9 +54,12 @@ func (l *legend) addFill(name string) color.RGBA {
 	return fill
 }
 
+// sampleReach is half the length of the line beside a name.
+const sampleReach = 11
+
 func (l *legend) addLine(name string, style draw.LineStyle, markers ...marker) {
 	l.add(name, func(c draw.Canvas, at vg.Point) {
-		c.StrokeLine2(style, at.X-11, at.Y, at.X+11, at.Y)
+		c.StrokeLine2(style, at.X-sampleReach, at.Y, at.X+sampleReach, at.Y)
 		for _, m := range markers {
 			m.draw(c, at)
 		}
@@ -88,7 +91,8 @@ func (l *legend) panel(width vg.Length) panel {
 	for i, e := range l.entries {
 		w := sampleWidth + style.Width(e.name)
 		if i == 0 || x+w > width {
-			x, height = 0, height+rowHeight
+			x = 0
+			height += rowHeight
 		}
 		places[i] = vg.Point{X: x, Y: rowHeight/2 - height}
 		x += w + gap
@@ -96,7 +100,7 @@ func (l *legend) panel(width vg.Length) panel {
 	return panel{height + 8, func(c draw.Canvas) {
 		for i, e := range l.entries {
 			at := places[i].Add(vg.Point{X: c.Min.X, Y: c.Max.Y})
-			e.sample(c, at.Add(vg.Point{X: 11}))
+			e.sample(c, at.Add(vg.Point{X: sampleReach}))
 			c.FillText(style, at.Add(vg.Point{X: sampleWidth, Y: 1}), e.name)
 		}
 	}}

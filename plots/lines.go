@@ -49,7 +49,8 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 			xs, ys = append(xs, p.X), append(ys, p.Y)
 		}
 	}
-	styles, markers := make([]draw.LineStyle, len(s.Curves)), make([]marker, len(s.Curves))
+	styles := make([]draw.LineStyle, len(s.Curves))
+	markers := make([]marker, len(s.Curves))
 	for i, c := range s.Curves {
 		cover(c.Points)
 		cover(c.Published)
@@ -72,12 +73,13 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 		guides = append(guides, l.addRule(g.Name))
 	}
 	drawLevels, ys := layoutLevels(l, s.Levels, ys)
-	x, errX := s.X.fit(xs, width-50)
+	const axisWidth = 50 // that the Y axis takes, roughly
+	x, errX := s.X.fit(xs, width-axisWidth)
 	y, errY := s.Y.fit(ys, chartHeight)
 	if err := cmp.Or(errX, errY); err != nil {
 		return panel{}, err
 	}
-	x.tickAt(xs[:measured], width-50)
+	x.tickAt(xs[:measured], width-axisWidth)
 	return chart(x, y, chartHeight, func(f frame) {
 		drawLevels(f)
 		for i, g := range s.Guides {

@@ -64,7 +64,8 @@ func Save(path string, f Figure) error {
 // CheckName refuses a file name that Save would refuse, so that a command can
 // do so before its work.
 func CheckName(path string) error {
-	if ext := strings.ToLower(filepath.Ext(path)); ext != ".svg" && ext != ".png" {
+	ext := strings.ToLower(filepath.Ext(path))
+	if ext != ".svg" && ext != ".png" {
 		return fmt.Errorf("cannot tell the format of the figure %s: end its name in .svg or .png", path)
 	}
 	return nil
@@ -155,7 +156,8 @@ func (g Grid) layout(l *legend, width vg.Length) (panel, error) {
 				return panel{}, fmt.Errorf("panel %q: %w", f.title(), err)
 			}
 			cell := column(heading(f.title(), 11, pitch-gutter), body)
-			cells, height = append(cells, cell), max(height, cell.height)
+			cells = append(cells, cell)
+			height = max(height, cell.height)
 		}
 		rows = append(rows, panel{height + gutter/2, func(c draw.Canvas) {
 			for _, cell := range cells {

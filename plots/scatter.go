@@ -44,7 +44,8 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 		s.Y.Scale = s.X.Scale
 		s.Y.Min = s.X.Min
 		s.Y.Max = s.X.Max
-		width, diagonal = min(width, scatterHeight), l.addRule(s.Diagonal)
+		width = min(width, scatterHeight)
+		diagonal = l.addRule(s.Diagonal)
 		if s.Band > 0 {
 			l.addLine("±"+number(100*s.Band, 3)+"%", draw.LineStyle{Color: faint, Width: 8})
 		}
@@ -57,8 +58,10 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 	return chart(x, y, scatterHeight, func(f frame) {
 		var taken []vg.Rectangle
 		if s.Diagonal != "" {
-			for i := range 100 {
-				taken = append(taken, box(0, 0, 1, 1).Add(f.Min.Add(f.Size().Scale(vg.Length(i)/100))))
+			const specks = 100 // along the diagonal, to keep labels off it
+			for i := range specks {
+				at := f.Min.Add(f.Size().Scale(vg.Length(i) / specks))
+				taken = append(taken, box(0, 0, 1, 1).Add(at))
 			}
 			if s.Band > 0 {
 				f.FillPolygon(faint, f.ClipPolygonXY([]vg.Point{
@@ -92,10 +95,14 @@ func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
 	var peak, bandwidth float64
 	var slopes []draw.LineStyle
 	for _, b := range r.Bandwidths {
-		bandwidth, slopes = max(bandwidth, b.Value), append(slopes, l.addRule(b.Name))
+		bandwidth = max(bandwidth, b.Value)
+		slopes = append(slopes, l.addRule(b.Name))
 		for _, p := range r.Peaks {
 			peak = max(peak, p.Value)
-			xs, ys = append(xs, p.Value/b.Value/2, p.Value/b.Value*2), append(ys, p.Value/2, p.Value*1.4)
+			// The axes take in some room round each ridge point, where two roofs meet.
+			ridge := p.Value / b.Value
+			xs = append(xs, ridge/2, ridge*2)
+			ys = append(ys, p.Value/2, p.Value*1.4)
 		}
 	}
 	r.X.Scale, r.Y.Scale = Log, Log
@@ -159,11 +166,13 @@ func (f frame) label(s string, dot vg.Point, taken []vg.Rectangle) []vg.Rectangl
 	}
 	for _, side := range sides {
 		style := textStyle(9, draw.XAlignment(side.X-1)/2, draw.YAlignment(side.Y-1)/2)
-		at := dot.Add(side.Scale(6 / distance(side, vg.Point{})))
+		const gap = 6
+		at := dot.Add(side.Scale(gap / distance(side, vg.Point{})))
 		r := style.Rectangle(s).Add(at)
-		if f.Contains(r.Min) && f.Contains(r.Max) && !slices.ContainsFunc(taken, func(t vg.Rectangle) bool {
+		overlaps := func(t vg.Rectangle) bool {
 			return r.Min.X < t.Max.X && t.Min.X < r.Max.X && r.Min.Y < t.Max.Y && t.Min.Y < r.Max.Y
-		}) {
+		}
+		if f.Contains(r.Min) && f.Contains(r.Max) && !slices.ContainsFunc(taken, overlaps) {
 			f.FillText(style, at.Add(vg.Point{Y: 1}), s)
 			return append(taken, r)
 		}

@@ -65,7 +65,8 @@ var dashes = [][]vg.Length{nil, {6, 3}, {1.5, 2.5}, {8, 3, 1.5, 3}}
 
 // inkOn returns the text colour that reads best on a fill.
 func inkOn(fill color.RGBA) color.Color {
-	if color.GrayModel.Convert(fill).(color.Gray).Y < 125 {
+	const dark = 125 // of 255
+	if color.GrayModel.Convert(fill).(color.Gray).Y < dark {
 		return color.White
 	}
 	return ink
@@ -82,8 +83,9 @@ func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style 
 func wrap(s string, style text.Style, width vg.Length) string {
 	var lines []string
 	for _, word := range strings.Fields(s) {
-		if n := len(lines); n > 0 && style.Width(lines[n-1]+" "+word) <= width {
-			lines[n-1] += " " + word
+		last := len(lines) - 1
+		if last >= 0 && style.Width(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
 		} else {
 			lines = append(lines, word)
 		}
@@ -124,9 +126,16 @@ func polygon(n int, outer, inner, turn float64) []vg.Point {
 // always means a published value.
 var (
 	shapes = [][]vg.Point{
-		nil, polygon(4, 1.25, 1, 0.125), polygon(3, 1.45, 1, 0), polygon(3, 1.45, 1, 0.5), polygon(10, 1.6, 0.5, 0),
-		polygon(3, 1.45, 1, 0.25), polygon(8, 1.7, 0.4, 0.125), polygon(3, 1.45, 1, 0.75),
-		polygon(5, 1.2, 1, 0), polygon(12, 1.5, 0.55, 0),
+		nil,                         // a circle
+		polygon(4, 1.25, 1, 0.125),  // a square
+		polygon(3, 1.45, 1, 0),      // a triangle that points up
+		polygon(3, 1.45, 1, 0.5),    // down
+		polygon(10, 1.6, 0.5, 0),    // a star of five points
+		polygon(3, 1.45, 1, 0.25),   // a triangle that points right
+		polygon(8, 1.7, 0.4, 0.125), // a cross
+		polygon(3, 1.45, 1, 0.75),   // a triangle that points left
+		polygon(5, 1.2, 1, 0),       // a pentagon
+		polygon(12, 1.5, 0.55, 0),   // a star of six points
 	}
 	diamond = polygon(4, 1.3, 1, 0)
 )

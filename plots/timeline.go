@@ -58,7 +58,8 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 		fills = append(fills, l.addFill(kind))
 	}
 	t.X.Scale = Linear
-	x, err := t.X.fit([]float64{first, last}, 0.85*width)
+	const besideNames = 0.85 // the share of the width that the lanes' names leave, roughly
+	x, err := t.X.fit([]float64{first, last}, besideNames*width)
 	if err != nil {
 		return panel{}, err
 	}
@@ -67,8 +68,10 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 		columns := stripes(spans, kinds, x.min, x.max, max(int(f.Size().X), 1))
 		edge := func(column int) vg.Length { return f.X(float64(column) / float64(len(columns))) }
 		paths := make([]vg.Path, len(kinds))
-		for start, i := 0, 1; i <= len(columns); i++ {
-			if kind := columns[start]; i == len(columns) || columns[i] != kind {
+		start := 0 // of a run of columns of one kind
+		for i := 1; i <= len(columns); i++ {
+			kind := columns[start]
+			if i == len(columns) || columns[i] != kind {
 				if kind < len(kinds) {
 					paths[kind] = append(paths[kind], box(edge(start), low, edge(i), high).Path()...)
 				}
@@ -81,8 +84,10 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 				f.Fill(path)
 			}
 		}
-		for i, s := range spans { // part neighbours of one kind
-			if i > 0 && s.Kind == spans[i-1].Kind && f.x(s.End)-f.x(s.Start) > 5 {
+		// A white line parts neighbours of one kind, where there is room.
+		const leastWidth = 5
+		for i, s := range spans {
+			if i > 0 && s.Kind == spans[i-1].Kind && f.x(s.End)-f.x(s.Start) > leastWidth {
 				f.StrokeLine2(draw.LineStyle{Color: color.White, Width: 0.5}, f.x(s.Start), low, f.x(s.Start), high)
 			}
 		}
@@ -112,7 +117,8 @@ func stripes(spans []Span, kinds order, start, end float64, n int) []int {
 		}
 	}
 	const noise = 1e-6
-	picks, owed := make([]int, n), make([]float64, none+1)
+	picks := make([]int, n)
+	owed := make([]float64, none+1) // by kind: its time so far less its picks, in columns
 	for i, column := range shares {
 		pick := -1
 		for kind, share := range column {

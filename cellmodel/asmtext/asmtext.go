@@ -27,6 +27,9 @@ const (
 	maxReadings  = 10
 )
 
+// wordBytes is the size of an instruction, and quadwordBytes that of a register.
+const wordBytes, quadwordBytes = 4, 16
+
 // A Source is one file of assembly. A name that ends in .S or .sx asks for the C preprocessor.
 type Source struct {
 	Name string
@@ -160,6 +163,7 @@ type fixup struct {
 	apply     func()
 }
 
+// later adds a fixup of the current statement.
 func (a *assembler) later(apply func()) {
 	a.charge(0, nodeBytes)
 	a.fixups = append(a.fixups, fixup{a.statement, apply})

@@ -40,6 +40,7 @@ func (a *assembler) repeatedItem(args []string) {
 	a.fill(count, size, n)
 }
 
+// integer adds a number of size bytes, whose value may have to wait for a fixup.
 func (a *assembler) integer(arg string, size int) {
 	c := a.chunk
 	offset := len(c.data)
@@ -55,7 +56,8 @@ func (a *assembler) integer(arg string, size int) {
 		return
 	}
 	a.later(func() {
-		if v := a.resolve(e); v.awaits == nil {
+		v := a.resolve(e)
+		if v.awaits == nil {
 			a.putInteger(c.data[offset:offset+size], v.absolute())
 		}
 	})
@@ -63,7 +65,8 @@ func (a *assembler) integer(arg string, size int) {
 
 func (a *assembler) putInteger(space []byte, n int64) {
 	bits := 8 * len(space)
-	if n>>bits != 0 && -n>>bits != 0 && bits < 64 {
+	fits := bits == 64 || (n>>bits) == 0 || (-n>>bits) == 0 // GNU looks only at the magnitude
+	if !fits {
 		a.fail("%d does not fit in %d bits", n, bits)
 	}
 	putBigEndian(space, n)
@@ -73,10 +76,12 @@ func (a *assembler) putInteger(space []byte, n int64) {
 func (a *assembler) octa(arg string) {
 	const size, mostDigits = 16, 200
 	digits := arg[:min(len(arg), mostDigits)]
-	if words := strings.Split(strings.TrimPrefix(strings.ToLower(digits), "0x"), "_"); len(words) == 4 {
+	words := strings.Split(strings.TrimPrefix(strings.ToLower(digits), "0x"), "_")
+	if len(words) == 4 {
+		const wordDigits = 8
 		digits = "0x"
 		for _, word := range words {
-			digits += strings.Repeat("0", max(8-len(word), 0)) + word
+			digits += strings.Repeat("0", max(wordDigits-len(word), 0)) + word
 		}
 	}
 	n, isLiteral := new(big.Int).SetString(digits, 0)
@@ -86,7 +91,8 @@ func (a *assembler) octa(arg string) {
 	if n.BitLen() > 8*size {
 		a.fail("%s does not fit in 128 bits", quote(arg))
 	}
-	if space := a.reserve(size); space != nil {
+	space := a.reserve(size)
+	if space != nil {
 		modulus := new(big.Int).Lsh(big.NewInt(1), 8*size)
 		n.Mod(n, modulus).FillBytes(space)
 	}
@@ -102,10 +108,11 @@ func (a *assembler) leb128(arg string, signed bool) {
 		a.text(string(binary.AppendUvarint(nil, uint64(n))), 1)
 		return
 	}
+	const more = 0x80 // the bit that says that another byte follows
 	for ; n < -64 || n > 63; n >>= 7 {
-		a.fill(1, 1, n|0x80)
+		a.fill(1, 1, n|more)
 	}
-	a.fill(1, 1, n&0x7f)
+	a.fill(1, 1, n&^more)
 }
 
 // float adds an IEEE number of 4 or 8 bytes.
@@ -119,7 +126,8 @@ func (a *assembler) float(arg string, size int64) {
 	if err == nil && size == 4 && f != 0 {
 		// GNU rounds a tie, such as 2²⁴+1, away from zero.
 		const significand = 24
-		if rounded, _, err := big.ParseFloat(text, 10, significand, big.ToNearestAway); err == nil {
+		rounded, _, err := big.ParseFloat(text, 10, significand, big.ToNearestAway)
+		if err == nil {
 			f, _ = rounded.Float64()
 		}
 	}
@@ -127,7 +135,7 @@ func (a *assembler) float(arg string, size int64) {
 	case err != nil:
 		a.fail("%s is not a floating-point number of %d bits", quote(arg), bits)
 	case math.IsNaN(f):
-		a.fill(1, size, math.MaxInt64>>(64-bits))
+		a.fill(1, size, math.MaxInt64>>(64-bits)) // every bit but the sign
 	case size == 4:
 		a.fill(1, size, int64(math.Float32bits(float32(f))))
 	default:

@@ -102,7 +102,8 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 	for number := 1; source != ""; {
 		line := cutLogicalLine(source)
 		afterHash, isDirective := strings.CutPrefix(trimLeft(line.text), "#")
-		switch directive, _ := cutWord(trimLeft(afterHash)); {
+		directive, _ := cutWord(trimLeft(afterHash))
+		switch {
 		case !isDirective:
 			if open == 0 {
 				fmt.Fprintf(&out, `"%s%d %d" `, lineMark, fileNumber, number)
@@ -117,7 +118,7 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 			open = 0
 		}
 		// The C library recurses on both, and has no limits of its own.
-		if conditions > maxDepth || isDirective && len(line.text) > maxDirective {
+		if conditions > maxDepth || (isDirective && len(line.text) > maxDirective) {
 			return "", errorAt(asm.Position{File: name, Line: number},
 				"the preprocessor takes conditions %d deep, and directives of %d KiB", maxDepth, maxDirective>>10)
 		}

@@ -92,7 +92,8 @@ func (a *assembler) valueOf(s *symbol) value {
 // the image from running.
 func (a *assembler) resolve(e expr) value {
 	v := a.evaluate(e)
-	switch s := v.awaits; {
+	s := v.awaits
+	switch {
 	case s == nil:
 	case s.isTemporary():
 		a.fail("%s is not defined", quote(s.name))

@@ -46,7 +46,7 @@ var (
 	equals = &operator{"==", comparison, func(x, y int64) int64 { return truth(x == y) }}
 )
 
-// operators has the longer before any that they start with.
+// operators has each before any shorter one that it starts with.
 var operators = []*operator{
 	plus, minus, xor, equals,
 	{"||", logicalOr, func(x, y int64) int64 { return -truth(x != 0 || y != 0) }},
@@ -133,7 +133,8 @@ func (a *assembler) parseHalf(text string) (expr, half) {
 	if p.rest != "" {
 		p.reject()
 	}
-	if v := a.evaluate(e); v.isNumber() {
+	v := a.evaluate(e)
+	if v.isNumber() {
 		e = expr{n: v.n}
 	}
 	return e, p.half

@@ -43,7 +43,8 @@ func (o *operand) isNamed() bool {
 
 func (a *assembler) instruction(mnemonic, rest string) {
 	if mnemonic == "lr" {
-		mnemonic, rest = "ori", rest+",0"
+		mnemonic = "ori"
+		rest += ",0"
 	}
 	inst, ok := lookUpMnemonic(mnemonic)
 	if !ok {
@@ -52,14 +53,14 @@ func (a *assembler) instruction(mnemonic, rest string) {
 	}
 	c := a.chunk
 	in := instruction{inst: inst, chunk: c, offset: len(c.data)}
-	if a.position()%4 != 0 {
+	if a.position()%wordBytes != 0 {
 		a.fail("this instruction is not at a multiple of 4: put .align 2 before it")
 	}
 	known := a.parseOperands(&in, rest)
-	if a.reserve(4) == nil {
+	if a.reserve(wordBytes) == nil {
 		return
 	}
-	c.section.align = max(c.section.align, 4)
+	c.section.align = max(c.section.align, wordBytes)
 	c.code = append(c.code, codeWord{in.offset, a.statement.place})
 	if known {
 		a.encode(&in)
@@ -139,7 +140,7 @@ func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
 // are absent, and parts "offset(register)".
 func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []string) {
 	kinds = in.Op.Info().Form.Operands
-	allOptional := in.Op == isa.Stop || in.Op == isa.Stopd || in.Op == isa.Hbr && in.Flags == isa.Prefetch
+	allOptional := in.Op == isa.Stop || in.Op == isa.Stopd || (in.Op == isa.Hbr && in.Flags == isa.Prefetch)
 	switch {
 	case len(written) == 0 && allOptional:
 		return nil, nil
@@ -179,7 +180,8 @@ func cutBase(text string) (displacement, base string, ok bool) {
 func (a *assembler) encode(in *instruction) {
 	inst := in.inst
 	for i := range in.count {
-		switch o := &in.operands[i]; {
+		o := &in.operands[i]
+		switch {
 		case o.kind.IsRegister():
 			*inst.Register(o.kind) = uint8(a.registerValue(o.text, o.value))
 		case o.isNamed():
@@ -201,6 +203,7 @@ func (a *assembler) encode(in *instruction) {
 
 func (in *instruction) address() int64 { return int64(in.chunk.address() + in.offset) }
 
+// noteOutside records an operand that names a symbol which no source defines.
 func (a *assembler) noteOutside(in *instruction, o *operand) {
 	if in.chunk.section.class < unloaded {
 		a.outside[int(in.address())] = squeeze(o.text)
@@ -216,27 +219,29 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 	if v.awaits != nil {
 		a.noteOutside(in, o)
 		// Just outside the image, or as far as the instruction reaches.
-		return int32(min(int64(alignUp(a.end, 16))-in.address(), isa.Reach-4))
+		toOutside := int64(alignUp(a.end, quadwordBytes)) - in.address()
+		return int32(min(toOutside, isa.Reach-wordBytes))
 	}
 	n := a.word(o, v.absolute()-in.address())
 	if n < -isa.Reach || n >= isa.Reach {
 		a.needsWrap(quote(o.text) + " is over 128 KiB away")
 	}
-	if n%4 != 0 && in.inst.Op.Info().Form.Branches() {
+	if n%wordBytes != 0 && in.inst.Op.Info().Form.Branches() {
 		a.fail("%s is not at a multiple of 4: put .align 2 before it", quote(o.text))
 	}
 	return n &^ 3
 }
 
+// hintedBranch returns the bytes from a hint to the branch that it names.
 func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
-	const reach = 1024
+	const reach = 1024 // bytes
 	if !o.value.isConstant() && a.resolve(o.value).awaits != nil {
 		return 0
 	}
 	n := a.distance(in, o)
 	if n < -reach || n >= reach {
 		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer",
-			quote(o.text), n/4)
+			quote(o.text), n/wordBytes)
 	}
 	return n
 }

@@ -70,7 +70,8 @@ func (a *assembler) outputs() []*output {
 	orphanNamed := map[string]*output{}
 	for _, f := range a.files {
 		for _, s := range f.sections {
-			switch place, known := scriptPlace(s.name); {
+			place, known := scriptPlace(s.name)
+			switch {
 			case s.class == unloaded:
 			case known:
 				named[place] = append(named[place], s)
@@ -122,8 +123,9 @@ func (a *assembler) export(f *file) {
 			continue
 		}
 		s.weak = f.bindings[name]&weak != 0
-		switch other := a.globals[name]; {
-		case other == nil || other.weak && !s.weak:
+		other := a.globals[name]
+		switch {
+		case other == nil || (other.weak && !s.weak):
 			a.globals[name] = s
 		case !other.weak && !s.weak:
 			a.statement = statement{place: s.place}
@@ -181,7 +183,7 @@ func (a *assembler) place() {
 	}
 	a.provide(fixedAt(after[executable]), "etext", "_etext", "__etext")
 	a.provide(fixedAt(after[writable]), "edata", "_edata", "__bss_start")
-	a.provide(fixedAt(alignUp(next, 16)), "end", "_end")
+	a.provide(fixedAt(alignUp(next, quadwordBytes)), "end", "_end")
 	a.provide(stackTop, "__stack")
 }
 
@@ -212,7 +214,7 @@ func (a *assembler) placeOutput(o *output, address int) int {
 		return address
 	}
 	if o.name == ".bss" {
-		next = alignUp(next, 16)
+		next = alignUp(next, quadwordBytes)
 	}
 	a.end = next
 	return next
@@ -229,7 +231,7 @@ func (s *section) size() (size int) {
 // fixedAt returns an empty chunk at an address.
 func fixedAt(address int) *chunk { return &chunk{section: &section{class: unloaded, address: address}} }
 
-var stackTop = fixedAt(isa.LocalStore - 16)
+var stackTop = fixedAt(isa.LocalStore - quadwordBytes)
 
 // provide defines global symbols that no file has defined.
 func (a *assembler) provide(at *chunk, names ...string) {
@@ -288,10 +290,11 @@ func (a *assembler) image() *object.Image {
 		}
 		symbols = append(symbols, a.addresses(f)...)
 	}
-	m.Entry = 4 * max(slices.Index(m.Code, true), 0)
+	m.Entry = wordBytes * max(slices.Index(m.Code, true), 0)
 	m.Symbols = symbols
 	for _, name := range []string{"main", "_start"} {
-		if address, err := m.Lookup(name); err == nil && m.IsCode(address) {
+		address, err := m.Lookup(name)
+		if err == nil && m.IsCode(address) {
 			m.Entry = address
 		}
 	}
@@ -307,14 +310,15 @@ func (s *section) load(m *object.Image) {
 	for _, c := range s.chunks {
 		copy(m.Bytes[c.address():], c.data)
 		for _, word := range c.code {
-			index := (c.address() + word.offset) / 4
+			index := (c.address() + word.offset) / wordBytes
 			m.Code[index] = true
 			m.Lines[index] = word.place
 		}
 	}
 	if s.class == executable {
 		size := s.size()
-		fillWithNops(m.Bytes[s.address+size:s.address+alignUp(size, s.align)], size)
+		padding := m.Bytes[s.address:][size:alignUp(size, s.align)]
+		fillWithNops(padding, size)
 	}
 }
 
@@ -327,7 +331,7 @@ func (a *assembler) addresses(f *file) (symbols []object.Symbol) {
 		s := f.symbols[first.name]
 		binding := f.bindings[s.name]
 		isAlias := s.kind != label
-		if s.kind == imported || isAlias && binding == 0 {
+		if s.kind == imported || (isAlias && binding == 0) {
 			continue
 		}
 		v := a.valueOf(s)

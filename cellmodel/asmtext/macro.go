@@ -34,7 +34,8 @@ func (a *assembler) block(opener, rest string, after []statement) int {
 	depth := 0
 	for end, s := range after {
 		a.charge(1, 0)
-		switch keyword := a.keyword(cutWord(s.text)); {
+		keyword := a.keyword(cutWord(s.text))
+		switch {
 		case closers[keyword] == closer:
 			depth++
 		case keyword == closer && depth > 0:

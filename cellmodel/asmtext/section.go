@@ -69,7 +69,8 @@ func (a *assembler) section(name, flags, elfType string) *section {
 	}
 	s := &section{name: name, align: 1}
 	startsName := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
-	switch place, known := scriptPlace(name); {
+	place, known := scriptPlace(name)
+	switch {
 	case slices.ContainsFunc([]string{".debug", ".comment", ".note", ".stab", "._ea"}, startsName):
 		s.class = unloaded
 	case strings.Contains(flags, "x"):
@@ -112,7 +113,7 @@ func (a *assembler) enter(s *section, number int64) {
 // have a subsection.
 func (a *assembler) namedSection(args []string) {
 	name := strings.Trim(args[0], `"`)
-	args = append(args[1:], "", "", "")
+	args = append(args[1:], "", "", "") // for any of the three that is absent
 	var number int64
 	if isNumber(args[0]) {
 		number = a.number(args[0])
@@ -209,23 +210,25 @@ func (a *assembler) align(unit, size int64, args []string) {
 // continueCode marks the words from an offset on as instructions, if one runs into them.
 func (a *assembler) continueCode(offset int) {
 	c := a.chunk
-	if len(c.code) == 0 || c.code[len(c.code)-1].offset != offset-4 {
+	if len(c.code) == 0 || c.code[len(c.code)-1].offset != offset-wordBytes {
 		return
 	}
-	for ; offset+4 <= len(c.data); offset += 4 {
+	for ; offset+wordBytes <= len(c.data); offset += wordBytes {
 		c.code = append(c.code, codeWord{offset, a.statement.place})
 	}
 }
 
 // fillWithNops makes each whole word of a gap do nothing, on the pipe for its position in the section.
 func fillWithNops(gap []byte, position int) {
-	for i := -position & 3; i+4 <= len(gap); i += 4 {
+	const pairBytes = 2 * wordBytes
+	toWholeWord := -position & (wordBytes - 1)
+	for i := toWholeWord; i+wordBytes <= len(gap); i += wordBytes {
 		nop := isa.Inst{Op: isa.Nop}
-		if (position+i)%8 != 0 {
+		if (position+i)%pairBytes != 0 {
 			nop.Op = isa.Lnop
 		}
 		word, _ := nop.Encode()
-		putBigEndian(gap[i:i+4], int64(word))
+		putBigEndian(gap[i:i+wordBytes], int64(word))
 	}
 }
 
@@ -247,7 +250,8 @@ func (a *assembler) org(args []string) {
 // offsetOf returns an address as an offset in the current section. A number is one already.
 func (a *assembler) offsetOf(e expr) int64 {
 	c := a.chunk
-	if v := a.evaluate(e); v.awaits == nil && v.chunk == c && c.number == 0 {
+	v := a.evaluate(e)
+	if v.awaits == nil && v.chunk == c && c.number == 0 {
 		return v.n
 	}
 	return a.guess(func() int64 {

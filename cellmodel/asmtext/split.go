@@ -29,10 +29,13 @@ type splitter struct {
 // split returns the statements of a source whose lines end in "\n". The first line is 1 to placeOf.
 func split(source string, placeOf func(line int) asm.Position) ([]statement, error) {
 	s := splitter{placeOf: placeOf, line: 1}
-	s.statements = make([]statement, 0, min(strings.Count(source, "\n")+1, 1<<17))
+	const mostReserved = 1 << 17 // as lines may be blank
+	lines := strings.Count(source, "\n") + 1
+	s.statements = make([]statement, 0, min(lines, mostReserved))
 	start := 0 // of the part of the statement that is not held
 	for i := 0; i < len(source); {
-		switch rest := source[i:]; {
+		rest := source[i:]
+		switch {
 		case rest[0] == '\n' || rest[0] == ';':
 			s.finish(source[start:i])
 			s.separated = rest[0] == ';'
@@ -78,6 +81,7 @@ func split(source string, placeOf func(line int) asm.Position) ([]statement, err
 
 const notText = "this is neither text nor an ELF file: give SPU assembly or an SPU executable"
 
+// hold keeps the start of a statement, with the replacement for the comment or constant that interrupts it.
 func (s *splitter) hold(text, replacement string) {
 	if len(s.held) == 0 && trimLeft(text) == "" && replacement == " " {
 		return // the statement has not started
@@ -101,7 +105,8 @@ func (s *splitter) finish(text string) {
 	for text != "" && len(s.statements) <= MaxStatements {
 		next := statement{text, s.placeOf(line), s.separated}
 		text = ""
-		if label, rest := cutWord(next.text); label != "" && strings.HasPrefix(rest, ":") {
+		label, rest := cutWord(next.text)
+		if label != "" && strings.HasPrefix(rest, ":") {
 			next.text = label + ":"
 			text = strings.TrimSpace(rest[1:])
 		}
@@ -186,13 +191,14 @@ func cutDigits(text, digits string, base byte, most int) (value byte, rest strin
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+func isLetter(c byte) bool { return ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') }
 
 // isNumber reports whether text is a run of decimal digits.
 func isNumber(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
+// inName reports whether a byte can be part of a name. All those outside ASCII can.
 func inName(c byte) bool {
 	return isLetter(c) || isDigit(c) || c == '_' || c == '.' || c == '$' || c >= 0x80
 }

@@ -163,8 +163,8 @@ func (a *assembler) common(args []string) {
 		return
 	}
 	size := a.number(args[1])
-	natural := int64(1)
-	for natural < min(size, 16) {
+	natural := int64(1) // the default alignment: the size rounded up to a power of two
+	for natural < min(size, quadwordBytes) {
 		natural *= 2
 	}
 	if a.checkName(args[0]) {
@@ -176,8 +176,9 @@ func (a *assembler) common(args []string) {
 // localCommon carries out .lcomm, which is like .comm but for one file.
 func (a *assembler) localCommon(args []string) {
 	size := a.number(args[1])
-	natural := int64(1)
-	for 2*natural <= min(size, 8) {
+	const mostNatural = 8
+	natural := int64(1) // the default alignment: the size rounded down to a power of two
+	for 2*natural <= min(size, mostNatural) {
 		natural *= 2
 	}
 	a.reserveZeroed(args[0], size, a.optional(args, 2, natural))

@@ -14,6 +14,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
+// wordBytes is the size of an instruction, and quadwordBytes that of a register.
+const wordBytes, quadwordBytes = 4, 16
+
 // A Printer words an image's instructions with labels, so that they assemble to
 // the same bytes.
 type Printer struct {
@@ -25,7 +28,7 @@ type Printer struct {
 func NewPrinter(m *object.Image) *Printer {
 	p := &Printer{m, map[int]string{}}
 	p.labelSymbols()
-	for pc := 0; pc < len(m.Bytes); pc += 4 {
+	for pc := 0; pc < len(m.Bytes); pc += wordBytes {
 		if !m.IsCode(pc) {
 			continue
 		}
@@ -49,7 +52,7 @@ func (p *Printer) labelSymbols() {
 			return
 		}
 		name := labelFor(s.Name)
-		for taken[name] || name == "_start" && s.Address != p.image.Entry {
+		for taken[name] || (name == "_start" && s.Address != p.image.Entry) {
 			name += fmt.Sprintf("_%x", s.Address)
 		}
 		p.labels[s.Address] = name
@@ -72,7 +75,7 @@ func (p *Printer) labelTarget(address int) {
 }
 
 func (p *Printer) inside(address int) bool {
-	return address >= 0 && address < len(p.image.Bytes) && address%4 == 0
+	return address >= 0 && address < len(p.image.Bytes) && address%wordBytes == 0
 }
 
 // labelFor turns any name into one that the assembler reads as a plain symbol.
@@ -127,7 +130,7 @@ func Write(w io.Writer, m *object.Image) error {
 		p.writeLabels(out, pc)
 		if m.IsCode(pc) {
 			p.writeInstruction(out, pc)
-			pc += 4
+			pc += wordBytes
 		} else {
 			pc = p.writeData(out, pc)
 		}
@@ -137,7 +140,8 @@ func Write(w io.Writer, m *object.Image) error {
 
 func (p *Printer) writeLabels(out io.Writer, address int) {
 	label := p.labels[address]
-	if r := p.image.Routine(address); r.Routine && r.Address == address {
+	r := p.image.Routine(address)
+	if r.Routine && r.Address == address {
 		fmt.Fprintf(out, "\n\t.type %s,@function\n", label)
 	}
 	if label != "" {
@@ -164,16 +168,16 @@ func (p *Printer) writeData(out io.Writer, start int) (end int) {
 	continues := func(address int) bool {
 		return address < len(m.Bytes) && !m.IsCode(address) && p.labels[address] == "" && address != m.Entry
 	}
-	end = start + 4
+	end = start + wordBytes
 	for m.Word(start) == 0 && continues(end) && m.Word(end) == 0 {
-		end += 4
+		end += wordBytes
 	}
-	if end-start > 4 {
+	if end-start > wordBytes {
 		fmt.Fprintf(out, "\t.space %d\n", end-start)
 		return end
 	}
 	fmt.Fprintf(out, "\t.long %#08x", m.Word(start))
-	for ; end%16 != 0 && continues(end); end += 4 {
+	for ; end%quadwordBytes != 0 && continues(end); end += wordBytes {
 		fmt.Fprintf(out, ",%#08x", m.Word(end))
 	}
 	fmt.Fprintln(out)

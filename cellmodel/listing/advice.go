@@ -41,14 +41,14 @@ func (a *analysis) adviseLoop(r *Routine, l *Loop, trip []step, steady []Issue) 
 			worst = j
 		}
 	}
-	waitsMuch := l.Dependency > l.Cycles/5
+	waitsMuch := l.Dependency > l.Cycles/5 // for over a fifth of the trip
 	chainBound := l.Recurrence >= most*(l.Cycles-l.Branch)
 	switch {
 	case l.Partial:
 	case l.Bottleneck == DoublePrecision:
 		a.advise(r, trip[0].index, "each double-precision instruction holds both pipes for %d more cycles: "+
 			"give each two numbers to work on, so that there are fewer", a.timing.DPStall)
-	case l.Bottleneck == Recurrence || waitsMuch && chainBound:
+	case l.Bottleneck == Recurrence || (waitsMuch && chainBound):
 		a.adviseRecurrence(r, l, trip)
 	case waitsMuch && r.Lines[trip[worst].index].Steady == nil:
 		a.advise(r, trip[worst].index, "this waits %d cycles for %s, the longest of the trip's stalls: %s",
@@ -82,7 +82,8 @@ func (a *analysis) adviseRecurrence(r *Routine, l *Loop, trip []step) {
 		return
 	}
 	cure := "only work that does not depend on it can fill that time"
-	switch op := r.accumulator(trip, l.chain.register); {
+	op := r.accumulator(trip, l.chain.register)
+	switch {
 	case slices.Contains(associative, op):
 		cure = "use several accumulators, and combine them after the loop"
 	case slices.Contains(floatingSums, op):
@@ -113,7 +114,8 @@ func (a *analysis) adviseOutsideLoops(r *Routine) {
 	retime := func() float64 {
 		a.work += len(pass)
 		a.tracer.reset()
-		return float64(a.tracer.follow(r, pass)[len(pass)-1].Cycle + 1)
+		last := a.tracer.follow(r, pass)[len(pass)-1]
+		return float64(last.Cycle + 1)
 	}
 	a.advisePairs(r, timedPath{pass, issues, float64(r.Cycles), "straight through", retime})
 }
@@ -152,7 +154,7 @@ func (a *analysis) adviseHint(r *Routine, branch, live int, lost int64, latch bo
 				a.image.Locate(r.Lines[live].Address), lost)
 			return
 		}
-		head := (target - r.Lines[0].Address) / 4
+		head := (target - r.Lines[0].Address) / wordBytes
 		if endsShortLoop && r.lastHint(branch) < head {
 			place = "before the loop"
 		}
@@ -168,7 +170,8 @@ func (a *analysis) adviseHint(r *Routine, branch, live int, lost int64, latch bo
 		place = "before the loop, where it runs once"
 	}
 	promised, known := object.Target(r.insts[live], r.Lines[live].Address)
-	switch distance := branch - live; {
+	distance := branch - live
+	switch {
 	case direct && (!known || promised != target):
 		a.advise(r, live, "this hint does not name its branch's target, which costs %d cycles: hint %#x", lost, target)
 	case distance > 0 && distance <= a.timing.HintGap:

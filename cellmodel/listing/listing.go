@@ -16,6 +16,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
+const (
+	wordBytes = 4 // of an instruction
+	// pairBytes is the size of two instructions that issue together, and their alignment.
+	pairBytes = 2 * wordBytes
+)
+
 // A Routine is the listing of one routine.
 type Routine struct {
 	Name   string   `json:"name"`
@@ -83,7 +89,7 @@ func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 	var routines []*Routine
 	for start := 0; start < len(m.Bytes); {
 		if !m.IsCode(start) {
-			start += 4
+			start += wordBytes
 			continue
 		}
 		end := routineEnd(m, start)
@@ -98,16 +104,16 @@ func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 // routineEnd returns the address past the routine that starts at an address. An image that is larger than the tracer's
 // local store is also cut where it would wrap.
 func routineEnd(m *object.Image, start int) int {
-	end := start + 4
+	end := start + wordBytes
 	for m.IsCode(end) && m.Routine(end).Address != end && end%isa.LocalStore != 0 {
-		end += 4
+		end += wordBytes
 	}
 	return end
 }
 
 // newRoutine lists the instructions between two addresses, without their cycles.
 func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routine {
-	n := (end - start) / 4
+	n := (end - start) / wordBytes
 	r := &Routine{
 		Name:   m.Routine(start).Name,
 		Lines:  make([]Line, n),
@@ -116,7 +122,7 @@ func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routi
 		insts:  make([]isa.Inst, n),
 	}
 	for i := range n {
-		pc := start + 4*i
+		pc := start + wordBytes*i
 		r.insts[i] = m.Inst(pc)
 		r.Lines[i] = Line{Address: pc, Label: printer.Label(pc), Text: printer.Instruction(pc), Pipe: "even"}
 		if odd(r.insts[i]) {
@@ -139,16 +145,17 @@ func isHint(in isa.Inst) bool   { return flow(in) == isa.Hint && in.Flags != isa
 // target returns the index of the instruction that a direct branch goes to, if
 // that is in the routine.
 func (r *Routine) target(i int) (int, bool) {
-	if in := r.insts[i]; !isBranch(in) || isCall(in) {
+	in := r.insts[i]
+	if !isBranch(in) || isCall(in) {
 		return 0, false
 	}
-	address, direct := object.Target(r.insts[i], r.Lines[i].Address)
+	address, direct := object.Target(in, r.Lines[i].Address)
 	offset := address - r.Lines[0].Address
-	return offset / 4, direct && offset >= 0 && offset/4 < len(r.insts)
+	return offset / wordBytes, direct && offset >= 0 && offset/wordBytes < len(r.insts)
 }
 
 // hinted returns the index of the branch that a hint names.
-func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/4 }
+func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/wordBytes }
 
 func (a *analysis) time(r *Routine) {
 	pass := r.straight(0, len(r.insts))

@@ -64,7 +64,8 @@ func (a *analysis) findLoops(r *Routine) {
 		if head, ok := r.target(i); ok && head <= i {
 			spans = append(spans, span{head, i})
 		}
-		if to := r.hinted(i); isHint(in) && to >= 0 && to < len(hinted) {
+		to := r.hinted(i)
+		if isHint(in) && to >= 0 && to < len(hinted) {
 			hinted[to] = true
 		}
 	}
@@ -75,7 +76,8 @@ func (a *analysis) findLoops(r *Routine) {
 			continue
 		}
 		a.work += s.length()
-		if trip := r.trip(s, hinted); trip != nil {
+		trip := r.trip(s, hinted)
+		if trip != nil {
 			a.timeLoop(r, trip)
 		}
 	}
@@ -85,7 +87,9 @@ func (a *analysis) findLoops(r *Routine) {
 // neverFallsThrough reports whether an instruction is a jump that does not come back, or the stop of an exit.
 func neverFallsThrough(in isa.Inst) bool {
 	const exitCodes = 0x20 // their upper byte
-	return flow(in) == isa.Jump && !isCall(in) || in.Op == isa.Stop && in.Imm>>8 == exitCodes
+	leaves := flow(in) == isa.Jump && !isCall(in)
+	exits := in.Op == isa.Stop && (in.Imm>>8) == exitCodes
+	return leaves || exits
 }
 
 // trip returns a path from head to latch, or nil if none leads there.
@@ -168,7 +172,8 @@ func (a *analysis) sourceLines(r *Routine, trip []step) string {
 	}
 	last := first.Line
 	for _, s := range trip {
-		if at := a.image.Line(r.Lines[s.index].Address); at.File == first.File && at.Line > 0 {
+		at := a.image.Line(r.Lines[s.index].Address)
+		if at.File == first.File && at.Line > 0 {
 			first.Line = min(first.Line, at.Line)
 			last = max(last, at.Line)
 		}
@@ -181,7 +186,8 @@ func (a *analysis) sourceLines(r *Routine, trip []step) string {
 
 // tripsToSettle is more for a short loop, which can take many trips to settle, and may then alternate.
 func tripsToSettle(trip []step) int {
-	if len(trip) > 50 {
+	const short = 50 // instructions
+	if len(trip) > short {
 		return 2
 	}
 	return 12
@@ -210,7 +216,8 @@ func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
 	// The first trip starts at any hint for the loop that comes before it.
 	entry := trip
 	head := trip[0].index
-	if hint := r.lastHint(head); hint != noHint && r.hinted(hint) >= head {
+	hint := r.lastHint(head)
+	if hint != noHint && r.hinted(hint) >= head {
 		entry = append(r.straight(hint, head), trip...)
 	}
 	a.work += len(entry) + 2*trips*len(trip)

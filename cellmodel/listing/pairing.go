@@ -62,7 +62,8 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 		}
 		i := p.steps[j].index
 		in := r.insts[i]
-		switch aligned := r.Lines[i].Address%8 == 0; {
+		aligned := r.Lines[i].Address%pairBytes == 0
+		switch {
 		case !odd(in) && !aligned:
 			pairs := 1
 			for missed(j+2) && !odd(r.insts[p.steps[j+2].index]) {
@@ -114,7 +115,7 @@ func (a *analysis) isEntered(r *Routine, i int) bool {
 
 func possibleAddresses(m *object.Image) map[int]bool {
 	addresses := map[int]bool{}
-	for pc := 0; pc < len(m.Bytes); pc += 4 {
+	for pc := 0; pc < len(m.Bytes); pc += wordBytes {
 		in := m.Inst(pc)
 		switch {
 		case !m.IsCode(pc) || in.Op == isa.Stop: // a table among the code reads as stops
@@ -131,12 +132,12 @@ func possibleAddresses(m *object.Image) map[int]bool {
 func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 	var edits []edit
 	for _, i := range swaps {
-		moved := r.insts[i]
+		moved := r.insts[i] // a word on, so its distances shrink
 		if moved.Op == isa.Hbrr {
-			moved.Imm -= 4
+			moved.Imm -= wordBytes
 		}
 		if isHint(moved) {
-			moved.Hinted -= 4
+			moved.Hinted -= wordBytes
 		}
 		edits = append(edits, edit{i, r.insts[i+1]}, edit{i + 1, moved})
 	}
@@ -152,10 +153,11 @@ func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 func (a *analysis) adviseNops(r *Routine, p timedPath) {
 	var edits []edit
 	for j, s := range p.steps {
-		if !p.adjacent(r, j) || r.Lines[s.index].Address%8 != 0 {
+		if !p.adjacent(r, j) || r.Lines[s.index].Address%pairBytes != 0 {
 			continue
 		}
-		switch first, second := r.insts[s.index], r.insts[s.index+1]; {
+		first, second := r.insts[s.index], r.insts[s.index+1]
+		switch {
 		case second.Op == isa.Nop && !odd(first) && !a.timing.IssuesAlone(first.Op.Info().Class):
 			edits = append(edits, edit{s.index + 1, isa.Inst{Op: isa.Lnop}})
 		case first.Op == isa.Lnop && odd(second):

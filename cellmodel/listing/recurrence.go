@@ -49,17 +49,20 @@ func (a *analysis) dataflow(r *Routine, trip []step, trips int) (nodes []node, r
 		in := r.insts[index]
 		n := node{awaited: noNode}
 		for _, reg := range in.Sources(sources[:0]) {
-			if writer := writers[reg]; writer != noNode && nodes[writer].ready > n.start {
+			writer := writers[reg]
+			if writer != noNode && nodes[writer].ready > n.start {
 				n = node{start: nodes[writer].ready, awaited: writer, register: reg}
 			}
 		}
 		if core != nil {
 			address := core.execute(in, r.Lines[index].Address)
-			switch store, stored := stores[address.quadword()]; {
+			store, stored := stores[address.quadword()]
+			switch {
 			case flow(in) == isa.Store:
 				stores[address.quadword()] = id
 			case flow(in) == isa.Load && stored:
-				reloads = reloads || store/len(trip) < id/len(trip)
+				inEarlierTrip := store/len(trip) < id/len(trip)
+				reloads = reloads || inEarlierTrip
 				if nodes[store].ready > n.start {
 					n = node{start: nodes[store].ready, awaited: store, inMemory: true}
 				}
@@ -88,10 +91,13 @@ func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	nodes, reloads := a.dataflow(r, trip, 2*trips)
 	half := len(nodes) / 2
 	// The step of the last trip that has fallen furthest behind is on the chain, or waits for it.
-	last, growth := noNode, 0
+	last := noNode
+	growth := 0 // its cycles over the measured trips
 	for id := len(nodes) - len(trip); id < len(nodes); id++ {
-		if behind := nodes[id].start - nodes[id-half].start; behind > growth {
-			last, growth = id, behind
+		behind := nodes[id].start - nodes[id-half].start
+		if behind > growth {
+			last = id
+			growth = behind
 		}
 	}
 	found := recurrence{cycles: float64(growth) / float64(trips), reloads: reloads}
@@ -127,7 +133,7 @@ func (r *Routine) accumulator(trip []step, reg uint8) isa.Op {
 		multiplies := (in.Op == isa.Fma || in.Op == isa.Dfma) && (in.RA == reg || in.RB == reg)
 		switch {
 		case reads == 0 && !writes:
-		case reads != 1 || !writes || multiplies || op != 0 && op != in.Op:
+		case reads != 1 || !writes || multiplies || (op != 0 && op != in.Op):
 			return 0
 		default:
 			op = in.Op

@@ -37,9 +37,10 @@ func (t *tracer) reset() { t.core.Pipeline.Reset() }
 // load puts a routine in the local store, with a stop after it.
 func (t *tracer) load(r *Routine) {
 	start := r.Lines[0].Address
-	code := make([]byte, 4*len(r.insts)+4)
+	code := make([]byte, wordBytes*(len(r.insts)+1)) // a word of zeros is a stop
 	for i, in := range r.insts {
-		binary.BigEndian.PutUint32(code[4*i:], harmless(in, t.image.Word(start+4*i)))
+		offset := wordBytes * i
+		binary.BigEndian.PutUint32(code[offset:], harmless(in, t.image.Word(start+offset)))
 	}
 	start %= isa.LocalStore
 	t.core.Write(start, code[:min(len(code), isa.LocalStore-start)])
@@ -48,7 +49,8 @@ func (t *tracer) load(r *Routine) {
 // replace puts another instruction at an index of the routine that is loaded.
 func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
 	word, _ := in.Encode()
-	t.core.Write(r.Lines[index].Address%isa.LocalStore, binary.BigEndian.AppendUint32(nil, harmless(in, word)))
+	code := binary.BigEndian.AppendUint32(nil, harmless(in, word))
+	t.core.Write(r.Lines[index].Address%isa.LocalStore, code)
 }
 
 // harmless returns the word that stands for an instruction. A store could overwrite the code, so it becomes a stopd,

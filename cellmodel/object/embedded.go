@@ -34,7 +34,7 @@ func IsPowerPC(data []byte) bool {
 
 // machineOf returns the processor of a big-endian ELF file.
 func machineOf(data []byte) elf.Machine {
-	const offset = 18
+	const offset = 18 // of the header's e_machine
 	if !IsELF(data) || len(data) < offset+2 {
 		return elf.EM_NONE
 	}
@@ -76,12 +76,16 @@ func (e *Embedded) describe() {
 		}
 	}
 	// The linker notes the name of its output file.
-	const noteHeader, longestName = 12 + len("SPUNAME\x00"), 1024
+	const (
+		noteHeader  = 3*wordBytes + len("SPUNAME\x00") // two sizes, a type and the owner
+		longestName = 1024
+	)
 	if note := f.Section(".note.spu_name"); note != nil && !compressed(f) {
 		text := make([]byte, longestName)
 		n, _ := note.ReadAt(text, int64(noteHeader))
 		file, _, _ := strings.Cut(string(text[:n]), "\x00")
-		if name := path.Base(printable(file)); file != "" && !slices.Contains(e.Names, name) {
+		name := path.Base(printable(file))
+		if file != "" && !slices.Contains(e.Names, name) {
 			e.Names = append(e.Names, name)
 		}
 	}
@@ -123,7 +127,8 @@ func handleTarget(f *elf.File, handle []byte) (offset uint64, ok bool) {
 		return 0, false
 	}
 	var address uint64
-	switch size := binary.BigEndian.Uint32(handle); {
+	size := binary.BigEndian.Uint32(handle)
+	switch {
 	case size == size32:
 		address = uint64(binary.BigEndian.Uint32(handle[4:]))
 	case size == size64 && len(handle) >= size64:

@@ -16,6 +16,9 @@ import (
 	"github.com/cellbench/cellbench/internal/suggest"
 )
 
+// wordBytes is the size of an instruction.
+const wordBytes = 4
+
 // An Image is a program as it lies in the local store.
 type Image struct {
 	Name  string
@@ -50,12 +53,12 @@ type Symbol struct {
 
 // New returns an image of zeros, with room for a number of bytes.
 func New(name string, size int) *Image {
-	size = (size + 15) &^ 15
+	size = (size + 15) &^ 15 // whole quadwords
 	return &Image{
 		Name:  name,
 		Bytes: make([]byte, size),
-		Code:  make([]bool, size/4),
-		Lines: make([]asm.Position, size/4),
+		Code:  make([]bool, size/wordBytes),
+		Lines: make([]asm.Position, size/wordBytes),
 	}
 }
 
@@ -69,7 +72,8 @@ func FromRoutine(r *asm.Routine) *Image {
 	}
 	symbols := []Symbol{{Name: r.Name, Routine: true}}
 	if r.Linkage != nil {
-		m.Entry, m.Faults = r.Entry, r.Linkage.Faults
+		m.Entry = r.Entry
+		m.Faults = r.Linkage.Faults
 		symbols = nil
 		for _, s := range r.Linkage.Symbols {
 			symbols = append(symbols, Symbol{Name: s.Name, Address: s.Offset, Routine: s.Offset < r.Linkage.CodeSize})
@@ -84,13 +88,14 @@ func FromRoutine(r *asm.Routine) *Image {
 // have none.
 func (m *Image) SetSymbols(symbols []Symbol) {
 	starts := map[int]bool{m.Entry: true}
-	for pc := 0; pc < len(m.Bytes); pc += 4 {
+	for pc := 0; pc < len(m.Bytes); pc += wordBytes {
 		if !m.IsCode(pc) {
 			continue
 		}
 		// A call of the next instruction only reads the program counter.
 		in := m.Inst(pc)
-		if in.Op == isa.Brsl && in.Imm != 4 && in.Imm != 0 || in.Op == isa.Brasl {
+		callsRelative := in.Op == isa.Brsl && in.Imm != wordBytes && in.Imm != 0
+		if callsRelative || in.Op == isa.Brasl {
 			target, _ := Target(in, pc)
 			starts[target] = true
 		}
@@ -157,7 +162,7 @@ func (m *Image) loadable(storeSize int) error {
 	if m.Unlinked != nil || storeSize <= isa.LocalStore {
 		return m.Unlinked
 	}
-	for pc := 0; pc < len(m.Bytes); pc += 4 {
+	for pc := 0; pc < len(m.Bytes); pc += wordBytes {
 		if m.IsCode(pc) && m.reliesOnWrap(pc) {
 			return fmt.Errorf("%s: %v reaches its address only in a local store that wraps at 256 KiB, "+
 				"and this one has %d KiB: put the address in a register",
@@ -180,7 +185,7 @@ func (m *Image) reliesOnWrap(pc int) bool {
 
 // IsCode reports whether an instruction starts at an address.
 func (m *Image) IsCode(address int) bool {
-	return address >= 0 && address%4 == 0 && address < len(m.Bytes) && m.Code[address/4]
+	return address >= 0 && address%wordBytes == 0 && address < len(m.Bytes) && m.Code[address/wordBytes]
 }
 
 // Word returns the word at an address within the image.
@@ -191,7 +196,8 @@ func (m *Image) Inst(address int) isa.Inst { return isa.Decode(m.Word(address)) 
 
 // Target returns the address that the instruction at pc names, if it names one.
 func Target(in isa.Inst, pc int) (address int, ok bool) {
-	switch operands := in.Op.Info().Form.Operands; {
+	operands := in.Op.Info().Form.Operands
+	switch {
 	case slices.Contains(operands, isa.Relative):
 		return pc + int(in.Imm), true
 	case slices.Contains(operands, isa.Absolute):
@@ -215,7 +221,7 @@ func (m *Image) Line(address int) asm.Position {
 	if address < 0 || address >= len(m.Bytes) {
 		return asm.Position{}
 	}
-	return m.Lines[address/4]
+	return m.Lines[address/wordBytes]
 }
 
 // Locate words an address for a message, as in "main+0x1c (sum.s:12)".

@@ -70,7 +70,7 @@ func load(name string, f *elf.File) (*Image, error) {
 	for _, p := range f.Progs {
 		overlaps := func(q *elf.Prog) bool { return p.Vaddr < q.Vaddr+q.Memsz && q.Vaddr < p.Vaddr+p.Memsz }
 		switch {
-		case p.Type != elf.PT_LOAD || p.Memsz == 0 && p.Filesz == 0:
+		case p.Type != elf.PT_LOAD || (p.Memsz == 0 && p.Filesz == 0):
 			continue
 		case p.Vaddr+p.Memsz > isa.MaxLocalStore || p.Filesz > p.Memsz:
 			return nil, damaged(name,
@@ -87,7 +87,7 @@ func load(name string, f *elf.File) (*Image, error) {
 	}
 	m := New(name, int(end))
 	m.Entry = NoEntry
-	if f.Entry%4 == 0 && slices.ContainsFunc(segments, func(p *elf.Prog) bool { return loads(p, f.Entry) }) {
+	if f.Entry%wordBytes == 0 && slices.ContainsFunc(segments, func(p *elf.Prog) bool { return loads(p, f.Entry) }) {
 		m.Entry = int(f.Entry)
 	}
 	for _, p := range segments {
@@ -103,7 +103,8 @@ func loads(p *elf.Prog, address uint64) bool { return p.Vaddr <= address && addr
 
 // mark says that a range of the image is code.
 func (m *Image) mark(address, size uint64) {
-	for word := address / 4; word < min((address+size)/4, uint64(len(m.Code))); word++ {
+	end := min((address+size)/wordBytes, uint64(len(m.Code)))
+	for word := address / wordBytes; word < end; word++ {
 		m.Code[word] = true
 	}
 }
@@ -115,7 +116,7 @@ func markCode(m *Image, f *elf.File) {
 			m.mark(s.Addr, s.Size)
 		}
 	}
-	if m.IsCode(m.Entry) || m.Entry == NoEntry && slices.Contains(m.Code, true) {
+	if m.IsCode(m.Entry) || (m.Entry == NoEntry && slices.Contains(m.Code, true)) {
 		return
 	}
 	for _, p := range f.Progs {
@@ -187,8 +188,8 @@ func readLineTable(m *Image, lines *dwarf.LineReader) {
 	for lines.Next(&next) == nil {
 		if row.File != nil && !row.EndSequence {
 			end := min(next.Address, uint64(len(m.Bytes)))
-			for a := row.Address; a < end && m.Lines[a/4].Line == 0; a += 4 {
-				m.Lines[a/4] = asm.Position{File: printable(row.File.Name), Line: row.Line}
+			for a := row.Address; a < end && m.Lines[a/wordBytes].Line == 0; a += wordBytes {
+				m.Lines[a/wordBytes] = asm.Position{File: printable(row.File.Name), Line: row.Line}
 			}
 		}
 		row = next

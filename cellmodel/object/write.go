@@ -57,7 +57,7 @@ func (m *Image) WriteELF(w io.Writer) error {
 		Entsize:   symbolSize,
 	}
 	strtab := elf.Section32{Name: names.add(".strtab"), Type: uint32(elf.SHT_STRTAB), Addralign: 1}
-	for len(names)%4 != 0 {
+	for len(names)%wordBytes != 0 {
 		names = append(names, 0)
 	}
 	strtab.Off = symtab.Off + symtab.Size
@@ -84,9 +84,11 @@ func (m *Image) WriteELF(w io.Writer) error {
 
 // elfHeader describes a file whose last section is the string table.
 func elfHeader(entry int, sections []elf.Section32) elf.Header32 {
+	var ident [elf.EI_NIDENT]byte
+	copy(ident[:], spuHeader)
 	last := len(sections) - 1
 	return elf.Header32{
-		Ident:     [16]byte{0x7f, 'E', 'L', 'F', byte(elf.ELFCLASS32), byte(elf.ELFDATA2MSB), byte(elf.EV_CURRENT)},
+		Ident:     ident,
 		Type:      uint16(elf.ET_EXEC),
 		Machine:   uint16(machineSPU),
 		Version:   uint32(elf.EV_CURRENT),
@@ -108,13 +110,13 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 	text, data := names.add(".text"), names.add(".data")
 	sections := []elf.Section32{{}}
 	for word, code := range m.Code {
-		if word == 0 || code != m.Code[word-1] && len(sections) < maxSections {
+		if word == 0 || (code != m.Code[word-1] && len(sections) < maxSections) {
 			s := elf.Section32{
 				Name:      data,
 				Type:      uint32(elf.SHT_PROGBITS),
 				Flags:     uint32(elf.SHF_ALLOC | elf.SHF_WRITE),
-				Addr:      uint32(4 * word),
-				Off:       uint32(imageOffset + 4*word),
+				Addr:      uint32(wordBytes * word),
+				Off:       uint32(imageOffset + wordBytes*word),
 				Addralign: 4,
 			}
 			if code {
@@ -123,7 +125,7 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 			}
 			sections = append(sections, s)
 		}
-		sections[len(sections)-1].Size += 4
+		sections[len(sections)-1].Size += wordBytes
 	}
 	return sections
 }

@@ -16,7 +16,8 @@ import (
 // would refuse the name.
 func Files(path string) ([]string, error) {
 	extension := filepath.Ext(path)
-	switch base := strings.TrimSuffix(path, extension); strings.ToLower(extension) {
+	base := strings.TrimSuffix(path, extension)
+	switch strings.ToLower(extension) {
 	case ".json":
 		return []string{path}, nil
 	case ".prv":
@@ -54,8 +55,8 @@ func (t *Timeline) rows() (rows []*Lane) {
 		first := len(rows)
 		byBegin := func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }
 		for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), byBegin) {
-			i := first
-			for i < len(rows) && rows[i].Spans[len(rows[i].Spans)-1].End > s.Begin {
+			i := first // the first of the lane's rows that is free by then
+			for i < len(rows) && rows[i].last().End > s.Begin {
 				i++
 			}
 			if i == len(rows) {

@@ -17,6 +17,14 @@ const (
 	messageBytes = 4 // a mailbox word
 )
 
+// The formats of the records. Each has its type, and then for each thread that it names the CPU, the application,
+// the task and the thread. A communication has a logical and a physical time at each end.
+const (
+	stateRecord         = "1:%d:1:1:%[1]d:%d:%d:%d\n" // with its start, end and state
+	eventRecord         = "2:%d:1:1:%[1]d:%d:%d:%d\n" // with its time, type and value
+	communicationRecord = "3:%[1]d:1:1:%[1]d:%[2]d:%[2]d:%[3]d:1:1:%[3]d:%[4]d:%[4]d:%[5]d:0\n"
+)
+
 // WriteParaver writes the three files of a Paraver trace: the records, the names
 // of the states, and the names of the rows. Each row is a thread on a CPU of its
 // own, each kind of span a state, and each message a communication. Times are
@@ -34,7 +42,7 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 	writeMessagesBefore := func(cycle int64) {
 		for ; len(messages) > 0 && messages[0].Sent.Cycle < cycle; messages = messages[1:] {
 			sent, received := messages[0].Sent, messages[0].Received
-			fmt.Fprintf(w, "3:%[1]d:1:1:%[1]d:%[2]d:%[2]d:%[3]d:1:1:%[3]d:%[4]d:%[4]d:%[5]d:0\n",
+			fmt.Fprintf(w, communicationRecord,
 				threads[sent.Lane], t.nanoseconds(sent.Cycle),
 				threads[received.Lane], t.nanoseconds(received.Cycle), messageBytes)
 		}
@@ -45,10 +53,10 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 		writeMessagesBefore(r.Begin)
 		begin, end := t.nanoseconds(r.Begin), t.nanoseconds(r.End)
 		if end > begin {
-			fmt.Fprintf(w, "1:%d:1:1:%[1]d:%d:%d:%d\n", r.thread, begin, end, r.state)
+			fmt.Fprintf(w, stateRecord, r.thread, begin, end, r.state)
 		}
 		if r.Bytes > 0 {
-			fmt.Fprintf(w, "2:%d:1:1:%[1]d:%d:%d:%d\n", r.thread, begin, bytesEvent, r.Bytes)
+			fmt.Fprintf(w, eventRecord, r.thread, begin, bytesEvent, r.Bytes)
 		}
 	}
 	writeMessagesBefore(math.MaxInt64)

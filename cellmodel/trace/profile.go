@@ -41,13 +41,15 @@ func (p *Profile) Write(w io.Writer) error {
 	mapping := &profile.Mapping{ID: 1, File: "SPU", HasFunctions: true, HasFilenames: true, HasLineNumbers: true}
 	out := &profile.Profile{
 		SampleType: []*profile.ValueType{{Type: "instructions", Unit: "count"}, {Type: "cycles", Unit: "count"}},
-		PeriodType: &profile.ValueType{Type: "cycles", Unit: "count"}, Period: 1,
-		Mapping: []*profile.Mapping{mapping},
+		PeriodType: &profile.ValueType{Type: "cycles", Unit: "count"},
+		Period:     1,
+		Mapping:    []*profile.Mapping{mapping},
 	}
 	var function *profile.Function
-	for _, at := range slices.SortedFunc(maps.Keys(p.Samples), func(a, b Site) int {
+	sites := slices.SortedFunc(maps.Keys(p.Samples), func(a, b Site) int {
 		return cmp.Or(cmp.Compare(a.Routine, b.Routine), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
-	}) {
+	})
+	for _, at := range sites {
 		if function == nil || function.Name != at.Routine || function.Filename != at.File {
 			id := uint64(len(out.Function) + 1)
 			function = &profile.Function{ID: id, Name: at.Routine, Filename: at.File, StartLine: int64(at.Line)}

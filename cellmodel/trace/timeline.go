@@ -27,8 +27,8 @@ func (t *Timeline) Spans() int { return t.spans }
 // End is the cycle in which the last span ends.
 func (t *Timeline) End() (cycle int64) {
 	for _, l := range t.Lanes {
-		if n := len(l.Spans); n > 0 {
-			cycle = max(cycle, l.Spans[n-1].End)
+		if len(l.Spans) > 0 {
+			cycle = max(cycle, l.last().End)
 		}
 	}
 	return cycle
@@ -78,9 +78,13 @@ func (l *Lane) Record(s Span) {
 	}
 }
 
+// last returns the latest span of a lane that has any.
+func (l *Lane) last() *Span { return &l.Spans[len(l.Spans)-1] }
+
 func (l *Lane) append(s Span) {
-	if n := len(l.Spans); n > 0 && l.Kind != DMA && l.Spans[n-1].Name == s.Name && l.Spans[n-1].End == s.Begin {
-		l.Spans[n-1].End = s.End
+	mayJoin := len(l.Spans) > 0 && l.Kind != DMA
+	if mayJoin && l.last().Name == s.Name && l.last().End == s.Begin {
+		l.last().End = s.End
 		return
 	}
 	if l.timeline.admit() {

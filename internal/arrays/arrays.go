@@ -54,17 +54,19 @@ type File struct {
 // or cut short.
 func Open(path string) (*File, error) {
 	f := &File{Path: path}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
 		f.piped, err = files.Read(path, maxBytes)
 		if err != nil {
 			return nil, err
 		}
 	}
-	err := f.visit(func(r *io.SectionReader) (err error) {
+	err = f.visit(func(r *io.SectionReader) (err error) {
 		f.header, err = inspect(r)
 		return err
 	})
-	f.Shape, f.DType = f.header.shape, f.header.dtype.String()
+	f.Shape = f.header.shape
+	f.DType = f.header.dtype.String()
 	return f, err
 }
 
@@ -124,7 +126,8 @@ func inspect(r *io.SectionReader) (header, error) {
 		return h, err
 	}
 	want := int64(count(h.shape) * h.dtype.size)
-	if have := r.Size() - h.length; have < want {
+	have := r.Size() - h.length
+	if have < want {
 		return h, fmt.Errorf("the file is cut short: %v of shape %s takes %d bytes, and it holds %d",
 			h.dtype, tuple(h.shape), want, have)
 	}

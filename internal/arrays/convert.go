@@ -47,7 +47,8 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 			peak = max(peak, math.Abs(values[i]))
 		}
 	}
-	if part.size == 8 && to != dtypeOf[float64]() && peak > 0 && peak < leastNormal {
+	narrowsDoubles := part.size == 8 && to != dtypeOf[float64]()
+	if narrowsDoubles && peak > 0 && peak < leastNormal {
 		return fmt.Errorf("its largest magnitude is %.2g, which underflows %v: scale it up", peak, to)
 	}
 	return nil
@@ -57,7 +58,8 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 // than a floating-point type. It returns its index and its value, or -1.
 func firstRounded(raw []byte, from, to dtype) (index int, value string) {
 	var digits int // binary ones
-	switch part, _ := to.parts(); part {
+	part, _ := to.parts()
+	switch part {
 	case dtypeOf[float32]():
 		digits = 24
 	case dtypeOf[float64]():
@@ -141,14 +143,20 @@ func widenFrom[S stored](dst []float64, raw []byte) {
 
 // float16 decodes IEEE half precision: a sign, five bits of exponent and ten of fraction.
 func float16(half uint16) float64 {
+	const (
+		fractionBits = 10
+		leadingOne   = 1 << fractionBits
+		topExponent  = 31 // that of infinity and NaN
+		bias         = 15
+	)
 	sign := 1 - 2*float64(half>>15)
-	exponent := int(half >> 10 & 31)
-	fraction := float64(half & 1023)
+	exponent := int((half >> fractionBits) & topExponent)
+	fraction := float64(half & (leadingOne - 1))
 	switch {
-	case exponent == 0:
-		return sign * fraction / (1 << 24)
-	case exponent < 31:
-		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case exponent == 0: // a denormal has the scale of exponent 1
+		return sign * fraction / (1 << (bias + fractionBits - 1))
+	case exponent < topExponent:
+		return sign * math.Ldexp(leadingOne+fraction, exponent-bias-fractionBits)
 	case fraction == 0:
 		return sign * math.Inf(1)
 	}

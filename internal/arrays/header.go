@@ -127,8 +127,9 @@ func parseDictionary(dict string) (h header, err error) {
 		return h, errHeader
 	}
 	if descr := descrEntry.FindStringSubmatch(dict); descr != nil {
+		byteOrder, kind := descr[1], descr[2]
 		size, _ := strconv.Atoi(descr[3])
-		h.dtype = dtype{kind: descr[2][0], size: size, bigEndian: descr[1] == ">"}
+		h.dtype = dtype{kind: kind[0], size: size, bigEndian: byteOrder == ">"}
 	}
 	if !slices.Contains(kinds[h.dtype.kind].sizes, h.dtype.size) {
 		return h, errDtype
@@ -146,10 +147,15 @@ func parseDictionary(dict string) (h header, err error) {
 
 // formatHeader returns a version 1.0 header, padded to 64 bytes as NumPy does.
 func formatHeader(d dtype, shape []int) []byte {
-	const start, lengthBytes, alignment = magic + "\x01\x00", 2, 64
+	const (
+		start       = magic + "\x01\x00"
+		lengthBytes = 2
+		alignment   = 64
+	)
 	dict := fmt.Sprintf("{'descr': '<%c%d', 'fortran_order': False, 'shape': %s, }", d.kind, d.size, tuple(shape))
 	unpadded := len(start) + lengthBytes + len(dict) + len("\n")
-	dict += strings.Repeat(" ", (alignment-unpadded%alignment)%alignment) + "\n"
+	padding := (alignment - unpadded%alignment) % alignment
+	dict += strings.Repeat(" ", padding) + "\n"
 	return append(binary.LittleEndian.AppendUint16([]byte(start), uint16(len(dict))), dict...)
 }
 

@@ -16,7 +16,8 @@ func fromFortran[T Element](src []T, shape []int) []T {
 	planes := len(src) / (rows * cols)
 	dst := make([]T, len(src))
 	for plane := range planes {
-		inC, rest := 0, plane // the plane's number in C order
+		inC := 0 // the plane's number in C order
+		rest := plane
 		for _, n := range shape[1:last] {
 			inC = inC*n + rest%n
 			rest /= n

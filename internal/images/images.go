@@ -6,13 +6,15 @@
 // scaling or colour management. Of several pages or frames, the first is read.
 package images
 
+import "slices"
+
 // MaxPixels is the area of the largest image that Read takes.
 const MaxPixels = 1 << 28
 
 // MaxChannels is the most channels of an image: red, green, blue and alpha.
 const MaxChannels = 4
 
-const maxFile = 8*MaxPixels + 1<<20 // bytes: 16-bit RGBA and its metadata
+const maxFile = 8*MaxPixels + (1 << 20) // bytes: 16-bit RGBA and its metadata
 
 // An Image is grey or colour, with or without alpha. Each plane holds
 // Width x Height samples, row by row from the top, from 0 to Maxval.
@@ -36,8 +38,10 @@ func New(width, height, channels, maxval int) *Image {
 // FromChannels is the inverse of [Image.Channels]. The image shares their samples.
 func FromChannels(width, height, maxval int, channels [][]uint16) *Image {
 	m := &Image{Width: width, Height: height, Maxval: maxval, Planes: channels}
-	if last := len(channels) - 1; hasAlpha(len(channels)) {
-		m.Planes, m.Alpha = channels[:last:last], channels[last]
+	if hasAlpha(len(channels)) {
+		last := len(channels) - 1
+		m.Planes = channels[:last:last]
+		m.Alpha = channels[last]
 	}
 	return m
 }
@@ -57,7 +61,7 @@ func (m *Image) Channels() [][]uint16 {
 	if m.Alpha == nil {
 		return m.Planes
 	}
-	return append(m.Planes[:len(m.Planes):len(m.Planes)], m.Alpha)
+	return append(slices.Clip(m.Planes), m.Alpha)
 }
 
 // Grey returns the image in grey, as it looks on black: the Rec. 601 luma of a

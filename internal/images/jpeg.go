@@ -48,7 +48,7 @@ func unreadJPEGFeature(data []byte) string {
 			subsampled = body[components] > 1 && body[firstSampling] != oneBlock
 			separateScans = marker == progressiveFrame
 		case startOfScan:
-			separateScans = separateScans || len(body) > 0 && body[0] == 1
+			separateScans = separateScans || (len(body) > 0 && body[0] == 1)
 		}
 	}
 	// In a scan of luma alone, image/jpeg counts the interval in groups of blocks,
@@ -63,14 +63,20 @@ func unreadJPEGFeature(data []byte) string {
 // the first scan.
 func jpegHeaders(data []byte) iter.Seq2[byte, []byte] {
 	return func(yield func(byte, []byte) bool) {
-		rest := data[2:] // after the start of the image
-		for len(rest) >= 4 && rest[0] == 0xff {
-			if rest[1] == 0xff { // padding
+		// A segment starts with 0xff and its marker, and then has a length that counts its own two bytes.
+		const markerBytes, headerBytes = 2, 4
+		rest := data[markerBytes:] // after the start of the image
+		for len(rest) >= headerBytes && rest[0] == 0xff {
+			marker := rest[1]
+			if marker == 0xff { // padding
 				rest = rest[1:]
 				continue
 			}
-			end := 2 + int(binary.BigEndian.Uint16(rest[2:]))
-			if end < 4 || end > len(rest) || !yield(rest[1], rest[4:end]) || rest[1] == startOfScan {
+			end := markerBytes + int(binary.BigEndian.Uint16(rest[markerBytes:]))
+			if end < headerBytes || end > len(rest) {
+				return
+			}
+			if !yield(marker, rest[headerBytes:end]) || marker == startOfScan {
 				return
 			}
 			rest = rest[end:]

@@ -13,7 +13,7 @@ func isNetpbm(data []byte) bool {
 	return len(data) > 1 && data[0] == 'P' && strings.IndexByte("2356", data[1]) >= 0
 }
 
-func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
+func isSpace(c byte) bool { return c == ' ' || ('\t' <= c && c <= '\r') }
 
 // A scanner holds the unread part of a PGM or PPM file.
 type scanner []byte
@@ -39,12 +39,13 @@ func (s *scanner) skipSpace() {
 // number returns the next decimal number, or -1 if something else comes.
 func (s *scanner) number() int {
 	s.skipSpace()
+	const huge = 1 << 40 // past any valid number, and short of overflow
 	n, digits := 0, 0
 	for _, c := range *s {
 		if isSpace(c) || c == '#' {
 			break
 		}
-		if c < '0' || c > '9' || n > 1<<40 {
+		if c < '0' || c > '9' || n > huge {
 			return -1
 		}
 		n = 10*n + int(c-'0')
@@ -83,7 +84,7 @@ func decodeNetpbm(data []byte) (*Image, error) {
 }
 
 func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
-	if len(s) < 2*width*height*planes {
+	if len(s) < 2*width*height*planes { // a sample takes at least a space and a digit
 		return nil, cutShort(width, height)
 	}
 	m := New(width, height, planes, maxval)
@@ -92,7 +93,8 @@ func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
 			v := s.number()
 			if v < 0 && len(s) == 0 {
 				return nil, cutShort(width, height)
-			} else if v < 0 || v > maxval {
+			}
+			if v < 0 || v > maxval {
 				return nil, m.badSample(i)
 			}
 			plane[i] = uint16(v)
@@ -123,7 +125,8 @@ func readRaw(s scanner, width, height, planes, maxval int) (*Image, error) {
 	m := New(width, height, planes, maxval)
 	m.deinterleave(s[1:], stride)
 	for _, plane := range m.Planes {
-		if i := slices.IndexFunc(plane, func(v uint16) bool { return int(v) > maxval }); i >= 0 {
+		i := slices.IndexFunc(plane, func(v uint16) bool { return int(v) > maxval })
+		if i >= 0 {
 			return nil, m.badSample(i)
 		}
 	}

@@ -55,7 +55,8 @@ func fromPaletted(src *image.Paletted) *Image {
 	for i, c := range src.Palette[:min(len(src.Palette), len(palette))] {
 		palette[i] = color.NRGBAModel.Convert(c).(color.NRGBA)
 	}
-	full, grey := image.NewNRGBA(src.Rect), true
+	full := image.NewNRGBA(src.Rect)
+	grey := true
 	for y := range src.Rect.Dy() {
 		for x, index := range src.Pix[y*src.Stride:][:src.Rect.Dx()] {
 			c := palette[index]
@@ -77,7 +78,8 @@ func (m *Image) deinterleave(pix []byte, stride int) {
 	step := size * len(channels)
 	for y := range m.Height {
 		for c, plane := range channels {
-			from, to := pix[y*stride+c*size:], plane[y*m.Width:][:m.Width]
+			from := pix[y*stride+c*size:]
+			to := plane[y*m.Width:][:m.Width]
 			if size == 1 {
 				for x := range to {
 					to[x] = uint16(from[x*step])
@@ -121,14 +123,16 @@ func (m *Image) interleave(maxval int, channels ...[]uint16) []byte {
 // rgb returns three planes, all the same one if m is grey.
 func (m *Image) rgb() [][]uint16 { return slices.Repeat(m.Planes, 3/len(m.Planes)) }
 
-// standard returns m with 8 or 16 bits a sample, in a type that encoders know.
+// standard returns m with 8 or 16 bits per sample, in a type that encoders know.
 func (m *Image) standard(depth int) image.Image {
-	bounds, maxval := image.Rect(0, 0, m.Width, m.Height), 1<<depth-1
+	bounds := image.Rect(0, 0, m.Width, m.Height)
+	maxval := (1 << depth) - 1
 	channels := m.Planes
 	if len(m.Channels()) > 1 {
 		channels = append(m.rgb(), m.Alpha)
 	}
-	pix, stride := m.interleave(maxval, channels...), m.Width*len(channels)*depth/8
+	pix := m.interleave(maxval, channels...)
+	stride := m.Width * len(channels) * depth / 8
 	switch {
 	case len(channels) == 1 && depth == 8:
 		return &image.Gray{Pix: pix, Stride: stride, Rect: bounds}

@@ -37,7 +37,8 @@ func CheckWritable(path string, width, height, channels int) error {
 
 // checkFormat refuses a format that would lose an image's colour or alpha.
 func checkFormat(path string, width, height, channels int) error {
-	switch ext := extension(path); {
+	ext := extension(path)
+	switch {
 	case !IsImage(path):
 		return fmt.Errorf("cannot tell the image format of %s: end its name in .png, .jpg, .tif, .pgm or .ppm", path)
 	case hasAlpha(channels) && ext != ".png" && ext != ".tif" && ext != ".tiff":
