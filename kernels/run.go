@@ -17,10 +17,10 @@ import (
 type Options struct {
 	cellmodel.Options // Placement comes from the experiment
 
-	In     []string
-	Out    string
-	Extras map[string]string
-	// FastOnly makes it an error that fast mode needs the data.
+	In     []string          // the input files; with none, inputs are made up
+	Out    string            // the output file, if any
+	Extras map[string]string // the kernel's own options, by name
+	// FastOnly makes Run return cellmodel.ErrNeedsData instead of falling back to exact mode.
 	FastOnly bool
 	// Prepared, if set, is given the experiment, with its inputs' sizes, before it runs.
 	Prepared func(Experiment)
@@ -51,7 +51,10 @@ func (r *Result) Metric(name string) (value float64, ok bool) {
 	if i := slices.IndexFunc(r.Metrics, func(m Metric) bool { return m.Name == name }); i >= 0 {
 		return r.Metrics[i].Value, true
 	}
-	return r.Seconds, name == "seconds"
+	if name == "seconds" {
+		return r.Seconds, true
+	}
+	return 0, false
 }
 
 // Run carries out an experiment. Unless the mode is fast, a wrong output is an
@@ -76,8 +79,8 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if err != nil || options.Timeline != nil || options.Profile != nil {
 		return exact, err
 	}
-	// That run has recorded any work items, so that other experiments can be fast.
-	// This one then is too, or a sweep's results would depend on their order.
+	// The exact run has filled the Memo, so later experiments can run fast. Run this one fast
+	// too, so that a sweep's results do not depend on their order.
 	fast, err = run(ctx, e, options)
 	if errors.Is(err, cellmodel.ErrNeedsData) {
 		return exact, nil

@@ -130,7 +130,10 @@ func (p *panelProjector) load(to *panel, first int) {
 // axesCall copies one subspace's basis and mean to the axes, and projects the mean.
 func (p *panelProjector) axesCall(subspace int) Call {
 	vectors := p.vectors[subspace]
-	first := subspace * (p.vectors[0] + 1)
+	first := 0
+	if subspace == 1 {
+		first = p.vectors[0] + 1 // after the first basis and its mean
+	}
 	end := first + vectors + 1
 	s := &p.scorers[subspace]
 	var mean gemm.Matrix
@@ -199,10 +202,12 @@ func (p *panelProjector) withinCall(count int) Call {
 
 // betweenCall scores the next two panels against each other. The later has count images.
 func (p *panelProjector) betweenCall(count int) Call {
+	loaded := p.pixels * p.size // of one panel
+	scored := 2 * p.allVectors() * p.size * count
 	var inner gemm.Matrix
 	return Call{
 		Products: []Shape{innerProducts(p.size, count, p.pixels)},
-		elements: p.pixels*p.size + 2*p.allVectors()*p.size*count, // one panel is loaded
+		elements: loaded + scored,
 		operands: func() []Product {
 			if p.nextEarlier == p.later.first {
 				// The later panel has met them all. The one before it is next, and is loaded.

@@ -30,6 +30,9 @@ func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
 		}
 	}
 	sources = append(sources, slices.Repeat([]string{"Qword{}"}, maxSources-len(sources))...)
-	fmt.Fprintf(w, "\n// Si%s is the instruction %s.%s\nfunc Si%[1]s(%[4]s) Qword { return execute(%#03x, %s, %s) }\n",
-		name, info.Name, doc, strings.Join(params, ", "), info.Opcode, imm, strings.Join(sources, ", "))
+	paramList := strings.Join(params, ", ")
+	sourceList := strings.Join(sources, ", ")
+	fmt.Fprintf(w, "\n// Si%s is the instruction %s.%s\n", name, info.Name, doc)
+	fmt.Fprintf(w, "func Si%s(%s) Qword { return execute(%#03x, %s, %s) }\n",
+		name, paramList, info.Opcode, imm, sourceList)
 }

@@ -39,6 +39,26 @@ func TestDecisionsAreTheHosts(t *testing.T) {
 	}
 }
 
+func TestRunPlacesMemoryAsTheExperimentSays(t *testing.T) {
+	cycles := func(memory string) int64 {
+		e, err := Kernel.Parse("bic/variant=tuned/machine=qs20/spes=2/memory=" + memory)
+		if err != nil {
+			t.Fatal(err)
+		}
+		outcome, err := Run(t.Context(), e, nil, func(cell bic.Engine) error {
+			_, err := bic.Studio{People: 3, Shots: 3}.Demonstrate(t.Context(), cell, 3)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return outcome.Region.Cycles()
+	}
+	if first, interleaved := cycles("first"), cycles("interleaved"); first == interleaved {
+		t.Errorf("both placements take %d cycles", first)
+	}
+}
+
 func Example() {
 	e, _ := Kernel.Parse("bic/case=project/variant=tuned")
 	r, _ := kernels.Run(context.Background(), e, kernels.Options{Options: cellmodel.Options{Mode: cellmodel.Fast}})

@@ -13,18 +13,19 @@ import (
 // from earlier results, so main memory is allocated, filled and read as it runs.
 type offload struct {
 	problem *problem
-	// work is the PPE's program. It only follows the workloads, until Put gives it faces.
+	// work is the PPE's program. It only charges each workload's time, unless Put replaces it with the
+	// real computation.
 	work func(*multiplier) error
 }
 
 func (p *problem) Plan(*cellmodel.Chip) (kernels.Offload, error) {
-	follow := func(m *multiplier) error {
+	timeOnly := func(m *multiplier) error {
 		for _, w := range Workloads(p.Experiment) {
 			m.follow(w)
 		}
 		return nil
 	}
-	return &offload{problem: p, work: follow}, nil
+	return &offload{problem: p, work: timeOnly}, nil
 }
 
 func (o *offload) Put(*cellmodel.Chip) {
@@ -47,7 +48,7 @@ func (o *offload) Get(*cellmodel.Chip) {}
 func Run(
 	ctx context.Context, e kernels.Experiment, progress func(instructions int64), program func(bic.Engine) error,
 ) (kernels.Outcome, error) {
-	chip := cellmodel.New(e.Machine, cellmodel.Options{Progress: progress})
+	chip := cellmodel.New(e.Machine, cellmodel.Options{Placement: e.Placement(), Progress: progress})
 	var outcome kernels.Outcome
 	var failure error
 	err := chip.Run(ctx, func(ppe *cellmodel.PPE) {

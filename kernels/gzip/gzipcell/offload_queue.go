@@ -16,14 +16,13 @@ type receipt struct {
 
 // A queue is a [kit.Queue] that hands out blocks in order. An SPE answers each with its receipt.
 type queue struct {
-	// batches has the number of blocks in each. One starts when those before it are done.
+	// batches has the number of blocks in each that has not started. One starts when those before it are done.
 	batches  []int
 	receipts []receipt
 
-	next     int // block to hand out
-	done     int // blocks
-	released int // blocks, in the batches that have started
-	changed  cellmodel.Cond
+	// These count the blocks that are done, handed out, and in batches that have started: done <= next <= released.
+	done, next, released int
+	changed              cellmodel.Cond // is notified when done grows
 }
 
 func newQueue(batches ...int) *queue {

@@ -150,14 +150,14 @@ func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
 // checkRange refuses data whose sums could overflow in any filter, or that are
 // too faint in all of them.
 func (p *problem) checkRange() error {
-	var peak, reach float64
+	var peak, bound float64
 	for i := range p.filters {
 		_, signal := norms(p.signals.Row(i))
 		_, tap := norms(p.bank.Row(i))
 		peak = max(peak, min(signal, tap, signal*tap))
-		reach = max(reach, p.reach(i))
+		bound = max(bound, p.partialSumBound(i))
 	}
-	return kit.CheckRange("a signal, a filter or their product", peak, reach)
+	return kit.CheckRange("a signal, a filter or their product", peak, bound)
 }
 
 func (p *problem) Save(path string) error {

@@ -30,7 +30,7 @@ func (p *problem) Verify() error {
 		_, signal := norms(p.signals.Row(i))
 		_, tap := norms(p.bank.Row(i))
 		flushed := 8 * denormal * float64(terms) * (1 + signal + tap) // a term is 8 flops
-		tolerance := tdfir.Tolerance(terms)*p.reach(i) + flushed
+		tolerance := tdfir.Tolerance(terms)*p.partialSumBound(i) + flushed
 		for j, got := range p.out.Row(i) {
 			if !(cmplx.Abs(complex128(got-want.Row(i)[j])) <= tolerance) {
 				return fmt.Errorf("sample %d of filter %d is %g, not %g", j, i, got, want.Row(i)[j])
@@ -77,8 +77,8 @@ func (p *problem) answer() tdfir.Matrix {
 	return want
 }
 
-// reach bounds every partial sum of a filter's output.
-func (p *problem) reach(filter int) float64 {
+// partialSumBound bounds every partial sum of a filter's output.
+func (p *problem) partialSumBound(filter int) float64 {
 	signalSum, signalMax := norms(p.signals.Row(filter))
 	tapSum, tapMax := norms(p.bank.Row(filter))
 	return min(signalMax*tapSum, signalSum*tapMax)

@@ -37,11 +37,17 @@ type folder struct {
 // the tolerance, and short enough for the cyclic convolution to be quick. It is odd, so
 // that two vectors in each other's place show.
 func (p *problem) newFolder() *folder {
-	const shortest = 3
+	const (
+		shortest = 3
+		// The tolerance grows with the terms, and covers the rounding of this many outputs in one sum.
+		leastSummed, summedPerTerm = 64, 16
+		// The convolution takes up to the square of the period, which this keeps to a share of the outputs.
+		summedPerRoot = 4
+	)
 	outputs := p.out.Cols
 	terms := min(p.taps, p.samples)
-	tolerable := max(64, 16*terms) // outputs in one sum
-	summed := min(tolerable, int(4*math.Sqrt(float64(outputs))))
+	tolerable := max(leastSummed, summedPerTerm*terms)
+	summed := min(tolerable, int(summedPerRoot*math.Sqrt(float64(outputs))))
 	period := max(outputs/summed, shortest) | 1
 	return &folder{
 		problem: p,
@@ -68,17 +74,19 @@ func (f *folder) agrees(filter int) bool {
 	tolerance := tdfir.Tolerance(max(f.terms, leastTerms)) * f.scale(filter)
 	for i, want := range f.wanted {
 		miss := f.got[i] - want
-		if !(math.Abs(real(miss)) <= tolerance && math.Abs(imag(miss)) <= tolerance) {
+		within := math.Abs(real(miss)) <= tolerance && math.Abs(imag(miss)) <= tolerance
+		if !within { // as NaN is not
 			return false
 		}
 	}
 	return true
 }
 
-// scale is what the tolerance is taken of: the size of the mean output, or for a user's data the reach.
+// scale is what the tolerance is taken of: the size of the mean output, or for a user's data
+// the bound on a partial sum.
 func (f *folder) scale(filter int) float64 {
 	if f.inputs != nil {
-		return f.reach(filter)
+		return f.partialSumBound(filter)
 	}
 	var sum complex128
 	for _, v := range f.wanted {

@@ -7,11 +7,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Range bounds a word, taken as signed. Both ends are included.
+// A Range bounds a word, taken as signed. Both ends are included, so one whose Min is above its Max is empty.
 type Range struct{ Min, Max int64 }
 
 // AnyWord says nothing.
 var AnyWord = Range{math.MinInt32, math.MaxInt32}
+
+// Empty reports whether no value is in the range.
+func (r Range) Empty() bool { return r.Min > r.Max }
 
 // Within reports whether the range lies in another.
 func (r Range) Within(outer Range) bool { return outer.Min <= r.Min && r.Max <= outer.Max }
@@ -143,7 +146,8 @@ func bitwiseBounds(op Op, x, y Range) Range {
 	}
 	// The result has no more significant bits than the arguments.
 	both := x.Join(y)
-	limit := int64(1) << bits.Len64(uint64(max(both.Max, ^both.Min, 0)))
+	magnitude := max(both.Max, ^both.Min, 0)
+	limit := int64(1) << bits.Len64(uint64(magnitude))
 	if both.Natural() {
 		return Range{0, limit - 1}
 	}
@@ -151,7 +155,7 @@ func bitwiseBounds(op Op, x, y Range) Range {
 }
 
 func shiftBounds(op Op, x, count Range) Range {
-	if !count.Within(Range{0, 31}) || count.Min > count.Max {
+	if !count.Within(Range{0, 31}) || count.Empty() {
 		if op == Shl {
 			return AnyWord
 		}

@@ -23,8 +23,12 @@ func Prove(f *ir.Func) {
 		}
 	}
 	p.facts = newFacts(f)
-	for walk := 1; !p.walk(); walk++ {
-		if walk == walks {
+	for n := 1; ; n++ {
+		held := p.walk()
+		if held {
+			break
+		}
+		if n == walks {
 			clear(p.invariants)
 		}
 	}
@@ -118,7 +122,7 @@ func (p *prover) visit(b *ir.Block) {
 	}
 	for _, phi := range b.Phis {
 		p.definePhi(phi)
-		if r := p.recorded(phi); r.Min <= r.Max {
+		if r := p.recorded(phi); !r.Empty() {
 			p.conclude(func() { phi.Range = r })
 		}
 	}
@@ -182,7 +186,8 @@ func (p *prover) visitEdge(from, to *ir.Block) {
 		r := p.rangeOf(arg)
 		isBackEdge := assumed != nil && to.Dominates(from)
 		if isBackEdge {
-			p.testRange(assumed, p.arrivals[phi][0].Join(assumed.bounds), r)
+			assumedRange := p.arrivals[phi][0].Join(assumed.bounds)
+			p.testRange(assumed, assumedRange, r)
 		} else {
 			p.arrivals[phi] = append(p.arrivals[phi], r)
 		}
@@ -201,18 +206,20 @@ func (p *prover) holds(r relation, v *ir.Value) bool {
 	return p.atMost(r.other, v, -r.slack)
 }
 
-// testRange widens an invariant, whose range in this walk was given, unless that holds the next value.
+// testRange widens an invariant if its next value lies outside the range that was assumed in this walk.
 func (p *prover) testRange(assumed *invariant, was, next ir.Range) {
 	next = next.Meet(ir.AnyWord)
-	if next.Min > next.Max {
+	if next.Empty() {
 		return // the latch is never reached
 	}
 	if next.Max > was.Max {
-		assumed.bounds.Max = upperSteps[slices.IndexFunc(upperSteps, func(step int64) bool { return step >= next.Max })]
+		i := slices.IndexFunc(upperSteps, func(step int64) bool { return step >= next.Max })
+		assumed.bounds.Max = upperSteps[i]
 		p.refuted = true
 	}
 	if next.Min < was.Min {
-		assumed.bounds.Min = lowerSteps[slices.IndexFunc(lowerSteps, func(step int64) bool { return step <= next.Min })]
+		i := slices.IndexFunc(lowerSteps, func(step int64) bool { return step <= next.Min })
+		assumed.bounds.Min = lowerSteps[i]
 		p.refuted = true
 	}
 }

@@ -86,35 +86,43 @@ func (s *sweeper) mirrored(extent string, per, index int) func(base reg.GPVirtua
 // An output is a row that a sweep writes.
 type output struct {
 	*sweeper
-	track, extent string
-	per           int
+	track, extent string      // the names of the sweep's fields that hold the row's address, and its columns
+	per           int         // vectors per trip
 	at, first     operand.Mem // the address and the column of the first vector that is stored
 
 	// A row that bypasses the cache is stored in aligned vectors, each from two results.
-	bypass      bool
-	order, last kept // lane numbers less the misalignment; the result before this one
+	bypass bool
+	order  kept // each lane's number less the misalignment; a negative one takes from last
+	last   kept // the result before this one
 }
 
 func (s *sweeper) newOutput(track, extent string, per int) *output {
 	o := &output{sweeper: s, track: track, extent: extent, per: per}
 	o.at, o.first = s.field(track+".at"), s.field(extent+".first")
-	const ll = "uu" // which the next level reads
-	o.bypass = s.mode == streaming && track != ll
-	if !o.bypass {
-		return o
+	const lowLowBand = "uu" // which the next level reads
+	o.bypass = s.mode == streaming && track != lowLowBand
+	if o.bypass {
+		o.alignStores()
 	}
-	at, back := avogen.Get(o.at), avogen.Get(o.at)
-	build.ANDQ(operand.I8(-s.w), at)
-	build.ANDQ(operand.U8(s.w-1), back)
-	build.SHRQ(operand.U8(2), back) // from bytes to lanes
-	build.NEGQ(back)
-	o.order = s.keep(s.counting(back))
-	o.last = s.keep(s.w.Zero())
-	build.ADDQ(o.first, back)
-	o.at, o.first = build.AllocLocal(8), build.AllocLocal(8)
-	build.MOVQ(at, o.at)
-	build.MOVQ(back, o.first)
 	return o
+}
+
+// alignStores moves the first store back to the aligned vector that holds the row's start.
+func (o *output) alignStores() {
+	aligned := avogen.Get(o.at)
+	shift := avogen.Get(o.at)
+	build.ANDQ(operand.I8(-o.w), aligned)
+	build.ANDQ(operand.U8(o.w-1), shift)
+	build.SHRQ(operand.U8(2), shift) // from bytes to lanes
+	build.NEGQ(shift)
+	o.order = o.keep(o.counting(shift))
+	o.last = o.keep(o.w.Zero())
+
+	firstColumn := shift
+	build.ADDQ(o.first, firstColumn)
+	o.at, o.first = build.AllocLocal(8), build.AllocLocal(8)
+	build.MOVQ(aligned, o.at)
+	build.MOVQ(firstColumn, o.first)
 }
 
 // store writes the next vector of results.

@@ -30,7 +30,8 @@ func main() {
 }
 
 // overBlock runs body until the pointers, advanced by some values per trip, have
-// crossed a block. If the trips do not come out even, the last repeats part of the one before.
+// crossed a block. If the trips do not come out even, the last repeats part of the one before,
+// so a body that accumulates must have a step that divides the block.
 func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
 	step := values * h.ways * int(h.width)
 	avogen.CountDown("block", avogen.Get(operand.U32(blockBytes)), step, func() {

@@ -18,7 +18,8 @@ func biasedExponent(x float64) int { return int((math.Float64bits(x) >> fraction
 // significand returns the 53 bits of a normal number.
 func significand(x float64) uint64 { return math.Float64bits(x)&fractionMask | 1<<fractionBits }
 
-// LessFloat64 looks at the difference, since the first Cell cannot compare doubles. The chip's NaN is positive.
+// LessFloat64 looks at the difference, since the first Cell cannot compare doubles. Bits above signBit are a negative
+// number other than -0; the chip's NaN is positive.
 func LessFloat64(x, y float64) bool { return math.Float64bits(x-y) > signBit }
 
 func EqualFloat64(x, y float64) bool {
@@ -81,7 +82,9 @@ func DivideFloat32(x, y float32) float32 {
 	q += (x - y*q) * r
 	next := math.Float32frombits(math.Float32bits(q) + 1)
 	excess := y*next - x
-	overshoots := math.Float32frombits(math.Float32bits(excess)^(math.Float32bits(x)&(1<<31))) > 0
+	excessBits := math.Float32bits(excess)
+	signOfX := math.Float32bits(x) & (1 << 31)
+	overshoots := math.Float32frombits(excessBits^signOfX) > 0 // the excess points away from zero
 	if overshoots || q == 0 {
 		return q
 	}
@@ -92,6 +95,7 @@ func DivideFloat32(x, y float32) float32 {
 // remainder. That holds for numbers well inside the range, and a divisor that is not just under a power of two.
 func DivideFloat64(x, y float64) float64 {
 	const margin = 120 // keeps the divisor within the range of singles
+	// An unsigned comparison tests both ends of a range. A low word of all ones may be just under a power of two.
 	ordinaryX := uint(biasedExponent(x)-bias/2) < bias
 	ordinaryY := uint(biasedExponent(y)-(bias-margin)) < 2*margin && uint32(math.Float64bits(y)) != math.MaxUint32
 	if machine.Expect(!ordinaryX || !ordinaryY, false) {
@@ -141,5 +145,8 @@ func divideSlowly(x, y float64) float64 {
 	if q&1 != 0 && (rest != 0 || q&2 != 0) { // to nearest, and in a tie to even
 		q++
 	}
-	return math.Float64frombits(sign | ((uint64(max(e-1, 0)) << fractionBits) + (q >> 1)))
+	// The leading bit, and any carry from rounding, add to the exponent.
+	exponent := uint64(max(e-1, 0)) << fractionBits
+	rounded := q >> 1
+	return math.Float64frombits(sign | (exponent + rounded))
 }
