@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/cellbench/cellbench/internal/longrun"
 )
 
 // An interrupter keeps what is written to it, and ends a command at its first message.
@@ -33,6 +35,7 @@ func TestLongRunWarnsWhileItRuns(t *testing.T) {
 
 // BenchmarkExactRun times a whole command whose forecast would cost about as much as its simulation.
 func BenchmarkExactRun(b *testing.B) {
+	longrun.Mark(b)
 	args := []string{"run", "dwt/width=1024/height=1024"}
 	for b.Loop() {
 		if status := Run(b.Context(), args, io.Discard, b.Output()); status != 0 {

@@ -5,12 +5,14 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/internal/testenv"
 )
 
 // BenchmarkPipeline takes CSU's 173 portraits through all four steps, with
 // every file written and read back.
 func BenchmarkPipeline(b *testing.B) {
+	longrun.Mark(b)
 	ctx := b.Context()
 	in := testenv.Data(b, "csu-scraps")
 	out := b.TempDir()
@@ -32,6 +34,7 @@ func BenchmarkPipeline(b *testing.B) {
 
 // BenchmarkProject's B/op shows how memory grows with the images.
 func BenchmarkProject(b *testing.B) {
+	longrun.Mark(b)
 	for _, c := range []struct {
 		people, shots int
 		thesis        bool

@@ -3,12 +3,14 @@ package jpeg2000
 import (
 	"testing"
 
+	"github.com/cellbench/cellbench/internal/longrun"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 )
 
 // BenchmarkPPEWork times on the host what a Cell leaves to its PPE, to set beside the kernel's estimates.
 func BenchmarkPPEWork(b *testing.B) {
+	longrun.Mark(b)
 	m := Scene(512, 512, 3, 8, 1)
 	s, err := stream.New(stream.Format{
 		Width: m.Width, Height: m.Height, Planes: len(m.Planes), Depth: m.Depth, Levels: DefaultLevels, Irreversible: true,
