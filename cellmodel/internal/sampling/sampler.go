@@ -13,7 +13,7 @@ const (
 	// leastChaoticEffort is for one in which they wait much, for long on end. Its time then depends on how their
 	// transfers happen to fall, and the least nudge changes that for the rest of the run.
 	leastChaoticEffort = 30_000_000
-	// leastRhythmicEffort is for one whose SPEs do so with small commands. They can settle into several rhythms, a few
+	// leastRhythmicEffort is for one whose SPEs compete with small commands. They can settle into several rhythms, a few
 	// percent apart, and any skip may move them from one to another.
 	leastRhythmicEffort = 100_000_000
 	smallCommand        = 8 // a small one has fewer requests
