@@ -23,8 +23,8 @@ type mask = vector
 func anyOf(m mask) bool    { return spu.Gather(m)[0] != 0 }
 func isZero(v vector) mask { return spu.Cmpeq(v, vector{}) }
 
-// A coefficient's byte of significance is 0 or one of these. The low three bits of a sum of up to four of them count the
-// significant ones.
+// A coefficient's byte of significance is 0 or one of these. The low three bits of a sum of up to four of them count
+// the significant ones.
 const positive, negative = 1, 9
 
 const maxTiles = Side / stripeRows
@@ -51,7 +51,8 @@ func (f *tileFlags) insignificant() mask { return spu.And(isZero(f.significance)
 // refinable returns the coefficients that became significant in a higher bit plane.
 func (f *tileFlags) refinable() mask { return spu.Nor(isZero(f.significance), f.visited) }
 
-// These are what simd needs in place of a block's columns. An SPE has one of each, so on the host only tests may use it.
+// These are what simd needs in place of a block's columns. An SPE has one of each, so on the host only tests may use
+// it.
 var (
 	flags [1 + maxStripes + 1][1 + maxTiles + 1]tileFlags // with a border of insignificant tiles
 	// zeroTable has the symbol of a coefficient that stays insignificant, for up to three diagonal neighbours, at four
