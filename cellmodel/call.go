@@ -14,7 +14,7 @@ import (
 // loaded is a routine in a local store.
 type loaded struct {
 	*asm.Routine
-	address int
+	address LS
 	shapes  fast.Shapes     // of its latest call
 	outcome *fast.Outcome   // of a call with those shapes, if fast mode has found it
 	profile *profiling.Code // of its latest call, in a profile
@@ -49,7 +49,7 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 }
 
 // place returns the address of a routine's code. Routines that were linked together share theirs.
-func (s *SPE) place(r *asm.Routine) int {
+func (s *SPE) place(r *asm.Routine) LS {
 	for _, l := range s.routines {
 		if r.Linkage != nil && l.Linkage == r.Linkage {
 			return l.address
@@ -82,7 +82,7 @@ func (s *SPE) find(r *asm.Routine) *loaded {
 }
 
 // holds reports whether a routine is intact, apart from its variables.
-func (s *SPE) holds(ls int, r *asm.Routine) bool {
+func (s *SPE) holds(ls LS, r *asm.Routine) bool {
 	code, _ := r.CodeAt(ls) // it has been loaded there
 	return bytes.HasPrefix(s.unit.Core.LS[ls:], code[:r.FixedSize()])
 }

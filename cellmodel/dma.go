@@ -39,19 +39,19 @@ func (t Tag) split() (group int, order mfc.Op) {
 // The size is 1, 2, 4, 8 or a multiple of 16 up to MaxDMA. Both addresses are
 // multiples of 16; for the small sizes, multiples of the size at the same
 // place in a quadword.
-func (s *SPE) Get(ls int, from EA, size int, tag Tag) { s.issue(mfc.Get, ls, from, size, tag, 0) }
+func (s *SPE) Get(ls LS, from EA, size int, tag Tag) { s.issue(mfc.Get, ls, from, size, tag, 0) }
 
 // Put is like Get, in the other direction.
-func (s *SPE) Put(ls int, to EA, size int, tag Tag) { s.issue(mfc.Put, ls, to, size, tag, 0) }
+func (s *SPE) Put(ls LS, to EA, size int, tag Tag) { s.issue(mfc.Put, ls, to, size, tag, 0) }
 
 // GetAll is like Get for any size, in as few commands as the rules allow. The
 // addresses must be at the same place in a quadword.
-func (s *SPE) GetAll(ls int, from EA, size int, tag Tag) { s.issueAll(mfc.Get, ls, from, size, tag) }
+func (s *SPE) GetAll(ls LS, from EA, size int, tag Tag) { s.issueAll(mfc.Get, ls, from, size, tag) }
 
 // PutAll is like GetAll, in the other direction.
-func (s *SPE) PutAll(ls int, to EA, size int, tag Tag) { s.issueAll(mfc.Put, ls, to, size, tag) }
+func (s *SPE) PutAll(ls LS, to EA, size int, tag Tag) { s.issueAll(mfc.Put, ls, to, size, tag) }
 
-func (s *SPE) issueAll(op mfc.Op, ls int, ea EA, size int, tag Tag) {
+func (s *SPE) issueAll(op mfc.Op, ls LS, ea EA, size int, tag Tag) {
 	for size != 0 {
 		n := largestTransfer(ls, size)
 		s.issue(op, ls, ea, n, tag, 0)
@@ -62,7 +62,7 @@ func (s *SPE) issueAll(op mfc.Op, ls int, ea EA, size int, tag Tag) {
 }
 
 // largestTransfer is how many of size bytes one command can move from a place in the local store.
-func largestTransfer(ls, size int) int {
+func largestTransfer(ls LS, size int) int {
 	if size < 0 {
 		return size // to be refused
 	}
@@ -77,7 +77,7 @@ func largestTransfer(ls, size int) int {
 }
 
 // issue starts one command. The word is what a signal carries.
-func (s *SPE) issue(op mfc.Op, ls int, ea EA, size int, tag Tag, word uint32) {
+func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	group, order := tag.split()
 	s.control(s.chip.Machine.Control.DMACycles)
 	c := &s.command // filled in place: copying fields just written stalls the host

@@ -23,4 +23,4 @@ func (c *Chip) askGuards(at EA, bytes int, writes bool) {
 // Peek returns a range of the local store itself, at no cost in cycles and with no
 // check for races. It is for a runtime's own checks in exact mode, which the real
 // program would not make. The range must hold no code.
-func (s *SPE) Peek(ls, bytes int) []byte { return s.unit.Core.LS[ls : ls+bytes] }
+func (s *SPE) Peek(ls LS, bytes int) []byte { return s.unit.Core.LS[ls : ls+bytes] }

@@ -16,7 +16,7 @@ import (
 type List struct {
 	spe         *SPE
 	layout      int // of the local store that it was made in
-	ls          int // its address there
+	ls          LS  // its address there
 	length, max int // in elements
 }
 
@@ -31,7 +31,7 @@ func (s *SPE) NewList(elements int) *List {
 }
 
 // address is where the list lies in the local store of the SPE that uses it.
-func (l *List) address(user *SPE) int {
+func (l *List) address(user *SPE) LS {
 	if l.spe != user || l.layout != user.layout {
 		user.Fail(errors.New("the DMA list has been freed, or is another SPE's; make one with NewList"))
 	}
@@ -65,11 +65,11 @@ func (l *List) Add(at EA, size int) {
 }
 
 // GetList starts a command that gathers a list's pieces into a buffer.
-func (s *SPE) GetList(ls int, l *List, tag Tag) {
+func (s *SPE) GetList(ls LS, l *List, tag Tag) {
 	s.issue(mfc.Get|mfc.List, ls, EA(l.address(s)), l.length*mfc.ElementSize, tag, 0)
 }
 
 // PutList starts a command that scatters a buffer to a list's pieces.
-func (s *SPE) PutList(ls int, l *List, tag Tag) {
+func (s *SPE) PutList(ls LS, l *List, tag Tag) {
 	s.issue(mfc.Put|mfc.List, ls, EA(l.address(s)), l.length*mfc.ElementSize, tag, 0)
 }

@@ -39,7 +39,7 @@ func (w software) FaultAt(pc int) string {
 }
 
 // CheckWrite fails a write that runs from a buffer into code.
-func (w software) CheckWrite(ls, size int) {
+func (w software) CheckWrite(ls LS, size int) {
 	for i := range w.spe.routines {
 		l := &w.spe.routines[i]
 		overlaps := max(ls, l.address) < min(ls+size, l.address+l.FixedSize())

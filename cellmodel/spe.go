@@ -12,8 +12,11 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/machine"
 )
 
+// An LS is an address in an SPE's local store, in bytes. It is an int by another name, because a routine takes
+// addresses and sizes alike as the arguments of [SPE.Call].
+type LS = int
+
 // An SPE is the control code's view of one Synergistic Processor Element.
-// Addresses in its local store are plain ints.
 type SPE struct {
 	thread
 	ID   int // counted through chip 0, then chip 1
@@ -24,7 +27,7 @@ type SPE struct {
 	channels *channel.Unit
 	watcher  *profiling.Watcher // nil without a Profile
 
-	free     int // the first byte of the local store that is not allocated
+	free     LS // the first byte of the local store that is not allocated
 	routines []loaded
 	layout   int // counts the times that the local store was emptied
 
@@ -103,12 +106,12 @@ func (s *SPE) Share(n int) (first, count int) {
 
 // Alloc reserves a buffer in the local store, aligned to a Line. Its contents
 // are undefined.
-func (s *SPE) Alloc(bytes int) int { return s.reserve(bytes, Line, "a buffer") }
+func (s *SPE) Alloc(bytes int) LS { return s.reserve(bytes, Line, "a buffer") }
 
 // Free is the size of the largest buffer that Alloc can still give.
 func (s *SPE) Free() int { return reserved + UsableStore(&s.chip.Machine) - RoundUp(s.free, Line) }
 
-func (s *SPE) reserve(bytes, align int, what string) int {
+func (s *SPE) reserve(bytes, align int, what string) LS {
 	at := RoundUp(s.free, align)
 	if bytes < 0 {
 		s.Fail(fmt.Errorf("%s cannot have %d bytes", what, bytes))
@@ -124,11 +127,11 @@ func (s *SPE) reserve(bytes, align int, what string) int {
 }
 
 // LocalEA returns the effective address of a place in any SPE's local store.
-func LocalEA(spe, ls int) EA { return hardware.LocalEA(spe, ls) }
+func LocalEA(spe int, ls LS) EA { return hardware.LocalEA(spe, ls) }
 
 // Store writes values to the local store, as control code does to hand
 // parameters to a routine. It takes a cycle a quadword.
-func Store[T Number](s *SPE, ls int, values []T) {
+func Store[T Number](s *SPE, ls LS, values []T) {
 	p := s.touch(ls, len(bytesOf(values)), true)
 	copy(p, bytesOf(values))
 	swap[T](p)
@@ -136,14 +139,14 @@ func Store[T Number](s *SPE, ls int, values []T) {
 }
 
 // Load is the inverse of Store. It fails in fast mode, which has no data.
-func Load[T Number](s *SPE, ls int, values []T) {
+func Load[T Number](s *SPE, ls LS, values []T) {
 	s.chip.needData("it loads from the local store")
 	copy(bytesOf(values), s.touch(ls, len(bytesOf(values)), false))
 	swap[T](bytesOf(values))
 }
 
 // touch checks and charges an access by control code.
-func (s *SPE) touch(ls, bytes int, writes bool) []byte {
+func (s *SPE) touch(ls LS, bytes int, writes bool) []byte {
 	if ls < 0 || ls+bytes > len(s.unit.Core.LS) {
 		s.Fail(fmt.Errorf("%d bytes at %#x are outside the local store", bytes, ls))
 	}
