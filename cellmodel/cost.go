@@ -20,10 +20,6 @@ func (c *Chip) needData(why string) {
 	}
 }
 
-// A Memo remembers the cost of routines for fast mode. Chips that run at the
-// same time may share one. The zero value is empty.
-type Memo struct{ calls fast.Memo }
-
 // outcomeOf executes a call, or in fast mode finds one that was the same.
 func (s *SPE) outcomeOf(item string, l *loaded, args []int) *fast.Outcome {
 	switch {

@@ -2,7 +2,6 @@ package gzipcell
 
 import (
 	"fmt"
-	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/files"
@@ -56,11 +55,7 @@ func (p *problem) Load() (err error) {
 		return nil
 	}
 	p.file, err = gzip.Open(gzip.Compress(p.plain, p.Options, 0), p.bytes)
-	if err != nil {
-		return err
-	}
-	layouts.Store(p.source, layoutOf(p.file))
-	return nil
+	return err
 }
 
 // A layout is what control code knows of a gzip file.
@@ -69,21 +64,15 @@ type layout struct {
 	members [][]gzip.Block
 }
 
-func layoutOf(f *gzip.File) layout { return layout{len(f.Data), f.Members} }
-
-// layouts has the layout of the file of each source that has been loaded, for fast mode.
-var layouts sync.Map
-
-// layout returns that of the file to decompress.
-func (p *problem) layout() (layout, error) {
-	if p.file != nil {
-		return layoutOf(p.file), nil
+// layout returns the layout of the file to decompress. Fast mode has no file, so it recalls that of an exact run.
+func (p *problem) layout(chip *cellmodel.Chip) (layout, error) {
+	item := "" // a user's file has no name
+	if p.generated {
+		item = fmt.Sprint(p.source)
 	}
-	known, ok := layouts.Load(p.source)
-	if !ok {
-		return layout{}, cellmodel.ErrNeedsData
-	}
-	return known.(layout), nil
+	return cellmodel.Recall(chip, item, func() layout {
+		return layout{bytes: len(p.file.Data), members: p.file.Members}
+	})
 }
 
 // bothForms returns the plain data and the gzip file, of which one is the input and the other the output.

@@ -96,7 +96,7 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	if p.compresses {
 		return p.newCompression(chip), nil
 	}
-	file, err := p.layout()
+	file, err := p.layout(chip)
 	if err != nil {
 		return nil, err
 	}

@@ -111,11 +111,7 @@ func (p *problem) Load() (err error) {
 		return err
 	}
 	p.read, err = stream.Read(p.file, jpeg2000.MaxSamples)
-	if err != nil {
-		return err
-	}
-	contents.Store(p.source, p.read)
-	return nil
+	return err
 }
 
 func (p *problem) Save(path string) error {

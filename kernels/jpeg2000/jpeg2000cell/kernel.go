@@ -153,7 +153,11 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	if p.encodes {
 		return p.newEncoding(chip)
 	}
-	return p.newDecoding(chip)
+	s, err := p.streamToDecode(chip)
+	if err != nil {
+		return nil, err
+	}
+	return p.newDecoding(chip, s)
 }
 
 // Answers has the file's size and, if the original is known and was not restored exactly, the loss.

@@ -82,12 +82,14 @@ func (p *problem) checkFit() error {
 		return kit.Overfull("the block coder and its buffers", &p.Machine, "a larger spu.local_store_kib")
 	}
 	planes := fmt.Sprintf("the stages of %d x %d x %d samples", p.Width, p.Height, p.Planes)
-	plan := p.Plan
-	if p.generated { // and so has no file yet, which takes no more memory to decode than to encode
-		plan = p.newEncoding
-	}
 	return kit.CheckMemory(p.Experiment, planes, "machine=host", func(chip *cellmodel.Chip) {
-		_, _ = plan(chip) // whose other refusals come when it is called for the run
+		// Plan reports any other error. A generated image has no file yet, but takes no more memory to decode than
+		// to encode.
+		if p.read != nil {
+			_, _ = p.newDecoding(chip, p.read)
+		} else {
+			_, _ = p.newEncoding(chip)
+		}
 	})
 }
 

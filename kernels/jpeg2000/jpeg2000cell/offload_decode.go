@@ -1,7 +1,7 @@
 package jpeg2000cell
 
 import (
-	"sync"
+	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
@@ -10,21 +10,20 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// contents has the [stream.Stream] of each source that has been loaded for decoding, since fast mode needs the sizes of
-// its blocks.
-var contents sync.Map
-
+// A decoding is the offload from a file to an image.
 type decoding struct{ *offload }
 
-func (p *problem) newDecoding(chip *cellmodel.Chip) (kernels.Offload, error) {
-	s := p.read
-	if s == nil {
-		known, ok := contents.Load(p.source)
-		if !ok {
-			return nil, cellmodel.ErrNeedsData
-		}
-		s = known.(*stream.Stream)
+// streamToDecode returns the file's stream. Fast mode has no file but needs the sizes of its blocks, so it recalls the
+// stream of an exact run.
+func (p *problem) streamToDecode(chip *cellmodel.Chip) (*stream.Stream, error) {
+	item := "" // a user's file has no name
+	if p.generated {
+		item = fmt.Sprint(p.source)
 	}
+	return cellmodel.Recall(chip, item, func() *stream.Stream { return p.read })
+}
+
+func (p *problem) newDecoding(chip *cellmodel.Chip, s *stream.Stream) (kernels.Offload, error) {
 	o, err := p.newOffload(chip, s, func(b *stream.Block) int { return len(b.Code) })
 	return decoding{o}, err
 }

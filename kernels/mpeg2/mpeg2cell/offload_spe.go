@@ -3,7 +3,6 @@ package mpeg2cell
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
@@ -59,8 +58,8 @@ type worker struct {
 	ahead       int // the batches that are parsed, and their pieces asked for, before their turn
 
 	coding, input  kit.Buffer
-	pieces         int      // where the parser lists them
-	fetched, tiles kit.Ring // which share their tags
+	pieces         cellmodel.LS // where the parser lists them
+	fetched, tiles kit.Ring     // which share their tags
 
 	// These are of the job in hand.
 	picture, row int
@@ -147,35 +146,16 @@ func (w *worker) startBatch(slot int) {
 	if progress.Pieces == 0 {
 		return
 	}
+	const pieceWords = 2 // of a [codec.Piece]
+	words := make([]uint32, pieceWords*progress.Pieces)
+	cellmodel.LoadOn(w.spe, item, w.pieces, words)
 	fetched := w.fetched.At(slot)
 	fetched.List.Reset()
-	for piece := range slices.Chunk(w.loadPieces(item, progress.Pieces), 2) {
+	for piece := range slices.Chunk(words, pieceWords) {
 		bytes, at := int(piece[0]), int(piece[1])
 		fetched.List.Add(w.frames.At.Add(at), bytes)
 	}
 	w.spe.GetList(fetched.LS, fetched.List, fetched.Tag)
-}
-
-// knownPieces has the words of the pieces of each item that has been parsed, for fast mode.
-var knownPieces sync.Map
-
-// loadPieces returns the two words of each [codec.Piece] that the parser has listed. Fast mode has run no parser, so it
-// takes those of an exact run, and stores them, which costs as much as to load them.
-func (w *worker) loadPieces(item string, pieces int) []uint32 {
-	if w.spe.Chip().Mode == cellmodel.Fast {
-		known, ok := knownPieces.Load(item)
-		if !ok {
-			w.spe.Fail(cellmodel.ErrNeedsData)
-		}
-		cellmodel.Store(w.spe, w.pieces, known.([]uint32))
-		return known.([]uint32)
-	}
-	words := make([]uint32, 2*pieces)
-	cellmodel.Load(w.spe, w.pieces, words)
-	if item != "" {
-		knownPieces.Store(item, words)
-	}
-	return words
 }
 
 // finishBatch reconstructs a batch's macroblocks, and starts to put them in their frame.
