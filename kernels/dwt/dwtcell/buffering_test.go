@@ -97,7 +97,8 @@ func TestRoutinesFitTheirRoom(t *testing.T) {
 				must(t, err)
 				buffers := p.rowBuffers() * rowBuffer(stripUnit)
 				const otherMirrors = 1 << 10 // the copyWords for strips that have one end of a row
-				if rest := int(1e3*metric(t, keys, "local-store-kilobytes")) - buffers; rest+otherMirrors > routineRoom {
+				rest := int(1e3*metric(t, keys, "local-store-kilobytes")) - buffers
+				if rest+otherMirrors > routineRoom {
 					t.Errorf("%s has %d bytes besides its buffers", keys, rest)
 				}
 			}

@@ -32,8 +32,10 @@ func (p *problem[T]) open() (picture *kit.Picture, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = cmp.Or(p.Set("width", picture.Width), p.Set("height", picture.Height), p.Set("planes", picture.Planes))
-	return picture, err
+	return picture, cmp.Or(
+		p.Set("width", picture.Width),
+		p.Set("height", picture.Height),
+		p.Set("planes", picture.Planes))
 }
 
 // openArray takes the planes to come first, unless only the last axis is short
@@ -51,7 +53,8 @@ func (p *problem[T]) openArray(path string) (*kit.Picture, error) {
 func (p *problem[T]) Load() (err error) {
 	p.out = make([]T, p.planes*p.area())
 	if len(p.In) == 0 {
-		p.in = kit.Noise[T](len(p.out), 1, math.MinInt8, math.MaxInt8) // 8-bit samples, after a level shift
+		const seed = 1
+		p.in = kit.Noise[T](len(p.out), seed, math.MinInt8, math.MaxInt8) // 8-bit samples, after a level shift
 		p.peak = -math.MinInt8
 		return nil
 	}
@@ -66,6 +69,7 @@ func (p *problem[T]) Load() (err error) {
 	return p.checkRange()
 }
 
+// peak is the largest magnitude among some samples.
 func peak[T dwt.Sample](samples []T) (most float64) {
 	for _, v := range samples {
 		size := math.Abs(float64(v))
@@ -99,8 +103,8 @@ func (p *problem[T]) checkOutput() error {
 
 func (p *problem[T]) checkSubbands() error {
 	path, wanted := p.Extras[subbands]
-	picture, _ := filepath.Abs(path)
-	out, _ := filepath.Abs(p.Out)
+	absolutePath, _ := filepath.Abs(path)
+	absoluteOut, _ := filepath.Abs(p.Out)
 	switch {
 	case !wanted:
 		return nil
@@ -108,7 +112,7 @@ func (p *problem[T]) checkSubbands() error {
 		return fmt.Errorf("fast mode computes no coefficients; leave out --fast or --%s", subbands)
 	case !kit.IsImage(path):
 		return fmt.Errorf("--%s writes an image; give it a name such as bands.png, not %q", subbands, path)
-	case picture == out:
+	case absolutePath == absoluteOut:
 		return fmt.Errorf("--out and --%s are both %s; change one", subbands, path)
 	}
 	return cmp.Or(files.Distinct(path, p.In...), p.subbandsPicture().CheckName(path))
@@ -119,24 +123,32 @@ func (p *problem[T]) Save(path string) error {
 	if !kit.IsImage(path) {
 		return kit.SavePicture(path, p.picture, p.out)
 	}
-	// Samples from quantised coefficients ring past the range that they came
-	// from, and are clipped. Whole numbers have not been through that.
-	ringing := 0.0 // the share of the range by which they may
-	hasFraction := func(v T) bool { return math.Abs(float64(v)-math.Round(float64(v))) > 0.25 }
-	if slices.ContainsFunc(p.out, hasFraction) {
-		ringing = 0.5
-	}
+	overshoot := p.allowedOvershoot()
 	least := math.Round(float64(slices.Min(p.out)))
 	most := math.Round(float64(slices.Max(p.out)))
 	maxval := math.MaxUint8
-	if most > (1+ringing)*math.MaxUint8 {
+	if most > (1+overshoot)*math.MaxUint8 {
 		maxval = math.MaxUint16
 	}
-	if least < -ringing*float64(maxval) || most > (1+ringing)*float64(maxval) {
+	if least < -overshoot*float64(maxval) || most > (1+overshoot)*float64(maxval) {
 		return fmt.Errorf("%s cannot hold samples from %.0f to %.0f; use a .npy file", path, least, most)
 	}
 	p.picture.Maxval = maxval
 	return kit.SavePicture(path, p.picture, p.out)
+}
+
+// allowedOvershoot is how far the output may pass an image's range and be clipped, as a share of that range. Samples
+// made from quantised coefficients have fractions, and overshoot at edges. Whole numbers must fit as they are.
+func (p *problem[T]) allowedOvershoot() float64 {
+	const (
+		roundingError = 0.25 // a sample that is this near to a whole number counts as one
+		ringing       = 0.5
+	)
+	hasFraction := func(v T) bool { return math.Abs(float64(v)-math.Round(float64(v))) > roundingError }
+	if slices.ContainsFunc(p.out, hasFraction) {
+		return ringing
+	}
+	return 0
 }
 
 // subbandsPicture shows the planes of a colour image, or else the first.

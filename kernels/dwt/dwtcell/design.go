@@ -8,11 +8,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A variant is one rung of the ladder.
+// A variant is a set of optimisations.
 type variant struct {
 	name        string
-	scalar      bool
-	fixedPoint  bool // for 9/7
+	scalar      bool // a loop's trip takes one sample, not a vector
+	fixedPoint  bool // 9/7 works on integers
 	interleaved bool // the vertical pass is one sweep
 	overlapped  bool // the sweep runs while one band is copied
 	cascaded    bool // the lifting steps pass their results in registers, along the rows too
@@ -73,7 +73,10 @@ func (p *problem[T]) newTransform() (*transform, error) {
 
 // along returns the code that filters an axis.
 func (t *transform) along(a axis) code {
-	c := code{filter: filter{arithmetic: t.arithmetic, inverse: t.inverse, lone: a.len() == 1}, Style: kit.Vector}
+	c := code{
+		filter: filter{arithmetic: t.arithmetic, inverse: t.inverse, lone: a.len() == 1},
+		Style:  kit.Vector,
+	}
 	switch {
 	case t.scalar:
 		c.Style = kit.Scalar
@@ -108,8 +111,8 @@ func rowBuffer(columns int) int { return columns*word + rowMargins }
 // line leaves room for the spare trips of an unrolled loop.
 func (t *transform) groupBuffer() int { return max(t.group*word, line) }
 
-// liftingBuffers is the number that the vertical pass lifts from, and as many that
-// it lifts into, with the rows of a group that each of them holds.
+// liftingBuffers describes the vertical pass's input and output rings. Each has count
+// buffers, and a buffer holds rowsIn or rowsOut rows of a group.
 func (t *transform) liftingBuffers() (count, rowsIn, rowsOut int) {
 	if t.interleaved {
 		return t.depth, 2, 2
@@ -127,7 +130,7 @@ func (t *transform) rowsPerItem() int {
 
 // rowBuffers is the number of buffers that a [rowPass] has room for.
 func (t *transform) rowBuffers() int {
-	streaming := 2 * t.buffers * t.rowsPerItem()
+	streaming := 2 * t.buffers * t.rowsPerItem() // in the input ring and the output ring
 	switch {
 	case t.fused:
 		return streaming + maxSteps // the state of the vertical cascade
@@ -150,7 +153,7 @@ func (t *transform) fit(m *machine.Machine) error {
 	if t.cascaded {
 		groupBuffers += maxSteps
 	}
-	bytes := groupBuffers * (t.groupBuffer() + word) // with an entry in a table
+	bytes := groupBuffers * (t.groupBuffer() + word) // each with its address in a groupRing's table
 	if !t.fused && bytes > room {
 		rows := fmt.Sprintf("%d rows of a group of %d columns", groupBuffers, t.group)
 		return overfull(rows, bytes, "a smaller group or batch")
@@ -171,13 +174,14 @@ func (t *transform) strips(l *level) (strips, units int) {
 	return kit.Pieces(l.columns.hi, t.maxStrip), kit.Pieces(l.columns.hi, stripUnit)
 }
 
-// nthStrip returns the columns of a level's n'th strip. They are as even as can be.
+// nthStrip returns the columns of a level's nth strip. The strips are as nearly of one width as can be.
 func (t *transform) nthStrip(l *level, n int) axis {
 	strips, units := t.strips(l)
 	firstUnit, endUnit := n*units/strips, (n+1)*units/strips
 	return axis{firstUnit * stripUnit, min(endUnit*stripUnit, l.columns.hi)}
 }
 
+// widestStrip is in columns.
 func (t *transform) widestStrip(l *level) int {
 	strips, units := t.strips(l)
 	return kit.Pieces(units, strips) * stripUnit

@@ -24,16 +24,17 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 	if !t.fused {
 		return sharing{workers: t.spes}
 	}
-	// With fewer pairs than this for each SPE, warming up for every strip costs too much.
+	// Every tile starts with items that only fill the filter's state. With fewer pairs of
+	// rows than this per SPE, a tile in every strip would cost too many of them.
 	const enoughPairs = 4 * maxSteps
 	_, pairs := t.stripItems(l)
 	var best sharing
 	shortest := math.Inf(1)
-	for n := 1; n <= t.spes; n++ {
+	for workers := 1; workers <= t.spes; workers++ {
 		trial := *l
-		trial.workers = n
-		trial.wholeRows = t.memories(chip, n) > 1 && t.planes*pairs >= enoughPairs*n
-		seconds := t.forecast(chip, &trial)
+		trial.workers = workers
+		trial.wholeRows = t.memories(chip, workers) > 1 && t.planes*pairs >= enoughPairs*workers
+		seconds := t.estimate(chip, &trial)
 		if seconds < shortest {
 			best, shortest = trial.sharing, seconds
 		}
@@ -41,10 +42,9 @@ func (t *transform) share(chip *cellmodel.Chip, l *level) sharing {
 	return best
 }
 
-// forecast is roughly the seconds that a fused pass takes. It only chooses among
-// sharings. It takes the SPEs for slower than they are, so that it errs towards
-// using more of them.
-func (t *transform) forecast(chip *cellmodel.Chip, l *level) float64 {
+// estimate is roughly the seconds that a fused pass takes. It only chooses among
+// sharings. It overstates the SPEs' time, so that it errs towards using more of them.
+func (t *transform) estimate(chip *cellmodel.Chip, l *level) float64 {
 	const (
 		cyclesPerSample = 8
 		cyclesPerItem   = 500 // the latency of a get
@@ -57,19 +57,22 @@ func (t *transform) forecast(chip *cellmodel.Chip, l *level) float64 {
 		for tile := range t.tiles(l, spe) {
 			itemSamples := t.rowsPerItem() * tile.strip.len()
 			cycles += (warmUp + tile.items) * (itemSamples*cyclesPerSample + cyclesPerItem)
-			bytes += (warmUp + 2*tile.items) * itemSamples * word
+			read, written := warmUp+tile.items, tile.items
+			bytes += (read + written) * itemSamples * word
 		}
 		longest = max(longest, cycles)
 	}
 
 	m := &chip.Machine
+	// The memory that is used most has this share of the traffic.
 	busiestShare := 1 / float64(t.memories(chip, l.workers))
 	if chip.Placement == cellmodel.Local {
 		busiestShare = float64(min(l.workers, m.SPEsPerChip)) / float64(l.workers)
 	}
 	computing := m.Seconds(int64(longest))
-	moving := float64(bytes) * busiestShare / (memoryUse * m.Memory.PeakGBs * 1e9)
-	messages := 2 * float64(l.workers) * m.PPE.MailboxNs * 1e-9
+	bytesPerSecond := memoryUse * m.Memory.PeakGBs * 1e9
+	moving := float64(bytes) * busiestShare / bytesPerSecond
+	messages := 2 * float64(l.workers) * m.PPE.MailboxNs * 1e-9 // one to start each worker, and its answer
 	return max(computing, moving) + messages
 }
 
@@ -101,12 +104,12 @@ type tile struct {
 }
 
 // tiles yields an SPE's share of a level. The items are numbered down each strip,
-// strip after strip and plane after plane, and each SPE has a run of them. For
-// whole rows, each strip is shared out alone, and so all in the same way.
+// strip after strip and plane after plane, and each SPE has a run of them. With
+// wholeRows, each strip is shared out alone, so an SPE has the same rows of every strip.
 func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 	top, perStrip := t.stripItems(l)
 	strips, _ := t.strips(l)
-	together := strips
+	together := strips // how many are shared out at once
 	if l.wholeRows {
 		together = 1
 	}
@@ -134,13 +137,15 @@ func (t *transform) tiles(l *level, spe int) iter.Seq[tile] {
 // place puts the rows of each SPE's tiles in the memory of that SPE's chip.
 func (t *transform) place(chip *cellmodel.Chip, l *level) {
 	p := &rowPass{transform: t, level: l}
+	const noBuffer cellmodel.LS = 0 // only the pieces' places in main memory matter
 	for spe := range l.workers {
-		for p.tile = range t.tiles(l, spe) {
+		for tile := range t.tiles(l, spe) {
+			p.tile = tile
 			own := axis{p.top, p.top + p.items*t.rowsPerItem()}.within(l.rows)
 			for y := own.lo; y < own.hi; y++ {
-				samples := p.samplePiece(0, y, p.strip).wholeLines()
+				samples := p.samplePiece(noBuffer, y, p.strip).wholeLines()
 				chip.Place(samples.ea, samples.size, spe)
-				for _, band := range p.bandPieces(0, y, p.strip.within(l.columns)) {
+				for _, band := range p.bandPieces(noBuffer, y, p.strip.within(l.columns)) {
 					if band.size > 0 {
 						chip.Place(band.ea, band.size, spe)
 					}

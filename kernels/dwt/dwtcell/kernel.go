@@ -1,5 +1,5 @@
 // Package dwtcell runs the JPEG 2000 wavelet transform of package dwt on the
-// modelled Cell, at each step of the ladder in Bader and Kang's slides.
+// modelled Cell, at each step of optimisation in Bader and Kang's slides.
 //
 // In the slides' variants, a level is a vertical pass over groups of columns,
 // then a horizontal pass over rows. Their loops and their DMA follow the authors'
@@ -64,12 +64,7 @@ var Kernel = &kernels.Kernel{
 	Extras: []kernels.Extra{
 		{Name: subbands, Placeholder: "FILE", Help: "also write a picture of the sub-bands", Writes: true},
 	},
-	Prepare: func(r *kernels.Request) (kernels.Problem, error) {
-		if r.Case() == "lossless" {
-			return prepare[int32](r)
-		}
-		return prepare[float32](r)
-	},
+	Prepare: prepare,
 }
 
 // A problem is an image, or its coefficients, and their transform.
@@ -81,11 +76,18 @@ type problem[T dwt.Sample] struct {
 	planes, levels int
 	in, out        []T          // plane after plane
 	peak           float64      // no sample of in is larger
-	holdsFloats    bool         // the input is an array of them
+	holdsFloats    bool         // the input is an array of a floating-point dtype
 	picture        *kit.Picture // the form of the input, which the output keeps
 }
 
-func prepare[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
+func prepare(r *kernels.Request) (kernels.Problem, error) {
+	if r.Case() == "lossless" {
+		return newProblem[int32](r)
+	}
+	return newProblem[float32](r)
+}
+
+func newProblem[T dwt.Sample](r *kernels.Request) (kernels.Problem, error) {
 	p := &problem[T]{Request: r, inverse: r.Value("direction") == "inverse", levels: r.Int("levels")}
 	if r.Case() == "lossy" {
 		p.arithmetic = floating
@@ -133,7 +135,11 @@ func (p *problem[T]) plane(samples []T, i int) dwt.Plane[T] {
 
 // Work counts the standard's arithmetic.
 func (p *problem[T]) Work() kernels.Work {
-	const ops53, ops97 = 7, 14 // for a pair of samples in one direction, and so for one sample in both
+	// These are for a pair of samples in one direction, and so for one sample in both.
+	const (
+		ops53 = 7
+		ops97 = 14
+	)
 	samples := 0
 	for level := range dwt.Depth(p.rect, p.levels) {
 		r := dwt.Resolution(p.rect, level)
@@ -168,9 +174,10 @@ func (p *problem[T]) transform(dst, src dwt.Plane[T], inverse, reference bool) e
 }
 
 func (p *problem[T]) Native() (kernels.Native, error) {
-	return kernels.Native{Run: func() {
+	run := func() {
 		for i := range p.planes {
 			_ = p.compute(p.plane(p.out, i), i, p.Variant() == "reference") // Verify meets the same error
 		}
-	}}, nil
+	}
+	return kernels.Native{Run: run}, nil
 }

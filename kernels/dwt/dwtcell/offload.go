@@ -26,7 +26,8 @@ func (p *problem[T]) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	}
 	levels, samples, bands := layOut(chip, p.rect, p.planes, p.levels)
 	t.levels = levels
-	o := &offload[T]{problem: p, transform: t, from: samples, to: bands, memories: t.shareLevels(chip)}
+	memories := t.shareLevels(chip)
+	o := &offload[T]{problem: p, transform: t, from: samples, to: bands, memories: memories}
 	if p.inverse {
 		o.from, o.to = bands, samples
 	}
@@ -48,7 +49,7 @@ func (t *transform) shareLevels(chip *cellmodel.Chip) (memories int) {
 }
 
 func (o *offload[T]) Put(chip *cellmodel.Chip) {
-	one := o.one()
+	one := o.fixedOne()
 	for i := range o.planes {
 		rows := o.from.rect(i, o.rect.Size())
 		samples := o.plane(o.in, i).Pix
@@ -70,7 +71,7 @@ func (o *offload[T]) Run(ppe *cellmodel.PPE) kernels.Outcome {
 }
 
 func (o *offload[T]) Get(chip *cellmodel.Chip) {
-	one := o.one()
+	one := o.fixedOne()
 	for i := range o.planes {
 		rows := o.to.rect(i, o.rect.Size())
 		samples := o.plane(o.out, i).Pix
@@ -89,8 +90,8 @@ func (o *offload[T]) Get(chip *cellmodel.Chip) {
 // headroom is the bits by which the sums inside a 9/7 transform may outgrow its input.
 const headroom = 8
 
-// one is 1 in fixed point: as large as leaves the headroom.
-func (p *problem[T]) one() float64 {
+// fixedOne is the integer that stands for 1 in fixed point: the largest power of two that leaves the headroom.
+func (p *problem[T]) fixedOne() float64 {
 	const magnitudeBits = 31 // of an int32
 	_, peakBits := math.Frexp(p.peak)
 	return math.Ldexp(1, magnitudeBits-headroom-peakBits)
@@ -112,8 +113,8 @@ func (t *transform) passes() []pass {
 	var all []pass
 	for i := range t.levels {
 		l := &t.levels[i]
-		columns := func(spe *cellmodel.SPE) { t.columnPass(spe, l) }
-		rows := func(spe *cellmodel.SPE) { t.rowPass(spe, l) }
+		columns := func(spe *cellmodel.SPE) { t.runColumnPass(spe, l) }
+		rows := func(spe *cellmodel.SPE) { t.runRowPass(spe, l) }
 		if !t.fused {
 			all = append(all, pass{vertical: true, workers: l.workers, program: columns})
 		}
@@ -125,10 +126,10 @@ func (t *transform) passes() []pass {
 	return all
 }
 
-// A tally is what a transform took.
+// A tally is the time and space that a transform took.
 type tally struct {
-	all, vertical cellmodel.Region
-	localStore    int // the most bytes of buffers and routines in one SPE
+	all, vertical cellmodel.Region // of every pass, and of the vertical ones
+	localStore    int              // the most bytes of buffers and routines in one SPE
 }
 
 func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
@@ -148,9 +149,10 @@ func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
 
 func (t *transform) metrics(m *machine.Machine, took tally, memories int) []kernels.Metric {
 	moved := float64(took.all.Total().MemoryBytes)
+	peakBytesPerSecond := m.Memory.PeakGBs * 1e9 * float64(memories)
 	metrics := []kernels.Metric{
 		{Name: "megabytes-moved", Value: moved / 1e6},
-		{Name: "memory-bound-seconds", Value: moved / (m.Memory.PeakGBs * 1e9 * float64(memories))},
+		{Name: "memory-bound-seconds", Value: moved / peakBytesPerSecond},
 		{Name: "local-store-kilobytes", Value: float64(took.localStore) / 1e3},
 	}
 	if !t.fused {

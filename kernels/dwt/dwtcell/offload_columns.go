@@ -13,7 +13,7 @@ type columnPass struct {
 	*cellmodel.SPE
 	*transform
 	*level
-	down code
+	down code // filters a column
 	// parkedParity is that of the band that waits in the level's half-height
 	// buffer. Splitting or joining in place would overwrite it before it is read.
 	parkedParity int
@@ -30,7 +30,7 @@ type columnPass struct {
 type groupRing struct {
 	kit.Ring
 	rows  []kit.Buffer // of all the buffers, in order
-	table int          // of the rows' addresses, in the local store
+	table cellmodel.LS // of the rows' addresses
 }
 
 // row returns the place for row i of a stream, where i is at least -len(r.rows).
@@ -42,7 +42,8 @@ func (p *columnPass) newGroupRing(buffers, rowsEach int, firstTag cellmodel.Tag)
 	r := &groupRing{Ring: ring, rows: make([]kit.Buffer, buffers*rowsEach)}
 	addresses := make([]int32, len(r.rows))
 	for i := range r.rows {
-		r.rows[i] = r.At(i / rowsEach).Add(i % rowsEach * rowBytes)
+		buffer, row := i/rowsEach, i%rowsEach
+		r.rows[i] = r.At(buffer).Add(row * rowBytes)
 		addresses[i] = int32(r.rows[i].LS)
 	}
 	r.table = p.Alloc(len(addresses) * word)
@@ -59,7 +60,7 @@ const (
 	parked                     // as split, but with one band in the half-height buffer
 )
 
-func (t *transform) columnPass(spe *cellmodel.SPE, l *level) {
+func (t *transform) runColumnPass(spe *cellmodel.SPE, l *level) {
 	p := &columnPass{SPE: spe, transform: t, level: l, down: t.along(l.rows)}
 	p.parkedParity = p.down.parity(0)
 	buffers, rowsIn, rowsOut := t.liftingBuffers()
@@ -80,7 +81,7 @@ func (t *transform) columnPass(spe *cellmodel.SPE, l *level) {
 	first, count := spe.Share(t.planes * groups)
 	groupBytes := t.group * word
 	rowBytes := lines(l.columns.hi) * line
-	period := 1
+	period := 1                   // the groups after which the work repeats, for fast mode
 	if rowBytes%groupBytes != 0 { // each plane's last group is narrower
 		period = groups
 	}
@@ -106,26 +107,29 @@ func (p *columnPass) put(r *groupRing, i int, a arrangement, y int) {
 	p.Put(row.LS, ea, p.width, row.Tag)
 }
 
-// locate returns the two ends of a command.
+// locate returns the two ends of a command, after the SPE has checked them if the variant does.
 func (p *columnPass) locate(r *groupRing, i int, a arrangement, y int) (*kit.Buffer, cellmodel.EA) {
 	ea := p.address(a, y)
 	if p.check != nil {
-		p.Call(p.check, r.table, i%(2*len(r.rows)), len(r.rows), int(ea))
+		length := len(r.rows)
+		index := i % (2 * length) // as checkTransfer takes it
+		p.Call(p.check, r.table, index, length, int(ea))
 	}
 	return r.row(i), ea
 }
 
+// address is where the current group's part of row y lies.
 func (p *columnPass) address(a arrangement, y int) cellmodel.EA {
 	var row int
 	switch {
 	case a == natural:
 		row = y - p.rows.lo
-	case a == parked && y&1 == p.parkedParity:
+	case a == parked && parityOf(y) == p.parkedParity:
 		row = p.bufferRow(y)
 	default:
 		row = p.rows.split(y)
 	}
-	return p.top.Add(row * p.samples.stride)
+	return p.top.Add(row * p.samples.pitch)
 }
 
 // copyBand moves all the rows of one parity.

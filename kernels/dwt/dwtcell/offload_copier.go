@@ -9,15 +9,16 @@ type copier struct {
 	first    int // the coordinate of the band's first row
 	count    int // of the band's rows
 
-	// Rows go in order. These count the ones whose get has been issued, whose
-	// get is complete, whose put has been issued, and whose put is complete:
-	// landed <= sent <= arrived <= fetched <= landed + batch.
-	fetched, arrived, sent, landed int
+	// Rows go in order, and these count them: written <= sent <= arrived <= fetched <= written + batch.
+	fetched int // their gets have been issued
+	arrived int // their gets are complete
+	sent    int // their puts have been issued
+	written int // their puts are complete
 }
 
 const (
-	// copyPace is the rows that a copier moves in a step of a sweep. One of a
-	// step's two rows is of its band, so it takes half of the sweep.
+	// copyPace is the rows that a copier moves in a step of a sweep. The sweep
+	// takes one row of the band per step, so the copy lasts half as long.
 	copyPace = 2
 	// During a sweep, a copier waits for its commands this many times per batch.
 	waitsPerBatch = 4
@@ -28,9 +29,9 @@ func (p *columnPass) newCopier(parity int, from, to arrangement) copier {
 	return copier{columnPass: p, from: from, to: to, first: 2*band.lo + parity, count: band.len()}
 }
 
-// complete returns once the first n rows have landed.
+// complete returns once the first n rows have been written.
 func (c *copier) complete(n int) {
-	for c.landed < min(n, c.count) {
+	for c.written < min(n, c.count) {
 		c.getUpTo(c.count)
 		c.awaitGets()
 		c.putUpTo(c.count)
@@ -46,14 +47,14 @@ func (c *copier) endStep() {
 	if c.fetched-c.arrived >= c.batch/waitsPerBatch {
 		c.awaitGets()
 	}
-	if c.sent-c.landed >= c.batch/waitsPerBatch {
+	if c.sent-c.written >= c.batch/waitsPerBatch {
 		c.awaitPuts()
 	}
 	c.putUpTo(c.sent + copyPace)
 }
 
 func (c *copier) getUpTo(n int) {
-	for c.fetched < min(n, c.count, c.landed+c.batch) {
+	for c.fetched < min(n, c.count, c.written+c.batch) {
 		c.get(c.transit, c.fetched, c.from, c.first+2*c.fetched)
 		c.fetched++
 	}
@@ -74,5 +75,5 @@ func (c *copier) awaitGets() {
 
 func (c *copier) awaitPuts() {
 	c.Wait(copyPutTag)
-	c.landed = c.sent
+	c.written = c.sent
 }

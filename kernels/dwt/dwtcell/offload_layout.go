@@ -10,9 +10,9 @@ import (
 
 // Sizes in bytes.
 const (
-	word = kit.Word
-	quad = kit.Quadword
-	line = cellmodel.Line
+	word     = kit.Word
+	quadword = kit.Quadword
+	line     = cellmodel.Line
 )
 
 // An axis is a range of coordinates, from lo up to hi.
@@ -27,16 +27,25 @@ func (a axis) within(b axis) axis { return axis{max(a.lo, b.lo), min(a.hi, b.hi)
 // widened returns a with n more coordinates at each end.
 func (a axis) widened(n int) axis { return axis{a.lo - n, a.hi + n} }
 
+// parityOf is 0 for an even coordinate and 1 for an odd one, even if it is negative.
+func parityOf(i int) int { return i & 1 }
+
+// halve rounds down, even if a coordinate is negative.
+func halve(i int) int { return i >> 1 }
+
 // band returns the coordinates of one parity, each halved.
-func (a axis) band(parity int) axis { return axis{(a.lo + 1 - parity) >> 1, (a.hi + 1 - parity) >> 1} }
+func (a axis) band(parity int) axis { return axis{halve(a.lo + 1 - parity), halve(a.hi + 1 - parity)} }
 
 // inBand is the place of coordinate i among those of its parity.
-func (a axis) inBand(i int) int { return (i >> 1) - a.band(i&1).lo }
+func (a axis) inBand(i int) int { return halve(i) - a.band(parityOf(i)).lo }
 
 // split is the place of coordinate i once the even ones are ahead of the odd.
-func (a axis) split(i int) int { return (i&1)*a.band(0).len() + a.inBand(i) }
+func (a axis) split(i int) int {
+	bandStart := parityOf(i) * a.band(0).len()
+	return bandStart + a.inBand(i)
+}
 
-// mirror reflects i about the ends, of which there must be two, until it is inside.
+// mirror reflects i about the ends until it is inside. If i is outside, a must have at least two coordinates.
 func (a axis) mirror(i int) int {
 	for !a.has(i) {
 		if i < a.lo {
@@ -52,7 +61,7 @@ func (a axis) mirror(i int) int {
 // given parity, and their number.
 func (a axis) pairs(parity int) (first, count int) {
 	first = a.lo
-	if a.lo&1 != parity {
+	if parityOf(a.lo) != parity {
 		first--
 	}
 	return first, (a.hi - first + 1) / 2
@@ -61,28 +70,30 @@ func (a axis) pairs(parity int) (first, count int) {
 // A store is the planes of an image in main memory. Rows start on a line, an
 // odd number of lines apart, so that a column visits every bank.
 type store struct {
-	base          cellmodel.EA
-	stride, pitch int // bytes from row to row, and from plane to plane
-	lead          int // unused words at the start of a row
+	base       cellmodel.EA
+	pitch      int // bytes from row to row
+	planePitch int // bytes from plane to plane
+	lead       int // unused words at the start of a row
 }
 
 // lines is the number of lines that hold some words.
 func lines(words int) int { return kit.Pieces(words*word, line) }
 
 func newStore(chip *cellmodel.Chip, planes, rows, lead, width int) store {
-	stride := kit.OddLines((lead + width) * word)
-	return store{base: chip.Alloc(planes * rows * stride), stride: stride, pitch: rows * stride, lead: lead}
+	pitch := kit.OddLines((lead + width) * word)
+	planePitch := rows * pitch
+	return store{base: chip.Alloc(planes * planePitch), pitch: pitch, planePitch: planePitch, lead: lead}
 }
 
 // row returns the address of a row's first line.
-func (s store) row(plane, i int) cellmodel.EA { return s.base.Add(plane*s.pitch + i*s.stride) }
+func (s store) row(plane, i int) cellmodel.EA { return s.base.Add(plane*s.planePitch + i*s.pitch) }
 
 // data returns the address of a row's first sample.
 func (s store) data(plane, i int) cellmodel.EA { return s.row(plane, i).Add(s.lead * word) }
 
 // rect is where the samples of a plane of some size lie.
 func (s store) rect(plane int, size image.Point) kit.Rect {
-	return kit.Rect{At: s.data(plane, 0), RowBytes: size.X * word, Rows: size.Y, Pitch: s.stride}
+	return kit.Rect{At: s.data(plane, 0), RowBytes: size.X * word, Rows: size.Y, Pitch: s.pitch}
 }
 
 // A level is one decomposition. Its samples have a store of their own, in which
@@ -91,7 +102,7 @@ type level struct {
 	// Columns are counted from an even coordinate, which is word 0 of a row.
 	columns, rows axis
 	samples       store
-	low           store // receives LL: the next level's samples, or else the bands
+	low           store // receives the band that is low both ways (LL): the next level's samples, or else the bands
 	bands         store // all the coefficients, in Mallat layout
 	sharing
 }
@@ -103,11 +114,17 @@ func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []
 	samples = bands
 	all = make([]level, dwt.Depth(r, levels))
 	for i := len(all) - 1; i >= 0; i-- {
-		r := dwt.Resolution(r, i)
-		lead := r.Min.X & 1
-		l := level{columns: axis{lead, lead + r.Dx()}, rows: axis{r.Min.Y, r.Max.Y}, low: samples, bands: bands}
-		bufferRows := kit.Pieces(r.Dy(), 2)
-		l.samples = newStore(chip, planes, r.Dy()+bufferRows, lead, r.Dx())
+		resolution := dwt.Resolution(r, i)
+		width, height := resolution.Dx(), resolution.Dy()
+		lead := parityOf(resolution.Min.X)
+		bufferRows := kit.Pieces(height, 2)
+		l := level{
+			columns: axis{lead, lead + width},
+			rows:    axis{resolution.Min.Y, resolution.Max.Y},
+			samples: newStore(chip, planes, height+bufferRows, lead, width),
+			low:     samples,
+			bands:   bands,
+		}
 		all[i] = l
 		samples = l.samples
 	}
@@ -120,7 +137,7 @@ func (l *level) bufferRow(y int) int { return l.rows.len() + l.rows.inBand(y) }
 // coefficient returns the address of the coefficient at (x, y).
 func (l *level) coefficient(plane, x, y int) cellmodel.EA {
 	s := &l.bands
-	if x&1 == 0 && y&1 == 0 {
+	if parityOf(x) == 0 && parityOf(y) == 0 {
 		s = &l.low
 	}
 	return s.data(plane, l.rows.split(y)).Add(l.columns.split(x) * word)

@@ -1,6 +1,7 @@
 package dwtcell
 
 import (
+	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
@@ -13,7 +14,7 @@ type rowCode struct {
 	shuffle *asm.Routine    // splits or joins
 }
 
-func (t *transform) rowCode(across code) rowCode {
+func (t *transform) newRowCode(across code) rowCode {
 	if t.cascaded {
 		return rowCode{cascade: rowCascade(across)}
 	}
@@ -22,17 +23,17 @@ func (t *transform) rowCode(across code) rowCode {
 		r.shuffle = joinRun(across.Style)
 	}
 	for step := range across.steps() {
-		r.lifts[step] = liftAlong(part{across, step})
+		r.lifts[step] = liftAlong(part{code: across, which: step})
 	}
 	for parity := range r.scales {
-		r.scales[parity] = scaleRun(part{across, parity})
+		r.scales[parity] = scaleRun(part{code: across, which: parity})
 	}
 	return r
 }
 
 // analyse turns the strip of row y from samples in one buffer into bands in
 // another. It spoils its input.
-func (p *rowPass) analyse(in, out, y int) {
+func (p *rowPass) analyse(in, out cellmodel.LS, y int) {
 	samples, bands := p.samplesAt(in), p.bandsAt(out, y)
 	p.mirrorEnds(samples)
 	if p.cascaded {
@@ -53,7 +54,7 @@ func (p *rowPass) analyse(in, out, y int) {
 }
 
 // synthesise is the inverse of analyse.
-func (p *rowPass) synthesise(in, out, y int) {
+func (p *rowPass) synthesise(in, out cellmodel.LS, y int) {
 	bands, samples := p.bandsAt(in, y), p.samplesAt(out)
 	p.mirrorEnds(bands)
 	if p.cascaded {
@@ -72,7 +73,7 @@ func (p *rowPass) synthesise(in, out, y int) {
 // mirrorEnds extends a row past those of its ends that the strip touches, so
 // that the loops have no special cases.
 func (p *rowPass) mirrorEnds(row localRow) {
-	var space [asm.MaxArgs]int
+	var space [asm.MaxArgs]int // keeps the arguments off the heap
 	args := space[:0]
 	reach := p.strip.widened(maxSteps)
 	for i := range p.across.steps() {
@@ -82,8 +83,9 @@ func (p *rowPass) mirrorEnds(row localRow) {
 			}
 		}
 	}
-	if len(args) > 0 {
-		p.Call(copyWords(len(args)/2), args...)
+	words := len(args) / 2
+	if words > 0 {
+		p.Call(copyWords(words), args...)
 	}
 }
 
@@ -91,7 +93,7 @@ func (p *rowPass) mirrorEnds(row localRow) {
 const tripColumns = 8
 
 // cascadeRow calls rowCascade, whose output lags by a column for each lifting
-// step. The first trip only warms it up.
+// step. The first trip only fills the filter's state.
 func (p *rowPass) cascadeRow(samples, bands localRow) {
 	x := p.strip.lo - tripColumns
 	lag := p.across.steps()
@@ -112,24 +114,26 @@ func (p *rowPass) cover(bands localRow, parity, unit int) (x, trips int) {
 	last := evenEnd + maxSteps + parity
 	wordsPastAlignment := bands.at(first) % unit / word
 	x = first - 2*wordsPastAlignment
-	return x, (bands.at(last)-bands.at(x))/unit + 1
+	bytes := bands.at(last) - bands.at(x)
+	return x, bytes/unit + 1
 }
 
 // splitInPlace sets the odd samples aside, closes up the even ones, and copies
 // the odd ones back behind them.
 func (p *rowPass) splitInPlace(samples, bands localRow) {
-	firstQuad, quads := p.cover(bands, 1, quad)
+	const even, odd = 0, 1
+	firstQuad, quads := p.cover(bands, odd, quadword)
 	toAside := p.aside - bands.at(firstQuad)
 
-	x, trips := p.cover(bands, 1, p.across.Bytes())
+	x, trips := p.cover(bands, odd, p.across.Bytes())
 	p.Call(p.routines.shuffle, bands.at(x)+toAside, samples.at(x), trips)
-	x, trips = p.cover(bands, 0, p.across.Bytes())
+	x, trips = p.cover(bands, even, p.across.Bytes())
 	p.Call(p.routines.shuffle, bands.at(x), samples.at(x), trips)
 	p.Call(copyQuadwords(), bands.at(firstQuad), p.aside, quads)
 }
 
-// liftBand does one lifting step, and returns where the bands lie afterwards:
-// the one that it updates is in to.
+// liftBand does one lifting step, and returns where the bands lie afterwards.
+// The band that it updates moves from its place in from to its place in to.
 func (p *rowPass) liftBand(step int, from, to localRow) localRow {
 	parity := p.across.parity(step)
 	x, trips := p.cover(from, parity, p.across.Bytes())
@@ -138,7 +142,7 @@ func (p *rowPass) liftBand(step int, from, to localRow) localRow {
 	return from
 }
 
-// scaleBands leaves both bands in to, multiplied by their gains.
+// scaleBands multiplies both bands by their gains, and leaves them at their places in to.
 func (p *rowPass) scaleBands(from, to localRow) {
 	for parity, scale := range p.routines.scales {
 		if p.across.gain(parity) != 1 || from.origin[parity] != to.origin[parity] {

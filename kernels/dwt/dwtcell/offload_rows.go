@@ -15,24 +15,24 @@ type rowPass struct {
 	*transform
 	*level
 	tile
-	across   code
+	across   code // filters a row
 	routines rowCode
 	in, out  kit.Ring // each buffer has the strips of an item's rows
 	rowBytes int      // the room for one of those
 
-	aside int // a buffer for the odd samples of a row that is split in place
+	aside cellmodel.LS // a buffer for the odd samples of a row that is split in place
 
 	// These are zero unless the pass is fused.
 	liftDown *asm.Routine
-	state    int // of liftDown, in the local store
+	state    cellmodel.LS // of liftDown
 	// lag is how many rows the output is behind the input, and also the number
 	// of items before the first output.
 	lag int
 }
 
-func (t *transform) rowPass(spe *cellmodel.SPE, l *level) {
+func (t *transform) runRowPass(spe *cellmodel.SPE, l *level) {
 	p := &rowPass{SPE: spe, transform: t, level: l, across: t.along(l.columns)}
-	p.routines = t.rowCode(p.across)
+	p.routines = t.newRowCode(p.across)
 	p.rowBytes = rowBuffer(t.widestStrip(l))
 	itemBytes := t.rowsPerItem() * p.rowBytes
 	p.in = kit.NewRing(spe, kit.Buffers{Count: t.buffers, Bytes: itemBytes, FirstTag: firstGetTag})
@@ -46,18 +46,19 @@ func (t *transform) rowPass(spe *cellmodel.SPE, l *level) {
 	case !t.cascaded:
 		p.aside = spe.Alloc(p.rowBytes / 2)
 	}
-	for p.tile = range t.tiles(l, spe.ID) {
+	for tile := range t.tiles(l, spe.ID) {
+		p.tile = tile
 		runStream(p, p.lag+p.items, p.in, p.out)
 	}
 }
 
-// output returns the row that is the i'th of an item's output, if there is one.
+// output returns the row that is the ith of an item's output, if there is one.
 func (p *rowPass) output(item, i int) (y int, ok bool) {
 	y = p.top + (item-p.lag)*p.rowsPerItem() + i
 	return y, item >= p.lag && p.rows.has(y)
 }
 
-// input returns the row that is the i'th of an item's input, if there is one.
+// input returns the row that is the ith of an item's input, if there is one.
 func (p *rowPass) input(item, i int) (y int, ok bool) {
 	y, ok = p.output(item, i)
 	if p.lag > 0 {
@@ -66,9 +67,10 @@ func (p *rowPass) input(item, i int) (y int, ok bool) {
 	return y, ok
 }
 
-// buffersOf returns the input and output buffers of an item's i'th row.
-func (p *rowPass) buffersOf(item, i int) (in, out int) {
-	return p.in.At(item).LS + i*p.rowBytes, p.out.At(item).LS + i*p.rowBytes
+// buffersOf returns the input and output buffers of an item's ith row.
+func (p *rowPass) buffersOf(item, i int) (in, out cellmodel.LS) {
+	offset := i * p.rowBytes
+	return p.in.At(item).LS + offset, p.out.At(item).LS + offset
 }
 
 func (p *rowPass) fetch(item int) {
@@ -120,7 +122,7 @@ func (p *rowPass) work(item int) {
 func (p *rowPass) liftColumns(pair kit.Buffer, columns axis) {
 	upper := p.samplesAt(pair.LS).at(columns.lo)
 	lower := p.samplesAt(pair.LS + p.rowBytes).at(columns.lo)
-	p.Call(p.liftDown, upper, lower, p.state, kit.Pieces(columns.len()*word, quad))
+	p.Call(p.liftDown, upper, lower, p.state, kit.Pieces(columns.len()*word, quadword))
 }
 
 func (p *rowPass) store(item int) {
@@ -144,60 +146,64 @@ func (p *rowPass) store(item int) {
 
 // A localRow gives the place in the local store of each column of a row.
 type localRow struct {
-	origin [2]int // of columns 0 and 1
-	step   int    // from a column to the next of its parity
+	origin [2]cellmodel.LS // of columns 0 and 1
+	step   int             // bytes from a column to the next of its parity
 }
 
-func (r localRow) at(x int) int { return r.origin[x&1] + (x>>1)*r.step }
+func (r localRow) at(x int) cellmodel.LS { return r.origin[parityOf(x)] + halve(x)*r.step }
 
 // samplesAt lays the strip out in a buffer in the order of its columns.
-func (p *rowPass) samplesAt(buffer int) localRow {
+func (p *rowPass) samplesAt(buffer cellmodel.LS) localRow {
 	origin := buffer + sampleMargin - p.strip.lo*word
-	return localRow{origin: [2]int{origin, origin + word}, step: 2 * word}
+	return localRow{origin: [2]cellmodel.LS{origin, origin + word}, step: 2 * word}
 }
 
 // bandsAt gives each band of the strip half of a buffer, and the offset in a
 // line that it has in main memory.
-func (p *rowPass) bandsAt(buffer, y int) localRow {
+func (p *rowPass) bandsAt(buffer cellmodel.LS, y int) localRow {
 	r := localRow{step: word}
 	for parity := range r.origin {
 		half := buffer + parity*p.rowBytes/2
 		offset := int(p.coefficient(p.plane, p.strip.lo+parity, y) % line)
-		r.origin[parity] = half + bandMargin + offset - p.strip.lo/2*word
+		stripStart := half + bandMargin + offset
+		r.origin[parity] = stripStart - p.strip.lo/2*word
 	}
 	return r
 }
 
 // A piece is a run of bytes in both the local store and main memory. It may be empty.
 type piece struct {
-	ls   int
+	ls   cellmodel.LS
 	ea   cellmodel.EA
 	size int
 }
 
+// wholeLines widens a piece at both ends. Its two addresses must be at the same place in a line.
 func (c piece) wholeLines() piece {
 	if c.size == 0 {
 		return c
 	}
 	before := c.ls % line
-	return piece{c.ls - before, c.ea.Add(-before), cellmodel.RoundUp(before+c.size, line)}
+	return piece{ls: c.ls - before, ea: c.ea.Add(-before), size: cellmodel.RoundUp(before+c.size, line)}
 }
 
-func (p *rowPass) samplePiece(buffer, y int, columns axis) piece {
+// samplePiece returns the samples of some columns of row y.
+func (p *rowPass) samplePiece(buffer cellmodel.LS, y int, columns axis) piece {
 	row := p.rows.split(y) // as the vertical pass has it
 	if p.fused {
 		row = y - p.rows.lo
 	}
 	ea := p.samples.row(p.plane, row).Add(columns.lo * word)
-	return piece{p.samplesAt(buffer).at(columns.lo), ea, columns.len() * word}
+	return piece{ls: p.samplesAt(buffer).at(columns.lo), ea: ea, size: columns.len() * word}
 }
 
-func (p *rowPass) bandPieces(buffer, y int, columns axis) (pieces [2]piece) {
+// bandPieces returns the coefficients of some columns of row y, by parity.
+func (p *rowPass) bandPieces(buffer cellmodel.LS, y int, columns axis) (pieces [2]piece) {
 	local := p.bandsAt(buffer, y)
 	for parity := range pieces {
 		band := columns.band(parity)
 		x := 2*band.lo + parity
-		pieces[parity] = piece{local.at(x), p.coefficient(p.plane, x, y), band.len() * word}
+		pieces[parity] = piece{ls: local.at(x), ea: p.coefficient(p.plane, x, y), size: band.len() * word}
 	}
 	return pieces
 }

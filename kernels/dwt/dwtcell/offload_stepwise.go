@@ -21,25 +21,25 @@ type bandUpdate struct {
 	*columnPass
 	routine *asm.Routine
 	parity  int
-	lifts   bool // so it needs the neighbours
+	lifts   bool // it lifts, and so needs a row's neighbours; otherwise it scales
 }
 
 func (p *columnPass) newStepwise() *stepwise {
 	var lifts, scalings []bandUpdate
 	for step := range p.down.steps() {
-		lift := liftBetween(part{p.down, step})
+		lift := liftBetween(part{code: p.down, which: step})
 		lifts = append(lifts, bandUpdate{columnPass: p, routine: lift, parity: p.down.parity(step), lifts: true})
 	}
 	for parity := range 2 {
 		if p.down.gain(parity) != 1 {
-			scale := scaleRun(part{p.down, parity})
+			scale := scaleRun(part{code: p.down, which: parity})
 			scalings = append(scalings, bandUpdate{columnPass: p, routine: scale, parity: parity})
 		}
 	}
 	if p.inverse {
-		return &stepwise{p, slices.Concat(scalings, lifts)}
+		return &stepwise{columnPass: p, updates: slices.Concat(scalings, lifts)}
 	}
-	return &stepwise{p, slices.Concat(lifts, scalings)}
+	return &stepwise{columnPass: p, updates: slices.Concat(lifts, scalings)}
 }
 
 func (s *stepwise) run() {

@@ -8,7 +8,7 @@ import (
 // The 32 tags are shared out as follows: one for the gets and one for the puts
 // of each buffer of a ring, and one of each for a [copier].
 const (
-	maxDepth = 15
+	maxDepth = 15 // the most buffers in a ring
 
 	firstGetTag cellmodel.Tag = 0
 	firstPutTag cellmodel.Tag = maxDepth

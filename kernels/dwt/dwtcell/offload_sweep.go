@@ -1,6 +1,9 @@
 package dwtcell
 
-import "github.com/cellbench/cellbench/cellmodel/asm"
+import (
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/asm"
+)
 
 // A sweep filters a column group with the slides' interleaved loop, which does
 // all the lifting steps, the scaling and the split in one trip down the group.
@@ -11,10 +14,10 @@ import "github.com/cellbench/cellbench/cellmodel/asm"
 type sweep struct {
 	*columnPass
 	routine  *asm.Routine
-	reach    int // the number of lifting steps
-	state    int // of a cascade, in the local store
+	reach    int          // the number of lifting steps
+	state    cellmodel.LS // of a cascade
 	from, to arrangement
-	firstRow int // what step 0 would finish: the coordinate of the upper row
+	firstRow int // the coordinate of the upper row that step 0 would finish
 	steps    int
 	// ahead is the steps from a get to its use. The rest of the input ring
 	// holds the rows that are being lifted.
@@ -57,9 +60,11 @@ func (s *sweep) runForward() {
 	s.prefetch()
 	for i := range s.steps {
 		if s.overlapped {
+			// A row can be copied once it is in the buffer, and its new place has been read.
 			// Step i-1 has waited for the puts of the step that is depth before it.
 			inBuffer := s.rows.inBand(s.output(i - s.depth))
-			vacated := s.output(i-1) - s.rows.lo - s.rows.band(0).len()
+			highBandTop := s.rows.lo + s.rows.band(0).len()
+			vacated := s.output(i-1) - highBandTop
 			copyBack.beginStep(min(inBuffer, vacated))
 		}
 		s.step(i)
@@ -140,7 +145,7 @@ func (s *sweep) step(step int) {
 
 func (s *sweep) lift(step int) {
 	upper, lower := 2*step, 2*step+1
-	var space [asm.MaxArgs]int
+	var space [asm.MaxArgs]int // keeps the arguments off the heap
 	args := append(space[:0], s.out.row(upper).LS, s.out.row(lower).LS)
 	if s.cascaded {
 		args = append(args, s.in.row(upper).LS, s.in.row(lower).LS, s.state)
@@ -149,5 +154,6 @@ func (s *sweep) lift(step int) {
 			args = append(args, s.in.row(row).LS)
 		}
 	}
-	s.Call(s.routine, append(args, s.width/quad)...)
+	args = append(args, s.width/quadword)
+	s.Call(s.routine, args...)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // This file has the routines of the slides' variants. They follow the loops of
-// the authors' source: one sample or one quadword a trip, with nothing unrolled,
+// the authors' source: one sample or one quadword per trip, with nothing unrolled,
 // and through pointers that may alias, so no load passes a store.
 
 // A code is a filter in one style.
@@ -20,13 +20,13 @@ type code struct {
 
 // loadUnaligned loads the 16 bytes at p+offset, given the [loadPattern] of p.
 func loadUnaligned(b *asm.Builder, offset int, p, pattern asm.Reg) asm.Reg {
-	return b.Shufb(b.Lqd(offset, p), b.Lqd(offset+quad, p), pattern)
+	return b.Shufb(b.Lqd(offset, p), b.Lqd(offset+quadword, p), pattern)
 }
 
 // A part is one step of a filter or, for a scaling, one parity.
 type part struct {
 	code
-	which int
+	which int // the step, or the parity
 }
 
 // liftBetween(to, from, above, below, trips) lifts a row from its two neighbours.
@@ -57,7 +57,8 @@ var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 			if c.inverse {
 				for parity, row := range rows[c.steps():] {
 					if c.gain(parity) != 1 {
-						b.Stqd(c.scale(b, parity, b.Lqd(0, row)), 0, row)
+						scaled := c.scale(b, parity, b.Lqd(0, row))
+						b.Stqd(scaled, 0, row)
 					}
 				}
 			}
@@ -73,8 +74,8 @@ var liftInterleaved = asm.Cached(func(c code) *asm.Routine {
 				}
 				b.Stqd(finished, 0, output)
 			}
-			kit.Advance(b, quad, outputs...)
-			kit.Advance(b, quad, rows...)
+			kit.Advance(b, quadword, outputs...)
+			kit.Advance(b, quadword, rows...)
 		})
 	})
 })
@@ -111,7 +112,8 @@ var scaleRun = asm.Cached(func(p part) *asm.Routine {
 	return asm.Build(p.name("scale"), func(b *asm.Builder) {
 		to, from := b.Arg(), b.Arg()
 		b.Loop(b.Shape(), func() {
-			p.Store(b, p.scale(b, p.which, p.Load(b, 0, from)), 0, to)
+			scaled := p.scale(b, p.which, p.Load(b, 0, from))
+			p.Store(b, scaled, 0, to)
 			p.Next(b, 1, to, from)
 		})
 	})
@@ -126,9 +128,9 @@ var splitRun = asm.Cached(func(s kit.Style) *asm.Routine {
 		if s != kit.Scalar {
 			pattern := loadPattern(b, samples)
 			gather = func() asm.Reg {
-				middle := b.Lqd(quad, samples)
+				middle := b.Lqd(quadword, samples)
 				first := b.Shufb(b.Lqd(0, samples), middle, pattern)
-				second := b.Shufb(middle, b.Lqd(2*quad, samples), pattern)
+				second := b.Shufb(middle, b.Lqd(2*quadword, samples), pattern)
 				return b.Pick(first, second, 0, 2, 4, 6)
 			}
 		}
@@ -169,10 +171,12 @@ var checkTransfer = sync.OnceValue(func() *asm.Routine {
 		table := b.Arg()
 		index, length := b.Arg(), b.Arg()
 		effectiveAddress := b.Arg()
-		wrapped := b.Selb(b.Sf(length, index), index, b.Cgt(length, index))
-		buffer := b.LoadScalar(0, b.A(table, b.Shli(wrapped, 2)))
-		b.Hlgti(b.Andi(effectiveAddress, quad-1), 0)
-		b.Hlgti(b.Andi(buffer, quad-1), 0)
+		wrapped := b.Selb(b.Sf(length, index), index, b.Cgt(length, index)) // index % length
+		entry := b.A(table, b.Shli(wrapped, 2))                             // a word each
+		buffer := b.LoadScalar(0, entry)
+		// Each of these halts the SPU if an address is not that of a quadword.
+		b.Hlgti(b.Andi(effectiveAddress, quadword-1), 0)
+		b.Hlgti(b.Andi(buffer, quadword-1), 0)
 	})
 })
 
@@ -182,7 +186,7 @@ var copyQuadwords = sync.OnceValue(func() *asm.Routine {
 		to, from := b.Arg(), b.Arg()
 		b.Loop(b.Shape(), func() {
 			b.Stqd(b.Lqd(0, from), 0, to)
-			kit.Advance(b, quad, to, from)
+			kit.Advance(b, quadword, to, from)
 		})
 	})
 })
@@ -204,16 +208,27 @@ var copyWords = asm.Cached(func(n int) *asm.Routine {
 
 // loadPattern shuffles two neighbouring quadwords into the 16 bytes at p.
 func loadPattern(b *asm.Builder, p asm.Reg) asm.Reg {
-	return b.A(offsetInQuad(b, p), b.Words(0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f))
+	return b.A(offsetInQuad(b, p), consecutiveBytes(b, 0))
 }
 
 // storePattern shuffles the values bound for p-16 and p into the quadword around p.
 func storePattern(b *asm.Builder, p asm.Reg) asm.Reg {
-	return b.Sf(offsetInQuad(b, p), b.Words(0x10111213, 0x14151617, 0x18191a1b, 0x1c1d1e1f))
+	return b.Sf(offsetInQuad(b, p), consecutiveBytes(b, quadword))
+}
+
+// consecutiveBytes is the shuffle pattern that takes 16 of two quadwords' 32 bytes, from a given one on.
+func consecutiveBytes(b *asm.Builder, first uint32) asm.Reg {
+	const (
+		firstFour = 0x00010203 // a word of the pattern that takes bytes 0 to 3
+		eachByte  = 0x01010101
+	)
+	from := func(offset uint32) uint32 { return firstFour + (first+offset)*eachByte }
+	return b.Words(from(0), from(word), from(2*word), from(3*word))
 }
 
 // offsetInQuad has p's low four bits in every byte.
 func offsetInQuad(b *asm.Builder, p asm.Reg) asm.Reg {
-	offset := b.Andi(p, quad-1)
-	return b.Shufb(offset, offset, b.Word(0x03030303))
+	const repeatByte3 = 0x03030303 // a shuffle pattern; that byte is the lowest of a scalar
+	offset := b.Andi(p, quadword-1)
+	return b.Shufb(offset, offset, b.Word(repeatByte3))
 }

@@ -30,55 +30,58 @@ var columnCascadeInPlace = asm.Cached(func(c code) *asm.Routine {
 	})
 })
 
+// cascadeColumns emits the rest of a column cascade, whose next arguments are its state and its count.
 func (c code) cascadeColumns(b *asm.Builder, out, in [2]asm.Reg) {
 	b.Restrict()
 	state, count := b.Arg(), b.Shape()
 	c.loop(b, count, func(trips int) {
 		for i := range trips {
-			previous := func(step int, u asm.Reg) asm.Reg {
-				at := (i*c.steps() + step) * quad
+			previous := func(step int, right asm.Reg) asm.Reg {
+				at := (i*c.steps() + step) * quadword
 				before := b.Lqd(at, state)
-				b.Stqd(u, at, state)
+				b.Stqd(right, at, state)
 				return before
 			}
-			upper := b.Lqd(i*quad, in[0])
-			lower := b.Lqd(i*quad, in[1])
+			upper := b.Lqd(i*quadword, in[0])
+			lower := b.Lqd(i*quadword, in[1])
 			upper, lower = c.cascade(b, upper, lower, previous)
-			b.Stqd(upper, i*quad, out[0])
-			b.Stqd(lower, i*quad, out[1])
+			b.Stqd(upper, i*quadword, out[0])
+			b.Stqd(lower, i*quadword, out[1])
 		}
-		kit.Advance(b, trips*quad, in[:]...)
+		kit.Advance(b, trips*quadword, in[:]...)
 		if out != in {
-			kit.Advance(b, trips*quad, out[:]...)
+			kit.Advance(b, trips*quadword, out[:]...)
 		}
-		kit.Advance(b, trips*quad*c.steps(), state)
+		kit.Advance(b, trips*quadword*c.steps(), state)
 	})
 }
 
-// rowCascade(samples, low, high, trips) lifts along a row, eight samples a trip,
+// rowCascade(samples, low, high, trips) lifts along a row, eight samples per trip,
 // and splits it into its bands or joins it from them. The samples start at a
 // quadword; the bands may start at any word.
 var rowCascade = asm.Cached(func(c code) *asm.Routine {
 	return asm.Build(c.name("row"), func(b *asm.Builder) {
 		b.Restrict()
-		r := &rowLoop{Builder: b, code: c, samples: b.Arg(), low: b.Arg(), high: b.Arg()}
+		r := &rowLoop{Builder: b, code: c}
+		r.samples = b.Arg()
+		r.low, r.high = b.Arg(), b.Arg()
 		count := b.Shape()
 		values := c.steps() + forwardCarries
-		pattern, emit := storePattern, r.forward
+		pattern, emit := storePattern, r.forwardTrips
 		if c.inverse {
 			values = c.steps()
-			pattern, emit = loadPattern, r.backward
+			pattern, emit = loadPattern, r.inverseTrips
 		}
 		for range values {
 			r.carried = append(r.carried, b.Il(0))
 		}
 		r.alignLow, r.alignHigh = pattern(b, r.low), pattern(b, r.high)
-		r.oneLane = b.Words(0x0c0d0e0f, 0x10111213, 0x14151617, 0x18191a1b)
+		r.oneLane = consecutiveBytes(b, quadword-word)
 		c.loop(b, count, func(trips int) {
 			r.latest = slices.Clone(r.carried)
 			emit(trips)
-			kit.Advance(b, 2*trips*quad, r.samples)
-			kit.Advance(b, trips*quad, r.low, r.high)
+			kit.Advance(b, 2*trips*quadword, r.samples)
+			kit.Advance(b, trips*quadword, r.low, r.high)
 		})
 	})
 })
@@ -100,12 +103,14 @@ type rowLoop struct {
 	alignLow, alignHigh asm.Reg // shuffle patterns for the bands' places in a quadword
 	oneLane             asm.Reg // the pattern that delays a stream of quadwords by a word
 
-	carried  []asm.Reg // each value as the loop's body last left it
-	latest   []asm.Reg // each value in the trip that was emitted last
-	lastTrip bool      // of the body is being emitted
+	// These have a register for each value that is carried from trip to trip.
+	carried []asm.Reg // as the loop's body last left it
+	latest  []asm.Reg // in the trip that was emitted last
+
+	lastTrip bool // the trip that is being emitted is the last of the body
 }
 
-// slide shuffles v with the quadword that the same value had a trip ago.
+// slide shuffles v with what the carried value of that number was a trip ago, and carries v on.
 func (r *rowLoop) slide(value int, v, pattern asm.Reg) asm.Reg {
 	slid := r.Shufb(r.latest[value], v, pattern)
 	r.latest[value] = v
@@ -118,31 +123,31 @@ func (r *rowLoop) slide(value int, v, pattern asm.Reg) asm.Reg {
 // previous gives each lane of v the value of the lane before it.
 func (r *rowLoop) previous(value int, v asm.Reg) asm.Reg { return r.slide(value, v, r.oneLane) }
 
-func (r *rowLoop) forward(trips int) {
+func (r *rowLoop) forwardTrips(trips int) {
 	for i := range trips {
 		r.lastTrip = i == trips-1
-		x, y := r.Lqd(2*i*quad, r.samples), r.Lqd((2*i+1)*quad, r.samples)
+		x, y := r.Lqd(2*i*quadword, r.samples), r.Lqd((2*i+1)*quadword, r.samples)
 		odd := r.previous(r.steps()+carryOdd, r.Pick(x, y, 1, 3, 5, 7))
 		even := r.Pick(x, y, 0, 2, 4, 6)
 		high, low := r.cascade(r.Builder, odd, even, r.previous)
 		alignedHigh := r.slide(r.steps()+carryHigh, high, r.alignHigh)
-		r.Stqd(alignedHigh, i*quad, r.high)
+		r.Stqd(alignedHigh, i*quadword, r.high)
 		alignedLow := r.slide(r.steps()+carryLow, low, r.alignLow)
-		r.Stqd(alignedLow, i*quad, r.low)
+		r.Stqd(alignedLow, i*quadword, r.low)
 	}
 }
 
-func (r *rowLoop) backward(trips int) {
+func (r *rowLoop) inverseTrips(trips int) {
 	low, high := r.Lqd(0, r.low), r.Lqd(0, r.high)
 	for i := range trips {
 		r.lastTrip = i == trips-1
-		nextLow, nextHigh := r.Lqd((i+1)*quad, r.low), r.Lqd((i+1)*quad, r.high)
+		nextLow, nextHigh := r.Lqd((i+1)*quadword, r.low), r.Lqd((i+1)*quadword, r.high)
 		alignedLow := r.Shufb(low, nextLow, r.alignLow)
 		alignedHigh := r.Shufb(high, nextHigh, r.alignHigh)
 		even, odd := r.cascade(r.Builder, alignedLow, alignedHigh, r.previous)
 		first, second := kit.Zip(r.Builder, even, odd)
-		r.Stqd(first, 2*i*quad, r.samples)
-		r.Stqd(second, (2*i+1)*quad, r.samples)
+		r.Stqd(first, 2*i*quadword, r.samples)
+		r.Stqd(second, (2*i+1)*quadword, r.samples)
 		low, high = nextLow, nextHigh
 	}
 }
@@ -158,8 +163,12 @@ func (c code) loop(b *asm.Builder, count asm.Reg, body func(trips int)) {
 		unroll(count, c.unroll)
 		return
 	}
-	const run = 64 // trips, so that filling and draining the pipeline cost little
-	const pipelinedUnroll, restUnroll = 2, 4
+	// A pipelined loop has a fixed count, so the trips go in runs, and the rest in a plain loop.
+	const (
+		run             = 64 // trips, so that filling and draining the pipeline cost little
+		pipelinedUnroll = 2
+		restUnroll      = 4
+	)
 	runs := divide(b, count, run)
 	rest := b.Andi(count, run-1)
 	b.If(runs, func() {

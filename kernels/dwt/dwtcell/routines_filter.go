@@ -11,9 +11,9 @@ import (
 type arithmetic uint8
 
 const (
-	integer  arithmetic = iota // 5/3
-	floating                   // 9/7
-	fixed                      // 9/7
+	integer  arithmetic = iota // the 5/3 wavelet on int32
+	floating                   // the 9/7 wavelet on float32
+	fixed                      // the 9/7 wavelet in fixed point
 )
 
 var arithmeticNames = [...]string{integer: "53", floating: "97", fixed: "97fixed"}
@@ -56,7 +56,7 @@ func (f filter) gain(parity int) float64 {
 	switch {
 	case f.lone:
 		gain = float64(1 + parity)
-	case f.arithmetic == integer:
+	case f.arithmetic == integer: // 5/3 has no scaling
 	case parity == 0:
 		gain = 1 / dwt.K
 	default:
@@ -99,10 +99,10 @@ func (f filter) lift(b *asm.Builder, step int, v, left, right asm.Reg) asm.Reg {
 		change = multiplyFixed(b, sum(), math.Abs(weights[step]))
 		subtracts = weights[step] < 0
 	case step == 0: // 5/3 predicts with half of the sum
-		change = b.Rotmai(sum(), -1)
+		change = shiftRight(b, sum(), 1)
 		subtracts = true
 	default: // and updates with a quarter of it, rounded
-		change = b.Rotmai(b.Ai(sum(), 2), -2)
+		change = shiftRight(b, b.Ai(sum(), 2), 2)
 	}
 	if subtracts != f.inverse {
 		return b.Sf(change, v)
@@ -122,10 +122,13 @@ func (f filter) scale(b *asm.Builder, parity int, v asm.Reg) asm.Reg {
 		return multiplyFixed(b, v, gain)
 	case f.inverse:
 		signBit := b.Rotmi(v, -31)
-		return b.Rotmai(b.A(v, signBit), -1) // halves, rounding towards zero
+		return shiftRight(b, b.A(v, signBit), 1) // halves, rounding towards zero
 	}
 	return b.A(v, v)
 }
+
+// shiftRight is the arithmetic shift, which the SPU does as a rotation with a negative count and a mask.
+func shiftRight(b *asm.Builder, v asm.Reg, bits int) asm.Reg { return b.Rotmai(v, -bits) }
 
 // multiplyFixed multiplies words by a constant below 2. The SPU multiplies only
 // halfwords, so it takes five instructions where a float takes one.
@@ -133,32 +136,34 @@ func multiplyFixed(b *asm.Builder, v asm.Reg, by float64) asm.Reg {
 	const halfword = 16 // bits
 	_, exponent := math.Frexp(by)
 	bits := halfword - 1 - exponent // of the constant's fraction
-	half := uint32(math.Round(math.Ldexp(by, bits)))
-	constant := b.Word((half << halfword) | half)
+	factor := uint32(math.Round(math.Ldexp(by, bits)))
+	constant := b.Word((factor << halfword) | factor)
+	// These are the products of the factor with the two halves of v.
 	high := b.Mpyhh(v, constant)
 	low := b.Rotmi(b.Mpyu(v, constant), -bits)
 	if bits > halfword {
-		return b.A(b.Rotmai(high, halfword-bits), low)
+		return b.A(shiftRight(b, high, bits-halfword), low)
 	}
 	return b.A(b.Shli(high, halfword-bits), low)
 }
 
-// A previousFunc takes a step's u, and gives its u from the pair before.
-type previousFunc func(step int, u asm.Reg) asm.Reg
+// A previousFunc takes a step's right neighbour, and gives what that was for the pair before: the left neighbour.
+type previousFunc func(step int, right asm.Reg) asm.Reg
 
-// cascade emits all the steps for a pair of neighbours, of which t has the
+// cascade emits all the steps for a pair of neighbours, of which the first has the
 // parity of step 0. The pair that comes out is finished, and lies steps()
 // samples behind the one that went in.
-func (f filter) cascade(b *asm.Builder, t, u asm.Reg, previous previousFunc) (asm.Reg, asm.Reg) {
+func (f filter) cascade(b *asm.Builder, first, second asm.Reg, previous previousFunc) (asm.Reg, asm.Reg) {
 	if f.inverse {
-		t, u = f.scale(b, 0, t), f.scale(b, 1, u)
+		first, second = f.scale(b, 0, first), f.scale(b, 1, second)
 	}
 	for step := range f.steps() {
-		before := previous(step, u)
-		t, u = before, f.lift(b, step, t, before, u)
+		left := previous(step, second)
+		lifted := f.lift(b, step, first, left, second)
+		first, second = left, lifted // the pair moves back by one sample
 	}
 	if !f.inverse {
-		t, u = f.scale(b, 1, t), f.scale(b, 0, u)
+		first, second = f.scale(b, 1, first), f.scale(b, 0, second)
 	}
-	return t, u
+	return first, second
 }

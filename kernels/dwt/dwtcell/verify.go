@@ -11,8 +11,8 @@ import (
 // smallPlane is the most samples for which the host's reference checks its fast code in full.
 const smallPlane = 1 << 18
 
-// Verify compares the output with the native transform's, and that with the
-// reference's. The reference is slow, so it checks only a corner of a large image.
+// Verify compares the output with the native transform's or, if it is the native transform's,
+// with the reference's. The reference is slow, so it checks only a corner of a large image.
 func (p *problem[T]) Verify() error {
 	isNative := p.OnHost() && p.Variant() == "tuned"
 	if isNative && p.area() > smallPlane {
@@ -60,13 +60,13 @@ func (p *problem[T]) verifyCorner() error {
 	return nil
 }
 
-// compare holds a plane to another with the same layout, whose largest sample has a given size.
+// compare checks a plane against another with the same layout, whose largest sample has a given size.
 func (p *problem[T]) compare(got, want dwt.Plane[T], size float64) error {
 	tolerance := T(p.tolerance(max(p.peak, size)))
 	wanted := want.Pix[:len(got.Pix)]
 	for i, sample := range got.Pix {
 		off := sample - wanted[i]
-		if !(-tolerance <= off && off <= tolerance) {
+		if !(-tolerance <= off && off <= tolerance) { // so that a NaN fails
 			return fmt.Errorf("row %d, column %d is %v, not %v", i/want.Stride, i%want.Stride, sample, wanted[i])
 		}
 	}
@@ -84,6 +84,7 @@ func (p *problem[T]) tolerance(size float64) float64 {
 	case fixed:
 		perLevel = 5e-4
 	}
-	const flushed = 1e-30 // allows for the floats that become zero
-	return perLevel * (size + flushed) * float64(dwt.Depth(p.rect, p.levels)+1)
+	const flushed = 1e-30                     // allows for the floats that become zero
+	levels := dwt.Depth(p.rect, p.levels) + 1 // one more for the conversions
+	return perLevel * (size + flushed) * float64(levels)
 }

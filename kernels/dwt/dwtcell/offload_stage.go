@@ -26,6 +26,7 @@ type Stage struct {
 
 // NewStage allocates a transform's planes, or says why the chip's local store cannot hold it.
 func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
+	// A problem with no data supplies the variant and the default keys. Its type of sample does not matter.
 	e, err := Kernel.Parse(Kernel.Name + "/variant=" + d.Variant)
 	if err != nil {
 		return nil, err
@@ -40,10 +41,10 @@ func NewStage(chip *cellmodel.Chip, d Design) (*Stage, error) {
 		return nil, err
 	}
 	t.spes = d.SPEs
-	s := &Stage{transform: t, size: d.Size}
-	t.levels, s.samples, s.bands = layOut(chip, image.Rectangle{Max: d.Size}, d.Planes, d.Levels)
+	levels, samples, bands := layOut(chip, image.Rectangle{Max: d.Size}, d.Planes, d.Levels)
+	t.levels = levels
 	t.shareLevels(chip)
-	return s, nil
+	return &Stage{transform: t, size: d.Size, samples: samples, bands: bands}, nil
 }
 
 // Samples says where a plane's samples lie. Each row starts on a line, and has the rest of its last line to itself.
