@@ -22,7 +22,8 @@ func open(r *kernels.Request) (*kit.Array, error) {
 func (p *problem) Load() (err error) {
 	p.result = make([]complex64, p.n)
 	if p.input == nil {
-		p.signal = kit.ComplexNoise(p.n, 1, -1, 1)
+		const seed = 1
+		p.signal = kit.ComplexNoise(p.n, seed, -1, 1)
 		return nil
 	}
 	p.signal, err = kit.LoadFinite[complex64](p.input)

@@ -12,7 +12,7 @@ const (
 	// minShare is the fewest points for one SPE: a vector in each half of two chunks.
 	minShare = 4 * lanes
 	// butterflyBytes is the buffer space for a butterfly's two inputs and two outputs.
-	butterflyBytes = 4 * pointSize
+	butterflyBytes = 4 * pointBytes
 	// handUnroll is the number of vectors in a trip of the variant unrolled.
 	handUnroll = 4
 	// maxBuffers is the most blocks in a local store at once. Each takes two DMA tags.
@@ -38,26 +38,18 @@ type stage struct {
 	groups, trips int
 }
 
-// newBlocking follows the experiment's keys. If they leave the block to it, that
-// is the authors': the buffers hold an SPE's whole share, but take no more than
-// a quarter of the local store, and less if the twiddles leave less.
+// newBlocking takes the largest block that blockRange allows and the local store can hold.
 func (p *problem) newBlocking() (*blocking, error) {
 	share := p.n / 2 / p.SPEs()
-	block, smallest := p.Int("block"), p.Int("block")
-	if p.Value("block") == auto {
-		storeBytes := p.Machine.SPU.LocalStoreKiB << 10
-		window := min(share, storeBytes/4/butterflyBytes)
-		block = max(window/p.Int("buffers"), lanes)
-		smallest = lanes
-	}
-	if block > share {
+	smallest, largest := p.blockRange(share)
+	if largest > share {
 		return nil, fmt.Errorf("block=%d is more than the %d butterflies that each SPE has; "+
-			"use a smaller block", block, share)
+			"use a smaller block", largest, share)
 	}
 
 	store := cellmodel.UsableStore(&p.Machine)
-	twiddles := p.n / 2 * pointSize
-	for ; ; block /= 2 {
+	twiddles := p.n / 2 * pointBytes
+	for block := largest; ; block /= 2 {
 		b := &blocking{share: share, block: block, buffers: min(p.Int("buffers"), share/block)}
 		for dist := 1; dist < p.n; dist *= 2 {
 			b.stages = append(b.stages, p.newStage(dist, block))
@@ -71,6 +63,17 @@ func (p *problem) newBlocking() (*blocking, error) {
 				twiddles, b.bufferBytes(), b.codeBytes(), store)
 		}
 	}
+}
+
+// blockRange returns the blocks to try, in butterflies. Unless the experiment names one, the largest is the
+// authors': the buffers hold an SPE's whole share, but take no more than a quarter of the local store.
+func (p *problem) blockRange(share int) (smallest, largest int) {
+	if p.Value("block") != auto {
+		return p.Int("block"), p.Int("block")
+	}
+	quarterStore := (p.Machine.SPU.LocalStoreKiB << 10) / 4
+	window := min(share, quarterStore/butterflyBytes)
+	return lanes, max(window/p.Int("buffers"), lanes)
 }
 
 func (p *problem) newStage(dist, block int) stage {

@@ -18,9 +18,8 @@ const smallestStoreKiB = 64
 var widths = []int{16, 8, 4}
 
 // choosePlan times the candidates in fast mode, as FFTW's planner times its own,
-// and returns the quickest. The candidates include those of every machine with
-// fewer SPEs or less store, but for any whose estimate rules them out, so that
-// being given more of either does not slow the transform.
+// and returns the quickest. The candidates include the plans for fewer SPEs and for
+// less local store, so that more of either does not slow the transform.
 func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 	plans, err := p.candidates()
 	if err != nil {
@@ -32,7 +31,8 @@ func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 	var best *plan
 	least := int64(math.MaxInt64)
 	for _, candidate := range plans {
-		chip := cellmodel.New(p.Machine, cellmodel.Options{Mode: cellmodel.Fast, Placement: p.Placement(), Memo: memo})
+		options := cellmodel.Options{Mode: cellmodel.Fast, Placement: p.Placement(), Memo: memo}
+		chip := cellmodel.New(p.Machine, options)
 		outcome, err := kernels.Simulate(context.Background(), chip, p.newTuned(chip, candidate))
 		if err != nil {
 			return nil, err
@@ -49,7 +49,7 @@ func (p *problem) choosePlan(memo *cellmodel.Memo) (*plan, error) {
 // and size of store up to the experiment's. It leaves out those whose estimate is
 // too far above another's for them to win.
 func (p *problem) candidates() (plans []*plan, err error) {
-	const margin = 1.25
+	const margin = 1.25 // the most that a candidate's estimate may be, as a multiple of the least so far
 	cutoff := math.Inf(1)
 	for spes := p.SPEs(); spes > 0; spes-- {
 		ranked := tilings(p.n, spes, cellmodel.UsableStore(&p.Machine))
@@ -76,16 +76,16 @@ func (p *problem) candidates() (plans []*plan, err error) {
 	return plans, nil
 }
 
-// A tiling is a plan that has only its SPEs and the shapes of its phases.
+// A tiling is a plan that has only its SPEs and the shapes of its phases, until it is completed.
 type tiling struct {
 	plan
-	estimate float64
+	estimate float64 // in cycles
 }
 
 // tilings lists the ways to see n points as a matrix whose tiles are smaller
 // than a local store, least estimate first.
 func tilings(n, spes, store int) (all []tiling) {
-	for rows := 1; rows <= min(n, store/vectorSize); rows++ {
+	for rows := 1; rows <= min(n, store/vectorBytes); rows++ {
 		if n%rows != 0 {
 			continue
 		}
@@ -97,8 +97,8 @@ func tilings(n, spes, store int) (all []tiling) {
 				}
 				// An SPE without a tile would only lengthen the barriers.
 				p.spes = min(spes, max(p.first.tiles(), p.second.tiles()))
-				estimate := p.first.estimate(spes, false) + p.second.estimate(spes, true)
-				all = append(all, tiling{p, estimate})
+				estimate := p.first.estimate(spes, reading) + p.second.estimate(spes, writing)
+				all = append(all, tiling{plan: p, estimate: estimate})
 			}
 		}
 	}

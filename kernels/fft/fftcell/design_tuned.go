@@ -14,12 +14,13 @@ const staging = 4
 // A plan is the tuned variant's way through one size. The input is the matrix
 // of the first phase and the output that of the second, which has a row for
 // each column of the first. SPE i of p has tiles i, i+p, i+2p and so on of each.
+// A block is the part of a tile of the first phase that goes to one tile of the second.
 type plan struct {
 	spes          int
 	first, second phase
 	storeUse
 
-	firstPasses, secondPasses []*asm.Routine
+	firstPasses, secondPasses []*asm.Routine // of each phase, by pass
 	transpose                 *asm.Routine
 }
 
@@ -49,7 +50,7 @@ func (p *plan) complete(store int, inverse bool) bool {
 	}
 	p.firstPasses = p.first.routines(firstPass, inTime, inverse)
 	p.secondPasses = p.second.routines(lastPass, inFrequency, inverse)
-	p.transpose = transposeRoutine(transposeShape{p.first.rowShape, p.second.rowShape})
+	p.transpose = transposeRoutine(transposeShape{from: p.first.rowShape, to: p.second.rowShape})
 	routines := slices.Concat(p.firstPasses, p.secondPasses, []*asm.Routine{p.transpose})
 	return p.fit(store, codeBytes(routines))
 }
@@ -65,7 +66,7 @@ func (p *plan) fit(store, code int) bool {
 	keepsTables := tables == 1 || tables*p.tableBytes() <= store/tableShare
 	for _, resident := range []bool{true, false} {
 		for _, buffers := range []int{2, 1} {
-			p.storeUse = storeUse{resident, buffers, keepsTables}
+			p.storeUse = storeUse{resident: resident, buffers: buffers, keepsTables: keepsTables}
 			if p.bufferBytes()+lists+code+slideBytes <= store {
 				return true
 			}
@@ -112,14 +113,15 @@ func (p *plan) secondTile() int {
 // each row of a block, then one for each block.
 func (p *plan) tableBytes() int {
 	rows := p.second.width + p.second.tiles()
-	return cellmodel.RoundUp(rows*p.first.width*pointSize, cellmodel.Line)
+	return cellmodel.RoundUp(rows*p.first.width*pointBytes, cellmodel.Line)
 }
 
 // A layout is the buffers that every SPE has, at the same addresses.
 type layout struct {
 	// There are no secondTiles unless the plan is resident; the first phase's then serve.
 	firstTiles, secondTiles kit.Buffers
-	blocks, tables          kit.Buffers
+	blocks                  kit.Buffers // transposed, on their way to the second phase
+	tables                  kit.Buffers // of the twiddles between the phases
 }
 
 func (p *plan) layout() layout {

@@ -150,7 +150,7 @@ func TestAFewPassesStandForALongRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p.(*problem).passes = passes
+		p.(*problem).repeats = passes
 		chip := cellmodel.New(few.Experiment.Machine, options)
 		offload, err := p.Plan(chip)
 		if err != nil {
@@ -173,7 +173,7 @@ func TestTargets(t *testing.T) {
 		if tuned.Rate() < 2*published {
 			t.Errorf("%v runs at %.3g flop/s, under twice the published rate", tuned.Experiment, tuned.Rate())
 		}
-		once := int64(2 * n * pointSize)
+		once := int64(2 * n * pointBytes)
 		if got := tuned.Region.Total().MemoryBytes; got != once {
 			t.Errorf("%v moves %d bytes through memory, want %d", tuned.Experiment, got, once)
 		}

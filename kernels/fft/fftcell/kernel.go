@@ -28,6 +28,12 @@ const (
 // auto, as the value of a key, leaves the choice to the variant.
 const auto = "auto"
 
+// maxBlock and maxUnroll bound the keys block and unroll.
+const (
+	maxBlock  = 16384
+	maxUnroll = 16
+)
+
 // fftcKeys are the choices that FFTC's authors made.
 var fftcKeys = []kernels.Key{
 	{
@@ -36,7 +42,7 @@ var fftcKeys = []kernels.Key{
 	},
 	{
 		Name: "block", Meaning: "butterflies in each of FFTC's buffers",
-		Values: append([]string{auto}, powersOfTwo(lanes, 16384)...), Default: auto, Implied: true,
+		Values: append([]string{auto}, powersOfTwo(lanes, maxBlock)...), Default: auto, Implied: true,
 	},
 	{
 		Name: "buffers", Meaning: "blocks that FFTC has in a local store at once",
@@ -44,7 +50,7 @@ var fftcKeys = []kernels.Key{
 	},
 	{
 		Name: "unroll", Meaning: "vectors in a trip of FFTC's loops",
-		Values: append([]string{auto}, powersOfTwo(1, 16)...), Default: auto, Implied: true,
+		Values: append([]string{auto}, powersOfTwo(1, maxUnroll)...), Default: auto, Implied: true,
 	},
 }
 
@@ -77,9 +83,9 @@ type problem struct {
 	kernels.Experiment
 	n       int
 	inverse bool
-	// passes is how many transforms are timed. Barriers keep them apart, so a
+	// repeats is how many transforms are timed. Barriers keep them apart, so a
 	// few short ones or a single long one stand for a long run.
-	passes         int
+	repeats        int
 	input          *kit.Array // the user's signal, or nil
 	signal, result []complex64
 	fftcBlocking   *blocking // nil for the other variants
@@ -95,9 +101,12 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	const enoughPoints, mostPasses = 8192, 8
+	const (
+		enoughPoints = 8192 // in all the repeats together
+		maxRepeats   = 8
+	)
 	p := &problem{Experiment: r.Experiment, n: r.Int("n"), inverse: r.Case() == "inverse", input: input}
-	p.passes = min(kit.Pieces(enoughPoints, p.n), mostPasses)
+	p.repeats = min(kit.Pieces(enoughPoints, p.n), maxRepeats)
 	if err := p.checkKeys(); err != nil {
 		return nil, err
 	}

@@ -23,6 +23,12 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 // planes are an array's real and imaginary parts, which FFTC keeps apart.
 type planes[Part any] [2]Part
 
+// The indices of planes.
+const (
+	realPart = iota
+	imagPart
+)
+
 // fftc is the offload of the radix-2 variants. In a stage whose outputs lie dist
 // apart, butterfly k takes points k and k+n/2. With g as k rounded down to a
 // multiple of dist, it puts their sum at k+g, and their difference times twiddle
@@ -37,12 +43,15 @@ type fftc struct {
 
 	// The kernel's metrics, in cycles.
 	bareBarrier int64 // one barrier with no work around it, on SPE 0
-	firstStages int64 // the first two stages of every pass, on SPE 0
+	firstStages int64 // the first two stages of every transform, on SPE 0
 	inBarriers  int64 // summed over the SPEs
 }
 
-// firstPutTag follows the tags of the gets.
-const firstPutTag cellmodel.Tag = maxBuffers
+// Each buffer has a tag for its gets and one for its puts.
+const (
+	firstGetTag cellmodel.Tag = 0
+	firstPutTag cellmodel.Tag = maxBuffers
+)
 
 // warmUps is the number of barriers before the timed region. The SPEs enter the
 // last of them in step, so its time is that of a barrier alone.
@@ -57,24 +66,24 @@ func (p *problem) newFFTC(chip *cellmodel.Chip) *fftc {
 
 func (f *fftc) Put(chip *cellmodel.Chip) {
 	re, im := kit.SplitComplex(f.signal)
-	cellmodel.Put(chip, f.arrays[0][0], re)
-	cellmodel.Put(chip, f.arrays[0][1], im)
+	cellmodel.Put(chip, f.arrays[0][realPart], re)
+	cellmodel.Put(chip, f.arrays[0][imagPart], im)
 }
 
-// Run returns the region of one pass.
+// Run returns the region of one transform.
 func (f *fftc) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	spes := f.SPEs()
 	job := ppe.Start(spes, f.control)
 	if f.Value("barrier") == "ppe" {
-		for range warmUps + f.passes*len(f.stages) {
+		for range warmUps + f.repeats*len(f.stages) {
 			serveBarrier(ppe, spes)
 		}
 	}
 	region := ppe.Join(job)
-	percent := 100 / float64(region.Cycles())
-	return kernels.Outcome{Region: region.Per(f.passes), Metrics: []kernels.Metric{
-		{Name: "first-stages-percent", Value: float64(f.firstStages) * percent},
-		{Name: "barrier-percent", Value: float64(f.inBarriers) / float64(spes) * percent},
+	percentPerCycle := 100 / float64(region.Cycles())
+	return kernels.Outcome{Region: region.Per(f.repeats), Metrics: []kernels.Metric{
+		{Name: "first-stages-percent", Value: float64(f.firstStages) * percentPerCycle},
+		{Name: "barrier-percent", Value: float64(f.inBarriers) / float64(spes) * percentPerCycle},
 		{Name: "bare-barrier-seconds", Value: f.Machine.Seconds(f.bareBarrier)},
 	}}
 }
@@ -82,16 +91,16 @@ func (f *fftc) Run(ppe *cellmodel.PPE) kernels.Outcome {
 func (f *fftc) Get(chip *cellmodel.Chip) {
 	result := f.arrays[len(f.stages)]
 	re, im := make([]float32, f.n), make([]float32, f.n)
-	cellmodel.Get(chip, result[0], re)
-	cellmodel.Get(chip, result[1], im)
+	cellmodel.Get(chip, result[realPart], re)
+	cellmodel.Get(chip, result[imagPart], im)
 	kit.JoinComplex(f.result, re, im)
 }
 
-// allocate makes the input, which every pass needs intact, and two arrays that
+// allocate makes the input, which every repeat needs intact, and two arrays that
 // the stages write in turn.
 func (f *fftc) allocate(chip *cellmodel.Chip) {
 	newArray := func() planes[cellmodel.EA] {
-		return planes[cellmodel.EA]{chip.Alloc(f.n * floatSize), chip.Alloc(f.n * floatSize)}
+		return planes[cellmodel.EA]{chip.Alloc(f.n * word), chip.Alloc(f.n * word)}
 	}
 	f.arrays = append(f.arrays, newArray())
 	output, spare := newArray(), newArray()
@@ -110,7 +119,7 @@ func (f *fftc) makeTwiddles() {
 	for k := range twiddles {
 		twiddles[k] = fft.Twiddle(sign*k, f.n)
 	}
-	f.twiddles[0], f.twiddles[1] = kit.SplitComplex(twiddles)
+	f.twiddles[realPart], f.twiddles[imagPart] = kit.SplitComplex(twiddles)
 }
 
 // An fftcSPE is one SPE's part. The block that starts at butterfly k is step
@@ -119,14 +128,15 @@ type fftcSPE struct {
 	*fftc
 	spe        *cellmodel.SPE
 	first, end int // its butterflies
-	// Each ring's buffers lie side by side. Those of low and high share their tags.
+	// These hold the butterflies' two inputs and their outputs. Each ring's buffers lie side by side.
+	// The two planes share their tags, and so do low and high.
 	low, high, out planes[kit.Ring]
-	table          planes[int] // of twiddles, in the local store
+	table          planes[cellmodel.LS] // of twiddles
 }
 
 func (f *fftc) newSPE(spe *cellmodel.SPE) *fftcSPE {
 	newRings := func(points int, firstTag cellmodel.Tag) planes[kit.Ring] {
-		buffers := kit.Buffers{Count: f.buffers, Bytes: points * floatSize, FirstTag: firstTag, Packed: true}
+		buffers := kit.Buffers{Count: f.buffers, Bytes: points * word, FirstTag: firstTag, Packed: true}
 		return planes[kit.Ring]{kit.NewRing(spe, buffers), kit.NewRing(spe, buffers)}
 	}
 	s := &fftcSPE{
@@ -134,12 +144,12 @@ func (f *fftc) newSPE(spe *cellmodel.SPE) *fftcSPE {
 		spe:   spe,
 		first: spe.ID * f.share,
 		end:   (spe.ID + 1) * f.share,
-		low:   newRings(f.block, 0),
-		high:  newRings(f.block, 0),
+		low:   newRings(f.block, firstGetTag),
+		high:  newRings(f.block, firstGetTag),
 		out:   newRings(2*f.block, firstPutTag),
 	}
 	for part, values := range f.twiddles {
-		s.table[part] = spe.Alloc(len(values) * floatSize)
+		s.table[part] = spe.Alloc(len(values) * word)
 		cellmodel.Store(spe, s.table[part], values)
 	}
 	return s
@@ -154,11 +164,11 @@ func (f *fftc) control(spe *cellmodel.SPE) {
 		}
 	}
 	startTiming(spe)
-	for range f.passes {
+	for range f.repeats {
 		start := spe.Now()
 		for i := range f.stages {
 			lastTag := s.runStage(i)
-			// Other SPEs add to the sum while this one waits, so it is read afterwards.
+			// These are two statements because other SPEs add to inBarriers while this one waits.
 			cycles := s.timeBarrier(lastTag)
 			f.inBarriers += cycles
 			if i == 1 && spe.ID == 0 {
@@ -168,6 +178,7 @@ func (f *fftc) control(spe *cellmodel.SPE) {
 	}
 }
 
+// timeBarrier runs a barrier, and returns how long this SPE spent in it.
 func (s *fftcSPE) timeBarrier(lastTag cellmodel.Tag) (cycles int64) {
 	start := s.spe.Now()
 	s.barrier(s.spe, lastTag)
@@ -195,12 +206,12 @@ func (s *fftcSPE) runStage(i int) (lastTag cellmodel.Tag) {
 func (s *fftcSPE) earlyStage(st *stage, from, to planes[cellmodel.EA]) {
 	for k := s.first; k < s.end; k += s.block {
 		in, out := s.buffersOf(s.low, k), s.buffersOf(s.out, k)
-		s.spe.Wait(in[0].Tag, out[0].Tag)
+		s.spe.Wait(in[realPart].Tag, out[realPart].Tag)
 		s.compute(st, k, out, st.dist)
 		put(out, to, 2*k, 2*s.block)
 		s.get(from, k+s.window())
 	}
-	s.out[0].Wait()
+	s.out[realPart].Wait()
 }
 
 // lateStage waits for all the buffers before it computes any. It puts the sums
@@ -210,15 +221,15 @@ func (s *fftcSPE) lateStage(st *stage, from, to planes[cellmodel.EA]) {
 	window := s.window()
 	run := min(st.dist, window)
 	for start := s.first; start < s.end; start += run {
-		place := start % window
+		place := start % window // in the buffers
 		if place == 0 {
-			s.low[0].Wait()
+			s.low[realPart].Wait()
 		}
 		for k := start; k < start+run; k += s.block {
 			s.compute(st, k, s.lateOutput(k%window), window)
 			s.get(from, k+window)
 		}
-		sums := start + st.groupStart(start)
+		sums := start + st.groupStart(start) // the first one's index in the output
 		put(s.lateOutput(place), to, sums, run)
 		put(s.lateOutput(place+window), to, sums+st.dist, run)
 		if place+run == window {
@@ -232,13 +243,13 @@ func (st *stage) groupStart(k int) int { return k - k%st.dist }
 
 // buffersOf returns the buffers for the block that starts at butterfly k.
 func (s *fftcSPE) buffersOf(rings planes[kit.Ring], k int) planes[kit.Buffer] {
-	return planes[kit.Buffer]{rings[0].At(k / s.block), rings[1].At(k / s.block)}
+	return planes[kit.Buffer]{rings[realPart].At(k / s.block), rings[imagPart].At(k / s.block)}
 }
 
-// lateOutput sees all the output buffers as one, and returns it from some points on.
+// lateOutput treats all the output buffers as one, and returns the part that starts some points into it.
 func (s *fftcSPE) lateOutput(points int) (out planes[kit.Buffer]) {
 	for part, ring := range s.out {
-		out[part] = ring.At(0).Add(points * floatSize)
+		out[part] = ring.At(0).Add(points * word)
 		out[part].Tag = signalTag
 	}
 	return out
@@ -249,19 +260,19 @@ func (s *fftcSPE) get(from planes[cellmodel.EA], k int) {
 	if k >= s.end {
 		return
 	}
-	bytes := s.block * floatSize
+	bytes := s.block * word
 	for part, low := range s.buffersOf(s.low, k) {
-		low.Get(from[part].Add(k*floatSize), bytes)
+		low.Get(from[part].Add(k*word), bytes)
 	}
 	for part, high := range s.buffersOf(s.high, k) {
-		high.Get(from[part].Add((k+s.n/2)*floatSize), bytes)
+		high.Get(from[part].Add((k+s.n/2)*word), bytes)
 	}
 }
 
 // put sends some points to an index of an array.
 func put(from planes[kit.Buffer], to planes[cellmodel.EA], index, points int) {
 	for part, buffer := range from {
-		buffer.Put(to[part].Add(index*floatSize), points*floatSize)
+		buffer.Put(to[part].Add(index*word), points*word)
 	}
 }
 
@@ -269,12 +280,12 @@ func put(from planes[kit.Buffer], to planes[cellmodel.EA], index, points int) {
 // start of out, and each difference gap points after its sum.
 func (s *fftcSPE) compute(st *stage, k int, out planes[kit.Buffer], gap int) {
 	low, high := s.buffersOf(s.low, k), s.buffersOf(s.high, k)
-	twiddle := st.groupStart(k) * floatSize
+	twiddle := st.groupStart(k) * word
 	scaleBits := int(math.Float32bits(s.scale()))
 	s.spe.Call(st.routine,
-		low[0].LS, low[1].LS,
-		high[0].LS, high[1].LS,
-		out[0].LS, out[1].LS,
-		s.table[0]+twiddle, s.table[1]+twiddle,
-		gap*floatSize, scaleBits, st.groups, st.trips)
+		low[realPart].LS, low[imagPart].LS,
+		high[realPart].LS, high[imagPart].LS,
+		out[realPart].LS, out[imagPart].LS,
+		s.table[realPart]+twiddle, s.table[imagPart]+twiddle,
+		gap*word, scaleBits, st.groups, st.trips)
 }

@@ -25,7 +25,7 @@ const (
 	releases = cellmodel.Signal2
 )
 
-// treeBarrier is the authors', for any power of two SPEs. Each half of them is a
+// treeBarrier is the authors' barrier, for any power of two SPEs. Each half of them is a
 // binomial tree whose root is its last SPE, and SPE 0 joins the two roots. So on
 // eight, the arrivals go 0→1, 2→3, 1→3 and 3→0, and likewise 4→5, 6→7, 5→7 and
 // 7→0. The releases go back the same ways.
@@ -37,12 +37,13 @@ func treeBarrier(s *cellmodel.SPE, lastTag cellmodel.Tag) {
 	// 2, 4 and so on places back.
 	half := s.SPEs / 2
 	rank := s.ID + 1
-	subtree := min(1<<bits.TrailingZeros(uint(rank)), half)
+	lowestBit := 1 << bits.TrailingZeros(uint(rank))
+	subtree := min(lowestBit, half) // in SPEs
 	parent := s.ID + subtree
 	if subtree == half {
 		parent = 0
 	}
-	var children uint32
+	var children uint32 // a bit for each
 	for back := 1; back < subtree; back *= 2 {
 		children |= 1 << (s.ID - back)
 	}
@@ -112,10 +113,14 @@ func allToAllBarrier(s *cellmodel.SPE, spes int, register cellmodel.Signal) {
 	collect(s, register, others(s, spes))
 }
 
+// bitOf is an SPE's own bit in a signal register.
 func bitOf(s *cellmodel.SPE) uint32 { return 1 << s.ID }
 
-// others has the bits of the first few SPEs, but for s.
-func others(s *cellmodel.SPE, spes int) uint32 { return ((1 << spes) - 1) &^ bitOf(s) }
+// others has the bits of the first few SPEs, except that of s.
+func others(s *cellmodel.SPE, spes int) uint32 {
+	all := uint32(1<<spes) - 1
+	return all &^ bitOf(s)
+}
 
 // signal sends an SPE's bit to another, and reads the tag status.
 func signal(s *cellmodel.SPE, to int, register cellmodel.Signal, lastTag cellmodel.Tag) {
@@ -130,8 +135,8 @@ func collect(s *cellmodel.SPE, register cellmodel.Signal, mask uint32) {
 	}
 }
 
-// startTiming follows a barrier. A program ends only when its last signals have
-// arrived, so its timed region starts at the same point of the cycle.
+// startTiming starts the timed region, after a barrier. The region will end only when the SPE's last
+// signals have arrived, so it first waits for this barrier's: it then spans a whole number of transforms.
 func startTiming(s *cellmodel.SPE) {
 	s.Wait(signalTag)
 	s.Mark()

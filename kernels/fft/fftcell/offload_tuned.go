@@ -10,7 +10,7 @@ import (
 
 // Chunk c of a tile has tag c, and these follow.
 const (
-	blockTag cellmodel.Tag = maxChunks           // the first of one for each staging buffer
+	blockTag cellmodel.Tag = maxChunks           // the first staging buffer's; the others count up from it
 	wholeTag               = maxChunks + staging // of a table or a whole tile
 )
 
@@ -29,8 +29,8 @@ type tuned struct {
 
 func (p *problem) newTuned(chip *cellmodel.Chip, plan *plan) *tuned {
 	t := &tuned{plan: plan, problem: p, inOrder: plan.first.order(), outOrder: plan.second.order()}
-	t.in = chip.Alloc(p.n*pointSize + t.first.pitch) // the last tile may read past the last row
-	t.out = chip.Alloc(p.n * pointSize)
+	t.in = chip.Alloc(p.n*pointBytes + t.first.pitch) // the last tile may read past the last row
+	t.out = chip.Alloc(p.n * pointBytes)
 	t.tileTwiddles = chip.Alloc(t.first.tiles() * t.tableBytes())
 	if !t.resident {
 		t.spill = chip.Alloc(t.second.tiles() * t.secondTile())
@@ -55,7 +55,7 @@ func (t *tuned) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	if t.resident {
 		crossings = 1
 	}
-	return kernels.Outcome{Region: region.Per(t.problem.passes), Metrics: []kernels.Metric{
+	return kernels.Outcome{Region: region.Per(t.problem.repeats), Metrics: []kernels.Metric{
 		{Name: "memory-crossings", Value: crossings},
 		{Name: "spes-used", Value: float64(t.spes)},
 	}}
@@ -87,15 +87,15 @@ func (p *plan) table(tile int, scale float32) (table []float32) {
 	return table
 }
 
-// A tunedSPE is one SPE's part. It counts its own tiles from 0, as rounds.
+// A tunedSPE is one SPE's part. It works on one of its tiles in each round, from round 0.
 type tunedSPE struct {
 	*tuned
 	spe *cellmodel.SPE
 
 	firstTiles, secondTiles, tables kit.Ring // by round; they move with wholeTag, or in chunks
 	blocks                          kit.Ring
-	chunks                          kit.Ring // only a tag and a list for each chunk of a tile
-	firstTwiddles, secondTwiddles   []int    // in the local store, by pass
+	chunks                          kit.Ring       // only a tag and a list for each chunk of a tile
+	firstTwiddles, secondTwiddles   []cellmodel.LS // by pass
 }
 
 func (t *tuned) newSPE(spe *cellmodel.SPE) *tunedSPE {
@@ -126,7 +126,7 @@ func (t *tuned) control(spe *cellmodel.SPE) {
 	spe.Wait(wholeTag)
 	allToAllBarrier(spe, t.spes, cellmodel.Signal2)
 	startTiming(spe)
-	for range t.problem.passes {
+	for range t.problem.repeats {
 		s.firstPhase()
 		allToAllBarrier(spe, t.spes, cellmodel.Signal1)
 		s.secondPhase()
@@ -135,11 +135,11 @@ func (t *tuned) control(spe *cellmodel.SPE) {
 }
 
 // storeTwiddles puts the table of each pass but the first in the local store.
-func storeTwiddles(spe *cellmodel.SPE, ph *phase) []int {
-	at := make([]int, len(ph.radices))
+func storeTwiddles(spe *cellmodel.SPE, ph *phase) []cellmodel.LS {
+	at := make([]cellmodel.LS, len(ph.radices))
 	for pass := 1; pass < len(at); pass++ {
 		table := ph.twiddles(pass)
-		at[pass] = spe.Alloc(len(table) * pointSize)
+		at[pass] = spe.Alloc(len(table) * pointBytes)
 		cellmodel.Store(spe, at[pass], table)
 	}
 	return at
@@ -148,8 +148,10 @@ func storeTwiddles(spe *cellmodel.SPE, ph *phase) []int {
 // ownRounds is the number of a phase's tiles that this SPE has.
 func (s *tunedSPE) ownRounds(ph *phase) int { return kit.Pieces(ph.tiles()-s.spe.ID, s.spes) }
 
+// tile is the number, within its phase, of this SPE's tile in a round.
 func (s *tunedSPE) tile(round int) int { return round*s.spes + s.spe.ID }
 
+// getTable starts to fetch a round's twiddles between the phases.
 func (s *tunedSPE) getTable(round int) {
 	from := s.tileTwiddles.Add(s.tile(round) * s.tableBytes())
 	s.spe.GetAll(s.tables.At(round).LS, from, s.tableBytes(), wholeTag)
@@ -188,7 +190,7 @@ func (s *tunedSPE) firstPhase() {
 }
 
 // alignRows moves back the rows of a chunk that began half way through a quadword.
-func (s *tunedSPE) alignRows(tile, c int) {
+func (s *tunedSPE) alignRows(tile cellmodel.LS, c int) {
 	ph := &s.first
 	first, end := ph.chunk(c)
 	for row := first; row < end; row++ {
@@ -207,7 +209,7 @@ func (s *tunedSPE) gather(round int) {
 		first, end := ph.chunk(c)
 		chunk.List.Reset()
 		for _, row := range s.inOrder[first:end] {
-			offset := (row*ph.columns + s.tile(round)*ph.width) * pointSize
+			offset := (row*ph.columns + s.tile(round)*ph.width) * pointBytes
 			chunk.List.Add(s.in.Add(offset-offset%quadword), ph.pitch)
 		}
 		s.spe.GetList(s.firstTiles.At(round).LS+first*ph.pitch, chunk.List, chunk.Tag)
@@ -215,17 +217,21 @@ func (s *tunedSPE) gather(round int) {
 }
 
 // leafPass runs the pass that has no twiddles, on one chunk of a tile.
-func (s *tunedSPE) leafPass(ph *phase, r *asm.Routine, tile, c int) {
+func (s *tunedSPE) leafPass(ph *phase, r *asm.Routine, tile cellmodel.LS, c int) {
 	first, end := ph.chunk(c)
 	radix := ph.radices[0]
-	s.spe.Call(r, tile+first*ph.pitch, ph.pitch, radix*ph.pitch, (end-first)/radix)
+	firstRow := tile + first*ph.pitch
+	rowStride, butterflyStride := ph.pitch, radix*ph.pitch
+	butterflies := (end - first) / radix
+	s.spe.Call(r, firstRow, rowStride, butterflyStride, butterflies)
 }
 
 // twiddledPass runs any other pass, on a whole tile.
-func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile, pass, twiddles int) {
+func (s *tunedSPE) twiddledPass(ph *phase, r *asm.Routine, tile cellmodel.LS, pass int, twiddles cellmodel.LS) {
 	span := ph.span(pass)
 	transforms := ph.rows / span / ph.radices[pass]
-	s.spe.Call(r, tile, span*ph.pitch, ph.pitch, span, twiddles, transforms)
+	rowStride, butterflyStride := span*ph.pitch, ph.pitch
+	s.spe.Call(r, tile, rowStride, butterflyStride, span, twiddles, transforms)
 }
 
 // exchange twiddles and transposes each block of a finished tile, and sends it to
@@ -239,12 +245,14 @@ func (s *tunedSPE) exchange(round int) {
 	for i := range to.tiles() {
 		block := (i + s.spe.ID) % to.tiles()
 		buffer := s.blocks.At(i)
-		blockTwiddles := table + (to.width+block)*from.width*pointSize
+		blockTwiddles := table + (to.width+block)*from.width*pointBytes
+		firstRow := tile + block*to.width*from.pitch
 		buffer.Wait()
-		s.spe.Call(s.transpose, tile+block*to.width*from.pitch, buffer.LS, table, blockTwiddles)
+		s.spe.Call(s.transpose, firstRow, buffer.LS, table, blockTwiddles)
 		target := s.spill.Add(block * s.secondTile())
 		if s.resident {
-			target = cellmodel.LocalEA(block%s.spes, s.secondTiles.At(block/s.spes).LS)
+			owner, ownersRound := block%s.spes, block/s.spes
+			target = cellmodel.LocalEA(owner, s.secondTiles.At(ownersRound).LS)
 		}
 		buffer.Put(target.Add(column*to.pitch), columns*to.pitch)
 	}
@@ -293,7 +301,7 @@ func (s *tunedSPE) scatter(round, c int) {
 	start := s.secondTiles.At(round).LS + first*ph.pitch
 	chunk.Wait()
 	chunk.List.Reset()
-	packed := start
+	packed := start // where the list's next piece must lie
 	for i, row := range s.outOrder[first:end] {
 		index := row*ph.columns + column
 		// The row goes as whole quadwords, with at most one point before and after them.
@@ -305,9 +313,9 @@ func (s *tunedSPE) scatter(round, c int) {
 		}
 		for _, piece := range [...]int{head, points - head - tail, tail} {
 			if piece > 0 {
-				chunk.List.Add(s.out.Add(index*pointSize), piece*pointSize)
+				chunk.List.Add(s.out.Add(index*pointBytes), piece*pointBytes)
 				index += piece
-				packed += cellmodel.RoundUp(piece*pointSize, quadword)
+				packed += cellmodel.RoundUp(piece*pointBytes, quadword)
 			}
 		}
 	}

@@ -59,7 +59,7 @@ type stageWriter struct {
 	// inputs, of their sums, and of the twiddles.
 	low, high, out, table vector
 	gap                   asm.Reg // bytes from a sum to its difference
-	scale                 asm.Reg
+	scale                 asm.Reg // of an inverse transform
 }
 
 // stageRoutine takes the pointers of a stageWriter, its gap, the bits of the
@@ -67,11 +67,12 @@ type stageWriter struct {
 var stageRoutine = asm.Cached(func(shape stageShape) *asm.Routine {
 	return asm.Build(shape.String(), func(b *asm.Builder) {
 		pointers := func() vector { return vector{b.Arg(), b.Arg()} }
-		w := stageWriter{
-			complexOps: complexOps{b}, stageShape: shape,
-			low: pointers(), high: pointers(), out: pointers(), table: pointers(),
-			gap: b.Arg(), scale: b.Arg(),
-		}
+		w := stageWriter{complexOps: complexOps{b}, stageShape: shape}
+		w.low, w.high = pointers(), pointers()
+		w.out = pointers()
+		w.table = pointers()
+		w.gap = b.Arg()
+		w.scale = b.Arg()
 		groups, trips := b.Shape(), b.Shape()
 		if !shape.scalar && !shape.aliased {
 			b.Restrict()
@@ -87,11 +88,11 @@ var stageRoutine = asm.Cached(func(shape stageShape) *asm.Routine {
 	})
 })
 
-// longGroup is the inner loop of the algorithm as it is printed.
+// longGroup emits the loop over one group, as the paper prints it, and then moves on to the next group.
 func (w *stageWriter) longGroup(trips asm.Reg) {
 	twiddle := w.loadScalar(0, w.table)
 	if !w.scalar {
-		twiddle = w.spread(twiddle, 0, 0, 0, 0)
+		twiddle = w.splat(twiddle)
 	}
 	differences := vector{w.A(w.out.re, w.gap), w.A(w.out.im, w.gap)}
 	w.Loop(trips, func() {
@@ -125,7 +126,8 @@ func (w *stageWriter) butterflyByStatements(i int, twiddle, differences vector) 
 	storeSum(w.low.re, w.high.re, w.out.re)
 	storeSum(w.low.im, w.high.im, w.out.im)
 	difference := w.sub(w.read(i, w.low), w.read(i, w.high))
-	w.write(w.finish(w.mul(difference, twiddle)), i, differences)
+	twiddled := w.mul(difference, twiddle)
+	w.write(w.finish(twiddled), i, differences)
 }
 
 // shortGroups is a trip that spans several groups. In the first two stages so
@@ -158,13 +160,14 @@ func (w *stageWriter) twiddlesOf(i int) vector {
 	case w.dist == 1:
 		return w.read(i, w.table)
 	case w.scalarTwiddles:
-		first := w.spread(w.loadScalar(i*lanes, w.table), 0, 0, 0, 0)
-		second := w.spread(w.loadScalar(i*lanes+2, w.table), 0, 0, 0, 0)
+		first := w.splat(w.loadScalar(i*lanes, w.table))
+		second := w.splat(w.loadScalar(i*lanes+2, w.table))
 		return w.pick(first, second, 0, 0, 4, 4)
 	case w.dist == 2:
-		return w.spread(w.read(i, w.table), 0, 0, 2, 2)
+		twiddles := w.read(i, w.table)
+		return w.pick(twiddles, twiddles, 0, 0, 2, 2)
 	}
-	return w.spread(w.read(i, w.table), 0, 0, 0, 0)
+	return w.splat(w.read(i, w.table))
 }
 
 // combine is the ith butterfly of a trip, or vector of them.
@@ -183,15 +186,17 @@ func (w *stageWriter) finish(x vector) vector {
 	return x
 }
 
+// pick is [asm.Builder.Pick] for both parts: lanes 0 to 3 are those of x, and 4 to 7 those of y.
 func (w *stageWriter) pick(x, y vector, lanes ...int) vector {
 	return vector{w.Pick(x.re, y.re, lanes...), w.Pick(x.im, y.im, lanes...)}
 }
 
-func (w *stageWriter) spread(x vector, lanes ...int) vector { return w.pick(x, x, lanes...) }
+// splat gives every lane the first number of x.
+func (w *stageWriter) splat(x vector) vector { return w.pick(x, x, 0, 0, 0, 0) }
 
 // loadScalar reads the number that lies some points past p.
 func (w *stageWriter) loadScalar(points int, p vector) vector {
-	return vector{w.LoadScalar(points*floatSize, p.re), w.LoadScalar(points*floatSize, p.im)}
+	return vector{w.LoadScalar(points*word, p.re), w.LoadScalar(points*word, p.im)}
 }
 
 // read returns the ith vector of a trip, or in scalar code its one number.
@@ -202,10 +207,11 @@ func (w *stageWriter) read(i int, p vector) vector {
 	return vector{w.Lqd(i*quadword, p.re), w.Lqd(i*quadword, p.im)}
 }
 
+// write is the inverse of read.
 func (w *stageWriter) write(x vector, i int, p vector) {
 	if w.scalar {
-		w.StoreScalar(x.re, floatSize, p.re)
-		w.StoreScalar(x.im, floatSize, p.im)
+		w.StoreScalar(x.re, word, p.re)
+		w.StoreScalar(x.im, word, p.im)
 		return
 	}
 	w.Stqd(x.re, i*quadword, p.re)
@@ -214,6 +220,6 @@ func (w *stageWriter) write(x vector, i int, p vector) {
 
 func (w *stageWriter) advance(points int, pointers ...vector) {
 	for _, p := range pointers {
-		kit.Advance(w.Builder, points*floatSize, p.re, p.im)
+		kit.Advance(w.Builder, points*word, p.re, p.im)
 	}
 }

@@ -8,11 +8,13 @@ import (
 )
 
 const (
-	lanes      = 4 // singles in a quadword
-	quadword   = kit.Quadword
-	floatSize  = kit.Word
-	pointSize  = 2 * floatSize
-	vectorSize = lanes * pointSize
+	lanes = 4 // singles in a quadword
+
+	// Sizes in bytes.
+	word        = kit.Word
+	quadword    = kit.Quadword
+	pointBytes  = 2 * word // of a complex number
+	vectorBytes = lanes * pointBytes
 )
 
 // A vector is four complex numbers, or in scalar code one.
@@ -85,10 +87,10 @@ func (b complexOps) butterfly(x, y vector, k, n int) (sum, difference vector) {
 		return b.quarterTurn(x, y)
 	}
 	sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(n))
-	tan, c := b.constant(sin/cos), b.constant(cos)
-	t := vector{b.Fma(y.im, tan, y.re), b.Fnms(y.re, tan, y.im)}
-	sum = b.timesPlus(t, c, x)
-	difference = vector{b.Fnms(t.re, c, x.re), b.Fnms(t.im, c, x.im)}
+	tangent, cosine := b.constant(sin/cos), b.constant(cos)
+	turned := vector{b.Fma(y.im, tangent, y.re), b.Fnms(y.re, tangent, y.im)} // the product, over the cosine
+	sum = b.timesPlus(turned, cosine, x)
+	difference = vector{b.Fnms(turned.re, cosine, x.re), b.Fnms(turned.im, cosine, x.im)}
 	return sum, difference
 }
 
@@ -107,11 +109,12 @@ func (b complexOps) oddDFT(n int, in func(j int) vector, out func(k int, x vecto
 	for k := 1; 2*k < n; k++ {
 		cosines, sines := first, vector{}
 		for j := 1; 2*j < n; j++ {
-			sin, cos := math.Sincos(2 * math.Pi * float64(j*k%n) / float64(n))
+			angle := j * k % n // in nths of a turn
+			sin, cos := math.Sincos(2 * math.Pi * float64(angle) / float64(n))
 			cosines = b.timesPlus(sums[j-1], b.constant(cos), cosines)
 			if j == 1 {
 				sines = b.times(differences[0], b.constant(sin))
-			} else if j*k%n != 0 {
+			} else if angle != 0 {
 				sines = b.timesPlus(differences[j-1], b.constant(sin), sines)
 			}
 		}

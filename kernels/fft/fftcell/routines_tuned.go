@@ -22,9 +22,11 @@ const (
 	lastPass    passKind = "last"      // turns vectors into points
 )
 
+// A passShape picks one of the routines for a pass.
 type passShape struct {
-	kind         passKind
-	radix, width int
+	kind  passKind
+	radix int
+	width int // points in a row
 	// swapped exchanges real and imaginary parts. Doing so in the first pass
 	// and the last makes the transform an inverse one.
 	swapped bool
@@ -50,10 +52,10 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 	return asm.Build(s.String(), func(b *asm.Builder) {
 		b.Restrict()
 		rows := []asm.Reg{b.Arg()}
-		stride, step := b.Arg(), b.Arg()
+		rowStride, butterflyStride := b.Arg(), b.Arg()
 		butterflies := b.Shape()
 		for len(rows) < s.radix {
-			rows = append(rows, b.A(rows[len(rows)-1], stride))
+			rows = append(rows, b.A(rows[len(rows)-1], rowStride))
 		}
 		advance := func(by asm.Reg) {
 			for _, row := range rows {
@@ -62,8 +64,9 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 		}
 		if !s.twiddled() {
 			b.Loop(butterflies, func() {
-				s.butterfly(complexOps{b}, rows, 0)
-				advance(step)
+				var noTable asm.Reg
+				s.butterfly(complexOps{b}, rows, noTable)
+				advance(butterflyStride)
 			})
 			return
 		}
@@ -74,7 +77,7 @@ var passRoutine = asm.Cached(func(s passShape) *asm.Routine {
 			b.Loop(butterflies, func() {
 				s.butterfly(complexOps{b}, rows, next)
 				kit.Advance(b, twiddleBytes(s.radix), next)
-				advance(step)
+				advance(butterflyStride)
 			})
 			advance(toNextTransform)
 		})
@@ -92,11 +95,11 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 		}
 		if twiddles[row] == (vector{}) {
 			pair := (row - 1) / 2
-			word := 2 * ((row - 1) % 2) // of the real part
-			if pairs[pair] == 0 {
+			lane := 2 * ((row - 1) % 2) // of the real part
+			if pairs[pair] == 0 {       // no register yet
 				pairs[pair] = b.Lqd(pair*quadword, table)
 			}
-			twiddles[row] = vector{b.Splat(pairs[pair], word), b.Splat(pairs[pair], word+1)}
+			twiddles[row] = vector{b.Splat(pairs[pair], lane), b.Splat(pairs[pair], lane+1)}
 		}
 		return b.mul(x, twiddles[row])
 	}
@@ -106,7 +109,7 @@ func (s passShape) butterfly(b complexOps, rows []asm.Reg, table asm.Reg) {
 		}
 		return x
 	}
-	for offset := 0; offset < s.width*pointSize; offset += vectorSize {
+	for offset := 0; offset < s.width*pointBytes; offset += vectorBytes {
 		input := func(row int) vector {
 			x := b.load(offset, rows[row])
 			switch s.kind {
@@ -140,26 +143,28 @@ type transposeShape struct{ from, to rowShape }
 // for the result, a table with a row of twiddles for each row of the block, and
 // one more row that multiplies them all.
 var transposeRoutine = asm.Cached(func(s transposeShape) *asm.Routine {
-	return asm.Build(fmt.Sprintf("fft.transpose.%dx%d", s.to.width, s.from.width), func(builder *asm.Builder) {
+	name := fmt.Sprintf("fft.transpose.%dx%d", s.to.width, s.from.width)
+	return asm.Build(name, func(builder *asm.Builder) {
 		b := complexOps{builder}
 		b.Restrict()
 		from, to := b.Arg(), b.Arg()
-		fine, coarse := b.Arg(), b.Arg()
+		rowTwiddles, blockTwiddles := b.Arg(), b.Arg()
 		for column := 0; column < s.from.width; column += lanes {
-			offset := column * pointSize
-			factor := b.load(offset, coarse)
+			offset := column * pointBytes
+			factor := b.load(offset, blockTwiddles)
 			for row := 0; row < s.to.width; row += lanes {
 				var re, im [lanes]asm.Reg
 				for i := range lanes {
-					inTable := (row+i)*s.from.width*pointSize + offset
+					inTable := (row+i)*s.from.width*pointBytes + offset
 					inBlock := (row+i)*s.from.pitch + offset
-					twiddle := b.mul(b.load(inTable, fine), factor)
+					twiddle := b.mul(b.load(inTable, rowTwiddles), factor)
 					x := b.mul(b.load(inBlock, from), twiddle)
 					re[i], im[i] = x.re, x.im
 				}
 				re, im = transpose(builder, re), transpose(builder, im)
 				for i := range lanes {
-					b.store(vector{re[i], im[i]}, (column+i)*s.to.pitch+row*pointSize, to)
+					inResult := (column+i)*s.to.pitch + row*pointBytes
+					b.store(vector{re[i], im[i]}, inResult, to)
 				}
 			}
 		}
@@ -177,8 +182,11 @@ func transpose(b *asm.Builder, x [lanes]asm.Reg) [lanes]asm.Reg {
 	return x
 }
 
-// A slideShape moves a row of points by -1, 0 or 1 places against the quadwords.
-type slideShape struct{ width, by int }
+// A slideShape picks one of the routines that move a row.
+type slideShape struct {
+	width int // points in the row
+	by    int // points by which the row shifts within its quadwords: -1, 0 or 1
+}
 
 // slideRoutine takes a row and its new place, which may overlap it from below.
 // It serves matrices whose rows DMA cannot move as they stand.
@@ -198,7 +206,7 @@ var slideRoutine = asm.Cached(func(s slideShape) *asm.Routine {
 		for i := range stores {
 			x := row[i]
 			if s.by != 0 {
-				x = b.Pick(x, row[i+1], 1, 2)
+				x = b.Pick(x, row[i+1], 1, 2) // the second point of one quadword, and the first of the next
 			}
 			b.Stqd(x, i*quadword, to)
 		}

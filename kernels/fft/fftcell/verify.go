@@ -11,7 +11,7 @@ import (
 	"github.com/cellbench/cellbench/internal/parallel"
 )
 
-// fewPoints is the longest transform that gonum's always checks whole. That takes a
+// fewPoints is the longest transform that is always compared whole with gonum's, which takes a
 // hundred times as long as the host's.
 const fewPoints = 1 << 14
 
@@ -31,9 +31,13 @@ func (p *problem) Verify() error {
 // tolerance is the error that rounding explains, as a share of the result's norm. The
 // SPU truncates, so its errors add up rather than cancel: allow two units in the last
 // place for each halving of n, and four for the twiddles.
-func (p *problem) tolerance() float64 { return 0x1p-23 * (2*math.Log2(float64(p.n)) + 4) }
+func (p *problem) tolerance() float64 {
+	const ulp = 0x1p-23 // of a single near 1
+	halvings := math.Log2(float64(p.n))
+	return ulp * (2*halvings + 4)
+}
 
-// compare checks got against gonum's transform of a signal, which that replaces.
+// compare checks got against gonum's transform of a signal. It overwrites the signal.
 func (p *problem) compare(got, signal []complex128) error {
 	plan := fourier.NewCmplxFFT(len(signal))
 	want := signal
@@ -42,8 +46,9 @@ func (p *problem) compare(got, signal []complex128) error {
 	} else {
 		plan.Coefficients(want, signal)
 	}
-	miss := cmplxs.Distance(got, want, 2)
-	norm := cmplxs.Norm(want, 2)
+	const euclidean = 2
+	miss := cmplxs.Distance(got, want, euclidean)
+	norm := cmplxs.Norm(want, euclidean)
 	if math.IsNaN(miss) || miss > p.tolerance()*norm {
 		return fmt.Errorf("it differs from gonum's by %.2g of its norm, where rounding explains %.2g",
 			miss/norm, p.tolerance())
@@ -51,8 +56,8 @@ func (p *problem) compare(got, signal []complex128) error {
 	return nil
 }
 
-// sampleAgrees has gonum check evenly spaced points of the result. They are the
-// transform of the sum of the signal's pieces, each as long as they are many.
+// sampleAgrees has gonum check m evenly spaced points of the result. If the signal is cut
+// into pieces of m points, they are the transform of the sum of those pieces.
 func (p *problem) sampleAgrees() bool {
 	const mostPoints = 512
 	points := mostPoints
@@ -65,8 +70,9 @@ func (p *problem) sampleAgrees() bool {
 			sum[i] += complex128(v)
 		}
 	}
+	spacing := p.n / points
 	for i := range got {
-		got[i] = complex128(p.result[i*(p.n/points)])
+		got[i] = complex128(p.result[i*spacing])
 	}
 	return p.compare(got, sum) == nil
 }
