@@ -22,13 +22,13 @@ type Entry struct {
 	// BenchmarkGEMM. If empty, it is the kernel's, with a capital.
 	Name   string
 	Kernel *kernels.Kernel
-	// Benchmarks are patterns for [Suite.Expand], less the kernel's name. They cover
-	// each variant of each case with all other keys at their defaults, which
-	// the report's roofline draws, and machine=host if the kernel runs there.
+	// Benchmarks are patterns for [Suite.Expand], without the kernel's name. They must
+	// include each variant of each case with all other keys at their defaults, because
+	// the report's roofline draws those, and machine=host if the kernel runs there.
 	// If nil, they are just those.
 	Benchmarks []string
-	// Small is keys that shrink a problem too long to verify at the paper's size,
-	// or to interpret.
+	// Small is key=value parts, joined by slashes, that shrink the problem. Tests use
+	// them where the paper's size would take too long to verify or to interpret.
 	Small string
 }
 
@@ -51,10 +51,11 @@ func (entry Entry) patterns() []string {
 	if len(k.Cases) > 0 {
 		cases = "case=all/"
 	}
-	patterns := []string{cases}
+	onCell := cases
 	if len(k.Variants) > 0 {
-		patterns[0] += "variant=all"
+		onCell += "variant=all"
 	}
+	patterns := []string{onCell}
 	if len(k.HostVariants) > 0 {
 		patterns = append(patterns, cases+"variant=all/machine="+kernels.Host)
 	}
@@ -89,7 +90,7 @@ func distinct(experiments []kernels.Experiment) []kernels.Experiment {
 	return kept
 }
 
-// Standard lists those of the Experiments that [IsStandard] holds for.
+// Standard lists the entry's standard experiments; see [IsStandard].
 func (entry Entry) Standard() ([]kernels.Experiment, error) {
 	all, err := entry.Experiments()
 	return slices.DeleteFunc(all, func(e kernels.Experiment) bool { return !IsStandard(e) }), err

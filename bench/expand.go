@@ -18,7 +18,7 @@ var errTooMany = fmt.Errorf("that is more than %d experiments; split the lists o
 // Expand returns every combination of a pattern's values, once each, with the
 // last key varying fastest. A pattern is a name in which a key may have a list
 // of values joined by commas. In a list, 1..8 stands for those whole numbers,
-// 0..100..25 for every 25th, and "all" for every value of a key that has a few.
+// 0..100..25 for every 25th, and "all" for every value of a key that lists its values.
 func (s Suite) Expand(pattern kernels.Name, machineFile string) ([]kernels.Experiment, error) {
 	entry, err := s.Find(pattern.Kernel)
 	if err != nil {
@@ -90,6 +90,7 @@ func listedValues(k *kernels.Kernel, part kernels.Part, onHost bool) ([]string, 
 	return listed, nil
 }
 
+// allValues returns what "all" stands for as the value of the named key. The host has variants of its own.
 func allValues(k *kernels.Kernel, name string, onHost bool) ([]string, error) {
 	if name == "machine" {
 		return machine.Presets(), nil
@@ -128,7 +129,8 @@ func Range(text string) ([]string, error) {
 	if len(numbers) != 3 {
 		return nil, malformed
 	}
-	first, last := numbers[0], numbers[1]
+	first := numbers[0]
+	last := numbers[1]
 	step := numbers[2]
 	if last < first || step < 1 {
 		return nil, malformed

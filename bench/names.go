@@ -24,8 +24,8 @@ func ShortName(e kernels.Experiment) string {
 	return name.String()
 }
 
-// KeysOf lists the keys of some experiments, with the machine parameters that
-// any of them changes, and those of these whose value varies.
+// KeysOf lists the keys of some experiments, and the machine parameters that any
+// of them changes. Its second result is the keys whose values differ among them.
 func KeysOf(experiments []kernels.Experiment) (keys, varying []string) {
 	add := func(key string) {
 		if !slices.Contains(keys, key) {
@@ -74,8 +74,8 @@ func SharedName(experiments []kernels.Experiment) kernels.Name {
 // BenchmarkName is the name of the benchmark that runs an experiment, such as
 // BenchmarkGEMM/case=atb/variant=simd/spes=4/machine=ps3.
 //
-// The benchmark format reads a final dash and digits as GOMAXPROCS, so a last
-// value that ends so is spelt with a decimal point: rate=-1.0, or spot=0.000001.
+// The benchmark format reads a final dash and digits as GOMAXPROCS. A last value
+// such as -1 or 1e-06 is therefore spelt with a decimal point: -1.0 or 0.000001.
 func (s Suite) BenchmarkName(name kernels.Name) string {
 	if entry, err := s.Find(name.Kernel); err == nil {
 		name.Kernel = entry.Title()

@@ -13,11 +13,11 @@ import (
 )
 
 // A Runner runs experiments, one to a core. Each runs once, however often it is
-// asked for, and all share the cycles of their routines. It is safe for
-// concurrent use.
+// asked for, and all share one [cellmodel.Memo] of their routines' cycles. It is
+// safe for concurrent use.
 type Runner struct {
-	// Progress, if set before the first run, is told each time one ends how many
-	// have, and how many have been asked for. Calls do not overlap.
+	// Progress, if set before the first run, is called after each run with the number
+	// that have ended and the number asked for. Calls do not overlap.
 	Progress func(done, asked int)
 
 	ctx     context.Context
@@ -25,7 +25,7 @@ type Runner struct {
 	cores   int
 	slots   *semaphore.Weighted // one for each core
 
-	mu   sync.Mutex
+	mu   sync.Mutex                                 // guards runs and done
 	runs map[string]func() (*kernels.Result, error) // of each experiment asked for, by name
 	done int                                        // how many of those have ended
 }
@@ -60,6 +60,7 @@ func (r *Runner) ask(e kernels.Experiment) func() (*kernels.Result, error) {
 	return r.runs[name]
 }
 
+// run carries out an experiment once its cores are free.
 func (r *Runner) run(e kernels.Experiment) (result *kernels.Result, err error) {
 	defer r.countDone()
 	cores := 1

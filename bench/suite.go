@@ -73,7 +73,7 @@ func (s Suite) Check() error {
 	return nil
 }
 
-// word is what can stand in an experiment's name, a benchmark's and a file's.
+// word matches what is safe in the name of an experiment, a benchmark or a file.
 var word = regexp.MustCompile(`^[a-z0-9][a-z0-9_.+-]*$`)
 
 func checkKernel(k *kernels.Kernel) error {
@@ -99,6 +99,6 @@ func checkKernel(k *kernels.Kernel) error {
 	if err != nil {
 		return err
 	}
-	_, err = k.Parse(e.String()) // which holds each default to its key's range
+	_, err = k.Parse(e.String()) // the full name spells out each default, so this checks their ranges
 	return err
 }

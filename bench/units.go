@@ -31,8 +31,15 @@ func Measures(r *kernels.Result) []Measure {
 	nanoseconds := r.Seconds * 1e9
 	rateUnit := string(r.Work.Unit) + "/s"
 	if r.Experiment.OnHost() {
-		return []Measure{{nanoseconds, "ns/op"}, {r.Rate(), "host-" + rateUnit}}
+		return []Measure{
+			{Value: nanoseconds, Unit: "ns/op"},
+			{Value: r.Rate(), Unit: "host-" + rateUnit},
+		}
 	}
 	dmaWait := r.Region.Total().Cycles.Share(trace.DMAWait)
-	return []Measure{{nanoseconds, "cell-ns/op"}, {r.Rate(), rateUnit}, {100 * dmaWait, "dma-wait-%"}}
+	return []Measure{
+		{Value: nanoseconds, Unit: "cell-ns/op"},
+		{Value: r.Rate(), Unit: rateUnit},
+		{Value: 100 * dmaWait, Unit: "dma-wait-%"},
+	}
 }

@@ -19,7 +19,7 @@ type comparisonSet struct {
 
 // Beside sets the model beside the rows that a formatted filter of [Select] matches.
 func (s *section) Beside(format string, args ...any) comparisonSet {
-	return comparisonSet{fmt.Sprintf(format, args...), s.Compare(format, args...)}
+	return comparisonSet{filter: fmt.Sprintf(format, args...), All: s.Compare(format, args...)}
 }
 
 // Predicted, Fitted and Original sum up the rows of one role.
@@ -35,6 +35,7 @@ func (set comparisonSet) Scored() Score {
 // Suspect counts the rows that contradict their own paper or the hardware.
 func (set comparisonSet) Suspect() int { return ScoreOf(set.All, data.Suspect).Count }
 
+// command is the arguments of cellbench that print the set.
 func (set comparisonSet) command() string { return "compare " + set.filter }
 
 // table has a row for each comparison, named by the keys that vary.
@@ -52,7 +53,8 @@ func (set comparisonSet) table() table.Table {
 	return t
 }
 
-// sourceHeading keeps the authors' code, run on the model, from passing as published.
+// sourceHeading heads the column of outside values. It tells published numbers from
+// those of the authors' code, run on the model.
 func (set comparisonSet) sourceHeading() string {
 	switch set.Original().Count {
 	case 0:

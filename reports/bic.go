@@ -13,13 +13,13 @@ type bicProgram struct {
 	Case, Title string
 	OnSPEs      bicTiming // the time in the products
 	Whole       bicTiming
-	PartsTable  int // in the thesis
-	Parts       comparisonSet
+	PartsTable  int           // the number of the thesis's table that has Parts
+	Parts       comparisonSet // the times outside the products
 }
 
 // A bicTiming is one measure of a program, where the thesis prints it, and what we find.
 type bicTiming struct {
-	Tables, Figures string
+	Tables, Figures string // their numbers in the thesis
 	Rows            comparisonSet
 	Plot            plots.Bars
 }
@@ -37,6 +37,7 @@ var bicPrograms = []bicProgram{
 	},
 }
 
+// bicFindings are what prose/bic.tmpl shows.
 type bicFindings struct {
 	Rows     comparisonSet
 	Programs []bicProgram
@@ -46,12 +47,12 @@ type bicFindings struct {
 	// These are of the thesis's best code.
 	Training, Projection Comparison // on six SPEs
 	ProjectionOn4        Comparison
-	ProjectionSPEs       float64 // the seconds of the projection on six that are in products
-	ProductsOn1          float64 // likewise on one SPE
-	ProductsOn2          float64
 
-	PentiumProducts float64 // the projection's
-	TunedProjection float64
+	// These are the seconds that the projection spends in its products: on so many SPEs, and on the Pentium 4.
+	ProductsOn1, ProductsOn2, ProductsOn6 float64
+	PentiumProducts                       float64
+
+	TunedProjection float64 // the seconds of the whole projection in `tuned`
 
 	Shares    table.Table
 	Parts     plots.Stack
@@ -72,7 +73,7 @@ func writeBIC(s *section) {
 		Training:        best("train", 6),
 		Projection:      best("project", 6),
 		ProjectionOn4:   best("project", 4),
-		ProjectionSPEs:  products(6),
+		ProductsOn6:     products(6),
 		ProductsOn1:     products(1),
 		ProductsOn2:     products(2),
 		PentiumProducts: s.Published("multiply-seconds", "bic/case=project/machine=pentium4"),
@@ -85,8 +86,9 @@ func writeBIC(s *section) {
 	for _, p := range bicPrograms {
 		p.find(s)
 		f.Programs = append(f.Programs, p)
-		f.SpeedUps.Add(s.speedUpCells(p.Title+": the products", "bic/case="+p.Case, "spe-seconds", "multiply-")...)
-		f.SpeedUps.Add(s.speedUpCells(p.Title+": whole program", "bic/case="+p.Case, "seconds", "")...)
+		problem := "bic/case=" + p.Case
+		f.SpeedUps.Add(s.speedUpCells(p.Title+": the products", problem, productsTime)...)
+		f.SpeedUps.Add(s.speedUpCells(p.Title+": whole program", problem, wholeTime)...)
 	}
 	for _, c := range f.Rows.All {
 		if c.Note != "" {
@@ -125,9 +127,8 @@ func bicShares(s *section) table.Table {
 			otherOperations += float64(w.Elements)
 			products += w.Products()
 		}
-		multiplyAdds := r.Work.Amount / 2
 		profiled := s.Published("multiply-percent", "bic/case=%s/machine=pentium4", p.Case) / 100
-		ofOperations := multiplyAdds / (multiplyAdds + otherOperations)
+		ofOperations := multiplyAdds(r) / (multiplyAdds(r) + otherOperations)
 		ofTime := s.Metric(r, "spe-seconds") / r.Seconds
 		t.Add(p.Title, table.Count(products),
 			table.Percent(ofOperations), table.Percent(ofTime), table.Percent(profiled))

@@ -15,9 +15,9 @@ import (
 // bicPrecision is how far the thesis's tiles change the distances between faces.
 type bicPrecision struct {
 	Faces         int
-	Digits        float64 // the leading ones that agree in every distance
-	ClaimedDigits float64
-	SameRankings  bool
+	Digits        float64 // the leading decimal digits that agree in every distance
+	ClaimedDigits float64 // the thesis's number for that
+	SameRankings  bool    // whether every face has the same neighbours, in the same order
 }
 
 func findBICPrecision(s *section) bicPrecision {
@@ -40,15 +40,19 @@ func findBICPrecision(s *section) bicPrecision {
 // projectTwice scores generated faces with each sum added in order, and with the
 // tiles of an experiment on the modelled SPEs.
 func projectTwice(ctx context.Context, e kernels.Experiment) (inOrder, tiled bic.Distances, err error) {
-	const trainingPairs, probes = 20, 12
-	studio := bic.Studio{People: 8, Shots: 4, Seed: 1}
+	const (
+		trainingPairs = 20
+		probes        = 12 // the faces that are scored
+		seed          = 1
+	)
+	studio := bic.Studio{People: 8, Shots: 4, Seed: seed}
 	plain := bic.Engine{Multiplier: bic.Host{Plain: true}, Thesis: true}
 
 	faces, err := studio.Faces(ctx)
 	if err != nil {
 		return inOrder, tiled, err
 	}
-	pairs, err := bic.DrawPairs(studio.List(), trainingPairs, 1)
+	pairs, err := bic.DrawPairs(studio.List(), trainingPairs, seed)
 	if err != nil {
 		return inOrder, tiled, err
 	}

@@ -20,16 +20,14 @@ type block struct {
 
 	Figure plots.Figure
 	Name   string // of the figure's file
-	svg    []byte
+	svg    []byte // set by [section.draw]
 }
 
 // Heading starts a subsection.
 func (s *section) Heading(text string) { s.blocks = append(s.blocks, block{Heading: text}) }
 
-// Text appends a paragraph. Compute whatever it says about a result.
-func (s *section) Text(format string, args ...any) {
-	s.blocks = append(s.blocks, block{Text: fmt.Sprintf(format, args...)})
-}
+// Text appends a paragraph.
+func (s *section) Text(paragraph string) { s.blocks = append(s.blocks, block{Text: paragraph}) }
 
 // Table appends a table, with the arguments of cellbench that regenerate it.
 // If there are none, they are those that write this section.
@@ -57,12 +55,13 @@ func (s *section) Figure(name, caption string, f plots.Figure) {
 // draw renders the section's figures.
 func (s *section) draw() {
 	for i, b := range s.blocks {
-		if b.Figure != nil {
-			var svg bytes.Buffer
-			if err := plots.WriteSVG(&svg, b.Figure); err != nil {
-				s.Check(fmt.Errorf("figure %s: %w", b.Name, err))
-			}
-			s.blocks[i].svg = svg.Bytes()
+		if b.Figure == nil {
+			continue
 		}
+		var svg bytes.Buffer
+		if err := plots.WriteSVG(&svg, b.Figure); err != nil {
+			s.Check(fmt.Errorf("figure %s: %w", b.Name, err))
+		}
+		s.blocks[i].svg = svg.Bytes()
 	}
 }

@@ -14,23 +14,26 @@ import (
 )
 
 const (
+	// cellssSPEs are the numbers of SPEs in the slides' Table 1.
 	cellssSPEs = "1,2,4,6,8"
-	// cellssSDK is the task of Table 1 that stands for the SDK's routine.
+	// cellssSDK is the task of Table 1 that stands for the block product in IBM's SDK.
 	cellssSDK = "cellss/case=matmul/task=21.86us"
 	// cellssTraced is the run that Table 2 is taken to describe.
 	cellssTraced = "cellss/case=matmul/task=117.47us/spes=4"
 )
 
+// cellssFindings are what prose/cellss.tmpl shows. The master is the PPE thread that
+// adds tasks, and the helper is the one that hands them to the SPEs.
 type cellssFindings struct {
 	Table1  comparisonSet
 	Scaling plots.Lines
 	Misses  []cellssMiss
 
 	// These are of the SDK's routine.
-	On4, On8   Comparison
-	MasterBusy float64 // on eight SPEs, as a share of the run
-	Starved    float64 // the share of that run in which SPEs wait for tasks
-	Quicker    float64 // its GFLOP/s with the master's costs halved
+	On4, On8    Comparison
+	MasterBusy  float64 // on eight SPEs, as a share of the run
+	Starved     float64 // the share of that run in which SPEs wait for tasks
+	QuickMaster float64 // its GFLOP/s with the master's costs halved
 
 	Routines table.Table
 	Phases   cellssPhases
@@ -40,12 +43,11 @@ type cellssFindings struct {
 	Bundling, Locality, Buffering float64 // what each gains on matrix multiplication
 }
 
-// A cellssMiss is a cell of Table 1 that the model misses. Each SPE finishes a task
-// in so many seconds more than the task's own duration.
+// A cellssMiss is a cell of Table 1 that the model misses.
 type cellssMiss struct {
-	Filter              string
-	Published, Modelled float64
-	MasterBound         bool // whether the model's master is the limit
+	Filter              string  // selects the cell's row
+	Published, Modelled float64 // the overhead per task on each SPE, in seconds
+	MasterBound         bool    // whether the model's master is the limit
 }
 
 func writeCellSs(s *section) {
@@ -68,13 +70,16 @@ func masterBusy(s *section, r *kernels.Result) float64 {
 
 // secondsPerTask is the time from one task to the next, if a run had a rate in GFLOP/s.
 func secondsPerTask(s *section, r *kernels.Result, gflops float64) float64 {
-	return r.Work.Amount / s.Metric(r, "tasks") / (gflops * 1e9)
+	return flopsPerTask(s, r) / (gflops * giga)
 }
+
+func flopsPerTask(s *section, r *kernels.Result) float64 { return r.Work.Amount / s.Metric(r, "tasks") }
 
 // taskSeconds is the mean time that a run's tasks execute for.
 func taskSeconds(s *section, r *kernels.Result) float64 {
 	speSeconds := r.Seconds * float64(r.Experiment.SPEs())
-	return speSeconds * s.Metric(r, "execute-percent") / 100 / s.Metric(r, "tasks")
+	executing := speSeconds * s.Fraction(r, "execute-percent")
+	return executing / s.Metric(r, "tasks")
 }
 
 func (f *cellssFindings) findScaling(s *section) {
@@ -100,7 +105,7 @@ func (f *cellssFindings) findScaling(s *section) {
 	f.Scaling = plots.Lines{
 		Title:  "CellSs: matrix multiplication",
 		X:      speAxis,
-		Y:      plots.Axis{Label: "Rate", Unit: "GFLOP/s"},
+		Y:      gflopsAxis,
 		Curves: s.Grid(results, "gflops", "task", "spes").Curves(),
 	}
 }
@@ -111,17 +116,17 @@ func (f *cellssFindings) findPlateau(s *section) {
 	f.On8 = s.Compare("%s/spes=8/metric=gflops", cellssSDK)[0]
 	eight := s.Run("%s", f.On8.Experiment)
 	f.MasterBusy = masterBusy(s, eight)
-	f.Starved = s.Metric(eight, "wait-task-percent") / 100
+	f.Starved = s.Fraction(eight, "wait-task-percent")
 
 	costs := eight.Experiment.Machine.CellSs
 	halved := fmt.Sprintf("cellss.add_us=%g/cellss.remove_us=%g", costs.AddUs/2, costs.RemoveUs/2)
-	f.Quicker = s.Metric(s.Run("%s/%s", f.On8.Experiment, halved), "gflops")
+	f.QuickMaster = s.Metric(s.Run("%s/%s", f.On8.Experiment, halved), "gflops")
 }
 
 func cellssRoutines(s *section) table.Table {
 	t := table.Table{Header: []string{"Routine", "One task", "Of an SPE's peak", "GFLOP/s on 8 SPEs", "Master busy"}}
 	add := func(name string, r *kernels.Result) {
-		taskRate := r.Work.Amount / s.Metric(r, "tasks") / taskSeconds(s, r)
+		taskRate := flopsPerTask(s, r) / taskSeconds(s, r)
 		ofPeak := taskRate / peakFlops(r.Experiment.Machine, singlePrecision)
 		t.Add(name, table.Seconds(taskSeconds(s, r)), table.Percent(ofPeak),
 			table.Number(s.Metric(r, "gflops")), table.Percent(masterBusy(s, r)))
@@ -166,14 +171,17 @@ func findCellSsPhases(s *section) cellssPhases {
 	published := func(metric string) float64 { return s.Published(metric, cellssTraced) }
 	period := secondsPerTask(s, r, published("gflops"))
 	f.Duration = taskSeconds(s, r)
-	f.Master = period * (published("master-add-percent") + published("master-remove-percent")) / 100
-	f.Helper = period * (1 - published("helper-wait-percent")/100)
+	masterPercent := published("master-add-percent") + published("master-remove-percent")
+	f.Master = period * masterPercent / 100
+	helperWaiting := published("helper-wait-percent") / 100
+	f.Helper = period * (1 - helperWaiting)
 	f.Fastest = secondsPerTask(s, r, s.Published("gflops", "%s/spes=4", cellssSDK))
 	modelledPeriod := r.Seconds / s.Metric(r, "tasks")
-	f.ModelledHelper = modelledPeriod * (1 - s.Metric(r, "helper-wait-percent")/100)
+	f.ModelledHelper = modelledPeriod * (1 - s.Fraction(r, "helper-wait-percent"))
 	return f
 }
 
+// findFeatures turns each of the runtime's features off in turn.
 func (f *cellssFindings) findFeatures(s *section) {
 	const matmul = "case=matmul/variant=tuned/spes=2"
 	features := []string{"renaming", "bundling", "locality", "doublebuffering"}

@@ -13,6 +13,7 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// sparseLUFindings are of CellSs's factorisation of a sparse matrix of blocks.
 type sparseLUFindings struct {
 	Scaling plots.Grid
 	// The speed-ups of eight SPEs over one, on the smallest and the largest matrix.
@@ -31,15 +32,19 @@ func findSparseLU(s *section) sparseLUFindings {
 	speedUp := func(variant string, blocks int) float64 {
 		return run(variant, blocks, 1).Seconds / run(variant, blocks, 8).Seconds
 	}
+	const (
+		small = 8 // blocks along a side
+		large = 32
+	)
 	f := sparseLUFindings{
 		Scaling: plots.Grid{
 			Title:   "Sparse LU: speed-up over one SPE",
 			Figures: []plots.Figure{sparseLUSpeedUps(s, "simd"), sparseLUSpeedUps(s, "unrolled")},
 		},
-		SIMDSmall:     speedUp("simd", 8),
-		SIMDLarge:     speedUp("simd", 32),
-		UnrolledLarge: speedUp("unrolled", 32),
-		MasterBusy:    masterBusy(s, run("unrolled", 32, 8)),
+		SIMDSmall:     speedUp("simd", small),
+		SIMDLarge:     speedUp("simd", large),
+		UnrolledLarge: speedUp("unrolled", large),
+		MasterBusy:    masterBusy(s, run("unrolled", large, 8)),
 		Drawn:         "cellss/case=sparselu/blocks=8/spes=4",
 	}
 	e := s.Run("%s", f.Drawn).Experiment
@@ -62,18 +67,12 @@ func sparseLUSpeedUps(s *section, variant string) plots.Lines {
 		Title:  variant + " routines",
 		X:      speAxis,
 		Y:      plots.Axis{Label: "Speed-up"},
-		Guides: []plots.Guide{{Name: "ideal", Points: []plots.XY{{X: 1, Y: 1}, {X: 8, Y: 8}}}},
+		Guides: linearSpeedUp("ideal", 8),
 	}
 	for _, blocks := range []int{8, 16, 32} {
 		results := s.Sweep("cellss/case=sparselu/variant=%s/blocks=%d/spes=%s", variant, blocks, cellssSPEs)
-		curve := plots.Curve{Name: fmt.Sprintf("%d by %d blocks", blocks, blocks)}
-		for _, r := range results {
-			curve.Points = append(curve.Points, plots.XY{
-				X: float64(r.Experiment.SPEs()),
-				Y: results[0].Seconds / r.Seconds,
-			})
-		}
-		lines.Curves = append(lines.Curves, curve)
+		name := fmt.Sprintf("%d by %d blocks", blocks, blocks)
+		lines.Curves = append(lines.Curves, speedUpCurve(name, results))
 	}
 	return lines
 }
@@ -105,25 +104,31 @@ func drawTasks(timeline *trace.Timeline) plots.Timeline {
 	}
 	for _, kind := range []trace.Kind{trace.PPE, trace.SPE} {
 		for _, l := range timeline.Lanes {
-			if l.Kind != kind {
-				continue
+			if l.Kind == kind {
+				spans := taskSpans(l.Spans, figure.Kinds, timeline.ClockHz)
+				figure.Lanes = append(figure.Lanes, plots.Lane{Name: l.Name, Spans: spans})
 			}
-			lane := plots.Lane{Name: l.Name}
-			for _, span := range l.Spans {
-				if span.Name == trace.ChannelWait.String() || span.Name == trace.Idle.String() {
-					continue
-				}
-				if !slices.Contains(figure.Kinds, span.Name) {
-					span.Name = runtimeKind
-				}
-				lane.Spans = append(lane.Spans, plots.Span{
-					Start: float64(span.Begin) / timeline.ClockHz,
-					End:   float64(span.End) / timeline.ClockHz,
-					Kind:  span.Name,
-				})
-			}
-			figure.Lanes = append(figure.Lanes, lane)
 		}
 	}
 	return figure
+}
+
+// taskSpans converts one thread's spans to seconds. It leaves out those in which the
+// thread has no work, and gives the runtime any that is not of the listed kinds.
+func taskSpans(spans []trace.Span, kinds []string, clockHz float64) (drawn []plots.Span) {
+	for _, span := range spans {
+		kind := span.Name
+		if kind == trace.ChannelWait.String() || kind == trace.Idle.String() {
+			continue
+		}
+		if !slices.Contains(kinds, kind) {
+			kind = runtimeKind
+		}
+		drawn = append(drawn, plots.Span{
+			Start: float64(span.Begin) / clockHz,
+			End:   float64(span.End) / clockHz,
+			Kind:  kind,
+		})
+	}
+	return drawn
 }

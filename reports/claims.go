@@ -1,10 +1,6 @@
 package reports
 
-import (
-	"fmt"
-
-	"github.com/cellbench/cellbench/internal/table"
-)
+import "github.com/cellbench/cellbench/internal/table"
 
 // A verdict is what the model makes of a claim.
 type verdict string
@@ -31,15 +27,15 @@ func fittedIf(test bool) verdict {
 	return doesNotHold
 }
 
+// A claim is something that a paper says in words, with our evidence and verdict.
 type claim struct {
 	words, evidence string
 	verdict         verdict
 }
 
-// Claim records something that a paper says in words, the verdict, and the
-// formatted evidence. The claims of all studies make one table.
-func (s *section) Claim(words string, v verdict, format string, args ...any) {
-	s.claims = append(s.claims, claim{words, fmt.Sprintf(format, args...), v})
+// Claim records a claim. Those of all studies make one table.
+func (s *section) Claim(words string, v verdict, evidence string) {
+	s.claims = append(s.claims, claim{words: words, evidence: evidence, verdict: v})
 }
 
 // claimFindings are the claims of all studies, and how many have each verdict.

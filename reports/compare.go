@@ -56,11 +56,12 @@ type Change struct {
 	MachineFile string // the text of one
 }
 
-// experiment is that of a row, once changed.
+// experiment returns a row's experiment, with the change applied.
 func (c Change) experiment(r data.Row) (kernels.Experiment, error) {
 	return bench.Catalogue.Parse(c.withKeys(r), c.MachineFile)
 }
 
+// withKeys returns a row's name with the change's keys.
 func (c Change) withKeys(r data.Row) kernels.Name {
 	return kernels.SplitName(r.Experiment).With(kernels.SplitParts(c.Keys)...)
 }
@@ -99,9 +100,9 @@ func compareAs(
 	var experiments []kernels.Experiment
 	var targets []*Comparison // where each experiment's result goes
 	for i, r := range rows {
-		comparisons[i] = Comparison{r, math.NaN()}
+		comparisons[i] = Comparison{Row: r, Modelled: math.NaN()}
 		_, err := bench.Parse(r.Experiment)
-		if err != nil && r.Role == data.Context { // which need not be one that can be run
+		if err != nil && r.Role == data.Context { // such a row may name a machine that is not modelled
 			continue
 		}
 		e, err := choose(r)
@@ -128,7 +129,7 @@ func compareAs(
 // A Score sums up the errors of some comparisons, without their signs.
 type Score struct {
 	Count       int
-	Agreeing    int     // how many of them [Comparison.Agrees] holds for
+	Agreeing    int     // how many of them agree; see [Comparison.Agrees]
 	Mean, Worst float64 // fractions; NaN for bounds, and if Count is 0
 }
 
@@ -137,6 +138,7 @@ func ScoreOf(comparisons []Comparison, role data.Role) Score {
 	return scoreWhere(comparisons, func(c Comparison) bool { return c.Role == role })
 }
 
+// scoreWhere scores the comparisons that a function accepts.
 func scoreWhere(comparisons []Comparison, counts func(Comparison) bool) Score {
 	var s Score
 	for _, c := range comparisons {

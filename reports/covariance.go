@@ -5,10 +5,11 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// covarianceFindings are what prose/covariance.tmpl shows.
 type covarianceFindings struct {
-	Pearson, Kendall covarianceMove
-	Inline           covarianceMove // Kendall's method without its call of sign
-	Blocked          covarianceMove // Pearson's method in `tuned`
+	Pearson, Kendall covarianceRuns
+	Inline           covarianceRuns // Kendall's method without its call of sign
+	Blocked          covarianceRuns // Pearson's method in `tuned`
 	PeakGain         float64        // the QS22's peak rate over the QS20's, in double precision
 
 	Runs   table.Table
@@ -16,41 +17,42 @@ type covarianceFindings struct {
 	Cycles plots.Stack
 }
 
-// A covarianceMove is one program on the QS20 and on the QS22.
-type covarianceMove struct {
+// covarianceRuns are one program's, on the QS20 and on the QS22.
+type covarianceRuns struct {
 	Items, Samples int
 	QS20, QS22     memoryUse
 	Gain           float64 // the QS22's speed over the QS20's
 }
 
-// ComputeBound reports whether the program is so on both machines.
-func (m covarianceMove) ComputeBound() bool { return m.QS20.ComputeBound() && m.QS22.ComputeBound() }
+// ComputeBound reports whether the SPEs hardly wait for data on either machine.
+func (c covarianceRuns) ComputeBound() bool { return c.QS20.ComputeBound() && c.QS22.ComputeBound() }
 
 func writeCovariance(s *section) {
 	results := s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=qs20,qs22")
 	unrolled := s.Sweep("covariance/case=all/variant=unrolled/machine=qs20,qs22")
 	f := covarianceFindings{
-		Pearson:  findCovarianceMove(s, "pearson", "unrolled"),
-		Kendall:  findCovarianceMove(s, "kendall", "unrolled"),
-		Inline:   findCovarianceMove(s, "kendall-inline", "unrolled"),
-		Blocked:  findCovarianceMove(s, "pearson", "tuned"),
+		Pearson:  findCovarianceRuns(s, "pearson", "unrolled"),
+		Kendall:  findCovarianceRuns(s, "kendall", "unrolled"),
+		Inline:   findCovarianceRuns(s, "kendall-inline", "unrolled"),
+		Blocked:  findCovarianceRuns(s, "pearson", "tuned"),
 		PeakGain: s.peakGain("qs22", "qs20"),
 		Rates:    plots.Grid{Title: "Covariance on eight SPEs"},
 		Cycles:   breakdown("Covariance: where the cycles go", unrolled, "case", "machine"),
 	}
 	f.Runs.Header = []string{"Case", "Variant", "Machine", "Time", "Rate", "Of the memory's peak", "Waiting for DMA"}
-	rate := plots.Axis{Label: "Rate", Unit: "GFLOP/s"}
+	rate := gflopsAxis
 	for _, r := range results {
 		e := r.Experiment
 		use := memoryUseOf(r)
 		f.Runs.Add(e.Case(), e.Variant(), e.Machine.Name, table.Seconds(r.Seconds), table.SI(r.Rate(), "FLOP/s"),
 			table.Percent(use.OfPeak), table.Percent(use.Waiting))
+		// Both machines have one scale, with room for a label above the tallest bar.
 		const labelRoom = 1.15
-		rate.Max = max(rate.Max, labelRoom*s.Metric(r, "gflops")) // one scale for both machines
+		rate.Max = max(rate.Max, labelRoom*s.Metric(r, "gflops"))
 	}
 	for _, machine := range []string{"qs20", "qs22"} {
-		g := s.Grid(s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=%s", machine),
-			"gflops", "variant", "case")
+		onMachine := s.Sweep("covariance/case=all/variant=unrolled,tuned/machine=%s", machine)
+		g := s.Grid(onMachine, "gflops", "variant", "case")
 		f.Rates.Figures = append(f.Rates.Figures, plots.Bars{
 			Title:  machine,
 			Groups: g.groups,
@@ -61,10 +63,10 @@ func writeCovariance(s *section) {
 	s.Write(f)
 }
 
-func findCovarianceMove(s *section, method, variant string) covarianceMove {
+func findCovarianceRuns(s *section, method, variant string) covarianceRuns {
 	qs20 := s.Run("covariance/case=%s/variant=%s/machine=qs20", method, variant)
 	qs22 := s.Run("covariance/case=%s/variant=%s/machine=qs22", method, variant)
-	return covarianceMove{
+	return covarianceRuns{
 		Items:   qs20.Experiment.Int("items"),
 		Samples: qs20.Experiment.Int("samples"),
 		QS20:    memoryUseOf(qs20),

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// creditFindings are what prose/creditmetrics.tmpl shows.
 type creditFindings struct {
 	Names, Scenarios int
 	QS20, QS22       creditMachine
@@ -21,20 +22,20 @@ type creditFindings struct {
 // A creditMachine is `unrolled` on eight SPEs of one machine.
 type creditMachine struct {
 	Seconds      float64
-	Longest      string // of the steps
-	LongestShare float64
+	Longest      string  // the step that takes most time
+	LongestShare float64 // its share of the time
 	Stall        causeShare
-	// These are speeds over that of another run.
-	Eight, Sixteen float64 // SPEs, over one
-	Triangular     float64 // `tuned`, over this
+
+	GainOn8, GainOn16 float64 // the speed-ups over one SPE
+	TunedGain         float64 // the speed of `tuned` over that of `unrolled`
 }
 
-// creditSteps are the model's steps, by the names of their metrics.
+// creditSteps are the steps of a run: each one's metric, its column's heading, and its name in a sentence.
 var creditSteps = []struct{ metric, heading, words string }{
-	{"factor-seconds", "Factor", "the Cholesky factor"},
-	{"draw-seconds", "Draw", "drawing the variates"},
-	{"product-seconds", "Product", "the matrix product"},
-	{"revalue-seconds", "Revalue", "revaluing the names"},
+	{metric: "factor-seconds", heading: "Factor", words: "the Cholesky factor"},
+	{metric: "draw-seconds", heading: "Draw", words: "drawing the variates"},
+	{metric: "product-seconds", heading: "Product", words: "the matrix product"},
+	{metric: "revalue-seconds", heading: "Revalue", words: "revaluing the names"},
 }
 
 func writeCreditMetrics(s *section) {
@@ -80,13 +81,14 @@ func creditRun(s *section, machine, variant string, spes int) *kernels.Result {
 }
 
 func findCreditMachine(s *section, machine string) creditMachine {
-	one, eight := creditRun(s, machine, "unrolled", 1), creditRun(s, machine, "unrolled", 8)
+	one := creditRun(s, machine, "unrolled", 1)
+	eight := creditRun(s, machine, "unrolled", 8)
 	m := creditMachine{
-		Seconds:    eight.Seconds,
-		Stall:      largestStall(eight),
-		Eight:      one.Seconds / eight.Seconds,
-		Sixteen:    one.Seconds / creditRun(s, machine, "unrolled", 16).Seconds,
-		Triangular: eight.Seconds / creditRun(s, machine, "tuned", 8).Seconds,
+		Seconds:   eight.Seconds,
+		Stall:     largestStall(eight),
+		GainOn8:   one.Seconds / eight.Seconds,
+		GainOn16:  one.Seconds / creditRun(s, machine, "unrolled", 16).Seconds,
+		TunedGain: eight.Seconds / creditRun(s, machine, "tuned", 8).Seconds,
 	}
 	for _, step := range creditSteps {
 		part := s.Metric(eight, step.metric) / eight.Seconds

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/trace"
@@ -46,9 +45,9 @@ type causeShare struct {
 func largestStall(r *kernels.Result) causeShare {
 	var largest causeShare
 	for cause := range trace.NumCauses {
-		issuing := slices.Contains([]trace.Cause{trace.SingleIssue, trace.DualIssue}, cause)
+		issuing := cause == trace.SingleIssue || cause == trace.DualIssue
 		if !issuing && share(r, cause) >= largest.Share {
-			largest = causeShare{cause, share(r, cause)}
+			largest = causeShare{Cause: cause, Share: share(r, cause)}
 		}
 	}
 	return largest
@@ -72,6 +71,7 @@ func memoryUseOf(r *kernels.Result) memoryUse {
 	}
 }
 
+// These thresholds decide what a run is bound by.
 const (
 	littleWaiting = 0.05 // of the SPEs' cycles
 	muchWaiting   = 0.25

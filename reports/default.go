@@ -38,7 +38,7 @@ func findDefault(s *section, entry bench.Entry) defaultFindings {
 		Cycles:     breakdown(name+": where the cycles go", results, "case", "variant"),
 		CyclesName: name + "-cycles",
 	}
-	if _, err := Select(name); err == nil {
+	if _, err := Select(name); err == nil { // something is published
 		f.Rows = s.Beside("%s", name)
 	}
 	return f

@@ -26,8 +26,9 @@ const (
 	dwtBottleneck = 1.25
 )
 
-// dwtFindings is what prose/dwt.tmpl is given.
+// dwtFindings are what prose/dwt.tmpl shows.
 type dwtFindings struct {
+	// These are the thresholds above, for the template to print.
 	Tolerance, Efficiency, Gain, Bottleneck float64
 
 	Width, Height, Planes, Resolutions int
@@ -49,16 +50,17 @@ type dwtFindings struct {
 // `overlapped` unless they name a step.
 type dwtCase struct {
 	Name, Wavelet string
-	variants      string // 5/3 has no fixed point to compare
+	variants      string // those to run, joined by commas; only 9/7 has `fixed`
 
 	Seconds, AuthorsSeconds float64 // on 8 SPEs
-	// Ladder is the gain from the first step to the last, on one SPE.
-	Ladder float64
-	// Chip is the gain from 1 SPE to 8.
+	// AllSteps is the gain from the first step to the last, on one SPE.
+	AllSteps float64
+	// These are the gain from 1 SPE to 8.
 	Chip, AuthorsChip float64
-	// These are the gain from 8 SPEs to 16: with the image in the first chip's
-	// memory, and with its pages dealt to both chips' in both runs.
-	Blade, AuthorsBlade, BladeInterleaved float64
+	// These are the gain from 8 SPEs to 16, with the image in the first chip's memory.
+	Blade, AuthorsBlade float64
+	// BladeInterleaved is that gain with the image's pages spread over both chips' memories.
+	BladeInterleaved float64
 	// MemoryUse is the share of one memory's peak rate, on 16 SPEs.
 	MemoryUse float64
 
@@ -70,7 +72,7 @@ type dwtCase struct {
 	// These are the gains of the variants beyond the slides.
 	UnrolledOne, UnrolledEight, TunedEight float64
 
-	OverPPE, OverBarcelona float64 // as published
+	OverPPE, OverBarcelona float64 // the published speed-ups over the PPE and over AMD's Barcelona
 }
 
 // Follows reports whether every step is near the authors' code on one SPE.
@@ -81,6 +83,7 @@ func (dwtFindings) Both(lossless, lossy, threshold float64) bool {
 	return min(lossless, lossy) >= threshold
 }
 
+// These report whether 8 SPEs gain enough over one, and two chips over one.
 func (c dwtCase) ScalesOnChip() bool      { return c.Chip >= 8*dwtEfficiency }
 func (c dwtCase) ScalesOnBlade() bool     { return c.Blade >= 2*dwtEfficiency }
 func (c dwtCase) ScalesInterleaved() bool { return c.BladeInterleaved >= 2*dwtEfficiency }
@@ -137,7 +140,7 @@ func (c *dwtCase) measure(s *section) {
 
 	c.Seconds = ours("overlapped", 8)
 	c.AuthorsSeconds = authors("overlapped", 8)
-	c.Ladder = ours("reference", 1) / ours("overlapped", 1)
+	c.AllSteps = ours("reference", 1) / ours("overlapped", 1)
 	c.Chip = ours("overlapped", 1) / c.Seconds
 	c.AuthorsChip = authors("overlapped", 1) / c.AuthorsSeconds
 	c.Blade = c.Seconds / ours("overlapped", 16)
@@ -170,7 +173,8 @@ func (c dwtCase) gainFromBandwidth(s *section) float64 {
 	return s.Metric(usual, "vertical-seconds") / s.Metric(doubled, "vertical-seconds")
 }
 
-// dwtWorstUnchecked scales each time by what leaving out the checks does to a strip.
+// dwtWorstUnchecked is the rows' worst error without the transfer checks. It measures
+// their cost on a strip of the image, and scales each row's time in proportion.
 func dwtWorstUnchecked(s *section, rows comparisonSet) (worst float64) {
 	for _, c := range rows.All {
 		with := s.Run("%s/%s", c.Experiment, dwtStrip)
@@ -184,7 +188,8 @@ func dwtWorstUnchecked(s *section, rows comparisonSet) (worst float64) {
 func dwtStepsPlot(s *section, cases []dwtCase) plots.Figure {
 	figure := plots.Grid{Title: "Wavelet transform: time by step", Columns: 1}
 	for _, c := range cases {
-		g := s.Grid(s.Sweep("dwt/case=%s/variant=%s/spes=1,8", c.Name, c.variants), "seconds", "variant", "spes")
+		results := s.Sweep("dwt/case=%s/variant=%s/spes=1,8", c.Name, c.variants)
+		g := s.Grid(results, "seconds", "variant", "spes")
 		figure.Figures = append(figure.Figures, plots.Bars{
 			Title:  c.title(),
 			XLabel: "SPEs",
@@ -207,10 +212,10 @@ func dwtScalingPlot(s *section, cases []dwtCase) plots.Figure {
 		}
 		figure.Figures = append(figure.Figures, plots.Lines{
 			Title:  c.title(),
-			X:      plots.Axis{Label: "SPEs"},
+			X:      speAxis,
 			Y:      plots.Axis{Label: "Speed-up"},
 			Curves: curves,
-			Guides: []plots.Guide{{Name: "ideal", Points: []plots.XY{{X: 1, Y: 1}, {X: 16, Y: 16}}}},
+			Guides: linearSpeedUp("ideal", 16),
 		})
 	}
 	return figure
@@ -228,16 +233,21 @@ func dwtSpeedUps(times []plots.XY) []plots.XY {
 func dwtChipsTable(s *section, cases []dwtCase) table.Table {
 	s.Sweep("dwt/case=all/variant=overlapped/spes=8,16/memory=local,interleaved")
 	t := table.Table{Header: []string{"Case", "The image lies in", "8 SPEs", "16 SPEs", "Gain"}}
-	placements := []struct{ memory, words string }{{"local", "chip 0's memory"}, {"interleaved", "both memories"}}
+	placements := []struct{ memory, words string }{
+		{memory: "local", words: "chip 0's memory"},
+		{memory: "interleaved", words: "both memories"},
+	}
 	for _, c := range cases {
 		for _, p := range placements {
-			one, two := c.placed(s, p.memory, 8).Seconds, c.placed(s, p.memory, 16).Seconds
-			t.Add(c.Name, p.words, table.Seconds(one), table.Seconds(two), table.Times(one/two))
+			on8 := c.placed(s, p.memory, 8).Seconds
+			on16 := c.placed(s, p.memory, 16).Seconds
+			t.Add(c.Name, p.words, table.Seconds(on8), table.Seconds(on16), table.Times(on8/on16))
 		}
 	}
 	return t
 }
 
+// dwtTraffic sets each variant's time beside its memory bound: the time that its bytes take at the peak rate.
 func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
 	t := table.Table{Header: []string{
 		"Case", "Variant", "1 SPE", "8 SPEs", "Moved", "Memory bound", "Bound over time on 8",
@@ -251,7 +261,7 @@ func dwtTraffic(s *section, cases []dwtCase) (table.Table, plots.Figure) {
 		}
 		for variant := range strings.SplitSeq(c.variants, ",") {
 			r := c.run(s, variant, 8)
-			moved := table.SI(1e6*s.Metric(r, "megabytes-moved"), "B")
+			moved := table.SI(mega*s.Metric(r, "megabytes-moved"), "B")
 			bound := s.Metric(r, "memory-bound-seconds")
 			t.Add(c.Name, variant, table.Seconds(c.run(s, variant, 1).Seconds), table.Seconds(r.Seconds),
 				moved, table.Seconds(bound), table.Percent(bound/r.Seconds))

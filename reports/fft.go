@@ -18,22 +18,19 @@ const (
 	fftNearLinear = 0.75
 )
 
-var (
-	fftPoints = plots.Axis{Label: "Points", Scale: plots.Log2}
-	fftRate   = plots.Axis{Label: "Rate", Unit: "GFLOP/s"}
-)
+var fftPoints = plots.Axis{Label: "Points", Scale: plots.Log2}
 
-// fftFindings are what prose/fft.tmpl shows. Rates are in GFLOP/s.
+// fftFindings are what prose/fft.tmpl shows of FFTC, the slides' transform. Rates are in GFLOP/s.
 type fftFindings struct {
-	Published float64
+	Published float64 // the slides' rate on 8 SPEs
 	// NeededGBs is the traffic of the published rate, and MemoryGBs what one chip's memory gives.
 	NeededGBs, MemoryGBs float64
 	Bound                float64 // the rate that MemoryGBs allows
 	Tolerance            float64 // within which a rate matches
-	NearLinear           float64
+	NearLinear           float64 // fftNearLinear, for the template to print
 
 	Suspect, Originals comparisonSet
-	Real, Ideal        fftMachine
+	Real, Ideal        fftMachine // the QS20, and one with an ideal memory
 	BothMemories       fftAttempt // unrolled on the QS20, with its pages on both chips
 	Attempts           table.Table
 
@@ -46,20 +43,23 @@ type fftFindings struct {
 
 // An fftMachine is what FFTC does on one machine.
 type fftMachine struct {
-	name, title             string
-	Authors, SIMD, Unrolled fftAttempt
-	// SIMDScaling and UnrolledScaling are of the two variants.
+	name, title                  string
+	Authors, SIMD, Unrolled      fftAttempt
 	SIMDScaling, UnrolledScaling fftScaling
 }
 
 // An fftAttempt is one code on one machine, at the sizes of the published rate.
-type fftAttempt struct{ At8K, At16K, published float64 }
+type fftAttempt struct {
+	At8K, At16K float64 // its rates, at so many points
+	published   float64 // the rate that it should match
+}
 
 func (a fftAttempt) Best() float64 { return max(a.At8K, a.At16K) }
 
 // Miss is the signed error at the size where it is least.
 func (a fftAttempt) Miss() float64 {
-	small, large := a.At8K/a.published-1, a.At16K/a.published-1
+	small := a.At8K/a.published - 1
+	large := a.At16K/a.published - 1
 	if math.Abs(small) < math.Abs(large) {
 		return small
 	}
@@ -96,7 +96,7 @@ func writeFFT(s *section) {
 	s.Write(f)
 }
 
-func fftGflops(r *kernels.Result) float64 { return r.Rate() / 1e9 }
+func fftGflops(r *kernels.Result) float64 { return r.Rate() / giga }
 
 // fftSize spells a number of points as the slides do.
 func fftSize(r *kernels.Result) string { return fmt.Sprintf("%dK", r.Experiment.Int("n")/1024) }
@@ -104,8 +104,9 @@ func fftSize(r *kernels.Result) string { return fmt.Sprintf("%dK", r.Experiment.
 func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
 	authors := func(n int) float64 { return s.Published("gflops", "fft/variant=simd/machine=%s/n=%d", name, n) }
 	return fftMachine{
-		name: name, title: title,
-		Authors:         fftAttempt{authors(8192), authors(16384), f.Published},
+		name:            name,
+		title:           title,
+		Authors:         fftAttempt{At8K: authors(8192), At16K: authors(16384), published: f.Published},
 		SIMD:            f.attempt(s, "variant=simd/machine="+name),
 		Unrolled:        f.attempt(s, "variant=unrolled/machine="+name),
 		SIMDScaling:     findFFTScaling(s, "simd", name),
@@ -115,7 +116,7 @@ func (f *fftFindings) onMachine(s *section, name, title string) fftMachine {
 
 func (f *fftFindings) attempt(s *section, keys string) fftAttempt {
 	results := s.Sweep("fft/%s/n=8192,16384", keys)
-	return fftAttempt{fftGflops(results[0]), fftGflops(results[1]), f.Published}
+	return fftAttempt{At8K: fftGflops(results[0]), At16K: fftGflops(results[1]), published: f.Published}
 }
 
 func (f *fftFindings) attemptTable() table.Table {
@@ -138,7 +139,7 @@ func (f *fftFindings) attemptTable() table.Table {
 
 // drawRates makes the two plots of rates, each with a panel for each machine.
 func (f *fftFindings) drawRates(s *section) {
-	rate := fftRate
+	rate := gflopsAxis
 	rate.Max = max(f.Published, f.Ideal.Unrolled.Best())
 	bySize := plots.Grid{Title: "FFTC on 8 SPEs: rate against size"}
 	bySPEs := plots.Grid{Title: "FFTC at 16K points: rate against SPEs"}

@@ -26,11 +26,7 @@ func findFFTScaling(s *section, variant, machine string) fftScaling {
 	const speCounts = 4 // in this sweep
 	sweep := s.Sweep("%s/n=%s/spes=1,2,4,8", keys, fftSizes)
 	for results := range slices.Chunk(sweep, speCounts) {
-		curve := plots.Curve{Name: fftSize(results[0])}
-		for _, r := range results {
-			speedUp := results[0].Seconds / r.Seconds
-			curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: speedUp})
-		}
+		curve := speedUpCurve(fftSize(results[0]), results)
 		scaling.curves = append(scaling.curves, curve)
 		scaling.OnEight = append(scaling.OnEight, curve.Points[speCounts-1].Y)
 	}
@@ -43,11 +39,13 @@ func findFFTScaling(s *section, variant, machine string) fftScaling {
 	return scaling
 }
 
+// These sum up the speed-ups of eight SPEs: their range, whether the best is near 8, and whether they grow with size.
 func (sc fftScaling) Least() float64   { return slices.Min(sc.OnEight) }
 func (sc fftScaling) Most() float64    { return slices.Max(sc.OnEight) }
 func (sc fftScaling) NearLinear() bool { return sc.Most() >= 8*fftNearLinear }
 func (sc fftScaling) Grows() bool      { return slices.IsSorted(sc.OnEight) }
 
+// ScalesAcrossChips reports whether a second chip nearly doubles the rate, with the data in either place.
 func (sc fftScaling) ScalesAcrossChips() bool {
 	return max(sc.SecondChip, sc.SecondChipSpread) >= 2*fftNearLinear
 }
@@ -60,7 +58,7 @@ func (f *fftFindings) drawSpeedUps() {
 			X:      plots.Axis{Label: "SPEs", Min: 1},
 			Y:      plots.Axis{Label: "Speed-up"},
 			Curves: scaling.curves,
-			Guides: []plots.Guide{{Name: "linear", Points: []plots.XY{{X: 1, Y: 1}, {X: 8, Y: 8}}}},
+			Guides: linearSpeedUp("linear", 8),
 		})
 	}
 	add(f.Real, f.Real.SIMDScaling)
@@ -72,20 +70,21 @@ func (f *fftFindings) drawSpeedUps() {
 
 // fftStages is the share of the time in the first two stages, in percent.
 type fftStages struct {
-	Published, SIMD, Unrolled fftSpan
-	Holds                     bool // simd's is in the published span at some size
+	Published, SIMD, Unrolled valueRange // over the sizes
+	Holds                     bool       // whether simd's is in the published range at some size
 	Plot                      plots.Figure
 }
 
-type fftSpan struct{ Least, Most float64 }
-
 func findFFTStages(s *section) (f fftStages) {
 	const metric = "first-stages-percent"
-	f.Published = fftSpan{s.Published(metric, "fft/limit=least"), s.Published(metric, "fft/limit=most")}
+	f.Published = valueRange{
+		Least: s.Published(metric, "fft/limit=least"),
+		Most:  s.Published(metric, "fft/limit=most"),
+	}
 	g := s.Grid(s.Sweep("fft/variant=simd,unrolled/n=%s", fftSizes), metric, "variant", "n")
 	simd, unrolled := g.modelled[0], g.modelled[1]
-	f.SIMD = fftSpan{slices.Min(simd), slices.Max(simd)}
-	f.Unrolled = fftSpan{slices.Min(unrolled), slices.Max(unrolled)}
+	f.SIMD = rangeOf(simd)
+	f.Unrolled = rangeOf(unrolled)
 	f.Holds = slices.ContainsFunc(simd, func(percent float64) bool {
 		return percent >= f.Published.Least && percent <= f.Published.Most
 	})
@@ -93,13 +92,16 @@ func findFFTStages(s *section) (f fftStages) {
 	curves := g.Curves()
 	even := plots.Guide{Name: "if all stages were equal"}
 	for _, point := range curves[0].Points {
+		const firstStages = 2
 		stages := math.Log2(point.X)
-		even.Points = append(even.Points, plots.XY{X: point.X, Y: 100 * 2 / stages})
+		even.Points = append(even.Points, plots.XY{X: point.X, Y: 100 * firstStages / stages})
 	}
 	f.Plot = plots.Lines{
-		Title: "FFTC on 8 SPEs: share of the first two stages",
-		X:     fftPoints, Y: plots.Axis{Label: "Share of the time", Unit: "%"},
-		Curves: curves, Guides: []plots.Guide{even},
+		Title:  "FFTC on 8 SPEs: share of the first two stages",
+		X:      fftPoints,
+		Y:      plots.Axis{Label: "Share of the time", Unit: "%"},
+		Curves: curves,
+		Guides: []plots.Guide{even},
 		Levels: []plots.Level{
 			{Name: "slides, most", Value: f.Published.Most},
 			{Name: "slides, least", Value: f.Published.Least},
@@ -112,7 +114,7 @@ func findFFTStages(s *section) (f fftStages) {
 type fftBarriers struct {
 	Tree, Central, PPE    float64 // seconds for one barrier alone
 	ShareAt1K, ShareAt16K float64 // of the SPEs' time that is spent in the tree
-	SignificantShare      float64
+	SignificantShare      float64 // the least such share that counts as an overhead
 	Plot                  plots.Figure
 }
 
@@ -123,19 +125,29 @@ func findFFTBarriers(s *section) fftBarriers {
 	alone := func(barrier string) float64 {
 		return s.Metric(s.Run("fft/variant=simd/n=1024/barrier=%s", barrier), metric)
 	}
-	shareAt := func(n int) float64 { return s.Metric(s.Run("fft/variant=simd/n=%d", n), "barrier-percent") / 100 }
+	shareAt := func(n int) float64 { return s.Fraction(s.Run("fft/variant=simd/n=%d", n), "barrier-percent") }
+	barePlot := plots.Bars{
+		Title:  "One barrier alone",
+		XLabel: "SPEs",
+		Groups: bare.groups,
+		Y:      plots.Axis{Label: "Time", Unit: "s"},
+		Series: bare.Series(),
+	}
+	wholePlot := plots.Bars{
+		Title:  "The transform on 8 SPEs",
+		XLabel: "Points",
+		Groups: whole.groups,
+		Y:      gflopsAxis,
+		Series: whole.Series(),
+	}
+	plot := plots.Grid{Title: "FFTC (simd): three barriers", Figures: []plots.Figure{barePlot, wholePlot}}
 	return fftBarriers{
-		Tree: alone("tree"), Central: alone("central"), PPE: alone("ppe"),
-		ShareAt1K: shareAt(1024), ShareAt16K: shareAt(16384), SignificantShare: 0.1,
-		Plot: plots.Grid{Title: "FFTC (simd): three barriers", Figures: []plots.Figure{
-			plots.Bars{
-				Title: "One barrier alone", XLabel: "SPEs", Groups: bare.groups,
-				Y: plots.Axis{Label: "Time", Unit: "s"}, Series: bare.Series(),
-			},
-			plots.Bars{
-				Title: "The transform on 8 SPEs", XLabel: "Points", Groups: whole.groups,
-				Y: fftRate, Series: whole.Series(),
-			},
-		}},
+		Tree:             alone("tree"),
+		Central:          alone("central"),
+		PPE:              alone("ppe"),
+		ShareAt1K:        shareAt(1024),
+		ShareAt16K:       shareAt(16384),
+		SignificantShare: 0.1,
+		Plot:             plot,
 	}
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// fftTuned is our own variant on the QS20, beside FFTC and the slides' rivals.
+// fftTuned is our own variant on the QS20, beside FFTC and the slides' rivals. Rates are in GFLOP/s.
 type fftTuned struct {
-	At8K, At16K, OneSPE float64
-	Best                float64
-	BestSize            string
+	At8K, At16K float64 // on 8 SPEs, at so many points
+	OneSPE      float64 // at 8K points
+	Best        float64 // at any size
+	BestSize    string
 	// SpillSize is the first size whose data cross memory twice, or "".
 	SpillSize  string
 	SpillRate  float64
@@ -27,14 +28,17 @@ func findFFTTuned(s *section, bound float64) fftTuned {
 	slides := s.Sweep("fft/variant=all/n=%s", fftSizes)
 	tuned := s.Sweep("fft/variant=tuned/n=%s,32768,65536,131072,262144,524288,1048576", fftSizes)
 	best := slices.MaxFunc(tuned, func(a, b *kernels.Result) int { return cmp.Compare(a.Rate(), b.Rate()) })
-	rate := fftRate
+	rate := gflopsAxis
 	rate.Scale = plots.Log2
 	lines := plots.Lines{
-		Title: "FFT on 8 SPEs: rate against size", X: fftPoints, Y: rate,
+		Title:  "FFT on 8 SPEs: rate against size",
+		X:      fftPoints,
+		Y:      rate,
 		Levels: []plots.Level{{Name: "FFTC's memory bound", Value: bound}},
 	}
 	for _, variant := range []string{"reference", "simd", "unrolled"} {
-		lines.Curves = append(lines.Curves, fftCurve(s.Sweep("fft/variant=%s/n=%s,32768", variant, fftSizes), "n"))
+		results := s.Sweep("fft/variant=%s/n=%s,32768", variant, fftSizes)
+		lines.Curves = append(lines.Curves, fftCurve(results, "n"))
 	}
 	lines.Curves = append(lines.Curves, fftCurve(tuned, "n"))
 

@@ -1,20 +1,15 @@
 package reports
 
 import (
-	"context"
 	"math"
 	"strings"
 
-	"github.com/cellbench/cellbench/bench"
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 )
 
-// sampleRate is the metric of the generators and of the option pricer.
-const sampleRate = "msamples-per-second"
-
+// financeFindings are what prose/finance.tmpl shows. Rates are in millions of samples per second.
 type financeFindings struct {
 	Rows    comparisonSet
 	Twister twisterFindings
@@ -40,7 +35,8 @@ func cyclesPerSample(r *kernels.Result) float64 {
 
 // sampleRates tabulates every case and variant of a kernel.
 func sampleRates(s *section, kernel string) table.Table {
-	return s.Grid(s.Sweep("%s/case=all/variant=all", kernel), sampleRate, "variant", "case").Table("Variant", "%s")
+	results := s.Sweep("%s/case=all/variant=all", kernel)
+	return s.Grid(results, sampleRate, "variant", "case").Table("Variant", "%s")
 }
 
 // A platform is one group in a plot of rates. Either rate may be NaN.
@@ -49,9 +45,9 @@ type platform struct {
 	modelled, published float64
 }
 
-// elsewhere is a platform or a program that is not modelled.
-func elsewhere(s *section, name, experiment string) platform {
-	return platform{name, math.NaN(), s.Published(sampleRate, "%s", experiment)}
+// unmodelled is a platform or a program that has only a published rate.
+func unmodelled(s *section, name, experiment string) platform {
+	return platform{name: name, modelled: math.NaN(), published: s.Published(sampleRate, "%s", experiment)}
 }
 
 func platformBars(title, samples string, platforms []platform) plots.Bars {
@@ -66,6 +62,7 @@ func platformBars(title, samples string, platforms []platform) plots.Bars {
 	return bars
 }
 
+// twisterFindings are of the Mersenne Twister.
 type twisterFindings struct {
 	Rate         Comparison // with the slides' lower bound
 	Cycles       float64    // per number
@@ -78,22 +75,28 @@ type twisterFindings struct {
 func findTwister(s *section) twisterFindings {
 	rate := s.Compare("rng/case=mt19937/role=bound")[0]
 	r := s.Run("%s", rate.Experiment)
-	f := twisterFindings{Rate: rate, Cycles: cyclesPerSample(r), Memory: memoryUseOf(r), Rates: sampleRates(s, "rng")}
+	f := twisterFindings{
+		Rate:   rate,
+		Cycles: cyclesPerSample(r),
+		Memory: memoryUseOf(r),
+		Rates:  sampleRates(s, "rng"),
+	}
 	others := []platform{
-		elsewhere(s, "Pentium M", "rng/case=mt19937/machine=pentium-m"),
-		elsewhere(s, "PowerPC G4", "rng/case=mt19937/machine=powerpc-g4"),
-		elsewhere(s, "Pentium 4", "rng/case=mt19937/machine=pentium4"),
-		elsewhere(s, "Athlon 64", "rng/case=mt19937/machine=athlon64"),
+		unmodelled(s, "Pentium M", "rng/case=mt19937/machine=pentium-m"),
+		unmodelled(s, "PowerPC G4", "rng/case=mt19937/machine=powerpc-g4"),
+		unmodelled(s, "Pentium 4", "rng/case=mt19937/machine=pentium4"),
+		unmodelled(s, "Athlon 64", "rng/case=mt19937/machine=athlon64"),
 	}
 	for _, other := range others {
 		f.FastestOther = max(f.FastestOther, other.published)
 	}
-	f.Platforms = platformBars("Mersenne Twister", "numbers",
-		append(others, platform{"Cell", rate.Modelled, math.NaN()}))
+	cell := platform{name: "Cell", modelled: rate.Modelled, published: math.NaN()}
+	f.Platforms = platformBars("Mersenne Twister", "numbers", append(others, cell))
 	f.Platforms.Levels = []plots.Level{{Name: "published lower bound for the Cell", Value: rate.Value}}
 	return f
 }
 
+// optionFindings are of the European option, priced by Monte Carlo.
 type optionFindings struct {
 	Polar, Cartesian optionMethod
 	MapCycles        float64 // per path, with the low-distortion map
@@ -106,8 +109,8 @@ type optionFindings struct {
 type optionMethod struct {
 	Rate    Comparison
 	Cycles  float64 // per path
-	Rival   float64 // its rate
-	Claimed float64 // the speed-up over the rival
+	Rival   float64 // the rival's rate
+	Claimed float64 // the published speed-up over the rival
 }
 
 // SpeedUp is the model's, over the rival.
@@ -123,12 +126,15 @@ func findOptions(s *section) optionFindings {
 			Claimed: s.Published(speedUpMetric, "%s", rate.Experiment),
 		}
 	}
-	rapidMind := elsewhere(s, "RapidMind, polar", "option/case=polar/variant=rapidmind")
-	cuda := elsewhere(s, "G80, cartesian", "option/case=cartesian/machine=g80")
-	platforms := []platform{elsewhere(s, "IBM SDK, polar", "option/case=polar/variant=ibm-sdk"), rapidMind, cuda}
+	rapidMind := unmodelled(s, "RapidMind, polar", "option/case=polar/variant=rapidmind")
+	cuda := unmodelled(s, "G80, cartesian", "option/case=cartesian/machine=g80")
+	platforms := []platform{unmodelled(s, "IBM SDK, polar", "option/case=polar/variant=ibm-sdk"), rapidMind, cuda}
 	for _, r := range s.Sweep("option/case=all/variant=unrolled") {
-		published := s.Published(sampleRate, "%v", r.Experiment)
-		platforms = append(platforms, platform{r.Experiment.Case(), s.Metric(r, sampleRate), published})
+		platforms = append(platforms, platform{
+			name:      r.Experiment.Case(),
+			modelled:  s.Metric(r, sampleRate),
+			published: s.Published(sampleRate, "%v", r.Experiment),
+		})
 	}
 	return optionFindings{
 		Polar:     method("polar", rapidMind, "speedup-over-rapidmind"),
@@ -140,8 +146,9 @@ func findOptions(s *section) optionFindings {
 	}
 }
 
+// cdoFindings are of the collateralised debt obligation.
 type cdoFindings struct {
-	Names, Paths int
+	Names, Paths int // the borrowers in the pool, and the Monte Carlo trials
 	Rates        table.Table
 
 	Checked      string // the experiment whose losses are shown
@@ -167,19 +174,17 @@ func findCDO(s *section) cdoFindings {
 
 // findLosses prices the tranches, which takes a run with real data.
 func (f *cdoFindings) findLosses(s *section) {
-	e, err := bench.Parse(f.Checked)
-	s.Check(err)
-	var r *kernels.Result
-	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
-		r, err = kernels.Run(ctx, e, kernels.Options{})
-		return err
-	})
+	r := s.RunExact(f.Checked)
+	e := r.Experiment
 	f.CheckedPaths = e.Int("paths")
 	f.Losses.Header = []string{"Tranche", "On the SPU", "Standard error", "By integration"}
 	bounds := strings.Split(e.Value("tranches"), "-")
 	for i := range len(bounds) - 1 {
 		from, to := bounds[i], bounds[i+1]
-		cell := func(metric string) string { return table.Digits(100*s.Metric(r, metric+"-"+from+"-"+to), 3) + "%" }
+		cell := func(metric string) string {
+			fraction := s.Metric(r, metric+"-"+from+"-"+to)
+			return table.Digits(100*fraction, 3) + "%"
+		}
 		f.Losses.Add(from+"% to "+to+"%", cell("loss"), cell("error"), cell("integral"))
 	}
 }

@@ -22,14 +22,15 @@ var gemmCases = []gemmProduct{
 // A gemmProduct is one of the thesis's products, where the thesis prints it, and what we find.
 type gemmProduct struct {
 	Case, Symbol                  string
-	Tables                        string
-	VariantsFigure, PentiumFigure int
+	Tables                        string // their numbers in the thesis
+	VariantsFigure, PentiumFigure int    // likewise
 
 	M, N, K           int
 	Rows              comparisonSet
 	Variants, Pentium plots.Bars
 }
 
+// gemmFindings are what prose/gemm.tmpl shows.
 type gemmFindings struct {
 	Rows     comparisonSet
 	Best     Comparison // AᵀB in the thesis's best code, on six SPEs
@@ -74,7 +75,7 @@ func writeGEMM(s *section) {
 	for _, p := range gemmCases {
 		p.find(s)
 		f.Products = append(f.Products, p)
-		f.SpeedUps.Add(s.speedUpCells(p.Symbol, "gemm/case="+p.Case, "seconds", "")...)
+		f.SpeedUps.Add(s.speedUpCells(p.Symbol, "gemm/case="+p.Case, wholeTime)...)
 	}
 	f.findTuned(s)
 	f.findScaling(s)
@@ -102,10 +103,9 @@ func (f *gemmFindings) findTuned(s *section) {
 	for _, r := range s.Sweep("gemm/case=atx,atb,ab/variant=tuned/spes=1,6") {
 		e := r.Experiment
 		best := s.Published("seconds", "gemm/case=%s/spes=%d", e.Case(), e.SPEs())
-		peak := peakFlops(e.Machine, doublePrecision) * float64(e.SPEs())
 		f.TunedGain = min(f.TunedGain, best/r.Seconds)
 		f.Tuned.Add(e.Case(), strconv.Itoa(e.SPEs()), table.Seconds(best), table.Seconds(r.Seconds),
-			table.Times(best/r.Seconds), table.Percent(r.Rate()/peak))
+			table.Times(best/r.Seconds), table.Percent(ofPeakFlops(r)))
 	}
 }
 
@@ -143,10 +143,9 @@ func gemmRates(s *section, results []*kernels.Result) plots.Curve {
 
 func (f *gemmFindings) findCycles(s *section) {
 	for _, r := range s.Sweep("gemm/case=atb/variant=reference,unrolled,tuned/spes=1") {
-		multiplyAdds := r.Work.Amount / 2
 		f.ByVariant = append(f.ByVariant, gemmCycles{
 			Variant:      r.Experiment.Variant(),
-			Instructions: float64(r.Region.Total().Instructions) / multiplyAdds,
+			Instructions: float64(r.Region.Total().Instructions) / multiplyAdds(r),
 			Stall:        largestStall(r),
 		})
 	}

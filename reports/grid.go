@@ -15,7 +15,7 @@ import (
 // A grid is a metric over the results of a sweep, by the values of two keys.
 type grid struct {
 	metric         string
-	series, groups []string
+	series, groups []string // the values of the two keys
 
 	// Each of these is indexed by series and then group, with NaN where there is no value.
 	modelled  [][]float64
@@ -33,17 +33,17 @@ func (s *section) Grid(results []*kernels.Result, metric, seriesKey, groupKey st
 		g.original = append(g.original, blank())
 	}
 	for _, r := range results {
-		i := slices.Index(g.series, r.Experiment.Setting(seriesKey))
-		j := slices.Index(g.groups, r.Experiment.Setting(groupKey))
-		g.modelled[i][j] = s.Metric(r, metric)
+		series := slices.Index(g.series, r.Experiment.Setting(seriesKey))
+		group := slices.Index(g.groups, r.Experiment.Setting(groupKey))
+		g.modelled[series][group] = s.Metric(r, metric)
 
 		row, ok := publishedRow(r.Experiment.String(), metric)
 		switch {
 		case !ok || row.Role == data.Bound: // a limit is not a value to mark
 		case row.Role == data.Original:
-			g.original[i][j] = row.Value
+			g.original[series][group] = row.Value
 		default:
-			g.published[i][j] = row.Value
+			g.published[series][group] = row.Value
 		}
 	}
 	return g
@@ -113,6 +113,3 @@ func (g grid) Table(corner, groupFormat string) table.Table {
 	}
 	return t
 }
-
-// speAxis is the X axis of curves whose groups are counts of SPEs.
-var speAxis = plots.Axis{Label: "SPEs"}

@@ -1,30 +1,27 @@
 package reports
 
 import (
-	"context"
 	"strconv"
 
-	"github.com/cellbench/cellbench/bench"
-	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/plots"
 )
 
-const byteRate = "mbytes-per-second"
-
-// gzip's time depends on its data, so every block of these is really executed, once. They are as small as will serve.
+// These are the keys of two inputs. gzip's time depends on its data, so even fast mode executes each block once.
+// The inputs are therefore small.
 const (
 	gzipSample = "bytes=49152/spes=1"
 	gzipFile   = "bytes=1638400/level=1" // 16 blocks
 )
 
+// gzipFindings are what prose/gzip.tmpl shows.
 type gzipFindings struct {
 	OverPentium      float64 // the slides' speed-up
-	Sample, File     string  // the keys of those experiments
+	Sample, File     string  // gzipSample and gzipFile, for the template to print
 	Deflate, Inflate gzipDirection
-	Compatible       bool // a reader that knows no index has read a file of ours
+	Compatible       bool // whether Go's compress/gzip has read a file of ours
 
 	Variants, Scaling, LevelPlots plots.Grid
 	Cycles                        plots.Stack
@@ -32,13 +29,13 @@ type gzipFindings struct {
 	Levels             table.Table
 	Quickest, Smallest gzipSetting // levels 1 and 9
 	Blocks             table.Table
-	Small, Large       gzipSetting // blocks
+	Small, Large       gzipSetting // the smallest blocks and the largest
 }
 
 // A gzipDirection is what we find of compression or of decompression.
 type gzipDirection struct {
 	Rate               float64 // of unrolled on one SPE, in MB/s
-	Authors            float64 // that of their binary, on another text
+	Authors            float64 // the rate of the authors' binary, on another text
 	SIMDGain, BestGain float64 // over reference
 	// These are the shares of the cycles that wait for a branch.
 	ReferenceBranch, UnrolledBranch float64
@@ -49,14 +46,16 @@ type gzipDirection struct {
 
 // A gzipSetting is the outcome of one level or size of block.
 type gzipSetting struct {
-	Value             int
-	Rate, Ratio, Idle float64
+	Value int     // the level, or the block's KiB
+	Rate  float64 // bytes per second
+	Ratio float64 // of compression
+	Idle  float64 // the share of the SPEs' cycles
 }
 
 var gzipRate = plots.Axis{Label: "Rate", Unit: "MB/s"}
 
 func writeGzip(s *section) {
-	s.Sweep("gzip/case=all/%s/spes=16", gzipFile) // after which other counts of SPEs execute nothing
+	s.Sweep("gzip/case=all/%s/spes=16", gzipFile) // fills the memo for the runs on fewer SPEs
 	variants := s.Sweep("gzip/case=all/variant=all/%s", gzipSample)
 	f := gzipFindings{
 		OverPentium: s.Published("speedup-over-pentium4", "gzip/case=compress"),
@@ -70,19 +69,22 @@ func writeGzip(s *section) {
 	f.Deflate.Authors = s.Published(byteRate, "gzip/case=compress/level=6/variant=authors/spes=1")
 	f.Inflate = f.findDirection(s, "decompress")
 	f.Inflate.Authors = s.Published(byteRate, "gzip/case=decompress/variant=authors/spes=1")
-	f.findCompatible(s)
+	// This is two blocks. Exact mode verifies the file by having compress/gzip read it.
+	f.Compatible = s.RunExact("gzip/level=1/bytes=103000/spes=2").Verified
 	f.findLevels(s)
 	f.findBlocks(s)
 	s.Write(f)
 }
 
-// findDirection also adds that case's plots.
+// findDirection measures the case "compress" or "decompress", and adds its plots to the findings.
 func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
-	variants := s.Grid(s.Sweep("gzip/case=%s/variant=all/%s", problem, gzipSample), byteRate, "variant", "case")
+	byVariant := s.Sweep("gzip/case=%s/variant=all/%s", problem, gzipSample)
+	variants := s.Grid(byVariant, byteRate, "variant", "case")
 	bars := plots.Bars{Groups: variants.groups, Y: gzipRate, Series: variants.Series()}
 	f.Variants.Figures = append(f.Variants.Figures, bars)
 
-	scaling := s.Grid(s.Sweep("gzip/case=%s/%s/spes=1,2,4,8,16", problem, gzipFile), byteRate, "variant", "spes")
+	bySPEs := s.Sweep("gzip/case=%s/%s/spes=1,2,4,8,16", problem, gzipFile)
+	scaling := s.Grid(bySPEs, byteRate, "variant", "spes")
 	lines := plots.Lines{Title: problem, X: speAxis, Y: gzipRate, Curves: scaling.Curves()}
 	f.Scaling.Figures = append(f.Scaling.Figures, lines)
 
@@ -102,17 +104,6 @@ func (f *gzipFindings) findDirection(s *section, problem string) gzipDirection {
 		On16:            on(1).Seconds / on(16).Seconds,
 		Memory:          memoryUseOf(on(16)),
 	}
-}
-
-// findCompatible compresses two blocks in exact mode, which has compress/gzip read the file.
-func (f *gzipFindings) findCompatible(s *section) {
-	e, err := bench.Parse("gzip/level=1/bytes=103000/spes=2")
-	s.Check(err)
-	s.Do(func(ctx context.Context, _ cellmodel.Options) error {
-		r, err := kernels.Run(ctx, e, kernels.Options{})
-		f.Compatible = err == nil && r.Verified
-		return err
-	})
 }
 
 func gzipSettingOf(s *section, r *kernels.Result, key string) gzipSetting {

@@ -20,15 +20,16 @@ type hardwareFindings struct {
 	Branches     Score
 	// These are of data movement: all of its rows, and those of each role.
 	Movement, Predicted, Fitted Score
-	Worst                       probed
-	LeastLoss, MostLoss         float64 // to the system software, among the sources that show one
+	Worst                       probeResult // the row of data movement with the largest error
+	// These are the fraction of a rate that system software costs, among the sources that show a loss.
+	LeastLoss, MostLoss float64
 
 	BySize, ByDepth, BySPEs streamPlots
 }
 
-// A probed is a measurement beside the model's value. The comparison's own value
-// is the nearest one of the corrected range.
-type probed struct {
+// A probeResult is a measurement of real hardware beside the model's value. A measurement
+// is a range, so the comparison takes the value in it that is nearest to the model's.
+type probeResult struct {
 	Comparison
 	Summary string
 }
@@ -44,7 +45,7 @@ func writeHardware(s *section) {
 		s.measured = append(s.measured, p.Comparison)
 		f.Measurements.Add(p.Summary, m.Source, m.Metric, spellRange(m.Low, m.High), spellRange(m.Corrected()),
 			table.Number(p.Modelled), table.Signed(p.Miss()), string(m.Role))
-		if m.Metric == "cycles" {
+		if m.Metric == "cycles" { // only the probes of branches count cycles
 			branches = append(branches, p.Comparison)
 			continue
 		}
@@ -68,14 +69,14 @@ func writeHardware(s *section) {
 	s.Write(f)
 }
 
-func runProbe(s *section, m data.Measurement) probed {
+func runProbe(s *section, m data.Measurement) probeResult {
 	p, ok := probe.Find(m.Experiment)
 	if !ok {
 		s.Check(fmt.Errorf("no probe is called %s", m.Experiment))
 	}
 	c := Comparison{Row: m.Row, Modelled: measureOn(s, m.Machine, p.Run)}
 	c.Value = m.Nearest(c.Modelled)
-	return probed{c, p.Summary}
+	return probeResult{Comparison: c, Summary: p.Summary}
 }
 
 // measureOn runs a microbenchmark on a preset.

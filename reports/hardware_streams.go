@@ -26,7 +26,7 @@ type streamSweep struct {
 	set     func(stream *probe.Stream, value int)
 }
 
-// A streamCurve is a stream but for the property that varies.
+// A streamCurve is one curve of a sweep. Its stream leaves the property that varies unset.
 type streamCurve struct {
 	name   string
 	stream probe.Stream
@@ -39,13 +39,13 @@ func streamsBySize(s *section) streamPlots {
 		values:  []int{16, 64, 128, 256, 1024, 4096, cellmodel.MaxDMA},
 		set:     func(stream *probe.Stream, size int) { stream.Size = size },
 	}
-	neighbour := []int{1}
+	neighbour := []int{1} // SPE 0's partner is SPE 1
 	return streamPlots{
-		sweep.latency("DMA latency by size",
+		Latency: sweep.latency("DMA latency by size",
 			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: 1}},
 			streamCurve{"put to memory", probe.Stream{SPEs: 1, Depth: 1, Put: true}},
 			streamCurve{"get from a local store", probe.Stream{SPEs: 1, Depth: 1, Partners: neighbour}}),
-		sweep.bandwidth("DMA bandwidth by size",
+		Bandwidth: sweep.bandwidth("DMA bandwidth by size",
 			streamCurve{"get from memory", probe.Stream{SPEs: 1, Depth: 8}},
 			streamCurve{"put to memory", probe.Stream{SPEs: 1, Depth: 8, Put: true}},
 			streamCurve{"get from a local store", probe.Stream{SPEs: 1, Depth: 8, Partners: neighbour}},
@@ -67,23 +67,24 @@ func streamsByDepth(s *section) streamPlots {
 		{"puts of 16 KiB", probe.Stream{SPEs: 1, Size: cellmodel.MaxDMA, Put: true}},
 	}
 	return streamPlots{
-		sweep.latency("DMA latency by depth", curves...), sweep.bandwidth("DMA bandwidth by depth", curves...),
+		Latency:   sweep.latency("DMA latency by depth", curves...),
+		Bandwidth: sweep.bandwidth("DMA bandwidth by depth", curves...),
 	}
 }
 
 func streamsBySPEs(s *section) streamPlots {
 	sweep := streamSweep{
 		section: s,
-		x:       plots.Axis{Label: "SPEs"},
+		x:       speAxis,
 		values:  []int{1, 2, 3, 4, 5, 6},
 		set:     func(stream *probe.Stream, spes int) { stream.SPEs = spes },
 	}
 	return streamPlots{
-		sweep.latency("DMA latency by SPE count",
+		Latency: sweep.latency("DMA latency by SPE count",
 			streamCurve{"gets of 1 KiB", probe.Stream{Size: 1 << 10, Depth: 1}},
 			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1}},
 			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Depth: 1, Put: true}}),
-		sweep.bandwidth("DMA bandwidth by SPE count",
+		Bandwidth: sweep.bandwidth("DMA bandwidth by SPE count",
 			streamCurve{"gets of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA}},
 			streamCurve{"puts of 16 KiB", probe.Stream{Size: cellmodel.MaxDMA, Put: true}}),
 	}
@@ -97,10 +98,11 @@ func (w streamSweep) bandwidth(title string, curves ...streamCurve) plots.Lines 
 	return w.plot(title, plots.Axis{Label: "Bandwidth", Unit: "GB/s"}, probe.Stream.Bandwidth, curves)
 }
 
-func (w streamSweep) plot(
-	title string, y plots.Axis,
-	measure func(probe.Stream, context.Context, machine.Machine) (float64, error), curves []streamCurve,
-) plots.Lines {
+// A streamMeasure runs a stream on a machine, and returns its latency or its bandwidth.
+type streamMeasure func(probe.Stream, context.Context, machine.Machine) (float64, error)
+
+// plot draws the modelled curves, and marks the points that were measured on real hardware.
+func (w streamSweep) plot(title string, y plots.Axis, measure streamMeasure, curves []streamCurve) plots.Lines {
 	lines := plots.Lines{Title: title, X: w.x, Y: y}
 	for _, c := range curves {
 		curve := plots.Curve{Name: c.name}

@@ -39,22 +39,22 @@ func Host(ctx context.Context, repeats int, progress func(done, total int)) (tab
 	}
 	runner := bench.NewRunner(ctx, cellmodel.Fast)
 	for i, name := range hostProblems {
-		papers, tuned, err := runOnCell(runner, name)
+		original, tuned, err := runOnCell(runner, name)
 		if err != nil {
 			return t, nil, err
 		}
-		measured := func(n int) { progress(i*repeats+n, len(hostProblems)*repeats) }
-		native, err := measureOnHost(ctx, papers.Experiment, repeats, measured)
+		afterRun := func(done int) { progress(i*repeats+done, len(hostProblems)*repeats) }
+		native, err := measureOnHost(ctx, original.Experiment, repeats, afterRun)
 		if err != nil {
 			return t, nil, err
 		}
-		cells := []string{problemName(papers)}
-		bySeries := []float64{x86Seconds(name, papers), papers.Seconds, tuned.Seconds, native.Center}
+		cells := []string{problemName(original)}
+		bySeries := []float64{x86Seconds(name, original), original.Seconds, tuned.Seconds, native.Center}
 		for j, seconds := range bySeries {
 			cells = append(cells, table.Seconds(seconds))
-			figure.Series[j].Values = append(figure.Series[j].Values, papers.Seconds/seconds)
+			figure.Series[j].Values = append(figure.Series[j].Values, original.Seconds/seconds)
 		}
-		figure.Groups = append(figure.Groups, problemName(papers))
+		figure.Groups = append(figure.Groups, problemName(original))
 		cells = append(cells, "±"+native.PctRangeString(), table.Times(tuned.Seconds/native.Center))
 		t.Add(cells...)
 	}
@@ -78,8 +78,8 @@ func HostPlain(ctx context.Context, suite bench.Suite, repeats int,
 		if err != nil {
 			return t, nil, err
 		}
-		measured := func(n int) { progress(i*repeats+n, len(problems)*repeats) }
-		native, err := measureOnHost(ctx, e, repeats, measured)
+		afterRun := func(done int) { progress(i*repeats+done, len(problems)*repeats) }
+		native, err := measureOnHost(ctx, e, repeats, afterRun)
 		if err != nil {
 			return t, nil, err
 		}
@@ -122,7 +122,7 @@ func thisComputer() string {
 }
 
 // runOnCell models a problem in its paper's best code, which is the default, and in ours.
-func runOnCell(runner *bench.Runner, name string) (papers, tuned *kernels.Result, err error) {
+func runOnCell(runner *bench.Runner, name string) (original, tuned *kernels.Result, err error) {
 	best, err := bench.Parse(name)
 	if err != nil {
 		return nil, nil, err
@@ -165,8 +165,8 @@ func measureOnHost(ctx context.Context, modelled kernels.Experiment, repeats int
 	return benchmath.AssumeNothing.Summary(sample, confidence), nil
 }
 
-// x86Seconds is the published time of a Pentium 4, or that of a Barcelona by its
-// published ratio to the Cell, or NaN.
+// x86Seconds is a problem's time on its paper's x86: a Pentium 4's as published, or an
+// AMD Barcelona's by its published ratio to the Cell. It is NaN if there is neither.
 func x86Seconds(name string, cell *kernels.Result) float64 {
 	if row, ok := publishedRow(name+"/machine=pentium4", "seconds"); ok {
 		return row.Value

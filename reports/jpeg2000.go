@@ -11,10 +11,11 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
-// The block coder's time depends on its data, so each variant really executes every block, once. The variants are
-// therefore compared on a small image.
+// jpeg2000Sample is the small image on which the variants are compared. The block coder's time depends on its data,
+// so even fast mode executes each block once for each variant.
 const jpeg2000Sample = "width=128/height=128/planes=1/spes=1"
 
+// jpeg2000Findings are what prose/jpeg2000.tmpl shows.
 type jpeg2000Findings struct {
 	OverPentium float64            // the slides' speed-up
 	Default     kernels.Experiment // for its keys
@@ -22,23 +23,23 @@ type jpeg2000Findings struct {
 	Shares  plots.Grid
 	Scaling table.Table
 	// These are over both cases and both directions, on eight SPEs.
-	Gain, CoderShare jpeg2000Range
-	Cautious         float64 // the least gain, if the PPE's costs are doubled
+	Gain            valueRange // over one SPE
+	CoderShare      valueRange // the block coder's share of the time
+	GainWithSlowPPE float64    // the least gain, if the PPE's costs are doubled
 
 	Lossless, Lossy jpeg2000Encoder
-	Survival        table.Table
+	Transforms      table.Table // how much of the transform's gain is left in the whole encoder
 
 	Sample         string // the keys of the variants' image
 	Encode, Decode jpeg2000Gains
 	Variants       plots.Bars
 }
 
-type jpeg2000Range struct{ Least, Most float64 }
-
 // A jpeg2000Encoder is what we find of one case's encoder.
 type jpeg2000Encoder struct {
-	Rate float64 // on eight SPEs
-	// Transform and Whole are the gains, on eight SPEs, from the slides' last transform in place of their first.
+	Rate float64 // samples per second, on eight SPEs
+	// Transform and Whole are what the transform and the whole encoder gain, on eight SPEs, if the slides' last
+	// version of the transform replaces their first.
 	Transform, Whole float64
 	// TheirTransform and TheirWhole are the authors' speed-ups over a Pentium 4.
 	TheirTransform, TheirWhole float64
@@ -53,7 +54,7 @@ type jpeg2000Gains struct {
 }
 
 func writeJPEG2000(s *section) {
-	s.Sweep("jpeg2000/case=all/direction=all/spes=1") // after which other counts of SPEs execute nothing
+	s.Sweep("jpeg2000/case=all/direction=all/spes=1") // fills the memo for the runs on more SPEs
 	f := jpeg2000Findings{
 		OverPentium: s.Published("speedup-over-pentium4", "jpeg2000"),
 		Default:     s.Run("jpeg2000").Experiment,
@@ -61,7 +62,7 @@ func writeJPEG2000(s *section) {
 	}
 	f.findShares(s)
 	f.findScaling(s)
-	f.Survival.Header = []string{"Case", "Transform", "Its time", "Its gain", "Encoder's time", "Encoder's gain"}
+	f.Transforms.Header = []string{"Case", "Transform", "Its time", "Its gain", "Encoder's time", "Encoder's gain"}
 	f.Lossless = f.findEncoder(s, "lossless")
 	f.Lossy = f.findEncoder(s, "lossy")
 	f.findVariants(s)
@@ -76,6 +77,7 @@ func stageSeconds(s *section, r *kernels.Result, stages ...jpeg2000cell.Stage) (
 	return seconds
 }
 
+// ppeStages are those that run on the PPE alone.
 var ppeStages = []jpeg2000cell.Stage{jpeg2000cell.RateControl, jpeg2000cell.Packets}
 
 func (f *jpeg2000Findings) findShares(s *section) {
@@ -102,7 +104,7 @@ func (f *jpeg2000Findings) findShares(s *section) {
 
 func (f *jpeg2000Findings) findScaling(s *section) {
 	f.Scaling.Header = []string{"Case", "Direction", "1 SPE", "8 SPEs", "16 SPEs", "Gain on 8", "Gain on 16"}
-	var gains, cautious, coderShares []float64
+	var gains, slowPPEGains, coderShares []float64
 	for _, one := range s.Sweep("jpeg2000/case=all/direction=all/spes=1") {
 		problem := one.Experiment.Case()
 		direction := one.Experiment.Value("direction")
@@ -114,16 +116,16 @@ func (f *jpeg2000Findings) findScaling(s *section) {
 
 		ppe := stageSeconds(s, one, ppeStages...)
 		gains = append(gains, one.Seconds/eight.Seconds)
-		cautious = append(cautious, (one.Seconds+ppe)/(eight.Seconds+ppe))
+		slowPPEGains = append(slowPPEGains, (one.Seconds+ppe)/(eight.Seconds+ppe))
 		coderShares = append(coderShares, stageSeconds(s, eight, jpeg2000cell.BlockCoder)/eight.Seconds)
 	}
-	f.Gain = jpeg2000Range{slices.Min(gains), slices.Max(gains)}
-	f.CoderShare = jpeg2000Range{slices.Min(coderShares), slices.Max(coderShares)}
-	f.Cautious = slices.Min(cautious)
+	f.Gain = rangeOf(gains)
+	f.CoderShare = rangeOf(coderShares)
+	f.GainWithSlowPPE = slices.Min(slowPPEGains)
 }
 
-// findEncoder also adds that case's rows to the table. The stages do not overlap, so it times each transform alone, and
-// adds the others.
+// findEncoder measures one case, and adds its rows to the table of transforms. The stages do not overlap, so it times
+// each version of the transform alone, and adds the time of the other stages.
 func (f *jpeg2000Findings) findEncoder(s *section, problem string) jpeg2000Encoder {
 	on := func(spes int) *kernels.Result { return s.Run("jpeg2000/case=%s/spes=%d", problem, spes) }
 	shareOn := func(spes int, stages ...jpeg2000cell.Stage) float64 {
@@ -134,7 +136,7 @@ func (f *jpeg2000Findings) findEncoder(s *section, problem string) jpeg2000Encod
 		problem, f.Default.Int("width"), f.Default.Int("height"), f.Default.Int("levels"))
 	first, last := transforms[0].Seconds, transforms[1].Seconds
 	for _, r := range transforms {
-		f.Survival.Add(problem, r.Experiment.Variant(), table.Seconds(r.Seconds), table.Times(first/r.Seconds),
+		f.Transforms.Add(problem, r.Experiment.Variant(), table.Seconds(r.Seconds), table.Times(first/r.Seconds),
 			table.Seconds(others+r.Seconds), table.Times((others+first)/(others+r.Seconds)))
 	}
 	return jpeg2000Encoder{

@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,11 +19,11 @@ type reason struct {
 
 // Explain gives the cause, in a short sentence, of any miss among the rows that
 // a filter matches. The scorecard shows it beside those that do miss, so it must
-// be computed, and be true of a miss in either direction.
-func (s *section) Explain(filter, format string, args ...any) {
+// be true of a miss in either direction.
+func (s *section) Explain(filter, cause string) {
 	rows, err := Select(filter)
 	s.Check(err)
-	s.reasons = append(s.reasons, reason{rows, strings.TrimSpace(fmt.Sprintf(format, args...))})
+	s.reasons = append(s.reasons, reason{rows: rows, text: cause})
 }
 
 // reasonFor returns the first reason that covers a row, or "".
@@ -62,7 +61,7 @@ func groupedTable(comparisons []Comparison, why func(Comparison) string) table.T
 	var order []group
 	members := map[group][]Comparison{}
 	for _, c := range comparisons {
-		g := group{c.Kernel(), why(c), c.Role}
+		g := group{kernel: c.Kernel(), why: why(c), role: c.Role}
 		if members[g] == nil {
 			order = append(order, g)
 		}
@@ -70,7 +69,8 @@ func groupedTable(comparisons []Comparison, why func(Comparison) string) table.T
 	}
 	t := table.Table{Header: []string{"Numbers", "Role", "Count", "Error", "Why"}}
 	for _, g := range order {
-		t.Add(commonName(members[g]), string(g.role), strconv.Itoa(len(members[g])), errorRange(members[g]), g.why)
+		rows := members[g]
+		t.Add(commonName(rows), string(g.role), strconv.Itoa(len(rows)), errorRange(rows), g.why)
 	}
 	return t
 }

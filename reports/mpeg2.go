@@ -11,6 +11,7 @@ import (
 
 const frameRate = "frames-per-second"
 
+// mpeg2Findings are what prose/mpeg2.tmpl shows.
 type mpeg2Findings struct {
 	// These are the authors' speed-ups: that of the slides, and those of their paper on 16 SPEs.
 	Slides, OverXeon, OverPPE float64
@@ -23,6 +24,7 @@ type mpeg2Findings struct {
 	Cycles   plots.Stack
 }
 
+// An mpeg2Run is one variant on one number of SPEs.
 type mpeg2Run struct {
 	Rate float64 // frames per second
 	// These are shares of the SPEs' cycles. Those without work are spent waiting for a job, or after the last.
@@ -34,8 +36,8 @@ type mpeg2Run struct {
 func mpeg2RunOf(s *section, r *kernels.Result) mpeg2Run {
 	return mpeg2Run{
 		Rate:           s.Metric(r, frameRate),
-		Parsing:        s.Metric(r, "parse-percent") / 100,
-		Reconstructing: s.Metric(r, "reconstruct-percent") / 100,
+		Parsing:        s.Fraction(r, "parse-percent"),
+		Reconstructing: s.Fraction(r, "reconstruct-percent"),
 		WithoutWork:    share(r, trace.ChannelWait, trace.Idle),
 		Stall:          largestStall(r),
 		Memory:         memoryUseOf(r),
@@ -43,7 +45,7 @@ func mpeg2RunOf(s *section, r *kernels.Result) mpeg2Run {
 }
 
 func writeMPEG2(s *section) {
-	variants := s.Sweep("mpeg2/variant=all/spes=1") // after which other counts of SPEs execute nothing
+	variants := s.Sweep("mpeg2/variant=all/spes=1") // fills the memo for the runs on more SPEs
 	scaling := s.Sweep("mpeg2/variant=all/spes=1,2,4,8,16")
 	run := func(variant string, spes int) *kernels.Result {
 		return s.Run("mpeg2/variant=%s/spes=%d", variant, spes)

@@ -25,14 +25,14 @@ func BuildPlain(ctx context.Context, program string, suite bench.Suite, options 
 	runner.Progress = options.Progress
 
 	preface := &section{id: "plain-preface"}
-	if err := preface.write(func(s *section) { s.Write(options.mode()) }); err != nil {
+	if err := preface.build(func(s *section) { s.Write(options.mode()) }); err != nil {
 		return nil, err
 	}
 	report := &Report{title: "Modelled times of " + list(chosen.Names()), preface: preface.blocks[0].Text}
 	for _, entry := range chosen {
 		k := entry.Kernel
 		s := &section{id: k.Name, title: k.Heading(), program: program, runner: runner}
-		err := s.write(func(s *section) {
+		err := s.build(func(s *section) {
 			s.writeTemplate(proseFiles, "plain.tmpl", findPlain(s, entry))
 			s.draw()
 		})
@@ -83,12 +83,17 @@ func findPlain(s *section, entry bench.Entry) plainFindings {
 		Runs:   runsTable(results),
 		Cycles: breakdown(k.Name+": where the cycles go", results, "case", "variant"),
 	}
+	f.findScaling(s, entry, results[0].Experiment.Machine.SPEs())
+	return f
+}
 
+// findScaling runs each variant on every number of SPEs up to the most.
+func (f *plainFindings) findScaling(s *section, entry bench.Entry, mostSPEs int) {
+	k := entry.Kernel
 	pattern := kernels.Name{Kernel: k.Name}
 	if len(k.Variants) > 0 {
 		pattern = pattern.With(kernels.Part{Key: "variant", Value: "all"})
 	}
-	mostSPEs := results[0].Experiment.Machine.SPEs()
 	pattern = pattern.With(kernels.Part{Key: "spes", Value: fmt.Sprint("1..", mostSPEs)})
 	experiments, err := bench.Suite{entry}.Expand(pattern, "")
 	s.Check(err)
@@ -106,5 +111,4 @@ func findPlain(s *section, entry bench.Entry) plainFindings {
 	}
 	f.Scaling = SweepFigure(scaling)
 	f.ScalingPattern = pattern.String()
-	return f
 }

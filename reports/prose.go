@@ -33,6 +33,7 @@ import (
 //go:embed prose/*.tmpl
 var proseFiles embed.FS
 
+// spellings are the functions with which a template computes and spells values.
 var spellings = template.FuncMap{
 	"number":      table.Number,
 	"digits":      func(digits int, v float64) string { return table.Digits(v, digits) },
@@ -66,7 +67,8 @@ func (s *section) Write(findings any) { s.writeTemplate(proseFiles, s.id+".tmpl"
 
 func (s *section) writeTemplate(files fs.FS, name string, findings any) {
 	w := &proseWriter{section: s}
-	t, err := template.New(name).Funcs(spellings).Funcs(w.actions()).ParseFS(files, "prose/"+name, "prose/common.tmpl")
+	t := template.New(name).Funcs(spellings).Funcs(w.actions())
+	t, err := t.ParseFS(files, "prose/"+name, "prose/common.tmpl")
 	s.Check(err)
 	s.Check(t.Execute(&w.text, findings))
 	w.flush()
@@ -80,6 +82,7 @@ type proseWriter struct {
 	take func(paragraph string)
 }
 
+// actions are the functions that take a paragraph; see [proseFiles].
 func (w *proseWriter) actions() template.FuncMap {
 	return template.FuncMap{
 		"heading": func() string { return w.begin(w.Heading) },
@@ -93,10 +96,10 @@ func (w *proseWriter) actions() template.FuncMap {
 			return w.begin(func(caption string) { w.Table(caption, c.command(), c.table()) })
 		},
 		"claim": func(words string, v verdict) string {
-			return w.begin(func(evidence string) { w.Claim(words, v, "%s", evidence) })
+			return w.begin(func(evidence string) { w.Claim(words, v, evidence) })
 		},
 		"explain": func(filter string) string {
-			return w.begin(func(cause string) { w.Explain(filter, "%s", cause) })
+			return w.begin(func(cause string) { w.Explain(filter, cause) })
 		},
 		"scorecard": func(column string) string {
 			cell := w.headline.cell(column)
@@ -117,17 +120,18 @@ func (w *proseWriter) begin(take func(paragraph string)) string {
 
 var blankLine = regexp.MustCompile(`\n\s*\n`)
 
-// flush disposes of the paragraphs since the last action.
+// flush gives the last action the paragraph that follows it, and appends any further ones as text.
 func (w *proseWriter) flush() {
 	for i, lines := range blankLine.Split(w.text.String(), -1) {
 		paragraph := strings.Join(strings.Fields(lines), " ")
+		followsAction := i == 0 && w.take != nil
 		switch {
-		case i == 0 && w.take != nil && paragraph == "":
+		case followsAction && paragraph == "":
 			w.Check(errors.New("an action in its template has no text; a blank line may have come between them"))
-		case i == 0 && w.take != nil:
+		case followsAction:
 			w.take(paragraph)
 		case paragraph != "":
-			w.Text("%s", paragraph)
+			w.Text(paragraph)
 		}
 	}
 	w.text.Reset()

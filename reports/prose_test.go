@@ -32,7 +32,7 @@ func writeSample(text string) (*section, error) {
 		"prose/common.tmpl": {Data: []byte(`{{define "gain"}}{{times .Gain}}{{end}}`)},
 	}
 	s := &section{id: "sample"}
-	return s, s.write(func(s *section) { s.writeTemplate(files, "sample.tmpl", proseSample) })
+	return s, s.build(func(s *section) { s.writeTemplate(files, "sample.tmpl", proseSample) })
 }
 
 func TestATemplateBecomesBlocks(t *testing.T) {

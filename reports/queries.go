@@ -34,6 +34,18 @@ func (s *section) Sweep(format string, args ...any) []*kernels.Result {
 	return results
 }
 
+// RunExact runs an experiment in exact mode whatever the report's, so that it has real data and is verified.
+func (s *section) RunExact(name string) *kernels.Result {
+	e, err := bench.Parse(name)
+	s.Check(err)
+	var r *kernels.Result
+	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
+		r, err = kernels.Run(ctx, e, kernels.Options{})
+		return err
+	})
+	return r
+}
+
 // Do runs a simulation that the catalogue has no name for, such as one with a
 // timeline, with the report's mode and memo. It must not call the section.
 func (s *section) Do(simulate func(context.Context, cellmodel.Options) error) {
@@ -55,6 +67,9 @@ func (s *section) Metric(r *kernels.Result, name string) float64 {
 	}
 	return value
 }
+
+// Fraction returns a metric that is in percent, as a fraction.
+func (s *section) Fraction(r *kernels.Result, name string) float64 { return s.Metric(r, name) / 100 }
 
 // Published returns a metric that a paper gives for the experiment with the
 // formatted name, in any role, or NaN if none does.
@@ -89,7 +104,7 @@ func (s *section) standard(entry bench.Entry) []*kernels.Result {
 	return results
 }
 
-// canonical is an experiment's one name, or for one that cannot be run, its name as given.
+// canonical is an experiment's full name, with every default spelt out. A name that cannot be run stays as it is.
 func canonical(name string) string {
 	if e, err := bench.Parse(name); err == nil {
 		return e.String()
@@ -100,15 +115,16 @@ func canonical(name string) string {
 // A rowKey identifies a published row.
 type rowKey struct{ experiment, metric string }
 
+// publishedByName indexes the published rows by their canonical names. The map is never changed.
 var publishedByName = sync.OnceValue(func() map[rowKey]data.Row {
 	rows := map[rowKey]data.Row{}
 	for _, r := range data.Published() {
-		rows[rowKey{canonical(r.Experiment), r.Metric}] = r
+		rows[rowKey{experiment: canonical(r.Experiment), metric: r.Metric}] = r
 	}
 	return rows
 })
 
 func publishedRow(name, metric string) (data.Row, bool) {
-	row, ok := publishedByName()[rowKey{canonical(name), metric}]
+	row, ok := publishedByName()[rowKey{experiment: canonical(name), metric: metric}]
 	return row, ok
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// rc5Findings are what prose/rc5.tmpl shows.
 type rc5Findings struct {
 	Blocks, Rounds             int
 	Reference, Unrolled, Tuned rc5Run  // encryption on one SPE
@@ -20,11 +21,12 @@ type rc5Findings struct {
 	Cycles  plots.Stack
 }
 
-// An rc5Run sets a rate beside the lower of its bounds: the even pipe's, and the memory's.
+// An rc5Run sets a rate beside the lower of its two bounds: that of the SPU's even pipe, which does the arithmetic,
+// and that of the memory.
 type rc5Run struct {
 	Rate    float64 // bytes per second
-	OfBound float64
-	Bound   string
+	OfBound float64 // the rate, as a share of the bound
+	Bound   string  // its name
 	Stall   causeShare
 	Memory  memoryUse
 }

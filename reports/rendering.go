@@ -39,8 +39,8 @@ func (r *Report) files() (rendering, error) {
 	return out, nil
 }
 
-// renderPNG adds a PNG file of every plot, or if all is false of those that an
-// earlier report left one of, so that no PNG falls behind its SVG.
+// renderPNG adds a PNG file of every plot. If all is false, it adds only those that
+// an earlier report left in dir, so that no PNG is older than its SVG.
 func (r *Report) renderPNG(out rendering, dir string, all bool) error {
 	for b := range r.figures {
 		name := figureDir + "/" + b.Name + ".png"
@@ -56,6 +56,7 @@ func (r *Report) renderPNG(out rendering, dir string, all bool) error {
 	return nil
 }
 
+// figures yields the blocks that are plots.
 func (r *Report) figures(yield func(block) bool) {
 	for _, s := range r.sections {
 		for _, b := range s.blocks {

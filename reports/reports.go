@@ -57,10 +57,11 @@ func Build(ctx context.Context, options Options) (*Report, error) {
 	runner.Progress = options.Progress
 
 	var group errgroup.Group
+	// start fills a section in the background. The first to fail stops the others.
 	start := func(id, title string, fill func(*section)) *section {
 		s := &section{id: id, title: title, runner: runner}
 		group.Go(func() error {
-			err := s.write(func(s *section) {
+			err := s.build(func(s *section) {
 				fill(s)
 				s.draw()
 			})

@@ -40,7 +40,7 @@ func TestInterruptedBuild(t *testing.T) {
 func TestPagesEscapeText(t *testing.T) {
 	const text = "<script>`a<b`"
 	s := &section{id: "s", title: text}
-	s.Text("%s", text)
+	s.Text(text)
 	s.Table(text, "", table.Table{Header: []string{text}, Rows: [][]string{{text}}})
 	files, err := (&Report{sections: []*section{s}}).files()
 	if err != nil {

@@ -20,7 +20,7 @@ const (
 	figureDir    = "plots/figures"
 )
 
-// maxReportFile is far more bytes than any file of a report has.
+// maxReportFile is the most bytes that are read of a file. No report writes one nearly so large.
 const maxReportFile = 256 << 20
 
 // A fileState says whose a file in the report's folder is.
@@ -33,6 +33,7 @@ const (
 	foreign             // the user's own, or changed by the user
 )
 
+// stateOf examines a file in dir. One that cannot be read counts as the user's.
 func stateOf(dir, name string) fileState {
 	path := filepath.Join(dir, name)
 	info, err := os.Lstat(path)
@@ -106,6 +107,11 @@ func (r *Report) Save(dir string, png bool) (setAside string, err error) {
 	if err := checkReplaceable(dir, out.names()...); err != nil {
 		return "", err
 	}
+	return out.save(dir)
+}
+
+// save writes the files in a staging folder, and then moves them into dir. Its results are those of [Report.Save].
+func (out rendering) save(dir string) (setAside string, err error) {
 	if err := os.MkdirAll(filepath.Join(dir, figureDir), 0o777); err != nil {
 		return "", err
 	}

@@ -19,6 +19,7 @@ type headline struct {
 	verdict   string // whether they match, with the worst case
 }
 
+// scorecardFindings are what prose/scorecard.tmpl shows.
 type scorecardFindings struct {
 	Headlines table.Table
 	Errors    table.Table // by study and role
@@ -26,7 +27,7 @@ type scorecardFindings struct {
 
 	// The papers' predicted rows, and three parts that they fall into.
 	Predicted   Score
-	Rescaled    int   // a fitted row at another number of SPEs
+	Rescaled    int   // those that repeat a fitted row on another number of SPEs
 	Sums        int   // the face recogniser's other times, which add up fitted parts
 	Independent Score // the rest
 
@@ -97,7 +98,10 @@ func errorRows(study string, comparisons []Comparison) (rows [][]string) {
 
 // countPredictions sorts the predicted rows by how closely they follow from a fit.
 func (f *scorecardFindings) countPredictions(all []Comparison) {
-	family := func(c Comparison) rowKey { return rowKey{bench.With(c.Experiment, "spes=any"), c.Metric} }
+	// Rows that differ only in their number of SPEs are of one family.
+	family := func(c Comparison) rowKey {
+		return rowKey{experiment: bench.With(c.Experiment, "spes=any"), metric: c.Metric}
+	}
 	hasFit := map[rowKey]bool{}
 	for _, c := range all {
 		if c.Role == data.Fit {
@@ -108,6 +112,7 @@ func (f *scorecardFindings) countPredictions(all []Comparison) {
 	for _, c := range all {
 		switch {
 		case c.Role != data.Predict:
+			continue
 		case hasFit[family(c)]:
 			f.Rescaled++
 		case c.Kernel() == "bic":
@@ -136,7 +141,7 @@ func scorecardPlot(all []Comparison) plots.Grid {
 		if c.Role == data.Bound {
 			point.Label = "lower bound, " + c.outcome()
 		}
-		if c.Modelled > 0 {
+		if c.Modelled > 0 { // a logarithmic axis has no place for zero or NaN
 			values.Points = append(values.Points, point)
 		}
 		if c.Role.Scored() || c.Role == data.Original {

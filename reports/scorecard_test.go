@@ -133,7 +133,7 @@ func TestClaimsAreTalliedByVerdict(t *testing.T) {
 		}
 	}
 	s := &section{id: "claims"}
-	if err := s.write(func(s *section) { writeClaims(s, []*section{study}) }); err != nil {
+	if err := s.build(func(s *section) { writeClaims(s, []*section{study}) }); err != nil {
 		t.Fatal(err)
 	}
 	const want = `"holds" for 1, "does not hold" for 2, "fitted" for 3 and "not testable" for 4`

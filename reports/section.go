@@ -25,11 +25,11 @@ type section struct {
 	measured []Comparison
 }
 
-// failure carries a section's error up to [section.write].
+// failure is the panic that carries a section's error up to [section.build].
 type failure struct{ error }
 
-// write calls the function that fills the section, and returns its error.
-func (s *section) write(fill func(*section)) (err error) {
+// build calls the function that fills the section, and returns the error that ended it, if any.
+func (s *section) build(fill func(*section)) (err error) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:

@@ -30,9 +30,11 @@ func Select(filter string) ([]data.Row, error) {
 
 // narrow keeps the rows that one part of a filter matches. It is an error if none does.
 func narrow(rows []data.Row, part kernels.Part) ([]data.Row, error) {
-	key, values := part.Key, part.Value
+	key := part.Key
+	values := part.Value
 	if values == "" { // a part with no equals sign lists kernels
-		key, values = "kernel", part.Key
+		key = "kernel"
+		values = part.Key
 	}
 	wanted := listedValues(values)
 	var kept []data.Row

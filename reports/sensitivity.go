@@ -18,7 +18,10 @@ import (
 )
 
 // Each estimate is tried at these multiples of its value.
-const lowerFactor, higherFactor = 0.8, 1.2
+const (
+	lowerFactor  = 0.8
+	higherFactor = 1.2
+)
 
 // Sensitivity returns each study's mean error, and how far it moves when each
 // estimated hardware parameter is 20% lower and higher.
@@ -45,8 +48,8 @@ func Sensitivity(ctx context.Context, names []string, progress func(done, asked 
 	return t, nil
 }
 
-// SensitivityPlain is like [Sensitivity] for any kernels, such as a user's. With
-// nothing published to miss, it has the time of each one's default experiment.
+// SensitivityPlain is like [Sensitivity] for any kernels, such as a user's. They have
+// no published numbers, so it shows how far each one's default experiment moves in time.
 func SensitivityPlain(ctx context.Context, suite bench.Suite, names []string,
 	progress func(done, asked int)) (table.Table, error) {
 	chosen, err := chooseEntries(suite, names)
@@ -108,7 +111,7 @@ func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]strin
 		if err != nil {
 			return nil, err
 		}
-		change := func(r *kernels.Result) string { return points(r.Seconds/base.Seconds - 1) }
+		change := func(r *kernels.Result) string { return percentagePoints(r.Seconds/base.Seconds - 1) }
 		column = append(column, change(results[0])+" / "+change(results[1]))
 	}
 	return column, nil
@@ -116,7 +119,7 @@ func timeColumn(runner *bench.Runner, k *kernels.Kernel, keys []string) ([]strin
 
 // sensitivityColumn is the mean error of some rows, and then its changes for each key.
 func sensitivityColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]string, error) {
-	base, err := meanError(runner, rows, "", 1)
+	base, err := meanError(runner, rows, "", 1) // with nothing scaled
 	if err != nil {
 		return nil, err
 	}
@@ -130,13 +133,13 @@ func sensitivityColumn(runner *bench.Runner, rows []data.Row, keys []string) ([]
 		if err != nil {
 			return nil, err
 		}
-		column = append(column, points(lower-base)+" / "+points(higher-base))
+		column = append(column, percentagePoints(lower-base)+" / "+percentagePoints(higher-base))
 	}
 	return column, nil
 }
 
-// points spells a change of a fraction in percentage points, with no minus sign on zero.
-func points(change float64) string {
+// percentagePoints spells a change of a fraction, with no minus sign on zero.
+func percentagePoints(change float64) string {
 	return strings.Replace(fmt.Sprintf("%+.2f", 100*change), "-0.00", "+0.00", 1)
 }
 
@@ -153,7 +156,7 @@ func estimatedKeys() (keys []string) {
 	return keys
 }
 
-// meanError is that of some rows, with a parameter scaled on each machine where it is an estimate.
+// meanError scores some rows, with a parameter scaled on each machine where it is an estimate.
 func meanError(runner *bench.Runner, rows []data.Row, key string, factor float64) (float64, error) {
 	comparisons, err := compareAs(runner, rows, func(r data.Row) (kernels.Experiment, error) {
 		e, err := bench.Parse(r.Experiment)
@@ -177,7 +180,7 @@ func scaleEstimate(m *machine.Machine, key string, factor float64) error {
 			return err
 		}
 		err = m.Set(key, fmt.Sprint(value*factor))
-		if err != nil { // it takes whole numbers
+		if err != nil { // the parameter takes only whole numbers
 			err = m.Set(key, fmt.Sprint(math.Round(value*factor)))
 		}
 		return err

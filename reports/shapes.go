@@ -14,7 +14,8 @@ import (
 // default keeps them all.
 const shapeKey = "without"
 
-// fittedShapes shows how far a kernel's match rests on each of its fitted code shapes.
+// fittedShapes shows how far a kernel's match rests on each of its fitted code shapes. Such a
+// shape is a way of writing a routine that was chosen because it gives a published time.
 type fittedShapes struct {
 	Table   table.Table // it has no rows if the kernel has no such shapes
 	Command string      // regenerates the first row
@@ -29,20 +30,23 @@ func (s *section) FittedShapes(kernel string) fittedShapes {
 	return s.FittedShapesOf(kernel, func(string) string { return "" })
 }
 
-// FittedShapesOf is like FittedShapes, for the rows that also match the keys, such
-// as "/variant=simd", that narrow gives for each shape.
-func (s *section) FittedShapesOf(kernel string, narrow func(shape string) string) fittedShapes {
+// FittedShapesOf is like FittedShapes, on fewer rows. For each shape, moreKeys gives
+// what to add to the filter, such as "/variant=simd".
+func (s *section) FittedShapesOf(kernel string, moreKeys func(shape string) string) fittedShapes {
 	var f fittedShapes
 	for _, shape := range s.shapeNames(kernel) {
-		filter := kernel + "/role=" + string(data.Fit) + narrow(shape)
+		filter := kernel + "/role=" + string(data.Fit) + moreKeys(shape)
 		if f.Command == "" {
 			f.Command = "compare " + filter + " --without " + shape
 		}
-		f.add(shape, s.Compare("%s", filter), s.CompareWith(shapeKey+"="+shape, filter))
+		with := s.Compare("%s", filter)
+		without := s.CompareWith(shapeKey+"="+shape, filter)
+		f.add(shape, with, without)
 	}
 	return f
 }
 
+// shapeNames lists a kernel's fitted code shapes.
 func (s *section) shapeNames(kernel string) []string {
 	e, err := bench.Parse(kernel)
 	s.Check(err)
@@ -57,7 +61,7 @@ func (s *section) shapeNames(kernel string) []string {
 // add enters a shape, given the same rows with and without it.
 func (f *fittedShapes) add(shape string, with, without []Comparison) {
 	var before, after []Comparison // the rows that the shape affects
-	broken := 0
+	broken := 0                    // how many of those agree only with it
 	for i := range with {
 		if with[i].Modelled == without[i].Modelled {
 			continue

@@ -14,6 +14,9 @@ import (
 // A copy or an edit no longer matches its stamp, and so belongs to the user. No
 // list is kept beside the files, as git would carry some of them and not others.
 
+// checksumBytes is how much of a SHA-256 sum a stamp keeps.
+const checksumBytes = 8
+
 // signature begins every stamp. Older reports have it without a checksum.
 const signature = "Written by cellbench report."
 
@@ -24,16 +27,21 @@ const pngHeaderBytes = 33
 // PNG a text chunk after the header. Neither place nor length depends on the contents.
 func stampFor(name string, contents []byte) (stamp []byte, offset int) {
 	sum := sha256.Sum256(slices.Concat([]byte(name+"\n"), contents))
-	text := fmt.Sprintf("%s Checksum: %x", signature, sum[:8])
+	text := fmt.Sprintf("%s Checksum: %x", signature, sum[:checksumBytes])
 	if path.Ext(name) != ".png" {
 		return []byte("<!-- " + text + " -->\n"), 0
 	}
+	return pngComment(text), pngHeaderBytes
+}
+
+// pngComment returns a PNG text chunk: its length, kind, body and CRC.
+func pngComment(text string) []byte {
 	const kind = "tEXt"
 	body := "Comment\x00" + text
 	chunk := binary.BigEndian.AppendUint32(nil, uint32(len(body)))
 	chunk = append(chunk, kind+body...)
 	crc := crc32.ChecksumIEEE([]byte(kind + body))
-	return binary.BigEndian.AppendUint32(chunk, crc), pngHeaderBytes
+	return binary.BigEndian.AppendUint32(chunk, crc)
 }
 
 // stamped returns the contents with their stamp. The name is the file's path

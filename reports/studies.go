@@ -23,22 +23,112 @@ type study struct {
 // studies are in the report's order: the five main kernels, then the others. A
 // kernel that none of them covers gets a default section.
 var studies = []study{
-	{"gemm", "GEMM", "GEMM: the face recogniser's matrix products", []string{"gemm"}, writeGEMM},
-	{"fft", "FFTC", "FFTC: the Fourier transform", []string{"fft"}, writeFFT},
-	{"dwt", "DWT", "DWT: the JPEG 2000 wavelet transform", []string{"dwt"}, writeDWT},
-	{"warp", "Projective transform", "The projective transform", []string{"warp"}, writeWarp},
-	{"tdfir", "TDFIR", "TDFIR: the time-domain filter bank", []string{"tdfir"}, writeTDFIR},
+	{
+		id:      "gemm",
+		name:    "GEMM",
+		title:   "GEMM: the face recogniser's matrix products",
+		kernels: []string{"gemm"},
+		write:   writeGEMM,
+	},
+	{
+		id:      "fft",
+		name:    "FFTC",
+		title:   "FFTC: the Fourier transform",
+		kernels: []string{"fft"},
+		write:   writeFFT,
+	},
+	{
+		id:      "dwt",
+		name:    "DWT",
+		title:   "DWT: the JPEG 2000 wavelet transform",
+		kernels: []string{"dwt"},
+		write:   writeDWT,
+	},
+	{
+		id:      "warp",
+		name:    "Projective transform",
+		title:   "The projective transform",
+		kernels: []string{"warp"},
+		write:   writeWarp,
+	},
+	{
+		id:      "tdfir",
+		name:    "TDFIR",
+		title:   "TDFIR: the time-domain filter bank",
+		kernels: []string{"tdfir"},
+		write:   writeTDFIR,
+	},
 
-	{"bic", "Face recognition", "BIC face recognition: the whole application", []string{"bic"}, writeBIC},
-	{"covariance", "Covariance", "Covariance on the QS20 and the QS22", []string{"covariance"}, writeCovariance},
-	{"finance", "Finance", "Random numbers, options and CDOs", []string{"rng", "option", "cdo"}, writeFinance},
-	{"creditmetrics", "CreditMetrics", "CreditMetrics: credit risk", []string{"creditmetrics"}, writeCreditMetrics},
-	{"gzip", "gzip", "gzip: compression and decompression", []string{"gzip"}, writeGzip},
-	{"jpeg2000", "JPEG 2000", "JPEG 2000: the whole codec", []string{"jpeg2000"}, writeJPEG2000},
-	{"mpeg2", "MPEG-2", "MPEG-2: the video decoder", []string{"mpeg2"}, writeMPEG2},
-	{"rc5", "RC5", "RC5: the block cipher", []string{"rc5"}, writeRC5},
-	{"cellss", "CellSs", "CellSs: the task runtime", []string{"cellss"}, writeCellSs},
-	{"hardware", "Hardware", "The model against the hardware", []string{"peak"}, writeHardware},
+	{
+		id:      "bic",
+		name:    "Face recognition",
+		title:   "BIC face recognition: the whole application",
+		kernels: []string{"bic"},
+		write:   writeBIC,
+	},
+	{
+		id:      "covariance",
+		name:    "Covariance",
+		title:   "Covariance on the QS20 and the QS22",
+		kernels: []string{"covariance"},
+		write:   writeCovariance,
+	},
+	{
+		id:      "finance",
+		name:    "Finance",
+		title:   "Random numbers, options and CDOs",
+		kernels: []string{"rng", "option", "cdo"},
+		write:   writeFinance,
+	},
+	{
+		id:      "creditmetrics",
+		name:    "CreditMetrics",
+		title:   "CreditMetrics: credit risk",
+		kernels: []string{"creditmetrics"},
+		write:   writeCreditMetrics,
+	},
+	{
+		id:      "gzip",
+		name:    "gzip",
+		title:   "gzip: compression and decompression",
+		kernels: []string{"gzip"},
+		write:   writeGzip,
+	},
+	{
+		id:      "jpeg2000",
+		name:    "JPEG 2000",
+		title:   "JPEG 2000: the whole codec",
+		kernels: []string{"jpeg2000"},
+		write:   writeJPEG2000,
+	},
+	{
+		id:      "mpeg2",
+		name:    "MPEG-2",
+		title:   "MPEG-2: the video decoder",
+		kernels: []string{"mpeg2"},
+		write:   writeMPEG2,
+	},
+	{
+		id:      "rc5",
+		name:    "RC5",
+		title:   "RC5: the block cipher",
+		kernels: []string{"rc5"},
+		write:   writeRC5,
+	},
+	{
+		id:      "cellss",
+		name:    "CellSs",
+		title:   "CellSs: the task runtime",
+		kernels: []string{"cellss"},
+		write:   writeCellSs,
+	},
+	{
+		id:      "hardware",
+		name:    "Hardware",
+		title:   "The model against the hardware",
+		kernels: []string{"peak"},
+		write:   writeHardware,
+	},
 }
 
 // rows are the outside numbers that the scorecard sets the study beside.
@@ -57,8 +147,7 @@ func (st study) answersTo(name string) bool {
 func allStudies() []study {
 	all := slices.Clone(studies)
 	for _, entry := range bench.Catalogue {
-		covers := func(st study) bool { return slices.Contains(st.kernels, entry.Kernel.Name) }
-		if !slices.ContainsFunc(all, covers) {
+		if !covers(all, entry.Kernel.Name) {
 			all = append(all, defaultStudy(entry))
 		}
 	}

@@ -53,11 +53,13 @@ func CyclesFigure(results []*kernels.Result) plots.Figure {
 	for i, r := range results {
 		row := &stack.Rows[i]
 		row.Name = s.pointName(r, "")
-		floats.Scale(r.Seconds/floats.Sum(row.Values), row.Values)
+		cycles := floats.Sum(row.Values) // of all the SPEs together
+		floats.Scale(r.Seconds/cycles, row.Values)
 	}
 	return stack
 }
 
+// longestNumericKey is the varying key that has the most values, all of them numbers, or "".
 func (s sweep) longestNumericKey() (longest string) {
 	notNumber := func(value string) bool {
 		_, err := strconv.ParseFloat(value, 64)
@@ -117,13 +119,14 @@ func (s sweep) curves(along string) plots.Lines {
 	return plots.Lines{Title: s.title, X: plots.Axis{Label: along}, Y: s.rateAxis(), Curves: curves}
 }
 
-// pointName tells a result from the others, but for the key along an axis.
+// pointName names a result by the keys that vary. It leaves out the one along the X axis, which may be "".
 func (s sweep) pointName(r *kernels.Result, along string) string {
 	var parts []string
 	for _, key := range s.varying {
 		value := r.Experiment.Setting(key)
 		switch {
 		case key == along || value == "":
+			continue
 		case key == "variant" || key == "case" || key == "machine":
 			parts = append(parts, value)
 		default:

@@ -17,7 +17,7 @@ var testRunner = sync.OnceValue(func() *bench.Runner { return bench.NewRunner(co
 func within(t *testing.T, test func(*section)) {
 	t.Helper()
 	s := &section{id: t.Name(), runner: testRunner()}
-	if err := s.write(test); err != nil {
+	if err := s.build(test); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -71,11 +71,11 @@ func TestTunedBeatsThePapers(t *testing.T) {
 
 func TestCovarianceIsBoundAsTheSlidesSay(t *testing.T) {
 	within(t, func(s *section) {
-		if m := findCovarianceMove(s, "pearson", "unrolled"); !m.QS20.ComputeBound() || !m.QS22.BandwidthBound() {
+		if m := findCovarianceRuns(s, "pearson", "unrolled"); !m.QS20.ComputeBound() || !m.QS22.BandwidthBound() {
 			t.Errorf("pearson: %+v", m)
 		}
 		for _, method := range []string{"kendall", "kendall-inline"} {
-			if m := findCovarianceMove(s, method, "unrolled"); !m.ComputeBound() {
+			if m := findCovarianceRuns(s, method, "unrolled"); !m.ComputeBound() {
 				t.Errorf("%s: %+v", method, m)
 			}
 		}

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// tdfirFindings are what prose/tdfir.tmpl shows.
 type tdfirFindings struct {
 	Rows       comparisonSet
 	Set1, Set2 tdfirSet
@@ -40,10 +40,7 @@ type tdfirSet struct {
 	OfPeak, TunedOfPeak    float64 // on one SPE
 }
 
-var (
-	tdfirSets = []string{"set1", "set2"}
-	tdfirRate = plots.Axis{Label: "Rate", Unit: "GFLOP/s"}
-)
+var tdfirSets = []string{"set1", "set2"}
 
 func writeTDFIR(s *section) {
 	s.Sweep("tdfir/case=all/variant=all/spes=1,2,4,8,16")
@@ -61,31 +58,27 @@ func writeTDFIR(s *section) {
 		Variants: plots.Bars{
 			Title:  "TDFIR on one SPE",
 			Groups: rates.groups,
-			Y:      tdfirRate,
+			Y:      gflopsAxis,
 			Series: rates.Series(),
-			Levels: []plots.Level{{Name: "peak", Value: peak / 1e9}},
+			Levels: []plots.Level{{Name: "peak", Value: peak / giga}},
 		},
 		Cycles:      breakdown("TDFIR: where the cycles go", onOne, "case", "variant"),
 		Scaling:     plots.Grid{Title: "TDFIR over both chips"},
 		TunedOn8:    memoryUseOf(s.Run("tdfir/case=set2/variant=tuned/spes=8")),
-		OfPeak:      ofSinglePeak(s.Run("tdfir/case=set1/spes=16")),
+		OfPeak:      ofPeakFlops(s.Run("tdfir/case=set1/spes=16")),
 		LeastOfPeak: s.Published("least-peak-percent", "tdfir/case=set1/spes=16") / 100,
 		MostOfPeak:  s.Published("most-peak-percent", "tdfir/case=set1/spes=16") / 100,
 		SIMDGain:    set1("simd") / set1("reference"),
 	}
 	for _, set := range tdfirSets {
-		g := s.Grid(s.Sweep("tdfir/case=%s/variant=all/spes=1,2,4,8,16", set), "gflops", "variant", "spes")
-		lines := plots.Lines{Title: set, X: speAxis, Y: tdfirRate, Curves: g.Curves()}
+		results := s.Sweep("tdfir/case=%s/variant=all/spes=1,2,4,8,16", set)
+		g := s.Grid(results, "gflops", "variant", "spes")
+		lines := plots.Lines{Title: set, X: speAxis, Y: gflopsAxis, Curves: g.Curves()}
 		f.Scaling.Figures = append(f.Scaling.Figures, lines)
 	}
 	f.findSpawn(s)
 	f.findSize(s)
 	s.Write(f)
-}
-
-// ofSinglePeak is a result's rate as a share of its SPEs' peak in single precision.
-func ofSinglePeak(r *kernels.Result) float64 {
-	return r.Rate() / peakFlops(r.Experiment.Machine, singlePrecision) / float64(r.Experiment.SPEs())
 }
 
 func findTDFIRSet(s *section, set string) tdfirSet {
@@ -96,14 +89,16 @@ func findTDFIRSet(s *section, set string) tdfirSet {
 		Samples:     one.Experiment.Int("samples"),
 		On16:        s.Compare("tdfir/case=%s/spes=16/metric=gflops", set)[0],
 		SpeedUp:     one.Seconds / s.Run("tdfir/case=%s/variant=unrolled/spes=16", set).Seconds,
-		OfPeak:      ofSinglePeak(one),
-		TunedOfPeak: ofSinglePeak(s.Run("tdfir/case=%s/variant=tuned/spes=1", set)),
+		OfPeak:      ofPeakFlops(one),
+		TunedOfPeak: ofPeakFlops(s.Run("tdfir/case=%s/variant=tuned/spes=1", set)),
 	}
 }
 
-// A spawnCost is the time to start some threads, and that of each pass of the
-// filter bank that they then make.
-type spawnCost struct{ spawn, pass float64 }
+// A spawnCost is two times, in seconds.
+type spawnCost struct {
+	spawn float64 // to start the threads
+	pass  float64 // of each pass of the filter bank that they then make
+}
 
 // passesToBeat is the number of passes after which c has caught up with a rival
 // that starts sooner. It is NaN if c never does.
@@ -114,8 +109,22 @@ func (c spawnCost) passesToBeat(rival spawnCost) float64 {
 	return math.Ceil((c.spawn - rival.spawn) / (rival.pass - c.pass))
 }
 
-// passesToAmortise is the number of passes that take nine tenths of a run.
-func (c spawnCost) passesToAmortise() float64 { return math.Ceil(9 * c.spawn / c.pass) }
+// passesToAmortise is the number of passes after which the spawn is a tenth of the run.
+func (c spawnCost) passesToAmortise() float64 {
+	const passTimePerSpawnTime = 9
+	return math.Ceil(passTimePerSpawnTime * c.spawn / c.pass)
+}
+
+// curve draws the overall rate against the number of passes, given the work of one.
+func (c spawnCost) curve(name string, work float64) plots.Curve {
+	const mostPasses = 1e5
+	curve := plots.Curve{Name: name}
+	for passes := 1.0; passes <= mostPasses; passes *= 10 {
+		seconds := c.spawn + passes*c.pass
+		curve.Points = append(curve.Points, plots.XY{X: passes, Y: passes * work / seconds})
+	}
+	return curve
+}
 
 // findSpawn shows how many passes repay starting the threads.
 func (f *tdfirFindings) findSpawn(s *section) {
@@ -123,7 +132,9 @@ func (f *tdfirFindings) findSpawn(s *section) {
 		"Case", "SPEs", "One pass", "Spawn", "Passes to beat one SPE", "Passes to reach 90% of the rate",
 	}
 	f.SpawnPlot.Title = "TDFIR with its threads' spawn counted"
-	costOf := func(r *kernels.Result) spawnCost { return spawnCost{s.Metric(r, "spawn-seconds"), r.Seconds} }
+	costOf := func(r *kernels.Result) spawnCost {
+		return spawnCost{spawn: s.Metric(r, "spawn-seconds"), pass: r.Seconds}
+	}
 	for _, set := range tdfirSets {
 		lines := plots.Lines{
 			Title: set,
@@ -133,13 +144,9 @@ func (f *tdfirFindings) findSpawn(s *section) {
 		alone := costOf(s.Run("tdfir/case=%s/spes=1", set))
 		for _, r := range s.Sweep("tdfir/case=%s/spes=1,4,16", set) {
 			cost := costOf(r)
-			curve := plots.Curve{Name: fmt.Sprint("spes=", r.Experiment.SPEs())}
-			for passes := 1.0; passes <= 1e5; passes *= 10 {
-				seconds := cost.spawn + passes*cost.pass
-				curve.Points = append(curve.Points, plots.XY{X: passes, Y: passes * r.Work.Amount / seconds})
-			}
-			lines.Curves = append(lines.Curves, curve)
-			f.Spawn.Add(set, strconv.Itoa(r.Experiment.SPEs()), table.Seconds(cost.pass), table.Seconds(cost.spawn),
+			spes := strconv.Itoa(r.Experiment.SPEs())
+			lines.Curves = append(lines.Curves, cost.curve("spes="+spes, r.Work.Amount))
+			f.Spawn.Add(set, spes, table.Seconds(cost.pass), table.Seconds(cost.spawn),
 				Spell("passes", cost.passesToBeat(alone)), Spell("passes", cost.passesToAmortise()))
 		}
 		f.SpawnPlot.Figures = append(f.SpawnPlot.Figures, lines)
@@ -155,7 +162,7 @@ func (f *tdfirFindings) findSize(s *section) {
 	}
 	for _, r := range s.Sweep("tdfir/case=set1/variant=all/spes=1") {
 		variant := r.Experiment.Variant()
-		f.Size.Add(variant, table.Count(codeSize(r)), table.SI(r.Rate(), "FLOP/s"), table.Percent(ofSinglePeak(r)))
+		f.Size.Add(variant, table.Count(codeSize(r)), table.SI(r.Rate(), "FLOP/s"), table.Percent(ofPeakFlops(r)))
 		point := plots.Point{X: float64(codeSize(r)), Y: r.Rate(), Label: variant, Colour: variant}
 		f.SizePlot.Points = append(f.SizePlot.Points, point)
 	}

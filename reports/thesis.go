@@ -25,29 +25,43 @@ func (s *section) pentiumLine(problem, metric string) []plots.Level {
 	return []plots.Level{{Name: "Pentium 4 (derived)", Value: s.Published(metric, "%s/machine=pentium4", problem)}}
 }
 
+// speedUpTable is an empty table of speed-ups over the Pentium 4, on six SPEs.
 func speedUpTable() table.Table {
 	return table.Table{Header: []string{"Work", "The thesis's speed-up", "Pentium 4, derived", "Ours", "Ours, `tuned`"}}
 }
 
-// speedUpCells is a row of [speedUpTable]. The modelled time is the given metric,
-// and the names of the Pentium's published metrics start with the prefix.
-func (s *section) speedUpCells(work, problem, metric, prefix string) []string {
-	pentium := s.Published(prefix+"seconds", "%s/machine=pentium4", problem)
-	speedUp := func(variant string) string {
-		return table.Times(pentium / s.Metric(s.Run("%s/variant=%s/spes=6", problem, variant), metric))
+// A thesisTime names the metrics of one of the times that the thesis sets against its Pentium 4.
+type thesisTime struct{ onCell, onPentium, speedUp string }
+
+var (
+	wholeTime    = thesisTime{onCell: "seconds", onPentium: "seconds", speedUp: "speedup-over-pentium4"}
+	productsTime = thesisTime{
+		onCell:    "spe-seconds",
+		onPentium: "multiply-seconds",
+		speedUp:   "multiply-speedup-over-pentium4",
 	}
-	stated := s.Published(prefix+"speedup-over-pentium4", "%s/variant=unrolled/spes=6", problem)
+)
+
+// speedUpCells is a row of [speedUpTable].
+func (s *section) speedUpCells(work, problem string, metrics thesisTime) []string {
+	pentium := s.Published(metrics.onPentium, "%s/machine=pentium4", problem)
+	speedUp := func(variant string) string {
+		r := s.Run("%s/variant=%s/spes=6", problem, variant)
+		return table.Times(pentium / s.Metric(r, metrics.onCell))
+	}
+	stated := s.Published(metrics.speedUp, "%s/variant=unrolled/spes=6", problem)
 	return []string{work, table.Exact(stated) + "x", table.Seconds(pentium), speedUp("unrolled"), speedUp("tuned")}
 }
 
-// A stagger shows what some rows owe to the threads' starting one after another,
-// which was added to the model after it had missed Aᵀx on four and six SPEs.
+// A stagger shows how far some rows' agreement rests on the model's starting the SPE
+// threads one after another. That rule was fitted to Aᵀx on four and six SPEs.
 type stagger struct {
-	Count         int
-	With, Without string // the range of the errors
+	Count         int    // of the rows
+	With, Without string // the range of their errors, with the rule and without it
 	Beyond        int    // rows that do not agree without it
 }
 
+// stagger runs the rows of a filter again, with all threads starting at once.
 func (s *section) stagger(filter string) stagger {
 	with := s.Compare("%s", filter)
 	without := s.CompareWith("ppe.start_us=0", filter)

@@ -70,8 +70,8 @@ var studiesTwoWays = map[string]twoWays{
 			Scalar:   warpVariant{GOPS: 2.1, CodeSize: 100},
 			SIMD:     warpVariant{GOPS: 4, CodeSize: 101},
 			Unrolled: warpVariant{GOPS: 5},
-			Tuned:    warpVariant{GOPS: 7.6, Planned: 1},
-			Sizes:    warpSizes{Bend: 0.04, Full: warpTimes{Total: 10, Overhead: 3, Compute: 6, Transfer: 2}},
+			Tuned:    warpVariant{GOPS: 7.6, PlannedSeconds: 1},
+			Sizes:    warpSizes{Deviation: 0.04, Full: warpTimes{Total: 10, Overhead: 3, Compute: 6, Transfer: 2}},
 			Nudge:    warpNudge{Identity: wrongPixels{Without: 9, With: 0}},
 
 			PlannedSeconds: 1,
@@ -83,8 +83,8 @@ var studiesTwoWays = map[string]twoWays{
 			Scalar:   warpVariant{GOPS: 1.9, CodeSize: 100},
 			SIMD:     warpVariant{GOPS: 4, CodeSize: 99},
 			Unrolled: warpVariant{GOPS: 5},
-			Tuned:    warpVariant{GOPS: 7.4, Planned: 1.1},
-			Sizes:    warpSizes{Bend: 0.06, Full: warpTimes{Total: 10, Overhead: 6, Compute: 4, Transfer: 2}},
+			Tuned:    warpVariant{GOPS: 7.4, PlannedSeconds: 1.1},
+			Sizes:    warpSizes{Deviation: 0.06, Full: warpTimes{Total: 10, Overhead: 6, Compute: 4, Transfer: 2}},
 			Nudge:    warpNudge{Identity: wrongPixels{Without: 9, With: 1}},
 
 			PlannedSeconds: 1,
@@ -93,14 +93,14 @@ var studiesTwoWays = map[string]twoWays{
 	},
 	"covariance": {
 		covarianceFindings{
-			Pearson: covarianceMove{QS20: computing, QS22: streaming},
-			Kendall: covarianceMove{QS20: computing, QS22: computing},
-			Inline:  covarianceMove{QS20: computing, QS22: computing},
+			Pearson: covarianceRuns{QS20: computing, QS22: streaming},
+			Kendall: covarianceRuns{QS20: computing, QS22: computing},
+			Inline:  covarianceRuns{QS20: computing, QS22: computing},
 		},
 		covarianceFindings{
-			Pearson: covarianceMove{QS20: memoryUse{Waiting: 0.06}, QS22: between},
-			Kendall: covarianceMove{QS20: between, QS22: computing},
-			Inline:  covarianceMove{QS20: computing, QS22: streaming},
+			Pearson: covarianceRuns{QS20: memoryUse{Waiting: 0.06}, QS22: between},
+			Kendall: covarianceRuns{QS20: between, QS22: computing},
+			Inline:  covarianceRuns{QS20: computing, QS22: streaming},
 		},
 		[]verdict{holds, holds, holds, holds},
 	},
@@ -127,13 +127,13 @@ var studiesTwoWays = map[string]twoWays{
 		cellssFindings{
 			Table1: rowsThatAgree,
 			On4:    modelled(100), On8: modelled(97),
-			MasterBusy: 0.95, Quicker: 150,
+			MasterBusy: 0.95, QuickMaster: 150,
 			Bundling: 1.1, Locality: 1.02, Buffering: 1.1,
 		},
 		cellssFindings{
 			Table1: rowsThatDiffer,
 			On4:    modelled(100), On8: modelled(99),
-			MasterBusy: 0.85, Quicker: 150,
+			MasterBusy: 0.85, QuickMaster: 150,
 			Bundling: 1.1, Locality: 1, Buffering: 1.1,
 		},
 		[]verdict{fitted, holds, holds},
@@ -145,7 +145,7 @@ func TestVerdictsFollowTheFindings(t *testing.T) {
 		t.Run(id, func(t *testing.T) {
 			write := func(findings any) *section {
 				s := &section{id: id}
-				if err := s.write(func(s *section) { s.Write(findings) }); err != nil {
+				if err := s.build(func(s *section) { s.Write(findings) }); err != nil {
 					t.Fatal(err)
 				}
 				if len(s.claims) != len(study.verdicts) {
@@ -172,14 +172,14 @@ func TestVerdictsFollowTheFindings(t *testing.T) {
 
 func TestStudiesArithmetic(t *testing.T) {
 	one, many := spawnCost{spawn: 5, pass: 8}, spawnCost{spawn: 21, pass: 2}
-	slope, bend := straightness([]warpTimes{{Megapixels: 1, Total: 3}, {Megapixels: 2, Total: 4}, {Megapixels: 4, Total: 9}})
+	slope, deviation := lineThrough([]warpTimes{{Megapixels: 1, Total: 3}, {Megapixels: 2, Total: 4}, {Megapixels: 4, Total: 9}})
 	for name, c := range map[string]struct{ got, want float64 }{
 		"passes to beat one SPE":     {many.passesToBeat(one), 3}, // 21+3*2 < 5+3*8, but 21+2*2 > 5+2*8
 		"passes to amortise a spawn": {many.passesToAmortise(), 95},
 		"the serial part":            {serialSeconds(2+80, 2+80/8, 8), 2},
 		"the transfers hidden":       {warpTimes{Total: 10, Overhead: 2, Compute: 7, Transfer: 4}.Covered(), 0.75},
 		"the slope":                  {slope, 2},
-		"the bend":                   {bend, 0.25},
+		"the deviation":              {deviation, 0.25},
 	} {
 		if !closeTo(c.got, c.want) {
 			t.Errorf("%s: got %g, want %g", name, c.got, c.want)

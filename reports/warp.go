@@ -11,13 +11,14 @@ import (
 	"github.com/cellbench/cellbench/plots"
 )
 
+// warpFindings are what prose/warp.tmpl shows.
 type warpFindings struct {
 	Width, Height, OpsPerPixel int
 
 	Rows     comparisonSet
 	On1, On8 Comparison // the slides' SIMD C
 	Overhead Comparison // in seconds per frame
-	// Serial is the time that SPEs do not share, by the published rates on one and on eight.
+	// Serial is the seconds of a frame that more SPEs do not shorten, by the published rates on one and on eight.
 	Serial float64
 	Shapes fittedShapes
 	Loops  scalarLoops
@@ -42,11 +43,11 @@ type warpFindings struct {
 
 // A warpVariant is one version of the code, on one SPE.
 type warpVariant struct {
-	GOPS         float64
-	Instructions float64 // executed per pixel
-	CodeSize     float64 // in instructions
-	Branches     float64 // the share of the cycles that wait for a branch target
-	Planned      float64 // the seconds that it computes for, on the pixels of the slides' first estimate
+	GOPS           float64 // billions of operations per second
+	Instructions   float64 // executed per pixel
+	CodeSize       float64 // in instructions
+	Branches       float64 // the share of the cycles that wait for a branch target
+	PlannedSeconds float64 // of computation, on the pixels of the slides' first estimate
 }
 
 var warpRate = plots.Axis{Label: "Rate", Unit: "GOPS", Scale: plots.Log, Min: 0.1, Max: 100}
@@ -98,7 +99,7 @@ func warpPixels(r *kernels.Result) float64 { return r.Work.Amount / warpcell.Ops
 
 // warpPublishedSeconds is the time that the slides' rate for an experiment stands for.
 func warpPublishedSeconds(s *section, r *kernels.Result) float64 {
-	return r.Work.Amount / 1e9 / s.Published("gops", "%v", r.Experiment)
+	return r.Work.Amount / giga / s.Published("gops", "%v", r.Experiment)
 }
 
 // serialSeconds solves Amdahl's law for the serial part, given the times on one SPE and on n.
@@ -107,12 +108,13 @@ func serialSeconds(onOne, onN, n float64) float64 { return (n*onN - onOne) / (n 
 func (f *warpFindings) findVariants(s *section) {
 	variant := func(name string) warpVariant {
 		r := s.warp(name, 1)
+		secondsPerPixel := s.Metric(r, "compute-seconds") / warpPixels(r)
 		return warpVariant{
-			GOPS:         s.Metric(r, "gops"),
-			Instructions: float64(r.Region.Total().Instructions) / warpPixels(r),
-			CodeSize:     float64(codeSize(r)),
-			Branches:     share(r, trace.Branch),
-			Planned:      s.Metric(r, "compute-seconds") * f.PlannedMegapixels * 1e6 / warpPixels(r),
+			GOPS:           s.Metric(r, "gops"),
+			Instructions:   float64(r.Region.Total().Instructions) / warpPixels(r),
+			CodeSize:       float64(codeSize(r)),
+			Branches:       share(r, trace.Branch),
+			PlannedSeconds: secondsPerPixel * f.PlannedMegapixels * mega,
 		}
 	}
 	f.GCC = variant("reference-gcc")
@@ -168,8 +170,9 @@ func warpCompilers(s *section) table.Table {
 	return t
 }
 
-// warpVariantsWithout leaves out reference-gcc unless a shape takes its library call
-// away. With that call its time depends on the data, and a run takes seconds.
+// warpVariantsWithout is the filter of the variants to run without a shape. It leaves out
+// reference-gcc while that still calls the library: its time then depends on the data, and
+// a run takes seconds.
 func warpVariantsWithout(shape string) string {
 	if shape == "doubles" || shape == "library-call" {
 		return ""

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/cellbench/cellbench/bench"
@@ -17,26 +18,37 @@ type warpEffort struct {
 }
 
 func findWarpEffort(s *section) warpEffort {
-	f := warpEffort{
-		Slides: table.Table{Header: []string{"Version", "Lines", "GOPS"}},
-		Model:  table.Table{Header: []string{"Variant", "SPEs", "Instructions", "GOPS"}},
-	}
+	var f warpEffort
+	f.Plot = plots.Grid{Title: "Projective transform: performance against code size"}
+	f.findSlides(s)
+	f.findModel(s)
+	return f
+}
 
+// findSlides fills the slides' table, and adds their panel to the plot.
+func (f *warpEffort) findSlides(s *section) {
+	f.Slides.Header = []string{"Version", "Lines", "GOPS"}
 	slides := plots.Scatter{Title: "The slides", X: plots.Axis{Label: "Lines of source", Scale: plots.Log}, Y: warpRate}
 	for _, lines := range s.Compare("warp/metric=source-lines") {
 		version := lines.Note
 		gops := s.Published("gops", "%s", lines.Experiment)
-		colour := "PPE"
+		colour := "PPE" // for the versions that the model cannot run
 		if e, err := bench.Parse(lines.Experiment); err == nil {
 			colour = e.Variant()
 		}
 		f.Slides.Add(version, table.Count(int(lines.Value)), table.Digits(gops, 3))
 		slides.Points = append(slides.Points, plots.Point{X: lines.Value, Y: gops, Label: version, Colour: colour})
 	}
+	f.Plot.Figures = append(f.Plot.Figures, slides)
+}
 
+// findModel fills the model's table, and adds its panel to the plot.
+func (f *warpEffort) findModel(s *section) {
+	f.Model.Header = []string{"Variant", "SPEs", "Instructions", "GOPS"}
 	model := plots.Scatter{Title: "The model", X: plots.Axis{Label: "SPU instructions", Scale: plots.Log}, Y: warpRate}
 	onOne := s.Sweep("warp/variant=reference,simd,unrolled,tuned/spes=1")
-	for _, r := range append(onOne, s.Sweep("warp/variant=simd,tuned/spes=8")...) {
+	onEight := s.Sweep("warp/variant=simd,tuned/spes=8")
+	for _, r := range slices.Concat(onOne, onEight) {
 		e := r.Experiment
 		gops := s.Metric(r, "gops")
 		label := e.Variant()
@@ -47,10 +59,5 @@ func findWarpEffort(s *section) warpEffort {
 		point := plots.Point{X: float64(codeSize(r)), Y: gops, Label: label, Colour: e.Variant()}
 		model.Points = append(model.Points, point)
 	}
-
-	f.Plot = plots.Grid{
-		Title:   "Projective transform: performance against code size",
-		Figures: []plots.Figure{slides, model},
-	}
-	return f
+	f.Plot.Figures = append(f.Plot.Figures, model)
 }

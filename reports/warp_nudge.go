@@ -11,7 +11,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp/warpcell"
 )
 
-// warpNudge is what the slides gain by adding one bit to each coordinate.
+// warpNudge is what the slides gain by their nudge: they add one to the last bit of each
+// coordinate, so that one just short of a whole number is not truncated to the pixel before.
 type warpNudge struct {
 	Side             int // of the square image
 	Identity, Turned wrongPixels
@@ -43,8 +44,17 @@ func findWarpNudge(s *section) warpNudge {
 		return wrong
 	}
 	f.Identity = add("identity", warp.Identity())
-	add("zoom in by 3", warp.Matrix{1, 0, 0, 0, 1, 0, 0, 0, 3})
-	add("zoom in by 4", warp.Matrix{1, 0, 0, 0, 1, 0, 0, 0, 4})
+	add("zoom in by 3", zoomIn(3))
+	add("zoom in by 4", zoomIn(4))
 	f.Turned = add("turn and keystone", warp.Frame(side, side))
 	return f
+}
+
+// zoomIn is the transform that magnifies an image by a factor.
+func zoomIn(factor float64) warp.Matrix {
+	return warp.Matrix{
+		1, 0, 0,
+		0, 1, 0,
+		0, 0, factor,
+	}
 }

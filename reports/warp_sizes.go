@@ -17,9 +17,9 @@ type warpSizes struct {
 	Table table.Table
 
 	// These are of `simd`.
-	Full  warpTimes // the largest frame
-	Slope float64   // seconds per megapixel
-	Bend  float64   // the times' greatest departure from a straight line, as a fraction
+	Full      warpTimes // the largest frame
+	Slope     float64   // seconds per megapixel
+	Deviation float64   // the times' greatest departure from a straight line, as a fraction
 }
 
 // warpTimes are one frame's seconds, and those of its parts when each is alone.
@@ -37,7 +37,7 @@ func (t warpTimes) Covered() float64 {
 func findWarpSizes(s *section) warpSizes {
 	simd, tuned := timeWarps(s, "simd"), timeWarps(s, "tuned")
 	f := warpSizes{Full: simd[len(simd)-1]}
-	f.Slope, f.Bend = straightness(simd)
+	f.Slope, f.Deviation = lineThrough(simd)
 
 	f.Table.Header = []string{
 		"Variant", "Megapixels", "Time", "Computation alone", "Transfers alone", "Transfers hidden",
@@ -59,10 +59,11 @@ func findWarpSizes(s *section) warpSizes {
 // timeWarps times frames of the default shape, from small to full size.
 func timeWarps(s *section, variant string) (times []warpTimes) {
 	for _, eighths := range []int{1, 3, 4, 6, 8} {
-		width, height := warp.FrameWidth*eighths/8, warp.FrameHeight*eighths/8
+		width := warp.FrameWidth * eighths / 8
+		height := warp.FrameHeight * eighths / 8
 		r := s.Run("warp/variant=%s/width=%d/height=%d", variant, width, height)
 		t := warpTimes{
-			Megapixels: warpPixels(r) / 1e6,
+			Megapixels: warpPixels(r) / mega,
 			Total:      r.Seconds,
 			Overhead:   s.Metric(r, "overhead-seconds"),
 			Compute:    s.Metric(r, "compute-seconds"),
@@ -76,16 +77,16 @@ func timeWarps(s *section, variant string) (times []warpTimes) {
 	return times
 }
 
-// straightness draws a line through the first and last frames. It returns the
+// lineThrough draws a line through the first and last frames. It returns the
 // line's slope, and its greatest error on any frame.
-func straightness(times []warpTimes) (slope, bend float64) {
+func lineThrough(times []warpTimes) (slope, deviation float64) {
 	first, last := times[0], times[len(times)-1]
 	slope = (last.Total - first.Total) / (last.Megapixels - first.Megapixels)
 	for _, t := range times {
 		onLine := first.Total + slope*(t.Megapixels-first.Megapixels)
-		bend = max(bend, math.Abs(onLine/t.Total-1))
+		deviation = max(deviation, math.Abs(onLine/t.Total-1))
 	}
-	return slope, bend
+	return slope, deviation
 }
 
 func (f *warpSizes) tabulate(variant string, times []warpTimes) {
@@ -95,6 +96,7 @@ func (f *warpSizes) tabulate(variant string, times []warpTimes) {
 	}
 }
 
+// warpSizeLines draws one variant's times, on an axis that reaches the longest of any.
 func warpSizeLines(variant string, times []warpTimes, longest float64) plots.Lines {
 	whole := plots.Curve{Name: "whole frame"}
 	compute := plots.Curve{Name: "computation alone"}

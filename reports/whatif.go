@@ -42,21 +42,27 @@ func writeWhatIfs(s *section, chosen []study) {
 type storeSweep struct {
 	kernel  string
 	problem string // for the plot's title
-	keys    string
+	keys    string // that all its curves share
 	// curves are the variants, of which the last may have further keys after a slash.
 	curves []string
 }
 
 var storeSweeps = []storeSweep{
-	{"gemm", "AᵀB", "case=atb", []string{"unrolled", "tuned", "tuned/machine=qs22"}},
-	// The paper's size fits any store, and FFTC's twiddles fit no small one at a larger size.
-	{"fft", "8,192 points", "case=forward", []string{"simd", "tuned", "tuned/n=262144"}},
+	{kernel: "gemm", problem: "AᵀB", keys: "case=atb", curves: []string{"unrolled", "tuned", "tuned/machine=qs22"}},
+	// The paper's size fits any store. Only `tuned` gets a larger one, at which FFTC's twiddles fit no small store.
+	{kernel: "fft", problem: "8,192 points", keys: "case=forward", curves: []string{"simd", "tuned", "tuned/n=262144"}},
 	// A strip of the paper's image has the same rows, and is far quicker to simulate.
-	{"dwt", "lossless, one plane of 3800 x 650", "planes=1/height=650", []string{"overlapped", "tuned"}},
-	{"warp", "one frame", "spes=8", []string{"simd", "tuned"}},
-	{"tdfir", "set 1", "case=set1", []string{"unrolled", "tuned"}},
+	{
+		kernel:  "dwt",
+		problem: "lossless, one plane of 3800 x 650",
+		keys:    "planes=1/height=650",
+		curves:  []string{"overlapped", "tuned"},
+	},
+	{kernel: "warp", problem: "one frame", keys: "spes=8", curves: []string{"simd", "tuned"}},
+	{kernel: "tdfir", problem: "set 1", keys: "case=set1", curves: []string{"unrolled", "tuned"}},
 }
 
+// storeFindings are what the size of the local store does to one kernel.
 type storeFindings struct {
 	Kernel string
 	Plot   plots.Lines
@@ -66,7 +72,7 @@ type storeFindings struct {
 // A storeEffect is the change in a curve's rate from that with the real store.
 type storeEffect struct {
 	Name              string
-	Smallest, Largest float64
+	Smallest, Largest float64 // with the smallest store and the largest, as fractions
 }
 
 func (s *section) otherStores(sweep storeSweep) storeFindings {
@@ -99,6 +105,7 @@ func (s *section) otherStores(sweep storeSweep) storeFindings {
 	return f
 }
 
+// unrollFindings are what unrolling does to gemm's vector loop.
 type unrollFindings struct {
 	Plot  plots.Lines
 	Cases []unrollEffect
@@ -118,7 +125,8 @@ func (s *section) otherUnrolling() *unrollFindings {
 		X:     plots.Axis{Label: "Pairs of terms per trip"},
 		Y:     plots.Axis{Label: "Rate", Unit: "FLOP/s"},
 	}}
-	for _, product := range []struct{ key, name string }{{"atb", "AᵀB"}, {"ab", "AB"}} {
+	products := []struct{ key, name string }{{key: "atb", name: "AᵀB"}, {key: "ab", name: "AB"}}
+	for _, product := range products {
 		results := s.Sweep("gemm/case=%s/variant=simd/spes=1/unroll=1,2,5,10,20,25,40,50", product.key)
 		curve := plots.Curve{Name: product.name}
 		for _, r := range results {
@@ -139,8 +147,8 @@ func (s *section) otherUnrolling() *unrollFindings {
 	return f
 }
 
-// changed runs each result's experiment again, with other keys.
-func (s *section) changed(results []*kernels.Result, keys func(kernels.Experiment) string) []*kernels.Result {
+// rerun runs each result's experiment again, with other keys.
+func (s *section) rerun(results []*kernels.Result, keys func(kernels.Experiment) string) []*kernels.Result {
 	var experiments []kernels.Experiment
 	for _, r := range results {
 		e, err := bench.Parse(bench.With(r.Experiment.String(), keys(r.Experiment)))
@@ -152,6 +160,7 @@ func (s *section) changed(results []*kernels.Result, keys func(kernels.Experimen
 	return again
 }
 
+// qs22Findings are what the thesis's kernels gain by a move from the PS3 to the QS22.
 type qs22Findings struct {
 	Peak        float64 // the QS22's in double precision, over the PS3's
 	Least, Most float64 // speed-ups
@@ -163,8 +172,9 @@ type qs22Findings struct {
 func (s *section) onQS22(all []*kernels.Result) *qs22Findings {
 	var onPS3 []*kernels.Result
 	for _, r := range all {
-		kernel, variant := r.Experiment.Kernel.Name, r.Experiment.Variant()
-		if (kernel == "gemm" || kernel == "bic") && (variant == "unrolled" || variant == "tuned") {
+		fromThesis := slices.Contains([]string{"gemm", "bic"}, r.Experiment.Kernel.Name)
+		optimised := slices.Contains([]string{"unrolled", "tuned"}, r.Experiment.Variant())
+		if fromThesis && optimised {
 			onPS3 = append(onPS3, r)
 		}
 	}
@@ -173,7 +183,8 @@ func (s *section) onQS22(all []*kernels.Result) *qs22Findings {
 	}
 	t := table.Table{Header: []string{"Kernel", "Variant", "PS3", "QS22", "Speed-up", "Waiting for DMA on the QS22"}}
 	var gains []float64
-	for i, r := range s.changed(onPS3, func(kernels.Experiment) string { return "machine=qs22" }) {
+	moved := s.rerun(onPS3, func(kernels.Experiment) string { return "machine=qs22" })
+	for i, r := range moved {
 		gain := onPS3[i].Seconds / r.Seconds
 		gains = append(gains, gain)
 		t.Add(problemName(r), r.Experiment.Variant(), table.Seconds(onPS3[i].Seconds), table.Seconds(r.Seconds),
@@ -190,16 +201,17 @@ func (s *section) onQS22(all []*kernels.Result) *qs22Findings {
 	}
 }
 
+// bandwidthFindings are what half and twice the memory's bandwidth do to each problem.
 type bandwidthFindings struct {
 	Problems int
-	Gainers  []string // those that twice the bandwidth saves over a tenth of their time
+	Gainers  []string // the problems that take over a tenth less time with twice the bandwidth
 	Table    table.Table
 	Command  string // for the first row
 }
 
 func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 	scaled := func(by float64) []*kernels.Result {
-		return s.changed(best, func(e kernels.Experiment) string {
+		return s.rerun(best, func(e kernels.Experiment) string {
 			return fmt.Sprint("memory.peak_gbs=", e.Machine.Memory.PeakGBs*by)
 		})
 	}
@@ -213,11 +225,12 @@ func (s *section) otherBandwidths(best []*kernels.Result) *bandwidthFindings {
 	f.Table.Header = []string{
 		"Kernel", "Fastest variant", "Time", "With half", "Change with half", "With double", "Change with double",
 	}
+	const gainerTime = 0.9 // of the usual time
 	for i, r := range best {
 		f.Table.Add(problemName(r), cmp.Or(r.Experiment.Variant(), table.None), table.Seconds(r.Seconds),
 			table.Seconds(half[i].Seconds), table.Signed(half[i].Seconds/r.Seconds-1),
 			table.Seconds(double[i].Seconds), table.Signed(double[i].Seconds/r.Seconds-1))
-		if double[i].Seconds < 0.9*r.Seconds {
+		if double[i].Seconds < gainerTime*r.Seconds {
 			f.Gainers = append(f.Gainers, problemName(r))
 		}
 	}

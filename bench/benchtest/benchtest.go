@@ -74,12 +74,14 @@ func Run(b *testing.B, entry bench.Entry) {
 	printPreamble()
 
 	var names []kernels.Parts
-	selected := false
+	selected := false // whether go test prints any row
 	for _, e := range experiments {
 		name := e.FullName().Parts
 		names = append(names, name)
 		b.Run(name.String(), func(b *testing.B) {
-			selected = selected || !isLonger(longrun.Pattern(), name)
+			if !isLonger(longrun.Pattern(), name) {
+				selected = true
+			}
 			if e.OnHost() {
 				timeOnHost(b, e)
 			} else {
@@ -103,15 +105,17 @@ func leftOut(e kernels.Experiment) bool {
 	return *hostOnly
 }
 
+// model reports an experiment's time on the modelled Cell.
 func model(b *testing.B, runner *bench.Runner, e kernels.Experiment) {
 	r, err := runner.Run(e)
 	if err != nil {
 		b.Fatal(err)
 	}
-	b.ReportMetric(0, "ns/op") // which drops that column
+	b.ReportMetric(0, "ns/op") // a zero drops the column of this computer's time
 	report(b, r)
 }
 
+// timeOnHost times an experiment's native code, and then verifies its output.
 func timeOnHost(b *testing.B, e kernels.Experiment) {
 	_, problem, err := kernels.Prepare(e, kernels.Options{})
 	if err != nil {

@@ -16,8 +16,8 @@ import (
 func piecesOf(pattern string) []string { return strings.Split(pattern, "/")[1:] }
 
 // isLonger reports whether a pattern has more pieces than a row has parts. go test
-// enters such a row, in search of rows below it, but prints nothing. A pattern
-// with alternatives is given the benefit of the doubt.
+// enters such a row, in search of rows below it, but prints nothing. It is false
+// for a pattern with alternatives, whose pieces cannot be counted so simply.
 func isLonger(pattern string, row kernels.Parts) bool {
 	return !strings.Contains(pattern, "|") && len(piecesOf(pattern)) > len(row)
 }

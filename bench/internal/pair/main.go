@@ -3,8 +3,8 @@
 //
 //	pair <results | benchstat -table problem -col code -
 //
-// A problem is a name less its variant and its SPEs or threads. Where it has no
-// variant "reference", its first is the base.
+// A problem is a name without its variant and its SPEs or threads. If it has no
+// variant "reference", the others are compared with its first variant.
 package main
 
 import (
@@ -31,11 +31,12 @@ func main() {
 // A group is the results of one problem on one number of SPEs or threads.
 type group struct {
 	problem  kernels.Name
-	workers  kernels.Part
-	variants []string // in the order of their first results
-	results  map[string][]*benchfmt.Result
+	workers  kernels.Part                  // such as spes=8 or threads=2
+	variants []string                      // in the order of their first results
+	results  map[string][]*benchfmt.Result // by variant
 }
 
+// base is the variant that the others are compared with.
 func (g *group) base() string {
 	if slices.Contains(g.variants, "reference") {
 		return "reference"
@@ -60,7 +61,7 @@ func pair(out io.Writer, in io.Reader) error {
 	if groups == nil {
 		return errors.New("no benchmark with a variant was run")
 	}
-	// benchstat's base is the column that it meets first.
+	// benchstat's base is the column that it meets first, so every row gets its base before any gets its variant.
 	for _, g := range groups {
 		for _, variant := range g.rows() {
 			if err := g.write(w, variant, g.base(), g.results[g.base()]); err != nil {
@@ -121,11 +122,10 @@ func readGroups(in io.Reader, w *benchfmt.Writer) ([]*group, error) {
 	return groups, reader.Err()
 }
 
-// add puts a result in its group, which it appends if need be. It ignores one that has no variant.
-func add(groups []*group, r *benchfmt.Result) []*group {
-	kernel, pieces := r.Name.Parts()
-	g := &group{problem: kernels.Name{Kernel: string(kernel)}, results: map[string][]*benchfmt.Result{}}
-	variant := ""
+// splitName returns an empty group for a benchmark's name, and the name's variant or "".
+func splitName(name benchfmt.Name) (g *group, variant string) {
+	kernel, pieces := name.Parts()
+	g = &group{problem: kernels.Name{Kernel: string(kernel)}, results: map[string][]*benchfmt.Result{}}
 	for _, piece := range pieces {
 		if strings.HasPrefix(string(piece), "-") { // GOMAXPROCS
 			continue
@@ -141,6 +141,12 @@ func add(groups []*group, r *benchfmt.Result) []*group {
 			}
 		}
 	}
+	return g, variant
+}
+
+// add puts a result in its group, which it appends if need be. It ignores one that has no variant.
+func add(groups []*group, r *benchfmt.Result) []*group {
+	g, variant := splitName(r.Name)
 	if variant == "" {
 		return groups
 	}

@@ -11,10 +11,16 @@ import (
 	"github.com/cellbench/cellbench/reports/internal/witness/loops"
 )
 
-// AB is one of the BIC thesis's tiles of that product.
+// These seed the noise in a trial's first input and in its second.
+const (
+	firstSeed  = 1
+	secondSeed = 2
+)
+
+// AB is one of the BIC thesis's tiles of the product AB.
 func AB() Trial {
-	a := noiseMatrix(50, 100, 1)
-	b := noiseMatrix(100, 100, 2)
+	a := noiseMatrix(50, 100, firstSeed)
+	b := noiseMatrix(100, 100, secondSeed)
 	want := gemm.New(a.Rows, b.Cols)
 	gemm.MulPlain(want, a, b)
 	return product("AB", want, a, b)
@@ -22,22 +28,26 @@ func AB() Trial {
 
 // AtB is one of the BIC thesis's tiles of AᵀB.
 func AtB() Trial {
-	a := noiseMatrix(100, 100, 1)
-	b := noiseMatrix(100, 50, 2)
+	a := noiseMatrix(100, 100, firstSeed)
+	b := noiseMatrix(100, 50, secondSeed)
 	want := gemm.New(a.Cols, b.Cols)
 	gemm.MulTransPlain(want, a, b)
 	return product("AtB", want, a, b)
 }
 
+// noiseMatrix has elements from 0 to 1.
 func noiseMatrix(rows, cols int, seed uint64) gemm.Matrix {
 	m := gemm.New(rows, cols)
 	copy(m.Data, kit.Noise[float64](rows*cols, seed, 0, 1))
 	return m
 }
 
+// product is the trial of a function that multiplies a and b, and should give want.
 func product(function string, want, a, b gemm.Matrix) Trial {
+	const epsilon = 0x1p-52 // of a float64
 	terms := b.Rows
-	tolerance := float64(terms*terms) * 0x1p-52 // a rounding for each term, of a sum that is less than terms
+	// Each term is below 1, so a sum is below terms. It is rounded once for each term.
+	tolerance := float64(terms*terms) * epsilon
 	return Trial{
 		function: function,
 		steps:    len(want.Data) * terms,
@@ -51,8 +61,8 @@ func product(function string, want, a, b gemm.Matrix) Trial {
 
 // Filter is one convolution of the TDFIR slides' bank.
 func Filter(samples, taps int) Trial {
-	signal := tdfir.Matrix{Rows: 1, Cols: samples, Data: kit.ComplexNoise(samples, 1, 0, 1)}
-	filter := tdfir.Matrix{Rows: 1, Cols: taps, Data: kit.ComplexNoise(taps, 2, 0, 1)}
+	signal := tdfir.Matrix{Rows: 1, Cols: samples, Data: kit.ComplexNoise(samples, firstSeed, 0, 1)}
+	filter := tdfir.Matrix{Rows: 1, Cols: taps, Data: kit.ComplexNoise(taps, secondSeed, 0, 1)}
 	outputs := samples + taps - 1
 	want := tdfir.New(1, outputs)
 	tdfir.ConvolvePlain(want, signal, filter)
@@ -84,12 +94,14 @@ func WarpSingle() Trial { return warpTile("WarpSingle") }
 func warpTile(function string) Trial {
 	const (
 		side      = loops.Pitch
-		corner    = (side - loops.BlockSize) / 2
+		corner    = (side - loops.BlockSize) / 2 // the tile's first row and column
+		origin    = 0                            // the source buffer's first row and column
+		greys     = 1 << 16
 		tolerance = 545 // what 8-bit weights can lose between black and white; see docs/kernels/warp.md
 	)
 	matrix := warp.Frame(side, side)
 	source := warp.NewPlane(side, side)
-	copy(source.Pix, kit.Noise[uint16](side*side, 1, 0, 1<<16))
+	copy(source.Pix, kit.Noise[uint16](side*side, firstSeed, 0, greys))
 	return Trial{
 		function: function,
 		steps:    loops.BlockSize * loops.BlockSize,
@@ -100,7 +112,7 @@ func warpTile(function string) Trial {
 			}
 			tile := make([]uint16, loops.BlockSize*loops.BlockSize)
 			args := placeSlices(spe, tile, source.Pix)
-			return append(args, place(spe, coeffs), corner, corner, 0, 0)
+			return append(args, place(spe, coeffs), corner, corner, origin, origin)
 		},
 		verify: func(spe *cellmodel.SPE, args []int) error {
 			whole := warp.NewPlane(side, side)
@@ -109,7 +121,8 @@ func warpTile(function string) Trial {
 			}
 			var want []uint16
 			for y := range loops.BlockSize {
-				want = append(want, whole.Row(corner + y)[corner:corner+loops.BlockSize]...)
+				row := whole.Row(corner + y)
+				want = append(want, row[corner:corner+loops.BlockSize]...)
 			}
 			return compare(spe, args[0], want, tolerance)
 		},

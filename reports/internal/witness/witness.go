@@ -1,4 +1,5 @@
-// Package witness compiles the papers' scalar loops from plain Go and times them, as a check on the fitted code shapes.
+// Package witness compiles the papers' scalar loops from plain Go, and times them. Nothing in those loops was fitted,
+// so they are independent evidence for or against the hand-built routines, some of whose code was.
 package witness
 
 import (
@@ -15,8 +16,8 @@ import (
 
 // A Trial is one call of a function of package loops, on data that are already in the local store.
 type Trial struct {
-	function string
-	steps    int // trips of the innermost loop
+	function string // its name
+	steps    int    // trips of the innermost loop
 	// arguments fills the local store, and returns the call's arguments.
 	arguments func(spe *cellmodel.SPE) []int
 	// verify compares the output, given those arguments, with an answer found another way.
@@ -46,7 +47,7 @@ func (t Trial) Cycles(ctx context.Context, m machine.Machine) (float64, error) {
 type element interface{ uint16 | float32 | float64 }
 
 // place copies values to new room in the local store, and returns their address.
-func place[T element](spe *cellmodel.SPE, values []T) int {
+func place[T element](spe *cellmodel.SPE, values []T) cellmodel.LS {
 	ls := spe.Alloc(len(values) * int(unsafe.Sizeof(values[0])))
 	cellmodel.Store(spe, ls, values)
 	return ls
@@ -61,7 +62,7 @@ func placeSlices[T element](spe *cellmodel.SPE, all ...[]T) (args []int) {
 }
 
 // compare finds the first element at an address that is further than a tolerance from the one wanted.
-func compare[T element](spe *cellmodel.SPE, ls int, want []T, tolerance float64) error {
+func compare[T element](spe *cellmodel.SPE, ls cellmodel.LS, want []T, tolerance float64) error {
 	got := make([]T, len(want))
 	cellmodel.Load(spe, ls, got)
 	for i := range want {

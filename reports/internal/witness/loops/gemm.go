@@ -1,6 +1,6 @@
 package loops
 
-// AB is the triple loop of the BIC thesis's section 4.4. It adds AB to C, which is m by n, in sums of some terms.
+// AB is the triple loop of the BIC thesis's section 4.4. It adds AB to C. A is m by terms, and B is terms by n.
 // All three matrices are column-major.
 func AB(c, a, b []float64, m, n, terms int) {
 	for i := range m {

@@ -19,10 +19,11 @@ func WarpSingle(dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, y
 	warp[float32](dst, src, coeffs, minJ, minI, xOffset, yOffset)
 }
 
-// warp gives the floating-point constants the type F.
+// warp gives the floating-point constants the type F. Its variables have the slides' names.
 func warp[F float32 | float64](dst, src []uint16, coeffs *[3][3]float32, minJ, minI, xOffset, yOffset int) {
 	next := 0
 	for i := minI; i < minI+BlockSize; i++ {
+		// The parts of the divisor, of x and of y that stay the same along a row.
 		fI := float32(i)
 		t1 := fI*coeffs[2][1] + coeffs[2][2]
 		t2 := fI*coeffs[0][1] + coeffs[0][2]
@@ -35,7 +36,7 @@ func warp[F float32 | float64](dst, src []uint16, coeffs *[3][3]float32, minJ, m
 			xf := (fJ*coeffs[0][0] + t2) * df
 			yf := (fJ*coeffs[1][0] + t3) * df
 
-			// The pixel above and to its left, and the way from there in 256ths.
+			// The pixel above and to its left, and the distance from there in 256ths of a pixel.
 			x := int(xf)
 			y := int(yf)
 			dx := int(256.0 * F(xf-float32(x)))

@@ -11,6 +11,7 @@ import (
 	"github.com/cellbench/cellbench/internal/table"
 )
 
+// markdown makes RESULTS.md.
 func (r *Report) markdown() ([]byte, error) {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "# %s\n\n%s\n", table.Markdown(r.title), table.Markdown(r.preface))
@@ -18,19 +19,8 @@ func (r *Report) markdown() ([]byte, error) {
 		fmt.Fprintf(&out, "\n## %s\n", table.Markdown(s.title))
 		for _, b := range s.blocks {
 			out.WriteString("\n")
-			text := table.Markdown(b.Text)
-			switch {
-			case b.Heading != "":
-				fmt.Fprintf(&out, "### %s\n", table.Markdown(b.Heading))
-			case b.Table != nil:
-				fmt.Fprintf(&out, "**%s** (`%s`)\n\n", strings.TrimSuffix(text, "."), b.Command)
-				if err := b.Table.WriteMarkdown(&out); err != nil {
-					return nil, err
-				}
-			case b.Figure != nil:
-				fmt.Fprintf(&out, "![%s](%s/%s.svg)\n\n%s\n", b.Name, figureDir, b.Name, text)
-			default:
-				fmt.Fprintln(&out, text)
+			if err := b.writeMarkdown(&out); err != nil {
+				return nil, err
 			}
 		}
 		if i == 0 && r.contents {
@@ -41,6 +31,22 @@ func (r *Report) markdown() ([]byte, error) {
 		}
 	}
 	return out.Bytes(), nil
+}
+
+func (b block) writeMarkdown(out *bytes.Buffer) error {
+	text := table.Markdown(b.Text)
+	switch {
+	case b.Heading != "":
+		fmt.Fprintf(out, "### %s\n", table.Markdown(b.Heading))
+	case b.Table != nil:
+		fmt.Fprintf(out, "**%s** (`%s`)\n\n", strings.TrimSuffix(text, "."), b.Command)
+		return b.Table.WriteMarkdown(out)
+	case b.Figure != nil:
+		fmt.Fprintf(out, "![%s](%s/%s.svg)\n\n%s\n", b.Name, figureDir, b.Name, text)
+	default:
+		fmt.Fprintln(out, text)
+	}
+	return nil
 }
 
 var notInSlug = regexp.MustCompile(`[^\pL\pN _-]`)
@@ -59,13 +65,14 @@ func inline(text string) template.HTML {
 	spans := table.Spans(text)
 	for i, span := range spans {
 		spans[i] = template.HTMLEscapeString(span)
-		if i%2 == 1 {
+		if i%2 == 1 { // text and code alternate
 			spans[i] = "<code>" + spans[i] + "</code>"
 		}
 	}
 	return template.HTML(strings.Join(spans, ""))
 }
 
+// html makes index.html, with the plots inside it.
 func (r *Report) html() ([]byte, error) {
 	type part struct {
 		ID, Title string
@@ -76,12 +83,13 @@ func (r *Report) html() ([]byte, error) {
 		Sections       []part
 	}{Title: r.title, Preface: r.preface}
 	for _, s := range r.sections {
-		page.Sections = append(page.Sections, part{s.id, s.title, s.blocks})
+		page.Sections = append(page.Sections, part{ID: s.id, Title: s.title, Blocks: s.blocks})
 	}
-	t := template.Must(template.New("page").Funcs(template.FuncMap{
+	functions := template.FuncMap{
 		"inline": inline,
 		"svg":    func(b block) template.HTML { return template.HTML(b.svg) },
-	}).Parse(pageTemplate))
+	}
+	t := template.Must(template.New("page").Funcs(functions).Parse(pageTemplate))
 	out := new(bytes.Buffer)
 	err := t.Execute(out, page)
 	return out.Bytes(), err

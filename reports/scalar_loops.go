@@ -24,22 +24,32 @@ type scalarLoop struct {
 // Ratio is the compiled loop's time over our busy time, as neither has any wait for DMA.
 func (l scalarLoop) Ratio() float64 { return l.Compiled / l.Busy }
 
-// scalarLoop times a trial beside a result on one SPE, which has some steps and a published time in seconds.
-func (s *section) scalarLoop(name string, trial witness.Trial, r *kernels.Result, steps, published float64) scalarLoop {
+// A wholeRun is the run on one SPE that a compiled loop is set beside.
+type wholeRun struct {
+	result           *kernels.Result
+	steps            float64 // the trips of its innermost loop
+	publishedSeconds float64 // NaN if the paper has none
+}
+
+// scalarLoop times a trial, and sets it beside a whole run.
+func (s *section) scalarLoop(name string, trial witness.Trial, run wholeRun) scalarLoop {
+	r := run.result
 	m := r.Experiment.Machine
-	cyclesPerStep := func(seconds float64) float64 { return seconds / m.Seconds(1) / steps }
+	secondsPerCycle := m.Seconds(1)
+	cyclesPerStep := func(seconds float64) float64 { return seconds / secondsPerCycle / run.steps }
 	whole := cyclesPerStep(r.Seconds)
-	l := scalarLoop{
+	waiting := share(r, trace.DMAWait, trace.ChannelWait, trace.Idle)
+	loop := scalarLoop{
 		Name:      name,
-		Published: cyclesPerStep(published),
+		Published: cyclesPerStep(run.publishedSeconds),
 		Whole:     whole,
-		Busy:      whole * (1 - share(r, trace.DMAWait, trace.ChannelWait, trace.Idle)),
+		Busy:      whole * (1 - waiting),
 	}
 	s.Do(func(ctx context.Context, _ cellmodel.Options) (err error) {
-		l.Compiled, err = trial.Cycles(ctx, m)
+		loop.Compiled, err = trial.Cycles(ctx, m)
 		return err
 	})
-	return l
+	return loop
 }
 
 // scalarLoops are the rows of one table.
@@ -59,8 +69,8 @@ func (loops scalarLoops) Table() table.Table {
 func gemmLoops(s *section) scalarLoops {
 	loop := func(name string, trial witness.Trial, keys string) scalarLoop {
 		r := s.Run("gemm/variant=reference/spes=1/%s", keys)
-		multiplyAdds := r.Work.Amount / 2
-		return s.scalarLoop(name, trial, r, multiplyAdds, s.Published("seconds", "%v", r.Experiment))
+		published := s.Published("seconds", "%v", r.Experiment)
+		return s.scalarLoop(name, trial, wholeRun{result: r, steps: multiplyAdds(r), publishedSeconds: published})
 	}
 	return scalarLoops{
 		loop("AᵀB", witness.AtB(), "case=atb"),
@@ -75,14 +85,16 @@ func tdfirLoops(s *section) (loops scalarLoops) {
 		e := r.Experiment
 		samples, taps := e.Int("samples"), e.Int("taps")
 		steps := float64(e.Int("filters") * samples * taps)
-		loops = append(loops, s.scalarLoop(set, witness.Filter(samples, taps), r, steps, math.NaN()))
+		run := wholeRun{result: r, steps: steps, publishedSeconds: math.NaN()}
+		loops = append(loops, s.scalarLoop(set, witness.Filter(samples, taps), run))
 	}
 	return loops
 }
 
 func warpLoops(s *section) scalarLoops {
 	loop := func(name string, trial witness.Trial, r *kernels.Result) scalarLoop {
-		return s.scalarLoop(name, trial, r, warpPixels(r), warpPublishedSeconds(s, r))
+		run := wholeRun{result: r, steps: warpPixels(r), publishedSeconds: warpPublishedSeconds(s, r)}
+		return s.scalarLoop(name, trial, run)
 	}
 	inSingles := s.Run("warp/variant=reference/spes=1/without=doubles")
 	return scalarLoops{

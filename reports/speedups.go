@@ -1,0 +1,21 @@
+package reports
+
+import (
+	"github.com/cellbench/cellbench/kernels"
+	"github.com/cellbench/cellbench/plots"
+)
+
+// speedUpCurve draws the speed of each result over the first's, against its number of SPEs.
+func speedUpCurve(name string, results []*kernels.Result) plots.Curve {
+	curve := plots.Curve{Name: name}
+	for _, r := range results {
+		speedUp := results[0].Seconds / r.Seconds
+		curve.Points = append(curve.Points, plots.XY{X: float64(r.Experiment.SPEs()), Y: speedUp})
+	}
+	return curve
+}
+
+// linearSpeedUp is the guide of a plot of speed-ups, from one SPE up to the given number.
+func linearSpeedUp(name string, spes float64) []plots.Guide {
+	return []plots.Guide{{Name: name, Points: []plots.XY{{X: 1, Y: 1}, {X: spes, Y: spes}}}}
+}
