@@ -25,18 +25,18 @@ func open(r *kernels.Request, transposed bool) (inputs []*kit.Array, err error) 
 	if err != nil {
 		return nil, err
 	}
-	side, other := "columns", "atb"
-	if transposed {
-		side, other = "rows", "ab"
-	}
 	if transposed || len(a.Shape) == 1 { // as in NumPy, a vector on the left is a row
 		m, k = k, m
 	}
 	if k != rows {
+		side, otherCase := "columns", "atb"
+		if transposed {
+			side, otherCase = "rows", "ab"
+		}
 		err = fmt.Errorf("case=%s needs as many %s in A as rows in B, but %s has the shape %v and %s has %v",
 			r.Case(), side, a.Path, a.Shape, b.Path, b.Shape)
 		if m == rows && len(a.Shape) == 2 {
-			err = fmt.Errorf("%w; case=%s fits them", err, other)
+			err = fmt.Errorf("%w; case=%s fits them", err, otherCase)
 		}
 		return nil, err
 	}
@@ -47,7 +47,9 @@ func (p *problem) Load() (err error) {
 	p.c = gemm.New(p.m, p.n)
 	rows, cols := p.sidesOfA()
 	if p.inputs == nil {
-		p.a, p.b = noise(rows, cols, 1), noise(p.k, p.n, 2)
+		const seedA, seedB = 1, 2
+		p.a = noise(rows, cols, seedA)
+		p.b = noise(p.k, p.n, seedB)
 		return nil
 	}
 	p.a, err = loadMatrix(p.inputs[0], rows, cols)
@@ -65,21 +67,22 @@ func noise(rows, cols int, seed uint64) gemm.Matrix {
 	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: kit.Noise[float64](rows*cols, seed, -1, 1)}
 }
 
-// checkRange refuses operands that are so faint that the SPU would lose digits.
+// checkRange refuses operands that are so tiny that the SPU would lose digits.
 func (p *problem) checkRange() error {
-	const faintest = 0x1p-960
+	const leastPeak = 0x1p-960 // leaves all 53 bits of such a value above the denormals
 	if p.OnHost() {
 		return nil
 	}
 	peakA := floats.Norm(p.a.Data, math.Inf(1))
 	peakB := floats.Norm(p.b.Data, math.Inf(1))
-	if min(peakA, peakB) > 0 && min(peakA, peakB, peakA*peakB) < faintest {
+	if min(peakA, peakB) > 0 && min(peakA, peakB, peakA*peakB) < leastPeak {
 		return fmt.Errorf("the largest magnitudes are %.2g and %.2g, and the SPU has no denormals; "+
 			"scale them up, or use machine=host", peakA, peakB)
 	}
 	return nil
 }
 
+// openMatrix reads a file's header. It takes a vector for one column.
 func openMatrix(path string) (f *kit.Array, rows, cols int, err error) {
 	f, err = kit.OpenArray(path)
 	if err != nil {
@@ -91,6 +94,7 @@ func openMatrix(path string) (f *kit.Array, rows, cols int, err error) {
 	return f, f.Shape[0], f.Len() / f.Shape[0], nil
 }
 
+// loadMatrix reads a row-major file into a column-major matrix.
 func loadMatrix(f *kit.Array, rows, cols int) (gemm.Matrix, error) {
 	elements, err := kit.Load[float64](f)
 	if err != nil {

@@ -15,10 +15,10 @@ type choices struct {
 	without string // the fitted shape to leave out
 }
 
-// A box is part of a matrix.
+// A box is part of a matrix: some rows and columns from the element (row, col) on.
 type box struct{ row, col, rows, cols int }
 
-func (b box) bytes() int { return b.rows * b.cols * double }
+func (b box) bytes() int { return b.rows * b.cols * doubleBytes }
 
 // A tile is part of a product: m by n elements of C from (i, j), and k terms of
 // their sums from l.
@@ -33,8 +33,10 @@ func (t tile) boxes(transposed bool) (a, b box) {
 	return box{row: t.i, col: t.l, rows: even(t.m), cols: even(t.k)}, b
 }
 
+// inC is the part of C that a tile adds to.
 func (t tile) inC() box { return box{row: t.i, col: t.j, rows: t.m, cols: t.n} }
 
+// sidesOfC is for messages.
 func (t tile) sidesOfC() string { return fmt.Sprintf("%d by %d", t.m, t.n) }
 
 // A grid cuts a product into tiles of one size, but for those at its far edges.
@@ -42,7 +44,10 @@ type grid struct{ whole, size tile }
 
 // counts returns the number of tiles along each side.
 func (g grid) counts() (m, n, k int) {
-	return kit.Pieces(g.whole.m, g.size.m), kit.Pieces(g.whole.n, g.size.n), kit.Pieces(g.whole.k, g.size.k)
+	m = kit.Pieces(g.whole.m, g.size.m)
+	n = kit.Pieces(g.whole.n, g.size.n)
+	k = kit.Pieces(g.whole.k, g.size.k)
+	return m, n, k
 }
 
 // tile returns the tile with an index along each side.

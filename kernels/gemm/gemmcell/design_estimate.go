@@ -7,7 +7,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// This file is the tuned offload's forecast of its own time, by which it ranks
+// This file is the tuned offload's estimate of its own time, by which it ranks
 // blockings. No reported time comes from it.
 
 // estimate is about the cycles that a blocking takes.
@@ -35,8 +35,10 @@ func (p *planner) estimate(b blocking) float64 {
 
 	// Nothing hides the last put, or the first panels, which arrive together.
 	// All the SPEs make those transfers at once.
-	first := min(float64(p.buffers), mostBlocks*panels)
-	ends := max(float64(b.spes)*(first*gets.memory+put.memory), first*gets.alone+put.alone)
+	firstPanels := min(float64(p.buffers), mostBlocks*panels)
+	endsInMemory := float64(b.spes) * (firstPanels*gets.memory + put.memory)
+	endsAlone := firstPanels*gets.alone + put.alone
+	ends := max(endsInMemory, endsAlone)
 	return overlapped(compute+ends, memory, ownDMA)
 }
 
@@ -51,22 +53,23 @@ func (p *planner) blockCycles(b blocking) float64 {
 	down, across := kit.Pieces(m, rows), kit.Pieces(n, cols)
 
 	// A trip of every register tile adds two terms to the block.
-	trips := m*n*(1+p.SPU.DPStall) + down*across*tripLatency
-	if p.SPU.DPStall > 0 { // loads cannot issue beside the multiply-adds
-		trips += m*across + n*down
+	multiplyAdds := m * n * (1 + p.SPU.DPStall)
+	perPair := multiplyAdds + down*across*tripLatency // cycles per pair of terms
+	if p.SPU.DPStall > 0 {                            // loads cannot issue beside the multiply-adds
+		perPair += m*across + n*down
 	}
 	// Each panel loads and stores the sums.
-	sums := m * n / 2
+	sums := m * n / 2 // quadwords
 	if p.transposed {
 		sums = m * n
 	}
 	_, _, panels := b.counts()
 	perPanel := 2*sums + down*across*callCycles
-	return float64(trips)*float64(p.whole.k/2) + float64(panels)*float64(perPanel)
+	return float64(perPair)*float64(p.whole.k/2) + float64(panels)*float64(perPanel)
 }
 
 // overlapped is the time of activities that run at once. It is the longest one's,
-// and somewhat more when another comes near it.
+// and somewhat more when another comes near it: their 8-norm.
 func overlapped(times ...float64) float64 {
 	var sum float64 // of eighth powers
 	for _, t := range times {
@@ -106,7 +109,8 @@ func (p *planner) transferOf(part box, rows, spes int) transfer {
 	}
 	requestCycles := roundTrip / float64(p.MFC.Outstanding)
 	if rows%(p.Memory.Banks*perLine) == 0 { // every column lies in the same few banks
-		requestCycles = max(requestCycles, float64(p.Memory.BankLines)*lineCycles/math.Ceil(lines))
+		bankCycles := float64(p.Memory.BankLines) * lineCycles
+		requestCycles = max(requestCycles, bankCycles/math.Ceil(lines))
 	}
 	columns := float64(part.cols)
 	return transfer{

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	perLine  = cellmodel.Line / double // elements
-	codeRoom = 24 << 10                // bytes for routines and alignment
+	perLine  = cellmodel.Line / doubleBytes // elements
+	codeRoom = 24 << 10                     // bytes for routines and alignment
 )
 
 var (
@@ -38,13 +38,13 @@ type planner struct {
 }
 
 // best returns the quickest blocking on at most a number of SPEs, with blocks of
-// the given side if that is not 0. Its panels have no terms if none fits.
+// the given side if that is not 0. If none fits the local store, its size.k is 0.
 //
 // More SPEs or more store only add candidates. Smaller blocks share the work
 // better, but fetch the operands more often, so once memory is the limit the best
 // blocking leaves SPEs idle.
 func (p *planner) best(mostSPEs, side int) blocking {
-	// A blocking on more SPEs must promise this much, since they contend for memory.
+	// More SPEs contend for memory, so their estimate must be below this share of the best so far.
 	const worthwhile = 0.97
 	var best blocking
 	least := math.Inf(1)
@@ -63,7 +63,8 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 	best.size = tile{m: min(side, p.whole.m), n: min(side, p.whole.n)} // for a refusal to name
 	try := func(m, n int) {
 		for _, limit := range panelLimits {
-			b := blocking{grid{p.whole, tile{m: m, n: n, k: p.panel(m, n, limit)}}, spes}
+			size := tile{m: m, n: n, k: p.panel(m, n, limit)}
+			b := blocking{grid: grid{whole: p.whole, size: size}, spes: spes}
 			if b.size.k == 0 {
 				return
 			}
@@ -77,13 +78,14 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 		try(best.size.m, best.size.n)
 		return best, least
 	}
+	blockRoom := cellmodel.UsableStore(p.Machine) / 3 // the rest is for long panels
+	tries := 2 * spes
 	for _, limit := range slices.Backward(blockLimits) {
-		// A block may take only its share of the store, which leaves room for long panels.
-		if limit > blockLimits[0] && p.blockBytes(limit, limit) > cellmodel.UsableStore(p.Machine)/3 {
+		if limit > blockLimits[0] && p.blockBytes(limit, limit) > blockRoom {
 			continue
 		}
-		across := equalCuts(p.whole.n, limit, 2*spes)
-		for _, m := range equalCuts(p.whole.m, limit, 2*spes) {
+		across := equalCuts(p.whole.n, limit, tries)
+		for _, m := range equalCuts(p.whole.m, limit, tries) {
 			for _, n := range across {
 				try(even(m), n)
 			}
@@ -97,19 +99,20 @@ func (p *planner) bestOn(spes, side int) (best blocking, least float64) {
 func equalCuts(length, limit, tries int) []int {
 	cuts := make([]int, tries)
 	for extra := range cuts {
-		cuts[extra] = kit.Pieces(length, kit.Pieces(length, limit)+extra)
+		pieces := kit.Pieces(length, limit) + extra
+		cuts[extra] = kit.Pieces(length, pieces)
 	}
 	return slices.Compact(cuts)
 }
 
 // blockBytes is the store that a block takes: its buffers, and two sums for each element.
-func (p *planner) blockBytes(m, n int) int { return (p.buffers + 2) * m * n * double }
+func (p *planner) blockBytes(m, n int) int { return (p.buffers + 2) * m * n * doubleBytes }
 
 // panel returns the terms in a panel of at most a limit, or 0 if none fits beside a block.
 func (p *planner) panel(m, n, limit int) int {
 	room := (cellmodel.UsableStore(p.Machine) - codeRoom - p.blockBytes(m, n)) / p.buffers
 	room -= (m + 2*n) * kit.ListElement // for the columns of Aᵀ, B and C
-	termBytes := (m+n)*double + kit.ListElement
+	termBytes := (m+n)*doubleBytes + kit.ListElement
 	longest := min(room/termBytes, limit)
 	switch {
 	case longest >= p.whole.k:
@@ -117,11 +120,12 @@ func (p *planner) panel(m, n, limit int) int {
 	case longest < perLine:
 		return max(longest-longest%2, 0)
 	}
-	// With a length that matches that of B's columns within a line, every column
-	// lands at its own offset in memory, and takes one bus request per line
-	// rather than two.
+	// If a panel's length and that of B's columns are the same modulo a line, every
+	// column has the same offset in a line in the local store as in memory. It then
+	// takes one bus request per line, not two.
 	longest -= (longest - p.whole.k%perLine) % perLine
 	// The panels are nearly equal, since a short one would not hide the next fetch.
-	equal := kit.Pieces(p.whole.k, kit.Pieces(p.whole.k, longest))
+	panels := kit.Pieces(p.whole.k, longest)
+	equal := kit.Pieces(p.whole.k, panels)
 	return equal + (longest-equal)%perLine
 }

@@ -56,10 +56,11 @@ func side(name, meaning, usual string, byCase map[string]string) kernels.Key {
 	}
 }
 
+// A problem is one product: C is m by n, and each element is a sum of k terms.
 type problem struct {
 	kernels.Experiment
 	m, n, k    int
-	transposed bool
+	transposed bool         // the product is AᵀB
 	inputs     []*kit.Array // the user's A and B, or nil
 	a, b, c    gemm.Matrix
 }
@@ -103,19 +104,25 @@ func (p *problem) checkSize() error {
 	case p.Variant() == "tuned" && p.Int("unroll") > 0:
 		return errors.New("variant=tuned has no unroll factor; use one of the thesis's variants")
 	}
-	err := kit.CheckMemory(p.Experiment, "the matrices for "+sides, "machine=host",
-		func(chip *cellmodel.Chip) { p.product(chip) })
-	if err != nil {
+	return p.checkFit(sides)
+}
+
+// checkFit refuses a product that outgrows the Cell's main memory or its local store.
+func (p *problem) checkFit(sides string) error {
+	allocateMatrices := func(chip *cellmodel.Chip) { p.product(chip) }
+	if err := kit.CheckMemory(p.Experiment, "the matrices for "+sides, "machine=host", allocateMatrices); err != nil {
 		return err
 	}
 	var plan *Plan
-	err = kit.CheckMemory(p.Experiment, "the partial results for "+sides, "a larger tile, or variant=tuned",
-		func(chip *cellmodel.Chip) { plan = p.product(chip).Plan(chip) })
+	allocateAll := func(chip *cellmodel.Chip) { plan = p.product(chip).Plan(chip) }
+	const instead = "a larger tile, or variant=tuned"
+	err := kit.CheckMemory(p.Experiment, "the partial results for "+sides, instead, allocateAll)
 	return cmp.Or(err, plan.overfull)
 }
 
 func (p *problem) Work() kernels.Work {
-	return kernels.Work{Amount: 2 * float64(p.m) * float64(p.n) * float64(p.k), Unit: kernels.Flop, Double: true}
+	multiplyAdds := float64(p.m) * float64(p.n) * float64(p.k)
+	return kernels.Work{Amount: 2 * multiplyAdds, Unit: kernels.Flop, Double: true}
 }
 
 func (p *problem) Native() (kernels.Native, error) {

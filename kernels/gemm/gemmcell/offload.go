@@ -55,7 +55,7 @@ func (o offload) Get(chip *cellmodel.Chip) { o.plan.Get(chip, o.c) }
 type Product struct {
 	C, A, B    Matrix
 	Transposed bool
-	Variant    string
+	Variant    string // one of the Kernel's
 	SPEs       int
 
 	chosen choices
@@ -78,9 +78,9 @@ func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant stri
 // A Plan is a product that can be run any number of times.
 type Plan struct {
 	Product
-	multiply func(*cellmodel.SPE)
-	partials *tiles // nil if the SPEs write C itself
-	overfull error  // says what does not fit the local store, if anything
+	multiply func(*cellmodel.SPE) // each SPE's control code
+	partials *tiles               // nil if the SPEs write C itself
+	overfull error                // says what does not fit the local store, if anything
 }
 
 // Plan allocates what the product needs.
@@ -108,9 +108,9 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 }
 
 // Run carries out independent products of one variant and SPE count in one
-// offload, and returns the SPEs' region. The thesis's variants start their
-// threads for it, and leave the PPE to add and merge, all of which the PPE is
-// charged for. The tuned one expects its threads to be running.
+// offload, and returns the SPEs' region. For the thesis's variants, the PPE is
+// charged for starting their threads, and for adding and merging their partial
+// results. The tuned one expects its threads to be running.
 func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	start := ppe.Fork
 	if plans[0].partials == nil {

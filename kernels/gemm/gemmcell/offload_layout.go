@@ -8,8 +8,8 @@ import (
 
 // Sizes in bytes.
 const (
-	double  = 8
-	address = 4 // in the local store
+	doubleBytes  = 8
+	addressBytes = 4 // of an address in the local store
 )
 
 // even rounds up to a whole number of quadwords of doubles.
@@ -24,27 +24,32 @@ type Matrix struct {
 
 // NewMatrix allocates a matrix of zeros.
 func NewMatrix(chip *cellmodel.Chip, rows, cols int) Matrix {
-	return Matrix{rows, cols, chip.Alloc(even(rows) * even(cols) * double)}
+	return Matrix{Rows: rows, Cols: cols, base: chip.Alloc(even(rows) * even(cols) * doubleBytes)}
 }
 
-func (m Matrix) at(i, j int) cellmodel.EA { return m.base.Add((i + j*even(m.Rows)) * double) }
+// pitch is the bytes from one column to the next.
+func (m Matrix) pitch() int { return even(m.Rows) * doubleBytes }
+
+func (m Matrix) at(i, j int) cellmodel.EA { return m.base.Add(i*doubleBytes + j*m.pitch()) }
 
 // rect is where a box lies. Each of its columns is a row of the rectangle.
 func (m Matrix) rect(part box) kit.Rect {
 	return kit.Rect{
 		At:       m.at(part.row, part.col),
-		RowBytes: part.rows * double,
+		RowBytes: part.rows * doubleBytes,
 		Rows:     part.cols,
-		Pitch:    even(m.Rows) * double,
+		Pitch:    m.pitch(),
 	}
 }
 
 // Column returns the address of column j.
 func (m Matrix) Column(j int) cellmodel.EA { return m.at(0, j) }
 
-// Columns returns the view of n columns from the first, which is even. So is n,
-// unless the view reaches the last column.
-func (m Matrix) Columns(first, n int) Matrix { return Matrix{m.Rows, n, m.Column(first)} }
+// Columns returns a view of n columns from the first. The first must be even, and
+// so must n unless the view reaches the last column.
+func (m Matrix) Columns(first, n int) Matrix {
+	return Matrix{Rows: m.Rows, Cols: n, base: m.Column(first)}
+}
 
 // Put copies values, of the same shape, into the matrix.
 func (m Matrix) Put(chip *cellmodel.Chip, values gemm.Matrix) {
@@ -73,7 +78,9 @@ func newBoxRing(spe *cellmodel.SPE, count int, largest box, firstTag cellmodel.T
 
 // boxBufferBytes is the most that each buffer of a newBoxRing takes of the local store.
 func boxBufferBytes(largest box) int {
-	return largest.bytes() + largest.cols*kit.ListElement + 2*cellmodel.Line
+	const alignment = 2 * cellmodel.Line // a line to start the buffer on one, and a line for alignedWith
+	list := largest.cols * kit.ListElement
+	return largest.bytes() + list + alignment
 }
 
 // alignedWith returns the part of a buffer that starts at the same offset in a
@@ -89,7 +96,12 @@ type operands struct {
 
 func newOperands(spe *cellmodel.SPE, p *Product, largest tile, buffers int) operands {
 	inA, inB := largest.boxes(p.Transposed)
-	return operands{Product: p, a: newBoxRing(spe, buffers, inA, 0), b: newBoxRing(spe, buffers, inB, 0)}
+	const firstTag = 0
+	return operands{
+		Product: p,
+		a:       newBoxRing(spe, buffers, inA, firstTag),
+		b:       newBoxRing(spe, buffers, inB, firstTag),
+	}
 }
 
 // rects returns where a tile's operands lie in main memory.
@@ -106,7 +118,7 @@ func (o operands) fetch(step int, part tile) {
 }
 
 // await waits for the operands of a step's tile, and returns their addresses.
-func (o operands) await(step int, part tile) (a, b int) {
+func (o operands) await(step int, part tile) (a, b cellmodel.LS) {
 	o.a.At(step).Wait() // and for B's buffer, which has the same tag
 	inA, inB := o.rects(part)
 	return alignedWith(inA, o.a.At(step)).LS, alignedWith(inB, o.b.At(step)).LS

@@ -25,7 +25,7 @@ type tiles struct {
 	Product
 	grid
 	buffers  int
-	partials cellmodel.EA
+	partials cellmodel.EA // the results, in the order of the tile products
 }
 
 func planTiles(chip *cellmodel.Chip, p Product) *tiles {
@@ -43,6 +43,7 @@ func planTiles(chip *cellmodel.Chip, p Product) *tiles {
 	return t
 }
 
+// timesVector reports whether the product is Aᵀx.
 func (t *tiles) timesVector() bool { return t.Transposed && t.C.Cols == 1 }
 
 // resize takes tiles of an even number of terms, in the proportions of the
@@ -57,7 +58,7 @@ func (t *tiles) resize(terms int) {
 	default:
 		t.size = tile{m: half, n: terms, k: terms}
 	}
-	t.size = t.tile(0, 0, 0)
+	t.size = t.tile(0, 0, 0) // which is cut to the product
 }
 
 // followStore takes the tile that has about the same share of the local store as
@@ -85,15 +86,18 @@ func (t *tiles) fits(m *machine.Machine) bool {
 	inA, inB := t.size.boxes(t.Transposed)
 	perStep := boxBufferBytes(inA) + boxBufferBytes(inB) + t.pitch()
 	bytes := t.buffers*perStep + t.tableBytes()
-	bytes += len(compiled(t.source(t.size.k)).Code)
-	if last := t.grid.whole.k % t.size.k; last > 0 {
-		bytes += len(compiled(t.source(last)).Code)
+	bytes += len(thesisRoutine(t.source(t.size.k)).Code)
+	last := t.grid.whole.k % t.size.k // the terms of a shorter tile at the far edge
+	if last > 0 {
+		bytes += len(thesisRoutine(t.source(last)).Code)
 	}
 	return bytes <= cellmodel.UsableStore(m)
 }
 
 // tableBytes is the room for the addresses of A's columns.
-func (t *tiles) tableBytes() int { return cellmodel.RoundUp(even(t.size.k)*address, cellmodel.Line) }
+func (t *tiles) tableBytes() int {
+	return cellmodel.RoundUp(even(t.size.k)*addressBytes, cellmodel.Line)
+}
 
 // source describes the routine for a number of terms.
 func (t *tiles) source(k int) source {
@@ -106,6 +110,7 @@ func (t *tiles) source(k int) source {
 	}
 }
 
+// count is the number of tile products.
 func (t *tiles) count() int {
 	m, n, k := t.counts()
 	return m * n * k
@@ -119,10 +124,11 @@ func (t *tiles) partial(index int) cellmodel.EA { return t.partials.Add(index * 
 // at returns a tile product. The columns of C vary fastest, and the long side of A slowest.
 func (t *tiles) at(index int) tile {
 	m, n, k := t.counts()
+	column, rest := index%n, index/n
 	if t.Transposed {
-		return t.tile(index/n%m, index%n, index/(m*n))
+		return t.tile(rest%m, column, rest/m)
 	}
-	return t.tile(index/(n*k), index%n, index/n%k)
+	return t.tile(rest/k, column, rest%k)
 }
 
 // share is an SPE's run. As in the thesis, the last takes the remainder too.
@@ -137,15 +143,16 @@ func (t *tiles) share(spe int) (first, count int) {
 
 // finish charges the PPE for what addAndMerge does.
 func (t *tiles) finish(ppe *cellmodel.PPE) {
-	chip := ppe.Chip()
+	m := &ppe.Chip().Machine
 	elements := float64(t.C.Rows * t.C.Cols)
-	_, _, partials := t.counts()
+	_, _, partials := t.counts() // for each element
 	if partials > 1 {
-		ppe.Work(addCost, chip.Machine.Cycles(chip.Machine.PPE.AddNs*float64(partials)*elements))
+		ppe.Work(addCost, m.Cycles(m.PPE.AddNs*float64(partials)*elements))
 	}
-	ppe.Work(mergeCost, chip.Machine.Cycles(chip.Machine.PPE.MergeNs*elements))
+	ppe.Work(mergeCost, m.Cycles(m.PPE.MergeNs*elements))
 }
 
+// multiply is an SPE's control code.
 func (t *tiles) multiply(spe *cellmodel.SPE) {
 	if t.buffers == 1 {
 		t.inSequence(spe)
@@ -209,27 +216,27 @@ func (t *tiles) overlapped(spe *cellmodel.SPE) {
 
 // A table has the addresses of A's columns, for the routine that takes them.
 type table struct {
-	ls      int
-	columns []int32
+	ls      cellmodel.LS
+	columns []int32 // the host's copy, to be stored at ls
 }
 
 func (t *tiles) newTable(spe *cellmodel.SPE) table {
-	return table{spe.Alloc(t.tableBytes()), make([]int32, even(t.size.k))}
+	return table{ls: spe.Alloc(t.tableBytes()), columns: make([]int32, even(t.size.k))}
 }
 
 // compute multiplies a tile whose operands have arrived.
-func (t *tiles) compute(spe *cellmodel.SPE, part tile, c, a, b int, table table) {
+func (t *tiles) compute(spe *cellmodel.SPE, part tile, c, a, b cellmodel.LS, table table) {
 	code := t.source(part.k)
 	inA, _ := part.boxes(t.Transposed)
 	if code.usesTable() {
 		columns := table.columns[:inA.cols]
 		for j := range columns {
-			columns[j] = int32(a + j*inA.rows*double)
+			columns[j] = int32(a + j*inA.rows*doubleBytes)
 		}
 		cellmodel.Store(spe, table.ls, columns)
 		a = table.ls
 	}
-	spe.Call(compiled(code), c, a, b, part.m, part.n, inA.rows)
+	spe.Call(thesisRoutine(code), c, a, b, part.m, part.n, inA.rows)
 }
 
 // addAndMerge sums the partial results into C. It takes no modelled time.
@@ -239,7 +246,7 @@ func (t *tiles) addAndMerge(chip *cellmodel.Chip) {
 		part := t.at(index)
 		term, sum = term[:part.m], sum[:part.m]
 		for j := range part.n {
-			cellmodel.Get(chip, t.partial(index).Add(j*part.m*double), term)
+			cellmodel.Get(chip, t.partial(index).Add(j*part.m*doubleBytes), term)
 			if part.l > 0 {
 				cellmodel.Get(chip, t.C.at(part.i, part.j+j), sum)
 				floats.Add(term, sum)

@@ -17,7 +17,8 @@ type streams struct {
 }
 
 func planStreams(m *machine.Machine, p Product) *streams {
-	s := &streams{Product: p, buffers: cmp.Or(p.chosen.buffers, 2)}
+	const usualBuffers = 2
+	s := &streams{Product: p, buffers: cmp.Or(p.chosen.buffers, usualBuffers)}
 	whole := p.whole()
 	whole.m, whole.k = even(whole.m), even(whole.k)
 	planner := planner{Machine: m, transposed: p.Transposed, whole: whole, buffers: s.buffers}
@@ -36,8 +37,9 @@ func (s *streams) multiply(spe *cellmodel.SPE) {
 
 	// A step is one panel of one of this SPE's blocks.
 	down, across, panels := s.counts()
-	first := spe.ID * down * across / s.spes
-	end := (spe.ID + 1) * down * across / s.spes
+	allBlocks := down * across
+	first := spe.ID * allBlocks / s.spes
+	end := (spe.ID + 1) * allBlocks / s.spes
 	blocks := end - first
 	tileAt := func(step int) tile {
 		block := first + step/panels
@@ -78,23 +80,24 @@ func (s *streams) multiply(spe *cellmodel.SPE) {
 }
 
 // update adds one panel's terms to a block's sums, a register tile at a time.
-func (s *streams) update(spe *cellmodel.SPE, part tile, sums, a, b int) {
+func (s *streams) update(spe *cellmodel.SPE, part tile, sums, a, b cellmodel.LS) {
 	rows, cols := registerSides(s.Transposed)
-	sumSize := double
-	rowStep := double // bytes in A from the terms of one row of C to those of the next
-	pitchA := part.m * double
+	sumBytes := doubleBytes
+	rowStep := doubleBytes // bytes in A from the terms of one row of C to those of the next
+	pitchA := part.m * doubleBytes
 	if s.Transposed {
-		sumSize = 2 * double
-		rowStep = part.k * double
-		pitchA = part.k * double
+		sumBytes = 2 * doubleBytes
+		rowStep = part.k * doubleBytes
+		pitchA = part.k * doubleBytes
 	}
-	pitchB, pitchC := part.k*double, part.m*sumSize
+	pitchB, pitchC := part.k*doubleBytes, part.m*sumBytes
 	shape := registerTile{transposed: s.Transposed, fresh: part.l == 0, timing: spe.Chip().Machine.SPU.Timing()}
 	for j := 0; j < part.n; j += cols {
 		for i := 0; i < part.m; i += rows {
 			shape.rows, shape.cols = min(rows, part.m-i), min(cols, part.n-j)
-			corner := sums + i*sumSize + j*pitchC
-			spe.Call(blocked(shape), corner, pitchC, a+i*rowStep, pitchA, b+j*pitchB, pitchB, part.k/2)
+			corner := sums + i*sumBytes + j*pitchC
+			firstA, firstB := a+i*rowStep, b+j*pitchB
+			spe.Call(tunedRoutine(shape), corner, pitchC, firstA, pitchA, firstB, pitchB, part.k/2)
 		}
 	}
 }

@@ -34,25 +34,27 @@ func (s source) usesTable() bool {
 	return s.variant == "reference" && !s.transposed && s.without != columnTable
 }
 
-// compiled returns the thesis's triple loop, in a shape that costs what the
+// thesisRoutine returns the thesis's triple loop, in a shape that costs what the
 // thesis measured. Its arguments are the addresses of C, A and B, the rows and
 // columns of C, and the elements from one column of A to the next.
-var compiled = asm.Cached(func(s source) *asm.Routine {
+var thesisRoutine = asm.Cached(func(s source) *asm.Routine {
 	return asm.Build(productName(s.transposed)+"."+s.variant, func(b *asm.Builder) {
-		d := dot{Builder: b, source: s, c: b.Arg(), a: b.Arg(), b: b.Arg()}
+		d := dot{Builder: b, source: s}
+		d.c = b.Arg()
+		d.a, d.b = b.Arg(), b.Arg()
 		m, n := b.Shape(), b.Shape()
 		d.lda = b.Arg()
 		d.firstB = b.Il(0)
 		b.Loop(n, func() {
 			d.firstA = b.Il(0)
 			b.Loop(m, func() {
-				b.StoreScalar(b.Word(0), double, d.c)
+				b.StoreScalar(b.Word(0), doubleBytes, d.c)
 				if s.variant == "reference" {
 					d.scalar()
 				} else {
 					d.vector()
 				}
-				kit.Advance(b, double, d.c)
+				kit.Advance(b, doubleBytes, d.c)
 				if s.transposed {
 					b.To(d.firstA).A(d.firstA, d.lda)
 				} else {
@@ -68,7 +70,7 @@ var compiled = asm.Cached(func(s source) *asm.Routine {
 type dot struct {
 	*asm.Builder
 	source
-	a, b, c        asm.Reg
+	a, b, c        asm.Reg // addresses
 	lda            asm.Reg // elements from one column of A to the next
 	firstA, firstB asm.Reg // indices of the first terms
 }
@@ -76,14 +78,17 @@ type dot struct {
 // scalar is c += a[k] * b[k]. The element might alias an operand, so it is
 // loaded and stored for every term.
 func (d dot) scalar() {
-	x := d.walkA(0, false)
+	const indexed = false
+	x := d.walkA(0, indexed)
 	y := d.pointer(d.b, d.firstB, 0)
 	loop := func(trips, terms int) {
 		d.Times(trips, func() {
 			for term := range terms {
 				quad := d.Lqd(0, d.c)
-				sum := d.Dfma(d.Rotqby(quad, d.c), x.load(term), y.load(term))
-				d.Stqd(d.Shufb(sum, quad, d.Cdd(0, d.c)), 0, d.c)
+				element := d.Rotqby(quad, d.c)
+				sum := d.Dfma(element, x.load(term), y.load(term))
+				merged := d.Shufb(sum, quad, d.Cdd(0, d.c)) // the sum, in its place in the quadword
+				d.Stqd(merged, 0, d.c)
 			}
 			x.advance(terms)
 			y.advance(terms)
@@ -109,7 +114,8 @@ func (d dot) vector() {
 			for term := 0; term < 2*pairs; term += 2 {
 				d.Dfma(sum, d.pair(x, term), d.pair(y, term))
 			}
-			d.StoreScalar(d.Dfa(sum, d.Rotqbyi(sum, double)), double, d.c)
+			bothLanes := d.Dfa(sum, d.Rotqbyi(sum, doubleBytes))
+			d.StoreScalar(bothLanes, doubleBytes, d.c)
 			x.advance(2 * pairs)
 			y.advance(2 * pairs)
 		})
@@ -124,7 +130,8 @@ func (d dot) vector() {
 func (d dot) pair(x operand, term int) asm.Reg {
 	first, second := x.load(term), x.load(term+1)
 	if d.without == singleShuffle { // insert each in its lane, as spu_insert does
-		return d.Pick(second, d.Pick(first, d.Word(0), 0, 3), 2, 0)
+		withFirst := d.Pick(first, d.Word(0), 0, 3)
+		return d.Pick(second, withFirst, 2, 0)
 	}
 	return d.Pick(first, second, 0, 2)
 }
@@ -161,11 +168,12 @@ func (d dot) walk(base, first asm.Reg, from int, indexed bool) operand {
 	}
 }
 
+// pointer goes down a column by a pointer.
 func (d dot) pointer(base, first asm.Reg, from int) operand {
 	p := d.A(base, d.bytes(d.plus(first, from)))
 	return operand{
-		load:    func(ahead int) asm.Reg { return d.LoadScalar(ahead*double, p) },
-		advance: func(terms int) { kit.Advance(d.Builder, terms*double, p) },
+		load:    func(ahead int) asm.Reg { return d.LoadScalar(ahead*doubleBytes, p) },
+		advance: func(terms int) { kit.Advance(d.Builder, terms*doubleBytes, p) },
 	}
 }
 
@@ -207,8 +215,8 @@ func (d dot) throughTable() operand {
 	entry := d.Copy(d.a)
 	offset := d.bytes(d.firstA)
 	return operand{
-		load:    func(ahead int) asm.Reg { return d.atOffset(d.LoadScalar(ahead*address, entry), offset) },
-		advance: func(terms int) { kit.Advance(d.Builder, terms*address, entry) },
+		load:    func(ahead int) asm.Reg { return d.atOffset(d.LoadScalar(ahead*addressBytes, entry), offset) },
+		advance: func(terms int) { kit.Advance(d.Builder, terms*addressBytes, entry) },
 	}
 }
 
@@ -217,6 +225,7 @@ func (d dot) timesLda(x asm.Reg) asm.Reg { return kit.Multiply(d.Builder, x, d.l
 // bytes is the size of a number of doubles.
 func (d dot) bytes(elements asm.Reg) asm.Reg { return d.Shli(elements, 3) }
 
+// element loads base[index].
 func (d dot) element(base, index asm.Reg) asm.Reg { return d.atOffset(base, d.bytes(index)) }
 
 // atOffset loads the double at base+offset into the preferred slot.
@@ -224,6 +233,7 @@ func (d dot) atOffset(base, offset asm.Reg) asm.Reg {
 	return d.Rotqby(d.Lqx(base, offset), d.A(base, offset))
 }
 
+// plus is r+n, with no instruction if n is 0.
 func (d dot) plus(r asm.Reg, n int) asm.Reg {
 	if n == 0 {
 		return r

@@ -13,8 +13,8 @@ import (
 type registerTile struct {
 	rows, cols int
 	transposed bool
-	fresh      bool // the sums start from zero
-	timing     isa.Timing
+	fresh      bool       // the sums start from zero
+	timing     isa.Timing // of the SPU that its routine is scheduled for
 }
 
 // registerSides are those of a whole register tile, which has 50 vectors of sums.
@@ -25,13 +25,14 @@ func registerSides(transposed bool) (rows, cols int) {
 	return 10, 10
 }
 
-// blocked returns the tuned routine. Nothing issues during the DP stall, so
-// each load costs a cycle; a tile of 50 sums makes them few.
+// tunedRoutine adds some pairs of terms to a register tile. It takes the address and the
+// pitch of the sums, of A and of B, and then the number of pairs. Nothing issues during
+// the DP stall, so each load costs a cycle; a tile of 50 sums makes them few.
 //
 // In AᵀB both operands run along k, so a register holds the sums of one
 // element's even and odd terms. In AB it holds two rows, and B's elements are
 // splatted.
-var blocked = asm.Cached(func(t registerTile) *asm.Routine {
+var tunedRoutine = asm.Cached(func(t registerTile) *asm.Routine {
 	name := fmt.Sprintf("%s.tuned.%dx%d", productName(t.transposed), t.rows, t.cols)
 	if t.fresh {
 		name += ".first"
@@ -40,66 +41,107 @@ var blocked = asm.Cached(func(t registerTile) *asm.Routine {
 		b.Target(t.timing)
 		b.Restrict()
 		firstC, pitchC := b.Arg(), b.Arg()
-		a, pitchA := b.Arg(), b.Arg()
+		firstA, pitchA := b.Arg(), b.Arg()
 		firstB, pitchB := b.Arg(), b.Arg()
-		pairs := b.Shape()    // of terms
-		vectors := t.rows / 2 // in a column of sums
+		pairs := b.Shape()
+		w := tileWriter{Builder: b, registerTile: t}
+		w.colsC = columns(b, firstC, pitchC, t.cols)
+		w.colsB = columns(b, firstB, pitchB, t.cols)
+		w.loadSums()
+		w.offset = b.Il(0)
 		if t.transposed {
-			vectors = t.rows
-		}
-		colsC := columns(b, firstC, pitchC, t.cols)
-		colsB := columns(b, firstB, pitchB, t.cols)
-		sums := make([]asm.Reg, vectors*t.cols)
-		for s := range sums {
-			if t.fresh {
-				sums[s] = b.Il(0)
-			} else {
-				sums[s] = b.Lqd(kit.Quadword*(s%vectors), colsC[s/vectors])
-			}
-		}
-
-		// outer adds the product of a column of vectors and a row of them.
-		outer := func(x, y func(int) asm.Reg) {
-			xs := make([]asm.Reg, vectors)
-			for j := range t.cols {
-				yj := y(j)
-				for i := range xs {
-					if j == 0 {
-						xs[i] = x(i)
-					}
-					b.Dfma(sums[i+j*vectors], xs[i], yj)
-				}
-			}
-		}
-		offset := b.Il(0)
-		fromB := func(j int) asm.Reg { return b.Lqx(colsB[j], offset) }
-		if t.transposed {
-			colsA := columns(b, a, pitchA, t.rows)
-			b.Loop(pairs, func() {
-				outer(func(i int) asm.Reg { return b.Lqx(colsA[i], offset) }, fromB)
-				kit.Advance(b, kit.Quadword, offset)
-			})
+			w.loopATB(firstA, pitchA, pairs)
 		} else {
-			b.Loop(pairs, func() {
-				both := make([]asm.Reg, t.cols) // two terms of each column of B
-				for lane := range 2 {
-					splatted := func(j int) asm.Reg {
-						if lane == 0 {
-							both[j] = fromB(j)
-						}
-						return b.Pick(both[j], both[j], lane, lane)
-					}
-					outer(func(i int) asm.Reg { return b.Lqd(kit.Quadword*i, a) }, splatted)
-					b.To(a).A(a, pitchA)
-				}
-				kit.Advance(b, kit.Quadword, offset)
-			})
+			w.loopAB(firstA, pitchA, pairs)
 		}
-		for s, sum := range sums {
-			b.Stqd(sum, kit.Quadword*(s%vectors), colsC[s/vectors])
-		}
+		w.storeSums()
 	})
 })
+
+// A tileWriter writes the routine for a register tile.
+type tileWriter struct {
+	*asm.Builder
+	registerTile
+	colsB, colsC []asm.Reg   // the addresses of their columns
+	offset       asm.Reg     // the bytes from the top of a column of B to the current pair of terms
+	sums         [][]asm.Reg // by column
+}
+
+// vectors is the number of registers for a column's sums.
+func (t registerTile) vectors() int {
+	if t.transposed {
+		return t.rows
+	}
+	return t.rows / 2
+}
+
+func (w *tileWriter) loadSums() {
+	for _, column := range w.colsC {
+		sums := make([]asm.Reg, w.vectors())
+		for i := range sums {
+			if w.fresh {
+				sums[i] = w.Il(0)
+			} else {
+				sums[i] = w.Lqd(i*kit.Quadword, column)
+			}
+		}
+		w.sums = append(w.sums, sums)
+	}
+}
+
+func (w *tileWriter) storeSums() {
+	for j, column := range w.colsC {
+		for i, sum := range w.sums[j] {
+			w.Stqd(sum, i*kit.Quadword, column)
+		}
+	}
+}
+
+// loadB loads the current pair of terms of column j of B.
+func (w *tileWriter) loadB(j int) asm.Reg { return w.Lqx(w.colsB[j], w.offset) }
+
+// addOuter adds the outer product of some vectors of A and some of B. It asks for each once, just before its first use.
+func (w *tileWriter) addOuter(fromA, fromB func(int) asm.Reg) {
+	xs := make([]asm.Reg, w.vectors())
+	for j, sums := range w.sums {
+		y := fromB(j)
+		for i, sum := range sums {
+			if j == 0 {
+				xs[i] = fromA(i)
+			}
+			w.Dfma(sum, xs[i], y)
+		}
+	}
+}
+
+// loopATB goes down the columns of both operands, a pair of terms per trip.
+func (w *tileWriter) loopATB(firstA, pitchA, pairs asm.Reg) {
+	colsA := columns(w.Builder, firstA, pitchA, w.rows)
+	loadA := func(i int) asm.Reg { return w.Lqx(colsA[i], w.offset) }
+	w.Loop(pairs, func() {
+		w.addOuter(loadA, w.loadB)
+		kit.Advance(w.Builder, kit.Quadword, w.offset)
+	})
+}
+
+// loopAB takes two columns of A per trip, and multiplies each by its term of every column of B.
+func (w *tileWriter) loopAB(a, pitchA, pairs asm.Reg) {
+	loadA := func(i int) asm.Reg { return w.Lqd(i*kit.Quadword, a) }
+	w.Loop(pairs, func() {
+		both := make([]asm.Reg, w.cols) // two terms of each column of B
+		for lane := range 2 {
+			splatB := func(j int) asm.Reg {
+				if lane == 0 {
+					both[j] = w.loadB(j)
+				}
+				return w.Pick(both[j], both[j], lane, lane)
+			}
+			w.addOuter(loadA, splatB)
+			w.To(a).A(a, pitchA)
+		}
+		kit.Advance(w.Builder, kit.Quadword, w.offset)
+	})
+}
 
 // columns returns the addresses of n columns.
 func columns(b *asm.Builder, first, pitch asm.Reg, n int) []asm.Reg {

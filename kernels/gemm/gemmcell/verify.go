@@ -20,8 +20,11 @@ const (
 	// checkedTerms is the most multiply-adds that are worth waiting for gonum
 	// to do: about half a second.
 	checkedTerms = 1 << 30
-	// fewTerms is the most that gonum always does.
+	// fewTerms is the largest product, in multiply-adds, that is always compared with gonum's.
 	fewTerms = 1 << 18
+
+	// weightSeed makes the weights of the quicker tests.
+	weightSeed = 3
 )
 
 // Verify compares C with gonum's product. A large one from the host takes a quicker test, if that can tell.
@@ -47,8 +50,9 @@ func (p *problem) verify(columns int) error {
 	}
 	b, c := p.b, p.c
 	normsA, normsB := norms(a), norms(b)
-	summed := 1 // columns of B in each weighted sum
-	sumsAreFinite := finite(4 * floats.Sum(normsB) * (1 + floats.Sum(normsA)))
+	summed := 1      // columns of B in each weighted sum
+	const margin = 4 // for weights of up to 2, and as much again to spare
+	sumsAreFinite := finite(margin * floats.Sum(normsB) * (1 + floats.Sum(normsA)))
 	if columns < p.n && sumsAreFinite {
 		b, c = fold(b, columns), fold(c, columns)
 		summed = kit.Pieces(p.n, columns)
@@ -59,22 +63,26 @@ func (p *problem) verify(columns int) error {
 	for j, normB := range normsB {
 		for i, got := range c.Col(j) {
 			expected := want.At(j, i)
-			scale := normsA[i] * normB
+			scale := normsA[i] * normB // bounds every partial sum
 			flushed := 2 * float64(summed) * denormal * (1 + normsA[i] + normB)
 			tolerance := 2 * float64(p.k+2*summed) * (epsilon*scale + flushed)
-			switch {
-			case !finite(2*scale) && plausible(got, a.Col(i), b.Col(j)):
-			case finite(2*scale) && math.Abs(got-expected) <= tolerance:
-			case summed > 1:
-				return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, got, expected)
-			default:
-				return fmt.Errorf("element (%d, %d) is %g, not %g", i, j, got, expected)
+			agrees := math.Abs(got-expected) <= tolerance
+			if !finite(2 * scale) {
+				agrees = plausible(got, a.Col(i), b.Col(j))
 			}
+			if agrees {
+				continue
+			}
+			if summed > 1 {
+				return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, got, expected)
+			}
+			return fmt.Errorf("element (%d, %d) is %g, not %g", i, j, got, expected)
 		}
 	}
 	return nil
 }
 
+// norms returns the Euclidean length of each column.
 func norms(m gemm.Matrix) []float64 {
 	lengths := make([]float64, m.Cols)
 	for j := range lengths {
@@ -83,18 +91,18 @@ func norms(m gemm.Matrix) []float64 {
 	return lengths
 }
 
-// fold deals the columns of m to fewer, and adds them up. Their weights, from 1
+// fold adds each column j of m, weighted, to column j%columns of its result. The weights, from 1
 // to 2, all differ, so that a column in the wrong place shows.
 func fold(m gemm.Matrix, columns int) gemm.Matrix {
 	sums := gemm.New(m.Rows, columns)
-	weights := rand.New(rand.NewPCG(3, 0))
+	weights := rand.New(rand.NewPCG(weightSeed, 0))
 	for j := range m.Cols {
 		floats.AddScaled(sums.Col(j%columns), 1+weights.Float64(), m.Col(j))
 	}
 	return sums
 }
 
-// plausible judges a dot product with NaN, infinity or overflow about.
+// plausible judges a dot product whose operands may hold NaN or infinity, or whose sum may overflow.
 func plausible(got float64, a, b []float64) bool {
 	var sum, bound, flushed float64
 	for l := range a {

@@ -20,10 +20,9 @@ var ErrCannotTell = errors.New("a row or column is too long or short for weighte
 // matrix about once. The weights give each column of B a length from 1 to 2, so that an error counts as much in a faint
 // column as in a strong one.
 func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
-	m, n := c.Rows, c.Cols
-	k := b.Rows
+	n, k := c.Cols, b.Rows
 	weights := make([]float64, n)
-	random := rand.New(rand.NewPCG(3, 0))
+	random := rand.New(rand.NewPCG(weightSeed, 0))
 	eachColumn(b, threads, func(j int, column []float64) { weights[j] = length(column) })
 	for j, size := range weights {
 		if !ordinary(size) {
@@ -33,25 +32,7 @@ func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	}
 	sumB, sumC := combine(b, weights, threads), combine(c, weights, threads)
 
-	want := make([]float64, m)
-	lengths := make([]float64, m) // of the left operand's rows
-	if transposed {
-		eachColumn(a, threads, func(i int, row []float64) {
-			want[i] = floats.Dot(row, sumB)
-			lengths[i] = length(row)
-		})
-	} else {
-		eachPiece(a, threads, func(top, j int, piece []float64) {
-			floats.AddScaled(want[top:][:len(piece)], sumB[j], piece)
-			squares := lengths[top:][:len(piece)]
-			for i, v := range piece {
-				squares[i] += v * v
-			}
-		})
-		for i, square := range lengths {
-			lengths[i] = math.Sqrt(square)
-		}
-	}
+	want, lengths := timesVector(a, transposed, sumB, threads)
 	// This is verify's bound, for columns whose lengths add up to 2n at most.
 	tolerance := 2 * float64(k+2*n) * epsilon * float64(2*n)
 	for i, size := range lengths {
@@ -61,11 +42,35 @@ func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
 		if !ordinary(size) {
 			return ErrCannotTell
 		}
-		if !(math.Abs(sumC[i]-want[i]) <= tolerance*size) {
+		if !(math.Abs(sumC[i]-want[i]) <= tolerance*size) { // so that a NaN fails
 			return fmt.Errorf("a weighted sum of row %d is %g, not %g", i, sumC[i], want[i])
 		}
 	}
 	return nil
+}
+
+// timesVector returns Ax, or Aᵀx if transposed, and the length of each row of that matrix.
+func timesVector(a gemm.Matrix, transposed bool, x []float64, threads int) (product, lengths []float64) {
+	if transposed {
+		product, lengths = make([]float64, a.Cols), make([]float64, a.Cols)
+		eachColumn(a, threads, func(i int, row []float64) {
+			product[i] = floats.Dot(row, x)
+			lengths[i] = length(row)
+		})
+		return product, lengths
+	}
+	product, lengths = make([]float64, a.Rows), make([]float64, a.Rows)
+	eachPiece(a, threads, func(top, j int, piece []float64) {
+		floats.AddScaled(product[top:][:len(piece)], x[j], piece)
+		squares := lengths[top:][:len(piece)]
+		for i, v := range piece {
+			squares[i] += v * v
+		}
+	})
+	for i, square := range lengths {
+		lengths[i] = math.Sqrt(square)
+	}
+	return product, lengths
 }
 
 func length(x []float64) float64 { return math.Sqrt(floats.Dot(x, x)) }
@@ -82,6 +87,7 @@ func combine(m gemm.Matrix, weights []float64, threads int) []float64 {
 	return sum
 }
 
+// eachColumn visits every column of a matrix, with a run of them for each thread.
 func eachColumn(m gemm.Matrix, threads int, visit func(j int, column []float64)) {
 	parallel.For(threads, threads, m, func(m gemm.Matrix, _, part int) {
 		lo, hi := parallel.Split(m.Cols, 1, threads, part)
