@@ -41,14 +41,14 @@ func (p *problem) Work() kernels.Work {
 }
 
 func (p *problem) Load() error {
-	p.x = kit.Noise[float32](p.floats, 1, 0, 1)
+	const seed = 1
+	p.x = kit.Noise[float32](p.floats, seed, 0, 1)
 	p.y = make([]float32, p.floats)
 	return nil
 }
 
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
-	j := job{p.step.routine, chip.Alloc(4 * p.floats), chip.Alloc(4 * p.floats), p.floats / blockFloats}
-	return offload{p, j}, nil
+	return offload{problem: p, job: newJob(chip, p.step.routine, p.floats)}, nil
 }
 
 func (p *problem) Verify() error { return verify(p.x, p.y) }
@@ -68,11 +68,13 @@ func (o offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: region}
 }
 
-// verify holds y to the standard library's exp(x).
+// verify compares y with the standard library's exp(x).
 func verify(x, y []float32) error {
+	const tolerance = 1e-5
 	for i := range y {
 		want := math.Exp(float64(x[i]))
-		if !(math.Abs(float64(y[i])-want) <= 1e-5) { // so that NaN fails too
+		miss := math.Abs(float64(y[i]) - want)
+		if !(miss <= tolerance) { // so that NaN fails too
 			return fmt.Errorf("exp(%v) is %v, not %v", x[i], want, y[i])
 		}
 	}

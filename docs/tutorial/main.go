@@ -18,30 +18,31 @@ import (
 	"github.com/cellbench/cellbench/cli"
 )
 
+// blocks is the size of the input in the table that report prints.
 const blocks = 96
 
 // A step is one version of the kernel.
 type step struct {
 	name    string
 	routine *asm.Routine
-	control func(job, *cellmodel.SPE)
+	control func(job, *cellmodel.SPE) // what each SPE runs
 	spes    int
 }
 
 var steps = []step{
-	{"plain Go", plain, job.singleBuffered, 1},
-	{"intrinsics", vector, job.singleBuffered, 1},
-	{"built, scalar", scalar, job.singleBuffered, 1},
-	{"built, SIMD", simd, job.singleBuffered, 1},
-	{"built, pipelined", pipelined, job.singleBuffered, 1},
-	{"double-buffered", pipelined, job.doubleBuffered, 1},
-	{"two SPEs", pipelined, job.doubleBuffered, 2},
-	{"six SPEs", pipelined, job.doubleBuffered, 6},
+	{name: "plain Go", routine: plain, control: job.singleBuffered, spes: 1},
+	{name: "intrinsics", routine: vector, control: job.singleBuffered, spes: 1},
+	{name: "built, scalar", routine: scalar, control: job.singleBuffered, spes: 1},
+	{name: "built, SIMD", routine: simd, control: job.singleBuffered, spes: 1},
+	{name: "built, pipelined", routine: pipelined, control: job.singleBuffered, spes: 1},
+	{name: "double-buffered", routine: pipelined, control: job.doubleBuffered, spes: 1},
+	{name: "two SPEs", routine: pipelined, control: job.doubleBuffered, spes: 2},
+	{name: "six SPEs", routine: pipelined, control: job.doubleBuffered, spes: 6},
 }
 
 func simulate(m machine.Machine, s step, x, y []float32) (region cellmodel.Region, err error) {
 	chip := cellmodel.New(m, cellmodel.Options{})
-	j := job{s.routine, chip.Alloc(4 * len(x)), chip.Alloc(4 * len(y)), len(x) / blockFloats}
+	j := newJob(chip, s.routine, len(x))
 	cellmodel.Put(chip, j.x, x)
 	err = chip.Run(context.Background(), func(ppe *cellmodel.PPE) {
 		region = ppe.Offload(s.spes, func(spe *cellmodel.SPE) { s.control(j, spe) })
@@ -51,10 +52,12 @@ func simulate(m machine.Machine, s step, x, y []float32) (region cellmodel.Regio
 }
 
 func bottleneck(r *asm.Routine) string {
-	loops := listing.Analyse(object.FromRoutine(r), isa.CellBE)[0].Loops
+	routines := listing.Analyse(object.FromRoutine(r), isa.CellBE)
+	loops := routines[0].Loops
 	return loops[len(loops)-1].Bottleneck // the compiler puts a pipelined loop after its plain twin
 }
 
+// report runs each step on a PS3, and writes a table of what they took.
 func report(w io.Writer) error {
 	ps3, err := machine.Preset("ps3")
 	if err != nil {

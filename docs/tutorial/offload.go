@@ -12,21 +12,32 @@ type job struct {
 	blocks  int
 }
 
+// newJob allocates x and y in a chip's main memory. The floats must be whole blocks.
+func newJob(chip *cellmodel.Chip, routine *asm.Routine, floats int) job {
+	return job{
+		routine: routine,
+		x:       chip.Alloc(floats * floatBytes),
+		y:       chip.Alloc(floats * floatBytes),
+		blocks:  floats / blockFloats,
+	}
+}
+
 func (j job) singleBuffered(s *cellmodel.SPE) {
+	const tag = 0
 	in, out := s.Alloc(blockBytes), s.Alloc(blockBytes)
 	first, count := s.Share(j.blocks)
 	for i := first; i < first+count; i++ {
-		s.Get(in, j.x.Add(i*blockBytes), blockBytes, 0)
-		s.Wait(0)
+		s.Get(in, j.x.Add(i*blockBytes), blockBytes, tag)
+		s.Wait(tag)
 		s.Call(j.routine, in, out)
-		s.Put(out, j.y.Add(i*blockBytes), blockBytes, 0)
-		s.Wait(0)
+		s.Put(out, j.y.Add(i*blockBytes), blockBytes, tag)
+		s.Wait(tag)
 	}
 }
 
 func (j job) doubleBuffered(s *cellmodel.SPE) {
-	in := [2]int{s.Alloc(blockBytes), s.Alloc(blockBytes)}
-	out := [2]int{s.Alloc(blockBytes), s.Alloc(blockBytes)}
+	in := [2]cellmodel.LS{s.Alloc(blockBytes), s.Alloc(blockBytes)}
+	out := [2]cellmodel.LS{s.Alloc(blockBytes), s.Alloc(blockBytes)}
 	first, count := s.Share(j.blocks)
 	get := func(i int) {
 		if i < count {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"embed"
-	"math"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/compiler"
@@ -18,10 +17,9 @@ var (
 
 // horner sums the Taylor series of exp(x), up to the twelfth power.
 func horner(b *asm.Builder, x asm.Reg) asm.Reg {
-	term := func(n int) asm.Reg { return b.Float(float32(1 / math.Gamma(float64(n+1)))) }
-	y := term(12)
-	for n := 11; n >= 0; n-- {
-		y = b.Fma(y, x, term(n))
+	y := b.Float(terms[degree])
+	for n := degree - 1; n >= 0; n-- {
+		y = b.Fma(y, x, b.Float(terms[n]))
 	}
 	return y
 }
@@ -29,24 +27,27 @@ func horner(b *asm.Builder, x asm.Reg) asm.Reg {
 var scalar = asm.Build("scalar", func(b *asm.Builder) {
 	in, out := b.Arg(), b.Arg()
 	b.Times(blockFloats, func() {
-		b.StoreScalar(horner(b, b.LoadScalar(0, in)), 4, out)
-		b.To(in).Ai(in, 4)
-		b.To(out).Ai(out, 4)
+		y := horner(b, b.LoadScalar(0, in))
+		b.StoreScalar(y, floatBytes, out)
+		b.To(in).Ai(in, floatBytes)
+		b.To(out).Ai(out, floatBytes)
 	})
 })
 
+// quadword emits one trip: it loads a vector, stores its exponential, and advances both pointers.
 func quadword(b *asm.Builder, in, out asm.Reg) {
-	b.Stqd(horner(b, b.Lqd(0, in)), 0, out)
-	b.To(in).Ai(in, 16)
-	b.To(out).Ai(out, 16)
+	y := horner(b, b.Lqd(0, in))
+	b.Stqd(y, 0, out)
+	b.To(in).Ai(in, lanes*floatBytes)
+	b.To(out).Ai(out, lanes*floatBytes)
 }
 
 var simd = asm.Build("simd", func(b *asm.Builder) {
 	in, out := b.Arg(), b.Arg()
-	b.Times(blockFloats/4, func() { quadword(b, in, out) })
+	b.Times(blockFloats/lanes, func() { quadword(b, in, out) })
 })
 
 var pipelined = asm.Build("pipelined", func(b *asm.Builder) {
 	in, out := b.Arg(), b.Arg()
-	b.Pipeline(blockFloats/4, func() { quadword(b, in, out) })
+	b.Pipeline(blockFloats/lanes, func() { quadword(b, in, out) })
 })
