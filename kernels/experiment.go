@@ -66,28 +66,36 @@ func (e Experiment) Value(key string) string { return e.values[key] }
 
 // Setting is like Value, but also knows the machine's parameters.
 func (e Experiment) Setting(key string) string {
-	if value := e.values[key]; value != "" || e.OnHost() {
+	value := e.values[key]
+	if value != "" || e.OnHost() {
 		return value
 	}
 	return e.Machine.Get(key)
 }
 
-// Int returns the value of a key that is a whole number.
+// Int returns the value of a key that is a whole number, and otherwise 0.
 func (e Experiment) Int(key string) int {
 	n, _ := strconv.Atoi(e.values[key])
 	return n
 }
 
-// Float returns the value of a key that is a real number.
+// Float returns the value of a key that is a real number, and otherwise 0.
 func (e Experiment) Float(key string) float64 {
 	x, _ := strconv.ParseFloat(e.values[key], 64)
 	return x
 }
 
-func (e Experiment) Case() string    { return e.values["case"] }
+// Case is "" if the kernel has no cases.
+func (e Experiment) Case() string { return e.values["case"] }
+
+// Variant is "" if the kernel has no variants.
 func (e Experiment) Variant() string { return e.values["variant"] }
-func (e Experiment) SPEs() int       { return e.Int("spes") }
-func (e Experiment) Threads() int    { return e.Int("threads") }
+
+// SPEs is 0 on the host.
+func (e Experiment) SPEs() int { return e.Int("spes") }
+
+// Threads is 0 on a Cell.
+func (e Experiment) Threads() int { return e.Int("threads") }
 
 // Workers is the number of SPEs, or on the host of threads.
 func (e Experiment) Workers() int { return max(e.SPEs(), e.Threads()) }
@@ -97,7 +105,7 @@ func (e Experiment) Placement() cellmodel.Placement {
 	return cellmodel.Placement(slices.Index(cellmodel.Placements, e.values["memory"]))
 }
 
-// String is the experiment's one name, which Parse reads back.
+// String is the experiment's canonical name, which Parse reads back.
 func (e Experiment) String() string { return e.FullName().String() }
 
 // FullName has every key but the implied ones that are at their defaults, and
@@ -109,7 +117,7 @@ func (e Experiment) FullName(always ...string) Name {
 		value := e.values[key.Name]
 		omitted := key.Implied && value == e.defaultOf(key)
 		if !omitted || slices.Contains(always, key.Name) {
-			name.Parts = append(name.Parts, Part{key.Name, value})
+			name.Parts = append(name.Parts, Part{Key: key.Name, Value: value})
 		}
 	}
 	parameters := slices.Clone(always)
@@ -121,7 +129,7 @@ func (e Experiment) FullName(always ...string) Name {
 	}
 	for _, key := range machine.Keys() {
 		if slices.Contains(parameters, key) {
-			name.Parts = append(name.Parts, Part{key, e.Machine.Get(key)})
+			name.Parts = append(name.Parts, Part{Key: key, Value: e.Machine.Get(key)})
 		}
 	}
 	return name

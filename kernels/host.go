@@ -27,7 +27,8 @@ func (r *Result) measure(ctx context.Context, problem NativeProblem) error {
 	}
 	slices.Sort(times)
 	r.Mode = Host
-	r.Seconds = times[len(times)/2].Seconds()
+	median := times[len(times)/2]
+	r.Seconds = median.Seconds()
 	r.HostSeconds = r.Seconds
 	return nil
 }
@@ -60,5 +61,5 @@ func (n Native) time() time.Duration {
 	}
 	start := time.Now()
 	n.Run()
-	return max(time.Since(start), 1)
+	return max(time.Since(start), time.Nanosecond)
 }

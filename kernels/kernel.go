@@ -24,7 +24,7 @@ type Kernel struct {
 	// Machine and SPEs are what the paper ran on: if left out, all the SPEs of a ps3.
 	Machine string
 	SPEs    int
-	// Keys are the kernel's own.
+	// Keys are the kernel's own, besides case, variant, spes, machine and memory.
 	Keys []Key
 
 	// Inputs says what each --in file holds, in order; users give all or none.
@@ -57,7 +57,7 @@ type Extra struct {
 	Placeholder string // stands for the value in the help, such as FILE
 	Help        string
 	// Writes says that the value names a file that the kernel writes, which is
-	// then kept from overwriting an input. Any other value decides the result.
+	// then kept from overwriting an input. Otherwise the value is an input to the result.
 	Writes bool
 	// NeedsNoData says that fast mode can write that file too.
 	NeedsNoData bool
@@ -66,9 +66,9 @@ type Extra struct {
 // A Request is an experiment with the user's files.
 type Request struct {
 	Experiment
-	In     []string
-	Out    string // refuse in Prepare a name that Save could not write
-	Extras map[string]string
+	In     []string          // the input files: none, or all that the kernel lists
+	Out    string            // the output file, or ""; Prepare must refuse a name that Save could not write
+	Extras map[string]string // the kernel's own options that were given, by name
 	// Data is false in fast mode, where a problem is not loaded, verified or saved.
 	Data bool
 }
@@ -127,7 +127,7 @@ type ExtraSaver interface {
 	SaveExtras() error
 }
 
-// An Answerer has an output that is a few numbers, such as a price.
+// An Answerer is a problem whose output is a few numbers, such as a price.
 type Answerer interface {
 	// Answers is called once the output is verified, on a Cell or on the host.
 	// They follow the result's other metrics.
@@ -140,50 +140,4 @@ type Outcome struct {
 	Region cellmodel.Region
 	// Metrics are the kernel's own, besides the time and the rate.
 	Metrics []Metric
-}
-
-// A Metric is a named number. One that a paper prints has its name in the
-// published data; a time ends in "seconds", and a share in "percent".
-type Metric struct {
-	Name  string
-	Value float64
-}
-
-// Work is an amount of computation.
-type Work struct {
-	Amount float64
-	Unit   Unit
-	// Double says that the flops are of double precision.
-	Double bool
-}
-
-// A Unit is what work is counted in.
-type Unit string
-
-const (
-	Flop   Unit = "flop"
-	Op     Unit = "op" // integer or mixed
-	Sample Unit = "sample"
-	Byte   Unit = "B"
-)
-
-// PerSecond is the unit of a rate, for people to read.
-func (u Unit) PerSecond() string {
-	if u == Flop {
-		return "FLOP/s"
-	}
-	return string(u) + "/s"
-}
-
-// rate is the metric for a number of units per second.
-func (u Unit) rate(perSecond float64) Metric {
-	switch u {
-	case Flop:
-		return Metric{"gflops", perSecond / 1e9}
-	case Op:
-		return Metric{"gops", perSecond / 1e9}
-	case Byte:
-		return Metric{"mbytes-per-second", perSecond / 1e6}
-	}
-	return Metric{"msamples-per-second", perSecond / 1e6}
 }

@@ -26,8 +26,8 @@ type Key struct {
 	// Default is the paper's value, unless ByCase has one for the case.
 	Default string
 	ByCase  map[string]string
-	// Implied keys appear in a name only when they differ from the default,
-	// as do sizes that the case already stands for.
+	// Implied keys appear in a name only when they differ from the default. That
+	// suits a key that is seldom changed, or a size that the case already gives.
 	Implied bool
 }
 
@@ -36,7 +36,8 @@ func Real(name, meaning string, fallback, least, most float64) Key {
 	spell := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 	parse := func(text string) (string, error) {
 		x, err := strconv.ParseFloat(text, 64)
-		if err != nil || !(x >= least && x <= most) {
+		inRange := x >= least && x <= most // as NaN is not
+		if err != nil || !inRange {
 			return "", fmt.Errorf("%s is %s; use a number from %s to %s", name, text, spell(least), spell(most))
 		}
 		return spell(x), nil
@@ -44,7 +45,7 @@ func Real(name, meaning string, fallback, least, most float64) Key {
 	return Key{Name: name, Meaning: meaning, Parse: parse, Default: spell(fallback), Implied: true}
 }
 
-// check returns a value in its one spelling.
+// check returns a value in its canonical spelling, or refuses it.
 func (key Key) check(value string) (string, error) {
 	switch {
 	case key.Values != nil:
@@ -70,7 +71,8 @@ func (e Experiment) Keys() []Key {
 	if k.Cases != nil {
 		keys = append(keys, k.caseKey())
 	}
-	if variant := e.variantKey(); len(variant.Values) > 0 {
+	variant := e.variantKey()
+	if len(variant.Values) > 0 {
 		keys = append(keys, variant)
 	}
 	keys = append(keys, e.workersKey(), e.machineKey())
@@ -108,8 +110,9 @@ func (e Experiment) variantKey() Key {
 // workersKey is "spes", or on the host "threads".
 func (e Experiment) workersKey() Key {
 	if e.OnHost() {
+		const maxThreads = 1024
 		cores := runtime.GOMAXPROCS(0)
-		return Key{Name: "threads", Meaning: "threads to use", Min: 1, Max: 1024, Default: strconv.Itoa(cores)}
+		return Key{Name: "threads", Meaning: "threads to use", Min: 1, Max: maxThreads, Default: strconv.Itoa(cores)}
 	}
 	available := e.Machine.SPEs()
 	wanted := cmp.Or(e.Kernel.SPEs, available)

@@ -43,7 +43,7 @@ func SplitParts(text string) Parts {
 
 func tidy(text string) string { return strings.ToLower(strings.TrimSpace(text)) }
 
-// With returns a name that ends in the given parts, and has lost any others with their keys.
+// With returns a name that ends in the given parts. They replace any parts that have the same keys.
 func (n Name) With(parts ...Part) Name {
 	n.Parts = slices.Clone(n.Parts)
 	for _, part := range parts {

@@ -45,7 +45,7 @@ func (k *Kernel) ParseName(name Name, machineFile string) (Experiment, error) {
 	return e, nil
 }
 
-// givenValues maps each key of a name to its one value.
+// givenValues maps each key of a name to its value. It refuses a key that has two.
 func (k *Kernel) givenValues(name Name) (map[string]string, error) {
 	if name.Kernel != k.Name {
 		return nil, fmt.Errorf("%q is not an experiment of %s", name, k.Name)
@@ -55,7 +55,8 @@ func (k *Kernel) givenValues(name Name) (map[string]string, error) {
 		if part.Key == "" || part.Value == "" {
 			return nil, fmt.Errorf("%q is not a key and a value; write a name as in %s/spes=1", part, k.Name)
 		}
-		if before, twice := given[part.Key]; twice && before != part.Value {
+		before, twice := given[part.Key]
+		if twice && before != part.Value {
 			return nil, fmt.Errorf("%s is both %s and %s; keep one", part.Key, before, part.Value)
 		}
 		given[part.Key] = part.Value
@@ -63,7 +64,7 @@ func (k *Kernel) givenValues(name Name) (map[string]string, error) {
 	return given, nil
 }
 
-// chooseMachine takes the machine and its parameters out of the given keys.
+// chooseMachine sets the experiment's machine, from the given keys and the text of a machine file.
 func (e *Experiment) chooseMachine(given map[string]string, file string) error {
 	k := e.Kernel
 	defaultMachine := cmp.Or(k.Machine, "ps3")
@@ -90,13 +91,19 @@ func (e *Experiment) chooseMachine(given map[string]string, file string) error {
 		return fmt.Errorf("the name says machine=%s, but the machine file starts from %s; change one",
 			name, e.Machine.Name)
 	}
+	return e.setParameters(given)
+}
+
+// setParameters applies the given keys that are the machine's parameters, and deletes them from given.
+func (e *Experiment) setParameters(given map[string]string) error {
 	for _, key := range slices.Sorted(maps.Keys(given)) {
-		if machine.IsKey(key) {
-			if err := e.Machine.Set(key, given[key]); err != nil {
-				return err
-			}
-			delete(given, key)
+		if !machine.IsKey(key) {
+			continue
 		}
+		if err := e.Machine.Set(key, given[key]); err != nil {
+			return err
+		}
+		delete(given, key)
 	}
 	return nil
 }
@@ -107,14 +114,15 @@ func (e Experiment) refuseUnknown(given map[string]string, keys []Key) error {
 		names = append(names, key.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if !slices.Contains(names, name) {
-			advice := "its keys are " + strings.Join(names, ", ")
-			if !e.OnHost() {
-				names = append(names, machine.Keys()...)
-			}
-			advice = suggest.Or(name, names, advice)
-			return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), name, advice)
+		if slices.Contains(names, name) {
+			continue
 		}
+		advice := "its keys are " + strings.Join(names, ", ")
+		if !e.OnHost() {
+			names = append(names, machine.Keys()...)
+		}
+		advice = suggest.Or(name, names, advice)
+		return fmt.Errorf("%s on %s has no key %q; %s", e.Kernel.Name, e.machineName(), name, advice)
 	}
 	return nil
 }

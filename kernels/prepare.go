@@ -26,14 +26,16 @@ func Prepare(e Experiment, options Options) (*Request, Problem, error) {
 		return nil, nil, err
 	}
 	problem, err := e.Kernel.Prepare(r)
-	if err == nil {
-		err = r.checkMethods(problem)
-	}
-	if err == nil && r.Data {
-		err = problem.Load()
-	}
 	if err != nil {
 		return nil, nil, err
+	}
+	if err := r.checkMethods(problem); err != nil {
+		return nil, nil, err
+	}
+	if r.Data {
+		if err := problem.Load(); err != nil {
+			return nil, nil, err
+		}
 	}
 	return r, problem, nil
 }

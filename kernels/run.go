@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
 // Options say how to run an experiment. The zero value is exact mode on
@@ -24,37 +23,6 @@ type Options struct {
 	FastOnly bool
 	// Prepared, if set, is given the experiment, with its inputs' sizes, before it runs.
 	Prepared func(Experiment)
-}
-
-// A Result is what one run found.
-type Result struct {
-	Experiment Experiment // with the sizes of any input files
-	Mode       string     // "exact", "fast" or "host"
-	Verified   bool
-	// Seconds is the modelled time; on the host, a warm median.
-	Seconds float64
-	Work    Work
-	// Metrics start with the rate; the rest are the kernel's.
-	Metrics []Metric
-
-	Region       cellmodel.Region
-	Routines     []*asm.Routine
-	Instructions int64   // of the whole program, with any that are outside the region
-	HostSeconds  float64 // of the simulation alone
-}
-
-// Rate is the units of work per second.
-func (r *Result) Rate() float64 { return r.Work.Amount / r.Seconds }
-
-// Metric returns "seconds" or one of the Metrics.
-func (r *Result) Metric(name string) (value float64, ok bool) {
-	if i := slices.IndexFunc(r.Metrics, func(m Metric) bool { return m.Name == name }); i >= 0 {
-		return r.Metrics[i].Value, true
-	}
-	if name == "seconds" {
-		return r.Seconds, true
-	}
-	return 0, false
 }
 
 // Run carries out an experiment. Unless the mode is fast, a wrong output is an
@@ -72,7 +40,7 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	if !errors.Is(err, cellmodel.ErrNeedsData) {
 		return fast, err
 	}
-	options.Prepared = nil // it has been told
+	options.Prepared = nil // the first run has called it
 	withData := options
 	withData.Mode = cellmodel.Exact
 	exact, err := run(ctx, e, withData)
@@ -92,13 +60,13 @@ func Run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	var request *Request
 	var problem Problem
-	var executed int64
-	alive := func() {
+	var executed int64 // instructions
+	heartbeat := func() {
 		if options.Progress != nil {
 			options.Progress(executed)
 		}
 	}
-	err := attend(ctx, alive, func() (err error) {
+	err := await(ctx, heartbeat, func() (err error) {
 		request, problem, err = Prepare(e, options)
 		return err
 	})
@@ -110,13 +78,13 @@ func run(ctx context.Context, e Experiment, options Options) (*Result, error) {
 	}
 	r := &Result{Experiment: request.Experiment, Work: problem.Work()}
 	if e.OnHost() {
-		err = attend(ctx, alive, func() error { return r.measure(ctx, problem.(NativeProblem)) })
+		err = await(ctx, heartbeat, func() error { return r.measure(ctx, problem.(NativeProblem)) })
 	} else {
 		err = r.simulate(ctx, problem, options.Options)
 		executed = r.Instructions
 	}
 	if err == nil && request.Data {
-		err = attend(ctx, alive, func() error { return verify(problem) })
+		err = await(ctx, heartbeat, func() error { return verify(problem) })
 		r.Verified = true
 	}
 	if err != nil {
@@ -154,11 +122,12 @@ func (r *Request) save(problem Problem, verified bool) error {
 	return nil
 }
 
-// attend waits for work that cannot be interrupted, and calls alive now and
-// then. If ctx ends first, the work is left to finish unheeded.
-func attend(ctx context.Context, alive func(), work func() error) error {
+// await waits for work that cannot be interrupted, and calls heartbeat now and
+// then. If ctx ends first, the work runs on and its result is dropped.
+func await(ctx context.Context, heartbeat func(), work func() error) error {
+	const interval = 100 * time.Millisecond
 	done := make(chan error, 1)
-	tick := time.NewTicker(100 * time.Millisecond)
+	tick := time.NewTicker(interval)
 	defer tick.Stop()
 	go func() { done <- work() }()
 	for {
@@ -168,45 +137,7 @@ func attend(ctx context.Context, alive func(), work func() error) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-tick.C:
-			alive()
+			heartbeat()
 		}
 	}
-}
-
-func (r *Result) simulate(ctx context.Context, problem Problem, options cellmodel.Options) error {
-	e := &r.Experiment
-	options.Placement = e.Placement()
-	chip := cellmodel.New(e.Machine, options)
-	var offload Offload
-	err := attend(ctx, func() {}, func() (err error) {
-		offload, err = problem.Plan(chip)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	outcome, err := Simulate(ctx, chip, offload)
-	r.Mode = options.Mode.String()
-	r.Region = outcome.Region
-	r.Metrics = outcome.Metrics
-	r.Seconds = e.Machine.Seconds(r.Region.Cycles())
-	r.HostSeconds = chip.HostTime().Seconds()
-	r.Routines = chip.Routines()
-	r.Instructions = chip.Instructions()
-	return err
-}
-
-// Simulate runs an offload on the chip that it was planned for. In exact mode it
-// also puts the inputs first, and gets the outputs afterwards.
-func Simulate(ctx context.Context, chip *cellmodel.Chip, offload Offload) (Outcome, error) {
-	hasData := chip.Mode == cellmodel.Exact
-	if hasData {
-		offload.Put(chip)
-	}
-	var outcome Outcome
-	err := chip.Run(ctx, func(ppe *cellmodel.PPE) { outcome = offload.Run(ppe) })
-	if hasData && err == nil {
-		offload.Get(chip)
-	}
-	return outcome, err
 }

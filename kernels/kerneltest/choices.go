@@ -11,12 +11,13 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// Without checks a kernel's key of that name on one experiment. For each fitted
+// Without checks a kernel's key "without" on one experiment. For each fitted
 // code shape, having lists the variants that have it. Leaving the shape out
 // must change their time and no other variant's, and every output must verify.
 func Without(t *testing.T, k *kernels.Kernel, keys string, having map[string][]string) {
 	t.Helper()
-	key := k.Keys[slices.IndexFunc(k.Keys, func(key kernels.Key) bool { return key.Name == "without" })]
+	isWithout := func(key kernels.Key) bool { return key.Name == "without" }
+	key := k.Keys[slices.IndexFunc(k.Keys, isWithout)]
 	for _, variant := range k.Variants {
 		name := keys + "/variant=" + variant
 		with := Run(t, k, name, kernels.Options{}).Seconds
@@ -72,12 +73,13 @@ func AnyChoices(t *testing.T, k *kernels.Kernel, count int, draw func(*rand.Rand
 // SPEs, of the rising counts given, or more local store.
 func NeverLoses(t *testing.T, k *kernels.Kernel, keys string, spes ...int) {
 	t.Helper()
-	least := slices.Repeat([]float64{math.Inf(1)}, len(spes)) // so far, with no more SPEs than each count
+	const tolerance = 1.03
+	least := slices.Repeat([]float64{math.Inf(1)}, len(spes)) // the best time yet, on up to each count of SPEs
 	for _, kib := range []int{64, 256, 1024} {
 		for i, count := range spes {
 			r := Fast(t, k, fmt.Sprintf("%s/spes=%d/spu.local_store_kib=%d", keys, count, kib))
 			least[i] = min(slices.Min(least[:i+1]), r.Seconds)
-			if r.Seconds > 1.03*least[i] {
+			if r.Seconds > tolerance*least[i] {
 				t.Errorf("%v takes %g s, and %g s with less", r.Experiment, r.Seconds, least[i])
 			}
 		}

@@ -9,8 +9,8 @@ import (
 
 // Corrupted runs an experiment on a Cell, corrupts its output, and checks that
 // Verify rejects it. The output is whatever the kernel reads from main memory with
-// [cellmodel.Get]. Each such range is changed before the read, but for the whole
-// lines of its first half, so that it is not enough to check the start.
+// [cellmodel.Get]. Each such range is changed before the read. The whole lines of
+// its first half are spared, so that a Verify that checks only the start fails the test.
 func Corrupted(t testing.TB, e kernels.Experiment) {
 	t.Helper()
 	_, problem, err := kernels.Prepare(e, kernels.Options{})
@@ -56,7 +56,8 @@ func (c *corrupter) guard(at cellmodel.EA, bytes int, writes bool) error {
 		return nil
 	}
 	c.busy = true
-	kept := bytes / 2 / cellmodel.Line * cellmodel.Line
+	keptLines := bytes / 2 / cellmodel.Line
+	kept := keptLines * cellmodel.Line
 	rest := make([]uint8, bytes-kept)
 	cellmodel.Get(c.chip, at.Add(kept), rest)
 	for i := range rest {

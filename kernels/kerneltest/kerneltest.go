@@ -64,17 +64,7 @@ func Refuses(t testing.TB, k *kernels.Kernel, keys string, options kernels.Optio
 func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 	t.Helper()
 	for i, keys := range experiments {
-		names := []string{keys}
-		if !strings.Contains(keys, "variant=") && k.Variants != nil {
-			names = nil
-			for _, variant := range k.Variants {
-				names = append(names, keys+"/variant="+variant)
-			}
-			for _, variant := range k.HostVariants {
-				names = append(names, onHost(keys)+"/variant="+variant)
-			}
-		}
-		for _, name := range names {
+		for _, name := range withEachVariant(k, keys) {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				r := Check(t, k, name)
@@ -84,6 +74,20 @@ func Conform(t *testing.T, k *kernels.Kernel, experiments ...string) {
 			})
 		}
 	}
+}
+
+// withEachVariant returns some keys with each of a kernel's variants, unless they already name one.
+func withEachVariant(k *kernels.Kernel, keys string) (names []string) {
+	if strings.Contains(keys, "variant=") || k.Variants == nil {
+		return []string{keys}
+	}
+	for _, variant := range k.Variants {
+		names = append(names, keys+"/variant="+variant)
+	}
+	for _, variant := range k.HostVariants {
+		names = append(names, onHost(keys)+"/variant="+variant)
+	}
+	return names
 }
 
 // onHost drops the keys that only a Cell has.
@@ -120,28 +124,43 @@ func Check(t testing.TB, k *kernels.Kernel, keys string) *kernels.Result {
 	if e.OnHost() {
 		return exact
 	}
+	checkRegion(t, exact)
+	if exact.Instructions < shortRun {
+		Interpreted(t, exact)
+	}
+	checkFast(t, k, keys, exact)
+	return exact
+}
+
+// checkRegion checks that every cycle has a cause, and that the DMA is no faster than the memories.
+func checkRegion(t testing.TB, exact *kernels.Result) {
+	t.Helper()
+	e := exact.Experiment
 	for i, spe := range exact.Region.SPEs {
 		if spe.Cycles.Total() != exact.Region.Cycles() {
 			t.Errorf("%v: SPE %d accounts for %d of %d cycles", e, i, spe.Cycles.Total(), exact.Region.Cycles())
 		}
 	}
-	peak := e.Machine.Memory.PeakGBs * float64(e.Machine.Chips)
-	rate := float64(exact.Region.Total().MemoryBytes) / exact.Seconds / 1e9
-	if rate > peak {
-		t.Errorf("%v moves %.1f GB/s through memories of %.1f", e, rate, peak)
+	peakGBs := e.Machine.Memory.PeakGBs * float64(e.Machine.Chips)
+	gbs := float64(exact.Region.Total().MemoryBytes) / exact.Seconds / 1e9
+	if gbs > peakGBs {
+		t.Errorf("%v moves %.1f GB/s through memories of %.1f", e, gbs, peakGBs)
 	}
-	if exact.Instructions < shortRun {
-		Interpreted(t, exact)
-	}
+}
+
+// checkFast checks that fast mode comes near an exact run's time, and gives the same region twice.
+func checkFast(t testing.TB, k *kernels.Kernel, keys string, exact *kernels.Result) {
+	t.Helper()
+	const tolerance = 0.01
+	e := exact.Experiment
 	fast := Fast(t, k, keys)
-	if math.Abs(fast.Seconds/exact.Seconds-1) > 0.01 {
+	if math.Abs(fast.Seconds/exact.Seconds-1) > tolerance {
 		t.Errorf("%v takes %g s in exact mode and %g s in fast", e, exact.Seconds, fast.Seconds)
 	}
 	again := Fast(t, k, keys)
 	if !reflect.DeepEqual(again.Region, fast.Region) {
 		t.Errorf("%v takes %d cycles, then %d", e, fast.Region.Cycles(), again.Region.Cycles())
 	}
-	return exact
 }
 
 // Interpreted repeats an exact run on the interpreter alone, and checks that

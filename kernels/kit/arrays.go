@@ -73,7 +73,7 @@ func Noise[T Real](n int, seed uint64, low, high float64) []T {
 	source := rand.NewPCG(seed, 0)
 	values := make([]T, n)
 	for i := range values {
-		bits := int64(source.Uint64() >> (64 - precision))
+		bits := int64(source.Uint64() >> (64 - precision)) // signed, which converts faster
 		fraction := float64(bits) / (1 << precision)
 		values[i] = T(low + fraction*(high-low))
 	}
@@ -88,15 +88,15 @@ func ComplexNoise(n int, seed uint64, low, high float64) []complex64 {
 	return values
 }
 
-// CheckRange refuses single-precision data, which what names, that the SPU would
-// spoil. Peak is their largest magnitude, and reach bounds every value that is
-// computed from them. The SPU has no denormals, so faint data would lose digits.
+// CheckRange refuses single-precision data that the SPU would spoil. The refusal calls
+// them what. Peak is their largest magnitude, and reach bounds every value that is
+// computed from them. The SPU has no denormals, so tiny data would lose digits.
 func CheckRange(what string, peak, reach float64) error {
-	const faintest = 0x1p-100
+	const leastPeak = 0x1p-100 // leaves all 24 bits of such a value above the denormals
 	switch {
 	case reach > math.MaxFloat32:
 		return fmt.Errorf("%s could overflow single precision; scale it down", what)
-	case peak > 0 && peak < faintest:
+	case peak > 0 && peak < leastPeak:
 		return fmt.Errorf("%s could underflow single precision; scale it up", what)
 	}
 	return nil

@@ -43,7 +43,8 @@ func CellOnly(e kernels.Experiment, names ...string) error {
 	return nil
 }
 
-// Without returns the key that leaves out one of a kernel's fitted code shapes.
+// Without returns the key that leaves out one of a kernel's fitted code shapes: ways of
+// writing the code that were chosen because they cost what a paper measured.
 // It changes nothing in a variant that lacks the shape.
 func Without(shapes ...string) kernels.Key {
 	return kernels.Key{

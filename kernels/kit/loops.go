@@ -12,10 +12,13 @@ import (
 type Style uint8
 
 const (
-	Scalar    Style = iota // a word per trip, through the preferred slot
+	Scalar    Style = iota // a word per trip, in a register's first word: its preferred slot
 	Vector                 // four words per trip
 	Pipelined              // four words per trip, with the trips overlapped
 )
+
+// vectorLanes is the number of words in a register.
+const vectorLanes = Quadword / Word
 
 // Variants names each Style, as a kernel's variants.
 var Variants = []string{"reference", "simd", "unrolled"}
@@ -30,7 +33,7 @@ func (s Style) Lanes() int {
 	if s == Scalar {
 		return 1
 	}
-	return 4
+	return vectorLanes
 }
 
 // Bytes is the size of a value in memory.
@@ -53,8 +56,8 @@ func (s Style) Next(b *asm.Builder, values int, pointers ...asm.Reg) {
 
 // Load reads the value that starts a number of words past p.
 func (s Style) Load(b *asm.Builder, words int, p asm.Reg) asm.Reg {
-	at := words / 4 * Quadword
-	skew := words % 4 // words past the start of a quadword
+	at := words / vectorLanes * Quadword
+	skew := words % vectorLanes // words past the start of a quadword
 	switch {
 	case s == Scalar:
 		return b.LoadScalar(Word*words, p)

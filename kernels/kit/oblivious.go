@@ -22,12 +22,13 @@ func CompileOblivious(source fs.FS, options compiler.Options, shapes Shapes) map
 	names := slices.Sorted(maps.Keys(shapes))
 	routines := map[string]*asm.Routine{}
 	for i, r := range compiler.Compile(source, options, names...) {
+		name := names[i]
 		r.DataDependent = false
 		r.Shapes = make([]bool, len(r.Shapes))
 		for position := range r.Shapes {
-			r.Shapes[position] = slices.Contains(shapes[names[i]], position)
+			r.Shapes[position] = slices.Contains(shapes[name], position)
 		}
-		routines[names[i]] = r
+		routines[name] = r
 	}
 	return routines
 }

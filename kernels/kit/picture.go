@@ -117,7 +117,8 @@ func SavePicture[T Real](path string, p *Picture, samples []T) error {
 	m := images.New(p.Width, p.Height, p.Planes, p.Maxval)
 	for i, plane := range m.Channels() {
 		for j, v := range samples[i*p.Area():][:p.Area()] {
-			plane[j] = uint16(min(max(float64(v)+0.5, 0), float64(p.Maxval)))
+			rounded := float64(v) + 0.5 // once the conversion drops its fraction
+			plane[j] = uint16(min(max(rounded, 0), float64(p.Maxval)))
 		}
 	}
 	return images.Write(path, m)

@@ -3,6 +3,7 @@ package kit
 import (
 	"fmt"
 	"iter"
+	"math"
 
 	"github.com/cellbench/cellbench/cellmodel"
 )
@@ -18,7 +19,7 @@ type Queue interface {
 }
 
 // noJob is the message that ends an SPE's [Jobs].
-const noJob = 1<<32 - 1
+const noJob = math.MaxUint32
 
 // Serve starts a queue's threads, for some SPEs whose control code ranges over [Jobs].
 func Serve(ppe *cellmodel.PPE, spes int, q Queue) {
@@ -40,7 +41,7 @@ func serve(thread *cellmodel.PPE, spe int, q Queue) {
 	}
 }
 
-// Jobs yields those that [Serve] gives an SPE. The loop's body writes each one's answer to the mailbox.
+// Jobs yields the jobs that [Serve] gives an SPE. The loop's body writes each one's answer to the mailbox.
 func Jobs(spe *cellmodel.SPE) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for {

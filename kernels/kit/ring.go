@@ -10,7 +10,7 @@ import (
 // A Buffer is a place in one SPE's local store, with the tag of its DMA. Its
 // transfers only start: wait for them before using the place again.
 type Buffer struct {
-	LS   int // the address, as a routine takes it
+	LS   cellmodel.LS
 	Tag  cellmodel.Tag
 	List *cellmodel.List // nil unless its ring has a ListLength
 
@@ -96,11 +96,12 @@ func NewRing(spe *cellmodel.SPE, want Buffers) Ring {
 			buffers[i].List = spe.NewList(want.ListLength)
 		}
 	}
-	first := spe.Alloc((want.Count-1)*pitch + want.Bytes)
+	lastStart := (want.Count - 1) * pitch
+	first := spe.Alloc(lastStart + want.Bytes)
 	for i := range buffers {
 		buffers[i].LS = first + i*pitch
 	}
-	return Ring{buffers}
+	return Ring{buffers: buffers}
 }
 
 // Len is the number of buffers.

@@ -21,22 +21,28 @@ func Pieces(length, size int) int { return (length + size - 1) / size }
 
 // OddLines returns the least odd number of lines that holds some bytes, in bytes.
 // Rows that lie so far apart spread a column over all the memory's banks.
-func OddLines(bytes int) int { return (Pieces(bytes, cellmodel.Line) | 1) * cellmodel.Line }
+func OddLines(bytes int) int {
+	odd := Pieces(bytes, cellmodel.Line) | 1
+	return odd * cellmodel.Line
+}
 
 // CheckMemory refuses an experiment if what allocate asks of a chip outgrows the
-// main memory. The refusal says what that is, and what to use instead. It touches
-// no data, so it is quick at any size. On the host, everything fits.
+// main memory. What and instead go into the refusal: the things allocated, and the
+// way out. It touches no data, so it is quick at any size. On the host, everything fits.
 func CheckMemory(e kernels.Experiment, what, instead string, allocate func(*cellmodel.Chip)) error {
 	if e.OnHost() {
 		return nil
 	}
 	chip := cellmodel.New(e.Machine, cellmodel.Options{Mode: cellmodel.Fast})
 	allocate(chip)
-	if chip.Run(context.Background(), func(*cellmodel.PPE) {}) == nil {
+	// A chip reports a failed allocation when it is run.
+	err := chip.Run(context.Background(), func(*cellmodel.PPE) {})
+	if err == nil {
 		return nil
 	}
+	const mebibyte = 1 << 20
 	return fmt.Errorf("%s outgrow the Cell's %d MiB of memory; use smaller sizes, or %s",
-		what, cellmodel.MaxMemory>>20, instead)
+		what, cellmodel.MaxMemory/mebibyte, instead)
 }
 
 // Overfull is the refusal of what does not fit the local store, with the way out.

@@ -14,8 +14,9 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// A problem is the loop in one precision.
 type problem struct {
-	double bool
+	double bool // precision
 	spes   int
 	sums   []float64 // every lane of every SPE's sums
 }

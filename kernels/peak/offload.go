@@ -9,6 +9,7 @@ import (
 // sumBytes is the size of one SPE's sums.
 const sumBytes = chains * kit.Quadword
 
+// An offload is a problem with a place in main memory for the sums.
 type offload struct {
 	problem *problem
 	out     cellmodel.EA
@@ -26,7 +27,8 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 // control is an SPE's control code.
 func (o *offload) control(spe *cellmodel.SPE) {
-	sums := kit.NewBuffer(spe, sumBytes, 0)
+	const tag = 0
+	sums := kit.NewBuffer(spe, sumBytes, tag)
 	spe.Call(multiplyAdds(o.problem.double), sums.LS)
 	sums.Put(o.out.Add(spe.ID*sumBytes), sumBytes)
 }

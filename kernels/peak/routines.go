@@ -6,9 +6,9 @@ import (
 )
 
 const (
-	chains = 16 // independent sums: more than either precision's latency
-	depth  = 32 // multiply-adds of each chain in a trip
-	trips  = 1000
+	chains = 16   // independent sums: more than either precision's latency
+	depth  = 32   // multiply-adds of each chain in a trip
+	trips  = 1000 // of the loop: enough to hide its start and its end
 )
 
 // multiplyAdds adds 1*1 to each of its sums again and again, and stores them.
@@ -27,7 +27,7 @@ var multiplyAdds = asm.Cached(func(double bool) *asm.Routine {
 			for i := range chains * depth {
 				sum := sums[i%chains]
 				if double {
-					b.Dfma(sum, b.Double(1), b.Double(1))
+					b.Dfma(sum, b.Double(1), b.Double(1)) // which adds in place
 				} else {
 					b.To(sum).Fma(b.Float(1), b.Float(1), sum)
 				}

@@ -1,0 +1,47 @@
+package kernels
+
+import (
+	"context"
+
+	"github.com/cellbench/cellbench/cellmodel"
+)
+
+// simulate plans a problem on a new chip, runs it, and fills in what it took.
+func (r *Result) simulate(ctx context.Context, problem Problem, options cellmodel.Options) error {
+	e := &r.Experiment
+	options.Placement = e.Placement()
+	chip := cellmodel.New(e.Machine, options)
+	var offload Offload
+	noHeartbeat := func() {}
+	err := await(ctx, noHeartbeat, func() (err error) {
+		offload, err = problem.Plan(chip)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	outcome, err := Simulate(ctx, chip, offload)
+	r.Mode = options.Mode.String()
+	r.Region = outcome.Region
+	r.Metrics = outcome.Metrics
+	r.Seconds = e.Machine.Seconds(r.Region.Cycles())
+	r.HostSeconds = chip.HostTime().Seconds()
+	r.Routines = chip.Routines()
+	r.Instructions = chip.Instructions()
+	return err
+}
+
+// Simulate runs an offload on the chip that it was planned for. In exact mode it
+// also puts the inputs first, and gets the outputs afterwards.
+func Simulate(ctx context.Context, chip *cellmodel.Chip, offload Offload) (Outcome, error) {
+	hasData := chip.Mode == cellmodel.Exact
+	if hasData {
+		offload.Put(chip)
+	}
+	var outcome Outcome
+	err := chip.Run(ctx, func(ppe *cellmodel.PPE) { outcome = offload.Run(ppe) })
+	if hasData && err == nil {
+		offload.Get(chip)
+	}
+	return outcome, err
+}
