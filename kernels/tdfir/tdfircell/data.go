@@ -16,6 +16,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/tdfir"
 )
 
+// isDat reports whether a path has the extension of HPEC's own format.
 func isDat(path string) bool { return strings.EqualFold(filepath.Ext(path), ".dat") }
 
 func checkOutput(path string) error {
@@ -48,7 +49,8 @@ func open(r *kernels.Request) (inputs []input, err error) {
 		}
 	}
 	for i, in := range inputs {
-		if in.Rows > 1 && in.Cols == 1 && inputs[1-i].vector {
+		other := inputs[1-i]
+		if in.Rows > 1 && in.Cols == 1 && other.vector {
 			return nil, fmt.Errorf("%s is a column, which would be %d filters of one value each; "+
 				"flatten it, or give both files a row for each filter", r.In[i], in.Rows)
 		}
@@ -87,7 +89,7 @@ func openInput(path string) (in input, err error) {
 
 func readDat(path string) (m tdfir.Matrix, err error) {
 	const header = 20 // bytes
-	data, err := files.Read(path, header+maxOutputs*sample)
+	data, err := files.Read(path, header+maxOutputs*sampleBytes)
 	if err != nil {
 		return m, err
 	}
@@ -104,8 +106,9 @@ func readDat(path string) (m tdfir.Matrix, err error) {
 func (p *problem) Load() (err error) {
 	p.out = tdfir.New(p.filters, p.samples+p.taps-1)
 	if p.inputs == nil {
-		p.signals = repeatRow(noise(1, p.samples, 1), p.filters)
-		p.bank = noise(p.filters, p.taps, 2)
+		const signalSeed, tapSeed = 1, 2
+		p.signals = repeatRow(noise(1, p.samples, signalSeed), p.filters)
+		p.bank = noise(p.filters, p.taps, tapSeed)
 		return nil
 	}
 	p.signals, err = p.inputs[0].load(p.filters)
@@ -148,7 +151,7 @@ func repeatRow(m tdfir.Matrix, rows int) tdfir.Matrix {
 }
 
 // checkRange refuses data whose sums could overflow in any filter, or that are
-// too faint in all of them.
+// too small in all of them.
 func (p *problem) checkRange() error {
 	var peak, bound float64
 	for i := range p.filters {

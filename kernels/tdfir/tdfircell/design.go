@@ -19,7 +19,7 @@ const (
 
 // A design is all that is chosen about the code.
 type design struct {
-	variant string
+	variant string // one of the Kernel's
 	without string // the fitted shape to leave out, if any
 	buffers int    // for the inputs, and as many for the outputs
 	unroll  int    // the taps that one pass over the samples applies
@@ -27,10 +27,10 @@ type design struct {
 
 // passTaps has each variant's usual taps in a pass, and the number that fills one of its registers.
 var passTaps = map[string]struct{ usual, step int }{
-	"reference": {1, 1},
-	"simd":      {4, 4},
-	"unrolled":  {4, 4},
-	"tuned":     {16, 2},
+	"reference": {usual: 1, step: 1},
+	"simd":      {usual: 4, step: 4},
+	"unrolled":  {usual: 4, step: 4},
+	"tuned":     {usual: 16, step: 2},
 }
 
 func newDesign(e kernels.Experiment) (design, error) {
@@ -69,11 +69,11 @@ func (d design) longestSpan(store int) int {
 	// A set of buffers is a block's samples and taps, and its outputs, which are as many.
 	sets := d.buffers
 	if d.converts() {
-		sets++
+		sets++ // for the split copies
 	}
 	setBytes := (store-codeRoom)/sets - setWaste
-	span := setBytes / (2 * sample)
-	return span / perLine * perLine
+	span := setBytes / (2 * sampleBytes)
+	return span - span%perLine
 }
 
 // A blocking cuts each convolution into pieces that fit the local store. A
@@ -89,15 +89,15 @@ type blocking struct {
 	margin int
 }
 
-// newBlocking makes segments of no more than a block of outputs, or if that is
-// 0, as long as is useful within the span.
+// newBlocking makes segments of at most block outputs. If block is 0, they are as
+// long as is useful. Span is the design's longestSpan.
 func newBlocking(samples, taps, block, span int) blocking {
 	const (
 		mostTaps  = 512 // of a filter that is left whole
 		mostChunk = 256 // taps
 		// Longer blocks than these save under 1%, and share the work less evenly.
 		usefulOutputs = 4352
-		usefulMargins = 128
+		usefulMargins = 128 // a block's length, in margins
 	)
 	length := samples + taps - 1
 	whole := blocking{
@@ -130,10 +130,10 @@ func newBlocking(samples, taps, block, span int) blocking {
 	return b
 }
 
-// written is the number of outputs that a block's routines may write.
+// written is the number of outputs that a block's routines may write. The extra line is for a loop's last trip.
 func (b blocking) written() int { return cellmodel.RoundUp(b.samples+b.taps, perLine) + perLine }
 
-// cut blocks an experiment's convolutions, or says what does not fit.
+// cut returns the blocking of an experiment's convolutions, or says what does not fit.
 func (d design) cut(e kernels.Experiment, samples, taps int) (blocking, error) {
 	span := d.longestSpan(cellmodel.UsableStore(&e.Machine))
 	b := newBlocking(samples, taps, e.Int("block"), span)

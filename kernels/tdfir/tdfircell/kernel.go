@@ -49,11 +49,12 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// A problem is a bank of filters, and a signal for each.
 type problem struct {
 	kernels.Experiment
 	filters, samples, taps int
-	inputs                 []input // the user's signals and taps, or nil
-	signals, bank, out     tdfir.Matrix
+	inputs                 []input      // the user's signals and taps, or nil
+	signals, bank, out     tdfir.Matrix // each with a row per filter
 
 	// These are zero on the host.
 	design   design
@@ -107,7 +108,7 @@ func (p *problem) checkSize() error {
 	return nil
 }
 
-// byLength returns the signals and the taps, whichever are longer first.
+// byLength returns the signals and the taps, with the longer of the two first.
 func (p *problem) byLength() (long, short tdfir.Matrix) {
 	if p.taps > p.samples {
 		return p.bank, p.signals

@@ -6,9 +6,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// An offload deals the output segments of several passes over the bank to the
-// SPEs. An item is one segment in one pass. Each SPE gets an equal run of items,
-// in the order of the filters, so that a filter's data stay on one chip.
+// An offload computes the whole bank several times over, to time a long run. An
+// item is one segment of an output in one repeat. Each SPE gets an equal run of
+// items, in the order of the filters, so that a filter's data stay on one chip.
 type offload struct {
 	problem *problem
 	design
@@ -16,7 +16,7 @@ type offload struct {
 	filters int
 	length  int // of each signal
 	spes    int
-	passes  int
+	repeats int
 
 	signals, bank, sums rows
 }
@@ -32,7 +32,7 @@ func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
 		length:   max(p.samples, p.taps),
 		spes:     p.SPEs(),
 	}
-	zeros := 0
+	zeros := 0 // around each signal, for the blocks that reach past its ends
 	if o.margin > 0 {
 		zeros = o.samples
 	}
@@ -42,7 +42,7 @@ func (p *problem) newOffload(chip *cellmodel.Chip) *offload {
 	o.signals.place(chip, o.spes)
 	o.bank.place(chip, o.spes)
 	o.sums.place(chip, o.spes)
-	o.passes = o.enoughPasses()
+	o.repeats = o.enoughRepeats()
 	return o
 }
 
@@ -52,32 +52,34 @@ func (o *offload) Put(chip *cellmodel.Chip) {
 	o.bank.put(chip, short)
 }
 
-// Run returns the region of one pass.
+// Run returns the region of one repeat.
 func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	ppe.CreateContexts(o.spes)
 	ppe.StartThreads(o.spes)
 	spawn := kernels.Metric{Name: "spawn-seconds", Value: ppe.Chip().Machine.Seconds(ppe.Now())}
 	region := ppe.Offload(o.spes, o.control)
-	return kernels.Outcome{Region: region.Per(o.passes), Metrics: []kernels.Metric{spawn}}
+	return kernels.Outcome{Region: region.Per(o.repeats), Metrics: []kernels.Metric{spawn}}
 }
 
 func (o *offload) Get(chip *cellmodel.Chip) { o.sums.get(chip, o.problem.out) }
 
-// enoughPasses is the number that makes the last put, which nothing hides, a
+// enoughRepeats is the number that makes the last put, which nothing hides, a
 // small part of the time, and that shares the items evenly.
-func (o *offload) enoughPasses() int {
+func (o *offload) enoughRepeats() int {
 	const (
-		enoughTerms            = 4 << 20 // multiply-adds for each SPE
-		fewestItems, mostItems = 8, 48   // for each SPE
+		// These are for each SPE.
+		enoughTerms = 4 << 20 // multiply-adds
+		fewestItems = 8
+		mostItems   = 48
 	)
 	itemTerms := o.samples * o.taps * o.chunks
 	each := min(max(enoughTerms/itemTerms, fewestItems), mostItems)
-	perPass := o.filters * o.segments
-	passes := kit.Pieces(each*o.spes, perPass)
-	for !sharesEvenly(passes*perPass, o.spes) {
-		passes++
+	perRepeat := o.filters * o.segments
+	repeats := kit.Pieces(each*o.spes, perRepeat)
+	for !sharesEvenly(repeats*perRepeat, o.spes) {
+		repeats++
 	}
-	return passes
+	return repeats
 }
 
 // sharesEvenly reports whether the busiest SPE has within 1% of the mean.
@@ -86,13 +88,13 @@ func sharesEvenly(items, spes int) bool {
 	return busiest*spes <= items+items/100
 }
 
-func (o *offload) items() int { return o.filters * o.segments * o.passes }
+func (o *offload) items() int { return o.filters * o.segments * o.repeats }
 
 // A block is one chunk's part of an item.
 type block struct {
 	item   int
 	filter int
-	output int // the segment's first
+	output int // the index of the segment's first output
 	chunk  int
 	last   int // the last chunk that meets any of the signal in this segment
 }
@@ -100,7 +102,7 @@ type block struct {
 // firstBlock returns an item's block for the first chunk that meets any of the
 // signal. The items after the last are those of the next run.
 func (o *offload) firstBlock(item int) block {
-	segment := (item % o.items()) / o.passes // counted through all the filters
+	segment := (item % o.items()) / o.repeats // counted through all the filters
 	b := block{item: item, filter: segment / o.segments, output: (segment % o.segments) * o.outputs}
 	firstTap := max(b.output-o.length+1, 0)
 	lastTap := b.output + o.outputs - 1
@@ -121,13 +123,17 @@ func (o *offload) after(b block, n int) block {
 	return b
 }
 
+// firstGetTag is that of the first buffer of samples, and of taps. The puts' tags follow the gets'.
+const firstGetTag cellmodel.Tag = 0
+
 // control is an SPE's control code. A step takes one block from the input
 // buffers, and each item's segment leaves from an output buffer.
 func (o *offload) control(spe *cellmodel.SPE) {
 	format := o.format()
-	in := format.newPadded(spe, o.buffers, o.samples, 0)
-	taps := format.newPlanes(spe, o.buffers, o.taps, 0)
-	out := format.newPlanes(spe, o.buffers, o.written(), cellmodel.Tag(o.buffers))
+	firstPutTag := firstGetTag + cellmodel.Tag(o.buffers)
+	in := format.newPadded(spe, o.buffers, o.samples, firstGetTag)
+	taps := format.newPlanes(spe, o.buffers, o.taps, firstGetTag)
+	out := format.newPlanes(spe, o.buffers, o.written(), firstPutTag)
 	code := newConvolver(spe, o.design, o.blocking)
 	fetch := func(step int, b block) {
 		firstTap := b.chunk * o.taps
@@ -147,7 +153,7 @@ func (o *offload) control(spe *cellmodel.SPE) {
 		}
 	}
 
-	// In a long run, the first blocks have arrived during the pass before.
+	// In a long run, the first blocks have arrived during the repeat before.
 	first, count := spe.Share(o.items())
 	ahead := o.buffers - 1
 	for step := range ahead {
@@ -175,9 +181,9 @@ func (o *offload) control(spe *cellmodel.SPE) {
 
 // A convolver adds up a segment's blocks. Its buffers have the format of main memory.
 type convolver interface {
-	begin(out buffer)
-	add(out, in, taps buffer)
-	end(out buffer)
+	begin(out buffer)         // clears the sums
+	add(out, in, taps buffer) // adds one block to them
+	end(out buffer)           // leaves them in out
 }
 
 func newConvolver(spe *cellmodel.SPE, d design, b blocking) convolver {

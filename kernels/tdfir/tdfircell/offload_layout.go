@@ -7,10 +7,10 @@ import (
 )
 
 const (
-	float   = kit.Word                // bytes
-	sample  = 2 * float               // bytes of a complex number
-	perLine = cellmodel.Line / sample // samples
-	lanes   = kit.Quadword / float    // split samples in a register
+	word        = kit.Word                     // bytes
+	sampleBytes = 2 * word                     // of a complex number
+	perLine     = cellmodel.Line / sampleBytes // samples
+	lanes       = kit.Quadword / word          // split samples in a register
 )
 
 // A format is the number of planes that hold an array of complex numbers.
@@ -22,11 +22,17 @@ const (
 )
 
 // bytes is the size of n samples in each plane.
-func (f format) bytes(n int) int { return n * sample / int(f) }
+func (f format) bytes(n int) int { return n * sampleBytes / int(f) }
 
-// A buffer is the address in the local store of each plane of an array. An
-// interleaved one has only the first.
-type buffer [2]int
+// The indices of a format's planes.
+const (
+	bothParts = 0 // interleaved
+	realPart  = 0 // split
+	imagPart  = 1
+)
+
+// A buffer is the address in the local store of each plane of an array.
+type buffer [2]cellmodel.LS
 
 // planes are the buffers for an array: a ring for each plane, with the same tags.
 type planes []kit.Ring
@@ -92,6 +98,7 @@ func newRows(chip *cellmodel.Chip, f format, count, length, zeros int) rows {
 	return r
 }
 
+// at is the address of a row's ith sample, in one plane.
 func (r rows) at(plane, row, i int) cellmodel.EA {
 	return r.planes[plane].Add(r.bytes(row*r.pitch + i))
 }
@@ -100,8 +107,10 @@ func (r rows) at(plane, row, i int) cellmodel.EA {
 func (r rows) place(chip *cellmodel.Chip, spes int) {
 	for spe := range spes {
 		for plane := range r.planes {
-			first := r.at(plane, 0, spe*r.count*r.pitch/spes)
-			end := r.at(plane, r.count, 0) // the later SPEs take their parts from this one's
+			// Each SPE is given all the rest, and the next one then takes over the end of that.
+			samples := r.count * r.pitch
+			first := r.at(plane, 0, spe*samples/spes)
+			end := r.at(plane, r.count, 0)
 			chip.Place(first, int(end-first), spe)
 		}
 	}
@@ -115,22 +124,22 @@ func (r rows) rect(plane, samples int) kit.Rect {
 // put copies a matrix from the host.
 func (r rows) put(chip *cellmodel.Chip, m tdfir.Matrix) {
 	if r.format == interleaved {
-		kit.CopyIn(chip, r.rect(0, m.Cols), m.Data)
+		kit.CopyIn(chip, r.rect(bothParts, m.Cols), m.Data)
 		return
 	}
 	re, im := kit.SplitComplex(m.Data)
-	kit.CopyIn(chip, r.rect(0, m.Cols), re)
-	kit.CopyIn(chip, r.rect(1, m.Cols), im)
+	kit.CopyIn(chip, r.rect(realPart, m.Cols), re)
+	kit.CopyIn(chip, r.rect(imagPart, m.Cols), im)
 }
 
 // get is the inverse of put.
 func (r rows) get(chip *cellmodel.Chip, m tdfir.Matrix) {
 	if r.format == interleaved {
-		kit.CopyOut(chip, r.rect(0, m.Cols), m.Data)
+		kit.CopyOut(chip, r.rect(bothParts, m.Cols), m.Data)
 		return
 	}
 	re, im := make([]float32, len(m.Data)), make([]float32, len(m.Data))
-	kit.CopyOut(chip, r.rect(0, m.Cols), re)
-	kit.CopyOut(chip, r.rect(1, m.Cols), im)
+	kit.CopyOut(chip, r.rect(realPart, m.Cols), re)
+	kit.CopyOut(chip, r.rect(imagPart, m.Cols), im)
 	kit.JoinComplex(m.Data, re, im)
 }

@@ -19,7 +19,7 @@ type slides struct {
 // A pass is one call of a routine, for the taps from the first on.
 type pass struct {
 	routine *asm.Routine
-	first   int
+	first   int // the index of that tap
 	trips   int
 }
 
@@ -35,21 +35,27 @@ func newSlides(spe *cellmodel.SPE, d design, b blocking) slides {
 		case d.variant == "simd":
 			p.routine = vectorPass(taps)
 		case d.without == twoIndices:
-			p.routine = pointerPass(passShape{taps, p.trips})
+			p.routine = pointerPass(passShape{taps: taps, trips: p.trips})
 		default:
-			p.routine = assemblyPass(passShape{taps, p.trips})
+			p.routine = assemblyPass(passShape{taps: taps, trips: p.trips})
 		}
 		s.passes = append(s.passes, p)
 	}
 	return s
 }
 
-func (s slides) begin(y buffer) { s.spe.Call(clearPlanes(), y[0], y[1], s.written()/lanes) }
+func (s slides) begin(out buffer) {
+	s.spe.Call(clearPlanes(), out[realPart], out[imagPart], s.written()/lanes)
+}
 
-func (s slides) add(y, x, k buffer) {
+func (s slides) add(out, in, taps buffer) {
 	for _, p := range s.passes {
-		at := p.first * float
-		s.spe.Call(p.routine, y[0]+at, y[1]+at, x[0], x[1], k[0]+at, k[1]+at, p.trips)
+		at := p.first * word
+		s.spe.Call(p.routine,
+			out[realPart]+at, out[imagPart]+at,
+			in[realPart], in[imagPart],
+			taps[realPart]+at, taps[imagPart]+at,
+			p.trips)
 	}
 }
 
@@ -69,6 +75,7 @@ func (p pair) store(b *asm.Builder, v pair) {
 	b.Stqd(v.im, 0, p.im)
 }
 
+// clearPlanes takes the addresses of two planes, and zeroes a number of quadwords of each.
 var clearPlanes = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("tdfir.clear", func(b *asm.Builder) {
 		y := pairArg(b)
@@ -79,27 +86,30 @@ var clearPlanes = sync.OnceValue(func() *asm.Routine {
 	})
 })
 
+// The routine of each pass below takes the planes of the outputs y, of the samples x
+// and of the taps k, and then its trips.
+
 // scalarPass is the slides' reference C. Its two statements go through
 // pointers that might alias, so the second loads its operands again.
 var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 	return asm.Build("tdfir.reference", func(b *asm.Builder) {
 		y, x := pairArg(b), pairArg(b)
 		k := pairArg(b)
-		at := func(p asm.Reg, i int) asm.Reg { return b.LoadScalar(i*float, p) }
+		at := func(p asm.Reg, i int) asm.Reg { return b.LoadScalar(i*word, p) }
 		// add is one statement: out += a[t]·x.re[-t] ± c[t]·x.im[-t], with the sign of fused.
 		add := func(t int, out, a, c asm.Reg, fused func(x, y, z asm.Reg) asm.Reg) {
 			sum := at(out, 0)
 			tap, re := at(a, t), at(x.re, -t)
 			cross := b.Fm(at(c, t), at(x.im, -t))
 			term := fused(tap, re, cross)
-			b.StoreScalar(b.Fa(sum, term), float, out)
+			b.StoreScalar(b.Fa(sum, term), word, out)
 		}
 		b.Loop(b.Shape(), func() {
 			for t := range taps {
 				add(t, y.re, k.re, k.im, b.Fms)
 				add(t, y.im, k.im, k.re, b.Fma)
 			}
-			kit.Advance(b, float, x.re, x.im, y.re, y.im)
+			kit.Advance(b, word, x.re, x.im, y.re, y.im)
 		})
 	})
 })
@@ -107,7 +117,7 @@ var scalarPass = asm.Cached(func(taps int) *asm.Routine {
 // splatTaps loads n taps, a multiple of four, each into every lane of a pair.
 func splatTaps(b *asm.Builder, k pair, n int) (taps []pair) {
 	for first := 0; first < n; first += lanes {
-		four := k.load(b, first*float)
+		four := k.load(b, first*word)
 		for lane := range lanes {
 			taps = append(taps, pair{b.Splat(four.re, lane), b.Splat(four.im, lane)})
 		}
@@ -124,7 +134,8 @@ func addTerms(b *asm.Builder, sum pair, taps, history []pair) pair {
 		delay := t % lanes
 		if delay > 0 {
 			old := history[t/lanes+1]
-			delayed := []int{4 - delay, 5 - delay, 6 - delay, 7 - delay}
+			first := lanes - delay // among the lanes of old and then v
+			delayed := []int{first, first + 1, first + 2, first + 3}
 			v = pair{b.Pick(old.re, v.re, delayed...), b.Pick(old.im, v.im, delayed...)}
 		}
 		sum = pair{b.Fma(tap.re, v.re, sum.re), b.Fma(tap.re, v.im, sum.im)}
@@ -145,7 +156,8 @@ var vectorPass = asm.Cached(func(n int) *asm.Routine {
 		}
 		b.Loop(b.Shape(), func() {
 			history[0] = x.load(b, 0)
-			y.store(b, addTerms(b, y.load(b, 0), taps, history))
+			sum := addTerms(b, y.load(b, 0), taps, history)
+			y.store(b, sum)
 			for i := len(history) - 1; i > 0; i-- {
 				b.To(history[i].re).Copy(history[i-1].re)
 				b.To(history[i].im).Copy(history[i-1].im)
@@ -169,7 +181,7 @@ var assemblyPass = asm.Cached(func(shape passShape) *asm.Routine {
 		b.Shape() // the trips, which are built in
 		var earlier []pair
 		for back := lanes; back <= shape.taps; back += lanes {
-			earlier = append(earlier, pair{b.Ai(x.re, -back*float), b.Ai(x.im, -back*float)})
+			earlier = append(earlier, pair{b.Ai(x.re, -back*word), b.Ai(x.im, -back*word)})
 		}
 		loads, stores := b.Il(0), b.Il(0)
 		load := func(p pair) pair { return pair{b.Lqx(p.re, loads), b.Lqx(p.im, loads)} }
@@ -198,9 +210,10 @@ var pointerPass = asm.Cached(func(shape passShape) *asm.Routine {
 		b.Pipeline(shape.trips, func() {
 			var history []pair
 			for back := 0; back <= shape.taps; back += lanes {
-				history = append(history, x.load(b, -back*float))
+				history = append(history, x.load(b, -back*word))
 			}
-			y.store(b, addTerms(b, y.load(b, 0), taps, history))
+			sum := addTerms(b, y.load(b, 0), taps, history)
+			y.store(b, sum)
 			kit.Advance(b, kit.Quadword, x.re, x.im, y.re, y.im)
 		})
 	})

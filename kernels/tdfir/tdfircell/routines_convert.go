@@ -12,29 +12,32 @@ import (
 // way in and out are a shape that costs what they measured.
 type converter struct {
 	slides
-	x, k, y buffer // the samples, taps and outputs, split
+	splitIn, splitTaps, splitOut buffer
 }
 
 func newConverter(s slides) *converter {
-	return &converter{
-		slides: s,
-		x:      split.newPadded(s.spe, 1, s.samples, 0).at(0, zerosBefore),
-		k:      split.newPlanes(s.spe, 1, s.taps, 0).at(0, 0),
-		y:      split.newPlanes(s.spe, 1, s.written(), 0).at(0, 0),
-	}
+	// There is one buffer of each kind, and no DMA uses them.
+	const count, anyTag = 1, 0
+	in := split.newPadded(s.spe, count, s.samples, anyTag)
+	taps := split.newPlanes(s.spe, count, s.taps, anyTag)
+	out := split.newPlanes(s.spe, count, s.written(), anyTag)
+	return &converter{slides: s, splitIn: in.at(0, zerosBefore), splitTaps: taps.at(0, 0), splitOut: out.at(0, 0)}
 }
 
-func (c *converter) begin(buffer) { c.slides.begin(c.y) }
+func (c *converter) begin(buffer) { c.slides.begin(c.splitOut) }
 
 func (c *converter) add(_, in, taps buffer) {
-	c.spe.Call(splitSamples(), in[0], c.x[0], c.x[1], c.samples/lanes)
-	c.spe.Call(splitSamples(), taps[0], c.k[0], c.k[1], c.taps/lanes)
-	c.slides.add(c.y, c.x, c.k)
+	c.spe.Call(splitSamples(), in[bothParts], c.splitIn[realPart], c.splitIn[imagPart], c.samples/lanes)
+	c.spe.Call(splitSamples(), taps[bothParts], c.splitTaps[realPart], c.splitTaps[imagPart], c.taps/lanes)
+	c.slides.add(c.splitOut, c.splitIn, c.splitTaps)
 }
 
+// end joins the outputs that follow the margin.
 func (c *converter) end(out buffer) {
-	skip := c.margin * float
-	c.spe.Call(joinSamples(), out[0]+c.margin*sample, c.y[0]+skip, c.y[1]+skip, c.outputs/lanes)
+	joined := out[bothParts] + c.margin*sampleBytes
+	re := c.splitOut[realPart] + c.margin*word
+	im := c.splitOut[imagPart] + c.margin*word
+	c.spe.Call(joinSamples(), joined, re, im, c.outputs/lanes)
 }
 
 // splitSamples goes from interleaved samples to planes, four per trip.

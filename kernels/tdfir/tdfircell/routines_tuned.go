@@ -26,22 +26,23 @@ func newTuned(spe *cellmodel.SPE, d design, b blocking) tuned {
 	for first := 0; first < b.taps; first += d.unroll {
 		taps := min(d.unroll, b.taps-first)
 		trips := kit.Pieces(b.samples+taps-1, tripOutputs)
-		c.passes = append(c.passes, pass{routine: tunedPass(passShape{taps, trips}), first: first})
+		c.passes = append(c.passes, pass{routine: tunedPass(passShape{taps: taps, trips: trips}), first: first})
 	}
 	return c
 }
 
-func (c tuned) begin(out buffer) { c.spe.Call(c.clear, out[0]) }
+func (c tuned) begin(out buffer) { c.spe.Call(c.clear, out[bothParts]) }
 
 func (c tuned) add(out, in, taps buffer) {
 	for _, p := range c.passes {
-		at := p.first * sample
-		c.spe.Call(p.routine, out[0]+at, in[0], taps[0]+at)
+		at := p.first * sampleBytes
+		c.spe.Call(p.routine, out[bothParts]+at, in[bothParts], taps[bothParts]+at)
 	}
 }
 
 func (c tuned) end(buffer) {}
 
+// clearSamples takes the address of a number of samples, and zeroes them.
 var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 	return asm.Build("tdfir.tuned.clear", func(b *asm.Builder) {
 		out := b.Arg()
@@ -52,23 +53,16 @@ var clearSamples = asm.Cached(func(samples int) *asm.Routine {
 	})
 })
 
-// tunedPass keeps its taps in registers, and has only multiply-adds on the even pipe.
+// tunedPass takes the addresses of the outputs, the samples and the taps. It keeps
+// the taps in registers, and has only multiply-adds on the even pipe.
 var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 	return asm.Build(fmt.Sprint("tdfir.tuned.", shape.taps), func(b *asm.Builder) {
-		const sign = 1 << 31
 		b.Restrict()
 		out, in := b.Arg(), b.Arg()
-		k := b.Arg()
-		var taps []pair // (a, a) and (-b, b), each twice over for two samples
-		for t := 0; t < shape.taps; t += 2 {
-			two := b.Lqd(t*sample, k)
-			negated := b.Xor(two, b.Word(sign))
-			taps = append(taps, pair{b.Splat(two, 0), b.Pick(two, negated, 5, 1, 5, 1)})
-			taps = append(taps, pair{b.Splat(two, 2), b.Pick(two, negated, 7, 3, 7, 3)})
-		}
+		taps := spreadTaps(b, b.Arg(), shape.taps)
 		b.Pipeline(shape.trips, func() {
 			x := window{Builder: b, in: in, plain: map[int]asm.Reg{}, crossed: map[int]asm.Reg{}}
-			var sums [tripOutputs / 2]asm.Reg
+			var sums [tripOutputs / 2]asm.Reg // each of two outputs
 			for t, tap := range taps {
 				for u := range sums {
 					if t == 0 {
@@ -83,10 +77,24 @@ var tunedPass = asm.Cached(func(shape passShape) *asm.Routine {
 			for u, sum := range sums {
 				b.Stqd(sum, u*kit.Quadword, out)
 			}
-			kit.Advance(b, tripOutputs*sample, in, out)
+			kit.Advance(b, tripOutputs*sampleBytes, in, out)
 		})
 	})
 })
+
+// spreadTaps loads an even number of taps. Each tap a + bi becomes (a, a) and (-b, b), twice over for two samples.
+func spreadTaps(b *asm.Builder, at asm.Reg, n int) (taps []pair) {
+	const signBit = 1 << 31
+	for t := 0; t < n; t += 2 {
+		two := b.Lqd(t*sampleBytes, at)
+		negated := b.Xor(two, b.Word(signBit))
+		for re := 0; re < lanes; re += 2 { // each tap's first lane
+			im, minusIm := re+1, lanes+re+1
+			taps = append(taps, pair{b.Splat(two, re), b.Pick(two, negated, minusIm, im, minusIm, im)})
+		}
+	}
+	return taps
+}
 
 // A window is the samples around an address. It loads or shuffles each pair of
 // them once, when it is first asked for.
@@ -100,7 +108,7 @@ type window struct {
 func (w window) samples(i int) asm.Reg {
 	if _, made := w.plain[i]; !made {
 		if i%2 == 0 {
-			w.plain[i] = w.Lqd(i*sample, w.in)
+			w.plain[i] = w.Lqd(i*sampleBytes, w.in)
 		} else {
 			w.plain[i] = w.Pick(w.samples(i-1), w.samples(i+1), 1, 2)
 		}

@@ -24,15 +24,19 @@ func (p *problem) Verify() error {
 	if p.inputs == nil {
 		return tdfir.Verify(p.out, want, p.taps)
 	}
-	const denormal = 0x1p-126 // which the SPU reads and writes as zero
+	const (
+		denormal     = 0x1p-126 // which the SPU reads and writes as zero
+		flopsPerTerm = 8
+	)
 	terms := min(p.taps, p.samples)
 	for i := range p.filters {
 		_, signal := norms(p.signals.Row(i))
 		_, tap := norms(p.bank.Row(i))
-		flushed := 8 * denormal * float64(terms) * (1 + signal + tap) // a term is 8 flops
+		flushed := flopsPerTerm * denormal * float64(terms) * (1 + signal + tap)
 		tolerance := tdfir.Tolerance(terms)*p.partialSumBound(i) + flushed
 		for j, got := range p.out.Row(i) {
-			if !(cmplx.Abs(complex128(got-want.Row(i)[j])) <= tolerance) {
+			miss := cmplx.Abs(complex128(got - want.Row(i)[j]))
+			if !(miss <= tolerance) { // so that a NaN fails
 				return fmt.Errorf("sample %d of filter %d is %g, not %g", j, i, got, want.Row(i)[j])
 			}
 		}
@@ -51,7 +55,9 @@ func (p *problem) answer() tdfir.Matrix {
 		return want
 	}
 	// The FFT's length is the next power of two above a few filters, or above the whole output.
-	n := 1 << bits.Len(uint(min(3*short.Cols, want.Cols)))
+	const filtersPerBlock = 3
+	atLeast := min(filtersPerBlock*short.Cols, want.Cols)
+	n := 1 << bits.Len(uint(atLeast))
 	plan := fourier.NewCmplxFFT(n)
 	response, block := make([]complex128, n), make([]complex128, n)
 	transform := func(dst []complex128, src []complex64) {

@@ -40,7 +40,8 @@ func (p *problem) newFolder() *folder {
 	const (
 		shortest = 3
 		// The tolerance grows with the terms, and covers the rounding of this many outputs in one sum.
-		leastSummed, summedPerTerm = 64, 16
+		leastSummed   = 64
+		summedPerTerm = 16
 		// The convolution takes up to the square of the period, which this keeps to a share of the outputs.
 		summedPerRoot = 4
 	)
@@ -59,6 +60,7 @@ func (p *problem) newFolder() *folder {
 	}
 }
 
+// agrees reports whether a filter's folded output is the cyclic convolution of its folded inputs.
 func (f *folder) agrees(filter int) bool {
 	long, short := f.byLength()
 	fold(f.long, long.Row(filter))
@@ -82,7 +84,7 @@ func (f *folder) agrees(filter int) bool {
 	return true
 }
 
-// scale is what the tolerance is taken of: the size of the mean output, or for a user's data
+// scale is what the relative tolerance multiplies: the size of the mean output, or for a user's data
 // the bound on a partial sum.
 func (f *folder) scale(filter int) float64 {
 	if f.inputs != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// maxvals has the dtypes that an array may have.
+// maxvals has the brightest pixel of each dtype that an array may have.
 var maxvals = map[string]int{"uint8": math.MaxUint8, "uint16": math.MaxUint16}
 
 // open takes the sizes from the user's file, or else from the keys.
@@ -80,8 +80,9 @@ func (p *problem) checkOutput(path string) error {
 func (p *problem) Load() (err error) {
 	p.out = make([]uint16, p.pixels())
 	if p.madeUp {
-		// Its steps are as steep as any can be, so a wrong position shows.
-		p.in = kit.Noise[uint16](p.pixels(), 1, 0, math.MaxUint16)
+		// Noise has the steepest edges of any image, so a wrong position shows.
+		const seed = 1
+		p.in = kit.Noise[uint16](p.pixels(), seed, 0, math.MaxUint16)
 		return nil
 	}
 	p.in, err = kit.LoadPicture[uint16](p.picture)

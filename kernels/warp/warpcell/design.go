@@ -33,10 +33,13 @@ type variant struct {
 	positionError float64
 	without       string // the fitted shape to leave out, if any
 
-	gcc     bool // scalar: shaped to cost what the slides measured with GCC, not XLC
-	unroll  int  // vector: quadwords of output in one trip
-	reloads bool // vector: has that fitted shape
-	noNudge bool // vector: leaves out the slides' correction
+	// gcc is for scalar code only. It shapes that to cost what the slides measured with GCC, not XLC.
+	gcc bool
+
+	// These are for vector code only.
+	unroll  int  // quadwords of output in one trip
+	reloads bool // it has the fitted shape of that name
+	noNudge bool // it leaves out the slides' correction of a position by one bit
 }
 
 const (
@@ -61,7 +64,7 @@ type design struct {
 	tile     image.Point // columns and rows of output
 	buffers  int         // for boxes, and as many for tiles
 	boxBytes int         // the largest box that a buffer holds
-	// runs are the numbers of rows that a routine may overlap, from the most down
+	// runs are the numbers of rows that a routine's pipelined loop may take, from the most down
 	// to 1. A few serve every height, so that all the routines fit the store together.
 	runs []int
 }
@@ -97,15 +100,16 @@ func newDesign(e kernels.Experiment, l layout) (design, error) {
 	return d, nil
 }
 
-// chooseTile takes the first size that leaves room for the box of a turned tile.
+// chooseTile takes the first size that leaves room for the box of a rotated tile.
 func (d *design) chooseTile(l layout, m *machine.Machine) {
+	const rotatedTile = 3 // the size of its box, in tiles
 	sides := slidesSides(m)
 	if d.style == kit.Pipelined {
 		sides = tunedSides(l, m)
 	}
 	for _, side := range sides {
 		d.resize(side, m)
-		if d.boxBytes >= 3*d.tileBytes() {
+		if d.boxBytes >= rotatedTile*d.tileBytes() {
 			return
 		}
 	}
@@ -145,16 +149,22 @@ func (d *design) resize(side int, m *machine.Machine) {
 	d.runs = []int{1}
 	if d.style == kit.Pipelined {
 		d.tile.X = 2 * side
-		d.runs = []int{64, 32, 8, 1}
-		if m.SPU.LocalStoreKiB < 128 {
-			d.runs = []int{16, 1}
-		}
-		d.runs = slices.DeleteFunc(d.runs, func(rows int) bool { return rows > side })
+		d.runs = tunedRuns(side, m)
 	}
 	lists := (longestSide + d.tile.Y) * kit.ListElement
-	const alignment = 3 * cellmodel.Line
+	const alignment = 3 * cellmodel.Line // the most that the buffers and their lists lose to it
 	perBuffer := (cellmodel.UsableStore(m) - d.codeBytes() - parameterBytes) / d.buffers
 	d.boxBytes = perBuffer - d.tileBytes() - 2*margin - lists - alignment
+}
+
+// tunedRuns returns tuned's runs for tiles of some height. Each has its own routines, so a small store has fewer.
+func tunedRuns(height int, m *machine.Machine) []int {
+	const roomyKiB = 128
+	runs := []int{64, 32, 8, 1}
+	if m.SPU.LocalStoreKiB < roomyKiB {
+		runs = []int{16, 1}
+	}
+	return slices.DeleteFunc(runs, func(rows int) bool { return rows > height })
 }
 
 // codeBytes is the size of all the routines that a frame may call.
@@ -171,7 +181,7 @@ func (d *design) tilePitch() int { return d.tile.X * pixelBytes }
 
 func (d *design) tileBytes() int { return cellmodel.RoundUp(d.tile.Y*d.tilePitch(), cellmodel.Line) }
 
-// run is the number of rows that the routine for a block of some height overlaps.
+// run is the longest of the runs that divides a block's height.
 func (d *design) run(rows int) int {
 	return d.runs[slices.IndexFunc(d.runs, func(run int) bool { return rows%run == 0 })]
 }

@@ -15,12 +15,12 @@ const (
 	quadPixels = kit.Quadword / pixelBytes
 	linePixels = cellmodel.Line / pixelBytes
 
-	// longestSide is that of any extent box. Within it, single precision
+	// longestSide bounds the sides of an extent box, in pixels. Within it, single precision
 	// holds a position to 2^-16 of a pixel, however large the image is.
 	longestSide = 256 - quadPixels
 	// slack widens a box by more than any variant's rounding can move a position.
-	slack = 1.0 / 256
-	// steepest is how much w may grow across a block.
+	slack = 1.0 / 256 // pixels
+	// steepest is the factor by which the homogeneous coordinate w may grow across a block.
 	steepest = 1.25
 
 	// A source buffer has a margin at each end, where a partial block reads
@@ -40,12 +40,13 @@ type block struct {
 }
 
 // origin is the source pixel that a routine counts from: the start of a quadword.
-func (b *block) origin() image.Point { return image.Pt(b.box.Min.X&^(quadPixels-1), b.box.Min.Y) }
+func (b *block) origin() image.Point { return widen(b.box, quadPixels).Min }
 
-// widen moves a rectangle's sides out to multiples of a power of two.
+// widen moves a rectangle's left and right sides out to multiples of a power of two.
 func widen(r image.Rectangle, unit int) image.Rectangle {
-	r.Min.X &^= unit - 1
-	r.Max.X = (r.Max.X + unit - 1) &^ (unit - 1)
+	roundDown := func(x int) int { return x &^ (unit - 1) } // even if x is negative
+	r.Min.X = roundDown(r.Min.X)
+	r.Max.X = roundDown(r.Max.X + unit - 1)
 	return r
 }
 
@@ -72,12 +73,20 @@ func (p *plan) cut(tile image.Rectangle) {
 // A corner is the homogeneous source position of a corner pixel.
 type corner struct{ xh, yh, w float64 }
 
-// corners are top left, top right, bottom left and bottom right.
+// corners are those of a rectangle of output.
 type corners [4]corner
+
+// The indices of corners, and of the four neighbours that a pixel is blended from.
+const (
+	topLeft = iota
+	topRight
+	bottomLeft
+	bottomRight
+)
 
 func (p *plan) project(x, y int) corner {
 	xh, yh, w := p.matrix.Project(float64(x), float64(y))
-	return corner{xh, yh, w}
+	return corner{xh: xh, yh: yh, w: w}
 }
 
 // divide halves a rectangle until each part misses the source or has a box that
@@ -92,10 +101,11 @@ func (p *plan) divide(r image.Rectangle) {
 		return
 	}
 	box, ok := c.box()
+	outside := ok && !box.Overlaps(p.source)
 	switch {
-	case ok && box.Overlaps(p.source) && p.design.fits(box):
-		p.add(r, box, c[0])
-	case (ok && !box.Overlaps(p.source)) || r.Dx()*r.Dy() == 1:
+	case ok && !outside && p.design.fits(box):
+		p.add(r, box, c[topLeft])
+	case outside || r.Dx()*r.Dy() == 1:
 		p.gaps = true
 	case r.Dx() == 1 || (r.Dy() > 1 && c.taller()):
 		y := r.Min.Y + half(r.Dy())
@@ -113,7 +123,10 @@ func (p *plan) divide(r image.Rectangle) {
 }
 
 // half is the largest power of two below n.
-func half(n int) int { return 1 << (bits.Len(uint(n-1)) - 1) }
+func half(n int) int {
+	exponent := bits.Len(uint(n-1)) - 1
+	return 1 << exponent
+}
 
 // misses reports whether all the pixels whose w has the given sign lie beyond
 // one edge of the source. Each edge is a straight line in the output, so the
@@ -135,8 +148,8 @@ func (p *plan) misses(c *corners, sign float64) bool {
 
 // gentle reports whether w keeps its sign and nearly its size.
 func (c *corners) gentle() bool {
-	least := min(c[0].w, c[1].w, c[2].w, c[3].w)
-	most := max(c[0].w, c[1].w, c[2].w, c[3].w)
+	least := min(c[topLeft].w, c[topRight].w, c[bottomLeft].w, c[bottomRight].w)
+	most := max(c[topLeft].w, c[topRight].w, c[bottomLeft].w, c[bottomRight].w)
 	return (least > 0 && most <= steepest*least) || (most < 0 && least >= steepest*most)
 }
 
@@ -149,7 +162,8 @@ func (c *corners) box() (box image.Rectangle, ok bool) {
 		left, right = min(left, x), max(right, x)
 		top, bottom = min(top, y), max(bottom, y)
 	}
-	fitsInt := max(-left, -top, right, bottom) < 1<<30 // and is no NaN
+	const farthest = 1 << 30                              // that is safe to convert to an int
+	fitsInt := max(-left, -top, right, bottom) < farthest // and is no NaN
 	if !c.gentle() || !fitsInt {
 		return box, false
 	}
@@ -167,26 +181,29 @@ func (c *corners) taller() bool {
 	if c.gentle() {
 		change = func(a, b corner) float64 { return math.Abs(a.xh/a.w-b.xh/b.w) + math.Abs(a.yh/a.w-b.yh/b.w) }
 	}
-	return change(c[0], c[2]) >= change(c[0], c[1])
+	return change(c[topLeft], c[bottomLeft]) >= change(c[topLeft], c[topRight])
 }
 
 // add makes a block of a rectangle, given its box and its top left corner.
 func (p *plan) add(r, box image.Rectangle, first corner) {
-	const xRow, yRow, wRow = 0, 3, 6 // where a matrix's rows start
-	const constant = 2               // the column after those of the two axes
+	const ( // where a matrix's rows start
+		xRow = xAxis * matrixSide
+		yRow = yAxis * matrixSide
+		wRow = wAxis * matrixSide
+	)
 	m := &p.matrix
 	b := block{Rectangle: r, box: box}
-	ox, oy := float64(b.origin().X), float64(b.origin().Y)
-	b.local[xRow+constant] = first.xh/first.w - ox
-	b.local[yRow+constant] = first.yh/first.w - oy
-	b.local[wRow+constant] = 1
+	originX, originY := float64(b.origin().X), float64(b.origin().Y)
+	b.local[xRow+constantColumn] = first.xh/first.w - originX
+	b.local[yRow+constantColumn] = first.yh/first.w - originY
+	b.local[wRow+constantColumn] = 1
 	// Along a side of one pixel the steps stay zero: they may be of any size,
 	// and the spare lanes of a vector must not leave the box.
 	for axis, length := range [...]int{r.Dx(), r.Dy()} {
 		if length > 1 {
 			dw := m[wRow+axis] / first.w
-			b.local[xRow+axis] = m[xRow+axis]/first.w - ox*dw
-			b.local[yRow+axis] = m[yRow+axis]/first.w - oy*dw
+			b.local[xRow+axis] = m[xRow+axis]/first.w - originX*dw
+			b.local[yRow+axis] = m[yRow+axis]/first.w - originY*dw
 			b.local[wRow+axis] = dw
 		}
 	}

@@ -52,6 +52,7 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// A problem is one image, and the matrix to warp it by.
 type problem struct {
 	kernels.Experiment
 	layout
@@ -115,10 +116,11 @@ func (p *problem) onHost(variant string, output, source warp.Plane) error {
 }
 
 func (p *problem) Native() (kernels.Native, error) {
-	return kernels.Native{Run: func() {
+	run := func() {
 		for i := range p.channels {
 			// Verify makes the same checks of the same arguments, and reports them.
 			_ = p.onHost(p.design.name, p.plane(p.out, i), p.plane(p.in, i))
 		}
-	}}, nil
+	}
+	return kernels.Native{Run: run}, nil
 }

@@ -81,15 +81,16 @@ type step struct {
 	block
 	tile        image.Rectangle
 	channel     int
-	first, last bool // of its tile
-	clears      bool // the tile, before its own work
+	first, last bool // among its tile's steps
+	clears      bool // it zeroes the tile before its own work
 }
 
 // steps deals the tiles round robin, and lists this SPE's.
 func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
 	size := o.design.tile
 	across, down := kit.Pieces(o.width, size.X), kit.Pieces(o.height, size.Y)
-	tiles := o.channels * across * down
+	perChannel := across * down
+	tiles := o.channels * perChannel
 	spes, skew := spe.SPEs, 0
 	if o.design.style == kit.Pipelined {
 		spes, skew = evenDeal(tiles, across, spe.SPEs)
@@ -108,7 +109,7 @@ func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
 			}
 			count := max(len(p.blocks), 1)
 			for k := range count {
-				s := step{tile: tile, channel: i / (across * down), first: k == 0, last: k == count-1}
+				s := step{tile: tile, channel: i / perChannel, first: k == 0, last: k == count-1}
 				s.clears = s.first && p.gaps
 				if k < len(p.blocks) {
 					s.block = p.blocks[k]
@@ -122,8 +123,8 @@ func (o *offload) steps(spe *cellmodel.SPE) iter.Seq[step] {
 }
 
 // evenDeal is tuned's change to round robin. It leaves out any SPEs that would not
-// shorten the longest share. And if an SPE would meet the same columns in every
-// row, some of which may be all but empty, it starts each row a skew further on.
+// shorten the longest share. If an SPE would then meet the same columns in every row,
+// some of which may be all but empty, each row starts skew tiles further on than the last.
 func evenDeal(tiles, across, most int) (spes, skew int) {
 	longestShare := kit.Pieces(tiles, most)
 	spes = kit.Pieces(tiles, longestShare)

@@ -13,8 +13,8 @@ type worker struct {
 	*offload
 	spe          *cellmodel.SPE
 	boxes, tiles kit.Ring
-	tilesSent    int // so far; the next tile takes the next buffer of its ring
-	parameters   int // the routine's, in the local store
+	tilesSent    int          // so far; the next tile takes the next buffer of its ring
+	parameters   cellmodel.LS // the routine's
 }
 
 // control fetches each block's box while it computes the blocks before.
@@ -54,10 +54,10 @@ type placement struct {
 	inside  image.Rectangle // the part of the box that is in the source
 	fetched image.Rectangle // the same, aligned
 	buffer  kit.Buffer      // from fetched's first pixel on
-	pitch   int
+	pitch   int             // bytes from row to row in the buffer
 }
 
-// place leaves room for the rows of the box that are above the source.
+// place lays a block's box out in a buffer. It leaves room for any rows that are above the source.
 func (w *worker) place(b *block, in kit.Buffer) placement {
 	p := placement{inside: b.box.Intersect(image.Rect(0, 0, w.width, w.height))}
 	p.fetched, p.pitch = w.design.rows(p.inside)
@@ -66,6 +66,7 @@ func (w *worker) place(b *block, in kit.Buffer) placement {
 	return p
 }
 
+// fetch starts to get a step's box, if it has one.
 func (w *worker) fetch(s *step, into kit.Buffer) {
 	if s.block.Empty() {
 		return
@@ -101,7 +102,8 @@ func (w *worker) finish(s *step, box kit.Buffer) {
 	}
 }
 
-func (w *worker) compute(s *step, box kit.Buffer, tile int) {
+// compute fills a step's part of its tile.
+func (w *worker) compute(s *step, box kit.Buffer, tile cellmodel.LS) {
 	// A tile's rows follow each other, as its list takes them.
 	pitch := w.design.stored(s.tile).Dx() * pixelBytes
 	if s.clears {
@@ -120,7 +122,7 @@ func (w *worker) compute(s *step, box kit.Buffer, tile int) {
 	partial := p.inside != b.box || b.Dx() == 1
 	r := routine(shape{variant: w.design.variant, partial: partial, run: w.design.run(b.Dy())})
 	// GCC's conversions branch on the pixels' positions, which the parameters fix.
-	var item string
+	var item string // names the call's data, for fast mode
 	if r.DataDependent {
 		item = fmt.Sprint(words, b.Size())
 	}

@@ -15,32 +15,51 @@ type shape struct {
 	// partial routines count pixels outside the source as zero, and can
 	// write a single column.
 	partial bool
-	run     int // rows that it overlaps
+	run     int // rows in its pipelined loop
 }
 
+// routine fills one block. Its arguments are those of a [blockWriter].
 var routine = asm.Cached(func(k shape) *asm.Routine {
 	name := k.name + " whole"
 	if k.partial {
 		name = k.name + " partial"
 	}
 	return asm.Build(name, func(b *asm.Builder) {
-		c := newCoder(b, k)
+		w := newBlockWriter(b, k)
 		switch k.style {
 		case kit.Scalar:
-			scalarBlock(c)
+			scalarBlock(w)
 		case kit.Vector:
-			vectorBlock(c)
+			vectorBlock(w)
 		case kit.Pipelined:
-			pipelinedBlock(c)
+			pipelinedBlock(w)
 		}
 	})
 })
+
+// These index a position's coordinates, and the rows of a matrix. The first two also index the columns
+// that multiply an output pixel's x and y.
+const (
+	xAxis = iota
+	yAxis
+	wAxis
+	matrixSide
+)
+
+// constantColumn is the last of a matrix.
+const constantColumn = 2
+
+// lanes is the number of words in a register.
+const lanes = kit.Quadword / kit.Word
+
+// A homogeneous is a source position before its division by w: xh, yh and w.
+type homogeneous [matrixSide]asm.Reg
 
 // A block's parameters are six quadwords: the rows of its matrix, the first
 // pixel in its buffer, the part of its box that is in the source, and the mask
 // of the columns that it writes.
 const (
-	fetchedOffset = (3 + iota) * kit.Quadword
+	fetchedOffset = (matrixSide + iota) * kit.Quadword
 	insideOffset
 	columnsOffset
 	parameterBytes
@@ -49,8 +68,8 @@ const (
 // encode returns a block's parameters.
 func encode(b *block, p placement) (words [parameterBytes / kit.Word]uint32) {
 	for i, v := range b.local {
-		row, column := i/3, i%3
-		words[4*row+column] = math.Float32bits(float32(v))
+		row, column := i/matrixSide, i%matrixSide
+		words[lanes*row+column] = math.Float32bits(float32(v))
 	}
 	set := func(offset int, values ...int) {
 		for i, v := range values {
@@ -61,81 +80,86 @@ func encode(b *block, p placement) (words [parameterBytes / kit.Word]uint32) {
 	set(fetchedOffset, fetched.Min.X, fetched.Min.Y)
 	set(insideOffset, inside.Min.X, inside.Min.Y, inside.Dx(), inside.Dy())
 	for x := b.Min.X; x < min(b.Max.X, b.Min.X+quadPixels); x++ {
-		const upperHalf = 0xffff0000
-		lane := x % quadPixels
-		word, half := lane/2, lane%2
-		words[columnsOffset/kit.Word+word] |= upperHalf >> (16 * half)
+		halves := [2]uint32{0xffff0000, 0x0000ffff} // the masks of a word's two pixels
+		pixel := x % quadPixels
+		words[columnsOffset/kit.Word+pixel/2] |= halves[pixel%2]
 	}
 	return words
 }
 
-// A coder writes a routine that fills one block.
-type coder struct {
+// A blockWriter writes a routine that fills one block.
+type blockWriter struct {
 	*asm.Builder
 	shape
 
-	// The arguments.
-	parameters, source, pitch asm.Reg
-	out, outPitch             asm.Reg
-	columns, rows             asm.Reg
+	// The arguments, in order.
+	parameters    asm.Reg // their address
+	source, pitch asm.Reg // the first pixel that was fetched, and the bytes from row to row
+	out, outPitch asm.Reg // likewise, for the block
+	columns, rows asm.Reg // of the block
 
 	// The parameters, in every lane.
-	m      [3][3]asm.Reg
-	offset [2]asm.Reg // the position of the pixel at source
-	// A partial routine's source pixels start at first and number count, along each axis.
+	m      [matrixSide][matrixSide]asm.Reg // the block's matrix
+	offset [2]asm.Reg                      // the position of the pixel at source
+	// In a partial routine, count pixels from first on are inside the source, along each axis.
 	first, count [2]asm.Reg
 	written      asm.Reg // its mask of the columns in a quadword of output
 }
 
-func newCoder(b *asm.Builder, k shape) *coder {
-	c := &coder{
-		Builder: b, shape: k,
-		parameters: b.Arg(), source: b.Arg(), pitch: b.Arg(), out: b.Arg(), outPitch: b.Arg(),
-		columns: b.Shape(), rows: b.Shape(),
-	}
-	for i := range c.m {
-		row := b.Lqd(kit.Quadword*i, c.parameters)
-		for j := range c.m[i] {
-			c.m[i][j] = b.Splat(row, j)
+func newBlockWriter(b *asm.Builder, k shape) *blockWriter {
+	w := &blockWriter{Builder: b, shape: k}
+	w.parameters = b.Arg()
+	w.source, w.pitch = b.Arg(), b.Arg()
+	w.out, w.outPitch = b.Arg(), b.Arg()
+	w.columns, w.rows = b.Shape(), b.Shape()
+	for i := range w.m {
+		row := b.Lqd(kit.Quadword*i, w.parameters)
+		for j := range w.m[i] {
+			w.m[i][j] = b.Splat(row, j)
 		}
 	}
-	fetched := b.Lqd(fetchedOffset, c.parameters)
-	c.offset = [2]asm.Reg{b.Splat(fetched, 0), b.Splat(fetched, 1)}
+	fetched := b.Lqd(fetchedOffset, w.parameters)
+	w.offset = [2]asm.Reg{b.Splat(fetched, xAxis), b.Splat(fetched, yAxis)}
 	if k.partial {
-		inside := b.Lqd(insideOffset, c.parameters)
+		inside := b.Lqd(insideOffset, w.parameters)
 		for axis := range 2 {
-			c.first[axis], c.count[axis] = b.Splat(inside, axis), b.Splat(inside, 2+axis)
+			w.first[axis] = b.Splat(inside, axis)
+			w.count[axis] = b.Splat(inside, 2+axis)
 		}
-		c.written = b.Lqd(columnsOffset, c.parameters)
+		w.written = b.Lqd(columnsOffset, w.parameters)
 	}
-	return c
+	return w
 }
 
-// terms returns base + index times one column of the matrix: xh, yh and w.
-func (c *coder) terms(index asm.Reg, column int, base [3]asm.Reg) (t [3]asm.Reg) {
+// positionAt returns the position that lies index output pixels from base, along an axis.
+func (b *blockWriter) positionAt(index asm.Reg, axis int, base homogeneous) (t homogeneous) {
 	for i := range t {
-		t[i] = c.Fma(index, c.m[i][column], base[i])
+		t[i] = b.Fma(index, b.m[i][axis], base[i])
 	}
 	return t
 }
 
-// corner is xh, yh and w at the block's first pixel.
-func (c *coder) corner() [3]asm.Reg { return [3]asm.Reg{c.m[0][2], c.m[1][2], c.m[2][2]} }
+// corner is the position of the block's first pixel.
+func (b *blockWriter) corner() homogeneous {
+	return homogeneous{b.m[xAxis][constantColumn], b.m[yAxis][constantColumn], b.m[wAxis][constantColumn]}
+}
 
-// eachRow runs a row's code with the terms at its first pixel, and a pointer to its output.
-func (c *coder) eachRow(row func(start [3]asm.Reg, out asm.Reg)) {
-	i := c.Il(0)
-	c.Loop(c.rows, func() {
-		row(c.terms(i, 1, c.corner()), c.Copy(c.out))
-		c.To(i).Fa(i, c.Float(1))
-		c.To(c.out).A(c.out, c.outPitch)
+// eachRow runs a row's code with the position of its first pixel, and a pointer to its output.
+func (b *blockWriter) eachRow(row func(start homogeneous, out asm.Reg)) {
+	i := b.Il(0)
+	b.Loop(b.rows, func() {
+		start := b.positionAt(i, yAxis, b.corner())
+		row(start, b.Copy(b.out))
+		b.To(i).Fa(i, b.Float(1))
+		b.To(b.out).A(b.out, b.outPitch)
 	})
 }
 
-// reciprocal refines the 12-bit estimate of 1/w by one Newton step towards one/w.
-func (c *coder) reciprocal(w, one asm.Reg) asm.Reg {
-	r := c.Fi(w, c.Frest(w))
-	return c.Fma(c.Fnms(w, r, one), r, r)
+// reciprocal refines the 12-bit estimate of 1/w by one Newton step. The parameter one is 1, or very nearly.
+func (b *blockWriter) reciprocal(w, one asm.Reg) asm.Reg {
+	r := b.Fi(w, b.Frest(w))
+	residual := b.Fnms(w, r, one)
+	return b.Fma(residual, r, r)
 }
 
 // The slides' weights are in fixed point.
@@ -144,62 +168,70 @@ const (
 	fullWeight = 1 << weightBits
 )
 
-// weights are the slides' 8-bit weights of the pixels at whole and whole+1.
-func (c *coder) weights(axis int, whole, fraction asm.Reg) [2]asm.Reg {
-	w := [2]asm.Reg{c.Sfi(fraction, fullWeight), fraction}
-	if !c.partial {
+// weights are the slides' 8-bit weights of the pixels at whole and whole+1. In a
+// partial routine, that of a pixel outside the source is zero.
+func (b *blockWriter) weights(axis int, whole, fraction asm.Reg) [2]asm.Reg {
+	w := [2]asm.Reg{b.Sfi(fraction, fullWeight), fraction}
+	if !b.partial {
 		return w
 	}
-	at := c.Sf(c.first[axis], whole)
-	inside := func(at asm.Reg) asm.Reg { return c.Clgt(c.count[axis], at) }
-	if c.without != edgeMasks {
-		return [2]asm.Reg{c.And(w[0], inside(at)), c.And(w[1], inside(c.Ai(at, 1)))}
+	at := b.Sf(b.first[axis], whole)
+	inside := func(at asm.Reg) asm.Reg { return b.Clgt(b.count[axis], at) }
+	if b.without != edgeMasks {
+		near := b.And(w[0], inside(at))
+		far := b.And(w[1], inside(b.Ai(at, 1)))
+		return [2]asm.Reg{near, far}
 	}
-	near, far := inside(at), inside(c.Ai(at, 1))
-	outside := c.Nand(near, far)
-	if c.style == kit.Vector {
-		outside = c.Orx(outside)
+	near, far := inside(at), inside(b.Ai(at, 1))
+	outside := b.Nand(near, far)
+	if b.style == kit.Vector {
+		outside = b.Orx(outside)
 	}
-	c.If(outside, func() {
-		c.To(w[0]).And(w[0], near)
-		c.To(w[1]).And(w[1], far)
+	b.If(outside, func() {
+		b.To(w[0]).And(w[0], near)
+		b.To(w[1]).And(w[1], far)
 	})
 	return w
 }
 
-func (c *coder) multiply(x, y asm.Reg) asm.Reg { return kit.Multiply(c.Builder, x, y) }
+func (b *blockWriter) multiply(x, y asm.Reg) asm.Reg { return kit.Multiply(b.Builder, x, y) }
 
 // address is &source[y - yOffset][x - xOffset].
-func (c *coder) address(whole [2]asm.Reg) asm.Reg {
-	x, y := c.Sf(c.offset[0], whole[0]), c.Sf(c.offset[1], whole[1])
-	row := c.A(c.source, c.Mpy(y, c.pitch))
-	return c.A(row, c.Shli(x, 1)) // times pixelBytes
+func (b *blockWriter) address(whole [2]asm.Reg) asm.Reg {
+	x, y := b.Sf(b.offset[xAxis], whole[xAxis]), b.Sf(b.offset[yAxis], whole[yAxis])
+	row := b.A(b.source, b.Mpy(y, b.pitch))
+	return b.A(row, b.Shli(x, 1)) // times pixelBytes
 }
 
 // pixel is C's load of an unsigned short.
-func (c *coder) pixel(at asm.Reg) asm.Reg {
-	quad := c.Lqd(0, at)
-	rotated := c.Rotqby(quad, c.Ai(at, kit.Quadword-pixelBytes)) // to the low half of the preferred slot
-	return c.And(rotated, c.Word(math.MaxUint16))
+func (b *blockWriter) pixel(at asm.Reg) asm.Reg {
+	quad := b.Lqd(0, at)
+	rotated := b.Rotqby(quad, b.Ai(at, kit.Quadword-pixelBytes)) // to the low half of the preferred slot
+	return b.And(rotated, b.Word(math.MaxUint16))
 }
 
-// neighbours loads the four pixels that start at an address, row by row.
-func (c *coder) neighbours(at asm.Reg) [4]asm.Reg {
-	below := c.A(at, c.pitch)
-	return [4]asm.Reg{c.pixel(at), c.pixel(c.Ai(at, pixelBytes)), c.pixel(below), c.pixel(c.Ai(below, pixelBytes))}
+// neighbours loads the square of four pixels that starts at an address.
+func (b *blockWriter) neighbours(at asm.Reg) [4]asm.Reg {
+	below := b.A(at, b.pitch)
+	return [4]asm.Reg{
+		topLeft:     b.pixel(at),
+		topRight:    b.pixel(b.Ai(at, pixelBytes)),
+		bottomLeft:  b.pixel(below),
+		bottomRight: b.pixel(b.Ai(below, pixelBytes)),
+	}
 }
 
 // store writes eight pixels, or in a partial routine those that are the block's.
-func (c *coder) store(pixels asm.Reg, offset int, out asm.Reg) {
-	if c.partial {
-		pixels = c.Selb(c.Lqd(offset, out), pixels, c.written)
+func (b *blockWriter) store(pixels asm.Reg, offset int, out asm.Reg) {
+	if b.partial {
+		pixels = b.Selb(b.Lqd(offset, out), pixels, b.written)
 	}
-	c.Stqd(pixels, offset, out)
+	b.Stqd(pixels, offset, out)
 }
 
 // quadwords is the number that a row of the block touches.
-func (c *coder) quadwords() asm.Reg {
-	return c.Rotmi(c.Ai(c.columns, quadPixels-1), -3) // over quadPixels, rounded up
+func (b *blockWriter) quadwords() asm.Reg {
+	return b.Rotmi(b.Ai(b.columns, quadPixels-1), -3) // over quadPixels, rounded up
 }
 
 // clearLines takes an address and a number of lines, and zeroes them.

@@ -9,82 +9,82 @@ import (
 
 // vectorBlock is the slides' SIMD C. A trip makes whole quadwords of output,
 // each from two vectors of four pixels.
-func vectorBlock(c *coder) {
-	c.source, c.pitch = c.Splat(c.source, 0), c.Splat(c.pitch, 0)
-	quadwords := c.quadwords()
-	c.eachRow(func(start [3]asm.Reg, out asm.Reg) {
-		j := c.Copy(c.Floats(0, 1, 2, 3))
+func vectorBlock(b *blockWriter) {
+	b.source, b.pitch = b.Splat(b.source, 0), b.Splat(b.pitch, 0)
+	quadwords := b.quadwords()
+	b.eachRow(func(start homogeneous, out asm.Reg) {
+		j := b.Copy(b.Floats(0, 1, 2, 3))
 		trip := func(quadwords int) {
-			if c.reloads && c.without != reloads {
-				c.reloadSteps()
+			if b.reloads && b.without != reloads {
+				b.reloadSteps()
 			}
 			sums := make([]asm.Reg, 2*quadwords)
 			for i := range sums {
-				sums[i] = c.fourPixels(c.terms(j, 0, start))
-				c.To(j).Fa(j, c.Float(4))
+				sums[i] = b.fourPixels(b.positionAt(j, xAxis, start))
+				b.To(j).Fa(j, b.Float(lanes))
 			}
 			for i := range quadwords {
-				pixels := c.Pick(sums[2*i], sums[2*i+1], 0, 2, 4, 6, 8, 10, 12, 14) // the upper halves
-				c.store(pixels, kit.Quadword*i, out)
+				pixels := b.Pick(sums[2*i], sums[2*i+1], 0, 2, 4, 6, 8, 10, 12, 14) // the upper halves
+				b.store(pixels, kit.Quadword*i, out)
 			}
-			kit.Advance(c.Builder, kit.Quadword*quadwords, out)
+			kit.Advance(b.Builder, kit.Quadword*quadwords, out)
 		}
-		if c.unroll == 1 {
-			c.Loop(quadwords, func() { trip(1) })
+		if b.unroll == 1 {
+			b.Loop(quadwords, func() { trip(1) })
 			return
 		}
-		long := c.Rotmi(quadwords, -bits.TrailingZeros(uint(c.unroll)))
-		short := c.Andi(quadwords, c.unroll-1)
-		c.If(long, func() { c.Loop(long, func() { trip(c.unroll) }) })
-		c.If(short, func() { c.Loop(short, func() { trip(1) }) })
+		long := b.Rotmi(quadwords, -bits.TrailingZeros(uint(b.unroll))) // quadwords / unroll
+		short := b.Andi(quadwords, b.unroll-1)                          // and the remainder
+		b.If(long, func() { b.Loop(long, func() { trip(b.unroll) }) })
+		b.If(short, func() { b.Loop(short, func() { trip(1) }) })
 	})
 }
 
 // reloadSteps is the slides' spu_splats(*(coeffs + 6)) and its like, inside the
 // loop. Loading them again after each trip's store is a fitted shape.
-func (c *coder) reloadSteps() {
-	for i := range c.m {
-		c.To(c.m[i][0]).Splat(c.LoadScalar(kit.Quadword*i, c.parameters), 0)
+func (b *blockWriter) reloadSteps() {
+	for i := range b.m {
+		b.To(b.m[i][xAxis]).Splat(b.LoadScalar(kit.Quadword*i, b.parameters), 0)
 	}
 }
 
 // eightBits is the whole part of 256 times a fraction.
-func (c *coder) eightBits(fraction asm.Reg) asm.Reg {
-	if c.without == scalingMultiply {
-		return c.Cflts(fraction, weightBits)
+func (b *blockWriter) eightBits(fraction asm.Reg) asm.Reg {
+	if b.without == scalingMultiply {
+		return b.Cflts(fraction, weightBits)
 	}
-	return c.Cflts(c.Fm(c.Float(fullWeight), fraction), 0)
+	return b.Cflts(b.Fm(b.Float(fullWeight), fraction), 0)
 }
 
 // fourPixels returns a pixel in the upper half of each word. The arithmetic is
 // on vectors, but each neighbour is loaded as a scalar and inserted in its lane.
-func (c *coder) fourPixels(t [3]asm.Reg) asm.Reg {
-	df := c.reciprocal(t[2], c.Float(1))
+func (b *blockWriter) fourPixels(t homogeneous) asm.Reg {
+	overW := b.reciprocal(t[wAxis], b.Float(1))
 	var whole [2]asm.Reg
 	var weights [2][2]asm.Reg
 	for axis := range 2 {
-		position := c.Fm(t[axis], df)
-		if !c.noNudge {
+		position := b.Fm(t[axis], overW)
+		if !b.noNudge {
 			// 1/w was truncated, so a whole position has come out one bit short.
-			position = c.Ai(position, 1)
+			position = b.Ai(position, 1)
 		}
-		whole[axis] = c.Cflts(position, 0)
-		fraction := c.Fs(position, c.Csflt(whole[axis], 0))
-		weights[axis] = c.weights(axis, whole[axis], c.eightBits(fraction))
+		whole[axis] = b.Cflts(position, 0)
+		fraction := b.Fs(position, b.Csflt(whole[axis], 0))
+		weights[axis] = b.weights(axis, whole[axis], b.eightBits(fraction))
 	}
 
-	addresses := c.address(whole)
-	p := c.neighbours(addresses)
-	for lane := 1; lane < 4; lane++ {
+	addresses := b.address(whole)
+	p := b.neighbours(addresses)
+	for lane := 1; lane < lanes; lane++ {
 		insert := []int{4, 5, 6, 7} // keeps the words so far, but for this lane
 		insert[lane] = 0
-		for i, pixel := range c.neighbours(c.Rotqbyi(addresses, kit.Word*lane)) {
-			p[i] = c.Pick(pixel, p[i], insert...)
+		for i, pixel := range b.neighbours(b.Rotqbyi(addresses, kit.Word*lane)) {
+			p[i] = b.Pick(pixel, p[i], insert...)
 		}
 	}
 
-	across, down := weights[0], weights[1]
-	upper := c.A(c.Mpyu(p[0], across[0]), c.Mpyu(p[1], across[1]))
-	lower := c.A(c.Mpyu(p[2], across[0]), c.Mpyu(p[3], across[1]))
-	return c.A(c.multiply(upper, down[0]), c.multiply(lower, down[1]))
+	across, down := weights[xAxis], weights[yAxis]
+	upper := b.A(b.Mpyu(p[topLeft], across[0]), b.Mpyu(p[topRight], across[1]))
+	lower := b.A(b.Mpyu(p[bottomLeft], across[0]), b.Mpyu(p[bottomRight], across[1]))
+	return b.A(b.multiply(upper, down[0]), b.multiply(lower, down[1]))
 }

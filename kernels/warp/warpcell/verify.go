@@ -46,7 +46,7 @@ func (p *problem) Verify() error {
 
 // tolerance is how far an output pixel may be from the exact one, if its source
 // position may be off by a distance along each axis. The interpolated surface is
-// nowhere steeper than the contrast among the pixels that near. Dropping the
+// nowhere steeper than the contrast among the pixels within that distance. Dropping the
 // fraction of the result costs up to 1 more, and rounding the exact one a half.
 func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance float64) float64 {
 	x, y, ok := position(source, m, column, row)
@@ -60,14 +60,17 @@ func tolerance(source warp.Plane, m *warp.Matrix, column, row int, distance floa
 			darkest, brightest = min(darkest, v), max(brightest, v)
 		}
 	}
-	return 1.5 + 2*distance*float64(brightest-darkest)
+	const rounding = 1.5
+	contrast := float64(brightest - darkest)
+	return rounding + 2*distance*contrast
 }
 
 // position is where an output pixel comes from, if that is in the source or next to it.
 func position(source warp.Plane, m *warp.Matrix, column, row int) (x, y float64, ok bool) {
 	xh, yh, w := m.Project(float64(column), float64(row))
 	x, y = xh/w, yh/w
-	return x, y, x > -2 && x < float64(source.Width+1) && y > -2 && y < float64(source.Height+1)
+	near := func(v float64, size int) bool { return v > -2 && v < float64(size+1) }
+	return x, y, near(x, source.Width) && near(y, source.Height)
 }
 
 // pixelAt is zero outside the source.

@@ -8,7 +8,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
-// These put a pixel in another tile, and another lane, than the job gave it.
+// A band's height and margin put each pixel in another tile, and another lane, than it had in the run.
 const (
 	bandRows   = 61
 	bandMargin = 5 // columns on the left
@@ -18,7 +18,7 @@ const (
 // differently. The reference checks a row of each band, and any pixel on which the two differ.
 func (p *problem) bandsAgree() bool {
 	threads := max(p.Threads(), 1)
-	room := make([][]uint16, threads)
+	room := make([][]uint16, threads) // for each worker's band
 	bands := kit.Pieces(p.height, bandRows)
 	var failed atomic.Bool
 	parallel.For(threads, p.channels*bands, p, func(p *problem, worker, i int) {
@@ -34,6 +34,7 @@ func (p *problem) bandsAgree() bool {
 	return !failed.Load()
 }
 
+// bandAgrees checks the band whose first row is top, and makes it in room.
 func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 	source, output := p.plane(p.in, channel), p.plane(p.out, channel)
 	width := bandMargin + p.width
@@ -46,7 +47,8 @@ func (p *problem) bandAgrees(channel, top int, room []uint16) bool {
 		row := warp.Plane{Pix: pixels, Width: len(pixels), Height: 1, Stride: len(pixels)}
 		return warp.Reference(row, source, p.matrixFrom(x, y)) == nil
 	}
-	sampled := top / bandRows % band.Height
+	index := top / bandRows
+	sampled := index % band.Height // a different row in each band
 	if !exact(band.Row(sampled)[bandMargin:], 0, top+sampled) {
 		return false
 	}
@@ -71,6 +73,9 @@ func within1(a, b uint16) bool { return uint(int(a)-int(b)+1) <= 2 }
 // matrixFrom is the transform of the part of the output whose top left pixel is (x, y).
 func (p *problem) matrixFrom(x, y int) warp.Matrix {
 	m := p.matrix
-	m[2], m[5], m[8] = p.matrix.Project(float64(x), float64(y))
+	xh, yh, w := p.matrix.Project(float64(x), float64(y))
+	for row, v := range [matrixSide]float64{xh, yh, w} {
+		m[row*matrixSide+constantColumn] = v
+	}
 	return m
 }

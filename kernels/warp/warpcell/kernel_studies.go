@@ -10,6 +10,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/warp"
 )
 
+// This file has two experiments on the slides' code that no key of the kernel describes.
+
 // onCell makes the offload and the chip for an experiment of [Kernel].
 func onCell(e kernels.Experiment, mode cellmodel.Mode) (*offload, *cellmodel.Chip, error) {
 	if e.Kernel != Kernel || e.OnHost() {
@@ -73,7 +75,8 @@ func slidesPixel(source warp.Plane, x, y float64) uint16 {
 	rightWeight := floor(one*x) - one*left
 	lowerWeight := floor(one*y) - one*top
 	row := func(i int) int {
-		return int(pixelAt(source, left, i))*(one-rightWeight) + int(pixelAt(source, left+1, i))*rightWeight
+		leftPixel, rightPixel := int(pixelAt(source, left, i)), int(pixelAt(source, left+1, i))
+		return leftPixel*(one-rightWeight) + rightPixel*rightWeight
 	}
 	sum := row(top)*(one-lowerWeight) + row(top+1)*lowerWeight
 	return uint16(sum / (one * one))
