@@ -18,7 +18,7 @@ const (
 	unwrittenBytes int    = 8
 )
 
-// blockOf returns the local store's copy of a step's i-th block.
+// blockOf returns the local store's copy of a step's ith block.
 func (x *executor) blockOf(st *step, i int) []byte {
 	return x.Peek(x.blocks+st.moves[i].offset, st.uses[i].bytes)
 }
@@ -62,6 +62,7 @@ func (x *executor) checkBlocks(st *step) {
 	}
 }
 
+// failParam ends the run, and names the first parameter that has one of a step's uses.
 func (x *executor) failParam(st *step, use int, mistake string) {
 	param := bytes.IndexByte(st.params[:], uint8(use)) + 1
 	x.Fail(fmt.Errorf("task %s, parameter %d: %s; declare it InOut", st.task.Routine.Name, param, mistake))

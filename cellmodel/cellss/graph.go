@@ -32,7 +32,7 @@ type history struct {
 	writer, readers []int // there is at most one writer
 }
 
-// record adds a call to a graph, unless that is nil.
+// record adds a call to a graph, unless that is nil. With hazards, it also adds the edges that carry no data.
 func (g *Graph) record(n *node, hazards bool) error {
 	if g == nil {
 		return nil
@@ -43,14 +43,15 @@ func (g *Graph) record(n *node, hazards bool) error {
 		return fmt.Errorf("a graph records at most %d tasks; draw that of a smaller problem", MaxGraph)
 	}
 	g.Tasks = append(g.Tasks, n.task.Routine.Name)
-	follow := func(earlier []int, hazard bool) {
+	const data, hazard = false, true
+	follow := func(earlier []int, isHazard bool) {
 		for _, from := range earlier {
-			g.Edges = append(g.Edges, Edge{From: from, To: call, Hazard: hazard})
+			g.Edges = append(g.Edges, Edge{From: from, To: call, Hazard: isHazard})
 		}
 	}
 	for _, u := range n.uses {
 		if u.reads {
-			follow(u.block.history.writer, false)
+			follow(u.block.history.writer, data)
 		}
 	}
 	for _, u := range n.uses {
@@ -58,8 +59,8 @@ func (g *Graph) record(n *node, hazards bool) error {
 		switch {
 		case u.writes:
 			if hazards {
-				follow(h.writer, true)
-				follow(h.readers, true)
+				follow(h.writer, hazard)
+				follow(h.readers, hazard)
 			}
 			*h = history{writer: []int{call}}
 		case hazards:
@@ -77,7 +78,7 @@ func (g *Graph) record(n *node, hazards bool) error {
 // WriteDOT writes the graph for Graphviz. Calls are numbered from 1 and coloured
 // by their routine, and hazards are dashed.
 func (g *Graph) WriteDOT(out io.Writer) error {
-	const colours = 12 // of the scheme
+	const colours = 12 // in Graphviz's scheme set312
 	w := bufio.NewWriter(out)
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 	fmt.Fprintln(w, "digraph tasks {\n\tnode [style=filled, colorscheme=set312];")

@@ -32,7 +32,7 @@ const DefaultWindow = 1000
 
 // Options configure a runtime. The zero value uses every SPE and every feature.
 type Options struct {
-	SPEs int
+	SPEs int // 0 for all the machine's
 	// Window bounds the graph. A master that finds it full waits until a tenth
 	// of it is free.
 	Window int
@@ -51,7 +51,7 @@ type Runtime struct {
 	options Options
 	ppe     *cellmodel.PPE
 	tasks   []*Task
-	job     *cellmodel.Job
+	job     *cellmodel.Job // the SPEs' programs
 	master  stopwatch
 	stats   Stats
 	blocks  directory
@@ -61,7 +61,7 @@ type Runtime struct {
 	workers   []*worker
 	ready     []*node        // oldest first
 	idle      []*worker      // longest idle first
-	reporting []*worker      // whose bundles have ended, unknown to the helper
+	reporting []*worker      // whose bundles have ended, though the helper has not yet heard
 	finished  int            // tasks that the helper has retired
 	stopping  bool           // Finish has seen them all finish
 	work      cellmodel.Cond // there may be something for the helper to do
@@ -130,7 +130,7 @@ func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
 	r.add(n)
 }
 
-// enter begins each of the program's calls to the runtime.
+// enter begins each of the program's calls to the runtime, and charges the time since the last to the program.
 func (r *Runtime) enter() {
 	if r.stopping {
 		r.ppe.Fail(errors.New("the runtime has finished; start another"))
@@ -202,7 +202,8 @@ func (r *Runtime) WaitAll() {
 func (r *Runtime) reclaim(blocks []*block) {
 	for _, b := range blocks {
 		if b.current != &b.home {
-			r.add(&node{uses: []use{{Param: InOut(b.bytes), block: b}}})
+			copyHome := &node{uses: []use{{Param: InOut(b.bytes), block: b}}}
+			r.add(copyHome)
 		}
 	}
 	for _, b := range blocks {

@@ -49,6 +49,7 @@ func (r *Runtime) help(ppe *cellmodel.PPE) {
 	}
 }
 
+// makeReady adds a task to the ready ones, in the program's order.
 func (r *Runtime) makeReady(n *node) {
 	i, _ := slices.BinarySearchFunc(r.ready, n.id, func(other *node, id int) int { return other.id - id })
 	r.ready = slices.Insert(r.ready, i, n)
@@ -86,8 +87,8 @@ func best[T any](list []T, score func(T) int) (index int) {
 	return index
 }
 
-// gather fills an SPE's bundle. It follows a chain for as long as there is one,
-// and then starts another from a ready task, up to the SPE's share of those.
+// gather fills an SPE's bundle. It follows a chain of dependent tasks for as long as there
+// is one, and then starts another from a ready task, up to the SPE's share of those.
 func (r *Runtime) gather(w *worker) {
 	r.stats.Bundles++
 	share := max(len(r.ready)/len(r.workers), 1)
@@ -105,8 +106,8 @@ func (r *Runtime) gather(w *worker) {
 		w.plan(n, &r.options)
 		var unblocked int
 		next, unblocked = r.follow(n, w)
-		// Others hear of a task only when its bundle ends, so one that opens
-		// up the graph ends it if SPEs are short of work.
+		// Other SPEs hear of a task only when its bundle ends. So if they are short
+		// of work, a task that unblocks several others ends the bundle.
 		shortOfWork := len(r.ready) < len(r.workers)-1
 		if r.options.NoBundling || (unblocked > 1 && shortOfWork) {
 			break

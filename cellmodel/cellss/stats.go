@@ -6,8 +6,8 @@ import "github.com/cellbench/cellbench/cellmodel"
 type Stats struct {
 	Region    cellmodel.Region
 	Tasks     int // that the program called
-	Bundles   int
-	Renamed   int // outputs
+	Bundles   int // that the helper handed to SPEs
+	Renamed   int // outputs that were given new memory
 	PeakTasks int // in the graph at once
 
 	Master, Helper Phases
@@ -68,14 +68,16 @@ type thread interface {
 	Chip() *cellmodel.Chip
 }
 
-// A stopwatch puts each of a thread's cycles down to a phase.
+// A stopwatch counts each of a thread's cycles under a phase.
 type stopwatch struct {
 	thread thread
 	phases *Phases
-	last   int64
+	last   int64 // the cycle at which the last lap ended
 }
 
-func startStopwatch(t thread, phases *Phases) stopwatch { return stopwatch{t, phases, t.Now()} }
+func startStopwatch(t thread, phases *Phases) stopwatch {
+	return stopwatch{thread: t, phases: phases, last: t.Now()}
+}
 
 // lap gives a phase the time since the last lap.
 func (w *stopwatch) lap(phase Phase) {
@@ -84,7 +86,7 @@ func (w *stopwatch) lap(phase Phase) {
 	w.last = now
 }
 
-// charge spends a named cost for each of some tasks, and ends the lap.
+// charge spends some microseconds for each of some tasks, under the phase's name, and ends the lap.
 func (w *stopwatch) charge(phase Phase, microseconds float64, tasks int) {
 	if tasks > 0 {
 		cyclesEach := w.thread.Chip().Machine.Cycles(microseconds * 1e3)

@@ -96,6 +96,7 @@ func room(usable int, tasks []*Task) (int, error) {
 	return free, nil
 }
 
+// check says why a task could never run with some bytes of room for its parameters, or returns nil.
 func (t *Task) check(room int) error {
 	if len(t.Params) > len(t.Routine.Shapes) {
 		return fmt.Errorf("it has %d parameters, but its routine takes %d arguments",

@@ -28,9 +28,10 @@ type worker struct {
 type executor struct {
 	*cellmodel.SPE
 	stopwatch
-	description, blocks int // in the local store
-	args                []int
-	inputs              []byte // the running task's In blocks as they were, in exact mode
+	description cellmodel.LS // of the current bundle
+	blocks      cellmodel.LS // where the slots' offsets count from
+	args        []int        // of the running task, kept to spare allocations
+	inputs      []byte       // the running task's In blocks as they were, in exact mode
 }
 
 // serve runs bundles until the mailbox announces an empty one.
@@ -43,7 +44,7 @@ func (r *Runtime) serve(spe *cellmodel.SPE, w *worker) {
 	x.blocks = spe.Alloc(w.store.size)
 	for spe.ReadMailbox() != 0 {
 		x.lap(Wait)
-		x.describe(w)
+		x.getDescription(w)
 		x.run(w.bundle)
 		spe.WriteMailbox(uint32(len(w.bundle)))
 		r.reporting = append(r.reporting, w)
@@ -53,7 +54,8 @@ func (r *Runtime) serve(spe *cellmodel.SPE, w *worker) {
 	x.lap(Wait)
 }
 
-func (x *executor) describe(w *worker) {
+// getDescription fetches the description of a worker's bundle.
+func (x *executor) getDescription(w *worker) {
 	quadwords := 0
 	for _, st := range w.bundle {
 		quadwords += 1 + len(st.uses) + len(st.values)
@@ -65,17 +67,18 @@ func (x *executor) describe(w *worker) {
 
 // run executes a bundle. While one task runs, the last one's puts and the next one's early gets are in flight.
 func (x *executor) run(bundle []step) {
+	const late, early = false, true
 	costs := &x.Chip().Machine.CellSs
 	for i := range bundle {
 		st := &bundle[i]
 		if st.drain {
 			x.wait(putTag)
 		}
-		x.fetch(st, false)
+		x.fetch(st, late)
 		x.charge(StageIn, costs.StageInUs, 1)
 		x.wait(getTag)
 		if i+1 < len(bundle) {
-			x.fetch(&bundle[i+1], true)
+			x.fetch(&bundle[i+1], early)
 		}
 		x.execute(st)
 		x.wait(putTag) // so that puts to one buffer arrive in order
@@ -104,6 +107,7 @@ func (x *executor) wait(tag cellmodel.Tag) {
 	x.lap(WaitDMA)
 }
 
+// execute calls a step's routine, unless the step only copies a block home.
 func (x *executor) execute(st *step) {
 	t := st.task
 	if t == nil {

@@ -17,7 +17,7 @@ type matrix struct {
 	blocks [][]float32
 }
 
-func newMatrix(n int) matrix { return matrix{n, make([][]float32, n*n)} }
+func newMatrix(n int) matrix { return matrix{n: n, blocks: make([][]float32, n*n)} }
 
 // locate returns the index of the block that holds an element, and its place there.
 func (m matrix) locate(i, j int) (block, place int) {
@@ -75,7 +75,7 @@ func barcelona(i, j int) bool {
 	return nearDiagonal || (bothEven && min(i, j)%3 == 0)
 }
 
-// findPattern finds which of LU's blocks are present; those of the diagonal always
+// findPattern records which of LU's blocks are present; those of the diagonal always
 // are. The tasks depend on that, so a user's matrix is read here, in either mode.
 func (p *problem) findPattern() (err error) {
 	present := barcelona

@@ -57,10 +57,12 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// feature is the key that turns one of the runtime's features off.
 func feature(name, meaning string) kernels.Key {
 	return kernels.Key{Name: name, Meaning: meaning, Values: []string{"on", "off"}, Default: "on", Implied: true}
 }
 
+// parseTask checks a value of the key "task", and spells a time in microseconds.
 func parseTask(value string) (string, error) {
 	if value == ownTime {
 		return value, nil
@@ -74,13 +76,14 @@ func parseTask(value string) (string, error) {
 	return strconv.FormatFloat(microseconds, 'f', -1, 64) + "us", nil
 }
 
+// A problem is a task program and its matrices.
 type problem struct {
 	kernels.Experiment
 	blocks  int          // along a side
 	order   int          // of the matrices, before they were padded to whole blocks
 	inputs  []*kit.Array // the user's matrices, or nil
 	pattern []bool       // for LU, which of A's blocks are present
-	a, b, c matrix
+	a, b, c matrix       // the inputs and the output; LU has no b
 	program program
 
 	graph     *cellss.Graph // nil unless it is wanted

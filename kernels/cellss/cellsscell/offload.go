@@ -71,7 +71,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 func (o *offload) Get(chip *cellmodel.Chip) {
 	p := o.problem
-	var filled []bool // nil if every block is
+	var filled []bool // which blocks the output has, or nil for all
 	if p.isLU() {
 		filled = factor(p.blocks, p.pattern, func(operation, ...int) {})
 	}
@@ -93,21 +93,21 @@ type Share struct {
 
 // Shares are the metrics that break down the threads' time.
 var Shares = []Share{
-	{"master-add-percent", "master", cellss.AddTask},
-	{"master-remove-percent", "master", cellss.RemoveTasks},
-	{"master-wait-percent", "master", cellss.Wait},
-	{"helper-schedule-percent", "helper", cellss.Schedule},
-	{"helper-prepare-percent", "helper", cellss.PrepareBundle},
-	{"helper-submit-percent", "helper", cellss.SubmitBundle},
-	{"helper-release-percent", "helper", cellss.ReleaseTasks},
-	{"helper-wait-percent", "helper", cellss.Wait},
-	{"wait-task-percent", "SPE", cellss.Wait},
-	{"description-percent", "SPE", cellss.GetDescription},
-	{"stage-in-percent", "SPE", cellss.StageIn},
-	{"execute-percent", "SPE", cellss.Execute},
-	{"stage-out-percent", "SPE", cellss.StageOut},
-	{"notify-percent", "SPE", cellss.NotifyFinished},
-	{"wait-dma-percent", "SPE", cellss.WaitDMA},
+	{Metric: "master-add-percent", Thread: "master", Phase: cellss.AddTask},
+	{Metric: "master-remove-percent", Thread: "master", Phase: cellss.RemoveTasks},
+	{Metric: "master-wait-percent", Thread: "master", Phase: cellss.Wait},
+	{Metric: "helper-schedule-percent", Thread: "helper", Phase: cellss.Schedule},
+	{Metric: "helper-prepare-percent", Thread: "helper", Phase: cellss.PrepareBundle},
+	{Metric: "helper-submit-percent", Thread: "helper", Phase: cellss.SubmitBundle},
+	{Metric: "helper-release-percent", Thread: "helper", Phase: cellss.ReleaseTasks},
+	{Metric: "helper-wait-percent", Thread: "helper", Phase: cellss.Wait},
+	{Metric: "wait-task-percent", Thread: "SPE", Phase: cellss.Wait},
+	{Metric: "description-percent", Thread: "SPE", Phase: cellss.GetDescription},
+	{Metric: "stage-in-percent", Thread: "SPE", Phase: cellss.StageIn},
+	{Metric: "execute-percent", Thread: "SPE", Phase: cellss.Execute},
+	{Metric: "stage-out-percent", Thread: "SPE", Phase: cellss.StageOut},
+	{Metric: "notify-percent", Thread: "SPE", Phase: cellss.NotifyFinished},
+	{Metric: "wait-dma-percent", Thread: "SPE", Phase: cellss.WaitDMA},
 }
 
 func metrics(stats *cellss.Stats) []kernels.Metric {

@@ -38,12 +38,14 @@ func (p *problem) task(r *asm.Routine, params ...cellss.Param) *cellss.Task {
 	t := cellss.NewTask(r, params...)
 	if p.Value("task") != ownTime {
 		d, _ := time.ParseDuration(p.Value("task")) // parseTask has passed it
-		t.Cycles = p.Machine.Cycles(float64(d))
+		t.Cycles = p.Machine.Cycles(float64(d.Nanoseconds()))
 	}
 	return t
 }
 
-func (p *problem) routine(op operation) *asm.Routine { return routine(routineKey{op, p.Variant()}) }
+func (p *problem) routine(op operation) *asm.Routine {
+	return routine(routineKey{operation: op, variant: p.Variant()})
+}
 
 // eachTerm visits the blocks of each term of C = AB, for matrices of n by n blocks.
 func (at layout) eachTerm(n int, visit func(a, b, c cellmodel.EA)) {
@@ -61,7 +63,7 @@ func (p *problem) matmul() program {
 	call := func(rt *cellss.Runtime, at layout) {
 		at.eachTerm(p.blocks, func(a, b, c cellmodel.EA) { rt.Call(product, a, b, c) })
 	}
-	return program{[]*cellss.Task{product}, call}
+	return program{tasks: []*cellss.Task{product}, call: call}
 }
 
 func (p *problem) matmulThroughScratch() program {
@@ -73,7 +75,7 @@ func (p *problem) matmulThroughScratch() program {
 			rt.Call(sum, at.scratch, c)
 		})
 	}
-	return program{[]*cellss.Task{product, sum}, call}
+	return program{tasks: []*cellss.Task{product, sum}, call: call}
 }
 
 func (p *problem) sparseLU() program {
@@ -92,7 +94,7 @@ func (p *problem) sparseLU() program {
 			rt.Call(tasks[op], addresses...)
 		})
 	}
-	return program{[]*cellss.Task{tasks[lu0], tasks[fwd], tasks[bdiv], tasks[bmod]}, call}
+	return program{tasks: []*cellss.Task{tasks[lu0], tasks[fwd], tasks[bdiv], tasks[bmod]}, call: call}
 }
 
 // factor calls the tasks that factor a matrix of n by n blocks, which are

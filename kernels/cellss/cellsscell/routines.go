@@ -5,12 +5,13 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// A block is side by side floats, row by row.
+// A block is a square of floats, row by row.
 const (
-	side       = 64
+	side       = 64 // floats
 	rowBytes   = kit.Word * side
 	blockBytes = side * rowBytes
-	vectors    = side / 4 // in a row
+	lanes      = kit.Quadword / kit.Word // floats in a vector
+	vectors    = side / lanes            // in a row
 )
 
 // An operation is one task's arithmetic. All are cases of one loop:
@@ -20,7 +21,7 @@ const (
 type operation struct {
 	name     string
 	clears   bool // the target starts from zero
-	subtract bool
+	subtract bool // the products are taken from the target
 	// lower stops k before i. The source is then the target itself.
 	lower bool
 	// divides first divides the factor by source[k][k], in place, and starts j
@@ -40,6 +41,7 @@ var (
 	bmod = operation{name: "bmod", subtract: true}
 )
 
+// A routineKey is an operation in one of the kernel's variants.
 type routineKey struct {
 	operation
 	variant string
@@ -102,7 +104,10 @@ func (w *writer) eachRow(group int, body func()) {
 	})
 }
 
-// update returns sum with a product added or subtracted. A dst of 0 is a new register.
+// newRegister is the destination of a result that need not be in any particular register.
+const newRegister asm.Reg = 0
+
+// update returns sum with a product added or subtracted, in dst.
 func (w *writer) update(dst, factor, source, sum asm.Reg) asm.Reg {
 	if w.subtract {
 		return w.To(dst).Fnms(factor, source, sum)

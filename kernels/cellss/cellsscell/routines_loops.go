@@ -44,7 +44,8 @@ func (w *writer) clearRow(s kit.Style) {
 func (w *writer) updateValue(s kit.Style, factor, from, to asm.Reg) {
 	source := s.Load(w.Builder, 0, from)
 	sum := s.Load(w.Builder, 0, to)
-	s.Store(w.Builder, w.update(0, factor, source, sum), 0, to)
+	updated := w.update(newRegister, factor, source, sum)
+	s.Store(w.Builder, updated, 0, to)
 	s.Next(w.Builder, 1, from, to)
 }
 
@@ -64,16 +65,16 @@ func (w *writer) plainTerm(s kit.Style, row, offset asm.Reg) {
 func (w *writer) dividingTerm(s kit.Style, k, row, offset asm.Reg) {
 	from := w.A(row, offset)
 	to := w.A(w.target, offset)
-	factor, left := w.divide(s, k, from, to)
+	factor, remaining := w.divide(s, k, from, to)
 	s.Next(w.Builder, 1, from, to)
-	w.If(left, func() {
-		w.Loop(left, func() { w.updateValue(s, factor, from, to) })
+	w.If(remaining, func() {
+		w.Loop(remaining, func() { w.updateValue(s, factor, from, to) })
 	})
 }
 
 // divide makes and stores the factor of column k, and updates the rest of its
 // vector. It also returns how many floats or vectors follow in the row.
-func (w *writer) divide(s kit.Style, k, pivot, at asm.Reg) (factor, left asm.Reg) {
+func (w *writer) divide(s kit.Style, k, pivot, at asm.Reg) (factor, remaining asm.Reg) {
 	dividend := w.LoadScalar(0, at)
 	divisor := w.LoadScalar(0, pivot)
 	factor = w.Fm(dividend, w.reciprocal(divisor))
@@ -83,12 +84,12 @@ func (w *writer) divide(s kit.Style, k, pivot, at asm.Reg) (factor, left asm.Reg
 	}
 	factor = w.Splat(factor, 0)
 	vector := w.Lqd(0, at)
-	lanes := w.Words(0, 1, 2, 3)
-	laneOfK := w.Andi(k, 3)
-	updated := w.update(0, factor, w.Lqd(0, pivot), vector)
-	vector = w.Selb(vector, updated, w.Cgt(lanes, laneOfK))
-	vector = w.Selb(vector, factor, w.Ceq(lanes, laneOfK))
+	lane := w.Words(0, 1, 2, 3)
+	laneOfK := w.Andi(k, lanes-1)
+	updated := w.update(newRegister, factor, w.Lqd(0, pivot), vector)
+	vector = w.Selb(vector, updated, w.Cgt(lane, laneOfK))
+	vector = w.Selb(vector, factor, w.Ceq(lane, laneOfK))
 	w.Stqd(vector, 0, at)
-	vectorOfK := w.Rotmi(k, -2)
+	vectorOfK := w.Rotmi(k, -2) // k / lanes
 	return factor, w.Sfi(vectorOfK, vectors-1)
 }

@@ -32,7 +32,7 @@ func (w *writer) inRegisters(t tile) {
 	})
 }
 
-// vectorAt is the offset in a block of a row's j'th vector.
+// vectorAt is the offset in a block of a row's jth vector.
 func vectorAt(row, j int) int { return row*rowBytes + j*kit.Quadword }
 
 // loadTile returns the first values of a tile that starts some bytes into the target's rows.
@@ -56,13 +56,13 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset i
 		w.eliminate(sums, source, offset)
 		return
 	}
+	var ks asm.Reg // the next four values of k, if the operation is lower
 	if unroll == side {
-		w.accumulate(sums, side, w.factors, source, offset, 0)
+		w.accumulate(sums, side, w.factors, source, offset, ks)
 		return
 	}
 	factors := w.Copy(w.factors)
 	from := w.Copy(source)
-	var ks asm.Reg
 	terms := func() {
 		w.accumulate(sums, unroll, factors, from, offset, ks)
 		kit.Advance(w.Builder, unroll*kit.Word, factors)
@@ -70,7 +70,7 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset i
 	}
 	if w.lower {
 		ks = w.Copy(w.Words(0, 1, 2, 3))
-		trips := w.Ai(w.Rotmi(w.i, -2), 1) // i/4 + 1
+		trips := w.Ai(w.Rotmi(w.i, -2), 1) // i/lanes + 1
 		w.Loop(trips, terms)
 	} else {
 		w.Times(side/unroll, terms)
@@ -81,17 +81,17 @@ func (w *writer) allTerms(sums [][]asm.Reg, unroll int, source asm.Reg, offset i
 // the next four values of k, and the factors of those from i on count as zero.
 func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg, offset int, ks asm.Reg) {
 	four := make([]asm.Reg, len(sums))   // each row's vector of factors
-	factor := make([]asm.Reg, len(sums)) // the k'th, in every lane
+	factor := make([]asm.Reg, len(sums)) // the kth, in every lane
 	for k := range terms {
 		for r := range sums {
-			if k%4 == 0 {
-				four[r] = w.Lqd(vectorAt(r, k/4), factors)
+			if k%lanes == 0 {
+				four[r] = w.Lqd(vectorAt(r, k/lanes), factors)
 				if w.lower {
 					four[r] = w.And(four[r], w.Cgt(w.i, ks))
-					kit.Advance(w.Builder, 4, ks)
+					kit.Advance(w.Builder, lanes, ks)
 				}
 			}
-			factor[r] = w.Splat(four[r], k%4)
+			factor[r] = w.Splat(four[r], k%lanes)
 		}
 		for j := range sums[0] {
 			x := w.Lqd(offset+vectorAt(k, j), source)
@@ -105,10 +105,10 @@ func (w *writer) accumulate(sums [][]asm.Reg, terms int, factors, source asm.Reg
 // eliminate is accumulate for an operation that divides. It updates the whole of
 // the vector that holds column k, and then puts the factors in their places.
 func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
-	factor := make([]asm.Reg, len(sums)) // each row's k'th, in every lane
+	factor := make([]asm.Reg, len(sums)) // each row's kth, in every lane
 	four := make([]asm.Reg, len(sums))   // the factors so far of k's vector
 	for k := range side {
-		first, lane := k/4, k%4 // the vector of column k, and its place there
+		first, lane := k/lanes, k%lanes // the vector of column k, and its place there
 		x := w.Lqd(offset+vectorAt(k, first), source)
 		scale := w.reciprocal(w.Splat(x, lane))
 		if w.lower {
@@ -119,12 +119,12 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 			if lane == 0 {
 				four[r] = factor[r]
 			} else {
-				lanes := []int{0, 1, 2, 3}
-				lanes[lane] = 4 // the first of the new factor
-				four[r] = w.Pick(four[r], factor[r], lanes...)
+				picks := []int{0, 1, 2, 3}
+				picks[lane] = lanes // the first of the new factor
+				four[r] = w.Pick(four[r], factor[r], picks...)
 			}
 		}
-		for j := (k + 1) / 4; j < vectors; j++ {
+		for j := (k + 1) / lanes; j < vectors; j++ {
 			if j > first {
 				x = w.Lqd(offset+vectorAt(k, j), source)
 			}
@@ -132,18 +132,18 @@ func (w *writer) eliminate(sums [][]asm.Reg, source asm.Reg, offset int) {
 				w.update(sums[r][j], factor[r], x, sums[r][j])
 			}
 		}
-		if lane == 3 {
+		if lane == lanes-1 {
 			w.placeFactors(sums, four, first)
 		}
 	}
 }
 
-// placeFactors replaces each row's j'th vector by its four factors. In a lower
+// placeFactors replaces each row's jth vector by its four factors. In a lower
 // operation, the columns from i on are not factors, and stay.
 func (w *writer) placeFactors(sums [][]asm.Reg, four []asm.Reg, j int) {
 	for r, factors := range four {
 		if w.lower {
-			beforeI := w.Cgt(w.Ai(w.i, -4*j), w.Words(0, 1, 2, 3))
+			beforeI := w.Cgt(w.Ai(w.i, -lanes*j), w.Words(0, 1, 2, 3))
 			factors = w.Selb(sums[r][j], factors, beforeI)
 		}
 		sums[r][j] = factors

@@ -23,7 +23,7 @@ func (p *problem) Verify() error {
 	return isProduct(p.a, lower, upper)
 }
 
-// noPivoting ends the refusal of a matrix whose pivots will not do.
+// noPivoting ends the refusal of a matrix whose pivots are too small.
 const noPivoting = "and this LU does not pivot; reorder the rows first"
 
 func (p *problem) checkPivots() error {
@@ -45,7 +45,7 @@ func (p *problem) checkOverflow() error {
 
 // checkGrowth refuses factors that are right to rounding but useless. A small pivot
 // makes the terms that cancel in LU large, and the rounding errors grow with them.
-// Each row of A is the measure of its own terms, so the scale of rows plays no part.
+// A row's terms are compared with that row of A, so the scale of rows plays no part.
 func (p *problem) checkGrowth() error {
 	const most = 1 << 13                // leaves three of single precision's seven digits
 	rowsOfU := make([]float64, p.order) // the largest magnitude in each
@@ -98,7 +98,9 @@ func (m matrix) triangles() (lower, upper matrix) {
 // the block transposed.
 type wideBlock struct{ values, magnitudes gemm.Matrix }
 
-func newWideBlock() *wideBlock { return &wideBlock{gemm.New(side, side), gemm.New(side, side)} }
+func newWideBlock() *wideBlock {
+	return &wideBlock{values: gemm.New(side, side), magnitudes: gemm.New(side, side)}
+}
 
 // widen converts each block that is present.
 func (m matrix) widen() []*wideBlock {
@@ -118,9 +120,10 @@ func (m matrix) widen() []*wideBlock {
 
 // addProduct adds xy to the block, with term as scratch.
 func (w *wideBlock) addProduct(x, y *wideBlock, term gemm.Matrix) {
-	gemm.Mul(term, y.values, x.values, 1)
+	const threads = 1
+	gemm.Mul(term, y.values, x.values, threads)
 	floats.Add(w.values.Data, term.Data)
-	gemm.Mul(term, y.magnitudes, x.magnitudes, 1)
+	gemm.Mul(term, y.magnitudes, x.magnitudes, threads)
 	floats.Add(w.magnitudes.Data, term.Data)
 }
 
@@ -129,9 +132,9 @@ func (w *wideBlock) addProduct(x, y *wideBlock, term gemm.Matrix) {
 // place of the sum of the terms' magnitudes; and it flushes tiny values to zero.
 func isProduct(want, x, y matrix) error {
 	const (
-		ulp           = 0x1p-23
-		tiny          = 0x1p-126
-		divisionSteps = 8
+		ulp           = 0x1p-23  // of a single near 1
+		tiny          = 0x1p-126 // the least normal single
+		divisionSteps = 8        // the roundings that are allowed to a division
 	)
 	n := x.n
 	xs, ys := x.widen(), y.widen()
@@ -153,7 +156,7 @@ func isProduct(want, x, y matrix) error {
 			j := column*side + at%side
 			got := float64(want.at(i, j))
 			allowed := steps * (ulp*sum.magnitudes.Data[at] + flushed)
-			if !(math.Abs(got-product) <= allowed) {
+			if !(math.Abs(got-product) <= allowed) { // so that a NaN fails
 				return fmt.Errorf("row %d, column %d is %g, but the factors give %g", i, j, got, product)
 			}
 		}

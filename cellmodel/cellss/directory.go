@@ -1,0 +1,112 @@
+package cellss
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel"
+	"github.com/cellbench/cellbench/cellmodel/isa"
+)
+
+// A directory knows the blocks that the program has lent to the runtime.
+type directory struct {
+	chip     *cellmodel.Chip
+	blocks   map[cellmodel.EA]*block
+	pages    map[cellmodel.EA][]*block // those that touch each page
+	spare    map[int][]*buffer         // for renaming, by size
+	versions int64                     // the latest that was given out
+	nodes    int                       // the calls that have been linked
+}
+
+const page = 4 << 10 // bytes; the unit by which a directory looks for overlaps
+
+func newDirectory(chip *cellmodel.Chip) directory {
+	return directory{
+		chip:   chip,
+		blocks: map[cellmodel.EA]*block{},
+		pages:  map[cellmodel.EA][]*block{},
+		spare:  map[int][]*buffer{},
+	}
+}
+
+// find returns the block that a parameter names, making it if it is new.
+func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
+	known := d.blocks[at]
+	if known != nil && known.bytes == bytes {
+		return known, nil
+	}
+	if at%isa.Quadword != 0 {
+		return nil, fmt.Errorf("its address is %#x; use a multiple of 16", at)
+	}
+	others := d.within(at, bytes)
+	if len(others) > 0 {
+		return nil, fmt.Errorf("its %d bytes at %#x partly overlap the block of %d at %#x; "+
+			"pass the same block, or WaitOn the earlier one first", bytes, at, others[0].bytes, others[0].home.at)
+	}
+	d.versions++
+	b := &block{bytes: bytes, home: buffer{at: at}, version: d.versions}
+	b.current = &b.home
+	d.blocks[at] = b
+	for p := at / page; p*page < at.Add(bytes); p++ {
+		d.pages[p] = append(d.pages[p], b)
+	}
+	return b, nil
+}
+
+// within lists the blocks that overlap a range.
+func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
+	if bytes == 0 {
+		return nil
+	}
+	end := at.Add(min(bytes, cellmodel.MaxMemory))
+	overlaps := func(b *block) bool { return b.home.at < end && at < b.home.at.Add(b.bytes) }
+	const fewPages = cellmodel.LocalStore / page // as many as any parameter has
+	pages := bytes / page
+	if pages > max(len(d.blocks), fewPages) { // it is quicker to look at every block
+		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })
+	}
+	for p := at / page; p*page < end; p++ {
+		for _, b := range d.pages[p] {
+			// One that spans pages counts in the first that it shares with the range.
+			if overlaps(b) && max(at, b.home.at)/page == p {
+				blocks = append(blocks, b)
+			}
+		}
+	}
+	return blocks
+}
+
+// guard refuses the program a block that it has not taken back with WaitOn, whether
+// or not the tasks happen to have finished. It may read one that they only read.
+func (d *directory) guard(at cellmodel.EA, bytes int, writes bool) error {
+	for _, b := range d.within(at, bytes) {
+		switch {
+		case writes:
+			return fmt.Errorf("it writes to the block of %d bytes at %#x, which a task takes; WaitOn it first",
+				b.bytes, b.home.at)
+		case b.written:
+			return fmt.Errorf("it reads the block of %d bytes at %#x, which a task writes; WaitOn it first",
+				b.bytes, b.home.at)
+		}
+	}
+	return nil
+}
+
+// all lists the blocks by address.
+func (d *directory) all() []*block {
+	return slices.SortedFunc(maps.Values(d.blocks), func(a, b *block) int { return cmp.Compare(a.home.at, b.home.at) })
+}
+
+// forget drops a block. If it comes back it has a new version, so no copy that
+// is left in a local store can stand for it.
+func (d *directory) forget(b *block) {
+	delete(d.blocks, b.home.at)
+	for p := b.home.at / page; p*page < b.home.at.Add(b.bytes); p++ {
+		d.pages[p] = slices.DeleteFunc(d.pages[p], func(other *block) bool { return other == b })
+		if len(d.pages[p]) == 0 {
+			delete(d.pages, p)
+		}
+	}
+}
