@@ -9,20 +9,24 @@ import (
 
 // Load draws the faces and the pairs to train on. For a projection, it also trains.
 func (p *problem) Load() (err error) {
-	const shots = 4
+	const (
+		seed  = 1
+		shots = 4 // of each person
+	)
 	ctx := context.Background()
 	differences := p.Int("differences")
-	// Four shots of a person differ in three directions, which must outnumber the kept vectors.
+	// A person's four shots differ in three directions. With this many people, there are
+	// more such directions than the eigenvectors that training keeps.
 	people := differences*3/10 + 2
 	if !p.trains() {
 		people = max(people, kit.Pieces(p.Int("images"), shots))
 	}
-	studio := bic.Studio{People: people, Shots: shots, Seed: 1}
+	studio := bic.Studio{People: people, Shots: shots, Seed: seed}
 	p.faces, err = studio.Faces(ctx)
 	if err != nil {
 		return err
 	}
-	p.pairs, err = bic.DrawPairs(studio.List(), differences, 1)
+	p.pairs, err = bic.DrawPairs(studio.List(), differences, seed)
 	if err != nil || p.trains() {
 		return err
 	}

@@ -35,12 +35,13 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// A problem is one training or one projection.
 type problem struct {
 	kernels.Experiment
 	faces     bic.Faces
-	pairs     bic.Pairs
-	model     bic.Model // training's output, and projection's input
-	distances bic.Distances
+	pairs     bic.Pairs     // of faces, whose differences train the model
+	model     bic.Model     // training's output, and projection's input
+	distances bic.Distances // projection's output
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -60,7 +61,7 @@ func Workloads(e kernels.Experiment) []bic.Workload {
 	differences := e.Int("differences")
 	if e.Case() == "train" {
 		subspace := method.Training(pixels, differences, bic.DefaultCutoff)
-		return []bic.Workload{subspace, subspace}
+		return []bic.Workload{subspace, subspace} // intrapersonal and extrapersonal
 	}
 	kept := bic.Kept(differences, bic.DefaultCutoff)
 	return []bic.Workload{method.Projection(pixels, e.Int("images"), kept, kept)}

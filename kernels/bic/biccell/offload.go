@@ -19,15 +19,16 @@ type offload struct {
 }
 
 func (p *problem) Plan(*cellmodel.Chip) (kernels.Offload, error) {
-	timeOnly := func(m *multiplier) error {
+	timeAll := func(m *multiplier) error {
 		for _, w := range Workloads(p.Experiment) {
-			m.follow(w)
+			m.timeOnly(w)
 		}
 		return nil
 	}
-	return &offload{problem: p, work: timeOnly}, nil
+	return &offload{problem: p, work: timeAll}, nil
 }
 
+// Put is called only in exact mode, so it switches the work to the real computation.
 func (o *offload) Put(*cellmodel.Chip) {
 	o.work = func(m *multiplier) error { return o.problem.compute(engine(m.variant, m)) }
 }

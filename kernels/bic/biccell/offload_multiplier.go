@@ -19,12 +19,12 @@ type multiplier struct {
 	ppe          *cellmodel.PPE
 	variant      string
 	spes         int
-	training     bool
+	training     bool // the current workload is a training
 	haveContexts bool // that the next call can use
 	plans        map[planKey]*gemmcell.Plan
 }
 
-// A planKey names the memory of a product. Calls share it, but a call's products do not.
+// A planKey names the memory of a product. Later calls reuse it, but each product of one call has its own.
 type planKey struct {
 	bic.Shape
 	index int // among its call's products
@@ -48,7 +48,7 @@ func (m *multiplier) Multiply(products ...bic.Product) error {
 	chip := m.ppe.Chip()
 	plans := make([]*gemmcell.Plan, len(products))
 	for i, p := range products {
-		plans[i] = m.plan(planKey{p.Shape(), i})
+		plans[i] = m.plan(planKey{Shape: p.Shape(), index: i})
 		plans[i].A.Put(chip, p.A)
 		plans[i].B.Put(chip, p.B)
 	}
@@ -59,15 +59,15 @@ func (m *multiplier) Multiply(products ...bic.Product) error {
 	return nil
 }
 
-// follow makes a workload's calls with no operands, which takes the same time.
-func (m *multiplier) follow(w bic.Workload) {
+// timeOnly makes a workload's calls with no operands, which takes the same time.
+func (m *multiplier) timeOnly(w bic.Workload) {
 	m.Begin(w)
 	for _, step := range w.Steps {
 		for range m.ppe.Repeat(step.Times, 1) {
 			for _, call := range step.Calls {
 				plans := make([]*gemmcell.Plan, len(call.Products))
 				for i, shape := range call.Products {
-					plans[i] = m.plan(planKey{shape, i})
+					plans[i] = m.plan(planKey{Shape: shape, index: i})
 				}
 				m.run(plans)
 			}
@@ -75,6 +75,7 @@ func (m *multiplier) follow(w bic.Workload) {
 	}
 }
 
+// plan returns a product's plan, and allocates it on first use.
 func (m *multiplier) plan(key planKey) *gemmcell.Plan {
 	if m.plans[key] == nil {
 		chip := m.ppe.Chip()

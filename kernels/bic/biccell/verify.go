@@ -12,7 +12,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 )
 
-// tolerance is relative.
+// tolerance is the relative error that is allowed to any result.
 const tolerance = 1e-9
 
 // checkedHost multiplies natively, and tests each product.
@@ -42,7 +42,7 @@ func (p *problem) Verify() error {
 	want := *p
 	var multiplier bic.Multiplier = bic.Host{}
 	if p.OnHost() && p.Variant() == "tuned" {
-		multiplier = checkedHost{bic.Host{Threads: p.Threads()}}
+		multiplier = checkedHost{Host: bic.Host{Threads: p.Threads()}}
 	}
 	if err := want.compute(bic.Engine{Multiplier: multiplier}); err != nil {
 		return err
@@ -51,7 +51,7 @@ func (p *problem) Verify() error {
 		return cmp.Or(compare(p.model.Intra, want.model.Intra), compare(p.model.Extra, want.model.Extra))
 	}
 	worst := Disagreement(p.distances, want.distances)
-	if !(worst <= tolerance) {
+	if !(worst <= tolerance) { // so that a NaN fails
 		return fmt.Errorf("a distance is off by %.2g of itself", worst)
 	}
 	return nil

@@ -29,7 +29,7 @@ func probabilities(r *kernels.Request) ([]float64, error) {
 		return nil, err
 	}
 	for i, chance := range chances {
-		if !(chance >= 0 && chance <= 1) {
+		if !(chance >= 0 && chance <= 1) { // so that a NaN fails
 			return nil, fmt.Errorf("%s: element %d is %g; a probability is from 0 to 1", path, i, chance)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 const (
 	maxTranches = 100
-	thinnest    = 0.01 // percent
+	thinnest    = 0.01 // of a tranche, in percent
 )
 
 // Kernel draws the defaults of a pool under the one-factor Gaussian copula.
@@ -44,6 +44,7 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// defaultKey is the probability of default that every name has, unless a file gives each its own.
 var defaultKey = kernels.Real("default", "each name's probability of default by maturity", 0.05, 0, 1)
 
 // parseBounds reads the tranches' bounds, in percent.
@@ -55,7 +56,7 @@ func parseBounds(text string) (bounds []float64, err error) {
 	if len(fields) < 2 || len(fields) > maxTranches+1 {
 		return nil, refusal
 	}
-	previous := -1.0
+	previous := -1.0 // lets the first bound be 0
 	for _, field := range fields {
 		bound, err := strconv.ParseFloat(field, 64)
 		inOrder := bound-previous > leastRise && bound <= 100 // false for NaN
@@ -68,7 +69,7 @@ func parseBounds(text string) (bounds []float64, err error) {
 	return bounds, nil
 }
 
-// spellBounds checks a list of bounds, and returns its one spelling.
+// spellBounds checks a list of bounds, and returns its canonical spelling.
 func spellBounds(text string) (string, error) {
 	bounds, err := parseBounds(text)
 	return spell(bounds), err
@@ -82,6 +83,7 @@ func spell(bounds []float64) string {
 	return strings.Join(fields, "-")
 }
 
+// A problem is a pool of names, and the tranches whose losses are wanted.
 type problem struct {
 	kernels.Experiment
 	pool       cdo.Pool

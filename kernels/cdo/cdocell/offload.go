@@ -1,6 +1,8 @@
 package cdocell
 
 import (
+	"math"
+
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/internal/spurand"
@@ -9,7 +11,7 @@ import (
 
 // whole is the word that stands for the loss of all of a tranche: the largest,
 // at which the conversion from a single saturates.
-const whole = 1<<32 - 1
+const whole = math.MaxUint32
 
 // Plan lists the parameters: the market's loading, each name's barrier, and for each
 // tranche the slope and the offset that take a count of defaults to a loss.
@@ -19,7 +21,8 @@ func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	loading, barriers := p.pool.Barriers()
 	m.Parameters = []float32{float32(loading)}
 	for _, barrier := range barriers {
-		m.Parameters = append(m.Parameters, float32(min(max(barrier, -certain), certain)))
+		finite := min(max(barrier, -certain), certain)
+		m.Parameters = append(m.Parameters, float32(finite))
 	}
 	meanLoss := 0.0
 	for _, probability := range p.pool.Defaults {
@@ -42,19 +45,22 @@ func (p *problem) walk(w *spurand.Walker) {
 	style := kit.StyleOf(p.Experiment)
 	names := len(p.pool.Defaults)
 	market := w.Alloc(spurand.BlockBytes)
-	own := w.Alloc(spurand.BlockBytes)
+	own := w.Alloc(spurand.BlockBytes) // one name's own variates
 	counts := w.Alloc(spurand.BlockBytes)
+	// These index the parameters that Plan lists.
+	const firstBarrier = 1
+	firstTranche := firstBarrier + names
 	loading := w.Parameter(0)
 	for paths := range w.Batches() {
 		w.Normals(market)
 		for name := range names {
 			w.Normals(own)
-			barrier := w.Parameter(1 + name)
-			w.Call(defaults(counting{style, name == 0}), counts, market, own, loading, barrier)
+			barrier := w.Parameter(firstBarrier + name)
+			w.Call(defaults(counting{style: style, first: name == 0}), counts, market, own, loading, barrier)
 		}
 		for t := range p.tranches {
-			slopeAndOffset := w.Parameter(1 + names + 2*t)
-			w.Call(losses(batch{style, paths}), w.Sum(t), counts, slopeAndOffset)
+			slopeAndOffset := w.Parameter(firstTranche + 2*t)
+			w.Call(losses(batch{style: style, paths: paths}), w.Sum(t), counts, slopeAndOffset)
 		}
 	}
 }

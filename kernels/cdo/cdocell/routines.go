@@ -13,7 +13,8 @@ type counting struct {
 	first bool // the counts start from zero
 }
 
-// defaults adds one name's defaults to the counts of a block of paths.
+// defaults adds one name's defaults to the counts of a block of paths. It takes the addresses of the
+// counts, of the market's variates and the name's own, of the market's loading and of the name's barrier.
 var defaults = asm.Cached(func(c counting) *asm.Routine {
 	s := c.style
 	name := "defaults." + s.String()
@@ -46,8 +47,8 @@ type batch struct {
 	paths int
 }
 
-// losses adds a tranche's losses to its sum. The conversion to an unsigned word
-// clamps each at both ends.
+// losses adds a tranche's losses to its sum. It takes the addresses of the sum, the counts, and the
+// tranche's slope and offset. The conversion to an unsigned word clamps each loss at both ends.
 var losses = asm.Cached(func(t batch) *asm.Routine {
 	s := t.style
 	return asm.Build("losses."+s.String(), func(b *asm.Builder) {

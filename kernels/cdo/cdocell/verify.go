@@ -29,6 +29,7 @@ func (p *problem) Verify() error {
 	return p.replay(p.pool.MonteCarlo(p.tranches, fewer), fewer)
 }
 
+// check is what is known about a tranche's loss.
 func (p *problem) check(tranche int) spurand.Check {
 	t := p.tranches[tranche]
 	return spurand.Check{

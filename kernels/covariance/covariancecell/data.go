@@ -40,7 +40,8 @@ func (p *problem) Load() error {
 	}
 	onHost := p.OnHost()
 	for i, v := range bySample {
-		if advice := p.objection(v, onHost); advice != "" {
+		advice := p.objection(v, onHost)
+		if advice != "" {
 			return fmt.Errorf("%s: element [%d, %d] is %g; %s", p.input.Path, i/p.items, i%p.items, v, advice)
 		}
 	}
@@ -68,14 +69,19 @@ func (p *problem) objection(v float64, onHost bool) string {
 
 // madeUp returns correlated columns with unequal means, rounded so that there are ties.
 func madeUp(samples, items int) gemm.Matrix {
+	const (
+		seed   = 1
+		shifts = 7    // different means
+		steps  = 1000 // values per unit, after rounding
+	)
 	x := gemm.New(samples, items)
-	source := rand.New(rand.NewPCG(1, 0))
+	source := rand.New(rand.NewPCG(seed, 0))
 	for j := range items {
-		shift := float64(j % 7)
+		shift := float64(j % shifts)
 		weight := 2*source.Float64() - 1 // of the first column in this one
 		for k := range samples {
 			v := source.Float64() + weight*x.At(k, 0)
-			x.Set(k, j, shift+math.Round(1000*v)/1000)
+			x.Set(k, j, shift+math.Round(steps*v)/steps)
 		}
 	}
 	return x

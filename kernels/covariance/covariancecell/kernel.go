@@ -41,10 +41,11 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// A problem is a matrix of data, with a column of samples for each item.
 type problem struct {
 	kernels.Experiment
 	items, samples int
-	pearson        bool
+	pearson        bool        // the method; otherwise it is Kendall's
 	input          *kit.Array  // the user's data, or nil
 	x, c           gemm.Matrix // the data and their covariances
 }

@@ -2,15 +2,14 @@ package covariancecell
 
 import (
 	"github.com/cellbench/cellbench/cellmodel"
-	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/gemm/gemmcell"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// double is the size of a sample, in bytes.
-const double = 8
+// doubleBytes is the size of a sample.
+const doubleBytes = 8
 
 // An offload is what the two designs share: R's loops over [pairs] of items, and
 // the tuned Pearson's [product].
@@ -53,53 +52,14 @@ func (o *offload) getTriangle(chip *cellmodel.Chip, element func(i, j int) cellm
 	o.problem.c = c
 }
 
-// A blocking is the sizes of an SPE's buffers. Each of three holds some of one
-// item's samples, and then that item's mean.
-type blocking struct {
-	length int // the samples in a buffer
-	strip  int // the most sums that are held at once, an even number
-}
-
-// blockingFor returns the usual sizes, halved until they fit the machine's local store.
-func blockingFor(m *machine.Machine) blocking {
-	const routineRoom = 10 << 10 // bytes
-	b := blocking{length: 8192, strip: 1024}
-	for b.storeBytes()+routineRoom > cellmodel.UsableStore(m) {
-		b.length /= 2
-		b.strip /= 2
-	}
-	return b
-}
-
-func (b blocking) bufferBytes() int { return b.length*double + kit.Quadword }
-
-// storeBytes is the size of the three buffers, and of a strip's sums and results.
-func (b blocking) storeBytes() int { return 3*b.bufferBytes() + b.strip*(kit.Quadword+double) }
-
-// mean returns the part of a buffer that holds the mean, in both lanes.
-func (b blocking) mean(buffer kit.Buffer) kit.Buffer { return buffer.Add(b.length * double) }
-
-// A chunk is a run of samples, or of other doubles.
-type chunk struct{ first, n int }
-
-func (c chunk) offset() int { return c.first * double }
-func (c chunk) bytes() int  { return cellmodel.RoundUp(c.n*double, kit.Quadword) }
-
-// chunks cuts n doubles into runs of a length, but for the last.
-func chunks(n, length int) (list []chunk) {
-	for first := 0; first < n; first += length {
-		list = append(list, chunk{first, min(length, n-first)})
-	}
-	return list
-}
-
 // A column is an item on its way through an SPE.
 type column struct {
 	item   int
 	from   cellmodel.EA
 	chunks []chunk
 
-	samples, mean kit.Buffer // with one tag, which a put from either must use
+	// These are parts of one buffer. They share its tag, so one wait covers a put from either.
+	samples, mean kit.Buffer
 }
 
 // eachChunk visits each chunk of the column, in its buffer. A column of one chunk
@@ -118,7 +78,7 @@ func (c *column) eachChunk(visit func(chunk)) {
 // eachMean finds the means of an SPE's share of the items, in R's two passes, and
 // hands each on. One buffer is worked on while one is filled and one is put.
 func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
-	buffers := kit.NewRing(spe, kit.Buffers{Count: 3, Bytes: o.bufferBytes()})
+	buffers := kit.NewRing(spe, kit.Buffers{Count: bufferCount, Bytes: o.bufferBytes()})
 	sum := spe.Alloc(kit.Quadword)
 	parts := chunks(o.samples, o.length)
 	first, count := spe.Share(o.items)
@@ -139,10 +99,10 @@ func (o *offload) eachMean(spe *cellmodel.SPE, use func(*column)) {
 			mean:    o.mean(buffers.At(i)),
 		}
 		cellmodel.Store(spe, c.mean.LS, []float64{0, 0})
-		for range 2 {
+		for range 2 { // the second pass corrects the rounding of the first
 			cellmodel.Store(spe, sum, []float64{0, 0})
 			c.eachChunk(func(part chunk) {
-				spe.Call(deviations(loop{o.code, part.n}), sum, c.samples.LS, c.mean.LS)
+				spe.Call(deviations(loop{code: o.code, n: part.n}), sum, c.samples.LS, c.mean.LS)
 			})
 			spe.Call(correctMean(o.samples), c.mean.LS, sum)
 		}

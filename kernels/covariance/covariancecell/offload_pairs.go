@@ -41,7 +41,7 @@ func (o *offload) newPairs(chip *cellmodel.Chip) *pairs {
 	return p
 }
 
-// kendallPasses pairs each chunk with itself and with the others.
+// kendallPasses pairs each chunk with itself and with the others. Symmetric code needs only one order of each pair.
 func (p *pairs) kendallPasses() (passes []pass) {
 	halves := chunks(p.samples, p.length/2)
 	for i, rows := range halves {
@@ -57,9 +57,9 @@ func (p *pairs) kendallPasses() (passes []pass) {
 	return passes
 }
 
-// half returns the part of a buffer that holds a pass's i'th chunk.
+// half returns the part of a buffer that holds a pass's ith chunk.
 func (p *pairs) half(buffer kit.Buffer, i int) kit.Buffer {
-	return buffer.Add(i * p.length / 2 * double)
+	return buffer.Add(i * p.length / 2 * doubleBytes)
 }
 
 func (p *pairs) Run(ppe *cellmodel.PPE) kernels.Outcome {
@@ -67,18 +67,21 @@ func (p *pairs) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	if p.pearson {
 		region = ppe.Offload(p.spes, p.findMeans)
 	}
-	return kernels.Outcome{Region: region.Then(ppe.Offload(p.spes, p.sumPairs))}
+	region = region.Then(ppe.Offload(p.spes, p.sumPairs))
+	return kernels.Outcome{Region: region}
 }
 
 func (p *pairs) Get(chip *cellmodel.Chip) {
 	p.getTriangle(chip, func(i, j int) cellmodel.EA {
 		if j-i < p.partners {
-			return p.band.Column(i).Add((j - i) * double)
+			return p.band.Column(i).Add((j - i) * doubleBytes)
 		}
-		return p.band.Column(j).Add((i + p.items - j) * double)
+		partner := i + p.items - j // i is among j's partners, counting round
+		return p.band.Column(j).Add(partner * doubleBytes)
 	})
 }
 
+// findMeans is an SPE's control code for Pearson's first stage.
 func (p *pairs) findMeans(spe *cellmodel.SPE) {
 	p.eachMean(spe, func(c *column) { c.mean.Put(p.means.Add(c.item*kit.Quadword), kit.Quadword) })
 }
@@ -95,11 +98,15 @@ func (p *pairs) fetch(to kit.Buffer, item int, samples pass) {
 
 // sumPairs is an SPE's control code. It takes an item's partners a strip at a time.
 func (p *pairs) sumPairs(spe *cellmodel.SPE) {
-	const itemTag, firstPartnerTag, outTag = 0, 1, 3
+	const (
+		itemTag         = 0
+		firstPartnerTag = 1 // of two
+		outTag          = 3
+	)
 	x := kit.NewBuffer(spe, p.bufferBytes(), itemTag)
 	ys := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: p.bufferBytes(), FirstTag: firstPartnerTag})
 	sums := spe.Alloc(p.strip * kit.Quadword) // two lanes for each partner
-	out := kit.NewBuffer(spe, p.strip*double, outTag)
+	out := kit.NewBuffer(spe, p.strip*doubleBytes, outTag)
 	add := p.addKendall
 	scale := 1.0
 	if p.pearson {
@@ -139,12 +146,13 @@ func (p *pairs) sumPairs(spe *cellmodel.SPE) {
 	}
 }
 
-func (p *pairs) addPearson(spe *cellmodel.SPE, sum int, x, y kit.Buffer, samples pass) {
-	spe.Call(products(loop{p.code, samples[0].n}), sum, x.LS, p.mean(x).LS, y.LS, p.mean(y).LS)
+// addPearson adds the products of the deviations of a pass's samples to a sum.
+func (p *pairs) addPearson(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
+	spe.Call(products(loop{code: p.code, n: samples[0].n}), sum, x.LS, p.mean(x).LS, y.LS, p.mean(y).LS)
 }
 
 // addKendall compares the pass's first chunk with its last, a tile at a time.
-func (p *pairs) addKendall(spe *cellmodel.SPE, sum int, x, y kit.Buffer, samples pass) {
+func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer, samples pass) {
 	const side = 256 // of a tile, in samples
 	last := len(samples) - 1
 	down, across := samples[0], samples[last]
@@ -161,12 +169,12 @@ func (p *pairs) addKendall(spe *cellmodel.SPE, sum int, x, y kit.Buffer, samples
 		for column := firstColumn; column < across.n; column += side {
 			onDiagonal := withItself && column == row
 			columns := min(side, across.n-column)
-			t := tile{loop: loop{p.code, columns}, twice: p.code.symmetric && !onDiagonal}
+			t := tile{loop: loop{code: p.code, n: columns}, twice: p.code.symmetric && !onDiagonal}
 			if routine == nil || t != routineTile {
 				routine = signProducts(t)
 				routineTile = t
 			}
-			rowAt, columnAt := row*double, column*double
+			rowAt, columnAt := row*doubleBytes, column*doubleBytes
 			rows := min(side, down.n-row)
 			spe.Call(routine, sum, x.LS+rowAt, y.LS+rowAt, acrossX+columnAt, acrossY+columnAt, rows)
 		}

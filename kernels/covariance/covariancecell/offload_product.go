@@ -46,11 +46,12 @@ func (p *product) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return kernels.Outcome{Region: region}
 }
 
+// centreColumns is an SPE's control code for the first stage.
 func (p *product) centreColumns(spe *cellmodel.SPE) {
 	scale := 1 / math.Sqrt(float64(p.samples-1))
 	p.eachMean(spe, func(c *column) {
 		c.eachChunk(func(part chunk) {
-			routine := centre(scaledLoop{loop{p.code, part.n}, scale})
+			routine := centre(scaledLoop{loop: loop{code: p.code, n: part.n}, scale: scale})
 			spe.Call(routine, c.samples.LS, c.mean.LS)
 			c.samples.Put(c.from.Add(part.offset()), part.bytes())
 		})
@@ -60,6 +61,6 @@ func (p *product) centreColumns(spe *cellmodel.SPE) {
 func (p *product) Get(chip *cellmodel.Chip) {
 	p.getTriangle(chip, func(i, j int) cellmodel.EA {
 		panel := p.panels[j/p.width].C
-		return panel.Column(j % p.width).Add(i * double)
+		return panel.Column(j % p.width).Add(i * doubleBytes)
 	})
 }

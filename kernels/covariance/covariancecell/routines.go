@@ -6,42 +6,8 @@ import (
 	"sync"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
-	"github.com/cellbench/cellbench/cellmodel/isa"
-	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kit"
 )
-
-// code is how a variant's loops are written. They are on doubles, and unrolled into
-// separate sums, which no [kit.Style] describes.
-type code struct {
-	variant   string
-	lanes     int  // samples in a value
-	unroll    int  // values in a trip, each with a sum of its own
-	inline    bool // Kendall's sign is not a call
-	symmetric bool // Kendall visits most pairs of samples in one order only
-	timing    isa.Timing
-}
-
-func codeFor(e kernels.Experiment) code {
-	c := code{
-		variant: e.Variant(),
-		lanes:   2,
-		unroll:  8,
-		inline:  e.Case() != "kendall",
-		timing:  e.Machine.SPU.Timing(),
-	}
-	switch c.variant {
-	case "reference":
-		c.lanes = 1
-		c.unroll = 1
-	case "simd":
-		c.unroll = 1
-	case "tuned":
-		c.inline = true
-		c.symmetric = e.Case() != "pearson"
-	}
-	return c
-}
 
 // A loop runs over n samples.
 type loop struct {
@@ -80,6 +46,7 @@ func (v value) trim(x asm.Reg) asm.Reg {
 	return x
 }
 
+// firstLane keeps the first double of x, and clears the second.
 func firstLane(b *asm.Builder, x asm.Reg) asm.Reg { return b.Pick(x, x, 0, asm.Zero) }
 
 // each runs body on every value, and advances the pointers as it goes.
@@ -87,12 +54,13 @@ func (l loop) each(b *asm.Builder, pointers []asm.Reg, body func(value)) {
 	perTrip := l.lanes * l.unroll
 	trip := func(samples int) {
 		for i := range kit.Pieces(samples, l.lanes) {
-			body(value{b: b, index: i, scalar: l.lanes == 1, half: (i+1)*l.lanes > samples})
+			half := (i+1)*l.lanes > samples
+			body(value{b: b, index: i, scalar: l.lanes == 1, half: half})
 		}
 	}
 	b.Times(l.n/perTrip, func() {
 		trip(perTrip)
-		kit.Advance(b, perTrip*double, pointers...)
+		kit.Advance(b, perTrip*doubleBytes, pointers...)
 	})
 	trip(l.n % perTrip)
 }
@@ -119,9 +87,12 @@ func (l loop) total(b *asm.Builder, sums []asm.Reg) asm.Reg {
 }
 
 // addTo adds x to the two doubles at an address.
-func addTo(b *asm.Builder, at, x asm.Reg) { b.Stqd(b.Dfa(b.Lqd(0, at), x), 0, at) }
+func addTo(b *asm.Builder, at, x asm.Reg) {
+	sum := b.Dfa(b.Lqd(0, at), x)
+	b.Stqd(sum, 0, at)
+}
 
-// deviations sums the samples' differences from a mean.
+// deviations takes the addresses of a sum, some samples and a mean. It adds their differences from the mean to the sum.
 var deviations = asm.Cached(func(l loop) *asm.Routine {
 	return l.build("deviations", func(b *asm.Builder) {
 		out := b.Arg()
@@ -137,13 +108,13 @@ var deviations = asm.Cached(func(l loop) *asm.Routine {
 	})
 })
 
-// correctMean adds the mean of n deviations to both lanes of a mean.
+// correctMean takes the addresses of a mean and of the sum of n deviations from it. It adds their mean to both lanes.
 var correctMean = asm.Cached(func(n int) *asm.Routine {
 	return asm.Build("mean", func(b *asm.Builder) {
 		at := b.Arg()
 		sum := b.Lqd(0, b.Arg())
 		mean := b.Lqd(0, at)
-		bothLanes := b.Dfa(sum, b.Rotqbyi(sum, double))
+		bothLanes := b.Dfa(sum, b.Rotqbyi(sum, doubleBytes))
 		b.Dfma(mean, bothLanes, b.Double(1/float64(n)))
 		b.Stqd(mean, 0, at)
 	})
@@ -167,6 +138,7 @@ var products = asm.Cached(func(l loop) *asm.Routine {
 	})
 })
 
+// A scaledLoop is a loop with a factor built in.
 type scaledLoop struct {
 	loop
 	scale float64
@@ -212,7 +184,7 @@ var signProducts = asm.Cached(func(t tile) *asm.Routine {
 		}
 		nextSample := func(p asm.Reg) asm.Reg { // in every lane
 			x := b.LoadScalar(0, p)
-			kit.Advance(b, double, p)
+			kit.Advance(b, doubleBytes, p)
 			if t.lanes == 1 {
 				return x
 			}
@@ -242,11 +214,12 @@ func sign(b *asm.Builder, x asm.Reg) asm.Reg {
 	signBit := b.Words(1<<31, 0, 1<<31, 0)
 	zeroWords := b.Ceqi(b.Andc(x, signBit), 0)
 	// Only the high word of the result is ever not zero.
-	zero := b.And(zeroWords, b.Shlqbyi(zeroWords, 4))
+	zero := b.And(zeroWords, b.Shlqbyi(zeroWords, kit.Word))
 	plusOrMinusOne := b.Selb(b.Double(1), x, signBit)
 	return b.Andc(plusOrMinusOne, zero)
 }
 
+// signFunction is sign as a function to call, as R has it.
 var signFunction = sync.OnceValue(func() *asm.Routine {
 	return asm.Build("sign", func(b *asm.Builder) { b.Result(sign(b, b.Arg())) })
 })

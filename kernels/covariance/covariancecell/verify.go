@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
-// Verify checks every element against the host's fast code. Where that code made the
-// output, the check shares nothing with it, or for Kendall's method has a part that does not.
+// Verify checks every element against the host's fast code. If that code made the output,
+// Pearson's gets weighted sums instead, and Kendall's also gets a sample found by sorting.
 func (p *problem) Verify() error {
 	switch {
 	case p.pearson && p.tunedOnHost():
@@ -34,10 +34,11 @@ func (p *problem) Verify() error {
 	return p.checkBySorting()
 }
 
+// compare checks each covariance, within the error that is allowed to it.
 func (p *problem) compare(want gemm.Matrix, allowed func(i, j int) float64) error {
 	for j := range p.items {
 		for i, got := range p.c.Col(j) {
-			if !(math.Abs(got-want.At(i, j)) <= allowed(i, j)) {
+			if !(math.Abs(got-want.At(i, j)) <= allowed(i, j)) { // so that a NaN fails
 				return p.wrongElement(i, j, want.At(i, j))
 			}
 		}
@@ -52,15 +53,16 @@ func (p *problem) wrongElement(i, j int, want float64) error {
 // checkBySorting checks about one of Kendall's covariances in sixteen by Knight's method
 // (1966). That takes time n log n, like covariance.Kendall, but uses no ranks.
 func (p *problem) checkBySorting() error {
+	const oneIn = 16
 	triangle := p.items * p.items / 2
-	errs := make([]error, 1+triangle/16)
+	errs := make([]error, 1+triangle/oneIn)
 	parallel.For(p.Threads(), len(errs), p, func(p *problem, _, trial int) {
 		i, j := 0, p.items-1
 		if trial > 0 {
 			random := rand.New(rand.NewPCG(uint64(trial), 0))
 			i, j = random.IntN(p.items), random.IntN(p.items)
 		}
-		want := 2 * float64(concordance(p.x.Col(i), p.x.Col(j)))
+		want := 2 * float64(concordance(p.x.Col(i), p.x.Col(j))) // R counts each pair in both orders
 		if p.c.At(i, j) != want {
 			errs[trial] = p.wrongElement(i, j, want)
 		}

@@ -35,15 +35,16 @@ func (p *problem) allowed(a, b scale) float64 {
 // Each item's covariance with a weighted sum of all must be that sum of its covariances.
 // The weights are random, and undo the items' scales, so that none hides another.
 func (p *problem) checkSums() error {
+	const weightSeed = 3
 	scales := make([]scale, p.items)
 	means := make([]float64, p.items)
 	weights := make([]float64, p.items)
-	random := rand.New(rand.NewPCG(3, 0))
+	random := rand.New(rand.NewPCG(weightSeed, 0))
 	for j := range weights {
 		weights[j] = 1 + random.Float64()
 	}
 	threads := parallel.Threads(p.Threads(), p.items, 1)
-	freedom := float64(p.samples - 1)
+	degreesOfFreedom := float64(p.samples - 1)
 	centred := make([][]float64, threads) // each worker's latest item, less its mean
 	mixes := make([][]float64, threads)   // each worker's part of the weighted sum
 	for worker := range threads {
@@ -57,9 +58,9 @@ func (p *problem) checkSums() error {
 	}
 	parallel.For(threads, p.items, p, func(p *problem, worker, j int) {
 		means[j] = floats.Sum(p.x.Col(j)) / float64(p.samples)
-		means[j] += floats.Sum(centre(worker, j)) / float64(p.samples)
+		means[j] += floats.Sum(centre(worker, j)) / float64(p.samples) // corrects the rounding
 		item := centre(worker, j)
-		scales[j] = newScale(means[j], floats.Dot(item, item)/freedom)
+		scales[j] = newScale(means[j], floats.Dot(item, item)/degreesOfFreedom)
 		weights[j] /= scales[j].deviation + scales[j].meanError
 		floats.AddScaled(mixes[worker], weights[j], item)
 	})
@@ -67,7 +68,7 @@ func (p *problem) checkSums() error {
 	for _, part := range mixes[1:] {
 		floats.Add(mix, part)
 	}
-	var total scale
+	var total scale // of the weighted sum
 	for j, s := range scales {
 		total.deviation += weights[j] * s.deviation
 		total.meanError += weights[j] * s.meanError
@@ -75,13 +76,13 @@ func (p *problem) checkSums() error {
 
 	want := make([]float64, p.items)
 	parallel.For(threads, p.items, p, func(p *problem, worker, j int) {
-		want[j] = floats.Dot(centre(worker, j), mix) / freedom
+		want[j] = floats.Dot(centre(worker, j), mix) / degreesOfFreedom
 	})
 	ofUnderflow := underflow * floats.Sum(weights)
 	for j, s := range scales {
 		ofWeighting := float64(p.items)*epsilon*s.deviation*total.deviation + ofUnderflow
 		got := floats.Dot(p.c.Col(j), weights)
-		if !(math.Abs(got-want[j]) <= p.allowed(s, total)+ofWeighting) {
+		if !(math.Abs(got-want[j]) <= p.allowed(s, total)+ofWeighting) { // so that a NaN fails
 			return fmt.Errorf("a weighted sum of the covariances of item %d is %g, not %g", j, got, want[j])
 		}
 	}

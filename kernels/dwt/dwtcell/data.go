@@ -80,7 +80,7 @@ func peak[T dwt.Sample](samples []T) (most float64) {
 	return most
 }
 
-// checkRange refuses samples whose transform could overflow, or floats so faint
+// checkRange refuses samples whose transform could overflow, or floats so small
 // that it would lose digits.
 func (p *problem[T]) checkRange() error {
 	switch {

@@ -34,7 +34,7 @@ func (p *problem) Load() (err error) {
 }
 
 // checkRange refuses a signal whose sums could overflow, or that would be too
-// faint once an inverse transform has divided it by n.
+// small once an inverse transform has divided it by n.
 func (p *problem) checkRange() error {
 	const growth = 4 // how far a butterfly's partial results may pass the sum of all magnitudes
 	var sum, peak float64

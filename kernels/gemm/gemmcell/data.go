@@ -67,7 +67,7 @@ func noise(rows, cols int, seed uint64) gemm.Matrix {
 	return gemm.Matrix{Rows: rows, Cols: cols, Stride: rows, Data: kit.Noise[float64](rows*cols, seed, -1, 1)}
 }
 
-// checkRange refuses operands that are so tiny that the SPU would lose digits.
+// checkRange refuses operands that are so small that the SPU would lose digits.
 func (p *problem) checkRange() error {
 	const leastPeak = 0x1p-960 // leaves all 53 bits of such a value above the denormals
 	if p.OnHost() {

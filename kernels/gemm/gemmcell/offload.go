@@ -78,7 +78,7 @@ func NewProduct(chip *cellmodel.Chip, m, n, k int, transposed bool, variant stri
 // A Plan is a product that can be run any number of times.
 type Plan struct {
 	Product
-	multiply func(*cellmodel.SPE) // each SPE's control code
+	control  func(*cellmodel.SPE) // what each SPE runs
 	partials *tiles               // nil if the SPEs write C itself
 	overfull error                // says what does not fit the local store, if anything
 }
@@ -90,12 +90,12 @@ func (p Product) Plan(chip *cellmodel.Chip) *Plan {
 	var fits bool
 	if p.Variant == "tuned" {
 		s := planStreams(&chip.Machine, p)
-		plan.multiply = s.multiply
+		plan.control = s.control
 		size = s.size
 		fits = size.k > 0
 	} else {
 		t := planTiles(chip, p)
-		plan.multiply = t.multiply
+		plan.control = t.control
 		plan.partials = t
 		size = t.size
 		fits = t.fits(&chip.Machine)
@@ -119,7 +119,7 @@ func Run(ppe *cellmodel.PPE, plans ...*Plan) cellmodel.Region {
 	job := start(plans[0].SPEs, func(spe *cellmodel.SPE) {
 		for _, plan := range plans {
 			spe.FreeAll()
-			plan.multiply(spe)
+			plan.control(spe)
 		}
 	})
 	region := ppe.Join(job)

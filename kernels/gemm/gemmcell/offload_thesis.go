@@ -152,8 +152,8 @@ func (t *tiles) finish(ppe *cellmodel.PPE) {
 	ppe.Work(mergeCost, m.Cycles(m.PPE.MergeNs*elements))
 }
 
-// multiply is an SPE's control code.
-func (t *tiles) multiply(spe *cellmodel.SPE) {
+// control is an SPE's control code.
+func (t *tiles) control(spe *cellmodel.SPE) {
 	if t.buffers == 1 {
 		t.inSequence(spe)
 	} else {

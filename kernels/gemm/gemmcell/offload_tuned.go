@@ -26,8 +26,8 @@ func planStreams(m *machine.Machine, p Product) *streams {
 	return s
 }
 
-// multiply is an SPE's control code.
-func (s *streams) multiply(spe *cellmodel.SPE) {
+// control is an SPE's control code.
+func (s *streams) control(spe *cellmodel.SPE) {
 	if spe.ID >= s.spes {
 		return
 	}

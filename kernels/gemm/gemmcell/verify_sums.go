@@ -17,8 +17,8 @@ import (
 var ErrCannotTell = errors.New("a row or column is too long or short for weighted sums")
 
 // CheckSums tests C = AB, or AᵀB if transposed, in Freivalds's way: Cw = A(Bw) for random weights w, which reads each
-// matrix about once. The weights give each column of B a length from 1 to 2, so that an error counts as much in a faint
-// column as in a strong one.
+// matrix about once. The weights give each column of B a length from 1 to 2, so that an error counts as much in a short
+// column as in a long one.
 func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	n, k := c.Cols, b.Rows
 	weights := make([]float64, n)

@@ -47,7 +47,7 @@ const (
 	SignBit = 1 << 31
 
 	fractionBits = 23
-	fraction     = 1<<fractionBits - 1
+	fractionMask = (1 << fractionBits) - 1
 )
 
 // A polynomial has its constant term first.
@@ -87,11 +87,12 @@ func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 	// x = 2ᵉ(1+f), with 1+f between √½ and √2.
 	least := math.Float32bits(math.Sqrt2 / 2)
 	shifted := b.Sf(b.Word(least), x)
-	e := b.Csflt(b.Andc(shifted, b.Word(fraction)), fractionBits)
-	significand := b.A(b.And(shifted, b.Word(fraction)), b.Word(least))
+	e := b.Csflt(b.Andc(shifted, b.Word(fractionMask)), fractionBits)
+	significand := b.A(b.And(shifted, b.Word(fractionMask)), b.Word(least))
 	f := b.Fs(significand, b.Float(1))
 	const degree = 7
-	quotient := interpolate(degree, math.Sqrt2/2-1, math.Sqrt2-1, func(f float64) float64 { return math.Log1p(f) / f })
+	logOverF := func(f float64) float64 { return math.Log1p(f) / f }
+	quotient := interpolate(degree, math.Sqrt2/2-1, math.Sqrt2-1, logOverF)
 	slope := quotient.at(b, f, scale)
 	ofExponent := b.Fm(e, b.Float(float32(scale*math.Ln2)))
 	return b.Fma(slope, f, ofExponent)
@@ -101,11 +102,11 @@ func Log(b Arithmetic, x asm.Reg, scale float64) asm.Reg {
 func Exp2(b Arithmetic, x asm.Reg) asm.Reg {
 	// In fixed point, x's whole part lies over a single's exponent.
 	fixed := b.Cflts(x, fractionBits)
-	significand := b.Selb(b.Float(1), fixed, b.Word(fraction))
+	significand := b.Selb(b.Float(1), fixed, b.Word(fractionMask))
 	f := b.Fs(significand, b.Float(1))
 	const degree = 5
 	ofFraction := interpolate(degree, 0, 1, math.Exp2).at(b, f, 1)
-	whole := b.Andc(fixed, b.Word(fraction))
+	whole := b.Andc(fixed, b.Word(fractionMask))
 	return b.A(ofFraction, whole)
 }
 
@@ -138,7 +139,7 @@ func overSqrt(b Arithmetic, y, x asm.Reg) asm.Reg {
 	return b.Fma(residual, b.Fm(quotient, b.Float(0.5)), quotient)
 }
 
-// divide returns y/x, likewise.
+// divide returns y/x, by one Newton step from the SPU's 12-bit estimate.
 func divide(b Arithmetic, y, x asm.Reg) asm.Reg {
 	estimate := b.Fi(x, b.Frest(x))
 	quotient := b.Fm(y, estimate)

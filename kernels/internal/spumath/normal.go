@@ -6,18 +6,24 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
+// These scale a word to a single: to between 0 and 1 if it is unsigned, and between -1 and 1 if it is signed.
+const (
+	unsignedScale = 32
+	signedScale   = 31
+)
+
 // signed takes a word to a single between -1 and 1 that is never zero.
-func signed(b Arithmetic, word asm.Reg) asm.Reg { return b.Csflt(b.Ori(word, 1), 31) }
+func signed(b Arithmetic, word asm.Reg) asm.Reg { return b.Csflt(b.Ori(word, 1), signedScale) }
 
 // Cartesian turns two uniform words into two normal variates, as rng.Cartesian does.
 func Cartesian(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
-	uniform := b.Cuflt(b.Ori(u, 1), 32)
+	uniform := b.Cuflt(b.Ori(u, 1), unsignedScale)
 	radius := Sqrt(b, Log(b, uniform, -2))
 	// Doubling the word drops half a turn from an angle on the left of the
 	// circle, which a negative radius puts back.
 	doubled := b.A(v, v)
 	radius = b.Selb(radius, b.Xor(v, doubled), b.Word(SignBit))
-	sin, cos := sinCos(b, b.Csflt(doubled, 31), math.Pi/2)
+	sin, cos := sinCos(b, b.Csflt(doubled, signedScale), math.Pi/2)
 	return b.Fm(radius, cos), b.Fm(radius, sin)
 }
 
@@ -33,7 +39,7 @@ func Polar(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	return FromDisc(b, x, y, s)
 }
 
-// FromDisc is the part of Polar that follows Point.
+// FromDisc is the part of Polar that follows Point: it scales the point by √(-2 ln s / s).
 func FromDisc(b Arithmetic, x, y, s asm.Reg) (asm.Reg, asm.Reg) {
 	square := Log(b, s, -2)
 	scale := overSqrt(b, square, b.Fm(square, s))
@@ -43,7 +49,7 @@ func FromDisc(b Arithmetic, x, y, s asm.Reg) (asm.Reg, asm.Reg) {
 // LowDistortion is like Cartesian, for rng.LowDistortion.
 func LowDistortion(b Arithmetic, u, v asm.Reg) (x, y asm.Reg) {
 	x, y = signed(b, u), signed(b, v)
-	steep := b.Fcmgt(y, x)
+	steep := b.Fcmgt(y, x) // |y| > |x|
 	long, short := b.Selb(x, y, steep), b.Selb(y, x, steep)
 	radius := Sqrt(b, Log(b, b.Fm(long, long), -2))
 	radius = b.Selb(radius, long, b.Word(SignBit))

@@ -7,6 +7,9 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
+// lanes is the number of words in a register.
+const lanes = kit.Quadword / kit.Word
+
 // A sum is the running total of up to 2³² unsigned words, as it lies in the local
 // store. The total is exact. One in single precision would drift down, since
 // the SPU truncates, and stall once it is 2²⁴ times a term.
@@ -26,7 +29,7 @@ const (
 // terms' mean, the more of their variance survives rounding.
 func NewSum(centre float32) []uint32 {
 	words := make([]uint32, SumBytes/kit.Word)
-	for lane := range 4 {
+	for lane := range lanes {
 		words[centreAt/kit.Word+lane] = math.Float32bits(centre)
 	}
 	return words
@@ -35,28 +38,31 @@ func NewSum(centre float32) []uint32 {
 // ReadSum returns the mean of the n terms in a sum's words, and the sum of their
 // squared distances from it.
 func ReadSum(words []uint32, n int) (mean, spread float64) {
-	for lane := range 4 {
+	for lane := range lanes {
 		high, low := words[highAt/kit.Word+lane], words[lowAt/kit.Word+lane]
-		total := uint64(high)<<32 | uint64(low)
+		total := join(high, low)
 		mean += float64(total) / float64(n)
 	}
 	for i := squaresAt / kit.Word; i < SumBytes/kit.Word; i += 2 {
-		spread += math.Float64frombits(uint64(words[i])<<32 | uint64(words[i+1]))
+		spread += math.Float64frombits(join(words[i], words[i+1]))
 	}
 	centre := math.Float32frombits(words[centreAt/kit.Word])
 	offset := mean - float64(centre)
 	return mean, max(spread-float64(n)*offset*offset, 0)
 }
 
-// Accumulate adds n terms to the sum at an address. The function makes one value
-// of them, as a body for [kit.Style.Each].
+func join(high, low uint32) uint64 { return (uint64(high) << 32) | uint64(low) }
+
+// Accumulate adds n terms to the sum at an address. Term emits the code for the next
+// value's worth of them, and keeps the rules of a body for [kit.Style.Each].
 func Accumulate(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func() asm.Reg) {
 	a := newAccumulator(b, sum)
 	s.Each(b, n, func() {
 		x := term()
 		a.add(x, a.distance(x))
 	})
-	if rest := n % s.Lanes(); rest > 0 {
+	rest := n % s.Lanes()
+	if rest > 0 {
 		x := term()
 		a.addLanes(x, firstLanes(b, rest))
 	}
@@ -73,8 +79,9 @@ func AccumulateSome(b *asm.Builder, s kit.Style, sum asm.Reg, n int, term func()
 
 // firstLanes returns the mask of n words from the left.
 func firstLanes(b *asm.Builder, n int) asm.Reg {
-	const everyByte = 0xffff
-	return b.Fsmbi(everyByte &^ (everyByte >> (kit.Word * n)))
+	const everyByte = 0xffff // Fsmbi takes a bit for each
+	rest := everyByte >> (kit.Word * n)
+	return b.Fsmbi(everyByte &^ rest)
 }
 
 // An accumulator is a sum in registers.
@@ -96,16 +103,20 @@ func newAccumulator(b *asm.Builder, sum asm.Reg) accumulator {
 	}
 }
 
+// distance is from the centre to a term, as a single.
 func (a accumulator) distance(x asm.Reg) asm.Reg { return a.Fs(a.Cuflt(x, 0), a.centre) }
 
 func (a accumulator) add(x, distance asm.Reg) {
-	a.To(a.high).A(a.high, a.Cg(a.low, x))
+	carry := a.Cg(a.low, x)
+	a.To(a.high).A(a.high, carry)
 	a.To(a.low).A(a.low, x)
 	a.To(a.squares).Fma(distance, distance, a.squares)
 }
 
+// addLanes adds the lanes of x that a mask keeps.
 func (a accumulator) addLanes(x, keep asm.Reg) { a.add(a.And(x, keep), a.And(a.distance(x), keep)) }
 
+// store writes the sum back to the local store.
 func (a accumulator) store(s kit.Style) {
 	if s == kit.Scalar { // the other lanes hold what lay beside each word
 		keep := firstLanes(a.Builder, 1)

@@ -39,24 +39,24 @@ func (g Generator) stateBytes() int { return len(g.State) * kit.Word }
 func (g Generator) Place(chip *cellmodel.Chip, spe int) Placed {
 	at := chip.Alloc(g.stateBytes())
 	chip.Place(at, g.stateBytes(), spe)
-	return Placed{g, at}
+	return Placed{Generator: g, at: at}
 }
 
 // Put copies the state to main memory.
 func (g Placed) Put(chip *cellmodel.Chip) { cellmodel.Put(chip, g.at, g.State) }
 
 // Start fetches the state, and returns the function that fills a block.
-func (g Placed) Start(spe *cellmodel.SPE) (fill func(block int)) {
+func (g Placed) Start(spe *cellmodel.SPE) (fill func(block cellmodel.LS)) {
 	state := kit.NewBuffer(spe, 2*BlockBytes, stateTag)
 	state.Get(g.at, g.stateBytes())
 	state.Wait()
-	return func(block int) { spe.Call(g.Routine, state.LS, block) }
+	return func(block cellmodel.LS) { spe.Call(g.Routine, state.LS, block) }
 }
 
-// MT goes on from a generator that has made whole blocks.
+// MT returns the Mersenne Twister that continues a generator, which must have made whole blocks.
 func MT(style kit.Style, from *rng.MT) Generator {
 	state := from.State()
-	return Generator{twister(style), state[:]}
+	return Generator{Routine: twister(style), State: state[:]}
 }
 
 // twister stores each new word twice, in place and one block on, so that no
@@ -67,10 +67,12 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 		x, out := b.Arg(), b.Arg()
 		// A word needs the new one 227 before it, so only trips within a
 		// third of the block may overlap.
-		b.Times(3, func() {
-			s.Each(b, Block/3, func() {
+		const thirds = 3
+		const upperBit = 1 << 31
+		b.Times(thirds, func() {
+			s.Each(b, Block/thirds, func() {
 				next := s.Load(b, 1, x)
-				joined := b.Selb(next, s.Load(b, 0, x), b.Word(1<<31))
+				joined := b.Selb(next, s.Load(b, 0, x), b.Word(upperBit))
 				y := b.Rotmi(joined, -1)
 				twistIfOdd := b.Andc(b.Word(rng.Twist), b.Ceqi(b.Andi(next, 1), 0))
 				y = b.Xor(y, s.Load(b, rng.Middle, x))
@@ -78,26 +80,30 @@ var twister = asm.Cached(func(s kit.Style) *asm.Routine {
 				s.Store(b, y, 0, x)
 				s.Store(b, y, Block, x)
 
-				// The output is y tempered.
-				y = b.Xor(y, b.Rotmi(y, -11))
-				y = b.Xor(y, b.And(b.Shli(y, 7), b.Word(rng.TemperB)))
-				y = b.Xor(y, b.And(b.Shli(y, 15), b.Word(rng.TemperC)))
-				s.Store(b, b.Xor(y, b.Rotmi(y, -18)), 0, out)
+				s.Store(b, temper(b, y), 0, out)
 				s.Next(b, 1, x, out)
 			})
 		})
 	})
 })
 
-// LCG goes on from a state. It keeps the state of each word of a block, high
-// halves then low, and makes each leap a block ahead.
+// temper turns a word of the Twister's state into its output, with MT19937's shifts.
+func temper(b *asm.Builder, y asm.Reg) asm.Reg {
+	y = b.Xor(y, b.Rotmi(y, -11))
+	y = b.Xor(y, b.And(b.Shli(y, 7), b.Word(rng.TemperB)))
+	y = b.Xor(y, b.And(b.Shli(y, 15), b.Word(rng.TemperC)))
+	return b.Xor(y, b.Rotmi(y, -18))
+}
+
+// LCG returns the generator that continues from a state. It keeps a state for each word of a
+// block, all the high halves and then all the low. Each call makes them leap a block ahead.
 func LCG(style kit.Style, from rng.LCG) Generator {
 	state := make([]uint32, 2*Block)
 	for i := range Block {
 		state[i] = from.Uint32()
 		state[Block+i] = uint32(from)
 	}
-	return Generator{congruential(style), state}
+	return Generator{Routine: congruential(style), State: state}
 }
 
 var congruential = asm.Cached(func(s kit.Style) *asm.Routine {
@@ -130,15 +136,15 @@ func (x wide) plus(b *asm.Builder, y wide) wide {
 func (x wide) times(b *asm.Builder, n uint64) wide {
 	y := constant(b, n)
 	swapped := b.Word(bits.RotateLeft32(uint32(n), 16)) // the halves of y's low word
-	half := b.Word(0xffff)
+	lowHalf := b.Word(0xffff)
 	// The low words' product needs all 64 bits, and the cross terms only their low 32.
 	bottom := b.Mpyu(x.low, y.low)
 	first := b.A(b.Mpyu(x.low, swapped), b.Rotmi(bottom, -16))
-	second := b.Mpyhhau(b.And(first, half), x.low, swapped)
+	second := b.Mpyhhau(b.And(first, lowHalf), x.low, swapped)
 	carries := b.A(b.Rotmi(first, -16), b.Rotmi(second, -16))
 	top := b.Mpyhhau(carries, x.low, y.low)
 	cross := b.A(kit.Multiply(b, x.high, y.low), kit.Multiply(b, x.low, y.high))
-	return wide{high: b.A(top, cross), low: b.Selb(b.Shli(second, 16), bottom, half)}
+	return wide{high: b.A(top, cross), low: b.Selb(b.Shli(second, 16), bottom, lowHalf)}
 }
 
 // Hammersley's state is the first coordinate and the index of each lane's point, and
@@ -156,7 +162,7 @@ const (
 func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
 	stride := uint64(style.Lanes()) * set.Step()
 	state := make([]uint32, pointStateBytes/kit.Word)
-	for lane := range 4 {
+	for lane := range kit.Vector.Lanes() {
 		x := uint64(first+lane) * set.Step()
 		state[xHighAt/kit.Word+lane] = uint32(x >> 32)
 		state[xLowAt/kit.Word+lane] = uint32(x)
@@ -164,7 +170,7 @@ func Hammersley(style kit.Style, set rng.Hammersley, first int) Generator {
 		state[strideHighAt/kit.Word+lane] = uint32(stride >> 32)
 		state[strideLowAt/kit.Word+lane] = uint32(stride)
 	}
-	return Generator{points(style), state}
+	return Generator{Routine: points(style), State: state}
 }
 
 var points = asm.Cached(func(s kit.Style) *asm.Routine {
@@ -175,7 +181,9 @@ var points = asm.Cached(func(s kit.Style) *asm.Routine {
 		stride := wide{b.Lqd(strideHighAt, state), b.Lqd(strideLowAt, state)}
 		s.Each(b, Block/2, func() {
 			s.StorePairs(b, b.Copy(x.high), reverse(b, index), out)
-			b.To(x.high).A(b.A(x.high, stride.high), b.Cg(x.low, stride.low))
+			high := b.A(x.high, stride.high)
+			carry := b.Cg(x.low, stride.low)
+			b.To(x.high).A(high, carry)
 			b.To(x.low).A(x.low, stride.low)
 			b.To(index).Ai(index, s.Lanes())
 			s.Next(b, 2, out)
@@ -194,8 +202,12 @@ func reverse(b *asm.Builder, x asm.Reg) asm.Reg {
 		for i := range table {
 			table[i] = bits.Reverse8(byte(i << shift))
 		}
-		return b.Shufb(b.Bytes(table), b.Bytes(table), b.Andbi(nibbles, 15))
+		const lowNibble = 0x0f
+		return b.Shufb(b.Bytes(table), b.Bytes(table), b.Andbi(nibbles, lowNibble))
 	}
 	x = b.Pick(x, x, 3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12)
-	return b.Or(lookUp(x, 0), lookUp(b.Rotmi(x, -4), 4))
+	const nibbleBits = 4
+	ofLow := lookUp(x, 0)
+	ofHigh := lookUp(b.Rotmi(x, -nibbleBits), nibbleBits)
+	return b.Or(ofLow, ofHigh)
 }

@@ -61,7 +61,8 @@ var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 		if s == kit.Pipelined {
 			unroll = 2
 		}
-		b.Times(Block/2/s.Lanes()/unroll, func() {
+		pairsPerTrip := s.Lanes() * unroll
+		b.Times(Block/2/pairsPerTrip, func() {
 			for range unroll {
 				u, v := s.LoadPairs(b, words)
 				_, _, square := spumath.Point(b, u, v)
@@ -71,7 +72,9 @@ var sift = asm.Cached(func(s kit.Style) *asm.Routine {
 					if lane > 0 {
 						step = b.Rotqbyi(steps, kit.Word*lane)
 					}
-					b.StoreScalar(b.Pick(u, v, lane, 4+lane, lane, 4+lane), pairBytes, end)
+					inV := kit.Vector.Lanes() + lane
+					pair := b.Pick(u, v, lane, inV, lane, inV)
+					b.StoreScalar(pair, pairBytes, end)
 					b.To(end).A(end, step)
 				}
 				s.Next(b, 2, words)

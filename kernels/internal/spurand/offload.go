@@ -40,6 +40,7 @@ type Quantity struct {
 	Estimate *rng.Estimate // receives the result
 }
 
+// An offload is a simulation with its places in one chip's memory.
 type offload struct {
 	MonteCarlo
 	input      cellmodel.EA // the empty sums, then the parameters
@@ -53,7 +54,8 @@ func (m MonteCarlo) Plan(chip *cellmodel.Chip) kernels.Offload {
 	o.input = chip.Alloc(o.inputBytes())
 	o.output = chip.Alloc(o.Streams * o.sumBytes())
 	for spe := range o.Streams {
-		o.generators = append(o.generators, MT(o.Style, rng.Stream(o.Seed, spe)).Place(chip, spe))
+		generator := MT(o.Style, rng.Stream(o.Seed, spe))
+		o.generators = append(o.generators, generator.Place(chip, spe))
 	}
 	return o
 }
@@ -65,7 +67,8 @@ func (o *offload) inputBytes() int { return o.sumBytes() + len(o.Parameters)*kit
 
 func (o *offload) Put(chip *cellmodel.Chip) {
 	for i, q := range o.Quantities {
-		cellmodel.Put(chip, o.input.Add(i*spumath.SumBytes), spumath.NewSum(float32(q.Typical/q.Unit)))
+		empty := spumath.NewSum(float32(q.Typical / q.Unit))
+		cellmodel.Put(chip, o.input.Add(i*spumath.SumBytes), empty)
 	}
 	for i, x := range o.Parameters {
 		cellmodel.Put(chip, o.input.Add(o.sumBytes()+i*kit.Quadword), []float32{x, x, x, x})
@@ -81,11 +84,12 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 // control is an SPE's control code.
 func (o *offload) control(spe *cellmodel.SPE) {
-	input := kit.NewBuffer(spe, o.inputBytes(), stateTag+1)
+	const inputTag = stateTag + 1
+	input := kit.NewBuffer(spe, o.inputBytes(), inputTag)
 	input.Get(o.input, o.inputBytes())
 	w := &Walker{
 		SPE:        spe,
-		transform:  transform{o.Method, o.Style},
+		transform:  transform{method: o.Method, style: o.Style},
 		paths:      o.Share(spe.ID),
 		sums:       input.LS,
 		parameters: input.LS + o.sumBytes(),

@@ -26,9 +26,12 @@ func (t *polarTest) acceptedBytes() int {
 // accepted is 1 if the SPU accepts a pair, and otherwise 0. It differs from
 // rng.Accepted on the disc's very edge, since single precision truncates.
 func accepted(u, v uint32) int {
-	const one, edge = 1 << 62, 1 << 42 // in the units of x² + y²
+	const ( // in the units of x² + y²
+		one  = 1 << 62
+		edge = 1 << 42 // how far outside the disc a point may be, and still be truncated into it
+	)
 	x, y := int64(int32(u|1)), int64(int32(v|1))
-	beyond := uint64(x*x + y*y - one)
+	beyond := uint64(x*x + y*y - one) // wraps round for a point inside
 	if beyond < edge {
 		x, y = single(max(x, -x)), single(max(y, -y))
 		beyond = uint64(x*x + single(y*y) - one)
@@ -38,6 +41,7 @@ func accepted(u, v uint32) int {
 
 // single truncates a positive number to the 24 bits of single precision.
 func single(n int64) int64 {
-	dropped := max(bits.Len64(uint64(n))-24, 0)
+	const precision = 24
+	dropped := max(bits.Len64(uint64(n))-precision, 0)
 	return (n >> dropped) << dropped
 }

@@ -25,19 +25,24 @@ type Check struct {
 // Against compares an estimate with the exact mean. By Bernstein's inequality, a
 // right one fails less than once in ten million, however few its paths.
 func (c Check) Against(got rng.Estimate, paths int) error {
+	const ( // the inequality's factors for that probability
+		perStandardError = 6
+		perRange         = 12
+	)
 	n := float64(paths)
 	standardError := c.Exact.Deviation / math.Sqrt(n)
-	ofVariance := 6 * standardError
-	ofRange := 12 * c.Largest / n // which matters when the paths are few
+	ofVariance := perStandardError * standardError
+	ofRange := perRange * c.Largest / n // which matters when the paths are few
 	allowed := ofVariance + ofRange + c.Rounding
-	if !(math.Abs(got.Mean-c.Exact.Mean) <= allowed) {
+	if !(math.Abs(got.Mean-c.Exact.Mean) <= allowed) { // so that a NaN fails
 		return fmt.Errorf("%s is %.7g, and should be within %.2g of %.7g", c.Name, got.Mean, allowed, c.Exact.Mean)
 	}
 	return nil
 }
 
 // Replayed compares an estimate with that of the same paths in double precision.
-// Rounding may also change a decision, and so the whole value of a few paths.
+// Rounding may also change a decision, and so the whole value of a few paths:
+// changed bounds the sum of those changes.
 func (c Check) Replayed(got, want rng.Estimate, paths int, changed float64) error {
 	allowed := c.Rounding + changed/float64(paths)
 	const ofSquares = 1e-3 // the relative error of a standard error, whose squares are partly summed as singles

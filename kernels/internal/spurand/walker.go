@@ -13,30 +13,29 @@ import (
 type Walker struct {
 	*cellmodel.SPE
 	transform
-	paths int
-	fill  func(block int) // with the stream's next uniform words
+	paths int                      // that this SPE draws
+	fill  func(block cellmodel.LS) // with the stream's next uniform words
 
-	// These are addresses in the local store.
-	sums, parameters int
-	words            int // a block of uniform words
+	sums, parameters cellmodel.LS
+	words            cellmodel.LS // a block of uniform words
 
 	// Only the polar method uses the rest.
-	queue  int // two blocks, which start with the accepted words that are not used yet
-	queued int // their size in bytes, less than a block between calls
+	queue  cellmodel.LS // two blocks, which start with the accepted words that are not used yet
+	queued int          // their size in bytes, less than a block between calls
 	polar  polarTest
 }
 
 // Sum returns the address of a quantity's sum.
-func (w *Walker) Sum(i int) int { return w.sums + i*spumath.SumBytes }
+func (w *Walker) Sum(i int) cellmodel.LS { return w.sums + i*spumath.SumBytes }
 
 // Parameter returns the address of a parameter.
-func (w *Walker) Parameter(i int) int { return w.parameters + i*kit.Quadword }
+func (w *Walker) Parameter(i int) cellmodel.LS { return w.parameters + i*kit.Quadword }
 
 // Batches yields the sizes of the batches that make up this SPE's paths: a Block,
 // but for the last.
 func (w *Walker) Batches() iter.Seq[int] {
 	batches := kit.Pieces(w.paths, Block)
-	period := 1
+	period := 1                // the batches after which the work repeats, for fast mode
 	if w.method == rng.Polar { // whose batches are not alike: each draws one block or two
 		period = batches
 	}
@@ -50,7 +49,7 @@ func (w *Walker) Batches() iter.Seq[int] {
 }
 
 // Normals fills a block with the stream's next normal variates, as singles.
-func (w *Walker) Normals(block int) {
+func (w *Walker) Normals(block cellmodel.LS) {
 	if w.method != rng.Polar {
 		w.fill(w.words)
 		w.Call(normals(w.transform), w.words, block)
@@ -70,7 +69,7 @@ func (w *Walker) Normals(block int) {
 // Unpacked draws most of this SPE's paths by the polar method, with the rejected
 // pairs left in place. It fills the block and calls use, for as long as a whole
 // block cannot be too many, and returns the number of paths that are left.
-func (w *Walker) Unpacked(block int, use func()) (left int) {
+func (w *Walker) Unpacked(block cellmodel.LS, use func()) (left int) {
 	left = w.paths
 	routine := unpacked(w.style)
 	for left >= Block {

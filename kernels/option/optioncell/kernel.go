@@ -17,7 +17,7 @@ import (
 const (
 	// farthest is about the largest variate that a 32-bit word can give.
 	farthest = 6.7
-	// maxWidth keeps the paths beyond that from mattering to the price.
+	// maxWidth bounds volatility·√years, so that the paths beyond that do not matter to the price.
 	maxWidth = 2
 )
 
@@ -47,6 +47,7 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// A problem is one option to price.
 type problem struct {
 	kernels.Experiment
 	option     option.Option

@@ -17,9 +17,10 @@ const (
 	packing = "packing" // the polar form packs its accepted pairs before it works on them
 )
 
-// unit is the step of the fixed point in which payoffs are summed.
+// unit is the value of 1 in the 32-bit words in which payoffs are summed.
 func (p *problem) unit() float64 { return p.largest() / (1 << 32) }
 
+// style is the variant's, unless its overlap is left out.
 func (p *problem) style() kit.Style {
 	style := kit.StyleOf(p.Experiment)
 	if style == kit.Pipelined && p.Value("without") == overlap {
@@ -28,6 +29,7 @@ func (p *problem) style() kit.Style {
 	return style
 }
 
+// Plan lists the parameters that loadPayoff reads.
 func (p *problem) Plan(chip *cellmodel.Chip) (kernels.Offload, error) {
 	asset, cash := p.option.Terms()
 	m := spurand.MonteCarlo{
@@ -53,7 +55,7 @@ func (p *problem) walk(w *spurand.Walker) {
 	normals := w.Alloc(spurand.BlockBytes)
 	for paths := range w.Batches() {
 		w.Normals(normals)
-		w.Call(payoffs(batch{style, paths}), w.Sum(0), normals, w.Parameter(0))
+		w.Call(payoffs(batch{style: style, paths: paths}), w.Sum(0), normals, w.Parameter(0))
 	}
 }
 
@@ -63,9 +65,10 @@ func (p *problem) walk(w *spurand.Walker) {
 func (p *problem) walkUnpacked(w *spurand.Walker) {
 	style := p.style()
 	normals := w.Alloc(spurand.BlockBytes)
-	left := w.Unpacked(normals, func() { w.Call(maskedPayoffs(style), w.Sum(0), normals, w.Parameter(0)) })
+	addPayoffs := func() { w.Call(maskedPayoffs(style), w.Sum(0), normals, w.Parameter(0)) }
+	left := w.Unpacked(normals, addPayoffs)
 	if left > 0 {
 		w.Normals(normals)
-		w.Call(payoffs(batch{style, left}), w.Sum(0), normals, w.Parameter(0))
+		w.Call(payoffs(batch{style: style, paths: left}), w.Sum(0), normals, w.Parameter(0))
 	}
 }

@@ -13,7 +13,8 @@ type batch struct {
 	paths int
 }
 
-// payoffs adds a batch's discounted payoffs to a sum.
+// payoffs adds a batch's discounted payoffs to a sum. It takes the addresses of the sum, the variates and the
+// option's parameters.
 var payoffs = asm.Cached(func(t batch) *asm.Routine {
 	s := t.style
 	return asm.Build("payoffs."+s.String(), func(b *asm.Builder) {

@@ -25,6 +25,7 @@ func (p *problem) Verify() error {
 	return p.replay(p.option.MonteCarlo(fewer), fewer)
 }
 
+// check is what is known about the price.
 func (p *problem) check() spurand.Check {
 	exact := p.option.BlackScholes()
 	scale := p.option.Spot + exact.Mean + exact.Deviation
@@ -39,7 +40,10 @@ func (p *problem) replay(price rng.Estimate, s rng.Simulation) error {
 	}
 	check := p.check()
 	// A point on the disc's rim may be accepted in one precision alone.
-	const mostOnRim, pathsForOne = 10, 1000
+	const (
+		mostOnRim   = 10   // points that are allowed for
+		pathsForOne = 1000 // paths for each such point, in a short run
+	)
 	onRim := min(mostOnRim, float64(s.Paths)/pathsForOne)
 	changed := onRim * check.Exact.Deviation
 	return check.Replayed(price, p.option.MonteCarloPlain(s), s.Paths, changed)

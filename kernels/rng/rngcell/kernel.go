@@ -33,12 +33,13 @@ var Kernel = &kernels.Kernel{
 	Prepare: prepare,
 }
 
+// A problem is n numbers to make.
 type problem struct {
 	kernels.Experiment
 	n    int
 	seed uint32
-	// output returns n numbers from the first on, which are good until the next call.
-	// A modelled run's stay in the chip's memory, as a copy could take gigabytes.
+	// output returns n numbers from the first on, which are valid until the next call.
+	// After a modelled run they stay in the chip's memory, as a copy could take gigabytes.
 	output func(first, n int) []uint32
 }
 
@@ -58,8 +59,8 @@ func (p *problem) Work() kernels.Work {
 // Only one of them may be used, since they have one state.
 type share struct {
 	first, end int
-	next       func() uint32
-	fill       func([]uint32)
+	next       func() uint32  // in plain Go
+	fill       func([]uint32) // with the host's fast code
 	onSPU      func(kit.Style) spurand.Generator
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// bufferBytes is the most blocks that one DMA command moves, and whole bus lines.
+// bufferBytes is the size of the most whole blocks that one DMA command can move. It is also whole lines.
 const bufferBytes = 6 * spurand.BlockBytes
 
 // An offload has each SPE make its share of the numbers. The routines are spurand's.

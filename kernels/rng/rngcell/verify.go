@@ -10,8 +10,8 @@ import (
 // batch is how many numbers are compared at a time.
 const batch = 1 << 12
 
-// Verify makes every number again with the host's fast code. It also makes the first
-// of each share one at a time, as many as take about as long.
+// Verify makes every number again with the host's fast code. It also makes the start of
+// each share with the plain code: as many numbers as that can make in about the same time.
 func (p *problem) Verify() error {
 	errs := make([]error, p.Workers())
 	// A Cell's output comes through one buffer, so one thread reads it.
@@ -25,7 +25,9 @@ func (p *problem) Verify() error {
 		const speedUp = 64 // of the fast code, roughly
 		sampled := batch + (plain.end-plain.first)/speedUp
 		sampleEnd := min(plain.first+sampled, plain.end)
-		errs[worker] = cmp.Or(p.compare(plain.first, sampleEnd, oneAtATime), p.compare(fast.first, fast.end, fast.fill))
+		errs[worker] = cmp.Or(
+			p.compare(plain.first, sampleEnd, oneAtATime),
+			p.compare(fast.first, fast.end, fast.fill))
 	})
 	return cmp.Or(errs...)
 }
