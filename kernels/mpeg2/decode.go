@@ -60,21 +60,29 @@ type decoder struct {
 
 // A worker is one thread's room to decode a row in.
 type worker struct {
-	words   []uint32
-	parser  codec.Parser
-	batch   codec.Batch
-	pieces  codec.Pieces
-	fetched codec.Fetched
-	tiles   codec.Tiles
+	loops  codec.HostLoops
+	words  []uint32
+	parser codec.Parser
+	batch  codec.Batch
+	pieces codec.Pieces
+	tiles  codec.Tiles
 }
 
 func newDecoder(v *Video, o Options) *decoder {
 	layout := v.Layout()
+	newLoops := codec.NewNativeLoops
+	if o.Plain {
+		newLoops = codec.NewPlainLoops
+	}
+	workers := make([]worker, parallel.Threads(o.Threads, int(layout.Rows), 1))
+	for i := range workers {
+		workers[i].loops = newLoops()
+	}
 	return &decoder{
 		video:        v,
 		layout:       layout,
 		options:      o,
-		workers:      make([]worker, parallel.Threads(o.Threads, int(layout.Rows), 1)),
+		workers:      workers,
 		strips:       make([]codec.Quad, 2*layout.Quads()),
 		newer:        layout.Quads(),
 		anchorImage:  v.NewImage(),
@@ -116,28 +124,17 @@ func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 		if progress.Fault != codec.None {
 			return progress.Fault
 		}
-		d.fetch(&w.fetched, w.pieces[:progress.Pieces])
-		if d.options.Plain {
-			w.batch.Reconstruct(&w.fetched, &w.tiles)
-		} else {
-			w.batch.ReconstructNatively(&w.fetched, &w.tiles)
-		}
-		for tile := range slices.Chunk(w.tiles[:progress.Macroblocks*codec.TileQuads], codec.TileQuads) {
-			d.store(column, row, tile[:codec.Side], tile[codec.Side:])
+		w.loops.Reconstruct(&w.batch, d.strips, w.pieces[:progress.Pieces], &w.tiles)
+		for i := range progress.Macroblocks {
+			tile := (*codec.Tile)(w.tiles[i*codec.TileQuads:])
+			w.loops.Paint(d.image, column, row, tile)
+			if d.picture.Coding.Kind != codec.B {
+				d.keep(column, row, tile)
+			}
 			column++
 		}
 	}
 	return codec.None
-}
-
-// fetch copies pieces of the anchors, one straight after another, as a DMA list does on a Cell.
-func (d *decoder) fetch(to *codec.Fetched, pieces []codec.Piece) {
-	room := to[:]
-	for _, piece := range pieces {
-		first, quads := piece.At/codec.QuadBytes, piece.Bytes/codec.QuadBytes
-		copy(room, d.strips[first:][:quads])
-		room = room[quads:]
-	}
 }
 
 // load turns a row's bytes into the words that the parser reads.
@@ -154,11 +151,9 @@ func (w *worker) load(data []byte) {
 	clear(w.words[whole+1:])
 }
 
-// store paints a macroblock and, if its picture is an anchor, keeps it for prediction.
-func (d *decoder) store(column, row int, luma, chroma []codec.Quad) {
-	paint(d.image, column, row, luma, chroma)
-	if d.picture.Coding.Kind != codec.B {
-		copy(d.strips[d.newer+d.layout.Luma(column, row):], luma)
-		copy(d.strips[d.newer+d.layout.Chroma(column, row):], chroma)
-	}
+// keep stores a macroblock of an anchor, for prediction.
+func (d *decoder) keep(column, row int, tile *codec.Tile) {
+	frame := d.strips[d.newer:]
+	copy(frame[d.layout.Luma(column, row):], tile[:codec.Side])
+	copy(frame[d.layout.Chroma(column, row):], tile[codec.Side:])
 }

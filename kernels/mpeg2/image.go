@@ -1,7 +1,6 @@
 package mpeg2
 
 import (
-	"encoding/binary"
 	"image"
 
 	"github.com/cellbench/cellbench/kernels/mpeg2/internal/codec"
@@ -21,33 +20,10 @@ func (v *Video) Unpack(frame *image.YCbCr, strips []codec.Quad) {
 	layout := v.Layout()
 	for row := range int(layout.Rows) {
 		for column := range int(layout.Columns) {
-			paint(frame, column, row, strips[layout.Luma(column, row):], strips[layout.Chroma(column, row):])
+			var tile codec.Tile
+			copy(tile[:codec.Side], strips[layout.Luma(column, row):])
+			copy(tile[codec.Side:], strips[layout.Chroma(column, row):])
+			codec.Paint(frame, column, row, &tile)
 		}
 	}
-}
-
-// paint copies a macroblock to an image, and parts its pairs of Cb and Cr.
-func paint(frame *image.YCbCr, column, row int, luma, chroma []codec.Quad) {
-	at := (row*frame.YStride + column) * codec.Side
-	for i := range luma[:codec.Side] {
-		*(*codec.Quad)(frame.Y[at:]) = luma[i]
-		at += frame.YStride
-	}
-	const lowHalf = 1<<32 - 1
-	at = (row*frame.CStride + column) * codec.ChromaSide
-	for i := range chroma[:codec.ChromaSide] {
-		left := unzip(binary.LittleEndian.Uint64(chroma[i][:]))
-		right := unzip(binary.LittleEndian.Uint64(chroma[i][8:]))
-		binary.LittleEndian.PutUint64(frame.Cb[at:], (left&lowHalf)|(right<<32))
-		binary.LittleEndian.PutUint64(frame.Cr[at:], (left>>32)|(right&^lowHalf))
-		at += frame.CStride
-	}
-}
-
-// unzip moves a word's even bytes to its low half, and the odd ones to its high half.
-func unzip(word uint64) uint64 {
-	differing := (word ^ word>>8) & 0x0000_ff00_0000_ff00 // exchanges bytes 1 and 2, and 5 and 6
-	word ^= differing | differing<<8
-	differing = (word ^ word>>16) & 0x0000_0000_ffff_0000 // and then the middle pairs
-	return word ^ (differing | differing<<16)
 }

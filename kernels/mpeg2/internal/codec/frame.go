@@ -27,7 +27,10 @@ const (
 // A Quad is one row of a macroblock's samples: 16 of luma, or 8 pairs of Cb and Cr.
 type Quad = spu.Uchar16
 
-// TileQuads is the size of a tile, which is a macroblock's samples: its rows of luma, and then those of chroma.
+// A Tile is a macroblock's samples: its rows of luma, and then those of chroma.
+type Tile [TileQuads]Quad
+
+// TileQuads is the size of a [Tile].
 const TileQuads = Side + ChromaSide
 
 // A Layout says where a frame has its samples, in quads from its start.

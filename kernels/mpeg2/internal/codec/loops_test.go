@@ -1,8 +1,10 @@
 package codec
 
 import (
+	"image"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 )
 
@@ -119,6 +121,43 @@ func randomBatch(r *rand.Rand) *Batch {
 	return b
 }
 
+// onHost gives some loops what has been fetched as one piece, which does not start their frames.
+func onHost(loops HostLoops) func(*Batch, *Fetched, *Tiles) {
+	const before = 3 * lineQuads
+	return func(b *Batch, fetched *Fetched, tiles *Tiles) {
+		frames := append(make([]Quad, before), fetched[:]...)
+		loops.Reconstruct(b, frames, []Piece{{At: before * QuadBytes, Bytes: FetchQuads * QuadBytes}}, tiles)
+	}
+}
+
+func TestPaint(t *testing.T) {
+	var tile Tile
+	source := rand.NewChaCha8([32]byte{})
+	for i := range tile {
+		source.Read(tile[i][:])
+	}
+	const column, row = 2, 1 // the last macroblock
+	newImage := func() *image.YCbCr {
+		return image.NewYCbCr(image.Rect(0, 0, (column+1)*Side, (row+1)*Side), image.YCbCrSubsampleRatio420)
+	}
+	want := newImage()
+	for y := range Side {
+		for x := range Side {
+			want.Y[want.YOffset(column*Side+x, row*Side+y)] = tile[y][x]
+			at := want.COffset(column*Side+x, row*Side+y)
+			want.Cb[at] = tile[Side+y/2][x&^1]
+			want.Cr[at] = tile[Side+y/2][x|1]
+		}
+	}
+	for _, loops := range []HostLoops{NewPlainLoops(), NewNativeLoops()} {
+		got := newImage()
+		loops.Paint(got, column, row, &tile)
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("%T paints %v, want %v", loops, got, want)
+		}
+	}
+}
+
 func TestEveryVariantGivesThePlainBytes(t *testing.T) {
 	source := rand.NewChaCha8([32]byte{})
 	var fetched Fetched
@@ -132,9 +171,12 @@ func TestEveryVariantGivesThePlainBytes(t *testing.T) {
 			reconstruct(&spoilt, &fetched, &tiles)
 			return tiles
 		}
-		want := tilesOf((*Batch).Reconstruct)
+		want := tilesOf(reconstruct[reference])
 		for name, variant := range map[string]func(*Batch, *Fetched, *Tiles){
-			"simd": reconstruct[simd], "unrolled": reconstruct[unrolled], "native": (*Batch).ReconstructNatively,
+			"simd":     reconstruct[simd],
+			"unrolled": reconstruct[unrolled],
+			"plain":    onHost(NewPlainLoops()),
+			"native":   onHost(NewNativeLoops()),
 		} {
 			if tilesOf(variant) != want {
 				t.Fatalf("%s differs on %+v, %+v, %v", name, b.predictions[:2], b.places[:2], b.blocks[:2])

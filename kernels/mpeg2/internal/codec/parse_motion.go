@@ -111,17 +111,17 @@ func (p *Parser) predict(m motion) {
 		p.fail(BadVector)
 		return
 	}
-	p.predictPlane(m, luma, x, y)
+	p.predictPlane(&m, luma, x, y)
 
 	// Chroma moves half as far, rounded towards zero, so it stays within the frame too.
 	m.vector = vector{m.x / 2, m.y / 2}
 	x = p.column*Side + 2*(m.x>>1)
 	y = p.row*ChromaSide + m.rows(m.y>>1) + m.from
-	p.predictPlane(m, chroma, x, p.height+y)
+	p.predictPlane(&m, chroma, x, p.height+y)
 }
 
 // rows turns a distance down what the motion predicts into one down the frame.
-func (m motion) rows(distance int) int {
+func (m *motion) rows(distance int) int {
 	if m.step == 2 {
 		return 2 * distance
 	}
@@ -137,7 +137,7 @@ const (
 // predictPlane adds a prediction whose corner is x bytes across the frame, and y quads down its strip.
 //
 //go:inline
-func (p *Parser) predictPlane(m motion, plane, x, y int) {
+func (p *Parser) predictPlane(m *motion, plane, x, y int) {
 	height := Side >> plane
 	across := (m.x & 1) << plane
 	// Wherever in a line the rows start, one more line holds the rest of them, and the row below.
@@ -150,18 +150,20 @@ func (p *Parser) predictPlane(m motion, plane, x, y int) {
 	left := p.pieces.add(top+int(leftStrip)*int(p.strip), quads, &recent[leftStrip%2])
 	right := p.pieces.add(top+int(rightStrip)*int(p.strip), quads, &recent[rightStrip%2])
 
+	// The fields are set in place. The host would build a literal elsewhere, and stall as it copied it.
+	to := p.tile + plane*Side + m.to
+	down := m.rows(m.y & 1)
 	b := p.batch
-	b.predictions[b.predictionCount] = prediction{
-		left:   uint16(left + inLine),
-		right:  uint16(right + inLine),
-		to:     uint16(p.tile + plane*Side + m.to),
-		height: uint16(height),
-		step:   uint16(m.step),
-		shift:  uint16(x) % QuadBytes,
-		across: uint16(across),
-		down:   uint8(m.rows(m.y & 1)),
-		second: m.second,
-	}
+	added := &b.predictions[b.predictionCount]
+	added.left = uint16(left + inLine)
+	added.right = uint16(right + inLine)
+	added.to = uint16(to)
+	added.height = uint16(height)
+	added.step = uint16(m.step)
+	added.shift = uint16(x) % QuadBytes
+	added.across = uint16(across)
+	added.down = uint8(down)
+	added.second = m.second
 	b.predictionCount++
 }
 

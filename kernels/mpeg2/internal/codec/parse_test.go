@@ -134,6 +134,6 @@ func FuzzParse(f *testing.F) {
 				t.Errorf("%+v is outside the frame", piece)
 			}
 		}
-		b.Reconstruct(new(Fetched), new(Tiles))
+		reconstruct[reference](b, new(Fetched), new(Tiles))
 	})
 }

@@ -19,11 +19,6 @@ func reconstruct[L loops](b *Batch, fetched *Fetched, tiles *Tiles) {
 	}
 }
 
-// Reconstruct makes the tiles of a batch, in plain Go.
-func (b *Batch) Reconstruct(fetched *Fetched, tiles *Tiles) {
-	reconstruct[reference](b, fetched, tiles)
-}
-
 // reference is plain Go, which works a sample at a time.
 type reference struct{}
 

@@ -10,6 +10,13 @@ func predictAVX2(to *[16]byte, left *[16]byte, right *[16]byte, height int, step
 
 // addAVX2 transforms a block, and adds it to eight rows that are step bytes apart.
 // The shuffle widen takes a lane's bytes as halfwords, and spread takes eight bytes to that lane.
+// The basis has the factors of a line's first four elements, for its coefficients 0 and 4, 2 and 6, 1 and 3,
+// and 5 and 7. Each pass has two scalings: what it adds to round a sum, and how far it then shifts it right.
 //
 //go:noescape
-func addAVX2(to *[16]byte, step int, block *[8]int16, widen *[16]byte, spread *[16]byte)
+func addAVX2(to *[16]byte, step int, block *[8]int16, widen *[16]byte, spread *[16]byte, basis *[4][4][8][2]int16, scalings *[2][2][8]int32)
+
+// paintAVX2 copies a tile to three planes, and parts its pairs of Cb and Cr.
+//
+//go:noescape
+func paintAVX2(y *byte, cb *byte, cr *byte, yStride int, cStride int, tile *[16]byte)

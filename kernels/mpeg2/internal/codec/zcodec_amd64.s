@@ -2,6 +2,16 @@
 
 #include "textflag.h"
 
+DATA all01010101<>+0(SB)/4, $0x01010101
+DATA all01010101<>+4(SB)/4, $0x01010101
+DATA all01010101<>+8(SB)/4, $0x01010101
+DATA all01010101<>+12(SB)/4, $0x01010101
+DATA all01010101<>+16(SB)/4, $0x01010101
+DATA all01010101<>+20(SB)/4, $0x01010101
+DATA all01010101<>+24(SB)/4, $0x01010101
+DATA all01010101<>+28(SB)/4, $0x01010101
+GLOBL all01010101<>(SB), RODATA|NOPTR, $32
+
 // func predictAVX2(to *[16]byte, left *[16]byte, right *[16]byte, height int, step int, down int, here *[2][16]byte, across *[2][16]byte, second *[16]byte)
 // Requires: AVX, AVX2
 TEXT ·predictAVX2(SB), NOSPLIT, $0-72
@@ -19,450 +29,488 @@ TEXT ·predictAVX2(SB), NOSPLIT, $0-72
 	VBROADCASTI128 16(R8), Y3
 	MOVQ           second+64(FP), R8
 	VBROADCASTI128 (R8), Y4
+	CMPQ           SI, $0x10
+	JNE            field
+	TESTQ          DI, DI
+	JNE            frame_half
 
-rows:
+frame_whole:
+	VMOVDQU   (CX), Y5
+	VMOVDQU   (DX), Y6
+	VPSHUFB   Y0, Y5, Y7
+	VPSHUFB   Y1, Y6, Y8
+	VPOR      Y7, Y8, Y7
+	VPSHUFB   Y2, Y5, Y5
+	VPSHUFB   Y3, Y6, Y6
+	VPOR      Y5, Y6, Y5
+	VPAVGB    Y7, Y5, Y5
+	VMOVDQU   (AX), Y6
+	VPAVGB    Y6, Y5, Y6
+	VPBLENDVB Y4, Y6, Y5, Y5
+	VMOVDQU   Y5, (AX)
+	LEAQ      (AX)(SI*2), AX
+	LEAQ      (CX)(SI*2), CX
+	LEAQ      (DX)(SI*2), DX
+	SUBQ      SI, BX
+	SUBQ      SI, BX
+	JG        frame_whole
+	VZEROUPPER
+	RET
+
+frame_half:
+	VMOVDQU   (CX), Y5
+	VMOVDQU   (DX), Y6
+	VPSHUFB   Y0, Y5, Y7
+	VPSHUFB   Y1, Y6, Y8
+	VPOR      Y7, Y8, Y7
+	VPSHUFB   Y2, Y5, Y5
+	VPSHUFB   Y3, Y6, Y6
+	VPOR      Y5, Y6, Y5
+	VPAVGB    Y7, Y5, Y6
+	VPXOR     Y7, Y5, Y5
+	LEAQ      (CX)(DI*1), R8
+	LEAQ      (DX)(DI*1), R9
+	VMOVDQU   (R8), Y7
+	VMOVDQU   (R9), Y8
+	VPSHUFB   Y0, Y7, Y9
+	VPSHUFB   Y1, Y8, Y10
+	VPOR      Y9, Y10, Y9
+	VPSHUFB   Y2, Y7, Y7
+	VPSHUFB   Y3, Y8, Y8
+	VPOR      Y7, Y8, Y7
+	VPAVGB    Y9, Y7, Y8
+	VPXOR     Y9, Y7, Y7
+	VPAVGB    Y6, Y8, Y9
+	VPXOR     Y6, Y8, Y6
+	VPOR      Y5, Y7, Y5
+	VPAND     Y6, Y5, Y5
+	VPAND     all01010101<>+0(SB), Y5, Y5
+	VPSUBB    Y5, Y9, Y5
+	VMOVDQU   (AX), Y6
+	VPAVGB    Y6, Y5, Y6
+	VPBLENDVB Y4, Y6, Y5, Y5
+	VMOVDQU   Y5, (AX)
+	LEAQ      (AX)(SI*2), AX
+	LEAQ      (CX)(SI*2), CX
+	LEAQ      (DX)(SI*2), DX
+	SUBQ      SI, BX
+	SUBQ      SI, BX
+	JG        frame_half
+	VZEROUPPER
+	RET
+
+field:
+	TESTQ DI, DI
+	JNE   field_half
+
+field_whole:
 	VMOVDQU      (CX), X5
-	VINSERTI128  $0x01, (CX)(SI*1), Y5, Y6
-	VMOVDQU      (DX), X5
-	VINSERTI128  $0x01, (DX)(SI*1), Y5, Y7
-	VPSHUFB      Y0, Y6, Y8
-	VPSHUFB      Y1, Y7, Y9
-	VPOR         Y8, Y9, Y8
-	VPSHUFB      Y2, Y6, Y6
-	VPSHUFB      Y3, Y7, Y7
-	VPOR         Y6, Y7, Y6
-	VPAVGB       Y8, Y6, Y7
-	VPXOR        Y8, Y6, Y6
-	LEAQ         (CX)(DI*1), R8
-	LEAQ         (DX)(DI*1), R9
-	VMOVDQU      (R8), X5
-	VINSERTI128  $0x01, (R8)(SI*1), Y5, Y8
-	VMOVDQU      (R9), X5
-	VINSERTI128  $0x01, (R9)(SI*1), Y5, Y9
-	VPSHUFB      Y0, Y8, Y10
-	VPSHUFB      Y1, Y9, Y11
-	VPOR         Y10, Y11, Y10
-	VPSHUFB      Y2, Y8, Y8
-	VPSHUFB      Y3, Y9, Y9
-	VPOR         Y8, Y9, Y8
-	VPAVGB       Y10, Y8, Y9
-	VPXOR        Y10, Y8, Y8
-	VPAVGB       Y7, Y9, Y10
-	VPXOR        Y7, Y9, Y7
-	VPOR         Y6, Y8, Y6
-	VPAND        Y7, Y6, Y6
-	VPAND        all01010101<>+0(SB), Y6, Y6
-	VPSUBB       Y6, Y10, Y6
-	VMOVDQU      (AX), X5
-	VINSERTI128  $0x01, (AX)(SI*1), Y5, Y7
-	VPAVGB       Y7, Y6, Y7
-	VPBLENDVB    Y4, Y7, Y6, Y6
-	VMOVDQU      X6, (AX)
-	VEXTRACTI128 $0x01, Y6, (AX)(SI*1)
+	VINSERTI128  $0x01, (CX)(SI*1), Y5, Y5
+	VMOVDQU      (DX), X6
+	VINSERTI128  $0x01, (DX)(SI*1), Y6, Y6
+	VPSHUFB      Y0, Y5, Y7
+	VPSHUFB      Y1, Y6, Y8
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y2, Y5, Y8
+	VPSHUFB      Y3, Y6, Y10
+	VPOR         Y8, Y10, Y8
+	VPAVGB       Y7, Y8, Y7
+	VMOVDQU      (AX), X9
+	VINSERTI128  $0x01, (AX)(SI*1), Y9, Y9
+	VPAVGB       Y9, Y7, Y8
+	VPBLENDVB    Y4, Y8, Y7, Y7
+	VMOVDQU      X7, (AX)
+	VEXTRACTI128 $0x01, Y7, (AX)(SI*1)
 	LEAQ         (AX)(SI*2), AX
 	LEAQ         (CX)(SI*2), CX
 	LEAQ         (DX)(SI*2), DX
 	SUBQ         SI, BX
 	SUBQ         SI, BX
-	JG           rows
+	JG           field_whole
 	VZEROUPPER
 	RET
 
-DATA all01010101<>+0(SB)/4, $0x01010101
-DATA all01010101<>+4(SB)/4, $0x01010101
-DATA all01010101<>+8(SB)/4, $0x01010101
-DATA all01010101<>+12(SB)/4, $0x01010101
-DATA all01010101<>+16(SB)/4, $0x01010101
-DATA all01010101<>+20(SB)/4, $0x01010101
-DATA all01010101<>+24(SB)/4, $0x01010101
-DATA all01010101<>+28(SB)/4, $0x01010101
-GLOBL all01010101<>(SB), RODATA|NOPTR, $32
+field_half:
+	VMOVDQU      (CX), X5
+	VINSERTI128  $0x01, (CX)(SI*1), Y5, Y5
+	VMOVDQU      (DX), X6
+	VINSERTI128  $0x01, (DX)(SI*1), Y6, Y6
+	VPSHUFB      Y0, Y5, Y7
+	VPSHUFB      Y1, Y6, Y8
+	VPOR         Y7, Y8, Y7
+	VPSHUFB      Y2, Y5, Y8
+	VPSHUFB      Y3, Y6, Y12
+	VPOR         Y8, Y12, Y8
+	VPAVGB       Y7, Y8, Y12
+	VPXOR        Y7, Y8, Y7
+	LEAQ         (CX)(DI*1), R8
+	LEAQ         (DX)(DI*1), R9
+	VMOVDQU      (R8), X9
+	VINSERTI128  $0x01, (R8)(SI*1), Y9, Y9
+	VMOVDQU      (R9), X10
+	VINSERTI128  $0x01, (R9)(SI*1), Y10, Y10
+	VPSHUFB      Y0, Y9, Y8
+	VPSHUFB      Y1, Y10, Y13
+	VPOR         Y8, Y13, Y8
+	VPSHUFB      Y2, Y9, Y13
+	VPSHUFB      Y3, Y10, Y14
+	VPOR         Y13, Y14, Y13
+	VPAVGB       Y8, Y13, Y14
+	VPXOR        Y8, Y13, Y8
+	VPAVGB       Y12, Y14, Y13
+	VPXOR        Y12, Y14, Y12
+	VPOR         Y7, Y8, Y7
+	VPAND        Y12, Y7, Y7
+	VPAND        all01010101<>+0(SB), Y7, Y7
+	VPSUBB       Y7, Y13, Y7
+	VMOVDQU      (AX), X11
+	VINSERTI128  $0x01, (AX)(SI*1), Y11, Y11
+	VPAVGB       Y11, Y7, Y8
+	VPBLENDVB    Y4, Y8, Y7, Y7
+	VMOVDQU      X7, (AX)
+	VEXTRACTI128 $0x01, Y7, (AX)(SI*1)
+	LEAQ         (AX)(SI*2), AX
+	LEAQ         (CX)(SI*2), CX
+	LEAQ         (DX)(SI*2), DX
+	SUBQ         SI, BX
+	SUBQ         SI, BX
+	JG           field_half
+	VZEROUPPER
+	RET
 
-// func addAVX2(to *[16]byte, step int, block *[8]int16, widen *[16]byte, spread *[16]byte)
+DATA all0000ffff<>+0(SB)/4, $0x0000ffff
+DATA all0000ffff<>+4(SB)/4, $0x0000ffff
+DATA all0000ffff<>+8(SB)/4, $0x0000ffff
+DATA all0000ffff<>+12(SB)/4, $0x0000ffff
+DATA all0000ffff<>+16(SB)/4, $0x0000ffff
+DATA all0000ffff<>+20(SB)/4, $0x0000ffff
+DATA all0000ffff<>+24(SB)/4, $0x0000ffff
+DATA all0000ffff<>+28(SB)/4, $0x0000ffff
+GLOBL all0000ffff<>(SB), RODATA|NOPTR, $32
+
+DATA pairingOrder<>+0(SB)/4, $0x09080100
+DATA pairingOrder<>+4(SB)/4, $0x0d0c0504
+DATA pairingOrder<>+8(SB)/4, $0x00000000
+DATA pairingOrder<>+12(SB)/4, $0x00000000
+DATA pairingOrder<>+16(SB)/4, $0x07060302
+DATA pairingOrder<>+20(SB)/4, $0x0f0e0b0a
+DATA pairingOrder<>+24(SB)/4, $0x00000000
+DATA pairingOrder<>+28(SB)/4, $0x00000000
+GLOBL pairingOrder<>(SB), RODATA|NOPTR, $32
+
+// func addAVX2(to *[16]byte, step int, block *[8]int16, widen *[16]byte, spread *[16]byte, basis *[4][4][8][2]int16, scalings *[2][2][8]int32)
 // Requires: AVX, AVX2
-TEXT ·addAVX2(SB), NOSPLIT, $0-40
-	MOVQ         block+16(FP), AX
-	VMOVDQU      (AX), X0
-	VMOVDQU      16(AX), X1
-	VMOVDQU      32(AX), X2
-	VMOVDQU      48(AX), X3
-	VMOVDQU      64(AX), X4
-	VMOVDQU      80(AX), X5
-	VMOVDQU      96(AX), X6
-	VMOVDQU      112(AX), X7
-	VPUNPCKHWD   X4, X0, X8
-	VPUNPCKLWD   X4, X0, X0
-	VINSERTI128  $0x01, X8, Y0, Y0
-	VPUNPCKHWD   X6, X2, X4
-	VPUNPCKLWD   X6, X2, X2
-	VINSERTI128  $0x01, X4, Y2, Y2
-	VPUNPCKHWD   X3, X1, X4
-	VPUNPCKLWD   X3, X1, X1
-	VINSERTI128  $0x01, X4, Y1, Y1
-	VPUNPCKHWD   X7, X5, X3
-	VPUNPCKLWD   X7, X5, X4
-	VINSERTI128  $0x01, X3, Y4, Y3
-	VPMADDWD     all40004000<>+0(SB), Y0, Y4
-	VPADDD       all00000400<>+0(SB), Y4, Y4
-	VPMADDWD     allc0004000<>+0(SB), Y0, Y0
-	VPADDD       all00000400<>+0(SB), Y0, Y0
-	VPMADDWD     all22a3539f<>+0(SB), Y2, Y6
-	VPMADDWD     allac6122a3<>+0(SB), Y2, Y2
-	VPADDD       Y4, Y6, Y7
-	VPADDD       Y0, Y2, Y8
-	VPSUBD       Y2, Y0, Y0
-	VPSUBD       Y6, Y4, Y2
-	VPMADDWD     all4b4258c5<>+0(SB), Y1, Y4
-	VPMADDWD     all11a83249<>+0(SB), Y3, Y6
-	VPADDD       Y4, Y6, Y4
-	VPADDD       Y7, Y4, Y6
-	VPSLLD       $0x05, Y6, Y6
-	VPSRAD       $0x10, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X5
-	VPACKSSDW    X5, X6, X5
-	VPSUBD       Y4, Y7, Y4
-	VPSLLD       $0x05, Y4, Y4
-	VPSRAD       $0x10, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X6
-	VPACKSSDW    X6, X4, X4
-	VPMADDWD     allee584b42<>+0(SB), Y1, Y6
-	VPMADDWD     allcdb7a73b<>+0(SB), Y3, Y7
-	VPADDD       Y6, Y7, Y6
-	VPADDD       Y8, Y6, Y7
-	VPSLLD       $0x05, Y7, Y7
-	VPSRAD       $0x10, Y7, Y7
-	VEXTRACTI128 $0x01, Y7, X9
-	VPACKSSDW    X9, X7, X7
-	VPSUBD       Y6, Y8, Y6
-	VPSLLD       $0x05, Y6, Y6
-	VPSRAD       $0x10, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X8
-	VPACKSSDW    X8, X6, X6
-	VPMADDWD     alla73b3249<>+0(SB), Y1, Y8
-	VPMADDWD     all4b4211a8<>+0(SB), Y3, Y9
-	VPADDD       Y8, Y9, Y8
-	VPADDD       Y0, Y8, Y9
-	VPSLLD       $0x05, Y9, Y9
-	VPSRAD       $0x10, Y9, Y9
-	VEXTRACTI128 $0x01, Y9, X10
-	VPACKSSDW    X10, X9, X9
-	VPSUBD       Y8, Y0, Y0
-	VPSLLD       $0x05, Y0, Y0
-	VPSRAD       $0x10, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X8
-	VPACKSSDW    X8, X0, X0
-	VPMADDWD     allcdb711a8<>+0(SB), Y1, Y1
-	VPMADDWD     alla73b4b42<>+0(SB), Y3, Y3
-	VPADDD       Y1, Y3, Y1
-	VPADDD       Y2, Y1, Y3
-	VPSLLD       $0x05, Y3, Y3
-	VPSRAD       $0x10, Y3, Y3
-	VEXTRACTI128 $0x01, Y3, X8
-	VPACKSSDW    X8, X3, X3
-	VPSUBD       Y1, Y2, Y1
-	VPSLLD       $0x05, Y1, Y1
-	VPSRAD       $0x10, Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X2
-	VPACKSSDW    X2, X1, X1
-	VPUNPCKLWD   X1, X5, X2
-	VPUNPCKHWD   X1, X5, X1
-	VPUNPCKLWD   X0, X7, X5
-	VPUNPCKHWD   X0, X7, X0
-	VPUNPCKLWD   X6, X9, X7
-	VPUNPCKHWD   X6, X9, X6
-	VPUNPCKLWD   X4, X3, X8
-	VPUNPCKHWD   X4, X3, X3
-	VPUNPCKLWD   X7, X2, X4
-	VPUNPCKHWD   X7, X2, X2
-	VPUNPCKLWD   X6, X1, X7
-	VPUNPCKHWD   X6, X1, X1
-	VPUNPCKLWD   X8, X5, X6
-	VPUNPCKHWD   X8, X5, X5
-	VPUNPCKLWD   X3, X0, X8
-	VPUNPCKHWD   X3, X0, X0
-	VPUNPCKLWD   X6, X4, X3
-	VPUNPCKHWD   X6, X4, X4
-	VPUNPCKLWD   X5, X2, X6
-	VPUNPCKHWD   X5, X2, X2
-	VPUNPCKLWD   X8, X7, X5
-	VPUNPCKHWD   X8, X7, X7
-	VPUNPCKLWD   X0, X1, X8
-	VPUNPCKHWD   X0, X1, X0
-	VPUNPCKHWD   X5, X3, X1
-	VPUNPCKLWD   X5, X3, X5
-	VINSERTI128  $0x01, X1, Y5, Y1
-	VPUNPCKHWD   X8, X6, X3
-	VPUNPCKLWD   X8, X6, X5
-	VINSERTI128  $0x01, X3, Y5, Y3
-	VPUNPCKHWD   X2, X4, X6
-	VPUNPCKLWD   X2, X4, X5
-	VINSERTI128  $0x01, X6, Y5, Y2
-	VPUNPCKHWD   X0, X7, X4
-	VPUNPCKLWD   X0, X7, X5
-	VINSERTI128  $0x01, X4, Y5, Y0
-	VPMADDWD     all40004000<>+0(SB), Y1, Y4
-	VPADDD       all00080000<>+0(SB), Y4, Y4
-	VPMADDWD     allc0004000<>+0(SB), Y1, Y1
-	VPADDD       all00080000<>+0(SB), Y1, Y1
-	VPMADDWD     all22a3539f<>+0(SB), Y3, Y5
-	VPMADDWD     allac6122a3<>+0(SB), Y3, Y3
-	VPADDD       Y4, Y5, Y6
-	VPADDD       Y1, Y3, Y7
-	VPSUBD       Y3, Y1, Y1
-	VPSUBD       Y5, Y4, Y3
-	VPMADDWD     all4b4258c5<>+0(SB), Y2, Y4
-	VPMADDWD     all11a83249<>+0(SB), Y0, Y5
-	VPADDD       Y4, Y5, Y4
-	VPADDD       Y6, Y4, Y5
-	VPSRAD       $0x14, Y5, Y5
-	VEXTRACTI128 $0x01, Y5, X8
-	VPACKSSDW    X8, X5, X5
-	VPSUBD       Y4, Y6, Y4
-	VPSRAD       $0x14, Y4, Y4
-	VEXTRACTI128 $0x01, Y4, X6
-	VPACKSSDW    X6, X4, X4
-	VPMADDWD     allee584b42<>+0(SB), Y2, Y6
-	VPMADDWD     allcdb7a73b<>+0(SB), Y0, Y8
-	VPADDD       Y6, Y8, Y6
-	VPADDD       Y7, Y6, Y8
-	VPSRAD       $0x14, Y8, Y8
-	VEXTRACTI128 $0x01, Y8, X9
-	VPACKSSDW    X9, X8, X8
-	VPSUBD       Y6, Y7, Y6
-	VPSRAD       $0x14, Y6, Y6
-	VEXTRACTI128 $0x01, Y6, X7
-	VPACKSSDW    X7, X6, X6
-	VPMADDWD     alla73b3249<>+0(SB), Y2, Y7
-	VPMADDWD     all4b4211a8<>+0(SB), Y0, Y9
-	VPADDD       Y7, Y9, Y7
-	VPADDD       Y1, Y7, Y9
-	VPSRAD       $0x14, Y9, Y9
-	VEXTRACTI128 $0x01, Y9, X10
-	VPACKSSDW    X10, X9, X9
-	VPSUBD       Y7, Y1, Y1
-	VPSRAD       $0x14, Y1, Y1
-	VEXTRACTI128 $0x01, Y1, X7
-	VPACKSSDW    X7, X1, X1
-	VPMADDWD     allcdb711a8<>+0(SB), Y2, Y2
-	VPMADDWD     alla73b4b42<>+0(SB), Y0, Y0
-	VPADDD       Y2, Y0, Y0
-	VPADDD       Y3, Y0, Y2
-	VPSRAD       $0x14, Y2, Y2
-	VEXTRACTI128 $0x01, Y2, X7
-	VPACKSSDW    X7, X2, X2
-	VPSUBD       Y0, Y3, Y0
-	VPSRAD       $0x14, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X3
-	VPACKSSDW    X3, X0, X0
-	MOVQ         to+0(FP), AX
-	MOVQ         step+8(FP), CX
-	MOVQ         widen+24(FP), DX
-	VMOVDQU      (DX), X3
-	MOVQ         spread+32(FP), DX
-	VMOVDQU      (DX), X7
-	VMOVDQU      (AX), X10
-	VPSHUFB      X3, X10, X11
-	VPADDW       X5, X11, X5
-	VPACKUSWB    X5, X5, X5
-	VPSHUFB      X7, X5, X5
-	VPBLENDVB    X7, X10, X5, X5
-	VMOVDQU      X5, (AX)
-	ADDQ         CX, AX
-	VMOVDQU      (AX), X5
-	VPSHUFB      X3, X5, X10
-	VPADDW       X8, X10, X8
-	VPACKUSWB    X8, X8, X8
-	VPSHUFB      X7, X8, X8
-	VPBLENDVB    X7, X5, X8, X5
-	VMOVDQU      X5, (AX)
-	ADDQ         CX, AX
-	VMOVDQU      (AX), X5
-	VPSHUFB      X3, X5, X8
-	VPADDW       X9, X8, X8
-	VPACKUSWB    X8, X8, X8
-	VPSHUFB      X7, X8, X8
-	VPBLENDVB    X7, X5, X8, X5
-	VMOVDQU      X5, (AX)
-	ADDQ         CX, AX
-	VMOVDQU      (AX), X5
-	VPSHUFB      X3, X5, X8
-	VPADDW       X2, X8, X2
-	VPACKUSWB    X2, X2, X2
-	VPSHUFB      X7, X2, X2
-	VPBLENDVB    X7, X5, X2, X2
-	VMOVDQU      X2, (AX)
-	ADDQ         CX, AX
-	VMOVDQU      (AX), X2
-	VPSHUFB      X3, X2, X5
-	VPADDW       X0, X5, X0
-	VPACKUSWB    X0, X0, X0
-	VPSHUFB      X7, X0, X0
-	VPBLENDVB    X7, X2, X0, X0
-	VMOVDQU      X0, (AX)
-	ADDQ         CX, AX
-	VMOVDQU      (AX), X0
-	VPSHUFB      X3, X0, X2
-	VPADDW       X1, X2, X1
-	VPACKUSWB    X1, X1, X1
-	VPSHUFB      X7, X1, X1
-	VPBLENDVB    X7, X0, X1, X0
-	VMOVDQU      X0, (AX)
-	ADDQ         CX, AX
-	VMOVDQU      (AX), X0
-	VPSHUFB      X3, X0, X1
-	VPADDW       X6, X1, X1
-	VPACKUSWB    X1, X1, X1
-	VPSHUFB      X7, X1, X1
-	VPBLENDVB    X7, X0, X1, X0
-	VMOVDQU      X0, (AX)
-	ADDQ         CX, AX
-	VMOVDQU      (AX), X0
-	VPSHUFB      X3, X0, X1
-	VPADDW       X4, X1, X1
-	VPACKUSWB    X1, X1, X1
-	VPSHUFB      X7, X1, X1
-	VPBLENDVB    X7, X0, X1, X0
-	VMOVDQU      X0, (AX)
-	ADDQ         CX, AX
+TEXT ·addAVX2(SB), NOSPLIT, $0-56
+	MOVQ           basis+40(FP), AX
+	MOVQ           scalings+48(FP), CX
+	MOVQ           block+16(FP), DX
+	VBROADCASTI128 64(DX), Y0
+	VPSHUFB        pairingOrder<>+0(SB), Y0, Y0
+	VBROADCASTI128 (DX), Y5
+	VPSHUFB        pairingOrder<>+0(SB), Y5, Y5
+	VPUNPCKLWD     Y0, Y5, Y0
+	VBROADCASTI128 96(DX), Y5
+	VPSHUFB        pairingOrder<>+0(SB), Y5, Y5
+	VBROADCASTI128 32(DX), Y6
+	VPSHUFB        pairingOrder<>+0(SB), Y6, Y6
+	VPUNPCKLWD     Y5, Y6, Y5
+	VBROADCASTI128 48(DX), Y6
+	VPSHUFB        pairingOrder<>+0(SB), Y6, Y6
+	VBROADCASTI128 16(DX), Y7
+	VPSHUFB        pairingOrder<>+0(SB), Y7, Y7
+	VPUNPCKLWD     Y6, Y7, Y6
+	VBROADCASTI128 112(DX), Y7
+	VPSHUFB        pairingOrder<>+0(SB), Y7, Y7
+	VBROADCASTI128 80(DX), Y8
+	VPSHUFB        pairingOrder<>+0(SB), Y8, Y8
+	VPUNPCKLWD     Y7, Y8, Y7
+	VPMADDWD       (AX), Y0, Y8
+	VPMADDWD       32(AX), Y5, Y9
+	VPADDD         Y8, Y9, Y8
+	VPADDD         (CX), Y8, Y8
+	VPMADDWD       64(AX), Y6, Y9
+	VPMADDWD       96(AX), Y7, Y10
+	VPADDD         Y9, Y10, Y9
+	VPADDD         Y9, Y8, Y10
+	VPSRAVD        32(CX), Y10, Y10
+	VPAND          all0000ffff<>+0(SB), Y10, Y10
+	VPSUBD         Y9, Y8, Y8
+	VPSRAVD        32(CX), Y8, Y8
+	VPAND          all0000ffff<>+0(SB), Y8, Y8
+	VPMADDWD       128(AX), Y0, Y9
+	VPMADDWD       160(AX), Y5, Y11
+	VPADDD         Y9, Y11, Y9
+	VPADDD         (CX), Y9, Y9
+	VPMADDWD       192(AX), Y6, Y11
+	VPMADDWD       224(AX), Y7, Y12
+	VPADDD         Y11, Y12, Y11
+	VPADDD         Y11, Y9, Y12
+	VPSRAVD        32(CX), Y12, Y12
+	VPAND          all0000ffff<>+0(SB), Y12, Y12
+	VPSUBD         Y11, Y9, Y9
+	VPSRAVD        32(CX), Y9, Y9
+	VPAND          all0000ffff<>+0(SB), Y9, Y9
+	VPMADDWD       256(AX), Y0, Y11
+	VPMADDWD       288(AX), Y5, Y13
+	VPADDD         Y11, Y13, Y11
+	VPADDD         (CX), Y11, Y11
+	VPMADDWD       320(AX), Y6, Y13
+	VPMADDWD       352(AX), Y7, Y14
+	VPADDD         Y13, Y14, Y13
+	VPADDD         Y13, Y11, Y14
+	VPSRAVD        32(CX), Y14, Y14
+	VPAND          all0000ffff<>+0(SB), Y14, Y14
+	VPSUBD         Y13, Y11, Y11
+	VPSRAVD        32(CX), Y11, Y11
+	VPAND          all0000ffff<>+0(SB), Y11, Y11
+	VPMADDWD       384(AX), Y0, Y0
+	VPMADDWD       416(AX), Y5, Y5
+	VPADDD         Y0, Y5, Y0
+	VPADDD         (CX), Y0, Y0
+	VPMADDWD       448(AX), Y6, Y5
+	VPMADDWD       480(AX), Y7, Y6
+	VPADDD         Y5, Y6, Y5
+	VPADDD         Y5, Y0, Y6
+	VPSRAVD        32(CX), Y6, Y6
+	VPAND          all0000ffff<>+0(SB), Y6, Y6
+	VPSUBD         Y5, Y0, Y0
+	VPSRAVD        32(CX), Y0, Y0
+	VPAND          all0000ffff<>+0(SB), Y0, Y0
+	VPACKUSDW      Y12, Y10, Y5
+	VPACKUSDW      Y6, Y14, Y6
+	VPACKUSDW      Y11, Y0, Y0
+	VPACKUSDW      Y8, Y9, Y7
+	VSHUFPS        $0x88, Y6, Y5, Y8
+	VSHUFPS        $0x88, Y7, Y0, Y9
+	VPERM2I128     $0x20, Y9, Y8, Y10
+	VPERM2I128     $0x31, Y9, Y8, Y8
+	VSHUFPS        $0xdd, Y6, Y5, Y5
+	VSHUFPS        $0xdd, Y7, Y0, Y0
+	VPERM2I128     $0x20, Y0, Y5, Y6
+	VPERM2I128     $0x31, Y0, Y5, Y0
+	VPMADDWD       (AX), Y10, Y5
+	VPMADDWD       32(AX), Y6, Y7
+	VPADDD         Y5, Y7, Y5
+	VPADDD         64(CX), Y5, Y5
+	VPMADDWD       64(AX), Y8, Y7
+	VPMADDWD       96(AX), Y0, Y9
+	VPADDD         Y7, Y9, Y7
+	VPADDD         Y7, Y5, Y9
+	VPSRAVD        96(CX), Y9, Y9
+	VPAND          all0000ffff<>+0(SB), Y9, Y9
+	VPSUBD         Y7, Y5, Y5
+	VPSRAVD        96(CX), Y5, Y5
+	VPAND          all0000ffff<>+0(SB), Y5, Y5
+	VPMADDWD       128(AX), Y10, Y7
+	VPMADDWD       160(AX), Y6, Y11
+	VPADDD         Y7, Y11, Y7
+	VPADDD         64(CX), Y7, Y7
+	VPMADDWD       192(AX), Y8, Y11
+	VPMADDWD       224(AX), Y0, Y12
+	VPADDD         Y11, Y12, Y11
+	VPADDD         Y11, Y7, Y12
+	VPSRAVD        96(CX), Y12, Y12
+	VPAND          all0000ffff<>+0(SB), Y12, Y12
+	VPSUBD         Y11, Y7, Y7
+	VPSRAVD        96(CX), Y7, Y7
+	VPAND          all0000ffff<>+0(SB), Y7, Y7
+	VPMADDWD       256(AX), Y10, Y11
+	VPMADDWD       288(AX), Y6, Y13
+	VPADDD         Y11, Y13, Y11
+	VPADDD         64(CX), Y11, Y11
+	VPMADDWD       320(AX), Y8, Y13
+	VPMADDWD       352(AX), Y0, Y14
+	VPADDD         Y13, Y14, Y13
+	VPADDD         Y13, Y11, Y14
+	VPSRAVD        96(CX), Y14, Y14
+	VPAND          all0000ffff<>+0(SB), Y14, Y14
+	VPSUBD         Y13, Y11, Y11
+	VPSRAVD        96(CX), Y11, Y11
+	VPAND          all0000ffff<>+0(SB), Y11, Y11
+	VPMADDWD       384(AX), Y10, Y10
+	VPMADDWD       416(AX), Y6, Y6
+	VPADDD         Y10, Y6, Y6
+	VPADDD         64(CX), Y6, Y6
+	VPMADDWD       448(AX), Y8, Y8
+	VPMADDWD       480(AX), Y0, Y0
+	VPADDD         Y8, Y0, Y0
+	VPADDD         Y0, Y6, Y8
+	VPSRAVD        96(CX), Y8, Y8
+	VPAND          all0000ffff<>+0(SB), Y8, Y8
+	VPSUBD         Y0, Y6, Y0
+	VPSRAVD        96(CX), Y0, Y0
+	VPAND          all0000ffff<>+0(SB), Y0, Y0
+	VPACKUSDW      Y12, Y9, Y6
+	VPACKUSDW      Y8, Y14, Y8
+	VPACKUSDW      Y11, Y0, Y0
+	VPACKUSDW      Y5, Y7, Y5
+	MOVQ           to+0(FP), AX
+	MOVQ           step+8(FP), CX
+	MOVQ           widen+24(FP), DX
+	VBROADCASTI128 (DX), Y7
+	MOVQ           spread+32(FP), DX
+	VBROADCASTI128 (DX), Y9
+	VPERMQ         $0xd8, Y6, Y6
+	VMOVDQU        (AX), X1
+	VINSERTI128    $0x01, (AX)(CX*1), Y1, Y1
+	VPSHUFB        Y7, Y1, Y10
+	VPADDW         Y6, Y10, Y6
+	VPACKUSWB      Y6, Y6, Y6
+	VPSHUFB        Y9, Y6, Y6
+	VPBLENDVB      Y9, Y1, Y6, Y1
+	VMOVDQU        X1, (AX)
+	VEXTRACTI128   $0x01, Y1, (AX)(CX*1)
+	LEAQ           (AX)(CX*2), AX
+	VPERMQ         $0xd8, Y8, Y1
+	VMOVDQU        (AX), X2
+	VINSERTI128    $0x01, (AX)(CX*1), Y2, Y2
+	VPSHUFB        Y7, Y2, Y6
+	VPADDW         Y1, Y6, Y1
+	VPACKUSWB      Y1, Y1, Y1
+	VPSHUFB        Y9, Y1, Y1
+	VPBLENDVB      Y9, Y2, Y1, Y1
+	VMOVDQU        X1, (AX)
+	VEXTRACTI128   $0x01, Y1, (AX)(CX*1)
+	LEAQ           (AX)(CX*2), AX
+	VPERMQ         $0xd8, Y0, Y0
+	VMOVDQU        (AX), X3
+	VINSERTI128    $0x01, (AX)(CX*1), Y3, Y3
+	VPSHUFB        Y7, Y3, Y1
+	VPADDW         Y0, Y1, Y0
+	VPACKUSWB      Y0, Y0, Y0
+	VPSHUFB        Y9, Y0, Y0
+	VPBLENDVB      Y9, Y3, Y0, Y0
+	VMOVDQU        X0, (AX)
+	VEXTRACTI128   $0x01, Y0, (AX)(CX*1)
+	LEAQ           (AX)(CX*2), AX
+	VPERMQ         $0xd8, Y5, Y0
+	VMOVDQU        (AX), X4
+	VINSERTI128    $0x01, (AX)(CX*1), Y4, Y4
+	VPSHUFB        Y7, Y4, Y1
+	VPADDW         Y0, Y1, Y0
+	VPACKUSWB      Y0, Y0, Y0
+	VPSHUFB        Y9, Y0, Y0
+	VPBLENDVB      Y9, Y4, Y0, Y0
+	VMOVDQU        X0, (AX)
+	VEXTRACTI128   $0x01, Y0, (AX)(CX*1)
+	LEAQ           (AX)(CX*2), AX
 	VZEROUPPER
 	RET
 
-DATA all00000400<>+0(SB)/4, $0x00000400
-DATA all00000400<>+4(SB)/4, $0x00000400
-DATA all00000400<>+8(SB)/4, $0x00000400
-DATA all00000400<>+12(SB)/4, $0x00000400
-DATA all00000400<>+16(SB)/4, $0x00000400
-DATA all00000400<>+20(SB)/4, $0x00000400
-DATA all00000400<>+24(SB)/4, $0x00000400
-DATA all00000400<>+28(SB)/4, $0x00000400
-GLOBL all00000400<>(SB), RODATA|NOPTR, $32
+DATA evenThenOdd<>+0(SB)/4, $0x06040200
+DATA evenThenOdd<>+4(SB)/4, $0x0e0c0a08
+DATA evenThenOdd<>+8(SB)/4, $0x07050301
+DATA evenThenOdd<>+12(SB)/4, $0x0f0d0b09
+DATA evenThenOdd<>+16(SB)/4, $0x00000000
+DATA evenThenOdd<>+20(SB)/4, $0x00000000
+DATA evenThenOdd<>+24(SB)/4, $0x00000000
+DATA evenThenOdd<>+28(SB)/4, $0x00000000
+GLOBL evenThenOdd<>(SB), RODATA|NOPTR, $32
 
-DATA all40004000<>+0(SB)/4, $0x40004000
-DATA all40004000<>+4(SB)/4, $0x40004000
-DATA all40004000<>+8(SB)/4, $0x40004000
-DATA all40004000<>+12(SB)/4, $0x40004000
-DATA all40004000<>+16(SB)/4, $0x40004000
-DATA all40004000<>+20(SB)/4, $0x40004000
-DATA all40004000<>+24(SB)/4, $0x40004000
-DATA all40004000<>+28(SB)/4, $0x40004000
-GLOBL all40004000<>(SB), RODATA|NOPTR, $32
-
-DATA allc0004000<>+0(SB)/4, $0xc0004000
-DATA allc0004000<>+4(SB)/4, $0xc0004000
-DATA allc0004000<>+8(SB)/4, $0xc0004000
-DATA allc0004000<>+12(SB)/4, $0xc0004000
-DATA allc0004000<>+16(SB)/4, $0xc0004000
-DATA allc0004000<>+20(SB)/4, $0xc0004000
-DATA allc0004000<>+24(SB)/4, $0xc0004000
-DATA allc0004000<>+28(SB)/4, $0xc0004000
-GLOBL allc0004000<>(SB), RODATA|NOPTR, $32
-
-DATA all22a3539f<>+0(SB)/4, $0x22a3539f
-DATA all22a3539f<>+4(SB)/4, $0x22a3539f
-DATA all22a3539f<>+8(SB)/4, $0x22a3539f
-DATA all22a3539f<>+12(SB)/4, $0x22a3539f
-DATA all22a3539f<>+16(SB)/4, $0x22a3539f
-DATA all22a3539f<>+20(SB)/4, $0x22a3539f
-DATA all22a3539f<>+24(SB)/4, $0x22a3539f
-DATA all22a3539f<>+28(SB)/4, $0x22a3539f
-GLOBL all22a3539f<>(SB), RODATA|NOPTR, $32
-
-DATA allac6122a3<>+0(SB)/4, $0xac6122a3
-DATA allac6122a3<>+4(SB)/4, $0xac6122a3
-DATA allac6122a3<>+8(SB)/4, $0xac6122a3
-DATA allac6122a3<>+12(SB)/4, $0xac6122a3
-DATA allac6122a3<>+16(SB)/4, $0xac6122a3
-DATA allac6122a3<>+20(SB)/4, $0xac6122a3
-DATA allac6122a3<>+24(SB)/4, $0xac6122a3
-DATA allac6122a3<>+28(SB)/4, $0xac6122a3
-GLOBL allac6122a3<>(SB), RODATA|NOPTR, $32
-
-DATA all4b4258c5<>+0(SB)/4, $0x4b4258c5
-DATA all4b4258c5<>+4(SB)/4, $0x4b4258c5
-DATA all4b4258c5<>+8(SB)/4, $0x4b4258c5
-DATA all4b4258c5<>+12(SB)/4, $0x4b4258c5
-DATA all4b4258c5<>+16(SB)/4, $0x4b4258c5
-DATA all4b4258c5<>+20(SB)/4, $0x4b4258c5
-DATA all4b4258c5<>+24(SB)/4, $0x4b4258c5
-DATA all4b4258c5<>+28(SB)/4, $0x4b4258c5
-GLOBL all4b4258c5<>(SB), RODATA|NOPTR, $32
-
-DATA all11a83249<>+0(SB)/4, $0x11a83249
-DATA all11a83249<>+4(SB)/4, $0x11a83249
-DATA all11a83249<>+8(SB)/4, $0x11a83249
-DATA all11a83249<>+12(SB)/4, $0x11a83249
-DATA all11a83249<>+16(SB)/4, $0x11a83249
-DATA all11a83249<>+20(SB)/4, $0x11a83249
-DATA all11a83249<>+24(SB)/4, $0x11a83249
-DATA all11a83249<>+28(SB)/4, $0x11a83249
-GLOBL all11a83249<>(SB), RODATA|NOPTR, $32
-
-DATA allee584b42<>+0(SB)/4, $0xee584b42
-DATA allee584b42<>+4(SB)/4, $0xee584b42
-DATA allee584b42<>+8(SB)/4, $0xee584b42
-DATA allee584b42<>+12(SB)/4, $0xee584b42
-DATA allee584b42<>+16(SB)/4, $0xee584b42
-DATA allee584b42<>+20(SB)/4, $0xee584b42
-DATA allee584b42<>+24(SB)/4, $0xee584b42
-DATA allee584b42<>+28(SB)/4, $0xee584b42
-GLOBL allee584b42<>(SB), RODATA|NOPTR, $32
-
-DATA allcdb7a73b<>+0(SB)/4, $0xcdb7a73b
-DATA allcdb7a73b<>+4(SB)/4, $0xcdb7a73b
-DATA allcdb7a73b<>+8(SB)/4, $0xcdb7a73b
-DATA allcdb7a73b<>+12(SB)/4, $0xcdb7a73b
-DATA allcdb7a73b<>+16(SB)/4, $0xcdb7a73b
-DATA allcdb7a73b<>+20(SB)/4, $0xcdb7a73b
-DATA allcdb7a73b<>+24(SB)/4, $0xcdb7a73b
-DATA allcdb7a73b<>+28(SB)/4, $0xcdb7a73b
-GLOBL allcdb7a73b<>(SB), RODATA|NOPTR, $32
-
-DATA alla73b3249<>+0(SB)/4, $0xa73b3249
-DATA alla73b3249<>+4(SB)/4, $0xa73b3249
-DATA alla73b3249<>+8(SB)/4, $0xa73b3249
-DATA alla73b3249<>+12(SB)/4, $0xa73b3249
-DATA alla73b3249<>+16(SB)/4, $0xa73b3249
-DATA alla73b3249<>+20(SB)/4, $0xa73b3249
-DATA alla73b3249<>+24(SB)/4, $0xa73b3249
-DATA alla73b3249<>+28(SB)/4, $0xa73b3249
-GLOBL alla73b3249<>(SB), RODATA|NOPTR, $32
-
-DATA all4b4211a8<>+0(SB)/4, $0x4b4211a8
-DATA all4b4211a8<>+4(SB)/4, $0x4b4211a8
-DATA all4b4211a8<>+8(SB)/4, $0x4b4211a8
-DATA all4b4211a8<>+12(SB)/4, $0x4b4211a8
-DATA all4b4211a8<>+16(SB)/4, $0x4b4211a8
-DATA all4b4211a8<>+20(SB)/4, $0x4b4211a8
-DATA all4b4211a8<>+24(SB)/4, $0x4b4211a8
-DATA all4b4211a8<>+28(SB)/4, $0x4b4211a8
-GLOBL all4b4211a8<>(SB), RODATA|NOPTR, $32
-
-DATA allcdb711a8<>+0(SB)/4, $0xcdb711a8
-DATA allcdb711a8<>+4(SB)/4, $0xcdb711a8
-DATA allcdb711a8<>+8(SB)/4, $0xcdb711a8
-DATA allcdb711a8<>+12(SB)/4, $0xcdb711a8
-DATA allcdb711a8<>+16(SB)/4, $0xcdb711a8
-DATA allcdb711a8<>+20(SB)/4, $0xcdb711a8
-DATA allcdb711a8<>+24(SB)/4, $0xcdb711a8
-DATA allcdb711a8<>+28(SB)/4, $0xcdb711a8
-GLOBL allcdb711a8<>(SB), RODATA|NOPTR, $32
-
-DATA alla73b4b42<>+0(SB)/4, $0xa73b4b42
-DATA alla73b4b42<>+4(SB)/4, $0xa73b4b42
-DATA alla73b4b42<>+8(SB)/4, $0xa73b4b42
-DATA alla73b4b42<>+12(SB)/4, $0xa73b4b42
-DATA alla73b4b42<>+16(SB)/4, $0xa73b4b42
-DATA alla73b4b42<>+20(SB)/4, $0xa73b4b42
-DATA alla73b4b42<>+24(SB)/4, $0xa73b4b42
-DATA alla73b4b42<>+28(SB)/4, $0xa73b4b42
-GLOBL alla73b4b42<>(SB), RODATA|NOPTR, $32
-
-DATA all00080000<>+0(SB)/4, $0x00080000
-DATA all00080000<>+4(SB)/4, $0x00080000
-DATA all00080000<>+8(SB)/4, $0x00080000
-DATA all00080000<>+12(SB)/4, $0x00080000
-DATA all00080000<>+16(SB)/4, $0x00080000
-DATA all00080000<>+20(SB)/4, $0x00080000
-DATA all00080000<>+24(SB)/4, $0x00080000
-DATA all00080000<>+28(SB)/4, $0x00080000
-GLOBL all00080000<>(SB), RODATA|NOPTR, $32
+// func paintAVX2(y *byte, cb *byte, cr *byte, yStride int, cStride int, tile *[16]byte)
+// Requires: AVX
+TEXT ·paintAVX2(SB), NOSPLIT, $0-48
+	MOVQ    tile+40(FP), AX
+	MOVQ    y+0(FP), CX
+	MOVQ    yStride+24(FP), DX
+	VMOVDQU (AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 16(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 32(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 48(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 64(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 80(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 96(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 112(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 128(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 144(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 160(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 176(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 192(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 208(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 224(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	VMOVDQU 240(AX), X0
+	VMOVDQU X0, (CX)
+	ADDQ    DX, CX
+	MOVQ    cb+8(FP), CX
+	MOVQ    cr+16(FP), DX
+	MOVQ    cStride+32(FP), BX
+	VMOVDQU 256(AX), X0
+	VPSHUFB evenThenOdd<>+0(SB), X0, X0
+	VMOVLPS X0, (CX)
+	VMOVHPS X0, (DX)
+	ADDQ    BX, CX
+	ADDQ    BX, DX
+	VMOVDQU 272(AX), X0
+	VPSHUFB evenThenOdd<>+0(SB), X0, X0
+	VMOVLPS X0, (CX)
+	VMOVHPS X0, (DX)
+	ADDQ    BX, CX
+	ADDQ    BX, DX
+	VMOVDQU 288(AX), X0
+	VPSHUFB evenThenOdd<>+0(SB), X0, X0
+	VMOVLPS X0, (CX)
+	VMOVHPS X0, (DX)
+	ADDQ    BX, CX
+	ADDQ    BX, DX
+	VMOVDQU 304(AX), X0
+	VPSHUFB evenThenOdd<>+0(SB), X0, X0
+	VMOVLPS X0, (CX)
+	VMOVHPS X0, (DX)
+	ADDQ    BX, CX
+	ADDQ    BX, DX
+	VMOVDQU 320(AX), X0
+	VPSHUFB evenThenOdd<>+0(SB), X0, X0
+	VMOVLPS X0, (CX)
+	VMOVHPS X0, (DX)
+	ADDQ    BX, CX
+	ADDQ    BX, DX
+	VMOVDQU 336(AX), X0
+	VPSHUFB evenThenOdd<>+0(SB), X0, X0
+	VMOVLPS X0, (CX)
+	VMOVHPS X0, (DX)
+	ADDQ    BX, CX
+	ADDQ    BX, DX
+	VMOVDQU 352(AX), X0
+	VPSHUFB evenThenOdd<>+0(SB), X0, X0
+	VMOVLPS X0, (CX)
+	VMOVHPS X0, (DX)
+	ADDQ    BX, CX
+	ADDQ    BX, DX
+	VMOVDQU 368(AX), X0
+	VPSHUFB evenThenOdd<>+0(SB), X0, X0
+	VMOVLPS X0, (CX)
+	VMOVHPS X0, (DX)
+	ADDQ    BX, CX
+	ADDQ    BX, DX
+	VZEROUPPER
+	RET

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+// A pass of the inverse DCT transforms eight lines, one in each word of its vectors. VPMADDWD multiplies pairs of
+// halfwords and adds the two products, so a line's coefficients go in pairs: the even ones, and then the odd.
+var pairings = [4][2]int{{0, 4}, {2, 6}, {1, 3}, {5, 7}}
+
+// paired is the input of a pass, with a vector for each of the pairings.
+type paired [len(pairings)]reg.VecVirtual
+
+// packed is the output of a pass. Vector i has elements 2i and 2i+1 of every line, as halfwords. Its quarters are the
+// first four lines' element 2i, their element 2i+1, and then the same of the other four lines.
+type packed [4]reg.VecVirtual
+
+// A transformer has what both passes use.
+type transformer struct {
+	basis       reg.Register
+	lowerHalves operand.Mem // a mask, of each word
+}
+
+func add() {
+	t := transformer{lowerHalves: repeated(0xffff)}
+	order := shuffle("pairingOrder", pairingOrder())
+	avogen.AVX2.Func("add",
+		"func(to *[16]byte, step int, block *[8]int16, widen, spread *[16]byte, "+
+			"basis *[4][4][8][2]int16, scalings *[2][2][8]int32)",
+		"transforms a block, and adds it to eight rows that are step bytes apart.",
+		"The shuffle widen takes a lane's bytes as halfwords, and spread takes eight bytes to that lane.",
+		"The basis has the factors of a line's first four elements, for its coefficients 0 and 4, 2 and 6, 1 and 3,",
+		"and 5 and 7. Each pass has two scalings: what it adds to round a sum, and how far it then shifts it right.")
+	t.basis = avogen.Arg("basis")
+	scalings := avogen.Arg("scalings")
+	across := t.pass(loadPaired(avogen.Arg("block"), order), avogen.At(scalings, 0))
+	down := t.pass(across.transposed(), avogen.At(scalings, 2*ymmBytes))
+
+	to, step := avogen.Arg("to"), avogen.Arg("step")
+	widen := ymm(loadTwice, avogen.At(avogen.Arg("widen"), 0))
+	spread := ymm(loadTwice, avogen.At(avogen.Arg("spread"), 0))
+	for _, quarters := range down {
+		twoRows := ymm(build.VPERMQ, operand.U8(avogen.SwapMiddle), quarters)
+		old := loadTwoRows(avogen.At(to, 0), step)
+		sum := ymm(build.VPADDW, twoRows, ymm(build.VPSHUFB, widen, old))
+		clipped := ymm(build.VPSHUFB, spread, ymm(build.VPACKUSWB, sum, sum))
+		storeTwoRows(ymm(blend, spread, old, clipped), avogen.At(to, 0), step)
+		skipTwoRows(step, to)
+	}
+	avogen.Return()
+}
+
+// pairingOrder is a shuffle of a register that has eight halfwords in both halves. It starts the low half with the even
+// ones, and the high half with the odd ones, in the order of the pairings.
+func pairingOrder() (pattern [ymmBytes]uint8) {
+	for i, pair := range pairings {
+		first := (i/2)*xmmBytes + (i%2)*4
+		for j, halfword := range pair {
+			pattern[first+2*j] = uint8(2 * halfword)
+			pattern[first+2*j+1] = uint8(2*halfword + 1)
+		}
+	}
+	return pattern
+}
+
+// loadPaired loads a block for the first pass. Its lines go in the order of the pairings, so that the results are
+// paired for the second pass.
+func loadPaired(block reg.Register, order operand.Mem) (in paired) {
+	column := func(u int) reg.VecVirtual {
+		return ymm(build.VPSHUFB, order, ymm(loadTwice, avogen.At(block, u*xmmBytes)))
+	}
+	for i, pair := range pairings {
+		in[i] = ymm(build.VPUNPCKLWD, column(pair[1]), column(pair[0]))
+	}
+	return in
+}
+
+// pass transforms eight lines.
+func (t transformer) pass(in paired, scalings operand.Mem) (out packed) {
+	half, shift := scalings, scalings.Offset(ymmBytes)
+	scaled := func(sum reg.VecVirtual) reg.VecVirtual {
+		return ymm(and, t.lowerHalves, ymm(build.VPSRAVD, shift, sum)) // the mask keeps packing from saturating
+	}
+	var elements [8]reg.VecVirtual
+	for i := range len(elements) / 2 {
+		product := func(pair int) reg.VecVirtual {
+			factors := avogen.At(t.basis, (i*len(pairings)+pair)*ymmBytes)
+			return ymm(build.VPMADDWD, factors, in[pair])
+		}
+		even := ymm(build.VPADDD, half, ymm(build.VPADDD, product(0), product(1)))
+		odd := ymm(build.VPADDD, product(2), product(3))
+		elements[i] = scaled(ymm(build.VPADDD, odd, even))
+		elements[7-i] = scaled(ymm(build.VPSUBD, odd, even))
+	}
+	for i := range out {
+		out[i] = ymm(build.VPACKUSDW, elements[2*i+1], elements[2*i])
+	}
+	return out
+}
+
+// transposed turns the output of the first pass into the input of the second. Each of its words is already a pair: in
+// the low half of a vector the first two pairings alternate, and in the high half the last two.
+func (p packed) transposed() (in paired) {
+	for i, lanes := range []operand.U8{avogen.EvenLanes, avogen.OddLanes} {
+		left := ymm(build.VSHUFPS, lanes, p[1], p[0]) // of the first four elements
+		right := ymm(build.VSHUFPS, lanes, p[3], p[2])
+		in[i] = ymm(pickHalves, operand.U8(avogen.BothLow), right, left)
+		in[i+2] = ymm(pickHalves, operand.U8(avogen.BothHigh), right, left)
+	}
+	return in
+}

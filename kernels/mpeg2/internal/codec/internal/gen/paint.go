@@ -1,0 +1,31 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+func paint() {
+	const lumaRows, chromaRows = 16, 8
+	unzip := shuffle("evenThenOdd", [ymmBytes]uint8{0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15})
+	avogen.AVX2.Func("paint", "func(y, cb, cr *byte, yStride, cStride int, tile *[16]byte)",
+		"copies a tile to three planes, and parts its pairs of Cb and Cr.")
+	tile := avogen.Arg("tile")
+	y, yStride := avogen.Arg("y"), avogen.Arg("yStride")
+	for row := range lumaRows {
+		build.VMOVDQU(xmm(load, avogen.At(tile, row*xmmBytes)), avogen.At(y, 0))
+		build.ADDQ(yStride, y)
+	}
+	cb, cr := avogen.Arg("cb"), avogen.Arg("cr")
+	cStride := avogen.Arg("cStride")
+	for row := range chromaRows {
+		pairs := xmm(load, avogen.At(tile, (lumaRows+row)*xmmBytes))
+		parted := xmm(build.VPSHUFB, unzip, pairs)
+		build.VMOVLPS(parted, avogen.At(cb, 0))
+		build.VMOVHPS(parted, avogen.At(cr, 0))
+		build.ADDQ(cStride, cb)
+		build.ADDQ(cStride, cr)
+	}
+	avogen.Return()
+}

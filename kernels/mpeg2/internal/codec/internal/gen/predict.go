@@ -1,0 +1,115 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+// A predictor has the arguments of predictAVX2.
+type predictor struct {
+	to, left, right    reg.Register
+	height, step, down reg.Register
+	here, across       [2]reg.VecVirtual // the shuffles of the left strip, and of the right
+	second             reg.VecVirtual
+	lowestBits         operand.Mem // of each byte
+}
+
+func predict() {
+	p := predictor{lowestBits: repeated(0x01010101)}
+	avogen.AVX2.Func("predict",
+		"func(to, left, right *[16]byte, height, step, down int, here, across *[2][16]byte, second *[16]byte)",
+		"does a prediction, two rows at a time. Distances are in bytes.",
+		"Here and across have the shuffles of the left strip and of the right, and second has all bits set or none.")
+	p.to = avogen.Arg("to")
+	p.left, p.right = avogen.Arg("left"), avogen.Arg("right")
+	p.height = avogen.Arg("height")
+	p.step, p.down = avogen.Arg("step"), avogen.Arg("down")
+	shuffles := func(name string) [2]reg.VecVirtual {
+		at := avogen.Arg(name)
+		return [2]reg.VecVirtual{ymm(loadTwice, avogen.At(at, 0)), ymm(loadTwice, avogen.At(at, xmmBytes))}
+	}
+	p.here, p.across = shuffles("here"), shuffles("across")
+	p.second = ymm(loadTwice, avogen.At(avogen.Arg("second"), 0))
+
+	build.CMPQ(p.step, operand.U8(xmmBytes))
+	build.JNE(operand.LabelRef("field"))
+	p.loops("frame", rowAccess{
+		load:  func(at operand.Mem) reg.VecVirtual { return ymm(load, at) },
+		store: func(rows reg.VecVirtual, at operand.Mem) { build.VMOVDQU(rows, at) },
+	})
+	build.Label("field")
+	p.loops("field", rowAccess{
+		load:  func(at operand.Mem) reg.VecVirtual { return loadTwoRows(at, p.step) },
+		store: func(rows reg.VecVirtual, at operand.Mem) { storeTwoRows(rows, at, p.step) },
+	})
+}
+
+// A rowAccess moves two rows. Those of a frame are neighbours in memory, and so take one instruction.
+type rowAccess struct {
+	load  func(first operand.Mem) reg.VecVirtual
+	store func(rows reg.VecVirtual, first operand.Mem)
+}
+
+// loops emits one loop for vectors that move down by whole rows, and one for those with a half more. Each returns.
+func (p predictor) loops(name string, rows rowAccess) {
+	build.TESTQ(p.down, p.down)
+	build.JNE(operand.LabelRef(name + "_half"))
+	p.loop(name+"_whole", rows, func() reg.VecVirtual {
+		here, across := p.samples(rows, p.left, p.right)
+		return ymm(build.VPAVGB, here, across)
+	})
+	p.loop(name+"_half", rows, func() reg.VecVirtual {
+		upper := meanOfPair(p.samples(rows, p.left, p.right))
+		lower := meanOfPair(p.samples(rows, p.below(p.left), p.below(p.right)))
+		return p.meanOfPairs(upper, lower)
+	})
+}
+
+// loop stores the two rows that each trip predicts, or their mean with the first prediction.
+func (p predictor) loop(label string, rows rowAccess, predictRows func() reg.VecVirtual) {
+	build.Label(label)
+	predicted := predictRows()
+	withFirst := ymm(build.VPAVGB, rows.load(avogen.At(p.to, 0)), predicted)
+	rows.store(ymm(blend, p.second, withFirst, predicted), avogen.At(p.to, 0))
+	skipTwoRows(p.step, p.to, p.left, p.right)
+	build.SUBQ(p.step, p.height)
+	build.SUBQ(p.step, p.height)
+	build.JG(operand.LabelRef(label))
+	avogen.Return()
+}
+
+// samples returns what each pair of shuffles takes from two rows of the strips.
+func (p predictor) samples(rows rowAccess, left, right reg.Register) (here, across reg.VecVirtual) {
+	leftRows, rightRows := rows.load(avogen.At(left, 0)), rows.load(avogen.At(right, 0))
+	take := func(shuffles [2]reg.VecVirtual) reg.VecVirtual {
+		return ymm(or, ymm(build.VPSHUFB, shuffles[0], leftRows), ymm(build.VPSHUFB, shuffles[1], rightRows))
+	}
+	return take(p.here), take(p.across)
+}
+
+func (p predictor) below(row reg.Register) reg.Register {
+	sum := build.GP64()
+	build.LEAQ(avogen.At(row, 0).Idx(p.down, 1), sum)
+	return sum
+}
+
+// A pairMean is the mean of two rows of samples.
+type pairMean struct {
+	mean    reg.VecVirtual // rounded up
+	rounded reg.VecVirtual // each byte's lowest bit says that its mean was not exact
+}
+
+func meanOfPair(a, b reg.VecVirtual) pairMean {
+	return pairMean{mean: ymm(build.VPAVGB, a, b), rounded: ymm(xor, a, b)}
+}
+
+// meanOfPairs is the codec's function of that name.
+func (p predictor) meanOfPairs(upper, lower pairMean) reg.VecVirtual {
+	both := meanOfPair(upper.mean, lower.mean)
+	eitherRounded := ymm(or, upper.rounded, lower.rounded)
+	excess := ymm(and, p.lowestBits, ymm(and, both.rounded, eitherRounded))
+	return ymm(build.VPSUBB, excess, both.mean)
+}
