@@ -16,15 +16,15 @@ const MaxBlocks = 1 << 20
 
 // A File is a gzip file that has been checked from end to end.
 type File struct {
-	Data    []byte // without any zeros that pad it
-	Members [][]Block
-	Bytes   int // of plain data
+	Data    []byte    // without any zeros that pad it
+	Members [][]Block // the blocks of each
+	Bytes   int       // of plain data
 }
 
-// A Block is a part of a member that can be inflated alone: one that its index lists, or else all of it.
+// A Block is a part of a member that can be inflated alone. A member with no index is one block.
 type Block struct {
-	Start, End int // in the file
-	Offset     int // of its plain data, among the file's
+	Start, End int // in the file, in bytes
+	Offset     int // of its plain data, within those of the whole file
 	Sum
 }
 
@@ -71,7 +71,8 @@ func (f *File) Decompress(out []byte, threads int) {
 	inflaters := make([]inflater, parallel.Threads(threads, len(blocks), 1))
 	parallel.For(threads, len(blocks), blocks, func(blocks []Block, worker, i int) {
 		b := blocks[i]
-		inflaters[worker].inflate(f.Data[b.Start:b.End], out[b.Offset:][:b.Bytes], b.Bytes)
+		plain := out[b.Offset:][:b.Bytes]
+		inflaters[worker].inflate(f.Data[b.Start:b.End], plain, len(plain)) // which Open has seen succeed
 	})
 }
 
@@ -84,6 +85,7 @@ type scanner struct {
 	inflater inflater
 }
 
+// readMember checks the member at s.at, adds it to the file, and moves past it.
 func (s *scanner) readMember() error {
 	length, index, err := readHeader(s.Data[s.at:])
 	if err != nil {
@@ -118,7 +120,7 @@ func (s *scanner) readMember() error {
 	return nil
 }
 
-// readBlocks reads a member's stream. An index is only advice: if the stream does not bear it out, that is one block.
+// readBlocks reads a member's stream. If the stream does not match its index, all of it is one block.
 func (s *scanner) readBlocks(start int, index []int) ([]Block, error) {
 	blocks := s.followIndex(start, index)
 	if blocks != nil {
@@ -156,12 +158,13 @@ func (s *scanner) followIndex(start int, index []int) (blocks []Block) {
 	return blocks
 }
 
+// readBlock inflates the bytes from start up to at most end. The block's plain data start at an offset.
 func (s *scanner) readBlock(start, end, offset int) (Block, codec.Status) {
 	sum, status := s.inflater.inflate(s.Data[start:end], nil, s.limit-offset)
 	return Block{Start: start, End: start + s.inflater.Used(), Offset: offset, Sum: sum}, status
 }
 
-// An inflater drives the codec's on the host.
+// An inflater feeds and empties a [codec.Inflater] on the host, as control code does on an SPE.
 type inflater struct {
 	codec.Inflater
 	chunk [codec.Chunk]byte
@@ -169,8 +172,10 @@ type inflater struct {
 
 // inflate copies as much of a stream's data to out as fits. It stops early once there are over limit bytes.
 func (f *inflater) inflate(stream, out []byte, limit int) (Sum, codec.Status) {
-	f.Start(0)
-	for total := 0; ; {
+	const skip = 0 // bytes before the stream
+	f.Start(skip)
+	total := 0
+	for {
 		n, status := f.Inflate(f.chunk[:])
 		copied := copy(out, f.chunk[:n])
 		out = out[copied:]
@@ -178,7 +183,8 @@ func (f *inflater) inflate(stream, out []byte, limit int) (Sum, codec.Status) {
 		switch {
 		case status == codec.NeedsInput:
 			fed := min(len(stream), codec.Chunk)
-			f.Feed(stream[:fed], fed == len(stream))
+			last := fed == len(stream)
+			f.Feed(stream[:fed], last)
 			stream = stream[fed:]
 		case status != codec.Full || total > limit:
 			return Sum{Bytes: total, CRC: f.CRC()}, status

@@ -17,6 +17,8 @@ import (
 const (
 	// MaxBytes is the limit on the plain data.
 	MaxBytes = 1 << 30
+	// MinLevel and MaxLevel bound the effort of compression.
+	MinLevel, MaxLevel = 1, 9
 	// MinBlock and MaxBlock bound the size of a block, in bytes.
 	MinBlock, MaxBlock = 100 << 10, 900 << 10
 )
@@ -44,14 +46,17 @@ func Blocks(data []byte, size int) [][]byte {
 // Compress returns the gzip file of some data, which is the same on any number of threads. With 0 it uses every core.
 // It panics if the data or an option is beyond its limits.
 func Compress(data []byte, o Options, threads int) []byte {
-	if len(data) > MaxBytes || o.Level < 1 || o.Level > 9 || o.Block < MinBlock || o.Block > MaxBlock {
+	validLevel := MinLevel <= o.Level && o.Level <= MaxLevel
+	validBlock := MinBlock <= o.Block && o.Block <= MaxBlock
+	if len(data) > MaxBytes || !validLevel || !validBlock {
 		panic(fmt.Sprintf("gzip: cannot compress %d bytes with %+v", len(data), o))
 	}
 	blocks := Blocks(data, o.Block)
 	pieces := make([]Piece, len(blocks))
 	deflaters := make([]codec.Deflater, parallel.Threads(threads, len(blocks), 1))
 	parallel.For(threads, len(blocks), blocks, func(blocks [][]byte, worker, i int) {
-		pieces[i] = deflate(&deflaters[worker], blocks[i], o.Level, i == len(blocks)-1)
+		last := i == len(blocks)-1
+		pieces[i] = deflate(&deflaters[worker], blocks[i], o.Level, last)
 	})
 	return Assemble(pieces)
 }
@@ -63,13 +68,13 @@ func deflate(d *codec.Deflater, block []byte, level int, last bool) Piece {
 	for i := range codec.Chunks(len(block)) {
 		n, ending := codec.ChunkOf(len(block), i, last)
 		copy(buffer[:n], block[i*codec.Chunk:])
-		n = d.Deflate(buffer[:], n, ending)
-		deflated = append(deflated, buffer[:n]...)
+		written := d.Deflate(buffer[:], n, ending)
+		deflated = append(deflated, buffer[:written]...)
 	}
-	return Piece{deflated, Sum{Bytes: len(block), CRC: d.CRC()}}
+	return Piece{Deflated: deflated, Sum: Sum{Bytes: len(block), CRC: d.CRC()}}
 }
 
-// Assemble returns the file of one member that has some pieces, and their index.
+// Assemble returns a gzip file of one member, which has the pieces and their index.
 func Assemble(pieces []Piece) []byte {
 	parts := [][]byte{indexedHeader(pieces)}
 	var whole Sum
@@ -82,5 +87,5 @@ func Assemble(pieces []Piece) []byte {
 	return slices.Concat(append(parts, trailer)...)
 }
 
-// Overhead is the bytes that Assemble adds to a number of pieces.
+// Overhead is how many bytes Assemble adds to a number of pieces.
 func Overhead(pieces int) int { return len(indexedHeader(make([]Piece, pieces))) + trailerBytes }

@@ -23,10 +23,10 @@ const (
 
 // A header's flags.
 const (
-	hasCRC = 2 << iota
-	hasExtra
-	hasName
-	hasComment
+	hasCRC        = 0x02
+	hasExtra      = 0x04
+	hasName       = 0x08
+	hasComment    = 0x10
 	reservedFlags = 0xe0
 )
 
@@ -68,7 +68,7 @@ func readHeader(member []byte) (length int, index []int, err error) {
 	if len(member) < fixedBytes {
 		return 0, nil, errCut
 	}
-	method, flags := member[2], member[3]
+	method, flags := member[len(magic)], member[len(magic)+1]
 	if method != deflateMethod || flags&reservedFlags != 0 {
 		return 0, nil, errors.New("its header has an unknown method or flag")
 	}
@@ -79,14 +79,14 @@ func readHeader(member []byte) (length int, index []int, err error) {
 		extra, rest, ok = cutCounted(rest)
 		index = findIndex(extra)
 	}
-	for _, text := range []byte{hasName, hasComment} {
-		if ok && flags&text != 0 {
+	for _, hasText := range []byte{hasName, hasComment} { // each of which ends with a zero
+		if ok && flags&hasText != 0 {
 			_, rest, ok = bytes.Cut(rest, []byte{0})
 		}
 	}
 	length = len(member) - len(rest)
 	switch {
-	case !ok || len(rest) < crcBytes: // no stream is shorter
+	case !ok || len(rest) < crcBytes: // even with no checksum, the stream that follows has as many
 		return 0, nil, errCut
 	case flags&hasCRC == 0:
 		return length, index, nil

@@ -24,7 +24,7 @@ func (s Sum) Then(next Sum) Sum {
 // multiply returns the product of two polynomials, modulo the CRC's. The highest bit of each is the constant term.
 func multiply(a, b uint32) (product uint32) {
 	for ; a != 0; a <<= 1 {
-		ifTerm := -(a >> 31)
+		ifTerm := -(a >> 31) // all ones if a has this term
 		product ^= b & ifTerm
 		ifOdd := -(b & 1)
 		b = (b >> 1) ^ (codec.Polynomial & ifOdd) // times x

@@ -21,7 +21,8 @@ func Text(n int, seed uint64) []byte {
 		}
 	}
 	text := make([]byte, 0, n+lineLength)
-	rank, lineStart := 0, 0
+	rank := 0 // of the latest word
+	lineStart := 0
 	for len(text) < n {
 		if random.IntN(100) < followPercent {
 			rank = phrases[rank][random.IntN(followers)]
@@ -56,9 +57,14 @@ func drawRank(random *rand.Rand) int {
 
 // inventWord alternates consonants and vowels. Rarer words are longer, and a few have a capital.
 func inventWord(random *rand.Rand, rank int) string {
-	letters := [2]string{"tttnnnssshhrrrddllcmwfgypbvk", "eeeeaaaooiiu"}
-	length := 2 + random.IntN(2)
-	for rarity := rank / 8; rarity > 0; rarity /= 2 {
+	const (
+		shortest        = 2  // letters
+		commonWords     = 8  // beyond these, each doubling of the rank may add a letter
+		wordsPerCapital = 10 // one in so many has a capital
+	)
+	letters := [2]string{"tttnnnssshhrrrddllcmwfgypbvk", "eeeeaaaooiiu"} // repeated to make some commoner
+	length := shortest + random.IntN(2)
+	for rarity := rank / commonWords; rarity > 0; rarity /= 2 {
 		length += random.IntN(2)
 	}
 	word := make([]byte, length)
@@ -67,7 +73,7 @@ func inventWord(random *rand.Rand, rank int) string {
 		choices := letters[(first+i)%2]
 		word[i] = choices[random.IntN(len(choices))]
 	}
-	if random.IntN(10) == 0 {
+	if random.IntN(wordsPerCapital) == 0 {
 		word[0] -= 'a' - 'A'
 	}
 	return string(word)

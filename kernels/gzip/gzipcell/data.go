@@ -54,7 +54,9 @@ func (p *problem) Load() (err error) {
 	if !p.generated {
 		return nil
 	}
-	p.file, err = gzip.Open(gzip.Compress(p.plain, p.Options, 0), p.bytes)
+	const everyCore = 0
+	compressed := gzip.Compress(p.plain, p.Options, everyCore)
+	p.file, err = gzip.Open(compressed, p.bytes)
 	return err
 }
 

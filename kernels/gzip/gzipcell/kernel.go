@@ -22,13 +22,16 @@ var Kernel = &kernels.Kernel{
 	Machine:      "qs20",
 	SPEs:         8,
 	Keys: []kernels.Key{
-		{Name: "level", Meaning: "the effort of compression", Min: 1, Max: 9, Default: "6", Implied: true},
+		{
+			Name: "level", Meaning: "the effort of compression", Min: gzip.MinLevel, Max: gzip.MaxLevel,
+			Default: "6", Implied: true,
+		},
 		{
 			Name: "block", Meaning: "KiB of plain data in a block", Min: gzip.MinBlock / kib, Max: gzip.MaxBlock / kib,
 			Default: "100", Implied: true,
 		},
 		{Name: "bytes", Meaning: "bytes of plain data", Max: gzip.MaxBytes, Default: "3276800", Implied: true},
-		{Name: "seed", Meaning: "the seed of the generated text", Max: 1<<31 - 1, Default: "1", Implied: true},
+		{Name: "seed", Meaning: "the seed of the generated text", Max: (1 << 31) - 1, Default: "1", Implied: true},
 	},
 	Inputs:       []string{"any file"},
 	InputsByCase: map[string][]string{"decompress": {"a gzip file"}},
@@ -39,7 +42,7 @@ var Kernel = &kernels.Kernel{
 // A source says how the data are generated and compressed.
 type source struct {
 	gzip.Options
-	bytes int
+	bytes int // of plain data
 	seed  uint64
 }
 
@@ -47,11 +50,11 @@ type problem struct {
 	kernels.Experiment
 	source
 	compresses bool
-	generated  bool
+	generated  bool // the user has given no file
 
-	// The input is plain in compression, and file in decompression. Fast mode has none of these.
-	plain []byte
-	file  *gzip.File
+	// Fast mode has none of these.
+	plain []byte     // the input of compression
+	file  *gzip.File // the input of decompression
 	out   []byte
 
 	code *routines // nil on the host

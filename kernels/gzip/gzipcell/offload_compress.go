@@ -13,16 +13,17 @@ type compression struct {
 	problem *problem
 	queue   *queue
 	in      cellmodel.EA
-	pieces  kit.Rect
+	pieces  kit.Rect // a row for each block's output
 }
 
 func (p *problem) newCompression(chip *cellmodel.Chip) *compression {
 	blocks := max(kit.Pieces(p.bytes, p.Block), 1)
-	room := cellmodel.RoundUp(p.Block+codec.Chunks(p.Block)*codec.Growth, cellmodel.Line)
+	mostGrowth := codec.Chunks(p.Block) * codec.Growth
+	room := cellmodel.RoundUp(p.Block+mostGrowth, cellmodel.Line)
 	return &compression{
 		problem: p,
 		queue:   newQueue(blocks),
-		in:      chip.Alloc(p.bytes + kit.Quadword),
+		in:      chip.Alloc(p.bytes + kit.Quadword), // as the last get is rounded up
 		pieces:  kit.Rect{At: chip.Alloc(blocks * room), RowBytes: room, Rows: blocks, Pitch: room},
 	}
 }
@@ -41,7 +42,8 @@ func (c *compression) Run(ppe *cellmodel.PPE) kernels.Outcome {
 func (c *compression) Get(chip *cellmodel.Chip) {
 	pieces := make([]gzip.Piece, c.pieces.Rows)
 	for i, r := range c.queue.receipts {
-		pieces[i] = gzip.Piece{Deflated: make([]byte, r.bytes), Sum: gzip.Sum{Bytes: c.blockBytes(i), CRC: r.crc}}
+		pieces[i].Sum = gzip.Sum{Bytes: c.blockBytes(i), CRC: r.crc}
+		pieces[i].Deflated = make([]byte, r.bytes)
 		cellmodel.Get(chip, c.pieces.Row(i), pieces[i].Deflated)
 	}
 	c.problem.out = gzip.Assemble(pieces)

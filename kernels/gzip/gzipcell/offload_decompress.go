@@ -18,7 +18,7 @@ type decompression struct {
 	fileBytes int
 	blocks    []gzip.Block
 	in, out   cellmodel.EA
-	places    []int // of each block's output, in whole lines from out
+	places    []int // of each block's output, in bytes from out; each starts a line
 }
 
 func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompression {
@@ -34,6 +34,7 @@ func (p *problem) newDecompression(chip *cellmodel.Chip, file layout) *decompres
 		d.places = append(d.places, outBytes)
 		outBytes += cellmodel.RoundUp(b.Bytes, cellmodel.Line)
 	}
+	// Each area has a quadword to spare, as transfers are rounded up.
 	d.in = chip.Alloc(file.bytes + kit.Quadword)
 	d.out = chip.Alloc(outBytes + kit.Quadword)
 	return d
@@ -70,26 +71,30 @@ func (d *decompression) newWorker(spe *cellmodel.SPE) worker {
 		skip := b.Start % cellmodel.Line
 		first := d.in.Add(b.Start - skip)
 		bytes := skip + b.End - b.Start
+		const last = true // no other stream is fed after this one
 		fetch := func(i int) {
-			n, _ := codec.ChunkOf(bytes, i, true)
+			n, _ := codec.ChunkOf(bytes, i, last)
 			in.At(i).Get(first.Add(i*codec.Chunk), wholeQuadwords(n))
 		}
 		calls := caller{spe: spe, block: d.item(b, skip)}
 		calls.call(code.start, skip)
 		written := 0
 		for i := range kit.Prefetch(codec.Chunks(bytes), buffers-1, fetch) {
-			n, ending := codec.ChunkOf(bytes, i, true)
+			fed, ending := codec.ChunkOf(bytes, i, last)
 			in.At(i).Wait()
-			calls.call(code.feed, in.At(i).LS, n, int(ending))
-			for status := codec.Full; status == codec.Full; {
+			calls.call(code.feed, in.At(i).LS, fed, int(ending))
+			for {
 				buffer := out.At(written / codec.Chunk)
 				buffer.Wait()
-				n, status = codec.Unpack(calls.call(inflate, buffer.LS, codec.Chunk))
-				if status >= codec.Cut || written+n > b.Bytes {
+				n, status := codec.Unpack(calls.call(inflate, buffer.LS, codec.Chunk))
+				if status.IsFault() || written+n > b.Bytes {
 					spe.Fail(fmt.Errorf("block %d has status %d after %d bytes", block, status, written+n))
 				}
 				buffer.Put(d.out.Add(d.places[block]+written), wholeQuadwords(n))
 				written += n
+				if status != codec.Full {
+					break
+				}
 			}
 		}
 		crc := calls.call(code.crc)

@@ -5,7 +5,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// buffers is the number in each of an SPE's rings.
+// buffers is the length of each of an SPE's rings of buffers.
 const buffers = 2
 
 // A receipt is what an SPE reports of a block.
@@ -16,9 +16,9 @@ type receipt struct {
 
 // A queue is a [kit.Queue] that hands out blocks in order. An SPE answers each with its receipt.
 type queue struct {
-	// batches has the number of blocks in each that has not started. One starts when those before it are done.
+	// batches has the size, in blocks, of each batch that has not started. One starts when those before it are done.
 	batches  []int
-	receipts []receipt
+	receipts []receipt // by block
 
 	// These count the blocks that are done, handed out, and in batches that have started: done <= next <= released.
 	done, next, released int
@@ -36,7 +36,7 @@ func newQueue(batches ...int) *queue {
 // A worker does one block on the SPE that it was made for.
 type worker func(block int) receipt
 
-// run returns the region in which a problem's SPEs do all the blocks.
+// run has a problem's SPEs do all the blocks, and returns the timed region.
 func (q *queue) run(ppe *cellmodel.PPE, p *problem, newWorker func(*cellmodel.SPE) worker) cellmodel.Region {
 	job := ppe.Start(p.SPEs(), func(spe *cellmodel.SPE) {
 		spe.CallOn("the tables", p.code.initialise)
@@ -51,7 +51,7 @@ func (q *queue) run(ppe *cellmodel.PPE, p *problem, newWorker func(*cellmodel.SP
 	return ppe.Join(job)
 }
 
-// Take starts the next batch once the one before it is done.
+// Take returns the next block. If that starts a batch, it first waits for the batch before to be done.
 func (q *queue) Take(thread *cellmodel.PPE) (block int, ok bool) {
 	thread.Await(&q.changed, "a block", func() bool {
 		available := q.next < q.released
@@ -65,8 +65,9 @@ func (q *queue) Take(thread *cellmodel.PPE) (block int, ok bool) {
 		q.released += q.batches[0]
 		q.batches = q.batches[1:]
 	}
+	block = q.next
 	q.next++
-	return q.next - 1, true
+	return block, true
 }
 
 func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {

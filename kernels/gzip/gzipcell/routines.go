@@ -55,11 +55,11 @@ func (r *routines) checkFit(m *machine.Machine) error {
 	return nil
 }
 
-// A caller makes the calls for one block, and names each for fast mode by its place among them.
+// A caller makes the calls for one block. For fast mode, it names each by the block's name and the call's number.
 type caller struct {
 	spe   *cellmodel.SPE
 	block string // empty if the block has no name
-	calls int
+	calls int    // so far
 }
 
 func (c *caller) call(r *asm.Routine, args ...int) uint32 {

@@ -21,7 +21,7 @@ func (p *problem) Verify() error {
 	if err != nil {
 		return err
 	}
-	got := make([]byte, 64<<10)
+	got := make([]byte, 64*kib)
 	for want := range slices.Chunk(plain, len(got)) {
 		if _, err := io.ReadFull(r, got[:len(want)]); err != nil {
 			return fmt.Errorf("compress/gzip: %w", err)

@@ -9,7 +9,7 @@ type bitWriter struct {
 
 // put adds up to 16 bits. It stores two bytes whether or not they are complete, which is cheaper than a branch.
 func (w bitWriter) put(out []byte, value, bits int) bitWriter {
-	held := w.held | (uint32(value) << (w.count & 15))
+	held := w.held | (uint32(value) << (w.count & 15)) // the mask only spares a check of the shift
 	count := w.count + uint32(bits)
 	out[w.bytes] = byte(held)
 	out[w.bytes+1] = byte(held >> 8)
@@ -21,6 +21,7 @@ func (w bitWriter) putSymbol(out []byte, c *code, symbol int) bitWriter {
 	return w.put(out, int(c.words[symbol]), int(c.lengths[symbol]))
 }
 
+// putExtra adds the extra bits that pick a value from its symbol's span.
 func (w bitWriter) putExtra(out []byte, value int, s span) bitWriter {
 	return w.put(out, value-s.base, s.extra)
 }
@@ -36,6 +37,6 @@ func (w bitWriter) putType(out []byte, blockType int, final bool) bitWriter {
 
 // aligned writes out the held bits, with zeros up to a whole byte.
 func (w bitWriter) aligned(out []byte) bitWriter {
-	w.put(out, 0, 0)
+	w.put(out, 0, 0) // adds nothing, but stores what is held
 	return bitWriter{bytes: w.bytes + int(w.count+7)/8}
 }

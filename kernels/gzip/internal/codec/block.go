@@ -2,7 +2,7 @@ package codec
 
 // A block is one chunk as tokens, each a literal or a match, with the codes that write them.
 type block struct {
-	tokens int
+	tokens int // so far
 	// A literal has distance 0 and its byte as value. A match's value is its length less shortestMatch.
 	values    [Chunk]uint8
 	distances [Chunk]uint16
@@ -10,7 +10,8 @@ type block struct {
 	literal, distance, header code
 	forest                    forest
 
-	// The first two codes' lengths, and the same as the header lists them.
+	// lengths are those of the literal code and then of the distance code. Runs are their run-length encoding, which is
+	// what a header holds.
 	lengths [literalSymbols + distanceSymbols]uint8
 	runs    [literalSymbols + distanceSymbols]run
 }
@@ -50,9 +51,9 @@ func (b *block) write(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	h := b.planHeader()
 	dynamic := h.bits + b.literal.bits(literalSymbols) + b.distance.bits(distanceSymbols)
 	fixed, extra := b.fixedBits()
-	const storedHeader = 32 // bits
+	stored := 2*storedLengthBits + 8*len(chunk)
 	switch {
-	case storedHeader+8*len(chunk) <= min(dynamic, fixed)+extra:
+	case stored <= min(dynamic, fixed)+extra:
 		return writeStored(w, out, chunk, final)
 	case fixed <= dynamic:
 		w = w.putType(out, fixedBlock, final)
@@ -84,8 +85,8 @@ func (b *block) fixedBits() (codes, extra int) {
 // A header is the plan of a dynamic block's header.
 type header struct {
 	literals, distances, own int // how many lengths it gives for each alphabet
-	runs                     int
-	bits                     int
+	runs                     int // how many of the block's runs it has
+	bits                     int // in all
 }
 
 func (b *block) planHeader() header {
@@ -93,12 +94,13 @@ func (b *block) planHeader() header {
 	copy(b.lengths[:], b.literal.lengths[:h.literals])
 	copy(b.lengths[h.literals:], b.distance.lengths[:h.distances])
 	lengths := b.lengths[:h.literals+h.distances]
-	for at := 0; at < len(lengths); h.runs++ {
+	for at := 0; at < len(lengths); {
 		next, covered := runAt(lengths, at)
 		b.runs[h.runs] = next
 		b.header.counts[next.symbol]++
 		h.bits += headerSpan(int(next.symbol)).extra
 		at += covered
+		h.runs++
 	}
 	b.header.fit(&b.forest, headerSymbols, headerCode)
 	h.own = headerSymbols
@@ -109,7 +111,7 @@ func (b *block) planHeader() header {
 	return h
 }
 
-// runAt returns the run that starts at one of some lengths, and how many it covers.
+// runAt returns the run that starts at lengths[at], and how many lengths it covers.
 func runAt(lengths []uint8, at int) (_ run, covered int) {
 	length := lengths[at]
 	same := 1
@@ -118,14 +120,14 @@ func runAt(lengths []uint8, at int) (_ run, covered int) {
 	}
 	switch {
 	case length == 0 && same >= shortestMany:
-		return run{manyZeros, uint8(same - shortestMany)}, same
+		return run{symbol: manyZeros, extra: uint8(same - shortestMany)}, same
 	case length == 0 && same >= shortestRun:
-		return run{fewZeros, uint8(same - shortestRun)}, same
+		return run{symbol: fewZeros, extra: uint8(same - shortestRun)}, same
 	case same >= shortestRun && at > 0 && lengths[at-1] == length:
 		same = min(same, longestRepeat)
-		return run{repeatLast, uint8(same - shortestRun)}, same
+		return run{symbol: repeatLast, extra: uint8(same - shortestRun)}, same
 	}
-	return run{length, 0}, 1
+	return run{symbol: length}, 1
 }
 
 func (b *block) writeHeader(w bitWriter, out []byte, h header) bitWriter {
@@ -164,8 +166,8 @@ func (b *block) writeTokens(w bitWriter, out []byte) bitWriter {
 
 func writeStored(w bitWriter, out, chunk []byte, final bool) bitWriter {
 	w = w.putType(out, storedBlock, final).aligned(out)
-	w = w.put(out, len(chunk), 16)
-	w = w.put(out, len(chunk)^0xffff, 16)
+	w = w.put(out, len(chunk), storedLengthBits)
+	w = w.put(out, len(chunk)^storedLengthMask, storedLengthBits)
 	w.bytes += copy(out[w.bytes:], chunk)
 	return w
 }

@@ -24,7 +24,7 @@ const (
 	quadword = 16
 )
 
-// Chunks is the number in a stream of some bytes. An empty stream has one.
+// Chunks is the number of chunks in a stream of some bytes. An empty stream has one.
 func Chunks(bytes int) int { return max((bytes+Chunk-1)/Chunk, 1) }
 
 // ChunkOf returns the size and the ending of chunk i of a stream, which may be the last of several.
@@ -48,9 +48,15 @@ type effort struct {
 
 // efforts are those of levels 1 to 9.
 var efforts = [9]effort{
-	{2, 16, 0}, {4, 16, 0}, {8, 32, 0},
-	{8, 32, 8}, {16, 32, 16}, {32, 128, 16},
-	{64, 128, 32}, {256, 258, 128}, {1024, 258, 258},
+	{depth: 2, enough: 16},
+	{depth: 4, enough: 16},
+	{depth: 8, enough: 32},
+	{depth: 8, enough: 32, lazy: 8},
+	{depth: 16, enough: 32, lazy: 16},
+	{depth: 32, enough: 128, lazy: 16},
+	{depth: 64, enough: 128, lazy: 32},
+	{depth: 256, enough: longestMatch, lazy: 128},
+	{depth: 1024, enough: longestMatch, lazy: longestMatch},
 }
 
 // A Deflater compresses one stream at a time. Each chunk becomes one block, whose matches reach into the chunk before.
@@ -63,8 +69,8 @@ type Deflater struct {
 	latest  [1 << hashBits]uint16
 	earlier [2 * Chunk]uint16
 
-	depth, enough, lazy int // the level's effort
-	started             bool
+	depth, enough, lazy int  // the level's effort
+	started             bool // the window has a chunk of this stream
 	crc                 uint32
 
 	block block
@@ -95,6 +101,7 @@ func (d *Deflater) Deflate(buffer []byte, n int, ending Ending) int {
 // CRC is the checksum of the stream's input so far.
 func (d *Deflater) CRC() uint32 { return d.crc }
 
+// deflate is [Deflater.Deflate], with the loops of one variant.
 func deflate[L loops](d *Deflater, buffer []byte, n int, ending Ending) int {
 	var hot L
 	if d.started {
@@ -114,7 +121,7 @@ func deflate[L loops](d *Deflater, buffer []byte, n int, ending Ending) int {
 	w := d.pending
 	copy(buffer, d.kept[:w.bytes])
 	w = d.block.write(w, buffer, chunk, ending == Finish)
-	if ending == Flush {
+	if ending == Flush { // an empty stored block ends at a whole byte
 		w = writeStored(w, buffer, chunk[:0], false)
 	}
 	if ending != More {
@@ -130,7 +137,7 @@ func deflate[L loops](d *Deflater, buffer []byte, n int, ending Ending) int {
 func (d *Deflater) link() {
 	const scatter = 0x9e3779b1 // 2³² over the golden ratio
 	last := max(d.end-hashed+1, Chunk)
-	recent := uint32(0)
+	recent := uint32(0) // the latest four bytes
 	for _, b := range d.window[Chunk:][:hashed-1] {
 		recent = recent<<8 | uint32(b)
 	}
@@ -146,7 +153,7 @@ func (d *Deflater) link() {
 // A match says that the bytes at some place repeat those from an earlier one.
 type match struct{ length, from int }
 
-// noMatch is what any match must beat.
+// noMatch is the length that stands for no match: one less than the shortest that is looked for.
 const noMatch = hashed - 1
 
 // parse turns the chunk into literals and matches.

@@ -6,9 +6,9 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // x³⁰⁰ + x¹⁵⁵ + x¹¹⁷ + x⁸⁹ + 1, and so its eighth power too. A byte can therefore be cleared, without changing the CRC,
 // by adding it to the bytes 145, 183, 211 and 300 further on. That folds a message into its last 300 or so.
 const (
-	foldedTail     = 300
-	shortestFolded = foldedTail + quadword
-	ringMask       = 31
+	foldedTail     = 300                   // bytes
+	shortestFolded = foldedTail + quadword // message
+	ringMask       = 31                    // a folder's quadwords less one; they must reach back past the tail
 )
 
 // A folder has the latest quadwords of a message, as they were when they were cleared.
@@ -32,9 +32,11 @@ func (f *folder) fold(quad spu.Uchar16, i int) spu.Uchar16 {
 
 // before returns the 16 bytes that start some way before quadword i.
 func (f *folder) before(i, bytes int) spu.Uchar16 {
-	right := i - (bytes >> 4)
-	pattern := spu.Add(spu.Uint4{0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f},
-		spu.Splats[spu.Uint4](uint32(quadword-(bytes&15))*0x01010101)) // that number in every byte
+	const inEveryByte = 0x01010101
+	right := i - bytes/quadword        // the later of the two quadwords that have them
+	first := quadword - bytes%quadword // their first byte, in the earlier one
+	counting := spu.Uint4{0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f}
+	pattern := spu.Add(counting, spu.Splats[spu.Uint4](uint32(first)*inEveryByte))
 	return spu.Shuffle(f.ring[(right-1)&ringMask], f.ring[right&ringMask], spu.Cast[spu.Uchar16](pattern))
 }
 
@@ -45,8 +47,8 @@ func (f *folder) finish(data []byte, folded int) uint32 {
 	quads := spu.Vectors[spu.Uchar16](tail[:])
 	for i := range quads {
 		quads[i] = f.fold(quads[i], folded+i)
-		f.ring[(folded+i)&ringMask] = spu.Uchar16{} // these stay, and add to nothing
+		f.ring[(folded+i)&ringMask] = spu.Uchar16{} // the tail is not cleared, so it adds nothing to later bytes
 	}
-	const emptyRegister = 0xffffffff // as a CRC
+	const emptyRegister = 0xffffffff // the CRC whose register is zero, since start has added the real one
 	return reference{}.checksum(emptyRegister, tail[:n])
 }

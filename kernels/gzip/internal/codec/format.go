@@ -24,6 +24,12 @@ const (
 	dynamicBlock
 )
 
+// A stored block starts with its length in bytes, and then the same with every bit inverted.
+const (
+	storedLengthBits = 16
+	storedLengthMask = (1 << storedLengthBits) - 1
+)
+
 // The first alphabet has the literal bytes, the end of a block, and the lengths of matches. The second has their
 // distances. The fixed codes have two more symbols of each, which no block may use.
 const (
@@ -69,34 +75,40 @@ const (
 var headerOrder = [headerSymbols]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 
 // A span is the values that one symbol stands for. Extra bits after its code say which.
-type span struct{ base, extra int }
+type span struct {
+	base  int // the least value
+	extra int // bits
+}
 
 // lengthSpan follows the RFC's table, in which the first eight symbols have no extra bit, and each next four one more.
 func lengthSpan(symbol int) span {
 	if symbol == literalSymbols-1 {
-		return span{longestMatch, 0}
+		return span{base: longestMatch}
 	}
 	n := symbol - firstLength
 	extra := max((n>>2)-1, 0)
-	return span{((n - 4*extra) << extra) + shortestMatch, extra}
+	leadingBits := n - 4*extra // of the length less shortestMatch
+	return span{base: (leadingBits << extra) + shortestMatch, extra: extra}
 }
 
 // distanceSpan is like lengthSpan. The first four symbols have no extra bit, and each next two one more.
 func distanceSpan(symbol int) span {
 	extra := max((symbol>>1)-1, 0)
-	return span{((symbol - 2*extra) << extra) + 1, extra}
+	leadingBits := symbol - 2*extra // of the distance less 1
+	return span{base: (leadingBits << extra) + 1, extra: extra}
 }
 
+// headerSpan returns the sizes of a run, or else the one length that a symbol stands for.
 func headerSpan(symbol int) span {
 	switch symbol {
 	case repeatLast:
-		return span{shortestRun, 2}
+		return span{base: shortestRun, extra: 2}
 	case fewZeros:
-		return span{shortestRun, 3}
+		return span{base: shortestRun, extra: 3}
 	case manyZeros:
-		return span{shortestMany, 7}
+		return span{base: shortestMany, extra: 7}
 	}
-	return span{symbol, 0}
+	return span{base: symbol}
 }
 
 // lengthSymbol returns the symbol whose span has a length.
@@ -163,5 +175,6 @@ func firstCodes(first, counts *perLength) {
 // reversed returns a code as a stream holds it, with its first bit lowest.
 func reversed(code int32, length uint8) uint16 { return bits.Reverse16(uint16(code)) >> (16 - length) }
 
-// lowBits returns the lowest n bits of a word, for n below 32.
+// lowBits returns the lowest n bits of a word, for n below 32. Here and elsewhere, masking the count of a shift with 31
+// changes nothing: it spares the compiler a check.
 func lowBits(word, n uint32) uint32 { return word &^ (^uint32(0) << (n & 31)) }

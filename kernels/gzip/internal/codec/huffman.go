@@ -9,7 +9,9 @@ type code struct {
 
 // A forest is room for building a Huffman tree. Its first nodes are the leaves, from the lightest.
 type forest struct {
-	leaves  [literalSymbols]uint32 // a count, above symbolBits of its symbol
+	leaves [literalSymbols]uint32 // each has its symbol in the lowest symbolBits, and its count above them
+
+	// These are by node.
 	weights [2 * literalSymbols]uint16
 	parents [2 * literalSymbols]uint16
 	depths  [2 * literalSymbols]uint8
@@ -77,7 +79,8 @@ func (f *forest) buildTree(leaves int) int {
 		weight := uint16(0)
 		for range 2 {
 			child := nextJoined
-			if nextLeaf < leaves && (nextJoined == node || f.weights[nextLeaf] <= f.weights[nextJoined]) {
+			noneJoined := nextJoined == node // and waiting for a parent
+			if nextLeaf < leaves && (noneJoined || f.weights[nextLeaf] <= f.weights[nextJoined]) {
 				child = nextLeaf
 				nextLeaf++
 			} else {
@@ -108,7 +111,7 @@ func (c *code) assign(symbols int) {
 	}
 }
 
-// bits is the size of all the block's uses of the first symbols.
+// bits is how many bits the block's symbols take in this code, without their extra bits.
 func (c *code) bits(symbols int) int {
 	total := 0
 	for symbol, count := range c.counts[:symbols] {

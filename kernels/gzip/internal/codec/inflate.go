@@ -4,7 +4,7 @@ package codec
 type Status int
 
 const (
-	going Status = iota
+	going Status = iota // it has not stopped
 
 	NeedsInput // it has used what it was fed
 	Full       // it has given a whole chunk
@@ -20,8 +20,11 @@ const (
 	BadDistance
 )
 
+// IsFault reports whether the stream is damaged or cut short.
+func (s Status) IsFault() bool { return s >= Cut }
+
 const (
-	// margin is more input than a block's header or a token takes, so that neither has to stop half way.
+	// margin is more bytes than a block's header or a token takes, so that neither has to stop half way.
 	margin = 1024
 	// full is the place in the window at which a chunk of output is complete.
 	full = farthestMatch + Chunk
@@ -40,8 +43,8 @@ type Inflater struct {
 	// input holds filled bytes of the stream, and a margin of zeros once the last have come.
 	input   [Chunk + 3*margin]byte
 	filled  int
-	dropped int // bytes of the stream that came before input[0]
-	last    bool
+	dropped int  // bytes of the stream that came before input[0]
+	last    bool // there is no more input to come
 	// bit is the next one to read. Nothing starts to be read beyond stop.
 	bit, stop int
 
@@ -51,7 +54,7 @@ type Inflater struct {
 	oldest, at int
 	crc        uint32
 
-	part   int
+	part   int  // of the stream, that bit is in
 	final  bool // the block is the stream's last
 	stored int  // bytes that are left of a stored block
 
@@ -93,18 +96,19 @@ func (f *Inflater) Inflate(out []byte) (int, Status) { return inflate[reference]
 // CRC is the checksum of the output so far.
 func (f *Inflater) CRC() uint32 { return f.crc }
 
-// Used is the bytes of the stream that have been read.
+// Used is how many bytes of the stream have been read.
 func (f *Inflater) Used() int { return f.dropped + (f.bit+7)/8 }
 
+// inflate is [Inflater.Inflate], with the loops of one variant.
 func inflate[L loops](f *Inflater, out []byte) (int, Status) {
 	status := going
 	for status == going {
 		status = advance[L](f)
 	}
-	if status >= Cut && f.last && f.bit > f.stop {
+	if status.IsFault() && f.last && f.bit > f.stop {
 		return 0, Cut // the fault was in the zeros after the input
 	}
-	if status == NeedsInput || status >= Cut {
+	if status == NeedsInput || status.IsFault() {
 		return 0, status
 	}
 	var hot L
@@ -139,7 +143,7 @@ func advance[L loops](f *Inflater) Status {
 	return f.openBlock()
 }
 
-// peek returns at least 25 bits of the input, from one on, with the first lowest.
+// peek returns at least 25 bits of the input, starting at a bit, with the first lowest.
 func (f *Inflater) peek(bit int) uint32 {
 	b := (*[4]byte)(f.input[bit>>3:])
 	word := uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
@@ -156,12 +160,14 @@ func (f *Inflater) take(bits int) int {
 func (f *Inflater) openBlock() Status {
 	f.final = f.take(1) == 1
 	f.part = inTokens
-	switch f.take(2) {
+	blockType := f.take(2)
+	switch blockType {
 	case storedBlock:
 		f.part = inStored
 		f.bit = (f.bit + 7) &^ 7 // to a whole byte
-		f.stored = f.take(16)
-		if f.take(16) != f.stored^0xffff { // the length comes again, inverted
+		f.stored = f.take(storedLengthBits)
+		inverted := f.take(storedLengthBits)
+		if inverted != f.stored^storedLengthMask {
 			return BadStoredLength
 		}
 		return going
@@ -186,7 +192,8 @@ func (f *Inflater) readStored() Status {
 	if f.stored > 0 && next == f.filled {
 		return Cut
 	}
-	n := copy(f.window[f.at:full], f.input[next:min(next+f.stored, f.filled)])
+	end := min(next+f.stored, f.filled)
+	n := copy(f.window[f.at:full], f.input[next:end])
 	f.bit += 8 * n
 	f.at += n
 	f.stored -= n
@@ -207,7 +214,8 @@ func (f *Inflater) readHeader() Status {
 	}
 	header := &f.distance // which is free until the lengths have been read
 	tooMany := literals > literalSymbols || distances > distanceSymbols
-	if tooMany || !header.build(headerAlphabet, f.lengths[:headerSymbols]) {
+	valid := !tooMany && header.build(headerAlphabet, f.lengths[:headerSymbols])
+	if !valid {
 		return BadHeader
 	}
 	lengths := f.lengths[:literals+distances]
@@ -215,7 +223,7 @@ func (f *Inflater) readHeader() Status {
 		word := f.peek(f.bit)
 		e := header.quick[lowBits(word, headerCode)]
 		f.bit += int(e.bits())
-		value := e.value(word)
+		value := e.value(word) // a length, or the size of a run
 		switch {
 		case e.kind() == isLiteral:
 			lengths[at] = uint8(value)
@@ -237,11 +245,12 @@ func (f *Inflater) readHeader() Status {
 }
 
 func (f *Inflater) buildTables(literals, distances int) Status {
-	if f.literal.build(literalAlphabet, f.lengths[:literals]) &&
-		f.distance.build(distanceAlphabet, f.lengths[literals:][:distances]) {
-		return going
+	valid := f.literal.build(literalAlphabet, f.lengths[:literals])
+	valid = valid && f.distance.build(distanceAlphabet, f.lengths[literals:][:distances])
+	if !valid {
+		return BadHeader
 	}
-	return BadHeader
+	return going
 }
 
 // readTokens reads literals and matches, until their block ends or the input or the window does.

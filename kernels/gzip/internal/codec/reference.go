@@ -13,8 +13,9 @@ type loops interface {
 	search(d *Deflater, at, beat int) match
 	// repeat writes a match to the inflater's window, and may spoil up to a quadword after it.
 	repeat(f *Inflater, at, distance, length int)
-	// readCommonTokens reads any number of tokens that it has a quick way for, and returns the next bit and place.
-	readCommonTokens(f *Inflater, bit, at int) (int, int)
+	// readCommonTokens reads tokens for as long as the variant has a quick way for them, which may be none. It takes
+	// and returns the bit of the input and the place in the window.
+	readCommonTokens(f *Inflater, bit, at int) (nextBit, nextAt int)
 }
 
 // reference is plain Go, which works a byte at a time.
@@ -30,7 +31,8 @@ func init() {
 	for b := range remainders {
 		r := uint32(b)
 		for range 8 {
-			r = (r >> 1) ^ (Polynomial & -(r & 1)) // the mask is all ones if r is odd
+			ifOdd := -(r & 1) // all ones, or none
+			r = (r >> 1) ^ (Polynomial & ifOdd)
 		}
 		remainders[b] = r
 	}

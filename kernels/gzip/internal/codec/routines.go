@@ -7,8 +7,8 @@ var (
 	inflater Inflater
 )
 
-// Initialise is empty. An SPE's first call makes the package's tables, so those after this one take the same time on
-// any SPE.
+// Initialise is empty. An SPE's first call of any routine makes the package's tables. Control code calls this one
+// first, so that later calls take the same time on any SPE.
 func Initialise() {}
 
 func StartDeflate(level int) { deflater.Start(level) }

@@ -13,14 +13,16 @@ func store(data []byte, at int, v spu.Uchar16) { *(*[quadword]byte)(data[at:]) =
 
 // agreeing counts the bytes that two vectors start with in common.
 func agreeing(a, b spu.Uchar16) int {
-	same := spu.Gather(spu.Cmpeq(a, b)) // in the lower half of a word
+	const unusedBits = 32 - quadword
+	same := spu.Gather(spu.Cmpeq(a, b)) // a bit for each byte, in the lower half of a word
 	differing := spu.Xor(same, spu.Splats[spu.Uint4](uint32(0xffff)))
-	return int(spu.Cntlz(differing)[0]) - 16
+	return int(spu.Cntlz(differing)[0]) - unusedBits
 }
 
 // matchLength counts the bytes in which two places agree, up to maxLength.
 func (d *Deflater) matchLength(at, from, maxLength int) int {
-	for length := 0; ; {
+	length := 0
+	for {
 		more := agreeing(load(d.window[:], at+length), load(d.window[:], from+length))
 		length += more
 		if more < quadword || length >= maxLength {
@@ -29,7 +31,7 @@ func (d *Deflater) matchLength(at, from, maxLength int) int {
 	}
 }
 
-// slid takes a chunk from each place, stopping at 0.
+// slid subtracts Chunk from each place, stopping at 0.
 func slid(places spu.Ushort8) spu.Ushort8 {
 	chunk := spu.Splats[spu.Ushort8](uint16(Chunk))
 	return spu.And(spu.Sub(places, chunk), spu.Cmpgt(places, chunk))
@@ -63,8 +65,8 @@ func (simd) search(d *Deflater, at, beat int) match {
 	return best
 }
 
-// repeat copies a quadword at a time. Of a match that overlaps itself, only a distance of each copy is right; but the
-// bytes then repeat at twice that distance too.
+// repeat copies a quadword at a time. If the distance is shorter than that, only the first distance bytes of a copy are
+// right. But the output then repeats at twice the distance too, so the next copy can take twice as many.
 func (simd) repeat(f *Inflater, at, distance, length int) {
 	for end := at + length; at < end; {
 		store(f.window[:], at, load(f.window[:], at-distance))

@@ -44,9 +44,12 @@ func (e entry) kind() uint32     { return e.fields[3] }
 
 // value is what the code at the start of a word stands for.
 func (e entry) value(word uint32) int {
-	return int(e.base() + (lowBits(word, e.bits()) >> (e.codeBits() & 31)))
+	base := e.base()
+	extra := lowBits(word, e.bits()) >> (e.codeBits() & 31)
+	return int(base + extra)
 }
 
+// entry returns the meaning of a symbol whose code has some bits.
 func (a alphabet) entry(symbol, codeBits int) entry {
 	kind := uint32(isUnknown)
 	s := span{base: symbol}
@@ -56,27 +59,32 @@ func (a alphabet) entry(symbol, codeBits int) entry {
 	case a == literalAlphabet && symbol == endOfBlock:
 		kind = isEnd
 	case a == literalAlphabet && symbol < literalSymbols:
-		kind, s = isMatch, lengthSpan(symbol)
+		kind = isMatch
+		s = lengthSpan(symbol)
 	case a == distanceAlphabet && symbol < distanceSymbols:
-		kind, s = isMatch, distanceSpan(symbol)
+		kind = isMatch
+		s = distanceSpan(symbol)
 	case a == headerAlphabet && symbol == repeatLast:
-		kind, s = isRepeat, headerSpan(symbol)
+		kind = isRepeat
+		s = headerSpan(symbol)
 	case a == headerAlphabet:
-		kind, s = isZeros, headerSpan(symbol)
+		kind = isZeros
+		s = headerSpan(symbol)
 	}
 	return entry{spu.Uint4{uint32(codeBits + s.extra), uint32(codeBits), uint32(s.base), kind}}
 }
 
-// build makes the table of some lengths, and reports whether they are a code. One that leaves some bits without a
-// meaning is allowed only if it is empty or a single bit.
+// build makes the table from each symbol's length, and reports whether those make a valid code. An incomplete code is
+// valid only if it is empty, or has one word of a single bit.
 func (t *table) build(a alphabet, lengths []uint8) bool {
 	var next, rank perLength
 	t.alphabet = a
 	countCodes(&t.counts, lengths)
 	firstCodes(&next, &t.counts)
 	const complete = 1 << longestCode
-	covered := next[longestCode] + t.counts[longestCode]
-	if covered != complete && covered != 0 && (covered != complete/2 || t.counts[1] != 1) {
+	covered := next[longestCode] + t.counts[longestCode] // the strings of longestCode bits that start with a code
+	singleBit := covered == complete/2 && t.counts[1] == 1
+	if covered != complete && covered != 0 && !singleBit {
 		return false
 	}
 	for length := 1; length <= longestCode; length++ {
@@ -124,7 +132,7 @@ func (f *Inflater) read(t *table, bit int) reading {
 func (f *Inflater) readLong(t *table, bit int) reading {
 	word := f.peek(bit)
 	rank := int32(0)    // of the bits so far, among the codes of their length
-	shorter := int32(0) // codes
+	shorter := int32(0) // the number of codes with fewer bits
 	for length := 1; length <= longestCode; length++ {
 		rank = rank<<1 | int32(word&1)
 		word >>= 1

@@ -34,12 +34,13 @@ func (u unrolled) search(d *Deflater, at, beat int) match {
 	here := load(d.window[:], at)
 	best := match{length: beat}
 	first := int(d.earlier[at])
-	for tries := d.depth; ; {
+	tries := d.depth
+	for {
 		second := int(d.earlier[first])
-		best = best.or(d, here, first).or(d, here, second)
+		best = best.orLonger(d, here, first).orLonger(d, here, second)
 		first = int(d.earlier[second])
 		tries -= 2
-		if min(tries, first) == 0 {
+		if min(tries, first) == 0 { // no tries or no candidates are left
 			break
 		}
 	}
@@ -49,8 +50,8 @@ func (u unrolled) search(d *Deflater, at, beat int) match {
 	return best
 }
 
-// or returns a candidate's match of up to a quadword if that is longer than m, and otherwise m.
-func (m match) or(d *Deflater, here spu.Uchar16, from int) match {
+// orLonger returns a candidate's match of up to a quadword if that is longer than m, and otherwise m.
+func (m match) orLonger(d *Deflater, here spu.Uchar16, from int) match {
 	length := agreeing(here, load(d.window[:], from))
 	if from == 0 {
 		length = 0
@@ -74,7 +75,9 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 		value := first.value(word)
 		distance := second.value(peekVector(input, next))
 
-		// Each of these is negative if the token is not common.
+		// Each term is negative if the token fails a test, and so is any OR that has the term. The tests are: the input
+		// and the window have room; both codes are in the quick tables, and are a match's; the match fits a quadword,
+		// does not overlap itself, and starts within the data.
 		within := (stop - bit) | (full - 1 - at)
 		known := -int(first.kind()^isMatch) | -int(second.kind()^isMatch)
 		short := (quadword - value) | (distance - value) | (at - oldest - distance)
@@ -100,9 +103,11 @@ func (unrolled) readCommonTokens(f *Inflater, bit, at int) (int, int) {
 
 // peekVector is [Inflater.peek] in one shuffle.
 func peekVector(input []spu.Uchar16, bit int) uint32 {
-	offset := spu.Cast[spu.Uint4](spu.Splats[spu.Uchar16](byte((bit >> 3) & 15))) // of the byte in its quadword
-	lowestFirst := spu.Add(offset, spu.Splats[spu.Uint4](uint32(0x03020100)))
-	quad := bit >> 7
+	const reversedWord = 0x03020100 // a shuffle's pattern
+	byteInQuad := byte((bit >> 3) & (quadword - 1))
+	offset := spu.Cast[spu.Uint4](spu.Splats[spu.Uchar16](byteInQuad))
+	lowestFirst := spu.Add(offset, spu.Splats[spu.Uint4](uint32(reversedWord)))
+	quad := bit >> 7 // of 128 bits
 	word := spu.Shuffle(input[quad], input[quad+1], spu.Cast[spu.Uchar16](lowestFirst))
 	return spu.Cast[spu.Uint4](word)[0] >> (bit & 7)
 }

@@ -18,24 +18,32 @@ func Noise(n int, seed byte) []byte {
 	return data
 }
 
-// Mixture is n bytes of text, noise, bytes so uneven that some get long codes, and repeats of every length and
-// distance.
+// Mixture is n bytes that mix four kinds of data: text, noise, bytes so skewed that some get long codes, and repeats of
+// every length and distance.
 func Mixture(n int, seed byte) []byte {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
-	text := gzip.Text(8000, 1)
-	noise := Noise(8000, seed)
+	const (
+		textRun = iota
+		noiseRun
+		skewedRun
+		choices = 5 // the rest are repeats
+
+		sourceBytes = 8000
+	)
+	text := gzip.Text(sourceBytes, 1)
+	noise := Noise(sourceBytes, seed)
 	data := []byte{seed}
 	for len(data) < n {
 		longest := 1 << random.IntN(11) // up to 1 KiB
 		length := 1 + random.IntN(longest)
-		switch random.IntN(5) {
-		case 0:
+		switch random.IntN(choices) {
+		case textRun:
 			start := random.IntN(len(text) - length)
 			data = append(data, text[start:][:length]...)
-		case 1:
+		case noiseRun:
 			start := random.IntN(len(noise) - length)
 			data = append(data, noise[start:][:length/8]...)
-		case 2:
+		case skewedRun:
 			for range length {
 				group := bits.TrailingZeros32(random.Uint32()) // each of eight bytes, and half as likely as the last
 				data = append(data, byte(8*group+random.IntN(8)))
