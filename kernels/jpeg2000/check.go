@@ -36,10 +36,12 @@ func Check(file []byte, m *Image, threads int) error {
 	return nil
 }
 
-// checkCoefficients compares those of the blocks that have any passes.
+// checkCoefficients compares the coefficients of the blocks that have any passes.
 func checkCoefficients(s *stream.Stream, got, want []dwt.Plane[float32]) error {
 	// An SPU truncates where the host rounds, so its transform differs by a share of the range at each level.
-	rounding := 1e-5 * float64(s.Levels+1) * math.Ldexp(1, s.Depth)
+	const sharePerLevel = 1e-5
+	sampleRange := math.Ldexp(1, s.Depth)
+	rounding := sharePerLevel * float64(s.Levels+1) * sampleRange
 	for _, b := range s.Blocks {
 		if b.Passes == 0 {
 			continue

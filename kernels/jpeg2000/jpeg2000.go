@@ -49,7 +49,8 @@ func (m *Image) checkSamples() error {
 		if len(plane) != m.Width*m.Height {
 			return fmt.Errorf("plane %d has %d samples, not %d x %d", i, len(plane), m.Width, m.Height)
 		}
-		if most := slices.Max(plane); int(most)>>m.Depth != 0 {
+		most := slices.Max(plane)
+		if int(most)>>m.Depth != 0 {
 			return fmt.Errorf("plane %d has the sample %d, which needs over %d bits", i, most, m.Depth)
 		}
 	}
@@ -65,7 +66,7 @@ func PSNR(a, b *Image) float64 {
 			squares += difference * difference
 		}
 	}
-	peak := float64(int(1)<<a.Depth - 1)
+	peak := float64((int(1) << a.Depth) - 1)
 	samples := float64(len(a.Planes) * a.Width * a.Height)
 	return 10 * math.Log10(peak*peak*samples/squares)
 }
@@ -121,14 +122,15 @@ func Decode(file []byte, limit, threads int) (*Image, error) {
 
 // DecodeReference is [Decode] on one thread, with the wavelet transform done step by step as the standard defines it.
 func DecodeReference(file []byte, limit int) (*Image, error) {
+	const threads = 1
 	s, err := stream.Read(file, limit)
 	switch {
 	case err != nil:
 		return nil, err
 	case s.Irreversible:
-		return irreversible.decode(s, 1, inverseReference), nil
+		return irreversible.decode(s, threads, inverseReference), nil
 	}
-	return reversible.decode(s, 1, inverseReference), nil
+	return reversible.decode(s, threads, inverseReference), nil
 }
 
 func inverseReference[T dwt.Sample](dst, src dwt.Plane[T], levels, _ int) error {

@@ -4,12 +4,15 @@ package jpeg2000
 // smooth and some textured, under a little noise. The same arguments give the same samples on any machine.
 func Scene(width, height, planes, depth int, seed uint64) *Image {
 	const patchSide = 96 // pixels
+	// The other numbers are arbitrary weights and offsets, which keep most sums below white.
 	m := NewImage(width, height, planes, depth)
-	patches := field(3 * seed)
+	const fields = 3 // for each seed
+	patches := field(fields * seed)
 	texture := patches + 1
 	noise := patches + 2
 	for y := range height {
 		for x := range width {
+			// The shade varies over 64 pixels, and the grain over 2, 4 and 8.
 			shade := texture.between(x, y, 6)
 			grain := 2*texture.between(x, y, 1) + 3*texture.between(x, y, 2) + 4*texture.between(x, y, 3)
 
@@ -18,7 +21,6 @@ func Scene(width, height, planes, depth int, seed uint64) *Image {
 			patchX, patchY := (x+bend)/patchSide, (y+bend)/patchSide
 			roughness := patches.at(patchX, patchY)
 
-			// The weights are arbitrary, but keep most sums below white.
 			light := shade*3/10 + grain*roughness*roughness/(30*white*white)
 			for i, plane := range m.Planes {
 				tint := patches.at(patchX+7*(i+1), patchY) * 39 / 100
@@ -39,12 +41,13 @@ type field uint64
 
 // at hashes a place with large odd numbers.
 func (f field) at(x, y int) int {
-	h := (uint64(f)*0xbf58476d1ce4e5b9 + uint64(y)<<32 + uint64(x)) * 0x9e3779b97f4a7c15
-	h = (h ^ h>>32) * 0xd6e8feb86659fd93
+	place := (uint64(y) << 32) + uint64(x)
+	h := (uint64(f)*0xbf58476d1ce4e5b9 + place) * 0x9e3779b97f4a7c15
+	h = (h ^ (h >> 32)) * 0xd6e8feb86659fd93
 	return int(h >> (64 - MaxDepth))
 }
 
-// between interpolates the field at a pixel, when the side of a cell of its grid is a power of two.
+// between interpolates the field at a pixel, with the points of its grid 2 to some power of pixels apart.
 func (f field) between(x, y, power int) int {
 	side := 1 << power
 	across, down := x&(side-1), y&(side-1)

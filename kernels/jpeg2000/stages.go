@@ -10,7 +10,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/stream"
 )
 
-// A path is the stages between an image and its blocks' codes, in the numbers of one wavelet.
+// A path is the stages between an image and its blocks' codes. The reversible path works in int32, and the irreversible
+// one in float32.
 type path[T dwt.Sample] struct {
 	shift      func(to []T, from []uint16, depth int)
 	unshift    func(to []uint16, from []T, depth int)
@@ -18,8 +19,14 @@ type path[T dwt.Sample] struct {
 }
 
 var (
-	reversible   = path[int32]{colour.ShiftInts, colour.UnshiftInts, colour.MixInts, colour.UnmixInts}
-	irreversible = path[float32]{colour.ShiftFloats, colour.UnshiftFloats, colour.MixFloats, colour.UnmixFloats}
+	reversible = path[int32]{
+		shift: colour.ShiftInts, unshift: colour.UnshiftInts,
+		mix: colour.MixInts, unmix: colour.UnmixInts,
+	}
+	irreversible = path[float32]{
+		shift: colour.ShiftFloats, unshift: colour.UnshiftFloats,
+		mix: colour.MixFloats, unmix: colour.UnmixFloats,
+	}
 )
 
 // A transform is [dwt.Forward] or an inverse.
@@ -40,7 +47,7 @@ func newPlanes[T dwt.Sample](s *stream.Stream) []dwt.Plane[T] {
 	return planes
 }
 
-// rowThreads is the number that the colour stage of an image repays.
+// rowThreads is how many threads the colour stage uses. A small image does not repay them all.
 func rowThreads(s *stream.Stream, threads int) int {
 	const grain = 1 << 15 // samples
 	return parallel.Threads(threads, s.Samples(), grain)

@@ -19,6 +19,9 @@ import (
 // maxFile is the limit on a JPEG 2000 file, in bytes. Samples of 16 bits that do not compress take a little over two.
 const maxFile = 3 * jpeg2000.MaxSamples
 
+// everyCore is the number of threads for work on the host that is not timed.
+const everyCore = 0
+
 // isBoxed has the extensions of JPEG 2000, and whether each is that of a JP2 file.
 var isBoxed = map[string]bool{".jp2": true, ".j2k": false, ".j2c": false, ".jpc": false}
 
@@ -93,7 +96,8 @@ func (p *problem) checkOutput(path string) error {
 	case !p.encodes:
 		return images.CheckWritable(path, p.Width, p.Height, p.Planes)
 	case !isJPEG2000(path):
-		return fmt.Errorf("cannot tell what to write to %s; end its name in .jp2 or .j2k, or use direction=decode", path)
+		return fmt.Errorf("cannot tell what to write to %s; end its name in .jp2 or .j2k, or use direction=decode",
+			path)
 	}
 	return files.CheckWritable(path)
 }
@@ -106,7 +110,7 @@ func (p *problem) Load() (err error) {
 	if p.encodes {
 		return nil
 	}
-	p.file, err = jpeg2000.Encode(p.original, p.options(), 0)
+	p.file, err = jpeg2000.Encode(p.original, p.options(), everyCore)
 	if err != nil {
 		return err
 	}
@@ -118,6 +122,6 @@ func (p *problem) Save(path string) error {
 	if p.encodes {
 		return kit.SaveBytes(path, p.file)
 	}
-	brightest := 1<<p.Depth - 1
+	brightest := (1 << p.Depth) - 1
 	return images.Write(path, images.FromChannels(p.Width, p.Height, brightest, p.decoded.Planes))
 }

@@ -50,7 +50,7 @@ var Kernel = &kernels.Kernel{
 			Name: "levels", Meaning: "decompositions, one fewer than resolutions",
 			Max: stream.MaxReadLevels, Default: fmt.Sprint(jpeg2000.DefaultLevels), Implied: true,
 		},
-		{Name: "seed", Meaning: "the seed of the generated image", Max: 1<<31 - 1, Default: "1", Implied: true},
+		{Name: "seed", Meaning: "the seed of the generated image", Max: (1 << 31) - 1, Default: "1", Implied: true},
 		{
 			Name: "transform", Meaning: "the variant of dwt, where auto is the one of this variant's name",
 			Values:  []string{sameTransform, "reference", "simd", "interleaved", "overlapped", "unrolled", "tuned"},
@@ -76,13 +76,13 @@ type problem struct {
 	kernels.Experiment
 	source
 	encodes   bool
-	generated bool
+	generated bool // the user has given no file
 
-	// The input is original in encoding, and file in decoding. Fast mode has none of these.
-	original *jpeg2000.Image // in decoding, only if it is generated
-	file     []byte
-	decoded  *jpeg2000.Image
-	read     *stream.Stream // of the file to decode
+	// Fast mode has none of these.
+	original *jpeg2000.Image // the input of encoding; in decoding, known only if it is generated
+	file     []byte          // the output of encoding, or the input of decoding
+	decoded  *jpeg2000.Image // what the file decodes to
+	read     *stream.Stream  // of the file to decode
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {
@@ -167,7 +167,8 @@ func (p *problem) Answers() []kernels.Metric {
 	if p.original == nil || !p.Irreversible {
 		return metrics
 	}
-	if psnr := jpeg2000.PSNR(p.original, p.decoded); !math.IsInf(psnr, 1) {
+	psnr := jpeg2000.PSNR(p.original, p.decoded)
+	if !math.IsInf(psnr, 1) {
 		metrics = append(metrics, kernels.Metric{Name: "psnr-db", Value: psnr})
 	}
 	return metrics

@@ -37,7 +37,7 @@ type offload struct {
 	codes     []cellmodel.EA // each block's place for its code
 
 	region cellmodel.Region // so far
-	cycles map[Stage]int64
+	cycles map[Stage]int64  // so far
 }
 
 // sampleBytes is the size of a sample in an image, before the level shift makes it a word.
@@ -107,7 +107,7 @@ func (o *offload) charge(ppe *cellmodel.PPE, stage Stage, nanoseconds float64) {
 	o.add(stage, idle.Lasting(cycles))
 }
 
-// chargePackets is for writing or reading the packets of some bytes of code.
+// chargePackets charges the PPE for writing or reading the packets, which hold some bytes of code.
 func (o *offload) chargePackets(ppe *cellmodel.PPE, bytes int) {
 	headers := float64(len(o.stream.Blocks)) * o.Float("block_ns")
 	copying := float64(bytes) * o.Float("byte_ns")

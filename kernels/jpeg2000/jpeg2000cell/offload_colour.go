@@ -26,7 +26,7 @@ type colourPass struct {
 type colourSide struct {
 	kit.Ring
 	planes []kit.Rect
-	size   int // of a sample
+	size   int // of a sample, in bytes
 }
 
 func (o *offload) newColourPass(spe *cellmodel.SPE) *colourPass {
@@ -45,14 +45,18 @@ func (o *offload) newColourPass(spe *cellmodel.SPE) *colourPass {
 	return p
 }
 
-// strip returns the place of a step's strip, and its columns up to a whole number of vectors.
-func (p *colourPass) strip(step int) (x, y, columns int) {
+// A strip is part of one row of the image.
+type strip struct {
+	x, y    int // of its first sample
+	columns int // rounded up to a whole number of vectors
+}
+
+func (p *colourPass) strip(step int) strip {
 	perRow := kit.Pieces(p.Width, stripColumns)
 	number := p.first + step
-	x = number % perRow * stripColumns
-	y = number / perRow
-	columns = min(p.Width-x, stripColumns)
-	return x, y, cellmodel.RoundUp(columns, kit.Quadword/sampleBytes)
+	x := (number % perRow) * stripColumns
+	columns := min(p.Width-x, stripColumns)
+	return strip{x: x, y: number / perRow, columns: cellmodel.RoundUp(columns, kit.Quadword/sampleBytes)}
 }
 
 // of returns the part of a step's buffer that is for one plane.
@@ -62,9 +66,10 @@ func (s colourSide) of(step, plane int) kit.Buffer {
 
 // move gets or puts a step's strip.
 func (p *colourPass) move(s colourSide, step int, command func(kit.Buffer, cellmodel.EA, int)) {
-	x, y, columns := p.strip(step)
+	strip := p.strip(step)
+	bytes := wholeLines(strip.columns * s.size)
 	for plane, rows := range s.planes {
-		command(s.of(step, plane), rows.Row(y).Add(x*s.size), wholeLines(columns*s.size))
+		command(s.of(step, plane), rows.Row(strip.y).Add(strip.x*s.size), bytes)
 	}
 }
 
@@ -96,7 +101,7 @@ func (p *colourPass) inverse(step int) {
 
 // shift calls a routine of package colour on each plane. A slice is passed as its address and its length.
 func (p *colourPass) shift(verb string, step int, to, from colourSide) {
-	_, _, n := p.strip(step)
+	n := p.strip(step).columns
 	routine := colourRoutines()[verb+p.kind()]
 	for plane := range p.Planes {
 		p.spe.Call(routine, to.of(step, plane).LS, n, from.of(step, plane).LS, n, p.Depth)
@@ -108,8 +113,8 @@ func (p *colourPass) mix(verb string, step int) {
 	if !p.stream.Mixed {
 		return
 	}
-	_, _, n := p.strip(step)
+	n := p.strip(step).columns
 	routine := colourRoutines()[verb+p.kind()]
-	plane := func(i int) int { return p.wide.of(step, i).LS }
+	plane := func(i int) cellmodel.LS { return p.wide.of(step, i).LS }
 	p.spe.Call(routine, plane(0), n, plane(1), n, plane(2), n)
 }

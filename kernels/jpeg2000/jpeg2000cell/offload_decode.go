@@ -34,7 +34,7 @@ func (d decoding) Put(chip *cellmodel.Chip) {
 	}
 }
 
-// Run charges the PPE for reading the file, and for what Put does.
+// Run charges the PPE for reading the file's packets and copying their codes, which the host has done by now.
 func (d decoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	bytes := 0
 	for _, b := range d.stream.Blocks {
@@ -47,7 +47,8 @@ func (d decoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return d.outcome()
 }
 
-// decodeBlock leaves the puts of its last rows to overlap the next block's decoding.
+// decodeBlock decodes and dequantises the worker's block, and has nothing to report. It does not wait for its puts, so
+// they overlap the next block's decoding.
 func (d decoding) decodeBlock(w *worker) uint32 {
 	b := w.block
 	w.code.Get(d.codes[w.number], wholeLines(len(b.Code)))

@@ -11,10 +11,11 @@ import (
 const (
 	// passWords is the size of a [coder.Pass].
 	passWords = 2
-	// passBytes is the whole lines that hold a block's passes. Its code follows them.
+	// passBytes is the room for a block's passes, rounded up to whole lines. Its code follows them.
 	passBytes = (coder.MaxPasses*passWords*kit.Word + cellmodel.Line - 1) &^ (cellmodel.Line - 1)
 )
 
+// An encoding is the offload from an image to a file.
 type encoding struct {
 	*offload
 	receipts []uint32 // of the blocks, for [coder.Unpack]
@@ -37,7 +38,7 @@ func (e *encoding) Put(chip *cellmodel.Chip) {
 	}
 }
 
-// Run charges the PPE for what Get does.
+// Run charges the PPE for rate control and the packets, which the host does later, in Get.
 func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	e.runColour(ppe)
 	e.add(Transform, e.transform.Run(ppe))
@@ -57,7 +58,8 @@ func (e *encoding) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	return e.outcome()
 }
 
-// encodeBlock leaves the put of its code to overlap the next block's get.
+// encodeBlock quantises and codes the worker's block, and returns the word for [coder.Unpack]. It does not wait for the
+// put of the code, which overlaps the next block's get.
 func (e *encoding) encodeBlock(w *worker) uint32 {
 	// The get takes whole lines, so each row starts at an offset.
 	rows := e.coefficientsOf(w.block)

@@ -29,7 +29,7 @@ type worker struct {
 	number int // of the block
 	block  *stream.Block
 	item   string // the block's name for fast mode; empty if it is a user's
-	// quantising is the cycles that all the blocks have spent in that routine.
+	// quantising counts the cycles that this SPE has spent in the quantiser, over all its blocks.
 	quantising int64
 }
 
@@ -52,8 +52,9 @@ func (q *queue) Take(*cellmodel.PPE) (block int, ok bool) {
 	if q.next == len(q.receipts) {
 		return 0, false
 	}
+	block = q.next
 	q.next++
-	return q.next - 1, true
+	return block, true
 }
 
 func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
@@ -63,13 +64,15 @@ func (q *queue) Finish(thread *cellmodel.PPE, spe, block int) {
 // runBlocks quantises and codes all the blocks, or does the inverse, and returns the word that each gave.
 func (o *offload) runBlocks(ppe *cellmodel.PPE, do func(*worker) uint32) (receipts []uint32) {
 	var quantising int64
-	routines, name := o.blockCoder(), o.blocksName()
+	routines := o.blockCoder()
+	name := o.blocksName()
 	job := ppe.Start(o.SPEs(), func(spe *cellmodel.SPE) {
 		spe.CallOn("the tables", routines.initialise)
 		w := newWorker(spe, routines)
 		for number := range kit.Jobs(spe) {
 			w.start(o.stream, number, name)
-			spe.WriteMailbox(do(w))
+			receipt := do(w)
+			spe.WriteMailbox(receipt)
 		}
 		spe.Wait(w.coefficients.Tag, w.code.Tag)
 		quantising += w.quantising
@@ -109,7 +112,8 @@ func (w *worker) start(s *stream.Stream, number int, name string) {
 
 func (w *worker) call(r *asm.Routine, args ...int) uint32 { return w.CallOn(w.item, r, args...) }
 
-// callQuantiser gives that routine the block's coefficients, which start some bytes into their buffer.
+// callQuantiser quantises or dequantises the block. Its coefficients start offset bytes into their buffer, and their
+// rows are pitch bytes apart. The factor is from [problem.factor].
 func (w *worker) callQuantiser(offset, pitch, factor int) {
 	words := (blockBufferBytes - offset) / kit.Word
 	stride := pitch / kit.Word
@@ -118,7 +122,7 @@ func (w *worker) callQuantiser(offset, pitch, factor int) {
 	w.quantising += w.Now() - start
 }
 
-// coefficientsOf says where a block's lie in main memory.
+// coefficientsOf says where a block's coefficients lie in main memory.
 func (o *offload) coefficientsOf(b *stream.Block) kit.Rect {
 	plane := o.transform.Bands(b.Plane)
 	return kit.Rect{

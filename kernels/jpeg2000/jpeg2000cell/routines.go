@@ -69,16 +69,24 @@ type blockCoder struct {
 	quantise, passes     *asm.Routine // or their inverses
 }
 
+// suffixes are what each variant adds to the names of the block coder's functions.
 var suffixes = map[string]string{"reference": "Reference", "simd": "SIMD", "unrolled": "Unrolled"}
 
 func (p *problem) blockCoder() blockCoder {
 	suffix := suffixes[p.Variant()]
-	if p.encodes {
-		r := encoders()
-		return blockCoder{r["Initialise"+suffix], r["SetBlock"], r["Quantise"+p.kind()], r["Encode"+suffix]}
+	program := encoders
+	quantise, passes := "Quantise", "Encode"
+	if !p.encodes {
+		program = decoders
+		quantise, passes = "Dequantise", "Decode"
 	}
-	r := decoders()
-	return blockCoder{r["Initialise"+suffix], r["SetBlock"], r["Dequantise"+p.kind()], r["Decode"+suffix]}
+	r := program()
+	return blockCoder{
+		initialise: r["Initialise"+suffix],
+		setBlock:   r["SetBlock"],
+		quantise:   r[quantise+p.kind()],
+		passes:     r[passes+suffix],
+	}
 }
 
 // factor returns a quantiser's step or scale as the argument of a routine: the bits of a float32, or a whole number.

@@ -14,11 +14,11 @@ func (p *problem) Verify() (err error) {
 	if p.Irreversible && float64(len(p.file)) > p.Rate*p.RawBytes() {
 		return fmt.Errorf("the file has %d bytes, which is over the rate", len(p.file))
 	}
-	if err := jpeg2000.Check(p.file, p.original, 0); err != nil {
+	if err := jpeg2000.Check(p.file, p.original, everyCore); err != nil {
 		return fmt.Errorf("the file: %w", err)
 	}
 	if p.Irreversible {
-		p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, 0) // for Answers
+		p.decoded, err = jpeg2000.Decode(p.file, jpeg2000.MaxSamples, everyCore) // for Answers
 	}
 	return err
 }
@@ -28,7 +28,7 @@ func (p *problem) decodeAnotherWay() (*jpeg2000.Image, error) {
 	if p.OnHost() {
 		return jpeg2000.DecodeReference(p.file, jpeg2000.MaxSamples)
 	}
-	return jpeg2000.Decode(p.file, jpeg2000.MaxSamples, 0)
+	return jpeg2000.Decode(p.file, jpeg2000.MaxSamples, everyCore)
 }
 
 // tolerance is how far two right decodings of a sample may differ. With the 9/7 wavelet a sample may round the other

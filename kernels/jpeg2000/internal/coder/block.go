@@ -13,14 +13,16 @@ const (
 	MaxBitPlanes = 30
 	MaxPasses    = 3*MaxBitPlanes - 2
 	// MaxBytes is the [Room] of the largest block.
-	MaxBytes = 8*Side*Side + 128
+	MaxBytes = roomPerSample*Side*Side + roomPerBlock
+
+	roomPerSample, roomPerBlock = 8, 128 // bytes
 )
 
-// Room is more bytes than the code of any block of an area can have. It allows over two bits for each decision of the
-// MQ coder, which spends about one on a decision that it cannot predict.
-func Room(area int) int { return 8*area + 128 }
+// Room bounds the bytes in the code of a block, given its area. It allows over two bits for each decision of the MQ
+// coder, which spends about one on a decision that it cannot predict.
+func Room(area int) int { return roomPerSample*area + roomPerBlock }
 
-// Passes is the number that code some bit planes. The highest has only a clean-up pass.
+// Passes is the number of passes that code some bit planes. The highest has only a clean-up pass.
 func Passes(bitPlanes int) int { return max(3*bitPlanes-2, 0) }
 
 // The kinds of pass, in their order within a bit plane.
@@ -49,13 +51,15 @@ type Shape struct {
 const (
 	stripeRows = 4
 	maxStripes = Side / stripeRows
-	signBit    = 1 << 31
+	signShift  = 31
+	signBit    = 1 << signShift
 )
 
 // A stripe is coefficients in the order of the scan. Each is a magnitude, with signBit if it is negative.
 type stripe [stripeRows * Side]uint32
 
-// at returns the coefficient in a column and a row. The mask only spares a bounds check, as do most in this package.
+// at returns the coefficient in a column and a row. Here and elsewhere in the package, a mask on an index or on the
+// count of a shift changes nothing: it spares the compiler a check.
 func (s *stripe) at(x, y int) *uint32 { return &s[(x*stripeRows+y)&(len(s)-1)] }
 
 // A block is the state that encoding and decoding have in common.
@@ -79,8 +83,9 @@ func (b *block) clearColumns() { clear(b.columns[:b.stripes()+2]) }
 // update stores a column in which coefficients may have become significant, and tells the stripes above and below.
 func (b *block) update(s, x int, own column) {
 	const stripeBits = stripeRows * rowBits
-	const signed = 1 | 1<<negativeShift                            // a row's significance and sign
-	b.columns[s][x+1] |= (own & (signed << rowBits)) << stripeBits // the first row lies below that stripe
+	const signed = 1 | 1<<negativeShift // a row's significance and sign
+	// The first row is the one below the stripe above, and the last row is the one above the stripe below.
+	b.columns[s][x+1] |= (own & (signed << rowBits)) << stripeBits
 	b.columns[s+1][x+1] = own
-	b.columns[s+2][x+1] |= (own >> stripeBits) & signed // and the last above this one
+	b.columns[s+2][x+1] |= (own >> stripeBits) & signed
 }

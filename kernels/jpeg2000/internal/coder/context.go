@@ -37,26 +37,28 @@ const (
 // first returns the first of a set of rows, and its place in the stripe.
 func (rows column) first() (row column, y int) {
 	place := bits.TrailingZeros32(uint32(rows)) // 3, 6, 9 or 12
-	return rows & -rows, (place >> 2) & 3
+	lowest := rows & -rows
+	return lowest, (place >> 2) & 3 // which takes those to 0, 1, 2 and 3 without a division
 }
 
 // refinable returns the rows that became significant in a higher bit plane.
-func (own column) refinable() column { return own &^ (own >> visitedShift) & ownRows }
+func (own column) refinable() column { return (own &^ (own >> visitedShift)) & ownRows }
 
-// coded has the rows that the bit plane's first two passes have coded, among other bits.
+// coded returns the rows that the bit plane's first two passes have coded. The caller must mask its other bits.
 func (own column) coded() column { return own | own>>visitedShift }
 
 // nearSignificant returns the rows of a column that have a significant neighbour.
 func nearSignificant(left, own, right column) column {
 	sides := (left | right) & allRows
-	all := sides | own&allRows
+	all := sides | (own & allRows)
 	return sides | all<<rowBits | all>>rowBits
 }
 
 // window returns the significance of the three by three coefficients about row y, row by row from the lowest bit.
 func window(left, own, right column, y int) int {
-	all := left&allRows | (own&allRows)<<1 | (right&allRows)<<2
-	return int(all>>(rowBits*y)) & 0o777
+	all := (left & allRows) | (own&allRows)<<1 | (right&allRows)<<2
+	const threeRows = 0o777
+	return int(all>>(rowBits*y)) & threeRows
 }
 
 // cross returns the significance and the sign of the four nearest neighbours of row y, in two bits each: the one above,
@@ -65,7 +67,8 @@ func cross(left, own, right column, y int) int {
 	left >>= rowBits * (y + 1)
 	right >>= rowBits * (y + 1)
 	own >>= rowBits * y
-	return int(own&0b11_00_00_11 | (left&3)<<2 | (right&3)<<4)
+	const signed, aboveAndBelow = 0b11, 0b11_00_00_11 // the flags of one row, and of those two
+	return int((own & aboveAndBelow) | (left&signed)<<2 | (right&signed)<<4)
 }
 
 // significanceContext is Table D.1, by the number of significant neighbours in each direction.
@@ -94,12 +97,15 @@ func significanceContext(orientation, horizontal, vertical, diagonal int) int {
 // signSymbol is Tables D.2 and D.3: the symbol of a plus sign, by the sums of the neighbours' signs in each direction.
 // A minus sign has the other bit.
 func signSymbol(horizontal, vertical int) symbol {
-	lean := 3*min(max(horizontal, -1), 1) + min(max(vertical, -1), 1)
-	if lean < 0 {
-		return symbol(2*(firstSignContext-lean) + 1)
+	offset := 3*signum(horizontal) + signum(vertical) // from -4 to 4; opposite neighbourhoods share a context
+	if offset < 0 {
+		return symbol(2*(firstSignContext-offset) + 1)
 	}
-	return symbol(2 * (firstSignContext + lean))
+	return symbol(2 * (firstSignContext + offset))
 }
+
+// signum is -1, 0 or 1, as n is negative, zero or positive.
+func signum(n int) int { return min(max(n, -1), 1) }
 
 var (
 	// zeroSymbols has the symbol of a coefficient that stays insignificant, by orientation and [window].
@@ -125,7 +131,7 @@ func init() {
 	}
 }
 
-// refinementSymbol returns that of a 0 in a row, given the column's [nearSignificant] rows.
+// refinementSymbol returns the symbol that refines a row with a 0, given the column's [nearSignificant] rows.
 func refinementSymbol(own, near, row column) uint32 {
 	context := uint32(firstRefinementContext)
 	if near&row != 0 {
@@ -137,8 +143,8 @@ func refinementSymbol(own, near, row column) uint32 {
 	return 2 * context
 }
 
-// startsRun reports whether the clean-up pass first says in one symbol whether a column has any 1. It does so for
-// a column of four rows, with nothing significant in it or around it.
+// startsRun reports whether the clean-up pass codes a column in run-length mode, where one symbol says whether it has
+// any 1. That is so for a column of four rows, with nothing significant in it or around it.
 func startsRun(left, own, right, rows column) bool {
 	significant := (left | own | right) & allRows
 	missing := rows ^ ownRows

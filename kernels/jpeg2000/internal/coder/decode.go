@@ -8,7 +8,10 @@ type Decoder struct {
 	states states
 }
 
-// Decode reads the first passes of a block of up to [MaxBitPlanes]. Any bytes are a code, of some coefficients.
+// oneAndAHalf is a magnitude's first 1, in half steps, with the 1 below it that marks the middle of its range.
+const oneAndAHalf = 0b11
+
+// Decode reads the first passes of a block of up to [MaxBitPlanes]. It cannot fail: any bytes are a valid code.
 func (d *Decoder) Decode(shape Shape, code []byte, bitPlanes, passes int) {
 	d.start(shape)
 	d.clearColumns()
@@ -54,8 +57,10 @@ func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 	for s := range d.stripes() {
 		columns, rows := &d.columns[s+1], d.rowsOf(s)
 		for x := range d.Width {
-			left, own, right := columns[x], columns[x+1], columns[x+2]
-			todo := nearSignificant(left, own, right) &^ own & rows
+			left := columns[x]
+			own := columns[x+1]
+			right := columns[x+2]
+			todo := (nearSignificant(left, own, right) &^ own) & rows
 			if todo == 0 {
 				continue
 			}
@@ -64,12 +69,13 @@ func (d *Decoder) propagate(mq *mqDecoder, plane int) {
 				todo ^= row
 				own |= row << visitedShift
 				zero := uint32(zeros[window(left, own, right, y)])
-				if mq.decide(&d.states, zero) == 0 {
+				bit := mq.decide(&d.states, zero)
+				if bit == 0 {
 					continue
 				}
 				negative := d.readSign(mq, cross(left, own, right, y))
 				own |= d.setSignificant(s, x, y, plane, negative)
-				todo |= (row << rowBits) &^ own & rows // the row below now has a significant neighbour
+				todo |= ((row << rowBits) &^ own) & rows // the row below now has a significant neighbour
 			}
 			d.update(s, x, own)
 		}
@@ -86,8 +92,9 @@ func (d *Decoder) readSign(mq *mqDecoder, neighbours int) uint32 {
 
 // setSignificant gives a coefficient its first 1 and its sign, and returns its flags.
 func (d *Decoder) setSignificant(s, x, y, plane int, negative uint32) column {
-	*d.coefficients[s].at(x, y) = negative<<31 | 0b11<<(plane&31) // the lower 1 marks the middle
-	return column(1|negative<<negativeShift) << (rowBits * (y + 1))
+	*d.coefficients[s].at(x, y) = negative<<signShift | oneAndAHalf<<(plane&31)
+	rowFlags := column(1 | negative<<negativeShift)
+	return rowFlags << (rowBits * (y + 1))
 }
 
 // refine is the inverse of [Encoder.refine].
@@ -119,16 +126,19 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 	for s := range d.stripes() {
 		columns, rows := &d.columns[s+1], d.rowsOf(s)
 		for x := range d.Width {
-			left, own, right := columns[x], columns[x+1], columns[x+2]
+			left := columns[x]
+			own := columns[x+1]
+			right := columns[x+2]
 			todo := rows &^ own.coded()
 			own &^= ownRows << visitedShift
 			columns[x+1] = own
 			if todo == 0 {
 				continue
 			}
-			knownOne := startsRun(left, own, right, rows)
+			knownOne := startsRun(left, own, right, rows) // a run ends at a 1, whose bit is then not coded again
 			if knownOne {
-				if mq.decide(&d.states, 2*runContext) == 0 {
+				anyOne := mq.decide(&d.states, 2*runContext)
+				if anyOne == 0 {
 					continue
 				}
 				var zeroRows uint32 // before the first 1, in two bits
@@ -140,8 +150,12 @@ func (d *Decoder) cleanUp(mq *mqDecoder, plane int) {
 			for ; todo != 0; knownOne = false {
 				row, y := todo.first()
 				todo ^= row
-				if !knownOne && mq.decide(&d.states, uint32(zeros[window(left, own, right, y)])) == 0 {
-					continue
+				if !knownOne {
+					zero := uint32(zeros[window(left, own, right, y)])
+					bit := mq.decide(&d.states, zero)
+					if bit == 0 {
+						continue
+					}
 				}
 				negative := d.readSign(mq, cross(left, own, right, y))
 				own |= d.setSignificant(s, x, y, plane, negative)

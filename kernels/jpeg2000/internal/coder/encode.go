@@ -5,10 +5,17 @@ import "math/bits"
 // fractionBits is how many bits below the quantiser's step an encoder keeps, to judge what its passes gain.
 const fractionBits = 4
 
+const (
+	// maxColumnSymbols is the most that one pass has for a column: three of a run, four signs and three more bits.
+	maxColumnSymbols = 10
+	// spareSymbols is room for the stores and loads that run past a pass's last symbol.
+	spareSymbols = 32
+)
+
 // A Pass is a place at which a block's code may be cut.
 type Pass struct {
 	Bytes int32 // of the code, up to the end of this pass
-	Gain  int32 // in squared error, in 256ths of the square of its bit plane's weight
+	Gain  int32 // the squared error that it removes, in 256ths of the square of its bit plane's weight
 }
 
 // GainInSteps returns the Gain of a block's n'th pass, in squares of the quantiser's step.
@@ -23,9 +30,8 @@ type Encoder struct {
 	block
 	bitPlanes int // that the largest magnitude has
 	mq        mqEncoder
-	// symbols holds one pass, in which a column has up to ten. It has room for a quadword more.
-	symbols [10*maxStripes*Side + 32]symbol
-	ends    [MaxPasses]progress // of the MQ coder, after each pass
+	symbols   [maxColumnSymbols*maxStripes*Side + spareSymbols]symbol // of one pass
+	ends      [MaxPasses]progress                                     // of the MQ coder, after each pass
 }
 
 // Quantise gives an encoder its next block, whose rows are a stride apart. The scale is one over the step. A magnitude
@@ -33,14 +39,14 @@ type Encoder struct {
 func Quantise[T Sample](e *Encoder, shape Shape, from []T, stride int, scale T) {
 	e.Shape = shape
 	scale *= 1 << fractionBits
-	var all uint32
+	var all uint32 // the magnitudes, ORed together
 	for y := range shape.Height {
 		to := &e.coefficients[y/stripeRows]
 		for x, sample := range from[y*stride:][:shape.Width] {
 			v := int32(sample * scale)
 			magnitude := uint32(max(v, -v))
 			all |= magnitude
-			*to.at(x, y%stripeRows) = magnitude | uint32(v)&signBit
+			*to.at(x, y%stripeRows) = magnitude | (uint32(v) & signBit)
 		}
 	}
 	e.bitPlanes = bits.Len32(all >> fractionBits)
@@ -77,8 +83,15 @@ func encode[L loops](e *Encoder, out []byte, passes *[MaxPasses]Pass) (bitPlanes
 
 // leading returns the eight bits of a coefficient that start with its bit in a plane.
 func leading(coefficient uint32, plane int) uint32 {
-	return coefficient << ((31 - fractionBits - plane) & 31) >> 24
+	atTop := coefficient << (bitsAbove(plane) & 31)
+	return atTop >> 24
 }
+
+// bitsAbove is the number of a coefficient's bits that are higher than its bit in a plane.
+func bitsAbove(plane int) int { return 31 - fractionBits - plane }
+
+// firstOf returns the first of some [leading] bits, which is the one in their plane.
+func firstOf(leading uint32) uint32 { return leading >> 7 }
 
 // A decoder puts a coefficient in the middle of the range that its bits leave. Let v be the coefficient's bits from the
 // present plane down, as a number from 0 to 2. Becoming significant then gains v² - (v-1.5)² = 3v - 2.25, and being
@@ -96,8 +109,10 @@ func (e *Encoder) propagate(plane int) (symbols int, gain int32) {
 	for s := range e.stripes() {
 		columns, rows := &e.columns[s+1], e.rowsOf(s)
 		for x := range e.Width {
-			left, own, right := columns[x], columns[x+1], columns[x+2]
-			todo := nearSignificant(left, own, right) &^ own & rows
+			left := columns[x]
+			own := columns[x+1]
+			right := columns[x+2]
+			todo := (nearSignificant(left, own, right) &^ own) & rows
 			if todo == 0 {
 				continue
 			}
@@ -107,7 +122,7 @@ func (e *Encoder) propagate(plane int) (symbols int, gain int32) {
 				own |= row << visitedShift
 				own, t = e.listBit(t, left, own, right, y, *e.coefficients[s].at(x, y), plane)
 				drawnIn := (own & row) << rowBits // the row below, if this one has become significant
-				todo |= drawnIn &^ own & rows
+				todo |= (drawnIn &^ own) & rows
 			}
 			e.update(s, x, own)
 		}
@@ -118,15 +133,15 @@ func (e *Encoder) propagate(plane int) (symbols int, gain int32) {
 // A tally is what a pass has listed so far.
 type tally struct {
 	symbols    int
-	sum, count uint32 // for its gain
+	sum, count uint32 // the [leading] bits and the number of those that became significant, for its gain
 }
 
 // listBit lists the bit of an insignificant coefficient in row y, and after a 1 its sign. It returns the new column.
 // It writes both symbols and then counts those that are wanted, since a branch on the bit could not be predicted.
 func (e *Encoder) listBit(t tally, left, own, right column, y int, coefficient uint32, plane int) (column, tally) {
 	top := leading(coefficient, plane)
-	bit := top >> 7
-	negative := coefficient >> 31
+	bit := firstOf(top)
+	negative := coefficient >> signShift
 	e.symbols[t.symbols] = zeroSymbols[e.Orientation&3][window(left, own, right, y)] | symbol(bit)
 	e.symbols[t.symbols+1] = plusSymbols[cross(left, own, right, y)] ^ symbol(negative)
 	t.symbols += 1 + int(bit)
@@ -150,13 +165,13 @@ func (e *Encoder) refine(plane int) (symbols int, gain int32) {
 			near := nearSignificant(columns[x], own, columns[x+2])
 			for y := range stripeRows { // a symbol that is not wanted is overwritten, as in listBit
 				top := leading(*e.coefficients[s].at(x, y), plane)
-				bit := top >> 7
+				bit := firstOf(top)
 				rowShift := rowBits * (y + 1)
 				e.symbols[symbols] = symbol(refinementSymbol(own, near, 1<<rowShift) + bit)
 				listed := uint32(todo>>rowShift) & 1
 				symbols += int(listed)
 				distance := (top ^ (bit - 1)) & 0x7f // the lower bits, inverted after a 0
-				sum += distance & -listed
+				sum += distance & -listed            // if it is listed
 			}
 			columns[x+1] = own | todo<<refinedShift
 		}
@@ -170,7 +185,9 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 	for s := range e.stripes() {
 		columns, rows := &e.columns[s+1], e.rowsOf(s)
 		for x := range e.Width {
-			left, own, right := columns[x], columns[x+1], columns[x+2]
+			left := columns[x]
+			own := columns[x+1]
+			right := columns[x+2]
 			todo := rows &^ own.coded()
 			own &^= ownRows << visitedShift
 			columns[x+1] = own
@@ -180,17 +197,18 @@ func (e *Encoder) cleanUp(plane int) (symbols int, gain int32) {
 			coefficients := (*[stripeRows]uint32)(e.coefficients[s][x*stripeRows:])
 			if startsRun(left, own, right, rows) {
 				all := coefficients[0] | coefficients[1] | coefficients[2] | coefficients[3]
-				if leading(all, plane)>>7 == 0 {
+				if firstOf(leading(all, plane)) == 0 {
 					e.symbols[t.symbols] = 2 * runContext
 					t.symbols++
 					continue
 				}
 				y := 0
-				for leading(coefficients[y], plane)>>7 == 0 {
+				for firstOf(leading(coefficients[y], plane)) == 0 {
 					y++
 				}
 				// The run's symbols take the place of that row's 1, and come before its sign.
-				start, run := t.symbols, runSymbols(y)
+				start := t.symbols
+				run := runSymbols(y)
 				t.symbols += len(run) - 1
 				own, t = e.listBit(t, left, own, right, y, coefficients[y], plane)
 				*(*[3]symbol)(e.symbols[start:]) = run

@@ -7,7 +7,7 @@ import "math/bits"
 // doubled until it fills its register again, which the standard calls renormalisation. If it had to be, the context
 // moves to another state.
 
-// estimates is Table C.2.
+// estimates is Table C.2. Each row has a Qe, and the rows that follow it after a renormalisation.
 var estimates = [...]struct {
 	qe                 uint16
 	afterMPS, afterLPS uint8
@@ -29,14 +29,18 @@ func stateOf(row uint8, mps int) state {
 	return state(estimates[row].qe)<<16 | state(row)<<1 | state(mps)
 }
 
+// qe returns Qe in the upper half of a word, and index the state's place in successors.
 func (s state) qe() uint32 { return uint32(s) &^ 0xffff }
 func (s state) index() int { return int(s) & (len(successors) - 1) }
 
 // successors has the state that follows each, for either bit.
 var successors [128][2]state
 
+// uniformRow is the row of estimates that never adapts.
+const uniformRow = 46
+
 func init() {
-	const evenOdds, uniformRow = 0x5601, 46
+	const evenOdds = 0x5601 // the Qe at which a less probable bit becomes the more probable
 	for row, e := range estimates {
 		for mps := range 2 {
 			next := &successors[2*row+mps]
@@ -49,7 +53,7 @@ func init() {
 	}
 }
 
-// states has each context's, at the symbol of its 0. Any index that contextBits leave is within bounds.
+// states has each context's state, indexed by a symbol's contextBits.
 type states [contextBits + 1]state
 
 const contextBits = 0b11_1110 // of a symbol
@@ -59,15 +63,15 @@ func (s *states) reset() {
 	for context := range contextCount {
 		s[2*context] = stateOf(0, 0)
 	}
-	s[0] = stateOf(4, 0)
+	s[0] = stateOf(4, 0) // the context with no significant neighbour
 	s[2*runContext] = stateOf(3, 0)
-	s[2*uniformContext] = stateOf(46, 0)
+	s[2*uniformContext] = stateOf(uniformRow, 0)
 }
 
 // halfFull is the least width of the interval between decisions. Like Qe, a width is in the upper half of its word.
 const halfFull = 1 << 31
 
-// doublings returns how many a width needs.
+// doublings returns how often a width must be doubled to reach halfFull.
 func doublings(width uint32) int { return bits.LeadingZeros32(width) & 31 }
 
 // below returns 1 if a < b, and otherwise 0. Neither compiler makes a branch of it.

@@ -64,7 +64,7 @@ func (m *mqDecoder) decide(all *states, zero uint32) uint32 {
 	return bit
 }
 
-// narrow returns the part of an interval that the code lies in, and the bit that this stands for in a state.
+// narrow cuts an interval in two, as a state says. It returns the part that the code lies in, and that part's bit.
 func narrow(offset, width uint32, s state) (newOffset, newWidth, bit uint32) {
 	qe := s.qe()
 	upper := width - qe

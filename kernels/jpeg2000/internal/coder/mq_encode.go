@@ -17,6 +17,7 @@ type progress struct {
 	last  uint32 // the latest of them, which a carry may yet change, and which is not stored until the next
 }
 
+// An mqEncoder writes a block's code.
 type mqEncoder struct {
 	progress
 	states states
@@ -25,16 +26,17 @@ type mqEncoder struct {
 
 // start is the standard's INITENC.
 func (m *mqEncoder) start(out []byte) {
-	m.progress = progress{interval: interval{width: halfFull, free: 12}}
+	const beforeFirstByte = 12 // doublings
+	m.progress = progress{interval: interval{width: halfFull, free: beforeFirstByte}}
 	m.states.reset()
 	m.out = out
 }
 
-// narrowed returns the part of the interval that a symbol's bit has in a state.
+// narrowed cuts the interval in two, as a state says, and returns the part for a symbol's bit.
 func (v interval) narrowed(s state, sym uint32) interval {
 	qe := s.qe()
 	v.width -= qe
-	isLPS := uint32(s) ^ sym
+	isLPS := uint32(s) ^ sym // in the lowest bit
 	takesLower := (isLPS^below(v.width, qe))&1 != 0
 	if takesLower {
 		v.width = qe
@@ -77,16 +79,17 @@ func (m *mqEncoder) putByte(v interval) interval {
 	last := m.last
 	if last != stuffing {
 		last += v.low >> carryBit
-		v.low &= 1<<carryBit - 1
+		v.low &= (1 << carryBit) - 1
 	}
 	m.out[max(m.bytes-1, 0)] = byte(last) // the first time, there is none, and this is overwritten
 	m.bytes++
 	v.free = bitsAfter(last)
 	m.last = v.low >> (carryBit - v.free)
-	v.low &= 1<<(carryBit-v.free) - 1
+	v.low &= (1 << (carryBit - v.free)) - 1
 	return v
 }
 
+// bitsAfter returns how many bits of code the byte after b has.
 func bitsAfter(b uint32) int {
 	if b == stuffing {
 		return 7
@@ -98,7 +101,7 @@ func bitsAfter(b uint32) int {
 func (m *mqEncoder) flush() []byte {
 	v := m.interval
 	top := v.low + (v.width >> 16)
-	v.low |= 0xffff
+	v.low |= 0xffff // the standard's SETBITS
 	if v.low >= top {
 		v.low -= 0x8000
 	}
@@ -111,7 +114,8 @@ func (m *mqEncoder) flush() []byte {
 // shortest returns how many bytes of the finished code a decoder needs for the decisions up to p. A decoder follows
 // the last byte with ones, and the number that this makes must lie in p's interval.
 func (p *progress) shortest(code []byte) int {
-	const extra = 16 // bits below those of the register
+	// Numbers here are scaled as the register was at p, with some extra bits below it for the later bytes.
+	const extra = 16
 	n := p.bytes
 	place := carryBit - p.free + extra // of the lowest bit of byte n-1
 	low := int64(p.low) << extra       // less the first n bytes
@@ -119,10 +123,11 @@ func (p *progress) shortest(code []byte) int {
 	var last uint32
 	if n > 0 {
 		last = uint32(code[n-1])
-		low -= int64(last-p.last) << place
+		carry := last - p.last // which came after p
+		low -= int64(carry) << place
 	}
 	for ; n < len(code) && place >= 8; n++ {
-		ones := int64(1) << place
+		ones := int64(1) << place // what the ones after byte n-1 add up to
 		if n > 0 && low < ones && ones <= low+width {
 			break
 		}

@@ -6,13 +6,13 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // the direction that it works in. For a block it calls SetBlock, and then a quantiser and an encoder, or else a decoder
 // and a dequantiser.
 var (
-	present Shape
+	present Shape // from SetBlock
 	encoder Encoder
 	decoder Decoder
 )
 
-// Each of these is a variant's first call, which makes its tables and the package's. Later calls then take the same time
-// on any SPE.
+// Each of these is a variant's first call, which makes its tables and the package's. Later calls then take the same
+// time on any SPE.
 
 func InitialiseReference() {}
 
@@ -42,7 +42,8 @@ func QuantiseIntsSIMD(from []int32, stride int, _ int32) {
 
 func QuantiseFloatsSIMD(from []int32, stride int, scale float32) {
 	encoder.quantiseTiles(present, from, stride, func(v spu.Int4) spu.Int4 {
-		return spu.Convts(spu.Mul(spu.Cast[spu.Float4](v), spu.Splats[spu.Float4](scale)), fractionBits)
+		steps := spu.Mul(spu.Cast[spu.Float4](v), spu.Splats[spu.Float4](scale))
+		return spu.Convts(steps, fractionBits)
 	})
 }
 
@@ -85,12 +86,14 @@ func DequantiseFloats(to []float32, stride int, step float32) { Dequantise(&deco
 
 func DequantiseIntsSIMD(to []int32, stride int, _ int32) {
 	decoder.dequantiseTiles(to, stride, func(halves, negative spu.Int4) spu.Int4 {
-		return negatedWhere(spu.Rlmask(halves, -1), negative)
+		steps := spu.Rlmask(halves, -1) // shifted right by 1
+		return negatedWhere(steps, negative)
 	})
 }
 
 func DequantiseFloatsSIMD(to []int32, stride int, step float32) {
 	decoder.dequantiseTiles(to, stride, func(halves, negative spu.Int4) spu.Int4 {
-		return spu.Cast[spu.Int4](spu.Mul(spu.Convtf(negatedWhere(halves, negative), 1), spu.Splats[spu.Float4](step)))
+		steps := spu.Convtf(negatedWhere(halves, negative), 1) // divided by 2¹
+		return spu.Cast[spu.Int4](spu.Mul(steps, spu.Splats[spu.Float4](step)))
 	})
 }

@@ -23,9 +23,12 @@ type mask = vector
 func anyOf(m mask) bool    { return spu.Gather(m)[0] != 0 }
 func isZero(v vector) mask { return spu.Cmpeq(v, vector{}) }
 
-// A coefficient's byte of significance is 0 or one of these. The low three bits of a sum of up to four of them count
-// the significant ones.
-const positive, negative = 1, 9
+// A coefficient's byte of significance is 0, positive or negative. The countBits of a sum of up to four such bytes
+// count the significant ones.
+const (
+	positive, negative = 1, 9
+	countBits          = 0b111
+)
 
 const maxTiles = Side / stripeRows
 
@@ -40,12 +43,12 @@ func (b *block) tileAt(s, x int) *[stripeRows]spu.Uint4 {
 // tileFlags are the state of one tile.
 type tileFlags struct {
 	significance vector
-	inside       mask // the block
+	inside       mask // within the block's width and height
 	visited      mask // coded in this bit plane's propagation pass
 	refined      mask // coded in some refinement pass
 }
 
-// insignificant returns the coefficients of the block that are.
+// insignificant returns the coefficients that are inside the block, and not yet significant.
 func (f *tileFlags) insignificant() mask { return spu.And(isZero(f.significance), f.inside) }
 
 // refinable returns the coefficients that became significant in a higher bit plane.
@@ -55,8 +58,8 @@ func (f *tileFlags) refinable() mask { return spu.Nor(isZero(f.significance), f.
 // it.
 var (
 	flags [1 + maxStripes + 1][1 + maxTiles + 1]tileFlags // with a border of insignificant tiles
-	// zeroTable has the symbol of a coefficient that stays insignificant, for up to three diagonal neighbours, at four
-	// times the horizontal ones plus the vertical ones.
+	// zeroTable has the symbol of a coefficient that stays insignificant, by its numbers of significant neighbours:
+	// it is at [min(diagonal, 3)][4*horizontal + vertical].
 	zeroTable [4]vector
 )
 
@@ -83,7 +86,9 @@ type surround struct {
 
 //go:inline
 func surroundOf(s, x int) surround {
-	above, here, below := &flags[s], &flags[s+1], &flags[s+2]
+	above := &flags[s]
+	here := &flags[s+1]
+	below := &flags[s+2]
 	west, east := here[x].significance, here[x+2].significance
 	return surround{
 		north:    above[x+1].significance,
@@ -142,29 +147,30 @@ func wholeColumns(m mask) mask {
 	return spu.Cast[mask](spu.Cmpeq(spu.Cast[spu.Int4](m), spu.Splats[spu.Int4](int32(-1))))
 }
 
-// zeroSymbols returns those of coefficients that stay insignificant.
+// zeroSymbols returns each coefficient's symbol for staying insignificant. It looks them up in zeroTable by shuffles,
+// each of which reaches two of the table's vectors.
 //
 //go:inline
 func (n neighbours) zeroSymbols() vector {
-	horizontal := spu.Cast[spu.Uint4](spu.And(n.horizontal, splat(7)))
-	diagonal := spu.And(n.diagonal, splat(7))
-	half := spu.Shuffle(vector{0, 16, 0, 16, 16}, vector{}, diagonal) // of a pair of tables
+	horizontal := spu.Cast[spu.Uint4](spu.And(n.horizontal, splat(countBits)))
+	diagonal := spu.And(n.diagonal, splat(countBits))
+	half := spu.Shuffle(vector{0, 16, 0, 16, 16}, vector{}, diagonal) // 16 picks the second vector of a pair
 	row := spu.Cast[vector](spu.Sl(horizontal, 2))
-	vertical := spu.And(n.vertical, splat(7))
+	vertical := spu.And(n.vertical, splat(countBits))
 	at := spu.Or(spu.Or(row, vertical), half)
 	few := spu.Shuffle(zeroTable[0], zeroTable[1], at)
 	many := spu.Shuffle(zeroTable[2], zeroTable[3], at)
 	return spu.Sel(few, many, spu.Cmpgt(diagonal, splat(1)))
 }
 
-// plusSymbols returns those of plus signs.
+// plusSymbols returns each coefficient's symbol for a plus sign.
 func (n neighbours) plusSymbols() vector {
-	horizontal := spu.Shuffle(leanTables[0], leanTables[1], n.horizontal)
-	vertical := spu.Shuffle(leanTables[2], leanTables[3], n.vertical)
+	horizontal := spu.Shuffle(signTables[0], signTables[1], n.horizontal)
+	vertical := spu.Shuffle(signTables[2], signTables[3], n.vertical)
 	return spu.Shuffle(plusTable, plusTable, plus(horizontal, vertical))
 }
 
-// refinementSymbols returns those of a 0 for a tile's refinable coefficients.
+// refinementSymbols returns the symbols that refine a tile's coefficients with a 0.
 //
 //go:inline
 func refinementSymbols(s, x int) vector {
@@ -177,9 +183,9 @@ func refinementSymbols(s, x int) vector {
 // These are made by makeTileTables, which the host has no need of.
 var (
 	zeroTables [4][4]vector // by orientation
-	// A pair of leanTables turns the sum of two neighbours' significance into 0, 1 or 2, for a sum of signs that is
+	// A pair of signTables turns the sum of two neighbours' significance into 0, 1 or 2, for a sum of signs that is
 	// negative, zero or positive. The first pair also multiplies by 3.
-	leanTables [4]vector
+	signTables [4]vector
 	// plusTable has [signSymbol] at the sum of those two numbers.
 	plusTable vector
 )
@@ -188,7 +194,7 @@ func makeTileTables() {
 	for orientation := range zeroTables {
 		for diagonal := range zeroTables[orientation] {
 			table := &zeroTables[orientation][diagonal]
-			for at := 0; at < 3*4; at++ {
+			for at := 0; at < 3*4; at++ { // at is 4*horizontal + vertical, and horizontal is at most 2
 				table[at] = symbol(2 * significanceContext(orientation, at/4, at%4, diagonal))
 			}
 		}
@@ -196,12 +202,13 @@ func makeTileTables() {
 	for pluses := range 3 {
 		for minuses := range 3 - pluses {
 			sum := pluses*positive + minuses*negative
-			lean := 1 + min(max(pluses-minuses, -1), 1)
-			leanTables[sum/16][sum%16] = byte(3 * lean)
-			leanTables[2+sum/16][sum%16] = byte(lean)
+			sign := 1 + signum(pluses-minuses)
+			table, at := sum/len(vector{}), sum%len(vector{})
+			signTables[table][at] = byte(3 * sign)
+			signTables[2+table][at] = byte(sign)
 		}
 	}
-	for at := range 9 {
+	for at := range 3 * 3 {
 		plusTable[at] = signSymbol(at/3-1, at%3-1)
 	}
 }

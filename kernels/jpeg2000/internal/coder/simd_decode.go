@@ -9,10 +9,10 @@ import (
 // A decoder learns its bits one by one. So simd finds a tile's contexts as if no more coefficients were to become
 // significant, and finds them again after each that does.
 
-// A set of a tile's coefficients has one of its lower 16 bits for each, from the highest.
+// A set has a bit for each of a tile's 16 coefficients. Bit 15 is the first in the scan, and bit 0 the last.
 type set uint32
 
-const wholeTile set = 1<<16 - 1
+const wholeTile set = (1 << 16) - 1
 
 func setOf(m mask) set   { return set(spu.Gather(m)[0]) }
 func (s set) mask() mask { return spu.Maskb(int(s)) }
@@ -23,12 +23,22 @@ func (s set) first() int { return bits.LeadingZeros32(uint32(s)) - 16 }
 // nowhere is the first place of an empty set.
 const nowhere = 16
 
-func setAt(place int) set    { return 1 << 15 >> (place & 15) }
-func setAfter(place int) set { return wholeTile >> 1 >> (place & 15) }
+// setAt returns the set of one place in the scan.
+func setAt(place int) set {
+	const first set = 1 << 15
+	return first >> (place & 15)
+}
+
+// setAfter returns the set of all later places.
+func setAfter(place int) set {
+	const allButFirst = wholeTile >> 1
+	return allButFirst >> (place & 15)
+}
 
 // symbolAt returns a word whose lowest byte is one of a tile's symbols.
 func symbolAt(symbols vector, place int) uint32 {
-	return spu.Cast[spu.Uint4](spu.Rlqwbyte(symbols, place-3))[0]
+	const lowestByte = 3 // of the first word
+	return spu.Cast[spu.Uint4](spu.Rlqwbyte(symbols, place-lowestByte))[0]
 }
 
 // A decider is a variant's MQ decoder.
@@ -77,12 +87,12 @@ func (d *Decoder) copySigns() {
 	for s := range d.stripes() {
 		for x := range d.tiles() {
 			isNegative := spu.Cmpeq(flags[s+1][x+1].significance, splat(negative))
-			d.flip(s, x, spu.And(isNegative, splat(1)), 31)
+			d.flip(s, x, spu.And(isNegative, splat(1)), signShift)
 		}
 	}
 }
 
-// flip changes those bits of a tile's coefficients that their bytes have, from a plane up.
+// flip XORs each of a tile's coefficients with its byte of changes, shifted left to a plane.
 //
 //go:inline
 func (d *Decoder) flip(s, x int, changes vector, plane int) {
@@ -100,7 +110,8 @@ func (d *Decoder) flip(s, x int, changes vector, plane int) {
 //go:inline
 func (d *Decoder) finish(s, x int, significance vector, plane int) {
 	f := &flags[s+1][x+1]
-	d.flip(s, x, spu.Andc(splat(0b11), spu.Cmpeq(significance, f.significance)), plane)
+	changes := spu.Andc(splat(oneAndAHalf), spu.Cmpeq(significance, f.significance))
+	d.flip(s, x, changes, plane)
 	f.significance = significance
 }
 
@@ -114,7 +125,8 @@ func (d *tileDecoder[M]) firstOne(symbols vector, todo set) int {
 		todo &= setAfter(place)
 		next := todo.first()
 		nextZero := symbolAt(symbols, next)
-		if spu.Expect(d.decide(zero) != 0, false) {
+		bit := d.decide(zero)
+		if spu.Expect(bit != 0, false) {
 			break
 		}
 		place, zero = next, nextZero
@@ -181,7 +193,9 @@ func (d *tileDecoder[M]) refineStripe(s, plane int) {
 			todo &= setAfter(place)
 			next := todo.first()
 			nextZero := symbolAt(symbols, next)
-			ones |= setAt(place) & -set(d.decide(zero))
+			here := setAt(place)
+			bit := d.decide(zero)
+			ones |= here & -set(bit) // if the bit is 1
 			place, zero = next, nextZero
 		}
 		// The 1 that marked the middle becomes the bit, and the next lower place marks it.
@@ -194,7 +208,7 @@ func (d *tileDecoder[M]) refineStripe(s, plane int) {
 //
 //go:inline
 func (d *tileDecoder[M]) cleanUpStripe(s, plane int) {
-	const firstRows set = 0x8888
+	const firstRows set = 0b1000_1000_1000_1000 // of the four columns
 	for x := range d.tiles() {
 		f := &flags[s+1][x+1]
 		listed := spu.Andc(f.insignificant(), f.visited)
@@ -215,6 +229,7 @@ func (d *tileDecoder[M]) cleanUpStripe(s, plane int) {
 				break
 			}
 			if setOf(runs)&setAt(place) != 0 {
+				// Two more bits give the row of the run's first 1.
 				high := d.decide(2 * uniformContext)
 				low := d.decide(2 * uniformContext)
 				place += int(2*high + low)

@@ -14,8 +14,8 @@ func (simd) start(e *Encoder) {
 	e.clearTiles()
 	for s := range e.stripes() {
 		for x := range e.tiles() {
-			// A coefficient's highest bit is its sign.
-			tileBits[s][x].sign = spu.Sel(splat(positive), splat(negative), isOne(topBytes(e.tileAt(s, x), 0)))
+			isNegative := isOne(topBytes(e.tileAt(s, x), 0)) // as a coefficient's highest bit is its sign
+			tileBits[s][x].sign = spu.Sel(splat(positive), splat(negative), isNegative)
 		}
 	}
 }
@@ -25,7 +25,7 @@ func (simd) model(e *Encoder, n int) (symbols int, gain int32) {
 	if n == 0 || kind == propagation { // a bit plane starts
 		for s := range e.stripes() {
 			for x := range e.tiles() {
-				tileBits[s][x].leading = topBytes(e.tileAt(s, x), 31-fractionBits-plane)
+				tileBits[s][x].leading = topBytes(e.tileAt(s, x), bitsAbove(plane))
 			}
 		}
 	}
@@ -43,7 +43,8 @@ func topBytes(columns *[stripeRows]spu.Uint4, shift int) vector {
 	tops := vector{0, 4, 8, 12, 16, 20, 24, 28, 0, 4, 8, 12, 16, 20, 24, 28}
 	first := spu.Shuffle(spu.Sl(columns[0], shift), spu.Sl(columns[1], shift), tops)
 	second := spu.Shuffle(spu.Sl(columns[2], shift), spu.Sl(columns[3], shift), tops)
-	return spu.Cast[vector](spu.Sel(first, second, spu.Maskb(0x00ff)))
+	const lastEightBytes = 0x00ff
+	return spu.Cast[vector](spu.Sel(first, second, spu.Maskb(lastEightBytes)))
 }
 
 // isOne returns the bytes whose highest bit is set.
@@ -63,7 +64,8 @@ type tileTally struct {
 	sum, count spu.Uint4
 }
 
-// listBits is [Encoder.listBit] for the listed coefficients of a tile, of which some are ones, and some columns are runs.
+// listBits is [Encoder.listBit] for the listed coefficients of a tile. Ones are those whose bit is 1, and runs are the
+// columns that start a run.
 //
 //go:inline
 func (e *Encoder) listBits(t tileTally, s, x int, n neighbours, listed, ones, runs mask) tileTally {
@@ -117,7 +119,7 @@ func (e *Encoder) refineTiles() (symbols int, gain int32) {
 			leading := tileBits[s][x].leading
 			bits := withBits(refinementSymbols(s, x), isOne(leading))
 			f.refined = listed
-			distance := spu.And(spu.Eqv(leading, isOne(leading)), splat(0x7f))
+			distance := spu.And(spu.Eqv(leading, isOne(leading)), splat(0x7f)) // the lower bits, inverted after a 0
 			sum = spu.Add(sum, columnSums(spu.And(distance, listed)))
 			symbols = e.list(symbols, bits, bits, patternsOf(listed, mask{}, mask{}))
 		}

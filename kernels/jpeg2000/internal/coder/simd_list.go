@@ -5,8 +5,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // A pattern says which symbols a column has. Its number has a digit in base 3 for each row, from the lowest: 0 for no
 // symbol, 1 for a bit, and 2 for a bit and a sign. A column that starts a run, and so has no digit 0, adds runPatterns.
 type pattern struct {
-	// picks shuffles the symbols to the front of a vector, from the column's bits and signs, and leaves zeros for those
-	// of a run, which fixed has.
+	// picks is a shuffle that takes the column's bits and signs to the front of a vector, in their order. It leaves
+	// zeros where a run's symbols go, and fixed has those symbols.
 	picks, fixed vector
 	symbols      spu.Int4 // their number
 	_            vector   // makes the size a power of two
@@ -31,24 +31,28 @@ func makePatterns() {
 }
 
 func newPattern(number int, inRun bool) (p pattern) {
-	const zero, signs = 0x80, 16 // in a shuffle
+	const (
+		zero  = 0x80 // in a shuffle, gives a zero
+		signs = 16   // in a shuffle, the start of the second operand
+	)
+	const noSymbol, bitAndSign = 0, 2 // digits
 	p.picks = splat(zero)
 	n := 0
 	for y := range stripeRows {
 		digit := number % 3
 		number /= 3
 		switch {
-		case inRun && digit == 2:
+		case inRun && digit == bitAndSign:
 			for _, sym := range runSymbols(y) {
 				p.fixed[n] = sym
 				n++
 			}
 			inRun = false
-		case !inRun && digit > 0:
+		case !inRun && digit > noSymbol:
 			p.picks[n] = byte(y)
 			n++
 		}
-		if digit == 2 {
+		if digit == bitAndSign {
 			p.picks[n] = byte(signs + y)
 			n++
 		}
@@ -63,9 +67,10 @@ func newPattern(number int, inRun bool) (p pattern) {
 
 // patternsOf returns the number of each column's pattern.
 func patternsOf(bits, signs, runs mask) spu.Uint4 {
-	digits := vector{1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27}
+	placeValues := vector{1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27, 1, 3, 9, 27}
 	extra := vector{0: runPatterns, 4: runPatterns, 8: runPatterns, 12: runPatterns}
-	return columnSums(plus(plus(spu.And(bits, digits), spu.And(signs, digits)), spu.And(runs, extra)))
+	digits := plus(spu.And(bits, placeValues), spu.And(signs, placeValues))
+	return columnSums(plus(digits, spu.And(runs, extra)))
 }
 
 // list appends a tile's symbols to the n that a pass has, and returns their new number.
@@ -74,7 +79,8 @@ func patternsOf(bits, signs, runs mask) spu.Uint4 {
 func (e *Encoder) list(n int, bits, signs vector, numbers spu.Uint4) int {
 	for x := range stripeRows {
 		p := &patterns[int(numbers[x])&(len(patterns)-1)]
-		picked := spu.Shuffle(spu.Rlqwbyte(bits, x*stripeRows), spu.Rlqwbyte(signs, x*stripeRows), p.picks)
+		columnBits, columnSigns := spu.Rlqwbyte(bits, x*stripeRows), spu.Rlqwbyte(signs, x*stripeRows)
+		picked := spu.Shuffle(columnBits, columnSigns, p.picks)
 		*(*[16]symbol)(e.symbols[n:]) = spu.Or(picked, p.fixed)
 		n += int(p.symbols[0])
 	}

@@ -26,22 +26,27 @@ func (t tile) transposed() tile {
 	return t
 }
 
+// negatives is a mask of the words that are negative.
+func negatives(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -signShift) }
+
 // negatedWhere negates the words for which a mask is all ones.
 func negatedWhere(v, mask spu.Int4) spu.Int4 { return spu.Sub(spu.Xor(v, mask), mask) }
 
 // quantiseTiles is [Quantise]. Coefficients beyond the block become zeros.
 func (e *Encoder) quantiseTiles(shape Shape, from []int32, stride int, convert func(spu.Int4) spu.Int4) {
 	e.Shape = shape
-	var all spu.Int4
+	var all spu.Int4 // the magnitudes, ORed together
 	for s := range e.stripes() {
 		for x := 0; x < shape.Width; x += stripeRows {
-			inside := spu.Cmpgt(words(int32(shape.Width-x)), spu.Int4{0, 1, 2, 3})
+			columnsInside := spu.Cmpgt(words(int32(shape.Width-x)), spu.Int4{0, 1, 2, 3})
 			var t tile
 			for row := range t {
 				y := s*stripeRows + row
-				v := spu.And(convert(spu.Int4(from[y*stride+x:])), inside)
-				v = spu.And(v, spu.Cmpgt(words(int32(shape.Height)), words(int32(y))))
-				magnitude := negatedWhere(v, spu.Rlmaska(v, -31))
+				v := convert(spu.Int4(from[y*stride+x:]))
+				v = spu.And(v, columnsInside)
+				rowInside := spu.Cmpgt(words(int32(shape.Height)), words(int32(y)))
+				v = spu.And(v, rowInside)
+				magnitude := negatedWhere(v, negatives(v))
 				all = spu.Or(all, magnitude)
 				t[row] = spu.Sel(magnitude, v, words(-signBit))
 			}
@@ -63,11 +68,12 @@ func (d *Decoder) dequantiseTiles(to []int32, stride int, convert func(magnitude
 			var t tile
 			for i := range t {
 				v := spu.Cast[spu.Int4](from[i])
-				t[i] = convert(spu.Andc(v, words(-signBit)), spu.Rlmaska(v, -31))
+				t[i] = convert(spu.Andc(v, words(-signBit)), negatives(v))
 			}
 			t = t.transposed()
 			for row := range t {
-				*(*[stripeRows]int32)(to[(s*stripeRows+row)*stride+x:]) = t[row]
+				y := s*stripeRows + row
+				*(*[stripeRows]int32)(to[y*stride+x:]) = t[row]
 			}
 		}
 	}

@@ -3,8 +3,9 @@ package coder
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
 // unrolled is simd with an MQ coder that suits the SPU. Each decision waits for the one before, so what counts is the
-// latency from one state to the next. A state therefore has a quadword to itself, which takes one instruction to load or
-// store. The decoder loads both its successors before the bit is known, and the encoder loads each symbol a trip early.
+// latency from one state to the next. A state therefore has a quadword to itself, which takes one instruction to load
+// or store. The decoder loads both its successors before the bit is known, and the encoder loads each symbol a trip
+// early.
 type unrolled struct{ simd }
 
 // A wideState has a [state] in its first word.
@@ -37,7 +38,7 @@ func (u unrolled) start(e *Encoder) {
 // code reads one symbol past the end, within the capacity.
 func (unrolled) code(m *mqEncoder, symbols []symbol) {
 	v := m.interval
-	sym := uint32(symbols[:1][0])
+	sym := uint32(symbols[:1][0]) // which is past the end too, if there are none
 	for _, following := range symbols[1 : len(symbols)+1] {
 		context := &wideStates[sym&contextBits]
 		s := state(context[0])

@@ -1,5 +1,5 @@
-// Package colour has JPEG 2000's level shift and its two colour transforms (ITU-T T.800, Annex G), for a run of samples.
-// It is in the subset of Go that compiles for the SPU, and the host runs the plain functions of this file.
+// Package colour has JPEG 2000's level shift and its two colour transforms (ITU-T T.800, Annex G), for a run of
+// samples. It is in the subset of Go that compiles for the SPU, and the host runs the plain functions of this file.
 //
 // The functions for int32 are reversible, and those for float32 are not. All the slices of a call have one length.
 package colour
@@ -28,7 +28,8 @@ func UnshiftInts(to []uint16, from []int32, depth int) {
 // UnshiftFloats is the inverse of ShiftFloats, and rounds and clips.
 func UnshiftFloats(to []uint16, from []float32, depth int) {
 	half := float32(int32(1) << (depth - 1))
-	offset, brightest := half+0.5, 2*half-1
+	offset := half + 0.5 // so that truncation rounds
+	brightest := 2*half - 1
 	for i, v := range from[:len(to)] {
 		v += offset
 		if v < 0 {
@@ -57,7 +58,7 @@ func UnmixInts(first, second, third []int32) {
 	second, third = second[:len(first)], third[:len(first)]
 	for i, luma := range first {
 		blueDifference, redDifference := second[i], third[i]
-		green := luma - (blueDifference+redDifference)>>2
+		green := luma - ((blueDifference + redDifference) >> 2)
 		first[i] = redDifference + green
 		second[i] = green
 		third[i] = blueDifference + green
@@ -81,6 +82,7 @@ func MixFloats(first, second, third []float32) {
 	second, third = second[:len(first)], third[:len(first)]
 	for i, red := range first {
 		green, blue := second[i], third[i]
+		// The conversion keeps the first product from being fused, so that the SPU rounds as MixFloatsSIMD does.
 		luma := blueShare*blue + (greenShare*green + float32(redShare*red))
 		first[i] = luma
 		second[i] = (blue - luma) * (1 / blueScale)
@@ -103,7 +105,7 @@ func UnmixFloats(first, second, third []float32) {
 // [MixFloats].
 func Energy(plane int) float64 {
 	return [...]float64{
-		3,
+		3, // luma adds to all three colours
 		blueScale*blueScale + greenPerBlue*greenPerBlue,
 		redScale*redScale + greenPerRed*greenPerRed,
 	}[plane]

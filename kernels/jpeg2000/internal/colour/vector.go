@@ -28,14 +28,16 @@ func ints(v int32) spu.Int4       { return spu.Splats[spu.Int4](v) }
 func floats(v float32) spu.Float4 { return spu.Splats[spu.Float4](v) }
 
 func ShiftIntsSIMD(to []int32, from []uint16, depth int) {
-	out, half := spu.Vectors[spu.Int4](to), ints(1<<(depth-1))
+	out := spu.Vectors[spu.Int4](to)
+	half := ints(1 << (depth - 1))
 	for i, samples := range spu.Vectors[spu.Ushort8](from) {
 		out[2*i], out[2*i+1] = widen(samples, half)
 	}
 }
 
 func ShiftFloatsSIMD(to []float32, from []uint16, depth int) {
-	out, half := spu.Vectors[spu.Float4](to), ints(1<<(depth-1))
+	out := spu.Vectors[spu.Float4](to)
+	half := ints(1 << (depth - 1))
 	for i, samples := range spu.Vectors[spu.Ushort8](from) {
 		first, second := widen(samples, half)
 		out[2*i] = spu.Convtf(first, 0)
@@ -54,7 +56,8 @@ func UnshiftIntsSIMD(to []uint16, from []int32, depth int) {
 
 func UnshiftFloatsSIMD(to []uint16, from []float32, depth int) {
 	half := int32(1) << (depth - 1)
-	offset, brightest := floats(float32(half)+0.5), ints(2*half-1)
+	offset := floats(float32(half) + 0.5) // so that truncation rounds
+	brightest := ints(2*half - 1)
 	unshift := func(v spu.Float4) spu.Int4 { return clip(spu.Convts(spu.Add(v, offset), 0), spu.Int4{}, brightest) }
 	in, out := spu.Vectors[spu.Float4](from), spu.Vectors[spu.Ushort8](to)
 	for i := range out {
@@ -68,11 +71,14 @@ func quadwords[V spu.Of[E], E spu.Number](first, second, third []E) (a, b, c []V
 	return a, spu.Vectors[V](second)[:len(a)], spu.Vectors[V](third)[:len(a)]
 }
 
+// quarter divides by 4, rounding down.
+func quarter(v spu.Int4) spu.Int4 { return spu.Rlmaska(v, -2) }
+
 func MixIntsSIMD(first, second, third []int32) {
 	a, b, c := quadwords[spu.Int4](first, second, third)
 	for i, red := range a {
 		green, blue := b[i], c[i]
-		a[i] = spu.Rlmaska(spu.Add(spu.Add(red, blue), spu.Add(green, green)), -2)
+		a[i] = quarter(spu.Add(spu.Add(red, blue), spu.Add(green, green)))
 		b[i] = spu.Sub(blue, green)
 		c[i] = spu.Sub(red, green)
 	}
@@ -82,7 +88,7 @@ func UnmixIntsSIMD(first, second, third []int32) {
 	a, b, c := quadwords[spu.Int4](first, second, third)
 	for i, luma := range a {
 		blueDifference, redDifference := b[i], c[i]
-		green := spu.Sub(luma, spu.Rlmaska(spu.Add(blueDifference, redDifference), -2))
+		green := spu.Sub(luma, quarter(spu.Add(blueDifference, redDifference)))
 		a[i] = spu.Add(redDifference, green)
 		b[i] = green
 		c[i] = spu.Add(blueDifference, green)
@@ -107,7 +113,8 @@ func UnmixFloatsSIMD(first, second, third []float32) {
 	for i, luma := range a {
 		blueDifference, redDifference := b[i], c[i]
 		a[i] = spu.Madd(floats(redScale), redDifference, luma)
-		b[i] = spu.Nmsub(floats(greenPerRed), redDifference, spu.Nmsub(floats(greenPerBlue), blueDifference, luma))
+		lessBlue := spu.Nmsub(floats(greenPerBlue), blueDifference, luma)
+		b[i] = spu.Nmsub(floats(greenPerRed), redDifference, lessBlue)
 		c[i] = spu.Madd(floats(blueScale), blueDifference, luma)
 	}
 }

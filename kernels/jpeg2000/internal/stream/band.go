@@ -45,7 +45,7 @@ func bandsOf(f Format) []Band {
 // rangeBits is the nominal range of the band's coefficients: each high-pass filter doubles that of the samples.
 func (b *Band) rangeBits(depth int) int { return depth + bits.OnesCount(uint(b.Orientation)) }
 
-// mostBitPlanes is the limit for the blocks of a band.
+// mostBitPlanes is the most that a block of a band may have.
 func (s *Stream) mostBitPlanes(b *Band) int { return s.guardBits + b.exponent - 1 }
 
 // setStep gives a band the step that a header describes.
@@ -80,8 +80,8 @@ func (s *Stream) chooseSteps() {
 	}
 }
 
-// lineEnergy returns the sum of the squares of what the inverse 9/7 transform makes of a 1 in the middle of a level's low
-// or high band, along a line of some length.
+// lineEnergy returns the energy of a basis function of the 9/7 wavelet, along a line of some length. It puts a 1 in the
+// middle of a level's low or high band, takes the inverse transform, and sums the squares.
 func lineEnergy(length, level int, high bool) float64 {
 	const wideEnough = 10 // coefficients, for the ends of the line to play no part
 	r := image.Rect(0, 0, min(length, wideEnough<<level), 1)
@@ -91,7 +91,8 @@ func lineEnergy(length, level int, high bool) float64 {
 	}
 	line := dwt.NewPlane[float32](r)
 	line.Pix[(start+end)/2] = 1
-	_ = dwt.Inverse(line, line, level, 1) // which refuses only a malformed plane
+	const threads = 1
+	_ = dwt.Inverse(line, line, level, threads) // which refuses only a malformed plane
 	energy := 0.0
 	for _, v := range line.Pix {
 		energy += float64(v) * float64(v)

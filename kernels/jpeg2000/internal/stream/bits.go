@@ -1,8 +1,11 @@
 package stream
 
-// In a packet header, the byte after 0xff has only seven bits, so that the two are no marker.
+// stuffing is the byte of a packet header after which the next has only seven bits, so that the two are no marker.
+const stuffing = 0xff
+
+// bitsAfter returns how many bits the byte after b has.
 func bitsAfter(b byte) int {
-	if b == 0xff {
+	if b == stuffing {
 		return 7
 	}
 	return 8
@@ -11,8 +14,8 @@ func bitsAfter(b byte) int {
 // A bitWriter appends packet headers to some bytes, from the highest bit of each.
 type bitWriter struct {
 	bytes []byte
-	last  byte // of this header
-	free  int  // bits in it
+	last  byte // the latest byte of this header
+	free  int  // bits of last that are not yet written
 }
 
 func (w *bitWriter) writeBit(bit int) {
@@ -28,12 +31,13 @@ func (w *bitWriter) writeBit(bit int) {
 
 func (w *bitWriter) write(value, bits int) {
 	for i := bits - 1; i >= 0; i-- {
-		w.writeBit(value >> i & 1)
+		w.writeBit((value >> i) & 1)
 	}
 }
 
+// endHeader moves on to a whole byte. A header may not end with the stuffing byte.
 func (w *bitWriter) endHeader() {
-	if w.last == 0xff {
+	if w.last == stuffing {
 		w.bytes = append(w.bytes, 0)
 	}
 	w.last, w.free = 0, 0
@@ -42,9 +46,9 @@ func (w *bitWriter) endHeader() {
 // A bitReader is the inverse of a bitWriter. Past the end of its bytes it reads zeros.
 type bitReader struct {
 	bytes   []byte // that are left
-	last    byte
-	left    int // bits in it
-	overran bool
+	last    byte   // the latest that was taken
+	left    int    // bits of last that are not yet read
+	overran bool   // it has read past the end
 }
 
 func (r *bitReader) nextByte() {
@@ -64,13 +68,14 @@ func (r *bitReader) read(bits int) (value int) {
 			r.nextByte()
 		}
 		r.left--
-		value = value<<1 | int(r.last>>r.left&1)
+		bit := (r.last >> r.left) & 1
+		value = value<<1 | int(bit)
 	}
 	return value
 }
 
 func (r *bitReader) endHeader() {
-	if r.last == 0xff {
+	if r.last == stuffing {
 		r.nextByte()
 	}
 	r.last, r.left = 0, 0

@@ -8,14 +8,18 @@ import (
 
 // A JP2 file (Annex I) is a list of boxes, each a length, a name of four letters and a body. One holds the codestream.
 
-const boxHeaderBytes = 8
+const (
+	boxLengthBytes = 4
+	boxHeaderBytes = boxLengthBytes + 4 // with the name
+)
 
 var signature = box("jP  ", []byte("\r\n\x87\n"))
 
+// named is the method of a colr box that names its colour space. The other method gives an ICC profile.
+const named = 1
+
 // The colour spaces that a colr box can name.
 const (
-	named = 1 // the method that does so; the other gives an ICC profile
-
 	sRGB = 16
 	grey = 17
 	sYCC = 18
@@ -52,7 +56,7 @@ func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
 		box("ihdr", uint32(s.Height), uint32(s.Width), uint16(s.Planes), coding),
 		box("colr", []uint8{named, 0, 0}, space),
 	}
-	hasAlpha := s.Planes%2 == 0
+	hasAlpha := s.Planes%2 == 0 // after one plane of grey, or three of colour
 	if hasAlpha {
 		channels := make([]channel, s.Planes)
 		for i := range uint16(s.Planes) {
@@ -62,7 +66,8 @@ func (s *Stream) appendBoxes(file []byte, codestreamBytes int) []byte {
 		header = append(header, box("cdef", uint16(s.Planes), channels))
 	}
 	brand := []byte("jp2 ")
-	file = appendAll(file, signature, box("ftyp", brand, uint32(0), brand), box("jp2h", header...))
+	const minorVersion uint32 = 0
+	file = appendAll(file, signature, box("ftyp", brand, minorVersion, brand), box("jp2h", header...))
 	return appendAll(file, uint32(boxHeaderBytes+codestreamBytes), []byte("jp2c"))
 }
 
@@ -89,7 +94,11 @@ func unbox(file []byte) ([]byte, error) {
 
 // cutBox returns the first box of some data, and what follows it.
 func cutBox(data []byte) (name string, body, rest []byte, err error) {
-	const toTheEnd, extended = 0, 1 // lengths
+	const ( // lengths that stand for something else
+		toTheEnd = 0
+		extended = 1 // the true length follows the name, in 64 bits
+	)
+	const extendedHeaderBytes = boxHeaderBytes + 8
 	if len(data) < boxHeaderBytes {
 		return "", nil, nil, errCutShort
 	}
@@ -97,10 +106,10 @@ func cutBox(data []byte) (name string, body, rest []byte, err error) {
 	switch {
 	case end == toTheEnd:
 		end = uint64(len(data))
-	case end == extended && len(data) < 2*boxHeaderBytes:
+	case end == extended && len(data) < extendedHeaderBytes:
 		return "", nil, nil, errCutShort
 	case end == extended:
-		start, end = 2*boxHeaderBytes, binary.BigEndian.Uint64(data[boxHeaderBytes:])
+		start, end = extendedHeaderBytes, binary.BigEndian.Uint64(data[boxHeaderBytes:])
 	}
 	switch {
 	case end < start:
@@ -108,13 +117,13 @@ func cutBox(data []byte) (name string, body, rest []byte, err error) {
 	case end > uint64(len(data)):
 		return "", nil, nil, errCutShort
 	}
-	return string(data[4:boxHeaderBytes]), data[start:end], data[end:], nil
+	return string(data[boxLengthBytes:boxHeaderBytes]), data[start:end], data[end:], nil
 }
 
 // checkHeader refuses an image whose components are not its grey or its red, green and blue, and then any alpha.
 func checkHeader(boxes []byte) error {
 	for len(boxes) > 0 {
-		name, body, rest, err := cutBox(boxes)
+		name, body, rest, err := cutBox(boxes) // the name is empty if there is an error
 		switch name {
 		case "pclr":
 			err = unsupported("a palette")

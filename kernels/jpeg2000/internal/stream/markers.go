@@ -34,7 +34,7 @@ type (
 		Layers                  uint16
 		Mixed                   bool
 		Levels                  uint8
-		BlockWidth, BlockHeight uint8 // powers of two, less two
+		BlockWidth, BlockHeight uint8 // base-2 logarithms, less leastBlockPower
 		BlockOptions            uint8
 		Reversible              uint8
 	}
@@ -45,6 +45,9 @@ type (
 		Part, Parts uint8
 	}
 )
+
+// leastBlockPower is the base-2 logarithm of the shortest side that a style can give its code blocks.
+const leastBlockPower = 2
 
 // The quantisation segment starts with a byte that has the guard bits above one of these styles.
 const (
@@ -72,5 +75,11 @@ var refusedMarkers = map[uint16]string{
 	0xff61: "packed packet headers (PPT)",
 }
 
-// ignoredMarkers change nothing: the lengths of tile parts and of packets, the registration of components, and comments.
-var ignoredMarkers = []uint16{0xff55, 0xff57, 0xff58, 0xff63, 0xff64}
+// ignoredMarkers change nothing in the image.
+var ignoredMarkers = []uint16{
+	0xff55, // TLM: the lengths of tile parts
+	0xff57, // PLM: the lengths of packets
+	0xff58, // PLT: the same, in a tile's header
+	0xff63, // CRG: the registration of components
+	0xff64, // COM: a comment
+}

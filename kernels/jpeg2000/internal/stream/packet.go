@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/jpeg2000/internal/coder"
 )
 
-// A packet is one layer of one precinct (sections B.9 and B.10): a header that says how many passes and bytes each block
-// adds, and then those bytes. We write one layer, and read any number.
+// A packet is one layer of one precinct (sections B.9 and B.10): a header that says how many passes and bytes each
+// block adds, and then those bytes. We write one layer, and read any number.
 
 // firstLengthBits is the lengthBits of a block until a header raises it.
 const firstLengthBits = 3
@@ -79,18 +79,20 @@ func (s *Stream) writeHeader(w *bitWriter, p precinct) {
 }
 
 func (s *Stream) writeGrid(w *bitWriter, g *grid) {
+	const onlyLayer = 0
 	g.makeTrees()
 	g.layers.reset()
 	g.skipped.reset()
 	for i := range g.blocks {
-		if b := &g.blocks[i]; b.Passes > 0 {
-			g.layers.set(i, 0)
+		b := &g.blocks[i]
+		if b.Passes > 0 {
+			g.layers.set(i, onlyLayer)
 			g.skipped.set(i, s.mostBitPlanes(b.Band)-b.BitPlanes)
 		}
 	}
 	for i := range g.blocks {
 		b := &g.blocks[i]
-		g.layers.write(w, i, 1)
+		g.layers.write(w, i, onlyLayer+1)
 		if b.Passes == 0 {
 			continue
 		}
@@ -116,7 +118,7 @@ func log2(n int) int { return bits.Len(uint(n)) - 1 }
 func writePasses(w *bitWriter, passes int) {
 	rest := passes - 1
 	for _, width := range passFields {
-		ones := 1<<width - 1
+		ones := (1 << width) - 1
 		w.write(min(rest, ones), width)
 		if rest < ones {
 			return
@@ -130,7 +132,7 @@ func readPasses(r *bitReader) int {
 	for _, width := range passFields {
 		field := r.read(width)
 		passes += field
-		if field < 1<<width-1 {
+		if field < (1<<width)-1 {
 			break
 		}
 	}
@@ -215,7 +217,8 @@ func (r *packetReader) readGrid(g *grid, layer int) error {
 		}
 		if b.Passes == 0 { // this is its first layer
 			most := r.mostBitPlanes(b.Band)
-			b.BitPlanes = most - g.skipped.read(&r.bitReader, i, most)
+			skipped := g.skipped.read(&r.bitReader, i, most)
+			b.BitPlanes = most - skipped
 			b.lengthBits = firstLengthBits
 		}
 		if err := r.readAddition(b); err != nil {

@@ -25,12 +25,12 @@ const headerGuess = 3
 func (s *Stream) fit(bytes int) {
 	stretches := steepestFirst(s.stretches())
 	// The headers' true size shows only when they are written, so the room for the stretches is corrected by it.
-	const corrections = 2
+	const corrections = 2 // after which any cut that fits will do
 	room := bytes
 	for trial := 0; ; trial++ {
 		taken, all := s.take(stretches, room)
 		spare := bytes - s.packetBytes()
-		closeEnough := spare <= bytes/1000
+		closeEnough := spare <= bytes/1000 // 0.1%
 		if spare >= 0 && (all || closeEnough || trial >= corrections) {
 			return
 		}
@@ -66,7 +66,7 @@ func (b *Block) cut(passes int) {
 	}
 }
 
-// stretches lists those of all the blocks, each block's in order.
+// stretches lists the stretches of all the blocks, each block's in order.
 func (s *Stream) stretches() []stretch {
 	passes := 0
 	for i := range s.Blocks {
@@ -79,8 +79,8 @@ func (s *Stream) stretches() []stretch {
 	return all
 }
 
-// appendHull appends the stretches of the i'th block. Each pass starts as one, and swallows those before it that are no
-// steeper.
+// appendHull appends the stretches of the i'th block. Each pass starts as a stretch, and is merged with those before
+// it that are no steeper.
 func (s *Stream) appendHull(all []stretch, i int) []stretch {
 	b := &s.Blocks[i]
 	weight := float32(b.Band.energy)
@@ -88,7 +88,7 @@ func (s *Stream) appendHull(all []stretch, i int) []stretch {
 		weight *= float32(colour.Energy(b.Plane))
 	}
 	first := len(all)
-	bytesBefore := int32(-headerGuess)
+	bytesBefore := int32(-headerGuess) // so that the first pass pays for the header
 	for n, pass := range b.cuts {
 		next := stretch{
 			block: int32(i),
@@ -124,7 +124,7 @@ func steepestFirst(stretches []stretch) []stretch {
 		unsigned := math.Float32bits(st.gain/st.bytes) << 1
 		return ^unsigned >> (32 - rankBits) // the steepest has the least
 	}
-	var places [1<<rankBits + 1]int32
+	var places [(1 << rankBits) + 1]int32 // of each rank's next stretch, once the counts are summed
 	for _, st := range stretches {
 		places[rank(st)+1]++
 	}

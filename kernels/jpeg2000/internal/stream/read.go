@@ -41,14 +41,14 @@ func Read(file []byte, limit int) (*Stream, error) {
 	if err := s.divide(p); err != nil {
 		return nil, err
 	}
-	byResolution := progressions[style.Progression] == "RLCP"
+	byResolution := style.Progression == resolutionFirst
 	if err := s.readPackets(data, int(style.Layers), byResolution); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// codestreamStart is its first two markers.
+// codestreamStart is the first two markers of any codestream.
 var codestreamStart = appendAll(nil, uint16(startOfCodestream), uint16(imageSize))
 
 // split returns a codestream's segments by their markers, and the data of its tile parts together. A tile's own segment
@@ -58,7 +58,7 @@ func split(codestream []byte) (segments map[uint16][]byte, data []byte, err erro
 		return nil, nil, errors.New("it is not a JPEG 2000 file")
 	}
 	segments = map[uint16][]byte{}
-	partEnd := 0
+	partEnd := 0 // of the present tile part
 	for at := markerBytes; at+markerBytes <= len(codestream); {
 		marker := binary.BigEndian.Uint16(codestream[at:])
 		switch {
@@ -91,7 +91,7 @@ func split(codestream []byte) (segments map[uint16][]byte, data []byte, err erro
 	return nil, nil, errCutShort
 }
 
-// segmentAt returns the body of the segment whose marker starts some bytes, unless the marker is refused.
+// segmentAt returns the body of the segment at the start of rest, unless its marker is refused.
 func segmentAt(rest []byte) ([]byte, error) {
 	marker := binary.BigEndian.Uint16(rest)
 	known := []uint16{imageSize, codingStyle, quantisation, startOfTile}
@@ -115,7 +115,7 @@ func segmentAt(rest []byte) ([]byte, error) {
 	return rest[markerBytes+lengthBytes : end], nil
 }
 
-// endOfPart returns that of the tile part whose marker is at a place.
+// endOfPart returns where a tile part ends, given the place of its marker and its segment.
 func endOfPart(codestream []byte, at int, segment []byte) (int, error) {
 	var tile tileSegment
 	if _, err := decodeFields(segment, &tile, "SOT"); err != nil {

@@ -5,7 +5,7 @@ import (
 	"image"
 )
 
-// The names of the bits of a style segment's Options after the first, and of its BlockOptions, from the lowest.
+// These name the features that a style segment's bits ask for: its Options from bit 1, and its BlockOptions from bit 0.
 var (
 	styleOptions = []string{"start-of-packet markers (SOP)", "end-of-header markers (EPH)"}
 	blockOptions = []string{
@@ -16,6 +16,9 @@ var (
 
 // progressions name the orders of packets by their loops, from the outermost: layer, resolution, component, position.
 var progressions = []string{"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"}
+
+// resolutionFirst is the index of RLCP. Only it and LRCP are read.
+const resolutionFirst = 1
 
 // readSize reads the segment SIZ. The limit is on the image's samples.
 func (s *Stream) readSize(segment []byte, limit int) error {
@@ -70,7 +73,7 @@ func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err
 	s.Levels = int(style.Levels)
 	s.Irreversible = style.Reversible == 0
 	s.Mixed = style.Mixed
-	p.block = image.Pt(int(style.BlockWidth)+2, int(style.BlockHeight)+2)
+	p.block = image.Pt(int(style.BlockWidth)+leastBlockPower, int(style.BlockHeight)+leastBlockPower)
 	if style.Options&hasPrecincts == 0 {
 		return style, p, nil
 	}
@@ -79,7 +82,7 @@ func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err
 		return style, p, err
 	}
 	for resolution, both := range powers {
-		size := image.Pt(int(both&15), int(both>>4))
+		size := image.Pt(int(both&15), int(both>>4)) // four bits each
 		if resolution > 0 && min(size.X, size.Y) == 0 {
 			return style, p, damaged("a precinct is too small for its bands")
 		}
@@ -91,16 +94,18 @@ func (s *Stream) readStyle(segment []byte) (style styleSegment, p partition, err
 // check refuses a style that is impossible, or that this decoder lacks.
 func (style styleSegment) check(planes int) error {
 	for bit, feature := range styleOptions {
-		if style.Options>>(1+bit)&1 != 0 {
+		if (style.Options>>(1+bit))&1 != 0 {
 			return unsupported(feature)
 		}
 	}
 	for bit, feature := range blockOptions {
-		if style.BlockOptions>>bit&1 != 0 {
+		if (style.BlockOptions>>bit)&1 != 0 {
 			return unsupported(feature)
 		}
 	}
-	unknownOption := style.Options>>(1+len(styleOptions)) != 0 || style.BlockOptions>>len(blockOptions) != 0
+	higherOptions := style.Options >> (1 + len(styleOptions))
+	higherBlockOptions := style.BlockOptions >> len(blockOptions)
+	unknownOption := higherOptions != 0 || higherBlockOptions != 0
 	switch {
 	case unknownOption || int(style.Progression) >= len(progressions) || style.Reversible > 1:
 		return damaged("its COD has a value that Part 1 reserves")
@@ -108,9 +113,9 @@ func (style styleSegment) check(planes int) error {
 		return damaged("it has %d layers and %d levels", style.Layers, style.Levels)
 	case style.Mixed && planes < Colours:
 		return damaged("it has a colour transform, and %d components", planes)
-	case style.Progression > 1:
+	case style.Progression > resolutionFirst:
 		return unsupported("the progression order " + progressions[style.Progression])
-	case max(style.BlockWidth, style.BlockHeight) > blockPower-2:
+	case max(style.BlockWidth, style.BlockHeight) > blockPower-leastBlockPower:
 		return unsupported(fmt.Sprintf("code blocks with a side of over %d", 1<<blockPower))
 	}
 	return nil
@@ -126,7 +131,8 @@ func (s *Stream) readSteps(segment []byte) error {
 	s.guardBits = int(first >> styleBits)
 	s.bands = bandsOf(s.Format)
 	steps := make([]uint16, len(s.bands))
-	switch style := first & (1<<styleBits - 1); {
+	style := first & ((1 << styleBits) - 1)
+	switch {
 	case style == derived:
 		return unsupported("derived quantisation steps")
 	case style == expounded && s.Irreversible:
@@ -142,7 +148,7 @@ func (s *Stream) readSteps(segment []byte) error {
 	}
 	for i, step := range steps {
 		exponent := int(step >> mantissaBits)
-		mantissa := int(step & (1<<mantissaBits - 1))
+		mantissa := int(step & ((1 << mantissaBits) - 1))
 		s.setStep(&s.bands[i], exponent, mantissa)
 	}
 	return err

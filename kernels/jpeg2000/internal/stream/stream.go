@@ -38,10 +38,10 @@ type Format struct {
 	Irreversible bool
 }
 
-// Rect is that of a plane.
+// Rect is the bounds of a plane.
 func (f Format) Rect() image.Rectangle { return image.Rect(0, 0, f.Width, f.Height) }
 
-// Samples counts those of all planes.
+// Samples counts the samples of all planes.
 func (f Format) Samples() int { return f.Width * f.Height * f.Planes }
 
 // RawBytes is the size of the samples, at Depth bits each.
@@ -83,12 +83,12 @@ type Block struct {
 	Band  *Band
 	Rect  image.Rectangle // in the transformed plane, which has the bands side by side
 
-	BitPlanes int
+	BitPlanes int    // that its largest magnitude has
 	Passes    int    // that Code has
 	Code      []byte // which may be part of the file that was read
 
 	cuts       []coder.Pass // the truncation points, one for each pass that was encoded
-	lengthBits int          // that a packet header gives the length of one pass
+	lengthBits int          // the width of a packet header's field for the bytes of one pass: the standard's Lblock
 }
 
 // SetCode gives a block what the encoder made of it.
@@ -99,7 +99,7 @@ func (b *Block) SetCode(bitPlanes int, code []byte, passes []coder.Pass) {
 	b.cuts = passes
 }
 
-// Shape is the block's, for the coder.
+// Shape describes the block to the coder.
 func (b *Block) Shape() coder.Shape {
 	return coder.Shape{Width: b.Rect.Dx(), Height: b.Rect.Dy(), Orientation: int(b.Band.Orientation)}
 }
@@ -107,21 +107,23 @@ func (b *Block) Shape() coder.Shape {
 // A precinct is the blocks that share a packet, in a grid for each of its resolution's bands.
 type precinct []grid
 
+// A grid is the blocks that a precinct has in one band.
 type grid struct {
-	blocks          []Block // row by row
-	size            image.Point
-	layers, skipped tagTree // each block's first layer, and the bit planes by which it falls short of its band's most
+	blocks  []Block     // row by row
+	size    image.Point // in blocks
+	layers  tagTree     // codes each block's first layer
+	skipped tagTree     // codes how many fewer bit planes each block has than its band may
 }
 
-// A partition has the powers of two that are the sides of the code blocks, and of each resolution's precincts.
+// A partition has the sides of the code blocks, and of each resolution's precincts, as base-2 logarithms.
 type partition struct {
 	block     image.Point
 	precincts []image.Point // nil for the largest
 }
 
 const (
-	blockPower      = 6 // of coder.Side
-	largestPrecinct = 15
+	blockPower      = 6  // the base-2 logarithm of coder.Side
+	largestPrecinct = 15 // likewise, of the side of a precinct
 )
 
 // New returns the stream of an image, with no block coded yet. It leaves out levels that have nothing to halve.
@@ -150,12 +152,12 @@ func (s *Stream) bandsAt(resolution int) []Band {
 // mostParts bounds both the number of blocks and that of precincts.
 func (s *Stream) mostParts(p partition) (most int) {
 	for resolution := range s.Levels + 1 {
-		precincts, _, block := s.sizesAt(p, resolution)
+		sizes := s.sizesAt(p, resolution)
 		blocks := 0
 		for _, band := range s.bandsAt(resolution) {
-			blocks += area(cover(band.Rect.Size(), block))
+			blocks += area(cover(band.Rect.Size(), sizes.block))
 		}
-		most += s.Planes * max(blocks, area(precincts))
+		most += s.Planes * max(blocks, area(sizes.precincts))
 	}
 	return most
 }
@@ -170,14 +172,14 @@ func (s *Stream) divide(p partition) error {
 	s.Blocks = make([]Block, 0, most) // which the grids point into
 	s.resolutions = make([][]precinct, s.Levels+1)
 	for resolution := range s.resolutions {
-		count, size, block := s.sizesAt(p, resolution)
+		sizes := s.sizesAt(p, resolution)
 		bands := s.bandsAt(resolution)
 		for plane := range s.Planes {
-			for i := range area(count) {
+			for i := range area(sizes.precincts) {
 				grids := make(precinct, len(bands))
 				for j := range bands {
-					part := piece(bands[j].Rect, size, count, i)
-					grids[j] = s.addGrid(plane, &bands[j], part, block)
+					part := piece(bands[j].Rect, sizes.precinct, sizes.precincts, i)
+					grids[j] = s.addGrid(plane, &bands[j], part, sizes.block)
 				}
 				s.resolutions[resolution] = append(s.resolutions[resolution], grids)
 			}
@@ -186,23 +188,31 @@ func (s *Stream) divide(p partition) error {
 	return nil
 }
 
-// sizesAt returns a resolution's number of precincts each way, and the sizes in its bands of a precinct and of a block.
-func (s *Stream) sizesAt(p partition, resolution int) (count, size, block image.Point) {
+// resolutionSizes say how one resolution is cut up.
+type resolutionSizes struct {
+	precincts       image.Point // their number each way
+	precinct, block image.Point // in the coefficients of one of its bands
+}
+
+func (s *Stream) sizesAt(p partition, resolution int) resolutionSizes {
 	powers := image.Pt(largestPrecinct, largestPrecinct)
 	if p.precincts != nil {
 		powers = p.precincts[resolution]
 	}
-	size = image.Pt(1<<powers.X, 1<<powers.Y)
-	count = cover(dwt.Resolution(s.Rect(), s.Levels-resolution).Size(), size)
+	size := image.Pt(1<<powers.X, 1<<powers.Y)
+	whole := dwt.Resolution(s.Rect(), s.Levels-resolution).Size()
+	count := cover(whole, size)
 	if resolution > 0 {
 		size = size.Div(2) // as its bands are half its size
 	}
-	return count, size, image.Pt(min(1<<p.block.X, size.X), min(1<<p.block.Y, size.Y))
+	block := image.Pt(min(1<<p.block.X, size.X), min(1<<p.block.Y, size.Y))
+	return resolutionSizes{precincts: count, precinct: size, block: block}
 }
 
 // addGrid cuts a rectangle of a band into blocks of some size, and appends them.
 func (s *Stream) addGrid(plane int, band *Band, r image.Rectangle, block image.Point) grid {
-	first, size := len(s.Blocks), cover(r.Size(), block)
+	first := len(s.Blocks)
+	size := cover(r.Size(), block)
 	for i := range area(size) {
 		s.Blocks = append(s.Blocks, Block{Plane: plane, Band: band, Rect: piece(r, block, size, i)})
 	}

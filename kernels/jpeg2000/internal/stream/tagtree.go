@@ -11,19 +11,21 @@ type tagTree []tagNode
 
 type tagNode struct {
 	parent int32 // 0 for the root
-	value  int32 // for a writer
-	least  int32 // that the bits so far allow
-	known  bool  // to be the least
+	value  int32 // only a writer has this
+	least  int32 // the least value that the bits so far allow
+	known  bool  // the bits so far say that the value is least
 }
 
 func newTagTree(size image.Point) tagTree {
-	t := make(tagTree, 0, area(size)*4/3+size.X+size.Y)
+	about := area(size)*4/3 + size.X + size.Y // nodes: each level has a quarter of those below, rounded up
+	t := make(tagTree, 0, about)
 	for area(size) > 1 {
 		above := cover(size, image.Pt(2, 2))
 		firstAbove := len(t) + area(size)
 		for y := range size.Y {
 			for x := range size.X {
-				t = append(t, tagNode{parent: int32(firstAbove + y/2*above.X + x/2)})
+				parent := firstAbove + (y/2)*above.X + x/2
+				t = append(t, tagNode{parent: int32(parent)})
 			}
 		}
 		size = above
@@ -72,7 +74,8 @@ func (t tagTree) write(w *bitWriter, i, limit int) {
 func (t tagTree) read(r *bitReader, i, limit int) int {
 	n := &t[i]
 	if n.parent != 0 && !n.known {
-		n.least = max(n.least, int32(t.read(r, int(n.parent), limit)))
+		parent := t.read(r, int(n.parent), limit)
+		n.least = max(n.least, int32(parent))
 	}
 	for !n.known && int(n.least) < limit {
 		n.known = r.read(1) == 1

@@ -31,7 +31,7 @@ func (s *Stream) Limit(t Target) (int, error) {
 	return limit, nil
 }
 
-// overhead is the bytes of a file besides its packets.
+// overhead is how many bytes a file has besides its packets: the headers, and the marker at the end.
 func (s *Stream) overhead(t Target) int { return len(s.appendHeaders(nil, t, 0)) + markerBytes }
 
 // Write returns the file of a stream whose blocks have been coded. It cuts them as far as the target's rate needs.
@@ -53,7 +53,11 @@ func (s *Stream) Write(t Target) ([]byte, error) {
 // appendHeaders appends all that comes before packets of some size.
 func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 	width, height := uint32(s.Width), uint32(s.Height)
-	size := sizeSegment{Width: width, Height: height, TileWidth: width, TileHeight: height, Components: uint16(s.Planes)}
+	size := sizeSegment{
+		Width: width, Height: height,
+		TileWidth: width, TileHeight: height,
+		Components: uint16(s.Planes),
+	}
 	components := make([]component, s.Planes)
 	for i := range components {
 		components[i] = component{Depth: uint8(s.Depth - 1), StepX: 1, StepY: 1}
@@ -62,8 +66,8 @@ func (s *Stream) appendHeaders(file []byte, t Target, packetBytes int) []byte {
 		Layers:      1,
 		Mixed:       s.Mixed,
 		Levels:      uint8(s.Levels),
-		BlockWidth:  blockPower - 2,
-		BlockHeight: blockPower - 2,
+		BlockWidth:  blockPower - leastBlockPower,
+		BlockHeight: blockPower - leastBlockPower,
 	}
 	if !s.Irreversible {
 		style.Reversible = 1
