@@ -1,6 +1,6 @@
 package mpeg2
 
-// A bitReader reads a header, and then zeros.
+// A bitReader reads a header. Past its end it reads zeros.
 type bitReader struct {
 	data []byte
 	bit  int
@@ -22,7 +22,7 @@ func (r *bitReader) flag() bool    { return r.take(1) == 1 }
 func (r *bitReader) skip(bits int) { r.bit += bits }
 func (r *bitReader) overrun() bool { return r.bit > 8*len(r.data) }
 
-// unlessCut returns what came of reading a header, unless that went past its end.
+// unlessCut returns the error from reading a header, or errCut if the reading went past the header's end.
 func (r *bitReader) unlessCut(err error) error {
 	if r.overrun() {
 		return errCut

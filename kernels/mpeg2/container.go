@@ -23,12 +23,14 @@ func checkStart(data []byte) error {
 // container names the format of a file that wraps video, or returns "".
 func container(data []byte) string {
 	has := func(at int, text string) bool { return bytes.HasPrefix(data[min(at, len(data)):], []byte(text)) }
-	// Each packet of a transport stream has a G, after a time stamp of 4 bytes in an .m2ts file.
+	// Each packet of a transport stream starts with a G. In an .m2ts file, a time stamp comes before each.
 	packets := func(first, size int) bool { return has(first, "G") && has(first+size, "G") && has(first+2*size, "G") }
+	const packetBytes, stampBytes = 188, 4
+	const packCode = "\xba"
 	switch {
-	case has(0, prefix+"\xba"):
+	case has(0, prefix+packCode):
 		return "a program stream (.mpg or .vob)"
-	case packets(0, 188) || packets(4, 192):
+	case packets(0, packetBytes) || packets(stampBytes, stampBytes+packetBytes):
 		return "a transport stream (.ts)"
 	case has(4, "ftyp"):
 		return "an MP4 or QuickTime file"

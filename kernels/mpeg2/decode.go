@@ -47,8 +47,8 @@ type decoder struct {
 	workers []worker
 
 	strips       []codec.Quad // of both anchors
-	older, newer int          // their places in the strips
-	// An anchor's image waits to be shown until the B pictures after it have been, from betweenImage.
+	older, newer int          // where each starts in the strips
+	// An anchor waits in anchorImage while the B pictures after it are decoded to betweenImage, and shown.
 	anchorImage, betweenImage *image.YCbCr
 
 	// These are of the picture that is being decoded.
@@ -116,9 +116,8 @@ func (d *decoder) decode(p *Picture) error {
 func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 	span := d.picture.Rows[row]
 	w.load(d.video.Data[span.Start:span.End])
-	w.parser.Start(&d.picture.Coding, codec.Row{
-		Number: row, Words: w.words, End: 8 * (span.End - span.Start), Frames: d.frames,
-	})
+	bits := 8 * (span.End - span.Start)
+	w.parser.Start(&d.picture.Coding, codec.Row{Number: row, Words: w.words, End: bits, Frames: d.frames})
 	for column := 0; column < int(d.layout.Columns); {
 		progress := w.parser.Parse(&w.batch, &w.pieces)
 		if progress.Fault != codec.None {
@@ -139,14 +138,15 @@ func (d *decoder) decodeRow(w *worker, row int) codec.Fault {
 
 // load turns a row's bytes into the words that the parser reads.
 func (w *worker) load(data []byte) {
-	whole := len(data) / 4
+	const wordBytes = 4
+	whole := len(data) / wordBytes
 	size := whole + 1 + codec.MarginWords // with one for any odd bytes
 	w.words = slices.Grow(w.words[:0], size)[:size]
 	for i := range whole {
-		w.words[i] = binary.BigEndian.Uint32(data[4*i:])
+		w.words[i] = binary.BigEndian.Uint32(data[wordBytes*i:])
 	}
-	var last [4]byte
-	copy(last[:], data[4*whole:])
+	var last [wordBytes]byte
+	copy(last[:], data[wordBytes*whole:])
 	w.words[whole] = binary.BigEndian.Uint32(last[:])
 	clear(w.words[whole+1:])
 }

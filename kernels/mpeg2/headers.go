@@ -15,12 +15,15 @@ type sequence struct {
 	width, height        int
 	aspectCode, rateCode int
 	progressive          bool
-	intra, inter         matrix
+	intra, inter         matrix // the quantiser matrices
 }
 
+// sizeBits is the width of a sequence header's two sizes. Its extension has two higher bits of each.
+const sizeBits = 12
+
 func (q *sequence) readHeader(r *bitReader) error {
-	q.width = r.take(12)
-	q.height = r.take(12)
+	q.width = r.take(sizeBits)
+	q.height = r.take(sizeBits)
 	q.aspectCode = r.take(4)
 	q.rateCode = r.take(4)
 	r.skip(18 + 1 + 10 + 1) // the bit rate, a marker, the buffer's size and a flag of MPEG-1
@@ -38,7 +41,7 @@ const (
 	codingExtension   = 8
 )
 
-// readExtension reads the rest of one, given the start code before it.
+// readExtension reads an extension, after the bits that say which it is. Previous is the start code before its own.
 func (s *scanner) readExtension(r *bitReader, extension int, previous byte) error {
 	switch {
 	case extension == sequenceExtension && previous == sequenceCode:
@@ -61,32 +64,34 @@ var rates = map[int]Ratio{
 	1: {24000, 1001}, 2: {24, 1}, 3: {25, 1}, 4: {30000, 1001}, 5: {30, 1}, 6: {50, 1}, 7: {60000, 1001}, 8: {60, 1},
 }
 
-// shapes are the frame's width to its height for each aspect_ratio_information (table 6-3). With 1, samples are square.
+// shapes are the frame's width to its height for each aspect_ratio_information (table 6-3).
 var shapes = map[int]Ratio{2: {4, 3}, 3: {16, 9}, 4: {221, 100}}
 
+// times multiplies by a fraction, and reduces the product to its lowest terms.
 func (r Ratio) times(numerator, denominator int) Ratio {
 	product := big.NewRat(int64(r.Numerator*numerator), int64(r.Denominator*denominator))
 	return Ratio{int(product.Num().Int64()), int(product.Denom().Int64())}
 }
 
 func (s *scanner) readSequenceExtension(r *bitReader) error {
+	const reservedChroma, chroma422, chroma444 = 0, 2, 3 // of chroma_format, where 1 is 4:2:0
 	q := &s.sequence
 	r.skip(8) // the profile and the level, in place of which each feature is checked
 	q.progressive = r.flag()
 	chromaFormat := r.take(2)
-	q.width |= r.take(2) << 12
-	q.height |= r.take(2) << 12
+	q.width |= r.take(2) << sizeBits
+	q.height |= r.take(2) << sizeBits
 	r.skip(12 + 1 + 8 + 1) // more of the bit rate, a marker, more of the buffer's size, and low_delay
 	rateNumerator := r.take(2) + 1
 	rateDenominator := r.take(5) + 1
 	rate, known := rates[q.rateCode]
 	f := &s.video.Format
 	switch {
-	case chromaFormat == 2:
+	case chromaFormat == chroma422:
 		return unsupported("4:2:2 chroma")
-	case chromaFormat == 3:
+	case chromaFormat == chroma444:
 		return unsupported("4:4:4 chroma")
-	case chromaFormat == 0 || q.width == 0 || q.height == 0 || !known:
+	case chromaFormat == reservedChroma || q.width == 0 || q.height == 0 || !known:
 		return damaged("its sequence header has a forbidden value")
 	case q.width > MaxWidth || q.height > MaxHeight:
 		return fmt.Errorf("is %d x %d, and the limit is %d x %d", q.width, q.height, MaxWidth, MaxHeight)
@@ -99,8 +104,10 @@ func (s *scanner) readSequenceExtension(r *bitReader) error {
 	return nil
 }
 
+// aspect returns a sample's width to its height, or 0:0 if the stream does not say.
 func (q *sequence) aspect() Ratio {
-	if q.aspectCode == 1 {
+	const squareSamples = 1
+	if q.aspectCode == squareSamples {
 		return Ratio{1, 1}
 	}
 	if shape, known := shapes[q.aspectCode]; known {
@@ -140,12 +147,14 @@ func (s *scanner) readPicture(r *bitReader) error {
 }
 
 func (s *scanner) readCodingExtension(r *bitReader) error {
-	const framePicture, mostResidualBits = 3, 8
+	const reservedStructure, framePicture = 0, 3 // of picture_structure
+	const mostResidualBits = 8
 	c := &s.picture.Coding
 	forbidden := false
 	for direction := range c.ResidualBits {
 		for component := range c.ResidualBits[direction] {
-			bits := int32(r.take(4) - 1)
+			fCode := r.take(4)
+			bits := int32(fCode - 1)
 			if direction < c.Kind.Directions() {
 				c.ResidualBits[direction][component] = bits
 				forbidden = forbidden || bits < 0 || bits > mostResidualBits
@@ -160,14 +169,14 @@ func (s *scanner) readCodingExtension(r *bitReader) error {
 	c.NonLinear = int32(r.take(1))
 	c.IntraCodes = int32(r.take(1))
 	alternateScan := r.take(1)
-	for place, turn := range scans[alternateScan] {
-		c.Scan[turn] = transpose(uint8(place))
+	for place, position := range scans[alternateScan] {
+		c.Scan[position] = transpose(uint8(place))
 	}
 	s.sequence.setWeights(c)
 	r.skip(2) // repeat_first_field and chroma_420_type
 	progressiveFrame := r.flag()
 	switch {
-	case forbidden || structure == 0:
+	case forbidden || structure == reservedStructure:
 		return damaged("its coding extension has a forbidden value")
 	case structure != framePicture:
 		return unsupported("field pictures")

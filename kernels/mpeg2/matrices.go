@@ -9,7 +9,9 @@ import (
 // A matrix has a number for each coefficient, row by row.
 type matrix [64]uint8
 
-// scans have each coefficient's turn in the zigzag scan, and in the alternate one (figures 7-2 and 7-3).
+const zigzag = 0 // of the scans
+
+// scans have each coefficient's position in the zigzag scan, and in the alternate one (figures 7-2 and 7-3).
 var scans = [2]matrix{{
 	0, 1, 5, 6, 14, 15, 27, 28,
 	2, 4, 7, 13, 16, 26, 29, 42,
@@ -45,29 +47,33 @@ var (
 	defaultInter = matrix(bytes.Repeat([]byte{16}, len(matrix{})))
 )
 
-// readMatrices reads those that are sent, which is always in zigzag order.
+// readMatrices reads each quantiser matrix that is sent. They come in zigzag order, whichever scan the pictures use.
 func (q *sequence) readMatrices(r *bitReader) {
 	for _, m := range []*matrix{&q.intra, &q.inter} {
-		if !r.flag() {
+		present := r.flag()
+		if !present {
 			continue
 		}
 		var sent matrix
 		for i := range sent {
 			sent[i] = uint8(r.take(8))
 		}
-		for i, turn := range scans[0] {
-			m[i] = sent[turn]
+		for i, position := range scans[zigzag] {
+			m[i] = sent[position]
 		}
 	}
 }
 
 // setWeights puts the matrices in the order of a picture's scan.
 func (q *sequence) setWeights(c *codec.Coding) {
-	for turn, place := range c.Scan {
-		c.IntraWeights[turn] = q.intra[transpose(place)]
-		c.InterWeights[turn] = q.inter[transpose(place)]
+	for position, place := range c.Scan {
+		c.IntraWeights[position] = q.intra[transpose(place)]
+		c.InterWeights[position] = q.inter[transpose(place)]
 	}
 }
 
 // transpose turns a place in a matrix into that in a [codec.Block], or back.
-func transpose(place uint8) uint8 { return place%8*8 + place/8 }
+func transpose(place uint8) uint8 {
+	row, column := place/8, place%8
+	return 8*column + row
+}

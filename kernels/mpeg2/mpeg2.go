@@ -28,7 +28,7 @@ func Clip() []byte { return []byte(clip) }
 type Video struct {
 	Format
 	Data []byte
-	// Pictures are in the stream's order. Any slice of them that starts with the first is a video too.
+	// Pictures are in the stream's order. Cutting the list short leaves a valid video.
 	Pictures []Picture
 }
 
@@ -65,7 +65,7 @@ type Picture struct {
 // A Span is some bytes of the stream.
 type Span struct{ Start, End int }
 
-// Layout is that of the frames, for a decoder that keeps them as package codec does.
+// Layout says where package codec keeps a frame's samples.
 func (v *Video) Layout() codec.Layout { return v.Pictures[0].Coding.Layout }
 
 // DisplayOrder returns the indexes of the pictures, in the order in which they are shown. An I or P picture is sent

@@ -44,7 +44,7 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 			return nil, s.cutInStartCode()
 		}
 		end := nextStartCode(data, start+startCodeBytes)
-		err := s.read(Span{start, end})
+		err := s.read(Span{Start: start, End: end})
 		if len(s.video.Pictures) >= pictures {
 			return s.video, nil
 		}
@@ -63,7 +63,7 @@ func OpenFirst(data []byte, pictures int) (*Video, error) {
 	return s.video, nil
 }
 
-// nextStartCode returns the place of the first one from a byte on, or else the end of the data.
+// nextStartCode returns the place of the first start code at or after from, or else the end of the data.
 func nextStartCode(data []byte, from int) int {
 	n := bytes.Index(data[from:], []byte(prefix))
 	if n < 0 {
@@ -75,7 +75,7 @@ func nextStartCode(data []byte, from int) int {
 // A scanner goes through a stream from one start code to the next.
 type scanner struct {
 	video    *Video
-	previous byte // the start code
+	previous byte // the last byte of the latest start code
 	number   int  // of the latest picture header
 
 	sequence sequence
@@ -93,7 +93,7 @@ func unsupported(feature string) error {
 	return fmt.Errorf("uses %s, which this decoder does not support", feature)
 }
 
-// numbered makes a sentence of a fault, about the picture that has it or whose headers do.
+// numbered starts a fault's message with its picture. A fault between two pictures belongs to the later one.
 func (s *scanner) numbered(fault error) error {
 	if s.picture == nil {
 		return fmt.Errorf("picture %d %w", s.number+1, fault)
@@ -115,7 +115,8 @@ func (s *scanner) read(unit Span) error {
 	r := &bitReader{data: s.video.Data[unit.Start+startCodeBytes : unit.End]}
 	previous := s.previous
 	s.previous = code
-	extension := -1
+	const noExtension = -1
+	extension := noExtension
 	if code == extensionCode {
 		extension = r.take(4)
 	}

@@ -76,7 +76,7 @@ func (p *problem) Native() (kernels.Native, error) {
 	o := mpeg2.Options{Threads: p.Threads(), Plain: p.Variant() == "reference"}
 	p.frames = p.decoded(o)
 	run := func() {
-		p.got, _ = checksums(p.frames) // Load has found no fault, and Verify would miss any frames after one
+		p.got, _ = checksums(p.frames) // after a fault there are too few, which Verify reports
 	}
 	return kernels.Native{Run: run}, nil
 }

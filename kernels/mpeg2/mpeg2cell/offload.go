@@ -24,7 +24,7 @@ type offload struct {
 	problem         *problem
 	video           *mpeg2.Video
 	stream          cellmodel.EA
-	codings, frames kit.Rect
+	codings, frames kit.Rect // a row for each picture
 
 	parsing, reconstructing int64 // cycles, of all the SPEs
 }
@@ -86,7 +86,8 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 	q.scan(ppe)
 	region := ppe.Join(job)
 	seconds := o.problem.Machine.Seconds(region.Cycles())
-	percent := func(cycles int64) float64 { return 100 * float64(cycles) / float64(region.Total().Cycles.Total()) }
+	allCycles := region.Total().Cycles.Total()
+	percent := func(cycles int64) float64 { return 100 * float64(cycles) / float64(allCycles) }
 	return kernels.Outcome{Region: region, Metrics: []kernels.Metric{
 		{Name: "frames-per-second", Value: float64(len(o.video.Pictures)) / seconds},
 		{Name: "parse-percent", Value: percent(o.parsing)},

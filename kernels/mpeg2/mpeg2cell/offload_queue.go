@@ -21,10 +21,10 @@ type queue struct {
 	video *mpeg2.Video
 	rows  int // of each picture
 
-	found   int    // jobs, by the scan
-	next    int    // job to hand out
-	done    []bool // by job
-	changed cellmodel.Cond
+	found   int            // how many jobs the scan has reached
+	next    int            // job to hand out
+	done    []bool         // by job
+	changed cellmodel.Cond // is notified when found or done changes
 }
 
 func newQueue(v *mpeg2.Video) *queue {

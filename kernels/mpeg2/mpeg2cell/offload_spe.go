@@ -55,10 +55,10 @@ type worker struct {
 	spe         *cellmodel.SPE
 	code        *routines
 	reconstruct *asm.Routine
-	ahead       int // the batches that are parsed, and their pieces asked for, before their turn
+	ahead       int // how many batches it parses, and starts to fetch for, ahead of the one that it reconstructs
 
 	coding, input  kit.Buffer
-	pieces         cellmodel.LS // where the parser lists them
+	pieces         cellmodel.LS // of the parser's [codec.Pieces]
 	fetched, tiles kit.Ring     // which share their tags
 
 	// These are of the job in hand.
@@ -129,7 +129,10 @@ func (w *worker) startRow() {
 	frameQuads := w.video.Layout().Quads()
 	forward := p.References[codec.Forward] * frameQuads
 	backward := p.References[codec.Backward] * frameQuads
-	w.spe.CallOn(w.item(0), w.code.startRow, w.coding.LS, w.row, w.input.LS, words, firstBit, endBit, forward, backward)
+	w.spe.CallOn(w.item(0), w.code.startRow,
+		w.coding.LS, w.row,
+		w.input.LS, words, firstBit, endBit,
+		forward, backward)
 }
 
 // startBatch parses the next macroblocks, and starts to fetch what they are predicted from.
@@ -167,7 +170,8 @@ func (w *worker) finishBatch(slot int) {
 	w.spe.CallOn(w.item(b.first), w.reconstruct, slot, fetched.LS, tiles.LS)
 	w.reconstructing += w.spe.Now() - start
 
-	layout, frame := w.video.Layout(), w.frames.Row(w.picture)
+	layout := w.video.Layout()
+	frame := w.frames.Row(w.picture)
 	tiles.List.Reset()
 	for column := b.first; column < b.first+b.columns; column++ {
 		tiles.List.Add(frame.Add(layout.Luma(column, w.row)*codec.QuadBytes), lumaBytes)

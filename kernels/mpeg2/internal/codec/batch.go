@@ -5,15 +5,16 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 const (
 	// BatchSize is the most macroblocks in a batch.
 	BatchSize = 15
-	// FetchQuads is the most that a batch fetches.
+	// FetchQuads is the most quads that a batch fetches.
 	FetchQuads = 1280
 	// MaxPieces is the most pieces that it fetches them in.
 	MaxPieces = FetchQuads / (ChromaSide + lineQuads)
 
 	blocksPerMacroblock = 6
-	// A macroblock has up to four motion vectors, for two fields in two directions. Each needs two strips of each plane.
-	maxVectors         = 4
-	maxMacroblockFetch = maxVectors * 2 * (TileQuads + 2*lineQuads)
+	planes              = 2 // luma, and chroma
+	maxVectors          = 4 // of a macroblock: for two fields, in two directions
+	// maxMacroblockFetch is in quads. A vector needs two strips, and from each a tile's rows and a line more per plane.
+	maxMacroblockFetch = maxVectors * 2 * (TileQuads + planes*lineQuads)
 )
 
 type (
@@ -39,7 +40,7 @@ type Block [8]spu.Short8
 type Batch struct {
 	blocks      [BatchSize * blocksPerMacroblock]Block
 	places      [BatchSize * blocksPerMacroblock]place
-	predictions [BatchSize * maxVectors * 2]prediction
+	predictions [BatchSize * maxVectors * planes]prediction
 
 	blockCount, predictionCount int
 }
@@ -52,8 +53,8 @@ type prediction struct {
 	height      uint16 // 16 or 8, counting the rows of both fields
 	step        uint16 // from one row to the next: 2 for a field
 	shift       uint16 // the bytes of the left strip that come before the first sample
-	across      uint16 // in bytes
-	down        uint8  // in rows
+	across      uint16 // bytes to the next sample if the vector has a half across, and otherwise 0
+	down        uint8  // likewise, rows to the one below
 	second      bool   // the tile has a prediction from the other direction, to be averaged with this
 }
 

@@ -2,7 +2,8 @@ package codec
 
 // This file has the variable-length codes of the standard's Annex B. Each list is indexed by what its codes stand for.
 
-// A code is some bits, of which the highest is sent first. One of length 0 is a gap in its list.
+// A code is some bits, of which the highest is sent first. The lists write it as {bits, length}. One of length 0 is a
+// gap in its list.
 type code struct{ bits, length uint16 }
 
 // addressEscape adds 33 to the increment that follows it.
@@ -105,7 +106,7 @@ var chromaSizeCodes = [...]code{
 	8: {0b1111_1110, 8}, 9: {0b1111_1111_0, 9}, 10: {0b1111_1111_10, 10}, 11: {0b1111_1111_11, 10},
 }
 
-// The runs that stand for something else. Each takes a block past its last coefficient.
+// These values of a run stand for something else. Each is too long for any block, so one test finds them all.
 const (
 	endOfBlock = 64 + iota
 	escape     // the run and the level follow in full

@@ -4,8 +4,10 @@
 //
 //  1. [Parser.Parse] reads some macroblocks, and lists the pieces of other frames that they are predicted from.
 //  2. The caller fetches those pieces, which on a Cell takes DMA.
-//  3. A Reconstruct function does the motion compensation and the inverse DCT, and makes a tile of each macroblock.
+//  3. Reconstruction does the motion compensation and the inverse DCT, and makes a [Tile] of each macroblock.
 //  4. The caller stores the tiles in their frame.
+//
+// On the host, [HostLoops] do the steps after the first.
 //
 // The numbers of sections and tables in comments are the standard's.
 package codec
@@ -41,14 +43,14 @@ type Layout struct {
 	Columns, Rows int32 // of macroblocks
 }
 
-// strip is the size of a strip. It has a line to spare, for a fetch that runs past its end, and an odd number of lines,
-// so that a row of macroblocks is spread over the memory's banks.
+// strip is the size of a strip, in quads. It has a line to spare, for a fetch that runs past its end. Its number of
+// lines is odd, so that a row of macroblocks is spread over the memory's banks.
 func (l Layout) strip() int {
 	lines := int(l.Rows)*TileQuads/lineQuads + 1
 	return (lines | 1) * lineQuads
 }
 
-// Quads is the size of a frame.
+// Quads is the size of a frame, in quads.
 func (l Layout) Quads() int { return int(l.Columns) * l.strip() }
 
 // Luma is the place of a macroblock's luma.

@@ -45,7 +45,7 @@ func Paint(frame *image.YCbCr, column, row int, tile *Tile) {
 		*(*Quad)(frame.Y[at:]) = luma
 		at += frame.YStride
 	}
-	const lowHalf = 1<<32 - 1
+	const lowHalf = (1 << 32) - 1
 	at = (row*frame.CStride + column) * ChromaSide
 	for i := Side; i < TileQuads; i++ {
 		left := unzip(binary.LittleEndian.Uint64(tile[i][:]))

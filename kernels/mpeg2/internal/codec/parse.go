@@ -14,11 +14,11 @@ type Parser struct {
 
 	// These are of the frames, which are whole macroblocks.
 	width, height int
-	strip         uint16 // quads
+	strip         uint16 // the size of a strip, in quads
 	frames        [2]int // the place of the one in each direction, in quads
 
 	words    []uint32
-	bit, end int
+	bit, end int // the next bit of the words, and the end of the row's bits
 	fault    Fault
 
 	column    int // of the next macroblock
@@ -39,8 +39,8 @@ type Parser struct {
 // A Row says which macroblocks to parse.
 type Row struct {
 	Number int
-	// Words are big-endian. They hold the slices, with their start codes, from the bit First up to the bit End. At least
-	// 23 zeros follow, and MarginWords of anything.
+	// Words are big-endian. They hold the slices, with their start codes, from the bit First up to the bit End. At
+	// least 23 zeros follow, and MarginWords of anything.
 	Words      []uint32
 	First, End int
 	// Frames has the place of the frame in each direction of prediction, in quads.
@@ -92,12 +92,12 @@ func (p *Parser) Parse(b *Batch, pieces *Pieces) Progress {
 	return Progress{Macroblocks: p.column - first, Pieces: p.pieces.count, Fault: p.fault}
 }
 
-// fail keeps the first fault. Parsing goes on to the end of the macroblock, with any harmless values. A fault that comes
-// of reading past the row's end is a cut.
+// fail keeps the first fault. Parsing goes on to the end of the macroblock, with any harmless values. A fault that
+// comes of reading past the row's end is a cut.
 //
 //go:noinline
 func (p *Parser) fail(f Fault) {
-	const longestCode = 24
+	const longestCode = escapedBits
 	if p.fault != None {
 		return
 	}
@@ -107,7 +107,7 @@ func (p *Parser) fail(f Fault) {
 	}
 }
 
-// check fails unless something holds, as it does in any sound stream.
+// check records a fault unless a condition holds.
 func (p *Parser) check(holds bool, f Fault) {
 	if spu.Expect(!holds, false) {
 		p.fail(f)
@@ -118,7 +118,8 @@ func (p *Parser) check(holds bool, f Fault) {
 func (p *Parser) next() {
 	const startCodeZeros = 23
 	if p.increment == 0 {
-		if peek(p.words, p.bit)>>(32-startCodeZeros) == 0 {
+		leadingBits := peek(p.words, p.bit) >> (32 - startCodeZeros)
+		if leadingBits == 0 {
 			p.startSlice()
 		} else {
 			p.increment = p.readIncrement()
@@ -138,7 +139,8 @@ func (p *Parser) next() {
 
 // startSlice reads a slice's header (6.2.4), and the address of its first macroblock.
 func (p *Parser) startSlice() {
-	if !p.skipZeros() {
+	found := p.skipZeros()
+	if !found {
 		p.fail(Cut)
 		return
 	}
@@ -148,7 +150,8 @@ func (p *Parser) startSlice() {
 	for p.take(1) == 1 && p.bit < p.end {
 		p.bit += 8 // extra information, which decoding does not need
 	}
-	p.check(p.readIncrement() == p.column+1, BadAddress)
+	address := p.readIncrement() // a column, counted from 1
+	p.check(address == p.column+1, BadAddress)
 	p.increment = 1
 	p.resetDC()
 	p.resetVectors()
@@ -156,7 +159,8 @@ func (p *Parser) startSlice() {
 
 // readIncrement reads how far the next macroblock that is coded lies from the last.
 func (p *Parser) readIncrement() int {
-	for escaped := 0; ; escaped += addressEscape - 1 {
+	const perEscape = 33
+	for escaped := 0; ; escaped += perEscape {
 		increment := p.decode(increments[:], incrementBits)
 		if increment != addressEscape {
 			return escaped + increment
@@ -171,7 +175,7 @@ var nonLinearScales = [32]uint8{
 }
 
 func (p *Parser) readScale() {
-	scaleCode := p.take(5)
+	scaleCode := p.take(5) // quantiser_scale_code
 	p.check(scaleCode != 0, BadCode)
 	p.scale = uint8(2 * scaleCode)
 	if p.coding.NonLinear == 1 {
@@ -192,7 +196,7 @@ func (p *Parser) readMacroblock() {
 	p.lastType = flags
 	moves := flags&(hasForward|hasBackward) != 0
 	motion := frameMotion
-	fieldBlocks := 0
+	fieldBlocks := 0 // dct_type
 	if p.coding.FrameOnly == 0 {
 		if moves {
 			motion = p.take(2)

@@ -2,23 +2,23 @@ package codec
 
 import "math/bits"
 
-// This file reads numbers and codes. Here and in the rest of the parser, a mask on a shift's count or on an index changes
-// nothing: it spares the compiler a check.
+// This file reads numbers and codes. Here and in the rest of the parser, a mask on a shift's count or on an index
+// changes nothing: it spares the compiler a check.
 
-// peek returns the 32 bits from one on.
+// peek returns the 32 bits that start at a bit.
 func peek(words []uint32, bit int) uint32 {
 	at, used := bit>>5, uint(bit&31)
-	return words[at]<<used | words[at+1]>>1>>(31-used) // two shifts, so that neither is by 32
+	return words[at]<<used | (words[at+1]>>1)>>(31-used) // two shifts, so that neither is by 32
 }
 
 // take reads a number of up to 31 bits.
 func (p *Parser) take(bits int) int {
 	word := peek(p.words, p.bit)
 	p.bit += bits
-	return int(word >> 1 >> uint((31-bits)&31))
+	return int((word >> 1) >> uint((31-bits)&31)) // in two shifts, as in peek
 }
 
-// decode reads a code of up to some bits.
+// decode reads a code, by a table that is indexed by some bits, and returns what it stands for.
 func (p *Parser) decode(table []symbol, bits int) int {
 	s := table[peek(p.words, p.bit)>>(32-bits)]
 	p.check(s != 0, BadCode)
@@ -29,7 +29,8 @@ func (p *Parser) decode(table []symbol, bits int) int {
 // skipZeros goes on to the next bit that is set, and reports whether the row has one.
 func (p *Parser) skipZeros() bool {
 	for p.bit < p.end {
-		if word := peek(p.words, p.bit); word != 0 {
+		word := peek(p.words, p.bit)
+		if word != 0 {
 			p.bit += bits.LeadingZeros32(word)
 			break
 		}

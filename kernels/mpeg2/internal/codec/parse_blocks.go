@@ -7,6 +7,15 @@ import "math/bits"
 // lumaBlocks is the number of a macroblock's blocks that come before those of Cb and Cr.
 const lumaBlocks = 4
 
+// An escape's code is followed by a run, and a level in two's complement. These are their sizes in bits.
+const (
+	escapeCodeBits   = 6
+	escapedRunBits   = 6
+	escapedLevelBits = 12
+	escapedBits      = escapeCodeBits + escapedRunBits + escapedLevelBits
+)
+
+// resetDC sets the predictors of intra blocks' first coefficients to the middle of their range.
 func (p *Parser) resetDC() {
 	middle := 128 << (p.coding.DCPrecision & 3)
 	p.dc = [3]int{middle, middle, middle}
@@ -15,7 +24,7 @@ func (p *Parser) resetDC() {
 // newBlock adds an empty block to the batch, as the macroblock's block of some number. Fields is dct_type: with 1, the
 // first two blocks of luma hold the top field, and not the top half.
 func (p *Parser) newBlock(number, fields int, intra bool) *Block {
-	lower, lane := number>>1, number&1
+	lower, lane := number>>1, number&1 // as the blocks of luma go row by row
 	to, step := 8*lower, 1
 	if fields == 1 {
 		to, step = lower, 2
@@ -46,7 +55,7 @@ func (p *Parser) readIntraBlocks(fields int) {
 	}
 }
 
-// readDifference reads that of an intra block's first coefficient from its predictor.
+// readDifference reads how far an intra block's first coefficient is from its predictor.
 func (p *Parser) readDifference(plane int) int {
 	size := p.decode(sizes[plane][:], sizeBits)
 	difference := p.take(size)
@@ -70,15 +79,18 @@ func (p *Parser) readInterBlocks(pattern, fields int) {
 // readCoefficients reads up to the end of a block. An intra block has its first coefficient already.
 func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]uint8, intra bool) {
 	words, bit := p.words, p.bit
-	scan, scale := &p.coding.Scan, p.scale
+	scan := &p.coding.Scan
+	scale := p.scale
 	word := peek(words, bit)
 	t := table.find(word)
-	at := 0   // the latest coefficient's turn in the scan
+	at := 0   // the latest coefficient's position in the scan
 	half := 0 // 1 if each level stands for a half more
 	if !intra {
-		at, half = -1, 1
+		at = -1
+		half = 1
 		if word>>31 == 1 { // no block starts with its end, so the first level of 1 has a shorter code
-			t = newToken(2, 0, 1)
+			const length, run, level = 2, 0, 1
+			t = newToken(length, run, level)
 		}
 	}
 	sum := block[0][0]
@@ -90,20 +102,22 @@ func (p *Parser) readCoefficients(block *Block, table *tokenTable, weights *[64]
 			if t.run() != escape {
 				break // at the block's end, or at a fault
 			}
-			// The escape's 6 bits are followed by 6 of run, and 12 of level with its sign.
-			signed := int(int32(word) << 12 >> 20)
-			length = 6 + 6 + 12
+			const beforeLevel = escapeCodeBits + escapedRunBits
+			signed := int((int32(word) << beforeLevel) >> (32 - escapedLevelBits))
+			length = escapedBits
 			level = max(signed, -signed)
 			negative = signed < 0
-			run := int(word>>20) & 63
+			run := int(word>>(32-beforeLevel)) & ((1 << escapedRunBits) - 1)
 			next = at + 1 + run
 			if next >= len(scan) || level == 0 {
 				break
 			}
 		}
 		at = next
+		// This is 7.4.2.3. The factors have 16 bits, which the SPU multiplies in one instruction.
 		step := uint16(weights[at]) * uint16(scale)
-		value := int(uint16(2*level+half)) * int(step) >> 5 // 7.4.2.3; the SPU multiplies 16 bits in one instruction
+		halves := uint16(2*level + half)
+		value := (int(halves) * int(step)) >> 5
 		if negative {
 			value = -value
 		}

@@ -49,7 +49,8 @@ func (p *Parser) readMotion(flags int, byFields bool) {
 			m.to = field
 			m.from = p.take(1)
 			// The predictors count a frame's rows, and the vector a field's.
-			m.vector = p.readVector(direction, vector{predictors[field].x, predictors[field].y >> 1})
+			predictor := vector{predictors[field].x, predictors[field].y >> 1}
+			m.vector = p.readVector(direction, predictor)
 			predictors[field] = vector{m.x, 2 * m.y}
 			p.predict(m)
 		}
@@ -84,8 +85,9 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	s := motions[word>>(32-motionBits)]
 	p.check(s != 0, BadCode)
 	rest := word << (s.length() & 31) // which starts with the sign, and then the residual
-	residual := int((rest &^ (1 << 31)) >> (31 - residualBits))
-	delta := (s.value()-1)<<residualBits + residual + 1
+	const signBit = 1 << 31
+	residual := int((rest &^ signBit) >> (31 - residualBits))
+	delta := ((s.value() - 1) << residualBits) + residual + 1
 	length := s.length() + 1 + int(residualBits)
 	if rest>>31 == 1 {
 		delta = -delta
@@ -97,7 +99,7 @@ func (p *Parser) readComponent(predictor int, residualBits uint) int {
 	p.bit += length
 	// The sum wraps round, as a signed number of 5 more bits than the residual.
 	spare := 32 - 5 - residualBits
-	return int(int32(predictor+delta) << spare >> spare)
+	return int((int32(predictor+delta) << spare) >> spare)
 }
 
 // predict adds the predictions of a motion's luma and chroma.
@@ -107,7 +109,8 @@ func (p *Parser) predict(m motion) {
 	y := p.row*Side + m.rows(m.y>>1) + m.from
 	lastX := x + Side - 1 + (m.x & 1)
 	lastY := y + Side - m.step + m.rows(m.y&1)
-	if spu.Expect(x|y|(p.width-1-lastX)|(p.height-1-lastY) < 0, false) { // if any is negative
+	margins := x | y | (p.width - 1 - lastX) | (p.height - 1 - lastY) // negative if that to any edge of the frame is
+	if spu.Expect(margins < 0, false) {
 		p.fail(BadVector)
 		return
 	}
@@ -115,12 +118,12 @@ func (p *Parser) predict(m motion) {
 
 	// Chroma moves half as far, rounded towards zero, so it stays within the frame too.
 	m.vector = vector{m.x / 2, m.y / 2}
-	x = p.column*Side + 2*(m.x>>1)
+	x = p.column*Side + 2*(m.x>>1) // in bytes, of which a pair of Cb and Cr has two
 	y = p.row*ChromaSide + m.rows(m.y>>1) + m.from
 	p.predictPlane(&m, chroma, x, p.height+y)
 }
 
-// rows turns a distance down what the motion predicts into one down the frame.
+// rows converts a distance in the motion's own rows, which may be a field's, to rows of the frame.
 func (m *motion) rows(distance int) int {
 	if m.step == 2 {
 		return 2 * distance
@@ -170,13 +173,13 @@ func (p *Parser) predictPlane(m *motion, plane, x, y int) {
 // A fetchList collects a batch's pieces. Neighbouring macroblocks tend to move alike, and so to need the same ones.
 type fetchList struct {
 	pieces       *Pieces
-	count, quads int
+	count, quads int // so far
 	// recent has the latest piece of each direction and plane, from an even strip and from an odd one.
-	recent [2][2][2]listed
+	recent [2][planes][2]listed
 }
 
 // listed is a piece's place in the frames, and its place in Fetched.
-type listed struct{ at, fetched int }
+type listed struct{ at, fetched int } // in quads
 
 func (l *fetchList) reset(pieces *Pieces) {
 	const nowhere = -1
@@ -196,7 +199,7 @@ func (l *fetchList) hasRoom() bool { return l.quads <= FetchQuads-maxMacroblockF
 // add lists a piece unless it is the recent one, and returns its place in Fetched.
 func (l *fetchList) add(at, quads int, recent *listed) int {
 	if recent.at != at {
-		*recent = listed{at, l.quads}
+		*recent = listed{at: at, fetched: l.quads}
 		l.pieces[l.count] = Piece{Bytes: uint32(quads * QuadBytes), At: uint32(at * QuadBytes)}
 		l.count++
 		l.quads += quads

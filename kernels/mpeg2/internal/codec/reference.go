@@ -9,6 +9,7 @@ type loops interface {
 	add(block *Block, at *place, tiles *Tiles)
 }
 
+// reconstruct makes the tiles of a batch, with the loops of one variant.
 func reconstruct[L loops](b *Batch, fetched *Fetched, tiles *Tiles) {
 	var hot L
 	for i := range b.predictions[:b.predictionCount] {
@@ -75,7 +76,7 @@ func meanOfFour(to, a, b, c, d *samples) {
 	}
 }
 
-// laneBytes has the bytes of a quad that each lane has.
+// laneBytes says which bytes of a quad each lane has: eight of them, a step apart.
 var laneBytes = [lanes]struct{ first, step int }{leftLuma: {0, 1}, rightLuma: {8, 1}, cb: {0, 2}, cr: {1, 2}}
 
 func (reference) add(block *Block, at *place, tiles *Tiles) {
@@ -126,15 +127,15 @@ func transform(block *Block) {
 	}
 }
 
-// transformLine transforms eight coefficients, to one element of each of a block's arrays.
+// transformLine is the inverse DCT of one line of eight coefficients. Result i goes to out[i][at].
 func transformLine(out *Block, at int, in [8]int16, shift uint) {
 	shift &= 31
 	x0, x1 := int32(in[0]), int32(in[1])
 	x2, x3 := int32(in[2]), int32(in[3])
 	x4, x5 := int32(in[4]), int32(in[5])
 	x6, x7 := int32(in[6]), int32(in[7])
-	level := cos4*x0 + (1<<shift)>>1 // and a half, to round
-	if x1|x2|x3|x4|x5|x6|x7 == 0 {   // as most lines are
+	level := cos4*x0 + ((1 << shift) >> 1) // and a half, to round
+	if x1|x2|x3|x4|x5|x6|x7 == 0 {         // as most lines are
 		for i := range 8 {
 			out[i][at] = int16(level >> shift)
 		}

@@ -10,10 +10,11 @@ var (
 // Slots is the number of batches that an SPE has.
 const Slots = 2
 
-// Initialise does nothing but, as a first call, make the package's tables. Later calls then take the same time on any
-// SPE.
+// Initialise is empty. An SPE's first call of any routine makes the package's tables. Control code calls this one
+// first, so that later calls take the same time on any SPE.
 func Initialise() {}
 
+// StartRow is [Parser.Start], with the fields of its [Row] as arguments.
 func StartRow(c *Coding, number int, words []uint32, first, end, forward, backward int) {
 	parser.Start(c, Row{Number: number, Words: words, First: first, End: end, Frames: [2]int{forward, backward}})
 }
@@ -37,5 +38,5 @@ func pack(p Progress) uint32 { return uint32(p.Pieces<<16 | p.Macroblocks<<8 | i
 
 // Unpack returns the result of [Parse].
 func Unpack(word uint32) Progress {
-	return Progress{Pieces: int(word >> 16), Macroblocks: int(word >> 8 & 0xff), Fault: Fault(word & 0xff)}
+	return Progress{Pieces: int(word >> 16), Macroblocks: int((word >> 8) & 0xff), Fault: Fault(word & 0xff)}
 }

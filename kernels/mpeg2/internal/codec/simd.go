@@ -5,18 +5,21 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 // simd works on a row of samples at a time, in loops of one row per trip, and keeps a block in memory between steps.
 type simd struct{}
 
-// shifted returns the pattern of a shuffle that takes 16 bytes of two quads, from one on.
+// shifted returns the pattern of a shuffle that takes 16 bytes of two quads, starting at byte first.
 func shifted(first uint16) Quad {
 	counting := Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
 	return spu.SiA(counting, spu.Splats[Quad](uint8(first))) // which adds words, but no byte carries
 }
 
-// A pairMean is the mean of two rows of samples, rounded up, and in its lowest bits whether it was.
-type pairMean struct{ mean, rounded Quad }
+// A pairMean is the mean of two rows of samples.
+type pairMean struct {
+	mean    Quad // rounded up
+	rounded Quad // each byte's lowest bit says that its mean was not exact
+}
 
-func meanOfPair(a, b Quad) pairMean { return pairMean{spu.Avg(a, b), spu.Xor(a, b)} }
+func meanOfPair(a, b Quad) pairMean { return pairMean{mean: spu.Avg(a, b), rounded: spu.Xor(a, b)} }
 
-// meanAcross is that of the samples that two shuffles take from a row of two strips.
+// meanAcross is the mean of the samples that two shuffles take from a row of two strips.
 func meanAcross(left, right, here, across Quad) pairMean {
 	return meanOfPair(spu.Shuffle(left, right, here), spu.Shuffle(left, right, across))
 }
@@ -51,8 +54,8 @@ func (simd) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 // In a shuffle's pattern, z gives a byte of zero.
 const z = 0x80
 
-// laneShuffles has, for each lane, the patterns that widen its bytes of a quad to halfwords, and that put the low bytes
-// of a second operand's halfwords in their place.
+// laneShuffles has two patterns for each lane. Widen takes the lane's bytes of a quad as halfwords. Replace overwrites
+// those bytes with the low bytes of a second operand's halfwords.
 var laneShuffles = [lanes]struct{ widen, replace Quad }{
 	leftLuma: {
 		Quad{z, 0, z, 1, z, 2, z, 3, z, 4, z, 5, z, 6, z, 7},
@@ -113,13 +116,13 @@ func transformInPlace(block *Block, shift int) { *block = transformLines(*block,
 //
 //go:inline
 func transformLines(in Block, shift int) (out Block) {
-	// The SPU multiplies only the odd halfwords, so the even ones take their turn in those places.
+	// The SPU multiplies only the odd halfwords. So the even ones are moved right by two bytes, into those places.
 	var moved Block
 	for i := range in {
 		moved[i] = spu.Rlmaskqwbyte(in[i], -2)
 	}
 	even, odd := transformOdd(moved, shift), transformOdd(in, shift)
-	interleave := Quad{2, 3, 18, 19, 6, 7, 22, 23, 10, 11, 26, 27, 14, 15, 30, 31}
+	interleave := Quad{2, 3, 18, 19, 6, 7, 22, 23, 10, 11, 26, 27, 14, 15, 30, 31} // the words' low halves
 	for i := range out {
 		out[i] = spu.Cast[spu.Short8](spu.Shuffle(even[i], odd[i], interleave))
 	}

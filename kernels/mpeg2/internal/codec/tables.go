@@ -32,7 +32,7 @@ type token uint32
 func newToken(length, run, level int) token { return token(length | run<<8 | level<<16) }
 
 func (t token) length() int { return int(t & 0xff) }
-func (t token) run() int    { return int(t >> 8 & 0xff) }
+func (t token) run() int    { return int((t >> 8) & 0xff) }
 func (t token) level() int  { return int(t >> 16) }
 
 // A coefficient's code has up to 8 bits, or else starts with six zeros and has up to 16. A table has a part for each.
@@ -44,7 +44,7 @@ const (
 )
 
 // A tokenTable has the long codes first.
-type tokenTable [longTokens + 1<<shortBits]token
+type tokenTable [longTokens + (1 << shortBits)]token
 
 // tokenTables are B.14 and B.15.
 var tokenTables [2]tokenTable
@@ -52,7 +52,8 @@ var tokenTables [2]tokenTable
 // find returns the token that a word starts with.
 func (t *tokenTable) find(word uint32) token {
 	index := longTokens + (word >> (32 - shortBits))
-	if long := word >> (32 - longBits); long < longTokens {
+	long := word >> (32 - longBits)
+	if long < longTokens {
 		index = long
 	}
 	return t[index]
@@ -80,6 +81,7 @@ func fillSymbols(table []symbol, bits int, codes []code) {
 	}
 }
 
+// fill makes the table of B.14 for format 0, or of B.15 for format 1.
 func (t *tokenTable) fill(format int) {
 	for i := range t {
 		t[i] = newToken(0, noCode, 0)
@@ -102,7 +104,8 @@ func (t *tokenTable) fill(format int) {
 // spread sets each entry whose index, of some bits, starts with a code.
 func spread[Entry symbol | token](table []Entry, bits int, c code, entry Entry) {
 	spare := bits - int(c.length)
-	matching := table[int(c.bits)<<spare:][:1<<spare]
+	first := int(c.bits) << spare
+	matching := table[first:][:1<<spare]
 	for i := range matching {
 		matching[i] = entry
 	}

@@ -14,13 +14,14 @@ func (unrolled) predict(p *prediction, fetched *Fetched, tiles *Tiles) {
 	}
 }
 
-// predictUnrolled takes eight rows of the frame per trip. Its step is a constant, and so are then the rows' offsets.
+// predictUnrolled takes eight rows of the frame per trip. Once it is inlined, the rows' offsets are constants.
 //
 //go:inline
 func predictUnrolled(p *prediction, fetched *Fetched, tiles *Tiles, step int) {
 	const span = 8
 	here, across := shifted(p.shift), shifted(p.shift+p.across)
-	down, second := p.down != 0, p.second
+	down := p.down != 0
+	second := p.second
 	for top := 0; top < int(p.height); top += span {
 		left := (*[span + 1]Quad)(fetched[int(p.left)+top:])
 		right := (*[span + 1]Quad)(fetched[int(p.right)+top:])

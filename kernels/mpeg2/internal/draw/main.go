@@ -45,7 +45,8 @@ func draw(t int) *image.YCbCr {
 	frame := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
 	for y := range height {
 		for x := range width {
-			c := scene(float64(x), float64(y), float64(t)).lit(1 + grain*(hash(x, y+t*height)-0.5))
+			speckle := hash(x, y+t*height) - 0.5
+			c := scene(float64(x), float64(y), float64(t)).lit(1 + grain*speckle)
 			luma, cb, cr := color.RGBToYCbCr(level(c.r), level(c.g), level(c.b))
 			frame.Y[frame.YOffset(x, y)] = luma
 			frame.Cb[frame.COffset(x, y)] = cb
@@ -66,31 +67,40 @@ func (c colour) towards(d colour, share float64) colour {
 
 func between(a, b, share float64) float64 { return a + (b-a)*share }
 func clip(x float64) float64              { return min(max(x, 0), 1) }
-func level(x float64) uint8               { return uint8(16 + 219*clip(x)) }
+
+// level takes a component to the range of video.
+func level(x float64) uint8 {
+	const black, white = 16, 235
+	return uint8(black + (white-black)*clip(x))
+}
 
 // hills are from the farthest to the nearest. Lengths are in samples, and speeds in samples per frame.
 var hills = []struct {
-	top, speed, detail float64
+	top, speed, detail float64 // detail is the size of the texture's largest features
 	dark, light        colour
 }{
-	{170, 0.7, 40, colour{0.25, 0.3, 0.45}, colour{0.7, 0.7, 0.8}},
-	{260, 1.9, 24, colour{0.05, 0.25, 0.1}, colour{0.5, 0.65, 0.3}},
-	{370, 4.3, 16, colour{0.25, 0.15, 0.05}, colour{0.85, 0.75, 0.4}},
+	{top: 170, speed: 0.7, detail: 40, dark: colour{0.25, 0.3, 0.45}, light: colour{0.7, 0.7, 0.8}},
+	{top: 260, speed: 1.9, detail: 24, dark: colour{0.05, 0.25, 0.1}, light: colour{0.5, 0.65, 0.3}},
+	{top: 370, speed: 4.3, detail: 16, dark: colour{0.25, 0.15, 0.05}, light: colour{0.85, 0.75, 0.4}},
 }
 
+// balls have the units of the hills, and a spin in radians per frame.
 var balls = []struct {
 	x, y, radius, speedX, speedY, spin float64
 	paint                              colour
 }{
-	{120, 330, 55, 9.5, -3.2, 0.08, colour{0.9, 0.15, 0.1}},
-	{560, 140, 38, -6.3, 4.6, -0.13, colour{0.95, 0.8, 0.1}},
-	{380, 400, 26, 2.2, -11, 0.2, colour{0.1, 0.3, 0.9}},
+	{x: 120, y: 330, radius: 55, speedX: 9.5, speedY: -3.2, spin: 0.08, paint: colour{0.9, 0.15, 0.1}},
+	{x: 560, y: 140, radius: 38, speedX: -6.3, speedY: 4.6, spin: -0.13, paint: colour{0.95, 0.8, 0.1}},
+	{x: 380, y: 400, radius: 26, speedX: 2.2, speedY: -11, spin: 0.2, paint: colour{0.1, 0.3, 0.9}},
 }
 
-// scene is the colour at a place in a frame.
+// scene is the colour at a place in frame t. It paints from the back to the front, and its numbers are only a matter of
+// looks.
 func scene(x, y, t float64) colour {
 	white := colour{1, 1, 1}
-	c := colour{0.3, 0.5, 0.9}.towards(white, clip(3*texture((x+0.3*t)/160, y/60)-1.2))
+	sky := colour{0.3, 0.5, 0.9}
+	cloud := texture((x+0.3*t)/160, y/60)
+	c := sky.towards(white, clip(3*cloud-1.2))
 	for i, h := range hills {
 		u, v := x+h.speed*t, y+h.speed*t/4
 		ridge := h.top + 140*(texture(u/200, float64(10*i))-0.5)
@@ -99,8 +109,11 @@ func scene(x, y, t float64) colour {
 	}
 	for _, b := range balls {
 		u, v := x-b.x-b.speedX*t, y-b.y-b.speedY*t
-		stripe := clip(0.5 + 3*math.Sin(5*math.Atan2(v, u)+5*b.spin*t))
-		surface := b.paint.towards(white, stripe).lit(0.8 - 0.2*(u+v)/b.radius)
+		const stripes = 5
+		phase := stripes*math.Atan2(v, u) + stripes*b.spin*t
+		stripe := clip(0.5 + 3*math.Sin(phase))
+		light := 0.8 - 0.2*(u+v)/b.radius // from the top left
+		surface := b.paint.towards(white, stripe).lit(light)
 		c = c.towards(surface, clip(b.radius-math.Hypot(u, v)))
 	}
 	return c
@@ -109,8 +122,10 @@ func scene(x, y, t float64) colour {
 // texture is smooth noise from 0 to 1, with detail at five scales from 1 down.
 func texture(x, y float64) float64 {
 	sum, weights := 0.0, 0.0
-	for octave := range 5 {
-		scale, weight := math.Pow(2, float64(octave)), math.Pow(0.65, float64(octave))
+	const octaves, persistence = 5, 0.65
+	for octave := range octaves {
+		scale := math.Pow(2, float64(octave))
+		weight := math.Pow(persistence, float64(octave))
 		sum += weight * noise(x*scale, y*scale)
 		weights += weight
 	}
@@ -127,8 +142,9 @@ func noise(x, y float64) float64 {
 // hash is a random number from 0 to 1 that depends only on its arguments.
 func hash(i, j int) float64 {
 	const odd = 0x9e37_79b9_7f4a_7c15
-	h := (uint64(i)<<32 + uint64(j) + 1) * odd
-	h = (h ^ h>>32) * odd
-	h = (h ^ h>>29) * odd
-	return float64(h>>11) / (1 << 53)
+	h := ((uint64(i) << 32) + uint64(j) + 1) * odd
+	h = (h ^ (h >> 32)) * odd
+	h = (h ^ (h >> 29)) * odd
+	const precision = 53 // of a float64, in bits
+	return float64(h>>(64-precision)) / (1 << precision)
 }
