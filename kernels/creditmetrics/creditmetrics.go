@@ -43,10 +43,11 @@ type Name struct {
 // A Rating is a row of the transition matrix.
 type Rating struct {
 	Label string    // for messages
-	To    []float64 // the probability of each rating a year later
+	To    []float64 // the probability of each rating a year later, in the order of Model.Ratings
 }
 
-// tolerance is how far a number may be from what it must be, as when it was stored in single precision.
+// tolerance is the error that the checks allow in an input, which may have been stored in single precision. They are
+// written as !(error <= tolerance), so that a NaN fails too.
 const tolerance = 1e-6
 
 // CheckTransitions refuses ratings that are not a square matrix whose rows are probabilities that sum to 1.
@@ -145,7 +146,7 @@ func (m Model) Value() (total float64) {
 	return total
 }
 
-// Bands returns a name's thresholds and losses.
+// Bands returns a name's band for each rating, from default up to the best.
 func (m Model) Bands(name Name) []Band {
 	const farthest = 40 // beyond every return, so that no floor is infinite
 	to := m.Ratings[name.Rating].To

@@ -14,11 +14,11 @@ type Simulation struct {
 	Threads   int // one per core if 0
 }
 
-// Draws is the variates that each name needs. Sampling is antithetic: scenario 2d has draw d, and scenario 2d+1 its
-// negative.
+// Draws is the number of variates that each name needs. Sampling is antithetic: scenario 2d has draw d, and scenario
+// 2d+1 its negative.
 func (s Simulation) Draws() int { return (s.Scenarios + 1) / 2 }
 
-// Normals returns the independent variates of the name with an index.
+// Normals returns the independent variates of a name, given its index in the portfolio.
 func (s Simulation) Normals(name int) *rng.Normals {
 	return rng.NewNormals(rng.Stream(s.Seed, name), rng.Cartesian)
 }
@@ -67,12 +67,13 @@ const (
 // A batch is one block of draws for every name. Its matrices have a row for each draw, and a column for each name.
 type batch struct {
 	threads              int
-	normals              []*rng.Normals
-	bands                [][]Band
+	normals              []*rng.Normals // by name
+	bands                [][]Band       // by name
 	independent, returns gemm.Matrix
 	losses               []float64 // from the batch's first scenario on
 }
 
+// draw fills a name's column with independent variates.
 func (b *batch) draw(_, name int) { b.normals[name].Fill((*rng.Block)(b.independent.Col(name))) }
 
 // revalue takes one thread's part of the draws through every name.

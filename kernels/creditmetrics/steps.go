@@ -42,7 +42,8 @@ func dot(x, y []float64) (sum float64) {
 func inverseRoot(x float64) float64 {
 	const bias = 0x5fe6eb50c7b537a9 // with which halving the exponent gives a guess within 4%
 	y := math.Float64frombits(bias - (math.Float64bits(x) >> 1))
-	for range 4 {
+	const newtonSteps = 4 // each of which doubles the digits that are right
+	for range newtonSteps {
 		y += y * (0.5 - 0.5*x*y*y)
 	}
 	return y
@@ -57,6 +58,7 @@ type Band struct {
 // Revalue adds one name's losses to those of the portfolio. Each return makes two scenarios: itself, and its negative.
 func Revalue(losses, returns []float64, bands []Band) {
 	for draw := 0; draw < len(returns); draw++ {
+		// A band's index is the number of floors below the return, leaving out default's.
 		band, mirrored := 0, 0
 		for k := 1; k < len(bands); k++ {
 			band += signBit(bands[k].Floor - returns[draw])
@@ -67,4 +69,5 @@ func Revalue(losses, returns []float64, bands []Band) {
 	}
 }
 
+// signBit is 1 if x is negative, and otherwise 0.
 func signBit(x float64) int { return int(math.Float64bits(x) >> 63) }

@@ -44,6 +44,12 @@ func load(block *[BlockSize]byte) (a, b uint32) {
 
 // store is the inverse of load.
 func store(block *[BlockSize]byte, a, b uint32) {
-	block[0], block[1], block[2], block[3] = byte(a), byte(a>>8), byte(a>>16), byte(a>>24)
-	block[4], block[5], block[6], block[7] = byte(b), byte(b>>8), byte(b>>16), byte(b>>24)
+	block[0] = byte(a)
+	block[1] = byte(a >> 8)
+	block[2] = byte(a >> 16)
+	block[3] = byte(a >> 24)
+	block[4] = byte(b)
+	block[5] = byte(b >> 8)
+	block[6] = byte(b >> 16)
+	block[7] = byte(b >> 24)
 }

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	_ "github.com/cellbench/cellbench/internal/platform" // only where the other kernels build
+	_ "github.com/cellbench/cellbench/internal/platform" // stops the build on an unsupported processor
 )
 
 // The limits of RC5's parameters.
@@ -31,9 +31,11 @@ func Expand(key []byte, rounds int) ([]uint32, error) {
 	if rounds < 0 || rounds > MaxRounds {
 		return nil, fmt.Errorf("there are %d rounds; use 0 to %d", rounds, MaxRounds)
 	}
-	words := make([]uint32, max((len(key)+3)/4, 1)) // the key, little-endian
+	const wordBytes = 4
+	keyWords := (len(key) + wordBytes - 1) / wordBytes
+	words := make([]uint32, max(keyWords, 1)) // the key, little-endian
 	for i, b := range key {
-		words[i/4] |= uint32(b) << (8 * (i % 4))
+		words[i/wordBytes] |= uint32(b) << (8 * (i % wordBytes))
 	}
 
 	const p, q = 0xb7e15163, 0x9e3779b9 // the fractions of e and of the golden ratio

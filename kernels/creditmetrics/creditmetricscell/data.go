@@ -20,9 +20,10 @@ func read(r *kernels.Request) (m creditmetrics.Model, err error) {
 	if len(r.In) == 0 {
 		return m, nil
 	}
+	const portfolio, transitions, correlations = 0, 1, 2 // the order of the files
 	if r.Value("correlation") != correlationKey.Default {
 		return m, fmt.Errorf("both correlation=%s and %s give the correlations; leave one out",
-			r.Value("correlation"), r.In[2])
+			r.Value("correlation"), r.In[correlations])
 	}
 	sheets := make([]sheet, len(r.In))
 	for i, path := range r.In {
@@ -31,7 +32,7 @@ func read(r *kernels.Request) (m creditmetrics.Model, err error) {
 			return m, err
 		}
 	}
-	m, err = parseModel(sheets[0], sheets[1], sheets[2])
+	m, err = parseModel(sheets[portfolio], sheets[transitions], sheets[correlations])
 	if err != nil {
 		return m, err
 	}
@@ -46,9 +47,13 @@ func (p *problem) Load() error {
 	p.model.Ratings = madeUpRatings(p.ratings)
 	p.model.Correlations = gemm.New(p.names, p.names)
 	correlations := slices.Repeat([]float64{p.Float("correlation")}, p.names)
-	const seed, leastExposure, mostExposure = 1, 1e6, 1e7
+	const (
+		seed                        = 1
+		leastExposure, mostExposure = 1e6, 1e7
+	)
+	performing := p.ratings - 1 // all but default
 	for j, exposure := range kit.Noise[float64](p.names, seed, leastExposure, mostExposure) {
-		name := creditmetrics.Name{Label: "name " + strconv.Itoa(j+1), Exposure: exposure, Rating: j % (p.ratings - 1)}
+		name := creditmetrics.Name{Label: "name " + strconv.Itoa(j+1), Exposure: exposure, Rating: j % performing}
 		p.model.Names = append(p.model.Names, name)
 		copy(p.model.Correlations.Col(j), correlations)
 		p.model.Correlations.Set(j, j, 1)
@@ -56,12 +61,13 @@ func (p *problem) Load() error {
 	return nil
 }
 
-// madeUpRatings returns transitions of the usual form. Most names keep their rating, a move is the rarer the further it
-// goes, and the chance of default grows from each rating to the next by one factor.
+// madeUpRatings returns transitions of the usual form. Most names keep their rating, longer moves are rarer than
+// short ones, and the chance of default grows geometrically from the best rating to the worst.
 func madeUpRatings(n int) []creditmetrics.Rating {
 	const (
-		nextRating, perFurtherStep = 0.06, 0.2
-		bestDefault, worstDefault  = 0.0001, 0.2
+		nextRating                = 0.06        // the chance of a move to either neighbouring rating
+		perFurtherStep            = 0.2         // multiplies that chance
+		bestDefault, worstDefault = 0.0001, 0.2 // the chances of default from the best rating and the worst
 	)
 	defaulted := n - 1
 	ratings := make([]creditmetrics.Rating, n)
@@ -76,7 +82,7 @@ func madeUpRatings(n int) []creditmetrics.Rating {
 			to[defaulted] = bestDefault * math.Pow(worstDefault/bestDefault, wayDown)
 			to[from] = 0
 		}
-		to[from] = 1 - floats.Sum(to)
+		to[from] = 1 - floats.Sum(to) // the chance of no move
 		ratings[from] = creditmetrics.Rating{Label: "rating " + strconv.Itoa(from+1), To: to}
 	}
 	return ratings

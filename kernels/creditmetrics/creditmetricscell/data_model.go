@@ -21,21 +21,9 @@ func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Mod
 	if err != nil {
 		return m, err
 	}
-	matrix, err := correlations.square()
+	m.Correlations, err = parseCorrelations(correlations, nameLabels, portfolio.path)
 	if err != nil {
 		return m, err
-	}
-	for _, labels := range [][]string{matrix.rowLabels, matrix.columnLabels} {
-		if label, ok := misplaced(labels, nameLabels); ok {
-			return m, correlations.errorf("%.40q is in another place in %s; give the names one order",
-				label, portfolio.path)
-		}
-	}
-	m.Correlations = gemm.New(len(matrix.values), len(matrix.values))
-	for i, values := range matrix.values {
-		for j, x := range values {
-			m.Correlations.Set(i, j, x)
-		}
 	}
 	if _, err := m.Factor(); err != nil {
 		return m, correlations.errorf("%w", err)
@@ -43,7 +31,28 @@ func parseModel(portfolio, transitions, correlations sheet) (m creditmetrics.Mod
 	return m, nil
 }
 
-// parseRatings also returns the ratings' labels, which are their numbers from 1 if the sheet has none.
+// parseCorrelations reads their matrix. It refuses one whose labels are in another order than the portfolio's.
+func parseCorrelations(s sheet, nameLabels []string, portfolioPath string) (gemm.Matrix, error) {
+	matrix, err := s.square()
+	if err != nil {
+		return gemm.Matrix{}, err
+	}
+	for _, labels := range [][]string{matrix.rowLabels, matrix.columnLabels} {
+		if label, ok := misplaced(labels, nameLabels); ok {
+			return gemm.Matrix{}, s.errorf("%.40q is in another place in %s; give the names one order",
+				label, portfolioPath)
+		}
+	}
+	correlations := gemm.New(len(matrix.values), len(matrix.values))
+	for i, values := range matrix.values {
+		for j, x := range values {
+			correlations.Set(i, j, x)
+		}
+	}
+	return correlations, nil
+}
+
+// parseRatings reads the transition matrix. The ratings' labels are their numbers from 1 if the sheet has none.
 func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err error) {
 	matrix, err := s.square()
 	if err != nil {
@@ -62,7 +71,7 @@ func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err
 	if err := creditmetrics.CheckTransitions(ratings); err != nil {
 		return nil, nil, s.errorf("%w", err)
 	}
-	// The model does not use default's row, but any other one there means that the ratings are in another order.
+	// The model does not use default's row. But if names can leave the last rating, that rating is not default.
 	const certain = 0.999 // allowing for rounding
 	defaulted := len(ratings) - 1
 	last := ratings[defaulted]
@@ -72,7 +81,7 @@ func parseRatings(s sheet) (ratings []creditmetrics.Rating, labels []string, err
 	return ratings, labels, nil
 }
 
-// labelsOrNumbers makes the labels up to n, with each missing one's place from 1.
+// labelsOrNumbers extends a list to n labels. Each new one is its position, counted from 1.
 func labelsOrNumbers(labels []string, n int) []string {
 	for i := len(labels); i < n; i++ {
 		labels = append(labels, strconv.Itoa(i+1))
@@ -108,7 +117,7 @@ func findColumns(s sheet) (portfolioColumns, []row, error) {
 	return columns, s.rows[1:], nil
 }
 
-// parseNames also returns the names' labels, or nil if the sheet has none.
+// parseNames reads the portfolio, given the ratings' labels. The names' labels are nil if the sheet has none.
 func parseNames(s sheet, ratings []string) (names []creditmetrics.Name, labels []string, err error) {
 	columns, rows, err := findColumns(s)
 	if err != nil {
@@ -117,7 +126,7 @@ func parseNames(s sheet, ratings []string) (names []creditmetrics.Name, labels [
 	if len(rows) == 0 {
 		return nil, nil, s.errorf("there is no name below the header")
 	}
-	performing := ratings[:len(ratings)-1]
+	performing := ratings[:len(ratings)-1] // all but default
 	for i, r := range rows {
 		name := creditmetrics.Name{Label: "name " + strconv.Itoa(i+1)}
 		if columns.name >= 0 {

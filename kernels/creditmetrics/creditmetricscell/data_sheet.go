@@ -15,10 +15,10 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// maxSide is the most rows or columns of a sheet: those of the most names, with their labels.
+// maxSide is the most rows or columns of a sheet: one for each name, and one for the labels.
 const maxSide = maxNames + 1
 
-// A sheet is a table from a user's file. It has at least one row, and all its rows are as long.
+// A sheet is a table from a user's file. It has at least one row, and all its rows have the same length.
 type sheet struct {
 	path string
 	rows []row
@@ -45,7 +45,7 @@ func readSheet(path string) (sheet, error) {
 	return parseCSV(path, text)
 }
 
-// readArray spells a .npy file's numbers exactly, so that both kinds of file are understood by the same code.
+// readArray turns a .npy file's numbers into text, with no loss, so that one parser serves both kinds of file.
 func readArray(path string) (sheet, error) {
 	s := sheet{path: path}
 	array, err := kit.OpenArray(path)
@@ -87,12 +87,12 @@ func parseCSV(path, text string) (sheet, error) {
 		for i := range cells {
 			cells[i] = strings.TrimSpace(cells[i])
 		}
-		blank := slices.Max(cells) == ""
+		blank := !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
 		if blank {
 			continue
 		}
 		line, _ := reader.FieldPos(0)
-		s.rows = append(s.rows, row{"line " + strconv.Itoa(line), cells})
+		s.rows = append(s.rows, row{place: "line " + strconv.Itoa(line), cells: cells})
 		if first := s.rows[0]; len(cells) != len(first.cells) {
 			return s, s.errorf("%s has %d cells and line %d has %d; give one table, with no title",
 				first.place, len(first.cells), line, len(cells))
@@ -151,70 +151,4 @@ func (s sheet) number(r row, column int) (float64, error) {
 			r.place, column+1, r.cells[column])
 	}
 	return x, nil
-}
-
-// A square is a matrix whose rows and columns stand for the same things.
-type square struct {
-	values [][]float64
-	// rowLabels and columnLabels are nil where the sheet has none.
-	rowLabels, columnLabels []string
-}
-
-// square reads a matrix that may have a row of labels above it, a column of them before it, or both.
-func (s sheet) square() (m square, err error) {
-	rows := s.rows
-	top := rows[0].cells
-	// Labels may be numbers, so a row of them can also show by the table's height.
-	hasHeader := !isNumber(top[0]) && (!isNumber(top[len(top)-1]) || len(rows) >= len(top))
-	if hasHeader {
-		rows = rows[1:]
-	}
-	labelColumns := len(top) - len(rows)
-	unlabelled := labelColumns == 0 && isNumber(rows[len(rows)-1].cells[0])
-	labelled := labelColumns == 1 && len(rows) > 0 && !isNumber(top[0])
-	if !unlabelled && !labelled {
-		return m, s.errorf("the table has %d rows and %d columns; give only a square matrix and any labels, "+
-			"with no title or totals, and commas, semicolons or tabs between its cells", len(s.rows), len(top))
-	}
-	if hasHeader {
-		m.columnLabels = top[labelColumns:]
-	}
-	for _, r := range rows {
-		if labelColumns == 1 {
-			m.rowLabels = append(m.rowLabels, r.cells[0])
-		}
-		values := make([]float64, len(rows))
-		for j := range values {
-			values[j], err = s.number(r, labelColumns+j)
-			if err != nil {
-				return m, err
-			}
-		}
-		m.values = append(m.values, values)
-	}
-	if label, ok := misplaced(m.rowLabels, m.columnLabels); ok {
-		return m, s.errorf("%.40q is in one place among the rows and another among the columns; give them one order",
-			label)
-	}
-	return m, nil
-}
-
-// labels returns the rows' labels, or else the columns', or else nil.
-func (m square) labels() []string {
-	if m.rowLabels != nil {
-		return m.rowLabels
-	}
-	return m.columnLabels
-}
-
-// misplaced finds a label that two lists have in different places. Labels that only one has say nothing of the order.
-func misplaced(these, those []string) (label string, found bool) {
-	for i, label := range these {
-		inBoth := label != "" && slices.Contains(those, label)
-		samePlace := i < len(those) && those[i] == label
-		if inBoth && !samePlace {
-			return label, true
-		}
-	}
-	return "", false
 }

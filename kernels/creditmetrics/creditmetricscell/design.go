@@ -4,9 +4,9 @@ import "github.com/cellbench/cellbench/kernels/kit"
 
 // A design is all that a variant chooses.
 type design struct {
-	twister kit.Style
-	revalue string // the function's name
-	lanes   int    // the doubles in an element of its losses and returns
+	twister kit.Style // of the Mersenne Twister's routine
+	revalue string    // the name of the function that adds a name's losses
+	lanes   int       // the doubles in an element of that function's slices
 	// triangular says that the product leaves out most of the factor's zeros.
 	triangular bool
 }

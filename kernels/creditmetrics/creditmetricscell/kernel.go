@@ -51,8 +51,8 @@ type problem struct {
 	names, ratings int
 	model          creditmetrics.Model // has no names until it is read or made up
 	simulation     creditmetrics.Simulation
-	losses         []float64
-	failure        error // of the run on the host
+	losses         []float64 // the output, by scenario
+	failure        error     // of the run on the host
 }
 
 func prepare(r *kernels.Request) (kernels.Problem, error) {

@@ -12,11 +12,12 @@ import (
 )
 
 const (
-	double    = 8 // bytes
-	bandBytes = 2 * double
+	double    = 8          // bytes
+	bandBytes = 2 * double // its floor and its loss
+	lossBytes = 2 * double // of a draw, which makes two scenarios
 	perLine   = cellmodel.Line / double
-	// panelWidth is the columns of the triangular factor that make one product: a whole number of gemm's register
-	// tiles.
+	// panelWidth is how many columns of the triangular factor go into one product. It is a whole number of gemm's
+	// register tiles.
 	panelWidth = 20
 	// besideRing is the tag of a buffer that is used beside a ring of two, which has tags 0 and 1.
 	besideRing = 2
@@ -31,13 +32,13 @@ type offload struct {
 
 	// These have a row for each draw, and a column for each name.
 	independent, returns gemmcell.Matrix
-	// panels are the factor's columns, width to each but the last. A panel has the rows down to its last diagonal
-	// element. They hold the correlations' upper triangle until those are factored.
+	// panels are groups of the factor's columns. A panel has the rows down to its last diagonal element. They hold the
+	// correlations' upper triangle until those are factored.
 	panels   []gemmcell.Matrix
-	width    int
+	width    int              // columns in each panel but the last
 	products []*gemmcell.Plan // one for each panel
 
-	statesAt, bandsAt cellmodel.EA // name by name
+	statesAt, bandsAt cellmodel.EA // each name's Mersenne Twister, and its bands
 	lossesAt          cellmodel.EA
 }
 
@@ -55,7 +56,7 @@ func (p *problem) allocate(chip *cellmodel.Chip) *offload {
 	}
 	o.statesAt = chip.Alloc(p.names * spurand.BlockBytes)
 	o.bandsAt = chip.Alloc(p.names * p.ratings * bandBytes)
-	o.lossesAt = chip.Alloc(2 * o.draws * double)
+	o.lossesAt = chip.Alloc(o.draws * lossBytes)
 	return o
 }
 
@@ -109,7 +110,7 @@ func (o *offload) Run(ppe *cellmodel.PPE) kernels.Outcome {
 
 // draw fills the columns of an SPE's share of the names with independent variates.
 func (o *offload) draw(spe *cellmodel.SPE) {
-	const quads = spurand.Block / 4
+	const quads = spurand.Block / 4 // the length of both slices of Normals, whose elements have four numbers
 	twister := spurand.MT(o.twister, new(rng.MT)).Routine
 	normals := o.routines["Normals"]
 	spe.LoadRoutine(normals)
@@ -139,13 +140,15 @@ func (o *offload) draw(spe *cellmodel.SPE) {
 func (o *offload) revalueShare(spe *cellmodel.SPE) {
 	revalue := o.routines[o.revalue]
 	spe.LoadRoutine(revalue)
-	// A draw takes four doubles: its return in each of two buffers and its two losses. They get up to half the store.
-	const drawBytes, mostDraws = 4 * double, 2048
-	fitting := spe.Free() / 2 / drawBytes
+	const (
+		drawBytes = 2*double + lossBytes // its return in each of two buffers, and its losses
+		mostDraws = 2048
+	)
+	fitting := spe.Free() / 2 / drawBytes // in half of the free store
 	chunk := min(mostDraws, cellmodel.RoundUp(fitting, perLine))
 	returns := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: chunk * double})
 	bands := kit.NewRing(spe, kit.Buffers{Count: 2, Bytes: maxRatings * bandBytes}) // with the same tags
-	losses := kit.NewBuffer(spe, 2*chunk*double, besideRing)
+	losses := kit.NewBuffer(spe, chunk*lossBytes, besideRing)
 
 	first, end := parallel.Split(o.draws, perLine, o.SPEs(), spe.ID)
 	for ; first < end; first += chunk {
@@ -154,15 +157,18 @@ func (o *offload) revalueShare(spe *cellmodel.SPE) {
 			returns.At(name).Get(o.returns.Column(name).Add(first*double), draws*double)
 			bands.At(name).Get(o.bandsOf(name), o.ratings*bandBytes)
 		}
-		lossesAt := o.lossesAt.Add(2 * first * double)
-		losses.Get(lossesAt, 2*draws*double) // which are zero
+		lossesAt := o.lossesAt.Add(first * lossBytes)
+		lossesLength, returnsLength := 2*draws/o.lanes, draws/o.lanes // of the routine's slices
+		losses.Get(lossesAt, draws*lossBytes)                         // which are zero
 		losses.Wait()
 		for name := range kit.Prefetch(o.names, 1, fetch) {
 			returns.At(name).Wait()
-			spe.Call(revalue, losses.LS, 2*draws/o.lanes, returns.At(name).LS,
-				draws/o.lanes, bands.At(name).LS, o.ratings)
+			spe.Call(revalue,
+				losses.LS, lossesLength,
+				returns.At(name).LS, returnsLength,
+				bands.At(name).LS, o.ratings)
 		}
-		losses.Put(lossesAt, 2*draws*double)
+		losses.Put(lossesAt, draws*lossBytes)
 		losses.Wait()
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// blockColumns is the columns of the factor that an SPE works on at a time. Two blocks of maxNames rows fit its store.
+// blockColumns is how many columns of the factor an SPE works on at a time. Two blocks of maxNames rows fit its store.
 const blockColumns = 8
 
 // factor replaces the correlations by their Cholesky factor, in a stage for each block of columns. In stage s the SPEs
@@ -17,6 +17,7 @@ func (o *offload) factor(ppe *cellmodel.PPE) {
 	}
 }
 
+// factorStage is one SPE's part of a stage.
 func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	blocks := kit.Pieces(o.names, blockColumns)
 	root, eliminate := o.routines["Root"], o.routines["Eliminate"]
@@ -26,7 +27,7 @@ func (o *offload) factorStage(spe *cellmodel.SPE, stage int) {
 	spe.LoadRoutine(root)
 	spe.LoadRoutine(eliminate)
 	finished, own := o.newBlock(spe), o.newBlock(spe)
-	// eliminateRow finishes row i of the own block from a column on, with the pivot in a block.
+	// eliminateRow finishes row i of own, in the columns that start at from. Pivots is the block that has column i.
 	eliminateRow := func(i int, pivots *block, from int) {
 		doubles := (own.end - from) * own.pitch // in those columns
 		spe.Call(eliminate, own.column(from), doubles, own.pitch, pivots.column(i), i+1)
@@ -61,13 +62,15 @@ type block struct {
 
 func (o *offload) newBlock(spe *cellmodel.SPE) *block {
 	pitch := cellmodel.RoundUp(o.names, perLine)
-	return &block{offload: o, buffer: kit.NewBuffer(spe, blockColumns*pitch*double, 0), pitch: pitch}
+	const tag = 0
+	buffer := kit.NewBuffer(spe, blockColumns*pitch*double, tag)
+	return &block{offload: o, buffer: buffer, pitch: pitch}
 }
 
 // column returns the address of the factor's column j.
-func (b *block) column(j int) int { return b.buffer.LS + (j-b.first)*b.pitch*double }
+func (b *block) column(j int) cellmodel.LS { return b.buffer.LS + (j-b.first)*b.pitch*double }
 
-// get starts to fetch the block with an index.
+// get starts to fetch one of the factor's blocks, which are numbered from 0.
 func (b *block) get(index int) {
 	b.first = index * blockColumns
 	b.end = min(b.first+blockColumns, b.offload.names)

@@ -12,12 +12,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/kit"
 )
 
-// compiled has the routines, by their functions' names, for each kind of SPU that has been asked for.
+// compiled has the routines for each timing of the SPU that has been asked for. Like [asm.Cached], it makes runs share
+// them, which fast mode needs. That cannot serve here, since several routines come of one compilation.
 var compiled sync.Map // from isa.Timing to func() map[string]*asm.Routine
 
+// routinesFor returns the routines by their functions' names.
 func routinesFor(timing isa.Timing) map[string]*asm.Routine {
-	once, _ := compiled.LoadOrStore(timing, sync.OnceValue(func() map[string]*asm.Routine { return compile(timing) }))
-	return once.(func() map[string]*asm.Routine)()
+	compileOnce := sync.OnceValue(func() map[string]*asm.Routine { return compile(timing) })
+	kept, _ := compiled.LoadOrStore(timing, compileOnce)
+	compileOnce = kept.(func() map[string]*asm.Routine)
+	return compileOnce()
 }
 
 func compile(timing isa.Timing) map[string]*asm.Routine {

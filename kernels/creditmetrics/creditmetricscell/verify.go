@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/cellbench/cellbench/kernels/creditmetrics"
+	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/rng"
 )
 
@@ -17,14 +18,10 @@ func (p *problem) Verify() error {
 	if p.failure != nil {
 		return p.failure
 	}
-	var cholesky mat.Cholesky
-	// Gonum stores a matrix by rows.
-	byRows := mat.DenseCopyOf(mat.NewDense(p.names, p.names, p.model.Correlations.Data).T())
-	if !cholesky.Factorize(mat.NewSymDense(p.names, byRows.RawMatrix().Data)) {
-		return errors.New("gonum finds that the correlations are not positive definite")
+	factor, err := gonumFactor(p.model.Correlations)
+	if err != nil {
+		return err
 	}
-	factor := mat.DenseCopyOf(cholesky.RawU())
-
 	normals := make([]*rng.Normals, p.names)
 	bands := make([][]creditmetrics.Band, p.names)
 	for j, name := range p.model.Names {
@@ -50,6 +47,19 @@ func (p *problem) Verify() error {
 	return nil
 }
 
+// gonumFactor returns the upper Cholesky factor of the correlations.
+func gonumFactor(correlations gemm.Matrix) (*mat.Dense, error) {
+	n := correlations.Rows
+	transposed := mat.NewDense(n, n, correlations.Data) // as gonum stores a matrix by rows
+	byRows := mat.DenseCopyOf(transposed.T()).RawMatrix().Data
+	var cholesky mat.Cholesky
+	positiveDefinite := cholesky.Factorize(mat.NewSymDense(n, byRows))
+	if !positiveDefinite {
+		return nil, errors.New("gonum finds that the correlations are not positive definite")
+	}
+	return mat.DenseCopyOf(cholesky.RawU()), nil
+}
+
 // lossOf returns a scenario's loss, and how far rounding may move it. A return at its very threshold may fall in either
 // band.
 func lossOf(bands [][]creditmetrics.Band, returns []float64, sign float64) (loss, allowed float64) {
@@ -65,6 +75,7 @@ func lossOf(bands [][]creditmetrics.Band, returns []float64, sign float64) (loss
 	return loss, allowed
 }
 
+// lossAt returns the loss of the band that has the return x.
 func lossAt(bands []creditmetrics.Band, x float64) float64 {
 	k := len(bands) - 1
 	for k > 0 && x <= bands[k].Floor {

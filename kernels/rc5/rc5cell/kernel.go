@@ -55,6 +55,7 @@ func parseKey(text string) ([]byte, error) {
 	return key, nil
 }
 
+// spellKey checks the value of the key "key", and leaves its spelling as it is.
 func spellKey(text string) (string, error) {
 	_, err := parseKey(text)
 	return text, err
@@ -85,7 +86,8 @@ func prepare(r *kernels.Request) (kernels.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &problem{Experiment: r.Experiment, in: in, size: r.Int("blocks") * rc5.BlockSize, schedule: schedule}, nil
+	size := r.Int("blocks") * rc5.BlockSize
+	return &problem{Experiment: r.Experiment, in: in, size: size, schedule: schedule}, nil
 }
 
 func (p *problem) Work() kernels.Work {

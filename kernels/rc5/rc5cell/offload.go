@@ -10,7 +10,7 @@ import (
 const (
 	// chunkBytes is what a routine takes at a time. Larger chunks take fewer calls, but nothing hides the first fetch.
 	chunkBytes = 8 << 10
-	// While one buffer is worked on, the next is being filled and the last is being emptied.
+	// While one buffer is worked on, the next is being filled and the one before is being emptied.
 	fetchAhead = 1
 	buffers    = fetchAhead + 2
 )
@@ -59,7 +59,7 @@ func (o *offload) stream(spe *cellmodel.SPE) {
 	ring := kit.NewRing(spe, kit.Buffers{Count: buffers, Bytes: chunkBytes})
 	keys := kit.NewBuffer(spe, o.scheduleBytes(), ring.At(0).Tag) // so the first chunk's wait covers them
 	keys.Get(o.keysAt, o.scheduleBytes())
-	keyCount := len(o.keys) * kit.Word / o.keyBytes
+	keyCount := len(o.keys) * kit.Word / o.keyBytes // the length of the routine's first slice
 
 	first, total := o.share(spe.ID)
 	chunk := func(step int) (offset, bytes int) {

@@ -12,8 +12,11 @@ import (
 	"github.com/cellbench/cellbench/kernels/rc5/rc5cell/internal/vector"
 )
 
-// groupBytes is the size of a [vector.Group].
-const groupBytes = 4 * rc5.BlockSize
+const (
+	lanes      = kit.Quadword / kit.Word // of a vector, each of which works on one block
+	groupBytes = lanes * rc5.BlockSize   // of a [vector.Group]
+	pairBytes  = 2 * kit.Quadword        // of a [vector.Pair]
+)
 
 // A cipher is a routine that works in place. It takes two slices: the keys, and the data.
 type cipher struct {
@@ -35,9 +38,9 @@ func (p *problem) cipher() cipher {
 		return cipher{routine: plain()[verb], keys: p.schedule, keyBytes: kit.Word, dataBytes: 1}
 	}
 	routine := vectorised()[verb+suffixes[p.Variant()]]
-	c := cipher{routine: routine, keyBytes: 2 * kit.Quadword, dataBytes: groupBytes}
+	c := cipher{routine: routine, keyBytes: pairBytes, dataBytes: groupBytes}
 	for _, word := range p.schedule {
-		c.keys = append(c.keys, slices.Repeat([]uint32{word}, 4)...)
+		c.keys = append(c.keys, slices.Repeat([]uint32{word}, lanes)...)
 	}
 	return c
 }
@@ -63,7 +66,7 @@ var vectorised = sync.OnceValue(func() map[string]*asm.Routine {
 // which is on the even pipe, at one instruction per cycle.
 func PipeBound(e kernels.Experiment) float64 {
 	const firstKeys = 2 // additions, before the rounds
-	perRound := 6
+	perRound := 6       // instructions
 	if e.Case() == "decrypt" {
 		perRound = 8
 	}

@@ -7,7 +7,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/rc5"
 )
 
-// Verify takes the output back to the input, on the host. No other output would go back to it.
+// Verify applies the inverse cipher to the output, on the host, and compares that with the input. The cipher is
+// one-to-one, so only the right output passes.
 func (p *problem) Verify() error {
 	_, inverse := p.directions()
 	var block [rc5.BlockSize]byte

@@ -16,11 +16,18 @@ type Quad struct{ First, Second spu.Double2 }
 //
 // Each variate is one long chain of arithmetic, so it takes four vectors per trip, and needs a multiple of four.
 func Normals(out []Quad, words []spu.Uint4) {
-	for ; len(words) > 0; out, words = out[4:], words[4:] {
+	for len(words) > 0 {
 		w := [4]spu.Uint4(words)
 		a, b := minusTwoLog(uniform(w[0])), minusTwoLog(uniform(w[1]))
 		c, d := minusTwoLog(uniform(w[2])), minusTwoLog(uniform(w[3]))
-		*(*[4]Quad)(out) = [4]Quad{turn(root(a), w[0]), turn(root(b), w[1]), turn(root(c), w[2]), turn(root(d), w[3])}
+		*(*[4]Quad)(out) = [4]Quad{
+			fromPolar(root(a), w[0]),
+			fromPolar(root(b), w[1]),
+			fromPolar(root(c), w[2]),
+			fromPolar(root(d), w[3]),
+		}
+		out = out[4:]
+		words = words[4:]
 	}
 }
 
@@ -30,8 +37,8 @@ func uniform(words spu.Uint4) spu.Double2 {
 	return spu.Mul(toDouble(movedRight), splat(0x1p-32))
 }
 
-// turn returns two points, at the angles that words 1 and 3 give.
-func turn(radius spu.Double2, words spu.Uint4) Quad {
+// fromPolar returns the coordinates of two points, at the angles that words 1 and 3 give. 2³² is a whole turn.
+func fromPolar(radius spu.Double2, words spu.Uint4) Quad {
 	// Doubling the word drops half a turn from an angle on the left of the circle, which a negative radius puts back.
 	doubled := spu.Add(odd(words), odd(words))
 	topBitsDiffer := spu.Rlqwbyte(spu.Xor(words, doubled), 4) // moved to each double's upper word
@@ -39,12 +46,12 @@ func turn(radius spu.Double2, words spu.Uint4) Quad {
 	radius = spu.Xor(radius, spu.Cast[spu.Double2](onLeft))
 	plusHalfRange := spu.Xor(doubled, spu.Splats[spu.Uint4](signBit)) // as toDouble takes no sign
 	signed := spu.Sub(toDouble(plusHalfRange), splat(signBit))
-	sin, cos := sinCos(spu.Mul(signed, splat(math.Pi*0x1p-32)))
+	angle := spu.Mul(signed, splat(math.Pi*0x1p-32))
+	sin, cos := sinCos(angle)
 	x, y := spu.Mul(radius, cos), spu.Mul(radius, sin)
-	return Quad{
-		First:  spu.Shuffle(x, y, spu.Uchar16{0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}),
-		Second: spu.Shuffle(x, y, spu.Uchar16{8, 9, 10, 11, 12, 13, 14, 15, 24, 25, 26, 27, 28, 29, 30, 31}),
-	}
+	firstOfEach := spu.Uchar16{0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23}
+	secondOfEach := spu.Uchar16{8, 9, 10, 11, 12, 13, 14, 15, 24, 25, 26, 27, 28, 29, 30, 31}
+	return Quad{First: spu.Shuffle(x, y, firstOfEach), Second: spu.Shuffle(x, y, secondOfEach)}
 }
 
 func splat(x float64) spu.Double2 { return spu.Double2{x, x} }
@@ -54,7 +61,8 @@ func odd(words spu.Uint4) spu.Uint4 { return spu.Or(words, spu.Splats[spu.Uint4]
 
 // toDouble converts words 1 and 3, by making them the lowest digits of 2⁵².
 func toDouble(words spu.Uint4) spu.Double2 {
-	biased := spu.Sel(splat(0x1p52), spu.Cast[spu.Double2](words), spu.Uint4{0, math.MaxUint32, 0, math.MaxUint32})
+	lowerWords := spu.Uint4{0, math.MaxUint32, 0, math.MaxUint32}
+	biased := spu.Sel(splat(0x1p52), spu.Cast[spu.Double2](words), lowerWords)
 	return spu.Sub(biased, splat(0x1p52))
 }
 
@@ -71,10 +79,12 @@ func minusTwoLog(x spu.Double2) spu.Double2 {
 		fractionBits = 20 // in the upper word
 	)
 	bits := spu.Cast[spu.Uint4](x)
-	scale := spu.And(spu.Sub(bits, spu.Splats[spu.Uint4](rootHalf)), spu.Uint4{exponentBits, 0, exponentBits, 0})
+	overRootHalf := spu.Sub(bits, spu.Splats[spu.Uint4](rootHalf))
+	scale := spu.And(overRootHalf, spu.Uint4{exponentBits, 0, exponentBits, 0}) // e, in the place of an exponent
 	e := spu.Extend[spu.Double2](spu.Convtf(spu.Cast[spu.Int4](scale), fractionBits))
 	m := spu.Cast[spu.Double2](spu.Sub(bits, scale))
 
+	// -4 artanh s is the sum of -4sⁿ/n, over odd n.
 	s := spu.Mul(spu.Sub(m, splat(1)), reciprocal(spu.Add(m, splat(1))))
 	square := spu.Mul(s, s)
 	series := horner(splat(-4.0/19), square, -4.0/17, -4.0/15, -4.0/13)
@@ -96,14 +106,14 @@ func reciprocal(x spu.Double2) spu.Double2 {
 // root is √x. Like reciprocal, it takes three of Newton's steps.
 func root(x spu.Double2) spu.Double2 {
 	single := spu.Roundtf(x)
-	guess := spu.Rsqrte(single)
-	miss := spu.Nmsub(spu.Mul(single, guess), guess, spu.Splats[spu.Float4](1))
-	guess = spu.Madd(miss, spu.Mul(guess, spu.Splats[spu.Float4](0.5)), guess)
+	guess := spu.Rsqrte(single) // of 1/√x
+	residual := spu.Nmsub(spu.Mul(single, guess), guess, spu.Splats[spu.Float4](1))
+	guess = spu.Madd(residual, spu.Mul(guess, spu.Splats[spu.Float4](0.5)), guess)
 	inverse := spu.Extend[spu.Double2](guess)
-	half := spu.Mul(inverse, splat(0.5))
+	halfInverse := spu.Mul(inverse, splat(0.5))
 	y := spu.Mul(x, inverse)
-	y = spu.Madd(spu.Nmsub(y, y, x), half, y)
-	return spu.Madd(spu.Nmsub(y, y, x), half, y)
+	y = spu.Madd(spu.Nmsub(y, y, x), halfInverse, y)
+	return spu.Madd(spu.Nmsub(y, y, x), halfInverse, y)
 }
 
 // sinCos sums Taylor's series, for an angle within a quarter of a turn of zero. Each coefficient is 1/n!.

@@ -2,8 +2,11 @@ package vector
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-// Both Revalue functions do what creditmetrics.Revalue does, to the same bits. A vector of losses is a draw's two
-// scenarios, one of returns is two draws, and a band is its floor and its loss.
+// Both Revalue functions do what creditmetrics.Revalue does, to the same bits. Each vector has two doubles:
+//
+//   - in losses, those of a draw's two scenarios;
+//   - in returns, those of two draws;
+//   - in bands, a band's floor and then its loss.
 
 // RevalueSIMD takes one draw through the bands at a time.
 func RevalueSIMD(losses, returns, bands []spu.Double2) {
@@ -12,7 +15,7 @@ func RevalueSIMD(losses, returns, bands []spu.Double2) {
 		x := mirror(spu.Splats[spu.Double2](drawn))
 		loss := second(bands[0])
 		for k := 1; k < len(bands); k++ {
-			loss = climb(loss, x, bands[k])
+			loss = lossAfter(loss, x, bands[k])
 		}
 		losses[draw] = spu.Add(losses[draw], loss)
 	}
@@ -25,8 +28,8 @@ func RevalueUnrolled(losses, returns, bands []spu.Double2) {
 		a, b := start(in[0], bands[0]), start(in[1], bands[0])
 		c, d := start(in[2], bands[0]), start(in[3], bands[0])
 		for k := 1; k < len(bands); k++ {
-			a, b = a.climb(bands[k]), b.climb(bands[k])
-			c, d = c.climb(bands[k]), d.climb(bands[k])
+			a, b = a.after(bands[k]), b.after(bands[k])
+			c, d = c.after(bands[k]), d.after(bands[k])
 		}
 		out := (*[8]spu.Double2)(losses)
 		a.addTo(&out[0], &out[1])
@@ -39,8 +42,12 @@ func RevalueUnrolled(losses, returns, bands []spu.Double2) {
 }
 
 // A twoDraws is the four scenarios of a vector of returns, with their losses in the bands so far.
-type twoDraws struct{ x, y, lossX, lossY spu.Double2 }
+type twoDraws struct {
+	x, y         spu.Double2 // each draw's return, and its negative
+	lossX, lossY spu.Double2
+}
 
+// start puts all four scenarios in the lowest band, which is default.
 func start(returns, lowest spu.Double2) twoDraws {
 	return twoDraws{
 		x:     mirror(first(returns)),
@@ -50,19 +57,21 @@ func start(returns, lowest spu.Double2) twoDraws {
 	}
 }
 
-func (t twoDraws) climb(band spu.Double2) twoDraws {
-	t.lossX = climb(t.lossX, t.x, band)
-	t.lossY = climb(t.lossY, t.y, band)
+func (t twoDraws) after(band spu.Double2) twoDraws {
+	t.lossX = lossAfter(t.lossX, t.x, band)
+	t.lossY = lossAfter(t.lossY, t.y, band)
 	return t
 }
 
 func (t twoDraws) addTo(x, y *spu.Double2) { *x, *y = spu.Add(*x, t.lossX), spu.Add(*y, t.lossY) }
 
-// climb replaces a loss by the band's where the return is above its floor. The first Cell cannot compare doubles, so
-// the mask is the sign of their difference.
-func climb(loss, returns, band spu.Double2) spu.Double2 {
-	signs := spu.Rlmaska(spu.Cast[spu.Uint4](spu.Sub(first(band), returns)), -31)
-	above := spu.Shuffle(signs, signs, spu.Uchar16{0, 0, 0, 0, 0, 0, 0, 0, 8, 8, 8, 8, 8, 8, 8, 8})
+// lossAfter replaces a loss by the band's where the return is above its floor. The first Cell cannot compare doubles,
+// so the mask is the sign of their difference.
+func lossAfter(loss, returns, band spu.Double2) spu.Double2 {
+	difference := spu.Sub(first(band), returns)
+	signs := spu.Rlmaska(spu.Cast[spu.Uint4](difference), -31) // fills each word with its top bit
+	topByteOfEach := spu.Uchar16{0, 0, 0, 0, 0, 0, 0, 0, 8, 8, 8, 8, 8, 8, 8, 8}
+	above := spu.Shuffle(signs, signs, topByteOfEach)
 	return spu.Sel(loss, second(band), above)
 }
 

@@ -1,10 +1,10 @@
 package vector
 
-// A group's rounds are one chain, which leaves the pipeline mostly empty. So the tuned code makes passes over all the
-// groups, each a loop with no loop inside it, whose trips the compiler overlaps. The usual twelve rounds are one pass,
-// and any further round is a pass of its own.
+// Each of a group's instructions waits for the one before, which leaves the pipeline mostly empty. So the tuned code
+// makes passes over all the groups, each a loop with no loop inside it, whose trips the compiler overlaps. The usual
+// twelve rounds are one pass, and any further round is a pass of its own.
 
-// dozen is the rounds of the long pass.
+// dozen is the number of rounds in the long pass.
 const dozen = 12
 
 // EncryptTuned overlaps the rounds of several groups.
@@ -15,7 +15,7 @@ func EncryptTuned(keys []Pair, groups []Group) {
 			groups[g].store(groups[g].load().plus(first))
 		}
 	} else {
-		// The loop's stores cannot change these copies.
+		// The loop's stores cannot change these copies, so they stay in registers.
 		early := [4]Pair(rest)
 		middle := [4]Pair(rest[4:])
 		late := [4]Pair(rest[8:])
@@ -35,6 +35,7 @@ func EncryptTuned(keys []Pair, groups []Group) {
 // DecryptTuned is the inverse of EncryptTuned.
 func DecryptTuned(keys []Pair, groups []Group) {
 	first, rest := keys[0], keys[1:]
+	// First undo the rounds that had passes of their own: those after the twelfth, or all of fewer than twelve.
 	for len(rest) != dozen && len(rest) > 0 {
 		key := rest[len(rest)-1]
 		rest = rest[:len(rest)-1]

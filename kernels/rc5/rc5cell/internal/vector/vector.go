@@ -10,16 +10,20 @@ type Pair struct{ A, B spu.Uint4 }
 
 // load parts the blocks' first words from their second, and reverses their bytes: RC5 is little-endian.
 func (g *Group) load() Pair {
-	a := spu.Shuffle(g.First, g.Second, spu.Uchar16{3, 2, 1, 0, 11, 10, 9, 8, 19, 18, 17, 16, 27, 26, 25, 24})
-	b := spu.Shuffle(g.First, g.Second, spu.Uchar16{7, 6, 5, 4, 15, 14, 13, 12, 23, 22, 21, 20, 31, 30, 29, 28})
+	firstWords := spu.Uchar16{3, 2, 1, 0, 11, 10, 9, 8, 19, 18, 17, 16, 27, 26, 25, 24}
+	secondWords := spu.Uchar16{7, 6, 5, 4, 15, 14, 13, 12, 23, 22, 21, 20, 31, 30, 29, 28}
+	a := spu.Shuffle(g.First, g.Second, firstWords)
+	b := spu.Shuffle(g.First, g.Second, secondWords)
 	return Pair{spu.Cast[spu.Uint4](a), spu.Cast[spu.Uint4](b)}
 }
 
 // store is the inverse of load.
 func (g *Group) store(x Pair) {
 	a, b := spu.Cast[spu.Uchar16](x.A), spu.Cast[spu.Uchar16](x.B)
-	g.First = spu.Shuffle(a, b, spu.Uchar16{3, 2, 1, 0, 19, 18, 17, 16, 7, 6, 5, 4, 23, 22, 21, 20})
-	g.Second = spu.Shuffle(a, b, spu.Uchar16{11, 10, 9, 8, 27, 26, 25, 24, 15, 14, 13, 12, 31, 30, 29, 28})
+	firstBlocks := spu.Uchar16{3, 2, 1, 0, 19, 18, 17, 16, 7, 6, 5, 4, 23, 22, 21, 20}
+	lastBlocks := spu.Uchar16{11, 10, 9, 8, 27, 26, 25, 24, 15, 14, 13, 12, 31, 30, 29, 28}
+	g.First = spu.Shuffle(a, b, firstBlocks)
+	g.Second = spu.Shuffle(a, b, lastBlocks)
 }
 
 func (x Pair) plus(key Pair) Pair  { return Pair{spu.Add(x.A, key.A), spu.Add(x.B, key.B)} }
