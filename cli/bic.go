@@ -46,8 +46,8 @@ func (*bicPreprocessCmd) Help() string {
 }
 
 func (c *bicPreprocessCmd) Run(e *env) error {
-	ctx, clear := followStages(e)
-	defer clear()
+	ctx, clearBar := followStages(e)
+	defer clearBar()
 	faces, err := bic.Preprocess(ctx, c.Images, c.Eyes)
 	if err != nil {
 		return err
@@ -77,6 +77,7 @@ func (*bicTrainCmd) Help() string {
   cellbench bic train --list demo/all.srt --images sfi --out bayes`
 }
 
+// pairs reads the pairs of images to train on, or draws them at random.
 func (c *bicTrainCmd) pairs() (bic.Pairs, error) {
 	if c.Pairs != "" {
 		return bic.ReadPairs(c.Pairs)
@@ -88,9 +89,10 @@ func (c *bicTrainCmd) pairs() (bic.Pairs, error) {
 	return bic.DrawPairs(list, c.Differences, c.Seed)
 }
 
-func (c *bicTrainCmd) Run(e *env) error {
+// checkNames refuses the outputs' names now, so that no training is wasted and no input overwritten.
+func (c *bicTrainCmd) checkNames() error {
 	intra, extra := bic.ModelFiles(c.Out)
-	if _, name := filepath.Split(intra); name == ".intra" {
+	if filepath.Base(intra) == ".intra" {
 		return fmt.Errorf("--out is the start of two files' names, not a folder: write %s",
 			filepath.Join(c.Out, "bayes"))
 	}
@@ -103,15 +105,19 @@ func (c *bicTrainCmd) Run(e *env) error {
 	if err := cmp.Or(files.Distinct(intra, inputs...), files.Distinct(extra, inputs...)); err != nil {
 		return err
 	}
-	if err := checkOutputs([]string{c.SavePairs}, inputs); err != nil {
+	return checkOutputs([]string{c.SavePairs}, inputs)
+}
+
+func (c *bicTrainCmd) Run(e *env) error {
+	if err := c.checkNames(); err != nil {
 		return err
 	}
 	pairs, err := c.pairs()
 	if err != nil {
 		return err
 	}
-	ctx, clear := followStages(e)
-	defer clear()
+	ctx, clearBar := followStages(e)
+	defer clearBar()
 	faces, err := bic.ReadFaces(ctx, c.Images, pairs.Names())
 	if err != nil {
 		return err
@@ -127,8 +133,10 @@ func (c *bicTrainCmd) Run(e *env) error {
 	if err := model.Save(ctx, c.Out); err != nil {
 		return err
 	}
+	intra, extra := bic.ModelFiles(c.Out)
 	fmt.Fprintf(e.stdout, "Kept %d of %d vectors in %s, and %d of %d in %s.\n",
-		model.Intra.Basis.Cols, len(model.Intra.Values), intra, model.Extra.Basis.Cols, len(model.Extra.Values), extra)
+		model.Intra.Basis.Cols, len(model.Intra.Values), intra,
+		model.Extra.Basis.Cols, len(model.Extra.Values), extra)
 	if c.SavePairs != "" {
 		return pairs.Save(c.SavePairs)
 	}
@@ -162,21 +170,21 @@ func (c *bicProjectCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	ctx, clear := followStages(e)
-	defer clear()
+	ctx, clearBar := followStages(e)
+	defer clearBar()
 	faces, err := bic.ReadFaces(ctx, c.Images, list.Names())
 	if err != nil {
 		return err
 	}
-	var d bic.Distances
+	var distances bic.Distances
 	err = c.compute(ctx, e, e.stdout, func(ctx context.Context, engine bic.Engine) (err error) {
-		d, err = engine.Project(ctx, model, faces)
+		distances, err = engine.Project(ctx, model, faces)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if err := d.Save(ctx, mlDir, mapDir); err != nil {
+	if err := distances.Save(ctx, mlDir, mapDir); err != nil {
 		return err
 	}
 	fmt.Fprintf(e.stdout, "Wrote the distances between %d images to %s and %s.\n", len(faces), mlDir, mapDir)
@@ -209,16 +217,16 @@ func (c *bicIdentifyCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	q := bic.Query{Probes: probes.Names(), Gallery: gallery.Names(), Top: c.Top}
+	query := bic.Query{Probes: probes.Names(), Gallery: gallery.Names(), Top: c.Top}
 	if c.People != "" {
-		q.People, err = bic.ReadList(c.People)
+		query.People, err = bic.ReadList(c.People)
 		if err != nil {
 			return err
 		}
 	}
-	ctx, clear := followStages(e)
-	defer clear()
-	id, err := bic.Identify(ctx, bic.Folder(c.Distances), q)
+	ctx, clearBar := followStages(e)
+	defer clearBar()
+	id, err := bic.Identify(ctx, bic.Folder(c.Distances), query)
 	if err != nil {
 		return err
 	}
@@ -243,25 +251,28 @@ Example:
 }
 
 func (c *bicDemoCmd) Run(e *env) error {
-	if entries, _ := os.ReadDir(c.Out); len(entries) > 0 {
+	entries, _ := os.ReadDir(c.Out) // a folder that is not there has none
+	if len(entries) > 0 {
 		return errors.New("the folder " + c.Out + " is not empty: name a new one")
 	}
 	if err := c.check(); err != nil {
 		return err
 	}
-	ctx, clear := followStages(e)
-	defer clear()
+	ctx, clearBar := followStages(e)
+	defer clearBar()
 	studio := bic.Studio{People: c.People, Shots: c.Shots, Seed: c.Seed}
 	var id bic.Identification
 	err := c.compute(ctx, e, c.notes(e), func(ctx context.Context, engine bic.Engine) (err error) {
 		id, err = studio.Demonstrate(ctx, engine, c.Top)
 		return err
 	})
-	if err == nil && c.Out != "" {
-		err = studio.Save(ctx, c.Out)
-	}
 	if err != nil {
 		return err
+	}
+	if c.Out != "" {
+		if err := studio.Save(ctx, c.Out); err != nil {
+			return err
+		}
 	}
 	return c.show(e, id)
 }

@@ -26,9 +26,9 @@ type bicEngineFlags struct {
 
 // followStages returns a context under which each long stage of the recogniser draws
 // a bar, and the function that clears the bar of a stage that has failed.
-func followStages(e *env) (ctx context.Context, clear func()) {
+func followStages(e *env) (ctx context.Context, clearBar func()) {
 	var bar *progress
-	clear = func() {
+	clearBar = func() {
 		if bar != nil {
 			bar.clear()
 			bar = nil
@@ -40,15 +40,17 @@ func followStages(e *env) (ctx context.Context, clear func()) {
 		}
 		bar.count(done, total)
 		if done == total {
-			clear()
+			clearBar()
 		}
 	}
-	return bic.WithProgress(e.ctx, show), clear
+	return bic.WithProgress(e.ctx, show), clearBar
 }
 
+// A bicProgram is some work of the recogniser, on any engine.
+type bicProgram func(context.Context, bic.Engine) error
+
 // compute calls program with the chosen engine. A modelled time goes to out.
-func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer,
-	program func(context.Context, bic.Engine) error) error {
+func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer, program bicProgram) error {
 	modelled := f.Variant != "" || f.SPEs != 0 || f.Set != nil || f.MachineFile != ""
 	onHost := strings.EqualFold(f.Machine, kernels.Host)
 	switch {
@@ -60,6 +62,11 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer,
 	case f.Thesis:
 		return errors.New("--thesis is for the host; on a Cell, --variant unrolled makes the thesis's products")
 	}
+	return f.computeOnCell(e, out, program)
+}
+
+// computeOnCell runs the program's products on the model, and writes their time to out.
+func (f bicEngineFlags) computeOnCell(e *env, out io.Writer, program bicProgram) error {
 	name := "bic/variant=" + cmp.Or(f.Variant, "tuned")
 	if f.Machine != "" {
 		name += "/machine=" + f.Machine
@@ -88,7 +95,7 @@ func (f bicEngineFlags) compute(ctx context.Context, e *env, out io.Writer,
 	for _, m := range outcome.Metrics {
 		parts = append(parts, strings.TrimSuffix(m.Name, "-seconds")+" "+table.Seconds(m.Value))
 	}
-	machine := strings.TrimPrefix(machineKeys(&experiment.Machine), "machine=")
+	machine := machineName(&experiment.Machine)
 	seconds := experiment.Machine.Seconds(outcome.Region.Cycles())
 	_, err = fmt.Fprintf(out, "Modelled time, %s on %d SPEs of the %s: %s (%s).\n",
 		experiment.Variant(), experiment.SPEs(), machine, table.Seconds(seconds), strings.Join(parts, ", "))

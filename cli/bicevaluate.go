@@ -32,8 +32,8 @@ func (c *bicEvaluateCmd) Run(e *env) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	ctx, clear := followStages(e)
-	defer clear()
+	ctx, clearBar := followStages(e)
+	defer clearBar()
 	album, err := bic.ReadAlbum(ctx, c.Folder)
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ func (c *bicEvaluateCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	if c.Format == "table" {
+	if c.Format == "table" { // it lists only the mistakes
 		id.Rankings = slices.DeleteFunc(id.Rankings, func(r bic.Ranking) bool { return r.Rank == 1 })
 	}
 	return c.show(e, id)
@@ -67,8 +67,8 @@ func (c *bicEvaluateCmd) describe(e *env, album *bic.Album, split bic.Split) {
 	fmt.Fprintf(w, "%d pictures of %d people: %d in the gallery, and %d probes to identify (seed %d).\n",
 		len(album.Faces), len(album.People), len(split.Gallery), len(split.Probes), c.Seed)
 	var untested []string
-	for p, pictures := range album.People {
-		if len(split.Training[p]) == len(pictures) {
+	for person, pictures := range album.People {
+		if len(split.Training[person]) == len(pictures) {
 			untested = append(untested, filepath.Dir(pictures[0]))
 		}
 	}

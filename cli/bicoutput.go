@@ -34,7 +34,7 @@ func (f bicOutputFlags) check(inputs ...string) error {
 	return cmp.Or(plots.CheckName(f.Plot), files.Distinct(f.Plot, inputs...))
 }
 
-// notes is where remarks go: beside a table, but not into data.
+// notes is where remarks go: to standard output with a table, but not with CSV or JSON.
 func (f bicOutputFlags) notes(e *env) io.Writer {
 	if f.Format == "table" {
 		return e.stdout
@@ -61,6 +61,7 @@ func (f bicOutputFlags) show(e *env, id bic.Identification) error {
 	return writeMatchesTable(e.stdout, id)
 }
 
+// matchCurve draws the share of the probes whose person is among their closest matches, against the number of those.
 func matchCurve(id bic.Identification) plots.Lines {
 	var curve plots.Curve
 	for r, share := range id.Curve {
@@ -75,7 +76,8 @@ func matchCurve(id bic.Identification) plots.Lines {
 }
 
 func writeMatchesTable(out io.Writer, id bic.Identification) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	const gap = 2 // spaces between columns
+	w := tabwriter.NewWriter(out, 0, 0, gap, ' ', 0)
 	if len(id.Rankings) > 0 {
 		fmt.Fprintln(w, "probe\trank\tclosest matches and their distances (* is the same person)")
 	}
@@ -98,9 +100,11 @@ func writeMatchesTable(out io.Writer, id bic.Identification) error {
 			"For the accuracy, say who is who with --people.")
 		return w.Flush()
 	}
-	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n",
-		100*id.Curve[0], id.Curve[0]*float64(id.Scored), id.Scored)
-	if left := len(id.Rankings) - id.Scored; left > 0 {
+	accuracy := id.Curve[0]
+	identified := accuracy * float64(id.Scored)
+	fmt.Fprintf(w, "\nRank-1 accuracy: %.1f%% (%.0f of %d probes)\n", 100*accuracy, identified, id.Scored)
+	left := len(id.Rankings) - id.Scored
+	if left > 0 {
 		fmt.Fprintf(w, "Probes left out, as the gallery has no other image of their person: %d\n", left)
 	}
 	return w.Flush()

@@ -56,30 +56,34 @@ func (c *compareCmd) Run(e *env) error {
 	for i := range comparisons {
 		comparisons[i].Experiment = change.Name(comparisons[i].Row)
 	}
+	return c.write(e.stdout, comparisons)
+}
+
+func (c *compareCmd) write(out io.Writer, comparisons []reports.Comparison) error {
 	switch c.Format {
 	case "csv":
-		return writeComparisonsCSV(e.stdout, comparisons)
+		return writeComparisonsCSV(out, comparisons)
 	case "json":
-		return writeComparisonsJSON(e.stdout, comparisons)
+		return writeComparisonsJSON(out, comparisons)
 	case "bench":
 		for _, comparison := range comparisons {
-			if err := writeComparisonBenchmarks(e.stdout, comparison); err != nil {
+			if err := writeComparisonBenchmarks(out, comparison); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
-	if err := reports.ComparisonTable(comparisons).WriteText(e.stdout); err != nil {
+	if err := reports.ComparisonTable(comparisons).WriteText(out); err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stdout, "\nModelled in %v mode.\n", c.mode())
+	fmt.Fprintf(out, "\nModelled in %v mode.\n", c.mode())
 	for _, role := range data.Roles {
-		writeScore(e.stdout, role, reports.ScoreOf(comparisons, role))
+		writeScore(out, role, reports.ScoreOf(comparisons, role))
 	}
 	return nil
 }
 
-// writeScore sums up the rows of one role in a line, if it is a role that can be met.
+// writeScore sums up the rows of one role in a line. It writes nothing for suspect and context rows.
 func writeScore(out io.Writer, role data.Role, score reports.Score) {
 	if score.Count == 0 {
 		return
@@ -109,8 +113,12 @@ func writeComparisonsCSV(out io.Writer, comparisons []reports.Comparison) error 
 func writeComparisonsJSON(out io.Writer, comparisons []reports.Comparison) error {
 	for _, c := range comparisons {
 		err := json.NewEncoder(out).Encode(object{
-			{"experiment", c.Experiment}, {"metric", c.Metric}, {"role", c.Role},
-			{"published", c.Value}, {"modelled", c.Modelled}, {"error_pct", 100 * c.Miss()},
+			{"experiment", c.Experiment},
+			{"metric", c.Metric},
+			{"role", c.Role},
+			{"published", c.Value},
+			{"modelled", c.Modelled},
+			{"error_pct", 100 * c.Miss()},
 		})
 		if err != nil {
 			return err
@@ -123,13 +131,13 @@ func writeComparisonsJSON(out io.Writer, comparisons []reports.Comparison) error
 func writeComparisonBenchmarks(out io.Writer, c reports.Comparison) error {
 	e, err := bench.Parse(c.Experiment)
 	if err != nil || math.IsNaN(c.Modelled) {
-		return nil // context, with nothing to set beside it
+		return nil // a context row, which the model has no value for
 	}
 	unit := c.Metric
 	scale := 1.0
 	if stem, ok := strings.CutSuffix(unit, "seconds"); ok {
 		unit = "cell-" + stem + "ns/op"
-		scale = 1e9
+		scale = nsPerSecond
 	}
 	if _, err := fmt.Fprintf(out, "Unit %s assume=exact\n", unit); err != nil {
 		return err

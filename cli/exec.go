@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cellbench/cellbench/cellmodel/isa"
 	"github.com/cellbench/cellbench/cellmodel/machine"
+	spuobject "github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/cellmodel/runner"
+	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
 type execCmd struct {
@@ -55,7 +57,11 @@ func (c *execCmd) Run(e *env) error {
 	if err != nil {
 		return err
 	}
-	loads, saves, err := scope.parseRanges(c.Load, c.Save)
+	loads, err := scope.parseRanges(loadFlag, c.Load)
+	if err != nil {
+		return err
+	}
+	saves, err := scope.parseRanges(saveFlag, c.Save)
 	if err != nil {
 		return err
 	}
@@ -71,41 +77,66 @@ func (c *execCmd) Run(e *env) error {
 		}
 		defer launch.Folder.Close()
 	}
-	launch.Stdin = cancellableReader{e.ctx, os.Stdin}
+	launch.Stdin = cancellableReader{ctx: e.ctx, reader: os.Stdin}
 
-	bar := newProgress(e, "instructions")
-	options := runner.Options{Profile: c.newProfile(), Progress: func(done int64) { bar.set(done, unknownTotal) }}
-	options.Timeline, err = c.newTimeline(inputs...)
+	timeline, err := c.newTimeline(inputs...)
 	if err != nil {
 		return err
 	}
-	chip := runner.New(m, options)
-	for _, r := range loads {
-		if err := r.load(chip, launch.Inputs); err != nil {
+	return c.execute(e, execJob{
+		machine:  m,
+		image:    program.image,
+		launch:   launch,
+		loads:    loads,
+		saves:    saves,
+		timeline: timeline,
+	})
+}
+
+// An execJob is what the flags of exec ask for, once they have been read and checked.
+type execJob struct {
+	machine      machine.Machine
+	image        *spuobject.Image
+	launch       runner.Launch
+	loads, saves []memoryRange
+	timeline     *trace.Timeline // nil without --trace
+}
+
+// execute loads the data, runs the program, and writes all that the flags ask for.
+func (c *execCmd) execute(e *env, job execJob) error {
+	bar := newProgress(e, "instructions")
+	options := runner.Options{
+		Profile:  c.newProfile(),
+		Timeline: job.timeline,
+		Progress: func(done int64) { bar.set(done, unknownTotal) },
+	}
+	chip := runner.New(job.machine, options)
+	for _, r := range job.loads {
+		if err := r.load(chip, job.launch.Inputs); err != nil {
 			return err
 		}
 	}
-	result, failure := chip.Exec(e.ctx, program.image, launch)
+	result, failure := chip.Exec(e.ctx, job.image, job.launch)
 	bar.clear()
 	warn(e.stderr, result.Warnings)
 	if err := e.ctx.Err(); err != nil {
 		return err
 	}
-	if len(result.SPEs) == 0 {
+	if len(result.SPEs) == 0 { // it never started
 		return failure
 	}
 
 	// A run that failed still says what it did, but its data are not results.
 	var saveErr error
 	if failure == nil {
-		saveErr = saveRanges(chip, saves)
+		saveErr = saveRanges(chip, job.saves)
 	}
 	x := execution{
 		Execution: result,
 		chip:      chip,
-		program:   program.image.Name,
+		program:   job.image.Name,
 		called:    c.Call != "",
-		failure:   advised(failure),
+		failure:   withAdvice(failure),
 	}
 	profileErr := c.saveProfile(options.Profile)
 	timelineErr := c.saveTimeline(e, options.Timeline)
@@ -117,18 +148,18 @@ func (c *execCmd) Run(e *env) error {
 func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
 	const mostCycles = math.MaxInt64 / 4 // so that sums of them cannot overflow
 	launch := runner.Launch{SPEs: c.SPEs, MaxCycles: int64(min(c.MaxCycles, mostCycles))}
-	if !(c.MaxCycles >= 1) {
+	if c.MaxCycles < 1 || math.IsNaN(c.MaxCycles) {
 		return launch, errors.New("--max-cycles must be at least 1")
 	}
 	if c.SPEs < 1 || c.SPEs > m.SPEs() {
 		return launch, fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), c.SPEs)
 	}
 	if c.Call != "" {
-		entry, err := s.value("--call", c.Call, 32)
+		entry, err := s.value("--call", c.Call, wordBits)
 		if err != nil {
 			return launch, err
 		}
-		if entry%4 != 0 || !s.image.IsCode(int(entry)) {
+		if entry%isa.InstSize != 0 || !s.image.IsCode(int(entry)) {
 			return launch, fmt.Errorf("--call %s: there is no instruction at %#x", c.Call, entry)
 		}
 		s.image.Entry = int(entry)
@@ -138,74 +169,21 @@ func (c *execCmd) launch(s scope, m *machine.Machine) (runner.Launch, error) {
 	return launch, err
 }
 
-// A cancellableReader stops waiting for input when its context ends.
-type cancellableReader struct {
-	ctx    context.Context
-	reader io.Reader
-}
-
-func (r cancellableReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	var n int
-	buffer := make([]byte, len(p)) // the read may outlive this call, and so cannot have p
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		n, err = r.reader.Read(buffer)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return copy(p, buffer[:n]), err
-	case <-r.ctx.Done():
-		return 0, r.ctx.Err()
-	}
-}
-
-// machine returns a preset with the changes applied. If neither the name nor the
-// file gives one, it is the PS3, unless that has too few SPEs.
-func (f machineFlags) machine(name string, spes int) (m machine.Machine, err error) {
-	keys, file, err := f.changes()
-	if err != nil {
-		return m, err
-	}
-	name = strings.ToLower(name)
-	fallback := "ps3"
-	ps3, _ := machine.Preset(fallback)
-	if spes > ps3.SPEs() {
-		fallback = "qs20"
-	}
-	m, err = machine.Parse(file, cmp.Or(name, fallback))
-	if err != nil {
-		return m, err
-	}
-	if name != "" && m.Name != name {
-		return m, fmt.Errorf("--machine is %s, but the machine file starts from %s; change one", name, m.Name)
-	}
-	for _, part := range keys {
-		if err := m.Set(part.Key, part.Value); err != nil {
-			return m, err
-		}
-	}
-	return m, nil
-}
-
 func warn(stderr io.Writer, warnings []*runner.Fault) {
 	const shown = 20
 	for _, w := range warnings[:min(len(warnings), shown)] {
-		fmt.Fprintln(stderr, "cellbench: warning:", advised(w))
+		fmt.Fprintln(stderr, "cellbench: warning:", withAdvice(w))
 	}
 	if len(warnings) > shown {
 		fmt.Fprintf(stderr, "cellbench: %d more warnings; --format json has them all\n", len(warnings)-shown)
 	}
 }
 
-// advised adds the flag that gets round a fault or a warning.
-func advised(err error) error {
+// withAdvice adds to a fault or a warning the name of the flag that avoids it, if there is one.
+func withAdvice(err error) error {
 	switch {
 	case err == nil:
+		return nil
 	case errors.Is(err, runner.ErrNoFolder):
 		return fmt.Errorf("%w; name one with --dir", err)
 	case errors.Is(err, runner.ErrRunaway):

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -19,7 +18,7 @@ import (
 
 // A memoryRange is the value of a --load or a --save.
 type memoryRange struct {
-	at      uint64
+	at      uint64 // the address of its first byte
 	count   uint64 // the elements of a --save
 	element element
 	path    string
@@ -29,15 +28,17 @@ type memoryRange struct {
 	spe       int
 }
 
+func (r memoryRange) inLocalStore() bool { return r.storeSize != 0 }
+
 // An element is the type of what a file holds. Its functions deal in the bytes that the Cell would have.
 type element struct {
-	size  uint64
+	size  uint64 // in bytes
 	read  func(path string) ([]byte, error)
 	write func(path string, data []byte) error // may overwrite data
 }
 
 var (
-	rawElement = element{1, readBytes, writeBytes}
+	rawElement = element{size: 1, read: readBytes, write: writeBytes}
 	elements   = map[string]element{
 		"uint8":     arrayOf[uint8](),
 		"uint16":    arrayOf[uint16](),
@@ -58,6 +59,7 @@ func writeBytes(path string, data []byte) error {
 	})
 }
 
+// arrayOf is the element of an .npy file that is read and written as T.
 func arrayOf[T arrays.Element]() element {
 	size := binary.Size(*new(T))
 	read := func(path string) ([]byte, error) {
@@ -73,7 +75,7 @@ func arrayOf[T arrays.Element]() element {
 		}
 		return arrays.ToBigEndian(a.Data), nil
 	}
-	return element{uint64(size), read, arrays.WriteBigEndian[T]}
+	return element{size: uint64(size), read: read, write: arrays.WriteBigEndian[T]}
 }
 
 func paths(ranges []memoryRange) []string {
@@ -93,7 +95,7 @@ func (r memoryRange) load(chip *runner.Chip, inputs []runner.Input) error {
 	if err := r.check(uint64(len(data)) / r.element.size); err != nil {
 		return err
 	}
-	if r.storeSize == 0 {
+	if !r.inLocalStore() {
 		chip.Write(r.at, data)
 		return nil
 	}
@@ -108,10 +110,10 @@ func (r memoryRange) load(chip *runner.Chip, inputs []runner.Input) error {
 func saveRanges(chip *runner.Chip, ranges []memoryRange) error {
 	for _, r := range ranges {
 		data := make([]byte, r.count*r.element.size)
-		if r.storeSize == 0 {
-			chip.Read(r.at, data)
-		} else {
+		if r.inLocalStore() {
 			copy(data, chip.LocalStore(r.spe)[r.at:])
+		} else {
+			chip.Read(r.at, data)
 		}
 		if err := r.element.write(r.path, data); err != nil {
 			return err
@@ -127,12 +129,13 @@ func (r memoryRange) check(count uint64) error {
 	}
 	after := r.at + count*r.element.size
 	wraps := after < r.at
-	if r.storeSize != 0 {
+	if r.inLocalStore() {
 		if wraps || after > r.storeSize {
 			return fmt.Errorf("the place of %s is not all in the local store, which ends at %#x", r.path, r.storeSize)
 		}
 		return nil
 	}
+	// The local stores are mapped into the same space as main memory, from first to end.
 	first := uint64(cellmodel.LocalEA(0, 0))
 	end := uint64(cellmodel.LocalEA(machine.MaxSPEs, 0))
 	if wraps || (r.at < end && after > first) {
@@ -142,67 +145,103 @@ func (r memoryRange) check(count uint64) error {
 	return nil
 }
 
-func (s scope) parseRanges(load, save []string) (loads, saves []memoryRange, err error) {
+// A rangeFlag describes --load or --save.
+type rangeFlag struct {
+	name    string
+	example string // of its fields before any type
+	saves   bool   // its address is followed by a count
+}
+
+var (
+	loadFlag = rangeFlag{name: "--load", example: "0x10000"}
+	saveFlag = rangeFlag{name: "--save", example: "0x10000:4096", saves: true}
+)
+
+// parseRanges reads each value of a flag.
+func (s scope) parseRanges(flag rangeFlag, texts []string) ([]memoryRange, error) {
 	var ranges []memoryRange
-	for i, text := range slices.Concat(load, save) {
-		r, err := s.parseRange(text, i >= len(load))
+	for _, text := range texts {
+		r, err := s.parseRange(flag, text)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		ranges = append(ranges, r)
 	}
-	return ranges[:len(load)], ranges[len(load):], nil
+	return ranges, nil
 }
 
 // parseRange reads [ls: or speN:]ADDRESS[:COUNT][:TYPE]=FILE. A save has the count, and an array has the type.
-func (s scope) parseRange(text string, save bool) (memoryRange, error) {
-	flag, example := "--load", "0x10000"
-	fields := 1
-	if save {
-		flag, example = "--save", "0x10000:4096"
-		fields++
-	}
-	spe, rest, err := s.cutSPE(flag, text)
+func (s scope) parseRange(flag rangeFlag, text string) (memoryRange, error) {
+	r, rest, err := s.cutMemory(flag, text)
 	if err != nil {
-		return memoryRange{}, err
+		return r, err
+	}
+	place, path, _ := strings.Cut(rest, "=")
+	r.path = path
+	fields := strings.Split(place, ":")
+	wanted := 1 // the address
+	if flag.saves {
+		wanted++
+	}
+	isArray := arrays.IsArray(path)
+	if isArray {
+		wanted++
+	}
+	if path == "" || len(fields) != wanted {
+		return r, fmt.Errorf("%[1]s %[2]s: write %[1]s %[3]s=data.bin for bytes, "+
+			"or %[1]s %[3]s:float32=data.npy for an array", flag.name, text, flag.example)
+	}
+
+	r.element = rawElement
+	if isArray {
+		r.element, err = findElement(flag.name, fields[len(fields)-1])
+		if err != nil {
+			return r, err
+		}
+	}
+	if r.inLocalStore() {
+		r.at, err = s.value(flag.name, fields[0], wordBits)
+	} else {
+		r.at, err = parseBits(flag.name, fields[0], doublewordBits)
+	}
+	if err != nil {
+		return r, err
+	}
+	if flag.saves {
+		r.count, err = parseBits(flag.name, fields[1], doublewordBits)
+		if err != nil {
+			return r, err
+		}
+	}
+	return r, r.check(r.count)
+}
+
+// cutMemory takes any "ls:" or "speN:" from a flag's value, and returns an empty range of the memory that it names.
+func (s scope) cutMemory(flag rangeFlag, text string) (r memoryRange, rest string, err error) {
+	r.spe, rest, err = s.cutSPE(flag.name, text)
+	if err != nil {
+		return r, "", err
 	}
 	rest, inStore := strings.CutPrefix(rest, "ls:")
-	place, path, _ := strings.Cut(rest, "=")
-	r := memoryRange{element: rawElement, path: path, spe: spe}
-	if inStore || spe != everySPE {
+	if inStore || r.spe != everySPE {
 		r.storeSize = uint64(s.storeSize)
 	}
-	if save && inStore && spe == everySPE {
+	if flag.saves && inStore && r.spe == everySPE {
 		if s.spes > 1 {
-			return r, fmt.Errorf("--save %s: say whose local store, as in --save spe0:0x8000:64=data.bin", text)
+			return r, "", fmt.Errorf("--save %s: say whose local store, as in --save spe0:0x8000:64=data.bin", text)
 		}
 		r.spe = 0
 	}
+	return r, rest, nil
+}
 
-	parts := strings.Split(place, ":")
-	isArray := arrays.IsArray(path)
-	if isArray {
-		fields++
+// findElement returns the type that a flag names.
+func findElement(flag, name string) (element, error) {
+	name = strings.ToLower(name)
+	found, ok := elements[name]
+	if !ok {
+		known := slices.Sorted(maps.Keys(elements))
+		return element{}, fmt.Errorf("%s: there is no type %q; %s", flag, name, suggest.OneOf(name, known))
 	}
-	if path == "" || len(parts) != fields {
-		return r, fmt.Errorf("%[1]s %[2]s: write %[1]s %[3]s=data.bin for bytes, "+
-			"or %[1]s %[3]s:float32=data.npy for an array", flag, text, example)
-	}
-	if isArray {
-		name := strings.ToLower(parts[fields-1])
-		r.element = elements[name]
-		if r.element.size == 0 {
-			return r, fmt.Errorf("%s: there is no type %q; %s",
-				flag, name, suggest.OneOf(name, slices.Sorted(maps.Keys(elements))))
-		}
-	}
-	if r.storeSize != 0 {
-		r.at, err = s.value(flag, parts[0], 32)
-	} else {
-		r.at, err = parseBits(flag, parts[0], 64)
-	}
-	if err == nil && save {
-		r.count, err = parseBits(flag, parts[1], 64)
-	}
-	return r, cmp.Or(err, r.check(r.count))
+	return found, nil
 }

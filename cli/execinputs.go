@@ -22,12 +22,21 @@ type inputFlags struct {
 	Signal2 []string `name:"signal2" sep:"none" placeholder:"[speN:]BITS" help:"Bits to send to signal register 2."`
 }
 
+// The widths of the values that exec's flags take.
+const (
+	wordBits       = 32
+	doublewordBits = 64
+)
+
 // A scope is what the values of exec's flags can refer to.
 type scope struct {
 	image     *spuobject.Image
 	spes      int
-	storeSize int
+	storeSize int // bytes of each local store
 }
+
+// An inputSetter applies one value of a flag to one SPE's input. The flag's name is for messages.
+type inputSetter func(in *runner.Input, flag, text string) error
 
 // inputs returns what each SPE starts with.
 func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
@@ -38,13 +47,13 @@ func (f inputFlags) inputs(s scope) ([]runner.Input, error) {
 	flags := []struct {
 		name  string
 		texts []string
-		apply func(in *runner.Input, flag, text string) error
+		apply inputSetter
 	}{
-		{"--reg", f.Reg, s.setRegister},
-		{"--arg", f.Arg, s.eachValue(64, addArg)},
-		{"--inbox", f.Inbox, s.eachValue(32, addMail)},
-		{"--signal1", f.Signal1, s.eachValue(32, addSignal1)},
-		{"--signal2", f.Signal2, s.eachValue(32, addSignal2)},
+		{name: "--reg", texts: f.Reg, apply: s.setRegister},
+		{name: "--arg", texts: f.Arg, apply: s.eachValue(doublewordBits, addArg)},
+		{name: "--inbox", texts: f.Inbox, apply: s.eachValue(wordBits, addMail)},
+		{name: "--signal1", texts: f.Signal1, apply: s.eachValue(wordBits, addSignal1)},
+		{name: "--signal2", texts: f.Signal2, apply: s.eachValue(wordBits, addSignal2)},
 	}
 	inputs := make([]runner.Input, s.spes)
 	for _, flag := range flags {
@@ -84,8 +93,8 @@ func (s scope) cutSPE(flag, text string) (spe int, rest string, err error) {
 	return spe, text[len(match[0]):], nil
 }
 
-// eachValue returns a function that reads a list of values of some bits, and adds each to an input.
-func (s scope) eachValue(bits int, add func(*runner.Input, uint64)) func(*runner.Input, string, string) error {
+// eachValue returns a setter that reads a list of values of the given width, and adds each to an input.
+func (s scope) eachValue(bits int, add func(*runner.Input, uint64)) inputSetter {
 	return func(in *runner.Input, flag, text string) error {
 		values, err := s.values(flag, text, bits)
 		for _, v := range values {
@@ -95,10 +104,11 @@ func (s scope) eachValue(bits int, add func(*runner.Input, uint64)) func(*runner
 	}
 }
 
+// setRegister is the setter of --reg. One value goes in the preferred word, which is a register's first.
 func (s scope) setRegister(in *runner.Input, flag, text string) error {
 	var register runner.Register
 	name, list, _ := strings.Cut(text, "=")
-	words, err := s.values(flag, list, 32)
+	words, err := s.values(flag, list, wordBits)
 	if err != nil {
 		return err
 	}
@@ -130,6 +140,7 @@ func (s scope) values(flag, list string, bits int) ([]uint64, error) {
 	return values, nil
 }
 
+// symbolPattern matches a symbol, and any offset after a plus sign.
 var symbolPattern = regexp.MustCompile(`^([\pL_.][^+]*)(?:\+(.*))?$`)
 
 // value reads a number, or a symbol of the program with an optional offset, as in "table+16".

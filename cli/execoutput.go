@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/cellbench/cellbench/bench"
-	"github.com/cellbench/cellbench/cellmodel/machine"
 	"github.com/cellbench/cellbench/cellmodel/runner"
 	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/internal/table"
@@ -33,18 +29,6 @@ func (x execution) busy(spe int) int64 {
 	return x.SPEs[spe].Cycles.Total() - x.SPEs[spe].Cycles[trace.Idle]
 }
 
-// machineKeys spells a machine as the end of an experiment's name.
-func machineKeys(m *machine.Machine) string {
-	keys := "machine=" + m.Name
-	for _, p := range m.Changes() {
-		keys += "/" + p.Key + "=" + m.Get(p.Key)
-	}
-	return keys
-}
-
-// benchmarkPart makes a user's name safe as the value of a benchmark's key.
-var benchmarkPart = strings.NewReplacer(" ", "_", "\t", "_", "\n", "_", "/", "_").Replace
-
 func (x execution) write(out io.Writer, format string) error {
 	program := benchmarkPart(filepath.Base(x.program))
 	name := fmt.Sprintf("%s/spes=%d/%s", program, len(x.SPEs), machineKeys(&x.chip.Machine))
@@ -57,7 +41,8 @@ func (x execution) write(out io.Writer, format string) error {
 		return x.writeBenchmark(out, name)
 	}
 	fmt.Fprintln(out, name)
-	for _, t := range []table.Table{x.summary(), x.speTable(), cyclesTable(x.Total().Cycles, len(x.SPEs))} {
+	causes := cyclesTable(x.Total().Cycles, len(x.SPEs))
+	for _, t := range []table.Table{x.summary(), x.speTable(), causes} {
 		fmt.Fprintln(out)
 		if err := t.WriteText(out); err != nil {
 			return err
@@ -77,7 +62,7 @@ func (x execution) writeBenchmark(out io.Writer, name string) error {
 		return nil
 	}
 	io.WriteString(out, bench.Units)
-	time := bench.Measure{Value: x.seconds() * 1e9, Unit: "cell-ns/op"}
+	time := bench.Measure{Value: x.seconds() * nsPerSecond, Unit: "cell-ns/op"}
 	return writeBenchmark(out, "BenchmarkExec/program="+name, []bench.Measure{time})
 }
 
@@ -103,8 +88,8 @@ func (x execution) summary() table.Table {
 	t.Add("main memory", table.SI(bytes, "B")+" at "+table.SI(rate, "B/s"))
 	if total.Requests > 0 {
 		// A request moves up to 128 bytes, so a lower mean shows small or misaligned DMA.
-		t.Add("bus requests", fmt.Sprintf("%s, of %d bytes on average",
-			table.Count(total.Requests), (total.BytesIn+total.BytesOut)/total.Requests))
+		meanBytes := (total.BytesIn + total.BytesOut) / total.Requests
+		t.Add("bus requests", fmt.Sprintf("%s, of %d bytes on average", table.Count(total.Requests), meanBytes))
 	}
 	t.Add("instructions", table.Count(total.Instructions))
 	t.Add("simulated in", table.Seconds(x.chip.HostTime().Seconds()))
@@ -157,43 +142,9 @@ func stopText(end runner.Ending) string {
 	return fmt.Sprintf("%#x", end.Stop)
 }
 
-// asText makes a program's output safe for a terminal. Newlines and tabs stay, and any other byte that is not part of a
-// visible character is spelt as in Go.
-func asText(output []byte) string {
-	var text strings.Builder
-	rest := strings.ReplaceAll(string(output), "\r\n", "\n")
-	for rest != "" {
-		r, size := utf8.DecodeRuneInString(rest)
-		isValid := r != utf8.RuneError || size > 1
-		if r == '\n' || r == '\t' || (isValid && unicode.IsGraphic(r)) {
-			text.WriteRune(r)
-		} else {
-			text.WriteString(strings.Trim(strconv.Quote(rest[:size]), `"`))
-		}
-		rest = rest[size:]
-	}
-	return text.String()
-}
-
-// jsonText is a program's output as a JSON string. It also escapes the control characters that JSON would let through
-// to a terminal.
-type jsonText []byte
-
-func (t jsonText) MarshalJSON() ([]byte, error) {
-	quoted, err := json.Marshal(string(t))
-	var escaped []byte
-	for _, r := range string(quoted) {
-		if unicode.IsControl(r) {
-			escaped = fmt.Appendf(escaped, `\u%04x`, r)
-		} else {
-			escaped = utf8.AppendRune(escaped, r)
-		}
-	}
-	return escaped, err
-}
-
 func joinWords(words []uint32) string { return strings.Trim(fmt.Sprint(words), "[]") }
 
+// someWords spells the start of a list of words, for a table's cell.
 func someWords(words []uint32) string {
 	const shown = 16
 	switch {
@@ -243,7 +194,7 @@ func (x execution) writeJSON(out io.Writer) error {
 	}
 	run := object{
 		{"program", x.program},
-		{"machine", strings.TrimPrefix(machineKeys(&x.chip.Machine), "machine=")},
+		{"machine", machineName(&x.chip.Machine)},
 		{"cycles", x.Cycles()},
 		{"seconds", x.seconds()},
 		{"instructions", x.Total().Instructions},
@@ -272,6 +223,7 @@ func (x execution) speObject(spe int) object {
 	if end.Exited {
 		status = &end.Status
 	}
+	// The mailboxes are copied so that an empty one is [], and not null.
 	return object{
 		{"stop", stop},
 		{"mailbox", append([]uint32{}, end.Mailbox...)},

@@ -48,12 +48,13 @@ func newExtraFlags(suite bench.Suite) extraFlags {
 
 	f := extraFlags{Plugins: kong.Plugins{holder.Interface()}, values: map[string]*string{}}
 	for i, extra := range extras {
-		f.values[extra.Name] = holder.Elem().Field(i).Addr().Interface().(*string)
+		field := holder.Elem().Field(i)
+		f.values[extra.Name] = field.Addr().Interface().(*string)
 	}
 	return f
 }
 
-// literal keeps kong from reading variables in some help.
+// literal escapes the dollar signs of a help text, which kong would take for variables.
 func literal(help string) string { return strings.ReplaceAll(help, "$", "$$") }
 
 // given returns the values of the flags that were set.

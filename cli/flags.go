@@ -28,7 +28,8 @@ func (f machineFlags) changes() (parameters kernels.Parts, file string, err erro
 		}
 		part := parts[0]
 		if !machine.IsKey(part.Key) {
-			return nil, "", new(machine.Machine).Set(part.Key, part.Value) // which says what was probably meant
+			// Set refuses the key, and suggests the one that was probably meant.
+			return nil, "", new(machine.Machine).Set(part.Key, part.Value)
 		}
 		parameters = append(parameters, part)
 	}
@@ -39,6 +40,7 @@ func (f machineFlags) changes() (parameters kernels.Parts, file string, err erro
 	if err != nil {
 		return nil, "", err
 	}
+	// Any preset serves to find the file's mistakes here, where its name is known.
 	if _, err := machine.Parse(file, machine.Presets()[0]); err != nil {
 		return nil, "", fmt.Errorf("%s: %w", f.MachineFile, err)
 	}
@@ -65,6 +67,35 @@ func (f machineFlags) experiment(suite bench.Suite, text string) (kernels.Experi
 	return suite.Parse(name, file)
 }
 
+// machine returns a preset with the changes applied. If neither the name nor the
+// file gives one, it is the PS3, unless that has too few SPEs.
+func (f machineFlags) machine(name string, spes int) (m machine.Machine, err error) {
+	keys, file, err := f.changes()
+	if err != nil {
+		return m, err
+	}
+	name = strings.ToLower(name)
+	fallback := "ps3"
+	ps3, _ := machine.Preset(fallback)
+	if spes > ps3.SPEs() {
+		fallback = "qs20"
+	}
+	m, err = machine.Parse(file, cmp.Or(name, fallback))
+	if err != nil {
+		return m, err
+	}
+	if name != "" && m.Name != name {
+		return m, fmt.Errorf("--machine is %s, but the machine file starts from %s; change one", name, m.Name)
+	}
+	for _, part := range keys {
+		if err := m.Set(part.Key, part.Value); err != nil {
+			return m, err
+		}
+	}
+	return m, nil
+}
+
+// formatFlag is for the commands that can print for programs as well as for people.
 type formatFlag struct {
 	Format string `enum:"table,csv,json,bench" default:"table" help:"One of table, csv, json, and bench for benchstat."`
 }

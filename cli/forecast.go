@@ -11,16 +11,19 @@ import (
 	"github.com/cellbench/cellbench/kernels"
 )
 
-// A forecast says how long an exact run will be. It takes a fast run, which with
-// much small DMA costs nearly as much as the exact one. So it is made beside the
-// exact run, and only once that has lasted for forecastDelay.
+// A forecast says how long an exact run will be. Making one takes a fast run, which can
+// cost nearly as much as the exact one if there are many small DMA commands. So it is
+// made in the background, and only once the exact run has lasted for a while.
 type forecast struct {
 	instructions int64  // roughly, or unknownTotal
 	warning      string // if the run will be long
 }
 
-// forecastDelay is a variable so that tests need not wait.
-var forecastDelay = 2 * time.Second
+const (
+	defaultForecastDelay = 2 * time.Second // see [env]
+	forecastTimeout      = 2 * time.Second // after which the fast run is given up
+	longRun              = 3 * time.Second // the exact run that is worth a warning
+)
 
 // runWithProgress is [kernels.Run] with a bar, and a warning if an exact run will be long.
 func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Options) (*kernels.Result, error) {
@@ -31,7 +34,7 @@ func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Opti
 		options.Prepared = func(sized kernels.Experiment) {
 			go func() {
 				select {
-				case <-time.After(forecastDelay):
+				case <-time.After(e.forecastDelay):
 					forecasts <- makeForecast(ctx, sized)
 				case <-ctx.Done():
 				}
@@ -57,15 +60,14 @@ func runWithProgress(e *env, experiment kernels.Experiment, options kernels.Opti
 }
 
 func makeForecast(ctx context.Context, experiment kernels.Experiment) forecast {
-	const patience, long = 2 * time.Second, 3 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, forecastTimeout)
 	defer cancel()
 	instructions, took, err := bench.Estimate(ctx, experiment)
 	f := forecast{instructions: instructions}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		f.warning = "This exact run will be long; --fast finds the same time sooner, without the output."
-	case err == nil && took > long:
+	case err == nil && took > longRun:
 		f.warning = fmt.Sprintf("This exact run will take roughly %v; "+
 			"--fast finds the same time at once, without the output.", took.Round(time.Second))
 	}

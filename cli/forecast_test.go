@@ -5,8 +5,8 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
+	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/internal/longrun"
 )
 
@@ -22,12 +22,11 @@ func (w *interrupter) Write(p []byte) (int, error) {
 }
 
 func TestLongRunWarnsWhileItRuns(t *testing.T) {
-	defer func(was time.Duration) { forecastDelay = was }(forecastDelay)
-	forecastDelay = 0
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	stderr := &interrupter{cancel: cancel}
-	status := Run(ctx, []string{"run", "cdo/paths=100000000"}, io.Discard, stderr)
+	e := &env{ctx: ctx, stdout: io.Discard, stderr: stderr, suite: bench.Catalogue, forecastDelay: 0}
+	status := e.run([]string{"run", "cdo/paths=100000000"})
 	if said := stderr.text.String(); status != 130 || !strings.HasPrefix(said, "This exact run will") {
 		t.Errorf("status %d after %q; want a warning, and then an interrupted run", status, said)
 	}

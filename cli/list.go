@@ -35,11 +35,15 @@ func (c *listCmd) Run(e *env) error {
 		return fmt.Errorf("there is no kernel or machine %q; %s",
 			c.Name, suggest.OneOf(c.Name, append(e.suite.Names(), machine.Presets()...)))
 	}
+	return listMachine(e.stdout, &m)
+}
+
+func listMachine(out io.Writer, m *machine.Machine) error {
 	t := table.Table{Header: []string{"Parameter", "Value", "Meaning", "Source"}}
 	for _, p := range m.Parameters() {
 		t.Add(p.Key, p.Value, p.Meaning, p.Source)
 	}
-	return t.WriteText(e.stdout)
+	return t.WriteText(out)
 }
 
 func listAll(e *env) error {
@@ -101,7 +105,8 @@ func listKernel(out io.Writer, k *kernels.Kernel) error {
 	if err := t.WriteText(out); err != nil {
 		return err
 	}
-	if notes := kernelNotes(k); notes != nil {
+	notes := kernelNotes(k)
+	if notes != nil {
 		_, err = fmt.Fprintf(out, "\n%s\n", strings.Join(notes, "\n"))
 	}
 	return err

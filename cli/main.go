@@ -16,6 +16,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -60,6 +61,9 @@ type env struct {
 	// custom says that the suite is a user's. Nothing is then published, even for
 	// a kernel that has the name of one in the catalogue.
 	custom bool
+
+	// forecastDelay is how long an exact run lasts before its length is forecast.
+	forecastDelay time.Duration
 }
 
 // Main runs the process's command line, and exits. See [Run].
@@ -78,21 +82,33 @@ const (
 	statusInterrupted = 130 // as a shell reports SIGINT
 )
 
-// Run executes a command line, less the program's name, and returns the exit status.
+// Run executes a command line, without the program's name, and returns the exit status.
 //
 // With no entries it is cellbench. With some, the commands know those kernels
 // alone, and the report has their runs in place of the published studies.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries ...bench.Entry) int {
-	e := &env{ctx: ctx, stdout: stdout, stderr: stderr, program: "cellbench", suite: bench.Catalogue}
+	e := &env{
+		ctx:           ctx,
+		stdout:        stdout,
+		stderr:        stderr,
+		program:       "cellbench",
+		suite:         bench.Catalogue,
+		forecastDelay: defaultForecastDelay,
+	}
 	if len(entries) > 0 {
 		e.program = strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 		e.suite = entries
 		e.custom = true
 	}
-	helped := false
+	return e.run(args)
+}
+
+// run parses and executes a command line, and returns the exit status.
+func (e *env) run(args []string) int {
+	helped := false // whether the parser has printed the help or the version
 	parser, err := newParser(e, func(int) { helped = true })
 	if err != nil {
-		fmt.Fprintf(stderr, "%s: %v\n", e.program, err)
+		fmt.Fprintf(e.stderr, "%s: %v\n", e.program, err)
 		return statusFailed
 	}
 	if len(args) == 0 {
@@ -103,16 +119,16 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer, entries .
 		return 0
 	}
 	if err != nil {
-		fmt.Fprintf(stderr, "%s: %v (see --help)\n", e.program, err)
+		fmt.Fprintf(e.stderr, "%s: %v (see --help)\n", e.program, err)
 		return statusUsage
 	}
 	err = command.Run(e)
 	switch {
 	case errors.Is(err, context.Canceled):
-		fmt.Fprintf(stderr, "%s: interrupted\n", e.program)
+		fmt.Fprintf(e.stderr, "%s: interrupted\n", e.program)
 		return statusInterrupted
 	case err != nil:
-		fmt.Fprintf(stderr, "%s: %v\n", e.program, err)
+		fmt.Fprintf(e.stderr, "%s: %v\n", e.program, err)
 		return statusFailed
 	}
 	return 0

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel/trace"
@@ -64,12 +62,12 @@ type resultWriter struct {
 	out     io.Writer
 	format  string
 	suite   bench.Suite
-	heading string   // of a table: all that the experiments' names share
-	keys    []string // of any of the experiments
-	varying []string // the keys whose values differ
-	listed  []string // the keys that the user gave several values
-	metrics []string
-	pending table.Table // for a person, so aligned at the end
+	heading string      // of a table: all that the experiments' names share
+	keys    []string    // of any of the experiments
+	varying []string    // the keys whose values differ
+	listed  []string    // the keys that the user gave several values
+	metrics []string    // the names of those that CSV has columns for
+	pending table.Table // the rows of a table, which flush aligns and writes
 }
 
 // newResultWriter has a column for each key of the experiments, and for each
@@ -90,12 +88,10 @@ func newResultWriter(e *env, format string, experiments []kernels.Experiment, sa
 	return w
 }
 
-// name has each key that the user listed values for, whatever its value.
+// name is a result's name. It includes each key that the user listed values for, even at its default.
 func (w *resultWriter) name(r *kernels.Result) kernels.Name {
 	return r.Experiment.FullName(w.listed...)
 }
-
-func causeKey(c trace.Cause) string { return strings.ToLower(strings.ReplaceAll(c.String(), " ", "_")) }
 
 func (w *resultWriter) header() (err error) {
 	switch w.format {
@@ -134,7 +130,8 @@ func (w *resultWriter) tableRow(r *kernels.Result) (cells []string) {
 		memory = memoryRate(r)
 		dmaWait = table.Percent(r.Region.Total().Cycles.Share(trace.DMAWait))
 	}
-	return append(cells, table.Seconds(r.Seconds), table.SI(r.Rate(), r.Work.Unit.PerSecond()), memory, dmaWait, r.Mode)
+	rate := table.SI(r.Rate(), r.Work.Unit.PerSecond())
+	return append(cells, table.Seconds(r.Seconds), rate, memory, dmaWait, r.Mode)
 }
 
 // flush writes the table for a person, which has to wait for its last row.
@@ -167,35 +164,14 @@ func (w *resultWriter) csvRow(r *kernels.Result) []string {
 	return cells
 }
 
-// A member is one name and value of a JSON object.
-type member struct {
-	name  string
-	value any
-}
-
-// An object is a JSON object that keeps its order.
-type object []member
-
-func (o object) MarshalJSON() ([]byte, error) {
-	var parts [][]byte
-	for _, m := range o {
-		v, isFloat := m.value.(float64)
-		if isFloat && (math.IsNaN(v) || math.IsInf(v, 0)) {
-			m.value = nil // JSON has no NaN or infinity
-		}
-		value, err := json.Marshal(m.value)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, fmt.Appendf(nil, "%q:%s", m.name, value))
-	}
-	return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(","))), nil
-}
-
 func (w *resultWriter) writeJSON(r *kernels.Result) error {
 	o := object{
-		{"experiment", w.name(r).String()}, {"mode", r.Mode}, {"verified", r.Verified},
-		{"seconds", r.Seconds}, {"instructions", r.Instructions}, {"host_seconds", r.HostSeconds},
+		{"experiment", w.name(r).String()},
+		{"mode", r.Mode},
+		{"verified", r.Verified},
+		{"seconds", r.Seconds},
+		{"instructions", r.Instructions},
+		{"host_seconds", r.HostSeconds},
 	}
 	for _, m := range r.Metrics {
 		o = append(o, member{m.Name, m.Value})
@@ -213,13 +189,4 @@ func (w *resultWriter) writeJSON(r *kernels.Result) error {
 		o = append(o, member{"memory_bytes", total.MemoryBytes}, member{"cycles", cycles})
 	}
 	return json.NewEncoder(w.out).Encode(o)
-}
-
-func writeBenchmark(out io.Writer, name string, measures []bench.Measure) error {
-	line := name + " 1"
-	for _, m := range measures {
-		line += " " + table.Exact(m.Value) + " " + m.Unit
-	}
-	_, err := fmt.Fprintln(out, line)
-	return err
 }

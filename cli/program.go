@@ -81,6 +81,11 @@ func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error
 		return nil, fmt.Errorf("%s is not an SPU program but a PowerPC one, and embeds none: give the SPU's own file",
 			path)
 	}
+	return f.chooseEmbedded(path, embedded)
+}
+
+// chooseEmbedded loads the program that --image names, or without that flag the only one.
+func (f programFlags) chooseEmbedded(path string, embedded []spuobject.Embedded) (*spuobject.Image, error) {
 	var matches []int
 	for i, e := range embedded {
 		if f.Image == "" || f.Image == strconv.Itoa(i) || slices.Contains(e.Names, f.Image) {
@@ -89,7 +94,8 @@ func (f programFlags) readELF(path string, data []byte) (*spuobject.Image, error
 	}
 	switch {
 	case len(matches) == 1:
-		return spuobject.ReadELF(fmt.Sprintf("%s[%d]", path, matches[0]), embedded[matches[0]].Data)
+		i := matches[0]
+		return spuobject.ReadELF(fmt.Sprintf("%s[%d]", path, i), embedded[i].Data)
 	case f.Image == "":
 		return nil, fmt.Errorf("%s embeds %d SPU programs; choose one with --image: %s",
 			path, len(embedded), listEmbedded(embedded))

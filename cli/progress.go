@@ -8,13 +8,19 @@ import (
 	"golang.org/x/term"
 )
 
+const (
+	barDelay    = 300 * time.Millisecond // before a bar first appears
+	barInterval = 100 * time.Millisecond // between two drawings of it
+	barColumns  = 30
+)
+
 // A progress is a bar on standard error. It is drawn only on a terminal, and
-// only for work that lasts long enough to wonder about.
+// only for work that outlasts barDelay.
 type progress struct {
 	env   *env
 	what  string
 	start time.Time
-	bar   *progressbar.ProgressBar
+	bar   *progressbar.ProgressBar // nil until it first appears
 }
 
 func newProgress(e *env, what string) *progress {
@@ -24,19 +30,18 @@ func newProgress(e *env, what string) *progress {
 // unknownTotal is the total of work whose end is not known. The bar is then a spinner.
 const unknownTotal = -1
 
-// set shows that done of total is done.
+// set shows how much of the total is done.
 func (p *progress) set(done, total int64) {
 	if p.bar == nil {
-		const delay = 300 * time.Millisecond
 		f, ok := p.env.stderr.(*os.File)
-		if time.Since(p.start) < delay || !ok || !term.IsTerminal(int(f.Fd())) {
+		if time.Since(p.start) < barDelay || !ok || !term.IsTerminal(int(f.Fd())) {
 			return
 		}
 		p.bar = progressbar.NewOptions64(total,
 			progressbar.OptionSetWriter(f),
 			progressbar.OptionSetDescription(p.what),
-			progressbar.OptionThrottle(100*time.Millisecond),
-			progressbar.OptionSetWidth(30))
+			progressbar.OptionThrottle(barInterval),
+			progressbar.OptionSetWidth(barColumns))
 	}
 	if total >= 0 {
 		p.bar.ChangeMax64(max(total, done+1)) // a full bar would not be drawn again
@@ -44,6 +49,7 @@ func (p *progress) set(done, total int64) {
 	p.bar.Set64(done)
 }
 
+// count is set, in the form that [bench.Runner] and the reports call.
 func (p *progress) count(done, total int) { p.set(int64(done), int64(total)) }
 
 func (p *progress) clear() {

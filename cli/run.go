@@ -70,6 +70,10 @@ func (c *runCmd) Run(e *env) error {
 	if err := c.saveProfile(options.Profile); err != nil {
 		return err
 	}
+	return c.write(e, result)
+}
+
+func (c *runCmd) write(e *env, result *kernels.Result) error {
 	if c.Format == "table" {
 		fmt.Fprintf(e.stdout, "%s\n\n", c.heading(result.Experiment))
 		return writeResult(e.stdout, result)

@@ -42,6 +42,7 @@ func parseShard(text string) (shard, error) {
 	return s, nil
 }
 
+// of returns the shard's part of a sweep.
 func (s shard) of(all []kernels.Experiment) []kernels.Experiment {
 	start := (s.index - 1) * len(all) / s.count
 	end := s.index * len(all) / s.count
@@ -68,7 +69,8 @@ func (c *sweepCmd) Run(e *env) error {
 		return err
 	}
 	mine := shard.of(all)
-	if c.Cycles != "" && (len(mine) > maxCyclesPoints || slices.ContainsFunc(mine, kernels.Experiment.OnHost)) {
+	canDrawCycles := len(mine) <= maxCyclesPoints && !slices.ContainsFunc(mine, kernels.Experiment.OnHost)
+	if c.Cycles != "" && !canDrawCycles {
 		return fmt.Errorf("--cycles draws up to %d points of a modelled machine; narrow the sweep", maxCyclesPoints)
 	}
 	bar := newProgress(e, "experiments")
@@ -82,7 +84,7 @@ func (c *sweepCmd) Run(e *env) error {
 			return err
 		}
 	}
-	// A point that is refused does not cost the others.
+	// An experiment that fails does not stop the others.
 	var results []*kernels.Result
 	var failures []error
 	for r, err := range runner.All(mine) {
@@ -164,8 +166,8 @@ func hasAnswers(x kernels.Experiment) bool {
 	return ok
 }
 
-// sampleMetrics runs one experiment of each case and variant, which every shard
-// chooses alike, to learn the metrics' names.
+// sampleMetrics runs the first experiment of each case and variant, to learn the metrics'
+// names. Every shard so finds the same ones. It uses fast mode where that has them all.
 func sampleMetrics(e *env, runner *bench.Runner, all []kernels.Experiment) (samples []*kernels.Result) {
 	if runner.Mode() != cellmodel.Fast && !hasAnswers(all[0]) {
 		runner = bench.NewRunner(e.ctx, cellmodel.Fast)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cellbench/cellbench/bench"
 	"github.com/cellbench/cellbench/cellmodel"
 	"github.com/cellbench/cellbench/cellmodel/disasm"
 	"github.com/cellbench/cellbench/cellmodel/listing"
@@ -19,7 +17,6 @@ import (
 	spuobject "github.com/cellbench/cellbench/cellmodel/object"
 	"github.com/cellbench/cellbench/internal/files"
 	"github.com/cellbench/cellbench/internal/suggest"
-	"github.com/cellbench/cellbench/internal/table"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -64,7 +61,7 @@ func (c *timingCmd) Run(e *env) error {
 		}
 		routines = append(routines, listing.Analyse(image, code.machine.SPU.Timing())...)
 	}
-	routines, err = chosen(routines, c.Routine, func(r *listing.Routine) string { return r.Name })
+	routines, err = keepNamed(routines, c.Routine, func(r *listing.Routine) string { return r.Name })
 	if err != nil && isGoFile(c.Files[0]) {
 		return fmt.Errorf("%w (a function is listed inside its callers, unless it is marked //go:noinline)", err)
 	}
@@ -77,11 +74,13 @@ func (c *timingCmd) Run(e *env) error {
 	return writeListings(e.stdout, c.Format, &code.machine, routines)
 }
 
+// isExperiment reports whether the one argument names an experiment. A file of that name comes first.
 func (c *timingCmd) isExperiment(e *env) bool {
 	info, err := os.Stat(c.Files[0])
 	isFile := err == nil && !info.IsDir()
 	_, err = e.suite.Find(c.Files[0])
-	return len(c.Files) == 1 && err == nil && !isFile
+	isKernel := err == nil
+	return len(c.Files) == 1 && isKernel && !isFile
 }
 
 // timedCode is what the command lists.
@@ -140,7 +139,7 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	code = timedCode{machine: experiment.Machine, heading: experiment.String()}
 	seen := map[string]int{}
 	for _, r := range result.Routines {
-		named := *r
+		named := *r // a second routine of one name becomes name.2
 		seen[r.Name]++
 		if seen[r.Name] > 1 {
 			named.Name += "." + strconv.Itoa(seen[r.Name])
@@ -150,8 +149,8 @@ func (c *timingCmd) loadExperiment(e *env) (code timedCode, err error) {
 	return code, nil
 }
 
-// chosen keeps the items with a name, or all if that is empty.
-func chosen[T any](items []T, want string, name func(T) string) ([]T, error) {
+// keepNamed keeps the routines that have the wanted name, or all if that is empty.
+func keepNamed[T any](items []T, want string, name func(T) string) ([]T, error) {
 	var names []string
 	for _, item := range items {
 		names = append(names, name(item))
@@ -163,7 +162,7 @@ func chosen[T any](items []T, want string, name func(T) string) ([]T, error) {
 	return items, nil
 }
 
-// listRoutines names some of the routines, or only those whose names hold a part, if any do.
+// listRoutines suggests some of the routines. If any of their names contain part, it suggests only those.
 func listRoutines(names []string, part string) string {
 	const shown = 20
 	lacksPart := func(name string) bool { return !strings.Contains(name, part) }
@@ -181,7 +180,7 @@ func (c *timingCmd) export(e *env, images []*spuobject.Image) error {
 	if c.Routine != "" && !c.isExperiment(e) {
 		return errors.New("a file is exported whole; leave out --routine")
 	}
-	images, err := chosen(images, c.Routine, func(m *spuobject.Image) string { return m.Name })
+	images, err := keepNamed(images, c.Routine, func(m *spuobject.Image) string { return m.Name })
 	if err != nil {
 		return err
 	}
@@ -199,61 +198,4 @@ func (c *timingCmd) export(e *env, images []*spuobject.Image) error {
 		return files.Write(c.Export, images[0].WriteELF)
 	}
 	return fmt.Errorf("%q names no format; end it in .s for assembly, or .elf", c.Export)
-}
-
-func writeListings(out io.Writer, format string, m *machine.Machine, routines []*listing.Routine) error {
-	switch format {
-	case "json":
-		name := strings.TrimPrefix(machineKeys(m), "machine=")
-		return json.NewEncoder(out).Encode(object{{"machine", name}, {"routines", routines}})
-	case "csv":
-		return listingTable(routines).WriteCSV(out)
-	case "bench":
-		return writeLoopBenchmarks(out, m, routines)
-	}
-	for i, r := range routines {
-		if i > 0 {
-			fmt.Fprintln(out)
-		}
-		if err := r.Write(out); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func writeLoopBenchmarks(out io.Writer, m *machine.Machine, routines []*listing.Routine) error {
-	fmt.Fprintln(out, "Unit cycles/trip assume=exact better=lower")
-	for _, r := range routines {
-		for n, l := range r.Loops {
-			name := fmt.Sprintf("BenchmarkTiming/routine=%s/loop=%d/%s", benchmarkPart(r.Name), n+1, machineKeys(m))
-			if err := writeBenchmark(out, name, []bench.Measure{{Value: l.Cycles, Unit: "cycles/trip"}}); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func listingTable(routines []*listing.Routine) table.Table {
-	t := table.Table{Header: []string{
-		"routine", "address", "label", "instruction", "source", "pipe",
-		"cycle", "dual", "stall", "awaited",
-		"trip_cycle", "trip_dual", "trip_stall", "trip_awaited",
-	}}
-	for _, r := range routines {
-		for _, l := range r.Lines {
-			row := []string{r.Name, strconv.Itoa(l.Address), l.Label, l.Text, l.Source, l.Pipe}
-			t.Add(slices.Concat(row, issueCells(&l.Issue), issueCells(l.Steady))...)
-		}
-	}
-	return t
-}
-
-// issueCells are empty for an issue that is nil.
-func issueCells(issue *listing.Issue) []string {
-	if issue == nil {
-		return make([]string, 4)
-	}
-	return []string{fmt.Sprint(issue.Cycle), fmt.Sprint(issue.Dual), fmt.Sprint(issue.Stall()), issue.Awaited}
 }

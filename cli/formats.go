@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/cellbench/cellbench/bench"
+	"github.com/cellbench/cellbench/cellmodel/machine"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+	"github.com/cellbench/cellbench/internal/table"
+)
+
+// This file has what the commands' outputs for programs share: JSON objects, benchmarks' lines, and names.
+
+const nsPerSecond = 1e9
+
+// machineName spells a machine's preset and its changes, such as "ps3/spu.dp_stall=0".
+func machineName(m *machine.Machine) string {
+	name := m.Name
+	for _, p := range m.Changes() {
+		name += "/" + p.Key + "=" + m.Get(p.Key)
+	}
+	return name
+}
+
+// machineKeys spells a machine as the end of an experiment's name.
+func machineKeys(m *machine.Machine) string { return "machine=" + machineName(m) }
+
+// causeKey spells a cause for CSV and JSON, such as "dma_wait".
+func causeKey(c trace.Cause) string { return strings.ToLower(strings.ReplaceAll(c.String(), " ", "_")) }
+
+// benchmarkPart makes a user's name safe as the value of a benchmark's key.
+var benchmarkPart = strings.NewReplacer(" ", "_", "\t", "_", "\n", "_", "/", "_").Replace
+
+// writeBenchmark writes one line of the Go benchmark format.
+func writeBenchmark(out io.Writer, name string, measures []bench.Measure) error {
+	line := name + " 1" // the number of iterations
+	for _, m := range measures {
+		line += " " + table.Exact(m.Value) + " " + m.Unit
+	}
+	_, err := fmt.Fprintln(out, line)
+	return err
+}
+
+// A member is one name and value of a JSON object.
+type member struct {
+	name  string
+	value any
+}
+
+// An object is a JSON object that keeps its order.
+type object []member
+
+func (o object) MarshalJSON() ([]byte, error) {
+	var parts [][]byte
+	for _, m := range o {
+		v, isFloat := m.value.(float64)
+		if isFloat && (math.IsNaN(v) || math.IsInf(v, 0)) {
+			m.value = nil // JSON has no NaN or infinity
+		}
+		value, err := json.Marshal(m.value)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, fmt.Appendf(nil, "%q:%s", m.name, value))
+	}
+	return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(","))), nil
+}
