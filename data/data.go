@@ -7,17 +7,18 @@ import (
 	"embed"
 	"encoding/csv"
 	"io/fs"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 )
 
-// A Role says what the model may make of a number.
+// A Role says what a number is evidence for.
 type Role string
 
 const (
-	// Predict rows had nothing chosen or changed with them, or a miss of them, in view.
+	// Predict rows are predictions: nothing was chosen or changed to match them, or to mend a miss of them.
 	Predict Role = "predict"
 	// Fit rows were in view when a code shape, a cost or a mechanism was chosen.
 	Fit Role = "fit"
@@ -61,7 +62,7 @@ func (r Row) Kernel() string {
 //go:embed published/*.csv
 var publishedFiles embed.FS
 
-// Published returns the numbers of the five case studies, kernel by kernel.
+// Published returns the numbers of the case studies, kernel by kernel.
 func Published() []Row { return slices.Clone(published()) }
 
 var published = sync.OnceValue(func() (rows []Row) {
@@ -79,12 +80,18 @@ var published = sync.OnceValue(func() (rows []Row) {
 	return rows
 })
 
-// parse panics on a damaged table, as the tables are part of the program.
-func parse(text string) (rows []Row) {
-	records, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+// records returns the rows of a CSV table after its header. Here and below, a damaged
+// table is a panic, as the tables are part of the program.
+func records(text string) [][]string {
+	all, err := csv.NewReader(strings.NewReader(text)).ReadAll()
 	if err != nil {
 		panic(err)
 	}
+	return all[1:]
+}
+
+// parse reads one table of published numbers.
+func parse(text string) (rows []Row) {
 	const ( // the columns
 		experiment = iota
 		metric
@@ -93,7 +100,7 @@ func parse(text string) (rows []Row) {
 		source
 		note
 	)
-	for _, r := range records[1:] {
+	for _, r := range records(text) {
 		rows = append(rows, Row{
 			Experiment: r[experiment],
 			Metric:     r[metric],
@@ -115,7 +122,7 @@ func knownRole(text string) Role {
 
 func positive(text string) float64 {
 	value, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(value > 0) {
+	if err != nil || math.IsNaN(value) || value <= 0 {
 		panic("data: bad value " + text)
 	}
 	return value

@@ -2,7 +2,6 @@ package data
 
 import (
 	_ "embed"
-	"encoding/csv"
 	"strings"
 )
 
@@ -18,17 +17,17 @@ type Measurement struct {
 	Machine string // a preset
 	// Low and High are the range that the source gives. They are equal if it gives one number.
 	Low, High float64
-	// SystemLoss is the share of their true rate that the same source's compute-only
-	// loops reach under the machine's system software. It is 1 if no loss is known.
-	SystemLoss float64
+	// Efficiency is the share of the hardware's speed that the machine's system software
+	// leaves, as the same source's compute-only loops show. It is 1 if no loss is known.
+	Efficiency float64
 }
 
 // Corrected returns the range without the system's loss: a rate is higher, and a time lower.
 func (m Measurement) Corrected() (low, high float64) {
 	if strings.HasSuffix(m.Metric, "/s") {
-		return m.Low / m.SystemLoss, m.High / m.SystemLoss
+		return m.Low / m.Efficiency, m.High / m.Efficiency
 	}
-	return m.Low * m.SystemLoss, m.High * m.SystemLoss
+	return m.Low * m.Efficiency, m.High * m.Efficiency
 }
 
 // Nearest returns the value in the corrected range that is closest to a modelled
@@ -43,22 +42,18 @@ var hardware string
 
 // Hardware returns the microbenchmarks that were measured on real machines.
 func Hardware() (measurements []Measurement) {
-	records, err := csv.NewReader(strings.NewReader(hardware)).ReadAll()
-	if err != nil {
-		panic(err) // the table is part of the program
-	}
 	const ( // the columns
 		probe = iota
 		machine
 		low
 		high
 		unit
-		systemLoss
+		efficiency
 		role
 		source
 		note
 	)
-	for _, r := range records[1:] {
+	for _, r := range records(hardware) {
 		m := Measurement{
 			Row: Row{
 				Experiment: r[probe],
@@ -70,7 +65,7 @@ func Hardware() (measurements []Measurement) {
 			Machine:    r[machine],
 			Low:        positive(r[low]),
 			High:       positive(r[high]),
-			SystemLoss: positive(r[systemLoss]),
+			Efficiency: positive(r[efficiency]),
 		}
 		m.Value = (m.Low + m.High) / 2
 		measurements = append(measurements, m)

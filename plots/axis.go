@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 // A Scale spaces an axis.
@@ -50,7 +48,13 @@ type ruler struct {
 	unit     float64 // what 1 on a tick stands for; 0 if the ticks are names
 }
 
-// fit covers the values with round ticks that have room along length.
+// These bound the sizes of the values that an axis takes, other than zero. Within them, no tick overflows.
+const (
+	smallestValue = 1e-100
+	largestValue  = 1e100
+)
+
+// fit returns a ruler that covers the values, with as many round ticks as suit its length.
 func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 	if len(values) == 0 {
 		return ruler{}, errEmpty
@@ -60,47 +64,63 @@ func (a Axis) fit(values []float64, length vg.Length) (ruler, error) {
 			values = append(slices.Clip(values), limit)
 		}
 	}
-	for _, v := range values {
-		tooLarge := !(math.Abs(v) < 1e100) // or NaN
-		tooSmall := v != 0 && math.Abs(v) < 1e-100
-		if tooLarge || tooSmall {
-			return ruler{}, fmt.Errorf("the axis %q cannot show %v", a.Label, v)
-		}
-		if v <= 0 && a.Scale != Linear {
-			return ruler{}, fmt.Errorf("the logarithmic axis %q cannot show %v: use a linear one", a.Label, v)
-		}
+	if err := a.check(values); err != nil {
+		return ruler{}, err
 	}
-	r := ruler{min: slices.Min(values), max: slices.Max(values), log: a.Scale != Linear, unit: 1}
-	unit := a.Unit
-	top := max(r.max, -r.min)
-	wholeSeconds := unit == "s" && top >= 1 // nobody reads kiloseconds
-	if slices.Contains(baseUnits, unit) && top > 0 && !wholeSeconds && a.Scale != Log2 {
-		thousands := int(math.Floor(math.Log10(top) / 3))
-		prefix := min(max(noPrefix+thousands, 0), len(prefixes)-1)
-		unit = prefixes[prefix] + unit
-		r.unit = math.Pow10(3 * (prefix - noPrefix))
-	}
+	r := ruler{min: slices.Min(values), max: slices.Max(values), log: a.Scale != Linear}
+	unit, worth := a.prefixedUnit(max(r.max, -r.min))
+	r.unit = worth
 	r.label = cmp.Or(a.Label, unit)
 	if a.Label != "" && unit != "" {
 		r.label += " (" + unit + ")"
 	}
-	const tickSpacing, fewestTicks = 48, 4
+	const (
+		tickSpacing = 48 // points
+		fewestTicks = 4
+	)
 	room := max(float64(length)/tickSpacing, fewestTicks) // how many ticks fit
 	if r.log {
 		r.logTicks(a.Scale, room)
 		return r, nil
 	}
 	if a.Min == 0 {
-		r.min, r.max = min(r.min, 0), max(r.max, 0)
+		r.min = min(r.min, 0)
+		r.max = max(r.max, 0)
 	}
 	r.linearTicks(room)
 	return r, nil
 }
 
+// check refuses a value that the axis has no place for.
+func (a Axis) check(values []float64) error {
+	for _, v := range values {
+		tooLarge := math.Abs(v) >= largestValue
+		tooSmall := v != 0 && math.Abs(v) < smallestValue
+		if tooLarge || tooSmall || math.IsNaN(v) {
+			return fmt.Errorf("the axis %q cannot show %v", a.Label, v)
+		}
+		if v <= 0 && a.Scale != Linear {
+			return fmt.Errorf("the logarithmic axis %q cannot show %v: use a linear one", a.Label, v)
+		}
+	}
+	return nil
+}
+
+// prefixedUnit returns the axis's unit with the SI prefix that suits its largest magnitude, and that prefix's worth.
+func (a Axis) prefixedUnit(largest float64) (unit string, worth float64) {
+	wholeSeconds := a.Unit == "s" && largest >= 1 // nobody reads kiloseconds
+	if !slices.Contains(baseUnits, a.Unit) || largest == 0 || wholeSeconds || a.Scale == Log2 {
+		return a.Unit, 1
+	}
+	thousands := int(math.Floor(math.Log10(largest) / 3))
+	prefix := min(max(noPrefix+thousands, 0), len(prefixes)-1)
+	return prefixes[prefix] + a.Unit, math.Pow10(3 * (prefix - noPrefix))
+}
+
 const (
 	tickDigits = 6
-	// hair is a relative difference that only rounding makes, and that must not add a tick.
-	hair = 1e-9
+	// roundoff is a relative difference that only rounding makes, and that must not add a tick.
+	roundoff = 1e-9
 )
 
 func (r *ruler) tick(v float64) {
@@ -109,20 +129,21 @@ func (r *ruler) tick(v float64) {
 
 // linearTicks widens the range to multiples of 1, 2 or 5 times a power of ten.
 func (r *ruler) linearTicks(room float64) {
-	if r.max-r.min <= hair*math.Abs(r.max) {
+	if r.max-r.min <= roundoff*math.Abs(r.max) {
 		r.max += cmp.Or(math.Abs(r.max), 1)
 	}
-	const squeeze = 0.8 // a step may be this much of the least
-	least := (r.max - r.min) / room
-	step := math.Pow10(int(math.Floor(math.Log10(least))))
+	const leastShare = 0.8 // of the ideal step, that a round one may have
+	ideal := (r.max - r.min) / room
+	step := math.Pow10(int(math.Floor(math.Log10(ideal))))
 	for _, factor := range []float64{2, 2.5, 2} { // to 2, 5 and 10 times the power
-		if step < least*squeeze {
+		if step < ideal*leastShare {
 			step *= factor
 		}
 	}
-	first := math.Floor(r.min/step + hair)
-	last := math.Ceil(r.max/step - hair)
-	r.min, r.max = first*step, last*step
+	first := math.Floor(r.min/step + roundoff)
+	last := math.Ceil(r.max/step - roundoff)
+	r.min = first * step
+	r.max = last * step
 	for i := first; i <= last; i++ {
 		r.tick(i * step)
 	}
@@ -130,50 +151,72 @@ func (r *ruler) linearTicks(room float64) {
 
 // logTicks widens the range to powers of two, or to 1, 2 or 5 times a power of ten.
 func (r *ruler) logTicks(scale Scale, room float64) {
-	if r.max < r.min*1.001 { // all the values are alike
-		r.min, r.max = r.min/2, r.max*2
+	const alike = 1.001 // a smaller ratio than this leaves no range to speak of
+	if r.max < r.min*alike {
+		r.min /= 2
+		r.max *= 2
 	}
-	base, multiples := 10.0, []float64{1, 2, 5}
+	base := 10.0
+	multiples := []float64{1, 2, 5}
 	if scale == Log2 {
-		base, multiples = 2, []float64{1}
+		base = 2
+		multiples = []float64{1}
 	}
 	power := func(v float64) float64 { return math.Log(v) / math.Log(base) }
-	var stops []float64
+	var stops []float64 // the round values, from below the range to above it
 	for p := math.Floor(power(r.min)) - 1; p <= power(r.max)+1; p++ {
 		for _, m := range multiples {
 			stops = append(stops, m*math.Pow(base, p))
 		}
 	}
-	first, _ := slices.BinarySearch(stops, r.min*(1+hair))
-	last, _ := slices.BinarySearch(stops, r.max*(1-hair))
+	first, _ := slices.BinarySearch(stops, r.min*(1+roundoff))
+	last, _ := slices.BinarySearch(stops, r.max*(1-roundoff))
 	stops = stops[first-1 : last+1]
-	r.min, r.max = stops[0], stops[len(stops)-1]
+	r.min = stops[0]
+	r.max = stops[len(stops)-1]
+
 	// Where the stops would crowd, only every so many powers get a tick.
-	mostTicks := 1.5 * room
+	const (
+		density       = 1.5 // of these ticks, over that of linear ones
+		powerRoundoff = 1e-6
+	)
+	mostTicks := density * room
 	crowded := float64(len(stops)) > mostTicks
 	every := math.Ceil(power(r.max/r.min) / mostTicks)
 	for _, v := range stops {
-		p := power(v)
-		if crowded && math.Abs(math.Remainder(p, every)) > 1e-6 {
+		if crowded && math.Abs(math.Remainder(power(v), every)) > powerRoundoff {
 			continue
 		}
-		r.tick(v)
-		if scale == Log2 && v >= 1<<10 && v < 1<<50 {
-			const letters = " KMGT" // for each power of 1024
-			k := int(math.Round(p)) / 10
-			multiple := v / float64(int64(1)<<(10*k))
-			r.ticks[len(r.ticks)-1].Label = number(multiple, tickDigits) + letters[k:k+1]
+		if scale == Log2 {
+			r.ticks = append(r.ticks, plot.Tick{Value: v, Label: binaryNumber(v)})
+		} else {
+			r.tick(v)
 		}
 	}
+}
+
+// binaryNumber writes a power of two, with a letter for each power of 1024 that has one: 512, 1K, 2M.
+func binaryNumber(v float64) string {
+	const bitsPerLetter = 10
+	letters := []string{"", "K", "M", "G", "T"}
+	letter := int(math.Round(math.Log2(v))) / bitsPerLetter
+	if letter < 0 || letter >= len(letters) {
+		return number(v, tickDigits)
+	}
+	multiple := math.Ldexp(v, -letter*bitsPerLetter)
+	return number(multiple, tickDigits) + letters[letter]
 }
 
 // tickAt moves the ticks to the given places, such as the SPE counts that were
 // run, if they are few and round. It drops those that would crowd.
 func (r *ruler) tickAt(places []float64, length vg.Length) {
-	const mostPlaces = 16
-	const leastGap = 16 // points
+	const (
+		mostPlaces   = 16
+		largestPlace = 999
+		leastGap     = 16 // points
+	)
 	places = slices.Compact(slices.Sorted(slices.Values(places)))
-	unwieldy := func(v float64) bool { return v != math.Trunc(v) || v > 999 }
+	unwieldy := func(v float64) bool { return v != math.Trunc(v) || v > largestPlace }
 	if r.log || len(places) < 2 || len(places) > mostPlaces || slices.ContainsFunc(places, unwieldy) {
 		return
 	}
@@ -190,14 +233,20 @@ func (r *ruler) tickAt(places []float64, length vg.Length) {
 
 // number writes v to so many digits, with a letter for millions and above.
 func number(v float64, digits int) string {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+	const ( // the sizes that are written without an exponent
+		smallestPlain = 1e-5
+		largestPlain  = 1e15
+	)
+	const million = 1e6
+	rounded := strconv.FormatFloat(v, 'g', digits, 64)
+	v, _ = strconv.ParseFloat(rounded, 64)
 	size := math.Abs(v)
 	switch {
 	case size == 0:
 		return "0"
-	case size < 1e-5 || size >= 1e15:
+	case size < smallestPlain || size >= largestPlain:
 		return strconv.FormatFloat(v, 'g', -1, 64)
-	case size >= 1e6:
+	case size >= million:
 		power := len(strconv.Itoa(int(size))) - 1
 		thousands := power / 3
 		return number(v/math.Pow10(3*thousands), digits) + prefixes[noPrefix+thousands]
@@ -209,65 +258,8 @@ func number(v float64, digits int) string {
 func categories(names []string) ruler {
 	r := ruler{min: -0.5, max: float64(len(names)) - 0.5}
 	for i, name := range names {
+		// Gonum takes a tick with an empty label for a minor one.
 		r.ticks = append(r.ticks, plot.Tick{Value: float64(i), Label: cmp.Or(name, " ")})
 	}
 	return r
-}
-
-func (r ruler) apply(a *plot.Axis) {
-	a.Min = r.min
-	a.Max = r.max
-	a.Padding = 0
-	a.Color = grey
-
-	a.Label.Text = r.label
-	a.Label.Padding = 5
-	a.Label.TextStyle.Font = textStyle(11, 0, 0).Font
-	a.Label.TextStyle.Color = ink
-
-	a.Tick.Label.Font = textStyle(tickSize, 0, 0).Font
-	a.Tick.Label.Color = ink
-	a.Tick.Marker = plot.ConstantTicks(r.ticks)
-	a.Tick.Length = 4
-	a.Tick.Color = grey
-	if r.log {
-		a.Scale = plot.LogScale{}
-	}
-}
-
-const tickSize = 10.5
-
-// A frame is the area inside a pair of axes.
-type frame struct {
-	draw.Canvas
-	x, y func(float64) vg.Length
-}
-
-func (f frame) at(x, y float64) vg.Point { return vg.Point{X: f.x(x), Y: f.y(y)} }
-
-// painter adapts a function to plot.Plotter.
-type painter func(frame)
-
-func (paint painter) Plot(c draw.Canvas, p *plot.Plot) {
-	x, y := p.Transforms(&c)
-	paint(frame{c, x, y})
-}
-
-// chart draws a pair of axes, with grid lines for each one that measures
-// something, and then calls paint.
-func chart(x, y ruler, height vg.Length, paint painter) panel {
-	p := plot.New()
-	p.BackgroundColor = nil
-	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = nil, nil
-	if x.unit != 0 {
-		grid.Vertical = draw.LineStyle{Color: faint, Width: 0.6}
-	}
-	if y.unit != 0 {
-		grid.Horizontal = draw.LineStyle{Color: faint, Width: 0.6}
-	}
-	p.Add(grid, paint)
-	x.apply(&p.X)
-	y.apply(&p.Y)
-	return panel{height, func(c draw.Canvas) { p.Draw(draw.Crop(c, 0, -5, 0, 0)) }}
 }

@@ -18,6 +18,7 @@ type legend struct {
 	curves  map[string]order // the curves that share each colour
 }
 
+// An entry is a name, with the function that draws its sample.
 type entry struct {
 	name   string
 	sample func(c draw.Canvas, centre vg.Point)
@@ -26,6 +27,7 @@ type entry struct {
 // An order numbers names as they first appear.
 type order []string
 
+// index returns a name's number, and adds the name if it is new.
 func (o *order) index(name string) int {
 	if !slices.Contains(*o, name) {
 		*o = append(*o, name)
@@ -43,18 +45,21 @@ func (l *legend) colour(name string) color.RGBA {
 // add lists a name once. Unnamed series are not listed.
 func (l *legend) add(name string, sample func(draw.Canvas, vg.Point)) {
 	if name != "" && !slices.ContainsFunc(l.entries, func(e entry) bool { return e.name == name }) {
-		l.entries = append(l.entries, entry{name, sample})
+		l.entries = append(l.entries, entry{name: name, sample: sample})
 	}
 }
+
+// patch is the sample of a colour, in points from the sample's centre.
+var patch = box(-6, -4.5, 8, 4.5)
 
 // addFill lists a name with a patch of its colour, and returns the colour.
 func (l *legend) addFill(name string) color.RGBA {
 	fill := l.colour(name)
-	l.add(name, func(c draw.Canvas, at vg.Point) { fillBox(c, fill, box(at.X-6, at.Y-4.5, at.X+8, at.Y+4.5)) })
+	l.add(name, func(c draw.Canvas, at vg.Point) { fillBox(c, fill, patch.Add(at)) })
 	return fill
 }
 
-// sampleReach is half the length of the line beside a name.
+// sampleReach is half the length of the line beside a name, in points.
 const sampleReach = 11
 
 func (l *legend) addLine(name string, style draw.LineStyle, markers ...marker) {
@@ -73,9 +78,11 @@ func (l *legend) addOriginal() { l.add("the authors' code on the model", origina
 // addRule lists a reference line, and returns its style.
 func (l *legend) addRule(name string) draw.LineStyle {
 	i := l.rules.index(name)
-	// Rules take the three dashed patterns in grey, and then in ink.
-	style := draw.LineStyle{Color: grey, Width: 1, Dashes: dashes[1+i%3]}
-	if i%6 >= 3 {
+	// Rules take each pattern but the solid one in grey, and then in ink.
+	patterns := dashes[1:]
+	style := draw.LineStyle{Color: grey, Width: ruleWidth, Dashes: patterns[i%len(patterns)]}
+	round := i / len(patterns)
+	if round%2 == 1 {
 		style.Color = ink
 	}
 	l.addLine(name, style)
@@ -84,8 +91,13 @@ func (l *legend) addRule(name string) draw.LineStyle {
 
 // panel sets the entries in rows, like words.
 func (l *legend) panel(width vg.Length) panel {
-	const sampleWidth, rowHeight, gap = 25, 15, 12
-	style := textStyle(10.5, draw.XLeft, draw.YCenter)
+	const ( // in points
+		sampleWidth = 25
+		rowHeight   = 15
+		gap         = 12 // between entries
+		gapBelow    = 8
+	)
+	style := textStyle(legendSize, draw.XLeft, draw.YCenter)
 	places := make([]vg.Point, len(l.entries))
 	var x, height vg.Length
 	for i, e := range l.entries {
@@ -97,11 +109,11 @@ func (l *legend) panel(width vg.Length) panel {
 		places[i] = vg.Point{X: x, Y: rowHeight/2 - height}
 		x += w + gap
 	}
-	return panel{height + 8, func(c draw.Canvas) {
+	return panel{height: height + gapBelow, draw: func(c draw.Canvas) {
 		for i, e := range l.entries {
 			at := places[i].Add(vg.Point{X: c.Min.X, Y: c.Max.Y})
 			e.sample(c, at.Add(vg.Point{X: sampleReach}))
-			c.FillText(style, at.Add(vg.Point{X: sampleWidth, Y: 1}), e.name)
+			c.FillText(style, at.Add(vg.Point{X: sampleWidth, Y: textLift}), e.name)
 		}
 	}}
 }

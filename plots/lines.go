@@ -46,7 +46,8 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	var xs, ys []float64
 	cover := func(points []XY) {
 		for _, p := range points {
-			xs, ys = append(xs, p.X), append(ys, p.Y)
+			xs = append(xs, p.X)
+			ys = append(ys, p.Y)
 		}
 	}
 	styles := make([]draw.LineStyle, len(s.Curves))
@@ -66,20 +67,20 @@ func (s Lines) layout(l *legend, width vg.Length) (panel, error) {
 	if slices.ContainsFunc(s.Curves, func(c Curve) bool { return len(c.Original) > 0 }) {
 		l.addOriginal()
 	}
-	measured := len(xs)
+	onCurves := len(xs) // the guides' points follow these, and get no ticks
 	var guides []draw.LineStyle
 	for _, g := range s.Guides {
 		cover(g.Points)
 		guides = append(guides, l.addRule(g.Name))
 	}
 	drawLevels, ys := layoutLevels(l, s.Levels, ys)
-	const axisWidth = 50 // that the Y axis takes, roughly
+	const axisWidth = 50 // the points that the Y axis takes, roughly
 	x, errX := s.X.fit(xs, width-axisWidth)
 	y, errY := s.Y.fit(ys, chartHeight)
 	if err := cmp.Or(errX, errY); err != nil {
 		return panel{}, err
 	}
-	x.tickAt(xs[:measured], width-axisWidth)
+	x.tickAt(xs[:onCurves], width-axisWidth)
 	return chart(x, y, chartHeight, func(f frame) {
 		drawLevels(f)
 		for i, g := range s.Guides {
@@ -107,7 +108,7 @@ func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
 	siblings := l.curves[family]
 	n := siblings.index(c.Name)
 	l.curves[family] = siblings
-	style := draw.LineStyle{Color: l.colour(family), Width: 1.8, Dashes: dashes[n%len(dashes)]}
+	style := draw.LineStyle{Color: l.colour(family), Width: curveWidth, Dashes: dashes[n%len(dashes)]}
 	m := dot(n, style.Color)
 	switch {
 	case len(c.Points) > 0:
@@ -121,11 +122,11 @@ func (l *legend) addCurve(c Curve) (draw.LineStyle, marker) {
 }
 
 func (f frame) polyline(style draw.LineStyle, points []XY) {
+	const leastStep = 0.5 // points; a shorter one cannot be seen, and would only lengthen the file
 	var line []vg.Point
 	for _, p := range points {
-		// Points closer than a pen's width add only bytes.
 		at := f.at(p.X, p.Y)
-		if n := len(line); n == 0 || distance(at, line[n-1]) > 0.5 {
+		if len(line) == 0 || distance(at, line[len(line)-1]) > leastStep {
 			line = append(line, at)
 		}
 	}

@@ -11,6 +11,7 @@
 package plots
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image/color"
@@ -31,7 +32,8 @@ const (
 	pageWidth   = 620
 	margin      = 10
 	chartHeight = 270
-	gutter      = 16
+	gutter      = 16 // between the columns of a grid
+	titleGap    = 8  // below a title
 )
 
 // A Figure is one of this package's structs.
@@ -77,7 +79,8 @@ func WritePNG(w io.Writer, f Figure) error {
 	if err != nil {
 		return err
 	}
-	c := vgimg.NewWith(vgimg.UseWH(pageWidth, p.height), vgimg.UseDPI(144))
+	const dotsPerInch = 144
+	c := vgimg.NewWith(vgimg.UseWH(pageWidth, p.height), vgimg.UseDPI(dotsPerInch))
 	p.draw(draw.New(c))
 	_, err = vgimg.PngCanvas{Canvas: c}.WriteTo(w)
 	return err
@@ -91,8 +94,8 @@ func page(f Figure) (panel, error) {
 	if err != nil {
 		return panel{}, fmt.Errorf("figure %q: %w", f.title(), err)
 	}
-	all := column(heading(f.title(), 13, width), l.panel(width), body)
-	return panel{all.height + 2*margin, func(c draw.Canvas) {
+	all := column(heading(f.title(), titleSize, width), l.panel(width), body)
+	return panel{height: all.height + 2*margin, draw: func(c draw.Canvas) {
 		fillBox(c, color.White, c.Rectangle)
 		all.draw(draw.Crop(c, margin, -margin, margin, -margin))
 	}}, nil
@@ -104,7 +107,7 @@ func column(panels ...panel) panel {
 	for _, p := range panels {
 		height += p.height
 	}
-	return panel{height, func(c draw.Canvas) {
+	return panel{height: height, draw: func(c draw.Canvas) {
 		for _, p := range panels {
 			c.Min.Y = c.Max.Y - p.height
 			p.draw(c)
@@ -119,9 +122,9 @@ func heading(title string, size, width vg.Length) panel {
 	lines := wrap(title, style, width)
 	var height vg.Length
 	if title != "" {
-		height = style.Height(lines) + 8
+		height = style.Height(lines) + titleGap
 	}
-	return panel{height, func(c draw.Canvas) {
+	return panel{height: height, draw: func(c draw.Canvas) {
 		c.FillText(style, vg.Point{X: c.Min.X, Y: c.Max.Y}, lines)
 	}}
 }
@@ -139,12 +142,14 @@ func (g Grid) layout(l *legend, width vg.Length) (panel, error) {
 	if len(g.Figures) == 0 {
 		return panel{}, errEmpty
 	}
-	columns := g.Columns
-	if columns == 0 {
-		columns = min(2, len(g.Figures))
-	} else if columns < 0 || columns > 3 {
-		return panel{}, fmt.Errorf("%d columns do not fit: use 1 to 3", columns)
+	const (
+		defaultColumns = 2
+		mostColumns    = 3
+	)
+	if g.Columns < 0 || g.Columns > mostColumns {
+		return panel{}, fmt.Errorf("%d columns do not fit: use 1 to %d", g.Columns, mostColumns)
 	}
+	columns := cmp.Or(g.Columns, min(defaultColumns, len(g.Figures)))
 	pitch := (width + gutter) / vg.Length(columns)
 	var rows []panel
 	for figures := range slices.Chunk(g.Figures, columns) {
@@ -155,11 +160,11 @@ func (g Grid) layout(l *legend, width vg.Length) (panel, error) {
 			if err != nil {
 				return panel{}, fmt.Errorf("panel %q: %w", f.title(), err)
 			}
-			cell := column(heading(f.title(), 11, pitch-gutter), body)
+			cell := column(heading(f.title(), subtitleSize, pitch-gutter), body)
 			cells = append(cells, cell)
 			height = max(height, cell.height)
 		}
-		rows = append(rows, panel{height + gutter/2, func(c draw.Canvas) {
+		rows = append(rows, panel{height: height + gutter/2, draw: func(c draw.Canvas) {
 			for _, cell := range cells {
 				c.Max.X = c.Min.X + pitch - gutter
 				cell.draw(c)

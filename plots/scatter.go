@@ -2,7 +2,6 @@ package plots
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,7 +10,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-const scatterHeight = 360
+const scatterHeight = 360 // points
 
 // A Point is a dot in a Scatter or a Roofline.
 type Point struct {
@@ -33,7 +32,7 @@ type Scatter struct {
 func (s Scatter) title() string { return s.Title }
 
 func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
-	if !(s.Band >= 0 && s.Band < 1) {
+	if s.Band < 0 || s.Band >= 1 || math.IsNaN(s.Band) {
 		return panel{}, fmt.Errorf("the band is %v: give a fraction below 1", s.Band)
 	}
 	drawPoints, xs, ys := layoutPoints(l, s.Points)
@@ -47,7 +46,8 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 		width = min(width, scatterHeight)
 		diagonal = l.addRule(s.Diagonal)
 		if s.Band > 0 {
-			l.addLine("±"+number(100*s.Band, 3)+"%", draw.LineStyle{Color: faint, Width: 8})
+			const sampleWidth = 8 // points
+			l.addLine("±"+number(100*s.Band, valueDigits)+"%", draw.LineStyle{Color: faint, Width: sampleWidth})
 		}
 	}
 	x, errX := s.X.fit(xs, width)
@@ -58,82 +58,42 @@ func (s Scatter) layout(l *legend, width vg.Length) (panel, error) {
 	return chart(x, y, scatterHeight, func(f frame) {
 		var taken []vg.Rectangle
 		if s.Diagonal != "" {
-			const specks = 100 // along the diagonal, to keep labels off it
-			for i := range specks {
-				at := f.Min.Add(f.Size().Scale(vg.Length(i) / specks))
-				taken = append(taken, box(0, 0, 1, 1).Add(at))
-			}
-			if s.Band > 0 {
-				f.FillPolygon(faint, f.ClipPolygonXY([]vg.Point{
-					f.at(x.min, x.min*(1-s.Band)), f.at(x.max, x.max*(1-s.Band)),
-					f.at(x.max, x.max*(1+s.Band)), f.at(x.min, x.min*(1+s.Band)),
-				}))
-			}
-			f.polyline(diagonal, []XY{{x.min, x.min}, {x.max, x.max}})
+			s.paintDiagonal(f, x, diagonal)
+			taken = alongDiagonal(f)
 		}
 		drawPoints(f, taken)
 	}), nil
 }
 
-// A Roofline sets achieved rates against the bounds of memory and arithmetic.
-// A point's X is its operations per byte, and its Y its operations per second.
-type Roofline struct {
-	Title      string
-	X, Y       Axis    // always logarithmic
-	Peaks      []Level // flat roofs, in Y's unit
-	Bandwidths []Level // sloping roofs, in Y's unit divided by X's
-	Points     []Point
+// paintDiagonal draws the line y = x, over any band.
+func (s Scatter) paintDiagonal(f frame, x ruler, style draw.LineStyle) {
+	if s.Band > 0 {
+		below, above := 1-s.Band, 1+s.Band
+		f.FillPolygon(faint, f.ClipPolygonXY([]vg.Point{
+			f.at(x.min, x.min*below), f.at(x.max, x.max*below),
+			f.at(x.max, x.max*above), f.at(x.min, x.min*above),
+		}))
+	}
+	f.polyline(style, []XY{{X: x.min, Y: x.min}, {X: x.max, Y: x.max}})
 }
 
-func (r Roofline) title() string { return r.Title }
-
-func (r Roofline) layout(l *legend, width vg.Length) (panel, error) {
-	if len(r.Peaks) == 0 || len(r.Bandwidths) == 0 {
-		return panel{}, errors.New("a roofline needs a peak and a bandwidth")
+// alongDiagonal returns small boxes from corner to corner of a frame, which keep labels off its diagonal.
+func alongDiagonal(f frame) (boxes []vg.Rectangle) {
+	const count = 100
+	for i := range count {
+		at := f.Min.Add(f.Size().Scale(vg.Length(i) / count))
+		boxes = append(boxes, box(0, 0, 1, 1).Add(at))
 	}
-	drawPoints, xs, ys := layoutPoints(l, r.Points)
-	var peak, bandwidth float64
-	var slopes []draw.LineStyle
-	for _, b := range r.Bandwidths {
-		bandwidth = max(bandwidth, b.Value)
-		slopes = append(slopes, l.addRule(b.Name))
-		for _, p := range r.Peaks {
-			peak = max(peak, p.Value)
-			// The axes take in some room round each ridge point, where two roofs meet.
-			ridge := p.Value / b.Value
-			xs = append(xs, ridge/2, ridge*2)
-			ys = append(ys, p.Value/2, p.Value*1.4)
-		}
-	}
-	r.X.Scale, r.Y.Scale = Log, Log
-	x, errX := r.X.fit(xs, width)
-	y, errY := r.Y.fit(ys, scatterHeight)
-	if err := cmp.Or(errX, errY); err != nil {
-		return panel{}, err
-	}
-	return chart(x, y, scatterHeight, func(f frame) {
-		for i, b := range r.Bandwidths {
-			start := max(x.min, y.min/b.Value)
-			f.polyline(slopes[i], []XY{{start, start * b.Value}, {peak / b.Value, peak}})
-		}
-		var taken []vg.Rectangle
-		style := textStyle(10, draw.XRight, draw.YBottom)
-		for _, p := range r.Peaks {
-			f.polyline(draw.LineStyle{Color: grey, Width: 1.2}, []XY{{p.Value / bandwidth, p.Value}, {x.max, p.Value}})
-			at := f.at(x.max, p.Value).Add(vg.Point{X: -2, Y: 4})
-			f.FillText(style, at, p.Name)
-			taken = append(taken, style.Rectangle(p.Name).Add(at))
-		}
-		drawPoints(f, taken)
-	}), nil
+	return boxes
 }
 
-// layoutPoints lists the points' colours and shapes and returns their
-// coordinates. paint keeps labels clear of the dots, each other, and taken.
+// layoutPoints enters the points' colours and shapes in the legend, and returns their coordinates.
+// Its paint keeps each label clear of the dots, the other labels, and the boxes that are already taken.
 func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rectangle), xs, ys []float64) {
 	markers := make([]marker, len(points))
 	for i, p := range points {
-		xs, ys = append(xs, p.X), append(ys, p.Y)
+		xs = append(xs, p.X)
+		ys = append(ys, p.Y)
 		markers[i] = dot(l.shapes.index(p.Shape), l.colour(p.Colour))
 		if p.Shape == p.Colour {
 			l.add(p.Colour, markers[i].draw)
@@ -148,7 +108,8 @@ func layoutPoints(l *legend, points []Point) (paint func(f frame, taken []vg.Rec
 		for i, p := range points {
 			at := f.at(p.X, p.Y)
 			markers[i].draw(f.Canvas, at)
-			taken = append(taken, box(-3.5, -3.5, 3.5, 3.5).Add(at))
+			const reach = 3.5 // points from a dot's centre that no label may cover
+			taken = append(taken, box(-reach, -reach, reach, reach).Add(at))
 		}
 		for _, p := range points {
 			if p.Label != "" {
@@ -165,15 +126,18 @@ func (f frame) label(s string, dot vg.Point, taken []vg.Rectangle) []vg.Rectangl
 		{X: 1, Y: -1}, {X: -1, Y: 1}, {X: 1, Y: 1}, {X: -1, Y: -1},
 	}
 	for _, side := range sides {
-		style := textStyle(9, draw.XAlignment(side.X-1)/2, draw.YAlignment(side.Y-1)/2)
-		const gap = 6
+		// An alignment runs from 0, for text after its place, to -1, for text before it.
+		xAlign := draw.XAlignment(side.X-1) / 2
+		yAlign := draw.YAlignment(side.Y-1) / 2
+		style := textStyle(valueSize, xAlign, yAlign)
+		const gap = 6 // points from the dot's centre
 		at := dot.Add(side.Scale(gap / distance(side, vg.Point{})))
 		r := style.Rectangle(s).Add(at)
 		overlaps := func(t vg.Rectangle) bool {
 			return r.Min.X < t.Max.X && t.Min.X < r.Max.X && r.Min.Y < t.Max.Y && t.Min.Y < r.Max.Y
 		}
 		if f.Contains(r.Min) && f.Contains(r.Max) && !slices.ContainsFunc(taken, overlaps) {
-			f.FillText(style, at.Add(vg.Point{Y: 1}), s)
+			f.FillText(style, at.Add(vg.Point{Y: textLift}), s)
 			return append(taken, r)
 		}
 	}

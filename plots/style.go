@@ -2,7 +2,6 @@ package plots
 
 import (
 	"image/color"
-	"math"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -12,13 +11,41 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-func rgb(v uint32) color.RGBA { return color.RGBA{uint8(v >> 16), uint8(v >> 8), uint8(v), 255} }
+// rgb is the opaque colour 0xRRGGBB.
+func rgb(v uint32) color.RGBA {
+	return color.RGBA{R: uint8(v >> 16), G: uint8(v >> 8), B: uint8(v), A: 255}
+}
 
 var (
 	ink   = rgb(0x222222)
 	grey  = rgb(0x777777)
 	faint = rgb(0xe6e6e6)
 )
+
+// The sizes of text, in points.
+const (
+	titleSize    = 13
+	subtitleSize = 11 // of a grid's panel, or an axis
+	tickSize     = 10.5
+	legendSize   = 10.5
+	roofNameSize = 10
+	valueSize    = 9 // of a bar's value, or a point's label
+	nodeSize     = 8.5
+)
+
+// The widths of lines, in points.
+const (
+	curveWidth = 1.8
+	roofWidth  = 1.2
+	ruleWidth  = 1
+	thinWidth  = 0.6 // of grid lines and arrows
+)
+
+// textLift raises text by a point, so that it looks centred on its place.
+const textLift = 1
+
+// valueDigits is the most significant digits of a value that is written on a figure.
+const valueDigits = 3
 
 // fixedColours gives each variant and each kernel one colour in every plot. They
 // are from Okabe and Ito's palette and Paul Tol's, which colour-blind readers can
@@ -61,6 +88,7 @@ var otherColours = []color.RGBA{
 	rgb(0x882255), rgb(0x44aa99), rgb(0x999933), rgb(0xaa4499),
 }
 
+// dashes are the lengths of each pattern's strokes and gaps: solid, dashed, dotted, and both in turn.
 var dashes = [][]vg.Length{nil, {6, 3}, {1.5, 2.5}, {8, 3, 1.5, 3}}
 
 // inkOn returns the text colour that reads best on a fill.
@@ -74,10 +102,16 @@ func inkOn(fill color.RGBA) color.Color {
 
 func textStyle(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{
-		Color: ink, XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler,
-		Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
+		Color:   ink,
+		XAlign:  x,
+		YAlign:  y,
+		Handler: plot.DefaultTextHandler,
+		Font:    font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
 	}
 }
+
+// plainText is the style of text whose alignment does not matter.
+func plainText(size vg.Length) text.Style { return textStyle(size, draw.XLeft, draw.YBottom) }
 
 // wrap breaks s between words so that its lines fit the width.
 func wrap(s string, style text.Style, width vg.Length) string {
@@ -100,74 +134,4 @@ func box(x0, y0, x1, y1 vg.Length) vg.Rectangle {
 func fillBox(c draw.Canvas, fill color.Color, r vg.Rectangle) {
 	c.SetColor(fill)
 	c.Fill(r.Path())
-}
-
-// A marker is a filled shape with an outline.
-type marker struct {
-	corners []vg.Point // around the origin; nil for a circle
-	radius  vg.Length
-	fill    color.Color
-	outline color.Color
-}
-
-// polygon returns the corners of a regular polygon, or of a star if inner is
-// not 1. The first corner lies turn full turns clockwise from the top.
-func polygon(n int, outer, inner, turn float64) []vg.Point {
-	corners := make([]vg.Point, n)
-	for i := range corners {
-		r := outer * math.Pow(inner, float64(i%2))
-		sin, cos := math.Sincos(2 * math.Pi * (turn + float64(i)/float64(n)))
-		corners[i] = vg.Point{X: vg.Length(r * sin), Y: vg.Length(r * cos)}
-	}
-	return corners
-}
-
-// shapes tell series apart without colour. The diamond is not among them: it
-// always means a published value.
-var (
-	shapes = [][]vg.Point{
-		nil,                         // a circle
-		polygon(4, 1.25, 1, 0.125),  // a square
-		polygon(3, 1.45, 1, 0),      // a triangle that points up
-		polygon(3, 1.45, 1, 0.5),    // down
-		polygon(10, 1.6, 0.5, 0),    // a star of five points
-		polygon(3, 1.45, 1, 0.25),   // a triangle that points right
-		polygon(8, 1.7, 0.4, 0.125), // a cross
-		polygon(3, 1.45, 1, 0.75),   // a triangle that points left
-		polygon(5, 1.2, 1, 0),       // a pentagon
-		polygon(12, 1.5, 0.55, 0),   // a star of six points
-	}
-	diamond = polygon(4, 1.3, 1, 0)
-)
-
-func dot(shape int, fill color.Color) marker {
-	return marker{shapes[shape%len(shapes)], 3.4, fill, color.White}
-}
-
-func published(outline color.Color) marker { return marker{diamond, 3, color.White, outline} }
-
-// original is a hollow circle. It marks the authors' own code, run on the model.
-func original(outline color.Color) marker { return marker{nil, 3.4, color.White, outline} }
-
-func (m marker) draw(c draw.Canvas, at vg.Point) {
-	var path vg.Path
-	if m.corners == nil {
-		at = snap(at)
-		path.Move(at.Add(vg.Point{X: m.radius}))
-		path.Arc(at, m.radius, 0, 2*math.Pi)
-	} else {
-		path.Move(at.Add(m.corners[0].Scale(m.radius)))
-		for _, corner := range m.corners[1:] {
-			path.Line(at.Add(corner.Scale(m.radius)))
-		}
-	}
-	path.Close()
-	c.SetColor(m.fill)
-	c.Fill(path)
-	outline := draw.LineStyle{Color: m.outline, Width: 1.2}
-	if m.outline == color.White {
-		outline.Width = 0.4
-	}
-	c.SetLineStyle(outline)
-	c.Stroke(path)
 }

@@ -31,6 +31,7 @@ func WriteSVG(w io.Writer, f Figure) error {
 	if _, err := c.WriteTo(&out); err != nil {
 		return err
 	}
+	// Drop the XML prologue, name the font once on the root element, and add a title for screen readers.
 	_, svg, _ := strings.Cut(out.String(), "<svg ")
 	root, body, _ := strings.Cut(svg, ">")
 	root = `<svg role="img" font-family="Liberation Sans,Arial,Helvetica,sans-serif" ` + root + ">\n"
@@ -65,5 +66,10 @@ func snapPath(p vg.Path) vg.Path {
 
 func snap(p vg.Point) vg.Point { return vg.Point{X: tenth(p.X), Y: tenth(p.Y)} }
 
-// tenth rounds slightly off centre, as layouts often land exactly on a half.
-func tenth(v vg.Length) vg.Length { return vg.Length(math.Floor(float64(v)*10+0.501) / 10) }
+// tenth rounds to a tenth of a point. Layouts often land exactly between two tenths, where
+// the last bits would decide, so it rounds up from a little short of the half.
+func tenth(v vg.Length) vg.Length {
+	const half = 0.501
+	tenths := math.Floor(float64(v)*10 + half)
+	return vg.Length(tenths / 10)
+}

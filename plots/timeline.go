@@ -43,10 +43,12 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 	for _, lane := range t.Lanes {
 		names = append(names, lane.Name)
 		for _, s := range lane.Spans {
-			if !(s.Start <= s.End) {
+			inOrder := s.Start <= s.End // false for a NaN
+			if !inOrder {
 				return panel{}, fmt.Errorf("a span of %q runs from %v to %v", lane.Name, s.Start, s.End)
 			}
-			first, last = min(first, s.Start), max(last, s.End)
+			first = min(first, s.Start)
+			last = max(last, s.End)
 			kinds.index(s.Kind)
 		}
 	}
@@ -65,42 +67,56 @@ func (t Timeline) layout(l *legend, width vg.Length) (panel, error) {
 	}
 	return lanesChart(x, names, func(f frame, lane int, low, high vg.Length) {
 		spans := t.Lanes[lane].Spans
-		columns := stripes(spans, kinds, x.min, x.max, max(int(f.Size().X), 1))
-		edge := func(column int) vg.Length { return f.X(float64(column) / float64(len(columns))) }
-		paths := make([]vg.Path, len(kinds))
-		start := 0 // of a run of columns of one kind
-		for i := 1; i <= len(columns); i++ {
-			kind := columns[start]
-			if i == len(columns) || columns[i] != kind {
-				if kind < len(kinds) {
-					paths[kind] = append(paths[kind], box(edge(start), low, edge(i), high).Path()...)
-				}
-				start = i
-			}
-		}
-		for kind, path := range paths {
-			if path != nil {
-				f.SetColor(fills[kind])
-				f.Fill(path)
-			}
-		}
-		// A white line parts neighbours of one kind, where there is room.
-		const leastWidth = 5
-		for i, s := range spans {
-			if i > 0 && s.Kind == spans[i-1].Kind && f.x(s.End)-f.x(s.Start) > leastWidth {
-				f.StrokeLine2(draw.LineStyle{Color: color.White, Width: 0.5}, f.x(s.Start), low, f.x(s.Start), high)
-			}
-		}
+		count := max(int(f.Size().X), 1) // a column for each point of the width
+		f.fillColumns(stripes(spans, kinds, x.min, x.max, count), fills, low, high)
+		f.separate(spans, low, high)
 	}), nil
 }
 
+// fillColumns fills a lane, given the kind of each of its columns. A kind that has no fill is left empty.
+func (f frame) fillColumns(columns []int, fills []color.RGBA, low, high vg.Length) {
+	edge := func(column int) vg.Length { return f.X(float64(column) / float64(len(columns))) }
+	paths := make([]vg.Path, len(fills))
+	start := 0 // of a run of columns of one kind
+	for i := 1; i <= len(columns); i++ {
+		kind := columns[start]
+		if i < len(columns) && columns[i] == kind {
+			continue
+		}
+		if kind < len(fills) {
+			paths[kind] = append(paths[kind], box(edge(start), low, edge(i), high).Path()...)
+		}
+		start = i
+	}
+	for kind, path := range paths {
+		if path != nil {
+			f.SetColor(fills[kind])
+			f.Fill(path)
+		}
+	}
+}
+
+// separate draws a white line between neighbours of one kind, where there is room.
+func (f frame) separate(spans []Span, low, high vg.Length) {
+	const ( // in points
+		leastSpan = 5
+		lineWidth = 0.5
+	)
+	for i, s := range spans {
+		left, right := f.x(s.Start), f.x(s.End)
+		if i > 0 && s.Kind == spans[i-1].Kind && right-left > leastSpan {
+			f.StrokeLine2(draw.LineStyle{Color: color.White, Width: lineWidth}, left, low, left, high)
+		}
+	}
+}
+
 // stripes cuts the time from start to end into n columns and picks a kind for
-// each, or len(kinds) for none. Among the kinds present in a column it picks
-// the one that is owed the most, so that a kind which never wins a column
-// outright still gets its share.
+// each, or len(kinds) for none. Among the kinds present in a column it picks the
+// one whose columns so far fall furthest short of its time, as in error diffusion.
+// A kind that never fills most of a column so still gets its share.
 func stripes(spans []Span, kinds order, start, end float64, n int) []int {
 	none := len(kinds)
-	shares := make([][]float64, n)
+	shares := make([][]float64, n) // by column, and then by kind
 	for i := range shares {
 		shares[i] = make([]float64, none+1)
 		shares[i][none] = 1
@@ -116,7 +132,7 @@ func stripes(spans []Span, kinds order, start, end float64, n int) []int {
 			shares[i][none] -= share
 		}
 	}
-	const noise = 1e-6
+	const noise = 1e-6 // of a column; a smaller share comes of rounding
 	picks := make([]int, n)
 	owed := make([]float64, none+1) // by kind: its time so far less its picks, in columns
 	for i, column := range shares {

@@ -53,7 +53,7 @@ func writeHardware(s *section) {
 		if len(movement) == 1 || math.Abs(p.Miss()) > math.Abs(f.Worst.Miss()) {
 			f.Worst = p
 		}
-		loss := 1 - m.SystemLoss
+		loss := 1 - m.Efficiency
 		if loss > 0 {
 			f.LeastLoss = min(f.LeastLoss, loss)
 			f.MostLoss = max(f.MostLoss, loss)

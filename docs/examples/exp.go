@@ -1,10 +1,13 @@
 //go:build ignore
 
+// The exponential of some floats by a cubic, 1 + x + x²/2 + x³/6: one at a time, and then four at once.
 package main
 
 import "github.com/cellbench/cellbench/cellmodel/spu"
 
-var x, y [4096]float32
+const n = 4096
+
+var x, y [n]float32
 
 func scalar(x, y []float32) {
 	for i, v := range x {
@@ -13,18 +16,22 @@ func scalar(x, y []float32) {
 }
 
 func vector(x, y []spu.Float4) {
-	sixth, half, one := spu.Splats[spu.Float4](1.0/6), spu.Splats[spu.Float4](0.5), spu.Splats[spu.Float4](1)
+	sixth := spu.Splats[spu.Float4](1.0 / 6)
+	half := spu.Splats[spu.Float4](0.5)
+	one := spu.Splats[spu.Float4](1)
 	for i, v := range x {
-		y[i] = spu.Madd(spu.Madd(spu.Madd(v, sixth, half), v, one), v, one)
+		sum := spu.Madd(v, sixth, half)
+		sum = spu.Madd(sum, v, one)
+		y[i] = spu.Madd(sum, v, one)
 	}
 }
 
 func main() {
 	for i := range x {
-		x[i] = float32(i) / 4096
+		x[i] = float32(i) / n
 	}
 	scalar(x[:], y[:])
-	println(y[2048])
+	println(y[n/2])
 	vector(spu.Vectors[spu.Float4](x[:]), spu.Vectors[spu.Float4](y[:]))
-	println(y[2048])
+	println(y[n/2])
 }

@@ -9,6 +9,8 @@ import "github.com/cellbench/cellbench/cellmodel/spu"
 const (
 	width, height  = 1024, 256
 	source, target = 0x100000, 0x200000 // the grids' addresses
+	rowBytes       = 4 * width
+	rowVectors     = width / 4
 )
 
 type row = [width]float32
@@ -16,8 +18,8 @@ type row = [width]float32
 var in [4]row  // row r of the source is in in[r%4]
 var out [2]row // and of the target in out[r%2]
 
-func get(r, tag int) { spu.MfcGet(in[r%4][:], uint64(source+4*width*r), tag) }
-func put(r, tag int) { spu.MfcPut(out[r%2][:], uint64(target+4*width*r), tag) }
+func get(r, tag int) { spu.MfcGet(in[r%4][:], uint64(source+rowBytes*r), tag) }
+func put(r, tag int) { spu.MfcPut(out[r%2][:], uint64(target+rowBytes*r), tag) }
 
 func wait(tag int) {
 	spu.MfcWriteTagMask(1 << tag)
@@ -35,14 +37,17 @@ func scalar(y, up, middle, down *row) {
 // which moves the middle row by one cell.
 func vector(y, up, middle, down *row) {
 	vectors := func(r *row) []spu.Float4 { return spu.Vectors[spu.Float4](r[:]) }
-	ys, ups, middles, downs := vectors(y), vectors(up), vectors(middle), vectors(down)
+	ys := vectors(y)
+	ups := vectors(up)
+	middles := vectors(middle)
+	downs := vectors(down)
 	fromLeft := spu.Uchar16{12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27}
 	fromRight := spu.Uchar16{4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19}
 	quarter := spu.Splats[spu.Float4](0.25)
 	var before spu.Float4
 	here := middles[0]
-	for i := range width / 4 {
-		after := middles[(i+1)%(width/4)]
+	for i := range rowVectors {
+		after := middles[(i+1)%rowVectors]
 		sum := spu.Add(ups[i], downs[i])
 		sum = spu.Add(sum, spu.Shuffle(before, here, fromLeft))
 		sum = spu.Add(sum, spu.Shuffle(here, after, fromRight))
@@ -52,8 +57,10 @@ func vector(y, up, middle, down *row) {
 	y[0], y[width-1] = 0, 0
 }
 
+// A blur makes the row y from three rows of the source.
 type blur func(y, up, middle, down *row)
 
+// row blurs row r, whose neighbours must have arrived.
 func (b blur) row(r int) { b(&out[r%2], &in[(r-1)%4], &in[r%4], &in[(r+1)%4]) }
 
 // takingTurns waits for each row to arrive, and for its result to leave.

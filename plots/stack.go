@@ -1,0 +1,109 @@
+package plots
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// A Stack splits each row's total into parts, such as cycles by cause.
+type Stack struct {
+	Title string
+	X     Axis     // always linear
+	Parts []string // from left to right; a part that is zero throughout is not listed
+	Rows  []Row    // from top to bottom
+	Share bool     // scale every row to 100%
+}
+
+// A Row has one value, zero or more, for each part.
+type Row struct {
+	Name   string
+	Values []float64
+}
+
+func (s Stack) title() string { return s.Title }
+
+// totals checks each row, and adds it up.
+func (s Stack) totals() ([]float64, error) {
+	totals := make([]float64, len(s.Rows))
+	for i, row := range s.Rows {
+		if len(row.Values) != len(s.Parts) {
+			return nil, fmt.Errorf("row %q needs one value for each of the %d parts", row.Name, len(s.Parts))
+		}
+		for _, v := range row.Values {
+			if v < 0 || math.IsNaN(v) || math.IsInf(v, 0) {
+				return nil, fmt.Errorf("row %q has the value %v, which cannot be stacked", row.Name, v)
+			}
+			totals[i] += v
+		}
+	}
+	return totals, nil
+}
+
+func (s Stack) layout(l *legend, width vg.Length) (panel, error) {
+	totals, err := s.totals()
+	if err != nil {
+		return panel{}, err
+	}
+	if len(totals) == 0 || slices.Max(totals) == 0 {
+		return panel{}, errEmpty
+	}
+	fills := make([]color.RGBA, len(s.Parts))
+	for p, part := range s.Parts {
+		fills[p] = l.colour(part) // taken even if unused, so that figures agree
+		if slices.ContainsFunc(s.Rows, func(r Row) bool { return r.Values[p] > 0 }) {
+			l.addFill(part)
+		}
+	}
+	axis := s.X
+	axis.Scale = Linear
+	axis.Min = 0
+	extent := totals
+	if s.Share {
+		axis.Unit = "%"
+		extent = []float64{100}
+	}
+	const besideNames = 0.7 // the share of the width that the rows' names leave, roughly
+	x, err := axis.fit(extent, besideNames*width)
+	if err != nil {
+		return panel{}, err
+	}
+	var names []string
+	for _, row := range s.Rows {
+		names = append(names, row.Name)
+	}
+	return lanesChart(x, names, func(f frame, row int, low, high vg.Length) {
+		var sum float64
+		for p, v := range s.Rows[row].Values {
+			if v == 0 {
+				continue
+			}
+			if s.Share {
+				v *= 100 / totals[row]
+			}
+			left, right := f.x(sum), f.x(sum+v)
+			sum += v
+			label := number(v/x.unit, valueDigits)
+			if s.Share {
+				label = fmt.Sprintf("%.0f", v)
+			}
+			f.labelledBox(box(left, low, right, high), fills[p], label)
+		}
+	}), nil
+}
+
+// labelledBox fills a box, and writes the label in its middle if there is room.
+func (f frame) labelledBox(r vg.Rectangle, fill color.RGBA, label string) {
+	const padding = 6 // points, on both sides together
+	fillBox(f.Canvas, fill, r)
+	style := textStyle(valueSize, draw.XCenter, draw.YCenter)
+	style.Color = inkOn(fill)
+	if style.Width(label)+padding < r.Size().X {
+		middle := r.Min.Add(r.Max).Scale(0.5)
+		f.FillText(style, middle.Add(vg.Point{Y: textLift}), label)
+	}
+}
