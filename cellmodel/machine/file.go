@@ -46,12 +46,14 @@ func Parse(text, fallback string) (Machine, error) {
 	if err != nil {
 		return Machine{}, err
 	}
-	return m, m.apply(entries)
+	err = m.apply(entries)
+	return m, err
 }
 
 // An entry is one value of a file, with its source if it has one.
 type entry struct{ value, source string }
 
+// apply sets each of a file's values.
 func (m *Machine) apply(entries map[string]entry) error {
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
 		if key == "preset" {
@@ -70,8 +72,9 @@ func flatten(text string) (map[string]entry, error) {
 	if err := toml.Unmarshal([]byte(text), &tree); err != nil {
 		if at, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := at.Position()
+			lines := strings.Split(text, "\n")
 			// Quoted, the line shows what is invisible, such as a pasted no-break space.
-			return nil, fmt.Errorf("line %d, %+.60q: %w", line, strings.Split(text, "\n")[line-1], err)
+			return nil, fmt.Errorf("line %d, %+.60q: %w", line, lines[line-1], err)
 		}
 		return nil, err
 	}
@@ -104,13 +107,14 @@ func collect(entries map[string]entry, prefix string, table map[string]any) erro
 
 type preset struct {
 	machine Machine
-	sources map[string]string
+	sources map[string]string // by key
 }
 
+// presets reads the embedded files once. The map, by name, is never changed.
 var presets = sync.OnceValue(func() map[string]preset {
 	all := map[string]preset{}
 	for _, name := range Presets() {
-		p := preset{Machine{Name: name}, map[string]string{}}
+		p := preset{machine: Machine{Name: name}, sources: map[string]string{}}
 		if err := p.read(name); err != nil {
 			panic(fmt.Sprintf("preset %s: %v", name, err))
 		}

@@ -33,7 +33,7 @@ type Machine struct {
 	CellSs  CellSs  `key:"cellss"`
 }
 
-// MFC is each SPE's DMA engine.
+// MFC is each SPE's DMA engine, the memory flow controller.
 type MFC struct {
 	QueueDepth   int `key:"queue_depth" range:"1 256" doc:"commands that the queue holds"`
 	Outstanding  int `key:"outstanding" range:"1 256" doc:"bus requests in flight for one SPE"`
@@ -43,7 +43,7 @@ type MFC struct {
 	OwnCycles    int `key:"own_cycles" range:"0 10000" doc:"for which an atomic store that takes a line keeps other SPEs from it"`
 }
 
-// EIB is each chip's bus.
+// EIB is each chip's bus, the element interconnect bus: rings that join the SPEs, the PPE and the memory.
 type EIB struct {
 	SPEOrder SPEOrder `key:"spe_order" doc:"the SPEs in their order round the rings from the memory controller; x is a vacant place"`
 
@@ -83,7 +83,7 @@ type Control struct {
 	DMACycles     int `key:"dma_cycles" range:"1 10000" doc:"to form and issue a DMA command"`
 	WaitCycles    int `key:"wait_cycles" range:"1 10000" doc:"to ask for and read a tag status"`
 	ChannelCycles int `key:"channel_cycles" range:"1 10000" doc:"to use a mailbox or read a signal"`
-	CallCycles    int `key:"call_cycles" range:"0 10000" doc:"to call a routine, besides one cycle an argument"`
+	CallCycles    int `key:"call_cycles" range:"0 10000" doc:"to call a routine, besides one cycle per argument"`
 	ElementCycles int `key:"element_cycles" range:"0 10000" doc:"to form and store a list element"`
 	BoxCycles     int `key:"box_cycles" range:"0 100000" doc:"to find the extent box of a tile in a projective transform"`
 }
@@ -116,7 +116,10 @@ type CellSs struct {
 func (m *Machine) SPEs() int { return m.Chips * m.SPEsPerChip }
 
 // Seconds converts cycles to seconds.
-func (m *Machine) Seconds(cycles int64) float64 { return float64(cycles) / (m.ClockGHz * 1e9) }
+func (m *Machine) Seconds(cycles int64) float64 {
+	const hertzPerGHz = 1e9
+	return float64(cycles) / (m.ClockGHz * hertzPerGHz)
+}
 
 // Cycles converts nanoseconds to the nearest number of cycles.
 func (m *Machine) Cycles(ns float64) int64 { return int64(math.Round(ns * m.ClockGHz)) }

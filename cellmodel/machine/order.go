@@ -17,8 +17,8 @@ type SPEOrder string
 const Vacant = -1
 
 // Places returns the number of the SPE at each place, on a chip that has the
-// given number of SPEs. Any order suits any number: a place that names an SPE
-// beyond them is vacant, and an SPE that is not named takes the first vacant
+// given number of SPEs. The order need not name just those. A place that names
+// an SPE beyond them is vacant. An SPE that is not named takes the first vacant
 // place, or else a new one beside the I/O units.
 func (o SPEOrder) Places(spes int) []int {
 	places, _ := o.parse() // Set has refused what does not parse

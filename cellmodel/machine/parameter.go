@@ -20,7 +20,7 @@ type Parameter struct {
 	// was not published begins with "estimate:" or "fitted:".
 	Source string
 
-	index      []int  // of its field
+	index      []int  // the path to its field in a Machine, as reflect gives it
 	limits     string // the lowest and the highest value, with a space between
 	powerOfTwo bool
 }
@@ -42,6 +42,7 @@ func fields(prefix string, path []int, t reflect.Type) (list []Parameter) {
 		index := slices.Concat(path, field.Index)
 		switch {
 		case key == "":
+			continue
 		case field.Type.Kind() == reflect.Struct:
 			list = append(list, fields(key+".", index, field.Type)...)
 		default:
@@ -96,7 +97,8 @@ func (m *Machine) Changes() (changed []Parameter) {
 	}
 	sources := presets()[m.Name].sources
 	for _, p := range schema {
-		if value := p.field(m); !value.Equal(p.field(&base)) {
+		value := p.field(m)
+		if !value.Equal(p.field(&base)) {
 			p.Value = fmt.Sprint(value)
 			p.Source = sources[p.Key]
 			changed = append(changed, p)
@@ -146,9 +148,9 @@ func (p Parameter) set(m *Machine, text string) error {
 }
 
 func (p Parameter) setNumber(field reflect.Value, text string) error {
-	lowest, highest, _ := strings.Cut(p.limits, " ")
-	lo, _ := strconv.ParseFloat(lowest, 64)
-	hi, _ := strconv.ParseFloat(highest, 64)
+	lowestText, highestText, _ := strings.Cut(p.limits, " ")
+	lowest, _ := strconv.ParseFloat(lowestText, 64)
+	highest, _ := strconv.ParseFloat(highestText, 64)
 	v, err := strconv.ParseFloat(text, 64)
 	whole := field.CanInt()
 	kind := "number"
@@ -158,11 +160,11 @@ func (p Parameter) setNumber(field reflect.Value, text string) error {
 	if p.powerOfTwo {
 		kind = "power of two"
 	}
-	inRange := v >= lo && v <= hi // and no NaN
+	inRange := v >= lowest && v <= highest // false for a NaN
 	hasFraction := v != float64(int64(v))
 	isPowerOfTwo := bits.OnesCount64(uint64(v)) == 1
 	if err != nil || !inRange || (whole && hasFraction) || (p.powerOfTwo && !isPowerOfTwo) {
-		return fmt.Errorf("%s is %q; use a %s from %s to %s", p.Key, text, kind, lowest, highest)
+		return fmt.Errorf("%s is %q; use a %s from %s to %s", p.Key, text, kind, lowestText, highestText)
 	}
 	field.Set(reflect.ValueOf(v).Convert(field.Type()))
 	return nil

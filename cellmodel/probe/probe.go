@@ -13,7 +13,7 @@ import (
 type Probe struct {
 	Name, Summary, Unit string
 	Run                 func(context.Context, machine.Machine) (float64, error)
-	// Stream is what it runs, if that is one. Otherwise it runs a program of its own.
+	// Stream is the DMA commands that it times. It is nil for a probe that runs a program of its own.
 	Stream *Stream
 }
 
@@ -38,30 +38,30 @@ var All = []Probe{
 	program("branch-hinted", "a loop of 12 instructions with a hint first", "cycles", branchLoop("hbrr back,loop")),
 
 	bandwidth("memory-get", "six SPEs read main memory, 8 commands of 16 KiB in flight on each",
-		Stream{SPEs: 6, Size: large, Depth: 8}),
+		Stream{SPEs: 6, Size: maxSize, Depth: 8}),
 	bandwidth("memory-put", "six SPEs write main memory, 8 commands of 16 KiB in flight on each",
-		Stream{SPEs: 6, Size: large, Depth: 8, Put: true}),
+		Stream{SPEs: 6, Size: maxSize, Depth: 8, Put: true}),
 	bandwidth("memory-get-small", "six SPEs read main memory, 8 commands of 256 bytes in flight on each",
 		Stream{SPEs: 6, Size: 256, Depth: 8}),
 	bandwidth("memory-get-alone", "one SPE reads main memory with a full queue",
-		Stream{SPEs: 1, Size: large}),
+		Stream{SPEs: 1, Size: maxSize}),
 	bandwidth("memory-put-alone", "one SPE writes main memory with a full queue",
-		Stream{SPEs: 1, Size: large, Put: true}),
+		Stream{SPEs: 1, Size: maxSize, Put: true}),
 	bandwidth("memory-get-full", "six SPEs read main memory with full queues",
-		Stream{SPEs: 6, Size: large}),
+		Stream{SPEs: 6, Size: maxSize}),
 	bandwidth("memory-put-full", "six SPEs write main memory with full queues",
-		Stream{SPEs: 6, Size: large, Put: true}),
+		Stream{SPEs: 6, Size: maxSize, Put: true}),
 	latency("memory-put-blocking", "a put of 16 KiB, while six SPEs put and wait",
-		Stream{SPEs: 6, Size: large, Depth: 1, Put: true}),
+		Stream{SPEs: 6, Size: maxSize, Depth: 1, Put: true}),
 	latency("memory-hot-spot", "a get of 16 KiB, while eight SPEs get and wait",
-		Stream{SPEs: 8, Size: large, Depth: 1}),
+		Stream{SPEs: 8, Size: maxSize, Depth: 1}),
 
 	bandwidth("local-store-get", "one SPE reads another's local store",
-		Stream{SPEs: 1, Size: large, Depth: 8, Partners: []int{1}}),
+		Stream{SPEs: 1, Size: maxSize, Depth: 8, Partners: []int{1}}),
 	bandwidth("local-store-hot-spot", "five SPEs read one local store",
-		Stream{SPEs: 5, Size: large, Depth: 8, Partners: []int{5, 5, 5, 5, 5}}),
+		Stream{SPEs: 5, Size: maxSize, Depth: 8, Partners: []int{5, 5, 5, 5, 5}}),
 	bandwidth("local-store-pairs", "three pairs of SPEs read each other's local stores",
-		Stream{SPEs: 6, Size: large, Depth: 8, Partners: []int{1, 0, 3, 2, 5, 4}}),
+		Stream{SPEs: 6, Size: maxSize, Depth: 8, Partners: []int{1, 0, 3, 2, 5, 4}}),
 	latency("local-store-put-small", "a small put to another local store",
 		Stream{SPEs: 1, Size: 16, Depth: 1, Put: true, Partners: []int{1}}),
 

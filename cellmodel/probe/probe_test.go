@@ -75,7 +75,7 @@ func TestAnSPEsPlaceMatters(t *testing.T) {
 		if c.recalled < 100 {
 			high = 115
 		}
-		got, err := Stream{SPEs: 8, Size: large, Depth: 8, Partners: c.partners}.Bandwidth(t.Context(), preset(t, "qs20"))
+		got, err := Stream{SPEs: 8, Size: maxSize, Depth: 8, Partners: c.partners}.Bandwidth(t.Context(), preset(t, "qs20"))
 		t.Logf("%v: %.1f GB/s", c.partners, got)
 		if err != nil || got < low || got > high {
 			t.Errorf("partners %v: %.1f GB/s, %v; want %.0f to %.0f", c.partners, got, err, low, high)
@@ -88,10 +88,10 @@ func TestEveryParameterOfDataMovementMatters(t *testing.T) {
 	runs := []measure{
 		Stream{SPEs: 1, Size: 64, Depth: 1, Put: true}.Bandwidth,
 		Stream{SPEs: 1, Size: 128, Depth: 1}.Bandwidth,
-		Stream{SPEs: 1, Size: large, Put: true}.Bandwidth,
+		Stream{SPEs: 1, Size: maxSize, Put: true}.Bandwidth,
 		Stream{SPEs: 1, Size: 128, Depth: 1, Partners: []int{8}}.Bandwidth,
-		Stream{SPEs: 8, Size: large, Partners: []int{2, 3, 0, 1, 6, 7, 4, 5}}.Bandwidth,
-		Stream{SPEs: 8, Size: large, Partners: []int{4, 5, 6, 7, 0, 1, 2, 3}}.Bandwidth,
+		Stream{SPEs: 8, Size: maxSize, Partners: []int{2, 3, 0, 1, 6, 7, 4, 5}}.Bandwidth,
+		Stream{SPEs: 8, Size: maxSize, Partners: []int{4, 5, 6, 7, 0, 1, 2, 3}}.Bandwidth,
 		Stream{SPEs: 4, Size: 64, Put: true}.Bandwidth,
 		contended("store.s", 2),
 	}
@@ -132,7 +132,7 @@ func TestEveryParameterOfDataMovementMatters(t *testing.T) {
 func TestSixteenSPEsOnEachChip(t *testing.T) {
 	m := preset(t, "qs20")
 	m.SPEsPerChip = machine.MaxSPEsPerChip
-	got, err := Stream{SPEs: machine.MaxSPEs, Size: large, Depth: 2}.Bandwidth(t.Context(), m)
+	got, err := Stream{SPEs: machine.MaxSPEs, Size: maxSize, Depth: 2}.Bandwidth(t.Context(), m)
 	if want := 2 * m.Memory.PeakGBs * (1 - m.Memory.RefreshShare); err != nil || math.Abs(got/want-1) > 0.01 {
 		t.Errorf("%.1f GB/s, %v; two memories give %.1f", got, err, want)
 	}

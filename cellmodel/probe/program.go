@@ -15,11 +15,11 @@ import (
 //go:embed programs/*.s
 var programs embed.FS
 
-// tripCycles runs one of the programs, after a prelude that defines what it leaves
-// open, and returns the cycles per trip of its loop. That is the difference between
-// a short and a long run, so the start and the end cancel.
+// tripCycles runs one of the programs, after a prelude that defines any macro that it
+// needs, and returns the cycles per trip of its loop. It takes the difference between
+// a short and a long run, so that the start and the end cancel.
 func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, spes int) (float64, error) {
-	const short, long = 50, 450
+	const short, long = 50, 450 // trips
 	source, err := programs.ReadFile("programs/" + name)
 	if err != nil {
 		return 0, err
@@ -30,7 +30,8 @@ func tripCycles(ctx context.Context, m machine.Machine, name, prelude string, sp
 		if err != nil {
 			return 0, err
 		}
-		execution, err := runner.New(m, runner.Options{}).Exec(ctx, image, runner.Launch{SPEs: spes})
+		chip := runner.New(m, runner.Options{})
+		execution, err := chip.Exec(ctx, image, runner.Launch{SPEs: spes})
 		if err != nil {
 			return 0, err
 		}
@@ -54,7 +55,7 @@ func contended(name string, spes int) measure {
 	}
 }
 
-// handOver times the passing of a line, in ns. In one trip it goes there and back.
+// handOver times the passing of a cache line from one SPE to another, in ns. In one trip it goes there and back.
 func handOver(ctx context.Context, m machine.Machine) (float64, error) {
 	ns, err := contended("handover.s", 2)(ctx, m)
 	return ns / 2, err

@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	large = cellmodel.MaxDMA
+	maxSize = cellmodel.MaxDMA // bytes of one command
 
 	// Each SPE's buffers take turns in this much of the local store, which every machine has.
-	bufferBytes = 2 * large
+	bufferBytes = 2 * maxSize
 	maxDepth    = 32 // one tag for each command in flight
 )
 
-// A Stream is a run of like DMA commands on each of several SPEs.
+// A Stream is a run of equal DMA commands on each of several SPEs.
 type Stream struct {
 	SPEs int
 	Size int // bytes per command
@@ -54,17 +54,21 @@ func (s Stream) interval(ctx context.Context, m machine.Machine) (ns float64, er
 	}
 	stride := cellmodel.RoundUp(s.Size, cellmodel.Line)
 	// There are enough commands for the start and the end to count for little.
-	const leastCommands, leastBytes = 32, 256 << 10
+	const (
+		leastCommands = 32
+		leastBytes    = 256 << 10
+	)
 	commands := max(leastCommands, leastBytes/stride)
 	chip := cellmodel.New(m, cellmodel.Options{Mode: cellmodel.Fast, AllDMA: true})
-	parts := make([]cellmodel.EA, s.SPEs)
+	parts := make([]cellmodel.EA, s.SPEs) // of main memory, one for each SPE
 	for spe := range parts {
 		parts[spe] = chip.Alloc(commands * stride)
 		chip.Place(parts[spe], commands*stride, spe)
 	}
 	err = chip.Run(ctx, func(ppe *cellmodel.PPE) {
 		region := ppe.Offload(s.SPEs, func(spe *cellmodel.SPE) { s.run(spe, parts[spe.ID], commands, stride) })
-		ns = 1e9 * m.Seconds(region.Cycles()) / float64(commands)
+		const nsPerSecond = 1e9
+		ns = nsPerSecond * m.Seconds(region.Cycles()) / float64(commands)
 	})
 	return ns, err
 }
@@ -73,8 +77,8 @@ func (s Stream) check(m *machine.Machine) error {
 	switch {
 	case s.SPEs < 1 || s.SPEs > m.SPEs():
 		return fmt.Errorf("%s has 1 to %d SPEs, not %d", m.Name, m.SPEs(), s.SPEs)
-	case s.Size < 1 || s.Size > large:
-		return fmt.Errorf("a command moves 1 to %d bytes, not %d", large, s.Size)
+	case s.Size < 1 || s.Size > maxSize:
+		return fmt.Errorf("a command moves 1 to %d bytes, not %d", maxSize, s.Size)
 	case s.Depth < 0 || s.Depth > maxDepth:
 		return fmt.Errorf("a stream's depth is 0 to %d, not %d", maxDepth, s.Depth)
 	case s.Partners != nil && len(s.Partners) != s.SPEs:

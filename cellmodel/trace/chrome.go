@@ -12,7 +12,7 @@ import (
 // also reads. Times are microseconds, rounded to the nanosecond as viewers do.
 // Each message is a flow, which viewers draw as an arrow.
 func (t *Timeline) WriteJSON(out io.Writer) error {
-	w := chromeWriter{bufio.NewWriter(out), t, map[string][]byte{}}
+	w := chromeWriter{Writer: bufio.NewWriter(out), timeline: t, quoted: map[string][]byte{}}
 	fmt.Fprintf(w, `{"displayTimeUnit":"ns","otherData":{"clock_hz":%.0f,"complete":%t},"traceEvents":[`+"\n",
 		t.ClockHz, t.Recording())
 	fmt.Fprint(w, `{"ph":"M","pid":1,"name":"process_name","args":{"name":"Cell"}}`)
@@ -25,18 +25,20 @@ func (t *Timeline) WriteJSON(out io.Writer) error {
 		sent := t.nanoseconds(m.Sent.Cycle)
 		// Chrome's DevTools drop a flow that takes no time.
 		received := max(t.nanoseconds(m.Received.Cycle), sent+1)
-		w.writeFlowEnd(i+1, "send", `"ph":"s"`, threads[m.Sent.Lane], sent)
-		w.writeFlowEnd(i+1, "receive", `"ph":"f","bp":"e"`, threads[m.Received.Lane], received)
+		id := i + 1
+		w.writeFlowEnd(flowStart, id, threads[m.Sent.Lane], sent)
+		w.writeFlowEnd(flowFinish, id, threads[m.Received.Lane], received)
 	}
 	fmt.Fprint(w, "\n]}\n")
 	return w.Flush()
 }
 
 // A chromeWriter writes each event on a line of its own, after the comma that ends the last.
+// An event's "ph" is its kind: M for metadata, X for a span, and s and f for the ends of a flow.
 type chromeWriter struct {
 	*bufio.Writer
 	timeline *Timeline
-	quoted   map[string][]byte
+	quoted   map[string][]byte // each name so far, as JSON
 }
 
 func (w chromeWriter) quote(name string) []byte {
@@ -56,8 +58,10 @@ func (w chromeWriter) writeRow(thread int, row *Lane) {
 		end := w.timeline.nanoseconds(s.End)
 		line := append(w.AvailableBuffer(), prefix...)
 		line = append(line, w.quote(s.Name)...)
-		line = appendMicroseconds(append(line, `,"ts":`...), begin)
-		line = appendMicroseconds(append(line, `,"dur":`...), end-begin)
+		line = append(line, `,"ts":`...)
+		line = appendMicroseconds(line, begin)
+		line = append(line, `,"dur":`...)
+		line = appendMicroseconds(line, end-begin)
 		if row.Kind == DMA {
 			line = append(line, `,"args":{"bytes":`...)
 			line = strconv.AppendInt(line, int64(s.Bytes), 10)
@@ -67,15 +71,24 @@ func (w chromeWriter) writeRow(thread int, row *Lane) {
 	}
 }
 
+// A flowEnd has the name of the span at one end of a flow, and the JSON members that say which end it is.
+type flowEnd struct{ name, phase string }
+
+var (
+	flowStart  = flowEnd{name: "send", phase: `"ph":"s"`}
+	flowFinish = flowEnd{name: "receive", phase: `"ph":"f","bp":"e"`}
+)
+
 // writeFlowEnd writes one end of a flow. Viewers tie it to a span, and DevTools only to
 // one of the same category and start, so each end gets a span of its own. That lasts
 // 1 ns, as chrome://tracing can lose an empty one between two others.
-func (w chromeWriter) writeFlowEnd(id int, name, phase string, thread int, ns int64) {
+func (w chromeWriter) writeFlowEnd(end flowEnd, id, thread int, ns int64) {
 	place := fmt.Sprintf(`"cat":"mailbox","pid":1,"tid":%d,"ts":%s`, thread, appendMicroseconds(nil, ns))
-	fmt.Fprintf(w, ",\n"+`{"ph":"X",%s,"dur":0.001,"name":"%s"}`, place, name)
-	fmt.Fprintf(w, ",\n"+`{%s,%s,"id":%d,"name":"mailbox"}`, phase, place, id)
+	fmt.Fprintf(w, ",\n"+`{"ph":"X",%s,"dur":0.001,"name":"%s"}`, place, end.name)
+	fmt.Fprintf(w, ",\n"+`{%s,%s,"id":%d,"name":"mailbox"}`, end.phase, place, id)
 }
 
 func appendMicroseconds(line []byte, ns int64) []byte {
-	return strconv.AppendFloat(line, float64(ns)/1e3, 'f', -1, 64)
+	const nsPerMicrosecond = 1e3
+	return strconv.AppendFloat(line, float64(ns)/nsPerMicrosecond, 'f', -1, 64)
 }

@@ -37,9 +37,11 @@ func (t *Timeline) Save(path string) error {
 	if len(paths) == 1 {
 		return files.Write(path, t.WriteJSON)
 	}
-	return files.Write(paths[2], func(row io.Writer) error {
-		return files.Write(paths[1], func(pcf io.Writer) error {
-			return files.Write(paths[0], func(prv io.Writer) error { return t.WriteParaver(prv, pcf, row) })
+	// The writes nest, so that a failure in filling any file leaves all three as they were.
+	pcfPath, rowPath := paths[1], paths[2]
+	return files.Write(rowPath, func(row io.Writer) error {
+		return files.Write(pcfPath, func(pcf io.Writer) error {
+			return files.Write(path, func(prv io.Writer) error { return t.WriteParaver(prv, pcf, row) })
 		})
 	})
 }
@@ -48,22 +50,27 @@ func (t *Timeline) Save(path string) error {
 // overlapping. A DMA lane takes a row for each command in flight at once.
 func (t *Timeline) rows() (rows []*Lane) {
 	for _, l := range t.Lanes {
-		if l.Kind != DMA {
+		if l.Kind == DMA {
+			rows = append(rows, l.withoutOverlaps()...)
+		} else {
 			rows = append(rows, l)
-			continue
 		}
-		first := len(rows)
-		byBegin := func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }
-		for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), byBegin) {
-			i := first // the first of the lane's rows that is free by then
-			for i < len(rows) && rows[i].last().End > s.Begin {
-				i++
-			}
-			if i == len(rows) {
-				rows = append(rows, &Lane{Name: fmt.Sprint(l.Name, " ", i-first+1), Kind: DMA})
-			}
-			rows[i].Spans = append(rows[i].Spans, s)
+	}
+	return rows
+}
+
+// withoutOverlaps spreads a DMA lane over several rows. Each span goes in the first that is free when it begins.
+func (l *Lane) withoutOverlaps() (rows []*Lane) {
+	byBegin := func(a, b Span) int { return cmp.Compare(a.Begin, b.Begin) }
+	for _, s := range slices.SortedStableFunc(slices.Values(l.Spans), byBegin) {
+		free := 0
+		for free < len(rows) && rows[free].last().End > s.Begin {
+			free++
 		}
+		if free == len(rows) {
+			rows = append(rows, &Lane{Name: fmt.Sprint(l.Name, " ", free+1), Kind: DMA})
+		}
+		rows[free].Spans = append(rows[free].Spans, s)
 	}
 	return rows
 }
@@ -78,5 +85,6 @@ func threadNumbers(rows []*Lane) map[*Lane]int {
 }
 
 func (t *Timeline) nanoseconds(cycles int64) int64 {
-	return int64(math.Round(float64(cycles) * 1e9 / t.ClockHz))
+	const nsPerSecond = 1e9
+	return int64(math.Round(float64(cycles) * nsPerSecond / t.ClockHz))
 }

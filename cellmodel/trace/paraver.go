@@ -20,10 +20,15 @@ const (
 // The formats of the records. Each has its type, and then for each thread that it names the CPU, the application,
 // the task and the thread. A communication has a logical and a physical time at each end.
 const (
-	stateRecord         = "1:%d:1:1:%[1]d:%d:%d:%d\n" // with its start, end and state
-	eventRecord         = "2:%d:1:1:%[1]d:%d:%d:%d\n" // with its time, type and value
+	stateRecord = "1:%d:1:1:%[1]d:%d:%d:%d\n" // with its start, end and state
+	eventRecord = "2:%d:1:1:%[1]d:%d:%d:%d\n" // with its time, type and value
+	// This takes the sender and its time, the receiver and its time, and the size.
 	communicationRecord = "3:%[1]d:1:1:%[1]d:%[2]d:%[2]d:%[3]d:1:1:%[3]d:%[4]d:%[4]d:%[5]d:0\n"
 )
+
+// paraverHeader takes the date, the length of the run and the number of rows. It describes one node with a CPU for
+// each row, and one application of one task with a thread for each row.
+const paraverHeader = "#Paraver (%s):%d_ns:1(%[3]d):1:1(%[3]d:1)\n"
 
 // WriteParaver writes the three files of a Paraver trace: the records, the names
 // of the states, and the names of the rows. Each row is a thread on a CPU of its
@@ -40,15 +45,16 @@ func (t *Timeline) WriteParaver(prv, pcf, row io.Writer) error {
 	w := bufio.NewWriter(prv)
 	// Paraver wants all the records in order of time, and a communication's is its sending.
 	writeMessagesBefore := func(cycle int64) {
-		for ; len(messages) > 0 && messages[0].Sent.Cycle < cycle; messages = messages[1:] {
+		for len(messages) > 0 && messages[0].Sent.Cycle < cycle {
 			sent, received := messages[0].Sent, messages[0].Received
+			messages = messages[1:]
 			fmt.Fprintf(w, communicationRecord,
 				threads[sent.Lane], t.nanoseconds(sent.Cycle),
 				threads[received.Lane], t.nanoseconds(received.Cycle), messageBytes)
 		}
 	}
-	fmt.Fprintf(w, "#Paraver (%s):%d_ns:1(%[3]d):1:1(%[3]d:1)\n",
-		time.Now().Format("02/01/06 at 15:04"), t.nanoseconds(t.End()), len(rows))
+	date := time.Now().Format("02/01/06 at 15:04")
+	fmt.Fprintf(w, paraverHeader, date, t.nanoseconds(t.End()), len(rows))
 	for _, r := range records {
 		writeMessagesBefore(r.Begin)
 		begin, end := t.nanoseconds(r.Begin), t.nanoseconds(r.End)
@@ -82,7 +88,7 @@ func paraverRecords(rows []*Lane) (records []paraverRecord, states []string) {
 				numbers[s.Name] = int32(len(states))
 				states = append(states, s.Name)
 			}
-			records = append(records, paraverRecord{s, int32(i + 1), numbers[s.Name]})
+			records = append(records, paraverRecord{Span: s, thread: int32(i + 1), state: numbers[s.Name]})
 		}
 	}
 	slices.SortFunc(records, func(a, b paraverRecord) int {

@@ -61,18 +61,23 @@ func (p *Profile) Write(w io.Writer) error {
 			Line:    []profile.Line{{Function: function, Line: int64(at.Line)}},
 		}}
 		out.Location = append(out.Location, stack...)
-		s := p.Samples[at]
-		out.Sample = append(out.Sample, &profile.Sample{Location: stack, Value: []int64{s.Instructions, 0}})
-		for cause, cycles := range s.Cycles {
-			if cycles != 0 {
-				label := map[string][]string{"cause": {Cause(cause).String()}}
-				out.Sample = append(out.Sample, &profile.Sample{
-					Location: stack,
-					Value:    []int64{0, cycles},
-					Label:    label,
-				})
-			}
-		}
+		out.Sample = append(out.Sample, p.Samples[at].forPprof(stack)...)
 	}
 	return out.Write(w)
+}
+
+// forPprof returns one sample of the instructions, and one of the cycles for each cause that has any.
+func (s Sample) forPprof(stack []*profile.Location) []*profile.Sample {
+	samples := []*profile.Sample{{Location: stack, Value: []int64{s.Instructions, 0}}}
+	for cause, cycles := range s.Cycles {
+		if cycles == 0 {
+			continue
+		}
+		samples = append(samples, &profile.Sample{
+			Location: stack,
+			Value:    []int64{0, cycles},
+			Label:    map[string][]string{"cause": {Cause(cause).String()}},
+		})
+	}
+	return samples
 }

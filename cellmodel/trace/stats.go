@@ -10,8 +10,8 @@ import (
 type Traffic struct {
 	Requests    int64 // on the bus
 	BytesIn     int64 // to the local store
-	BytesOut    int64
-	MemoryBytes int64 // those of either that main memory served
+	BytesOut    int64 // from it
+	MemoryBytes int64 // the part of both that came from or went to main memory
 }
 
 // Stats say what one thread did with its time.
@@ -34,7 +34,8 @@ func (s Stats) Clone() Stats {
 func (s *Stats) Add(other *Stats, factor float64) {
 	scale := func(n int64) int64 { return int64(math.Round(float64(n) * factor)) }
 	// Rounding each running total keeps the causes adding up to the whole.
-	var sum, given int64
+	var sum int64   // of the causes so far
+	var given int64 // that sum, scaled
 	for cause, n := range other.Cycles {
 		sum += n
 		s.Cycles[cause] += scale(sum) - given
@@ -83,7 +84,7 @@ func (r Region) Total() (total Stats) {
 
 // Then returns the region that is r followed by next.
 func (r Region) Then(next Region) Region {
-	sum := Region{make([]Stats, max(len(r.SPEs), len(next.SPEs)))}
+	sum := Region{SPEs: make([]Stats, max(len(r.SPEs), len(next.SPEs)))}
 	for _, part := range []Region{r, next} {
 		for i := range part.SPEs {
 			sum.SPEs[i].Add(&part.SPEs[i], 1)
@@ -94,7 +95,7 @@ func (r Region) Then(next Region) Region {
 
 // Per returns the average of a region that did the same thing n times.
 func (r Region) Per(n int) Region {
-	mean := Region{make([]Stats, len(r.SPEs))}
+	mean := Region{SPEs: make([]Stats, len(r.SPEs))}
 	for i := range r.SPEs {
 		mean.SPEs[i].Add(&r.SPEs[i], 1/float64(n))
 	}
@@ -104,9 +105,11 @@ func (r Region) Per(n int) Region {
 // Lasting returns the region stretched with idle time to at least a number of
 // cycles, for work on the PPE that belongs to it.
 func (r Region) Lasting(cycles int64) Region {
-	return Region{slices.Clone(r.SPEs)}.padded(max(cycles, r.Cycles()))
+	stretched := Region{SPEs: slices.Clone(r.SPEs)}
+	return stretched.padded(max(cycles, r.Cycles()))
 }
 
+// padded adds idle cycles to each SPE, in place, until it has the given number in all.
 func (r Region) padded(cycles int64) Region {
 	for i := range r.SPEs {
 		r.SPEs[i].Cycles[Idle] += cycles - r.SPEs[i].Cycles.Total()

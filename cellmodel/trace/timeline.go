@@ -14,8 +14,8 @@ type Timeline struct {
 	Messages []Message // in the order in which they were received
 	Limit    int       // spans; 0 means MaxSpans
 
-	spans int
-	cut   bool
+	spans int  // kept so far, messages included
+	cut   bool // whether one has been dropped, after which none is kept
 }
 
 // Recording reports whether the timeline exists and has kept every span so far.
@@ -71,7 +71,7 @@ func (t *Timeline) NewLane(name string, kind Kind) *Lane {
 	return lane
 }
 
-// Record appends a span, joining it to the last if it carries that one on.
+// Record appends a span, or lengthens the last one if the new one continues it. It drops an empty span.
 func (l *Lane) Record(s Span) {
 	if l != nil && !l.timeline.cut && s.End > s.Begin {
 		l.append(s)

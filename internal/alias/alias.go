@@ -8,7 +8,9 @@ func Overlap[T any](a, b []T) bool {
 	if len(a) == 0 || len(b) == 0 {
 		return false
 	}
-	return address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
+	firstA, lastA := address(&a[0]), address(&a[len(a)-1])
+	firstB, lastB := address(&b[0]), address(&b[len(b)-1])
+	return firstA <= lastB && firstB <= lastA
 }
 
 func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }

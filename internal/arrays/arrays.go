@@ -134,6 +134,7 @@ func inspect(r *io.SectionReader) (header, error) {
 	return h, nil
 }
 
+// checkSize refuses an array of more than maxBytes. It divides, as the product of a shape could overflow.
 func checkSize(shape []int, d dtype) error {
 	room := maxBytes / d.size
 	for _, n := range shape {
@@ -157,7 +158,7 @@ func count(shape []int) int {
 // decode reads the elements of a file that inspect has passed.
 func decode[T Element](file *io.SectionReader, h header) (a Array[T], err error) {
 	from, to := h.dtype, dtypeOf[T]()
-	if from.kind == 'c' && to.kind != 'c' {
+	if from.kind == complexKind && to.kind != complexKind {
 		return a, fmt.Errorf("the array is %v, and %v is needed: save its real part or its magnitude", from, to)
 	}
 	if err := checkSize(h.shape, to); err != nil {
@@ -187,13 +188,13 @@ func Write[T Element](path string, a Array[T]) error {
 // write saves little-endian elements.
 func write(path string, d dtype, shape []int, raw []byte) error {
 	return files.Write(path, func(w io.Writer) error {
-		w.Write(formatHeader(d, shape))
+		w.Write(formatHeader(d, shape)) // files.Write reports a failure
 		_, err := w.Write(raw)
 		return err
 	})
 }
 
-// isFinite serves integers, floats and complex numbers alike: only NaN and infinity, less themselves, are not zero.
+// isFinite serves integers, floats and complex numbers alike: v-v is zero unless v is NaN or infinite.
 func isFinite[T Element](v T) bool { return v-v == 0 }
 
 // CheckFinite returns an error that names the first NaN or infinity, if any.
@@ -209,5 +210,6 @@ func (a Array[T]) CheckFinite() error {
 
 // rawBytes views data as bytes, which are little-endian on every supported host.
 func rawBytes[T Element](data []T) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*dtypeOf[T]().size)
+	first := (*byte)(unsafe.Pointer(unsafe.SliceData(data)))
+	return unsafe.Slice(first, len(data)*dtypeOf[T]().size)
 }

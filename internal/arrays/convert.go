@@ -22,7 +22,7 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 	part, parts := h.dtype.parts()
 	rawBuf := rawBytes(make([]float64, chunk*parts)) // aligned for any dtype
 	valueBuf := make([]float64, chunk*parts)
-	var peak float64 // of the magnitudes so far, until one is a normal float32
+	var peak float64 // the largest magnitude so far; it is only followed while it would underflow a float32
 	for at := 0; at < len(dst); at += chunk {
 		out := dst[at:min(at+chunk, len(dst))]
 		values := valueBuf[:len(out)*parts]
@@ -33,15 +33,17 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 		if part.bigEndian {
 			swapBytes(raw, part.size)
 		}
-		if i, integer := firstRounded(raw, part, to); i >= 0 {
+		rounded, integer := firstRounded(raw, part, to)
+		if rounded >= 0 {
 			return fmt.Errorf(
 				"element %s is %s, which %v would round: subtract an offset, or accept that with astype(%q)",
-				position(at+i, h.shape, h.fortran), integer, to, to)
+				position(at+rounded, h.shape, h.fortran), integer, to, to)
 		}
 		widen(values, raw, part)
-		if i := narrow(out, values); i >= 0 {
+		misfit := narrow(out, values)
+		if misfit >= 0 {
 			return fmt.Errorf("element %s is %v, which %v cannot hold: round or rescale the array",
-				position(at+i/parts, h.shape, h.fortran), values[i], to)
+				position(at+misfit/parts, h.shape, h.fortran), values[misfit], to)
 		}
 		for i := 0; i < len(values) && peak < leastNormal; i++ {
 			peak = max(peak, math.Abs(values[i]))
@@ -57,7 +59,7 @@ func convert[T Element](dst []T, r io.Reader, h header) error {
 // firstRounded finds the first of some little-endian integers that has more digits
 // than a floating-point type. It returns its index and its value, or -1.
 func firstRounded(raw []byte, from, to dtype) (index int, value string) {
-	var digits int // binary ones
+	var digits int // the bits of the type's significand
 	part, _ := to.parts()
 	switch part {
 	case dtypeOf[float32]():
@@ -80,7 +82,8 @@ func firstRounded(raw []byte, from, to dtype) (index int, value string) {
 	return -1, ""
 }
 
-// firstLonger counts an integer's digits from its highest one to its lowest.
+// firstLonger finds the first integer with more significant bits than digits. Those run from its highest set bit to
+// its lowest.
 func firstLonger[S int32 | uint32 | int64 | uint64](integers []S, digits int) (index int, value string) {
 	for i, v := range integers {
 		magnitude := uint64(v)
@@ -102,7 +105,8 @@ type stored interface {
 // view is the inverse of rawBytes.
 func view[S stored](raw []byte) []S {
 	size := int(unsafe.Sizeof(S(0)))
-	return unsafe.Slice((*S)(unsafe.Pointer(unsafe.SliceData(raw))), len(raw)/size)
+	first := (*S)(unsafe.Pointer(unsafe.SliceData(raw)))
+	return unsafe.Slice(first, len(raw)/size)
 }
 
 // widen decodes little-endian real numbers.
@@ -144,17 +148,19 @@ func widenFrom[S stored](dst []float64, raw []byte) {
 // float16 decodes IEEE half precision: a sign, five bits of exponent and ten of fraction.
 func float16(half uint16) float64 {
 	const (
-		fractionBits = 10
-		leadingOne   = 1 << fractionBits
-		topExponent  = 31 // that of infinity and NaN
-		bias         = 15
+		fractionBits  = 10
+		leadingOne    = 1 << fractionBits
+		topExponent   = 31 // that of infinity and NaN
+		bias          = 15
+		signShift     = 15
+		denormalScale = 1 << (bias + fractionBits - 1) // a denormal has the scale of exponent 1
 	)
-	sign := 1 - 2*float64(half>>15)
+	sign := 1 - 2*float64(half>>signShift)
 	exponent := int((half >> fractionBits) & topExponent)
 	fraction := float64(half & (leadingOne - 1))
 	switch {
-	case exponent == 0: // a denormal has the scale of exponent 1
-		return sign * fraction / (1 << (bias + fractionBits - 1))
+	case exponent == 0:
+		return sign * fraction / denormalScale
 	case exponent < topExponent:
 		return sign * math.Ldexp(leadingOne+fraction, exponent-bias-fractionBits)
 	case fraction == 0:
@@ -173,7 +179,8 @@ func narrow[T Element](dst []T, values []float64) int {
 		return narrowFloats(dst, values, 1)
 	case []complex64:
 		parts := view[float32](rawBytes(dst))
-		return narrowFloats(parts, values, len(parts)/len(values))
+		stride := len(parts) / len(values) // 2 for real values, which leave the imaginary parts zero
+		return narrowFloats(parts, values, stride)
 	case []int32:
 		return narrowIntegers(dst, values)
 	case []uint32:

@@ -21,24 +21,34 @@ const (
 
 // A dtype is the type of an element on disk.
 type dtype struct {
-	kind      byte // 'b', 'i', 'u', 'f' or 'c'
+	kind      byte // one of those below
 	size      int  // bytes
 	bigEndian bool
 }
 
+// The kinds of element, as NumPy's letters.
+const (
+	boolKind    = 'b'
+	intKind     = 'i'
+	uintKind    = 'u'
+	floatKind   = 'f'
+	complexKind = 'c'
+)
+
+// kinds has the name of each kind, and the sizes in bytes that can be read.
 var kinds = map[byte]struct {
 	name  string
 	sizes []int
 }{
-	'b': {"bool", []int{1}},
-	'i': {"int", []int{1, 2, 4, 8}},
-	'u': {"uint", []int{1, 2, 4, 8}},
-	'f': {"float", []int{2, 4, 8}},
-	'c': {"complex", []int{8, 16}},
+	boolKind:    {name: "bool", sizes: []int{1}},
+	intKind:     {name: "int", sizes: []int{1, 2, 4, 8}},
+	uintKind:    {name: "uint", sizes: []int{1, 2, 4, 8}},
+	floatKind:   {name: "float", sizes: []int{2, 4, 8}},
+	complexKind: {name: "complex", sizes: []int{8, 16}},
 }
 
 func (d dtype) String() string {
-	if d.kind == 'b' {
+	if d.kind == boolKind {
 		return "bool"
 	}
 	return kinds[d.kind].name + strconv.Itoa(8*d.size)
@@ -46,34 +56,35 @@ func (d dtype) String() string {
 
 // parts returns the type of the real numbers in an element, and how many it has.
 func (d dtype) parts() (part dtype, count int) {
-	if d.kind != 'c' {
+	if d.kind != complexKind {
 		return d, 1
 	}
-	return dtype{kind: 'f', size: d.size / 2, bigEndian: d.bigEndian}, 2
+	return dtype{kind: floatKind, size: d.size / 2, bigEndian: d.bigEndian}, 2
 }
 
 func dtypeOf[T Element]() dtype {
 	switch any(*new(T)).(type) {
 	case float64:
-		return dtype{kind: 'f', size: 8}
+		return dtype{kind: floatKind, size: 8}
 	case float32:
-		return dtype{kind: 'f', size: 4}
+		return dtype{kind: floatKind, size: 4}
 	case complex64:
-		return dtype{kind: 'c', size: 8}
+		return dtype{kind: complexKind, size: 8}
 	case int32:
-		return dtype{kind: 'i', size: 4}
+		return dtype{kind: intKind, size: 4}
 	case uint32:
-		return dtype{kind: 'u', size: 4}
+		return dtype{kind: uintKind, size: 4}
 	case uint16:
-		return dtype{kind: 'u', size: 2}
+		return dtype{kind: uintKind, size: 2}
 	default:
-		return dtype{kind: 'u', size: 1}
+		return dtype{kind: uintKind, size: 1}
 	}
 }
 
+// A header is what a file says of its array.
 type header struct {
 	dtype   dtype
-	fortran bool
+	fortran bool // the first index varies fastest
 	shape   []int
 	length  int64 // bytes before the data
 }
@@ -93,7 +104,8 @@ var (
 
 func readHeader(r io.Reader) (header, error) {
 	var start [len(magic) + 2]byte // with the major and minor version
-	if _, err := io.ReadFull(r, start[:]); err != nil || string(start[:len(magic)]) != magic {
+	_, err := io.ReadFull(r, start[:])
+	if err != nil || string(start[:len(magic)]) != magic {
 		return header{}, errors.New("not a .npy file: save one array with numpy.save")
 	}
 	var width int // of the dictionary's length, in bytes
@@ -106,7 +118,7 @@ func readHeader(r io.Reader) (header, error) {
 		return header{}, errHeader
 	}
 	var length [4]byte
-	_, err := io.ReadFull(r, length[:width])
+	_, err = io.ReadFull(r, length[:width])
 	n := binary.LittleEndian.Uint32(length[:])
 	if err != nil || n > maxHeader {
 		return header{}, errHeader
@@ -135,7 +147,8 @@ func parseDictionary(dict string) (h header, err error) {
 		return h, errDtype
 	}
 	h.fortran = order[1] == "True"
-	for field := range strings.FieldsSeq(strings.ReplaceAll(shape[1], ",", " ")) {
+	sizes := strings.ReplaceAll(shape[1], ",", " ")
+	for field := range strings.FieldsSeq(sizes) {
 		n, err := strconv.Atoi(strings.TrimSuffix(field, "L")) // Python 2 wrote 3L
 		if err != nil {
 			return h, errHeader
@@ -156,7 +169,8 @@ func formatHeader(d dtype, shape []int) []byte {
 	unpadded := len(start) + lengthBytes + len(dict) + len("\n")
 	padding := (alignment - unpadded%alignment) % alignment
 	dict += strings.Repeat(" ", padding) + "\n"
-	return append(binary.LittleEndian.AppendUint16([]byte(start), uint16(len(dict))), dict...)
+	out := binary.LittleEndian.AppendUint16([]byte(start), uint16(len(dict)))
+	return append(out, dict...)
 }
 
 // tuple writes a shape as Python does.
@@ -167,6 +181,7 @@ func tuple(shape []int) string {
 	return "(" + join(shape) + ")"
 }
 
+// join writes numbers as "2, 3".
 func join(numbers []int) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
 }

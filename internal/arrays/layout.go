@@ -22,14 +22,17 @@ func fromFortran[T Element](src []T, shape []int) []T {
 			inC = inC*n + rest%n
 			rest /= n
 		}
-		transpose(dst[inC*cols:], planes*cols, src[plane*rows:], planes*rows, rows, cols)
+		transpose(dst[inC*cols:], src[plane*rows:], rows, cols, planes)
 	}
 	return dst
 }
 
 // transpose copies a column-major matrix to a row-major one, in tiles that stay in the cache.
-func transpose[T Element](dst []T, rowStride int, src []T, columnStride, rows, cols int) {
-	const tile = 32
+// The matrix is one of several planes, whose columns are interleaved in src and whose rows are in dst.
+func transpose[T Element](dst, src []T, rows, cols, planes int) {
+	const tile = 32 // elements along a side
+	rowStride := planes * cols
+	columnStride := planes * rows
 	for top := 0; top < rows; top += tile {
 		for left := 0; left < cols; left += tile {
 			for i := top; i < min(top+tile, rows); i++ {

@@ -3,15 +3,11 @@
 package files
 
 import (
-	"bufio"
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -41,17 +37,20 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	if size <= limit {
-		buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-		n, err := buf.ReadFrom(io.LimitReader(f, limit+1))
-		if err != nil {
-			return nil, failure("read", path, err)
-		}
-		if n <= limit {
-			return buf.Bytes(), nil
-		}
+	errTooLarge := fmt.Errorf("%s is over the limit of %d MiB for this kind of file", path, limit>>20)
+	if size > limit {
+		return nil, errTooLarge
 	}
-	return nil, fmt.Errorf("%s is over the limit of %d MiB for this kind of file", path, limit>>20)
+	// A pipe has no size, so read one byte more than the limit to see whether it is passed.
+	buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	n, err := buf.ReadFrom(io.LimitReader(f, limit+1))
+	if err != nil {
+		return nil, failure("read", path, err)
+	}
+	if n > limit {
+		return nil, errTooLarge
+	}
+	return buf.Bytes(), nil
 }
 
 // ReadText returns the text of a UTF-8 file, or of a UTF-16 file that starts
@@ -71,158 +70,6 @@ func Text(data []byte) string {
 }
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// Write replaces path with what fill writes. If fill or the disk fails, path
-// stays as it was, and an error of fill's own is returned unchanged. The writer
-// is buffered, and Write reports its failures even if fill ignores them.
-//
-// An existing file keeps its mode, and a symbolic link keeps pointing at it.
-// Devices and pipes, such as /dev/stdout, are written directly.
-func Write(path string, fill func(io.Writer) error) error {
-	old, stream, err := inspect(path)
-	if err != nil {
-		return err
-	}
-	if !stream {
-		return replace(path, old, fill)
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return failure("write", path, err)
-	}
-	return fillAndClose(path, f, fill)
-}
-
-// CheckWritable refuses, before a long computation, a path that Write would
-// refuse after it. It leaves the path and its folder as they were.
-func CheckWritable(path string) error {
-	old, stream, err := inspect(path)
-	if err != nil || stream { // opening a pipe could block, and closing it would end it
-		return err
-	}
-	errDryRun := errors.New("only a dry run")
-	err = replace(path, old, func(io.Writer) error { return errDryRun })
-	if err != errDryRun {
-		return err
-	}
-	return nil
-}
-
-// CheckFolder refuses, before a long computation, a folder that could not be made
-// or written in. It leaves everything as it was.
-func CheckFolder(dir string) error {
-	existing := filepath.Clean(dir)
-	for existing != filepath.Dir(existing) {
-		if _, err := os.Lstat(existing); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-		existing = filepath.Dir(existing)
-	}
-	probe, err := os.MkdirTemp(existing, ".cellbench-")
-	if err != nil {
-		return failure("write in", dir, err)
-	}
-	return os.Remove(probe)
-}
-
-// inspect finds what is at an output's path: nothing, a file, or a stream.
-func inspect(path string) (old fs.FileInfo, stream bool, err error) {
-	const anyoneWrites = 0o222
-	old, err = os.Stat(path)
-	switch {
-	case path == "":
-		return nil, false, errors.New("the output has no name: give a file name")
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, false, nil
-	case err != nil:
-		return nil, false, failure("write", path, err)
-	case old.IsDir():
-		return nil, false, fmt.Errorf("%s is a folder: name a file", path)
-	case !old.Mode().IsRegular() || isDescriptor(path):
-		return old, true, nil
-	case old.Mode().Perm()&anyoneWrites == 0:
-		return nil, false, fmt.Errorf("%s is read-only: name another output", path)
-	}
-	return old, false, nil
-}
-
-// isDescriptor reports whether path names an open stream. The shell may have
-// pointed it at a regular file, which a rename would cut off from the stream.
-func isDescriptor(path string) bool {
-	return path == "/dev/stdout" || path == "/dev/stderr" ||
-		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/fd/")
-}
-
-// replace fills a new file beside path and renames it. old is nil if path does
-// not exist yet.
-func replace(path string, old fs.FileInfo, fill func(io.Writer) error) (err error) {
-	target := path
-	mode := fs.FileMode(0o666)
-	if old != nil {
-		mode = old.Mode().Perm()
-		target, err = filepath.EvalSymlinks(path)
-		if err != nil {
-			return failure("write", path, err)
-		}
-	}
-	dir, _ := filepath.Split(target)
-	temp := dir + ".cellbench-" + rand.Text()
-	// os.CreateTemp would ignore the umask and give every output mode 0600.
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if errors.Is(err, fs.ErrNotExist) {
-		return explainNotExist(path, filepath.Clean(dir))
-	}
-	if err != nil {
-		return failure("write", path, err)
-	}
-	defer os.Remove(temp)
-	if err := fillAndClose(path, f, fill); err != nil {
-		return err
-	}
-	if old != nil {
-		if err := os.Chmod(temp, mode); err != nil {
-			return failure("write", path, err)
-		}
-	}
-	return failure("write", path, os.Rename(temp, target))
-}
-
-// explainNotExist says why making a file in dir failed with [fs.ErrNotExist]. Some
-// folders that do exist give that error too, such as /proc.
-func explainNotExist(path, dir string) error {
-	if _, err := os.Stat(dir); err == nil {
-		return fmt.Errorf("cannot write %s: a file cannot be made in %s; choose another folder", path, dir)
-	}
-	return fmt.Errorf("cannot write %s: create the folder %s first", path, dir)
-}
-
-func fillAndClose(path string, f *os.File, fill func(io.Writer) error) error {
-	defer f.Close()
-	w := bufio.NewWriterSize(f, 64<<10)
-	fillErr := fill(w)
-	if err := w.Flush(); err != nil {
-		return failure("write", path, err)
-	}
-	if fillErr != nil {
-		return fillErr
-	}
-	return failure("write", path, f.Close())
-}
-
-// Distinct refuses an output that is one of the inputs, under any name.
-func Distinct(output string, inputs ...string) error {
-	out, err := os.Stat(output)
-	if err != nil || !out.Mode().IsRegular() {
-		return nil // nothing is there to lose
-	}
-	for _, input := range inputs {
-		in, err := os.Stat(input)
-		if err == nil && os.SameFile(in, out) {
-			return fmt.Errorf("the output %s would overwrite the input %s: name another output", output, input)
-		}
-	}
-	return nil
-}
 
 // failure words an error of the operating system with the user's name for the
 // file, in place of a system call and a temporary name. It returns nil for nil.

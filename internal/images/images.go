@@ -6,7 +6,10 @@
 // scaling or colour management. Of several pages or frames, the first is read.
 package images
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // MaxPixels is the area of the largest image that Read takes.
 const MaxPixels = 1 << 28
@@ -14,7 +17,18 @@ const MaxPixels = 1 << 28
 // MaxChannels is the most channels of an image: red, green, blue and alpha.
 const MaxChannels = 4
 
-const maxFile = 8*MaxPixels + (1 << 20) // bytes: 16-bit RGBA and its metadata
+// The largest values of samples of 8 bits and of 16.
+const (
+	max8  = math.MaxUint8
+	max16 = math.MaxUint16
+)
+
+// The largest file that Read takes is one of 16-bit RGBA with its metadata. These are in bytes.
+const (
+	maxPixelSize = 2 * MaxChannels
+	maxMetadata  = 1 << 20
+	maxFile      = maxPixelSize*MaxPixels + maxMetadata
+)
 
 // An Image is grey or colour, with or without alpha. Each plane holds
 // Width x Height samples, row by row from the top, from 0 to Maxval.
@@ -50,7 +64,7 @@ func hasAlpha(channels int) bool { return channels%2 == 0 }
 
 // Depth returns the bits that a sample takes in a file: 8 or 16.
 func (m *Image) Depth() int {
-	if m.Maxval < 256 {
+	if m.Maxval <= max8 {
 		return 8
 	}
 	return 16
@@ -70,17 +84,27 @@ func (m *Image) Grey() []uint16 {
 	if len(m.Channels()) == 1 {
 		return m.Planes[0]
 	}
+	const ( // the weights, in thousandths
+		redWeight   = 299
+		greenWeight = 587
+		blueWeight  = 114
+		allWeights  = 1000
+	)
 	planes := m.rgb()
 	r := planes[0]
 	g := planes[1]
 	b := planes[2]
 	grey := make([]uint16, m.Width*m.Height)
 	for i := range grey {
-		luma := (299*int(r[i]) + 587*int(g[i]) + 114*int(b[i]) + 500) / 1000
+		weighted := redWeight*int(r[i]) + greenWeight*int(g[i]) + blueWeight*int(b[i])
+		luma := divideRounding(weighted, allWeights)
 		if m.Alpha != nil {
-			luma = (luma*int(m.Alpha[i]) + m.Maxval/2) / m.Maxval
+			luma = divideRounding(luma*int(m.Alpha[i]), m.Maxval)
 		}
 		grey[i] = uint16(luma)
 	}
 	return grey
 }
+
+// divideRounding is n/d to the nearest whole number, for n that is not negative.
+func divideRounding(n, d int) int { return (n + d/2) / d }

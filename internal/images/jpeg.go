@@ -22,7 +22,8 @@ const (
 // misread. It returns "" if there is none.
 func unreadJPEGFeature(data []byte) string {
 	const (
-		precision     = 0 // the offset of this field in a frame's header
+		// These are the offsets of fields in a frame's header.
+		precision     = 0
 		components    = 5
 		firstSampling = 7
 
@@ -48,7 +49,9 @@ func unreadJPEGFeature(data []byte) string {
 			subsampled = body[components] > 1 && body[firstSampling] != oneBlock
 			separateScans = marker == progressiveFrame
 		case startOfScan:
-			separateScans = separateScans || (len(body) > 0 && body[0] == 1)
+			if len(body) > 0 && body[0] == 1 { // its number of components
+				separateScans = true
+			}
 		}
 	}
 	// In a scan of luma alone, image/jpeg counts the interval in groups of blocks,
@@ -64,11 +67,15 @@ func unreadJPEGFeature(data []byte) string {
 func jpegHeaders(data []byte) iter.Seq2[byte, []byte] {
 	return func(yield func(byte, []byte) bool) {
 		// A segment starts with 0xff and its marker, and then has a length that counts its own two bytes.
-		const markerBytes, headerBytes = 2, 4
+		const (
+			markerPrefix = 0xff
+			markerBytes  = 2
+			headerBytes  = 4
+		)
 		rest := data[markerBytes:] // after the start of the image
-		for len(rest) >= headerBytes && rest[0] == 0xff {
+		for len(rest) >= headerBytes && rest[0] == markerPrefix {
 			marker := rest[1]
-			if marker == 0xff { // padding
+			if marker == markerPrefix { // padding
 				rest = rest[1:]
 				continue
 			}

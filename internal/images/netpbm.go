@@ -9,6 +9,7 @@ import (
 	"strings"
 )
 
+// isNetpbm reports whether a file starts as a PGM (P2 or P5) or a PPM (P3 or P6) does.
 func isNetpbm(data []byte) bool {
 	return len(data) > 1 && data[0] == 'P' && strings.IndexByte("2356", data[1]) >= 0
 }
@@ -40,7 +41,7 @@ func (s *scanner) skipSpace() {
 func (s *scanner) number() int {
 	s.skipSpace()
 	const huge = 1 << 40 // past any valid number, and short of overflow
-	n, digits := 0, 0
+	var n, digits int
 	for _, c := range *s {
 		if isSpace(c) || c == '#' {
 			break
@@ -69,7 +70,7 @@ func decodeNetpbm(data []byte) (*Image, error) {
 	width := s.number()
 	height := s.number()
 	maxval := s.number()
-	if width < 0 || height < 0 || maxval < 1 || maxval > 65535 {
+	if width < 0 || height < 0 || maxval < 1 || maxval > max16 {
 		return nil, errors.New("the header is damaged: it needs a width, a height and a maxval from 1 to 65535")
 	}
 	if err := checkSize(width, height); err != nil {
@@ -83,6 +84,7 @@ func decodeNetpbm(data []byte) (*Image, error) {
 	return read(s, width, height, planes, maxval)
 }
 
+// readPlain reads samples that are decimal text.
 func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
 	if len(s) < 2*width*height*planes { // a sample takes at least a space and a digit
 		return nil, cutShort(width, height)
@@ -100,17 +102,18 @@ func readPlain(s scanner, width, height, planes, maxval int) (*Image, error) {
 			plane[i] = uint16(v)
 		}
 	}
-	if s.number() >= 0 {
+	extra := s.number()
+	if extra >= 0 {
 		return nil, fmt.Errorf("the file has more than the %d x %d pixels that its header promises: correct the header",
 			width, height)
 	}
 	return m, nil
 }
 
-// readRaw starts at the one white-space byte that ends the header.
+// readRaw reads binary samples. It starts at the one white-space byte that ends the header.
 func readRaw(s scanner, width, height, planes, maxval int) (*Image, error) {
 	stride := width * planes
-	if maxval > 255 {
+	if maxval > max8 {
 		stride *= 2
 	}
 	size := stride * height

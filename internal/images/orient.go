@@ -4,7 +4,10 @@ package images
 // then exchanges rows and columns.
 type turn struct{ mirrorX, mirrorY, transpose bool }
 
-// turns has the values of the Orientation tag that move pixels.
+// asStored is the value of the Orientation tag that moves no pixel.
+const asStored = 1
+
+// turns has the tag's other values.
 var turns = map[int]turn{
 	2: {mirrorX: true},
 	3: {mirrorX: true, mirrorY: true},
@@ -17,7 +20,7 @@ var turns = map[int]turn{
 
 // orient turns m as its Orientation tag tells a viewer to.
 func (m *Image) orient(metadata tags) {
-	t, ok := turns[metadata.first("Orientation", 1)]
+	t, ok := turns[metadata.first("Orientation", asStored)]
 	if !ok {
 		return
 	}

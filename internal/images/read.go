@@ -43,17 +43,23 @@ func decode(data []byte) (*Image, error) {
 	return nil, errors.New("not a PNG, JPEG, TIFF, PGM or PPM image: convert it to one of these")
 }
 
-// densest is the most pixels per byte of a PNG or JPEG file: one-bit pixels at
-// deflate's best ratio. A TIFF file has no such bound.
-const densest = 8 * 1032
+const (
+	bestDeflateRatio = 1032
+	// maxPixelsPerByte holds for a PNG or JPEG file: it is that of one-bit pixels at
+	// deflate's best ratio. A TIFF file has no such bound.
+	maxPixelsPerByte = 8 * bestDeflateRatio
+)
 
 func decodePNG(data []byte) (*Image, error) {
-	m, err := decodeStandard(data, densest*len(data))
+	m, err := decodeStandard(data, maxPixelsPerByte*len(data))
 	if err != nil {
 		return nil, err
 	}
 	// image/png expands grey with alpha to RGBA; IHDR's colour type tells.
-	const colourType, colourBit = 25, 2
+	const (
+		colourType = 25 // its offset in the file
+		colourBit  = 2
+	)
 	if data[colourType]&colourBit == 0 {
 		m.Planes = m.Planes[:1]
 	}
@@ -65,7 +71,7 @@ func decodeJPEG(data []byte) (*Image, error) {
 	if feature := unreadJPEGFeature(data); feature != "" {
 		return nil, unsupported("JPEG", feature)
 	}
-	m, err := decodeStandard(data, densest*len(data))
+	m, err := decodeStandard(data, maxPixelsPerByte*len(data))
 	if err != nil {
 		return nil, err
 	}

@@ -23,23 +23,24 @@ func fromStandard(src image.Image) *Image {
 		draw.Draw(dst, bounds, src, bounds.Min, draw.Src)
 		return fromStandard(dst)
 	}
+	const grey, rgba = 1, 4 // channels
 	switch src := src.(type) {
 	case *image.Gray:
-		return split(src.Pix, src.Stride, 1, 255)
+		return split(src.Pix, src.Stride, grey, max8)
 	case *image.Gray16:
-		return split(src.Pix, src.Stride, 1, 65535)
+		return split(src.Pix, src.Stride, grey, max16)
 	case *image.NRGBA:
-		return split(src.Pix, src.Stride, 4, 255)
+		return split(src.Pix, src.Stride, rgba, max8)
 	case *image.NRGBA64:
-		return split(src.Pix, src.Stride, 4, 65535)
+		return split(src.Pix, src.Stride, rgba, max16)
 	case *image.RGBA:
 		if src.Opaque() {
-			return split(src.Pix, src.Stride, 4, 255)
+			return split(src.Pix, src.Stride, rgba, max8)
 		}
 		return redraw(image.NewNRGBA(bounds))
 	case *image.RGBA64:
 		if src.Opaque() {
-			return split(src.Pix, src.Stride, 4, 65535)
+			return split(src.Pix, src.Stride, rgba, max16)
 		}
 		return redraw(image.NewNRGBA64(bounds))
 	case *image.Paletted:
@@ -74,8 +75,8 @@ func fromPaletted(src *image.Paletted) *Image {
 // deinterleave fills m's planes from rows of big-endian pixels, stride bytes apart.
 func (m *Image) deinterleave(pix []byte, stride int) {
 	channels := m.Channels()
-	size := m.Depth() / 8
-	step := size * len(channels)
+	size := m.Depth() / 8        // bytes of a sample
+	step := size * len(channels) // bytes of a pixel
 	for y := range m.Height {
 		for c, plane := range channels {
 			from := pix[y*stride+c*size:]
@@ -87,7 +88,7 @@ func (m *Image) deinterleave(pix []byte, stride int) {
 				continue
 			}
 			for x := range to {
-				to[x] = uint16(from[x*step])<<8 | uint16(from[x*step+1])
+				to[x] = (uint16(from[x*step]) << 8) | uint16(from[x*step+1])
 			}
 		}
 	}
@@ -98,13 +99,13 @@ func (m *Image) deinterleave(pix []byte, stride int) {
 func (m *Image) interleave(maxval int, channels ...[]uint16) []byte {
 	scale := make([]uint16, m.Maxval+1)
 	for v := range scale {
-		scale[v] = uint16((v*maxval + m.Maxval/2) / m.Maxval)
+		scale[v] = uint16(divideRounding(v*maxval, m.Maxval))
 	}
-	size := 1
-	if maxval > 255 {
+	size := 1 // bytes of a sample
+	if maxval > max8 {
 		size = 2
 	}
-	step := size * len(channels)
+	step := size * len(channels) // bytes of a pixel
 	pix := slices.Repeat([]byte{0xff}, m.Width*m.Height*step)
 	for c, channel := range channels {
 		for i, v := range channel {

@@ -25,12 +25,26 @@ const (
 	// ExtraSamples
 	associatedAlpha   = 1
 	unassociatedAlpha = 2
+
+	// These are the defaults of their tags, and all that can be read.
+	unsignedSamples = 1 // SampleFormat
+	chunky          = 1 // PlanarConfiguration: a pixel's samples lie together
+	highBitFirst    = 1 // FillOrder
+	noPredictor     = 1 // Predictor
 )
 
+// These name the values that cannot be read, for messages.
 var (
 	compressionNames = map[int]string{
-		2: "CCITT run-length", 6: "JPEG", 7: "JPEG", 34661: "JBIG", 34712: "JPEG 2000", 34887: "LERC", 34925: "LZMA",
-		50000: "Zstandard", 50001: "WebP",
+		2:     "CCITT run-length",
+		6:     "JPEG",
+		7:     "JPEG",
+		34661: "JBIG",
+		34712: "JPEG 2000",
+		34887: "LERC",
+		34925: "LZMA",
+		50000: "Zstandard",
+		50001: "WebP",
 	}
 	colourNames = map[int]string{
 		5:     "CMYK",
@@ -55,13 +69,15 @@ func nameOf(names map[int]string, value int) string {
 // or, as it ignores some tags, misread. It returns "" if there is none.
 func (t tags) unreadTIFFFeature() string {
 	const (
-		reducedResolution        = 1    // a bit of SubfileType
-		twoDimensional, fillBits = 1, 4 // bits of T4Options
+		reducedResolution = 1 // a bit of SubfileType
+		twoDimensional    = 1 // a bit of T4Options
+		fillBits          = 4 // likewise
 	)
 	compression := t.first("Compression", uncompressed)
 	colour := t.first("PhotometricInterpretation", -1)
 	samples := t.first("SamplesPerPixel", 1)
 	bits := t.first("BitsPerSample", 1)
+	sampleFormat := t.first("SampleFormat", unsignedSamples)
 	hasAlpha := slices.Contains([]int{associatedAlpha, unassociatedAlpha}, t.first("ExtraSamples", 0))
 	switch {
 	case t.first("SubfileType", 0)&reducedResolution != 0:
@@ -72,23 +88,23 @@ func (t tags) unreadTIFFFeature() string {
 		return "no PhotometricInterpretation tag, which tells black from white"
 	case colour > palette:
 		return nameOf(colourNames, colour) + " colour"
-	case t.first("SampleFormat", 1) != 1:
-		return nameOf(sampleNames, t.first("SampleFormat", 1)) + " samples"
+	case sampleFormat != unsignedSamples:
+		return nameOf(sampleNames, sampleFormat) + " samples"
 	case bits != 1 && bits != 8 && bits != 16:
 		return fmt.Sprint(bits, " bits per sample")
 	case colour != rgb && samples == 2 && hasAlpha:
 		return "alpha beside grey or a palette"
-	case colour != rgb && samples > 1, samples > 4, samples == 4 && !hasAlpha:
+	case colour != rgb && samples > 1, samples > MaxChannels, samples == MaxChannels && !hasAlpha:
 		return "extra channels"
-	case samples > 1 && t.first("PlanarConfiguration", 1) != 1:
+	case samples > 1 && t.first("PlanarConfiguration", chunky) != chunky:
 		return "a planar configuration, with each channel stored apart"
-	case t.first("FillOrder", 1) != 1 && !t.isFax():
+	case t.first("FillOrder", highBitFirst) != highBitFirst && !t.isFax():
 		return "FillOrder 2, with the bits of each byte reversed"
 	case compression == group3 && t.first("T4Options", 0)&twoDimensional != 0:
 		return "two-dimensional Group 3 compression"
 	case compression == group3 && t.first("T4Options", 0)&fillBits != 0:
 		return "Group 3 compression with fill bits"
-	case t.first("Predictor", 1) != 1 && (compression == uncompressed || compression == packBits):
+	case t.first("Predictor", noPredictor) != noPredictor && (compression == uncompressed || compression == packBits):
 		return "a predictor without LZW or Deflate compression"
 	}
 	return ""

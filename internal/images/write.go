@@ -15,11 +15,21 @@ import (
 
 // encoders maps each extension to its writer.
 var encoders = map[string]func(io.Writer, *Image) error{
-	".png": encodePNG,
-	".jpg": encodeJPEG, ".jpeg": encodeJPEG,
-	".tif": encodeTIFF, ".tiff": encodeTIFF,
-	".pgm": encodeNetpbm, ".pnm": encodeNetpbm, ".ppm": encodePPM,
+	".png":  encodePNG,
+	".jpg":  encodeJPEG,
+	".jpeg": encodeJPEG,
+	".tif":  encodeTIFF,
+	".tiff": encodeTIFF,
+	".pgm":  encodeNetpbm,
+	".pnm":  encodeNetpbm,
+	".ppm":  encodePPM,
 }
+
+const (
+	jpegDepth   = 8 // bits of a sample
+	jpegQuality = 95
+	maxJPEGSide = 65535 // pixels
+)
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
@@ -45,8 +55,8 @@ func checkFormat(path string, width, height, channels int) error {
 		return fmt.Errorf("%s cannot hold the image's transparency: write .png or .tif", path)
 	case channels > 2 && ext == ".pgm":
 		return fmt.Errorf("%s cannot hold a colour image: write .ppm or .png", path)
-	case max(width, height) > 65535 && (ext == ".jpg" || ext == ".jpeg"):
-		return fmt.Errorf("%s cannot hold a side of more than 65535 pixels: write .png or .tif", path)
+	case max(width, height) > maxJPEGSide && (ext == ".jpg" || ext == ".jpeg"):
+		return fmt.Errorf("%s cannot hold a side of more than %d pixels: write .png or .tif", path, maxJPEGSide)
 	}
 	return nil
 }
@@ -62,11 +72,12 @@ func Write(path string, m *Image) error {
 }
 
 func encodePNG(w io.Writer, m *Image) error {
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, m.standard(m.Depth()))
+	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
+	return encoder.Encode(w, m.standard(m.Depth()))
 }
 
 func encodeJPEG(w io.Writer, m *Image) error {
-	return jpeg.Encode(w, m.standard(8), &jpeg.Options{Quality: 95})
+	return jpeg.Encode(w, m.standard(jpegDepth), &jpeg.Options{Quality: jpegQuality})
 }
 
 func encodeTIFF(w io.Writer, m *Image) error {

@@ -13,12 +13,14 @@ import (
 func Or(word string, choices []string, advice string) string {
 	const longest = 100 // beyond which a word is no typing mistake, and slow to compare
 	word = strings.ToLower(word[:min(len(word), longest)])
-	least := len(word)/4 + 2 // edits: a choice is near if it takes fewer
+	// A choice is near if it takes one edit, and one more for every few letters.
+	const lettersPerEdit = 4
+	mostEdits := 1 + len(word)/lettersPerEdit
 	for _, choice := range choices {
-		_, last, _ := strings.Cut(choice, ".") // users leave out a key's section
-		d := min(levenshtein.ComputeDistance(word, choice), levenshtein.ComputeDistance(word, last))
-		if d < least && d < len(word) {
-			least = d
+		_, withoutSection, _ := strings.Cut(choice, ".") // users leave out a key's section
+		edits := min(levenshtein.ComputeDistance(word, choice), levenshtein.ComputeDistance(word, withoutSection))
+		if edits <= mostEdits && edits < len(word) {
+			mostEdits = edits - 1 // only a nearer choice replaces this one
 			advice = fmt.Sprintf("did you mean %q?", choice)
 		}
 	}

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 )
 
-// None stands in a cell for a value that there is not. NaN is spelt so.
+// None stands in a cell for a missing value. It is also how NaN is spelt.
 const None = "–"
 
 // Number spells a value to four significant digits, without an exponent.
@@ -23,8 +24,10 @@ func Digits(v float64, digits int) string {
 	case v == 0:
 		return "0"
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
-	exponent := int(math.Floor(math.Log10(math.Abs(rounded)) + 1e-9)) // Log10 may fall short at a power of ten
+	// Rounding may carry into a new digit, as from 9.99 to 10.0, so take the exponent after it.
+	scientific := strconv.FormatFloat(v, 'e', digits-1, 64)
+	_, exponentText, _ := strings.Cut(scientific, "e")
+	exponent, _ := strconv.Atoi(exponentText)
 	decimals := max(digits-1-exponent, 0)
 	return strconv.FormatFloat(v, 'f', decimals, 64)
 }

@@ -49,13 +49,14 @@ func (t Table) Numeric() []bool {
 // mapped returns the header, if any, and the rows, with each cell converted.
 func (t Table) mapped(convert func(string) string) (rows [][]string) {
 	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
-		if row != nil {
-			row = slices.Clone(row)
-			for i := range row {
-				row[i] = convert(row[i])
-			}
-			rows = append(rows, row)
+		if row == nil {
+			continue
 		}
+		converted := make([]string, len(row))
+		for i, cell := range row {
+			converted[i] = convert(cell)
+		}
+		rows = append(rows, converted)
 	}
 	return rows
 }
@@ -123,8 +124,10 @@ func (t Table) layOut(w io.Writer, convert func(string) string, style ...tablewr
 // that has no partner is plain text.
 func Spans(text string) []string {
 	spans := strings.Split(oneLine(text), "`")
-	if n := len(spans); n%2 == 0 {
-		spans = append(spans[:n-2], spans[n-2]+"`"+spans[n-1])
+	if len(spans)%2 == 0 { // the last backquote has no partner, so put it back
+		last := len(spans) - 1
+		spans[last-1] += "`" + spans[last]
+		spans = spans[:last]
 	}
 	return spans
 }
@@ -148,13 +151,15 @@ func Markdown(text string) string {
 // WriteCSV writes the table as CSV. Text that a spreadsheet would run as a
 // formula gets a leading apostrophe.
 func (t Table) WriteCSV(w io.Writer) error {
-	return csv.NewWriter(w).WriteAll(t.mapped(func(cell string) string {
-		_, err := strconv.ParseFloat(cell, 64)
-		isNumber := err == nil
-		startsAsFormula := strings.IndexAny(cell, "=+-@\t\r") == 0
-		if startsAsFormula && !isNumber {
-			return "'" + cell
-		}
-		return cell
-	}))
+	return csv.NewWriter(w).WriteAll(t.mapped(escapeFormula))
+}
+
+func escapeFormula(cell string) string {
+	_, err := strconv.ParseFloat(cell, 64)
+	isNumber := err == nil
+	startsAsFormula := strings.IndexAny(cell, "=+-@\t\r") == 0
+	if startsAsFormula && !isNumber {
+		return "'" + cell
+	}
+	return cell
 }

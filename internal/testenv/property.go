@@ -16,8 +16,10 @@ func Check(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
+// seedOnce fixes rapid's seed, which it takes only from a flag.
 var seedOnce = sync.OnceFunc(func() {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == seed.DefValue {
+	seed := flag.Lookup("rapid.seed")
+	if seed.Value.String() == seed.DefValue {
 		_ = seed.Value.Set("1")
 	}
 })

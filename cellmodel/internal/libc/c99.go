@@ -8,7 +8,7 @@ import (
 )
 
 // c99 has the functions of stop 0x2100, by number. A function with variable arguments, such as printf, reaches the PPE
-// as the one that takes a va_list.
+// as the one that takes a va_list. Each takes its arguments by their places in C's declaration, counted from 0.
 var c99 = [...]function{
 	1:  {"clearerr", (*call).clearerr},
 	2:  {"fclose", func(c *call) int { return c.close(c.filenoArg(0)) }},
@@ -21,7 +21,7 @@ var c99 = [...]function{
 	9:  {"fileno", func(c *call) int { return c.filenoArg(0) }},
 	10: {"fopen", (*call).fopen},
 	11: {"fputc", (*call).fputc},
-	12: {"fputs", func(c *call) int { return c.write(c.fileArg(1), []byte(c.text(c.arg(0)))) }},
+	12: {"fputs", (*call).fputs},
 	13: {"fread", (*call).fread},
 	14: {"freopen", (*call).freopen},
 	15: {"fseek", (*call).fseek},
@@ -34,7 +34,7 @@ var c99 = [...]function{
 	22: {"perror", (*call).perror},
 	23: {"putc", (*call).fputc},
 	24: {"putchar", func(c *call) int { return c.writeByte(c.descriptor(stdout)) }},
-	25: {"puts", func(c *call) int { return c.write(c.descriptor(stdout), []byte(c.text(c.arg(0))+"\n")) }},
+	25: {"puts", (*call).puts},
 	26: {"remove", (*call).remove},
 	27: {"rename", (*call).rename},
 	28: {"rewind", (*call).rewind},
@@ -56,6 +56,7 @@ var c99 = [...]function{
 // doNothing serves the functions that manage a buffer, since no stream has one.
 func doNothing(*call) int { return 0 }
 
+// truth is C's value for a bool.
 func truth(holds bool) int {
 	if holds {
 		return 1
@@ -64,17 +65,19 @@ func truth(holds bool) int {
 }
 
 // formatFrom formats argument i with the va_list that follows it.
-func (c *call) formatFrom(i int) []byte { return c.format(c.text(c.arg(i)), c.varArgs(i+1)) }
+func (c *call) formatFrom(i int) []byte { return c.format(c.textArg(i), c.varArgs(i+1)) }
 
 // scanFrom scans a stream with the format that is argument i, and the va_list that follows it.
-func (c *call) scanFrom(s *stream, i int) int { return c.scan(s, c.text(c.arg(i)), c.varArgs(i+1)) }
+func (c *call) scanFrom(s *stream, i int) int { return c.scan(s, c.textArg(i), c.varArgs(i+1)) }
 
+// sprintf(buffer, format, ...)
 func (c *call) sprintf() int {
 	text := c.formatFrom(1)
 	c.putText(c.arg(0), text)
 	return len(text)
 }
 
+// snprintf(buffer, size, format, ...)
 func (c *call) snprintf() int {
 	text := c.formatFrom(2)
 	size := int(c.arg(1))
@@ -84,10 +87,13 @@ func (c *call) snprintf() int {
 	return len(text)
 }
 
+// sscanf(text, format, ...)
 func (c *call) sscanf() int {
-	return c.scanFrom(&stream{reader: strings.NewReader(c.text(c.arg(0)))}, 1)
+	input := &stream{reader: strings.NewReader(c.textArg(0))}
+	return c.scanFrom(input, 1)
 }
 
+// fopen(name, mode)
 func (c *call) fopen() int {
 	flags, ok := c.modeArg()
 	if !ok {
@@ -96,10 +102,14 @@ func (c *call) fopen() int {
 	return fileOf(c.open(flags))
 }
 
+// freopen(name, mode, file)
 func (c *call) freopen() int {
 	descriptor := c.filenoArg(2)
 	flags, ok := c.modeArg()
-	if !ok || c.close(descriptor) == eof {
+	if !ok {
+		return 0
+	}
+	if c.close(descriptor) == eof {
 		return 0
 	}
 	return fileOf(c.openAs(descriptor, flags))
@@ -107,7 +117,7 @@ func (c *call) freopen() int {
 
 // modeArg turns the second argument, a mode such as "rb+", into the flags of os.OpenFile.
 func (c *call) modeArg() (flags int, ok bool) {
-	mode := c.text(c.arg(1))
+	mode := c.textArg(1)
 	access := os.O_WRONLY
 	switch {
 	case strings.HasPrefix(mode, "r"):
@@ -129,12 +139,14 @@ func (c *call) modeArg() (flags int, ok bool) {
 	return access | flags, true
 }
 
+// fread(buffer, size, count, file)
 func (c *call) fread() int {
 	size, count := c.arg(1), c.arg(2)
 	bytes := c.readInto(c.fileArg(3), c.arg(0), uint64(size)*uint64(count))
 	return bytes / int(max(size, 1))
 }
 
+// fwrite(buffer, size, count, file)
 func (c *call) fwrite() int {
 	size, count := c.arg(1), c.arg(2)
 	data := c.bytes(c.arg(0), uint64(size)*uint64(count))
@@ -144,8 +156,17 @@ func (c *call) fwrite() int {
 	return int(count)
 }
 
+// fgetc(file)
 func (c *call) fgetc() int { return c.readByte(c.fileArg(0)) }
+
+// fputc(character, file)
 func (c *call) fputc() int { return c.writeByte(c.fileArg(1)) }
+
+// fputs(text, file)
+func (c *call) fputs() int { return c.write(c.fileArg(1), []byte(c.textArg(0))) }
+
+// puts(text)
+func (c *call) puts() int { return c.write(c.descriptor(stdout), []byte(c.textArg(0)+"\n")) }
 
 // writeByte writes the first argument, and returns it or eof.
 func (c *call) writeByte(s *stream) int {
@@ -156,6 +177,7 @@ func (c *call) writeByte(s *stream) int {
 	return int(b)
 }
 
+// ungetc(character, file)
 func (c *call) ungetc() int {
 	s := c.fileArg(1)
 	if c.intArg(0) == eof || s.reader == nil {
@@ -166,6 +188,7 @@ func (c *call) ungetc() int {
 	return int(b)
 }
 
+// fgets(buffer, size, file)
 func (c *call) fgets() int {
 	buffer, size := c.arg(0), c.intArg(1)
 	line := c.readLine(c.fileArg(2), min(size-1, len(c.store)))
@@ -176,6 +199,7 @@ func (c *call) fgets() int {
 	return int(buffer)
 }
 
+// gets(buffer)
 func (c *call) gets() int {
 	buffer := c.arg(0)
 	line := c.readLine(c.descriptor(stdin), len(c.store))
@@ -186,14 +210,16 @@ func (c *call) gets() int {
 	return int(buffer)
 }
 
+// perror(prefix) passes the program's errno as a second argument.
 func (c *call) perror() int {
 	text := errno(c.arg(1)).String() + "\n"
-	if c.arg(0) != 0 && c.text(c.arg(0)) != "" {
-		text = c.text(c.arg(0)) + ": " + text
+	if c.arg(0) != 0 && c.textArg(0) != "" {
+		text = c.textArg(0) + ": " + text
 	}
 	return c.write(c.descriptor(stderr), []byte(text))
 }
 
+// fgetpos(file, &position)
 func (c *call) fgetpos() int {
 	position := c.tell(c.fileArg(0))
 	if position == eof {
@@ -203,23 +229,26 @@ func (c *call) fgetpos() int {
 	return 0
 }
 
-// fseek and fsetpos return 0 or eof, and not the position.
-
+// fseek(file, offset, whence) returns 0 or eof, and not the position.
 func (c *call) fseek() int {
 	position := c.seek(c.fileArg(0), c.intArg(1), c.intArg(2))
 	return min(position, 0)
 }
 
+// fsetpos(file, &position) returns 0 or eof.
 func (c *call) fsetpos() int {
-	position := c.seek(c.fileArg(0), int(c.word(c.arg(1))), io.SeekStart)
+	offset := int(c.word(c.arg(1)))
+	position := c.seek(c.fileArg(0), offset, io.SeekStart)
 	return min(position, 0)
 }
 
+// rewind(file)
 func (c *call) rewind() int {
 	c.seek(c.fileArg(0), 0, io.SeekStart)
 	return c.clearerr()
 }
 
+// clearerr(file)
 func (c *call) clearerr() int {
 	s := c.fileArg(0)
 	s.atEnd = false

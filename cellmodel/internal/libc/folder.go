@@ -11,9 +11,9 @@ import (
 // This file has every use of a name that the program gives. All go through an os.Root, which lets no name lead out of
 // the folder, whether by "..", an absolute path or a symbolic link.
 
-// inFolder calls act with the folder and with the name that is an argument. It returns 0, or eof.
-func (c *call) inFolder(arg int, act func(folder *os.Root, name string) error) int {
-	name := c.text(c.arg(arg))
+// inFolder calls act with the folder, and with the name that is the call's first argument. It returns 0, or eof.
+func (c *call) inFolder(act func(folder *os.Root, name string) error) int {
+	name := c.textArg(0)
 	if c.fault != nil {
 		return eof
 	}
@@ -45,7 +45,7 @@ func (c *call) open(flags int) int {
 
 // openAs is like open, with a descriptor that is free.
 func (c *call) openAs(descriptor, flags int) int {
-	result := c.inFolder(0, func(folder *os.Root, name string) error {
+	result := c.inFolder(func(folder *os.Root, name string) error {
 		info, err := folder.Stat(name)
 		if err == nil && !info.Mode().IsRegular() {
 			return errNotPlain
@@ -66,21 +66,22 @@ func (c *call) openAs(descriptor, flags int) int {
 	return descriptor
 }
 
-func (c *call) remove() int { return c.inFolder(0, (*os.Root).Remove) }
+func (c *call) remove() int { return c.inFolder((*os.Root).Remove) }
 
+// rename(from, to)
 func (c *call) rename() int {
-	to := c.text(c.arg(1))
-	return c.inFolder(0, func(folder *os.Root, from string) error { return folder.Rename(from, to) })
+	to := c.textArg(1)
+	return c.inFolder(func(folder *os.Root, from string) error { return folder.Rename(from, to) })
 }
 
 func (c *call) mkdir() int {
-	c.useDisk(entrySize)
-	return c.inFolder(0, func(folder *os.Root, name string) error { return folder.Mkdir(name, 0o777) })
+	c.useDisk(entrySize) // past the limit this is a fault, and inFolder then does nothing
+	return c.inFolder(func(folder *os.Root, name string) error { return folder.Mkdir(name, 0o777) })
 }
 
 // removeKind is unlink, or for a directory rmdir.
 func (c *call) removeKind(isDirectory bool) int {
-	return c.inFolder(0, func(folder *os.Root, name string) error {
+	return c.inFolder(func(folder *os.Root, name string) error {
 		info, err := folder.Lstat(name)
 		if err == nil && info.IsDir() != isDirectory {
 			return syscall.EPERM
@@ -91,14 +92,15 @@ func (c *call) removeKind(isDirectory bool) int {
 
 // access says only whether the file exists.
 func (c *call) access() int {
-	return c.inFolder(0, func(folder *os.Root, name string) error {
+	return c.inFolder(func(folder *os.Root, name string) error {
 		_, err := folder.Stat(name)
 		return err
 	})
 }
 
+// stat(name, &status)
 func (c *call) stat() int {
-	return c.inFolder(0, func(folder *os.Root, name string) error {
+	return c.inFolder(func(folder *os.Root, name string) error {
 		info, err := folder.Stat(name)
 		if err == nil {
 			c.putStat(info)

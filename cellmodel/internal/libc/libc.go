@@ -3,7 +3,7 @@
 //
 // Under Linux, a program makes a call with a stop instruction whose code names a class of functions. The word after it
 // has the function's number in its first byte, and the address of the arguments in the rest. Each argument has a
-// quadword. The result replaces the first word of the first, and errno its last word.
+// quadword. The result replaces the first word of the first argument, and errno replaces its last word.
 package libc
 
 import (
@@ -26,7 +26,7 @@ const (
 	maxOpen     = 64       // files of one SPE, its standard streams included
 )
 
-// ErrNoFolder is the cause of the warning of a program that names a file, and has no folder.
+// ErrNoFolder is wrapped in the warning that comes when a program names a file but has no folder.
 var ErrNoFolder = errors.New("the program has been given no folder")
 
 // A System is the outside world of all the SPEs that run a program.
@@ -50,13 +50,13 @@ type Process struct {
 	Output []byte
 
 	system  *System
-	store   []byte
-	changed func(address, size int)
-	streams [maxOpen]*stream // by descriptor; nil where none is open
+	store   []byte                  // the SPE's local store
+	changed func(address, size int) // is told of each write to it
+	streams [maxOpen]*stream        // by descriptor; nil where none is open
 }
 
-// NewProcess returns the library of an SPE. Changed is told of each write to its local store, whose size is a power of
-// two.
+// NewProcess returns the library of the SPE that has a local store, whose size is a power of two. It calls changed
+// after each write to that store.
 func (s *System) NewProcess(store []byte, changed func(address, size int)) *Process {
 	p := &Process{system: s, store: store, changed: changed}
 	p.streams[stdin] = &stream{reader: s.input}
@@ -89,9 +89,9 @@ type call struct {
 	*Process
 	Reply
 	now   time.Duration // since the start of the run
-	args  uint32        // the address of the first
+	args  uint32        // the address of the first argument
 	errno errno
-	fault error // the first; the call goes on harmlessly after it
+	fault error // the first reason why the program cannot go on; the call itself ends harmlessly
 }
 
 // A function is one that a program can ask for. Serve is nil if it is not served.
@@ -106,10 +106,14 @@ const (
 	posixStop   = 0x2101
 	syscallStop = 0x2104
 	libeaStop   = 0x2105
+
+	// Linux keeps all of these codes for library calls.
+	firstStop = 0x2100
+	lastStop  = 0x21ff
 )
 
 // IsCall reports whether a stop code is one of those that Linux keeps for library calls.
-func IsCall(stop uint32) bool { return stop>>8 == c99Stop>>8 }
+func IsCall(stop uint32) bool { return firstStop <= stop && stop <= lastStop }
 
 // Serve carries out the call that the stop instruction at pc makes, at a time counted from the start of the run. An
 // error means that the program cannot go on.
@@ -118,7 +122,8 @@ func (p *Process) Serve(stop, pc uint32, now time.Duration) (Reply, error) {
 	const addressBits = 24
 	request := c.word(pc + isa.InstSize)
 	c.args = request % (1 << addressBits)
-	f := lookUp(stop, int(request>>addressBits))
+	number := int(request >> addressBits)
+	f := lookUp(stop, number)
 	if f.serve == nil {
 		return Reply{}, fmt.Errorf("it asks the PPE for %s, which is not served", f.name)
 	}
@@ -155,7 +160,8 @@ func lookUp(stop uint32, number int) function {
 // the number of bytes printed.
 func (p *Process) Printf(address uint32) (int, error) {
 	c := &call{Process: p, args: address}
-	text := c.format(c.text(c.arg(0)), &varArgs{next: address + isa.Quadword, callerFrame: noFrame})
+	args := &varArgs{next: address + isa.Quadword, callerFrame: noFrame}
+	text := c.format(c.textArg(0), args)
 	c.print(text)
 	if c.fault != nil {
 		return 0, fmt.Errorf("spu_printf: %w", c.fault)

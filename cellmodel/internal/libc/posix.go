@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// posix has the functions of stop 0x2101, by number.
+// posix has the functions of stop 0x2101, by number. Each takes its arguments by their places in C's declaration.
 var posix = [...]function{
 	1:  {"adjtimex", nil},
 	2:  {"close", func(c *call) int { return c.close(c.intArg(0)) }},
@@ -35,7 +35,7 @@ var posix = [...]function{
 	24: {"unlink", func(c *call) int { return c.removeKind(false) }},
 	25: {"wait", nil},
 	26: {"waitpid", nil},
-	27: {"write", func(c *call) int { return c.write(c.descriptorArg(0), c.bytes(c.arg(1), uint64(c.arg(2)))) }},
+	27: {"write", (*call).posixWrite},
 	28: {"ftruncate", nil},
 	29: {"access", (*call).access},
 	30: {"dup", nil},
@@ -91,6 +91,7 @@ var openFlags = map[uint32]int{
 	0x400: os.O_APPEND,
 }
 
+// posixOpen is open(name, flags).
 func (c *call) posixOpen() int {
 	flags := os.O_RDONLY
 	for bit, flag := range openFlags {
@@ -101,6 +102,13 @@ func (c *call) posixOpen() int {
 	return c.open(flags)
 }
 
+// posixWrite is write(descriptor, buffer, count).
+func (c *call) posixWrite() int {
+	data := c.bytes(c.arg(1), uint64(c.arg(2)))
+	return c.write(c.descriptorArg(0), data)
+}
+
+// posixRead is read(descriptor, buffer, count).
 func (c *call) posixRead() int {
 	count := c.readInto(c.descriptorArg(0), c.arg(1), uint64(c.arg(2)))
 	if c.errno != 0 {
@@ -116,13 +124,15 @@ const (
 	plainFile       = 0o100000
 )
 
+// fstat(descriptor, &status)
 func (c *call) fstat() int {
 	s := c.descriptorArg(0)
 	if c.errno != 0 {
 		return eof
 	}
 	if s.file == nil {
-		c.putModeAndSize(characterDevice|0o600, 0)
+		const ownerReadsAndWrites = 0o600
+		c.putModeAndSize(characterDevice|ownerReadsAndWrites, 0)
 		return 0
 	}
 	info, err := s.file.Stat()
@@ -137,7 +147,9 @@ func (c *call) putStat(info fs.FileInfo) {
 	if info.IsDir() {
 		kind = directory
 	}
-	c.putModeAndSize(kind|uint32(info.Mode().Perm()), uint32(min(info.Size(), math.MaxInt32)))
+	mode := kind | uint32(info.Mode().Perm())
+	size := uint32(min(info.Size(), math.MaxInt32))
+	c.putModeAndSize(mode, size)
 }
 
 // putModeAndSize fills the struct stat that is the second argument. Its owners and times are zero, so that a run does
@@ -156,6 +168,7 @@ func (c *call) putModeAndSize(mode, size uint32) {
 
 // The clock is the modelled one: a run starts at the epoch.
 
+// gettimeofday(&timeval, &timezone)
 func (c *call) gettimeofday() int {
 	timeval, timezone := c.arg(0), c.arg(1)
 	if timeval != 0 {
@@ -168,6 +181,7 @@ func (c *call) gettimeofday() int {
 	return 0
 }
 
+// time(&seconds)
 func (c *call) time() int {
 	seconds := int(c.now / time.Second)
 	if c.arg(0) != 0 {
@@ -176,10 +190,11 @@ func (c *call) time() int {
 	return seconds
 }
 
+// nanosleep(&timespec), where a timespec is two words: seconds and nanoseconds.
 func (c *call) nanosleep() int {
 	timespec := c.arg(0)
 	seconds := int32(c.word(timespec))
-	fraction := time.Duration(c.word(timespec + 4))
+	fraction := time.Duration(c.word(timespec + wordBytes))
 	if seconds < 0 || fraction >= time.Second {
 		c.errno = invalid
 		return eof

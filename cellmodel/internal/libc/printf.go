@@ -8,6 +8,9 @@ import (
 	"unicode"
 )
 
+// printfFlags are the characters that may follow a percent sign as flags.
+const printfFlags = "-+ #0'"
+
 // format returns what printf would print. Where C leaves that open, it follows the GNU C library, which the PPE ran.
 func (c *call) format(format string, args *varArgs) []byte {
 	var out []byte
@@ -18,10 +21,10 @@ func (c *call) format(format string, args *varArgs) []byte {
 			break
 		}
 		var s spec
-		s, format = parseSpec(directive, "-+ #0'")
+		s, format = parseSpec(directive, printfFlags)
 		c.takeCounts(&s, args)
 		text, known := c.convert(s, args, len(out))
-		if !known {
+		if !known { // it is printed as it stands
 			text = "%" + directive[:len(directive)-len(format)]
 		}
 		out = append(out, text...)
@@ -35,10 +38,13 @@ func (c *call) format(format string, args *varArgs) []byte {
 	return out
 }
 
+// nextWord takes an argument of 32 bits.
+func (c *call) nextWord(args *varArgs) uint32 { return c.word(args.take()) }
+
 // takeCounts replaces a starred width or precision by its argument.
 func (c *call) takeCounts(s *spec, args *varArgs) {
 	if s.width == starred {
-		width := int(int32(c.word(args.take())))
+		width := int(int32(c.nextWord(args)))
 		if width < 0 {
 			s.flags += "-"
 			width = -width
@@ -46,12 +52,12 @@ func (c *call) takeCounts(s *spec, args *varArgs) {
 		s.width = min(width, maxText+1)
 	}
 	if s.precision == starred {
-		precision := int(int32(c.word(args.take())))
+		precision := int(int32(c.nextWord(args)))
 		s.precision = min(max(precision, absent), maxText+1)
 	}
 }
 
-// convert returns the text of one conversion, after some bytes have been printed.
+// convert returns the text of one conversion. Printed is the number of bytes before it, which %n stores.
 func (c *call) convert(s spec, args *varArgs, printed int) (text string, known bool) {
 	switch s.verb {
 	case '%':
@@ -60,22 +66,25 @@ func (c *call) convert(s spec, args *varArgs, printed int) (text string, known b
 		if s.integerBits() == 64 {
 			return s.integer(c.doubleword(args.take())), true
 		}
-		return s.integer(uint64(c.word(args.take()))), true
+		return s.integer(uint64(c.nextWord(args))), true
 	case 'f', 'F', 'e', 'E', 'g', 'G', 'a', 'A':
-		return s.float(math.Float64frombits(c.doubleword(args.take()))), true
+		bits := c.doubleword(args.take())
+		return s.float(math.Float64frombits(bits)), true
 	case 'c':
-		return s.pad(string([]byte{byte(c.word(args.take()))})), true
+		character := byte(c.nextWord(args))
+		return s.pad(string([]byte{character})), true
 	case 's':
-		return s.pad(c.stringArg(s, c.word(args.take()))), true
+		return s.pad(c.stringArg(s, c.nextWord(args))), true
 	case 'p':
-		return s.pointer(c.word(args.take())), true
+		return s.pointer(c.nextWord(args)), true
 	case 'n':
-		c.put(c.word(args.take()), integerBytes(uint64(printed), s.integerBits()))
+		c.put(c.nextWord(args), integerBytes(uint64(printed), s.integerBits()))
 		return "", true
 	}
 	return "", false
 }
 
+// stringArg returns what %s prints of the string at an address, which may be null.
 func (c *call) stringArg(s spec, address uint32) string {
 	const null = "(null)"
 	limit := s.precision
@@ -136,7 +145,7 @@ func (s spec) sign(negative bool) string {
 
 // integer formats as many low bits of a value as the length says.
 func (s spec) integer(value uint64) string {
-	unused := 64 - s.integerBits()
+	unused := 64 - s.integerBits() // high bits, which the shifts clear or fill with the sign
 	magnitude := (value << unused) >> unused
 	prefix := ""
 	if s.verb == 'd' || s.verb == 'i' {
@@ -196,7 +205,7 @@ func (s spec) float(x float64) string {
 		if !s.has("#") && strings.Contains(mantissa, ".") {
 			mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), ".")
 		}
-	default:
+	case 'a', 'A':
 		prefix += "0x"
 		mantissa, exponent = hexadecimal(x, s.precision)
 	}

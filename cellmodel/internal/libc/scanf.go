@@ -16,7 +16,7 @@ type scanner struct {
 	args     *varArgs
 	consumed int // bytes of the input
 	room     int // how many more the present conversion may take
-	assigned int
+	assigned int // values
 }
 
 // scan reads input as scanf does, and returns the number of values assigned.
@@ -84,7 +84,7 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 	if conversion.width > 0 {
 		s.room = conversion.width
 	}
-	var value []byte // as it is to lie in the local store; nil if the input does not match
+	var value []byte // the bytes to store; nil if the input does not match
 	switch verb {
 	case '%':
 		return rest, s.acceptOne("%") != ""
@@ -108,7 +108,7 @@ func (s *scanner) convert(format string) (rest string, matched bool) {
 		value = s.float(conversion)
 	}
 	if value != nil && !conversion.has("*") {
-		s.put(s.word(s.args.take()), value)
+		s.put(s.nextWord(s.args), value)
 		if verb != 'n' {
 			s.assigned++
 		}
@@ -138,8 +138,10 @@ func parseSet(format string) (set *[256]bool, rest string) {
 			set[b] = true
 		}
 	}
-	for b := range set {
-		set[b] = set[b] != inverted
+	if inverted {
+		for b := range set {
+			set[b] = !set[b]
+		}
 	}
 	return set, format[end+1:]
 }
@@ -155,16 +157,21 @@ func (s *scanner) cString(passes func(byte) bool) []byte {
 
 const hexDigits = decimalDigits + "abcdefABCDEF"
 
+// integer takes a whole number, and returns its bytes or nil. For %i, a prefix of 0 or 0x chooses the base.
 func (s *scanner) integer(conversion spec) []byte {
 	negative := s.acceptOne("+-") == "-"
 	base := conversion.base()
 	anyBase := conversion.verb == 'i'
 	digits := s.acceptOne("0")
-	if digits != "" && anyBase {
+	leadingZero := digits != ""
+	if leadingZero && anyBase {
 		base = 8
 	}
-	if digits != "" && (anyBase || base == 16) && s.acceptOne("xX") != "" {
-		base = 16
+	if leadingZero && (anyBase || base == 16) {
+		x := s.acceptOne("xX")
+		if x != "" {
+			base = 16
+		}
 	}
 	if base == 16 {
 		digits += s.acceptRun(hexDigits)
@@ -181,6 +188,7 @@ func (s *scanner) integer(conversion spec) []byte {
 	return integerBytes(value, conversion.integerBits())
 }
 
+// float takes a floating-point number, and returns its bytes or nil.
 func (s *scanner) float(conversion spec) []byte {
 	bits := 32
 	if conversion.length != "" {
@@ -199,27 +207,34 @@ func (s *scanner) float(conversion spec) []byte {
 // floatText takes what may be a floating-point number, and spells it as Go does.
 func (s *scanner) floatText() string {
 	sign := s.acceptOne("+-")
-	first := s.acceptOne("nN")
+	first := s.acceptOne("nN") // of "nan"
 	if first != "" {
 		return first + s.accept(oneOf("anAN"), len("an"))
 	}
-	first = s.acceptOne("iI")
+	first = s.acceptOne("iI") // of "inf" or "infinity"
 	if first != "" {
 		return sign + first + s.accept(oneOf("nfityNFITY"), len("nfinity"))
 	}
-	text := sign + s.acceptOne("0")
-	digits, exponent := decimalDigits, "e"
-	if text != sign && s.acceptOne("xX") != "" {
-		text += "x"
-		digits, exponent = hexDigits, "p"
+	prefix := s.acceptOne("0")
+	if prefix != "" {
+		prefix += strings.ToLower(s.acceptOne("xX"))
 	}
+	digits := decimalDigits
+	exponent := "e"
+	if prefix == "0x" {
+		digits = hexDigits
+		exponent = "p"
+	}
+	text := sign + prefix
 	text += s.acceptRun(digits)
 	text += s.acceptOne(".")
 	text += s.acceptRun(digits)
-	powerSign, power := "", ""
-	if s.acceptOne(exponent+strings.ToUpper(exponent)) != "" {
+	var powerSign, power string
+	letter := s.acceptOne(exponent + strings.ToUpper(exponent))
+	if letter != "" {
 		powerSign = s.acceptOne("+-")
 		power = s.acceptRun(decimalDigits)
 	}
+	// Go wants an exponent on a hexadecimal number, and a digit in any exponent, so there is always one with a zero.
 	return text + exponent + powerSign + "0" + power
 }

@@ -11,12 +11,13 @@ const maxText = 1 << 20
 // A spec is one conversion specification of printf or scanf, such as %-8.3lld.
 type spec struct {
 	flags     string
-	width     int // or one of the constants below
-	precision int // likewise
-	length    string
-	verb      byte // 0 if the format ends first
+	width     int    // or one of the constants below
+	precision int    // likewise
+	length    string // the modifier, such as "ll"
+	verb      byte   // 0 if the format ends first
 }
 
+// These are a width or a precision that is no number.
 const (
 	absent  = -1
 	starred = -2 // it is the next argument

@@ -11,6 +11,8 @@ import (
 // This file reads and writes the local store for a call. An address wraps, as the SPU's own do, but a range that then
 // runs past the end is a fault.
 
+const wordBytes = 4
+
 // bytes returns a range of the local store itself, or nil after a fault.
 func (c *call) bytes(address uint32, size uint64) []byte {
 	rest := c.from(address)
@@ -25,13 +27,15 @@ func (c *call) bytes(address uint32, size uint64) []byte {
 func (c *call) from(address uint32) []byte { return c.store[address%uint32(len(c.store)):] }
 
 func (c *call) word(address uint32) uint32 {
-	var word [4]byte
-	copy(word[:], c.bytes(address, 4))
+	var word [wordBytes]byte // stays zero after a fault
+	copy(word[:], c.bytes(address, wordBytes))
 	return binary.BigEndian.Uint32(word[:])
 }
 
 func (c *call) doubleword(address uint32) uint64 {
-	return uint64(c.word(address))<<32 | uint64(c.word(address+4))
+	high := uint64(c.word(address))
+	low := uint64(c.word(address + wordBytes))
+	return (high << 32) | low
 }
 
 // text returns the C string at an address.
@@ -76,10 +80,14 @@ func (c *call) arg(i int) uint32 { return c.word(c.args + uint32(i)*isa.Quadword
 // intArg returns an argument that is signed.
 func (c *call) intArg(i int) int { return int(int32(c.arg(i))) }
 
+// textArg returns an argument that is a C string.
+func (c *call) textArg(i int) string { return c.text(c.arg(i)) }
+
 // varArgs is a C va_list. Its arguments have a quadword each: first those that came in registers, which were saved
 // just below the caller's frame, and then any that lie in that frame, after its header.
 type varArgs struct {
-	next, callerFrame uint32
+	next        uint32 // the address of the next argument
+	callerFrame uint32 // the address of that frame
 }
 
 // noFrame is the callerFrame of arguments that all lie together. No quadword has that address.

@@ -44,7 +44,7 @@ func (c *call) descriptor(number int) *stream {
 // descriptorArg returns the stream whose descriptor is an argument.
 func (c *call) descriptorArg(i int) *stream { return c.descriptor(c.intArg(i)) }
 
-// fileOf returns the FILE pointer that stands for a descriptor. Only that of eof is null.
+// fileOf returns the FILE pointer that stands for a descriptor. It is one more, so that eof gives a null pointer.
 func fileOf(descriptor int) int { return descriptor + 1 }
 
 // filenoArg returns the descriptor whose FILE is an argument.
@@ -116,7 +116,10 @@ func (c *call) write(s *stream, data []byte) int {
 		c.errno = badDescriptor
 		s.failed = true
 		return eof
-	case c.useDisk(len(data)):
+	default:
+		if !c.useDisk(len(data)) {
+			break // the fault ends the program
+		}
 		_, err := s.file.Write(data)
 		if !c.succeeded(err) {
 			s.failed = true
@@ -165,7 +168,7 @@ func (c *call) seek(s *stream, offset, whence int) int {
 	return int(position)
 }
 
-// tell is like a seek by nothing, but leaves the stream as it was.
+// tell returns the stream's position, or eof. It seeks on a copy, as a seek would drop the bytes to be read again.
 func (c *call) tell(s *stream) int {
 	probe := stream{file: s.file}
 	position := c.seek(&probe, 0, io.SeekCurrent)

@@ -22,21 +22,22 @@ type Profiler struct {
 // New returns an empty profiler.
 func New() *Profiler { return &Profiler{control: map[controlSite]*trace.Breakdown{}} }
 
-// A Code is the profile of a routine or a whole program. Watching a routine is slow, so one whose time depends only on
-// its shapes is watched once, and scaled up.
+// A Code is the profile of a routine or a whole program. To watch a call is to count its cycles by instruction, which
+// is slow. So a routine whose time does not depend on its data is watched once, and its counts are scaled up.
 type Code struct {
 	// Watched is the cycles that have been watched, and Charged those of all of a routine's calls.
 	Watched, Charged int64
 
 	image *object.Image
-	words []trace.Sample // the last also stands for every address beyond
+	words []trace.Sample // one for each instruction; the last also stands for every address beyond
 	// whole is set in a program, which is always watched and has no control code around it. All its SPEs share it.
 	whole *spu.Profile
 }
 
 // Routine adds a routine to the profile.
 func (p *Profiler) Routine(r *asm.Routine) *Code {
-	code := &Code{image: object.FromRoutine(r), words: make([]trace.Sample, len(r.Code)/isa.InstSize+1)}
+	instructions := len(r.Code) / isa.InstSize
+	code := &Code{image: object.FromRoutine(r), words: make([]trace.Sample, instructions+1)}
 	p.codes = append(p.codes, code)
 	return code
 }
@@ -49,10 +50,13 @@ func (p *Profiler) Program(image *object.Image, storeSize int) *Code {
 	return code
 }
 
+// maxFrames is how many callers are searched for the line of control code that spends some cycles.
+const maxFrames = 16
+
 // A controlSite is a place where control code spends cycles.
 type controlSite struct {
 	activity string
-	stack    [16]uintptr
+	stack    [maxFrames]uintptr
 }
 
 // A Watcher follows one SPE.
@@ -76,7 +80,7 @@ func (w *Watcher) Watch(code *Code, address int) {
 	core.Pipeline.Profile = code.whole
 	if code.whole == nil {
 		core.Pipeline.Profile = spu.NewProfile(code.words, uint32(address))
-		core.Plain = true // the quicker ways would start afresh for each call's profile
+		core.Plain = true // interpret only: the quicker ways would start afresh for each call's profile
 	}
 }
 

@@ -5,7 +5,8 @@ package x86
 import "golang.org/x/sys/unix"
 
 func mapPages(size int) ([]byte, error) {
-	return unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	const noFile = -1
+	return unix.Mmap(noFile, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 }
 
 func unmapPages(pages []byte) { _ = unix.Munmap(pages) }

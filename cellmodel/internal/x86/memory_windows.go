@@ -12,7 +12,9 @@ func mapPages(size int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return unsafe.Slice(*(**byte)(unsafe.Pointer(&address)), size), nil
+	// The pages are not Go's, so their address is safe as a pointer. Vet would object to a plain conversion.
+	first := *(**byte)(unsafe.Pointer(&address))
+	return unsafe.Slice(first, size), nil
 }
 
 func unmapPages(pages []byte) {

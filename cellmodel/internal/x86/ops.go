@@ -1,7 +1,7 @@
 package x86
 
-// An IntOp is an instruction on general registers. It works on 32 bits unless
-// Half or Wide is added to it.
+// An IntOp is an instruction on general registers. Its low byte is the opcode. It works
+// on 32 bits unless Half or Wide is added to it.
 type IntOp uint16
 
 const (
@@ -27,7 +27,7 @@ const (
 	LoadLow16 IntOp = escaped | 0xb7 // movzx
 )
 
-// A VecOp is a vector instruction, named as in the manuals less its leading V. Its low byte is the opcode.
+// A VecOp is a vector instruction, named as in the manuals without its leading V. Its low byte is the opcode.
 type VecOp uint32
 
 const (
@@ -36,15 +36,25 @@ const (
 	tableShift     = 10 // 2 bits: the opcode table, 0f, 0f38 or 0f3a
 	extensionShift = 12 // 3 bits: the opcode's extension
 
-	// The prefixes and tables, as the manuals write them. The last two have the prefix 66.
-	x0f   VecOp = 1 << tableShift
-	x660f VecOp = x0f | 1<<prefixShift
-	xf30f VecOp = x0f | 2<<prefixShift
-	x0f38 VecOp = 2<<tableShift | 1<<prefixShift
-	x0f3a VecOp = 3<<tableShift | 1<<prefixShift
+	prefixMask    = 0b11
+	tableMask     = 0b11
+	extensionMask = 0b111
+
+	prefix66  VecOp = 1 << prefixShift
+	prefixF3  VecOp = 2 << prefixShift
+	table0f   VecOp = 1 << tableShift
+	table0f38 VecOp = 2 << tableShift
+	table0f3a VecOp = 3 << tableShift
+
+	// These are the combinations that are used, named after the bytes that the manuals write.
+	x0f   = table0f
+	x660f = prefix66 | table0f
+	xf30f = prefixF3 | table0f
+	x0f38 = prefix66 | table0f38
+	x0f3a = prefix66 | table0f3a
 
 	w1     VecOp = 1 << 15             // VEX.W is set
-	digit  VecOp = 1 << extensionShift // times the opcode extension
+	digit  VecOp = 1 << extensionShift // 2*digit is the opcode extension that the manuals write as /2
 	direct VecOp = 1 << 17             // the last operand cannot be memory
 
 	extended VecOp = 1 << 16                   // ModRM holds an opcode extension
@@ -62,8 +72,8 @@ const (
 	PMOVMSKB    = x660f | direct | 0xd7
 	PEXTRD      = x0f3a | 0x16 // to the last operand
 	PINSRD      = x0f3a | 0x22
-	LDMXCSR     = x0f | extended | 2*digit | 0xae
-	STMXCSR     = x0f | extended | 3*digit | 0xae
+	LDMXCSR     = x0f | extended | (2 * digit) | 0xae
+	STMXCSR     = x0f | extended | (3 * digit) | 0xae
 
 	PAND     = x660f | 0xdb
 	PANDN    = x660f | 0xdf
@@ -97,14 +107,14 @@ const (
 	PCMPGTD   = x660f | 0x66
 
 	// Shifts by an immediate.
-	PSLLW  = shift | 6*digit | 0x71
-	PSRLW  = shift | 2*digit | 0x71
-	PSRAW  = shift | 4*digit | 0x71
-	PSLLD  = shift | 6*digit | 0x72
-	PSRLD  = shift | 2*digit | 0x72
-	PSRAD  = shift | 4*digit | 0x72
-	PSLLDQ = shift | 7*digit | 0x73
-	PSRLDQ = shift | 3*digit | 0x73
+	PSLLW  = shift | (6 * digit) | 0x71
+	PSRLW  = shift | (2 * digit) | 0x71
+	PSRAW  = shift | (4 * digit) | 0x71
+	PSLLD  = shift | (6 * digit) | 0x72
+	PSRLD  = shift | (2 * digit) | 0x72
+	PSRAD  = shift | (4 * digit) | 0x72
+	PSLLDQ = shift | (7 * digit) | 0x73
+	PSRLDQ = shift | (3 * digit) | 0x73
 	// Shifts by the low doubleword of a vector, and by each of its words.
 	PSLLQ  = x660f | 0xf3
 	PSRLQ  = x660f | 0xd3

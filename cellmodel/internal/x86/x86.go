@@ -33,9 +33,9 @@ const (
 // An Operand is a register or a place in memory.
 type Operand struct {
 	base, index Reg   // an index of SP is none
-	scale       uint8 // log2
-	memory      bool
-	disp        int32
+	scale       uint8 // the index is shifted left by this
+	memory      bool  // if false, the operand is the register base
+	disp        int32 // the displacement, in bytes
 }
 
 // Direct is the register itself.
@@ -52,7 +52,8 @@ func (o Operand) Plus(disp int32) Operand {
 
 // Indexed moves a place in memory by index << scale, for a scale up to 3.
 func (o Operand) Indexed(index Reg, scale uint8) Operand {
-	o.index, o.scale = index, scale
+	o.index = index
+	o.scale = scale
 	return o
 }
 
@@ -72,10 +73,10 @@ const wordBytes = 4
 
 func (a *Assembler) word(v uint32) { a.Code = binary.LittleEndian.AppendUint32(a.Code, v) }
 
-// short reports whether a number fits a sign-extended byte.
-func short(v int32) bool { return v == int32(int8(v)) }
+// fitsByte reports whether a number fits a sign-extended byte.
+func fitsByte(v int32) bool { return v == int32(int8(v)) }
 
-// The modes of a ModRM byte.
+// The modes of a ModRM byte, which follows the opcode and names the operands.
 const (
 	noDisplacement = iota
 	byteDisplacement
@@ -87,9 +88,9 @@ func (o Operand) mode() byte {
 	switch {
 	case !o.memory:
 		return registerDirect
-	case !short(o.disp):
+	case !fitsByte(o.disp):
 		return wordDisplacement
-	case o.disp != 0 || o.base.low() == BP.low(): // without a displacement, that base would mean none
+	case o.disp != 0 || o.base.low() == BP.low(): // BP and R13 can only be bases with a displacement
 		return byteDisplacement
 	}
 	return noDisplacement
@@ -99,13 +100,15 @@ func (o Operand) mode() byte {
 func (r Reg) low() byte  { return byte(r & 7) }
 func (r Reg) high() byte { return byte(r >> 3) }
 
-// pack makes a ModRM or SIB byte from its three fields.
-func pack(top, middle, bottom byte) byte { return top<<6 | middle<<3 | bottom }
+// pack makes a ModRM or SIB byte from its fields of two, three and three bits.
+func pack(top, middle, bottom byte) byte { return (top << 6) | (middle << 3) | bottom }
 
 // operands appends the ModRM byte and what it calls for. In place of a register, r may extend the opcode.
 func (a *Assembler) operands(r Reg, o Operand) {
 	mode := o.mode()
-	if o.memory && (o.index != SP || o.base.low() == SP.low()) {
+	// A SIB byte holds a scale, an index and a base. SP and R12 can only be bases there.
+	needsSIB := o.memory && (o.index != SP || o.base.low() == SP.low())
+	if needsSIB {
 		a.Byte(pack(mode, r.low(), SP.low())) // which says that a SIB byte follows
 		a.Byte(pack(o.scale, o.index.low(), o.base.low()))
 	} else {
@@ -128,14 +131,19 @@ const (
 )
 
 // highBits collects the high bits of the registers' numbers, as in REX.
-func highBits(r Reg, o Operand) byte { return r.high()*rexR | o.index.high()*rexX | o.base.high()*rexB }
+func highBits(r Reg, o Operand) byte {
+	return (r.high() * rexR) | (o.index.high() * rexX) | (o.base.high() * rexB)
+}
 
 // escape starts an opcode of two bytes.
 const escape = 0x0f
 
 // Int appends an instruction on general registers.
 func (a *Assembler) Int(op IntOp, r Reg, o Operand) {
-	const sizePrefix, rexPrefix = 0x66, 0x40
+	const (
+		sizePrefix = 0x66 // for 16 bits
+		rexPrefix  = 0x40
+	)
 	if op&Half != 0 {
 		a.Byte(sizePrefix)
 	}
@@ -156,10 +164,15 @@ func (a *Assembler) Int(op IntOp, r Reg, o Operand) {
 // Imm appends Add, And, Sub, Xor or Cmp with an immediate, which for Half must
 // fit 8 bits.
 func (a *Assembler) Imm(op IntOp, o Operand, v int32) {
-	const withByte, withWord = 0x83, 0x81
+	const ( // the opcodes, by the size of the immediate
+		withByte = 0x83
+		withWord = 0x81
+	)
+	// The operations share those opcodes. Each one's extension is bits 3 to 5 of its own opcode.
+	const operationShift = 3
+	extension := Reg((op >> operationShift) & extensionMask)
 	size := op & (Half | Wide)
-	extension := Reg((op >> 3) & 7) // the same bits that tell the register forms apart
-	if short(v) {
+	if fitsByte(v) {
 		a.Int(size|withByte, extension, o)
 		a.Byte(byte(v))
 	} else {
@@ -170,7 +183,10 @@ func (a *Assembler) Imm(op IntOp, o Operand, v int32) {
 
 // Set stores a 32-bit immediate.
 func (a *Assembler) Set(o Operand, v uint32) {
-	const toRegister, toAny = 0xb8, 0xc7
+	const ( // the opcodes
+		toRegister = 0xb8 // plus the register's number
+		toAny      = 0xc7
+	)
 	if !o.memory && o.base < R8 {
 		a.Byte(toRegister | o.base.low())
 	} else {
@@ -181,43 +197,58 @@ func (a *Assembler) Set(o Operand, v uint32) {
 
 // ShiftRight shifts 32 bits right, and fills them with zeros.
 func (a *Assembler) ShiftRight(r Reg, count uint8) {
-	const shiftByImmediate, logicalRight = 0xc1, 5
+	const (
+		shiftByImmediate = 0xc1
+		logicalRight     = 5 // the opcode's extension
+	)
 	a.Int(shiftByImmediate, logicalRight, r.Direct())
 	a.Byte(count)
 }
 
-// Vec appends a vector instruction. For those with one source, v is zero.
+// Vec appends a vector instruction with the operands r, v and o. For those with one source, v is zero.
 func (a *Assembler) Vec(op VecOp, r, v Reg, o Operand) {
-	const shortVEX, longVEX = 0xc5, 0xc4
-	const wBit = 0x80  // of the long form's last byte
-	const rexShift = 5 // puts R, X and B at the top of a byte
 	if op&extended != 0 {
 		// The opcode's extension takes r's place, and r takes v's.
 		v = r
-		r = Reg((op >> extensionShift) & 7)
+		r = Reg((op >> extensionShift) & extensionMask)
 	}
-	high := highBits(r, o)
-	table := byte((op >> tableShift) & 3)
-	prefix := byte((op >> prefixShift) & 3)
-	tail := byte(^v&15)<<3 | prefix // the last seven bits of either form
-
-	// The short form has no X, B or W, and implies the first table of opcodes.
-	if high&(rexX|rexB) == 0 && table == 1 && op&w1 == 0 {
-		a.Byte(shortVEX)
-		a.Byte((^high&rexR)<<rexShift | tail)
-	} else {
-		if op&w1 != 0 {
-			tail |= wBit
-		}
-		a.Byte(longVEX)
-		a.Byte(^high<<rexShift | table)
-		a.Byte(tail)
-	}
+	a.vexPrefix(op, v, highBits(r, o))
 	a.Byte(byte(op))
 	a.operands(r, o)
 }
 
-// A Cond is the condition of a jump.
+// vexPrefix appends the prefix of a vector instruction, given its operand v and the high bits of its others.
+func (a *Assembler) vexPrefix(op VecOp, v Reg, high byte) {
+	const (
+		shortVEX = 0xc5
+		longVEX  = 0xc4
+		wBit     = 0x80 // of the long form's last byte
+		rexShift = 5    // puts R, X and B at the top of a byte
+		vShift   = 3
+		vMask    = 0b1111
+	)
+	table := byte((op >> tableShift) & tableMask)
+	prefix := byte((op >> prefixShift) & prefixMask)
+	invertedV := byte(^v & vMask)
+	tail := (invertedV << vShift) | prefix // the last seven bits of either form
+
+	// The short form has no X, B or W, and implies the first table of opcodes.
+	if high&(rexX|rexB) == 0 && table == 1 && op&w1 == 0 {
+		invertedR := (^high & rexR) << rexShift
+		a.Byte(shortVEX)
+		a.Byte(invertedR | tail)
+		return
+	}
+	if op&w1 != 0 {
+		tail |= wBit
+	}
+	invertedRXB := ^high << rexShift
+	a.Byte(longVEX)
+	a.Byte(invertedRXB | table)
+	a.Byte(tail)
+}
+
+// A Cond is the condition of a jump. But for Always, it is the second byte of the jump's opcode.
 type Cond uint8
 
 const (
@@ -267,7 +298,10 @@ func (a *Assembler) Land(f Forward) {
 
 // JumpTo goes to the address in a register.
 func (a *Assembler) JumpTo(r Reg) {
-	const indirect, jump = 0xff, 4 // an opcode, and its extension
+	const (
+		indirect = 0xff
+		jump     = 4 // the opcode's extension
+	)
 	a.Int(indirect, jump, r.Direct())
 }
 
