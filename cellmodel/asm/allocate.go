@@ -16,10 +16,13 @@ var errRegisters = errors.New("out of registers")
 // An allocator colours the interference graph of a scheduled program. Its slices are indexed by Reg.
 type allocator struct {
 	*liveness
-	conflicts  [][]Reg // those that cannot share its real register
-	lowest     []int   // the first real register that no call destroys while it is live
-	firstWrite []int   // in instructions before the end of the program, or 0 if it is never written
-	busiest    []Reg   // the largest set that is live at once
+	// conflicts are the registers that are live where it is written. Two registers cannot share a real one if either
+	// is among the other's conflicts.
+	conflicts  [][]Reg
+	lowest     []int // the first real register that no call destroys while it is live
+	firstWrite []int // in instructions before the end of the program, or 0 if it is never written
+
+	busiest []Reg // the largest set that is live at once
 }
 
 // allocate gives each virtual register a real one that no value live at the same time has.
@@ -63,12 +66,7 @@ func (a *allocator) findConflicts() {
 		}
 		for r := range in.writes {
 			a.firstWrite[r] = fromEnd
-			for _, other := range live {
-				if other != r {
-					a.conflicts[r] = append(a.conflicts[r], other)
-					a.conflicts[other] = append(a.conflicts[other], r)
-				}
-			}
+			a.conflicts[r] = append(a.conflicts[r], live...)
 		}
 		clobbers := in.clobbers
 		if in.callee != nil {
@@ -111,26 +109,31 @@ func (a *allocator) order() []Reg {
 func (a *allocator) colour(order []Reg) bool {
 	a.assigned = make([]uint8, len(a.registers))
 	coloured := make([]bool, len(a.registers))
+	taken := make([][isa.NumRegs]bool, len(a.registers)) // by Reg, the real registers that its neighbours have
+	assign := func(r Reg, number int) {
+		a.assigned[r] = uint8(number)
+		coloured[r] = true
+		for _, other := range a.conflicts[r] {
+			taken[other][number] = true
+		}
+	}
 	for r, reg := range a.registers {
 		if reg.fixed != anyRegister {
-			a.assigned[r] = uint8(reg.fixed)
-			coloured[r] = true
+			assign(Reg(r), reg.fixed)
 		}
 	}
 	for _, r := range order {
-		var taken [isa.NumRegs]bool
 		for _, other := range a.conflicts[r] {
 			if coloured[other] {
-				taken[a.assigned[other]] = true
+				taken[r][a.assigned[other]] = true
 			}
 		}
 		lowest := max(firstFree, a.lowest[r])
-		free := slices.Index(taken[lowest:], false)
+		free := slices.Index(taken[r][lowest:], false)
 		if free < 0 {
 			return false
 		}
-		a.assigned[r] = uint8(lowest + free)
-		coloured[r] = true
+		assign(r, lowest+free)
 	}
 	return true
 }

@@ -40,7 +40,7 @@ const (
 
 // A register describes a virtual register.
 type register struct {
-	site     site
+	site     *site
 	fixed    int  // the real register that it must be, or anyRegister
 	constant bool // it is shared by all who ask for its value
 	private  bool // it belongs to a trip of a Pipeline that has ended
@@ -55,6 +55,7 @@ type program struct {
 	blocks    []*Label
 	registers []register // by Reg
 	assigned  []uint8    // by Reg, the real register, once they are allocated
+	histories []history  // by Reg, working space that each dependenceGraph reuses
 
 	link, result Reg
 	args         []Reg
@@ -78,7 +79,7 @@ type Builder struct {
 // newBuilder returns a builder whose program has its first block.
 func newBuilder(name string, e effort) *Builder {
 	p := &program{name: name, timing: isa.CellBE, effort: e, constants: map[[16]byte]Reg{}}
-	p.newReg(site{}, 0) // the zero Reg
+	p.newReg(nil, 0) // the zero Reg
 	b := &Builder{program: p}
 	b.Fence()
 	return b
@@ -88,7 +89,7 @@ func newBuilder(name string, e effort) *Builder {
 // register: b.To(p).Ai(p, 16) advances p.
 func (b *Builder) To(dst Reg) *Builder { return &Builder{b.program, dst} }
 
-func (p *program) newReg(at site, fixed int) Reg {
+func (p *program) newReg(at *site, fixed int) Reg {
 	p.registers = append(p.registers, register{site: at, fixed: fixed})
 	return Reg(len(p.registers) - 1)
 }
@@ -188,7 +189,7 @@ func (p *program) checkOperands(in *inst) {
 }
 
 // fail records the routine's first error, with its author's file and line.
-func (p *program) fail(at site, format string, args ...any) {
+func (p *program) fail(at *site, format string, args ...any) {
 	if p.err == nil {
 		p.err = fmt.Errorf("routine %s: %v: %s", p.name, at.position(), fmt.Sprintf(format, args...))
 	}

@@ -13,14 +13,19 @@ type edge struct{ other, delay int }
 // A dependenceGraph is made from straight-line code, one instruction after another.
 type dependenceGraph struct {
 	*program
-	code  []inst
-	edges [][]edge // from each instruction to the earlier ones that it must follow
+	code []inst
 
-	writer   map[Reg]int   // the latest instruction to write each register
-	readers  map[Reg][]int // those that have read it since
-	accesses []access      // the loads and stores that later ones may have to follow
-	barrier  int           // the latest instruction that nothing crosses, or none
-	check    int           // the latest halt that reports a fault, or none
+	pending  []edge   // those of the instruction that is being added
+	accesses []access // the loads and stores that later ones may have to follow
+	barrier  int      // the latest instruction that nothing crosses, or none
+	check    int      // the latest halt that reports a fault, or none
+}
+
+// A history is what the code so far has done with a register.
+type history struct {
+	graph   *dependenceGraph // the one that is made from that code; to any other, the register is untouched
+	writer  int              // the latest instruction to write it, or none
+	readers []int            // those that have read it since
 }
 
 // An access is a load or a store.
@@ -36,10 +41,9 @@ const none = -1
 // tripLength instructions. Accesses to memory, but for merges and those that have an Access, are ordered only
 // within a trip.
 func (p *program) dependences(code []inst, tripLength int) [][]edge {
-	g := dependenceGraph{
-		program: p, code: code, edges: make([][]edge, len(code)),
-		writer: map[Reg]int{}, readers: map[Reg][]int{}, barrier: none, check: none,
-	}
+	g := &dependenceGraph{program: p, code: code, barrier: none, check: none}
+	p.histories = append(p.histories, make([]history, len(p.registers)-len(p.histories))...)
+	edges := make([][]edge, len(code))
 	for i := range code {
 		if i%tripLength == 0 {
 			g.startTrip()
@@ -48,8 +52,10 @@ func (p *program) dependences(code []inst, tripLength int) [][]edge {
 		g.orderChecks(i)
 		g.orderMemory(i)
 		g.orderRegisters(i)
+		edges[i] = slices.Clone(g.pending)
+		g.pending = g.pending[:0]
 	}
-	return g.edges
+	return edges
 }
 
 // startTrip forgets the accesses that are ordered only within their trip.
@@ -67,7 +73,7 @@ func (g *dependenceGraph) keepOrder(earlier, later int) {
 	if g.code[earlier].pipe() == evenPipe && g.code[later].pipe() == oddPipe {
 		delay = 0
 	}
-	g.edges[later] = append(g.edges[later], edge{earlier, delay})
+	g.pending = append(g.pending, edge{other: earlier, delay: delay})
 }
 
 func (g *dependenceGraph) orderBarriers(i int) {
@@ -99,7 +105,7 @@ func (g *dependenceGraph) orderMemory(i int) {
 	if in.form().Flow != isa.Store && !in.loadsVariable() {
 		return
 	}
-	this := access{index: i, baseWriter: g.writerOf(in.ra)}
+	this := access{index: i, baseWriter: g.historyOf(in.ra).writer}
 	for _, earlier := range g.accesses {
 		if g.mayOverlap(earlier, this) {
 			g.keepOrder(earlier.index, i)
@@ -127,32 +133,35 @@ func (g *dependenceGraph) mayOverlap(earlier, later access) bool {
 	return baseChanged || indexed || sameQuadword
 }
 
-func (g *dependenceGraph) writerOf(r Reg) int {
-	if i, ok := g.writer[r]; ok {
-		return i
+func (g *dependenceGraph) historyOf(r Reg) *history {
+	h := &g.histories[r]
+	if h.graph != g {
+		*h = history{graph: g, writer: none, readers: h.readers[:0]}
 	}
-	return none
+	return h
 }
 
 // orderRegisters adds an instruction's true, anti and output dependences.
 func (g *dependenceGraph) orderRegisters(i int) {
 	in := &g.code[i]
 	for r := range in.reads {
-		if w := g.writerOf(r); w != none {
-			g.edges[i] = append(g.edges[i], edge{w, g.latency(&g.code[w])})
+		h := g.historyOf(r)
+		if h.writer != none {
+			g.pending = append(g.pending, edge{other: h.writer, delay: g.latency(&g.code[h.writer])})
 		}
-		g.readers[r] = append(g.readers[r], i)
+		h.readers = append(h.readers, i)
 	}
 	for r := range in.writes {
-		for _, reader := range g.readers[r] {
+		h := g.historyOf(r)
+		for _, reader := range h.readers {
 			if reader != i {
 				g.keepOrder(reader, i)
 			}
 		}
-		if w := g.writerOf(r); w != none {
-			g.keepOrder(w, i)
+		if h.writer != none {
+			g.keepOrder(h.writer, i)
 		}
-		g.writer[r] = i
-		g.readers[r] = nil
+		h.writer = i
+		h.readers = h.readers[:0]
 	}
 }

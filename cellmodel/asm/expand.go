@@ -87,7 +87,7 @@ func (x *expansion) straight(from, to int) {
 				x.advance(p, lag)
 			}
 		}
-		block.insts = append(block.insts, x.issue(cycle).insts()...)
+		block.insts = x.issue(cycle).appendTo(block.insts)
 	}
 }
 
@@ -162,7 +162,7 @@ func (x *expansion) closeKernel(bundles []bundle, again Reg) {
 		if b.full() {
 			b[oddPipe].paired = true
 		}
-		top.insts = append(top.insts, b.insts()...)
+		top.insts = b.appendTo(top.insts)
 	}
 	x.Place(top)
 	x.Fence()

@@ -10,8 +10,8 @@ import (
 type frame struct {
 	module *Module
 	slots  map[Reg]spillSlot
-	locals int  // bytes
-	start  site // of the function, for the code that makes the frame
+	locals int   // bytes
+	start  *site // of the function, for the code that makes the frame
 
 	entry       bool // the function is called from outside the module
 	recurses    bool // it makes a call whose depth is not known
@@ -34,13 +34,13 @@ func (f *frame) depth() int { return f.size() + f.calleeDepth }
 // realReg returns the one virtual register that stands for a real one throughout a function.
 func (p *program) realReg(number int) Reg {
 	if p.reals[number] == 0 {
-		p.reals[number] = p.newReg(site{}, number)
+		p.reals[number] = p.newReg(nil, number)
 	}
 	return p.reals[number]
 }
 
 // slotAccess returns an lqd or stqd between r and the slot of a spilled register.
-func (p *program) slotAccess(op isa.Op, r, spilled Reg, at site) inst {
+func (p *program) slotAccess(op isa.Op, r, spilled Reg, at *site) inst {
 	slot, ok := p.frame.slots[spilled]
 	if !ok {
 		slot = spillSlot(len(p.frame.slots))
@@ -74,7 +74,7 @@ func (p *program) addFrame() {
 
 // prologue makes the frame. Wherever the stack may have run out, it checks that there is room for any call that does
 // not check for itself.
-func (p *program) prologue(at site) []inst {
+func (p *program) prologue(at *site) []inst {
 	f, sp := p.frame, p.realReg(stackRegister)
 	ownStack := f.module.StackSize > 0
 	needsStack := f.depth() > 0 || f.recurses || p.makesCalls()
@@ -104,7 +104,7 @@ func (p *program) makesCalls() bool {
 }
 
 // addConstant returns code that adds n to src. Only its last instruction reads src or writes dst.
-func (p *program) addConstant(dst, src Reg, n int, at site) []inst {
+func (p *program) addConstant(dst, src Reg, n int, at *site) []inst {
 	if fitsImmediate(n) {
 		return []inst{{op: isa.Ai, rt: dst, ra: src, imm: n, site: at}}
 	}

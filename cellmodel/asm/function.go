@@ -14,7 +14,7 @@ const MaxParams = 40
 type Function struct {
 	*program
 	builder   *Builder
-	at        site
+	at        *site
 	recording bool     // the instructions are the body of a pipelined loop
 	outOfLine []*Label // blocks that go after all others
 	// These two are as in a [Routine], for an entry.
@@ -31,7 +31,11 @@ func (m *Module) newFunction(name string, e effort) *Function {
 }
 
 // At gives the source line of the instructions that follow.
-func (f *Function) At(line Position) { f.at = site{source: line} }
+func (f *Function) At(line Position) {
+	if f.at.position() != line {
+		f.at = &site{source: line}
+	}
+}
 
 // NewReg returns a register that nothing has written.
 func (f *Function) NewReg() Reg { return f.newReg(f.at, anyRegister) }

@@ -106,7 +106,7 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 	}
 	following := span.distance // instructions, at least
 	for _, b := range home.bundles[first:] {
-		following += len(b.insts())
+		following += b.size()
 	}
 	if following <= p.timing.HintGap && !span.beforeLoop {
 		if p.frame != nil {
@@ -139,7 +139,7 @@ func (p *program) padHint(h *inst, span hintSpan, first int) {
 		}
 		watch.issue(bundles)
 		for j := range bundles {
-			missing -= len(bundles[j].insts())
+			missing -= bundles[j].size()
 			if !bundles[j].full() && !p.alone(bundles[j][evenPipe]) {
 				idle = append(idle, &bundles[j])
 			}

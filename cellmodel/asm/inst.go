@@ -13,7 +13,7 @@ type inst struct {
 	op             isa.Op
 	rt, ra, rb, rc Reg
 	imm            int
-	site           site
+	site           *site
 
 	target *Label   // of a branch, or of the hint for one
 	callee *Routine // of a call, or of the hint for one
@@ -129,15 +129,25 @@ type bundle [2]*inst
 
 func (b bundle) full() bool { return b[evenPipe] != nil && b[oddPipe] != nil }
 
-// insts returns copies of the bundle's instructions, in the order of issue.
-func (b bundle) insts() []inst {
-	var list []inst
+// size is the number of instructions in the bundle.
+func (b bundle) size() int {
+	n := 0
 	for _, in := range b {
 		if in != nil {
-			list = append(list, *in)
+			n++
 		}
 	}
-	return list
+	return n
+}
+
+// appendTo appends copies of the bundle's instructions, in the order of issue.
+func (b bundle) appendTo(code []inst) []inst {
+	for _, in := range b {
+		if in != nil {
+			code = append(code, *in)
+		}
+	}
+	return code
 }
 
 // Each of these is the first number that is too large for an instruction to hold.

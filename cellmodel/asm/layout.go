@@ -107,7 +107,7 @@ func (p *program) registersWritten() int {
 
 // encode writes each instruction's word and its line.
 func (l *layout) encode(code []byte, lines []Position) {
-	positions := map[site]Position{}
+	positions := map[site]Position{} // finding one from a Go stack is slow
 	for i, in := range l.code {
 		pc := i * isa.InstSize
 		if in.isData() {
@@ -119,10 +119,15 @@ func (l *layout) encode(code []byte, lines []Position) {
 			l.fail(in.site, "%v", err)
 		}
 		binary.BigEndian.PutUint32(code[pc:], word)
-		if _, known := positions[in.site]; !known {
-			positions[in.site] = in.site.position()
+		if in.site == nil {
+			continue
 		}
-		lines[i] = positions[in.site]
+		line, known := positions[*in.site]
+		if !known {
+			line = in.site.position()
+			positions[*in.site] = line
+		}
+		lines[i] = line
 	}
 }
 

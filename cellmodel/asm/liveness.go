@@ -44,12 +44,21 @@ type liveness struct {
 
 // liveness solves the program's liveness, by repeating until no block's set grows.
 func (p *program) liveness() *liveness {
-	l := &liveness{program: p, liveIn: map[*Label][]Reg{}}
+	l := &liveness{program: p, liveIn: make(map[*Label][]Reg, len(p.blocks))}
 	l.live.place = make([]int32, len(p.registers))
+	// By block, how many registers were live on exit when it was last walked. It needs no walk until there are more.
+	walkedWith := slices.Repeat([]int{-1}, len(p.blocks))
 	for changed := true; changed; {
 		changed = false
 		for i, block := range slices.Backward(p.blocks) {
-			l.walkBlock(i, func(*inst) {})
+			l.startAtEnd(i)
+			if len(l.live.members) == walkedWith[i] {
+				continue
+			}
+			walkedWith[i] = len(l.live.members)
+			for in := range block.backward {
+				l.stepBack(in)
+			}
 			if len(l.live.members) > len(l.liveIn[block]) {
 				l.liveIn[block] = slices.Clone(l.live.members)
 				changed = true
@@ -71,12 +80,17 @@ func (l *liveness) walkBlock(i int, visit func(*inst)) {
 	l.startAtEnd(i)
 	for in := range l.blocks[i].backward {
 		visit(in)
-		for r := range in.writes {
-			l.live.remove(r)
-		}
-		for r := range in.reads {
-			l.live.add(r)
-		}
+		l.stepBack(in)
+	}
+}
+
+// stepBack changes live from what it is after an instruction to what it is before.
+func (l *liveness) stepBack(in *inst) {
+	for r := range in.writes {
+		l.live.remove(r)
+	}
+	for r := range in.reads {
+		l.live.add(r)
 	}
 }
 
@@ -105,8 +119,9 @@ func (l *Label) backward(yield func(*inst) bool) {
 			}
 		}
 	}
-	for _, b := range slices.Backward(l.bundles) {
-		for _, in := range slices.Backward(b[:]) {
+	for i := len(l.bundles) - 1; i >= 0; i-- {
+		for _, pipe := range [...]int{oddPipe, evenPipe} {
+			in := l.bundles[i][pipe]
 			if in != nil && !yield(in) {
 				return
 			}

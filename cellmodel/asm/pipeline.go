@@ -30,7 +30,7 @@ func (b *Builder) Pipeline(n int, body func()) {
 
 // A trip is the body of a loop, taken out of the program.
 type trip struct {
-	site  site
+	site  *site
 	body  []inst
 	local map[Reg]bool // the registers that each trip has to itself
 	// compiled is set if the body was not written with pipelining in mind. It may read its counters late, and leave
@@ -39,7 +39,7 @@ type trip struct {
 }
 
 // record returns the instructions that body emits, and leaves them out of the program.
-func (b *Builder) record(body func(), at site) trip {
+func (b *Builder) record(body func(), at *site) trip {
 	block := b.current()
 	start := len(block.insts)
 	firstLocal := Reg(len(b.registers))

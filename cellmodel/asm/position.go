@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -15,22 +16,25 @@ type Position struct {
 
 func (p Position) String() string { return fmt.Sprintf("%s:%d", path.Base(p.File), p.Line) }
 
-// A site says where an instruction or a register came from.
+// A site says where an instruction or a register came from. It does not change. The nil site is no line.
 type site struct {
 	stack  [8]uintptr // the top of the Go stack when it was added
 	source Position   // in place of that, the line that a compiler gave
 }
 
 // here is the site of the call that led to its caller.
-func here() site {
+func here() *site {
 	const skipped = 3 // the frames of Callers, here and its caller
-	var s site
+	s := new(site)
 	runtime.Callers(skipped, s.stack[:])
 	return s
 }
 
 // position is the first line in the site that is not the builder's own.
-func (s site) position() Position {
+func (s *site) position() Position {
+	if s == nil {
+		return Position{}
+	}
 	if s.stack[0] == 0 {
 		return s.source
 	}
@@ -46,7 +50,6 @@ func (s site) position() Position {
 }
 
 // sameCall reports whether two instructions came from one call of a helper such as StoreScalar.
-func (s site) sameCall(other site) bool {
-	s.stack[0], other.stack[0] = 0, 0 // the lines within the helper
-	return s == other
+func (s *site) sameCall(other *site) bool {
+	return slices.Equal(s.stack[1:], other.stack[1:]) // less the lines within the helper
 }

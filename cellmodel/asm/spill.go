@@ -95,7 +95,7 @@ func (p *program) appendSpilled(code []inst, in inst, spilled []bool) []inst {
 func (p *program) saveAcrossCalls() {
 	l := p.liveness()
 	var saved []Reg // across the call that ends the block before
-	var lastCall site
+	var lastCall *site
 	for i, block := range p.blocks {
 		var live []Reg
 		call := block.branch()
@@ -118,7 +118,7 @@ func (p *program) saveAcrossCalls() {
 
 // restoreAndSave loads some registers at the start of a block, and stores others before its call. One that passes
 // through untouched stays in its slot.
-func (p *program) restoreAndSave(block *Label, restored, saved []Reg, restoredAt site) {
+func (p *program) restoreAndSave(block *Label, restored, saved []Reg, restoredAt *site) {
 	var loads, stores []inst
 	for _, r := range restored {
 		mentioned := slices.ContainsFunc(block.insts, func(in inst) bool { return in.mentions(r) })

@@ -16,14 +16,14 @@ type constantKey struct {
 }
 
 func (f *Func) constant(key constantKey) *Value {
+	if key.op == Const {
+		return f.Const(key.n)
+	}
 	if v := f.constants[key]; v != nil {
 		return v
 	}
 	v := f.NewValue(Value{Op: key.op, Int: key.n, Object: key.object, Func: key.fn, Range: AnyWord})
-	switch key.op {
-	case Const:
-		v.Range = Range{int64(key.n), int64(key.n)}
-	case Quad:
+	if key.op == Quad {
 		bytes := key.bytes
 		v.Bytes = &bytes
 		v.Wide = true
@@ -36,7 +36,17 @@ func (f *Func) constant(key constantKey) *Value {
 }
 
 // Const returns a word.
-func (f *Func) Const(n int32) *Value { return f.constant(constantKey{op: Const, n: n}) }
+func (f *Func) Const(n int32) *Value {
+	if v := f.words[n]; v != nil {
+		return v
+	}
+	v := f.NewValue(Value{Op: Const, Int: n, Range: Range{int64(n), int64(n)}})
+	if f.words == nil {
+		f.words = map[int32]*Value{}
+	}
+	f.words[n] = v
+	return v
+}
 
 // Int is like Const, for a size or an offset.
 func (f *Func) Int(n int) *Value { return f.Const(int32(n)) }
@@ -102,18 +112,7 @@ type Builder struct {
 	Pos   asm.Position
 
 	// known has the latest value of each kind, while Rewrite walks the dominator tree.
-	known map[valueKey]*Value
-}
-
-// A valueKey is equal for two values that compute the same.
-type valueKey struct {
-	op     Op
-	inst   isa.Op
-	wide   bool
-	size   uint8
-	signed bool
-	n      int32
-	args   [3]*Value
+	known *valueTable
 }
 
 // At returns a builder for the end of a block.
@@ -205,21 +204,13 @@ func (b *Builder) Add(v *Value) *Value {
 	if simpler := b.fold(v); simpler != nil {
 		return simpler
 	}
-	if b.known != nil && len(v.Args) <= 3 && (v.IsPure() || v.Op == Check || v.Op == NilCheck) {
-		key := valueKey{
-			op:     v.Op,
-			inst:   v.Inst,
-			wide:   v.Wide,
-			size:   uint8(v.Memory.Size),
-			signed: v.Memory.Signed(),
-			n:      v.Int,
-		}
-		copy(key.args[:], v.Args)
-		earlier := b.known[key]
+	if b.known != nil && (v.IsPure() || v.IsCheck()) {
+		latest := b.known.slot(v)
+		earlier := *latest
 		if earlier != nil && earlier.Block.Dominates(b.Block) && earlier.Object == v.Object {
 			return earlier
 		}
-		b.known[key] = v
+		*latest = v
 	}
 	b.Block.Append(v)
 	return v
@@ -229,7 +220,8 @@ func (b *Builder) Add(v *Value) *Value {
 // replace builds. If that returns nil, or is nil, the value itself is added again.
 func (f *Func) Rewrite(replace func(*Builder, *Value) *Value) {
 	f.Analyse()
-	b := &Builder{Func: f, known: make(map[valueKey]*Value, f.Size())}
+	f.known.reset(f.Size())
+	b := &Builder{Func: f, known: &f.known}
 	b.rewrite(f.Blocks[0], replace)
 	f.Resolve()
 }

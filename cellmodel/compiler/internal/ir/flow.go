@@ -8,9 +8,9 @@ func (f *Func) Analyse() {
 	for _, b := range f.Blocks {
 		b.order = unreached
 		b.Dominator = nil
-		b.Dominated = nil
+		b.Dominated = b.Dominated[:0]
 	}
-	var order []*Block
+	order := make([]*Block, 0, len(f.Blocks))
 	var visit func(*Block)
 	visit = func(b *Block) {
 		b.order = 0

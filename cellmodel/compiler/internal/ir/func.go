@@ -24,9 +24,12 @@ type Func struct {
 	// WritesNothing is set once it is known that a call changes no memory that its caller can see.
 	WritesNothing bool
 
-	constants map[constantKey]*Value
-	values    int // made so far
-	blocks    int
+	words     map[int32]*Value       // its constants of kind Const
+	constants map[constantKey]*Value // and the others
+	values    int                    // how many have been made
+	blocks    int                    // likewise
+	spare     []Value                // allocated together, for NewValue to hand out
+	known     valueTable             // working space for Rewrite
 }
 
 // Inlining says whether a function's calls are replaced by its body.
@@ -80,10 +83,17 @@ func (f *Func) NewBlock() *Block {
 
 // NewValue returns a copy of v that has its own ID, and is in no block.
 func (f *Func) NewValue(v Value) *Value {
-	v.ID = f.values
-	v.Block = nil
+	const smallestBatch, largestBatch = 8, 128 // values
+	if len(f.spare) == 0 {
+		f.spare = make([]Value, min(max(f.values/2, smallestBatch), largestBatch))
+	}
+	made := &f.spare[0]
+	f.spare = f.spare[1:]
+	*made = v
+	made.ID = f.values
+	made.Block = nil
 	f.values++
-	return &v
+	return made
 }
 
 // NumValues is above the ID of every value.
@@ -135,21 +145,26 @@ func (f *Func) Resolve() {
 // RemoveDeadValues drops those on which no effect and no control depends.
 func (f *Func) RemoveDeadValues() {
 	live := make([]bool, f.values)
-	var pending []*Value
-	for _, b := range f.Blocks {
-		pending = append(pending, b.Controls...)
-		for _, v := range b.Values {
-			if v.HasEffect() {
+	var pending []*Value // live, with arguments that may not be marked yet
+	mark := func(values ...*Value) {
+		for _, v := range values {
+			if !live[v.ID] {
+				live[v.ID] = true
 				pending = append(pending, v)
 			}
 		}
 	}
-	for len(pending) > 0 {
-		v := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if !live[v.ID] {
-			live[v.ID] = true
-			pending = append(pending, v.Args...)
+	for _, b := range f.Blocks {
+		mark(b.Controls...)
+		for _, v := range b.Values {
+			if v.HasEffect() {
+				mark(v)
+			}
+		}
+		for len(pending) > 0 {
+			v := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			mark(v.Args...)
 		}
 	}
 	dead := func(v *Value) bool { return !live[v.ID] }

@@ -69,30 +69,33 @@ const (
 
 // A Value is an operation and its result.
 type Value struct {
-	Op    Op
-	Args  []*Value
-	Block *Block // nil for a constant
-	ID    int    // unique within its function
-	Pos   asm.Position
+	Op   Op
+	Inst isa.Op // of a Machine or a System value
 	// Wide is set if more than the preferred word matters.
 	Wide bool
-	// Range holds wherever the value exists.
-	Range Range
-
-	Int           int32
-	Bytes         *[16]byte
-	Object        *Object
-	Func          *Func
-	Variable      *Variable
-	Memory        Memory
-	Inst          isa.Op
+	// LateImmediate is set while Inst's immediate is the last argument, which has yet to become a constant.
 	LateImmediate bool
-	Access        asm.Access // of a load or a store, once the function is about to become instructions
-	Fault         string
 	// Foreseen is set in a check that passes in all of its loop's Trips.
 	Foreseen bool
+	Int      int32 // what it means depends on Op
+	Args     []*Value
+	Block    *Block // nil for a constant
+	ID       int    // unique within its function
 
-	replacement *Value
+	replacement *Value // if it is set, what stands for this value from now on
+
+	// Range holds wherever the value exists.
+	Range Range
+	Pos   asm.Position
+
+	// The comments on the operations say which have these.
+	Bytes    *[16]byte
+	Object   *Object
+	Func     *Func
+	Variable *Variable
+	Memory   Memory
+	Access   asm.Access // of a load or a store, once the function is about to become instructions
+	Fault    string
 }
 
 // A Variable may be set any number of times. It exists only until [Func.BuildSSA].
@@ -106,7 +109,11 @@ func (v *Value) IsConstant() bool { return v.Op <= FuncAddr }
 // IsPure reports whether the value depends on its arguments alone, and may be computed anywhere.
 func (v *Value) IsPure() bool { return v.Op <= Machine && v.Access == nil }
 
+// HasEffect reports whether the value must stay even if nothing uses it.
 func (v *Value) HasEffect() bool { return v.Op >= Set }
+
+// IsCheck reports whether the value's only effect is to end the run if something is wrong.
+func (v *Value) IsCheck() bool { return v.Op == Check || v.Op == NilCheck }
 
 // Is reports whether the value is a given constant.
 func (v *Value) Is(n int32) bool { return v.Op == Const && v.Int == n }
@@ -135,7 +142,9 @@ func (v *Value) Resolved() *Value {
 
 func resolveAll(values []*Value) {
 	for i, v := range values {
-		values[i] = v.Resolved()
+		if v.replacement != nil {
+			values[i] = v.Resolved()
+		}
 	}
 }
 

@@ -42,14 +42,17 @@ type File struct {
 // A Program is a user's package and the library.
 type Program struct {
 	*ssa.Program
-	Main, Runtime *ssa.Package
-	Files         []*ast.File // of Main
-	Info          *types.Info // of Main
+	Main  *ssa.Package
+	Files []*ast.File // of Main
+	Info  *types.Info // of Main
+
+	loader *loader
 }
 
 type loader struct {
 	*ssa.Program
-	imported map[string]*ssa.Package
+	imported map[string]*ssa.Package // by path
+	named    nameSet                 // the identifiers in the user's files
 }
 
 // Load returns the program that some files make. It leaves out a file whose build constraint fails when "spu" is the
@@ -69,17 +72,28 @@ func Load(files []File) (*Program, error) {
 	if err := l.checkImports(syntax); err != nil {
 		return nil, err
 	}
-	p := &Program{Program: l.Program, Files: syntax}
+	l.named = nameSet{}
+	for _, f := range syntax {
+		l.named.addAll(f)
+	}
+	p := &Program{Program: l.Program, Files: syntax, loader: l}
 	p.Main, p.Info, err = l.check("program", syntax)
 	if err != nil {
 		return nil, err
 	}
-	if _, err := l.Import(RuntimePath); err != nil {
-		return nil, err
-	}
-	p.Runtime = l.imported[RuntimePath]
 	p.Build()
 	return p, nil
+}
+
+// Runtime returns a function of the library's package runtime, which is loaded when it is first needed.
+func (p *Program) Runtime(name string) *ssa.Function {
+	if p.loader.imported[RuntimePath] == nil {
+		if _, err := p.loader.Import(RuntimePath); err != nil {
+			panic(err) // its source is part of the compiler
+		}
+		p.Build()
+	}
+	return p.loader.imported[RuntimePath].Func(name)
 }
 
 func (l *loader) parse(files []File) ([]*ast.File, error) {
@@ -129,10 +143,21 @@ func (l *loader) checkImports(files []*ast.File) error {
 
 // check makes a package of files.
 func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *types.Info, error) {
+	var expressions, identifiers int // which size the largest maps, since growing them is slow
+	for _, f := range files {
+		for node := range ast.Preorder(f) {
+			switch node.(type) {
+			case *ast.Ident:
+				identifiers++
+			case ast.Expr:
+				expressions++
+			}
+		}
+	}
 	info := &types.Info{
-		Types:        map[ast.Expr]types.TypeAndValue{},
+		Types:        make(map[ast.Expr]types.TypeAndValue, expressions+identifiers),
+		Uses:         make(map[*ast.Ident]types.Object, identifiers),
 		Defs:         map[*ast.Ident]types.Object{},
-		Uses:         map[*ast.Ident]types.Object{},
 		Implicits:    map[ast.Node]types.Object{},
 		Selections:   map[*ast.SelectorExpr]*types.Selection{},
 		Scopes:       map[ast.Node]*types.Scope{},
@@ -147,7 +172,7 @@ func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *typ
 	return l.CreatePackage(checked, files, info, true), info, nil
 }
 
-// Import returns a package of the library.
+// Import returns a package of the library. To save time, it leaves out the larger parts that the program cannot use.
 func (l *loader) Import(importPath string) (*types.Package, error) {
 	if p := l.imported[importPath]; p != nil {
 		return p.Pkg, nil
@@ -160,12 +185,18 @@ func (l *loader) Import(importPath string) (*types.Package, error) {
 	if err != nil {
 		return nil, err
 	}
+	if importPath == RuntimePath && !l.named.has("print") && !l.named.has("println") {
+		files = slices.DeleteFunc(files, func(f File) bool { return strings.HasPrefix(f.Name, "print") })
+	}
 	for i := range files {
 		files[i].Name = path.Join(path.Base(importPath), files[i].Name)
 	}
 	syntax, err := l.parse(files)
 	if err != nil {
 		return nil, err
+	}
+	if importPath == VectorPath {
+		dropUnusedFunctions(syntax, l.named)
 	}
 	p, _, err := l.check(importPath, syntax)
 	if err != nil {

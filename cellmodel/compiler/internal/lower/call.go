@@ -74,7 +74,7 @@ func (l *lowerer) callWithCopies(
 
 // runtime calls a function of the library's package runtime.
 func (l *lowerer) runtime(name string, args ...*ir.Value) []*ir.Value {
-	f := l.source.Runtime.Func(name)
+	f := l.source.Runtime(name)
 	return l.call(l.FuncAddr(l.function(f)), args, f.Signature.Results())
 }
 

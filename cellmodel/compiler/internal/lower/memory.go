@@ -12,6 +12,9 @@ import (
 const nilFault = "nil pointer dereference"
 
 func (l *lowerer) offset(address *ir.Value, bytes int) *ir.Value {
+	if bytes == 0 {
+		return address
+	}
 	return l.Op(ir.Index, address, l.Int(bytes))
 }
 
@@ -86,7 +89,9 @@ func (l *lowerer) settingOf(address ssa.Value) setting {
 // dereference returns a pointer that is not nil.
 func (l *lowerer) dereference(pointer ssa.Value) *ir.Value {
 	p := l.word(pointer)
-	l.New(ir.Value{Op: ir.NilCheck, Args: one(p), Fault: nilFault})
+	if p.Op != ir.Address {
+		l.New(ir.Value{Op: ir.NilCheck, Args: one(p), Fault: nilFault})
+	}
 	return p
 }
 

@@ -164,6 +164,9 @@ func position(files *token.FileSet, pos token.Pos) asm.Position {
 	return asm.Position{File: at.Filename, Line: at.Line}
 }
 
+// dropPunctuation makes T.M of (*T).M.
+var dropPunctuation = strings.NewReplacer("(", "", ")", "", "*", "", " ", "")
+
 // function returns the counterpart of a function, which may not be lowered yet.
 func (p *Program) function(source *ssa.Function) *ir.Func {
 	if f := p.functions[source]; f != nil {
@@ -174,7 +177,6 @@ func (p *Program) function(source *ssa.Function) *ir.Func {
 		pos = p.source.Files[0].Package
 	}
 	f := &ir.Func{Pos: position(p.source.Fset, pos), Library: p.source.InLibrary(source), Uses: p.uses[source]}
-	dropPunctuation := strings.NewReplacer("(", "", ")", "", "*", "", " ", "") // makes T.M of (*T).M
 	f.Symbol.Name = dropPunctuation.Replace(source.RelString(p.source.Main.Pkg))
 	switch {
 	case hasDirective(source, "//go:noinline"):

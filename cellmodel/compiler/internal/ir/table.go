@@ -1,0 +1,68 @@
+package ir
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// A valueTable holds one value for each computation. It is a hash table with linear probing, which is much quicker than
+// a map here since the values are their own keys. A value's operation and arguments must not change while it is held.
+type valueTable struct {
+	slots []*Value // their number is a power of two
+	used  int      // at most half of them
+}
+
+// reset empties the table, and makes room for a number of values.
+func (t *valueTable) reset(values int) {
+	size := 4 << bits.Len(uint(values))
+	t.slots = slices.Grow(t.slots[:0], size)[:size]
+	clear(t.slots)
+	t.used = 0
+}
+
+// slot returns the place of the value that computes the same as v. If it is empty, the caller must fill it.
+func (t *valueTable) slot(v *Value) **Value {
+	if 2*t.used >= len(t.slots) {
+		t.grow()
+	}
+	last := uint64(len(t.slots) - 1)
+	i := v.hash() & last
+	for t.slots[i] != nil && !t.slots[i].computesSame(v) {
+		i = (i + 1) & last
+	}
+	if t.slots[i] == nil {
+		t.used++
+	}
+	return &t.slots[i]
+}
+
+func (t *valueTable) grow() {
+	old := t.slots
+	*t = valueTable{slots: make([]*Value, 2*len(old))}
+	for _, v := range old {
+		if v != nil {
+			*t.slot(v) = v
+		}
+	}
+}
+
+// hash is equal for two values that compute the same.
+func (v *Value) hash() uint64 {
+	const multiplier = 0x9e3779b97f4a7c15 // 2⁶⁴ over the golden ratio
+	var sum uint64
+	mix := func(n int) { sum = (sum + uint64(n)) * multiplier }
+	mix(int(v.Op))
+	mix(int(v.Inst))
+	mix(int(v.Int))
+	for _, arg := range v.Args {
+		mix(arg.ID)
+	}
+	return sum >> 32 // the upper bits are the best mixed
+}
+
+// computesSame reports whether two values are one operation on the same arguments.
+func (v *Value) computesSame(other *Value) bool {
+	sameOperation := v.Op == other.Op && v.Inst == other.Inst && v.Int == other.Int
+	sameType := v.Wide == other.Wide && v.Memory.Size == other.Memory.Size && v.Memory.Signed() == other.Memory.Signed()
+	return sameOperation && sameType && slices.Equal(v.Args, other.Args)
+}
