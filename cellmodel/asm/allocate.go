@@ -13,7 +13,7 @@ import (
 
 var errRegisters = errors.New("out of registers")
 
-// An allocator colours the interference graph of a scheduled program. Its slices are indexed by Reg.
+// An allocator colours the interference graph of a scheduled program. Its first three slices are indexed by Reg.
 type allocator struct {
 	*liveness
 	// conflicts are the registers that are live where it is written. Two registers cannot share a real one if either
@@ -32,7 +32,11 @@ func (p *program) allocate() {
 		return
 	}
 	a.findConflicts()
-	coloured := len(a.busiest) < isa.NumRegs && a.colour(a.order())
+	if len(a.busiest) >= isa.NumRegs {
+		p.err = p.outOfRegisters(a.busiest)
+		return
+	}
+	coloured := a.colour(a.order())
 	if !coloured {
 		p.err = p.outOfRegisters(a.busiest)
 	}
@@ -80,8 +84,8 @@ func (a *allocator) findConflicts() {
 	})
 }
 
-// order lists the registers that need a colour. Values that cross blocks choose first. The rest are intervals, for
-// which the order of their starts is best.
+// order lists the registers that need a colour. Those that live across blocks come first. Each of the rest lives for
+// one stretch of one block, and such stretches take the fewest colours in the order of their starts.
 func (a *allocator) order() []Reg {
 	crossesBlocks := make([]bool, len(a.registers))
 	for _, regs := range a.liveIn {
@@ -140,7 +144,7 @@ func (a *allocator) colour(order []Reg) bool {
 
 // outOfRegisters says which lines made the values that are live at once.
 func (p *program) outOfRegisters(live []Reg) error {
-	const shown = 5
+	const shown = 5 // lines
 	counts := map[string]int{}
 	for _, r := range live {
 		counts[p.registers[r].site.position().String()]++

@@ -31,11 +31,11 @@ const MaxArgs = 16
 
 // Real registers, which are the machine's own.
 const (
-	linkRegister  = 0
+	linkRegister  = 0 // has the return address
 	stackRegister = 1
-	firstFree     = 2
-	firstArg      = 3
-	anyRegister   = -1
+	firstFree     = 2  // the lowest that the allocator gives out
+	firstArg      = 3  // also has the result
+	anyRegister   = -1 // leaves the choice to the allocator
 )
 
 // A register describes a virtual register.
@@ -57,13 +57,14 @@ type program struct {
 	assigned  []uint8    // by Reg, the real register, once they are allocated
 	histories []history  // by Reg, working space that each dependenceGraph reuses
 
-	link, result Reg
-	args         []Reg
-	shapes       []bool // for each of args, whether it is a shape
-	constants    map[[16]byte]Reg
-	pool         [][16]byte // the constants that are loaded from after the code
-	restrict     bool
-	err          error // the first
+	link      Reg // has the return address
+	result    Reg // zero if there is none
+	args      []Reg
+	shapes    []bool // for each of args, whether it is a shape; see [Builder.Shape]
+	constants map[[16]byte]Reg
+	pool      [][16]byte // the constants that are loaded from after the code
+	restrict  bool       // see [Builder.Restrict]
+	err       error      // the first failure
 
 	// Only the function of a Module has these.
 	frame *frame
@@ -87,8 +88,9 @@ func newBuilder(name string, e effort) *Builder {
 
 // To returns a builder whose instructions write to dst rather than to a new
 // register: b.To(p).Ai(p, 16) advances p.
-func (b *Builder) To(dst Reg) *Builder { return &Builder{b.program, dst} }
+func (b *Builder) To(dst Reg) *Builder { return &Builder{program: b.program, destination: dst} }
 
+// newReg returns a new virtual register, which must be a given real one unless fixed is anyRegister.
 func (p *program) newReg(at *site, fixed int) Reg {
 	p.registers = append(p.registers, register{site: at, fixed: fixed})
 	return Reg(len(p.registers) - 1)
@@ -138,7 +140,7 @@ func (b *Builder) Result(r Reg) {
 	b.pin(result, r)
 }
 
-// pin copies a value into or out of a fixed register, where it stands.
+// pin copies a value into or out of a fixed register. The scheduler moves nothing across the copy.
 func (b *Builder) pin(dst, src Reg) { b.To(dst).emit(inst{op: isa.Ori, ra: src, pinned: true}) }
 
 // Restrict promises, like C's keyword, that no store in the routine overlaps a
@@ -169,7 +171,8 @@ func (b *Builder) emit(in inst) Reg {
 	return in.result()
 }
 
-// checkOperands fails the routine if an instruction misuses a register. It leaves every operand a register.
+// checkOperands fails the routine if an instruction misuses a register. An operand that is no register is replaced by
+// one, so that building can go on.
 func (p *program) checkOperands(in *inst) {
 	for _, o := range in.form().Operands {
 		r := in.operand(o)

@@ -2,11 +2,12 @@ package asm
 
 import "slices"
 
-// A carry is a register that each trip reads and then sets for the next. While trips overlap, its value is in the
-// copies of a local register instead, so that a trip can still read its own after later trips have set theirs.
+// A carry is a loop-carried register: each trip reads it, and then sets it for the next. While trips overlap, its value
+// is in the copies of a local register instead, so that a trip can still read its own after later trips have set
+// theirs.
 type carry struct {
 	reg  Reg // in the body, it stands for the copy of next that the trip before wrote
-	next Reg
+	next Reg // the local register that the body writes in its place
 }
 
 // findCarries makes a carry of each register from outside that one instruction of the body sets.
@@ -50,6 +51,7 @@ func (l *pipelinedLoop) writes(r Reg, from int) (n int) {
 	return n
 }
 
+// isCarried reports whether a local register takes a value to the next trip.
 func (l *pipelinedLoop) isCarried(local Reg) bool {
 	return slices.ContainsFunc(l.carries, func(c carry) bool { return c.next == local })
 }
@@ -67,5 +69,5 @@ func (l *pipelinedLoop) carrier(r Reg) Reg {
 // carriedInto returns the register in which a trip finds what the one before left in a local register.
 func (l *pipelinedLoop) carriedInto(trip int, local Reg) Reg {
 	previous := (trip + l.copies - 1) % l.copies
-	return l.nameOf(localCopy{local, previous})
+	return l.nameOf(localCopy{reg: local, copy: previous})
 }

@@ -8,9 +8,9 @@ import (
 // A coalescer merges registers. Its slices are indexed by Reg, and describe the representative of each group.
 type coalescer struct {
 	*program
-	parent      []Reg   // towards the representative
+	parent      []Reg   // in a union-find forest, whose roots are the representatives
 	conflicts   [][]Reg // the registers of moves that hold another value while it is live
-	crossesCall []bool
+	crossesCall []bool  // it is live during a call
 }
 
 // coalesce deletes each move whose two registers can be one, the most frequent first.
@@ -24,8 +24,9 @@ func (p *program) coalesce() {
 	for _, block := range p.blocks {
 		for _, in := range block.insts {
 			if in.move {
-				moves = append(moves, move{in.rt, in.ra, block.frequency})
-				moved[in.rt], moved[in.ra] = true, true
+				moves = append(moves, move{dst: in.rt, src: in.ra, frequency: block.frequency})
+				moved[in.rt] = true
+				moved[in.ra] = true
 			}
 		}
 	}
@@ -44,7 +45,7 @@ func (p *program) coalesce() {
 	}
 }
 
-// newCoalescer finds the conflicts of the registers that are moved, which it is given by Reg.
+// newCoalescer finds the conflicts of the registers that a move reads or writes. Those are set in moved, by Reg.
 func (p *program) newCoalescer(moved []bool) *coalescer {
 	n := len(p.registers)
 	c := &coalescer{program: p, parent: make([]Reg, n), conflicts: make([][]Reg, n), crossesCall: make([]bool, n)}

@@ -10,14 +10,14 @@ import (
 type Label struct {
 	insts   []inst   // in the author's order; only the last may branch
 	bundles []bundle // in the order of issue
-	placed  bool
+	placed  bool     // it is among the program's blocks
 	// scheduled is set if insts are already in the order of issue, with their pairs marked.
 	scheduled bool
 	likely    bool // its branch is usually taken, and gets a hint
 
 	// The blocks of a Function have these.
 	frequency float64 // how often it is expected to run, per call
-	taken     float64 // the probability that its branch goes elsewhere for good
+	taken     float64 // the probability that its branch is taken; zero for a call, which comes back
 	targeted  bool    // a branch leads to it
 	hintsLoop bool    // its branch has a LoopHint
 
@@ -39,6 +39,7 @@ func (l *Label) fallsThrough() bool {
 	return br == nil || br.calls() || br.form().Flow == isa.Conditional
 }
 
+// fallThroughFrequency is how often per call the block runs on into the next.
 func (l *Label) fallThroughFrequency() float64 { return l.frequency * (1 - l.taken) }
 
 // Place puts a label, made by new(Label), at the next instruction.
@@ -97,9 +98,11 @@ func (b *Builder) counter(n int) Reg {
 	if n < ilaLimit {
 		return b.Ila(n)
 	}
-	return b.Iohl(b.Ilhu(n>>16), n&0xffff)
+	high, low := halfwords(uint32(n))
+	return b.Iohl(b.Ilhu(high), low)
 }
 
+// countDown repeats body, and takes one from a register in each trip, until that is zero.
 func (b *Builder) countDown(left Reg, body func()) {
 	top := new(Label)
 	b.Place(top)
@@ -152,10 +155,12 @@ func (b *Builder) finish() {
 	}
 }
 
-// prepareEntry completes the first block. A routine that calls others moves its link and its arguments out of their
-// way there. In any other, the constants are scheduled among the first instructions.
+// prepareEntry completes the first block, which has the constants. In a routine that calls others, it also moves the
+// link and the arguments out of the registers that a call overwrites. In any other, it joins the next block, so that
+// the constants are scheduled among the first instructions.
 func (p *program) prepareEntry() {
-	entry, first := p.blocks[0], p.blocks[1]
+	entry := p.blocks[0]
+	first := p.blocks[1]
 	if len(p.callees()) == 0 {
 		first.insts = append(entry.insts, first.insts...)
 		entry.insts = nil

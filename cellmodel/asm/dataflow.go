@@ -6,17 +6,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// dependsOnData follows loaded values and ordinary arguments to the branches and checks,
-// and to the result unless that is the zero Reg.
+// dependsOnData reports whether a branch, a check or a register can depend on data: on what is loaded, or on an
+// argument that is not a shape. The register may be the zero Reg, for none.
 func (p *program) dependsOnData(result Reg) bool {
-	data := make([]bool, len(p.registers))
+	data := make([]bool, len(p.registers)) // by Reg, whether it can
 	for i, r := range p.args {
 		data[r] = !p.shapes[i]
 	}
 	for changed := true; changed; {
 		changed = false
 		for in := range p.insts {
-			if in.callee != nil && in.callee.branches() {
+			if in.callee != nil && in.callee.timeVaries() {
 				return true
 			}
 			if !in.seesData(data) {
@@ -49,12 +49,14 @@ func (in *inst) seesData(data []bool) bool {
 
 // loadsVariable reports whether an instruction loads anything but a constant.
 func (in *inst) loadsVariable() bool {
-	return in.form().Flow == isa.Load && (in.op != isa.Lqr || in.access != nil)
+	loadsConstant := in.op == isa.Lqr && in.access == nil
+	return in.form().Flow == isa.Load && !loadsConstant
 }
 
-// branches reports whether the routine's time can depend on its arguments.
-func (r *Routine) branches() bool { return r.BranchesOnData || slices.Contains(r.Shapes, true) }
+// timeVaries reports whether the routine's time can depend on its arguments.
+func (r *Routine) timeVaries() bool { return r.BranchesOnData || slices.Contains(r.Shapes, true) }
 
+// usesChannels reports whether the program, or a routine that it calls, uses a channel or asks the PPE for a service.
 func (p *program) usesChannels() bool {
 	for in := range p.insts {
 		calleeDoes := in.callee != nil && in.callee.UsesChannels

@@ -38,8 +38,8 @@ type access struct {
 const none = -1
 
 // dependences returns, for each instruction, the earlier ones that it must follow. The code is one or more trips of
-// tripLength instructions. Accesses to memory, but for merges and those that have an Access, are ordered only
-// within a trip.
+// tripLength instructions. Loads and stores keep their order only within a trip, unless they belong to a StoreScalar or
+// have an Access.
 func (p *program) dependences(code []inst, tripLength int) [][]edge {
 	g := &dependenceGraph{program: p, code: code, barrier: none, check: none}
 	p.histories = append(p.histories, make([]history, len(p.registers)-len(p.histories))...)
@@ -66,8 +66,8 @@ func (g *dependenceGraph) startTrip() {
 	})
 }
 
-// keepOrder makes one instruction follow another whose result it does not need. In a pair the even instruction is
-// first, so the two can share a cycle only if the earlier is even and the later is odd.
+// keepOrder makes the instruction that is being added follow an earlier one, whose result it does not need. In a pair
+// the even instruction is first, so the two can share a cycle only if the earlier is even and the later is odd.
 func (g *dependenceGraph) keepOrder(earlier, later int) {
 	delay := 1
 	if g.code[earlier].pipe() == evenPipe && g.code[later].pipe() == oddPipe {
@@ -76,6 +76,7 @@ func (g *dependenceGraph) keepOrder(earlier, later int) {
 	g.pending = append(g.pending, edge{other: earlier, delay: delay})
 }
 
+// orderBarriers lets nothing cross a branch, a system instruction or a pinned one.
 func (g *dependenceGraph) orderBarriers(i int) {
 	in := &g.code[i]
 	if in.pinned || in.isSystem() || in.form().Branches() {
@@ -100,6 +101,7 @@ func (g *dependenceGraph) orderChecks(i int) {
 	}
 }
 
+// orderMemory makes a load or a store follow the earlier ones that it may overlap.
 func (g *dependenceGraph) orderMemory(i int) {
 	in := &g.code[i]
 	if in.form().Flow != isa.Store && !in.loadsVariable() {
@@ -129,10 +131,12 @@ func (g *dependenceGraph) mayOverlap(earlier, later access) bool {
 	}
 	baseChanged := earlier.baseWriter != later.baseWriter
 	indexed := x.rb != 0 || y.rb != 0
-	sameQuadword := x.imm&^(isa.Quadword-1) == y.imm&^(isa.Quadword-1)
+	const inQuadword = isa.Quadword - 1 // the bits of an address that the SPU ignores
+	sameQuadword := (x.imm &^ inQuadword) == (y.imm &^ inQuadword)
 	return baseChanged || indexed || sameQuadword
 }
 
+// historyOf returns a register's history in this graph's code.
 func (g *dependenceGraph) historyOf(r Reg) *history {
 	h := &g.histories[r]
 	if h.graph != g {

@@ -6,7 +6,7 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // after it starts to empty (the epilogue) are ordinary code, and those between are a loop (the kernel).
 type expansion struct {
 	*pipelinedLoop
-	trips  int
+	trips  int      // how many are to start
 	length int      // of one trip, in cycles
 	slots  [][2]int // by cycle of the interval and pipe, the index of an instruction, or none
 }
@@ -37,7 +37,9 @@ func (l *pipelinedLoop) expand(trips int) {
 	}
 	x.straight(0, x.prologueCycles())
 	left := x.counter(passes)
-	x.kernel([]inst{{op: isa.Ai, rt: left, ra: left, imm: -1, site: x.site}}, left)
+	decrement := inst{op: isa.Ai, rt: left, ra: left, imm: -1, site: x.site}
+	x.kernel([]inst{decrement}, left)
+	// The kernel has counted the steps of one pass through it, and the others add theirs.
 	for _, p := range x.pointers {
 		p.advanced += (passes - 1) * x.copies * p.step
 	}
@@ -77,7 +79,7 @@ func (x *expansion) issue(cycle int) bundle {
 
 // straight emits a range of cycles as ordinary code.
 func (x *expansion) straight(from, to int) {
-	const maxLag = 3072 // bytes, which keeps displacements within reach
+	const maxLag = 3072 // bytes by which a pointer may trail its trip, so that displacements still fit
 	block := x.current()
 	for cycle := from; cycle < to; cycle++ {
 		started := min(cycle/x.interval, x.trips)
@@ -94,8 +96,8 @@ func (x *expansion) straight(from, to int) {
 // advance emits a step of a pointer.
 func (x *expansion) advance(p *pointer, bytes int) {
 	p.advanced += bytes
-	block := x.current()
 	step := x.addition(p.reg, bytes)
+	block := x.current()
 	block.insts = append(block.insts, step)
 }
 
@@ -109,8 +111,9 @@ func (x *expansion) addition(r Reg, n int) inst {
 	return code[last]
 }
 
-// kernel emits the steady state, which repeats while again is not zero. The instructions that count, which set again,
-// and the pointers' steps go in idle slots of the even pipe, as far as there are any.
+// kernel emits the steady state, which repeats while the register again is not zero. Its overhead is the instructions
+// that count, which set that register, and the pointers' steps. They go in idle slots of the even pipe, as far as there
+// are any.
 func (x *expansion) kernel(counting []inst, again Reg) {
 	overhead := counting
 	for _, p := range x.pointers {
@@ -138,7 +141,8 @@ func (x *expansion) kernel(counting []inst, again Reg) {
 		if b[evenPipe] == nil && len(overhead) > 0 {
 			even := takeOverhead()
 			b = x.issue(cycle) // with the displacement that the step implies
-			if b[oddPipe] != nil && b[oddPipe].ra == even.rt {
+			oddNeedsIt := b[oddPipe] != nil && b[oddPipe].ra == even.rt
+			if oddNeedsIt {
 				bundles = append(bundles, bundle{evenPipe: even})
 			} else {
 				b[evenPipe] = even

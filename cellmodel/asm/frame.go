@@ -9,9 +9,9 @@ import (
 // A frame is a function's part of the stack: from $1 upwards, the spill slots and then the locals.
 type frame struct {
 	module *Module
-	slots  map[Reg]spillSlot
-	locals int   // bytes
-	start  *site // of the function, for the code that makes the frame
+	slots  map[Reg]spillSlot // of the registers that are spilled or saved
+	locals int               // bytes
+	start  *site             // of the function, for the code that makes the frame
 
 	entry       bool // the function is called from outside the module
 	recurses    bool // it makes a call whose depth is not known
@@ -52,7 +52,7 @@ func (p *program) slotAccess(op isa.Op, r, spilled Reg, at *site) inst {
 	return inst{op: op, rt: r, ra: p.realReg(stackRegister), imm: slot.offset(), access: slot, site: at}
 }
 
-// addFrame adds the code that makes the frame, finds the locals in it, and gives it up.
+// addFrame adds the code that makes the frame on entry, takes the addresses of locals, and frees the frame on return.
 func (p *program) addFrame() {
 	sp := p.realReg(stackRegister)
 	size := p.frame.size()
@@ -63,19 +63,22 @@ func (p *program) addFrame() {
 			switch {
 			case in.findsLocals:
 				offset := p.frame.spillBytes() + in.imm
-				block.insts = slices.Replace(block.insts, i, i+1, p.addConstant(in.rt, sp, offset, in.site)...)
+				address := p.addConstant(in.rt, sp, offset, in.site)
+				block.insts = slices.Replace(block.insts, i, i+1, address...)
 			case in.op == isa.Bi && size > 0:
-				block.insts = slices.Insert(block.insts, i, p.addConstant(sp, sp, size, in.site)...)
+				epilogue := p.addConstant(sp, sp, size, in.site)
+				block.insts = slices.Insert(block.insts, i, epilogue...)
 			}
 		}
 	}
 	p.blocks[0].insts = append(prologue, p.blocks[0].insts...)
 }
 
-// prologue makes the frame. Wherever the stack may have run out, it checks that there is room for any call that does
-// not check for itself.
+// prologue returns the code that makes the frame. In a function that recurses, or that an unknown stack is handed to,
+// it also checks that there is room for the deepest call that has no check of its own.
 func (p *program) prologue(at *site) []inst {
-	f, sp := p.frame, p.realReg(stackRegister)
+	f := p.frame
+	sp := p.realReg(stackRegister)
 	ownStack := f.module.StackSize > 0
 	needsStack := f.depth() > 0 || f.recurses || p.makesCalls()
 	var code []inst
@@ -113,9 +116,10 @@ func (p *program) addConstant(dst, src Reg, n int, at *site) []inst {
 	if n == int(int16(n)) {
 		return []inst{{op: isa.Il, rt: addend, imm: n, site: at}, add}
 	}
+	high, low := halfwords(uint32(n))
 	return []inst{
-		{op: isa.Ilhu, rt: addend, imm: (n >> 16) & 0xffff, site: at},
-		{op: isa.Iohl, rt: addend, imm: n & 0xffff, site: at},
+		{op: isa.Ilhu, rt: addend, imm: high, site: at},
+		{op: isa.Iohl, rt: addend, imm: low, site: at},
 		add,
 	}
 }

@@ -14,7 +14,7 @@ const MaxParams = 40
 type Function struct {
 	*program
 	builder   *Builder
-	at        *site
+	at        *site    // of the instructions that are being added
 	recording bool     // the instructions are the body of a pipelined loop
 	outOfLine []*Label // blocks that go after all others
 	// These two are as in a [Routine], for an entry.
@@ -106,6 +106,7 @@ func (f *Function) Locals(dst Reg, size, offset int) {
 	f.add(inst{op: isa.Ai, rt: dst, ra: f.realReg(stackRegister), imm: offset, findsLocals: true})
 }
 
+// argumentRegs returns the registers that stand for $3 onwards.
 func (f *Function) argumentRegs(n int) []Reg {
 	regs := make([]Reg, n)
 	for i := range regs {
@@ -127,6 +128,7 @@ func (f *Function) pass(values []Reg) []Reg {
 type Hint uint8
 
 const (
+	// NoHint leaves the branch unannounced, so it costs a miss when it is taken.
 	NoHint Hint = iota
 	// NearHint is a little before the branch.
 	NearHint
@@ -146,6 +148,7 @@ func (f *Function) continueBlock() {
 	f.Begin(new(Label), f.current().fallThroughFrequency())
 }
 
+// endBlock adds a branch, which is taken with some probability, and starts the block that it may fall into.
 func (f *Function) endBlock(in inst, taken float64, hint Hint) {
 	f.add(in)
 	block := f.current()
@@ -213,10 +216,11 @@ func (f *Function) Call(c Call) {
 // LibraryCall stops with a code that asks the PPE for a service. The word after the stop has the service's number and
 // the address of its arguments.
 func (f *Function) LibraryCall(code, service int, args *Symbol) {
-	f.add(inst{op: isa.Stop, imm: service<<serviceShift | code, symbol: args}) // the layout makes two words of it
+	both := (service << serviceShift) | code // the layout parts them again, into the two words
+	f.add(inst{op: isa.Stop, imm: both, symbol: args})
 }
 
-// serviceShift is the position of the service's number in that word, above the address.
+// serviceShift is the position of the service's number in the word after a library call's stop, above the address.
 const serviceShift = 24
 
 // finish puts the blocks in their final order, and finds out what the function's time depends on.
@@ -227,12 +231,14 @@ func (f *Function) finish() {
 	if !f.frame.entry {
 		return
 	}
-	// An argument is a shape if the function would depend on its data without that.
+	// Each argument is tried as plain data. It is a shape if the function then depends on data, and did not before.
 	varies := func() bool { return f.makesCalls() || f.dependsOnData(f.result) }
 	f.dataDependent = varies()
 	for i := range f.shapes {
-		f.shapes[i] = false // for varies to try
-		f.shapes[i] = !f.dataDependent && varies()
+		f.shapes[i] = false
+		if !f.dataDependent && varies() {
+			f.shapes[i] = true
+		}
 	}
 	f.branchesOnData = f.makesCalls() || f.dependsOnData(0)
 }

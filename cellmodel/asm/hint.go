@@ -23,6 +23,7 @@ func (p *program) hint() {
 	}
 }
 
+// hintFor returns the instruction that announces a block's branch.
 func hintFor(block *Label) *inst {
 	br := block.branch()
 	if br.op == isa.Bi || br.op == isa.Bisl {
@@ -58,7 +59,8 @@ func (p *program) findHintSpan(h *inst, branch int) hintSpan {
 	return span
 }
 
-// canHintEarlier reports whether a hint would still work in the block before home.
+// canHintEarlier reports whether a hint would still work in the block before home. The other numbers are indexes of
+// blocks too.
 func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
 	block, before := p.blocks[home], p.blocks[home-1]
 	br := before.branch()
@@ -95,8 +97,9 @@ func (l *Label) afterLastWrite(r Reg) int {
 	return 0
 }
 
-// placeHint puts a hint early in its block, in an idle slot if one is early enough. A hint that would be too close to
-// work is left out, unless its branch loops or it is in a function and worth padding.
+// placeHint puts a hint early in its block, in an idle slot if one is early enough. The SPU ignores a hint that too few
+// instructions part from its branch. Such a one is left out, unless it is before a loop or a function's padHint finds
+// it worth padding.
 func (p *program) placeHint(h *inst, span hintSpan) {
 	home := p.blocks[span.home]
 	toBranch := len(home.bundles) + span.distance // in bundles, from the start of the block
@@ -124,20 +127,20 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 	home.bundles = slices.Insert(home.bundles, first, bundle{oddPipe: h})
 }
 
-// padHint places a hint that too few instructions would follow, with nops to make up the number. That pays if the
-// instructions wait for each other, since the hint's delay then passes while they do.
+// padHint places a hint that too few instructions would follow, at bundle first of its block, with nops to make up the
+// number. That pays if the instructions wait for each other, since the hint's delay then passes while they do.
 func (p *program) padHint(h *inst, span hintSpan, first int) {
-	const fewestCycles = 4
+	const fewestCycles = 4 // from the hint to the branch, for padding to pay
 	home := p.blocks[span.home]
-	watch := p.newStopwatch()
-	missing := p.timing.HintGap + 1
-	var idle []*bundle // with one instruction
+	timer := p.newIssueTimer()
+	missing := p.timing.HintGap + 1 // instructions
+	var idle []*bundle              // with one instruction
 	for i, block := range p.blocks[span.home : span.branch+1] {
 		bundles := block.bundles
 		if i == 0 {
 			bundles = bundles[first:]
 		}
-		watch.issue(bundles)
+		timer.issue(bundles)
 		for j := range bundles {
 			missing -= bundles[j].size()
 			if !bundles[j].full() && !p.alone(bundles[j][evenPipe]) {
@@ -145,17 +148,22 @@ func (p *program) padHint(h *inst, span hintSpan, first int) {
 			}
 		}
 	}
-	if watch.cycle < fewestCycles || p.timing.SingleIssue {
+	if timer.cycle < fewestCycles || p.timing.SingleIssue {
 		return
 	}
-	nops := func() bundle { return bundle{{op: isa.Nop, site: h.site}, {op: isa.Lnop, site: h.site}} }
-	for ; missing > 0 && len(idle) > 0; missing-- {
-		pipe := slices.Index(idle[0][:], nil)
-		idle[0][pipe] = nops()[pipe]
-		idle = idle[1:]
+	nops := func() bundle {
+		return bundle{evenPipe: {op: isa.Nop, site: h.site}, oddPipe: {op: isa.Lnop, site: h.site}}
+	}
+	for _, b := range idle {
+		if missing <= 0 {
+			break
+		}
+		pipe := slices.Index(b[:], nil)
+		b[pipe] = nops()[pipe]
+		missing--
 	}
 	padding := []bundle{{oddPipe: h}}
-	for ; missing > 0; missing -= 2 {
+	for ; missing > 0; missing -= len(bundle{}) {
 		padding = append(padding, nops())
 	}
 	home.bundles = slices.Insert(home.bundles, first, padding...)

@@ -2,7 +2,8 @@ package asm
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// The pipes, as indexes of a bundle.
+// The SPU's two pipes, as indexes of a bundle. Arithmetic issues on the even one; loads, stores, shuffles and branches
+// on the odd one.
 const (
 	evenPipe = 0
 	oddPipe  = 1
@@ -81,11 +82,11 @@ func (in *inst) writes(yield func(Reg) bool) {
 
 // reads yields the registers that the instruction reads.
 func (in *inst) reads(yield func(Reg) bool) {
-	sources := [...]Reg{in.ra, in.rb, in.rc, 0}
+	var rt Reg
 	if in.form().ReadsRT {
-		sources[3] = in.rt
+		rt = in.rt
 	}
-	for _, r := range sources {
+	for _, r := range [...]Reg{in.ra, in.rb, in.rc, rt} {
 		if r != 0 && !yield(r) {
 			return
 		}
@@ -163,4 +164,9 @@ func fitsImmediate(n int) bool { return n >= -immediateLimit && n < immediateLim
 // fitsDisplacement reports whether lqd and stqd can hold a displacement.
 func fitsDisplacement(n int) bool { return n >= -displacementLimit && n < displacementLimit }
 
-func roundToQuadword(bytes int) int { return (bytes + isa.Quadword - 1) &^ (isa.Quadword - 1) }
+// halfwords returns the two halves of a word, as ilhu and iohl take them.
+func halfwords(word uint32) (high, low int) { return int(word >> 16), int(word & 0xffff) }
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
+
+func roundToQuadword(bytes int) int { return roundUp(bytes, isa.Quadword) }

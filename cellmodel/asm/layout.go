@@ -36,6 +36,7 @@ func (p *program) layOut() *layout {
 	return l
 }
 
+// add appends a bundle's instructions. A library call becomes its stop, and the word of data after that.
 func (l *layout) add(b bundle) {
 	for _, in := range b {
 		switch {
@@ -59,11 +60,12 @@ func (l *layout) align() {
 		return
 	}
 	last := l.code[n-1]
-	if last.isData() { // it must stay next to its stop
+	switch {
+	case last.isData(): // it must stay next to its stop
 		l.code = slices.Insert(l.code, n-2, &inst{op: isa.Nop, site: last.site})
-	} else if last.pipe() == oddPipe {
+	case last.pipe() == oddPipe:
 		l.code = slices.Insert(l.code, n-1, &inst{op: isa.Nop, site: last.site})
-	} else {
+	default:
 		l.code = append(l.code, &inst{op: isa.Lnop, site: last.site})
 	}
 }
@@ -75,12 +77,13 @@ func (l *layout) size() int { return roundToQuadword(isa.InstSize * len(l.code))
 func (p *program) assemble() *Routine {
 	l := p.layOut()
 	l.poolAt = l.size()
+	argumentsEnd := firstArg + max(len(p.args), 1) // with room for a result
 	r := &Routine{
 		Name:         p.name,
 		Code:         make([]byte, l.poolAt),
 		Shapes:       p.shapes,
 		Instructions: len(l.code),
-		registers:    max(p.registersWritten(), firstArg+len(p.args), firstArg+1),
+		registers:    max(p.registersWritten(), argumentsEnd),
 	}
 	for _, constant := range p.pool {
 		r.Code = append(r.Code, constant[:]...)
@@ -133,8 +136,14 @@ func (l *layout) encode(code []byte, lines []Position) {
 
 // resolve returns the instruction at pc with real registers and addresses.
 func (l *layout) resolve(in *inst, pc int) isa.Inst {
-	real := l.assigned
-	out := isa.Inst{Op: in.op, RT: real[in.rt], RA: real[in.ra], RB: real[in.rb], RC: real[in.rc], Imm: int32(in.imm)}
+	out := isa.Inst{
+		Op:  in.op,
+		RT:  l.assigned[in.rt],
+		RA:  l.assigned[in.ra],
+		RB:  l.assigned[in.rb],
+		RC:  l.assigned[in.rc],
+		Imm: int32(in.imm),
+	}
 	switch {
 	case in.target != nil:
 		out.Imm = int32(in.target.address - pc)

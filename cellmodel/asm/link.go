@@ -22,7 +22,7 @@ type Linkage struct {
 	Faults map[int]string
 
 	relocations []relocation
-	relativeEnd int // of the last symbol that an instruction addresses by its distance
+	relativeEnd int // the offset past the last symbol that an instruction addresses by its distance
 }
 
 // An Address is a symbol's offset in a routine's Code.
@@ -34,7 +34,7 @@ type Address struct {
 // A relocation is a word to which the address of the module is added.
 type relocation struct {
 	offset int
-	inIla  bool
+	inIla  bool // the address is the immediate of an ila, and not the whole word
 }
 
 // ilaShift is the position of ila's immediate.
@@ -85,7 +85,7 @@ type linker struct {
 	*Module
 	Linkage
 	functions, variables []*Symbol
-	seen                 map[*Symbol]bool
+	seen                 map[*Symbol]bool // those that collect has no more to do for
 	layouts              map[*Symbol]*layout
 	named                map[string]int // how many symbols have each name
 }
@@ -98,7 +98,8 @@ func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
 	for _, s := range entries {
 		l.collect(s)
 	}
-	size := l.placeStack(l.placeSymbols())
+	symbolsEnd := l.placeSymbols()
+	size := l.placeStack(symbolsEnd)
 	if size >= isa.LocalStore {
 		return nil, l.tooLarge(size)
 	}
@@ -169,8 +170,11 @@ func usesChannels(entry *Symbol) bool {
 // placeSymbols gives each symbol its address, and returns the first after them. Small variables go nearest the code,
 // within reach of lqr and stqr.
 func (l *linker) placeSymbols() int {
-	// A large variable may be a DMA buffer, which takes half as many bus requests if it starts a line.
-	const leastBuffer, line = 1024, 128 // bytes
+	// A large variable may be a DMA buffer, which takes half as many bus requests if it starts a cache line.
+	const (
+		leastBuffer = 1024 // bytes
+		cacheLine   = 128  // likewise
+	)
 	next := 0
 	for _, s := range l.functions {
 		l.layouts[s] = s.function.layOut()
@@ -182,7 +186,7 @@ func (l *linker) placeSymbols() int {
 	slices.SortStableFunc(l.variables, func(x, y *Symbol) int { return cmp.Compare(x.Size, y.Size) })
 	for _, s := range l.variables {
 		if s.Size >= leastBuffer {
-			next = (next + line - 1) / line * line
+			next = roundUp(next, cacheLine)
 		}
 		s.address = next
 		next += max(roundToQuadword(s.Size), isa.Quadword) // no two have one address
@@ -201,13 +205,13 @@ func (l *linker) list(s *Symbol) {
 	if n := l.named[name]; n > 1 {
 		name += "." + strconv.Itoa(n)
 	}
-	l.Symbols = append(l.Symbols, Address{name, s.address})
+	l.Symbols = append(l.Symbols, Address{Name: name, Offset: s.address})
 }
 
 // placeStack puts the stack at an address, and returns the module's size.
 func (l *linker) placeStack(bottom int) int {
-	entryDepth := 0
-	calleeDepth := 0
+	entryDepth := 0  // the most bytes that a call from outside takes, up to any recursion
+	calleeDepth := 0 // and that any other call takes, which must still fit below the limit
 	recurses := false
 	for _, s := range l.functions {
 		f := s.function.frame
@@ -237,6 +241,7 @@ func (l *linker) tooLarge(size int) error {
 	return fmt.Errorf("%s needs %d bytes, and compiled code can address %d%s", l.Name, size, isa.LocalStore, largest)
 }
 
+// writeFunction encodes a function into the routine, and notes its faults and relocations.
 func (l *linker) writeFunction(s *Symbol, r *Routine) error {
 	function := l.layouts[s]
 	function.origin = s.address
@@ -248,7 +253,7 @@ func (l *linker) writeFunction(s *Symbol, r *Routine) error {
 			l.Faults[offset] = in.fault
 		}
 		if in.symbol != nil && (in.op == isa.Ila || in.isData()) {
-			l.relocations = append(l.relocations, relocation{offset, in.op == isa.Ila})
+			l.relocations = append(l.relocations, relocation{offset: offset, inIla: in.op == isa.Ila})
 		} else if in.symbol != nil {
 			l.relativeEnd = max(l.relativeEnd, in.symbol.address+in.symbol.Size)
 		}
@@ -256,6 +261,7 @@ func (l *linker) writeFunction(s *Symbol, r *Routine) error {
 	return function.err
 }
 
+// writeVariable puts a variable's first value in the code, and notes the relocations of its pointers.
 func (l *linker) writeVariable(s *Symbol, code []byte) {
 	copy(code[s.address:], s.Data)
 	for _, p := range s.Pointers {

@@ -9,10 +9,10 @@ func (l *pipelinedLoop) moduloSchedule() {
 	edges := l.dependences(l.twoTrips(), len(l.body))
 
 	// With cycles set aside for stalls, a recurrence through several double-precision instructions may never fit.
-	const patience = 24 // cycles
+	const mostExtra = 24 // cycles over the shortest interval, before it stops setting them aside
 	l.reservesStalls = l.compiled
 	l.interval = l.shortestInterval()
-	giveUp := l.interval + patience
+	giveUp := l.interval + mostExtra
 	for !l.fit(edges) {
 		l.interval += 1 + l.interval/100 // a long one grows by 1% at a time
 		if l.reservesStalls && l.interval > giveUp {
@@ -41,8 +41,8 @@ func (l *pipelinedLoop) shortestInterval() int {
 	return interval + extra
 }
 
-// fit tries to schedule the body at the present interval. The edges are those of two trips. An instruction that comes
-// too early for the previous trip is held back in the next attempt.
+// fit tries to schedule the body at the present interval, and reports whether it could. The edges are those of two
+// trips. An instruction that comes too early for the previous trip is held back in the next attempt.
 func (l *pipelinedLoop) fit(edges [][]edge) bool {
 	const attempts = 24
 	n := len(l.body)
@@ -50,8 +50,11 @@ func (l *pipelinedLoop) fit(edges [][]edge) bool {
 	for i := range earliest {
 		earliest[i] = i * l.interval / n // keeps lifetimes near those of the author's order
 	}
+	l.at = make([]int, n)
+	table := make([]reservation, l.interval)
 	for range attempts {
-		l.placeInOrder(edges[:n], earliest)
+		l.reserveStalls(table)
+		l.placeInOrder(table, edges[:n], earliest)
 		fits := true
 		for i, predecessors := range edges[n:] {
 			for _, e := range predecessors {
@@ -80,23 +83,37 @@ func (l *pipelinedLoop) blockedCycles(in *inst) int {
 	return l.stall(in)
 }
 
-// placeInOrder gives each instruction, in the author's order, the first cycle that suits it and that
-// no other trip uses.
-// Those that block the pipes take turns at the start of the interval, so that the rest of it stays in one piece.
-func (l *pipelinedLoop) placeInOrder(edges [][]edge, earliest []int) {
-	reserved := make([][2]bool, l.interval) // the modulo reservation table, by cycle and pipe
-	turns := make([]bool, l.interval)       // the cycles that are kept for such an instruction
-	kept := 0
+// A reservation is a row of the modulo reservation table: one cycle of the interval, in every trip.
+type reservation struct {
+	taken [2]bool // by pipe
+	// forStall is set while the cycle is kept for an instruction that blocks both pipes, and none has been given it.
+	forStall bool
+}
+
+var bothPipes = [2]bool{true, true}
+
+// reserveStalls empties the table, and then keeps cycles for each instruction that blocks the pipes. They are at the
+// start of the interval, so that the rest of it stays in one piece.
+func (l *pipelinedLoop) reserveStalls(table []reservation) {
+	clear(table)
+	next := 0
 	for i := range l.body {
-		if blocked := l.blockedCycles(&l.body[i]); blocked > 0 {
-			turns[kept] = true
-			for range 1 + blocked {
-				reserved[kept] = [2]bool{true, true}
-				kept++
-			}
+		blocked := l.blockedCycles(&l.body[i])
+		if blocked == 0 {
+			continue
+		}
+		table[next].forStall = true
+		for range 1 + blocked {
+			table[next].taken = bothPipes
+			next++
 		}
 	}
-	l.at = make([]int, len(l.body))
+}
+
+// placeInOrder gives each instruction, in the author's order, the first cycle that suits it and that no other trip
+// uses.
+func (l *pipelinedLoop) placeInOrder(table []reservation, edges [][]edge, earliest []int) {
+	row := func(cycle int) *reservation { return &table[cycle%len(table)] }
 	for i := range l.body {
 		in := &l.body[i]
 		cycle := earliest[i]
@@ -104,18 +121,19 @@ func (l *pipelinedLoop) placeInOrder(edges [][]edge, earliest []int) {
 			cycle = max(cycle, l.at[e.other]+e.delay)
 		}
 		if l.blockedCycles(in) > 0 {
-			for !turns[cycle%l.interval] {
+			for !row(cycle).forStall {
 				cycle++
 			}
-			turns[cycle%l.interval] = false
+			row(cycle).forStall = false
 		} else {
-			for reserved[cycle%l.interval][in.pipe()] {
+			pipe := in.pipe()
+			for row(cycle).taken[pipe] {
 				cycle++
 			}
-			reserved[cycle%l.interval][in.pipe()] = true
+			row(cycle).taken[pipe] = true
 		}
 		if l.timing.SingleIssue {
-			reserved[cycle%l.interval] = [2]bool{true, true}
+			row(cycle).taken = bothPipes
 		}
 		l.at[i] = cycle
 	}
@@ -124,7 +142,7 @@ func (l *pipelinedLoop) placeInOrder(edges [][]edge, earliest []int) {
 // longestLifetime is the most cycles from the first write of a local register to a use, in its own trip or the next.
 func (l *pipelinedLoop) longestLifetime() int {
 	longest := 0
-	written := map[Reg]int{}
+	written := map[Reg]int{} // the cycle of each register's first write
 	for i, in := range l.body {
 		if _, again := written[in.result()]; !again {
 			written[in.result()] = l.at[i]
@@ -151,13 +169,14 @@ func (l *pipelinedLoop) longestLifetime() int {
 	return longest
 }
 
-// unrolling returns the multiple of copies at which counting and advancing cost under half a percent, if that is
-// within reason.
+// unrolling returns how many trips to put in a pass through the kernel. That is the least multiple of copies at which
+// counting and advancing cost under half a percent, unless the kernel or its pointers' steps get too large first.
 func (l *pipelinedLoop) unrolling() int {
 	const (
-		smallKernel, largeKernel = 32, 512 // cycles
-		cyclesPerOverhead        = 200
-		maxAdvance               = 2048 // bytes per pass
+		smallKernel       = 32   // cycles
+		largeKernel       = 512  // likewise
+		cyclesPerOverhead = 200  // of the kernel, for each of overhead
+		maxAdvance        = 2048 // bytes per pass
 	)
 	longestStep := 0
 	for _, p := range l.pointers {

@@ -11,40 +11,24 @@ type TripCount struct {
 	Known int // the register's value if that is a constant, and otherwise zero
 }
 
-// PipelineUpTo runs a straight-line body some number of times up to count, with the trips overlapped. It comes before
-// an ordinary loop of the same body, which runs the trips that are left, and has a number of instructions that this
-// body omits. It emits nothing unless that saves time. Registers made in the body are private to a trip.
+// PipelineUpTo runs a straight-line body up to count times, with the trips overlapped. An ordinary loop of the same
+// body must follow, to run the trips that are left; omitted is how many more instructions that loop has than this body.
+// It emits nothing unless that saves time. Registers made in the body are private to a trip.
 func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
-	const maxGrowth = 500 // instructions
 	f.continueBlock()
 	f.recording = true
 	t := f.builder.record(body, f.at)
 	f.recording = false
 	overhead := 1 + omitted/2 // the branch, and the omitted instructions in pairs
-	plain := f.steadyCycles(f.listSchedule(t.body)) + overhead
+	plainCycles := f.steadyCycles(f.listSchedule(t.body)) + overhead
 	t.compiled = true
 	first := len(f.blocks) - 1
 	rest := new(Label)
 	f.builder.emitPipelined(t, func(l *pipelinedLoop) bool {
-		l.unrollFor(count.Known)
-		x := l.newExpansion()
-		firstPassEnd := x.prologueCycles() + x.kernelCycles()
-		x.trips = (firstPassEnd + x.interval - 1) / x.interval // those that have started by then
-		fewest := x.breakEven(plain, count.Known > 0)
-		tooLong := func(trips int) bool { return trips > MaxOverlap || trips*len(x.body) > maxGrowth }
-		if fewest == none || tooLong(x.trips) || (count.Known > 0 && count.Known < fewest) {
-			return false
-		}
-		// The epilogue takes the trips that would not fill a pass through the kernel, if their number is known.
-		leftOver := (count.Known - x.trips) % x.copies
-		if count.Known > 0 && !tooLong(x.trips+leftOver) {
-			x.trips += leftOver
-		}
-		f.emitOverlapped(x, count, fewest)
-		return true
+		return f.overlapIfQuicker(l, count, plainCycles)
 	})
 	if len(f.blocks) == first+1 {
-		return
+		return // nothing was emitted
 	}
 	if count.Known == 0 {
 		// A loop of few trips should not pay for a branch round the overlapped code.
@@ -55,7 +39,31 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	f.Begin(rest, f.blocks[first].frequency)
 }
 
-// breakEven returns the fewest trips at which overlapping pays, or none. A plain trip takes some cycles.
+// overlapIfQuicker emits a scheduled loop, unless it is too long or gains too little on trips of plainCycles each. It
+// reports whether it did.
+func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycles int) bool {
+	const maxGrowth = 500 // instructions
+	tooLong := func(trips int) bool { return trips > MaxOverlap || trips*len(l.body) > maxGrowth }
+	isKnown := count.Known > 0
+	l.unrollFor(count.Known)
+	x := l.newExpansion()
+	firstPassEnd := x.prologueCycles() + x.kernelCycles()
+	x.trips = (firstPassEnd + x.interval - 1) / x.interval // those that have started by then
+	fewest := x.breakEven(plainCycles, isKnown)
+	if fewest == none || tooLong(x.trips) || (isKnown && count.Known < fewest) {
+		return false
+	}
+	// The epilogue takes the trips that would not fill a pass through the kernel, if their number is known.
+	leftOver := (count.Known - x.trips) % x.copies
+	if isKnown && !tooLong(x.trips+leftOver) {
+		x.trips += leftOver
+	}
+	f.emitOverlapped(x, count, fewest)
+	return true
+}
+
+// breakEven returns the fewest trips at which overlapping pays, or none, if a trip takes plain cycles without it.
+// Overlapped code that is not in line also costs the branches to it and back.
 func (x *expansion) breakEven(plain int, inLine bool) int {
 	var kernel []bundle
 	for cycle := range x.kernelCycles() {
@@ -77,7 +85,7 @@ func (x *expansion) breakEven(plain int, inLine bool) int {
 	return max(x.trips, setUp/saved+1)
 }
 
-// emitOverlapped emits a prologue, a kernel and an epilogue, which run if there are enough trips.
+// emitOverlapped emits a prologue, a kernel and an epilogue. They are skipped if the count is below fewest.
 func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	const tripsPerLoop = 16 // a guess, for the cost of spills
 	frequency := f.current().frequency
@@ -128,8 +136,8 @@ func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, 
 // loop is known to have trips enough.
 func (l *pipelinedLoop) unrollFor(trips int) {
 	const (
-		cyclesPerOverhead = 10
-		fewestPasses      = 32
+		cyclesPerOverhead = 10 // of the kernel, for each of overhead
+		fewestPasses      = 32 // through the kernel
 		largeKernel       = 64 // cycles
 		mostCopies        = MaxOverlap / 4
 	)
@@ -141,37 +149,4 @@ func (l *pipelinedLoop) unrollFor(trips int) {
 		}
 		l.copies = more
 	}
-}
-
-// A stopwatch estimates when bundles issue, with no branch missed.
-type stopwatch struct {
-	*program
-	cycle int
-	ready map[Reg]int
-}
-
-func (p *program) newStopwatch() *stopwatch { return &stopwatch{program: p, ready: map[Reg]int{}} }
-
-func (s *stopwatch) issue(bundles []bundle) {
-	for _, b := range bundles {
-		for _, in := range b {
-			if in == nil {
-				continue
-			}
-			for r := range in.reads {
-				s.cycle = max(s.cycle, s.ready[r])
-			}
-			s.ready[in.result()] = s.cycle + s.latency(in)
-		}
-		s.cycle += 1 + s.stall(b[evenPipe])
-	}
-}
-
-// steadyCycles estimates the cycles per trip of a loop.
-func (p *program) steadyCycles(body []bundle) int {
-	s := p.newStopwatch()
-	s.issue(body)
-	first := s.cycle
-	s.issue(body)
-	return s.cycle - first
 }

@@ -64,7 +64,8 @@ func (b *Builder) record(body func(), at *site) trip {
 // displacement can, it starts again with no pointer folded. If expand returns false, nothing is emitted.
 func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 	block := b.current()
-	blocks, start := len(b.blocks), len(block.insts)
+	blocks := len(b.blocks)
+	start := len(block.insts)
 	for _, fold := range []bool{true, false} {
 		l := &pipelinedLoop{Builder: b.To(0), trip: t, renamed: map[localCopy]Reg{}}
 		l.body = slices.Clone(t.body)
@@ -76,8 +77,8 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 		}
 		l.moduloSchedule()
 		wanted := expand(l)
-		overreached := fold && slices.ContainsFunc(b.blocks[blocks-1:], (*Label).overreaches)
-		if wanted && !overreached {
+		outOfReach := fold && slices.ContainsFunc(b.blocks[blocks-1:], (*Label).hasFarDisplacement)
+		if wanted && !outOfReach {
 			return
 		}
 		b.blocks = b.blocks[:blocks]
@@ -88,8 +89,8 @@ func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 	}
 }
 
-// overreaches reports whether a displacement in the block is too large.
-func (l *Label) overreaches() bool {
+// hasFarDisplacement reports whether a displacement in the block is too large for its instruction.
+func (l *Label) hasFarDisplacement() bool {
 	return slices.ContainsFunc(l.insts, func(in inst) bool { return in.hasDisplacement() && !fitsDisplacement(in.imm) })
 }
 
@@ -100,7 +101,7 @@ type pipelinedLoop struct {
 	pointers []*pointer
 	carries  []carry
 
-	at       []int
+	at       []int  // by instruction of the body, its cycle in the first trip
 	interval int    // the initiation interval: cycles from the start of one trip to the start of the next
 	pipeLoad [2]int // a trip's instructions on each pipe
 	// reservesStalls is set if the cycles of double precision's stalls are part of the interval.
@@ -108,13 +109,13 @@ type pipelinedLoop struct {
 	// copies is the number of names of each local register (modulo variable expansion), and so also the number of
 	// trips in one pass through the kernel.
 	copies  int
-	renamed map[localCopy]Reg
+	renamed map[localCopy]Reg // the copies that have been given a register
 }
 
 // A localCopy is one of the names of a local register.
 type localCopy struct {
 	reg  Reg
-	copy int
+	copy int // from 0; trip t has number t % copies
 }
 
 // A pointer is a register whose steps are folded into displacements.
@@ -142,19 +143,21 @@ func (l *pipelinedLoop) foldPointers() {
 	}
 }
 
+// isPointerStep reports whether an instruction of the body is one that foldPointers can take out.
 func (l *pipelinedLoop) isPointerStep(i int) bool {
 	const maxDisplacement = displacementLimit / 2 // which leaves the rest for the steps
 	step := &l.body[i]
 	if step.op != isa.Ai || step.rt != step.ra || l.local[step.rt] {
 		return false
 	}
-	whole := step.imm%isa.Quadword == 0 // quadwords, as a displacement is
-	if !whole && !l.compiled {
+	wholeQuadwords := step.imm%isa.Quadword == 0 // as a displacement must be
+	if !wholeQuadwords && !l.compiled {
 		return false
 	}
 	for j := range l.body {
 		in := &l.body[j]
-		asBase := whole && in.hasDisplacement() && in.rt != step.rt && max(in.imm, -in.imm) < maxDisplacement
+		near := max(in.imm, -in.imm) < maxDisplacement
+		asBase := wholeQuadwords && in.hasDisplacement() && in.rt != step.rt && near
 		if j != i && in.mentions(step.rt) && !asBase {
 			return false
 		}
@@ -170,7 +173,7 @@ func (l *pipelinedLoop) inTrip(in inst, trip int) inst {
 			return l.carriedInto(trip, local)
 		}
 		if l.local[r] {
-			return l.nameOf(localCopy{r, trip % l.copies})
+			return l.nameOf(localCopy{reg: r, copy: trip % l.copies})
 		}
 		return r
 	})
@@ -192,7 +195,7 @@ func (l *pipelinedLoop) twoTrips() []inst {
 		in.trip = 1
 		in.rename(func(r Reg) Reg {
 			if l.local[r] {
-				return l.nameOf(localCopy{r, 1})
+				return l.nameOf(localCopy{reg: r, copy: 1})
 			}
 			return cmp.Or(l.carrier(r), r)
 		})

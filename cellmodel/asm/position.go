@@ -44,7 +44,7 @@ func (s *site) position() Position {
 		frame, more := frames.Next()
 		inBuilder := path.Dir(frame.File) == path.Dir(self) && !strings.HasSuffix(frame.File, "_test.go")
 		if !more || !inBuilder {
-			return Position{frame.File, frame.Line}
+			return Position{File: frame.File, Line: frame.Line}
 		}
 	}
 }

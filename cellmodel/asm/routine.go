@@ -21,7 +21,7 @@ type Routine struct {
 	Shapes       []bool // for each argument, whether it is a shape
 	// DataDependent is set if a branch or the result depends on more than the shapes.
 	DataDependent bool
-	// BranchesOnData is set if a branch does.
+	// BranchesOnData is set if a branch depends on more than the shapes.
 	BranchesOnData bool
 	// NoResult is set if the routine is known to return nothing.
 	NoResult bool
@@ -96,6 +96,7 @@ func (p *program) run(passes []pass) error {
 	return p.err
 }
 
+// compile makes one attempt at a routine.
 func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 	b := newBuilder(name, e)
 	b.link = b.newReg(here(), linkRegister)

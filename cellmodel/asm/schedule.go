@@ -62,6 +62,7 @@ type node struct {
 	placed     bool
 }
 
+// listSchedule returns straight-line code as bundles, which point into it, in the order of issue.
 func (p *program) listSchedule(code []inst) []bundle {
 	s := listScheduler{program: p, code: code, nodes: p.nodesOf(code)}
 	var bundles []bundle
@@ -78,16 +79,18 @@ func (p *program) listSchedule(code []inst) []bundle {
 	return bundles
 }
 
+// nodesOf returns the node of each instruction. An urgent one gets the highest priority, and passes none of it on.
 func (p *program) nodesOf(code []inst) []node {
 	nodes := make([]node, len(code))
 	for i, predecessors := range slices.Backward(p.dependences(code, len(code))) {
-		in, n := &code[i], &nodes[i]
+		in := &code[i]
+		n := &nodes[i]
 		n.pipe = in.pipe()
 		n.waiting = len(predecessors)
 		n.height = max(n.height, p.latency(in))
 		for _, e := range predecessors {
 			before := &nodes[e.other]
-			before.successors = append(before.successors, edge{i, e.delay})
+			before.successors = append(before.successors, edge{other: i, delay: e.delay})
 			if !in.urgent {
 				before.height = max(before.height, n.height+e.delay)
 			}
@@ -99,6 +102,7 @@ func (p *program) nodesOf(code []inst) []node {
 	return nodes
 }
 
+// fillCycle places the instructions that issue in the present cycle, if any.
 func (s *listScheduler) fillCycle() bundle {
 	var b bundle
 	for pipe := range b {
@@ -136,6 +140,7 @@ func (s *listScheduler) givesWay(i int) bool {
 	return odd != none && s.nodes[odd].height > s.nodes[i].height
 }
 
+// place issues an instruction in the present cycle.
 func (s *listScheduler) place(i int) {
 	s.nodes[i].placed = true
 	for _, e := range s.nodes[i].successors {

@@ -25,7 +25,7 @@ func (p *program) spill() {
 
 // chooseSpills returns, by Reg, whether to spill it.
 func (p *program) chooseSpills() []bool {
-	cost := make([]float64, len(p.registers))
+	cost := make([]float64, len(p.registers))     // the loads and stores that spilling would add, per call
 	lifetime := make([]float64, len(p.registers)) // in instructions
 	spilled := make([]bool, len(p.registers))
 	l := p.liveness()
@@ -117,7 +117,7 @@ func (p *program) saveAcrossCalls() {
 }
 
 // restoreAndSave loads some registers at the start of a block, and stores others before its call. One that passes
-// through untouched stays in its slot.
+// through untouched stays in its slot. The loads get the site restoredAt.
 func (p *program) restoreAndSave(block *Label, restored, saved []Reg, restoredAt *site) {
 	var loads, stores []inst
 	for _, r := range restored {

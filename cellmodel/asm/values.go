@@ -47,9 +47,10 @@ func (b *Builder) Bytes(value [16]byte) Reg {
 	return r
 }
 
-// WordInstructions returns the fewest instructions that put a constant in each word of a register, less that register.
+// WordInstructions returns the fewest instructions that put a constant in each word of a register. The caller fills in
+// their RT.
 func WordInstructions(word uint32) []Instruction {
-	high, low := int(word>>16), int(word&0xffff)
+	high, low := halfwords(word)
 	switch {
 	case int32(word) == int32(int16(word)):
 		return []Instruction{{Op: isa.Il, Imm: int(int16(word))}}
@@ -63,11 +64,13 @@ func WordInstructions(word uint32) []Instruction {
 	return []Instruction{{Op: isa.Ilhu, Imm: high}, {Op: isa.Iohl, Imm: low}}
 }
 
-func quadOf(words ...uint32) (q [16]byte) {
-	for i, w := range words {
-		binary.BigEndian.PutUint32(q[4*i:], w)
+// quadOf returns four words in the SPU's byte order.
+func quadOf(words ...uint32) [16]byte {
+	quad := make([]byte, 0, isa.Quadword)
+	for _, w := range words {
+		quad = binary.BigEndian.AppendUint32(quad, w)
 	}
-	return q
+	return [16]byte(quad)
 }
 
 // Words returns a constant of four words; see [Builder.Bytes].
@@ -86,8 +89,9 @@ func (b *Builder) Float(f float32) Reg { return b.Word(math.Float32bits(f)) }
 
 // Double returns a constant with f in each doubleword.
 func (b *Builder) Double(f float64) Reg {
-	hi, lo := uint32(math.Float64bits(f)>>32), uint32(math.Float64bits(f))
-	return b.Words(hi, lo, hi, lo)
+	bits := math.Float64bits(f)
+	high, low := uint32(bits>>32), uint32(bits)
+	return b.Words(high, low, high, low)
 }
 
 // Zero, as a lane of [Builder.Pick], gives zeros.

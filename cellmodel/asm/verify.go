@@ -29,6 +29,7 @@ func (p *program) verifyAllocation() {
 	}
 }
 
+// stepBack goes from after an instruction to before it.
 func (v *verifier) stepBack(in *inst) {
 	for r := range in.writes {
 		v.need(r)
@@ -44,6 +45,7 @@ func (v *verifier) stepBack(in *inst) {
 	}
 }
 
+// need notes that a value must be in its real register here, and fails if another must be too.
 func (v *verifier) need(r Reg) {
 	real := v.assigned[r]
 	if other := v.holder[real]; other != 0 && other != r {

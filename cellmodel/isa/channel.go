@@ -1,7 +1,7 @@
 package isa
 
-// Channel numbers, under the architecture's names without their SPU_ or MFC_
-// prefix.
+// Channels are the ports through which an SPU starts DMA, and reaches its mailboxes, signals, events and timer. These
+// are their numbers, under the architecture's names without the SPU_ or MFC_ prefix. Rd is for read, and Wr for write.
 const (
 	RdEventStat     = 0
 	WrEventMask     = 1

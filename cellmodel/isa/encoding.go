@@ -21,15 +21,18 @@ var byOpcode = func() (ops [1 << maxOpcodeBits]Op) {
 	return ops
 }()
 
-// registerShift is the position of a register's seven bits.
+// registerBits is the width of a register's number.
+const registerBits = 7
+
+// registerShift is the position of a register's number in the word.
 func (f *Form) registerShift(o Operand) uint8 {
 	switch {
 	case o == RA || o == Base || o == FalseRA:
-		return 7
+		return registerBits
 	case o == RB:
-		return 14
-	case o == RT && f == ternary:
-		return 21
+		return 2 * registerBits
+	case o == RT && f == ternary: // RC has the lowest bits
+		return 3 * registerBits
 	}
 	return 0
 }
@@ -37,16 +40,17 @@ func (f *Form) registerShift(o Operand) uint8 {
 // A hint's distance has nine bits, in two parts. The low seven are at the bottom of the word.
 const (
 	hintLowBits  = 7
-	hintLowMask  = 1<<hintLowBits - 1
+	hintLowMask  = (1 << hintLowBits) - 1
 	hintHighMask = 0b11
 )
 
-// hintShift is the position of the other two.
+// hintShift is the position of the upper two bits of a hint's distance.
 func (f *Form) hintShift() uint8 {
+	const afterRegister, afterAddress = 14, 23 // they lie just above the operand that gives the target
 	if f == hintI {
-		return 14
+		return afterRegister
 	}
-	return 23
+	return afterAddress
 }
 
 // Encode returns the instruction's word, or says which operand does not fit.
@@ -58,7 +62,7 @@ func (in Inst) Encode() (uint32, error) {
 	if in.Flags != 0 && info.Form.suffixes[in.Flags] == "" {
 		return 0, fmt.Errorf("%s does not take the feature bits %03b", in.Op, in.Flags)
 	}
-	word := uint32(info.Opcode)<<opcodeShift | uint32(in.Flags)<<flagShift
+	word := (uint32(info.Opcode) << opcodeShift) | (uint32(in.Flags) << flagShift)
 	for _, o := range info.Form.Operands {
 		bits, err := in.encodeOperand(info.Form, o)
 		if err != nil {
@@ -81,13 +85,14 @@ func (in *Inst) encodeOperand(form *Form, o Operand) (uint32, error) {
 	case o == Hinted:
 		distance, err := fields[o].encode(in.Hinted)
 		low, high := distance&hintLowMask, distance>>hintLowBits
-		return high<<form.hintShift() | low, err
+		return (high << form.hintShift()) | low, err
 	}
 	return fields[o].encode(in.Imm)
 }
 
-func (f field) mask() uint32 { return 1<<f.bits - 1 }
+func (f field) mask() uint32 { return (1 << f.bits) - 1 }
 
+// encode returns an immediate's bits in their place in the word, or says why it does not fit.
 func (f field) encode(v int32) (uint32, error) {
 	if v < f.min || v > f.max {
 		return 0, fmt.Errorf("%d is outside %d to %d", v, f.min, f.max)
@@ -103,6 +108,7 @@ func (f field) encode(v int32) (uint32, error) {
 	return bits << f.shift, nil
 }
 
+// decode returns the immediate in a word, as it is written in assembly.
 func (f field) decode(word uint32) int32 {
 	v := int32((word >> f.shift) & f.mask())
 	switch {
@@ -115,7 +121,7 @@ func (f field) decode(word uint32) int32 {
 	return v << f.scale
 }
 
-// ByOpcode returns the instruction whose Info has an Opcode, or zero.
+// ByOpcode returns the instruction that has an [Info.Opcode], or zero.
 func ByOpcode(opcode uint16) Op { return byOpcode[opcode] }
 
 // Decode returns the instruction in a word. Like the chip, it ignores reserved bits. The Op is zero if the opcode is
@@ -134,7 +140,7 @@ func Decode(word uint32) Inst {
 		case o == Hinted:
 			low := word & hintLowMask
 			high := (word >> form.hintShift()) & hintHighMask
-			in.Hinted = fields[o].decode(high<<hintLowBits | low)
+			in.Hinted = fields[o].decode((high << hintLowBits) | low)
 		default:
 			in.Imm = fields[o].decode(word)
 		}

@@ -1,10 +1,12 @@
 package isa
 
+import "math"
+
 // An Operand is one position in an instruction's assembly syntax.
 type Operand uint8
 
 const (
-	RT Operand = iota
+	RT Operand = iota // the target register; a store or a conditional branch reads it
 	RA
 	RB
 	RC
@@ -40,20 +42,21 @@ type field struct {
 	bias        int32 // if not zero, the field holds bias - value
 }
 
+// fields are those of the immediates, by Operand.
 var fields = [...]field{
 	I7:       {shift: 14, bits: 7, min: -64, max: 127, signed: true},
 	I10:      {shift: 14, bits: 10, min: -512, max: 511, signed: true},
-	I16:      {shift: 7, bits: 16, min: -1 << 15, max: 1<<15 - 1, signed: true},
-	U16:      {shift: 7, bits: 16, min: -1 << 15, max: 1<<16 - 1},
-	U18:      {shift: 7, bits: 18, max: 1<<18 - 1},
+	I16:      {shift: 7, bits: 16, min: math.MinInt16, max: math.MaxInt16, signed: true},
+	U16:      {shift: 7, bits: 16, min: math.MinInt16, max: math.MaxUint16},
+	U18:      {shift: 7, bits: 18, max: (1 << 18) - 1},
 	ToInt:    {shift: 14, bits: 8, max: 127, bias: 173},
 	FromInt:  {shift: 14, bits: 8, max: 127, bias: 155},
 	Disp:     {shift: 14, bits: 10, scale: 4, min: -8192, max: 8176, signed: true},
-	Absolute: {shift: 7, bits: 16, scale: 2, min: -LocalStore / 2, max: LocalStore - 4},
-	Relative: {shift: 7, bits: 16, scale: 2, min: -LocalStore + 4, max: LocalStore - 4, signed: true},
+	Absolute: {shift: 7, bits: 16, scale: 2, min: -Reach, max: LocalStore - InstSize},
+	Relative: {shift: 7, bits: 16, scale: 2, min: -LocalStore + InstSize, max: LocalStore - InstSize, signed: true},
 	Channel:  {shift: 7, bits: 7, max: 127},
 	Special:  {shift: 7, bits: 7, max: 127},
-	Signal:   {bits: 14, max: 1<<14 - 1},
+	Signal:   {bits: 14, max: (1 << 14) - 1},
 	Hinted:   {bits: 9, scale: 2, min: -1024, max: 1020, signed: true},
 }
 
@@ -61,13 +64,13 @@ var fields = [...]field{
 type Flow uint8
 
 const (
-	Compute     Flow = iota
-	Load             // reads the local store
-	Store            // writes the local store
-	Jump             // always branches
-	Conditional      // may branch
-	Hint             // announces a branch
-	System           // channels, stops, halts, syncs and status registers
+	Compute     Flow = iota // nothing
+	Load                    // reads the local store
+	Store                   // writes the local store
+	Jump                    // always branches
+	Conditional             // may branch
+	Hint                    // announces a branch
+	System                  // channels, stops, halts, syncs and status registers
 )
 
 // A Form is an instruction's syntax, its encoding and its use of RT.
@@ -104,6 +107,7 @@ const (
 	updates         = reads | writes
 )
 
+// form returns a form whose opcode has a number of bits.
 func form(opcodeBits uint8, rt useOfRT, flow Flow, operands ...Operand) *Form {
 	return &Form{
 		Operands:   operands,
@@ -114,11 +118,13 @@ func form(opcodeBits uint8, rt useOfRT, flow Flow, operands ...Operand) *Form {
 	}
 }
 
+// with gives a form its feature bits, and returns it.
 func (f *Form) with(suffixes map[Flags]string) *Form {
 	f.suffixes = suffixes
 	return f
 }
 
+// interrupts are the suffixes of an indirect branch.
 var interrupts = map[Flags]string{EnableInterrupts: "e", DisableInterrupts: "d"}
 
 // The forms. A last capital says how one finds its address: D by a displacement from a register, X by adding two

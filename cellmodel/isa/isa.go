@@ -8,11 +8,14 @@ package isa
 //go:generate go run ../internal/gen
 
 const (
+	// NumRegs is the number of general registers.
 	NumRegs = 128
 	// Quadword is the size in bytes of a register, and of every load and store.
 	Quadword = 16
 	// InstSize is the size in bytes of every instruction.
 	InstSize = 4
+	// PairSize is the size in bytes of two instructions that issue together, and their alignment.
+	PairSize = 2 * InstSize
 	// LocalStore is the size in bytes of the local store of every Cell that was built. It is also the span of an
 	// address that an instruction holds: 16 bits, counted in words.
 	LocalStore = 256 << 10

@@ -12,14 +12,14 @@ func (in Inst) Mnemonic() string {
 }
 
 var byMnemonic = func() map[string]Inst {
-	m := map[string]Inst{}
+	insts := map[string]Inst{}
 	for _, op := range Ops() {
-		m[op.String()] = Inst{Op: op}
+		insts[op.String()] = Inst{Op: op}
 		for flags, suffix := range op.Info().Form.suffixes {
-			m[op.String()+suffix] = Inst{Op: op, Flags: flags}
+			insts[op.String()+suffix] = Inst{Op: op, Flags: flags}
 		}
 	}
-	return m
+	return insts
 }()
 
 // Lookup returns the instruction with a lower-case mnemonic, its operands zero.

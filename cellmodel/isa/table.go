@@ -1,6 +1,6 @@
 package isa
 
-// table has one row for each instruction. Run go generate after changing it.
+// table has one row for each instruction: its mnemonic, opcode, form and class. Run go generate after changing it.
 var table = [...]Info{
 	{"invalid", 0, syncData, BranchUnit},
 

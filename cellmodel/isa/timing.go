@@ -19,7 +19,8 @@ const (
 	ChannelUnit              // channels and special-purpose registers
 )
 
-// Odd reports whether the class issues on the odd pipe.
+// Odd reports whether the class issues on the odd pipe. The SPU can issue one instruction per cycle on each of its two
+// pipes, the even and the odd.
 func (c Class) Odd() bool { return c >= NoOdd }
 
 // Timing holds the issue rules of a chip. To describe another chip, change a copy of [CellBE].

@@ -9,7 +9,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// intrinsic writes the specific intrinsic of an instruction that only computes a register, on every Cell.
+// intrinsic writes the function of package spu that is named after an instruction, if every Cell has that instruction
+// and it only computes a register.
 func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
 	const maxSources = 3 // execute takes them all
 	info := op.Info()
@@ -18,12 +19,14 @@ func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
 		return
 	}
 	var params, sources []string
-	imm, doc := "0", ""
+	imm := "0"
+	doc := ""
 	for _, o := range form.Operands {
 		switch {
 		case !o.IsRegister():
 			params = append(params, "imm int")
-			imm, doc = "imm", " The immediate must be a constant."
+			imm = "imm"
+			doc = " The immediate must be a constant."
 		case o != isa.RT || form.ReadsRT:
 			params = append(params, registers[o]+" Qword")
 			sources = append(sources, registers[o])

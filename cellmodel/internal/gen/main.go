@@ -48,35 +48,35 @@ func method(w *bytes.Buffer, name string, info *isa.Info) {
 	var params, syntax []string
 	fields := []string{"op: isa." + name}
 	for _, o := range form.Operands {
-		operand, kind := registers[o], "Reg"
+		operand := registers[o]
+		goType := "Reg"
 		if !o.IsRegister() {
-			operand, kind = "imm", "int"
+			operand = "imm"
+			goType = "int"
 		}
 		if operand == "" {
-			continue
+			continue // the instruction does not use it
 		}
 		syntax = append(syntax, operand)
 		if o != isa.RT || form.ReadsRT {
-			params = append(params, operand+" "+kind)
+			params = append(params, operand+" "+goType)
 			fields = append(fields, operand+": "+operand)
 		}
 	}
-	result := ""
-	verb := ""
-	doc := ""
-	switch {
-	case form.WritesRT && form.ReadsRT:
-		result = "Reg"
-		verb = "return"
-		doc = ", which updates rt in place and returns it"
-	case form.WritesRT:
-		result = "Reg"
-		verb = "return"
-		doc = " and returns rt"
+	assembly := strings.TrimSpace(info.Name + " " + strings.Join(syntax, ","))
+	doc := fmt.Sprintf("%s emits %q", name, assembly)
+	signature := fmt.Sprintf("%s(%s)", name, strings.Join(params, ", "))
+	body := fmt.Sprintf("b.emit(inst{%s})", strings.Join(fields, ", "))
+	if form.WritesRT {
+		signature += " Reg"
+		body = "return " + body
+		if form.ReadsRT {
+			doc += ", which updates rt in place and returns it"
+		} else {
+			doc += " and returns rt"
+		}
 	}
-	fmt.Fprintf(w, "\n// %s emits %q%s.\nfunc (b *Builder) %s(%s) %s {\n%s b.emit(inst{%s})\n}\n",
-		name, strings.TrimSpace(info.Name+" "+strings.Join(syntax, ",")), doc,
-		name, strings.Join(params, ", "), result, verb, strings.Join(fields, ", "))
+	fmt.Fprintf(w, "\n// %s.\nfunc (b *Builder) %s {\n%s\n}\n", doc, signature, body)
 }
 
 func write(path string, source []byte) {
