@@ -94,6 +94,8 @@ func allFailed(functions []string, err error) []*asm.Routine {
 	return failed
 }
 
+// compile takes some files through every stage, into a module. The function entries chooses what is to be called from
+// outside, and there is a routine for each of those.
 func compile(
 	files []File, module *asm.Module, entries func(*load.Program) *lower.Program,
 ) (_ []*asm.Routine, err error) {

@@ -3,9 +3,9 @@ package spu
 // Add returns a+b.
 func Add[V Halves | Words | Floating](a, b V) V {
 	switch {
-	case len(a) == 8:
+	case len(a) == halfwordLanes:
 		return Cast[V](SiAh(q(a), q(b)))
-	case len(a) == 2:
+	case len(a) == doublewordLanes:
 		return Cast[V](SiDfa(q(a), q(b)))
 	case kindOf[V]() == floating:
 		return Cast[V](SiFa(q(a), q(b)))
@@ -16,9 +16,9 @@ func Add[V Halves | Words | Floating](a, b V) V {
 // Sub returns a-b.
 func Sub[V Halves | Words | Floating](a, b V) V {
 	switch {
-	case len(a) == 8:
+	case len(a) == halfwordLanes:
 		return Cast[V](SiSfh(q(b), q(a)))
-	case len(a) == 2:
+	case len(a) == doublewordLanes:
 		return Cast[V](SiDfs(q(a), q(b)))
 	case kindOf[V]() == floating:
 		return Cast[V](SiFs(q(a), q(b)))
@@ -28,7 +28,7 @@ func Sub[V Halves | Words | Floating](a, b V) V {
 
 // Mul returns a*b.
 func Mul[V Floating](a, b V) V {
-	if len(a) == 2 {
+	if len(a) == doublewordLanes {
 		return Cast[V](SiDfm(q(a), q(b)))
 	}
 	return Cast[V](SiFm(q(a), q(b)))
@@ -37,9 +37,9 @@ func Mul[V Floating](a, b V) V {
 // Madd returns a*b+c, rounded once. With Short8 factors and an Int4 addend, it multiplies the odd elements.
 func Madd[F Floating | Short8, V Floating | Int4](a, b F, c V) V {
 	switch len(a) {
-	case 8:
+	case halfwordLanes:
 		return Cast[V](SiMpya(q(a), q(b), q(c)))
-	case 2:
+	case doublewordLanes:
 		return Cast[V](SiDfma(q(c), q(a), q(b)))
 	}
 	return Cast[V](SiFma(q(a), q(b), q(c)))
@@ -47,7 +47,7 @@ func Madd[F Floating | Short8, V Floating | Int4](a, b F, c V) V {
 
 // Msub returns a*b-c.
 func Msub[V Floating](a, b, c V) V {
-	if len(a) == 2 {
+	if len(a) == doublewordLanes {
 		return Cast[V](SiDfms(q(c), q(a), q(b)))
 	}
 	return Cast[V](SiFms(q(a), q(b), q(c)))
@@ -55,7 +55,7 @@ func Msub[V Floating](a, b, c V) V {
 
 // Nmsub returns c-a*b.
 func Nmsub[V Floating](a, b, c V) V {
-	if len(a) == 2 {
+	if len(a) == doublewordLanes {
 		return Cast[V](SiDfnms(q(c), q(a), q(b)))
 	}
 	return Cast[V](SiFnms(q(a), q(b), q(c)))
@@ -144,9 +144,9 @@ func Convtu(a Float4, scale int) Uint4 { return Cast[Uint4](SiCfltu(q(a), scale)
 // Extend widens the odd elements of an integer vector, or the even ones of a Float4, to the type W: Extend[Int4](a).
 func Extend[W Short8 | Int4 | Llong2 | Double2, V Char16 | Short8 | Int4 | Float4](a V) W {
 	switch {
-	case len(a) == 16:
+	case len(a) == byteLanes:
 		return Cast[W](SiXsbh(q(a)))
-	case len(a) == 8:
+	case len(a) == halfwordLanes:
 		return Cast[W](SiXshw(q(a)))
 	case kindOf[V]() == floating:
 		return Cast[W](SiFesd(q(a)))

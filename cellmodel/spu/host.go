@@ -4,6 +4,7 @@ import (
 	"embed"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -31,6 +32,7 @@ func execute(opcode, imm int, a, b, c Qword) Qword {
 	return core.Compute(isa.ByOpcode(uint16(opcode)), int32(imm), [3][16]byte{a, b, c})
 }
 
+// bytesOf returns a slice's own memory.
 func bytesOf[T any](s []T) []byte {
 	var element T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(element)))
@@ -82,7 +84,7 @@ func preferred[T Data | int](x T) Qword {
 		value = int32(n)
 	}
 	var register Qword
-	start := max(4-binary.Size(value), 0) // a narrow scalar ends with the first word
+	start := max(wordSize-binary.Size(value), 0) // a narrow scalar ends with the first word
 	must(binary.Encode(register[start:], binary.BigEndian, value))
 	return register
 }
@@ -95,28 +97,34 @@ func must(_ int, err error) {
 
 // transfer carries out a DMA command at once. One that has no list is taken as a list of one element.
 func transfer[T Data](ls []T, ea uint64, list []ListElement, _ int, command uint32) {
-	const lowWord, sizeMask = 1<<32 - 1, 0x7fff
+	const (
+		lowWord   = math.MaxUint32
+		sizeShift = 32 // the position of the size in a list's element
+		sizeMask  = 0x7fff
+	)
+	isList := (command & listBit) != 0
+	isGet := (command & getCommand) != 0
 	local := make([]byte, len(bytesOf(ls)))
 	must(binary.Encode(local, binary.BigEndian, ls))
-	if command&listBit == 0 {
-		list = []ListElement{uint64(len(local))<<32 | (ea & lowWord)}
+	if !isList {
+		list = []ListElement{(uint64(len(local)) << sizeShift) | (ea & lowWord)}
 	}
 	next := 0
 	for _, element := range list {
-		size := int((element >> 32) & sizeMask)
+		size := int((element >> sizeShift) & sizeMask)
 		address := (ea &^ lowWord) | (element & lowWord)
-		far := Host.Memory[address:][:size]
-		if command&listBit != 0 && size < isa.Quadword {
+		remote := Host.Memory[address:][:size]
+		if isList && size < isa.Quadword {
 			next += int(address % isa.Quadword) // a short element keeps its place in a quadword
 		}
-		if command&getCommand != 0 {
-			copy(local[next:][:size], far)
+		if isGet {
+			copy(local[next:][:size], remote)
 		} else {
-			copy(far, local[next:][:size])
+			copy(remote, local[next:][:size])
 		}
-		next = (next + size + isa.Quadword - 1) &^ (isa.Quadword - 1)
+		next = (next + size + isa.Quadword - 1) &^ (isa.Quadword - 1) // the next starts a quadword
 	}
-	if command&getCommand != 0 {
+	if isGet {
 		must(binary.Decode(local, binary.BigEndian, ls))
 	}
 }

@@ -37,9 +37,9 @@ func Shuffle[V Vector](a, b V, pattern Uchar16) V { return Cast[V](SiShufb(q(a),
 // operands.
 func Cmpeq[V Bytes | Halves | Words | Float4](a, b V) V {
 	switch {
-	case len(a) == 16:
+	case len(a) == byteLanes:
 		return Cast[V](SiCeqb(q(a), q(b)))
-	case len(a) == 8:
+	case len(a) == halfwordLanes:
 		return Cast[V](SiCeqh(q(a), q(b)))
 	case kindOf[V]() == floating:
 		return Cast[V](SiFceq(q(a), q(b)))
@@ -49,19 +49,20 @@ func Cmpeq[V Bytes | Halves | Words | Float4](a, b V) V {
 
 // Cmpgt is like Cmpeq, for a > b.
 func Cmpgt[V Bytes | Halves | Words | Float4](a, b V) V {
-	x, y, k := q(a), q(b), kindOf[V]()
+	x, y := q(a), q(b)
+	k := kindOf[V]()
 	switch {
 	case k == floating:
 		return Cast[V](SiFcgt(x, y))
-	case k == signed && len(a) == 16:
+	case k == signed && len(a) == byteLanes:
 		return Cast[V](SiCgtb(x, y))
-	case k == signed && len(a) == 8:
+	case k == signed && len(a) == halfwordLanes:
 		return Cast[V](SiCgth(x, y))
 	case k == signed:
 		return Cast[V](SiCgt(x, y))
-	case len(a) == 16:
+	case len(a) == byteLanes:
 		return Cast[V](SiClgtb(x, y))
-	case len(a) == 8:
+	case len(a) == halfwordLanes:
 		return Cast[V](SiClgth(x, y))
 	}
 	return Cast[V](SiClgt(x, y))
@@ -82,9 +83,9 @@ func Cntlz[V Words | Float4](a V) Uint4 { return Cast[Uint4](SiClz(q(a))) }
 // Gather packs the low bit of each element into element 0 of the result, with the last element's lowest.
 func Gather[V Bytes | Halves | Words | Float4](a V) Uint4 {
 	switch len(a) {
-	case 16:
+	case byteLanes:
 		return Cast[Uint4](SiGbb(q(a)))
-	case 8:
+	case halfwordLanes:
 		return Cast[Uint4](SiGbh(q(a)))
 	}
 	return Cast[Uint4](SiGb(q(a)))

@@ -7,7 +7,7 @@ type Data interface{ Number | Vector }
 // address in the lower one.
 type ListElement = uint64
 
-// The MFC's opcodes.
+// The opcodes of the MFC, which is an SPE's DMA engine.
 const (
 	putCommand = 0x20
 	getCommand = 0x40
@@ -45,7 +45,7 @@ func MfcPutl[T Data](ls []T, ea uint64, list []ListElement, tag int) {
 	transfer(ls, ea, list, tag, putCommand|listBit)
 }
 
-// Channel numbers.
+// Channel numbers. They are also in package isa, which compiled code cannot import.
 const (
 	rdSigNotify1  = 3
 	rdSigNotify2  = 4
@@ -65,10 +65,10 @@ func MfcWriteTagMask(mask uint32) { Writech(wrTagMask, mask) }
 // MfcReadTagStatusImmediate returns those of the chosen tags whose commands are complete.
 func MfcReadTagStatusImmediate() uint32 { return tagStatus(updateNow) }
 
-// MfcReadTagStatusAny first waits until there is one.
+// MfcReadTagStatusAny is like MfcReadTagStatusImmediate, but first waits until one of the tags is complete.
 func MfcReadTagStatusAny() uint32 { return tagStatus(updateAny) }
 
-// MfcReadTagStatusAll first waits for them all.
+// MfcReadTagStatusAll is like MfcReadTagStatusImmediate, but first waits until all the tags are complete.
 func MfcReadTagStatusAll() uint32 { return tagStatus(updateAll) }
 
 // The conditions on which the MFC gives the tags' status.
@@ -98,11 +98,11 @@ func WriteOutIntrMbox(word uint32) { Writech(wrOutIntrMbox, word) }
 // ReadSignal1 waits for the first signal-notification register.
 func ReadSignal1() uint32 { return Readch(rdSigNotify1) }
 
-// ReadSignal2 waits for the second.
+// ReadSignal2 waits for the second signal-notification register.
 func ReadSignal2() uint32 { return Readch(rdSigNotify2) }
 
 // WriteDecrementer starts the decrementer from a count.
 func WriteDecrementer(count uint32) { Writech(wrDec, count) }
 
-// ReadDecrementer returns its count.
+// ReadDecrementer returns the decrementer's count.
 func ReadDecrementer() uint32 { return Readch(rdDec) }

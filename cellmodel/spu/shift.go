@@ -1,6 +1,6 @@
 package spu
 
-// A Count is one for all elements, or one for each.
+// A Count says how far to shift or rotate: one number for all elements, or a vector with one for each.
 type Count interface{ int | Halves | Words }
 
 // counts returns a count for each of a number of elements.
@@ -13,34 +13,34 @@ func counts[C Count](count C, elements int) Qword {
 
 // Sl shifts each element left.
 func Sl[V Halves | Words, C Count](a V, count C) V {
-	if len(a) == 8 {
-		return Cast[V](SiShlh(q(a), counts(count, 8)))
+	if len(a) == halfwordLanes {
+		return Cast[V](SiShlh(q(a), counts(count, halfwordLanes)))
 	}
-	return Cast[V](SiShl(q(a), counts(count, 4)))
+	return Cast[V](SiShl(q(a), counts(count, wordLanes)))
 }
 
 // Rl rotates each element left.
 func Rl[V Halves | Words, C Count](a V, count C) V {
-	if len(a) == 8 {
-		return Cast[V](SiRoth(q(a), counts(count, 8)))
+	if len(a) == halfwordLanes {
+		return Cast[V](SiRoth(q(a), counts(count, halfwordLanes)))
 	}
-	return Cast[V](SiRot(q(a), counts(count, 4)))
+	return Cast[V](SiRot(q(a), counts(count, wordLanes)))
 }
 
 // Rlmask shifts each element right by minus the count, bringing in zeros.
 func Rlmask[V Halves | Words, C Count](a V, count C) V {
-	if len(a) == 8 {
-		return Cast[V](SiRothm(q(a), counts(count, 8)))
+	if len(a) == halfwordLanes {
+		return Cast[V](SiRothm(q(a), counts(count, halfwordLanes)))
 	}
-	return Cast[V](SiRotm(q(a), counts(count, 4)))
+	return Cast[V](SiRotm(q(a), counts(count, wordLanes)))
 }
 
 // Rlmaska is like Rlmask, but brings in the sign.
 func Rlmaska[V Halves | Words, C Count](a V, count C) V {
-	if len(a) == 8 {
-		return Cast[V](SiRotmah(q(a), counts(count, 8)))
+	if len(a) == halfwordLanes {
+		return Cast[V](SiRotmah(q(a), counts(count, halfwordLanes)))
 	}
-	return Cast[V](SiRotma(q(a), counts(count, 4)))
+	return Cast[V](SiRotma(q(a), counts(count, wordLanes)))
 }
 
 // Slqw shifts the whole quadword left by 0 to 7 bits.

@@ -18,6 +18,7 @@ func kindOf[T any]() kind                          { panic(0) }
 func preferred[T Data | int](x T) Qword            { panic(0) }
 func locate[T Data](s []T) (address, bytes uint32) { panic(0) }
 
+// The channels that describe a DMA command: its local address, the two words of its effective address, and so on.
 const (
 	lsaChannel = 16 + iota
 	eahChannel
@@ -27,10 +28,12 @@ const (
 	commandChannel
 )
 
+// transfer starts a DMA command. For one that has a list, the list's address and size take the place of the low word of
+// the effective address and the size of the data.
 func transfer[T Data](ls []T, ea uint64, list []ListElement, tag int, command uint32) {
 	address, size := locate(ls)
 	low := uint32(ea)
-	if command&listBit != 0 {
+	if (command & listBit) != 0 {
 		low, size = locate(list)
 	}
 	Writech(lsaChannel, address)

@@ -28,7 +28,8 @@ type (
 	Double2 [2]float64
 )
 
-// A Qword is a register, whatever it holds.
+// A Qword is a register, whatever it holds. A scalar lies in its preferred slot, which ends with the first word, or is
+// the first doubleword.
 type Qword = Uchar16
 
 // Sets of vector types, by what the SPU can do with them.
@@ -42,6 +43,20 @@ type (
 	}
 )
 
+// The length of each kind of vector, by which generic functions choose their instruction.
+const (
+	byteLanes       = 16
+	halfwordLanes   = 8
+	wordLanes       = 4
+	doublewordLanes = 2
+)
+
+// Sizes in bytes.
+const (
+	quadwordSize = 16
+	wordSize     = 4
+)
+
 // A Number is the element of some vector.
 type Number interface {
 	uint8 | int8 | uint16 | int16 | uint32 | int32 | uint64 | int64 | float32 | float64
@@ -53,16 +68,16 @@ type Of[E Number] interface {
 	element(i int) E
 }
 
-func (v Uchar16) element(i int) uint8   { return v[i&15] }
-func (v Char16) element(i int) int8     { return v[i&15] }
-func (v Ushort8) element(i int) uint16  { return v[i&7] }
-func (v Short8) element(i int) int16    { return v[i&7] }
-func (v Uint4) element(i int) uint32    { return v[i&3] }
-func (v Int4) element(i int) int32      { return v[i&3] }
-func (v Ullong2) element(i int) uint64  { return v[i&1] }
-func (v Llong2) element(i int) int64    { return v[i&1] }
-func (v Float4) element(i int) float32  { return v[i&3] }
-func (v Double2) element(i int) float64 { return v[i&1] }
+func (v Uchar16) element(i int) uint8   { return v[i&(byteLanes-1)] }
+func (v Char16) element(i int) int8     { return v[i&(byteLanes-1)] }
+func (v Ushort8) element(i int) uint16  { return v[i&(halfwordLanes-1)] }
+func (v Short8) element(i int) int16    { return v[i&(halfwordLanes-1)] }
+func (v Uint4) element(i int) uint32    { return v[i&(wordLanes-1)] }
+func (v Int4) element(i int) int32      { return v[i&(wordLanes-1)] }
+func (v Ullong2) element(i int) uint64  { return v[i&(doublewordLanes-1)] }
+func (v Llong2) element(i int) int64    { return v[i&(doublewordLanes-1)] }
+func (v Float4) element(i int) float32  { return v[i&(wordLanes-1)] }
+func (v Double2) element(i int) float64 { return v[i&(doublewordLanes-1)] }
 
 // A kind is that of a vector's elements.
 type kind int
@@ -82,14 +97,14 @@ func Extract[V Of[E], E Number](v V, i int) E { return v.element(i) }
 
 // Insert returns v with one element replaced.
 func Insert[V Of[E], E Number](x E, v V, i int) V {
-	offset := preferred(uint32(i * (16 / len(v))))
+	offset := preferred(uint32(i * (quadwordSize / len(v))))
 	control := SiCdd(0, offset)
 	switch len(v) {
-	case 16:
+	case byteLanes:
 		control = SiCbd(0, offset)
-	case 8:
+	case halfwordLanes:
 		control = SiChd(0, offset)
-	case 4:
+	case wordLanes:
 		control = SiCwd(0, offset)
 	}
 	return Cast[V](SiShufb(preferred(x), q(v), control))
@@ -98,8 +113,8 @@ func Insert[V Of[E], E Number](x E, v V, i int) V {
 // Promote returns a vector with x as one element. The others are undefined.
 func Promote[V Of[E], E Number](x E, i int) V {
 	var v V
-	size := 16 / len(v)
-	distance := (max(4-size, 0) - i*size) & 15 // in bytes, from the element to the preferred slot
+	size := quadwordSize / len(v)
+	distance := (max(wordSize-size, 0) - i*size) & (quadwordSize - 1) // in bytes, to the preferred slot
 	if distance == 0 {
 		return Cast[V](preferred(x))
 	}
@@ -114,13 +129,14 @@ func Splats[V Of[E], E Number](x E) V {
 
 // splat copies a scalar from the preferred slot to each of a number of elements.
 func splat(x Qword, elements int) Qword {
+	// The pattern repeats the numbers of the preferred slot's bytes.
 	pattern := Qword{0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7}
 	switch elements {
-	case 16:
+	case byteLanes:
 		pattern = SiIlh(0x0303)
-	case 8:
+	case halfwordLanes:
 		pattern = SiIlh(0x0203)
-	case 4:
+	case wordLanes:
 		pattern = SiIla(0x010203)
 	}
 	return SiShufb(x, x, pattern)

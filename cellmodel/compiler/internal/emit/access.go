@@ -13,7 +13,7 @@ type reference struct {
 	ir.Location
 	// steady is set if its Base is the same in each trip of its loop.
 	steady bool
-	// apart are those whose bytes it does not touch in other trips that are in flight.
+	// apart are the references whose bytes it does not touch in other trips that are in flight.
 	apart []*reference
 }
 
@@ -28,7 +28,7 @@ type access struct {
 func describeAccesses(f *ir.Func) {
 	f.Loops()
 	for v := range f.Values {
-		if v.Op == ir.Load || v.Op == ir.Store {
+		if v.IsAccess() {
 			r := &reference{Location: v.Location()}
 			r.steady = r.Base == nil || r.Base.Block != v.Block
 			v.Access = access{reference: r}
@@ -36,18 +36,19 @@ func describeAccesses(f *ir.Func) {
 	}
 }
 
+// Conflicts is as in [asm.Access].
 func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 	b, ok := later.(access)
 	if !ok {
 		return false // it is to a spill slot
 	}
-	comparable := a.SameBase(b.Location) && (sameTrip || a.steady)
+	knownDistance := a.SameBase(b.Location) && (sameTrip || a.steady)
 	switch {
-	case a.merges && b.merges && comparable:
+	case a.merges && b.merges && knownDistance:
 		return a.mayShareQuadword(b.Location)
 	case a.merges && b.merges:
 		return a.MayShareObject(b.Location)
-	case comparable:
+	case knownDistance:
 		return a.MayOverlap(b.Location)
 	case !sameTrip && slices.Contains(a.apart, b.reference):
 		return false
@@ -55,11 +56,12 @@ func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 	return a.MayShareType(b.Location)
 }
 
-// mayShareQuadword compares two locations that have the same base.
+// mayShareQuadword reports whether two locations that have the same base may touch one quadword.
 func (r *reference) mayShareQuadword(other ir.Location) bool {
-	last, otherLast := r.Offset+r.Size-1, other.Offset+other.Size-1
-	if r.Base == nil {
-		return r.Offset&^inQuadword <= otherLast && other.Offset&^inQuadword <= last
+	last := r.Offset + r.Size - 1
+	otherLast := other.Offset + other.Size - 1
+	if r.Base == nil { // an object is aligned, so its quadwords are known
+		return (r.Offset&^inQuadword) <= otherLast && (other.Offset&^inQuadword) <= last
 	}
 	return r.Offset-otherLast < isa.Quadword && other.Offset-last < isa.Quadword
 }

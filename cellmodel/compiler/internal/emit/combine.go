@@ -24,10 +24,12 @@ func combineStores(f *ir.Func) {
 				}
 			}
 		}
-		values, builder := b.Values, f.At(b)
+		builder := f.At(b)
+		values := b.Values
 		b.Values = nil
 		for _, v := range values {
-			if run := runs[v]; run == nil {
+			run := runs[v]
+			if run == nil {
 				b.Append(v)
 			} else if v == run[len(run)-1] {
 				builder.Pos = v.Pos
@@ -45,7 +47,8 @@ func isMerged(v *ir.Value) bool {
 // A storeRun is stores that lie within 16 bytes, in their order. All can be made in the place of the last.
 type storeRun []*ir.Value
 
-// findRun returns the run that a store starts. It takes no store of another, and passes none.
+// findRun returns the run that a store starts, among the later values of its block. It ends at a store that another run
+// has taken.
 func findRun(first *ir.Value, later []*ir.Value, taken map[*ir.Value]storeRun) storeRun {
 	const farthest = 100 // values
 	run := storeRun{first}
@@ -53,14 +56,18 @@ func findRun(first *ir.Value, later []*ir.Value, taken map[*ir.Value]storeRun) s
 		switch {
 		case v.Op == ir.Call || v.Op == ir.System || taken[v] != nil:
 			return run
-		case v.Op != ir.Load && v.Op != ir.Store:
-		case slices.ContainsFunc(run, func(store *ir.Value) bool { return store.Location().MayOverlap(v.Location()) }):
+		case !v.IsAccess():
+		case run.mayOverlap(v.Location()):
 			return run
 		case isMerged(v) && append(run, v).fitsVector():
 			run = append(run, v)
 		}
 	}
 	return run
+}
+
+func (r storeRun) mayOverlap(l ir.Location) bool {
+	return slices.ContainsFunc(r, func(store *ir.Value) bool { return store.Location().MayOverlap(l) })
 }
 
 // span returns the location from the run's lowest byte to its highest.
@@ -84,21 +91,31 @@ func (r storeRun) span() ir.Location {
 // fitsVector reports whether the stores can be elements of one vector.
 func (r storeRun) fitsVector() bool {
 	span := r.span()
-	return span.Size <= isa.Quadword && !slices.ContainsFunc(r, func(store *ir.Value) bool {
+	for _, store := range r {
 		l := store.Location()
-		return !l.SameBase(span) || l.Object != span.Object || (l.Offset-span.Offset)%l.Size != 0
-	})
+		aligned := (l.Offset-span.Offset)%l.Size == 0
+		if !l.SameBase(span) || l.Object != span.Object || !aligned {
+			return false
+		}
+	}
+	return span.Size <= isa.Quadword
 }
 
 // pays reports whether one store is quicker. Where the alignment is not known, it rewrites two quadwords.
 func (r storeRun) pays() bool { return len(r) > 2 || (len(r) == 2 && r[0].Location().Base == nil) }
 
+// write adds the one store that stands for the run.
 func (r storeRun) write(b *ir.Builder) {
 	span := r.span()
 	// Constants go first, where they fold.
-	varies := func(store *ir.Value) bool { return !store.Args[1].IsConstant() }
-	constants := slices.DeleteFunc(slices.Clone(r), varies)
-	others := slices.DeleteFunc(slices.Clone(r), func(store *ir.Value) bool { return !varies(store) })
+	var constants, others storeRun
+	for _, store := range r {
+		if store.Args[1].IsConstant() {
+			constants = append(constants, store)
+		} else {
+			others = append(others, store)
+		}
+	}
 	vector := b.Const(0)
 	bytes := 0 // a bit for each that is written, with the first the highest
 	for _, store := range slices.Concat(constants, others) {
@@ -106,7 +123,8 @@ func (r storeRun) write(b *ir.Builder) {
 		offset := l.Offset - span.Offset
 		vector = b.Insert(vector, store.Args[1], offset, l.Size)
 		bytesAfter := isa.Quadword - offset - l.Size
-		bytes |= (1<<l.Size - 1) << bytesAfter
+		ownBits := (1 << l.Size) - 1
+		bytes |= ownBits << bytesAfter
 	}
 	base := span.Base
 	if base == nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A pool has the quadwords that a module loads.
+// A pool has the constant quadwords that a module loads from memory.
 type pool map[[16]byte]*asm.Symbol
 
 // makeConstant writes a constant to a register.
@@ -37,11 +37,12 @@ func (w *writer) makeWord(dst asm.Reg, word uint32) {
 	}
 }
 
+// makeQuad uses fsmbi if each byte is all ones or zero, and otherwise loads from the pool.
 func (w *writer) makeQuad(dst asm.Reg, quad [16]byte) {
-	mask := 0
+	mask := 0 // a bit for each byte
 	isMask := true
 	for _, b := range quad {
-		mask = mask<<1 | int(b&1)
+		mask = (mask << 1) | int(b&1)
 		isMask = isMask && (b == 0 || b == 0xff)
 	}
 	if isMask {
@@ -54,52 +55,59 @@ func (w *writer) makeQuad(dst asm.Reg, quad [16]byte) {
 	w.Emit(asm.Instruction{Op: isa.Lqr, RT: dst, Symbol: w.pool[quad]})
 }
 
-// placeConstants gives each constant that an instruction reads a value that makes it. That goes before as many loops as
-// would keep it in its register, unless the instruction is rarely run.
+// placeConstants moves the making of constants out of loops. Each that an instruction of a loop reads gets a Machine
+// value with no Inst, in the block that constantHomes chooses.
 func placeConstants(f *ir.Func) {
 	type placement struct {
 		constant *ir.Value
 		home     *ir.Block
 	}
 	made := map[placement]*ir.Value{}
-	before := map[*ir.Block][]*ir.Value{}
+	added := map[*ir.Block][]*ir.Value{} // for the end of each block
 	homes := constantHomes(f)
-	place := func(b *ir.Block, operands []*ir.Value, user *ir.Value) {
-		for i, constant := range operands {
+	place := func(user *ir.Value) {
+		for i, constant := range user.Args {
 			if !constant.IsConstant() {
 				continue
 			}
-			key := placement{constant, homes[b]}
+			key := placement{constant: constant, home: homes[user.Block]}
 			if made[key] == nil {
 				made[key] = f.NewValue(ir.Value{Op: ir.Machine, Args: []*ir.Value{constant}, Pos: user.Pos})
 				made[key].Block = key.home
-				before[key.home] = append(before[key.home], made[key])
+				added[key.home] = append(added[key.home], made[key])
 			}
-			operands[i] = made[key]
+			user.Args[i] = made[key]
 		}
 	}
 	for v := range f.Values {
 		if (v.Op == ir.Machine || v.Op == ir.System) && v.Inst != isa.Stop && homes[v.Block] != v.Block {
-			place(v.Block, v.Args, v)
+			place(v)
 		}
 	}
-	for b, constants := range before {
+	for b, constants := range added {
 		b.Values = append(b.Values, constants...)
 	}
 }
 
-// constantHomes returns, for each block, the one that makes its constants.
+// constantHomes returns, for each block, the one that makes its constants. That is before as many loops as would keep
+// them in their registers, and as long as it runs less often.
 func constantHomes(f *ir.Func) map[*ir.Block]*ir.Block {
-	calls := map[*ir.Loop]bool{}
+	calls := map[*ir.Loop]bool{} // the loops that have a call that takes registers
 	for v := range f.Values {
-		for l := v.Block.Loop; l != nil && takesRegisters(v); l = l.Parent {
+		if !takesRegisters(v) {
+			continue
+		}
+		for l := v.Block.Loop; l != nil; l = l.Parent {
 			calls[l] = true
 		}
 	}
 	homes := map[*ir.Block]*ir.Block{}
 	for _, b := range f.Blocks {
 		homes[b] = b
-		for l := b.Loop; l != nil && !calls[l] && l.Preheader.Frequency < homes[b].Frequency; l = l.Parent {
+		for l := b.Loop; l != nil; l = l.Parent {
+			if calls[l] || l.Preheader.Frequency >= homes[b].Frequency {
+				break
+			}
 			homes[b] = l.Preheader
 		}
 	}

@@ -11,11 +11,13 @@ import (
 // divide computes a quotient or a remainder with no branch. Signed operands go by their magnitudes.
 func (x *expander) divide(v *ir.Value) *ir.Value {
 	a, b := v.Args[0], v.Args[1]
-	largest := uint64(math.MaxUint32)
-	aNegative, bNegative := x.Const(0), x.Const(0)
+	largest := uint64(math.MaxUint32) // magnitude of the dividend
+	aNegative := x.Bool(false)
+	bNegative := x.Bool(false)
 	if v.Op == ir.Div || v.Op == ir.Rem {
 		largest = uint64(max(a.Range.Max, -a.Range.Min))
-		aNegative, bNegative = x.WithConst(ir.Less, a, 0), x.WithConst(ir.Less, b, 0)
+		aNegative = x.WithConst(ir.Less, a, 0)
+		bNegative = x.WithConst(ir.Less, b, 0)
 	} else if a.Range.Natural() {
 		largest = uint64(a.Range.Max)
 	}
@@ -24,7 +26,8 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 		towardsZero := x.WithConst(ir.And, aNegative, b.Int-1) // a shift alone rounds down
 		return x.WithConst(ir.Sar, x.Op(ir.Add, a, towardsZero), shift)
 	}
-	a, b = x.negateIf(aNegative, a), x.negateIf(bNegative, b)
+	a = x.negateIf(aNegative, a)
+	b = x.negateIf(bNegative, b)
 
 	var quotient, remainder *ir.Value
 	if b.Op == ir.Const && b.Int != 0 {
@@ -40,7 +43,7 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 }
 
 func (x *expander) negateIf(condition, v *ir.Value) *ir.Value {
-	return x.Select(condition, x.Op(ir.Sub, x.Const(0), v), v, false)
+	return x.Select(condition, x.Negate(v), v)
 }
 
 // divideByConstant multiplies by a reciprocal that is rounded up, with as few bits as the largest dividend allows
@@ -50,7 +53,7 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 	if bits.OnesCount32(divisor) == 1 {
 		return x.WithConst(ir.Shr, a, int32(bits.TrailingZeros32(divisor)))
 	}
-	for shift := range int32(64) {
+	for shift := range int32(2 * ir.WordBits) {
 		scale := uint64(1) << shift
 		reciprocal := (scale + d - 1) / d
 		excess := reciprocal*d - scale
@@ -58,16 +61,17 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 		case reciprocal > math.MaxUint32 || excess*largest >= scale: // too wide, or too rough
 		case reciprocal*largest <= math.MaxUint32:
 			return x.WithConst(ir.Shr, x.multiply(a, x.Const(int32(reciprocal))), shift)
-		case shift >= 32:
-			return x.WithConst(ir.Shr, x.multiplyHigh(a, x.Const(int32(reciprocal))), shift-32)
+		case shift >= ir.WordBits:
+			return x.WithConst(ir.Shr, x.multiplyHigh(a, x.Const(int32(reciprocal))), shift-ir.WordBits)
 		}
 	}
 	// The reciprocal needs 33 bits. Its leading one stands for the dividend itself.
 	width := bits.Len32(divisor - 1)
-	gap := (1 << width) - d // to the next power of two
-	low := (gap<<32)/d + 1
+	gap := (1 << width) - d         // to the next power of two
+	low := (gap<<ir.WordBits)/d + 1 // the other 32
 	product := x.multiplyHigh(a, x.Const(int32(low)))
-	half := x.Op(ir.Add, x.WithConst(ir.Shr, x.Op(ir.Sub, a, product), 1), product)
+	halfDifference := x.WithConst(ir.Shr, x.Op(ir.Sub, a, product), 1)
+	half := x.Op(ir.Add, halfDifference, product) // (a + product) / 2, with no overflow
 	return x.WithConst(ir.Shr, half, int32(width-1))
 }
 
@@ -78,10 +82,12 @@ func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.V
 	divisor := x.Inst(isa.Cuflt, 0, b)
 	one := x.Const(int32(math.Float32bits(1)))
 	estimate := x.Inst(isa.Fi, 0, divisor, x.Inst(isa.Frest, 0, divisor))
-	refined := x.Inst(isa.Fma, 0, x.Inst(isa.Fnms, 0, divisor, estimate, one), estimate, estimate)
+	shortfall := x.Inst(isa.Fnms, 0, divisor, estimate, one)
+	refined := x.Inst(isa.Fma, 0, shortfall, estimate, estimate) // by a step of Newton's method
 	reciprocal := x.WithConst(ir.Add, refined, -margin)
 
-	quotient, remainder = x.Const(0), a
+	quotient = x.Const(0)
+	remainder = a
 	for range 2 {
 		dividend := x.Inst(isa.Cuflt, 0, remainder)
 		part := x.Inst(isa.Cfltu, 0, x.Inst(isa.Fm, 0, dividend, reciprocal))
@@ -89,6 +95,7 @@ func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.V
 		remainder = x.Op(ir.Sub, remainder, x.multiply(part, b))
 	}
 	right := x.Op(ir.LessU, remainder, b)
-	quotient = x.Select(right, quotient, x.WithConst(ir.Add, quotient, 1), false)
-	return quotient, x.Select(right, remainder, x.Op(ir.Sub, remainder, b), false)
+	quotient = x.Select(right, quotient, x.WithConst(ir.Add, quotient, 1))
+	remainder = x.Select(right, remainder, x.Op(ir.Sub, remainder, b))
+	return quotient, remainder
 }

@@ -42,7 +42,7 @@ func Define(m *asm.Module, functions []*ir.Func) error {
 // layOutFrame makes one object of all the function's local variables.
 func layOutFrame(f *ir.Func) {
 	frame := &ir.Object{}
-	placed := map[*ir.Object]int{}
+	placed := map[*ir.Object]int{} // the offset of each
 	for operand := range f.Operands {
 		o := (*operand).Object
 		if o == nil || o.Symbol != nil {

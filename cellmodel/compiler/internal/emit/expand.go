@@ -14,6 +14,7 @@ type expander struct {
 	aligned map[*ir.Value]bool
 }
 
+// expand rewrites a function's operations as ones that selectInstructions knows.
 func expand(f *ir.Func) {
 	f.Loops()
 	x := expander{aligned: map[*ir.Value]bool{}}
@@ -28,6 +29,7 @@ func expand(f *ir.Func) {
 	})
 }
 
+// expand returns what to use for a value, or nil if it needs no expanding yet.
 func (x *expander) expand(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.Mul:
@@ -44,7 +46,8 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 		return x.element(v.Args[0], x.Const(v.Int), v.Memory)
 	case ir.Insert:
 		size := v.Memory.Size
-		return x.WideInst(isa.Shufb, 0, x.lowBytes(v.Args[1], size), v.Args[0], x.insertion(x.Const(v.Int), size))
+		element := x.lowBytes(v.Args[1], size)
+		return x.WideInst(isa.Shufb, 0, element, v.Args[0], x.insertion(x.Const(v.Int), size))
 	case ir.Join:
 		const high, low = 0x00010203, 0x10111213 // the preferred slots of shufb's two sources
 		return x.WideInst(isa.Shufb, 0, v.Args[0], v.Args[1], x.Words(high, low, high, low))
@@ -59,10 +62,10 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 // expandSimple is expand for the operations whose expansions need no more expanding.
 func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 	switch v.Op {
-	case ir.Shr:
-		return x.Inst(isa.Rotm, 0, v.Args[0], x.Op(ir.Sub, x.Const(0), v.Args[1]))
+	case ir.Shr: // the SPU shifts right by minus the count
+		return x.Inst(isa.Rotm, 0, v.Args[0], x.Negate(v.Args[1]))
 	case ir.Sar:
-		return x.Inst(isa.Rotma, 0, v.Args[0], x.Op(ir.Sub, x.Const(0), v.Args[1]))
+		return x.Inst(isa.Rotma, 0, v.Args[0], x.Negate(v.Args[1]))
 	case ir.SignExtend:
 		half := v.Args[0]
 		if v.Int == 1 {
@@ -71,13 +74,15 @@ func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 		return x.Inst(isa.Xshw, 0, half)
 	case ir.Select:
 		if v.Wide {
-			return x.WideInst(isa.Selb, 0, v.Args[2], v.Args[1], x.WideInst(isa.Fsm, 0, v.Args[0]))
+			mask := x.WideInst(isa.Fsm, 0, v.Args[0]) // the condition, in every word
+			return x.WideInst(isa.Selb, 0, v.Args[2], v.Args[1], mask)
 		}
 	}
 	return nil
 }
 
-// check makes a bounds check one halt, if the length is a constant or is the same throughout a loop.
+// check makes a bounds check one halt, if the length is a constant or is the same throughout a loop. A halt can test
+// for index > length-1 but not for index >= length. The test for a length of zero then folds, or leaves the loop.
 func (x *expander) check(v *ir.Value) *ir.Value {
 	test := v.Args[0]
 	if test.Op != ir.LessU {
@@ -89,14 +94,20 @@ func (x *expander) check(v *ir.Value) *ir.Value {
 	if length.Op != ir.Const && !isInvariant {
 		return nil
 	}
-	unless := func(fails *ir.Value) *ir.Value {
+	failIf := func(fails *ir.Value) *ir.Value {
 		return x.New(ir.Value{Op: ir.Check, Args: []*ir.Value{x.Not(fails)}, Fault: v.Fault, Foreseen: v.Foreseen})
 	}
-	unless(x.WithConst(ir.Eq, length, 0))
-	return unless(x.Op(ir.LessU, x.WithConst(ir.Add, length, -1), index))
+	failIf(x.IsZero(length))
+	last := x.WithConst(ir.Add, length, -1)
+	return failIf(x.Op(ir.LessU, last, index))
 }
 
-var halfwords = ir.RangeOfSize(2, false)
+const halfwordBits = ir.ByteBits * ir.Halfword
+
+var (
+	signedHalfwords   = ir.RangeOfSize(ir.Halfword, true)
+	unsignedHalfwords = ir.RangeOfSize(ir.Halfword, false)
+)
 
 // multiply builds a product from those of halfwords, which are all that the SPU has, or from shifts.
 func (x *expander) multiply(a, b *ir.Value) *ir.Value {
@@ -108,13 +119,12 @@ func (x *expander) multiply(a, b *ir.Value) *ir.Value {
 			return product
 		}
 	}
-	signed := ir.RangeOfSize(2, true)
-	if a.Range.Within(signed) && b.Range.Within(signed) {
+	if a.Range.Within(signedHalfwords) && b.Range.Within(signedHalfwords) {
 		return x.Inst(isa.Mpy, 0, a, b)
 	}
-	var cross *ir.Value
+	var cross *ir.Value // the products of one's upper half and the other's lower, shifted into place
 	for _, factors := range [][2]*ir.Value{{a, b}, {b, a}} {
-		if !factors[0].Range.Within(halfwords) {
+		if !factors[0].Range.Within(unsignedHalfwords) {
 			cross = x.sum(cross, x.Inst(isa.Mpyh, 0, factors[0], factors[1]))
 		}
 	}
@@ -131,7 +141,7 @@ func (x *expander) sum(a, b *ir.Value) *ir.Value {
 
 // multiplyByShifts returns a product by the sum or the difference of two powers of two, or else nil.
 func (x *expander) multiplyByShifts(a *ir.Value, n uint32) *ir.Value {
-	lowest := n & -n
+	lowest := n & -n // of its bits
 	shifted := func(power uint32) *ir.Value { return x.WithConst(ir.Shl, a, int32(bits.TrailingZeros32(power))) }
 	switch {
 	case bits.OnesCount32(n-lowest) <= 1:
@@ -144,17 +154,18 @@ func (x *expander) multiplyByShifts(a *ir.Value, n uint32) *ir.Value {
 
 // multiplyHigh builds the upper word of an unsigned product from the four products of halfwords.
 func (x *expander) multiplyHigh(a, b *ir.Value) *ir.Value {
-	upper := func(v *ir.Value) *ir.Value { return x.WithConst(ir.Shr, v, 16) }
-	product := func(p, q *ir.Value) *ir.Value {
+	upper := func(v *ir.Value) *ir.Value { return x.WithConst(ir.Shr, v, halfwordBits) }
+	product := func(p, q *ir.Value) *ir.Value { // of their lower halves
 		if p.Is(0) || q.Is(0) {
 			return x.Const(0)
 		}
 		return x.Inst(isa.Mpyu, 0, p, q)
 	}
+	// These two make up the middle 32 bits of the product.
 	first := x.Op(ir.Add, product(upper(a), b), upper(product(a, b)))
 	second := product(a, upper(b))
 	uppers := x.Inst(isa.Mpyhhu, 0, a, b)
-	carry := x.WithConst(ir.Shl, x.Op(ir.Carry, first, second), 16)
+	carry := x.WithConst(ir.Shl, x.Op(ir.Carry, first, second), halfwordBits)
 	high := x.Op(ir.Add, uppers, carry)
 	return x.Op(ir.Add, high, upper(x.Op(ir.Add, first, second)))
 }

@@ -43,9 +43,12 @@ var (
 	}
 )
 
-// useImmediate saves an instruction's constant its register, if it can.
+// useImmediate turns an instruction whose operand is a small constant into its immediate form, if it has one.
 func useImmediate(v *ir.Value) {
-	const countLimit, immediateLimit = 1 << 6, 1 << 9 // of signed fields of 7 and 10 bits
+	const (
+		countLimit     = 1 << 6 // of a signed field of 7 bits
+		immediateLimit = 1 << 9 // and of 10
+	)
 	if commutativeForms[v.Inst] != nil && v.Args[0].Op == ir.Const {
 		slices.Reverse(v.Args)
 	}
@@ -65,8 +68,9 @@ func useImmediate(v *ir.Value) {
 
 // laneOf returns the signed number that a value has in each of its lanes of some bytes, if there is one.
 func laneOf(v *ir.Value, bytes int) (n int32, ok bool) {
-	unused := 32 - 8*bytes
+	unused := ir.WordBits - ir.ByteBits*bytes
 	word := uint32(v.Int)
-	lanesAlike := bits.RotateLeft32(word, 8*bytes) == word
-	return (v.Int << unused) >> unused, v.Op == ir.Const && lanesAlike
+	lanesAlike := bits.RotateLeft32(word, ir.ByteBits*bytes) == word
+	n = (v.Int << unused) >> unused
+	return n, v.Op == ir.Const && lanesAlike
 }

@@ -10,7 +10,7 @@ import (
 // A layout is the order of a function's blocks in the local store.
 type layout struct {
 	blocks []*ir.Block
-	index  map[*ir.Block]int
+	index  map[*ir.Block]int // in blocks
 	// tight are the loops whose one hint runs before them.
 	tight map[*ir.Loop]bool
 }
@@ -26,7 +26,7 @@ func layOutBlocks(f *ir.Func) *layout {
 		}
 	}
 	for _, b := range f.Blocks {
-		if b.Loop != nil && b.Loop.Header == b {
+		if b.IsHeader() {
 			l.tight[b.Loop] = l.isTight(b.Loop)
 		}
 	}
@@ -42,16 +42,16 @@ func (l *layout) isPlaced(b *ir.Block) bool {
 func (l *layout) bestSuccessor(b *ir.Block) *ir.Block {
 	var best *ir.Block
 	for _, s := range b.Succs {
-		if !l.isPlaced(s) && (best == nil || appeal(b, s) > appeal(b, best)) {
+		if !l.isPlaced(s) && (best == nil || edgeWeight(b, s) > edgeWeight(b, best)) {
 			best = s
 		}
 	}
 	return best
 }
 
-// appeal is an edge's probability, raised for a block that no other leads to. Out of line, that would also need a
-// branch back.
-func appeal(from, to *ir.Block) float64 {
+// edgeWeight is an edge's probability, raised if it leads to the body of an if with no else. Out of line, that block
+// would also need a branch back.
+func edgeWeight(from, to *ir.Block) float64 {
 	const ownBlock = 1.7 // the factor by which it is raised
 	if len(to.Preds) == 1 && slices.Contains(to.Succs, from.Other(to)) {
 		return ownBlock * from.Probability(to)
@@ -61,14 +61,15 @@ func appeal(from, to *ir.Block) float64 {
 
 // next returns the block after one, or nil.
 func (l *layout) next(b *ir.Block) *ir.Block {
-	if i := l.index[b] + 1; i < len(l.blocks) {
+	i := l.index[b] + 1
+	if i < len(l.blocks) {
 		return l.blocks[i]
 	}
 	return nil
 }
 
-// isTight reports whether a loop should have no hint but that of its latch.
-// A trip of a longer one has time for its own.
+// isTight reports whether a loop should have no hint but that of its latch, which can then run once, before the loop.
+// In a longer loop, each trip has time to hint every likely branch.
 func (l *layout) isTight(loop *ir.Loop) bool {
 	const longest = 30 // instructions
 	if !loop.Innermost || loop.Calls() || l.index[loop.Latch] < l.index[loop.Header] {
@@ -84,11 +85,11 @@ func (l *layout) isTight(loop *ir.Loop) bool {
 	return size <= longest || loop.Header == loop.Latch
 }
 
-// hint returns that of a branch, which is taken with some probability.
+// hint says how to announce a branch, which is taken with some probability.
 func (l *layout) hint(from, to *ir.Block, taken float64) asm.Hint {
 	loop := from.Loop
 	switch {
-	case taken <= 0.5:
+	case taken <= ir.EvenOdds:
 		return asm.NoHint
 	case !l.tight[loop] || !loop.Contains(to):
 		return asm.NearHint

@@ -13,13 +13,16 @@ import (
 // inQuadword masks those four bits.
 const inQuadword = isa.Quadword - 1
 
+// quadwordShift is how many they are.
+const quadwordShift = 4
+
 // isAligned reports whether a word is known to be a multiple of 16.
 func (x *expander) isAligned(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Address, ir.Const:
 		return v.Int%isa.Quadword == 0
 	case ir.Shl:
-		return v.Args[1].Op == ir.Const && v.Args[1].Int >= 4
+		return v.Args[1].Op == ir.Const && v.Args[1].Int >= quadwordShift
 	case ir.Index:
 		return x.aligned[v] || (x.isAligned(v.Args[0]) && x.isAligned(v.Args[1]))
 	}
@@ -48,19 +51,20 @@ func (x *expander) plusLowBits(v *ir.Value, n int32) *ir.Value {
 	return x.WithConst(ir.Add, base, (offset+n)&inQuadword)
 }
 
-// The forms of a load or a store.
+// An addressing has the forms of a load or a store: from a register plus a constant, from the sum of two registers, and
+// at a distance from the instruction.
 type addressing struct{ displaced, indexed, relative isa.Op }
 
 var (
-	loads  = addressing{isa.Lqd, isa.Lqx, isa.Lqr}
-	stores = addressing{isa.Stqd, isa.Stqx, isa.Stqr}
+	loads  = addressing{displaced: isa.Lqd, indexed: isa.Lqx, relative: isa.Lqr}
+	stores = addressing{displaced: isa.Stqd, indexed: isa.Stqx, relative: isa.Stqr}
 )
 
 // quadword returns an instruction that accesses the quadword around an address, with its operands for that.
 func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 	const (
 		nearCode        = 1024 // bytes: the largest variable that the linker is sure to keep within reach
-		maxDisplacement = 8192
+		maxDisplacement = 8192 // bytes: the first that lqd and stqd cannot hold
 	)
 	base, offset := address.SplitConstant()
 	if base.Op == ir.Address {
@@ -112,10 +116,11 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	address := v.Args[0]
 	base, offset := address.SplitConstant()
 	slot := int32(ir.PreferredOffset(v.Memory.Size))
-	if offset&inQuadword != slot || (base == address && slot != 0) {
+	if (offset&inQuadword) != slot || (base == address && slot != 0) {
 		return address
 	}
-	if v.Memory.Size < isa.Quadword && v.Memory.Place > 0 && base.Op != ir.Select && slot == 0 {
+	isField := v.Memory.Size < isa.Quadword && v.Memory.Place > 0
+	if isField && base.Op != ir.Select && slot == 0 {
 		x.aligned[base] = true // it points to a padded struct
 	}
 	return x.WithConst(ir.Index, address, -slot)
@@ -127,7 +132,7 @@ func (x *expander) load(v *ir.Value) *ir.Value {
 	a := v.Access.(access)
 	switch {
 	case m.Whole && m.Signed():
-		return x.extend(x.loadQuadword(x.wholeAddress(v), a), m)
+		return x.Narrow(x.loadQuadword(x.wholeAddress(v), a), m)
 	case m.Whole || (m.Size == isa.Quadword && x.isAligned(address)):
 		return x.loadQuadword(x.wholeAddress(v), a)
 	case m.Size < isa.Quadword:
@@ -137,36 +142,29 @@ func (x *expander) load(v *ir.Value) *ir.Value {
 	left := x.loadQuadword(address, a)
 	right := x.loadQuadword(x.WithConst(ir.Index, address, isa.Quadword-1), a)
 	start := x.WithConst(ir.And, x.lowBits(address), inQuadword)
-	everywhere := x.WideInst(isa.Shufb, 0, start, start, x.Const(0x03030303))
-	pattern := x.WideInst(isa.A, 0, everywhere, x.Words(0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f))
+	const lowByteEverywhere = 0x03030303 // as a pattern of shufb
+	starts := x.WideInst(isa.Shufb, 0, start, start, x.Const(lowByteEverywhere))
+	ascending := x.Quad([16]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
+	pattern := x.WideInst(isa.A, 0, starts, ascending)
 	return x.WideInst(isa.Shufb, 0, left, right, pattern)
 }
 
 // element returns the scalar that starts at a byte of a quadword, given modulo 16.
 func (x *expander) element(quad, position *ir.Value, m ir.Memory) *ir.Value {
 	rotated := func(bytes *ir.Value) *ir.Value {
-		if bytes.Op == ir.Const && bytes.Int&inQuadword == 0 {
+		if bytes.Op == ir.Const && bytes.Int%isa.Quadword == 0 {
 			return quad
 		}
 		return x.WideInst(isa.Rotqby, 0, quad, bytes)
 	}
 	if m.Size == 1 && m.Signed() { // one shift does the work of three instructions
-		return x.WithConst(ir.Sar, rotated(position), 24)
+		return x.WithConst(ir.Sar, rotated(position), ir.WordBits-ir.ByteBits)
 	}
-	return x.extend(rotated(x.plusLowBits(position, -int32(ir.PreferredOffset(m.Size)))), m)
+	toPreferredSlot := x.plusLowBits(position, -int32(ir.PreferredOffset(m.Size)))
+	return x.Narrow(rotated(toPreferredSlot), m)
 }
 
-// extend makes a word of a narrow scalar in the preferred slot.
-func (x *expander) extend(v *ir.Value, m ir.Memory) *ir.Value {
-	switch {
-	case m.Size >= 4:
-		return v
-	case m.Signed():
-		return x.New(ir.Value{Op: ir.SignExtend, Args: []*ir.Value{v}, Int: int32(m.Size)})
-	}
-	return x.WithConst(ir.And, v, 1<<(8*m.Size)-1)
-}
-
+// insertions are the instructions that make an insertion's pattern, by the scalar's size in bytes.
 var insertions = map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}
 
 // insertion returns the shuffle pattern that puts a scalar at a byte of a quadword.
@@ -183,8 +181,9 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 	contents := v.Args[1]
 	m := v.Memory
 	a := v.Access.(access)
+	wholeVector := m.Size == isa.Quadword && (v.Int == 0 || v.Int == allBytes)
 	switch {
-	case m.Whole || (m.Size == isa.Quadword && x.isAligned(address) && (v.Int == 0 || v.Int == allBytes)):
+	case m.Whole || (wholeVector && x.isAligned(address)):
 		return x.storeQuadword(x.wholeAddress(v), contents, a)
 	case v.Int != 0 || m.Size == isa.Quadword:
 		return x.storeBytes(address, contents, cmp.Or(v.Int, allBytes), a)
@@ -203,8 +202,9 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 	start := x.WithConst(ir.And, position, inQuadword)
 	rotated := vector
 	if !start.Is(0) {
-		rotated = x.WideInst(isa.Rotqby, 0, vector, x.Op(ir.Sub, x.Const(0), position))
+		rotated = x.WideInst(isa.Rotqby, 0, vector, x.Negate(position))
 	}
+	// chosen returns a mask of bytes, from one of bits that it first moves to the store's place in its quadword.
 	chosen := func(mask int32) *ir.Value { return x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(mask), start)) }
 	inFirst := chosen(mask)
 	first := x.WideInst(isa.Selb, 0, x.loadQuadword(address, a), rotated, inFirst)
@@ -215,7 +215,7 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 		if mask == allBytes {
 			x.storeQuadword(end, x.WideInst(isa.Selb, 0, rotated, old, inFirst), a)
 		} else {
-			x.storeQuadword(end, x.WideInst(isa.Selb, 0, old, rotated, chosen(mask<<16)), a)
+			x.storeQuadword(end, x.WideInst(isa.Selb, 0, old, rotated, chosen(mask<<isa.Quadword)), a)
 		}
 	}
 	return x.storeQuadword(address, first, a)
@@ -223,12 +223,12 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 
 // lowBytes returns the simplest word that ends with the same bytes as another, for a narrow store.
 func (x *expander) lowBytes(v *ir.Value, size int) *ir.Value {
-	if size >= 4 {
+	if size >= ir.Word {
 		return v
 	}
-	needed := (int32(1) << (8 * size)) - 1
+	needed := ir.LowBytes(size)
 	switch {
-	case v.Op == ir.And && v.Args[1].Op == ir.Const && v.Args[1].Int&needed == needed,
+	case v.Op == ir.And && v.Args[1].Op == ir.Const && (v.Args[1].Int&needed) == needed,
 		v.Op == ir.SignExtend && int(v.Int) >= size:
 		return x.lowBytes(v.Args[0], size)
 	case v.Op == ir.Add && v.Args[1].Op == ir.Const:

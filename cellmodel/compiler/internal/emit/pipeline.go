@@ -7,8 +7,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// writePipelined offers the builder a loop's body to overlap, without the test that ends it and the foreseen checks.
-// The loop's variables are in the registers by which they enter it.
+// writePipelined asks the builder to overlap a number of trips of a loop whose body is one block. It leaves out the
+// test that ends the loop, and the checks that are Foreseen. The loop's variables stay in the registers by which they
+// enter it.
 func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	loop := body.Loop
 	if loop == nil || loop.Header != body || loop.Latch != body || (trips.Op == ir.Const && trips.Int <= 0) {
@@ -29,13 +30,13 @@ func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	clear(w.constants)
 }
 
-// neededValues returns those of a loop's body on which its effects and its variables depend.
+// neededValues returns the values of a loop's body on which its effects and its variables depend.
 func neededValues(body *ir.Block) []*ir.Value {
 	needed := map[*ir.Value]bool{}
 	for _, phi := range body.Phis {
 		needed[body.Loop.Next(phi)] = true
 	}
-	values := withStepsLast(body, true)
+	values := withStepsLast(body, branchOmitted)
 	for _, v := range slices.Backward(values) {
 		needed[v] = needed[v] || (v.HasEffect() && !v.Foreseen)
 		for _, arg := range v.Args {

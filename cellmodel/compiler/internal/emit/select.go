@@ -13,7 +13,8 @@ func selectInstructions(f *ir.Func) {
 	f.Loops()
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Succs) == 2 {
-			if test := b.Controls[0]; test.Op == ir.Eq && test.Args[1].Is(0) {
+			test := b.Controls[0]
+			if test.Op == ir.Eq && test.Args[1].Is(0) {
 				b.Invert(test.Args[0])
 			}
 		}
@@ -28,23 +29,28 @@ func selectInstructions(f *ir.Func) {
 	f.RemoveDeadValues()
 }
 
-// The instruction for each operation that has one. Some take their operands the other way round.
+// The instruction for each operation that has one.
 var (
 	direct = map[ir.Op]isa.Op{
 		ir.Add: isa.A, ir.Index: isa.A, ir.Carry: isa.Cg, ir.And: isa.And, ir.Or: isa.Or, ir.Xor: isa.Xor,
 		ir.Shl: isa.Shl, ir.Eq: isa.Ceq,
 	}
-	reversed     = map[ir.Op]isa.Op{ir.Sub: isa.Sf, ir.Less: isa.Cgt, ir.LessU: isa.Clgt, ir.Select: isa.Selb}
+	// These take their operands in the opposite order.
+	reversed = map[ir.Op]isa.Op{ir.Sub: isa.Sf, ir.Less: isa.Cgt, ir.LessU: isa.Clgt, ir.Select: isa.Selb}
+	// These complement their second operand.
 	complemented = map[ir.Op]isa.Op{ir.And: isa.Andc, ir.Or: isa.Orc}
-	halts        = map[ir.Op]isa.Op{ir.Eq: isa.Heq, ir.Less: isa.Hgt, ir.LessU: isa.Hlgt}
+	// These halt if a comparison holds, and take their operands in the opposite order.
+	halts = map[ir.Op]isa.Op{ir.Eq: isa.Heq, ir.Less: isa.Hgt, ir.LessU: isa.Hlgt}
 )
 
+// become makes a value an instruction, of kind Machine or System.
 func become(v *ir.Value, kind ir.Op, op isa.Op, args ...*ir.Value) {
 	v.Op = kind
 	v.Inst = op
 	v.Args = args
 }
 
+// selectFor makes a value an instruction, if it is an operation that has one.
 func selectFor(f *ir.Func, v *ir.Value) {
 	if op, ok := complemented[v.Op]; ok {
 		for i, arg := range v.Args {
@@ -63,7 +69,7 @@ func selectFor(f *ir.Func, v *ir.Value) {
 	case v.Op == ir.Check && v.Args[0].Negated() != nil && halts[v.Args[0].Negated().Op] != 0:
 		failure := v.Args[0].Negated()
 		become(v, ir.System, halts[failure.Op], failure.Args[1], failure.Args[0])
-	case v.Op == ir.Check || v.Op == ir.NilCheck:
+	case v.IsCheck():
 		become(v, ir.System, isa.Heq, v.Args[0], f.Const(0))
 	}
 }

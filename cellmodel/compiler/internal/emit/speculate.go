@@ -17,7 +17,7 @@ func speculate(f *ir.Func) {
 		}
 		idle := waitFor(b.Controls[0], b, 0) - len(b.Values)/2 // cycles, if the values issue in pairs
 		for _, s := range b.Succs {
-			if len(s.Preds) == 1 && s.Loop == b.Loop && b.Probability(s) >= 0.5 {
+			if len(s.Preds) == 1 && s.Loop == b.Loop && b.Probability(s) >= ir.EvenOdds {
 				idle = moveUp(s, b, idle)
 			}
 		}
@@ -26,7 +26,7 @@ func speculate(f *ir.Func) {
 
 // waitFor estimates the cycles from the start of a block until a value is ready.
 func waitFor(v *ir.Value, b *ir.Block, depth int) int {
-	const deepest = 5
+	const deepest = 5 // arguments of arguments
 	if v.Block != b || v.Op == ir.Phi || depth == deepest {
 		return 0
 	}
@@ -44,19 +44,26 @@ func latency(v *ir.Value) int {
 	return isa.CellBE.FixedLatency
 }
 
-// moveUp moves some of the computations that need nothing from their block, and returns how many more would fit.
+// moveUp moves as many as room of the computations that need nothing from their block, and returns the room left.
 func moveUp(from, to *ir.Block, room int) int {
 	isLocal := func(v *ir.Value) bool { return v.Block == from }
-	from.Values = slices.DeleteFunc(from.Values, func(v *ir.Value) bool {
+	canMove := func(v *ir.Value) bool {
 		stalls := v.Op == ir.Machine && v.Inst.Info().Class == isa.Double
-		if room <= 0 || !v.IsPure() || stalls || slices.ContainsFunc(v.Args, isLocal) ||
-			slices.ContainsFunc(v.Args, isSlow(to)) {
+		if !v.IsPure() || stalls || slices.ContainsFunc(v.Args, isLocal) {
 			return false
 		}
-		to.Append(v)
-		room--
-		return true
-	})
+		return !slices.ContainsFunc(v.Args, isSlow(to))
+	}
+	stay := from.Values[:0]
+	for _, v := range from.Values {
+		if room > 0 && canMove(v) {
+			to.Append(v)
+			room--
+		} else {
+			stay = append(stay, v)
+		}
+	}
+	from.Values = stay
 	return room
 }
 

@@ -10,8 +10,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// countTrips prepares simple counted loops for software pipelining. It computes before each how many trips are sure to
-// go round again, to pass their bounds checks, and to keep out of each other's way in memory. Those may be overlapped.
+// countTrips prepares simple counted loops for software pipelining. Before each, it computes how many trips are sure to
+// be followed by another, to pass their bounds checks, and not to depend on each other through memory. Those may be
+// overlapped.
 func countTrips(f *ir.Func) {
 	const largest = 150 // values
 	for _, l := range f.Loops() {
@@ -31,10 +32,11 @@ func countTrips(f *ir.Func) {
 	}
 }
 
+// A tripCounter computes, in a loop's preheader, how many of its trips may be overlapped.
 type tripCounter struct {
 	*opt.Inductions
 	body  *ir.Block
-	count *ir.Value
+	count *ir.Value // so far
 }
 
 // tripsWhile returns a number of trips, from the first, in which a comparison surely has a result. It is nil if there
@@ -60,14 +62,15 @@ func (c *tripCounter) tripsWhile(test *ir.Value, result bool) *ir.Value {
 		low, high = high, low
 	}
 	// One side must stand still and the other move towards it, so that neither wraps round.
-	closing := low.Step.Int - high.Step.Int
+	closing := low.Step.Int - high.Step.Int // by how much the gap shrinks per trip
 	if closing <= 0 || (low.Step.Int != 0 && high.Step.Int != 0) {
 		return nil
 	}
 	gap := c.Op(ir.Sub, high.Initial, low.Initial)
 	shift := bits.Len32(uint32(closing - 1)) // divides by closing, rounded up to a power of two
 	trips := c.WithConst(ir.Sar, gap, int32(shift))
-	return c.Op(ir.And, trips, c.Op(op, low.Initial, high.Initial))
+	holdsAtFirst := c.Op(op, low.Initial, high.Initial)
+	return c.Op(ir.And, trips, holdsAtFirst)
 }
 
 // foreseeChecks cuts the count down to the trips that pass each check that can be foreseen.
@@ -79,8 +82,11 @@ func (c *tripCounter) foreseeChecks() {
 		if v.Args[0].Block != c.body {
 			c.require(v.Args[0])
 			v.Foreseen = true
-		} else if trips := c.tripsWhile(v.Args[0], true); trips != nil {
-			c.count = c.Select(c.Op(ir.Less, trips, c.count), trips, c.count, false)
+			continue
+		}
+		trips := c.tripsWhile(v.Args[0], true)
+		if trips != nil {
+			c.count = c.Select(c.Op(ir.Less, trips, c.count), trips, c.count)
 			v.Foreseen = true
 		}
 	}
@@ -93,13 +99,12 @@ func (c *tripCounter) require(condition *ir.Value) { c.count = c.Op(ir.And, c.co
 type stream struct {
 	*reference
 	start  *ir.Value // its first address
-	step   int
-	stores bool
+	step   int       // bytes per trip
+	stores bool      // it is a store, and not a load
 }
 
-// separateStreams finds the references that can be told not to meet while their trips are in flight together.
-func (c *tripCounter) separateStreams() {
-	const mostTests = 6
+// streams returns the loop's references that move by a constant.
+func (c *tripCounter) streams() []stream {
 	var streams []stream
 	for _, v := range c.body.Values {
 		if v.Access == nil {
@@ -115,6 +120,14 @@ func (c *tripCounter) separateStreams() {
 			})
 		}
 	}
+	return streams
+}
+
+// separateStreams notes which streams cannot meet while their trips are in flight together. Where only the addresses
+// can tell, it requires them to be apart.
+func (c *tripCounter) separateStreams() {
+	const mostTests = 6 // of addresses, before the loop
+	streams := c.streams()
 	tests := 0
 	for i, x := range streams {
 		for _, y := range streams[:i+1] {
@@ -125,7 +138,7 @@ func (c *tripCounter) separateStreams() {
 			span := max(x.Offset+x.Size, y.Offset+y.Size) - min(x.Offset, y.Offset)
 			related := x.SameBase(y.Location)
 			switch {
-			case related && span <= stride:
+			case related && span <= stride: // each trip stays within its own stride
 			case related || tests == mostTests:
 				continue
 			default:
@@ -140,12 +153,13 @@ func (c *tripCounter) separateStreams() {
 
 // requireApart tests that two streams are far from each other, or else the very same.
 func (c *tripCounter) requireApart(x, y stream, stride int) {
+	// window is the most bytes that the trips in flight can span.
 	window := int32(min(asm.MaxOverlap*stride+isa.Quadword, ir.MaxLength))
 	distance := c.Op(ir.Sub, x.start, y.start)
 	near := c.WithConst(ir.LessU, c.WithConst(ir.Add, distance, window), 2*window) // on either side
 	apart := c.Not(near)
 	if max(x.Size, y.Size) <= stride {
-		apart = c.Op(ir.Or, apart, c.WithConst(ir.Eq, distance, 0))
+		apart = c.Op(ir.Or, apart, c.IsZero(distance))
 	}
 	c.require(apart)
 }

@@ -18,17 +18,22 @@ type writer struct {
 	source   *ir.Func
 	pool     pool
 	labels   map[*ir.Block]*asm.Label
-	regs     []asm.Reg // by ID
-	incoming map[*ir.Value]asm.Reg
+	regs     []asm.Reg             // by ID
+	incoming map[*ir.Value]asm.Reg // for each phi, the register to which its predecessors move
 	// constants are those that the present block has made since its last call.
 	constants map[*ir.Value]asm.Reg
 }
 
 func newWriter(f *ir.Func, out *asm.Function, pool pool, order *layout) *writer {
 	w := &writer{
-		Function: out, layout: order, source: f, pool: pool,
-		labels: map[*ir.Block]*asm.Label{}, regs: make([]asm.Reg, f.NumValues()),
-		incoming: map[*ir.Value]asm.Reg{}, constants: map[*ir.Value]asm.Reg{},
+		Function:  out,
+		layout:    order,
+		source:    f,
+		pool:      pool,
+		labels:    map[*ir.Block]*asm.Label{},
+		regs:      make([]asm.Reg, f.NumValues()),
+		incoming:  map[*ir.Value]asm.Reg{},
+		constants: map[*ir.Value]asm.Reg{},
 	}
 	out.At(f.Pos)
 	for _, b := range f.Blocks {
@@ -100,7 +105,7 @@ func (w *writer) writeBlock(b *ir.Block) {
 	for _, phi := range b.Phis {
 		w.Move(w.reg(phi), w.incoming[phi])
 	}
-	for _, v := range withStepsLast(b, false) {
+	for _, v := range withStepsLast(b, branchKept) {
 		w.writeValue(v)
 	}
 	w.At(b.Pos)
@@ -113,6 +118,12 @@ func (w *writer) enter(from, to *ir.Block) {
 		w.assign(w.incoming[phi], phi.Args[to.PredIndex(from)])
 	}
 }
+
+// What becomes of a latch's branch, for withStepsLast.
+const (
+	branchKept    = false
+	branchOmitted = true
+)
 
 // withStepsLast orders a block's values so that the next value of a loop's variable is computed as late as it can be.
 // It can then take the variable's own register. Where that would hold up the branch, it is done only if the branch is
@@ -132,6 +143,11 @@ func withStepsLast(b *ir.Block, withoutBranch bool) []*ir.Value {
 	if len(b.Succs) == 2 && b.Controls[0].Block == b && b.Controls[0].IsPure() {
 		late[b.Controls[0]] = true
 	}
+	return postpone(b.Values, late)
+}
+
+// postpone orders values so that each of the late ones comes just before its first use, or else at the end.
+func postpone(values []*ir.Value, late map[*ir.Value]bool) []*ir.Value {
 	var order []*ir.Value
 	var add func(*ir.Value)
 	add = func(v *ir.Value) {
@@ -144,7 +160,7 @@ func withStepsLast(b *ir.Block, withoutBranch bool) []*ir.Value {
 		order = append(order, v)
 	}
 	var postponed []*ir.Value
-	for _, v := range b.Values {
+	for _, v := range values {
 		if late[v] {
 			postponed = append(postponed, v)
 		} else {
@@ -170,14 +186,14 @@ func (w *writer) writeValue(v *ir.Value) {
 	const libraryCall = 0x2100 // the stop code for C99's functions
 	w.At(v.Pos)
 	switch {
-	case v.Op == ir.Param || v.Op == ir.Result || v.Op == ir.Trips:
+	case v.Op == ir.Param || v.Op == ir.Result || v.Op == ir.Trips: // these are written with the entry, call or loop
 	case v.Op == ir.Call:
 		w.writeCall(v)
 	case v.Op != ir.Machine && v.Op != ir.System:
 		panic("emit: " + v.Op.String() + " is not an instruction")
 	case v.Inst == isa.Stop:
 		w.LibraryCall(libraryCall, int(v.Int), v.Args[0].Object.Symbol)
-	case v.Inst == 0:
+	case v.Inst == 0: // from placeConstants
 		w.makeConstant(w.reg(v), v.Args[0])
 	default:
 		w.writeInstruction(v)
@@ -189,7 +205,8 @@ func (w *writer) writeInstruction(v *ir.Value) {
 	if v.Object != nil {
 		in.Symbol = v.Object.Symbol
 	}
-	form, args := v.Inst.Info().Form, v.Args
+	form := v.Inst.Info().Form
+	args := v.Args
 	if form.ReadsRT && !form.WritesRT {
 		in.RT = w.reg(args[0])
 	}
@@ -228,10 +245,11 @@ func (w *writer) writeCall(v *ir.Value) {
 	clear(w.constants)
 }
 
+// writeEnding writes a block's return or its branches, with the moves for its successors' phis.
 func (w *writer) writeEnding(b *ir.Block) {
 	switch {
 	case b.Halts:
-		w.Jump(w.labels[b], asm.NoHint) // on the chip, a halt is not exact
+		w.Jump(w.labels[b], asm.NoHint) // to itself, since the chip may run on a little after a halt
 		return
 	case b.Returns():
 		w.Return(w.passed(b.Controls), asm.NearHint)
@@ -241,9 +259,11 @@ func (w *writer) writeEnding(b *ir.Block) {
 	next := w.next(b)
 	if len(b.Succs) == 2 {
 		// The conditional branch goes to the side that does not follow, or else to the likelier.
-		target, op := b.Succs[0], isa.Brnz
-		if target == next || (b.Succs[1] != next && b.Taken < 0.5) {
-			target, op = b.Succs[1], isa.Brz
+		target := b.Succs[0]
+		op := isa.Brnz
+		if target == next || (b.Succs[1] != next && b.Taken < ir.EvenOdds) {
+			target = b.Succs[1]
+			op = isa.Brz
 		}
 		taken := b.Probability(target)
 		w.enter(b, target)
@@ -251,8 +271,9 @@ func (w *writer) writeEnding(b *ir.Block) {
 		last = b.Other(target)
 	}
 	w.enter(b, last)
-	if i := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Trips }); i >= 0 {
-		w.writePipelined(last, b.Values[i].Args[0])
+	trips := slices.IndexFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.Trips })
+	if trips >= 0 {
+		w.writePipelined(last, b.Values[trips].Args[0])
 	}
 	if last != next {
 		w.Jump(w.labels[last], w.hint(b, last, 1))

@@ -9,6 +9,7 @@ package escape
 import (
 	"go/token"
 	"go/types"
+	"iter"
 	"maps"
 	"slices"
 
@@ -23,12 +24,15 @@ type place struct {
 	depth int // how many pointers lie between the parameter's own target and here, up to deepest
 }
 
+// The places that no parameter leads to.
 const (
 	closure = -1 // the function's free variables
-	globals = -2
+	globals = -2 // the package's variables
 	results = -3 // only ever the holder of a pointer
-	deepest = 2  // stands for all greater depths too
 )
+
+// deepest is the greatest depth of a place. It stands for all greater ones too.
+const deepest = 2
 
 // An effect says that a call may leave, in one place, a pointer to another.
 type effect struct{ holder, target place }
@@ -39,8 +43,13 @@ type object struct {
 	place    place
 }
 
+// objects is a set.
 type objects map[object]bool
 
+// only returns the set that has one place.
+func only(p place) objects { return objects{{place: p}: true} }
+
+// An analysis is what the graphs of all functions share.
 type analysis struct {
 	summaries map[*ssa.Function]map[effect]bool
 	// values are the functions that a call through a variable may reach.
@@ -72,6 +81,7 @@ func Find(functions []*ssa.Function) []ssa.Value {
 	return escaping
 }
 
+// usedAsValues returns the functions that some others name without calling them.
 func usedAsValues(functions []*ssa.Function) []*ssa.Function {
 	var values []*ssa.Function
 	for _, f := range functions {
@@ -94,17 +104,18 @@ func usedAsValues(functions []*ssa.Function) []*ssa.Function {
 type graph struct {
 	*analysis
 	function *ssa.Function
-	pointsTo map[ssa.Value]objects
-	holds    map[object]objects
-	grew     bool
+	pointsTo map[ssa.Value]objects // what each value may point to
+	holds    map[object]objects    // what the pointers within each object may point to
+	grew     bool                  // one of those sets has, in this round of solve
 }
 
+// solve applies the function's instructions until no set grows.
 func (g *graph) solve() {
 	for i, p := range g.function.Params {
-		g.flow(p, objects{{place: place{param: i}}: true})
+		g.flow(p, only(place{param: i}))
 	}
 	for _, v := range g.function.FreeVars {
-		g.flow(v, objects{{place: place{param: closure, depth: 1}}: true})
+		g.flow(v, only(place{param: closure, depth: 1}))
 	}
 	g.grew = true
 	for g.grew {
@@ -115,6 +126,7 @@ func (g *graph) solve() {
 	}
 }
 
+// apply adds the pointers that an instruction may make.
 func (g *graph) apply(in ssa.Instruction) {
 	switch in := in.(type) {
 	case *ssa.Alloc:
@@ -128,7 +140,7 @@ func (g *graph) apply(in ssa.Instruction) {
 		g.store(g.targets(in.Addr), g.targets(in.Val))
 	case *ssa.Return:
 		for _, result := range in.Results {
-			g.store(objects{{place: place{param: results}}: true}, g.targets(result))
+			g.store(only(place{param: results}), g.targets(result))
 		}
 	case *ssa.Call:
 		g.call(in)
@@ -141,6 +153,7 @@ func (g *graph) apply(in ssa.Instruction) {
 	}
 }
 
+// flowFromOperands lets a value point to all that its operands do.
 func (g *graph) flowFromOperands(v ssa.Value) {
 	if hasPointers(v.Type()) {
 		for _, operand := range v.(ssa.Instruction).Operands(nil) {
@@ -149,19 +162,22 @@ func (g *graph) flowFromOperands(v ssa.Value) {
 	}
 }
 
+// targets returns what a value may point to.
 func (g *graph) targets(v ssa.Value) objects {
 	if _, ok := v.(*ssa.Global); ok {
-		return objects{{place: place{param: globals}}: true}
+		return only(place{param: globals})
 	}
 	return g.pointsTo[v]
 }
 
+// flow lets a value point to more objects.
 func (g *graph) flow(to ssa.Value, from objects) {
 	if len(from) > 0 && hasPointers(to.Type()) {
 		g.pointsTo[to] = g.union(g.pointsTo[to], from)
 	}
 }
 
+// store lets some objects hold pointers to others.
 func (g *graph) store(holders, targets objects) {
 	if len(targets) == 0 {
 		return
@@ -174,6 +190,7 @@ func (g *graph) store(holders, targets objects) {
 	}
 }
 
+// union adds to a set, which may be nil, and notes whether it grew.
 func (g *graph) union(set, more objects) objects {
 	if set == nil {
 		set = objects{}
@@ -224,6 +241,7 @@ func (g *graph) call(call *ssa.Call) {
 	}
 }
 
+// applySummary gives a call its callee's effects. A callee that has no summary may only return its arguments.
 func (g *graph) applySummary(call *ssa.Call, callee *ssa.Function) {
 	summary, known := g.summaries[callee]
 	if !known {
@@ -244,7 +262,7 @@ func (g *graph) actual(call *ssa.Call, p place) objects {
 	var found objects
 	switch p.param {
 	case globals:
-		return objects{{place: p}: true}
+		return only(p)
 	case closure:
 		found = g.targets(call.Call.Value)
 	default:
@@ -275,7 +293,7 @@ func (g *graph) summarise() bool {
 	for holder, targets := range g.holds {
 		for target := range targets {
 			if holder.variable == nil && target.variable == nil {
-				summary[effect{holder.place, target.place}] = true
+				summary[effect{holder: holder.place, target: target.place}] = true
 			}
 		}
 	}
@@ -312,8 +330,11 @@ func Repeats(variable, other ssa.Value) bool {
 	if seen[start] {
 		return false
 	}
-	for pending := slices.Clone(start.Succs); len(pending) > 0; pending = pending[1:] {
-		if b := pending[0]; !seen[b] {
+	pending := slices.Clone(start.Succs)
+	for len(pending) > 0 {
+		b := pending[0]
+		pending = pending[1:]
+		if !seen[b] {
 			seen[b] = true
 			pending = append(pending, b.Succs...)
 		}
@@ -329,13 +350,20 @@ func hasPointers(t types.Type) bool {
 	case *types.Array:
 		return hasPointers(t.Elem())
 	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(t.Fields()), func(f *types.Var) bool { return hasPointers(f.Type()) })
+		return anyHasPointers(t.Fields())
 	case *types.Tuple:
-		return slices.ContainsFunc(slices.Collect(t.Variables()), func(v *types.Var) bool {
-			return hasPointers(v.Type())
-		})
+		return anyHasPointers(t.Variables())
 	}
 	return true
+}
+
+func anyHasPointers(variables iter.Seq[*types.Var]) bool {
+	for v := range variables {
+		if hasPointers(v.Type()) {
+			return true
+		}
+	}
+	return false
 }
 
 // holdsPointers reports whether a type is a slice whose elements have pointers.

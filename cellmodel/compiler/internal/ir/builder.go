@@ -2,11 +2,13 @@ package ir
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// A constantKey has the fields of Value that tell constants apart.
 type constantKey struct {
 	op     Op
 	n      int32
@@ -15,6 +17,7 @@ type constantKey struct {
 	fn     *Func
 }
 
+// constant returns the function's one value for a constant.
 func (f *Func) constant(key constantKey) *Value {
 	if key.op == Const {
 		return f.Const(key.n)
@@ -40,7 +43,7 @@ func (f *Func) Const(n int32) *Value {
 	if v := f.words[n]; v != nil {
 		return v
 	}
-	v := f.NewValue(Value{Op: Const, Int: n, Range: Range{int64(n), int64(n)}})
+	v := f.NewValue(Value{Op: Const, Int: n, Range: Range{Min: int64(n), Max: int64(n)}})
 	if f.words == nil {
 		f.words = map[int32]*Value{}
 	}
@@ -56,7 +59,7 @@ func (f *Func) Bool(holds bool) *Value { return f.Const(mask(holds)) }
 
 // Quad returns a quadword, in the SPU's byte order. One whose words are all alike is a Const.
 func (f *Func) Quad(bytes [16]byte) *Value {
-	wordsAlike := [12]byte(bytes[:]) == [12]byte(bytes[4:]) // each equals the next
+	wordsAlike := slices.Equal(bytes[:len(bytes)-Word], bytes[Word:]) // each equals the next
 	if wordsAlike {
 		return f.Const(int32(binary.BigEndian.Uint32(bytes[:])))
 	}
@@ -67,7 +70,7 @@ func (f *Func) Quad(bytes [16]byte) *Value {
 func (f *Func) Words(words ...uint32) *Value {
 	var bytes [16]byte
 	for i, w := range words {
-		binary.BigEndian.PutUint32(bytes[4*i:], w)
+		binary.BigEndian.PutUint32(bytes[Word*i:], w)
 	}
 	return f.Quad(bytes)
 }
@@ -97,7 +100,7 @@ func (v *Value) Contents() (bytes [16]byte, ok bool) {
 	case Quad:
 		return *v.Bytes, true
 	case Const:
-		for i := 0; i < len(bytes); i += 4 {
+		for i := 0; i < len(bytes); i += Word {
 			binary.BigEndian.PutUint32(bytes[i:], uint32(v.Int))
 		}
 		return bytes, true
@@ -124,11 +127,20 @@ func (b *Builder) Op(op Op, args ...*Value) *Value { return b.New(Value{Op: op, 
 // WithConst returns an operation on a word and a constant.
 func (b *Builder) WithConst(op Op, x *Value, n int32) *Value { return b.Op(op, x, b.Const(n)) }
 
+// Negate returns zero minus a word.
+func (b *Builder) Negate(x *Value) *Value { return b.Op(Sub, b.Const(0), x) }
+
+// IsZero returns whether a word is zero.
+func (b *Builder) IsZero(x *Value) *Value { return b.WithConst(Eq, x, 0) }
+
 // Not returns the complement of a word.
 func (b *Builder) Not(x *Value) *Value { return b.WithConst(Xor, x, -1) }
 
-// Select returns x if a condition is true, and otherwise y.
-func (b *Builder) Select(condition, x, y *Value, wide bool) *Value {
+// Select returns the word x if a condition is true, and otherwise y.
+func (b *Builder) Select(condition, x, y *Value) *Value { return b.SelectAny(condition, x, y, false) }
+
+// SelectAny is like Select, for values that may be wide.
+func (b *Builder) SelectAny(condition, x, y *Value, wide bool) *Value {
 	return b.New(Value{Op: Select, Args: []*Value{condition, x, y}, Wide: wide})
 }
 
@@ -143,10 +155,24 @@ func (b *Builder) WideInst(op isa.Op, imm int32, args ...*Value) *Value {
 	return b.New(Value{Op: Machine, Inst: op, Int: imm, Args: args, Wide: true})
 }
 
+// Narrow cuts a word down to the size of a scalar, and extends it again as the scalar's class says.
+func (b *Builder) Narrow(x *Value, to Memory) *Value {
+	switch {
+	case to.Size >= Word:
+		return x
+	case to.Signed():
+		return b.New(Value{Op: SignExtend, Args: []*Value{x}, Int: int32(to.Size)})
+	}
+	return b.WithConst(And, x, LowBytes(to.Size))
+}
+
+// LowBytes returns the mask of the last bytes of a word.
+func LowBytes(n int) int32 { return (1 << (ByteBits * n)) - 1 }
+
 // Extract returns the element at a byte of a quadword.
 func (b *Builder) Extract(quad *Value, offset int, m Memory) *Value {
 	m = Memory{Size: m.Size, Class: m.Class}
-	return b.New(Value{Op: Extract, Args: []*Value{quad}, Int: int32(offset), Memory: m, Wide: m.Size > 4})
+	return b.New(Value{Op: Extract, Args: []*Value{quad}, Int: int32(offset), Memory: m, Wide: m.Wide()})
 }
 
 // Insert returns a quadword with the element at a byte replaced.
@@ -160,19 +186,21 @@ func (b *Builder) Insert(quad, element *Value, offset, size int) *Value {
 	})
 }
 
-// Join returns a doubleword.
+// Join returns the doubleword that two words make.
 func (b *Builder) Join(high, low *Value) *Value {
 	return b.New(Value{Op: Join, Args: []*Value{high, low}, Wide: true})
 }
 
 // Split is the inverse of Join.
 func (b *Builder) Split(doubleword *Value) (high, low *Value) {
-	return b.Extract(doubleword, 0, Memory{Size: 4}), b.Extract(doubleword, 4, Memory{Size: 4})
+	high = b.Extract(doubleword, 0, Memory{Size: Word})
+	low = b.Extract(doubleword, Word, Memory{Size: Word})
+	return high, low
 }
 
 // Load returns what is at an address.
 func (b *Builder) Load(address *Value, m Memory) *Value {
-	return b.New(Value{Op: Load, Args: []*Value{address}, Memory: m, Wide: m.Size > 4})
+	return b.New(Value{Op: Load, Args: []*Value{address}, Memory: m, Wide: m.Wide()})
 }
 
 // Store writes x at an address.
@@ -216,8 +244,9 @@ func (b *Builder) Add(v *Value) *Value {
 	return v
 }
 
-// Rewrite takes each value but the phis out of its block, after those that dominate it, and puts in its place what
-// replace builds. If that returns nil, or is nil, the value itself is added again.
+// Rewrite visits each value but the phis, after those that dominate it. It takes the value out of its block, and puts
+// in its place what replace builds and returns. If replace is nil or returns nil, the value itself is added again, and
+// so is folded and shared.
 func (f *Func) Rewrite(replace func(*Builder, *Value) *Value) {
 	f.Analyse()
 	f.known.reset(f.Size())

@@ -16,5 +16,5 @@ func (r *Refusal) Error() string { return fmt.Sprintf("%s:%d: %s", r.Pos.File, r
 
 // Refuse ends the compilation, by a panic that package compiler turns into its error.
 func Refuse(pos asm.Position, format string, args ...any) {
-	panic(&Refusal{pos, fmt.Sprintf(format, args...)})
+	panic(&Refusal{Pos: pos, Reason: fmt.Sprintf(format, args...)})
 }

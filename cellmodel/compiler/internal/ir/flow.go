@@ -13,7 +13,7 @@ func (f *Func) Analyse() {
 	order := make([]*Block, 0, len(f.Blocks))
 	var visit func(*Block)
 	visit = func(b *Block) {
-		b.order = 0
+		b.order = 0 // any number but unreached
 		for _, s := range slices.Backward(b.Succs) {
 			if s.order == unreached {
 				visit(s)
@@ -59,7 +59,7 @@ func (f *Func) findDominators() {
 	entry.number(0)
 }
 
-// commonDominator returns the nearest block that dominates x, unless that is nil, and y.
+// commonDominator returns the nearest block that dominates both x and y, or y if x is nil.
 func commonDominator(x, y *Block) *Block {
 	for x != nil && x != y {
 		if x.order > y.order {
@@ -91,9 +91,12 @@ func (b *Block) Before(other *Block) bool { return b.order < other.order }
 type Loop struct {
 	Header, Preheader, Latch *Block
 	Blocks                   []*Block // with those of inner loops, in reverse postorder
-	Parent                   *Loop
-	Innermost                bool
+	Parent                   *Loop    // the next that contains it, or nil
+	Innermost                bool     // it contains no other
 }
+
+// IsHeader reports whether the block is the header of a loop.
+func (b *Block) IsHeader() bool { return b.Loop != nil && b.Loop.Header == b }
 
 // Contains reports whether a block is in the loop. The nil block of a constant is not.
 func (l *Loop) Contains(b *Block) bool {
@@ -165,7 +168,8 @@ func (f *Func) Loops() []*Loop {
 	return loops
 }
 
-// splitPreds parts the predecessors that a block dominates from the others.
+// splitPreds returns the predecessors that a block does not dominate, and those that it does. It is a loop's header if
+// there are any of the second kind.
 func (b *Block) splitPreds() (entries, latches []*Block) {
 	for _, p := range b.Preds {
 		if b.Dominates(p) {

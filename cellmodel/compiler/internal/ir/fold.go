@@ -2,6 +2,7 @@ package ir
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -22,7 +23,7 @@ func mask(holds bool) int32 {
 // Evaluate returns the result of an operation on two words.
 func Evaluate(op Op, x, y int32) int32 {
 	ux, uy := uint32(x), uint32(y)
-	if y == 0 && op >= Div && op <= RemU {
+	if y == 0 && op.Divides() {
 		return 0
 	}
 	switch op {
@@ -33,9 +34,10 @@ func Evaluate(op Op, x, y int32) int32 {
 	case Mul:
 		return x * y
 	case MulHigh:
-		return int32((uint64(ux) * uint64(uy)) >> 32)
+		return int32((uint64(ux) * uint64(uy)) >> WordBits)
 	case Carry:
-		return -mask(ux+uy < ux)
+		overflows := ux+uy < ux
+		return -mask(overflows)
 	case Div:
 		return x / y
 	case DivU:
@@ -65,6 +67,8 @@ func Evaluate(op Op, x, y int32) int32 {
 	}
 	panic("ir: not an operation on two words")
 }
+
+// The folds rewrite a value as a simpler one, such as (x + 1) + 2 as x + 3. Each returns nil if it has none to offer.
 
 // fold sets a value's range, and returns a simpler value that equals it, or nil. For a check that cannot fail, that is
 // any constant.
@@ -104,11 +108,12 @@ func (b *Builder) fold(v *Value) *Value {
 			return v.Args[0]
 		}
 	case NilCheck:
-		if p := v.Args[0]; p.Op == Address || p.Op == FuncAddr || p.Op == Index {
+		p := v.Args[0]
+		if p.Op == Address || p.Op == FuncAddr || p.Op == Index {
 			return b.Bool(true)
 		}
 	}
-	if v.Op >= Add && v.Op <= Index {
+	if v.Op.IsBinary() {
 		return b.foldBinary(v)
 	}
 	return nil
@@ -126,6 +131,7 @@ func takeImmediate(v *Value) {
 
 var commutative = []Op{Add, Mul, MulHigh, Carry, And, Or, Xor, Eq}
 
+// foldBinary also puts the arguments of a commutative operation in order.
 func (b *Builder) foldBinary(v *Value) *Value {
 	if v.Args[0].Op == Const && v.Args[1].Op == Const {
 		return b.Const(Evaluate(v.Op, v.Args[0].Int, v.Args[1].Int))
@@ -196,26 +202,26 @@ func (v *Value) Log2() (int32, bool) {
 }
 
 func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
-	shift, power := y.Log2()
+	shift, isPower := y.Log2()
 	natural := x.Range.Natural() && y.Range.Natural()
 	switch {
-	case op == Mul && power:
+	case op == Mul && isPower:
 		return b.WithConst(Shl, x, shift)
 	case op == Mul && y.Op == Const && x.hasConst(Mul):
 		return b.WithConst(Mul, x.Args[0], x.Args[1].Int*y.Int)
-	case op == MulHigh && (y.Is(0) || (natural && x.Range.Max*y.Range.Max < 1<<32)):
+	case op == MulHigh && (y.Is(0) || (natural && x.Range.Max*y.Range.Max <= math.MaxUint32)):
 		return b.Const(0)
-	case op == MulHigh && power:
-		return b.WithConst(Shr, x, 32-shift)
+	case op == MulHigh && isPower:
+		return b.WithConst(Shr, x, WordBits-shift)
 	case op == Div && y.Is(1):
 		return x
 	case op == Div && natural:
 		return b.Op(DivU, x, y)
 	case op == Rem && natural:
 		return b.Op(RemU, x, y)
-	case op == DivU && power:
+	case op == DivU && isPower:
 		return b.WithConst(Shr, x, shift)
-	case op == RemU && power:
+	case op == RemU && isPower:
 		return b.WithConst(And, x, y.Int-1)
 	}
 	return nil
@@ -223,8 +229,9 @@ func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
 
 // KeepsAllOf reports whether a mask changes no number in a range.
 func KeepsAllOf(mask int32, r Range) bool {
-	used := int32(1<<bits.Len64(uint64(r.Max)) - 1)
-	return mask == -1 || (r.Natural() && mask&used == used)
+	width := bits.Len64(uint64(r.Max))
+	used := (int32(1) << width) - 1 // the bits that a number of the range may have
+	return mask == -1 || (r.Natural() && (mask&used) == used)
 }
 
 func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
@@ -241,7 +248,7 @@ func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
 		return y
 	case x.hasConst(op):
 		return b.WithConst(op, x.Args[0], Evaluate(op, x.Args[1].Int, y.Int))
-	case op == And && x.Op == SignExtend && uint32(y.Int)>>(8*x.Int) == 0:
+	case op == And && x.Op == SignExtend && (y.Int&^LowBytes(int(x.Int))) == 0: // the mask drops the extension
 		return b.Op(And, x.Args[0], y)
 	}
 	return nil
@@ -256,7 +263,7 @@ func (b *Builder) foldRotation(op Op, x, y *Value) *Value {
 		return nil
 	}
 	left, right := x.Args[1].Int, y.Args[1].Int
-	if left > 0 && left < 32 && left+right == 32 {
+	if left > 0 && left < WordBits && left+right == WordBits {
 		return b.Inst(isa.Roti, left, x.Args[0])
 	}
 	return nil
@@ -275,14 +282,15 @@ func (b *Builder) foldShift(op Op, x, count *Value) *Value {
 	switch {
 	case n == 0:
 		return x
-	case n >= 32 && op == Sar:
-		return b.WithConst(Sar, x, 31)
-	case n >= 32:
+	case n >= WordBits && op == Sar:
+		return b.WithConst(Sar, x, WordBits-1)
+	case n >= WordBits:
 		return b.Const(0)
 	case n != count.Int:
 		return b.WithConst(op, x, n)
 	case x.hasConst(op):
-		return b.WithConst(op, x.Args[0], min(n+(x.Args[1].Int&countMask), 32))
+		total := n + (x.Args[1].Int & countMask)
+		return b.WithConst(op, x.Args[0], min(total, WordBits))
 	case op == Shl && x.hasConst(Mul):
 		return b.WithConst(Mul, x.Args[0], x.Args[1].Int<<n)
 	}
@@ -332,16 +340,16 @@ func (b *Builder) foldComparison(op Op, x, y *Value) *Value {
 		return b.Bool(op == Eq)
 	case op == Eq && isAddress && y.Is(0):
 		return b.Bool(false)
-	case op == Eq && y.Is(0) && x.Range == Range{-1, 0}:
+	case op == Eq && y.Is(0) && x.Range == TruthValues:
 		return b.Not(x)
 	case op == Eq && y.Op == Const && x.Op == Select && x.Args[1].Op == Const && x.Args[2].Op == Const:
-		return b.Select(x.Args[0], b.Op(Eq, x.Args[1], y), b.Op(Eq, x.Args[2], y), false)
+		return b.Select(x.Args[0], b.Op(Eq, x.Args[1], y), b.Op(Eq, x.Args[2], y))
 	}
 	return nil
 }
 
 func (b *Builder) foldSignExtend(x *Value, size int) *Value {
-	unused := 32 - 8*size
+	unused := WordBits - ByteBits*size
 	switch {
 	case x.Op == Const:
 		return b.Const((x.Int << unused) >> unused)
@@ -361,9 +369,9 @@ func (b *Builder) foldSelect(v *Value) *Value {
 	case condition.Op == Const || x == y:
 		return x
 	case condition.Op == Expect:
-		return b.Select(condition.Args[0], x, y, v.Wide)
+		return b.SelectAny(condition.Args[0], x, y, v.Wide)
 	case condition.Negated() != nil:
-		return b.Select(condition.Negated(), y, x, v.Wide)
+		return b.SelectAny(condition.Negated(), y, x, v.Wide)
 	case v.Wide:
 		return nil
 	case y.Is(0):
@@ -373,7 +381,7 @@ func (b *Builder) foldSelect(v *Value) *Value {
 	case x.Is(-1):
 		return b.Op(Or, condition, y)
 	case x.hasConst(Add) && x.Args[0] == y && x.Args[1].Is(1):
-		return b.Op(Sub, y, condition)
+		return b.Op(Sub, y, condition) // since true is -1
 	}
 	return nil
 }
@@ -382,8 +390,8 @@ func (b *Builder) foldJoin(high, low *Value) *Value {
 	if high.Op == Const && low.Op == Const {
 		return b.Words(uint32(high.Int), uint32(low.Int), uint32(high.Int), uint32(low.Int))
 	}
-	isWord := func(v *Value, offset int32) bool { return v.Op == Extract && v.Int == offset && v.Memory.Size == 4 }
-	if isWord(high, 0) && isWord(low, 4) && high.Args[0] == low.Args[0] {
+	isWord := func(v *Value, offset int32) bool { return v.Op == Extract && v.Int == offset && v.Memory.Size == Word }
+	if isWord(high, 0) && isWord(low, Word) && high.Args[0] == low.Args[0] {
 		return high.Args[0]
 	}
 	return nil
@@ -394,34 +402,34 @@ func (f *Func) Decode(data []byte, m Memory) *Value {
 	switch m.Size {
 	case isa.Quadword:
 		return f.Quad([16]byte(data))
-	case 8:
-		return f.Quad([16]byte(slices.Repeat(data[:8], 2)))
+	case Doubleword:
+		return f.Quad([16]byte(slices.Repeat(data[:Doubleword], 2)))
 	}
-	var word [4]byte
+	var word [Word]byte
 	copy(word[:], data[:m.Size])
 	n := binary.BigEndian.Uint32(word[:])
-	unused := 32 - 8*m.Size
+	unused := WordBits - ByteBits*m.Size
 	if m.Signed() {
 		return f.Const(int32(n) >> unused)
 	}
 	return f.Const(int32(n >> unused))
 }
 
-// PreferredOffset is the first byte of a register's preferred slot, for a scalar of a size.
-func PreferredOffset(size int) int { return max(4-size, 0) }
+// PreferredOffset is the byte of a register at which a scalar of a size starts. A narrow one ends with the first word.
+func PreferredOffset(size int) int { return max(Word-size, 0) }
 
 func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
 	if bytes, ok := quad.Contents(); ok {
 		return b.Decode(bytes[offset:], m)
 	}
 	switch {
-	case m.Size == 8 && offset == 0:
+	case m.Size == Doubleword && offset == 0:
 		return quad
-	case quad.Op == Join && m.Size == 4:
-		return quad.Args[(offset/4)%2] // it has the doubleword twice
+	case quad.Op == Join && m.Size == Word:
+		return quad.Args[(offset/Word)%len(quad.Args)] // it has the doubleword twice
 	case quad.Op == Insert && quad.Memory.Size == m.Size && int(quad.Int) != offset:
 		return b.Extract(quad.Args[0], offset, m)
-	case quad.Op == Insert && quad.Memory.Size == m.Size && m.Size >= 4:
+	case quad.Op == Insert && quad.Memory.Size == m.Size && m.Size >= Word:
 		return quad.Args[1]
 	}
 	return nil

@@ -23,7 +23,7 @@ func (b *Builder) foldMachine(v *Value) *Value {
 	}
 	result := spu.Compute(v.Inst, v.Int, sources)
 	if !v.Wide {
-		return b.Decode(result[:], Memory{Size: 4})
+		return b.Decode(result[:], Memory{Size: Word})
 	}
 	return b.Quad(result)
 }

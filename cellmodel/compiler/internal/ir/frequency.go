@@ -3,9 +3,12 @@ package ir
 // tripsPerLoop is the guess at how often a loop's body runs.
 const tripsPerLoop = 8
 
+// EvenOdds is the probability of each side of a branch of which nothing is known.
+const EvenOdds = 0.5
+
 // estimateFrequencies guesses which way each branch goes, and from that how often each block runs.
 func (f *Func) estimateFrequencies() {
-	const least, most = 1e-6, 1e12
+	const least, most = 1e-6, 1e12 // runs per call
 	for _, b := range f.Blocks {
 		b.Taken = b.guessBranch()
 		b.Frequency = 0
@@ -17,14 +20,14 @@ func (f *Func) estimateFrequencies() {
 				b.Frequency += p.EdgeFrequency(b)
 			}
 		}
-		if b.Loop != nil && b.Loop.Header == b {
+		if b.IsHeader() {
 			b.Frequency *= tripsPerLoop
 		}
 		b.Frequency = min(max(b.Frequency, least), most)
 	}
 }
 
-// Probability is that of going on to a successor.
+// Probability returns the probability that the block goes on to a successor.
 func (b *Block) Probability(to *Block) float64 {
 	if b.Succs[0] == to {
 		return b.Taken
@@ -52,7 +55,7 @@ func (b *Block) guessBranch() float64 {
 			return 1 - rule.probability
 		}
 	}
-	return 0.5
+	return EvenOdds
 }
 
 // branchRules give the probability of an edge that looks a certain way, after Ball and Larus.
@@ -60,13 +63,17 @@ var branchRules = []struct {
 	probability float64
 	applies     func(from, to *Block) bool
 }{
-	{0.001, func(_, to *Block) bool { return to.Halts }},
+	{0.001, halts},
 	{1.0 / tripsPerLoop, leavesLoop},
 	{0.75, entersLoop},
-	{0.3, func(_, to *Block) bool { return len(to.Preds) == 1 && to.Returns() && !to.Calls() }},
+	{0.3, returnsEarly},
 	{0.3, findsEqual},
 	{0.3, findsNegative},
 }
+
+func halts(_, to *Block) bool { return to.Halts }
+
+func returnsEarly(_, to *Block) bool { return len(to.Preds) == 1 && to.Returns() && !to.Calls() }
 
 func leavesLoop(from, to *Block) bool { return from.Loop != nil && !from.Loop.Contains(to) }
 

@@ -11,7 +11,7 @@ type Func struct {
 	Symbol asm.Symbol
 	Pos    asm.Position
 	Blocks []*Block // the entry first, which has no predecessors
-	Params int
+	Params int      // how many registers its parameters take
 	// Lower, if set, makes the blocks. It is called when they are first needed.
 	Lower func(*Func)
 
@@ -36,9 +36,9 @@ type Func struct {
 type Inlining uint8
 
 const (
-	InlineIfWorthwhile Inlining = iota
-	InlineAlways
-	InlineNever
+	InlineIfWorthwhile Inlining = iota // the inliner decides
+	InlineAlways                       // as //go:inline asks
+	InlineNever                        // as //go:noinline asks
 )
 
 // A Block is straight-line code. With two successors, it goes to the first if its one control is true. With none, it
@@ -57,7 +57,7 @@ type Block struct {
 	Dominator   *Block
 	Dominated   []*Block
 	order       int // the index in Func.Blocks
-	enter, exit int // the times at which a walk of the dominator tree does so
+	enter, exit int // the times at which a walk of the dominator tree enters it and leaves it
 
 	// These are set by Func.Loops.
 	Loop      *Loop   // the innermost
@@ -239,14 +239,16 @@ func (b *Block) Redirect(from, to *Block) {
 
 // TakeEnding gives a block the controls and the successors of another, in place of its own.
 func (b *Block) TakeEnding(from *Block) {
-	b.Controls, b.Succs = from.Controls, from.Succs
+	b.Controls = from.Controls
+	b.Succs = from.Succs
 	b.Halts = from.Halts
 	b.Expected = from.Expected
 	b.Pos = from.Pos
 	for _, s := range b.Succs {
 		s.Preds[s.PredIndex(from)] = b
 	}
-	from.Controls, from.Succs = nil, nil
+	from.Controls = nil
+	from.Succs = nil
 }
 
 // Invert swaps the two successors, for a control that means the opposite.

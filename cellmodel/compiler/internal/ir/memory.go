@@ -5,7 +5,7 @@ import "github.com/cellbench/cellbench/cellmodel/asm"
 // An Object is a package's variable, or one in a function's frame. Its address is a multiple of 16, and no other
 // object shares a quadword with it.
 type Object struct {
-	Size   int
+	Size   int         // in bytes
 	Symbol *asm.Symbol // nil in a frame
 	// Private is set once it is known that no pointer to the object exists, so that every access to it names it.
 	Private bool
@@ -19,8 +19,8 @@ type Object struct {
 type Class uint8
 
 const (
-	AnyClass Class = iota
-	Bool           // a byte of all ones, or zero
+	AnyClass Class = iota // stands for bytes of any class, or of several
+	Bool                  // a byte of all ones, or zero
 	Int8
 	Uint8
 	Int16
@@ -36,16 +36,16 @@ const (
 
 // Where a scalar lies, for Memory.Place. A positive place is one field of one struct type.
 const (
-	Anywhere   = 0
-	InArray    = -1
-	InVariable = -2
+	Anywhere   = 0  // it is not known
+	InArray    = -1 // it is an element
+	InVariable = -2 // it is the whole of a variable
 )
 
 // Memory describes a load or a store.
 type Memory struct {
 	Size  int // 1, 2, 4, 8 or 16 bytes
 	Class Class
-	Place int
+	Place int // accesses at two different places cannot overlap
 	// Whole is set if the access has a quadword to itself: it is an aligned vector, or a scalar in the preferred slot
 	// with nothing beside it.
 	Whole bool
@@ -54,6 +54,9 @@ type Memory struct {
 	// Object is the one that the address lies in, if that has been noted.
 	Object *Object
 }
+
+// Wide reports whether the access moves more than a word.
+func (m Memory) Wide() bool { return m.Size > Word }
 
 // Signed reports whether a narrow load extends the sign.
 func (m Memory) Signed() bool { return m.Class == Bool || m.Class == Int8 || m.Class == Int16 }
@@ -76,10 +79,10 @@ func (v *Value) Root() *Object {
 type Location struct {
 	Memory
 	Base   *Value // nil if the offset is from the start of the Object
-	Offset int
+	Offset int    // in bytes
 }
 
-// Location returns that of a load or a store.
+// Location returns the bytes that a load or a store touches.
 func (v *Value) Location() Location {
 	base, offset := v.Args[0].Resolved().SplitConstant()
 	base = base.Resolved()
@@ -117,7 +120,7 @@ func (l Location) MayShareObject(other Location) bool {
 	return true
 }
 
-// MayShareType is like MayOverlap, whatever the addresses.
+// MayShareType reports whether two locations may overlap, as far as their classes, places and objects tell.
 func (l Location) MayShareType(other Location) bool {
 	sameClass := l.Class == other.Class || l.Class == AnyClass || other.Class == AnyClass
 	samePlace := l.Place == other.Place || l.Place == Anywhere || other.Place == Anywhere

@@ -10,8 +10,12 @@ import (
 // A Range bounds a word, taken as signed. Both ends are included, so one whose Min is above its Max is empty.
 type Range struct{ Min, Max int64 }
 
-// AnyWord says nothing.
-var AnyWord = Range{math.MinInt32, math.MaxInt32}
+var (
+	// AnyWord is the range of a word of which nothing is known.
+	AnyWord = Range{math.MinInt32, math.MaxInt32}
+	// TruthValues is the range of true, which is all ones, and false.
+	TruthValues = Range{-1, 0}
+)
 
 // Empty reports whether no value is in the range.
 func (r Range) Empty() bool { return r.Min > r.Max }
@@ -31,26 +35,27 @@ func (r Range) Natural() bool { return r.Min >= 0 }
 // RangeOfSize returns the range of an integer of 1, 2 or 4 bytes.
 func RangeOfSize(size int, signed bool) Range {
 	switch {
-	case size >= 4:
+	case size >= Word:
 		return AnyWord
 	case signed:
-		half := int64(1) << (8*size - 1)
+		half := int64(1) << (ByteBits*size - 1)
 		return Range{-half, half - 1}
 	}
-	return Range{0, 1<<(8*size) - 1}
+	return Range{0, int64(LowBytes(size))}
 }
 
-// Range returns that of what a load gives.
+// Range returns the range of what a load gives.
 func (m Memory) Range() Range {
 	switch m.Class {
 	case Bool:
-		return Range{-1, 0}
+		return TruthValues
 	case Length:
 		return Range{0, MaxLength}
 	}
 	return RangeOfSize(m.Size, m.Signed())
 }
 
+// staticRange returns the range that holds wherever a value exists.
 func staticRange(v *Value) Range { return v.Range }
 
 // Bounds returns the range of a value, given those of its arguments.
@@ -65,6 +70,7 @@ func (v *Value) Bounds(of func(*Value) Range) Range {
 	return r.Meet(v.Range)
 }
 
+// exactBounds is like Bounds, but as if words did not wrap round.
 func (v *Value) exactBounds(of func(*Value) Range) Range {
 	switch v.Op {
 	case Phi, Select:
@@ -82,22 +88,25 @@ func (v *Value) exactBounds(of func(*Value) Range) Range {
 	case SignExtend:
 		return RangeOfSize(int(v.Int), true)
 	case Eq, Less, LessU, Expect:
-		return Range{-1, 0}
+		return TruthValues
 	case Carry:
 		return Range{0, 1}
 	case Machine:
 		switch v.Inst {
 		case isa.Clz:
-			return Range{0, 32}
+			return Range{0, WordBits}
 		case isa.Fcgt, isa.Fceq:
-			return Range{-1, 0}
+			return TruthValues
 		}
 	}
-	if v.Op >= Add && v.Op <= Sar {
+	if v.Op.IsBinary() {
 		return arithmeticBounds(v.Op, of(v.Args[0]), of(v.Args[1]))
 	}
 	return AnyWord
 }
+
+// between returns the range whose ends are two numbers, in either order.
+func between(x, y int64) Range { return Range{min(x, y), max(x, y)} }
 
 func arithmeticBounds(op Op, x, y Range) Range {
 	switch op {
@@ -106,11 +115,7 @@ func arithmeticBounds(op Op, x, y Range) Range {
 	case Sub:
 		return Range{x.Min - y.Max, x.Max - y.Min}
 	case Mul:
-		a := x.Min * y.Min
-		b := x.Min * y.Max
-		c := x.Max * y.Min
-		d := x.Max * y.Max
-		return Range{min(a, b, c, d), max(a, b, c, d)}
+		return between(x.Min*y.Min, x.Min*y.Max).Join(between(x.Max*y.Min, x.Max*y.Max))
 	case Div, DivU, Rem, RemU:
 		return divisionBounds(op, x, y)
 	case And, Or, Xor:
@@ -155,11 +160,11 @@ func bitwiseBounds(op Op, x, y Range) Range {
 }
 
 func shiftBounds(op Op, x, count Range) Range {
-	if !count.Within(Range{0, 31}) || count.Empty() {
+	if !count.Within(Range{0, WordBits - 1}) || count.Empty() {
 		if op == Shl {
 			return AnyWord
 		}
-		count = Range{0, 32}
+		count = Range{0, WordBits}
 	}
 	switch {
 	case op == Shl:
@@ -192,7 +197,7 @@ func (r Range) unsigned() Range {
 	case r.Natural():
 		return r
 	case r.Max < 0:
-		return Range{r.Min + (1 << 32), r.Max + (1 << 32)}
+		return Range{r.Min + (1 << WordBits), r.Max + (1 << WordBits)}
 	}
 	return Range{0, math.MaxUint32}
 }

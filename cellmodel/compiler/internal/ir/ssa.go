@@ -18,10 +18,10 @@ type blockVariable struct {
 func (f *Func) BuildSSA() {
 	f.Analyse()
 	s := ssaBuilder{Func: f, atEnd: map[blockVariable]*Value{}, atStart: map[blockVariable]*Value{}}
-	onlySet := map[*Variable]*Value{} // nil if there are several
+	onlySet := map[*Variable]*Value{} // each variable's one Set, or nil if it has several
 	var upward []*Value               // the Gets that see what another block has set
 	for v := range f.Values {
-		key := blockVariable{v.Block, v.Variable}
+		key := blockVariable{Block: v.Block, Variable: v.Variable}
 		switch {
 		case v.Op == Set:
 			s.atEnd[key] = v.Args[0]
@@ -51,6 +51,7 @@ func (f *Func) BuildSSA() {
 	f.RemoveTrivialPhis()
 }
 
+// onExit returns a variable's value at the end of a block.
 func (s *ssaBuilder) onExit(b *Block, x *Variable) *Value {
 	if v := s.atEnd[blockVariable{b, x}]; v != nil {
 		return v
@@ -58,6 +59,7 @@ func (s *ssaBuilder) onExit(b *Block, x *Variable) *Value {
 	return s.onEntry(b, x)
 }
 
+// onEntry returns a variable's value at the start of a block. Where paths meet, that is an incomplete phi.
 func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
 	key := blockVariable{b, x}
 	v := s.atStart[key]
@@ -77,6 +79,7 @@ func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
 	return v
 }
 
+// completePhis gives the incomplete phis their arguments, which may make more of them.
 func (s *ssaBuilder) completePhis() {
 	for i := 0; i < len(s.incomplete); i++ {
 		key := s.incomplete[i]
@@ -172,6 +175,7 @@ func (f *Func) Isolate(blocks []*Block) {
 	}
 }
 
+// variableFor returns a new variable that can hold a value.
 func variableFor(v *Value) *Variable { return &Variable{Wide: v.Wide, Range: v.Range.Join(Range{})} }
 
 // demotePhis makes each of a block's phis a Get of a variable, which its predecessors set.
@@ -208,7 +212,8 @@ func (f *Func) CopyBlocks(blocks []*Block, outside func(*Value) *Value) map[*Blo
 		c.Halts = b.Halts
 		c.Expected = b.Expected
 		c.Pos = b.Pos
-		c.Phis, c.Values = copyAll(b.Phis, c), copyAll(b.Values, c)
+		c.Phis = copyAll(b.Phis, c)
+		c.Values = copyAll(b.Values, c)
 		copies[b] = c
 	}
 	mapAll := func(list []*Value) []*Value {

@@ -1,8 +1,9 @@
 // Package ir is the compiler's intermediate form: functions of blocks of values, in static single assignment.
 //
-// Every value fits one register. Most are words in its preferred slot: an integer narrower than a word is extended as
-// its type says, one of 64 bits is two values, and a truth value is all ones or zero. A [Builder] folds constants and
-// finds common subexpressions as it adds values, so every pass that makes code gets both.
+// Every value fits one register, which is a quadword of 16 bytes. Most are words in its first four, the preferred slot:
+// an integer narrower than a word is extended as its type says, one of 64 bits is two values, and a truth value is all
+// ones or zero. A [Builder] folds constants and finds common subexpressions as it adds values, so every pass that makes
+// code gets both.
 package ir
 
 import (
@@ -10,7 +11,20 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// An Op is a kind of value.
+// The sizes of scalars, in bytes.
+const (
+	Halfword   = 2
+	Word       = 4
+	Doubleword = 8
+)
+
+// The widths of a byte and of a word.
+const (
+	ByteBits = 8
+	WordBits = ByteBits * Word
+)
+
+// An Op is a kind of value. The order of the kinds matters: the methods of Op and Value test for ranges of them.
 type Op uint8
 
 const (
@@ -67,6 +81,12 @@ const (
 	numOps
 )
 
+// IsBinary reports whether the operation takes two words, so that [Evaluate] can compute it.
+func (op Op) IsBinary() bool { return op >= Add && op <= Index && op != SignExtend }
+
+// Divides reports whether the operation is a quotient or a remainder.
+func (op Op) Divides() bool { return op >= Div && op <= RemU }
+
 // A Value is an operation and its result.
 type Value struct {
 	Op   Op
@@ -100,10 +120,11 @@ type Value struct {
 
 // A Variable may be set any number of times. It exists only until [Func.BuildSSA].
 type Variable struct {
-	Wide  bool
+	Wide  bool  // as in a Value
 	Range Range // of every value that it is set to, and zero
 }
 
+// IsConstant reports whether the value is known without running the program: a number or an address.
 func (v *Value) IsConstant() bool { return v.Op <= FuncAddr }
 
 // IsPure reports whether the value depends on its arguments alone, and may be computed anywhere.
@@ -114,6 +135,9 @@ func (v *Value) HasEffect() bool { return v.Op >= Set }
 
 // IsCheck reports whether the value's only effect is to end the run if something is wrong.
 func (v *Value) IsCheck() bool { return v.Op == Check || v.Op == NilCheck }
+
+// IsAccess reports whether the value is a Load or a Store.
+func (v *Value) IsAccess() bool { return v.Op == Load || v.Op == Store }
 
 // Is reports whether the value is a given constant.
 func (v *Value) Is(n int32) bool { return v.Op == Const && v.Int == n }
@@ -132,7 +156,7 @@ func (v *Value) Resolved() *Value {
 	for last.replacement != nil {
 		last = last.replacement
 	}
-	for v != last {
+	for v != last { // shortens the chain for next time
 		next := v.replacement
 		v.replacement = last
 		v = next

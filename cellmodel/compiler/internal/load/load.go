@@ -11,6 +11,7 @@ import (
 	"go/token"
 	"go/types"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strconv"
@@ -49,6 +50,7 @@ type Program struct {
 	loader *loader
 }
 
+// A loader adds packages to a program. It is the type checker's importer.
 type loader struct {
 	*ssa.Program
 	imported map[string]*ssa.Package // by path
@@ -123,6 +125,7 @@ func excluded(f *ast.File) bool {
 	return false
 }
 
+// checkImports refuses an import of any package that the SPU lacks.
 func (l *loader) checkImports(files []*ast.File) error {
 	for _, f := range files {
 		for _, spec := range f.Imports {
@@ -141,7 +144,10 @@ func (l *loader) checkImports(files []*ast.File) error {
 	return nil
 }
 
-// check makes a package of files.
+// spuSizes are those of a word and of the widest scalar, in bytes.
+var spuSizes = types.StdSizes{WordSize: 4, MaxAlign: 8}
+
+// check type-checks some files, and makes a package of them.
 func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *types.Info, error) {
 	var expressions, identifiers int // which size the largest maps, since growing them is slow
 	for _, f := range files {
@@ -164,7 +170,7 @@ func (l *loader) check(importPath string, files []*ast.File) (*ssa.Package, *typ
 		Instances:    map[*ast.Ident]types.Instance{},
 		FileVersions: map[*ast.File]string{},
 	}
-	config := types.Config{Importer: l, Sizes: &types.StdSizes{WordSize: 4, MaxAlign: 8}}
+	config := types.Config{Importer: l, Sizes: &spuSizes}
 	checked, err := config.Check(importPath, l.Fset, files, info)
 	if err != nil {
 		return nil, nil, err
@@ -177,19 +183,9 @@ func (l *loader) Import(importPath string) (*types.Package, error) {
 	if p := l.imported[importPath]; p != nil {
 		return p.Pkg, nil
 	}
-	source, folder := library, "_library/"+path.Base(importPath)
-	if importPath == VectorPath {
-		source, folder = spu.Source, "."
-	}
-	files, err := ReadFiles(source, folder)
+	files, err := l.libraryFiles(importPath)
 	if err != nil {
 		return nil, err
-	}
-	if importPath == RuntimePath && !l.named.has("print") && !l.named.has("println") {
-		files = slices.DeleteFunc(files, func(f File) bool { return strings.HasPrefix(f.Name, "print") })
-	}
-	for i := range files {
-		files[i].Name = path.Join(path.Base(importPath), files[i].Name)
 	}
 	syntax, err := l.parse(files)
 	if err != nil {
@@ -204,6 +200,26 @@ func (l *loader) Import(importPath string) (*types.Package, error) {
 	}
 	l.imported[importPath] = p
 	return p.Pkg, nil
+}
+
+// libraryFiles returns the source of a package of the library, with names such as "math/math.go".
+func (l *loader) libraryFiles(importPath string) ([]File, error) {
+	name := path.Base(importPath)
+	source := library
+	folder := "_library/" + name
+	if importPath == VectorPath {
+		source = spu.Source
+		folder = "."
+	}
+	files, err := ReadFiles(source, folder)
+	mayPrint := l.named.has("print") || l.named.has("println")
+	if importPath == RuntimePath && !mayPrint {
+		files = slices.DeleteFunc(files, func(f File) bool { return strings.HasPrefix(f.Name, "print") })
+	}
+	for i := range files {
+		files[i].Name = path.Join(name, files[i].Name)
+	}
+	return files, err
 }
 
 // ReadFiles returns the Go files of a folder, less its tests.
@@ -222,12 +238,12 @@ func ReadFiles(source fs.FS, folder string) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, File{name, text})
+		files = append(files, File{Name: name, Source: text})
 	}
 	return files, nil
 }
 
-// PackagePath returns that of the package in which a function was written, or "" for one that go/ssa made up.
+// PackagePath returns the path of the package in which a function was written, or "" for one that go/ssa made up.
 func PackagePath(f *ssa.Function) string {
 	for f.Parent() != nil {
 		f = f.Parent()
@@ -247,7 +263,7 @@ func (p *Program) InLibrary(f *ssa.Function) bool {
 	return in != "" && in != p.Main.Pkg.Path()
 }
 
-// Reachable returns the functions outside the library that some lead to, and how often each is named.
+// Reachable returns the functions outside the library that some roots lead to, and how often each function is named.
 func (p *Program) Reachable(roots ...*ssa.Function) ([]*ssa.Function, map[*ssa.Function]int) {
 	uses := map[*ssa.Function]int{}
 	var reached []*ssa.Function
@@ -274,8 +290,8 @@ func (p *Program) Reachable(roots ...*ssa.Function) ([]*ssa.Function, map[*ssa.F
 	return reached, uses
 }
 
-// Instructions yields those of a function.
-func Instructions(f *ssa.Function) func(yield func(ssa.Instruction) bool) {
+// Instructions yields a function's instructions, block by block.
+func Instructions(f *ssa.Function) iter.Seq[ssa.Instruction] {
 	return func(yield func(ssa.Instruction) bool) {
 		for _, b := range f.Blocks {
 			for _, in := range b.Instrs {

@@ -23,7 +23,7 @@ func (l *lowerer) field(v *ssa.Field) []*ir.Value {
 	s := l.shapeOf(v.X.Type())
 	f := s.fields[v.Field]
 	if s.large {
-		return l.load(l.offset(l.addressOf(v.X), f.offset), setting{f.place, s.padded}, f.shape)
+		return l.load(l.offset(l.addressOf(v.X), f.offset), s.settingOf(f), f.shape)
 	}
 	parts := l.value(v.X)
 	for _, before := range s.fields[:v.Field] {
@@ -35,10 +35,12 @@ func (l *lowerer) field(v *ssa.Field) []*ir.Value {
 // unsignedWord returns an integer as a word, which is negative if the integer is, or if it does not fit.
 func (l *lowerer) unsignedWord(v ssa.Value) *ir.Value {
 	parts := l.value(v)
-	if len(parts) == 1 {
+	if !isDoubleword(parts) {
 		return parts[0]
 	}
-	return l.Op(ir.Or, parts[1], l.Not(l.WithConst(ir.Eq, parts[0], 0)))
+	n := doublewordOf(parts)
+	tooLarge := l.Not(l.IsZero(n.high))
+	return l.Op(ir.Or, n.low, tooLarge)
 }
 
 // A sequence is elements in memory: those of an array, a slice or a string.
@@ -51,17 +53,22 @@ type sequence struct {
 func (l *lowerer) sequenceOf(v ssa.Value) sequence {
 	ofArray := func(address *ir.Value, t types.Type) sequence {
 		n := l.Int(int(t.Underlying().(*types.Array).Len()))
-		return sequence{address, n, n, l.shapeOf(elementOf(t))}
+		return sequence{address: address, length: n, capacity: n, element: l.shapeOf(elementOf(t))}
 	}
 	switch t := v.Type().Underlying().(type) {
 	case *types.Array:
 		return ofArray(l.addressOf(v), t)
 	case *types.Pointer:
-		l.shapeOf(t.Elem()) // refuses one that is too large
+		l.checkType(t.Elem())
 		return ofArray(l.dereference(v), t.Elem())
 	}
 	parts := l.value(v)
-	return sequence{parts[0], parts[1], parts[len(parts)-1], l.shapeOf(elementOf(v.Type()))}
+	return sequence{
+		address:  parts[0],
+		length:   parts[1],
+		capacity: parts[len(parts)-1], // a string's is its length
+		element:  l.shapeOf(elementOf(v.Type())),
+	}
 }
 
 // bytes returns the size of a number of elements.
@@ -74,6 +81,7 @@ func (l *lowerer) addressAt(s sequence, index *ir.Value) *ir.Value {
 	return l.Op(ir.Index, s.address, l.bytes(s, index))
 }
 
+// checkedAddress returns the address of an element, after a bounds check.
 func (l *lowerer) checkedAddress(of, index ssa.Value) *ir.Value {
 	s := l.sequenceOf(of)
 	i := l.unsignedWord(index)
@@ -89,6 +97,7 @@ func (l *lowerer) element(v *ssa.Index) []*ir.Value {
 	return l.load(l.checkedAddress(v.X, v.Index), setting{place: ir.InArray}, l.shapeOf(v.Type()))
 }
 
+// checkAtMost ends the run with a fault unless x <= limit, taken as unsigned.
 func (l *lowerer) checkAtMost(x, limit *ir.Value, fault string) {
 	l.Check(l.Not(l.Op(ir.LessU, limit, x)), fault)
 }
@@ -131,7 +140,7 @@ func (l *lowerer) arrayPointer(v *ssa.SliceToArrayPointer) []*ir.Value {
 }
 
 func (l *lowerer) changeType(v ssa.Value, to types.Type) []*ir.Value {
-	l.shapeOf(to)
+	l.checkType(to)
 	if _, ok := to.Underlying().(*types.Pointer); ok && isVectorType(elementOf(to)) {
 		l.checkAlignment(l.word(v), isa.Quadword)
 	}

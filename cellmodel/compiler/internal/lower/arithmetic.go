@@ -13,17 +13,6 @@ import (
 // memoryOf describes a scalar type.
 func (l *lowerer) memoryOf(t types.Type) ir.Memory { return l.shapeOf(t).leaves[0].Memory }
 
-// narrow cuts a word down to an integer type, and extends it again.
-func (l *lowerer) narrow(x *ir.Value, to ir.Memory) *ir.Value {
-	switch {
-	case to.Size >= 4:
-		return x
-	case to.Signed():
-		return l.New(ir.Value{Op: ir.SignExtend, Args: one(x), Int: int32(to.Size)})
-	}
-	return l.WithConst(ir.And, x, 1<<(8*to.Size)-1)
-}
-
 func (l *lowerer) unary(v *ssa.UnOp) []*ir.Value {
 	if v.Op == token.MUL {
 		return l.lowerLoad(v)
@@ -38,12 +27,12 @@ func (l *lowerer) unary(v *ssa.UnOp) []*ir.Value {
 	case v.Op == token.SUB:
 		return l.integer(token.SUB, v.Type(), l.zero(s), x)
 	}
-	return l.integer(token.XOR, v.Type(), x, slices.Repeat(one(l.Const(-1)), len(x)))
+	return l.complement(v.Type(), x)
 }
 
 func (l *lowerer) binary(v *ssa.BinOp) []*ir.Value {
 	t := v.X.Type()
-	l.shapeOf(t) // refuses a type outside the subset
+	l.checkType(t)
 	switch v.Op {
 	case token.EQL:
 		return one(l.equalOperands(v.X, v.Y))
@@ -79,31 +68,25 @@ func (l *lowerer) integer(op token.Token, t types.Type, x, y []*ir.Value) []*ir.
 	case op == token.QUO || op == token.REM:
 		return l.divide(op, t, x, y)
 	case op == token.AND_NOT:
-		return l.integer(token.AND, t, x, l.integer(token.XOR, t, y, []*ir.Value{l.Const(-1), l.Const(-1)}))
-	case len(x) == 1:
-		return one(l.narrow(l.Op(wordOps[op], x[0], y[0]), l.memoryOf(t)))
+		return l.integer(token.AND, t, x, l.complement(t, y))
+	case isDoubleword(x):
+		return l.arithmetic64(op, doublewordOf(x), doublewordOf(y)).parts()
 	}
-	low := l.Op(wordOps[op], x[1], y[1])
-	if op == token.MUL {
-		cross := l.Op(ir.Add, l.Op(ir.Mul, x[0], y[1]), l.Op(ir.Mul, x[1], y[0]))
-		return []*ir.Value{l.Op(ir.Add, l.Op(ir.MulHigh, x[1], y[1]), cross), low}
-	}
-	high := l.Op(wordOps[op], x[0], y[0])
-	switch op {
-	case token.ADD:
-		high = l.Op(ir.Add, high, l.Op(ir.Carry, x[1], y[1]))
-	case token.SUB:
-		high = l.Op(ir.Add, high, l.Op(ir.LessU, x[1], y[1])) // a borrow is -1
-	}
-	return []*ir.Value{high, low}
+	return one(l.Narrow(l.Op(wordOps[op], x[0], y[0]), l.memoryOf(t)))
+}
+
+// complement flips every bit of an integer.
+func (l *lowerer) complement(t types.Type, x []*ir.Value) []*ir.Value {
+	ones := slices.Repeat(one(l.Const(-1)), len(x))
+	return l.integer(token.XOR, t, x, ones)
 }
 
 func (l *lowerer) divide(op token.Token, t types.Type, x, y []*ir.Value) []*ir.Value {
 	anyBit := l.Op(ir.Or, y[0], y[len(y)-1])
-	l.Check(l.Not(l.WithConst(ir.Eq, anyBit, 0)), "integer divide by zero")
+	l.Check(l.Not(l.IsZero(anyBit)), "integer divide by zero")
 	unsigned := isA(t, types.IsUnsigned)
-	if len(x) == 2 {
-		return l.divideDoubleword(op, unsigned, x, y)
+	if isDoubleword(x) {
+		return l.divide64(op, unsigned, doublewordOf(x), doublewordOf(y)).parts()
 	}
 	quotient, remainder := ir.Div, ir.Rem
 	if unsigned {
@@ -112,26 +95,7 @@ func (l *lowerer) divide(op token.Token, t types.Type, x, y []*ir.Value) []*ir.V
 	if op == token.REM {
 		return one(l.Op(remainder, x[0], y[0]))
 	}
-	return one(l.narrow(l.Op(quotient, x[0], y[0]), l.memoryOf(t)))
-}
-
-func (l *lowerer) divideDoubleword(op token.Token, unsigned bool, x, y []*ir.Value) []*ir.Value {
-	shift, isPower := y[1].Log2()
-	if isPower && y[0].Is(0) && unsigned {
-		if op == token.REM {
-			return []*ir.Value{l.Const(0), l.WithConst(ir.And, x[1], y[1].Int-1)}
-		}
-		return l.shiftDoubleword(ir.Shr, x, l.Const(shift))
-	}
-	name := "DivideInt64"
-	if unsigned {
-		name = "DivideUint64"
-	}
-	both := l.runtime(name, slices.Concat(x, y)...)
-	if op == token.REM {
-		return both[2:]
-	}
-	return both[:2]
+	return one(l.Narrow(l.Op(quotient, x[0], y[0]), l.memoryOf(t)))
 }
 
 func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
@@ -146,41 +110,25 @@ func (l *lowerer) shift(v *ssa.BinOp) []*ir.Value {
 		}
 	}
 	// The SPU takes a count modulo 64. A larger one gives zero, or for Sar the same as 63.
+	const countLimit = 64
 	x := l.value(v.X)
 	count := l.unsignedWord(v.Y)
-	small := l.WithConst(ir.LessU, count, 64)
+	small := l.WithConst(ir.LessU, count, countLimit)
 	if op == ir.Sar {
-		count = l.Select(small, count, l.Const(63), false)
+		count = l.Select(small, count, l.Const(countLimit-1))
 		small = l.Bool(true)
 	}
-	if len(x) == 1 {
-		return one(l.narrow(l.Op(ir.And, l.Op(op, x[0], count), small), l.memoryOf(v.Type())))
+	if isDoubleword(x) {
+		shifted := l.shift64(op, doublewordOf(x), count)
+		return []*ir.Value{l.Op(ir.And, shifted.high, small), l.Op(ir.And, shifted.low, small)}
 	}
-	shifted := l.shiftDoubleword(op, x, count)
-	return []*ir.Value{l.Op(ir.And, shifted[0], small), l.Op(ir.And, shifted[1], small)}
-}
-
-// shiftDoubleword shifts by 0 to 63. Bits cross between the words by one of two shifts: the other has a negative count,
-// which the SPU takes for one of more than 32.
-func (l *lowerer) shiftDoubleword(op ir.Op, x []*ir.Value, count *ir.Value) []*ir.Value {
-	high, low := x[0], x[1]
-	under := l.Op(ir.Sub, l.Const(32), count)
-	over := l.WithConst(ir.Add, count, -32)
-	if op == ir.Shl {
-		crossing := l.Op(ir.Or, l.Op(ir.Shr, low, under), l.Op(ir.Shl, low, over))
-		return []*ir.Value{l.Op(ir.Or, l.Op(ir.Shl, high, count), crossing), l.Op(ir.Shl, low, count)}
-	}
-	near := l.Op(ir.Or, l.Op(ir.Shr, low, count), l.Op(ir.Shl, high, under)) // the lower word, for a count below 32
-	far := l.Op(op, high, over)                                              // and for any other
-	if op == ir.Sar {
-		return []*ir.Value{l.Op(op, high, count), l.Select(l.WithConst(ir.LessU, count, 32), near, far, false)}
-	}
-	return []*ir.Value{l.Op(op, high, count), l.Op(ir.Or, near, far)}
+	shifted := l.Op(ir.And, l.Op(op, x[0], count), small)
+	return one(l.Narrow(shifted, l.memoryOf(v.Type())))
 }
 
 func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 	from := v.Type()
-	l.shapeOf(to) // refuses a type outside the subset
+	l.checkType(to)
 	x := l.value(v)
 	switch {
 	case isA(from, types.IsInteger) && isA(to, types.IsInteger):
@@ -195,12 +143,13 @@ func (l *lowerer) convert(v ssa.Value, to types.Type) []*ir.Value {
 // resize converts between integer types.
 func (l *lowerer) resize(x []*ir.Value, from types.Type, to ir.Memory) []*ir.Value {
 	switch {
-	case to.Size < 8:
-		return one(l.narrow(x[len(x)-1], to))
-	case len(x) == 2:
+	case to.Size < ir.Doubleword:
+		return one(l.Narrow(x[len(x)-1], to))
+	case isDoubleword(x):
 		return x
 	case isA(from, types.IsUnsigned):
 		return []*ir.Value{l.Const(0), x[0]}
 	}
-	return []*ir.Value{l.WithConst(ir.Less, x[0], 0), x[0]}
+	sign := l.WithConst(ir.Less, x[0], 0) // all ones or zero
+	return []*ir.Value{sign, x[0]}
 }

@@ -21,11 +21,11 @@ func (l *lowerer) builtin(name string, v *ssa.Call) []*ir.Value {
 		return result
 	case "copy":
 		dst, src := l.sequenceOf(args[0]), l.sequenceOf(args[1])
-		count := l.Select(l.Op(ir.Less, dst.length, src.length), dst.length, src.length, false)
+		count := l.Select(l.Op(ir.Less, dst.length, src.length), dst.length, src.length)
 		l.move(dst, dst.address, src.address, count)
 		return one(count)
 	case "clear":
-		l.shapeOf(args[0].Type()) // refuses a map
+		l.checkType(args[0].Type()) // refuses a map
 		s := l.sequenceOf(args[0])
 		return l.runtime("Clear", s.address, l.bytes(s, s.length))
 	case "append":
@@ -42,19 +42,21 @@ func (l *lowerer) builtin(name string, v *ssa.Call) []*ir.Value {
 	return nil
 }
 
+// length lowers len, or cap.
 func (l *lowerer) length(v ssa.Value, capacity bool) *ir.Value {
 	t := v.Type()
 	if _, ok := t.Underlying().(*types.Pointer); ok {
 		t = elementOf(t)
 	}
-	l.shapeOf(t)
+	l.checkType(t)
 	if array, ok := t.Underlying().(*types.Array); ok {
 		return l.Int(int(array.Len()))
 	}
+	const lengthPart, capacityPart = 1, 2 // of a slice, after its address
 	if capacity {
-		return l.value(v)[2]
+		return l.value(v)[capacityPart]
 	}
-	return l.value(v)[1]
+	return l.value(v)[lengthPart]
 }
 
 // move copies a number of elements like those of a sequence.
@@ -86,6 +88,7 @@ func (l *lowerer) append(s, more sequence) []*ir.Value {
 
 var printers = map[ir.Class]string{ir.Bool: "PrintBool", ir.Float32: "PrintFloat32", ir.Float64: "PrintFloat64"}
 
+// print lowers print, or println.
 func (l *lowerer) print(args []ssa.Value, line bool) {
 	if !l.whole {
 		l.refuse("only a whole program can print; a routine returns its result, or writes it to a slice")
@@ -102,8 +105,9 @@ func (l *lowerer) print(args []ssa.Value, line bool) {
 	l.runtime("Flush")
 }
 
+// printerOf returns the name of the runtime's function that prints a type.
 func (l *lowerer) printerOf(t types.Type) string {
-	l.shapeOf(t)
+	l.checkType(t)
 	switch {
 	case isA(t, types.IsString):
 		return "PrintString"
@@ -116,7 +120,7 @@ func (l *lowerer) printerOf(t types.Type) string {
 	if isA(t, types.IsUnsigned) {
 		name = "PrintUint"
 	}
-	if l.memoryOf(t).Size == 8 {
+	if l.memoryOf(t).Size == ir.Doubleword {
 		return name + "64"
 	}
 	return name + "32"

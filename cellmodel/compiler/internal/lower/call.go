@@ -13,7 +13,7 @@ import (
 func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 	call := v.Common()
 	if call.IsInvoke() {
-		l.shapeOf(call.Value.Type()) // refuses the interface
+		l.checkType(call.Value.Type()) // refuses the interface
 	}
 	if builtin, ok := call.Value.(*ssa.Builtin); ok {
 		return l.builtin(builtin.Name(), v)
@@ -31,7 +31,8 @@ func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 	results := call.Signature().Results()
 	var copies []*ir.Value // where the large results go
 	for result := range results.Variables() {
-		if s := l.shapeOf(result.Type()); s.large {
+		s := l.shapeOf(result.Type())
+		if s.large {
 			copies = append(copies, l.temporary(s))
 		}
 	}
@@ -39,7 +40,8 @@ func (l *lowerer) lowerCall(v *ssa.Call) []*ir.Value {
 	function := l.value(call.Value)
 	if !direct {
 		l.dereference(call.Value)
-		args = append(args, function[1]) // a callee with no free variables ignores it
+		freeVariables := function[1]
+		args = append(args, freeVariables) // a callee that has none ignores it
 	}
 	return l.callWithCopies(function[0], args, results, copies)
 }
@@ -84,9 +86,10 @@ func freeVariable(like ir.Variable) ir.Memory {
 	if like.Wide {
 		return ir.Memory{Size: isa.Quadword, Class: ir.Float64, Place: place, Whole: true}
 	}
-	return ir.Memory{Size: 4, Class: ir.Pointer, Place: place, Whole: true}
+	return ir.Memory{Size: ir.Word, Class: ir.Pointer, Place: place, Whole: true}
 }
 
+// makeClosure copies the free variables to memory, and returns the function's code and their address.
 func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 	variables := &ir.Object{}
 	if l.isStatic(v) {
@@ -108,11 +111,13 @@ func (l *lowerer) makeClosure(v *ssa.MakeClosure) []*ir.Value {
 	return []*ir.Value{l.word(v.Fn), l.Address(variables, 0)}
 }
 
+// loadFreeVariables reads, on entry to a closure, what makeClosure left at an address.
 func (l *lowerer) loadFreeVariables(f *ssa.Function, address *ir.Value) {
 	offset := 0
 	for _, v := range f.FreeVars {
 		for _, like := range l.shapeOf(v.Type()).parts() {
-			l.values[v] = append(l.values[v], l.Load(l.offset(address, offset), freeVariable(like)))
+			part := l.Load(l.offset(address, offset), freeVariable(like))
+			l.values[v] = append(l.values[v], part)
 			offset += isa.Quadword
 		}
 	}

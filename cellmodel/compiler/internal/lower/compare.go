@@ -13,11 +13,11 @@ import (
 // less compares two values of an ordered type.
 func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
 	if isA(t, types.IsString) {
-		return l.WithConst(ir.Less, l.runtime("CompareStrings", slices.Concat(x, y)...)[0], 0)
+		return l.WithConst(ir.Less, l.compareStrings(x, y), 0)
 	}
 	m := l.memoryOf(t)
 	op := ir.Less
-	if isA(t, types.IsUnsigned) && m.Size >= 4 {
+	if isA(t, types.IsUnsigned) && m.Size >= ir.Word {
 		op = ir.LessU
 	}
 	switch m.Class {
@@ -26,9 +26,14 @@ func (l *lowerer) less(t types.Type, x, y []*ir.Value) *ir.Value {
 	case ir.Float64:
 		return l.runtime("LessFloat64", x[0], y[0])[0]
 	case ir.Int64:
-		return l.Select(l.Op(ir.Eq, x[0], y[0]), l.Op(ir.LessU, x[1], y[1]), l.Op(op, x[0], y[0]), false)
+		return l.less64(op, doublewordOf(x), doublewordOf(y))
 	}
 	return l.Op(op, x[0], y[0])
+}
+
+// compareStrings returns a word that is less than, equal to or greater than zero, as x is to y.
+func (l *lowerer) compareStrings(x, y []*ir.Value) *ir.Value {
+	return l.runtime("CompareStrings", slices.Concat(x, y)...)[0]
 }
 
 func (l *lowerer) atMost(t types.Type, x, y []*ir.Value) *ir.Value {
@@ -43,15 +48,14 @@ func (l *lowerer) equalOperands(x, y ssa.Value) *ir.Value {
 }
 
 func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
-	switch u := t.Underlying().(type) {
+	switch t.Underlying().(type) {
 	case *types.Array, *types.Struct:
 		return l.equalInMemory(t, l.inMemory(t, x), l.inMemory(t, y), ownVariable)
 	case *types.Slice, *types.Signature, *types.Pointer:
 		return l.Op(ir.Eq, x[0], y[0]) // the first two compare only with nil
-	case *types.Basic:
-		if u.Info()&types.IsString != 0 {
-			return l.WithConst(ir.Eq, l.runtime("CompareStrings", slices.Concat(x, y)...)[0], 0)
-		}
+	}
+	if isA(t, types.IsString) {
+		return l.IsZero(l.compareStrings(x, y))
 	}
 	switch l.memoryOf(t).Class {
 	case ir.Float32:
@@ -59,12 +63,12 @@ func (l *lowerer) equal(t types.Type, x, y []*ir.Value) *ir.Value {
 	case ir.Float64:
 		return l.runtime("EqualFloat64", x[0], y[0])[0]
 	case ir.Int64:
-		return l.Op(ir.And, l.Op(ir.Eq, x[0], y[0]), l.Op(ir.Eq, x[1], y[1]))
+		return l.equal64(doublewordOf(x), doublewordOf(y))
 	}
 	return l.Op(ir.Eq, x[0], y[0])
 }
 
-// inMemory returns the address of a value that is not a large zero.
+// inMemory returns the address of memory that holds a value. A large zero has none, and must not be given.
 func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
 	s := l.shapeOf(t)
 	if s.large {
@@ -77,10 +81,10 @@ func (l *lowerer) inMemory(t types.Type, parts []*ir.Value) *ir.Value {
 
 // equalInMemory compares the values at two addresses, element by element.
 func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir.Value {
-	const longest = 4096 // values, in a function that is comparing aggregates
+	const longest = 4096 // values in the block
 	s := l.shapeOf(t)
 	all := l.Bool(true)
-	also := func(part types.Type, offset int, where setting) {
+	comparePart := func(part types.Type, offset int, where setting) {
 		all = l.Op(ir.And, all, l.equalInMemory(part, l.offset(x, offset), l.offset(y, offset), where))
 	}
 	switch u := t.Underlying().(type) {
@@ -90,10 +94,11 @@ func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir
 			return all
 		}
 		if s.large && isA(u.Elem(), types.IsInteger|types.IsBoolean) {
-			return l.WithConst(ir.Eq, l.runtime("CompareMemory", x, y, l.Int(s.size))[0], 0)
+			difference := l.runtime("CompareMemory", x, y, l.Int(s.size))[0]
+			return l.IsZero(difference)
 		}
 		for i := range int(u.Len()) {
-			also(u.Elem(), i*element.size, setting{place: ir.InArray})
+			comparePart(u.Elem(), i*element.size, setting{place: ir.InArray})
 			if len(l.Block.Values) > longest {
 				l.refuse("compare these arrays in a loop: they have too many elements for ==")
 			}
@@ -101,7 +106,7 @@ func (l *lowerer) equalInMemory(t types.Type, x, y *ir.Value, where setting) *ir
 	case *types.Struct:
 		for i, f := range s.fields {
 			if u.Field(i).Name() != "_" && f.size > 0 {
-				also(u.Field(i).Type(), f.offset, setting{f.place, s.padded})
+				comparePart(u.Field(i).Type(), f.offset, s.settingOf(f))
 			}
 		}
 	default:
@@ -124,7 +129,7 @@ func (l *lowerer) extreme(t types.Type, x, y []*ir.Value, least bool) []*ir.Valu
 	}
 	chosen := make([]*ir.Value, len(x))
 	for i := range chosen {
-		chosen[i] = l.Select(less, x[i], y[i], false)
+		chosen[i] = l.Select(less, x[i], y[i])
 	}
 	return chosen
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// entry returns the function by which the outside calls another. It takes words, and returns one.
+// entry returns a wrapper by which control code calls a function. It takes words, runs the package's initialiser if
+// need be, and returns a word at most.
 func (p *Program) entry(source *ssa.Function, initialiser *ir.Func) *ir.Func {
 	callee := p.function(source)
 	f := &ir.Func{Pos: callee.Pos, Entry: true}
@@ -33,7 +34,7 @@ func (p *Program) entry(source *ssa.Function, initialiser *ir.Func) *ir.Func {
 	case p.whole:
 		result = []*ir.Value{f.Const(0)} // the exit status
 	case results.Len() == 1 && isA(results.At(0).Type(), types.IsBoolean):
-		result[0] = l.WithConst(ir.And, result[0], 1)
+		result[0] = l.WithConst(ir.And, result[0], 1) // control code takes true as 1
 	}
 	l.Block.Controls = result
 	return f
@@ -41,7 +42,7 @@ func (p *Program) entry(source *ssa.Function, initialiser *ir.Func) *ir.Func {
 
 func (l *lowerer) isWord(t types.Type) bool {
 	s := l.shapeOf(t)
-	return s.scalar && s.size <= 4
+	return s.scalar && s.size <= ir.Word
 }
 
 // incoming returns a parameter that control code passes as words.
@@ -61,9 +62,9 @@ func (l *lowerer) incoming(param *ssa.Parameter) []*ir.Value {
 		l.Check(l.WithConst(ir.LessU, length, ir.MaxLength+1), "a slice's length is out of range")
 		return []*ir.Value{address, length, length}
 	case isA(t, types.IsBoolean):
-		return []*ir.Value{l.Not(l.WithConst(ir.Eq, word(), 0))}
+		return []*ir.Value{l.Not(l.IsZero(word()))}
 	case l.isWord(t):
-		return []*ir.Value{l.narrow(word(), s.leaves[0].Memory)}
+		return []*ir.Value{l.Narrow(word(), s.leaves[0].Memory)}
 	case isA(t, types.IsInteger):
 		return []*ir.Value{word(), word()}
 	case isA(t, types.IsFloat):
@@ -92,7 +93,7 @@ func (l *lowerer) refuseUnshared(param *ssa.Parameter, t types.Type) {
 
 func (l *lowerer) checkAlignment(address *ir.Value, align int) {
 	misalignment := l.WithConst(ir.And, address, int32(align-1))
-	l.Check(l.WithConst(ir.Eq, misalignment, 0), "an address is not aligned for its type")
+	l.Check(l.IsZero(misalignment), "an address is not aligned for its type")
 }
 
 // initialise runs the package's initialiser, if that has anything to do and has not run.
@@ -109,13 +110,14 @@ func (l *lowerer) initialise(initialiser *ir.Func) {
 		return
 	}
 	if l.initialised == nil {
-		l.initialised = newStatic(".initialised", 4)
+		l.initialised = newStatic(".initialised", ir.Word)
 	}
 	initialiser.Inlining = ir.InlineNever
 	flag := l.Address(l.initialised, 0)
-	m := ir.Memory{Size: 4, Class: ir.Int32, Place: ir.InVariable, Whole: true}
-	first, ready := l.NewBlock(), l.NewBlock()
-	l.Block.Controls = []*ir.Value{l.WithConst(ir.Eq, l.Load(flag, m), 0)}
+	m := ir.Memory{Size: ir.Word, Class: ir.Int32, Place: ir.InVariable, Whole: true}
+	first := l.NewBlock()
+	ready := l.NewBlock()
+	l.Block.Controls = []*ir.Value{l.IsZero(l.Load(flag, m))}
 	l.Block.Expected = 0.01 // it runs only in the first call
 	l.Block.AddEdge(first)
 	l.Block.AddEdge(ready)

@@ -12,10 +12,11 @@ import (
 )
 
 func (l *lowerer) negateFloat(x *ir.Value, size int) *ir.Value {
-	if size == 4 {
-		return l.WithConst(ir.Xor, x, math.MinInt32)
+	const signBit = 1 << (ir.WordBits - 1)
+	if size == ir.Word {
+		return l.WithConst(ir.Xor, x, -signBit) // the same bit, as an int32
 	}
-	return l.WideInst(isa.Xor, 0, x, l.Words(1<<31, 0, 1<<31, 0))
+	return l.WideInst(isa.Xor, 0, x, l.Words(signBit, 0, signBit, 0))
 }
 
 var (
@@ -23,9 +24,19 @@ var (
 	doubleOps = map[token.Token]isa.Op{token.ADD: isa.Dfa, token.SUB: isa.Dfs, token.MUL: isa.Dfm}
 )
 
+// single returns a float32 constant.
+func (l *lowerer) single(x float32) *ir.Value { return l.Const(int32(math.Float32bits(x))) }
+
+// double returns a float64 constant.
+func (l *lowerer) double(x float64) *ir.Value {
+	bits := l.constant64(math.Float64bits(x))
+	return l.Join(bits.high, bits.low)
+}
+
+// float lowers arithmetic on two floating-point numbers.
 func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 	x, y := l.word(v.X), l.word(v.Y)
-	single := l.shapeOf(v.Type()).size == 4
+	single := l.shapeOf(v.Type()).size == ir.Word
 	if v.Op == token.QUO {
 		return l.divideFloat(x, v.Y, single)
 	}
@@ -38,15 +49,16 @@ func (l *lowerer) float(v *ssa.BinOp) *ir.Value {
 	return l.WideInst(doubleOps[v.Op], 0, x, y)
 }
 
+// divideFloat multiplies by the reciprocal if that is exact, and otherwise calls the runtime: the SPU cannot divide.
 func (l *lowerer) divideFloat(x *ir.Value, divisor ssa.Value, single bool) *ir.Value {
 	if c, ok := divisor.(*ssa.Const); ok && c.Value != nil {
 		reciprocal := 1 / c.Float64()
 		switch {
 		case !hasExactReciprocal(c.Float64()):
 		case single:
-			return l.Inst(isa.Fm, 0, x, l.Const(int32(math.Float32bits(float32(reciprocal)))))
+			return l.Inst(isa.Fm, 0, x, l.single(float32(reciprocal)))
 		default:
-			return l.WideInst(isa.Dfm, 0, x, l.Join(l.doubleword(math.Float64bits(reciprocal))))
+			return l.WideInst(isa.Dfm, 0, x, l.double(reciprocal))
 		}
 	}
 	if single {
@@ -74,11 +86,13 @@ func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
 	if v.Op == token.MUL {
 		return nil
 	}
-	p, addend := product(v.Y), v.X
-	singleOp, doubleOp := isa.Fnms, isa.Dfnms
+	p := product(v.Y)
+	addend := v.X
+	singleOp, doubleOp := isa.Fnms, isa.Dfnms // addend - product
 	if p == nil {
-		p, addend = product(v.X), v.Y
-		singleOp, doubleOp = isa.Fms, isa.Dfms
+		p = product(v.X)
+		addend = v.Y
+		singleOp, doubleOp = isa.Fms, isa.Dfms // product - addend
 	}
 	if v.Op == token.ADD {
 		singleOp, doubleOp = isa.Fma, isa.Dfma
@@ -89,7 +103,7 @@ func (l *lowerer) fuse(v *ssa.BinOp, single bool) *ir.Value {
 	case single:
 		return l.Inst(singleOp, 0, l.word(p.X), l.word(p.Y), l.word(addend))
 	case doubleOp == isa.Dfnms: // it negates the rounded result, so would make -0 of an exact 0
-		return l.WideInst(isa.Dfma, 0, l.word(addend), l.negateFloat(l.word(p.X), 8), l.word(p.Y))
+		return l.WideInst(isa.Dfma, 0, l.word(addend), l.negateFloat(l.word(p.X), ir.Doubleword), l.word(p.Y))
 	}
 	return l.WideInst(doubleOp, 0, l.word(addend), l.word(p.X), l.word(p.Y))
 }
@@ -100,14 +114,14 @@ func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 	switch {
 	case source.Class == target.Class:
 		return x
-	case target.Class == ir.Float32 && source.Size <= 4 && isA(from, types.IsUnsigned):
+	case target.Class == ir.Float32 && source.Size <= ir.Word && isA(from, types.IsUnsigned):
 		return one(l.Inst(isa.Cuflt, 0, x[0]))
-	case target.Class == ir.Float32 && source.Size <= 4:
+	case target.Class == ir.Float32 && source.Size <= ir.Word:
 		return one(l.Inst(isa.Csflt, 0, x[0]))
 	case source.Class == ir.Float32 && target.Class == ir.Uint32:
 		return one(l.Inst(isa.Cfltu, 0, x[0]))
-	case source.Class == ir.Float32 && target.Size <= 4:
-		return one(l.narrow(l.Inst(isa.Cflts, 0, x[0]), target))
+	case source.Class == ir.Float32 && target.Size <= ir.Word:
+		return one(l.Narrow(l.Inst(isa.Cflts, 0, x[0]), target))
 	}
 	double := l.toFloat64(x, from)
 	switch target.Class {
@@ -118,7 +132,7 @@ func (l *lowerer) convertFloat(x []*ir.Value, from, to types.Type) []*ir.Value {
 	case ir.Int64:
 		return l.runtime("Float64ToDoubleword", double)
 	}
-	return one(l.narrow(l.runtime("Float64ToWord", double)[0], target))
+	return one(l.Narrow(l.runtime("Float64ToWord", double)[0], target))
 }
 
 func (l *lowerer) toFloat64(x []*ir.Value, from types.Type) *ir.Value {

@@ -4,7 +4,6 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"math"
 
 	"golang.org/x/tools/go/ssa"
 
@@ -18,7 +17,7 @@ type lowerer struct {
 	ir.Builder
 
 	blocks    map[*ssa.BasicBlock]*ir.Block
-	values    map[ssa.Value][]*ir.Value
+	values    map[ssa.Value][]*ir.Value    // the parts of each
 	variables map[ssa.Value][]*ir.Variable // of each phi, and of each range over a string
 	// resultPointers are hidden parameters, which say where the large results go.
 	resultPointers []*ir.Value
@@ -30,14 +29,18 @@ type lowerer struct {
 
 func (p *Program) newLowerer(f *ir.Func) *lowerer {
 	return &lowerer{
-		Program: p, Builder: ir.Builder{Func: f, Pos: f.Pos},
-		blocks: map[*ssa.BasicBlock]*ir.Block{}, values: map[ssa.Value][]*ir.Value{},
-		variables: map[ssa.Value][]*ir.Variable{}, literals: map[*ir.Object]bool{},
+		Program:   p,
+		Builder:   ir.Builder{Func: f, Pos: f.Pos},
+		blocks:    map[*ssa.BasicBlock]*ir.Block{},
+		values:    map[ssa.Value][]*ir.Value{},
+		variables: map[ssa.Value][]*ir.Variable{},
+		literals:  map[*ir.Object]bool{},
 	}
 }
 
 func (l *lowerer) refuse(format string, args ...any) { ir.Refuse(l.Pos, format, args...) }
 
+// name returns a type as the user would write it.
 func (l *lowerer) name(t types.Type) string {
 	return types.TypeString(t, func(p *types.Package) string {
 		if p == l.source.Main.Pkg {
@@ -47,6 +50,7 @@ func (l *lowerer) name(t types.Type) string {
 	})
 }
 
+// at moves to a line of the source, if there is one.
 func (l *lowerer) at(pos token.Pos) {
 	if pos.IsValid() {
 		l.Pos = position(l.source.Fset, pos)
@@ -97,7 +101,7 @@ func (l *lowerer) lowerParams(f *ssa.Function) {
 	}
 }
 
-// partsOf returns a variable like each register of a value or a tuple.
+// partsOf describes each of the registers that hold a value or a tuple.
 func (l *lowerer) partsOf(t types.Type) []ir.Variable {
 	tuple, ok := t.(*types.Tuple)
 	if !ok {
@@ -133,7 +137,8 @@ func (l *lowerer) lowerBlock(b *ssa.BasicBlock) {
 	}
 }
 
-// edgeTo returns the block that the present one can have as its next successor, to get to another.
+// edgeTo returns the block to make the present one's next successor. No block may be a successor twice, so a second
+// edge to one goes through a new, empty block.
 func (l *lowerer) edgeTo(successor *ssa.BasicBlock) *ir.Block {
 	to := l.blocks[successor]
 	if to.PredIndex(l.Block) < 0 {
@@ -148,7 +153,8 @@ func (l *lowerer) edgeTo(successor *ssa.BasicBlock) *ir.Block {
 func (l *lowerer) perform(in ssa.Instruction) {
 	switch in := in.(type) {
 	case *ssa.Store:
-		l.store(l.dereference(in.Addr), l.settingOf(in.Addr), l.shapeOf(in.Val.Type()), l.value(in.Val))
+		address := l.dereference(in.Addr)
+		l.store(address, l.settingOf(in.Addr), l.shapeOf(in.Val.Type()), l.value(in.Val))
 	case *ssa.If:
 		l.Block.Controls = []*ir.Value{l.word(in.Cond)}
 	case *ssa.Return:
@@ -183,7 +189,8 @@ func panicMessage(v ssa.Value) string {
 func (l *lowerer) lowerReturn(ret *ssa.Return) {
 	pointers := l.resultPointers
 	for _, result := range ret.Results {
-		if s := l.shapeOf(result.Type()); s.large {
+		s := l.shapeOf(result.Type())
+		if s.large {
 			l.store(pointers[0], setting{}, s, l.value(result))
 			pointers = pointers[1:]
 		} else {
@@ -245,7 +252,8 @@ func (l *lowerer) compute(v ssa.Value) []*ir.Value {
 
 // onlyUse returns the instruction that uses a value, or nil unless there is just one.
 func onlyUse(v ssa.Value) ssa.Instruction {
-	if uses := v.Referrers(); uses != nil && len(*uses) == 1 {
+	uses := v.Referrers()
+	if uses != nil && len(*uses) == 1 {
 		return (*uses)[0]
 	}
 	return nil
@@ -267,6 +275,7 @@ func (l *lowerer) value(v ssa.Value) []*ir.Value {
 // word returns an operand that has one part.
 func (l *lowerer) word(v ssa.Value) *ir.Value { return l.value(v)[0] }
 
+// one returns the parts of a value that has only one.
 func one(part *ir.Value) []*ir.Value { return []*ir.Value{part} }
 
 func (l *lowerer) constant(c *ssa.Const) []*ir.Value {
@@ -283,23 +292,19 @@ func (l *lowerer) constant(c *ssa.Const) []*ir.Value {
 		return one(l.Bool(constant.BoolVal(c.Value)))
 	case ir.Float32:
 		f, _ := constant.Float32Val(constant.ToFloat(c.Value))
-		return one(l.Const(int32(math.Float32bits(f))))
+		return one(l.single(f))
 	case ir.Float64:
-		return one(l.Join(l.doubleword(math.Float64bits(c.Float64()))))
+		return one(l.double(c.Float64()))
 	}
 	n := uint64(c.Int64())
 	if isA(c.Type(), types.IsUnsigned) {
 		n = c.Uint64()
 	}
-	high, low := l.doubleword(n)
-	if s.size == 8 {
-		return []*ir.Value{high, low}
+	words := l.constant64(n)
+	if s.size == ir.Doubleword {
+		return words.parts()
 	}
-	return one(low)
-}
-
-func (l *lowerer) doubleword(n uint64) (high, low *ir.Value) {
-	return l.Const(int32(n >> 32)), l.Const(int32(n))
+	return one(words.low)
 }
 
 // zero returns a zero value. A large one is a nil pointer, which only store and addressOf take.
@@ -311,7 +316,7 @@ func (l *lowerer) zero(s *shape) []*ir.Value {
 	return parts
 }
 
-// variablesOf returns those that hold the parts of a phi.
+// variablesOf returns the variables that hold the parts of a phi.
 func (l *lowerer) variablesOf(phi *ssa.Phi) []*ir.Variable {
 	if l.variables[phi] == nil {
 		for _, part := range l.partsOf(phi.Type()) {
@@ -334,6 +339,7 @@ func (l *lowerer) lowerPhi(phi *ssa.Phi) []*ir.Value {
 	return parts
 }
 
+// setPhis gives the phis of a block their values for the edge from another.
 func (l *lowerer) setPhis(from, to *ssa.BasicBlock) {
 	for _, in := range to.Instrs {
 		phi, ok := in.(*ssa.Phi)
@@ -363,8 +369,9 @@ func (l *lowerer) extract(v *ssa.Extract) []*ir.Value {
 	return parts[:len(l.partsOf(v.Type()))]
 }
 
+// startRange begins a range over a string, with a variable for the index.
 func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
-	l.shapeOf(v.X.Type()) // refuses a map
+	l.checkType(v.X.Type()) // refuses a map
 	index := &ir.Variable{Range: ir.AnyWord}
 	l.variables[v] = []*ir.Variable{index}
 	l.Set(index, l.Const(0))
@@ -374,9 +381,11 @@ func (l *lowerer) startRange(v *ssa.Range) []*ir.Value {
 // nextRune returns whether a string has another character, its index, and the character.
 func (l *lowerer) nextRune(v *ssa.Next) []*ir.Value {
 	text := l.value(v.Iter)
+	address, length := text[0], text[1]
 	index := l.variables[v.Iter][0]
 	i := l.Get(index)
-	decoded := l.runtime("DecodeRune", text[0], text[1], i)
-	l.Set(index, decoded[1])
-	return []*ir.Value{l.Op(ir.Less, i, text[1]), i, decoded[0]}
+	decoded := l.runtime("DecodeRune", address, length, i)
+	character, next := decoded[0], decoded[1]
+	l.Set(index, next)
+	return []*ir.Value{l.Op(ir.Less, i, length), i, character}
 }

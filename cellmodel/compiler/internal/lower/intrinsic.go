@@ -17,7 +17,8 @@ type intrinsic func(*lowerer, *ssa.Call) []*ir.Value
 
 // intrinsicOf returns a function's intrinsic, or nil.
 func intrinsicOf(f *ssa.Function) intrinsic {
-	if in := load.PackagePath(f); in != load.VectorPath && in != load.MachinePath {
+	path := load.PackagePath(f)
+	if path != load.VectorPath && path != load.MachinePath {
 		return nil
 	}
 	if f.Origin() != nil {
@@ -64,7 +65,7 @@ func (l *lowerer) words(operands []ssa.Value) []*ir.Value {
 // reinterpret returns the same register as another type.
 func (l *lowerer) reinterpret(v *ssa.Call) []*ir.Value {
 	x := l.value(v.Call.Args[0])
-	if len(x) == 2 {
+	if isDoubleword(x) {
 		return one(l.Join(x[0], x[1]))
 	}
 	return x
@@ -77,14 +78,16 @@ func (l *lowerer) float64Bits(v *ssa.Call) []*ir.Value {
 
 func (l *lowerer) fusedMultiplyAdd(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
-	return one(l.WideInst(isa.Dfma, 0, args[2], args[0], args[1]))
+	factors, addend := args[:2], args[2]
+	return one(l.WideInst(isa.Dfma, 0, addend, factors[0], factors[1]))
 }
 
-// sourcesOf returns as many registers as an instruction reads.
+// sourcesOf returns the first of some registers: as many as an instruction reads.
 func sourcesOf(op isa.Op, registers []*ir.Value) []*ir.Value {
 	return slices.Clone(registers[:len(isa.Inst{Op: op}.Sources(nil))])
 }
 
+// byMnemonic lowers machine.Word and machine.Wide.
 func (l *lowerer) byMnemonic(v *ssa.Call) []*ir.Value {
 	mnemonic := constant.StringVal(v.Call.Args[0].(*ssa.Const).Value)
 	in, known := isa.Lookup(mnemonic)
@@ -95,11 +98,13 @@ func (l *lowerer) byMnemonic(v *ssa.Call) []*ir.Value {
 	return one(l.New(ir.Value{Op: ir.Machine, Inst: in.Op, Args: args, Wide: l.shapeOf(v.Type()).isVector()}))
 }
 
+// byOpcode lowers package spu's execute. Its immediate may become a constant only after inlining.
 func (l *lowerer) byOpcode(v *ssa.Call) []*ir.Value {
 	args := l.words(v.Call.Args)
 	op := isa.ByOpcode(uint16(args[0].Int))
-	args = append(sourcesOf(op, args[2:]), args[1])
-	return one(l.New(ir.Value{Op: ir.Machine, Inst: op, Args: args, LateImmediate: true, Wide: true}))
+	immediate := args[1]
+	operands := append(sourcesOf(op, args[2:]), immediate)
+	return one(l.New(ir.Value{Op: ir.Machine, Inst: op, Args: operands, LateImmediate: true, Wide: true}))
 }
 
 var channelOps = map[string]isa.Op{"Readch": isa.Rdch, "Readchcnt": isa.Rchcnt, "Writech": isa.Wrch}
@@ -125,11 +130,13 @@ func (l *lowerer) accessQuadword(v *ssa.Call) []*ir.Value {
 func (l *lowerer) write(v *ssa.Call) []*ir.Value {
 	const fwrite = 18 // its number among C99's functions
 	const stdout = 2  // as a FILE
-	const arguments = 4
 	text := l.value(v.Call.Args[0])
-	block := newStatic(".fwrite", arguments*isa.Quadword)
-	for i, arg := range [arguments]*ir.Value{text[0], l.Const(1), text[1], l.Const(stdout)} {
-		l.Store(l.Address(block, i*isa.Quadword), arg, ir.Memory{Size: 4, Whole: true})
+	address, length := text[0], text[1]
+	itemSize := l.Const(1)
+	arguments := []*ir.Value{address, itemSize, length, l.Const(stdout)}
+	block := newStatic(".fwrite", len(arguments)*isa.Quadword)
+	for i, arg := range arguments {
+		l.Store(l.Address(block, i*isa.Quadword), arg, ir.Memory{Size: ir.Word, Whole: true})
 	}
 	l.New(ir.Value{Op: ir.System, Inst: isa.Stop, Int: fwrite, Args: one(l.Address(block, 0))})
 	return nil
@@ -166,6 +173,7 @@ func (l *lowerer) kindOf(v *ssa.Call) []*ir.Value {
 	return l.constant(callee.Origin().Pkg.Const(name).Value)
 }
 
+// locate returns a slice's address and its size in bytes.
 func (l *lowerer) locate(v *ssa.Call) []*ir.Value {
 	s := l.sequenceOf(v.Call.Args[0])
 	return []*ir.Value{s.address, l.bytes(s, s.length)}

@@ -11,6 +11,7 @@ import (
 
 const nilFault = "nil pointer dereference"
 
+// offset returns an address plus a constant.
 func (l *lowerer) offset(address *ir.Value, bytes int) *ir.Value {
 	if bytes == 0 {
 		return address
@@ -44,7 +45,7 @@ func (l *lowerer) allocate(v *ssa.Alloc) []*ir.Value {
 	if address == nil {
 		address = one(l.temporary(s))
 	}
-	const inLine = 256 // bytes
+	const inLine = 256 // the most bytes that are cleared without a call
 	size := roundUp(s.size, isa.Quadword)
 	switch {
 	case isOverwritten(v):
@@ -79,7 +80,7 @@ func (l *lowerer) settingOf(address ssa.Value) setting {
 		return setting{place: ir.InArray}
 	case *ssa.FieldAddr:
 		s := l.shapeOf(elementOf(v.X.Type()))
-		return setting{s.fields[v.Field].place, s.padded}
+		return s.settingOf(s.fields[v.Field])
 	case *ssa.Phi:
 		return l.settingOf(v.Edges[0])
 	}
@@ -103,7 +104,8 @@ func (l *lowerer) lowerLoad(v *ssa.UnOp) []*ir.Value {
 	}
 	address := l.dereference(v.X)
 	s := l.shapeOf(v.Type())
-	if conversion, ok := v.X.(*ssa.SliceToArrayPointer); ok && s.isVector() && onlyUse(conversion) == v {
+	conversion, ok := v.X.(*ssa.SliceToArrayPointer)
+	if ok && s.isVector() && onlyUse(conversion) == v {
 		unaligned := s.leaves[0].Memory
 		unaligned.Whole = false
 		return one(l.Load(address, unaligned))
@@ -191,8 +193,9 @@ func (l *lowerer) operand(v ssa.Value) []*ir.Value {
 func staysUnchanged(load *ssa.UnOp) bool {
 	root := rootOf(load.X)
 	entered := map[*ssa.BasicBlock]bool{}
-	var clearBefore func(b *ssa.BasicBlock, end int) bool
-	clearBefore = func(b *ssa.BasicBlock, end int) bool {
+	// unwritten reports whether no path from the load to an index of a block may write.
+	var unwritten func(b *ssa.BasicBlock, end int) bool
+	unwritten = func(b *ssa.BasicBlock, end int) bool {
 		for _, in := range slices.Backward(b.Instrs[:end]) {
 			if in == load {
 				return true
@@ -204,7 +207,7 @@ func staysUnchanged(load *ssa.UnOp) bool {
 		for _, pred := range b.Preds {
 			if !entered[pred] {
 				entered[pred] = true
-				if !clearBefore(pred, len(pred.Instrs)) {
+				if !unwritten(pred, len(pred.Instrs)) {
 					return false
 				}
 			}
@@ -217,7 +220,7 @@ func staysUnchanged(load *ssa.UnOp) bool {
 		case *ssa.ChangeType, *ssa.MakeClosure, *ssa.Phi:
 			return false
 		}
-		if !clearBefore(use.Block(), slices.Index(use.Block().Instrs, use)) {
+		if !unwritten(use.Block(), slices.Index(use.Block().Instrs, use)) {
 			return false
 		}
 	}
@@ -237,7 +240,8 @@ func rootOf(address ssa.Value) ssa.Value {
 	return nil
 }
 
-// mayWrite reports whether an instruction may change a variable, or any to which a pointer exists if that is nil.
+// mayWrite reports whether an instruction may change the variable root. A nil root stands for any variable that a
+// pointer leads to.
 func mayWrite(in ssa.Instruction, root ssa.Value) bool {
 	unshared := func(v ssa.Value) bool {
 		local, ok := v.(*ssa.Alloc)

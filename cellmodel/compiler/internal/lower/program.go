@@ -29,16 +29,16 @@ type Program struct {
 
 	source    *load.Program
 	shapes    shapes
-	uses      map[*ssa.Function]int
+	uses      map[*ssa.Function]int // how often each is named
 	functions map[*ssa.Function]*ir.Func
-	statics   map[ssa.Value]*ir.Object
-	strings   map[string]*ir.Object
+	statics   map[ssa.Value]*ir.Object // the variables that have a fixed address
+	strings   map[string]*ir.Object    // the bytes of each constant
 	// escaping are the variables of main and init that outlive the call. They are made once, and so can be static.
 	escaping map[ssa.Value]bool
 	// rounded are the products that a conversion keeps from being fused with a sum.
 	rounded     map[token.Pos]bool
 	whole       bool       // it is a whole program, and not routines for control code
-	initialised *ir.Object // whether a routine has initialised the package
+	initialised *ir.Object // a word that says whether a routine has initialised the package
 }
 
 // Main returns the program whose one entry runs main.
@@ -65,9 +65,13 @@ func Routines(source *load.Program, names []string) *Program {
 
 func newProgram(source *load.Program, entries []*ssa.Function, whole bool) *Program {
 	p := &Program{
-		source: source, whole: whole,
-		functions: map[*ssa.Function]*ir.Func{}, statics: map[ssa.Value]*ir.Object{}, strings: map[string]*ir.Object{},
-		escaping: map[ssa.Value]bool{}, rounded: map[token.Pos]bool{},
+		source:    source,
+		whole:     whole,
+		functions: map[*ssa.Function]*ir.Func{},
+		statics:   map[ssa.Value]*ir.Object{},
+		strings:   map[string]*ir.Object{},
+		escaping:  map[ssa.Value]bool{},
+		rounded:   map[token.Pos]bool{},
 	}
 	initialiser := source.Main.Func("init")
 	var reachable []*ssa.Function
@@ -136,15 +140,18 @@ func (p *Program) isStatic(v ssa.Value) bool {
 	return p.escaping[v] && runsOnce && !escape.Repeats(v, nil)
 }
 
+// refuseEscapes refuses the first of some escaping variables that cannot be static.
 func (p *Program) refuseEscapes(escaping []ssa.Value) {
 	for _, v := range escaping {
 		if p.isStatic(v) {
 			continue
 		}
-		what, pos := "a value that is made here", v.Pos()
+		what := "a value that is made here"
+		pos := v.Pos()
 		switch v := v.(type) {
 		case *ssa.MakeClosure:
-			what, pos = "this function", v.Fn.Pos()
+			what = "this function"
+			pos = v.Fn.Pos()
 		case *ssa.Alloc:
 			// The comment is the variable's name, or go/ssa's word for one that has none.
 			if !slices.Contains([]string{"complit", "new", "slicelit", "makeslice", "varargs", ""}, v.Comment) {
@@ -195,6 +202,7 @@ func hasDirective(f *ssa.Function, directive string) bool {
 		slices.ContainsFunc(declaration.Doc.List, func(c *ast.Comment) bool { return c.Text == directive })
 }
 
+// newStatic returns an object that has a fixed address.
 func newStatic(name string, size int) *ir.Object {
 	return &ir.Object{Size: size, Symbol: &asm.Symbol{Name: name, Size: size}}
 }

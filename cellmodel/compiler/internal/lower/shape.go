@@ -13,7 +13,7 @@ import (
 
 // A shape says how a type lies in memory and in registers.
 type shape struct {
-	size, align int
+	size, align int // in bytes
 	// leaves are the scalars and vectors that make up a value, unless it is large. In registers, each is one part, but
 	// an integer of 64 bits is two.
 	leaves []leaf
@@ -27,8 +27,9 @@ type shape struct {
 	padded bool
 }
 
+// A leaf is one scalar or vector of a value.
 type leaf struct {
-	offset int
+	offset int // in bytes, from the value's address
 	ir.Memory
 }
 
@@ -38,10 +39,10 @@ type field struct {
 	place  int // for ir.Memory
 }
 
-// maxLeaves is the most that a value has in registers.
+// maxLeaves is the most leaves of a value that is kept in registers.
 const maxLeaves = 10
 
-// parts returns a variable like each of a value's registers.
+// parts describes each of the registers that hold a value.
 func (s *shape) parts() []ir.Variable {
 	word := ir.Variable{Range: ir.AnyWord}
 	if s.large {
@@ -52,13 +53,13 @@ func (s *shape) parts() []ir.Variable {
 		if l.isDoubleword() {
 			parts = append(parts, word, word)
 		} else {
-			parts = append(parts, ir.Variable{Wide: l.Size > 4, Range: l.Range()})
+			parts = append(parts, ir.Variable{Wide: l.Wide(), Range: l.Range()})
 		}
 	}
 	return parts
 }
 
-func (l leaf) isDoubleword() bool { return l.Class == ir.Int64 && l.Size == 8 }
+func (l leaf) isDoubleword() bool { return l.Class == ir.Int64 && l.Size == ir.Doubleword }
 
 func (s *shape) isVector() bool {
 	return len(s.leaves) == 1 && s.leaves[0].Size == isa.Quadword && s.fields == nil
@@ -80,6 +81,9 @@ type setting struct {
 
 // ownVariable is the setting of a value that is the whole of a variable.
 var ownVariable = setting{place: ir.InVariable, alone: true}
+
+// settingOf returns the setting of one of a struct's fields.
+func (s *shape) settingOf(f field) setting { return setting{place: f.place, alone: s.padded} }
 
 // in returns a leaf of the shape as it is in a setting.
 func (s *shape) in(where setting, l leaf) leaf {
@@ -104,13 +108,14 @@ func (s *shape) include(inner *shape, offset int, where setting) {
 	}
 }
 
-// shapes knows those of a program's types.
+// shapes remembers the shapes of a program's types.
 type shapes struct {
-	known   typeutil.Map
+	known   typeutil.Map    // a *shape for each type
 	structs []*types.Struct // one of each set that differ only in their tags
-	// compact are the structs that are laid out as in C: the elements of arrays, and those that control code sees.
+	// compact has the structs that are laid out as in C: true for those that control code sees, and false for others
+	// that are elements of arrays.
 	compact map[*types.Struct]bool
-	places  int
+	places  int // how many fields have been given one
 }
 
 // canonical returns the same struct for any two that can be converted to each other.
@@ -128,7 +133,8 @@ func (all *shapes) keepCompact(t types.Type, shared bool) {
 	switch t := t.Underlying().(type) {
 	case *types.Struct:
 		t = all.canonical(t)
-		if wasShared, done := all.compact[t]; done && (wasShared || !shared) {
+		wasShared, done := all.compact[t]
+		if done && (wasShared || !shared) {
 			return
 		}
 		all.compact[t] = shared
@@ -138,7 +144,8 @@ func (all *shapes) keepCompact(t types.Type, shared bool) {
 	case *types.Array:
 		all.keepCompact(t.Elem(), shared)
 	case *types.Pointer, *types.Slice:
-		if element := elementOf(t); shared && !isPointerLike(element) {
+		element := elementOf(t)
+		if shared && !isPointerLike(element) {
 			all.keepCompact(element, true)
 		}
 	}
@@ -181,14 +188,18 @@ func scalarShape(m ir.Memory) *shape {
 	return &shape{size: m.Size, align: m.Size, scalar: true, leaves: []leaf{{Memory: m}}}
 }
 
-// descriptorShape is that of a slice, a string or a function value, each of whose words has a quadword.
+// descriptorShape returns the shape of a slice, a string or a function value, each of whose words has a quadword.
 func descriptorShape(words ...ir.Class) *shape {
 	s := &shape{size: isa.Quadword * len(words), align: isa.Quadword}
 	for i, class := range words {
-		s.leaves = append(s.leaves, leaf{isa.Quadword * i, ir.Memory{Size: 4, Class: class, Whole: true}})
+		word := ir.Memory{Size: ir.Word, Class: class, Whole: true}
+		s.leaves = append(s.leaves, leaf{offset: isa.Quadword * i, Memory: word})
 	}
 	return s
 }
+
+// checkType refuses the present line if a type is outside the subset, or too large.
+func (l *lowerer) checkType(t types.Type) { l.shapeOf(t) }
 
 // shapeOf returns a type's shape, or refuses the present line.
 func (l *lowerer) shapeOf(t types.Type) *shape {
@@ -210,13 +221,13 @@ func (l *lowerer) newShape(t types.Type) *shape {
 			return scalarShape(m)
 		}
 		if u.Kind() == types.UnsafePointer { // only go/ssa has one, for defer, in every function
-			return scalarShape(ir.Memory{Size: 4, Class: ir.Pointer})
+			return scalarShape(ir.Memory{Size: ir.Word, Class: ir.Pointer})
 		}
 		if u.Kind() == types.String {
 			return descriptorShape(ir.Pointer, ir.Length)
 		}
 	case *types.Pointer:
-		return scalarShape(ir.Memory{Size: 4, Class: ir.Pointer})
+		return scalarShape(ir.Memory{Size: ir.Word, Class: ir.Pointer})
 	case *types.Slice:
 		return descriptorShape(ir.Pointer, ir.Length, ir.Length)
 	case *types.Signature:
@@ -224,7 +235,8 @@ func (l *lowerer) newShape(t types.Type) *shape {
 	case *types.Array:
 		return l.arrayShape(u, isVectorType(t))
 	case *types.Struct:
-		if canonical := l.shapes.canonical(u); canonical != t {
+		canonical := l.shapes.canonical(u)
+		if canonical != t {
 			return l.shapeOf(canonical)
 		}
 		return l.structShape(u)
@@ -264,7 +276,7 @@ func (l *lowerer) arrayShape(t *types.Array, aligned bool) *shape {
 		}
 		return s
 	}
-	for i := range min(int(t.Len()), maxLeaves+1) {
+	for i := range min(int(t.Len()), maxLeaves+1) { // enough to tell that it is large
 		s.include(element, i*element.size, setting{place: ir.InArray})
 	}
 	return s
@@ -286,7 +298,7 @@ func (l *lowerer) structShape(t *types.Struct) *shape {
 		s.size = f.offset + f.size
 		s.align = max(s.align, align)
 		s.fields = append(s.fields, f)
-		s.include(f.shape, f.offset, setting{f.place, s.padded})
+		s.include(f.shape, f.offset, s.settingOf(f))
 	}
 	s.size = roundUp(s.size, s.align)
 	return s

@@ -10,8 +10,8 @@ import (
 // What the package's initialiser would store, and is a constant, is put in the program's data instead. A table that
 // nothing else writes is then known never to change.
 
-// staticBytes returns the variable that has some bytes at an address, with room for its first value. It is nil if there
-// is none.
+// staticBytes returns the package's variable that holds some bytes at an address, or nil if none is known to. It makes
+// sure that the variable has its Data.
 func staticBytes(address *ir.Value, size int) *asm.Symbol {
 	if address.Op != ir.Address || address.Object.Symbol == nil {
 		return nil
@@ -32,10 +32,10 @@ func (l *lowerer) storeStatically(address, v *ir.Value, size int) bool {
 		return false
 	}
 	symbol := staticBytes(address, size)
-	offset := int(address.Int)
 	if symbol == nil {
 		return false
 	}
+	offset := int(address.Int)
 	switch v.Op {
 	case ir.Address:
 		v.Object.PointedTo = true
@@ -57,10 +57,10 @@ func (l *lowerer) copyStatically(address, from *ir.Value, size int) bool {
 		return false
 	}
 	symbol := staticBytes(address, size)
-	offset := int(address.Int)
 	if symbol == nil {
 		return false
 	}
+	offset := int(address.Int)
 	literal := from.Object.Symbol
 	copy(symbol.Data[offset:], literal.Data)
 	for _, p := range literal.Pointers {

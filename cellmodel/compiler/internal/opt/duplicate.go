@@ -28,34 +28,35 @@ func duplicateTargets(f *ir.Func, edges []edge) {
 	f.BuildSSA()
 }
 
-// ThreadJumps copies a small block for each predecessor that settles its branch, as the returns of an inlined function
-// often do.
+// ThreadJumps copies a small block for each predecessor that makes its branch's condition a constant, as the returns of
+// an inlined function often do.
 func ThreadJumps(f *ir.Func) {
 	const largest = 4 // values
 	f.Loops()
 	var edges []edge
 	for _, b := range f.Blocks {
-		if len(b.Succs) != 2 || len(b.Values) > largest || b.Calls() || (b.Loop != nil && b.Loop.Header == b) {
+		if len(b.Succs) != 2 || len(b.Values) > largest || b.Calls() || b.IsHeader() {
 			continue
 		}
 		for i, p := range b.Preds {
-			if settles(b.Controls[0], b, i) {
-				edges = append(edges, edge{p, b})
+			if isConstantFrom(b.Controls[0], b, i) {
+				edges = append(edges, edge{from: p, to: b})
 			}
 		}
 	}
 	duplicateTargets(f, edges)
 }
 
-// settles reports whether a value is a constant when a block is entered from one of its predecessors.
-func settles(v *ir.Value, b *ir.Block, pred int) bool {
+// isConstantFrom reports whether a value is a constant when a block is entered from one of its predecessors.
+func isConstantFrom(v *ir.Value, b *ir.Block, pred int) bool {
 	switch {
 	case v.Block != b:
 		return v.Op == ir.Const
 	case v.Op == ir.Phi:
 		return v.Args[pred].Op == ir.Const
 	}
-	return v.IsPure() && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !settles(arg, b, pred) })
+	varies := func(arg *ir.Value) bool { return !isConstantFrom(arg, b, pred) }
+	return v.IsPure() && !slices.ContainsFunc(v.Args, varies)
 }
 
 // RotateLoops moves each loop's test from its top to its bottom, leaving a copy before the loop, so that a trip takes
@@ -65,7 +66,7 @@ func RotateLoops(f *ir.Func) {
 	var edges []edge
 	for _, l := range f.Loops() {
 		if l.Exits(l.Header) && !l.Exits(l.Latch) && len(l.Header.Values) <= largest {
-			edges = append(edges, edge{l.Latch, l.Header})
+			edges = append(edges, edge{from: l.Latch, to: l.Header})
 		}
 	}
 	duplicateTargets(f, edges)
@@ -73,7 +74,7 @@ func RotateLoops(f *ir.Func) {
 
 // Unroll replaces each innermost loop that has a few trips by copies of its body, and then the loops around those.
 func Unroll(f *ir.Func) {
-	const depth = 3
+	const depth = 3 // of nested loops
 	for range depth {
 		if !unrollInnermost(f) {
 			return
@@ -84,6 +85,7 @@ func Unroll(f *ir.Func) {
 	}
 }
 
+// unrollInnermost reports whether it unrolled any loop.
 func unrollInnermost(f *ir.Func) bool {
 	const (
 		mostTrips   = 16
@@ -118,13 +120,13 @@ func unrollInnermost(f *ir.Func) bool {
 
 // peel puts copies of an isolated loop's first trips before it.
 func peel(f *ir.Func, l *ir.Loop, trips int) {
-	from, to := l.Preheader, l.Header
+	entry := edge{from: l.Preheader, to: l.Header} // into what is left of the loop
 	for range trips {
 		copies := f.CopyBlocks(l.Blocks, itself)
-		from.Redirect(to, copies[l.Header])
-		from, to = copies[l.Latch], copies[l.Header]
+		entry.from.Redirect(entry.to, copies[l.Header])
+		entry = edge{from: copies[l.Latch], to: copies[l.Header]}
 	}
-	from.Redirect(to, l.Header)
+	entry.from.Redirect(entry.to, l.Header)
 }
 
 // countTrips returns the most trips that a loop makes, by following the constants that its latch tests, or 0 if that is
@@ -135,7 +137,8 @@ func countTrips(l *ir.Loop, limit int) int {
 	}
 	known := map[*ir.Value]int32{}
 	for _, phi := range l.Header.Phis {
-		if initial := l.Initial(phi); initial.Op == ir.Const && !phi.Wide {
+		initial := l.Initial(phi)
+		if initial.Op == ir.Const && !phi.Wide {
 			known[phi] = initial.Int
 		}
 	}
@@ -144,7 +147,8 @@ func countTrips(l *ir.Loop, limit int) int {
 		if !ok {
 			return 0
 		}
-		if (condition != 0) != (l.Latch.Succs[0] == l.Header) {
+		repeatsIfTrue := l.Latch.Succs[0] == l.Header
+		if (condition != 0) != repeatsIfTrue {
 			return trips
 		}
 		next := map[*ir.Value]int32{}
@@ -158,12 +162,13 @@ func countTrips(l *ir.Loop, limit int) int {
 	return 0
 }
 
+// evaluate computes a word from constants and known values, if it can in a few steps. Its depth starts as zero.
 func evaluate(v *ir.Value, known map[*ir.Value]int32, depth int) (int32, bool) {
 	const deepest = 4
 	switch {
 	case v.Op == ir.Const:
 		return v.Int, true
-	case v.Op < ir.Add || v.Op > ir.LessU || v.Op == ir.SignExtend || depth == deepest:
+	case !v.Op.IsBinary() || v.Op == ir.Index || depth == deepest:
 		n, ok := known[v]
 		return n, ok
 	}

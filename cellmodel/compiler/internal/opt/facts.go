@@ -9,9 +9,9 @@ import (
 // facts are what is known of a function's words at one point, taken as signed.
 type facts struct {
 	ranges []ir.Range // by ID, where isSet
-	isSet  []bool
-	bounds [][]bound // by ID
-	undo   []change
+	isSet  []bool     // by ID
+	bounds [][]bound  // by ID
+	undo   []change   // in the order in which they were made
 }
 
 // A bound says that a value is at most another plus a constant.
@@ -20,12 +20,12 @@ type bound struct {
 	slack int64
 }
 
-// A change is what a value's facts were before it.
+// A change holds what a value's facts were before one was added, so that it can be undone.
 type change struct {
 	id     int
 	old    ir.Range
 	wasSet bool
-	bounds int
+	bounds int // how many it had
 }
 
 func newFacts(f *ir.Func) *facts {
@@ -33,6 +33,7 @@ func newFacts(f *ir.Func) *facts {
 	return &facts{ranges: make([]ir.Range, n), isSet: make([]bool, n), bounds: make([][]bound, n)}
 }
 
+// remember must come before each change to a value's facts.
 func (k *facts) remember(v *ir.Value) {
 	k.undo = append(k.undo, change{id: v.ID, old: k.ranges[v.ID], wasSet: k.isSet[v.ID], bounds: len(k.bounds[v.ID])})
 }
@@ -40,12 +41,14 @@ func (k *facts) remember(v *ir.Value) {
 // forget undoes all but the first changes.
 func (k *facts) forget(kept int) {
 	for _, c := range slices.Backward(k.undo[kept:]) {
-		k.ranges[c.id], k.isSet[c.id] = c.old, c.wasSet
+		k.ranges[c.id] = c.old
+		k.isSet[c.id] = c.wasSet
 		k.bounds[c.id] = k.bounds[c.id][:c.bounds]
 	}
 	k.undo = k.undo[:kept]
 }
 
+// recorded returns the narrowest range that has been noted for a value.
 func (k *facts) recorded(v *ir.Value) ir.Range {
 	if k.isSet[v.ID] {
 		return k.ranges[v.ID]
@@ -53,7 +56,7 @@ func (k *facts) recorded(v *ir.Value) ir.Range {
 	return v.Range
 }
 
-// rangeOf also uses what has been learned of a sum's arguments since it was computed.
+// rangeOf is like recorded, but also uses what has been learned of a sum's arguments since it was computed.
 func (k *facts) rangeOf(v *ir.Value) ir.Range {
 	if v.Op == ir.Add {
 		return k.recorded(v).Meet(v.Bounds(k.recorded))
@@ -95,10 +98,11 @@ func (k *facts) learnAtMost(x, y *ir.Value, slack int64) {
 	k.narrowPair(xBase, yBase, slack)
 	if !xBase.IsConstant() && !yBase.IsConstant() {
 		k.remember(xBase)
-		k.bounds[xBase.ID] = append(k.bounds[xBase.ID], bound{yBase, slack})
+		k.bounds[xBase.ID] = append(k.bounds[xBase.ID], bound{other: yBase, slack: slack})
 	}
 }
 
+// narrowPair narrows the ranges of x and y, given that x <= y + slack.
 func (k *facts) narrowPair(x, y *ir.Value, slack int64) {
 	k.narrow(x, ir.Range{Min: ir.AnyWord.Min, Max: k.rangeOf(y).Max + slack})
 	k.narrow(y, ir.Range{Min: k.rangeOf(x).Min - slack, Max: ir.AnyWord.Max})
@@ -112,7 +116,7 @@ func (k *facts) atMost(x, y *ir.Value, slack int64) bool {
 
 // followBounds is atMost, by way of up to a number of bounds.
 func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
-	const latest = 5 // bounds of one value
+	const mostTried = 5 // of one value's bounds: the latest
 	if k.rangeOf(x).Max <= k.rangeOf(y).Min+slack || (x == y && slack >= 0) {
 		return true
 	}
@@ -121,8 +125,12 @@ func (k *facts) followBounds(x, y *ir.Value, slack int64, steps int) bool {
 	if xBase == yBase {
 		return xOffset <= yOffset+slack
 	}
+	if steps == 0 {
+		return false
+	}
 	bounds := k.bounds[xBase.ID]
-	return steps > 0 && slices.ContainsFunc(bounds[max(len(bounds)-latest, 0):], func(b bound) bool {
+	latest := bounds[max(len(bounds)-mostTried, 0):]
+	return slices.ContainsFunc(latest, func(b bound) bool {
 		return k.followBounds(b.other, y, slack-xOffset-b.slack, steps-1)
 	})
 }
@@ -156,6 +164,7 @@ func (k *facts) learn(condition *ir.Value, holds bool) {
 	}
 }
 
+// learnOrder notes the result of a Less or a LessU.
 func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
 	low := comparison.Args[0]
 	high := comparison.Args[1]
@@ -173,6 +182,7 @@ func (k *facts) learnOrder(comparison *ir.Value, holds bool) {
 	k.learnAtMost(low, high, slack)
 }
 
+// learnEquality notes that x == y, or that they differ. A difference helps only where one is known to be the lesser.
 func (k *facts) learnEquality(x, y *ir.Value, holds bool) {
 	switch {
 	case holds:
@@ -187,7 +197,8 @@ func (k *facts) learnEquality(x, y *ir.Value, holds bool) {
 
 // decide returns whether a condition is true, if that is known.
 func (k *facts) decide(condition *ir.Value) (holds, known bool) {
-	if r := k.recorded(condition); r.Min == r.Max {
+	r := k.recorded(condition)
+	if r.Min == r.Max {
 		return r.Min != 0, true
 	}
 	if inverse := condition.Negated(); inverse != nil {
@@ -249,10 +260,13 @@ func (k *facts) defineExtreme(v *ir.Value) {
 	if test.Op != ir.Less {
 		return
 	}
+	ifTrue, ifFalse := v.Args[1], v.Args[2]
+	isMinimum := ifTrue == test.Args[0] && ifFalse == test.Args[1]
+	isMaximum := ifTrue == test.Args[1] && ifFalse == test.Args[0]
 	for _, arg := range test.Args {
-		if v.Args[1] == test.Args[0] && v.Args[2] == test.Args[1] {
+		if isMinimum {
 			k.learnAtMost(v, arg, 0)
-		} else if v.Args[1] == test.Args[1] && v.Args[2] == test.Args[0] {
+		} else if isMaximum {
 			k.learnAtMost(arg, v, 0)
 		}
 	}

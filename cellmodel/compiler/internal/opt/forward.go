@@ -9,7 +9,7 @@ import (
 // Forward replaces each load by what an earlier load or store left at its location, through phis where paths meet.
 // Where only some paths have the value it may load it on the others, which also takes invariant loads out of loops.
 func Forward(f *ir.Func) {
-	const budget = 300 // of each search
+	const budget = 300 // of each search, in accesses and blocks
 	f.Loops()
 	for _, b := range f.Blocks {
 		for i, v := range b.Values {
@@ -35,19 +35,19 @@ type search struct {
 	budget   int // of accesses and blocks to pass
 
 	phis    []*ir.Value // one for each join that has been reached, in that order
-	reloads []*ir.Value
+	reloads []*ir.Value // copies of the load, for the paths that lack its value
 }
 
 // before returns what the location holds before a value of a block, or nil.
 func (s *search) before(b *ir.Block, index int) *ir.Value {
 	for _, v := range slices.Backward(b.Values[:index]) {
 		if v == s.location.Base {
-			return nil
+			return nil // further back, the address does not exist
 		}
 		if v.Op != ir.Load && !v.HasEffect() {
 			continue
 		}
-		same := (v.Op == ir.Load || v.Op == ir.Store) && !v.Memory.Raw && v.Location().Same(s.location)
+		same := v.IsAccess() && !v.Memory.Raw && v.Location().Same(s.location)
 		s.budget--
 		switch {
 		case same && v.Op == ir.Load:
@@ -74,12 +74,15 @@ func (s *search) atEnd(b *ir.Block) *ir.Value { return s.before(b, len(b.Values)
 
 // atJoin returns a phi of what the location holds after each of a block's predecessors, or nil.
 func (s *search) atJoin(b *ir.Block) *ir.Value {
-	if i := slices.IndexFunc(s.phis, func(phi *ir.Value) bool { return phi.Block == b }); i >= 0 {
-		return s.phis[i]
+	for _, phi := range s.phis {
+		if phi.Block == b {
+			return phi
+		}
 	}
 	phi := s.NewValue(ir.Value{Op: ir.Phi, Wide: s.load.Wide, Range: s.load.Range, Pos: s.load.Pos})
 	phi.Block = b
-	phis, reloads := len(s.phis), len(s.reloads)
+	phis := len(s.phis)
+	reloads := len(s.reloads)
 	s.phis = append(s.phis, phi)
 	reloading := 0.0 // how often, per call
 	for _, p := range b.Preds {
@@ -88,9 +91,11 @@ func (s *search) atJoin(b *ir.Block) *ir.Value {
 			arg = s.reload(p)
 			reloading += p.Frequency
 		}
-		// Reloading must be rare enough to pay.
-		if arg == nil || reloading > s.load.Block.Frequency/2 || reloading > b.Frequency/2 {
-			s.phis, s.reloads = s.phis[:phis], s.reloads[:reloads]
+		// To pay, reloading must be at most half as frequent as the load, and as the join.
+		tooOften := reloading > min(s.load.Block.Frequency, b.Frequency)/2
+		if arg == nil || tooOften {
+			s.phis = s.phis[:phis]
+			s.reloads = s.reloads[:reloads]
 			return nil
 		}
 		phi.Args = append(phi.Args, arg)
@@ -114,6 +119,7 @@ func (s *search) reload(at *ir.Block) *ir.Value {
 	return v
 }
 
+// commit adds the phis and the reloads to their blocks.
 func (s *search) commit() {
 	for _, phi := range s.phis {
 		phi.Block.Phis = append(phi.Block.Phis, phi)
@@ -130,7 +136,7 @@ func (s *search) commit() {
 
 // RemoveDeadStores drops each store that a later one of its block overwrites before anything can read it.
 func RemoveDeadStores(f *ir.Func) {
-	const remembered = 32
+	const remembered = 32 // locations
 	for _, b := range f.Blocks {
 		var overwritten []ir.Location
 		for _, v := range slices.Backward(b.Values) {
@@ -141,7 +147,7 @@ func RemoveDeadStores(f *ir.Func) {
 				overwritten = slices.DeleteFunc(overwritten, v.Location().MayOverlap)
 			case ir.Store:
 				if slices.ContainsFunc(overwritten, v.Location().Same) {
-					v.ReplaceWith(f.Const(0))
+					v.ReplaceWith(f.Const(0)) // which drops it
 				} else if len(overwritten) < remembered {
 					overwritten = append(overwritten, v.Location())
 				}

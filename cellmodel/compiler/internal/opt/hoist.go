@@ -17,16 +17,22 @@ func Hoist(f *ir.Func) {
 	}
 }
 
+// hoistFrom moves the invariant values out of one block of a loop.
 func hoistFrom(b *ir.Block, l *ir.Loop) {
-	first := b == l.Header // nothing that can be seen has happened in the trip
+	// A check can move if every trip starts with it, so that no other check or call would have come first.
+	atStart := b == l.Header
 	varies := func(v *ir.Value) bool { return l.Contains(v.Block) }
-	b.Values = slices.DeleteFunc(b.Values, func(v *ir.Value) bool {
-		isCheck := v.Op == ir.Check || v.Op == ir.NilCheck
-		if (v.IsPure() || (isCheck && first)) && !slices.ContainsFunc(v.Args, varies) {
+	stay := b.Values[:0]
+	for _, v := range b.Values {
+		canMove := v.IsPure() || (v.IsCheck() && atStart)
+		if canMove && !slices.ContainsFunc(v.Args, varies) {
 			l.Preheader.Append(v)
-			return true
+			continue
 		}
-		first = first && (!v.HasEffect() || v.Op == ir.Store)
-		return false
-	})
+		if v.HasEffect() && v.Op != ir.Store {
+			atStart = false
+		}
+		stay = append(stay, v)
+	}
+	b.Values = stay
 }

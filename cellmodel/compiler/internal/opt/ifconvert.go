@@ -10,9 +10,9 @@ import (
 
 // The most instructions to run needlessly, rather than branch. A branch that goes the wrong way costs 18 cycles.
 const (
-	armsBudget     = 26
-	testBudget     = 9 // of a second test, as in a && b
-	expectedBudget = 2 // where the program says which way it goes
+	armsBudget     = 26 // of both sides of a branch
+	testBudget     = 9  // of a second test, as in a && b
+	expectedBudget = 2  // where the program says which way it goes
 )
 
 // A converter turns branches into selects.
@@ -21,7 +21,8 @@ type converter struct {
 	scratch *ir.Object // takes the loads and stores of an arm that is not to run
 }
 
-// ConvertBranches runs both sides of a short branch, and selects between their results.
+// ConvertBranches runs both sides of a short branch, and selects between their results. The block that branches is
+// called the head, and a block that is one whole side is an arm.
 func ConvertBranches(f *ir.Func) {
 	NoteObjects(f)
 	f.Analyse()
@@ -40,7 +41,7 @@ func ConvertBranches(f *ir.Func) {
 	f.Resolve()
 }
 
-// cost estimates the instructions in a block, or returns a huge number if it cannot run out of turn.
+// cost estimates the instructions in a block, or returns a huge number if it cannot be run speculatively.
 func cost(arm *ir.Block) int {
 	const (
 		never          = 1 << 20
@@ -48,7 +49,7 @@ func cost(arm *ir.Block) int {
 		multiplication = 4
 		guarded        = 2 // an access or a check, with what keeps it from having an effect
 		partOfQuadword = 3 // besides, for a scalar that must be rotated or merged
-		doubleStall    = 6
+		doubleStall    = 6 // besides, for the cycles that double precision blocks
 	)
 	if len(arm.Preds) != 1 || len(arm.Phis) > 0 || arm.Halts {
 		return never
@@ -79,6 +80,7 @@ func cost(arm *ir.Block) int {
 	return total
 }
 
+// budget returns the most instructions to speculate for a branch: few if the program says which way it goes.
 func budget(head *ir.Block, unbiased int) int {
 	if head.Expected != 0 {
 		return expectedBudget
@@ -88,13 +90,16 @@ func budget(head *ir.Block, unbiased int) int {
 
 // joinArms converts a branch whose sides meet again at once.
 func (c *converter) joinArms(head *ir.Block) bool {
-	var ends, last [2]*ir.Block // of each side: where it leads, and the block before that
+	var ends [2]*ir.Block // where each side leads
+	var last [2]*ir.Block // the block before that
 	var arms []*ir.Block
 	total := 0
 	for i, s := range head.Succs {
-		ends[i], last[i] = s, head
+		ends[i] = s
+		last[i] = head
 		if len(s.Preds) == 1 && len(s.Succs) == 1 {
-			ends[i], last[i] = s.Succs[0], s
+			ends[i] = s.Succs[0]
+			last[i] = s
 			arms = append(arms, s)
 			total += cost(s)
 		}
@@ -136,12 +141,14 @@ func differing(join *ir.Block, preds [2]*ir.Block) int {
 func (c *converter) selectArgs(head, join *ir.Block, preds [2]*ir.Block) []*ir.Value {
 	var args []*ir.Value
 	for _, phi := range join.Phis {
-		x, y := phi.Args[join.PredIndex(preds[0])], phi.Args[join.PredIndex(preds[1])]
-		args = append(args, c.At(head).Select(head.Controls[0], x, y, phi.Wide))
+		x := phi.Args[join.PredIndex(preds[0])]
+		y := phi.Args[join.PredIndex(preds[1])]
+		args = append(args, c.At(head).SelectAny(head.Controls[0], x, y, phi.Wide))
 	}
 	return args
 }
 
+// addEdge adds an edge, with an argument for each phi that it leads to.
 func addEdge(from, to *ir.Block, args []*ir.Value) {
 	from.AddEdge(to)
 	for i, phi := range to.Phis {
@@ -162,7 +169,7 @@ func (c *converter) joinReturns(head *ir.Block) bool {
 		y := second.Controls[i]
 		// A constant fills a register, so two of them may be a vector.
 		wide := x.Wide || y.Wide || (x.IsConstant() && y.IsConstant())
-		results = append(results, c.At(head).Select(head.Controls[0], x, y, wide))
+		results = append(results, c.At(head).SelectAny(head.Controls[0], x, y, wide))
 	}
 	first.Preds, second.Preds = nil, nil
 	head.Succs = nil
@@ -217,7 +224,7 @@ func (c *converter) speculate(head, arm *ir.Block) {
 		switch v.Op {
 		case ir.NilCheck:
 			v.Op = ir.Check
-			v.Args[0] = b.Not(b.WithConst(ir.Eq, v.Args[0], 0))
+			v.Args[0] = b.Not(b.IsZero(v.Args[0]))
 			fallthrough
 		case ir.Check:
 			v.Args[0] = b.Op(ir.Or, v.Args[0], b.Not(runs))
@@ -235,12 +242,13 @@ func (c *converter) guardAccess(b *ir.Builder, v, runs *ir.Value) {
 	safe := isSafe(v.Location(), b.Block)
 	switch {
 	case safe && v.Op == ir.Store:
-		v.Args[1] = b.Select(runs, v.Args[1], b.Load(v.Args[0], v.Memory), v.Memory.Size > 4)
+		old := b.Load(v.Args[0], v.Memory)
+		v.Args[1] = b.SelectAny(runs, v.Args[1], old, v.Memory.Wide())
 	case !safe:
-		spare := 0
+		offset := 0
 		if v.Memory.Whole {
-			spare = ir.PreferredOffset(v.Memory.Size)
+			offset = ir.PreferredOffset(v.Memory.Size)
 		}
-		v.Args[0] = b.Select(runs, v.Args[0], b.Address(c.scratch, spare), false)
+		v.Args[0] = b.Select(runs, v.Args[0], b.Address(c.scratch, offset))
 	}
 }

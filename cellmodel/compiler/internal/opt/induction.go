@@ -11,7 +11,7 @@ import (
 type Inductions struct {
 	*ir.Builder
 	loop *ir.Loop
-	seen map[*ir.Value]*Induction
+	seen map[*ir.Value]*Induction // nil for a value that has none
 }
 
 // An Induction is Initial in the first trip, and Step more in each one after.
@@ -20,7 +20,7 @@ type Induction struct {
 	multiplies    bool // computing it afresh takes a product or a shift
 }
 
-// NewInductions returns those of a loop.
+// NewInductions returns the finder of a loop's inductions.
 func NewInductions(f *ir.Func, l *ir.Loop) *Inductions {
 	return &Inductions{Builder: f.At(l.Preheader), loop: l, seen: map[*ir.Value]*Induction{}}
 }
@@ -38,6 +38,7 @@ func (all *Inductions) Of(v *ir.Value) *Induction {
 	return found
 }
 
+// derive returns the progression of a value of the loop, from those of its arguments.
 func (all *Inductions) derive(v *ir.Value) *Induction {
 	switch v.Op {
 	case ir.Phi:
@@ -79,15 +80,17 @@ func (all *Inductions) basic(phi *ir.Value) *Induction {
 		return nil
 	}
 	for i, step := range next.Args {
-		if next.Args[1-i] == phi && !l.Contains(step.Block) && (i == 1 || next.Op == ir.Add) {
+		other := next.Args[1-i]
+		canBeStep := i == 1 || next.Op == ir.Add // an Index has its pointer first
+		if other == phi && canBeStep && !l.Contains(step.Block) {
 			return &Induction{Initial: l.Initial(phi), Step: step}
 		}
 	}
 	return nil
 }
 
-// MergeCounters replaces a loop's variable that is always another's last value by that one less its step. Rotation
-// leaves such a pair where the step was at the top of the loop.
+// MergeCounters finds a loop's variable that always has a counter's value of the trip before, and computes it as the
+// counter less its step. Rotation leaves such a pair where the step was at the top of the loop.
 func MergeCounters(f *ir.Func) {
 	for _, l := range f.Loops() {
 		for _, lagging := range l.Header.Phis {
@@ -120,7 +123,7 @@ func ReduceStrength(f *ir.Func) {
 	for _, l := range f.Loops() {
 		all := NewInductions(f, l)
 		for _, b := range l.Blocks {
-			const often = 0.4 // per trip
+			const often = 0.4 // runs per trip, below which an addition in every trip does not pay
 			if b.Loop != l || b.Frequency < often*l.Header.Frequency {
 				continue
 			}
@@ -132,6 +135,7 @@ func ReduceStrength(f *ir.Func) {
 	}
 }
 
+// reduce gives a value its own variable, if it is worth one.
 func (all *Inductions) reduce(v *ir.Value) {
 	isAddress := v.Op == ir.Index && v.Args[1].Op != ir.Const
 	if (!isAddress && v.Op != ir.Mul) || all.loop.Calls() {

@@ -6,13 +6,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
+// A progress is how far the inliner has got with a function.
 type progress uint8
 
 const (
 	unvisited progress = iota
 	visiting
 	finished
-	recursive // finished, and it calls a function that was not
+	recursive // finished, but it calls a function that was still being visited
 )
 
 // An inliner goes through the call graph from the leaves up.
@@ -24,7 +25,7 @@ const (
 	smallSize      = 48   // inlined anywhere
 	loopSize       = 160  // inlined into a loop
 	roomyCaller    = 2500 // past this, a function takes only trivial callees and those with one use
-	largestCaller  = 6000
+	largestCaller  = 6000 // after taking a callee that has one use
 	largestFrame   = 1024 // bytes, since inlined frames do not share the stack
 	inliningRounds = 6    // each can make a call of a function value direct
 )
@@ -56,7 +57,7 @@ func (in *inliner) visit(f *ir.Func) {
 // unrollRecursion inlines a small function into itself, so that the calls that would return at once are never made.
 func unrollRecursion(f *ir.Func) {
 	const largest = 200 // values, afterwards
-	const levels = 2
+	const levels = 2    // of calls
 	callsItself := func(v *ir.Value) bool { return v.Op == ir.Call && v.Args[0].Func == f }
 	if f.Inlining == ir.InlineNever || frameSize(f) > 0 {
 		return
@@ -156,6 +157,7 @@ func (in *inliner) worthInlining(caller *ir.Func, callerSize int, call *ir.Value
 
 func isFunction(v *ir.Value) bool { return v.Op == ir.FuncAddr }
 
+// frameSize returns the bytes of a function's local variables that are still in memory.
 func frameSize(f *ir.Func) int {
 	size := 0
 	seen := map[*ir.Object]bool{}
@@ -179,17 +181,7 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	b.Halts = false
 	b.Expected = 0
 
-	frame := map[*ir.Object]*ir.Object{}
-	copies := f.CopyBlocks(callee.Blocks, func(constant *ir.Value) *ir.Value {
-		o := constant.Object
-		if o == nil || o.Symbol != nil {
-			return f.Import(constant)
-		}
-		if frame[o] == nil {
-			frame[o] = &ir.Object{Size: o.Size}
-		}
-		return f.Address(frame[o], int(constant.Int))
-	})
+	copies := copyBody(f, callee)
 	b.AddEdge(copies[callee.Blocks[0]])
 
 	results := make([]*ir.Value, call.Int)
@@ -215,9 +207,25 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	}
 }
 
+// copyBody copies a callee's blocks into f, with local variables of their own. It returns them by their originals.
+func copyBody(f, callee *ir.Func) map[*ir.Block]*ir.Block {
+	frame := map[*ir.Object]*ir.Object{}
+	return f.CopyBlocks(callee.Blocks, func(constant *ir.Value) *ir.Value {
+		o := constant.Object
+		if o == nil || o.Symbol != nil {
+			return f.Import(constant)
+		}
+		if frame[o] == nil {
+			frame[o] = &ir.Object{Size: o.Size}
+		}
+		return f.Address(frame[o], int(constant.Int))
+	})
+}
+
 // bindCopy gives a block of an inlined function the arguments of its call, and if it is the library's, the line too.
 func bindCopy(b *ir.Block, call *ir.Value) {
 	takesLine := call.Args[0].Func.Library
+	arguments := call.Args[1:]
 	if takesLine {
 		b.Pos = call.Pos
 	}
@@ -226,7 +234,7 @@ func bindCopy(b *ir.Block, call *ir.Value) {
 			v.Pos = call.Pos
 		}
 		if v.Op == ir.Param {
-			v.ReplaceWith(call.Args[1+v.Int])
+			v.ReplaceWith(arguments[v.Int])
 		}
 	}
 }

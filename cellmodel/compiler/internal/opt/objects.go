@@ -23,7 +23,7 @@ func (all usages) add(f *ir.Func) {
 				continue
 			}
 			u := all[o]
-			isAddress := i == 0 && (v.Op == ir.Load || v.Op == ir.Store || v.Op == ir.Index)
+			isAddress := i == 0 && (v.IsAccess() || v.Op == ir.Index)
 			u.exposed = u.exposed || !isAddress
 			u.indexed = u.indexed || v.Op == ir.Index
 			u.written = u.written || v.Op == ir.Store
@@ -57,7 +57,7 @@ func FindPrivateVariables(functions []*ir.Func) {
 // NoteObjects records in each load and store the object that its address names, which later passes may hide.
 func NoteObjects(f *ir.Func) {
 	for v := range f.Values {
-		if v.Op == ir.Load || v.Op == ir.Store {
+		if v.IsAccess() {
 			v.Memory.Object = v.Location().Object
 		}
 	}
@@ -66,14 +66,19 @@ func NoteObjects(f *ir.Func) {
 // isSafe reports whether a location may be read and written back at the end of a block, though the program might not go
 // on to touch it. It must exist, and DMA must have no way to reach it.
 func isSafe(l ir.Location, at *ir.Block) bool {
-	const searched = 16 // dominators
-	loneScalar := l.Whole && l.Size < isa.Quadword
+	const searched = 16                            // dominators
+	loneScalar := l.Whole && l.Size < isa.Quadword // no DMA buffer has one
 	if l.Base == nil {
-		return (loneScalar || l.Object.Private) && l.Offset >= 0 && l.Offset+l.Size <= l.Object.Size
+		inBounds := l.Offset >= 0 && l.Offset+l.Size <= l.Object.Size
+		return inBounds && (loneScalar || l.Object.Private)
 	}
-	for i := 0; loneScalar && at != nil && i < searched; i++ {
+	if !loneScalar {
+		return false
+	}
+	// It exists if its pointer has already been used or checked.
+	for i := 0; at != nil && i < searched; i++ {
 		for _, v := range at.Values {
-			accesses := (v.Op == ir.Load || v.Op == ir.Store) && v.Location().Base == l.Base
+			accesses := v.IsAccess() && v.Location().Base == l.Base
 			if accesses || (v.Op == ir.NilCheck && v.Args[0] == l.Base) {
 				return true
 			}

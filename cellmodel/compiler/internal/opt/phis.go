@@ -7,8 +7,8 @@ import (
 )
 
 // MergePhis keeps one of each set of phis that always have the same value, as those of two forwarded loads may. Phis
-// can be each other's arguments, so it supposes that all of a block's are alike, and parts those whose arguments differ
-// (Alpern, Wegman and Zadeck).
+// can be each other's arguments, so it supposes that all of a block's are alike, and splits off those whose arguments
+// differ (Alpern, Wegman and Zadeck).
 func MergePhis(f *ir.Func) {
 	var phis []*ir.Value
 	leaders := map[*ir.Value]*ir.Value{} // for each phi, the first of those that are still thought to equal it
@@ -19,7 +19,7 @@ func MergePhis(f *ir.Func) {
 		}
 	}
 	for changed := true; changed; {
-		changed = partPhis(f, leaders)
+		changed = splitClasses(f, leaders)
 	}
 	for _, phi := range phis {
 		phi.ReplaceWith(leaders[phi])
@@ -27,8 +27,8 @@ func MergePhis(f *ir.Func) {
 	f.RemoveTrivialPhis()
 }
 
-// partPhis gives new leaders to the phis that differ from theirs, and reports whether there were any.
-func partPhis(f *ir.Func, leaders map[*ir.Value]*ir.Value) (parted bool) {
+// splitClasses gives new leaders to the phis that differ from theirs, and reports whether there were any.
+func splitClasses(f *ir.Func, leaders map[*ir.Value]*ir.Value) (split bool) {
 	type likeness struct {
 		leader, arg *ir.Value
 		wide        bool
@@ -39,18 +39,18 @@ func partPhis(f *ir.Func, leaders map[*ir.Value]*ir.Value) (parted bool) {
 		}
 		next := make([]*ir.Value, len(b.Phis))
 		for pred := range b.Preds {
-			firsts := map[likeness]*ir.Value{}
+			firsts := map[likeness]*ir.Value{} // the first phi of each likeness
 			for i, phi := range b.Phis {
 				arg := phi.Args[pred]
-				key := likeness{leaders[phi], cmp.Or(leaders[arg], arg), phi.Wide}
+				key := likeness{leader: leaders[phi], arg: cmp.Or(leaders[arg], arg), wide: phi.Wide}
 				firsts[key] = cmp.Or(firsts[key], phi)
 				next[i] = firsts[key]
 			}
 			for i, phi := range b.Phis {
-				parted = parted || leaders[phi] != next[i]
+				split = split || leaders[phi] != next[i]
 				leaders[phi] = next[i]
 			}
 		}
 	}
-	return parted
+	return split
 }

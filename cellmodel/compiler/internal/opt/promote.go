@@ -5,21 +5,25 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A cell is a scalar in a local variable, or a quadword of one.
-type cell struct {
+// A slot is a scalar in a local variable, or a quadword of one.
+type slot struct {
 	object *ir.Object
 	offset int
 }
 
-func (c cell) quadword() cell { return cell{c.object, c.offset &^ (isa.Quadword - 1)} }
+// quadword returns the slot of the quadword that holds this one.
+func (s slot) quadword() slot { return slot{object: s.object, offset: s.offset &^ (isa.Quadword - 1)} }
 
-// A promotion knows how each cell of the variables that can live in registers is used.
+// plus returns the slot that is some bytes further on.
+func (s slot) plus(bytes int) slot { return slot{object: s.object, offset: s.offset + bytes} }
+
+// A promotion knows how each slot of the variables that can live in registers is used.
 type promotion struct {
 	promoted map[*ir.Object]bool
-	scalars  map[cell]ir.Memory
-	vectors  map[cell]bool // the quadwords that are used whole, whose scalars are then their elements
-	// variables hold the cells. An integer of 64 bits has one for each word.
-	variables map[cell]*ir.Variable
+	scalars  map[slot]ir.Memory
+	vectors  map[slot]bool // the quadwords that are used whole, whose scalars are then their elements
+	// variables hold the slots. An integer of 64 bits has one for each word.
+	variables map[slot]*ir.Variable
 }
 
 // Promote keeps in registers each local variable that is only loaded and stored, at constant offsets. It also marks the
@@ -28,9 +32,9 @@ func Promote(f *ir.Func) {
 	const largest = 2048 // bytes
 	p := promotion{
 		promoted:  map[*ir.Object]bool{},
-		scalars:   map[cell]ir.Memory{},
-		vectors:   map[cell]bool{},
-		variables: map[cell]*ir.Variable{},
+		scalars:   map[slot]ir.Memory{},
+		vectors:   map[slot]bool{},
+		variables: map[slot]*ir.Variable{},
 	}
 	all := usages{}
 	all.add(f)
@@ -43,26 +47,27 @@ func Promote(f *ir.Func) {
 		}
 	}
 	for v := range f.Values {
-		if c, ok := p.cellOf(v); ok {
-			p.note(c, v)
+		if s, ok := p.slotOf(v); ok {
+			p.note(s, v)
 		}
 	}
 	if len(p.promoted) == 0 {
 		return
 	}
 	for _, b := range f.Blocks {
-		values, builder := b.Values, f.At(b)
+		builder := f.At(b)
+		values := b.Values
 		b.Values = nil
 		for _, v := range values {
 			builder.Pos = v.Pos
-			c, ok := p.cellOf(v)
+			s, ok := p.slotOf(v)
 			switch {
 			case !ok:
 				b.Append(v)
 			case v.Op == ir.Load:
-				v.ReplaceWith(p.load(builder, c, v.Memory))
+				v.ReplaceWith(p.load(builder, s, v.Memory))
 			default:
-				p.store(builder, c, v.Memory, v.Args[1].Resolved())
+				p.store(builder, s, v.Memory, v.Args[1].Resolved())
 			}
 		}
 	}
@@ -94,84 +99,90 @@ func PromoteIndexedVectors(f *ir.Func) {
 			return nil
 		}
 		start, offset := l.Base.Args[0], l.Base.Args[1]
-		slot := ir.PreferredOffset(l.Size)
-		distance := b.WithConst(ir.Add, offset, start.Int+int32(l.Offset-slot))
+		preferred := ir.PreferredOffset(l.Size)
+		distance := b.WithConst(ir.Add, offset, start.Int+int32(l.Offset-preferred))
 		whole := b.Load(b.Address(l.Object, 0), ir.Memory{Size: isa.Quadword, Whole: true})
-		return b.Extract(b.WideInst(isa.Rotqby, 0, whole, distance), slot, v.Memory)
+		rotated := b.WideInst(isa.Rotqby, 0, whole, distance)
+		return b.Extract(rotated, preferred, v.Memory)
 	})
 	f.RemoveDeadValues()
 	Promote(f)
 }
 
-// cellOf returns the cell that a value loads or stores, if that is to be promoted.
-func (p *promotion) cellOf(v *ir.Value) (cell, bool) {
-	if (v.Op != ir.Load && v.Op != ir.Store) || v.Args[0].Op != ir.Address {
-		return cell{}, false
+// slotOf returns the slot that a value loads or stores, if that is to be promoted.
+func (p *promotion) slotOf(v *ir.Value) (slot, bool) {
+	if !v.IsAccess() || v.Args[0].Op != ir.Address {
+		return slot{}, false
 	}
-	return cell{v.Args[0].Object, int(v.Args[0].Int)}, p.promoted[v.Args[0].Object]
+	address := v.Args[0]
+	return slot{object: address.Object, offset: int(address.Int)}, p.promoted[address.Object]
 }
 
-// note records how a load or a store uses a cell. One that is out of bounds or unaligned keeps its object in memory.
-func (p *promotion) note(c cell, v *ir.Value) {
+// note records how a load or a store uses a slot. One that is out of bounds or unaligned keeps its object in memory.
+func (p *promotion) note(s slot, v *ir.Value) {
 	size := v.Memory.Size
 	switch {
-	case c.offset < 0 || c.offset+size > c.object.Size || c.offset%size != 0:
-		delete(p.promoted, c.object)
+	case s.offset < 0 || s.offset+size > s.object.Size || s.offset%size != 0:
+		delete(p.promoted, s.object)
 	case size < isa.Quadword:
-		p.scalars[c] = v.Memory
+		p.scalars[s] = v.Memory
 	case v.Op == ir.Load || !v.Args[1].Is(0): // a store of zeros can set scalars instead
-		p.vectors[c] = true
+		p.vectors[s] = true
 	}
 }
 
-func (p *promotion) variable(c cell, m ir.Memory) *ir.Variable {
-	if p.variables[c] == nil {
-		p.variables[c] = &ir.Variable{Wide: m.Size > 4, Range: m.Range()}
+func (p *promotion) variable(s slot, m ir.Memory) *ir.Variable {
+	if p.variables[s] == nil {
+		p.variables[s] = &ir.Variable{Wide: m.Wide(), Range: m.Range()}
 	}
-	return p.variables[c]
+	return p.variables[s]
 }
 
-func (p *promotion) vector(c cell) *ir.Variable {
-	return p.variable(c.quadword(), ir.Memory{Size: isa.Quadword})
+func (p *promotion) vector(s slot) *ir.Variable {
+	return p.variable(s.quadword(), ir.Memory{Size: isa.Quadword})
 }
 
 // words returns the variables of an integer of 64 bits.
-func (p *promotion) words(c cell) (high, low *ir.Variable) {
-	return p.variable(c, ir.Memory{Size: 4}), p.variable(cell{c.object, c.offset + 4}, ir.Memory{Size: 4})
+func (p *promotion) words(s slot) (high, low *ir.Variable) {
+	word := ir.Memory{Size: ir.Word}
+	return p.variable(s, word), p.variable(s.plus(ir.Word), word)
 }
 
-func (p *promotion) load(b *ir.Builder, c cell, m ir.Memory) *ir.Value {
+// load returns what a slot's variables hold, in place of a load.
+func (p *promotion) load(b *ir.Builder, s slot, m ir.Memory) *ir.Value {
 	switch {
 	case m.Size == isa.Quadword:
-		return b.Get(p.vector(c))
-	case p.vectors[c.quadword()]:
-		return b.Extract(b.Get(p.vector(c)), c.offset%isa.Quadword, m)
+		return b.Get(p.vector(s))
+	case p.vectors[s.quadword()]:
+		return b.Extract(b.Get(p.vector(s)), s.offset%isa.Quadword, m)
 	case m.Class == ir.Int64:
-		high, low := p.words(c)
+		high, low := p.words(s)
 		return b.Join(b.Get(high), b.Get(low))
 	}
-	return b.Get(p.variable(c, m))
+	return b.Get(p.variable(s, m))
 }
 
-func (p *promotion) store(b *ir.Builder, c cell, m ir.Memory, x *ir.Value) {
+// store sets a slot's variables, in place of a store.
+func (p *promotion) store(b *ir.Builder, s slot, m ir.Memory, x *ir.Value) {
 	switch {
-	case m.Size == isa.Quadword && p.vectors[c]:
-		b.Set(p.vector(c), x)
+	case m.Size == isa.Quadword && p.vectors[s]:
+		b.Set(p.vector(s), x)
 	case m.Size == isa.Quadword:
-		for offset := range isa.Quadword {
-			scalar := cell{c.object, c.offset + offset}
+		for offset := range isa.Quadword { // x is zero, and clears each scalar
+			scalar := s.plus(offset)
 			if m, ok := p.scalars[scalar]; ok {
 				p.store(b, scalar, m, x)
 			}
 		}
-	case p.vectors[c.quadword()]:
-		b.Set(p.vector(c), b.Insert(b.Get(p.vector(c)), x, c.offset%isa.Quadword, m.Size))
+	case p.vectors[s.quadword()]:
+		vector := p.vector(s)
+		b.Set(vector, b.Insert(b.Get(vector), x, s.offset%isa.Quadword, m.Size))
 	case m.Class == ir.Int64:
-		highVariable, lowVariable := p.words(c)
+		highVariable, lowVariable := p.words(s)
 		high, low := b.Split(x)
 		b.Set(highVariable, high)
 		b.Set(lowVariable, low)
 	default:
-		b.Set(p.variable(c, m), x)
+		b.Set(p.variable(s, m), x)
 	}
 }

@@ -13,7 +13,7 @@ import (
 // It proves things about a loop's variables by induction. It assumes an invariant at the header, and sees whether that
 // holds again at the latch. If one does not, it is weakened, and the whole walk is repeated.
 func Prove(f *ir.Func) {
-	const walks = 8
+	const walks = 8 // after which it gives up the invariants
 	p := prover{Func: f, invariants: map[*ir.Value]*invariant{}}
 	for _, l := range f.Loops() {
 		for _, phi := range l.Header.Phis {
@@ -38,6 +38,7 @@ func Prove(f *ir.Func) {
 	f.Resolve()
 }
 
+// A prover walks the dominator tree with the facts that hold at each point.
 type prover struct {
 	*ir.Func
 	*facts
@@ -45,8 +46,8 @@ type prover struct {
 
 	// These belong to one walk.
 	arrivals    map[*ir.Value][]ir.Range // of the other phis, from each predecessor so far
-	conclusions []func()
-	refuted     bool
+	conclusions []func()                 // the changes to make if every invariant holds
+	refuted     bool                     // one did not
 }
 
 // An invariant is assumed of a phi.
@@ -80,22 +81,24 @@ func guessInvariant(l *ir.Loop, phi *ir.Value) *invariant {
 		return guess
 	}
 	test := l.Latch.Controls[0]
-	if test.Op == ir.Less || test.Op == ir.LessU {
-		stays := l.Latch.Succs[0] == l.Header
-		for i, limit := range test.Args {
-			base, offset := test.Args[1-i].SplitConstant()
-			if base != nextBase || l.Contains(limit.Block) {
-				continue
-			}
-			limitIsRight := i == 1
-			r := relation{other: limit, slack: int64(step - offset), atMost: limitIsRight == stays}
-			if stays && r.atMost {
-				r.slack--
-			} else if stays {
-				r.slack++
-			}
-			guess.relations = append(guess.relations, r)
+	if test.Op != ir.Less && test.Op != ir.LessU {
+		return guess
+	}
+	repeatsIfLess := l.Latch.Succs[0] == l.Header
+	for i, limit := range test.Args {
+		base, offset := test.Args[1-i].SplitConstant()
+		if base != nextBase || l.Contains(limit.Block) {
+			continue
 		}
+		limitIsRight := i == 1
+		r := relation{other: limit, slack: int64(step - offset), atMost: limitIsRight == repeatsIfLess}
+		// A strict comparison keeps the counter one short of its limit.
+		if repeatsIfLess && r.atMost {
+			r.slack--
+		} else if repeatsIfLess {
+			r.slack++
+		}
+		guess.relations = append(guess.relations, r)
 	}
 	return guess
 }
@@ -115,6 +118,7 @@ func (p *prover) walk() bool {
 	return !p.refuted
 }
 
+// visit goes through a block, and those that it dominates. What it learns there is forgotten on return.
 func (p *prover) visit(b *ir.Block) {
 	defer p.forget(len(p.undo))
 	if len(b.Preds) == 1 {
@@ -122,7 +126,8 @@ func (p *prover) visit(b *ir.Block) {
 	}
 	for _, phi := range b.Phis {
 		p.definePhi(phi)
-		if r := p.recorded(phi); !r.Empty() {
+		r := p.recorded(phi)
+		if !r.Empty() {
 			p.conclude(func() { phi.Range = r })
 		}
 	}
@@ -150,6 +155,7 @@ func (p *prover) learnEdge(from, to *ir.Block) {
 	}
 }
 
+// definePhi notes what a phi's arguments and its invariant say of it.
 func (p *prover) definePhi(phi *ir.Value) {
 	arrivals, assumed := p.arrivals[phi], p.invariants[phi]
 	if (assumed == nil && len(arrivals) < len(phi.Args)) || len(arrivals) == 0 {
@@ -164,11 +170,11 @@ func (p *prover) definePhi(phi *ir.Value) {
 		return
 	}
 	p.narrow(phi, r.Join(assumed.bounds))
-	for _, r := range assumed.relations {
-		if r.atMost {
-			p.learnAtMost(phi, r.other, r.slack)
+	for _, related := range assumed.relations {
+		if related.atMost {
+			p.learnAtMost(phi, related.other, related.slack)
 		} else {
-			p.learnAtMost(r.other, phi, -r.slack)
+			p.learnAtMost(related.other, phi, -related.slack)
 		}
 	}
 }
@@ -199,6 +205,7 @@ func (p *prover) visitEdge(from, to *ir.Block) {
 	}
 }
 
+// holds reports whether a value is known to satisfy a relation.
 func (p *prover) holds(r relation, v *ir.Value) bool {
 	if r.atMost {
 		return p.atMost(v, r.other, r.slack)
@@ -224,11 +231,13 @@ func (p *prover) testRange(assumed *invariant, was, next ir.Range) {
 	}
 }
 
+// visitValue simplifies a value if the facts allow, and learns what it implies.
 func (p *prover) visitValue(v *ir.Value) {
 	replace := func(by *ir.Value) { p.conclude(func() { v.ReplaceWith(by) }) }
 	switch v.Op {
 	case ir.Check:
-		if holds, known := p.decide(v.Args[0]); holds && known {
+		holds, known := p.decide(v.Args[0])
+		if holds && known {
 			replace(v.Args[0])
 		}
 		p.learn(v.Args[0], true)
@@ -237,7 +246,8 @@ func (p *prover) visitValue(v *ir.Value) {
 			p.conclude(func() { v.ReplaceWith(p.Bool(holds)) })
 		}
 	case ir.And:
-		if mask := v.Args[1]; mask.Op == ir.Const && ir.KeepsAllOf(mask.Int, p.rangeOf(v.Args[0])) {
+		mask := v.Args[1]
+		if mask.Op == ir.Const && ir.KeepsAllOf(mask.Int, p.rangeOf(v.Args[0])) {
 			replace(v.Args[0])
 		}
 	case ir.SignExtend:

@@ -60,10 +60,10 @@ func simplifyBranch(b *ir.Block) bool {
 }
 
 func alwaysFails(v *ir.Value) bool {
-	return (v.Op == ir.Check || v.Op == ir.NilCheck) && v.Args[0].Is(0)
+	return v.IsCheck() && v.Args[0].Is(0)
 }
 
-// cutAtFailure ends a block at a check that always fails.
+// cutAtFailure ends a block at a check that always fails, and reports whether that changed it.
 func cutAtFailure(b *ir.Block) bool {
 	i := slices.IndexFunc(b.Values, alwaysFails)
 	if i < 0 || (b.Halts && i == len(b.Values)-1) {
@@ -100,7 +100,7 @@ func tidyBlocks(f *ir.Func) {
 	f.RemoveTrivialPhis()
 }
 
-// absorbSuccessor appends to a block the one that it alone leads to, if there is one.
+// absorbSuccessor joins a block to its only successor, if nothing else leads there, and reports whether it did.
 func absorbSuccessor(b *ir.Block) bool {
 	if len(b.Succs) != 1 || len(b.Succs[0].Preds) != 1 || b.Succs[0] == b {
 		return false
@@ -124,13 +124,14 @@ func skipEmpty(b, empty *ir.Block) {
 	}
 	to := empty.Succs[0]
 	through := to.PredIndex(empty)
-	direct := to.PredIndex(b)
+	direct := to.PredIndex(b) // negative unless the block also goes straight there
+	differs := func(phi *ir.Value) bool { return phi.Args[direct] != phi.Args[through] }
 	if direct < 0 {
 		b.Redirect(empty, to)
 		for _, phi := range to.Phis {
 			phi.Args = append(phi.Args, phi.Args[through])
 		}
-	} else if !slices.ContainsFunc(to.Phis, func(phi *ir.Value) bool { return phi.Args[direct] != phi.Args[through] }) {
+	} else if !slices.ContainsFunc(to.Phis, differs) {
 		b.RemoveEdge(empty)
 	}
 	if len(empty.Preds) == 0 {
@@ -139,7 +140,7 @@ func skipEmpty(b, empty *ir.Block) {
 	}
 }
 
-// branchToCheck replaces a branch to a block that only halts.
+// branchToCheck replaces a branch to a block that only halts by a check.
 func branchToCheck(f *ir.Func, b *ir.Block) {
 	if len(b.Succs) != 2 {
 		return

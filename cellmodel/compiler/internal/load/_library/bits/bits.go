@@ -1,4 +1,7 @@
-// Package bits is math/bits for the SPU, where uint has 32 bits.
+// Package bits is math/bits for the SPU, where uint has 32 bits. Each function does what the standard library's does.
+//
+// It uses these instructions: clz counts leading zeros, cntb counts the ones in each byte, sumb adds up a word's bytes,
+// rot and roth rotate words and halfwords, shufb picks bytes, selb picks bits, and cgx gives the carry of a sum.
 package bits
 
 import "machine"
@@ -23,8 +26,8 @@ func Len32(x uint32) int { return 32 - LeadingZeros32(x) }
 func Len64(x uint64) int { return 64 - LeadingZeros64(x) }
 
 func TrailingZeros(x uint) int     { return TrailingZeros32(uint32(x)) }
-func TrailingZeros8(x uint8) int   { return TrailingZeros32(uint32(x) | 1<<8) }
-func TrailingZeros16(x uint16) int { return TrailingZeros32(uint32(x) | 1<<16) }
+func TrailingZeros8(x uint8) int   { return TrailingZeros32(uint32(x) | (1 << 8)) }
+func TrailingZeros16(x uint16) int { return TrailingZeros32(uint32(x) | (1 << 16)) }
 func TrailingZeros32(x uint32) int { return Len32((x - 1) &^ x) }
 func TrailingZeros64(x uint64) int {
 	if low := uint32(x); low != 0 {
@@ -39,22 +42,26 @@ func OnesCount16(x uint16) int { return OnesCount32(uint32(x)) }
 func OnesCount64(x uint64) int { return OnesCount32(uint32(x)) + OnesCount32(uint32(x>>32)) }
 func OnesCount32(x uint32) int {
 	inBytes := machine.Word("cntb", x, 0, 0)
-	return int(machine.Word("sumb", inBytes, inBytes, 0) & 63)
+	const countMask = 63 // sumb leaves a copy of the sum in the upper half
+	return int(machine.Word("sumb", inBytes, inBytes, 0) & countMask)
 }
 
 func RotateLeft(x uint, k int) uint    { return uint(RotateLeft32(uint32(x), k)) }
-func RotateLeft8(x uint8, k int) uint8 { return x<<(k&7) | x>>(8-(k&7)) }
+func RotateLeft8(x uint8, k int) uint8 { return (x << (k & 7)) | (x >> (8 - (k & 7))) }
 func RotateLeft16(x uint16, k int) uint16 {
 	return uint16(machine.Word("roth", uint32(x), uint32(k), 0))
 }
 func RotateLeft32(x uint32, k int) uint32 { return machine.Word("rot", x, uint32(k), 0) }
-func RotateLeft64(x uint64, k int) uint64 { return x<<(k&63) | x>>(-k&63) }
+func RotateLeft64(x uint64, k int) uint64 { return (x << (k & 63)) | (x >> (-k & 63)) }
 
 func ReverseBytes(x uint) uint       { return uint(ReverseBytes32(uint32(x))) }
 func ReverseBytes16(x uint16) uint16 { return RotateLeft16(x, 8) }
-func ReverseBytes32(x uint32) uint32 { return machine.Word("shufb", x, x, 0x03020100) }
+func ReverseBytes32(x uint32) uint32 {
+	const backwards = 0x03020100 // the numbers of the bytes to pick
+	return machine.Word("shufb", x, x, backwards)
+}
 func ReverseBytes64(x uint64) uint64 {
-	return uint64(ReverseBytes32(uint32(x)))<<32 | uint64(ReverseBytes32(uint32(x>>32)))
+	return (uint64(ReverseBytes32(uint32(x))) << 32) | uint64(ReverseBytes32(uint32(x>>32)))
 }
 
 func Reverse(x uint) uint       { return uint(Reverse32(uint32(x))) }
@@ -62,9 +69,10 @@ func Reverse8(x uint8) uint8    { return uint8(reverseInBytes(uint32(x))) }
 func Reverse16(x uint16) uint16 { return ReverseBytes16(uint16(reverseInBytes(uint32(x)))) }
 func Reverse32(x uint32) uint32 { return ReverseBytes32(reverseInBytes(x)) }
 func Reverse64(x uint64) uint64 {
-	return uint64(Reverse32(uint32(x)))<<32 | uint64(Reverse32(uint32(x>>32)))
+	return (uint64(Reverse32(uint32(x))) << 32) | uint64(Reverse32(uint32(x>>32)))
 }
 
+// reverseInBytes reverses the bits of each byte, by swapping neighbouring bits, then pairs, then fours.
 func reverseInBytes(x uint32) uint32 {
 	x = machine.Word("selb", x<<1, x>>1, 0x55555555)
 	x = machine.Word("selb", x<<2, x>>2, 0x33333333)
@@ -83,7 +91,7 @@ func Add32(x, y, carry uint32) (sum, carryOut uint32) {
 func Add64(x, y, carry uint64) (sum, carryOut uint64) {
 	low, c := Add32(uint32(x), uint32(y), uint32(carry))
 	high, c := Add32(uint32(x>>32), uint32(y>>32), c)
-	return uint64(high)<<32 | uint64(low), uint64(c)
+	return (uint64(high) << 32) | uint64(low), uint64(c)
 }
 
 func Sub(x, y, borrow uint) (diff, borrowOut uint) {
@@ -112,11 +120,11 @@ func Mul32(x, y uint32) (hi, lo uint32) {
 }
 
 func Mul64(x, y uint64) (hi, lo uint64) {
-	x1, x0 := x>>32, uint64(uint32(x))
-	y1, y0 := y>>32, uint64(uint32(y))
-	first := x1*y0 + ((x0 * y0) >> 32)
-	second := x0*y1 + uint64(uint32(first))
-	return x1*y1 + (first >> 32) + (second >> 32), x * y
+	xHigh, xLow := x>>32, uint64(uint32(x))
+	yHigh, yLow := y>>32, uint64(uint32(y))
+	first := xHigh*yLow + ((xLow * yLow) >> 32)
+	second := xLow*yHigh + uint64(uint32(first))
+	return xHigh*yHigh + (first >> 32) + (second >> 32), x * y
 }
 
 func Div(hi, lo, y uint) (quo, rem uint) {
@@ -125,7 +133,7 @@ func Div(hi, lo, y uint) (quo, rem uint) {
 }
 
 func Div32(hi, lo, y uint32) (quo, rem uint32) {
-	n := uint64(hi)<<32 | uint64(lo)
+	n := (uint64(hi) << 32) | uint64(lo)
 	q := n / uint64(y)
 	if y <= hi {
 		panic("integer overflow")
@@ -137,9 +145,9 @@ func Div64(hi, lo, y uint64) (quo, rem uint64) {
 	if y <= hi {
 		panic("integer overflow, or division by zero")
 	}
-	for range 64 {
-		overflows := hi>>63 != 0
-		hi = hi<<1 | lo>>63
+	for range 64 { // long division, which shifts the quotient's bits into lo
+		overflows := (hi >> 63) != 0
+		hi = (hi << 1) | (lo >> 63)
 		lo <<= 1
 		if overflows || hi >= y {
 			hi -= y
@@ -151,7 +159,7 @@ func Div64(hi, lo, y uint64) (quo, rem uint64) {
 
 func Rem(hi, lo, y uint) uint { return uint(Rem32(uint32(hi), uint32(lo), uint32(y))) }
 
-func Rem32(hi, lo, y uint32) uint32 { return uint32((uint64(hi)<<32 | uint64(lo)) % uint64(y)) }
+func Rem32(hi, lo, y uint32) uint32 { return uint32(((uint64(hi) << 32) | uint64(lo)) % uint64(y)) }
 
 func Rem64(hi, lo, y uint64) uint64 {
 	_, rem := Div64(hi%y, lo, y)

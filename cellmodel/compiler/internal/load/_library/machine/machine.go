@@ -10,7 +10,7 @@ func Word(mnemonic string, a, b, c uint32) uint32
 // Wide is like Word, for whole registers.
 func Wide(mnemonic string, a, b, c Quad) Quad
 
-// Preferred returns a register with a word in its preferred slot.
+// Preferred returns a register with a word in its preferred slot, which is its first four bytes.
 func Preferred(x uint32) Quad
 
 // Load returns the quadword that holds an address.
@@ -24,6 +24,8 @@ func Write(text []byte)
 
 // Expect returns a condition that usually has a constant value.
 func Expect(condition, expected bool) bool
+
+// These are as in package math.
 
 func Float32bits(f float32) uint32
 func Float32frombits(b uint32) float32

@@ -21,18 +21,34 @@ const (
 	MaxFloat64             = 0x1.fffffffffffffp1023
 	SmallestNonzeroFloat64 = 0x1p-1074
 
-	MaxInt, MinInt, MaxUint       = MaxInt32, MinInt32, MaxUint32
-	MaxInt8, MinInt8, MaxUint8    = 1<<7 - 1, -1 << 7, 1<<8 - 1
-	MaxInt16, MinInt16, MaxUint16 = 1<<15 - 1, -1 << 15, 1<<16 - 1
-	MaxInt32, MinInt32, MaxUint32 = 1<<31 - 1, -1 << 31, 1<<32 - 1
-	MaxInt64, MinInt64, MaxUint64 = 1<<63 - 1, -1 << 63, 1<<64 - 1
+	MinInt   = MinInt32
+	MinInt8  = -1 << 7
+	MinInt16 = -1 << 15
+	MinInt32 = -1 << 31
+	MinInt64 = -1 << 63
+
+	MaxInt   = MaxInt32
+	MaxInt8  = (1 << 7) - 1
+	MaxInt16 = (1 << 15) - 1
+	MaxInt32 = (1 << 31) - 1
+	MaxInt64 = (1 << 63) - 1
+
+	MaxUint   = MaxUint32
+	MaxUint8  = (1 << 8) - 1
+	MaxUint16 = (1 << 16) - 1
+	MaxUint32 = (1 << 32) - 1
+	MaxUint64 = (1 << 64) - 1
 )
 
+// The fields of a float64.
 const (
 	signBit      = 1 << 63
-	infinity     = 0x7ff << 52
 	fractionBits = 52
+	fractionMask = (1 << fractionBits) - 1
+	quietBit     = 1 << (fractionBits - 1) // of a NaN
 	bias         = 1023
+	maxExponent  = 0x7ff // biased
+	infinity     = maxExponent << fractionBits
 )
 
 func Float32bits(f float32) uint32     { return machine.Float32bits(f) }
@@ -43,11 +59,11 @@ func FMA(x, y, z float64) float64      { return machine.FMA(x, y, z) }
 
 func Abs(x float64) float64  { return Float64frombits(Float64bits(x) &^ signBit) }
 func Signbit(x float64) bool { return int64(Float64bits(x)) < 0 }
-func NaN() float64           { return Float64frombits(infinity | 1<<51 | 1) }
-func IsNaN(f float64) bool   { return Float64bits(f)&^signBit > infinity }
+func NaN() float64           { return Float64frombits(infinity | quietBit | 1) }
+func IsNaN(f float64) bool   { return (Float64bits(f) &^ signBit) > infinity }
 
 func Copysign(f, sign float64) float64 {
-	return Float64frombits(Float64bits(f)&^signBit | Float64bits(sign)&signBit)
+	return Float64frombits((Float64bits(f) &^ signBit) | (Float64bits(sign) & signBit))
 }
 
 func Inf(sign int) float64 {
@@ -61,14 +77,15 @@ func IsInf(f float64, sign int) bool {
 	return (sign >= 0 && Float64bits(f) == infinity) || (sign <= 0 && Float64bits(f) == signBit|infinity)
 }
 
-func exponent(x float64) int { return int((Float64bits(x)>>fractionBits)&0x7ff) - bias }
+// exponent is unbiased. It is -bias for zero and the denormals, and above bias for the infinities and NaN.
+func exponent(x float64) int { return int((Float64bits(x)>>fractionBits)&maxExponent) - bias }
 
 func Trunc(x float64) float64 {
 	e := exponent(x)
 	if e < 0 {
 		return Copysign(0, x)
 	}
-	return Float64frombits(Float64bits(x) &^ ((1<<fractionBits - 1) >> uint(e)))
+	return Float64frombits(Float64bits(x) &^ (fractionMask >> uint(e)))
 }
 
 func Floor(x float64) float64 {
@@ -93,14 +110,16 @@ func Sqrt(x float64) float64 {
 		}
 		return x
 	}
-	half := uint64(e >> 1)
-	m := Float64frombits(Float64bits(x) - (half << (fractionBits + 1)))
+	half := uint64(e >> 1)                                              // the root's exponent
+	m := Float64frombits(Float64bits(x) - (half << (fractionBits + 1))) // x / 4^half
 	single := float32(m)
 	bits := Float32bits(single)
-	y := Float32frombits(machine.Word("fi", bits, machine.Word("frsqest", bits, 0, 0), 0))
-	y += (1 - single*y*y) * (y * 0.5)
+	estimate := machine.Word("frsqest", bits, 0, 0)
+	y := Float32frombits(machine.Word("fi", bits, estimate, 0)) // 1/sqrt(m), to 12 bits
+	y += (1 - single*y*y) * (y * 0.5)                           // a step of Newton's method
 
-	root, halfInverse := m*float64(y), float64(y*0.5)
+	root := m * float64(y)
+	halfInverse := float64(y * 0.5)
 	for range 2 {
 		r := 0.5 - root*halfInverse
 		root += root * r

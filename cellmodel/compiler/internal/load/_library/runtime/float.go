@@ -5,10 +5,11 @@ import (
 	"math"
 )
 
+// The fields of a float64.
 const (
 	signBit      = 1 << 63
 	fractionBits = 52
-	fractionMask = 1<<fractionBits - 1
+	fractionMask = (1 << fractionBits) - 1
 	bias         = 1023
 	maxExponent  = 0x7ff // biased; that of the infinities and NaN
 )
@@ -16,17 +17,19 @@ const (
 func biasedExponent(x float64) int { return int((math.Float64bits(x) >> fractionBits) & maxExponent) }
 
 // significand returns the 53 bits of a normal number.
-func significand(x float64) uint64 { return math.Float64bits(x)&fractionMask | 1<<fractionBits }
+func significand(x float64) uint64 { return (math.Float64bits(x) & fractionMask) | (1 << fractionBits) }
 
 // LessFloat64 looks at the difference, since the first Cell cannot compare doubles. Bits above signBit are a negative
 // number other than -0; the chip's NaN is positive.
 func LessFloat64(x, y float64) bool { return math.Float64bits(x-y) > signBit }
 
+// EqualFloat64 compares the bits, but NaN equals nothing, and the two zeros equal each other.
 func EqualFloat64(x, y float64) bool {
 	a, b := math.Float64bits(x), math.Float64bits(y)
-	return (a == b && !math.IsNaN(x)) || (a|b)&^signBit == 0
+	return (a == b && !math.IsNaN(x)) || ((a|b)&^signBit) == 0
 }
 
+// MinFloat64 is Go's min, for which NaN wins and -0 is less than 0.
 func MinFloat64(x, y float64) float64 {
 	if y < x || math.IsNaN(y) || (math.Signbit(y) && x == y) {
 		return y
@@ -55,17 +58,17 @@ func Int64ToFloat64(x int64) float64   { return float64(int32(x>>32))*(1<<32) + 
 // Float64ToWord serves both signed and unsigned results.
 func Float64ToWord(x float64) uint32 {
 	bits := math.Float64bits(x)
-	leading := uint32(bits>>(fractionBits-31)) | 1<<31
+	leading := uint32(bits>>(fractionBits-31)) | (1 << 31) // the significand's upper 32 bits
 	magnitude := leading >> uint(bias+31-biasedExponent(x))
 	sign := uint32(int64(bits) >> 63)
-	return (magnitude ^ sign) - sign
+	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
 
 // Float64ToDoubleword is like Float64ToWord.
 func Float64ToDoubleword(x float64) uint64 {
 	magnitude := (significand(x) << (63 - fractionBits)) >> uint(bias+63-biasedExponent(x))
 	sign := uint64(int64(math.Float64bits(x)) >> 63)
-	return (magnitude ^ sign) - sign
+	return (magnitude ^ sign) - sign // negates it if sign is all ones
 }
 
 // reciprocal returns the chip's estimate of 1/x, to 12 bits.
@@ -116,21 +119,21 @@ func DivideFloat64(x, y float64) float64 {
 //go:noinline
 func divideSlowly(x, y float64) float64 {
 	sign := (math.Float64bits(x) ^ math.Float64bits(y)) & signBit
-	ex, ey := biasedExponent(x), biasedExponent(y)
+	xExponent, yExponent := biasedExponent(x), biasedExponent(y)
 	switch {
-	case math.IsNaN(x) || math.IsNaN(y) || (ex == ey && (ex == 0 || ex == maxExponent)):
+	case math.IsNaN(x) || math.IsNaN(y) || (xExponent == yExponent && (xExponent == 0 || xExponent == maxExponent)):
 		return math.NaN()
-	case ex == 0 || ey == maxExponent:
+	case xExponent == 0 || yExponent == maxExponent:
 		return math.Float64frombits(sign)
 	}
 	rest, divisor := significand(x), significand(y)
-	e := ex - ey + bias
+	e := xExponent - yExponent + bias // the quotient's
 	if rest < divisor {
 		rest <<= 1
 		e--
 	}
-	if ex == maxExponent || ey == 0 || e >= maxExponent {
-		return math.Float64frombits(sign | maxExponent<<fractionBits)
+	if xExponent == maxExponent || yExponent == 0 || e >= maxExponent {
+		return math.Float64frombits(sign | (maxExponent << fractionBits)) // an infinity
 	}
 	digits := fractionBits + 2 + min(e-1, 0) // with one to round by; a denormal has fewer
 	var q uint64
@@ -142,7 +145,7 @@ func divideSlowly(x, y float64) float64 {
 		}
 		rest <<= 1
 	}
-	if q&1 != 0 && (rest != 0 || q&2 != 0) { // to nearest, and in a tie to even
+	if (q&1) != 0 && (rest != 0 || (q&2) != 0) { // to nearest, and in a tie to even
 		q++
 	}
 	// The leading bit, and any carry from rounding, add to the exponent.

@@ -6,23 +6,29 @@ import "math/bits"
 //
 //go:noinline
 func DivideUint64(x, y uint64) (quotient, remainder uint64) {
-	if (x|y)>>32 == 0 {
+	if ((x | y) >> 32) == 0 {
 		q := uint32(x) / max(uint32(y), 1)
 		return uint64(q), uint64(uint32(x) - q*uint32(y))
 	}
-	if y>>63 != 0 {
+	if (y >> 63) != 0 {
 		if x >= y {
 			return 1, x - y
 		}
 		return 0, x
 	}
-	// Each round takes away as many divisors as a 32-bit division of the leading bits proves there are.
-	dropped := uint(max(bits.Len64(y)-16, 0))
-	leading := uint32(y>>(dropped&63)) + min(uint32(dropped), 1) // rounded up
+	// Each round takes away as many divisors as a 32-bit division of the leading bits proves there are. The masks, and
+	// the max of a divisor and 1, change nothing but spare the compiler's checks.
+	const (
+		divisorBits  = 16 // that are kept
+		dividendBits = 32 // likewise
+		countMask    = 63
+	)
+	dropped := uint(max(bits.Len64(y)-divisorBits, 0))
+	leading := uint32(y>>(dropped&countMask)) + min(uint32(dropped), 1) // rounded up
 	for x >= y {
-		shift := max(uint(max(bits.Len64(x)-32, 0)), dropped)
-		part := uint32(x>>(shift&63)) / max(leading, 1)
-		count := uint64(max(part, 1)) << ((shift - dropped) & 63)
+		shift := max(uint(max(bits.Len64(x)-dividendBits, 0)), dropped)
+		part := uint32(x>>(shift&countMask)) / max(leading, 1)
+		count := uint64(max(part, 1)) << ((shift - dropped) & countMask)
 		quotient += count
 		x -= count * y
 	}
@@ -31,7 +37,7 @@ func DivideUint64(x, y uint64) (quotient, remainder uint64) {
 
 // DivideInt64 is like DivideUint64, for signed numbers.
 func DivideInt64(x, y int64) (quotient, remainder int64) {
-	xSign, ySign := x>>63, y>>63
+	xSign, ySign := x>>63, y>>63 // all ones or zero, so (n^sign)-sign is n or -n
 	q, r := DivideUint64(uint64((x^xSign)-xSign), uint64((y^ySign)-ySign))
 	qSign := xSign ^ ySign
 	return (int64(q) ^ qSign) - qSign, (int64(r) ^ xSign) - xSign

@@ -7,6 +7,12 @@ import "machine"
 // The local store is read and written by quadwords. No function here touches one that holds none of its operands'
 // bytes, since DMA may be busy there.
 
+const (
+	quadword   = 16           // bytes
+	inQuadword = quadword - 1 // the bits of an address that a load or a store ignores
+	allBytes   = 0xffff       // a bit for each byte of a quadword
+)
+
 // Move copies bytes between places that may overlap.
 //
 //go:noinline
@@ -14,12 +20,12 @@ func Move(dst, src, n uint32) {
 	if n == 0 {
 		return
 	}
-	first, last := dst&^15, (dst+n-1)&^15
+	first, last := dst&^inQuadword, (dst+n-1)&^inQuadword // the quadwords at its two ends
 	distance := src - dst
 	pattern := realignment(distance)
 	head := edge(first+distance, src, src+n-1, pattern)
 	tail := edge(last+distance, src, src+n-1, pattern)
-	if machine.Expect(last-first > 16, false) {
+	if machine.Expect(last-first > quadword, false) {
 		moveInterior(first, last, distance, n)
 	}
 	storeEdges(dst, n, head, tail)
@@ -31,22 +37,24 @@ func Move(dst, src, n uint32) {
 func moveInterior(first, last, distance, n uint32) {
 	pattern := realignment(distance)
 	if -distance < n { // going upwards would overwrite bytes that are still to be read
-		for at := last - 16; at > first; at -= 16 {
+		for at := last - quadword; at > first; at -= quadword {
 			machine.Store(at, unaligned(at+distance, pattern))
 		}
 		return
 	}
-	at := first + 16
-	for ; at+48 < last; at += 64 {
+	at := first + quadword
+	for ; at+3*quadword < last; at += 4 * quadword { // four at a time, so that the loads overlap
 		from := at + distance
-		a, b := unaligned(from, pattern), unaligned(from+16, pattern)
-		c, d := unaligned(from+32, pattern), unaligned(from+48, pattern)
+		a := unaligned(from, pattern)
+		b := unaligned(from+quadword, pattern)
+		c := unaligned(from+2*quadword, pattern)
+		d := unaligned(from+3*quadword, pattern)
 		machine.Store(at, a)
-		machine.Store(at+16, b)
-		machine.Store(at+32, c)
-		machine.Store(at+48, d)
+		machine.Store(at+quadword, b)
+		machine.Store(at+2*quadword, c)
+		machine.Store(at+3*quadword, d)
 	}
-	for ; at < last; at += 16 {
+	for ; at < last; at += quadword {
 		machine.Store(at, unaligned(at+distance, pattern))
 	}
 }
@@ -59,35 +67,39 @@ func Clear(dst, n uint32) {
 		return
 	}
 	storeEdges(dst, n, machine.Quad{}, machine.Quad{})
-	last := (dst + n - 1) &^ 15
-	for at := (dst &^ 15) + 16; at < last; at += 16 {
+	last := (dst + n - 1) &^ inQuadword
+	for at := (dst &^ inQuadword) + quadword; at < last; at += quadword {
 		machine.Store(at, machine.Quad{})
 	}
 }
 
 // realignment returns the shuffle pattern that takes the 16 bytes at an address out of two quadwords.
 func realignment(address uint32) machine.Quad {
-	offset := machine.Preferred(address & 15)
-	everywhere := machine.Wide("shufb", offset, offset, machine.Quad{3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3})
-	return machine.Wide("a", everywhere, machine.Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}, everywhere)
+	offset := machine.Preferred(address & inQuadword)
+	lowByteEverywhere := machine.Quad{3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3}
+	offsets := machine.Wide("shufb", offset, offset, lowByteEverywhere)
+	ascending := machine.Quad{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}
+	return machine.Wide("a", offsets, ascending, offsets) // which adds the first two
 }
 
+// unaligned returns the 16 bytes at an address, given its realignment.
 func unaligned(address uint32, pattern machine.Quad) machine.Quad {
-	return machine.Wide("shufb", machine.Load(address), machine.Load(address+15), pattern)
+	return machine.Wide("shufb", machine.Load(address), machine.Load(address+inQuadword), pattern)
 }
 
-// edge is like unaligned, but only the bytes from first to last are right.
+// edge is like unaligned, but loads no quadword outside the range from first to last. Only the bytes in that are right.
 func edge(address, first, last uint32, pattern machine.Quad) machine.Quad {
 	left := machine.Load(uint32(max(int32(address), int32(first))))
-	right := machine.Load(min(address+15, last))
+	right := machine.Load(min(address+inQuadword, last))
 	return machine.Wide("shufb", left, right, pattern)
 }
 
 // storeEdges writes the bytes of a range that lie in its first quadword and in its last.
 func storeEdges(dst, n uint32, head, tail machine.Quad) {
 	end := dst + n - 1
-	headBits, tailBits := uint32(0xffff)>>(dst&15), ^(uint32(0x7fff) >> (end & 15))
-	if dst&^15 == end&^15 {
+	headBits := uint32(allBytes) >> (dst & inQuadword)       // the bytes from dst on
+	tailBits := ^(uint32(allBytes>>1) >> (end & inQuadword)) // and those up to end
+	if (dst &^ inQuadword) == (end &^ inQuadword) {
 		headBits &= tailBits
 		tailBits = headBits
 	}
@@ -106,12 +118,14 @@ func merge(old, fresh machine.Quad, bits uint32) machine.Quad {
 //
 //go:noinline
 func CompareMemory(x, y, n uint32) uint32 {
-	for i := uint32(0); i < n; i += 16 {
+	for i := uint32(0); i < n; i += quadword {
 		a := edge(x+i, x, x+n-1, realignment(x))
 		b := edge(y+i, y, y+n-1, realignment(y))
-		same := machine.Wide("gbb", machine.Wide("ceqb", a, b, b), b, b)
-		beyond := uint32(0xffff) >> (n - i)
-		if uint32(same[2])<<8|uint32(same[3])|beyond != 0xffff {
+		equal := machine.Wide("ceqb", a, b, b)
+		gathered := machine.Wide("gbb", equal, b, b) // a bit for each byte, in the low half of the first word
+		beyond := uint32(allBytes) >> (n - i)
+		same := (uint32(gathered[2]) << 8) | uint32(gathered[3])
+		if (same | beyond) != allBytes {
 			return 1
 		}
 	}

@@ -8,6 +8,8 @@ var (
 	used   int
 )
 
+// Flush sends what has been gathered.
+//
 //go:noinline
 func Flush() {
 	machine.Write(buffer[:used])
@@ -15,7 +17,7 @@ func Flush() {
 }
 
 func PrintByte(c byte) {
-	buffer[used&(len(buffer)-1)] = c
+	buffer[used&(len(buffer)-1)] = c // the mask spares a bounds check
 	used++
 	if machine.Expect(used == len(buffer), false) {
 		Flush()
@@ -41,16 +43,17 @@ func PrintBool(b bool) {
 //
 //go:noinline
 func printDigits(n uint32, width int) {
-	var digits [16]byte
+	const indexMask = 15 // spares the bounds checks
+	var digits [indexMask + 1]byte
 	count := 0
 	for n != 0 || count < width {
-		digits[count&15] = byte('0' + n%10)
+		digits[count&indexMask] = byte('0' + n%10)
 		n /= 10
 		count++
 	}
 	for count > 0 {
 		count--
-		PrintByte(digits[count&15])
+		PrintByte(digits[count&indexMask])
 	}
 }
 
@@ -67,20 +70,23 @@ func PrintInt32(n int32) {
 
 //go:noinline
 func PrintUint64(n uint64) {
-	const nineDigits = 1e9
-	high, low := DivideUint64(n, nineDigits)
-	top, middle := DivideUint64(high, nineDigits)
+	const (
+		groupDigits = 9 // the most that always fit a word
+		groupLimit  = 1e9
+	)
+	high, low := DivideUint64(n, groupLimit)
+	top, middle := DivideUint64(high, groupLimit)
 	switch {
 	case top != 0:
 		printDigits(uint32(top), 1)
-		printDigits(uint32(middle), 9)
+		printDigits(uint32(middle), groupDigits)
 	case middle != 0:
 		printDigits(uint32(middle), 1)
 	default:
 		printDigits(uint32(low), 1)
 		return
 	}
-	printDigits(uint32(low), 9)
+	printDigits(uint32(low), groupDigits)
 }
 
 //go:noinline

@@ -4,10 +4,17 @@ import "math"
 
 //go:noinline
 func PrintFloat32(f float32) {
-	const fractionBits, maxExponent, bias = 23, 0xff, 127 // of a single
-	const fractionMask = 1<<fractionBits - 1
+	const ( // of a single
+		fractionBits = 23
+		fractionMask = (1 << fractionBits) - 1
+		maxExponent  = 0xff
+		bias         = 127
+	)
 	bits := math.Float32bits(f)
-	printFloat(bits>>31 != 0, uint64(bits&fractionMask), int((bits>>fractionBits)&maxExponent), fractionBits, bias)
+	negative := (bits >> 31) != 0
+	fraction := uint64(bits & fractionMask)
+	exponent := int((bits >> fractionBits) & maxExponent)
+	printFloat(negative, fraction, exponent, fractionBits, bias)
 }
 
 //go:noinline
@@ -40,7 +47,8 @@ func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 	var d decimal
 	d.shortest(fraction, max(exponent, 1)-bias-width, gapBelowIsHalf)
 	power := d.point - 1
-	if power >= -4 && power < 6 {
+	const leastPlain, leastLarge = -4, 6 // powers of ten; outside them, %g writes an exponent
+	if power >= leastPlain && power < leastLarge {
 		d.print()
 		return
 	}
@@ -51,7 +59,8 @@ func printFloat(negative bool, fraction uint64, exponent, width, bias int) {
 	} else {
 		PrintString("e+")
 	}
-	printDigits(uint32(max(power, -power)), 2)
+	const exponentDigits = 2 // at least
+	printDigits(uint32(max(power, -power)), exponentDigits)
 }
 
 // A decimal is 0.digits times ten to the power of point.
@@ -78,7 +87,7 @@ func (d *decimal) print() {
 // what is left of the number is rest/unit, and it may be off by up to below/unit or above/unit.
 func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 	// These numbers are all multiplied by 4, so that a quarter of the gap to a neighbour is whole.
-	rest, unit := natural{uint32(m << 2), uint32(m >> 30)}, natural{4}
+	rest, unit := natural{uint32(m << 2), uint32(m >> (32 - 2))}, natural{4}
 	below, above := natural{2}, natural{2}
 	if gapBelowIsHalf {
 		below[0] = 1
@@ -88,13 +97,14 @@ func (d *decimal) shortest(m uint64, e int, gapBelowIsHalf bool) {
 		below.multiply(by)
 		above.multiply(by)
 	}
-	for left := e; left > 0; left -= 16 {
-		scale(1 << min(left, 16))
+	const step = 16 // bits by which one multiplication shifts
+	for left := e; left > 0; left -= step {
+		scale(1 << min(left, step))
 	}
-	for left := -e; left > 0; left -= 16 {
-		unit.multiply(1 << min(left, 16))
+	for left := -e; left > 0; left -= step {
+		unit.multiply(1 << min(left, step))
 	}
-	// An even number also owns the ends of its interval.
+	// A decimal that is just halfway to a neighbour reads back as the even one. An odd m must stay strictly within.
 	margin := int(m & 1)
 	canRoundUp := func() bool {
 		sum := rest

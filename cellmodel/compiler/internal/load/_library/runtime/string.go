@@ -10,12 +10,26 @@ func CompareStrings(x, y string) int {
 	return len(x) - len(y)
 }
 
+// UTF-8.
+const (
+	asciiLimit      = 0x80
+	replacement     = 0xfffd // stands for bytes that are not a character
+	maxRune         = 0x10ffff
+	firstSurrogate  = 0xd800
+	afterSurrogates = 0xe000
+
+	// Each byte but a character's first is 10xxxxxx.
+	continuationMask = 0b1100_0000
+	continuation     = 0b1000_0000
+	continuationBits = 6
+)
+
 // DecodeRune returns the character at an index of a string, and the index of the next.
 func DecodeRune(s string, i int) (r rune, next int) {
 	if i >= len(s) {
 		return 0, i
 	}
-	if s[i] < 0x80 {
+	if s[i] < asciiLimit {
 		return rune(s[i]), i + 1
 	}
 	r, size := decodeSequence(s[i:])
@@ -26,30 +40,29 @@ func DecodeRune(s string, i int) (r rune, next int) {
 //
 //go:noinline
 func decodeSequence(s string) (r rune, size int) {
-	const invalid, maxRune = 0xfffd, 0x10ffff
-	var least rune // that needs so many bytes
-	first := rune(s[0])
+	var least rune      // that needs so many bytes
+	first := rune(s[0]) // it starts with as many ones as there are bytes, and then a zero
 	switch {
-	case first&0xe0 == 0xc0:
+	case (first & 0b1110_0000) == 0b1100_0000:
 		size, least = 2, 0x80
-	case first&0xf0 == 0xe0:
+	case (first & 0b1111_0000) == 0b1110_0000:
 		size, least = 3, 0x800
-	case first&0xf8 == 0xf0:
+	case (first & 0b1111_1000) == 0b1111_0000:
 		size, least = 4, 0x10000
 	}
 	if size == 0 || size > len(s) {
-		return invalid, 1
+		return replacement, 1
 	}
-	r = rune(s[0]) & (0x7f >> size)
+	r = rune(s[0]) & (0b0111_1111 >> size)
 	for i := 1; i < size; i++ {
-		if s[i]&0xc0 != 0x80 {
-			return invalid, 1
+		if (s[i] & continuationMask) != continuation {
+			return replacement, 1
 		}
-		r = r<<6 | rune(s[i]&0x3f)
+		r = (r << continuationBits) | rune(s[i]&(0xff^continuationMask))
 	}
-	surrogate := r >= 0xd800 && r < 0xe000
+	surrogate := r >= firstSurrogate && r < afterSurrogates
 	if r < least || r > maxRune || surrogate {
-		return invalid, 1
+		return replacement, 1
 	}
 	return r, size
 }

@@ -1,0 +1,90 @@
+package lower
+
+import (
+	"go/token"
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
+)
+
+// A doubleword is an integer of 64 bits, as its upper and lower words.
+type doubleword struct{ high, low *ir.Value }
+
+// isDoubleword reports whether an integer's parts are those of one.
+func isDoubleword(parts []*ir.Value) bool { return len(parts) == 2 }
+
+func doublewordOf(parts []*ir.Value) doubleword { return doubleword{high: parts[0], low: parts[1]} }
+
+func (d doubleword) parts() []*ir.Value { return []*ir.Value{d.high, d.low} }
+
+func (l *lowerer) constant64(n uint64) doubleword {
+	return doubleword{high: l.Const(int32(n >> ir.WordBits)), low: l.Const(int32(n))}
+}
+
+// arithmetic64 lowers one of the wordOps.
+func (l *lowerer) arithmetic64(op token.Token, x, y doubleword) doubleword {
+	low := l.Op(wordOps[op], x.low, y.low)
+	if op == token.MUL {
+		cross := l.Op(ir.Add, l.Op(ir.Mul, x.high, y.low), l.Op(ir.Mul, x.low, y.high))
+		return doubleword{high: l.Op(ir.Add, l.Op(ir.MulHigh, x.low, y.low), cross), low: low}
+	}
+	high := l.Op(wordOps[op], x.high, y.high)
+	switch op {
+	case token.ADD:
+		high = l.Op(ir.Add, high, l.Op(ir.Carry, x.low, y.low))
+	case token.SUB:
+		high = l.Op(ir.Add, high, l.Op(ir.LessU, x.low, y.low)) // a borrow is -1
+	}
+	return doubleword{high: high, low: low}
+}
+
+// divide64 returns a quotient or a remainder. The divisor is not zero.
+func (l *lowerer) divide64(op token.Token, unsigned bool, x, y doubleword) doubleword {
+	shift, isPower := y.low.Log2()
+	if isPower && y.high.Is(0) && unsigned {
+		if op == token.REM {
+			return doubleword{high: l.Const(0), low: l.WithConst(ir.And, x.low, y.low.Int-1)}
+		}
+		return l.shift64(ir.Shr, x, l.Const(shift))
+	}
+	name := "DivideInt64"
+	if unsigned {
+		name = "DivideUint64"
+	}
+	results := l.runtime(name, slices.Concat(x.parts(), y.parts())...)
+	quotient, remainder := doublewordOf(results[:2]), doublewordOf(results[2:])
+	if op == token.REM {
+		return remainder
+	}
+	return quotient
+}
+
+// shift64 shifts by 0 to 63. Bits cross between the words by one of two shifts: the other has a negative count, which
+// the SPU takes for one of more than 32.
+func (l *lowerer) shift64(op ir.Op, x doubleword, count *ir.Value) doubleword {
+	under := l.Op(ir.Sub, l.Const(ir.WordBits), count)
+	over := l.WithConst(ir.Add, count, -ir.WordBits)
+	if op == ir.Shl {
+		crossing := l.Op(ir.Or, l.Op(ir.Shr, x.low, under), l.Op(ir.Shl, x.low, over))
+		high := l.Op(ir.Or, l.Op(ir.Shl, x.high, count), crossing)
+		return doubleword{high: high, low: l.Op(ir.Shl, x.low, count)}
+	}
+	near := l.Op(ir.Or, l.Op(ir.Shr, x.low, count), l.Op(ir.Shl, x.high, under)) // the lower word, for a count below 32
+	far := l.Op(op, x.high, over)                                                // and for any other
+	high := l.Op(op, x.high, count)
+	if op == ir.Sar {
+		isNear := l.WithConst(ir.LessU, count, ir.WordBits)
+		return doubleword{high: high, low: l.Select(isNear, near, far)}
+	}
+	return doubleword{high: high, low: l.Op(ir.Or, near, far)}
+}
+
+// less64 compares the upper words by op, which is Less or LessU, and the lower words if those are equal.
+func (l *lowerer) less64(op ir.Op, x, y doubleword) *ir.Value {
+	sameHigh := l.Op(ir.Eq, x.high, y.high)
+	return l.Select(sameHigh, l.Op(ir.LessU, x.low, y.low), l.Op(op, x.high, y.high))
+}
+
+func (l *lowerer) equal64(x, y doubleword) *ir.Value {
+	return l.Op(ir.And, l.Op(ir.Eq, x.high, y.high), l.Op(ir.Eq, x.low, y.low))
+}
