@@ -1,4 +1,4 @@
-// Package asmtext assembles and links SPU source as GNU's as and ld do, and prints images in that syntax.
+// Package asmtext assembles and links SPU source as GNU's as and ld do.
 //
 // Each source is read from top to bottom. Bytes that depend on a later symbol or on an address are left to a fixup,
 // which runs when all sections have their places. A size or a condition cannot wait so long: it is guessed, and the
@@ -24,11 +24,8 @@ const (
 
 	maxExpansion = 64 << 20 // bytes of statements
 	maxDepth     = 200      // of macros, repeats, included files and parentheses
-	maxReadings  = 10
+	maxReadings  = 10       // of the sources, for the guesses to settle
 )
-
-// wordBytes is the size of an instruction, and quadwordBytes that of a register.
-const wordBytes, quadwordBytes = 4, 16
 
 // A Source is one file of assembly. A name that ends in .S or .sx asks for the C preprocessor.
 type Source struct {
@@ -56,7 +53,7 @@ type Error struct {
 func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause) }
 
 func errorAt(place asm.Position, format string, args ...any) *Error {
-	return &Error{place.File, place.Line, fmt.Sprintf(format, args...)}
+	return &Error{File: place.File, Line: place.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
 // quote shows a piece of the source in a message.
@@ -64,7 +61,7 @@ func quote(text string) string { return fmt.Sprintf("%.40q", text) }
 
 // Assemble returns the image of one source that includes no files. A mistake in it is an [*Error].
 func Assemble(file, source string) (*object.Image, error) {
-	return Link([]Source{{file, source}}, Options{})
+	return Link([]Source{{Name: file, Text: source}}, Options{})
 }
 
 // Link assembles sources, each with its own local symbols, and joins them in their order. A symbol that none defines
@@ -116,13 +113,18 @@ type assembler struct {
 	end    int  // the address after the last byte, once they have
 
 	// What has been used of each limit.
-	size, sectionCount, statements, expanded, depth int
+	size         int // bytes, of MaxSize
+	sectionCount int // of maxSections
+	statements   int // of MaxStatements
+	expanded     int // bytes, of maxExpansion
+	depth        int // of maxDepth
+
 	evaluator
 
-	err      *Error
+	err      *Error         // the first
 	unlinked *Error         // why the image cannot run
 	outside  map[int]string // see [object.Image.Outside]
-	aborted  bool
+	aborted  bool           // the reading is to stop
 }
 
 // fail records the first error. If that may be the fault of a guess, the reading goes on.
@@ -166,7 +168,7 @@ type fixup struct {
 // later adds a fixup of the current statement.
 func (a *assembler) later(apply func()) {
 	a.charge(0, nodeBytes)
-	a.fixups = append(a.fixups, fixup{a.statement, apply})
+	a.fixups = append(a.fixups, fixup{statement: a.statement, apply: apply})
 }
 
 // A guess is a number that a statement needed before it could be known.
@@ -208,6 +210,7 @@ func (a *assembler) checkGuesses() (values []int64, wrong *Error) {
 	return values, wrong
 }
 
+// finish runs the fixups of the last reading, and returns its image.
 func (a *assembler) finish() (*object.Image, error) {
 	for _, f := range a.fixups {
 		if a.err != nil {

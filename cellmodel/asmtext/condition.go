@@ -7,10 +7,10 @@ import (
 
 // A condition is an .if whose .endif has not been read yet.
 type condition struct {
-	opener  statement
-	active  bool // the branch being read is assembled
-	decided bool // no later branch will be
-	inElse  bool
+	opener  statement // the .if
+	active  bool      // the branch being read is assembled
+	decided bool      // no later branch will be
+	inElse  bool      // its .else has been read
 }
 
 // tests has what each kind of .if asks of its operands.
@@ -36,8 +36,9 @@ var tests = map[string]func(a *assembler, text string) bool{
 // continuations are the directives that belong to an open .if.
 var continuations = []string{".elseif", ".else", ".elsec", ".endif", ".endc"}
 
+// isKnown reports whether a name is defined, or declared by .comm.
 func (a *assembler) isKnown(name string) bool {
-	return a.isDefined(name) || a.bindings[name]&shared != 0
+	return a.isDefined(name) || a.bindings[name].has(shared)
 }
 
 func (a *assembler) sameWords(text string) bool {

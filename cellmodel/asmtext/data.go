@@ -8,11 +8,18 @@ import (
 	"strings"
 )
 
+// Sizes of numbers, in bytes.
+const (
+	singleSize  = 4
+	doubleSize  = 8
+	largestItem = 8 // an integer of any directive but .octa
+)
+
 // putBigEndian fills up to 8 bytes with the low end of a number.
 func putBigEndian(space []byte, n int64) {
-	var bytes [8]byte
+	var bytes [largestItem]byte
 	binary.BigEndian.PutUint64(bytes[:], uint64(n))
-	copy(space, bytes[8-len(space):])
+	copy(space, bytes[len(bytes)-len(space):])
 }
 
 // fill adds count copies of a number of size bytes.
@@ -27,15 +34,16 @@ func (a *assembler) fill(count, size, n int64) {
 // repeatedItem carries out .fill, whose operands are a count, a size and a value. GNU takes at most four bytes of the
 // value, and pads the item after them.
 func (a *assembler) repeatedItem(args []string) {
+	const valueSize = 4 // bytes
 	count := a.number(args[0])
 	size := a.optional(args, 1, 1)
 	n := a.optional(args, 2, 0)
-	if size < 0 || size > 8 {
+	if size < 0 || size > largestItem {
 		a.fail("an item has 0 to 8 bytes, not %d", size)
 		return
 	}
-	if size > 4 {
-		n <<= 8 * (size - 4)
+	if size > valueSize {
+		n <<= 8 * (size - valueSize)
 	}
 	a.fill(count, size, n)
 }
@@ -63,6 +71,7 @@ func (a *assembler) integer(arg string, size int) {
 	})
 }
 
+// putInteger is like putBigEndian, but fails if the number does not fit.
 func (a *assembler) putInteger(space []byte, n int64) {
 	bits := 8 * len(space)
 	fits := bits == 64 || (n>>bits) == 0 || (-n>>bits) == 0 // GNU looks only at the magnitude
@@ -74,10 +83,14 @@ func (a *assembler) putInteger(space []byte, n int64) {
 
 // octa adds a number of 128 bits. Underscores may part it into four words, each without its leading zeros.
 func (a *assembler) octa(arg string) {
-	const size, mostDigits = 16, 200
+	const (
+		size           = 16 // bytes
+		wordsPerNumber = 4
+		mostDigits     = 200 // that are read; a number that needs more is too large anyway
+	)
 	digits := arg[:min(len(arg), mostDigits)]
 	words := strings.Split(strings.TrimPrefix(strings.ToLower(digits), "0x"), "_")
-	if len(words) == 4 {
+	if len(words) == wordsPerNumber {
 		const wordDigits = 8
 		digits = "0x"
 		for _, word := range words {
@@ -108,8 +121,12 @@ func (a *assembler) leb128(arg string, signed bool) {
 		a.text(string(binary.AppendUvarint(nil, uint64(n))), 1)
 		return
 	}
-	const more = 0x80 // the bit that says that another byte follows
-	for ; n < -64 || n > 63; n >>= 7 {
+	const (
+		groupBits = 7
+		more      = 1 << groupBits       // the bit that says that another byte follows
+		lastLimit = 1 << (groupBits - 1) // the last group is signed
+	)
+	for ; n < -lastLimit || n >= lastLimit; n >>= groupBits {
 		a.fill(1, 1, n|more)
 	}
 	a.fill(1, 1, n&^more)
@@ -123,7 +140,7 @@ func (a *assembler) float(arg string, size int64) {
 	}
 	bits := int(8 * size)
 	f, err := strconv.ParseFloat(text, bits)
-	if err == nil && size == 4 && f != 0 {
+	if err == nil && size == singleSize && f != 0 {
 		// GNU rounds a tie, such as 2²⁴+1, away from zero.
 		const significand = 24
 		rounded, _, err := big.ParseFloat(text, 10, significand, big.ToNearestAway)
@@ -136,7 +153,7 @@ func (a *assembler) float(arg string, size int64) {
 		a.fail("%s is not a floating-point number of %d bits", quote(arg), bits)
 	case math.IsNaN(f):
 		a.fill(1, size, math.MaxInt64>>(64-bits)) // every bit but the sign
-	case size == 4:
+	case size == singleSize:
 		a.fill(1, size, int64(math.Float32bits(float32(f))))
 	default:
 		a.fill(1, size, int64(math.Float64bits(f)))
@@ -146,22 +163,26 @@ func (a *assembler) float(arg string, size int64) {
 // literal returns the bytes of a string in double quotes, or of several that follow each other.
 func (a *assembler) literal(arg string) string {
 	var text strings.Builder
-	for rest := arg; rest != "" || arg == ""; {
+	rest := arg
+	for {
 		n := stringLength(rest)
 		if n == 0 {
 			a.fail("%s is not a string in double quotes", quote(arg))
-			break
+			return text.String()
 		}
 		text.WriteString(unescape(rest[1 : n-1]))
 		rest = trimLeft(rest[n:])
+		if rest == "" {
+			return text.String()
+		}
 	}
-	return text.String()
 }
 
 // text adds each byte of a string as a number of size bytes.
 func (a *assembler) text(text string, size int64) {
 	space := a.reserve(int64(len(text)) * size)
 	for i := range len(space) / int(size) {
-		space[(i+1)*int(size)-1] = text[i]
+		lowByte := (i+1)*int(size) - 1
+		space[lowByte] = text[i]
 	}
 }

@@ -15,25 +15,30 @@ type directive struct {
 	do          func(a *assembler, args []string)
 }
 
+// many is the most operands of a directive that has no limit.
 const many = math.MaxInt
 
+// A directiveTable has directives by name.
+type directiveTable map[string]directive
+
+// These never change. They are set by init, since the directives' own code refers to them.
 var (
 	// directives has all but the conditionals and those that open a block.
-	directives = map[string]directive{}
+	directives directiveTable
 	// undotted finds any directive by its name without the dot.
-	undotted = map[string]string{}
+	undotted map[string]string
 )
 
-// addDirective is given names separated by spaces.
-func addDirective(names string, least, most int, do func(a *assembler, args []string)) {
+// add gives one directive several names, which are separated by spaces.
+func (t directiveTable) add(names string, least, most int, do func(a *assembler, args []string)) {
 	for name := range strings.FieldsSeq(names) {
-		directives[name] = directive{least, most, do}
+		t[name] = directive{least: least, most: most, do: do}
 	}
 }
 
-// addListDirective adds directives that treat each of their operands alike.
-func addListDirective(names string, do func(a *assembler, arg string)) {
-	addDirective(names, 0, many, func(a *assembler, args []string) {
+// addList is like add, for a directive that treats each of its operands alike.
+func (t directiveTable) addList(names string, do func(a *assembler, arg string)) {
+	t.add(names, 0, many, func(a *assembler, args []string) {
 		for _, arg := range args {
 			if !a.aborted {
 				do(a, arg)
@@ -43,10 +48,12 @@ func addListDirective(names string, do func(a *assembler, arg string)) {
 }
 
 func init() {
-	addSectionDirectives()
-	addDataDirectives()
-	addSymbolDirectives()
-	addControlDirectives()
+	directives = directiveTable{}
+	directives.addSectionDirectives()
+	directives.addDataDirectives()
+	directives.addSymbolDirectives()
+	directives.addControlDirectives()
+	undotted = map[string]string{}
 	for _, name := range directiveNames() {
 		if _, isInstruction := lookUpMnemonic(name[1:]); !isInstruction {
 			undotted[name[1:]] = name
@@ -63,45 +70,50 @@ func directiveNames() []string {
 	return names
 }
 
-func addSectionDirectives() {
+func (t directiveTable) addSectionDirectives() {
 	for _, name := range []string{".text", ".data", ".rodata"} {
-		addDirective(name, 0, 1, func(a *assembler, args []string) {
+		t.add(name, 0, 1, func(a *assembler, args []string) {
 			a.enter(a.section(name, "", ""), a.optional(args, 0, 0))
 		})
 	}
-	addDirective(".bss", 0, 3, func(a *assembler, args []string) {
+	t.add(".bss", 0, 3, func(a *assembler, args []string) {
 		if len(args) > 1 {
 			a.localCommon(args)
 			return
 		}
 		a.enter(a.byName[".bss"], a.optional(args, 0, 0))
 	})
-	addDirective(".section .section.s .sect .sect.s", 1, many, (*assembler).namedSection)
-	addDirective(".subsection", 1, 1, func(a *assembler, args []string) { a.enter(a.chunk.section, a.number(args[0])) })
-	addDirective(".pushsection", 1, many, (*assembler).pushSection)
-	addDirective(".popsection", 0, 0, (*assembler).popSection)
-	addDirective(".previous", 0, 0, (*assembler).previousSection)
-	addDirective(".struct .offset", 0, 1, (*assembler).structure)
+	t.add(".section .section.s .sect .sect.s", 1, many, (*assembler).namedSection)
+	t.add(".subsection", 1, 1, func(a *assembler, args []string) { a.enter(a.chunk.section, a.number(args[0])) })
+	t.add(".pushsection", 1, many, (*assembler).pushSection)
+	t.add(".popsection", 0, 0, (*assembler).popSection)
+	t.add(".previous", 0, 0, (*assembler).previousSection)
+	t.add(".struct .offset", 0, 1, (*assembler).structure)
 
-	addDirective(".org", 1, 2, (*assembler).org)
-	for suffix, size := range map[string]int64{"": 1, "w": 2, "l": 4} {
-		addDirective(".balign"+suffix, 0, 3, func(a *assembler, args []string) {
+	t.add(".org", 1, 2, (*assembler).org)
+	fillerSizes := map[string]int64{"": 1, "w": 2, "l": 4} // in bytes
+	for suffix, size := range fillerSizes {
+		t.add(".balign"+suffix, 0, 3, func(a *assembler, args []string) {
 			a.align(max(a.optional(args, 0, 1), 1), size, args)
 		})
-		addDirective(".p2align"+suffix, 0, 3, func(a *assembler, args []string) {
+		t.add(".p2align"+suffix, 0, 3, func(a *assembler, args []string) {
 			a.align(powerOfTwo(a.optional(args, 0, 0)), size, args)
 		})
 	}
-	addDirective(".align", 0, 3, func(a *assembler, args []string) {
-		a.align(powerOfTwo(a.optional(args, 0, 4)), 1, args)
+	t.add(".align", 0, 3, func(a *assembler, args []string) {
+		const toQuadword = 4 // the exponent
+		a.align(powerOfTwo(a.optional(args, 0, toQuadword)), 1, args)
 	})
 }
 
-// powerOfTwo stops short of overflow.
-func powerOfTwo(exponent int64) int64 { return 1 << min(uint64(exponent), 62) }
+// powerOfTwo returns 2 to a power, or a huge number if that is negative or would overflow.
+func powerOfTwo(exponent int64) int64 {
+	const largest = 62
+	return 1 << min(uint64(exponent), largest)
+}
 
-// addDataDirectives has tables by the bytes of an item.
-func addDataDirectives() {
+// addDataDirectives adds those that emit data. The keys of its tables are the bytes of an item.
+func (t directiveTable) addDataDirectives() {
 	integers := map[int]string{
 		1: ".byte .dc.b",
 		2: ".short .hword .half .2byte .dc .dc.w",
@@ -109,39 +121,39 @@ func addDataDirectives() {
 		8: ".quad .8byte",
 	}
 	for size, names := range integers {
-		addListDirective(names, func(a *assembler, arg string) { a.integer(arg, size) })
+		t.addList(names, func(a *assembler, arg string) { a.integer(arg, size) })
 	}
-	addListDirective(".octa", (*assembler).octa)
-	addListDirective(".uleb128", func(a *assembler, arg string) { a.leb128(arg, false) })
-	addListDirective(".sleb128", func(a *assembler, arg string) { a.leb128(arg, true) })
-	addListDirective(".float .single .ffloat .dc.s", func(a *assembler, arg string) { a.float(arg, 4) })
-	addListDirective(".double .dfloat .dc.d", func(a *assembler, arg string) { a.float(arg, 8) })
-	addListDirective(".ascii", func(a *assembler, arg string) { a.text(a.literal(arg), 1) })
+	t.addList(".octa", (*assembler).octa)
+	t.addList(".uleb128", func(a *assembler, arg string) { a.leb128(arg, false) })
+	t.addList(".sleb128", func(a *assembler, arg string) { a.leb128(arg, true) })
+	t.addList(".float .single .ffloat .dc.s", func(a *assembler, arg string) { a.float(arg, singleSize) })
+	t.addList(".double .dfloat .dc.d", func(a *assembler, arg string) { a.float(arg, doubleSize) })
+	t.addList(".ascii", func(a *assembler, arg string) { a.text(a.literal(arg), 1) })
 	terminated := map[int64]string{1: ".asciz .string .string8", 2: ".string16", 4: ".string32", 8: ".string64"}
 	for size, names := range terminated {
-		addListDirective(names, func(a *assembler, arg string) { a.text(a.literal(arg)+"\x00", size) })
+		t.addList(names, func(a *assembler, arg string) { a.text(a.literal(arg)+"\x00", size) })
 	}
 	blocks := map[int64]string{1: ".space .skip .zero .ds.b .dcb.b", 2: ".ds .ds.w .dcb .dcb.w", 4: ".ds.l .dcb.l"}
 	for size, names := range blocks {
-		addDirective(names, 1, 2, func(a *assembler, args []string) {
+		t.add(names, 1, 2, func(a *assembler, args []string) {
 			a.fill(a.number(args[0]), size, a.optional(args, 1, 0))
 		})
 	}
-	addDirective(".fill", 1, 3, (*assembler).repeatedItem)
-	addDirective(".incbin", 1, 3, (*assembler).includeBytes)
-	addDirective(".nop", 0, 0, func(a *assembler, _ []string) { a.instruction("nop", "") })
+	t.add(".fill", 1, 3, (*assembler).repeatedItem)
+	t.add(".incbin", 1, 3, (*assembler).includeBytes)
+	t.add(".nop", 0, 0, func(a *assembler, _ []string) { a.instruction("nop", "") })
 }
 
-func addSymbolDirectives() {
-	addDirective(".comm .common", 2, 3, (*assembler).common)
-	addDirective(".lcomm", 2, 3, (*assembler).localCommon)
-	addDirective(".set .equ .def .weakref", 2, 2, func(a *assembler, args []string) { a.assign(args[0], args[1]) })
-	addDirective(".equiv", 2, 2, func(a *assembler, args []string) { a.defineAs(args[0], constant, args[1]) })
-	addDirective(".eqv", 2, 2, func(a *assembler, args []string) { a.equate(args[0], args[1]) })
+func (t directiveTable) addSymbolDirectives() {
+	t.add(".comm .common", 2, 3, (*assembler).common)
+	t.add(".lcomm", 2, 3, (*assembler).localCommon)
+	t.add(".set .equ .def .weakref", 2, 2, func(a *assembler, args []string) { a.assign(args[0], args[1]) })
+	t.add(".equiv", 2, 2, func(a *assembler, args []string) { a.defineAs(args[0], constant, args[1]) })
+	t.add(".eqv", 2, 2, func(a *assembler, args []string) { a.equate(args[0], args[1]) })
 	for b, names := range map[binding]string{global: ".global .globl .xdef", weak: ".weak", local: ".local"} {
-		addListDirective(names, func(a *assembler, name string) { a.bindings[name] |= b })
+		t.addList(names, func(a *assembler, name string) { a.bindings[name] |= b })
 	}
-	addDirective(".type", 1, 2, func(a *assembler, args []string) {
+	t.add(".type", 1, 2, func(a *assembler, args []string) {
 		name, elfType := cutWord(strings.Join(args, " "))
 		if strings.Contains(strings.ToLower(elfType), "func") {
 			a.bindings[name] |= function
@@ -149,29 +161,30 @@ func addSymbolDirectives() {
 	})
 }
 
-func addControlDirectives() {
-	addDirective(".include", 1, 1, (*assembler).include)
-	addDirective(".exitm .mexit", 0, 0, (*assembler).exitMacro)
-	addListDirective(".purgem", func(a *assembler, name string) { delete(a.macros, strings.ToLower(name)) })
-	addDirective(".end", 0, 1, func(a *assembler, _ []string) { a.ended = true })
-	addDirective(".endm .endr", 0, 0, func(a *assembler, _ []string) {
+func (t directiveTable) addControlDirectives() {
+	t.add(".include", 1, 1, (*assembler).include)
+	t.add(".exitm .mexit", 0, 0, (*assembler).exitMacro)
+	t.addList(".purgem", func(a *assembler, name string) { delete(a.macros, strings.ToLower(name)) })
+	t.add(".end", 0, 1, func(a *assembler, _ []string) { a.ended = true })
+	t.add(".endm .endr", 0, 0, func(a *assembler, _ []string) {
 		a.fail("%s has nothing to close", quote(a.statement.text))
 	})
-	addDirective(".error .err .abort", 0, many, func(a *assembler, args []string) {
+	t.add(".error .err .abort", 0, many, func(a *assembler, args []string) {
 		a.fail("the source says: %.200q", strings.Trim(strings.Join(args, ", "), `"`))
 	})
-	addDirective(".reloc", 2, 3, func(a *assembler, args []string) {
+	t.add(".reloc", 2, 3, func(a *assembler, args []string) {
 		// These two change nothing in a program that is linked where it runs.
 		if !strings.HasSuffix(args[1], "SPU_ADD_PIC") && !strings.HasSuffix(args[1], "NONE") {
 			a.fail("the relocation %s is not supported: write the operand instead", quote(args[1]))
 		}
 	})
 	// These speak to other tools, or to the reader.
-	addDirective(`.file .loc .loc_mark_labels .line .size .ident .version .symver .gnu_attribute .brinfo .extern .xref
+	t.add(`.file .loc .loc_mark_labels .line .size .ident .version .symver .gnu_attribute .brinfo .extern .xref
 		.hidden .internal .protected .stabs .stabn .stabd .func .endfunc .noaltmacro
 		.list .nolist .title .sbttl .psize .eject .print .warning`, 0, many, func(*assembler, []string) {})
 }
 
+// directive carries one out. An unknown one is ignored where it can only be for a debugger.
 func (a *assembler) directive(name, rest string) {
 	d, known := directives[name]
 	args := operands(nil, rest)

@@ -37,6 +37,7 @@ type logicalLine struct {
 	rest   string // of the file
 }
 
+// cutLogicalLine returns the first logical line of a source.
 func cutLogicalLine(source string) logicalLine {
 	line := logicalLine{span: 1}
 	var text strings.Builder
@@ -97,8 +98,8 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 	fileNumber := len(p.names)
 	p.names = append(p.names, name)
 	var out strings.Builder
-	open := 0 // parentheses, which may be around a macro's arguments: a mark must not become part of one
-	conditions := 0
+	open := 0       // parentheses, which may be around a macro's arguments: a mark must not become part of one
+	conditions := 0 // that are open
 	for number := 1; source != ""; {
 		line := cutLogicalLine(source)
 		afterHash, isDirective := strings.CutPrefix(trimLeft(line.text), "#")
@@ -117,7 +118,7 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, number)
 			open = 0
 		}
-		// The C library recurses on both, and has no limits of its own.
+		// Package cc recurses on both, and has no limits of its own.
 		if conditions > maxDepth || (isDirective && len(line.text) > maxDirective) {
 			return "", errorAt(asm.Position{File: name, Line: number},
 				"the preprocessor takes conditions %d deep, and directives of %d KiB", maxDepth, maxDirective>>10)

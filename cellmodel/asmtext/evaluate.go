@@ -31,6 +31,7 @@ const maxChain = 100_000
 // anAddress is what a value awaits if only the sections' places are lacking.
 var anAddress = &symbol{name: "an address"}
 
+// evaluate returns an expression's value, as far as it is known yet.
 func (a *assembler) evaluate(e expr) value {
 	if e.isConstant() {
 		return value{n: e.n}
@@ -52,6 +53,8 @@ func (a *assembler) evaluate(e expr) value {
 	return v
 }
 
+// operate applies an operator. Before the sections are placed, it can add a number to an address, and compare or
+// subtract two addresses of one chunk.
 func (a *assembler) operate(x value, op *operator, y value) value {
 	switch {
 	case x.awaits != nil:
@@ -70,6 +73,7 @@ func (a *assembler) operate(x value, op *operator, y value) value {
 	return value{n: a.apply(op, x.absolute(), y.absolute())}
 }
 
+// valueOf returns a symbol's value, which it remembers for the rest of the epoch.
 func (a *assembler) valueOf(s *symbol) value {
 	switch {
 	case s.kind == undefined:

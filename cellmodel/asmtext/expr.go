@@ -23,13 +23,14 @@ const nodeBytes = 16
 
 func (e expr) isConstant() bool { return e.symbol == nil && e.operation == nil }
 
+// An operator is a binary one.
 type operator struct {
 	text       string
 	precedence int
 	apply      func(x, y int64) int64
 }
 
-// The precedences are GNU's, which are not C's.
+// The precedences are GNU's, which are not C's. A higher one binds tighter.
 const (
 	logicalOr = 1 + iota
 	logicalAnd
@@ -46,7 +47,7 @@ var (
 	equals = &operator{"==", comparison, func(x, y int64) int64 { return truth(x == y) }}
 )
 
-// operators has each before any shorter one that it starts with.
+// operators has each before any shorter one that it starts with. A comparison gives -1 for true, but || and && give 1.
 var operators = []*operator{
 	plus, minus, xor, equals,
 	{"||", logicalOr, func(x, y int64) int64 { return -truth(x != 0 || y != 0) }},
@@ -76,6 +77,7 @@ func truth(holds bool) int64 {
 	return 0
 }
 
+// apply is like the operator's own, but fails on a division by zero.
 func (a *assembler) apply(op *operator, x, y int64) int64 {
 	if y == 0 && (op.text == "/" || op.text == "%") {
 		a.fail("%s divides by zero", quote(a.statement.text))
@@ -93,11 +95,16 @@ func (a *assembler) combine(x expr, op *operator, y expr) expr {
 		return expr{n: op.apply(x.n, y.n), symbol: x.symbol}
 	}
 	a.charge(0, nodeBytes)
-	return expr{operation: &operation{op, x, y}}
+	return expr{operation: &operation{operator: op, x: x, y: y}}
 }
 
 // A half is the part of a word that an expression asks for with @h or @l.
 type half uint8
+
+const (
+	halfBits = 16
+	halfMask = (1 << halfBits) - 1
+)
 
 const (
 	wholeWord half = iota
@@ -108,20 +115,20 @@ const (
 // A parser reads one expression.
 type parser struct {
 	*assembler
-	text    string
-	rest    string
-	half    half
-	nesting int
+	text    string // the whole expression
+	rest    string // what has not been read
+	half    half   // what it has asked for so far
+	nesting int    // of brackets and unary operators
 }
 
 // parse reads an expression, which is a constant if its value is known already.
 func (a *assembler) parse(text string) expr {
 	e, half := a.parseHalf(text)
 	if half == highHalf {
-		e = a.combine(e, operatorAt(">>"), expr{n: 16})
+		e = a.combine(e, operatorAt(">>"), expr{n: halfBits})
 	}
 	if half != wholeWord {
-		e = a.combine(e, operatorAt("&"), expr{n: 0xffff})
+		e = a.combine(e, operatorAt("&"), expr{n: halfMask})
 	}
 	return e
 }
@@ -194,6 +201,7 @@ func (p *parser) binary(least int) expr {
 	return x
 }
 
+// unary reads an operand, with any prefixes.
 func (p *parser) unary() expr {
 	if p.rest == "" || p.nesting == maxDepth {
 		return p.reject()
@@ -228,6 +236,7 @@ func (p *parser) unary() expr {
 	return p.reject()
 }
 
+// bracketed reads what follows an opening bracket.
 func (p *parser) bracketed(closer string) expr {
 	e := p.binary(logicalOr)
 	if !p.take(closer) {
@@ -276,7 +285,8 @@ func (p *parser) use(s *symbol) expr {
 
 // numeral reads a number, or a reference such as 1f or 1b to a numeric label.
 func (p *parser) numeral(word string) expr {
-	number, suffix := word[:len(word)-1], word[len(word)-1]
+	last := len(word) - 1
+	number, suffix := word[:last], word[last]
 	if isNumber(number) && strings.IndexByte("fFbB", suffix) >= 0 {
 		nth := p.numbered[trimZeros(number)]
 		if suffix == 'f' || suffix == 'F' {

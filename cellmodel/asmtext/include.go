@@ -16,9 +16,9 @@ import (
 // A library reads and splits each file once, for all readings of the sources.
 type library struct {
 	Options
-	contents   map[string][]byte // by path
-	size       int               // of all the contents
-	statements map[string][]statement
+	contents   map[string][]byte      // by path
+	size       int                    // of all the contents
+	statements map[string][]statement // of the files for .include, by path
 	// unpreprocessed has the sources in which lines for the C preprocessor were taken as comments.
 	unpreprocessed map[string]bool
 }
@@ -35,6 +35,7 @@ func newLibrary(options Options) *library {
 // plainLines ends each line with "\n", and undoes what editors and web pages do to text.
 var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\f", " ").Replace
 
+// preprocessorLine matches a line that is surely for the C preprocessor, and not a comment.
 var preprocessorLine = regexp.MustCompile(`(?m)^[ \t]*#(include[ \t]*["<]|define[ \t]|ifn?def[ \t])`)
 
 // parse returns the statements of a source.
@@ -108,6 +109,7 @@ func (a *assembler) find(arg string) (path string, data []byte, ok bool) {
 	return "", nil, false
 }
 
+// include carries out .include.
 func (a *assembler) include(args []string) {
 	path, data, ok := a.find(args[0])
 	if !ok {

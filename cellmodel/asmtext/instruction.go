@@ -21,13 +21,16 @@ func lookUpMnemonic(mnemonic string) (isa.Inst, bool) {
 	return isa.Lookup(synonyms.Replace(mnemonic))
 }
 
+// maxOperands is the most that any instruction has.
+const maxOperands = 4
+
 // An instruction has been read, but may still wait for the values of its operands.
 type instruction struct {
 	inst     isa.Inst
-	operands [4]operand
+	operands [maxOperands]operand
 	count    int // of the operands
 	chunk    *chunk
-	offset   int
+	offset   int // in the chunk
 }
 
 type operand struct {
@@ -37,12 +40,14 @@ type operand struct {
 	half  half
 }
 
+// isNamed reports whether the operand is a register or a channel, which have names such as $5 and $ch5.
 func (o *operand) isNamed() bool {
 	return o.kind.IsRegister() || o.kind == isa.Channel || o.kind == isa.Special
 }
 
+// instruction assembles one, or leaves that to a fixup if an operand is not known yet.
 func (a *assembler) instruction(mnemonic, rest string) {
-	if mnemonic == "lr" {
+	if mnemonic == "lr" { // GNU's name for a move
 		mnemonic = "ori"
 		rest += ",0"
 	}
@@ -53,15 +58,15 @@ func (a *assembler) instruction(mnemonic, rest string) {
 	}
 	c := a.chunk
 	in := instruction{inst: inst, chunk: c, offset: len(c.data)}
-	if a.position()%wordBytes != 0 {
+	if a.position()%isa.InstSize != 0 {
 		a.fail("this instruction is not at a multiple of 4: put .align 2 before it")
 	}
 	known := a.parseOperands(&in, rest)
-	if a.reserve(wordBytes) == nil {
+	if a.reserve(isa.InstSize) == nil {
 		return
 	}
-	c.section.align = max(c.section.align, wordBytes)
-	c.code = append(c.code, codeWord{in.offset, a.statement.place})
+	c.section.align = max(c.section.align, isa.InstSize)
+	c.code = append(c.code, codeWord{offset: in.offset, place: a.statement.place})
 	if known {
 		a.encode(&in)
 		return
@@ -70,6 +75,7 @@ func (a *assembler) instruction(mnemonic, rest string) {
 	a.later(func() { a.encode(&waiting) })
 }
 
+// unknown fails on a word that is no instruction, with the likeliest cause.
 func (a *assembler) unknown(mnemonic string) {
 	switch {
 	case a.err != nil:
@@ -94,7 +100,7 @@ var operandNames = map[isa.Operand]string{
 	isa.Channel: "channel", isa.Special: "spr", isa.Signal: "[code]", isa.Hinted: "branch",
 }
 
-// syntax words what an instruction takes, for a message.
+// syntax says what an instruction takes, for a message.
 func syntax(in isa.Inst) string {
 	var names []string
 	for _, o := range in.Op.Info().Form.Operands {
@@ -112,7 +118,7 @@ func syntax(in isa.Inst) string {
 
 // parseOperands reads an instruction's operands, and reports whether all their values are known.
 func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
-	var buffer [4]string
+	var buffer [maxOperands]string
 	kinds, texts := matchOperands(in.inst, operands(buffer[:0], list))
 	if len(texts) != len(kinds) {
 		a.fail("%s", syntax(in.inst))
@@ -177,6 +183,7 @@ func cutBase(text string) (displacement, base string, ok bool) {
 	return "", "", false
 }
 
+// encode evaluates an instruction's operands, and writes its word.
 func (a *assembler) encode(in *instruction) {
 	inst := in.inst
 	for i := range in.count {
@@ -205,31 +212,38 @@ func (in *instruction) address() int64 { return int64(in.chunk.address() + in.of
 
 // noteOutside records an operand that names a symbol which no source defines.
 func (a *assembler) noteOutside(in *instruction, o *operand) {
-	if in.chunk.section.class < unloaded {
+	if in.chunk.section.isLoaded() {
 		a.outside[int(in.address())] = squeeze(o.text)
 	}
 }
 
+// Masks of the low bits of a number.
+const (
+	inWord     = isa.InstSize - 1
+	inQuadword = isa.Quadword - 1
+	sevenBits  = 0x7f
+)
+
 // distance returns the bytes from an instruction to the address in its operand. A plain number is a distance already.
 func (a *assembler) distance(in *instruction, o *operand) int32 {
 	if o.value.isConstant() {
-		return a.word(o, o.value.n) &^ 3
+		return a.word(o, o.value.n) &^ inWord
 	}
 	v := a.resolve(o.value)
 	if v.awaits != nil {
 		a.noteOutside(in, o)
 		// Just outside the image, or as far as the instruction reaches.
-		toOutside := int64(alignUp(a.end, quadwordBytes)) - in.address()
-		return int32(min(toOutside, isa.Reach-wordBytes))
+		toOutside := int64(alignUp(a.end, isa.Quadword)) - in.address()
+		return int32(min(toOutside, isa.Reach-isa.InstSize))
 	}
 	n := a.word(o, v.absolute()-in.address())
 	if n < -isa.Reach || n >= isa.Reach {
 		a.needsWrap(quote(o.text) + " is over 128 KiB away")
 	}
-	if n%wordBytes != 0 && in.inst.Op.Info().Form.Branches() {
+	if n%isa.InstSize != 0 && in.inst.Op.Info().Form.Branches() {
 		a.fail("%s is not at a multiple of 4: put .align 2 before it", quote(o.text))
 	}
-	return n &^ 3
+	return n &^ inWord
 }
 
 // hintedBranch returns the bytes from a hint to the branch that it names.
@@ -241,7 +255,7 @@ func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
 	n := a.distance(in, o)
 	if n < -reach || n >= reach {
 		a.fail("the branch %s is %d instructions away, and a hint reaches 255: move the hint closer",
-			quote(o.text), n/wordBytes)
+			quote(o.text), n/isa.InstSize)
 	}
 	return n
 }
@@ -252,6 +266,7 @@ var unchecked = []isa.Op{
 	isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,
 }
 
+// immediate returns the value of an operand that is a number or an absolute address.
 func (a *assembler) immediate(in *instruction, o *operand) int32 {
 	v := a.resolve(o.value)
 	if v.awaits != nil {
@@ -261,12 +276,12 @@ func (a *assembler) immediate(in *instruction, o *operand) int32 {
 	n := a.word(o, v.absolute())
 	switch o.half {
 	case highHalf:
-		n >>= 16
+		n >>= halfBits
 		if o.kind == isa.U18 {
-			n &= 0xffff
+			n &= halfMask
 		}
 	case lowHalf:
-		n &= 0xffff
+		n &= halfMask
 		if o.kind == isa.I16 {
 			n = int32(int16(n))
 		}
@@ -274,11 +289,11 @@ func (a *assembler) immediate(in *instruction, o *operand) int32 {
 	// Drop the bits that the instruction would ignore. GCC relies on it.
 	switch {
 	case o.kind == isa.Disp:
-		return n &^ 15
+		return n &^ inQuadword
 	case o.kind == isa.Absolute:
-		return n &^ 3
+		return n &^ inWord
 	case o.kind == isa.I7 && slices.Contains(unchecked, in.inst.Op):
-		return n & 0x7f
+		return n & sevenBits
 	}
 	return n
 }

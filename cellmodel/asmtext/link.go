@@ -14,33 +14,33 @@ import (
 type scriptEntry struct {
 	output   string
 	class    class
-	patterns string
+	patterns string // separated by spaces
 	// orphansFollow says that the sections of its class that no entry names come next.
 	orphansFollow bool
 }
 
 // script is the order in which GNU's linker places sections for the SPU.
 var script = []scriptEntry{
-	{".interrupt", executable, ".interrupt", false},
-	{".init", executable, ".init", false},
-	{".text", executable, ".text.unlikely .text.*_unlikely .text.unlikely.*", false},
-	{".text", executable, ".text.exit .text.exit.*", false},
-	{".text", executable, ".text.startup .text.startup.*", false},
-	{".text", executable, ".text.hot .text.hot.*", false},
-	{".text", executable, ".text .text.* .gnu.linkonce.t.*", true},
-	{".fini", executable, ".fini", false},
-	{".rodata", readOnly, ".rodata .rodata.* .gnu.linkonce.r.*", true},
-	{".ctors", writable, ".init_array .ctors", false},
-	{".dtors", writable, ".fini_array .dtors", false},
-	{".data", writable, ".data .data.* .gnu.linkonce.d.*", true},
-	{".bss", zeroed, ".bss .bss.* .gnu.linkonce.b.*", false},
-	{".bss", zeroed, commonSection, true},
-	{".toe", zeroed, ".toe", false},
+	{output: ".interrupt", class: executable, patterns: ".interrupt"},
+	{output: ".init", class: executable, patterns: ".init"},
+	{output: ".text", class: executable, patterns: ".text.unlikely .text.*_unlikely .text.unlikely.*"},
+	{output: ".text", class: executable, patterns: ".text.exit .text.exit.*"},
+	{output: ".text", class: executable, patterns: ".text.startup .text.startup.*"},
+	{output: ".text", class: executable, patterns: ".text.hot .text.hot.*"},
+	{output: ".text", class: executable, patterns: ".text .text.* .gnu.linkonce.t.*", orphansFollow: true},
+	{output: ".fini", class: executable, patterns: ".fini"},
+	{output: ".rodata", class: readOnly, patterns: ".rodata .rodata.* .gnu.linkonce.r.*", orphansFollow: true},
+	{output: ".ctors", class: writable, patterns: ".init_array .ctors"},
+	{output: ".dtors", class: writable, patterns: ".fini_array .dtors"},
+	{output: ".data", class: writable, patterns: ".data .data.* .gnu.linkonce.d.*", orphansFollow: true},
+	{output: ".bss", class: zeroed, patterns: ".bss .bss.* .gnu.linkonce.b.*"},
+	{output: ".bss", class: zeroed, patterns: commonSection, orphansFollow: true},
+	{output: ".toe", class: zeroed, patterns: ".toe"}, // the table of effective addresses, which the PPE fills in
 }
 
 const (
 	commonSection = "COMMON"
-	dataAlign     = 128 // of the first writable section, and of .toe
+	dataAlign     = 128 // bytes, for the first writable section and for .toe
 )
 
 // scriptPlace returns the index of the entry that takes a section.
@@ -78,7 +78,7 @@ func (a *assembler) outputs() []*output {
 			case orphanNamed[s.name] != nil:
 				orphanNamed[s.name].sections = append(orphanNamed[s.name].sections, s)
 			default:
-				orphanNamed[s.name] = &output{s.name, s.class, []*section{s}}
+				orphanNamed[s.name] = &output{name: s.name, class: s.class, sections: []*section{s}}
 				orphans[s.class] = append(orphans[s.class], orphanNamed[s.name])
 			}
 		}
@@ -119,10 +119,10 @@ func (a *assembler) export(f *file) {
 	for _, first := range f.defined {
 		name := first.name
 		s := f.symbols[name]
-		if isDigit(name[0]) || f.bindings[name]&(global|weak) == 0 {
+		if isDigit(name[0]) || !f.bindings[name].has(global|weak) {
 			continue
 		}
-		s.weak = f.bindings[name]&weak != 0
+		s.weak = f.bindings[name].has(weak)
 		other := a.globals[name]
 		switch {
 		case other == nil || (other.weak && !s.weak):
@@ -163,12 +163,13 @@ func (a *assembler) allocateCommons() {
 	}
 }
 
+// alignUp rounds up to a multiple of a power of two.
 func alignUp(n, unit int) int { return (n + unit - 1) &^ (unit - 1) }
 
 // place gives the sections their addresses, and defines the symbols that mark where each class of them ends.
 func (a *assembler) place() {
 	next := 0
-	after := map[class]int{}
+	after := map[class]int{} // the address past each class
 	current := executable
 	for _, o := range a.outputs() {
 		if o.class == writable && current != writable {
@@ -183,13 +184,14 @@ func (a *assembler) place() {
 	}
 	a.provide(fixedAt(after[executable]), "etext", "_etext", "__etext")
 	a.provide(fixedAt(after[writable]), "edata", "_edata", "__bss_start")
-	a.provide(fixedAt(alignUp(next, quadwordBytes)), "end", "_end")
+	a.provide(fixedAt(alignUp(next, isa.Quadword)), "end", "_end")
 	a.provide(stackTop, "__stack")
 }
 
 // placeOutput puts an output at or after an address, and returns the address after it.
 func (a *assembler) placeOutput(o *output, address int) int {
-	align, size := 1, 0
+	align := 1
+	size := 0
 	for _, s := range o.sections {
 		align = max(align, s.align)
 		size += s.size()
@@ -214,7 +216,7 @@ func (a *assembler) placeOutput(o *output, address int) int {
 		return address
 	}
 	if o.name == ".bss" {
-		next = alignUp(next, quadwordBytes)
+		next = alignUp(next, isa.Quadword)
 	}
 	a.end = next
 	return next
@@ -231,7 +233,8 @@ func (s *section) size() (size int) {
 // fixedAt returns an empty chunk at an address.
 func fixedAt(address int) *chunk { return &chunk{section: &section{class: unloaded, address: address}} }
 
-var stackTop = fixedAt(isa.LocalStore - quadwordBytes)
+// stackTop is where __stack lies: at the last quadword of the local store.
+var stackTop = fixedAt(isa.LocalStore - isa.Quadword)
 
 // provide defines global symbols that no file has defined.
 func (a *assembler) provide(at *chunk, names ...string) {
@@ -254,7 +257,7 @@ func (a *assembler) bindOutsideSymbols(f *file) {
 		case outside == s:
 		case outside != nil:
 			*s = symbol{name: name, kind: imported, value: expr{symbol: outside}}
-		case f.bindings[name]&weak != 0:
+		case f.bindings[name].has(weak):
 			s.kind = imported // as zero
 		case isChannel:
 			*s = symbol{name: name, kind: imported, value: expr{n: channel}}
@@ -279,6 +282,7 @@ func (a *assembler) needsWrap(problem string) {
 	}
 }
 
+// image returns the program, once it is linked and its fixups have run.
 func (a *assembler) image() *object.Image {
 	m := object.New(a.files[0].name, a.end)
 	var symbols []object.Symbol
@@ -290,8 +294,8 @@ func (a *assembler) image() *object.Image {
 		}
 		symbols = append(symbols, a.addresses(f)...)
 	}
-	m.Entry = wordBytes * max(slices.Index(m.Code, true), 0)
-	m.Symbols = symbols
+	m.Entry = isa.InstSize * max(slices.Index(m.Code, true), 0)
+	m.Symbols = symbols // for Lookup
 	for _, name := range []string{"main", "_start"} {
 		address, err := m.Lookup(name)
 		if err == nil && m.IsCode(address) {
@@ -306,11 +310,12 @@ func (a *assembler) image() *object.Image {
 	return m
 }
 
+// load copies a section into an image, and pads code with nops.
 func (s *section) load(m *object.Image) {
 	for _, c := range s.chunks {
 		copy(m.Bytes[c.address():], c.data)
 		for _, word := range c.code {
-			index := (c.address() + word.offset) / wordBytes
+			index := (c.address() + word.offset) / isa.InstSize
 			m.Code[index] = true
 			m.Lines[index] = word.place
 		}
@@ -342,7 +347,7 @@ func (a *assembler) addresses(f *file) (symbols []object.Symbol) {
 		symbols = append(symbols, object.Symbol{
 			Name:    s.name,
 			Address: int(v.absolute()),
-			Routine: binding&(global|weak|function) != 0,
+			Routine: binding.has(global | weak | function),
 			Local:   a.globals[s.name] != s,
 		})
 	}

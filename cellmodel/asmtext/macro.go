@@ -23,7 +23,7 @@ type macro struct {
 
 type parameter struct {
 	name     string
-	preset   string
+	preset   string // its default
 	required bool
 	variadic bool // it takes all the remaining arguments
 }
@@ -49,6 +49,7 @@ func (a *assembler) block(opener, rest string, after []statement) int {
 	return 0
 }
 
+// expand carries out a .macro, .rept, .irp or .irpc, given its body.
 func (a *assembler) expand(opener, rest string, body []statement) {
 	switch opener {
 	case ".macro":
@@ -59,7 +60,7 @@ func (a *assembler) expand(opener, rest string, body []statement) {
 		name, list := cutWord(rest)
 		list = strings.TrimPrefix(squeeze(list), ",")
 		values := words(list)
-		if strings.HasSuffix(opener, "c") {
+		if opener == ".irpc" || opener == ".irepc" {
 			values = characters(list)
 		}
 		if len(values) == 0 {
@@ -85,6 +86,7 @@ func (a *assembler) repeat(count int64, body func(i int64) []statement) {
 	}
 }
 
+// defineMacro carries out .macro, whose heading is a name and its parameters.
 func (a *assembler) defineMacro(heading string, body []statement) {
 	name, list := cutWord(heading)
 	if name == "" {
@@ -118,6 +120,7 @@ func (a *assembler) defineMacro(heading string, body []statement) {
 	a.macros[strings.ToLower(name)] = m
 }
 
+// call reads a macro's body, with its arguments in place.
 func (a *assembler) call(m *macro, arguments string) {
 	body := a.substitute(m.body, a.bind(m, squeeze(arguments)))
 	a.calls++
@@ -206,7 +209,8 @@ func cutArgument(list string) (argument, rest string) {
 		}
 		return strings.ReplaceAll(list[1:n-1], `""`, `"`), nextArgument(list[n:])
 	}
-	end, depth := 0, 0
+	end := 0
+	depth := 0 // of brackets
 	for end < len(list) && list[end] != ',' && (list[end] != ' ' || depth > 0) {
 		switch list[end] {
 		case '(', '[':

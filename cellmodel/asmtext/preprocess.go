@@ -20,7 +20,7 @@ import (
 const (
 	maxIncludes  = 10_000
 	maxDirective = 256 << 10 // bytes
-	// maxMacroWork is in the C library's unit, which is about a token.
+	// maxMacroWork is in package cc's unit, which is about a token.
 	maxMacroWork = 10 * MaxStatements
 )
 
@@ -30,19 +30,19 @@ var predefined = []string{
 	"__USER_LABEL_PREFIX__=", "__REGISTER_PREFIX__=",
 }
 
-// A preprocessor gives the C library its files and takes its output, for one source.
+// A preprocessor gives package cc its files and takes its output, for one source.
 type preprocessor struct {
 	library  *library
 	names    []string // of the files, by the numbers in their marks
 	readErr  error    // the first failure to read a file that exists
 	output   bytes.Buffer
-	includes int
+	includes int // how many there have been
 }
 
 // preprocess returns a source as the C preprocessor leaves it, with the origin of each line.
 func (l *library) preprocess(name, text string) (output string, places []asm.Position, err error) {
 	defer func() {
-		// The C library panics on some malformed directives.
+		// Package cc panics on some malformed directives.
 		if recover() != nil {
 			err = fmt.Errorf("%s has a directive that the C preprocessor cannot read", name)
 		}
@@ -74,6 +74,7 @@ func (l *library) preprocess(name, text string) (output string, places []asm.Pos
 	return output, places, nil
 }
 
+// definition matches an operand of -D: a name with any parameters, and then any value.
 var definition = regexp.MustCompile(`^([A-Za-z_]\w*(?:\([\w, .]*\))?)(?:=(.*))?$`)
 
 // definitions turns the operands of -D into #define lines.
@@ -93,9 +94,10 @@ func definitions(defines []string) (string, error) {
 	return lines.String(), nil
 }
 
+// placedMessage matches "file:line:column: cause".
 var placedMessage = regexp.MustCompile(`^(.+?):(\d+):\d+: (.*)`)
 
-// preprocessorError returns the first of the C library's messages.
+// preprocessorError returns the first of package cc's messages.
 func preprocessorError(name string, err error) error {
 	first, _, _ := strings.Cut(unmask(err.Error()), "\n")
 	parts := placedMessage.FindStringSubmatch(first)
@@ -110,7 +112,7 @@ func preprocessorError(name string, err error) error {
 	if strings.Contains(cause, "ExpansionLimit") {
 		cause = "the preprocessor's macros expand too far: repeat less"
 	}
-	return &Error{parts[1], line, cause}
+	return &Error{File: parts[1], Line: line, Cause: cause}
 }
 
 // Open returns a file for #include.

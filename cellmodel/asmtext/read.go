@@ -25,6 +25,7 @@ type file struct {
 	ended   bool // .end has been read
 }
 
+// readFile starts a new file, and carries out its statements.
 func (a *assembler) readFile(name string, statements []statement) {
 	a.file = &file{
 		name:     name,
@@ -56,8 +57,9 @@ func (a *assembler) read(statements []statement) {
 		a.charge(1, len(a.statement.text))
 		word, rest := cutWord(a.statement.text)
 		keyword := a.keyword(word, rest)
+		wasConditional := a.conditional(keyword, rest)
 		switch {
-		case a.conditional(keyword, rest) || a.skipping():
+		case wasConditional || a.skipping():
 		case closers[keyword] != "":
 			i += a.block(keyword, rest, statements[i+1:])
 		case word != "" && rest == ":":

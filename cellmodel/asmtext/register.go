@@ -7,6 +7,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// registerNames has those of the link register, the stack pointer and the frame pointer.
 var registerNames = map[string]int64{"lr": 0, "rp": 0, "sp": 1, "fp": 127}
 
 // channelNames has the architecture's names, in lower case.

@@ -26,10 +26,13 @@ const (
 type section struct {
 	name    string
 	class   class
-	align   int
+	align   int      // in bytes
 	chunks  []*chunk // in order of number
-	address int
+	address int      // once it is placed
 }
+
+// isLoaded reports whether the section is part of the image.
+func (s *section) isLoaded() bool { return s.class < unloaded }
 
 // A chunk is a subsection: bytes that stay together.
 type chunk struct {
@@ -38,7 +41,7 @@ type chunk struct {
 	start   *symbol // a label at its first byte
 	offset  int     // in the section, once that is placed
 	data    []byte
-	code    []codeWord
+	code    []codeWord // in order of offset
 }
 
 // A codeWord marks the word at an offset as an instruction.
@@ -55,7 +58,7 @@ type selection struct{ chunk, previous *chunk }
 const (
 	maxSections   = 20_000 // far above one for each function that fits a local store
 	maxSubsection = 8192
-	maxAlign      = 128 << 10
+	maxAlign      = 128 << 10 // bytes
 )
 
 // section returns the file's section of a name. ELF's flags and type give a new one its class, or else the name does.
@@ -89,6 +92,7 @@ func (a *assembler) section(name, flags, elfType string) *section {
 	return s
 }
 
+// subsection returns the chunk that has a number, which it makes if need be.
 func (s *section) subsection(number int64) *chunk {
 	byNumber := func(c *chunk, number int64) int { return cmp.Compare(c.number, number) }
 	i, found := slices.BinarySearchFunc(s.chunks, number, byNumber)
@@ -161,7 +165,7 @@ func (a *assembler) reserve(n int64) []byte {
 		return nil
 	}
 	c := a.chunk
-	if c.section.class >= unloaded {
+	if !c.section.isLoaded() {
 		a.charge(0, int(n))
 	} else {
 		a.size += int(n)
@@ -191,7 +195,7 @@ func (a *assembler) align(unit, size int64, args []string) {
 	c := a.chunk
 	c.section.align = max(c.section.align, int(unit))
 	position := a.position()
-	gap := -position & (unit - 1)
+	gap := -position & (unit - 1) // the bytes up to the next multiple
 	most := a.optional(args, 2, 0)
 	switch {
 	case most > 0 && gap > most:
@@ -210,25 +214,24 @@ func (a *assembler) align(unit, size int64, args []string) {
 // continueCode marks the words from an offset on as instructions, if one runs into them.
 func (a *assembler) continueCode(offset int) {
 	c := a.chunk
-	if len(c.code) == 0 || c.code[len(c.code)-1].offset != offset-wordBytes {
+	if len(c.code) == 0 || c.code[len(c.code)-1].offset != offset-isa.InstSize {
 		return
 	}
-	for ; offset+wordBytes <= len(c.data); offset += wordBytes {
-		c.code = append(c.code, codeWord{offset, a.statement.place})
+	for ; offset+isa.InstSize <= len(c.data); offset += isa.InstSize {
+		c.code = append(c.code, codeWord{offset: offset, place: a.statement.place})
 	}
 }
 
 // fillWithNops makes each whole word of a gap do nothing, on the pipe for its position in the section.
 func fillWithNops(gap []byte, position int) {
-	const pairBytes = 2 * wordBytes
-	toWholeWord := -position & (wordBytes - 1)
-	for i := toWholeWord; i+wordBytes <= len(gap); i += wordBytes {
+	toWholeWord := -position & (isa.InstSize - 1)
+	for i := toWholeWord; i+isa.InstSize <= len(gap); i += isa.InstSize {
 		nop := isa.Inst{Op: isa.Nop}
-		if (position+i)%pairBytes != 0 {
+		if (position+i)%isa.PairSize != 0 {
 			nop.Op = isa.Lnop
 		}
 		word, _ := nop.Encode()
-		putBigEndian(gap[i:i+wordBytes], int64(word))
+		putBigEndian(gap[i:i+isa.InstSize], int64(word))
 	}
 }
 

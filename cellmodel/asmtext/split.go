@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
@@ -19,8 +20,8 @@ type statement struct {
 // A splitter cuts a source into statements.
 type splitter struct {
 	placeOf    func(line int) asm.Position
-	line       int
-	separated  bool
+	line       int    // the one being read
+	separated  bool   // the statement being read follows a semicolon
 	held       []byte // the start of the statement, if a comment or a character constant interrupted it
 	heldLine   int    // where that started
 	statements []statement
@@ -29,7 +30,7 @@ type splitter struct {
 // split returns the statements of a source whose lines end in "\n". The first line is 1 to placeOf.
 func split(source string, placeOf func(line int) asm.Position) ([]statement, error) {
 	s := splitter{placeOf: placeOf, line: 1}
-	const mostReserved = 1 << 17 // as lines may be blank
+	const mostReserved = 1 << 17 // statements; a limit, since the lines may be blank
 	lines := strings.Count(source, "\n") + 1
 	s.statements = make([]statement, 0, min(lines, mostReserved))
 	start := 0 // of the part of the statement that is not held
@@ -93,7 +94,7 @@ func (s *splitter) hold(text, replacement string) {
 	s.held = append(s.held, replacement...)
 }
 
-// finish is given the last part of a statement. Each label before it becomes a statement too.
+// finish adds a statement, given its last part. Each label before it becomes a statement too.
 func (s *splitter) finish(text string) {
 	line := s.line
 	if len(s.held) > 0 {
@@ -103,7 +104,7 @@ func (s *splitter) finish(text string) {
 	}
 	text = strings.TrimSpace(text)
 	for text != "" && len(s.statements) <= MaxStatements {
-		next := statement{text, s.placeOf(line), s.separated}
+		next := statement{text: text, place: s.placeOf(line), separated: s.separated}
 		text = ""
 		label, rest := cutWord(next.text)
 		if label != "" && strings.HasPrefix(rest, ":") {
@@ -125,10 +126,10 @@ func cutCharacter(text string) (character byte, length int) {
 		return '\n', 1
 	case text[1] == '\\' && len(text) > 2 && text[2] != '\n':
 		character = cmp.Or(escapes[text[2]], text[2])
-		length = 3
+		length = len(`'\n`)
 	default:
 		character = text[1]
-		length = 2
+		length = len(`'a`)
 	}
 	if strings.HasPrefix(text[length:], "'") {
 		length++
@@ -164,9 +165,11 @@ func unescape(text string) string {
 		case after == "":
 			return string(out)
 		case isDigit(after[0]):
-			c, text = cutDigits(after, "0123456789", 8, 3)
+			const base, mostDigits = 8, 3
+			c, text = cutDigits(after, "0123456789", base, mostDigits) // GNU takes 8 and 9 too
 		case after[0] == 'x' || after[0] == 'X':
-			c, text = cutDigits(after[1:], "0123456789abcdef", 16, len(after))
+			const base = 16
+			c, text = cutDigits(after[1:], "0123456789abcdef", base, len(after))
 		case after[0] == 'v':
 			c, text = '\v', after[1:]
 		default:
@@ -200,7 +203,7 @@ func isNumber(text string) bool {
 
 // inName reports whether a byte can be part of a name. All those outside ASCII can.
 func inName(c byte) bool {
-	return isLetter(c) || isDigit(c) || c == '_' || c == '.' || c == '$' || c >= 0x80
+	return isLetter(c) || isDigit(c) || c == '_' || c == '.' || c == '$' || c >= utf8.RuneSelf
 }
 
 // isName reports whether text can name a symbol.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cellbench/cellbench/cellmodel/asm"
+	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // A symbol is one definition of a name. A use before any definition gets the first, and a later use gets the latest.
@@ -23,9 +24,9 @@ type symbol struct {
 	value   expr
 	formula string
 
-	remembered value // valid in the evaluator's epoch of this number
-	epoch      int
-	evaluating bool
+	remembered value // its value when it was last evaluated
+	epoch      int   // the evaluator's at that time; remembered holds until that changes
+	evaluating bool  // it is being evaluated, so a use of it now is circular
 }
 
 type symbolKind uint8
@@ -51,6 +52,9 @@ const (
 	function
 	shared // by .comm
 )
+
+// has reports whether a binding has any of some bits.
+func (b binding) has(bits binding) bool { return (b & bits) != 0 }
 
 // symbol returns the latest definition of a name, or the place for its first.
 func (f *file) symbol(name string) *symbol {
@@ -86,6 +90,7 @@ func (a *assembler) define(name string, kind symbolKind) *symbol {
 	return s
 }
 
+// label defines a name, or the next use of a number, as the address of the next byte.
 func (a *assembler) label(name string) {
 	switch {
 	case isNumber(name):
@@ -118,6 +123,7 @@ func numberedName(number string, nth int) string { return trimZeros(number) + " 
 
 func trimZeros(number string) string { return cmp.Or(strings.TrimLeft(number, "0"), "0") }
 
+// checkName reports whether a symbol can have a name, and fails if not.
 func (a *assembler) checkName(name string) bool {
 	if !isName(name) {
 		a.fail("%s cannot be the name of a symbol", quote(name))
@@ -139,6 +145,7 @@ func (a *assembler) equate(name, text string) {
 	a.defineAs(name, constant, text).formula = trimLeft(text)
 }
 
+// defineAs gives a name the value of an expression.
 func (a *assembler) defineAs(name string, kind symbolKind, text string) *symbol {
 	if !a.checkName(name) {
 		return &symbol{}
@@ -158,19 +165,21 @@ type common struct {
 
 // common carries out .comm, whose operands are a name, a size, and an alignment in bytes.
 func (a *assembler) common(args []string) {
-	if a.bindings[args[0]]&local != 0 {
+	if a.bindings[args[0]].has(local) {
 		a.reserveZeroed(args[0], a.number(args[1]), a.optional(args, 2, 1))
 		return
 	}
 	size := a.number(args[1])
 	natural := int64(1) // the default alignment: the size rounded up to a power of two
-	for natural < min(size, quadwordBytes) {
+	for natural < min(size, isa.Quadword) {
 		natural *= 2
 	}
-	if a.checkName(args[0]) {
-		a.bindings[args[0]] |= shared
-		a.commons = append(a.commons, common{a.statement, args[0], size, a.optional(args, 2, natural)})
+	if !a.checkName(args[0]) {
+		return
 	}
+	a.bindings[args[0]] |= shared
+	align := a.optional(args, 2, natural)
+	a.commons = append(a.commons, common{statement: a.statement, name: args[0], size: size, align: align})
 }
 
 // localCommon carries out .lcomm, which is like .comm but for one file.

@@ -14,21 +14,18 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// wordBytes is the size of an instruction, and quadwordBytes that of a register.
-const wordBytes, quadwordBytes = 4, 16
-
-// A Printer words an image's instructions with labels, so that they assemble to
+// A Printer prints an image's instructions with labels, so that they assemble to
 // the same bytes.
 type Printer struct {
 	image  *object.Image
-	labels map[int]string
+	labels map[int]string // by address
 }
 
 // NewPrinter gives a label to each symbol, and to each address in the image that an instruction names.
 func NewPrinter(m *object.Image) *Printer {
-	p := &Printer{m, map[int]string{}}
+	p := &Printer{image: m, labels: map[int]string{}}
 	p.labelSymbols()
-	for pc := 0; pc < len(m.Bytes); pc += wordBytes {
+	for pc := 0; pc < len(m.Bytes); pc += isa.InstSize {
 		if !m.IsCode(pc) {
 			continue
 		}
@@ -44,7 +41,8 @@ func NewPrinter(m *object.Image) *Printer {
 	return p
 }
 
-// labelSymbols gives each address one of its symbols' names: a routine's if it can, and changed if another has it.
+// labelSymbols labels each address that has symbols with one of their names, a routine's for choice. A name that is
+// already in use gets the address added.
 func (p *Printer) labelSymbols() {
 	taken := map[string]bool{}
 	label := func(s object.Symbol) {
@@ -68,20 +66,23 @@ func (p *Printer) labelSymbols() {
 	}
 }
 
+// labelTarget makes up a label for an address of the image that has none.
 func (p *Printer) labelTarget(address int) {
 	if p.inside(address) && p.labels[address] == "" {
 		p.labels[address] = fmt.Sprintf(".L%x", address)
 	}
 }
 
+// inside reports whether a word of the image starts at an address.
 func (p *Printer) inside(address int) bool {
-	return address >= 0 && address < len(p.image.Bytes) && address%wordBytes == 0
+	return address >= 0 && address < len(p.image.Bytes) && address%isa.InstSize == 0
 }
 
 // labelFor turns any name into one that the assembler reads as a plain symbol.
 func labelFor(name string) string {
 	name = strings.Map(func(r rune) rune {
-		if r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.') {
+		inName := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '.'
+		if inName && r <= unicode.MaxASCII {
 			return r
 		}
 		return '_'
@@ -104,7 +105,7 @@ func (p *Printer) Instruction(pc int) string {
 	if err != nil || again != word {
 		return isa.Disassemble(word)
 	}
-	outside := p.image.Outside[pc]
+	outside := p.image.Outside[pc] // an operand that another file must define
 	isRelative := slices.Contains(in.Op.Info().Form.Operands, isa.Relative)
 	text := in.Format(func(distance int32) string {
 		if isRelative && outside != "" && distance == in.Imm {
@@ -130,7 +131,7 @@ func Write(w io.Writer, m *object.Image) error {
 		p.writeLabels(out, pc)
 		if m.IsCode(pc) {
 			p.writeInstruction(out, pc)
-			pc += wordBytes
+			pc += isa.InstSize
 		} else {
 			pc = p.writeData(out, pc)
 		}
@@ -168,16 +169,16 @@ func (p *Printer) writeData(out io.Writer, start int) (end int) {
 	continues := func(address int) bool {
 		return address < len(m.Bytes) && !m.IsCode(address) && p.labels[address] == "" && address != m.Entry
 	}
-	end = start + wordBytes
+	end = start + isa.InstSize
 	for m.Word(start) == 0 && continues(end) && m.Word(end) == 0 {
-		end += wordBytes
+		end += isa.InstSize
 	}
-	if end-start > wordBytes {
+	if end-start > isa.InstSize {
 		fmt.Fprintf(out, "\t.space %d\n", end-start)
 		return end
 	}
 	fmt.Fprintf(out, "\t.long %#08x", m.Word(start))
-	for ; end%quadwordBytes != 0 && continues(end); end += wordBytes {
+	for ; end%isa.Quadword != 0 && continues(end); end += isa.InstSize {
 		fmt.Fprintf(out, ",%#08x", m.Word(end))
 	}
 	fmt.Fprintln(out)

@@ -13,7 +13,9 @@ type symbolic struct {
 }
 
 // quadword rounds an address down, as loads and stores do. The unknown is taken to be a multiple of 16.
-func (s symbolic) quadword() symbolic { return symbolic{s.unknown, s.offset &^ 15} }
+func (s symbolic) quadword() symbolic {
+	return symbolic{unknown: s.unknown, offset: s.offset &^ (isa.Quadword - 1)}
+}
 
 // A derivation says how an unknown was computed. Its fields leave no gaps, which makes it quick to hash.
 type derivation struct {
@@ -26,15 +28,15 @@ type derivation struct {
 type symbolicCore struct {
 	image    *object.Image
 	reg      [isa.NumRegs]symbolic
-	derived  map[derivation]int32
-	outside  map[string]symbolic // the operands that another file would supply
-	unknowns int32
+	derived  map[derivation]int32 // the unknown that each has given
+	outside  map[string]symbolic  // the operands that another file would supply
+	unknowns int32                // how many there are so far
 	// memory has what was last loaded from or stored to each quadword.
 	// A store through another unknown is taken to miss.
 	memory map[symbolic]symbolic
 }
 
-// newSymbolicCore has room for a number of instructions.
+// newSymbolicCore returns a core whose registers are all unknown, with room to follow a number of instructions.
 func newSymbolicCore(m *object.Image, instructions int) *symbolicCore {
 	c := &symbolicCore{
 		image:   m,
@@ -54,6 +56,7 @@ func (c *symbolicCore) fresh() symbolic {
 	return symbolic{unknown: c.unknowns}
 }
 
+// derive returns the one unknown that stands for a computation.
 func (c *symbolicCore) derive(d derivation) symbolic {
 	unknown, seen := c.derived[d]
 	if !seen {
@@ -63,6 +66,7 @@ func (c *symbolicCore) derive(d derivation) symbolic {
 	return symbolic{unknown: unknown}
 }
 
+// add returns a sum, which is the same whichever term comes first.
 func (c *symbolicCore) add(x, y symbolic) symbolic {
 	lower, higher := min(x.unknown, y.unknown), max(x.unknown, y.unknown)
 	sum := symbolic{unknown: higher}
@@ -120,6 +124,7 @@ func (c *symbolicCore) execute(in isa.Inst, pc int) (address symbolic) {
 	return address
 }
 
+// compute returns the result of an instruction that only computes a register.
 func (c *symbolicCore) compute(in isa.Inst, pc int) symbolic {
 	switch in.Op {
 	case isa.Il, isa.Ila:

@@ -8,19 +8,31 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
+// advise adds a note on the instruction at an index.
 func (a *analysis) advise(r *Routine, i int, format string, args ...any) {
 	address := r.Lines[i].Address
-	r.Advice = append(r.Advice, Advice{address, a.image.Locate(address), fmt.Sprintf(format, args...)})
+	r.Advice = append(r.Advice, Advice{
+		Address: address,
+		Place:   a.image.Locate(address),
+		Text:    fmt.Sprintf(format, args...),
+	})
 }
 
-// adviseLoop is given a steady trip. What a smaller loop has covered is left out.
+// adviseLoop gives the advice on a loop, from the issues of a steady trip. It leaves out what a smaller loop has
+// covered.
 func (a *analysis) adviseLoop(r *Routine, l *Loop, trip []step, steady []Issue) {
 	retime := func() float64 {
 		var edited Loop
 		a.measure(r, &edited, trip)
 		return edited.Cycles
 	}
-	a.advisePairs(r, timedPath{trip, steady, l.Cycles, "per trip", retime})
+	a.advisePairs(r, timedPath{steps: trip, issues: steady, cycles: l.Cycles, unit: "per trip", retime: retime})
+	a.adviseLoopHints(r, trip, steady)
+	a.adviseStalls(r, l, trip, steady)
+}
+
+// adviseLoopHints explains each taken branch of a trip that loses cycles.
+func (a *analysis) adviseLoopHints(r *Routine, trip []step, steady []Issue) {
 	// A steady trip starts with the last hint of the one before, or else that before the loop.
 	live := r.lastHint(trip[0].index)
 	for _, s := range trip {
@@ -28,21 +40,27 @@ func (a *analysis) adviseLoop(r *Routine, l *Loop, trip []step, steady []Issue) 
 			live = s.index
 		}
 	}
-	worst := 0 // the step that waits longest for an operand
 	for j, s := range trip {
 		if isHint(r.insts[s.index]) {
 			live = s.index
 		}
 		lost := steady[(j+1)%len(trip)].Branch
 		if s.taken && lost > 0 && r.Lines[s.index].Steady == nil {
-			a.adviseHint(r, s.index, live, lost, j == len(trip)-1)
+			a.adviseHint(r, slowBranch{index: s.index, liveHint: live, lost: lost, isLatch: j == len(trip)-1})
 		}
+	}
+}
+
+// adviseStalls explains a trip's waits for double precision or for operands, if they matter.
+func (a *analysis) adviseStalls(r *Routine, l *Loop, trip []step, steady []Issue) {
+	worst := 0 // the step that waits longest for an operand
+	for j := range trip {
 		if steady[j].Dependency > steady[worst].Dependency {
 			worst = j
 		}
 	}
 	waitsMuch := l.Dependency > l.Cycles/5 // for over a fifth of the trip
-	chainBound := l.Recurrence >= most*(l.Cycles-l.Branch)
+	chainBound := l.Recurrence >= bottleneckShare*(l.Cycles-l.Branch)
 	switch {
 	case l.Partial:
 	case l.Bottleneck == DoublePrecision:
@@ -71,6 +89,7 @@ func (r *Routine) overlapAdvice(l *Loop, trip []step) string {
 	return unroll
 }
 
+// adviseRecurrence says what carries a loop's longest chain from trip to trip, and how to shorten it.
 func (a *analysis) adviseRecurrence(r *Routine, l *Loop, trip []step) {
 	if l.chain.inMemory {
 		cure := "if nothing else writes there, pass the value on in a register too"
@@ -93,6 +112,7 @@ func (a *analysis) adviseRecurrence(r *Routine, l *Loop, trip []step) {
 		l.Recurrence, registerName(l.chain.register), cure)
 }
 
+// adviseOutsideLoops gives the advice on hints and pairs that the one pass shows, and no loop has covered.
 func (a *analysis) adviseOutsideLoops(r *Routine) {
 	issues := make([]Issue, len(r.Lines))
 	live := noHint
@@ -107,7 +127,7 @@ func (a *analysis) adviseOutsideLoops(r *Routine) {
 		}
 		runsOnce := r.Lines[i].Steady == nil
 		if flow(in) == isa.Jump && runsOnce && !r.hints(live, i) && a.hasRoomForHint(r, i) {
-			a.adviseHint(r, i, live, int64(a.timing.BranchMiss), false)
+			a.adviseHint(r, slowBranch{index: i, liveHint: live, lost: int64(a.timing.BranchMiss)})
 		}
 	}
 	pass := r.straight(0, len(r.insts))
@@ -117,7 +137,13 @@ func (a *analysis) adviseOutsideLoops(r *Routine) {
 		last := a.tracer.follow(r, pass)[len(pass)-1]
 		return float64(last.Cycle + 1)
 	}
-	a.advisePairs(r, timedPath{pass, issues, float64(r.Cycles), "straight through", retime})
+	a.advisePairs(r, timedPath{
+		steps:  pass,
+		issues: issues,
+		cycles: float64(r.Cycles),
+		unit:   "straight through",
+		retime: retime,
+	})
 }
 
 // hints reports whether a hint, which may be noHint, names a branch.
@@ -139,12 +165,23 @@ func (r *Routine) hasReplacedHint(branch, live int) bool {
 	return false
 }
 
-// adviseHint explains a taken branch that lost cycles while a hint was live, which may be noHint.
-func (a *analysis) adviseHint(r *Routine, branch, live int, lost int64, latch bool) {
+// A slowBranch is a taken branch that loses cycles.
+type slowBranch struct {
+	index    int
+	liveHint int   // the index of the hint that is live when it issues, or noHint
+	lost     int64 // cycles
+	isLatch  bool  // it closes the loop
+}
+
+// adviseHint says what is wrong with a slow branch's hint, or that it has none.
+func (a *analysis) adviseHint(r *Routine, slow slowBranch) {
+	branch := slow.index
+	live := slow.liveHint
+	lost := slow.lost
 	const shortLoop = 1000 // bytes: a hint just before it reaches its latch
 	in := r.insts[branch]
 	target, direct := object.Target(in, r.Lines[branch].Address)
-	endsShortLoop := latch && -in.Imm < shortLoop
+	endsShortLoop := slow.isLatch && -in.Imm < shortLoop
 	place := fmt.Sprintf("at least %d instructions and %d cycles before it", a.timing.HintGap, a.timing.HintDelay-1)
 
 	if !r.hints(live, branch) {
@@ -154,7 +191,7 @@ func (a *analysis) adviseHint(r *Routine, branch, live int, lost int64, latch bo
 				a.image.Locate(r.Lines[live].Address), lost)
 			return
 		}
-		head := (target - r.Lines[0].Address) / wordBytes
+		head := (target - r.Lines[0].Address) / isa.InstSize
 		if endsShortLoop && r.lastHint(branch) < head {
 			place = "before the loop"
 		}

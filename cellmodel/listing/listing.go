@@ -16,12 +16,6 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-const (
-	wordBytes = 4 // of an instruction
-	// pairBytes is the size of two instructions that issue together, and their alignment.
-	pairBytes = 2 * wordBytes
-)
-
 // A Routine is the listing of one routine.
 type Routine struct {
 	Name   string   `json:"name"`
@@ -32,7 +26,7 @@ type Routine struct {
 	// Untimed counts the loops that were left out, because the image has too many.
 	Untimed int `json:"untimed_loops,omitempty"`
 
-	insts []isa.Inst
+	insts []isa.Inst // one for each of Lines
 }
 
 // A Line is one instruction.
@@ -89,7 +83,7 @@ func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 	var routines []*Routine
 	for start := 0; start < len(m.Bytes); {
 		if !m.IsCode(start) {
-			start += wordBytes
+			start += isa.InstSize
 			continue
 		}
 		end := routineEnd(m, start)
@@ -104,16 +98,16 @@ func Analyse(m *object.Image, timing isa.Timing) []*Routine {
 // routineEnd returns the address past the routine that starts at an address. An image that is larger than the tracer's
 // local store is also cut where it would wrap.
 func routineEnd(m *object.Image, start int) int {
-	end := start + wordBytes
+	end := start + isa.InstSize
 	for m.IsCode(end) && m.Routine(end).Address != end && end%isa.LocalStore != 0 {
-		end += wordBytes
+		end += isa.InstSize
 	}
 	return end
 }
 
 // newRoutine lists the instructions between two addresses, without their cycles.
 func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routine {
-	n := (end - start) / wordBytes
+	n := (end - start) / isa.InstSize
 	r := &Routine{
 		Name:   m.Routine(start).Name,
 		Lines:  make([]Line, n),
@@ -122,13 +116,14 @@ func newRoutine(m *object.Image, printer *disasm.Printer, start, end int) *Routi
 		insts:  make([]isa.Inst, n),
 	}
 	for i := range n {
-		pc := start + wordBytes*i
+		pc := start + isa.InstSize*i
 		r.insts[i] = m.Inst(pc)
 		r.Lines[i] = Line{Address: pc, Label: printer.Label(pc), Text: printer.Instruction(pc), Pipe: "even"}
 		if odd(r.insts[i]) {
 			r.Lines[i].Pipe = "odd"
 		}
-		if source := m.Line(pc); source.Line > 0 {
+		source := m.Line(pc)
+		if source.Line > 0 {
 			r.Lines[i].Source = source.String()
 		}
 	}
@@ -151,12 +146,14 @@ func (r *Routine) target(i int) (int, bool) {
 	}
 	address, direct := object.Target(in, r.Lines[i].Address)
 	offset := address - r.Lines[0].Address
-	return offset / wordBytes, direct && offset >= 0 && offset/wordBytes < len(r.insts)
+	index := offset / isa.InstSize
+	return index, direct && offset >= 0 && index < len(r.insts)
 }
 
 // hinted returns the index of the branch that a hint names.
-func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/wordBytes }
+func (r *Routine) hinted(i int) int { return i + int(r.insts[i].Hinted)/isa.InstSize }
 
+// time gives a routine its cycles, its loops and its advice.
 func (a *analysis) time(r *Routine) {
 	pass := r.straight(0, len(r.insts))
 	a.tracer.load(r)
@@ -175,7 +172,7 @@ func (a *analysis) time(r *Routine) {
 func (r *Routine) straight(from, to int) []step {
 	path := make([]step, to-from)
 	for i := range path {
-		path[i] = step{from + i, flow(r.insts[from+i]) == isa.Jump}
+		path[i] = step{index: from + i, taken: flow(r.insts[from+i]) == isa.Jump}
 	}
 	return path
 }

@@ -13,8 +13,8 @@ import (
 // through any loop inside it.
 type Loop struct {
 	Name  string `json:"name"`
-	First int    `json:"first"` // address
-	Last  int    `json:"last"`
+	First int    `json:"first"` // the address of its first instruction
+	Last  int    `json:"last"`  // and of its closing branch
 	// Source is the lines that it came from, such as "blur.go:12 to 15", if they are known.
 	Source string `json:"source,omitempty"`
 	// Even and Odd count the instructions on each pipe, without nop and lnop.
@@ -34,7 +34,7 @@ type Loop struct {
 	// Partial says that a trip has calls or inner loops, whose time is not all counted.
 	Partial bool `json:"partial,omitempty"`
 
-	chain recurrence
+	chain recurrence // that which gives Recurrence
 }
 
 // The bottlenecks.
@@ -59,10 +59,11 @@ func (s span) length() int { return s.latch - s.head }
 // findLoops times a routine's loops, the smallest first.
 func (a *analysis) findLoops(r *Routine) {
 	var spans []span
-	hinted := make([]bool, len(r.insts))
+	hinted := make([]bool, len(r.insts)) // by index, whether some hint names it
 	for i, in := range r.insts {
-		if head, ok := r.target(i); ok && head <= i {
-			spans = append(spans, span{head, i})
+		head, ok := r.target(i)
+		if ok && head <= i {
+			spans = append(spans, span{head: head, latch: i})
 		}
 		to := r.hinted(i)
 		if isHint(in) && to >= 0 && to < len(hinted) {
@@ -86,9 +87,9 @@ func (a *analysis) findLoops(r *Routine) {
 
 // neverFallsThrough reports whether an instruction is a jump that does not come back, or the stop of an exit.
 func neverFallsThrough(in isa.Inst) bool {
-	const exitCodes = 0x20 // their upper byte
+	const exitCode, statusMask = 0x2000, 0xff // an exit's stop code has its status in the low byte
 	leaves := flow(in) == isa.Jump && !isCall(in)
-	exits := in.Op == isa.Stop && (in.Imm>>8) == exitCodes
+	exits := in.Op == isa.Stop && (in.Imm&^statusMask) == exitCode
 	return leaves || exits
 }
 
@@ -111,14 +112,14 @@ func (r *Routine) trip(s span, hinted []bool) (path []step) {
 
 	for i := s.head; i < s.latch; {
 		if jumpLeads(i) && (hinted[i] || !fallLeads(i)) {
-			path = append(path, step{i, true})
+			path = append(path, step{index: i, taken: true})
 			i, _ = r.target(i)
 		} else {
-			path = append(path, step{i, isCall(r.insts[i])})
+			path = append(path, step{index: i, taken: isCall(r.insts[i])})
 			i++
 		}
 	}
-	return append(path, step{s.latch, true})
+	return append(path, step{index: s.latch, taken: true})
 }
 
 // hintReach is the number of instructions before its branch within which a hint must lie.
@@ -164,7 +165,7 @@ func (r *Routine) newLoop(trip []step) Loop {
 	return l
 }
 
-// sourceLines spans a trip's lines in the file of its closing branch.
+// sourceLines returns the range of a trip's lines in the file of its closing branch, or "".
 func (a *analysis) sourceLines(r *Routine, trip []step) string {
 	first := a.image.Line(r.Lines[trip[len(trip)-1].index].Address)
 	if first.Line == 0 {
@@ -184,15 +185,21 @@ func (a *analysis) sourceLines(r *Routine, trip []step) string {
 	return fmt.Sprint(first, " to ", last)
 }
 
-// tripsToSettle is more for a short loop, which can take many trips to settle, and may then alternate.
+// tripsToSettle returns how many trips to warm up with, and then to measure. A short loop can take many to settle, and
+// may then alternate.
 func tripsToSettle(trip []step) int {
-	const short = 50 // instructions
+	const (
+		short        = 50 // instructions
+		tripsIfShort = 12
+		tripsIfLong  = 2
+	)
 	if len(trip) > short {
-		return 2
+		return tripsIfLong
 	}
-	return 12
+	return tripsIfShort
 }
 
+// timeLoop adds a loop to the routine, with its cycles and its advice.
 func (a *analysis) timeLoop(r *Routine, trip []step) {
 	l := r.newLoop(trip)
 	l.Source = a.sourceLines(r, trip)
@@ -202,7 +209,8 @@ func (a *analysis) timeLoop(r *Routine, trip []step) {
 	l.Bottleneck = l.bottleneck(a.timing.SingleIssue)
 	a.adviseLoop(r, &l, trip, steady)
 	for j, s := range trip {
-		if line := &r.Lines[s.index]; line.Steady == nil {
+		line := &r.Lines[s.index]
+		if line.Steady == nil {
 			line.Steady = &steady[j]
 		}
 	}
@@ -251,27 +259,28 @@ func (a *analysis) measure(r *Routine, l *Loop, trip []step) []Issue {
 	return steady
 }
 
-// most is the share of a trip from which one cause is its bottleneck.
-const most = 0.8
+// bottleneckShare is the least part of a trip's cycles that one cause must fill, to be its bottleneck.
+const bottleneckShare = 0.8
 
 // bottleneck names the busier pipe if that fills most of a trip, and otherwise
 // the largest loss.
 func (l *Loop) bottleneck(singleIssue bool) string {
+	most := bottleneckShare * l.Cycles
 	busier := float64(max(l.Even, l.Odd))
 	unpaired := l.Issuing - busier
 	worst := max(unpaired, l.Dependency, l.DPStall, l.Branch)
 	switch {
-	case busier >= most*l.Cycles && l.Even == l.Odd:
+	case busier >= most && l.Even == l.Odd:
 		return BothPipes
-	case busier >= most*l.Cycles && l.Even > l.Odd:
+	case busier >= most && l.Even > l.Odd:
 		return EvenPipe
-	case busier >= most*l.Cycles:
+	case busier >= most:
 		return OddPipe
-	case singleIssue && l.Issuing >= most*l.Cycles:
+	case singleIssue && l.Issuing >= most:
 		return SingleIssue
 	case worst == l.Branch:
 		return BranchMiss
-	case l.Recurrence >= most*l.Cycles && l.Dependency > 0:
+	case l.Recurrence >= most && l.Dependency > 0:
 		return Recurrence
 	case worst == l.DPStall:
 		return DoublePrecision

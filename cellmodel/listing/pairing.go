@@ -8,6 +8,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
+// Two neighbouring instructions issue together only if the first is for the even pipe and at a multiple of 8 bytes, and
+// the second is for the odd pipe.
+
 // A timedPath is a steady trip of a loop, or the one pass through a routine.
 type timedPath struct {
 	steps  []step
@@ -51,6 +54,7 @@ func (p timedPath) adjacent(r *Routine, j int) bool {
 // pairs has one cure, and gets one note.
 func (a *analysis) advisePairs(r *Routine, p timedPath) {
 	a.adviseNops(r, p)
+	// missed reports whether steps j and j+1 would have gained by issuing together.
 	missed := func(j int) bool {
 		backToBack := p.adjacent(r, j) && p.issues[j+1].Stall() == 0
 		return backToBack && a.couldPair(r.insts[p.steps[j].index], r.insts[p.steps[j+1].index])
@@ -62,7 +66,7 @@ func (a *analysis) advisePairs(r *Routine, p timedPath) {
 		}
 		i := p.steps[j].index
 		in := r.insts[i]
-		aligned := r.Lines[i].Address%pairBytes == 0
+		aligned := r.Lines[i].Address%isa.PairSize == 0
 		switch {
 		case !odd(in) && !aligned:
 			pairs := 1
@@ -85,6 +89,7 @@ func (a *analysis) couldPair(x, y isa.Inst) bool {
 	return odd(x) != odd(y) && !isNop(x) && !isNop(y) && !a.timing.IssuesAlone(y.Op.Info().Class)
 }
 
+// adviseAlignment notes a run of misaligned pairs that starts at an index.
 func (a *analysis) adviseAlignment(r *Routine, i, pairs int) {
 	if pairs == 1 {
 		a.advise(r, i, "this and the next are a misaligned pair: "+
@@ -113,9 +118,10 @@ func (a *analysis) isEntered(r *Routine, i int) bool {
 	return r.Lines[i].Label != "" || a.addresses[r.Lines[i].Address]
 }
 
+// possibleAddresses returns the numbers in an image's data and immediates that could be addresses of code.
 func possibleAddresses(m *object.Image) map[int]bool {
 	addresses := map[int]bool{}
-	for pc := 0; pc < len(m.Bytes); pc += wordBytes {
+	for pc := 0; pc < len(m.Bytes); pc += isa.InstSize {
 		in := m.Inst(pc)
 		switch {
 		case !m.IsCode(pc) || in.Op == isa.Stop: // a table among the code reads as stops
@@ -127,19 +133,19 @@ func possibleAddresses(m *object.Image) map[int]bool {
 	return addresses
 }
 
-// adviseSwaps is given the first index of each pair that is in the wrong order. It is silent if the cycles that they
-// gain are only lost again, waiting for an operand.
+// adviseSwaps notes the pairs that are in the wrong order, each given by its first index. It is silent if the cycles
+// that swapping gains are only lost again, waiting for an operand.
 func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 	var edits []edit
 	for _, i := range swaps {
 		moved := r.insts[i] // a word on, so its distances shrink
 		if moved.Op == isa.Hbrr {
-			moved.Imm -= wordBytes
+			moved.Imm -= isa.InstSize
 		}
 		if isHint(moved) {
-			moved.Hinted -= wordBytes
+			moved.Hinted -= isa.InstSize
 		}
-		edits = append(edits, edit{i, r.insts[i+1]}, edit{i + 1, moved})
+		edits = append(edits, edit{index: i, inst: r.insts[i+1]}, edit{index: i + 1, inst: moved})
 	}
 	if a.try(r, p, edits) >= p.cycles {
 		return
@@ -149,19 +155,19 @@ func (a *analysis) adviseSwaps(r *Routine, p timedPath, swaps []int) {
 	}
 }
 
-// adviseNops finds fillers that share a pipe with the other instruction of their doubleword, and so take a cycle.
+// adviseNops finds each nop or lnop that shares a pipe with the other instruction of its pair, and so takes a cycle.
 func (a *analysis) adviseNops(r *Routine, p timedPath) {
 	var edits []edit
 	for j, s := range p.steps {
-		if !p.adjacent(r, j) || r.Lines[s.index].Address%pairBytes != 0 {
+		if !p.adjacent(r, j) || r.Lines[s.index].Address%isa.PairSize != 0 {
 			continue
 		}
 		first, second := r.insts[s.index], r.insts[s.index+1]
 		switch {
 		case second.Op == isa.Nop && !odd(first) && !a.timing.IssuesAlone(first.Op.Info().Class):
-			edits = append(edits, edit{s.index + 1, isa.Inst{Op: isa.Lnop}})
+			edits = append(edits, edit{index: s.index + 1, inst: isa.Inst{Op: isa.Lnop}})
 		case first.Op == isa.Lnop && odd(second):
-			edits = append(edits, edit{s.index, isa.Inst{Op: isa.Nop}})
+			edits = append(edits, edit{index: s.index, inst: isa.Inst{Op: isa.Nop}})
 		}
 	}
 	cycles := a.try(r, p, edits)

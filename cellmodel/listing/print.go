@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Stalls words what an instruction waited for, such as "5 for $7".
+// Stalls says what an instruction waited for, such as "5 for $7".
 func (i *Issue) Stalls() string {
 	var causes []string
 	if i.DPStall > 0 {
@@ -22,25 +22,25 @@ func (i *Issue) Stalls() string {
 	return strings.Join(causes, ", ")
 }
 
-// A column is one of the listing's, but for the last, which has the instruction.
+// A column is one of those that come before the instruction.
 type column struct {
 	heading    string
 	alignRight bool
 }
 
 var columns = [...]column{
-	{"address", false}, {"source", false}, {"pipe", false},
-	{"cycle", true}, {"pair", false}, {"stall", false},
-	{"trip cycle", true}, {"pair", false}, {"stall", false},
+	{heading: "address"}, {heading: "source"}, {heading: "pipe"},
+	{heading: "cycle", alignRight: true}, {heading: "pair"}, {heading: "stall"},
+	{heading: "trip cycle", alignRight: true}, {heading: "pair"}, {heading: "stall"},
 }
 
 // A row is one line of the listing.
 type row struct {
 	cells [len(columns)]string
-	text  string
+	text  string // the instruction, or a label
 }
 
-// cells words an issue for its three columns. They are empty for a nil one.
+// cells returns the text of an issue's three columns. They are empty for a nil one.
 func (i *Issue) cells() (cycle, pair, stall string) {
 	if i == nil {
 		return "", "", ""

@@ -12,7 +12,7 @@ type recurrence struct {
 	// The chain passes to the next trip in a register, or if inMemory, from a store to a load.
 	inMemory bool
 	register uint8
-	load     int // the index of the instruction
+	load     int // if inMemory, the index of that instruction
 	// partly says that the load's address and the store's differ within a quadword, so only some trips share one.
 	partly bool
 	// reloads says that a trip loads something that an earlier one stored, whether or not that is on the chain.
@@ -22,22 +22,22 @@ type recurrence struct {
 // A node is one execution of an instruction, on a chip that is limited only by latencies. Nodes are numbered in order
 // of execution.
 type node struct {
-	start, ready int // the cycles in which it issues, and in which its result can be used
-	awaited      int // the node whose result came last, or noNode
-	register     uint8
+	start, ready int      // the cycles in which it issues, and in which its result can be used
+	awaited      int      // the node whose result came last, or noNode
+	register     uint8    // in which that result came
+	inMemory     bool     // it came through the local store instead
 	address      symbolic // of a load or a store
-	inMemory     bool     // that result came through the local store, and not in the register
 }
 
 const noNode = -1
 
-// dataflow runs a number of trips. It also reports whether one loads what an earlier one stored.
+// dataflow returns the nodes of a number of trips. It also reports whether a trip loads what an earlier one stored.
 func (a *analysis) dataflow(r *Routine, trip []step, trips int) (nodes []node, reloads bool) {
-	var writers [isa.NumRegs]int
+	var writers [isa.NumRegs]int // the latest node to write each register
 	for reg := range writers {
 		writers[reg] = noNode
 	}
-	stores := map[symbolic]int{}
+	stores := map[symbolic]int{} // and to store to each quadword
 	var core *symbolicCore
 	if r.has(trip, isa.Load) && r.has(trip, isa.Store) {
 		core = newSymbolicCore(a.image, trips*len(trip))
@@ -70,7 +70,8 @@ func (a *analysis) dataflow(r *Routine, trip []step, trips int) (nodes []node, r
 			n.address = address
 		}
 		n.ready = n.start + 1 // a load can follow a store at once
-		if info := in.Op.Info(); info.Form.WritesRT {
+		info := in.Op.Info()
+		if info.Form.WritesRT {
 			n.ready = n.start + a.timing.Latency(info.Class)
 			writers[in.RT] = id
 		}
@@ -104,7 +105,8 @@ func (a *analysis) findRecurrence(r *Routine, trip []step) recurrence {
 	// What it waits for, followed back through the measured trips, is on the chain.
 	for id := last; id >= half && nodes[id].awaited != noNode; id = nodes[id].awaited {
 		n := nodes[id]
-		if n.awaited/len(trip) < id/len(trip) {
+		fromEarlierTrip := n.awaited/len(trip) < id/len(trip)
+		if fromEarlierTrip {
 			found.inMemory = n.inMemory
 			found.register = n.register
 			found.partly = n.address != nodes[n.awaited].address

@@ -13,7 +13,7 @@ import (
 // A step is an instruction of a routine, on a path through it.
 type step struct {
 	index int
-	taken bool
+	taken bool // it is a branch, and the path takes it
 }
 
 // A tracer leads a core along a path, whatever the code would compute. It sets
@@ -32,14 +32,15 @@ func newTracer(m *object.Image, timing isa.Timing) *tracer {
 	return t
 }
 
+// reset empties the pipeline, so that the next path starts at cycle 0.
 func (t *tracer) reset() { t.core.Pipeline.Reset() }
 
 // load puts a routine in the local store, with a stop after it.
 func (t *tracer) load(r *Routine) {
 	start := r.Lines[0].Address
-	code := make([]byte, wordBytes*(len(r.insts)+1)) // a word of zeros is a stop
+	code := make([]byte, isa.InstSize*(len(r.insts)+1)) // a word of zeros is a stop
 	for i, in := range r.insts {
-		offset := wordBytes * i
+		offset := isa.InstSize * i
 		binary.BigEndian.PutUint32(code[offset:], harmless(in, t.image.Word(start+offset)))
 	}
 	start %= isa.LocalStore
@@ -57,7 +58,8 @@ func (t *tracer) replace(r *Routine, index int, in isa.Inst) {
 // which takes the same pipe and waits for the same registers.
 func harmless(in isa.Inst, word uint32) uint32 {
 	if flow(in) == isa.Store {
-		regs := append(in.Sources(make([]uint8, 0, 5)), in.RT, in.RT) // at least three
+		regs := [3]uint8{in.RT, in.RT, in.RT} // stopd reads three, and the store may read fewer
+		in.Sources(regs[:0])
 		word, _ = isa.Inst{Op: isa.Stopd, RT: regs[0], RA: regs[1], RB: regs[2]}.Encode()
 	}
 	return word
@@ -76,6 +78,7 @@ func (t *tracer) follow(r *Routine, path []step) []Issue {
 	return t.issues
 }
 
+// observe records an instruction that the core has issued, and steers it if it branches.
 func (t *tracer) observe(seen *spu.Issue) {
 	n := len(t.issues)
 	if n == len(t.path) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// An Embedded is an SPU executable inside another file.
+// An Embedded is an SPU executable inside a program for the PPE, the Cell's PowerPC core.
 type Embedded struct {
 	// Names are what the outer program and the SPU's linker call it, the most telling first. There may be none.
 	Names []string
@@ -20,7 +20,7 @@ type Embedded struct {
 	Data []byte
 }
 
-// maxEmbedded is far above the SPU programs of any game.
+// maxEmbedded is the most SPU programs that a file may hold, which is far above the number in any game.
 const maxEmbedded = 4096
 
 // spuHeader starts every SPU ELF file.
@@ -34,8 +34,8 @@ func IsPowerPC(data []byte) bool {
 
 // machineOf returns the processor of a big-endian ELF file.
 func machineOf(data []byte) elf.Machine {
-	const offset = 18 // of the header's e_machine
-	if !IsELF(data) || len(data) < offset+2 {
+	const offset, size = 18, 2 // of the header's e_machine, in bytes
+	if !IsELF(data) || len(data) < offset+size {
 		return elf.EM_NONE
 	}
 	return elf.Machine(binary.BigEndian.Uint16(data[offset:]))
@@ -75,20 +75,30 @@ func (e *Embedded) describe() {
 			e.Size = max(e.Size, int(p.Vaddr+p.Memsz))
 		}
 	}
-	// The linker notes the name of its output file.
-	const (
-		noteHeader  = 3*wordBytes + len("SPUNAME\x00") // two sizes, a type and the owner
-		longestName = 1024
-	)
-	if note := f.Section(".note.spu_name"); note != nil && !compressed(f) {
-		text := make([]byte, longestName)
-		n, _ := note.ReadAt(text, int64(noteHeader))
-		file, _, _ := strings.Cut(string(text[:n]), "\x00")
-		name := path.Base(printable(file))
-		if file != "" && !slices.Contains(e.Names, name) {
-			e.Names = append(e.Names, name)
-		}
+	name := linkedName(f)
+	if name != "" && !slices.Contains(e.Names, name) {
+		e.Names = append(e.Names, name)
 	}
+}
+
+// linkedName returns the name of the file that the SPU's linker wrote, which it leaves in a note, or "".
+func linkedName(f *elf.File) string {
+	const (
+		noteField   = 4                                // bytes
+		noteHeader  = 3*noteField + len("SPUNAME\x00") // two sizes, a type and the owner
+		longestName = 1024                             // bytes
+	)
+	note := f.Section(".note.spu_name")
+	if note == nil || compressed(f) {
+		return ""
+	}
+	text := make([]byte, longestName)
+	n, _ := note.ReadAt(text, int64(noteHeader)) // most notes are shorter
+	file, _, _ := strings.Cut(string(text[:n]), "\x00")
+	if file == "" {
+		return ""
+	}
+	return path.Base(printable(file))
 }
 
 // outerNames returns the symbols of a PowerPC file by the offset that each leads to. A symbol may be at an SPU
@@ -122,7 +132,10 @@ func outerNames(data []byte) (names map[uint64][]string) {
 // handleTarget reads libspe's handle of a program, which is its own size and then two pointers. It returns the offset
 // in the file that the first points to.
 func handleTarget(f *elf.File, handle []byte) (offset uint64, ok bool) {
-	const size32, size64 = 12, 24
+	const (
+		size32, size64       = 12, 24 // of a handle, in bytes, in programs of 32 and 64 bits
+		pointer32, pointer64 = 4, 8   // the offset of its first pointer
+	)
 	if len(handle) < size32 {
 		return 0, false
 	}
@@ -130,9 +143,9 @@ func handleTarget(f *elf.File, handle []byte) (offset uint64, ok bool) {
 	size := binary.BigEndian.Uint32(handle)
 	switch {
 	case size == size32:
-		address = uint64(binary.BigEndian.Uint32(handle[4:]))
+		address = uint64(binary.BigEndian.Uint32(handle[pointer32:]))
 	case size == size64 && len(handle) >= size64:
-		address = binary.BigEndian.Uint64(handle[8:])
+		address = binary.BigEndian.Uint64(handle[pointer64:])
 	default:
 		return 0, false
 	}

@@ -16,9 +16,6 @@ import (
 	"github.com/cellbench/cellbench/internal/suggest"
 )
 
-// wordBytes is the size of an instruction.
-const wordBytes = 4
-
 // An Image is a program as it lies in the local store.
 type Image struct {
 	Name  string
@@ -53,12 +50,13 @@ type Symbol struct {
 
 // New returns an image of zeros, with room for a number of bytes.
 func New(name string, size int) *Image {
-	size = (size + 15) &^ 15 // whole quadwords
+	quadwords := (size + isa.Quadword - 1) / isa.Quadword
+	size = quadwords * isa.Quadword
 	return &Image{
 		Name:  name,
 		Bytes: make([]byte, size),
-		Code:  make([]bool, size/wordBytes),
-		Lines: make([]asm.Position, size/wordBytes),
+		Code:  make([]bool, size/isa.InstSize),
+		Lines: make([]asm.Position, size/isa.InstSize),
 	}
 }
 
@@ -87,19 +85,8 @@ func FromRoutine(r *asm.Routine) *Image {
 // entry and the target of each call start a routine, and get a name if they
 // have none.
 func (m *Image) SetSymbols(symbols []Symbol) {
-	starts := map[int]bool{m.Entry: true}
-	for pc := 0; pc < len(m.Bytes); pc += wordBytes {
-		if !m.IsCode(pc) {
-			continue
-		}
-		// A call of the next instruction only reads the program counter.
-		in := m.Inst(pc)
-		callsRelative := in.Op == isa.Brsl && in.Imm != wordBytes && in.Imm != 0
-		if callsRelative || in.Op == isa.Brasl {
-			target, _ := Target(in, pc)
-			starts[target] = true
-		}
-	}
+	starts := m.routineStarts() // those that no symbol names yet
+
 	for _, s := range symbols {
 		if s.Routine {
 			delete(starts, s.Address)
@@ -118,6 +105,24 @@ func (m *Image) SetSymbols(symbols []Symbol) {
 	m.Symbols = symbols
 	m.routines = slices.DeleteFunc(slices.Clone(symbols), func(s Symbol) bool { return !s.Routine })
 	m.routines = slices.CompactFunc(m.routines, func(a, b Symbol) bool { return a.Address == b.Address })
+}
+
+// routineStarts returns the entry, and the target of each direct call.
+func (m *Image) routineStarts() map[int]bool {
+	starts := map[int]bool{m.Entry: true}
+	for pc := 0; pc < len(m.Bytes); pc += isa.InstSize {
+		if !m.IsCode(pc) {
+			continue
+		}
+		// A call of the next instruction only reads the program counter.
+		in := m.Inst(pc)
+		callsRelative := in.Op == isa.Brsl && in.Imm != isa.InstSize && in.Imm != 0
+		if callsRelative || in.Op == isa.Brasl {
+			target, _ := Target(in, pc)
+			starts[target] = true
+		}
+	}
+	return starts
 }
 
 // Lookup returns the address of a name: that of the global symbol, or else of the only local one.
@@ -154,6 +159,7 @@ func (m *Image) Runnable(storeSize int) error {
 	return m.loadable(storeSize)
 }
 
+// loadable is like Runnable, for an image that need have no entry.
 func (m *Image) loadable(storeSize int) error {
 	if len(m.Bytes) > storeSize {
 		return fmt.Errorf("%s needs %d bytes, and the local store has %d: keep large data in main memory",
@@ -162,7 +168,7 @@ func (m *Image) loadable(storeSize int) error {
 	if m.Unlinked != nil || storeSize <= isa.LocalStore {
 		return m.Unlinked
 	}
-	for pc := 0; pc < len(m.Bytes); pc += wordBytes {
+	for pc := 0; pc < len(m.Bytes); pc += isa.InstSize {
 		if m.IsCode(pc) && m.reliesOnWrap(pc) {
 			return fmt.Errorf("%s: %v reaches its address only in a local store that wraps at 256 KiB, "+
 				"and this one has %d KiB: put the address in a register",
@@ -185,7 +191,7 @@ func (m *Image) reliesOnWrap(pc int) bool {
 
 // IsCode reports whether an instruction starts at an address.
 func (m *Image) IsCode(address int) bool {
-	return address >= 0 && address%wordBytes == 0 && address < len(m.Bytes) && m.Code[address/wordBytes]
+	return address >= 0 && address%isa.InstSize == 0 && address < len(m.Bytes) && m.Code[address/isa.InstSize]
 }
 
 // Word returns the word at an address within the image.
@@ -221,10 +227,10 @@ func (m *Image) Line(address int) asm.Position {
 	if address < 0 || address >= len(m.Bytes) {
 		return asm.Position{}
 	}
-	return m.Lines[address/wordBytes]
+	return m.Lines[address/isa.InstSize]
 }
 
-// Locate words an address for a message, as in "main+0x1c (sum.s:12)".
+// Locate describes an address for a message, as in "main+0x1c (sum.s:12)".
 func (m *Image) Locate(address int) string {
 	place := fmt.Sprintf("address %#x", address)
 	if r := m.Routine(address); r.Routine {

@@ -64,6 +64,7 @@ func damaged(name string, cause error) error {
 	return fmt.Errorf("%s is a damaged ELF file: %w; build or copy it again", name, cause)
 }
 
+// load returns an image that has a file's segments and its entry.
 func load(name string, f *elf.File) (*Image, error) {
 	var segments []*elf.Prog
 	var end uint64
@@ -87,7 +88,7 @@ func load(name string, f *elf.File) (*Image, error) {
 	}
 	m := New(name, int(end))
 	m.Entry = NoEntry
-	if f.Entry%wordBytes == 0 && slices.ContainsFunc(segments, func(p *elf.Prog) bool { return loads(p, f.Entry) }) {
+	if f.Entry%isa.InstSize == 0 && slices.ContainsFunc(segments, func(p *elf.Prog) bool { return loads(p, f.Entry) }) {
 		m.Entry = int(f.Entry)
 	}
 	for _, p := range segments {
@@ -103,13 +104,13 @@ func loads(p *elf.Prog, address uint64) bool { return p.Vaddr <= address && addr
 
 // mark says that a range of the image is code.
 func (m *Image) mark(address, size uint64) {
-	end := min((address+size)/wordBytes, uint64(len(m.Code)))
-	for word := address / wordBytes; word < end; word++ {
+	end := min((address+size)/isa.InstSize, uint64(len(m.Code)))
+	for word := address / isa.InstSize; word < end; word++ {
 		m.Code[word] = true
 	}
 }
 
-// markCode goes by sections, or in a file without them by segments.
+// markCode says which words are instructions. It goes by the file's sections, or else by its segments.
 func markCode(m *Image, f *elf.File) {
 	for _, s := range f.Sections {
 		if s.Flags&elf.SHF_EXECINSTR != 0 && s.Flags&elf.SHF_ALLOC != 0 {
@@ -134,6 +135,7 @@ func compressed(f *elf.File) bool {
 	})
 }
 
+// readSymbols returns the file's names for addresses in the image.
 func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 	if compressed(f) {
 		return nil
@@ -157,15 +159,16 @@ func readSymbols(m *Image, f *elf.File) (symbols []Symbol) {
 // printable keeps a name on one line, and gives a Windows path forward slashes.
 var printable = strings.NewReplacer("\n", "_", "\r", "_", "\x1b", "_", `\`, "/").Replace
 
+// readLines gives the image the source lines in a file's DWARF data, as far as those can be read.
 func readLines(m *Image, f *elf.File) {
 	if compressed(f) {
 		return
 	}
-	d, err := f.DWARF()
+	debugging, err := f.DWARF()
 	if err != nil {
 		return
 	}
-	units := d.Reader()
+	units := debugging.Reader()
 	seen := map[int64]bool{} // the offsets of line tables, which units may share
 	for {
 		unit, err := units.Next()
@@ -173,7 +176,7 @@ func readLines(m *Image, f *elf.File) {
 			return
 		}
 		table, _ := unit.Val(dwarf.AttrStmtList).(int64)
-		lines, err := d.LineReader(unit)
+		lines, err := debugging.LineReader(unit)
 		if lines != nil && err == nil && !seen[table] {
 			seen[table] = true
 			readLineTable(m, lines)
@@ -188,8 +191,12 @@ func readLineTable(m *Image, lines *dwarf.LineReader) {
 	for lines.Next(&next) == nil {
 		if row.File != nil && !row.EndSequence {
 			end := min(next.Address, uint64(len(m.Bytes)))
-			for a := row.Address; a < end && m.Lines[a/wordBytes].Line == 0; a += wordBytes {
-				m.Lines[a/wordBytes] = asm.Position{File: printable(row.File.Name), Line: row.Line}
+			for address := row.Address; address < end; address += isa.InstSize {
+				line := &m.Lines[address/isa.InstSize]
+				if line.Line != 0 {
+					break
+				}
+				*line = asm.Position{File: printable(row.File.Name), Line: row.Line}
 			}
 		}
 		row = next

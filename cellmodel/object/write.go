@@ -15,10 +15,14 @@ const (
 	segmentSize = 32
 	sectionSize = 40
 	symbolSize  = 16
+	recordAlign = 4 // of each of them
 )
 
 // imageOffset is where the image's bytes start in the file. The symbols, their names and the sections follow them.
-const imageOffset = 128
+const imageOffset = segmentAlign
+
+// segmentAlign is a cache line, in bytes, since DMA loads the segment.
+const segmentAlign = 128
 
 // A stringTable holds the names of both sections and symbols. Its first byte is zero.
 type stringTable []byte
@@ -53,11 +57,11 @@ func (m *Image) WriteELF(w io.Writer) error {
 		Size:      uint32(symbolSize * len(symbols)),
 		Link:      uint32(len(sections) + 1), // strtab
 		Info:      uint32(firstGlobal),
-		Addralign: 4,
+		Addralign: recordAlign,
 		Entsize:   symbolSize,
 	}
 	strtab := elf.Section32{Name: names.add(".strtab"), Type: uint32(elf.SHT_STRTAB), Addralign: 1}
-	for len(names)%wordBytes != 0 {
+	for len(names)%recordAlign != 0 {
 		names = append(names, 0)
 	}
 	strtab.Off = symtab.Off + symtab.Size
@@ -71,7 +75,7 @@ func (m *Image) WriteELF(w io.Writer) error {
 		Filesz: uint32(len(m.Bytes)),
 		Memsz:  uint32(len(m.Bytes)),
 		Flags:  uint32(elf.PF_R | elf.PF_W | elf.PF_X),
-		Align:  128,
+		Align:  segmentAlign,
 	}
 	padding := make([]byte, imageOffset-headerSize-segmentSize)
 	for _, part := range []any{header, segment, padding, m.Bytes, symbols, []byte(names), sections} {
@@ -106,7 +110,8 @@ func elfHeader(entry int, sections []elf.Section32) elf.Header32 {
 
 // elfSections returns the null section, and one for each run of code or data.
 func (m *Image) elfSections(names *stringTable) []elf.Section32 {
-	const maxSections = int(elf.SHN_LORESERVE) - 3 // past the most that ELF can number, the rest is one
+	// ELF must be able to number these, with room for the two tables. Past that, the last section takes the rest.
+	const maxSections = int(elf.SHN_LORESERVE) - 3
 	text, data := names.add(".text"), names.add(".data")
 	sections := []elf.Section32{{}}
 	for word, code := range m.Code {
@@ -115,9 +120,9 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 				Name:      data,
 				Type:      uint32(elf.SHT_PROGBITS),
 				Flags:     uint32(elf.SHF_ALLOC | elf.SHF_WRITE),
-				Addr:      uint32(wordBytes * word),
-				Off:       uint32(imageOffset + wordBytes*word),
-				Addralign: 4,
+				Addr:      uint32(isa.InstSize * word),
+				Off:       uint32(imageOffset + isa.InstSize*word),
+				Addralign: isa.InstSize,
 			}
 			if code {
 				s.Name = text
@@ -125,7 +130,7 @@ func (m *Image) elfSections(names *stringTable) []elf.Section32 {
 			}
 			sections = append(sections, s)
 		}
-		sections[len(sections)-1].Size += wordBytes
+		sections[len(sections)-1].Size += isa.InstSize
 	}
 	return sections
 }
