@@ -45,7 +45,8 @@ func (p Product) Shape() Shape {
 type Multiplier interface {
 	// Begin says what the training or projection that is starting will do.
 	Begin(Workload)
-	// Multiply computes products that are independent of each other.
+	// Multiply computes products that are independent of each other. It sets all of
+	// each C, and must not use the matrices after it returns.
 	Multiply(...Product) error
 }
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/cellbench/cellbench/internal/files"
+	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
 // An .sfi file is a line of text, and then a big-endian float32 for each pixel.
@@ -54,15 +55,14 @@ func (faces Faces) pixels() (int, error) {
 }
 
 func (f Face) checkFinite() error {
-	if i := slices.IndexFunc(f.Pixels, notFinite); i >= 0 {
-		return fmt.Errorf("the pixel at x=%d, y=%d is %v: preprocess the image again",
-			i%f.Width, i/f.Width, f.Pixels[i])
+	if doubles.Finite32(f.Pixels) {
+		return nil
 	}
-	return nil
+	i := slices.IndexFunc(f.Pixels, func(v float32) bool { return notFinite(float64(v)) })
+	return fmt.Errorf("the pixel at x=%d, y=%d is %v: preprocess the image again", i%f.Width, i/f.Width, f.Pixels[i])
 }
 
-// notFinite reports whether v is NaN or infinite. Either gives NaN here, at a third of the cost of asking math twice.
-func notFinite[T float32 | float64](v T) bool { return v*0 != 0 }
+func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
 
 // ReadFaces reads the named .sfi files in a folder.
 func ReadFaces(ctx context.Context, dir string, names []string) (Faces, error) {

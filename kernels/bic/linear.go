@@ -3,9 +3,11 @@ package bic
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
 // Projection is linear, so all that a score needs follows from products of
@@ -46,14 +48,10 @@ func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool)
 	k := len(s.weights)
 	a := s.images.Col(i)
 	b := s.images.Col(j)
-	y := s.y.Col(0)
-	for n := range y {
-		y[n] = a[n] - b[n] - s.mean[n]
-	}
 	meanSquared := s.mean[k]
 	alongMean := a[k] - b[k]
 	squared := lengths - 2*inner - 2*alongMean + meanSquared // |d|²
-	l := s.score(y, squared)
+	l := doubles.WeightedSquares(s.weights, a, b, s.mean) + squared*s.residual
 	cancelling := lengths + meanSquared // the size of its terms
 	return l, l >= trusted*s.magnifies*cancelling
 }
@@ -61,8 +59,8 @@ func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool)
 // A panel is consecutive images, less the average face, as the columns of a matrix.
 type panel struct {
 	gemm.Matrix
-	first  int
-	buffer []float64 // has room for a whole panel, once one is loaded
+	first int
+	room  gemm.Matrix // for a whole panel, once one is loaded
 }
 
 // A panelProjector projects each image once, and takes the inner products of all
@@ -109,21 +107,21 @@ func (p *panelProjector) allAxes() int { return p.allVectors() + len(p.vectors) 
 
 func (p *panelProjector) allocate() {
 	p.average = average(p.faces)
-	p.axes = gemm.New(p.pixels, p.allAxes())
+	p.axes = p.memory.matrix(p.pixels, p.allAxes())
 	p.projected = gemm.New(p.allAxes(), p.images)
 	p.lengths = make([]float64, p.images)
 }
 
 // load fills a panel with the images from the first on.
 func (p *panelProjector) load(to *panel, first int) {
-	if to.buffer == nil {
-		to.buffer = make([]float64, p.pixels*p.size)
+	if to.room.Data == nil {
+		to.room = p.memory.matrix(p.pixels, p.size)
 	}
 	count := min(p.size, p.images-first)
 	to.first = first
-	to.Matrix = gemm.Matrix{Rows: p.pixels, Cols: count, Stride: p.pixels, Data: to.buffer[:p.pixels*count]}
+	to.Matrix = to.room.Slice(0, p.pixels, 0, count)
 	for j := range count {
-		subtract(to.Col(j), p.faces[first+j].Pixels, p.average)
+		doubles.Difference(to.Col(j), p.faces[first+j].Pixels, p.average)
 	}
 }
 
@@ -154,7 +152,7 @@ func (p *panelProjector) axesCall(subspace int) Call {
 				scorer:    s,
 				images:    p.projected.Slice(first, end, 0, p.images),
 				mean:      mean.Col(0),
-				magnifies: max(s.residual, floats.Max(s.weights)),
+				magnifies: s.residual + max(floats.Max(s.weights), 0),
 			}
 			return nil
 		},
@@ -260,18 +258,12 @@ func (p *panelProjector) scoreClosePair(i, j int) error {
 	return p.pairCall(&indexPair{i, j}, store).compute(p.mul)
 }
 
-// average returns the mean face. In single precision, subtracting it from a
-// face in double precision loses nothing that matters.
+// average returns the mean face. Any face near it would serve, so single precision is enough.
 func average(faces Faces) []float32 {
-	sum := make([]float64, len(faces[0].Pixels))
+	vector := func(pixels []float32) blas32.Vector { return blas32.Vector{N: len(pixels), Inc: 1, Data: pixels} }
+	mean := make([]float32, len(faces[0].Pixels))
 	for _, f := range faces {
-		for i, v := range f.Pixels {
-			sum[i] += float64(v)
-		}
-	}
-	mean := make([]float32, len(sum))
-	for i, v := range sum {
-		mean[i] = float32(v / float64(len(faces)))
+		blas32.Axpy(1/float32(len(faces)), vector(f.Pixels), vector(mean))
 	}
 	return mean
 }

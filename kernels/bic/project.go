@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
 // Project scores every pair of faces. For j <= i it scores face i - face j, and
@@ -40,6 +41,7 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 		p.out.Names = append(p.out.Names, f.Name)
 	}
 	p.progress = newStage(ctx, "projecting", pairsAmong(p.images))
+	defer p.memory.end()
 	err = p.plan(e.Thesis).compute(p.mul)
 	return p.out, err
 }
@@ -59,13 +61,13 @@ func pairsAmong(n int) int { return n * (n + 1) / 2 }
 // A scorer gives minus twice the log-likelihood of a difference image, up to a
 // constant. With d = difference - mean and y = Basisᵀd,
 //
-//	L = Σ y²/λ + (|d|² - Σ y²)/ρ,
+//	L = Σ y²/λ + (|d|² - Σ y²)/ρ = Σ y²(1/λ - 1/ρ) + |d|²/ρ,
 //
 // where ρ is the mean discarded eigenvalue, or 1 if none is discarded. As in
 // CSU's program, a term whose divisor is zero is left out.
 type scorer struct {
 	Subspace
-	weights  []float64   // 1/λ
+	weights  []float64   // 1/λ - 1/ρ, for each vector
 	residual float64     // 1/ρ
 	d, y     gemm.Matrix // scratch, a column each
 }
@@ -78,24 +80,23 @@ func newScorer(s Subspace) scorer {
 		return 1 / v
 	}
 	sc := scorer{Subspace: s, residual: 1, d: gemm.New(s.Basis.Rows, 1), y: gemm.New(s.Basis.Cols, 1)}
-	for _, v := range s.Values[:s.Basis.Cols] {
-		sc.weights = append(sc.weights, inverse(v))
-	}
 	discarded := s.Values[s.Basis.Cols:]
 	if len(discarded) > 0 {
 		sc.residual = inverse(floats.Sum(discarded) / float64(len(discarded)))
 	}
+	for _, v := range s.Values[:s.Basis.Cols] {
+		sc.weights = append(sc.weights, inverse(v)-sc.residual)
+	}
 	return sc
 }
 
-// score returns L, given y and |d|².
-func (s *scorer) score(y []float64, squared float64) float64 {
-	var within, explained float64
-	for k, w := range s.weights {
-		within += y[k] * y[k] * w
-		explained += y[k] * y[k]
+// score returns L for the d and y that s holds.
+func (s *scorer) score() float64 {
+	weighted := 0.0
+	for k, y := range s.y.Data {
+		weighted += s.weights[k] * y * y
 	}
-	return within + (squared-explained)*s.residual
+	return weighted + doubles.Dot(s.d.Data, s.d.Data)*s.residual
 }
 
 // A likelihoods holds L for the intrapersonal and the extrapersonal subspace.
@@ -112,6 +113,7 @@ type projector struct {
 	scorers  [2]scorer
 	out      Distances
 	progress *stage // counts pairs
+	memory   loan
 }
 
 func (p *projector) plan(thesis bool) Workload {
@@ -143,8 +145,8 @@ func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call 
 		operands: func() []Product {
 			products := make([]Product, len(p.scorers))
 			for k, s := range p.scorers {
-				subtract(s.d.Data, p.faces[pair.i].Pixels, p.faces[pair.j].Pixels)
-				floats.Sub(s.d.Data, s.Mean)
+				doubles.Difference(s.d.Data, p.faces[pair.i].Pixels, p.faces[pair.j].Pixels)
+				doubles.AddScaled(s.d.Data, s.Mean, -1)
 				products[k] = Product{C: s.y, A: s.Basis, B: s.d, Transposed: true}
 			}
 			return products
@@ -152,7 +154,7 @@ func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call 
 		use: func() error {
 			var l likelihoods
 			for k, s := range p.scorers {
-				l[k] = s.score(s.y.Data, floats.Dot(s.d.Data, s.d.Data))
+				l[k] = s.score()
 			}
 			return use(l)
 		},

@@ -7,10 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-
+	"github.com/cellbench/cellbench/kernels/bic/internal/eigen"
 	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
 // DefaultCutoff is the percentage of the eigenvectors that CSU keeps.
@@ -27,16 +26,14 @@ type Subspace struct {
 	Cutoff float64     // the percentage of the vectors that training kept
 }
 
-// finite reports whether the subspace is free of NaN and infinity. Either makes a
-// vector's product with zeros NaN, which is found far sooner than by a scan.
+// finite reports whether the subspace is free of NaN and infinity.
 func (s Subspace) finite() bool {
-	zeros := make([]float64, s.Basis.Rows)
 	for j := range s.Basis.Cols {
-		if floats.Dot(s.Basis.Col(j), zeros) != 0 {
+		if !doubles.Finite(s.Basis.Col(j)) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(s.Mean, notFinite) && !slices.ContainsFunc(s.Values, notFinite)
+	return doubles.Finite(s.Mean) && doubles.Finite(s.Values)
 }
 
 // Kept is the number of vectors in a subspace trained on some differences.
@@ -80,7 +77,10 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 		f := newFitter(pixels, len(pairs), cutoff)
 		f.kind = kind
 		f.progress = progress
-		f.difference = func(dst []float64, j int) { subtract(dst, byName[pairs[j][0]], byName[pairs[j][1]]) }
+		for _, pair := range pairs {
+			f.pairs = append(f.pairs, [2][]float32{byName[pair[0]], byName[pair[1]]})
+		}
+		defer f.memory.end()
 		err := f.plan(e.Thesis).compute(e.multiplier())
 		return f.subspace, err
 	}
@@ -98,14 +98,6 @@ func (e Engine) Training(pixels, differences int, cutoff float64) Workload {
 	return newFitter(pixels, differences, cutoff).plan(e.Thesis)
 }
 
-// subtract stores a - b in dst.
-func subtract(dst []float64, a, b []float32) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
-		dst[i] = float64(a[i]) - float64(b[i])
-	}
-}
-
 // fitSteps are the differences' products, the eigenvectors and the basis.
 const fitSteps = 3
 
@@ -117,12 +109,13 @@ type fitter struct {
 	kept                int // vectors
 
 	// The rest is needed to compute, but not to plan.
-	kind       string                     // of pair, for messages
-	difference func(dst []float64, j int) // forms the j'th difference
-	progress   *stage
-	x, gram    gemm.Matrix // X and XᵀX
-	vectors    gemm.Matrix // V, the eigenvectors of XᵀX
-	subspace   Subspace
+	kind     string         // of pair, for messages
+	pairs    [][2][]float32 // the pixels of each difference's two images
+	progress *stage
+	memory   loan
+	x, gram  gemm.Matrix // X and XᵀX
+	vectors  gemm.Matrix // V, the eigenvectors of XᵀX
+	subspace Subspace
 }
 
 func newFitter(pixels, differences int, cutoff float64) *fitter {
@@ -153,17 +146,23 @@ func (f *fitter) plan(thesis bool) Workload {
 
 // formDifferences makes X and the subspace's mean.
 func (f *fitter) formDifferences() {
-	f.x = gemm.New(f.pixels, f.differences)
-	mean := make([]float64, f.pixels)
-	for j := range f.differences {
-		f.difference(f.x.Col(j), j)
-		floats.Add(mean, f.x.Col(j))
+	f.x = f.memory.matrix(f.pixels, f.differences)
+	f.subspace.Mean = make([]float64, f.pixels)
+	// A band of rows stays in the cache between being formed and being centred.
+	const bandRows = 512
+	for top := 0; top < f.pixels; top += bandRows {
+		bottom := min(top+bandRows, f.pixels)
+		band := f.x.Slice(top, bottom, 0, f.differences)
+		mean := f.subspace.Mean[top:bottom]
+		for j, pair := range f.pairs {
+			doubles.Difference(band.Col(j), pair[0][top:], pair[1][top:])
+			doubles.AddScaled(mean, band.Col(j), 1)
+		}
+		doubles.Scale(mean, 1/float64(f.differences))
+		for j := range band.Cols {
+			doubles.AddScaled(band.Col(j), mean, -1)
+		}
 	}
-	floats.Scale(1/float64(f.differences), mean)
-	for j := range f.differences {
-		floats.Sub(f.x.Col(j), mean)
-	}
-	f.subspace.Mean = mean
 }
 
 // gramCall forms XᵀX.
@@ -183,9 +182,15 @@ func (f *fitter) diagonalise() error {
 	if err := f.progress.advance(1); err != nil {
 		return err
 	}
-	values, vectors, err := eigen(f.progress.ctx, f.gram)
+	values, vectors, err := eigen.Symmetric(f.progress.ctx, f.gram)
+	if errors.Is(err, eigen.ErrNoConvergence) {
+		return fmt.Errorf("%w: train on other pairs", err)
+	}
 	if err != nil {
 		return err
+	}
+	for j := range values {
+		values[j] = max(values[j], 0) // only rounding can make one negative
 	}
 	f.vectors = vectors
 	f.subspace.Values = values[:f.differences-1] // centring leaves the last one zero
@@ -209,39 +214,11 @@ func (f *fitter) basisCall(columns int) Call {
 			f.subspace.Basis = xv.Slice(0, f.pixels, 0, f.kept)
 			for j := range f.kept {
 				vector := xv.Col(j) // made of single-precision pixels, so its square cannot overflow
-				floats.Scale(1/math.Sqrt(floats.Dot(vector, vector)), vector)
+				doubles.Scale(vector, 1/math.Sqrt(doubles.Dot(vector, vector)))
 			}
 			return f.progress.advance(1)
 		},
 	}
-}
-
-// eigen returns a symmetric matrix's eigenvalues, largest first and none below
-// zero, and its eigenvectors as columns.
-func eigen(ctx context.Context, a gemm.Matrix) ([]float64, gemm.Matrix, error) {
-	n := a.Rows
-	var decomposition mat.EigenSym
-	// The solver can take many seconds and cannot be stopped, so it is left behind.
-	converged := make(chan bool, 1)
-	go func() { converged <- decomposition.Factorize(mat.NewSymDense(n, a.Data), true) }()
-	select {
-	case <-ctx.Done():
-		return nil, gemm.Matrix{}, ctx.Err()
-	case ok := <-converged:
-		if !ok {
-			return nil, gemm.Matrix{}, errors.New("the eigenvalues did not converge: train on other pairs")
-		}
-	}
-	var ascending mat.Dense
-	decomposition.VectorsTo(&ascending)
-	values := decomposition.Values(nil)
-	vectors := gemm.New(n, n)
-	slices.Reverse(values)
-	for j := range n {
-		values[j] = max(values[j], 0)
-		mat.Col(vectors.Col(j), n-1-j, &ascending)
-	}
-	return values, vectors, nil
 }
 
 // checkRank makes sure that the kept eigenvalues, and the first discarded one,

@@ -70,7 +70,7 @@ func (w *Workload) add(times int, calls ...Call) {
 	if times == 0 {
 		return
 	}
-	w.Steps = append(w.Steps, Step{times, calls})
+	w.Steps = append(w.Steps, Step{Times: times, Calls: calls})
 	for _, call := range calls {
 		w.Elements += int64(times) * int64(call.elements)
 	}

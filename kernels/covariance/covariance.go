@@ -11,14 +11,12 @@ package covariance
 
 import (
 	"math"
-	"sync"
 
 	"github.com/cellbench/cellbench/internal/parallel"
-	"github.com/cellbench/cellbench/internal/simd"
+	"github.com/cellbench/cellbench/internal/scratch"
 	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
-
-//go:generate go run ./internal/gen
 
 // Mean is R's mean: a second pass corrects the first, so that of a constant
 // column is that constant exactly.
@@ -30,46 +28,47 @@ func Mean(x []float64) float64 {
 	return mean + meanAbove(x, mean)
 }
 
-func meanAbove(x []float64, base float64) float64 { return sumAbovePortable(x, base) / float64(len(x)) }
+// meanAbove is the mean of x - base.
+func meanAbove(x []float64, base float64) float64 {
+	sum := 0.0
+	for _, v := range x {
+		sum += v - base
+	}
+	return sum / float64(len(x))
+}
 
 // degreesOfFreedom divides Pearson's sums.
 func degreesOfFreedom(x gemm.Matrix) float64 { return float64(max(x.Rows-1, 0)) }
 
 // Pearson returns cov(x), on up to threads threads (one per core when threads <= 0).
-func Pearson(x gemm.Matrix, threads int) gemm.Matrix { return pearson(x, threads, simd.Best) }
-
-func pearson(x gemm.Matrix, threads int, level simd.Level) gemm.Matrix {
-	memory := scratch.Get().(*[]float64)
-	defer scratch.Put(memory)
-	if len(*memory) < x.Rows*x.Cols {
-		*memory = make([]float64, x.Rows*x.Cols)
-	}
-	centred := gemm.Matrix{Rows: x.Rows, Cols: x.Cols, Stride: x.Rows, Data: *memory}
+func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
+	elements := x.Rows * x.Cols
+	memory := spareMemory.Get(elements)
+	job := centring{from: x, to: gemm.Matrix{Rows: x.Rows, Cols: x.Cols, Stride: x.Rows, Data: (*memory)[:elements]}}
 	const grain = 1 << 15 // elements that repay a thread
-	centringThreads := parallel.Threads(threads, x.Rows*x.Cols, grain)
-	parallel.For(centringThreads, x.Cols, centring{centred, x, level}, centring.column)
+	centringThreads := parallel.Threads(threads, elements, grain)
+	if centringThreads == 1 {
+		job.columns(0, x.Cols)
+	} else {
+		parallel.For(centringThreads, x.Cols, job, func(job centring, _, j int) { job.columns(j, j+1) })
+	}
 	c := gemm.New(x.Cols, x.Cols)
-	gemm.MulTrans(c, centred, centred, threads)
-	divide(level, c.Data, degreesOfFreedom(x))
+	gemm.MulTrans(c, job.to, job.to, threads)
+	spareMemory.Put(memory)
+	doubles.Divide(c.Data, degreesOfFreedom(x))
 	return c
 }
 
-// scratch holds the memory for centred data between calls.
-var scratch = sync.Pool{New: func() any { return new([]float64) }}
+// spareMemory holds the centred data.
+var spareMemory scratch.Pool[float64]
 
-// A centring takes each column's mean from it.
-type centring struct {
-	to, from gemm.Matrix
-	level    simd.Level
-}
+// A centring copies columns, less their means.
+type centring struct{ from, to gemm.Matrix }
 
-// column finds the mean as Mean does, but adds in its own order.
-func (c centring) column(_, j int) {
-	x := c.from.Col(j)
-	n := float64(len(x))
-	mean := sumAbove(c.level, x, 0) / n
-	mean += sumAbove(c.level, x, mean) / n
-	subtract(c.level, c.to.Col(j), x, mean)
+func (c *centring) columns(first, end int) {
+	for j := first; j < end; j++ {
+		doubles.Centre(c.to.Col(j), c.from.Col(j))
+	}
 }
 
 // PearsonPlain is the twin of Pearson, by the textbook loops.

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/cellbench/cellbench/internal/simd"
 	"github.com/cellbench/cellbench/kernels/gemm"
 )
 
@@ -26,10 +25,9 @@ func sample(source *rand.Rand, samples, items int) gemm.Matrix {
 
 func TestPearson(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
-	for trial := range 12 {
-		level := simd.Levels()[trial%len(simd.Levels())]
+	for range 12 {
 		x := sample(source, 2+source.IntN(200), 1+source.IntN(300))
-		fast, plain := pearson(x, source.IntN(4), level), PearsonPlain(x)
+		fast, plain := Pearson(x, source.IntN(4)), PearsonPlain(x)
 		for j := range x.Cols {
 			for i := range x.Cols {
 				want := stat.Covariance(x.Col(i), x.Col(j), nil)
@@ -38,7 +36,7 @@ func TestPearson(t *testing.T) {
 						x.Rows, x.Cols, i, j, fast.At(i, j), plain.At(i, j), want)
 				}
 				if fast.At(i, j) != fast.At(j, i) || plain.At(j, j) == 0 && fast.At(i, j) != 0 {
-					t.Fatalf("%v: element (%d, %d) is unlike its mirror image, or not 0 for a constant", level, i, j)
+					t.Fatalf("element (%d, %d) is unlike its mirror image, or not 0 for a constant", i, j)
 				}
 			}
 		}

@@ -75,12 +75,21 @@ func (p *product) rephrase() {
 	if isRow(p.c) && p.c.Cols > 1 && (p.trans || p.b.Rows == 1) { // Cᵀ = BᵀA
 		toColumn(p.c)
 		p.a, p.b = p.b, p.a
+		p.upperOnly = false
 		p.trans = true
 	}
 	if p.trans && isRow(p.a) {
 		toColumn(p.a)
 		p.trans = false
 	}
+}
+
+// rowsWanted returns how many rows of C are wanted in the columns before the given one.
+func (p *product) rowsWanted(endColumn int) int {
+	if p.upperOnly {
+		return min(p.c.Rows, endColumn)
+	}
+	return p.c.Rows
 }
 
 // innerProducts computes AᵀB from the columns as they lie. It suits products
@@ -93,7 +102,6 @@ func (p *product) innerProducts() {
 	s.lda = a.Stride
 	s.ldb = b.Stride
 	s.ldc = c.Stride
-	s.m = c.Rows
 	for k0 := 0; k0 < b.Rows; k0 += innerDepth {
 		s.a = a.Data[k0:]
 		s.k = min(innerDepth, b.Rows-k0)
@@ -102,6 +110,7 @@ func (p *product) innerProducts() {
 			s.b = b.Data[k0+j*b.Stride:]
 			s.c = c.Data[j*c.Stride:]
 			s.n = min(innerCols, c.Cols-j)
+			s.m = p.rowsWanted(j + s.n)
 			inner(p.level, &s)
 		}
 	}
@@ -123,14 +132,16 @@ func (p *product) unpacked(mc, kc int) {
 	for i := 0; i < c.Rows; i += mc {
 		for k0 := 0; k0 < b.Rows; k0 += kc {
 			s.a = a.Data[i+k0*a.Stride:]
-			s.m = min(mc, c.Rows-i)
 			s.k = min(kc, b.Rows-k0)
 			s.add = k0 > 0
 			for j := 0; j < c.Cols; j += tile.cols {
 				s.b = b.Data[k0+j*b.Stride:]
 				s.c = c.Data[i+j*c.Stride:]
 				s.n = min(tile.cols, c.Cols-j)
-				outer(p.level, &s)
+				s.m = min(mc, p.rowsWanted(j+s.n)-i)
+				if s.m > 0 {
+					outer(p.level, &s)
+				}
 			}
 		}
 	}
@@ -140,12 +151,12 @@ func (p *product) unpacked(mc, kc int) {
 func (p *product) transposedWhole() {
 	m, k := p.c.Rows, p.b.Rows
 	stride := roundUp(m, lineElems)
-	buf := borrow(stride * k)
+	buf := spareMemory.Get(stride * k)
 	a := Matrix{Rows: m, Cols: k, Stride: stride, Data: *buf}
 	transposeInto(p.level, a, *p.a)
-	plain := product{c: p.c, a: &a, b: p.b, level: p.level}
+	plain := product{c: p.c, a: &a, b: p.b, level: p.level, upperOnly: p.upperOnly}
 	plain.unpacked(m, k)
-	scratch.Put(buf)
+	spareMemory.Put(buf)
 }
 
 // packed copies one block of A at a time into tile order, and runs all of B past
@@ -163,8 +174,8 @@ func (p *product) packed() {
 		kc = evenly(k, packedElems/rows, lineElems) // one block of rows reads B only once
 	}
 	mc := evenly(m, packedElems/kc, tile.rows)
-	buf := borrow(mc * kc)
-	defer scratch.Put(buf)
+	buf := spareMemory.Get(mc * kc)
+	defer spareMemory.Put(buf)
 
 	s := strip{a: *buf, lda: tile.rows, ldb: b.Stride, ldc: c.Stride}
 	strips := (n + tile.cols - 1) / tile.cols
@@ -189,6 +200,10 @@ func (p *product) packed() {
 				s.b = b.Data[k0+j*b.Stride:]
 				s.c = c.Data[i+j*c.Stride:]
 				s.n = min(tile.cols, n-j)
+				s.m = min(mc, p.rowsWanted(j+s.n)-i)
+				if s.m <= 0 {
+					continue
+				}
 				if nextA.Data != nil && ahead < nextA.Cols {
 					aim(&s.nextA, nextA.Data[ahead*nextA.Stride:], stepA)
 				} else {

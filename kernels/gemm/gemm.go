@@ -7,10 +7,9 @@
 package gemm
 
 import (
-	"sync"
-
 	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/parallel"
+	"github.com/cellbench/cellbench/internal/scratch"
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
@@ -39,6 +38,9 @@ type product struct {
 	c, a, b *Matrix
 	trans   bool
 	level   simd.Level
+
+	// upperOnly says that the elements below C's diagonal are not wanted. They may be left with any values.
+	upperOnly bool
 }
 
 // grain is the least work that repays a thread, in multiply-adds.
@@ -93,11 +95,11 @@ func (p *product) spread(threads, work int) {
 	m, n := p.c.Rows, p.c.Cols
 	partsPerThread := min(max(work/threads/leastPart, 1), mostPerThread)
 	parts := threads * partsPerThread
-	g := grid{c: *p.c, a: *p.a, b: *p.b, trans: p.trans, level: p.level, rows: 1, cols: 1, depth: 1}
+	g := grid{c: *p.c, a: *p.a, b: *p.b, trans: p.trans, level: p.level, upperOnly: p.upperOnly}
 	g.cut(parts)
 	if g.depth > 1 {
-		buf := borrow((g.depth - 1) * m * n)
-		defer scratch.Put(buf)
+		buf := spareMemory.Get((g.depth - 1) * m * n)
+		defer spareMemory.Put(buf)
 		g.partial = *buf
 	}
 	parallel.For(threads, parts, g, grid.part)
@@ -116,7 +118,7 @@ func (p *product) spread(threads, work int) {
 // sums, which go to layers of their own and are added in order.
 type grid struct {
 	c, a, b           Matrix
-	trans             bool
+	trans, upperOnly  bool
 	level             simd.Level
 	rows, cols, depth int
 	partial           []float64
@@ -125,6 +127,9 @@ type grid struct {
 // cut spends each prime factor of parts on the dimension that is then longest.
 func (g *grid) cut(parts int) {
 	const depthCost = 16 // a cut along k also costs a pass over C
+	g.rows = 1
+	g.cols = 1
+	g.depth = 1
 	for f := 2; parts > 1; {
 		if parts%f != 0 {
 			f++
@@ -169,17 +174,9 @@ func (g grid) part(_, index int) {
 	} else {
 		a = g.a.Slice(i0, i1, k0, k1)
 	}
-	p := product{c: &c, a: &a, b: &b, trans: g.trans, level: g.level}
+	p := product{c: &c, a: &a, b: &b, trans: g.trans, level: g.level, upperOnly: g.upperOnly && i0 >= j0}
 	p.general(1)
 }
 
-var scratch = sync.Pool{New: func() any { return new([]float64) }}
-
-// borrow returns at least n elements of any value, to be put back in scratch.
-func borrow(n int) *[]float64 {
-	buf := scratch.Get().(*[]float64)
-	if len(*buf) < n {
-		*buf = make([]float64, max(n, 1<<13)) // this large, it starts on a page
-	}
-	return buf
-}
+// spareMemory holds packed blocks and partial sums.
+var spareMemory scratch.Pool[float64]

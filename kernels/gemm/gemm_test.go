@@ -92,17 +92,24 @@ func TestBlocksAndThreads(t *testing.T) {
 
 func TestProductWithItself(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 5))
-	for _, n := range []int{48, 49, 50, 75, 131, 270, 401} {
-		a, _ := padded(r, r.IntN(3)*r.IntN(40), n)
+	shapes := [][2]int{{0, 49}, {9000, 9}, {3000, 30}, {700, 100}, {300, 120}, {290, 121}, {70, 270}, {33, 401}}
+	for n := range 60 {
+		shapes = append(shapes, [2]int{r.IntN(100), n})
+	}
+	for _, shape := range shapes {
+		n := shape[1]
+		a, _ := padded(r, shape[0], n)
 		want := New(n, n)
 		MulTransPlain(want, a, a)
 		for _, level := range simd.Levels() {
-			c, _ := padded(r, n, n)
-			a, b := a, a
-			p := product{c: &c, a: &a, b: &b, trans: true, level: level}
-			p.compute(1 + n%3)
-			if !slices.Equal(c.clone().Data, want.Data) {
-				t.Errorf("%v: AᵀA is wrong for %dx%d", level, a.Rows, n)
+			for _, threads := range []int{1, 2 + r.IntN(11)} {
+				c, _ := padded(r, n, n)
+				got, a, b := c, a, a
+				p := product{c: &c, a: &a, b: &b, trans: true, level: level}
+				p.compute(threads)
+				if !slices.Equal(got.clone().Data, want.Data) {
+					t.Errorf("%v on %d threads: AᵀA is wrong for %dx%d", level, threads, shape[0], n)
+				}
 			}
 		}
 	}

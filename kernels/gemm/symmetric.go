@@ -10,22 +10,23 @@ func (p *product) isSymmetric() bool {
 
 // symmetric computes each panel of rows from the diagonal on, and mirrors it while it is in the cache.
 func (p *product) symmetric(threads int) {
-	// Half of each block on the diagonal is wasted, but each panel reads the rest of A once more.
-	const unit = 24                       // every level's tile divides it
-	const rowsPerUnit, mostUnits = 128, 4 // a panel gains a unit for every so many rows of C
+	// Each panel reads the rest of A once more, but should be packed as one block.
+	const mostRows = 120
+	const unit = 24 // every level's tile divides it
 	n, k := p.c.Rows, p.a.Rows
-	height := unit * min(1+n/rowsPerUnit, mostUnits)
-	if n <= 2*height {
+	if n <= mostRows {
+		p.upperOnly = true
 		p.general(threads)
 		mirror(p.c)
 		return
 	}
+	height := evenly(n, mostRows, unit)
 	for top := 0; top < n; top += height {
 		bottom := min(top+height, n)
 		c := p.c.Slice(top, bottom, top, n)
 		a := p.a.Slice(0, k, top, bottom)
 		b := p.a.Slice(0, k, top, n)
-		panel := product{c: &c, a: &a, b: &b, trans: true, level: p.level}
+		panel := product{c: &c, a: &a, b: &b, trans: true, level: p.level, upperOnly: true}
 		panel.general(threads)
 		diagonal := p.c.Slice(top, bottom, top, bottom)
 		mirror(&diagonal)
@@ -33,7 +34,7 @@ func (p *product) symmetric(threads int) {
 	}
 }
 
-// mirror copies the upper triangle of a square to the lower, which may have added its terms in another order.
+// mirror copies the upper triangle of a square to the lower.
 func mirror(c *Matrix) {
 	for j := range c.Cols {
 		for i, v := range c.Col(j)[:j] {

@@ -1,0 +1,24 @@
+// Package scratch lends the native kernels their working memory. For a kernel that
+// streams its data, clearing new memory would take as long as a pass of the work.
+package scratch
+
+import "sync"
+
+// A Pool keeps buffers between calls, until the garbage collector finds them unused.
+// The zero value is ready, and it is safe for concurrent use.
+type Pool[T any] struct{ buffers sync.Pool }
+
+// leastLength is so large that the allocator starts a buffer on a page.
+const leastLength = 1 << 13
+
+// Get lends a buffer of n elements or more, which hold any values.
+func (p *Pool[T]) Get(n int) *[]T {
+	buffer, ok := p.buffers.Get().(*[]T)
+	if !ok || len(*buffer) < n {
+		buffer = new(make([]T, max(n, leastLength)))
+	}
+	return buffer
+}
+
+// Put takes a buffer back. The borrower must not use it again.
+func (p *Pool[T]) Put(buffer *[]T) { p.buffers.Put(buffer) }

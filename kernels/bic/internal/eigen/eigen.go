@@ -1,0 +1,77 @@
+// Package eigen finds the eigenvalues and eigenvectors of a symmetric matrix.
+//
+// The method is the usual one: Householder reflections make the matrix tridiagonal, and
+// implicit QR steps make that diagonal. gonum's solver does the same, and the tests hold
+// this one to it. Here every inner loop is vector code, and the work can be cancelled.
+package eigen
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/cellbench/cellbench/kernels/gemm"
+)
+
+// epsilon is the relative rounding error of a float64.
+const epsilon = 0x1p-53
+
+// ErrNoConvergence is the result for a matrix that holds a NaN or an infinity.
+var ErrNoConvergence = errors.New("the eigenvalues did not converge")
+
+// Symmetric returns the eigenvalues of a, largest first, and a column of vectors for each.
+// It reads only a's lower triangle. Errors are a small multiple of epsilon times the norm of a.
+func Symmetric(ctx context.Context, a gemm.Matrix) (values []float64, vectors gemm.Matrix, err error) {
+	largest := 0.0
+	for j := range a.Cols {
+		for _, v := range a.Col(j)[j:] {
+			largest = max(largest, math.Abs(v))
+		}
+	}
+	if !(largest <= math.MaxFloat64) {
+		return nil, gemm.Matrix{}, ErrNoConvergence
+	}
+	// The work is done on elements below 1, whose squares cannot overflow. A power of two scales them exactly.
+	_, exponent := math.Frexp(largest)
+	scaled := newSquare(a.Cols)
+	for j := range a.Cols {
+		to, from := scaled.Col(j), a.Col(j)
+		for i := j; i < a.Rows; i++ {
+			to[i] = math.Ldexp(from[i], -exponent)
+		}
+	}
+
+	t, err := tridiagonalise(ctx, scaled)
+	if err != nil {
+		return nil, gemm.Matrix{}, err
+	}
+	if err := t.diagonalise(ctx); err != nil {
+		return nil, gemm.Matrix{}, err
+	}
+
+	order := make([]int, a.Cols)
+	for j := range order {
+		order[j] = j
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(t.diagonal[j], t.diagonal[i]) })
+	values = make([]float64, a.Cols)
+	vectors = scaled // which is no longer needed
+	for j, from := range order {
+		values[j] = math.Ldexp(t.diagonal[from], exponent)
+		copy(vectors.Col(j), t.q.Col(from))
+	}
+	return values, vectors, nil
+}
+
+// lineElements is the float64s in a cache line.
+const lineElements = 8
+
+// newSquare returns a matrix of zeros whose columns are padded to whole cache lines.
+func newSquare(n int) gemm.Matrix {
+	lines := (n + lineElements - 1) / lineElements
+	m := gemm.New(lines*lineElements, n)
+	m.Rows = n
+	return m
+}

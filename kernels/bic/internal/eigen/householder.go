@@ -1,0 +1,73 @@
+package eigen
+
+import (
+	"context"
+	"math"
+
+	"github.com/cellbench/cellbench/kernels/gemm"
+	"github.com/cellbench/cellbench/kernels/internal/doubles"
+)
+
+// tridiagonalise reduces the symmetric matrix in the lower triangle of a, whose elements are at most 1.
+// It leaves in each column of a, below the diagonal, the vector v of that column's reflection I - vvᵀ.
+func tridiagonalise(ctx context.Context, a gemm.Matrix) (*tridiagonal, error) {
+	n := a.Cols
+	t := &tridiagonal{diagonal: make([]float64, n), beside: make([]float64, n), q: newSquare(n)}
+	work := make([]float64, n)
+	for k := range n {
+		t.diagonal[k] = a.At(k, k)
+		if k == n-1 {
+			break
+		}
+		v := a.Col(k)[k+1:]
+		t.beside[k] = makeReflection(v)
+		reflectBothSides(a.Slice(k+1, n, k+1, n), v, work[:len(v)])
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+
+	// Q is the product of the reflections. Taken from the last, each changes only a lower right corner.
+	for k := n - 1; k >= 0; k-- {
+		t.q.Set(k, k, 1)
+		v := a.Col(k)[k+1:]
+		for j := k + 1; j < n; j++ {
+			column := t.q.Col(j)[k+1:]
+			doubles.AddScaled(column, v, -doubles.Dot(v, column))
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	return t, nil
+}
+
+// makeReflection replaces x by the v for which (I - vvᵀ)x is zero but for its first element, which it returns.
+func makeReflection(x []float64) (first float64) {
+	norm := math.Sqrt(doubles.Dot(x, x))
+	if norm < epsilon*epsilon { // far below the rounding errors, and its square may have underflowed
+		clear(x)
+		return 0
+	}
+	first = -math.Copysign(norm, x[0]) // the sign for which the next line does not cancel
+	x[0] -= first
+	doubles.Scale(x, 1/math.Sqrt(norm*math.Abs(x[0]))) // so that |v|² = 2
+	return first
+}
+
+// reflectBothSides replaces the symmetric A in the lower triangle of a by (I - vvᵀ)A(I - vvᵀ).
+// That is A - vwᵀ - wvᵀ, for w = Av - (vᵀAv/2)v. The argument w is only room for it.
+func reflectBothSides(a gemm.Matrix, v, w []float64) {
+	clear(w)
+	for j := range v {
+		column := a.Col(j)[j:]
+		w[j] += doubles.Dot(column, v[j:])
+		doubles.AddScaled(w[j+1:], column[1:], v[j])
+	}
+	doubles.AddScaled(w, v, -doubles.Dot(v, w)/2)
+	for j := range v {
+		column := a.Col(j)[j:]
+		doubles.AddScaled(column, v[j:], -w[j])
+		doubles.AddScaled(column, w[j:], -v[j])
+	}
+}

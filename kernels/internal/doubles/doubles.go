@@ -1,0 +1,63 @@
+// Package doubles is the host's vector code for loops over slices of float64.
+//
+// Each function panics if a later slice is shorter than its first. Slices may be
+// the same, but must not overlap otherwise. Sums are added in no stated order.
+package doubles
+
+import "github.com/cellbench/cellbench/internal/simd"
+
+//go:generate go run ./internal/gen
+
+// routines are the package's functions for one level of vector instructions.
+// They take their length from the first slice, and the assembly checks no other.
+type routines struct {
+	addScaled       func(dst, x []float64, by float64)
+	scale, divide   func(x []float64, by float64)
+	difference      func(dst []float64, a, b []float32)
+	centre          func(dst, x []float64)
+	rotate          func(x, y []float64, cos, sin float64)
+	dot             func(x, y []float64) float64
+	weightedSquares func(weights, a, b, c []float64) float64
+	timesZero       func(x []float64) float64
+	timesZero32     func(x []float32) float64
+}
+
+var best = routinesFor(simd.Best)
+
+// AddScaled adds by·x to dst.
+func AddScaled(dst, x []float64, by float64) { best.addScaled(dst, first(x, len(dst)), by) }
+
+// Scale multiplies each element of x.
+func Scale(x []float64, by float64) { best.scale(x, by) }
+
+// Divide divides each element of x. It rounds once, where scaling by 1/by would round twice.
+func Divide(x []float64, by float64) { best.divide(x, by) }
+
+// Difference sets dst to a - b, in double precision.
+func Difference(dst []float64, a, b []float32) {
+	best.difference(dst, first(a, len(dst)), first(b, len(dst)))
+}
+
+// Centre sets dst to x less its mean. A second pass corrects the mean, so a constant x gives exact zeros.
+func Centre(dst, x []float64) { best.centre(dst, first(x, len(dst))) }
+
+// Rotate applies a Givens rotation: x becomes cos·x + sin·y, and y becomes cos·y - sin·x.
+func Rotate(x, y []float64, cos, sin float64) { best.rotate(x, first(y, len(x)), cos, sin) }
+
+// Dot returns Σ x·y.
+func Dot(x, y []float64) float64 { return best.dot(x, first(y, len(x))) }
+
+// WeightedSquares returns Σ weights·(a - b - c)².
+func WeightedSquares(weights, a, b, c []float64) float64 {
+	n := len(weights)
+	return best.weightedSquares(weights, first(a, n), first(b, n), first(c, n))
+}
+
+// Finite reports whether x is free of NaN and infinity.
+func Finite(x []float64) bool { return best.timesZero(x) == 0 }
+
+// Finite32 is [Finite] for single precision.
+func Finite32(x []float32) bool { return best.timesZero32(x) == 0 }
+
+// first is x[:n], but may not reach into x's spare capacity.
+func first[T any](x []T, n int) []T { return x[:n:len(x)] }

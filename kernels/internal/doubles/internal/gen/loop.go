@@ -1,0 +1,146 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+// Sizes of elements, in bytes.
+const double, single = 8, 4
+
+// unroll is the vectors in a trip of the main loop: enough sums to hide an addition's latency.
+const unroll = 4
+
+// A slice is the address of a parameter's elements, and their size in bytes.
+type slice struct {
+	base reg.Register
+	elem int
+}
+
+func sliceArg(name string, elem int) slice {
+	return slice{base: build.Load(build.Param(name).Base(), build.GP64()), elem: elem}
+}
+
+func lengthOf(name string) reg.Register { return build.Load(build.Param(name).Len(), build.GP64()) }
+
+// A piece is the elements that one copy of a loop's body works on: a vector, or at the
+// end of the slices a part of one. The body computes on whole vectors either way.
+type piece struct {
+	w      avogen.Width
+	index  reg.GPVirtual // of the trip's first element
+	way    int           // which of the trip's vectors this is
+	offset int           // in elements from index
+	length int           // in elements
+}
+
+// loop emits body for each piece of n elements. Its labels begin with name.
+func loop(w avogen.Width, name string, n reg.Register, body func(piece)) {
+	lanes := w.Lanes(double)
+	left := avogen.Get(n)
+	index := avogen.Get(operand.U32(0))
+	for _, ways := range []int{unroll, 1} {
+		avogen.CountDown(fmt.Sprint(name, "_vectors", ways), left, ways*lanes, func() {
+			for way := range ways {
+				body(piece{w: w, index: index, way: way, offset: way * lanes, length: lanes})
+			}
+			build.ADDQ(operand.U8(ways*lanes), index)
+		})
+	}
+	// A masked store would delay the loads that follow it, so each bit of the rest has a piece of its own.
+	for length := lanes / 2; length > 0; length /= 2 {
+		skip := fmt.Sprint(name, "_no", length)
+		build.TESTB(operand.U8(length), left.As8())
+		build.JZ(operand.LabelRef(skip))
+		body(piece{w: w, index: index, way: unroll - 1, length: length})
+		build.ADDQ(operand.U8(length), index)
+		build.Label(skip)
+	}
+}
+
+func (p piece) at(s slice) operand.Mem {
+	return avogen.At(s.base, p.offset*s.elem).Idx(p.index, uint8(s.elem))
+}
+
+// load reads the piece of s into v, and zeroes v's other lanes.
+func (p piece) load(s slice, v reg.VecVirtual) {
+	bytes := p.length * s.elem
+	move(bytes, p.at(s), lowBytes(v, bytes))
+}
+
+// loadWidened is load for a slice of float32, which it converts to float64.
+func (p piece) loadWidened(s slice, v reg.VecVirtual) {
+	if p.length == p.w.Lanes(double) {
+		build.VCVTPS2PD(p.at(s), v)
+		return
+	}
+	p.load(s, v)
+	build.VCVTPS2PD(lowBytes(v, int(p.w)/2), v)
+}
+
+func (p piece) store(v reg.VecVirtual, s slice) {
+	bytes := p.length * s.elem
+	move(bytes, lowBytes(v, bytes), p.at(s))
+}
+
+// clearRest zeroes the lanes of a vector of float64 that are beyond the piece.
+func (p piece) clearRest(v reg.VecVirtual) {
+	low := lowBytes(v, p.length*double)
+	switch {
+	case p.length == 1:
+		build.VMOVQ(low, low)
+	case p.length < p.w.Lanes(double):
+		build.VMOVAPD(low, low)
+	}
+}
+
+// lowBytes returns the narrowest view of v that holds so many bytes.
+func lowBytes(v reg.VecVirtual, bytes int) reg.Register {
+	switch bytes {
+	case int(avogen.AVX512):
+		return v.AsZ()
+	case int(avogen.AVX2):
+		return v.AsY()
+	}
+	return v.AsX()
+}
+
+func move(bytes int, from, to operand.Op) {
+	switch bytes {
+	case single:
+		build.VMOVSS(from, to)
+	case double:
+		build.VMOVSD(from, to)
+	default:
+		build.VMOVUPD(from, to)
+	}
+}
+
+// sum emits a loop whose body adds to a vector of float64, and returns a vector with the total in its first lane.
+func sum(w avogen.Width, name string, n reg.Register, body func(p piece, sum reg.VecVirtual)) reg.VecVirtual {
+	sums := make([]reg.VecVirtual, unroll)
+	for way := range sums {
+		sums[way] = w.Zero()
+	}
+	loop(w, name, n, func(p piece) { body(p, sums[p.way]) })
+	for half := unroll / 2; half > 0; half /= 2 {
+		for way := range half {
+			build.VADDPD(sums[half+way], sums[way], sums[way])
+		}
+	}
+	total := sums[0]
+	upper := w.Vec()
+	if w == avogen.AVX512 {
+		build.VEXTRACTF64X4(operand.U8(1), total, upper.AsY())
+		build.VADDPD(upper.AsY(), total.AsY(), total.AsY())
+	}
+	build.VEXTRACTF128(operand.U8(1), total.AsY(), upper.AsX())
+	build.VADDPD(upper.AsX(), total.AsX(), total.AsX())
+	build.VUNPCKHPD(total.AsX(), total.AsX(), upper.AsX())
+	build.VADDSD(upper.AsX(), total.AsX(), total.AsX())
+	return total
+}

@@ -1,0 +1,191 @@
+// Gen writes the assembly of package doubles. The routines' contracts are on
+// their portable twins in that package.
+package main
+
+import (
+	"math"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
+)
+
+func main() {
+	avogen.Main("doubles", func(w avogen.Width) {
+		addScaled(w)
+		inPlace(w, "scale", build.VMULPD)
+		inPlace(w, "divide", build.VDIVPD)
+		difference(w)
+		centre(w)
+		rotate(w)
+		dot(w)
+		weightedSquares(w)
+		timesZero(w)
+		timesZero32(w)
+	})
+}
+
+// splatArg returns a float64 parameter in every lane.
+func splatArg(w avogen.Width, name string) reg.VecVirtual {
+	v := w.Vec()
+	build.Load(build.Param(name), v.AsX())
+	build.VBROADCASTSD(v.AsX(), v)
+	return v
+}
+
+// returnSum ends a routine whose result is the first lane of total.
+func returnSum(total reg.VecVirtual) {
+	build.VZEROUPPER()
+	build.Store(total.AsX(), build.Return("sum"))
+	build.RET()
+}
+
+func addScaled(w avogen.Width) {
+	w.Func("addScaled", "func(dst, x []float64, by float64)")
+	dst, x := sliceArg("dst", double), sliceArg("x", double)
+	by := splatArg(w, "by")
+	v, term := w.Vec(), w.Vec()
+	loop(w, "add", lengthOf("dst"), func(p piece) {
+		p.load(dst, v)
+		p.load(x, term)
+		build.VFMADD231PD(by, term, v)
+		p.store(v, dst)
+	})
+	avogen.Return()
+}
+
+// inPlace emits x = x op by.
+func inPlace(w avogen.Width, name string, op func(...operand.Op)) {
+	w.Func(name, "func(x []float64, by float64)")
+	x := sliceArg("x", double)
+	by := splatArg(w, "by")
+	v := w.Vec()
+	loop(w, name, lengthOf("x"), func(p piece) {
+		p.load(x, v)
+		op(by, v, v)
+		p.store(v, x)
+	})
+	avogen.Return()
+}
+
+func difference(w avogen.Width) {
+	w.Func("difference", "func(dst []float64, a, b []float32)")
+	dst := sliceArg("dst", double)
+	a, b := sliceArg("a", single), sliceArg("b", single)
+	v, term := w.Vec(), w.Vec()
+	loop(w, "subtract", lengthOf("dst"), func(p piece) {
+		p.loadWidened(a, v)
+		p.loadWidened(b, term)
+		build.VSUBPD(term, v, v)
+		p.store(v, dst)
+	})
+	avogen.Return()
+}
+
+func centre(w avogen.Width) {
+	w.Func("centre", "func(dst, x []float64)")
+	dst, x := sliceArg("dst", double), sliceArg("x", double)
+	n := lengthOf("dst")
+	v := w.Vec()
+
+	// One division, made while the first sum is, serves both passes.
+	reciprocal, count := build.XMM(), build.XMM()
+	build.VMOVQ(avogen.Get(operand.U64(math.Float64bits(1))), reciprocal)
+	build.VCVTSI2SDQ(n, reciprocal, count)
+	build.VDIVSD(count, reciprocal, reciprocal)
+
+	mean := sum(w, "estimate", n, func(p piece, sum reg.VecVirtual) {
+		p.load(x, v)
+		build.VADDPD(v, sum, sum)
+	})
+	build.VMULSD(reciprocal, mean.AsX(), mean.AsX())
+	build.VBROADCASTSD(mean.AsX(), mean)
+
+	excess := sum(w, "correct", n, func(p piece, sum reg.VecVirtual) {
+		p.load(x, v)
+		build.VSUBPD(mean, v, v)
+		p.clearRest(v)
+		build.VADDPD(v, sum, sum)
+	})
+	build.VFMADD231SD(reciprocal, excess.AsX(), mean.AsX())
+	build.VBROADCASTSD(mean.AsX(), mean)
+
+	loop(w, "subtract", n, func(p piece) {
+		p.load(x, v)
+		build.VSUBPD(mean, v, v)
+		p.store(v, dst)
+	})
+	avogen.Return()
+}
+
+func rotate(w avogen.Width) {
+	w.Func("rotate", "func(x, y []float64, cos, sin float64)")
+	x, y := sliceArg("x", double), sliceArg("y", double)
+	cos, sin := splatArg(w, "cos"), splatArg(w, "sin")
+	oldX, oldY := w.Vec(), w.Vec()
+	v := w.Vec()
+	loop(w, "rotate", lengthOf("x"), func(p piece) {
+		p.load(x, oldX)
+		p.load(y, oldY)
+		build.VMULPD(cos, oldX, v)
+		build.VFMADD231PD(sin, oldY, v)
+		p.store(v, x)
+		build.VMULPD(cos, oldY, v)
+		build.VFNMADD231PD(sin, oldX, v)
+		p.store(v, y)
+	})
+	avogen.Return()
+}
+
+func dot(w avogen.Width) {
+	w.Func("dot", "func(x, y []float64) (sum float64)")
+	x, y := sliceArg("x", double), sliceArg("y", double)
+	u, v := w.Vec(), w.Vec()
+	returnSum(sum(w, "dot", lengthOf("x"), func(p piece, sum reg.VecVirtual) {
+		p.load(x, u)
+		p.load(y, v)
+		build.VFMADD231PD(u, v, sum)
+	}))
+}
+
+func weightedSquares(w avogen.Width) {
+	w.Func("weightedSquares", "func(weights, a, b, c []float64) (sum float64)")
+	weights := sliceArg("weights", double)
+	a := sliceArg("a", double)
+	subtracted := []slice{sliceArg("b", double), sliceArg("c", double)}
+	d, v := w.Vec(), w.Vec()
+	returnSum(sum(w, "squares", lengthOf("weights"), func(p piece, sum reg.VecVirtual) {
+		p.load(a, d)
+		for _, s := range subtracted {
+			p.load(s, v)
+			build.VSUBPD(v, d, d)
+		}
+		p.load(weights, v)
+		build.VMULPD(d, v, v)
+		build.VFMADD231PD(d, v, sum)
+	}))
+}
+
+func timesZero(w avogen.Width) {
+	w.Func("timesZero", "func(x []float64) (sum float64)")
+	x := sliceArg("x", double)
+	zero := w.Zero()
+	v := w.Vec()
+	returnSum(sum(w, "scan", lengthOf("x"), func(p piece, sum reg.VecVirtual) {
+		p.load(x, v)
+		build.VFMADD231PD(zero, v, sum)
+	}))
+}
+
+func timesZero32(w avogen.Width) {
+	w.Func("timesZero32", "func(x []float32) (sum float64)")
+	x := sliceArg("x", single)
+	zero := w.Zero()
+	v := w.Vec()
+	returnSum(sum(w, "scan", lengthOf("x"), func(p piece, sum reg.VecVirtual) {
+		p.loadWidened(x, v)
+		build.VFMADD231PD(zero, v, sum)
+	}))
+}

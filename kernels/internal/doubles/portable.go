@@ -1,0 +1,85 @@
+package doubles
+
+// portable is the plain twin of the assembly.
+var portable = routines{
+	addScaled:       addScaledPortable,
+	scale:           scalePortable,
+	divide:          dividePortable,
+	difference:      differencePortable,
+	centre:          centrePortable,
+	rotate:          rotatePortable,
+	dot:             dotPortable,
+	weightedSquares: weightedSquaresPortable,
+	timesZero:       timesZeroPortable[float64],
+	timesZero32:     timesZeroPortable[float32],
+}
+
+func addScaledPortable(dst, x []float64, by float64) {
+	for i := range dst {
+		dst[i] += by * x[i]
+	}
+}
+
+func scalePortable(x []float64, by float64) {
+	for i := range x {
+		x[i] *= by
+	}
+}
+
+func dividePortable(x []float64, by float64) {
+	for i := range x {
+		x[i] /= by
+	}
+}
+
+func differencePortable(dst []float64, a, b []float32) {
+	for i := range dst {
+		dst[i] = float64(a[i]) - float64(b[i])
+	}
+}
+
+func centrePortable(dst, x []float64) {
+	mean := 0.0
+	for range 2 {
+		excess := 0.0
+		for _, v := range x {
+			excess += v - mean
+		}
+		mean += excess / float64(len(x))
+	}
+	for i := range dst {
+		dst[i] = x[i] - mean
+	}
+}
+
+func rotatePortable(x, y []float64, cos, sin float64) {
+	for i, oldX := range x {
+		x[i] = cos*oldX + sin*y[i]
+		y[i] = cos*y[i] - sin*oldX
+	}
+}
+
+func dotPortable(x, y []float64) (sum float64) {
+	for i := range x {
+		sum += x[i] * y[i]
+	}
+	return sum
+}
+
+func weightedSquaresPortable(weights, a, b, c []float64) (sum float64) {
+	for i, weight := range weights {
+		d := a[i] - b[i] - c[i]
+		sum += weight * d * d
+	}
+	return sum
+}
+
+// timesZeroPortable returns Σ 0·x, which is NaN if an element is not finite, and otherwise zero.
+func timesZeroPortable[T float32 | float64](x []T) (sum float64) {
+	for _, v := range x {
+		if v*0 != 0 {
+			return float64(v * 0)
+		}
+	}
+	return 0
+}
