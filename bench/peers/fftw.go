@@ -56,7 +56,7 @@ func init() {
 		cases = append(cases, fftCase("forward", n))
 	}
 	cases = append(cases, fftCase("inverse", 1000), fftCase("inverse", 1024))
-	duel.Register(duel.Peer{Kernel: "fft", Version: C.GoString(C.fftwVersion()), Cases: cases})
+	register(duel.Peer{Kernel: "fft", Version: C.GoString(C.fftwVersion()), Cases: cases})
 }
 
 // fftCase is one out-of-place transform. FFTW leaves its inverse unscaled, and

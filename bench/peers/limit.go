@@ -54,5 +54,5 @@ func registerLimit(kernel string, elemSize int, cases []duel.Case) {
 		}
 		limit.Cases = append(limit.Cases, c)
 	}
-	duel.Register(limit)
+	register(limit)
 }

@@ -22,6 +22,12 @@ import (
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
 )
 
+// peers are those that the build tags chose.
+var peers []duel.Peer
+
+// register adds a peer. Call it from init.
+func register(p duel.Peer) { peers = append(peers, p) }
+
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("peers: ")
@@ -41,7 +47,7 @@ func main() {
 	if flag.NArg() > 0 {
 		log.Fatalf("unexpected %q: name kernels before the flags", flag.Arg(0))
 	}
-	if err := duel.Run(os.Stdout, o); err != nil {
+	if err := duel.Run(os.Stdout, peers, o); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -51,7 +51,7 @@ import (
 func init() {
 	cases := []duel.Case{cdoCase(125, 200000), cdoCase(125, 100), cdoCase(5, 1000), cdoCase(2000, 5000)}
 	cases[0].Paper = true
-	duel.Register(duel.Peer{Kernel: "cdo", Version: "C on " + mklVersion(), Cases: cases})
+	register(duel.Peer{Kernel: "cdo", Version: "C on " + mklVersion(), Cases: cases})
 }
 
 // cdoCase does not charge the peer for the barriers or the tranche's loss.

@@ -56,7 +56,7 @@ func init() {
 		cases = append(cases, c)
 	}
 	cases = append(cases, optionCase(rng.Polar, 100), optionCase(rng.Polar, 1000), optionCase(rng.Polar, 1e5))
-	duel.Register(duel.Peer{Kernel: "option", Version: "C on " + mklVersion(), Cases: cases})
+	register(duel.Peer{Kernel: "option", Version: "C on " + mklVersion(), Cases: cases})
 }
 
 func optionCase(method rng.Method, paths int) duel.Case {

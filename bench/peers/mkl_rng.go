@@ -40,7 +40,7 @@ func init() {
 	for method := range rng.Methods {
 		cases = append(cases, normalsCase(rng.Method(method)))
 	}
-	duel.Register(duel.Peer{Kernel: "rng", Version: "std::mt19937 and " + mklVersion(), Cases: cases})
+	register(duel.Peer{Kernel: "rng", Version: "std::mt19937 and " + mklVersion(), Cases: cases})
 }
 
 const seed = 1

@@ -43,7 +43,7 @@ func init() {
 	for _, s := range sizes {
 		cases = append(cases, warpCase("frame", s[0], s[1], warp.Frame(s[0], s[1])))
 	}
-	duel.Register(duel.Peer{
+	register(duel.Peer{
 		Kernel:  "warp",
 		Version: "OpenCV " + C.GoString(C.opencv_version()),
 		Linger:  20 * time.Millisecond,

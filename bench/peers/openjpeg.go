@@ -86,7 +86,7 @@ func init() {
 			}
 		}
 	}
-	duel.Register(duel.Peer{Kernel: "dwt", Version: "OpenJPEG " + C.GoString(C.opj_version()), Cases: cases})
+	register(duel.Peer{Kernel: "dwt", Version: "OpenJPEG " + C.GoString(C.opj_version()), Cases: cases})
 }
 
 // A dwtSize is one problem. OpenJPEG always works in place, and we write to a second plane unless inPlace is set.

@@ -77,7 +77,7 @@ func init() {
 		kendallCase(3, 200000, 0),
 	}
 	cases[0].Paper = true // its samples, but a quarter of its items: every pair takes the same time
-	duel.Register(duel.Peer{Kernel: "covariance", Version: "cor.fk of R's package pcaPP", Cases: cases})
+	register(duel.Peer{Kernel: "covariance", Version: "cor.fk of R's package pcaPP", Cases: cases})
 }
 
 // kendallCase has data with no ties, or else with the given number of grades. The peer has no threads.

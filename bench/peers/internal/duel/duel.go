@@ -8,7 +8,6 @@ import (
 	"io"
 	"regexp"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/cellbench/cellbench/internal/simd"
@@ -54,18 +53,13 @@ type Options struct {
 	Filter      *regexp.Regexp // matched against KERNEL/NAME/threads=N
 	PaperOnly   bool
 	AllThreaded bool // time the other sizes on two threads too
-	Rounds      int
+	Rounds      int  // turns that each side takes
 	Turn        time.Duration
 }
 
-var peers []Peer
-
-// Register adds a peer. Call it from init.
-func Register(p Peer) { peers = append(peers, p) }
-
-// Run checks and times the registered peers' cases, and prints a Markdown table
+// Run checks and times the peers' cases, and prints a Markdown table
 // for each peer. A case whose two sides disagree is not timed, and is an error.
-func Run(w io.Writer, o Options) error {
+func Run(w io.Writer, peers []Peer, o Options) error {
 	if len(peers) == 0 {
 		return errors.New("built without a peer: start bench/peers/run, or make peers")
 	}
@@ -84,11 +78,11 @@ func Run(w io.Writer, o Options) error {
 				if (o.PaperOnly && !c.Paper) || !o.Filter.MatchString(name) {
 					continue
 				}
-				var linger time.Duration
+				t := timing{rounds: o.Rounds, turn: o.Turn, oneThread: threads == 1}
 				if threads > 1 {
-					linger = p.Linger
+					t.linger = p.Linger
 				}
-				ours, theirs, err := measure(c.Setup(threads), linger, o)
+				ours, theirs, err := t.measure(c.Setup(threads))
 				if err != nil {
 					errs = append(errs, fmt.Errorf("%s: the answers differ: %w", name, err))
 					continue
@@ -129,52 +123,7 @@ func (c Case) threadCounts(o Options) []int {
 	return []int{1}
 }
 
-// measure returns each side's samples in nanoseconds per call, fastest first.
-func measure(p Pair, linger time.Duration, o Options) (ours, theirs []float64, err error) {
-	if p.Close != nil {
-		defer p.Close()
-	}
-	if p.Reset != nil {
-		p.Reset()
-	}
-	p.Ours(1)
-	p.Theirs(1)
-	if err := p.Check(); err != nil {
-		return nil, nil, err
-	}
-	runtime.GC()
-	for range o.Rounds {
-		time.Sleep(linger)
-		ours = append(ours, turn(p.Ours, p.Reset, o.Turn)...)
-		theirs = append(theirs, turn(p.Theirs, p.Reset, o.Turn)...)
-	}
-	slices.Sort(ours)
-	slices.Sort(theirs)
-	return ours, theirs, nil
-}
-
-// turn samples one side for about the given time. Short calls are timed in
-// batches, unless each needs a reset.
-func turn(call func(calls int), reset func(), length time.Duration) (samples []float64) {
-	const shortest = 100 * time.Microsecond
-	calls := 1
-	begin := time.Now()
-	for len(samples) < 2 || time.Since(begin) < length {
-		if reset != nil {
-			reset()
-		}
-		start := time.Now()
-		call(calls)
-		took := time.Since(start)
-		if took < shortest && reset == nil {
-			calls *= 2
-		} else {
-			samples = append(samples, float64(took)/float64(calls))
-		}
-	}
-	return samples
-}
-
+// duration words a time to three digits.
 func duration(ns float64) string {
 	switch {
 	case ns < 999.5:
@@ -185,13 +134,4 @@ func duration(ns float64) string {
 		return fmt.Sprintf("%.3g ms", ns/1e6)
 	}
 	return fmt.Sprintf("%.3g s", ns/1e9)
-}
-
-// Fastest tries each of a peer's ways to do a job, and returns the quickest.
-func Fastest(ways ...func(calls int)) func(calls int) {
-	times := make([]float64, len(ways))
-	for i, way := range ways {
-		times[i] = slices.Min(turn(way, nil, 30*time.Millisecond))
-	}
-	return ways[slices.Index(times, slices.Min(times))]
 }

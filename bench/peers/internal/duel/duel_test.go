@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestRunTimesOnlyCasesThatAgree(t *testing.T) {
@@ -14,13 +15,25 @@ func TestRunTimesOnlyCasesThatAgree(t *testing.T) {
 				Check: func() error { return Agree([]float64{1}, []float64{theirs}, 0.1) }}
 		}
 	}
-	Register(Peer{Kernel: "k", Cases: []Case{{Name: "same", Setup: answer(1.05)}, {Name: "nan", Setup: answer(math.NaN())}}})
+	cases := []Case{{Name: "same", Setup: answer(1.05)}, {Name: "nan", Setup: answer(math.NaN())}}
 	var out strings.Builder
-	err := Run(&out, Options{Filter: regexp.MustCompile("threads=2"), AllThreaded: true, Rounds: 1})
+	o := Options{Filter: regexp.MustCompile("threads=2"), AllThreaded: true, Rounds: 1}
+	err := Run(&out, []Peer{{Kernel: "k", Cases: cases}}, o)
 	if err == nil || !strings.Contains(err.Error(), "k/nan/threads=2") {
 		t.Errorf("got error %v", err)
 	}
 	if rows := regexp.MustCompile(`k/\S+`).FindAllString(out.String(), -1); len(rows) != 1 || rows[0] != "k/same/threads=2" {
 		t.Errorf("got rows %q", rows)
+	}
+}
+
+func TestOneThreadIsNotChargedForTimeOffItsCore(t *testing.T) {
+	const pause = 20 * time.Millisecond
+	sleep := func(int) { time.Sleep(pause) }
+	for _, oneThread := range []bool{false, true} {
+		first := timing{turn: pause, oneThread: oneThread}.takeTurn(sleep, func() {})[0]
+		if charged := time.Duration(first) >= pause; charged == oneThread {
+			t.Errorf("oneThread is %v, and a pause of %v counts as %v", oneThread, pause, time.Duration(first))
+		}
 	}
 }
