@@ -21,10 +21,17 @@ func Threads(asked, work, grain int) int {
 	if asked == 1 || work < 2*grain {
 		return 1
 	}
+	return several(asked, work/grain)
+}
+
+// several is the rest of Threads, kept apart so that Threads is inlined into the smallest calls.
+//
+//go:noinline
+func several(asked, most int) int {
 	if asked <= 0 {
 		asked = runtime.GOMAXPROCS(0)
 	}
-	return min(asked, work/grain)
+	return min(asked, most)
 }
 
 // For calls do(job, worker, i) once for each i in [0, n), on up to threads

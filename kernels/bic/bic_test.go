@@ -258,8 +258,16 @@ func TestNaNIsRefusedAtEachStep(t *testing.T) {
 	query := Query{Probes: d.Names[:1], Gallery: d.Names[1:], Top: 1}
 	refuses(t, second(Identify(t.Context(), d.Source(d.ML), query)), "from 0.sfi to 1.sfi is NaN")
 
-	model.Extra.Basis.Set(3, 1, math.NaN())
-	refuses(t, second(Engine{}.Project(t.Context(), model, faces)), "the model holds a NaN")
+	for _, number := range []*float64{&model.Extra.Basis.Col(1)[3], &model.Intra.Mean[63], &model.Intra.Values[7]} {
+		old := *number
+		for _, bad := range []float64{math.NaN(), math.Inf(1)} {
+			*number = bad
+			for _, e := range []Engine{{}, {Thesis: true}} {
+				refuses(t, second(e.Project(t.Context(), model, faces)), "the model holds a NaN")
+			}
+		}
+		*number = old
+	}
 
 	faces[5].Pixels[9] = float32(math.NaN())
 	refuses(t, second(Engine{}.Train(t.Context(), faces, pairs, 40)), "5.sfi: the pixel at x=1, y=1 is NaN")

@@ -31,8 +31,8 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 			return Distances{}, fmt.Errorf("the model is for images of %d pixels, and %s has %d: "+
 				"train on images of this size", len(s.Mean), faces[0].Name, pixels)
 		}
-		if !s.finite() {
-			return Distances{}, errors.New("the model holds a NaN or an infinity: train again")
+		if !doubles.Finite(s.Values) { // the first score will show such a number in the mean or the basis
+			return Distances{}, errModelNotFinite
 		}
 		p.scorers[i] = newScorer(s)
 	}
@@ -42,9 +42,13 @@ func (e Engine) Project(ctx context.Context, m Model, faces Faces) (Distances, e
 	}
 	p.progress = newStage(ctx, "projecting", pairsAmong(p.images))
 	defer p.memory.end()
-	err = p.plan(e.Thesis).compute(p.mul)
-	return p.out, err
+	if err := p.plan(e.Thesis).compute(p.mul); err != nil {
+		return Distances{}, err
+	}
+	return p.out, nil
 }
+
+var errModelNotFinite = errors.New("the model holds a NaN or an infinity, or overflows: train again")
 
 // Projection is the work of Project, with subspaces of the given numbers of
 // vectors. The thesis makes one product per subspace for each pair j <= i.
@@ -155,6 +159,9 @@ func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call 
 			var l likelihoods
 			for k, s := range p.scorers {
 				l[k] = s.score()
+			}
+			if !doubles.Finite(l[:]) {
+				return errModelNotFinite
 			}
 			return use(l)
 		},

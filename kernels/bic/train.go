@@ -26,16 +26,6 @@ type Subspace struct {
 	Cutoff float64     // the percentage of the vectors that training kept
 }
 
-// finite reports whether the subspace is free of NaN and infinity.
-func (s Subspace) finite() bool {
-	for j := range s.Basis.Cols {
-		if !doubles.Finite(s.Basis.Col(j)) {
-			return false
-		}
-	}
-	return doubles.Finite(s.Mean) && doubles.Finite(s.Values)
-}
-
 // Kept is the number of vectors in a subspace trained on some differences.
 func Kept(differences int, cutoff float64) int { return int(float64(differences-1) * cutoff / 100) }
 

@@ -38,36 +38,38 @@ func meanAbove(x []float64, base float64) float64 {
 }
 
 // degreesOfFreedom divides Pearson's sums.
-func degreesOfFreedom(x gemm.Matrix) float64 { return float64(max(x.Rows-1, 0)) }
+func degreesOfFreedom(samples int) float64 { return float64(max(samples-1, 0)) }
 
 // Pearson returns cov(x), on up to threads threads (one per core when threads <= 0).
 func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	elements := x.Rows * x.Cols
 	memory := spareMemory.Get(elements)
-	job := centring{from: x, to: gemm.Matrix{Rows: x.Rows, Cols: x.Cols, Stride: x.Rows, Data: (*memory)[:elements]}}
+	centred := (*memory)[:elements]
 	const grain = 1 << 15 // elements that repay a thread
 	centringThreads := parallel.Threads(threads, elements, grain)
 	if centringThreads == 1 {
-		job.columns(0, x.Cols)
+		for j := range x.Cols {
+			centreColumn(centred, &x, j)
+		}
 	} else {
-		parallel.For(centringThreads, x.Cols, job, func(job centring, _, j int) { job.columns(j, j+1) })
+		parallel.For(centringThreads, x.Cols, x, func(x gemm.Matrix, _, j int) { centreColumn(centred, &x, j) })
 	}
+	x.Data = centred
+	x.Stride = x.Rows
 	c := gemm.New(x.Cols, x.Cols)
-	gemm.MulTrans(c, job.to, job.to, threads)
+	gemm.MulTrans(c, x, x, threads)
 	spareMemory.Put(memory)
-	doubles.Divide(c.Data, degreesOfFreedom(x))
+	doubles.Divide(c.Data, degreesOfFreedom(x.Rows))
 	return c
 }
 
 // spareMemory holds the centred data.
 var spareMemory scratch.Pool[float64]
 
-// A centring copies columns, less their means.
-type centring struct{ from, to gemm.Matrix }
-
-func (c *centring) columns(first, end int) {
-	for j := first; j < end; j++ {
-		doubles.Centre(c.to.Col(j), c.from.Col(j))
+// centreColumn stores column j of x, less its mean, in a matrix that has no gaps.
+func centreColumn(centred []float64, x *gemm.Matrix, j int) {
+	if x.Rows > 0 {
+		doubles.Centre(centred[j*x.Rows:][:x.Rows], x.Data[j*x.Stride:])
 	}
 }
 
@@ -82,7 +84,7 @@ func PearsonPlain(x gemm.Matrix) gemm.Matrix {
 		for k, v := range x.Col(i) {
 			sum += (v - means[i]) * (other[k] - means[j])
 		}
-		return sum / degreesOfFreedom(x)
+		return sum / degreesOfFreedom(x.Rows)
 	})
 }
 

@@ -153,7 +153,7 @@ func (p *product) transposedWhole() {
 	stride := roundUp(m, lineElems)
 	buf := spareMemory.Get(stride * k)
 	a := Matrix{Rows: m, Cols: k, Stride: stride, Data: *buf}
-	transposeInto(p.level, a, *p.a)
+	transposeInto(p.level, &a, p.a)
 	plain := product{c: p.c, a: &a, b: p.b, level: p.level, upperOnly: p.upperOnly}
 	plain.unpacked(m, k)
 	spareMemory.Put(buf)

@@ -48,7 +48,7 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 }
 
 // transposeInto sets dst to srcᵀ.
-func transposeInto(level simd.Level, dst, src Matrix) {
+func transposeInto(level simd.Level, dst, src *Matrix) {
 	var rows, cols int // what the assembly covers
 	if level != simd.Portable {
 		rows, cols = src.Rows&^3, src.Cols&^3

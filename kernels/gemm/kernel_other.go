@@ -11,7 +11,7 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	packPortable(dst, a, trans, tiles[level].rows, 0, 0)
 }
 
-func transposeInto(_ simd.Level, dst, src Matrix) { transposePortable(dst, src, 0, 0) }
+func transposeInto(_ simd.Level, dst, src *Matrix) { transposePortable(dst, src, 0, 0) }
 
 func low(simd.Level, *Matrix, *Matrix, *Matrix) { panic("gemm: no vector code") }
 

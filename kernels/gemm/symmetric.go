@@ -30,29 +30,34 @@ func (p *product) symmetric(threads int) {
 		panel.general(threads)
 		diagonal := p.c.Slice(top, bottom, top, bottom)
 		mirror(&diagonal)
-		transposeInto(p.level, p.c.Slice(bottom, n, top, bottom), p.c.Slice(top, bottom, bottom, n))
+		below := p.c.Slice(bottom, n, top, bottom)
+		beside := p.c.Slice(top, bottom, bottom, n)
+		transposeInto(p.level, &below, &beside)
 	}
 }
 
 // mirror copies the upper triangle of a square to the lower.
 func mirror(c *Matrix) {
 	for j := range c.Cols {
-		for i, v := range c.Col(j)[:j] {
+		for i, v := range c.Data[j*c.Stride:][:j] {
 			c.Data[j+i*c.Stride] = v
 		}
 	}
 }
 
 // transposePortable sets dst to srcᵀ, but for the first doneRows×doneCols of src.
-func transposePortable(dst, src Matrix, doneRows, doneCols int) {
-	for j := range src.Cols {
-		from := 0
+func transposePortable(dst, src *Matrix, doneRows, doneCols int) {
+	firstColumn := 0
+	if doneRows == src.Rows {
+		firstColumn = doneCols
+	}
+	for j := firstColumn; j < src.Cols; j++ {
+		firstRow := 0
 		if j < doneCols {
-			from = doneRows
+			firstRow = doneRows
 		}
-		column := src.Col(j)
-		for i := from; i < len(column); i++ {
-			dst.Data[j+i*dst.Stride] = column[i]
+		for i := firstRow; i < src.Rows; i++ {
+			dst.Data[j+i*dst.Stride] = src.Data[i+j*src.Stride]
 		}
 	}
 }

@@ -20,12 +20,12 @@ func short(level simd.Level, out, signals, filters *Matrix, lo, hi int) {
 		return
 	}
 	samples, taps := signals.Cols, filters.Cols
-	y := out.Data[lo*out.Cols:]
-	x := signals.Data[lo*samples:]
-	h := filters.Data[lo*taps:]
+	y := &out.Data[lo*out.Cols]
+	x := &signals.Data[lo*samples]
+	h := &filters.Data[lo*taps]
 	if level == simd.AVX512 {
-		shortAVX512(&y[0], &x[0], &h[0], hi-lo, samples, taps)
+		shortAVX512(y, x, h, hi-lo, samples, taps)
 	} else {
-		shortAVX2(&y[0], &x[0], &h[0], hi-lo, samples, taps)
+		shortAVX2(y, x, h, hi-lo, samples, taps)
 	}
 }

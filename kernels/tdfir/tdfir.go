@@ -27,7 +27,10 @@ import (
 //
 // Convolve panics unless out has the shape that [NewOutput] gives. It may share
 // memory with the inputs, at the cost of a copy.
+//
+//go:noinline
 func Convolve(out, signals, filters Matrix, threads int) {
+	// Inlining would copy each matrix twice, which shows in the smallest calls.
 	convolve(simd.Best, &out, &signals, &filters, threads)
 }
 
@@ -59,27 +62,39 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	if filters.Cols > signals.Cols {
 		signals, filters = filters, signals // the same sums, with shorter edges
 	}
-	work := len(signals.Data) * max(filters.Cols, minTaps)
+	rowWork := signals.Cols * max(filters.Cols, minTaps)
+	work := out.Rows * rowWork
 	threads = parallel.Threads(threads, work, grain)
-	parts := 1
+	if threads == 1 && rowWork <= shortWork {
+		short(level, out, signals, filters, 0, out.Rows)
+	} else {
+		b := bank{out: *out, signals: *signals, filters: *filters, level: level}
+		b.run(threads, rowWork)
+	}
+	if !finite(filters.Data) {
+		redoNotFinite(out, signals, filters)
+	}
+}
+
+// run shares the bank among threads.
+func (b *bank) run(threads, rowWork int) {
+	b.parts = 1
 	if threads > 1 {
 		// Spare parts let the threads even out when one is slow.
 		const mostPerThread = 16
-		parts = threads * min(work/threads/grain, mostPerThread)
+		workPerThread := b.out.Rows * rowWork / threads
+		b.parts = threads * min(workPerThread/grain, mostPerThread)
 	}
-	switch {
-	case signals.Cols*max(filters.Cols, minTaps) > shortWork:
-		parallel.For(threads, parts, bank{*out, *signals, *filters, level, parts}, bank.longRows)
-	case parts > 1:
-		parallel.For(threads, parts, bank{*out, *signals, *filters, level, parts}, bank.shortRows)
-	default:
-		short(level, out, signals, filters, 0, out.Rows)
+	if rowWork <= shortWork {
+		parallel.For(threads, b.parts, *b, bank.shortRows)
+	} else {
+		parallel.For(threads, b.parts, *b, bank.longRows)
 	}
-	// The fast code pads the signals with zeros, which a tap that is not finite
-	// turns to NaN. Such rows are done again.
-	if finite(filters.Data) {
-		return
-	}
+}
+
+// redoNotFinite computes again the rows that have a tap that is not finite. The fast
+// code pads the signals with zeros, which such a tap turns to NaN.
+func redoNotFinite(out, signals, filters *Matrix) {
 	for r := range out.Rows {
 		if !finite(filters.Row(r)) {
 			plainRows(out, signals, filters, r, r+1)
@@ -87,6 +102,7 @@ func convolve(level simd.Level, out, signals, filters *Matrix, threads int) {
 	}
 }
 
+// finite reports whether no value has a part that is NaN or infinite.
 func finite(values []complex64) bool {
 	const exponent = 0x7f80_0000 // all ones in NaN and infinity
 	for _, v := range values {

@@ -284,77 +284,81 @@ block_end:
 // Requires: AVX, AVX2, FMA3
 TEXT ·shortAVX2(SB), NOSPLIT, $0-48
 	MOVQ         y+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         h+16(FP), DX
-	MOVQ         samples+32(FP), BX
+	MOVQ         samples+32(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         h+16(FP), BX
 	MOVQ         taps+40(FP), SI
-	MOVQ         $-2147483648, DI
-	VMOVD        DI, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $+2, DI
+	MOVQ         CX, DI
+	ADDQ         DI, DI
 	VMOVD        DI, X1
 	VPBROADCASTD X1, Y1
-	MOVQ         $+8, DI
+	MOVQ         $+2, DI
 	VMOVD        DI, X2
 	VPBROADCASTD X2, Y2
-	MOVQ         BX, DI
-	ADDQ         DI, DI
+	MOVQ         $-2147483648, DI
 	VMOVD        DI, X3
 	VPBROADCASTD X3, Y3
-	VPADDD       Y0, Y3, Y3
-	VPADDD       laneNumbers<>+0(SB), Y0, Y0
+	MOVQ         $+8, DI
+	VMOVD        DI, X4
+	VPBROADCASTD X4, Y4
+	VPADDD       Y3, Y1, Y1
+	VPADDD       laneNumbers<>+0(SB), Y3, Y3
 	MOVQ         rows+24(FP), DI
 	CMPQ         DI, $0x00000001
 	JL           row_end
 
 row:
-	MOVQ       CX, R8
-	LEAQ       -1(BX), R9
-	VMOVAPS    Y0, Y4
+	VMOVAPS    Y3, Y5
+	MOVQ       DX, R8
+	LEAQ       -1(CX), R9
 	ADDQ       SI, R9
-	VPCMPGTD   Y0, Y3, Y5
-	VMASKMOVPS (CX), Y5, Y5
+	VPCMPGTD   Y3, Y1, Y0
+	VMASKMOVPS (DX), Y0, Y0
 
 vector:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	VMOVAPS Y4, Y8
+	VMOVAPS Y5, Y8
 	MOVQ    R8, R10
-	MOVQ    DX, R11
+	MOVQ    BX, R11
 	MOVQ    SI, R12
-	CMPQ    R12, $0x00000001
-	JL      tap_end
-
-tap:
-	VPCMPGTD Y8, Y3, Y10
-	CMPQ     R10, CX
-	JCC      within
-	VPERMPS  Y5, Y8, Y9
-	VANDPS   Y10, Y9, Y9
-	JMP      loaded
 
 within:
-	VMASKMOVPS (R10), Y10, Y9
-
-loaded:
+	VPCMPGTD     Y8, Y1, Y9
+	VMASKMOVPS   (R10), Y9, Y9
 	VBROADCASTSS (R11), Y10
 	VFMADD231PS  Y9, Y10, Y6
 	VBROADCASTSS 4(R11), Y10
 	VFMADD231PS  Y9, Y10, Y7
-	VPSUBD       Y1, Y8, Y8
+	VPSUBD       Y2, Y8, Y8
 	ADDQ         $0x08, R11
 	SUBQ         $0x08, R10
-	SUBQ         $0x00000001, R12
-	CMPQ         R12, $0x00000001
-	JGE          tap
+	DECQ         R12
+	JZ           summed
+	CMPQ         R10, DX
+	JCC          within
 
-tap_end:
+before:
+	VPCMPGTD     Y8, Y1, Y10
+	VPERMPS      Y0, Y8, Y9
+	VANDPS       Y10, Y9, Y9
+	VBROADCASTSS (R11), Y10
+	VFMADD231PS  Y9, Y10, Y6
+	VBROADCASTSS 4(R11), Y10
+	VFMADD231PS  Y9, Y10, Y7
+	VPSUBD       Y2, Y8, Y8
+	ADDQ         $0x08, R11
+	SUBQ         $0x08, R10
+	DECQ         R12
+	JNZ          before
+
+summed:
 	VPERMILPS $0xb1, Y7, Y7
 	VADDSUBPS Y7, Y6, Y6
 	CMPQ      R9, $0x04
 	JLE       last
 	VMOVUPS   Y6, (AX)
-	VPADDD    Y2, Y4, Y4
+	VPADDD    Y4, Y5, Y5
 	ADDQ      $0x20, AX
 	ADDQ      $0x20, R8
 	SUBQ      $0x04, R9
@@ -382,8 +386,8 @@ last_no16:
 last_no8:
 last_done:
 	LEAQ (AX)(R9*8), AX
-	LEAQ (CX)(BX*8), CX
-	LEAQ (DX)(SI*8), DX
+	LEAQ (DX)(CX*8), DX
+	LEAQ (BX)(SI*8), BX
 	SUBQ $0x00000001, DI
 	CMPQ DI, $0x00000001
 	JGE  row
@@ -1193,74 +1197,78 @@ block_end:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·shortAVX512(SB), NOSPLIT, $0-48
 	MOVQ         y+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         h+16(FP), DX
-	MOVQ         samples+32(FP), BX
+	MOVQ         samples+32(FP), CX
+	MOVQ         x+8(FP), DX
+	MOVQ         h+16(FP), BX
 	MOVQ         taps+40(FP), SI
-	MOVQ         $-2147483648, DI
-	VPBROADCASTD DI, Z0
-	MOVQ         $+2, DI
-	VPBROADCASTD DI, Z1
-	MOVQ         $+16, DI
-	VPBROADCASTD DI, Z2
-	MOVQ         BX, DI
+	MOVQ         CX, DI
 	ADDQ         DI, DI
+	VPBROADCASTD DI, Z1
+	MOVQ         $+2, DI
+	VPBROADCASTD DI, Z2
+	MOVQ         $-2147483648, DI
 	VPBROADCASTD DI, Z3
-	VPADDD       Z0, Z3, Z3
-	VPADDD       laneNumbers<>+0(SB), Z0, Z0
+	MOVQ         $+16, DI
+	VPBROADCASTD DI, Z4
+	VPADDD       Z3, Z1, Z1
+	VPADDD       laneNumbers<>+0(SB), Z3, Z3
+	MOVQ         $0x3f800000, DI
+	VPBROADCASTD DI, Z5
 	MOVQ         rows+24(FP), DI
 	CMPQ         DI, $0x00000001
 	JL           row_end
 
 row:
-	MOVQ      CX, R8
-	LEAQ      -1(BX), R9
-	VMOVAPS   Z0, Z4
+	VMOVAPS   Z3, Z6
+	MOVQ      DX, R8
+	LEAQ      -1(CX), R9
 	ADDQ      SI, R9
-	VPCMPGTD  Z0, Z3, K1
-	VMOVUPS.Z (CX), K1, Z5
+	VPCMPGTD  Z3, Z1, K1
+	VMOVUPS.Z (DX), K1, Z0
 
 vector:
-	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	VMOVAPS Z4, Z8
+	VXORPS  Z8, Z8, Z8
+	VMOVAPS Z6, Z9
 	MOVQ    R8, R10
-	MOVQ    DX, R11
+	MOVQ    BX, R11
 	MOVQ    SI, R12
-	CMPQ    R12, $0x00000001
-	JL      tap_end
-
-tap:
-	VPCMPGTD  Z8, Z3, K1
-	CMPQ      R10, CX
-	JCC       within
-	VPERMPS.Z Z5, Z8, K1, Z9
-	JMP       loaded
 
 within:
-	VMOVUPS.Z (R10), K1, Z9
-
-loaded:
-	VBROADCASTSS (R11), Z10
-	VFMADD231PS  Z9, Z10, Z6
-	VBROADCASTSS 4(R11), Z10
-	VFMADD231PS  Z9, Z10, Z7
-	VPSUBD       Z1, Z8, Z8
+	VPCMPGTD     Z9, Z1, K1
+	VMOVUPS.Z    (R10), K1, Z10
+	VBROADCASTSS (R11), Z11
+	VFMADD231PS  Z10, Z11, Z7
+	VBROADCASTSS 4(R11), Z11
+	VFMADD231PS  Z10, Z11, Z8
+	VPSUBD       Z2, Z9, Z9
 	ADDQ         $0x08, R11
 	SUBQ         $0x08, R10
-	SUBQ         $0x00000001, R12
-	CMPQ         R12, $0x00000001
-	JGE          tap
+	DECQ         R12
+	JZ           summed
+	CMPQ         R10, DX
+	JCC          within
 
-tap_end:
-	MOVQ           $0x3f800000, R10
-	VPBROADCASTD   R10, Z8
-	VPERMILPS      $0xb1, Z7, Z7
-	VFMADDSUB213PS Z7, Z8, Z6
+before:
+	VPCMPGTD     Z9, Z1, K1
+	VPERMPS.Z    Z0, Z9, K1, Z10
+	VBROADCASTSS (R11), Z11
+	VFMADD231PS  Z10, Z11, Z7
+	VBROADCASTSS 4(R11), Z11
+	VFMADD231PS  Z10, Z11, Z8
+	VPSUBD       Z2, Z9, Z9
+	ADDQ         $0x08, R11
+	SUBQ         $0x08, R10
+	DECQ         R12
+	JNZ          before
+
+summed:
+	VPERMILPS      $0xb1, Z8, Z8
+	VFMADDSUB213PS Z8, Z5, Z7
 	CMPQ           R9, $0x08
 	JLE            last
-	VMOVUPS        Z6, (AX)
-	VPADDD         Z2, Z4, Z4
+	VMOVUPS        Z7, (AX)
+	VPADDD         Z4, Z6, Z6
 	ADDQ           $0x40, AX
 	ADDQ           $0x40, R8
 	SUBQ           $0x08, R9
@@ -1268,12 +1276,12 @@ tap_end:
 
 last:
 	IMUL3Q       $0x02, R9, R8
-	VPBROADCASTD R8, Z4
-	VPCMPGTD     laneNumbers<>+0(SB), Z4, K1
-	VMOVUPS      Z6, K1, (AX)
+	VPBROADCASTD R8, Z0
+	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
+	VMOVUPS      Z7, K1, (AX)
 	LEAQ         (AX)(R9*8), AX
-	LEAQ         (CX)(BX*8), CX
-	LEAQ         (DX)(SI*8), DX
+	LEAQ         (DX)(CX*8), DX
+	LEAQ         (BX)(SI*8), BX
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
 	JGE          row

@@ -27,14 +27,15 @@ func main() {
 // A block is a run of outputs held in registers.
 type block struct {
 	w      avogen.Width
-	re, im []reg.VecVirtual
-	x, h   reg.GPVirtual // the first sample under the current tap, and that tap
+	re, im []reg.VecVirtual // the sums of the samples times the taps' real parts, and their imaginary parts
+	x, h   reg.GPVirtual    // the first sample under the current tap, and that tap
 }
 
+// blocks emits the routine for long rows.
 func blocks(w avogen.Width) {
 	w.Func("blocks", "func(y, window, h *complex64, outputs, taps, n, origin, samples int)",
 		"is blocksPortable for this width.")
-	vecs := 5 // as in blockSizes
+	vecs := 5 // of outputs in a block, as in package tdfir's blockSizes
 	if w == avogen.AVX512 {
 		vecs = 12
 	}
@@ -56,7 +57,8 @@ func blocks(w avogen.Width) {
 		build.LEAQ(operand.Mem{Base: b.x, Index: sample, Scale: elem}, b.x)
 		build.LEAQ(operand.Mem{Base: b.h, Index: first, Scale: elem}, b.h)
 		for range vecs {
-			b.re, b.im = append(b.re, w.Zero()), append(b.im, w.Zero())
+			b.re = append(b.re, w.Zero())
+			b.im = append(b.im, w.Zero())
 		}
 		b.addTaps(left)
 		b.store(y)
@@ -77,6 +79,7 @@ func (b *block) addTaps(left reg.GPVirtual) {
 		}
 		b.advance(lanes)
 	})
+	// Of the rest, those beyond a vector's length have a partner.
 	pairs := avogen.Plus(left, -lanes)
 	avogen.AtLeastZero(pairs)
 	build.SUBQ(pairs, left)
@@ -95,6 +98,7 @@ func (b *block) step(taps int) {
 		build.VBROADCASTSS(avogen.At(b.h, t*size), re[t])
 		build.VBROADCASTSS(avogen.At(b.h, t*size+elem/2), im[t])
 	}
+	// Vector v of the samples goes to vector v+t of the outputs, under tap t.
 	for v := 1 - taps; v < len(b.re); v++ {
 		build.VMOVUPS(avogen.At(b.x, v*size), x)
 		for t := range taps {
@@ -108,30 +112,34 @@ func (b *block) step(taps int) {
 	b.advance(1)
 }
 
+// advance moves on so many taps, and so back as many samples.
 func (b *block) advance(taps int) {
 	build.ADDQ(operand.U8(taps*elem), b.h)
 	build.SUBQ(operand.U8(taps*elem), b.x)
 }
 
 func (b *block) store(y reg.GPVirtual) {
-	combine(b.w, b.re, b.im)
+	combine := combiner(b.w)
+	for i := range b.re {
+		combine(b.re[i], b.im[i])
+	}
 	for i, v := range b.re {
 		build.VMOVUPS(v, avogen.At(y, i*int(b.w)))
 	}
 }
 
-// combine sets each re to re + i·im.
-func combine(w avogen.Width, re, im []reg.VecVirtual) {
+// combiner loads a constant, and returns what emits re = re + i·im. That destroys im.
+func combiner(w avogen.Width) func(re, im reg.VecVirtual) {
 	var ones reg.VecVirtual // AVX-512 has no VADDSUBPS
 	if w == avogen.AVX512 {
 		ones = w.Splat(avogen.Get(operand.U32(math.Float32bits(1))))
 	}
-	for i := range re {
-		build.VPERMILPS(operand.U8(avogen.SwapPairs), im[i], im[i])
-		if ones == nil {
-			build.VADDSUBPS(im[i], re[i], re[i])
+	return func(re, im reg.VecVirtual) {
+		build.VPERMILPS(operand.U8(avogen.SwapPairs), im, im)
+		if w == avogen.AVX512 {
+			build.VFMADDSUB213PS(im, ones, re)
 		} else {
-			build.VFMADDSUB213PS(im[i], ones, re[i])
+			build.VADDSUBPS(im, re, re)
 		}
 	}
 }

@@ -10,77 +10,105 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// short emits the routine for rows that are nearly all edge. It computes a
-// vector of outputs at a time, and masks off the samples that do not exist.
+// A shortRow is the state of the routine for rows that are nearly all edge.
+//
+// A position counts float32s from the row's first sample, plus MinInt32 so that
+// one signed comparison with limit rules out both ends.
+type shortRow struct {
+	w      avogen.Width
+	x, h   reg.GPVirtual  // the row's samples and taps
+	taps   reg.GPVirtual  // their number
+	head   reg.VecVirtual // the first vector of the samples
+	limit  reg.VecVirtual // the position after the last sample
+	perTap reg.VecVirtual // the float32s in a sample
+}
+
+// short emits that routine. It computes a vector of outputs at a time, and masks
+// off the samples that do not exist.
 func short(w avogen.Width) {
 	w.Func("short", "func(y, x, h *complex64, rows, samples, taps int)", "is plainRows for this width.")
 	lanes := w.Lanes(elem)
 	y := avogen.Arg("y")
-	x := avogen.Arg("x")
-	h := avogen.Arg("h")
-	samples, taps := avogen.Arg("samples"), avogen.Arg("taps")
-
-	// A position counts float32s from the row's first sample, plus MinInt32 so
-	// that one signed comparison with limit rules out both ends.
+	samples := avogen.Arg("samples")
 	constant := func(v int32) reg.VecVirtual { return w.Splat(avogen.Get(operand.I32(v))) }
+	r := shortRow{
+		w:      w,
+		x:      avogen.Arg("x"),
+		h:      avogen.Arg("h"),
+		taps:   avogen.Arg("taps"),
+		head:   w.Vec(),
+		limit:  w.Splat(twice(samples)),
+		perTap: constant(2),
+	}
 	start := constant(math.MinInt32)
-	perTap := constant(2)
 	perVector := constant(int32(2 * lanes))
-	limit := w.Splat(twice(samples))
-	build.VPADDD(start, limit, limit)
+	build.VPADDD(start, r.limit, r.limit)
 	build.VPADDD(avogen.LaneNumbers(), start, start)
+	combine := combiner(w)
 
 	avogen.CountDown("row", avogen.Arg("rows"), 1, func() {
 		position := w.Vec()
-		first := avogen.Get(x)
-		left := avogen.Plus(samples, -1)
 		build.VMOVAPS(start, position)
-		build.ADDQ(taps, left)
-		head := w.Vec()
-		w.Less(start, limit).Load(avogen.At(x, 0), head)
+		first := avogen.Get(r.x)
+		outputsLeft := avogen.Plus(samples, -1)
+		build.ADDQ(r.taps, outputsLeft)
+		w.Less(start, r.limit).Load(avogen.At(r.x, 0), r.head)
 
 		build.Label("vector")
-		re := w.Zero()
-		im := w.Zero()
-		at := w.Vec()
-		build.VMOVAPS(position, at)
-		b := block{w: w, x: avogen.Get(first), h: avogen.Get(h)}
-		avogen.CountDown("tap", avogen.Get(taps), 1, func() {
-			v, part := w.Vec(), w.Vec()
-			// A masked load that reaches back into a page never touched takes
-			// about 100 ns, and allocations often begin a page.
-			exist := w.Less(at, limit)
-			build.CMPQ(b.x, x)
-			build.JCC(operand.LabelRef("within"))
-			exist.Permute(head, at, v)
-			build.JMP(operand.LabelRef("loaded"))
-			build.Label("within")
-			exist.Load(avogen.At(b.x, 0), v)
-			build.Label("loaded")
-			for i, sum := range []reg.VecVirtual{re, im} {
-				build.VBROADCASTSS(avogen.At(b.h, i*elem/2), part)
-				build.VFMADD231PS(v, part, sum)
-			}
-			build.VPSUBD(perTap, at, at)
-			b.advance(1)
-		})
-		combine(w, []reg.VecVirtual{re}, []reg.VecVirtual{im})
-		build.CMPQ(left, operand.U8(lanes))
+		outputs, im := r.sums(first, position)
+		combine(outputs, im)
+		build.CMPQ(outputsLeft, operand.U8(lanes))
 		build.JLE(operand.LabelRef("last"))
-		build.VMOVUPS(re, avogen.At(y, 0))
+		build.VMOVUPS(outputs, avogen.At(y, 0))
 		build.VPADDD(perVector, position, position)
 		build.ADDQ(operand.U8(w), y)
 		build.ADDQ(operand.U8(w), first)
-		build.SUBQ(operand.U8(lanes), left)
+		build.SUBQ(operand.U8(lanes), outputsLeft)
 		build.JMP(operand.LabelRef("vector"))
 
 		build.Label("last")
-		w.StoreFirst("last", re, avogen.At(y, 0), left, elem)
-		build.LEAQ(operand.Mem{Base: y, Index: left, Scale: elem}, y)
-		build.LEAQ(operand.Mem{Base: x, Index: samples, Scale: elem}, x)
-		build.LEAQ(operand.Mem{Base: h, Index: taps, Scale: elem}, h)
+		w.StoreFirst("last", outputs, avogen.At(y, 0), outputsLeft, elem)
+		build.LEAQ(avogen.At(y, 0).Idx(outputsLeft, elem), y)
+		build.LEAQ(avogen.At(r.x, 0).Idx(samples, elem), r.x)
+		build.LEAQ(avogen.At(r.h, 0).Idx(r.taps, elem), r.h)
 	})
 	avogen.Return()
+}
+
+// sums emits the loop over the taps for one vector of outputs. It takes the address
+// and the positions of the samples under the first tap, and returns the sums of a block.
+func (r shortRow) sums(first reg.GPVirtual, position reg.VecVirtual) (re, im reg.VecVirtual) {
+	re, im = r.w.Zero(), r.w.Zero()
+	at := r.w.Vec()
+	build.VMOVAPS(position, at)
+	b := block{w: r.w, x: avogen.Get(first), h: avogen.Get(r.h)}
+	tapsLeft := avogen.Get(r.taps)
+	samples, part := r.w.Vec(), r.w.Vec()
+	addTap := func() {
+		for i, sum := range []reg.VecVirtual{re, im} {
+			build.VBROADCASTSS(avogen.At(b.h, i*elem/2), part)
+			build.VFMADD231PS(samples, part, sum)
+		}
+		build.VPSUBD(r.perTap, at, at)
+		b.advance(1)
+		build.DECQ(tapsLeft)
+	}
+
+	build.Label("within")
+	r.w.Less(at, r.limit).Load(avogen.At(b.x, 0), samples)
+	addTap()
+	build.JZ(operand.LabelRef("summed"))
+	build.CMPQ(b.x, r.x)
+	build.JCC(operand.LabelRef("within"))
+
+	// The other taps reach back before the row. A masked load from a page never touched
+	// takes about 100 ns, and allocations often begin a page, so they shift head instead.
+	build.Label("before")
+	r.w.Less(at, r.limit).Permute(r.head, at, samples)
+	addTap()
+	build.JNZ(operand.LabelRef("before"))
+	build.Label("summed")
+	return re, im
 }
 
 func twice(r reg.GPVirtual) reg.GPVirtual {
