@@ -25,6 +25,7 @@ func Main(pkg string, routines func(Width)) {
 	routines(AVX512)
 
 	base := "z" + pkg + "_amd64"
+	// avo takes its options only as flags.
 	err := errors.Join(flag.Set("pkg", pkg), flag.Set("out", base+".s"), flag.Set("stubs", base+".go"))
 	if err != nil {
 		log.Fatal(err)
@@ -52,8 +53,10 @@ var (
 // that has them.
 func checkAVX2(asm string) error {
 	for _, m := range avx2Routine.FindAllStringSubmatch(asm, -1) {
-		if use := avx512Only.FindString(m[0]); use != "" {
-			return fmt.Errorf("%s uses %s, which AVX2 lacks: keep to its instructions and 16 live vectors", m[1], use)
+		text, name := m[0], m[1]
+		use := avx512Only.FindString(text)
+		if use != "" {
+			return fmt.Errorf("%s uses %s, which AVX2 lacks: keep to its instructions and 16 live vectors", name, use)
 		}
 	}
 	return nil

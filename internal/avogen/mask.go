@@ -16,9 +16,9 @@ type Mask struct {
 // Less returns the mask of the lanes in which a < b, as signed 32-bit integers.
 func (w Width) Less(a operand.Op, b reg.VecVirtual) Mask { return w.less(a, b, w.Vec()) }
 
-// less may keep the mask in spare.
+// less is Less with the vector register, spare, that holds the mask under AVX2.
 func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
-	m := Mask{w, spare}
+	m := Mask{w: w, Reg: spare}
 	if w == AVX512 {
 		m.Reg = build.K()
 	}
@@ -30,7 +30,7 @@ func (w Width) less(a operand.Op, b, spare reg.VecVirtual) Mask {
 func (w Width) Within(v, last reg.VecVirtual) Mask {
 	clamped := w.Vec()
 	build.VPMINUD(last, v, clamped)
-	m := Mask{w, clamped}
+	m := Mask{w: w, Reg: clamped}
 	if w == AVX512 {
 		m.Reg = build.K()
 	}

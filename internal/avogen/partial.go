@@ -1,6 +1,8 @@
 package avogen
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -22,25 +24,27 @@ func (w Width) StoreFirst(name string, v reg.VecVirtual, to operand.Mem, n reg.G
 	build.VMOVUPS(v.AsY(), to)
 	build.JMP(operand.LabelRef(name + "_done"))
 	build.Label(name + "_part")
-	at, x := build.GP64(), v.AsX()
+	at := build.GP64()
+	x := v.AsX()
 	build.LEAQ(to, at)
 	// piece stores so many bytes if n has that bit, and shifts the rest of v down.
-	piece := func(bytes int, label string, store, shift func()) {
+	piece := func(bytes int, store, shift func()) {
+		skip := fmt.Sprint(name, "_no", bytes)
 		build.TESTB(operand.U8(bytes/size), n.As8())
-		build.JZ(operand.LabelRef(name + label))
+		build.JZ(operand.LabelRef(skip))
 		store()
 		if bytes > size {
 			shift()
 			build.ADDQ(operand.U8(bytes), at)
 		}
-		build.Label(name + label)
+		build.Label(skip)
 	}
-	piece(16, "_no16", func() { build.VMOVUPS(x, At(at, 0)) },
+	piece(16, func() { build.VMOVUPS(x, At(at, 0)) },
 		func() { build.VEXTRACTF128(operand.U8(1), v.AsY(), x) })
-	piece(8, "_no8", func() { build.VMOVSD(x, At(at, 0)) },
+	piece(8, func() { build.VMOVSD(x, At(at, 0)) },
 		func() { build.VUNPCKHPD(x, x, x) })
-	if size == 4 {
-		piece(4, "_no4", func() { build.VMOVSS(x, At(at, 0)) }, nil)
+	if size == laneSize {
+		piece(4, func() { build.VMOVSS(x, At(at, 0)) }, nil)
 	}
 	build.Label(name + "_done")
 }

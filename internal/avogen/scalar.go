@@ -9,6 +9,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// WordSize is the bytes in a general register.
+const WordSize = 8
+
 // Arg loads a 64-bit integer or pointer parameter into a new register.
 func Arg(name string) reg.GPVirtual {
 	r := build.GP64()
@@ -23,20 +26,20 @@ func At(base reg.Register, offset int) operand.Mem { return operand.Mem{Base: ba
 // parameter points to. A slice's address is that of its data pointer, and
 // "outer.inner" names a field of a field.
 func Fields(param string) func(path string) operand.Mem {
-	s := build.Dereference(build.Param(param))
+	whole := build.Dereference(build.Param(param))
 	return func(path string) operand.Mem {
-		c := s
+		field := whole
 		for name := range strings.SplitSeq(path, ".") {
-			c = c.Field(name)
+			field = field.Field(name)
 		}
-		b, err := c.Resolve()
+		resolved, err := field.Resolve()
+		if err != nil { // as for a slice, which is several words
+			resolved, err = field.Base().Resolve()
+		}
 		if err != nil {
-			b, err = c.Base().Resolve()
-			if err != nil {
-				log.Fatalf("field %s: %v", path, err)
-			}
+			log.Fatalf("field %s: %v", path, err)
 		}
-		return b.Addr
+		return resolved.Addr
 	}
 }
 

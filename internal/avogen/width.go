@@ -1,6 +1,8 @@
 package avogen
 
 import (
+	"sync"
+
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -10,6 +12,7 @@ import (
 // A Width is the size of a vector register in bytes.
 type Width int
 
+// The widths that routines are generated for.
 const (
 	AVX2   Width = 32
 	AVX512 Width = 64
@@ -77,19 +80,16 @@ func (w Width) Zero() reg.VecVirtual {
 // laneSize is the bytes in a lane of a Mask or of LaneNumbers.
 const laneSize = 4
 
-var laneNumbers *operand.Mem
-
 // LaneNumbers addresses a constant vector of the 32-bit integers 0, 1, 2 and so on.
-func LaneNumbers() operand.Mem {
-	if laneNumbers == nil {
-		m := build.GLOBL("laneNumbers", attr.RODATA|attr.NOPTR)
-		for i := range AVX512.Lanes(laneSize) {
-			build.DATA(laneSize*i, operand.U32(i))
-		}
-		laneNumbers = &m
+func LaneNumbers() operand.Mem { return laneNumbers() }
+
+var laneNumbers = sync.OnceValue(func() operand.Mem {
+	table := build.GLOBL("laneNumbers", attr.RODATA|attr.NOPTR)
+	for i := range AVX512.Lanes(laneSize) {
+		build.DATA(laneSize*i, operand.U32(i))
 	}
-	return *laneNumbers
-}
+	return table
+})
 
 // Splat returns a new vector with the low 32 bits of r in every lane.
 func (w Width) Splat(r reg.GPVirtual) reg.VecVirtual {
@@ -105,7 +105,8 @@ func (w Width) Splat(r reg.GPVirtual) reg.VecVirtual {
 
 // Splat32 returns a new vector register with bits in every 32-bit lane.
 func (w Width) Splat32(bits uint32) reg.VecVirtual {
-	r, v := build.GP32(), w.Vec()
+	r := build.GP32()
+	v := w.Vec()
 	build.MOVL(operand.U32(bits), r)
 	build.VMOVD(r, v.AsX())
 	build.VPBROADCASTD(v.AsX(), v)

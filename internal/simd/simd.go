@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	_ "github.com/cellbench/cellbench/internal/platform" // every kernel imports simd
+	_ "github.com/cellbench/cellbench/internal/platform" // for every kernel, as each imports simd
 )
 
 // A Level is a set of vector instructions. Each includes those before it.

@@ -18,8 +18,8 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
-// Mean is R's mean: a second pass corrects the first, so that of a constant
-// column is that constant exactly.
+// Mean is R's mean. A second pass corrects the first, so a constant column gives
+// exactly that constant.
 func Mean(x []float64) float64 {
 	mean := meanAbove(x, 0)
 	if math.IsInf(mean, 0) {
@@ -47,14 +47,14 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	centred := (*memory)[:elements]
 	const grain = 1 << 15 // elements that repay a thread
 	centringThreads := parallel.Threads(threads, elements, grain)
-	if centringThreads == 1 {
+	if centringThreads == 1 { // parallel.For would copy x for each column
 		for j := range x.Cols {
 			centreColumn(centred, &x, j)
 		}
 	} else {
 		parallel.For(centringThreads, x.Cols, x, func(x gemm.Matrix, _, j int) { centreColumn(centred, &x, j) })
 	}
-	x.Data = centred
+	x.Data = centred // from here on, x is the centred copy
 	x.Stride = x.Rows
 	c := gemm.New(x.Cols, x.Cols)
 	gemm.MulTrans(c, x, x, threads)

@@ -4,9 +4,9 @@ package gemm
 // No dimension is zero. The assembly's declarations repeat this type.
 type strip = struct {
 	a, b, c       []float64
-	lda, ldb, ldc int // elements from one column to the next
-	tileStep      int // elements of a from one tile's rows to the next's
-	m, n, k       int
+	lda, ldb, ldc int    // elements from one column to the next
+	tileStep      int    // elements of a from one tile's rows to the next's
+	m, n, k       int    // the rows and columns of c, and the terms of each sum
 	add           bool   // add to C instead of replacing it
 	nextA, nextB  cursor // what the assembly prefetches meanwhile
 }
@@ -14,8 +14,9 @@ type strip = struct {
 // outerPortable computes a strip of AB no wider than a tile. Row i of A is at
 // a[i/rows*tileStep+i%rows], with rows the height of a tile, so A may be packed.
 func outerPortable(s *strip) {
-	const height = 3
-	for i, a := 0, s.a; ; i, a = i+height, a[s.tileStep:] {
+	const height = 3 // of the portable tile
+	for i := 0; i < s.m; i += height {
+		a := s.a[i/height*s.tileStep:]
 		rows := min(height, s.m-i)
 		var sums [2][height]float64
 		b0 := s.b[:s.k]
@@ -33,13 +34,10 @@ func outerPortable(s *strip) {
 		for j := range s.n {
 			put(s.c[i+j*s.ldc:], sums[j][:rows], s.add)
 		}
-		if i+height >= s.m {
-			return
-		}
 	}
 }
 
-// outerTile is three rows high since a fourth spills registers on amd64.
+// outerTile returns a whole tile's sums, by column. It is three rows high since a fourth spills registers on amd64.
 func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
 	var s00, s01, s02, s10, s11, s12 float64
 	b1 = b1[:len(b0)]
@@ -47,9 +45,12 @@ func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
 	for p, x := range b0 {
 		v := a[at : at+3]
 		y := b1[p]
-		s00, s10 = s00+v[0]*x, s10+v[0]*y
-		s01, s11 = s01+v[1]*x, s11+v[1]*y
-		s02, s12 = s02+v[2]*x, s12+v[2]*y
+		s00 += v[0] * x
+		s10 += v[0] * y
+		s01 += v[1] * x
+		s11 += v[1] * y
+		s02 += v[2] * x
+		s12 += v[2] * y
 		at += lda
 	}
 	return [2][3]float64{{s00, s01, s02}, {s10, s11, s12}}
@@ -57,7 +58,9 @@ func outerTile(a []float64, lda int, b0, b1 []float64) [2][3]float64 {
 
 // innerPortable computes a strip of AᵀB no wider than innerCols.
 func innerPortable(s *strip) {
-	for i := 0; i < s.m; i += 4 {
+	const height = 4 // sums made side by side
+	for i := 0; i < s.m; i += height {
+		// Past the last column of A, the tile repeats that one.
 		column := func(r int) []float64 { return s.a[min(i+r, s.m-1)*s.lda:][:s.k] }
 		a0 := column(0)
 		a1 := column(1)
@@ -72,11 +75,12 @@ func innerPortable(s *strip) {
 				s3 += a3[p] * x
 			}
 			sums := []float64{s0, s1, s2, s3}
-			put(s.c[i+j*s.ldc:], sums[:min(4, s.m-i)], s.add)
+			put(s.c[i+j*s.ldc:], sums[:min(height, s.m-i)], s.add)
 		}
 	}
 }
 
+// put stores sums in c, or adds them to it.
 func put(c, sums []float64, add bool) {
 	for i, v := range sums {
 		if add {
@@ -89,7 +93,7 @@ func put(c, sums []float64, add bool) {
 // packPortable copies a, or its transpose, into dst as tiles of the given height,
 // each column-major. It skips the first doneRows×doneCols of the result.
 func packPortable(dst []float64, a Matrix, trans bool, height, doneRows, doneCols int) {
-	m, k := a.Rows, a.Cols
+	m, k := a.Rows, a.Cols      // of the result
 	down, across := 1, a.Stride // the steps between elements
 	if trans {
 		m, k = k, m
@@ -100,13 +104,14 @@ func packPortable(dst []float64, a Matrix, trans bool, height, doneRows, doneCol
 		first = doneRows
 	}
 	for i := first; i < m; i++ {
-		to := dst[i/height*height*k+i%height:]
+		tile := dst[i/height*height*k:]
+		to := tile[i%height:]
 		from := a.Data[i*down:]
-		p := 0
+		firstColumn := 0
 		if i < doneRows {
-			p = doneCols
+			firstColumn = doneCols
 		}
-		for ; p < k; p++ {
+		for p := firstColumn; p < k; p++ {
 			to[p*height] = from[p*across]
 		}
 	}

@@ -2,6 +2,7 @@ package gemm
 
 import "github.com/cellbench/cellbench/internal/simd"
 
+// outer is outerPortable at the given level.
 func outer(level simd.Level, s *strip) {
 	switch level {
 	case simd.AVX512:
@@ -13,6 +14,7 @@ func outer(level simd.Level, s *strip) {
 	}
 }
 
+// inner is innerPortable at the given level.
 func inner(level simd.Level, s *strip) {
 	switch level {
 	case simd.AVX512:
@@ -31,10 +33,11 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	switch {
 	case level == simd.Portable:
 	case trans:
-		rows, cols = a.Cols&^3, a.Rows&^3
-		for i0 := 0; i0 < rows; i0 += height {
-			for i := i0; i < min(i0+height, rows); i += 4 {
-				transposeAVX2(&dst[i0*a.Rows+i-i0], &a.Data[i*a.Stride], height, a.Stride, a.Rows)
+		rows, cols = wholeVectors(a.Cols), wholeVectors(a.Rows)
+		for top := 0; top < rows; top += height {
+			tile := dst[top*a.Rows:]
+			for i := top; i < min(top+height, rows); i += narrowLanes {
+				transposeAVX2(&tile[i-top], &a.Data[i*a.Stride], height, a.Stride, a.Rows)
 			}
 		}
 	case level == simd.AVX512:
@@ -47,12 +50,15 @@ func pack(level simd.Level, dst []float64, a Matrix, trans bool) {
 	packPortable(dst, a, trans, height, rows, cols)
 }
 
+// wholeVectors rounds n down to the squares that transposeAVX2 works in.
+func wholeVectors(n int) int { return n &^ (narrowLanes - 1) }
+
 // transposeInto sets dst to srcᵀ.
 func transposeInto(level simd.Level, dst, src *Matrix) {
 	var rows, cols int // what the assembly covers
 	if level != simd.Portable {
-		rows, cols = src.Rows&^3, src.Cols&^3
-		for j := 0; j < cols; j += 4 {
+		rows, cols = wholeVectors(src.Rows), wholeVectors(src.Cols)
+		for j := 0; j < cols; j += narrowLanes {
 			transposeAVX2(&dst.Data[j], &src.Data[j*src.Stride], dst.Stride, src.Stride, src.Rows)
 		}
 	}

@@ -75,10 +75,12 @@ func (m *Matrix) clone() Matrix {
 
 // isWhole reports whether Data holds every element. The assembly relies on it.
 func (m *Matrix) isWhole() bool {
-	overflow, lastColumn := bits.Mul(uint(m.Cols-1), uint(m.Stride))
-	spare := len(m.Data) - m.Rows // the furthest that a column can start
-	return (m.Rows|m.Cols) >= 0 && m.Stride >= m.Rows &&
-		((spare >= 0 && overflow == 0 && uint(spare) >= lastColumn) || m.Rows == 0 || m.Cols == 0)
+	if m.Rows <= 0 || m.Cols <= 0 {
+		return min(m.Rows, m.Cols) == 0 && m.Stride >= m.Rows
+	}
+	overflow, lastStart := bits.Mul(uint(m.Cols-1), uint(m.Stride))
+	latestStart := len(m.Data) - m.Rows // of any column
+	return m.Stride >= m.Rows && latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)
 }
 
 // checkShapes panics unless C = AB, or C = AᵀB when trans is set, is defined.
@@ -87,7 +89,8 @@ func checkShapes(c, a, b *Matrix, trans bool) {
 	if trans {
 		m, k = k, m
 	}
-	if !a.isWhole() || !b.isWhole() || !c.isWhole() || b.Rows != k || c.Rows != m || c.Cols != b.Cols {
+	match := b.Rows == k && c.Rows == m && c.Cols == b.Cols
+	if !match || !a.isWhole() || !b.isWhole() || !c.isWhole() {
 		panic(shapeProblem(c, a, b, m, k))
 	}
 }

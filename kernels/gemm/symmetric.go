@@ -4,13 +4,13 @@ import "unsafe"
 
 // isSymmetric reports whether the product is AᵀA.
 func (p *product) isSymmetric() bool {
-	return p.trans && unsafe.SliceData(p.a.Data) == unsafe.SliceData(p.b.Data) &&
-		p.a.Cols == p.b.Cols && p.a.Stride == p.b.Stride
+	sameStart := unsafe.SliceData(p.a.Data) == unsafe.SliceData(p.b.Data)
+	return p.trans && sameStart && p.a.Cols == p.b.Cols && p.a.Stride == p.b.Stride
 }
 
 // symmetric computes each panel of rows from the diagonal on, and mirrors it while it is in the cache.
 func (p *product) symmetric(threads int) {
-	// Each panel reads the rest of A once more, but should be packed as one block.
+	// Taller panels read the rest of A fewer times, but a panel should pack as one block.
 	const mostRows = 120
 	const unit = 24 // every level's tile divides it
 	n, k := p.c.Rows, p.a.Rows

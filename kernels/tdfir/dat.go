@@ -12,25 +12,27 @@ import (
 // A .dat file is 32-bit words in its writer's byte order: the magic number, the
 // options, the number of dimensions, each dimension, and the elements by rows.
 const (
-	datMagic   = 0xDEADBEEF
-	datVersion = 2 // in the upper half of the options
-	datComplex = 1 << 1
-	datOptions = (datVersion << 16) | datComplex | 1 // the Challenge's own writer sets bit 0 too
-	datWord    = 4                                   // bytes
-	datElem    = 2 * datWord                         // bytes in an element
+	datMagic        = 0xDEADBEEF
+	datVersion      = 2
+	datVersionShift = 16 // the version is the upper half of the options
+	datComplex      = 1 << 1
+	datOptions      = (datVersion << datVersionShift) | datComplex | 1 // the Challenge's own writer sets bit 0 too
+	datWord         = 4                                                // bytes
+	datElem         = 2 * datWord                                      // bytes in an element
 )
 
 // ReadDat reads a complex array in the HPEC Challenge's .dat format, in either
 // byte order. A one-dimensional array becomes one row. Memory grows with what r
 // holds, whatever the header promises.
 func ReadDat(r io.Reader) (Matrix, error) {
-	order, rows, cols, err := readDatHeader(r)
+	h, err := readDatHeader(r)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return Matrix{}, errors.New("the .dat file ends inside its header: copy it again")
 	}
 	if err != nil {
 		return Matrix{}, err
 	}
+	rows, cols := h.rows, h.cols
 	elems := uint64(rows) * uint64(cols)
 	promised := int64(min(elems, math.MaxInt64/datElem)) * datElem
 	body, err := io.ReadAll(io.LimitReader(r, promised+1)) // a byte more shows whether the file goes on
@@ -44,21 +46,28 @@ func ReadDat(r io.Reader) (Matrix, error) {
 	}
 	if uint64(len(body)) > elems*datElem {
 		return Matrix{}, fmt.Errorf(
-			"the .dat file goes on after its %dx%d values: save one single-precision array a file", rows, cols)
+			"the .dat file goes on after its %dx%d values: save one single-precision array per file", rows, cols)
 	}
 	m := New(int(rows), int(cols))
 	for i := range m.Data {
-		re := order.Uint32(body[i*datElem:])
-		im := order.Uint32(body[i*datElem+datWord:])
+		re := h.order.Uint32(body[i*datElem:])
+		im := h.order.Uint32(body[i*datElem+datWord:])
 		m.Data[i] = complex(math.Float32frombits(re), math.Float32frombits(im))
 	}
 	return m, nil
 }
 
-func readDatHeader(r io.Reader) (order binary.ByteOrder, rows, cols uint32, err error) {
+// A datHeader is what a .dat file says of its elements.
+type datHeader struct {
+	order      binary.ByteOrder
+	rows, cols uint32
+}
+
+func readDatHeader(r io.Reader) (datHeader, error) {
+	var order binary.ByteOrder
 	var magic uint32
 	if err := binary.Read(r, binary.LittleEndian, &magic); err != nil {
-		return nil, 0, 0, err
+		return datHeader{}, err
 	}
 	switch magic {
 	case datMagic:
@@ -66,30 +75,34 @@ func readDatHeader(r io.Reader) (order binary.ByteOrder, rows, cols uint32, err 
 	case bits.ReverseBytes32(datMagic):
 		order = binary.BigEndian
 	default:
-		return nil, 0, 0, errors.New("not an HPEC Challenge .dat file: those are binary, and begin with 0xDEADBEEF")
+		return datHeader{}, errors.New("not an HPEC Challenge .dat file: those are binary, and begin with 0xDEADBEEF")
 	}
 	var h struct{ Options, Dims uint32 }
 	if err := binary.Read(r, order, &h); err != nil {
-		return nil, 0, 0, err
+		return datHeader{}, err
 	}
-	version := h.Options >> 16
+	version := h.Options >> datVersionShift
 	switch {
 	case version != datVersion:
-		return nil, 0, 0, fmt.Errorf("the .dat file is version %d: save it as version %d", version, datVersion)
+		return datHeader{}, fmt.Errorf("the .dat file is version %d: save it as version %d", version, datVersion)
 	case h.Options&datComplex == 0:
-		return nil, 0, 0, errors.New("the .dat file holds real values: save it as complex")
+		return datHeader{}, errors.New("the .dat file holds real values: save it as complex")
 	case h.Dims != 1 && h.Dims != 2:
-		return nil, 0, 0, fmt.Errorf(
+		return datHeader{}, fmt.Errorf(
 			"the .dat file has %d dimensions: save a vector, or a matrix with a row for each filter", h.Dims)
 	}
 	size := []uint32{1, 1} // rows and columns; a vector gives only the columns
-	if err := binary.Read(r, order, size[2-h.Dims:]); err != nil {
-		return nil, 0, 0, err
+	given := size
+	if h.Dims == 1 {
+		given = size[1:]
+	}
+	if err := binary.Read(r, order, given); err != nil {
+		return datHeader{}, err
 	}
 	if size[0] == 0 || size[1] == 0 {
-		return nil, 0, 0, fmt.Errorf("the .dat file is %dx%d: save at least one value", size[0], size[1])
+		return datHeader{}, fmt.Errorf("the .dat file is %dx%d: save at least one value", size[0], size[1])
 	}
-	return order, size[0], size[1], nil
+	return datHeader{order: order, rows: size[0], cols: size[1]}, nil
 }
 
 // WriteDat writes m in the HPEC Challenge's .dat format. The Challenge's own

@@ -2,6 +2,7 @@ package tdfir
 
 import "github.com/cellbench/cellbench/internal/simd"
 
+// blocks is blocksPortable at the given level.
 func blocks(level simd.Level, y, window, h []complex64, n, origin, samples int) {
 	switch level {
 	case simd.AVX512:

@@ -35,9 +35,10 @@ func (m *Matrix) apartFrom(out *Matrix) *Matrix {
 	return &Matrix{Rows: m.Rows, Cols: m.Cols, Data: slices.Clone(m.Data)}
 }
 
+// valid reports whether Data has exactly Rows×Cols elements.
 func (m *Matrix) valid() bool {
 	overflow, n := bits.Mul(uint(m.Rows), uint(m.Cols))
-	return (m.Rows|m.Cols) >= 0 && overflow == 0 && n == uint(len(m.Data))
+	return m.Rows >= 0 && m.Cols >= 0 && overflow == 0 && n == uint(len(m.Data))
 }
 
 func (m *Matrix) check() error {

@@ -12,6 +12,7 @@ func ConvolvePlain(out, signals, filters Matrix) {
 	plainRows(&out, signals.apartFrom(&out), filters.apartFrom(&out), 0, out.Rows)
 }
 
+// plainRows computes rows [lo, hi) by the definition.
 func plainRows(out, signals, filters *Matrix, lo, hi int) {
 	for r := lo; r < hi; r++ {
 		y, x := out.Row(r), signals.Row(r)
@@ -35,7 +36,11 @@ func Flops(filters, samples, taps int) float64 {
 }
 
 // Tolerance is the HPEC Challenge's bound on the relative error of a result.
-func Tolerance(taps int) float64 { return 10 * float64(taps) * 0x1p-23 }
+func Tolerance(taps int) float64 {
+	const epsilon = 0x1p-23 // of a float32
+	const epsilonsPerTap = 10
+	return epsilonsPerTap * float64(taps) * epsilon
+}
 
 // Verify applies the HPEC Challenge's check: the error of each real and each
 // imaginary part, over the modulus of the wanted value (or over 1 when that is
@@ -56,11 +61,11 @@ func Verify(got, want Matrix, taps int) error {
 		if scale == 0 {
 			scale = 1
 		}
-		d := complex128(got.Data[i]) - complex128(w)
-		e := max(math.Abs(real(d)), math.Abs(imag(d))) / scale
-		if !(e <= tolerance) {
+		diff := complex128(got.Data[i]) - complex128(w)
+		relative := max(math.Abs(real(diff)), math.Abs(imag(diff))) / scale
+		if !(relative <= tolerance) {
 			return fmt.Errorf("filter %d, output %d is %v, want %v: relative error %.3g, tolerance %.3g",
-				i/want.Cols, i%want.Cols, got.Data[i], w, e, tolerance)
+				i/want.Cols, i%want.Cols, got.Data[i], w, relative, tolerance)
 		}
 	}
 	return nil

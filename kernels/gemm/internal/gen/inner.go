@@ -13,26 +13,34 @@ import (
 // A tile of inner products pairs innerRows columns of A with up to innerCols of B.
 const innerRows, innerCols = 4, 3
 
+// innerKernel is the state that the tiles of one routine share.
+type innerKernel struct {
+	w     avogen.Width
+	field func(string) operand.Mem
+	a, c  reg.GPVirtual // the current tile's first column of A, and its first row of C
+	rows  reg.GPVirtual // of C, from that one down
+}
+
 // inner emits the strip of inner products.
 func inner(w avogen.Width) {
 	w.Func("inner", "func(s *"+stripType+")", "is innerPortable for this width.")
-	field := avogen.Fields("s")
-	a := avogen.Get(field("a"))
-	c := avogen.Get(field("c"))
-	rows := avogen.Get(field("m"))
+	s := innerKernel{w: w, field: avogen.Fields("s")}
+	s.a = avogen.Get(s.field("a"))
+	s.c = avogen.Get(s.field("c"))
+	s.rows = avogen.Get(s.field("m"))
 	for cols := 1; cols <= innerCols; cols++ {
 		name := fmt.Sprintf("cols%d", cols)
 		if cols < innerCols {
-			build.CMPQ(field("n"), operand.U8(cols))
+			build.CMPQ(s.field("n"), operand.U8(cols))
 			build.JNE(operand.LabelRef(name + "_not"))
 		}
-		shallowTiles(name, field, a, c, rows, cols)
+		s.shallowTiles(name, cols)
 		build.Label(name)
-		sums := innerTile(w, name, field, a, rows, cols)
-		storeInner(name, field, c, rows, sums)
-		build.LEAQ(operand.Mem{Base: a, Index: bytes(field("lda")), Scale: innerRows}, a)
-		build.ADDQ(operand.U8(innerRows*elem), c)
-		build.SUBQ(operand.U8(innerRows), rows)
+		sums := s.tile(name, cols)
+		s.store(name, sums)
+		build.LEAQ(operand.Mem{Base: s.a, Index: bytes(s.field("lda")), Scale: innerRows}, s.a)
+		build.ADDQ(operand.U8(innerRows*elem), s.c)
+		build.SUBQ(operand.U8(innerRows), s.rows)
 		build.JG(operand.LabelRef(name))
 		avogen.Return()
 		if cols < innerCols {
@@ -43,23 +51,25 @@ func inner(w avogen.Width) {
 
 // shallowTiles takes all full tiles but the last when the terms fit one 256-bit
 // vector. A tile's setup would outweigh its sums, so they share it.
-func shallowTiles(name string, field func(string) operand.Mem, a, c, rows reg.GPVirtual, cols int) {
+func (s *innerKernel) shallowTiles(name string, cols int) {
 	const w = avogen.AVX2
-	build.CMPQ(field("k"), operand.U8(w.Lanes(elem)))
+	build.CMPQ(s.field("k"), operand.U8(w.Lanes(elem)))
 	build.JG(operand.LabelRef(name))
-	build.CMPQ(rows, operand.U8(innerRows))
+	build.CMPQ(s.rows, operand.U8(innerRows))
 	build.JLE(operand.LabelRef(name))
-	build.CMPB(field("add"), operand.U8(0))
+	build.CMPB(s.field("add"), operand.U8(0))
 	build.JNE(operand.LabelRef(name))
-	mask := firstElems(w, field("k"))
-	b := newColumns(field("b"), field("ldb"), cols)
+	mask := firstElems(w, s.field("k"))
+	b := newColumns(s.field("b"), s.field("ldb"), cols)
 	bv := w.Vecs(cols)
 	for j := range bv {
 		mask.Load(b.at(j, 0), bv[j])
 	}
-	columnsA := newColumns(a, field("lda"), innerRows)
-	columnsC := newColumns(c, field("ldc"), cols)
-	columnsA.bases[0], columnsC.bases[0] = a, c
+	columnsA := newColumns(s.a, s.field("lda"), innerRows)
+	columnsC := newColumns(s.c, s.field("ldc"), cols)
+	// The columns follow the tile as it moves.
+	columnsA.bases[0] = s.a
+	columnsC.bases[0] = s.c
 
 	build.Label(name + "_shallow")
 	av := w.Vecs(innerRows)
@@ -74,31 +84,30 @@ func shallowTiles(name string, field func(string) operand.Mem, a, c, rows reg.GP
 		reduce(w, terms, sum)
 		build.VMOVUPD(sum, columnsC.at(j, 0))
 	}
-	build.LEAQ(operand.Mem{Base: a, Index: columnsA.stride, Scale: innerRows}, a)
-	build.ADDQ(operand.U8(innerRows*elem), c)
-	build.SUBQ(operand.U8(innerRows), rows)
-	build.CMPQ(rows, operand.U8(innerRows))
+	build.LEAQ(operand.Mem{Base: s.a, Index: columnsA.stride, Scale: innerRows}, s.a)
+	build.ADDQ(operand.U8(innerRows*elem), s.c)
+	build.SUBQ(operand.U8(innerRows), s.rows)
+	build.CMPQ(s.rows, operand.U8(innerRows))
 	build.JG(operand.LabelRef(name + "_shallow"))
 }
 
-// innerTile returns, for each column of B, its four sums in a 256-bit vector.
-func innerTile(
-	w avogen.Width, name string, field func(string) operand.Mem, first, rows reg.GPVirtual, cols int,
-) []reg.VecVirtual {
+// tile returns, for each column of B, its four sums in a 256-bit vector.
+func (s *innerKernel) tile(name string, cols int) []reg.VecVirtual {
+	w := s.w
 	// Past the last column of A, the tile repeats the first.
-	a := avogen.Get(first)
-	lda := bytes(field("lda"))
+	a := avogen.Get(s.a)
+	lda := bytes(s.field("lda"))
 	columnsA := []operand.Mem{avogen.At(a, 0)}
 	for i := 1; i < innerRows; i++ {
 		offset, wanted := build.GP64(), build.GP64()
 		build.IMUL3Q(operand.U8(i), lda, wanted)
 		build.XORL(offset.As32(), offset.As32())
-		build.CMPQ(rows, operand.U8(i))
+		build.CMPQ(s.rows, operand.U8(i))
 		build.CMOVQGT(wanted, offset)
 		columnsA = append(columnsA, avogen.At(a, 0).Idx(offset, 1))
 	}
-	b := newColumns(field("b"), field("ldb"), cols)
-	k := avogen.Get(field("k"))
+	b := newColumns(s.field("b"), s.field("ldb"), cols)
+	k := avogen.Get(s.field("k"))
 	sums := make([]reg.VecVirtual, innerRows*cols)
 	for i := range sums {
 		sums[i] = w.Zero()
@@ -151,18 +160,19 @@ func reduce(w avogen.Width, v []reg.VecVirtual, dst reg.VecVirtual) {
 			build.VADDPD(t.AsY(), v[i].AsY(), v[i].AsY())
 		}
 	}
+	const upperFromSecond = 0b1100 // VBLENDPD's choice for each lane
 	// These two need registers below 16, which avo gives while it has them.
 	build.VPERM2F128(operand.U8(avogen.HighThenLow), v[2].AsY(), v[0].AsY(), t.AsY())
-	build.VBLENDPD(operand.U8(0b1100), v[2].AsY(), v[0].AsY(), dst)
+	build.VBLENDPD(operand.U8(upperFromSecond), v[2].AsY(), v[0].AsY(), dst)
 	build.VADDPD(t.AsY(), dst, dst)
 }
 
-// storeInner writes a tile's sums to C, or adds them to it, as far as there are rows left.
-func storeInner(name string, field func(string) operand.Mem, first, rows reg.GPVirtual, sums []reg.VecVirtual) {
-	c := newColumns(first, field("ldc"), len(sums))
-	build.CMPB(field("add"), operand.U8(0))
+// store writes a tile's sums to C, or adds them to it, as far as there are rows left.
+func (s *innerKernel) store(name string, sums []reg.VecVirtual) {
+	c := newColumns(s.c, s.field("ldc"), len(sums))
+	build.CMPB(s.field("add"), operand.U8(0))
 	build.JE(operand.LabelRef(name + "_store"))
-	mask := firstElems(avogen.AVX2, rows)
+	mask := firstElems(avogen.AVX2, s.rows)
 	for j, sum := range sums {
 		old := build.YMM()
 		mask.Load(c.at(j, 0), old)
@@ -170,6 +180,6 @@ func storeInner(name string, field func(string) operand.Mem, first, rows reg.GPV
 	}
 	build.Label(name + "_store")
 	for j, sum := range sums {
-		avogen.AVX2.StoreFirst(fmt.Sprint(name, "_sum", j), sum, c.at(j, 0), rows, elem)
+		avogen.AVX2.StoreFirst(fmt.Sprint(name, "_sum", j), sum, c.at(j, 0), s.rows, elem)
 	}
 }

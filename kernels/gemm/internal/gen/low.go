@@ -17,13 +17,14 @@ func low(w avogen.Width) {
 	m, n := avogen.Arg("m"), avogen.Arg("n")
 	lda := bytes(avogen.Arg("lda"))
 	mask := firstElems(w, m)
-	b := newColumns(avogen.Arg("b"), avogen.Arg("ldb"), 4)
-	c := newColumns(avogen.Arg("c"), avogen.Arg("ldc"), 4)
-	for _, cols := range []int{4, 1} {
+	b := newColumns(avogen.Arg("b"), avogen.Arg("ldb"), columnsPerBase)
+	c := newColumns(avogen.Arg("c"), avogen.Arg("ldc"), columnsPerBase)
+	for _, cols := range []int{columnsPerBase, 1} {
 		name := fmt.Sprint("cols", cols)
 		avogen.CountDown(name, n, cols, func() {
 			a, k := avogen.Arg("a"), avogen.Arg("k")
-			terms := columns{[]reg.GPVirtual{avogen.Get(b.bases[0])}, b.stride, b.stride3}
+			terms := b // a copy, which walks down the columns
+			terms.bases = []reg.GPVirtual{avogen.Get(b.bases[0])}
 			sums := make([]reg.VecVirtual, cols)
 			for j := range sums {
 				sums[j] = narrow.Zero()
@@ -56,24 +57,28 @@ func low(w avogen.Width) {
 
 // pairs emits Aᵀx for columns of two elements with no gaps, which share their vectors.
 func pairs() {
-	const w, outputs = avogen.AVX2, 4
+	const w = avogen.AVX2
+	const outputs = 4 // in a vector
 	w.Func("pairs", "func(c, a, x *float64, m int)",
 		"sets c[i] = a[2i]·x[0] + a[2i+1]·x[1] for i < m, which is 4 or more.")
-	c, a, m := avogen.Arg("c"), avogen.Arg("a"), avogen.Arg("m")
+	c := avogen.Arg("c")
+	a := avogen.Arg("a")
+	m := avogen.Arg("m")
 	x := w.Vec()
 	build.VBROADCASTF128(avogen.At(avogen.Arg("x"), 0), x)
-	four := func() {
-		first, second, swapped := w.Vec(), w.Vec(), w.Vec()
+	vector := func() {
+		first, second := w.Vec(), w.Vec()
+		oddTerms := w.Vec()
 		build.VMULPD(avogen.At(a, 0), x, first)
 		build.VMULPD(avogen.At(a, int(w)), x, second)
-		build.VUNPCKHPD(second, first, swapped)
+		build.VUNPCKHPD(second, first, oddTerms)
 		build.VUNPCKLPD(second, first, first)
-		build.VADDPD(swapped, first, first)
+		build.VADDPD(oddTerms, first, first)
 		build.VPERMPD(operand.U8(avogen.SwapMiddle), first, first)
 		build.VMOVUPD(first, avogen.At(c, 0))
 	}
 	avogen.CountDown("outputs", m, outputs, func() {
-		four()
+		vector()
 		build.ADDQ(operand.U8(2*w), a)
 		build.ADDQ(operand.U8(w), c)
 	})
@@ -81,6 +86,6 @@ func pairs() {
 	build.LEAQ(avogen.At(c, -outputs*elem).Idx(m, elem), c)
 	build.ADDQ(m, m)
 	build.LEAQ(avogen.At(a, -2*outputs*elem).Idx(m, elem), a)
-	four()
+	vector()
 	avogen.Return()
 }

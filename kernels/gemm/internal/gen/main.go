@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	elem = 8  // bytes in a float64
-	line = 64 // bytes in a cache line
+	elem      = 8  // bytes in a float64
+	elemShift = 3  // log₂ elem
+	line      = 64 // bytes in a cache line
 
 	// stripType must match gemm's strip, which the compiler checks.
 	stripType = `struct {
@@ -39,7 +40,7 @@ func main() {
 // bytes loads a count of elements as a count of bytes.
 func bytes(elems operand.Op) reg.GPVirtual {
 	r := avogen.Get(elems)
-	build.SHLQ(operand.U8(3), r)
+	build.SHLQ(operand.U8(elemShift), r)
 	return r
 }
 
@@ -50,12 +51,16 @@ func firstElems(w avogen.Width, n operand.Op) avogen.Mask {
 	return w.FirstLanes(lanes)
 }
 
+// columnsPerBase is how many columns x86's scaled indexing reaches from one register.
+const columnsPerBase = 4
+
 // columns addresses up to eight columns with few registers.
 type columns struct {
 	bases           []reg.GPVirtual // of columns 0 and 4
 	stride, stride3 reg.GPVirtual   // bytes to the next column, and three times that
 }
 
+// newColumns takes the address of the first of n columns, and their stride in elements.
 func newColumns(first, stride operand.Op, n int) columns {
 	c := columns{bases: []reg.GPVirtual{avogen.Get(first)}}
 	if n > 1 {
@@ -65,24 +70,27 @@ func newColumns(first, stride operand.Op, n int) columns {
 		c.stride3 = build.GP64()
 		build.LEAQ(operand.Mem{Base: c.stride, Index: c.stride, Scale: 2}, c.stride3)
 	}
-	if n > 4 {
+	if n > columnsPerBase {
 		c.bases = append(c.bases, build.GP64())
-		build.LEAQ(operand.Mem{Base: c.bases[0], Index: c.stride, Scale: 4}, c.bases[1])
+		build.LEAQ(operand.Mem{Base: c.bases[0], Index: c.stride, Scale: columnsPerBase}, c.bases[1])
 	}
 	return c
 }
 
+// at addresses so many bytes down column j.
 func (c columns) at(j, offset int) operand.Mem {
-	m := avogen.At(c.bases[j/4], offset)
-	switch j % 4 {
+	m := avogen.At(c.bases[j/columnsPerBase], offset)
+	strides := j % columnsPerBase
+	switch strides {
 	case 1, 2:
-		return m.Idx(c.stride, uint8(j%4))
+		return m.Idx(c.stride, uint8(strides))
 	case 3:
 		return m.Idx(c.stride3, 1)
 	}
 	return m
 }
 
+// advance moves so many bytes down every column.
 func (c columns) advance(offset int) {
 	for _, b := range c.bases {
 		build.ADDQ(operand.U32(offset), b)

@@ -20,11 +20,10 @@ func tileCols(w avogen.Width) int { return w.Registers() / 4 }
 
 // outerKernel is the state that the tiles of one routine share.
 type outerKernel struct {
-	w          avogen.Width
-	field      func(string) operand.Mem
-	a, c, rows operand.Mem // the current tile, and the rows from it down
-	nextA      reg.GPVirtual
-	nextB      reg.GPVirtual
+	w            avogen.Width
+	field        func(string) operand.Mem
+	a, c, rows   operand.Mem   // the current tile, and the rows from it down
+	nextA, nextB reg.GPVirtual // the addresses that the two cursors prefetch next
 }
 
 // outer emits the strip of outer products: full tiles, then a tile of two
@@ -34,14 +33,15 @@ func outer(w avogen.Width) {
 	o := outerKernel{
 		w:     w,
 		field: avogen.Fields("s"),
-		a:     build.AllocLocal(8),
-		c:     build.AllocLocal(8),
-		rows:  build.AllocLocal(8),
+		a:     build.AllocLocal(avogen.WordSize),
+		c:     build.AllocLocal(avogen.WordSize),
+		rows:  build.AllocLocal(avogen.WordSize),
 	}
 	build.MOVQ(avogen.Get(o.field("a")), o.a)
 	build.MOVQ(avogen.Get(o.field("c")), o.c)
 	build.MOVQ(avogen.Get(o.field("m")), o.rows)
-	o.nextA, o.nextB = avogen.Get(o.field("nextA.at")), avogen.Get(o.field("nextB.at"))
+	o.nextA = avogen.Get(o.field("nextA.at"))
+	o.nextB = avogen.Get(o.field("nextB.at"))
 
 	lanes := w.Lanes(elem)
 	for cols := tileCols(w); cols >= 1; cols-- {
@@ -72,105 +72,135 @@ func outer(w avogen.Width) {
 	}
 }
 
+// An outerTile is a tile being emitted.
+type outerTile struct {
+	*outerKernel
+	name       string // begins its labels
+	vecs, cols int
+	full       bool        // it is tileVecs high, and so has no partial vector
+	mask       avogen.Mask // of the last vector of each column, unless the tile is full
+}
+
 // tile emits the sums of a tile that is vecs vectors high, and their stores.
 func (o *outerKernel) tile(name string, vecs, cols int) {
-	w := o.w
-	size := int(w) // of a vector, in bytes
-	full := vecs == tileVecs
-	var mask avogen.Mask
-	if !full {
-		n := avogen.Get(o.rows)
-		build.SUBQ(operand.U8((vecs-1)*w.Lanes(elem)), n)
-		mask = firstElems(w, n)
+	t := outerTile{outerKernel: o, name: name, vecs: vecs, cols: cols, full: vecs == tileVecs}
+	if !t.full {
+		lastRows := avogen.Get(o.rows)
+		build.SUBQ(operand.U8(t.rowsBeforeLastVector()), lastRows)
+		t.mask = firstElems(o.w, lastRows)
 	} else if cols > 1 {
-		c := newColumns(o.c, o.field("ldc"), cols)
-		for j := range cols {
-			for offset := 0; offset < vecs*size; offset += line {
-				build.PREFETCHT0(c.at(j, min(offset+line, vecs*size)-elem))
-			}
-		}
+		t.prefetchC()
 	}
-	load := func(src operand.Mem, i int, dst reg.VecVirtual, masked bool) {
-		if masked && i == vecs-1 {
-			mask.Load(src, dst)
-		} else {
-			build.VMOVUPD(src, dst)
-		}
-	}
+	sums, spare := t.sum()
+	t.store(sums, spare)
+}
 
-	unrolled := full || cols == 1 || cols == tileCols(w) // the other tiles are too rare
+func (t outerTile) rowsBeforeLastVector() int { return (t.vecs - 1) * t.w.Lanes(elem) }
+
+// prefetchC asks for the last element of each cache line's worth of the tile.
+func (t outerTile) prefetchC() {
+	height := t.vecs * int(t.w) // in bytes
+	c := newColumns(t.c, t.field("ldc"), t.cols)
+	for j := range t.cols {
+		for offset := 0; offset < height; offset += line {
+			build.PREFETCHT0(c.at(j, min(offset+line, height)-elem))
+		}
+	}
+}
+
+// isPartial reports whether vector i of a column may have fewer rows than lanes.
+func (t outerTile) isPartial(i int) bool { return !t.full && i == t.vecs-1 }
+
+// load reads vector i of the column that starts at top.
+func (t outerTile) load(top operand.Mem, i int, dst reg.VecVirtual) {
+	if t.isPartial(i) {
+		t.mask.Load(top.Offset(i*int(t.w)), dst)
+	} else {
+		build.VMOVUPD(top.Offset(i*int(t.w)), dst)
+	}
+}
+
+// sum emits the loops over k. It returns the tile's vectors, column by column, and a spare one.
+func (t outerTile) sum() (sums []reg.VecVirtual, spare reg.VecVirtual) {
+	unrolled := t.full || t.cols == 1 || t.cols == tileCols(t.w) // the other tiles are too rare
 	// A one-vector tile has too few sums to hide the FMA's latency, so it keeps
 	// a second set for the odd steps.
 	sets := 1
-	if unrolled && vecs == 1 {
+	if unrolled && t.vecs == 1 {
 		sets = 2
 	}
-	sums := make([]reg.VecVirtual, sets*vecs*cols)
+	perSet := t.vecs * t.cols
+	sums = make([]reg.VecVirtual, sets*perSet)
 	for i := range sums {
-		sums[i] = w.Zero()
+		sums[i] = t.w.Zero()
 	}
-	a := avogen.Get(o.a)
-	lda := bytes(o.field("lda"))
-	k := avogen.Get(o.field("k"))
-	b := newColumns(o.field("b"), o.field("ldb"), cols)
-	av, bv := w.Vecs(vecs), w.Vec()
+	a := avogen.Get(t.a)
+	lda := bytes(t.field("lda"))
+	k := avogen.Get(t.field("k"))
+	b := newColumns(t.field("b"), t.field("ldb"), t.cols)
+	av, bv := t.w.Vecs(t.vecs), t.w.Vec()
 	steps := func(n int) {
 		for p := range n {
 			for i := range av {
-				load(avogen.At(a, i*size), i, av[i], !full)
+				t.load(avogen.At(a, 0), i, av[i])
 			}
 			build.ADDQ(lda, a)
-			for j := range cols {
+			set := sums[p%sets*perSet:]
+			for j := range t.cols {
 				build.VBROADCASTSD(b.at(j, p*elem), bv)
-				column := (p%sets)*cols + j
 				for i := range av {
-					build.VFMADD231PD(av[i], bv, sums[column*vecs+i])
+					build.VFMADD231PD(av[i], bv, set[j*t.vecs+i])
 				}
 			}
 		}
 		b.advance(n * elem)
 	}
 	if unrolled {
-		avogen.CountDown(name+"_fast", k, unroll, func() {
+		avogen.CountDown(t.name+"_fast", k, unroll, func() {
 			steps(unroll)
-			if full && cols > 1 {
-				o.prefetch(name, "nextA", o.nextA)
-				o.prefetch(name, "nextB", o.nextB)
+			if t.full && t.cols > 1 {
+				t.prefetch(t.name, "nextA", t.nextA)
+				t.prefetch(t.name, "nextB", t.nextB)
 			}
 		})
 	}
-	avogen.CountDown(name+"_slow", k, 1, func() { steps(1) })
-	for i, odd := range sums[vecs*cols:] {
+	avogen.CountDown(t.name+"_slow", k, 1, func() { steps(1) })
+	for i, odd := range sums[perSet:] {
 		build.VADDPD(odd, sums[i], sums[i])
 	}
-	sums = sums[:vecs*cols]
+	return sums[:perSet], bv
+}
 
-	c := newColumns(o.c, o.field("ldc"), cols)
-	build.CMPB(o.field("add"), operand.U8(0))
-	build.JE(operand.LabelRef(name + "_store"))
-	for s, sum := range sums {
-		load(c.at(s/vecs, s%vecs*size), s%vecs, bv, !full)
-		build.VADDPD(bv, sum, sum)
+// store writes the sums to C, or adds them to it.
+func (t outerTile) store(sums []reg.VecVirtual, spare reg.VecVirtual) {
+	c := newColumns(t.c, t.field("ldc"), t.cols)
+	build.CMPB(t.field("add"), operand.U8(0))
+	build.JE(operand.LabelRef(t.name + "_store"))
+	for n, sum := range sums {
+		j, i := n/t.vecs, n%t.vecs
+		t.load(c.at(j, 0), i, spare)
+		build.VADDPD(spare, sum, sum)
 	}
-	build.Label(name + "_store")
-	var left reg.GPVirtual
-	if !full && w == avogen.AVX2 {
-		left = avogen.Plus(avogen.Get(o.rows), -(vecs-1)*w.Lanes(elem))
+	build.Label(t.name + "_store")
+	var lastRows reg.GPVirtual
+	if !t.full && t.w == avogen.AVX2 {
+		lastRows = avogen.Plus(avogen.Get(t.rows), -t.rowsBeforeLastVector())
 	}
-	for s, sum := range sums {
-		dst := c.at(s/vecs, s%vecs*size)
+	for n, sum := range sums {
+		j, i := n/t.vecs, n%t.vecs
+		dst := c.at(j, i*int(t.w))
 		switch {
-		case full || s%vecs < vecs-1:
+		case !t.isPartial(i):
 			build.VMOVUPD(sum, dst)
-		case w == avogen.AVX2:
-			w.StoreFirst(fmt.Sprint(name, "_sum", s), sum, dst, left, elem)
+		case t.w == avogen.AVX2:
+			t.w.StoreFirst(fmt.Sprint(t.name, "_sum", n), sum, dst, lastRows, elem)
 		default:
-			mask.Store(sum, dst)
+			t.mask.Store(sum, dst)
 		}
 	}
 }
 
-// prefetch touches the cursor's address and moves it on.
+// prefetch asks for the cursor's address and moves it on, to the next column if need be.
 func (o *outerKernel) prefetch(name, cursor string, at reg.GPVirtual) {
 	end := o.field(cursor + ".end")
 	sameColumn := name + "_" + cursor

@@ -43,6 +43,7 @@ func transpose() {
 	a := newColumns(avogen.Arg("a"), avogen.Arg("lda"), side)
 	avogen.CountDown("square", avogen.Arg("k"), side, func() {
 		for p := 0; p < side; p += 2 {
+			// pairs[i] has rows p and p+1 of column i, and then of column i+2.
 			pairs, row := w.Vecs(2), w.Vec()
 			for i, v := range pairs {
 				build.VMOVUPD(a.at(i, p*elem), v.AsX())

@@ -1,0 +1,145 @@
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// linger is how long a goroutine spins before it gives its core back.
+const linger = 200 * time.Microsecond
+
+// What different threads write is padded to a cache line. Both sizes are in bytes.
+const (
+	cacheLine = 64
+	wordBytes = 8
+)
+
+// A loop is one call of For in progress.
+type loop struct {
+	do     func(worker, i int)
+	shares []share
+	joined atomic.Int64   // workers other than the caller
+	left   atomic.Int64   // items not yet reported done
+	done   sync.WaitGroup // released when left reaches 0
+}
+
+// A share is the run of items that one worker starts on. It fills a cache line.
+type share struct {
+	next atomic.Int64 // the first item that no worker has claimed; may pass end
+	end  int64
+	_    [cacheLine - 2*wordBytes]byte
+}
+
+// A slot is the mailbox of one worker goroutine. It holds nil when there is no such
+// goroutine, idle while that watches for work, and otherwise the loop that it is working on.
+type slot struct {
+	atomic.Pointer[loop]
+	_ [cacheLine - wordBytes]byte
+}
+
+// The slots belong to the process, as its cores do: concurrent calls share them.
+var (
+	slots = make([]slot, runtime.NumCPU())
+	idle  = new(loop)
+)
+
+// spread is For on several threads. The caller is worker 0.
+func spread(threads, n int, do func(worker, i int)) {
+	l := &loop{do: do, shares: make([]share, threads)}
+	for w := range l.shares {
+		lo, hi := Split(n, 1, threads, w)
+		l.shares[w].next.Store(int64(lo))
+		l.shares[w].end = int64(hi)
+	}
+	l.left.Store(int64(n))
+	l.done.Add(1)
+
+	// More spinning goroutines than cores would only keep each other waiting.
+	usable := slots[:min(len(slots), runtime.GOMAXPROCS(0)-1)]
+	wanted := threads - 1
+	for i := 0; i < len(usable) && wanted > 0; i++ {
+		if usable[i].offer(l) {
+			wanted--
+		}
+	}
+
+	items := l.work(0)
+	l.finish(items)
+	spin(func() bool { return l.left.Load() == 0 })
+	if l.left.Load() != 0 {
+		l.done.Wait()
+	}
+}
+
+// offer hands l to the slot's goroutine, or to a new one. It reports false if the goroutine is busy.
+func (s *slot) offer(l *loop) bool {
+	if s.CompareAndSwap(idle, l) {
+		return true
+	}
+	if s.CompareAndSwap(nil, l) {
+		go s.serve()
+		return true
+	}
+	return false
+}
+
+// serve works on the slot's loops, and gives the slot up when no other comes in time.
+func (s *slot) serve() {
+	for {
+		l := s.Load()
+		worker := int(l.joined.Add(1))
+		items := l.work(worker)
+		s.Store(idle) // before the caller can return and offer its next loop
+		l.finish(items)
+		spin(func() bool { return s.Load() != idle })
+		if s.CompareAndSwap(idle, nil) {
+			return
+		}
+	}
+}
+
+// work runs items until none is unclaimed, starting with the worker's own share. It returns how many it ran.
+func (l *loop) work(worker int) (items int64) {
+	for w := range l.shares {
+		s := &l.shares[(worker+w)%len(l.shares)]
+		for s.next.Load() < s.end {
+			i := s.next.Add(1) - 1
+			if i < s.end {
+				l.do(worker, int(i))
+				items++
+			}
+		}
+	}
+	return items
+}
+
+// finish reports items as done, and ends the loop if they are the last.
+func (l *loop) finish(items int64) {
+	if items == 0 {
+		return
+	}
+	left := l.left.Add(-items)
+	if left == 0 {
+		l.done.Done()
+	}
+}
+
+// spin returns when ready does, or after linger.
+func spin(ready func() bool) {
+	const pollsPerClock = 1024 // reading the clock costs far more than a poll
+	var start time.Time
+	for {
+		for range pollsPerClock {
+			if ready() {
+				return
+			}
+		}
+		if start.IsZero() {
+			start = time.Now()
+		} else if time.Since(start) > linger {
+			return
+		}
+	}
+}

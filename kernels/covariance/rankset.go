@@ -1,0 +1,76 @@
+package covariance
+
+import "math/bits"
+
+const (
+	wordBits = 64
+	fanOut   = 8 // children of a node
+)
+
+// A rankSet is a set of positions: a bit for each, under a tree of counts.
+type rankSet struct {
+	words  []uint64
+	levels [][]node // from the words' parents to the root
+}
+
+// A node holds, for each of its children, how many members the children before it have.
+type node [fanOut]int32
+
+// newRankSet returns an empty set, for the positions from 0 to n inclusive.
+func newRankSet(n int) *rankSet {
+	lastWord := n / wordBits
+	s := &rankSet{words: make([]uint64, lastWord+1)}
+	for lastChild := lastWord; lastChild > 0; lastChild /= fanOut {
+		s.levels = append(s.levels, make([]node, lastChild/fanOut+1))
+	}
+	return s
+}
+
+func (s *rankSet) clear() {
+	clear(s.words)
+	for _, level := range s.levels {
+		clear(level)
+	}
+}
+
+// increments is what a new member adds to a node, by the child that it lies under.
+var increments = func() (table [fanOut]node) {
+	for child := range table {
+		for later := child + 1; later < fanOut; later++ {
+			table[child][later] = 1
+		}
+	}
+	return table
+}()
+
+func (s *rankSet) add(position int32) {
+	child := uint32(position) / wordBits
+	bit := uint32(position) % wordBits
+	s.words[child] |= 1 << bit
+	for _, level := range s.levels {
+		counts := &level[child/fanOut]
+		step := &increments[child%fanOut]
+		// The compiler would not unroll a loop. The first count is always zero.
+		counts[1] += step[1]
+		counts[2] += step[2]
+		counts[3] += step[3]
+		counts[4] += step[4]
+		counts[5] += step[5]
+		counts[6] += step[6]
+		counts[7] += step[7]
+		child /= fanOut
+	}
+}
+
+// below counts the members that are less than a position.
+func (s *rankSet) below(position int32) int {
+	child := uint32(position) / wordBits
+	bit := uint32(position) % wordBits
+	lowerBits := (uint64(1) << bit) - 1
+	n := bits.OnesCount64(s.words[child] & lowerBits)
+	for _, level := range s.levels {
+		n += int(level[child/fanOut][child%fanOut])
+		child /= fanOut
+	}
+	return n
+}
