@@ -32,7 +32,8 @@ import (
 // search that runs out of time keeps its best plan so far, but for a large size
 // that would be an unmeasured guess.
 func fftwEffort(n int) C.uint {
-	if n > 1<<15 {
+	const largestPatient = 1 << 15 // points
+	if n > largestPatient {
 		C.fftwf_set_timelimit(C.FFTW_NO_TIMELIMIT)
 		return C.FFTW_MEASURE
 	}
@@ -107,7 +108,8 @@ func fftCase(direction string, n int) duel.Case {
 					theirs[i] *= scale
 				}
 				typical := math.Sqrt(float64(n)) * float64(scale) // an output's size
-				return duel.Agree(duel.Floats(ours), theirs, 2e-6*typical)
+				const tolerance = 2e-6                            // relative to that
+				return duel.Agree(duel.Floats(ours), theirs, tolerance*typical)
 			},
 			Close: func() {
 				C.fftwf_destroy_plan(peer)
@@ -118,7 +120,8 @@ func fftCase(direction string, n int) duel.Case {
 		}
 	}
 	c := duel.Case{Name: fmt.Sprintf("case=%s/n=%d", direction, n), Flops: fft.Flops(n), Setup: setup}
-	if n < 1<<15 { // a second thread only slows FFTW, and we start none
+	const leastThreaded = 1 << 15 // points; below this, a second thread only slows FFTW, and we start none
+	if n < leastThreaded {
 		c.Threads = []int{1}
 	}
 	return c

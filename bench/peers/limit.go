@@ -41,8 +41,8 @@ func registerLimit(kernel string, elemSize int, cases []duel.Case) {
 			p := setup(threads)
 			const wideBytes, narrowBytes = 64, 32 // of a vector
 			multiplyAdds := int(c.Flops) / 2
-			bytes := multiplyAdds * elemSize / threads
-			p.Check = func() error { return nil } // the loop computes nothing
+			bytes := multiplyAdds * elemSize / threads // of results, for one thread
+			p.Check = func() error { return nil }      // the loop computes nothing
 			p.Theirs = func(calls int) {
 				if simd.Best == simd.AVX512 {
 					C.fma_wide(C.long(calls * bytes / wideBytes))

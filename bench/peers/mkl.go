@@ -24,7 +24,8 @@ func mklVersion() string {
 // agreeByChance compares estimates from different paths, as many on each side.
 func agreeByChance(ours rng.Estimate, theirs float64) error {
 	errorOfDifference := math.Sqrt2 * ours.StandardError
-	if !(math.Abs(ours.Mean-theirs) <= 6*errorOfDifference) {
+	const deviations = 6
+	if !(math.Abs(ours.Mean-theirs) <= deviations*errorOfDifference) {
 		return fmt.Errorf("the mean is %g ± %g here and %g in the peer", ours.Mean, ours.StandardError, theirs)
 	}
 	return nil

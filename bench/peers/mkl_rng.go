@@ -98,6 +98,7 @@ func normalsCase(method rng.Method) duel.Case {
 	return duel.Case{Name: fmt.Sprintf("case=%v/n=%d", method, n), Paper: true, Threads: []int{1}, Setup: setup}
 }
 
+// meanSquare estimates the variance, which should be 1.
 func meanSquare(variates []float32) rng.Estimate {
 	var m rng.Moments
 	for _, z := range variates {

@@ -39,7 +39,7 @@ func init() {
 	for i := range cases {
 		cases[i].Paper = true
 	}
-	sizes := [][3]int{
+	sizes := [][3]int{ // m, n and k
 		{4, 4, 4}, {13, 7, 9}, {32, 32, 32}, {101, 67, 131}, {256, 256, 256}, {1024, 1024, 1024},
 		{2000, 3, 2000}, {3, 2000, 2000}, {2000, 2000, 8},
 	}
@@ -59,10 +59,12 @@ func init() {
 		Linger:  120 * time.Millisecond,
 		Cases:   cases,
 	})
-	registerLimit("gemm", 8, cases)
+	const elemBytes = 8
+	registerLimit("gemm", elemBytes, cases)
 }
 
-// gemmCase is the product that gives an m×n matrix from sums of k terms.
+// gemmCase is the product that gives an m×n matrix from sums of k terms. It is "ab" or
+// "atb" for AB or AᵀB, and "ax" or "atx" if B is a vector.
 func gemmCase(product string, m, n, k int) duel.Case {
 	setup := func(threads int) duel.Pair {
 		C.openblas_set_num_threads(C.int(threads))
@@ -70,9 +72,11 @@ func gemmCase(product string, m, n, k int) duel.Case {
 		b := duel.Matrix(k, n, 2)
 		ours := duel.Matrix(m, n, 3)
 		theirs := duel.Matrix(m, n, 4)
-		mul, trans := gemm.Mul, C.int(0)
+		mul := gemm.Mul
+		trans := C.int(0)
 		if product == "atb" || product == "atx" {
-			mul, trans = gemm.MulTrans, 1
+			mul = gemm.MulTrans
+			trans = 1
 			a.Rows = k
 			a.Cols = m
 			a.Stride = k
@@ -87,7 +91,10 @@ func gemmCase(product string, m, n, k int) duel.Case {
 				C.product(C.int(calls), trans, C.int(m), C.int(n), C.int(k),
 					(*C.double)(&a.Data[0]), (*C.double)(&b.Data[0]), (*C.double)(&theirs.Data[0]))
 			},
-			Check: func() error { return duel.Agree(ours.Data, theirs.Data, 1e-14*float64(k)) },
+			Check: func() error {
+				const errorPerTerm = 1e-14
+				return duel.Agree(ours.Data, theirs.Data, errorPerTerm*float64(k))
+			},
 		}
 	}
 	return duel.Case{

@@ -52,7 +52,7 @@ type faceSet struct {
 func newFaceSet(images, differences, threads int) faceSet {
 	C.openblas_set_num_threads(C.int(threads))
 	const shots = 4
-	forPairs := differences*3/10 + 2 // people, enough to draw that many pairs of one person from
+	forPairs := differences*3/10 + 2 // people: at shots-1 directions each, nearly one direction per difference
 	studio := bic.Studio{People: max(images/shots, forPairs), Shots: shots, Seed: 1}
 	s := faceSet{
 		faces:  must(studio.Faces(context.Background())),
@@ -76,7 +76,7 @@ func (s faceSet) train() bic.Model {
 	return must(s.engine.Train(context.Background(), s.faces, s.pairs, bic.DefaultCutoff))
 }
 
-// numbers returns the places among the faces of each pair's two.
+// numbers returns the indices among the faces of each pair's two images.
 func (s faceSet) numbers(pairs []bic.Pair) (numbers []C.int) {
 	for _, pair := range pairs {
 		for _, name := range pair {
@@ -130,7 +130,7 @@ func projectCase(images int) duel.Case {
 		s := newFaceSet(images, 100, threads)
 		model := s.train()
 		kept := model.Intra.Basis.Cols
-		var axes, weights []float64
+		var axes, weights []float64 // as bic_project describes them
 		for _, subspace := range []bic.Subspace{model.Intra, model.Extra} {
 			for j := range kept {
 				axes = append(axes, subspace.Basis.Col(j)...)
@@ -143,7 +143,8 @@ func projectCase(images int) duel.Case {
 			axes = append(axes, subspace.Mean...)
 			weights = append(weights, float64(len(subspace.Values)-kept)/discarded)
 		}
-		ml, posterior := make([]float64, images*images), make([]float64, images*images)
+		ml := make([]float64, images*images)
+		posterior := make([]float64, images*images) // MAP
 		var ours bic.Distances
 		return duel.Pair{
 			Ours: duel.Repeat(func() { ours = must(s.engine.Project(context.Background(), model, s.faces[:images])) }),

@@ -20,6 +20,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/cellbench/cellbench/bench/peers/internal/duel"
@@ -37,7 +38,7 @@ func init() {
 		warpCase("horizon", w, h, warp.Matrix{0.5, 2, -3000, 0, 1, -500, 0, 1e-3, -1.0005}),
 	}
 	cases[0].Paper = true
-	sizes := [][2]int{
+	sizes := [][2]int{ // width and height
 		{4, 4}, {8, 8}, {33, 17}, {128, 128}, {641, 479}, {2048, 2048}, {5, 3000}, {12000, 8400},
 	}
 	for _, s := range sizes {
@@ -61,7 +62,7 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 		ours := plane()
 		theirs := plane()
 		for i, v := range duel.Random[float32](len(src.Pix), 1) {
-			src.Pix[i] = uint16(32767 * (1 + v))
+			src.Pix[i] = uint16(math.MaxInt16 * (1 + v))
 		}
 		return duel.Pair{
 			Ours: duel.Repeat(func() { warp.Apply(ours, src, m, threads) }),
@@ -72,7 +73,8 @@ func warpCase(name string, width, height int, m warp.Matrix) duel.Case {
 			Check: func() error {
 				// OpenCV's float32 positions are a few units in the last place out,
 				// and on noise a pixel's worth of that is the whole range.
-				const white, rounding = 65535, 2
+				const white = math.MaxUint16
+				const rounding = 2                                 // in greys
 				misplaced := 0x1p-20 * float64(max(width, height)) // in pixels
 				slack := rounding + white*misplaced
 				exact := plane()

@@ -69,19 +69,10 @@ import (
 
 func init() {
 	var cases []duel.Case
-	for i, s := range []dwtSize{
-		{3800, 2600, 3, 4, false}, {3800, 2600, 3, 4, true},
-		{100, 3, 1, 1, false}, {240, 3, 1, 1, false}, {160, 8, 1, 1, false}, {260, 3, 1, 1, false},
-		{9, 1, 1, 2, false}, {30, 1, 1, 2, false}, {40, 1, 1, 4, false}, {100, 1, 1, 4, false},
-		{130, 1, 1, 4, false}, {1, 9, 1, 2, false}, {2, 2, 1, 1, false}, {4, 4, 1, 2, false},
-		{8, 8, 1, 2, false}, {33, 17, 1, 4, false}, {64, 64, 1, 4, false},
-		{511, 383, 1, 4, false}, {1024, 1024, 1, 4, false},
-		{8, 20000, 1, 3, false}, {1, 20000, 1, 4, false}, {50000, 9, 1, 3, false},
-		{50000, 1, 1, 4, false}, {8000, 5000, 1, 4, false},
-	} {
+	for _, s := range dwtSizes {
 		for _, inverse := range []bool{false, true} {
 			for _, c := range []duel.Case{dwtCase[int32](s, inverse), dwtCase[float32](s, inverse)} {
-				c.Paper = i < 2 // the first line of sizes
+				c.Paper = s.paper
 				cases = append(cases, c)
 			}
 		}
@@ -92,7 +83,34 @@ func init() {
 // A dwtSize is one problem. OpenJPEG always works in place, and we write to a second plane unless inPlace is set.
 type dwtSize struct {
 	width, height, planes, levels int
-	inPlace                       bool
+	inPlace, paper                bool
+}
+
+var dwtSizes = []dwtSize{
+	{width: 3800, height: 2600, planes: 3, levels: 4, paper: true},
+	{width: 3800, height: 2600, planes: 3, levels: 4, paper: true, inPlace: true},
+	{width: 100, height: 3, planes: 1, levels: 1},
+	{width: 240, height: 3, planes: 1, levels: 1},
+	{width: 160, height: 8, planes: 1, levels: 1},
+	{width: 260, height: 3, planes: 1, levels: 1},
+	{width: 9, height: 1, planes: 1, levels: 2},
+	{width: 30, height: 1, planes: 1, levels: 2},
+	{width: 40, height: 1, planes: 1, levels: 4},
+	{width: 100, height: 1, planes: 1, levels: 4},
+	{width: 130, height: 1, planes: 1, levels: 4},
+	{width: 1, height: 9, planes: 1, levels: 2},
+	{width: 2, height: 2, planes: 1, levels: 1},
+	{width: 4, height: 4, planes: 1, levels: 2},
+	{width: 8, height: 8, planes: 1, levels: 2},
+	{width: 33, height: 17, planes: 1, levels: 4},
+	{width: 64, height: 64, planes: 1, levels: 4},
+	{width: 511, height: 383, planes: 1, levels: 4},
+	{width: 1024, height: 1024, planes: 1, levels: 4},
+	{width: 8, height: 20000, planes: 1, levels: 3},
+	{width: 1, height: 20000, planes: 1, levels: 4},
+	{width: 50000, height: 9, planes: 1, levels: 3},
+	{width: 50000, height: 1, planes: 1, levels: 4},
+	{width: 8000, height: 5000, planes: 1, levels: 4},
 }
 
 func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
@@ -120,7 +138,7 @@ func dwtCase[T dwt.Sample](s dwtSize, inverse bool) duel.Case {
 		ours := duel.Aligned[T](n)
 		theirs := duel.Aligned[T](n)
 		for i, v := range duel.Random[float32](n, 1) {
-			input[i] = T(128 * v)
+			input[i] = T(128 * v) // as 8-bit samples are, after the level shift
 		}
 		if s.inPlace {
 			ours = ourInput
@@ -176,6 +194,7 @@ func halveHighBands[T dwt.Sample](dst, src dwt.Plane[T], levels int) {
 	}
 }
 
+// truth is b as C has it.
 func truth(b bool) C.int {
 	if b {
 		return 1

@@ -63,7 +63,7 @@ func init() {
 		cases[i].Name = fmt.Sprintf("case=set%d", i+1)
 		cases[i].Paper = true
 	}
-	sizes := [][3]int{
+	sizes := [][3]int{ // filters, samples and taps
 		{1, 16, 3}, {3, 101, 7}, {1000, 32, 4}, {8, 8192, 1}, {4, 1000, 1000},
 		{4, 10, 3000}, {1, 1000003, 31}, {64, 40960, 128},
 	}
@@ -76,7 +76,8 @@ func init() {
 		Linger:  30 * time.Millisecond,
 		Cases:   cases,
 	})
-	registerLimit("tdfir", 4, cases)
+	const elemBytes = 4 // of a real or an imaginary part
+	registerLimit("tdfir", elemBytes, cases)
 }
 
 func tdfirCase(filters, samples, taps int) duel.Case {
@@ -86,12 +87,13 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 		return m
 	}
 	setup := func(threads int) duel.Pair {
-		x, h := matrix(samples, 1), matrix(taps, 2)
+		x := matrix(samples, 1)
+		h := matrix(taps, 2)
 		ours, theirs := matrix(samples+taps-1, 3), matrix(samples+taps-1, 4)
 
 		// Laying out the peer's inputs is not timed, and it gets its faster method.
 		padded := matrix(samples+2*(taps-1), 0)
-		reversed := matrix(taps, 2)
+		reversed := matrix(taps, 2) // the same seed as h
 		conjugated := matrix(samples, 0)
 		clear(padded.Data)
 		for f := range filters {
@@ -101,14 +103,15 @@ func tdfirCase(filters, samples, taps int) duel.Case {
 		for i, v := range x.Data {
 			conjugated.Data[i] = complex(real(v), -imag(v))
 		}
-		team := threads
-		if filters == 1 || tdfir.Flops(filters, samples, taps) < 1e5 {
-			team = 1 // starting OpenMP would cost more than it gives
+		theirThreads := threads
+		const leastThreadedFlops = 1e5 // below this, starting OpenMP costs more than it gives
+		if filters == 1 || tdfir.Flops(filters, samples, taps) < leastThreadedFlops {
+			theirThreads = 1
 		}
 		const byDotProducts, byScaledSums = 1, 0
 		method := func(dot C.int, x, h tdfir.Matrix) func(int) {
 			return func(calls int) {
-				C.bank(C.int(calls), C.int(team), dot, C.int(filters), C.int(samples), C.int(taps),
+				C.bank(C.int(calls), C.int(theirThreads), dot, C.int(filters), C.int(samples), C.int(taps),
 					unsafe.Pointer(&x.Data[0]), unsafe.Pointer(&h.Data[0]), unsafe.Pointer(&theirs.Data[0]))
 			}
 		}

@@ -4,25 +4,16 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"image"
-	"image/color"
-	"math"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/image/draw"
-
 	"github.com/cellbench/cellbench/internal/images"
 )
-
-// croppedSize is what every cropped face is scaled to. It is small because such
-// faces are aligned only roughly, and finer detail would not match.
-var croppedSize = image.Pt(48, 56)
 
 // An Album is a set of cropped faces, read from a folder that has a subfolder for
 // each person. A face's name is its path in that folder, such as ann/1.jpg.
@@ -151,9 +142,9 @@ func Abridge(names []string) string {
 }
 
 // dropCopies keeps one of each picture. A copy on the other side of a split
-// would be identified for nothing, and flatter the accuracy.
+// would always be identified, and inflate the accuracy.
 func (a *Album) dropCopies() error {
-	originals := map[[sha256.Size]byte]string{}
+	originals := map[[sha256.Size]byte]string{} // names, by the hash of their pixels
 	isCopy := map[string]bool{}
 	for _, f := range a.Faces {
 		pixels, _ := binary.Append(nil, binary.LittleEndian, f.Pixels) // floats always encode
@@ -175,39 +166,3 @@ func (a *Album) dropCopies() error {
 	}
 	return nil
 }
-
-// NormaliseCropped makes an unnamed face of a grey picture, given row by row, that
-// is already cropped to the head. It stretches the picture to 48 x 56 pixels, and
-// scales it to mean 0 and deviation 1.
-func NormaliseCropped(grey []uint16, size image.Point) (Face, error) {
-	if err := checkSize(grey, size); err != nil {
-		return Face{}, err
-	}
-	low, high := slices.Min(grey), slices.Max(grey)
-	if low == high {
-		return Face{}, errBlank
-	}
-	// The scaler rounds to 16 bits, so let the greys fill them.
-	gain := math.MaxUint16 / float64(high-low)
-	picture := image.NewGray16(image.Rectangle{Max: size})
-	for i, g := range grey {
-		picture.SetGray16(i%size.X, i/size.X, color.Gray16{Y: uint16(float64(g-low) * gain)})
-	}
-	small := image.NewGray16(image.Rectangle{Max: croppedSize})
-	draw.BiLinear.Scale(small, small.Rect, picture, picture.Rect, draw.Src, nil)
-
-	values := make([]float64, croppedSize.X*croppedSize.Y)
-	for i := range values {
-		values[i] = float64(small.Gray16At(i%croppedSize.X, i/croppedSize.X).Y)
-	}
-	if !standardise(values) {
-		return Face{}, errBlank
-	}
-	face := Face{Width: croppedSize.X, Height: croppedSize.Y, Pixels: make([]float32, len(values))}
-	for i, v := range values {
-		face.Pixels[i] = float32(v)
-	}
-	return face, nil
-}
-
-var errBlank = errors.New("the picture is one flat grey: remove it")

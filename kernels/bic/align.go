@@ -21,6 +21,7 @@ func alignment(eyes Eyes) *transform {
 	middle := Point{(eyes[0].X + eyes[1].X) / 2, (eyes[0].Y + eyes[1].Y) / 2}
 	scale := (rightEyeX - leftEyeX) / math.Sqrt(float64(dx*dx)+float64(dy*dy))
 	sin, cos := sincos(-atan(dy / dx))
+	// From the portrait to the face: move the eyes' middle to the origin, scale, turn, and move it to its place.
 	m := transform{{1, 0, -middle.X}, {0, 1, -middle.Y}, {0, 0, 1}}
 	m = m.then(transform{{scale, 0, 0}, {0, scale, 0}, {0, 0, 1}})
 	m = m.then(transform{{cos, -sin, 0}, {sin, cos, 0}, {0, 0, 1}})
@@ -28,6 +29,7 @@ func alignment(eyes Eyes) *transform {
 	return m.inverse()
 }
 
+// then returns the transform that applies m first, and next after it.
 func (m transform) then(next transform) (product transform) {
 	for i := range 3 {
 		for j := range 3 {
@@ -66,6 +68,7 @@ func (m transform) inverse() *transform {
 	return &inv
 }
 
+// apply returns the image of a pixel.
 func (m *transform) apply(x, y int) Point {
 	row := func(r *[3]float64) float64 { return float64(r[0]*float64(x)) + float64(r[1]*float64(y)) + r[2] }
 	return Point{row(&m[0]), row(&m[1])}
@@ -92,7 +95,8 @@ func atan(t float64) float64 {
 
 // taylor returns the sine and cosine of an angle within ±π/2 to 30 digits.
 func taylor(x float64) (sin, cos *big.Float) {
-	const bits, terms = 128, 36
+	const bits = 128 // of precision
+	const terms = 36 // of the two series together
 	sin = new(big.Float).SetPrec(bits)
 	cos = new(big.Float).SetPrec(bits)
 	term := big.NewFloat(1).SetPrec(bits)

@@ -22,9 +22,9 @@ import "github.com/cellbench/cellbench/kernels/gemm"
 
 // Limits, past which the package refuses at once.
 const (
-	MaxImages      = 20000 // in a list; each table of distances takes 8 bytes per pair
-	MaxDifferences = 2000  // to train one subspace on
-	MaxPixels      = 1 << 20
+	MaxImages      = 20000   // in a list; each table of distances takes 8 bytes per pair
+	MaxDifferences = 2000    // to train one subspace on
+	MaxPixels      = 1 << 20 // in a normalised face
 
 	maxFacePixels       = 1 << 29 // of all the faces together, at 4 bytes each
 	maxDifferencePixels = 1 << 27 // of one subspace's differences, at 8 bytes each
@@ -56,8 +56,10 @@ type Host struct {
 	Plain   bool // use the textbook loops, which add each sum in order
 }
 
+// Begin does nothing.
 func (Host) Begin(Workload) {}
 
+// Multiply computes the products in turn. It never fails.
 func (h Host) Multiply(products ...Product) error {
 	for _, p := range products {
 		switch {

@@ -31,7 +31,7 @@ func (d Distances) Save(ctx context.Context, mlDir, mapDir string) error {
 		return err
 	}
 	file := func(dir string, table gemm.Matrix, i int) output {
-		return output{filepath.Join(dir, d.Names[i]), func(w io.Writer) error {
+		return output{path: filepath.Join(dir, d.Names[i]), fill: func(w io.Writer) error {
 			var line []byte
 			for j, v := range table.Col(i) {
 				line = append(line[:0], d.Names[j]...)
@@ -57,13 +57,12 @@ func CheckFolders(names []string, dirs ...string) error {
 	index := indexOf(names)
 	for _, dir := range dirs {
 		err := fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, _ error) error {
-			_, renewed := index[name]
+			_, listed := index[name]
 			path := filepath.Join(dir, name)
 			switch {
-			case !renewed && filepath.Ext(name) != sfiExt:
-			case isSFI(path) && renewed:
+			case listed && isSFI(path):
 				return fmt.Errorf("the distances would overwrite the image %s: name another folder", path)
-			case !renewed:
+			case !listed && filepath.Ext(name) == sfiExt:
 				return fmt.Errorf("%s is left from another list, and would be mixed with the new distances: "+
 					"remove %s, or name another folder", path, dir)
 			}
@@ -76,6 +75,7 @@ func CheckFolders(names []string, dirs ...string) error {
 	return nil
 }
 
+// isSFI reports whether a file can be read, and starts as a normalised image does.
 func isSFI(path string) bool {
 	f, err := os.Open(path)
 	if err != nil {
@@ -91,15 +91,17 @@ func isSFI(path string) bool {
 // a float64, and more are slow to find, so the last four are zeros.
 func appendDistance(b []byte, v float64) []byte {
 	start := len(b)
-	b = strconv.AppendFloat(b, v, 'e', 16, 64)
-	if e := bytes.IndexByte(b[start:], 'e'); e >= 0 {
-		b = slices.Insert(b, start+e, '0', '0', '0', '0')
+	const decimals = 16
+	b = strconv.AppendFloat(b, v, 'e', decimals, 64)
+	exponent := bytes.IndexByte(b[start:], 'e') // NaN and infinity have none
+	if exponent >= 0 {
+		b = slices.Insert(b, start+exponent, '0', '0', '0', '0')
 	}
 	return b
 }
 
-// A Source gives the distances of probes to a gallery: it returns the function
-// that finds a probe's, in the gallery's order. That is safe for concurrent use.
+// A Source looks up distances. Given a gallery, it returns a function that gives a
+// probe's distance to each gallery image, in order. That function is safe for concurrent use.
 type Source func(gallery []string) func(probe string) ([]float64, error)
 
 // Source looks distances up in table, which is d.ML or d.MAP.
@@ -131,8 +133,9 @@ func Folder(dir string) Source {
 			if err := readDistances(path, index, row); err != nil {
 				return nil, err
 			}
-			if n := slices.IndexFunc(row, math.IsNaN); n >= 0 {
-				return nil, fmt.Errorf("%s: %w", path, errNoDistance(probe, gallery[n]))
+			missing := slices.IndexFunc(row, math.IsNaN)
+			if missing >= 0 {
+				return nil, fmt.Errorf("%s: %w", path, errNoDistance(probe, gallery[missing]))
 			}
 			return row, nil
 		}
@@ -165,8 +168,7 @@ func readDistances(path string, index map[string]int, row []float64) error {
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s is missing: name a folder of distances, such as ML or MAP, "+
-			"from a list that holds the probes",
-			path)
+			"from a list that holds the probes", path)
 	}
 	return err
 }
@@ -175,6 +177,7 @@ func errNoDistance(probe, name string) error {
 	return fmt.Errorf("there is no distance from %s to %s: project a list that holds both", probe, name)
 }
 
+// indexOf maps each name to its place in the list.
 func indexOf(names []string) map[string]int {
 	index := make(map[string]int, len(names))
 	for i, name := range names {

@@ -34,7 +34,8 @@ func (l List) Split(known int, seed uint64) Split {
 		return (len(person) + 1) / 2
 	}
 	untrainable := func(person []string) bool { return len(person) > 1 && share(person) == 1 }
-	several, short := 0, 0
+	several := 0 // people with more than one image
+	short := 0   // those of them who are untrainable
 	for _, person := range l {
 		if len(person) > 1 {
 			several++
@@ -46,7 +47,7 @@ func (l List) Split(known int, seed uint64) Split {
 	mostAreShort := 2*short > several
 	rng := rand.New(rand.NewPCG(seed, 1))
 	s := Split{Training: make(List, len(l)), Seed: seed}
-	forTraining := false
+	forTraining := false // alternates over the untrainable people
 	for _, p := range rng.Perm(len(l)) {
 		person := slices.Clone(l[p])
 		rng.Shuffle(len(person), func(i, j int) { person[i], person[j] = person[j], person[i] })
@@ -88,11 +89,11 @@ func (e Engine) Evaluate(ctx context.Context, a *Album, s Split, top int) (Ident
 	return Identify(ctx, d.Source(d.MAP), q)
 }
 
-// drawPairs also chooses the cutoff that keeps CSU's share of the directions that
-// the pairs' differences span.
+// drawPairs picks the pairs to train on. It also chooses the cutoff that keeps CSU's
+// share of the directions that their differences span.
 func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 	images := len(s.Training.Names())
-	intra, extra := 0, 0
+	intra, extra := 0, 0 // the ordered pairs of each kind
 	for _, person := range s.Training {
 		intra += len(person) * (len(person) - 1)
 		extra += len(person) * (images - len(person))
@@ -112,7 +113,7 @@ func (s Split) drawPairs() (pairs Pairs, cutoff float64, err error) {
 // directions is the most that some pairs' differences can span. A pair adds none
 // if a chain of earlier pairs already joins its images.
 func directions(pairs []Pair) (count int) {
-	joinedTo := map[string]string{}
+	joinedTo := map[string]string{} // a union-find forest: each image's parent
 	root := func(name string) string {
 		for joinedTo[name] != "" {
 			name = joinedTo[name]

@@ -20,7 +20,7 @@ import (
 const (
 	sfiExt        = ".sfi"
 	sfiPixelBytes = 4
-	maxSFIHeader  = 1024
+	maxSFIHeader  = 1024 // bytes
 )
 
 // A Face is a normalised image.
@@ -33,7 +33,7 @@ type Face struct {
 // Faces are normalised images of one size.
 type Faces []Face
 
-// pixels returns the number of pixels in each face.
+// pixels checks that the faces are fit to work on, and returns the number of pixels in each.
 func (faces Faces) pixels() (int, error) {
 	if len(faces) == 0 || len(faces) > MaxImages {
 		return 0, fmt.Errorf("cannot work on %d images: give 1 to %d", len(faces), MaxImages)
@@ -107,7 +107,7 @@ func decodeSFI(data []byte) (Face, error) {
 		return f, errors.New("not a CSU .sfi image: make one by preprocessing")
 	case channels != 1:
 		return f, fmt.Errorf("the image has %d channels: preprocess it to one", channels)
-	case f.Width > len(body)/sfiPixelBytes/f.Height:
+	case f.Width > len(body)/sfiPixelBytes/f.Height: // a product could overflow
 		return f, fmt.Errorf("the file is cut short: %d bytes cannot hold %d x %d pixels", len(body), f.Width, f.Height)
 	}
 	f.Pixels = make([]float32, f.Width*f.Height)
@@ -126,7 +126,7 @@ func (f Face) encodeSFI(w io.Writer) error {
 func (faces Faces) Save(ctx context.Context, dir string) error {
 	outputs := make([]output, len(faces))
 	for i, f := range faces {
-		outputs[i] = output{filepath.Join(dir, f.Name), f.encodeSFI}
+		outputs[i] = output{path: filepath.Join(dir, f.Name), fill: f.encodeSFI}
 	}
 	return saveAll(ctx, outputs)
 }

@@ -46,6 +46,7 @@ type Query struct {
 	Top    int // the number of matches to keep for each probe
 }
 
+// feretName captures the person in an image's name.
 var feretName = regexp.MustCompile(`^(\d{5})[a-z]{2}`)
 
 // identities maps images to people, with "" for unknown.
@@ -58,7 +59,8 @@ func (q Query) identities() (map[string]string, error) {
 	}
 	for _, name := range slices.Concat(q.Probes, q.Gallery) {
 		if q.People == nil {
-			if match := feretName.FindStringSubmatch(name); match != nil {
+			match := feretName.FindStringSubmatch(name)
+			if match != nil {
 				who[name] = match[1]
 			}
 		} else if who[name] == "" {
@@ -91,8 +93,9 @@ func Identify(ctx context.Context, distances Source, q Query) (Identification, e
 		if err != nil {
 			return err
 		}
-		if n := slices.IndexFunc(row, math.IsNaN); n >= 0 {
-			return fmt.Errorf("the distance from %s to %s is NaN, which has no rank", probe, q.Gallery[n])
+		bad := slices.IndexFunc(row, math.IsNaN)
+		if bad >= 0 {
+			return fmt.Errorf("the distance from %s to %s is NaN, which has no rank", probe, q.Gallery[bad])
 		}
 		rankings[i] = q.rank(probe, row, who)
 		return nil
@@ -114,7 +117,8 @@ func (q Query) rank(probe string, distances []float64, who map[string]string) Ra
 	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(distances[a], distances[b]), a-b) })
 	person := who[probe]
 	correct := func(n int) bool { return person != "" && who[q.Gallery[n]] == person }
-	r := Ranking{Probe: probe, Matches: []Match{}, Rank: slices.IndexFunc(order, correct) + 1}
+	firstCorrect := slices.IndexFunc(order, correct) // -1 for none, which gives the Rank 0
+	r := Ranking{Probe: probe, Matches: []Match{}, Rank: firstCorrect + 1}
 	for _, n := range order[:min(q.Top, len(order))] {
 		r.Matches = append(r.Matches, Match{Name: q.Gallery[n], Distance: distances[n], Correct: correct(n)})
 	}

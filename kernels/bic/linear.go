@@ -26,6 +26,9 @@ const (
 	// trusted is the smallest score, relative to the terms that cancel in it,
 	// that keeps ten digits when those terms are good to fourteen.
 	trusted = 1e-4
+
+	// scorePasses is what a workload counts for each of a pair's projections: a subtraction, and a sum.
+	scorePasses = 2
 )
 
 // panelSize cuts n images into panels of nearly equal size.
@@ -39,27 +42,27 @@ type projectedScorer struct {
 	*scorer
 	images    gemm.Matrix // a column for each image: Basisᵀimage, then mean·image
 	mean      []float64   // Basisᵀmean, then |mean|²
-	magnifies float64     // the most that the score can magnify an error in |d|²
+	errorGain float64     // the most that the score can magnify an error in |d|²
 }
 
 // pair returns L for image i - image j, given their inner product and the sum
 // of their squared lengths, and whether it is accurate.
 func (s *projectedScorer) pair(i, j int, inner, lengths float64) (float64, bool) {
-	k := len(s.weights)
+	last := len(s.weights) // the row for the mean
 	a := s.images.Col(i)
 	b := s.images.Col(j)
-	meanSquared := s.mean[k]
-	alongMean := a[k] - b[k]
+	meanSquared := s.mean[last]
+	alongMean := a[last] - b[last]
 	squared := lengths - 2*inner - 2*alongMean + meanSquared // |d|²
 	l := doubles.WeightedSquares(s.weights, a, b, s.mean) + squared*s.residual
-	cancelling := lengths + meanSquared // the size of its terms
-	return l, l >= trusted*s.magnifies*cancelling
+	cancelling := lengths + meanSquared // the size of the terms of |d|²
+	return l, l >= trusted*s.errorGain*cancelling
 }
 
 // A panel is consecutive images, less the average face, as the columns of a matrix.
 type panel struct {
 	gemm.Matrix
-	first int
+	first int         // the number of its first image
 	room  gemm.Matrix // for a whole panel, once one is loaded
 }
 
@@ -69,7 +72,7 @@ type panelProjector struct {
 	*projector
 	size int // the images in every panel but the last
 
-	average   []float32
+	average   []float32   // the face that every image is taken relative to
 	axes      gemm.Matrix // each subspace's basis and then its mean, so that one product serves both
 	projected gemm.Matrix // axesᵀimage, for each image
 	subspaces [2]projectedScorer
@@ -94,11 +97,12 @@ func (p *projector) imageByImage() Workload {
 		setUp:    pp.allocate,
 		Elements: int64(p.pixels) * int64(p.images), // averaged
 	}
-	w.add(1, pp.axesCall(0), pp.axesCall(1), p.pairCall(&indexPair{}, keepItself))
+	w.add(1, pp.axesCall(0), pp.axesCall(1), p.pairCall(&indexPair{i: 0, j: 0}, keepItself))
 	w.add(wholePanels, pp.projectCall(pp.size), pp.withinCall(pp.size))
 	w.add(1, pp.projectCall(lastSize), pp.withinCall(lastSize))
 	w.add(wholePanels, pp.betweenCall(lastSize))
-	w.add(wholePanels*(wholePanels-1)/2, pp.betweenCall(pp.size))
+	pairsOfWholePanels := wholePanels * (wholePanels - 1) / 2
+	w.add(pairsOfWholePanels, pp.betweenCall(pp.size))
 	return w
 }
 
@@ -145,14 +149,15 @@ func (p *panelProjector) axesCall(subspace int) Call {
 			}
 			copy(axes.Col(vectors), s.Mean)
 			mean = gemm.New(vectors+1, 1)
-			return []Product{{C: mean, A: axes, B: p.axes.Slice(0, p.pixels, end-1, end), Transposed: true}}
+			lastAxis := p.axes.Slice(0, p.pixels, end-1, end)
+			return []Product{{C: mean, A: axes, B: lastAxis, Transposed: true}}
 		},
 		use: func() error {
 			p.subspaces[subspace] = projectedScorer{
 				scorer:    s,
 				images:    p.projected.Slice(first, end, 0, p.images),
 				mean:      mean.Col(0),
-				magnifies: s.residual + max(floats.Max(s.weights), 0),
+				errorGain: s.residual + max(floats.Max(s.weights), 0),
 			}
 			return nil
 		},
@@ -179,7 +184,7 @@ func (p *panelProjector) withinCall(count int) Call {
 	var inner gemm.Matrix
 	return Call{
 		Products: []Shape{innerProducts(count, count, p.pixels)},
-		elements: 2 * p.allVectors() * pairsAmong(count),
+		elements: scorePasses * p.allVectors() * pairsAmong(count),
 		operands: func() []Product {
 			inner = gemm.New(count, count)
 			return []Product{{C: inner, A: p.later.Matrix, B: p.later.Matrix, Transposed: true}}
@@ -201,14 +206,15 @@ func (p *panelProjector) withinCall(count int) Call {
 // betweenCall scores the next two panels against each other. The later has count images.
 func (p *panelProjector) betweenCall(count int) Call {
 	loaded := p.pixels * p.size // of one panel
-	scored := 2 * p.allVectors() * p.size * count
+	scored := scorePasses * p.allVectors() * p.size * count
 	var inner gemm.Matrix
 	return Call{
 		Products: []Shape{innerProducts(p.size, count, p.pixels)},
 		elements: loaded + scored,
 		operands: func() []Product {
 			if p.nextEarlier == p.later.first {
-				// The later panel has met them all. The one before it is next, and is loaded.
+				// The later panel has been paired with every earlier one. The one just before it,
+				// which is still loaded, takes its place.
 				p.later, p.earlier = p.earlier, p.later
 				p.nextEarlier = 0
 			}
@@ -250,12 +256,12 @@ func (p *panelProjector) scoreAgainst(i, first int, inner []float64) error {
 func (p *panelProjector) scoreClosePair(i, j int) error {
 	store := func(l likelihoods) error {
 		p.store(i, j, l)
-		return p.progress.advance(0)
+		return p.progress.advance(0) // such pairs are slow, so heed a cancellation
 	}
 	if slices.Equal(p.faces[i].Pixels, p.faces[j].Pixels) {
 		return store(p.itself)
 	}
-	return p.pairCall(&indexPair{i, j}, store).compute(p.mul)
+	return p.pairCall(&indexPair{i: i, j: j}, store).compute(p.mul)
 }
 
 // average returns the mean face. Any face near it would serve, so single precision is enough.

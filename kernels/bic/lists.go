@@ -60,7 +60,7 @@ func faceName(name string) (string, error) {
 	return filepath.ToSlash(filepath.Clean(name)) + sfiExt, nil
 }
 
-// A nameLines remembers the line on which each image was named.
+// nameLines remembers the line on which each image was named.
 type nameLines map[string]int
 
 // enter returns the faceName of an image that has not been named before.
@@ -116,27 +116,28 @@ type portrait struct {
 	line   int
 }
 
+// readPortraits reads a coordinate file.
 func readPortraits(path string) ([]portrait, error) {
 	var portraits []portrait
 	seen := nameLines{}
 	err := readRows(path, func(line int, fields []string) error {
-		if len(fields) != 5 {
+		var coordinates [4]float64
+		if len(fields) != 1+len(coordinates) {
 			return fmt.Errorf("the line has %d fields: write five, as name x1 y1 x2 y2, "+
 				"with no space in the name, any decimals after a point, and # before a title", len(fields))
 		}
-		var v [4]float64
 		for i, field := range fields[1:] {
 			number, err := parseNumber(field)
 			if err != nil {
 				return fmt.Errorf("%w: write name x1 y1 x2 y2, and start a heading with #", err)
 			}
-			v[i] = number
+			coordinates[i] = number
 		}
 		name, err := seen.enter(fields[0], line)
 		if err != nil {
 			return err
 		}
-		eyes := Eyes{{v[0], v[1]}, {v[2], v[3]}}
+		eyes := Eyes{{X: coordinates[0], Y: coordinates[1]}, {X: coordinates[2], Y: coordinates[3]}}
 		portraits = append(portraits, portrait{source: fields[0], name: name, eyes: eyes, line: line})
 		return nil
 	})

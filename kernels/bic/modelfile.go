@@ -47,13 +47,13 @@ func ReadModel(stem string) (m Model, err error) {
 // Save writes the training files stem.intra and stem.extra.
 func (m Model) Save(ctx context.Context, stem string) error {
 	intra, extra := ModelFiles(stem)
-	return saveAll(ctx, []output{{intra, m.Intra.encode}, {extra, m.Extra.encode}})
+	return saveAll(ctx, []output{{path: intra, fill: m.Intra.encode}, {path: extra, fill: m.Extra.encode}})
 }
 
 func (s Subspace) encode(w io.Writer) error {
 	// CSU's readers find entries by line number. The date is left out so that
-	// training is repeatable. The second ten lines are for a widespread fork,
-	// which takes their absence for "YES".
+	// training is repeatable. The lines from USE_LPP on are for a widespread
+	// fork of CSU's system, which takes a missing one for "YES".
 	header := fmt.Sprintf(`TRAINING_COMMAND = cellbench bic train
 DATE          = none
 FILE_LIST     = none

@@ -17,7 +17,7 @@ import (
 // An output is one of the files that a step writes.
 type output struct {
 	path string
-	fill func(io.Writer) error
+	fill func(io.Writer) error // need not check its writes: a failed one shows when the file is flushed
 }
 
 // saveAll writes all the outputs or none, so that a folder never mixes two runs'
@@ -26,7 +26,9 @@ type output struct {
 func saveAll(ctx context.Context, outputs []output) (err error) {
 	var folders newFolders
 	prefix := ".cellbench-" + rand.Text()
-	hidden := func(i int) string { return filepath.Join(filepath.Dir(outputs[i].path), fmt.Sprint(prefix, i)) }
+	hidden := func(i int) string {
+		return filepath.Join(filepath.Dir(outputs[i].path), fmt.Sprint(prefix, i))
+	}
 	defer func() {
 		if err != nil {
 			for i := range outputs {
@@ -71,7 +73,8 @@ func (o output) writeAs(name string) error {
 		return o.failure(err)
 	}
 	defer f.Close()
-	w := bufio.NewWriterSize(f, 16<<10)
+	const bufferBytes = 16 << 10
+	w := bufio.NewWriterSize(f, bufferBytes)
 	if err := o.fill(w); err != nil {
 		return o.failure(err)
 	}
@@ -108,12 +111,14 @@ type newFolders struct {
 	list []string
 }
 
+// create makes a folder, and any parents that it lacks.
 func (n *newFolders) create(dir string) error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	first := len(n.list)
 	for d := dir; d != filepath.Dir(d); d = filepath.Dir(d) {
-		if _, err := os.Lstat(d); !errors.Is(err, fs.ErrNotExist) {
+		_, err := os.Lstat(d)
+		if !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 		n.list = slices.Insert(n.list, first, d)
@@ -124,7 +129,7 @@ func (n *newFolders) create(dir string) error {
 	return nil
 }
 
-// remove takes away those that are empty.
+// remove deletes the created folders that are empty.
 func (n *newFolders) remove() {
 	for _, dir := range slices.Backward(n.list) {
 		os.Remove(dir)

@@ -40,9 +40,9 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 		return Pairs{}, fmt.Errorf("cannot train on %d differences: ask for %d to %d",
 			count, minDifferences, MaxDifferences)
 	}
-	// Number the pairs of each kind person by person, and draw numbers.
 	names := list.Names()
-	// For each person, and then for the end, these count what the people before have.
+	// The images, and the pairs of each kind, are numbered person by person. These hold
+	// each person's first number, and then the total.
 	firstImage := make([]int, len(list)+1)
 	firstIntra := make([]int, len(list)+1)
 	firstExtra := make([]int, len(list)+1)
@@ -62,7 +62,7 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 			"add images, or ask for fewer differences", len(names), have, count)
 	}
 	rng := rand.New(rand.NewPCG(seed, 0))
-	// A pair is one of a person's images, and one of that image's possible partners.
+	// draw picks numbers, and decodes each as one of a person's images and its nth possible partner.
 	draw := func(firstPair []int, partner func(person, image, nth int) string) (pairs []Pair) {
 		drawn := map[int]bool{}
 		for len(pairs) < count {
@@ -80,8 +80,14 @@ func DrawPairs(list List, count int, seed uint64) (Pairs, error) {
 		}
 		return pairs
 	}
-	samePerson := func(person, image, nth int) string { return list[person][(image+1+nth)%len(list[person])] }
-	otherPerson := func(person, _, nth int) string { return names[(firstImage[person+1]+nth)%len(names)] }
+	// Partners are counted from just after the image, or just after its person, and wrap round.
+	samePerson := func(person, image, nth int) string {
+		own := list[person]
+		return own[(image+1+nth)%len(own)]
+	}
+	otherPerson := func(person, _, nth int) string {
+		return names[(firstImage[person+1]+nth)%len(names)]
+	}
 	return Pairs{Intra: draw(firstIntra, samePerson), Extra: draw(firstExtra, otherPerson)}, nil
 }
 

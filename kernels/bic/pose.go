@@ -12,17 +12,18 @@ import (
 // is the distance between the eyes, and its origin is midway between them.
 type blob struct{ x, y, width, height, shade float64 }
 
+// averageFace is what each person varies from. A shade is added to the grey, of 0 to 255.
 var averageFace = []blob{
-	{0, 0.35, 1.35, 1.9, 150},    // head
-	{0, -1.25, 1.5, 0.75, -110},  // hair
-	{0.5, -0.3, 0.36, 0.1, -80},  // brow
-	{0.5, 0, 0.3, 0.15, -70},     // eye
-	{0.62, 0.55, 0.4, 0.4, 25},   // cheek
-	{0, 0.4, 0.16, 0.45, 30},     // nose
-	{0.14, 0.72, 0.14, 0.1, -60}, // nostril
-	{0, 1.1, 0.55, 0.13, -85},    // mouth
-	{0.42, 0.9, 0.1, 0.3, -20},   // fold
-	{0, 1.55, 0.45, 0.25, 20},    // chin
+	{x: 0, y: 0.35, width: 1.35, height: 1.9, shade: 150},    // head
+	{x: 0, y: -1.25, width: 1.5, height: 0.75, shade: -110},  // hair
+	{x: 0.5, y: -0.3, width: 0.36, height: 0.1, shade: -80},  // brow
+	{x: 0.5, y: 0, width: 0.3, height: 0.15, shade: -70},     // eye
+	{x: 0.62, y: 0.55, width: 0.4, height: 0.4, shade: 25},   // cheek
+	{x: 0, y: 0.4, width: 0.16, height: 0.45, shade: 30},     // nose
+	{x: 0.14, y: 0.72, width: 0.14, height: 0.1, shade: -60}, // nostril
+	{x: 0, y: 1.1, width: 0.55, height: 0.13, shade: -85},    // mouth
+	{x: 0.42, y: 0.9, width: 0.1, height: 0.3, shade: -20},   // fold
+	{x: 0, y: 1.55, width: 0.45, height: 0.25, shade: 20},    // chin
 }
 
 // vary changes each of a blob's measures by a random factor. An amount of 1 is how much people differ.
@@ -39,10 +40,11 @@ func (b blob) vary(rng *rand.Rand, amount float64) blob {
 
 // A pose is one shot of a person.
 type pose struct {
-	blobs        []blob
-	origin, axis complex128 // of the blobs' coordinates, in pixels
-	light        float64    // its slope across the face
-	random       *rand.Rand
+	blobs  []blob
+	origin complex128 // of the blobs' coordinates, in pixels
+	axis   complex128 // from one eye to the other, in pixels
+	light  float64    // its slope across the face
+	random *rand.Rand
 }
 
 // usualOrigin is how far the point between the eyes lies from a portrait's left and top, in pixels.
@@ -53,24 +55,39 @@ func (s Studio) pose(i int) pose {
 	const (
 		expression  = 0.45 // how much shots differ, beside people
 		eyeDistance = 40   // in pixels
+
+		// The most that a shot strays.
+		shift = 5    // in pixels, on each axis
+		zoom  = 4    // in pixels between the eyes
+		tilt  = 0.15 // in radians
+		slope = 0.25 // of the light
 	)
 	// People have the even streams of the seed, and shots the odd ones.
-	person := rand.New(rand.NewPCG(s.Seed, uint64(2*(i/s.Shots))))
-	p := pose{random: rand.New(rand.NewPCG(s.Seed, uint64(2*i+1)))}
+	stream := func(n int) *rand.Rand { return rand.New(rand.NewPCG(s.Seed, uint64(n))) }
+	person := stream(2 * (i / s.Shots))
+	p := pose{random: stream(2*i + 1)}
 	for _, b := range averageFace {
-		p.blobs = append(p.blobs, b.vary(person, 1).vary(p.random, expression))
+		atRest := b.vary(person, 1)
+		p.blobs = append(p.blobs, atRest.vary(p.random, expression))
 	}
-	p.origin = complex(usualOrigin+p.jitter(5), usualOrigin+p.jitter(5))
-	p.axis = cmplx.Rect(eyeDistance+p.jitter(4), p.jitter(0.15))
-	p.light = p.jitter(0.25)
+	p.origin = complex(usualOrigin+p.jitter(shift), usualOrigin+p.jitter(shift))
+	p.axis = cmplx.Rect(eyeDistance+p.jitter(zoom), p.jitter(tilt))
+	p.light = p.jitter(slope)
 	return p
 }
 
 // cropped frames the head, about as well as a face detector would.
 func (p pose) cropped() pose {
-	const eyeDistance = 44 // in pixels
-	p.origin = complex(usualOrigin+p.jitter(1), usualOrigin+p.jitter(1))
-	p.axis = cmplx.Rect(eyeDistance+p.jitter(0.5), p.jitter(0.02))
+	const (
+		eyeDistance = 44 // in pixels
+
+		// The most that the frame strays.
+		shift = 1    // in pixels, on each axis
+		zoom  = 0.5  // in pixels between the eyes
+		tilt  = 0.02 // in radians
+	)
+	p.origin = complex(usualOrigin+p.jitter(shift), usualOrigin+p.jitter(shift))
+	p.axis = cmplx.Rect(eyeDistance+p.jitter(zoom), p.jitter(tilt))
 	return p
 }
 
@@ -85,22 +102,28 @@ func (p pose) eyes() Eyes {
 
 // draw returns the portrait's 8-bit greys, row by row.
 func (p pose) draw() []uint16 {
+	const (
+		background = 50.0 // grey
+		exposure   = 0.9  // the gain midway between the eyes
+		mostGrain  = 6    // in greys
+	)
 	greys := make([]uint16, portraitSize.X*portraitSize.Y)
 	inverse := 1 / p.axis
 	for n := range greys {
 		pixel := complex(float64(n%portraitSize.X), float64(n/portraitSize.X))
 		at := (pixel - p.origin) * inverse
-		grey := 50.0 // the background
+		grey := background
 		for _, b := range p.blobs {
 			grey += b.shadeAt(real(at), imag(at))
 		}
-		lighting := 0.9 + 0.5*p.light*real(at)
-		grain := p.jitter(6)
+		lighting := exposure + 0.5*p.light*real(at) // a face is about two units wide
+		grain := p.jitter(mostGrain)
 		greys[n] = uint16(min(max(grey*lighting+grain, 0), math.MaxUint8))
 	}
 	return greys
 }
 
+// shadeAt is the blob's shade at its centre, and falls to 0 at its edge.
 func (b blob) shadeAt(x, y float64) float64 {
 	if math.Abs(y-b.y) >= b.height {
 		return 0

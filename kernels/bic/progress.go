@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Progress is told that done of a stage's total steps are done. A stage, such as
-// "training", ends with done equal to total unless it fails. Calls do not overlap.
+// Progress is told how many of a stage's steps are done. A stage, such as "training",
+// ends with done equal to total unless it fails. Calls do not overlap.
 type Progress func(stage string, done, total int)
 
 type progressKey struct{}
@@ -23,7 +23,7 @@ func WithProgress(ctx context.Context, p Progress) context.Context {
 type stage struct {
 	ctx         context.Context
 	name        string
-	mu          sync.Mutex
+	mu          sync.Mutex // guards done, and keeps reports in order
 	done, total int
 }
 
@@ -59,7 +59,7 @@ func forEach(ctx context.Context, name string, n int, do func(i int) error) erro
 			return s.advance(1)
 		})
 	}
-	group.Wait()
+	group.Wait() // its error is the earliest in time, which is not the one wanted
 	for _, err := range errs {
 		if err != nil {
 			return err

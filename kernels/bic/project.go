@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/cellbench/cellbench/kernels/gemm"
 	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
@@ -52,8 +50,8 @@ var errModelNotFinite = errors.New("the model holds a NaN or an infinity, or ove
 
 // Projection is the work of Project, with subspaces of the given numbers of
 // vectors. The thesis makes one product per subspace for each pair j <= i.
-// Otherwise each image is projected once. A pair so nearly identical that it must
-// be scored in the thesis's way then adds two products that no size foretells.
+// Otherwise each image is projected once. A nearly identical pair is still
+// scored in the thesis's way, with two more products, which the workload leaves out.
 func (e Engine) Projection(pixels, images, intra, extra int) Workload {
 	p := &projector{pixels: pixels, images: images, vectors: [2]int{intra, extra}}
 	return p.plan(e.Thesis)
@@ -62,54 +60,13 @@ func (e Engine) Projection(pixels, images, intra, extra int) Workload {
 // pairsAmong counts the pairs j <= i of n images.
 func pairsAmong(n int) int { return n * (n + 1) / 2 }
 
-// A scorer gives minus twice the log-likelihood of a difference image, up to a
-// constant. With d = difference - mean and y = Basisᵀd,
-//
-//	L = Σ y²/λ + (|d|² - Σ y²)/ρ = Σ y²(1/λ - 1/ρ) + |d|²/ρ,
-//
-// where ρ is the mean discarded eigenvalue, or 1 if none is discarded. As in
-// CSU's program, a term whose divisor is zero is left out.
-type scorer struct {
-	Subspace
-	weights  []float64   // 1/λ - 1/ρ, for each vector
-	residual float64     // 1/ρ
-	d, y     gemm.Matrix // scratch, a column each
-}
-
-func newScorer(s Subspace) scorer {
-	inverse := func(v float64) float64 {
-		if v == 0 {
-			return 0
-		}
-		return 1 / v
-	}
-	sc := scorer{Subspace: s, residual: 1, d: gemm.New(s.Basis.Rows, 1), y: gemm.New(s.Basis.Cols, 1)}
-	discarded := s.Values[s.Basis.Cols:]
-	if len(discarded) > 0 {
-		sc.residual = inverse(floats.Sum(discarded) / float64(len(discarded)))
-	}
-	for _, v := range s.Values[:s.Basis.Cols] {
-		sc.weights = append(sc.weights, inverse(v)-sc.residual)
-	}
-	return sc
-}
-
-// score returns L for the d and y that s holds.
-func (s *scorer) score() float64 {
-	weighted := 0.0
-	for k, y := range s.y.Data {
-		weighted += s.weights[k] * y * y
-	}
-	return weighted + doubles.Dot(s.d.Data, s.d.Data)*s.residual
-}
-
-// A likelihoods holds L for the intrapersonal and the extrapersonal subspace.
+// likelihoods holds a scorer's L for the intrapersonal and the extrapersonal subspace.
 type likelihoods [2]float64
 
 // A projector scores every pair of faces in the two subspaces.
 type projector struct {
 	pixels, images int
-	vectors        [2]int // of each subspace
+	vectors        [2]int // of the intrapersonal subspace, and of the extrapersonal
 
 	// The rest is needed to compute, but not to plan.
 	mul      Multiplier
@@ -127,13 +84,16 @@ func (p *projector) plan(thesis bool) Workload {
 	return p.imageByImage()
 }
 
+// allVectors counts the vectors of both subspaces.
 func (p *projector) allVectors() int { return p.vectors[0] + p.vectors[1] }
 
+// store records the distances between images i and j, both ways.
 func (p *projector) store(i, j int, l likelihoods) {
-	p.out.ML.Set(i, j, l[0])
-	p.out.ML.Set(j, i, l[0])
-	p.out.MAP.Set(i, j, l[0]+l[1])
-	p.out.MAP.Set(j, i, l[0]+l[1])
+	intra, extra := l[0], l[1]
+	p.out.ML.Set(i, j, intra)
+	p.out.ML.Set(j, i, intra)
+	p.out.MAP.Set(i, j, intra+extra)
+	p.out.MAP.Set(j, i, intra+extra)
 }
 
 // An indexPair stands for the difference face i - face j.
@@ -142,10 +102,10 @@ type indexPair struct{ i, j int }
 // pairCall scores a pair by the definition, with one product per subspace. It reads
 // *pair each time that it is made.
 func (p *projector) pairCall(pair *indexPair, use func(likelihoods) error) Call {
+	const passes = 3 // over each subspace's difference: it is formed, centred and measured
 	return Call{
 		Products: []Shape{innerProducts(p.vectors[0], 1, p.pixels), innerProducts(p.vectors[1], 1, p.pixels)},
-		// Each subspace's difference is formed, centred and measured, and then scored.
-		elements: 2*3*p.pixels + p.allVectors(),
+		elements: len(p.scorers)*passes*p.pixels + p.allVectors(),
 		operands: func() []Product {
 			products := make([]Product, len(p.scorers))
 			for k, s := range p.scorers {

@@ -32,7 +32,7 @@ func (s Studio) List() List {
 	return list
 }
 
-// letters are those that name shots, two each.
+// letters is the size of the alphabet. Two of them name a shot.
 const letters = 26
 
 // stem names portrait i, as in 00001aa.
@@ -52,9 +52,10 @@ func (s Studio) Query(top int) Query {
 }
 
 func (s Studio) check() error {
-	if s.People < 2 || s.Shots < 2 || s.Shots > letters*letters || s.People > MaxImages/s.Shots {
+	const mostShots = letters * letters
+	if s.People < 2 || s.Shots < 2 || s.Shots > mostShots || s.People > MaxImages/s.Shots {
 		return fmt.Errorf("cannot draw %d people in %d shots: "+
-			"ask for 2 or more people, 2 to 676 shots and at most %d images", s.People, s.Shots, MaxImages)
+			"ask for 2 or more people, 2 to %d shots and at most %d images", s.People, s.Shots, mostShots, MaxImages)
 	}
 	return nil
 }
@@ -65,12 +66,13 @@ func (s Studio) Faces(ctx context.Context) (Faces, error) {
 		return nil, err
 	}
 	faces := make(Faces, s.People*s.Shots)
-	return faces, forEach(ctx, "drawing", len(faces), func(i int) (err error) {
+	err := forEach(ctx, "drawing", len(faces), func(i int) (err error) {
 		p := s.pose(i)
 		faces[i], err = Normalise(p.draw(), portraitSize, p.eyes())
 		faces[i].Name = s.stem(i) + sfiExt
 		return err
 	})
+	return faces, err
 }
 
 // Demonstrate runs the whole pipeline in memory. It trains on all the portraits,
@@ -81,8 +83,8 @@ func (s Studio) Demonstrate(ctx context.Context, e Engine, top int) (id Identifi
 		return id, err
 	}
 	// A person's shots differ in only Shots-1 directions.
-	directions := s.People * (s.Shots - 1)
-	differences := min(DefaultDifferences, max(directions, minDifferences))
+	spanned := s.People * (s.Shots - 1)
+	differences := min(DefaultDifferences, max(spanned, minDifferences))
 	pairs, err := DrawPairs(s.List(), differences, s.Seed)
 	if err != nil {
 		return id, err
@@ -114,11 +116,11 @@ func (s Studio) Save(ctx context.Context, dir string) error {
 		person, shot := i/s.Shots, i%s.Shots
 		cropped := filepath.Join(dir, "people", fmt.Sprint("person", person+1), fmt.Sprint(shot+1, ".pgm"))
 		outputs = append(outputs,
-			output{path, func(w io.Writer) error { return s.pose(i).writePGM(w) }},
-			output{cropped, func(w io.Writer) error { return s.pose(i).cropped().writePGM(w) }})
+			output{path: path, fill: func(w io.Writer) error { return s.pose(i).writePGM(w) }},
+			output{path: cropped, fill: func(w io.Writer) error { return s.pose(i).cropped().writePGM(w) }})
 	}
 	text := func(name string, rows iter.Seq[[]string]) output {
-		return output{filepath.Join(dir, name), func(w io.Writer) error {
+		return output{path: filepath.Join(dir, name), fill: func(w io.Writer) error {
 			for row := range rows {
 				fmt.Fprintln(w, strings.Join(row, " "))
 			}

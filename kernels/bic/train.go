@@ -2,14 +2,9 @@ package bic
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
-	"slices"
 
-	"github.com/cellbench/cellbench/kernels/bic/internal/eigen"
 	"github.com/cellbench/cellbench/kernels/gemm"
-	"github.com/cellbench/cellbench/kernels/internal/doubles"
 )
 
 // DefaultCutoff is the percentage of the eigenvectors that CSU keeps.
@@ -27,7 +22,10 @@ type Subspace struct {
 }
 
 // Kept is the number of vectors in a subspace trained on some differences.
-func Kept(differences int, cutoff float64) int { return int(float64(differences-1) * cutoff / 100) }
+func Kept(differences int, cutoff float64) int {
+	spanned := float64(differences - 1) // centring takes one direction away
+	return int(spanned * cutoff / 100)
+}
 
 // A Model is a trained classifier.
 type Model struct{ Intra, Extra Subspace }
@@ -86,147 +84,4 @@ func (e Engine) Train(ctx context.Context, faces Faces, pairs Pairs, cutoff floa
 // XᵀX, all of XV, and XᵀX again.
 func (e Engine) Training(pixels, differences int, cutoff float64) Workload {
 	return newFitter(pixels, differences, cutoff).plan(e.Thesis)
-}
-
-// fitSteps are the differences' products, the eigenvectors and the basis.
-const fitSteps = 3
-
-// A fitter finds the principal components of some difference images by the snapshot
-// method. With the centred differences as the columns of X, if v is an eigenvector of
-// XᵀX, then Xv is one of XXᵀ.
-type fitter struct {
-	pixels, differences int
-	kept                int // vectors
-
-	// The rest is needed to compute, but not to plan.
-	kind     string         // of pair, for messages
-	pairs    [][2][]float32 // the pixels of each difference's two images
-	progress *stage
-	memory   loan
-	x, gram  gemm.Matrix // X and XᵀX
-	vectors  gemm.Matrix // V, the eigenvectors of XᵀX
-	subspace Subspace
-}
-
-func newFitter(pixels, differences int, cutoff float64) *fitter {
-	return &fitter{
-		pixels:      pixels,
-		differences: differences,
-		kept:        Kept(differences, cutoff),
-		subspace:    Subspace{Cutoff: cutoff},
-	}
-}
-
-func (f *fitter) plan(thesis bool) Workload {
-	w := Workload{
-		Training:   true,
-		EigenOrder: f.differences,
-		setUp:      f.formDifferences,
-		Elements:   3 * int64(f.pixels) * int64(f.differences), // formed, summed and centred
-	}
-	if !thesis {
-		w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.kept))
-		return w
-	}
-	// CSU forms XᵀX again, for a check that is switched off.
-	noCheck := func() error { return f.progress.advance(0) }
-	w.add(1, f.gramCall(f.diagonalise), f.basisCall(f.differences), f.gramCall(noCheck))
-	return w
-}
-
-// formDifferences makes X and the subspace's mean.
-func (f *fitter) formDifferences() {
-	f.x = f.memory.matrix(f.pixels, f.differences)
-	f.subspace.Mean = make([]float64, f.pixels)
-	// A band of rows stays in the cache between being formed and being centred.
-	const bandRows = 512
-	for top := 0; top < f.pixels; top += bandRows {
-		bottom := min(top+bandRows, f.pixels)
-		band := f.x.Slice(top, bottom, 0, f.differences)
-		mean := f.subspace.Mean[top:bottom]
-		for j, pair := range f.pairs {
-			doubles.Difference(band.Col(j), pair[0][top:], pair[1][top:])
-			doubles.AddScaled(mean, band.Col(j), 1)
-		}
-		doubles.Scale(mean, 1/float64(f.differences))
-		for j := range band.Cols {
-			doubles.AddScaled(band.Col(j), mean, -1)
-		}
-	}
-}
-
-// gramCall forms XᵀX.
-func (f *fitter) gramCall(use func() error) Call {
-	return Call{
-		Products: []Shape{innerProducts(f.differences, f.differences, f.pixels)},
-		operands: func() []Product {
-			f.gram = gemm.New(f.differences, f.differences)
-			return []Product{{C: f.gram, A: f.x, B: f.x, Transposed: true}}
-		},
-		use: use,
-	}
-}
-
-// diagonalise finds V and the subspace's eigenvalues.
-func (f *fitter) diagonalise() error {
-	if err := f.progress.advance(1); err != nil {
-		return err
-	}
-	values, vectors, err := eigen.Symmetric(f.progress.ctx, f.gram)
-	if errors.Is(err, eigen.ErrNoConvergence) {
-		return fmt.Errorf("%w: train on other pairs", err)
-	}
-	if err != nil {
-		return err
-	}
-	for j := range values {
-		values[j] = max(values[j], 0) // only rounding can make one negative
-	}
-	f.vectors = vectors
-	f.subspace.Values = values[:f.differences-1] // centring leaves the last one zero
-	if err := f.progress.advance(1); err != nil {
-		return err
-	}
-	return checkRank(f.kind, f.subspace.Values, f.kept)
-}
-
-// basisCall forms the first columns of XV, and makes the kept ones the subspace's basis.
-func (f *fitter) basisCall(columns int) Call {
-	var xv gemm.Matrix
-	return Call{
-		Products: []Shape{{M: f.pixels, N: columns, K: f.differences}},
-		elements: 2 * f.pixels * columns, // measured and scaled
-		operands: func() []Product {
-			xv = gemm.New(f.pixels, columns)
-			return []Product{{C: xv, A: f.x, B: f.vectors.Slice(0, f.differences, 0, columns)}}
-		},
-		use: func() error {
-			f.subspace.Basis = xv.Slice(0, f.pixels, 0, f.kept)
-			for j := range f.kept {
-				vector := xv.Col(j) // made of single-precision pixels, so its square cannot overflow
-				doubles.Scale(vector, 1/math.Sqrt(doubles.Dot(vector, vector)))
-			}
-			return f.progress.advance(1)
-		},
-	}
-}
-
-// checkRank makes sure that the kept eigenvalues, and the first discarded one,
-// are more than rounding errors.
-func checkRank(kind string, values []float64, kept int) error {
-	const rounding = 1e-11 // relative to the largest eigenvalue
-	isRounding := func(v float64) bool { return v <= rounding*values[0] }
-	rank := slices.IndexFunc(values, isRounding) // -1 if it is full
-	switch {
-	case rank == 0 || rank == 1:
-		return fmt.Errorf("too few images to train on: the %s differences hardly vary: add different images", kind)
-	case kept == 0:
-		return fmt.Errorf("the cutoff keeps none of the %d %s vectors: raise it", len(values), kind)
-	case rank > 0 && rank <= kept:
-		workable := DefaultCutoff * float64(rank) / float64(len(values))
-		return fmt.Errorf("too few images to train on: "+
-			"the %s differences span %d directions, and the cutoff keeps %d: "+
-			"add images, or lower the cutoff to %.3g", kind, rank, kept, workable)
-	}
-	return nil
 }

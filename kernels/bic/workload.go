@@ -9,7 +9,7 @@ import (
 // builds it from the sizes alone, and then computes by following it. So it also
 // serves to count and time the work without doing it.
 type Workload struct {
-	Training bool
+	Training bool // or else it is a projection
 	Steps    []Step
 	// Elements counts the trips of the loops outside the products.
 	Elements int64
@@ -25,7 +25,7 @@ type Step struct {
 	Calls []Call
 }
 
-// A Call is one of [Multiplier.Multiply], with the Engine's own work on either side.
+// A Call is one call of [Multiplier.Multiply], with the Engine's own work on either side.
 type Call struct {
 	Products []Shape
 
@@ -96,7 +96,8 @@ func (w Workload) compute(m Multiplier) error {
 
 func (c Call) compute(m Multiplier) error {
 	products := c.operands()
-	if !slices.EqualFunc(products, c.Products, func(p Product, s Shape) bool { return p.Shape() == s }) {
+	hasShape := func(p Product, s Shape) bool { return p.Shape() == s }
+	if !slices.EqualFunc(products, c.Products, hasShape) {
 		panic(fmt.Sprintf("bic: the operands do not have the planned shapes, %v", c.Products))
 	}
 	if err := m.Multiply(products...); err != nil {

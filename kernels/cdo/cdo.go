@@ -103,9 +103,11 @@ func (p Pool) MonteCarloPlain(tranches []Tranche, s rng.Simulation) []rng.Estima
 // counts are the defaults on each of a block of paths.
 type counts = [rng.StateWords]int32
 
-// A counter draws a stream's next block of paths: a block of M, then one of Z for each name.
+// A counter draws a stream's next block of paths, and adds their defaults to the counts.
+// It takes a block of M, and then one of Z for each name.
 type counter func(defaults *counts)
 
+// simulate is the Monte Carlo method, with a counter for each stream.
 func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rng.Normals) counter) []rng.Estimate {
 	if !p.valid() {
 		return slices.Repeat([]rng.Estimate{{Mean: math.NaN(), StandardError: math.NaN()}}, len(tranches))
@@ -123,75 +125,15 @@ func (p Pool) simulate(tranches []Tranche, s rng.Simulation, newCounter func(*rn
 			}
 		}
 		for t, tranche := range tranches {
-			losses[t] = tranche.over(frequencies, lossPerDefault)
+			losses[t] = tranche.moments(frequencies, lossPerDefault)
 		}
 	})
 }
 
-// over summarises the tranche's losses, given a weight for each number of defaults.
-func (t Tranche) over(weights []float64, lossPerDefault float64) (m rng.Moments) {
+// moments summarises the tranche's losses, given a weight for each number of defaults.
+func (t Tranche) moments(weights []float64, lossPerDefault float64) (m rng.Moments) {
 	for defaults, weight := range weights {
 		m.Merge(rng.Moments{Count: weight, Mean: t.Loss(float64(defaults) * lossPerDefault)})
 	}
 	return m
-}
-
-// Integrate returns the share of each tranche that is lost, to about 1e-10.
-// Its time grows with the square of the number of names, or a little faster.
-func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
-	if !p.valid() {
-		return slices.Repeat([]rng.Expectation{{Mean: math.NaN(), Deviation: math.NaN()}}, len(tranches))
-	}
-	chances := p.distribution()
-	losses := make([]rng.Expectation, len(tranches))
-	for t, tranche := range tranches {
-		total := tranche.over(chances, p.LossPerDefault())
-		losses[t] = rng.Expectation{Mean: total.Mean, Deviation: math.Sqrt(total.Spread)}
-	}
-	return losses
-}
-
-// distribution returns the chance of each number of defaults. Given M the names
-// are independent. It integrates over M by the trapezoidal rule, which converges
-// geometrically here.
-func (p Pool) distribution() []float64 {
-	const limit = 8 // of M, in standard deviations
-	loading, barriers := p.Barriers()
-	// The chance of one count is a bump in M, about 1/(loading·√names) wide.
-	const stepInWidths = 0.6
-	step := stepInWidths / math.Sqrt(1+loading*loading*float64(len(barriers)))
-	chances := make([]float64, len(barriers)+1)
-	given := make([]float64, len(barriers)+1)
-	for node := -math.Ceil(limit / step); node*step <= limit; node++ {
-		least, most := conditional(given, barriers, loading*node*step)
-		weight := step * distuv.UnitNormal.Prob(node*step)
-		for k := least; k <= most; k++ {
-			chances[k] += weight * given[k]
-		}
-	}
-	return chances
-}
-
-// conditional stores the chance of each number of defaults, given the market's term
-// loading·M, by adding one name at a time. Only those from least to most are valid:
-// the others are negligible.
-func conditional(chances, barriers []float64, market float64) (least, most int) {
-	const negligible = 1e-30 // dropping such chances saves work and denormals
-	chances[0] = 1
-	for _, barrier := range barriers {
-		fails := rng.NormalCDF(barrier - market)
-		most++
-		chances[most] = 0
-		for k := most; k > least; k-- {
-			chances[k] = chances[k]*(1-fails) + chances[k-1]*fails
-		}
-		chances[least] *= 1 - fails
-		for chances[least] < negligible {
-			least++
-		}
-		for chances[most] < negligible {
-			most--
-		}
-	}
-	return least, most
 }

@@ -15,8 +15,9 @@ func Resolution(r image.Rectangle, levels int) image.Rectangle {
 // rest find the low band empty, or a single sample at the origin.
 func Depth(r image.Rectangle, levels int) int {
 	n := 0
-	for ; n < levels && !r.Empty() && r != halve(r); n++ {
+	for n < levels && !r.Empty() && r != halve(r) {
 		r = halve(r)
+		n++
 	}
 	return n
 }
@@ -24,11 +25,12 @@ func Depth(r image.Rectangle, levels int) int {
 // halve maps the even coordinates of r to the next coarser grid.
 func halve(r image.Rectangle) image.Rectangle {
 	return image.Rectangle{
-		Min: image.Point{halfUp(r.Min.X), halfUp(r.Min.Y)},
-		Max: image.Point{halfUp(r.Max.X), halfUp(r.Max.Y)},
+		Min: image.Point{X: halfUp(r.Min.X), Y: halfUp(r.Min.Y)},
+		Max: image.Point{X: halfUp(r.Max.X), Y: halfUp(r.Max.Y)},
 	}
 }
 
+// halfUp is x/2 rounded up, for negative x too.
 func halfUp(x int) int { return (x + 1) >> 1 }
 
 // An Orientation names a sub-band by its horizontal filter, then its vertical one.
@@ -61,10 +63,10 @@ func Bands(r image.Rectangle, levels int) []Band {
 	for level := 1; level <= depth; level++ {
 		all, low := r.Size(), halve(r).Size()
 		bands = append(bands,
-			Band{level, HL, image.Rect(low.X, 0, all.X, low.Y)},
-			Band{level, LH, image.Rect(0, low.Y, low.X, all.Y)},
-			Band{level, HH, image.Rectangle{low, all}})
+			Band{Level: level, Orientation: HL, Rect: image.Rect(low.X, 0, all.X, low.Y)},
+			Band{Level: level, Orientation: LH, Rect: image.Rect(0, low.Y, low.X, all.Y)},
+			Band{Level: level, Orientation: HH, Rect: image.Rectangle{Min: low, Max: all}})
 		r = halve(r)
 	}
-	return append(bands, Band{depth, LL, image.Rectangle{Max: r.Size()}})
+	return append(bands, Band{Level: depth, Orientation: LL, Rect: image.Rectangle{Max: r.Size()}})
 }

@@ -6,26 +6,31 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// weights are the constants of a 9/7 cascade: one a step, and then the scales.
+// weights are the constants of a 9/7 cascade: one per step, and then the scales.
 // A row is scaled for both directions at once, after the steps going forward
 // and before them going back.
-type weights = [6]float32
+type weights = [maxSteps + 2]float32
 
 const (
 	scaleT = maxSteps + iota // of the first sample of a pair
 	scaleU                   // of the second
 )
 
-// alone indexes the weights of a row that is not lifted down the columns.
-const alone = 2
+// The kinds of row, which index a cascade's weights.
+const (
+	evenRow = iota
+	oddRow
+	alone // a row that is not lifted down the columns
+	rowKinds
+)
 
 // A cascade is one filter's routines for one direction, at one vector level.
 type cascade[T Sample] struct {
-	steps   int
-	weights [3]weights // for even rows, odd rows and a row alone
+	steps   int               // of lifting
+	weights [rowKinds]weights // unused by 5/3
 
-	// columns feeds the pair of rows (t, u) to one cascade a column. State
-	// holds steps samples a column, in an order of the routine's own.
+	// columns feeds the pair of rows (t, u) to a cascade for each column. State
+	// holds steps samples per column, in an order of the routine's own.
 	columns func(outT, outU, t, u, state []T, w *weights)
 	// row runs a cascade along len(t) pairs: from line to t and u going forward,
 	// and from t and u to line going back.
@@ -35,15 +40,18 @@ type cascade[T Sample] struct {
 	sweeps sweeps
 }
 
-// A filter is a wavelet's cascades, by vector level and direction.
+// cascades are indexed by vector level, and then by direction.
+type cascades[T Sample] [simd.AVX512 + 1][2]cascade[T]
+
+// A filter is all that the transforms of one wavelet share.
 type filter[T Sample] struct {
-	cascades [simd.AVX512 + 1][2]cascade[T]
-	passes   sync.Pool
+	cascades cascades[T]
+	passes   sync.Pool // of *pass[T], for their scratch space
 }
 
 var (
-	lossless filter[int32]
-	lossy    filter[float32]
+	lossless = filter[int32]{cascades: losslessCascades()}
+	lossy    = filter[float32]{cascades: lossyCascades()}
 )
 
 func filterOf[T Sample]() *filter[T] {
@@ -53,28 +61,42 @@ func filterOf[T Sample]() *filter[T] {
 	return any(&lossy).(*filter[T])
 }
 
-// scaledWeights joins the steps' weights to the scales of even rows, odd rows and a row alone.
-// Even and odd are the gains down the columns.
-func scaledWeights(step [maxSteps]float32, even, odd float64) (w [3]weights) {
-	for i, gain := range [...]float64{even, odd, 1} {
-		w[i] = weights{step[0], step[1], step[2], step[3], float32(gain * K), float32(gain / K)}
+func losslessCascades() (all cascades[int32]) {
+	const steps = 2
+	for level, v := range vectorLevels {
+		all[level] = [...]cascade[int32]{
+			forward: {steps: steps, columns: splitColumns53, row: splitRow53, lanes: v.lanes, sweeps: v.split53},
+			inverse: {steps: steps, columns: mergeColumns53, row: mergeRow53, lanes: v.lanes, sweeps: v.merge53},
+		}
 	}
-	return w
+	return all
 }
 
-func init() {
-	var none [3]weights
+func lossyCascades() (all cascades[float32]) {
 	analysis := scaledWeights([...]float32{Alpha, Beta, Gamma, Delta}, 1/K, K)
 	synthesis := scaledWeights([...]float32{-Delta, -Gamma, -Beta, -Alpha}, K, 1/K)
-	var portable vectorRoutines // which has no sweeps
-	for level, v := range append([]vectorRoutines{portable}, vectorLevels...) {
-		lossless.cascades[level] = [...]cascade[int32]{
-			forward: {2, none, splitColumns53, splitRow53, v.lanes, v.split53},
-			inverse: {2, none, mergeColumns53, mergeRow53, v.lanes, v.merge53},
-		}
-		lossy.cascades[level] = [...]cascade[float32]{
-			forward: {4, analysis, columns97, splitRow97, v.lanes, v.split97},
-			inverse: {4, synthesis, columns97, mergeRow97, v.lanes, v.merge97},
+	for level, v := range vectorLevels {
+		all[level] = [...]cascade[float32]{
+			forward: {
+				steps: maxSteps, weights: analysis,
+				columns: columns97, row: splitRow97, lanes: v.lanes, sweeps: v.split97,
+			},
+			inverse: {
+				steps: maxSteps, weights: synthesis,
+				columns: columns97, row: mergeRow97, lanes: v.lanes, sweeps: v.merge97,
+			},
 		}
 	}
+	return all
+}
+
+// scaledWeights joins the steps' weights to the scales of each kind of row.
+// Even and odd are the gains down the columns.
+func scaledWeights(steps [maxSteps]float32, even, odd float64) (w [rowKinds]weights) {
+	for kind, gain := range [rowKinds]float64{evenRow: even, oddRow: odd, alone: 1} {
+		copy(w[kind][:], steps[:])
+		w[kind][scaleT] = float32(gain * K)
+		w[kind][scaleU] = float32(gain / K)
+	}
+	return w
 }

@@ -7,20 +7,20 @@ func (p *pass[T]) column() {
 	samples := p.image
 	low := p.low
 	bands := p.bands
-	r := samples.Rect
 	defer func() { p.bands = bands }()
-	odd := r.Min.X & 1
-	if odd == 1 {
+	columnParity := samples.Rect.Min.X & 1
+	if columnParity == 1 {
 		low = bands // the column is all high band, and LL is empty
 	}
-	r = image.Rect(r.Min.Y, 0, r.Max.Y, 1)
+	r := image.Rect(samples.Rect.Min.Y, 0, samples.Rect.Max.Y, 1) // the row
+	firstParity := r.Min.X & 1
 	n := r.Dx()
 	lows := halve(r).Dx()
 	mem := p.turned.take(2 * n)
 	row, coeffs := mem[:n], mem[n:]
-	p.image = Plane[T]{row, n, r}
-	p.bands = Plane[T]{coeffs, n, r}
-	p.low = Plane[T]{coeffs, n, halve(r)}
+	p.image = Plane[T]{Pix: row, Stride: n, Rect: r}
+	p.bands = Plane[T]{Pix: coeffs, Stride: n, Rect: r}
+	p.low = Plane[T]{Pix: coeffs, Stride: n, Rect: halve(r)}
 	p.stream = false
 
 	if p.dir == forward {
@@ -28,20 +28,20 @@ func (p *pass[T]) column() {
 		if n > 1 {
 			p.run()
 		} else {
-			double(coeffs, row, r.Min.X&1)
+			double(coeffs, row, firstParity)
 		}
-		double(coeffs, coeffs, odd)
+		double(coeffs, coeffs, columnParity)
 		low.writeColumn(coeffs[:lows], 0)
 		bands.writeColumn(coeffs[lows:], lows)
 		return
 	}
 	low.readColumn(coeffs[:lows], 0)
 	bands.readColumn(coeffs[lows:], lows)
-	undouble(coeffs, coeffs, odd)
+	undouble(coeffs, coeffs, columnParity)
 	if n > 1 {
 		p.run()
 	} else {
-		undouble(row, coeffs, r.Min.X&1)
+		undouble(row, coeffs, firstParity)
 	}
 	samples.writeColumn(row, 0)
 }
@@ -53,6 +53,7 @@ func (p Plane[T]) readColumn(dst []T, top int) {
 	}
 }
 
+// writeColumn is the reverse of readColumn.
 func (p Plane[T]) writeColumn(src []T, top int) {
 	for i, v := range src {
 		p.Pix[(top+i)*p.Stride] = v

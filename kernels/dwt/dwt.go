@@ -43,11 +43,13 @@ import (
 
 // Forward writes to dst the transform of src after the given number of
 // decompositions. The planes must cover the same rectangle. They may share
-// memory, at the cost of a copy: of about a third, if they are one large plane.
+// memory, at the cost of a copy. If they are the same large plane, only about a
+// third of it is copied.
+//
 // It refuses int32 samples that it might be unable to restore: those beyond
 // [MaxLossless], if some level is one odd row or column.
 //
-// It uses up to threads threads, or one a core if threads is 0, and the result
+// It uses up to threads threads, or one per core if threads is 0, and the result
 // does not depend on their number. Scratch space is reused between calls, so
 // that a small transform allocates nothing.
 func Forward[T Sample](dst, src Plane[T], levels, threads int) error {
@@ -66,6 +68,23 @@ const (
 	forward direction = iota
 	inverse
 )
+
+// firstParity is the parity of the samples that the first lifting step changes: odd
+// going forward, even going back. Each of the cascade's pairs starts with such a sample.
+func (d direction) firstParity() int {
+	if d == forward {
+		return 1
+	}
+	return 0
+}
+
+// level returns which of so many levels is done ith, with the finest as level 0.
+func (d direction) level(i, depth int) int {
+	if d == forward {
+		return i
+	}
+	return depth - 1 - i
+}
 
 const (
 	threadGrain = 1 << 14 // samples that repay a thread
@@ -94,22 +113,26 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		f.passes.Put(p)
 	}()
 
-	size := src.Rect.Dx() * src.Rect.Dy()
 	p.cascade = &f.cascades[vectors][dir]
 	p.dir = dir
-	p.threads = parallel.Threads(threads, size, threadGrain)
-	large := size >= streamFrom && vectors != simd.Portable
-	depth := Depth(src.Rect, levels)
+	p.threads = parallel.Threads(threads, src.Rect.Dx()*src.Rect.Dy(), threadGrain)
+	p.runLevels(&dst, &src, Depth(src.Rect, levels))
+	return nil
+}
+
+// runLevels does a whole transform. It may replace src by a copy.
+func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
+	large := src.Rect.Dx()*src.Rect.Dy() >= streamFrom && p.lanes > 0
 	overlap := alias.Overlap(dst.span(), src.span())
-	inWaves := overlap && depth > 0 && fitsWaves(&dst, &src)
+	inWaves := overlap && depth > 0 && fitsWaves(dst, src)
 	if overlap && !inWaves {
-		src = p.copyOf(src)
+		*src = p.copyOf(*src)
 	}
 	if depth == 0 {
-		dst.copyFrom(src)
+		dst.copyFrom(*src)
 	}
-	samples, bands := &src, &dst
-	if dir == inverse {
+	samples, bands := src, dst
+	if p.dir == inverse {
 		samples, bands = bands, samples
 	}
 	p.bands = *bands
@@ -131,18 +154,14 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 		}
 	}
 	for i := range depth {
-		level := i
-		if dir == inverse {
-			level = depth - 1 - i
-		}
+		level := p.dir.level(i, depth)
 		place(&p.image, level)
 		place(&p.low, level+1)
-		p.stream = large && (dir == forward || level == 0) // the inverse soon reads its other levels again
+		p.stream = large && (p.dir == forward || level == 0) // the inverse soon reads its other levels again
 		if inWaves && level == 0 {
 			p.runInWaves()
 		} else {
 			p.run()
 		}
 	}
-	return nil
 }

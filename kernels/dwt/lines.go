@@ -11,18 +11,22 @@ type lineLifter[T Sample] struct {
 
 	// Columns outside the image are mirrored: pads lists them as offsets from start.X.
 	pads  [2*maxSteps + 2]struct{ to, from int }
-	npads int
+	npads int // of those that are in use
 
 	batch int    // pairs of rows
 	lines [2][]T // a batch's first rows and its second rows, in column order
 	split [2][]T // the first and the second samples of the pairs in one of those
 	state []T    // of the cascade down the columns
-	spare [2][]T // a row each
+	spare [2][]T // a row each, for what the inverse gives out
 }
 
+// runLines does a tile of any size.
 func (t *tile[T]) runLines(w *worker[T]) {
-	l := lineLifter[T]{tile: *t, batch: max(1, batchSamples/2/t.pairs)}
-	for _, outside := range [...]stretch{{t.start.X, t.input.lo}, {t.input.hi, t.start.X + 2*t.pairs}} {
+	rowSamples := 2 * t.pairs
+	l := lineLifter[T]{tile: *t, batch: max(1, batchSamples/rowSamples)}
+	left := stretch{lo: t.start.X, hi: t.input.lo}
+	right := stretch{lo: t.input.hi, hi: t.start.X + rowSamples}
+	for _, outside := range [...]stretch{left, right} {
 		for x := outside.lo; x < outside.hi; x++ {
 			l.pads[l.npads].to = x - t.start.X
 			l.pads[l.npads].from = mirror(x, t.whole.Min.X, t.whole.Max.X) - t.start.X
@@ -30,13 +34,14 @@ func (t *tile[T]) runLines(w *worker[T]) {
 		}
 	}
 	half := l.batch*t.pairs + lineSamples
-	n := 2 * half
-	const lines = 5 // two for the batch, one split in halves, and two spare
-	mem := w.take((lines + t.steps) * n)
-	l.lines = [2][]T{mem[:n], mem[n : 2*n]}
-	l.split = [2][]T{mem[2*n:][:half], mem[2*n+half : 3*n]}
-	l.spare = [2][]T{mem[3*n : 4*n], mem[4*n : 5*n]}
-	l.state = mem[lines*n:]
+	length := 2 * half // of a line
+	const lines = 5    // two for the batch, one split in halves, and two spare
+	mem := w.take((lines + t.steps) * length)
+	line := func(i int) []T { return mem[i*length:][:length] }
+	l.lines = [2][]T{line(0), line(1)}
+	l.split = [2][]T{line(2)[:half], line(2)[half:]}
+	l.spare = [2][]T{line(3), line(4)}
+	l.state = mem[lines*length:]
 	if t.dir == forward {
 		l.analyse()
 	} else {
@@ -45,12 +50,15 @@ func (t *tile[T]) runLines(w *worker[T]) {
 }
 
 // batchAt returns the number of pairs of rows in the batch that starts at row y.
-func (t *lineLifter[T]) batchAt(y int) int { return min(t.batch, (t.own.Max.Y+t.steps-y+1)/2) }
+func (t *lineLifter[T]) batchAt(y int) int {
+	rowsLeft := t.own.Max.Y + t.steps - y // the cascade runs on past the tile, by its lag
+	return min(t.batch, halfUp(rowsLeft))
+}
 
 // analyse lifts down the columns and then along the rows.
 func (t *lineLifter[T]) analyse() {
-	skip := t.input.lo - t.start.X
-	pitch := 2 * t.pairs
+	skip := t.input.lo - t.start.X // the mirrored columns on the left
+	pitch := 2 * t.pairs           // from one row of a line to the next
 	if t.whole.Dy() == 1 {
 		y := t.whole.Min.Y
 		double(t.lines[0][skip:], t.samples.row(0), y)
@@ -60,11 +68,13 @@ func (t *lineLifter[T]) analyse() {
 	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 * t.batch {
 		rows := t.batchAt(y)
 		for j := range rows {
-			a, b := t.samples.row(t.rowIndex(y+2*j)), t.samples.row(t.rowIndex(y+2*j+1))
-			t.columns(t.lines[0][skip+j*pitch:], t.lines[1][skip+j*pitch:], a, b, t.state, &t.weights[alone])
+			odd := t.samples.row(t.rowIndex(y + 2*j))
+			even := t.samples.row(t.rowIndex(y + 2*j + 1))
+			at := skip + j*pitch
+			t.columns(t.lines[0][at:], t.lines[1][at:], odd, even, t.state, &t.weights[alone])
 		}
-		t.analyseRows(t.lines[0], y-t.steps, rows, &t.weights[1])
-		t.analyseRows(t.lines[1], y-t.steps+1, rows, &t.weights[0])
+		t.analyseRows(t.lines[0], y-t.steps, rows, &t.weights[oddRow])
+		t.analyseRows(t.lines[1], y-t.steps+1, rows, &t.weights[evenRow])
 	}
 }
 
@@ -83,7 +93,7 @@ func (t *lineLifter[T]) analyseRows(line []T, y, rows int, w *weights) {
 	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w)
 	low, high := t.split[1][t.steps:], t.split[0][t.highLag():]
 	bands := &t.coeffs[y&1]
-	top := (y - t.whole.Min.Y) >> 1
+	top := (y - t.whole.Min.Y) >> 1 // in the bands
 	for j := range rows {
 		copy(bands[0].row(top+j), low[j*t.pairs:])
 		copy(bands[1].row(top+j), high[j*t.pairs:])
@@ -93,7 +103,7 @@ func (t *lineLifter[T]) analyseRows(line []T, y, rows int, w *weights) {
 // synthesise lifts along the rows and then down the columns.
 func (t *lineLifter[T]) synthesise() {
 	skip := t.sampleLag()
-	pitch := 2 * t.pairs
+	pitch := 2 * t.pairs // from one row of a line to the next
 	cols := t.own.Dx()
 	if t.whole.Dy() == 1 {
 		y := t.whole.Min.Y
@@ -103,8 +113,8 @@ func (t *lineLifter[T]) synthesise() {
 	}
 	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 * t.batch {
 		rows := t.batchAt(y)
-		t.synthesiseRows(t.lines[0], y, rows, &t.weights[0])
-		t.synthesiseRows(t.lines[1], y+1, rows, &t.weights[1])
+		t.synthesiseRows(t.lines[0], y, rows, &t.weights[evenRow])
+		t.synthesiseRows(t.lines[1], y+1, rows, &t.weights[oddRow])
 		for j := range rows {
 			even := t.lines[0][skip+j*pitch:][:cols]
 			odd := t.lines[1][skip+j*pitch:]
@@ -143,17 +153,25 @@ func padRows[T Sample](to, from []T, rows, pitch int) {
 	}
 }
 
-// double is the transform across a lone row or column, whose coordinate has the given parity.
+// double is the transform across a lone row or column, whose coordinate has the given
+// parity: a copy if that is even, and otherwise twice the samples.
 func double[T Sample](dst, src []T, parity int) {
 	copy(dst, src)
-	for i := range parity * len(src) {
+	if parity == 0 {
+		return
+	}
+	for i := range src {
 		dst[i] *= 2
 	}
 }
 
+// undouble undoes double.
 func undouble[T Sample](dst, src []T, parity int) {
 	copy(dst, src)
-	for i := range parity * len(src) {
+	if parity == 0 {
+		return
+	}
+	for i := range src {
 		dst[i] /= 2
 	}
 }

@@ -17,13 +17,15 @@ type block = struct {
 	samples, ll, hl, lh, hh area
 	// late is 1 if the last step along a row changes columns 1, 3, ... of the image, or else 0.
 	late int
-	// The rows are read from first, in the direction step, turning back at 0
-	// and last. The first row that the cascade gives out is start.
-	first, step, last, start int
-	top, bottom              int
-	// Going back, rows [lo, hi) are all that is read, and lifted has a cache line for each.
-	lo, hi, loParity int
-	lifted           *byte
+	// Reading starts at row first, and moves by step, which is 1 or -1. It turns back at
+	// row 0 and at row last, the image's edges.
+	first, step, last int
+	start             int // the first row that the cascade gives out, which is before top
+	top, bottom       int
+	// The inverse reads only rows [lo, hi). It first lifts along each of them, into a cache line of lifted.
+	lo, hi   int
+	loParity int // of row lo's coordinate
+	lifted   *byte
 }
 
 // An area is an image or band. Its stride is in bytes.
@@ -32,6 +34,7 @@ type area = struct {
 	stride, cols int
 }
 
+// area sets a to so many columns of the plane, from a top left sample.
 func (p *Plane[T]) area(a *area, top, left, cols int) {
 	a.at = bytes(&p.Pix[top*p.Stride+left])
 	a.stride = sampleSize * p.Stride
@@ -39,10 +42,11 @@ func (p *Plane[T]) area(a *area, top, left, cols int) {
 }
 
 // isNarrow reports whether strips beat tiles. A strip reads a cache line's
-// worth of columns, and each step spoils two.
+// worth of columns, and each lifting step leaves two fewer of them finished.
 func (p *pass[T]) isNarrow() bool {
 	size := p.image.Rect.Size()
-	return p.lanes > 0 && size.Y > 1 && size.X <= narrowStrips*(lineSamples-2*p.steps)
+	stripWidth := lineSamples - 2*p.steps
+	return p.lanes > 0 && size.Y > 1 && size.X <= narrowStrips*stripWidth
 }
 
 func (p *pass[T]) runNarrow(threads int) {
@@ -63,20 +67,21 @@ func (p blocks[T]) do(worker, i int) {
 	p.bands.area(&b.hl, 0, low.X, size.X-low.X)
 	p.bands.area(&b.lh, low.Y, 0, low.X)
 	p.bands.area(&b.hh, low.Y, low.X, size.X-low.X)
-	b.late = (origin.X ^ int(p.dir)) & 1
+	lastParity := 1 - p.dir.firstParity() // of the samples that the last step changes
+	b.late = (origin.X ^ lastParity) & 1
 	b.top = i * blockHeight
 	b.bottom = min((i+1)*blockHeight, size.Y)
 	b.last = size.Y - 1
 
-	// A pair starts with the row that is lifted first: odd going forward, even going back.
-	midPair := (origin.Y ^ int(p.dir) ^ 1) & 1 // 1 if the top row is the second of its pair
-	y := b.top - midPair - p.steps
+	midPair := (origin.Y ^ p.dir.firstParity()) & 1 // 1 if the top row is the second of its pair
+	y := b.top - midPair - p.steps                  // the first row to read, before mirroring
 	b.first = mirror(y, 0, size.Y)
 	b.start = y - p.steps
 	b.step = mirror(y+1, 0, size.Y) - b.first
 	if p.dir == inverse {
-		const reach = maxSteps + 2
-		b.lo, b.hi = max(b.top-reach, 0), min(b.bottom+reach, size.Y)
+		const reach = maxSteps + 2 // rows beyond the block: the cascade's lag, and a pair for rounding
+		b.lo = max(b.top-reach, 0)
+		b.hi = min(b.bottom+reach, size.Y)
 		b.loParity = (origin.Y + b.lo) & 1
 		lifted := p.workers[worker].take((b.hi - b.lo) * lineSamples)
 		b.lifted = bytes(&lifted[0])

@@ -30,7 +30,7 @@ type pass[T Sample] struct {
 	absent int         // rows at the top of the image that image.Pix lacks
 	tiles  image.Point // across and down
 
-	copying rowCopy[T]
+	copying rowCopy[T]   // the task of copyRows, kept here so that it is not allocated
 	input   buffer[T]    // a copy of what the output would overwrite
 	turned  buffer[T]    // a lone column, as a row
 	lows    [2]buffer[T] // the LL bands between the levels, by the level's parity
@@ -49,20 +49,21 @@ type worker[T Sample] struct {
 	_     [lineSamples * sampleSize]byte // keeps other threads off its cache lines
 }
 
+// run does the level, in the way that suits its shape.
 func (p *pass[T]) run() {
 	size := p.image.Rect.Size()
 	switch {
 	case size.X == 1:
 		p.column()
 	case p.isNarrow():
-		p.runNarrow(p.enlist(size.X * size.Y))
+		p.runNarrow(p.readyWorkers(size.X * size.Y))
 	default:
-		p.runTiles(stretch{0, size.Y})
+		p.runTiles(stretch{lo: 0, hi: size.Y})
 	}
 }
 
-// enlist returns how many threads so many samples repay, and has a worker ready for each.
-func (p *pass[T]) enlist(samples int) (threads int) {
+// readyWorkers returns how many threads so many samples repay, and makes sure of a worker for each.
+func (p *pass[T]) readyWorkers(samples int) (threads int) {
 	threads = parallel.Threads(p.threads, samples, threadGrain)
 	for len(p.workers) < threads {
 		p.workers = append(p.workers, worker[T]{})
@@ -73,7 +74,7 @@ func (p *pass[T]) enlist(samples int) (threads int) {
 // runTiles does the work that belongs to some rows of the image.
 func (p *pass[T]) runTiles(rows stretch) {
 	width := p.image.Rect.Dx()
-	threads := p.enlist(width * rows.size())
+	threads := p.readyWorkers(width * rows.size())
 	p.rows = rows
 	p.tiles = image.Pt((width+tileWidth-1)/tileWidth, 1)
 	if threads > 1 {
@@ -83,9 +84,11 @@ func (p *pass[T]) runTiles(rows stretch) {
 	parallel.For(threads, p.tiles.X*p.tiles.Y, task(p), task.do)
 }
 
-// task hides the sample type: a generic function value would be allocated on every call.
+// A task is the parts of a loop that threads share. It hides the sample type, because
+// a generic function value would be allocated on every call.
 type task interface{ do(worker, i int) }
 
+// do does the ith tile.
 func (p *pass[T]) do(worker, i int) {
 	var t tile[T]
 	t.init(p, i)
@@ -97,12 +100,14 @@ func (p *pass[T]) do(worker, i int) {
 	}
 }
 
+// bytes gives an address the type that the assembly takes for either sample.
 func bytes[T Sample](p *T) *byte { return (*byte)(unsafe.Pointer(p)) }
 
 // toLine returns the number of samples before the first cache line that starts in s.
 func toLine[T Sample](s []T) int {
 	address := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
-	return int(-address / sampleSize % lineSamples)
+	toLineBytes := -address % (lineSamples * sampleSize)
+	return int(toLineBytes / sampleSize)
 }
 
 // A buffer is memory that grows to the largest size asked of it.
@@ -116,6 +121,7 @@ func (b *buffer[T]) take(n int) []T {
 	return (*b)[toLine(*b):][:n]
 }
 
+// plane is take for a plane without gaps.
 func (b *buffer[T]) plane(r image.Rectangle) Plane[T] {
 	return Plane[T]{Pix: b.take(r.Dx() * r.Dy()), Stride: r.Dx(), Rect: r}
 }

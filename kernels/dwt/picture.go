@@ -19,31 +19,38 @@ func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
 	}
 	pic := image.NewGray(image.Rectangle{Max: p.Rect.Size()})
 	for _, band := range Bands(p.Rect, levels) {
-		least, most := math.Inf(1), math.Inf(-1)
-		squares := 0.0
-		p.eachFinite(band.Rect, func(_, _ int, v float64) {
-			least = min(least, v)
-			most = max(most, v)
-			squares += v * v
-		})
-		black, white := least, most
-		if band.Orientation != LL {
-			// Rounding errors in a flat band are not detail.
-			const faintest = 1e-2
-			rootMeanSquare := math.Sqrt(squares / float64(band.Rect.Dx()*band.Rect.Dy()))
-			black, white = 0, max(faintest, 3*rootMeanSquare)
-		} else if black == white { // a flat LL is mid-grey
-			margin := math.Abs(black)
-			black, white = black-margin-1, white+margin+1
-		}
+		black, white := p.contrast(band)
 		gain := math.MaxUint8 / (white - black)
 		p.eachFinite(band.Rect, func(x, y int, v float64) {
-			pic.Pix[y*pic.Stride+x] = uint8(min(math.Abs(v-black)*gain+0.5, math.MaxUint8))
+			rounded := math.Abs(v-black)*gain + 0.5
+			pic.Pix[y*pic.Stride+x] = uint8(min(rounded, math.MaxUint8))
 		})
 	}
 	return pic, nil
 }
 
+// contrast returns the coefficients that a band shows as black and as white.
+func (p Plane[T]) contrast(band Band) (black, white float64) {
+	least, most := math.Inf(1), math.Inf(-1)
+	squares := 0.0
+	p.eachFinite(band.Rect, func(_, _ int, v float64) {
+		least = min(least, v)
+		most = max(most, v)
+		squares += v * v
+	})
+	switch {
+	case band.Orientation != LL:
+		const faintest = 1e-2 // rounding errors in a flat band are not detail
+		rootMeanSquare := math.Sqrt(squares / float64(band.Rect.Dx()*band.Rect.Dy()))
+		return 0, max(faintest, 3*rootMeanSquare)
+	case least == most: // a flat LL is mid-grey
+		margin := math.Abs(least)
+		return least - margin - 1, most + margin + 1
+	}
+	return least, most
+}
+
+// eachFinite visits the finite samples in r, which counts from the plane's top left.
 func (p Plane[T]) eachFinite(r image.Rectangle, visit func(x, y int, v float64)) {
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for i, s := range p.Row(y)[r.Min.X:r.Max.X] {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"image"
+	"math"
 	"math/bits"
 )
 
@@ -37,13 +38,15 @@ func (p Plane[T]) copyFrom(src Plane[T]) {
 	}
 }
 
+// check returns an error, which calls the plane by the given name, unless Pix holds every sample.
 func (p *Plane[T]) check(name string) error {
 	w, h := p.Rect.Dx(), p.Rect.Dy()
 	overflow, lastRow := bits.Mul(uint(h-1), uint(p.Stride))
+	wraps := w < 0 || h < 0 || p.Rect.Max.X == math.MaxInt || p.Rect.Max.Y == math.MaxInt // halfUp adds 1
 	switch {
 	case p.Rect.Empty():
 		return nil
-	case w < 0 || h < 0 || p.Rect.Max.X+1 < p.Rect.Max.X || p.Rect.Max.Y+1 < p.Rect.Max.Y:
+	case wraps:
 		return fmt.Errorf("dwt: %s covers %v, which overflows an int; move it nearer the origin", name, p.Rect)
 	case p.Stride < w:
 		return fmt.Errorf("dwt: %s has a stride of %d; it needs at least its width, %d", name, p.Stride, w)
@@ -68,8 +71,9 @@ func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) err
 	if err := cmp.Or(src.check("src"), dst.check("dst"), checkLevels(levels)); err != nil {
 		return err
 	}
-	if whole, ok := any(src).(*Plane[int32]); ok && dir == forward && hasLoneOddLine(src.Rect, levels) {
-		return checkDoubling(whole)
+	integers, isLossless := any(src).(*Plane[int32])
+	if isLossless && dir == forward && hasLoneOddLine(src.Rect, levels) {
+		return checkDoubling(integers)
 	}
 	return nil
 }
@@ -81,7 +85,7 @@ const MaxLossless = 1 << 26
 // hasLoneOddLine reports whether some level is one row or one column at an odd
 // coordinate. The standard doubles that, which cannot be undone if it overflows.
 func hasLoneOddLine(r image.Rectangle, levels int) bool {
-	if r.Min == (image.Point{}) {
+	if r.Min == (image.Point{}) { // every level then starts at 0, which is even
 		return false
 	}
 	for range Depth(r, levels) {
@@ -95,6 +99,7 @@ func hasLoneOddLine(r image.Rectangle, levels int) bool {
 	return false
 }
 
+// checkDoubling refuses samples that could overflow as a lone odd line is doubled.
 func checkDoubling(p *Plane[int32]) error {
 	for y := range p.Rect.Dy() {
 		for _, v := range p.Row(y) {

@@ -1,25 +1,31 @@
 package dwt
 
-// split53 takes a pair and each step's previous u through the forward 5/3
-// cascade. It returns the finished pair and the new state.
-func split53(t, u, p0, p1 int32) (_, _, _, _ int32) {
+// A cascade's state is each step's previous u: p0, p1 and so on. These functions take it and
+// return it as separate values, because the compiler keeps an array in memory.
+
+// split53 takes a pair through the forward 5/3 cascade. It returns the finished pair and the new state.
+func split53(t, u, p0, p1 int32) (outT, outU, next0, next1 int32) {
 	high := t - ((p0 + u) >> 1)
-	return p1, p0 + ((p1 + high + 2) >> 2), u, high
+	low := p0 + ((p1 + high + 2) >> 2)
+	return p1, low, u, high
 }
 
 // merge53 is like split53, for the inverse.
-func merge53(t, u, p0, p1 int32) (_, _, _, _ int32) {
+func merge53(t, u, p0, p1 int32) (outT, outU, next0, next1 int32) {
 	even := t - ((p0 + u + 2) >> 2)
-	return p1, p0 + ((p1 + even) >> 1), u, even
+	odd := p0 + ((p1 + even) >> 1)
+	return p1, odd, u, even
 }
 
 // lift97 is like split53, for the four steps of 9/7 in either direction. It does not scale.
-func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (_, _, _, _, _, _ float32) {
+func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (outT, outU, next0, next1, next2, next3 float32) {
 	u1 := t + w[0]*(p0+u)
 	u2 := p0 + w[1]*(p1+u1)
 	u3 := p1 + w[2]*(p2+u2)
 	return p3, p2 + w[3]*(p3+u3), u, u1, u2, u3
 }
+
+// The rest are the columns and row functions of each cascade, whose type has their contracts.
 
 func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	n := len(t)
@@ -50,7 +56,7 @@ func columns97(outT, outU, t, u, state []float32, w *weights) {
 	outU = outU[:len(t)]
 	u = u[:len(t)]
 	for i := range t {
-		p := (*[4]float32)(state[4*i : 4*i+4])
+		p := (*[maxSteps]float32)(state[maxSteps*i : maxSteps*i+maxSteps])
 		outT[i], outU[i], p[0], p[1], p[2], p[3] = lift97(w, t[i], u[i], p[0], p[1], p[2], p[3])
 	}
 }

@@ -73,7 +73,7 @@ func startReference[T Sample](dir direction, dst, src Plane[T], levels int) ([]T
 // the low band first. Parity is that of the first sample's coordinate.
 func analyse[T Sample](data []T, step, parity int, line []T) {
 	if len(line) == 1 {
-		data[0] *= T(1 + parity)
+		data[0] *= T(1 + parity) // a lone odd sample is doubled
 		return
 	}
 	for i := range line {
@@ -127,7 +127,13 @@ func synthesise[T Sample](data []T, step, parity int, line []T) {
 func lift[T Sample](x []T, first int, update func(v, sum T) T) {
 	last := len(x) - 1
 	for i := first; i <= last; i += 2 {
-		left, right := max(i-1, 1-i), min(i+1, 2*last-i-1)
+		left, right := i-1, i+1
+		if i == 0 {
+			left = right
+		}
+		if i == last {
+			right = left
+		}
 		x[i] = update(x[i], x[left]+x[right])
 	}
 }

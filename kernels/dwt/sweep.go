@@ -14,21 +14,26 @@ type sweep = struct {
 	samples, bandT, bandU extent // of t and u; of tt and ut; of tu and uu
 
 	state uintptr // aligned: sweepSpare vectors, and then two for each step and vector of pairs
-	pairs int
-	// So many pairs from the first inner one on need no mirroring, and are stored whole.
+	pairs int     // to lift, along each row
+	// The inner pairs need no mirroring, and are stored whole. These are the first of them, and their number.
 	firstInner, inner int
 }
 
 // sweepSpare is the vectors that hold what AVX2 has no registers for.
 const sweepSpare = 16
 
-// A track is the address that the cascade's first lane would have in a row, and
-// how far on from that the next sweep's will be.
-type track = struct{ at, ahead uintptr }
+// A track locates a row that a sweep reads or writes.
+type track = struct {
+	at    uintptr // the address of the cascade's first lane, which may be before the row's start
+	ahead uintptr // the bytes from there to the next sweep's row, for prefetching
+}
 
-// An extent is the columns of a row, from 0 to last. The cascade's first lane is at
-// column first. A column i of the input that lies outside is read from left-i or right-i.
-type extent = struct{ first, last, left, right int }
+// An extent gives the edges of a row, whose columns count from 0.
+type extent = struct {
+	first       int // the column of the cascade's first lane, which may be negative
+	last        int // the row's last column
+	left, right int // a column i beyond the left or the right edge is read from left-i or right-i
+}
 
 // A sweepFunc is given the weights of rows t and u.
 type sweepFunc func(s *sweep, t, u *weights)
@@ -49,7 +54,7 @@ type vectorRoutines struct {
 	split53, merge53, split97, merge97 sweeps
 }
 
-// track finds column first of row i.
+// track locates column first of row i. The next sweep will take the row so many rows ahead.
 func (w *window[T]) track(i, first, rowsAhead int) track {
 	start := uintptr(unsafe.Pointer(&w.pix[w.first+i*w.stride]))
 	return track{at: start + uintptr(sampleSize*first), ahead: uintptr(sampleSize * rowsAhead * w.stride)}
@@ -69,7 +74,8 @@ func (t *tile[T]) runSweeps(w *worker[T]) {
 	s.inner = max(roundDown(ownPairs, t.lanes)-s.firstInner, 0)
 	t.measure(s)
 
-	// The rows that the cascade gives out before and after the tile's own go to waste.
+	// The scratch space holds a waste row, and then the state. The waste row takes
+	// the rows that the cascade gives out before and after the tile's own.
 	length := roundDown(2*(s.pairs+2*lineSamples), lineSamples)
 	mem := w.take((1+t.steps)*length + sweepSpare*lineSamples)
 	waste := window[T]{pix: mem, first: lineSamples}
@@ -96,9 +102,10 @@ func (t *tile[T]) measure(s *sweep) {
 		s.bandU = extent{first: -t.steps, last: t.coeffs[0][0].cols - 1}
 		return
 	}
+	// band is the extent of the coefficients of the even or of the odd columns.
 	band := func(parity int) extent {
 		before := (t.input.lo + 1 - parity) >> 1 // the band's columns that its window leaves out
-		origin := 2*before + parity
+		origin := 2*before + parity              // the image's column for the window's first
 		return extent{
 			first: (t.start.X >> 1) - before,
 			last:  t.coeffs[0][parity].cols - 1,
@@ -127,7 +134,9 @@ func (t *tile[T]) sweepForward(s *sweep, stream bool, waste *window[T]) {
 		}
 		i := (y - t.whole.Min.Y) >> 1
 		pair := &t.coeffs[y&1]
-		return pair[1].track(i, s.bandT.first, 1), pair[0].track(i, s.bandU.first, 1)
+		high = pair[1].track(i, s.bandT.first, 1)
+		low = pair[0].track(i, s.bandU.first, 1)
+		return high, low
 	}
 	for y := t.start.Y; y-t.steps < t.own.Max.Y; y += 2 {
 		s.t = t.samples.track(t.rowIndex(y), s.samples.first, 2)
@@ -135,7 +144,7 @@ func (t *tile[T]) sweepForward(s *sweep, stream bool, waste *window[T]) {
 		s.tt, s.tu = bands(y - t.steps)
 		s.ut, s.uu = bands(y - t.steps + 1)
 		lift := t.sweepFor(y-t.steps, stream)
-		lift(s, &t.weights[1], &t.weights[0])
+		lift(s, &t.weights[oddRow], &t.weights[evenRow])
 	}
 }
 
@@ -144,7 +153,9 @@ func (t *tile[T]) sweepInverse(s *sweep, stream bool, waste *window[T]) {
 	bands := func(y int) (low, high track) {
 		i := t.rowIndex(y) >> 1
 		pair := &t.coeffs[y&1]
-		return pair[0].track(i, s.bandT.first, 1), pair[1].track(i, s.bandU.first, 1)
+		low = pair[0].track(i, s.bandT.first, 1)
+		high = pair[1].track(i, s.bandU.first, 1)
+		return low, high
 	}
 	samples := func(y int) track {
 		if !t.owns(y) {
@@ -157,14 +168,16 @@ func (t *tile[T]) sweepInverse(s *sweep, stream bool, waste *window[T]) {
 		s.ut, s.uu = bands(y + 1)
 		s.t, s.u = samples(y-t.steps), samples(y-t.steps+1)
 		lift := t.sweepFor(y-t.steps, stream)
-		lift(s, &t.weights[0], &t.weights[1])
+		lift(s, &t.weights[evenRow], &t.weights[oddRow])
 	}
 }
 
 // sweepAlone lifts an image that is one row, at an even coordinate.
 func (t *tile[T]) sweepAlone(s *sweep) {
-	first, second := &t.coeffs[0][1-t.dir], &t.coeffs[0][t.dir]
+	parity := t.dir.firstParity()
+	first, second := &t.coeffs[0][parity], &t.coeffs[0][1-parity]
 	s.t = t.samples.track(0, s.samples.first, 0)
-	s.tt, s.tu = first.track(0, s.bandT.first, 0), second.track(0, s.bandU.first, 0)
+	s.tt = first.track(0, s.bandT.first, 0)
+	s.tu = second.track(0, s.bandU.first, 0)
 	t.sweeps.alone(s, &t.weights[alone], nil)
 }

@@ -48,7 +48,7 @@ func (t *tile[T]) init(p *pass[T], i int) {
 	size := p.image.Rect.Size()
 	origin := image.Pt(p.image.Rect.Min.X&1, p.image.Rect.Min.Y&1)
 	t.pass = p
-	t.whole = image.Rectangle{origin, origin.Add(size)}
+	t.whole = image.Rectangle{Min: origin, Max: origin.Add(size)}
 	t.own.Max = image.Pt(size.X, p.rows.size())
 	if p.tiles != image.Pt(1, 1) {
 		t.own.Min.X, t.own.Max.X = parallel.Split(size.X, 2*lineSamples, p.tiles.X, i%p.tiles.X)
@@ -56,27 +56,30 @@ func (t *tile[T]) init(p *pass[T], i int) {
 	}
 	t.own = t.own.Add(image.Pt(origin.X, origin.Y+p.rows.lo))
 
-	// A pair starts with the sample that is lifted first: odd going forward, even going back.
-	first := 1 - int(p.dir)
-	t.start.X = roundDown(t.own.Min.X-first, 2) + first - p.steps
-	t.start.Y = roundDown(t.own.Min.Y-first, 2) + first - p.steps
-	t.pairs = (t.own.Max.X + p.steps - t.start.X + 1) / 2
-	lo, hi := max(t.start.X, t.whole.Min.X), min(t.start.X+2*t.pairs, t.whole.Max.X)
-	t.input = stretch{lo, hi}
+	// The cascades start their steps early, and run as far past the end.
+	parity := p.dir.firstParity()
+	pairStart := func(x int) int { return roundDown(x-parity, 2) + parity }
+	t.start.X = pairStart(t.own.Min.X) - p.steps
+	t.start.Y = pairStart(t.own.Min.Y) - p.steps
+	t.pairs = halfUp(t.own.Max.X + p.steps - t.start.X)
+	t.input.lo = max(t.start.X, t.whole.Min.X)
+	t.input.hi = min(t.start.X+2*t.pairs, t.whole.Max.X)
+	output := stretch{lo: t.own.Min.X, hi: t.own.Max.X}
 	if p.dir == forward {
-		t.setWindows(lo, hi, t.own.Min.X, t.own.Max.X)
+		t.setWindows(t.input, output)
 	} else {
-		t.setWindows(t.own.Min.X, t.own.Max.X, lo, hi)
+		t.setWindows(output, t.input)
 	}
 }
 
-// setWindows opens the samples of columns [sampleLo, sampleHi), and the coefficients of columns [lo, hi).
-func (t *tile[T]) setWindows(sampleLo, sampleHi, lo, hi int) {
+// setWindows opens the samples of some columns of the image, and the coefficients of others.
+func (t *tile[T]) setWindows(samples, coeffs stretch) {
 	x0 := t.whole.Min.X
 	low := t.low.Rect.Size()
-	evenLo, evenHi := halfUp(lo)-x0, halfUp(hi)-x0
-	oddLo, oddHi := low.X+(lo>>1), low.X+(hi>>1)
-	t.samples.open(&t.image, -t.absent, sampleLo-x0, sampleHi-x0)
+	// The odd columns' coefficients lie to the right of the even ones'.
+	evenLo, evenHi := halfUp(coeffs.lo)-x0, halfUp(coeffs.hi)-x0
+	oddLo, oddHi := low.X+(coeffs.lo>>1), low.X+(coeffs.hi>>1)
+	t.samples.open(&t.image, -t.absent, samples.lo-x0, samples.hi-x0)
 	t.coeffs[0][0].open(&t.low, 0, evenLo, evenHi)
 	t.coeffs[0][1].open(&t.bands, 0, oddLo, oddHi)
 	t.coeffs[1][0].open(&t.bands, low.Y, evenLo, evenHi)
@@ -100,6 +103,7 @@ func (t *tile[T]) rowIndex(y int) int {
 	return mirror(y, t.whole.Min.Y, t.whole.Max.Y) - t.whole.Min.Y
 }
 
+// owns reports whether the tile writes the output of row y.
 func (t *tile[T]) owns(y int) bool { return y >= t.own.Min.Y && y < t.own.Max.Y }
 
 // highLag is how many pairs a forward cascade gives out before the first of the

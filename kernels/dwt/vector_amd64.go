@@ -1,26 +1,28 @@
 package dwt
 
-// vectorLevels follow the order of the vector levels.
-var vectorLevels = []vectorRoutines{
-	{
+import "github.com/cellbench/cellbench/internal/simd"
+
+var vectorLevels = [...]vectorRoutines{
+	simd.Portable: {},
+	simd.AVX2: {
 		lanes:   8,
-		split53: sweeps{split53CachedAVX2, split53StreamingAVX2, split53AloneAVX2},
-		merge53: sweeps{merge53CachedAVX2, merge53StreamingAVX2, merge53AloneAVX2},
-		split97: sweeps{split97CachedAVX2, split97StreamingAVX2, split97AloneAVX2},
-		merge97: sweeps{merge97CachedAVX2, merge97StreamingAVX2, merge97AloneAVX2},
+		split53: sweeps{cached: split53CachedAVX2, streaming: split53StreamingAVX2, alone: split53AloneAVX2},
+		merge53: sweeps{cached: merge53CachedAVX2, streaming: merge53StreamingAVX2, alone: merge53AloneAVX2},
+		split97: sweeps{cached: split97CachedAVX2, streaming: split97StreamingAVX2, alone: split97AloneAVX2},
+		merge97: sweeps{cached: merge97CachedAVX2, streaming: merge97StreamingAVX2, alone: merge97AloneAVX2},
 	},
-	{
+	simd.AVX512: {
 		lanes:   16,
-		split53: sweeps{split53CachedAVX512, split53StreamingAVX512, split53AloneAVX512},
-		merge53: sweeps{merge53CachedAVX512, merge53StreamingAVX512, merge53AloneAVX512},
-		split97: sweeps{split97CachedAVX512, split97StreamingAVX512, split97AloneAVX512},
-		merge97: sweeps{merge97CachedAVX512, merge97StreamingAVX512, merge97AloneAVX512},
+		split53: sweeps{cached: split53CachedAVX512, streaming: split53StreamingAVX512, alone: split53AloneAVX512},
+		merge53: sweeps{cached: merge53CachedAVX512, streaming: merge53StreamingAVX512, alone: merge53AloneAVX512},
+		split97: sweeps{cached: split97CachedAVX512, streaming: split97StreamingAVX512, alone: split97AloneAVX512},
+		merge97: sweeps{cached: merge97CachedAVX512, streaming: merge97StreamingAVX512, alone: merge97AloneAVX512},
 	},
 }
 
 // liftBlock calls its routines by name, which keeps b on the stack.
 func liftBlock[T Sample](b *block, c *cascade[T], dir direction) {
-	even, odd := &c.weights[0], &c.weights[1]
+	even, odd := &c.weights[evenRow], &c.weights[oddRow]
 	lossy := c.steps == maxSteps
 	switch {
 	case lossy && dir == forward:

@@ -2,7 +2,9 @@
 
 package dwt
 
-var vectorLevels []vectorRoutines
+import "github.com/cellbench/cellbench/internal/simd"
+
+var vectorLevels = [...]vectorRoutines{simd.Portable: {}}
 
 func fence() {}
 

@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	// halo is more than the rows that a tile reads beyond its own, with the
-	// rounding of their halves.
+	// halo bounds the rows that a tile reads beyond its own, with room for rounding.
 	halo = 8
 	// endRows is the height of the stretches that are set aside at the top and the bottom.
 	endRows = 4 * halo
@@ -24,19 +23,20 @@ func fitsWaves[T Sample](dst, src *Plane[T]) bool {
 
 // runInWaves does a level whose image and bands are the same memory.
 //
-// Row y of h has its coefficients in rows y/2 and (h+y)/2. So once the middle third
-// and the two ends are set aside, a wave of rows from y to nearly 2y writes only
-// over those that have been read, and the same holds from the bottom. The rows that
-// were set aside go last. The inverse is all this backwards.
+// It goes in waves: runs of rows whose output overwrites only input that is no longer needed.
+// In an image h rows high, row y has its coefficients in rows y/2 and (h+y)/2. So once the
+// middle third and the two ends are copied aside, the rows from y to nearly 2y are a wave,
+// and the same holds from the bottom. The rows that were copied go last. The inverse is
+// all this backwards.
 func (p *pass[T]) runInWaves() {
 	height := p.image.Rect.Dy()
 	third := height/3 - halo
-	aside := [...]stretch{{0, endRows}, {third, height - third}, {height - endRows, height}}
+	aside := [...]stretch{{lo: 0, hi: endRows}, {lo: third, hi: height - third}, {lo: height - endRows, hi: height}}
 	const mostWaves = 2 * 64 // from both ends, each nearly twice the last; a constant keeps them off the heap
 	waves := make([]stretch, 0, mostWaves)
 	for lo := endRows; lo < third; {
 		hi := min(2*(lo-halo), third)
-		waves = append(waves, stretch{lo, hi}, stretch{height - hi, height - lo})
+		waves = append(waves, stretch{lo: lo, hi: hi}, stretch{lo: height - hi, hi: height - lo})
 		lo = hi
 	}
 	whole := p.image
@@ -72,7 +72,7 @@ func (p *pass[T]) roomFor(stretches [3]stretch, margin int) (extracts [3]extract
 	width, height := p.image.Rect.Dx(), p.image.Rect.Dy()
 	total := 0
 	for i, s := range stretches {
-		extracts[i].rows = stretch{max(s.lo-margin, 0), min(s.hi+margin, height)}
+		extracts[i].rows = stretch{lo: max(s.lo-margin, 0), hi: min(s.hi+margin, height)}
 		total += extracts[i].rows.size()
 	}
 	room := p.input.take(total * width)
@@ -113,11 +113,12 @@ func (p *pass[T]) copyOf(src Plane[T]) Plane[T] {
 
 // copyRows copies the first rows of a plane, on the pass's threads.
 func (p *pass[T]) copyRows(dst, src Plane[T], rows int) {
-	p.copying = rowCopy[T]{dst, src}
+	p.copying = rowCopy[T]{dst: dst, src: src}
 	parallel.For(p.threads, rows, task(&p.copying), task.do)
 	p.copying = rowCopy[T]{}
 }
 
+// A rowCopy is the task of copying a plane, whose parts are its rows.
 type rowCopy[T Sample] struct{ dst, src Plane[T] }
 
 func (c *rowCopy[T]) do(_, i int) { copy(c.dst.Row(i), c.src.Row(i)) }

@@ -9,7 +9,7 @@ import (
 
 // A factorisation is one way to split a transform into passes.
 type factorisation struct {
-	lanes  int
+	lanes  int // of the routines' vectors
 	leaf   leafRoutine
 	merges []mergeRoutine // in the order that they run; at least one
 	cost   float64        // estimated, in instructions
@@ -34,7 +34,7 @@ func factorisations(n int, levels []routines) []factorisation {
 	var all []factorisation
 	for _, level := range levels {
 		for _, leaf := range level.leaves {
-			columns := n / leaf.radix
+			columns := n / leaf.radix // which must fill a group, and leave something to merge
 			if n%leaf.radix != 0 || columns < max(leaf.columns, 2) {
 				continue
 			}
@@ -68,7 +68,8 @@ func (f factorisation) overlaps() bool { return f.leaf.radix%f.lanes != 0 }
 func (f factorisation) estimate(columns int) float64 {
 	groups := block.Count(f.leaf.columns, columns)
 	cost := float64(groups) * float64(f.leaf.cost) * slowdown(f.leaf.radix, columns)
-	if f.leaf.columns < f.lanes {
+	packed := f.leaf.columns < f.lanes // real and imaginary parts share a vector
+	if packed {
 		cost *= packedFactor
 	}
 	rowBlocks := block.Count(f.lanes, f.leaf.radix)
@@ -87,12 +88,14 @@ func (f factorisation) estimate(columns int) float64 {
 
 // slowdown weighs the instructions of a pass whose legs are stride points apart.
 func slowdown(radix, stride int) float64 {
-	const ways, wayPoints = 8, 512 // of a level 1 cache, each of whose ways holds 4 KiB
+	const ways = 8        // of a level 1 cache
+	const wayPoints = 512 // in each way's 4 KiB
 	if radix <= ways {
 		return 1
 	}
 	// The largest power of two in the stride decides how many legs share a cache set.
-	alignment := min(stride&-stride, wayPoints)
+	powerOfTwo := stride & -stride
+	alignment := min(powerOfTwo, wayPoints)
 	legsPerSet := radix * alignment / wayPoints
 	if legsPerSet < ways {
 		return spillFactor

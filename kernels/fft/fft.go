@@ -40,8 +40,8 @@ import (
 // little more memory than one input. It is safe for concurrent use.
 type Plan struct {
 	n      int
-	whole  [2]wholeFunc // for a size that needs no passes
-	passes *passes
+	whole  [2]wholeFunc // by direction, for a size that needs no passes
+	passes *passes      // nil for such a size
 }
 
 // NewPlan prepares transforms of n points, where n is at most [MaxSize] and has
@@ -92,6 +92,7 @@ func (p *Plan) transform(dir direction, dst, src []complex64) error {
 	return nil
 }
 
+// floats returns the address of x's interleaved real and imaginary parts.
 func floats(x []complex64) *float32 { return (*float32)(unsafe.Pointer(unsafe.SliceData(x))) }
 
 // usable reports whether dst and src have n points each, and none in common.

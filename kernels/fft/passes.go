@@ -17,7 +17,7 @@ const (
 	threadGrain = 1 << 14
 )
 
-// passes is a factorisation with its tables: all that a staged transform needs.
+// passes is a factorisation with its tables: all that a transform of several passes needs.
 type passes struct {
 	lanes   int
 	threads int
@@ -40,11 +40,11 @@ type passes struct {
 // A merge is one pass after the leaf.
 type merge struct {
 	mergeRoutine
-	stride   int // floats in a leg
-	blocks   int // in a leg
-	count    int // transforms that the pass makes
-	batch    int // how many of them to make at a time
-	twiddles []float32
+	stride   int       // floats in a leg
+	blocks   int       // in a leg
+	count    int       // transforms that the pass makes
+	batch    int       // how many of them to make at a time
+	twiddles []float32 // a block for each leg but the first, for each block of a leg
 }
 
 func newPasses(n, threads int, f factorisation) *passes {
@@ -57,7 +57,7 @@ func newPasses(n, threads int, f factorisation) *passes {
 		points *= routine.radix
 		m := merge{
 			mergeRoutine: routine,
-			stride:       2 * f.lanes * len(starts),
+			stride:       2 * f.lanes * len(starts), // a point is two floats
 			blocks:       len(starts),
 			count:        n / points,
 		}
@@ -106,17 +106,19 @@ func blockStarts(lanes, rowPoints, legPoints int) []uint32 {
 	return starts
 }
 
-// fillTwiddles lays the twiddles out in the order that the pass reads them.
+// fillTwiddles lays the twiddles out in the order that the pass reads them. Starts are from blockStarts.
 func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 	m.twiddles = make([]float32, m.stride*(m.radix-1))
 	rest := m.twiddles
 	for _, start := range starts {
 		for lane := range lanes {
-			step := (int(start) + block.Point(lanes, lane)) * m.count
+			point := int(start) + block.Point(lanes, lane)
+			step := point * m.count // of the exponent, from leg to leg
 			for leg := 1; leg < m.radix; leg++ {
 				w := roots.at(leg * step)
 				i := 2*lanes*(leg-1) + lane
-				rest[i], rest[i+lanes] = real(w), imag(w)
+				rest[i] = real(w)
+				rest[i+lanes] = imag(w)
 			}
 		}
 		rest = rest[2*lanes*(m.radix-1):]
@@ -126,7 +128,7 @@ func (m *merge) fillTwiddles(lanes int, starts []uint32, roots roots) {
 // leafTable sends each column, in groups of width, to the row whose number has
 // the same digits in reverse.
 func leafTable(width int, merges []merge) []uint32 {
-	rowOf := []uint32{0}
+	rowOf := []uint32{0} // where each column's row starts, in floats
 	for _, m := range slices.Backward(merges) {
 		lower := rowOf
 		rowOf = slices.Grow(rowOf, (m.radix-1)*len(lower))

@@ -57,7 +57,7 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 		return
 	}
 	radix := factors[0]
-	m := len(dst) / radix
+	m := len(dst) / radix // points in each of the shorter transforms
 	for j := range radix {
 		p.transform(dst[j*m:][:m], src[j*stride:], stride*radix, factors[1:])
 	}
@@ -68,7 +68,8 @@ func (p *PlainPlan) transform(dst, src []complex64, stride int, factors []int) {
 			legs[j] = dst[j*m+k] * p.twiddles[j*k*stride]
 		}
 		if radix == 2 {
-			dst[k], dst[m+k] = legs[0]+legs[1], legs[0]-legs[1]
+			dst[k] = legs[0] + legs[1]
+			dst[m+k] = legs[0] - legs[1]
 			continue
 		}
 		for i := range radix {

@@ -36,6 +36,7 @@ type (
 	lastFunc func(dst, work, twiddles *float32, dstStride, stride int, table *uint32, blocks int)
 )
 
+// A leafRoutine is the first pass for one radix, in each direction.
 type leafRoutine struct {
 	radix   int
 	columns int // in a group
@@ -43,6 +44,7 @@ type leafRoutine struct {
 	run     [2]leafFunc
 }
 
+// A mergeRoutine is a later pass for one radix. Only the last pass depends on the direction.
 type mergeRoutine struct {
 	radix int
 	cost  int // instructions for a block of each leg
@@ -52,12 +54,13 @@ type mergeRoutine struct {
 
 // routines is what one level of vector instructions adds to those below it.
 type routines struct {
-	wholes map[int][2]wholeFunc
-	lanes  int
+	wholes map[int][2]wholeFunc // by size, then by direction
+	lanes  int                  // of the leaves' and the merges' vectors
 	leaves []leafRoutine
 	merges []mergeRoutine
 }
 
+// routinesFor is indexed by level. Generated code adds the vector levels as the package is initialised.
 var routinesFor = [simd.AVX512 + 1]routines{simd.Portable: portableRoutines}
 
 // at returns &p[i], for the array that starts at p.

@@ -5,7 +5,7 @@ import (
 	"github.com/cellbench/cellbench/kernels/fft/internal/block"
 )
 
-// A run is one staged transform in progress.
+// A run is one transform of several passes, in progress.
 type run struct {
 	*passes
 	dir      direction
@@ -34,7 +34,8 @@ func (p *passes) transform(dir direction, dst, src *float32) {
 
 // runLeaf does the first pass for the groups from lo up to hi.
 func (r *run) runLeaf(lo, hi int) {
-	table := &r.leafTable[lo*(1+r.leaf.columns)]
+	entriesPerGroup := 1 + r.leaf.columns
+	table := &r.leafTable[lo*entriesPerGroup]
 	r.leaf.run[r.dir](r.work, r.src, r.srcStride, table, hi-lo, r.scale)
 }
 
@@ -47,14 +48,15 @@ func (r *run) runMerges(level, lo, hi int) {
 		if level > 0 {
 			r.runMerges(level-1, lo*m.radix, (lo+count)*m.radix)
 		}
-		m.run(at(r.work, lo*m.radix*m.stride), &m.twiddles[0], m.stride, m.blocks, count)
+		first := at(r.work, lo*m.radix*m.stride)
+		m.run(first, &m.twiddles[0], m.stride, m.blocks, count)
 	}
 }
 
 // runLast does the last pass for the blocks from lo up to hi.
 func (r *run) runLast(lo, hi int) {
 	m := &r.last
-	offset := 2 * r.lanes * lo
+	offset := 2 * r.lanes * lo // in floats
 	twiddles := &m.twiddles[offset*(m.radix-1)]
 	m.last[r.dir](r.dst, at(r.work, offset), twiddles, r.dstStride, m.stride, &r.lastTable[lo], hi-lo)
 }
@@ -81,7 +83,8 @@ func (r run) inParallel() {
 
 // share calls do on ranges that cover [0, n) and start at multiples of align.
 func (r *run) share(n, align int, do func(lo, hi int)) {
-	parts := 8 * r.threads // so that a thread that is held up delays little
+	const partsPerThread = 8 // so that a thread that is held up delays little
+	parts := partsPerThread * r.threads
 	parallel.For(r.threads, parts, do, func(do func(lo, hi int), _, part int) {
 		lo, hi := parallel.Split(n, align, parts, part)
 		if lo < hi {

@@ -9,6 +9,7 @@ import (
 // k. The inverse transform uses Twiddle(-k, n).
 func Twiddle(k, n int) complex64 { return complex64(root(k%n, n)) }
 
+// root is Twiddle in double precision.
 func root(k, n int) complex128 {
 	sin, cos := math.Sincos(-2 * math.Pi * float64(k) / float64(n))
 	return complex(cos, sin)
@@ -24,7 +25,11 @@ type roots struct {
 
 func newRoots(n int) roots {
 	shift := bits.Len(uint(n)) / 2
-	r := roots{coarse: make([]complex128, (n>>shift)+1), fine: make([]complex128, 1<<shift), shift: shift}
+	r := roots{
+		coarse: make([]complex128, (n>>shift)+1),
+		fine:   make([]complex128, 1<<shift),
+		shift:  shift,
+	}
 	for k := range r.coarse {
 		r.coarse[k] = root(k<<shift, n)
 	}
@@ -36,5 +41,7 @@ func newRoots(n int) roots {
 
 // at returns Twiddle(k, n) for 0 ≤ k < n.
 func (r roots) at(k int) complex64 {
-	return complex64(r.coarse[k>>r.shift] * r.fine[k&(len(r.fine)-1)])
+	high := k >> r.shift
+	low := k & (len(r.fine) - 1)
+	return complex64(r.coarse[high] * r.fine[low])
 }

@@ -64,8 +64,8 @@ func (o Option) BlackScholes() rng.Expectation {
 		return math.Exp(k*k*w*w/2) * rng.NormalCDF(d)
 	}
 	mean := max(asset*moment(1)+cash*moment(0), 0)
-	square := asset*asset*moment(2) + 2*asset*cash*moment(1) + cash*cash*moment(0)
-	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(max(square-mean*mean, 0))}
+	meanSquare := asset*asset*moment(2) + 2*asset*cash*moment(1) + cash*cash*moment(0)
+	return rng.Expectation{Mean: mean, Deviation: math.Sqrt(max(meanSquare-mean*mean, 0))}
 }
 
 // MonteCarlo estimates the option's price, from one normal variate per path. Where
@@ -74,8 +74,8 @@ func (o Option) BlackScholes() rng.Expectation {
 // which single precision would not do is left to [Option.MonteCarloPlain].
 func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 	const (
-		widest  = 1 // a payoff's relative error grows with the width
-		dearest = 4 // times the spot: the strike's own rounding is part of each payoff
+		widest  = 1 // Width: a payoff's relative error grows with it
+		dearest = 4 // discounted strike, in spots: its own rounding is part of each payoff
 	)
 	asset, cash := o.Terms()
 	singleWillDo := o.Width() <= widest && math.Abs(cash) < dearest*o.Spot // false for NaN
@@ -89,7 +89,7 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 		Cash:   float32(cash / unit),
 		Centre: float32(max(asset+cash, 0) / unit),
 	}
-	return s.Run(1, func(normals *rng.Normals, paths int, price []rng.Moments) {
+	walk := func(normals *rng.Normals, paths int, price []rng.Moments) {
 		z := singles.NewBlock()
 		const n = float64(len(z))
 		for ; paths >= len(z); paths -= len(z) {
@@ -101,7 +101,7 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 				Spread: max(squares-sum*sum/n, 0) * unit * unit,
 			})
 		}
-		if paths > 0 {
+		if paths > 0 { // the vector code takes only whole blocks
 			normals.Fill32(z)
 			var last rng.Block
 			for i, variate := range z[:paths] {
@@ -109,12 +109,14 @@ func (o Option) MonteCarlo(s rng.Simulation) rng.Estimate {
 			}
 			o.addPayoffs(&price[0], last[:paths])
 		}
-	})[0]
+	}
+	return s.Run(1, walk)[0]
 }
 
 // MonteCarloPlain is the twin of MonteCarlo: the same paths in double precision.
 func (o Option) MonteCarloPlain(s rng.Simulation) rng.Estimate { return s.Run(1, o.walk)[0] }
 
+// walk adds the payoffs of one stream's paths to the price, in double precision.
 func (o Option) walk(normals *rng.Normals, paths int, price []rng.Moments) {
 	var block rng.Block
 	for ; paths > 0; paths -= len(block) {

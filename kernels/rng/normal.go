@@ -26,8 +26,8 @@ var Methods = []string{"cartesian", "polar", "low-distortion"}
 
 func (m Method) String() string { return Methods[m] }
 
-// Accepted is 1 if the polar method accepts two uniform words, and otherwise 0: a
-// number, as a branch on it would often be mispredicted.
+// Accepted is 1 if the polar method accepts two uniform words, and otherwise 0. It is
+// a number because a branch on a bool would often be mispredicted.
 func Accepted(u, v uint32) int {
 	const one = 1 << 62 // in the units of x² + y²
 	x, y := int64(int32(u|1)), int64(int32(v|1))
@@ -73,7 +73,7 @@ type Block [StateWords]float64
 type Normals struct {
 	method Method
 	mt     *MT
-	queue  *[2 * StateWords]uint32 // accepted words; the first block of them is spent
+	queue  *[2 * StateWords]uint32 // accepted words; the first block of them has been handed out
 	end    int                     // of the words in the queue; used only by Polar
 }
 
@@ -132,7 +132,7 @@ func (n *Normals) next() *[StateWords]uint32 {
 func keepAcceptedPortable(words *[StateWords]uint32) (kept int) {
 	for i := 0; i < StateWords; i += 2 {
 		u, v := words[i], words[i+1]
-		words[kept], words[kept+1] = u, v
+		words[kept], words[kept+1] = u, v // the next pair overwrites one that is rejected
 		kept += 2 * Accepted(u, v)
 	}
 	return kept

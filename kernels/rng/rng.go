@@ -60,8 +60,10 @@ func NewMTKey(key ...uint32) *MT {
 	m := NewMT(keyBaseSeed)
 	x := &m.state
 	i := 1
-	mix := func(by, add uint32) {
-		x[i] = (x[i] ^ (fold(x[i-1]) * by)) + add
+	// mix changes word i, and moves on to the next.
+	mix := func(multiplier, addend uint32) {
+		x[i] ^= fold(x[i-1]) * multiplier
+		x[i] += addend
 		i++
 		if i == StateWords {
 			x[0] = x[StateWords-1]
@@ -108,6 +110,7 @@ func (m *MT) Uint32() uint32 {
 // Fill stores the next outputs in dst.
 func (m *MT) Fill(dst []uint32) { m.fill(simd.Best, dst) }
 
+// fill is Fill at the given level.
 func (m *MT) fill(level simd.Level, dst []uint32) {
 	drained := m.drain(level, dst)
 	dst = dst[drained:]
@@ -155,10 +158,11 @@ func blocksPortable(x *[StateWords]uint32, out []uint32) {
 func recur(first, next, middle uint32) uint32 {
 	const top = 1 << 31
 	joined := (first & top) | (next &^ top)
-	ifOdd := -(next & 1)
+	ifOdd := -(next & 1) // all ones or all zeros
 	return middle ^ (joined >> 1) ^ (ifOdd & Twist)
 }
 
+// temper makes an output of a word of the state. The shifts are MT19937's u, s, t and l.
 func temper(y uint32) uint32 {
 	y ^= y >> 11
 	y ^= (y << 7) & TemperB

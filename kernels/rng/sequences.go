@@ -12,12 +12,16 @@ type LCG uint64
 // A Leap is some number of an LCG's steps at once: x becomes Times*x + Plus.
 type Leap struct{ Times, Plus uint64 }
 
-const lcgTimes, lcgPlus = 6364136223846793005, 1442695040888963407
+// One step of an LCG.
+const (
+	lcgTimes = 6364136223846793005
+	lcgPlus  = 1442695040888963407
+)
 
 // LeapOf returns the leap of n steps, in time that grows with log n.
 func LeapOf(n int) Leap {
 	total := Leap{Times: 1}
-	power := Leap{lcgTimes, lcgPlus}
+	power := Leap{Times: lcgTimes, Plus: lcgPlus} // of 1 step, then 2, 4 and so on
 	for ; n > 0; n /= 2 {
 		if n%2 == 1 {
 			total = total.then(power)
@@ -27,7 +31,10 @@ func LeapOf(n int) Leap {
 	return total
 }
 
-func (l Leap) then(next Leap) Leap { return Leap{next.Times * l.Times, next.Times*l.Plus + next.Plus} }
+// then returns the leap that is l followed by next.
+func (l Leap) then(next Leap) Leap {
+	return Leap{Times: next.Times * l.Times, Plus: next.Times*l.Plus + next.Plus}
+}
 
 // After returns the state that a leap leads to.
 func (g LCG) After(l Leap) LCG { return g*LCG(l.Times) + LCG(l.Plus) }
@@ -40,7 +47,7 @@ func (g *LCG) Uint32() uint32 {
 
 // Fill stores the next outputs in dst.
 func (g *LCG) Fill(dst []uint32) {
-	// Four multiplications of one state overlap, where a chain of four waits.
+	// Leaps of one to four steps from the same state run side by side. Single steps would wait for each other.
 	x := *g
 	two := LeapOf(2)
 	three := LeapOf(3)
@@ -82,7 +89,7 @@ func (h Hammersley) Fill(dst []uint32, first int) {
 		i++
 		x += step
 		// Counting flips the low bits of i up to its new lowest one, and so as many top bits of y.
-		lowest := bits.TrailingZeros32(i) & 31
+		lowest := bits.TrailingZeros32(i) & 31 // the mask spares the shift a range check
 		flipped := int32(math.MinInt32) >> lowest
 		y ^= uint32(flipped)
 	}

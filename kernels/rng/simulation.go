@@ -1,8 +1,6 @@
 package rng
 
 import (
-	"math"
-
 	"github.com/cellbench/cellbench/internal/parallel"
 )
 
@@ -23,8 +21,8 @@ func (s Simulation) Share(stream int) int {
 	return end - first
 }
 
-// Shortened returns s with about as many paths as plain Go draws while vector code
-// draws all of s. It keeps a block for each stream, and so a short s whole.
+// Shortened returns s with fewer paths: about as many as plain Go draws in the time that vector
+// code takes for all of them. It keeps at least a block for each stream, so a short s is unchanged.
 func (s Simulation) Shortened() Simulation {
 	const speedUp = 64
 	blockEach := max(s.Streams, 1) * StateWords
@@ -51,53 +49,3 @@ func (s Simulation) Run(n int, walk func(normals *Normals, paths int, moments []
 	}
 	return estimates
 }
-
-// Moments summarise a sample. The zero value is the empty one.
-type Moments struct {
-	Count, Mean float64
-	Spread      float64 // the sum of squared differences from the mean
-}
-
-// Add adds values to the sample.
-func (m *Moments) Add(values []float64) {
-	more := Moments{Count: float64(len(values))}
-	for _, x := range values {
-		more.Mean += x
-	}
-	more.Mean /= more.Count
-	for _, x := range values {
-		more.Spread += (x - more.Mean) * (x - more.Mean)
-	}
-	m.Merge(more)
-}
-
-// Merge adds another sample to this one.
-func (m *Moments) Merge(other Moments) {
-	if other.Count == 0 {
-		return
-	}
-	gap := other.Mean - m.Mean
-	share := other.Count / (m.Count + other.Count)
-	m.Spread = m.Spread + other.Spread + gap*gap*m.Count*share
-	m.Mean += gap * share
-	m.Count += other.Count
-}
-
-// An Estimate is a sample's mean with its standard error.
-type Estimate struct{ Mean, StandardError float64 }
-
-// Estimate returns the sample's estimate. What the sample is too small to tell is
-// NaN: the error of one value, and the mean of none.
-func (m Moments) Estimate() Estimate {
-	switch m.Count {
-	case 0:
-		return Estimate{math.NaN(), math.NaN()}
-	case 1:
-		return Estimate{m.Mean, math.NaN()}
-	}
-	variance := m.Spread / (m.Count - 1)
-	return Estimate{m.Mean, math.Sqrt(variance / m.Count)}
-}
-
-// An Expectation is the true mean and standard deviation of a quantity.
-type Expectation struct{ Mean, Deviation float64 }

@@ -29,6 +29,7 @@ func temperVectors(level simd.Level, out, words []uint32) int {
 	return n
 }
 
+// keepAccepted is keepAcceptedPortable at the given level.
 func keepAccepted(level simd.Level, words *[StateWords]uint32) int {
 	switch level {
 	case simd.AVX512:

@@ -24,11 +24,12 @@ func Identity() Matrix { return Matrix{1, 0, 0, 0, 1, 0, 0, 0, 1} }
 // turn of 10 degrees about the centre, with a keystone that changes the scale
 // by 5% from the top row to the bottom one.
 func Frame(width, height int) Matrix {
-	const turn, keystone = 10 * math.Pi / 180, 0.05
+	const turn = 10 * math.Pi / 180
+	const keystone = 0.05
 	sin, cos := math.Sincos(turn)
-	cx, cy := float64(width-1)/2, float64(height-1)/2
-	k := keystone / float64(max(height, 1)) // the growth of w from row to row
-	w := 1 - k*cy                           // in the top row, so that it is 1 at the centre
+	cx, cy := float64(width-1)/2, float64(height-1)/2 // the centre
+	k := keystone / float64(max(height, 1))           // the growth of w from row to row
+	w := 1 - k*cy                                     // in the top row, so that it is 1 at the centre
 	return Matrix{
 		cos, cx*k - sin, cx*w - cos*cx + sin*cy,
 		sin, cy*k + cos, cy*w - sin*cx - cos*cy,
@@ -47,8 +48,14 @@ func (m *Matrix) Project(j, i float64) (xh, yh, w float64) {
 // greatest magnitude, so that w is exactly 1 in an affine transform. It
 // refuses a matrix that is not finite, or is singular to within rounding.
 func (m Matrix) Normalise() (Matrix, error) {
+	err := m.normalise()
+	return m, err
+}
+
+// normalise is Normalise in place.
+func (m *Matrix) normalise() error {
 	if !m.finite() {
-		return m, errors.New("warp: the matrix holds a NaN or an infinity; give nine finite numbers")
+		return errors.New("warp: the matrix holds a NaN or an infinity; give nine finite numbers")
 	}
 	pivot := m[8]
 	for _, v := range m[6:8] {
@@ -59,11 +66,11 @@ func (m Matrix) Normalise() (Matrix, error) {
 	for i := range m {
 		m[i] /= pivot
 	}
-	if !m.finite() || m.singular() {
-		return m, errors.New("warp: the matrix is singular, so it flattens the image to a line or a point; " +
+	if !m.finite() || m.singular() { // a bottom row of zeros has left NaNs
+		return errors.New("warp: the matrix is singular, so it flattens the image to a line or a point; " +
 			"give one with independent rows")
 	}
-	return m, nil
+	return nil
 }
 
 func (m *Matrix) finite() bool {
@@ -77,24 +84,30 @@ func (m *Matrix) finite() bool {
 
 // singular reports whether the determinant is lost in the rounding errors of
 // its own terms. Unlike its size alone, that does not depend on zoom or shift.
-func (m Matrix) singular() bool {
-	for row := 0; row < 6; row += 3 {
-		// Scaling the rows keeps the products in range.
-		size := max(math.Abs(m[row]), math.Abs(m[row+1]), math.Abs(m[row+2]))
-		if size > 0 {
-			m[row] /= size
-			m[row+1] /= size
-			m[row+2] /= size
-		}
-	}
+func (m *Matrix) singular() bool {
+	// Scaling the rows keeps the products in range. The bottom row is normalised already.
+	top, middle := scaledRow(m[0:3]), scaledRow(m[3:6])
+	bottom := matrixRow{x: m[6], y: m[7], w: m[8]}
 	var det, size float64
 	for _, term := range [...]float64{
-		m[0] * m[4] * m[8], m[1] * m[5] * m[6], m[2] * m[3] * m[7],
-		-m[0] * m[5] * m[7], -m[1] * m[3] * m[8], -m[2] * m[4] * m[6],
+		top.x * middle.y * bottom.w, top.y * middle.w * bottom.x, top.w * middle.x * bottom.y,
+		-top.x * middle.w * bottom.y, -top.y * middle.x * bottom.w, -top.w * middle.y * bottom.x,
 	} {
 		det += term
 		size += math.Abs(term)
 	}
 	const rounding = 0x1p-50 // eight times the unit roundoff
 	return math.Abs(det) <= rounding*size
+}
+
+// A matrixRow is the coefficients of a point's homogeneous coordinates.
+type matrixRow struct{ x, y, w float64 }
+
+// scaledRow divides three entries by their greatest magnitude, unless that is 0.
+func scaledRow(entries []float64) matrixRow {
+	size := max(math.Abs(entries[0]), math.Abs(entries[1]), math.Abs(entries[2]))
+	if size == 0 {
+		return matrixRow{}
+	}
+	return matrixRow{x: entries[0] / size, y: entries[1] / size, w: entries[2] / size}
 }

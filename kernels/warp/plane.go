@@ -1,11 +1,7 @@
 package warp
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
-
-	"github.com/cellbench/cellbench/internal/alias"
 )
 
 // A Plane is a grey image, or one channel of a colour image.
@@ -23,17 +19,18 @@ func NewPlane(width, height int) Plane {
 // Row returns the pixels of row y.
 func (p Plane) Row(y int) []uint16 { return p.Pix[y*p.Stride:][:p.Width] }
 
-func (p Plane) empty() bool { return p.Width == 0 || p.Height == 0 }
+func (p *Plane) empty() bool { return p.Width == 0 || p.Height == 0 }
 
 // span returns Pix from the plane's first pixel to its last.
-func (p Plane) span() []uint16 {
+func (p *Plane) span() []uint16 {
 	if p.empty() {
 		return nil
 	}
 	return p.Pix[:(p.Height-1)*p.Stride+p.Width]
 }
 
-func (p Plane) check(name string) error {
+// check returns an error, which calls the plane by the given name, unless Pix holds every pixel.
+func (p *Plane) check(name string) error {
 	switch {
 	case p.Width < 0 || p.Height < 0:
 		return fmt.Errorf("warp: %s is %d x %d; give sizes of 0 or more", name, p.Width, p.Height)
@@ -46,18 +43,4 @@ func (p Plane) check(name string) error {
 			name, len(p.Pix), p.Width, p.Height, p.Stride)
 	}
 	return nil
-}
-
-// prepare checks a warp's arguments. It returns a source that writing to dst
-// cannot change, and the matrix normalised.
-func prepare(dst, src Plane, m Matrix) (Plane, Matrix, error) {
-	m, err := m.Normalise()
-	err = cmp.Or(err, src.check("src"), dst.check("dst"))
-	if err != nil {
-		return src, m, err
-	}
-	if alias.Overlap(dst.span(), src.span()) {
-		src.Pix = slices.Clone(src.span())
-	}
-	return src, m, nil
 }

@@ -7,11 +7,11 @@ import (
 
 // Reference is [Apply] in plain Go on one thread, in float64 throughout.
 func Reference(dst, src Plane, m Matrix) error {
-	src, m, err := prepare(dst, src, m)
+	j := job{dst: dst, src: src, m: m}
+	err := j.prepare()
 	if err != nil || dst.empty() {
 		return err
 	}
-	j := job{dst: dst, src: src, m: m}
 	j.fillPlain(image.Rect(0, 0, dst.Width, dst.Height))
 	return nil
 }
@@ -34,10 +34,8 @@ func (p *Plane) sample(x, y float64) uint16 {
 		return 0
 	}
 	left, top := math.Floor(x), math.Floor(y)
-	j := int(left)
-	i := int(top)
-	fx := x - left
-	fy := y - top
+	j, i := int(left), int(top)
+	fx, fy := x-left, y-top // the fractions of a pixel
 	upper := (1-fx)*p.at(j, i) + fx*p.at(j+1, i)
 	lower := (1-fx)*p.at(j, i+1) + fx*p.at(j+1, i+1)
 	return uint16((1-fy)*upper + fy*lower + 0.5)

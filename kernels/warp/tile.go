@@ -7,12 +7,12 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// A local is the transform of one tile, in coordinates that start from the
-// tile's centre and from a source pixel near its image. There w is 1.
+// A local is the transform of one tile. Its output coordinates start from the tile's centre,
+// where w is 1. Its source coordinates start from the anchor, a pixel near that centre's image.
 type local struct {
 	m      Matrix
-	corner [2]float64  // the tile's top left pixel
-	anchor image.Point // that source pixel
+	corner [2]float64 // the tile's top left pixel
+	anchor image.Point
 }
 
 const (
@@ -27,39 +27,23 @@ const (
 
 // fill makes one tile of the output, with the quickest routine that suits its place in the source.
 func (j *job) fill(tile image.Rectangle) {
-	cx, cy := tile.Dx()/2, tile.Dy()/2
-	xh, yh, w := j.m.Project(float64(tile.Min.X+cx), float64(tile.Min.Y+cy))
-	m := &j.m
-	r := 1 / w
-	x, y := xh*r, yh*r     // the centre in the source
-	g, h := m[6]*r, m[7]*r // the slopes of w
-	ax, ay := math.Floor(x), math.Floor(y)
-	l := local{
-		m: Matrix{
-			m[0]*r - ax*g, m[1]*r - ax*h, x - ax,
-			m[3]*r - ay*g, m[4]*r - ay*h, y - ay,
-			g, h, 1,
-		},
-		corner: [2]float64{float64(-cx), float64(-cy)},
-		anchor: image.Pt(int(ax), int(ay)),
-	}
+	var l local
+	anchorX, anchorY := l.set(&j.m, tile)
 
 	// The vector routine fetches one row more than it writes.
-	left, right, top, bottom, ok := l.extent(float64(tile.Dx()-1), float64(tile.Dy()))
-	width, height := float64(j.src.Width), float64(j.src.Height)
-	outside := ok && (ax+right <= -1 || ax+left >= width || ay+bottom <= -1 || ay+top >= height)
-	if outside {
+	near, known := l.extent(float64(tile.Dx()-1), float64(tile.Dy()))
+	inSource := near.moved(anchorX, anchorY)
+	if known && inSource.misses(&j.src) {
 		for y := tile.Min.Y; y < tile.Max.Y; y++ {
 			clear(j.dst.Row(y)[tile.Min.X:tile.Max.X])
 		}
 		return
 	}
-	inside := ok &&
-		ax+left >= margin && ax+right <= width-1-margin &&
-		ay+top >= margin && ay+bottom <= height-1-margin
+	inside := known && inSource.within(&j.src)
 	switch {
 	case j.vectors != simd.Portable:
-		compact := inside && min(left, top) > -reach && max(right, bottom) < reach && j.src.Stride < compactStride
+		withinReach := min(near.left, near.top) > -reach && max(near.right, near.bottom) < reach
+		compact := inside && withinReach && j.src.Stride < compactStride
 		j.fillVectors(tile, &l, compact)
 	case inside:
 		j.fillInside(tile, &l)
@@ -68,25 +52,62 @@ func (j *job) fill(tile image.Rectangle) {
 	}
 }
 
-// extent returns the box around the image of the rectangle of the given size at
-// l's corner. It is not ok near a horizon, where rounding could move positions out of it.
-func (l *local) extent(width, height float64) (left, right, top, bottom float64, ok bool) {
+// set makes l the part of m for one tile. It also returns the anchor as floats: near a
+// horizon, it may be beyond an int's range.
+func (l *local) set(m *Matrix, tile image.Rectangle) (anchorX, anchorY float64) {
+	centre := tile.Size().Div(2)
+	xh, yh, w := m.Project(float64(tile.Min.X+centre.X), float64(tile.Min.Y+centre.Y))
+	scale := 1 / w
+	x, y := xh*scale, yh*scale               // the centre in the source
+	wAcross, wDown := m[6]*scale, m[7]*scale // the slopes of w
+	anchorX, anchorY = math.Floor(x), math.Floor(y)
+	l.m = Matrix{
+		m[0]*scale - anchorX*wAcross, m[1]*scale - anchorX*wDown, x - anchorX,
+		m[3]*scale - anchorY*wAcross, m[4]*scale - anchorY*wDown, y - anchorY,
+		wAcross, wDown, 1,
+	}
+	l.corner = [2]float64{float64(-centre.X), float64(-centre.Y)}
+	l.anchor = image.Pt(int(anchorX), int(anchorY))
+	return anchorX, anchorY
+}
+
+// A box bounds some positions in the source.
+type box struct{ left, right, top, bottom float64 }
+
+func (b box) moved(x, y float64) box {
+	return box{left: x + b.left, right: x + b.right, top: y + b.top, bottom: y + b.bottom}
+}
+
+// misses reports whether every position in b is a pixel or more outside src, and so samples as zero.
+func (b box) misses(src *Plane) bool {
+	return b.right <= -1 || b.left >= float64(src.Width) || b.bottom <= -1 || b.top >= float64(src.Height)
+}
+
+// within reports whether every position in b has its four neighbours in src, with a margin.
+func (b box) within(src *Plane) bool {
+	lastX, lastY := float64(src.Width)-1, float64(src.Height)-1
+	return b.left >= margin && b.right <= lastX-margin && b.top >= margin && b.bottom <= lastY-margin
+}
+
+// extent returns the box, from the anchor, around the image of the rectangle of the given size
+// at l's corner. It is not known near a horizon, where rounding could move positions out of it.
+func (l *local) extent(width, height float64) (b box, known bool) {
 	const drift = 0.25       // of w from the centre's 1
 	const furthest = 1 << 30 // pixels from the anchor
 	for corner := range 4 {
-		across, down := float64(corner&1), float64(corner>>1)
+		across, down := float64(corner%2), float64(corner/2)
 		xh, yh, w := l.m.Project(l.corner[0]+across*width, l.corner[1]+down*height)
 		x, y := xh/w, yh/w
 		if !(w > 1-drift && w < 1+drift && math.Abs(x)+math.Abs(y) < furthest) {
-			return 0, 0, 0, 0, false
+			return box{}, false
 		}
 		// The box starts out as the anchor, which is within a pixel of the image.
-		left = min(left, x)
-		right = max(right, x)
-		top = min(top, y)
-		bottom = max(bottom, y)
+		b.left = min(b.left, x)
+		b.right = max(b.right, x)
+		b.top = min(b.top, y)
+		b.bottom = max(b.bottom, y)
 	}
-	return left, right, top, bottom, true
+	return b, true
 }
 
 // fillInside is the portable routine for a tile inside the source. It blends in fixed point.
@@ -105,12 +126,14 @@ func (j *job) fillInside(tile image.Rectangle, l *local) {
 		xh, yh, w := l.m.Project(l.corner[0], l.corner[1]+float64(i))
 		row := j.dst.Row(tile.Min.Y + i)[tile.Min.X:tile.Max.X]
 		for k := range row {
-			r := one / w
-			x, y := int64(xh*r), int64(yh*r)
-			p := pix[anchor+int(y>>bits)*stride+int(x>>bits):]
+			scale := one / w
+			x, y := int64(xh*scale), int64(yh*scale)
+			across, down := int(x>>bits), int(y>>bits) // whole pixels from the anchor
+			p := pix[anchor+down*stride+across:]
 			upper := mix(int64(p[0]), int64(p[1]), x)
 			lower := mix(int64(p[stride]), int64(p[stride+1]), x)
-			row[k] = uint16((mix(upper, lower, y) + one*one/2) >> (2 * bits))
+			rounded := mix(upper, lower, y) + one*one/2 // each mix has scaled it by one
+			row[k] = uint16(rounded >> (2 * bits))
 			xh += l.m[0]
 			yh += l.m[3]
 			w += l.m[6]

@@ -12,7 +12,8 @@ func (j *job) fillVectors(tile image.Rectangle, l *local, compact bool) {
 	cols := tile.Dx()
 	rows := tile.Dy()
 	src := &j.src
-	ahead := int(l.m[3]*tileWidth)*src.Stride + int(l.m[0]*tileWidth) // a guess at the next tile
+	// The routines prefetch the source so many pixels ahead, which is about where the next tile reads.
+	ahead := int(l.m[3]*tileWidth)*src.Stride + int(l.m[0]*tileWidth)
 	if compact {
 		var m [9]float32
 		for i, v := range &l.m {

@@ -25,9 +25,12 @@
 package warp
 
 import (
+	"cmp"
 	"image"
 	"math"
+	"slices"
 
+	"github.com/cellbench/cellbench/internal/alias"
 	"github.com/cellbench/cellbench/internal/parallel"
 	"github.com/cellbench/cellbench/internal/simd"
 )
@@ -39,16 +42,17 @@ import (
 // [Reference], and a move by whole pixels is exact. It refuses a matrix that is
 // singular or not finite.
 //
-// It uses up to threads threads, or one a core if threads is 0, and the result
+// It uses up to threads threads, or one per core if threads is 0, and the result
 // does not depend on their number. A small warp allocates nothing.
 func Apply(dst, src Plane, m Matrix, threads int) error {
-	return apply(dst, src, m, threads, simd.Best)
+	j := job{dst: dst, src: src, m: m, vectors: simd.Best}
+	return j.run(threads)
 }
 
 const (
 	tileWidth   = 64 // the generator sizes its buffer for this
 	tileHeight  = 32
-	fewPixels   = 32      // are done sooner than a tile is set up
+	fewPixels   = 32      // so many take less time by the definition than a tile takes to set up
 	threadGrain = 1 << 13 // output pixels that repay a thread
 )
 
@@ -59,22 +63,36 @@ type job struct {
 	vectors  simd.Level
 }
 
-func apply(dst, src Plane, m Matrix, threads int, vectors simd.Level) error {
-	src, m, err := prepare(dst, src, m)
-	if err != nil || dst.empty() {
+// prepare checks the job and normalises its matrix. It copies the source if writing to dst could change that.
+func (j *job) prepare() error {
+	if err := j.m.normalise(); err != nil {
 		return err
 	}
-	j := job{dst, src, m, vectors}
-	if dst.Width*dst.Height <= fewPixels {
-		j.fillPlain(image.Rect(0, 0, dst.Width, dst.Height))
+	if err := cmp.Or(j.src.check("src"), j.dst.check("dst")); err != nil {
+		return err
+	}
+	if alias.Overlap(j.dst.span(), j.src.span()) {
+		j.src.Pix = slices.Clone(j.src.span())
+	}
+	return nil
+}
+
+func (j *job) run(threads int) error {
+	err := j.prepare()
+	if err != nil || j.dst.empty() {
+		return err
+	}
+	pixels := j.dst.Width * j.dst.Height
+	if pixels <= fewPixels {
+		j.fillPlain(image.Rect(0, 0, j.dst.Width, j.dst.Height))
 		return nil
 	}
 	for j.vectors > simd.Portable && !j.fitsVectors() {
 		j.vectors--
 	}
-	threads = parallel.Threads(threads, dst.Width*dst.Height, threadGrain)
-	strips := (dst.Height + tileHeight - 1) / tileHeight
-	parallel.For(threads, strips, j, job.strip)
+	threads = parallel.Threads(threads, pixels, threadGrain)
+	strips := (j.dst.Height + tileHeight - 1) / tileHeight
+	parallel.For(threads, strips, *j, job.strip)
 	return nil
 }
 
@@ -87,9 +105,10 @@ var lanesAt = [...]int{simd.Portable: 1, simd.AVX2: 8, simd.AVX512: 16}
 // offsets and reciprocals have the range for this job.
 func (j *job) fitsVectors() bool {
 	const largestCoordinate = (1 << 20) - 1
+	const leastEntry, greatestEntry = 0x1p-200, 0x1p200 // within which w's reciprocal stays finite
 	for _, v := range j.m {
 		size := math.Abs(v)
-		if size != 0 && (size < 0x1p-200 || size > 0x1p200) {
+		if size != 0 && (size < leastEntry || size > greatestEntry) {
 			return false
 		}
 	}
@@ -108,7 +127,7 @@ func (j job) strip(_, i int) {
 		left = min(left, j.dst.Width-lanes)
 		wholeVectors := (j.dst.Width - left) &^ (lanes - 1) // in pixels
 		right := left + min(tileWidth, wholeVectors)
-		j.fill(image.Rectangle{image.Pt(left, top), image.Pt(right, bottom)})
+		j.fill(image.Rect(left, top, right, bottom))
 		left = right
 	}
 }

@@ -24,7 +24,10 @@ func paths() []path {
 		for _, threads := range []int{1, 3} {
 			all = append(all, path{
 				fmt.Sprintf("%v on %d threads", vectors, threads),
-				func(dst, src Plane, m Matrix) error { return apply(dst, src, m, threads, vectors) },
+				func(dst, src Plane, m Matrix) error {
+					j := job{dst: dst, src: src, m: m, vectors: vectors}
+					return j.run(threads)
+				},
 			})
 		}
 	}

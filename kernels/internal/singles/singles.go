@@ -1,6 +1,6 @@
 // Package singles is the host's vector code for Monte Carlo work in single
 // precision. Its generator makes it from the SPU's own functions, in package
-// spumath. Call it only if it is Available.
+// spumath. Call its functions only if [Available] reports true.
 package singles
 
 import "github.com/cellbench/cellbench/internal/simd"
@@ -53,11 +53,15 @@ func LowDistortion(z *Block, words *[Length]uint32) {
 }
 
 // An Option pays max(Asset·2^(Width·z) + Cash, 0).
-type Option struct{ Width, Asset, Cash, Centre float32 }
+type Option struct {
+	Width, Asset, Cash float32
+	Centre             float32 // a typical payoff; sums taken from it lose fewer digits
+}
 
 // Payoffs returns the sum of the payoffs' distances from Centre, and that of their squares.
 func (o Option) Payoffs(z *Block) (sum, squares float64) {
-	var lanes [2][16]float32
+	const widest = 16            // lanes in a vector
+	var lanes [2][widest]float32 // the partial sums, and those of the squares
 	if wide {
 		payoffsAVX512(&lanes[0][0], &z[0], o.Width, o.Asset, o.Cash, o.Centre)
 	} else {

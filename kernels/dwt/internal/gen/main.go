@@ -2,11 +2,12 @@
 package main
 
 import (
-	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
 type vec = reg.VecVirtual
@@ -24,9 +25,9 @@ func main() {
 	build.RET()
 
 	avogen.Main("dwt", func(w avogen.Width) {
-		split53 := filter{"int32", lossless(predict, update)}
-		merge53 := filter{"int32", lossless(update, predict)}
-		both97 := filter{"float32", lossy}
+		split53 := filter{steps: lossless(predict, update)}
+		merge53 := filter{steps: lossless(update, predict)}
+		both97 := filter{steps: lossy, scaled: true}
 		for _, mode := range []mode{cached, streaming, alone} {
 			sweep(w, "split53", split53, mode, (*sweeper).split)
 			sweep(w, "merge53", merge53, mode, (*sweeper).merge)
@@ -45,10 +46,10 @@ func main() {
 // A step updates t from the sum of its neighbours, of which late is the last to be ready.
 type step func(t, early, late vec)
 
-// A filter loads its constants and returns its steps.
+// A filter is a wavelet in one direction.
 type filter struct {
-	sample string
-	steps  func(avogen.Width) []step
+	steps  func(avogen.Width) []step // emits the loads of its constants, and returns its lifting steps
+	scaled bool                      // its bands have gains, which follow the steps' weights
 }
 
 // The 5/3 steps are named by how far they shift the neighbours' sum.
@@ -60,7 +61,7 @@ const (
 // lossless subtracts in its first step and adds in its second, in either direction.
 func lossless(first, second uint64) func(avogen.Width) []step {
 	return func(w avogen.Width) []step {
-		two := w.Splat32(2)
+		two := w.Splat32(2) // rounds the update
 		lift := func(shift uint64, apply func(...operand.Op)) step {
 			return func(t, early, late vec) {
 				sum := w.Vec()
@@ -76,8 +77,10 @@ func lossless(first, second uint64) func(avogen.Width) []step {
 	}
 }
 
+// lossy takes its weights from the parameter w.
 func lossy(w avogen.Width) (steps []step) {
-	for i := range 4 {
+	const steps97 = 4
+	for i := range steps97 {
 		k := weight(w, "w", i)
 		steps = append(steps, func(t, early, late vec) {
 			build.VFMADD231PS(k, early, t)
@@ -94,8 +97,8 @@ func weight(w avogen.Width, param string, i int) vec {
 	return v
 }
 
-// cascade takes a pair through the steps. Given step i's u, previous returns
-// that of the pair before, in a register of its own. Along a row, that waits for u.
+// cascade takes a pair through the steps. Given step i's u, previous returns that of
+// the pair before, in a register of its own. Along a row it is made from u, and so is ready later.
 func cascade(steps []step, t, u vec, alongRow bool, previous func(i int, u vec) vec) (vec, vec) {
 	for i, lift := range steps {
 		before := previous(i, u)
@@ -109,7 +112,7 @@ func cascade(steps []step, t, u vec, alongRow bool, previous func(i int, u vec) 
 	return t, u
 }
 
-// savedAt is previous for a cascade down the columns, which keeps a vector a step in memory.
+// savedAt is previous for a cascade down the columns, which keeps a vector per step in memory.
 func savedAt(w avogen.Width, state operand.Mem) func(int, vec) vec {
 	return func(i int, u vec) vec {
 		before := load(w, state.Offset(i*int(w)))

@@ -2,13 +2,12 @@ package main
 
 import (
 	"fmt"
-	"sync"
 
-	"github.com/cellbench/cellbench/internal/avogen"
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
 // blockType must match dwt's block, which the compiler checks.
@@ -24,7 +23,8 @@ const (
 	lanes = 8
 )
 
-const maxSpills = 13 // the state, align and two gathers
+// maxSpills is the vectors on the stack: the state of two cascades of four steps, align, and two for each gather.
+const maxSpills = 2*4 + 1 + 2*2
 
 // A strip is the state of a narrow routine, which walks down a few columns at a time.
 type strip struct {
@@ -36,10 +36,10 @@ type strip struct {
 	in     reg.GPVirtual // the row being read, after mirroring
 	step   reg.GPVirtual // from it to the next
 	out    reg.GPVirtual // the row being written
-	align  operand.Mem   // the permutation that is shiftOut, unless the block is late
+	align  operand.Mem   // the permutation that moves lanes down by one, or by none if the block is late
 	state  operand.Mem   // of the two cascades down the columns
 	free   operand.Mem   // the next aligned vector on the stack
-	labels int
+	labels int           // made so far
 }
 
 // narrow emits the routine that transforms a block. For each strip, prepare
@@ -49,7 +49,7 @@ func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	s := strip{
 		field:  avogen.Fields("b"),
 		steps:  f.steps(ymm),
-		scaled: f.sample == "float32",
+		scaled: f.scaled,
 		x:      avogen.Get(operand.U32(0)),
 	}
 	frame := build.GP64()
@@ -83,7 +83,7 @@ func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	avogen.Return()
 }
 
-// pairs is how many lanes come out finished: each step along a row spoils one.
+// pairs is how many lanes come out finished: each step along a row loses one.
 func (s *strip) pairs() int { return lanes - len(s.steps) }
 
 // bandsOf names the low and the high band of even and of odd rows.
@@ -105,14 +105,17 @@ func (s *strip) analyse() func() {
 			s.advance()
 		}
 		for i, row := range s.liftColumns(rows) {
+			parity := 1 - i // the odd row comes first
 			s.ifOwned(func() {
+				// Each half of the row has its even lanes first. So a gets all the even ones, and b the odd.
 				a, b := ymm.Vec(), ymm.Vec()
 				build.VINSERTF128(operand.U8(1), row[1].AsX(), row[0], a)
 				build.VPERM2F128(operand.U8(avogen.BothHigh), row[1], row[0], b)
 				low, high := s.liftRow(a, b)
-				s.scale(high, low, 1-i)
+				s.scale(high, low, parity)
 				for j, v := range []vec{low, high} {
-					to := avogen.At(s.row(bandsOf[1-i][j], half(s.out)), 0).Idx(column, sampleSize)
+					bandRow := s.row(bandsOf[parity][j], half(s.out))
+					to := avogen.At(bandRow, 0).Idx(column, sampleSize)
 					ymm.StoreFirst(s.label(), v, to, counts[j], sampleSize)
 				}
 			})
@@ -122,40 +125,8 @@ func (s *strip) analyse() func() {
 
 // synthesise lifts the rows beforehand, so that the mirrored ones are not lifted twice.
 func (s *strip) synthesise() func() {
-	vecs := (2*s.pairs() + lanes - 1) / lanes
-	lifted := func(y reg.GPVirtual) operand.Mem {
-		at := avogen.Get(y)
-		build.SUBQ(s.field("lo"), at)
-		build.SHLQ(operand.U8(6), at) // two vectors a row
-		build.ADDQ(s.field("lifted"), at)
-		return avogen.At(at, 0)
-	}
-	var bands [2]gather
-	for i, band := range bandsOf[0] {
-		offsets := load(ymm, avogen.LaneNumbers())
-		build.VPADDD(offsets, offsets, offsets)
-		bands[i] = s.gather(band, avogen.Plus(s.from, 1-i), offsets, 1)
-	}
-	y := s.get("lo")
-	build.CMPQ(s.field("loParity"), operand.U8(0))
-	build.JNE(operand.LabelRef("parity1"))
-	for i := range 2 {
-		build.Label(fmt.Sprint("parity", i))
-		low := bands[0].load(s.row(bandsOf[i][0], half(y)))
-		high := bands[1].load(s.row(bandsOf[i][1], half(y)))
-		s.scale(low, high, i)
-		odd, even := s.liftRow(high, low)
-		s.swapIfLate(odd, even)
-		to := lifted(y)
-		for j, v := range interleave(ymm, odd, even, vecs) {
-			build.VMOVUPS(v, to.Offset(j*int(ymm)))
-		}
-		build.INCQ(y)
-		build.CMPQ(y, s.field("hi"))
-		build.JGE(operand.LabelRef("lifted"))
-	}
-	build.JMP(operand.LabelRef("parity0"))
-	build.Label("lifted")
+	vecs := (2*s.pairs() + lanes - 1) / lanes // in a finished row
+	s.liftRows(vecs)
 
 	counts := []reg.GPVirtual{s.count("samples", s.x, 2*s.pairs())}
 	if vecs > 1 {
@@ -165,7 +136,7 @@ func (s *strip) synthesise() func() {
 	return func() {
 		var rows [2][]vec
 		for i := range rows {
-			from := lifted(s.in)
+			from := s.lifted(s.in)
 			for j := range vecs {
 				rows[i] = append(rows[i], load(ymm, from.Offset(j*int(ymm))))
 			}
@@ -182,8 +153,50 @@ func (s *strip) synthesise() func() {
 	}
 }
 
+// liftRows emits the inverse's loop along rows [lo, hi), which leaves so many vectors of each in lifted.
+func (s *strip) liftRows(vecs int) {
+	var bands [2]gather
+	for i, band := range bandsOf[0] {
+		offsets := load(ymm, avogen.LaneNumbers())
+		build.VPADDD(offsets, offsets, offsets)
+		bands[i] = s.gather(band, avogen.Plus(s.from, 1-i), offsets, 1)
+	}
+	y := s.get("lo")
+	build.CMPQ(s.field("loParity"), operand.U8(0))
+	build.JNE(operand.LabelRef("parity1"))
+	for i := range 2 {
+		build.Label(fmt.Sprint("parity", i))
+		low := bands[0].load(s.row(bandsOf[i][0], half(y)))
+		high := bands[1].load(s.row(bandsOf[i][1], half(y)))
+		s.scale(low, high, i)
+		odd, even := s.liftRow(high, low)
+		s.swapIfLate(odd, even)
+		to := s.lifted(y)
+		for j, v := range interleave(ymm, odd, even, vecs) {
+			build.VMOVUPS(v, to.Offset(j*int(ymm)))
+		}
+		build.INCQ(y)
+		build.CMPQ(y, s.field("hi"))
+		build.JGE(operand.LabelRef("lifted"))
+	}
+	build.JMP(operand.LabelRef("parity0"))
+	build.Label("lifted")
+}
+
+// lifted addresses the vectors that liftRows leaves for row y.
+func (s *strip) lifted(y reg.GPVirtual) operand.Mem {
+	const lineShift = 6 // log₂ cacheLine
+	at := avogen.Get(y)
+	build.SUBQ(s.field("lo"), at)
+	build.SHLQ(operand.U8(lineShift), at)
+	build.ADDQ(s.field("lifted"), at)
+	return avogen.At(at, 0)
+}
+
+// swapIfLate exchanges two vectors if the block's field late is set.
 func (s *strip) swapIfLate(a, b vec) {
-	done, spare := s.label(), ymm.Vec()
+	done := s.label()
+	spare := ymm.Vec()
 	build.CMPQ(s.field("late"), operand.U8(0))
 	build.JE(operand.LabelRef(done))
 	build.VMOVAPS(a, spare)
@@ -252,43 +265,6 @@ func (s *strip) ifOwned(write func()) {
 	build.INCQ(s.out)
 }
 
-// A gather reads a vector of mirrored columns, which lie within a vector's length of base.
-type gather struct {
-	base        reg.GPVirtual
-	mask, index operand.Mem
-}
-
-// gather prepares to read the image's columns from+offsets, or with a shift
-// of 1 their coefficients. Lanes that are too far outside to matter get any value.
-func (s *strip) gather(area string, from reg.GPVirtual, offsets vec, shift uint8) gather {
-	at := ymm.Splat(from)
-	last := ymm.Splat(avogen.Plus(s.get("samples.cols"), -1))
-	build.VPADDD(offsets, at, at)
-	for range len(s.steps)/2 + 1 { // enough for an image of two columns
-		for range 2 { // mirror about column 0, and count from the other edge
-			build.VPABSD(at, at)
-			build.VPSUBD(at, last, at)
-		}
-	}
-	build.VPABSD(at, at)
-	build.VPSRLD(operand.U8(shift), at, at)
-
-	base := avogen.Get(from)
-	cols := s.get(area + ".cols")
-	build.SARQ(operand.U8(shift), base)
-	avogen.AtMost(base, avogen.Plus(cols, -lanes))
-	avogen.AtLeastZero(base)
-	build.VPSUBD(ymm.Splat(base), at, at)
-	return gather{base, s.spill(ymm.FirstLanes(cols).Reg), s.spill(at)}
-}
-
-func (g gather) load(row reg.Register) vec {
-	v := load(ymm, g.mask)
-	build.VMASKMOVPS(avogen.At(row, 0).Idx(g.base, sampleSize), v, v)
-	build.VPERMD(v, load(ymm, g.index), v)
-	return v
-}
-
 // count returns how many of an area's columns, up to limit, lie from the given one on.
 func (s *strip) count(area string, column reg.GPVirtual, limit int) reg.GPVirtual {
 	n := s.get(area + ".cols")
@@ -307,11 +283,13 @@ func (s *strip) row(area string, i reg.GPVirtual) reg.GPVirtual {
 
 func (s *strip) get(field string) reg.GPVirtual { return avogen.Get(s.field(field)) }
 
+// label returns a new name for a label.
 func (s *strip) label() string {
 	s.labels++
 	return fmt.Sprint("l", s.labels)
 }
 
+// half returns a new register that holds r/2, for r ≥ 0.
 func half(r reg.GPVirtual) reg.GPVirtual {
 	h := avogen.Get(r)
 	build.SHRQ(operand.U8(1), h)
@@ -325,12 +303,3 @@ func (s *strip) spill(v reg.Register) operand.Mem {
 	build.VMOVUPS(v, m)
 	return m
 }
-
-// evensFirst addresses the permutation that puts the even lanes ahead of the odd.
-var evensFirst = sync.OnceValue(func() operand.Mem {
-	m := build.GLOBL("evensFirst", attr.RODATA|attr.NOPTR)
-	for i, lane := range [lanes]int{0, 2, 4, 6, 1, 3, 5, 7} {
-		build.DATA(sampleSize*i, operand.U32(lane))
-	}
-	return m
-})

@@ -1,20 +1,23 @@
 package main
 
 import (
-	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
 // shiftIn returns the last lane of before, followed by all but the last of v.
 func shiftIn(w avogen.Width, before, v vec) vec {
 	out := w.Vec()
 	if w == avogen.AVX512 {
-		build.VALIGND(operand.Imm(15), before, v, out) // lanes of before that are dropped
+		const dropped = 15 // lanes of before
+		build.VALIGND(operand.Imm(dropped), before, v, out)
 		return out
 	}
 	build.VPERM2I128(operand.Imm(avogen.HighThenLow), v, before, out)
-	build.VPALIGNR(operand.Imm(3*sampleSize), out, v, out)
+	const droppedPerHalf = 3
+	build.VPALIGNR(operand.Imm(droppedPerHalf*sampleSize), out, v, out)
 	return out
 }
 

@@ -1,10 +1,11 @@
 package main
 
 import (
-	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
 // sweepType must match dwt's sweep, which the compiler checks.
@@ -43,7 +44,7 @@ type sweeper struct {
 // sweep emits a routine. Prepare emits the setup, and returns what emits one trip of the loop.
 func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweeper) (trip func())) {
 	w.Func(name+string(mode), "func(s *"+sweepType+", w, second *[6]float32)", "is a sweepFunc.")
-	s := sweeper{w: w, mode: mode, field: avogen.Fields("s"), steps: f.steps(w), scaled: f.sample == "float32"}
+	s := sweeper{w: w, mode: mode, field: avogen.Fields("s"), steps: f.steps(w), scaled: f.scaled}
 	s.pair = avogen.Get(operand.U32(0))
 	spare := s.get("state")
 	s.spare = avogen.At(spare, 0)
@@ -70,6 +71,7 @@ func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweep
 
 func (s *sweeper) get(field string) reg.GPVirtual { return avogen.Get(s.field(field)) }
 
+// advance moves on to the next trip.
 func (s *sweeper) advance() {
 	build.ADDQ(operand.U8(s.w.Lanes(sampleSize)), s.pair)
 	build.ADDQ(operand.U32(2*len(s.steps)*int(s.w)), s.state)
@@ -89,17 +91,19 @@ func (s *sweeper) split() (trip func()) {
 	var outputs [][2]*output
 	for _, row := range s.rows() {
 		lifts = append(lifts, s.alongRow())
-		t := s.newOutput(row+"t", "bandT", 1)
-		u := s.newOutput(row+"u", "bandU", 1)
+		t := s.newOutput(row+"t", "bandT", bandVectors)
+		u := s.newOutput(row+"u", "bandU", bandVectors)
 		outputs = append(outputs, [2]*output{t, u})
 	}
 	return func() {
 		var halves [2][]vec // by row
 		for half := range halves {
-			halves[half] = s.downColumns(half, s.load("samples", 2, half, ""))
+			rows := s.load("samples", sampleVectors, half, "")
+			halves[half] = s.downColumns(half, rows)
 		}
 		for i, lift := range lifts {
-			t, u := lift(deinterleave(s.w, halves[0][i], halves[1][i]))
+			t, u := deinterleave(s.w, halves[0][i], halves[1][i])
+			t, u = lift(t, u)
 			s.scale(i, t, u)
 			outputs[i][0].store(0, t)
 			outputs[i][1].store(0, u)
@@ -113,15 +117,16 @@ func (s *sweeper) merge() (trip func()) {
 	var outputs []*output
 	for _, row := range s.rows() {
 		lifts = append(lifts, s.alongRow())
-		outputs = append(outputs, s.newOutput(row, "samples", 2))
+		outputs = append(outputs, s.newOutput(row, "samples", sampleVectors))
 	}
 	return func() {
-		bandT, bandU := s.load("bandT", 1, 0, "t"), s.load("bandU", 1, 0, "u")
+		bandT := s.load("bandT", bandVectors, 0, "t")
+		bandU := s.load("bandU", bandVectors, 0, "u")
 		var halves [2][]vec // by row
 		for i, lift := range lifts {
 			s.scale(i, bandT[i], bandU[i])
 			t, u := lift(bandT[i], bandU[i])
-			for half, v := range interleave(s.w, t, u, 2) {
+			for half, v := range interleave(s.w, t, u, sampleVectors) {
 				halves[half] = append(halves[half], v)
 			}
 		}
@@ -173,8 +178,9 @@ type kept struct {
 	home operand.Op
 }
 
+// keep starts a kept vector with the value v.
 func (s *sweeper) keep(v vec) kept {
-	k := kept{s.w, s.w.Vec()}
+	k := kept{w: s.w, home: s.w.Vec()}
 	if s.w == avogen.AVX2 {
 		k.home = s.spare
 		s.spare = s.spare.Offset(int(s.w))

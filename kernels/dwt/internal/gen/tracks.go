@@ -1,24 +1,29 @@
 package main
 
 import (
-	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// These are a sweep's loads and stores. A trip takes per vectors of a row: two of
-// samples, or one of coefficients. Index says which of them.
+// The vectors of a row that one trip of a sweep's loop takes. In this file, the argument
+// perTrip is one of these, and index says which of those vectors is meant.
+const (
+	sampleVectors = 2
+	bandVectors   = 1
+)
 
 // address is that of a vector of this trip, in the row that starts at base.
-func (s *sweeper) address(base reg.GPVirtual, per, index int) operand.Mem {
-	return operand.Mem{Base: base, Index: s.pair, Scale: uint8(sampleSize * per), Disp: index * int(s.w)}
+func (s *sweeper) address(base reg.GPVirtual, perTrip, index int) operand.Mem {
+	return avogen.At(base, index*int(s.w)).Idx(s.pair, uint8(sampleSize*perTrip))
 }
 
 // column returns the first column of a vector of this trip, given that of the first trip.
-func (s *sweeper) column(first operand.Mem, per, index int) reg.GPVirtual {
+func (s *sweeper) column(first operand.Mem, perTrip, index int) reg.GPVirtual {
 	x := avogen.Get(first)
-	build.LEAQ(operand.Mem{Base: x, Index: s.pair, Scale: uint8(per), Disp: index * s.w.Lanes(sampleSize)}, x)
+	build.LEAQ(avogen.At(x, index*s.w.Lanes(sampleSize)).Idx(s.pair, uint8(perTrip)), x)
 	return x
 }
 
@@ -37,23 +42,24 @@ func (s *sweeper) splat(field string) vec {
 }
 
 // prefetch asks for the part of a track that the next sweep will want.
-func (s *sweeper) prefetch(track string, per, index int) {
-	if s.mode == alone || index*int(s.w)%cacheLine != 0 {
+func (s *sweeper) prefetch(track string, perTrip, index int) {
+	offset := index * int(s.w)
+	if s.mode == alone || offset%cacheLine != 0 {
 		return
 	}
 	next := s.get(track + ".at")
 	build.ADDQ(s.field(track+".ahead"), next)
-	build.PREFETCHT1(s.address(next, per, index))
+	build.PREFETCHT1(s.address(next, perTrip, index))
 }
 
 // load reads a vector of each row, from the tracks whose names end in band.
-func (s *sweeper) load(extent string, per, index int, band string) (rows []vec) {
-	read := func(base reg.GPVirtual) vec { return load(s.w, s.address(base, per, index)) }
+func (s *sweeper) load(extent string, perTrip, index int, band string) (rows []vec) {
+	read := func(base reg.GPVirtual) vec { return load(s.w, s.address(base, perTrip, index)) }
 	if s.edge {
-		read = s.mirrored(extent, per, index)
+		read = s.mirrored(extent, perTrip, index)
 	}
 	for _, row := range s.rows() {
-		s.prefetch(row+band, per, index)
+		s.prefetch(row+band, perTrip, index)
 		rows = append(rows, read(s.get(row+band+".at")))
 	}
 	return rows
@@ -61,8 +67,8 @@ func (s *sweeper) load(extent string, per, index int, band string) (rows []vec) 
 
 // mirrored returns what emits a load that may hang over an edge. That reads the
 // nearest vector within the row, and permutes it.
-func (s *sweeper) mirrored(extent string, per, index int) func(base reg.GPVirtual) vec {
-	x := s.column(s.field(extent+".first"), per, index)
+func (s *sweeper) mirrored(extent string, perTrip, index int) func(base reg.GPVirtual) vec {
+	x := s.column(s.field(extent+".first"), perTrip, index)
 	order := s.counting(x)
 	reflect := func(side string, choose func(...operand.Op)) {
 		reflected := s.splat(extent + side)
@@ -87,7 +93,7 @@ func (s *sweeper) mirrored(extent string, per, index int) func(base reg.GPVirtua
 type output struct {
 	*sweeper
 	track, extent string      // the names of the sweep's fields that hold the row's address, and its columns
-	per           int         // vectors per trip
+	perTrip       int         // vectors per trip
 	at, first     operand.Mem // the address and the column of the first vector that is stored
 
 	// A row that bypasses the cache is stored in aligned vectors, each from two results.
@@ -96,9 +102,10 @@ type output struct {
 	last   kept // the result before this one
 }
 
-func (s *sweeper) newOutput(track, extent string, per int) *output {
-	o := &output{sweeper: s, track: track, extent: extent, per: per}
-	o.at, o.first = s.field(track+".at"), s.field(extent+".first")
+func (s *sweeper) newOutput(track, extent string, perTrip int) *output {
+	o := &output{sweeper: s, track: track, extent: extent, perTrip: perTrip}
+	o.at = s.field(track + ".at")
+	o.first = s.field(extent + ".first")
 	const lowLowBand = "uu" // which the next level reads
 	o.bypass = s.mode == streaming && track != lowLowBand
 	if o.bypass {
@@ -120,7 +127,8 @@ func (o *output) alignStores() {
 
 	firstColumn := shift
 	build.ADDQ(o.first, firstColumn)
-	o.at, o.first = build.AllocLocal(8), build.AllocLocal(8)
+	o.at = build.AllocLocal(avogen.WordSize)
+	o.first = build.AllocLocal(avogen.WordSize)
 	build.MOVQ(aligned, o.at)
 	build.MOVQ(firstColumn, o.first)
 }
@@ -130,13 +138,14 @@ func (o *output) store(index int, v vec) {
 	if o.bypass {
 		v = o.align(v)
 	} else {
-		o.prefetch(o.track, o.per, index)
+		o.prefetch(o.track, o.perTrip, index)
 	}
-	to := o.address(avogen.Get(o.at), o.per, index)
+	to := o.address(avogen.Get(o.at), o.perTrip, index)
 	switch {
 	case o.edge:
-		columns := o.counting(o.column(o.first, o.per, index))
-		o.w.Within(columns, o.splat(o.extent+".last")).Store(v, to)
+		columns := o.counting(o.column(o.first, o.perTrip, index))
+		inRow := o.w.Within(columns, o.splat(o.extent+".last"))
+		inRow.Store(v, to)
 	case o.bypass:
 		build.VMOVNTPS(v, to)
 	default:

@@ -22,7 +22,7 @@ const (
 type allocator struct {
 	lanes     int
 	constants constantPool
-	resolve   func(address) operand.Mem
+	resolve   func(address) operand.Mem // may emit code to find the address
 
 	holds     []*node               // by register; nil if free
 	uses      map[*node][]int       // positions in the graph that have yet to read a value
@@ -38,8 +38,12 @@ type allocator struct {
 // newAllocator emits the prologue that aligns the routine's spill slots.
 func newAllocator(lanes, registers int, constants constantPool) *allocator {
 	a := &allocator{
-		lanes: lanes, constants: constants, holds: make([]*node, registers), frame: build.GP64(),
-		uses: make(map[*node][]int), spilled: make(map[*node]operand.Mem),
+		lanes:     lanes,
+		constants: constants,
+		holds:     make([]*node, registers),
+		frame:     build.GP64(),
+		uses:      make(map[*node][]int),
+		spilled:   make(map[*node]operand.Mem),
 	}
 	build.MOVQ(reg.RSP, a.frame)
 	build.ORQ(operand.U8(a.slotSize()-1), a.frame)
@@ -48,6 +52,7 @@ func newAllocator(lanes, registers int, constants constantPool) *allocator {
 
 func (a *allocator) slotSize() int { return wordSize * max(a.lanes, lanesPer128) }
 
+// newSlot adds room for one vector to the frame.
 func (a *allocator) newSlot() operand.Mem {
 	if a.slots == 0 {
 		build.AllocLocal(a.slotSize()) // what alignment may skip
@@ -57,6 +62,7 @@ func (a *allocator) newSlot() operand.Mem {
 	return operand.Mem{Base: a.frame, Disp: 1 + (a.slots-1)*a.slotSize()}
 }
 
+// vector returns a physical register, at the routine's width.
 func (a *allocator) vector(number int) reg.Register {
 	size := reg.S128
 	switch a.lanes {
@@ -99,7 +105,8 @@ func (a *allocator) binary(n *node) {
 	if commutes && !a.held(left) && a.held(right) {
 		left, right = right, left
 	}
-	x, y := a.inRegister(left), a.anywhere(right)
+	x := a.inRegister(left)
+	y := a.anywhere(right)
 	freesRegister := func(arg *node) bool { return a.held(arg) && a.lastUse(arg) }
 	if !slices.ContainsFunc(n.args, freesRegister) {
 		a.makeRoom() // now, or a spill could take the slot that y is in
@@ -170,6 +177,7 @@ func (a *allocator) held(n *node) bool { return slices.Contains(a.holds, n) }
 
 func (a *allocator) hasFreeRegister() bool { return slices.Contains(a.holds, nil) }
 
+// lastUse reports whether the current node is the last to read n.
 func (a *allocator) lastUse(n *node) bool { return slices.Max(a.uses[n]) == a.position }
 
 // readOnly reports whether n can be read again from where it first came. Data
@@ -189,8 +197,10 @@ func (a *allocator) home(n *node) operand.Mem {
 	return a.resolve(n.at)
 }
 
+// inRegister returns the register that holds n, and loads one if none does.
 func (a *allocator) inRegister(n *node) reg.Register {
-	if r := slices.Index(a.holds, n); r >= 0 {
+	r := slices.Index(a.holds, n)
+	if r >= 0 {
 		return a.vector(r)
 	}
 	dst := a.assign(n)
@@ -234,7 +244,8 @@ func (a *allocator) assign(n *node) reg.Register {
 	return a.vector(r)
 }
 
-// makeRoom sees that a register is free, sparing the current node's arguments.
+// makeRoom frees a register if none is free. It spares the current node's arguments,
+// whose next use is at a distance of 0.
 func (a *allocator) makeRoom() {
 	if a.hasFreeRegister() {
 		return
@@ -273,7 +284,8 @@ func (a *allocator) release() {
 		if len(a.uses[n]) > 0 {
 			continue
 		}
-		if r := slices.Index(a.holds, n); r >= 0 {
+		r := slices.Index(a.holds, n)
+		if r >= 0 {
 			a.holds[r] = nil
 		}
 		if slot, ok := a.spilled[n]; ok {

@@ -84,7 +84,7 @@ func (s assembler) merge(lanes, radix int) (string, int) {
 	name, a := s.start(fmt.Sprint("merge", radix), lanes, mergeSignature)
 	work, count := avogen.Arg("work"), avogen.Arg("count")
 	in := newLegs(build.GP64(), "stride")
-	size := build.GP64()
+	size := build.GP64() // of a transform, in bytes
 	build.IMUL3Q(operand.U8(radix), in.stride, size)
 
 	build.Label("transform")
@@ -141,6 +141,7 @@ func lookUp(table reg.Register, entry int, base reg.Register, dst reg.GPVirtual)
 // advance moves a pointer on by a number of 32-bit words.
 func advance(pointer reg.Register, words int) { build.ADDQ(operand.U32(wordSize*words), pointer) }
 
+// repeat ends a loop: it counts down, and goes back to the label until the counter is zero.
 func repeat(label string, counter reg.Register) {
 	build.DECQ(counter)
 	build.JNZ(operand.LabelRef(label))
@@ -149,8 +150,8 @@ func repeat(label string, counter reg.Register) {
 // legs addresses the equally spaced legs of a butterfly within one trip of a
 // loop. Scaled indexing reaches five legs from each base register.
 type legs struct {
-	bases           []reg.GPVirtual
-	stride, stride3 reg.GPVirtual // in bytes
+	bases           []reg.GPVirtual // of legs 0, 5, 10 and so on, as far as they have been needed
+	stride, stride3 reg.GPVirtual   // in bytes
 }
 
 func newLegs(base reg.GPVirtual, strideParam string) *legs {
@@ -160,6 +161,7 @@ func newLegs(base reg.GPVirtual, strideParam string) *legs {
 	return l
 }
 
+// at returns an operand for a, and first emits any base register that it needs.
 func (l *legs) at(a address) operand.Mem {
 	const legsPerBase = 5
 	for len(l.bases) <= a.leg/legsPerBase {
@@ -183,6 +185,7 @@ func (l *legs) at(a address) operand.Mem {
 // A constantPool holds each constant once.
 type constantPool map[pattern]operand.Mem
 
+// at returns a constant's address, and emits it the first time.
 func (p constantPool) at(k pattern) operand.Mem {
 	if _, ok := p[k]; !ok {
 		p[k] = build.GLOBL(fmt.Sprint("constant", len(p)), attr.RODATA|attr.NOPTR)

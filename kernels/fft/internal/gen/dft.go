@@ -13,34 +13,48 @@ type value struct {
 	factor complex128
 }
 
-func (v value) times(k complex128) value { return value{v.re, v.im, v.factor * k} }
+// split returns the value whose parts are in two vectors.
+func split(re, im *node) value { return value{re: re, im: im, factor: 1} }
+
+// times returns k·v, which takes no operation.
+func (v value) times(k complex128) value {
+	v.factor *= k
+	return v
+}
 
 // add returns a + b. The sum has factor 1 if either term has, so each output of
 // a transform does, since each includes the first input.
 func (g *graph) add(a, b value) value {
+	// The sum keeps a's factor, so make that 1, or else the larger.
 	if a.factor != 1 && (b.factor == 1 || cmplx.Abs(b.factor) > cmplx.Abs(a.factor)) {
 		a, b = b, a
 	}
 	ratio := b.factor / a.factor
-	x, y := real(ratio), imag(ratio)
+	x, y := real(ratio), imag(ratio) // one of them is 0
 	packed := a.im == nil
+	sum := value{factor: a.factor}
 	switch {
 	case packed && y == 0:
-		return value{g.addScaled(a.re, x, b.re), nil, a.factor}
-	case packed && y < 0:
-		return value{g.do(opMulSub, g.swap(b.re), g.constant(y, -y), a.re), nil, a.factor}
+		sum.re = g.addScaled(a.re, x, b.re)
+	case packed && y < 0: // subtract, so that y and -y share a constant
+		sum.re = g.do(opMulSub, g.swap(b.re), g.constant(y, -y), a.re)
 	case packed:
-		return value{g.do(opMulAdd, g.swap(b.re), g.constant(-y, y), a.re), nil, a.factor}
+		sum.re = g.do(opMulAdd, g.swap(b.re), g.constant(-y, y), a.re)
 	case y == 0:
-		return value{g.addScaled(a.re, x, b.re), g.addScaled(a.im, x, b.im), a.factor}
+		sum.re = g.addScaled(a.re, x, b.re)
+		sum.im = g.addScaled(a.im, x, b.im)
+	default:
+		sum.re = g.addScaled(a.re, -y, b.im)
+		sum.im = g.addScaled(a.im, y, b.re)
 	}
-	return value{g.addScaled(a.re, -y, b.im), g.addScaled(a.im, y, b.re), a.factor}
+	return sum
 }
 
 // butterfly returns a + b and a - b, in the order that frees registers soonest.
 func (g *graph) butterfly(a, b value) (sum, difference value) {
 	first := len(g.nodes)
-	sum, difference = g.add(a, b), g.add(a, b.times(-1))
+	sum = g.add(a, b)
+	difference = g.add(a, b.times(-1))
 	if a.im != nil {
 		// Both real parts go before both imaginary ones.
 		n := g.nodes[first:]
@@ -51,14 +65,20 @@ func (g *graph) butterfly(a, b value) (sum, difference value) {
 
 // multiply returns v·w, neither of them packed.
 func (g *graph) multiply(v, w value) value {
-	a, b := g.do(opMul, v.re, w.re), g.do(opMul, v.re, w.im)
-	return value{g.do(opMulSub, v.im, w.im, a), g.do(opMulAdd, v.im, w.re, b), v.factor * w.factor}
+	re := g.do(opMul, v.re, w.re)
+	im := g.do(opMul, v.re, w.im)
+	re = g.do(opMulSub, v.im, w.im, re)
+	im = g.do(opMulAdd, v.im, w.re, im)
+	return value{re: re, im: im, factor: v.factor * w.factor}
 }
 
 // root returns the parts of exp(-2πik/n). Rounding them to 40 bits
 // keeps the last bits of the host's sine out of the generated files.
 func root(k, n int) (cos, sin float64) {
-	round := func(x float64) float64 { return float64(int64(math.Round(x*0x1p40))) / 0x1p40 }
+	round := func(x float64) float64 {
+		whole := int64(math.Round(x * 0x1p40)) // an integer has no negative zero
+		return float64(whole) / 0x1p40
+	}
 	sin, cos = math.Sincos(-2 * math.Pi * float64(k%n) / float64(n))
 	return round(cos), round(sin)
 }
@@ -68,8 +88,9 @@ var quarterTurns = [4]complex128{1, -1i, -1, 1i}
 
 // rotate returns v·exp(-2πik/n).
 func (g *graph) rotate(v value, k, n int) value {
-	if 4*k%n == 0 {
-		return v.times(quarterTurns[4*k/n%4])
+	quarters, rest := 4*k/n, 4*k%n
+	if rest == 0 {
+		return v.times(quarterTurns[quarters%4])
 	}
 	cos, sin := root(k, n)
 	return g.add(v.times(complex(cos, 0)), v.times(complex(0, sin)))
@@ -105,7 +126,8 @@ func (g *graph) oddDFT(n int, in func(j int) value, out func(k int, v value)) {
 	}
 	out(0, total)
 	for k := 1; k <= n/2; k++ {
-		even, odd := first, value{}
+		even := first // the cosines' terms
+		var odd value // the sines'
 		for j := 1; j <= n/2; j++ {
 			cos, sin := root(j*k, n)
 			even = g.add(even, sums[j].times(complex(cos, 0)))

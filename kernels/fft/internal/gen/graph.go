@@ -41,7 +41,10 @@ type address struct {
 	leg, offset int
 }
 
-func (a address) plus(offset int) address { return address{a.space, a.leg, a.offset + offset} }
+func (a address) plus(offset int) address {
+	a.offset += offset
+	return a
+}
 
 // A pattern is the lanes of a constant, as many as the widest vector has.
 type pattern [16]float32
@@ -81,6 +84,7 @@ func (g *graph) constant(lanes ...float64) *node {
 	return g.constants[k]
 }
 
+// do appends an operation, and returns its result.
 func (g *graph) do(op op, args ...*node) *node {
 	n := &node{op: op, args: args}
 	g.nodes = append(g.nodes, n)
@@ -89,6 +93,7 @@ func (g *graph) do(op op, args ...*node) *node {
 
 func (g *graph) store(at address, a *node) { g.do(opStore, a).at = at }
 
+// permute is do for a shuffle or an unzip.
 func (g *graph) permute(op op, imm uint8, a, b *node) *node {
 	n := g.do(op, a, b)
 	n.imm = imm
@@ -139,27 +144,29 @@ func (g *graph) transpose(v []*node, emit func(lane int, column *node)) {
 		return
 	}
 	// Transpose each 4×4 block within its 128 bits, then move the blocks.
-	var blocks [4][]*node // by lane within 128 bits
-	for i := 0; i < len(v); i += 4 {
+	var blocks [lanesPer128][]*node // by lane within 128 bits
+	for i := 0; i < len(v); i += lanesPer128 {
 		for half, zip := range []op{opZipLow, opZipHigh} {
-			a, b := g.do(zip, v[i], v[i+1]), g.do(zip, v[i+2], v[i+3])
+			a := g.do(zip, v[i], v[i+1])
+			b := g.do(zip, v[i+2], v[i+3])
 			low, high := 2*half, 2*half+1
 			blocks[low] = append(blocks[low], g.permute(opShuffle, avogen.LowHalves, a, b))
 			blocks[high] = append(blocks[high], g.permute(opShuffle, avogen.HighHalves, a, b))
 		}
 	}
-	for lane := 0; lane < 4; lane += 2 {
+	for lane := 0; lane < lanesPer128; lane += 2 {
 		even, odd := g.unzip(blocks[lane]), g.unzip(blocks[lane+1])
 		for i := range even {
-			emit(4*i+lane, even[i])
-			emit(4*i+lane+1, odd[i])
+			emit(lanesPer128*i+lane, even[i])
+			emit(lanesPer128*i+lane+1, odd[i])
 		}
 	}
 }
 
 // unzip transposes a square of 1, 2 or 4 vectors by their 128-bit parts.
 func (g *graph) unzip(v []*node) []*node {
-	for range len(v) / 2 {
+	rounds := len(v) / 2 // log₂ of those sizes
+	for range rounds {
 		var next []*node
 		for parity := range uint8(2) {
 			for i := 0; i < len(v); i += 2 {

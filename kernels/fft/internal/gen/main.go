@@ -17,7 +17,7 @@ import (
 // size that no whole routine or narrower family does.
 type family struct {
 	lanes               int
-	leaves, splitLeaves []int // radices of the first pass
+	leaves, splitLeaves []int // radices of the first pass; see leafShape
 	merges              []int // radices of the others
 }
 
@@ -38,16 +38,44 @@ var (
 		},
 	}
 
-	// Each whole routine is {points, lanes, the leaf's radix}.
-	portableWholes = []wholeShape{{1, 1, 0}, {2, 1, 0}, {3, 1, 0}, {4, 1, 0}, {5, 1, 0}}
-	vectorWholes   = map[avogen.Width][]wholeShape{
+	// The sizes that one routine transforms whole.
+	portableWholes = []wholeShape{
+		{n: 1, lanes: 1}, {n: 2, lanes: 1}, {n: 3, lanes: 1}, {n: 4, lanes: 1}, {n: 5, lanes: 1},
+	}
+	vectorWholes = map[avogen.Width][]wholeShape{
 		avogen.AVX2: {
-			{5, 2, 0}, {6, 2, 0}, {8, 4, 4}, {9, 2, 0}, {10, 2, 0}, {12, 4, 4}, {15, 2, 0}, {16, 4, 4}, {18, 2, 0},
-			{20, 4, 4}, {24, 4, 4}, {25, 4, 5}, {27, 2, 0}, {30, 4, 15}, {32, 8, 8}, {36, 4, 12}, {40, 8, 8},
-			{45, 4, 15}, {48, 8, 8}, {50, 8, 10}, {54, 8, 9}, {60, 8, 15}, {64, 8, 8}, {75, 8, 15}, {80, 8, 8},
-			{96, 8, 8}, {128, 8, 16},
+			{n: 5, lanes: packedLanes},
+			{n: 6, lanes: packedLanes},
+			{n: 8, lanes: 4, leafRadix: 4},
+			{n: 9, lanes: packedLanes},
+			{n: 10, lanes: packedLanes},
+			{n: 12, lanes: 4, leafRadix: 4},
+			{n: 15, lanes: packedLanes},
+			{n: 16, lanes: 4, leafRadix: 4},
+			{n: 18, lanes: packedLanes},
+			{n: 20, lanes: 4, leafRadix: 4},
+			{n: 24, lanes: 4, leafRadix: 4},
+			{n: 25, lanes: 4, leafRadix: 5},
+			{n: 27, lanes: packedLanes},
+			{n: 30, lanes: 4, leafRadix: 15},
+			{n: 32, lanes: 8, leafRadix: 8},
+			{n: 36, lanes: 4, leafRadix: 12},
+			{n: 40, lanes: 8, leafRadix: 8},
+			{n: 45, lanes: 4, leafRadix: 15},
+			{n: 48, lanes: 8, leafRadix: 8},
+			{n: 50, lanes: 8, leafRadix: 10},
+			{n: 54, lanes: 8, leafRadix: 9},
+			{n: 60, lanes: 8, leafRadix: 15},
+			{n: 64, lanes: 8, leafRadix: 8},
+			{n: 75, lanes: 8, leafRadix: 15},
+			{n: 80, lanes: 8, leafRadix: 8},
+			{n: 96, lanes: 8, leafRadix: 8},
+			{n: 128, lanes: 8, leafRadix: 16},
 		},
-		avogen.AVX512: {{128, 16, 16}, {256, 16, 16}},
+		avogen.AVX512: {
+			{n: 128, lanes: 16, leafRadix: 16},
+			{n: 256, lanes: 16, leafRadix: 16},
+		},
 	}
 )
 
@@ -96,7 +124,7 @@ func main() {
 	table := "import \"github.com/cellbench/cellbench/internal/simd\"\n\nfunc init() {\n"
 	constants := make(constantPool)
 	avogen.Main("fft", func(w avogen.Width) {
-		literal := describe(assembler{w, constants}, vectorWholes[w], vector[w])
+		literal := describe(assembler{width: w, constants: constants}, vectorWholes[w], vector[w])
 		table += fmt.Sprintf("routinesFor[simd.%v] = %s\n", w, literal)
 	})
 	if err := writeGo("zroutines_amd64.go", table+"}\n"); err != nil {

@@ -50,6 +50,7 @@ func (s leafShape) name(dir direction) string {
 	return fmt.Sprint("leaf", dir, s.radix)
 }
 
+// columns is how many the leaf transforms at once.
 func (s leafShape) columns() int {
 	if s.split {
 		return s.lanes
@@ -57,7 +58,8 @@ func (s leafShape) columns() int {
 	return s.lanes / 2
 }
 
-// A rowPlace is one vector of a leaf's output: part 0 or 1 of a block of a column's row.
+// A rowPlace is one vector of a leaf's output: the real (0) or imaginary (1) part of
+// one block of the row that a column becomes.
 type rowPlace struct{ column, block, part int }
 
 // leaf transforms neighbouring columns of the input, whose points are at in. It
@@ -85,7 +87,7 @@ func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) ad
 				v = g.do(opMul, v, factor)
 				part = 1 - part
 			}
-			out(rowPlace{column, b, part}, v)
+			out(rowPlace{column: column, block: b, part: part}, v)
 		}
 		re, im := make([]*node, s.lanes), make([]*node, s.lanes)
 		for lane := range s.lanes {
@@ -93,6 +95,7 @@ func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) ad
 			re[lane], im[lane] = v.re, v.im
 		}
 		if !s.split {
+			// A packed vector has a column's real and imaginary parts in neighbouring lanes.
 			g.transpose(re, func(lane int, v *node) { emit(lane/2, lane%2, v) })
 			continue
 		}
@@ -106,37 +109,41 @@ func (g *graph) leaf(s leafShape, dir direction, factor *node, in func(j int) ad
 func loadPacked(at address) value { return value{re: load(at), factor: 1} }
 
 // loadPair reads two consecutive vectors.
-func loadPair(at address, lanes int) value { return value{load(at), load(at.plus(lanes)), 1} }
+func loadPair(at address, lanes int) value { return split(load(at), load(at.plus(lanes))) }
 
 // storePoints writes a block as complex numbers.
 func (g *graph) storePoints(at address, lanes int, dir direction, v value) {
 	if dir == inverse {
 		v.re, v.im = v.im, v.re
 	}
+	first, second := v.re, v.im
 	if lanes > 1 {
-		v.re, v.im = g.do(opZipLow, v.re, v.im), g.do(opZipHigh, v.re, v.im)
+		first = g.do(opZipLow, v.re, v.im)
+		second = g.do(opZipHigh, v.re, v.im)
 	}
-	g.store(at, v.re)
-	g.store(at.plus(lanes), v.im)
+	g.store(at, first)
+	g.store(at.plus(lanes), second)
 }
 
 // merge transforms one block from each leg, after its twiddles.
 func (g *graph) merge(lanes, radix int, out func(k int, v value)) {
 	g.dft(radix, func(j int) value {
-		v := loadPair(address{input, j, 0}, lanes)
+		v := loadPair(address{space: input, leg: j}, lanes)
 		if j == 0 {
 			return v
 		}
-		return g.multiply(v, loadPair(address{twiddles, 0, 2 * lanes * (j - 1)}, lanes))
+		twiddle := loadPair(address{space: twiddles, offset: 2 * lanes * (j - 1)}, lanes)
+		return g.multiply(v, twiddle)
 	}, out)
 }
 
+// leafGraph is one trip of a leaf's loop.
 func leafGraph(s leafShape, dir direction) *graph {
 	g := newGraph()
-	in := func(j int) address { return address{input, j, 0} }
+	in := func(j int) address { return address{space: input, leg: j} }
 	out := func(at rowPlace, v *node) {
 		offset := (2*at.block + at.part) * s.lanes
-		g.store(address{rows, at.column, offset}, v)
+		g.store(address{space: rows, leg: at.column, offset: offset}, v)
 	}
 	g.leaf(s, dir, load(address{space: scale}), in, out)
 	return g
@@ -147,15 +154,16 @@ func leafGraph(s leafShape, dir direction) *graph {
 func mergeGraph(lanes, radix int) *graph {
 	g := newGraph()
 	g.merge(lanes, radix, func(k int, v value) {
-		g.store(address{input, k, 0}, v.re)
-		g.store(address{input, k, lanes}, v.im)
+		g.store(address{space: input, leg: k}, v.re)
+		g.store(address{space: input, leg: k, offset: lanes}, v.im)
 	})
 	return g
 }
 
+// lastGraph is a merge that writes complex numbers to the output.
 func lastGraph(lanes, radix int, dir direction) *graph {
 	g := newGraph()
-	g.merge(lanes, radix, func(k int, v value) { g.storePoints(address{output, k, 0}, lanes, dir, v) })
+	g.merge(lanes, radix, func(k int, v value) { g.storePoints(address{space: output, leg: k}, lanes, dir, v) })
 	return g
 }
 
@@ -163,6 +171,7 @@ func lastGraph(lanes, radix int, dir direction) *graph {
 // lanes it takes one point at a time, and has no leaf.
 type wholeShape struct{ n, lanes, leafRadix int }
 
+// wholeGraph is a complete transform.
 func wholeGraph(s wholeShape, dir direction) *graph {
 	g := newGraph()
 	factor := g.constant(1 / float64(s.n))
@@ -172,7 +181,7 @@ func wholeGraph(s wholeShape, dir direction) *graph {
 		return g
 	}
 	read := func(j int) value {
-		at := address{input, 0, 2 * j}
+		at := address{space: input, offset: 2 * j}
 		if s.lanes == packedLanes {
 			return loadPacked(at)
 		}
@@ -185,7 +194,7 @@ func wholeGraph(s wholeShape, dir direction) *graph {
 		g.store(at, part)
 	}
 	g.dft(s.n, read, func(k int, v value) {
-		at := address{output, 0, 2 * dir.output(k, s.n)}
+		at := address{space: output, offset: 2 * dir.output(k, s.n)}
 		store(at, v.re)
 		if s.lanes != packedLanes {
 			store(at.plus(1), v.im)
@@ -200,13 +209,16 @@ func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
 	columns := s.n / s.leafRadix
 	held := make(map[rowPlace]*node)
 	for _, first := range block.Starts(shape.columns(), columns) {
-		g.leaf(shape, dir, factor,
-			func(j int) address { return address{input, 0, 2 * (j*columns + first)} },
-			func(at rowPlace, v *node) { held[rowPlace{first + at.column, at.block, at.part}] = v })
+		in := func(j int) address { return address{space: input, offset: 2 * (j*columns + first)} }
+		hold := func(at rowPlace, v *node) {
+			at.column += first
+			held[at] = v
+		}
+		g.leaf(shape, dir, factor, in, hold)
 	}
 	for b, start := range block.Starts(s.lanes, s.leafRadix) {
 		twiddled := func(j int) value {
-			v := value{held[rowPlace{j, b, 0}], held[rowPlace{j, b, 1}], 1}
+			v := split(held[rowPlace{column: j, block: b, part: 0}], held[rowPlace{column: j, block: b, part: 1}])
 			if j == 0 {
 				return v
 			}
@@ -214,10 +226,10 @@ func (g *graph) leafAndLast(s wholeShape, dir direction, factor *node) {
 			for lane := range s.lanes {
 				re[lane], im[lane] = root(j*(start+block.Point(s.lanes, lane)), s.n)
 			}
-			return g.multiply(v, value{g.constant(re...), g.constant(im...), 1})
+			return g.multiply(v, split(g.constant(re...), g.constant(im...)))
 		}
 		g.dft(columns, twiddled, func(k int, v value) {
-			g.storePoints(address{output, 0, 2 * (k*s.leafRadix + start)}, s.lanes, dir, v)
+			g.storePoints(address{space: output, offset: 2 * (k*s.leafRadix + start)}, s.lanes, dir, v)
 		})
 	}
 }

@@ -18,7 +18,18 @@ const (
 	temperC    = 0xefc60000
 )
 
-const wordBytes = 4
+const (
+	wordBytes = 4
+	topBit    = 31
+)
+
+// The tempering's shifts, by their names in MT19937.
+const (
+	shiftU = 11
+	shiftS = 7
+	shiftT = 15
+	shiftL = 18
+)
 
 func main() {
 	avogen.Main("rng", func(w avogen.Width) {
@@ -30,12 +41,20 @@ func main() {
 
 // A twister holds MT19937's constants in registers.
 type twister struct {
-	w                      avogen.Width
-	top, row, maskB, maskC reg.VecVirtual
+	w            avogen.Width
+	top          reg.VecVirtual // a word's top bit
+	row          reg.VecVirtual // the last of the recurrence's matrix
+	maskB, maskC reg.VecVirtual // of the tempering
 }
 
 func newTwister(w avogen.Width) twister {
-	return twister{w, w.Splat32(1 << 31), w.Splat32(twist), w.Splat32(temperB), w.Splat32(temperC)}
+	return twister{
+		w:     w,
+		top:   w.Splat32(1 << topBit),
+		row:   w.Splat32(twist),
+		maskB: w.Splat32(temperB),
+		maskC: w.Splat32(temperC),
+	}
 }
 
 // addMasked sets y to y ^ (t & mask), and destroys t.
@@ -51,11 +70,13 @@ func (m twister) addMasked(y, t, mask reg.VecVirtual) {
 
 // recur replaces a vector of the state, whose middle terms are so many words on, and returns it.
 func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
-	y, odd, t := m.w.Vec(), m.w.Vec(), m.w.Vec()
+	y := m.w.Vec()
+	odd := m.w.Vec()
+	t := m.w.Vec()
 	build.VMOVUPS(avogen.At(x, wordBytes), y)
 	// The matrix's row is added if the next word is odd.
-	build.VPSLLD(operand.U8(31), y, odd)
-	build.VPSRAD(operand.U8(31), odd, odd)
+	build.VPSLLD(operand.U8(topBit), y, odd)
+	build.VPSRAD(operand.U8(topBit), odd, odd)
 	// The rest is the first word's top bit and the next word's others, shifted.
 	build.VXORPS(avogen.At(x, 0), y, t)
 	m.addMasked(y, t, m.top)
@@ -69,13 +90,13 @@ func (m twister) recur(x reg.GPVirtual, toMiddle int) reg.VecVirtual {
 // output stores y tempered, and moves both pointers on.
 func (m twister) output(y reg.VecVirtual, x, out reg.GPVirtual) {
 	t := m.w.Vec()
-	build.VPSRLD(operand.U8(11), y, t)
+	build.VPSRLD(operand.U8(shiftU), y, t)
 	build.VXORPS(t, y, y)
-	build.VPSLLD(operand.U8(7), y, t)
+	build.VPSLLD(operand.U8(shiftS), y, t)
 	m.addMasked(y, t, m.maskB)
-	build.VPSLLD(operand.U8(15), y, t)
+	build.VPSLLD(operand.U8(shiftT), y, t)
 	m.addMasked(y, t, m.maskC)
-	build.VPSRLD(operand.U8(18), y, t)
+	build.VPSRLD(operand.U8(shiftL), y, t)
 	build.VXORPS(t, y, y)
 	build.VMOVUPS(y, avogen.At(out, 0))
 	build.ADDQ(operand.U8(m.w), x)
@@ -88,8 +109,9 @@ func blocks(w avogen.Width) {
 	m := newTwister(w)
 	out := avogen.Arg("out")
 	lanes := w.Lanes(wordBytes)
-	// The vectors up to here start with an old middle term.
-	turn := ((stateWords-middle)/lanes + 1) * lanes
+	// The vectors before word turn start with a middle term from the old state, and the rest from the new.
+	oldVectors := (stateWords-middle)/lanes + 1
+	turn := oldVectors * lanes
 	avogen.CountDown("block", avogen.Arg("n"), stateWords, func() {
 		x := avogen.Arg("state")
 		// A copy of the first new vector follows the state, for the loads that run past its end.
@@ -97,10 +119,12 @@ func blocks(w avogen.Width) {
 		build.VMOVUPS(first, avogen.At(x, wordBytes*stateWords))
 		m.output(first, x, out)
 		avogen.CountDown("old", avogen.Get(operand.U32(turn-lanes)), lanes, func() {
-			m.output(m.recur(x, middle), x, out)
+			y := m.recur(x, middle)
+			m.output(y, x, out)
 		})
 		avogen.CountDown("new", avogen.Get(operand.U32(stateWords-turn)), lanes, func() {
-			m.output(m.recur(x, middle-stateWords), x, out)
+			y := m.recur(x, middle-stateWords)
+			m.output(y, x, out)
 		})
 	})
 	avogen.Return()

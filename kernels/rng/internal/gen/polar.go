@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/binary"
+
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -17,10 +19,12 @@ func keepAccepted(w avogen.Width) {
 	ones := w.Splat32(1)
 	gather := gatherer(w)
 	avogen.CountDown("pairs", avogen.Get(operand.U32(stateWords)), w.Lanes(wordBytes), func() {
-		pairs, x, y := w.Vec(), w.Vec(), w.Vec()
+		pairs := w.Vec()
+		x, y := w.Vec(), w.Vec()
 		build.VMOVUPS(avogen.At(from, 0), pairs)
+		// Each 64-bit lane finds x² + y² for its pair, as rng.Accepted does.
 		build.VORPS(ones, pairs, x)
-		build.VPSRLQ(operand.U8(32), x, y)
+		build.VPSRLQ(operand.U8(8*wordBytes), x, y)
 		build.VPMULDQ(x, x, x)
 		build.VPMULDQ(y, y, y)
 		build.VPADDQ(y, x, x)
@@ -35,8 +39,8 @@ func keepAccepted(w avogen.Width) {
 	avogen.Return()
 }
 
-// gatherer returns a function that moves the accepted pairs to the front of their vector, and gives a register with a
-// bit set for each. A pair is accepted if its lane of rejected has no sign bit.
+// gatherer returns what emits the move of the accepted pairs to the front of their vector. A pair is accepted
+// if its lane of rejected has no sign bit. The register that comes back has a bit set for each such pair.
 func gatherer(w avogen.Width) func(pairs, rejected reg.VecVirtual) reg.GPVirtual {
 	if w == avogen.AVX512 {
 		return func(pairs, rejected reg.VecVirtual) reg.GPVirtual {
@@ -55,24 +59,33 @@ func gatherer(w avogen.Width) func(pairs, rejected reg.VecVirtual) reg.GPVirtual
 		bits := build.GP64()
 		order := w.Vec()
 		build.VMOVMSKPD(rejected, bits.As32())
-		build.XORL(operand.U8(0b1111), bits.As32())
-		build.VPMOVZXBD(avogen.At(table, 0).Idx(bits, 8), order)
+		build.XORL(operand.U8(allPairs), bits.As32())
+		build.VPMOVZXBD(avogen.At(table, 0).Idx(bits, orderBytes), order)
 		build.VPERMD(pairs, order, pairs)
 		return bits
 	}
 }
 
-// gatherOrders has, for each choice from four pairs, the numbers of their words as bytes.
+// An AVX2 vector holds four pairs.
+const (
+	vectorPairs = 4
+	allPairs    = (1 << vectorPairs) - 1
+	orderBytes  = 2 * vectorPairs // one for each word
+)
+
+// gatherOrders has, for each choice from a vector's pairs, the numbers of their words as bytes.
 func gatherOrders() operand.Mem {
 	table := build.GLOBL("gatherOrders", attr.RODATA|attr.NOPTR)
-	for choice := range 16 {
-		var order uint64
-		for pair := 3; pair >= 0; pair-- {
+	for choice := range allPairs + 1 {
+		var order []byte
+		for pair := range byte(vectorPairs) {
 			if (choice>>pair)&1 == 1 {
-				order = order<<16 | uint64(2*pair+1)<<8 | uint64(2*pair)
+				order = append(order, 2*pair, 2*pair+1)
 			}
 		}
-		build.DATA(8*choice, operand.U64(order))
+		padded := make([]byte, orderBytes)
+		copy(padded, order)
+		build.DATA(orderBytes*choice, operand.U64(binary.LittleEndian.Uint64(padded)))
 	}
 	return table
 }

@@ -3,10 +3,11 @@ package main
 import (
 	"sync"
 
-	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
 // Adding bias to a float64 coordinate of -1 or more makes the sum's upper 32
@@ -16,8 +17,8 @@ const (
 	biasBits = 0x41300001
 )
 
-// A vector of pixels takes two of float64 positions. The first has these
-// columns and the second the two after each pair, so that VSHUFPS merges them in order.
+// A vector of pixels needs two vectors of float64 positions. firstColumns addresses the
+// columns of the first. Those of the second are 2 more, so that VSHUFPS merges them in order.
 var firstColumns = sync.OnceValue(func() operand.Mem {
 	table := build.GLOBL("firstColumns", attr.RODATA|attr.NOPTR)
 	for i := range avogen.AVX512.Lanes(doubleSize) {
@@ -36,7 +37,9 @@ type walk struct {
 // walk starts on the coordinate that a row of the matrix gives.
 func (r *routine) walk(row int) walk {
 	m := avogen.Arg("m")
-	entry := func(column int) vec { return r.op(build.VBROADCASTSD, avogen.At(m, doubleSize*(3*row+column))) }
+	entry := func(column int) vec {
+		return r.op(build.VBROADCASTSD, avogen.At(m, doubleSize*(matrixColumns*row+column)))
+	}
 	slope := entry(0)
 	at := r.op(build.VBROADCASTSD, avogen.At(avogen.Arg("origin"), doubleSize*row))
 	build.VFMADD231PD(firstColumns(), slope, at)
@@ -61,9 +64,9 @@ func (r *routine) walk(row int) walk {
 
 // divide is the stage that finds the reciprocals of w.
 func (r *routine) divide() stage {
-	w := r.walk(2)
+	w := r.walk(wRow)
 	one := r.float64(1)
-	return stage{w.startRow, func(slot func(int) operand.Mem) {
+	return stage{startRow: w.startRow, run: func(slot func(int) operand.Mem) {
 		a, b := w.next()
 		build.VMOVUPD(r.op(build.VDIVPD, a, one), slot(reciprocals))
 		build.VMOVUPD(r.op(build.VDIVPD, b, one), slot(reciprocals+1))
@@ -77,17 +80,18 @@ func (r *routine) locateAnywhere() stage {
 	split := r.splitter()
 	offset := r.addresser()
 	return stage{
-		func() {
+		startRow: func() {
 			walks[0].startRow()
 			walks[1].startRow()
 		},
-		func(slot func(int) operand.Mem) {
-			ra, rb := r.op(build.VMOVUPD, slot(reciprocals)), r.op(build.VMOVUPD, slot(reciprocals+1))
+		run: func(slot func(int) operand.Mem) {
+			overFirstW := r.op(build.VMOVUPD, slot(reciprocals))
+			overSecondW := r.op(build.VMOVUPD, slot(reciprocals+1))
 			var whole [2]vec
 			for axis, w := range walks {
 				a, b := w.next()
-				build.VFMADD213PD(biased, ra, a)
-				build.VFMADD213PD(biased, rb, b)
+				build.VFMADD213PD(biased, overFirstW, a)
+				build.VFMADD213PD(biased, overSecondW, b)
 				var fraction vec
 				whole[axis], fraction = split(axis, a, b)
 				build.VMOVUPS(fraction, slot(fractions+axis))
@@ -103,7 +107,7 @@ func (r *routine) locateAnywhere() stage {
 func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 	const fractionBits = 24 // of the 32, which is all that a float32 holds
 	unit := r.keep(r.float32(1.0 / (1 << fractionBits)))
-	var most, lastPixel [2]operand.Op
+	var most, lastPixel [2]operand.Op // by axis: the biased coordinate size, and the biased pixel size-2
 	least := r.keep(r.float64(bias - 1))
 	firstPixel := r.keep(r.Splat32(biasBits))
 	for axis, name := range []string{"width", "height"} {
@@ -123,7 +127,9 @@ func (r *routine) splitter() func(axis int, a, b vec) (whole, fraction vec) {
 		fraction = r.op(build.VSHUFPS, operand.Imm(avogen.EvenLanes), b, a)
 		build.VPSRLD(operand.Imm(32-fractionBits), fraction, fraction)
 		build.VCVTDQ2PS(fraction, fraction)
-		within := r.op(build.VPMINSD, lastPixel[axis], r.op(build.VPMAXSD, firstPixel, whole))
+		within := r.op(build.VPMAXSD, firstPixel, whole)
+		within = r.op(build.VPMINSD, lastPixel[axis], within)
+		// What clamping took from the pixel goes to the fraction.
 		moved := r.op(build.VCVTDQ2PS, r.op(build.VPSUBD, within, whole))
 		build.VFMADD231PS(unit, fraction, moved)
 		return within, moved
@@ -139,6 +145,8 @@ func (r *routine) addresser() func(x, y vec) vec {
 	strides := r.keep(r.spread(build.VPBROADCASTD, stride))
 	excesses := r.keep(r.spread(build.VPBROADCASTD, excess))
 	return func(x, y vec) vec {
-		return r.op(build.VPADDD, r.op(build.VPSUBD, excesses, x), r.op(build.VPMULLD, strides, y))
+		across := r.op(build.VPSUBD, excesses, x)
+		down := r.op(build.VPMULLD, strides, y)
+		return r.op(build.VPADDD, across, down)
 	}
 }

@@ -1,20 +1,24 @@
 package main
 
 import (
-	"github.com/cellbench/cellbench/internal/avogen"
+	"math"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
 // fetch is the stage that loads the pairs of pixels.
 func (r *routine) fetch() stage {
 	upper := avogen.Arg("src")
+	// These two start as offsets from upper, and become addresses.
 	lower := avogen.Arg("stride")
 	ahead := avogen.Arg("ahead")
 	build.LEAQ(pixel(upper, lower), lower)
 	build.LEAQ(pixel(upper, ahead), ahead)
-	return stage{nil, func(slot func(int) operand.Mem) {
+	return stage{run: func(slot func(int) operand.Mem) {
 		offset := build.GP64()
 		build.MOVLQSX(slot(offsets), offset)
 		build.PREFETCHT0(pixel(ahead, offset))
@@ -26,16 +30,17 @@ func (r *routine) fetch() stage {
 
 // blend is the stage that interpolates, and writes the output.
 func (r *routine) blend(mixer func(fractions operand.Mem) mix) stage {
-	lowHalf := r.Splat32(0xffff)
+	const pixelBits = 8 * pixelSize
+	lowHalf := r.Splat32(math.MaxUint16)
 	half := r.keep(r.float32(0.5))
 	out := pixel(r.dst, r.col)
-	return stage{nil, func(slot func(int) operand.Mem) {
+	return stage{run: func(slot func(int) operand.Mem) {
 		var rows [2]vec
 		across := mixer(slot(fractions))
 		for i := range rows {
 			pair := r.op(build.VMOVUPS, slot(pairs+i))
 			left := r.op(build.VANDPS, lowHalf, pair)
-			right := r.op(build.VPSRLD, operand.Imm(16), pair)
+			right := r.op(build.VPSRLD, operand.Imm(pixelBits), pair)
 			rows[i] = across(r.op(build.VCVTDQ2PS, left), r.op(build.VCVTDQ2PS, right))
 		}
 		down := mixer(slot(fractions + 1))
@@ -68,8 +73,9 @@ func (r *routine) gather(from operand.Mem, rows ...reg.Register) []vec {
 		return loaded
 	}
 	// Separate loads beat the gather instruction of most processors that stop at AVX2.
-	const halfLanes = 4                                                                  // in 128 bits
-	intoLane := func(lane int) operand.U8 { return operand.U8((lane % halfLanes) << 4) } // VINSERTPS's immediate
+	const halfLanes = 4        // in 128 bits
+	const destinationShift = 4 // in VINSERTPS's immediate
+	intoLane := func(lane int) operand.U8 { return operand.U8((lane % halfLanes) << destinationShift) }
 	highs := make([]vec, len(rows))
 	for lane := range r.Lanes(singleSize) {
 		offset := build.GP64()
@@ -116,12 +122,15 @@ func (r *routine) tents() func(from operand.Mem) mix {
 	zero := r.keep(r.Zero())
 	return func(from operand.Mem) mix {
 		f := r.op(build.VMOVUPS, from)
-		tent := func(rising, falling vec) vec { return r.op(build.VMAXPS, zero, r.op(build.VMINPS, rising, falling)) }
-		wa := tent(r.op(build.VADDPS, f, one), r.op(build.VSUBPS, f, one))
-		wb := tent(f, r.op(build.VSUBPS, f, two))
+		tent := func(rising, falling vec) vec {
+			lesser := r.op(build.VMINPS, rising, falling)
+			return r.op(build.VMAXPS, zero, lesser)
+		}
+		weightA := tent(r.op(build.VADDPS, f, one), r.op(build.VSUBPS, f, one)) // of 1+f and 1-f
+		weightB := tent(f, r.op(build.VSUBPS, f, two))                          // of f and 2-f
 		return func(a, b vec) vec {
-			build.VMULPS(wa, a, a)
-			build.VFMADD231PS(wb, b, a)
+			build.VMULPS(weightA, a, a)
+			build.VFMADD231PS(weightB, b, a)
 			return a
 		}
 	}

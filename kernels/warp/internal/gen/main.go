@@ -6,10 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
 type vec = reg.VecVirtual
@@ -23,19 +24,25 @@ const (
 )
 
 const (
-	tileWidth  = 64 // the most pixels in a row of a tile
-	bufferSize = singleSize * fields * tileWidth
-	constants  = 28 // the most vectors that are kept in the frame
+	tileWidth  = 64                              // the most pixels in a row of a tile
+	bufferSize = singleSize * fields * tileWidth // in bytes
+	constants  = 28                              // the most vectors that are kept in the frame
 )
 
 // A buffer carries one row of a tile from stage to stage. It has a slot for
 // each vector of pixels, and a slot has these vectors.
 const (
-	reciprocals = 2 * iota // of w, two vectors of float64
-	fractions              // of x and of y
-	pairs                  // of pixels, from the upper row and the lower
-	offsets                // of the upper pairs in the source
-	fields      = offsets + 1
+	reciprocals = 0 // two vectors of float64: 1/w
+	fractions   = 2 // two vectors: of x and of y
+	pairs       = 4 // two vectors of neighbouring pixels: from the upper row and the lower
+	offsets     = 6 // one vector: of the upper pairs in the source
+	fields      = 7 // the vectors in all
+)
+
+// The matrix is stored by rows, which give xh, yh and w.
+const (
+	matrixColumns = 3
+	wRow          = 2
 )
 
 func main() {
@@ -86,12 +93,11 @@ func newRoutine(w avogen.Width) *routine {
 // tile's last row. The two buffers change places after every row.
 func (r *routine) pipeline(stages ...stage) {
 	w := r.Width
-	dst := r.dst
-	col := r.col
 	buffers := [2]reg.GPVirtual{build.GP64(), build.GP64()}
 	build.MOVQ(r.frame, buffers[0])
 	build.LEAQ(avogen.At(r.frame, bufferSize), buffers[1])
 	rows := avogen.Arg("rows")
+	// The prologue starts one more stage on each row. The last copy, with all of them, is the loop.
 	for n := 1; n <= len(stages); n++ {
 		build.Label(fmt.Sprint("row", n))
 		for _, s := range stages[:n] {
@@ -99,9 +105,9 @@ func (r *routine) pipeline(stages ...stage) {
 				s.startRow()
 			}
 		}
-		at := build.GP64()
+		at := build.GP64() // the slot's offset in a buffer
 		build.XORL(at.As32(), at.As32())
-		build.XORL(col.As32(), col.As32())
+		build.XORL(r.col.As32(), r.col.As32())
 		build.Label(fmt.Sprint("vector", n))
 		for i, s := range slices.Backward(stages[:n]) {
 			s.run(func(field int) operand.Mem {
@@ -109,17 +115,18 @@ func (r *routine) pipeline(stages ...stage) {
 			})
 		}
 		build.ADDQ(operand.U32(fields*w), at)
-		build.ADDQ(operand.U32(w.Lanes(singleSize)), col)
-		build.CMPQ(col, avogen.Arg("cols"))
+		build.ADDQ(operand.U32(w.Lanes(singleSize)), r.col)
+		build.CMPQ(r.col, avogen.Arg("cols"))
 		build.JLT(operand.LabelRef(fmt.Sprint("vector", n)))
 		build.XCHGQ(buffers[0], buffers[1])
 	}
-	build.LEAQ(pixel(dst, avogen.Arg("dstStride")), dst)
+	build.LEAQ(pixel(r.dst, avogen.Arg("dstStride")), r.dst)
 	build.DECQ(rows)
 	build.JNZ(operand.LabelRef(fmt.Sprint("row", len(stages))))
 	avogen.Return()
 }
 
+// pixel addresses so many pixels past base.
 func pixel(base, offset reg.Register) operand.Mem {
 	return operand.Mem{Base: base, Index: offset, Scale: pixelSize}
 }
@@ -142,8 +149,10 @@ func (r *routine) op(instruction func(...operand.Op), operands ...operand.Op) ve
 	return v
 }
 
+// float32 returns v in every lane.
 func (r *routine) float32(v float32) vec { return r.Splat32(math.Float32bits(v)) }
 
+// float64 returns v in every 64-bit lane.
 func (r *routine) float64(v float64) vec {
 	bits := build.GP64()
 	build.MOVQ(operand.U64(math.Float64bits(v)), bits)

@@ -3,10 +3,11 @@ package main
 import (
 	"sync"
 
-	"github.com/cellbench/cellbench/internal/avogen"
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
+
+	"github.com/cellbench/cellbench/internal/avogen"
 )
 
 // laneColumns addresses the float32 vector 0, 1, 2 and so on.
@@ -30,24 +31,25 @@ func (r *routine) locateNear() stage {
 	lanes := r.keep(r.float32(float32(r.Lanes(singleSize))))
 	strides := r.spread(build.VPBROADCASTD, avogen.Arg("stride"))
 	stride := r.keep(r.op(build.VCVTDQ2PS, strides))
-	slopes := [...]vec{entry("m", 0), entry("m", 3), entry("m", 6)}
+	slopes := [...]vec{entry("m", 0), entry("m", matrixColumns), entry("m", wRow*matrixColumns)}
 	u := r.Vec()
-	rowTerms := r.Vecs(3) // xh, yh and w where u is 0
+	rowTerms := r.Vecs(len(slopes)) // xh, yh and w where u is 0
 	startRow := func() {
 		for i, term := range rowTerms {
-			build.VMOVAPS(entry("m", 3*i+2), term)
-			build.VFMADD231PS(v, entry("m", 3*i+1), term)
+			build.VMOVAPS(entry("m", matrixColumns*i+2), term)
+			build.VFMADD231PS(v, entry("m", matrixColumns*i+1), term)
 		}
-		build.VMOVUPS(r.op(build.VADDPS, one, r.op(build.VMOVUPS, v)), v)
+		thisRow := r.op(build.VMOVUPS, v)
+		build.VMOVUPS(r.op(build.VADDPS, one, thisRow), v)
 		build.VMOVUPS(left, u)
 	}
-	return stage{startRow, func(slot func(int) operand.Mem) {
+	return stage{startRow: startRow, run: func(slot func(int) operand.Mem) {
 		project := func(i int) vec {
 			h := r.op(build.VMOVAPS, rowTerms[i])
 			build.VFMADD231PS(slopes[i], u, h)
 			return h
 		}
-		w := project(2)
+		w := project(wRow)
 		var whole [2]vec
 		for axis := range whole {
 			position := r.op(build.VDIVPS, w, project(axis))

@@ -14,14 +14,16 @@ import (
 	"github.com/cellbench/cellbench/kernels/internal/spumath"
 )
 
-// A host is spumath's Arithmetic in AVX2 or AVX-512. It rounds where the SPU truncates.
+// A host is spumath's Arithmetic in AVX2 or AVX-512. Its exported methods have the names
+// of the SPU instructions that they stand for. It rounds where the SPU truncates.
 //
-// One value is several vectors, worked on in turn, so that the processor finds
-// independent instructions side by side.
+// The code is unrolled: one value is several vectors, its ways, which are worked on in
+// turn. So the processor finds independent instructions side by side.
 type host struct {
-	width  avogen.Width
-	ways   int            // vectors in a value
-	values [][]operand.Op // by asm.Reg, then by way
+	width     avogen.Width
+	constants constantPool
+	ways      int            // vectors in a value
+	values    [][]operand.Op // by asm.Reg, then by way
 }
 
 type instruction = func(...operand.Op)
@@ -47,13 +49,14 @@ func (h *host) inRegister(x asm.Reg, way int) operand.Op {
 	return h.copy(x, way)
 }
 
+// copy returns one way of a value in a new register.
 func (h *host) copy(x asm.Reg, way int) operand.Op {
 	r := h.width.Vec()
 	build.VMOVUPS(h.values[x][way], r)
 	return r
 }
 
-// do applies an instruction to x, and to y, which comes first in Go's assembly.
+// do applies an instruction to x and any y. Go's assembly lists y first.
 func (h *host) do(op instruction, x asm.Reg, y ...asm.Reg) asm.Reg {
 	return h.define(func(way int) operand.Op {
 		var operands []operand.Op
@@ -80,16 +83,19 @@ func (h *host) fused(op instruction, x, y, z asm.Reg) asm.Reg {
 	})
 }
 
-var constants = map[uint32]operand.Mem{}
+// A constantPool has the address of a vector for each word that the routines use.
+type constantPool map[uint32]operand.Mem
 
 func (h *host) Word(w uint32) asm.Reg {
-	if _, ok := constants[w]; !ok {
-		constants[w] = build.GLOBL(fmt.Sprintf("x%08x", w), attr.RODATA|attr.NOPTR)
-		for i := range avogen.AVX512.Lanes(8) {
-			build.DATA(8*i, operand.U64(uint64(w)<<32|uint64(w)))
+	const pairBytes = 8 // of two words
+	if _, ok := h.constants[w]; !ok {
+		h.constants[w] = build.GLOBL(fmt.Sprintf("x%08x", w), attr.RODATA|attr.NOPTR)
+		pair := (uint64(w) << 32) | uint64(w)
+		for i := range avogen.AVX512.Lanes(pairBytes) {
+			build.DATA(pairBytes*i, operand.U64(pair))
 		}
 	}
-	return h.shared(constants[w])
+	return h.shared(h.constants[w])
 }
 
 func (h *host) Float(f float32) asm.Reg { return h.Word(math.Float32bits(f)) }
@@ -103,7 +109,8 @@ func (h *host) Ori(x asm.Reg, bits int) asm.Reg { return h.do(build.VORPS, x, h.
 
 func (h *host) Selb(x, y, mask asm.Reg) asm.Reg {
 	if h.width == avogen.AVX2 {
-		return h.Xor(h.And(h.Xor(y, x), mask), x)
+		changes := h.And(h.Xor(y, x), mask)
+		return h.Xor(changes, x)
 	}
 	const secondIfThird = 0b1101_1000 // and otherwise the first
 	return h.fused(with(secondIfThird, build.VPTERNLOGD), x, y, mask)
@@ -117,7 +124,7 @@ func (h *host) Fcmgt(x, y asm.Reg) asm.Reg   { return h.Fcgt(h.abs(x), h.abs(y))
 func (h *host) abs(x asm.Reg) asm.Reg        { return h.And(x, h.Word(spumath.SignBit-1)) }
 
 func (h *host) Fcgt(x, y asm.Reg) asm.Reg {
-	const less = 1
+	const less = 1 // VCMPPS's predicate
 	if h.width == avogen.AVX2 {
 		return h.do(with(less, build.VCMPPS), y, x)
 	}
@@ -129,7 +136,7 @@ func (h *host) Fcgt(x, y asm.Reg) asm.Reg {
 	return h.do(compare, y, x)
 }
 
-// The host's estimates have their 12 bits without an interpolation.
+// Fi does nothing: the host's estimates have their 12 bits without an interpolation.
 func (h *host) Fi(_, estimate asm.Reg) asm.Reg { return estimate }
 
 func (h *host) Frest(x asm.Reg) asm.Reg {
@@ -161,9 +168,10 @@ func (h *host) Cuflt(x asm.Reg, scale int) asm.Reg {
 		return h.Fm(h.do(build.VCVTUDQ2PS, x), h.power(-scale))
 	}
 	// AVX2 has no unsigned conversion, so it converts the halves apart.
-	high := h.do(build.VCVTDQ2PS, h.do(with(16, build.VPSRLD), x))
-	weight := h.power(16 - scale)
-	low := h.Csflt(h.And(x, h.Word(0xffff)), scale)
+	const halfBits = 16
+	high := h.do(build.VCVTDQ2PS, h.do(with(halfBits, build.VPSRLD), x))
+	weight := h.power(halfBits - scale)
+	low := h.Csflt(h.And(x, h.Word(math.MaxUint16)), scale)
 	return h.Fma(high, weight, low)
 }
 

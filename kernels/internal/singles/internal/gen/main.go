@@ -15,22 +15,26 @@ import (
 const blockBytes = 624 * 4
 
 func main() {
+	constants := constantPool{}
 	avogen.Main("singles", func(w avogen.Width) {
-		// These are as many ways as fit the registers.
-		ways := map[string]int{"cartesian": 3, "polar": 1, "lowDistortion": 1}
-		if w == avogen.AVX512 {
-			ways = map[string]int{"cartesian": 4, "polar": 4, "lowDistortion": 2}
+		// newHost takes the ways for each width: as many as fit its registers.
+		newHost := func(narrowWays, wideWays int) *host {
+			h := &host{width: w, constants: constants, ways: narrowWays}
+			if w == avogen.AVX512 {
+				h.ways = wideWays
+			}
+			return h
 		}
-		normals(w, "cartesian", ways["cartesian"], spumath.Cartesian)
-		normals(w, "polar", ways["polar"], spumath.Polar)
-		normals(w, "lowDistortion", ways["lowDistortion"], spumath.LowDistortion)
-		payoffs(w)
-		defaults(w)
+		newHost(3, 4).normals("cartesian", spumath.Cartesian)
+		newHost(1, 4).normals("polar", spumath.Polar)
+		newHost(1, 2).normals("lowDistortion", spumath.LowDistortion)
+		newHost(3, 3).payoffs()
+		newHost(1, 1).defaults()
 	})
 }
 
-// overBlock runs body until the pointers, advanced by some values per trip, have
-// crossed a block. If the trips do not come out even, the last repeats part of the one before,
+// overBlock emits a loop over a block. Each trip runs body, and advances the pointers by so
+// many values. If the trips do not come out even, the last repeats part of the one before,
 // so a body that accumulates must have a step that divides the block.
 func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
 	step := values * h.ways * int(h.width)
@@ -40,7 +44,8 @@ func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
 			build.ADDQ(operand.U32(step), p)
 		}
 	})
-	if rest := blockBytes % step; rest > 0 {
+	rest := blockBytes % step
+	if rest > 0 {
 		for _, p := range pointers {
 			build.SUBQ(operand.U32(step-rest), p)
 		}
@@ -48,7 +53,7 @@ func (h *host) overBlock(values int, body func(), pointers ...reg.GPVirtual) {
 	}
 }
 
-// at is the value in memory whose ways are stride vectors apart, from a first one.
+// at is a value in memory. Its first way is so many vectors past p, and its ways are stride vectors apart.
 func (h *host) at(p reg.GPVirtual, first, stride int) asm.Reg {
 	return h.define(func(way int) operand.Op { return avogen.At(p, (first+way*stride)*int(h.width)) })
 }
@@ -70,15 +75,14 @@ func (h *host) splat(name string) asm.Reg {
 // A transform turns two uniform words into two normal variates.
 type transform func(b spumath.Arithmetic, u, v asm.Reg) (x, y asm.Reg)
 
-func normals(width avogen.Width, name string, ways int, pair transform) {
-	const evens, odds = 0b10_00_10_00, 0b11_01_11_01
-	width.Func(name, "func(z *float32, words *uint32)")
-	h := &host{width: width, ways: ways}
+// normals emits a routine that transforms a block of words.
+func (h *host) normals(name string, pair transform) {
+	h.width.Func(name, "func(z *float32, words *uint32)")
 	z, words := avogen.Arg("z"), avogen.Arg("words")
 	h.overBlock(2, func() {
 		first, second := h.at(words, 0, 2), h.at(words, 1, 2)
-		u := h.do(with(evens, build.VSHUFPS), first, second)
-		v := h.do(with(odds, build.VSHUFPS), first, second)
+		u := h.do(with(avogen.EvenLanes, build.VSHUFPS), first, second)
+		v := h.do(with(avogen.OddLanes, build.VSHUFPS), first, second)
 		x, y := pair(h, u, v)
 		h.store(h.do(build.VUNPCKLPS, x, y), h.at(z, 0, 2))
 		h.store(h.do(build.VUNPCKHPS, x, y), h.at(z, 1, 2))
@@ -86,19 +90,20 @@ func normals(width avogen.Width, name string, ways int, pair transform) {
 	avogen.Return()
 }
 
-func payoffs(width avogen.Width) {
-	width.Func("payoffs", "func(lanes, z *float32, width, asset, cash, centre float32)")
-	h := &host{width: width, ways: 3}
+// payoffs emits the routine behind Option.Payoffs. Lanes takes a vector of sums, and then one of squares.
+func (h *host) payoffs() {
+	h.width.Func("payoffs", "func(lanes, z *float32, width, asset, cash, centre float32)")
 	z := avogen.Arg("z")
 	scale := h.splat("width")
 	asset := h.splat("asset")
 	cash := h.splat("cash")
 	centre := h.splat("centre")
-	sum, squares := width.Zero(), width.Zero()
+	sum, squares := h.width.Zero(), h.width.Zero()
 	h.overBlock(1, func() {
 		growth := spumath.Exp2(h, h.Fm(scale, h.at(z, 0, 1)))
 		payoff := h.do(build.VMAXPS, h.Fma(growth, asset, cash), h.Word(0))
-		for _, distance := range h.values[h.Fs(payoff, centre)] {
+		distances := h.Fs(payoff, centre)
+		for _, distance := range h.values[distances] {
 			build.VADDPS(distance, sum, sum)
 			build.VFMADD231PS(distance, distance, squares)
 		}
@@ -109,9 +114,9 @@ func payoffs(width avogen.Width) {
 	avogen.Return()
 }
 
-func defaults(width avogen.Width) {
-	width.Func("defaults", "func(counts *int32, market, own *float32, loading, barrier float32)")
-	h := &host{width: width, ways: 1}
+// defaults emits the routine behind Defaults.
+func (h *host) defaults() {
+	h.width.Func("defaults", "func(counts *int32, market, own *float32, loading, barrier float32)")
 	counts := avogen.Arg("counts")
 	market := avogen.Arg("market")
 	own := avogen.Arg("own")

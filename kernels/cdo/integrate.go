@@ -1,0 +1,70 @@
+package cdo
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/cellbench/cellbench/kernels/rng"
+)
+
+// Integrate returns the share of each tranche that is lost, to about 1e-10.
+// Its time grows with the square of the number of names, or a little faster.
+func (p Pool) Integrate(tranches []Tranche) []rng.Expectation {
+	if !p.valid() {
+		return slices.Repeat([]rng.Expectation{{Mean: math.NaN(), Deviation: math.NaN()}}, len(tranches))
+	}
+	chances := p.distribution()
+	losses := make([]rng.Expectation, len(tranches))
+	for t, tranche := range tranches {
+		total := tranche.moments(chances, p.LossPerDefault())
+		losses[t] = rng.Expectation{Mean: total.Mean, Deviation: math.Sqrt(total.Spread)} // the chances sum to 1
+	}
+	return losses
+}
+
+// distribution returns the chance of each number of defaults. Given M the names
+// are independent. It integrates over M by the trapezoidal rule, which converges
+// geometrically here.
+func (p Pool) distribution() []float64 {
+	const limit = 8 // of M, in standard deviations
+	loading, barriers := p.Barriers()
+	// The chance of one count is a bump in M, about 1/(loading·√names) wide.
+	const stepInWidths = 0.6
+	step := stepInWidths / math.Sqrt(1+loading*loading*float64(len(barriers)))
+	chances := make([]float64, len(barriers)+1)
+	given := make([]float64, len(barriers)+1) // the chances for one value of M
+	for node := -math.Ceil(limit / step); node*step <= limit; node++ {
+		least, most := conditional(given, barriers, loading*node*step)
+		weight := step * distuv.UnitNormal.Prob(node*step)
+		for k := least; k <= most; k++ {
+			chances[k] += weight * given[k]
+		}
+	}
+	return chances
+}
+
+// conditional stores the chance of each number of defaults, given the market's term
+// loading·M, by adding one name at a time. Only those from least to most are valid:
+// the others are negligible.
+func conditional(chances, barriers []float64, market float64) (least, most int) {
+	const negligible = 1e-30 // dropping such chances saves work and denormals
+	chances[0] = 1
+	for _, barrier := range barriers {
+		fails := rng.NormalCDF(barrier - market)
+		most++
+		chances[most] = 0
+		for k := most; k > least; k-- {
+			chances[k] = chances[k]*(1-fails) + chances[k-1]*fails
+		}
+		chances[least] *= 1 - fails
+		for chances[least] < negligible {
+			least++
+		}
+		for chances[most] < negligible {
+			most--
+		}
+	}
+	return least, most
+}
