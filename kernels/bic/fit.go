@@ -63,7 +63,7 @@ func (f *fitter) formDifferences() {
 	f.x = f.memory.matrix(f.pixels, f.differences)
 	f.subspace.Mean = make([]float64, f.pixels)
 	// A band of rows stays in the cache between being formed and being centred.
-	const bandRows = 512
+	const bandRows = 1024
 	for top := 0; top < f.pixels; top += bandRows {
 		bottom := min(top+bandRows, f.pixels)
 		band := f.x.Slice(top, bottom, 0, f.differences)

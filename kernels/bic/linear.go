@@ -3,7 +3,6 @@ package bic
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/cellbench/cellbench/kernels/gemm"
@@ -264,12 +263,16 @@ func (p *panelProjector) scoreClosePair(i, j int) error {
 	return p.pairCall(&indexPair{i: i, j: j}, store).compute(p.mul)
 }
 
-// average returns the mean face. Any face near it would serve, so single precision is enough.
+// average returns the mean face. Any face near it would serve, so it is rounded to single precision.
 func average(faces Faces) []float32 {
-	vector := func(pixels []float32) blas32.Vector { return blas32.Vector{N: len(pixels), Inc: 1, Data: pixels} }
-	mean := make([]float32, len(faces[0].Pixels))
+	sum := make([]float64, len(faces[0].Pixels))
 	for _, f := range faces {
-		blas32.Axpy(1/float32(len(faces)), vector(f.Pixels), vector(mean))
+		doubles.AddSingles(sum, f.Pixels)
+	}
+	doubles.Scale(sum, 1/float64(len(faces)))
+	mean := make([]float32, len(sum))
+	for i, v := range sum {
+		mean[i] = float32(v)
 	}
 	return mean
 }

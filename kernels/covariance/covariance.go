@@ -56,10 +56,18 @@ func Pearson(x gemm.Matrix, threads int) gemm.Matrix {
 	}
 	x.Data = centred // from here on, x is the centred copy
 	x.Stride = x.Rows
+	// Dividing the sums rounds least. But if they outgrow the cache and the data, that is a slow pass.
+	const cachedItems = 512
+	scaleData := x.Cols > max(cachedItems, x.Rows) && x.Rows > 1
+	if scaleData {
+		doubles.Scale(centred, 1/math.Sqrt(degreesOfFreedom(x.Rows)))
+	}
 	c := gemm.New(x.Cols, x.Cols)
 	gemm.MulTrans(c, x, x, threads)
 	spareMemory.Put(memory)
-	doubles.Divide(c.Data, degreesOfFreedom(x.Rows))
+	if !scaleData {
+		doubles.Divide(c.Data, degreesOfFreedom(x.Rows))
+	}
 	return c
 }
 

@@ -25,8 +25,12 @@ func sample(source *rand.Rand, samples, items int) gemm.Matrix {
 
 func TestPearson(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
-	for range 12 {
-		x := sample(source, 2+source.IntN(200), 1+source.IntN(300))
+	shapes := [][2]int{{2, 513}, {11, 600}} // samples and items
+	for range 8 {
+		shapes = append(shapes, [2]int{2 + source.IntN(200), 1 + source.IntN(300)})
+	}
+	for _, shape := range shapes {
+		x := sample(source, shape[0], shape[1])
 		fast, plain := Pearson(x, source.IntN(4)), PearsonPlain(x)
 		for j := range x.Cols {
 			for i := range x.Cols {
@@ -90,8 +94,10 @@ func TestPearsonIsNaNForOneItemAlone(t *testing.T) {
 		}
 	}
 	for samples := range 2 {
-		if v := Pearson(gemm.New(samples, 1), 1).At(0, 0); !math.IsNaN(v) {
-			t.Errorf("%d samples have the variance %v", samples, v)
+		for _, items := range []int{1, 600} {
+			if v := Pearson(gemm.New(samples, items), 1).At(0, 0); !math.IsNaN(v) {
+				t.Errorf("%d samples of %d items have the variance %v", samples, items, v)
+			}
 		}
 	}
 }

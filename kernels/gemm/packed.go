@@ -30,7 +30,12 @@ func (p *product) packed() {
 		s.k = min(kc, k-at.term)
 		s.add = at.term > 0
 		s.tileStep = tile.rows * s.k
-		p.runStrips(&s, at, p.partOfA(next, mc, kc), p.b.Data[next.term:])
+		nextA := p.partOfA(next, mc, kc)
+		if p.upperOnly && p.c.Cols <= mc {
+			p.runTriangle(&s, at, nextA)
+		} else {
+			p.runStrips(&s, at, nextA, p.b.Data[next.term:])
+		}
 		at = next
 	}
 }
@@ -88,6 +93,38 @@ func (p *product) runStrips(s *strip, at block, nextA Matrix, nextB []float64) {
 			startCursor(&s.nextB, s.b[tile.cols*b.Stride:], stepB)
 		} else {
 			startCursor(&s.nextB, nextB, stepB)
+		}
+		outer(p.level, s)
+	}
+}
+
+// runTriangle is runStrips for a C that is one block on the diagonal of AᵀA. Its few
+// whole tiles leave little time to prefetch, but B is the same data as A, so both cursors share nextA.
+func (p *product) runTriangle(s *strip, at block, nextA Matrix) {
+	b, c := p.b, p.c
+	tile := tiles[p.level]
+	rows := s.m
+	linesPerColumn := nextA.Rows/lineElems + 1
+	prefetched := 0 // columns of nextA
+	for j := 0; j < c.Cols; j += tile.cols {
+		s.n = min(tile.cols, c.Cols-j)
+		s.m = min(rows, j+s.n-at.row)
+		if s.m <= 0 {
+			continue
+		}
+		s.b = b.Data[at.term+j*b.Stride:]
+		s.c = c.Data[at.row+j*c.Stride:]
+		wholeTiles := s.m / tile.rows
+		prefetches := wholeTiles * (s.k / prefetchDepth)
+		share := prefetches / linesPerColumn // columns of nextA for each cursor
+		for _, ahead := range [...]*cursor{&s.nextA, &s.nextB} {
+			if nextA.Data != nil && prefetched < nextA.Cols && share > 0 {
+				step := shapeCursor(ahead, nextA.Rows, nextA.Stride, share, prefetches)
+				startCursor(ahead, nextA.Data[prefetched*nextA.Stride:], step)
+			} else {
+				parkCursor(ahead, s.a)
+			}
+			prefetched += share
 		}
 		outer(p.level, s)
 	}

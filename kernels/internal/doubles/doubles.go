@@ -12,6 +12,7 @@ import "github.com/cellbench/cellbench/internal/simd"
 // They take their length from the first slice, and the assembly checks no other.
 type routines struct {
 	addScaled       func(dst, x []float64, by float64)
+	addSingles      func(dst []float64, x []float32)
 	scale, divide   func(x []float64, by float64)
 	difference      func(dst []float64, a, b []float32)
 	centre          func(dst, x []float64)
@@ -26,6 +27,9 @@ var best = routinesFor(simd.Best)
 
 // AddScaled adds by·x to dst.
 func AddScaled(dst, x []float64, by float64) { best.addScaled(dst, first(x, len(dst)), by) }
+
+// AddSingles adds x to dst.
+func AddSingles(dst []float64, x []float32) { best.addSingles(dst, first(x, len(dst))) }
 
 // Scale multiplies each element of x.
 func Scale(x []float64, by float64) { best.scale(x, by) }

@@ -49,6 +49,8 @@ func TestEveryLevelAndLength(t *testing.T) {
 			}
 			check("addScaled", func(x, y []float64) { f.addScaled(x, y, 3) },
 				func(_ int, x, y float64) (float64, float64) { return x + 3*y, y })
+			check("addSingles", func(x, _ []float64) { f.addSingles(x, u) },
+				func(i int, x, y float64) (float64, float64) { return x + float64(u[i]), y })
 			check("scale", func(x, _ []float64) { f.scale(x, 3) },
 				func(_ int, x, y float64) (float64, float64) { return 3 * x, y })
 			check("divide", func(x, _ []float64) { f.divide(x, 3) },

@@ -3,6 +3,7 @@ package doubles
 // portable is the plain twin of the assembly.
 var portable = routines{
 	addScaled:       addScaledPortable,
+	addSingles:      addSinglesPortable,
 	scale:           scalePortable,
 	divide:          dividePortable,
 	difference:      differencePortable,
@@ -17,6 +18,12 @@ var portable = routines{
 func addScaledPortable(dst, x []float64, by float64) {
 	for i := range dst {
 		dst[i] += by * x[i]
+	}
+}
+
+func addSinglesPortable(dst []float64, x []float32) {
+	for i := range dst {
+		dst[i] += float64(x[i])
 	}
 }
 

@@ -7,6 +7,7 @@ func routinesFor(level simd.Level) routines {
 	case simd.AVX512:
 		return routines{
 			addScaled:       addScaledAVX512,
+			addSingles:      addSinglesAVX512,
 			scale:           scaleAVX512,
 			divide:          divideAVX512,
 			difference:      differenceAVX512,
@@ -20,6 +21,7 @@ func routinesFor(level simd.Level) routines {
 	case simd.AVX2:
 		return routines{
 			addScaled:       addScaledAVX2,
+			addSingles:      addSinglesAVX2,
 			scale:           scaleAVX2,
 			divide:          divideAVX2,
 			difference:      differenceAVX2,

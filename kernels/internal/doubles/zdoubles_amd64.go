@@ -6,6 +6,9 @@ package doubles
 func addScaledAVX2(dst []float64, x []float64, by float64)
 
 //go:noescape
+func addSinglesAVX2(dst []float64, x []float32)
+
+//go:noescape
 func scaleAVX2(x []float64, by float64)
 
 //go:noescape
@@ -34,6 +37,9 @@ func timesZero32AVX2(x []float32) (sum float64)
 
 //go:noescape
 func addScaledAVX512(dst []float64, x []float64, by float64)
+
+//go:noescape
+func addSinglesAVX512(dst []float64, x []float32)
 
 //go:noescape
 func scaleAVX512(x []float64, by float64)

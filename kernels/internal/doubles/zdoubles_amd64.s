@@ -72,6 +72,76 @@ add_no1:
 	VZEROUPPER
 	RET
 
+// func addSinglesAVX2(dst []float64, x []float32)
+// Requires: AVX
+TEXT ·addSinglesAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $0x00000000, BX
+	CMPQ DX, $0x00000010
+	JL   add_vectors4_end
+
+add_vectors4:
+	VMOVUPD   (AX)(BX*8), Y0
+	VCVTPS2PD (CX)(BX*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(BX*8)
+	VMOVUPD   32(AX)(BX*8), Y0
+	VCVTPS2PD 16(CX)(BX*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, 32(AX)(BX*8)
+	VMOVUPD   64(AX)(BX*8), Y0
+	VCVTPS2PD 32(CX)(BX*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, 64(AX)(BX*8)
+	VMOVUPD   96(AX)(BX*8), Y0
+	VCVTPS2PD 48(CX)(BX*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, 96(AX)(BX*8)
+	ADDQ      $0x10, BX
+	SUBQ      $0x00000010, DX
+	CMPQ      DX, $0x00000010
+	JGE       add_vectors4
+
+add_vectors4_end:
+	CMPQ DX, $0x00000004
+	JL   add_vectors1_end
+
+add_vectors1:
+	VMOVUPD   (AX)(BX*8), Y0
+	VCVTPS2PD (CX)(BX*4), Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   Y0, (AX)(BX*8)
+	ADDQ      $0x04, BX
+	SUBQ      $0x00000004, DX
+	CMPQ      DX, $0x00000004
+	JGE       add_vectors1
+
+add_vectors1_end:
+	TESTB     $0x02, DL
+	JZ        add_no2
+	VMOVUPD   (AX)(BX*8), X0
+	VMOVSD    (CX)(BX*4), X1
+	VCVTPS2PD X1, Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVUPD   X0, (AX)(BX*8)
+	ADDQ      $0x02, BX
+
+add_no2:
+	TESTB     $0x01, DL
+	JZ        add_no1
+	VMOVSD    (AX)(BX*8), X0
+	VMOVSS    (CX)(BX*4), X1
+	VCVTPS2PD X1, Y1
+	VADDPD    Y1, Y0, Y0
+	VMOVSD    X0, (AX)(BX*8)
+	ADDQ      $0x01, BX
+
+add_no1:
+	VZEROUPPER
+	RET
+
 // func scaleAVX2(x []float64, by float64)
 // Requires: AVX, AVX2, SSE2
 TEXT ·scaleAVX2(SB), NOSPLIT, $0-32
@@ -952,6 +1022,86 @@ add_no2:
 	VFMADD231PD Z0, Z2, Z1
 	VMOVSD      X1, (AX)(BX*8)
 	ADDQ        $0x01, BX
+
+add_no1:
+	VZEROUPPER
+	RET
+
+// func addSinglesAVX512(dst []float64, x []float32)
+// Requires: AVX, AVX512F
+TEXT ·addSinglesAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $0x00000000, BX
+	CMPQ DX, $0x00000020
+	JL   add_vectors4_end
+
+add_vectors4:
+	VMOVUPD   (AX)(BX*8), Z0
+	VCVTPS2PD (CX)(BX*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, (AX)(BX*8)
+	VMOVUPD   64(AX)(BX*8), Z0
+	VCVTPS2PD 32(CX)(BX*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, 64(AX)(BX*8)
+	VMOVUPD   128(AX)(BX*8), Z0
+	VCVTPS2PD 64(CX)(BX*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, 128(AX)(BX*8)
+	VMOVUPD   192(AX)(BX*8), Z0
+	VCVTPS2PD 96(CX)(BX*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, 192(AX)(BX*8)
+	ADDQ      $0x20, BX
+	SUBQ      $0x00000020, DX
+	CMPQ      DX, $0x00000020
+	JGE       add_vectors4
+
+add_vectors4_end:
+	CMPQ DX, $0x00000008
+	JL   add_vectors1_end
+
+add_vectors1:
+	VMOVUPD   (AX)(BX*8), Z0
+	VCVTPS2PD (CX)(BX*4), Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Z0, (AX)(BX*8)
+	ADDQ      $0x08, BX
+	SUBQ      $0x00000008, DX
+	CMPQ      DX, $0x00000008
+	JGE       add_vectors1
+
+add_vectors1_end:
+	TESTB     $0x04, DL
+	JZ        add_no4
+	VMOVUPD   (AX)(BX*8), Y0
+	VMOVUPD   (CX)(BX*4), X1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   Y0, (AX)(BX*8)
+	ADDQ      $0x04, BX
+
+add_no4:
+	TESTB     $0x02, DL
+	JZ        add_no2
+	VMOVUPD   (AX)(BX*8), X0
+	VMOVSD    (CX)(BX*4), X1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVUPD   X0, (AX)(BX*8)
+	ADDQ      $0x02, BX
+
+add_no2:
+	TESTB     $0x01, DL
+	JZ        add_no1
+	VMOVSD    (AX)(BX*8), X0
+	VMOVSS    (CX)(BX*4), X1
+	VCVTPS2PD Y1, Z1
+	VADDPD    Z1, Z0, Z0
+	VMOVSD    X0, (AX)(BX*8)
+	ADDQ      $0x01, BX
 
 add_no1:
 	VZEROUPPER

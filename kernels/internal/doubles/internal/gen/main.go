@@ -15,6 +15,7 @@ import (
 func main() {
 	avogen.Main("doubles", func(w avogen.Width) {
 		addScaled(w)
+		addSingles(w)
 		inPlace(w, "scale", build.VMULPD)
 		inPlace(w, "divide", build.VDIVPD)
 		difference(w)
@@ -51,6 +52,19 @@ func addScaled(w avogen.Width) {
 		p.load(dst, v)
 		p.load(x, term)
 		build.VFMADD231PD(by, term, v)
+		p.store(v, dst)
+	})
+	avogen.Return()
+}
+
+func addSingles(w avogen.Width) {
+	w.Func("addSingles", "func(dst []float64, x []float32)")
+	dst, x := sliceArg("dst", double), sliceArg("x", single)
+	v, term := w.Vec(), w.Vec()
+	loop(w, "add", lengthOf("dst"), func(p piece) {
+		p.load(dst, v)
+		p.loadWidened(x, term)
+		build.VADDPD(term, v, v)
 		p.store(v, dst)
 	})
 	avogen.Return()
