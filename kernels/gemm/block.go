@@ -21,6 +21,7 @@ const (
 	smallElemsB = 64 << 10 // a B this small needs no prefetching
 	wholeElems  = 2 << 10  // an A this small is transposed whole
 	innerElems  = 512      // a C this small is computed by inner products, if A is transposed
+	raggedElems = 80       // the same, for short sums that do not fill whole vectors
 	innerCols   = 3        // columns of B that the inner kernel takes
 	innerDepth  = 8 << 10  // rows of B that it keeps in L2
 	lowRows     = 4        // of a C that the low kernel takes whole
@@ -39,8 +40,12 @@ func (p *product) serial() {
 	// Packing does not repay itself for two of the inner kernel's strips, or for four if the sums are short.
 	fewColumns := n <= 2*innerCols || (k <= narrowLanes && n <= 4*innerCols)
 	fewRows := k > lineElems && m <= 2*innerCols
+	smallC := m*n <= innerElems
+	if k < 2*lineElems && k != lineElems { // much of the inner kernel's time would go on a partial vector
+		smallC = m*n <= raggedElems
+	}
 	switch {
-	case p.trans && (fewColumns || fewRows || m*n <= innerElems):
+	case p.trans && (fewColumns || fewRows || smallC):
 		p.innerProducts()
 	case p.trans && m*k <= wholeElems && n*k <= smallElemsB:
 		p.transposedWhole()

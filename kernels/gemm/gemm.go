@@ -51,7 +51,7 @@ const grain = 1 << 17
 // compute checks the shapes, and copies any operand that C would overwrite.
 func (p *product) compute(threads int) {
 	checkShapes(p.c, p.a, p.b, p.trans)
-	symmetric := p.isSymmetric()
+	symmetric := p.trans && p.sameOperands()
 	if alias.Overlap(p.a.Data, p.c.Data) || alias.Overlap(p.b.Data, p.c.Data) { // a quick test first
 		p.a.separateFrom(p.c)
 		p.b.separateFrom(p.c)

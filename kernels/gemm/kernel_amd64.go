@@ -68,10 +68,16 @@ func transposeInto(level simd.Level, dst, src *Matrix) {
 // low computes the whole of AB, for an A of at most lowRows rows, with vectors.
 func low(level simd.Level, c, a, b *Matrix) {
 	if level == simd.AVX512 {
-		lowAVX512(&c.Data[0], &a.Data[0], &b.Data[0], c.Stride, a.Stride, b.Stride, c.Rows, c.Cols, b.Rows)
+		lowAVX512((*view)(c), (*view)(a), (*view)(b))
 	} else {
-		lowAVX2(&c.Data[0], &a.Data[0], &b.Data[0], c.Stride, a.Stride, b.Stride, c.Rows, c.Cols, b.Rows)
+		lowAVX2((*view)(c), (*view)(a), (*view)(b))
 	}
+}
+
+// A view is a Matrix as the assembly's declarations spell it.
+type view = struct {
+	Rows, Cols, Stride int
+	Data               []float64
 }
 
 // pairs computes Aᵀx with vectors, for an A of two rows with no gaps and at least four columns.

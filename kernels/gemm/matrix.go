@@ -75,12 +75,12 @@ func (m *Matrix) clone() Matrix {
 
 // isWhole reports whether Data holds every element. The assembly relies on it.
 func (m *Matrix) isWhole() bool {
-	if m.Rows <= 0 || m.Cols <= 0 {
-		return min(m.Rows, m.Cols) == 0 && m.Stride >= m.Rows
-	}
 	overflow, lastStart := bits.Mul(uint(m.Cols-1), uint(m.Stride))
-	latestStart := len(m.Data) - m.Rows // of any column
-	return m.Stride >= m.Rows && latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)
+	latestStart := len(m.Data) - m.Rows           // of any column
+	if (m.Rows|m.Cols) < 0 || m.Stride < m.Rows { // one test for either sign
+		return false
+	}
+	return (latestStart >= 0 && overflow == 0 && lastStart <= uint(latestStart)) || m.Rows == 0 || m.Cols == 0
 }
 
 // checkShapes panics unless C = AB, or C = AᵀB when trans is set, is defined.

@@ -2,10 +2,10 @@ package gemm
 
 import "unsafe"
 
-// isSymmetric reports whether the product is AᵀA.
-func (p *product) isSymmetric() bool {
+// sameOperands reports whether A and B are the same view, given that they have as many rows.
+func (p *product) sameOperands() bool {
 	sameStart := unsafe.SliceData(p.a.Data) == unsafe.SliceData(p.b.Data)
-	return p.trans && sameStart && p.a.Cols == p.b.Cols && p.a.Stride == p.b.Stride
+	return sameStart && p.a.Cols == p.b.Cols && p.a.Stride == p.b.Stride
 }
 
 // symmetric computes each panel of rows from the diagonal on, and mirrors it while it is in the cache.

@@ -64,10 +64,25 @@ func innerAVX2(s *struct {
 	}
 })
 
-// lowAVX2 computes the m×n product AB, for m up to 4.
+// lowAVX2 computes C = AB, for a C of up to 4 rows. None may be empty.
 //
 //go:noescape
-func lowAVX2(c *float64, a *float64, b *float64, ldc int, lda int, ldb int, m int, n int, k int)
+func lowAVX2(c *struct {
+	Rows   int
+	Cols   int
+	Stride int
+	Data   []float64
+}, a *struct {
+	Rows   int
+	Cols   int
+	Stride int
+	Data   []float64
+}, b *struct {
+	Rows   int
+	Cols   int
+	Stride int
+	Data   []float64
+})
 
 // packAVX2 copies whole tiles of k columns, as packPortable does.
 //
@@ -146,10 +161,25 @@ func innerAVX512(s *struct {
 	}
 })
 
-// lowAVX512 computes the m×n product AB, for m up to 4.
+// lowAVX512 computes C = AB, for a C of up to 4 rows. None may be empty.
 //
 //go:noescape
-func lowAVX512(c *float64, a *float64, b *float64, ldc int, lda int, ldb int, m int, n int, k int)
+func lowAVX512(c *struct {
+	Rows   int
+	Cols   int
+	Stride int
+	Data   []float64
+}, a *struct {
+	Rows   int
+	Cols   int
+	Stride int
+	Data   []float64
+}, b *struct {
+	Rows   int
+	Cols   int
+	Stride int
+	Data   []float64
+})
 
 // packAVX512 copies whole tiles of k columns, as packPortable does.
 //

@@ -2475,182 +2475,187 @@ cols3_sum2_done:
 	VZEROUPPER
 	RET
 
-// func lowAVX2(c *float64, a *float64, b *float64, ldc int, lda int, ldb int, m int, n int, k int)
+// func lowAVX2(c *struct{Rows int; Cols int; Stride int; Data []float64}, a *struct{Rows int; Cols int; Stride int; Data []float64}, b *struct{Rows int; Cols int; Stride int; Data []float64})
 // Requires: AVX, AVX2, FMA3
-TEXT ·lowAVX2(SB), NOSPLIT, $0-72
-	MOVQ         m+48(FP), AX
-	MOVQ         n+56(FP), CX
-	MOVQ         lda+32(FP), DX
-	SHLQ         $0x03, DX
-	MOVQ         AX, BX
-	ADDQ         BX, BX
-	VMOVD        BX, X0
+TEXT ·lowAVX2(SB), NOSPLIT, $16-24
+	MOVQ         a+8(FP), AX
+	MOVQ         b+16(FP), CX
+	MOVQ         c+0(FP), DX
+	MOVQ         (DX), BX
+	MOVQ         8(DX), SI
+	MOVQ         16(AX), DI
+	SHLQ         $0x03, DI
+	MOVQ         BX, R8
+	ADDQ         R8, R8
+	VMOVD        R8, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     laneNumbers<>+0(SB), Y0, Y0
-	MOVQ         b+16(FP), BX
-	MOVQ         ldb+40(FP), SI
-	MOVQ         SI, SI
-	SHLQ         $0x03, SI
-	LEAQ         (SI)(SI*2), DI
-	MOVQ         c+0(FP), R8
-	MOVQ         ldc+24(FP), R9
-	MOVQ         R9, R9
+	MOVQ         24(CX), R8
+	MOVQ         16(CX), R9
 	SHLQ         $0x03, R9
 	LEAQ         (R9)(R9*2), R10
-	CMPQ         CX, $0x00000004
+	MOVQ         24(DX), R11
+	MOVQ         16(DX), DX
+	SHLQ         $0x03, DX
+	LEAQ         (DX)(DX*2), R12
+	MOVQ         24(AX), AX
+	MOVQ         AX, (SP)
+	MOVQ         (CX), AX
+	MOVQ         AX, 8(SP)
+	CMPQ         SI, $0x00000004
 	JL           cols4_end
 
 cols4:
-	MOVQ   a+8(FP), R11
-	MOVQ   k+64(FP), R12
-	MOVQ   BX, R13
+	MOVQ   (SP), AX
+	MOVQ   8(SP), CX
+	MOVQ   R8, R13
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 
 cols4_term:
-	VMASKMOVPS   (R11), Y0, Y5
+	VMASKMOVPS   (AX), Y0, Y5
 	VBROADCASTSD (R13), Y6
 	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD (R13)(SI*1), Y6
+	VBROADCASTSD (R13)(R9*1), Y6
 	VFMADD231PD  Y5, Y6, Y2
-	VBROADCASTSD (R13)(SI*2), Y6
+	VBROADCASTSD (R13)(R9*2), Y6
 	VFMADD231PD  Y5, Y6, Y3
-	VBROADCASTSD (R13)(DI*1), Y6
+	VBROADCASTSD (R13)(R10*1), Y6
 	VFMADD231PD  Y5, Y6, Y4
-	ADDQ         DX, R11
+	ADDQ         DI, AX
 	ADDQ         $0x00000008, R13
-	DECQ         R12
+	DECQ         CX
 	JNZ          cols4_term
-	CMPQ         AX, $0x04
+	CMPQ         BX, $0x04
 	JL           cols4_sum0_part
-	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y1, (R11)
 	JMP          cols4_sum0_done
 
 cols4_sum0_part:
-	LEAQ         (R8), R11
-	TESTB        $0x02, AL
+	LEAQ         (R11), AX
+	TESTB        $0x02, BL
 	JZ           cols4_sum0_no16
-	VMOVUPS      X1, (R11)
+	VMOVUPS      X1, (AX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, R11
+	ADDQ         $0x10, AX
 
 cols4_sum0_no16:
-	TESTB  $0x01, AL
+	TESTB  $0x01, BL
 	JZ     cols4_sum0_no8
-	VMOVSD X1, (R11)
+	VMOVSD X1, (AX)
 
 cols4_sum0_no8:
 cols4_sum0_done:
-	CMPQ    AX, $0x04
+	CMPQ    BX, $0x04
 	JL      cols4_sum1_part
-	VMOVUPS Y2, (R8)(R9*1)
+	VMOVUPS Y2, (R11)(DX*1)
 	JMP     cols4_sum1_done
 
 cols4_sum1_part:
-	LEAQ         (R8)(R9*1), R11
-	TESTB        $0x02, AL
+	LEAQ         (R11)(DX*1), AX
+	TESTB        $0x02, BL
 	JZ           cols4_sum1_no16
-	VMOVUPS      X2, (R11)
+	VMOVUPS      X2, (AX)
 	VEXTRACTF128 $0x01, Y2, X2
-	ADDQ         $0x10, R11
+	ADDQ         $0x10, AX
 
 cols4_sum1_no16:
-	TESTB  $0x01, AL
+	TESTB  $0x01, BL
 	JZ     cols4_sum1_no8
-	VMOVSD X2, (R11)
+	VMOVSD X2, (AX)
 
 cols4_sum1_no8:
 cols4_sum1_done:
-	CMPQ    AX, $0x04
+	CMPQ    BX, $0x04
 	JL      cols4_sum2_part
-	VMOVUPS Y3, (R8)(R9*2)
+	VMOVUPS Y3, (R11)(DX*2)
 	JMP     cols4_sum2_done
 
 cols4_sum2_part:
-	LEAQ         (R8)(R9*2), R11
-	TESTB        $0x02, AL
+	LEAQ         (R11)(DX*2), AX
+	TESTB        $0x02, BL
 	JZ           cols4_sum2_no16
-	VMOVUPS      X3, (R11)
+	VMOVUPS      X3, (AX)
 	VEXTRACTF128 $0x01, Y3, X3
-	ADDQ         $0x10, R11
+	ADDQ         $0x10, AX
 
 cols4_sum2_no16:
-	TESTB  $0x01, AL
+	TESTB  $0x01, BL
 	JZ     cols4_sum2_no8
-	VMOVSD X3, (R11)
+	VMOVSD X3, (AX)
 
 cols4_sum2_no8:
 cols4_sum2_done:
-	CMPQ    AX, $0x04
+	CMPQ    BX, $0x04
 	JL      cols4_sum3_part
-	VMOVUPS Y4, (R8)(R10*1)
+	VMOVUPS Y4, (R11)(R12*1)
 	JMP     cols4_sum3_done
 
 cols4_sum3_part:
-	LEAQ         (R8)(R10*1), R11
-	TESTB        $0x02, AL
+	LEAQ         (R11)(R12*1), AX
+	TESTB        $0x02, BL
 	JZ           cols4_sum3_no16
-	VMOVUPS      X4, (R11)
+	VMOVUPS      X4, (AX)
 	VEXTRACTF128 $0x01, Y4, X4
-	ADDQ         $0x10, R11
+	ADDQ         $0x10, AX
 
 cols4_sum3_no16:
-	TESTB  $0x01, AL
+	TESTB  $0x01, BL
 	JZ     cols4_sum3_no8
-	VMOVSD X4, (R11)
+	VMOVSD X4, (AX)
 
 cols4_sum3_no8:
 cols4_sum3_done:
-	LEAQ (BX)(SI*4), BX
 	LEAQ (R8)(R9*4), R8
-	SUBQ $0x00000004, CX
-	CMPQ CX, $0x00000004
+	LEAQ (R11)(DX*4), R11
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
 	JGE  cols4
 
 cols4_end:
-	CMPQ CX, $0x00000001
+	CMPQ SI, $0x00000001
 	JL   cols1_end
 
 cols1:
-	MOVQ   a+8(FP), DI
-	MOVQ   k+64(FP), R10
-	MOVQ   BX, R11
+	MOVQ   (SP), AX
+	MOVQ   8(SP), CX
+	MOVQ   R8, R10
 	VXORPS Y1, Y1, Y1
 
 cols1_term:
-	VMASKMOVPS   (DI), Y0, Y2
-	VBROADCASTSD (R11), Y3
+	VMASKMOVPS   (AX), Y0, Y2
+	VBROADCASTSD (R10), Y3
 	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         DX, DI
-	ADDQ         $0x00000008, R11
-	DECQ         R10
+	ADDQ         DI, AX
+	ADDQ         $0x00000008, R10
+	DECQ         CX
 	JNZ          cols1_term
-	CMPQ         AX, $0x04
+	CMPQ         BX, $0x04
 	JL           cols1_sum0_part
-	VMOVUPS      Y1, (R8)
+	VMOVUPS      Y1, (R11)
 	JMP          cols1_sum0_done
 
 cols1_sum0_part:
-	LEAQ         (R8), DI
-	TESTB        $0x02, AL
+	LEAQ         (R11), AX
+	TESTB        $0x02, BL
 	JZ           cols1_sum0_no16
-	VMOVUPS      X1, (DI)
+	VMOVUPS      X1, (AX)
 	VEXTRACTF128 $0x01, Y1, X1
-	ADDQ         $0x10, DI
+	ADDQ         $0x10, AX
 
 cols1_sum0_no16:
-	TESTB  $0x01, AL
+	TESTB  $0x01, BL
 	JZ     cols1_sum0_no8
-	VMOVSD X1, (DI)
+	VMOVSD X1, (AX)
 
 cols1_sum0_no8:
 cols1_sum0_done:
-	LEAQ (BX)(SI*1), BX
 	LEAQ (R8)(R9*1), R8
-	SUBQ $0x00000001, CX
-	CMPQ CX, $0x00000001
+	LEAQ (R11)(DX*1), R11
+	SUBQ $0x00000001, SI
+	CMPQ SI, $0x00000001
 	JGE  cols1
 
 cols1_end:
@@ -2752,10 +2757,10 @@ TEXT ·pairsAVX2(SB), NOSPLIT, $0-32
 	MOVQ           m+24(FP), DX
 	MOVQ           x+16(FP), BX
 	VBROADCASTF128 (BX), Y0
-	CMPQ           DX, $0x00000004
-	JL             outputs_end
+	CMPQ           DX, $0x00000010
+	JL             vectors4_end
 
-outputs:
+vectors4:
 	VMULPD    (CX), Y0, Y1
 	VMULPD    32(CX), Y0, Y2
 	VUNPCKHPD Y2, Y1, Y3
@@ -2763,13 +2768,52 @@ outputs:
 	VADDPD    Y3, Y1, Y1
 	VPERMPD   $0xd8, Y1, Y1
 	VMOVUPD   Y1, (AX)
-	ADDQ      $0x40, CX
-	ADDQ      $0x20, AX
+	VMULPD    64(CX), Y0, Y1
+	VMULPD    96(CX), Y0, Y2
+	VUNPCKHPD Y2, Y1, Y3
+	VUNPCKLPD Y2, Y1, Y1
+	VADDPD    Y3, Y1, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VMOVUPD   Y1, 32(AX)
+	VMULPD    128(CX), Y0, Y1
+	VMULPD    160(CX), Y0, Y2
+	VUNPCKHPD Y2, Y1, Y3
+	VUNPCKLPD Y2, Y1, Y1
+	VADDPD    Y3, Y1, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VMOVUPD   Y1, 64(AX)
+	VMULPD    192(CX), Y0, Y1
+	VMULPD    224(CX), Y0, Y2
+	VUNPCKHPD Y2, Y1, Y3
+	VUNPCKLPD Y2, Y1, Y1
+	VADDPD    Y3, Y1, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VMOVUPD   Y1, 96(AX)
+	ADDQ      $0x00000100, CX
+	ADDQ      $0x00000080, AX
+	SUBQ      $0x00000010, DX
+	CMPQ      DX, $0x00000010
+	JGE       vectors4
+
+vectors4_end:
+	CMPQ DX, $0x00000004
+	JL   vectors1_end
+
+vectors1:
+	VMULPD    (CX), Y0, Y1
+	VMULPD    32(CX), Y0, Y2
+	VUNPCKHPD Y2, Y1, Y3
+	VUNPCKLPD Y2, Y1, Y1
+	VADDPD    Y3, Y1, Y1
+	VPERMPD   $0xd8, Y1, Y1
+	VMOVUPD   Y1, (AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00000020, AX
 	SUBQ      $0x00000004, DX
 	CMPQ      DX, $0x00000004
-	JGE       outputs
+	JGE       vectors1
 
-outputs_end:
+vectors1_end:
 	LEAQ      -32(AX)(DX*8), AX
 	ADDQ      DX, DX
 	LEAQ      -64(CX)(DX*8), CX
@@ -7070,85 +7114,90 @@ cols3_sum2_done:
 	VZEROUPPER
 	RET
 
-// func lowAVX512(c *float64, a *float64, b *float64, ldc int, lda int, ldb int, m int, n int, k int)
+// func lowAVX512(c *struct{Rows int; Cols int; Stride int; Data []float64}, a *struct{Rows int; Cols int; Stride int; Data []float64}, b *struct{Rows int; Cols int; Stride int; Data []float64})
 // Requires: AVX, AVX512F, AVX512VL, FMA3
-TEXT ·lowAVX512(SB), NOSPLIT, $0-72
-	MOVQ         m+48(FP), AX
-	MOVQ         n+56(FP), CX
-	MOVQ         lda+32(FP), DX
-	SHLQ         $0x03, DX
-	ADDQ         AX, AX
-	VPBROADCASTD AX, Z0
+TEXT ·lowAVX512(SB), NOSPLIT, $16-24
+	MOVQ         a+8(FP), AX
+	MOVQ         b+16(FP), CX
+	MOVQ         c+0(FP), DX
+	MOVQ         (DX), BX
+	MOVQ         8(DX), SI
+	MOVQ         16(AX), DI
+	SHLQ         $0x03, DI
+	ADDQ         BX, BX
+	VPBROADCASTD BX, Z0
 	VPCMPGTD     laneNumbers<>+0(SB), Z0, K1
-	MOVQ         b+16(FP), AX
-	MOVQ         ldb+40(FP), BX
-	MOVQ         BX, BX
-	SHLQ         $0x03, BX
-	LEAQ         (BX)(BX*2), SI
-	MOVQ         c+0(FP), DI
-	MOVQ         ldc+24(FP), R8
-	MOVQ         R8, R8
+	MOVQ         24(CX), BX
+	MOVQ         16(CX), R8
 	SHLQ         $0x03, R8
 	LEAQ         (R8)(R8*2), R9
-	CMPQ         CX, $0x00000004
+	MOVQ         24(DX), R10
+	MOVQ         16(DX), DX
+	SHLQ         $0x03, DX
+	LEAQ         (DX)(DX*2), R11
+	MOVQ         24(AX), AX
+	MOVQ         AX, (SP)
+	MOVQ         (CX), AX
+	MOVQ         AX, 8(SP)
+	CMPQ         SI, $0x00000004
 	JL           cols4_end
 
 cols4:
-	MOVQ   a+8(FP), R10
-	MOVQ   k+64(FP), R11
-	MOVQ   AX, R12
+	MOVQ   (SP), AX
+	MOVQ   8(SP), CX
+	MOVQ   BX, R12
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 
 cols4_term:
-	VMOVUPS.Z    (R10), K1, Y4
+	VMOVUPS.Z    (AX), K1, Y4
 	VBROADCASTSD (R12), Y5
 	VFMADD231PD  Y4, Y5, Y0
-	VBROADCASTSD (R12)(BX*1), Y5
+	VBROADCASTSD (R12)(R8*1), Y5
 	VFMADD231PD  Y4, Y5, Y1
-	VBROADCASTSD (R12)(BX*2), Y5
+	VBROADCASTSD (R12)(R8*2), Y5
 	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (R12)(SI*1), Y5
+	VBROADCASTSD (R12)(R9*1), Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DX, R10
+	ADDQ         DI, AX
 	ADDQ         $0x00000008, R12
-	DECQ         R11
+	DECQ         CX
 	JNZ          cols4_term
-	VMOVUPS      Y0, K1, (DI)
-	VMOVUPS      Y1, K1, (DI)(R8*1)
-	VMOVUPS      Y2, K1, (DI)(R8*2)
-	VMOVUPS      Y3, K1, (DI)(R9*1)
-	LEAQ         (AX)(BX*4), AX
-	LEAQ         (DI)(R8*4), DI
-	SUBQ         $0x00000004, CX
-	CMPQ         CX, $0x00000004
+	VMOVUPS      Y0, K1, (R10)
+	VMOVUPS      Y1, K1, (R10)(DX*1)
+	VMOVUPS      Y2, K1, (R10)(DX*2)
+	VMOVUPS      Y3, K1, (R10)(R11*1)
+	LEAQ         (BX)(R8*4), BX
+	LEAQ         (R10)(DX*4), R10
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
 	JGE          cols4
 
 cols4_end:
-	CMPQ CX, $0x00000001
+	CMPQ SI, $0x00000001
 	JL   cols1_end
 
 cols1:
-	MOVQ   a+8(FP), SI
-	MOVQ   k+64(FP), R9
-	MOVQ   AX, R10
+	MOVQ   (SP), AX
+	MOVQ   8(SP), CX
+	MOVQ   BX, R9
 	VXORPS Y0, Y0, Y0
 
 cols1_term:
-	VMOVUPS.Z    (SI), K1, Y1
-	VBROADCASTSD (R10), Y2
+	VMOVUPS.Z    (AX), K1, Y1
+	VBROADCASTSD (R9), Y2
 	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         DX, SI
-	ADDQ         $0x00000008, R10
-	DECQ         R9
+	ADDQ         DI, AX
+	ADDQ         $0x00000008, R9
+	DECQ         CX
 	JNZ          cols1_term
-	VMOVUPS      Y0, K1, (DI)
-	LEAQ         (AX)(BX*1), AX
-	LEAQ         (DI)(R8*1), DI
-	SUBQ         $0x00000001, CX
-	CMPQ         CX, $0x00000001
+	VMOVUPS      Y0, K1, (R10)
+	LEAQ         (BX)(R8*1), BX
+	LEAQ         (R10)(DX*1), R10
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
 	JGE          cols1
 
 cols1_end:

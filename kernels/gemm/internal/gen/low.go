@@ -13,16 +13,24 @@ import (
 // low emits the product whose columns each fit a 256-bit vector. The wider level adds only its masks.
 func low(w avogen.Width) {
 	const narrow = avogen.AVX2
-	w.Func("low", "func(c, a, b *float64, ldc, lda, ldb, m, n, k int)", "computes the m×n product AB, for m up to 4.")
-	m, n := avogen.Arg("m"), avogen.Arg("n")
-	lda := bytes(avogen.Arg("lda"))
+	w.Func("low", "func(c, a, b *"+matrixType+")", "computes C = AB, for a C of up to 4 rows. None may be empty.")
+	ofA := avogen.Fields("a")
+	ofB := avogen.Fields("b")
+	ofC := avogen.Fields("c")
+	m, n := avogen.Get(ofC("Rows")), avogen.Get(ofC("Cols"))
+	lda := bytes(ofA("Stride"))
 	mask := firstElems(w, m)
-	b := newColumns(avogen.Arg("b"), avogen.Arg("ldb"), columnsPerBase)
-	c := newColumns(avogen.Arg("c"), avogen.Arg("ldc"), columnsPerBase)
+	b := newColumns(ofB("Data"), ofB("Stride"), columnsPerBase)
+	c := newColumns(ofC("Data"), ofC("Stride"), columnsPerBase)
+	// There are too few registers to keep these.
+	firstOfA, depth := build.AllocLocal(avogen.WordSize), build.AllocLocal(avogen.WordSize)
+	build.MOVQ(avogen.Get(ofA("Data")), firstOfA)
+	build.MOVQ(avogen.Get(ofB("Rows")), depth)
 	for _, cols := range []int{columnsPerBase, 1} {
 		name := fmt.Sprint("cols", cols)
 		avogen.CountDown(name, n, cols, func() {
-			a, k := avogen.Arg("a"), avogen.Arg("k")
+			a := avogen.Get(firstOfA)
+			k := avogen.Get(depth)
 			terms := b // a copy, which walks down the columns
 			terms.bases = []reg.GPVirtual{avogen.Get(b.bases[0])}
 			sums := make([]reg.VecVirtual, cols)
@@ -66,26 +74,30 @@ func pairs() {
 	m := avogen.Arg("m")
 	x := w.Vec()
 	build.VBROADCASTF128(avogen.At(avogen.Arg("x"), 0), x)
-	vector := func() {
+	vector := func(i int) { // emits the ith vector of outputs from c on
 		first, second := w.Vec(), w.Vec()
 		oddTerms := w.Vec()
-		build.VMULPD(avogen.At(a, 0), x, first)
-		build.VMULPD(avogen.At(a, int(w)), x, second)
+		build.VMULPD(avogen.At(a, 2*i*int(w)), x, first)
+		build.VMULPD(avogen.At(a, (2*i+1)*int(w)), x, second)
 		build.VUNPCKHPD(second, first, oddTerms)
 		build.VUNPCKLPD(second, first, first)
 		build.VADDPD(oddTerms, first, first)
 		build.VPERMPD(operand.U8(avogen.SwapMiddle), first, first)
-		build.VMOVUPD(first, avogen.At(c, 0))
+		build.VMOVUPD(first, avogen.At(c, i*int(w)))
 	}
-	avogen.CountDown("outputs", m, outputs, func() {
-		vector()
-		build.ADDQ(operand.U8(2*w), a)
-		build.ADDQ(operand.U8(w), c)
-	})
+	for _, vectors := range []int{unroll, 1} {
+		avogen.CountDown(fmt.Sprint("vectors", vectors), m, vectors*outputs, func() {
+			for i := range vectors {
+				vector(i)
+			}
+			build.ADDQ(operand.U32(2*vectors*int(w)), a)
+			build.ADDQ(operand.U32(vectors*int(w)), c)
+		})
+	}
 	// The last four overlap those before them.
 	build.LEAQ(avogen.At(c, -outputs*elem).Idx(m, elem), c)
 	build.ADDQ(m, m)
 	build.LEAQ(avogen.At(a, -2*outputs*elem).Idx(m, elem), a)
-	vector()
+	vector(0)
 	avogen.Return()
 }

@@ -15,8 +15,9 @@ const (
 	elemShift = 3  // log₂ elem
 	line      = 64 // bytes in a cache line
 
-	// stripType must match gemm's strip, which the compiler checks.
-	stripType = `struct {
+	// These must match gemm's Matrix and strip, which the compiler checks.
+	matrixType = `struct{ Rows, Cols, Stride int; Data []float64 }`
+	stripType  = `struct {
 		a, b, c []float64
 		lda, ldb, ldc, tileStep, m, n, k int
 		add bool
