@@ -70,7 +70,11 @@ type env struct {
 func Main(entries ...bench.Entry) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends even work that does not look at ctx
+	// Go collects garbage each time that the heap has doubled, which would be a fifth of a short run's time. This counts
+	// towards the heap, and takes no memory, as it is never touched.
+	ballast := make([]byte, 32<<20)
 	status := Run(ctx, os.Args[1:], os.Stdout, os.Stderr, entries...)
+	runtime.KeepAlive(ballast)
 	stop()
 	os.Exit(status)
 }

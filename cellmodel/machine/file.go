@@ -86,21 +86,22 @@ func flatten(text string) (map[string]entry, error) {
 func collect(entries map[string]entry, prefix string, table map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		key := prefix + strings.ToLower(name)
-		e := entry{value: fmt.Sprint(table[name])}
-		if inner, ok := table[name].(map[string]any); ok {
+		value := table[name]
+		var source string
+		if inner, ok := value.(map[string]any); ok {
 			if inner["value"] == nil {
 				if err := collect(entries, key+".", inner); err != nil {
 					return err
 				}
 				continue
 			}
-			e.value = fmt.Sprint(inner["value"])
-			e.source, _ = inner["source"].(string)
+			value = inner["value"]
+			source, _ = inner["source"].(string)
 		}
 		if _, twice := entries[key]; twice {
 			return fmt.Errorf("%s is set twice; keep one", key)
 		}
-		entries[key] = e
+		entries[key] = entry{value: fmt.Sprint(value), source: source}
 	}
 	return nil
 }
@@ -114,17 +115,18 @@ type preset struct {
 var presets = sync.OnceValue(func() map[string]preset {
 	all := map[string]preset{}
 	for _, name := range Presets() {
-		p := preset{machine: Machine{Name: name}, sources: map[string]string{}}
-		if err := p.read(name); err != nil {
+		if err := readPreset(name, all); err != nil {
 			panic(fmt.Sprintf("preset %s: %v", name, err))
 		}
-		all[name] = p
 	}
 	return all
 })
 
-// read applies an embedded file, after the one that it is based on.
-func (p *preset) read(name string) error {
+// readPreset adds an embedded file to the presets, after the one that it is based on, unless it is there.
+func readPreset(name string, all map[string]preset) error {
+	if _, done := all[name]; done {
+		return nil
+	}
 	text, err := presetFiles.ReadFile("presets/" + name + ".toml")
 	if err != nil {
 		return err
@@ -133,13 +135,19 @@ func (p *preset) read(name string) error {
 	if err != nil {
 		return err
 	}
+	p := preset{sources: map[string]string{}}
 	if base, ok := entries["preset"]; ok {
-		if err := p.read(base.value); err != nil {
+		if err := readPreset(base.value, all); err != nil {
 			return err
 		}
+		p.machine = all[base.value].machine
+		maps.Copy(p.sources, all[base.value].sources)
 	}
+	p.machine.Name = name
 	for key, e := range entries {
 		p.sources[key] = e.source
 	}
-	return p.machine.apply(entries)
+	err = p.machine.apply(entries)
+	all[name] = p
+	return err
 }

@@ -37,7 +37,7 @@ type Machine struct {
 type MFC struct {
 	QueueDepth   int `key:"queue_depth" range:"1 256" doc:"commands that the queue holds"`
 	Outstanding  int `key:"outstanding" range:"1 256" doc:"bus requests in flight for one SPE"`
-	StartCycles  int `key:"start_cycles" range:"0 10000" doc:"from a command to its first bus request"`
+	StartCycles  int `key:"start_cycles" range:"0 10000" doc:"from a command to its first bus request; 0 acts as 1"`
 	ListCycles   int `key:"list_cycles" range:"0 10000" doc:"to fetch a list element"`
 	TurnRequests int `key:"turn_requests" range:"1 1024" doc:"bus requests that a command makes before the next has its turn"`
 	OwnCycles    int `key:"own_cycles" range:"0 10000" doc:"for which an atomic store that takes a line keeps other SPEs from it"`
