@@ -38,6 +38,7 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 			r.Name, r.Span(), isa.Reach))
 	}
 	if r.UsesChannels {
+		s.unit.Resolve()
 		s.unit.MFC.Watch()
 	}
 	at := s.place(r)

@@ -95,7 +95,6 @@ func (s *SPE) issue(op mfc.Op, ls LS, ea EA, size int, tag Tag, word uint32) {
 	case size == mfc.RegisterSize && s.chip.hardware.IsRegisterEA(ea):
 		s.chip.needData("it puts a word from the local store in a register")
 	}
-	s.clock.Stats.Commands++
 	s.dma.Issue(c)
 }
 

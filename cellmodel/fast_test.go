@@ -66,6 +66,17 @@ var longPrograms = map[string]func(p *PPE, ea EA){
 			}
 		})
 	},
+	"SPEs that compete with small commands, and hardly wait": func(p *PPE, ea EA) {
+		p.Offload(4, func(s *SPE) {
+			ls := s.Alloc(8 * Line)
+			for i := range 60_000 {
+				buffer := i % 8
+				s.Wait(Tag(buffer))
+				s.Work("compute", 200)
+				s.Get(ls+buffer*Line, ea.Add((s.ID*8191+i%8191)*Line), Line, Tag(buffer))
+			}
+		})
+	},
 	"long rounds": func(p *PPE, ea EA) { longRounds(p, ea, 1) },
 	"a stride that turns to one bank": func(p *PPE, ea EA) {
 		p.Offload(1, func(s *SPE) {

@@ -84,6 +84,7 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 		s.channels.Reset()
 		s.FreeAll()
 		s.clock.Start(p.Now(), func() {
+			s.unit.MayDefer = c.Mode == Fast && c.fast == nil
 			s.dma.Begin()
 			program(s)
 			s.dma.End()

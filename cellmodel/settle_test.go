@@ -8,13 +8,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// randomDMA runs seeded commands, waits and computations on one SPE, whose MFC is watched from one of the steps on.
-// It returns the SPE's time after each step.
-func randomDMA(t *testing.T, seed uint64, steps, watchFrom int) (times []int64) {
+// randomDMA runs seeded commands, waits and computations on some SPEs, whose MFCs are watched from one of the steps
+// on. It returns each SPE's time after each step.
+func randomDMA(t *testing.T, seed uint64, spes, steps, watchFrom int) []int64 {
 	c := newChip(t, "qs20", Options{Mode: Fast, AllDMA: true})
 	ea := c.Alloc(1 << 20)
-	random := rand.New(rand.NewPCG(seed, 0))
-	offload(t, c, 1, func(s *SPE) {
+	times := make([][]int64, spes)
+	offload(t, c, spes, func(s *SPE) {
+		random := rand.New(rand.NewPCG(seed, uint64(s.ID)))
 		ls := s.Alloc(MaxDMA)
 		list := s.NewList(3)
 		list.Add(ea, 400)
@@ -29,7 +30,7 @@ func randomDMA(t *testing.T, seed uint64, steps, watchFrom int) (times []int64) 
 			group := Tag(random.IntN(4))
 			tag := []Tag{group, group, group, group, group, group.Fenced(), group.Barrier()}[random.IntN(5+int(seed%3))]
 			at := ea.Add(16 * random.IntN(4096))
-			size := 16 << random.IntN(7)
+			size := 16 << random.IntN(7+int(seed%4))
 			switch action := random.IntN(40); {
 			case action < 16:
 				s.Get(ls, at, size, tag)
@@ -46,20 +47,21 @@ func randomDMA(t *testing.T, seed uint64, steps, watchFrom int) (times []int64) 
 			default:
 				s.Work("compute", int64(random.IntN(300)))
 			}
-			times = append(times, s.Now())
+			times[s.ID] = append(times[s.ID], s.Now())
 		}
 		s.Wait(0, 1, 2, 3)
-		times = append(times, s.Now())
+		times[s.ID] = append(times[s.ID], s.Now())
 	})
-	return times
+	return slices.Concat(times...)
 }
 
 func TestSettlingCommandsEarlyChangesNoCycle(t *testing.T) {
 	const steps = 600
 	for seed := range uint64(90) {
-		plain := randomDMA(t, seed, steps, 0)
+		spes := []int{1, 2, 3, 5, 8, 11, 16}[seed%7]
+		plain := randomDMA(t, seed, spes, steps, 0)
 		for _, watchFrom := range []int{steps / 2, steps} {
-			if got := randomDMA(t, seed, steps, watchFrom); !slices.Equal(got, plain) {
+			if got := randomDMA(t, seed, spes, steps, watchFrom); !slices.Equal(got, plain) {
 				t.Errorf("seed %d, watched from step %d: it ends at %d, and its plain twin at %d",
 					seed, watchFrom, got[steps], plain[steps])
 			}

@@ -97,6 +97,16 @@ func (s *SPE) FreeAll() {
 // has done so far, such as making tables or warming up.
 func (s *SPE) Mark() { s.dma.Mark() }
 
+// RunAhead promises that the program shares no data through main memory with another thread, unless the two deal with
+// each other in between, as by a mailbox, a signal or a Cond. In short, none of them polls memory.
+//
+// Exact mode can then simulate long runs of small commands in half the time. The cycles are the same.
+func (s *SPE) RunAhead() {
+	if s.chip.Mode == Exact {
+		s.unit.MayDefer = true
+	}
+}
+
 // Share returns this SPE's part of n items, split as evenly as they can be.
 func (s *SPE) Share(n int) (first, count int) {
 	first = s.ID * n / s.SPEs

@@ -17,7 +17,10 @@ type thread struct {
 }
 
 // Now is the thread's time, in cycles from the start of the run.
-func (t *thread) Now() int64 { return t.clock.Now }
+func (t *thread) Now() int64 {
+	t.clock.Resolve()
+	return t.clock.Now
+}
 
 // Chip returns the chip that the thread runs on.
 func (t *thread) Chip() *Chip { return t.chip }

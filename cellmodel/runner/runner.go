@@ -60,6 +60,7 @@ type Chip struct {
 
 	hardware *hardware.Chip
 	profile  *trace.Profile
+	plain    bool // keeps to the plain twins, for tests
 }
 
 // New returns a chip whose memory is all zero. If a field of the machine is out of range, Exec says so.
@@ -122,6 +123,7 @@ type program struct {
 	lines  channel.Lines
 	system *libc.System
 
+	plain     bool         // every instruction goes the plain way, those of the channels too
 	interacts bool         // the image has an instruction that issues a command, or ends other SPEs
 	accesses  int64        // library calls, and reads and writes of channels, by all SPEs
 	warned    map[int]bool // the addresses of the instructions that have a warning
@@ -135,6 +137,7 @@ func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*E
 		return new(Execution), err
 	}
 	p := newProgram(image, launch)
+	p.plain = c.plain
 	profiler := profiling.New()
 	err := c.hardware.Run(ctx, func() {
 		for id := range launch.SPEs {

@@ -22,6 +22,11 @@ type spe struct {
 	// lastCycle is where MaxCycles ends its run: later by all that its library calls have been charged.
 	lastCycle int64
 
+	exit spu.Exit // the SPU's latest
+	// Between turns, these say what the thread waits for.
+	readingTags bool // the status that the exit's instruction reads
+	syncing     bool // the rest of the chip, to catch up
+
 	// wordPending says that the latest word of the outbound mailbox may be the first half of a request to the PS3's
 	// system software.
 	wordPending bool
@@ -41,6 +46,7 @@ func (p *program) start(unit *hardware.SPE) {
 	}
 	p.spes = append(p.spes, s)
 	s.Software = s
+	s.Core.Plain = p.plain
 	s.MFC.Watch()
 	s.channels.Collect = s.collect
 	s.load(p.input(s.ID))
@@ -65,7 +71,6 @@ func (s *spe) settle() {
 // finish completes the SPE's counts and its Ending, however the run ended.
 func (s *spe) finish() error {
 	s.settle()
-	s.Stats.Traffic = s.MFC.Traffic
 	s.ending.Result = registerOf(s.Core.Reg[resultRegister])
 	s.ending.Output = s.library.Output
 	return s.library.Close()
@@ -73,22 +78,22 @@ func (s *spe) finish() error {
 
 // run executes the program, and returns its stop code.
 func (s *spe) run() uint32 {
+	turn := s.takeTurn
 	for {
-		limit := s.pace()
-		if s.checkSpin() {
-			limit = 0 // so that it runs one block
-		}
-		exit := s.Execute(limit)
-		switch exit.Reason {
+		s.RunInline(turn)
+		switch s.exit.Reason {
 		case spu.Returned:
 			return ExitStop + (s.Core.Reg[resultRegister][spu.Preferred] & statusMask)
 		case spu.Stopped:
-			code := s.stopCode(*exit.Inst)
+			code := s.stopCode(*s.exit.Inst)
 			if !s.serveStop(code) {
 				return code
 			}
 		case spu.UsesChannel:
-			s.useChannel(exit.Inst)
+			s.channels.Execute(s.exit.Inst)
+			if s.wantsPrintf {
+				s.servePrintf()
+			}
 		case spu.FlagsUnknown:
 			s.warn(errors.New("this fscrrd was not in the program's file, " +
 				"so it may miss flags that were raised before"))
@@ -96,6 +101,51 @@ func (s *spe) run() uint32 {
 			s.Fail(s.whyInvalid())
 		}
 	}
+}
+
+// takeTurn runs the SPU until it must wait for the rest of the chip, or else until it leaves an exit for run to deal
+// with, and reports whether it has.
+func (s *spe) takeTurn() (exited bool) {
+	if s.readingTags && !s.channels.FinishRead(s.exit.Inst) {
+		return false
+	}
+	s.readingTags = false
+	for {
+		limit, mayRun := s.pace()
+		if !mayRun {
+			return false
+		}
+		if s.checkSpin() {
+			limit = 0 // so that it runs one block
+		}
+		s.exit = s.Execute(limit)
+		if s.exit.Reason == spu.Paused {
+			continue
+		}
+		if s.exit.Reason != spu.UsesChannel {
+			return true
+		}
+		switch s.tryChannel(s.exit.Inst) {
+		case channel.Refused:
+			return true
+		case channel.Blocked:
+			s.readingTags = true
+			return false
+		}
+	}
+}
+
+// tryChannel brings the thread's clock up to a channel instruction, and carries that out if it is a usual one.
+func (s *spe) tryChannel(in *isa.Inst) channel.Progress {
+	p := s.program
+	s.CatchUp(p.image.Name)
+	if in.Op != isa.Rchcnt {
+		p.accesses++
+	}
+	if p.plain {
+		return channel.Refused
+	}
+	return s.channels.TryExecute(in)
 }
 
 // A quantum is how many cycles an SPU may run ahead of the rest of the chip, and so how late it may see a DMA's bytes
@@ -108,8 +158,12 @@ const (
 // isolated reports whether the SPEs cannot affect each other.
 func (s *spe) isolated() bool { return !s.program.interacts && !s.Chip.SPEsInContact }
 
-// pace lets the rest of the chip catch up with the SPU, and returns the cycle to which it may then run.
-func (s *spe) pace() int64 {
+// runsAlone reports whether nothing can affect the SPU, for now.
+func (s *spe) runsAlone() bool { return (len(s.program.spes) == 1 && s.MFC.Busy == 0) || s.isolated() }
+
+// pace returns the cycle to which the SPU may run. If the rest of the chip must catch up with it first, mayRun is
+// false, and the thread is woken to ask again.
+func (s *spe) pace() (limit int64, mayRun bool) {
 	p := s.program
 	cycle := s.Core.Pipeline.Cycle
 	if cycle >= s.lastCycle {
@@ -120,29 +174,20 @@ func (s *spe) pace() int64 {
 	switch {
 	case s.channels.EventsEnabled():
 		quantum = shortQuantum
-	case (len(p.spes) == 1 && s.MFC.Busy == 0) || s.isolated():
-		return min(cycle+hardware.LongQuantum, s.lastCycle)
+	case !s.syncing && s.runsAlone():
+		return min(cycle+hardware.LongQuantum, s.lastCycle), true
 	case s.Chip.SPEsInContact:
 		quantum = shortQuantum
 	}
-	if cycle-s.Chip.Events.Now >= quantum {
+	if s.syncing || cycle-s.Chip.Events.Now >= quantum {
 		s.CatchUp(p.image.Name)
-		s.Sync()
+		s.syncing = !s.TrySync()
+		if s.syncing {
+			return 0, false
+		}
 		s.channels.UpdateEvents()
 	}
-	return min(s.Chip.Events.Now+quantum, s.lastCycle)
-}
-
-func (s *spe) useChannel(in *isa.Inst) {
-	p := s.program
-	s.CatchUp(p.image.Name)
-	if in.Op != isa.Rchcnt {
-		p.accesses++
-	}
-	s.channels.Execute(in)
-	if s.wantsPrintf {
-		s.servePrintf()
-	}
+	return min(s.Chip.Events.Now+quantum, s.lastCycle), true
 }
 
 // collect takes a word from an outbound mailbox.

@@ -112,7 +112,7 @@ func (u *Unit) startAtomic(command mfc.Command) {
 
 // advanceAtomic takes a command as far as it can go, each time that its timer fires.
 func (u *Unit) advanceAtomic() {
-	a, queue := &u.atomic, &u.spe.Chip.Events
+	a, queue := &u.atomic, u.spe.Chip.Events
 	if a.phase == onBus || !u.needsBus() {
 		u.finishAtomic()
 		return
@@ -201,8 +201,8 @@ func (u *Unit) takeTurn() int64 {
 	if holder != nil {
 		source = c.Fabric.SPE(holder.ID)
 	}
-	u.spe.MFC.Count(lineSize, false, source)
-	done := c.Fabric.Request(now, c.Fabric.SPE(u.spe.ID), source, a.command.EA, lineSize, false)
+	mfc.AddTraffic(&u.spe.Stats.Traffic, mfc.Get, a.command.Transfer, source)
+	done := c.Fabric.From(u.spe.ID).To(source, fabric.In).Request(now, a.command.EA, lineSize)
 	a.turn = lineTurn{line: line, nextRead: snooped, nextStore: done}
 	return done
 }
@@ -253,7 +253,7 @@ func (l *Lines) snoop(at hardware.EA, size int) {
 			u.spe.Wake()
 		}
 		if a.phase == waiting && a.command.Op == putllc { // it fails now, not when its turn comes
-			queue := &u.spe.Chip.Events
+			queue := u.spe.Chip.Events
 			a.due = queue.Now
 			queue.Set(a.timer, a.due)
 		}

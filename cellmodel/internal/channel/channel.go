@@ -104,23 +104,30 @@ func (u *Unit) write(channel int, v uint32) {
 	}
 }
 
-// issue starts a command with the parameters in the core's latches. They stay for the next command, but for the high
-// word of the address, which is optional and goes back to zero.
-func (u *Unit) issue(op mfc.Op) {
+// latchedCommand returns a command with the parameters in the core's latches. They stay for the next command, but for
+// the high word of the address, which is optional and goes back to zero.
+func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
 	core, c := u.spe.Core, &u.command
-	storeSize := uint32(len(core.LS))
+	inStore := uint32(len(core.LS) - 1) // a mask
 	low := *core.Latch(isa.EAL)
 	if op.IsList() {
-		low %= storeSize // it is the list's own address
+		low &= inStore // it is the list's own address
 	}
 	c.Op = op
 	c.Tag = int(uint16(*core.Latch(isa.TagID)))
-	c.LS = int(*core.Latch(isa.LSA) % storeSize)
+	c.LS = int(*core.Latch(isa.LSA) & inStore)
 	c.EA = uint64(*core.Latch(isa.EAH))<<32 | uint64(low)
 	c.Size = int(*core.Latch(isa.Size))
-	c.Word = binary.BigEndian.Uint32(core.LS[c.LS&^(mfc.RegisterSize-1):])
+	if op >= mfc.Signal {
+		c.Word = binary.BigEndian.Uint32(core.LS[c.LS&^(mfc.RegisterSize-1):])
+	}
 	*core.Latch(isa.EAH) = 0
+	return c
+}
 
+// issue starts a command of any kind.
+func (u *Unit) issue(op mfc.Op) {
+	c := u.latchedCommand(op)
 	line := mfc.Transfer{LS: c.LS &^ (lineSize - 1), EA: c.EA &^ (lineSize - 1), Size: lineSize}
 	switch op {
 	case getllar, putllc, putlluc:
@@ -140,7 +147,6 @@ func (u *Unit) enqueue(c *mfc.Command) {
 	u.syncIfAsked()
 	s.Check(c)
 	s.Claim(c)
-	s.Stats.Commands++
 	s.Issue(c)
 }
 

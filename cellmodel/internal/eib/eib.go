@@ -24,8 +24,8 @@ type Bus struct {
 	machine.EIB
 	commandFree int64 // when the command bus can take another
 
-	units  int
-	routes []route // by sender, then receiver
+	layout Layout
+	beats  int // of a transfer
 
 	// A transfer holds its two ports for its beats, and its part of a ring for the
 	// gap as well. So the two are booked in slots of different lengths.
@@ -54,21 +54,20 @@ type ring struct {
 // New returns an idle bus.
 func New(p machine.EIB, l Layout) *Bus {
 	beats := (transferBytes + p.RingBytes - 1) / p.RingBytes
-	b := &Bus{
+	return &Bus{
 		EIB:      p,
-		units:    l.units,
-		routes:   make([]route, 0, l.units*l.units),
+		layout:   l,
+		beats:    beats,
 		portGrid: event.NewGrid(float64(beats * BusCycle)),
 		ringGrid: event.NewGrid(float64(beats*BusCycle + p.GapCycles)),
 	}
-	for from := range l.units {
-		for to := range l.units {
-			r := l.route(p, from, to)
-			r.cycles = int64((beats+r.hops)*BusCycle + p.DataLatency)
-			b.routes = append(b.routes, r)
-		}
-	}
-	return b
+}
+
+// Route returns the route from one unit to another.
+func (b *Bus) Route(from, to Unit) *Route {
+	r := b.layout.route(b.EIB, int(from), int(to))
+	r.cycles = int64((b.beats+r.hops)*BusCycle + b.DataLatency)
+	return &r
 }
 
 // Command sends a request that is ready at the given cycle, and returns when
@@ -88,21 +87,21 @@ func (b *Bus) Command(at int64, coherent bool) int64 {
 // when they have arrived. They wait for both units' ports, and then for a ring.
 //
 // They need not wait for a slot to start, so an idle bus adds no delay.
-func (b *Bus) Transfer(at int64, from, to Unit) int64 {
-	r := &b.routes[int(from)*b.units+int(to)]
+func (b *Bus) Transfer(at int64, r *Route) int64 {
 	slot := b.portGrid.Slot(at)
 	for !b.takePorts(slot, r.ports) {
 		slot++
 		at = b.portGrid.Start(slot)
 	}
 	slot = b.ringGrid.Slot(at)
-	for {
-		if b.takeRing(slot, r.ways[0]) || (r.isTied && b.takeRing(slot, r.ways[1])) {
-			return at + r.cycles
+	for !b.takeRing(slot, r.ways[0]) {
+		if r.isTied && b.takeRing(slot, r.ways[1]) {
+			break
 		}
 		slot++
 		at = b.ringGrid.Start(slot)
 	}
+	return at + r.cycles
 }
 
 // takePorts books ports in one slot if they are free, and reports whether they were.

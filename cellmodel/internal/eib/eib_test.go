@@ -69,7 +69,7 @@ func TestTransfers(t *testing.T) {
 		m := qs20(t, c.changes...)
 		b := New(m.EIB, NewLayout(m))
 		for _, x := range c.transfers {
-			if got := b.Transfer(x.ready, x.from, x.to); got != x.arrives {
+			if got := b.Transfer(x.ready, b.Route(x.from, x.to)); got != x.arrives {
 				t.Errorf("%s: %+v arrives at %d", c.rule, x, got)
 			}
 		}

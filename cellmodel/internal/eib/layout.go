@@ -8,6 +8,12 @@ type Unit uint8
 // MIC is the memory controller.
 const MIC Unit = 0
 
+// MaxUnits is the most that a chip has.
+const MaxUnits = machine.MaxSPEsPerChip + otherUnits
+
+// otherUnits are the memory controller, the link, the I/O controller and the PPE.
+const otherUnits = 4
+
 // A Layout says where a chip's units lie. Going round the rings, they are the
 // memory controller, half of the SPEs' places, the link to the other chip, the
 // I/O controller, the other half of the places, and the PPE.
@@ -19,7 +25,6 @@ type Layout struct {
 
 // NewLayout returns the layout of each of a machine's chips.
 func NewLayout(m *machine.Machine) Layout {
-	const otherUnits = 4 // the memory controller, the link, the I/O controller and the PPE
 	places := m.EIB.SPEOrder.Places(m.SPEsPerChip)
 	firstHalf := (len(places) + 1) / 2
 	l := Layout{SPEs: make([]Unit, m.SPEsPerChip), BIF: Unit(1 + firstHalf), units: len(places) + otherUnits}
@@ -35,8 +40,8 @@ func NewLayout(m *machine.Machine) Layout {
 	return l
 }
 
-// A route is how data go from one unit to another: the shorter way round.
-type route struct {
+// A Route is how data go from one unit to another: the shorter way round.
+type Route struct {
 	ports  uint64 // a bit for the sender's output, and one for the receiver's input
 	ways   [2]way
 	isTied bool // the units are opposite, so the second way will do as well
@@ -51,7 +56,7 @@ type way struct {
 }
 
 // route finds all of a route but its cycles.
-func (l Layout) route(p machine.EIB, from, to int) (r route) {
+func (l Layout) route(p machine.EIB, from, to int) (r Route) {
 	// The memory controller's port is taken to be as wide as its memory, which
 	// keeps memory.peak_gbs meaningful above the rate of one port.
 	if Unit(from) != MIC {

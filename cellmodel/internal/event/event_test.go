@@ -1,12 +1,13 @@
 package event
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 )
 
 func TestTiesFireInTheOrderSet(t *testing.T) {
-	var q Queue
+	q := NewQueue()
 	var fired []int
 	var timers []Timer
 	for i := range 4 {
@@ -22,6 +23,41 @@ func TestTiesFireInTheOrderSet(t *testing.T) {
 	}
 	if !slices.Equal(fired, []int{2, 0, 1, 3}) || q.Now != 7 {
 		t.Errorf("fired %v, ending at %d", fired, q.Now)
+	}
+}
+
+// A scriptedUnit acts at some cycles, and notes that it has.
+type scriptedUnit struct {
+	name   string
+	cycles []int64
+	log    *[]string
+}
+
+func (u *scriptedUnit) Act(now int64) int64 {
+	*u.log = append(*u.log, fmt.Sprint(u.name, now))
+	u.cycles = append(u.cycles[1:], Never)
+	return u.cycles[0]
+}
+
+func TestUnitsGoByRankBeforeTimers(t *testing.T) {
+	q := NewQueue()
+	var log []string
+	q.Set(q.NewTimer(func() { log = append(log, "timer") }), 5)
+	q.AddUnit(2, &scriptedUnit{"b", []int64{3, 5, 9}, &log})
+	q.Schedule(2, 3)
+	q.AddUnit(MaxUnits-1, &scriptedUnit{"c", []int64{5}, &log}) // the others keep their turns
+	q.Schedule(MaxUnits-1, 5)
+	q.AddUnit(0, &scriptedUnit{"a", []int64{5, 5}, &log})
+	q.Schedule(0, 7)
+	q.Schedule(0, 5) // earlier, so it moves
+	q.Schedule(0, 6) // later, so it does not
+	if q.Advance(3) {
+		t.Error("the clock has passed a unit")
+	}
+	for q.Step() {
+	}
+	if want := []string{"b3", "a5", "a5", "b5", "c5", "timer", "b9"}; !slices.Equal(log, want) {
+		t.Errorf("the order is %v, want %v", log, want)
 	}
 }
 
@@ -49,7 +85,7 @@ func TestASlotHoldsItsFirstCycle(t *testing.T) {
 }
 
 func TestAdvanceStopsAtATimer(t *testing.T) {
-	var q Queue
+	q := NewQueue()
 	timer := q.NewTimer(func() {})
 	if q.Advance(Never) || q.Step() {
 		t.Error("an empty queue has run")

@@ -41,8 +41,8 @@ func TestARequestsWay(t *testing.T) {
 		{"a local store of the other chip", f.SPE(8), command + 2*rings + 8*hop + link, command + 2*rings + 8*hop + link},
 		{"the other chip's memory", Memory(1), command + read + 2*rings + 9*hop + link, command + 2*rings + 9*hop + link + write},
 	} {
-		get := newFabric(t).Request(0, f.SPE(0), c.target, 0, Line, false)
-		put := newFabric(t).Request(0, f.SPE(0), c.target, 0, Line, true)
+		get := newFabric(t).From(0).To(c.target, In).Request(0, 0, Line)
+		put := newFabric(t).From(0).To(c.target, Out).Request(0, 0, Line)
 		if get != c.get || put != c.put {
 			t.Errorf("%s: a get takes %d cycles and a put %d, want %d and %d", c.what, get, put, c.get, c.put)
 		}
@@ -52,25 +52,25 @@ func TestARequestsWay(t *testing.T) {
 func TestWhatTwoRequestsShare(t *testing.T) {
 	f := newFabric(t)
 	type request struct {
-		spe    int
-		target Port
-		put    bool
+		spe       int
+		target    Port
+		direction Direction
 	}
 	for _, c := range []struct {
 		rule          string
 		first, second request
 		delay         int64 // that the first causes the second
 	}{
-		{"each chip has its own bus and memory", request{0, Memory(0), false}, request{8, Memory(1), false}, 0},
-		{"a command to a local store takes one bus cycle", request{0, f.SPE(2), true}, request{1, f.SPE(3), true}, 2},
-		{"a command to memory takes two", request{0, Memory(0), true}, request{1, f.SPE(3), true}, 4},
-		{"a crossing passes its own chip's command bus", request{0, f.SPE(8), true}, request{1, f.SPE(3), true}, 2},
-		{"and the other chip's", request{0, f.SPE(8), true}, request{9, f.SPE(11), true}, 2},
-		{"the link carries both ways at once", request{0, f.SPE(8), true}, request{10, f.SPE(2), true}, 2},
+		{"each chip has its own bus and memory", request{0, Memory(0), In}, request{8, Memory(1), In}, 0},
+		{"a command to a local store takes one bus cycle", request{0, f.SPE(2), Out}, request{1, f.SPE(3), Out}, 2},
+		{"a command to memory takes two", request{0, Memory(0), Out}, request{1, f.SPE(3), Out}, 4},
+		{"a crossing passes its own chip's command bus", request{0, f.SPE(8), Out}, request{1, f.SPE(3), Out}, 2},
+		{"and the other chip's", request{0, f.SPE(8), Out}, request{9, f.SPE(11), Out}, 2},
+		{"the link carries both ways at once", request{0, f.SPE(8), Out}, request{10, f.SPE(2), Out}, 2},
 		// The first reaches the link at 244, in its slot 7. The second could at 242, and goes in slot 8.
-		{"it carries one line at a time each way", request{0, f.SPE(8), true}, request{2, f.SPE(10), true}, 14},
+		{"it carries one line at a time each way", request{0, f.SPE(8), Out}, request{2, f.SPE(10), Out}, 14},
 	} {
-		send := func(f *Fabric, r request) int64 { return f.Request(0, f.SPE(r.spe), r.target, 0, Line, r.put) }
+		send := func(f *Fabric, r request) int64 { return f.From(r.spe).To(r.target, r.direction).Request(0, 0, Line) }
 		alone := send(newFabric(t), c.second)
 		busy := newFabric(t)
 		send(busy, c.first)

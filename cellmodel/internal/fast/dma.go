@@ -11,23 +11,22 @@ import (
 // simulated. Its methods do what those of [hardware.SPE] with the same names do.
 type SPE struct {
 	Thread
-	spe *hardware.SPE
 }
 
 // NewSPE starts to follow an SPE that is not running.
 func (c *Chip) NewSPE(spe *hardware.SPE) *SPE {
-	s := &SPE{spe: spe}
+	s := new(SPE)
 	s.Thread = Thread{
 		Thread:  &spe.Thread,
 		sampler: c.sampler,
+		spe:     spe,
 		stream:  c.sampler.NewStream(),
 		tallies: []*trace.Stats{&spe.Stats},
 	}
 	spe.Observer = s
+	spe.MFC.Elements = new(trace.Traffic) // they are counted here instead, as some never reach the MFC
 	return s
 }
-
-func (s *SPE) dmaWait() int64 { return s.Stats.Cycles[trace.DMAWait] }
 
 // Begin starts a program.
 func (s *SPE) Begin() {
@@ -43,19 +42,24 @@ func (s *SPE) Mark() {
 
 // Issue issues a command, or in a fast-forward only counts it.
 func (s *SPE) Issue(c *mfc.Command) {
-	var bytes, requests int64
+	before := s.Stats.Requests
+	s.spe.Count(c)
 	target := c.Target
-	switch {
-	case c.Op.IsList():
-		bytes, requests, target = s.measureList(c)
-	case c.Op < mfc.QueueBarrier:
-		bytes = int64(c.Size)
-		requests = requestsOf(c.Transfer)
+	if c.Op.IsList() {
+		target = s.countElements(c)
 	}
-	mfc.AddTraffic(&s.Stats.Traffic, requests, bytes, !c.Op.IsGet(), target)
+	requests := s.Stats.Requests - before
+	if s.isPaused() {
+		if c.Op < mfc.Signal && s.stream.MayPause() {
+			s.stream.Count(requests)
+			s.spe.Submit(c)
+			return
+		}
+		s.unpause()
+	}
 	if c.Op >= mfc.Signal || s.Chip.Timeline.Recording() { // signals and barriers are never skipped
 		s.Interact()
-		s.spe.Issue(c)
+		s.spe.Submit(c)
 		return
 	}
 	if s.stream.SegmentIsFull() {
@@ -64,31 +68,36 @@ func (s *SPE) Issue(c *mfc.Command) {
 	c.Issued = s.Now
 	s.stream.Note(c, s.dmaWait(), requests, s.unitNumber(target))
 	if !s.stream.Skipping {
-		s.spe.Issue(c)
+		s.spe.Submit(c)
 	}
 }
 
 // Wait waits for some tags, or in a fast-forward charges the estimate.
 func (s *SPE) Wait(tags uint32) {
 	switch {
+	case s.isPaused():
+		s.spe.Wait(tags)
 	case s.stream.Awaits(tags):
 		s.endSegment(tags)
+		s.spe.MayDefer = s.stream.MayPause()
 	case !s.stream.Skipping:
 		s.spe.Wait(tags)
 	}
 }
 
-// End ends a program. Its traffic was counted as each command was issued.
+// End ends a program.
 func (s *SPE) End() {
 	s.Wait(hardware.AllTags)
 	s.resume()
 	s.spe.Wait(hardware.AllTags)
+	s.unpause()
 	s.Sync()
 	s.SetRunning(false)
 }
 
 // Interact ends any fast-forward, since dealings between threads are always simulated.
 func (s *SPE) Interact() {
+	s.unpause()
 	s.resume()
 	s.Thread.Interact()
 }
@@ -129,20 +138,20 @@ func (s *SPE) resume() {
 	})
 }
 
-// measureList returns the bytes and the bus requests of a list, and who answers for its first element.
-func (s *SPE) measureList(c *mfc.Command) (bytes, requests int64, target fabric.Port) {
-	target = c.Target
+// countElements counts a list's traffic, and returns who answers for its first element.
+func (s *SPE) countElements(c *mfc.Command) fabric.Port {
+	target := c.Target
 	end := c.LS
 	for i := range c.Size / mfc.ElementSize {
 		t, _ := c.Element(s.spe.Core.LS, i, end)
+		port := s.Chip.Port(hardware.EA(t.EA))
 		if i == 0 {
-			target = s.Chip.Port(hardware.EA(t.EA))
+			target = port
 		}
+		mfc.AddTraffic(&s.Stats.Traffic, c.Op, t, port)
 		end = t.LS + t.Size
-		bytes += int64(t.Size)
-		requests += requestsOf(t)
 	}
-	return bytes, requests, target
+	return target
 }
 
 // unitNumber tells apart the targets of commands, except for memories that change from page to page.
@@ -151,20 +160,4 @@ func (s *SPE) unitNumber(target fabric.Port) int {
 		return 0
 	}
 	return int(target.Chip)<<8 | int(target.Unit)
-}
-
-// requestsOf is the number of bus requests in a transfer. A new one starts wherever
-// either address crosses into another line.
-func requestsOf(t mfc.Transfer) int64 {
-	if t.Size == 0 {
-		return 0
-	}
-	remote := t.EA % fabric.Line
-	local := uint64(t.LS) % fabric.Line
-	last := uint64(t.Size - 1)
-	crossings := (remote + last) / fabric.Line
-	if local != remote {
-		crossings += (local + last) / fabric.Line
-	}
-	return int64(1 + crossings)
 }

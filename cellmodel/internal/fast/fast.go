@@ -26,7 +26,9 @@ func (c *Chip) Requests() int64 { return c.sampler.Requests() }
 type Thread struct {
 	*hardware.Thread
 	sampler *sampling.Sampler
-	stream  *sampling.Stream // nil on the PPE
+	// These two are nil on the PPE.
+	spe    *hardware.SPE
+	stream *sampling.Stream
 	// tallies are the counts that a round of a loop adds to. The thread's own come first.
 	tallies []*trace.Stats
 	// interactions counts the times that it has dealt with another thread.
@@ -41,6 +43,20 @@ func (c *Chip) NewPPE(ppe *hardware.Thread, offloaded []trace.Stats) *Thread {
 	}
 	ppe.Observer = t
 	return t
+}
+
+func (t *Thread) dmaWait() int64 { return t.Stats.Cycles[trace.DMAWait] }
+
+// isPaused reports whether the thread is an SPE's that its stream does not follow. It may then defer its commands.
+func (t *Thread) isPaused() bool { return t.spe != nil && t.spe.MayDefer }
+
+// unpause ends any such pause.
+func (t *Thread) unpause() {
+	if t.isPaused() {
+		t.spe.MayDefer = false
+		t.Resolve()
+		t.stream.Unpause(t.Now, t.dmaWait())
+	}
 }
 
 // Interact tells the sampler that what it has measured no longer holds.

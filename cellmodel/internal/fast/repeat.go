@@ -82,6 +82,12 @@ func (l *Loop) NextRound(toCome int) int {
 		return 0
 	}
 	l.thread.CheckTurn()
+	if l.thread.isPaused() && l.thread.Stats.Commands > l.before.commands { // nothing can be left out, or timed
+		l.started = false
+		l.before.commands = l.thread.Stats.Commands
+		return 0
+	}
+	l.thread.unpause()
 	round := l.thread.workDone().since(l.before)
 	switch {
 	case !l.started:

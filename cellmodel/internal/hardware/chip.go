@@ -34,7 +34,7 @@ type Chip struct {
 	Options
 	Machine machine.Machine
 	Memory  Memory
-	Events  event.Queue
+	Events  *event.Queue
 	Fabric  *fabric.Fabric
 
 	// OnWrite, if set, is told of each range of effective addresses that DMA has just written.
@@ -66,7 +66,7 @@ func New(m machine.Machine, options Options) *Chip {
 	if err != nil {
 		m, _ = machine.Preset("ps3") // to hold the inputs until then
 	}
-	c := &Chip{Options: options, Machine: m, spes: make([]*SPE, m.SPEs()), err: err}
+	c := &Chip{Options: options, Machine: m, Events: event.NewQueue(), spes: make([]*SPE, m.SPEs()), err: err}
 	c.Fabric = fabric.New(&c.Machine)
 	if c.Timeline != nil {
 		c.Timeline.ClockHz = m.ClockGHz * 1e9
@@ -103,10 +103,7 @@ func (c *Chip) Run(ctx context.Context, start func()) error {
 	if c.err == nil {
 		start()
 	}
-	for t := c.nextThread(); t != nil; t = c.nextThread() {
-		c.coroutines.Run(t.coroutine) // until any thread ends, or none can go on
-		c.running = nil
-	}
+	c.runThreads()
 	if c.err == nil && len(c.threads) > 0 {
 		c.err = c.deadlock()
 	}
@@ -122,21 +119,34 @@ func (c *Chip) Recycle() {
 	}
 }
 
-// nextThread fires timers until a thread is due, and gives it the turn. It returns nil if the run is over, or nothing
-// more can happen.
+// runThreads returns when none can go on.
+func (c *Chip) runThreads() {
+	defer recoverAbort() // of an inline turn
+	for t := c.nextThread(); t != nil; t = c.nextThread() {
+		c.coroutines.Run(t.coroutine) // until any thread ends, or none can go on
+		c.running = nil
+	}
+}
+
+// nextThread fires timers until a thread needs its own coroutine, and gives it the turn. It returns nil if the run is
+// over, or nothing more can happen.
 func (c *Chip) nextThread() *Thread {
-	const stepsPerPoll = 1 << 14
-	for c.err == nil && c.due == nil && c.Events.Step() {
+	const stepsPerPoll = 1 << 11
+	for c.err == nil && !c.stopping && c.Events.Step() {
 		if c.steps%stepsPerPoll == 0 {
 			c.poll()
 		}
 		c.steps++
+		t := c.due
+		if t == nil || c.err != nil {
+			continue
+		}
+		c.running, c.due = t, nil
+		if t.inline == nil || t.takeInlineTurn() {
+			return t
+		}
 	}
-	if c.err != nil || c.stopping {
-		return nil
-	}
-	c.running, c.due = c.due, nil
-	return c.running
+	return nil
 }
 
 // poll reports progress, and fails a run that has been cancelled.

@@ -41,10 +41,17 @@ func (s *SPE) checkInFull(c *mfc.Command) {
 
 func illegal(c *mfc.Command, err error) error { return fmt.Errorf("illegal DMA: %v: %w", c, err) }
 
+// Count adds a command that has passed Check to the SPE's counts. The MFC counts a list's elements, as it fetches them.
+func (s *SPE) Count(c *mfc.Command) {
+	s.Stats.Commands++
+	if c.Op < mfc.QueueBarrier && !c.Op.IsList() {
+		mfc.AddTraffic(&s.Stats.Traffic, c.Op, c.Transfer, c.Target)
+	}
+}
+
 // Begin starts the SPE's counts afresh, for a new program.
 func (s *SPE) Begin() {
 	s.Stats = trace.Stats{}
-	s.MFC.Traffic = trace.Traffic{}
 }
 
 // Mark starts the SPE's counts afresh, within a program.
@@ -54,25 +61,37 @@ func (s *SPE) Mark() {
 	s.Begin()
 }
 
-// Issue hands the MFC a command that has passed Check, as soon as its queue has room.
+// Issue counts a command that has passed Check, and hands it to the MFC as soon as its queue has room. Unless there are no data, the
+// command must have its Claim.
 func (s *SPE) Issue(c *mfc.Command) {
-	if s.MFC.Room() == 0 {
-		s.AwaitRoom()
+	s.Count(c)
+	s.Submit(c)
+}
+
+// Submit is Issue for a command that has been counted.
+func (s *SPE) Submit(c *mfc.Command) {
+	if s.MayDefer && s.tryDefer(c) {
+		return
 	}
+	s.enqueue(c)
+}
+
+func (s *SPE) enqueue(c *mfc.Command) {
+	s.AwaitRoom()
 	c.Issued = s.Now
 	s.MFC.Enqueue(c)
 }
 
 // AwaitRoom blocks while the MFC's queue is full.
 func (s *SPE) AwaitRoom() {
-	for s.MFC.Room() == 0 {
-		at, sure := s.MFC.NextRoom(s.Now)
-		if sure {
+	for {
+		at, ok := s.MFC.MakeRoom(s.Now)
+		if ok {
 			s.waitUntil(at)
-		} else {
-			s.WakeAt(at)
-			s.BlockOnMFC(trace.DMAWait, "room in its DMA queue")
+			return
 		}
+		s.WakeAt(at)
+		s.BlockOnMFC(trace.DMAWait, "room in its DMA queue")
 	}
 }
 
@@ -92,20 +111,30 @@ func (s *SPE) BlockOnMFC(cause trace.Cause, what string) {
 
 // Wait blocks until every command of some tags is complete.
 func (s *SPE) Wait(tags uint32) {
-	for s.MFC.Busy&tags != 0 {
-		s.awaited = tags
-		s.Block(trace.DMAWait, "a DMA tag group")
-		s.awaited = 0
+	if s.deferring != nil {
+		s.MFC.DeferWait(tags, s.Now)
+	} else {
+		s.awaitTags(tags)
 	}
-	s.waitUntil(s.MFC.DoneAt(tags))
 	s.Release(tags)
 }
 
-// End waits for a program's last commands, and completes the SPE's counts.
+func (s *SPE) awaitTags(tags uint32) {
+	if s.MFC.Busy&tags != 0 {
+		s.CheckTurn()
+		s.BeginWait(tags)
+		for ended := false; !ended; {
+			s.park()
+			_, ended = s.EndWait()
+		}
+	}
+	s.waitUntil(s.MFC.DoneAt(tags))
+}
+
+// End waits for a program's last commands.
 func (s *SPE) End() {
 	s.Wait(AllTags)
 	s.Sync()
-	s.Stats.Traffic = s.MFC.Traffic
 }
 
 // Admit returns the reason, if any, why nothing answers at a transfer's effective address.

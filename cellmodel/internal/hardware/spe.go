@@ -25,12 +25,18 @@ type SPE struct {
 	// PC is the address of the instruction that last left the core.
 	PC int
 
+	// MayDefer lets the thread put short commands in a backlog. Their bytes then move out of step with other threads.
+	// Call Resolve after clearing it.
+	MayDefer      bool
+	shortCommands int // on end, since the last backlog
+
 	dmaLane *trace.Lane
 	claims  [mfc.Tags][]claim
 
 	// While the thread is blocked, the MFC wakes it once all the awaited tags are complete, or else after any command.
 	awaited   uint32
 	awaitsAny bool
+	waitBegan int64 // the cycle of the latest BeginWait
 
 	// The thread has been charged for the pipeline's run up to this cycle, and this many instructions.
 	chargedCycle, chargedInstructions int64
@@ -68,7 +74,8 @@ func (c *Chip) newSPE(id int) *SPE {
 	}
 	s.init(c, fmt.Sprint("SPE ", id), trace.SPE)
 	s.dmaLane = c.Timeline.NewLane(s.Name+" DMA", trace.DMA)
-	s.MFC = mfc.New(c.Machine.MFC, (*mover)(s), s.Core.LS, c.Fabric.SPE(id), c.Fabric, &c.Events)
+	s.MFC = mfc.New(c.Machine.MFC, (*mover)(s), s.Core.LS, id, c.Fabric, c.Events)
+	s.MFC.Elements = &s.Stats.Traffic
 	s.locatePC = func() string { return s.Software.Locate(s.PC) }
 	return s
 }

@@ -14,7 +14,7 @@ type Thread struct {
 	Chip  *Chip
 	Name  string
 	Kind  trace.Kind
-	Now   int64 // in cycles from the start of the run
+	Now   int64 // in cycles from the start of the run; in an SPE's thread, call Resolve before reading it
 	Stats trace.Stats
 
 	// OnSpend, if set, is told of the cycles that the thread spends outside an SPU's pipeline.
@@ -25,6 +25,9 @@ type Thread struct {
 	lane      *trace.Lane // nil without a timeline
 	timer     event.Timer
 	coroutine *coroutine.Coroutine // nil unless it has started and not ended
+
+	inline    func() bool // takes its turns, while it is in RunInline
+	deferring *SPE        // whose thread it is, while that has a backlog
 
 	waitsFor string        // empty unless it is blocked
 	place    func() string // where it is; nil in Go code
@@ -41,6 +44,13 @@ type Observer interface {
 
 // aborted is the panic that unwinds a thread whose run has ended.
 type aborted struct{}
+
+// recoverAbort, if it is deferred, ends such a panic and no other.
+func recoverAbort() {
+	if r := recover(); r != nil && r != (aborted{}) {
+		panic(r)
+	}
+}
 
 // NewPPE returns a thread of the PowerPC core, which has yet to start.
 func (c *Chip) NewPPE(name string) *Thread {
@@ -70,11 +80,7 @@ func (t *Thread) Start(at int64, body func()) {
 	t.Now = at
 	c.threads = append(c.threads, t)
 	t.coroutine = c.coroutines.New(func() {
-		defer func() {
-			if r := recover(); r != nil && r != (aborted{}) {
-				panic(r)
-			}
-		}()
+		defer recoverAbort()
 		if c.stopping {
 			return
 		}
@@ -126,9 +132,8 @@ func (t *Thread) WakeAt(cycle int64) { t.Chip.Events.Set(t.timer, cycle) }
 // Sync lets everything that is due before the thread's present time happen.
 func (t *Thread) Sync() {
 	t.CheckTurn()
-	queue := &t.Chip.Events
-	for queue.Now < t.Now && !queue.Advance(t.Now) {
-		queue.Set(t.timer, t.Now)
+	t.Resolve()
+	for !t.TrySync() {
 		t.park()
 	}
 }
@@ -140,6 +145,11 @@ func (t *Thread) Block(cause trace.Cause, what string) {
 	t.waitsFor = what
 	t.park()
 	t.waitsFor = ""
+	t.spendUntilWoken(cause)
+}
+
+// spendUntilWoken brings the clock of a thread that has been woken up to the queue's.
+func (t *Thread) spendUntilWoken(cause trace.Cause) {
 	t.Spend(cause, max(t.Chip.Events.Now-t.Now, 0), cause.String())
 }
 
@@ -173,6 +183,7 @@ func (t *Thread) record(cycles int64, activity string) {
 
 // Interact tells any observer that the thread is about to deal with another.
 func (t *Thread) Interact() {
+	t.Resolve()
 	if t.Observer != nil {
 		t.Observer.Interact()
 	}

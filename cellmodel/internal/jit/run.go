@@ -22,25 +22,46 @@ type runner struct {
 }
 
 // Run interprets a block until it is hot, and from then on runs its translation.
-func (r *runner) Run(b *spu.Block, limit int64) spu.Ending {
-	c := r.cache
-	if c.arena != nil && !c.arena.transitions.Serves(&r.core.Pipeline) {
-		c.flush(&r.core.Pipeline)
+func (r *runner) Run(limit int64) spu.Ending {
+	c, core := r.cache, r.core
+	if c.arena != nil && !c.arena.transitions.Serves(&core.Pipeline) {
+		c.flush(&core.Pipeline)
 	}
+	offset := r.entryAt(core.PC)
+	if offset == 0 {
+		offset = r.prepare(core.BlockAt(core.PC))
+	}
+	if offset == 0 {
+		return core.Interpret(core.BlockAt(core.PC), 0)
+	}
+	r.enter(offset, limit)
+	return r.finish()
+}
+
+// entryAt returns the offset of the host code that the core has linked at an address, or zero.
+func (r *runner) entryAt(pc uint32) uint32 {
+	if r.entries == nil {
+		return 0
+	}
+	return r.entries[pc/isa.InstSize]
+}
+
+// prepare links a block's translation and returns its offset, or zero if the block is still to be interpreted.
+func (r *runner) prepare(b *spu.Block) uint32 {
+	c := r.cache
 	t := r.translationOf(b)
 	if t.offset == 0 {
 		hot := t.warm(len(b.Steps))
 		if !hot && !c.Eager {
-			return r.core.Interpret(b, 0)
+			return 0
 		}
 		if err := c.install(t, b, r.core); err != nil {
 			c.detach()
-			return r.core.Interpret(b, 0)
+			return 0
 		}
 	}
 	r.link(t)
-	r.enter(t, limit)
-	return r.finish()
+	return t.offset
 }
 
 // Forget drops the core's ways into translated code.
@@ -77,9 +98,9 @@ func (r *runner) unlink() {
 	r.linked = r.linked[:0]
 }
 
-// enter runs translated code from t until a block ends or takes a side exit, and brings the pipeline up to the last
+// enter runs translated code from an offset until a block ends or takes a side exit, and brings the pipeline up to the last
 // block that ended.
-func (r *runner) enter(t *translation, limit int64) {
+func (r *runner) enter(offset uint32, limit int64) {
 	a, p := r.cache.arena, &r.core.Pipeline
 	budget := p.Budget(limit)
 
@@ -93,7 +114,7 @@ func (r *runner) enter(t *translation, limit int64) {
 	f.budget = budget
 	f.causes = spu.Tally{}
 	f.state = a.transitions.Enter(p)
-	f.resume = t.offset
+	f.resume = offset
 	for {
 		a.memory.Call(a.stubs.enter, unsafe.Pointer(&r.core.Reg))
 		if f.event == blockEnded || f.event == sideExit {
@@ -137,6 +158,5 @@ func (r *runner) finish() spu.Ending {
 
 	way := spu.Way(f.where)
 	core.PC = f.next
-	last := core.BlockAt(r.cache.arena.transitions.Address(way))
-	return core.Finish(last, way.Outcome())
+	return core.Finish(r.cache.arena.transitions.Block(way), way.Outcome())
 }

@@ -37,10 +37,12 @@ const (
 	Eieio        Op = 0xc8
 	Sync         Op = 0xcc
 
+	// No opcode from FirstNonTransfer on is a get or a put.
+	FirstNonTransfer Op = 0x80
+
 	result Op = 0x10 // a cache hint on put, with no effect here
 
-	modifiers        Op = 0x0f // the bits of a get that may vary
-	firstNonTransfer Op = 0x80 // no opcode from here on is a get or a put
+	modifiers Op = 0x0f // the bits of a get that may vary
 )
 
 // kind is the opcode without its modifiers, or 0 if there is no such opcode.
@@ -62,8 +64,16 @@ func (op Op) kind() Op {
 // IsGet reports whether the command fills the local store.
 func (op Op) IsGet() bool { return op&^modifiers == Get }
 
+// Direction is the way that the command's bytes go.
+func (op Op) Direction() fabric.Direction {
+	if op.IsGet() {
+		return fabric.In
+	}
+	return fabric.Out
+}
+
 // IsList reports whether the command's EA and Size describe a list.
-func (op Op) IsList() bool { return op < firstNonTransfer && op&List != 0 }
+func (op Op) IsList() bool { return op < FirstNonTransfer && op&List != 0 }
 
 // Orders reports whether a command with opcode op and the given tag waits for
 // an earlier one.
@@ -114,10 +124,25 @@ type Transfer struct {
 type Command struct {
 	Op     Op
 	Target fabric.Port // who answers for EA, unless it is a list
+	Moved  bool        // its bytes have been moved already, so it only takes time
 	Word   uint32      // what a four-byte write to a register carries
 	Tag    int
 	Transfer
 	Issued int64 // the cycle
+}
+
+// Set makes c a copy of a command. An assignment would read several fields at once, which stalls the host if they were
+// just written one by one.
+func (c *Command) Set(other *Command) {
+	c.Op = other.Op
+	c.Target = other.Target
+	c.Moved = other.Moved
+	c.Word = other.Word
+	c.Tag = other.Tag
+	c.LS = other.LS
+	c.EA = other.EA
+	c.Size = other.Size
+	c.Issued = other.Issued
 }
 
 // movesBytes reports whether a command that is not a list makes any bus request.
@@ -127,10 +152,6 @@ func (c *Command) movesBytes() bool { return c.Op < QueueBarrier && c.Size > 0 }
 func (c *Command) isUsual() bool {
 	return c.Op < Signal && c.Op&(Barrier|List) == 0 && c.Size > 0 && c.Target.IsMemory()
 }
-
-// maySettleEarly reports whether nothing but its tag can tell when a command is complete. A list's
-// elements may yet show otherwise.
-func (c *Command) maySettleEarly() bool { return c.isUsual() || (c.Op.IsList() && c.Op&Barrier == 0) }
 
 func (c *Command) String() string {
 	if c.Op.IsList() {

@@ -9,7 +9,7 @@ func (m *MFC) startList(e *entry) {
 		e.bytes = 0
 	}
 	if m.nextElement(e) {
-		m.unroller.add(e)
+		m.unroller.line.add(e, m.events.Now)
 	} else {
 		m.finish(e, e.done)
 	}
@@ -35,9 +35,10 @@ func (m *MFC) nextElement(e *entry) bool {
 		e.element++
 		e.mustStall = stall && e.element < e.Size/ElementSize // the last element's bit is ignored
 		if t.Size > 0 {
-			e.rest = t
-			e.target = m.owner.Port(t.EA)
-			e.settlesEarly = e.settlesEarly && e.target.IsMemory()
+			target := m.owner.Port(t.EA)
+			m.begin(e, t, target)
+			AddTraffic(m.Elements, e.Op, t, target)
+			e.settlesEarly = e.settlesEarly && target.IsMemory()
 			e.transfers = append(e.transfers, t)
 			e.bytes += t.Size
 			return true

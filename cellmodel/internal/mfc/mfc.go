@@ -30,6 +30,8 @@ type Owner interface {
 	Move(c *Command, t Transfer)
 	// Notify says that a command is complete at a cycle, which may lie ahead, or that a list has stalled.
 	Notify(c *Command, bytes int, at int64)
+	// Played says that the MFC has done what [MFC.PlayBacklog] began.
+	Played()
 	// Fail says that a command turned out to be illegal.
 	Fail(c *Command, err error)
 }
@@ -39,7 +41,8 @@ const PageSize = 4 << 10
 
 // An MFC is one SPE's controller.
 type MFC struct {
-	Traffic trace.Traffic
+	// Elements is where the elements of lists are counted, as they are fetched.
+	Elements *trace.Traffic
 	// Busy has a bit for each tag with a command that is not settled.
 	Busy uint32
 	// Stalled has a bit for each tag whose list has stalled since the owner
@@ -51,35 +54,49 @@ type MFC struct {
 	machine.MFC
 	owner  Owner
 	store  []byte
-	port   fabric.Port
+	paths  *fabric.Paths
 	fabric *fabric.Fabric
 	events *event.Queue
-	timer  event.Timer
+	rank   int // among the queue's units
 
 	// Every command that is not settled is in the queue. Unless it is a stalled list, or behind a fence or barrier, it
-	// is also in one of the other three. Starts come nearly in order, and so do ends, which makes two agendas quicker
-	// than one.
+	// is also in one of the other two.
 	queue    queue
-	starts   agenda   // those on their way to the unroller
-	unroller unroller // those that are making requests
-	ends     agenda   // those whose requests have all been made
+	unroller unroller // those that have requests to make
+	agenda   agenda   // those that wait for their ends, and lists and empty commands that wait to start
 
 	watched bool    // Watch has been called
 	settled settled // those that were settled before their time
+
+	backlog backlog
+	// longestInOneTurn is a size up to which a transfer needs no second turn, whatever its addresses.
+	longestInOneTurn uint
 }
 
-// New returns an idle MFC at a port of the fabric.
-func New(p machine.MFC, owner Owner, store []byte, port fabric.Port, f *fabric.Fabric, events *event.Queue) *MFC {
-	m := &MFC{MFC: p, owner: owner, store: store, port: port, fabric: f, events: events}
-	m.timer = events.NewTimer(m.run)
-	m.starts.init()
-	m.ends.init()
-	m.unroller.returns = make([]int64, p.Outstanding)
+// New returns the idle MFC of the SPE with a number.
+func New(p machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabric, events *event.Queue) *MFC {
+	m := &MFC{
+		Elements: new(trace.Traffic),
+		MFC:      p,
+		owner:    owner,
+		store:    store,
+		paths:    f.From(spe),
+		fabric:   f,
+		events:   events,
+		rank:     spe,
+		unroller: unroller{returns: make([]int64, p.Outstanding)},
+	}
+	// An SPU acts after all the MFCs in each cycle, so none can start its command before the next.
+	m.StartCycles = max(m.StartCycles, 1)
+	m.longestInOneTurn = uint((p.TurnRequests - 1) / 2 * fabric.Line) // two requests per line, and one more
+	m.agenda.init()
+	m.unroller.line.init()
+	events.AddUnit(m.rank, m)
 	return m
 }
 
 // Room is the number of commands that the queue can still take. A command that was settled early
-// keeps its place until [MFC.NextRoom] finds it complete, so unless the MFC is watched there may be more.
+// keeps its place until [MFC.MakeRoom] needs it, so unless the MFC is watched there may be more.
 func (m *MFC) Room() int { return m.QueueDepth - m.queue.length - m.settled.count() }
 
 // Enqueue adds a command that has passed Check. There must be Room.
@@ -89,11 +106,12 @@ func (m *MFC) Enqueue(c *Command) {
 	if m.queue.mayHold(e) {
 		e.notBefore = max(e.notBefore, m.settled.earliestStart(c))
 		m.queue.hold(e)
+		if e.awaits > 0 {
+			return
+		}
 	}
-	if e.awaits == 0 {
-		m.starts.add(e, e.notBefore)
-		m.events.Set(m.timer, e.notBefore)
-	}
+	m.start(e, e.notBefore)
+	m.events.Schedule(m.rank, m.due())
 }
 
 // admit gives a command a place in the queue.
@@ -102,65 +120,53 @@ func (m *MFC) admit(c *Command) *entry {
 		m.queue.grow()
 	}
 	e := m.queue.add(c)
-	e.settlesEarly = !m.watched && c.maySettleEarly()
 	m.queue.count(c, +1)
+	// Nothing but its tag can tell when such a command is complete. A list's elements may yet show otherwise.
+	isPlainList := c.Op.IsList() && c.Op&Barrier == 0
+	e.settlesEarly = !m.watched && (c.isUsual() || isPlainList)
 	m.Busy |= 1 << (uint(c.Tag) % Tags)
 	return e
 }
 
+// start lets a command that nothing holds back start at a cycle. A single transfer only has to join the line.
+func (m *MFC) start(e *entry, at int64) {
+	e.done = at
+	if e.Op.IsList() || !e.movesBytes() {
+		e.ending = !e.Op.IsList()
+		m.agenda.add(e, at)
+		return
+	}
+	m.begin(e, e.Transfer, e.Target)
+	m.unroller.line.add(e, at)
+}
+
 // Resume lets the stalled lists of a tag go on at the given cycle.
 func (m *MFC) Resume(tag int, at int64) {
-	at = max(at, m.events.Now)
 	for _, e := range m.queue.entries {
 		if e.stalled && e.Tag == tag {
 			e.stalled = false
-			m.starts.add(e, at)
-			m.events.Set(m.timer, at)
+			m.start(e, max(at, m.events.Now))
 		}
 	}
+	m.events.Schedule(m.rank, m.due())
 }
 
-// run does all that is due, and goes on until another unit's turn comes.
-func (m *MFC) run() {
-	for {
-		now := m.events.Now
-		for m.agendasDue() <= now {
-			starting, ending := m.starts.first(), m.ends.first()
-			if starting.precedes(ending) {
-				m.start(starting)
-			} else {
-				ending.leaveAgenda()
-				m.finish(ending, now)
-			}
-		}
-		if m.unroller.due() <= now {
-			m.request(now)
-		}
-		next := min(m.agendasDue(), m.unroller.due())
-		if !m.events.Advance(next) {
-			m.events.Set(m.timer, next)
-			return
-		}
+// due is when the MFC must next act, or event.Never.
+func (m *MFC) due() int64 { return min(m.agenda.first().due, m.unroller.due()) }
+
+// Act does the first thing that is due, as an [event.Unit].
+func (m *MFC) Act(now int64) (next int64) {
+	if m.agenda.first().due > now {
+		return m.request(now)
 	}
-}
-
-// agendasDue is when the next command starts or ends, or event.Never.
-func (m *MFC) agendasDue() int64 { return min(m.starts.first().due, m.ends.first().due) }
-
-// start takes a command that is due to start as far as it can go.
-func (m *MFC) start(e *entry) {
+	e := m.agenda.first()
 	e.leaveAgenda()
-	e.done = m.events.Now
-	switch {
-	case e.Op.IsList():
+	if e.ending {
+		m.finish(e, now)
+	} else {
 		m.startList(e)
-	case e.movesBytes():
-		e.rest = e.Transfer
-		e.target = e.Target
-		m.unroller.add(e)
-	default:
-		m.finish(e, e.done)
 	}
+	return m.due()
 }
 
 // finish moves the bytes of a command whose requests are complete at a cycle. That
@@ -173,17 +179,18 @@ func (m *MFC) finish(e *entry, at int64) {
 		m.finishElements(e)
 	case e.movesBytes():
 		bytes = e.Size
-		m.owner.Move(&e.Command, e.Transfer)
+		if !e.Moved {
+			m.owner.Move(&e.Command, e.Transfer)
+		}
 	}
 	if !e.stalled {
-		tag := uint(e.Tag) % Tags
 		m.queue.remove(e)
 		m.queue.count(&e.Command, -1)
-		if m.queue.ofTag[tag] == 0 {
-			m.Busy &^= 1 << tag
-			if m.OnComplete != nil {
-				m.OnComplete()
-			}
+		tag := uint(e.Tag) % Tags
+		isLastOfTag := m.queue.ofTag[tag] == 0
+		m.Busy &^= uint32(oneIf(isLastOfTag)) << tag
+		if m.OnComplete != nil && isLastOfTag {
+			m.OnComplete()
 		}
 		if e.isAwaited {
 			m.release(e, at)
@@ -201,25 +208,7 @@ func (m *MFC) release(done *entry, at int64) {
 		e.notBefore = max(e.notBefore, at)
 		e.awaits--
 		if e.awaits == 0 {
-			m.starts.add(e, e.notBefore)
+			m.start(e, e.notBefore)
 		}
-	}
-}
-
-// Count adds a bus request to the Traffic.
-func (m *MFC) Count(size int, put bool, target fabric.Port) {
-	AddTraffic(&m.Traffic, 1, int64(size), put, target)
-}
-
-// AddTraffic counts some bus requests that have one direction and one target.
-func AddTraffic(t *trace.Traffic, requests, bytes int64, put bool, target fabric.Port) {
-	t.Requests += requests
-	if put {
-		t.BytesOut += bytes
-	} else {
-		t.BytesIn += bytes
-	}
-	if target.IsMemory() {
-		t.MemoryBytes += bytes
 	}
 }

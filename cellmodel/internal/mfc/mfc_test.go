@@ -114,8 +114,8 @@ func TestListElementsCostAFetchAndMoveTogether(t *testing.T) {
 	spe.script = []Command{spe.list(Get, storeOf(2), line<<32, line<<32, line<<32)}
 	r.run()
 	const done = start + 3*element + trip
-	if !slices.Equal(spe.moved, []int64{done, done, done}) || spe.Traffic != (trace.Traffic{Requests: 3, BytesIn: 3 * line}) {
-		t.Errorf("the elements move at %v, want %d; %+v", spe.moved, done, spe.Traffic)
+	if !slices.Equal(spe.moved, []int64{done, done, done}) || *spe.Elements != (trace.Traffic{Requests: 3, BytesIn: 3 * line}) {
+		t.Errorf("the elements move at %v, want %d; %+v", spe.moved, done, *spe.Elements)
 	}
 }
 

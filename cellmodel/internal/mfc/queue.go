@@ -7,15 +7,16 @@ type entry struct {
 	due            int64  // while it is on an agenda
 	number         int64  // of the commands that came before it
 	earlier, later *entry // its neighbours on the agenda
-	next           *entry // the one whose turn at the unroller follows, or the next vacant one
+	next           *entry // the next vacant one, while it is vacant
 
 	Command
 
-	rest   Transfer    // what is still to be requested of the current transfer
-	done   int64       // when its requests so far are complete
-	target fabric.Port // who answers for the start of rest
-	queued bool        // or else the place is vacant
+	rest Transfer     // what is still to be requested of the current transfer
+	path *fabric.Path // to whoever answers for the start of rest
+	done int64        // when its requests so far are complete
 
+	queued       bool  // or else the place is vacant
+	ending       bool  // it is on the MFC's agenda for its end, and not for its start
 	settlesEarly bool  // as soon as its last request is made
 	notBefore    int64 // the earliest that it may start
 	awaits       int   // how many commands in the queue it must follow
@@ -31,13 +32,13 @@ type entry struct {
 
 // A queue holds the commands that are not settled.
 type queue struct {
-	entries  []*entry    // in no order
-	vacant   *entry      // the first of those that are to be reused, so that a command allocates nothing
-	length   int         // how many entries are queued
-	barriers int         // how many hold later ones back
-	unusual  int         // how many are not plain transfers with main memory
-	added    int64       // how many there have ever been
-	ofTag    [Tags]int16 // how many have each tag
+	entries  []*entry  // in no order
+	vacant   *entry    // the first of those that are to be reused, so that a command allocates nothing
+	length   int       // how many entries are queued
+	barriers int       // how many hold later ones back
+	unusual  int       // how many are not plain transfers with main memory
+	added    int64     // how many there have ever been
+	ofTag    [Tags]int // how many have each tag
 }
 
 // grow makes a vacant entry, for a queue that has none.
@@ -50,7 +51,7 @@ func (q *queue) grow() {
 func (q *queue) add(c *Command) *entry {
 	e := q.vacant
 	q.vacant = e.next
-	e.Command = *c
+	e.Set(c)
 	e.queued = true
 	e.element = 0
 	e.isAwaited = false
@@ -69,7 +70,7 @@ func (q *queue) remove(e *entry) {
 // count notes that a command has come (+1) or gone (-1).
 func (q *queue) count(c *Command, change int) {
 	q.length += change
-	q.ofTag[uint(c.Tag)%Tags] += int16(change)
+	q.ofTag[uint(c.Tag)%Tags] += change
 	if c.isUsual() {
 		return
 	}

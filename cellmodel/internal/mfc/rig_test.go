@@ -10,7 +10,7 @@ import (
 
 // A rig is the MFCs of a machine, with nothing behind their addresses.
 type rig struct {
-	events event.Queue
+	events *event.Queue
 	fabric *fabric.Fabric
 	spes   []*owner
 }
@@ -33,10 +33,10 @@ type owner struct {
 }
 
 func newRig(m *machine.Machine) *rig {
-	r := &rig{fabric: fabric.New(m)}
+	r := &rig{events: event.NewQueue(), fabric: fabric.New(m)}
 	for spe := range m.SPEsPerChip {
 		o := &owner{rig: r, store: make([]byte, 2*MaxTransfer)}
-		o.MFC = New(m.MFC, o, o.store, r.fabric.SPE(spe), r.fabric, &r.events)
+		o.MFC = New(m.MFC, o, o.store, spe, r.fabric, r.events)
 		o.Watch()
 		o.feeder = r.events.NewTimer(o.feed)
 		r.spes = append(r.spes, o)
@@ -90,5 +90,7 @@ func (o *owner) Notify(c *Command, _ int, at int64) {
 	o.tags = append(o.tags, c.Tag)
 	o.rig.events.Set(o.feeder, at)
 }
+
+func (o *owner) Played() {}
 
 func (o *owner) Fail(_ *Command, err error) { o.failure = err }

@@ -9,7 +9,7 @@ import (
 
 // settled is what is left of the commands that were settled before they were complete.
 type settled struct {
-	// The places that they still take in the queue are those numbered from first up to end, in the order in which they
+	// The places that they keep in the queue, until another command needs one, are those numbered from first up to end, in the order in which they
 	// come free. Each is at its number modulo maxDepth.
 	places     [maxDepth]place
 	first, end uint
@@ -40,11 +40,14 @@ func (s *settled) add(tag int, done int64) {
 	s.end++
 }
 
-// free gives up the places that are free by a cycle.
-func (s *settled) free(now int64) {
-	for s.count() > 0 && s.place(s.first).freeAt <= now {
-		s.first++
-	}
+// firstFree is when the first of the places comes free. There must be one.
+func (s *settled) firstFree() int64 { return s.place(s.first).freeAt }
+
+// takeFirst gives up that place, and returns when it comes free.
+func (s *settled) takeFirst() (freeAt int64) {
+	freeAt = s.firstFree()
+	s.first++
+	return freeAt
 }
 
 // earliestStart returns when the last of those that a command must follow is complete. None of them is a barrier.
@@ -61,7 +64,8 @@ func (s *settled) earliestStart(c *Command) int64 {
 // awaitEnd deals with a command whose last request has been made.
 func (m *MFC) awaitEnd(e *entry) {
 	if !e.settlesEarly || e.mustStall {
-		m.ends.add(e, e.done)
+		e.ending = true
+		m.agenda.add(e, e.done)
 		return
 	}
 	m.settled.add(e.Tag, e.done)
@@ -77,19 +81,27 @@ func (m *MFC) DoneAt(tags uint32) (at int64) {
 	return at
 }
 
-// NextRoom returns the first cycle from now on in which the queue is known to have room, or event.Never.
-// It is sure if no other command can be complete any sooner.
-func (m *MFC) NextRoom(now int64) (at int64, sure bool) {
-	m.settled.free(now)
-	switch {
-	case m.Room() > 0:
+// MakeRoom gives a command that is ready at a cycle a place in the queue, and returns the cycle from which it has that.
+// If it is not yet known which place comes free first, ok is false, and at is when to ask again at the latest.
+func (m *MFC) MakeRoom(now int64) (at int64, ok bool) {
+	if m.Room() > 0 {
 		return now, true
-	case m.settled.count() == 0:
+	}
+	if m.settled.count() == 0 {
 		return event.Never, false
 	}
-	at = m.settled.place(m.settled.first).freeAt
-	// A usual command that is not settled has a request still to make, which takes at least the shortest trip.
-	return at, m.queue.unusual == 0 && at <= m.events.Now+m.fabric.ShortestTrip()
+	at = m.settled.firstFree()
+	if at > now && !m.settlesNoneBefore(at) {
+		return at, false
+	}
+	m.settled.takeFirst()
+	return max(at, now), true
+}
+
+// settlesNoneBefore reports whether no command in the queue can be complete before a cycle. A usual one has a request
+// still to make, which takes at least the shortest trip.
+func (m *MFC) settlesNoneBefore(cycle int64) bool {
+	return m.queue.unusual == 0 && cycle-m.fabric.ShortestTrip() <= m.due()
 }
 
 // Watch makes every command, from now on, wait until it is complete to be settled. Then Busy and Room
@@ -104,12 +116,14 @@ func (m *MFC) Watch() {
 	}
 	// An empty command stands in for each that is settled and not complete.
 	s := &m.settled
-	s.free(m.events.Now)
 	for s.count() > 0 {
-		p := s.place(s.first)
-		s.first++
-		standIn := m.admit(&Command{Op: Get, Tag: p.tag, Issued: p.freeAt}) // so it has no span in a timeline
-		m.ends.add(standIn, p.freeAt)
-		m.events.Set(m.timer, p.freeAt)
+		tag := s.place(s.first).tag
+		end := s.takeFirst()
+		if end <= m.events.Now {
+			continue
+		}
+		standIn := m.admit(&Command{Op: Get, Tag: tag, Issued: end}) // so it has no span in a timeline
+		m.start(standIn, end)
+		m.events.Schedule(m.rank, end)
 	}
 }

@@ -2,15 +2,15 @@ package mfc
 
 import (
 	"github.com/cellbench/cellbench/cellmodel/internal/eib"
-	"github.com/cellbench/cellbench/cellmodel/internal/event"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 )
 
 // An unroller is the part of an MFC at which commands take turns to make bus requests.
 type unroller struct {
-	first, last *entry // of the line of commands; it is the first one's turn
-	made        int    // requests, in this turn
-	free        int64  // when the next request may go
+	// line lists commands by when they join it, which may lie ahead. It is the first one's turn once that has come.
+	line agenda
+	made int   // requests, in this turn
+	free int64 // when the next request may go
 
 	// A request holds a buffer until it is complete. The buffers are used in rotation.
 	returns []int64 // when each is free again
@@ -18,27 +18,11 @@ type unroller struct {
 }
 
 // due is the time of the next request, or event.Never.
-func (u *unroller) due() int64 {
-	if u.first == nil {
-		return event.Never
-	}
-	return u.free
-}
-
-// add puts a command at the back of the line.
-func (u *unroller) add(e *entry) {
-	e.next = nil
-	if u.first == nil {
-		u.first = e
-	} else {
-		u.last.next = e
-	}
-	u.last = e
-}
+func (u *unroller) due() int64 { return max(u.line.first().due, u.free) }
 
 // endTurn takes the first command out of the line.
 func (u *unroller) endTurn() {
-	u.first = u.first.next
+	u.line.first().leaveAgenda()
 	u.made = 0
 }
 
@@ -46,26 +30,36 @@ func (u *unroller) endTurn() {
 func (u *unroller) sent(at, done int64) {
 	u.made++
 	u.returns[u.buffer] = done
-	u.buffer++
-	if u.buffer == len(u.returns) {
-		u.buffer = 0
-	}
+	next := u.buffer + 1
+	u.buffer = next * oneIf(next < len(u.returns))
 	u.free = max(at+eib.BusCycle, u.returns[u.buffer])
+}
+
+// oneIf turns a condition into a number, so that the host need not predict it.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// begin makes a transfer the one that a command is to request.
+func (m *MFC) begin(e *entry, t Transfer, target fabric.Port) {
+	e.rest = t
+	e.path = m.paths.To(target, e.Op.Direction())
 }
 
 // request sends one bus request for the command whose turn it is. A request
 // stays within a line on both sides, so addresses that differ in their offset
 // take two requests per line.
-func (m *MFC) request(now int64) {
+func (m *MFC) request(now int64) (next int64) {
 	u := &m.unroller
-	e := u.first
+	e := u.line.first()
 	rest := &e.rest
-	put := !e.Op.IsGet()
 	offset := max(rest.EA%fabric.Line, uint64(rest.LS)%fabric.Line)
 	size := min(rest.Size, fabric.Line-int(offset))
-	done := m.fabric.Request(now, m.port, e.target, rest.EA, size, put)
+	done := e.path.Request(now, rest.EA, size)
 	e.done = max(e.done, done)
-	m.Count(size, put, e.target)
 	u.sent(now, done)
 
 	rest.LS += size
@@ -74,15 +68,19 @@ func (m *MFC) request(now int64) {
 	switch {
 	case rest.Size > 0:
 		if rest.EA%PageSize == 0 {
-			e.target = m.owner.Port(rest.EA)
+			e.path = m.paths.To(m.owner.Port(rest.EA), e.Op.Direction())
 		}
+	case e == &m.backlog.playing:
+		m.continueBacklog()
+		return m.due()
 	case !e.Op.IsList() || !m.nextElement(e):
 		u.endTurn()
 		m.awaitEnd(e)
-		return
+		return m.due()
 	}
 	if u.made == m.TurnRequests {
 		u.endTurn()
-		u.add(e)
+		u.line.addLast(e, now)
 	}
+	return m.due()
 }

@@ -2,23 +2,6 @@ package sampling
 
 import "math"
 
-// Effort is the host's work of simulating, in bus requests, each of which takes it
-// about 30 ns. Nothing is skipped until a run has cost this much.
-const (
-	commandEffort = 4 // of a command, besides its requests
-	leastEffort   = 150_000
-	// leastContendedEffort is for a run whose SPEs get in each other's way. They fall
-	// in and out of step, and the least nudge can change a short run's time by 3%.
-	leastContendedEffort = 2_000_000
-	// leastChaoticEffort is for one in which they wait much, for long on end. Its time then depends on how their
-	// transfers happen to fall, and the least nudge changes that for the rest of the run.
-	leastChaoticEffort = 30_000_000
-	// leastRhythmicEffort is for one whose SPEs compete with small commands. They can settle into several rhythms, a few
-	// percent apart, and any skip may move them from one to another.
-	leastRhythmicEffort = 100_000_000
-	smallCommand        = 8 // a small one has fewer requests
-)
-
 // These lengths are in bus requests of each running SPE.
 const (
 	warmUp         = 768 // is simulated but not measured, after a fast-forward
@@ -39,13 +22,9 @@ type Sampler struct {
 	running int // of the streams
 	epoch   int // counts the disturbances
 
-	commands, requests int64 // simulated so far
-	// contended says that SPEs have been seen to get in each other's way.
-	contended bool
-	// chaotic says that they have also waited much, for long on end.
-	chaotic bool
-	// waitedFor counts the requests of the windows in which they have, since the last disturbance.
-	waitedFor int64
+	history
+	// pausedUntil is the effort up to which no window is measured, and the streams need not follow their SPEs.
+	pausedUntil int64
 
 	// The latest fast-forward runs from began to horizon, which may lie ahead.
 	began, horizon int64
@@ -74,23 +53,6 @@ type Sampler struct {
 // New returns the sampler of a chip on which nothing runs yet.
 func New() *Sampler { return &Sampler{window: 1, scale: 1} }
 
-// Requests counts the bus requests that have been simulated.
-func (s *Sampler) Requests() int64 { return s.requests }
-
-// WorthSkipping reports whether the run has cost the host enough.
-func (s *Sampler) WorthSkipping() bool {
-	effort := s.requests + commandEffort*s.commands
-	switch {
-	case !s.contended:
-		return effort >= leastEffort
-	case s.requests < smallCommand*s.commands:
-		return effort >= leastRhythmicEffort
-	case s.chaotic:
-		return effort >= leastChaoticEffort
-	}
-	return effort >= leastContendedEffort
-}
-
 // isLong reports whether the run can afford longer windows and warm-ups. After a fast-forward, a memory that is just
 // saturated takes long to build up its queue again, and over many fast-forwards that bias would add up.
 func (s *Sampler) isLong() bool { return s.requests >= longRun }
@@ -110,6 +72,7 @@ func (s *Sampler) guessableShare() float64 {
 func (s *Sampler) Disturb(now int64) {
 	s.epoch++
 	s.waitedFor = 0
+	s.pausedUntil = 0
 	s.scale = max(s.scale/2, 1)
 	s.stop(now)
 }
@@ -189,6 +152,7 @@ func (s *Sampler) closeWindow(now int64) {
 	s.complete++
 	s.duration = int64(w.duration)
 	s.classify(w)
+	s.pausedUntil = s.nextLook()
 	s.openWindow()
 
 	s.earn(w)
@@ -201,27 +165,6 @@ func (s *Sampler) closeWindow(now int64) {
 	if s.WorthSkipping() && s.earned > leastWindows*w.duration && w.burst < edgeShare*w.elapsed {
 		s.began = now
 		s.horizon = now + int64(s.earned)
-	}
-}
-
-// classify notes what the open window shows of how the SPEs get in each other's way.
-func (s *Sampler) classify(w summary) {
-	const (
-		someWaiting, muchWaiting = 0.05, 0.15 // of an SPE's time
-		muchLoad                 = 0.2        // of the memory's
-		long                     = 1_000_000  // requests
-	)
-	if w.all.count < 2 {
-		return
-	}
-	if w.waiting > someWaiting || w.load > muchLoad {
-		s.contended = true
-	}
-	if w.waiting > muchWaiting {
-		s.waitedFor += s.measured
-	}
-	if s.waitedFor >= long {
-		s.chaotic = true
 	}
 }
 
@@ -271,6 +214,7 @@ type summary struct {
 	elapsed       float64 // is the least time that any of the SPEs has been timed for
 	newShare      float64 // of the time, in patterns that the window before did not see
 	waiting       float64 // is the largest share of its time that an SPE waited
+	waitingSoFar  float64 // is the same over all the time for which it has been timed
 	load          float64 // is about the share of the time that the memory was busy
 	burst         float64 // is about the cycles that one segment of each SPE holds it
 }
@@ -290,6 +234,7 @@ func (s *Sampler) summarise(now int64) summary {
 		w.duration = max(w.duration, cycles)
 		w.elapsed = min(w.elapsed, float64(now-stream.origin))
 		w.waiting = max(w.waiting, float64(t.waited)/cycles)
+		w.waitingSoFar = max(w.waitingSoFar, stream.waitingSoFar(now))
 		w.load += busCycles / cycles
 		w.burst += busCycles / float64(t.segments)
 		newCycles += float64(t.newCycles)

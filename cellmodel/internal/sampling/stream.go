@@ -21,10 +21,11 @@ type Stream struct {
 	running bool
 	// While the SPE runs, it has been timed since origin, as if without a break.
 	// Otherwise it has been timed for ran.
-	origin, ran int64
-	clock       int64 // the SPE's time at the end of its latest segment's work
-	nextSync    int64 // when it must next let the others catch up
-	forecast    Forecast
+	origin, ran   int64
+	waitedEarlier int64 // for DMA, in the programs before this one that were timed
+	clock         int64 // the SPE's time at the end of its latest segment's work
+	nextSync      int64 // when it must next let the others catch up
+	forecast      Forecast
 
 	segment     segment
 	outstanding outstanding
@@ -41,6 +42,9 @@ type Stream struct {
 	// guessable is the cycles of DMA that may yet be timed by older windows than the latest.
 	guessable float64
 }
+
+// coldSegments is how many segments are left out of a window after a fast-forward or a pause.
+const coldSegments = 3
 
 // A tally is what one SPE did in one window.
 type tally struct {
@@ -66,6 +70,7 @@ func (s *Sampler) NewStream() *Stream {
 // Start says that the SPE starts a program, and has not waited yet.
 func (s *Stream) Start(now int64) {
 	s.owed = 0
+	s.waitedEarlier += s.segment.waitedBefore
 	s.segment.restart(now)
 	s.SetRunning(now, true)
 }
@@ -75,6 +80,13 @@ func (s *Stream) Mark(now int64) {
 	s.SetRunning(now, false)
 	s.ran = 0
 	s.Start(now)
+	s.waitedEarlier = 0
+}
+
+// waitingSoFar is the share of all its time that a running SPE has waited for DMA.
+func (s *Stream) waitingSoFar(now int64) float64 {
+	waited := s.waitedEarlier + s.segment.waitedBefore
+	return float64(waited) / float64(max(now-s.origin, 1))
 }
 
 // SetRunning says that the SPE goes to work, or else that it ends or waits for
@@ -92,14 +104,30 @@ func (s *Stream) SetRunning(now int64, running bool) {
 	s.sampler.Disturb(now)
 }
 
+// MayPause reports whether the SPE may for now simulate its DMA without telling the stream, but for [Stream.Count].
+func (s *Stream) MayPause() bool { return s.sampler.effort() < s.sampler.pausedUntil && !s.Skipping }
+
+// Count adds a command that is simulated to the sampler's effort.
+func (s *Stream) Count(requests int64) {
+	s.sampler.requests += requests
+	s.sampler.commands++
+}
+
+// Unpause starts to follow the SPE again.
+func (s *Stream) Unpause(now, waited int64) {
+	s.segment.next(now, waited)
+	s.segment.busy = now - waited
+	s.cold = coldSegments
+	s.sampler.warm()
+}
+
 // Note adds a command to the segment. It makes some bus requests of the unit numbered target.
 func (s *Stream) Note(c *mfc.Command, waited, requests int64, target int) {
 	s.segment.work(c.Issued - waited)
 	s.segment.command(c, requests, target)
 	s.outstanding.add(c, s.Skipping)
 	if !s.Skipping {
-		s.sampler.requests += requests
-		s.sampler.commands++
+		s.Count(requests)
 	}
 }
 
@@ -162,7 +190,6 @@ func (s *Stream) IsAhead(now int64) bool {
 // Resume ends the SPE's fast-forward. It passes issue the skipped commands that
 // have not been waited for, oldest first.
 func (s *Stream) Resume(issue func(*mfc.Command)) {
-	const coldSegments = 3
 	s.Skipping = false
 	s.cold = coldSegments
 	s.warming = true

@@ -43,9 +43,9 @@ type Core struct {
 
 // A Translator is a faster way to run one core's blocks.
 type Translator interface {
-	// Run has the effect of [Core.Interpret] on the block, from its first step. It may then go on to the blocks that
-	// follow, as [Core.Run] would with the same limit.
-	Run(b *Block, limit int64) Ending
+	// Run has the effect of [Core.Interpret] on the block at the core's PC. It may then go on to the blocks that
+	// follow, as [Core.Run] would with the same limit. The Ending's Step may be the same one of another core's.
+	Run(limit int64) Ending
 	// Forget is called when the core drops all its blocks, because code was overwritten.
 	Forget()
 }
@@ -109,14 +109,13 @@ func (c *Core) Run(limit int64) Exit {
 			c.interrupt()
 		}
 		var end Ending
-		b := c.BlockAt(c.PC)
 		switch {
 		case c.Plain || c.Observe != nil:
-			end = c.Interpret(b, 0)
+			end = c.Interpret(c.BlockAt(c.PC), 0)
 		case c.Translator != nil:
-			end = c.Translator.Run(b, limit)
+			end = c.Translator.Run(limit)
 		default:
-			end = c.runQuickly(b, limit)
+			end = c.runQuickly(limit)
 		}
 		if end.Reason != Running {
 			return Exit{Reason: end.Reason, PC: end.PC, Inst: &end.Step.Inst, Address: end.Address}
@@ -137,10 +136,9 @@ func (c *Core) interrupt() {
 
 // WaitOnChannel holds the channel instruction that just issued for a number of cycles.
 func (c *Core) WaitOnChannel(in *isa.Inst, cycles int64, cause trace.Cause) {
-	p := &c.Pipeline
-	p.refreshScoreboard()
-	p.waitFor(p.Cycle+cycles, cause)
-	if in.Op != isa.Wrch {
-		p.ready[in.RT] += cycles
+	read := in.RT
+	if in.Op == isa.Wrch {
+		read = noTarget
 	}
+	c.Pipeline.hold(read, cycles, cause)
 }

@@ -14,6 +14,10 @@ type Block struct {
 	// Index counts the blocks that the core decoded before this one, since it last dropped them all.
 	Index int
 
+	last          *Step  // of Steps
+	lastPC        uint32 // its address
+	endsAtChannel bool   // it reads or writes one
+
 	// These are the quick interpreter's, and are set when it first runs the block.
 	actions      []action
 	indexInTable uint32
@@ -27,7 +31,7 @@ const MaxBlock = 1024
 func (b *Block) Address(step int) uint32 { return b.PC + isa.InstSize*uint32(step) }
 
 // Last returns the step that ends the block.
-func (b *Block) Last() *Step { return &b.Steps[len(b.Steps)-1] }
+func (b *Block) Last() *Step { return b.last }
 
 // A Step is an instruction decoded for one core. Its immediate and its addressing mode have become operands, so that
 // the forms of an instruction share one meaning. Every address, of data or of code, is the sum of the preferred slots
@@ -114,6 +118,9 @@ func (c *Core) decodeBlock(pc uint32) *Block {
 	for i, in := range insts {
 		c.decodeStep(&b.Steps[i], in, b.Address(i))
 	}
+	b.last = &b.Steps[len(insts)-1]
+	b.lastPC = b.Address(len(insts) - 1)
+	b.endsAtChannel = b.last.Op == isa.Rdch || b.last.Op == isa.Wrch
 	return b
 }
 
@@ -246,7 +253,7 @@ func (c *Core) dropBlocks() {
 	}
 	clear(c.pages)
 	c.blocks = 0
-	c.transitions.stale = true
+	c.transitions.usable = false
 	if c.Translator != nil {
 		c.Translator.Forget()
 	}

@@ -8,7 +8,7 @@ import (
 // Interpret executes a block from one of its steps, and leaves PC at the instruction that comes next. It ends early at
 // a race, after a store that overwrites code, and at a channel write that could not be latched.
 func (c *Core) Interpret(b *Block, first int) Ending {
-	c.Pipeline.refreshScoreboard()
+	c.Pipeline.refresh()
 	pc := b.Address(first)
 	for i := first; i < len(b.Steps); i++ {
 		s := &b.Steps[i]

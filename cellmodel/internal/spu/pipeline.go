@@ -24,8 +24,8 @@ type Pipeline struct {
 	ready   [256]int64
 	written [4]uint64 // a bit for each element of ready; those without one are zero
 
-	// restore leaves the scoreboard for later, as transitions never need it. While restored is set, the
-	// scoreboard is stale: the pipeline was in that state at cycle restoredAt, and has issued nothing since.
+	// restore leaves the interlocks and the scoreboard for later, as transitions never need them. While restored is set,
+	// they are stale: the pipeline was in that state at cycle restoredAt, and has issued nothing since.
 	restored   *State
 	restoredAt int64
 
@@ -94,9 +94,14 @@ func (p *Pipeline) Reset() {
 }
 
 // LastPC returns the address of the last instruction that issued. It is valid only while there is a Profile.
-func (p *Pipeline) LastPC() uint32 { return p.last }
+func (p *Pipeline) LastPC() uint32 {
+	if p.restored != nil {
+		return p.restored.last
+	}
+	return p.last
+}
 
-// issue places the instruction at pc, and tells any profile. The scoreboard must be fresh.
+// issue places the instruction at pc, and tells any profile. The pipeline must have been refreshed.
 func (p *Pipeline) issue(r *issueRules, pc uint32) {
 	if p.Profile == nil {
 		p.place(r, pc)
@@ -157,14 +162,18 @@ func (p *Pipeline) lastReady(r *issueRules) uint8 {
 
 // Drain advances to the first cycle in which an instruction with no operands could issue.
 func (p *Pipeline) Drain() {
-	if p.Profile == nil {
-		p.waitForPipes()
+	if p.Profile == nil && p.restored != nil { // as after most calls, which this spares a refresh
+		p.waitFor(p.restoredAt+p.restored.dpFree, trace.DPStall)
+		p.waitFor(p.restoredAt+p.restored.fetched, trace.Branch)
 		return
 	}
+	p.refresh()
 	before := p.Cycles
 	p.waitForPipes()
-	added := p.since(&before)
-	p.Profile.At(p.last).Cycles.Add(&added)
+	if p.Profile != nil {
+		added := p.since(&before)
+		p.Profile.At(p.last).Cycles.Add(&added)
+	}
 }
 
 func (p *Pipeline) waitForPipes() {
@@ -176,6 +185,25 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 	if cycle > p.Cycle {
 		p.Cycles[cause] += cycle - p.Cycle
 		p.Cycle = cycle
+	}
+}
+
+// hold stalls the pipeline, and with it the result in a register. All long stalls from one state lead to the same
+// state, so that is looked up.
+func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
+	from := p.stillIn()
+	isLong := from != nil && from.table != nil && cycles >= from.quietAfter()
+	if isLong && from.settled != nil && from.read == result {
+		p.waitFor(p.Cycle+cycles, cause)
+		p.restore(from.settled)
+		return
+	}
+	p.refresh()
+	p.waitFor(p.Cycle+cycles, cause)
+	p.ready[result] += cycles
+	if isLong {
+		from.settled = from.table.intern(p)
+		from.read = result
 	}
 }
 
@@ -196,7 +224,7 @@ func (p *Pipeline) announce(s *Step, target uint32) {
 
 // resolve charges for the branch at pc, which just issued and went to target if it was taken.
 func (p *Pipeline) resolve(pc, target uint32, taken bool) {
-	p.refreshScoreboard()
+	p.refresh()
 	hinted := p.hint.live && p.hint.branch == pc && p.Instructions >= p.hint.armed
 	switch {
 	case hinted && taken && target == p.HintTarget:
@@ -208,19 +236,19 @@ func (p *Pipeline) resolve(pc, target uint32, taken bool) {
 
 // flush charges for a sync, which throws away all that was fetched.
 func (p *Pipeline) flush() {
-	p.hint.live = false
 	p.refetch()
+	p.hint.live = false
 }
 
 func (p *Pipeline) refetch() {
-	p.refreshScoreboard()
+	p.refresh()
 	p.fetched = p.Cycle + int64(p.Timing.BranchMiss)
 }
 
 // Replay issues the first n steps of a block without executing them. It leaves HintTarget as it is, and a branch
 // unresolved.
 func (p *Pipeline) Replay(b *Block, n int) {
-	p.refreshScoreboard()
+	p.refresh()
 	for i := range n {
 		s := &b.Steps[i]
 		p.issue(&s.rules, b.Address(i))

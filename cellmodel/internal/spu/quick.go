@@ -39,14 +39,14 @@ func actionsOf(b *Block) []action {
 	return actions
 }
 
-// runQuickly runs blocks from b, as a [Translator] does.
-func (c *Core) runQuickly(b *Block, limit int64) Ending {
+// runQuickly runs blocks from PC, as a [Translator] does.
+func (c *Core) runQuickly(limit int64) Ending {
 	p, table := &c.Pipeline, &c.transitions
 	if !table.Serves(p) {
 		c.dropBlocks() // they know their places in the table
 		table.Reset(p)
-		b = c.BlockAt(b.PC)
 	}
+	b := c.BlockAt(c.PC)
 	var (
 		state  = table.Enter(p)
 		budget = p.Budget(limit)
@@ -139,16 +139,22 @@ func (c *Core) follow(b *Block) Outcome {
 	return Taken
 }
 
-// Finish ends a block that was timed by its transition. Unless it is Unfinished, PC must be where it leads.
+// Finish ends a block that was timed by its transition, and may be the same one of another core's. Unless it is
+// Unfinished, PC must be where it leads.
 func (c *Core) Finish(b *Block, outcome Outcome) Ending {
-	s, pc := b.Last(), b.Address(len(b.Steps)-1)
-	switch {
-	case outcome == Unfinished && s.Flow == isa.System:
-		return c.leave(c.system(s), s, pc, 0)
-	case outcome == Unfinished:
-		return c.branch(s, pc)
-	case outcome != FellThrough && c.PC == c.Return:
-		return Ending{Reason: Returned, Step: s, PC: pc}
+	s, pc := b.last, b.lastPC
+	if outcome != Unfinished {
+		if outcome != FellThrough && c.PC == c.Return {
+			return Ending{Reason: Returned, Step: s, PC: pc}
+		}
+		return Ending{}
 	}
-	return Ending{}
+	if b.endsAtChannel {
+		return c.leave(UsesChannel, s, pc, 0)
+	}
+	s = c.BlockAt(b.PC).Last() // whose operands are this core's
+	if s.Flow == isa.System {
+		return c.leave(c.system(s), s, pc, 0)
+	}
+	return c.branch(s, pc)
 }

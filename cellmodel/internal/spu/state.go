@@ -12,13 +12,29 @@ import (
 type State struct {
 	interlocks
 	pending []pending // in order of register
-	index   int       // in the table that holds it
+
+	table *Transitions // that holds it; nil in the empty state, which all do
+	index int          // in that table
+
+	// settled is the state that a long wait on a channel leads to, if one has, and read is the register that the channel's
+	// instruction wrote.
+	settled *State
+	read    uint8
 }
 
 // A pending register is one that can still hold an instruction back.
 type pending struct {
 	reg   uint8
 	ready int64
+}
+
+// quietAfter is the cycles after which nothing that has issued can hold an instruction back.
+func (s *State) quietAfter() int64 {
+	cycles := max(s.dpFree, s.fetched, s.hint.fetched)
+	for _, r := range s.pending {
+		cycles = max(cycles, r.ready)
+	}
+	return cycles
 }
 
 // empty is the state after a Reset, and the first in every table.
@@ -52,7 +68,7 @@ func (k *interlocks) setShifted(other *interlocks, cycles, instructions int64) {
 
 // save puts the pipeline's state in s, and reuses s's memory.
 func (p *Pipeline) save(s *State) {
-	p.refreshScoreboard()
+	p.refresh()
 	earliestIssue := p.Cycle
 	if p.pairs {
 		earliestIssue--
@@ -68,7 +84,6 @@ func (p *Pipeline) save(s *State) {
 
 // restore puts the pipeline in a state, as of its present counts. The state must not change afterwards.
 func (p *Pipeline) restore(s *State) {
-	p.setShifted(&s.interlocks, p.Cycle, p.Instructions)
 	p.restored = s
 	p.restoredAt = p.Cycle
 }
@@ -82,14 +97,15 @@ func (p *Pipeline) stillIn() *State {
 	return p.restored
 }
 
-// refreshScoreboard finishes a restore, so that the pipeline can leave that state.
-func (p *Pipeline) refreshScoreboard() {
+// refresh finishes a restore, so that the pipeline can leave that state.
+func (p *Pipeline) refresh() {
 	if p.restored != nil {
-		p.rebuildScoreboard()
+		p.rebuild()
 	}
 }
 
-func (p *Pipeline) rebuildScoreboard() {
+func (p *Pipeline) rebuild() {
+	p.setShifted(&p.restored.interlocks, p.restoredAt, p.Instructions)
 	for reg := range p.writtenRegisters {
 		p.ready[reg] = 0
 	}

@@ -87,7 +87,7 @@ type Transitions struct {
 	Counts []int64
 
 	used    int
-	stale   bool // its blocks have been dropped
+	usable  bool // it has been Reset, is not over MaxTransitions, and its blocks have not been dropped
 	blocks  []*Block
 	states  []*State          // in order of tag
 	byKey   map[string]*State // the same, by State.appendKey
@@ -108,6 +108,7 @@ func (t *Transitions) Reset(p *Pipeline) {
 	*t = Transitions{
 		states:  []*State{empty},
 		byKey:   map[string]*State{string(empty.appendKey(nil)): empty},
+		usable:  true,
 		timing:  p.Timing,
 		profile: p.Profile,
 	}
@@ -120,7 +121,13 @@ func (t *Transitions) Reset(p *Pipeline) {
 
 // Serves reports whether a pipeline can use the table without a Reset.
 func (t *Transitions) Serves(p *Pipeline) bool {
-	return t.Slots != nil && !t.stale && t.profile == p.Profile && max(t.used, len(t.states)) <= MaxTransitions
+	return t.usable && t.profile == p.Profile
+}
+
+func (t *Transitions) checkSize() {
+	if max(t.used, len(t.states)) > MaxTransitions {
+		t.usable = false
+	}
 }
 
 // Add makes a block known to the table, and returns its index.
@@ -129,16 +136,16 @@ func (t *Transitions) Add(b *Block) uint32 {
 	return uint32(len(t.blocks) - 1)
 }
 
-// Address returns that of the block through which a way leads.
-func (t *Transitions) Address(w Way) uint32 { return t.blocks[w.block()].PC }
+// Block returns the one through which a way leads. It may be another core's.
+func (t *Transitions) Block(w Way) *Block { return t.blocks[w.block()] }
 
 // Enter returns the state that a pipeline is in.
 func (t *Transitions) Enter(p *Pipeline) Tag {
 	s := p.stillIn()
-	if s != nil && s.index < len(t.states) && t.states[s.index] == s {
-		return s.tag()
+	if s == nil || s.index >= len(t.states) || t.states[s.index] != s {
+		s = t.intern(p)
 	}
-	return t.intern(p).tag()
+	return s.tag()
 }
 
 // Leave brings a pipeline to the end of some transitions, given their cycles, their tally and the last one's state.
@@ -167,9 +174,10 @@ func (t *Transitions) intern(p *Pipeline) *State {
 	if s := t.byKey[string(t.key)]; s != nil {
 		return s
 	}
-	s := &State{interlocks: t.scratch.interlocks, pending: slices.Clone(t.scratch.pending), index: len(t.states)}
+	s := &State{interlocks: t.scratch.interlocks, pending: slices.Clone(t.scratch.pending), table: t, index: len(t.states)}
 	t.states = append(t.states, s)
 	t.byKey[string(t.key)] = s
+	t.checkSize()
 	return s
 }
 
@@ -189,6 +197,7 @@ func (t *Transitions) Learn(from Tag, w Way) uint32 {
 	var p Pipeline
 	t.replay(&p, from, w)
 	t.used++
+	t.checkSize()
 	if t.used > len(t.Slots)/4 {
 		t.resize(2 * len(t.Slots))
 	}

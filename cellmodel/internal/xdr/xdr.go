@@ -11,21 +11,32 @@ import (
 // Line is the number of bytes in one access.
 const Line = 128
 
+// A Kind says whether an access reads or writes.
+type Kind uint8
+
+const (
+	Read Kind = iota
+	Write
+
+	kinds = 2
+)
+
 // A Memory books accesses. A slot is the time of one line on its data bus.
+//
+// Reads and writes come in no order that the host could predict, so they differ in the numbers that are looked up for
+// them, and not in the code that runs.
 type Memory struct {
 	bus      event.Calendar
 	bankFree []int64 // the first slot in which each bank can take an access
 
-	readHold, writeHold int64 // slots for which an access holds its bank
-	readLatency         int64 // cycles from a read's slot to its data
-	writeLatency        int64 // cycles that a write takes besides its slot
+	hold    [kinds]int64 // slots for which an access holds its bank
+	latency [kinds]int64 // cycles that an access takes besides its slot
 
 	// The controller gathers writes into batches. If reads are going on, the bus
 	// turns round before each batch and after it.
 	batchSize int
-	turnSlots int  // for one turn
-	batchRoom int  // writes that may still join the open batch
-	hasRead   bool // since that batch was opened
+	turnSlots int        // for one turn
+	inBatch   [kinds]int // accesses since the latest batch was opened
 }
 
 // New returns the idle memory of one chip.
@@ -34,62 +45,55 @@ func New(m *machine.Machine) *Memory {
 	// Refresh is spread evenly, as a little more time for each line.
 	bytesPerCycle := p.PeakGBs * (1 - p.RefreshShare) / m.ClockGHz
 	return &Memory{
-		bus:          event.NewCalendar(Line / bytesPerCycle),
-		bankFree:     make([]int64, p.Banks),
-		readHold:     int64(p.BankLines),
-		writeHold:    int64(p.BankLines + p.RecoveryLines),
-		readLatency:  m.Cycles(p.LatencyNs),
-		writeLatency: m.Cycles(p.WriteNs),
-		batchSize:    p.WriteBatch,
-		turnSlots:    p.TurnLines,
+		bus:       event.NewCalendar(Line / bytesPerCycle),
+		bankFree:  make([]int64, p.Banks),
+		hold:      [kinds]int64{Read: int64(p.BankLines), Write: int64(p.BankLines + p.RecoveryLines)},
+		latency:   [kinds]int64{Read: m.Cycles(p.LatencyNs), Write: m.Cycles(p.WriteNs)},
+		batchSize: p.WriteBatch,
+		turnSlots: p.TurnLines,
+		inBatch:   [kinds]int{Write: p.WriteBatch}, // so that the first write opens one
 	}
 }
 
-// Read returns when the line that was asked for at a cycle is ready to be sent.
-func (m *Memory) Read(at int64, address uint64) int64 {
-	m.hasRead = true
-	slot := m.access(m.bus.Slot(at), address, m.readHold)
-	return m.bus.Served(at, slot) + m.readLatency
+// ShortestAccess is a number of cycles that every access takes at least.
+func (m *Memory) ShortestAccess() int64 {
+	return m.bus.Start(1) + min(m.latency[Read], m.latency[Write])
 }
 
-// Write returns when a write that was asked for at a cycle has had its turn, and its
-// latency. Less than a line must be merged with what is there, which takes a read first.
-func (m *Memory) Write(at int64, address uint64, size int) int64 {
-	slot := m.bus.Slot(at)
-	if size < Line {
-		m.hasRead = true
-		slot = m.access(slot, address, m.readHold)
+// Access returns when an access that was asked for at a cycle has had its slot and its latency. It takes the first slot
+// in which both the bus and the line's bank are free.
+func (m *Memory) Access(at int64, address uint64, size int, kind Kind) int64 {
+	kind %= kinds // spares the bounds checks
+	bankFree := &m.bankFree[m.bankOf(address)]
+	slot := max(m.bus.Slot(at), *bankFree)
+	if size < Line && kind == Write { // it must be merged with what is there, which takes a read first
+		m.inBatch[Read]++
+		slot = m.bus.Book(slot) + m.hold[Read]
 	}
-	slot = m.access(slot, address, m.writeHold)
-	if m.batchRoom == 0 {
+	slot = m.bus.Book(slot)
+	*bankFree = slot + m.hold[kind]
+	m.inBatch[kind]++
+	if m.inBatch[Write] > m.batchSize {
 		m.openBatch(slot)
 	}
-	m.batchRoom--
-	return m.bus.Served(at, slot) + m.writeLatency
+	return m.bus.Served(at, slot) + m.latency[kind]
 }
 
-// access takes the first slot, from the given one, in which both the bus and
-// the line's bank are free.
-func (m *Memory) access(slot int64, address uint64, hold int64) int64 {
+func (m *Memory) bankOf(address uint64) uint32 {
 	line := uint32(address / Line)
 	banks := uint32(len(m.bankFree))
-	bank := line & (banks - 1)
-	if banks&(banks-1) != 0 { // not a power of two, so it takes a division, which is slow on the host
-		bank = line % banks
+	if banks&(banks-1) == 0 { // a power of two needs no division, which is slow on the host
+		return line & (banks - 1)
 	}
-	free := &m.bankFree[bank]
-	slot = m.bus.Book(max(slot, *free))
-	*free = slot + hold
-	return slot
+	return line % banks
 }
 
-// openBatch starts a batch of writes at a slot, and books the two turns of the bus that it needs.
+// openBatch starts a batch with the write at a slot, and books the two turns of the bus that it needs.
 func (m *Memory) openBatch(slot int64) {
-	if m.hasRead {
+	if m.inBatch[Read] > 0 {
 		for range 2 * m.turnSlots {
 			m.bus.Book(slot)
 		}
 	}
-	m.batchRoom = m.batchSize
-	m.hasRead = false
+	m.inBatch = [kinds]int{Write: 1}
 }

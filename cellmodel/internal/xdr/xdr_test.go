@@ -57,9 +57,9 @@ func TestAccesses(t *testing.T) {
 		for _, a := range c.accesses {
 			var got int64
 			if a.size == read {
-				got = memory.Read(a.at, a.line*Line)
+				got = memory.Access(a.at, a.line*Line, Line, Read)
 			} else {
-				got = memory.Write(a.at, a.line*Line, a.size)
+				got = memory.Access(a.at, a.line*Line, a.size, Write)
 			}
 			if got != a.done {
 				t.Errorf("%s: %+v is done at %d", c.rule, a, got)

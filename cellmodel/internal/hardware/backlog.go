@@ -1,0 +1,97 @@
+package hardware
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A long run of short commands is far quicker to simulate in batches. The SPE's thread then puts its commands and waits
+// in the MFC's backlog, and runs on as if it never had to wait. Its clock and its DMA wait lack those cycles until the
+// backlog is closed, which happens before anything that could depend on them. Every cycle comes out the same.
+//
+// The bytes of such a command move when the thread waits for it, or closes the backlog.
+
+// deferAfter is how many short commands an SPE issues on end before it opens a backlog. Fewer would not repay one.
+const deferAfter = 32
+
+// tryDefer puts a command in the backlog if it can, and reports whether it has. If not, there is no backlog.
+func (s *SPE) tryDefer(c *mfc.Command) bool {
+	if !s.MFC.CanDefer(c) {
+		s.Resolve()
+		s.shortCommands = 0
+		return false
+	}
+	if s.deferring == nil && !s.openBacklog() {
+		return false
+	}
+	if !s.Chip.NoData {
+		s.latestClaim(c.Tag).unmoved = true
+	}
+	full := s.MFC.Defer(c, s.Now)
+	if full {
+		s.playBacklog()
+	}
+	return true
+}
+
+// openBacklog counts a short command, and reports whether a backlog has been opened for it.
+func (s *SPE) openBacklog() bool {
+	s.shortCommands++
+	isRecorded := s.lane != nil || s.OnSpend != nil
+	if s.shortCommands <= deferAfter || isRecorded || !s.MFC.OpenBacklog() {
+		return false
+	}
+	s.deferring = s
+	return true
+}
+
+// playBacklog suspends the thread, with its clock as it is, while the MFC plays what it can.
+func (s *SPE) playBacklog() {
+	if s.MFC.PlayBacklog() {
+		s.park()
+	}
+}
+
+// Played wakes the thread in playBacklog.
+func (m *mover) Played() { m.WakeAt(m.Chip.Events.Now) }
+
+// Resolve closes any backlog of the thread's, so that its clock and its counts are true.
+func (t *Thread) Resolve() {
+	if t.deferring != nil {
+		t.deferring.closeBacklog()
+	}
+}
+
+func (s *SPE) closeBacklog() {
+	s.CheckTurn()
+	s.playBacklog()
+	s.deferring = nil
+	s.shortCommands = 0
+	for c := range s.allClaims {
+		s.moveIfDeferred(c)
+	}
+
+	waited, rest := s.MFC.CloseBacklog()
+	s.Stats.Cycles[trace.DMAWait] += waited
+	end := s.Now
+	for i := range rest { // the thread goes back to take each of these in its own time
+		step := &rest[i]
+		s.Now = step.At + waited
+		if step.Awaits != 0 {
+			s.awaitTags(step.Awaits)
+		} else {
+			command := step.Command()
+			s.enqueue(&command)
+		}
+		waited = s.Now - step.At
+	}
+	s.Now = end + waited
+}
+
+// moveIfDeferred moves the bytes of a command that went in a backlog, unless they have moved.
+func (s *SPE) moveIfDeferred(c *claim) {
+	if c.unmoved {
+		c.unmoved = false
+		s.Move(&c.command, c.command.Transfer)
+	}
+}

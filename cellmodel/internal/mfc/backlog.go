@@ -1,0 +1,158 @@
+package mfc
+
+import (
+	"slices"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+)
+
+// A backlog is the commands and waits of an SPU that has run on without learning how long it had to wait.
+//
+// Its commands are all short enough to need one turn, so they make their requests in the order of issue. When one has
+// made its last, the ends of all before it are known, and so are the SPU's waits up to the next. The MFC can therefore
+// play through a backlog alone, with no place in the queue for each command and no turn for the SPU's thread.
+//
+// By then the clock may have passed the cycle in which the SPU issued the next command, which is too late for the SPU
+// to do anything but issue more. So the MFC leaves the last few commands, one more than its queue holds. The SPU cannot
+// have issued the last of those before another is complete, and that lies ahead of the clock.
+type backlog struct {
+	steps    []Step
+	next     int    // the first of the steps that has not been played
+	commands int    // among those from next on
+	tags     uint32 // a bit for each tag with a command that has not been waited for
+	delay    int64  // the cycles that the SPU has waited in the steps that were played
+
+	playing entry // the command that is making its requests
+}
+
+// A Step is a command in a backlog, or a wait. It is kept small, since a thread records millions.
+type Step struct {
+	At     int64  // the SPU's cycle, less all its waits since the backlog was opened
+	Awaits uint32 // the tags of a wait; zero in a command
+
+	op       Op
+	tag      uint8
+	target   fabric.Port
+	ls, size int32
+	ea       uint64
+}
+
+func (s *Step) transfer() Transfer { return Transfer{LS: int(s.ls), EA: s.ea, Size: int(s.size)} }
+
+// Command returns the command of a step that is no wait. Its bytes are not for the MFC to move.
+func (s *Step) Command() Command {
+	return Command{Op: s.op, Target: s.target, Moved: true, Tag: int(s.tag), Transfer: s.transfer()}
+}
+
+// add returns a new step, to be filled in place: copying fields that were just written stalls the host.
+func (b *backlog) add(at int64, awaits uint32) *Step {
+	b.steps = append(b.steps, Step{})
+	step := &b.steps[len(b.steps)-1]
+	step.At = at
+	step.Awaits = awaits
+	return step
+}
+
+// backlogQueues is how many times its reserve a backlog holds when it is full.
+const backlogQueues = 12
+
+// reserve is the number of commands that the MFC leaves in a backlog.
+func (m *MFC) reserve() int { return m.QueueDepth + 1 }
+
+// CanDefer reports whether a command may go in a backlog.
+func (m *MFC) CanDefer(c *Command) bool {
+	return (c.Op == Get || c.Op == Put) && uint(c.Size-1) < m.longestInOneTurn && c.Target.IsMemory()
+}
+
+// OpenBacklog starts a backlog if it can, and reports whether it has. Nothing may be enqueued until it is closed.
+func (m *MFC) OpenBacklog() bool {
+	if m.watched || m.queue.length > 0 {
+		return false
+	}
+	m.backlog.tags = 1<<Tags - 1 // as those that were settled early need not have been
+	return true
+}
+
+// Defer adds a command to the backlog, and reports whether that is now full.
+func (m *MFC) Defer(c *Command, issued int64) (full bool) {
+	b := &m.backlog
+	step := b.add(issued, 0)
+	step.op = c.Op
+	step.tag = uint8(c.Tag)
+	step.target = c.Target
+	step.ls = int32(c.LS)
+	step.size = int32(c.Size)
+	step.ea = c.EA
+	b.tags |= 1 << (uint(c.Tag) % Tags)
+	b.commands++
+	return b.commands >= backlogQueues*m.reserve()
+}
+
+// DeferWait adds a wait for some tags to the backlog.
+func (m *MFC) DeferWait(tags uint32, at int64) {
+	b := &m.backlog
+	if tags&b.tags != 0 {
+		b.add(at, tags&b.tags)
+		b.tags &^= tags
+	}
+}
+
+// PlayBacklog starts the MFC on all of the backlog but its reserve. It reports whether that is anything, in which case
+// the owner is told when it has been Played, and must leave the MFC alone until then.
+func (m *MFC) PlayBacklog() bool {
+	b := &m.backlog
+	if b.commands <= m.reserve() {
+		return false
+	}
+	m.unroller.line.add(&b.playing, m.nextStep())
+	m.events.Schedule(m.rank, m.due())
+	return true
+}
+
+// nextStep plays the backlog up to its next command, and returns the cycle in which that starts.
+func (m *MFC) nextStep() (start int64) {
+	b := &m.backlog
+	step := &b.steps[b.next]
+	for step.Awaits != 0 {
+		b.delay = max(b.delay, m.DoneAt(step.Awaits)-step.At)
+		b.next++
+		step = &b.steps[b.next]
+	}
+	b.next++
+	b.commands--
+	if m.settled.count() == m.QueueDepth {
+		b.delay = max(b.delay, m.settled.takeFirst()-step.At)
+	}
+	e := &b.playing
+	e.Op = step.op
+	e.Tag = int(step.tag)
+	e.done = 0
+	m.begin(e, step.transfer(), step.target)
+	return step.At + b.delay + int64(m.StartCycles)
+}
+
+// continueBacklog settles the command that has made its last request, and goes on to the next.
+func (m *MFC) continueBacklog() {
+	b := &m.backlog
+	m.settled.add(b.playing.Tag, b.playing.done)
+	if b.commands > m.reserve() {
+		m.unroller.made = 0
+		b.playing.due = m.nextStep() // it is alone in the line
+		return
+	}
+	m.unroller.endTurn()
+	b.steps = slices.Delete(b.steps, 0, b.next)
+	b.next = 0
+	m.owner.Played()
+}
+
+// CloseBacklog ends a backlog that has been played. It returns the cycles that the SPU has waited in it, and the steps
+// that are left for the SPU to take in the usual way. They are valid until another is opened.
+func (m *MFC) CloseBacklog() (waited int64, rest []Step) {
+	b := &m.backlog
+	waited, rest = b.delay, b.steps
+	b.steps = b.steps[:0]
+	b.commands = 0
+	b.delay = 0
+	return waited, rest
+}

@@ -1,0 +1,36 @@
+package mfc
+
+import (
+	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// AddTraffic counts a transfer of a command with some opcode.
+func AddTraffic(total *trace.Traffic, op Op, t Transfer, target fabric.Port) {
+	bytes := int64(t.Size)
+	total.Requests += t.requests()
+	if op.IsGet() {
+		total.BytesIn += bytes
+	} else {
+		total.BytesOut += bytes
+	}
+	if target.IsMemory() {
+		total.MemoryBytes += bytes
+	}
+}
+
+// requests is the number of bus requests in a transfer. A new one starts wherever
+// either address crosses into another line.
+func (t Transfer) requests() int64 {
+	if t.Size == 0 {
+		return 0
+	}
+	remote := t.EA % fabric.Line
+	local := uint64(t.LS) % fabric.Line
+	last := uint64(t.Size - 1)
+	crossings := (remote + last) / fabric.Line
+	if local != remote {
+		crossings += (local + last) / fabric.Line
+	}
+	return int64(1 + crossings)
+}
