@@ -170,7 +170,7 @@ func (p *pairs) addKendall(spe *cellmodel.SPE, sum cellmodel.LS, x, y kit.Buffer
 			onDiagonal := withItself && column == row
 			columns := min(side, across.n-column)
 			t := tile{loop: loop{code: p.code, n: columns}, twice: p.code.symmetric && !onDiagonal}
-			if routine == nil || t != routineTile {
+			if routine == nil || t.n != routineTile.n || t.twice != routineTile.twice {
 				routine = signProducts(t)
 				routineTile = t
 			}
