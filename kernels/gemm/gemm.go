@@ -56,11 +56,21 @@ func (p *product) compute(threads int) {
 		p.a.separateFrom(p.c)
 		p.b.separateFrom(p.c)
 	}
-	if symmetric {
+	switch {
+	case symmetric:
 		p.symmetric(threads)
-	} else {
+	case p.isTiny():
+		low(p.level, p.c, p.a, p.b) // as general would, but sooner
+	default:
 		p.general(threads)
 	}
+}
+
+// isTiny reports whether the low kernel takes the product, and so quickly that choosing it would show.
+func (p *product) isTiny() bool {
+	const mostCols = 16
+	notEmpty := p.c.Rows > 0 && p.c.Cols > 0 && p.b.Rows > 0
+	return notEmpty && p.c.Cols <= mostCols && p.level != simd.Portable && p.suitsLow()
 }
 
 // general computes a product whose shapes match, and whose C is apart from the others.

@@ -7115,7 +7115,7 @@ cols3_sum2_done:
 	RET
 
 // func lowAVX512(c *struct{Rows int; Cols int; Stride int; Data []float64}, a *struct{Rows int; Cols int; Stride int; Data []float64}, b *struct{Rows int; Cols int; Stride int; Data []float64})
-// Requires: AVX, AVX512F, AVX512VL, FMA3
+// Requires: AVX, AVX512F, AVX512VL
 TEXT ·lowAVX512(SB), NOSPLIT, $16-24
 	MOVQ         a+8(FP), AX
 	MOVQ         b+16(FP), CX
@@ -7152,28 +7152,24 @@ cols4:
 	VXORPS Y3, Y3, Y3
 
 cols4_term:
-	VMOVUPS.Z    (AX), K1, Y4
-	VBROADCASTSD (R12), Y5
-	VFMADD231PD  Y4, Y5, Y0
-	VBROADCASTSD (R12)(R8*1), Y5
-	VFMADD231PD  Y4, Y5, Y1
-	VBROADCASTSD (R12)(R8*2), Y5
-	VFMADD231PD  Y4, Y5, Y2
-	VBROADCASTSD (R12)(R9*1), Y5
-	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         DI, AX
-	ADDQ         $0x00000008, R12
-	DECQ         CX
-	JNZ          cols4_term
-	VMOVUPS      Y0, K1, (R10)
-	VMOVUPS      Y1, K1, (R10)(DX*1)
-	VMOVUPS      Y2, K1, (R10)(DX*2)
-	VMOVUPS      Y3, K1, (R10)(R11*1)
-	LEAQ         (BX)(R8*4), BX
-	LEAQ         (R10)(DX*4), R10
-	SUBQ         $0x00000004, SI
-	CMPQ         SI, $0x00000004
-	JGE          cols4
+	VMOVUPS.Z        (AX), K1, Y4
+	VFMADD231PD.BCST (R12), Y4, Y0
+	VFMADD231PD.BCST (R12)(R8*1), Y4, Y1
+	VFMADD231PD.BCST (R12)(R8*2), Y4, Y2
+	VFMADD231PD.BCST (R12)(R9*1), Y4, Y3
+	ADDQ             DI, AX
+	ADDQ             $0x00000008, R12
+	DECQ             CX
+	JNZ              cols4_term
+	VMOVUPS          Y0, K1, (R10)
+	VMOVUPS          Y1, K1, (R10)(DX*1)
+	VMOVUPS          Y2, K1, (R10)(DX*2)
+	VMOVUPS          Y3, K1, (R10)(R11*1)
+	LEAQ             (BX)(R8*4), BX
+	LEAQ             (R10)(DX*4), R10
+	SUBQ             $0x00000004, SI
+	CMPQ             SI, $0x00000004
+	JGE              cols4
 
 cols4_end:
 	CMPQ SI, $0x00000001
@@ -7186,19 +7182,18 @@ cols1:
 	VXORPS Y0, Y0, Y0
 
 cols1_term:
-	VMOVUPS.Z    (AX), K1, Y1
-	VBROADCASTSD (R9), Y2
-	VFMADD231PD  Y1, Y2, Y0
-	ADDQ         DI, AX
-	ADDQ         $0x00000008, R9
-	DECQ         CX
-	JNZ          cols1_term
-	VMOVUPS      Y0, K1, (R10)
-	LEAQ         (BX)(R8*1), BX
-	LEAQ         (R10)(DX*1), R10
-	SUBQ         $0x00000001, SI
-	CMPQ         SI, $0x00000001
-	JGE          cols1
+	VMOVUPS.Z        (AX), K1, Y1
+	VFMADD231PD.BCST (R9), Y1, Y0
+	ADDQ             DI, AX
+	ADDQ             $0x00000008, R9
+	DECQ             CX
+	JNZ              cols1_term
+	VMOVUPS          Y0, K1, (R10)
+	LEAQ             (BX)(R8*1), BX
+	LEAQ             (R10)(DX*1), R10
+	SUBQ             $0x00000001, SI
+	CMPQ             SI, $0x00000001
+	JGE              cols1
 
 cols1_end:
 	VZEROUPPER

@@ -10,7 +10,7 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// low emits the product whose columns each fit a 256-bit vector. The wider level adds only its masks.
+// low emits the product whose columns each fit a 256-bit vector. The wider level adds only its masks and broadcasts.
 func low(w avogen.Width) {
 	const narrow = avogen.AVX2
 	w.Func("low", "func(c, a, b *"+matrixType+")", "computes C = AB, for a C of up to 4 rows. None may be empty.")
@@ -41,8 +41,12 @@ func low(w avogen.Width) {
 			av, bv := narrow.Vec(), narrow.Vec()
 			mask.Load(avogen.At(a, 0), av)
 			for j, sum := range sums {
-				build.VBROADCASTSD(terms.at(j, 0), bv)
-				build.VFMADD231PD(av, bv, sum)
+				if w == avogen.AVX512 {
+					build.VFMADD231PD_BCST(terms.at(j, 0), av, sum)
+				} else {
+					build.VBROADCASTSD(terms.at(j, 0), bv)
+					build.VFMADD231PD(av, bv, sum)
+				}
 			}
 			build.ADDQ(lda, a)
 			terms.advance(elem)
