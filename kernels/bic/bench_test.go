@@ -32,7 +32,7 @@ func BenchmarkPipeline(b *testing.B) {
 	}
 }
 
-// BenchmarkProject's B/op shows how memory grows with the images.
+// BenchmarkProject's B/op leaves out the working memory that calls after the first reuse.
 func BenchmarkProject(b *testing.B) {
 	longrun.Mark(b)
 	for _, c := range []struct {
