@@ -59,7 +59,8 @@ func TestExpand(t *testing.T) {
 func FuzzExpand(f *testing.F) {
 	f.Add("gemm/variant=all/spes=1..3,6/clock_ghz=1,2.5")
 	f.Fuzz(func(t *testing.T, pattern string) {
-		if experiments, err := Expand(pattern, ""); err == nil && (len(experiments) == 0 || len(experiments) > MaxPoints) {
+		experiments, err := Expand(pattern, "")
+		if err == nil && (len(experiments) == 0 || len(experiments) > MaxPoints) {
 			t.Errorf("%d experiments", len(experiments))
 		}
 	})
@@ -78,7 +79,8 @@ func Example() {
 
 func TestTheDefaultVariantIsThePapersBest(t *testing.T) {
 	for kernel, want := range map[string]string{"gemm": "unrolled", "dwt": "overlapped", "dwt/machine=host": "tuned"} {
-		if e, err := Parse(kernel); err != nil || e.Variant() != want {
+		e, err := Parse(kernel)
+		if err != nil || e.Variant() != want {
 			t.Errorf("%s has the variant %q, %v; want %s", kernel, e.Variant(), err, want)
 		}
 	}

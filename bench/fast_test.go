@@ -53,7 +53,8 @@ func (d draw) sizes(kernel, problem string, samples int) string {
 		width := d.between(100, 4000)
 		return fmt.Sprintf("width=%d/height=%d", width, rest(4*width))
 	case "fft":
-		return fmt.Sprint("n=", 1<<(6+d.IntN(max(int(math.Log2(float64(samples)))-10, 1))))
+		mostDoublings := max(int(math.Log2(float64(samples)))-10, 1)
+		return fmt.Sprint("n=", 64<<d.IntN(mostDoublings))
 	case "covariance":
 		items := d.between(2, 300)
 		if problem != "pearson" {
@@ -102,7 +103,8 @@ func (d draw) override(m machine.Machine) string {
 // name draws an experiment whose samples are about in a range. The kernel may refuse it.
 func (d draw) name(leastSamples, mostSamples int) string {
 	// The kernels that move the most data come up the most.
-	entry, _ := Catalogue.Find(d.oneOf(slices.Concat(Catalogue.Names(), slices.Repeat([]string{"gemm", "dwt"}, 3))))
+	names := slices.Concat(Catalogue.Names(), slices.Repeat([]string{"gemm", "dwt"}, 3))
+	entry, _ := Catalogue.Find(d.oneOf(names))
 	k := entry.Kernel
 	m, _ := machine.Preset(d.oneOf(machine.Presets()))
 	parts := []string{k.Name, "machine=" + m.Name, fmt.Sprint("spes=", 1+d.IntN(m.SPEs()))}
@@ -184,7 +186,8 @@ func TestFastAgreesOnLongRuns(t *testing.T) {
 				if err != nil {
 					continue
 				}
-				if _, err := kernels.Run(t.Context(), e, options); err == nil { // it is not refused, and needs no data
+				_, err = kernels.Run(t.Context(), e, options)
+				if err == nil { // it is not refused, and needs no data
 					checkSampling(t, e, memo)
 					return
 				}

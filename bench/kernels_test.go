@@ -41,7 +41,8 @@ func benchmark(b *testing.B) {
 
 func TestMain(m *testing.M) {
 	status := m.Run()
-	if pattern := longrun.Pattern(); pattern != "" && !selected && status == 0 {
+	pattern := longrun.Pattern()
+	if pattern != "" && !selected && status == 0 {
 		var names []string
 		for _, entry := range bench.Catalogue {
 			names = append(names, entry.Title())

@@ -37,7 +37,8 @@ func TestAPatternThatSelectsNothingSaysSo(t *testing.T) {
 		"GEMM/variant=none":       "try -bench GEMM;",
 		"TDFIR/set2/tuned/././/x": "try -bench TDFIR;",
 	} {
-		if out := runBenchmarks(t, pattern); !strings.Contains(out, want) {
+		out := runBenchmarks(t, pattern)
+		if !strings.Contains(out, want) {
 			t.Errorf("%s gives\n%s", pattern, out)
 		}
 	}

@@ -30,8 +30,10 @@ func TestTheReadmeQuotesTodaysTimes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if quoted, _ := strconv.ParseFloat(row[2], 64); math.Abs(quoted-1e9*r.Seconds) > 1 {
-			t.Errorf("%v takes %.0f ns, and the README says %s; paste its commands' output again", e, 1e9*r.Seconds, row[2])
+		quoted, _ := strconv.ParseFloat(row[2], 64)
+		if math.Abs(quoted-1e9*r.Seconds) > 1 {
+			t.Errorf("%v takes %.0f ns, and the README says %s; paste its commands' output again",
+				e, 1e9*r.Seconds, row[2])
 		}
 	}
 }

@@ -95,7 +95,8 @@ func TestAMistakenKernelIsRefused(t *testing.T) {
 		k.Name = "copy"
 		spoil(&k)
 		var out strings.Builder
-		status := Run(t.Context(), []string{"list"}, &out, &out, bench.Entry{Kernel: copyKernel}, bench.Entry{Kernel: &k})
+		entries := []bench.Entry{{Kernel: copyKernel}, {Kernel: &k}}
+		status := Run(t.Context(), []string{"list"}, &out, &out, entries...)
 		if status != 1 || !strings.Contains(out.String(), want) {
 			t.Errorf("got status %d and %q, want %q", status, &out, want)
 		}

@@ -123,15 +123,18 @@ func TestTheStencilsVersionsAgreeAndGetQuicker(t *testing.T) {
 		Run(t.Context(), []string{"exec", "../docs/examples/stencil.go", "--inbox", version, "--format", "json",
 			"--load", "0x100000=" + in, "--save", "0x200000:1048576=" + out}, &stdout, &stderr)
 		var result struct{ Cycles int }
-		if err := json.Unmarshal(stdout.Bytes(), &result); err != nil || stderr.Len() > 0 {
+		err := json.Unmarshal(stdout.Bytes(), &result)
+		if err != nil || stderr.Len() > 0 {
 			t.Fatal(err, &stderr)
 		}
-		if got, _ := os.ReadFile(out); !bytes.Equal(got, encode(want)) {
+		got, _ := os.ReadFile(out)
+		if !bytes.Equal(got, encode(want)) {
 			t.Errorf("version %s blurs wrongly", version)
 		}
 		cycles = append(cycles, result.Cycles)
 	}
 	if cycles[1] > cycles[0]/2 || cycles[2] > cycles[0]/4 {
-		t.Errorf("the versions take %d cycles; want the second to halve the first's, and the third to quarter them", cycles)
+		t.Errorf("the versions take %d cycles; want the second to halve the first's, and the third to quarter them",
+			cycles)
 	}
 }

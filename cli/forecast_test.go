@@ -27,7 +27,8 @@ func TestLongRunWarnsWhileItRuns(t *testing.T) {
 	stderr := &interrupter{cancel: cancel}
 	e := &env{ctx: ctx, stdout: io.Discard, stderr: stderr, suite: bench.Catalogue, forecastDelay: 0}
 	status := e.run([]string{"run", "cdo/paths=100000000"})
-	if said := stderr.text.String(); status != 130 || !strings.HasPrefix(said, "This exact run will") {
+	said := stderr.text.String()
+	if status != 130 || !strings.HasPrefix(said, "This exact run will") {
 		t.Errorf("status %d after %q; want a warning, and then an interrupted run", status, said)
 	}
 }
@@ -37,7 +38,8 @@ func BenchmarkExactRun(b *testing.B) {
 	longrun.Mark(b)
 	args := []string{"run", "dwt/width=1024/height=1024"}
 	for b.Loop() {
-		if status := Run(b.Context(), args, io.Discard, b.Output()); status != 0 {
+		status := Run(b.Context(), args, io.Discard, b.Output())
+		if status != 0 {
 			b.Fatalf("status %d", status)
 		}
 	}

@@ -13,7 +13,8 @@ func BenchmarkShard(b *testing.B) {
 	longrun.Mark(b)
 	args := strings.Fields("sweep gemm/m=1..100/n=1..100 --shard 1/10000 --format csv")
 	for b.Loop() {
-		if status := Run(b.Context(), args, io.Discard, b.Output()); status != 0 {
+		status := Run(b.Context(), args, io.Discard, b.Output())
+		if status != 0 {
 			b.Fatalf("status %d", status)
 		}
 	}

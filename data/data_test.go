@@ -19,7 +19,7 @@ func TestRowsAreDistinctAndSourced(t *testing.T) {
 	seen := map[[2]string]bool{}
 	for _, r := range data.Published() {
 		key := [2]string{r.Experiment, r.Metric}
-		if seen[key] || r.Source == "" || r.Role == data.Suspect && r.Note == "" {
+		if seen[key] || r.Source == "" || (r.Role == data.Suspect && r.Note == "") {
 			t.Errorf("%+v is repeated, or lacks its source or reason", r)
 		}
 		seen[key] = true

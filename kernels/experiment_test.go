@@ -22,15 +22,18 @@ var sample = &kernels.Kernel{
 
 func TestAnExperimentHasOneName(t *testing.T) {
 	for name, want := range map[string]string{
-		"sample":                                    "sample/case=small/variant=unrolled/spes=8/machine=qs20/levels=4",
-		" Sample/N=500 /CASE=Large/":                "sample/case=large/variant=unrolled/spes=8/machine=qs20/levels=4",
-		"sample/n=0500/machine=ps3":                 "sample/case=small/variant=unrolled/spes=6/machine=ps3/levels=4/n=500",
-		"sample/machine=host/threads=3":             "sample/case=small/variant=tuned/threads=3/machine=host/levels=4",
-		"sample/spes_per_chip=2/spu.dp_stall=6":     "sample/case=small/variant=unrolled/spes=4/machine=qs20/levels=4/spes_per_chip=2",
-		"sample/memory.peak_gbs=51.20/memory=first": "sample/case=small/variant=unrolled/spes=8/machine=qs20/levels=4/memory=first/memory.peak_gbs=51.2",
+		"sample":                        "case=small/variant=unrolled/spes=8/machine=qs20/levels=4",
+		" Sample/N=500 /CASE=Large/":    "case=large/variant=unrolled/spes=8/machine=qs20/levels=4",
+		"sample/n=0500/machine=ps3":     "case=small/variant=unrolled/spes=6/machine=ps3/levels=4/n=500",
+		"sample/machine=host/threads=3": "case=small/variant=tuned/threads=3/machine=host/levels=4",
+		"sample/spes_per_chip=2/spu.dp_stall=6": "case=small/variant=unrolled/spes=4/machine=qs20/levels=4/" +
+			"spes_per_chip=2",
+		"sample/memory.peak_gbs=51.20/memory=first": "case=small/variant=unrolled/spes=8/machine=qs20/levels=4/" +
+			"memory=first/memory.peak_gbs=51.2",
 	} {
-		if e, err := sample.Parse(name); err != nil || e.String() != want {
-			t.Errorf("%q is %v, %v; want %s", name, e, err, want)
+		e, err := sample.Parse(name)
+		if err != nil || e.String() != "sample/"+want {
+			t.Errorf("%q is %v, %v; want sample/%s", name, e, err, want)
 		}
 	}
 }
@@ -72,10 +75,13 @@ func TestRefusals(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add("sample/case=large/n=7/clock_ghz=1e1/machine=qs22")
 	f.Fuzz(func(t *testing.T, name string) {
-		if e, err := sample.Parse(name); err == nil {
-			if again, err := sample.Parse(e.String()); err != nil || again.String() != e.String() || again.Machine != e.Machine {
-				t.Errorf("%v reads back as %v, %v", e, again, err)
-			}
+		e, err := sample.Parse(name)
+		if err != nil {
+			return
+		}
+		again, err := sample.Parse(e.String())
+		if err != nil || again.String() != e.String() || again.Machine != e.Machine {
+			t.Errorf("%v reads back as %v, %v", e, again, err)
 		}
 	})
 }

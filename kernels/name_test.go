@@ -23,7 +23,8 @@ func FuzzNameReadsBack(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		name := kernels.SplitName(text)
-		if again := kernels.SplitName(name.String()); !reflect.DeepEqual(again, name) {
+		again := kernels.SplitName(name.String())
+		if !reflect.DeepEqual(again, name) {
 			t.Errorf("%#v reads back as %#v", name, again)
 		}
 	})

@@ -26,14 +26,25 @@ func (s stuck) pass(step string) {
 }
 
 func (s stuck) Work() kernels.Work { return kernels.Work{Amount: 1} }
-func (s stuck) Load() error        { s.pass("load"); return nil }
+
+func (s stuck) Load() error {
+	s.pass("load")
+	return nil
+}
+
 func (s stuck) Plan(*cellmodel.Chip) (kernels.Offload, error) {
 	return nil, errors.ErrUnsupported
 }
+
 func (s stuck) Native() (kernels.Native, error) {
 	return kernels.Native{Run: func() { s.pass("run") }}, nil
 }
-func (s stuck) Verify() error { s.pass("verify"); return nil }
+
+func (s stuck) Verify() error {
+	s.pass("verify")
+	return nil
+}
+
 func (s stuck) Save(string) error {
 	s.t.Errorf("saved after an interruption in %s", s.step)
 	return nil
@@ -64,13 +75,29 @@ type recorder struct{ calls []string }
 
 func (r *recorder) note(call string) { r.calls = append(r.calls, call) }
 
-func (r *recorder) Work() kernels.Work                            { return kernels.Work{Amount: 1} }
-func (r *recorder) Load() error                                   { r.note("Load"); return nil }
-func (r *recorder) Plan(*cellmodel.Chip) (kernels.Offload, error) { r.note("Plan"); return r, nil }
-func (r *recorder) Put(*cellmodel.Chip)                           { r.note("Put") }
-func (r *recorder) Run(*cellmodel.PPE) kernels.Outcome            { r.note("Run"); return kernels.Outcome{} }
-func (r *recorder) Get(*cellmodel.Chip)                           { r.note("Get") }
-func (r *recorder) Verify() error                                 { r.note("Verify"); return nil }
+func (r *recorder) Work() kernels.Work  { return kernels.Work{Amount: 1} }
+func (r *recorder) Put(*cellmodel.Chip) { r.note("Put") }
+func (r *recorder) Get(*cellmodel.Chip) { r.note("Get") }
+
+func (r *recorder) Load() error {
+	r.note("Load")
+	return nil
+}
+
+func (r *recorder) Plan(*cellmodel.Chip) (kernels.Offload, error) {
+	r.note("Plan")
+	return r, nil
+}
+
+func (r *recorder) Run(*cellmodel.PPE) kernels.Outcome {
+	r.note("Run")
+	return kernels.Outcome{}
+}
+
+func (r *recorder) Verify() error {
+	r.note("Verify")
+	return nil
+}
 
 func (r *recorder) kernel() *kernels.Kernel {
 	prepare := func(*kernels.Request) (kernels.Problem, error) { return r, nil }
@@ -84,7 +111,8 @@ func TestOnlyExactModeTouchesData(t *testing.T) {
 	} {
 		r := new(recorder)
 		kerneltest.Run(t, r.kernel(), "", kernels.Options{Options: cellmodel.Options{Mode: mode}})
-		if got := strings.Join(r.calls, " "); got != want {
+		got := strings.Join(r.calls, " ")
+		if got != want {
 			t.Errorf("%v mode calls %s, want %s", mode, got, want)
 		}
 	}

@@ -24,26 +24,51 @@ var gallery = flag.String("gallery", "", "write a figure of each kind to this `f
 // samples returns a figure of each kind, with invented numbers.
 func samples() map[string]Figure {
 	variants := []string{"reference", "simd", "unroll5", "unrolled", "tuned"}
-	seconds, rate := Axis{Label: "Time", Unit: "s"}, Axis{Label: "Rate", Unit: "flop/s"}
-	bars := Bars{Title: `Bars <b> & "quotes"`, XLabel: "SPEs", Groups: []string{"1", "2", "4", "6"}, Y: seconds, Levels: []Level{{"Pentium 4", 0.7}}}
-	lines := Lines{Title: "Scaling", X: Axis{Label: "SPEs"}, Y: rate, Guides: []Guide{{"ideal", []XY{{1, 5e9}, {8, 40e9}}}}, Levels: []Level{{"memory bound", 33e9}}}
+	seconds := Axis{Label: "Time", Unit: "s"}
+	rate := Axis{Label: "Rate", Unit: "flop/s"}
+	bars := Bars{
+		Title: `Bars <b> & "quotes"`, XLabel: "SPEs", Y: seconds,
+		Groups: []string{"1", "2", "4", "6"},
+		Levels: []Level{{"Pentium 4", 0.7}},
+	}
+	lines := Lines{
+		Title: "Scaling", X: Axis{Label: "SPEs"}, Y: rate,
+		Guides: []Guide{{"ideal", []XY{{1, 5e9}, {8, 40e9}}}},
+		Levels: []Level{{"memory bound", 33e9}},
+	}
 	sizes := Lines{Title: "Sizes", X: Axis{Label: "Points", Scale: Log2}, Y: Axis{Label: "Time", Unit: "s", Scale: Log}}
-	stack := Stack{Title: "Cycles by cause", X: Axis{Label: "Cycles"}, Share: true,
-		Parts: []string{"dual issue", "single issue", "dependency", "DP stall", "branch", "DMA wait", "channel wait", "idle"}}
-	scatter := Scatter{Title: "Modelled against published", X: Axis{Label: "Published", Scale: Log}, Y: Axis{Label: "Modelled"}, Diagonal: "equal", Band: 0.1}
-	roof := Roofline{Title: "Roofline", X: Axis{Label: "Intensity", Unit: "flop/B"}, Y: rate,
-		Peaks: []Level{{"single precision", 204.8e9}, {"double precision", 14.6e9}}, Bandwidths: []Level{{"XDR, 25.6 GB/s", 25.6e9}, {"EIB", 204.8e9}}}
+	stack := Stack{
+		Title: "Cycles by cause", X: Axis{Label: "Cycles"}, Share: true,
+		Parts: []string{
+			"dual issue", "single issue", "dependency", "DP stall", "branch", "DMA wait", "channel wait", "idle",
+		},
+	}
+	scatter := Scatter{
+		Title: "Modelled against published", X: Axis{Label: "Published", Scale: Log}, Y: Axis{Label: "Modelled"},
+		Diagonal: "equal", Band: 0.1,
+	}
+	roof := Roofline{
+		Title: "Roofline", X: Axis{Label: "Intensity", Unit: "flop/B"}, Y: rate,
+		Peaks:      []Level{{"single precision", 204.8e9}, {"double precision", 14.6e9}},
+		Bandwidths: []Level{{"XDR, 25.6 GB/s", 25.6e9}, {"EIB", 204.8e9}},
+	}
 	for i, name := range variants {
 		v := float64(i + 1)
 		s := Series{Name: name, Values: []float64{0.9 / v, 0.46 / v, 0.24 / v, 0.17 / v}}
 		c := Curve{Name: name, Points: []XY{{1, v * 1e9}, {2, v * 1.9e9}, {4, v * 3.6e9}, {6, v * 5e9}, {8, v * 6e9}}}
 		if name != "tuned" {
-			s.Published, c.Published = []float64{0.93 / v, 0.44 / v, 0, 0.18 / v}, []XY{{1, v * 1.02e9}, {8, v * 6.2e9}}
+			s.Published = []float64{0.93 / v, 0.44 / v, 0, 0.18 / v}
+			c.Published = []XY{{1, v * 1.02e9}, {8, v * 6.2e9}}
 		} else {
-			s.Original, c.Original = []float64{0.2, 0, 0, 0.04}, []XY{{1, 4e9}, {8, 27e9}}
+			s.Original = []float64{0.2, 0, 0, 0.04}
+			c.Original = []XY{{1, 4e9}, {8, 27e9}}
 		}
-		bars.Series, lines.Curves = append(bars.Series, s), append(lines.Curves, c)
-		sizes.Curves = append(sizes.Curves, Curve{Name: name + ", inverse", Colour: name, Points: []XY{{512, 1e-5 / v}, {4096, 1e-4 / v}, {1 << 20, 0.04 / v}}})
+		bars.Series = append(bars.Series, s)
+		lines.Curves = append(lines.Curves, c)
+		sizes.Curves = append(sizes.Curves, Curve{
+			Name: name + ", inverse", Colour: name,
+			Points: []XY{{512, 1e-5 / v}, {4096, 1e-4 / v}, {1 << 20, 0.04 / v}},
+		})
 		stack.Rows = append(stack.Rows, Row{name, []float64{v * v, 9, 30 / v, 20, 10 / v, v, 1, 3}})
 		for k, kernel := range []string{"gemm", "fft", "dwt", "warp", "tdfir"} {
 			x := math.Pow(3.3, float64(k)) / 4
@@ -57,17 +82,30 @@ func samples() map[string]Figure {
 	}
 	timeline := Timeline{Title: "Timeline", X: seconds}
 	for i := range 4 {
-		lane, step := Lane{Name: fmt.Sprint("SPE ", i)}, 4e-4/math.Pow(6, float64(i))
+		lane := Lane{Name: fmt.Sprint("SPE ", i)}
+		step := 4e-4 / math.Pow(6, float64(i))
 		for at := 1e-4 * float64(i); at < 4e-3; at += step {
-			lane.Spans = append(lane.Spans, Span{at, at + 0.2*step, "DMA wait"}, Span{at + 0.2*step, at + 0.9*step, "task"}, Span{at + 0.9*step, at + step, "idle"})
+			lane.Spans = append(lane.Spans,
+				Span{at, at + 0.2*step, "DMA wait"},
+				Span{at + 0.2*step, at + 0.9*step, "task"},
+				Span{at + 0.9*step, at + step, "idle"})
 		}
 		timeline.Lanes = append(timeline.Lanes, lane)
 	}
-	lone := Bars{Title: "One series", Groups: variants[:3], Y: Axis{Label: "Speed-up", Scale: Log}, Series: []Series{{Values: []float64{1, 12, 340}}}}
-	signed := Bars{Title: "Signed", Groups: []string{"a long name for a group", "b", "c"}, Y: Axis{Label: "Error", Unit: "%"}, Series: []Series{{Values: []float64{-3, math.NaN(), 4.5}}}}
+	lone := Bars{
+		Title: "One series", Y: Axis{Label: "Speed-up", Scale: Log},
+		Groups: variants[:3],
+		Series: []Series{{Values: []float64{1, 12, 340}}},
+	}
+	signed := Bars{
+		Title: "Signed", Y: Axis{Label: "Error", Unit: "%"},
+		Groups: []string{"a long name for a group", "b", "c"},
+		Series: []Series{{Values: []float64{-3, math.NaN(), 4.5}}},
+	}
 	return map[string]Figure{
-		"bars": bars, "lines": lines, "stack": stack, "scatter": scatter, "roofline": roof, "timeline": timeline, "graph": denseLU(5),
-		"grid": Grid{Title: "Grid", Figures: []Figure{lines, sizes, lone, signed}},
+		"bars": bars, "lines": lines, "stack": stack, "scatter": scatter, "roofline": roof, "timeline": timeline,
+		"graph": denseLU(5),
+		"grid":  Grid{Title: "Grid", Figures: []Figure{lines, sizes, lone, signed}},
 	}
 }
 
@@ -84,7 +122,8 @@ func denseLU(n int) Graph {
 					}
 				}
 				writer[[2]int{i, j}] = len(g.Nodes)
-				kind := []string{"lu0", "fwd", "bdiv", "bmod"}[2*min(i-k, 1)+min(j-k, 1)]
+				below, beside := min(i-k, 1), min(j-k, 1) // 0 in the pivot's row, and in its column
+				kind := [2][2]string{{"lu0", "fwd"}, {"bdiv", "bmod"}}[below][beside]
 				g.Nodes = append(g.Nodes, Node{fmt.Sprint(len(g.Nodes)), kind})
 			}
 		}
@@ -107,7 +146,8 @@ func TestEveryKind(t *testing.T) {
 		var parsed struct {
 			Title string `xml:"title"`
 		}
-		if err := xml.Unmarshal([]byte(got), &parsed); err != nil || parsed.Title != f.title() {
+		err := xml.Unmarshal([]byte(got), &parsed)
+		if err != nil || parsed.Title != f.title() {
 			t.Errorf("%s: title %q, %v", name, parsed.Title, err)
 		}
 		if got != svg(t, f) {
@@ -135,7 +175,8 @@ func TestSave(t *testing.T) {
 		t.Error("saved an empty figure, or an unknown format")
 	}
 	data, _ := os.ReadFile(path)
-	if config, err := png.DecodeConfig(bytes.NewReader(data)); err != nil || config.Width != 2*pageWidth {
+	config, err := png.DecodeConfig(bytes.NewReader(data))
+	if err != nil || config.Width != 2*pageWidth {
 		t.Errorf("got %+v, %v", config, err)
 	}
 }
@@ -203,17 +244,23 @@ func TestRefusals(t *testing.T) {
 		{Graph{Nodes: make([]Node, 2), Edges: []Edge{{0, 1}, {1, 0}}}, "cycle"},
 		{Graph{Nodes: make([]Node, 2), Edges: []Edge{{0, 2}}}, "leaves"},
 	} {
-		if err := WriteSVG(io.Discard, c.figure); err == nil || !strings.Contains(err.Error(), c.want) {
+		err := WriteSVG(io.Discard, c.figure)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%T: got %v, want %q", c.figure, err, c.want)
 		}
 	}
 }
 
 func TestAnyNumbersDrawOrAreRefused(t *testing.T) {
-	value := rapid.OneOf(rapid.Float64Range(0.001, 1000), rapid.Float64(), rapid.SampledFrom([]float64{0, 1, -1, 1e15, math.NaN(), math.Inf(1)}))
+	special := rapid.SampledFrom([]float64{0, 1, -1, 1e15, math.NaN(), math.Inf(1)})
+	value := rapid.OneOf(rapid.Float64Range(0.001, 1000), rapid.Float64(), special)
 	testenv.Check(t, func(t *rapid.T) {
 		a, b := value.Draw(t, "a"), value.Draw(t, "b")
-		axis := Axis{Unit: "s", Scale: Scale(rapid.IntRange(0, 2).Draw(t, "scale")), Min: rapid.SampledFrom([]float64{0, a, b}).Draw(t, "min")}
+		axis := Axis{
+			Unit:  "s",
+			Scale: Scale(rapid.IntRange(0, 2).Draw(t, "scale")),
+			Min:   rapid.SampledFrom([]float64{0, a, b}).Draw(t, "min"),
+		}
 		for _, f := range []Figure{
 			Bars{Y: axis, Groups: []string{"g"}, Series: []Series{{Values: []float64{a}, Published: []float64{b}}}},
 			Stack{X: axis, Parts: []string{"a", "b"}, Rows: []Row{{"r", []float64{a, b}}}},
@@ -223,7 +270,8 @@ func TestAnyNumbersDrawOrAreRefused(t *testing.T) {
 			Timeline{X: axis, Lanes: []Lane{{"l", []Span{{a, b, "k"}}}}},
 		} {
 			var out strings.Builder
-			if WriteSVG(&out, f); strings.Contains(out.String(), "NaN") || strings.Contains(out.String(), "Inf") {
+			WriteSVG(&out, f)
+			if strings.Contains(out.String(), "NaN") || strings.Contains(out.String(), "Inf") {
 				t.Fatalf("%+v drew a coordinate that is not a number", f)
 			}
 		}
@@ -246,12 +294,15 @@ func TestTheAuthorsCodeIsNotCalledPublished(t *testing.T) {
 }
 
 func TestAKernelKeepsItsOwnColour(t *testing.T) {
-	kernels := []string{"gemm", "fft", "dwt", "warp", "tdfir", "bic", "covariance", "rng", "option", "cdo", "cellss", "peak"}
+	kernels := []string{
+		"gemm", "fft", "dwt", "warp", "tdfir", "bic", "covariance", "rng", "option", "cdo", "cellss", "peak",
+	}
 	var together legend
 	owners := map[color.RGBA]string{}
 	for _, kernel := range kernels {
 		colour := together.colour(kernel)
-		if alone := new(legend).colour(kernel); alone != colour {
+		alone := new(legend).colour(kernel)
+		if alone != colour {
 			t.Errorf("%s is %v alone, and %v beside the others", kernel, alone, colour)
 		}
 		if owner, taken := owners[colour]; taken {

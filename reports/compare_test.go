@@ -45,7 +45,8 @@ func TestOutcomeOfOneRow(t *testing.T) {
 			t.Errorf("%+v: got %v and %q", c, got.Agrees(), got.outcome())
 		}
 	}
-	if miss := against100("k", data.Bound, 188).Miss(); !math.IsNaN(miss) {
+	miss := against100("k", data.Bound, 188).Miss()
+	if !math.IsNaN(miss) {
 		t.Errorf("a bound has the error %g", miss)
 	}
 }
@@ -70,7 +71,8 @@ func TestScoresKeepRolesApartAndDropSigns(t *testing.T) {
 			t.Errorf("%s: got %+v, want %+v", name, c.got, c.want)
 		}
 	}
-	if empty := ScoreOf(set.All, data.Spec); empty.Count != 0 || !math.IsNaN(empty.Mean) {
+	empty := ScoreOf(set.All, data.Spec)
+	if empty.Count != 0 || !math.IsNaN(empty.Mean) {
 		t.Errorf("no rows score %+v", empty)
 	}
 }
@@ -81,7 +83,8 @@ func TestComparisonTableNamesRowsByWhatVaries(t *testing.T) {
 		against100("k/case=a/spes=2", data.Original, 120),
 	}}
 	got := set.table()
-	if want := []string{"spes", "The authors' code", "Modelled", "Error", "Role"}; !reflect.DeepEqual(got.Header, want) {
+	want := []string{"spes", "The authors' code", "Modelled", "Error", "Role"}
+	if !reflect.DeepEqual(got.Header, want) {
 		t.Errorf("the header is %q", got.Header)
 	}
 	wantRows(t, got,
@@ -99,7 +102,8 @@ func TestGridMarksEachRoleAsWhatItIs(t *testing.T) {
 			rows, err := Select(filter)
 			s.Check(err)
 			curve := s.Grid(s.Sweep("%s", rows[0].Experiment), rows[0].Metric, "variant", "spes").Curves()[0]
-			if len(curve.Points) != 1 || len(curve.Published) != want.published || len(curve.Original) != want.original {
+			rightMarks := len(curve.Published) == want.published && len(curve.Original) == want.original
+			if len(curve.Points) != 1 || !rightMarks {
 				t.Errorf("%s is drawn as %+v", filter, curve)
 			}
 		}
@@ -113,7 +117,8 @@ func TestSelect(t *testing.T) {
 		"gemm/case=atx/spes=all/metric=seconds":  16, // the Pentium 4 has no SPEs
 		"rng,option/role=fit,bound":              3,
 	} {
-		if rows, err := Select(filter); err != nil || len(rows) != want {
+		rows, err := Select(filter)
+		if err != nil || len(rows) != want {
 			t.Errorf("%s: got %d rows and %v, want %d", filter, len(rows), err, want)
 		}
 	}

@@ -22,7 +22,8 @@ func TestDWTFollowsTheAuthorsCode(t *testing.T) {
 		}
 		for _, c := range comparisons {
 			c.Modelled *= dwtParts
-			if miss := c.Miss(); miss < -dwtTolerance || miss > dwtTolerance {
+			miss := c.Miss()
+			if miss < -dwtTolerance || miss > dwtTolerance {
 				t.Errorf("%s is %+.1f%% from the authors' code", c.Experiment, 100*miss)
 			}
 		}
@@ -33,7 +34,8 @@ func TestDWTScalesAcrossAChip(t *testing.T) {
 	within(t, func(s *section) {
 		for _, name := range []string{"lossless", "lossy"} {
 			results := s.Sweep("dwt/case=%s/variant=overlapped/%s/spes=1,8", name, dwtPart)
-			if gain := results[0].Seconds / results[1].Seconds; gain < 6 {
+			gain := results[0].Seconds / results[1].Seconds
+			if gain < 6 {
 				t.Errorf("%s gains %.2fx from eight SPEs, want 6x", name, gain)
 			}
 		}

@@ -97,7 +97,8 @@ func TestAMistakeInATemplateEndsTheReport(t *testing.T) {
 		`{{table .Twins ""}} Text`:       `are called "a"`,
 		`{{explain "gemm/spes=5"}} Text`: "nothing is published",
 	} {
-		if _, err := writeSample(text); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := writeSample(text)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want an error with %q", text, err, want)
 		}
 	}
@@ -105,7 +106,8 @@ func TestAMistakeInATemplateEndsTheReport(t *testing.T) {
 
 func TestList(t *testing.T) {
 	for items, want := range map[string]string{"": "", "a": "a", "a b": "a and b", "a b c": "a, b and c"} {
-		if got := list(strings.Fields(items)); got != want {
+		got := list(strings.Fields(items))
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

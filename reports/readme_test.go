@@ -36,6 +36,7 @@ func TestReadmeHasTheScorecard(t *testing.T) {
 			t.Fatal(err)
 		}
 	default:
-		t.Error("the README's scorecard is not the report's; run: make report && go test ./reports -run Readme -update-readme")
+		t.Error("the README's scorecard is not the report's; " +
+			"run: make report && go test ./reports -run Readme -update-readme")
 	}
 }

@@ -17,10 +17,12 @@ func TestReportIsRepeatable(t *testing.T) {
 	var renderings [2]map[string][]byte
 	for i := range renderings {
 		var err error
-		if report, err = Build(t.Context(), Options{Studies: []string{"hardware"}}); err != nil {
+		report, err = Build(t.Context(), Options{Studies: []string{"hardware"}})
+		if err != nil {
 			t.Fatal(err)
 		}
-		if renderings[i], err = report.files(); err != nil {
+		renderings[i], err = report.files()
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -32,7 +34,8 @@ func TestReportIsRepeatable(t *testing.T) {
 func TestInterruptedBuild(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if _, err := Build(ctx, Options{Studies: []string{"gemm"}, Progress: func(int, int) { cancel() }}); !errors.Is(err, context.Canceled) {
+	_, err := Build(ctx, Options{Studies: []string{"gemm"}, Progress: func(int, int) { cancel() }})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -46,8 +49,12 @@ func TestPagesEscapeText(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]string{htmlFile: "&lt;script&gt;<code>a&lt;b</code>", markdownFile: "\\<script\\>`a<b`"} {
-		if page := string(files[name]); strings.Contains(page, "<script>") || !strings.Contains(page, want) {
+	for name, want := range map[string]string{
+		htmlFile:     "&lt;script&gt;<code>a&lt;b</code>",
+		markdownFile: "\\<script\\>`a<b`",
+	} {
+		page := string(files[name])
+		if strings.Contains(page, "<script>") || !strings.Contains(page, want) {
 			t.Errorf("%s is\n%s", name, page)
 		}
 	}

@@ -112,7 +112,8 @@ func TestSaveKeepsItsPNGUpToDate(t *testing.T) {
 	changed := reportOf("another title", "b")
 	changed.sections[0].blocks[0].Name = "a"
 	d.save(changed, false)
-	if after := d.read(name); after == "" || after == before {
+	after := d.read(name)
+	if after == "" || after == before {
 		t.Error("the PNG was not redrawn")
 	}
 	if d.read(figureDir+"/b.png") != "" {
@@ -123,7 +124,8 @@ func TestSaveKeepsItsPNGUpToDate(t *testing.T) {
 func TestSaveSetsAsideAReportWithoutChecksums(t *testing.T) {
 	const older = "<!-- Written by cellbench report. -->\nperhaps edited"
 	d := newReportDir(t)
-	if folder := d.save(reportOf("a"), false); folder != "" {
+	folder := d.save(reportOf("a"), false)
+	if folder != "" {
 		t.Errorf("an empty folder gave %s", folder)
 	}
 	names := []string{markdownFile, htmlFile, figureDir + "/a.svg"}
@@ -133,7 +135,7 @@ func TestSaveSetsAsideAReportWithoutChecksums(t *testing.T) {
 	if err := CheckDir(d.path); err != nil {
 		t.Fatal(err)
 	}
-	folder := d.save(reportOf("a"), false)
+	folder = d.save(reportOf("a"), false)
 	for _, name := range names {
 		kept, _ := os.ReadFile(filepath.Join(folder, name))
 		if !bytes.Equal(kept, []byte(older)) || stateOf(d.path, name) != unchanged {

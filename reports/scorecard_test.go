@@ -15,7 +15,8 @@ func TestTheFiveKernelsComeFirst(t *testing.T) {
 	for _, st := range allStudies()[:5] {
 		got = append(got, st.id)
 	}
-	if want := []string{"gemm", "fft", "dwt", "warp", "tdfir"}; !slices.Equal(got, want) {
+	want := []string{"gemm", "fft", "dwt", "warp", "tdfir"}
+	if !slices.Equal(got, want) {
 		t.Errorf("the scorecard starts with %v", got)
 	}
 }
@@ -137,7 +138,8 @@ func TestClaimsAreTalliedByVerdict(t *testing.T) {
 		t.Fatal(err)
 	}
 	const want = `"holds" for 1, "does not hold" for 2, "fitted" for 3 and "not testable" for 4`
-	if got := s.blocks[0].Text; !strings.Contains(got, want) {
+	got := s.blocks[0].Text
+	if !strings.Contains(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -45,7 +45,8 @@ func TestStudiesMeetTheirErrors(t *testing.T) {
 				t.Errorf("got %+v, want %+v", got, c)
 			}
 		}
-		if twister := s.Compare("rng/role=bound")[0]; !twister.Agrees() {
+		twister := s.Compare("rng/role=bound")[0]
+		if !twister.Agrees() {
 			t.Errorf("the Mersenne Twister is below its bound: %+v", twister)
 		}
 	})
@@ -58,11 +59,13 @@ func TestTunedBeatsThePapers(t *testing.T) {
 			"gemm/case=atb/spes=6": 3, "gemm/case=ab/spes=6": 3, "gemm/case=atx/spes=6": 2,
 			"bic/case=project/spes=6": 100,
 		} {
-			if gain := s.Published("seconds", "%s", name) / s.Run("%s/variant=tuned", name).Seconds; !(gain >= least) {
+			gain := s.Published("seconds", "%s", name) / s.Run("%s/variant=tuned", name).Seconds
+			if !(gain >= least) {
 				t.Errorf("%s: tuned is %.2fx the thesis's best, want %gx", name, gain, least)
 			}
 		}
-		tuned, slides := s.Metric(s.warp("tuned", 1), "gops"), s.Published("gops", "warp/variant=simd/spes=1")
+		tuned := s.Metric(s.warp("tuned", 1), "gops")
+		slides := s.Published("gops", "warp/variant=simd/spes=1")
 		if !(tuned >= 2*slides) {
 			t.Errorf("warp's tuned reaches %.3g GOPS on one SPE, want twice the slides' %.3g", tuned, slides)
 		}
@@ -71,11 +74,13 @@ func TestTunedBeatsThePapers(t *testing.T) {
 
 func TestCovarianceIsBoundAsTheSlidesSay(t *testing.T) {
 	within(t, func(s *section) {
-		if m := findCovarianceRuns(s, "pearson", "unrolled"); !m.QS20.ComputeBound() || !m.QS22.BandwidthBound() {
+		m := findCovarianceRuns(s, "pearson", "unrolled")
+		if !m.QS20.ComputeBound() || !m.QS22.BandwidthBound() {
 			t.Errorf("pearson: %+v", m)
 		}
 		for _, method := range []string{"kendall", "kendall-inline"} {
-			if m := findCovarianceRuns(s, method, "unrolled"); !m.ComputeBound() {
+			m := findCovarianceRuns(s, method, "unrolled")
+			if !m.ComputeBound() {
 				t.Errorf("%s: %+v", method, m)
 			}
 		}

@@ -15,8 +15,8 @@ type twoWays struct {
 }
 
 var (
-	rowsThatAgree  = comparisonSet{All: []Comparison{against100("k", data.Fit, 101), against100("k", data.Predict, 109)}}
-	rowsThatDiffer = comparisonSet{All: []Comparison{against100("k", data.Fit, 101), against100("k", data.Predict, 111)}}
+	rowsThatAgree  = comparisonSet{All: []Comparison{modelled(101), against100("k", data.Predict, 109)}}
+	rowsThatDiffer = comparisonSet{All: []Comparison{modelled(101), against100("k", data.Predict, 111)}}
 
 	computing = memoryUse{OfPeak: 0.5, Waiting: 0.04}
 	streaming = memoryUse{OfPeak: 0.81, Waiting: 0.26}
@@ -172,7 +172,9 @@ func TestVerdictsFollowTheFindings(t *testing.T) {
 
 func TestStudiesArithmetic(t *testing.T) {
 	one, many := spawnCost{spawn: 5, pass: 8}, spawnCost{spawn: 21, pass: 2}
-	slope, deviation := lineThrough([]warpTimes{{Megapixels: 1, Total: 3}, {Megapixels: 2, Total: 4}, {Megapixels: 4, Total: 9}})
+	slope, deviation := lineThrough([]warpTimes{
+		{Megapixels: 1, Total: 3}, {Megapixels: 2, Total: 4}, {Megapixels: 4, Total: 9},
+	})
 	for name, c := range map[string]struct{ got, want float64 }{
 		"passes to beat one SPE":     {many.passesToBeat(one), 3}, // 21+3*2 < 5+3*8, but 21+2*2 > 5+2*8
 		"passes to amortise a spawn": {many.passesToAmortise(), 95},
@@ -185,7 +187,8 @@ func TestStudiesArithmetic(t *testing.T) {
 			t.Errorf("%s: got %g, want %g", name, c.got, c.want)
 		}
 	}
-	if passes := one.passesToBeat(many); !math.IsNaN(passes) {
+	passes := one.passesToBeat(many)
+	if !math.IsNaN(passes) {
 		t.Errorf("slower passes catch up after %g", passes)
 	}
 }
@@ -202,9 +205,11 @@ func TestPentiumTimesFollowFromTheSpeedUps(t *testing.T) {
 		{"bic/case=train", "spe-seconds", "multiply-"},
 		{"bic/case=project", "spe-seconds", "multiply-"},
 	} {
-		s, best := new(section), c.problem+"/variant=unrolled/spes=6"
+		s := new(section)
+		best := c.problem + "/variant=unrolled/spes=6"
 		derived := s.Published(c.prefix+"seconds", "%s/machine=pentium4", c.problem) / s.Published(c.metric, "%s", best)
-		if stated := s.Published(c.prefix+"speedup-over-pentium4", "%s", best); !(math.Abs(derived/stated-1) < 0.02) {
+		stated := s.Published(c.prefix+"speedup-over-pentium4", "%s", best)
+		if !(math.Abs(derived/stated-1) < 0.02) {
 			t.Errorf("%+v: the times give %.2fx, and the thesis states %gx", c, derived, stated)
 		}
 	}

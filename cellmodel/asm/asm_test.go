@@ -38,7 +38,8 @@ func run(t *testing.T, r *Routine, args ...int) *spu.Core {
 	for i, arg := range args {
 		c.Reg[firstArg+i] = spu.Scalar(uint32(arg))
 	}
-	if exit := c.Run(1e7); exit.Reason != spu.Returned {
+	exit := c.Run(1e7)
+	if exit.Reason != spu.Returned {
 		t.Fatalf("%+v\n%v", exit, r)
 	}
 	return c
@@ -47,7 +48,8 @@ func run(t *testing.T, r *Routine, args ...int) *spu.Core {
 // randomBody returns a loop body with values carried between trips, work in
 // place, and long chains.
 func randomBody(b *Builder, seed uint64) (body, after func()) {
-	in, out, both := b.Arg(), b.Arg(), b.Arg()
+	in, out := b.Arg(), b.Arg()
+	both := b.Arg() // is loaded from and stored to
 	carried := []Reg{b.Il(1), b.Il(2)}
 	body = func() {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -158,7 +160,9 @@ func TestPipelineAmongOtherCode(t *testing.T) {
 						}
 						return run(t, r, 0x12000, dataAt+0x10000).LS[dataAt:]
 					}
-					if !bytes.Equal(build((*Builder).Pipeline, efforts[0]), build((*Builder).Times, effort{lookahead: 1})) {
+					pipelined := build((*Builder).Pipeline, efforts[0])
+					inOrder := build((*Builder).Times, effort{lookahead: 1})
+					if !bytes.Equal(pipelined, inOrder) {
 						t.Errorf("%s: %d trips, step %d, chain %d: pipelining changed the result", name, n, step, chain)
 					}
 				}
@@ -181,7 +185,8 @@ func TestPipelineFillsTheBusierPipe(t *testing.T) {
 			b.To(p).Ai(p, 16)
 		})
 	})
-	if cycles := run(t, r, dataAt).Pipeline.Cycle; cycles > trips*chain*1015/1000 {
+	cycles := run(t, r, dataAt).Pipeline.Cycle
+	if cycles > trips*chain*1015/1000 {
 		t.Errorf("%d cycles for %d instructions on the even pipe", cycles, trips*chain)
 	}
 }
@@ -197,7 +202,8 @@ func TestLoopsAreHintedAndPaired(t *testing.T) {
 				}
 			})
 		})
-		if trip := run(t, r, 11).Pipeline.Cycle - run(t, r, 10).Pipeline.Cycle; trip > int64(pairs)+2 {
+		trip := run(t, r, 11).Pipeline.Cycle - run(t, r, 10).Pipeline.Cycle
+		if trip > int64(pairs)+2 {
 			t.Errorf("%d pairs take %d cycles a trip", pairs, trip)
 		}
 	}
@@ -210,7 +216,8 @@ func TestCallsAndBranches(t *testing.T) {
 		b.Result(x)
 	})
 	r := Build("sum", func(b *Builder) {
-		p, n, sum := b.Arg(), b.Shape(), b.Il(0)
+		p, n := b.Arg(), b.Shape()
+		sum := b.Il(0)
 		b.Loop(n, func() {
 			b.To(sum).A(sum, b.Call(magnitude, b.LoadScalar(4, p)))
 			b.StoreScalar(sum, 4, p)
@@ -225,7 +232,8 @@ func TestCallsAndBranches(t *testing.T) {
 		want += max(x, -x)
 	}
 	c := run(t, r, dataAt, 9)
-	if got := c.Reg[firstArg][spu.Preferred]; got != uint32(want) || binary.BigEndian.Uint32(c.LS[dataAt+32:]) != got {
+	got := c.Reg[firstArg][spu.Preferred]
+	if got != uint32(want) || binary.BigEndian.Uint32(c.LS[dataAt+32:]) != got {
 		t.Errorf("sum is %d, want %d", got, uint32(want))
 	}
 	if !r.DataDependent {
@@ -235,15 +243,27 @@ func TestCallsAndBranches(t *testing.T) {
 
 func TestErrorsNameTheAuthorsLine(t *testing.T) {
 	for want, write := range map[string]func(b *Builder){
-		"is outside":           func(b *Builder) { b.Ai(b.Arg(), 512) },
-		"before it is written": func(b *Builder) { x := b.Arg(); b.If(x, func() { x = b.Il(1) }); b.Result(x) },
+		"is outside": func(b *Builder) { b.Ai(b.Arg(), 512) },
+		"before it is written": func(b *Builder) {
+			x := b.Arg()
+			b.If(x, func() { x = b.Il(1) })
+			b.Result(x)
+		},
 		"not a register":       func(b *Builder) { b.A(b.Arg(), 0) },
 		"never placed":         func(b *Builder) { b.Br(new(Label)) },
 		"writes to a constant": func(b *Builder) { b.To(b.Float(0)).Fa(b.Float(0), b.Arg()) },
 		"dfma writes to a con": func(b *Builder) { b.Dfma(b.Double(0), b.Arg(), b.Arg()) },
 		"use To(r).Copy":       func(b *Builder) { b.To(b.Arg()).Float(0) },
-		"at the very end":      func(b *Builder) { p := b.Arg(); b.Result(b.Il(1)); b.Stqd(p, 0, p) },
-		"Result must come":     func(b *Builder) { x := b.Arg(); b.If(x, func() { b.Result(x) }); b.Result(b.Il(1)) },
+		"at the very end": func(b *Builder) {
+			p := b.Arg()
+			b.Result(b.Il(1))
+			b.Stqd(p, 0, p)
+		},
+		"Result must come": func(b *Builder) {
+			x := b.Arg()
+			b.If(x, func() { b.Result(x) })
+			b.Result(b.Il(1))
+		},
 		"does not outlive it": func(b *Builder) {
 			sum := b.Arg()
 			b.Pipeline(9, func() { sum = b.Ai(sum, 1) })
@@ -261,7 +281,8 @@ func TestErrorsNameTheAuthorsLine(t *testing.T) {
 			}
 		},
 	} {
-		if err := Build("bad", write).Err(); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "asm_test.go:") {
+		err := Build("bad", write).Err()
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "asm_test.go:") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -25,7 +25,8 @@ func randomFunction(r *rand.Rand, depth int) function {
 	body := randomBlock(r, n, depth)
 	return function{
 		Build("random", func(b *Builder) {
-			v, sum := make([]Reg, n), b.Il(0)
+			v := make([]Reg, n)
+			sum := b.Il(0)
 			for i := range v {
 				v[i] = b.Arg()
 			}
@@ -66,17 +67,24 @@ func randomBlock(r *rand.Rand, vars, depth int) statement {
 
 // randomStatement is straight-line code at depth 0.
 func randomStatement(r *rand.Rand, vars, depth int) statement {
-	x, y, z, k := r.IntN(vars), r.IntN(vars), r.IntN(vars), r.Uint32()>>r.IntN(32)
+	x := r.IntN(vars) // x, y and z are the numbers of variables
+	y := r.IntN(vars)
+	z := r.IntN(vars)
+	constant := r.Uint32() >> r.IntN(32)
 	repeat := func(n int, body statement, v []uint32) {
 		for range n {
 			body.eval(v)
 		}
 	}
-	switch kind := r.IntN(6); {
+	kind := r.IntN(6)
+	switch {
 	case depth == 0 || kind == 0:
 		return statement{
-			func(b *Builder, v []Reg) { b.To(v[x]).Add(b.Xor(b.Roti(b.Splat(v[y], 0), 7), v[z]), int(k)) },
-			func(v []uint32) { v[x] = (bits.RotateLeft32(v[y], 7) ^ v[z]) + k },
+			func(b *Builder, v []Reg) {
+				rotated := b.Roti(b.Splat(v[y], 0), 7)
+				b.To(v[x]).Add(b.Xor(rotated, v[z]), int(constant))
+			},
+			func(v []uint32) { v[x] = (bits.RotateLeft32(v[y], 7) ^ v[z]) + constant },
 		}
 	case kind == 1:
 		body := randomBlock(r, vars, depth-1)
@@ -88,10 +96,11 @@ func randomStatement(r *rand.Rand, vars, depth int) statement {
 		body := randomBlock(r, vars, depth-1)
 		return statement{
 			func(b *Builder, v []Reg) { b.Loop(b.Ai(b.Andi(v[x], 3), 1), func() { body.emit(b, v) }) },
-			func(v []uint32) { repeat(int(v[x]&3+1), body, v) },
+			func(v []uint32) { repeat(int(v[x]&3)+1, body, v) },
 		}
 	case kind == 3:
-		body, n := randomBlock(r, vars, 0), r.IntN(6)<<r.IntN(4)
+		body := randomBlock(r, vars, 0)
+		n := r.IntN(6) << r.IntN(4)
 		return statement{
 			func(b *Builder, v []Reg) { b.Pipeline(n, func() { body.emit(b, v) }) },
 			func(v []uint32) { repeat(n, body, v) },
@@ -104,6 +113,7 @@ func randomStatement(r *rand.Rand, vars, depth int) statement {
 	}
 }
 
+// cycle returns n values from the first on, wrapping round at the end.
 func cycle[T any](values []T, first, n int) (list []T) {
 	for i := range n {
 		list = append(list, values[(first+i)%len(values)])
@@ -120,7 +130,8 @@ func TestNestedControlAgreesWithGo(t *testing.T) {
 			values[i] = r.Uint32()
 			args[i] = int(values[i])
 		}
-		if got, want := run(t, f.Routine, args...).Reg[firstArg][spu.Preferred], f.eval(values); got != want {
+		got, want := run(t, f.Routine, args...).Reg[firstArg][spu.Preferred], f.eval(values)
+		if got != want {
 			t.Errorf("seed %d: got %#x, want %#x", seed, got, want)
 		}
 	}

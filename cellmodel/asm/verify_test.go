@@ -30,7 +30,7 @@ func TestVerifierRejectsWrongAllocations(t *testing.T) {
 		}
 		spoil(b.program)
 		b.verifyAllocation()
-		if (b.err == nil) != (want == "") || b.err != nil && !strings.Contains(b.err.Error(), want) {
+		if (b.err == nil) != (want == "") || (b.err != nil && !strings.Contains(b.err.Error(), want)) {
 			t.Errorf("got %v, want %q", b.err, want)
 		}
 	}

@@ -31,7 +31,10 @@ var extensions = [][2]string{
 	{".set n,$7; count = $n+1; ai $n,count,n; .set c,MFC_Cmd; wrch c,$3", "ai $7,$8,7; wrch $ch21,$3"},
 	{"a t,$r3,$3; .set t,u; .set u,9; .set r3,20", "a $9,$20,$3"},
 	{"il $4,0xffff@l; lqd $3,($4); il $3,1UL; stopd", "il $4,-1; lqd $3,0($4); il $3,1; stopd $0,$0,$0"},
-	{"nop; x: il $3,x>>1; .rept n; lnop; .endr; .if x == 4; stop 1; .endif; .set n,2", "nop; il $3,2; lnop; lnop; stop 1"},
+	{
+		"nop; x: il $3,x>>1; .rept n; lnop; .endr; .if x == 4; stop 1; .endif; .set n,2",
+		"nop; il $3,2; lnop; lnop; stop 1",
+	},
 	{".macro end; stop 1; .endm; end; .bss; x: .space 4; .text; ila $3,x", "stop 1; ila $3,128; .space 136"},
 	{".global 1b; 1: br 1b", "br ."},
 	{compilerOutput, "hbr .+12,$0; lqr $2,.+12; fm $3,$3,$2; bi $0; .long 0x3f800000"},
@@ -63,7 +66,8 @@ f:
 func TestExtensions(t *testing.T) {
 	for _, pair := range extensions {
 		got := assemble(t, pair[0]).Bytes
-		if want := assemble(t, pair[1]).Bytes; !bytes.Equal(got, want) {
+		want := assemble(t, pair[1]).Bytes
+		if !bytes.Equal(got, want) {
 			t.Errorf("%q gives\n%x, not\n%x", pair[0], got, want)
 		}
 	}
@@ -164,10 +168,12 @@ func TestEntry(t *testing.T) {
 
 func TestOutsideSymbolsKeepAnImageFromRunning(t *testing.T) {
 	for _, use := range []string{
-		"brsl $0,x", "br x", "hbrr x,x", "lqr $4,x+16", "ila $3,x", "ilhu $3,x@h", "lqd $3,x($4)", ".long x-.", ".quad x@ppu",
+		"brsl $0,x", "br x", "hbrr x,x", "lqr $4,x+16", "ila $3,x", "ilhu $3,x@h", "lqd $3,x($4)",
+		".long x-.", ".quad x@ppu",
 	} {
 		err := assemble(t, "nop\n"+use).Runnable(isa.LocalStore)
-		if e, ok := errors.AsType[*Error](err); !ok || e.Line != 2 {
+		e, ok := errors.AsType[*Error](err)
+		if !ok || e.Line != 2 {
 			t.Errorf("%s gives %v", use, err)
 		}
 	}
@@ -194,10 +200,12 @@ func TestDefinesAndFolders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := assemble(t, "lnop; il $5,4; stop 1").Bytes; !bytes.Equal(m.Bytes, want) {
+	want := assemble(t, "lnop; il $5,4; stop 1").Bytes
+	if !bytes.Equal(m.Bytes, want) {
 		t.Errorf("got %x, want %x", m.Bytes, want)
 	}
-	if got := filepath.ToSlash(fmt.Sprint(m.Lines[:3])); got != "[k.h:3 a.s:4 a.s:4]" {
+	got := filepath.ToSlash(fmt.Sprint(m.Lines[:3]))
+	if got != "[k.h:3 a.s:4 a.s:4]" {
 		t.Errorf("the lines are %s", got)
 	}
 	if _, err := link(source, Options{Defines: []string{"A\nB"}}); err == nil {
@@ -211,7 +219,8 @@ func TestLongChainsOfDefinitions(t *testing.T) {
 	for i := 3000; i > 0; i-- {
 		fmt.Fprintf(&source, ".set a%d,a%[2]d+a%[2]d-a%[2]d+1\n", i, i-1)
 	}
-	if got := assemble(t, source.String()+".set a0,0").Inst(0).Imm; got != 3000 {
+	got := assemble(t, source.String()+".set a0,0").Inst(0).Imm
+	if got != 3000 {
 		t.Errorf("got %d", got)
 	}
 }
@@ -221,7 +230,8 @@ func printsBack(t *testing.T, m *object.Image) {
 	if err := disasm.Write(&text, m); err != nil {
 		t.Fatal(err)
 	}
-	if again := assemble(t, text.String()); !bytes.Equal(again.Bytes, m.Bytes) || again.Entry != m.Entry {
+	again := assemble(t, text.String())
+	if !bytes.Equal(again.Bytes, m.Bytes) || again.Entry != m.Entry {
 		t.Fatalf("this assembles to other bytes:\n%.2000s", &text)
 	}
 }
@@ -237,7 +247,9 @@ func TestRandomWordsPrintBack(t *testing.T) {
 		binary.BigEndian.PutUint32(m.Bytes[4*i:], word)
 		m.Code[i] = i < 10 || r.IntN(8) > 0
 	}
-	m.SetSymbols([]object.Symbol{{Name: "a b"}, {Name: "a_b", Address: 4}, {Name: "_start", Address: 8}, {Name: ".L10", Address: 12}})
+	m.SetSymbols([]object.Symbol{
+		{Name: "a b"}, {Name: "a_b", Address: 4}, {Name: "_start", Address: 8}, {Name: ".L10", Address: 12},
+	})
 	printsBack(t, m)
 }
 

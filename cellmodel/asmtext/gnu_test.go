@@ -62,7 +62,8 @@ func gnuCases(t testing.TB) (cases []gnuCase) {
 				c.want = append(c.want, make([]byte, int(address)-len(c.want))...)
 				continue
 			}
-			if c.want, err = hex.AppendDecode(c.want, []byte(word)); err != nil {
+			c.want, err = hex.AppendDecode(c.want, []byte(word))
+			if err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -85,7 +86,8 @@ func TestAgreesWithGNU(t *testing.T) {
 			continue
 		}
 		got := bytes.TrimRight(m.Bytes, "\x00")
-		if want := bytes.TrimRight(c.want, "\x00"); !bytes.Equal(got, want) {
+		want := bytes.TrimRight(c.want, "\x00")
+		if !bytes.Equal(got, want) {
 			t.Errorf("%s\ngives %x,\n  not %x", c.source, got, want)
 		}
 	}

@@ -28,7 +28,8 @@ func Example() {
 		log.Fatal(err)
 	}
 	chip := cellmodel.New(ps3, cellmodel.Options{})
-	data, values := chip.Alloc(vectors*bytes), make([]float32, vectors*floats)
+	data := chip.Alloc(vectors * bytes)
+	values := make([]float32, vectors*floats)
 	for i := range values {
 		values[i] = float32(i / floats)
 	}

@@ -30,10 +30,12 @@ func newChip(mode cellmodel.Mode) *cellmodel.Chip {
 // the two ends of its inputs into all of its outputs, so that a stale block, or
 // any change in the order of tasks, shows in the result.
 var mix = asm.Build("mix", func(b *asm.Builder) {
-	blocks, hash := []asm.Reg{b.Arg(), b.Arg(), b.Arg()}, b.Splat(b.Arg(), 0)
+	blocks := []asm.Reg{b.Arg(), b.Arg(), b.Arg()}
+	hash := b.Splat(b.Arg(), 0)
 	var reads, writes []asm.Reg // quadwords
 	for range blocks {
-		reads, writes = append(reads, b.Shape()), append(writes, b.Shape())
+		reads = append(reads, b.Shape())
+		writes = append(writes, b.Shape())
 	}
 	for i, p := range blocks {
 		b.If(reads[i], func() {
@@ -106,7 +108,9 @@ func (p *program) addCall(longest int64) {
 		directions[i] = p.oneOf(in, in, in, out, in|out, in|out)
 		param := params[directions[i]]
 		task.Params = append(task.Params, param(16*len(plain[i])))
-		values = append(values, len(plain[i])*(directions[i]&in), len(plain[i])*(directions[i]/out))
+		quadsRead := len(plain[i]) * (directions[i] & in)
+		quadsWritten := len(plain[i]) * (directions[i] / out)
+		values = append(values, quadsRead, quadsWritten)
 	}
 	p.tasks = append(p.tasks, task)
 	p.calls = append(p.calls, func(rt *cellss.Runtime) {
@@ -162,7 +166,8 @@ func TestRandomProgramsGiveTheSequentialResult(t *testing.T) {
 			for _, call := range p.calls {
 				call(rt)
 			}
-			if stats := rt.Finish(); options.Window > 0 && stats.PeakTasks > options.Window {
+			stats := rt.Finish()
+			if options.Window > 0 && stats.PeakTasks > options.Window {
 				t.Errorf("the graph held %d tasks, in a window of %d", stats.PeakTasks, options.Window)
 			}
 		})
@@ -176,7 +181,10 @@ func TestRandomProgramsGiveTheSequentialResult(t *testing.T) {
 }
 
 // nothing takes two blocks.
-var nothing = asm.Build("nothing", func(b *asm.Builder) { b.Arg(); b.Arg() })
+var nothing = asm.Build("nothing", func(b *asm.Builder) {
+	b.Arg()
+	b.Arg()
+})
 
 // run runs a program in fast mode, on a megabyte of memory.
 func run(
@@ -193,9 +201,11 @@ func run(
 
 func TestMistakes(t *testing.T) {
 	task := cellss.NewTask(nothing, cellss.In(64), cellss.Out(32))
-	refuses := func(want string, options cellss.Options, task *cellss.Task, program func(*cellss.Runtime, cellmodel.EA)) {
+	type calls = func(*cellss.Runtime, cellmodel.EA)
+	refuses := func(want string, options cellss.Options, task *cellss.Task, program calls) {
 		t.Helper()
-		if _, err := run(t, options, []*cellss.Task{task}, program); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := run(t, options, []*cellss.Task{task}, program)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -217,7 +227,8 @@ func TestMistakes(t *testing.T) {
 	} {
 		refuses(want, cellss.Options{}, task, program)
 	}
-	refuses("need 262144 bytes", cellss.Options{}, cellss.NewTask(nothing, cellss.In(128<<10), cellss.Out(128<<10)), nil)
+	tooLarge := cellss.NewTask(nothing, cellss.In(128<<10), cellss.Out(128<<10))
+	refuses("need 262144 bytes", cellss.Options{}, tooLarge, nil)
 	refuses("parameter 1 has 20 bytes", cellss.Options{}, cellss.NewTask(nothing, cellss.In(20)), nil)
 	block := cellss.In(16)
 	refuses("takes 2 arguments", cellss.Options{}, cellss.NewTask(nothing, block, block, block), nil)
@@ -233,13 +244,14 @@ func TestMistakes(t *testing.T) {
 
 func TestWaitOnAllowsNewBlocks(t *testing.T) {
 	task := cellss.NewTask(nothing, cellss.In(64), cellss.Out(32))
-	if _, err := run(t, cellss.Options{}, []*cellss.Task{task}, func(rt *cellss.Runtime, at cellmodel.EA) {
+	_, err := run(t, cellss.Options{}, []*cellss.Task{task}, func(rt *cellss.Runtime, at cellmodel.EA) {
 		rt.Call(task, at, at+64)
 		rt.WaitOn(at, 96)
 		rt.Call(task, at+32, at)
 		rt.WaitOn(at, 1<<20) // a range of more pages than there are blocks
 		rt.Call(task, at, at+64)
-	}); err != nil {
+	})
+	if err != nil {
 		t.Error(err)
 	}
 }
@@ -292,8 +304,10 @@ func TestGraph(t *testing.T) {
 // the most live bytes on the heap, and the bytes of modelled memory.
 func longProgram(t testing.TB, calls int) (heap uint64, memory int) {
 	const bytes, blocks = 128, 64
-	update := &cellss.Task{Routine: nothing, Params: []cellss.Param{cellss.In(bytes), cellss.InOut(bytes)}, Cycles: 400_000}
-	fill := &cellss.Task{Routine: nothing, Params: []cellss.Param{cellss.In(bytes), cellss.Out(bytes)}, Cycles: 400_000}
+	writing := func(output cellss.Param) *cellss.Task {
+		return &cellss.Task{Routine: nothing, Params: []cellss.Param{cellss.In(bytes), output}, Cycles: 400_000}
+	}
+	update, fill := writing(cellss.InOut(bytes)), writing(cellss.Out(bytes))
 	chip := newChip(cellmodel.Fast)
 	data := chip.Alloc((blocks + 1) * bytes)
 	err := chip.Run(t.Context(), func(ppe *cellmodel.PPE) {
@@ -303,7 +317,8 @@ func longProgram(t testing.TB, calls int) (heap uint64, memory int) {
 			if i%2 == 1 {
 				task = update
 			}
-			rt.Call(task, data.Add(blocks*bytes), data.Add(i/2%blocks*bytes))
+			block := (i / 2) % blocks
+			rt.Call(task, data.Add(blocks*bytes), data.Add(block*bytes))
 			if (i+1)%(calls/2) == 0 {
 				var m runtime.MemStats
 				runtime.GC()
@@ -321,7 +336,9 @@ func longProgram(t testing.TB, calls int) (heap uint64, memory int) {
 
 func TestMemoryDoesNotGrowWithTheProgram(t *testing.T) {
 	heap, memory := longProgram(t, 10_000)
-	if longHeap, longMemory := longProgram(t, 80_000); longHeap > heap+300<<10 || longMemory > memory*11/10 {
+	const heapAllowance = 300 << 10 // bytes
+	longHeap, longMemory := longProgram(t, 80_000)
+	if longHeap > heap+heapAllowance || longMemory > memory*11/10 {
 		t.Errorf("the heap grows from %d to %d bytes, and modelled memory from %d to %d",
 			heap, longHeap, memory, longMemory)
 	}

@@ -31,7 +31,10 @@ func TestRefusalsNameTheLine(t *testing.T) {
 		{"n := 3; println(make([]int, n)[0])", "", "t.go:3: .*no heap"},
 		{`s := "a"; println(s + s)`, "", "t.go:3: .*no heap"},
 		{"println(*f())", "func f() *int { x := 1; return &x }", "t.go:5: x may outlive"},
-		{"f()", "var p []int; func keep(s []int) { p = s }; func f() { var a [2]int; keep(a[:]) }", "t.go:5: a may outlive"},
+		{
+			"f()", "var p []int; func keep(s []int) { p = s }; func f() { var a [2]int; keep(a[:]) }",
+			"t.go:5: a may outlive",
+		},
 		{"var p *int; for i := range 2 { x := i; p = &x }; println(*p)", "", "t.go:3: x may outlive"},
 		{"a[1] = 1", "var a [1 << 20]int", "t.go:3: .*local store"},
 		{"println(1 << 40)", "", "t.go:3:.*overflows"},
@@ -55,7 +58,8 @@ func TestFaultsNameTheLine(t *testing.T) {
 		"_ = append(a[:], 1)":                  "(t.go:3): append beyond",
 		"println(f(1))":                        "(t.go:5): stack overflow",
 	} {
-		if _, err := execute(mainWith(body, declarations)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := execute(mainWith(body, declarations))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", body, err, want)
 		}
 	}
@@ -107,7 +111,8 @@ func TestControlCodeCallsRoutines(t *testing.T) {
 			spe.Call(r[2], buffer, 3, 3)
 		})
 	})
-	if want := []int32{-2, -4, -6, 3 - 12, 7}; !slices.Equal(got, want) {
+	want := []int32{-2, -4, -6, 3 - 12, 7}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	var fault *cellmodel.Fault
@@ -118,10 +123,13 @@ func TestControlCodeCallsRoutines(t *testing.T) {
 
 // Fast mode can reuse the cycles of a routine whose branches and checks see no data.
 func TestShapesAreFound(t *testing.T) {
-	const source = "package k\nfunc Fill(x []int32, v int32) { for i := range x { x[i] += v } }\nfunc Look(x []uint8) { x[x[0]]++ }"
+	const source = "package k\n" +
+		"func Fill(x []int32, v int32) { for i := range x { x[i] += v } }\n" +
+		"func Look(x []uint8) { x[x[0]]++ }"
 	r := Compile(fstest.MapFS{"k.go": {Data: []byte(source)}}, Options{}, "Fill", "Look")
-	if r[0].Err() != nil || r[0].DataDependent || !r[0].Shapes[1] || r[0].Shapes[2] || !r[1].DataDependent {
-		t.Errorf("%v: %v %v %v", r[0].Err(), r[0].DataDependent, r[0].Shapes, r[1].DataDependent)
+	fill, look := r[0], r[1]
+	if fill.Err() != nil || fill.DataDependent || !fill.Shapes[1] || fill.Shapes[2] || !look.DataDependent {
+		t.Errorf("%v: %v %v %v", fill.Err(), fill.DataDependent, fill.Shapes, look.DataDependent)
 	}
 }
 
@@ -135,7 +143,8 @@ func TestInlineDirective(t *testing.T) {
 		}
 		return len(r.Code) / 4
 	}
-	if called, inlined := instructions(large), instructions("//go:inline\n"+large); inlined < 2*called {
+	called, inlined := instructions(large), instructions("//go:inline\n"+large)
+	if inlined < 2*called {
 		t.Errorf("three calls take %d instructions, and three copies %d", called, inlined)
 	}
 	agreeWithGo(t, []File{mainWith("println(f(9))",
@@ -185,7 +194,8 @@ func TestSpills(t *testing.T) {
 	agreeWithGo(t, []File{mainWith(body, "")})
 }
 
-// A trip loads two vectors, stores one and has three instructions for the even pipe, so that any copy or step would show.
+// A trip loads two vectors, stores one and has three instructions for the even pipe, so that any copy or step would
+// show.
 func TestPipelinedTripsHaveLittleOverhead(t *testing.T) {
 	const trips, pipeCycles = 2000, 3
 	source := fmt.Appendf(nil, `package main
@@ -204,7 +214,8 @@ func main() {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if perTrip := float64(run.Cycles()) / trips; perTrip > pipeCycles+1.5 {
+	perTrip := float64(run.Cycles()) / trips
+	if perTrip > pipeCycles+1.5 {
 		t.Errorf("a trip takes %.1f cycles", perTrip)
 	}
 }

@@ -73,15 +73,16 @@ func main() {
 }
 `
 
-// natively returns what programs print when the Go toolchain builds them. They become packages of one executable, through
-// an overlay, so that they can import this module's.
+// natively returns what programs print when the Go toolchain builds them. They become packages of one executable,
+// through an overlay, so that they can import this module's.
 func natively(t *testing.T, programs []File) []string {
 	t.Helper()
 	here, err := filepath.Abs("oracle")
 	if err != nil {
 		t.Fatal(err)
 	}
-	temporary, overlay := t.TempDir(), map[string]string{}
+	temporary := t.TempDir()
+	overlay := map[string]string{}
 	write := func(name string, data []byte) string {
 		path := filepath.Join(temporary, name)
 		if err := os.WriteFile(path, data, 0o666); err != nil {
@@ -99,7 +100,8 @@ func natively(t *testing.T, programs []File) []string {
 	}
 	overlay[filepath.Join(here, "main.go")] = write("main.go", fmt.Appendf(nil, driver, &imports, &calls))
 	description, _ := json.Marshal(map[string]map[string]string{"Replace": overlay})
-	output, err := exec.Command("go", "run", "-overlay", write("overlay.json", description), "./oracle").CombinedOutput()
+	overlayPath := write("overlay.json", description)
+	output, err := exec.Command("go", "run", "-overlay", overlayPath, "./oracle").CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -113,7 +115,8 @@ func agreeWithGo(t *testing.T, programs []File) {
 			if want == "" {
 				t.Fatal("the program prints nothing")
 			}
-			gotLines, wantLines := strings.Split(onSPU(t, programs[i]), "\n"), strings.Split(want, "\n")
+			gotLines := strings.Split(onSPU(t, programs[i]), "\n")
+			wantLines := strings.Split(want, "\n")
 			wrong := 0
 			for n := 0; n < min(len(gotLines), len(wantLines)) && wrong < 5; n++ {
 				if gotLines[n] != wantLines[n] {

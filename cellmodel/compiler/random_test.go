@@ -116,7 +116,8 @@ func (g *generator) block(depth, statements int) {
 
 func (g *generator) statement(depth int) {
 	t := g.pick(g.types...)
-	switch kind := g.IntN(20); {
+	kind := g.IntN(20)
+	switch {
 	case depth > 0 && kind < 4:
 		g.line("if %s {", g.condition(2))
 		g.block(depth-1, 1+g.IntN(2))
@@ -171,12 +172,15 @@ func (g *generator) loop(depth int, t string) {
 	g.line("{\nn := %s\n%s:", limit, label)
 	g.line(g.pick(
 		"for %[1]s := range n {", "for %[1]s := 0; %[1]s < n; %[1]s++ {", "for %[1]s := n; %[1]s > 0; %[1]s-- {",
-		"for %[1]s := 1; %[1]s <= n; %[1]s += 3 {", "for %[1]s := n - 1; %[1]s >= 0; %[1]s -= 2 {", "for %[1]s := 0; %[1]s != n; %[1]s++ {",
+		"for %[1]s := 1; %[1]s <= n; %[1]s += 3 {", "for %[1]s := n - 1; %[1]s >= 0; %[1]s -= 2 {",
+		"for %[1]s := 0; %[1]s != n; %[1]s++ {",
 	), i)
 	g.line("if _ = %s; false { continue %s }", i, label)
-	g.counters, g.labels = append(g.counters, i), append(g.labels, label)
+	g.counters = append(g.counters, i)
+	g.labels = append(g.labels, label)
 	g.block(g.IntN(depth), 1+g.IntN(3))
-	g.counters, g.labels = g.counters[:len(g.counters)-1], g.labels[:len(g.labels)-1]
+	g.counters = g.counters[:len(g.counters)-1]
+	g.labels = g.labels[:len(g.labels)-1]
 	g.line("}\n}")
 }
 
@@ -205,14 +209,18 @@ func (g *generator) expression(t string, depth int) string {
 		return "(" + g.place(t) + ")"
 	}
 	x, y := g.expression(t, depth-1), g.expression(t, depth-1)
-	constant := fmt.Sprint(1 + g.Uint64()>>(65-bitsOf(t))>>g.IntN(bitsOf(t))&^1)
+	magnitude := g.Uint64() >> (65 - bitsOf(t)) // fits the type even if that is signed
+	magnitude >>= g.IntN(bitsOf(t))
+	constant := fmt.Sprint(magnitude | 1) // never zero, so that it can divide
 	switch g.IntN(12) {
 	case 0:
 		return t + "(" + g.expression(g.pick(g.types...), depth-1) + ")"
 	case 1:
 		return "(" + x + g.pick(" / ", " % ") + g.pick(constant, "8", "("+y+" | 1)") + ")"
 	case 2, 3:
-		return "(" + x + g.pick(" << ", " >> ") + g.pick(fmt.Sprint(g.IntN(bitsOf(t))), "uint8("+y+")", "("+y+" & 7)") + ")"
+		operator := g.pick(" << ", " >> ")
+		count := g.pick(fmt.Sprint(g.IntN(bitsOf(t))), "uint8("+y+")", "("+y+" & 7)")
+		return "(" + x + operator + count + ")"
 	case 4:
 		return g.pick("min", "max") + "(" + x + ", " + y + ")"
 	case 5:
@@ -229,6 +237,9 @@ func (g *generator) condition(depth int) string {
 		return g.pick(g.counters...) + g.pick(" < ", " >= ", " != ") + g.pick("0", "3", "39", "n", "n-1")
 	}
 	t := g.pick(g.types...)
-	comparison := g.expression(t, 1) + g.pick(" < ", " <= ", " == ", " != ", " > ") + g.pick(g.expression(t, 1), "0", "77")
+	left := g.expression(t, 1)
+	operator := g.pick(" < ", " <= ", " == ", " != ", " > ")
+	right := g.pick(g.expression(t, 1), "0", "77")
+	comparison := left + operator + right
 	return g.pick(comparison, comparison, comparison, "z.flag")
 }

@@ -29,7 +29,8 @@ func TestKnownEncodings(t *testing.T) {
 		0x217ffe83: "brnz $3,.-12",
 		0x127fff8b: "hbrr .+44,.-4",
 	} {
-		if got := Disassemble(word); got != text {
+		got := Disassemble(word)
+		if got != text {
 			t.Errorf("%08x prints as %q, want %q", word, got, text)
 		}
 	}
@@ -39,7 +40,8 @@ func TestOpcodesDoNotOverlap(t *testing.T) {
 	for _, op := range Ops() {
 		info := op.Info()
 		for low := range uint16(1) << (11 - info.Form.opcodeBits) {
-			if got := byOpcode[info.Opcode|low]; got != op || info.Opcode&low != 0 {
+			got := byOpcode[info.Opcode|low]
+			if got != op || info.Opcode&low != 0 {
 				t.Errorf("%s overlaps %s", op, got)
 			}
 		}
@@ -52,12 +54,14 @@ func TestDecodingSurvivesEncoding(t *testing.T) {
 		in := Decode(random.Uint32())
 		word, err := in.Encode()
 		if err != nil {
-			if form := in.Op.Info().Form; in.Op != 0 && form != toInt && form != fromInt {
+			form := in.Op.Info().Form
+			if in.Op != 0 && form != toInt && form != fromInt {
 				t.Fatalf("%v: %v", in, err)
 			}
 			continue
 		}
-		if again := Decode(word); again != in {
+		again := Decode(word)
+		if again != in {
 			t.Fatalf("%+v came back as %+v", in, again)
 		}
 	}

@@ -27,14 +27,16 @@ func analyse(t testing.TB, source string) []*listing.Routine {
 
 // The cycles are those of spu_timing's listing in IBM's SDK tutorial.
 func TestEulerLoop(t *testing.T) {
-	r := analyse(t, `a $49,$8,$10; lqx $51,$6,$9; ila $47,66051; lqx $52,$6,$11; ai $7,$7,-1; fma $50,$51,$12,$52; stqx $50,$6,$11
+	r := analyse(t, `a $49,$8,$10; lqx $51,$6,$9; ila $47,66051; lqx $52,$6,$11; ai $7,$7,-1
+		fma $50,$51,$12,$52; stqx $50,$6,$11
 		lqx $48,$8,$10; ai $8,$8,4; lqa $44,0x100; lqx $43,$6,$9; rotqby $46,$48,$49; shufb $45,$46,$46,$47
 		fm $42,$12,$45; fma $41,$42,$44,$43; stqx $41,$6,$9; ai $6,$6,16`)[0]
 	var got []int64
 	for _, l := range r.Lines {
 		got = append(got, l.Cycle)
 	}
-	if want := []int64{0, 0, 1, 1, 2, 7, 13, 14, 15, 15, 16, 20, 24, 28, 34, 40, 41}; !slices.Equal(got, want) || r.Lines[6].Stalls() != "5 for $50" {
+	want := []int64{0, 0, 1, 1, 2, 7, 13, 14, 15, 15, 16, 20, 24, 28, 34, 40, 41}
+	if !slices.Equal(got, want) || r.Lines[6].Stalls() != "5 for $50" {
 		t.Errorf("got %v and %q, want %v", got, r.Lines[6].Stalls(), want)
 	}
 }
@@ -50,14 +52,23 @@ func TestBottlenecksAndAdvice(t *testing.T) {
 		{"1: ai $3,$3,-1; .rept 10; il $4,0; .endr" + end, 29, listing.BranchMiss, "put an hbrr before the loop"},
 		{"1: hbrr 2f,1b; ai $3,$3,-1; .rept 9; il $4,0; .endr" + end, 17, listing.BranchMiss, "6 cycles late"},
 		{"1: ai $3,$3,-1; hbrr 2f,1b; il $4,0" + end, 21, listing.BranchMiss, "too late to be heeded"},
-		{"hbrr 2f,1f; 1: ai $3,$3,-1; hbr 3f,$0; il $4,0" + end + "; 3: bi $0", 22, listing.BranchMiss, "replaces this branch's"},
+		{
+			"hbrr 2f,1f; 1: ai $3,$3,-1; hbr 3f,$0; il $4,0" + end + "; 3: bi $0",
+			22, listing.BranchMiss, "replaces this branch's",
+		},
 		{hinted + ".rept 9; il $4,0; .endr" + end, 10, listing.EvenPipe, ""},
 		{hinted + ".rept 9; fsmbi $4,0; .endr" + end, 11, listing.OddPipe, ""},
-		{hinted + "il $6,0; .rept 8; il $4,0; fsmbi $5,0; .endr" + end, 19, listing.Pairing, "8 pairs from here are misaligned"},
+		{
+			hinted + "il $6,0; .rept 8; il $4,0; fsmbi $5,0; .endr" + end,
+			19, listing.Pairing, "8 pairs from here are misaligned",
+		},
 		{hinted + "fsmbi $5,0; il $4,0; il $6,0" + end, 4, listing.Pairing, "if swapped"},
 		{hinted + "fa $5,$5,$4" + end, 6, listing.Recurrence, "6 cycles for the $5"},
 		{hinted + "lqd $4,0($6); fa $5,$4,$4; stqd $5,0($7)" + end, 15, listing.Latency, "unroll"},
-		{hinted + "lqd $4,0($6); fa $5,$4,$4; stqd $5,0($6)" + end, 15, listing.Recurrence, "through the local store of 13 cycles"},
+		{
+			hinted + "lqd $4,0($6); fa $5,$4,$4; stqd $5,0($6)" + end,
+			15, listing.Recurrence, "through the local store of 13 cycles",
+		},
 		{hinted + ".rept 9; il $4,0; nop; .endr" + end, 20, listing.Pairing, "write lnop, and change the 8 more"},
 		{hinted + ".rept 9; lnop; fsmbi $4,0; .endr" + end, 20, listing.Pairing, "which gives 11 cycles per trip"},
 		{hinted + ".rept 9; il $4,0; lnop; .endr" + end, 11, listing.EvenPipe, ""},
@@ -98,7 +109,8 @@ func TestRecurrenceThroughTheLocalStore(t *testing.T) {
 		"lqr $5,outside;" + add + "stqr $5,another":             0,
 		"ila $3,out;" + load + add + "ila $4,in; stqd $5,0($4)": 0,
 	} {
-		if got := loopOf(t, body).Loops[0].Recurrence; got != want {
+		got := loopOf(t, body).Loops[0].Recurrence
+		if got != want {
 			t.Errorf("%s: the recurrence is %v cycles, not %v", body, got, want)
 		}
 	}
@@ -136,7 +148,8 @@ func TestOutsideSymbolsAreListedByName(t *testing.T) {
 	for _, l := range analyse(t, "lqr $4,table + 16; ilhu $3,far@h; hbrr 1f,f; 1: brsl $0,f")[0].Lines {
 		got = append(got, l.Text)
 	}
-	if want := []string{"lqr $4,table+16", "ilhu $3,0x0 # far@h", "hbrr .Lc,f", "brsl $0,f"}; !slices.Equal(got, want) {
+	want := []string{"lqr $4,table+16", "ilhu $3,0x0 # far@h", "hbrr .Lc,f", "brsl $0,f"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -169,7 +182,8 @@ func TestSwapsKeepTheResult(t *testing.T) {
 		lines := strings.Split(randomCode(r, 30), "\n")
 		original := assemble(lines)
 		for _, advice := range listing.Analyse(original, timing)[0].Advice {
-			if i := original.Line(advice.Address).Line - 2; strings.Contains(advice.Text, "swapped") {
+			if strings.Contains(advice.Text, "swapped") {
+				i := original.Line(advice.Address).Line - 2 // lines[0] is the source's line 2
 				lines[i], lines[i+1] = lines[i+1], lines[i]
 				swaps++
 			}
@@ -199,7 +213,8 @@ func TestTripsTakeWhatTheyDoOnTheChip(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	ps3, _ := machine.Preset("ps3")
 	for i := range 30 {
-		loop := []string{"", "hbrr 2f,1f\n"}[i%2] + "1: ai $3,$3,-1\n" + randomCode(r, 1+r.IntN(70)) + "2: brnz $3,1b; stop 1"
+		hint := []string{"", "hbrr 2f,1f\n"}[i%2]
+		loop := hint + "1: ai $3,$3,-1\n" + randomCode(r, 1+r.IntN(70)) + "2: brnz $3,1b; stop 1"
 		run := func(trips int) int64 {
 			m, _ := asmtext.Assemble("t.s", fmt.Sprintf("il $3,%d; %s", trips, loop))
 			e, err := runner.New(ps3, runner.Options{}).Exec(t.Context(), m, runner.Launch{SPEs: 1})
@@ -209,7 +224,8 @@ func TestTripsTakeWhatTheyDoOnTheChip(t *testing.T) {
 			return e.Cycles()
 		}
 		got := analyse(t, "il $3,0;"+loop)[0].Loops[0].Cycles
-		if want := float64(run(90)-run(30)) / 60; got != want {
+		want := float64(run(90)-run(30)) / 60
+		if got != want {
 			t.Errorf("%v cycles per trip, and %v on the chip:\n%s", got, want, loop)
 		}
 	}

@@ -34,7 +34,8 @@ func TestFileStatesDifferences(t *testing.T) {
 		"preset = 'qs22'\nclock_ghz = 4\n[memory]\npeak_gbs = 51.2",
 		"# mine\r\n\r\nPreset = 'QS22'\r\nCLOCK_GHZ = 4.0\r\nmemory.peak_gbs = { value = 51.2, source = 'a wish' }\r\n",
 	} {
-		if got, err := Parse(text, "ps3"); err != nil || got != want {
+		got, err := Parse(text, "ps3")
+		if err != nil || got != want {
 			t.Errorf("%q gives %+v, %v", text, got, err)
 		}
 	}
@@ -55,7 +56,8 @@ func TestAFileOfTheFirstReleaseLoadsWhole(t *testing.T) {
 			t.Errorf("%s is %s, and the file has %q", p.Key, p.Value, entries[p.Key].value)
 		}
 	}
-	if got, want := len(m.Changes()), len(entries)-1; got != want { // one entry is the preset
+	got, want := len(m.Changes()), len(entries)-1
+	if got != want { // one entry is the preset
 		t.Errorf("%d of the file's %d values changed the machine", got, want)
 	}
 }
@@ -76,11 +78,13 @@ func TestPlaces(t *testing.T) {
 		if err := m.Set("eib.spe_order", c.order); err != nil {
 			t.Fatal(err)
 		}
-		if got := m.EIB.SPEOrder.Places(c.spes); !slices.Equal(got, c.want) {
+		got := m.EIB.SPEOrder.Places(c.spes)
+		if !slices.Equal(got, c.want) {
 			t.Errorf("%s with %d SPEs gives %v, want %v", c.order, c.spes, got, c.want)
 		}
-		if got := m.Get("eib.spe_order"); got != strings.ToLower(c.order) {
-			t.Errorf("%s reads back as %s", c.order, got)
+		order := m.Get("eib.spe_order")
+		if order != strings.ToLower(c.order) {
+			t.Errorf("%s reads back as %s", c.order, order)
 		}
 	}
 }
@@ -104,7 +108,8 @@ func TestRefusals(t *testing.T) {
 		"\n\nclock_ghz = 3,2":         "line 3",
 		"[spu]\ndp_compare = 'maybe'": "true or false",
 	} {
-		if _, err := Parse(text, "ps3"); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Parse(text, "ps3")
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
 	}

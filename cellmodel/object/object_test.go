@@ -21,7 +21,10 @@ import (
 func sample(t testing.TB) (*object.Image, []byte) {
 	m, err := asmtext.Assemble("t", "f: lqr $3,x; bi $0; _start: brsl $0,f; stop 1; .data; x: .long 7")
 	var file bytes.Buffer
-	if err != nil || m.WriteELF(&file) != nil {
+	if err == nil {
+		err = m.WriteELF(&file)
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return m, file.Bytes()
@@ -39,7 +42,8 @@ func TestELFReadsBack(t *testing.T) {
 func TestDamagedELF(t *testing.T) {
 	_, file := sample(t)
 	for n := range file {
-		if _, err := object.ReadELF("t", file[:n]); err == nil && n < len(file)-40 {
+		_, err := object.ReadELF("t", file[:n])
+		if err == nil && n < len(file)-40 {
 			t.Errorf("its first %d bytes load", n)
 		}
 	}
@@ -56,7 +60,8 @@ func TestDamagedELF(t *testing.T) {
 	} {
 		bad := bytes.Clone(file)
 		binary.BigEndian.PutUint32(bad[c.offset:], c.word)
-		if _, err := object.ReadELF("t", bad); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := object.ReadELF("t", bad)
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%#x at %d: got %v, want %q", c.word, c.offset, err, c.want)
 		}
 	}
@@ -86,8 +91,11 @@ func TestLookup(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]string{"shared": "16 <nil>", "once": "12 <nil>", "twice": "2 local", "onc": `mean "once"`} {
-		if got := fmt.Sprint(m.Lookup(name)); !strings.Contains(got, want) {
+	for name, want := range map[string]string{
+		"shared": "16 <nil>", "once": "12 <nil>", "twice": "2 local", "onc": `mean "once"`,
+	} {
+		got := fmt.Sprint(m.Lookup(name))
+		if !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -150,10 +158,14 @@ func FuzzReadELF(f *testing.F) {
 			return
 		}
 		var out bytes.Buffer
-		if err := m.WriteELF(&out); err != nil || disasm.Write(io.Discard, m) != nil {
+		if err := m.WriteELF(&out); err != nil {
 			t.Fatal(err)
 		}
-		if again, err := object.ReadELF("t", out.Bytes()); err != nil || !bytes.Equal(again.Bytes, m.Bytes) {
+		if err := disasm.Write(io.Discard, m); err != nil {
+			t.Fatal(err)
+		}
+		again, err := object.ReadELF("t", out.Bytes())
+		if err != nil || !bytes.Equal(again.Bytes, m.Bytes) {
 			t.Errorf("it does not read back: %v", err)
 		}
 	})

@@ -75,7 +75,8 @@ func TestAnSPEsPlaceMatters(t *testing.T) {
 		if c.recalled < 100 {
 			high = 115
 		}
-		got, err := Stream{SPEs: 8, Size: maxSize, Depth: 8, Partners: c.partners}.Bandwidth(t.Context(), preset(t, "qs20"))
+		stream := Stream{SPEs: 8, Size: maxSize, Depth: 8, Partners: c.partners}
+		got, err := stream.Bandwidth(t.Context(), preset(t, "qs20"))
 		t.Logf("%v: %.1f GB/s", c.partners, got)
 		if err != nil || got < low || got > high {
 			t.Errorf("partners %v: %.1f GB/s, %v; want %.0f to %.0f", c.partners, got, err, low, high)
@@ -111,7 +112,8 @@ func TestEveryParameterOfDataMovementMatters(t *testing.T) {
 	for _, change := range strings.Fields(`
 		mfc.queue_depth=1 mfc.outstanding=8 mfc.start_cycles=0 mfc.turn_requests=1 mfc.own_cycles=400
 		eib.spe_order=0-1-2-3-4-5-6-7 eib.directions=1 eib.rings_each_way=1 eib.ring_bytes=8 eib.ring_transfers=1
-		eib.sections=1 eib.gap_cycles=0 eib.command_cycles=8 eib.coherent_cycles=50 eib.command_latency=0 eib.data_latency=0
+		eib.sections=1 eib.gap_cycles=0 eib.command_cycles=8 eib.coherent_cycles=50
+		eib.command_latency=0 eib.data_latency=0
 		memory.peak_gbs=10 memory.refresh_share=0.5 memory.banks=2 memory.bank_lines=20 memory.recovery_lines=20
 		memory.latency_ns=0 memory.write_ns=0 memory.write_batch=2 memory.turn_lines=50 link.gbs=1 link.latency_ns=0`) {
 		m := base
@@ -133,7 +135,8 @@ func TestSixteenSPEsOnEachChip(t *testing.T) {
 	m := preset(t, "qs20")
 	m.SPEsPerChip = machine.MaxSPEsPerChip
 	got, err := Stream{SPEs: machine.MaxSPEs, Size: maxSize, Depth: 2}.Bandwidth(t.Context(), m)
-	if want := 2 * m.Memory.PeakGBs * (1 - m.Memory.RefreshShare); err != nil || math.Abs(got/want-1) > 0.01 {
+	want := 2 * m.Memory.PeakGBs * (1 - m.Memory.RefreshShare)
+	if err != nil || math.Abs(got/want-1) > 0.01 {
 		t.Errorf("%.1f GB/s, %v; two memories give %.1f", got, err, want)
 	}
 }
@@ -147,7 +150,8 @@ func TestBadStreamsAreRefused(t *testing.T) {
 		"1 partners":       {SPEs: 2, Size: 16, Partners: []int{1}},
 		"no SPE 6":         {SPEs: 1, Size: 16, Partners: []int{6}},
 	} {
-		if _, err := s.Bandwidth(t.Context(), preset(t, "ps3")); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := s.Bandwidth(t.Context(), preset(t, "ps3"))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v gives %v, want %q", s, err, want)
 		}
 	}

@@ -34,7 +34,8 @@ func TestHostDMAIsBigEndian(t *testing.T) {
 	MfcPut([]uint32{1, 2, 3, 4}, 16, 0)
 	got := make([]uint16, 8)
 	MfcGetl(got, 0, []ListElement{16<<32 | 16}, 0)
-	if want := []uint16{0, 1, 0, 2, 0, 3, 0, 4}; !slices.Equal(got, want) {
+	want := []uint16{0, 1, 0, 2, 0, 3, 0, 4}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

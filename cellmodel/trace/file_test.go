@@ -45,10 +45,13 @@ func ExampleTimeline_WriteJSON() {
 func TestJSONKeepsEverySpanOnRowsWithoutOverlap(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
 		timeline := &trace.Timeline{ClockHz: 3.2e9}
-		lane, want := timeline.NewLane(rapid.String().Draw(t, "lane"), trace.DMA), map[string]int{}
+		lane := timeline.NewLane(rapid.String().Draw(t, "lane"), trace.DMA)
+		want := map[string]int{} // bytes, by the spans' names
 		for i := range rapid.IntRange(0, 40).Draw(t, "spans") {
-			name, begin := rapid.String().Draw(t, "name"), rapid.Int64Range(0, 5000).Draw(t, "begin")
-			lane.Record(trace.Span{Name: name, Begin: begin, End: begin + rapid.Int64Range(1, 900).Draw(t, "length"), Bytes: i})
+			name := rapid.String().Draw(t, "name")
+			begin := rapid.Int64Range(0, 5000).Draw(t, "begin")
+			length := rapid.Int64Range(1, 900).Draw(t, "length")
+			lane.Record(trace.Span{Name: name, Begin: begin, End: begin + length, Bytes: i})
 			want[name] += i
 		}
 		var text strings.Builder
@@ -103,7 +106,8 @@ func TestParaver(t *testing.T) {
 		".pcf": "STATES\n0 idle\n1 DMA wait\n2 a \"b\" c\n3 get\n4 put\n\nEVENT_TYPE\n0 1 DMA bytes\n",
 		".row": "LEVEL THREAD SIZE 3\nSPE 0\nSPE 0 DMA 1\nSPE 0 DMA 2\n\n",
 	} {
-		if text, err := os.ReadFile(base + extension); err != nil || !strings.HasSuffix(string(text), want) {
+		text, err := os.ReadFile(base + extension)
+		if err != nil || !strings.HasSuffix(string(text), want) {
 			t.Errorf("%s is\n%s%v\nwant it to end\n%s", extension, text, err, want)
 		}
 	}
@@ -116,14 +120,21 @@ func conversation() *trace.Timeline {
 	ppe.Record(trace.Span{Name: "mailbox", End: 200})
 	ppe.Record(trace.Span{Name: "schedule", Begin: 200, End: 900})
 	spe.Record(trace.Span{Name: "channel wait", End: 300})
-	t.RecordMessage(trace.Message{Sent: trace.Moment{Lane: ppe, Cycle: 300}, Received: trace.Moment{Lane: spe, Cycle: 300}})
-	t.RecordMessage(trace.Message{Sent: trace.Moment{Lane: spe, Cycle: 100}, Received: trace.Moment{Lane: ppe, Cycle: 900}})
+	t.RecordMessage(trace.Message{
+		Sent:     trace.Moment{Lane: ppe, Cycle: 300},
+		Received: trace.Moment{Lane: spe, Cycle: 300},
+	})
+	t.RecordMessage(trace.Message{
+		Sent:     trace.Moment{Lane: spe, Cycle: 100},
+		Received: trace.Moment{Lane: ppe, Cycle: 900},
+	})
 	return t
 }
 
 func TestMessagesAreFlowsBetweenSpansOfTheirOwn(t *testing.T) {
 	var text strings.Builder
-	if err := conversation().WriteJSON(&text); err != nil || !json.Valid([]byte(text.String())) {
+	err := conversation().WriteJSON(&text)
+	if err != nil || !json.Valid([]byte(text.String())) {
 		t.Fatal(err, &text)
 	}
 	const want = `
@@ -158,11 +169,13 @@ func TestSaveWritesAllOrNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		err := sample().Save(filepath.Join(dir, "run.prv"))
-		if left, _ := os.ReadDir(dir); err == nil || len(left) != 1 {
+		left, _ := os.ReadDir(dir)
+		if err == nil || len(left) != 1 {
 			t.Errorf("with a folder named %s: %v, and %v is left", obstacle, err, left)
 		}
 	}
-	if err := sample().Save(filepath.Join(t.TempDir(), "run.txt")); err == nil || !strings.Contains(err.Error(), ".json") {
+	err := sample().Save(filepath.Join(t.TempDir(), "run.txt"))
+	if err == nil || !strings.Contains(err.Error(), ".json") {
 		t.Errorf("run.txt gives %v", err)
 	}
 }

@@ -35,7 +35,8 @@ func TestThePagesCommands(t *testing.T) {
 		if status != 0 || !strings.Contains(out.String(), want.prints) {
 			t.Errorf("%s ends with status %d, and prints\n%s", line[0], status, &out)
 		}
-		if _, err := os.Stat(want.writes); want.writes != "" && err != nil {
+		_, err := os.Stat(want.writes)
+		if want.writes != "" && err != nil {
 			t.Errorf("%s: %v", line[0], err)
 		}
 	}

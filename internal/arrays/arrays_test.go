@@ -27,7 +27,8 @@ func file(descr, fortran, shape string, data any) []byte {
 	if descr[0] == '>' {
 		order = binary.BigEndian
 	}
-	b, _ := binary.Append(append([]byte(magic+"\x01\x00"), byte(len(dict)), 0), order, []byte(dict))
+	b := append([]byte(magic+"\x01\x00"), byte(len(dict)), 0) // version 1.0, and the header's length
+	b = append(b, dict...)
 	b, _ = binary.Append(b, order, data)
 	return b
 }
@@ -43,7 +44,8 @@ func parse[T Element](b []byte) (Array[T], error) {
 
 func reads[T Element](t *testing.T, b []byte, want ...T) {
 	t.Helper()
-	if a, err := parse[T](b); err != nil || !slices.Equal(a.Data, want) {
+	a, err := parse[T](b)
+	if err != nil || !slices.Equal(a.Data, want) {
 		t.Errorf("%q as %T: got %v, %v; want %v", b, want, a.Data, err, want)
 	}
 }
@@ -72,14 +74,17 @@ func TestEveryDtype(t *testing.T) {
 }
 
 func TestIntegersAreNeverRounded(t *testing.T) {
-	reads[float64](t, file("<i8", "False", "(3,)", []int64{1<<53 - 1, 1700000000 << 30, math.MinInt64}), 1<<53-1, 1700000000<<30, -1<<63)
-	reads[float32](t, file(">i4", "False", "(3,)", []int32{0, -(1<<24 - 1), (1<<23 - 1) << 8}), 0, -(1<<24 - 1), (1<<23-1)<<8)
+	reads[float64](t, file("<i8", "False", "(3,)", []int64{1<<53 - 1, 1700000000 << 30, math.MinInt64}),
+		1<<53-1, 1700000000<<30, -1<<63)
+	reads[float32](t, file(">i4", "False", "(3,)", []int32{0, -0xffffff, 0x7fffff00}), 0, -0xffffff, 0x7fffff00)
+	one := func(descr string, data any) []byte { return file(descr, "False", "(1,)", data) }
+	pair := file("<i8", "False", "(2,)", []int64{0, 1700000000000000100})
 	for want, err := range map[string]error{
-		"[1] is 1700000000000000100, which float64": refusal[float64](file("<i8", "False", "(2,)", []int64{0, 1700000000000000100})),
-		"is -9007199254740993, which float64":       refusal[float64](file(">i8", "False", "(1,)", []int64{-(1<<53 + 1)})),
-		"is 18446744073709551615, which float64":    refusal[float64](file("<u8", "False", "(1,)", []uint64{math.MaxUint64})),
-		"is -16777217, which float32":               refusal[float32](file("<i4", "False", "(1,)", []int32{-(1<<24 + 1)})),
-		"is 16777217, which complex64":              refusal[complex64](file("<u4", "False", "(1,)", []uint32{1<<24 + 1})),
+		"[1] is 1700000000000000100, which float64": refusal[float64](pair),
+		"is -9007199254740993, which float64":       refusal[float64](one(">i8", []int64{-(1<<53 + 1)})),
+		"is 18446744073709551615, which float64":    refusal[float64](one("<u8", []uint64{math.MaxUint64})),
+		"is -16777217, which float32":               refusal[float32](one("<i4", []int32{-(1<<24 + 1)})),
+		"is 16777217, which complex64":              refusal[complex64](one("<u4", []uint32{1<<24 + 1})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -94,7 +99,8 @@ func refusal[T Element](b []byte) error {
 
 func TestFortranOrder(t *testing.T) {
 	testenv.Check(t, func(t *rapid.T) {
-		shape := append(rapid.SliceOfN(rapid.IntRange(1, 4), 0, 3).Draw(t, "shape"), rapid.IntRange(1, 70).Draw(t, "last"))
+		shape := rapid.SliceOfN(rapid.IntRange(1, 4), 0, 3).Draw(t, "shape")
+		shape = append(shape, rapid.IntRange(1, 70).Draw(t, "last"))
 		data := make([]int32, count(shape))
 		for i := range data {
 			data[i] = int32(i)
@@ -104,7 +110,8 @@ func TestFortranOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, v := range a.Data {
-			if got, want := position(int(v), shape, true), position(i, shape, false); got != want {
+			got, want := position(int(v), shape, true), position(i, shape, false)
+			if got != want {
 				t.Fatalf("element %s landed at %s", got, want)
 			}
 		}
@@ -112,7 +119,7 @@ func TestFortranOrder(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	asInt := func(b []byte) error { _, err := parse[int32](b); return err }
+	asInt := refusal[int32]
 	_, overflow := parse[complex64](file("<c16", "False", "(2,)", []complex128{1, 1e300i}))
 	_, underflow := parse[float32](file("<f8", "False", "(2,)", []float64{0, -1e-60}))
 	for want, err := range map[string]error{
@@ -149,7 +156,8 @@ func TestAgreesWithNpyio(t *testing.T) {
 	if err != nil || f.DType != "complex64" || f.Len() != 6 {
 		t.Fatalf("opened %v, %v", f, err)
 	}
-	if got, err := LoadFinite[complex64](f); err != nil || !reflect.DeepEqual(got, want) {
+	got, err := LoadFinite[complex64](f)
+	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("read back %v, %v", got, err)
 	}
 	b, _ := os.ReadFile(path)
@@ -158,7 +166,8 @@ func TestAgreesWithNpyio(t *testing.T) {
 		t.Fatal(err)
 	}
 	theirs := Array[complex64]{Shape: r.Header.Descr.Shape}
-	if err := r.Read(&theirs.Data); err != nil || !reflect.DeepEqual(theirs, want) {
+	err = r.Read(&theirs.Data)
+	if err != nil || !reflect.DeepEqual(theirs, want) {
 		t.Errorf("npyio read %v, %v", theirs, err)
 	}
 
@@ -168,7 +177,8 @@ func TestAgreesWithNpyio(t *testing.T) {
 	if err := npy.Write(&buf, long); err != nil {
 		t.Fatal(err)
 	}
-	if a, err := parse[uint16](buf.Bytes()); err != nil || a.Data[chunk] != 1 || a.Data[2*chunk] != 2 {
+	a, err := parse[uint16](buf.Bytes())
+	if err != nil || a.Data[chunk] != 1 || a.Data[2*chunk] != 2 {
 		t.Errorf("misread npyio's file: %v", err)
 	}
 }
@@ -178,7 +188,8 @@ func FuzzDecode(f *testing.F) {
 	f.Add(file("<c16", "False", "()", []complex128{1}))
 	f.Fuzz(func(t *testing.T, b []byte) {
 		parse[uint16](b)
-		if a, err := parse[complex64](b); err == nil && (len(a.Data) == 0 || len(a.Data) > len(b)) {
+		a, err := parse[complex64](b)
+		if err == nil && (len(a.Data) == 0 || len(a.Data) > len(b)) {
 			t.Errorf("%d elements from %d bytes", len(a.Data), len(b))
 		}
 	})

@@ -21,8 +21,9 @@ func TestBigEndian(t *testing.T) {
 // checkBigEndian holds both directions to package binary.
 func checkBigEndian[T Element](t *testing.T, data []T) {
 	want, _ := binary.Append(nil, binary.BigEndian, data)
-	if got := ToBigEndian(slices.Clone(data)); !bytes.Equal(got, want) {
-		t.Errorf("%T became % x, want % x", data, got, want)
+	encoded := ToBigEndian(slices.Clone(data))
+	if !bytes.Equal(encoded, want) {
+		t.Errorf("%T became % x, want % x", data, encoded, want)
 	}
 	path := filepath.Join(t.TempDir(), "a.npy")
 	if err := WriteBigEndian[T](path, want); err != nil {

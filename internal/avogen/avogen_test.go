@@ -13,8 +13,10 @@ func TestCheckAVX2(t *testing.T) {
 		{"AVX", "KMOVW AX, K1", false},
 		{"AVX, AVX512VL", "VPERMT2PS Y0, Y1, Y2", false},
 	} {
-		asm := "// Requires: " + c.requires + "\nTEXT ·fAVX2(SB), $0\n\tNOP\n\nloop:\n\tNOP\n\n\t// Next.\n\t" + c.op + "\n\tRET\n" + wide
-		if err := checkAVX2(asm); (err == nil) != c.ok {
+		asm := "// Requires: " + c.requires + "\nTEXT ·fAVX2(SB), $0\n\tNOP\n\nloop:\n\tNOP\n\n" +
+			"\t// Next.\n\t" + c.op + "\n\tRET\n" + wide
+		err := checkAVX2(asm)
+		if (err == nil) != c.ok {
 			t.Errorf("%s: got %v", c.op, err)
 		}
 	}

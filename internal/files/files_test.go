@@ -28,7 +28,8 @@ func must(t *testing.T, err error) {
 
 func holds(t *testing.T, path, want string) {
 	t.Helper()
-	if got, err := ReadText(path); err != nil || got != want {
+	got, err := ReadText(path)
+	if err != nil || got != want {
 		t.Errorf("%s holds %q, %v; want %q", path, got, err, want)
 	}
 }
@@ -46,7 +47,8 @@ func TestFailedWriteLeavesNothing(t *testing.T) {
 		t.Errorf("got %v, want fill's error", err)
 	}
 	holds(t, path, "old")
-	if entries, _ := os.ReadDir(dir); len(entries) != 1 {
+	entries, _ := os.ReadDir(dir)
+	if len(entries) != 1 {
 		t.Errorf("the folder holds %v", entries)
 	}
 }
@@ -62,7 +64,8 @@ func TestWriteKeepsModeLinkAndStream(t *testing.T) {
 	must(t, os.Symlink("out", link))
 	must(t, put(link, "new"))
 	holds(t, path, "new")
-	if info, _ := os.Stat(path); info.Mode() != 0o660 {
+	info, _ := os.Stat(path)
+	if info.Mode() != 0o660 {
 		t.Errorf("mode is %v, want 0660", info.Mode())
 	}
 	if Distinct(link, "missing", path) == nil {
@@ -122,7 +125,8 @@ func TestFolderThatTakesNoFiles(t *testing.T) {
 	t.Chdir(dir)
 	must(t, os.Remove(dir))
 	for _, err := range []error{CheckWritable("out"), put("out", "")} {
-		if want := "a file cannot be made in ."; err == nil || !strings.Contains(err.Error(), want) {
+		want := "a file cannot be made in ."
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -134,7 +138,8 @@ func TestCheckWritableAgreesWithWrite(t *testing.T) {
 	must(t, put(old, "old"))
 	must(t, os.WriteFile(locked, nil, 0o444))
 	for _, path := range []string{"", dir, locked, filepath.Join(dir, "a", "b"), filepath.Join(old, "b")} {
-		if early, late := CheckWritable(path), put(path, ""); early == nil || fmt.Sprint(early) != fmt.Sprint(late) {
+		early, late := CheckWritable(path), put(path, "")
+		if early == nil || fmt.Sprint(early) != fmt.Sprint(late) {
 			t.Errorf("%q: the check says %v, and the write %v", path, early, late)
 		}
 	}
@@ -142,7 +147,8 @@ func TestCheckWritableAgreesWithWrite(t *testing.T) {
 		must(t, CheckWritable(path))
 	}
 	holds(t, old, "old")
-	if entries, _ := os.ReadDir(dir); len(entries) != 2 {
+	entries, _ := os.ReadDir(dir)
+	if len(entries) != 2 {
 		t.Errorf("the folder holds %v", entries)
 	}
 }

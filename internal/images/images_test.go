@@ -47,13 +47,16 @@ func through(t testing.TB, name string, m *Image) *Image {
 func TestLosslessFormatsRoundTrip(t *testing.T) {
 	for _, name := range []string{"a.png", "a.TIF", "a.pnm"} {
 		for _, maxval := range []int{255, 65535} {
-			cases := []*Image{noise(7, 5, 1, maxval, false), noise(7, 5, 3, maxval, false), noise(7, 5, 3, maxval, true)}
+			cases := []*Image{
+				noise(7, 5, 1, maxval, false), noise(7, 5, 3, maxval, false), noise(7, 5, 3, maxval, true),
+			}
 			if name == "a.pnm" {
 				cases[2] = noise(40000, 1, 1, 1023, false)
 			}
 			for _, want := range cases {
 				if !reflect.DeepEqual(through(t, name, want), want) {
-					t.Errorf("%s changed an image of %d channels with maxval %d", name, len(want.Channels()), want.Maxval)
+					t.Errorf("%s changed an image of %d channels with maxval %d",
+						name, len(want.Channels()), want.Maxval)
 				}
 			}
 		}
@@ -62,12 +65,14 @@ func TestLosslessFormatsRoundTrip(t *testing.T) {
 
 func TestScalingToTheFormat(t *testing.T) {
 	ten := &Image{Width: 3, Height: 1, Maxval: 1023, Planes: [][]uint16{{0, 1023, 2000}}}
-	if got := through(t, "a.png", ten).Planes; !reflect.DeepEqual(got, [][]uint16{{0, 65535, 65535}}) {
+	got := through(t, "a.png", ten).Planes
+	if !reflect.DeepEqual(got, [][]uint16{{0, 65535, 65535}}) {
 		t.Errorf("ten bits became %v", got)
 	}
 	red := &Image{Width: 1, Height: 1, Maxval: 65535, Planes: [][]uint16{{65535}, {0}, {0}}}
-	if got := through(t, "a.jpg", red); got.Depth() != 8 || got.Planes[0][0] < 250 || got.Grey()[0] != 76 {
-		t.Errorf("red became %v", got)
+	jpeg := through(t, "a.jpg", red)
+	if jpeg.Depth() != 8 || jpeg.Planes[0][0] < 250 || jpeg.Grey()[0] != 76 {
+		t.Errorf("red became %v", jpeg)
 	}
 }
 
@@ -84,29 +89,35 @@ func paletted(colours ...color.Color) string {
 }
 
 var samples = map[string]Image{
-	"P5 2 1 255 \n ":                               {2, 1, 255, [][]uint16{{10, 32}}, nil, false},
-	"P5\r\n2 1\r\n255\r\nab":                       {2, 1, 255, [][]uint16{{97, 98}}, nil, false},
-	"P5\r2 1\r255\r\nb":                            {2, 1, 255, [][]uint16{{10, 98}}, nil, false},
-	"P5#a\n2#b\n#c\n 1\n255#d\n#b":                 {2, 1, 255, [][]uint16{{35, 98}}, nil, false},
-	"P5\n1 1\n1023\n\x03\xff":                      {1, 1, 1023, [][]uint16{{1023}}, nil, false},
-	"P6\n1 1\n255\nabc\n":                          {1, 1, 255, [][]uint16{{97}, {98}, {99}}, nil, false},
-	"P2\n# c\n2 1\n65535\n65535 # c\r\n\t0":        {2, 1, 65535, [][]uint16{{65535, 0}}, nil, false},
-	"\ufeffP2 1 1 9 7\r\n":                         {1, 1, 9, [][]uint16{{7}}, nil, false},
-	"P3 1 1 9 1 2 3":                               {1, 1, 9, [][]uint16{{1}, {2}, {3}}, nil, false},
-	paletted(color.Gray{7}, color.Gray{200}):       {2, 1, 255, [][]uint16{{7, 200}}, nil, false},
-	paletted(color.Black, color.NRGBA{1, 2, 3, 4}): {2, 1, 255, [][]uint16{{0, 1}, {0, 2}, {0, 3}}, []uint16{255, 4}, false},
+	"P5 2 1 255 \n ":                         {2, 1, 255, [][]uint16{{10, 32}}, nil, false},
+	"P5\r\n2 1\r\n255\r\nab":                 {2, 1, 255, [][]uint16{{97, 98}}, nil, false},
+	"P5\r2 1\r255\r\nb":                      {2, 1, 255, [][]uint16{{10, 98}}, nil, false},
+	"P5#a\n2#b\n#c\n 1\n255#d\n#b":           {2, 1, 255, [][]uint16{{35, 98}}, nil, false},
+	"P5\n1 1\n1023\n\x03\xff":                {1, 1, 1023, [][]uint16{{1023}}, nil, false},
+	"P6\n1 1\n255\nabc\n":                    {1, 1, 255, [][]uint16{{97}, {98}, {99}}, nil, false},
+	"P2\n# c\n2 1\n65535\n65535 # c\r\n\t0":  {2, 1, 65535, [][]uint16{{65535, 0}}, nil, false},
+	"\ufeffP2 1 1 9 7\r\n":                   {1, 1, 9, [][]uint16{{7}}, nil, false},
+	"P3 1 1 9 1 2 3":                         {1, 1, 9, [][]uint16{{1}, {2}, {3}}, nil, false},
+	paletted(color.Gray{7}, color.Gray{200}): {2, 1, 255, [][]uint16{{7, 200}}, nil, false},
+	paletted(color.Black, color.NRGBA{1, 2, 3, 4}): {
+		2, 1, 255, [][]uint16{{0, 1}, {0, 2}, {0, 3}}, []uint16{255, 4}, false,
+	},
 }
 
 func TestFilesAsTheyAreWritten(t *testing.T) {
 	for data, want := range samples {
-		if got, err := decode([]byte(data)); err != nil || !reflect.DeepEqual(*got, want) {
+		got, err := decode([]byte(data))
+		if err != nil || !reflect.DeepEqual(*got, want) {
 			t.Errorf("%q: got %v, %v; want %v", data, got, err, want)
 		}
 	}
 }
 
 func TestRefusals(t *testing.T) {
-	read := func(data string) error { _, err := decode([]byte(data)); return err }
+	read := func(data string) error {
+		_, err := decode([]byte(data))
+		return err
+	}
 	boastful := asPNG(image.NewGray(image.Rect(0, 0, 1, 1)))
 	binary.BigEndian.PutUint64(boastful[16:], 16000<<32|16000)
 	binary.BigEndian.PutUint32(boastful[29:], crc32.ChecksumIEEE(boastful[12:29]))
@@ -150,7 +161,8 @@ func FuzzDecode(f *testing.F) {
 		}
 		var buf bytes.Buffer
 		encodeNetpbm(&buf, m)
-		if again, err := decode(buf.Bytes()); err != nil || !reflect.DeepEqual(again, m) {
+		again, err := decode(buf.Bytes())
+		if err != nil || !reflect.DeepEqual(again, m) {
 			t.Errorf("%v came back as %v, %v", m, again, err)
 		}
 	})
@@ -170,7 +182,8 @@ func BenchmarkRoundTrip10Mpixel(b *testing.B) {
 
 func TestGreyHidesWhatIsTransparent(t *testing.T) {
 	m := &Image{Width: 3, Height: 1, Maxval: 255, Planes: [][]uint16{{200, 200, 200}}, Alpha: []uint16{0, 51, 255}}
-	if got, want := m.Grey(), []uint16{0, 40, 200}; !reflect.DeepEqual(got, want) {
+	got, want := m.Grey(), []uint16{0, 40, 200}
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -16,7 +16,8 @@ func TestFaxesOfBothPolarities(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := m.Planes[0][:len(want)]; !slices.Equal(got, want) {
+		got := m.Planes[0][:len(want)]
+		if !slices.Equal(got, want) {
 			t.Errorf("%s begins %v, want %v", name, got, want)
 		}
 	}

@@ -40,7 +40,8 @@ type bigJob struct{ _ [64]int }
 func (bigJob) do(_, _ int) {}
 
 func TestOneThreadAllocatesNothing(t *testing.T) {
-	if n := testing.AllocsPerRun(10, func() { For(Threads(0, 10, 100), 4, bigJob{}, bigJob.do) }); n != 0 {
+	n := testing.AllocsPerRun(10, func() { For(Threads(0, 10, 100), 4, bigJob{}, bigJob.do) })
+	if n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
@@ -50,7 +51,7 @@ func TestSplitCoversTheRange(t *testing.T) {
 		next := 0
 		for i := range 3 {
 			lo, hi := Split(n, 8, 3, i)
-			if lo != next || hi < lo || hi%8 != 0 && hi != n {
+			if lo != next || hi < lo || (hi%8 != 0 && hi != n) {
 				t.Fatalf("n=%d: part %d is [%d, %d) after %d", n, i, lo, hi, next)
 			}
 			next = hi

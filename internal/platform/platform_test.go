@@ -11,7 +11,8 @@ func TestOtherProcessorsGetAClearMessage(t *testing.T) {
 	for _, arch := range []string{"386", "arm", "s390x"} {
 		build := exec.Command("go", "build", ".")
 		build.Env = append(os.Environ(), "GOOS=linux", "GOARCH="+arch)
-		if out, _ := build.CombinedOutput(); !strings.Contains(string(out), "needs a 64-bit little-endian processor") {
+		out, _ := build.CombinedOutput()
+		if !strings.Contains(string(out), "needs a 64-bit little-endian processor") {
 			t.Errorf("%s: the build says %q", arch, out)
 		}
 	}
@@ -19,7 +20,8 @@ func TestOtherProcessorsGetAClearMessage(t *testing.T) {
 
 func TestEveryKernelImportsThisPackage(t *testing.T) {
 	const format = `{{if .GoFiles}}{{.ImportPath}} {{join .Deps " "}}{{end}}`
-	out, err := exec.Command("go", "list", "-f", format, "../../kernels/...", "../../cellmodel", "../../cellmodel/asm").Output()
+	list := exec.Command("go", "list", "-f", format, "../../kernels/...", "../../cellmodel", "../../cellmodel/asm")
+	out, err := list.Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,8 +25,10 @@ func TestTextStaysText(t *testing.T) {
 
 func TestNumbers(t *testing.T) {
 	for _, c := range [][2]string{
-		{Seconds(0.00106031), "1.060 ms"}, {Seconds(0.99999), "1.000 s"}, {Seconds(12345), "12345 s"}, {SI(25.6e9, "B/s"), "25.60 GB/s"},
-		{Signed(-0.0001), "0.0%"}, {Signed(0.05), "+5.0%"}, {Signed(math.NaN()), None}, {Times(9.999), "10.0x"}, {Count(1234567), "1,234,567"},
+		{Seconds(0.00106031), "1.060 ms"}, {Seconds(0.99999), "1.000 s"}, {Seconds(12345), "12345 s"},
+		{SI(25.6e9, "B/s"), "25.60 GB/s"},
+		{Signed(-0.0001), "0.0%"}, {Signed(0.05), "+5.0%"}, {Signed(math.NaN()), None},
+		{Times(9.999), "10.0x"}, {Count(1234567), "1,234,567"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -36,12 +38,16 @@ func TestNumbers(t *testing.T) {
 
 func TestTextColumns(t *testing.T) {
 	rows := [][]string{{"顔.png", "1.5 µs", "a long note"}, {"  indented", None, ""}, {"", "100 µs", "b"}}
+	const withHeader = "Name          Time  Note\n顔.png      1.5 µs  a long note\n" +
+		"  indented       –\n            100 µs  b\n"
+	const bare = "顔.png      1.5 µs  a long note\n  indented  –\n            100 µs  b\n"
 	for want, header := range map[string][]string{
-		"Name          Time  Note\n顔.png      1.5 µs  a long note\n  indented       –\n            100 µs  b\n": {"Name", "Time", "Note"},
-		"顔.png      1.5 µs  a long note\n  indented  –\n            100 µs  b\n":                                nil,
+		withHeader: {"Name", "Time", "Note"},
+		bare:       nil,
 	} {
 		var got strings.Builder
-		if err := (Table{Header: header, Rows: rows}).WriteText(&got); err != nil || got.String() != want {
+		err := (Table{Header: header, Rows: rows}).WriteText(&got)
+		if err != nil || got.String() != want {
 			t.Errorf("got %v and\n%swant\n%s", err, &got, want)
 		}
 	}

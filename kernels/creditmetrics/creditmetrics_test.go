@@ -71,7 +71,8 @@ func TestScenariosDependOnlyOnTheSeed(t *testing.T) {
 
 func TestValueAtRiskInterpolatesAsRDoes(t *testing.T) {
 	for confidence, want := range map[float64]float64{0: -10, 0.5: 20, 0.9: 68, 1: 80} {
-		if got := ValueAtRisk([]float64{80, -10, 50, 0, 20}, confidence); math.Abs(got-want) > 1e-12 {
+		got := ValueAtRisk([]float64{80, -10, 50, 0, 20}, confidence)
+		if math.Abs(got-want) > 1e-12 {
 			t.Errorf("at %g it is %g, not %g", confidence, got, want)
 		}
 	}
@@ -87,7 +88,8 @@ func TestLossesRefusesABadModel(t *testing.T) {
 	} {
 		m := randomModel(3)
 		spoil(&m)
-		if _, err := m.Losses(Simulation{Scenarios: 1}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := m.Losses(Simulation{Scenarios: 1})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

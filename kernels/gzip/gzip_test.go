@@ -66,7 +66,8 @@ func TestSizes(t *testing.T) {
 		previous = size
 	}
 	noise := samples.Noise(gzip.MinBlock, 1)
-	if size := len(gzip.Compress(noise, usual, 1)); size > len(noise)+len(noise)/1000 {
+	size := len(gzip.Compress(noise, usual, 1))
+	if size > len(noise)+len(noise)/1000 {
 		t.Errorf("%d bytes of noise grow to %d", len(noise), size)
 	}
 	if !bytes.HasPrefix(text, gzip.Text(1000, 1)) || bytes.HasPrefix(text, gzip.Text(1000, 2)) {

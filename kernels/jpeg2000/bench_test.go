@@ -13,7 +13,8 @@ func BenchmarkPPEWork(b *testing.B) {
 	longrun.Mark(b)
 	m := Scene(512, 512, 3, 8, 1)
 	s, err := stream.New(stream.Format{
-		Width: m.Width, Height: m.Height, Planes: len(m.Planes), Depth: m.Depth, Levels: DefaultLevels, Irreversible: true,
+		Width: m.Width, Height: m.Height, Planes: len(m.Planes), Depth: m.Depth,
+		Levels: DefaultLevels, Irreversible: true,
 	})
 	if err != nil {
 		b.Fatal(err)

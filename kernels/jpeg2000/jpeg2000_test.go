@@ -38,7 +38,7 @@ func harsh(width, height, planes, depth int, seed uint64) *Image {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for _, plane := range m.Planes {
 		for i := range plane {
-			plane[i] = uint16(random.IntN(2) * (1<<depth - 1))
+			plane[i] = uint16(random.IntN(2) * ((1 << depth) - 1))
 		}
 	}
 	return m
@@ -65,7 +65,8 @@ func TestLosslessRestoresEverySample(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := Decode(file, MaxSamples, 1); !reflect.DeepEqual(got, m) {
+		got, err := Decode(file, MaxSamples, 1)
+		if !reflect.DeepEqual(got, m) {
 			t.Fatal("the file gives another image:", err)
 		}
 	})
@@ -98,8 +99,9 @@ func TestLossyMeetsItsRateAndPassesCheck(t *testing.T) {
 func saturated() *Image {
 	const side = 16
 	m := NewImage(side, side, 3, 8)
+	negativeTap := func(at int) bool { return at%8 == 2 || at%8 == 6 }
 	for i := range side * side {
-		if x, y := i%side, i/side; (x%8 == 2 || x%8 == 6) == (y%8 == 2 || y%8 == 6) {
+		if negativeTap(i%side) == negativeTap(i/side) {
 			m.Planes[2][i] = 255
 		} else {
 			m.Planes[1][i] = 255
@@ -111,7 +113,8 @@ func saturated() *Image {
 func TestSaturatedColoursGetMoreGuardBits(t *testing.T) {
 	m := saturated()
 	file := encode(t, m, Options{Levels: 1})
-	guardBits := file[bytes.Index(file, []byte("\xff\x5c"))+4] >> 5
+	quantisation := bytes.Index(file, []byte("\xff\x5c")) // the marker QCD
+	guardBits := file[quantisation+4] >> 5
 	if guardBits != 3 || !reflect.DeepEqual(decode(t, file), m) {
 		t.Errorf("the file has %d guard bits, or gives another image", guardBits)
 	}
@@ -121,7 +124,8 @@ func TestSaturatedColoursGetMoreGuardBits(t *testing.T) {
 // TestOpenJPEGRestoresOurLosslessFiles.
 func TestAFileThatOpenJPEGHasRead(t *testing.T) {
 	file := encode(t, Scene(257, 129, 3, 8, 1), Options{Levels: DefaultLevels, Boxed: true})
-	if sum := crc32.ChecksumIEEE(file); sum != 0x2c12940a {
+	sum := crc32.ChecksumIEEE(file)
+	if sum != 0x2c12940a {
 		t.Errorf("the file has %d bytes, with the checksum %#x", len(file), sum)
 	}
 }
@@ -166,7 +170,8 @@ func TestEncodeRefusals(t *testing.T) {
 		"the rate is NaN":        {good, Options{Rate: math.NaN()}},
 		"use a higher rate":      {good, Options{Rate: 0.5}},
 	} {
-		if _, err := Encode(c.Image, c.Options, 0); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Encode(c.Image, c.Options, 0)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -195,7 +200,8 @@ func checkAnyFile(t *testing.T, file []byte) {
 func TestAnyOneByteMayBeDamaged(t *testing.T) {
 	for _, file := range seedFiles(t) {
 		for i, was := range file {
-			for _, file[i] = range []byte{0, 0xff, was + 1, was ^ 0x10, was} {
+			for _, value := range []byte{0, 0xff, was + 1, was ^ 0x10, was} {
+				file[i] = value
 				checkAnyFile(t, file)
 			}
 		}

@@ -39,7 +39,8 @@ func (o openJPEG) must(err error) {
 func (o openJPEG) run(program, in, out, options string) {
 	o.Helper()
 	args := append([]string{"-i", in, "-o", out}, strings.Fields(options)...)
-	if text, err := exec.Command(program, args...).CombinedOutput(); err != nil || strings.Contains(string(text), "WARN") {
+	text, err := exec.Command(program, args...).CombinedOutput()
+	if err != nil || strings.Contains(string(text), "WARN") {
 		o.Fatalf("%s %s: %v: %s", program, options, err, text)
 	}
 }
@@ -52,7 +53,7 @@ func (o openJPEG) imagePath(m *Image) string {
 func (o openJPEG) compress(m *Image, extension, options string) []byte {
 	o.Helper()
 	in, out := o.imagePath(m), filepath.Join(o.dir, "theirs"+extension)
-	o.must(images.Write(in, images.FromChannels(m.Width, m.Height, 1<<m.Depth-1, m.Planes)))
+	o.must(images.Write(in, images.FromChannels(m.Width, m.Height, (1<<m.Depth)-1, m.Planes)))
 	o.run("opj_compress", in, out, options)
 	file, err := os.ReadFile(out)
 	o.must(err)
@@ -94,18 +95,20 @@ func (m *Image) String() string {
 
 func TestOpenJPEGRestoresOurLosslessFiles(t *testing.T) {
 	o := needOpenJPEG(t)
-	const beyondOnePrecinct = 1<<15 + 70
+	const beyondOnePrecinct = (1 << 15) + 70
 	for i, m := range []*Image{
 		Scene(1, 1, 1, 8, 1), Scene(1, 67, 3, 8, 1), Scene(131, 1, 1, 12, 1), Scene(2, 3, 3, 16, 1),
 		Scene(257, 129, 3, 8, 1), Scene(65, 63, 3, 10, 1), Scene(33, 70, 2, 8, 1), Scene(70, 33, 4, 16, 1),
 		harsh(67, 69, 3, 16, 1), NewImage(100, 90, 3, 8), Scene(beyondOnePrecinct, 3, 1, 8, 1),
 	} {
 		file := encode(t, m, Options{Levels: DefaultLevels, Boxed: i%3 != 2})
-		if got := o.decompress(file, m); !reflect.DeepEqual(got, m) {
+		got := o.decompress(file, m)
+		if !reflect.DeepEqual(got, m) {
 			t.Errorf("%v comes back as another image, of %v", m, got)
 		}
 	}
-	if m := saturated(); !reflect.DeepEqual(o.decompress(encode(t, m, Options{Levels: 1}), m), m) {
+	m := saturated()
+	if !reflect.DeepEqual(o.decompress(encode(t, m, Options{Levels: 1}), m), m) {
 		t.Error("the image with three guard bits comes back as another")
 	}
 }
@@ -137,7 +140,9 @@ func TestWeCompressAPortraitAsWellAsOpenJPEG(t *testing.T) {
 
 func TestWeDecodeAsOpenJPEGDoes(t *testing.T) {
 	o := needOpenJPEG(t)
-	colour, deep, transparent := Scene(141, 77, 3, 8, 1), Scene(67, 131, 1, 16, 1), Scene(40, 50, 4, 8, 1)
+	colour := Scene(141, 77, 3, 8, 1)
+	deep := Scene(67, 131, 1, 16, 1)
+	transparent := Scene(40, 50, 4, 8, 1)
 	for _, c := range []struct {
 		*Image
 		options string
@@ -153,7 +158,8 @@ func TestWeDecodeAsOpenJPEGDoes(t *testing.T) {
 			tolerance = 1 << max(c.Depth-15, 0)
 		}
 		file := o.compress(c.Image, ".jp2", c.options)
-		if difference := largestDifference(decode(t, file), o.decompress(file, c.Image)); difference > tolerance {
+		difference := largestDifference(decode(t, file), o.decompress(file, c.Image))
+		if difference > tolerance {
 			t.Errorf("%v with %q: a sample differs by %d", c.Image, c.options, difference)
 		}
 	}

@@ -61,7 +61,7 @@ func TestMisusedRingsFail(t *testing.T) {
 func TestTilesStreamThroughRingsInEveryStyle(t *testing.T) {
 	const tiles, rows, rowWords = 5, 3, 8
 	const rowBytes, pitch = rowWords * Word, 256
-	in := Noise[uint32](tiles*rows*rowWords, 1, 0, 1<<32-1)
+	in := Noise[uint32](tiles*rows*rowWords, 1, 0, (1<<32)-1)
 	want := make([]uint32, len(in))
 	for i := 0; i < len(in); i += 2 {
 		want[i], want[i+1] = in[i]*in[i+1], in[i]
@@ -78,7 +78,8 @@ func TestTilesStreamThroughRingsInEveryStyle(t *testing.T) {
 		for count := 1; count <= tiles+1; count++ {
 			var source, target Rect
 			setUp := func(chip *cellmodel.Chip) {
-				source = Rect{At: chip.Alloc(tiles * rows * pitch), RowBytes: rowBytes, Rows: tiles * rows, Pitch: pitch}
+				source = Rect{RowBytes: rowBytes, Rows: tiles * rows, Pitch: pitch}
+				source.At = chip.Alloc(tiles * rows * pitch)
 				target = source
 				target.At = chip.Alloc(tiles * rows * pitch)
 				CopyIn(chip, source, in)
@@ -109,7 +110,8 @@ func TestPrefetchKeepsAhead(t *testing.T) {
 	for step := range Prefetch(4, 2, func(step int) { order = append(order, fmt.Sprint("get", step)) }) {
 		order = append(order, fmt.Sprint("use", step))
 	}
-	if got := strings.Join(order, " "); got != "get0 get1 get2 use0 get3 use1 use2 use3" {
+	got := strings.Join(order, " ")
+	if got != "get0 get1 get2 use0 get3 use1 use2 use3" {
 		t.Error(got)
 	}
 }
@@ -187,7 +189,8 @@ func TestPicturesKeepTheirForm(t *testing.T) {
 		must(t, SavePicture(out, picture, samples))
 		saved, err := arrays.Read[int32](out)
 		must(t, err)
-		if !slices.Equal(samples, c.want) || !slices.Equal(saved.Shape, c.shape) || !slices.Equal(saved.Data, elements) {
+		sameFile := slices.Equal(saved.Shape, c.shape) && slices.Equal(saved.Data, elements)
+		if !slices.Equal(samples, c.want) || !sameFile {
 			t.Errorf("%v loads as %v, and is saved as %v", c.shape, samples, saved)
 		}
 	}

@@ -38,7 +38,8 @@ func agreeWithFFmpeg(t *testing.T, stream []byte) {
 		t.Fatalf("we write %s and %d bytes, and ffmpeg %s and %d", header, len(got), theirHeader, len(want))
 	}
 	chroma := (v.Width + 1) / 2 * ((v.Height + 1) / 2)
-	worst, at := math.Inf(1), 0
+	worst := math.Inf(1) // in dB
+	at := 0
 	for range v.Pictures {
 		at += len("FRAME\n")
 		for _, samples := range []int{v.Width * v.Height, chroma, chroma} {
@@ -72,9 +73,11 @@ func TestAgreesWithFFmpeg(t *testing.T) {
 	matrices := "-intra_matrix " + strings.Join(rising, ",") + " -inter_matrix " + strings.Join(uneven, ",")
 
 	for name, c := range map[string]struct{ source, options string }{
-		"defaults":          {"640x96", "-frames 14"},
-		"a long group":      {"96x64" + scrolled, "-frames 100 -g 100 -q 2"},
-		"B pictures":        {"640x96", "-frames 14 -bf 3 -g 8 -q 6 -mbd rd -aspect 16:9 -seq_disp_ext 1 -scan_offset 1"},
+		"defaults":     {"640x96", "-frames 14"},
+		"a long group": {"96x64" + scrolled, "-frames 100 -g 100 -q 2"},
+		"B pictures": {
+			"640x96", "-frames 14 -bf 3 -g 8 -q 6 -mbd rd -aspect 16:9 -seq_disp_ext 1 -scan_offset 1",
+		},
 		"closed groups":     {"176x144" + scrolled, "-frames 14 -bf 2 -g 6 -flags +cgop -sc_threshold 1000000000"},
 		"fields":            {"352x208" + woven, fields + "-frames 10 -bf 2 -q 3 -top 1 -mbd bits"},
 		"alternate scan":    {"176x144" + woven, fields + "-frames 7 -bf 1 -q 2 -top 0 -alternate_scan 1 " + matrices},
@@ -106,7 +109,8 @@ func TestContainersAreRefusedWithACommandThatWorks(t *testing.T) {
 			t.Fatalf("%s gives %v", format, err)
 		}
 		stream := ffmpeg(t, file, strings.NewReplacer("FILE", "-", "video.m2v", "").Replace(command))
-		if v := mustOpen(t, stream); len(v.Pictures) != 5 {
+		v := mustOpen(t, stream)
+		if len(v.Pictures) != 5 {
 			t.Errorf("%s gives %d pictures", format, len(v.Pictures))
 		}
 	}

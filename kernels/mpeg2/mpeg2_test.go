@@ -92,8 +92,11 @@ func with(data []byte, f field, value int) []byte {
 		_, header, _ = bytes.Cut(header, startCode(f.code))
 	}
 	for i := range f.width {
-		at, place := (f.first+i)/8, 7-(f.first+i)%8
-		header[at] = header[at]&^(1<<place) | byte(value>>(f.width-1-i)&1)<<place
+		at := (f.first + i) / 8
+		place := 7 - (f.first+i)%8
+		bit := byte(value>>(f.width-1-i)) & 1
+		header[at] &^= 1 << place
+		header[at] |= bit << place
 	}
 	return data
 }
@@ -161,6 +164,7 @@ func TestPartsOfAStream(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	data := sample(t)
 	packet := "G" + strings.Repeat("\xff", 187)
+	startsWithP := with(data, kindField, 2)
 	for want, stream := range map[string][]byte{
 		"it is not MPEG-2 video":                     nil,
 		"which starts with a sequence header":        data[1:],
@@ -180,9 +184,10 @@ func TestRefusals(t *testing.T) {
 		"its sequence header has a forbidden value":  with(data, rateField, 0),
 		"its coding extension has a forbidden value": with(data, rangeField, 15),
 		"it is not an I, P or B picture":             with(data, kindField, 4),
-		"picture 1 is predicted":                     with(with(data, kindField, 2), field{extensionCode, 1, 4, 8}, 0x11),
+		"picture 1 is predicted":                     with(startsWithP, field{extensionCode, 1, 4, 8}, 0x11),
 	} {
-		if err := faultOf(stream); err == nil || !strings.Contains(err.Error(), want) {
+		err := faultOf(stream)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -197,7 +202,8 @@ func TestCutStreamsNameThePicture(t *testing.T) {
 		end := p.Rows[len(p.Rows)-1].End
 		want := regexp.MustCompile(fmt.Sprintf(`^picture %d\b.* is cut short$`, p.Number))
 		for length := start; length < end; length += 1 + (length-start)/32 {
-			if err := faultOf(data[:length]); !want.MatchString(fmt.Sprint(err)) {
+			err := faultOf(data[:length])
+			if !want.MatchString(fmt.Sprint(err)) {
 				t.Fatalf("%d bytes, which end in picture %d, give %v", length, p.Number, err)
 			}
 		}
@@ -235,7 +241,8 @@ func TestDecodeStopsAtShowsError(t *testing.T) {
 	for _, last := range []int{1, 2} { // an I picture, and a B one
 		shown := 0
 		err := mustOpen(t, sample(t)).Decode(Options{}, func(*image.YCbCr) error {
-			if shown++; shown == last {
+			shown++
+			if shown == last {
 				return io.ErrClosedPipe
 			}
 			return nil

@@ -15,7 +15,8 @@ func TestReachesThePeak(t *testing.T) {
 		"case=sp/spes=8": 204.8, "case=dp/spes=8": 14.6, "case=dp/spes=16": 29.2,
 		"case=dp/spes=16/machine=qs22": 204.8, "case=sp/spes=16/machine=mercury-2.4": 307.2,
 	} {
-		if got := kerneltest.Check(t, Kernel, keys).Rate() / 1e9; math.Abs(got/gflops-1) > 0.01 {
+		got := kerneltest.Check(t, Kernel, keys).Rate() / 1e9
+		if math.Abs(got/gflops-1) > 0.01 {
 			t.Errorf("%s reaches %.1f GFLOP/s, want %.1f", keys, got, gflops)
 		}
 	}

@@ -33,11 +33,13 @@ func TestPublishedVectors(t *testing.T) {
 			t.Fatal(err)
 		}
 		Encrypt(schedule, block)
-		if got := hex.EncodeToString(block); got != v.cipher {
+		got := hex.EncodeToString(block)
+		if got != v.cipher {
 			t.Errorf("%+v encrypts to %s", v, got)
 		}
 		Decrypt(schedule, block)
-		if got := hex.EncodeToString(block); got != v.plain {
+		got = hex.EncodeToString(block)
+		if got != v.plain {
 			t.Errorf("%+v decrypts to %s", v, got)
 		}
 	}

@@ -31,7 +31,8 @@ code: variant
 BenchmarkK/variant=simd/spes=1 1 20 cell-ns/op
 `
 	var got strings.Builder
-	if err := pair(&got, strings.NewReader(results)); err != nil || got.String() != want {
+	err := pair(&got, strings.NewReader(results))
+	if err != nil || got.String() != want {
 		t.Errorf("got %v and\n%s", err, &got)
 	}
 	if err := pair(&got, strings.NewReader("PASS\n")); err == nil {

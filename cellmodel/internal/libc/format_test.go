@@ -22,7 +22,10 @@ var printfCases = []struct {
 	{"%*d|%*d|%.*f|%.*s", vaList{3, 1, -3, 1, 1, 0.25, -1, "all"}, "  1|1  |0.2|all"},
 	{"%f %.0f %#.0f %08.2f %lf", vaList{1.5, 2.5, 3.0, -1.0, 1e10}, "1.500000 2 3. -0001.00 10000000000.000000"},
 	{"%e %.1E", vaList{1234.5, 1e-100}, "1.234500e+03 1.0E-100"},
-	{"%g %g %g %g %#g %.0g", vaList{100000.0, 1e6, 0.0001, 0.00001, 1.0, 15.0}, "100000 1e+06 0.0001 1e-05 1.00000 2e+01"},
+	{
+		"%g %g %g %g %#g %.0g", vaList{100000.0, 1e6, 0.0001, 0.00001, 1.0, 15.0},
+		"100000 1e+06 0.0001 1e-05 1.00000 2e+01",
+	},
 	{"%a %.2A %.0a", vaList{3.0, 0.1, 1.9}, "0x1.8p+1 0X1.9AP-4 0x2p+0"},
 	{"%f %05F %+g", vaList{math.Inf(-1), math.Inf(1), math.Copysign(math.NaN(), -1)}, "-inf   INF -nan"},
 	{"%3c|%-4s|%.2s|%s|%p|%p", vaList{int('x'), "é", "abc", 0, 16, 0}, "  x|é  |ab|(null)|0x10|(nil)"},
@@ -70,7 +73,10 @@ var scanfCases = []struct {
 }{
 	{" -12, 0x1f 017", "%d,%i%i", 3, []string{"\xff\xff\xff\xf4", "\x00\x00\x00\x1f", "\x00\x00\x00\x0f"}},
 	{"12345 ff", "%2hhu%hd%llx", 3, []string{"\x0c\x00", "\x01\x59", "\x00\x00\x00\x00\x00\x00\x00\xff"}},
-	{"1.5 -2e1 0x1p1 inf", "%f%lf%g%f", 4, []string{"\x3f\xc0\x00\x00", "\xc0\x34\x00", "\x40\x00\x00", "\x7f\x80\x00"}},
+	{
+		"1.5 -2e1 0x1p1 inf", "%f%lf%g%f", 4,
+		[]string{"\x3f\xc0\x00\x00", "\xc0\x34\x00", "\x40\x00\x00", "\x7f\x80\x00"},
+	},
 	{"ab cd]e-f", "%*s %[]a-d]%c%n%[^x]", 3, []string{"cd]\x00", "e\x00", "\x00\x00\x00\x07", "-f\x00"}},
 	{"5% x", "%d%% %d", 1, []string{"\x00\x00\x00\x05", "\x00\x00\x00\x00"}},
 	{"x", "%d", 0, nil},
@@ -83,15 +89,16 @@ func TestScanf(t *testing.T) {
 		variables := []int{r.alloc(""), r.alloc(""), r.alloc(""), r.alloc("")}
 		r.expect(c.count, "sscanf", c.input, c.format, vaList{variables[0], variables[1], variables[2], variables[3]})
 		for i, want := range c.want {
-			if got := r.store[variables[i]:][:len(want)]; string(got) != want {
+			got := r.store[variables[i]:][:len(want)]
+			if string(got) != want {
 				t.Errorf("%q in %q: variable %d is %q, want %q", c.input, c.format, i, got, want)
 			}
 		}
 	}
 }
 
-// FuzzFormat checks that no format makes either family panic, that printf returns the length of what it prints, and that
-// a format with its percent signs doubled prints itself.
+// FuzzFormat checks that no format makes either family panic, that printf returns the length of what it prints, and
+// that a format with its percent signs doubled prints itself.
 func FuzzFormat(f *testing.F) {
 	for _, c := range printfCases {
 		f.Add(c.format, c.want, int64(1))
@@ -103,10 +110,12 @@ func FuzzFormat(f *testing.F) {
 		format, _, _ = strings.Cut(format[:min(len(format), 100)], "\x00")
 		args := slices.Repeat(vaList{arg}, 50)
 		r := newRig(t, input, nil)
-		if count := r.call("printf", format, args); r.err == nil && count != len(r.Output) {
+		count := r.call("printf", format, args)
+		if r.err == nil && count != len(r.Output) {
 			t.Errorf("%q returns %d for %q", format, count, r.Output)
 		}
-		if count := r.call("scanf", format, args); r.err == nil && count > strings.Count(format, "%") {
+		count = r.call("scanf", format, args)
+		if r.err == nil && count > strings.Count(format, "%") {
 			t.Errorf("%q assigns %d values", format, count)
 		}
 		r = newRig(t, "", nil)

@@ -92,14 +92,16 @@ func (r *rig) call(name string, args ...any) int {
 // expect fails the test unless a call succeeds with a result.
 func (r *rig) expect(want int, name string, args ...any) {
 	r.t.Helper()
-	if got := r.call(name, args...); got != want || r.err != nil {
+	got := r.call(name, args...)
+	if got != want || r.err != nil {
 		r.t.Errorf("%s%v returns %d with errno %d, want %d; %v", name, args, got, r.errno, want, r.err)
 	}
 }
 
 func (r *rig) expectText(at int, want string) {
 	r.t.Helper()
-	if got := r.text(at); got != want {
+	got := r.text(at)
+	if got != want {
 		r.t.Errorf("the string is %q, want %q", got, want)
 	}
 }
@@ -127,7 +129,8 @@ func TestStandardStreams(t *testing.T) {
 	r.call("perror", "so", int(noFile))
 	r.expect(eof, "fputs", "lost", in)
 	r.expect(eof, "fputs", "lost", 40)
-	if want := "a\nbcdefghso: No such file or directory\n"; string(r.Output) != want {
+	want := "a\nbcdefghso: No such file or directory\n"
+	if string(r.Output) != want {
 		t.Errorf("the output is %q, want %q", r.Output, want)
 	}
 }
@@ -168,13 +171,15 @@ func TestFiles(t *testing.T) {
 	r.expect(1, "write", descriptor, "!", 1)
 	r.expect(eof, "read", descriptor, buffer, 1)
 	r.expect(0, "fstat", descriptor, buffer)
-	if size := r.word(buffer + 28); size != 9 {
+	size := r.word(buffer + 28)
+	if size != 9 {
 		t.Errorf("fstat gives %d bytes", size)
 	}
 	r.expect(0, "fopen", "g", "wx")
 	r.expect(eof, "unlink", "d")
 	r.expect(0, "rmdir", "d")
-	if data, err := folder.ReadFile("g"); string(data) != "7 apples!" {
+	data, err := folder.ReadFile("g")
+	if string(data) != "7 apples!" {
 		t.Errorf("the file has %q; %v", data, err)
 	}
 	for r.call("fopen", "g", "r") != 0 {
@@ -204,7 +209,8 @@ func TestNoNameLeadsOutOfTheFolder(t *testing.T) {
 		refused := func(want int, name string, args ...any) {
 			t.Helper()
 			r.expect(want, name, args...)
-			if r.errno != denied || r.reply.Warning == nil || errors.Is(r.reply.Warning, ErrNoFolder) != (folder == nil) {
+			saysNoFolder := errors.Is(r.reply.Warning, ErrNoFolder)
+			if r.errno != denied || r.reply.Warning == nil || saysNoFolder != (folder == nil) {
 				t.Errorf("%s%v gives errno %d and the warning %v", name, args, r.errno, r.reply.Warning)
 			}
 		}
@@ -225,7 +231,8 @@ func TestNoNameLeadsOutOfTheFolder(t *testing.T) {
 		refused(0, "fopen", ".", "r")
 	}
 	entries, _ := os.ReadDir(top)
-	if data, _ := os.ReadFile(secret); string(data) != "kept" || len(entries) != 2 {
+	data, _ := os.ReadFile(secret)
+	if string(data) != "kept" || len(entries) != 2 {
 		t.Errorf("outside the folder are %v, and the secret is %q", entries, data)
 	}
 }

@@ -24,15 +24,17 @@ func TestDecisionsAreTheHosts(t *testing.T) {
 	}
 	var got bic.Identification
 	e, _ := Kernel.Parse("bic/variant=tuned")
-	if _, err := Run(t.Context(), e, nil, func(cell bic.Engine) (err error) {
+	_, err = Run(t.Context(), e, nil, func(cell bic.Engine) (err error) {
 		got, err = studio.Demonstrate(t.Context(), cell, 3)
 		return err
-	}); err != nil {
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 	for i, ranking := range want.Rankings {
 		for j, match := range ranking.Matches {
-			if other := got.Rankings[i].Matches[j]; other.Name != match.Name {
+			other := got.Rankings[i].Matches[j]
+			if other.Name != match.Name {
 				t.Errorf("%s: the SPEs rank %s where the host has %s", ranking.Probe, other.Name, match.Name)
 			}
 		}
@@ -54,7 +56,8 @@ func TestRunPlacesMemoryAsTheExperimentSays(t *testing.T) {
 		}
 		return outcome.Region.Cycles()
 	}
-	if first, interleaved := cycles("first"), cycles("interleaved"); first == interleaved {
+	first, interleaved := cycles("first"), cycles("interleaved")
+	if first == interleaved {
 		t.Errorf("both placements take %d cycles", first)
 	}
 }

@@ -29,7 +29,11 @@ func TestConforms(t *testing.T) {
 
 func TestAnyPool(t *testing.T) {
 	source := rand.New(rand.NewPCG(1, 2))
-	orAnEnd := func(most float64) float64 { return most * min(max(1.4*source.Float64()-0.2, 0), 1) }
+	// orAnEnd draws from 0 to most, and gives each of those ends one time in seven.
+	orAnEnd := func(most float64) float64 {
+		share := 1.4*source.Float64() - 0.2
+		return most * min(max(share, 0), 1)
+	}
 	for i := range 60 {
 		const fixed = "variant=simd/spes=1/paths=1999/tranches=0-0.01-20-50-50.01-100"
 		keys := fmt.Sprintf("%s/seed=%d/names=%d/default=%g/correlation=%g/recovery=%g",

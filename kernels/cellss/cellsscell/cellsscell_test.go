@@ -43,7 +43,8 @@ func TestTunedRoutineNearsThePeak(t *testing.T) {
 			spe.Call(routine(routineKey{multiplyAdd, "tuned"}), a, b, spe.Alloc(blockBytes))
 		}).Cycles()
 	})
-	if share := side * side * vectors / float64(cycles); err != nil || share < 0.98 {
+	share := side * side * vectors / float64(cycles)
+	if err != nil || share < 0.98 {
 		t.Errorf("%d cycles are %.1f%% of the peak; %v", cycles, 100*share, err)
 	}
 }
@@ -51,10 +52,12 @@ func TestTunedRoutineNearsThePeak(t *testing.T) {
 func TestThePlateauIsTheMasters(t *testing.T) {
 	const keys = "task=21.86us/blocks=12/spes=8"
 	plateau := kerneltest.Fast(t, Kernel, keys)
-	if idle, _ := plateau.Metric("master-wait-percent"); idle > 5 {
+	idle, _ := plateau.Metric("master-wait-percent")
+	if idle > 5 {
 		t.Errorf("the master waits %.1f%% of the time", idle)
 	}
-	if faster := kerneltest.Fast(t, Kernel, keys+"/cellss.add_us=1"); faster.Rate() < 1.5*plateau.Rate() {
+	faster := kerneltest.Fast(t, Kernel, keys+"/cellss.add_us=1")
+	if faster.Rate() < 1.5*plateau.Rate() {
 		t.Errorf("a quicker master raises %g flop/s only to %g", plateau.Rate(), faster.Rate())
 	}
 }
@@ -66,7 +69,8 @@ func TestEachFeatureHelps(t *testing.T) {
 		"locality":        "spes=2",
 		"doublebuffering": "spes=2",
 	} {
-		on, off := metric(t, keys+"/blocks=6", "gflops"), metric(t, keys+"/blocks=6/"+feature+"=off", "gflops")
+		on := metric(t, keys+"/blocks=6", "gflops")
+		off := metric(t, keys+"/blocks=6/"+feature+"=off", "gflops")
 		if on < 1.02*off {
 			t.Errorf("%g GFLOP/s with %s, and %g without", on, feature, off)
 		}
@@ -75,12 +79,14 @@ func TestEachFeatureHelps(t *testing.T) {
 
 func TestSparseLUCounts(t *testing.T) {
 	for n, want := range map[int][4]int{8: {8, 16, 16, 44}, 16: {16, 64, 64, 344}, 64: {64, 1024, 1024, 21856}} {
-		present, calls := make([]bool, n*n), map[operation]int{}
+		present := make([]bool, n*n)
+		calls := map[operation]int{}
 		for i := range present {
 			present[i] = barcelona(i/n, i%n)
 		}
 		factor(n, present, func(op operation, _ ...int) { calls[op]++ })
-		if got := [4]int{calls[lu0], calls[fwd], calls[bdiv], calls[bmod]}; got != want {
+		got := [4]int{calls[lu0], calls[fwd], calls[bdiv], calls[bmod]}
+		if got != want {
 			t.Errorf("%d blocks a side make %v tasks, want %v", n, got, want)
 		}
 	}

@@ -54,7 +54,8 @@ func TestKendallBySortingIsTheDefinition(t *testing.T) {
 			x.Data[i] = float64(source.IntN(levels))
 		}
 		for at, want := range covariance.KendallPlain(x).Data {
-			if got := 2 * float64(concordance(x.Col(at%4), x.Col(at/4))); got != want {
+			got := 2 * float64(concordance(x.Col(at%4), x.Col(at/4)))
+			if got != want {
 				t.Fatalf("%d samples give %v, not %v", samples, got, want)
 			}
 		}
@@ -63,7 +64,8 @@ func TestKendallBySortingIsTheDefinition(t *testing.T) {
 
 func file(t *testing.T, items int, data ...float64) []string {
 	path := filepath.Join(t.TempDir(), "x.npy")
-	if err := arrays.Write(path, arrays.Array[float64]{Shape: []int{len(data) / items, items}, Data: data}); err != nil {
+	array := arrays.Array[float64]{Shape: []int{len(data) / items, items}, Data: data}
+	if err := arrays.Write(path, array); err != nil {
 		t.Fatal(err)
 	}
 	return []string{path}
@@ -82,7 +84,8 @@ func TestAgreesWithR(t *testing.T) {
 		"pearson": {4, 0, 2.5, 1.125, 0, 0, 0, 0, 2.5, 0, 5.3, 2.375, 1.125, 0, 2.375, 2},
 		"kendall": kendall, "kendall-inline": kendall,
 	} {
-		for _, variant := range slices.Concat(Kernel.Variants, []string{"reference/machine=host", "tuned/machine=host"}) {
+		onHost := []string{"reference/machine=host", "tuned/machine=host"}
+		for _, variant := range slices.Concat(Kernel.Variants, onHost) {
 			out := filepath.Join(t.TempDir(), "c.npy")
 			kerneltest.Run(t, Kernel, "case="+c+"/variant="+variant, kernels.Options{In: in, Out: out})
 			got, err := arrays.Read[float64](out)

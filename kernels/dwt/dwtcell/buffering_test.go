@@ -48,7 +48,8 @@ func TestSmallerBuffersAreSlower(t *testing.T) {
 		keys := "case=lossy/variant=" + variant + image
 		usual := metric(t, keys, "seconds")
 		for _, change := range changes {
-			if changed := metric(t, keys+"/"+change, "seconds"); changed < 1.02*usual {
+			changed := metric(t, keys+"/"+change, "seconds")
+			if changed < 1.02*usual {
 				t.Errorf("%s takes %g s, and %g s with %s", variant, usual, changed, change)
 			}
 		}
@@ -63,7 +64,8 @@ func TestOverlapHidesTheCopy(t *testing.T) {
 				variant, direction)
 			return kerneltest.Fast(t, Kernel, keys).Region.Total().Cycles[trace.DMAWait]
 		}
-		if before, after := waiting("interleaved"), waiting("overlapped"); after >= before {
+		before, after := waiting("interleaved"), waiting("overlapped")
+		if after >= before {
 			t.Errorf("%s: interleaved waits %d cycles for DMA, and overlapped %d", direction, before, after)
 		}
 	}

@@ -60,10 +60,12 @@ func TestOpenJPEGVectors(t *testing.T) {
 		samples, bands := saved(t, v.In, v.H, v.W), saved(t, v.Out53, v.H, v.W)
 		for _, variant := range variants {
 			keys := fmt.Sprintf("variant=%s/spes=2/x0=%d/y0=%d/levels=%d", variant.name, v.X0, v.Y0, v.Levels)
-			if got := transformed[int32](t, keys, samples); !slices.Equal(got.Data, v.Out53) {
+			got := transformed[int32](t, keys, samples)
+			if !slices.Equal(got.Data, v.Out53) {
 				t.Errorf("%s: got %v, want %v", keys, got.Data, v.Out53)
 			}
-			if got := transformed[int32](t, keys+"/direction=inverse", bands); !slices.Equal(got.Data, v.In) {
+			got = transformed[int32](t, keys+"/direction=inverse", bands)
+			if !slices.Equal(got.Data, v.In) {
 				t.Errorf("%s: back to %v, want %v", keys, got.Data, v.In)
 			}
 			tolerance := 2e-3
@@ -71,8 +73,9 @@ func TestOpenJPEGVectors(t *testing.T) {
 				tolerance = 0.05
 			}
 			near := func(a, b float32) bool { return math.Abs(float64(a-b)) <= tolerance }
-			if got := transformed[float32](t, keys+"/case=lossy", samples); !slices.EqualFunc(got.Data, v.Out97, near) {
-				t.Errorf("%s: got %v, want %v", keys, got.Data, v.Out97)
+			lossy := transformed[float32](t, keys+"/case=lossy", samples)
+			if !slices.EqualFunc(lossy.Data, v.Out97, near) {
+				t.Errorf("%s: got %v, want %v", keys, lossy.Data, v.Out97)
 			}
 		}
 	}
@@ -90,7 +93,8 @@ func TestImagesRoundTrip(t *testing.T) {
 		{"case=lossy/variant=tuned", 3, 65535},
 		{"case=lossy/machine=host", 1, 255},
 	} {
-		m, dir := images.New(37, 22, c.planes, c.maxval), t.TempDir()
+		m := images.New(37, 22, c.planes, c.maxval)
+		dir := t.TempDir()
 		for _, channel := range m.Channels() {
 			for i := range channel {
 				channel[i] = uint16(rng.IntN(c.maxval + 1))
@@ -164,7 +168,7 @@ func TestExtremeSamples(t *testing.T) {
 	for _, size := range []float32{0, 1e-30, 1e36} {
 		checked := make([]float32, len(words))
 		for i := range checked {
-			checked[i] = size * float32(1-i&1*2)
+			checked[i] = size * float32(1-2*(i%2))
 		}
 		inputs = append(inputs, [2]string{"lossy", saved(t, checked, height, width)})
 	}
@@ -198,7 +202,8 @@ func TestRefusals(t *testing.T) {
 		{"width=70000/height=1", kernels.Options{Extras: drawing("bands.jpg")}, "65535"},
 		{"", in(filepath.Join(dir, "absent.bmp")), "cannot read"},
 		{"case=lossy", in(saved(t, []float32{1e-39}, 1)), "underflow"},
-		{"case=lossy/direction=inverse", kernels.Options{In: []string{saved(t, []float32{-9}, 1)}, Out: png}, "from -9"},
+		{"case=lossy/direction=inverse", kernels.Options{In: []string{saved(t, []float32{-9}, 1)}, Out: png},
+			"from -9"},
 		{"case=lossy/direction=inverse", kernels.Options{In: []string{saved(t, []float32{1e6 + 0.5}, 1)}, Out: png},
 			"cannot hold samples"},
 		{"width=9", in(photo), "the input has 4"},

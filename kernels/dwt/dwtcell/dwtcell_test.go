@@ -34,8 +34,9 @@ func TestConformance(t *testing.T) {
 // With strips and two memories, the tuned variant shares out whole rows.
 func TestTunedStripsOnTwoChips(t *testing.T) {
 	for _, direction := range directions {
-		kerneltest.Conform(t, Kernel, "case=lossy/variant=tuned/width=1501/height=301/planes=2/levels=2/x0=1/y0=1/spes=13/"+
-			"spu.local_store_kib=64/direction="+direction)
+		const image = "width=1501/height=301/planes=2/levels=2/x0=1/y0=1"
+		kerneltest.Conform(t, Kernel,
+			"case=lossy/variant=tuned/"+image+"/spes=13/spu.local_store_kib=64/direction="+direction)
 	}
 }
 

@@ -94,15 +94,16 @@ func TestTunedNeverLosesByBeingGivenMore(t *testing.T) {
 func TestFFTCIssuesTheAuthorsCommands(t *testing.T) {
 	const spes, stages = 8, 13
 	want := int64(stages*(spes*(8+4)+16) + spes*4)
-	if got := kerneltest.Fast(t, Kernel, "variant=simd/n=8192").Region.Total().Commands; got != want {
+	got := kerneltest.Fast(t, Kernel, "variant=simd/n=8192").Region.Total().Commands
+	if got != want {
 		t.Errorf("a transform takes %d DMA commands, want %d", got, want)
 	}
 }
 
 func TestTunedSizes(t *testing.T) {
 	var names []string
-	random, all := rand.New(rand.NewPCG(4, 2)), smooth(6000)
-	for i, n := range all {
+	random := rand.New(rand.NewPCG(4, 2))
+	for i, n := range smooth(6000) {
 		if n <= 30 || i%5 == 0 {
 			names = append(names, fmt.Sprintf("variant=tuned/n=%d/spes=%d/case=%s",
 				n, 1+random.IntN(16), Kernel.Cases[random.IntN(2)]))
@@ -116,7 +117,8 @@ func TestTunedSpillsOnlyWhenItMust(t *testing.T) {
 		"n=16384/spes=1": 1, "n=32768/spes=1": 2, "n=32768/spes=2": 1,
 		"n=19683/spes=3/case=inverse": 1, "n=31250/spes=1": 2, "n=59049/spes=2/case=inverse": 2,
 	} {
-		if got, _ := kerneltest.Check(t, Kernel, "variant=tuned/"+keys).Metric("memory-crossings"); got != want {
+		got, _ := kerneltest.Check(t, Kernel, "variant=tuned/"+keys).Metric("memory-crossings")
+		if got != want {
 			t.Errorf("%s crosses memory %g times, want %g", keys, got, want)
 		}
 	}
@@ -157,7 +159,8 @@ func TestAFewPassesStandForALongRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		run, err := kernels.Simulate(t.Context(), chip, offload)
-		if mean := run.Region.Cycles(); err != nil || math.Abs(float64(few.Region.Cycles())/float64(mean)-1) > 0.01 {
+		mean := run.Region.Cycles()
+		if err != nil || math.Abs(float64(few.Region.Cycles())/float64(mean)-1) > 0.01 {
 			t.Errorf("%s: a pass takes %d cycles, and the mean of %d is %d (%v)",
 				keys, few.Region.Cycles(), passes, mean, err)
 		}
@@ -174,13 +177,16 @@ func TestTargets(t *testing.T) {
 			t.Errorf("%v runs at %.3g flop/s, under twice the published rate", tuned.Experiment, tuned.Rate())
 		}
 		once := int64(2 * n * pointBytes)
-		if got := tuned.Region.Total().MemoryBytes; got != once {
+		got := tuned.Region.Total().MemoryBytes
+		if got != once {
 			t.Errorf("%v moves %d bytes through memory, want %d", tuned.Experiment, got, once)
 		}
-		if got, want := fftc.Region.Total().MemoryBytes, once*int64(math.Log2(float64(n))); got != want {
+		got, want := fftc.Region.Total().MemoryBytes, once*int64(math.Log2(float64(n)))
+		if got != want {
 			t.Errorf("%v moves %d bytes through memory, want %d", fftc.Experiment, got, want)
 		}
-		if bound := fftc.Experiment.Machine.Memory.PeakGBs * 1e9 * 5 / 16; fftc.Rate() > bound {
+		bound := fftc.Experiment.Machine.Memory.PeakGBs * 1e9 * 5 / 16
+		if fftc.Rate() > bound {
 			t.Errorf("%v runs at %.3g flop/s, and one memory allows %.3g", fftc.Experiment, fftc.Rate(), bound)
 		}
 	}

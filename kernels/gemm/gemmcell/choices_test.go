@@ -14,7 +14,8 @@ func TestWithoutFittedShapes(t *testing.T) {
 	thesis := Kernel.Variants[:4]
 	having := map[string][]string{columnWaits: thesis, unrolledIndices: thesis[2:], singleShuffle: thesis[1:]}
 	kerneltest.Without(t, Kernel, "case=atb/m=5/n=3/k=163/spes=2", having)
-	having[columnTable], having[indexMultiply] = thesis[:1], thesis[1:]
+	having[columnTable] = thesis[:1]
+	having[indexMultiply] = thesis[1:]
 	kerneltest.Without(t, Kernel, "case=ab/m=53/n=3/k=163/spes=2", having)
 }
 
@@ -24,7 +25,8 @@ func TestTilesFollowTheStore(t *testing.T) {
 	kerneltest.InEveryStore(t, Kernel, "case=atx/k=1100/spes=1")
 	for kib, terms := range map[int]int{64: 50, 256: 100, 1024: 200} {
 		keys := fmt.Sprint("k=400/spes=1/spu.local_store_kib=", kib)
-		auto, chosen := kerneltest.Fast(t, Kernel, keys), kerneltest.Fast(t, Kernel, fmt.Sprint(keys, "/tile=", terms))
+		auto := kerneltest.Fast(t, Kernel, keys)
+		chosen := kerneltest.Fast(t, Kernel, fmt.Sprint(keys, "/tile=", terms))
 		if auto.Seconds != chosen.Seconds {
 			t.Errorf("%d KiB do not give tiles of %d terms", kib, terms)
 		}
@@ -49,7 +51,9 @@ func TestAnyChoices(t *testing.T) {
 
 func TestUnrollMakesOneVariantOfAnother(t *testing.T) {
 	const keys = "case=ab/m=20/n=10/spes=1/variant="
-	if kerneltest.Fast(t, Kernel, keys+"simd/unroll=25").Seconds != kerneltest.Fast(t, Kernel, keys+"unrolled").Seconds {
+	simd := kerneltest.Fast(t, Kernel, keys+"simd/unroll=25")
+	unrolled := kerneltest.Fast(t, Kernel, keys+"unrolled")
+	if simd.Seconds != unrolled.Seconds {
 		t.Error("simd, unrolled 25 times, differs from unrolled")
 	}
 }
@@ -60,7 +64,8 @@ func TestASecondBufferHidesTheDMA(t *testing.T) {
 			keys := fmt.Sprintf("case=atx/spes=1/variant=%s/buffers=%d", variant, buffers)
 			return kerneltest.Fast(t, Kernel, keys).Region.Total().Cycles.Share(trace.DMAWait)
 		}
-		if one, two := waits(1), waits(2); two > one/4 {
+		one, two := waits(1), waits(2)
+		if two > one/4 {
 			t.Errorf("%s waits for %.3f of its time with one buffer, and %.3f with two", variant, one, two)
 		}
 	}

@@ -53,7 +53,8 @@ func TestWhatIf(t *testing.T) {
 		{"case=atx/variant=tuned", "memory.peak_gbs=3.2", 7, 8},
 		{"variant=unrolled", "clock_ghz=6.4", 0.5, 0.52},
 	} {
-		if got := ratio(c.keys, c.change); got < c.least || got > c.most {
+		got := ratio(c.keys, c.change)
+		if got < c.least || got > c.most {
 			t.Errorf("%s takes %.3f of its time with %s, want %.3f to %.3f", c.keys, got, c.change, c.least, c.most)
 		}
 	}
@@ -67,7 +68,8 @@ func TestFiles(t *testing.T) {
 		}
 		return path
 	}
-	a, out := file([]float64{1, 2, 3, 4, 5, 6}, 2, 3), filepath.Join(t.TempDir(), "c.npy")
+	a := file([]float64{1, 2, 3, 4, 5, 6}, 2, 3)
+	out := filepath.Join(t.TempDir(), "c.npy")
 	for _, c := range []struct {
 		keys, b string
 		shape   []int
@@ -165,7 +167,8 @@ func TestSizesComeFromTheHeaders(t *testing.T) {
 	kerneltest.Refuses(t, Kernel, "", options, "real part")
 	kerneltest.Refuses(t, Kernel, "case=atx", options, "use case=atb")
 	options.Mode = cellmodel.Fast
-	if e := kerneltest.Run(t, Kernel, "", options).Experiment; e.Int("m") != 3 || e.Int("k") != 2 {
+	e := kerneltest.Run(t, Kernel, "", options).Experiment
+	if e.Int("m") != 3 || e.Int("k") != 2 {
 		t.Errorf("fast mode runs %v", e)
 	}
 }

@@ -64,7 +64,8 @@ func TestFileWithNoIndexTakesOneSPEAtATime(t *testing.T) {
 	for _, variant := range Kernel.Variants {
 		one = checkFile(t, "case=decompress/spes=1/variant="+variant, file, plain)
 	}
-	if four := checkFile(t, "case=decompress/spes=4", file, plain); four.Seconds < 0.99*one.Seconds {
+	four := checkFile(t, "case=decompress/spes=4", file, plain)
+	if four.Seconds < 0.99*one.Seconds {
 		t.Errorf("four SPEs take %g s, and one %g s", four.Seconds, one.Seconds)
 	}
 	checkFile(t, "case=decompress/machine=host", file, plain)
@@ -96,17 +97,21 @@ func TestAgainstTheAuthorsBinary(t *testing.T) {
 	inflate := checkFile(t, "case=decompress/spes=1", file, text)
 	authors := func(keys, metric string) float64 {
 		rows := data.Published()
-		return rows[slices.IndexFunc(rows, func(r data.Row) bool {
+		i := slices.IndexFunc(rows, func(r data.Row) bool {
 			return r.Experiment == "gzip/"+keys+"/variant=authors/spes=1" && r.Metric == metric
-		})].Value
+		})
+		return rows[i].Value
 	}
-	if most := authors("case=compress/level=6", "compressed-bytes"); float64(len(file)) > most {
+	most := authors("case=compress/level=6", "compressed-bytes")
+	if float64(len(file)) > most {
 		t.Errorf("the file has %d bytes, and theirs %g", len(file), most)
 	}
-	if least := 2e6 * authors("case=compress/level=6", "mbytes-per-second"); deflate.Rate() < least {
+	least := 2e6 * authors("case=compress/level=6", "mbytes-per-second")
+	if deflate.Rate() < least {
 		t.Errorf("deflate takes %g B/s, want %g", deflate.Rate(), least)
 	}
-	if least := 1.5e6 * authors("case=decompress", "mbytes-per-second"); inflate.Rate() < least {
+	least = 1.5e6 * authors("case=decompress", "mbytes-per-second")
+	if inflate.Rate() < least {
 		t.Errorf("inflate gives %g B/s, want %g", inflate.Rate(), least)
 	}
 }

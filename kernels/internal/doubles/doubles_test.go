@@ -42,7 +42,7 @@ func TestEveryLevelAndLength(t *testing.T) {
 				for i := guard; i < guard+n; i++ {
 					wantX[i], wantY[i] = want(i-guard, oldX[i], oldY[i])
 				}
-				near := func(a, b float64) bool { return math.Abs(a-b) < 1e-13 || math.IsNaN(a) && math.IsNaN(b) }
+				near := func(a, b float64) bool { return math.Abs(a-b) < 1e-13 || (math.IsNaN(a) && math.IsNaN(b)) }
 				if !slices.EqualFunc(gotX, wantX, near) || !slices.EqualFunc(gotY, wantY, near) {
 					t.Errorf("%s, %v, n=%d: got %v and %v, want %v and %v", name, level, n, gotX, gotY, wantX, wantY)
 				}

@@ -31,7 +31,7 @@ func testExtremeWords(t *testing.T) {
 	for i := range Length / 2 {
 		anywhere[2*i], anywhere[2*i+1] = ends[i%8], ends[i/8%8]
 		sin, cos := math.Sincos(float64(i))
-		radius := float64(i%2) * (1<<31 - 2) // the centre, or the rim
+		radius := float64(i%2) * (math.MaxInt32 - 1) // the centre, or the rim
 		inDisc[2*i], inDisc[2*i+1] = uint32(int32(radius*cos)), uint32(int32(radius*sin))
 	}
 	var cartesian, low, polar Block
@@ -40,7 +40,9 @@ func testExtremeWords(t *testing.T) {
 	Polar(&polar, &inDisc)
 	for i := range Length {
 		for _, z := range []float32{cartesian[i], low[i], polar[i]} {
-			if !(z > -9.4 && z < 9.4) || i/2%2 == 1 && math.Abs(float64(polar[i])) > 2e-3 {
+			inRange := z > -9.4 && z < 9.4
+			onRim := (i/2)%2 == 1
+			if !inRange || (onRim && math.Abs(float64(polar[i])) > 2e-3) {
 				t.Fatalf("variate %d is %g, %g and %g", i, cartesian[i], low[i], polar[i])
 			}
 		}

@@ -16,7 +16,8 @@ func onSPE(t *testing.T, program func(*cellmodel.SPE)) {
 	t.Helper()
 	m, err := machine.Preset("qs20")
 	if err == nil {
-		err = cellmodel.New(m, cellmodel.Options{}).Run(t.Context(), func(ppe *cellmodel.PPE) { ppe.Offload(1, program) })
+		chip := cellmodel.New(m, cellmodel.Options{})
+		err = chip.Run(t.Context(), func(ppe *cellmodel.PPE) { ppe.Offload(1, program) })
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -75,7 +76,8 @@ func TestFunctions(t *testing.T) {
 			cellmodel.Load(spe, buffer, out)
 		})
 		for i, x := range in {
-			if want := c.want(float64(x)); !(math.Abs(float64(out[i])-want) <= 5e-7*max(math.Abs(want), c.floor)) {
+			want := c.want(float64(x))
+			if !(math.Abs(float64(out[i])-want) <= 5e-7*max(math.Abs(want), c.floor)) {
 				t.Errorf("%s of %g is %g, not %g", c.name, x, out[i], want)
 				break
 			}
@@ -116,7 +118,8 @@ func TestSumIsExact(t *testing.T) {
 				cellmodel.Load(spe, buffer, words)
 			})
 			mean, spread := ReadSum(words, calls*n)
-			if math.Abs(mean*float64(n)-total) > 0.01 || math.Abs(spread-want) > 1e-3*want+calls*1<<16 {
+			allowed := 1e-3*want + calls*(1<<16)
+			if math.Abs(mean*float64(n)-total) > 0.01 || math.Abs(spread-want) > allowed {
 				t.Errorf("%v, %d terms: total %.0f and spread %g, not %.0f and %g",
 					style, n, mean*float64(n), spread, total, want)
 			}

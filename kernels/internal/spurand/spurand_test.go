@@ -23,14 +23,16 @@ func TestNormalsEqualPlainGo(t *testing.T) {
 			o.Walk = func(w *Walker) {
 				var got [Block]float32
 				var want rng.Block
-				buffer, plain := w.Alloc(BlockBytes), rng.NewNormals(rng.Stream(o.Seed, w.ID), method)
+				buffer := w.Alloc(BlockBytes)
+				plain := rng.NewNormals(rng.Stream(o.Seed, w.ID), method)
 				for range w.Batches() {
 					w.Normals(buffer)
 					cellmodel.Load(w.SPE, buffer, got[:])
 					plain.Fill(&want)
 					for i, z := range want {
 						// A small radius is the root of a difference from 1.
-						if radius := math.Hypot(z, want[i^1]); math.Abs(float64(got[i])-z) > 1e-6*(radius+1/radius) {
+						radius := math.Hypot(z, want[i^1])
+						if math.Abs(float64(got[i])-z) > 1e-6*(radius+1/radius) {
 							t.Errorf("%v, %v: variate %d is %g, not %g", method, style, i, got[i], z)
 							return
 						}

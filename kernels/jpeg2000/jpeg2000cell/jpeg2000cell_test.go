@@ -31,7 +31,7 @@ func must(t *testing.T, err error) {
 }
 
 func imageOf(m *jpeg2000.Image) *images.Image {
-	return images.FromChannels(m.Width, m.Height, 1<<m.Depth-1, m.Planes)
+	return images.FromChannels(m.Width, m.Height, (1<<m.Depth)-1, m.Planes)
 }
 
 func TestFilesGoThereAndBackWithTheHostsBytes(t *testing.T) {
@@ -54,10 +54,12 @@ func TestFilesGoThereAndBackWithTheHostsBytes(t *testing.T) {
 
 		want, err := jpeg2000.Encode(c.Image, jpeg2000.Options{Levels: jpeg2000.DefaultLevels, Boxed: i%2 == 0}, 0)
 		must(t, err)
-		if got, err := os.ReadFile(coded); !bytes.Equal(got, want) {
+		got, err := os.ReadFile(coded)
+		if !bytes.Equal(got, want) {
 			t.Errorf("%s writes %d bytes that are not the host's %d: %v", c.keys, len(got), len(want), err)
 		}
-		if got, err := images.Read(out); !reflect.DeepEqual(got, imageOf(c.Image)) {
+		restored, err := images.Read(out)
+		if !reflect.DeepEqual(restored, imageOf(c.Image)) {
 			t.Errorf("%s restores another image: %v", c.keys, err)
 		}
 	}
@@ -65,12 +67,14 @@ func TestFilesGoThereAndBackWithTheHostsBytes(t *testing.T) {
 
 func TestEveryVariantLosesWhatTheHostDoes(t *testing.T) {
 	psnr := func(keys string) float64 {
-		value, _ := kerneltest.Run(t, Kernel, "case=lossy/width=90/height=50/"+keys, kernels.Options{}).Metric("psnr-db")
+		r := kerneltest.Run(t, Kernel, "case=lossy/width=90/height=50/"+keys, kernels.Options{})
+		value, _ := r.Metric("psnr-db")
 		return value
 	}
 	want := psnr("machine=host")
 	for _, variant := range Kernel.Variants {
-		if got := psnr("variant=" + variant); math.Abs(got-want) > 0.05 || got < 35 {
+		got := psnr("variant=" + variant)
+		if math.Abs(got-want) > 0.05 || got < 35 {
 			t.Errorf("%s has %g dB, and the host %g", variant, got, want)
 		}
 	}
@@ -96,7 +100,8 @@ func TestStagesAddUpAndThePPEsAreItsKeys(t *testing.T) {
 	const keys = "case=lossy/width=64/height=64/planes=1/levels=1/rate=0.0625/" // four blocks, and 256 bytes
 	stages := func(costs string) map[Stage]float64 {
 		r := kerneltest.Run(t, Kernel, keys+costs, kernels.Options{})
-		seconds, sum := map[Stage]float64{}, 0.0
+		seconds := map[Stage]float64{}
+		sum := 0.0
 		for _, stage := range Stages {
 			seconds[stage], _ = r.Metric(stage.Metric())
 			sum += seconds[stage]
@@ -148,7 +153,8 @@ func TestRefusals(t *testing.T) {
 	kerneltest.Refuses(t, Kernel, "machine=host/pass_ns=1", to("out.jp2"), "leave it out for machine=host")
 	kerneltest.Refuses(t, Kernel, "spu.local_store_kib=128", to("out.jp2"), "do not fit")
 	kerneltest.Refuses(t, Kernel, "width=16000/height=16000/planes=1", to("out.jp2"), "outgrow the Cell's")
-	if written, _ := filepath.Glob(filepath.Join(dir, "out*")); len(written) > 0 {
+	written, _ := filepath.Glob(filepath.Join(dir, "out*"))
+	if len(written) > 0 {
 		t.Errorf("refusals have written %v", written)
 	}
 }

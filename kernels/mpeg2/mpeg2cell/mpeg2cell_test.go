@@ -57,7 +57,8 @@ func TestEveryVariantWritesTheHostsBytes(t *testing.T) {
 	} {
 		o := onFile(t, data)
 		kerneltest.Run(t, Kernel, keys, o)
-		if got, err := os.ReadFile(o.Out); err != nil || !bytes.Equal(got, want.Bytes()) {
+		got, err := os.ReadFile(o.Out)
+		if err != nil || !bytes.Equal(got, want.Bytes()) {
 			t.Errorf("%s writes %d bytes that are not the %d wanted: %v", keys, len(got), want.Len(), err)
 		}
 	}
@@ -73,10 +74,12 @@ func TestSpeedUps(t *testing.T) {
 	reference := kerneltest.Run(t, Kernel, start+"variant=reference/spes=1", exact)
 	one := kerneltest.Run(t, Kernel, start+"spes=1", exact)
 	eight := kerneltest.Run(t, Kernel, start+"spes=8", fast)
-	if gain := reference.Seconds / one.Seconds; gain < 3 {
+	gain := reference.Seconds / one.Seconds
+	if gain < 3 {
 		t.Errorf("unrolled is %.2f times as fast as reference, want 3", gain)
 	}
-	if gain := one.Seconds / eight.Seconds; gain < 6 {
+	gain = one.Seconds / eight.Seconds
+	if gain < 6 {
 		t.Errorf("eight SPEs are %.2f times as fast as one, want 6", gain)
 	}
 }
@@ -110,8 +113,8 @@ func TestARowWaitsForAllThatItsVectorsCanReach(t *testing.T) {
 	}
 }
 
-// The standard allows a macroblock 4,608 bits, and two in a row any number, which comes to under 70 KiB in a row of 120.
-// Zeros between two slices make a row as long as is wanted.
+// The standard allows a macroblock 4,608 bits, and two in a row any number, which comes to under 70 KiB in a row
+// of 120. Zeros between two slices make a row as long as is wanted.
 func TestLongRows(t *testing.T) {
 	data := sample(t)
 	firstRow := mustOpen(t, data).Pictures[0].Rows[0]

@@ -48,7 +48,8 @@ func TestLongSumDoesNotDrift(t *testing.T) {
 	r := kerneltest.Run(t, Kernel, "case=cartesian/spes=1/paths=33554436/volatility=0.001", kernels.Options{})
 	price, _ := r.Metric("price")
 	want, _ := r.Metric("black-scholes")
-	if se, _ := r.Metric("standard-error"); !(math.Abs(price-want) < 4*se && se < 2e-5) {
+	se, _ := r.Metric("standard-error")
+	if !(math.Abs(price-want) < 4*se && se < 2e-5) {
 		t.Errorf("the price is %.8g ± %.2g, not %.8g", price, se, want)
 	}
 }

@@ -46,7 +46,8 @@ func TestRivestsVectorThroughFiles(t *testing.T) {
 		for _, variant := range Kernel.Variants {
 			kerneltest.Run(t, Kernel, "case="+c.direction+"/key="+key+"/variant="+variant, options)
 			out, err := os.ReadFile(options.Out)
-			if got := hex.EncodeToString(out); err != nil || got != c.want {
+			got := hex.EncodeToString(out)
+			if err != nil || got != c.want {
 				t.Errorf("%s in %s gives %s, %v; want %s", c.direction, variant, got, err, c.want)
 			}
 		}
@@ -75,7 +76,8 @@ func TestTunedIsWithinATenthOfItsBound(t *testing.T) {
 	for _, direction := range Kernel.Cases {
 		for _, spes := range []int{1, 8} {
 			r := kerneltest.Fast(t, Kernel, fmt.Sprintf("case=%s/variant=tuned/spes=%d", direction, spes))
-			if share := r.Rate() / PipeBound(r.Experiment); share < 0.9 || share > 1 {
+			share := r.Rate() / PipeBound(r.Experiment)
+			if share < 0.9 || share > 1 {
 				t.Errorf("%v runs at %.3f of the even pipe's bound", r.Experiment, share)
 			}
 		}

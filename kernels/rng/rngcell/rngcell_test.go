@@ -25,7 +25,8 @@ func TestConforms(t *testing.T) {
 func TestVerifyCatchesOneWrongBit(t *testing.T) {
 	const n = 50000
 	for _, c := range Kernel.Cases {
-		p := kerneltest.Solve(t, Kernel, fmt.Sprintf("machine=host/threads=2/n=%d/case=%s", n, c), kernels.Options{}).(*problem)
+		keys := fmt.Sprintf("machine=host/threads=2/n=%d/case=%s", n, c)
+		p := kerneltest.Solve(t, Kernel, keys, kernels.Options{}).(*problem)
 		for _, at := range []int{0, n / 3, n - 1} {
 			p.output(at, 1)[0] ^= 1
 			if p.Verify() == nil {
@@ -47,7 +48,8 @@ func output(t *testing.T, keys string) arrays.Array[uint32] {
 }
 
 func TestOutputs(t *testing.T) {
-	if w := output(t, "n=20480/spes=2").Data; w[0] != 3499211612 || w[9999] != 4123659995 || w[10240] == w[0] {
+	w := output(t, "n=20480/spes=2").Data
+	if w[0] != 3499211612 || w[9999] != 4123659995 || w[10240] == w[0] {
 		t.Errorf("the first SPE gives %d and %d, and the second %d", w[0], w[9999], w[10240])
 	}
 	for _, keys := range [][2]string{

@@ -19,7 +19,8 @@ func TestWithoutFittedShapes(t *testing.T) {
 func TestBlocksFollowTheStore(t *testing.T) {
 	kerneltest.InEveryStore(t, Kernel, "filters=1/samples=4500/taps=7/spes=1")
 	small := kerneltest.Fast(t, Kernel, "filters=2/spes=1/spu.local_store_kib=64")
-	if usual := kerneltest.Fast(t, Kernel, "filters=2/spes=1"); small.Seconds <= usual.Seconds {
+	usual := kerneltest.Fast(t, Kernel, "filters=2/spes=1")
+	if small.Seconds <= usual.Seconds {
 		t.Errorf("short blocks take %g s, and whole signals %g s", small.Seconds, usual.Seconds)
 	}
 }
@@ -41,7 +42,8 @@ func TestASecondBufferHidesTheDMA(t *testing.T) {
 	waits := func(keys string) float64 {
 		return kerneltest.Fast(t, Kernel, "case=set2/spes=1/"+keys).Region.Total().Cycles.Share(trace.DMAWait)
 	}
-	if one, two := waits("buffers=1"), waits("buffers=2"); two > one/4 {
+	one, two := waits("buffers=1"), waits("buffers=2")
+	if two > one/4 {
 		t.Errorf("the SPE waits for %.3f of its time with one buffer, and %.3f with two", one, two)
 	}
 }

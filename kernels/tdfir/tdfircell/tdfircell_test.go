@@ -18,9 +18,12 @@ import (
 
 func TestConformance(t *testing.T) {
 	kerneltest.Conform(t, Kernel,
-		"filters=1/samples=1/taps=1/spes=1", "filters=3/samples=5/taps=37/spes=2", "filters=5/samples=61/taps=7/spes=16",
+		"filters=1/samples=1/taps=1/spes=1",
+		"filters=3/samples=5/taps=37/spes=2",
+		"filters=5/samples=61/taps=7/spes=16",
 		"filters=2/samples=9001/taps=3/spes=1",
-		"filters=1/samples=4400/taps=301/spes=1/variant=unrolled", "filters=1/samples=4000/taps=4700/spes=1/variant=tuned",
+		"filters=1/samples=4400/taps=301/spes=1/variant=unrolled",
+		"filters=1/samples=4000/taps=4700/spes=1/variant=tuned",
 		"filters=1/samples=4095/taps=257/spes=1/variant=unrolled",
 	)
 }
@@ -28,8 +31,9 @@ func TestConformance(t *testing.T) {
 func TestRandomShapes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 12 {
-		kerneltest.Check(t, Kernel, fmt.Sprintf("variant=%s/filters=%d/samples=%d/taps=%d/spes=%d", Kernel.Variants[i%4],
-			1+random.IntN(9), 1+random.IntN(150), 1+random.IntN(40), 1+random.IntN(3)))
+		keys := fmt.Sprintf("variant=%s/filters=%d/samples=%d/taps=%d/spes=%d", Kernel.Variants[i%4],
+			1+random.IntN(9), 1+random.IntN(150), 1+random.IntN(40), 1+random.IntN(3))
+		kerneltest.Check(t, Kernel, keys)
 	}
 }
 
@@ -108,8 +112,11 @@ func TestRefusals(t *testing.T) {
 
 func TestTheTwoAnswersAgree(t *testing.T) {
 	for _, size := range [][2]int{{65, 65}, {2000, 100}, {70, 1000}, {157, 100}} {
-		p := &problem{samples: size[0], taps: size[1], signals: noise(2, size[0], 1), bank: noise(2, size[1], 2),
-			out: tdfir.New(2, size[0]+size[1]-1)}
+		samples, taps := size[0], size[1]
+		p := &problem{
+			samples: samples, taps: taps,
+			signals: noise(2, samples, 1), bank: noise(2, taps, 2), out: tdfir.New(2, samples+taps-1),
+		}
 		tdfir.ConvolvePlain(p.out, p.signals, p.bank)
 		if err := p.Verify(); err != nil {
 			t.Error(size, err)

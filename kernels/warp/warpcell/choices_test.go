@@ -73,7 +73,8 @@ func TestASecondBufferHidesTheDMA(t *testing.T) {
 		r := kerneltest.Fast(t, Kernel, "variant=tuned/width=640/height=480/spes=1/"+keys)
 		return r.Region.Total().Cycles.Share(trace.DMAWait)
 	}
-	if one, two := waits("buffers=1"), waits("buffers=2"); two > one/4 {
+	one, two := waits("buffers=1"), waits("buffers=2")
+	if two > one/4 {
 		t.Errorf("the SPE waits for %.3f of its time with one buffer, and %.3f with two", one, two)
 	}
 }

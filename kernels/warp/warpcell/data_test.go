@@ -42,13 +42,15 @@ func (p picture) write(path string) error {
 func through(t *testing.T, keys, matrix, in, outName string) picture {
 	t.Helper()
 	options := withMatrix(matrix)
-	options.In, options.Out = []string{in}, filepath.Join(t.TempDir(), outName)
+	options.In = []string{in}
+	options.Out = filepath.Join(t.TempDir(), outName)
 	r := kerneltest.Run(t, Kernel, keys, options)
 	out, err := readPicture(options.Out)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if e := r.Experiment; e.Int("width") != out.width || e.Int("height") != out.height {
+	e := r.Experiment
+	if e.Int("width") != out.width || e.Int("height") != out.height {
 		t.Errorf("%v wrote %d x %d", e, out.width, out.height)
 	}
 	return out
@@ -68,7 +70,8 @@ func TestFilesKeepTheirType(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, keys := range []string{"variant=tuned/spes=3", "variant=unrolled", "machine=host"} {
-			if got := through(t, keys, "2,0,0,0,2,0,0,0,2", in, c.name); !reflect.DeepEqual(got, want) {
+			got := through(t, keys, "2,0,0,0,2,0,0,0,2", in, c.name)
+			if !reflect.DeepEqual(got, want) {
 				t.Errorf("%s changes %s", keys, c.name)
 			}
 			through(t, keys, "0.9,0.3,-4, -0.3,0.9,9, 0.001,0,1", in, c.name)
@@ -84,7 +87,8 @@ func TestPlainPGMByHand(t *testing.T) {
 	}
 	for _, variant := range Kernel.Variants {
 		got := through(t, "variant="+variant, "1,0,0.5, 0,1,0, 0,0,1", in, "out.pgm")
-		if want := []uint16{500, 1011, 511, 200, 400, 250}; got.maxval != 1023 || !slices.Equal(got.pixels, want) {
+		want := []uint16{500, 1011, 511, 200, 400, 250}
+		if got.maxval != 1023 || !slices.Equal(got.pixels, want) {
 			t.Errorf("%s gives %v of %d, want %v", variant, got.pixels, got.maxval, want)
 		}
 	}
@@ -98,7 +102,8 @@ func TestRefusedFiles(t *testing.T) {
 			t.Fatal(written)
 		}
 		options := withMatrix("1,0,0,0,1,0,0,0,1")
-		options.In, options.Out = []string{name}, filepath.Join(dir, out)
+		options.In = []string{name}
+		options.Out = filepath.Join(dir, out)
 		kerneltest.Refuses(t, Kernel, keys, options, want)
 	}
 	array, colour := filepath.Join(dir, "a.npy"), filepath.Join(dir, "colour.png")

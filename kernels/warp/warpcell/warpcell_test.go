@@ -43,7 +43,8 @@ func eachVariant(t *testing.T, test func(t *testing.T, variant string)) {
 
 func TestConformance(t *testing.T) {
 	kerneltest.Conform(t, Kernel,
-		"width=1/height=1/spes=1", "width=7/height=130/spes=3", "width=129/height=9/spes=16", "width=300/height=232/spes=2")
+		"width=1/height=1/spes=1", "width=7/height=130/spes=3",
+		"width=129/height=9/spes=16", "width=300/height=232/spes=2")
 }
 
 func TestHardCases(t *testing.T) {
@@ -68,7 +69,8 @@ func TestHardCases(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
 		for _, c := range cases {
 			p := simulate(t, variant+"/spes=2/width=280/height=140", c.matrix)
-			if black := slices.Max(p.out) == 0; black != c.black {
+			black := slices.Max(p.out) == 0
+			if black != c.black {
 				t.Errorf("%s: black is %t", c.name, black)
 			}
 		}
@@ -89,7 +91,8 @@ func TestWholePixelMovesAreExact(t *testing.T) {
 		for matrix, from := range moves {
 			p := simulate(t, fmt.Sprintf("%s/width=%d/height=%[2]d", variant, n), matrix)
 			for i, got := range p.out {
-				if x, y := from(i%n, i/n); got != pixelAt(p.plane(p.in, 0), x, y) {
+				x, y := from(i%n, i/n)
+				if got != pixelAt(p.plane(p.in, 0), x, y) {
 					t.Fatalf("%s: column %d, row %d is not the source's %d, %d", matrix, i%n, i/n, x, y)
 				}
 			}
@@ -100,7 +103,8 @@ func TestWholePixelMovesAreExact(t *testing.T) {
 func TestLongSidesKeepTheirPrecision(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
 		for _, size := range []string{"/width=70001/height=1", "/width=1/height=33000"} {
-			if p := simulate(t, variant+size, "7,0,0,0,7,0,0,0,7"); !slices.Equal(p.out, p.in) {
+			p := simulate(t, variant+size, "7,0,0,0,7,0,0,0,7")
+			if !slices.Equal(p.out, p.in) {
 				t.Errorf("the identity changes an image of %s", size)
 			}
 		}
@@ -134,7 +138,8 @@ func TestVerifyCatchesAWrongPixel(t *testing.T) {
 	eachVariant(t, func(t *testing.T, variant string) {
 		p := simulate(t, variant+"/width=40/height=40", "1,0.1,0.3, 0,1,0.6, 0,0,1")
 		p.out[5*40+9] ^= 1 << 11
-		if err := p.Verify(); err == nil || !strings.Contains(err.Error(), "column 9, row 5") {
+		err := p.Verify()
+		if err == nil || !strings.Contains(err.Error(), "column 9, row 5") {
 			t.Errorf("Verify gives %v", err)
 		}
 	})
@@ -170,13 +175,15 @@ func TestNudge(t *testing.T) {
 func TestTimeHasItsParts(t *testing.T) {
 	const keys = "variant=simd/width=640/height=480"
 	r := kerneltest.Fast(t, Kernel, keys)
-	if bare := kerneltest.Fast(t, Kernel, keys+"/ppe.frame_us=0"); math.Abs(r.Seconds-bare.Seconds-2e-3) > 1e-5 {
+	bare := kerneltest.Fast(t, Kernel, keys+"/ppe.frame_us=0")
+	if math.Abs(r.Seconds-bare.Seconds-2e-3) > 1e-5 {
 		t.Errorf("a frame takes %g s, and %g s without its overhead", r.Seconds, bare.Seconds)
 	}
 	compute, _ := r.Metric("compute-seconds")
 	overhead, _ := r.Metric("overhead-seconds")
 	transfer, err := TransferSeconds(t.Context(), r.Experiment)
-	if rest := r.Seconds - overhead; err != nil || rest <= max(compute, transfer) || rest >= compute+transfer {
+	rest := r.Seconds - overhead
+	if err != nil || rest <= max(compute, transfer) || rest >= compute+transfer {
 		t.Errorf("%g s of computation and %g s of transfer overlap in %g s, %v", compute, transfer, rest, err)
 	}
 }

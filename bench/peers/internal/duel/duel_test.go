@@ -22,7 +22,8 @@ func TestRunTimesOnlyCasesThatAgree(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "k/nan/threads=2") {
 		t.Errorf("got error %v", err)
 	}
-	if rows := regexp.MustCompile(`k/\S+`).FindAllString(out.String(), -1); len(rows) != 1 || rows[0] != "k/same/threads=2" {
+	rows := regexp.MustCompile(`k/\S+`).FindAllString(out.String(), -1)
+	if len(rows) != 1 || rows[0] != "k/same/threads=2" {
 		t.Errorf("got rows %q", rows)
 	}
 }
@@ -32,7 +33,8 @@ func TestOneThreadIsNotChargedForTimeOffItsCore(t *testing.T) {
 	sleep := func(int) { time.Sleep(pause) }
 	for _, oneThread := range []bool{false, true} {
 		first := timing{turn: pause, oneThread: oneThread}.takeTurn(sleep, func() {})[0]
-		if charged := time.Duration(first) >= pause; charged == oneThread {
+		charged := time.Duration(first) >= pause
+		if charged == oneThread {
 			t.Errorf("oneThread is %v, and a pause of %v counts as %v", oneThread, pause, time.Duration(first))
 		}
 	}

@@ -160,7 +160,8 @@ func TestConflicts(t *testing.T) {
 		"a load of another type":    {at(p, 0, ir.Float32, false), at(q, 0, ir.Int32, true), true, false},
 		"merges of different types": {at(p, 0, ir.Float32, true), at(q, 0, ir.Int32, true), true, true},
 	} {
-		if got := c.x.Conflicts(c.y, c.sameTrip); got != c.want {
+		got := c.x.Conflicts(c.y, c.sameTrip)
+		if got != c.want {
 			t.Errorf("%s: a conflict is %v", name, got)
 		}
 	}
@@ -169,8 +170,12 @@ func TestConflicts(t *testing.T) {
 func TestConstantsLeaveLoopsThatSpareRegisters(t *testing.T) {
 	for call, want := range map[string]bool{"": true, "leaf()": true, "deep(i)": false} {
 		placed := false
-		for v := range selected(t, "(n int) { for i := range n { h ^= h>>1 + 123456; "+call+"; _ = i } }").Values {
-			placed = placed || v.Op == ir.Machine && v.Inst == 0 && v.Args[0].Is(123456) && v.Block.Loop == nil
+		f := selected(t, "(n int) { for i := range n { h ^= h>>1 + 123456; "+call+"; _ = i } }")
+		for v := range f.Values {
+			isConstant := v.Op == ir.Machine && v.Inst == 0 && v.Args[0].Is(123456)
+			if isConstant && v.Block.Loop == nil {
+				placed = true
+			}
 		}
 		if placed != want {
 			t.Errorf("with %q in the loop, the constant is before it: %v", call, placed)
@@ -181,7 +186,8 @@ func TestConstantsLeaveLoopsThatSpareRegisters(t *testing.T) {
 func TestTheLikelierSideFallsThrough(t *testing.T) {
 	for expected, want := range map[string]bool{"true": true, "false": false} {
 		f := selected(t, "(x int) { if spu.Expect(x > 3, "+expected+") { leaf() }; h++ }")
-		if got := layOutBlocks(f).next(f.Blocks[0]).Calls(); got != want {
+		got := layOutBlocks(f).next(f.Blocks[0]).Calls()
+		if got != want {
 			t.Errorf("when %s is expected, the call follows the branch: %v", expected, got)
 		}
 	}
@@ -191,7 +197,8 @@ func TestHints(t *testing.T) {
 	for body, want := range map[string]asm.Hint{"h += i": asm.LoopHint, "h += i; leaf()": asm.NearHint} {
 		f := selected(t, "(n int) { for i := range n { "+body+" } }")
 		loop := f.Loops()[0]
-		if got := layOutBlocks(f).hint(loop.Latch, loop.Header, loop.Latch.Probability(loop.Header)); got != want {
+		got := layOutBlocks(f).hint(loop.Latch, loop.Header, loop.Latch.Probability(loop.Header))
+		if got != want {
 			t.Errorf("a loop of %s has hint %d; want %d", body, got, want)
 		}
 	}
@@ -200,7 +207,8 @@ func TestHints(t *testing.T) {
 func TestSpeculate(t *testing.T) {
 	for expected, want := range map[string]bool{"true": true, "false": false} {
 		f := selected(t, "(x int) { if spu.Expect(words[5] > 3, "+expected+") { h = x ^ 77; leaf() } }")
-		if got := slices.ContainsFunc(f.Blocks[0].Values, func(v *ir.Value) bool { return v.Inst == isa.Xori }); got != want {
+		got := slices.ContainsFunc(f.Blocks[0].Values, func(v *ir.Value) bool { return v.Inst == isa.Xori })
+		if got != want {
 			t.Errorf("when %s is expected, the work is done before the branch: %v", expected, got)
 		}
 	}

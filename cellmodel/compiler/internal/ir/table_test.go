@@ -20,7 +20,8 @@ func TestTableAgreesWithLinearSearch(t *testing.T) {
 				Wide: random.IntN(2) == 0,
 			})
 			var want *Value
-			if i := slices.IndexFunc(held, v.computesSame); i >= 0 {
+			i := slices.IndexFunc(held, v.computesSame)
+			if i >= 0 {
 				want = held[i]
 			}
 			slot := table.slot(v)

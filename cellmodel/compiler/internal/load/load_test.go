@@ -16,7 +16,8 @@ func TestLibraryHasOnlyWhatIsNamed(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]bool{"Add": true, "SiDfa": true, "execute": true, "Sub": false, "SiDfs": false} {
-		if got := p.loader.imported[VectorPath].Func(name) != nil; got != want {
+		got := p.loader.imported[VectorPath].Func(name) != nil
+		if got != want {
 			t.Errorf("spu.%s is loaded: %v", name, got)
 		}
 	}

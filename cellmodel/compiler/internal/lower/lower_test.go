@@ -53,7 +53,8 @@ func TestShapes(t *testing.T) {
 		"struct{ x int8; y int64; z int16 }": "48 bytes at 16 in 4 registers, fields at [3 16 34]",
 	} {
 		source := loaded(t, "var v "+name)
-		s := Routines(source, []string{"Nothing"}).newLowerer(new(ir.Func)).shapeOf(elementOf(source.Main.Var("v").Type()))
+		lowerer := Routines(source, []string{"Nothing"}).newLowerer(new(ir.Func))
+		s := lowerer.shapeOf(elementOf(source.Main.Var("v").Type()))
 		got := fmt.Sprintf("%d bytes at %d in %d registers", s.size, s.align, len(s.parts()))
 		if s.large {
 			got = fmt.Sprintf("%d bytes at %d in memory", s.size, s.align)
@@ -94,7 +95,8 @@ func TestChecksAreExplicit(t *testing.T) {
 		"(s []float32) { _ = spu.Vectors[spu.Float4](s) }":           "an address is not aligned for its type",
 		"(x int, y uint) int { return x<<y/3 + int(elements[1].a) }": "",
 	} {
-		if got := strings.Join(faultsOf(lowered(t, source)), ", "); got != want {
+		got := strings.Join(faultsOf(lowered(t, source)), ", ")
+		if got != want {
 			t.Errorf("func F%s checks for %q; want %q", source, got, want)
 		}
 	}
@@ -112,7 +114,8 @@ func TestResultsKeepToTheirTypes(t *testing.T) {
 		f := lowered(t, source)
 		opt.Promote(f) // a load would have the range whatever was stored
 		opt.Simplify(f)
-		if got := f.Blocks[len(f.Blocks)-1].Controls[0].Range; got != want {
+		got := f.Blocks[len(f.Blocks)-1].Controls[0].Range
+		if got != want {
 			t.Errorf("func F%s returns %v; want %v", source, got, want)
 		}
 	}
@@ -175,7 +178,8 @@ func TestEntries(t *testing.T) {
 		"(s []*int) {}":         "can share only numbers",
 		"() int64 { return 0 }": "only one result",
 	} {
-		if got := entry(source); !strings.Contains(got, want) {
+		got := entry(source)
+		if !strings.Contains(got, want) {
 			t.Errorf("func F%s gives %q; want %q", source, got, want)
 		}
 	}

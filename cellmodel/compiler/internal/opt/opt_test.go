@@ -10,7 +10,8 @@ import (
 
 // prepare returns a function with its calls inlined and its variables in registers.
 func prepare(t *testing.T, signatureAndBody string) *ir.Func {
-	source := "package p\nvar g, h int\nvar a [100]int\nfunc odd(x int) bool { if x&1 != 0 { return true }; g++; return false }\n" +
+	source := "package p\nvar g, h int\nvar a [100]int\n" +
+		"func odd(x int) bool { if x&1 != 0 { return true }; g++; return false }\n" +
 		"func F" + signatureAndBody
 	program, err := load.Load([]load.File{{Name: "p.go", Source: []byte(source)}})
 	if err != nil {
@@ -46,22 +47,30 @@ func branches(f *ir.Func) (n int) {
 }
 
 func testsAtTop(f *ir.Func) int {
-	if l := f.Loops()[0]; !l.Exits(l.Latch) {
+	l := f.Loops()[0]
+	if !l.Exits(l.Latch) {
 		return 1
 	}
 	return 0
 }
 
 func TestEachPass(t *testing.T) {
-	rotateAndMerge := func(f *ir.Func) { RotateLoops(f); Simplify(f); MergeCounters(f) }
+	rotateAndMerge := func(f *ir.Func) {
+		RotateLoops(f)
+		Simplify(f)
+		MergeCounters(f)
+	}
 	for name, c := range map[string]struct {
 		pass    Pass
 		source  string
 		measure measure
 		want    int
 	}{
-		"inline":            {Simplify, "(x int) bool { return odd(x) }", count(ir.Call, false), 0},
-		"promote":           {Simplify, "(x int) int { p := [2]int{x, 2}; q := &p[1]; return *q + p[0] }", count(ir.Load, false), 0},
+		"inline": {Simplify, "(x int) bool { return odd(x) }", count(ir.Call, false), 0},
+		"promote": {
+			Simplify, "(x int) int { p := [2]int{x, 2}; q := &p[1]; return *q + p[0] }",
+			count(ir.Load, false), 0,
+		},
 		"share and fold":    {Simplify, "(x, y int) int { return x*y + y*x + x*(3-3) }", count(ir.Mul, false), 1},
 		"forward":           {Forward, "(x int) int { g = x; h++; return g }", count(ir.Load, false), 1},
 		"forward in a loop": {Forward, "(n int) { for range n { g++ } }", count(ir.Load, true), 0},
@@ -69,10 +78,13 @@ func TestEachPass(t *testing.T) {
 		"dead store":        {RemoveDeadStores, "() { g = 1; h = 2; g = 3 }", count(ir.Store, false), 2},
 		"thread":            {ThreadJumps, "(x int) { if odd(x) { h++ } }", branches, 1},
 		"prove upwards":     {Prove, "(s []int) { for i := range s { s[i]++ } }", count(ir.Check, true), 0},
-		"prove downwards":   {Prove, "(s []int) { for i := len(s) - 1; i > 0; i-- { s[i] = s[i-1] } }", count(ir.Check, true), 0},
-		"keep a check":      {Prove, "(s []int) { for i := 0; i <= len(s); i++ { s[i]++ } }", count(ir.Check, true), 1},
-		"rotate":            {RotateLoops, "(n int) { for i := 0; i < n; i++ { g += i } }", testsAtTop, 0},
-		"merge counters":    {rotateAndMerge, "(s []int) { for i := range s { s[i] = 0 } }", count(ir.Phi, true), 1},
+		"prove downwards": {
+			Prove, "(s []int) { for i := len(s) - 1; i > 0; i-- { s[i] = s[i-1] } }",
+			count(ir.Check, true), 0,
+		},
+		"keep a check":   {Prove, "(s []int) { for i := 0; i <= len(s); i++ { s[i]++ } }", count(ir.Check, true), 1},
+		"rotate":         {RotateLoops, "(n int) { for i := 0; i < n; i++ { g += i } }", testsAtTop, 0},
+		"merge counters": {rotateAndMerge, "(s []int) { for i := range s { s[i] = 0 } }", count(ir.Phi, true), 1},
 		"merge phis": {
 			MergePhis, "(n int) int { x, y := n, n; for range n { if x > h { x = g; y = x } }; return x - y }",
 			count(ir.Phi, true), 3,
@@ -93,7 +105,8 @@ func TestEachPass(t *testing.T) {
 		f := prepare(t, c.source)
 		c.pass(f)
 		Simplify(f)
-		if got := c.measure(f); got != c.want {
+		got := c.measure(f)
+		if got != c.want {
 			t.Errorf("%s: %d are left, want %d\n%v", name, got, c.want, f)
 		}
 	}

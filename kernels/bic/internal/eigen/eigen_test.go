@@ -102,12 +102,14 @@ func TestRefusals(t *testing.T) {
 	a := gram(rand.New(rand.NewPCG(2, 2)), 5, 5)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, _, err := Symmetric(cancelled, a); err != context.Canceled {
+	_, _, err := Symmetric(cancelled, a)
+	if err != context.Canceled {
 		t.Errorf("cancelled, and got %v", err)
 	}
 	for _, bad := range []float64{math.NaN(), math.Inf(-1)} {
 		a.Set(3, 1, bad)
-		if _, _, err := Symmetric(t.Context(), a); err != ErrNoConvergence {
+		_, _, err := Symmetric(t.Context(), a)
+		if err != ErrNoConvergence {
 			t.Errorf("with %v, got %v", bad, err)
 		}
 	}

@@ -10,7 +10,9 @@ func TestChecksums(t *testing.T) {
 	data := make([]byte, 1100)
 	rand.NewChaCha8([32]byte{}).Read(data)
 	for _, hot := range []loops{reference{}, simd{}, unrolled{}} {
-		for _, n := range []int{0, 1, shortestFolded - 1, shortestFolded, shortestFolded + 15, shortestFolded + 31, 1100} {
+		for _, n := range []int{
+			0, 1, shortestFolded - 1, shortestFolded, shortestFolded + 15, shortestFolded + 31, 1100,
+		} {
 			const before = 0x12345678
 			got, want := hot.checksum(before, data[:n]), crc32.Update(before, crc32.IEEETable, data[:n])
 			if got != want {

@@ -34,7 +34,7 @@ func drawSample(t *rapid.T, side int) sample {
 	for y := range s.Height {
 		for x := range s.Width {
 			if random.IntN(oneIn) == 0 {
-				s.coefficients[y*Side+x] = random.Int32N(2<<bits) - 1<<bits
+				s.coefficients[y*Side+x] = random.Int32N(2<<bits) - (1 << bits)
 			}
 		}
 	}
@@ -122,7 +122,8 @@ func TestGainsAreTheFallInError(t *testing.T) {
 		return squares
 	}
 	for n := range Passes(bitPlanes) {
-		fall, gain := errorAfter(n)-errorAfter(n+1), float64(passes[n].GainInSteps(bitPlanes, n))
+		fall := errorAfter(n) - errorAfter(n+1)
+		gain := float64(passes[n].GainInSteps(bitPlanes, n))
 		if math.Abs(gain-fall) > 0.1*fall {
 			t.Errorf("pass %d claims to gain %g, and gains %g", n, gain, fall)
 		}
@@ -135,7 +136,8 @@ func TestTheWidestNoiseFitsItsRoom(t *testing.T) {
 	for _, side := range []int{1, 2, Side} {
 		s := sample{Shape{side, side, 0}, make([]int32, Side*Side)}
 		for i := range side * side {
-			s.coefficients[i/side*Side+i%side] = random.Int32N(2*limit-1) - limit + 1
+			y, x := i/side, i%side
+			s.coefficients[y*Side+x] = random.Int32N(2*limit-1) - limit + 1
 		}
 		c := plain.encoded(s)
 		got := plain.decoded(s.Shape, c.code, c.bitPlanes, len(c.passes))
@@ -153,7 +155,8 @@ func TestEveryVariantEncodesAlike(t *testing.T) {
 		s := drawSample(t, smallSide)
 		want := plain.encoded(s)
 		for _, v := range vectors {
-			if got := v.encoded(s); !bytes.Equal(got.code, want.code) || !slices.Equal(got.passes, want.passes) {
+			got := v.encoded(s)
+			if !bytes.Equal(got.code, want.code) || !slices.Equal(got.passes, want.passes) {
 				t.Fatalf("%s gives %v, not %v", v.name, got, want)
 			}
 		}

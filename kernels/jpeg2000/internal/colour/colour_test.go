@@ -26,7 +26,8 @@ func (f functions[T]) check(t *testing.T, formula func(red, green, blue float64)
 		var samples [3][]uint16
 		var planes [3][]T
 		for i := range planes {
-			samples[i] = rapid.SliceOfN(rapid.Uint16Max(uint16(1<<depth-1)), length, length).Draw(t, "samples")
+			brightest := uint16((1 << depth) - 1)
+			samples[i] = rapid.SliceOfN(rapid.Uint16Max(brightest), length, length).Draw(t, "samples")
 			planes[i] = make([]T, length)
 			f.shift(planes[i], samples[i], depth)
 		}
@@ -42,7 +43,8 @@ func (f functions[T]) check(t *testing.T, formula func(red, green, blue float64)
 		f.unmix(planes[0], planes[1], planes[2])
 		got := make([]uint16, length)
 		for i := range planes {
-			if f.unshift(got, planes[i], depth); !slices.Equal(got, samples[i]) {
+			f.unshift(got, planes[i], depth)
+			if !slices.Equal(got, samples[i]) {
 				t.Fatalf("%v comes back as %v", samples[i], got)
 			}
 		}
@@ -50,7 +52,8 @@ func (f functions[T]) check(t *testing.T, formula func(red, green, blue float64)
 
 	got := make([]uint16, length)
 	f.unshift(got, []T{-1 << 30, -129, -128, -1, 0, 127, 128, 1 << 30}, 8)
-	if want := []uint16{0, 0, 0, 127, 128, 255, 255, 255}; !slices.Equal(got, want) {
+	want := []uint16{0, 0, 0, 127, 128, 255, 255, 255}
+	if !slices.Equal(got, want) {
 		t.Errorf("clipping gives %v, not %v", got, want)
 	}
 }
@@ -67,5 +70,6 @@ func TestIrreversible(t *testing.T) {
 	}
 	const printedDigits = 3e-5
 	functions[float32]{ShiftFloats, UnshiftFloats, MixFloats, UnmixFloats}.check(t, formula, printedDigits)
-	functions[float32]{ShiftFloatsSIMD, UnshiftFloatsSIMD, MixFloatsSIMD, UnmixFloatsSIMD}.check(t, formula, printedDigits)
+	vectors := functions[float32]{ShiftFloatsSIMD, UnshiftFloatsSIMD, MixFloatsSIMD, UnmixFloatsSIMD}
+	vectors.check(t, formula, printedDigits)
 }

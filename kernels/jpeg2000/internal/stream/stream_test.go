@@ -27,7 +27,8 @@ func madeUp(f Format, seed uint64) *Stream {
 		passes := make([]coder.Pass, coder.Passes(bitPlanes))
 		var code []byte
 		for n := range passes {
-			code = append(code, bytes.Repeat([]byte{0xfe + byte(n&1)}, 1<<random.IntN(7)-1)...)
+			length := (1 << random.IntN(7)) - 1
+			code = append(code, bytes.Repeat([]byte{0xfe + byte(n&1)}, length)...)
 			passes[n] = coder.Pass{Bytes: int32(len(code)), Gain: random.Int32N(1000) - 100}
 		}
 		s.Blocks[i].SetCode(bitPlanes, code, passes)
@@ -50,7 +51,8 @@ func TestFilesReadBackAndMeetTheirRate(t *testing.T) {
 			target.Rate = float64(rapid.IntRange(300, 20_000).Draw(t, "bytes")) / s.RawBytes()
 		}
 		file, err := s.Write(target)
-		if limit, _ := s.Limit(target); err != nil || len(file) > limit {
+		limit, _ := s.Limit(target)
+		if err != nil || len(file) > limit {
 			t.Fatalf("the file has %d bytes, and may have %d: %v", len(file), limit, err)
 		}
 		read, err := Read(file, MaxSamples)
@@ -60,7 +62,7 @@ func TestFilesReadBackAndMeetTheirRate(t *testing.T) {
 		for i, want := range s.Blocks {
 			got := read.Blocks[i]
 			sameCode := got.Passes == want.Passes && bytes.Equal(got.Code, want.Code)
-			if !sameCode || got.Band.Step != want.Band.Step || got.Passes > 0 && got.BitPlanes != want.BitPlanes {
+			if !sameCode || got.Band.Step != want.Band.Step || (got.Passes > 0 && got.BitPlanes != want.BitPlanes) {
 				t.Fatalf("block %d is %+v, not %+v", i, got, want)
 			}
 		}
@@ -80,7 +82,8 @@ func TestEveryShorterFileIsRefused(t *testing.T) {
 	file := smallFile(t, false)
 	for _, whole := range [][]byte{file, file[bytes.Index(file, codestreamStart):]} {
 		for n := len(signature); n < len(whole); n++ {
-			if _, err := Read(whole[:n], MaxSamples); err != errCutShort {
+			_, err := Read(whole[:n], MaxSamples)
+			if err != errCutShort {
 				t.Fatalf("%d of %d bytes give %v", n, len(whole), err)
 			}
 		}
@@ -123,11 +126,13 @@ func TestRefusals(t *testing.T) {
 		"(COC)":                          changed(file, qcd, 1, 0x53),
 		"QCD is missing":                 changed(file, qcd, 1, 0x64),
 	} {
-		if _, err := Read(file, MaxSamples); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := Read(file, MaxSamples)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := Read(file, 100); err == nil || !strings.Contains(err.Error(), "the limit is 100") {
+	_, err := Read(file, 100)
+	if err == nil || !strings.Contains(err.Error(), "the limit is 100") {
 		t.Errorf("an image over the caller's limit gives %v", err)
 	}
 }

@@ -84,7 +84,8 @@ func TestInverseDCTMeetsIEEE1180(t *testing.T) {
 		}
 	}
 	var zeros Block
-	if transform(&zeros); zeros != (Block{}) {
+	transform(&zeros)
+	if zeros != (Block{}) {
 		t.Errorf("zeros give %v", zeros)
 	}
 }

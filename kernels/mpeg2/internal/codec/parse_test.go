@@ -96,7 +96,8 @@ func TestFaults(t *testing.T) {
 		"a long block":        {P, slice(next, oneBlock, escaped(63, 1), escaped(0, 1), end, afterOne, still), BadCode},
 		"a level of zero":     {P, slice(next, oneBlock, escaped(0, 0), end, afterOne, still), BadCode},
 	} {
-		if _, _, got := parseRow(plainCoding(c.kind), c.data); got.Fault != c.want {
+		_, _, got := parseRow(plainCoding(c.kind), c.data)
+		if got.Fault != c.want {
 			t.Errorf("%s gives fault %d, want %d", name, got.Fault, c.want)
 		}
 	}

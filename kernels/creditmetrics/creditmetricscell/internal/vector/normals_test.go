@@ -21,7 +21,8 @@ func TestNormalsAreGoodToDoublePrecision(t *testing.T) {
 		if i%4 != 0 {
 			got = out[i/4].Second
 		}
-		if miss := math.Hypot(got[0]-radius*cos, got[1]-radius*sin); !(miss <= 2e-14*radius) {
+		miss := math.Hypot(got[0]-radius*cos, got[1]-radius*sin)
+		if !(miss <= 2e-14*radius) {
 			t.Errorf("%#x gives %v, which is off by %g", words[i:i+2], got, miss)
 		}
 	}
