@@ -8,9 +8,8 @@ func Overlap[T any](a, b []T) bool {
 	if len(a) == 0 || len(b) == 0 {
 		return false
 	}
-	firstA, lastA := address(&a[0]), address(&a[len(a)-1])
-	firstB, lastB := address(&b[0]), address(&b[len(b)-1])
-	return firstA <= lastB && firstB <= lastA
+	// Each starts no later than the other ends. Naming the addresses would stop this being inlined.
+	return address(&a[0]) <= address(&b[len(b)-1]) && address(&b[0]) <= address(&a[len(a)-1])
 }
 
 func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }

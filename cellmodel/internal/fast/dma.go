@@ -1,6 +1,7 @@
 package fast
 
 import (
+	"github.com/cellbench/cellbench/cellmodel/internal/eib"
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 	"github.com/cellbench/cellbench/cellmodel/internal/hardware"
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
@@ -15,14 +16,13 @@ type SPE struct {
 
 // NewSPE starts to follow an SPE that is not running.
 func (c *Chip) NewSPE(spe *hardware.SPE) *SPE {
-	s := new(SPE)
-	s.Thread = Thread{
+	s := &SPE{Thread: Thread{
 		Thread:  &spe.Thread,
 		sampler: c.sampler,
 		spe:     spe,
 		stream:  c.sampler.NewStream(),
 		tallies: []*trace.Stats{&spe.Stats},
-	}
+	}}
 	spe.Observer = s
 	spe.MFC.Elements = new(trace.Traffic) // they are counted here instead, as some never reach the MFC
 	return s
@@ -42,22 +42,15 @@ func (s *SPE) Mark() {
 
 // Issue issues a command, or in a fast-forward only counts it.
 func (s *SPE) Issue(c *mfc.Command) {
-	before := s.Stats.Requests
-	s.spe.Count(c)
-	target := c.Target
-	if c.Op.IsList() {
-		target = s.countElements(c)
+	requests, target := s.count(c)
+	isTransfer := c.Op < mfc.Signal // signals and barriers are never skipped
+	if s.isPaused() && isTransfer && s.stream.MayPause() {
+		s.stream.Count(requests)
+		s.spe.Submit(c)
+		return
 	}
-	requests := s.Stats.Requests - before
-	if s.isPaused() {
-		if c.Op < mfc.Signal && s.stream.MayPause() {
-			s.stream.Count(requests)
-			s.spe.Submit(c)
-			return
-		}
-		s.unpause()
-	}
-	if c.Op >= mfc.Signal || s.Chip.Timeline.Recording() { // signals and barriers are never skipped
+	s.unpause()
+	if !isTransfer || s.Chip.Timeline.Recording() {
 		s.Interact()
 		s.spe.Submit(c)
 		return
@@ -79,7 +72,7 @@ func (s *SPE) Wait(tags uint32) {
 		s.spe.Wait(tags)
 	case s.stream.Awaits(tags):
 		s.endSegment(tags)
-		s.spe.MayDefer = s.stream.MayPause()
+		s.pauseIfAllowed()
 	case !s.stream.Skipping:
 		s.spe.Wait(tags)
 	}
@@ -130,12 +123,23 @@ func (s *SPE) resume() {
 	s.stream.Resume(func(c *mfc.Command) {
 		before := s.Now
 		s.spe.AwaitRoom()
-		if s.Now > before {
+		if s.Now > before { // its queue was full, so it cannot have been issued any sooner
 			c.Issued = s.Now
 		}
 		c.Issued = max(c.Issued, s.Chip.Events.Now)
 		s.spe.MFC.Enqueue(c)
 	})
+}
+
+// count adds a command to the SPE's counts. It returns its bus requests, and who answers for the first.
+func (s *SPE) count(c *mfc.Command) (requests int64, target fabric.Port) {
+	before := s.Stats.Requests
+	s.spe.Count(c)
+	target = c.Target
+	if c.Op.IsList() {
+		target = s.countElements(c)
+	}
+	return s.Stats.Requests - before, target
 }
 
 // countElements counts a list's traffic, and returns who answers for its first element.
@@ -159,5 +163,5 @@ func (s *SPE) unitNumber(target fabric.Port) int {
 	if target.IsMemory() && s.Chip.Placement == hardware.Interleaved {
 		return 0
 	}
-	return int(target.Chip)<<8 | int(target.Unit)
+	return int(target.Chip)*eib.MaxUnits + int(target.Unit)
 }

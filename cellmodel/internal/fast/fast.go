@@ -50,6 +50,9 @@ func (t *Thread) dmaWait() int64 { return t.Stats.Cycles[trace.DMAWait] }
 // isPaused reports whether the thread is an SPE's that its stream does not follow. It may then defer its commands.
 func (t *Thread) isPaused() bool { return t.spe != nil && t.spe.MayDefer }
 
+// pauseIfAllowed starts such a pause, if the sampler has no use for the SPE's segments just now.
+func (t *Thread) pauseIfAllowed() { t.spe.MayDefer = t.stream.MayPause() }
+
 // unpause ends any such pause.
 func (t *Thread) unpause() {
 	if t.isPaused() {

@@ -39,9 +39,10 @@ type lap struct {
 	// start is the thread's time as it began, and windows and epoch the sampler's counts.
 	start          int64
 	windows, epoch int
-	// cycles is its length, once it is complete. Until then, tallies are the
-	// thread's as it began; afterwards, they are what it added to them.
-	cycles  int64
+	// cycles is its length: once it is complete, or so far in a loop of offloads.
+	cycles int64
+	spread spread // of its rounds, in a loop of offloads
+	// Until it is complete, tallies are the thread's as it began. Afterwards, they are what it added to them.
 	tallies []trace.Stats
 }
 
@@ -82,7 +83,8 @@ func (l *Loop) NextRound(toCome int) int {
 		return 0
 	}
 	l.thread.CheckTurn()
-	if l.thread.isPaused() && l.thread.Stats.Commands > l.before.commands { // nothing can be left out, or timed
+	hasIssued := l.thread.Stats.Commands > l.before.commands
+	if l.thread.isPaused() && hasIssued { // the thread's clock lacks its waits, so the round cannot be timed
 		l.started = false
 		l.before.commands = l.thread.Stats.Commands
 		return 0
@@ -103,6 +105,10 @@ func (l *Loop) NextRound(toCome int) int {
 	l.leftOut = l.roundsToLeaveOut(toCome)
 	if l.leftOut > 0 {
 		l.leaveOut()
+	}
+	if !l.onSPE() {
+		hasRoundsToSpare := toCome > 2*l.leastRounds() // for a lap, and for the loop's end
+		l.thread.sampler.Magnified = hasRoundsToSpare && l.leftOut == 0
 	}
 	l.before = l.thread.workDone()
 	return l.leftOut
@@ -155,27 +161,32 @@ func (l *Loop) onSPE() bool { return l.thread.stream != nil }
 // sharesTheBus reports whether the pace of the rounds depends on other SPEs.
 func (l *Loop) sharesTheBus() bool { return l.onSPE() && l.work.commands > 0 }
 
+// repeatsOffloads reports whether the rounds are the PPE's, and have SPEs move data.
+func (l *Loop) repeatsOffloads() bool { return !l.onSPE() && l.work.commands > 0 }
+
+// sampleOffloads times one more such round. Each starts on an idle chip, so their pace does not drift. But it can vary
+// by several percent with how the transfers happen to fall, so the lap goes on until its mean is known.
+func (l *Loop) sampleOffloads() {
+	lap := &l.current
+	elapsed := l.thread.Now - lap.start
+	lap.spread.add(elapsed - lap.cycles)
+	lap.cycles = elapsed
+	if lap.rounds >= l.leastRounds() && lap.spread.isPrecise() && l.thread.sampler.WorthSkipping() {
+		l.endLap()
+		l.miss = 0 // it needs no other lap to agree with
+	}
+}
+
 // extendStreak counts one more round of the streak. If that completes a lap, it gives the sampler a new forecast.
 func (l *Loop) extendStreak(toCome int) {
-	sampler := l.thread.sampler
 	l.streak++
 	l.current.rounds++
-	if l.sharesTheBus() {
-		if l.work.commands < longRound {
-			return
-		}
-		if l.current.epoch != sampler.Epoch() {
-			l.forgetLaps()
-			return
-		}
-		if l.current.start < sampler.LeapEnd() { // its waits were only estimated
-			l.startLap()
-			return
-		}
-		requests := int64(l.current.rounds) * l.work.requests
-		if l.current.windows == sampler.Windows() || requests < sampling.ShortestLap {
-			return
-		}
+	if l.repeatsOffloads() {
+		l.sampleOffloads()
+		return
+	}
+	if l.sharesTheBus() && !l.checkLapOnBus() {
+		return
 	}
 	if l.current.rounds < l.leastRounds() {
 		return
@@ -191,6 +202,25 @@ func (l *Loop) extendStreak(toCome int) {
 			Waiting: l.latest.tallies[0].Cycles.Share(trace.DMAWait),
 		})
 	}
+}
+
+// checkLapOnBus reports whether the current lap of an SPE has seen enough of the other SPEs' traffic to end. If it
+// never can, it is started afresh.
+func (l *Loop) checkLapOnBus() bool {
+	sampler := l.thread.sampler
+	switch {
+	case l.work.commands < longRound:
+		return false
+	case l.current.epoch != sampler.Epoch():
+		l.forgetLaps()
+		return false
+	case l.current.start < sampler.LeapEnd(): // its waits were only estimated
+		l.startLap()
+		return false
+	}
+	requests := int64(l.current.rounds) * l.work.requests
+	spansWindow := l.current.windows != sampler.Windows()
+	return spansWindow && requests >= sampling.ShortestLap
 }
 
 // endLap makes the current lap the latest, and starts another.
@@ -218,17 +248,18 @@ func (l *Loop) endLap() {
 // leastRounds is the least number of rounds in a lap, and the number that is always run at
 // the end of a loop.
 func (l *Loop) leastRounds() int {
+	const ofShortRounds = 32
 	if l.work.commands >= longRound {
 		return 1
 	}
-	return 32
+	return ofShortRounds
 }
 
 // roundsToLeaveOut returns how many of the rounds to come can be timed by the latest lap, and need not run.
 func (l *Loop) roundsToLeaveOut(toCome int) int {
 	const (
 		growth    = 16    // of a streak of cheap rounds, before it is checked again
-		agreement = 0.002 // of two laps of the PPE's offloads
+		agreement = 0.002 // of two laps
 	)
 	spare := toCome - l.leastRounds()
 	sampler := l.thread.sampler
@@ -248,12 +279,10 @@ func (l *Loop) roundsToLeaveOut(toCome int) int {
 		return 0
 	case !l.onSPE() && len(l.thread.Chip.Threads()) > 1:
 		return 0
-	case l.work.commands == 0:
-		return min(spare, growth*l.streak)
-	case sampler.WorthSkipping():
+	case l.repeatsOffloads():
 		return spare - 1 // one more is run, to check the promise
 	}
-	return 0
+	return min(spare, growth*l.streak)
 }
 
 // ppeIsBusy reports whether a PPE thread may yet act without hearing from an SPE.

@@ -17,6 +17,9 @@
 // see: a new pattern, a thread that starts or ends, a signal or a mailbox word.
 // The commands that are still outstanding are then given to the MFC.
 //
+// While a run is far from being long enough to skip any of, the sampler pauses
+// between windows, and the SPEs only count their commands.
+//
 // A leap is a fast-forward in which control code need not run either, because
 // every SPE is in a loop whose rounds it has promised to be alike.
 //

@@ -12,14 +12,18 @@ const (
 	// leastChaoticEffort is for one in which they wait much, for long on end. Its time then depends on how their
 	// transfers happen to fall, and the least nudge changes that for the rest of the run.
 	leastChaoticEffort = 30_000_000
-	// leastRhythmicEffort is for one whose SPEs compete with small commands. They can settle into several rhythms, a few
-	// percent apart, and any skip may move them from one to another.
+	// leastRhythmicEffort is for one whose SPEs compete with small commands. They can settle into several rhythms,
+	// a few percent apart, and any skip may move them from one to another.
 	leastRhythmicEffort = 100_000_000
 	smallCommand        = 8 // a small one has fewer requests
 )
 
-// A history is what has been simulated of a run, and what its windows have shown of how the SPEs get in each other's way.
+// A history is what has been simulated of a run, and what its windows have shown of how the SPEs
+// get in each other's way.
 type history struct {
+	// Magnified says that what is simulated now is to stand for rounds that are left out, and so is any error in it.
+	Magnified bool
+
 	commands, requests int64
 	classified         int64 // the requests up to the end of the latest window
 
@@ -53,19 +57,27 @@ func (h *history) leastEffort() int64 {
 // WorthSkipping reports whether the run has cost the host enough.
 func (h *history) WorthSkipping() bool { return h.effort() >= h.leastEffort() }
 
+// mayFastForward is WorthSkipping for the waits within a round.
+func (h *history) mayFastForward() bool {
+	isDelicate := h.Magnified && h.contended && !h.calm
+	return h.WorthSkipping() && (!isDelicate || h.effort() >= leastChaoticEffort)
+}
+
 // Requests counts the bus requests that have been simulated.
 func (h *history) Requests() int64 { return h.requests }
 
 // classify takes in a window, which stands for all that was simulated since the one before.
 func (h *history) classify(w summary) {
 	const (
-		littleWaiting, someWaiting, muchWaiting = 0.01, 0.05, 0.15 // of an SPE's time
-		muchLoad                                = 0.2              // of the memory's
-		long                                    = 1_000_000        // requests
+		littleWaiting = 0.01 // of an SPE's time
+		someWaiting   = 0.05
+		muchWaiting   = 0.15
+		muchLoad      = 0.2       // of the memory's
+		long          = 1_000_000 // requests
 	)
 	requests := h.requests - h.classified
 	h.classified = h.requests
-	if w.all.count < 2 {
+	if w.all.count < 2 { // one SPE has nothing to compete with
 		return
 	}
 	h.calm = w.waitingSoFar < littleWaiting && w.waiting < someWaiting

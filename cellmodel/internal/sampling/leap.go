@@ -38,7 +38,7 @@ func (s *Sampler) Leap(now int64) int64 {
 		exposure    = 0.15 // the most that its waits may be of the run
 		leastRounds = 2
 	)
-	if now < s.leap || !s.WorthSkipping() {
+	if now < s.leap || !s.mayFastForward() {
 		return s.leap
 	}
 	until := int64(math.MaxInt64)

@@ -11,7 +11,10 @@ const (
 )
 
 // Once a run has simulated longRun requests, its warm-ups and shortest windows are longRunScale times as long.
-const longRun, longRunScale = 10_000_000, 8
+const (
+	longRun      = 10_000_000
+	longRunScale = 8
+)
 
 // cyclesPerRequest is about how long a request holds a ring or the memory.
 const cyclesPerRequest = 16
@@ -162,7 +165,9 @@ func (s *Sampler) closeWindow(now int64) {
 		leastWindows = 2     // that a fast-forward must save
 		edgeShare    = 0.003 // of the run, that refilling the queues may take
 	)
-	if s.WorthSkipping() && s.earned > leastWindows*w.duration && w.burst < edgeShare*w.elapsed {
+	savesEnough := s.earned > leastWindows*w.duration
+	refillsQuickly := w.burst < edgeShare*w.elapsed
+	if s.mayFastForward() && savesEnough && refillsQuickly {
 		s.began = now
 		s.horizon = now + int64(s.earned)
 	}
@@ -174,13 +179,15 @@ func (s *Sampler) earn(w summary) {
 		// One good prediction may be luck. So the misses of earlier windows fade
 		// only by this factor, and a fast-forward is at most growth times as long
 		// as the last one and its window together.
-		fading, growth = 0.7, 8
-		worstExcess    = 100 // that is remembered
+		fading      = 0.7
+		growth      = 8
+		worstExcess = 100 // that is remembered
 		// The waits may drift where no window looks. So those of one fast-forward
 		// are at most this share of the run so far.
 		exposure = 0.05
 	)
-	s.noise = fading*s.noise + (1-fading)*min(w.familiar.excess(), worstExcess)
+	latest := min(w.familiar.excess(), worstExcess)
+	s.noise = fading*s.noise + (1-fading)*latest
 	affordable := w.elapsed / max(s.noise, w.all.excess())
 	byExposure := w.elapsed * min(exposure/w.waiting, 1)
 	byGrowth := growth * (s.earned + w.duration)
@@ -210,7 +217,7 @@ type summary struct {
 	// all are the misses of the earlier means, and familiar those on the
 	// patterns that a window has measured since the last disturbance.
 	all, familiar misses
-	duration      float64
+	duration      float64 // is the cycles of the SPE that was measured for longest
 	elapsed       float64 // is the least time that any of the SPEs has been timed for
 	newShare      float64 // of the time, in patterns that the window before did not see
 	waiting       float64 // is the largest share of its time that an SPE waited

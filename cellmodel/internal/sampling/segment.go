@@ -15,19 +15,21 @@ type segment struct {
 
 	commands int
 	requests int64
-	began    int64
+	began    int64 // the cycle
 	// waitedBefore is the cycles that the SPE had waited for DMA by then.
 	waitedBefore int64
 
 	// busy is the SPE's clock, less its waits, as far as hash has it.
 	busy int64
-	// lastAddress is that of the latest short put, and of the latest short get.
-	lastAddress [2]uint64
+	// lastPut and lastGet are the addresses of the latest short commands.
+	lastPut, lastGet uint64
 }
 
+// mix takes a value into the hash.
 func (s *segment) mix(value uint64) {
 	const odd = 0x9e3779b97f4a7c15 // 2⁶⁴ over the golden ratio, which spreads the bits well
-	s.hash = (bits.RotateLeft64(s.hash, 23) ^ value) * odd
+	const rotation = 23            // brings the well-mixed high bits down
+	s.hash = (bits.RotateLeft64(s.hash, rotation) ^ value) * odd
 }
 
 // work takes in the computation up to a point on the SPE's clock less its waits.
@@ -40,20 +42,29 @@ func (s *segment) work(busy int64) {
 func (s *segment) command(c *mfc.Command, requests int64, target int) {
 	s.commands++
 	s.requests += requests
-	s.mix(uint64(requests)<<32 | uint64(target)<<16 | s.strideClass(c)<<8 | uint64(c.Op))
+	const strideShift, targetShift, requestsShift = 8, 16, 32 // so that the fields lie side by side
+	fields := uint64(c.Op)
+	fields |= s.strideClass(c) << strideShift
+	fields |= uint64(target) << targetShift
+	fields |= uint64(requests) << requestsShift
+	s.mix(fields)
 }
 
 // strideClass tells apart the strides that crowd into few of the memory's banks:
 // it is the number of times, up to 4, that two divides the lines from the last
 // short command in the same direction. A long one passes over all the banks.
 func (s *segment) strideClass(c *mfc.Command) uint64 {
-	const lineBits, most = 7, 4
-	if c.Op.IsList() || c.Size >= fabric.Line<<most {
+	const (
+		lineBits = 7 // of an address, within a line
+		most     = 4
+		allBanks = fabric.Line << most // bytes
+	)
+	if c.Op.IsList() || c.Size >= allBanks {
 		return 0
 	}
-	last := &s.lastAddress[0]
+	last := &s.lastPut
 	if c.Op.IsGet() {
-		last = &s.lastAddress[1]
+		last = &s.lastGet
 	}
 	stride := c.EA - *last
 	*last = c.EA
@@ -62,7 +73,10 @@ func (s *segment) strideClass(c *mfc.Command) uint64 {
 }
 
 // key names the segment's pattern.
-func (s *segment) key() uint64 { return s.hash + bits.RotateLeft64(s.previous, 31) }
+func (s *segment) key() uint64 {
+	const rotation = 31 // makes the order of the two matter
+	return s.hash + bits.RotateLeft64(s.previous, rotation)
+}
 
 // next starts the segment that follows.
 func (s *segment) next(now, waited int64) {
