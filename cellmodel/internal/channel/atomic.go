@@ -51,7 +51,7 @@ type atomicUnit struct {
 	command mfc.Command
 	request request
 	status  uint32
-	timer   event.Timer
+	timer   *event.Timer
 
 	phase atomicPhase
 	due   int64 // when the timer fires, while a command is waiting
@@ -102,7 +102,7 @@ func (u *Unit) startAtomic(command mfc.Command) {
 	if !slices.Contains(u.lines.users, u) {
 		u.lines.users = append(u.lines.users, u)
 		s.Chip.OnWrite = u.lines.snoop
-		a.timer = s.Chip.Events.NewTimer(u.advanceAtomic)
+		a.timer = s.Chip.Events.NewTimer(hardware.AtomicRank, u.advanceAtomic)
 	}
 	a.command = command
 	a.request = asked
@@ -178,7 +178,7 @@ func (u *Unit) nextTry() (at int64, mustWait bool) {
 			mustWait = true
 		}
 		if other.phase == waiting && other.target() == a.target() && other.asked < a.asked {
-			at = max(at, other.due)
+			at = max(at, other.due) // and within that cycle after the other, whose timer was set first
 			mustWait = true
 		}
 	}

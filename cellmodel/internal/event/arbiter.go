@@ -9,6 +9,8 @@ const MaxUnits = 1 << rankBits
 type Unit interface {
 	// Act does something that is due now, and returns the cycle in which the unit must next act, or Never.
 	Act(now int64) (next int64)
+	// Due returns the cycle in which the unit must next act, or Never.
+	Due() int64
 }
 
 // An arbiter finds the unit that is due first. It holds a knockout tournament among their bids, which the host can
@@ -26,11 +28,11 @@ type bid int64
 
 const (
 	rankBits = 5
-	// idle stands for Never in a bid.
-	idle = math.MaxInt64 >> rankBits
+	// horizon is the last cycle that a bid can hold. It stands for all later ones too, and for Never.
+	horizon = math.MaxInt64 >> rankBits
 )
 
-func bidOf(at int64, rank uint) bid { return bid(min(at, idle)<<rankBits) | bid(rank) }
+func bidOf(at int64, rank uint) bid { return bid(min(at, horizon)<<rankBits) | bid(rank) }
 
 func (b bid) at() int64  { return int64(b >> rankBits) }
 func (b bid) rank() uint { return uint(b) % MaxUnits }

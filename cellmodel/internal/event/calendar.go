@@ -15,6 +15,9 @@ type Grid struct {
 
 const fractionBits = 12
 
+// MaxGridCycle is the last cycle that a grid can convert.
+const MaxGridCycle = math.MaxInt64 >> fractionBits
+
 // NewGrid returns a grid whose slots last the given cycles.
 func NewGrid(period float64) Grid {
 	fixed := max(int64(period*(1<<fractionBits)+0.5), 1)

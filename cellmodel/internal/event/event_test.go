@@ -6,22 +6,22 @@ import (
 	"testing"
 )
 
-func TestTiesFireInTheOrderSet(t *testing.T) {
+func TestTiesFireByRankAndThenInTheOrderSet(t *testing.T) {
 	q := NewQueue()
 	var fired []int
-	var timers []Timer
+	var timers []*Timer
 	for i := range 4 {
-		timers = append(timers, q.NewTimer(func() { fired = append(fired, i) }))
+		timers = append(timers, q.NewTimer(i/2, func() { fired = append(fired, i) }))
 	}
 	q.Set(timers[2], 5)
-	q.Set(timers[0], 5)
-	q.Set(timers[1], 9)
+	q.Set(timers[1], 5)
+	q.Set(timers[0], 9)
 	q.Set(timers[3], 7)
-	q.Set(timers[1], 5) // earlier, so it moves
+	q.Set(timers[0], 5) // earlier, so it moves
 	q.Set(timers[3], 8) // later, so it does not
 	for q.Step() {
 	}
-	if !slices.Equal(fired, []int{2, 0, 1, 3}) || q.Now != 7 {
+	if !slices.Equal(fired, []int{1, 0, 2, 3}) || q.Now != 7 {
 		t.Errorf("fired %v, ending at %d", fired, q.Now)
 	}
 }
@@ -39,10 +39,28 @@ func (u *scriptedUnit) Act(now int64) int64 {
 	return u.cycles[0]
 }
 
+func (u *scriptedUnit) Due() int64 { return u.cycles[0] }
+
+func TestUnitsKeepTheirOrderPastTheHorizon(t *testing.T) {
+	q := NewQueue()
+	var log []string
+	q.Set(q.NewTimer(0, func() { log = append(log, "timer") }), horizon+1)
+	q.AddUnit(0, &scriptedUnit{"a", []int64{horizon + 1, horizon + 2}, &log})
+	q.Schedule(0, horizon+1)
+	q.AddUnit(1, &scriptedUnit{"b", []int64{horizon - 1, horizon, horizon + 1}, &log})
+	q.Schedule(1, horizon-1)
+	for q.Step() {
+	}
+	at := func(name string, cycle int64) string { return fmt.Sprint(name, horizon+cycle) }
+	if want := []string{at("b", -1), at("b", 0), at("a", 1), at("b", 1), "timer", at("a", 2)}; !slices.Equal(log, want) {
+		t.Errorf("the order is %v, want %v", log, want)
+	}
+}
+
 func TestUnitsGoByRankBeforeTimers(t *testing.T) {
 	q := NewQueue()
 	var log []string
-	q.Set(q.NewTimer(func() { log = append(log, "timer") }), 5)
+	q.Set(q.NewTimer(0, func() { log = append(log, "timer") }), 5)
 	q.AddUnit(2, &scriptedUnit{"b", []int64{3, 5, 9}, &log})
 	q.Schedule(2, 3)
 	q.AddUnit(MaxUnits-1, &scriptedUnit{"c", []int64{5}, &log}) // the others keep their turns
@@ -86,7 +104,7 @@ func TestASlotHoldsItsFirstCycle(t *testing.T) {
 
 func TestAdvanceStopsAtATimer(t *testing.T) {
 	q := NewQueue()
-	timer := q.NewTimer(func() {})
+	timer := q.NewTimer(0, func() {})
 	if q.Advance(Never) || q.Step() {
 		t.Error("an empty queue has run")
 	}

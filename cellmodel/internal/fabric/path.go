@@ -5,7 +5,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/xdr"
 )
 
-// A Direction is the way that a request's bytes go. Its number is that of the kind of access that a memory makes for it.
+// A Direction is the way that a request's bytes go. It converts to the [xdr.Kind] of the request's access to memory.
 type Direction uint8
 
 const (
@@ -20,13 +20,14 @@ type Path struct {
 	bus    *eib.Bus    // of the target's chip
 	memory *xdr.Memory // nil unless that is the target
 	access xdr.Kind
-	route  *eib.Route // of the data, if the two are on one chip
-	remote *crossing  // nil unless they are not
+	route  *eib.Route // of the data, if the SPE and the target are on one chip
+	remote *crossing  // nil if they are
+	fabric *Fabric
 }
 
 // A crossing is the part of a path that differs when the target is on the other chip.
 type crossing struct {
-	fabric       *Fabric
+	latency      int64    // of the link, in cycles
 	near         *eib.Bus // of the SPE's chip
 	source, sink *chip    // of the data
 	toLink       *eib.Route
@@ -52,10 +53,11 @@ func (p *Paths) To(target Port, direction Direction) *Path {
 	return path
 }
 
+// add makes the path to a target, and keeps it.
 func (p *Paths) add(target Port, direction Direction) *Path {
 	f := p.fabric
 	home := f.chips[target.Chip]
-	path := &Path{bus: home.bus, access: xdr.Kind(direction)}
+	path := &Path{bus: home.bus, access: xdr.Kind(direction), fabric: f}
 	if target.IsMemory() {
 		path.memory = home.memory
 	}
@@ -68,7 +70,7 @@ func (p *Paths) add(target Port, direction Direction) *Path {
 	} else {
 		source, sink := f.chips[from.Chip], f.chips[to.Chip]
 		path.remote = &crossing{
-			fabric:   f,
+			latency:  f.linkLatency,
 			near:     f.chips[p.spe.Chip].bus,
 			source:   source,
 			sink:     sink,
@@ -86,6 +88,9 @@ func (p *Paths) add(target Port, direction Direction) *Path {
 // The memory controller books a write when it snoops the command, as it does a read,
 // and the data follow. So reads and writes reach the banks in the order of their commands.
 func (p *Path) Request(at int64, address uint64, size int) int64 {
+	if at >= eraCycles {
+		return p.requestInLaterEra(at, address, size)
+	}
 	coherent := p.memory != nil
 	ready := p.bus.Command(at, coherent)
 	if p.remote != nil { // both chips snoop the command
@@ -100,11 +105,19 @@ func (p *Path) Request(at int64, address uint64, size int) int64 {
 	return p.bus.Transfer(ready, p.route)
 }
 
+func (p *Path) requestInLaterEra(at int64, address uint64, size int) int64 {
+	start := at - at%eraCycles
+	if start != p.fabric.eraStart {
+		p.fabric.beginEra(start)
+	}
+	return start + p.Request(at-start, address, size)
+}
+
 // cross moves data round the rings of both chips, and over the link.
 func (c *crossing) cross(at int64) int64 {
 	link := &c.source.link
 	at = c.source.bus.Transfer(at, c.toLink)
 	slot := link.Book(link.Slot(at))
-	at = link.Served(at, slot) + c.fabric.linkLatency
+	at = link.Served(at, slot) + c.latency
 	return c.sink.bus.Transfer(at, c.fromLink)
 }

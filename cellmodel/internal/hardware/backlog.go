@@ -9,7 +9,7 @@ import (
 // in the MFC's backlog, and runs on as if it never had to wait. Its clock and its DMA wait lack those cycles until the
 // backlog is closed, which happens before anything that could depend on them. Every cycle comes out the same.
 //
-// The bytes of such a command move when the thread waits for it, or closes the backlog.
+// The bytes of such commands move in the order of issue, but out of step with those of other threads.
 
 // deferAfter is how many short commands an SPE issues on end before it opens a backlog. Fewer would not repay one.
 const deferAfter = 32
@@ -24,9 +24,6 @@ func (s *SPE) tryDefer(c *mfc.Command) bool {
 	if s.deferring == nil && !s.openBacklog() {
 		return false
 	}
-	if !s.Chip.NoData {
-		s.latestClaim(c.Tag).unmoved = true
-	}
 	full := s.MFC.Defer(c, s.Now)
 	if full {
 		s.playBacklog()
@@ -38,11 +35,14 @@ func (s *SPE) tryDefer(c *mfc.Command) bool {
 func (s *SPE) openBacklog() bool {
 	s.shortCommands++
 	isRecorded := s.lane != nil || s.OnSpend != nil
-	if s.shortCommands <= deferAfter || isRecorded || !s.MFC.OpenBacklog() {
+	if s.shortCommands <= deferAfter || isRecorded {
 		return false
 	}
-	s.deferring = s
-	return true
+	opened := s.MFC.OpenBacklog(!s.Chip.NoData)
+	if opened {
+		s.deferring = s
+	}
+	return opened
 }
 
 // playBacklog suspends the thread, with its clock as it is, while the MFC plays what it can.
@@ -67,9 +67,6 @@ func (s *SPE) closeBacklog() {
 	s.playBacklog()
 	s.deferring = nil
 	s.shortCommands = 0
-	for c := range s.allClaims {
-		s.moveIfDeferred(c)
-	}
 
 	waited, rest := s.MFC.CloseBacklog()
 	s.Stats.Cycles[trace.DMAWait] += waited
@@ -77,7 +74,7 @@ func (s *SPE) closeBacklog() {
 	for i := range rest { // the thread goes back to take each of these in its own time
 		step := &rest[i]
 		s.Now = step.At + waited
-		if step.Awaits != 0 {
+		if step.IsWait() {
 			s.awaitTags(step.Awaits)
 		} else {
 			command := step.Command()
@@ -86,12 +83,4 @@ func (s *SPE) closeBacklog() {
 		waited = s.Now - step.At
 	}
 	s.Now = end + waited
-}
-
-// moveIfDeferred moves the bytes of a command that went in a backlog, unless they have moved.
-func (s *SPE) moveIfDeferred(c *claim) {
-	if c.unmoved {
-		c.unmoved = false
-		s.Move(&c.command, c.command.Transfer)
-	}
 }

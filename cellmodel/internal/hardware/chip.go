@@ -54,8 +54,9 @@ type Chip struct {
 	ctx     context.Context
 	err     error // the first failure
 
-	coroutines coroutine.Group // the threads', with Run as Main
-	stopping   bool            // the run is over, and each thread is to unwind
+	threadsMade int             // including those that have ended, and those yet to start
+	coroutines  coroutine.Group // the threads', with Run as Main
+	stopping    bool            // the run is over, and each thread is to unwind
 
 	translations jit.Cache
 }
@@ -175,6 +176,7 @@ func (c *Chip) stopThreads() {
 	c.stopping = true
 	c.running = nil
 	for _, t := range slices.Clone(c.threads) {
+		t.deferring = nil // no backlog can be played now, but the thread's clock may still be read
 		if !t.coroutine.Ended() {
 			c.coroutines.Run(t.coroutine)
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // AllTags is the mask of every tag group.
-const AllTags = 1<<mfc.Tags - 1
+const AllTags = mfc.AllTags
 
 // Check fails the thread if the MFC would refuse a command, and otherwise sets the command's Target. Most commands
 // move whole quadwords of main memory, which a few comparisons show to be legal.
@@ -52,6 +52,7 @@ func (s *SPE) Count(c *mfc.Command) {
 // Begin starts the SPE's counts afresh, for a new program.
 func (s *SPE) Begin() {
 	s.Stats = trace.Stats{}
+	s.MFC.StopCountingQueued()
 }
 
 // Mark starts the SPE's counts afresh, within a program.

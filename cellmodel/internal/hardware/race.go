@@ -13,7 +13,6 @@ import (
 type claim struct {
 	ls, size int
 	fills    bool // the command writes to the range
-	unmoved  bool // the command is in a backlog, and its bytes have yet to move
 	command  mfc.Command
 	pc       int // the SPE's, when the command was issued
 }
@@ -56,11 +55,13 @@ func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
 	}
 	claims := s.claims[c.Tag]
 	if len(claims) == maxClaims {
+		s.MFC.MoveBacklog() // as nothing will protect their buffers now
 		s.releaseClaims(claims[:maxClaims/2])
 		claims = slices.Delete(claims, 0, maxClaims/2)
 	}
-	s.claims[c.Tag] = append(claims, claim{})
-	added := s.latestClaim(c.Tag) // filled in place: copying fields that were just written stalls the host
+	claims = append(claims, claim{})
+	s.claims[c.Tag] = claims
+	added := &claims[len(claims)-1] // filled in place: copying fields that were just written stalls the host
 	added.ls = ls
 	added.size = size
 	added.fills = fills
@@ -68,8 +69,6 @@ func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
 	added.command.Set(c)
 	added.command.Issued = s.Now
 }
-
-func (s *SPE) latestClaim(tag int) *claim { return &s.claims[tag][len(s.claims[tag])-1] }
 
 // Release ends the claims of some tags, whose commands the program now knows to be complete.
 func (s *SPE) Release(tags uint32) {
@@ -86,7 +85,6 @@ func (s *SPE) Release(tags uint32) {
 
 func (s *SPE) releaseClaims(claims []claim) {
 	for i := range claims {
-		s.moveIfDeferred(&claims[i])
 		s.Core.Release(claims[i].ls, claims[i].size, claims[i].fills)
 	}
 }

@@ -23,7 +23,7 @@ type Thread struct {
 	Observer Observer
 
 	lane      *trace.Lane // nil without a timeline
-	timer     event.Timer
+	timer     *event.Timer
 	coroutine *coroutine.Coroutine // nil unless it has started and not ended
 
 	inline    func() bool // takes its turns, while it is in RunInline
@@ -52,6 +52,9 @@ func recoverAbort() {
 	}
 }
 
+// AtomicRank is the rank of the atomic units' timers. The threads follow, in the order in which they were made.
+const AtomicRank = 0
+
 // NewPPE returns a thread of the PowerPC core, which has yet to start.
 func (c *Chip) NewPPE(name string) *Thread {
 	t := new(Thread)
@@ -64,7 +67,8 @@ func (t *Thread) init(c *Chip, name string, kind trace.Kind) {
 	t.Name = name
 	t.Kind = kind
 	t.lane = c.Timeline.NewLane(name, kind)
-	t.timer = c.Events.NewTimer(t.fire)
+	c.threadsMade++
+	t.timer = c.Events.NewTimer(AtomicRank+c.threadsMade, t.fire)
 }
 
 // fire makes the thread due.

@@ -1,7 +1,7 @@
 package mfc
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 )
@@ -23,6 +23,13 @@ type backlog struct {
 	delay    int64  // the cycles that the SPU has waited in the steps that were played
 
 	playing entry // the command that is making its requests
+
+	// The commands' bytes move in the order of issue, as they would from the queue, and by the time that the SPU has
+	// waited for them. Until then, the host has time to prefetch them.
+	hasData  bool      // or else nothing is to move
+	unmoved  int       // the first of the steps whose bytes have not moved
+	endOfTag [Tags]int // the step after each tag's last command, if that has not moved; otherwise at most unmoved
+	moving   Command   // the one that the owner is asked to move, with only its Op
 }
 
 // A Step is a command in a backlog, or a wait. It is kept small, since a thread records millions.
@@ -36,6 +43,9 @@ type Step struct {
 	ls, size int32
 	ea       uint64
 }
+
+// IsWait reports whether the step is a wait, and so no command.
+func (s *Step) IsWait() bool { return s.Awaits != 0 }
 
 func (s *Step) transfer() Transfer { return Transfer{LS: int(s.ls), EA: s.ea, Size: int(s.size)} }
 
@@ -65,11 +75,12 @@ func (m *MFC) CanDefer(c *Command) bool {
 }
 
 // OpenBacklog starts a backlog if it can, and reports whether it has. Nothing may be enqueued until it is closed.
-func (m *MFC) OpenBacklog() bool {
+func (m *MFC) OpenBacklog(hasData bool) bool {
 	if m.watched || m.queue.length > 0 {
 		return false
 	}
-	m.backlog.tags = 1<<Tags - 1 // as those that were settled early need not have been
+	m.backlog.hasData = hasData
+	m.backlog.tags = AllTags // any may have commands that were settled early, and not yet waited for
 	return true
 }
 
@@ -83,7 +94,9 @@ func (m *MFC) Defer(c *Command, issued int64) (full bool) {
 	step.ls = int32(c.LS)
 	step.size = int32(c.Size)
 	step.ea = c.EA
-	b.tags |= 1 << (uint(c.Tag) % Tags)
+	tag := uint(c.Tag) % Tags
+	b.tags |= 1 << tag
+	b.endOfTag[tag] = len(b.steps)
 	b.commands++
 	return b.commands >= backlogQueues*m.reserve()
 }
@@ -91,21 +104,54 @@ func (m *MFC) Defer(c *Command, issued int64) (full bool) {
 // DeferWait adds a wait for some tags to the backlog.
 func (m *MFC) DeferWait(tags uint32, at int64) {
 	b := &m.backlog
-	if tags&b.tags != 0 {
-		b.add(at, tags&b.tags)
-		b.tags &^= tags
+	tags &= b.tags
+	if tags == 0 {
+		return
 	}
+	b.add(at, tags)
+	b.tags &^= tags
+	for ; b.hasData && tags != 0; tags &= tags - 1 {
+		m.moveUpTo(b.endOfTag[bits.TrailingZeros32(tags)%Tags])
+	}
+}
+
+// MoveBacklog moves the bytes of all the commands in any backlog.
+func (m *MFC) MoveBacklog() {
+	if m.backlog.hasData {
+		m.moveUpTo(len(m.backlog.steps))
+	}
+}
+
+// moveUpTo moves the bytes of the steps before one.
+func (m *MFC) moveUpTo(end int) {
+	b := &m.backlog
+	for ; b.unmoved < end; b.unmoved++ {
+		step := &b.steps[b.unmoved]
+		if !step.IsWait() {
+			b.moving.Op = step.op
+			m.owner.Move(&b.moving, step.transfer())
+		}
+	}
+}
+
+// drop forgets the first few steps. The bytes of all must have moved.
+func (b *backlog) drop(steps int) {
+	b.steps = b.steps[:copy(b.steps, b.steps[steps:])]
+	b.next = 0
+	b.unmoved = len(b.steps)
+	clear(b.endOfTag[:])
 }
 
 // PlayBacklog starts the MFC on all of the backlog but its reserve. It reports whether that is anything, in which case
 // the owner is told when it has been Played, and must leave the MFC alone until then.
 func (m *MFC) PlayBacklog() bool {
 	b := &m.backlog
+	m.MoveBacklog()
 	if b.commands <= m.reserve() {
 		return false
 	}
 	m.unroller.line.add(&b.playing, m.nextStep())
-	m.events.Schedule(m.rank, m.due())
+	m.events.Schedule(m.rank, m.Due())
 	return true
 }
 
@@ -113,7 +159,7 @@ func (m *MFC) PlayBacklog() bool {
 func (m *MFC) nextStep() (start int64) {
 	b := &m.backlog
 	step := &b.steps[b.next]
-	for step.Awaits != 0 {
+	for step.IsWait() {
 		b.delay = max(b.delay, m.DoneAt(step.Awaits)-step.At)
 		b.next++
 		step = &b.steps[b.next]
@@ -141,8 +187,7 @@ func (m *MFC) continueBacklog() {
 		return
 	}
 	m.unroller.endTurn()
-	b.steps = slices.Delete(b.steps, 0, b.next)
-	b.next = 0
+	b.drop(b.next)
 	m.owner.Played()
 }
 
@@ -151,7 +196,7 @@ func (m *MFC) continueBacklog() {
 func (m *MFC) CloseBacklog() (waited int64, rest []Step) {
 	b := &m.backlog
 	waited, rest = b.delay, b.steps
-	b.steps = b.steps[:0]
+	b.drop(len(b.steps))
 	b.commands = 0
 	b.delay = 0
 	return waited, rest

@@ -19,6 +19,9 @@ const (
 	RegisterSize = 4        // bytes, of a signal or mailbox register
 )
 
+// AllTags is the mask of every tag group.
+const AllTags = 1<<Tags - 1
+
 // An Op is a command's opcode. Gets and puts are below Signal, and signals below QueueBarrier.
 type Op uint8
 

@@ -2,6 +2,9 @@ package mfc
 
 import "fmt"
 
+// StopCountingQueued keeps the lists that have already been enqueued from adding to Elements.
+func (m *MFC) StopCountingQueued() { m.firstCounted = m.queue.added }
+
 // startList lets a list begin, or go on from a stall.
 func (m *MFC) startList(e *entry) {
 	if e.element == 0 {
@@ -37,7 +40,9 @@ func (m *MFC) nextElement(e *entry) bool {
 		if t.Size > 0 {
 			target := m.owner.Port(t.EA)
 			m.begin(e, t, target)
-			AddTraffic(m.Elements, e.Op, t, target)
+			if e.number >= m.firstCounted {
+				AddTraffic(m.Elements, e.Op, t, target)
+			}
 			e.settlesEarly = e.settlesEarly && target.IsMemory()
 			e.transfers = append(e.transfers, t)
 			e.bytes += t.Size

@@ -68,6 +68,8 @@ type MFC struct {
 	watched bool    // Watch has been called
 	settled settled // those that were settled before their time
 
+	firstCounted int64 // the number of the first command whose elements go in Elements
+
 	backlog backlog
 	// longestInOneTurn is a size up to which a transfer needs no second turn, whatever its addresses.
 	longestInOneTurn uint
@@ -111,7 +113,7 @@ func (m *MFC) Enqueue(c *Command) {
 		}
 	}
 	m.start(e, e.notBefore)
-	m.events.Schedule(m.rank, m.due())
+	m.events.Schedule(m.rank, m.Due())
 }
 
 // admit gives a command a place in the queue.
@@ -148,11 +150,11 @@ func (m *MFC) Resume(tag int, at int64) {
 			m.start(e, max(at, m.events.Now))
 		}
 	}
-	m.events.Schedule(m.rank, m.due())
+	m.events.Schedule(m.rank, m.Due())
 }
 
-// due is when the MFC must next act, or event.Never.
-func (m *MFC) due() int64 { return min(m.agenda.first().due, m.unroller.due()) }
+// Due is when the MFC must next act, or event.Never.
+func (m *MFC) Due() int64 { return min(m.agenda.first().due, m.unroller.due()) }
 
 // Act does the first thing that is due, as an [event.Unit].
 func (m *MFC) Act(now int64) (next int64) {
@@ -166,7 +168,7 @@ func (m *MFC) Act(now int64) (next int64) {
 	} else {
 		m.startList(e)
 	}
-	return m.due()
+	return m.Due()
 }
 
 // finish moves the bytes of a command whose requests are complete at a cycle. That

@@ -24,7 +24,7 @@ type owner struct {
 	rig    *rig
 	store  []byte
 	script []Command
-	feeder event.Timer
+	feeder *event.Timer
 
 	notified []int64 // when, for each completion or stall in turn
 	tags     []int   // and of which tag
@@ -38,7 +38,7 @@ func newRig(m *machine.Machine) *rig {
 		o := &owner{rig: r, store: make([]byte, 2*MaxTransfer)}
 		o.MFC = New(m.MFC, o, o.store, spe, r.fabric, r.events)
 		o.Watch()
-		o.feeder = r.events.NewTimer(o.feed)
+		o.feeder = r.events.NewTimer(spe, o.feed)
 		r.spes = append(r.spes, o)
 	}
 	return r

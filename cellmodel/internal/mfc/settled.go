@@ -101,7 +101,7 @@ func (m *MFC) MakeRoom(now int64) (at int64, ok bool) {
 // settlesNoneBefore reports whether no command in the queue can be complete before a cycle. A usual one has a request
 // still to make, which takes at least the shortest trip.
 func (m *MFC) settlesNoneBefore(cycle int64) bool {
-	return m.queue.unusual == 0 && cycle-m.fabric.ShortestTrip() <= m.due()
+	return m.queue.unusual == 0 && cycle-m.fabric.ShortestTrip() <= m.Due()
 }
 
 // Watch makes every command, from now on, wait until it is complete to be settled. Then Busy and Room

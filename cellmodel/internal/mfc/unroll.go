@@ -72,15 +72,15 @@ func (m *MFC) request(now int64) (next int64) {
 		}
 	case e == &m.backlog.playing:
 		m.continueBacklog()
-		return m.due()
+		return m.Due()
 	case !e.Op.IsList() || !m.nextElement(e):
 		u.endTurn()
 		m.awaitEnd(e)
-		return m.due()
+		return m.Due()
 	}
 	if u.made == m.TurnRequests {
 		u.endTurn()
 		u.line.addLast(e, now)
 	}
-	return m.due()
+	return m.Due()
 }
