@@ -85,7 +85,8 @@ type shuffled struct {
 func runShuffles(t *testing.T, seed uint64, options Options, prepare func(*SPE)) shuffled {
 	random := rand.New(rand.NewPCG(seed, 0))
 	pick := func(values ...int) int { return values[random.IntN(len(values))] }
-	m, err := machine.Parse(fmt.Sprintf("mfc = {queue_depth = %d, outstanding = %d, start_cycles = %d, turn_requests = %d}",
+	const changes = "mfc = {queue_depth = %d, outstanding = %d, start_cycles = %d, turn_requests = %d}"
+	m, err := machine.Parse(fmt.Sprintf(changes,
 		pick(1, 3, 16, 16, 40), pick(1, 4, 16, 16, 64), pick(0, 30, 30, 900), pick(9, 32)), "qs20")
 	if err != nil {
 		t.Fatal(err)
@@ -112,7 +113,7 @@ func runShuffles(t *testing.T, seed uint64, options Options, prepare func(*SPE))
 
 func TestABacklogChangesNoCycleAndNoByte(t *testing.T) {
 	for seed := range uint64(30) {
-		plain := runShuffles(t, seed, Options{}, func(s *SPE) { s.unit.MFC.Watch() })
+		plain := runShuffles(t, seed, Options{}, watch)
 		exact := runShuffles(t, seed, Options{}, (*SPE).RunAhead)
 		fast := runShuffles(t, seed, Options{Mode: Fast, AllDMA: true}, func(*SPE) {})
 		for mode, got := range map[Mode]shuffled{Exact: exact, Fast: fast} {
@@ -120,6 +121,10 @@ func TestABacklogChangesNoCycleAndNoByte(t *testing.T) {
 				t.Errorf("seed %d in %v mode: it takes %d cycles, and its plain twin %d",
 					seed, mode, got.region.Cycles(), plain.region.Cycles())
 			}
+		}
+		sampled := runShuffles(t, seed, Options{Mode: Fast}, func(*SPE) {}).region.Total()
+		if want := plain.region.Total(); sampled.Traffic != want.Traffic || sampled.Commands != want.Commands {
+			t.Errorf("seed %d: with sampled DMA it counts %+v, and its plain twin %+v", seed, sampled, want)
 		}
 		if !slices.Equal(exact.memory, plain.memory) {
 			t.Errorf("seed %d: it leaves other data than its plain twin", seed)

@@ -38,6 +38,7 @@ func (s *SPE) load(r *asm.Routine) *loaded {
 			r.Name, r.Span(), isa.Reach))
 	}
 	if r.UsesChannels {
+		// It can look at the clock and the MFC at any moment.
 		s.unit.Resolve()
 		s.unit.MFC.Watch()
 	}
@@ -171,7 +172,8 @@ func (s *SPE) complete(l *loaded, outcome *fast.Outcome) uint32 {
 // CallFor is like Call, but the routine is taken to last the given cycles,
 // for an experiment whose variable is that duration.
 func (s *SPE) CallFor(cycles int64, r *asm.Routine, args ...int) uint32 {
-	outcome := s.outcomeOf("", s.enter(r, args), args)
+	l := s.enter(r, args)
+	outcome := s.outcomeOf("", l, args)
 	s.clock.Stats.Instructions += outcome.Instructions
 	s.chip.hardware.Instructions += outcome.Instructions
 	s.Work(r.Name, cycles)

@@ -53,14 +53,28 @@ func TestFaults(t *testing.T) {
 		{"DMA race: a load", func(s *SPE, ls int, ea EA) { s.Get(ls, ea, 16, 1); s.Wait(0); s.Call(increment, ls, 1) }},
 		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.Call(increment, ls, 1) }},
 		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); Store(s, ls, []int32{1}) }},
-		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.FreeAll(); s.LoadRoutine(increment) }},
-		{"DMA race: a store", func(s *SPE, ls int, ea EA) { s.Put(ls, ea, 16, 1); s.FreeAll(); s.NewList(1).Add(ea, 16) }},
+		{"DMA race: a store", func(s *SPE, ls int, ea EA) {
+			s.Put(ls, ea, 16, 1)
+			s.FreeAll()
+			s.LoadRoutine(increment)
+		}},
+		{"DMA race: a store", func(s *SPE, ls int, ea EA) {
+			s.Put(ls, ea, 16, 1)
+			s.FreeAll()
+			s.NewList(1).Add(ea, 16)
+		}},
 		{"list has been freed", func(s *SPE, ls int, ea EA) { l := s.NewList(1); s.FreeAll(); s.GetList(ls, l, 0) }},
 		{"cannot have -1 elements", func(s *SPE, ls int, ea EA) { s.NewList(-1) }},
 		{"cannot have -1 bytes", func(s *SPE, ls int, ea EA) { s.Alloc(-1) }},
 		{"-5 bytes", func(s *SPE, ls int, ea EA) { s.GetAll(ls, ea, -5, 0) }},
-		{"overwrite routine increment", func(s *SPE, ls int, ea EA) { s.LoadRoutine(increment); s.Get(ls, ea, 1040, 0) }},
-		{"overwrite routine increment", func(s *SPE, ls int, ea EA) { s.LoadRoutine(increment); Store(s, ls, make([]int32, 257)) }},
+		{"overwrite routine increment", func(s *SPE, ls int, ea EA) {
+			s.LoadRoutine(increment)
+			s.Get(ls, ea, 1040, 0)
+		}},
+		{"overwrite routine increment", func(s *SPE, ls int, ea EA) {
+			s.LoadRoutine(increment)
+			Store(s, ls, make([]int32, 257))
+		}},
 		{"erase has been overwritten", func(s *SPE, ls int, ea EA) { s.Call(erase, ls, 100) }},
 		{"count is at least 1", func(s *SPE, ls int, ea EA) { s.Call(slow, 0) }},
 		{"leaves a Repeat at step 0 of 9", func(s *SPE, ls int, ea EA) {
@@ -90,12 +104,16 @@ func TestFaults(t *testing.T) {
 
 func TestMistakesOnThePPE(t *testing.T) {
 	for want, main := range map[string]func(p *PPE, c *Chip){
-		"cannot allocate -1":  func(p *PPE, c *Chip) { c.Alloc(-1) },
-		"cannot put 64 bytes": func(p *PPE, c *Chip) { at, _ := c.Alloc(16), c.Alloc(16); Put(c, at, make([]float32, 16)) },
-		"cannot get 4 bytes":  func(p *PPE, c *Chip) { Get(c, c.Alloc(0), make([]float32, 1)) },
-		"cannot place":        func(p *PPE, c *Chip) { c.Place(0, 16, 0) },
-		"a method of PPE":     func(p *PPE, c *Chip) { p.Offload(1, func(*SPE) { p.Work("add", 1) }) },
-		"it calls a method":   func(p *PPE, c *Chip) { p.Go("other", func(*PPE) { p.Offload(1, func(*SPE) {}) }) },
+		"cannot allocate -1": func(p *PPE, c *Chip) { c.Alloc(-1) },
+		"cannot put 64 bytes": func(p *PPE, c *Chip) {
+			at := c.Alloc(16)
+			c.Alloc(16)
+			Put(c, at, make([]float32, 16))
+		},
+		"cannot get 4 bytes": func(p *PPE, c *Chip) { Get(c, c.Alloc(0), make([]float32, 1)) },
+		"cannot place":       func(p *PPE, c *Chip) { c.Place(0, 16, 0) },
+		"a method of PPE":    func(p *PPE, c *Chip) { p.Offload(1, func(*SPE) { p.Work("add", 1) }) },
+		"it calls a method":  func(p *PPE, c *Chip) { p.Go("other", func(*PPE) { p.Offload(1, func(*SPE) {}) }) },
 		"waits for signal 1, like 5 more;  at chip_test.go": func(p *PPE, c *Chip) {
 			p.Start(6, func(s *SPE) { s.ReadSignal(Signal1) })
 			p.Go("", func(p *PPE) { p.ReadMailbox(0) })
@@ -112,7 +130,8 @@ func TestMachinesOutOfRange(t *testing.T) {
 	wide, _ := machine.Preset("ps3")
 	wide.SPEsPerChip = 17
 	for want, m := range map[string]machine.Machine{"machine.Preset": {}, `is "17"`: wide} {
-		if err := New(m, Options{}).Run(t.Context(), func(*PPE) {}); err == nil || !strings.Contains(err.Error(), want) {
+		err := New(m, Options{}).Run(t.Context(), func(*PPE) {})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -223,7 +242,8 @@ func TestCancelStopsAnEndlessRoutine(t *testing.T) {
 			cancel()
 		}
 	}})
-	if err := c.Run(ctx, func(p *PPE) { p.Offload(1, func(s *SPE) { s.Call(forever) }) }); !errors.Is(err, context.Canceled) {
+	err := c.Run(ctx, func(p *PPE) { p.Offload(1, func(s *SPE) { s.Call(forever) }) })
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -39,7 +39,8 @@ func (s *SPE) outcomeOfShapes(l *loaded, args []int) *fast.Outcome {
 	if l.outcome != nil {
 		return l.outcome
 	}
-	l.outcome = s.chip.outcomes[shapedCall{l.Routine, l.shapes}]
+	key := shapedCall{routine: l.Routine, shapes: l.shapes}
+	l.outcome = s.chip.outcomes[key]
 	if l.outcome != nil {
 		return l.outcome
 	}
@@ -49,7 +50,7 @@ func (s *SPE) outcomeOfShapes(l *loaded, args []int) *fast.Outcome {
 	if l.outcome == nil {
 		l.outcome = memo.Keep(call, *s.execute(l, args))
 	}
-	s.chip.outcomes[shapedCall{l.Routine, l.shapes}] = l.outcome
+	s.chip.outcomes[key] = l.outcome
 	return l.outcome
 }
 

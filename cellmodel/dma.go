@@ -22,10 +22,10 @@ type Tag int
 const orderShift = 16
 
 // Fenced returns the tag for a command that follows the group's earlier ones.
-func (t Tag) Fenced() Tag { return t | Tag(mfc.Fence)<<orderShift }
+func (t Tag) Fenced() Tag { return t | (Tag(mfc.Fence) << orderShift) }
 
 // Barrier is like Fenced, and the group's later commands follow this one too.
-func (t Tag) Barrier() Tag { return t | Tag(mfc.Barrier)<<orderShift }
+func (t Tag) Barrier() Tag { return t | (Tag(mfc.Barrier) << orderShift) }
 
 // split undoes Fenced and Barrier.
 func (t Tag) split() (group int, order mfc.Op) {

@@ -200,12 +200,14 @@ func TestFastModeSimulatesAllOfAShortRun(t *testing.T) {
 func TestFastModeSkipsNothingWhileATimelineRecords(t *testing.T) {
 	program := longPrograms["a plain loop"]
 	exact, _ := simulate(t, program, Options{})
-	if whole, _ := simulate(t, program, Options{Mode: Fast, Timeline: new(trace.Timeline)}); !reflect.DeepEqual(whole, exact) {
+	whole, _ := simulate(t, program, Options{Mode: Fast, Timeline: new(trace.Timeline)})
+	if !reflect.DeepEqual(whole, exact) {
 		t.Errorf("it takes %d cycles, and in exact mode %d", whole.now, exact.now)
 	}
 	cut, simulated := simulate(t, program, Options{Mode: Fast, Timeline: &trace.Timeline{Limit: 100}})
 	if simulated > 0.7 || math.Abs(float64(cut.now)/float64(exact.now)-1) > 0.01 {
-		t.Errorf("past a full timeline it simulates %.0f%%, for %d cycles and not %d", 100*simulated, cut.now, exact.now)
+		t.Errorf("past a full timeline it simulates %.0f%%, for %d cycles and not %d",
+			100*simulated, cut.now, exact.now)
 	}
 }
 

@@ -59,7 +59,8 @@ func (l *List) Add(at EA, size int) {
 		s.unit.Access(l.ls, l.max*mfc.ElementSize, true)
 		s.unit.Core.Changed(l.ls, l.max*mfc.ElementSize)
 	}
-	binary.BigEndian.PutUint64(s.unit.Core.LS[place:], uint64(size)<<addressBits|uint64(at))
+	element := (uint64(size) << addressBits) | uint64(at)
+	binary.BigEndian.PutUint64(s.unit.Core.LS[place:], element)
 	l.length++
 	s.control(s.chip.Machine.Control.ElementCycles)
 }

@@ -108,12 +108,15 @@ func swap[T Number](p []byte) {
 // swapEach reverses the bytes of each number of a size. It takes eight bytes at a time while it can.
 func swapEach(p []byte, size int) {
 	const lowBytes = 0x00ff_00ff_00ff_00ff
-	whole := p[:len(p)&^7]
+	wholeBytes := len(p) / 8 * 8
+	whole := p[:wholeBytes]
 	switch size {
 	case 2:
 		for ; len(whole) >= 8; whole = whole[8:] {
 			w := binary.LittleEndian.Uint64(whole)
-			binary.LittleEndian.PutUint64(whole, (w&lowBytes)<<8|(w>>8)&lowBytes)
+			low := w & lowBytes
+			high := (w >> 8) & lowBytes
+			binary.LittleEndian.PutUint64(whole, (low<<8)|high)
 		}
 	case 4:
 		for ; len(whole) >= 8; whole = whole[8:] {
@@ -125,7 +128,7 @@ func swapEach(p []byte, size int) {
 			binary.LittleEndian.PutUint64(whole, binary.BigEndian.Uint64(whole))
 		}
 	}
-	for rest := p[len(p)&^7:]; len(rest) > 0; rest = rest[size:] {
+	for rest := p[wholeBytes:]; len(rest) > 0; rest = rest[size:] {
 		slices.Reverse(rest[:size])
 	}
 }

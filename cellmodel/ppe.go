@@ -11,7 +11,7 @@ import (
 // it takes time only through named costs, and by waiting.
 type PPE struct {
 	thread
-	offloaded Region
+	offloaded Region // the sum of those that it has joined
 }
 
 // ScheduleCost is the name under which making and starting SPE threads is charged.
@@ -65,6 +65,7 @@ func (p *PPE) Start(n int, program func(spe *SPE)) *Job { return p.launch(n, fal
 // last begins. Each SPE's part of the region is timed from its own start.
 func (p *PPE) Fork(n int, program func(spe *SPE)) *Job { return p.launch(n, true, program) }
 
+// launch is Start, or Fork if fork is set.
 func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 	c := p.chip
 	if n < 1 || n > len(c.spes) {
@@ -84,6 +85,8 @@ func (p *PPE) launch(n int, fork bool, program func(spe *SPE)) *Job {
 		s.channels.Reset()
 		s.FreeAll()
 		s.clock.Start(p.Now(), func() {
+			// With no data to share and no sampler to tell, a backlog is always safe. Otherwise RunAhead or the sampler
+			// allows it.
 			s.unit.MayDefer = c.Mode == Fast && c.fast == nil
 			s.dma.Begin()
 			program(s)

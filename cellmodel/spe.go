@@ -97,8 +97,8 @@ func (s *SPE) FreeAll() {
 // has done so far, such as making tables or warming up.
 func (s *SPE) Mark() { s.dma.Mark() }
 
-// RunAhead promises that the program shares no data through main memory with another thread, unless the two deal with
-// each other in between, as by a mailbox, a signal or a Cond. In short, none of them polls memory.
+// RunAhead promises that the program shares no data with another thread, in main memory or in a local store, unless the
+// two deal with each other in between, as by a mailbox, a signal or a Cond. In short, none of them polls memory.
 //
 // Exact mode can then simulate long runs of small commands in half the time. The cycles are the same.
 func (s *SPE) RunAhead() {
@@ -121,6 +121,7 @@ func (s *SPE) Alloc(bytes int) LS { return s.reserve(bytes, Line, "a buffer") }
 // Free is the size of the largest buffer that Alloc can still give.
 func (s *SPE) Free() int { return reserved + UsableStore(&s.chip.Machine) - RoundUp(s.free, Line) }
 
+// reserve allocates part of the local store. What names it, for a message.
 func (s *SPE) reserve(bytes, align int, what string) LS {
 	at := RoundUp(s.free, align)
 	if bytes < 0 {
@@ -140,7 +141,7 @@ func (s *SPE) reserve(bytes, align int, what string) LS {
 func LocalEA(spe int, ls LS) EA { return hardware.LocalEA(spe, ls) }
 
 // Store writes values to the local store, as control code does to hand
-// parameters to a routine. It takes a cycle a quadword.
+// parameters to a routine. It takes a cycle per quadword.
 func Store[T Number](s *SPE, ls LS, values []T) {
 	p := s.touch(ls, len(bytesOf(values)), true)
 	copy(p, bytesOf(values))
@@ -161,7 +162,8 @@ func (s *SPE) touch(ls LS, bytes int, writes bool) []byte {
 		s.Fail(fmt.Errorf("%d bytes at %#x are outside the local store", bytes, ls))
 	}
 	s.unit.Access(ls, bytes, writes)
-	s.control(RoundUp(bytes, isa.Quadword) / isa.Quadword)
+	quadwords := RoundUp(bytes, isa.Quadword) / isa.Quadword
+	s.control(quadwords)
 	return s.unit.Core.LS[ls : ls+bytes]
 }
 

@@ -53,7 +53,8 @@ func TestEventRules(t *testing.T) {
 			"set SPU_WrEventMask,timer|inbound;" + expire + "read ch0; set SPU_WrEventAck,timer; read ch0",
 			[]uint32{0x30, 0x10}},
 		{"a word that was read at once has still raised its event",
-			"dma sndsig,buf+12,0xf005400c,4; rdch $5,$SPU_RdSigNotify1; set SPU_WrEventMask,signal; count ch0", []uint32{1}},
+			"dma sndsig,buf+12,0xf005400c,4; rdch $5,$SPU_RdSigNotify1; set SPU_WrEventMask,signal; count ch0",
+			[]uint32{1}},
 		{"room in a full queue is an event",
 			"set SPU_WrEventMask,queue; count ch0; .rept 16; dma put,buf,0,16384; .endr; read ch0", []uint32{0, 8}},
 		{"so is the reading of the mailbox", "set SPU_WrEventMask,outbound; count ch0; read ch0", []uint32{0, 0x80}},
@@ -90,10 +91,12 @@ func TestTagRules(t *testing.T) {
 			"set MFC_WrTagMask,3; set MFC_WrTagUpdate,all;" + long + "set MFC_WrTagUpdate,all; count ch23; count ch24",
 			[]uint32{1, 1}},
 		{"until that is answered",
-			"set MFC_WrTagMask,3;" + long + "set MFC_WrTagUpdate,0; set MFC_WrTagUpdate,all; pause; read ch24; count ch24",
+			"set MFC_WrTagMask,3;" + long + "set MFC_WrTagUpdate,0; set MFC_WrTagUpdate,all; " +
+				"pause; read ch24; count ch24",
 			[]uint32{3, 0}},
 		{"a status is that of the moment when its condition held",
-			short + long + "set MFC_WrTagMask,3; set MFC_WrTagUpdate,any; .rept 4; dfa $9,$9,$9; .endr; pause; read ch24",
+			short + long + "set MFC_WrTagMask,3; set MFC_WrTagUpdate,any; " +
+				".rept 4; dfa $9,$9,$9; .endr; pause; read ch24",
 			[]uint32{1}},
 		{"a later command does not take it back",
 			"dma put,buf,0,16; set MFC_WrTagMask,1; set MFC_WrTagUpdate,all; pause 40; dma put,buf,0,16384; count ch24",
@@ -107,14 +110,16 @@ func TestListRules(t *testing.T) {
 	checkChannelRules(t, []channelRule{
 		{"the last element does not stall", "dma getl,buf,short,8; wait; count ch25", []uint32{0}},
 		{"a stall is an event",
-			"set SPU_WrEventMask,stall; dma getl,buf,stalling,16,3; read ch0; read ch25; count ch25; set MFC_WrListStallAck,3",
+			"set SPU_WrEventMask,stall; dma getl,buf,stalling,16,3; " +
+				"read ch0; read ch25; count ch25; set MFC_WrListStallAck,3",
 			[]uint32{2, 8, 0}},
 		{"one acknowledgement frees every list of the tag",
 			stalled + "dma getl,buf+64,stalling,16; read ch25; set MFC_WrListStallAck,32; wait", []uint32{1}},
 		{"it need not follow a read of the status",
 			"dma getl,buf,stalling,16; pause 40; set MFC_WrListStallAck,0; wait; read ch25", []uint32{1}},
 		{"but one that comes before the stall is lost",
-			"dma getl,buf,stalling,16; set MFC_WrListStallAck,0; pause; count ch21; set MFC_WrListStallAck,0", []uint32{15}},
+			"dma getl,buf,stalling,16; set MFC_WrListStallAck,0; pause; count ch21; set MFC_WrListStallAck,0",
+			[]uint32{15}},
 		{"a stalled list holds back a barrier",
 			stalled + "dma get+1,buf+64,0,16; pause; count ch21; set MFC_WrListStallAck,0; wait; count ch21",
 			[]uint32{14, 16}},
@@ -125,7 +130,8 @@ func TestListRules(t *testing.T) {
 func TestOtherChannelRules(t *testing.T) {
 	checkChannelRules(t, []channelRule{
 		{"a command's parameters stay for the next",
-			"il $5,9; stqa $5,buf; dma put,buf,64,16; wait; il $5,0; stqa $5,buf; set MFC_Cmd,get; wait; lqa $5,buf; out $5",
+			"il $5,9; stqa $5,buf; dma put,buf,64,16; wait; il $5,0; stqa $5,buf; " +
+				"set MFC_Cmd,get; wait; lqa $5,buf; out $5",
 			[]uint32{9}},
 		{"marks for the performance monitor", "set ch69,1; set ch70,1; set ch71,1; count ch69", []uint32{1}},
 		{"a reserved channel counts zero", "count ch5; count ch72; count ch16", []uint32{0, 0, 1}},
@@ -147,7 +153,8 @@ func TestInterruptRules(t *testing.T) {
 			handler + "irete;" + timer + "enable;" + spin + "read SPU_RdMachStat", []uint32{0, 0x20, 1}},
 		{"iret does not", handler + "iret;" + timer + "enable;" + spin + "read SPU_RdMachStat", []uint32{0, 0x20, 0}},
 		{"an event waits for interrupts to be enabled, and SRR0 has the next instruction",
-			handler + "iret;" + timer + "pause; out $21; enable; 1: rdch $5,$SPU_RdSRR0; ila $6,1b; sf $5,$6,$5; out $5",
+			handler + "iret;" + timer + "pause; out $21; enable; " +
+				"1: rdch $5,$SPU_RdSRR0; ila $6,1b; sf $5,$6,$5; out $5",
 			[]uint32{0, 0, 0x20, 0}},
 		{"a branch can disable them", handler + "iret;" + timer + "enable; ila $6,1f; bid $6; 1: pause; out $21",
 			[]uint32{0}},

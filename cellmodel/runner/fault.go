@@ -13,7 +13,7 @@ import (
 
 // stopCode tells a stop instruction from the data that a program has run into: any small number is a stop.
 func (s *spe) stopCode(in isa.Inst) uint32 {
-	const breakpoint = 0x3fff
+	const breakpoint = 0x3fff // the code that stopd reports
 	image := s.program.image
 	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
 	asInFile := s.PC < len(image.Bytes) && word == image.Word(s.PC)

@@ -129,7 +129,8 @@ func TestRoutinesOnAChangedPipeline(t *testing.T) {
 		asBuilt := cyclesPerQuad(c.m, square(isa.CellBE))
 		rescheduled := cyclesPerQuad(c.m, square(c.m.SPU.Timing()))
 		if rescheduled < c.bound || rescheduled > 1.1*c.bound || asBuilt < 1.1*rescheduled {
-			t.Errorf("%s: %.2f cycles per quadword as built, and %.2f rescheduled", c.m.Changes()[0].Key, asBuilt, rescheduled)
+			t.Errorf("%s: %.2f cycles per quadword as built, and %.2f rescheduled",
+				c.m.Changes()[0].Key, asBuilt, rescheduled)
 		}
 	}
 }

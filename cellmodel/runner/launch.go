@@ -114,7 +114,8 @@ const (
 
 // load sets the local store, the registers and the mailboxes as the program expects to find them.
 func (s *spe) load(in Input) {
-	image, core := s.program.image, s.Core
+	image := s.program.image
+	core := s.Core
 	core.LoadCode(0, image.Bytes)
 	for _, block := range in.Data {
 		core.Write(block.Address, block.Bytes)

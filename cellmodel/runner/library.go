@@ -103,7 +103,8 @@ func (s *spe) beginCall() {
 func (s *spe) endCall(sleep time.Duration) {
 	m := &s.Chip.Machine
 	s.ending.LibraryCalls++
-	cost := m.Cycles(m.PPE.LibraryUs * 1e3)
+	costNs := m.PPE.LibraryUs * 1e3
+	cost := m.Cycles(costNs)
 	s.stall(LibraryCost, cost)
 	s.lastCycle += min(cost, math.MaxInt64-s.lastCycle) // without overflow
 	if sleep > 0 {

@@ -84,7 +84,8 @@ func TestSleepMovesTheClock(t *testing.T) {
 }
 
 func TestThePS3sPrintfAndExit(t *testing.T) {
-	const source = callMacros + `set SPU_WrOutIntrMbox,0x01000000; ps3printf args; stop 0x100; out $6; out $3; stop 0x102
+	const source = callMacros + `set SPU_WrOutIntrMbox,0x01000000; ps3printf args; stop 0x100
+		out $6; out $3; stop 0x102
 		.data; .align 4; args: arg format; arg -5; .double 0.5,0; format: .string "%d %g\n"`
 	e, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{})
 	want := Ending{
@@ -139,7 +140,8 @@ func TestAFailedRunKeepsItsCounts(t *testing.T) {
 		source := callMacros + "dma get,buf,0,128; wait; call 0x2100,24,args;" + end + "; .data; .align 4; args: arg 'x"
 		e, err := exec(t, newChip(t, "ps3", Options{Profile: &profile}), source, Launch{MaxCycles: 1e4})
 		ending, stats := e.Endings[0], e.SPEs[0]
-		if err == nil || ending.Stopped || string(ending.Output) != "x" || stats.BytesIn != 128 || stats.Instructions < 20 {
+		if err == nil || ending.Stopped || string(ending.Output) != "x" ||
+			stats.BytesIn != 128 || stats.Instructions < 20 {
 			t.Errorf("%q: got %+v, %v", end, e, err)
 		}
 		checkProfile(t, &profile, e.Region)

@@ -25,17 +25,20 @@ func randomChannelLoop(seed uint64) string {
 		case action < 14:
 			line("wait %d; a $21,$21,$2", random.IntN(8))
 		case action < 17: // with results that are still pending in the next wait
-			line("lqa $5,buf+%d; a $21,$21,$5; stqa $20,buf+%d; mpy $6,$21,$21; dfa $7,$7,$7", place, 128*random.IntN(8))
+			line("lqa $5,buf+%d; a $21,$21,$5; stqa $20,buf+%d; mpy $6,$21,$21; dfa $7,$7,$7",
+				place, 128*random.IntN(8))
 		case action < 19:
 			line("il $8,%d; 1: ai $8,$8,-1; brnz $8,1b", 1+random.IntN(60))
 		case action == 19:
-			line("set MFC_WrTagMask,%d; set MFC_WrTagUpdate,%d; rdch $2,$MFC_RdTagStat; a $21,$21,$2", 1+tag, random.IntN(2))
+			line("set MFC_WrTagMask,%d; set MFC_WrTagUpdate,%d; rdch $2,$MFC_RdTagStat; a $21,$21,$2",
+				1+tag, random.IntN(2))
 		case action == 20:
 			line("rchcnt $2,$MFC_Cmd; a $21,$21,$2")
 		case action == 21 && seed%4 == 0:
 			line(".rept 18; dma put,buf,0,512,%d; .endr", tag)
 		case action == 22: // which events have been raised
-			line("set SPU_WrEventMask,0xffff; rchcnt $2,$SPU_RdEventStat; brz $2,1f; rdch $2,$SPU_RdEventStat; 1: out $2")
+			line("set SPU_WrEventMask,0xffff; rchcnt $2,$SPU_RdEventStat; brz $2,1f")
+			line("rdch $2,$SPU_RdEventStat; 1: out $2")
 			line("set SPU_WrEventMask,0; set SPU_WrEventAck,0xffff")
 		}
 	}

@@ -133,13 +133,14 @@ type program struct {
 // what the program had done.
 func (c *Chip) Exec(ctx context.Context, image *object.Image, launch Launch) (*Execution, error) {
 	launch.MaxCycles = cmp.Or(launch.MaxCycles, DefaultMaxCycles)
-	if err := cmp.Or(image.Runnable(c.Machine.SPU.LocalStore()), launch.check(&c.Machine)); err != nil {
+	err := cmp.Or(image.Runnable(c.Machine.SPU.LocalStore()), launch.check(&c.Machine))
+	if err != nil {
 		return new(Execution), err
 	}
 	p := newProgram(image, launch)
 	p.plain = c.plain
 	profiler := profiling.New()
-	err := c.hardware.Run(ctx, func() {
+	err = c.hardware.Run(ctx, func() {
 		for id := range launch.SPEs {
 			p.start(c.hardware.SPE(id))
 		}

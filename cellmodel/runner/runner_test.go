@@ -23,7 +23,8 @@ import (
 
 // macros take one line, so a source starts on line 2.
 const macros = `.macro set channel,value; ilhu $2,\value@h; iohl $2,\value@l; wrch $\channel,$2; .endm;` +
-	`.macro dma op,ls,ea,size,tag=0; set MFC_LSA,\ls; set MFC_EAL,\ea; set MFC_Size,\size; set MFC_TagID,\tag; set MFC_Cmd,\op; .endm;` +
+	`.macro dma op,ls,ea,size,tag=0; set MFC_LSA,\ls; set MFC_EAL,\ea; set MFC_Size,\size; ` +
+	`set MFC_TagID,\tag; set MFC_Cmd,\op; .endm;` +
 	`.macro wait mask=1; set MFC_WrTagMask,\mask; set MFC_WrTagUpdate,2; rdch $2,$MFC_RdTagStat; .endm;` +
 	`.macro out r; wrch $SPU_WrOutMbox,\r; .endm;` +
 	`put=0x20; get=0x40; getl=0x44; sndsig=0xa0; getllar=0xd0; putllc=0xb4; putlluc=0xb0; buf=0x8000` + "\n"
@@ -61,26 +62,33 @@ func TestWholePrograms(t *testing.T) {
 		spes   int
 		want   []uint32 // in the mailbox of SPE 0
 	}{
-		"arguments and the inbox": {`rotqbyi $4,$4,4; out $4; rchcnt $5,$ch29; out $5; .rept 5; rdch $5,$ch29; .endr; out $5; stop 1`, 1, []uint32{9, 4, 5}},
-		"memory anywhere": {`il $5,7; stqa $5,buf; set MFC_EAH,3; dma put,buf,0,16; wait; dma get,buf,0,16; wait; lqa $5,buf; out $5
+		"arguments and the inbox": {`rotqbyi $4,$4,4; out $4; rchcnt $5,$ch29; out $5
+			.rept 5; rdch $5,$ch29; .endr; out $5; stop 1`, 1, []uint32{9, 4, 5}},
+		"memory anywhere": {`il $5,7; stqa $5,buf; set MFC_EAH,3; dma put,buf,0,16; wait
+			dma get,buf,0,16; wait; lqa $5,buf; out $5
 			set MFC_EAH,3; dma get,buf,0,16; wait; lqa $5,buf; out $5; stop 1`, 1, []uint32{0, 7}},
-		"polling a tag": {`dma get,buf,0,16384,3; set MFC_WrTagMask,8; set MFC_WrTagUpdate,0; rdch $5,$ch24; out $5; rchcnt $5,$ch24; out $5
+		"polling a tag": {`dma get,buf,0,16384,3; set MFC_WrTagMask,8; set MFC_WrTagUpdate,0
+			rdch $5,$ch24; out $5; rchcnt $5,$ch24; out $5
 			set MFC_WrTagUpdate,2; 1: rchcnt $5,$ch24; brz $5,1b; rdch $5,$ch24; out $5; stop 1`, 1, []uint32{0, 0, 8}},
 		"a list that stalls": {`dma put,x,0x100,16; wait; dma getl,buf,list,16,2; rdch $5,$MFC_RdListStallStat; out $5
 			set MFC_WrListStallAck,2; wait 4; lqa $5,buf+16; out $5; stop 1
 			.data; x: .long 42,0,0,0; list: .long 0x80000010,0,16,0x100`, 1, []uint32{4, 42}},
 		"spinning on a flag": {second + `1: lqa $5,buf; brz $5,1b; out $5; stop 1
 			second: il $5,6; stqa $5,buf; dma put,buf,0xf0000000+buf,16; stop 1`, 2, []uint32{6}},
-		"a signal as an event": {second + `set SPU_WrEventMask,0x200; rdch $5,$SPU_RdEventStat; out $5; wrch $SPU_WrEventAck,$5; rchcnt $5,$ch0; out $5
+		"a signal as an event": {second + `set SPU_WrEventMask,0x200; rdch $5,$SPU_RdEventStat; out $5
+			wrch $SPU_WrEventAck,$5; rchcnt $5,$ch0; out $5
 			rdch $5,$SPU_RdSigNotify1; out $5; stop 1
 			second: il $5,6; stqa $5,buf; dma sndsig,buf+12,0xf005400c,4; stop 1`, 2, []uint32{0x200, 0, 6}},
-		"a lost reservation": {second + `set SPU_WrEventMask,0x400; dma getllar,buf,0,128; rdch $5,$ch27; out $5; rdch $5,$ch0; out $5
+		"a lost reservation": {second + `set SPU_WrEventMask,0x400; dma getllar,buf,0,128; rdch $5,$ch27; out $5
+			rdch $5,$ch0; out $5
 			dma putllc,buf,0,128; rdch $5,$ch27; out $5; stop 1
 			second: dma get,buf,0x8000,16384; wait; dma put,buf,0x40,16; stop 1`, 2, []uint32{4, 0x400, 1}},
-		"the decrementer": {`set SPU_WrDec,1000; set SPU_WrEventMask,0x20; rdch $5,$ch0; rdch $6,$SPU_RdDec; out $5; out $6; stop 1`, 1, []uint32{0x20, 1<<32 - 1}},
-		"SRR0":            {`set SPU_WrSRR0,1f; iret; stop 2; 1: rdch $5,$SPU_RdMachStat; out $5; stop 1`, 1, []uint32{0}},
+		"the decrementer": {`set SPU_WrDec,1000; set SPU_WrEventMask,0x20; rdch $5,$ch0
+			rdch $6,$SPU_RdDec; out $5; out $6; stop 1`, 1, []uint32{0x20, 1<<32 - 1}},
+		"SRR0": {`set SPU_WrSRR0,1f; iret; stop 2; 1: rdch $5,$SPU_RdMachStat; out $5; stop 1`, 1, []uint32{0}},
 	} {
-		e, err := exec(t, newChip(t, "qs20", Options{}), c.source, Launch{SPEs: c.spes, Args: []uint64{9}, Inbox: []uint32{1, 2, 3, 4, 5}, MaxCycles: 1e6})
+		launch := Launch{SPEs: c.spes, Args: []uint64{9}, Inbox: []uint32{1, 2, 3, 4, 5}, MaxCycles: 1e6}
+		e, err := exec(t, newChip(t, "qs20", Options{}), c.source, launch)
 		if err != nil || len(e.Warnings) > 0 || !slices.Equal(e.Endings[0].Mailbox, c.want) || e.Endings[0].Stop != 1 {
 			t.Errorf("%s: got %+v, %v, %v; want %v", name, e.Endings, e.Warnings, err, c.want)
 		}
@@ -107,7 +115,8 @@ func TestAtomicCounter(t *testing.T) {
 // cellmark measures 150 ns for a line to pass between two SPEs of a PS3.
 func TestAtomicHandOver(t *testing.T) {
 	c := newChip(t, "ps3", Options{})
-	e, err := exec(t, c, `rotqbyi $3,$3,4; il $5,100; ila $8,buf; il $9,getllar; il $10,putllc; wrch $MFC_LSA,$8; wrch $MFC_EAL,$8
+	e, err := exec(t, c, `rotqbyi $3,$3,4; il $5,100; ila $8,buf; il $9,getllar; il $10,putllc
+		wrch $MFC_LSA,$8; wrch $MFC_EAL,$8
 		1: wrch $MFC_Cmd,$9; rdch $6,$ch27; lqa $7,buf; xor $6,$7,$3; andi $6,$6,1; brnz $6,1b
 		ai $7,$7,1; stqa $7,buf; wrch $MFC_Cmd,$10; rdch $6,$ch27; brnz $6,1b
 		ai $5,$5,-1; brnz $5,1b; stop 1`, Launch{SPEs: 2})
@@ -119,7 +128,8 @@ func TestAtomicHandOver(t *testing.T) {
 }
 
 func TestDecrementerRate(t *testing.T) {
-	e, err := exec(t, newChip(t, "ps3", Options{}), `set SPU_WrDec,9999; set SPU_WrEventMask,0x20; rdch $5,$ch0; stop 1`, Launch{})
+	const source = `set SPU_WrDec,9999; set SPU_WrEventMask,0x20; rdch $5,$ch0; stop 1`
+	e, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{})
 	if err != nil || e.Cycles()/100 != 4010 { // at 79.8 MHz
 		t.Errorf("10,000 ticks take %d cycles; %v", e.Cycles(), err)
 	}
@@ -127,7 +137,8 @@ func TestDecrementerRate(t *testing.T) {
 
 func TestWholeProgramFaults(t *testing.T) {
 	for source, want := range map[string]string{
-		"main: ila $3,0x20000\nbisl $0,$3":       "SPE 0 at address 0x20000: a wild branch led here, where there is no code; the link register is from the call at main+0x4 (t.s:3)",
+		"main: ila $3,0x20000\nbisl $0,$3": "SPE 0 at address 0x20000: a wild branch led here, " +
+			"where there is no code; the link register is from the call at main+0x4 (t.s:3)",
 		"br x; .data; x: .long 5":                "a wild branch",
 		"main: nop":                              "ran off the end of the code, after main+0x0",
 		"main: nop\n1: br 1b":                    "main+0x4 (t.s:3): the program is still running after 100000 cycles",
@@ -143,7 +154,8 @@ func TestWholeProgramFaults(t *testing.T) {
 		"stop; .space 256<<10":                   "the local store has 262144",
 		"dma getllar,0,0,0; dma getllar,0,0,128": "still running: read",
 	} {
-		if _, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{MaxCycles: 1e5}); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{MaxCycles: 1e5})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", source, err, want)
 		}
 	}
@@ -151,7 +163,8 @@ func TestWholeProgramFaults(t *testing.T) {
 
 func TestEndlessLoopsEndEarly(t *testing.T) {
 	const first = "rotqbyi $3,$3,4; brnz $3,second; 1: lqa $5,buf; brz $5,1b; stop 1; second:"
-	const delay, flag = "ilhu $5,10; 1: ai $5,$5,-1; brnz $5,1b; il $5,1; stqa $5,buf;", "dma put,buf,0xf0000000+buf,16; stop 1"
+	const delay = "ilhu $5,10; 1: ai $5,$5,-1; brnz $5,1b; il $5,1; stqa $5,buf;"
+	const flag = "dma put,buf,0xf0000000+buf,16; stop 1"
 	for source, want := range map[string]error{
 		"1: br 1b":                      ErrEndless,
 		"1: rchcnt $3,$ch29; brz $3,1b": ErrEndless,
@@ -161,16 +174,19 @@ func TestEndlessLoopsEndEarly(t *testing.T) {
 		"1: lqa $5,buf; ai $5,$5,1; stqa $5,buf; il $5,0; br 1b":                               ErrRunaway,
 		"set SPU_WrDec,130000; set SPU_WrEventMask,0x20; 1: rchcnt $5,$ch0; brz $5,1b; stop 1": nil,
 	} {
-		if _, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{SPEs: 2, MaxCycles: 2e7}); !errors.Is(err, want) {
+		_, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{SPEs: 2, MaxCycles: 2e7})
+		if !errors.Is(err, want) {
 			t.Errorf("%q: got %v, want %v", source, err, want)
 		}
 	}
 }
 
 func TestRaceIsOneWarningWithBothPlaces(t *testing.T) {
-	e, err := exec(t, newChip(t, "ps3", Options{}), "main: dma get,buf,0,128\nil $5,9\n1: lqa $6,buf+16\nai $5,$5,-1; brnz $5,1b; il $3,3; bi $lr", Launch{SPEs: 2})
+	const source = "main: dma get,buf,0,128\nil $5,9\n1: lqa $6,buf+16\nai $5,$5,-1; brnz $5,1b; il $3,3; bi $lr"
+	e, err := exec(t, newChip(t, "ps3", Options{}), source, Launch{SPEs: 2})
 	text := fmt.Sprint(e.Warnings)
-	if err != nil || len(e.Warnings) != 1 || !strings.Contains(text, "(t.s:4): DMA race: a load") || !strings.Contains(text, "issued at main+0x38 (t.s:2)") || e.Endings[1].Stop != ExitStop+3 {
+	if err != nil || len(e.Warnings) != 1 || !strings.Contains(text, "(t.s:4): DMA race: a load") ||
+		!strings.Contains(text, "issued at main+0x38 (t.s:2)") || e.Endings[1].Stop != ExitStop+3 {
 		t.Errorf("got %s, %+v, %v", text, e.Endings, err)
 	}
 }
@@ -197,7 +213,8 @@ func checkProfile(t *testing.T, p *trace.Profile, region trace.Region) {
 
 func TestProfilesAccountForEveryCycle(t *testing.T) {
 	var p trace.Profile
-	e, err := exec(t, newChip(t, "ps3", Options{Profile: &p}), "dfa $9,$9,$9; dma put,buf,0,16384,1;"+counter, Launch{SPEs: 3})
+	const source = "dfa $9,$9,$9; dma put,buf,0,16384,1;" + counter
+	e, err := exec(t, newChip(t, "ps3", Options{Profile: &p}), source, Launch{SPEs: 3})
 	if checkProfile(t, &p, e.Region); err != nil {
 		t.Error(err)
 	}
@@ -205,8 +222,13 @@ func TestProfilesAccountForEveryCycle(t *testing.T) {
 
 func BenchmarkExec(b *testing.B) {
 	longrun.Mark(b)
-	const loop = "hbrr 2f,1f; ila $5,200000; .align 3; 1: ai $5,$5,-1; .rept 15; lqd $7,0($1); fma $6,$8,$8,$8; .endr; 2: brnz $5,1b; stop 1"
-	for name, source := range map[string]string{"alone": loop, "with DMA": "dma get,buf,0,16; wait;" + loop, "in contact": "dma get,buf,0xf0000000,16; wait;" + loop} {
+	const loop = "hbrr 2f,1f; ila $5,200000; .align 3; 1: ai $5,$5,-1; " +
+		".rept 15; lqd $7,0($1); fma $6,$8,$8,$8; .endr; 2: brnz $5,1b; stop 1"
+	for name, source := range map[string]string{
+		"alone":      loop,
+		"with DMA":   "dma get,buf,0,16; wait;" + loop,
+		"in contact": "dma get,buf,0xf0000000,16; wait;" + loop,
+	} {
 		b.Run(name, func(b *testing.B) {
 			var instructions int64
 			for b.Loop() {
@@ -235,7 +257,9 @@ func BenchmarkExecBranchy(b *testing.B) {
 					b.Fatal(err)
 				}
 				n := float64(e.Total().Instructions)
-				instructions, seconds, chip = instructions+n, seconds+c.HostTime().Seconds(), n/c.Machine.Seconds(e.Cycles())
+				instructions += n
+				seconds += c.HostTime().Seconds()
+				chip = n / c.Machine.Seconds(e.Cycles())
 			}
 			b.ReportMetric(instructions/seconds, "instr/s")
 			b.ReportMetric(chip, "chip-instr/s")
@@ -249,8 +273,10 @@ func FuzzChannels(f *testing.F) {
 	for range 100 {
 		var seed []byte
 		for range 8 {
-			size, op := []byte{0, 4, 8, 16, 128}[r.IntN(5)], []byte{0x20, 0x40, 0x24, 0x46, 0xa0, 0xb0, 0xb4, 0xb8, 0xc0, 0xd0}[r.IntN(10)]
-			seed = append(seed, isa.EAL, 0, byte(r.IntN(4))<<4, byte(r.IntN(2))*0xf0, isa.Size, 0, size, 0, isa.Cmd, 0, op, 0, byte(r.IntN(31)), 2, 0, 0)
+			size := []byte{0, 4, 8, 16, 128}[r.IntN(5)]
+			op := []byte{0x20, 0x40, 0x24, 0x46, 0xa0, 0xb0, 0xb4, 0xb8, 0xc0, 0xd0}[r.IntN(10)]
+			seed = append(seed, isa.EAL, 0, byte(r.IntN(4))<<4, byte(r.IntN(2))*0xf0,
+				isa.Size, 0, size, 0, isa.Cmd, 0, op, 0, byte(r.IntN(31)), 2, 0, 0)
 		}
 		f.Add(seed[:16*(1+r.IntN(8))])
 	}
@@ -258,7 +284,8 @@ func FuzzChannels(f *testing.F) {
 		var source strings.Builder
 		for access := range slices.Chunk(data[:min(len(data), 400)&^3], 4) {
 			value := uint32(access[3]&0xf0)<<24 | uint32(access[3]&0xf)<<14 | uint32(access[2])
-			fmt.Fprintf(&source, []string{"set %d,%d\n", "rdch $3,%d # %d\n", "rchcnt $3,%d # %d\n"}[access[1]%3], access[0]%32, value)
+			format := []string{"set %d,%d\n", "rdch $3,%d # %d\n", "rchcnt $3,%d # %d\n"}[access[1]%3]
+			fmt.Fprintf(&source, format, access[0]%32, value)
 		}
 		_, err := exec(t, newChip(t, "ps3", Options{}), source.String()+"stop 1", Launch{SPEs: 2})
 		if _, fault := errors.AsType[*Fault](err); err != nil && !fault {

@@ -23,9 +23,9 @@ type spe struct {
 	lastCycle int64
 
 	exit spu.Exit // the SPU's latest
-	// Between turns, these say what the thread waits for.
-	readingTags bool // the status that the exit's instruction reads
-	syncing     bool // the rest of the chip, to catch up
+	// Between turns, these say why the last one ended.
+	readingTags bool // the exit's instruction waits for the status of its tags
+	syncing     bool // the rest of the chip must catch up with the SPU
 
 	// wordPending says that the latest word of the outbound mailbox may be the first half of a request to the PS3's
 	// system software.
@@ -51,7 +51,8 @@ func (p *program) start(unit *hardware.SPE) {
 	s.channels.Collect = s.collect
 	s.load(p.input(s.ID))
 	s.Start(0, func() {
-		s.stopWith(s.run())
+		code := s.run()
+		s.stopWith(code)
 		s.settle()
 		s.End()
 		if s.ending.Exited && s.ending.Stop == groupExitStop {
@@ -86,7 +87,8 @@ func (s *spe) run() uint32 {
 			return ExitStop + (s.Core.Reg[resultRegister][spu.Preferred] & statusMask)
 		case spu.Stopped:
 			code := s.stopCode(*s.exit.Inst)
-			if !s.serveStop(code) {
+			goesOn := s.serveStop(code)
+			if !goesOn {
 				return code
 			}
 		case spu.UsesChannel:
@@ -103,19 +105,23 @@ func (s *spe) run() uint32 {
 	}
 }
 
-// takeTurn runs the SPU until it must wait for the rest of the chip, or else until it leaves an exit for run to deal
-// with, and reports whether it has.
+// takeTurn runs the SPU. It returns true when it has left an exit for run to deal with, and false when the SPU must
+// wait for the rest of the chip.
 func (s *spe) takeTurn() (exited bool) {
-	if s.readingTags && !s.channels.FinishRead(s.exit.Inst) {
-		return false
+	if s.readingTags {
+		done := s.channels.FinishRead(s.exit.Inst)
+		if !done {
+			return false
+		}
+		s.readingTags = false
 	}
-	s.readingTags = false
 	for {
 		limit, mayRun := s.pace()
 		if !mayRun {
 			return false
 		}
-		if s.checkSpin() {
+		singleStep := s.checkSpin()
+		if singleStep {
 			limit = 0 // so that it runs one block
 		}
 		s.exit = s.Execute(limit)
@@ -125,7 +131,8 @@ func (s *spe) takeTurn() (exited bool) {
 		if s.exit.Reason != spu.UsesChannel {
 			return true
 		}
-		switch s.tryChannel(s.exit.Inst) {
+		progress := s.tryChannel(s.exit.Inst)
+		switch progress {
 		case channel.Refused:
 			return true
 		case channel.Blocked:

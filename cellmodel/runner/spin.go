@@ -20,8 +20,9 @@ type spinCheck struct {
 	due      int64 // the cycle of the next check
 	blocks   int   // left in this one
 	accesses int64 // the program's, when it began
-	spinning bool
+	spinning bool  // the latest check saw the state recur
 
+	// The SPU's state when the check began.
 	pc  uint32
 	reg [isa.NumRegs]spu.Quad
 	ls  []byte
@@ -50,7 +51,8 @@ func (s *spe) checkSpin() bool {
 
 // startSpinCheck notes the SPU's state, unless something is under way that could end a loop.
 func (s *spe) startSpinCheck() {
-	check, core := &s.spin, s.Core
+	check := &s.spin
+	core := s.Core
 	check.due = core.Pipeline.Cycle + spinPeriod
 	check.blocks = 0
 	check.spinning = false
@@ -66,7 +68,8 @@ func (s *spe) startSpinCheck() {
 
 // continueSpinCheck fails an SPU that is back in the state that was noted, if no other could change it.
 func (s *spe) continueSpinCheck() {
-	check, core := &s.spin, s.Core
+	check := &s.spin
+	core := s.Core
 	check.blocks--
 	if core.PC == check.pc && core.Reg == check.reg {
 		check.blocks = 0
@@ -81,6 +84,7 @@ func (s *spe) continueSpinCheck() {
 
 func (s *spe) isTransferring() bool { return s.channels.IsTransferring() }
 
+// canProgress reports whether the SPE may yet do something that another could see.
 func (s *spe) canProgress() bool {
 	if !s.IsAlive() {
 		return false

@@ -50,16 +50,16 @@ type Lines struct {
 type atomicUnit struct {
 	command mfc.Command
 	request request
-	status  uint32
-	timer   *event.Timer
+	status  uint32       // once the request is answered
+	timer   *event.Timer // calls advanceAtomic
 
 	phase atomicPhase
 	due   int64 // when the timer fires, while a command is waiting
-	asked int64 // when the command began to wait
+	began int64 // when the command began to wait
 	turn  lineTurn
 
 	line             hardware.EA // the last that it used
-	cached, reserved bool
+	cached, reserved bool        // that line is still in its cache, and has its reservation
 }
 
 // A request is the state of a status that the SPU asks for, and later reads.
@@ -90,8 +90,10 @@ type lineTurn struct {
 // target is the line that the latest command works on.
 func (a *atomicUnit) target() hardware.EA { return hardware.EA(a.command.EA) }
 
+// startAtomic issues a command for one line, which does not go through the queue.
 func (u *Unit) startAtomic(command mfc.Command) {
-	s, a := u.spe, &u.atomic
+	s := u.spe
+	a := &u.atomic
 	if err := s.Admit(command.Transfer); err != nil {
 		s.Fail(fmt.Errorf("illegal atomic command: %w", err))
 	}
@@ -112,14 +114,15 @@ func (u *Unit) startAtomic(command mfc.Command) {
 
 // advanceAtomic takes a command as far as it can go, each time that its timer fires.
 func (u *Unit) advanceAtomic() {
-	a, queue := &u.atomic, u.spe.Chip.Events
+	a := &u.atomic
+	queue := u.spe.Chip.Events
 	if a.phase == onBus || !u.needsBus() {
 		u.finishAtomic()
 		return
 	}
 	if a.phase == starting {
 		a.phase = waiting
-		a.asked = queue.Now
+		a.began = queue.Now
 	}
 	next, mustWait := u.nextTry()
 	if !mustWait {
@@ -177,7 +180,7 @@ func (u *Unit) nextTry() (at int64, mustWait bool) {
 			at = max(at, free)
 			mustWait = true
 		}
-		if other.phase == waiting && other.target() == a.target() && other.asked < a.asked {
+		if other.phase == waiting && other.target() == a.target() && other.began < a.began {
 			at = max(at, other.due) // and within that cycle after the other, whose timer was set first
 			mustWait = true
 		}
@@ -187,7 +190,8 @@ func (u *Unit) nextTry() (at int64, mustWait bool) {
 
 // takeTurn puts the command on the bus, and returns when it is complete.
 func (u *Unit) takeTurn() int64 {
-	c, a := u.spe.Chip, &u.atomic
+	c := u.spe.Chip
+	a := &u.atomic
 	line := a.target()
 	now := c.Events.Now
 	snooped := now + int64(c.Machine.EIB.CommandLatency)
@@ -202,7 +206,8 @@ func (u *Unit) takeTurn() int64 {
 		source = c.Fabric.SPE(holder.ID)
 	}
 	mfc.AddTraffic(&u.spe.Stats.Traffic, mfc.Get, a.command.Transfer, source)
-	done := c.Fabric.From(u.spe.ID).To(source, fabric.In).Request(now, a.command.EA, lineSize)
+	path := c.Fabric.From(u.spe.ID).To(source, fabric.In)
+	done := path.Request(now, a.command.EA, lineSize)
 	a.turn = lineTurn{line: line, nextRead: snooped, nextStore: done}
 	return done
 }

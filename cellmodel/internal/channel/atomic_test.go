@@ -41,11 +41,20 @@ func TestSPEsTakeTurnsAtALine(t *testing.T) {
 			{1, putlluc, 2, start + 2*own + snoop, putllucDone},
 		}},
 		{"a read waits until a store gives up the line", nil,
-			[]step{{0, putlluc, 0, start + snoop, putllucDone}, {1, getllar, 1, start + own + fromCache + 2, getllarDone}}},
+			[]step{
+				{0, putlluc, 0, start + snoop, putllucDone},
+				{1, getllar, 1, start + own + fromCache + 2, getllarDone},
+			}},
 		{"reads are snooped one at a time", []int{0},
-			[]step{{1, getllar, 0, start + fromCache + 2, getllarDone}, {2, getllar, 1, start + snoop + fromCache + 4, getllarDone}}},
+			[]step{
+				{1, getllar, 0, start + fromCache + 2, getllarDone},
+				{2, getllar, 1, start + snoop + fromCache + 4, getllarDone},
+			}},
 		{"a store waits for a read's data", []int{0},
-			[]step{{1, getllar, 0, start + fromCache + 2, getllarDone}, {0, putllc, 1, start + fromCache + 2 + snoop, putllcDone}}},
+			[]step{
+				{1, getllar, 0, start + fromCache + 2, getllarDone},
+				{0, putllc, 1, start + fromCache + 2 + snoop, putllcDone},
+			}},
 	} {
 		const begin = 10_000
 		ps3, _ := machine.Preset("ps3")

@@ -53,7 +53,8 @@ func (u *Unit) Execute(in *isa.Inst) {
 	s := u.spe
 	u.takeLatchedRequest()
 	spent := &s.Stats.Cycles
-	dmaBefore, channelsBefore := spent[trace.DMAWait], spent[trace.ChannelWait]
+	dmaBefore := spent[trace.DMAWait]
+	channelsBefore := spent[trace.ChannelWait]
 	channel := int(in.Imm)
 	rt := &s.Core.Reg[in.RT]
 	switch {
@@ -107,19 +108,22 @@ func (u *Unit) write(channel int, v uint32) {
 // latchedCommand returns a command with the parameters in the core's latches. They stay for the next command, but for
 // the high word of the address, which is optional and goes back to zero.
 func (u *Unit) latchedCommand(op mfc.Op) *mfc.Command {
-	core, c := u.spe.Core, &u.command
-	inStore := uint32(len(core.LS) - 1) // a mask
+	core := u.spe.Core
+	c := &u.command
+	addressMask := uint32(len(core.LS) - 1) // its size is a power of two
+	high := *core.Latch(isa.EAH)
 	low := *core.Latch(isa.EAL)
 	if op.IsList() {
-		low &= inStore // it is the list's own address
+		low &= addressMask // it is the list's own address
 	}
 	c.Op = op
 	c.Tag = int(uint16(*core.Latch(isa.TagID)))
-	c.LS = int(*core.Latch(isa.LSA) & inStore)
-	c.EA = uint64(*core.Latch(isa.EAH))<<32 | uint64(low)
+	c.LS = int(*core.Latch(isa.LSA) & addressMask)
+	c.EA = (uint64(high) << 32) | uint64(low)
 	c.Size = int(*core.Latch(isa.Size))
-	if op >= mfc.Signal {
-		c.Word = binary.BigEndian.Uint32(core.LS[c.LS&^(mfc.RegisterSize-1):])
+	if !op.IsTransfer() {
+		wordAddress := c.LS &^ (mfc.RegisterSize - 1)
+		c.Word = binary.BigEndian.Uint32(core.LS[wordAddress:])
 	}
 	*core.Latch(isa.EAH) = 0
 	return c
@@ -164,6 +168,7 @@ func (u *Unit) post(channel int, word uint32) {
 	}
 }
 
+// read blocks until a channel has a word, and takes it.
 func (u *Unit) read(channel int) uint32 {
 	s := u.spe
 	switch channel {
@@ -184,7 +189,7 @@ func (u *Unit) read(channel int) uint32 {
 	case isa.RdSRR0:
 		return s.Core.SRR0[spu.Preferred]
 	case isa.RdMachStat:
-		return oneIf(s.Core.InterruptsEnabled) // and it is not isolated
+		return oneIf(s.Core.InterruptsEnabled) // the other bit, for isolation mode, is never set
 	case isa.RdListStallStat:
 		u.awaitMFC("a DMA list to stall", func() bool { return s.MFC.Stalled != 0 })
 		stalled := s.MFC.Stalled
@@ -209,6 +214,7 @@ func (u *Unit) receive(m *hardware.Mailbox, event uint32) uint32 {
 	return word
 }
 
+// awaitMFC blocks until ready, which is tried again each time that a command completes or stalls.
 func (u *Unit) awaitMFC(what string, ready func() bool) {
 	u.spe.Sync()
 	for !ready() {
@@ -239,7 +245,7 @@ func (u *Unit) count(channel int) uint32 {
 		return oneIf(u.UpdateEvents())
 	case isa.SetBookmark, isa.StartMonitor, isa.StopMonitor:
 		return 1
-	case 5, 6, 10: // reserved, like the others after WrOutIntrMbox
+	case 5, 6, 10: // reserved, as are the rest of those after WrOutIntrMbox
 		return 0
 	}
 	return oneIf(channel <= isa.WrOutIntrMbox)

@@ -4,8 +4,8 @@ import "math"
 
 // A decrementer counts down at the rate of the timebase. Until it is written, it counts from zero and raises no event.
 type decrementer struct {
-	value   uint32 // at the tick since
-	since   int64
+	value   uint32 // when it was last written or stopped
+	since   int64  // the tick in which it was last written
 	stopped bool
 	passes  int64 // the tick in which it next passes from zero to all ones, or zero if that is to raise no event
 	due     int64 // the first cycle of that tick
@@ -18,7 +18,8 @@ func (u *Unit) DecrementerEnabled() bool {
 
 func (u *Unit) cyclesPerTick() float64 {
 	m := &u.spe.Chip.Machine
-	return m.ClockGHz * 1e3 / m.TimebaseMHz
+	clockMHz := m.ClockGHz * 1e3
+	return clockMHz / m.TimebaseMHz
 }
 
 // ticks is the SPU's time on the timebase.
@@ -43,6 +44,7 @@ func (u *Unit) stopDecrementer() {
 	u.decrementer = decrementer{value: u.readDecrementer(), stopped: true}
 }
 
+// passAt sets the tick of the next event.
 func (u *Unit) passAt(tick int64) {
 	u.decrementer.passes = tick
 	u.decrementer.due = int64(math.Ceil(float64(tick) * u.cyclesPerTick()))

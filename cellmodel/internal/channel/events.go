@@ -36,6 +36,7 @@ type events struct {
 // EventsEnabled reports whether the program has asked to hear of any event.
 func (u *Unit) EventsEnabled() bool { return u.events.mask != 0 }
 
+// raise makes some events pending.
 func (u *Unit) raise(events uint32) {
 	u.events.pending |= events
 	if events&u.events.mask != 0 {
@@ -45,7 +46,8 @@ func (u *Unit) raise(events uint32) {
 
 // UpdateEvents raises the events that have happened, and reports whether the status can be read.
 func (u *Unit) UpdateEvents() bool {
-	s, e := u.spe, &u.events
+	s := u.spe
+	e := &u.events
 	var levels uint32
 	level := func(bit uint32, holds bool) {
 		if holds {

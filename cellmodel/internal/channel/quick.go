@@ -15,19 +15,20 @@ type Progress uint8
 
 const (
 	Refused Progress = iota // it has had no effect, and is for Execute
-	Done
-	Blocked // the thread is set to be woken, and must then call FinishRead
+	Done                    // it has been carried out
+	Blocked                 // the thread is set to be woken, and must then call FinishRead
 )
 
 // TryExecute is Execute for the usual cases, in which no event is enabled and none can be raised but that of the tags.
 func (u *Unit) TryExecute(in *isa.Inst) Progress {
 	s := u.spe
-	isUsual := !u.tags.isAsked && !u.EventsEnabled() && !s.Core.InterruptsEnabled && u.events.levels&queueEvent == 0
+	listens := u.EventsEnabled() || s.Core.InterruptsEnabled
+	queueWasFull := u.events.levels&queueEvent != 0 // so that room in it is an event
 	request := *s.Core.Latch(isa.WrTagUpdate)
 	switch {
-	case !isUsual:
+	case listens || queueWasFull || u.tags.isAsked:
 		return Refused
-	case in.Op == isa.Wrch && in.Imm == isa.Cmd && request == 0:
+	case in.Op == isa.Wrch && in.Imm == isa.Cmd && request == latchEmpty:
 		return u.tryIssue(mfc.Op(s.Core.Reg[in.RT][spu.Preferred]))
 	case in.Op == isa.Rdch && in.Imm == isa.RdTagStat && request == updateAll && !u.tags.hasStatus:
 		if s.MFC.Busy&*u.tagMask() != 0 {
@@ -42,7 +43,7 @@ func (u *Unit) TryExecute(in *isa.Inst) Progress {
 
 // tryIssue issues a get or a put, unless that fills the queue.
 func (u *Unit) tryIssue(op mfc.Op) Progress {
-	if op >= mfc.FirstNonTransfer || u.spe.MFC.Room() <= 1 {
+	if !op.IsTransfer() || u.spe.MFC.Room() <= 1 {
 		return Refused
 	}
 	u.enqueue(u.latchedCommand(op))
@@ -62,8 +63,9 @@ func (u *Unit) FinishRead(in *isa.Inst) bool {
 
 // takeStatus answers the latched request, whose tags are all complete, and reads the answer.
 func (u *Unit) takeStatus(in *isa.Inst) {
-	core, mask := u.spe.Core, *u.tagMask()
-	*core.Latch(isa.WrTagUpdate) = 0
+	core := u.spe.Core
+	mask := *u.tagMask()
+	*core.Latch(isa.WrTagUpdate) = latchEmpty
 	u.raise(tagEvent)
 	u.tags.status = mask
 	core.Reg[in.RT] = spu.Scalar(mask)

@@ -22,6 +22,9 @@ const (
 	updateAll = spu.AllTags
 )
 
+// latchEmpty is in the core's latch for WrTagUpdate when that holds no request, and may take the next.
+const latchEmpty = 0
+
 func (u *Unit) tagMask() *uint32 { return u.spe.Core.Latch(isa.WrTagMask) }
 
 // takeLatchedRequest starts any request that the core has latched since the last channel instruction.
@@ -34,7 +37,7 @@ func (u *Unit) takeLatchedRequest() {
 // allowLatching tells the core whether it may latch the next mask and request. It may not if their times could matter.
 func (u *Unit) allowLatching() {
 	mustHear := u.tags.isAsked || u.EventsEnabled()
-	*u.spe.Core.Latch(isa.WrTagUpdate) = oneIf(mustHear)
+	*u.spe.Core.Latch(isa.WrTagUpdate) = oneIf(mustHear) // or else latchEmpty
 }
 
 // askForTags starts a request, in place of any that is waiting.

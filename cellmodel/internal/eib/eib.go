@@ -36,16 +36,17 @@ type Bus struct {
 
 // A portSlot records the ports that are in use in one slot.
 type portSlot struct {
-	number int64
+	number int64  // of the slot
 	busy   uint64 // as in a route
 }
 
 // A ringSlot records the transfers of one slot, in one direction.
 type ringSlot struct {
-	number int64
+	number int64 // of the slot
 	rings  [maxRings]ring
 }
 
+// A ring is what one ring carries in one slot.
 type ring struct {
 	sections  uint16 // a bit for each that is reserved
 	transfers uint16
@@ -66,7 +67,8 @@ func New(p machine.EIB, l Layout) *Bus {
 // Route returns the route from one unit to another.
 func (b *Bus) Route(from, to Unit) *Route {
 	r := b.layout.route(b.EIB, int(from), int(to))
-	r.cycles = int64((b.beats+r.hops)*BusCycle + b.DataLatency)
+	busCycles := b.beats + r.hops
+	r.cycles = int64(busCycles*BusCycle + b.DataLatency)
 	return &r
 }
 
@@ -114,15 +116,16 @@ func (b *Bus) takePorts(slot int64, ports uint64) bool {
 	if busy&ports != 0 {
 		return false
 	}
-	*s = portSlot{slot, busy | ports}
+	*s = portSlot{number: slot, busy: busy | ports}
 	return true
 }
 
 // takeRing books a way's sections in one slot, on the first ring of its direction
 // that has them free and has room for another transfer. It reports whether one did.
 func (b *Bus) takeRing(slot int64, w way) bool {
-	s := &b.rings[uint64(slot)%records][w.direction&1] // the mask spares a bounds check
-	if s.number != slot {                              // it is the slot's first transfer
+	direction := w.direction & 1 // the mask spares a bounds check
+	s := &b.rings[uint64(slot)%records][direction]
+	if s.number != slot { // it is the slot's first transfer
 		s.number = slot
 		s.rings = [maxRings]ring{{sections: w.sections, transfers: 1}}
 		return true

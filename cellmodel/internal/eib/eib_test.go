@@ -23,7 +23,9 @@ func qs20(t *testing.T, changes ...string) *machine.Machine {
 func TestCommandsPassOneBus(t *testing.T) {
 	m := qs20(t)
 	b := New(m.EIB, NewLayout(m))
-	got := []int64{b.Command(0, false), b.Command(0, true), b.Command(0, true), b.Command(0, false), b.Command(50, false)}
+	got := []int64{
+		b.Command(0, false), b.Command(0, true), b.Command(0, true), b.Command(0, false), b.Command(50, false),
+	}
 	// The next may go 2 cycles after a command to a local store, and 4 after a coherent one.
 	if want := []int64{100, 102, 106, 110, 150}; !slices.Equal(got, want) {
 		t.Errorf("the snoops end at %v, want %v", got, want)
@@ -47,7 +49,8 @@ func TestTransfers(t *testing.T) {
 		{"a unit sends one at a time", nil, []transfer{{0, 3, 4, 18}, {0, 3, 2, 16 + 18}}},
 		{"a unit receives one at a time", nil, []transfer{{0, 4, 3, 18}, {0, 2, 3, 16 + 18}}},
 		{"a unit sends and receives at once", nil, []transfer{{0, 3, 4, 18}, {0, 4, 3, 18}}},
-		{"the memory controller's port is no limit", nil, []transfer{{0, MIC, 1, 18}, {0, MIC, 2, 20}, {0, MIC, 10, 20}}},
+		{"the memory controller's port is no limit", nil,
+			[]transfer{{0, MIC, 1, 18}, {0, MIC, 2, 20}, {0, MIC, 10, 20}}},
 		{"a later request takes an earlier gap", nil, []transfer{{160, 1, 2, 178}, {0, 1, 2, 18}}},
 		{"a third transfer over one section waits for the beats and the gap", nil,
 			[]transfer{{0, 0, 3, 22}, {0, 1, 4, 22}, {0, 2, 5, 18 + 22}}},

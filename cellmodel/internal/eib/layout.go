@@ -20,7 +20,7 @@ const otherUnits = 4
 type Layout struct {
 	SPEs  []Unit // by the SPE's number on its chip
 	BIF   Unit   // the link
-	units int
+	units int    // how many there are
 }
 
 // NewLayout returns the layout of each of a machine's chips.

@@ -13,17 +13,17 @@ type Unit interface {
 	Due() int64
 }
 
-// An arbiter finds the unit that is due first. It holds a knockout tournament among their bids, which the host can
-// replay without a branch. Busy units interleave at random, so it would mispredict those of a sorted list.
+// An arbiter finds the unit that is due first. It keeps their bids in a tournament tree, whose updates have no branch
+// that depends on the bids. Busy units interleave at random, so the host would mispredict the search of a sorted list.
 type arbiter struct {
 	units [MaxUnits]Unit
-	// bids is a binary tree, whose root is element 1. The children of element i are 2i and 2i+1, and it holds the lower.
+	// bids is a binary tree, whose root is element 1. Element i holds the lower of its children, 2i and 2i+1.
 	// Each unit's own bid is at firstLeaf plus its rank.
 	bids      [2 * MaxUnits]bid
 	firstLeaf uint // a power of two, above every rank
 }
 
-// A bid is the cycle in which a unit is due, above the unit's rank. So the lower bid goes first.
+// A bid has the cycle in which a unit is due in its high bits, and the unit's rank in the rest. The lower goes first.
 type bid int64
 
 const (

@@ -20,7 +20,8 @@ const MaxGridCycle = math.MaxInt64 >> fractionBits
 
 // NewGrid returns a grid whose slots last the given cycles.
 func NewGrid(period float64) Grid {
-	fixed := max(int64(period*(1<<fractionBits)+0.5), 1)
+	const one = 1 << fractionBits
+	fixed := max(int64(math.Round(period*one)), 1)
 	return Grid{period: fixed, reciprocal: math.MaxUint64 / uint64(fixed)}
 }
 
@@ -28,7 +29,8 @@ func NewGrid(period float64) Grid {
 // rounding error from putting a slot's first cycle in the slot before.
 func (g Grid) Slot(cycle int64) int64 {
 	const halfCycle = 1 << (fractionBits - 1)
-	slot, _ := bits.Mul64((uint64(cycle)<<fractionBits)+halfCycle, g.reciprocal)
+	middle := (uint64(cycle) << fractionBits) + halfCycle
+	slot, _ := bits.Mul64(middle, g.reciprocal)
 	return int64(slot)
 }
 
@@ -47,7 +49,7 @@ func (g Grid) Served(ready, slot int64) int64 {
 type Calendar struct {
 	Grid
 	// Bookings are never far ahead of the clock, so pages are reused in rotation.
-	pages [128]page
+	pages [calendarPages]page
 }
 
 // A page holds pageSlots consecutive slots.
@@ -56,16 +58,20 @@ type page struct {
 	booked uint64 // a bit for each slot
 }
 
-const pageSlots = 64
+const (
+	pageSlots     = 64
+	calendarPages = 128
+)
 
 // NewCalendar returns an empty calendar whose slots last the given cycles.
 func NewCalendar(period float64) Calendar { return Calendar{Grid: NewGrid(period)} }
 
 // Book takes the first free slot from the given one on, and returns it.
 func (c *Calendar) Book(slot int64) int64 {
-	wanted := ^uint64(0) << (uint64(slot) % pageSlots)
+	const allSlots = ^uint64(0)
+	wanted := allSlots << (uint64(slot) % pageSlots)
 	for number := uint64(slot) / pageSlots; ; number++ {
-		p := &c.pages[number%uint64(len(c.pages))]
+		p := &c.pages[number%calendarPages]
 		if p.number != number {
 			*p = page{number: number}
 		}
@@ -74,6 +80,6 @@ func (c *Calendar) Book(slot int64) int64 {
 			p.booked |= free & -free // its lowest bit
 			return int64(number*pageSlots) + int64(bits.TrailingZeros64(free))
 		}
-		wanted = ^uint64(0)
+		wanted = allSlots
 	}
 }

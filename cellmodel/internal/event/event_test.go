@@ -52,7 +52,8 @@ func TestUnitsKeepTheirOrderPastTheHorizon(t *testing.T) {
 	for q.Step() {
 	}
 	at := func(name string, cycle int64) string { return fmt.Sprint(name, horizon+cycle) }
-	if want := []string{at("b", -1), at("b", 0), at("a", 1), at("b", 1), "timer", at("a", 2)}; !slices.Equal(log, want) {
+	want := []string{at("b", -1), at("b", 0), at("a", 1), at("b", 1), "timer", at("a", 2)}
+	if !slices.Equal(log, want) {
 		t.Errorf("the order is %v, want %v", log, want)
 	}
 }

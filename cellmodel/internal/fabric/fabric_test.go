@@ -38,8 +38,10 @@ func TestARequestsWay(t *testing.T) {
 	}{
 		{"a local store", f.SPE(2), command + rings + hop, command + rings + hop},
 		{"main memory", Memory(0), command + read + rings + hop, command + rings + hop + write},
-		{"a local store of the other chip", f.SPE(8), command + 2*rings + 8*hop + link, command + 2*rings + 8*hop + link},
-		{"the other chip's memory", Memory(1), command + read + 2*rings + 9*hop + link, command + 2*rings + 9*hop + link + write},
+		{"a local store of the other chip", f.SPE(8),
+			command + 2*rings + 8*hop + link, command + 2*rings + 8*hop + link},
+		{"the other chip's memory", Memory(1),
+			command + read + 2*rings + 9*hop + link, command + 2*rings + 9*hop + link + write},
 	} {
 		get := newFabric(t).From(0).To(c.target, In).Request(0, 0, Line)
 		put := newFabric(t).From(0).To(c.target, Out).Request(0, 0, Line)

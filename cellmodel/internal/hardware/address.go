@@ -60,7 +60,8 @@ func (c *Chip) mapped(ea EA) (spe, offset int, ok bool) {
 	ea -= speBase // a lower address wraps round, to an index that no SPE has
 	window := ea & EA(c.registerWindow())
 	index := (ea - window) / speStride
-	return int(index), int(window + ea%speStride), index < EA(len(c.spes))
+	offset = int(window + ea%speStride)
+	return int(index), offset, index < EA(len(c.spes))
 }
 
 // A Placement says which chip's memory holds a page, on a blade.
@@ -108,7 +109,8 @@ func (c *Chip) Place(at EA, bytes, spe int) error {
 	home := uint8(min(spe/c.Machine.SPEsPerChip, c.Machine.Chips-1))
 	homes := c.Memory.homes
 	start := int(at - firstEA)
-	for page := start / mfc.PageSize; page < len(homes) && page*mfc.PageSize-start < bytes; page++ {
+	end := start + min(bytes, MaxAllocated) // without overflow
+	for page := start / mfc.PageSize; page < len(homes) && page*mfc.PageSize < end; page++ {
 		homes[page] = home
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 //
 // The bytes of such commands move in the order of issue, but out of step with those of other threads.
 
-// deferAfter is how many short commands an SPE issues on end before it opens a backlog. Fewer would not repay one.
+// deferAfter is how many short commands an SPE issues in a row before it opens a backlog. Fewer would not repay one.
 const deferAfter = 32
 
 // tryDefer puts a command in the backlog if it can, and reports whether it has. If not, there is no backlog.
@@ -21,7 +21,8 @@ func (s *SPE) tryDefer(c *mfc.Command) bool {
 		s.shortCommands = 0
 		return false
 	}
-	if s.deferring == nil && !s.openBacklog() {
+	isOpen := s.deferring != nil || s.openBacklog()
+	if !isOpen {
 		return false
 	}
 	full := s.MFC.Defer(c, s.Now)
@@ -47,13 +48,11 @@ func (s *SPE) openBacklog() bool {
 
 // playBacklog suspends the thread, with its clock as it is, while the MFC plays what it can.
 func (s *SPE) playBacklog() {
-	if s.MFC.PlayBacklog() {
+	began := s.MFC.PlayBacklog()
+	if began {
 		s.park()
 	}
 }
-
-// Played wakes the thread in playBacklog.
-func (m *mover) Played() { m.WakeAt(m.Chip.Events.Now) }
 
 // Resolve closes any backlog of the thread's, so that its clock and its counts are true.
 func (t *Thread) Resolve() {
@@ -62,6 +61,7 @@ func (t *Thread) Resolve() {
 	}
 }
 
+// closeBacklog has the MFC play what it can, takes the remaining steps in the usual way, and charges all the waits.
 func (s *SPE) closeBacklog() {
 	s.CheckTurn()
 	s.playBacklog()
@@ -70,7 +70,7 @@ func (s *SPE) closeBacklog() {
 
 	waited, rest := s.MFC.CloseBacklog()
 	s.Stats.Cycles[trace.DMAWait] += waited
-	end := s.Now
+	end := s.Now          // without the waits
 	for i := range rest { // the thread goes back to take each of these in its own time
 		step := &rest[i]
 		s.Now = step.At + waited

@@ -67,7 +67,8 @@ func New(m machine.Machine, options Options) *Chip {
 	if err != nil {
 		m, _ = machine.Preset("ps3") // to hold the inputs until then
 	}
-	c := &Chip{Options: options, Machine: m, Events: event.NewQueue(), spes: make([]*SPE, m.SPEs()), err: err}
+	c := &Chip{Options: options, Machine: m, Events: event.NewQueue(), err: err}
+	c.spes = make([]*SPE, m.SPEs())
 	c.Fabric = fabric.New(&c.Machine)
 	if c.Timeline != nil {
 		c.Timeline.ClockHz = m.ClockGHz * 1e9
@@ -122,7 +123,7 @@ func (c *Chip) Recycle() {
 
 // runThreads returns when none can go on.
 func (c *Chip) runThreads() {
-	defer recoverAbort() // of an inline turn
+	defer recoverAbort() // an inline turn may fail on this goroutine
 	for t := c.nextThread(); t != nil; t = c.nextThread() {
 		c.coroutines.Run(t.coroutine) // until any thread ends, or none can go on
 		c.running = nil
@@ -142,8 +143,10 @@ func (c *Chip) nextThread() *Thread {
 		if t == nil || c.err != nil {
 			continue
 		}
-		c.running, c.due = t, nil
-		if t.inline == nil || t.takeInlineTurn() {
+		c.running = t
+		c.due = nil
+		needsCoroutine := t.inline == nil || t.takeInlineTurn()
+		if needsCoroutine {
 			return t
 		}
 	}

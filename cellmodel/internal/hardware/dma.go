@@ -1,8 +1,6 @@
 package hardware
 
 import (
-	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
@@ -16,8 +14,9 @@ const AllTags = mfc.AllTags
 // Check fails the thread if the MFC would refuse a command, and otherwise sets the command's Target. Most commands
 // move whole quadwords of main memory, which a few comparisons show to be legal.
 func (s *SPE) Check(c *mfc.Command) {
-	chip, ea := s.Chip, EA(c.EA)
-	if !c.IsPlain(len(s.Core.LS)) || !chip.isOrdinary(ea, c.Size) {
+	chip := s.Chip
+	ea := EA(c.EA)
+	if !c.MovesQuadwords(len(s.Core.LS)) || !chip.isOrdinary(ea, c.Size) {
 		s.checkInFull(c)
 		return
 	}
@@ -30,7 +29,7 @@ func (s *SPE) Check(c *mfc.Command) {
 // checkInFull is Check for any command.
 func (s *SPE) checkInFull(c *mfc.Command) {
 	err := c.Check(len(s.Core.LS))
-	if err == nil && !c.Op.IsList() && c.Op < mfc.QueueBarrier {
+	if err == nil && c.IsSingle() {
 		err = s.Admit(c.Transfer)
 	}
 	if err != nil {
@@ -44,7 +43,7 @@ func illegal(c *mfc.Command, err error) error { return fmt.Errorf("illegal DMA: 
 // Count adds a command that has passed Check to the SPE's counts. The MFC counts a list's elements, as it fetches them.
 func (s *SPE) Count(c *mfc.Command) {
 	s.Stats.Commands++
-	if c.Op < mfc.QueueBarrier && !c.Op.IsList() {
+	if c.IsSingle() {
 		mfc.AddTraffic(&s.Stats.Traffic, c.Op, c.Transfer, c.Target)
 	}
 }
@@ -62,8 +61,7 @@ func (s *SPE) Mark() {
 	s.Begin()
 }
 
-// Issue counts a command that has passed Check, and hands it to the MFC as soon as its queue has room. Unless there are no data, the
-// command must have its Claim.
+// Issue counts a command that has passed Check, and hands it to the MFC as soon as its queue has room.
 func (s *SPE) Issue(c *mfc.Command) {
 	s.Count(c)
 	s.Submit(c)
@@ -71,12 +69,13 @@ func (s *SPE) Issue(c *mfc.Command) {
 
 // Submit is Issue for a command that has been counted.
 func (s *SPE) Submit(c *mfc.Command) {
-	if s.MayDefer && s.tryDefer(c) {
-		return
+	deferred := s.MayDefer && s.tryDefer(c)
+	if !deferred {
+		s.enqueue(c)
 	}
-	s.enqueue(c)
 }
 
+// enqueue is Submit without a backlog.
 func (s *SPE) enqueue(c *mfc.Command) {
 	s.AwaitRoom()
 	c.Issued = s.Now
@@ -120,6 +119,7 @@ func (s *SPE) Wait(tags uint32) {
 	s.Release(tags)
 }
 
+// awaitTags is Wait without a backlog, and leaves the tags' claims.
 func (s *SPE) awaitTags(tags uint32) {
 	if s.MFC.Busy&tags != 0 {
 		s.CheckTurn()
@@ -136,100 +136,4 @@ func (s *SPE) awaitTags(tags uint32) {
 func (s *SPE) End() {
 	s.Wait(AllTags)
 	s.Sync()
-}
-
-// Admit returns the reason, if any, why nothing answers at a transfer's effective address.
-func (s *SPE) Admit(t mfc.Transfer) error {
-	c, ea := s.Chip, EA(t.EA)
-	if _, offset, mapped := c.mapped(ea); mapped {
-		inStore := offset+t.Size <= len(s.Core.LS)
-		isRegister := t.Size == mfc.RegisterSize && c.isRegister(offset)
-		if !inStore && !isRegister {
-			return errors.New("that address is in neither a local store nor a signal or mailbox register")
-		}
-		c.SPEsInContact = true
-		return nil
-	}
-	if t.Size > 0 && !c.OpenMemory && !c.Memory.allocated(ea, t.Size) {
-		return errors.New("that memory is not allocated")
-	}
-	if !c.NoData {
-		c.Memory.prefetch(ea, t.Size)
-	}
-	return nil
-}
-
-// Move copies the bytes of a transfer whose requests have all been made.
-func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
-	c, ea := s.Chip, EA(t.EA)
-	other, offset, mapped := c.mapped(ea)
-	switch {
-	case mapped:
-		s.moveBetweenSPEs(cmd, t, c.SPE(other), offset)
-	case c.NoData:
-	case cmd.Op.IsGet():
-		c.Memory.Read(ea, s.Core.LS[t.LS:t.LS+t.Size])
-		s.Core.Changed(t.LS, t.Size)
-	default:
-		c.Memory.Write(ea, s.Core.LS[t.LS:t.LS+t.Size])
-		c.wrote(ea, t.Size)
-		if c.OpenMemory && c.Memory.chunks > MaxWritten/chunkSize {
-			(*mover)(s).Fail(cmd, errMemoryFull)
-		}
-	}
-}
-
-// moveBetweenSPEs is Move for an address that is at an offset from another SPE's local store.
-func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offset int) {
-	c := s.Chip
-	local := s.Core.LS[t.LS : t.LS+t.Size]
-	get := cmd.Op.IsGet()
-	switch {
-	case c.isRegister(offset):
-		if cmd.Op < mfc.Signal { // a signal command has its word already
-			cmd.Word = binary.BigEndian.Uint32(local)
-		}
-		if !get {
-			other.deliver(offset-c.registerWindow(), cmd.Word)
-		}
-	case c.NoData:
-	case get:
-		s.Core.Write(t.LS, other.Core.LS[offset:offset+t.Size])
-	default:
-		other.Core.Write(offset, local)
-		c.wrote(EA(t.EA), t.Size)
-	}
-}
-
-var errMemoryFull = fmt.Errorf("main memory is full: a program can write to %d MiB of it, in blocks of %d KiB",
-	MaxWritten>>20, chunkSize>>10)
-
-func (c *Chip) wrote(at EA, size int) {
-	if c.OnWrite != nil {
-		c.OnWrite(at, size)
-	}
-}
-
-// A mover is an SPE as its MFC sees it: an [mfc.Owner].
-type mover SPE
-
-func (m *mover) Admit(t mfc.Transfer) error          { return (*SPE)(m).Admit(t) }
-func (m *mover) Port(ea uint64) fabric.Port          { return m.Chip.Port(EA(ea)) }
-func (m *mover) Move(c *mfc.Command, t mfc.Transfer) { (*SPE)(m).Move(c, t) }
-
-// Notify puts a command in the timeline, and wakes the thread if that is what it waits for.
-func (m *mover) Notify(c *mfc.Command, bytes int, at int64) {
-	if m.dmaLane != nil {
-		m.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: at, Bytes: bytes})
-	}
-	switch {
-	case m.awaitsAny:
-		m.WakeAt(at)
-	case m.awaited != 0 && m.awaited&m.MFC.Busy == 0:
-		m.WakeAt(max(at, m.MFC.DoneAt(m.awaited)))
-	}
-}
-
-func (m *mover) Fail(c *mfc.Command, err error) {
-	m.Chip.Fail(&Fault{Thread: m.Name, Place: "its MFC", Cause: illegal(c, err)})
 }

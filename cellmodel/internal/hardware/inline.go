@@ -2,13 +2,14 @@ package hardware
 
 import "github.com/cellbench/cellbench/cellmodel/trace"
 
-// A switch of coroutines costs the host as much as a DMA command, since it then mispredicts each return. A thread whose
-// state is all in its SPU can do without: whoever is running the queue takes its turn for it, by a plain call.
+// A switch of coroutines costs the host as much as a DMA command, since the host then mispredicts each return. A thread
+// whose state is all in its SPU needs no switch: the coroutine that is running the queue takes its turn, by a call.
 
 // RunInline calls turn, and again each time that the thread is woken, until it reports that it has finished. Turn must
 // not suspend the thread. Where it would, it arranges to be woken, as by TrySync or BeginWait, and returns false.
 func (t *Thread) RunInline(turn func() (finished bool)) {
-	if turn() {
+	finished := turn()
+	if finished {
 		return
 	}
 	t.inline = turn

@@ -84,8 +84,10 @@ func (m *Mailbox) noteReceiver(t *Thread) {
 	if len(m.sent) == 0 {
 		return
 	}
-	if sent := m.sent[0]; sent.Lane != nil {
-		t.Chip.Timeline.RecordMessage(trace.Message{Sent: sent, Received: trace.Moment{Lane: t.lane, Cycle: t.Now}})
+	sent := m.sent[0]
+	if sent.Lane != nil {
+		received := trace.Moment{Lane: t.lane, Cycle: t.Now}
+		t.Chip.Timeline.RecordMessage(trace.Message{Sent: sent, Received: received})
 	}
 	m.sent = m.sent[1:]
 }

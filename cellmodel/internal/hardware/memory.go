@@ -27,6 +27,7 @@ type Memory struct {
 	homes  []uint8       // the chip of each allocated page, counted from firstEA
 }
 
+// A chunk is the unit in which the host gives memory its bytes.
 type chunk [chunkSize]byte
 
 type block struct{ start, end EA }
@@ -44,7 +45,7 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 	pages := (max(bytes, 1) + mfc.PageSize - 1) / mfc.PageSize
 	start := firstEA.Add(used)
 	m.homes = append(m.homes, make([]uint8, pages)...)
-	m.blocks = append(m.blocks, block{start, start.Add(bytes)})
+	m.blocks = append(m.blocks, block{start: start, end: start.Add(bytes)})
 	return start, nil
 }
 
@@ -69,6 +70,7 @@ func (m *Memory) find(at EA) *chunk {
 	return m.far[index]
 }
 
+// create makes the chunk that holds an address.
 func (m *Memory) create(at EA) *chunk {
 	c := new(chunk)
 	index := at / chunkSize

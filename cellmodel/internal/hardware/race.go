@@ -21,6 +21,7 @@ type claim struct {
 // left the queue.
 const maxClaims = 1000
 
+// conflicts reports whether an access overlaps the claim, and one of the two writes.
 func (c *claim) conflicts(ls, size int, writes bool) bool {
 	return (writes || c.fills) && ls < c.ls+c.size && c.ls < ls+size
 }
@@ -28,7 +29,7 @@ func (c *claim) conflicts(ls, size int, writes bool) bool {
 // Claim notes the buffer and the list of a command that is about to be issued, and reports any race
 // with an earlier one.
 func (s *SPE) Claim(c *mfc.Command) {
-	if c.Op >= mfc.QueueBarrier {
+	if c.Op.OrdersQueue() {
 		s.claimRange(c, 0, 0, false) // it has no buffer, but checkCommand must see it
 		return
 	}
@@ -45,6 +46,7 @@ func (s *SPE) Claim(c *mfc.Command) {
 	s.claimRange(c, c.LS, max(end-c.LS, 0), c.Op.IsGet())
 }
 
+// claimRange claims one range for a command, which writes to it if fills is set.
 func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
 	if fills {
 		s.Software.CheckWrite(ls, size)
@@ -135,12 +137,13 @@ func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
 	lastBarrier := int64(-1) // commands issued up to this time come first
 	for c := range s.allClaims {
 		ordersTag := c.command.Tag == cmd.Tag && c.command.Op&mfc.Barrier != 0
-		if ordersTag || c.command.Op >= mfc.QueueBarrier {
+		if ordersTag || c.command.Op.OrdersQueue() {
 			lastBarrier = max(lastBarrier, c.command.Issued)
 		}
 	}
 	for c := range s.allClaims {
-		if c.conflicts(ls, size, fills) && c.command.Issued > lastBarrier && !cmd.Op.Orders(cmd.Tag, &c.command) {
+		isOrdered := c.command.Issued <= lastBarrier || cmd.Op.Orders(cmd.Tag, &c.command)
+		if c.conflicts(ls, size, fills) && !isOrdered {
 			s.race(fmt.Sprint("a ", cmd), c)
 		}
 	}

@@ -28,10 +28,10 @@ type SPE struct {
 	// MayDefer lets the thread put short commands in a backlog. Their bytes then move out of step with other threads.
 	// Call Resolve after clearing it.
 	MayDefer      bool
-	shortCommands int // on end, since the last backlog
+	shortCommands int // in a row, since the last backlog
 
-	dmaLane *trace.Lane
-	claims  [mfc.Tags][]claim
+	dmaLane *trace.Lane       // nil without a timeline
+	claims  [mfc.Tags][]claim // oldest first
 
 	// While the thread is blocked, the MFC wakes it once all the awaited tags are complete, or else after any command.
 	awaited   uint32
@@ -68,13 +68,14 @@ func (c *Chip) SPE(id int) *SPE {
 
 func (c *Chip) newSPE(id int) *SPE {
 	m := &c.Machine.SPU
-	s := &SPE{ID: id, Core: spu.New(m.Timing(), m.LocalStore(), m.DPCompare), Mailboxes: newMailboxes()}
+	core := spu.New(m.Timing(), m.LocalStore(), m.DPCompare)
+	s := &SPE{ID: id, Core: core, Mailboxes: newMailboxes()}
 	if !c.Interpret {
 		c.translations.Attach(s.Core)
 	}
 	s.init(c, fmt.Sprint("SPE ", id), trace.SPE)
 	s.dmaLane = c.Timeline.NewLane(s.Name+" DMA", trace.DMA)
-	s.MFC = mfc.New(c.Machine.MFC, (*mover)(s), s.Core.LS, id, c.Fabric, c.Events)
+	s.MFC = mfc.New(c.Machine.MFC, (*mfcOwner)(s), s.Core.LS, id, c.Fabric, c.Events)
 	s.MFC.Elements = &s.Stats.Traffic
 	s.locatePC = func() string { return s.Software.Locate(s.PC) }
 	return s
@@ -140,12 +141,13 @@ const LongQuantum = 1 << 22
 // halts itself. It charges nothing: the caller uses Charge, or else CatchUp and Settle.
 func (s *SPE) Execute(limit int64) spu.Exit {
 	const instructionsPerPoll = 1 << 22
-	c, pipeline := s.Chip, &s.Core.Pipeline
+	chip := s.Chip
+	pipeline := &s.Core.Pipeline
 	before := pipeline.Instructions
 	exit := s.Core.Run(limit)
-	pollsBefore := c.Executed / instructionsPerPoll
-	c.Executed += pipeline.Instructions - before
-	if c.Executed/instructionsPerPoll != pollsBefore {
+	pollsBefore := chip.Executed / instructionsPerPoll
+	chip.Executed += pipeline.Instructions - before
+	if chip.Executed/instructionsPerPoll != pollsBefore {
 		s.Poll()
 	}
 	if exit.Reason == spu.Returned {

@@ -22,12 +22,12 @@ type Thread struct {
 	// Observer, if set, is told of the thread's dealings with others.
 	Observer Observer
 
-	lane      *trace.Lane // nil without a timeline
-	timer     *event.Timer
+	lane      *trace.Lane          // nil without a timeline
+	timer     *event.Timer         // set while its next turn is known
 	coroutine *coroutine.Coroutine // nil unless it has started and not ended
 
 	inline    func() bool // takes its turns, while it is in RunInline
-	deferring *SPE        // whose thread it is, while that has a backlog
+	deferring *SPE        // the thread's SPE while that has a backlog, and otherwise nil
 
 	waitsFor string        // empty unless it is blocked
 	place    func() string // where it is; nil in Go code
@@ -47,7 +47,8 @@ type aborted struct{}
 
 // recoverAbort, if it is deferred, ends such a panic and no other.
 func recoverAbort() {
-	if r := recover(); r != nil && r != (aborted{}) {
+	r := recover()
+	if r != nil && r != (aborted{}) {
 		panic(r)
 	}
 }

@@ -12,9 +12,9 @@ import (
 // made its last, the ends of all before it are known, and so are the SPU's waits up to the next. The MFC can therefore
 // play through a backlog alone, with no place in the queue for each command and no turn for the SPU's thread.
 //
-// By then the clock may have passed the cycle in which the SPU issued the next command, which is too late for the SPU
-// to do anything but issue more. So the MFC leaves the last few commands, one more than its queue holds. The SPU cannot
-// have issued the last of those before another is complete, and that lies ahead of the clock.
+// Playing moves the event queue's clock on, and that must not overtake the SPU, which may next deal with another
+// thread. So the MFC leaves a reserve of commands unplayed, one more than its queue holds. The SPU cannot issue the
+// last of them until another of them is complete, so its time stays ahead of the clock.
 type backlog struct {
 	steps    []Step
 	next     int    // the first of the steps that has not been played
@@ -24,8 +24,8 @@ type backlog struct {
 
 	playing entry // the command that is making its requests
 
-	// The commands' bytes move in the order of issue, as they would from the queue, and by the time that the SPU has
-	// waited for them. Until then, the host has time to prefetch them.
+	// The commands' bytes move in the order of issue, as they would from the queue. They move only when the SPU waits
+	// for them or the backlog is played, which gives the host time to prefetch them.
 	hasData  bool      // or else nothing is to move
 	unmoved  int       // the first of the steps whose bytes have not moved
 	endOfTag [Tags]int // the step after each tag's last command, if that has not moved; otherwise at most unmoved
@@ -37,6 +37,7 @@ type Step struct {
 	At     int64  // the SPU's cycle, less all its waits since the backlog was opened
 	Awaits uint32 // the tags of a wait; zero in a command
 
+	// The rest describe a command.
 	op       Op
 	tag      uint8
 	target   fabric.Port
@@ -63,15 +64,16 @@ func (b *backlog) add(at int64, awaits uint32) *Step {
 	return step
 }
 
-// backlogQueues is how many times its reserve a backlog holds when it is full.
-const backlogQueues = 12
+// reservesWhenFull is the size of a full backlog, as a multiple of its reserve.
+const reservesWhenFull = 12
 
 // reserve is the number of commands that the MFC leaves in a backlog.
 func (m *MFC) reserve() int { return m.QueueDepth + 1 }
 
 // CanDefer reports whether a command may go in a backlog.
 func (m *MFC) CanDefer(c *Command) bool {
-	return (c.Op == Get || c.Op == Put) && uint(c.Size-1) < m.longestInOneTurn && c.Target.IsMemory()
+	isShort := uint(c.Size-1) < m.longestInOneTurn // and not empty, as 0 wraps round
+	return (c.Op == Get || c.Op == Put) && isShort && c.Target.IsMemory()
 }
 
 // OpenBacklog starts a backlog if it can, and reports whether it has. Nothing may be enqueued until it is closed.
@@ -98,7 +100,7 @@ func (m *MFC) Defer(c *Command, issued int64) (full bool) {
 	b.tags |= 1 << tag
 	b.endOfTag[tag] = len(b.steps)
 	b.commands++
-	return b.commands >= backlogQueues*m.reserve()
+	return b.commands >= reservesWhenFull*m.reserve()
 }
 
 // DeferWait adds a wait for some tags to the backlog.
@@ -150,7 +152,8 @@ func (m *MFC) PlayBacklog() bool {
 	if b.commands <= m.reserve() {
 		return false
 	}
-	m.unroller.line.add(&b.playing, m.nextStep())
+	start := m.nextStep()
+	m.unroller.turns.add(&b.playing, start)
 	m.events.Schedule(m.rank, m.Due())
 	return true
 }
@@ -166,8 +169,9 @@ func (m *MFC) nextStep() (start int64) {
 	}
 	b.next++
 	b.commands--
-	if m.settled.count() == m.QueueDepth {
-		b.delay = max(b.delay, m.settled.takeFirst()-step.At)
+	if m.settled.count() == m.QueueDepth { // the SPU waits for room
+		freeAt := m.settled.takeFirst()
+		b.delay = max(b.delay, freeAt-step.At)
 	}
 	e := &b.playing
 	e.Op = step.op
@@ -183,7 +187,7 @@ func (m *MFC) continueBacklog() {
 	m.settled.add(b.playing.Tag, b.playing.done)
 	if b.commands > m.reserve() {
 		m.unroller.made = 0
-		b.playing.due = m.nextStep() // it is alone in the line
+		b.playing.due = m.nextStep() // no other command takes turns with it
 		return
 	}
 	m.unroller.endTurn()
@@ -195,7 +199,8 @@ func (m *MFC) continueBacklog() {
 // that are left for the SPU to take in the usual way. They are valid until another is opened.
 func (m *MFC) CloseBacklog() (waited int64, rest []Step) {
 	b := &m.backlog
-	waited, rest = b.delay, b.steps
+	waited = b.delay
+	rest = b.steps
 	b.drop(len(b.steps))
 	b.commands = 0
 	b.delay = 0

@@ -30,7 +30,7 @@ const (
 	Get    Op = 0x40
 	Signal Op = 0xa0 // sndsig
 
-	// These three may be added to the above.
+	// These three modifiers may be added to the above.
 	Barrier Op = 1 // after earlier commands of its tag, and before later ones
 	Fence   Op = 2 // after earlier commands of its tag
 	List    Op = 4
@@ -40,8 +40,8 @@ const (
 	Eieio        Op = 0xc8
 	Sync         Op = 0xcc
 
-	// No opcode from FirstNonTransfer on is a get or a put.
-	FirstNonTransfer Op = 0x80
+	// No opcode from firstNonTransfer on is a get or a put.
+	firstNonTransfer Op = 0x80
 
 	result Op = 0x10 // a cache hint on put, with no effect here
 
@@ -64,6 +64,12 @@ func (op Op) kind() Op {
 	return 0
 }
 
+// IsTransfer reports whether the command is a get or a put, with or without a list.
+func (op Op) IsTransfer() bool { return op < firstNonTransfer }
+
+// OrdersQueue reports whether a command that has passed Check is a barrier for the whole queue.
+func (op Op) OrdersQueue() bool { return op >= QueueBarrier }
+
 // IsGet reports whether the command fills the local store.
 func (op Op) IsGet() bool { return op&^modifiers == Get }
 
@@ -76,12 +82,12 @@ func (op Op) Direction() fabric.Direction {
 }
 
 // IsList reports whether the command's EA and Size describe a list.
-func (op Op) IsList() bool { return op < FirstNonTransfer && op&List != 0 }
+func (op Op) IsList() bool { return op.IsTransfer() && op&List != 0 }
 
 // Orders reports whether a command with opcode op and the given tag waits for
 // an earlier one.
 func (op Op) Orders(tag int, earlier *Command) bool {
-	if op >= QueueBarrier || earlier.Op >= QueueBarrier {
+	if op.OrdersQueue() || earlier.Op.OrdersQueue() {
 		return true
 	}
 	isOrdered := op&(Barrier|Fence) != 0 || earlier.Op&Barrier != 0
@@ -148,12 +154,16 @@ func (c *Command) Set(other *Command) {
 	c.Issued = other.Issued
 }
 
-// movesBytes reports whether a command that is not a list makes any bus request.
-func (c *Command) movesBytes() bool { return c.Op < QueueBarrier && c.Size > 0 }
+// IsSingle reports whether a command that has passed Check is described by its own Transfer: it is neither a list
+// nor a barrier for the whole queue.
+func (c *Command) IsSingle() bool { return !c.Op.OrdersQueue() && !c.Op.IsList() }
 
-// isUsual reports whether a command is one get or put of some bytes of main memory, with no barrier.
-func (c *Command) isUsual() bool {
-	return c.Op < Signal && c.Op&(Barrier|List) == 0 && c.Size > 0 && c.Target.IsMemory()
+// movesBytes reports whether a command that is not a list makes any bus request.
+func (c *Command) movesBytes() bool { return !c.Op.OrdersQueue() && c.Size > 0 }
+
+// isSimple reports whether a command is one get or put of some bytes of main memory, with no barrier.
+func (c *Command) isSimple() bool {
+	return c.Op.IsTransfer() && c.Op&(Barrier|List) == 0 && c.Size > 0 && c.Target.IsMemory()
 }
 
 func (c *Command) String() string {
@@ -177,7 +187,7 @@ func (c *Command) Check(storeSize int) error {
 		return errors.New("a signal is 4 bytes")
 	case c.Op.IsList():
 		return c.checkList(storeSize)
-	case c.Transfer.isPlain(storeSize):
+	case c.Transfer.isLegalQuadwords(storeSize):
 		return nil
 	}
 	return c.Transfer.check(storeSize)
@@ -198,19 +208,20 @@ func (c *Command) checkList(storeSize int) error {
 	return nil
 }
 
-// IsPlain reports whether a command gets or puts whole quadwords, with no list, and passes Check.
-func (c *Command) IsPlain(storeSize int) bool {
+// MovesQuadwords reports whether a command gets or puts whole quadwords, with no list or barrier, and passes Check.
+func (c *Command) MovesQuadwords(storeSize int) bool {
 	kind := c.Op &^ Fence
-	return (kind == Get || kind == Put) && uint(c.Tag) < Tags && c.isPlain(storeSize)
+	return (kind == Get || kind == Put) && uint(c.Tag) < Tags && c.isLegalQuadwords(storeSize)
 }
 
-// isPlain reports whether a transfer is of whole quadwords, and legal. It spares
+// isLegalQuadwords reports whether a transfer is of whole quadwords, and legal. It spares
 // most transfers the cost of check.
-func (t Transfer) isPlain(storeSize int) bool {
+func (t Transfer) isLegalQuadwords(storeSize int) bool {
 	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%isa.Quadword == 0
 	return isAligned && uint(t.Size) <= MaxTransfer && uint(t.LS) <= uint(storeSize-t.Size)
 }
 
+// check returns the reason why the MFC would refuse the transfer.
 func (t Transfer) check(storeSize int) error {
 	small := t.Size == 1 || t.Size == 2 || t.Size == 4 || t.Size == 8
 	switch {
@@ -231,10 +242,15 @@ func (t Transfer) check(storeSize int) error {
 // Element decodes list element i, whose data follow those that end at ls.
 // Each element starts in a new quadword, at its effective address's offset.
 func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
-	const stallBit, sizeMask, lowWord = 1 << 63, 0x7fff, 1<<32 - 1
+	const (
+		stallBit  = 1 << 63
+		sizeShift = 32
+		sizeMask  = 0x7fff
+		lowWord   = 1<<32 - 1 // of the effective address
+	)
 	element := binary.BigEndian.Uint64(store[c.ListAddress()+i*ElementSize:])
 	t.EA = (c.EA &^ lowWord) | (element & lowWord)
-	t.Size = int((element >> 32) & sizeMask)
+	t.Size = int((element >> sizeShift) & sizeMask)
 	if i > 0 {
 		ls += isa.Quadword - 1 // so as to round up
 	}

@@ -11,8 +11,9 @@ func (m *MFC) startList(e *entry) {
 		e.rest = Transfer{LS: e.LS}
 		e.bytes = 0
 	}
-	if m.nextElement(e) {
-		m.unroller.line.add(e, m.events.Now)
+	hasBytes := m.nextElement(e)
+	if hasBytes {
+		m.unroller.turns.add(e, m.events.Now)
 	} else {
 		m.finish(e, e.done)
 	}
@@ -21,10 +22,11 @@ func (m *MFC) startList(e *entry) {
 // nextElement makes a list's next bytes its current transfer. It returns false if there
 // are none, or the list must stall first. Nothing else is requested while an element is fetched.
 func (m *MFC) nextElement(e *entry) bool {
-	for !e.mustStall && e.element < e.Size/ElementSize {
+	elements := e.Size / ElementSize
+	for !e.mustStall && e.element < elements {
 		t, stall := e.Element(m.store, e.element, e.rest.LS)
 		var err error
-		if !t.isPlain(len(m.store)) {
+		if !t.isLegalQuadwords(len(m.store)) {
 			err = t.check(len(m.store))
 		}
 		if err == nil {
@@ -36,7 +38,7 @@ func (m *MFC) nextElement(e *entry) bool {
 		}
 		m.unroller.free = max(m.unroller.free, m.events.Now+int64(m.ListCycles))
 		e.element++
-		e.mustStall = stall && e.element < e.Size/ElementSize // the last element's bit is ignored
+		e.mustStall = stall && e.element < elements // the last element's bit is ignored
 		if t.Size > 0 {
 			target := m.owner.Port(t.EA)
 			m.begin(e, t, target)

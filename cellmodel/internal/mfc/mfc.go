@@ -53,14 +53,14 @@ type MFC struct {
 
 	machine.MFC
 	owner  Owner
-	store  []byte
-	paths  *fabric.Paths
+	store  []byte        // the local store, where lists are read
+	paths  *fabric.Paths // from this SPE
 	fabric *fabric.Fabric
 	events *event.Queue
 	rank   int // among the queue's units
 
 	// Every command that is not settled is in the queue. Unless it is a stalled list, or behind a fence or barrier, it
-	// is also in one of the other two.
+	// is also in the unroller or on the agenda.
 	queue    queue
 	unroller unroller // those that have requests to make
 	agenda   agenda   // those that wait for their ends, and lists and empty commands that wait to start
@@ -90,9 +90,10 @@ func New(p machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabric, ev
 	}
 	// An SPU acts after all the MFCs in each cycle, so none can start its command before the next.
 	m.StartCycles = max(m.StartCycles, 1)
-	m.longestInOneTurn = uint((p.TurnRequests - 1) / 2 * fabric.Line) // two requests per line, and one more
+	linesInOneTurn := (p.TurnRequests - 1) / 2 // at worst a transfer takes two requests per line, and one more
+	m.longestInOneTurn = uint(linesInOneTurn * fabric.Line)
 	m.agenda.init()
-	m.unroller.line.init()
+	m.unroller.turns.init()
 	events.AddUnit(m.rank, m)
 	return m
 }
@@ -123,14 +124,15 @@ func (m *MFC) admit(c *Command) *entry {
 	}
 	e := m.queue.add(c)
 	m.queue.count(c, +1)
-	// Nothing but its tag can tell when such a command is complete. A list's elements may yet show otherwise.
-	isPlainList := c.Op.IsList() && c.Op&Barrier == 0
-	e.settlesEarly = !m.watched && (c.isUsual() || isPlainList)
+	// Only a wait for its tag can tell when a command for main memory is complete. A list is taken to be one, until
+	// nextElement finds an element that is not.
+	isListWithoutBarrier := c.Op.IsList() && c.Op&Barrier == 0
+	e.settlesEarly = !m.watched && (c.isSimple() || isListWithoutBarrier)
 	m.Busy |= 1 << (uint(c.Tag) % Tags)
 	return e
 }
 
-// start lets a command that nothing holds back start at a cycle. A single transfer only has to join the line.
+// start lets a command that nothing holds back start at a cycle. A single transfer only has to wait for its turn.
 func (m *MFC) start(e *entry, at int64) {
 	e.done = at
 	if e.Op.IsList() || !e.movesBytes() {
@@ -139,7 +141,7 @@ func (m *MFC) start(e *entry, at int64) {
 		return
 	}
 	m.begin(e, e.Transfer, e.Target)
-	m.unroller.line.add(e, at)
+	m.unroller.turns.add(e, at)
 }
 
 // Resume lets the stalled lists of a tag go on at the given cycle.

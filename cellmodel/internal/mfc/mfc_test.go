@@ -68,7 +68,8 @@ func TestCompletionTimes(t *testing.T) {
 			[]Command{get(0, 20), get(1, 1)}, []int64{first + 20*next, first + 16*next}},
 		{"each turn is whole", "mfc.outstanding = 64\nmfc.turn_requests = 16",
 			[]Command{get(0, 3), get(1, 17), get(2, 1)}, []int64{first + 2*next, first + 20*next, first + 19*next}},
-		{"a full queue takes no more", "mfc.queue_depth = 1", []Command{get(0, 1), get(1, 1)}, []int64{first, 2 * first}},
+		{"a full queue takes no more", "mfc.queue_depth = 1",
+			[]Command{get(0, 1), get(1, 1)}, []int64{first, 2 * first}},
 		{"a queue barrier orders every tag", "",
 			[]Command{get(0, 1), {Op: QueueBarrier, Tag: 1}, get(2, 1)}, []int64{first, first, first + trip}},
 	} {
@@ -100,7 +101,9 @@ func TestFencesAndBarriers(t *testing.T) {
 	} {
 		r, spe := wideRig(t, "")
 		spe.script = []Command{
-			toNeighbour(Put, c.tags[0], line), toNeighbour(Put|c.order, c.tags[1], line), toNeighbour(Put, c.tags[2], line),
+			toNeighbour(Put, c.tags[0], line),
+			toNeighbour(Put|c.order, c.tags[1], line),
+			toNeighbour(Put, c.tags[2], line),
 		}
 		r.run()
 		if !slices.Equal(spe.notified, c.want) {
@@ -114,7 +117,8 @@ func TestListElementsCostAFetchAndMoveTogether(t *testing.T) {
 	spe.script = []Command{spe.list(Get, storeOf(2), line<<32, line<<32, line<<32)}
 	r.run()
 	const done = start + 3*element + trip
-	if !slices.Equal(spe.moved, []int64{done, done, done}) || *spe.Elements != (trace.Traffic{Requests: 3, BytesIn: 3 * line}) {
+	if !slices.Equal(spe.moved, []int64{done, done, done}) ||
+		*spe.Elements != (trace.Traffic{Requests: 3, BytesIn: 3 * line}) {
 		t.Errorf("the elements move at %v, want %d; %+v", spe.moved, done, *spe.Elements)
 	}
 }

@@ -78,7 +78,8 @@ func TestABetterMachineIsNotSlower(t *testing.T) {
 			}
 			cycles := s.cycles(m)
 			if i > 0 && float64(cycles) > (1+tolerance)*float64(best) {
-				t.Fatalf("%+v takes %d cycles with %s=%s, and %d on a worse machine", s, cycles, change.key, value, best)
+				t.Fatalf("%+v takes %d cycles with %s=%s, and %d on a worse machine",
+					s, cycles, change.key, value, best)
 			}
 			if i == 0 || cycles < best {
 				best = cycles

@@ -5,7 +5,7 @@ import "github.com/cellbench/cellbench/cellmodel/internal/fabric"
 // An entry is a place in the queue, and the command that is in it.
 type entry struct {
 	due            int64  // while it is on an agenda
-	number         int64  // of the commands that came before it
+	number         int64  // how many commands came before it
 	earlier, later *entry // its neighbours on the agenda
 	next           *entry // the next vacant one, while it is vacant
 
@@ -32,13 +32,13 @@ type entry struct {
 
 // A queue holds the commands that are not settled.
 type queue struct {
-	entries  []*entry  // in no order
-	vacant   *entry    // the first of those that are to be reused, so that a command allocates nothing
-	length   int       // how many entries are queued
-	barriers int       // how many hold later ones back
-	unusual  int       // how many are not plain transfers with main memory
-	added    int64     // how many there have ever been
-	ofTag    [Tags]int // how many have each tag
+	entries   []*entry  // in no order
+	vacant    *entry    // the first of those that are to be reused, so that a command allocates nothing
+	length    int       // how many entries are queued
+	barriers  int       // how many hold later ones back
+	notSimple int       // how many are not simple gets or puts of main memory
+	added     int64     // how many there have ever been
+	ofTag     [Tags]int // how many have each tag
 }
 
 // grow makes a vacant entry, for a queue that has none.
@@ -71,11 +71,11 @@ func (q *queue) remove(e *entry) {
 func (q *queue) count(c *Command, change int) {
 	q.length += change
 	q.ofTag[uint(c.Tag)%Tags] += change
-	if c.isUsual() {
+	if c.isSimple() {
 		return
 	}
-	q.unusual += change
-	if c.Op >= QueueBarrier || c.Op&Barrier != 0 {
+	q.notSimple += change
+	if c.Op.OrdersQueue() || c.Op&Barrier != 0 {
 		q.barriers += change
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 // settled is what is left of the commands that were settled before they were complete.
 type settled struct {
-	// The places that they keep in the queue, until another command needs one, are those numbered from first up to end, in the order in which they
-	// come free. Each is at its number modulo maxDepth.
+	// Each keeps its place in the queue until another command needs that. These places are a ring buffer, sorted by
+	// when they come free. They are numbered from first up to end, and each is at its number modulo maxDepth.
 	places     [maxDepth]place
 	first, end uint
 
@@ -53,7 +53,7 @@ func (s *settled) takeFirst() (freeAt int64) {
 // earliestStart returns when the last of those that a command must follow is complete. None of them is a barrier.
 func (s *settled) earliestStart(c *Command) int64 {
 	switch {
-	case c.Op >= QueueBarrier:
+	case c.Op.OrdersQueue():
 		return slices.Max(s.doneAt[:])
 	case c.Op&(Barrier|Fence) != 0:
 		return s.doneAt[uint(c.Tag)%Tags]
@@ -98,10 +98,10 @@ func (m *MFC) MakeRoom(now int64) (at int64, ok bool) {
 	return max(at, now), true
 }
 
-// settlesNoneBefore reports whether no command in the queue can be complete before a cycle. A usual one has a request
+// settlesNoneBefore reports whether no command in the queue can be complete before a cycle. A simple one has a request
 // still to make, which takes at least the shortest trip.
 func (m *MFC) settlesNoneBefore(cycle int64) bool {
-	return m.queue.unusual == 0 && cycle-m.fabric.ShortestTrip() <= m.Due()
+	return m.queue.notSimple == 0 && cycle-m.fabric.ShortestTrip() <= m.Due()
 }
 
 // Watch makes every command, from now on, wait until it is complete to be settled. Then Busy and Room

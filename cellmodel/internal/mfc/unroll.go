@@ -7,10 +7,10 @@ import (
 
 // An unroller is the part of an MFC at which commands take turns to make bus requests.
 type unroller struct {
-	// line lists commands by when they join it, which may lie ahead. It is the first one's turn once that has come.
-	line agenda
-	made int   // requests, in this turn
-	free int64 // when the next request may go
+	// turns lists commands by when they are ready, which may lie ahead. It is the first one's turn once it is ready.
+	turns agenda
+	made  int   // requests, in this turn
+	free  int64 // when the next request may go
 
 	// A request holds a buffer until it is complete. The buffers are used in rotation.
 	returns []int64 // when each is free again
@@ -18,11 +18,11 @@ type unroller struct {
 }
 
 // due is the time of the next request, or event.Never.
-func (u *unroller) due() int64 { return max(u.line.first().due, u.free) }
+func (u *unroller) due() int64 { return max(u.turns.first().due, u.free) }
 
-// endTurn takes the first command out of the line.
+// endTurn takes the first command off the list of turns.
 func (u *unroller) endTurn() {
-	u.line.first().leaveAgenda()
+	u.turns.first().leaveAgenda()
 	u.made = 0
 }
 
@@ -31,7 +31,7 @@ func (u *unroller) sent(at, done int64) {
 	u.made++
 	u.returns[u.buffer] = done
 	next := u.buffer + 1
-	u.buffer = next * oneIf(next < len(u.returns))
+	u.buffer = next * oneIf(next < len(u.returns)) // back to 0 after the last
 	u.free = max(at+eib.BusCycle, u.returns[u.buffer])
 }
 
@@ -51,10 +51,10 @@ func (m *MFC) begin(e *entry, t Transfer, target fabric.Port) {
 
 // request sends one bus request for the command whose turn it is. A request
 // stays within a line on both sides, so addresses that differ in their offset
-// take two requests per line.
+// take two requests per line. It returns when the MFC is next due.
 func (m *MFC) request(now int64) (next int64) {
 	u := &m.unroller
-	e := u.line.first()
+	e := u.turns.first()
 	rest := &e.rest
 	offset := max(rest.EA%fabric.Line, uint64(rest.LS)%fabric.Line)
 	size := min(rest.Size, fabric.Line-int(offset))
@@ -67,20 +67,23 @@ func (m *MFC) request(now int64) (next int64) {
 	rest.Size -= size
 	switch {
 	case rest.Size > 0:
-		if rest.EA%PageSize == 0 {
+		if rest.EA%PageSize == 0 { // the next page may be on the other chip
 			e.path = m.paths.To(m.owner.Port(rest.EA), e.Op.Direction())
 		}
 	case e == &m.backlog.playing:
 		m.continueBacklog()
 		return m.Due()
-	case !e.Op.IsList() || !m.nextElement(e):
-		u.endTurn()
-		m.awaitEnd(e)
-		return m.Due()
+	default:
+		goesOn := e.Op.IsList() && m.nextElement(e)
+		if !goesOn {
+			u.endTurn()
+			m.awaitEnd(e)
+			return m.Due()
+		}
 	}
 	if u.made == m.TurnRequests {
 		u.endTurn()
-		u.line.addLast(e, now)
+		u.turns.addLast(e, now)
 	}
 	return m.Due()
 }

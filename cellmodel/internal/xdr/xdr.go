@@ -34,7 +34,7 @@ type Memory struct {
 
 	// The controller gathers writes into batches. If reads are going on, the bus
 	// turns round before each batch and after it.
-	batchSize int
+	batchSize int        // writes
 	turnSlots int        // for one turn
 	inBatch   [kinds]int // accesses since the latest batch was opened
 }

@@ -23,7 +23,8 @@ func TestAccesses(t *testing.T) {
 		accesses []access
 	}{
 		{"an idle memory adds no wait", nil, []access{{0, 0, read, slot}, {1001, 1, read, 1001 + slot}}},
-		{"a read has its latency", []string{"latency_ns = 50"}, []access{{0, 0, read, slot + 160}, {0, 1, Line, 2 * slot}}},
+		{"a read has its latency", []string{"latency_ns = 50"},
+			[]access{{0, 0, read, slot + 160}, {0, 1, Line, 2 * slot}}},
 		{"a write has its own", []string{"write_ns = 15"}, []access{{0, 0, Line, slot + 48}, {0, 1, read, 2 * slot}}},
 		{"one line goes at a time", nil, []access{{0, 0, read, slot}, {0, 1, read, 2 * slot}, {0, 2, read, 3 * slot}}},
 		{"refresh lengthens each slot", []string{"refresh_share = 0.2"}, []access{{0, 0, read, 20}, {0, 1, read, 40}}},

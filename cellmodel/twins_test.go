@@ -134,11 +134,11 @@ func TestABacklogChangesNoTimelineAndNoProfile(t *testing.T) {
 		runCopiers(t, Options{Profile: options[i].Profile}, prepare, program)
 	}
 	if !reflect.DeepEqual(options[0], options[1]) {
-		t.Error("they differ")
+		t.Error("RunAhead changes the timeline or the profile")
 	}
 }
 
-// The SPEs take tickets in the same cycles, after short commands that took each of them a different time.
+// The SPEs take tickets in the same cycles, after short commands that end close together, in no fixed order.
 func TestThreadsThatAreDueTogetherKeepTheirOrder(t *testing.T) {
 	const period = 1 << 20 // cycles, more than the commands take
 	run := func(prepare func(*SPE)) record {
