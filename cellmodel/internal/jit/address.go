@@ -6,6 +6,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+const (
+	wordShift = 2 // from a count of bytes to one of words
+	wordBytes = 1 << wordShift
+	quadWords = isa.Quadword / wordBytes // the words in a quadword
+)
+
 // A sum is a scalar in translated code: a constant plus the preferred slots of up to two values.
 type sum struct {
 	first, second value // second is none if first is

@@ -26,7 +26,8 @@ type arena struct {
 	frame       *frame // in memory's data
 	stubs       stubs  // at the start of its code
 	transitions spu.Transitions
-	running     *runner // that which the frame points at
+	running     *runner // the one whose arrays the frame points at
+	emitter     emitter // kept from block to block, to reuse its memory
 
 	top       int            // the offset of the first free byte of code
 	installed []*translation // those that have code here

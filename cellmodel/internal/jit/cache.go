@@ -16,14 +16,16 @@ type Cache struct {
 	// Eager makes it translate each block before its first run. It is for tests.
 	Eager bool
 
+	decoded      spu.SharedCode
 	runners      []*runner
 	translations map[string]*translation // by address, words, and whether they raise status flags
 	arena        *arena                  // nil until the first block is translated
 }
 
-// Attach makes a core use the cache, if translation is Enabled. The cores of a cache must be made alike, with a
-// machine's timing, and must not run at the same time.
+// Attach makes a core share the cache's decoded code and, if translation is Enabled, its translations. The cores of a
+// cache must be made alike, with a machine's timing, and must not run at the same time.
 func (c *Cache) Attach(core *spu.Core) {
+	core.Shared = &c.decoded
 	if !Enabled() {
 		return
 	}

@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"slices"
+
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
@@ -40,16 +42,17 @@ type emitter struct {
 	constants map[spu.Quad]value // those that the open transaction has used
 }
 
-// newEmitter returns an emitter in its dry run, for a block of some steps at the top of an arena.
-func newEmitter(a *arena, steps int) emitter {
-	const alignment = 16
+// restart begins the dry run of a block of some steps, at the top of an arena. It reuses the last block's memory.
+func (e *emitter) restart(a *arena, steps int) {
 	const bytesPerStep, usesPerStep, valuesPerStep = 64, 8, 4 // enough for most blocks
+	const alignment = 16                                      // bytes
 	origin := (a.top + alignment - 1) / alignment * alignment
-	return emitter{
-		Assembler: x86.Assembler{Origin: origin, Code: make([]byte, 0, bytesPerStep*steps)},
-		allocator: allocator{dryRun: true, uses: make([]value, 0, usesPerStep*steps)},
+	values := slices.Grow(e.values[:0], valuesPerStep*steps)
+	*e = emitter{
+		Assembler: x86.Assembler{Origin: origin, Code: slices.Grow(e.Code[:0], bytesPerStep*steps)},
+		allocator: allocator{dryRun: true, uses: slices.Grow(e.uses[:0], usesPerStep*steps)},
 		arena:     a,
-		values:    append(make([]valueInfo, 0, valuesPerStep*steps), valueInfo{nextUse: never}), // for none
+		values:    append(values, valueInfo{nextUse: never}), // for none
 		constants: map[spu.Quad]value{},
 	}
 }

@@ -34,8 +34,7 @@ func (r *runner) Run(limit int64) spu.Ending {
 	if offset == 0 {
 		return core.Interpret(core.BlockAt(core.PC), 0)
 	}
-	r.enter(offset, limit)
-	return r.finish()
+	return r.enter(c.arena, offset, limit)
 }
 
 // entryAt returns the offset of the host code that the core has linked at an address, or zero.
@@ -98,43 +97,49 @@ func (r *runner) unlink() {
 	r.linked = r.linked[:0]
 }
 
-// enter runs translated code from an offset until a block ends or takes a side exit, and brings the pipeline up to the last
-// block that ended.
-func (r *runner) enter(offset uint32, limit int64) {
-	a, p := r.cache.arena, &r.core.Pipeline
+// enter runs translated code from an offset, until a block ends or takes a side exit. It brings the pipeline up to the
+// last block that ended, and has the interpreter do whatever is left.
+func (r *runner) enter(a *arena, offset uint32, limit int64) spu.Ending {
+	core, f := r.core, a.frame
+	p := &core.Pipeline
 	budget := p.Budget(limit)
 
-	f := a.frame
 	if a.running != r {
 		a.running = r
 		f.pointAt(r)
 	}
-	f.copyFrom(r.core)
+	f.copyFrom(core)
 	f.pointAtSlots(&a.transitions)
 	f.budget = budget
 	f.causes = spu.Tally{}
 	f.state = a.transitions.Enter(p)
 	f.resume = offset
 	for {
-		a.memory.Call(a.stubs.enter, unsafe.Pointer(&r.core.Reg))
+		a.memory.Call(a.stubs.enter, unsafe.Pointer(&core.Reg))
 		if f.event == blockEnded || f.event == sideExit {
 			break
 		}
-		r.serve()
+		r.serve(a)
 	}
 
 	a.transitions.Leave(p, int64(budget-f.budget), &f.causes, f.state)
 	p.HintTarget = f.hintTarget
+	if f.event == sideExit {
+		return r.takeSideExit(f)
+	}
+	way := spu.Way(f.where)
+	core.PC = f.next
+	return core.Finish(a.transitions.Block(way), way.Outcome())
 }
 
 // serve does what translated code has returned to ask for, and says where it goes on.
-func (r *runner) serve() {
-	a := r.cache.arena
+func (r *runner) serve(a *arena) {
 	f := a.frame
 	switch f.event {
 	case helperCall:
 		at := place(f.where)
-		r.core.BlockAt(at.block()).Steps[at.step()].Compute()
+		b := r.core.BlockAt(at.block())
+		r.core.Compute(&b.Steps[at.step()])
 		f.resume = f.next
 	case unknownTransition:
 		a.transitions.Learn(f.state, spu.Way(f.where))
@@ -143,20 +148,14 @@ func (r *runner) serve() {
 	}
 }
 
-// finish has the interpreter do whatever translated code left of its last block.
-func (r *runner) finish() spu.Ending {
-	f, core := r.cache.arena.frame, r.core
-	if f.event == sideExit {
-		for _, old := range slices.Backward(f.undo[:f.next]) {
-			copy(core.LS[4*old.word:], old.bytes[:])
-		}
-		at := place(f.where)
-		b := core.BlockAt(at.block())
-		core.Pipeline.Replay(b, at.step()) // earlier transactions of the block have committed, but are not yet timed
-		return core.Interpret(b, at.step())
+// takeSideExit undoes the stores of a transaction that could not commit, and interprets the rest of its block.
+func (r *runner) takeSideExit(f *frame) spu.Ending {
+	core := r.core
+	for _, old := range slices.Backward(f.undo[:f.next]) {
+		copy(core.LS[wordBytes*old.word:], old.bytes[:])
 	}
-
-	way := spu.Way(f.where)
-	core.PC = f.next
-	return core.Finish(r.cache.arena.transitions.Block(way), way.Outcome())
+	at := place(f.where)
+	b := core.BlockAt(at.block())
+	core.Pipeline.Replay(b, at.step()) // earlier transactions of the block have committed, but are not yet timed
+	return core.Interpret(b, at.step())
 }

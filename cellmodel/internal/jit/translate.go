@@ -11,7 +11,7 @@ import (
 
 // A translator writes the host code of one block.
 type translator struct {
-	emitter
+	*emitter
 	transaction // the open one
 
 	block *spu.Block
@@ -46,9 +46,11 @@ type sideExitJump struct {
 }
 
 // translate returns the host code of a block, for the top of an arena. It adds the constants to the arena's pool.
+// The code is valid until the next call.
 func translate(a *arena, b *spu.Block, index uint32, storeSize int) *x86.Assembler {
+	a.emitter.restart(a, len(b.Steps))
 	t := translator{
-		emitter:  newEmitter(a, len(b.Steps)),
+		emitter:  &a.emitter,
 		block:    b,
 		index:    index,
 		limit:    uint32(storeSize - 1),

@@ -9,7 +9,7 @@ import (
 
 // common holds quicker twins of the operations that programs use most. Go does not unroll loops, so each spells out
 // its lanes, and writes its result in doublewords.
-var common = map[isa.Op]operation{
+var common = [256]operation{
 	isa.A:  func(t, a, b, _ *Quad) { t.setWords(a[0]+b[0], a[1]+b[1], a[2]+b[2], a[3]+b[3]) },
 	isa.Sf: func(t, a, b, _ *Quad) { t.setWords(b[0]-a[0], b[1]-a[1], b[2]-a[2], b[3]-a[3]) },
 	isa.Il: func(t, _, b, _ *Quad) { t.setWide(b.wide()) },

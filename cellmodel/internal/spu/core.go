@@ -29,6 +29,8 @@ type Core struct {
 	Observe func(*Issue)
 	// Translator, if set, runs the core's blocks unless it is Plain.
 	Translator Translator
+	// Shared, if set, spares the core from decoding blocks that another has.
+	Shared *SharedCode
 
 	limit       uint32      // the local-store limit register: len(LS)-1, by which every address is masked
 	status      Quad        // the floating-point status and control register
@@ -37,14 +39,14 @@ type Core struct {
 	has8i       bool        // it executes the instructions of the PowerXCell 8i
 	guards      []Guard     // one for each quadword of LS
 	pages       []page      // the decoded code of each pageSize bytes of LS
-	blocks      int         // how many the pages hold
+	blockCount  int         // how many blocks the pages hold
 	transitions Transitions // through those blocks, for the quick interpreter
 }
 
 // A Translator is a faster way to run one core's blocks.
 type Translator interface {
 	// Run has the effect of [Core.Interpret] on the block at the core's PC. It may then go on to the blocks that
-	// follow, as [Core.Run] would with the same limit. The Ending's Step may be the same one of another core's.
+	// follow, as [Core.Run] would with the same limit.
 	Run(limit int64) Ending
 	// Forget is called when the core drops all its blocks, because code was overwritten.
 	Forget()
@@ -110,7 +112,7 @@ func (c *Core) Run(limit int64) Exit {
 		}
 		var end Ending
 		switch {
-		case c.Plain || c.Observe != nil:
+		case c.isPlain():
 			end = c.Interpret(c.BlockAt(c.PC), 0)
 		case c.Translator != nil:
 			end = c.Translator.Run(limit)
@@ -125,6 +127,8 @@ func (c *Core) Run(limit int64) Exit {
 		}
 	}
 }
+
+func (c *Core) isPlain() bool { return c.Plain || c.Observe != nil }
 
 // interrupt goes to the handler at address 0, at the cost of a branch that was not predicted.
 func (c *Core) interrupt() {

@@ -6,36 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Block is a basic block: the instructions from an address up to the first branch, or system instruction other than
-// a write to a latch. It also ends after MaxBlock of them, or with the local store. Callers must not change it.
-type Block struct {
-	PC    uint32
-	Steps []Step // at least one
-	// Index counts the blocks that the core decoded before this one, since it last dropped them all.
-	Index int
-
-	last          *Step  // of Steps
-	lastPC        uint32 // its address
-	endsAtChannel bool   // it reads or writes one
-
-	// These are the quick interpreter's, and are set when it first runs the block.
-	actions      []action
-	indexInTable uint32
-	successors   [numOutcomes]*Block // where each outcome last led
-}
-
-// MaxBlock is the most steps that a block has.
-const MaxBlock = 1024
-
-// Address returns the address of a step, which is not wrapped at the end of the local store.
-func (b *Block) Address(step int) uint32 { return b.PC + isa.InstSize*uint32(step) }
-
-// Last returns the step that ends the block.
-func (b *Block) Last() *Step { return b.last }
-
-// A Step is an instruction decoded for one core. Its immediate and its addressing mode have become operands, so that
-// the forms of an instruction share one meaning. Every address, of data or of code, is the sum of the preferred slots
-// of operands A and B.
+// A Step is a decoded instruction. Its immediate and its addressing mode have become operands, so that the forms of an
+// instruction share one meaning. Every address, of data or of code, is the sum of the preferred slots of operands A
+// and B.
 type Step struct {
 	isa.Inst
 	rules    issueRules
@@ -48,10 +21,6 @@ type Step struct {
 	Special bool
 	// RaisesFlags marks a computation that also changes the floating-point status register.
 	RaisesFlags bool
-
-	condition  condition // of a branch
-	compute    operation // nil unless the Flow is Compute
-	t, a, b, c *Quad     // where the Operands are
 }
 
 // Operands are what a step reads, and T is also what it writes. Those that its Meaning does not use are register 0.
@@ -75,53 +44,39 @@ func (s *Step) Reads() []uint8 { return s.rules.sources[:s.rules.sourceCount] }
 // Writes reports whether the step writes register RT.
 func (s *Step) Writes() bool { return s.rules.target != noTarget }
 
-// Compute carries out a step whose Flow is Compute on its core's registers, without issuing it.
-func (s *Step) Compute() { s.compute(s.t, s.a, s.b, s.c) }
-
-// A page holds what was decoded from pageSize bytes of the local store.
-type page struct {
-	blocks  *[pageSize / isa.InstSize]*Block // by the word at which each starts; nil until one does
-	hasCode bool                             // whether any of the page's guards has holdsCode
+// A decoding is the steps of one block, with what they were made from. It never changes.
+type decoding struct {
+	words      string // the bytes of its instructions
+	keepsFlags bool   // as in the core that decoded it
+	steps      []Step
+	hasFlags   bool // some step would raise floating-point flags in a core that keeps them
 }
 
-const pageSize = 1024
-
-// BlockAt returns the block that starts at pc, a multiple of 4 within the local store. It decodes it if need be.
-func (c *Core) BlockAt(pc uint32) *Block {
-	p := &c.pages[pc/pageSize]
-	if p.blocks == nil {
-		p.blocks = new([pageSize / isa.InstSize]*Block)
-	}
-	entry := &p.blocks[(pc%pageSize)/isa.InstSize]
-	if *entry == nil {
-		*entry = c.decodeBlock(pc)
-	}
-	return *entry
-}
-
-func (c *Core) decodeBlock(pc uint32) *Block {
+// decode decodes the block that starts at pc.
+func (c *Core) decode(pc uint32) *decoding {
 	var insts []isa.Inst
-	for at := pc; at <= c.limit && len(insts) < MaxBlock; at += isa.InstSize {
-		in := isa.Decode(binary.BigEndian.Uint32(c.LS[at:]))
+	end := pc
+	for end <= c.limit && len(insts) < MaxBlock {
+		in := isa.Decode(binary.BigEndian.Uint32(c.LS[end:]))
 		if in.Op.OnlyOn8i() && !c.has8i {
 			in = isa.Inst{}
 		}
 		insts = append(insts, in)
-		c.guards[at/isa.Quadword] |= holdsCode
-		c.pages[at/pageSize].hasCode = true
+		end += isa.InstSize
 		if endsBlock(in) {
 			break
 		}
 	}
-	b := &Block{PC: pc, Steps: make([]Step, len(insts)), Index: c.blocks}
-	c.blocks++
+	d := &decoding{words: string(c.LS[pc:end]), keepsFlags: c.keepsFlags, steps: make([]Step, len(insts))}
 	for i, in := range insts {
-		c.decodeStep(&b.Steps[i], in, b.Address(i))
+		s := &d.steps[i]
+		c.decodeStep(s, in, pc+isa.InstSize*uint32(i))
+		if exceptions[s.Meaning] != nil {
+			d.hasFlags = true
+			s.RaisesFlags = c.keepsFlags
+		}
 	}
-	b.last = &b.Steps[len(insts)-1]
-	b.lastPC = b.Address(len(insts) - 1)
-	b.endsAtChannel = b.last.Op == isa.Rdch || b.last.Op == isa.Wrch
-	return b
+	return d
 }
 
 func endsBlock(in isa.Inst) bool {
@@ -129,7 +84,7 @@ func endsBlock(in isa.Inst) bool {
 	return form.Branches() || (form.Flow == isa.System && !latches(in))
 }
 
-// decodeStep fills in a step, which must not move afterwards: it may point to its own Constant.
+// decodeStep fills in the step of the instruction at pc.
 func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
 	*s = Step{
 		Inst:    in,
@@ -142,19 +97,10 @@ func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
 		s.rules.hinted = (pc + uint32(in.Hinted)) & c.limit
 	}
 	if in.Op.Info().Form.Branches() {
-		s.condition = conditions[s.Op]
 		s.Special = s.Flags != 0 || s.Op == isa.Iret || s.Op == isa.Bisled
 	} else {
 		s.Special = endsBlock(in)
 	}
-	if s.Flow != isa.System {
-		s.compute = operations[s.Meaning]
-	}
-	c.addFlags(s)
-	s.t = c.locate(s, s.Operands.T)
-	s.a = c.locate(s, s.Operands.A)
-	s.b = c.locate(s, s.Operands.B)
-	s.c = c.locate(s, s.Operands.C)
 }
 
 // chooseOperands sets the Operands, Meaning and Constant of the step at pc.
@@ -172,12 +118,13 @@ func (s *Step) chooseOperands(pc uint32) {
 	if s.Latches() {
 		s.Meaning = isa.Or // of a register with itself, which copies it
 		if s.Imm <= isa.TagID {
-			s.Flow = isa.Compute
+			s.Flow = isa.Compute // the write is not conditional
 		}
-		*o = Operands{T: firstLatch + Operand(s.Imm-isa.LSA), A: o.T, B: o.T}
+		latch := firstLatch + Operand(s.Imm-isa.LSA)
+		*o = Operands{T: latch, A: o.T, B: o.T}
 	}
 	switch s.Op {
-	case isa.Iohl:
+	case isa.Iohl: // an or into its own target
 		o.A = o.T
 	case isa.Lqa, isa.Stqa, isa.Bra, isa.Brasl, isa.Hbra:
 		o.A, o.B = Zero, Immediate
@@ -195,66 +142,31 @@ func (s *Step) chooseOperands(pc uint32) {
 // zero is the operand Zero. Nothing writes it.
 var zero Quad
 
+// places are where a step's Operands are, in one core.
+type places struct{ t, a, b, c *Quad }
+
+func (c *Core) placesOf(s *Step) places {
+	return places{
+		t: c.locate(s, s.Operands.T),
+		a: c.locate(s, s.Operands.A),
+		b: c.locate(s, s.Operands.B),
+		c: c.locate(s, s.Operands.C),
+	}
+}
+
 // locate returns the place of one of a step's operands.
 func (c *Core) locate(s *Step, o Operand) *Quad {
-	switch o {
-	case Immediate:
+	switch {
+	case o < firstLatch:
+		return &c.Reg[o]
+	case o == Immediate:
 		return &s.Constant
-	case Zero:
+	case o == Zero:
 		return &zero
-	case Status:
+	case o == Status:
 		return &c.status
-	case SRR0:
+	case o == SRR0:
 		return &c.SRR0
 	}
-	if o >= firstLatch {
-		return &c.Latches[o-firstLatch]
-	}
-	return &c.Reg[o]
-}
-
-// Write changes the local store from outside the core. The range must not wrap. Code in it is decoded afresh.
-func (c *Core) Write(address int, data []byte) {
-	copy(c.LS[address:], data)
-	c.Changed(address, len(data))
-}
-
-// Changed tells the core that a range of LS was written directly.
-func (c *Core) Changed(address, size int) {
-	if size <= 0 || !c.mayHoldCode(address, size) {
-		return
-	}
-	union := addToAll(c.guardsOf(address, size), 0)
-	if union&holdsCode != 0 {
-		c.dropBlocks()
-	}
-}
-
-// mayHoldCode is a quick test of a range that is not empty, by whole pages.
-func (c *Core) mayHoldCode(address, size int) bool {
-	first, last := address/pageSize, (address+size-1)/pageSize
-	for _, p := range c.pages[first : last+1] {
-		if p.hasCode {
-			return true
-		}
-	}
-	return false
-}
-
-func (c *Core) dropBlocks() {
-	for i, p := range c.pages {
-		if !p.hasCode {
-			continue
-		}
-		guards := c.guardsOf(i*pageSize, pageSize)
-		for j := range guards {
-			guards[j] &^= holdsCode
-		}
-	}
-	clear(c.pages)
-	c.blocks = 0
-	c.transitions.usable = false
-	if c.Translator != nil {
-		c.Translator.Forget()
-	}
+	return &c.Latches[o-firstLatch]
 }

@@ -19,26 +19,30 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 		}
 		switch s.Flow {
 		case isa.Compute:
-			s.Compute()
+			c.Compute(s)
 		case isa.Load:
-			address := c.quadAddress(s.a, s.b)
-			s.t.Load(c.quadAt(address))
+			at := c.placesOf(s)
+			address := c.quadAddress(at.a, at.b)
+			at.t.Load(c.quadAt(address))
 			if c.guards[address/isa.Quadword] >= OneGet {
 				return c.leave(LoadRace, s, pc, address)
 			}
 		case isa.Store:
-			address := c.quadAddress(s.a, s.b)
-			s.t.Store(c.quadAt(address))
+			at := c.placesOf(s)
+			address := c.quadAddress(at.a, at.b)
+			at.t.Store(c.quadAt(address))
 			if c.guards[address/isa.Quadword] != 0 {
 				return c.leave(c.guardedStore(address), s, pc, address)
 			}
 		case isa.Hint:
-			c.Pipeline.announce(s, c.targetAddress(s.a, s.b))
+			at := c.placesOf(s)
+			c.Pipeline.announce(s, c.targetAddress(at.a, at.b))
 		case isa.System:
 			if s.Special {
 				return c.leave(c.system(s), s, pc, 0)
 			}
-			if !c.tryLatch(s.t, s.a) {
+			at := c.placesOf(s)
+			if !c.tryLatch(at.t, at.a) {
 				return c.leave(UsesChannel, s, pc, 0)
 			}
 		default:
@@ -48,6 +52,23 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 	}
 	c.PC = pc & c.limit
 	return Ending{}
+}
+
+// Compute carries out a step whose Flow is Compute, without issuing it.
+func (c *Core) Compute(s *Step) {
+	at := c.placesOf(s)
+	if s.RaisesFlags {
+		exceptions[s.Meaning](&c.status, at.t, at.a, at.b, at.c)
+	}
+	c.operationFor(s.Meaning)(at.t, at.a, at.b, at.c)
+}
+
+// operationFor returns the operation of a step's Meaning: its quicker twin, if it has one and the core is not Plain.
+func (c *Core) operationFor(meaning isa.Op) operation {
+	if quicker := common[meaning]; quicker != nil && !c.isPlain() {
+		return quicker
+	}
+	return operations[meaning]
 }
 
 // quadAddress is the address of the quadword that a load or store names.
@@ -84,7 +105,8 @@ func (c *Core) guardedStore(address uint32) Reason {
 // branch executes the branch at pc, which has just issued.
 func (c *Core) branch(s *Step, pc uint32) Ending {
 	c.PC = (pc + isa.InstSize) & c.limit
-	taken := c.jump(s)
+	at := c.placesOf(s)
+	taken := c.jump(s, &at)
 	c.Pipeline.resolve(pc, c.PC, taken)
 	if !taken {
 		return Ending{}
@@ -99,15 +121,15 @@ func (c *Core) branch(s *Step, pc uint32) Ending {
 }
 
 // jump writes a branch's link, and moves PC to its target if it is taken. PC must be at the next instruction.
-func (c *Core) jump(s *Step) (taken bool) {
+func (c *Core) jump(s *Step, at *places) (taken bool) {
 	// Both are read before the link is written, which may be to the same register.
-	target := c.targetAddress(s.a, s.b)
-	taken = s.condition.holds(s.t[Preferred])
+	target := c.targetAddress(at.a, at.b)
+	taken = conditions[s.Op].holds(at.t[Preferred])
 	if s.Op == isa.Bisled {
 		taken = c.EventPending
 	}
 	if s.Writes() {
-		s.t.setScalar(c.PC)
+		at.t.setScalar(c.PC)
 	}
 	if taken {
 		c.PC = target
@@ -136,7 +158,8 @@ var conditions = [256]condition{
 
 // system executes an instruction whose Flow is System, or says why the caller must.
 func (c *Core) system(s *Step) Reason {
-	a, b := s.a[Preferred], s.b[Preferred]
+	at := c.placesOf(s)
+	a, b := at.a[Preferred], at.b[Preferred]
 	switch s.Meaning {
 	case isa.Stop, isa.Stopd:
 		return Stopped
@@ -151,11 +174,11 @@ func (c *Core) system(s *Step) Reason {
 	case isa.Sync:
 		c.Pipeline.flush()
 	case isa.Mfspr:
-		*s.t = Quad{} // the Cell defines no special-purpose registers
+		*at.t = Quad{} // the Cell defines no special-purpose registers
 	case isa.Fscrrd:
-		return c.readStatus(s.t)
+		return c.readStatus(at.t)
 	case isa.Fscrwr:
-		c.writeStatus(s.a)
+		c.writeStatus(at.a)
 	case isa.Dsync, isa.Mtspr:
 	default:
 		return Invalid

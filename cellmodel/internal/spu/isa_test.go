@@ -46,7 +46,7 @@ func TestEveryComputationHasAMeaning(t *testing.T) {
 	for _, op := range isa.Ops() {
 		var s Step
 		c.decodeStep(&s, isa.Inst{Op: op}, 0)
-		if s.Flow == isa.Compute && s.compute == nil {
+		if s.Flow == isa.Compute && operations[s.Meaning] == nil {
 			t.Errorf("%v has no operation", op)
 		}
 	}

@@ -7,13 +7,13 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 
 // An action is the part of a step that the quick interpreter needs. No-ops have none, and nor has a block's branch.
 type action struct {
-	compute    operation
-	t, a, b, c *Quad
-	flow       isa.Flow
-	step       int32 // its index in the block
+	compute operation // nil unless the flow is Compute
+	places
+	flow isa.Flow
+	step int32 // its index in the block
 }
 
-func actionsOf(b *Block) []action {
+func (c *Core) actionsOf(b *Block) []action {
 	actions := make([]action, 0, len(b.Steps))
 	for i := range b.Steps {
 		s := &b.Steps[i]
@@ -21,22 +21,25 @@ func actionsOf(b *Block) []action {
 		if idle || endsBlock(s.Inst) {
 			continue
 		}
-		compute := s.compute
-		quicker := common[s.Meaning]
-		if quicker != nil && compute != nil && !s.RaisesFlags {
-			compute = quicker
-		}
 		actions = append(actions, action{
-			compute: compute,
-			t:       s.t,
-			a:       s.a,
-			b:       s.b,
-			c:       s.c,
+			compute: c.computationOf(s),
+			places:  c.placesOf(s),
 			flow:    s.Flow,
 			step:    int32(i),
 		})
 	}
 	return actions
+}
+
+// computationOf returns what computes a step, or nil unless its Flow is Compute.
+func (c *Core) computationOf(s *Step) operation {
+	switch {
+	case s.Flow != isa.Compute:
+		return nil
+	case s.RaisesFlags:
+		return func(_, _, _, _ *Quad) { c.Compute(s) }
+	}
+	return c.operationFor(s.Meaning)
 }
 
 // runQuickly runs blocks from PC, as a [Translator] does.
@@ -55,7 +58,8 @@ func (c *Core) runQuickly(limit int64) Ending {
 	)
 	for {
 		if b.actions == nil {
-			b.actions = actionsOf(b)
+			b.actions = c.actionsOf(b)
+			b.lastOperands = c.placesOf(b.last)
 			b.indexInTable = table.Add(b)
 		}
 		guarded := c.act(b.actions)
@@ -131,7 +135,7 @@ func (c *Core) follow(b *Block) Outcome {
 		return Unfinished
 	case s.Flow != isa.Jump && s.Flow != isa.Conditional:
 		return FellThrough
-	case !c.jump(s):
+	case !c.jump(s, &b.lastOperands):
 		return FellThrough
 	case c.PC == c.Pipeline.HintTarget:
 		return TakenToHint
@@ -139,21 +143,20 @@ func (c *Core) follow(b *Block) Outcome {
 	return Taken
 }
 
-// Finish ends a block that was timed by its transition, and may be the same one of another core's. Unless it is
+// Finish ends a block that was timed by its transition. It may be another core's block of the same code. Unless it is
 // Unfinished, PC must be where it leads.
 func (c *Core) Finish(b *Block, outcome Outcome) Ending {
 	s, pc := b.last, b.lastPC
-	if outcome != Unfinished {
-		if outcome != FellThrough && c.PC == c.Return {
-			return Ending{Reason: Returned, Step: s, PC: pc}
-		}
+	switch {
+	case outcome == FellThrough:
 		return Ending{}
-	}
-	if b.endsAtChannel {
+	case outcome != Unfinished && c.PC == c.Return:
+		return Ending{Reason: Returned, Step: s, PC: pc}
+	case outcome != Unfinished:
+		return Ending{}
+	case s.Op == isa.Rdch || s.Op == isa.Wrch: // the usual case, which needs no operands
 		return c.leave(UsesChannel, s, pc, 0)
-	}
-	s = c.BlockAt(b.PC).Last() // whose operands are this core's
-	if s.Flow == isa.System {
+	case s.Flow == isa.System:
 		return c.leave(c.system(s), s, pc, 0)
 	}
 	return c.branch(s, pc)

@@ -77,22 +77,6 @@ func (c *Core) writeStatus(a *Quad) {
 	}
 }
 
-// addFlags makes a newly decoded step raise its flags, if it has any and the core keeps them.
-func (c *Core) addFlags(s *Step) {
-	raise, compute := exceptions[s.Meaning], s.compute
-	switch {
-	case raise == nil:
-	case c.keepsFlags:
-		s.RaisesFlags = true
-		s.compute = func(t, a, b, third *Quad) {
-			raise(&c.status, t, a, b, third)
-			compute(t, a, b, third)
-		}
-	default:
-		c.missedFlags = true
-	}
-}
-
 // exceptions raise each instruction's flags in status, given its operands before it executes. Conversions to integers
 // and comparisons have none.
 var exceptions = [256]func(status, t, a, b, c *Quad){

@@ -1,0 +1,119 @@
+package spu
+
+import "github.com/cellbench/cellbench/cellmodel/isa"
+
+// A Block is a basic block: the instructions from an address up to the first branch, or system instruction other than
+// a write to a latch. It also ends after MaxBlock of them, or with the local store. Callers must not change it.
+type Block struct {
+	PC    uint32
+	Steps []Step // at least one; other cores may share them
+	// Index counts the blocks that the core decoded before this one, since it last dropped them all.
+	Index int
+
+	last   *Step  // of Steps
+	lastPC uint32 // its address
+
+	// These are the quick interpreter's, and are set when it first runs the block.
+	actions      []action
+	lastOperands places
+	indexInTable uint32
+	successors   [numOutcomes]*Block // where each outcome last led
+}
+
+// MaxBlock is the most steps that a block has.
+const MaxBlock = 1024
+
+// Address returns the address of a step, which is not wrapped at the end of the local store.
+func (b *Block) Address(step int) uint32 { return b.PC + isa.InstSize*uint32(step) }
+
+// Last returns the step that ends the block.
+func (b *Block) Last() *Step { return b.last }
+
+// A page holds what was decoded from pageSize bytes of the local store.
+type page struct {
+	blocks  *[pageSize / isa.InstSize]*Block // by the word at which each starts; nil until one does
+	hasCode bool                             // whether any of the page's guards has holdsCode
+}
+
+const pageSize = 1024 // bytes
+
+// BlockAt returns the block that starts at pc, a multiple of 4 within the local store. It decodes it if need be.
+func (c *Core) BlockAt(pc uint32) *Block {
+	p := &c.pages[pc/pageSize]
+	if p.blocks == nil {
+		p.blocks = new([pageSize / isa.InstSize]*Block)
+	}
+	entry := &p.blocks[(pc%pageSize)/isa.InstSize]
+	if *entry == nil {
+		*entry = c.newBlock(pc)
+	}
+	return *entry
+}
+
+// newBlock makes the block at pc, and guards its words so that a write to them is noticed.
+func (c *Core) newBlock(pc uint32) *Block {
+	code := c.Shared.find(c, pc)
+	if code.hasFlags && !c.keepsFlags {
+		c.missedFlags = true
+	}
+	lastStep := len(code.steps) - 1
+	b := &Block{PC: pc, Steps: code.steps, Index: c.blockCount, last: &code.steps[lastStep]}
+	b.lastPC = b.Address(lastStep)
+	c.blockCount++
+
+	guards := c.guardsOf(int(pc), len(code.words))
+	for i := range guards {
+		guards[i] |= holdsCode
+	}
+	for i := pc / pageSize; i <= b.lastPC/pageSize; i++ {
+		c.pages[i].hasCode = true
+	}
+	return b
+}
+
+// Write changes the local store from outside the core. The range must not wrap. Code in it is decoded afresh.
+func (c *Core) Write(address int, data []byte) {
+	copy(c.LS[address:], data)
+	c.Changed(address, len(data))
+}
+
+// Changed tells the core that a range of LS was written directly.
+func (c *Core) Changed(address, size int) {
+	if size <= 0 || !c.mayHoldCode(address, size) {
+		return
+	}
+	union := addToAll(c.guardsOf(address, size), 0)
+	if union&holdsCode != 0 {
+		c.dropBlocks()
+	}
+}
+
+// mayHoldCode is a quick test of a range that is not empty, by whole pages.
+func (c *Core) mayHoldCode(address, size int) bool {
+	first, last := address/pageSize, (address+size-1)/pageSize
+	for _, p := range c.pages[first : last+1] {
+		if p.hasCode {
+			return true
+		}
+	}
+	return false
+}
+
+// dropBlocks forgets all the decoded code, and all that was made from it.
+func (c *Core) dropBlocks() {
+	for i, p := range c.pages {
+		if !p.hasCode {
+			continue
+		}
+		guards := c.guardsOf(i*pageSize, pageSize)
+		for j := range guards {
+			guards[j] &^= holdsCode
+		}
+	}
+	clear(c.pages)
+	c.blockCount = 0
+	c.transitions.usable = false
+	if c.Translator != nil {
+		c.Translator.Forget()
+	}
+}

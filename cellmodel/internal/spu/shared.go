@@ -1,0 +1,29 @@
+package spu
+
+// SharedCode lets cores that run the same program decode it once. The cores must be made alike, and must not run at
+// the same time. The zero value is ready to use.
+type SharedCode struct {
+	latest map[uint32]*decoding // by address: the last block that any core decoded there
+}
+
+// find returns the decoding of a core's block at pc. A nil SharedCode always decodes it.
+func (s *SharedCode) find(c *Core, pc uint32) *decoding {
+	if s == nil {
+		return c.decode(pc)
+	}
+	if d := s.latest[pc]; d != nil && d.matches(c, pc) {
+		return d
+	}
+	if s.latest == nil {
+		s.latest = map[uint32]*decoding{}
+	}
+	d := c.decode(pc)
+	s.latest[pc] = d
+	return d
+}
+
+// matches reports whether a core would decode its block at pc to the same steps.
+func (d *decoding) matches(c *Core, pc uint32) bool {
+	words := c.LS[pc:][:len(d.words)]
+	return d.keepsFlags == c.keepsFlags && d.words == string(words)
+}
