@@ -1,15 +1,17 @@
 package jit
 
 import (
+	"math"
+
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 const (
-	wordShift = 2 // from a count of bytes to one of words
-	wordBytes = 1 << wordShift
-	quadWords = isa.Quadword / wordBytes // the words in a quadword
+	wordShift    = 2 // from a count of bytes to one of words
+	wordBytes    = 1 << wordShift
+	wordsPerQuad = isa.Quadword / wordBytes
 )
 
 // A sum is a scalar in translated code: a constant plus the preferred slots of up to two values.
@@ -60,7 +62,7 @@ func (t *translator) loadSum(r x86.Reg, s sum) {
 
 // loadTarget puts the address that a branch or a hint names in rNext.
 func (t *translator) loadTarget(s sum) {
-	mask := t.limit &^ (isa.InstSize - 1)
+	mask := t.addressMask &^ (isa.InstSize - 1)
 	if s.first == none {
 		t.Set(rNext.Direct(), s.offset&mask)
 		return
@@ -95,8 +97,8 @@ func (t *translator) pointerTo(at sum) x86.Reg {
 	t.pointers[oldest] = pointer{sum: at, lastUsed: t.accesses}
 	r := rPointers[oldest]
 	t.loadSum(r, at)
-	t.ShiftRight(r, 2)             // from bytes to words
-	t.Imm(x86.And, r.Direct(), ^3) // the quadword's first
+	t.ShiftRight(r, wordShift)
+	t.Imm(x86.And, r.Direct(), ^(wordsPerQuad - 1)) // the quadword's first word
 	return r
 }
 
@@ -104,15 +106,15 @@ func (t *translator) pointerTo(at sum) x86.Reg {
 func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
 	// The offset's whole quadwords become a displacement, so that accesses near each other share a pointer.
 	at := t.address(s)
-	wholeQuadwords := at.offset & t.limit &^ (isa.Quadword - 1)
-	displacement := int32(wholeQuadwords) / 4 // in words
+	wholeQuadwords := at.offset & t.addressMask &^ (isa.Quadword - 1)
+	displacement := int32(wholeQuadwords) / wordBytes // in words
 	at.offset %= isa.Quadword
 
-	wordMask := t.limit / 4
+	wordMask := t.addressMask / wordBytes
 	switch {
 	case at.first == none:
 		t.Set(ax, uint32(displacement))
-	case wordMask != 0xffff:
+	case wordMask != math.MaxUint16:
 		t.Int(x86.Lea, x86.AX, t.pointerTo(at).At(displacement))
 		t.Imm(x86.And, ax, int32(wordMask))
 	case displacement == 0:
@@ -122,20 +124,22 @@ func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
 		t.Int(x86.Lea, x86.AX, t.pointerTo(at).At(shortest))
 		t.Int(x86.LoadLow16, x86.AX, ax)
 	}
-	return rStore.At(0).Indexed(x86.AX, 2), rGuards.At(0).Indexed(x86.AX, 0)
+	return rStore.At(0).Indexed(x86.AX, wordShift), rGuards.At(0).Indexed(x86.AX, 0)
 }
 
 // This fails to compile unless a guard's count of gets is its upper half.
 var _ [1 << 16]struct{} = [spu.OneGet]struct{}{}
 
+// loadQuad loads at once, and asks for the side exit if a DMA command is filling the quadword.
 func (t *translator) loadQuad(s *spu.Step) {
 	quad, guard := t.locate(s)
-	gets := guard.Plus(2) // its upper half
+	const upperHalf = 2 // its offset in bytes
+	gets := guard.Plus(upperHalf)
 	t.exitUnlessZero(x86.Half, gets)
 	t.write(s, t.reverseBytes(t.load(quad)))
 }
 
-// storeQuad stores at once, and logs what it replaces.
+// storeQuad stores at once, and logs what it replaces. It asks for the side exit if the quadword has any guard.
 func (t *translator) storeQuad(s *spu.Step) {
 	quad, guard := t.locate(s)
 	t.exitUnlessZero(x86.Word, guard)
@@ -150,5 +154,6 @@ func (t *translator) storeQuad(s *spu.Step) {
 
 // reverseBytes converts between the byte orders of registers and the local store.
 func (t *translator) reverseBytes(v value) value {
-	return t.op(x86.PSHUFB, v, t.constant(spu.Quad{0x0c0d0e0f, 0x08090a0b, 0x04050607, 0x00010203}))
+	backwards := spu.Quad{0x0c0d0e0f, 0x08090a0b, 0x04050607, 0x00010203}
+	return t.op(x86.PSHUFB, v, t.constant(backwards))
 }

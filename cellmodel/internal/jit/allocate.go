@@ -10,9 +10,9 @@ import (
 // An allocator is the emitter's record of the host's vector registers. It knows all of a block's uses of values from
 // the dry run, so it can always give up the register that is needed last.
 type allocator struct {
-	dryRun bool
+	dryRun bool // this is the first pass, which allocates nothing
 
-	uses     []value // in order
+	uses     []value // the value of each use, in order
 	done     int     // how many of them the second pass has made
 	firstUse []int32 // for each value, an index in uses, or never
 	nextUse  []int32 // for each use, the next of the same value, or never
@@ -20,15 +20,15 @@ type allocator struct {
 	holder  [vCauses]value // of each register
 	spilled []value        // the holder of each of the frame's spill slots
 
-	// The instruction in hand reads the pinned registers, so its other sources must not take them. It may read
-	// lastSource from its home, so a spill must not take that.
-	pinned     uint16
+	// pinned has a bit for each register that the instruction in hand reads. Its other sources must not take those.
+	pinned uint16
+	// lastSource is the value that the instruction may read from its home. A spill must not overwrite that.
 	lastSource value
 }
 
 const (
-	never = math.MaxInt32
-	soon  = 24 // uses, over which a value is likely to keep its register
+	never = math.MaxInt32 // the next use of a value that has none
+	soon  = 24            // uses, over which a value is likely to keep its register
 )
 
 // chainUses links each of the dry run's uses to the next of the same value.
@@ -44,6 +44,7 @@ func (a *allocator) chainUses(values int) {
 // unpin ends the instruction in hand.
 func (a *allocator) unpin() { a.pinned = 0 }
 
+// noteUse lists a use of v in the dry run, and in the second pass moves on to its next.
 func (e *emitter) noteUse(v value) {
 	if e.dryRun {
 		e.uses = append(e.uses, v)
@@ -67,8 +68,8 @@ func (e *emitter) inRegister(v value) x86.Reg {
 	return e.pin(v)
 }
 
-// anywhere readies v as the last source of the next instruction. It stays in memory unless a register is well spent
-// on it.
+// anywhere readies v as the last source of the next instruction. If v is in memory it stays there, unless it is needed
+// again soon, and before the holder of the register that it would take.
 func (e *emitter) anywhere(v value) x86.Operand {
 	e.noteUse(v)
 	if e.dryRun {

@@ -30,11 +30,11 @@ type arena struct {
 	emitter     emitter // kept from block to block, to reuse its memory
 
 	top       int            // the offset of the first free byte of code
-	installed []*translation // those that have code here
+	installed []*translation // the translations that have code here
 
 	pooled    int              // the quadwords of the frame's pool that are in use
 	constants map[spu.Quad]int // the pool's index of each constant
-	tables    map[isa.Op]int   // that of the first row of each instruction's table
+	tables    map[isa.Op]int   // the pool's index of the first row of each instruction's table
 }
 
 // newArena returns an empty arena, for pipelines with p's timing and profile.

@@ -17,7 +17,7 @@ type Cache struct {
 	Eager bool
 
 	decoded      spu.SharedCode
-	runners      []*runner
+	runners      []*runner               // one for each core
 	translations map[string]*translation // by address, words, and whether they raise status flags
 	arena        *arena                  // nil until the first block is translated
 }
@@ -36,7 +36,7 @@ func (c *Cache) Attach(core *spu.Core) {
 
 // A translation stands for the blocks of all cores that are the same instructions at the same address.
 type translation struct {
-	pc     uint32
+	pc     uint32 // the address of those blocks
 	heat   int    // the work that the interpreter has done on it since it was last translated
 	offset uint32 // of its host code, or zero while it has none
 }
@@ -55,12 +55,12 @@ func (t *translation) warm(steps int) bool {
 	return t.heat >= heatToInstall+heatToTranslate*steps
 }
 
-// maxTranslations bounds what a program that writes its own code leaves behind.
+// maxTranslations bounds the map of translations, which a program that writes its own code would fill without end.
 const maxTranslations = 1 << 13
 
 // find returns the translation of a core's block, which may have no host code yet.
 func (c *Cache) find(core *spu.Core, b *spu.Block) *translation {
-	const keepsFlags = 1
+	const keepsFlags = 1        // a last byte that marks the key of a core that does
 	key := make([]byte, 0, 256) // most fit on the stack
 	key = binary.LittleEndian.AppendUint32(key, b.PC)
 	key = append(key, core.LS[b.PC:b.Address(len(b.Steps))]...)
@@ -100,7 +100,7 @@ func (c *Cache) flush(p *spu.Pipeline) {
 	}
 	c.arena.reset(p)
 	if c.arena.stubs.counting != (p.Profile != nil) {
-		c.arena = nil // its stubs will not do
+		c.arena = nil // its stubs count for a profile when they should not, or the reverse
 	}
 }
 

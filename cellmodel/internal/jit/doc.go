@@ -9,7 +9,7 @@
 // as far as they fit (emitter.go). The few computations that have no lowering are helper calls to the interpreter.
 // So are those that may raise status flags in a core that keeps them, except for single-precision arithmetic.
 //
-// A block runs as a transaction, or as one between each two helper calls (translate.go). A transaction has no branches
+// A block runs as one transaction, or several if helper calls divide it (translate.go). A transaction has no branches
 // inside, and keeps an undo log of what its stores replace (address.go). It only takes note of anything that needs the
 // interpreter: a load or store that meets a guard, or a floating-point result outside the range in which host and SPU
 // agree (float.go). If it has noted nothing by its end, it commits its results to the core's registers. Otherwise it

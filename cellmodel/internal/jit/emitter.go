@@ -11,13 +11,14 @@ import (
 // memory, or both. Values are numbered in the order of their definition.
 type value int32
 
+// none is no value.
 const none value = 0
 
 // A valueInfo says where a value is, and what is known of it at translation.
 type valueInfo struct {
-	home    x86.Operand
+	home    x86.Operand // its place in memory, if hasHome
 	hasHome bool
-	reg     x86.Reg
+	reg     x86.Reg // its register, if inReg
 	inReg   bool
 	nextUse int32 // an index in the emitter's uses, or never
 
@@ -38,14 +39,18 @@ type emitter struct {
 	x86.Assembler
 	allocator
 	arena     *arena
-	values    []valueInfo
+	values    []valueInfo        // indexed by value
 	constants map[spu.Quad]value // those that the open transaction has used
 }
 
 // restart begins the dry run of a block of some steps, at the top of an arena. It reuses the last block's memory.
 func (e *emitter) restart(a *arena, steps int) {
-	const bytesPerStep, usesPerStep, valuesPerStep = 64, 8, 4 // enough for most blocks
-	const alignment = 16                                      // bytes
+	const ( // enough for most blocks
+		bytesPerStep  = 64
+		usesPerStep   = 8
+		valuesPerStep = 4
+	)
+	const alignment = 16 // bytes
 	origin := (a.top + alignment - 1) / alignment * alignment
 	values := slices.Grow(e.values[:0], valuesPerStep*steps)
 	*e = emitter{
@@ -65,6 +70,7 @@ func (e *emitter) endDryRun() {
 	e.values = e.values[:none+1]
 }
 
+// define returns a new value.
 func (e *emitter) define(info valueInfo) value {
 	v := value(len(e.values))
 	if !e.dryRun {
@@ -74,6 +80,7 @@ func (e *emitter) define(info valueInfo) value {
 	return v
 }
 
+// constant returns the value of a constant, whose home is in the arena's pool.
 func (e *emitter) constant(q spu.Quad) value {
 	v := e.constants[q]
 	if v == none {
@@ -131,7 +138,8 @@ func (e *emitter) imm(op x86.VecOp, a value, imm uint32) value {
 func (e *emitter) blend(a, b, mask value) value {
 	r := e.inRegister(mask)
 	v := e.op(x86.PBLENDVB, a, b)
-	e.Byte(byte(r) << 4) // the immediate names the third source
+	const registerShift = 4 // the immediate's upper half names the third source
+	e.Byte(byte(r) << registerShift)
 	return v
 }
 
@@ -156,8 +164,9 @@ func (e *emitter) store(to x86.Operand, v value) {
 // extractWord copies one word of v to a general register.
 func (e *emitter) extractWord(r x86.Reg, v value, lane int) {
 	e.noteUse(v)
-	if info := &e.values[v]; info.hasHome {
-		e.Int(x86.Load, r, info.home.Plus(4*int32(lane)))
+	info := &e.values[v]
+	if info.hasHome {
+		e.Int(x86.Load, r, info.home.Plus(wordBytes*int32(lane)))
 	} else {
 		e.Vec(x86.PEXTRD, info.reg, 0, r.Direct())
 		e.Byte(byte(lane))

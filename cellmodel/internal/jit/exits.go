@@ -10,19 +10,22 @@ import (
 // halts are translated, because compilers put one in every division and bounds check.
 func needsInterpreter(s *spu.Step) bool { return s.Special && !isHalt(s) }
 
-// haltConditions compare a halt's first operand with its second.
+// haltConditions say when a halt fires, after a comparison of its first operand with its second.
 var haltConditions = map[isa.Op]x86.Cond{isa.Heq: x86.Equal, isa.Hgt: x86.Greater, isa.Hlgt: x86.Above}
 
-func isHalt(s *spu.Step) bool { return haltConditions[s.Meaning] != x86.Always }
+func isHalt(s *spu.Step) bool {
+	_, ok := haltConditions[s.Meaning]
+	return ok
+}
 
 // emitEnd ends the block, whose last step is s.
 func (t *translator) emitEnd(s *spu.Step) {
-	next := t.block.Address(len(t.block.Steps)) & t.limit
+	next := t.block.Address(len(t.block.Steps)) & t.addressMask
 	t.validate()
 	switch {
 	case needsInterpreter(s):
 		t.commit()
-		t.exitTo(spu.Unfinished, t.limit+1) // the entry for that address always returns to Go
+		t.exitTo(spu.Unfinished, t.addressMask+1) // the entry for the address past the end always returns to Go
 	case isHalt(s):
 		t.emitHalt(s)
 		t.exitTo(spu.FellThrough, next)
@@ -54,19 +57,19 @@ func (t *translator) emitHalt(s *spu.Step) {
 
 // A branchTest says how a conditional branch compares the preferred slot with zero.
 type branchTest struct {
-	size     x86.IntOp
-	notTaken x86.Cond
+	size     x86.IntOp // of the part that is tested
+	notTaken x86.Cond  // the result for which the branch falls through
 }
 
 var branchTests = map[isa.Op]branchTest{
-	isa.Brnz:  {x86.Word, x86.Equal},
-	isa.Binz:  {x86.Word, x86.Equal},
-	isa.Brz:   {x86.Word, x86.NotEqual},
-	isa.Biz:   {x86.Word, x86.NotEqual},
-	isa.Brhnz: {x86.Half, x86.Equal},
-	isa.Bihnz: {x86.Half, x86.Equal},
-	isa.Brhz:  {x86.Half, x86.NotEqual},
-	isa.Bihz:  {x86.Half, x86.NotEqual},
+	isa.Brnz:  {size: x86.Word, notTaken: x86.Equal},
+	isa.Binz:  {size: x86.Word, notTaken: x86.Equal},
+	isa.Brz:   {size: x86.Word, notTaken: x86.NotEqual},
+	isa.Biz:   {size: x86.Word, notTaken: x86.NotEqual},
+	isa.Brhnz: {size: x86.Half, notTaken: x86.Equal},
+	isa.Bihnz: {size: x86.Half, notTaken: x86.Equal},
+	isa.Brhz:  {size: x86.Half, notTaken: x86.NotEqual},
+	isa.Bihz:  {size: x86.Half, notTaken: x86.NotEqual},
 }
 
 // emitConditional commits the transaction, and leaves the block if the branch is taken.
@@ -98,7 +101,7 @@ func (t *translator) exitTo(o spu.Outcome, next uint32) {
 }
 
 // chain charges for the block and goes on to the next. Each exit has its own copy of the first probe, so that the host
-// predicts its jump apart from the others'.
+// predicts each exit's jump separately.
 func (t *translator) chain() {
 	stubs := &t.arena.stubs
 	hashTransition(&t.Assembler)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
-	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
 // The host's floating point gives the SPU's results if it is in the right mode, and they stay within a range. This file
@@ -15,8 +14,10 @@ import (
 const (
 	sign     = 1 << 31
 	exponent = 0xff << fractionBits
-	fraction = 1<<fractionBits - 1
+	fraction = (1 << fractionBits) - 1
 	bias     = 127
+
+	magnitudeBits = exponent | fraction
 
 	fractionBits = 23
 )
@@ -25,10 +26,14 @@ const (
 type mode uint32
 
 const (
-	// Every exception is masked, and denormal inputs read as zero. The flags start raised, because raising one is slow.
-	doubleMode mode = 0x1fff
-	// Results are also truncated, and flushed to zero if they are denormal.
-	singleMode mode = doubleMode | 0xe000
+	flagsRaised      mode = 0x003f // from the start, because raising one is slow
+	denormalsAreZero mode = 0x0040 // as operands
+	exceptionsMasked mode = 0x1f80
+	roundTowardsZero mode = 0x6000
+	flushToZero      mode = 0x8000 // a denormal result
+
+	doubleMode = flagsRaised | denormalsAreZero | exceptionsMasked
+	singleMode = doubleMode | roundTowardsZero | flushToZero
 )
 
 // setMode puts the host in a mode. Loading MXCSR is slow, so the code first looks at the mode that it last loaded.
@@ -60,6 +65,7 @@ type floatRange struct {
 	nans        value // a NaN in each lane in which a double was one
 }
 
+// noteSingle has checkFloatRange look at a vector of singles.
 func (t *translator) noteSingle(v value) {
 	r := &t.results
 	if r.maxSigned == none {
@@ -70,38 +76,34 @@ func (t *translator) noteSingle(v value) {
 	r.maxUnsigned = t.op(x86.PMAXUD, v, r.maxUnsigned)
 }
 
+// noteDouble does the same for doubles.
 func (t *translator) noteDouble(v value) {
 	const unordered = 3 // this comparison gives all ones, which is itself a NaN, if either side is one
 	t.results.nans = t.op(x86.CMPPD, v, cmp.Or(t.results.nans, v))
 	t.Byte(unordered)
 }
 
-// excludeFlags asks for the side exit if a step might raise a status flag, and reports whether it could arrange that.
-// In single-precision arithmetic, checkFloatRange already finds large numbers. All the other flags need an operand that
-// is tiny but not zero.
-func (t *translator) excludeFlags(s *spu.Step) bool {
-	if s.Op.Info().Class != isa.Single {
-		return false
-	}
-	// A product of two such numbers is a multiple of 2⁻¹²⁴, so no sum with it underflows.
+// excludeFlags asks for the side exit if a step of single-precision arithmetic might raise a status flag. Large numbers
+// are already found by checkFloatRange. All the other flags need an operand that is tiny but not zero.
+func (t *translator) excludeFlags(s *spu.Step) {
+	// A product of two numbers from 2⁻³⁹ up is a multiple of 2⁻¹²⁴, so no sum with it underflows.
 	const smallestSafe = (bias - 39) << fractionBits
 	for _, r := range s.Reads() {
-		magnitude := t.with(x86.PAND, t.regs[r], sign-1)
+		magnitude := t.with(x86.PAND, t.regs[r], magnitudeBits)
 		nonzero := t.with(x86.PCMPGTD, magnitude, 0)
 		safe := t.with(x86.PCMPGTD, magnitude, smallestSafe-1)
 		t.exitIfAnyLane(t.op(x86.PXOR, nonzero, safe))
 	}
-	return true
 }
 
-// checkFloatRange asks for the side exit if a result may not be the SPU's. Of doubles, only NaNs differ. So do singles
-// that are infinities or NaNs, which any operand of exponent 255 causes, or the largest finite number, which overflow
-// causes.
+// checkFloatRange asks for the side exit if a result may not be the SPU's. A double can differ only if it is a NaN. A
+// single can differ if it is an infinity or a NaN, as after any operand of exponent 255. It can also differ if it is
+// the largest finite number, as after an overflow.
 func (t *translator) checkFloatRange() {
 	const largestFinite = exponent - 1
 	r := t.results
 	if r.maxSigned != none {
-		magnitude := t.op(x86.PMAXSD, t.with(x86.PAND, r.maxUnsigned, sign-1), r.maxSigned)
+		magnitude := t.op(x86.PMAXSD, t.with(x86.PAND, r.maxUnsigned, magnitudeBits), r.maxSigned)
 		t.exitIfAnyLane(t.with(x86.PCMPGTD, magnitude, largestFinite-1))
 	}
 	if r.nans != none {
@@ -109,6 +111,7 @@ func (t *translator) checkFloatRange() {
 	}
 }
 
+// exitIfAnyLane asks for the side exit if any word of a mask has its top bit set.
 func (t *translator) exitIfAnyLane(mask value) {
 	t.extractSigns(x86.MOVMSKPS, mask)
 	t.exitUnlessZero(x86.Word, ax)
@@ -118,6 +121,6 @@ func (t *translator) exitIfAnyLane(mask value) {
 // it is normalized only at its end.
 func (t *translator) normalizeZeros(r uint8) {
 	if t.values[t.regs[r]].signedZero {
-		t.regs[r] = t.with(x86.ADDPS, t.regs[r], 0)
+		t.regs[r] = t.with(x86.ADDPS, t.regs[r], 0) // -0 + 0 is +0
 	}
 }

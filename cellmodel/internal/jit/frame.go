@@ -12,13 +12,13 @@ import (
 // point to is kept alive by the running core and its runner.
 type frame struct {
 	// While translated code runs, these five are in host registers.
-	causes spu.Tally // of the cycles that have left the budget
+	causes spu.Tally // of the cycles that have been taken from the budget
 	budget int32     // cycles until the next return to Go
 	state  spu.Tag   // the tag of the pipeline's state after the last block that ended
-	where  uint32    // as the event says
-	next   uint32    // likewise
+	where  uint32    // where the event happened; see the constants of type event
+	next   uint32    // what comes next; see the same
 
-	event  event
+	event  event  // why translated code last returned
 	resume uint32 // the offset of the code at which the next call starts
 
 	code    uintptr // the address of offset zero
@@ -35,10 +35,11 @@ type frame struct {
 	hintTarget    uint32
 	directed      uint32 // not zero if double precision has a directed rounding mode
 
-	mode     mode // that which translated code has put the host in, or zero if it has not
-	hostMode mode // that which Go runs in; saved when mode is first set
+	mode     mode // the mode in which translated code has put the host, or zero if it has set none
+	hostMode mode // the mode in which Go runs; saved when mode is first set
 
-	// A step leaves at most four values behind: its result and a shuffle pattern's three.
+	// spills holds values that have lost their registers. A step leaves at most four values behind, its result and a
+	// shuffle pattern's three, and the rest is room for those of the step in hand.
 	spills [5 * spu.MaxBlock]spu.Quad
 	undo   [spu.MaxBlock]undoEntry // one for each store of the transaction
 	pool   [poolSize]spu.Quad      // constants and tables
@@ -49,8 +50,8 @@ var _ [0]struct{} = [unsafe.Offsetof(frame{}.spills) % isa.Quadword]struct{}{}
 
 // An undoEntry is the quadword that a store replaced.
 type undoEntry struct {
-	bytes [16]byte
-	word  uint32   // its address, divided by four
+	bytes [isa.Quadword]byte
+	word  uint32   // its word address
 	_     [12]byte // keeps the next entry aligned
 }
 
@@ -84,19 +85,22 @@ func addressOf[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.Slic
 type event uint32
 
 const (
-	// The budget is spent, or the next block is not for translated code. Where is a spu.Way, and next is the PC.
+	// The budget is spent, or the next block is not for translated code. frame.where is the spu.Way by which the last
+	// block ended, and frame.next is the PC.
 	blockEnded event = iota
-	// A block has run, and the table lacks its cost. Where and next are as above.
+	// A block has run, and the table lacks its cost. The frame is as for blockEnded.
 	unknownTransition
-	// The interpreter must undo next stores, and do the rest of the block from the place where.
+	// A transaction cannot commit. frame.where is the place from which the interpreter must do the rest of the block,
+	// and frame.next is the number of stores to undo first.
 	sideExit
-	// The interpreter must compute the step at the place where. The code goes on at offset next.
+	// The interpreter must compute one step. frame.where is its place, and frame.next is the offset of the code that
+	// follows it.
 	helperCall
 
 	numEvents
 )
 
-// A place is a step of a block, before that step has had any effect.
+// A place names a step, by its block's address and its index in that block.
 type place uint32
 
 func placeOf(b *spu.Block, step int) place { return place(b.PC*spu.MaxBlock + uint32(step)) }
@@ -106,22 +110,22 @@ func (p place) step() int          { return int(p % spu.MaxBlock) }
 
 // The general registers of translated code. AX is scratch.
 const (
-	rNext      = x86.CX // the frame's next, at the end of a block
-	rWhere     = x86.DX // the frame's where, likewise
-	rSideExit  = x86.DX // within a transaction: not zero if it must take its side exit
-	rRegisters = x86.BX // registerBias bytes into the core's registers
-	rFrame     = x86.SI
-	rStore     = x86.DI
-	rState     = x86.R8
-	rBudget    = x86.R11
-	rGuards    = x86.R12
+	rNext      = x86.CX  // the frame's next, at the end of a block
+	rWhere     = x86.DX  // the frame's where, likewise
+	rSideExit  = x86.DX  // within a transaction: not zero if it must take its side exit
+	rRegisters = x86.BX  // registerBias bytes into the core's registers
+	rFrame     = x86.SI  // the address of the frame
+	rStore     = x86.DI  // that of the local store
+	rGuards    = x86.R12 // that of its guards
+	rState     = x86.R8  // the frame's state
+	rBudget    = x86.R11 // the frame's budget
 	rScratch   = x86.R13
 )
 
 // rPointers hold local-store addresses within a transaction.
 var rPointers = [...]x86.Reg{x86.CX, x86.R9, x86.R10, x86.R14, x86.R15}
 
-// vCauses is the vector register that holds the frame's causes. Values have those below it.
+// vCauses is the vector register that holds the frame's causes. Those below it are allocated to values.
 const vCauses x86.Reg = 15
 
 var ax = x86.AX.Direct()
@@ -166,6 +170,7 @@ var (
 func spillSlot(i int) x86.Operand {
 	return inFrame(unsafe.Offsetof(frame{}.spills) + isa.Quadword*uintptr(i))
 }
+
 func poolEntry(i int) x86.Operand {
 	return inFrame(unsafe.Offsetof(frame{}.pool) + isa.Quadword*uintptr(i))
 }

@@ -214,7 +214,8 @@ func TestASecondCoreTranslatesNothingAgain(t *testing.T) {
 	for range 2 {
 		twinsOf(cache, func() *spu.Core { return newCore(encode(t, endlessLoop...)) }).check(t, 100_000)
 	}
-	if links, translations := len(cache.runners[1].linked), len(cache.arena.installed); links != 1 || translations != 1 {
+	links, translations := len(cache.runners[1].linked), len(cache.arena.installed)
+	if links != 1 || translations != 1 {
 		t.Errorf("%d entry points and %d translations", links, translations)
 	}
 }

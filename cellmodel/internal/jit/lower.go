@@ -11,7 +11,7 @@ import (
 // operands are the values of a step's operands before it.
 type operands struct{ t, a, b, c value }
 
-// A lowering emits the host's equal of an SPU computation, and returns the result as a new value. It may return none to
+// A lowering emits the host code for an SPU computation, and returns the result as a new value. It may return none to
 // leave the step to the interpreter.
 type lowering func(t *translator, in operands) value
 
@@ -32,7 +32,7 @@ func same(op x86.VecOp) lowering {
 	return func(t *translator, in operands) value { return t.op(op, in.a, in.b) }
 }
 
-// swapped is likewise, for one that takes its operands in the other order.
+// swapped lowers one for which the host takes its operands in the other order.
 func swapped(op x86.VecOp) lowering {
 	return func(t *translator, in operands) value { return t.op(op, in.b, in.a) }
 }
@@ -47,5 +47,15 @@ func (t *translator) highNibbles(v value) value {
 	return t.with(x86.PAND, t.imm(x86.PSRLW, v, 4), 0x0f0f0f0f)
 }
 
+// pickWords returns the words of v that four indices name, the lowest word of the result first.
+func (t *translator) pickWords(v value, indices [wordsPerQuad]uint32) value {
+	const indexBits = 2
+	var control uint32
+	for lane, index := range indices {
+		control |= index << (indexBits * lane)
+	}
+	return t.imm(x86.PSHUFD, v, control)
+}
+
 // asScalar moves the host's first word to the preferred slot, and clears the rest.
-func (t *translator) asScalar(v value) value { return t.imm(x86.PSLLDQ, v, 4*spu.Preferred) }
+func (t *translator) asScalar(v value) value { return t.imm(x86.PSLLDQ, v, wordBytes*spu.Preferred) }

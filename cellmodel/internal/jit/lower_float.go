@@ -50,7 +50,7 @@ func inSingle(lower lowering) lowering {
 	}
 }
 
-// inDouble is likewise for doubles.
+// inDouble does the same for doubles.
 func inDouble(lower lowering) lowering {
 	return func(t *translator, in operands) value {
 		t.setMode(doubleMode)
@@ -70,6 +70,7 @@ func fusedWithT(op x86.VecOp) lowering {
 	return func(t *translator, in operands) value { return t.fused(op, in.a, in.b, in.t) }
 }
 
+// negatedDouble flips the signs of the doubles that a lowering gives.
 func negatedDouble(lower lowering) lowering {
 	return func(t *translator, in operands) value {
 		return t.op(x86.PXOR, lower(t, in), t.constant(spu.Quad{1: sign, 3: sign}))
@@ -79,13 +80,14 @@ func negatedDouble(lower lowering) lowering {
 // The singles of fesd and frds are the odd words, and those of the host's conversions are the low two.
 
 func fesd(t *translator, in operands) value {
-	return t.unary(x86.CVTPS2PD, t.imm(x86.PSHUFD, in.a, 0b11_01))
+	return t.unary(x86.CVTPS2PD, t.pickWords(in.a, [...]uint32{1, 3, 0, 0}))
 }
 
 func frds(t *translator, in operands) value {
 	t.setMode(doubleMode)
 	t.noteDouble(in.a)
-	return t.imm(x86.PSHUFD, t.unary(x86.CVTPD2PS, in.a), 0b01_10_00_10)
+	singles := t.unary(x86.CVTPD2PS, in.a) // whose upper two words are zero
+	return t.pickWords(singles, [...]uint32{2, 0, 2, 1})
 }
 
 // compareBy lowers a comparison of singles to one of the integers that key gives for them.
@@ -99,7 +101,7 @@ func compareBy(op x86.VecOp, key func(*translator, value) value) lowering {
 
 // magnitude clears the sign of each single, and the whole of a denormal.
 func (t *translator) magnitude(x value) value {
-	unsigned := t.with(x86.PAND, x, sign-1)
+	unsigned := t.with(x86.PAND, x, magnitudeBits)
 	normal := t.with(x86.PCMPGTD, unsigned, fraction)
 	return t.op(x86.PAND, unsigned, normal)
 }
@@ -126,22 +128,22 @@ func frsqest(t *translator, in operands) value {
 	return t.estimate(isa.Frsqest, segments, in.a, e, inverse)
 }
 
-// estimate completes the estimates of x, whose exponents are e, given their signs and exponents. It looks each
-// fraction up in a table of a number of segments, and gives the largest exponent where e is zero.
+// estimate completes frest or frsqest of x, given x's exponent fields e and the result's signs and exponents. It looks
+// each fraction up in a table with a number of segments, and gives the largest exponent where e is zero.
 func (t *translator) estimate(op isa.Op, segments uint32, x, e, signAndExponent value) value {
 	const indexShift = fractionBits - 5 // the index starts at the fraction's top five bits
-	table := t.arena.table(op, segments/4, func(row uint32) (q spu.Quad) {
-		for lane := range uint32(4) {
-			q[lane] = (4*row + lane) << indexShift
+	table := t.arena.table(op, segments/wordsPerQuad, func(row uint32) (q spu.Quad) {
+		for lane := range uint32(wordsPerQuad) {
+			q[lane] = (wordsPerQuad*row + lane) << indexShift
 		}
 		return evaluate(isa.And, evaluate(op, q, spu.Quad{}), spu.Splat(fraction))
 	})
 	fractions := e // any value will do, as every lane is replaced
-	for lane := range 4 {
+	for lane := range wordsPerQuad {
 		t.extractWord(x86.AX, x, lane)
 		t.ShiftRight(x86.AX, indexShift)
 		t.Imm(x86.And, ax, int32(segments-1))
-		fractions = t.opAt(x86.PINSRD, fractions, table.Indexed(x86.AX, 2))
+		fractions = t.opAt(x86.PINSRD, fractions, table.Indexed(x86.AX, wordShift))
 		t.Byte(byte(lane))
 	}
 	largest := t.with(x86.PAND, t.with(x86.PCMPEQD, e, 0), exponent)
@@ -149,10 +151,14 @@ func (t *translator) estimate(op isa.Op, segments uint32, x, e, signAndExponent 
 }
 
 func fi(t *translator, in operands) value {
-	const baseBits, slopeBits = 0x1fff << 10, 0x3ff // of the estimate
-	const distanceBits = 0x7ffff                    // of its operand
+	const (
+		slopeBits    = 0x3ff                 // of the estimate
+		baseBits     = fraction &^ slopeBits // of the estimate
+		distanceBits = 0x7ffff               // of its operand
+		extraBits    = 31 - fractionBits     // that the significand has below a single's fraction
+	)
 	// The significand has 31 bits of fraction and no leading one, so its sign says that it fell below one.
-	base := t.imm(x86.PSLLD, t.with(x86.PAND, in.b, baseBits), 8)
+	base := t.imm(x86.PSLLD, t.with(x86.PAND, in.b, baseBits), extraBits)
 	slope := t.with(x86.PAND, in.b, slopeBits)
 	distance := t.with(x86.PAND, in.a, distanceBits)
 	fall := t.op(x86.PMULLD, slope, distance)
@@ -162,7 +168,7 @@ func fi(t *translator, in operands) value {
 
 	e := t.with(x86.PAND, in.b, exponent)
 	e = t.op(x86.PADDD, e, t.imm(x86.PSLLD, below, fractionBits))
-	f := t.op(x86.PSRLVD, significand, t.with(x86.PADDD, below, 8))
+	f := t.op(x86.PSRLVD, significand, t.with(x86.PADDD, below, extraBits)) // one less doubles a significand below one
 	f = t.with(x86.PAND, f, fraction)
 
 	unsigned := t.op(x86.POR, e, f)
@@ -214,10 +220,10 @@ func cfltu(t *translator, a value, scale int32) value {
 	return t.op(x86.POR, converted, tooLarge)
 }
 
-// powerOfTwo returns the bits of a single.
+// powerOfTwo returns the bits of the single 2ⁿ.
 func powerOfTwo(n int32) uint32 { return uint32(bias+n) << fractionBits }
 
-// scaled multiplies singles by two to the n.
+// scaled multiplies singles by 2ⁿ.
 func (t *translator) scaled(v value, n int32) value {
 	if n == 0 {
 		return v

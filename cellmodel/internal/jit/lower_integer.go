@@ -113,6 +113,7 @@ func mpyhh(t *translator, in operands) value {
 	return t.op(x86.PMADDWD, t.with(x86.PAND, in.b, 0xffff0000), in.a)
 }
 
+// xshw multiplies the lower half by 1, and the upper by 0.
 func xshw(t *translator, in operands) value { return t.with(x86.PMADDWD, in.a, 1) }
 
 func mpyu(t *translator, in operands) value {
@@ -133,14 +134,15 @@ func mpyh(t *translator, in operands) value {
 
 // clz converts to a single, and reads the count from its exponent.
 func clz(t *translator, in operands) value {
-	// A hole below the top bit keeps the conversion from rounding up to the next one.
-	holed := t.op(x86.PANDN, t.imm(x86.PSRLD, in.a, 8), in.a)
-	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, holed), fractionBits)
+	// Clearing a bit below the top one keeps the conversion from rounding up to the next power of two.
+	thinned := t.op(x86.PANDN, t.imm(x86.PSRLD, in.a, 8), in.a)
+	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, thinned), fractionBits)
 	// The subtraction stops at zero for a negative number, and the minimum catches zero itself.
 	count := t.op(x86.PSUBUSW, t.words(bias+31), signAndExponent)
 	return t.with(x86.PMINSD, count, 32)
 }
 
+// cntb looks up the count of each half of a byte.
 func cntb(t *translator, in operands) value {
 	countOfNibble := t.constant(spu.Quad{0x02010100, 0x03020201, 0x03020201, 0x04030302})
 	high := t.op(x86.PSHUFB, countOfNibble, t.highNibbles(in.a))
@@ -168,7 +170,7 @@ func xsbh(t *translator, in operands) value { return t.imm(x86.PSRAW, t.imm(x86.
 
 // xswd copies the low word of each doubleword to the high one, and there leaves only its sign.
 func xswd(t *translator, in operands) value {
-	doubled := t.imm(x86.PSHUFD, in.a, 0b10_10_00_00)
+	doubled := t.pickWords(in.a, [...]uint32{0, 0, 2, 2})
 	return t.op(x86.PSRAVD, doubled, t.constant(spu.Quad{0, 31, 0, 31}))
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// The numbers beside the shifts are masks of the bits of the count that matter.
 var permuteLowerings = map[isa.Op]lowering{
 	isa.Shlh:   shiftHalves(x86.PSLLW, left, 31),
 	isa.Rothm:  shiftHalves(x86.PSRLW, right, 31),
@@ -61,7 +62,7 @@ func shiftHalves(op x86.VecOp, d direction, mask uint32) lowering {
 	return func(t *translator, in operands) value {
 		counts, known := t.known(in.b)
 		first := counts[0] & 0xffff
-		if !known || counts != spu.Splat(first<<16|first) {
+		if !known || counts != spu.Splat((first<<16)|first) {
 			return none
 		}
 		return t.imm(op, in.a, d.count(first, mask))
@@ -100,7 +101,7 @@ func shlqbi(t *translator, in operands) value {
 }
 
 func rotqbi(t *translator, in operands) value {
-	exchanged := t.imm(x86.PSHUFD, in.a, 0b01_00_11_10)
+	exchanged := t.pickWords(in.a, [...]uint32{2, 3, 0, 1})
 	return t.funnelShift(x86.PSLLQ, x86.PSRLQ, in.a, exchanged, in.b)
 }
 
@@ -110,9 +111,9 @@ func rotqmbi(t *translator, in operands) value {
 }
 
 // funnelShift shifts the doublewords of a by the low three bits of count's preferred slot, and fills them from those
-// of neighbour.
+// of neighbour. The instruction forth shifts in the wanted direction, and back in the other.
 func (t *translator) funnelShift(forth, back x86.VecOp, a, neighbour, count value) value {
-	n := t.with(x86.PAND, t.imm(x86.PSRLDQ, count, 4*spu.Preferred), 7)
+	n := t.with(x86.PAND, t.imm(x86.PSRLDQ, count, wordBytes*spu.Preferred), 7)
 	shifted := t.op(forth, a, n)
 	rest := t.op(x86.PSUBD, t.constant(spu.Quad{64}), n)
 	return t.op(x86.POR, shifted, t.op(back, neighbour, rest))
@@ -126,13 +127,16 @@ func (t *translator) tableRow(op isa.Op, row func(uint32) spu.Quad) x86.Operand 
 	return t.arena.table(op, rows, row).Indexed(x86.AX, 3)
 }
 
-// These are the shifts that turn an operand into a count of bytes.
-const countsBytes, countsBits = 0, 3
+// These are the right shifts that turn an operand into a count of bytes.
+const (
+	countsBytes = 0
+	countsBits  = 3
+)
 
 // moveBytes lowers op, a shift or rotation of the quadword by whole bytes, to a shuffle.
 func moveBytes(op isa.Op, countShift uint8) lowering {
-	// The interpreter shows where each byte goes. The bytes that it is given are their own indexes with the top bit
-	// set. Flipping that bit afterwards turns a zero that was shifted in into the host's code for zero.
+	// To make the shuffle's control, the interpreter moves a quadword whose bytes are their own indexes, with the top
+	// bit set. That bit is then flipped. Each zero that was shifted in becomes 0x80, for which the host gives zero.
 	control := func(count uint32) spu.Quad {
 		indexes := spu.Quad{0x83828180, 0x87868584, 0x8b8a8988, 0x8f8e8d8c}
 		moved := evaluate(op, indexes, spu.Scalar(count))
@@ -197,7 +201,8 @@ func shufb(t *translator, in operands) value {
 	return v
 }
 
-// formMask lowers an instruction whose lanes each test one of bits, in the byte of a that source picks for them.
+// formMask lowers an instruction that fills each lane with one bit of a. For each lane, source picks the byte of a that
+// has the bit, and bits is the mask that selects it.
 func formMask(equal x86.VecOp, source, bits spu.Quad) lowering {
 	return func(t *translator, in operands) value {
 		picked := t.op(x86.PSHUFB, in.a, t.constant(source))
@@ -210,7 +215,7 @@ func formMask(equal x86.VecOp, source, bits spu.Quad) lowering {
 func gatherBits(source spu.Quad) lowering {
 	return func(t *translator, in operands) value {
 		picked := t.op(x86.PSHUFB, in.a, t.constant(source))
-		t.extractSigns(x86.PMOVMSKB, t.imm(x86.PSLLW, picked, 7))
+		t.extractSigns(x86.PMOVMSKB, t.imm(x86.PSLLW, picked, 7)) // moves each byte's lowest bit to its top
 		return t.asScalar(t.opAt(x86.MOVD, none, ax))
 	}
 }

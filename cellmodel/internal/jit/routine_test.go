@@ -20,7 +20,9 @@ func dot(pairs int) func(b *asm.Builder) {
 		y, sum := b.Add(x, 0x4008), b.Il(0)
 		b.Times(1000/pairs, func() {
 			for i := range pairs {
-				gather := func(p asm.Reg) asm.Reg { return b.Pick(b.LoadScalar(16*i, p), b.LoadScalar(16*i+8, p), 0, 2) }
+				gather := func(p asm.Reg) asm.Reg {
+					return b.Pick(b.LoadScalar(16*i, p), b.LoadScalar(16*i+8, p), 0, 2)
+				}
 				b.Dfma(sum, gather(x), gather(y))
 			}
 			b.StoreScalar(sum, 8, out)

@@ -12,12 +12,12 @@ type stubs struct {
 	leave  [numEvents]int // returns to Go with each event; that for blockEnded is at offset zero
 	enter  int            // comes from Go, and jumps to the frame's resume
 	search int            // ends a block whose transition is not in the first slot tried
-	end    int
+	end    int            // the first byte after them
 
 	counting bool // each transition adds to its count, for a profile
 }
 
-// carried lists the general registers that rest in the frame while Go runs.
+// carried lists the general registers that are saved in the frame while Go runs.
 var carried = []struct {
 	reg  x86.Reg
 	home x86.Operand
@@ -46,6 +46,7 @@ func (s *stubs) assemble(a *x86.Assembler) {
 	s.end = a.Here()
 }
 
+// assembleLeave saves the registers, puts the host back in its own floating-point mode, and returns to Go.
 func (s *stubs) assembleLeave(a *x86.Assembler, e event) {
 	s.leave[e] = a.Here()
 	a.Set(frameEvent, uint32(e))
@@ -61,6 +62,7 @@ func (s *stubs) assembleLeave(a *x86.Assembler, e event) {
 	a.Return()
 }
 
+// assembleEnter loads the registers. Memory.Call has put the core's registers in rRegisters, and the frame in rFrame.
 func (s *stubs) assembleEnter(a *x86.Assembler) {
 	s.enter = a.Here()
 	a.Imm(x86.Add|x86.Wide, rRegisters.Direct(), registerBias)
@@ -79,7 +81,7 @@ func (s *stubs) assembleSearch(a *x86.Assembler) {
 	mismatch := a.Here()
 	a.Imm(x86.Cmp, slotFrom, 0)
 	a.Jump(x86.Equal, s.leave[unknownTransition])
-	a.Int(x86.Sub|x86.Wide, x86.AX, frameSlots)
+	a.Int(x86.Sub|x86.Wide, x86.AX, frameSlots) // from the slot's address back to its offset
 	a.Imm(x86.Add, ax, spu.SlotSize)
 	probe := a.Skip(x86.Always)
 

@@ -14,17 +14,17 @@ type translator struct {
 	*emitter
 	transaction // the open one
 
-	block *spu.Block
-	index uint32 // of the block, in the arena's transitions
-	limit uint32 // the local store's size less one, by which every address is masked
+	block       *spu.Block
+	index       uint32 // of the block, in the arena's transitions
+	addressMask uint32 // the local store's size less one, by which every address is masked
 
-	patterns  map[value]pattern // what the transaction has made of each control of a shufb
+	patterns  map[value]pattern // by the third operand of each shufb in the transaction
 	sideExits []sideExitJump    // those whose code is yet to be written, after the block's
 }
 
 // A transaction is a run of steps that take effect together or not at all.
 type transaction struct {
-	first   int             // step
+	first   int             // the index of its first step
 	regs    [numHomes]value // what each SPU register holds; none if it has not been used
 	written [numHomes]bool  // which must be written back
 	stores  int             // the entries in the undo log
@@ -32,10 +32,10 @@ type transaction struct {
 
 	mayExit bool       // rSideExit is in use
 	results floatRange // of its floating-point instructions
-	mode    mode       // that which the host is known to be in, or zero
+	mode    mode       // the mode that the host is known to be in, or zero
 
-	pointers [len(rPointers)]pointer
-	accesses int // to the local store, so far
+	pointers [len(rPointers)]pointer // what each of rPointers holds
+	accesses int                     // to the local store, so far
 }
 
 // A sideExitJump hands the block over to the interpreter.
@@ -50,18 +50,19 @@ type sideExitJump struct {
 func translate(a *arena, b *spu.Block, index uint32, storeSize int) *x86.Assembler {
 	a.emitter.restart(a, len(b.Steps))
 	t := translator{
-		emitter:  &a.emitter,
-		block:    b,
-		index:    index,
-		limit:    uint32(storeSize - 1),
-		patterns: map[value]pattern{},
+		emitter:     &a.emitter,
+		block:       b,
+		index:       index,
+		addressMask: uint32(storeSize - 1),
+		patterns:    map[value]pattern{},
 	}
-	t.emitBlock()
+	t.emitBlock() // the dry run
 	t.endDryRun()
 	t.emitBlock()
 	return &t.Assembler
 }
 
+// emitBlock makes one pass over the block, and then writes the code of its side exits.
 func (t *translator) emitBlock() {
 	t.sideExits = t.sideExits[:0]
 	t.begin(0)
@@ -212,12 +213,16 @@ func (t *translator) compute(s *spu.Step) value {
 		b: t.read(s, s.Operands.B),
 		c: t.read(s, s.Operands.C),
 	}
-	if s.RaisesFlags && !t.excludeFlags(s) {
-		return none
+	if s.RaisesFlags {
+		if s.Op.Info().Class != isa.Single {
+			return none
+		}
+		t.excludeFlags(s)
 	}
 	if t.foldable(s) {
 		contents := func(v value) spu.Quad { return t.values[v].quad }
-		return t.constant(spu.Evaluate(s.Meaning, contents(in.t), contents(in.a), contents(in.b), contents(in.c)))
+		result := spu.Evaluate(s.Meaning, contents(in.t), contents(in.a), contents(in.b), contents(in.c))
+		return t.constant(result)
 	}
 	if lower := lowerings[s.Meaning]; lower != nil {
 		return lower(t, in)

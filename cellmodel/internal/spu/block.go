@@ -2,8 +2,8 @@ package spu
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// A Block is a basic block: the instructions from an address up to the first branch, or system instruction other than
-// a write to a latch. It also ends after MaxBlock of them, or with the local store. Callers must not change it.
+// A Block is a basic block. It ends with the first branch, or the first system instruction that is not a write to a
+// latch. It also ends after MaxBlock instructions, or at the end of the local store. Callers must not change it.
 type Block struct {
 	PC    uint32
 	Steps []Step // at least one; other cores may share them
@@ -15,8 +15,8 @@ type Block struct {
 
 	// These are the quick interpreter's, and are set when it first runs the block.
 	actions      []action
-	lastOperands places
-	indexInTable uint32
+	lastOperands places              // of the last step
+	indexInTable uint32              // as given by Transitions.Add
 	successors   [numOutcomes]*Block // where each outcome last led
 }
 
@@ -82,7 +82,7 @@ func (c *Core) Changed(address, size int) {
 	if size <= 0 || !c.mayHoldCode(address, size) {
 		return
 	}
-	union := addToAll(c.guardsOf(address, size), 0)
+	union := addToAll(c.guardsOf(address, size), 0) // adding zero only reads them
 	if union&holdsCode != 0 {
 		c.dropBlocks()
 	}

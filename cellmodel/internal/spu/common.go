@@ -19,7 +19,11 @@ var common = [256]operation{
 	isa.Or:   func(t, a, b, _ *Quad) { t.setWide(a.hi()|b.hi(), a.lo()|b.lo()) },
 	isa.Nor:  func(t, a, b, _ *Quad) { t.setWide(^(a.hi() | b.hi()), ^(a.lo() | b.lo())) },
 	isa.Xor:  func(t, a, b, _ *Quad) { t.setWide(a.hi()^b.hi(), a.lo()^b.lo()) },
-	isa.Selb: func(t, a, b, c *Quad) { t.setWide(a.hi()&^c.hi()|b.hi()&c.hi(), a.lo()&^c.lo()|b.lo()&c.lo()) },
+	isa.Selb: func(t, a, b, c *Quad) {
+		hi := (a.hi() &^ c.hi()) | (b.hi() & c.hi())
+		lo := (a.lo() &^ c.lo()) | (b.lo() & c.lo())
+		t.setWide(hi, lo)
+	},
 
 	isa.Ceq: func(t, a, b, _ *Quad) {
 		lane := func(i int) uint32 { return allOnes(a[i] == b[i]) }
@@ -82,14 +86,16 @@ var common = [256]operation{
 		eightOrMore := -uint64((b[Preferred] >> 3) & 1)
 		swap := (hi ^ lo) & eightOrMore
 		hi, lo = hi^swap, lo^swap
+		n := 8 * (b[Preferred] & 7) // the bits that are left to rotate by
 		// The shift by 64-n is made in two, so that neither count reaches 64.
-		n := 8 * (b[Preferred] & 7)
-		t.setWide(hi<<n|(lo>>1)>>(63-n), lo<<n|(hi>>1)>>(63-n))
+		fromLo := (lo >> 1) >> (63 - n)
+		fromHi := (hi >> 1) >> (63 - n)
+		t.setWide((hi<<n)|fromLo, (lo<<n)|fromHi)
 	},
 	isa.Shufb: quickShuffle,
-	isa.Cbx:   func(t, a, b, _ *Quad) { t.setWide(insertions[0][(a[Preferred]+b[Preferred])%16].wide()) },
-	isa.Chx:   func(t, a, b, _ *Quad) { t.setWide(insertions[1][(a[Preferred]+b[Preferred])%16].wide()) },
-	isa.Cwx:   func(t, a, b, _ *Quad) { t.setWide(insertions[2][(a[Preferred]+b[Preferred])%16].wide()) },
+	isa.Cbx:   func(t, a, b, _ *Quad) { t.setWide(byteInsertions[offsetOf(a, b)].wide()) },
+	isa.Chx:   func(t, a, b, _ *Quad) { t.setWide(halfInsertions[offsetOf(a, b)].wide()) },
+	isa.Cwx:   func(t, a, b, _ *Quad) { t.setWide(wordInsertions[offsetOf(a, b)].wide()) },
 
 	isa.Fa:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, 1) },
 	isa.Fs:   func(t, a, b, _ *Quad) { quickAdd(t, a, b, -1) },
@@ -98,8 +104,8 @@ var common = [256]operation{
 	isa.Fms:  func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, 1, -1) },
 	isa.Fnms: func(t, a, b, c *Quad) { quickMultiplyAdd(t, a, b, c, -1, 1) },
 
-	isa.Dfa:   func(t, a, b, c *Quad) { quickFused(t, a, &unity, b, c, 1, 1) },
-	isa.Dfs:   func(t, a, b, c *Quad) { quickFused(t, a, &unity, b, c, -1, 1) },
+	isa.Dfa:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, 1, 1) },
+	isa.Dfs:   func(t, a, b, c *Quad) { quickFused(t, a, &doubleUnity, b, c, -1, 1) },
 	isa.Dfma:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, 1, 1) },
 	isa.Dfms:  func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, 1) },
 	isa.Dfnms: func(t, a, b, c *Quad) { quickFused(t, a, b, t, c, -1, -1) },
@@ -110,7 +116,7 @@ var common = [256]operation{
 	},
 }
 
-// allOnes is ones for a word, in a form that Go compiles without a branch.
+// allOnes equals ones[uint32], in a form that Go compiles without a branch.
 func allOnes(condition bool) uint32 {
 	var bit uint32
 	if condition {
@@ -119,7 +125,7 @@ func allOnes(condition bool) uint32 {
 	return -bit
 }
 
-// A lanes divides a doubleword into lanes, and works on them all at once. It has the top bit of each.
+// A lanes divides a doubleword into lanes, and works on them all at once. Its value is a mask of their top bits.
 type lanes uint64
 
 const (
@@ -130,48 +136,67 @@ const (
 // spread fills each lane with its top bit.
 func (l lanes) spread(x uint64) uint64 {
 	tops := x & uint64(l)
-	return tops | (tops - (tops >> bits.TrailingZeros64(uint64(l))))
+	bottoms := tops >> bits.TrailingZeros64(uint64(l))
+	return tops | (tops - bottoms)
 }
 
 // In the next three, the top bits are kept out of the arithmetic, so that no carry leaves its lane.
 
 func (l lanes) sum(x, y uint64) uint64 {
 	tops := uint64(l)
-	return ((x &^ tops) + (y &^ tops)) ^ ((x ^ y) & tops)
+	rest := (x &^ tops) + (y &^ tops)
+	return rest ^ ((x ^ y) & tops)
 }
 
 func (l lanes) equal(x, y uint64) uint64 {
-	rest, differences := ^uint64(l), x^y
-	return ^l.spread(((differences & rest) + rest) | differences)
+	rest := ^uint64(l)
+	differences := x ^ y
+	carries := (differences & rest) + rest // into the top bit, where the rest differs
+	return ^l.spread(carries | differences)
 }
 
 func (l lanes) above(x, y uint64) uint64 {
 	rest := ^uint64(l)
-	carries := (x & rest) + (^y & rest) // where the rest of x is above the rest of y
-	return l.spread(x&^y | carries&^(x^y))
+	carries := (x & rest) + (^y & rest) // into the top bit, where the rest of x is above the rest of y
+	return l.spread((x &^ y) | (carries &^ (x ^ y)))
 }
 
-// insertions has the patterns for a scalar of 1, 2 and 4 bytes at each offset.
-var insertions = func() (table [3][16]Quad) {
-	for log2 := range table {
-		for offset := range table[log2] {
-			table[log2][offset] = insertion(uint32(offset), 1<<log2)
-		}
+// These have the patterns that insert a scalar at each offset in a quadword.
+var (
+	byteInsertions = insertions(1)
+	halfInsertions = insertions(2)
+	wordInsertions = insertions(4)
+)
+
+func insertions(size uint32) (table [isa.Quadword]Quad) {
+	for offset := range table {
+		table[offset] = insertion(uint32(offset), size)
 	}
 	return table
-}()
+}
+
+// offsetOf returns where the address that two operands name lies within its quadword.
+func offsetOf(a, b *Quad) uint32 { return (a[Preferred] + b[Preferred]) % isa.Quadword }
 
 // quickShuffle first tries the usual case, in which the pattern picks whole words.
 func quickShuffle(t, a, b, c *Quad) {
-	const firstWord, everyByte = 0x00010203, 0x01010101
-	const wordStart = 0x1c // of a control byte: bit 4 chooses the source, and the two below it the word
+	const (
+		firstWord = 0x00010203 // the control bytes that pick a's first word
+		everyByte = 0x01010101
+		wordStart = 0x1c // of a control byte: bit 4 chooses the source, and the two below it the word
+	)
+	// stray is zero if word i of the pattern picks a whole word.
 	stray := func(i int) uint32 { return c[i] ^ (firstWord + (c[i]&wordStart)*everyByte) }
 	if stray(0)|stray(1)|stray(2)|stray(3) != 0 {
 		shuffleBytes(t, a, b, c)
 		return
 	}
 	sources := [2]*Quad{a, b}
-	word := func(i int) uint32 { return sources[(c[i]>>4)&1][(^c[i]>>2)&3] }
+	word := func(i int) uint32 {
+		source := (c[i] >> 4) & 1
+		lane := (^c[i] >> 2) & 3 // the manual numbers words from the other end
+		return sources[source][lane]
+	}
 	t.setWords(word(0), word(1), word(2), word(3))
 }
 
@@ -188,7 +213,8 @@ var shuffleIndices = func() (table [256]uint8) {
 
 // shuffleBytes is the twin of shuffle for any pattern. It has no branch.
 func shuffleBytes(t, a, b, c *Quad) {
-	var choices [64]uint8
+	const room = 64 // the power of two above sourceBytes and the constants
+	var choices [room]uint8
 	binary.LittleEndian.PutUint64(choices[0:], b.lo())
 	binary.LittleEndian.PutUint64(choices[8:], b.hi())
 	binary.LittleEndian.PutUint64(choices[16:], a.lo())
@@ -197,7 +223,7 @@ func shuffleBytes(t, a, b, c *Quad) {
 
 	// pick returns byte i of the result, at its place in its doubleword.
 	pick := func(i int) uint64 {
-		index := shuffleIndices[c.bytes()[i]] & 63 // the mask spares a bounds check
+		index := shuffleIndices[c.bytes()[i]] % room // this spares a bounds check
 		return uint64(choices[index]) << (8 * (i % 8))
 	}
 	t.setWide(

@@ -8,7 +8,7 @@ func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
 	var t, a, b, c Quad
 	form := op.Info().Form
 	registers := [...]*Quad{&t, &a, &b, &c}
-	first := 1 // the index of the first that is a source
+	first := 1 // the index in registers of the first source
 	if form.ReadsRT {
 		first = 0
 	}
@@ -16,10 +16,10 @@ func Compute(op isa.Op, imm int32, sources [3][16]byte) [16]byte {
 		registers[first+i].Load(sources[i][:])
 	}
 	if op.Info().Class == isa.Double {
-		c = Quad{} // the status register
+		c = Quad{} // the status register, with the default rounding
 	}
 	if op == isa.Iohl {
-		a = t
+		a = t // an or into its own target
 	}
 	if immediate := immediateForms[op]; immediate.constant != nil {
 		op = immediate.meaning

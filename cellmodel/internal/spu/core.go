@@ -8,13 +8,14 @@ import (
 // A Core is one SPU and its local store.
 type Core struct {
 	// LS is the local store. Its length is a power of two, and it must not be replaced. Call Changed after a write.
-	LS  []byte
+	LS []byte
+	// Reg holds the general registers.
 	Reg [isa.NumRegs]Quad
 	// Latches has a place for each channel from isa.LSA on; see [Core.Latch]. Translated code relies on their coming
 	// straight after Reg.
 	Latches  [NumLatches]Quad
-	PC       uint32
-	SRR0     Quad // where iret returns to, in the preferred slot
+	PC       uint32 // the address of the next instruction
+	SRR0     Quad   // where iret returns to, in the preferred slot
 	Pipeline Pipeline
 
 	// Return is an address that ends a Run when a branch reaches it.
@@ -27,20 +28,20 @@ type Core struct {
 	Plain bool
 	// Observe, if set, is told of each instruction as it issues. It implies Plain.
 	Observe func(*Issue)
-	// Translator, if set, runs the core's blocks unless it is Plain.
+	// Translator, if set, runs the blocks of a core that is not Plain.
 	Translator Translator
 	// Shared, if set, spares the core from decoding blocks that another has.
 	Shared *SharedCode
 
-	limit       uint32      // the local-store limit register: len(LS)-1, by which every address is masked
+	addressMask uint32      // the local-store limit register: len(LS)-1, by which every address is masked
 	status      Quad        // the floating-point status and control register
 	keepsFlags  bool        // floating-point instructions raise their flags in status
-	missedFlags bool        // some may have run before that, and no fscrwr since
+	missedFlags bool        // some may have run before keepsFlags was set, and no fscrwr since
 	has8i       bool        // it executes the instructions of the PowerXCell 8i
 	guards      []Guard     // one for each quadword of LS
 	pages       []page      // the decoded code of each pageSize bytes of LS
 	blockCount  int         // how many blocks the pages hold
-	transitions Transitions // through those blocks, for the quick interpreter
+	transitions Transitions // what those blocks cost, for the quick interpreter
 }
 
 // A Translator is a faster way to run one core's blocks.
@@ -60,13 +61,13 @@ const NoReturn = 1
 func New(timing isa.Timing, storeSize int, has8i bool) *Core {
 	store := emptyStore(storeSize)
 	return &Core{
-		LS:       store.bytes,
-		Pipeline: Pipeline{Timing: timing},
-		Return:   NoReturn,
-		limit:    uint32(storeSize - 1),
-		has8i:    has8i,
-		guards:   store.guards,
-		pages:    make([]page, storeSize/pageSize),
+		LS:          store.bytes,
+		Pipeline:    Pipeline{Timing: timing},
+		Return:      NoReturn,
+		addressMask: uint32(storeSize - 1),
+		has8i:       has8i,
+		guards:      store.guards,
+		pages:       make([]page, storeSize/pageSize),
 	}
 }
 
@@ -90,11 +91,11 @@ const (
 type Exit struct {
 	Reason  Reason
 	PC      uint32    // of that instruction
-	Inst    *isa.Inst // nil if it has Paused; a pointer, so that an Exit fits in the host's registers
+	Inst    *isa.Inst // nil if the Reason is Paused; a pointer, so that an Exit fits in the host's registers
 	Address uint32    // of the quadword, in a race
 }
 
-// An Ending is the end of a block. While the Reason is Running, the other fields mean nothing.
+// An Ending is the end of a block. Its fields are as in an Exit. While the Reason is Running, the others mean nothing.
 type Ending struct {
 	Reason  Reason
 	Step    *Step
@@ -105,7 +106,7 @@ type Ending struct {
 // Run executes from PC until something needs the caller, or until the first block that ends with Pipeline.Cycle at
 // limit or later.
 func (c *Core) Run(limit int64) Exit {
-	c.PC &= c.limit &^ (isa.InstSize - 1)
+	c.PC &= c.addressMask &^ (isa.InstSize - 1)
 	for {
 		if c.InterruptsEnabled && c.EventPending {
 			c.interrupt()
@@ -140,9 +141,9 @@ func (c *Core) interrupt() {
 
 // WaitOnChannel holds the channel instruction that just issued for a number of cycles.
 func (c *Core) WaitOnChannel(in *isa.Inst, cycles int64, cause trace.Cause) {
-	read := in.RT
+	result := in.RT
 	if in.Op == isa.Wrch {
-		read = noTarget
+		result = noTarget
 	}
-	c.Pipeline.hold(read, cycles, cause)
+	c.Pipeline.hold(result, cycles, cause)
 }

@@ -12,18 +12,18 @@ import (
 type Step struct {
 	isa.Inst
 	rules    issueRules
-	Meaning  isa.Op // the instruction's register form, such as A for Ai
-	Flow     isa.Flow
+	Meaning  isa.Op   // the instruction's register form, such as A for Ai
+	Flow     isa.Flow // the instruction's own, except in a write to a latch
 	Operands Operands
 	Constant Quad // the contents of the operand Immediate
-	// Special marks a last step that a transition leaves Unfinished: a system instruction, or a branch that has to
-	// do with interrupts or events.
+	// Special marks a last step that the quick interpreter and the translator leave to [Core.Finish]: a system
+	// instruction, or a branch that has to do with interrupts or events.
 	Special bool
 	// RaisesFlags marks a computation that also changes the floating-point status register.
 	RaisesFlags bool
 }
 
-// Operands are what a step reads, and T is also what it writes. Those that its Meaning does not use are register 0.
+// Operands are what a step reads. T is also what it writes. Those that its Meaning does not use are register 0.
 type Operands struct{ T, A, B, C Operand }
 
 // An Operand is the number of a general register, or one of the constants below.
@@ -33,9 +33,9 @@ const (
 	firstLatch Operand = isa.NumRegs // the core's Latches follow its registers
 
 	Immediate Operand = firstLatch + NumLatches + iota // the step's Constant
-	Zero
-	Status // the floating-point status and control register
-	SRR0
+	Zero                                               // a quadword of zeros
+	Status                                             // the floating-point status and control register
+	SRR0                                               // the address to which iret returns
 )
 
 // Reads lists the general registers that the step reads.
@@ -56,7 +56,7 @@ type decoding struct {
 func (c *Core) decode(pc uint32) *decoding {
 	var insts []isa.Inst
 	end := pc
-	for end <= c.limit && len(insts) < MaxBlock {
+	for end <= c.addressMask && len(insts) < MaxBlock {
 		in := isa.Decode(binary.BigEndian.Uint32(c.LS[end:]))
 		if in.Op.OnlyOn8i() && !c.has8i {
 			in = isa.Inst{}
@@ -79,6 +79,7 @@ func (c *Core) decode(pc uint32) *decoding {
 	return d
 }
 
+// endsBlock reports whether an instruction is always the last of its block.
 func endsBlock(in isa.Inst) bool {
 	form := in.Op.Info().Form
 	return form.Branches() || (form.Flow == isa.System && !latches(in))
@@ -94,7 +95,7 @@ func (c *Core) decodeStep(s *Step, in isa.Inst, pc uint32) {
 	}
 	s.chooseOperands(pc)
 	if s.Flow == isa.Hint {
-		s.rules.hinted = (pc + uint32(in.Hinted)) & c.limit
+		s.rules.hinted = (pc + uint32(in.Hinted)) & c.addressMask
 	}
 	if in.Op.Info().Form.Branches() {
 		s.Special = s.Flags != 0 || s.Op == isa.Iret || s.Op == isa.Bisled
@@ -126,13 +127,13 @@ func (s *Step) chooseOperands(pc uint32) {
 	switch s.Op {
 	case isa.Iohl: // an or into its own target
 		o.A = o.T
-	case isa.Lqa, isa.Stqa, isa.Bra, isa.Brasl, isa.Hbra:
+	case isa.Lqa, isa.Stqa, isa.Bra, isa.Brasl, isa.Hbra: // absolute
 		o.A, o.B = Zero, Immediate
 		s.Constant = inWords(isa.SignExtend(s.Imm))
-	case isa.Lqr, isa.Stqr, isa.Br, isa.Brsl, isa.Brz, isa.Brnz, isa.Brhz, isa.Brhnz, isa.Hbrr:
+	case isa.Lqr, isa.Stqr, isa.Br, isa.Brsl, isa.Brz, isa.Brnz, isa.Brhz, isa.Brhnz, isa.Hbrr: // relative
 		o.A, o.B = Zero, Immediate
 		s.Constant = inWords(int32(pc) + s.Imm)
-	case isa.Bi, isa.Bisl, isa.Bisled, isa.Biz, isa.Binz, isa.Bihz, isa.Bihnz, isa.Hbr:
+	case isa.Bi, isa.Bisl, isa.Bisled, isa.Biz, isa.Binz, isa.Bihz, isa.Bihnz, isa.Hbr: // indirect
 		o.B = Zero
 	case isa.Iret:
 		o.A, o.B = SRR0, Zero

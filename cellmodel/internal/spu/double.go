@@ -12,8 +12,8 @@ import (
 // denormal inputs read as zero and every NaN result is the default one. Each
 // finds the status register, with its rounding modes, in c.
 var double = map[isa.Op]operation{
-	isa.Dfa:   func(t, a, b, c *Quad) { fused(t, a, &unity, b, c, 1, 1) },
-	isa.Dfs:   func(t, a, b, c *Quad) { fused(t, a, &unity, b, c, -1, 1) },
+	isa.Dfa:   func(t, a, b, c *Quad) { fused(t, a, &doubleUnity, b, c, 1, 1) },
+	isa.Dfs:   func(t, a, b, c *Quad) { fused(t, a, &doubleUnity, b, c, -1, 1) },
 	isa.Dfma:  func(t, a, b, c *Quad) { fused(t, a, b, t, c, 1, 1) },
 	isa.Dfms:  func(t, a, b, c *Quad) { fused(t, a, b, t, c, -1, 1) },
 	isa.Dfnms: func(t, a, b, c *Quad) { fused(t, a, b, t, c, -1, -1) },
@@ -44,18 +44,19 @@ var double = map[isa.Op]operation{
 	},
 }
 
+// The fields of a double, and some special values.
 const (
 	doubleSign       = 1 << 63
-	doubleExponent   = 0x7ff << 52
+	doubleExponent   = 0x7ff << doubleFractionBits
 	defaultNaN       = 0x7ff8 << 48
 	defaultSingleNaN = 0x7fc0 << 16
 	smallestDouble   = 0x1p-1022 // that is not a denormal
 )
 
-// unity is 1.0 in both doublewords.
-var unity = Quad{1: 0x3ff00000, 3: 0x3ff00000}
+// doubleUnity is 1.0 in both doublewords.
+var doubleUnity = Quad{1: 0x3ff00000, 3: 0x3ff00000}
 
-// float reads one doubleword as an operand.
+// float reads one doubleword as an operand, in which a denormal is zero.
 func (q *Quad) float(lane int) float64 {
 	bits := q.doubles()[lane]
 	if bits&doubleExponent == 0 {
@@ -76,20 +77,22 @@ const (
 
 // rounding reads a lane's mode from the status register.
 func (q *Quad) rounding(lane int) rounding {
-	return rounding((q[Preferred] >> (roundingShift + 2*lane)) & 3)
+	modes := q[Preferred] >> roundingShift
+	return rounding(modes>>(roundingBits*lane)) % (1 << roundingBits)
 }
 
 // RoundsToNearest reports whether both lanes of double precision are in the default rounding mode.
 func (c *Core) RoundsToNearest() bool { return c.status[Preferred]&roundingModes == 0 }
 
-// Each lane's mode has two bits, in the status register's preferred slot.
+// The lanes' modes are side by side in the status register's preferred slot.
 const (
+	roundingBits  = 2 // of each lane
 	roundingShift = 8
 	roundingModes = 0xf << roundingShift // of both lanes
 )
 
-// toward returns the direction in which a result v that was rounded to nearest
-// must step, or v itself. excess is the sign of v less the exact value.
+// toward takes a result v that was rounded to nearest, and the sign of v minus the exact value. It returns the infinity
+// towards which v must step to be rounded in this mode, or v itself if it is already.
 func (mode rounding) toward(v float64, excess int) float64 {
 	switch {
 	case excess > 0 && (mode == downwards || (mode == towardsZero && v > 0)):
@@ -100,12 +103,11 @@ func (mode rounding) toward(v float64, excess int) float64 {
 	return v
 }
 
-// fused sets t to outer * (a*b + inner*addend), rounded once. The factors are
-// 1 or -1.
-func fused(t, a, b, addend, status *Quad, inner, outer float64) {
+// fused sets t to resultSign * (a*b + addendSign*addend), rounded once. The signs are 1 or -1.
+func fused(t, a, b, addend, status *Quad, addendSign, resultSign float64) {
 	for lane := range 2 {
 		x, y := a.float(lane), b.float(lane)
-		z := inner * addend.float(lane)
+		z := addendSign * addend.float(lane)
 		v := math.FMA(x, y, z)
 		if math.IsNaN(v) {
 			t.doubles()[lane] = defaultNaN
@@ -115,7 +117,7 @@ func fused(t, a, b, addend, status *Quad, inner, outer float64) {
 		if mode != nearest {
 			v = redirect(v, x, y, z, mode)
 		}
-		t.doubles()[lane] = math.Float64bits(outer * v)
+		t.doubles()[lane] = math.Float64bits(resultSign * v)
 	}
 }
 
@@ -128,7 +130,7 @@ func redirect(v, x, y, z float64, mode rounding) float64 {
 	return math.Nextafter(v, mode.toward(v, excess))
 }
 
-// excessOf returns the sign of v less x*y + z, to which v is the nearest double. None may be a NaN.
+// excessOf returns the sign of v - (x*y + z), where v is the nearest double to that sum. None may be a NaN.
 func excessOf(v, x, y, z float64) int {
 	if !moderate(x) || !moderate(y) || !moderate(z) {
 		return big.NewFloat(v).Cmp(exactly(x, y, z))
@@ -150,7 +152,7 @@ func exactly(x, y, z float64) *big.Float {
 	return exact.Add(exact, big.NewFloat(z))
 }
 
-// extend reads a word as an IEEE single, unlike the single-precision unit.
+// extend converts a single to a double. Unlike the single-precision unit, it knows infinities and NaNs.
 func extend(x uint32) uint64 {
 	if x&exponent == 0 {
 		x &= sign
@@ -166,11 +168,13 @@ func narrow(v float64, mode rounding) uint32 {
 	if math.IsNaN(v) {
 		return defaultSingleNaN
 	}
-	r := float32(v)
-	excess := cmp.Compare(float64(r), v)
-	return math.Float32bits(math.Nextafter32(r, float32(mode.toward(float64(r), excess))))
+	closest := float32(v)
+	excess := cmp.Compare(float64(closest), v)
+	direction := float32(mode.toward(float64(closest), excess))
+	return math.Float32bits(math.Nextafter32(closest, direction))
 }
 
+// compare fills each doubleword of t with ones where a relation holds between those of a and b.
 func compare(t, a, b *Quad, holds func(x, y float64) bool) {
 	for lane := range 2 {
 		t.doubles()[lane] = ones[uint64](holds(a.float(lane), b.float(lane)))
@@ -180,7 +184,12 @@ func compare(t, a, b *Quad, holds func(x, y float64) bool) {
 // specialClass returns the bit by which dftsv asks for a value's class.
 func specialClass(bits uint64) uint32 {
 	// Each negative class has the bit below the positive one.
-	const nan, infinity, zero, denormal = 0x40, 0x20, 0x08, 0x02
+	const (
+		nan      = 0x40
+		infinity = 0x20
+		zero     = 0x08
+		denormal = 0x02
+	)
 	negative := bits >> 63
 	magnitude := bits &^ doubleSign
 	switch {

@@ -5,24 +5,26 @@ package spu
 type segment struct{ base, slope uint32 }
 
 // bits is the segment as it stands in the fraction of an estimate.
-func (s segment) bits() uint32 { return s.base<<slopeBits | s.slope }
+func (s segment) bits() uint32 { return (s.base << slopeBits) | s.slope }
 
 const (
-	baseBits, slopeBits = 13, 10
-	indexShift          = fractionBits - 5 // of the bits of an operand that choose its segment
-	largestExponent     = 255
+	baseBits        = 13
+	slopeBits       = 10
+	indexBits       = 5 // at the top of an operand's fraction, which choose its segment
+	indexShift      = fractionBits - indexBits
+	largestExponent = 255
 )
 
 // reciprocals is indexed by the top five bits of the fraction.
-var reciprocals = [32]segment{
+var reciprocals = [1 << indexBits]segment{
 	{8190, 992}, {8161, 934}, {7227, 882}, {7202, 832}, {6370, 786}, {6350, 746}, {5604, 708}, {5586, 672},
 	{4914, 638}, {4900, 610}, {4290, 580}, {4277, 554}, {3723, 530}, {3711, 506}, {3205, 484}, {3196, 466},
 	{2730, 446}, {2721, 428}, {2293, 410}, {2287, 398}, {1889, 374}, {1889, 374}, {1515, 346}, {1515, 346},
 	{1169, 323}, {1169, 323}, {846, 301}, {846, 301}, {545, 282}, {545, 282}, {263, 263}, {263, 263},
 }
 
-// roots is indexed by those and the lowest bit of the exponent.
-var roots = [64]segment{
+// roots is indexed by the same bits and the lowest bit of the exponent.
+var roots = [2 << indexBits]segment{
 	{3392, 352}, {3386, 340}, {3046, 317}, {3046, 317}, {2729, 291}, {2729, 291}, {2438, 269}, {2438, 269},
 	{2169, 249}, {2169, 249}, {1920, 233}, {1920, 233}, {1687, 217}, {1687, 217}, {1470, 203}, {1470, 203},
 	{1267, 192}, {1267, 192}, {1075, 179}, {1075, 179}, {896, 170}, {896, 170}, {726, 161}, {726, 161},
@@ -36,28 +38,38 @@ var roots = [64]segment{
 // exponentOf returns the biased exponent of a single.
 func exponentOf(x uint32) int32 { return int32((x & exponent) >> fractionBits) }
 
+// makeSingle joins the fields of a single. The sign and the fraction are already in their places.
+func makeSingle(signBit uint32, biasedExponent int32, fractionField uint32) uint32 {
+	return signBit | (uint32(biasedExponent) << fractionBits) | fractionField
+}
+
 // reciprocalEstimate is frest. Like rootEstimate, it gives the largest exponent for zero.
 func reciprocalEstimate(x uint32) uint32 {
 	e := int32(largestExponent)
 	if exponentOf(x) != 0 {
 		e = max(2*bias-1-exponentOf(x), 0) // 1 less, as the significand's inverse is at most 1
 	}
-	return x&sign | uint32(e)<<fractionBits | reciprocals[(x>>indexShift)&31].bits()
+	index := int(x>>indexShift) % len(reciprocals)
+	return makeSingle(x&sign, e, reciprocals[index].bits())
 }
 
 // rootEstimate is frsqest.
 func rootEstimate(x uint32) uint32 {
 	e := int32(largestExponent)
 	if exponentOf(x) != 0 {
-		e = 3*bias/2 - (exponentOf(x)+1)/2
+		e = 3*bias/2 - (exponentOf(x)+1)/2 // halves and negates the exponent, and restores its bias
 	}
-	return uint32(e)<<fractionBits | roots[(x>>indexShift)&63].bits()
+	index := int(x>>indexShift) % len(roots)
+	return makeSingle(0, e, roots[index].bits())
 }
 
 // interpolate is fi. It follows an estimate's slope for the low 19 bits of x.
 func interpolate(x, estimate uint32) uint32 {
-	const one = 1 << 32 // the significand has 32 bits of fraction
-	const distanceBits = 32 - baseBits
+	const (
+		point        = 32 // the significand's bits of fraction
+		one          = 1 << point
+		distanceBits = point - baseBits
+	)
 	base := int64((estimate&fraction)>>slopeBits) << distanceBits
 	slope := int64(estimate % (1 << slopeBits))
 	distance := int64(x % (1 << distanceBits))
@@ -70,6 +82,6 @@ func interpolate(x, estimate uint32) uint32 {
 	if e <= 0 {
 		return 0
 	}
-	truncated := uint32(significand >> (32 - fractionBits))
-	return estimate&sign | uint32(e)<<fractionBits | truncated&fraction
+	truncated := uint32(significand >> (point - fractionBits))
+	return makeSingle(estimate&sign, e, truncated&fraction)
 }

@@ -6,9 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Guard says why a quadword of the local store cannot be touched freely. Its two counts are of DMA commands that the
-// program has not yet waited for. A store needs attention unless the guard is zero, and a load unless it is below
-// OneGet.
+// A Guard says why a quadword of the local store cannot be touched freely. It has a bit for code, and two counts of DMA
+// commands that the program has not yet waited for. A store is free only if the guard is zero. A load is free only if
+// the guard is below OneGet.
 type Guard uint32
 
 const (
@@ -18,16 +18,19 @@ const (
 )
 
 // MaxClaims is the most claims that may cover one quadword.
-const MaxClaims = 1<<15 - 1
+const MaxClaims = (1 << 15) - 1
 
 // Guards returns the guard of each quadword of the local store. Callers must not change them.
 func (c *Core) Guards() []Guard { return c.guards }
 
+// guardsOf returns the guards of the quadwords that a range touches.
 func (c *Core) guardsOf(address, size int) []Guard {
 	if size == 0 {
 		return nil
 	}
-	return c.guards[address/isa.Quadword : (address+size+isa.Quadword-1)/isa.Quadword]
+	first := address / isa.Quadword
+	end := (address + size + isa.Quadword - 1) / isa.Quadword
+	return c.guards[first:end]
 }
 
 // oneClaim is what a claim adds to each of its guards.
@@ -79,14 +82,14 @@ func addToAll(guards []Guard, one Guard) Guard {
 		union |= uint64(rest[i])
 		rest[i] += one
 	}
-	return Guard(union | union>>32)
+	return Guard(union | (union >> 32))
 }
 
 // A guardLine is the eight guards of 128 bytes, two to an element. Every DMA command passes over its guards twice, so
-// it pays to take them this way. No count overflows into its neighbour.
+// it pays to update two at once. No count overflows into its neighbour.
 type guardLine [4]uint64
 
-// inLines regroups guards as whole lines and the rest.
+// inLines regroups guards as whole lines and the rest, in the same memory.
 func inLines(guards []Guard) (lines []guardLine, rest []Guard) {
 	const perLine = 8
 	n := len(guards) / perLine
@@ -97,4 +100,4 @@ func inLines(guards []Guard) (lines []guardLine, rest []Guard) {
 }
 
 // twice repeats a guard in both halves of an element of a guardLine.
-func twice(g Guard) uint64 { return uint64(g)<<32 | uint64(g) }
+func twice(g Guard) uint64 { return (uint64(g) << 32) | uint64(g) }

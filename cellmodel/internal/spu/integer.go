@@ -49,7 +49,7 @@ var integer = map[isa.Op]operation{
 	},
 	isa.Absdb: func(t, a, b, _ *Quad) { eachByte(t, a, b, func(x, y uint8) uint8 { return max(x, y) - min(x, y) }) },
 	isa.Sumb: func(t, a, b, _ *Quad) {
-		eachWord(t, a, b, func(x, y uint32) uint32 { return sumBytes(y)<<16 | sumBytes(x) })
+		eachWord(t, a, b, func(x, y uint32) uint32 { return (sumBytes(y) << 16) | sumBytes(x) })
 	},
 	isa.Xsbh: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, _ uint16) uint16 { return uint16(int8(x)) }) },
 	isa.Xshw: func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, _ uint32) uint32 { return low(x) }) },

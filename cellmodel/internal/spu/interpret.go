@@ -50,7 +50,7 @@ func (c *Core) Interpret(b *Block, first int) Ending {
 		}
 		pc += isa.InstSize
 	}
-	c.PC = pc & c.limit
+	c.PC = pc & c.addressMask
 	return Ending{}
 }
 
@@ -73,7 +73,7 @@ func (c *Core) operationFor(meaning isa.Op) operation {
 
 // quadAddress is the address of the quadword that a load or store names.
 func (c *Core) quadAddress(a, b *Quad) uint32 {
-	return (a[Preferred] + b[Preferred]) & c.limit &^ (isa.Quadword - 1)
+	return (a[Preferred] + b[Preferred]) & c.addressMask &^ (isa.Quadword - 1)
 }
 
 // quadAt returns the 16 bytes at an address.
@@ -84,16 +84,17 @@ func (c *Core) quadAt(address uint32) []byte {
 
 // targetAddress is the address of the instruction that a branch or hint names.
 func (c *Core) targetAddress(a, b *Quad) uint32 {
-	return (a[Preferred] + b[Preferred]) & c.limit &^ (isa.InstSize - 1)
+	return (a[Preferred] + b[Preferred]) & c.addressMask &^ (isa.InstSize - 1)
 }
 
 // leave ends a block after the step at pc.
 func (c *Core) leave(reason Reason, s *Step, pc, address uint32) Ending {
-	c.PC = (pc + isa.InstSize) & c.limit
+	c.PC = (pc + isa.InstSize) & c.addressMask
 	return Ending{Reason: reason, Step: s, PC: pc, Address: address}
 }
 
-// guardedStore follows up a store to a quadword that holds code, or that a DMA command is using.
+// guardedStore is called after a store to a quadword whose guard is not zero. It drops any code that was overwritten,
+// and reports a race if a DMA command is using the quadword.
 func (c *Core) guardedStore(address uint32) Reason {
 	c.Changed(int(address), isa.Quadword)
 	if c.guards[address/isa.Quadword] >= onePut {
@@ -104,7 +105,7 @@ func (c *Core) guardedStore(address uint32) Reason {
 
 // branch executes the branch at pc, which has just issued.
 func (c *Core) branch(s *Step, pc uint32) Ending {
-	c.PC = (pc + isa.InstSize) & c.limit
+	c.PC = (pc + isa.InstSize) & c.addressMask
 	at := c.placesOf(s)
 	taken := c.jump(s, &at)
 	c.Pipeline.resolve(pc, c.PC, taken)
@@ -140,11 +141,12 @@ func (c *Core) jump(s *Step, at *places) (taken bool) {
 // A condition tests some bits of a branch's register. The zero value always holds.
 type condition struct {
 	bits    uint32
-	nonzero bool
+	nonzero bool // it holds if any of the bits is set; otherwise it holds if none is
 }
 
 func (c condition) holds(word uint32) bool { return (word&c.bits != 0) == c.nonzero }
 
+// conditions is indexed by a branch's Op.
 var conditions = [256]condition{
 	isa.Brz:   {bits: 0xffffffff},
 	isa.Biz:   {bits: 0xffffffff},
@@ -179,7 +181,7 @@ func (c *Core) system(s *Step) Reason {
 		return c.readStatus(at.t)
 	case isa.Fscrwr:
 		c.writeStatus(at.a)
-	case isa.Dsync, isa.Mtspr:
+	case isa.Dsync, isa.Mtspr: // these have no effect
 	default:
 		return Invalid
 	}
@@ -197,7 +199,7 @@ func haltIf(condition bool) Reason {
 type Issue struct {
 	PC    uint32
 	Inst  isa.Inst
-	Cycle int64
+	Cycle int64 // in which it issued
 	// Cycles is what the instruction added to the breakdown: the stalls before it, and its issue. The second of a pair
 	// turns the first's single issue into a dual one.
 	Cycles trace.Breakdown
@@ -205,6 +207,7 @@ type Issue struct {
 	Awaited uint8
 }
 
+// issueObserved issues a step, and tells Observe.
 func (c *Core) issueObserved(s *Step, pc uint32) {
 	p := &c.Pipeline
 	issue := Issue{PC: pc, Inst: s.Inst, Awaited: p.lastReady(&s.rules)}

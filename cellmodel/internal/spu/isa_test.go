@@ -106,7 +106,8 @@ func TestALUMatchesHardware(t *testing.T) {
 						line(eval(Splat(a), Quad{3: b, 2: b}, Quad{}), "[%02d],[%02d]", i, j)
 					}
 					for k := 0; kind == "3" && k < len(values); k++ {
-						line(eval(Splat(a), Quad{3: b, 2: b}, Quad{3: values[k], 1: values[k]}), "[%02d],[%02d],[%02d]", i, j, k)
+						result := eval(Splat(a), Quad{3: b, 2: b}, Quad{3: values[k], 1: values[k]})
+						line(result, "[%02d],[%02d],[%02d]", i, j, k)
 					}
 				}
 			}

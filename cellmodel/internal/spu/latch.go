@@ -5,12 +5,13 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // A DMA command takes six channel writes, and waiting for it takes two more and a read. Leaving Run for each would be
 // slow, so the writes that can only leave a value for later go to latches:
 //
-//   - Those from isa.LSA to isa.TagID, the parameters of the next command, always do.
-//   - The tag mask does, unless a request for the tags' status may be waiting, which the new mask would change.
-//   - So does such a request if it is for AllTags, since its answer is the same whenever it is asked.
+//   - The parameters of the next command, from isa.LSA to isa.TagID, are always latched.
+//   - The tag mask is latched unless a request for the tags' status may be waiting, which the new mask would change.
+//   - Such a request is latched if it is for AllTags, since its answer is the same whenever it is asked.
 //
-// The last two are conditional, on the latch of isa.WrTagUpdate. While that is zero, they latch. AllTags there is a
-// request that Run's caller has yet to take. The caller puts any other value there while it must hear of each write.
+// The last two kinds of write are conditional: they latch only while the latch of isa.WrTagUpdate is zero. If that
+// holds AllTags, Run's caller has yet to take a request. Any other value is put there by the caller, to make each such
+// write leave Run.
 
 const (
 	// NumLatches counts the channels from isa.LSA to isa.WrTagUpdate. The latch of isa.Cmd is not used.

@@ -9,7 +9,7 @@ import (
 // An operation computes register t from up to three others. Any of the four may be the same register.
 type operation func(t, a, b, c *Quad)
 
-// operations has the meaning of each instruction whose Flow is Compute, unless that is in immediateForms.
+// operations is indexed by the Meaning of a step whose Flow is Compute.
 var operations = func() (table [256]operation) {
 	nothing := func(_, _, _, _ *Quad) {}
 	all := map[isa.Op]operation{isa.Nop: nothing, isa.Lnop: nothing}
@@ -35,18 +35,20 @@ type immediateForm struct {
 	constant func(imm int32) Quad
 }
 
-// These make that constant from the immediate.
+// These make that constant from the immediate, which they repeat in each lane of some width.
 
 func inBytes(imm int32) Quad       { return Splat(uint32(uint8(imm)) * 0x01010101) }
 func inHalves(imm int32) Quad      { return Splat(uint32(uint16(imm)) * 0x00010001) }
 func inWords(imm int32) Quad       { return Splat(uint32(imm)) }
 func inUpperHalves(imm int32) Quad { return Splat(uint32(imm) << 16) }
 
+// asByteMask fills each byte with one bit of the immediate.
 func asByteMask(imm int32) (q Quad) {
 	expand(q.bytes()[:], uint32(imm))
 	return q
 }
 
+// immediateForms is indexed by Op. Its other elements are zero.
 var immediateForms = [256]immediateForm{
 	isa.Il:    {isa.Il, inWords},
 	isa.Ila:   {isa.Il, inWords},

@@ -7,7 +7,8 @@ import (
 )
 
 // permute holds the instructions that move bits: shifts, rotates, shuffles
-// and masks. A "rotate and mask" is a right shift by the negated count.
+// and masks. A "rotate and mask" is a right shift by the negated count. Each
+// instruction uses only some low bits of its count, which the masks here keep.
 var permute = map[isa.Op]operation{
 	isa.Shlh: func(t, a, b, _ *Quad) { eachHalf(t, a, b, func(x, y uint16) uint16 { return x << (y & 31) }) },
 	isa.Shl:  func(t, a, b, _ *Quad) { eachWord(t, a, b, func(x, y uint32) uint32 { return x << (y & 63) }) },
@@ -28,13 +29,13 @@ var permute = map[isa.Op]operation{
 
 	isa.Shlqbi:    func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&7) },
 	isa.Shlqby:    func(t, a, b, _ *Quad) { shiftLeft(t, a, 8*(b[Preferred]&31)) },
-	isa.Shlqbybi:  func(t, a, b, _ *Quad) { shiftLeft(t, a, b[Preferred]&0xf8) },
+	isa.Shlqbybi:  func(t, a, b, _ *Quad) { shiftLeft(t, a, 8*((b[Preferred]/8)&31)) },
 	isa.Rotqbi:    func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&7) },
 	isa.Rotqby:    func(t, a, b, _ *Quad) { rotateLeft(t, a, 8*(b[Preferred]&15)) },
-	isa.Rotqbybi:  func(t, a, b, _ *Quad) { rotateLeft(t, a, b[Preferred]&0x78) },
+	isa.Rotqbybi:  func(t, a, b, _ *Quad) { rotateLeft(t, a, 8*((b[Preferred]/8)&15)) },
 	isa.Rotqmbi:   func(t, a, b, _ *Quad) { shiftRight(t, a, -b[Preferred]&7) },
 	isa.Rotqmby:   func(t, a, b, _ *Quad) { shiftRight(t, a, 8*(-b[Preferred]&31)) },
-	isa.Rotqmbybi: func(t, a, b, _ *Quad) { shiftRight(t, a, 8*(-(b[Preferred]>>3)&31)) },
+	isa.Rotqmbybi: func(t, a, b, _ *Quad) { shiftRight(t, a, 8*(-(b[Preferred]/8)&31)) },
 
 	isa.Shufb: shuffle,
 	isa.Cbx:   func(t, a, b, _ *Quad) { *t = insertion(a[Preferred]+b[Preferred], 1) },
@@ -55,12 +56,12 @@ var permute = map[isa.Op]operation{
 
 func shiftLeft(t, a *Quad, n uint32) {
 	hi, lo := a.wide()
-	t.setWide(hi<<n|lo>>(64-n)|lo<<(n-64), lo<<n)
+	t.setWide((hi<<n)|(lo>>(64-n))|(lo<<(n-64)), lo<<n)
 }
 
 func shiftRight(t, a *Quad, n uint32) {
 	hi, lo := a.wide()
-	t.setWide(hi>>n, lo>>n|hi<<(64-n)|hi>>(n-64))
+	t.setWide(hi>>n, (lo>>n)|(hi<<(64-n))|(hi>>(n-64)))
 }
 
 func rotateLeft(t, a *Quad, n uint32) {
@@ -69,7 +70,7 @@ func rotateLeft(t, a *Quad, n uint32) {
 		hi, lo = lo, hi
 		n -= 64
 	}
-	t.setWide(hi<<n|lo>>(64-n), lo<<n|hi>>(64-n))
+	t.setWide((hi<<n)|(lo>>(64-n)), (lo<<n)|(hi>>(64-n)))
 }
 
 // shuffleConstants are what shufb gives for a control byte whose top bit is set, by the next two bits.
@@ -102,7 +103,7 @@ func insertion(address, size uint32) (q Quad) {
 	// Every byte but the scalar's comes from the same place in the shuffle's second source.
 	q.setWide(0x1011121314151617, 0x18191a1b1c1d1e1f)
 
-	// The scalar's come from the first source's preferred slot, which for a doubleword has 8 bytes.
+	// The scalar's bytes come from the first source's preferred slot, which for a doubleword has 8 bytes.
 	mask := (uint64(1) << (8 * size)) - 1
 	scalar := 0x00010203 & mask
 	if size == 8 {
@@ -111,7 +112,7 @@ func insertion(address, size uint32) (q Quad) {
 
 	offset := (address % isa.Quadword) &^ (size - 1) // from the big end
 	lowestByte := isa.Quadword - size - offset
-	half := &q.doubles()[lowestByte/8%2]
+	half := &q.doubles()[(lowestByte/8)%2]
 	shift := 8 * (lowestByte % 8)
 	*half = (*half &^ (mask << shift)) | (scalar << shift)
 	return q

@@ -19,13 +19,13 @@ type Pipeline struct {
 
 	interlocks
 
-	// The scoreboard has the first cycle in which each register can be read. Any byte can index it, which
+	// ready is the scoreboard: the first cycle in which each register can be read. Any byte can index it, which
 	// spares a bounds check for each operand.
 	ready   [256]int64
-	written [4]uint64 // a bit for each element of ready; those without one are zero
+	written [4]uint64 // a bit for each element of ready; an element whose bit is clear is zero
 
-	// restore leaves the interlocks and the scoreboard for later, as transitions never need them. While restored is set,
-	// they are stale: the pipeline was in that state at cycle restoredAt, and has issued nothing since.
+	// While restored is set, the interlocks and the scoreboard are stale: the pipeline was in that state at cycle
+	// restoredAt, and has issued nothing since. Transitions never need them, so they are rebuilt only by refresh.
 	restored   *State
 	restoredAt int64
 
@@ -35,19 +35,19 @@ type Pipeline struct {
 
 // interlocks are all that can hold an instruction back, besides its operands.
 type interlocks struct {
-	dpFree  int64 // the cycle in which double precision lets go of the pipes
+	dpFree  int64 // the first cycle after the stall of the last double-precision instruction
 	fetched int64 // the cycle in which the last branch's target can issue
 	pairs   bool  // the last instruction left the odd pipe free for the next, in the same cycle
 	hint    hint
-	last    uint32 // the address of the last instruction, which a profile blames for them
+	last    uint32 // the address of the last instruction, to which a profile attributes these stalls
 }
 
 // A hint is the one live branch prediction.
 type hint struct {
-	live    bool
+	live    bool   // if not, the other fields mean nothing
 	branch  uint32 // the address of the branch that it predicts
 	fetched int64  // the cycle in which its target can issue
-	armed   int64  // the count of instructions from which it is heeded, the branch included
+	armed   int64  // it takes effect only if Instructions has reached this when the branch has issued
 }
 
 // Two extra registers stand in for absent operands.
@@ -60,10 +60,10 @@ const (
 type issueRules struct {
 	sources     [3]uint8 // padded with noSource
 	sourceCount uint8
-	target      uint8
-	odd         bool // it can be the second of a pair
-	leads       bool // it can be the first
-	latency     uint16
+	target      uint8  // the register that it writes, or noTarget
+	odd         bool   // it can be the second of a pair
+	leads       bool   // it can be the first
+	latency     uint16 // cycles until its result can be read
 	stall       uint16 // cycles after it in which nothing issues
 	hinted      uint32 // in a hint, the address of its branch
 }
@@ -140,7 +140,8 @@ func (p *Pipeline) place(r *issueRules, pc uint32) {
 	p.Instructions++
 	p.setReady(r.target, issued+int64(r.latency))
 	p.dpFree = p.Cycle + int64(r.stall)
-	p.pairs = r.leads && pc%(2*isa.InstSize) == 0 // instructions are fetched in aligned pairs
+	startsPair := pc%(2*isa.InstSize) == 0 // instructions are fetched in aligned pairs
+	p.pairs = r.leads && startsPair
 	p.last = pc
 }
 
@@ -162,7 +163,7 @@ func (p *Pipeline) lastReady(r *issueRules) uint8 {
 
 // Drain advances to the first cycle in which an instruction with no operands could issue.
 func (p *Pipeline) Drain() {
-	if p.Profile == nil && p.restored != nil { // as after most calls, which this spares a refresh
+	if p.Profile == nil && p.restored != nil { // the usual case after a call, which needs no refresh
 		p.waitFor(p.restoredAt+p.restored.dpFree, trace.DPStall)
 		p.waitFor(p.restoredAt+p.restored.fetched, trace.Branch)
 		return
@@ -176,6 +177,7 @@ func (p *Pipeline) Drain() {
 	}
 }
 
+// waitForPipes waits out the stalls that hold back any instruction.
 func (p *Pipeline) waitForPipes() {
 	p.waitFor(p.dpFree, trace.DPStall)
 	p.waitFor(p.fetched, trace.Branch)
@@ -188,22 +190,22 @@ func (p *Pipeline) waitFor(cycle int64, cause trace.Cause) {
 	}
 }
 
-// hold stalls the pipeline, and with it the result in a register. All long stalls from one state lead to the same
-// state, so that is looked up.
+// hold stalls the pipeline, and delays the result in a register by as much. A stall is long if it outlasts everything
+// in flight. All long stalls from one state lead to the same state, which is remembered.
 func (p *Pipeline) hold(result uint8, cycles int64, cause trace.Cause) {
 	from := p.stillIn()
 	isLong := from != nil && from.table != nil && cycles >= from.quietAfter()
-	if isLong && from.settled != nil && from.read == result {
+	if isLong && from.afterStall != nil && from.stallResult == result {
 		p.waitFor(p.Cycle+cycles, cause)
-		p.restore(from.settled)
+		p.restore(from.afterStall)
 		return
 	}
 	p.refresh()
 	p.waitFor(p.Cycle+cycles, cause)
 	p.ready[result] += cycles
 	if isLong {
-		from.settled = from.table.intern(p)
-		from.read = result
+		from.afterStall = from.table.intern(p)
+		from.stallResult = result
 	}
 }
 
@@ -240,6 +242,7 @@ func (p *Pipeline) flush() {
 	p.hint.live = false
 }
 
+// refetch charges for a branch miss.
 func (p *Pipeline) refetch() {
 	p.refresh()
 	p.fetched = p.Cycle + int64(p.Timing.BranchMiss)

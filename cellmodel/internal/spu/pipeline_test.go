@@ -27,7 +27,8 @@ func TestEulerLoop(t *testing.T) {
 	var got []int64
 	c.Observe = func(i *Issue) { got = append(got, i.Cycle) }
 	c.Run(math.MaxInt64)
-	if want := []int64{0, 0, 1, 1, 2, 7, 13, 14, 15, 15, 16, 20, 24, 28, 34, 40, 41}; !slices.Equal(got[:len(want)], want) {
+	want := []int64{0, 0, 1, 1, 2, 7, 13, 14, 15, 15, 16, 20, 24, 28, 34, 40, 41}
+	if !slices.Equal(got[:len(want)], want) {
 		t.Errorf("issue cycles %v, want %v", got, want)
 	}
 	if total := c.Pipeline.Cycles.Total(); total != c.Pipeline.Cycle {

@@ -5,19 +5,19 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Profile puts the cycles of some pipelines down to instructions. A stall goes to the instruction to blame: the one
-// that waits for an operand, but the branch or double-precision instruction before one that is held back.
+// A Profile attributes the cycles of some pipelines to instructions. A wait for an operand goes to the instruction that
+// waits. A stall after a branch or a double-precision instruction goes to that earlier instruction.
 //
-// Tables of [Transitions] only count how often each is taken. Their share is missing from the words until Settle.
+// A table of [Transitions] only counts how often each transition is taken. Settle adds those cycles to the samples.
 type Profile struct {
-	words  []trace.Sample
+	words  []trace.Sample // one for each instruction word
 	base   uint32         // the address of the first word
-	times  int64          // how many issues each one stands for
+	times  int64          // how many issues each call of add stands for
 	tables []*Transitions // those that have counted for it
 }
 
-// NewProfile returns a profile that adds to one sample for each word from an address. The last also takes every
-// instruction that has none.
+// NewProfile returns a profile that adds to the given samples, one for each word from an address. Instructions outside
+// that range all go to the last sample.
 func NewProfile(words []trace.Sample, address uint32) *Profile {
 	return &Profile{words: words, base: address, times: 1}
 }
@@ -28,7 +28,7 @@ func (p *Profile) At(pc uint32) *trace.Sample {
 	return &p.words[min(word, len(p.words)-1)]
 }
 
-// Settle brings the words up to date.
+// Settle brings the samples up to date.
 func (p *Profile) Settle() {
 	for _, t := range p.tables {
 		t.settle()
@@ -39,7 +39,7 @@ func (p *Profile) Settle() {
 func (p *Profile) add(pc, lastPC uint32, cycles *trace.Breakdown) {
 	this, last := p.At(pc), p.At(lastPC)
 	this.Instructions += p.times
-	if cycles[trace.DualIssue] > 0 {
+	if cycles[trace.DualIssue] > 0 { // it has joined the last instruction in its cycle
 		last.Cycles[trace.SingleIssue] -= p.times
 		last.Cycles[trace.DualIssue] += p.times
 		return

@@ -33,7 +33,7 @@ func (q *Quad) setWide(hi, lo uint64) { q.doubles()[1], q.doubles()[0] = hi, lo 
 // setWords and setScalar write whole doublewords. Hosts are slow to read a place that was just written in pieces.
 
 func (q *Quad) setWords(w0, w1, w2, w3 uint32) {
-	q.setWide(uint64(w3)<<32|uint64(w2), uint64(w1)<<32|uint64(w0))
+	q.setWide((uint64(w3)<<32)|uint64(w2), (uint64(w1)<<32)|uint64(w0))
 }
 
 func (q *Quad) setScalar(v uint32) { q.setWide(uint64(v)<<32, 0) }

@@ -13,6 +13,7 @@ type action struct {
 	step int32 // its index in the block
 }
 
+// actionsOf returns a block's actions. The slice is never nil.
 func (c *Core) actionsOf(b *Block) []action {
 	actions := make([]action, 0, len(b.Steps))
 	for i := range b.Steps {
@@ -46,15 +47,15 @@ func (c *Core) computationOf(s *Step) operation {
 func (c *Core) runQuickly(limit int64) Ending {
 	p, table := &c.Pipeline, &c.transitions
 	if !table.Serves(p) {
-		c.dropBlocks() // they know their places in the table
+		c.dropBlocks() // their indexInTable will be stale
 		table.Reset(p)
 	}
 	b := c.BlockAt(c.PC)
 	var (
 		state  = table.Enter(p)
 		budget = p.Budget(limit)
-		cycles int32
-		causes Tally
+		cycles int32 // since the pipeline was last up to date
+		causes Tally // of those cycles
 	)
 	for {
 		if b.actions == nil {
@@ -63,7 +64,7 @@ func (c *Core) runQuickly(limit int64) Ending {
 			b.indexInTable = table.Add(b)
 		}
 		guarded := c.act(b.actions)
-		if guarded != nil {
+		if guarded != nil { // the plain interpreter takes over from that step
 			table.Leave(p, int64(cycles), &causes, state)
 			p.Replay(b, int(guarded.step))
 			return c.Interpret(b, int(guarded.step))
@@ -129,13 +130,16 @@ func (c *Core) act(actions []action) *action {
 // follow moves PC past a block whose actions are done.
 func (c *Core) follow(b *Block) Outcome {
 	s := b.Last()
-	c.PC = b.Address(len(b.Steps)) & c.limit
+	c.PC = b.Address(len(b.Steps)) & c.addressMask
 	switch {
 	case s.Special:
 		return Unfinished
 	case s.Flow != isa.Jump && s.Flow != isa.Conditional:
 		return FellThrough
-	case !c.jump(s, &b.lastOperands):
+	}
+	taken := c.jump(s, &b.lastOperands)
+	switch {
+	case !taken:
 		return FellThrough
 	case c.PC == c.Pipeline.HintTarget:
 		return TakenToHint

@@ -12,8 +12,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// This file holds both interpreters and the translator to each rule of the SPU in docs/model.md. The expected cycles are
-// worked out from those rules.
+// This file holds both interpreters and the translator to each rule of the SPU in docs/model.md. The expected cycles
+// are worked out from those rules.
 
 // prelude lets a test write "gap n" for n instructions that each take one cycle, and pair with nothing that is odd.
 const prelude = ".macro gap n; .rept \\n; lnop; .endr; .endm\n"
@@ -104,7 +104,8 @@ func TestPipesAndLatencies(t *testing.T) {
 			if class.even {
 				pair = member + "; lnop"
 			}
-			checkRules(t, isa.CellBE, rule{member, pair + "; fsmb $7,$3", cost{dual: 1, dependency: class.latency - 1, single: 2}})
+			want := cost{dual: 1, dependency: class.latency - 1, single: 2}
+			checkRules(t, isa.CellBE, rule{member, pair + "; fsmb $7,$3", want})
 		}
 	}
 	checkRules(t, isa.CellBE,
@@ -125,7 +126,8 @@ func TestIssueRules(t *testing.T) {
 		rule{"the second waits for the first", "il $3,0; fsm $4,$3", cost{single: 3, dependency: 1}},
 		rule{"the second is ready just in time", "il $3,0; lnop; nop; lnop; nop; fsm $4,$3", cost{dual: 3, single: 1}},
 		rule{"the second is ready a cycle late", "il $3,0; lnop; nop; fsm $4,$3", cost{dual: 1, single: 3}},
-		rule{"a pair waits for its first", "fa $3,$4,$4; lnop; a $5,$3,$3; lnop", cost{dual: 2, dependency: 5, single: 1}},
+		rule{"a pair waits for its first", "fa $3,$4,$4; lnop; a $5,$3,$3; lnop",
+			cost{dual: 2, dependency: 5, single: 1}},
 		// Out of order, the two shifts would overlap the wait for the add.
 		rule{"in order", "fa $3,$4,$4; a $5,$3,$3; shli $6,$4,1; shli $6,$6,1", cost{single: 5, dependency: 5 + 3}},
 	)
@@ -178,10 +180,13 @@ func TestHintRules(t *testing.T) {
 		rule{"unless the hint is ignored", "hbrr 1f,2f; gap 7; 1: brnz $3,2f; 2:", cost{single: 10}},
 		rule{"another target is a miss", "hbrr 1f,3f; gap 20; 1: br 2f; 2: lnop; 3:", cost{single: 24, branch: miss}},
 		rule{"another branch is a miss", "hbrr 2f,2f; gap 20; br 2f; 2:", cost{single: 23, branch: miss}},
-		rule{"a target in a register", "ila $3,2f; gap 1; lnop; hbr 1f,$3; gap 20; 1: bi $3; 2:", cost{dual: 1, single: 24}},
-		rule{"is read when the hint issues", "hbr 1f,$3; ila $3,2f; gap 20; 1: bi $3; 2:", cost{single: 24, branch: miss}},
+		rule{"a target in a register", "ila $3,2f; gap 1; lnop; hbr 1f,$3; gap 20; 1: bi $3; 2:",
+			cost{dual: 1, single: 24}},
+		rule{"is read when the hint issues", "hbr 1f,$3; ila $3,2f; gap 20; 1: bi $3; 2:",
+			cost{single: 24, branch: miss}},
 
-		rule{"a later hint replaces it", "hbrr 1f,2f; hbrr 2f,2f; gap 20; 1: br 2f; 2:", cost{single: 24, branch: miss}},
+		rule{"a later hint replaces it", "hbrr 1f,2f; hbrr 2f,2f; gap 20; 1: br 2f; 2:",
+			cost{single: 24, branch: miss}},
 		rule{"hbrp does not", "hbrr 1f,2f; hbrp; gap 20; 1: br 2f; 2:", cost{single: 24}},
 		rule{"a sync ends it", "hbrr 1f,2f; sync; gap 20; 1: br 2f; 2:", cost{single: 24, branch: 2 * miss}},
 		rule{"another branch does not", "hbrr 1f,2f; br 3f; 3: gap 20; 1: br 2f; 2:", cost{single: 24, branch: miss}},
@@ -221,7 +226,8 @@ func TestAddressesWrapAtTheEndOfTheStore(t *testing.T) {
 // onOperands returns a program that runs some instructions with a in $4 and b in $5.
 func onOperands(instructions string, a, b spu.Quad) string {
 	long := func(q spu.Quad) string { return fmt.Sprintf(".long %#x,%#x,%#x,%#x", q[3], q[2], q[1], q[0]) }
-	return fmt.Sprintf("lqr $4,x; lqr $5,y; %s; stop; .data; .align 4; x: %s; y: %s; .text", instructions, long(a), long(b))
+	const source = "lqr $4,x; lqr $5,y; %s; stop; .data; .align 4; x: %s; y: %s; .text"
+	return fmt.Sprintf(source, instructions, long(a), long(b))
 }
 
 func TestNumberFormats(t *testing.T) {

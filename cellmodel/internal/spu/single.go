@@ -55,7 +55,7 @@ var single = map[isa.Op]operation{
 const (
 	sign     = 1 << 31
 	exponent = 0xff << fractionBits
-	fraction = 1<<fractionBits - 1
+	fraction = (1 << fractionBits) - 1
 	bias     = 127
 
 	fractionBits = 23
@@ -65,9 +65,9 @@ const (
 	// A float64 has a wider fraction, and another bias.
 	doubleFractionBits = 52
 	doubleBias         = 1023
-	extraBits          = doubleFractionBits - fractionBits
-	extraMask          = 1<<extraBits - 1
-	rebias             = uint64(doubleBias-bias) << doubleFractionBits
+	extraBits          = doubleFractionBits - fractionBits // at the low end of its fraction
+	extraMask          = (1 << extraBits) - 1
+	rebias             = uint64(doubleBias-bias) << doubleFractionBits // added to a widened single
 )
 
 // singleUnity is 1.0 in every word.
@@ -80,17 +80,19 @@ func widen(x uint32) float64 {
 		return 0
 	}
 	magnitude := (uint64(x&^sign) << extraBits) + rebias
-	return math.Float64frombits(uint64(x&sign)<<32 | magnitude)
+	return math.Float64frombits((uint64(x&sign) << 32) | magnitude)
 }
 
 // truncate rounds towards zero, gives +0 on underflow and saturates on overflow.
 func truncate(v float64) uint32 {
 	bits := math.Float64bits(v)
 	magnitude := int64((bits&^doubleSign)-rebias) >> extraBits
-	if magnitude <= fraction {
+	if magnitude <= fraction { // the exponent is zero or less
 		return 0
 	}
-	return uint32(bits>>32)&sign | uint32(min(magnitude, sign-1))
+	const largest = exponent | fraction
+	signBit := uint32(bits>>32) & sign
+	return signBit | uint32(min(magnitude, largest))
 }
 
 // multiplyAdd sets t to productSign*a*b + addendSign*c, truncated once. The signs are 1 or -1.
@@ -120,11 +122,11 @@ func twoSum(x, y float64) (sum, lost float64) {
 	return sum, (x - xPart) + (y - yPart)
 }
 
-// fromSigned and fromUnsigned return the exact value of an integer over two to the scale.
+// fromSigned and fromUnsigned return the exact value of x / 2^scale.
 func fromSigned(x, scale uint32) float64   { return float64(int32(x)) * pow2(-scale) }
 func fromUnsigned(x, scale uint32) float64 { return float64(x) * pow2(-scale) }
 
-// pow2 is two to the power of n, which is signed.
+// pow2 is two to the power of n, which it reads as a signed number.
 func pow2(n uint32) float64 {
 	return math.Float64frombits(uint64(doubleBias+int32(n)) << doubleFractionBits)
 }

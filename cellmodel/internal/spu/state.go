@@ -7,28 +7,28 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A State is all that a pipeline's past means for its future, but for its HintTarget. Times are counted from the
-// pipeline's Cycle and Instructions, so a loop soon meets the same states again.
+// A State is everything in a pipeline that affects when later instructions issue, except its HintTarget. Times are
+// relative to the pipeline's Cycle and Instructions, so a loop soon meets the same states again.
 type State struct {
 	interlocks
 	pending []pending // in order of register
 
-	table *Transitions // that holds it; nil in the empty state, which all do
+	table *Transitions // the one that holds it; nil in the empty state, which every table holds
 	index int          // in that table
 
-	// settled is the state that a long wait on a channel leads to, if one has, and read is the register that the channel's
-	// instruction wrote.
-	settled *State
-	read    uint8
+	// afterStall is the state to which the last long stall on a channel led from this one, or nil. It is valid only for
+	// a channel instruction that writes the register stallResult. See Pipeline.hold.
+	afterStall  *State
+	stallResult uint8
 }
 
 // A pending register is one that can still hold an instruction back.
 type pending struct {
 	reg   uint8
-	ready int64
+	ready int64 // the cycles until it can be read
 }
 
-// quietAfter is the cycles after which nothing that has issued can hold an instruction back.
+// quietAfter returns the number of cycles after which nothing that has issued can hold an instruction back.
 func (s *State) quietAfter() int64 {
 	cycles := max(s.dpFree, s.fetched, s.hint.fetched)
 	for _, r := range s.pending {
@@ -77,7 +77,7 @@ func (p *Pipeline) save(s *State) {
 	s.pending = s.pending[:0]
 	for reg := range p.writtenRegisters {
 		if p.ready[reg] > earliestIssue {
-			s.pending = append(s.pending, pending{reg, p.ready[reg] - p.Cycle})
+			s.pending = append(s.pending, pending{reg: reg, ready: p.ready[reg] - p.Cycle})
 		}
 	}
 }
@@ -104,6 +104,7 @@ func (p *Pipeline) refresh() {
 	}
 }
 
+// rebuild fills in the interlocks and the scoreboard from the restored state.
 func (p *Pipeline) rebuild() {
 	p.setShifted(&p.restored.interlocks, p.restoredAt, p.Instructions)
 	for reg := range p.writtenRegisters {

@@ -21,9 +21,12 @@ const (
 	dividedByZero = 1 << 8 // of lane 0; those of all four lanes are side by side in the register's last word
 )
 
-// The flags of double precision. The register's two middle words have those of the two lanes.
+// firstDoubleWord is the index of the word with the double-precision flags of lane 0. The next has those of lane 1.
+const firstDoubleWord = 1
+
+// The flags of double precision.
 const (
-	denormalOperand = 1 << (8 + iota)
+	denormalOperand = 0x100 << iota
 	nanOperand
 	invalidOperation
 	inexact
@@ -34,12 +37,12 @@ const (
 // statusBits are the bits of the register that exist.
 var statusBits = Quad{0x0f07, 0x3f07, 0x3f07, 0x0f07}
 
-// LoadCode is like Write, for a program or a routine.
-// If that can read the status flags, the core keeps them from now on.
+// LoadCode is like Write, for a program or a routine. If the code can read the status flags, the core keeps them from
+// now on.
 func (c *Core) LoadCode(address int, code []byte) {
 	c.Write(address, code)
-	const targetBits = isa.NumRegs - 1 // all set, so that any target register matches
-	fscrrd, _ := isa.Inst{Op: isa.Fscrrd, RT: targetBits}.Encode()
+	const targetBits = isa.NumRegs - 1                             // all set, so that any target register matches
+	fscrrd, _ := isa.Inst{Op: isa.Fscrrd, RT: targetBits}.Encode() // the operand is in range
 	wholeWords := code[:len(code)-len(code)%isa.InstSize]
 	for word := range slices.Chunk(wholeWords, isa.InstSize) {
 		if binary.BigEndian.Uint32(word)|targetBits == fscrrd {
@@ -55,7 +58,7 @@ func (c *Core) KeepsFlags() bool { return c.keepsFlags }
 func (c *Core) keepFlags() {
 	if !c.keepsFlags {
 		c.keepsFlags = true
-		c.dropBlocks()
+		c.dropBlocks() // their steps raise none
 	}
 }
 
@@ -105,8 +108,8 @@ var exceptions = [256]func(status, t, a, b, c *Quad){
 		eachWord3(status, status, a, b, func(old, x, y uint32) uint32 { return old | resultFlags(fromUnsigned(x, y)) })
 	},
 
-	isa.Dfa:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &unity, b, 1) },
-	isa.Dfs:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &unity, b, -1) },
+	isa.Dfa:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &doubleUnity, b, 1) },
+	isa.Dfs:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, &doubleUnity, b, -1) },
 	isa.Dfm:   func(status, _, a, b, _ *Quad) { raiseDouble(status, a, b, &zero, 1) },
 	isa.Dfma:  func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, 1) },
 	isa.Dfms:  func(status, t, a, b, _ *Quad) { raiseDouble(status, a, b, t, -1) },
@@ -115,12 +118,14 @@ var exceptions = [256]func(status, t, a, b, c *Quad){
 
 	isa.Fesd: func(status, _, a, _, _ *Quad) {
 		for lane := range 2 {
-			status[1+lane] |= extendFlags(a[2*lane+1])
+			upperWord := a[2*lane+1]
+			status[firstDoubleWord+lane] |= extendFlags(upperWord)
 		}
 	},
 	isa.Frds: func(status, _, a, _, _ *Quad) {
 		for lane := range 2 {
-			status[1+lane] |= doubleOperandFlags(a.doubles()[lane]) | narrowFlags(a.float(lane), status.rounding(lane))
+			flags := narrowFlags(a.float(lane), status.rounding(lane))
+			status[firstDoubleWord+lane] |= flags | doubleOperandFlags(a.doubles()[lane])
 		}
 	},
 }
@@ -159,6 +164,7 @@ func resultFlags(v float64) uint32 {
 	return 0
 }
 
+// raiseEstimate raises the flags of frest and frsqest, to which a denormal is zero.
 func raiseEstimate(status, _, a, _, _ *Quad) {
 	for lane, x := range a {
 		if x&exponent == 0 {
@@ -174,12 +180,13 @@ func raiseDouble(status, a, b, c *Quad, factor float64) {
 		for _, operand := range [...]*Quad{a, b, c} {
 			flags |= doubleOperandFlags(operand.doubles()[lane])
 		}
-		status[1+lane] |= flags
+		status[firstDoubleWord+lane] |= flags
 	}
 }
 
+// doubleOperandFlags marks a double that is a NaN or a denormal.
 func doubleOperandFlags(bits uint64) uint32 {
-	const quiet = 1 << 51
+	const quiet = 1 << (doubleFractionBits - 1) // clear in a signalling NaN
 	magnitude := bits &^ doubleSign
 	switch {
 	case magnitude > doubleExponent && bits&quiet == 0:
@@ -224,7 +231,7 @@ func fusedFlags(x, y, z float64, mode rounding) uint32 {
 
 // extendFlags are those of fesd, which reads its word as an IEEE single.
 func extendFlags(x uint32) uint32 {
-	const quiet = 1 << 22
+	const quiet = 1 << (fractionBits - 1) // clear in a signalling NaN
 	magnitude := x &^ sign
 	switch {
 	case magnitude > exponent && x&quiet == 0:

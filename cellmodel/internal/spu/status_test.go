@@ -54,12 +54,14 @@ func TestStatusFlags(t *testing.T) {
 		{"a result of exponent 255", "fa $3,$4,$5", single(huge), single(huge), spu.Quad{2: differs}},
 		{"an operand of exponent 255", "fm $3,$4,$5", single(huge + tiny), single(0), spu.Quad{2: differs}},
 		{"a denormal operand", "fnms $3,$4,$4,$5", single(one), single(1), spu.Quad{2: differs}},
-		{"constants raise flags too", "ilhu $4,0x7f00; fm $3,$4,$4", single(0), single(0), spu.Splat(overflow | differs)},
+		{"constants raise flags too", "ilhu $4,0x7f00; fm $3,$4,$4", single(0), single(0),
+			spu.Splat(overflow | differs)},
 		{"flags stay raised", "fm $3,$4,$5; fa $3,$5,$5", single(tiny), single(half), spu.Quad{2: underflow | differs}},
 		{"until they are written", "fm $3,$4,$5; fscrwr $6", single(tiny), single(half), spu.Quad{}},
 		{"a reciprocal of zero", "frest $3,$4", single(0), single(0), spu.Quad{0: 0x400}},
 		{"or of a denormal's root", "frsqest $3,$4", single(1), single(0), spu.Quad{0: 0x400}},
-		{"interpolation underflows", "fi $3,$4,$5", single(one + 1), single(tiny + 1), spu.Quad{2: underflow | differs}},
+		{"interpolation underflows", "fi $3,$4,$5", single(one + 1), single(tiny + 1),
+			spu.Quad{2: underflow | differs}},
 		{"so does conversion", "csflt $3,$4,127", single(1), single(0), spu.Quad{2: underflow | differs}},
 		{"but not to integers", "cflts $3,$4,0", single(huge + tiny), single(0), spu.Quad{}},
 
@@ -101,7 +103,8 @@ func TestFlagsAreKeptOnlyForCodeThatReadsThem(t *testing.T) {
 		core.PC = 0
 		return core.Run(math.MaxInt32).Reason
 	}
-	if run(core.LoadCode, overflow); core.KeepsFlags() {
+	run(core.LoadCode, overflow)
+	if core.KeepsFlags() {
 		t.Error("the core keeps flags that nothing reads")
 	}
 	if reason := run(core.Write, "fscrrd $4; "); reason != spu.FlagsUnknown {

@@ -12,7 +12,7 @@ type store struct {
 	guards []Guard
 }
 
-// spareStores holds those of cores that are done with. A sweep makes thousands of cores, and collecting their memory
+// spareStores holds the stores of recycled cores. A sweep makes thousands of cores, and collecting their memory
 // would take a tenth of its time.
 var spareStores sync.Pool
 
@@ -29,6 +29,6 @@ func emptyStore(size int) *store {
 
 // Recycle gives the core's local store to a later core. This one must not be used again.
 func (c *Core) Recycle() {
-	spareStores.Put(&store{c.LS, c.guards})
+	spareStores.Put(&store{bytes: c.LS, guards: c.guards})
 	c.LS, c.guards = nil, nil
 }

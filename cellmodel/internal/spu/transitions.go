@@ -14,8 +14,8 @@ type Transition struct {
 	From   Tag // zero in a vacant slot
 	Way    Way
 	To     Tag
-	Cycles int32
-	Causes Tally
+	Cycles int32 // in all
+	Causes Tally // of those cycles
 }
 
 // A Tag stands for a State in a table of transitions.
@@ -35,10 +35,10 @@ var _ [SlotSize]byte = [unsafe.Sizeof(Transition{})]byte{}
 type Outcome uint32
 
 const (
-	FellThrough Outcome = iota
-	Unfinished          // its last step has issued, and is left for Core.Finish
-	Taken               // to anywhere but the hint's target
-	TakenToHint
+	FellThrough Outcome = iota // no branch was taken
+	Unfinished                 // its last step has issued, and is left for Core.Finish
+	Taken                      // a branch was taken, to anywhere but the hint's target
+	TakenToHint                // to the hint's target
 
 	numOutcomes = 4
 )
@@ -49,7 +49,9 @@ type Way uint32
 // WayOf returns an outcome of the block to which [Transitions.Add] gave an index.
 func WayOf(block uint32, o Outcome) Way { return Way(block*numOutcomes+uint32(o)) * SlotSize }
 
-func (w Way) block() uint32    { return uint32(w / SlotSize / numOutcomes) }
+func (w Way) block() uint32 { return uint32(w / SlotSize / numOutcomes) }
+
+// Outcome returns how the way's block ended.
 func (w Way) Outcome() Outcome { return Outcome(w / SlotSize % numOutcomes) }
 
 // A Tally counts cycles by cause, in the four lanes of a vector register. The other cycles are single issues. Those
@@ -72,23 +74,25 @@ func (t *Tally) add(other *Tally) {
 	t.branch += other.branch
 }
 
-// Budget returns how many cycles to run before bringing the pipeline up to date, on the way to a limit. They fit a
-// Tally, and take the host so little time that Go can wait for them to preempt the goroutine.
+// Budget returns how many cycles to run before bringing the pipeline up to date, on the way to a limit. There are few
+// enough to fit a Tally, and to keep Go's scheduler from waiting long: it cannot preempt translated code.
 func (p *Pipeline) Budget(limit int64) int32 {
 	const most = 1 << 18
-	return int32(min(max(limit, p.Cycle)-p.Cycle, most))
+	remaining := max(limit, p.Cycle) - p.Cycle
+	return int32(min(remaining, most))
 }
 
-// Transitions holds the states and transitions that some like cores have met. It must be Reset before use.
+// Transitions holds the states and transitions that have been met by one core, or by several that are made alike. It
+// must be Reset before use.
 type Transitions struct {
 	// Slots is a hash table with linear probing. Its length is a power of two, and at most a quarter is used.
 	Slots []Transition
 	// Counts is nil unless there is a profile. It says how often each slot was taken since that was last settled.
 	Counts []int64
 
-	used    int
-	usable  bool // it has been Reset, is not over MaxTransitions, and its blocks have not been dropped
-	blocks  []*Block
+	used    int               // slots
+	usable  bool              // it has been Reset, is not over MaxTransitions, and its blocks have not been dropped
+	blocks  []*Block          // by the index that Add gave
 	states  []*State          // in order of tag
 	byKey   map[string]*State // the same, by State.appendKey
 	timing  isa.Timing
@@ -124,6 +128,7 @@ func (t *Transitions) Serves(p *Pipeline) bool {
 	return t.usable && t.profile == p.Profile
 }
 
+// checkSize asks for a Reset once the table is too large.
 func (t *Transitions) checkSize() {
 	if max(t.used, len(t.states)) > MaxTransitions {
 		t.usable = false
@@ -136,10 +141,10 @@ func (t *Transitions) Add(b *Block) uint32 {
 	return uint32(len(t.blocks) - 1)
 }
 
-// Block returns the one through which a way leads. It may be another core's.
+// Block returns the block through which a way leads. It may be another core's.
 func (t *Transitions) Block(w Way) *Block { return t.blocks[w.block()] }
 
-// Enter returns the state that a pipeline is in.
+// Enter returns the tag of the state that a pipeline is in.
 func (t *Transitions) Enter(p *Pipeline) Tag {
 	s := p.stillIn()
 	if s == nil || s.index >= len(t.states) || t.states[s.index] != s {
@@ -161,7 +166,9 @@ func (t *Transitions) Leave(p *Pipeline, cycles int64, causes *Tally, to Tag) {
 	p.restore(t.state(to))
 }
 
-func (s *State) tag() Tag                   { return Tag(s.index+1) * tagStride }
+// tag is never zero, which marks a vacant slot.
+func (s *State) tag() Tag { return Tag(s.index+1) * tagStride }
+
 func (t *Transitions) state(tag Tag) *State { return t.states[tag/tagStride-1] }
 
 // intern returns the one state that stands for all pipelines like p.
@@ -174,7 +181,12 @@ func (t *Transitions) intern(p *Pipeline) *State {
 	if s := t.byKey[string(t.key)]; s != nil {
 		return s
 	}
-	s := &State{interlocks: t.scratch.interlocks, pending: slices.Clone(t.scratch.pending), table: t, index: len(t.states)}
+	s := &State{
+		interlocks: t.scratch.interlocks,
+		pending:    slices.Clone(t.scratch.pending),
+		table:      t,
+		index:      len(t.states),
+	}
 	t.states = append(t.states, s)
 	t.byKey[string(t.key)] = s
 	t.checkSize()
@@ -184,7 +196,8 @@ func (t *Transitions) intern(p *Pipeline) *State {
 // slotOf returns the index of the slot that has a transition, or else of the vacant one in which it belongs.
 func (t *Transitions) slotOf(from Tag, w Way) uint32 {
 	mask := uint32(len(t.Slots) - 1)
-	for i := (uint32(from) + uint32(w)) / SlotSize; ; i++ {
+	first := (uint32(from) + uint32(w)) / SlotSize
+	for i := first; ; i++ {
 		slot := &t.Slots[i&mask]
 		if (slot.From == from && slot.Way == w) || slot.From == 0 {
 			return i & mask
@@ -198,7 +211,8 @@ func (t *Transitions) Learn(from Tag, w Way) uint32 {
 	t.replay(&p, from, w)
 	t.used++
 	t.checkSize()
-	if t.used > len(t.Slots)/4 {
+	const slotsPerTransition = 4 // at least, so that most searches end at the first slot
+	if t.used > len(t.Slots)/slotsPerTransition {
 		t.resize(2 * len(t.Slots))
 	}
 	i := t.slotOf(from, w)
@@ -235,6 +249,7 @@ func (t *Transitions) replay(p *Pipeline, from Tag, w Way) {
 	}
 }
 
+// resize moves the transitions to a new hash table, whose size is a power of two.
 func (t *Transitions) resize(slots int) {
 	t.settle()
 	old := t.Slots

@@ -17,6 +17,14 @@ type Memory struct {
 	code []byte
 }
 
+// A permission is what may be done with a page, besides reading it.
+type permission uint8
+
+const (
+	writable permission = iota
+	executable
+)
+
 // NewMemory reserves room for code and data. Pages cost nothing until they are
 // touched. codeSize must be a multiple of the page size.
 func NewMemory(codeSize, dataSize int) (*Memory, error) {
@@ -41,11 +49,11 @@ func (m *Memory) Install(a *Assembler) error {
 	}
 	firstPage := a.Origin - a.Origin%os.Getpagesize()
 	pages := m.code[firstPage:a.Here()]
-	if err := protect(pages, false); err != nil {
+	if err := protect(pages, writable); err != nil {
 		return err
 	}
 	copy(m.code[a.Origin:], a.Code)
-	return protect(pages, true)
+	return protect(pages, executable)
 }
 
 // Call runs the code at an offset, with arg in BX and the address of Data in

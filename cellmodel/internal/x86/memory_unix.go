@@ -11,9 +11,9 @@ func mapPages(size int) ([]byte, error) {
 
 func unmapPages(pages []byte) { _ = unix.Munmap(pages) }
 
-// protect makes pages executable, or else writable.
-func protect(pages []byte, executable bool) error {
-	if executable {
+// protect gives pages one permission, and takes away the other.
+func protect(pages []byte, p permission) error {
+	if p == executable {
 		return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_EXEC)
 	}
 	return unix.Mprotect(pages, unix.PROT_READ|unix.PROT_WRITE)

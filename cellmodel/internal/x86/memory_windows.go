@@ -21,11 +21,11 @@ func unmapPages(pages []byte) {
 	_ = windows.VirtualFree(uintptr(unsafe.Pointer(&pages[0])), 0, windows.MEM_RELEASE)
 }
 
-// protect makes pages executable, or else writable.
-func protect(pages []byte, executable bool) error {
+// protect gives pages one permission, and takes away the other.
+func protect(pages []byte, p permission) error {
 	var before uint32
 	access := uint32(windows.PAGE_READWRITE)
-	if executable {
+	if p == executable {
 		access = windows.PAGE_EXECUTE_READ
 	}
 	return windows.VirtualProtect(uintptr(unsafe.Pointer(&pages[0])), uintptr(len(pages)), access, &before)

@@ -4,6 +4,7 @@ package x86
 // on 32 bits unless Half or Wide is added to it.
 type IntOp uint16
 
+// These modify an IntOp.
 const (
 	escaped IntOp = 0x100 << iota // the opcode follows 0f
 	Half                          // 16 bits
@@ -12,6 +13,7 @@ const (
 	Word IntOp = 0 // 32 bits
 )
 
+// The instructions on general registers.
 const (
 	Add       IntOp = 0x03
 	Or        IntOp = 0x0b
@@ -64,6 +66,7 @@ const (
 // TakesMemory reports whether the instruction's last operand may be memory.
 func (op VecOp) TakesMemory() bool { return op&direct == 0 }
 
+// The vector instructions.
 const (
 	MOVUPS      = x0f | 0x10
 	MOVUPSStore = x0f | 0x11

@@ -11,6 +11,7 @@ import "encoding/binary"
 // which.
 type Reg uint8
 
+// The general registers.
 const (
 	AX Reg = iota
 	CX
@@ -161,8 +162,7 @@ func (a *Assembler) Int(op IntOp, r Reg, o Operand) {
 	a.operands(r, o)
 }
 
-// Imm appends Add, And, Sub, Xor or Cmp with an immediate, which for Half must
-// fit 8 bits.
+// Imm appends Add, And, Sub, Xor or Cmp with an immediate. With Half, the immediate must fit 8 bits.
 func (a *Assembler) Imm(op IntOp, o Operand, v int32) {
 	const ( // the opcodes, by the size of the immediate
 		withByte = 0x83
@@ -233,7 +233,8 @@ func (a *Assembler) vexPrefix(op VecOp, v Reg, high byte) {
 	tail := (invertedV << vShift) | prefix // the last seven bits of either form
 
 	// The short form has no X, B or W, and implies the first table of opcodes.
-	if high&(rexX|rexB) == 0 && table == 1 && op&w1 == 0 {
+	const firstTable = byte(table0f >> tableShift)
+	if high&(rexX|rexB) == 0 && table == firstTable && op&w1 == 0 {
 		invertedR := (^high & rexR) << rexShift
 		a.Byte(shortVEX)
 		a.Byte(invertedR | tail)
@@ -248,9 +249,10 @@ func (a *Assembler) vexPrefix(op VecOp, v Reg, high byte) {
 	a.Byte(tail)
 }
 
-// A Cond is the condition of a jump. But for Always, it is the second byte of the jump's opcode.
+// A Cond is the condition of a jump. Except for Always, it is the second byte of the jump's opcode.
 type Cond uint8
 
+// Above compares unsigned numbers, and LessEqual and Greater signed ones.
 const (
 	Always    Cond = 0
 	Equal     Cond = 0x84
