@@ -45,8 +45,8 @@ func (a *arbiter) winner() bid { return a.bids[1] }
 // own returns a unit's own bid.
 func (a *arbiter) own(rank uint) bid { return *a.node(a.firstLeaf + rank) }
 
-// place replaces a unit's bid, and returns the new winner.
-func (a *arbiter) place(b bid) (winner bid) {
+// place replaces a unit's bid.
+func (a *arbiter) place(b bid) {
 	i := a.firstLeaf + b.rank()
 	*a.node(i) = b
 	for i > 1 {
@@ -55,7 +55,6 @@ func (a *arbiter) place(b bid) (winner bid) {
 		i /= 2
 		*a.node(i) = b
 	}
-	return b
 }
 
 // widen makes a leaf for a rank, and keeps the other units' bids.

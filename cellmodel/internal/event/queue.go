@@ -117,10 +117,15 @@ func (q *Queue) Step() bool {
 // runUnits lets the units act until they are all idle, or a timer comes first.
 func (q *Queue) runUnits() {
 	a := &q.arbiter
-	for winner := a.winner(); winner.at() <= min(q.ends.later.at, horizon-1); {
+	for {
+		winner := a.winner() // if place returned it, the compiler would play the tournament with branches
+		last := min(q.ends.later.at, horizon-1)
+		if winner.at() > last {
+			return
+		}
 		q.Now = winner.at()
 		next := a.units[winner.rank()].Act(q.Now)
-		winner = a.place(bidOf(next, winner.rank()))
+		a.place(bidOf(next, winner.rank()))
 	}
 }
 
