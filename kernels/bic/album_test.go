@@ -29,6 +29,7 @@ func savePicture(t *testing.T, s Studio, i int, path string, zoom, maxval int) {
 	must(t, images.Write(path, m))
 }
 
+// saveText writes files that are not pictures.
 func saveText(t *testing.T, dir string, names ...string) {
 	for _, name := range names {
 		path := filepath.Join(dir, name)
@@ -38,10 +39,14 @@ func saveText(t *testing.T, dir string, names ...string) {
 }
 
 func TestAnUntidyFolderIsRecognised(t *testing.T) {
-	dir, s := t.TempDir(), Studio{People: 8, Shots: 4, Seed: 1}
+	dir := t.TempDir()
+	s := Studio{People: 8, Shots: 4, Seed: 1}
+	extensions := []string{".pgm", ".PNG", ".jpg", ".tif"}
+	zooms := []int{1, 1, 2}
 	for i := range s.People * s.Shots {
-		name := fmt.Sprintf("person %d/%d%s", i/s.Shots, i%s.Shots, []string{".pgm", ".PNG", ".jpg", ".tif"}[i%s.Shots])
-		savePicture(t, s, i, filepath.Join(dir, name), 1+i%3/2, 255)
+		person, shot := i/s.Shots, i%s.Shots
+		name := fmt.Sprintf("person %d/%d%s", person, shot, extensions[shot])
+		savePicture(t, s, i, filepath.Join(dir, name), zooms[i%len(zooms)], 255)
 	}
 	savePicture(t, s, 0, filepath.Join(dir, "person 0/copy.png"), 1, 255)
 	savePicture(t, Studio{People: 1, Shots: 1, Seed: 2}, 0, filepath.Join(dir, "loner/1.png"), 1, 65535)
@@ -68,7 +73,8 @@ func TestAnUntidyFolderIsRecognised(t *testing.T) {
 }
 
 func TestCroppedFacesIgnoreSizeAndDepth(t *testing.T) {
-	dir, s := t.TempDir(), Studio{People: 1, Shots: 1}
+	dir := t.TempDir()
+	s := Studio{People: 1, Shots: 1}
 	savePicture(t, s, 0, filepath.Join(dir, "a/1.png"), 1, 255)
 	savePicture(t, s, 0, filepath.Join(dir, "b/1.png"), 3, 65535)
 	faces := ok(ReadAlbum(t.Context(), dir)).Faces
@@ -80,7 +86,8 @@ func TestCroppedFacesIgnoreSizeAndDepth(t *testing.T) {
 }
 
 func TestAlbumRefusals(t *testing.T) {
-	dir, s := t.TempDir(), Studio{People: 2, Shots: 2}
+	dir := t.TempDir()
+	s := Studio{People: 2, Shots: 2}
 	read := func(name string) error { return second(ReadAlbum(t.Context(), filepath.Join(dir, name))) }
 	for i := range 4 {
 		savePicture(t, s, i, filepath.Join(dir, fmt.Sprintf("set/%d/%d.png", i/2, i%2)), 1, 255)
@@ -109,19 +116,25 @@ func TestASplitNeverTrainsOnAProbe(t *testing.T) {
 				list[p] = append(list[p], fmt.Sprint(p, "/", i))
 			}
 		}
-		known, seed := rapid.IntRange(0, 4).Draw(t, "known"), rapid.Uint64().Draw(t, "seed")
+		known := rapid.IntRange(0, 4).Draw(t, "known")
+		seed := rapid.Uint64().Draw(t, "seed")
 		s := list.Split(known, seed)
 		if !reflect.DeepEqual(s, list.Split(known, seed)) {
 			t.Fatal("one seed gives two splits")
 		}
 		parts := slices.Concat(s.Training.Names(), s.Probes)
-		if !slices.Equal(slices.Sorted(slices.Values(parts)), slices.Sorted(slices.Values(list.Names()))) {
+		slices.Sort(parts)
+		whole := slices.Sorted(slices.Values(list.Names()))
+		if !slices.Equal(parts, whole) {
 			t.Fatalf("%v is split into %v and %v", list, s.Training, s.Probes)
 		}
 		for p, person := range s.Training {
-			want := min(cmp.Or(known, (len(list[p])+1)/2), len(list[p]))
+			pictures := len(list[p])
+			half := (pictures + 1) / 2
+			want := min(cmp.Or(known, half), pictures)
 			others := func(name string) bool { return !slices.Contains(person, name) }
-			if got := slices.DeleteFunc(slices.Clone(s.Gallery), others); len(got) != want {
+			got := slices.DeleteFunc(slices.Clone(s.Gallery), others)
+			if len(got) != want {
 				t.Fatalf("the gallery has %v of %v, want %d", got, list[p], want)
 			}
 		}

@@ -21,12 +21,20 @@ func BenchmarkPipeline(b *testing.B) {
 	stem := filepath.Join(out, "model")
 	ml := filepath.Join(out, "ML")
 	for b.Loop() {
-		must(b, ok(Preprocess(ctx, filepath.Join(in, "pgm"), filepath.Join(in, "coords.scraps"))).Save(ctx, sfi))
+		faces := ok(Preprocess(ctx, filepath.Join(in, "pgm"), filepath.Join(in, "coords.scraps")))
+		must(b, faces.Save(ctx, sfi))
+
 		all := list("scrap_all.srt")
 		pairs := ok(DrawPairs(all, DefaultDifferences, 1))
-		must(b, ok(Engine{}.Train(ctx, ok(ReadFaces(ctx, sfi, pairs.Names())), pairs, DefaultCutoff)).Save(ctx, stem))
-		d := ok(Engine{}.Project(ctx, ok(ReadModel(stem)), ok(ReadFaces(ctx, sfi, all.Names()))))
+		faces = ok(ReadFaces(ctx, sfi, pairs.Names()))
+		model := ok(Engine{}.Train(ctx, faces, pairs, DefaultCutoff))
+		must(b, model.Save(ctx, stem))
+
+		model = ok(ReadModel(stem))
+		faces = ok(ReadFaces(ctx, sfi, all.Names()))
+		d := ok(Engine{}.Project(ctx, model, faces))
 		must(b, d.Save(ctx, ml, filepath.Join(out, "MAP")))
+
 		q := Query{Probes: list("scrap_probe.srt").Names(), Gallery: list("scrap_gallery.srt").Names(), Top: 5}
 		ok(Identify(ctx, Folder(ml), q))
 	}
@@ -40,7 +48,8 @@ func BenchmarkProject(b *testing.B) {
 		thesis        bool
 	}{{30, 4, true}, {30, 4, false}, {346, 5, false}} {
 		b.Run(fmt.Sprintf("images=%d/thesis=%v", c.people*c.shots, c.thesis), func(b *testing.B) {
-			studio, engine := Studio{People: c.people, Shots: c.shots}, Engine{Thesis: c.thesis}
+			studio := Studio{People: c.people, Shots: c.shots}
+			engine := Engine{Thesis: c.thesis}
 			faces := ok(studio.Faces(b.Context()))
 			pairs := ok(DrawPairs(studio.List(), DefaultDifferences, 1))
 			model := ok(engine.Train(b.Context(), faces, pairs, DefaultCutoff))

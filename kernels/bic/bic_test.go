@@ -23,12 +23,19 @@ func noise(n int, level float32) (Faces, List) {
 	faces, names := make(Faces, n), make([]string, n)
 	for i := range faces {
 		names[i] = fmt.Sprint(i, sfiExt)
-		faces[i] = Face{names[i], 8, 8, make([]float32, 64)}
+		faces[i] = Face{Name: names[i], Width: 8, Height: 8, Pixels: make([]float32, 64)}
 		for p := range faces[i].Pixels {
 			faces[i].Pixels[p] = level + float32(rng.NormFloat64())/float32(1+p)
 		}
 	}
 	return faces, slices.Collect(slices.Chunk(names, 4))
+}
+
+// train returns the tuned engine's model of some faces, from n pairs of each kind.
+func train(t testing.TB, faces Faces, list List, n int) Model {
+	const cutoff = 40 // percent
+	pairs := ok(DrawPairs(list, n, 1))
+	return ok(Engine{}.Train(t.Context(), faces, pairs, cutoff))
 }
 
 func TestTunedEqualsThesis(t *testing.T) {
@@ -46,12 +53,10 @@ func TestTunedEqualsThesis(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			faces, list := noise(c.images, c.level)
 			pairs := ok(DrawPairs(list, 12, 1))
-			models := []Model{
-				ok(Engine{}.Train(t.Context(), faces, pairs, 40)),
-				ok(Engine{Thesis: true}.Train(t.Context(), faces, pairs, 40)),
-			}
+			tuned := ok(Engine{}.Train(t.Context(), faces, pairs, 40))
+			thesis := ok(Engine{Thesis: true}.Train(t.Context(), faces, pairs, 40))
 			if c.zeroMean {
-				for _, m := range models {
+				for _, m := range []Model{tuned, thesis} {
 					clear(m.Intra.Mean)
 					clear(m.Extra.Mean)
 				}
@@ -62,7 +67,7 @@ func TestTunedEqualsThesis(t *testing.T) {
 				copy(twin, faces[0].Pixels)
 				twin[k] *= 1 + nudge
 			}
-			projectionsAgree(t, models[0], models[1], faces)
+			projectionsAgree(t, tuned, thesis, faces)
 		})
 	}
 }
@@ -86,7 +91,8 @@ func TestScoreByHand(t *testing.T) {
 	faces := Faces{{"a", 2, 1, []float32{1, 0}}, {"b", 2, 1, []float32{4, 5}}}
 	for _, e := range []Engine{{}, {Thesis: true}} {
 		d := ok(e.Project(t.Context(), Model{s, s}, faces))
-		if want := []float64{0.625, 8.5, 8.5, 0.625}; !slices.Equal(d.ML.Data, want) || d.MAP.At(0, 1) != 17 {
+		want := []float64{0.625, 8.5, 8.5, 0.625}
+		if !slices.Equal(d.ML.Data, want) || d.MAP.At(0, 1) != 17 {
 			t.Errorf("%+v: got %v and %v", e, d.ML.Data, d.MAP.Data)
 		}
 	}
@@ -95,7 +101,7 @@ func TestScoreByHand(t *testing.T) {
 // tally is a Multiplier that counts products by shape, and fails after a limit.
 type tally struct {
 	counts map[string]int
-	left   int
+	left   int // the products that may yet succeed
 }
 
 var errTally = errors.New("no products left")
@@ -108,7 +114,8 @@ func (t *tally) Multiply(products ...Product) error {
 		if p.Transposed {
 			op = "ᵀ"
 		}
-		t.counts[fmt.Sprintf("%dx%d%s %dx%d", p.A.Rows, p.A.Cols, op, p.B.Rows, p.B.Cols)]++
+		shape := fmt.Sprintf("%dx%d%s %dx%d", p.A.Rows, p.A.Cols, op, p.B.Rows, p.B.Cols)
+		t.counts[shape]++
 		t.left--
 		if t.left < 0 {
 			return errTally
@@ -120,19 +127,23 @@ func (t *tally) Multiply(products ...Product) error {
 func TestSequenceOfProducts(t *testing.T) {
 	faces, list := noise(20, 0)
 	for thesis, want := range map[bool]map[string]int{
-		true:  {"64x10ᵀ 64x10": 4, "64x10 10x10": 2, "64x5ᵀ 64x1": 20 * 21},
-		false: {"64x10ᵀ 64x10": 2, "64x10 10x5": 2, "64x6ᵀ 64x1": 2, "64x5ᵀ 64x1": 2, "64x12ᵀ 64x20": 1, "64x20ᵀ 64x20": 1},
+		true: {"64x10ᵀ 64x10": 4, "64x10 10x10": 2, "64x5ᵀ 64x1": 20 * 21},
+		false: {
+			"64x10ᵀ 64x10": 2, "64x10 10x5": 2, "64x6ᵀ 64x1": 2,
+			"64x5ᵀ 64x1": 2, "64x12ᵀ 64x20": 1, "64x20ᵀ 64x20": 1,
+		},
 	} {
 		run := func(limit int) (map[string]int, error) {
-			mul := &tally{map[string]int{}, limit}
-			e := Engine{mul, thesis}
+			mul := &tally{counts: map[string]int{}, left: limit}
+			e := Engine{Multiplier: mul, Thesis: thesis}
 			m, err := e.Train(t.Context(), faces, ok(DrawPairs(list, 10, 1)), DefaultCutoff)
 			if err == nil {
 				_, err = e.Project(t.Context(), m, faces)
 			}
 			return mul.counts, err
 		}
-		if got := ok(run(1000)); !reflect.DeepEqual(got, want) {
+		got := ok(run(1000))
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("thesis %v: got %v, want %v", thesis, got, want)
 		}
 		for limit := range 10 {
@@ -152,12 +163,18 @@ func TestDrawPairs(t *testing.T) {
 			for i := range n {
 				list[p] = append(list[p], fmt.Sprint(p, i))
 			}
-			intra, total = intra+n*(n-1), total+n
+			intra += n * (n - 1)
+			total += n
 		}
-		all, seed := min(intra, total*(total-1)-intra), rapid.Uint64().Draw(t, "seed")
-		pairs, seen := ok(DrawPairs(list, all, seed)), map[Pair]bool{}
+		extra := total*(total-1) - intra
+		all := min(intra, extra) // the most pairs of each kind that can be drawn
+		seed := rapid.Uint64().Draw(t, "seed")
+		pairs := ok(DrawPairs(list, all, seed))
+		seen := map[Pair]bool{}
 		for i, p := range slices.Concat(pairs.Intra, pairs.Extra) {
-			if seen[p] || p[0] == p[1] || (p[0][0] == p[1][0]) != (i < all) {
+			samePerson := p[0][0] == p[1][0] // a name starts with its person's digit
+			isIntra := i < all
+			if seen[p] || p[0] == p[1] || samePerson != isIntra {
 				t.Fatalf("pair %d is %v", i, p)
 			}
 			seen[p] = true
@@ -176,19 +193,25 @@ func TestNormalise(t *testing.T) {
 	face := ok(Normalise(portrait, portraitSize, eyes))
 	var sum, squares float64
 	for _, v := range face.Pixels {
-		sum, squares = sum+float64(v), squares+float64(v*v)
+		sum += float64(v)
+		squares += float64(v * v)
 	}
-	if len(mask()) != 17244 || math.Abs(sum) > 1e-3 || relative(squares, 17244) > 1e-6 || face.Pixels[0] != 0 {
+	const inMask = 17244 // pixels
+	isMasked := len(mask()) == inMask && face.Pixels[0] == 0
+	if !isMasked || math.Abs(sum) > 1e-3 || relative(squares, inMask) > 1e-6 {
 		t.Errorf("%d pixels sum to %v, and their squares to %v", len(mask()), sum, squares)
 	}
-	if swapped := ok(Normalise(portrait, portraitSize, Eyes{eyes[1], eyes[0]})); !reflect.DeepEqual(swapped, face) {
+	swapped := ok(Normalise(portrait, portraitSize, Eyes{eyes[1], eyes[0]}))
+	if !reflect.DeepEqual(swapped, face) {
 		t.Error("the order of the eyes matters")
 	}
 	testenv.Check(t, func(t *rapid.T) {
 		place := rapid.Float64Range(0, 500)
 		eyes := Eyes{{place.Draw(t, "x1"), place.Draw(t, "y1")}, {501, place.Draw(t, "y2")}}
 		for i, x := range []int{leftEyeX, rightEyeX} {
-			if p := alignment(eyes).apply(x, eyeY); !(math.Hypot(p.X-eyes[i].X, p.Y-eyes[i].Y) < 1e-9) {
+			p := alignment(eyes).apply(x, eyeY)
+			distance := math.Hypot(p.X-eyes[i].X, p.Y-eyes[i].Y)
+			if !(distance < 1e-9) {
 				t.Fatalf("eye %d comes from %v", i, p)
 			}
 		}
@@ -200,32 +223,42 @@ func TestIdentify(t *testing.T) {
 	source := func([]string) func(string) ([]float64, error) {
 		return func(probe string) ([]float64, error) { return rows[probe], nil }
 	}
-	q := Query{Probes: []string{"a1", "b1", "b2", "z1"}, Gallery: []string{"a2", "b2", "b3"}, Top: 2,
-		People: List{{"a1", "a2"}, {"b1", "b2", "b3"}, {"z1"}}}
+	q := Query{
+		Probes:  []string{"a1", "b1", "b2", "z1"},
+		Gallery: []string{"a2", "b2", "b3"},
+		People:  List{{"a1", "a2"}, {"b1", "b2", "b3"}, {"z1"}},
+		Top:     2,
+	}
 	want := Identification{Scored: 3, Curve: []float64{2.0 / 3, 1, 1}, Rankings: []Ranking{
 		{"a1", []Match{{"b2", 1, false}, {"a2", 2, true}}, 2},
 		{"b1", []Match{{"b2", 4, true}, {"a2", 5, false}}, 1},
 		{"b2", []Match{{"b3", 6, true}, {"a2", 7, false}}, 1},
 		{"z1", []Match{{"a2", 1, false}, {"b2", 2, false}}, 0},
 	}}
-	if got := ok(Identify(t.Context(), source, q)); !reflect.DeepEqual(got, want) {
+	got := ok(Identify(t.Context(), source, q))
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
 	q.People = nil
-	if got := ok(Identify(t.Context(), source, q)); got.Scored != 0 || len(got.Curve) != 0 {
+	got = ok(Identify(t.Context(), source, q))
+	if got.Scored != 0 || len(got.Curve) != 0 {
 		t.Errorf("scored strangers: %+v", got)
 	}
 }
 
+// second returns the error of a call with two results.
 func second[T any](_ T, err error) error { return err }
 
 func TestRefusals(t *testing.T) {
-	ctx, e := t.Context(), Engine{}
+	ctx := t.Context()
+	var e Engine
 	faces, list := noise(20, 0)
 	pairs := ok(DrawPairs(list, 40, 1))
 	model := ok(e.Train(ctx, faces, pairs, 20))
-	odd := Face{"odd", 1, 2, []float32{1, 2}}
-	flat, size := slices.Repeat([]uint16{9}, 400*400), image.Pt(400, 400)
+	odd := Face{Name: "odd", Width: 1, Height: 2, Pixels: []float32{1, 2}}
+	size := image.Pt(400, 400)
+	flat := slices.Repeat([]uint16{9}, size.X*size.Y)
+	strangers := Query{Probes: []string{"p"}, Gallery: []string{"g"}, People: list, Top: 1}
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
 	for want, err := range map[string]error{
@@ -241,7 +274,7 @@ func TestRefusals(t *testing.T) {
 		"context canceled":     second(e.Project(cancelled, model, faces)),
 		"flat grey":            second(Normalise(flat, size, Eyes{{180, 200}, {220, 203}})),
 		"within a pixel":       second(Normalise(flat, size, Eyes{{0.3, 0.4}, {0.7, 0.4}})),
-		"list of people":       second(Identify(ctx, nil, Query{[]string{"p"}, []string{"g"}, list, 1})),
+		"list of people":       second(Identify(ctx, nil, strangers)),
 		"cannot draw":          second(Studio{People: 1 << 40, Shots: 4}.Faces(ctx)),
 	} {
 		refuses(t, err, want)

@@ -19,6 +19,7 @@ func ok[T any](v T, err error) T {
 	return v
 }
 
+// relative is the error of got as a share of want.
 func relative(got, want float64) float64 {
 	if got == want {
 		return 0
@@ -26,6 +27,7 @@ func relative(got, want float64) float64 {
 	return math.Abs(got-want) / math.Abs(want)
 }
 
+// pick returns the faces with some names, in the order of the names.
 func pick(faces Faces, names []string) (picked Faces) {
 	for _, name := range names {
 		for _, f := range faces {
@@ -40,13 +42,16 @@ func pick(faces Faces, names []string) (picked Faces) {
 // TestAgreesWithCSU follows CSU's programs through their own sample images.
 func TestAgreesWithCSU(t *testing.T) {
 	const tolerance = 1e-9
-	ctx, dir := t.Context(), testenv.Data(t, "csu-scraps")
+	ctx := t.Context()
+	dir := testenv.Data(t, "csu-scraps")
 	in := func(name string) string { return filepath.Join(dir, name) }
 
 	faces := ok(Preprocess(ctx, in("pgm"), in("coords.scraps")))
-	var worst float64
-	for _, want := range ok(ReadFaces(ctx, in("expected"), []string{"00001aa.sfi", "00001ab.sfi", "00002aa.sfi"})) {
-		for i, v := range pick(faces, []string{want.Name})[0].Pixels {
+	var worst float64 // the largest relative error since the last check
+	expected := ok(ReadFaces(ctx, in("expected"), []string{"00001aa.sfi", "00001ab.sfi", "00002aa.sfi"}))
+	for _, want := range expected {
+		got := pick(faces, []string{want.Name})[0]
+		for i, v := range got.Pixels {
 			worst = max(worst, relative(float64(v), float64(want.Pixels[i])))
 		}
 	}
@@ -60,15 +65,17 @@ func TestAgreesWithCSU(t *testing.T) {
 	}
 	check("pixels")
 
-	model := ok(Engine{}.Train(ctx, faces, ok(ReadPairs(in("expected/training_pairs.txt"))), DefaultCutoff))
+	pairs := ok(ReadPairs(in("expected/training_pairs.txt")))
+	model := ok(Engine{}.Train(ctx, faces, pairs, DefaultCutoff))
 	for kind, s := range map[string]Subspace{"intra": model.Intra, "extra": model.Extra} {
-		values := strings.Fields(string(ok(os.ReadFile(in("expected/eigenvalues_" + kind + ".txt")))))
+		text := ok(os.ReadFile(in("expected/eigenvalues_" + kind + ".txt")))
+		values := strings.Fields(string(text))
 		if len(s.Values) != len(values) || s.Basis.Cols != 59 {
 			t.Fatalf("%s has %d values and %d vectors", kind, len(s.Values), s.Basis.Cols)
 		}
 		for i, field := range values {
-			// Some are zero but for rounding, on both sides.
-			if want := ok(parseNumber(field)); max(want, s.Values[i]) > 1e-6 {
+			want := ok(parseNumber(field))
+			if max(want, s.Values[i]) > 1e-6 { // the rest are zero but for rounding, on both sides
 				worst = max(worst, relative(s.Values[i], want))
 			}
 		}
@@ -78,10 +85,11 @@ func TestAgreesWithCSU(t *testing.T) {
 	names := ok(ReadList(in("expected/list12.srt"))).Names()
 	for _, engine := range []Engine{{}, {Thesis: true}} {
 		d := ok(engine.Project(ctx, model, pick(faces, names)))
-		for score, got := range map[string]Source{"ML": d.Source(d.ML), "MAP": d.Source(d.MAP)} {
+		for score, source := range map[string]Source{"ML": d.Source(d.ML), "MAP": d.Source(d.MAP)} {
 			for _, probe := range names {
-				want := ok(Folder(in("expected/" + score))(names)(probe))
-				for j, v := range ok(got(names)(probe)) {
+				want := ok(savedDistances(in("expected/"+score), probe, names))
+				distancesFrom := source(names)
+				for j, v := range ok(distancesFrom(probe)) {
 					worst = max(worst, relative(v, want[j]))
 				}
 			}
@@ -98,21 +106,24 @@ func TestAgreesWithCSU(t *testing.T) {
 	}
 	projectionsAgree(t, model, model, twins)
 
-	d := ok(Engine{}.Project(ctx, model, pick(faces, ok(ReadList(in("scrap_all_x4.srt"))).Names())))
+	all := ok(ReadList(in("scrap_all_x4.srt")))
+	d := ok(Engine{}.Project(ctx, model, pick(faces, all.Names())))
 	q := Query{
 		Probes:  ok(ReadList(in("scrap_probe.srt"))).Names(),
 		Gallery: ok(ReadList(in("scrap_gallery.srt"))).Names(),
 		Top:     1,
 	}
-	ml, sum := ok(Identify(ctx, d.Source(d.ML), q)), ok(Identify(ctx, d.Source(d.MAP), q))
-	if ml.Curve[0] != 15.0/30 || sum.Curve[0] != 16.0/30 {
-		t.Errorf("rank 1: ML %v and MAP %v, want 15 and 16 of 30", ml.Curve[0], sum.Curve[0])
+	byML := ok(Identify(ctx, d.Source(d.ML), q))
+	byMAP := ok(Identify(ctx, d.Source(d.MAP), q))
+	if byML.Curve[0] != 15.0/30 || byMAP.Curve[0] != 16.0/30 {
+		t.Errorf("rank 1: ML %v and MAP %v, want 15 and 16 of 30", byML.Curve[0], byMAP.Curve[0])
 	}
 
 	_, err := Preprocess(ctx, in("pgm"), in("coords.scraps.as-shipped"))
 	refuses(t, err, "coords.scraps.as-shipped:3: ", "00001ac.pgm", "(81, 1000) lies outside")
 }
 
+// refuses requires an error of one line that contains each of wants.
 func refuses(t *testing.T, err error, wants ...string) {
 	t.Helper()
 	for _, want := range wants {

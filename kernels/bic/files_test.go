@@ -29,8 +29,16 @@ func textFile(t testing.TB, text string) string {
 	return path
 }
 
+// savedDistances returns the distances from a probe to a gallery that are saved in a folder.
+func savedDistances(dir, probe string, gallery []string) ([]float64, error) {
+	source := Folder(dir)
+	distancesFrom := source(gallery)
+	return distancesFrom(probe)
+}
+
 func TestFilesRoundTrip(t *testing.T) {
-	ctx, dir := t.Context(), t.TempDir()
+	ctx := t.Context()
+	dir := t.TempDir()
 	in := func(name string) string { return filepath.Join(dir, name) }
 	faces, list := noise(12, 0)
 	pairs := ok(DrawPairs(list, 6, 1))
@@ -43,19 +51,19 @@ func TestFilesRoundTrip(t *testing.T) {
 	must(t, d.Save(ctx, in("ML"), in("MAP")))
 	refuses(t, d.Save(ctx, in("ML"), in("sfi")), "would overwrite the image")
 	refuses(t, CheckFolders(d.Names[1:], in("ML")), "0.sfi is left from another list")
-	for what, c := range map[string][2]any{
+	for what, c := range map[string]struct{ got, want any }{
 		"faces": {ok(ReadFaces(ctx, in("sfi"), d.Names)), faces},
 		"pairs": {ok(ReadPairs(in("pairs"))), pairs},
 		"model": {ok(ReadModel(in("new/model.extra"))), model},
-		"ML":    {ok(Folder(in("ML"))(d.Names)("3.sfi")), d.ML.Col(3)},
-		"MAP":   {ok(Folder(in("MAP"))(d.Names)("3.sfi")), d.MAP.Col(3)},
+		"ML":    {ok(savedDistances(in("ML"), "3.sfi", d.Names)), d.ML.Col(3)},
+		"MAP":   {ok(savedDistances(in("MAP"), "3.sfi", d.Names)), d.MAP.Col(3)},
 	} {
-		if !reflect.DeepEqual(c[0], c[1]) {
-			t.Errorf("%s came back as %v", what, c[0])
+		if !reflect.DeepEqual(c.got, c.want) {
+			t.Errorf("%s came back as %v", what, c.got)
 		}
 	}
-	refuses(t, second(Folder(in("sfi"))(d.Names)("3.sfi")), "is an image")
-	refuses(t, second(Folder(in("ML"))([]string{"x.sfi"})("3.sfi")), "no distance from 3.sfi to x.sfi")
+	refuses(t, second(savedDistances(in("sfi"), "3.sfi", d.Names)), "is an image")
+	refuses(t, second(savedDistances(in("ML"), "3.sfi", []string{"x.sfi"})), "no distance from 3.sfi to x.sfi")
 	refuses(t, second(ReadFaces(ctx, in("sfi"), []string{"0.sfi", "x.sfi"})), "x.sfi is missing")
 
 	whole := ok(os.ReadFile(in("new/model.intra")))
@@ -71,7 +79,8 @@ func TestFilesRoundTrip(t *testing.T) {
 }
 
 func TestStudioFilesGiveItsFaces(t *testing.T) {
-	s, dir := Studio{People: 2, Shots: 2, Seed: 7}, t.TempDir()
+	s := Studio{People: 2, Shots: 2, Seed: 7}
+	dir := t.TempDir()
 	must(t, s.Save(t.Context(), dir))
 	fromFiles := ok(Preprocess(t.Context(), filepath.Join(dir, "pgm"), filepath.Join(dir, "eyes.txt")))
 	if !reflect.DeepEqual(fromFiles, ok(s.Faces(t.Context()))) {
@@ -100,6 +109,7 @@ func TestATurnedPhotographIsRefused(t *testing.T) {
 	refuses(t, preprocess(6), "a.jpg is stored turned")
 }
 
+// lists are one list of two people, saved in several ways.
 var lists = []string{
 	"a.sfi \tb.sfi \nc.sfi\n",
 	"\xef\xbb\xbf# people\r\n\r\na b # one\r\nc",
@@ -117,6 +127,7 @@ func TestListsAsTheyAreSaved(t *testing.T) {
 
 func TestBadFiles(t *testing.T) {
 	preprocess := func(text string) error { return second(Preprocess(t.Context(), t.TempDir(), textFile(t, text))) }
+	contradictory := filepath.Dir(textFile(t, "b 1\nb 2"))
 	for want, err := range map[string]error{
 		"names no images":                second(ReadList(textFile(t, "\n# none\n"))),
 		":3: a.sfi is already on line 1": second(ReadList(textFile(t, "a\r\n\r\na.pgm"))),
@@ -126,7 +137,7 @@ func TestBadFiles(t *testing.T) {
 		"start a heading with #":         preprocess("name x1 y1 x2 y2"),
 		`"NaN" is not a finite`:          preprocess("a 1 2 3 NaN"),
 		":2: the image":                  preprocess("\na 1 2 3 4\nb 1 2 3 4"),
-		"second, different":              second(Folder(filepath.Dir(textFile(t, "b 1\nb 2")))([]string{"b"})("a.sfi")),
+		"second, different":              second(savedDistances(contradictory, "a.sfi", []string{"b"})),
 		"not a CSU .sfi":                 second(decodeSFI([]byte("P5 1 1 1\n"))),
 		"3 channels":                     second(decodeSFI([]byte("CSU_SFI 1 1 3\n"))),
 		"cut short":                      second(decodeSFI([]byte("CSU_SFI 4294967296 4294967296 1\nabcd"))),
@@ -137,11 +148,14 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestLargeImagesLowerTheLimits(t *testing.T) {
-	faces, dir := Faces{{"a.sfi", 1024, 1024, make([]float32, MaxPixels)}}, t.TempDir()
+	faces := Faces{{Name: "a.sfi", Width: 1024, Height: 1024, Pixels: make([]float32, MaxPixels)}}
+	dir := t.TempDir()
 	must(t, faces.Save(t.Context(), dir))
-	refuses(t, second(ReadFaces(t.Context(), dir, slices.Repeat([]string{"a.sfi"}, 513))), "use at most 512")
-	pairs := slices.Repeat([]Pair{{"a.sfi", "a.sfi"}}, 129)
-	refuses(t, second(Engine{}.Train(t.Context(), faces, Pairs{pairs[:3], pairs}, 60)), "give 3 to 128")
+	names := slices.Repeat([]string{"a.sfi"}, 513)
+	refuses(t, second(ReadFaces(t.Context(), dir, names)), "use at most 512")
+	tooMany := slices.Repeat([]Pair{{"a.sfi", "a.sfi"}}, 129)
+	pairs := Pairs{Intra: tooMany[:3], Extra: tooMany}
+	refuses(t, second(Engine{}.Train(t.Context(), faces, pairs, 60)), "give 3 to 128")
 }
 
 func FuzzText(f *testing.F) {
@@ -153,7 +167,7 @@ func FuzzText(f *testing.F) {
 		must(t, os.WriteFile(path, []byte(text), 0o666))
 		readPortraits(path)
 		ReadPairs(path)
-		Folder(filepath.Dir(path))([]string{"b.sfi"})("a.sfi")
+		savedDistances(filepath.Dir(path), "a.sfi", []string{"b.sfi"})
 		list, err := ReadList(path)
 		bad := func(name string) bool { return !filepath.IsLocal(name) || !strings.HasSuffix(name, sfiExt) }
 		if err == nil && slices.ContainsFunc(list.Names(), bad) {
@@ -165,11 +179,13 @@ func FuzzText(f *testing.F) {
 func FuzzBinary(f *testing.F) {
 	faces, list := noise(8, 0)
 	for i := range faces {
-		faces[i].Height, faces[i].Pixels = 1, faces[i].Pixels[:8]
+		faces[i].Height = 1
+		faces[i].Pixels = faces[i].Pixels[:8]
 	}
 	var face, subspace bytes.Buffer
 	faces[0].encodeSFI(&face)
-	ok(Engine{}.Train(f.Context(), faces, ok(DrawPairs(list, 4, 1)), 40)).Intra.encode(&subspace)
+	model := train(f, faces, list, 4)
+	model.Intra.encode(&subspace)
 	f.Add(face.Bytes())
 	f.Add(subspace.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -189,15 +205,17 @@ func TestTheFirstReleasesFilesStillAgree(t *testing.T) {
 	list := ok(ReadList(in("all.srt")))
 	faces := ok(ReadFaces(ctx, in("sfi"), list.Names()))
 	pairs := ok(ReadPairs(in("pairs.txt")))
-	if drawn := ok(DrawPairs(list, 6, 1)); !reflect.DeepEqual(drawn, pairs) {
+	drawn := ok(DrawPairs(list, 6, 1))
+	if !reflect.DeepEqual(drawn, pairs) {
 		t.Errorf("seed 1 draws %v, and drew %v", drawn, pairs)
 	}
-	want := ok(Folder(in("MAP"))(list.Names())("a1.sfi"))
+	want := ok(savedDistances(in("MAP"), "a1.sfi", list.Names()))
 	for which, model := range map[string]Model{
 		"stored":    ok(ReadModel(in("bayes"))),
 		"retrained": ok(Engine{}.Train(ctx, faces, pairs, 40)),
 	} {
-		if got := ok(Engine{}.Project(ctx, model, faces)).MAP.Col(0); !floats.EqualApprox(got, want, 1e-9) {
+		got := ok(Engine{}.Project(ctx, model, faces)).MAP.Col(0)
+		if !floats.EqualApprox(got, want, 1e-9) {
 			t.Errorf("the %s model gives %v, want %v", which, got, want)
 		}
 	}

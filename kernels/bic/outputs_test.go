@@ -24,7 +24,7 @@ func contents(dir string) map[string]string {
 
 func TestAnInterruptedSaveChangesNothing(t *testing.T) {
 	faces, list := noise(12, 0)
-	model := ok(Engine{}.Train(t.Context(), faces, ok(DrawPairs(list, 6, 1)), 40))
+	model := train(t, faces, list, 6)
 	d := ok(Engine{}.Project(t.Context(), model, faces))
 	for name, save := range map[string]func(context.Context, string) error{
 		"faces":  faces.Save,
@@ -44,8 +44,10 @@ func TestAnInterruptedSaveChangesNothing(t *testing.T) {
 		before := contents(root)
 		for _, dir := range []string{root, filepath.Join(root, "new", "folder")} {
 			ctx, cancel := context.WithCancel(t.Context())
-			err := save(WithProgress(ctx, func(string, int, int) { cancel() }), dir)
-			if after := contents(root); !errors.Is(err, context.Canceled) || !maps.Equal(before, after) {
+			ctx = WithProgress(ctx, func(string, int, int) { cancel() })
+			err := save(ctx, dir)
+			after := contents(root)
+			if !errors.Is(err, context.Canceled) || !maps.Equal(before, after) {
 				t.Errorf("%s: %v, and %d entries became %d or changed", name, err, len(before), len(after))
 			}
 		}
@@ -56,14 +58,17 @@ func TestSaveRespectsWhatIsThere(t *testing.T) {
 	faces, _ := noise(3, 0)
 	dir := t.TempDir()
 	private, last := filepath.Join(dir, "0.sfi"), filepath.Join(dir, "2.sfi")
-	must(t, errors.Join(os.WriteFile(private, []byte("old"), 0o600), os.Mkdir(last, 0o777)))
+	must(t, os.WriteFile(private, []byte("old"), 0o600))
+	must(t, os.Mkdir(last, 0o777))
 	before := contents(dir)
 	refuses(t, faces.Save(t.Context(), dir), "2.sfi is in the way")
 	if !maps.Equal(before, contents(dir)) {
 		t.Error("a failed save changed the folder")
 	}
-	must(t, errors.Join(os.Remove(last), faces.Save(t.Context(), dir)))
-	if mode := ok(os.Stat(private)).Mode(); mode != 0o600 && runtime.GOOS != "windows" {
+	must(t, os.Remove(last))
+	must(t, faces.Save(t.Context(), dir))
+	mode := ok(os.Stat(private)).Mode()
+	if mode != 0o600 && runtime.GOOS != "windows" {
 		t.Errorf("a private file became %v", mode)
 	}
 }
@@ -72,11 +77,13 @@ func TestEveryStageReachesItsTotal(t *testing.T) {
 	faces, list := noise(2*panelImages+1, 0)
 	left := map[string]int{}
 	ctx := WithProgress(t.Context(), func(stage string, done, total int) { left[stage] = total - done })
-	model := ok(Engine{}.Train(ctx, faces, ok(DrawPairs(list, 6, 1)), 40))
+	pairs := ok(DrawPairs(list, 6, 1))
+	model := ok(Engine{}.Train(ctx, faces, pairs, 40))
+	want := map[string]int{"training": 0, "projecting": 0, "ranking": 0}
 	for engine, n := range map[Engine]int{{}: len(faces), {Thesis: true}: 5} {
 		d := ok(engine.Project(ctx, model, faces[:n]))
 		ok(Identify(ctx, d.Source(d.ML), Query{Probes: d.Names[:2], Gallery: d.Names, Top: 1}))
-		if want := map[string]int{"training": 0, "projecting": 0, "ranking": 0}; !maps.Equal(left, want) {
+		if !maps.Equal(left, want) {
 			t.Errorf("%+v leaves %v", engine, left)
 		}
 	}

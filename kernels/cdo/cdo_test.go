@@ -47,7 +47,8 @@ func TestDistributionInClosedForm(t *testing.T) {
 
 func TestMonteCarloAgreesWithIntegration(t *testing.T) {
 	const paths = 20_000
-	source, tranches := rand.New(rand.NewPCG(1, 2)), []Tranche{{0, 0.05}, {0.05, 0.15}, {0, 1}}
+	source := rand.New(rand.NewPCG(1, 2))
+	tranches := []Tranche{{0, 0.05}, {0.05, 0.15}, {0, 1}}
 	for i := range 10 {
 		pool := Pool{
 			Defaults:    make([]float64, 1+source.IntN(40)),
@@ -67,7 +68,9 @@ func TestMonteCarloAgreesWithIntegration(t *testing.T) {
 		plain := pool.MonteCarloPlain(tranches, s)
 		for j, got := range pool.MonteCarlo(tranches, s) {
 			standardError := want[j].Deviation / math.Sqrt(paths)
-			if math.Abs(got.Mean-want[j].Mean) > 4*standardError || math.Abs(got.Mean-plain[j].Mean) > 2.0/paths {
+			missesIntegral := math.Abs(got.Mean-want[j].Mean) > 4*standardError
+			missesPlain := math.Abs(got.Mean-plain[j].Mean) > 2.0/paths
+			if missesIntegral || missesPlain {
 				t.Errorf("%+v, %v: got %+v, plainly %+v, want %+v", pool, tranches[j], got, plain[j], want[j])
 			}
 		}
@@ -77,10 +80,10 @@ func TestMonteCarloAgreesWithIntegration(t *testing.T) {
 func TestANumberOutOfRangeGivesNaN(t *testing.T) {
 	for field := range 4 {
 		for _, bad := range []float64{math.NaN(), math.Inf(1), 1.5} {
-			numbers := []float64{0.1, 0.3, 0.4, 0}
-			numbers[field] = bad
-			p := Pool{Defaults: []float64{0.1, numbers[0]}, Correlation: numbers[1], Recovery: numbers[2]}
-			tranches := []Tranche{{Attach: numbers[3], Detach: 1}}
+			p := Pool{Defaults: []float64{0.1, 0.1}, Correlation: 0.3, Recovery: 0.4}
+			tranches := []Tranche{{Attach: 0, Detach: 1}}
+			fields := []*float64{&p.Defaults[1], &p.Correlation, &p.Recovery, &tranches[0].Attach}
+			*fields[field] = bad
 			s := rng.Simulation{Paths: 1000}
 			losses := []float64{
 				p.Integrate(tranches)[0].Mean,

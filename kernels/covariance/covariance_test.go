@@ -17,7 +17,8 @@ func sample(source *rand.Rand, samples, items int) gemm.Matrix {
 	for j := range items {
 		values := 1 << source.IntN(24)
 		for k := range samples {
-			x.Set(k, j, 0.1+float64(source.IntN(values))/float64(values))
+			fraction := float64(source.IntN(values)) / float64(values)
+			x.Set(k, j, 0.1+fraction)
 		}
 	}
 	return x
@@ -39,7 +40,8 @@ func TestPearson(t *testing.T) {
 					t.Fatalf("%d by %d: element (%d, %d) is %g and %g, not %g",
 						x.Rows, x.Cols, i, j, fast.At(i, j), plain.At(i, j), want)
 				}
-				if fast.At(i, j) != fast.At(j, i) || plain.At(j, j) == 0 && fast.At(i, j) != 0 {
+				isConstant := plain.At(j, j) == 0
+				if fast.At(i, j) != fast.At(j, i) || (isConstant && fast.At(i, j) != 0) {
 					t.Fatalf("element (%d, %d) is unlike its mirror image, or not 0 for a constant", i, j)
 				}
 			}
@@ -70,7 +72,9 @@ func TestKendallLeavesOutNaN(t *testing.T) {
 	for range 100 {
 		x := sample(source, 1+source.IntN(100), 4)
 		for range source.IntN(4 * x.Rows) {
-			x.Set(source.IntN(x.Rows), source.IntN(3), oddities[source.IntN(len(oddities))])
+			row := source.IntN(x.Rows)
+			col := source.IntN(x.Cols - 1) // the last item stays finite
+			x.Set(row, col, oddities[source.IntN(len(oddities))])
 		}
 		got, want := Kendall(x, 1), KendallPlain(x)
 		if !slices.Equal(got.Data, want.Data) {
@@ -95,7 +99,8 @@ func TestPearsonIsNaNForOneItemAlone(t *testing.T) {
 	}
 	for samples := range 2 {
 		for _, items := range []int{1, 600} {
-			if v := Pearson(gemm.New(samples, items), 1).At(0, 0); !math.IsNaN(v) {
+			v := Pearson(gemm.New(samples, items), 1).At(0, 0)
+			if !math.IsNaN(v) {
 				t.Errorf("%d samples of %d items have the variance %v", samples, items, v)
 			}
 		}

@@ -26,9 +26,12 @@ func paths[T Sample]() []path[T] {
 	for _, vectors := range simd.Levels() {
 		for _, threads := range []int{1, 3} {
 			run := func(dir direction) func(dst, src Plane[T], levels int) error {
-				return func(dst, src Plane[T], levels int) error { return transform(dir, dst, src, levels, threads, vectors) }
+				return func(dst, src Plane[T], levels int) error {
+					return transform(dir, dst, src, levels, threads, vectors)
+				}
 			}
-			all = append(all, path[T]{fmt.Sprintf("%v on %d threads", vectors, threads), run(forward), run(inverse)})
+			name := fmt.Sprintf("%v on %d threads", vectors, threads)
+			all = append(all, path[T]{name, run(forward), run(inverse)})
 		}
 	}
 	return all
@@ -38,7 +41,19 @@ const sentinel = 12345
 
 // padded returns a plane with a gap after each row, filled with sentinels.
 func padded[T Sample](r image.Rectangle, gap int) Plane[T] {
-	return Plane[T]{slices.Repeat([]T{sentinel}, (r.Dx()+gap)*r.Dy()), r.Dx() + gap, r}
+	stride := r.Dx() + gap
+	return Plane[T]{Pix: slices.Repeat([]T{sentinel}, stride*r.Dy()), Stride: stride, Rect: r}
+}
+
+// planeOf returns a plane whose rows follow each other in pix, with no gap.
+func planeOf[T Sample](r image.Rectangle, pix []T) Plane[T] {
+	return Plane[T]{Pix: pix, Stride: r.Dx(), Rect: r}
+}
+
+// randomLength returns a length of up to 2^(octaves-1). Short ones are the more likely.
+func randomLength(rng *rand.Rand, octaves int) int {
+	longest := 1 << rng.IntN(octaves)
+	return 1 + rng.IntN(longest)
 }
 
 func noise[T Sample](rng *rand.Rand, r image.Rectangle, gap int) Plane[T] {
@@ -56,7 +71,8 @@ func noise[T Sample](rng *rand.Rand, r image.Rectangle, gap int) Plane[T] {
 func expect[T Sample](t *testing.T, what string, got, want Plane[T]) {
 	t.Helper()
 	for i, v := range got.Pix {
-		x, y, w := i%got.Stride, i/got.Stride, T(sentinel)
+		x, y := i%got.Stride, i/got.Stride
+		w := T(sentinel)
 		if x < got.Rect.Dx() {
 			w = want.Row(y)[x]
 		}
@@ -107,25 +123,25 @@ func TestOpenJPEGVectors(t *testing.T) {
 		for i, s := range v.In {
 			floats.Pix[i] = float32(s)
 		}
-		checkPaths(t, Plane[int32]{v.In, v.W, r}, Plane[int32]{v.Out53, v.W, r}, v.Levels, 0)
-		checkPaths(t, floats, Plane[float32]{v.Out97, v.W, r}, v.Levels, 0)
+		checkPaths(t, planeOf(r, v.In), planeOf(r, v.Out53), v.Levels, 0)
+		checkPaths(t, floats, planeOf(r, v.Out97), v.Levels, 0)
 	}
 }
 
 // The worked example of T.800, Annex J.10, after its level shift.
 func TestStandardExample(t *testing.T) {
 	r := image.Rect(0, 0, 1, 9)
-	checkPaths(t,
-		Plane[int32]{[]int32{-27, -25, -24, -23, -32, -31, -32, -26, -19}, 1, r},
-		Plane[int32]{[]int32{-26, -22, -30, -32, -19, 1, 5, 1, 0}, 1, r}, 1, 0)
+	samples := planeOf(r, []int32{-27, -25, -24, -23, -32, -31, -32, -26, -19})
+	bands := planeOf(r, []int32{-26, -22, -30, -32, -19, 1, 5, 1, 0})
+	checkPaths(t, samples, bands, 1, 0)
 }
 
 // The 9/7 low-pass filter has gain 1 on a constant, and the high-pass gain 2 on an alternating line.
 func TestLossyGains(t *testing.T) {
 	r := image.Rect(0, 0, 6, 1)
-	checkPaths(t,
-		Plane[float32]{[]float32{7, 13, 7, 13, 7, 13}, 6, r},
-		Plane[float32]{[]float32{10, 10, 10, 6, 6, 6}, 6, r}, 1, 0)
+	samples := planeOf(r, []float32{7, 13, 7, 13, 7, 13})
+	bands := planeOf(r, []float32{10, 10, 10, 6, 6, 6})
+	checkPaths(t, samples, bands, 1, 0)
 }
 
 func TestShapes(t *testing.T) {
@@ -137,7 +153,9 @@ func testShapes[T Sample](t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	sizes := []image.Point{{531, 517}, {9001, 21}, {3, 3000}, {20, 2100}, {700, 3}, {1, 9001}, {9001, 1}}
 	for i := range 24 { // the last block of a narrow level has a row or two
-		sizes = append(sizes, image.Pt(2+i, blockHeight*(1+i%2)+1+i%3))
+		wholeBlocks := 1 + i%2
+		lastRows := 1 + i%3
+		sizes = append(sizes, image.Pt(2+i, wholeBlocks*blockHeight+lastRows))
 	}
 	for i := range 4 { // in place, these go in waves
 		sizes = append(sizes, image.Pt(wavesFrom+i, wavesFrom+i))
@@ -146,11 +164,13 @@ func testShapes[T Sample](t *testing.T) {
 		sizes = append(sizes, image.Pt(width, 1), image.Pt(width, 2+width%3))
 	}
 	for range 400 {
-		sizes = append(sizes, image.Pt(1+rng.IntN(1<<rng.IntN(8)), 1+rng.IntN(1<<rng.IntN(7))))
+		sizes = append(sizes, image.Pt(randomLength(rng, 8), randomLength(rng, 7)))
 	}
 	for _, size := range sizes {
-		r := image.Rectangle{Max: size}.Add(image.Pt(rng.IntN(16)-4, rng.IntN(16)-4))
-		levels := []int{0, 1, 2, 3, 5, math.MaxInt}[rng.IntN(6)]
+		origin := image.Pt(rng.IntN(16)-4, rng.IntN(16)-4)
+		r := image.Rectangle{Max: size}.Add(origin)
+		choices := []int{0, 1, 2, 3, 5, math.MaxInt}
+		levels := choices[rng.IntN(len(choices))]
 		if size.X*size.Y > 8192 {
 			levels = 4
 		}
@@ -166,7 +186,8 @@ func testShapes[T Sample](t *testing.T) {
 
 func checkShape[T Sample](t *testing.T, rng *rand.Rand, r image.Rectangle, levels int) {
 	t.Helper()
-	samples, bands := noise[T](rng, r, rng.IntN(3)), NewPlane[T](r)
+	samples := noise[T](rng, r, rng.IntN(3))
+	bands := NewPlane[T](r)
 	must(t, ForwardReference(bands, samples, levels))
 	checkPaths(t, samples, bands, levels, rng.IntN(3))
 }
@@ -178,15 +199,17 @@ func TestLargePlane(t *testing.T) {
 }
 
 func testLargePlane[T Sample](t *testing.T, r image.Rectangle) {
-	samples, want := noise[T](rand.New(rand.NewPCG(9, 10)), r, 0), NewPlane[T](r)
-	must(t, transform(forward, want, samples, 3, 1, simd.Portable))
+	const levels, threads = 3, 2
+	samples := noise[T](rand.New(rand.NewPCG(9, 10)), r, 0)
+	want := NewPlane[T](r)
+	must(t, transform(forward, want, samples, levels, 1, simd.Portable))
 	for _, vectors := range simd.Levels()[1:] {
 		got := padded[T](r, 2)
-		must(t, transform(forward, got, samples, 3, 2, vectors))
+		must(t, transform(forward, got, samples, levels, threads, vectors))
 		expect(t, vectors.String()+" forward", got, want)
-		must(t, transform(inverse, got, got, 3, 2, vectors))
+		must(t, transform(inverse, got, got, levels, threads, vectors))
 		expect(t, vectors.String()+" inverse in place", got, samples)
-		must(t, transform(forward, got, got, 3, 2, vectors))
+		must(t, transform(forward, got, got, levels, threads, vectors))
 		expect(t, vectors.String()+" forward in place", got, want)
 	}
 }
@@ -194,7 +217,8 @@ func testLargePlane[T Sample](t *testing.T, r image.Rectangle) {
 // Scratch space is reused, and NaNs left in it must not reach a later result.
 func TestStaleScratch(t *testing.T) {
 	r := image.Rect(0, 0, 90, 40)
-	poison := Plane[float32]{slices.Repeat([]float32{float32(math.NaN())}, 90*40), 90, r}
+	nan := float32(math.NaN())
+	poison := planeOf(r, slices.Repeat([]float32{nan}, r.Dx()*r.Dy()))
 	samples := noise[float32](rand.New(rand.NewPCG(11, 12)), r.Inset(3), 0)
 	want := NewPlane[float32](samples.Rect)
 	must(t, ForwardReference(want, samples, 3))
@@ -216,13 +240,15 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 
 func TestSmallCallsDoNotAllocate(t *testing.T) {
 	for _, size := range []image.Point{{50, 50}, {100, 20}, {200, 1}, {9, 1}} {
-		a, b := NewPlane[float32](image.Rectangle{Max: size}), NewPlane[float32](image.Rectangle{Max: size})
+		r := image.Rectangle{Max: size}
+		a, b := NewPlane[float32](r), NewPlane[float32](r)
 		least := math.Inf(1)
 		for range 20 { // the race detector empties pools at random
-			least = min(least, testing.AllocsPerRun(1, func() {
+			allocs := testing.AllocsPerRun(1, func() {
 				must(t, Forward(b, a, 3, 0))
 				must(t, Inverse(b, b, 3, 0))
-			}))
+			})
+			least = min(least, allocs)
 		}
 		if least != 0 {
 			t.Errorf("%v: %v allocations, want none", size, least)
@@ -243,12 +269,14 @@ func TestLosslessOverWholeRange(t *testing.T) {
 
 func TestShiftedOverlap(t *testing.T) {
 	r := image.Rect(0, 0, 40, 30)
-	samples, want := noise[int32](rand.New(rand.NewPCG(5, 6)), r, 0), NewPlane[int32](r)
+	samples := noise[int32](rand.New(rand.NewPCG(5, 6)), r, 0)
+	want := NewPlane[int32](r)
 	must(t, ForwardReference(want, samples, 2))
 	for _, p := range paths[int32]() {
-		both := append(slices.Clone(samples.Pix), make([]int32, 50)...)
-		got := Plane[int32]{both[50:], 40, r}
-		must(t, p.forward(got, Plane[int32]{both, 40, r}, 2))
+		const shift = 50 // samples
+		both := slices.Concat(samples.Pix, make([]int32, shift))
+		got := planeOf(r, both[shift:])
+		must(t, p.forward(got, planeOf(r, both), 2))
 		expect(t, p.name, got, want)
 	}
 }
@@ -284,8 +312,11 @@ func TestRefusals(t *testing.T) {
 func TestBandsTileThePlane(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	for range 200 {
-		r := image.Rect(0, 0, 1+rng.IntN(20), 1+rng.IntN(20)).Add(image.Pt(rng.IntN(9), rng.IntN(9)))
-		levels, cover := rng.IntN(8), NewPlane[int32](r)
+		size := image.Pt(1+rng.IntN(20), 1+rng.IntN(20))
+		origin := image.Pt(rng.IntN(9), rng.IntN(9))
+		r := image.Rectangle{Max: size}.Add(origin)
+		levels := rng.IntN(8)
+		cover := NewPlane[int32](r) // counts the bands that hold each sample
 		bands := Bands(r, levels)
 		for _, b := range bands {
 			cover.eachFinite(b.Rect, func(x, y int, _ float64) { cover.Row(y)[x]++ })
@@ -293,7 +324,8 @@ func TestBandsTileThePlane(t *testing.T) {
 		if slices.Min(cover.Pix) != 1 || slices.Max(cover.Pix) != 1 {
 			t.Fatalf("%v, %d levels: %v do not tile it", r, levels, bands)
 		}
-		if low := bands[len(bands)-1].Rect.Size(); low != Resolution(r, levels).Size() {
+		low := bands[len(bands)-1].Rect.Size()
+		if low != Resolution(r, levels).Size() {
 			t.Fatalf("%v, %d levels: LL is %v, but the resolution is %v", r, levels, low, Resolution(r, levels))
 		}
 	}
@@ -301,12 +333,13 @@ func TestBandsTileThePlane(t *testing.T) {
 
 func TestPicture(t *testing.T) {
 	nan := float32(math.NaN())
-	pic, err := Picture(Plane[float32]{[]float32{
+	bands := planeOf(image.Rect(2, 2, 6, 6), []float32{
 		-10, 30, 0, -8,
 		0, nan, 0, 0,
 		0, 0, 1, 1,
 		0, 0, -1, 1,
-	}, 4, image.Rect(2, 2, 6, 6)}, 1)
+	})
+	pic, err := Picture(bands, 1)
 	must(t, err)
 	want := []uint8{
 		0, 255, 0, 170,
@@ -323,11 +356,12 @@ func TestNaNSpreadsNoFurtherThanInTheReference(t *testing.T) {
 	rng := rand.New(rand.NewPCG(7, 8))
 	isNaN := func(v float32) bool { return math.IsNaN(float64(v)) }
 	for range 300 {
-		size := image.Pt(1+rng.IntN(1<<rng.IntN(9)), 1+rng.IntN(1<<rng.IntN(7)))
+		size := image.Pt(randomLength(rng, 9), randomLength(rng, 7))
 		r := image.Rectangle{Max: size}.Add(image.Pt(rng.IntN(4), rng.IntN(4)))
-		src, levels := noise[float32](rng, r, 0), rng.IntN(4)
+		src := noise[float32](rng, r, 0)
+		levels := rng.IntN(4)
 		src.Pix[rng.IntN(len(src.Pix))] = float32(math.NaN())
-		var want []float32
+		var want []float32 // from the first path, which is the reference
 		for _, p := range paths[float32]() {
 			bands, samples := NewPlane[float32](r), NewPlane[float32](r)
 			must(t, p.forward(bands, src, levels))
@@ -347,10 +381,12 @@ func TestALoneOddLineNeverLosesABit(t *testing.T) {
 	r := image.Rect(2, 0, 4, 1) // its low band is one column, at x = 1
 	for _, p := range paths[int32]() {
 		bands := NewPlane[int32](r)
-		must(t, p.forward(bands, Plane[int32]{[]int32{MaxLossless, MaxLossless}, 2, r}, 2))
-		vast := Plane[int32]{[]int32{1 << 30, 1 << 30}, 2, r}
+		largest := planeOf(r, []int32{MaxLossless, MaxLossless})
+		must(t, p.forward(bands, largest, 2))
+		vast := planeOf(r, []int32{1 << 30, 1 << 30})
 		must(t, p.forward(bands, vast, 1))
-		if err := p.forward(bands, vast, 2); err == nil || !strings.Contains(err.Error(), "could be lost") {
+		err := p.forward(bands, vast, 2)
+		if err == nil || !strings.Contains(err.Error(), "could be lost") {
 			t.Errorf("%s: got %v and %v", p.name, bands.Pix, err)
 		}
 	}

@@ -1,7 +1,6 @@
 package fft
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -31,9 +30,11 @@ func implementations(t testing.TB, n int) map[string]transformer {
 	}
 	all := map[string]transformer{"plain": plain}
 	for _, level := range simd.Levels() {
-		if all[level.String()], err = newPlan(n, 1, level); err != nil {
+		plan, err := newPlan(n, 1, level)
+		if err != nil {
 			t.Fatal(err)
 		}
+		all[level.String()] = plan
 	}
 	return all
 }
@@ -74,8 +75,9 @@ func checkClose(t *testing.T, what string, got []complex64, want []complex128, s
 		errSum += real(d)*real(d) + imag(d)*imag(d)
 		sum += real(w)*real(w) + imag(w)*imag(w)
 	}
-	if e := math.Sqrt(errSum / sum); !(e < 3e-7) {
-		t.Errorf("%s of %d points: relative error %.3g", what, len(got), e)
+	relativeError := math.Sqrt(errSum / sum)
+	if !(relativeError < 3e-7) {
+		t.Errorf("%s of %d points: relative error %.3g", what, len(got), relativeError)
 	}
 }
 
@@ -87,7 +89,8 @@ func checkAgainstGonum(t *testing.T, n, offset int, all map[string]transformer) 
 	src := noise(offset + n)[offset:]
 	saved := slices.Clone(src)
 	oracle := fourier.NewCmplxFFT(n)
-	forward, inverse := oracle.Coefficients(nil, widen(src)), oracle.Sequence(nil, widen(src))
+	forward := oracle.Coefficients(nil, widen(src))
+	inverse := oracle.Sequence(nil, widen(src))
 	for name, p := range all {
 		buffer := slices.Repeat([]complex64{sentinel}, margin+offset+n+margin)
 		dst := buffer[margin+offset:][:n]
@@ -100,7 +103,8 @@ func checkAgainstGonum(t *testing.T, n, offset int, all map[string]transformer) 
 		}
 		checkClose(t, name+" inverse", dst, inverse, 1/float64(n))
 		outside := slices.Delete(buffer, margin+offset, margin+offset+n)
-		if slices.ContainsFunc(outside, func(x complex64) bool { return x != sentinel }) || !slices.Equal(src, saved) {
+		overran := slices.ContainsFunc(outside, func(x complex64) bool { return x != sentinel })
+		if overran || !slices.Equal(src, saved) {
 			t.Errorf("%s of %d points wrote outside its output", name, n)
 		}
 	}
@@ -121,8 +125,10 @@ func TestEveryRoutine(t *testing.T) {
 			for _, m := range merges {
 				n *= m.radix
 			}
-			p := &Plan{n: n, passes: newPasses(n, 1, factorisation{lanes: all.lanes, leaf: leaf, merges: merges})}
-			checkAgainstGonum(t, n, 1, map[string]transformer{fmt.Sprint(level, " leaf ", leaf.radix): p})
+			factors := factorisation{lanes: all.lanes, leaf: leaf, merges: merges}
+			p := &Plan{n: n, passes: newPasses(n, 1, factors)}
+			name := fmt.Sprint(level, " leaf ", leaf.radix)
+			checkAgainstGonum(t, n, 1, map[string]transformer{name: p})
 		}
 		for _, leaf := range all.leaves {
 			for _, m := range all.merges {
@@ -136,7 +142,8 @@ func TestEveryRoutine(t *testing.T) {
 // for gonum to be quick.
 func TestLargeSizes(t *testing.T) {
 	for _, n := range []int{1 << 20, 531441} {
-		src, dst, want := make([]complex64, n), make([]complex64, n), make([]complex128, n)
+		src, dst := make([]complex64, n), make([]complex64, n)
+		want := make([]complex128, n)
 		for _, j := range []int{n/3 + 1, n - 7} {
 			src[j] = 1 + 2i
 			for k := range want {
@@ -169,10 +176,14 @@ func TestThreadsGiveTheSameBits(t *testing.T) {
 	for _, n := range []int{1 << 15, 1 << 16, 48000, 59049, 78125} {
 		all := make(map[string]transformer)
 		for _, level := range simd.Levels() {
-			src, want, got := noise(n), make([]complex64, n), make([]complex64, n)
+			src := noise(n)
+			want, got := make([]complex64, n), make([]complex64, n)
 			one, _ := newPlan(n, 1, level)
 			many, _ := newPlan(n, 3, level)
-			if err := errors.Join(one.Forward(want, src), many.Forward(got, src)); err != nil {
+			if err := one.Forward(want, src); err != nil {
+				t.Fatal(err)
+			}
+			if err := many.Forward(got, src); err != nil {
 				t.Fatal(err)
 			}
 			if many.passes.threads < 2 || !slices.Equal(got, want) {
@@ -189,13 +200,15 @@ func TestConcurrentCalls(t *testing.T) {
 	p, _ := NewPlan(n, 0)
 	var calls sync.WaitGroup
 	for i := range 4 {
-		src, want, got := noise(n + i)[:n], make([]complex64, n), make([]complex64, n)
+		src := noise(n + i)[:n]
+		want, got := make([]complex64, n), make([]complex64, n)
 		if err := p.Forward(want, src); err != nil {
 			t.Fatal(err)
 		}
 		calls.Go(func() {
 			for range 500 {
-				if err := p.Forward(got, src); err != nil || !slices.Equal(got, want) {
+				err := p.Forward(got, src)
+				if err != nil || !slices.Equal(got, want) {
 					t.Errorf("a concurrent call gave another answer (error %v)", err)
 					return
 				}
@@ -209,7 +222,8 @@ func TestSmallCallsDoNotAllocate(t *testing.T) {
 	for _, n := range []int{1, 60, 625, 1000, 16384} {
 		p, _ := NewPlan(n, 0)
 		src, dst := noise(n), make([]complex64, n)
-		if allocs := testing.AllocsPerRun(100, func() { _ = p.Inverse(dst, src) }); allocs != 0 {
+		allocs := testing.AllocsPerRun(100, func() { _ = p.Inverse(dst, src) })
+		if allocs != 0 {
 			t.Errorf("%d points: %v allocations a call", n, allocs)
 		}
 	}

@@ -18,11 +18,13 @@ func TestWhatIsNotFiniteReachesEveryOutput(t *testing.T) {
 				for _, bad := range []complex64{complex(nan, 0), complex(0, nan), complex(infinity, 0)} {
 					src, dst := make([]complex64, n), make([]complex64, n)
 					src[n/3] = bad
-					if err := transform(dst, src); err != nil || slices.ContainsFunc(dst, finite) {
+					err := transform(dst, src)
+					if err != nil || slices.ContainsFunc(dst, finite) {
 						t.Errorf("%s, %d points: %v leaves an output finite (error %v)", name, n, bad, err)
 					}
 					clear(src)
-					if err := transform(dst, src); err != nil || !slices.Equal(dst, src) {
+					err = transform(dst, src)
+					if err != nil || !slices.Equal(dst, src) {
 						t.Errorf("%s, %d points: after %v, zeros do not give zeros (error %v)", name, n, bad, err)
 					}
 				}

@@ -18,30 +18,47 @@ import (
 // padded returns a matrix of small integers, whose sums are exact in any order,
 // with NaN before it, after it and between its columns; and all that storage.
 func padded(r *rand.Rand, rows, cols int) (Matrix, []float64) {
-	stride, lead := max(rows+r.IntN(2)*r.IntN(9), 1), r.IntN(9)
-	all := slices.Repeat([]float64{math.NaN()}, lead+stride*cols+32)
-	m := Matrix{Rows: rows, Cols: cols, Stride: stride, Data: all[lead:][:max(stride*(cols-1)+rows, 0)]}
+	const trail = 32
+	gap := r.IntN(2) * r.IntN(9) // often none
+	stride := max(rows+gap, 1)
+	lead := r.IntN(9)
+	all := slices.Repeat([]float64{math.NaN()}, lead+stride*cols+trail)
+	length := max(stride*(cols-1)+rows, 0)
+	m := Matrix{Rows: rows, Cols: cols, Stride: stride, Data: all[lead:][:length]}
 	for j := range cols {
-		for i, col := 0, m.Col(j); i < rows; i++ {
+		col := m.Col(j)
+		for i := range rows {
 			col[i] = float64(r.IntN(201) - 100)
 		}
 	}
 	return m, all
 }
 
+// productOf returns c = ab, or c = aᵀb, at one level of SIMD. It has its own copies of the matrices' headers.
+func productOf(c, a, b Matrix, trans bool, level simd.Level) *product {
+	return &product{c: &c, a: &a, b: &b, trans: trans, level: level}
+}
+
 // checkProduct holds every implementation to gonum's answer.
 func checkProduct(t *testing.T, r *rand.Rand, m, n, k int, trans bool) {
 	t.Helper()
-	rows, cols, op, plain := m, k, blas.NoTrans, MulPlain
+	rows, cols := m, k
+	op := blas.NoTrans
+	plain := MulPlain
 	if trans {
-		rows, cols, op, plain = k, m, blas.Trans, MulTransPlain
+		rows, cols = k, m
+		op = blas.Trans
+		plain = MulTransPlain
 	}
 	a, _ := padded(r, rows, cols)
 	b, _ := padded(r, k, n)
 	c, all := padded(r, m, n)
 	before := slices.Clone(all)
 	// gonum is row-major, so it computes the transpose.
-	gonum.Implementation{}.Dgemm(blas.NoTrans, op, n, m, k, 1, b.Data[:cap(b.Data)], b.Stride, a.Data[:cap(a.Data)], a.Stride, 0, c.Data, c.Stride)
+	const alpha, beta = 1, 0
+	gonum.Implementation{}.Dgemm(blas.NoTrans, op, n, m, k,
+		alpha, b.Data[:cap(b.Data)], b.Stride, a.Data[:cap(a.Data)], a.Stride,
+		beta, c.Data, c.Stride)
 	want := slices.Clone(all)
 
 	try := func(name string, mul func()) {
@@ -49,7 +66,8 @@ func checkProduct(t *testing.T, r *rand.Rand, m, n, k int, trans bool) {
 		copy(all, before)
 		mul()
 		for i, w := range want {
-			if all[i] != w && !(math.IsNaN(all[i]) && math.IsNaN(w)) {
+			bothNaN := math.IsNaN(all[i]) && math.IsNaN(w)
+			if all[i] != w && !bothNaN {
 				t.Fatalf("%s, m=%d n=%d k=%d trans=%v: storage[%d] = %v, want %v", name, m, n, k, trans, i, all[i], w)
 			}
 		}
@@ -57,8 +75,7 @@ func checkProduct(t *testing.T, r *rand.Rand, m, n, k int, trans bool) {
 	try("plain", func() { plain(c, a, b) })
 	for _, level := range simd.Levels() {
 		for _, threads := range []int{1, 2 + r.IntN(11)} {
-			c, a, b := c, a, b
-			p := product{c: &c, a: &a, b: &b, trans: trans, level: level}
+			p := productOf(c, a, b, trans, level)
 			try(fmt.Sprintf("%v on %d threads", level, threads), func() { p.compute(threads) })
 		}
 	}
@@ -77,16 +94,22 @@ func TestEveryEdgeOfATile(t *testing.T) {
 
 func TestBlocksAndThreads(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 2))
-	shapes := [][3]int{{100, 100, 1950}, {1950, 100, 100}, {59, 1, 19500}, {19500, 1, 59}, {1, 1, 100000}, {3, 700, 700}, {700, 700, 1}, {301, 33, 530}}
+	type shape struct{ m, n, k int }
+	shapes := []shape{
+		{100, 100, 1950}, {1950, 100, 100}, {59, 1, 19500}, {19500, 1, 59},
+		{1, 1, 100000}, {3, 700, 700}, {700, 700, 1}, {301, 33, 530},
+	}
+	side := func() int { return int(math.Exp2(12 * r.Float64())) }
 	for len(shapes) < 60 {
-		side := func() int { return int(math.Exp2(12 * r.Float64())) }
-		if s := [3]int{side(), side(), side()}; s[0]*s[1]*s[2] < 4e6 && s[0]*s[1] < 2e5 {
+		s := shape{side(), side(), side()}
+		isQuick := s.m*s.n*s.k < 4e6 && s.m*s.n < 2e5
+		if isQuick {
 			shapes = append(shapes, s)
 		}
 	}
 	for _, s := range shapes {
-		checkProduct(t, r, s[0], s[1], s[2], false)
-		checkProduct(t, r, s[0], s[1], s[2], true)
+		checkProduct(t, r, s.m, s.n, s.k, false)
+		checkProduct(t, r, s.m, s.n, s.k, true)
 	}
 }
 
@@ -97,18 +120,16 @@ func TestProductWithItself(t *testing.T) {
 		shapes = append(shapes, [2]int{r.IntN(100), n})
 	}
 	for _, shape := range shapes {
-		n := shape[1]
-		a, _ := padded(r, shape[0], n)
+		k, n := shape[0], shape[1]
+		a, _ := padded(r, k, n)
 		want := New(n, n)
 		MulTransPlain(want, a, a)
 		for _, level := range simd.Levels() {
 			for _, threads := range []int{1, 2 + r.IntN(11)} {
-				c, _ := padded(r, n, n)
-				got, a, b := c, a, a
-				p := product{c: &c, a: &a, b: &b, trans: true, level: level}
-				p.compute(threads)
+				got, _ := padded(r, n, n)
+				productOf(got, a, a, true, level).compute(threads)
 				if !slices.Equal(got.clone().Data, want.Data) {
-					t.Errorf("%v on %d threads: AᵀA is wrong for %dx%d", level, threads, shape[0], n)
+					t.Errorf("%v on %d threads: AᵀA is wrong for %dx%d", level, threads, k, n)
 				}
 			}
 		}
@@ -116,9 +137,14 @@ func TestProductWithItself(t *testing.T) {
 }
 
 func TestSmallCallsAllocateNothing(t *testing.T) {
-	a, b, c := New(13, 13), New(13, 13), New(13, 13)
-	if n := testing.AllocsPerRun(10, func() { Mul(c, a, b, 0); MulTrans(c, a, b, 0) }); n != 0 {
-		t.Errorf("%v allocations", n)
+	a, b := New(13, 13), New(13, 13)
+	c := New(13, 13)
+	allocs := testing.AllocsPerRun(10, func() {
+		Mul(c, a, b, 0)
+		MulTrans(c, a, b, 0)
+	})
+	if allocs != 0 {
+		t.Errorf("%v allocations", allocs)
 	}
 }
 
@@ -132,7 +158,8 @@ func TestBadShapesPanic(t *testing.T) {
 		for _, mul := range []func(c, a, b Matrix, threads int){Mul, MulTrans} {
 			func() {
 				defer func() {
-					if msg, _ := recover().(string); !strings.HasPrefix(msg, "gemm: ") {
+					msg, _ := recover().(string)
+					if !strings.HasPrefix(msg, "gemm: ") {
 						t.Errorf("%s: got panic %q", name, msg)
 					}
 				}()
@@ -147,10 +174,15 @@ func BenchmarkProducts(b *testing.B) {
 	for _, s := range []struct {
 		name    string
 		m, n, k int
-	}{{"atb", 100, 100, 19500}, {"ab", 19500, 100, 100}, {"atx", 59, 1, 19500}, {"ab", 4, 4, 4}, {"ab", 48, 48, 48}, {"ab", 1024, 1024, 1024}} {
-		x, mul := New(s.m, s.k), Mul
+	}{
+		{"atb", 100, 100, 19500}, {"ab", 19500, 100, 100}, {"atx", 59, 1, 19500},
+		{"ab", 4, 4, 4}, {"ab", 48, 48, 48}, {"ab", 1024, 1024, 1024},
+	} {
+		x := New(s.m, s.k)
+		mul := Mul
 		if s.name != "ab" {
-			x, mul = New(s.k, s.m), MulTrans
+			x = New(s.k, s.m)
+			mul = MulTrans
 		}
 		y, z := New(s.k, s.n), New(s.m, s.n)
 		for _, data := range [][]float64{x.Data, y.Data} {
@@ -159,11 +191,13 @@ func BenchmarkProducts(b *testing.B) {
 			}
 		}
 		for _, threads := range []int{1, 2} {
-			b.Run(fmt.Sprintf("case=%s/m=%d/n=%d/k=%d/threads=%d", s.name, s.m, s.n, s.k, threads), func(b *testing.B) {
+			name := fmt.Sprintf("case=%s/m=%d/n=%d/k=%d/threads=%d", s.name, s.m, s.n, s.k, threads)
+			b.Run(name, func(b *testing.B) {
 				for b.Loop() {
 					mul(z, x, y, threads)
 				}
-				b.ReportMetric(2*float64(s.m*s.n*s.k)*float64(b.N)/b.Elapsed().Seconds(), "flop/s")
+				flops := 2 * float64(s.m*s.n*s.k)
+				b.ReportMetric(flops*float64(b.N)/b.Elapsed().Seconds(), "flop/s")
 			})
 		}
 	}
@@ -174,7 +208,8 @@ func TestProductMayOverwriteItsOperands(t *testing.T) {
 	a, _ := padded(r, 70, 70)
 	want := New(70, 70)
 	MulPlain(want, a, a)
-	for _, mul := range []func(c, a, b Matrix){MulPlain, func(c, a, b Matrix) { Mul(c, a, b, 2) }} {
+	tuned := func(c, a, b Matrix) { Mul(c, a, b, 2) }
+	for _, mul := range []func(c, a, b Matrix){MulPlain, tuned} {
 		c := a.clone()
 		mul(c, c, c)
 		if !slices.Equal(c.Data, want.Data) {
@@ -192,9 +227,12 @@ func TestProductMayOverwriteItsOperands(t *testing.T) {
 func TestNaNReachesOnlyItsRowAndColumn(t *testing.T) {
 	r := rand.New(rand.NewPCG(4, 4))
 	for trial := range 300 {
-		m, n, k := 1+r.IntN(40), 1+r.IntN(20), 1+r.IntN(30)
-		row, col, trans := r.IntN(m), r.IntN(n), trial%2 == 0
-		a, b, c := New(m, k), New(k, n), New(m, n)
+		m, n := 1+r.IntN(40), 1+r.IntN(20)
+		k := 1 + r.IntN(30)
+		row, col := r.IntN(m), r.IntN(n)
+		trans := trial%2 == 0
+		a, b := New(m, k), New(k, n)
+		c := New(m, n)
 		if trans {
 			a = New(k, m)
 			a.Set(r.IntN(k), row, math.NaN())
@@ -203,11 +241,10 @@ func TestNaNReachesOnlyItsRowAndColumn(t *testing.T) {
 		}
 		b.Set(r.IntN(k), col, math.Inf(1)) // which meets zeros
 		for _, level := range simd.Levels() {
-			c, a, b := c, a, b
-			p := product{c: &c, a: &a, b: &b, trans: trans, level: level}
-			p.compute(1)
+			productOf(c, a, b, trans, level).compute(1)
 			for at, v := range c.Data {
-				if i, j := at%m, at/m; math.IsNaN(v) != (i == row || j == col) {
+				i, j := at%m, at/m
+				if math.IsNaN(v) != (i == row || j == col) {
 					t.Fatalf("%v, m=%d n=%d k=%d trans=%v: element (%d, %d) is %v", level, m, n, k, trans, i, j, v)
 				}
 			}

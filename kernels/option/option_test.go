@@ -12,7 +12,8 @@ func TestTextbookPrices(t *testing.T) {
 	o := Option{Spot: 42, Strike: 40, Rate: 0.1, Volatility: 0.2, Years: 0.5}
 	call := o.BlackScholes().Mean
 	o.Put = true
-	if put := o.BlackScholes().Mean; math.Abs(call-4.7594) > 5e-5 || math.Abs(put-0.8086) > 5e-5 {
+	put := o.BlackScholes().Mean
+	if math.Abs(call-4.7594) > 5e-5 || math.Abs(put-0.8086) > 5e-5 {
 		t.Errorf("the call is %g and the put %g", call, put)
 	}
 }
@@ -32,11 +33,15 @@ func TestMonteCarloAgreesWithTheFormula(t *testing.T) {
 		s := rng.Simulation{Paths: paths, Seed: uint32(i), Method: rng.Method(i % 3), Streams: i % 5}
 		got, want := o.MonteCarlo(s), o.BlackScholes()
 		deviation := got.StandardError * math.Sqrt(paths)
-		if math.Abs(got.Mean-want.Mean) > 4*got.StandardError || math.Abs(deviation/want.Deviation-1) > 0.03 {
+		meanIsOff := math.Abs(got.Mean-want.Mean) > 4*got.StandardError
+		deviationIsOff := math.Abs(deviation/want.Deviation-1) > 0.03
+		if meanIsOff || deviationIsOff {
 			t.Errorf("%+v: got %+v, want %+v", o, got, want)
 		}
 		plain := o.MonteCarloPlain(s)
-		if math.Abs(got.Mean-plain.Mean) > 1e-6*o.Spot || math.Abs(got.StandardError/plain.StandardError-1) > 1e-5 {
+		meansDiffer := math.Abs(got.Mean-plain.Mean) > 1e-6*o.Spot
+		errorsDiffer := math.Abs(got.StandardError/plain.StandardError-1) > 1e-5
+		if meansDiffer || errorsDiffer {
 			t.Errorf("%+v: got %+v, and in double precision %+v", o, got, plain)
 		}
 	}
@@ -66,11 +71,12 @@ func TestANumberOutOfRangeGivesNaN(t *testing.T) {
 	s := rng.Simulation{Paths: 2 * rng.StateWords}
 	for field := range 5 {
 		for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), -1} {
-			numbers := []float64{100, 100, 0.05, 0.2, 1}
-			numbers[field] = bad
-			o := Option{numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], false}
+			o := Option{Spot: 100, Strike: 100, Rate: 0.05, Volatility: 0.2, Years: 1}
+			fields := []*float64{&o.Spot, &o.Strike, &o.Rate, &o.Volatility, &o.Years}
+			*fields[field] = bad
+			isValid := o.Rate == -1 // only the rate may be negative
 			for _, price := range []float64{o.BlackScholes().Mean, o.MonteCarlo(s).Mean, o.MonteCarloPlain(s).Mean} {
-				if math.IsNaN(price) == (o.Rate == -1) {
+				if math.IsNaN(price) == isValid {
 					t.Errorf("%+v has the price %v", o, price)
 				}
 			}

@@ -22,10 +22,12 @@ func draw(next func() uint32, n int) []uint32 {
 }
 
 func TestKnownOutputs(t *testing.T) {
-	if w := draw(NewMT(DefaultSeed).Uint32, 10000); w[0] != 3499211612 || w[9999] != 4123659995 {
+	w := draw(NewMT(DefaultSeed).Uint32, 10000)
+	if w[0] != 3499211612 || w[9999] != 4123659995 {
 		t.Errorf("the default seed gives %d, and %d as output 10,000", w[0], w[9999])
 	}
-	if w := draw(NewMTKey(0x123, 0x234, 0x345, 0x456).Uint32, 1000); w[0] != 1067595299 || w[999] != 3460025646 {
+	w = draw(NewMTKey(0x123, 0x234, 0x345, 0x456).Uint32, 1000)
+	if w[0] != 1067595299 || w[999] != 3460025646 {
 		t.Errorf("the authors' key gives %d, and %d as output 1000", w[0], w[999])
 	}
 }
@@ -40,7 +42,8 @@ func TestOutsideOutputs(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, want := range strings.Fields(string(text)) {
-			if got := strconv.Itoa(int(mt.Uint32())); got != want {
+			got := strconv.Itoa(int(mt.Uint32()))
+			if got != want {
 				t.Fatalf("%s: output %d is %s, not %s", name, i, got, want)
 			}
 		}
@@ -53,7 +56,8 @@ func TestFillEqualsOneAtATime(t *testing.T) {
 		mt, plainMT := NewMT(7), NewMT(7)
 		lcg, plainLCG := LCG(7), LCG(7)
 		for range 40 {
-			got := make([]uint32, source.IntN(1<<source.IntN(14)))
+			limit := 1 << source.IntN(14)
+			got := make([]uint32, source.IntN(limit))
 			mt.fill(level, got)
 			if !slices.Equal(got, draw(plainMT.Uint32, len(got))) {
 				t.Fatalf("%v: the Twister differs in a fill of %d", level, len(got))
@@ -69,7 +73,13 @@ func TestFillEqualsOneAtATime(t *testing.T) {
 func TestEveryLevelAcceptsTheSamePairs(t *testing.T) {
 	words := [StateWords]uint32(draw(NewMT(7).Uint32, StateWords))
 	const diagonal = 1518500249 // the last odd number within 2³¹/√2
-	copy(words[:], []uint32{1 << 31, 0, 1<<31 - 1, 0, 1 << 31, 1 << 31, diagonal, diagonal, diagonal, diagonal + 1})
+	copy(words[:], []uint32{
+		1 << 31, 0,
+		math.MaxInt32, 0,
+		1 << 31, 1 << 31,
+		diagonal, diagonal,
+		diagonal, diagonal + 1,
+	})
 	var want []uint32
 	for pair := range slices.Chunk(words[:], 2) {
 		if Accepted(pair[0], pair[1]) == 1 {
@@ -78,7 +88,8 @@ func TestEveryLevelAcceptsTheSamePairs(t *testing.T) {
 	}
 	for _, level := range simd.Levels() {
 		got := words
-		if kept := keepAccepted(level, &got); !slices.Equal(got[:kept], want) {
+		kept := keepAccepted(level, &got)
+		if !slices.Equal(got[:kept], want) {
 			t.Errorf("%v keeps other pairs: %d words, not %d", level, kept, len(want))
 		}
 	}
@@ -97,7 +108,9 @@ func TestLeap(t *testing.T) {
 func TestNeighbouringSeedsShareNoStream(t *testing.T) {
 	seen := map[uint32]bool{}
 	for i := range 256 {
-		seen[Stream(uint32(i/16), i%16).Uint32()] = true
+		seed, stream := uint32(i/16), i%16
+		first := Stream(seed, stream).Uint32()
+		seen[first] = true
 	}
 	if len(seen) != 256 {
 		t.Errorf("256 streams begin in %d ways", len(seen))
@@ -106,18 +119,26 @@ func TestNeighbouringSeedsShareNoStream(t *testing.T) {
 
 func TestHammersley(t *testing.T) {
 	// Each of 16 by 16 cells holds one of 256 points.
-	words, cells := make([]uint32, 512), map[[2]uint32]bool{}
+	const cellShift = 28 // leaves a coordinate's top four bits
+	words := make([]uint32, 512)
+	cells := map[[2]uint32]bool{}
 	Hammersley(256).Fill(words, 0)
 	for point := range slices.Chunk(words, 2) {
-		cells[[2]uint32{point[0] >> 28, point[1] >> 28}] = true
+		cell := [2]uint32{point[0] >> cellShift, point[1] >> cellShift}
+		cells[cell] = true
 	}
 	if len(cells) != 256 {
 		t.Errorf("256 points fall in %d cells", len(cells))
 	}
-	Hammersley(1000).Fill(words, 700)
+	const points, first = 1000, 700
+	Hammersley(points).Fill(words, first)
 	for i := range 256 {
-		if x, y := Hammersley(1000).Point(700 + i); words[2*i] != x || words[2*i+1] != y || int(x) != (700+i)<<32/1000 {
-			t.Fatalf("point %d is %v, and alone (%d, %d)", 700+i, words[2*i:2*i+2], x, y)
+		n := first + i
+		filled := words[2*i:][:2]
+		x, y := Hammersley(points).Point(n)
+		wantX := (n << 32) / points
+		if filled[0] != x || filled[1] != y || int(x) != wantX {
+			t.Fatalf("point %d is %v, and alone (%d, %d)", n, filled, x, y)
 		}
 	}
 }
@@ -127,8 +148,10 @@ func TestNormalsAreNormal(t *testing.T) {
 	for method := range Method(len(Methods)) {
 		var z []float64
 		var block Block
-		for normals := NewNormals(NewMT(3), method); len(z) < 100_000; z = append(z, block[:]...) {
+		normals := NewNormals(NewMT(3), method)
+		for len(z) < 100_000 {
 			normals.Fill(&block)
+			z = append(z, block[:]...)
 		}
 		n := float64(len(z))
 		var product, distance float64
@@ -139,7 +162,9 @@ func TestNormalsAreNormal(t *testing.T) {
 		for i, x := range z {
 			distance = max(distance, math.Abs(NormalCDF(x)-float64(i)/n))
 		}
-		if distance*math.Sqrt(n) > 1.95 || math.Abs(product) > 3.3*math.Sqrt(n/2) {
+		statistic := distance * math.Sqrt(n)
+		isCorrelated := math.Abs(product) > 3.3*math.Sqrt(n/2) // as rare by chance
+		if statistic > 1.95 || isCorrelated {
 			t.Errorf("%v: distance %g from the normal, and correlation %g in a pair", method, distance, product/(n/2))
 		}
 	}
@@ -154,8 +179,11 @@ func TestSinglesEqualDoubles(t *testing.T) {
 			fast.Fill32(&got)
 			plain.Fill(&want)
 			for i, z := range want {
-				// A small radius is the root of a difference from 1.
-				if radius := math.Hypot(z, want[i^1]); !(math.Abs(float64(got[i])-z) < 1e-6*(radius+1/radius)) {
+				partner := want[i^1] // the other variate of its pair
+				radius := math.Hypot(z, partner)
+				// A small radius is the root of a difference from 1, so it has few correct digits.
+				tolerance := 1e-6 * (radius + 1/radius)
+				if !(math.Abs(float64(got[i])-z) < tolerance) {
 					t.Fatalf("%v: variate %d is %g, not %g", method, i, got[i], z)
 				}
 			}
@@ -168,7 +196,10 @@ func TestMoments(t *testing.T) {
 	for _, part := range [][]float64{{1e9 + 1}, {}, {1e9 + 2, 1e9 + 3, 1e9 + 6}} {
 		m.Add(part)
 	}
-	if e := m.Estimate(); math.Abs(e.Mean-1e9-3) > 1e-6 || math.Abs(e.StandardError-math.Sqrt(14.0/3/4)) > 1e-6 {
+	const count, variance = 4, 14.0 / 3
+	want := Estimate{Mean: 1e9 + 3, StandardError: math.Sqrt(variance / count)}
+	e := m.Estimate()
+	if math.Abs(e.Mean-want.Mean) > 1e-6 || math.Abs(e.StandardError-want.StandardError) > 1e-6 {
 		t.Errorf("got %+v", e)
 	}
 }
@@ -183,7 +214,7 @@ func TestTooSmallASampleGivesNaN(t *testing.T) {
 		t.Errorf("one value gives %+v", e)
 	}
 	m.Add([]float64{5})
-	if e := m.Estimate(); e != (Estimate{4, 1}) {
+	if e := m.Estimate(); e != (Estimate{Mean: 4, StandardError: 1}) {
 		t.Errorf("two values give %+v", e)
 	}
 }

@@ -27,7 +27,8 @@ func TestOfficialDataSets(t *testing.T) {
 			}
 			return m
 		}
-		signals, filters, want := read("input"), read("filter"), read("answer")
+		signals, filters := read("input"), read("filter")
+		want := read("answer")
 		out, err := NewOutput(signals, filters)
 		if err != nil {
 			t.Fatal(err)
@@ -55,12 +56,14 @@ func bigEndian(words ...uint32) []byte {
 }
 
 func TestBigEndianVector(t *testing.T) {
-	m, err := ReadDat(bytes.NewReader(bigEndian(0xDEADBEEF, 0x20002, 1, 2, 0x3f800000, 0xc0000000, 0, 0x3f000000)))
+	file := bigEndian(0xDEADBEEF, 0x20002, 1, 2, 0x3f800000, 0xc0000000, 0, 0x3f000000)
+	m, err := ReadDat(bytes.NewReader(file))
 	if err != nil || m.Rows != 1 || m.Cols != 2 || !slices.Equal(m.Data, []complex64{1 - 2i, 0.5i}) {
 		t.Errorf("got %v, %v", m, err)
 	}
 }
 
+// badFiles are keyed by a part of the error that each must give.
 var badFiles = map[string][]byte{
 	"ends inside its header":         bigEndian(0xDEADBEEF, 0x20003, 2, 1),
 	"not an HPEC":                    []byte("1,2\n3,4\n"),
@@ -75,12 +78,14 @@ var badFiles = map[string][]byte{
 
 func TestBadFilesAreRefused(t *testing.T) {
 	for want, file := range badFiles {
-		if _, err := ReadDat(bytes.NewReader(file)); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := ReadDat(bytes.NewReader(file))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	var file bytes.Buffer
-	if err := WriteDat(&file, Matrix{Rows: 2, Cols: 2}, binary.BigEndian); err == nil || file.Len() > 0 {
+	err := WriteDat(&file, Matrix{Rows: 2, Cols: 2}, binary.BigEndian)
+	if err == nil || file.Len() > 0 {
 		t.Errorf("a matrix without data: got %v and %d bytes", err, file.Len())
 	}
 }
@@ -101,7 +106,9 @@ func FuzzReadDat(f *testing.F) {
 		if file[0] == 0xDE {
 			order = binary.BigEndian
 		}
-		if values := encode(t, m, order)[20:]; !bytes.HasSuffix(file, values) || len(file)-len(values) > 20 {
+		const matrixHeader = 20 // bytes; a vector's is shorter
+		values := encode(t, m, order)[matrixHeader:]
+		if !bytes.HasSuffix(file, values) || len(file)-len(values) > matrixHeader {
 			t.Errorf("%x is read as %v", file, m)
 		}
 	})

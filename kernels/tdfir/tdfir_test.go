@@ -14,12 +14,15 @@ import (
 
 var nan = complex(float32(math.NaN()), float32(math.NaN()))
 
+// A size is that of a problem, with one signal and one filter in each row.
+type size struct{ rows, samples, taps int }
+
 // guarded returns a matrix of small integers, whose sums are exact in any order,
 // with NaN on both sides; and all that storage.
 func guarded(r *rand.Rand, rows, cols int) (Matrix, []complex64) {
 	lead := 100 + r.IntN(8)
 	all := slices.Repeat([]complex64{nan}, 2*lead+rows*cols)
-	m := Matrix{rows, cols, all[lead:][:rows*cols]}
+	m := Matrix{Rows: rows, Cols: cols, Data: all[lead:][:rows*cols]}
 	for i := range m.Data {
 		m.Data[i] = complex(float32(r.IntN(31)-15), float32(r.IntN(31)-15))
 	}
@@ -45,30 +48,42 @@ func eachImplementation(out, signals, filters Matrix, check func(name string)) {
 	}
 }
 
+// convolutionAt returns output n of a signal and a filter, by the definition.
+func convolutionAt(signal, filter []complex64, n int) (sum complex64) {
+	first := max(n-len(signal)+1, 0)
+	last := min(n, len(filter)-1)
+	for k := first; k <= last; k++ {
+		sum += filter[k] * signal[n-k]
+	}
+	return sum
+}
+
 func TestAnySize(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
-	sizes := [][3]int{{0, 5, 5}, {1, 100000, 1}, {1, 1, 100000}, {1, 1000, 1000}, {7, 333, 901}, {500, 30, 9}, {2000, 13, 5}}
-	for samples := 1; samples <= 200; samples++ {
-		for taps := 1 + samples%3; taps <= 35; taps += 3 {
-			sizes = append(sizes, [3]int{2, samples, taps})
-		}
-		sizes = append(sizes, [3]int{1 + r.IntN(3), 1 + r.IntN(500), samples})
+	sizes := []size{
+		{0, 5, 5}, {1, 100000, 1}, {1, 1, 100000}, {1, 1000, 1000}, {7, 333, 901}, {500, 30, 9}, {2000, 13, 5},
 	}
+	for length := 1; length <= 200; length++ {
+		for taps := 1 + length%3; taps <= 35; taps += 3 {
+			sizes = append(sizes, size{rows: 2, samples: length, taps: taps})
+		}
+		sizes = append(sizes, size{rows: 1 + r.IntN(3), samples: 1 + r.IntN(500), taps: length})
+	}
+	isNaN := func(v complex64) bool { return math.IsNaN(float64(real(v))) }
 	for _, s := range sizes {
-		signals, _ := guarded(r, s[0], s[1])
-		filters, _ := guarded(r, s[0], s[2])
-		out, all := guarded(r, s[0], s[1]+s[2]-1)
+		signals, _ := guarded(r, s.rows, s.samples)
+		filters, _ := guarded(r, s.rows, s.taps)
+		out, all := guarded(r, s.rows, s.samples+s.taps-1)
 		for i := range out.Data {
-			x, h, n := signals.Row(i/out.Cols), filters.Row(i/out.Cols), i%out.Cols
-			out.Data[i] = 0
-			for k := max(n-len(x)+1, 0); k <= min(n, len(h)-1); k++ {
-				out.Data[i] += h[k] * x[n-k]
-			}
+			row, n := i/out.Cols, i%out.Cols
+			out.Data[i] = convolutionAt(signals.Row(row), filters.Row(row), n)
 		}
 		want := slices.Clone(all)
 		eachImplementation(out, signals, filters, func(name string) {
 			for i, w := range want {
-				if got := all[i]; got != w && !(math.IsNaN(float64(real(got))) && math.IsNaN(float64(real(w)))) {
+				got := all[i]
+				bothNaN := isNaN(got) && isNaN(w)
+				if got != w && !bothNaN {
 					t.Fatalf("%s, size %v: storage[%d] = %v, want %v", name, s, i, got, w)
 				}
 			}
@@ -100,28 +115,34 @@ func TestThreadsDoNotChangeTheBits(t *testing.T) {
 
 func TestSmallCallsAllocateNothing(t *testing.T) {
 	signals, filters, out := randomProblem(2, 100, 5)
-	if n := testing.AllocsPerRun(100, func() { Convolve(out, signals, filters, 0) }); n != 0 {
-		t.Errorf("%v allocations", n)
+	allocs := testing.AllocsPerRun(100, func() { Convolve(out, signals, filters, 0) })
+	if allocs != 0 {
+		t.Errorf("%v allocations", allocs)
 	}
 }
 
 func TestBadShapes(t *testing.T) {
-	for want, in := range map[string][2]Matrix{
+	for want, in := range map[string]struct{ signals, filters Matrix }{
 		"2 signals but 3 filters": {New(2, 5), New(3, 2)},
 		"0 taps":                  {New(2, 5), New(2, 0)},
-		"do not make a 2x5":       {{Rows: 2, Cols: 5}, New(2, 2)},
+		"do not make a 2x5":       {Matrix{Rows: 2, Cols: 5}, New(2, 2)},
 	} {
-		if _, err := NewOutput(in[0], in[1]); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := NewOutput(in.signals, in.filters)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	defer func() {
-		if got := recover(); got != "tdfir: the output is 2x5, not 2x6" {
+		got := recover()
+		if got != "tdfir: the output is 2x5, not 2x6" {
 			t.Errorf("got panic %v", got)
 		}
 	}()
 	Convolve(New(2, 5), New(2, 5), New(2, 2), 1)
 }
+
+// oneRow returns a matrix that shares its storage with values.
+func oneRow(values ...complex64) Matrix { return Matrix{Rows: 1, Cols: len(values), Data: values} }
 
 func TestVerify(t *testing.T) {
 	const taps = 100 // a tolerance of 1.19e-4
@@ -138,7 +159,8 @@ func TestVerify(t *testing.T) {
 		{1, nan, false},
 		{1, complex(float32(math.Inf(1)), 0), false},
 	} {
-		if err := Verify(Matrix{1, 1, []complex64{c.got}}, Matrix{1, 1, []complex64{c.want}}, taps); (err == nil) != c.ok {
+		err := Verify(oneRow(c.got), oneRow(c.want), taps)
+		if (err == nil) != c.ok {
 			t.Errorf("%v against %v: got %v", c.got, c.want, err)
 		}
 	}
@@ -160,14 +182,15 @@ func randomProblem(rows, samples, taps int) (signals, filters, out Matrix) {
 
 func BenchmarkConvolve(b *testing.B) {
 	longrun.Mark(b)
-	for _, s := range [][3]int{{64, 4096, 128}, {20, 1024, 12}, {1, 16, 3}} {
-		signals, filters, out := randomProblem(s[0], s[1], s[2])
+	for _, s := range []size{{64, 4096, 128}, {20, 1024, 12}, {1, 16, 3}} {
+		signals, filters, out := randomProblem(s.rows, s.samples, s.taps)
 		for _, threads := range []int{1, 2} {
-			b.Run(fmt.Sprintf("filters=%d/samples=%d/taps=%d/threads=%d", s[0], s[1], s[2], threads), func(b *testing.B) {
+			name := fmt.Sprintf("filters=%d/samples=%d/taps=%d/threads=%d", s.rows, s.samples, s.taps, threads)
+			b.Run(name, func(b *testing.B) {
 				for b.Loop() {
 					Convolve(out, signals, filters, threads)
 				}
-				b.ReportMetric(Flops(s[0], s[1], s[2])*float64(b.N)/b.Elapsed().Seconds(), "flop/s")
+				b.ReportMetric(Flops(s.rows, s.samples, s.taps)*float64(b.N)/b.Elapsed().Seconds(), "flop/s")
 			})
 		}
 	}
@@ -176,9 +199,13 @@ func BenchmarkConvolve(b *testing.B) {
 func TestNaNAndInfinityReachOnlyTheirOwnOutputs(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 7))
 	oddities := []complex64{nan, complex(float32(math.Inf(1)), 1)}
+	length := func(octaves int) int {
+		longest := 1 << r.IntN(octaves)
+		return 1 + r.IntN(longest)
+	}
 	for trial := range 400 {
-		signals, _ := guarded(r, 3, 1+r.IntN(1<<r.IntN(10)))
-		filters, _ := guarded(r, 3, 1+r.IntN(1<<r.IntN(8)))
+		signals, _ := guarded(r, 3, length(10))
+		filters, _ := guarded(r, 3, length(8))
 		spoilt, clean := signals, filters
 		if trial%2 == 0 {
 			spoilt, clean = filters, signals
@@ -188,10 +215,11 @@ func TestNaNAndInfinityReachOnlyTheirOwnOutputs(t *testing.T) {
 		out, _ := NewOutput(signals, filters)
 		eachImplementation(out, signals, filters, func(name string) {
 			for i := range out.Data {
-				n := i % out.Cols
-				reached := i/out.Cols == 1 && n >= at && n < at+clean.Cols
+				row, n := i/out.Cols, i%out.Cols
+				reached := row == 1 && n >= at && n < at+clean.Cols
 				if finite(out.Data[i:i+1]) == reached {
-					t.Fatalf("%s, %d samples and %d taps, spoilt at %d: output %d is %v", name, signals.Cols, filters.Cols, at, i, out.Data[i])
+					t.Fatalf("%s, %d samples and %d taps, spoilt at %d: output %d is %v",
+						name, signals.Cols, filters.Cols, at, i, out.Data[i])
 				}
 			}
 		})
@@ -199,9 +227,10 @@ func TestNaNAndInfinityReachOnlyTheirOwnOutputs(t *testing.T) {
 }
 
 func TestOutputMayOverlapAnInput(t *testing.T) {
-	for _, convolve := range []func(out, signals, filters Matrix){ConvolvePlain, func(o, s, f Matrix) { Convolve(o, s, f, 1) }} {
-		out := Matrix{1, 4, []complex64{1, 2, 3, 0}}
-		convolve(out, Matrix{1, 3, out.Data[:3]}, Matrix{1, 2, out.Data[:2]})
+	tuned := func(out, signals, filters Matrix) { Convolve(out, signals, filters, 1) }
+	for _, convolve := range []func(out, signals, filters Matrix){ConvolvePlain, tuned} {
+		out := oneRow(1, 2, 3, 0)
+		convolve(out, oneRow(out.Data[:3]...), oneRow(out.Data[:2]...))
 		if want := []complex64{1, 4, 7, 6}; !slices.Equal(out.Data, want) {
 			t.Errorf("got %v, want %v", out.Data, want)
 		}

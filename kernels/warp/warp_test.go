@@ -34,11 +34,16 @@ func paths() []path {
 	return all
 }
 
-const sentinel = 12345
+const (
+	sentinel = 12345
+	white    = math.MaxUint16
+)
 
 // padded returns a plane with a gap after each row, filled with sentinels.
 func padded(width, height, gap int) Plane {
-	return Plane{slices.Repeat([]uint16{sentinel}, (width+gap)*height), width, height, width + gap}
+	stride := width + gap
+	pix := slices.Repeat([]uint16{sentinel}, stride*height)
+	return Plane{Pix: pix, Width: width, Height: height, Stride: stride}
 }
 
 func filled(width, height int, pixel func(x, y int) uint16) Plane {
@@ -71,9 +76,12 @@ func checkPaths(t *testing.T, want, src Plane, m Matrix, tolerance int) {
 		got := padded(want.Width, want.Height, want.Height%3)
 		must(t, p.apply(got, src, m))
 		for i, v := range got.Pix {
-			x, y, w, slack := i%got.Stride, i/got.Stride, sentinel, 0
+			x, y := i%got.Stride, i/got.Stride
+			w := sentinel
+			slack := 0
 			if x < got.Width {
-				w, slack = int(want.Row(y)[x]), tolerance
+				w = int(want.Row(y)[x])
+				slack = tolerance
 			}
 			if int(v) < w-slack || int(v) > w+slack {
 				t.Fatalf("%s, %d x %d from %d x %d by %v: pixel (%d, %d) is %d, want %d",
@@ -127,7 +135,11 @@ func TestRamp(t *testing.T) {
 	src := filled(300, 200, func(x, y int) uint16 { return uint16(100*x + 150*y) })
 	want := filled(150, 90, func(j, i int) uint16 {
 		u, v := float64(j), float64(i)
-		return uint16(math.Round((100*(1.3*u-0.2*v+40) + 150*(0.3*u+1.1*v+7)) / (1 + u/900 + v/700)))
+		x := 1.3*u - 0.2*v + 40
+		y := 0.3*u + 1.1*v + 7
+		w := 1 + u/900 + v/700
+		ramp := (100*x + 150*y) / w
+		return uint16(math.Round(ramp))
 	})
 	checkPaths(t, want, src, Matrix{1.3, -0.2, 40, 0.3, 1.1, 7, 1.0 / 900, 1.0 / 700, 1}, 1)
 }
@@ -135,9 +147,12 @@ func TestRamp(t *testing.T) {
 func TestHorizon(t *testing.T) {
 	// w is zero along row 64, and both sides of that row see the source.
 	m := Matrix{8, 100, -7200, 0, 75, -4300, 0, 1, -64}
-	src, dst := filled(200, 150, func(_, _ int) uint16 { return 65535 }), NewPlane(200, 150)
+	src := filled(200, 150, func(_, _ int) uint16 { return white })
+	dst := NewPlane(200, 150)
 	must(t, Reference(dst, src, m))
-	if above, on, below := dst.Row(5)[100], slices.Max(dst.Row(64)), dst.Row(140)[100]; above != 65535 || on != 0 || below != 65535 {
+	above, below := dst.Row(5)[100], dst.Row(140)[100]
+	on := slices.Max(dst.Row(64))
+	if above != white || on != 0 || below != white {
 		t.Errorf("above, on and below the horizon: got %d, %d and %d, want 65535, 0 and 65535", above, on, below)
 	}
 	checkPaths(t, dst, src, m, 1)
@@ -158,27 +173,37 @@ func TestHardFrames(t *testing.T) {
 	} {
 		checkAgainstReference(t, 150, 100, src, m)
 	}
-	checkAgainstReference(t, 32, 1, src, Matrix{1, 15e50, 5.5, 0, 6e50, 5.5, 0, 1e50, 1}) // w overflows float32 in the next row
+	overflowing := Matrix{1, 15e50, 5.5, 0, 6e50, 5.5, 0, 1e50, 1} // in the next row, w is too large for a float32
+	checkAgainstReference(t, 32, 1, src, overflowing)
 	checkAgainstReference(t, 40000, 4, noise(70001, 9), Matrix{1.7501, 0, -3.3, 1e-4, 1, 0.4, 0, 0, 1})
-	checkAgainstReference(t, 300, 2, noise(1<<20+100, 2), Matrix{1, 0, 1<<20 - 150.25, 0, 0.5, 0.25, 0, 0, 1})
+	const far = 1 << 20 // a column
+	checkAgainstReference(t, 300, 2, noise(far+100, 2), Matrix{1, 0, far - 150.25, 0, 0.5, 0.25, 0, 0, 1})
 }
 
 // On a chequerboard, an error of 2^-16 of a pixel in position is one grey level.
 // The zooms lie either side of the largest that counts as compact.
 func TestSteepestImage(t *testing.T) {
-	src := filled(700, 700, func(x, y int) uint16 { return uint16(-((x + y) & 1)) })
+	src := filled(700, 700, func(x, y int) uint16 { return white * uint16((x+y)%2) })
 	for zoom := 1.0; zoom < 2.3; zoom += 0.04 {
 		sin, cos := math.Sincos(50 * zoom)
-		checkAgainstReference(t, 128, 96, src, Matrix{zoom * cos, -zoom * sin, 350.3, zoom * sin, zoom * cos, 350.7, 3e-5, -1e-4, 1})
+		checkAgainstReference(t, 128, 96, src, Matrix{
+			zoom * cos, -zoom * sin, 350.3,
+			zoom * sin, zoom * cos, 350.7,
+			3e-5, -1e-4, 1,
+		})
 	}
 }
 
 func TestRandomFrames(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	size := func() int { return 1 + rng.IntN(2<<rng.IntN(8)) }
+	size := func() int {
+		largest := 2 << rng.IntN(8)
+		return 1 + rng.IntN(largest)
+	}
 	for range 500 {
 		src := noise(size(), size())
-		zoom, tilt := math.Exp(rng.NormFloat64()-1), math.Pow(10, -1-3*rng.Float64())
+		zoom := math.Exp(rng.NormFloat64() - 1)
+		tilt := math.Pow(10, -1-3*rng.Float64())
 		checkAgainstReference(t, size(), size(), src, Matrix{
 			zoom * rng.NormFloat64(), zoom * rng.NormFloat64(), rng.Float64() * float64(src.Width),
 			zoom * rng.NormFloat64(), zoom * rng.NormFloat64(), rng.Float64() * float64(src.Height),
@@ -189,20 +214,29 @@ func TestRandomFrames(t *testing.T) {
 
 // Whatever the matrix, a source of one grey in a border of white gives nothing brighter than that grey.
 func TestNoReadOutsideTheSource(t *testing.T) {
-	const grey = 1000
+	const (
+		grey          = 1000
+		width, height = 100, 60
+		border        = 20
+	)
 	rng := rand.New(rand.NewPCG(3, 4))
-	framed := filled(140, 100, func(x, y int) uint16 {
-		if x < 20 || x >= 120 || y < 20 || y >= 80 {
-			return 65535
+	framed := filled(width+2*border, height+2*border, func(x, y int) uint16 {
+		if x < border || x >= border+width || y < border || y >= border+height {
+			return white
 		}
 		return grey
 	})
-	src := Plane{framed.Pix[20*framed.Stride+20:], 100, 60, framed.Stride}
+	corner := border*framed.Stride + border
+	src := Plane{Pix: framed.Pix[corner:], Width: width, Height: height, Stride: framed.Stride}
+	rowScales := []float64{50, 50, 1}
 	for range 2000 {
+		// Some entries of a shift are replaced by numbers of any magnitude.
 		m := Matrix{1, 0, 30 * rng.Float64(), 0, 1, 30 * rng.Float64(), 0, 0, 1}
-		first, step, size := rng.IntN(9), 1+rng.IntN(4), math.Pow(10, 25*rng.NormFloat64())
-		for i := first; i < 9; i += step {
-			m[i] = size * (rng.Float64() - 0.1) * []float64{50, 50, 1}[i/3]
+		first := rng.IntN(len(m))
+		step := 1 + rng.IntN(4)
+		magnitude := math.Pow(10, 25*rng.NormFloat64())
+		for i := first; i < len(m); i += step {
+			m[i] = magnitude * (rng.Float64() - 0.1) * rowScales[i/3]
 		}
 		if _, err := m.Normalise(); err != nil {
 			continue
@@ -218,7 +252,8 @@ func TestNoReadOutsideTheSource(t *testing.T) {
 }
 
 func TestInPlace(t *testing.T) {
-	want, m := NewPlane(90, 60), Frame(90, 60)
+	want := NewPlane(90, 60)
+	m := Frame(90, 60)
 	for _, p := range paths() {
 		both := noise(90, 60)
 		must(t, p.apply(want, both, m))
@@ -230,9 +265,11 @@ func TestInPlace(t *testing.T) {
 }
 
 func TestSmallCallsDoNotAllocate(t *testing.T) {
-	dst, src, m := NewPlane(100, 100), noise(100, 100), Frame(100, 100)
-	if n := testing.AllocsPerRun(10, func() { must(t, Apply(dst, src, m, 0)) }); n != 0 {
-		t.Errorf("%v allocations, want none", n)
+	dst, src := NewPlane(100, 100), noise(100, 100)
+	m := Frame(100, 100)
+	allocs := testing.AllocsPerRun(10, func() { must(t, Apply(dst, src, m, 0)) })
+	if allocs != 0 {
+		t.Errorf("%v allocations, want none", allocs)
 	}
 }
 
@@ -247,7 +284,10 @@ func TestFrame(t *testing.T) {
 	m := Frame(FrameWidth, FrameHeight)
 	cx, cy := (FrameWidth-1)/2.0, (FrameHeight-1)/2.0
 	x, y, w := m.Project(cx+1000, cy)
-	if dx, dy := x/w-cx, y/w-cy; math.Abs(math.Hypot(dx, dy)-1000) > 1e-9 || math.Abs(math.Atan2(dy, dx)*180/math.Pi-10) > 1e-9 {
+	dx, dy := x/w-cx, y/w-cy
+	radius := math.Hypot(dx, dy)
+	degrees := math.Atan2(dy, dx) * 180 / math.Pi
+	if math.Abs(radius-1000) > 1e-9 || math.Abs(degrees-10) > 1e-9 {
 		t.Errorf("1000 pixels right of the centre maps to (%g, %g) from it, want a turn of 10 degrees", dx, dy)
 	}
 	for _, n := range []int{0, 1, 2, 1 << 20} {
@@ -275,7 +315,8 @@ func TestRefusals(t *testing.T) {
 			{Plane{good.Pix[1:], 4, 4, 4}, good, Identity(), "dst has 15 pixels"},
 			{Plane{good.Pix, 4, 4, math.MaxInt}, good, Identity(), "dst has 16 pixels"},
 		} {
-			if err := p.apply(c.dst, c.src, c.m); err == nil || !strings.Contains(err.Error(), c.want) {
+			err := p.apply(c.dst, c.src, c.m)
+			if err == nil || !strings.Contains(err.Error(), c.want) {
 				t.Errorf("%s, %v: got error %v, want %q", p.name, c.m, err, c.want)
 			}
 		}
@@ -287,7 +328,8 @@ func BenchmarkApply(b *testing.B) {
 	for _, size := range [][2]int{{32, 32}, {640, 480}, {FrameWidth, FrameHeight}} {
 		w, h := size[0], size[1]
 		b.Run(fmt.Sprintf("size=%dx%d", w, h), func(b *testing.B) {
-			dst, src, m := NewPlane(w, h), noise(w, h), Frame(w, h)
+			dst, src := NewPlane(w, h), noise(w, h)
+			m := Frame(w, h)
 			b.SetBytes(int64(2 * w * h))
 			for b.Loop() {
 				must(b, Apply(dst, src, m, 0))

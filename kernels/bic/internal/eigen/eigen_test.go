@@ -88,9 +88,11 @@ func check(a gemm.Matrix) error {
 		if !(math.Abs(value-want[j]) <= tolerance*norm) {
 			return fmt.Errorf("value %d is %v, want %v", j, value, want[j])
 		}
-		vv.Col(j)[j]--
+		vv.Col(j)[j]-- // leaves VᵀV - I
 		for i := range n {
-			if !(math.Abs(av.At(i, j)-value*v.At(i, j)) <= tolerance*norm && math.Abs(vv.At(i, j)) <= tolerance) {
+			residual := math.Abs(av.At(i, j) - value*v.At(i, j))
+			offIdentity := math.Abs(vv.At(i, j))
+			if !(residual <= tolerance*norm && offIdentity <= tolerance) {
 				return fmt.Errorf("vector %d is wrong", j)
 			}
 		}
