@@ -24,7 +24,7 @@ func (c *Chip) NewSPE(spe *hardware.SPE) *SPE {
 		tallies: []*trace.Stats{&spe.Stats},
 	}}
 	spe.Observer = s
-	spe.MFC.Elements = new(trace.Traffic) // they are counted here instead, as some never reach the MFC
+	spe.MFC.Elements = new(trace.Traffic) // discarded: countElements also counts the lists that are skipped
 	return s
 }
 
@@ -59,7 +59,7 @@ func (s *SPE) Issue(c *mfc.Command) {
 		s.endSegment(0)
 	}
 	c.Issued = s.Now
-	s.stream.Note(c, s.dmaWait(), requests, s.unitNumber(target))
+	s.stream.AddCommand(c, s.dmaWait(), requests, s.unitNumber(target))
 	if !s.stream.Skipping {
 		s.spe.Submit(c)
 	}
@@ -95,7 +95,8 @@ func (s *SPE) Interact() {
 	s.Thread.Interact()
 }
 
-// endSegment ends the stream's segment with a wait for some tags.
+// endSegment ends the stream's segment with a wait for some tags. The wait is estimated if a fast-forward covers
+// it, and is otherwise simulated.
 func (s *SPE) endSegment(tags uint32) {
 	stream := s.stream
 	stream.End(s.Now, s.dmaWait(), tags)
@@ -131,7 +132,7 @@ func (s *SPE) resume() {
 	})
 }
 
-// count adds a command to the SPE's counts. It returns its bus requests, and who answers for the first.
+// count adds a command to the SPE's counts. It returns its bus requests, and the unit that the first goes to.
 func (s *SPE) count(c *mfc.Command) (requests int64, target fabric.Port) {
 	before := s.Stats.Requests
 	s.spe.Count(c)
@@ -142,23 +143,24 @@ func (s *SPE) count(c *mfc.Command) (requests int64, target fabric.Port) {
 	return s.Stats.Requests - before, target
 }
 
-// countElements counts a list's traffic, and returns who answers for its first element.
+// countElements counts a list's traffic, and returns the unit that its first element goes to.
 func (s *SPE) countElements(c *mfc.Command) fabric.Port {
 	target := c.Target
-	end := c.LS
+	end := c.LS // of the element before, in the local store
 	for i := range c.Size / mfc.ElementSize {
-		t, _ := c.Element(s.spe.Core.LS, i, end)
-		port := s.Chip.Port(hardware.EA(t.EA))
+		transfer, _ := c.Element(s.spe.Core.LS, i, end)
+		port := s.Chip.Port(hardware.EA(transfer.EA))
 		if i == 0 {
 			target = port
 		}
-		mfc.AddTraffic(&s.Stats.Traffic, c.Op, t, port)
-		end = t.LS + t.Size
+		mfc.AddTraffic(&s.Stats.Traffic, c.Op, transfer, port)
+		end = transfer.LS + transfer.Size
 	}
 	return target
 }
 
-// unitNumber tells apart the targets of commands, except for memories that change from page to page.
+// unitNumber gives each target of a command its own number, for telling patterns apart. Memories whose pages are
+// interleaved share one number, since a buffer lies in all of them.
 func (s *SPE) unitNumber(target fabric.Port) int {
 	if target.IsMemory() && s.Chip.Placement == hardware.Interleaved {
 		return 0

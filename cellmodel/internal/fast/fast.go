@@ -1,10 +1,3 @@
-// Package fast holds the three ways in which fast mode saves work:
-//
-//   - A [Memo] keeps the cost of each call of a routine, so that it is executed once.
-//   - An [SPE] simulates only a sample of its DMA commands.
-//   - A [Loop] leaves out rounds that are alike.
-//
-// Package cellmodel calls these. The hardware reaches them only as a [hardware.Observer].
 package fast
 
 import (
@@ -26,9 +19,8 @@ func (c *Chip) Requests() int64 { return c.sampler.Requests() }
 type Thread struct {
 	*hardware.Thread
 	sampler *sampling.Sampler
-	// These two are nil on the PPE.
-	spe    *hardware.SPE
-	stream *sampling.Stream
+	spe     *hardware.SPE    // nil on the PPE
+	stream  *sampling.Stream // nil on the PPE
 	// tallies are the counts that a round of a loop adds to. The thread's own come first.
 	tallies []*trace.Stats
 	// interactions counts the times that it has dealt with another thread.
@@ -45,15 +37,17 @@ func (c *Chip) NewPPE(ppe *hardware.Thread, offloaded []trace.Stats) *Thread {
 	return t
 }
 
+// dmaWait is the cycles that the thread has waited for DMA in its timed region.
 func (t *Thread) dmaWait() int64 { return t.Stats.Cycles[trace.DMAWait] }
 
-// isPaused reports whether the thread is an SPE's that its stream does not follow. It may then defer its commands.
+// isPaused reports whether the thread is an SPE's, and in a pause. The hardware may then put off its short commands,
+// and its clock lacks their waits until unpause is called.
 func (t *Thread) isPaused() bool { return t.spe != nil && t.spe.MayDefer }
 
-// pauseIfAllowed starts such a pause, if the sampler has no use for the SPE's segments just now.
+// pauseIfAllowed starts a pause, if the sampler has no use for the SPE's segments just now.
 func (t *Thread) pauseIfAllowed() { t.spe.MayDefer = t.stream.MayPause() }
 
-// unpause ends any such pause.
+// unpause ends any pause.
 func (t *Thread) unpause() {
 	if t.isPaused() {
 		t.spe.MayDefer = false
@@ -62,7 +56,7 @@ func (t *Thread) unpause() {
 	}
 }
 
-// Interact tells the sampler that what it has measured no longer holds.
+// Interact records a dealing with another thread, after which the sampler's measurements no longer hold.
 func (t *Thread) Interact() {
 	t.interactions++
 	t.sampler.Disturb(t.Now)

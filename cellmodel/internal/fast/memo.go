@@ -21,10 +21,10 @@ type Call struct {
 	Item    string // empty unless the routine depends on its data
 }
 
-// Shapes are a call's arguments, with zero for those that are not shapes.
+// Shapes are the arguments of a call that may decide its time, such as a loop's count. The others are zero here.
 type Shapes [asm.MaxArgs]int32
 
-// An Outcome is what one call of a routine takes, and gives.
+// An Outcome is the cost and the result of one call of a routine.
 type Outcome struct {
 	hardware.Cost
 	Result uint32
@@ -39,7 +39,7 @@ func (m *Memo) Find(call Call) *Outcome {
 	return known.(*Outcome)
 }
 
-// Keep records the outcome of a call unless there is one already, and returns the one that it has.
+// Keep records the outcome of a call unless there is one already, and returns the one on record.
 func (m *Memo) Keep(call Call, outcome Outcome) *Outcome {
 	known, _ := m.outcomes.LoadOrStore(call, &outcome)
 	return known.(*Outcome)

@@ -12,72 +12,25 @@ import (
 // A Loop is a loop whose rounds are promised to be alike, so that some can be left out.
 type Loop struct {
 	thread  *Thread
-	started bool
+	started bool     // whether before is the start of a round that can be timed
 	before  workDone // at the start of the latest round
-	leftOut int      // the rounds that were left out just before it
+	leftOut int      // the rounds that were left out just before that round
 
-	// A streak is the latest rounds that each did the same work, including any
-	// that were left out.
-	work   workDone
-	streak int
+	work   workDone // of each round of the streak
+	streak int      // its length in rounds, with any that were left out
 
-	// The rounds of a streak that are run are timed in laps: current is under
-	// way, and latest is complete unless it has no rounds.
+	// The current lap is under way. The latest is complete, unless it has no rounds.
 	current, latest lap
 	between         int // the rounds that were left out between those two
-	// miss is how much longer the rounds of the latest lap took than those of
-	// the lap before, as a share. It is NaN if there was none.
-	miss float64
+	// drift is NaN until the laps give a pace that can be used, and no round is left out before then.
+	drift float64
 }
 
 // NewLoop returns a loop of the thread, which has yet to start.
 func (t *Thread) NewLoop() *Loop { return &Loop{thread: t} }
 
-// A lap is some consecutive rounds.
-type lap struct {
-	rounds int
-	// start is the thread's time as it began, and windows and epoch the sampler's counts.
-	start          int64
-	windows, epoch int
-	// cycles is its length: once it is complete, or so far in a loop of offloads.
-	cycles int64
-	spread spread // of its rounds, in a loop of offloads
-	// Until it is complete, tallies are the thread's as it began. Afterwards, they are what it added to them.
-	tallies []trace.Stats
-}
-
-// pace is the cycles per round of a complete lap.
-func (l *lap) pace() float64 { return float64(l.cycles) / float64(l.rounds) }
-
-// workDone counts what a thread, and the SPEs that it has joined, have done. Waits
-// are left out.
-type workDone struct {
-	busy, instructions, commands, requests, interactions int64
-}
-
-func (t *Thread) workDone() workDone {
-	w := workDone{interactions: t.interactions}
-	for _, s := range t.tallies {
-		waits := s.Cycles[trace.DMAWait] + s.Cycles[trace.ChannelWait] + s.Cycles[trace.Idle]
-		w.busy += s.Cycles.Total() - waits
-		w.instructions += s.Instructions
-		w.commands += s.Commands
-		w.requests += s.Requests
-	}
-	return w
-}
-
-func (w workDone) since(before workDone) workDone {
-	return workDone{
-		busy:         w.busy - before.busy,
-		instructions: w.instructions - before.instructions,
-		commands:     w.commands - before.commands,
-		requests:     w.requests - before.requests,
-		interactions: w.interactions - before.interactions,
-	}
-}
-
-// NextRound is called between rounds, and returns how many of those to come are left out.
+// NextRound is called before each round that is run, with the number of rounds to come. It returns how many of those
+// the caller must leave out, and has already charged the thread for them.
 func (l *Loop) NextRound(toCome int) int {
 	if l.thread.Chip.Timeline.Recording() {
 		return 0
@@ -129,31 +82,10 @@ func (l *Loop) restartStreak() {
 	l.forgetLaps()
 }
 
-func (l *Loop) forgetLaps() {
-	if l.onSPE() && l.latest.rounds > 0 {
-		l.thread.stream.Foresee(sampling.Forecast{})
-	}
-	l.latest.rounds = 0
-	l.miss = math.NaN()
-	l.startLap()
-}
-
-func (l *Loop) startLap() {
-	sampler := l.thread.sampler
-	l.current = lap{
-		start:   l.thread.Now,
-		tallies: l.current.tallies[:0],
-		windows: sampler.Windows(),
-		epoch:   sampler.Epoch(),
-	}
-	for _, s := range l.thread.tallies {
-		l.current.tallies = append(l.current.tallies, s.Clone())
-	}
-}
-
-// longRound is the DMA commands in a round that fills and drains its queues many
-// times over. An SPE never leaves out shorter ones: they are cheap to fast-forward
-// through, and SPEs that keep in step over them would land out of step.
+// longRound is the least number of DMA commands in a long round, which fills and
+// drains the MFC's queue many times. An SPE never leaves out shorter rounds that have
+// DMA. They are cheap to fast-forward through, and leaving them out would put SPEs
+// out of step with each other.
 const longRound = 256
 
 func (l *Loop) onSPE() bool { return l.thread.stream != nil }
@@ -163,19 +95,6 @@ func (l *Loop) sharesTheBus() bool { return l.onSPE() && l.work.commands > 0 }
 
 // repeatsOffloads reports whether the rounds are the PPE's, and have SPEs move data.
 func (l *Loop) repeatsOffloads() bool { return !l.onSPE() && l.work.commands > 0 }
-
-// sampleOffloads times one more such round. Each starts on an idle chip, so their pace does not drift. But it can vary
-// by several percent with how the transfers happen to fall, so the lap goes on until its mean is known.
-func (l *Loop) sampleOffloads() {
-	lap := &l.current
-	elapsed := l.thread.Now - lap.start
-	lap.spread.add(elapsed - lap.cycles)
-	lap.cycles = elapsed
-	if lap.rounds >= l.leastRounds() && lap.spread.isPrecise() && l.thread.sampler.WorthSkipping() {
-		l.endLap()
-		l.miss = 0 // it needs no other lap to agree with
-	}
-}
 
 // extendStreak counts one more round of the streak. If that completes a lap, it gives the sampler a new forecast.
 func (l *Loop) extendStreak(toCome int) {
@@ -192,65 +111,25 @@ func (l *Loop) extendStreak(toCome int) {
 		return
 	}
 	l.endLap()
-	if l.sharesTheBus() && !math.IsNaN(l.miss) {
+	if l.sharesTheBus() && !math.IsNaN(l.drift) {
 		pace := l.latest.pace()
-		l.thread.stream.Foresee(sampling.Forecast{
-			Until:   l.thread.Now + int64(float64(toCome-1)*pace),
+		untilLastRound := int64(float64(toCome-1) * pace)
+		l.thread.stream.SetForecast(sampling.Forecast{
+			Until:   l.thread.Now + untilLastRound,
 			Streak:  l.streak,
-			Miss:    l.miss,
+			Drift:   l.drift,
 			Pace:    pace,
 			Waiting: l.latest.tallies[0].Cycles.Share(trace.DMAWait),
 		})
 	}
 }
 
-// checkLapOnBus reports whether the current lap of an SPE has seen enough of the other SPEs' traffic to end. If it
-// never can, it is started afresh.
-func (l *Loop) checkLapOnBus() bool {
-	sampler := l.thread.sampler
-	switch {
-	case l.work.commands < longRound:
-		return false
-	case l.current.epoch != sampler.Epoch():
-		l.forgetLaps()
-		return false
-	case l.current.start < sampler.LeapEnd(): // its waits were only estimated
-		l.startLap()
-		return false
-	}
-	requests := int64(l.current.rounds) * l.work.requests
-	spansWindow := l.current.windows != sampler.Windows()
-	return spansWindow && requests >= sampling.ShortestLap
-}
-
-// endLap makes the current lap the latest, and starts another.
-func (l *Loop) endLap() {
-	done := l.current
-	done.cycles = l.thread.Now - done.start
-	for i, total := range l.thread.tallies {
-		change := total.Clone()
-		change.Add(&done.tallies[i], -1)
-		done.tallies[i] = change
-	}
-	if l.latest.rounds > 0 {
-		l.miss = done.pace()/l.latest.pace() - 1
-	}
-	if l.latest.rounds > 0 && l.sharesTheBus() {
-		// The rounds that were left out between the laps are given the mean of their paces.
-		owedPerRound := (done.pace() - l.latest.pace()) / 2
-		l.thread.stream.Owe(float64(l.between) * owedPerRound)
-	}
-	l.between = 0
-	l.current, l.latest = l.latest, done // the older lap's memory is used again
-	l.startLap()
-}
-
 // leastRounds is the least number of rounds in a lap, and the number that is always run at
 // the end of a loop.
 func (l *Loop) leastRounds() int {
-	const ofShortRounds = 32
+	const ofLongRounds, ofShortRounds = 1, 32
 	if l.work.commands >= longRound {
-		return 1
+		return ofLongRounds
 	}
 	return ofShortRounds
 }
@@ -258,31 +137,36 @@ func (l *Loop) leastRounds() int {
 // roundsToLeaveOut returns how many of the rounds to come can be timed by the latest lap, and need not run.
 func (l *Loop) roundsToLeaveOut(toCome int) int {
 	const (
-		growth    = 16    // of a streak of cheap rounds, before it is checked again
-		agreement = 0.002 // of two laps
+		growth    = 16    // the most rounds without DMA that are left out at once, per round of the streak
+		mostDrift = 0.002 // at which two laps agree
 	)
 	spare := toCome - l.leastRounds()
-	sampler := l.thread.sampler
 	switch {
-	case math.IsNaN(l.miss) || spare <= 0:
+	case math.IsNaN(l.drift) || spare <= 0:
 		return 0
 	case l.onSPE() && l.work.interactions > 0:
 		return 0
 	case l.sharesTheBus():
-		if l.latest.epoch != sampler.Epoch() || ppeIsBusy(l.thread.Chip) {
-			return 0
-		}
-		leapEnd := sampler.Leap(l.thread.Now)
-		cycles := float64(leapEnd - l.thread.Now + 1)
-		return min(spare, max(int(cycles/l.latest.pace()), 0))
-	case l.current.rounds > 0 || math.Abs(l.miss) > agreement:
+		return min(spare, l.roundsInLeap())
+	case l.current.rounds > 0 || math.Abs(l.drift) > mostDrift: // a lap must just have ended, at a steady pace
 		return 0
-	case !l.onSPE() && len(l.thread.Chip.Threads()) > 1:
+	case !l.onSPE() && len(l.thread.Chip.Threads()) > 1: // the PPE's rounds may depend on the other threads
 		return 0
 	case l.repeatsOffloads():
 		return spare - 1 // one more is run, to check the promise
 	}
 	return min(spare, growth*l.streak)
+}
+
+// roundsInLeap asks the sampler for a leap, and returns how many whole rounds of an SPE fit in what is left of it.
+func (l *Loop) roundsInLeap() int {
+	sampler := l.thread.sampler
+	if l.latest.epoch != sampler.Epoch() || ppeIsBusy(l.thread.Chip) {
+		return 0
+	}
+	leapEnd := sampler.Leap(l.thread.Now)
+	cycles := float64(leapEnd - l.thread.Now + 1)
+	return max(int(cycles/l.latest.pace()), 0)
 }
 
 // ppeIsBusy reports whether a PPE thread may yet act without hearing from an SPE.
@@ -299,7 +183,7 @@ func ppeIsBusy(c *hardware.Chip) bool {
 func (l *Loop) leaveOut() {
 	scale := float64(l.leftOut) / float64(l.latest.rounds)
 	cycles := int64(math.Round(scale * float64(l.latest.cycles)))
-	waited := l.thread.Stats.Cycles[trace.DMAWait]
+	waitedBefore := l.thread.dmaWait()
 	for i, total := range l.thread.tallies {
 		total.Add(&l.latest.tallies[i], scale)
 	}
@@ -308,7 +192,7 @@ func (l *Loop) leaveOut() {
 	l.between += l.leftOut
 	l.thread.Chip.Instructions += int64(l.leftOut) * l.work.instructions
 	if l.onSPE() {
-		l.thread.stream.Shift(cycles, l.thread.Stats.Cycles[trace.DMAWait]-waited)
+		l.thread.stream.Shift(cycles, l.thread.dmaWait()-waitedBefore)
 	}
 	l.startLap()
 }

@@ -20,9 +20,10 @@ func (s *spread) add(cycles int64) {
 // isPrecise reports whether the mean is very likely within 1% of that of many more such rounds.
 func (s *spread) isPrecise() bool {
 	const (
-		tolerance = 0.01
-		margin    = 3 // standard errors
-		fewRounds = 4 // which may agree by chance, so they double the margin
+		tolerance = 0.01 // of the mean
+		margin    = 3    // standard errors
+		// A few rounds may agree by chance, so the margin is wider for them. It is doubled at this many.
+		fewRounds = 4
 	)
 	if s.count < 2 {
 		return false

@@ -1,27 +1,58 @@
 // Package sampling lets fast mode simulate only a sample of a long run's DMA.
 //
-// All control code runs, so every count, and every cycle of computation, is
-// exact. Only the time that an SPE waits for DMA is estimated.
+// Counts and cycles of computation stay exact. Only the time that an SPE waits
+// for DMA is estimated. A [Sampler] decides for a whole chip when DMA is
+// simulated, and a [Stream] follows one SPE. Times are in cycles. Amounts of DMA
+// are in bus requests, each of which moves at most one 128-byte line.
 //
-// An SPE's work is cut into segments, each of which ends at a wait. Segments are
-// of one pattern if they, and the ones before them, compute for the same cycles
-// and issue the same commands. The run then alternates between two states:
+// # Segments and patterns
 //
-//   - In a window, DMA is simulated and each pattern's mean wait is measured.
-//   - In a fast-forward, commands are only noted, and a segment is charged its
-//     pattern's mean from the latest window.
+// A segment is an SPE's work from the end of one wait for DMA to the end of the
+// next. Two segments have the same pattern if they compute for the same cycles
+// and issue like commands, and so did the segments just before them. Segments of
+// one pattern are expected to wait for about as long as each other.
 //
-// Each window is also a test of the means from the one before. The better they
-// predicted it, the longer the next fast-forward may be; if the waits are
-// erratic there is none. A fast-forward ends early at whatever the window did not
-// see: a new pattern, a thread that starts or ends, a signal or a mailbox word.
-// The commands that are still outstanding are then given to the MFC.
+// # Windows and fast-forwards
 //
-// While a run is far from being long enough to skip any of, the sampler pauses
-// between windows, and the SPEs only count their commands.
+// A run alternates between two states:
 //
-// A leap is a fast-forward in which control code need not run either, because
-// every SPE is in a loop whose rounds it has promised to be alike.
+//   - In a window, DMA is simulated, and each pattern's mean wait is measured.
+//   - In a fast-forward, commands are counted but not simulated, and each segment
+//     is charged its pattern's mean wait.
 //
-// A [Sampler] makes those decisions for a chip, and a [Stream] follows one SPE.
+// When a fast-forward ends, the commands that the SPE has not yet waited for are
+// given to its DMA engine, the MFC. A warm-up follows, in which DMA is simulated
+// but not measured, while the queues fill again.
+//
+// Each window also tests the means from the windows before it. An SPE's
+// prediction error is the cycles that it waited less those that the means
+// predicted, as a share of its time. The smaller the errors, the greater the
+// allowance, which is the length that the next fast-forward may have. If the
+// waits are erratic, there is no fast-forward.
+//
+// A fast-forward is cut short if it meets more than a few segments whose patterns
+// the latest window did not see.
+//
+// # Disturbances and epochs
+//
+// A disturbance is a change in which SPEs are at work, or a dealing between
+// threads, such as a signal or a mailbox word. It ends any fast-forward, since the
+// traffic may be different afterwards. An epoch is the time from one disturbance
+// to the next.
+//
+// # Effort and pauses
+//
+// Effort is the work that the host has spent on simulating a run's DMA. Nothing is
+// skipped until it reaches a threshold. The threshold is higher where the SPEs
+// compete, because a skip may then change the timing of the rest of the run.
+//
+// While the effort is far below its threshold, the sampler pauses between windows.
+// In a pause, all DMA is simulated, and the streams only count the commands.
+//
+// # Leaps
+//
+// In a fast-forward, the kernel's control code still runs. A leap is a
+// fast-forward in which it need not, because every running SPE is in a loop whose
+// rounds are alike, and can leave some out. Each SPE says so with a [Forecast].
+// Package fast makes the forecasts, and defines round, streak, lap, pace and drift.
 package sampling

@@ -6,9 +6,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 )
 
-// kept is the number of skipped commands that are remembered. Any that are older
-// are taken to be complete.
-const kept = 16
+// keptCommands is the number of skipped commands that are remembered. Any that
+// are older are taken to be complete.
+const keptCommands = 16
 
 // outstanding follows the commands that an SPE has not yet waited for. Commands
 // are numbered from 1.
@@ -19,10 +19,10 @@ type outstanding struct {
 	// its latest one that has been waited for.
 	newest, awaited [mfc.Tags]uint64
 
-	// skipped holds the commands after the one numbered simulated, as far as
-	// they are kept, each at its number modulo kept.
-	skipped   [kept]mfc.Command
+	// simulated is the number of the latest command that went to the MFC. All later ones were skipped.
 	simulated uint64
+	// skipped is a ring of the latest of those, indexed by their numbers.
+	skipped [keptCommands]mfc.Command
 }
 
 func (o *outstanding) add(c *mfc.Command, skipped bool) {
@@ -31,14 +31,14 @@ func (o *outstanding) add(c *mfc.Command, skipped bool) {
 	o.newest[tag] = o.count
 	o.tags |= 1 << tag
 	if skipped {
-		o.skipped[o.count%kept] = *c
+		o.skipped[o.count%keptCommands] = *c
 	} else {
 		o.simulated = o.count
 	}
 }
 
-// age is the number of commands since a tag's latest, up to kept.
-func (o *outstanding) age(tag int) uint64 { return min(o.count-o.newest[tag], kept) }
+// age is the number of commands since a tag's latest, up to keptCommands.
+func (o *outstanding) age(tag int) uint64 { return min(o.count-o.newest[tag], keptCommands) }
 
 // release notes a wait for some tags.
 func (o *outstanding) release(tags uint32) {
@@ -49,12 +49,12 @@ func (o *outstanding) release(tags uint32) {
 	o.tags &^= tags
 }
 
-// replay passes issue the skipped commands that are outstanding, oldest first.
+// replay calls issue with each skipped command that is outstanding, oldest first.
 func (o *outstanding) replay(issue func(*mfc.Command)) {
-	remembered := min(o.count-o.simulated, kept)
+	remembered := min(o.count-o.simulated, keptCommands)
 	oldest := o.count - remembered + 1
 	for number := oldest; number <= o.count; number++ {
-		c := &o.skipped[number%kept]
+		c := &o.skipped[number%keptCommands]
 		if number > o.awaited[c.Tag] {
 			issue(c)
 		}

@@ -12,7 +12,7 @@ type pattern struct {
 	mean  float64
 	// weight is the number of segments behind mean, with those of earlier windows discounted.
 	weight float64
-	// meanWindow and meanEpoch say when mean was last measured.
+	// meanWindow and meanEpoch number the window and the epoch in which mean was last measured.
 	meanWindow, meanEpoch int
 	// charged counts the segments that have been charged mean since then.
 	charged float64
@@ -25,7 +25,7 @@ type pattern struct {
 // patterns finds an SPE's patterns by their keys.
 type patterns struct {
 	all    map[uint64]*pattern
-	latest *pattern
+	latest *pattern // that of the latest segment; never nil
 }
 
 // maxPatterns bounds the memory of an SPE whose segments never recur.
@@ -43,6 +43,7 @@ func (ps *patterns) advance(key uint64) {
 	ps.latest = p
 }
 
+// find returns the pattern with a key, and makes it if it is new.
 func (ps *patterns) find(key uint64) *pattern {
 	p := ps.all[key]
 	if p == nil {
@@ -55,12 +56,14 @@ func (ps *patterns) find(key uint64) *pattern {
 	return p
 }
 
-// adopt takes the mean of the window that is closing. If that continues the one
-// that last measured the pattern, it returns the cycles by which the segments
-// between the two were undercharged, had the wait changed steadily.
+// adopt updates the mean from the window that is closing.
+//
+// Continues says that the window before also measured the pattern, and that nothing was cut short between the two.
+// The old mean then keeps some weight. The wait is taken to have changed steadily from one window to the other, and
+// the result is the cycles by which the segments between them were undercharged.
 func (p *pattern) adopt(epoch int, continues bool) (owed float64) {
-	const discount = 0.5
-	var earlier float64 // the weight of the old mean
+	const discount = 0.5 // on the weight of the old mean
+	var earlier float64  // the weight of the old mean
 	if continues {
 		earlier = discount * p.weight
 		newMean := float64(p.waited) / float64(p.count)

@@ -1,12 +1,10 @@
 package sampling
 
-import "math"
-
 // These lengths are in bus requests of each running SPE.
 const (
 	warmUp         = 768 // is simulated but not measured, after a fast-forward
 	shortestWindow = 2048
-	// ShortestLap is the least that a [Forecast] may rest on.
+	// ShortestLap is the length of the shortest lap that a [Forecast] may rest on.
 	ShortestLap = 4 * shortestWindow
 )
 
@@ -26,31 +24,33 @@ type Sampler struct {
 	epoch   int // counts the disturbances
 
 	history
-	// pausedUntil is the effort up to which no window is measured, and the streams need not follow their SPEs.
+	// pausedUntil is the effort at which the latest pause ends.
 	pausedUntil int64
 
-	// The latest fast-forward runs from began to horizon, which may lie ahead.
-	began, horizon int64
-	// leap is the time before which it cannot be cut short, and is never past horizon.
-	leap int64
-	// earned is the longest fast-forward that the latest window allowed, or 0
-	// if one has since been cut short.
-	earned float64
-	// noise is a running mean of the windows' [misses.excess].
-	noise float64
+	// forwardStart and forwardEnd bound the latest fast-forward. Its end may lie ahead.
+	forwardStart, forwardEnd int64
+	// leapEnd is the end of the latest leap. A fast-forward cannot be cut short before it, so
+	// it is never past forwardEnd.
+	leapEnd int64
+	// allowance is the longest fast-forward that the latest window allowed. It is 0
+	// after a disturbance, or a fast-forward that was cut short.
+	allowance float64
+	// meanPenalty is a running mean of the windows' [predictionErrors.penalty].
+	meanPenalty float64
 
-	// window numbers the window that is open, and latest the last complete one.
+	// window numbers the window that is open, and latestWindow the last complete one.
 	// Windows that are abandoned have numbers too.
-	window, latest int
-	complete       int   // windows
-	duration       int64 // of the latest
-	// settled says that nothing has been cut short since the latest.
+	window, latestWindow int
+	completeWindows      int   // a count
+	windowCycles         int64 // the length of the latest complete window
+	// settled says that nothing has been disturbed or cut short since that window.
 	settled bool
-	// warmAt is the value of requests from which the open window may measure.
+	// warmAt is the value of requests at which the warm-up ends.
 	warmAt int64
-	// measured counts its requests. It may close once that reaches scale
-	// times the shortest window.
-	measured, scale int64
+	// measured counts the requests of the open window.
+	measured int64
+	// scale is the length that the open window needs, as a multiple of shortestWindow.
+	scale int64
 }
 
 // New returns the sampler of a chip on which nothing runs yet.
@@ -60,9 +60,9 @@ func New() *Sampler { return &Sampler{window: 1, scale: 1} }
 // saturated takes long to build up its queue again, and over many fast-forwards that bias would add up.
 func (s *Sampler) isLong() bool { return s.requests >= longRun }
 
-// guessableShare is how much of an SPE's time may be DMA that the latest window did not see. In a long run, many
-// earlier ones have seen it.
-func (s *Sampler) guessableShare() float64 {
+// oldMeanShare is the share of an SPE's time that may be DMA of patterns which the latest window did not see. It is
+// larger in a long run, where many earlier windows have measured them.
+func (s *Sampler) oldMeanShare() float64 {
 	const ofShortRun, ofLongRun = 0.01, 0.05
 	if s.isLong() {
 		return ofLongRun
@@ -74,36 +74,40 @@ func (s *Sampler) guessableShare() float64 {
 // each other. It ends any fast-forward, and what was measured no longer holds.
 func (s *Sampler) Disturb(now int64) {
 	s.epoch++
-	s.waitedFor = 0
+	s.congestedRequests = 0
 	s.pausedUntil = 0
 	s.scale = max(s.scale/2, 1)
 	s.stop(now)
 }
 
 // cutShort ends a fast-forward that has met patterns which the latest window did
-// not see. If an earlier window did, and that was soon, windows are too short.
+// not see. If it met one soon, and that pattern has been simulated before, then windows
+// are too short to see all the patterns, so they are made longer.
 func (s *Sampler) cutShort(now int64, seenEarlier bool) {
 	const (
-		soon         = 4 // windows
+		soon         = 4 // lengths of a window, from the start of the fast-forward
 		largestScale = 16
 	)
-	if seenEarlier && now-s.began < soon*s.duration && s.scale < largestScale {
+	endedSoon := now-s.forwardStart < soon*s.windowCycles
+	if seenEarlier && endedSoon && s.scale < largestScale {
 		s.scale *= 2
 	}
 	s.stop(now)
 }
 
+// stop ends any fast-forward as soon as a leap allows, and abandons the open window for a new one.
 func (s *Sampler) stop(now int64) {
-	s.horizon = max(min(s.horizon, now), s.leap)
-	s.earned = 0
+	s.forwardEnd = max(min(s.forwardEnd, now), s.leapEnd)
+	s.allowance = 0
 	s.settled = false
 	s.warm()
 	s.openWindow()
 }
 
-// warm leaves the next requests unmeasured, while the queues fill.
+// warm starts a warm-up.
 func (s *Sampler) warm() { s.warmAt = s.requests + s.leastScale()*warmUp*int64(s.running) }
 
+// leastScale is the factor on the lengths of warm-ups and of the shortest window.
 func (s *Sampler) leastScale() int64 {
 	if s.isLong() {
 		return longRunScale
@@ -116,15 +120,19 @@ func (s *Sampler) openWindow() {
 	s.measured = 0
 }
 
-// quantum is how far an SPE may get ahead of the others in a fast-forward.
-func (s *Sampler) quantum() int64 { return s.duration / 4 }
+// quantum is the cycles by which an SPE may get ahead of the others in a fast-forward.
+func (s *Sampler) quantum() int64 {
+	const quantaPerWindow = 4
+	return s.windowCycles / quantaPerWindow
+}
 
 // allResumed reports whether every SPE has had the time to leave the fast-forward.
-func (s *Sampler) allResumed(now int64) bool { return now >= s.horizon+s.quantum() }
+func (s *Sampler) allResumed(now int64) bool { return now >= s.forwardEnd+s.quantum() }
 
 // measuring reports whether a segment that ends now belongs to the open window.
 func (s *Sampler) measuring(now int64) bool { return s.requests >= s.warmAt && s.allResumed(now) }
 
+// windowLength is the requests that the open window must measure, of all the SPEs together.
 func (s *Sampler) windowLength() int64 {
 	return max(s.scale, s.leastScale()) * shortestWindow * int64(s.running)
 }
@@ -151,52 +159,52 @@ func (s *Sampler) closeWindow(now int64) {
 	for _, stream := range s.streams {
 		stream.adoptMeans()
 	}
-	s.latest = s.window
-	s.complete++
-	s.duration = int64(w.duration)
+	s.latestWindow = s.window
+	s.completeWindows++
+	s.windowCycles = int64(w.duration)
 	s.classify(w)
-	s.pausedUntil = s.nextLook()
+	s.pausedUntil = s.pauseEnd()
 	s.openWindow()
 
-	s.earn(w)
+	s.plan(w)
 	s.settled = true
 
 	const (
-		leastWindows = 2     // that a fast-forward must save
-		edgeShare    = 0.003 // of the run, that refilling the queues may take
+		leastWindows = 2     // a fast-forward must be longer than this many windows
+		refillShare  = 0.003 // of the run, that refilling the queues may take
 	)
-	savesEnough := s.earned > leastWindows*w.duration
-	refillsQuickly := w.burst < edgeShare*w.elapsed
+	savesEnough := s.allowance > leastWindows*w.duration
+	refillsQuickly := w.burst < refillShare*w.elapsed
 	if s.mayFastForward() && savesEnough && refillsQuickly {
-		s.began = now
-		s.horizon = now + int64(s.earned)
+		s.forwardStart = now
+		s.forwardEnd = now + int64(s.allowance)
 	}
 }
 
-// earn sets the length of the next fast-forward, and of the next window.
-func (s *Sampler) earn(w summary) {
+// plan sets the allowance, and the length of the next window.
+func (s *Sampler) plan(w summary) {
 	const (
-		// One good prediction may be luck. So the misses of earlier windows fade
-		// only by this factor, and a fast-forward is at most growth times as long
-		// as the last one and its window together.
-		fading      = 0.7
-		growth      = 8
-		worstExcess = 100 // that is remembered
-		// The waits may drift where no window looks. So those of one fast-forward
+		// One good prediction may be luck. So the penalties of earlier windows fade
+		// only by this factor, and an allowance is at most growth times
+		// the last one and its window together.
+		fading       = 0.7
+		growth       = 8
+		worstPenalty = 100 // that is remembered
+		// The waits may change unseen during a fast-forward. So those that it estimates
 		// are at most this share of the run so far.
-		exposure = 0.05
+		estimatedShare = 0.05
 	)
-	latest := min(w.familiar.excess(), worstExcess)
-	s.noise = fading*s.noise + (1-fading)*latest
-	affordable := w.elapsed / max(s.noise, w.all.excess())
-	byExposure := w.elapsed * min(exposure/w.waiting, 1)
-	byGrowth := growth * (s.earned + w.duration)
-	s.earned = min(affordable, byExposure, byGrowth)
-	s.rescale(affordable/w.duration, w.newShare)
+	penalty := min(w.familiar.penalty(), worstPenalty)
+	s.meanPenalty = fading*s.meanPenalty + (1-fading)*penalty
+	byErrors := w.elapsed / max(s.meanPenalty, w.all.penalty())
+	byWaiting := w.elapsed * min(estimatedShare/w.waiting, 1)
+	byGrowth := growth * (s.allowance + w.duration)
+	s.allowance = min(byErrors, byWaiting, byGrowth)
+	s.rescale(byErrors/w.duration, w.newShare)
 }
 
-// rescale sets the length of the next window, given how many like the latest a fast-forward could afford to last.
-// A longer window is less noisy, but stays a small part of what has been simulated.
+// rescale sets the length of the next window. Windows is the fast-forward that the prediction errors allow, in lengths
+// of the latest window. If that is short, a longer window may predict better, but it must stay a small part of the run.
 func (s *Sampler) rescale(windows, newShare float64) {
 	const (
 		tooFew, tooMany = 4, 32 // windows
@@ -204,68 +212,10 @@ func (s *Sampler) rescale(windows, newShare float64) {
 		manyNew         = 0.1   // of the time
 	)
 	switch {
-	case !s.settled || newShare >= manyNew: // new patterns say nothing about the noise
+	case !s.settled || newShare >= manyNew: // new patterns say nothing about how well the means predict
 	case windows < tooFew && s.windowLength()*windowsPerRun < s.requests:
 		s.scale *= 2
 	case windows > tooMany && s.scale > 1:
 		s.scale /= 2
 	}
-}
-
-// A summary is what the SPEs did in a window.
-type summary struct {
-	// all are the misses of the earlier means, and familiar those on the
-	// patterns that a window has measured since the last disturbance.
-	all, familiar misses
-	duration      float64 // is the cycles of the SPE that was measured for longest
-	elapsed       float64 // is the least time that any of the SPEs has been timed for
-	newShare      float64 // of the time, in patterns that the window before did not see
-	waiting       float64 // is the largest share of its time that an SPE waited
-	waitingSoFar  float64 // is the same over all the time for which it has been timed
-	load          float64 // is about the share of the time that the memory was busy
-	burst         float64 // is about the cycles that one segment of each SPE holds it
-}
-
-func (s *Sampler) summarise(now int64) summary {
-	w := summary{elapsed: math.Inf(1)}
-	var newCycles float64
-	for _, stream := range s.streams {
-		t := stream.tallyOf(s.window)
-		if t.cycles == 0 {
-			continue
-		}
-		cycles := float64(t.cycles)
-		busCycles := cyclesPerRequest * float64(t.requests)
-		w.all.add(t.miss / cycles)
-		w.familiar.add(t.familiarMiss / cycles)
-		w.duration = max(w.duration, cycles)
-		w.elapsed = min(w.elapsed, float64(now-stream.origin))
-		w.waiting = max(w.waiting, float64(t.waited)/cycles)
-		w.waitingSoFar = max(w.waitingSoFar, stream.waitingSoFar(now))
-		w.load += busCycles / cycles
-		w.burst += busCycles / float64(t.segments)
-		newCycles += float64(t.newCycles)
-	}
-	w.newShare = newCycles / (w.duration * w.all.count)
-	return w
-}
-
-// misses gathers by what share of its time each SPE's prediction was off.
-type misses struct{ sum, squares, count float64 }
-
-func (m *misses) add(miss float64) {
-	m.sum += miss
-	m.squares += miss * miss
-	m.count++
-}
-
-// excess is how many times shorter than the run a fast-forward must be. The errors
-// of separate ones add in quadrature, so twice the miss allows a quarter of the length.
-func (m *misses) excess() float64 {
-	const toleranceOfAll, toleranceOfEach = 0.003, 0.01 // at which it is 1
-	mean := m.sum / m.count
-	meanSquare := m.squares / m.count
-	ofAll := math.Pow(mean/toleranceOfAll, 2)
-	ofEach := meanSquare / (toleranceOfEach * toleranceOfEach)
-	return max(ofAll, ofEach)
 }

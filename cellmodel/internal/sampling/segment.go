@@ -9,17 +9,17 @@ import (
 
 // A segment is an SPE's work since its last wait.
 type segment struct {
-	// hash sums up all that the work's timing depends on, and previous is that
+	// hash is a digest of all that the work's timing depends on, and previous is that
 	// of the segment before, whose commands may still be in flight.
 	hash, previous uint64
 
 	commands int
 	requests int64
-	began    int64 // the cycle
+	began    int64 // the SPE's time at its start
 	// waitedBefore is the cycles that the SPE had waited for DMA by then.
 	waitedBefore int64
 
-	// busy is the SPE's clock, less its waits, as far as hash has it.
+	// busy is the SPE's time less its waits, at the end of the last computation that went into hash.
 	busy int64
 	// lastPut and lastGet are the addresses of the latest short commands.
 	lastPut, lastGet uint64
@@ -32,13 +32,13 @@ func (s *segment) mix(value uint64) {
 	s.hash = (bits.RotateLeft64(s.hash, rotation) ^ value) * odd
 }
 
-// work takes in the computation up to a point on the SPE's clock less its waits.
+// work adds the computation since the last call. Busy is the SPE's time less its waits.
 func (s *segment) work(busy int64) {
 	s.mix(uint64(busy - s.busy))
 	s.busy = busy
 }
 
-// command takes in a command, which makes some bus requests of the unit numbered target.
+// command adds a command, which makes some bus requests of the unit numbered target.
 func (s *segment) command(c *mfc.Command, requests int64, target int) {
 	s.commands++
 	s.requests += requests
@@ -50,14 +50,15 @@ func (s *segment) command(c *mfc.Command, requests int64, target int) {
 	s.mix(fields)
 }
 
-// strideClass tells apart the strides that crowd into few of the memory's banks:
-// it is the number of times, up to 4, that two divides the lines from the last
-// short command in the same direction. A long one passes over all the banks.
+// strideClass tells apart the strides that crowd into few of the memory's banks.
+// A command's stride is its distance in lines from the last short command in the same
+// direction. The class is the number of times that two divides the stride, up to 4.
+// A list, or a command long enough to pass over all the banks, has class 0.
 func (s *segment) strideClass(c *mfc.Command) uint64 {
 	const (
-		lineBits = 7 // of an address, within a line
-		most     = 4
-		allBanks = fabric.Line << most // bytes
+		lineBits = 7                       // of an address, within a line
+		bankBits = 4                       // of an address, that choose a bank
+		allBanks = fabric.Line << bankBits // bytes
 	)
 	if c.Op.IsList() || c.Size >= allBanks {
 		return 0
@@ -69,7 +70,7 @@ func (s *segment) strideClass(c *mfc.Command) uint64 {
 	stride := c.EA - *last
 	*last = c.EA
 	twos := bits.TrailingZeros64(stride) - lineBits
-	return uint64(min(max(twos, 0), most))
+	return uint64(min(max(twos, 0), bankBits))
 }
 
 // key names the segment's pattern.

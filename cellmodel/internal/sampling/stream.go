@@ -7,7 +7,7 @@ import (
 )
 
 // A Stream follows the segments of one SPE. The SPE tells it of each command
-// with [Stream.Note], and ends a segment with [Stream.End]. It then either takes
+// with [Stream.AddCommand], and ends a segment with [Stream.End]. It then either takes
 // the wait from [Stream.Estimate], or simulates it and calls [Stream.Record].
 //
 // Several methods take the SPE's time, now, and the cycles that it has waited for
@@ -19,9 +19,10 @@ type Stream struct {
 
 	sampler *Sampler
 	running bool
-	// While the SPE runs, it has been timed since origin, as if without a break.
-	// Otherwise it has been timed for ran.
-	origin, ran   int64
+	// ran is the cycles for which the SPE had been timed when it last stopped running.
+	ran int64
+	// origin is when its timing would have begun, had it never stopped. It holds while the SPE runs.
+	origin        int64
 	waitedEarlier int64 // for DMA, in the programs before this one that were timed
 	clock         int64 // the SPE's time at the end of its latest segment's work
 	nextSync      int64 // when it must next let the others catch up
@@ -39,8 +40,8 @@ type Stream struct {
 	warming bool
 	// owed is the wait still to be charged: fractions of a cycle, and corrections.
 	owed float64
-	// guessable is the cycles of DMA that may yet be timed by older windows than the latest.
-	guessable float64
+	// oldMeanBudget is the cycles of DMA that may yet be estimated from windows before the latest.
+	oldMeanBudget float64
 }
 
 // coldSegments is how many segments are left out of a window after a fast-forward or a pause.
@@ -48,16 +49,17 @@ const coldSegments = 3
 
 // A tally is what one SPE did in one window.
 type tally struct {
-	window    int
-	patterns  []*pattern
+	window    int        // its number
+	patterns  []*pattern // those that the SPE's segments had, once each
 	segments  int
 	requests  int64
 	cycles    int64
 	newCycles int64 // in patterns that the window before did not see
-	waited    int64
-	// miss is how many more cycles it waited than the means foretold, and
-	// familiarMiss the part of that on patterns measured in this epoch.
-	miss, familiarMiss float64
+	waited    int64 // cycles, for DMA
+	// unpredicted is how many more cycles it waited than the means predicted.
+	unpredicted float64
+	// familiarUnpredicted is the part of that on patterns that were already measured in this epoch.
+	familiarUnpredicted float64
 }
 
 // NewStream returns the stream of an SPE that is not running.
@@ -104,7 +106,7 @@ func (s *Stream) SetRunning(now int64, running bool) {
 	s.sampler.Disturb(now)
 }
 
-// MayPause reports whether the SPE may for now simulate its DMA without telling the stream, but for [Stream.Count].
+// MayPause reports whether the SPE may be in a pause. It then simulates its DMA, and calls only [Stream.Count].
 func (s *Stream) MayPause() bool { return s.sampler.effort() < s.sampler.pausedUntil && !s.Skipping }
 
 // Count adds a command that is simulated to the sampler's effort.
@@ -121,8 +123,8 @@ func (s *Stream) Unpause(now, waited int64) {
 	s.sampler.warm()
 }
 
-// Note adds a command to the segment. It makes some bus requests of the unit numbered target.
-func (s *Stream) Note(c *mfc.Command, waited, requests int64, target int) {
+// AddCommand adds a command to the segment. The command makes some bus requests of the unit numbered target.
+func (s *Stream) AddCommand(c *mfc.Command, waited, requests int64, target int) {
 	s.segment.work(c.Issued - waited)
 	s.segment.command(c, requests, target)
 	s.outstanding.add(c, s.Skipping)
@@ -132,8 +134,9 @@ func (s *Stream) Note(c *mfc.Command, waited, requests int64, target int) {
 }
 
 // SegmentIsFull reports whether the SPE must end the segment, with no tags,
-// before its next command. One that never waits is held up by its full queue.
-func (s *Stream) SegmentIsFull() bool { return s.segment.commands >= kept }
+// before its next command. This gives segments to an SPE that never waits for a tag, but
+// is held up by its full queue.
+func (s *Stream) SegmentIsFull() bool { return s.segment.commands >= keptCommands }
 
 // Awaits reports whether any of the tags has a command that was not waited for.
 func (s *Stream) Awaits(tags uint32) bool { return s.outstanding.tags&tags != 0 }
@@ -142,8 +145,10 @@ func (s *Stream) Awaits(tags uint32) bool { return s.outstanding.tags&tags != 0 
 func (s *Stream) End(now, waited int64, tags uint32) {
 	s.clock = now
 	s.segment.work(now - waited)
+	// A wait depends on how long ago its commands were issued, so their ages are part of the pattern.
 	for rest := tags & s.outstanding.tags; rest != 0; rest &= rest - 1 {
-		s.segment.mix(s.outstanding.age(bits.TrailingZeros32(rest)))
+		tag := bits.TrailingZeros32(rest)
+		s.segment.mix(s.outstanding.age(tag))
 	}
 	s.patterns.advance(s.segment.key())
 }
@@ -152,10 +157,10 @@ func (s *Stream) End(now, waited int64, tags uint32) {
 // fast-forward is over for this SPE, which must Resume and simulate the wait.
 func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) {
 	p, sampler := s.patterns.latest, s.sampler
-	if now >= sampler.horizon {
+	if now >= sampler.forwardEnd {
 		return 0, false
 	}
-	if p.meanWindow != sampler.latest && !s.mayGuess(now) {
+	if p.meanWindow != sampler.latestWindow && !s.tryOldMean(now) {
 		sampler.cutShort(now, p.known)
 		return 0, false
 	}
@@ -167,18 +172,18 @@ func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) 
 	return wait, true
 }
 
-// mayGuess reports whether an older window's mean will do for the segment. It
-// does for a rare one, such as the end of a row, and at the edges of a leap.
-func (s *Stream) mayGuess(now int64) bool {
+// tryOldMean reports whether an older window's mean will do for the segment. It does during
+// a leap. Otherwise the segment is taken off a budget, which only rare ones fit, such as the end of a row.
+func (s *Stream) tryOldMean(now int64) bool {
 	p := s.patterns.latest
-	if now < s.sampler.leap {
+	if now < s.sampler.leapEnd {
 		return p.known
 	}
-	s.guessable -= p.mean + float64(cyclesPerRequest*s.segment.requests)
-	return p.known && s.guessable >= 0
+	s.oldMeanBudget -= p.mean + float64(cyclesPerRequest*s.segment.requests)
+	return p.known && s.oldMeanBudget >= 0
 }
 
-// IsAhead reports whether a skipping SPE should let the others catch up.
+// IsAhead reports whether a skipping SPE should let the others catch up. If so, the caller must do that now.
 func (s *Stream) IsAhead(now int64) bool {
 	if now < s.nextSync {
 		return false
@@ -187,8 +192,8 @@ func (s *Stream) IsAhead(now int64) bool {
 	return true
 }
 
-// Resume ends the SPE's fast-forward. It passes issue the skipped commands that
-// have not been waited for, oldest first.
+// Resume ends the SPE's fast-forward. It calls issue with each skipped command that
+// has not been waited for, oldest first.
 func (s *Stream) Resume(issue func(*mfc.Command)) {
 	s.Skipping = false
 	s.cold = coldSegments
@@ -197,7 +202,7 @@ func (s *Stream) Resume(issue func(*mfc.Command)) {
 	s.outstanding.replay(issue)
 }
 
-// Record takes the end of a segment whose wait was simulated.
+// Record ends a segment whose wait was simulated. If a fast-forward is under way, the SPE joins it.
 func (s *Stream) Record(now, waited int64, tags uint32) {
 	p, sampler := s.patterns.latest, s.sampler
 	wait := waited - s.segment.waitedBefore
@@ -207,8 +212,9 @@ func (s *Stream) Record(now, waited int64, tags uint32) {
 	case s.cold == 0 && sampler.measuring(now):
 		s.warming = false
 		s.measure(now, wait)
-	case atEdge && p.known && p.meanWindow == sampler.latest:
-		// It met less traffic than it would have, or queues that were refilling.
+	case atEdge && p.known && p.meanWindow == sampler.latestWindow:
+		// The wait is not typical, as the queues were refilling or other SPEs were still skipping. It is
+		// corrected to the mean.
 		s.owed += p.mean - float64(wait)
 	}
 	if !p.known {
@@ -218,9 +224,9 @@ func (s *Stream) Record(now, waited int64, tags uint32) {
 	s.cold = max(s.cold-1, 0)
 	s.nextSegment(now, waited, tags)
 
-	if now < sampler.horizon {
+	if now < sampler.forwardEnd {
 		s.Skipping = true
-		s.guessable = max(s.guessable, float64(sampler.quantum()))
+		s.oldMeanBudget = max(s.oldMeanBudget, float64(sampler.quantum()))
 	}
 }
 
@@ -228,18 +234,18 @@ func (s *Stream) Record(now, waited int64, tags uint32) {
 func (s *Stream) measure(now, wait int64) {
 	p, sampler := s.patterns.latest, s.sampler
 	cycles := now - s.segment.began
-	miss := float64(wait) - p.mean
+	unpredicted := float64(wait) - p.mean
 
 	t := s.tallyOf(sampler.window)
 	t.segments++
 	t.requests += s.segment.requests
 	t.cycles += cycles
 	t.waited += wait
-	t.miss += miss
+	t.unpredicted += unpredicted
 	if p.meanEpoch == sampler.epoch {
-		t.familiarMiss += miss
+		t.familiarUnpredicted += unpredicted
 	}
-	if p.meanWindow != sampler.latest {
+	if p.meanWindow != sampler.latestWindow {
 		t.newCycles += cycles
 	}
 
@@ -257,7 +263,7 @@ func (s *Stream) measure(now, wait int64) {
 	}
 }
 
-// tallyOf returns the SPE's tally of the open window.
+// tallyOf returns the SPE's tally of the open window, given its number. A new number empties the tally.
 func (s *Stream) tallyOf(window int) *tally {
 	if s.tally.window != window {
 		s.tally = tally{window: window, patterns: s.tally.patterns[:0]}
@@ -269,14 +275,14 @@ func (s *Stream) tallyOf(window int) *tally {
 func (s *Stream) adoptMeans() {
 	sampler := s.sampler
 	for _, p := range s.tallyOf(sampler.window).patterns {
-		continues := sampler.settled && p.meanWindow == sampler.latest
+		continues := sampler.settled && p.meanWindow == sampler.latestWindow
 		s.owed += p.adopt(sampler.epoch, continues)
 	}
 }
 
 // nextSegment starts a segment, after a wait for some tags.
 func (s *Stream) nextSegment(now, waited int64, tags uint32) {
-	s.guessable += s.sampler.guessableShare() * float64(now-s.segment.began)
+	s.oldMeanBudget += s.sampler.oldMeanShare() * float64(now-s.segment.began)
 	s.outstanding.release(tags)
 	s.segment.next(now, waited)
 }

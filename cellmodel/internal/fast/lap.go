@@ -1,0 +1,99 @@
+package fast
+
+import (
+	"math"
+
+	"github.com/cellbench/cellbench/cellmodel/internal/sampling"
+	"github.com/cellbench/cellbench/cellmodel/trace"
+)
+
+// A lap is some consecutive rounds that are run and timed together.
+type lap struct {
+	rounds         int
+	start          int64 // the thread's time as it began
+	windows, epoch int   // the sampler's counts as it began
+	// cycles is its length, once it is complete. A loop of offloads updates it after each round.
+	cycles int64
+	spread spread // of its rounds, in a loop of offloads
+	// Until it is complete, tallies are the thread's as it began. Afterwards, they are what it added to them.
+	tallies []trace.Stats
+}
+
+// pace is the cycles per round of a complete lap.
+func (l *lap) pace() float64 { return float64(l.cycles) / float64(l.rounds) }
+
+func (l *Loop) forgetLaps() {
+	if l.onSPE() && l.latest.rounds > 0 {
+		l.thread.stream.SetForecast(sampling.Forecast{})
+	}
+	l.latest.rounds = 0
+	l.drift = math.NaN()
+	l.startLap()
+}
+
+func (l *Loop) startLap() {
+	sampler := l.thread.sampler
+	l.current = lap{
+		start:   l.thread.Now,
+		tallies: l.current.tallies[:0],
+		windows: sampler.Windows(),
+		epoch:   sampler.Epoch(),
+	}
+	for _, s := range l.thread.tallies {
+		l.current.tallies = append(l.current.tallies, s.Clone())
+	}
+}
+
+// sampleOffloads times one more offload. Each starts on an idle chip, so their pace has no trend. But their times vary
+// by several percent with the order in which transfers meet, so the lap goes on until their mean is known.
+func (l *Loop) sampleOffloads() {
+	lap := &l.current
+	elapsed := l.thread.Now - lap.start
+	lap.spread.add(elapsed - lap.cycles)
+	lap.cycles = elapsed
+	if lap.rounds >= l.leastRounds() && lap.spread.isPrecise() && l.thread.sampler.WorthSkipping() {
+		l.endLap()
+		l.drift = 0 // it needs no other lap to agree with
+	}
+}
+
+// checkLapOnBus reports whether the current lap of an SPE has seen enough of the other SPEs' traffic to end. If it
+// never can, it is started afresh.
+func (l *Loop) checkLapOnBus() bool {
+	sampler := l.thread.sampler
+	switch {
+	case l.work.commands < longRound:
+		return false
+	case l.current.epoch != sampler.Epoch():
+		l.forgetLaps()
+		return false
+	case l.current.start < sampler.LeapEnd(): // its waits were only estimated
+		l.startLap()
+		return false
+	}
+	requests := int64(l.current.rounds) * l.work.requests
+	spansWindow := l.current.windows != sampler.Windows()
+	return spansWindow && requests >= sampling.ShortestLap
+}
+
+// endLap makes the current lap the latest, and starts another.
+func (l *Loop) endLap() {
+	done := l.current
+	done.cycles = l.thread.Now - done.start
+	for i, total := range l.thread.tallies {
+		change := total.Clone()
+		change.Add(&done.tallies[i], -1)
+		done.tallies[i] = change
+	}
+	if l.latest.rounds > 0 {
+		l.drift = done.pace()/l.latest.pace() - 1
+	}
+	if l.latest.rounds > 0 && l.sharesTheBus() {
+		// The rounds that were left out between the laps are given the mean of their paces.
+		owedPerRound := (done.pace() - l.latest.pace()) / 2
+		l.thread.stream.Owe(float64(l.between) * owedPerRound)
+	}
+	l.between = 0
+	l.current, l.latest = l.latest, done // the older lap's memory is used again
+	l.startLap()
+}

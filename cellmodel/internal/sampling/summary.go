@@ -1,0 +1,65 @@
+package sampling
+
+import "math"
+
+// A summary is what the SPEs did in a window.
+type summary struct {
+	// all are the SPEs' prediction errors.
+	all predictionErrors
+	// familiar are the same, on only the patterns that were already measured in this epoch.
+	familiar predictionErrors
+
+	duration     float64 // the cycles of the SPE that was measured for longest
+	elapsed      float64 // the length of the run so far: the least time for which any SPE has been timed
+	newShare     float64 // the share of the time spent in patterns that the window before did not see
+	waiting      float64 // the largest share of its time that an SPE waited
+	waitingSoFar float64 // the same, over all the time for which the SPE has been timed
+	load         float64 // roughly, the share of the time that the memory was busy
+	burst        float64 // roughly, the cycles for which one segment of every SPE keeps the memory busy
+}
+
+// summarise adds up the streams' tallies of the open window.
+func (s *Sampler) summarise(now int64) summary {
+	w := summary{elapsed: math.Inf(1)}
+	var newCycles float64
+	for _, stream := range s.streams {
+		t := stream.tallyOf(s.window)
+		if t.cycles == 0 {
+			continue
+		}
+		cycles := float64(t.cycles)
+		busCycles := cyclesPerRequest * float64(t.requests)
+		w.all.add(t.unpredicted / cycles)
+		w.familiar.add(t.familiarUnpredicted / cycles)
+		w.duration = max(w.duration, cycles)
+		w.elapsed = min(w.elapsed, float64(now-stream.origin))
+		w.waiting = max(w.waiting, float64(t.waited)/cycles)
+		w.waitingSoFar = max(w.waitingSoFar, stream.waitingSoFar(now))
+		w.load += busCycles / cycles
+		w.burst += busCycles / float64(t.segments)
+		newCycles += float64(t.newCycles)
+	}
+	w.newShare = newCycles / (w.duration * w.all.count)
+	return w
+}
+
+// predictionErrors gathers one prediction error for each SPE.
+type predictionErrors struct{ sum, squares, count float64 }
+
+func (e *predictionErrors) add(share float64) {
+	e.sum += share
+	e.squares += share * share
+	e.count++
+}
+
+// penalty is how many times shorter than the run a fast-forward must be. The errors of separate
+// fast-forwards add in quadrature, so twice the error allows a quarter of the length.
+func (e *predictionErrors) penalty() float64 {
+	// The penalty is 1 when the errors' mean or their root mean square is at its tolerance.
+	const toleranceOfAll, toleranceOfEach = 0.003, 0.01
+	mean := e.sum / e.count
+	meanSquare := e.squares / e.count
+	ofAll := math.Pow(mean/toleranceOfAll, 2)
+	ofEach := meanSquare / (toleranceOfEach * toleranceOfEach)
+	return max(ofAll, ofEach)
+}
