@@ -16,25 +16,16 @@ func TestVerify(t *testing.T) {
 	if !*verify {
 		t.Skip("takes minutes; run make verify")
 	}
-	for _, entry := range Catalogue {
-		experiments, err := entry.Standard()
-		if err != nil {
-			t.Fatal(err)
+	eachStandard(t, func(t *testing.T, entry Entry, e kernels.Experiment) {
+		keys := e.FullName().Parts.String()
+		if kerneltest.Fast(t, e.Kernel, keys).Instructions > tooLong {
+			keys = smallKeys(entry, e)
 		}
-		for _, e := range experiments {
-			t.Run(ShortName(e), func(t *testing.T) {
-				t.Parallel()
-				keys := e.FullName().Parts.String()
-				if kerneltest.Fast(t, e.Kernel, keys).Instructions > tooLong {
-					keys = smallKeys(entry, e)
-				}
-				exact := kerneltest.Check(t, e.Kernel, keys)
-				fast := kerneltest.Fast(t, e.Kernel, keys)
-				t.Logf("%v: %.3g instructions; fast mode is off by %+.2f%%",
-					exact.Experiment, float64(exact.Instructions), 100*(fast.Seconds/exact.Seconds-1))
-			})
-		}
-	}
+		exact := kerneltest.Check(t, e.Kernel, keys)
+		fast := kerneltest.Fast(t, e.Kernel, keys)
+		t.Logf("%v: %.3g instructions; fast mode is off by %+.2f%%",
+			exact.Experiment, float64(exact.Instructions), 100*(fast.Seconds/exact.Seconds-1))
+	})
 }
 
 // TestVerifyTranslation holds translated code to the interpreter on every kernel
@@ -43,6 +34,14 @@ func TestVerifyTranslation(t *testing.T) {
 	if !*verify {
 		t.Skip("takes a minute; run make verify")
 	}
+	eachStandard(t, func(t *testing.T, entry Entry, e kernels.Experiment) {
+		result := kerneltest.Run(t, e.Kernel, smallKeys(entry, e), kernels.Options{})
+		kerneltest.Interpreted(t, result)
+	})
+}
+
+// eachStandard runs check on every standard experiment of the catalogue, in parallel subtests.
+func eachStandard(t *testing.T, check func(*testing.T, Entry, kernels.Experiment)) {
 	for _, entry := range Catalogue {
 		experiments, err := entry.Standard()
 		if err != nil {
@@ -51,7 +50,7 @@ func TestVerifyTranslation(t *testing.T) {
 		for _, e := range experiments {
 			t.Run(ShortName(e), func(t *testing.T) {
 				t.Parallel()
-				kerneltest.Interpreted(t, kerneltest.Run(t, e.Kernel, smallKeys(entry, e), kernels.Options{}))
+				check(t, entry, e)
 			})
 		}
 	}

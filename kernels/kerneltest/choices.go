@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/kernels"
 )
 
@@ -66,6 +67,20 @@ func AnyChoices(t *testing.T, k *kernels.Kernel, count int, draw func(*rand.Rand
 	}
 	if refused > count/2 {
 		t.Errorf("%d of %d experiments do not fit", refused, count)
+	}
+}
+
+// SecondBufferHidesDMA checks that buffers=2 cuts the share of an experiment's time
+// that is spent waiting for DMA to a quarter of that with buffers=1, or less.
+func SecondBufferHidesDMA(t *testing.T, k *kernels.Kernel, keys string) {
+	t.Helper()
+	waiting := func(buffers int) float64 {
+		r := Fast(t, k, fmt.Sprintf("%s/buffers=%d", keys, buffers))
+		return r.Region.Total().Cycles.Share(trace.DMAWait)
+	}
+	one, two := waiting(1), waiting(2)
+	if two > one/4 {
+		t.Errorf("%s waits for %.3f of its time with one buffer, and %.3f with two", keys, one, two)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
@@ -60,14 +59,7 @@ func TestUnrollMakesOneVariantOfAnother(t *testing.T) {
 
 func TestASecondBufferHidesTheDMA(t *testing.T) {
 	for _, variant := range []string{"unrolled", "tuned"} {
-		waits := func(buffers int) float64 {
-			keys := fmt.Sprintf("case=atx/spes=1/variant=%s/buffers=%d", variant, buffers)
-			return kerneltest.Fast(t, Kernel, keys).Region.Total().Cycles.Share(trace.DMAWait)
-		}
-		one, two := waits(1), waits(2)
-		if two > one/4 {
-			t.Errorf("%s waits for %.3f of its time with one buffer, and %.3f with two", variant, one, two)
-		}
+		kerneltest.SecondBufferHidesDMA(t, Kernel, "case=atx/spes=1/variant="+variant)
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 )
@@ -39,13 +38,7 @@ func TestAnyChoices(t *testing.T) {
 }
 
 func TestASecondBufferHidesTheDMA(t *testing.T) {
-	waits := func(keys string) float64 {
-		return kerneltest.Fast(t, Kernel, "case=set2/spes=1/"+keys).Region.Total().Cycles.Share(trace.DMAWait)
-	}
-	one, two := waits("buffers=1"), waits("buffers=2")
-	if two > one/4 {
-		t.Errorf("the SPE waits for %.3f of its time with one buffer, and %.3f with two", one, two)
-	}
+	kerneltest.SecondBufferHidesDMA(t, Kernel, "case=set2/spes=1")
 }
 
 func TestChoicesThatAreRefused(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/cellbench/cellbench/cellmodel/trace"
 	"github.com/cellbench/cellbench/kernels"
 	"github.com/cellbench/cellbench/kernels/kerneltest"
 	"github.com/cellbench/cellbench/kernels/kit"
@@ -69,14 +68,7 @@ func TestAHorizonWithOtherTiles(t *testing.T) {
 }
 
 func TestASecondBufferHidesTheDMA(t *testing.T) {
-	waits := func(keys string) float64 {
-		r := kerneltest.Fast(t, Kernel, "variant=tuned/width=640/height=480/spes=1/"+keys)
-		return r.Region.Total().Cycles.Share(trace.DMAWait)
-	}
-	one, two := waits("buffers=1"), waits("buffers=2")
-	if two > one/4 {
-		t.Errorf("the SPE waits for %.3f of its time with one buffer, and %.3f with two", one, two)
-	}
+	kerneltest.SecondBufferHidesDMA(t, Kernel, "variant=tuned/width=640/height=480/spes=1")
 }
 
 func TestChoicesThatAreRefused(t *testing.T) {
