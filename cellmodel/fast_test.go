@@ -254,6 +254,19 @@ func TestRepeatLeavesOutRoundsThatOnlyCompute(t *testing.T) {
 	}
 }
 
+func TestARunThatIsTooLongToCountIsRefused(t *testing.T) {
+	err := newChip(t, "qs20", Options{Mode: Fast}).Run(t.Context(), func(p *PPE) {
+		p.Offload(3, func(s *SPE) {
+			for range s.Repeat(1<<40, 1) {
+				s.Work("round", 1<<22)
+			}
+		})
+	})
+	if err == nil || !strings.Contains(err.Error(), "more cycles than can be counted") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestRepeatChecksItsPromise(t *testing.T) {
 	err := newChip(t, "qs20", Options{Mode: Fast}).Run(t.Context(), func(p *PPE) {
 		p.Offload(1, func(s *SPE) {

@@ -1,6 +1,7 @@
 package fast
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -179,10 +180,22 @@ func ppeIsBusy(c *hardware.Chip) bool {
 	return false
 }
 
+// checkLength fails the run if some more cycles would make it too long for its counts.
+func (l *Loop) checkLength(cycles float64) {
+	const mostCycles = 1 << 62 // of all threads together, each of which may have two instructions
+	t := l.thread
+	threads := max(len(t.Chip.Threads()), len(t.tallies))
+	if (float64(t.Now)+cycles)*float64(threads) > mostCycles {
+		t.Fail(errors.New("the run would take more cycles than can be counted; use smaller sizes"))
+	}
+}
+
 // leaveOut adds rounds like those of the latest lap to the thread's time and tallies.
 func (l *Loop) leaveOut() {
 	scale := float64(l.leftOut) / float64(l.latest.rounds)
-	cycles := int64(math.Round(scale * float64(l.latest.cycles)))
+	length := math.Round(scale * float64(l.latest.cycles))
+	l.checkLength(length)
+	cycles := int64(length)
 	waitedBefore := l.thread.dmaWait()
 	for i, total := range l.thread.tallies {
 		total.Add(&l.latest.tallies[i], scale)
