@@ -28,9 +28,9 @@ func (u *Unit) TryExecute(in *isa.Inst) Progress {
 	switch {
 	case listens || queueWasFull || u.tags.isAsked:
 		return Refused
-	case in.Op == isa.Wrch && in.Imm == isa.Cmd && request == latchEmpty:
+	case in.Op == isa.Wrch && in.Imm == isa.Cmd && request == spu.LatchOpen:
 		return u.tryIssue(mfc.Op(s.Core.Reg[in.RT][spu.Preferred]))
-	case in.Op == isa.Rdch && in.Imm == isa.RdTagStat && request == updateAll && !u.tags.hasStatus:
+	case in.Op == isa.Rdch && in.Imm == isa.RdTagStat && request == spu.LatchHoldsRequest && !u.tags.hasStatus:
 		if s.MFC.Busy&*u.tagMask() != 0 {
 			s.BeginWait(*u.tagMask())
 			return Blocked
@@ -65,7 +65,7 @@ func (u *Unit) FinishRead(in *isa.Inst) bool {
 func (u *Unit) takeStatus(in *isa.Inst) {
 	core := u.spe.Core
 	mask := *u.tagMask()
-	*core.Latch(isa.WrTagUpdate) = latchEmpty
+	*core.Latch(isa.WrTagUpdate) = spu.LatchOpen
 	u.raise(tagEvent)
 	u.tags.status = mask
 	core.Reg[in.RT] = spu.Scalar(mask)

@@ -19,25 +19,25 @@ type tags struct {
 const (
 	updateNow = 0
 	updateAny = 1 // when a group in the mask is complete, which is never if the mask is empty
-	updateAll = spu.AllTags
+	updateAll = spu.TagUpdateAll
 )
-
-// latchEmpty is in the core's latch for WrTagUpdate when that holds no request, and may take the next.
-const latchEmpty = 0
 
 func (u *Unit) tagMask() *uint32 { return u.spe.Core.Latch(isa.WrTagMask) }
 
 // takeLatchedRequest starts any request that the core has latched since the last channel instruction.
 func (u *Unit) takeLatchedRequest() {
-	if *u.spe.Core.Latch(isa.WrTagUpdate) == updateAll {
+	if *u.spe.Core.Latch(isa.WrTagUpdate) == spu.LatchHoldsRequest {
 		u.askForTags(updateAll)
 	}
 }
 
 // allowLatching tells the core whether it may latch the next mask and request. It may not if their times could matter.
 func (u *Unit) allowLatching() {
-	mustHear := u.tags.isAsked || u.EventsEnabled()
-	*u.spe.Core.Latch(isa.WrTagUpdate) = oneIf(mustHear) // or else latchEmpty
+	state := uint32(spu.LatchOpen)
+	if u.tags.isAsked || u.EventsEnabled() {
+		state = spu.LatchClosed
+	}
+	*u.spe.Core.Latch(isa.WrTagUpdate) = state
 }
 
 // askForTags starts a request, in place of any that is waiting.

@@ -89,7 +89,7 @@ func (t *translator) emitStep(i int) {
 	}
 	switch s.Flow {
 	case isa.Compute:
-		if !s.Writes() && !s.Latches() {
+		if !s.Writes() && !s.WritesLatch() {
 			return // nop or lnop
 		}
 		v := t.compute(s)
@@ -107,7 +107,7 @@ func (t *translator) emitStep(i int) {
 			t.hint = new(t.address(s))
 		}
 	case isa.System:
-		if s.Latches() {
+		if s.WritesLatch() {
 			t.tryLatch(s)
 		}
 	}
@@ -115,11 +115,11 @@ func (t *translator) emitStep(i int) {
 
 // tryLatch translates a conditional write to a latch. If the condition fails, the transaction takes its side exit.
 func (t *translator) tryLatch(s *spu.Step) {
-	t.loadSum(x86.AX, t.sumOf(t.read(s, spu.TagRequest)))
+	t.loadSum(x86.AX, t.sumOf(t.read(s, spu.RequestLatch)))
 	t.exitUnlessZero(x86.Word, ax)
-	if s.Operands.T == spu.TagRequest {
+	if s.Operands.T == spu.RequestLatch {
 		difference := t.sumOf(t.read(s, s.Operands.A))
-		difference.offset -= spu.AllTags
+		difference.offset -= spu.TagUpdateAll
 		t.loadSum(x86.AX, difference)
 		t.exitUnlessZero(x86.Word, ax)
 	}

@@ -140,9 +140,9 @@ func TestTagWritesLatchUnlessTheirTimeCouldMatter(t *testing.T) {
 		waiting, request uint32
 		leavesAt         uint32
 	}{
-		{"a second mask follows the request", 0, spu.AllTags, 8},
+		{"a second mask follows the request", 0, spu.TagUpdateAll, 8},
 		{"the request is for any tag", 0, 1, 4},
-		{"the caller wants to hear of each", 1, spu.AllTags, 0},
+		{"the caller wants to hear of each", spu.LatchClosed, spu.TagUpdateAll, 0},
 	} {
 		code := encode(t, mask, request, mask)
 		for _, cache := range []*Cache{nil, {Eager: true}} {

@@ -82,7 +82,7 @@ func (c *Core) decode(pc uint32) *decoding {
 // endsBlock reports whether an instruction is always the last of its block.
 func endsBlock(in isa.Inst) bool {
 	form := in.Op.Info().Form
-	return form.Branches() || (form.Flow == isa.System && !latches(in))
+	return form.Branches() || (form.Flow == isa.System && !writesLatch(in))
 }
 
 // decodeStep fills in the step of the instruction at pc.
@@ -116,7 +116,7 @@ func (s *Step) chooseOperands(pc uint32) {
 	if s.Op.Info().Class == isa.Double {
 		o.C = Status
 	}
-	if s.Latches() {
+	if s.WritesLatch() {
 		s.Meaning = isa.Or // of a register with itself, which copies it
 		if s.Imm <= isa.TagID {
 			s.Flow = isa.Compute // the write is not conditional

@@ -2,44 +2,61 @@ package spu
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// A DMA command takes six channel writes, and waiting for it takes two more and a read. Leaving Run for each would be
-// slow, so the writes that can only leave a value for later go to latches:
+// A program issues a DMA command with six channel writes, and waits for the command with two more writes and a read.
+// Returning from [Core.Run] for each of the nine instructions would be slow. So a write that only leaves a value for
+// later use is stored in a latch, a hidden register of the core, where Run's caller finds the value when it needs it:
 //
-//   - The parameters of the next command, from isa.LSA to isa.TagID, are always latched.
-//   - The tag mask is latched unless a request for the tags' status may be waiting, which the new mask would change.
-//   - Such a request is latched if it is for AllTags, since its answer is the same whenever it is asked.
+//   - The parameters of the next command, the channels from isa.LSA to isa.TagID, are always latched.
+//   - The tag mask (isa.WrTagMask) is latched unless a request for the tag status may be pending, since a new mask
+//     changes what a pending request waits for.
+//   - A request for the tag status (isa.WrTagUpdate) is latched on the same condition, and only if the request is
+//     TagUpdateAll. The answer to that request is always the mask itself, so the cycle of the request does not matter.
 //
-// The last two kinds of write are conditional: they latch only while the latch of isa.WrTagUpdate is zero. If that
-// holds AllTags, Run's caller has yet to take a request. Any other value is put there by the caller, to make each such
-// write leave Run.
+// The last two kinds of write are called conditional. They depend on the request latch, the latch of isa.WrTagUpdate,
+// which is in one of the three states below. A conditional write that cannot be latched makes Run return UsesChannel.
+
+// TagUpdateAll is the value written to isa.WrTagUpdate to ask for the tag status once all the tag groups in the mask
+// are complete. The Cell SDK calls it MFC_TAG_UPDATE_ALL.
+const TagUpdateAll = 2
+
+// The states of the request latch.
+const (
+	// LatchOpen means that no request is pending, and that a conditional write may be latched. Translated code
+	// relies on this state being zero.
+	LatchOpen = 0
+	// LatchClosed is set by Run's caller when the caller must see each conditional write in the cycle that it issues.
+	LatchClosed = 1
+	// LatchHoldsRequest means that the core has latched a request, which Run's caller has yet to take.
+	LatchHoldsRequest = TagUpdateAll
+)
 
 const (
 	// NumLatches counts the channels from isa.LSA to isa.WrTagUpdate. The latch of isa.Cmd is not used.
 	NumLatches = isa.WrTagUpdate - isa.LSA + 1
-	// AllTags is the request that is answered when all the tag groups in the mask are complete.
-	AllTags = 2
-	// TagRequest is the latch of isa.WrTagUpdate.
-	TagRequest = firstLatch + isa.WrTagUpdate - isa.LSA
+	// RequestLatch is the Operand that names the request latch.
+	RequestLatch = firstLatch + isa.WrTagUpdate - isa.LSA
 )
 
-// Latch returns the place of the value that a channel holds.
+// Latch returns a pointer to the word that is latched for a channel between isa.LSA and isa.WrTagUpdate.
 func (c *Core) Latch(channel int) *uint32 { return &c.Latches[channel-isa.LSA][Preferred] }
 
-// Latches reports whether the step is a write to a latch, which has become a copy whose operand T is that latch. Its
-// Flow is Compute, or System if it is conditional.
-func (s *Step) Latches() bool { return latches(s.Inst) }
+// WritesLatch reports whether the step writes to a channel that has a latch. The decoder turns such a write into a
+// register copy, from operand A to the latch, which is operand T. The step's Flow is isa.System if the write is
+// conditional, and isa.Compute otherwise.
+func (s *Step) WritesLatch() bool { return writesLatch(s.Inst) }
 
-func latches(in isa.Inst) bool {
-	return in.Op == isa.Wrch && isa.LSA <= in.Imm && in.Imm <= isa.WrTagUpdate && in.Imm != isa.Cmd
+func writesLatch(in isa.Inst) bool {
+	hasLatch := isa.LSA <= in.Imm && in.Imm <= isa.WrTagUpdate
+	return in.Op == isa.Wrch && hasLatch && in.Imm != isa.Cmd
 }
 
-// tryLatch carries out a conditional write to a latch, and reports whether it could.
+// tryLatch carries out a conditional write of value to latch, and reports whether the write could be latched.
 func (c *Core) tryLatch(latch, value *Quad) bool {
-	request := &c.Latches[TagRequest-firstLatch]
-	if request[Preferred] != 0 {
+	request := &c.Latches[RequestLatch-firstLatch]
+	if request[Preferred] != LatchOpen {
 		return false
 	}
-	if latch == request && value[Preferred] != AllTags {
+	if latch == request && value[Preferred] != TagUpdateAll {
 		return false
 	}
 	*latch = *value
