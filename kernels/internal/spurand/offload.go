@@ -50,6 +50,7 @@ type offload struct {
 
 // Plan lays the simulation out on a chip.
 func (m MonteCarlo) Plan(chip *cellmodel.Chip) kernels.Offload {
+	m.Streams = max(m.Streams, 1) // zero means one, as on the host
 	o := &offload{MonteCarlo: m}
 	o.input = chip.Alloc(o.inputBytes())
 	o.output = chip.Alloc(o.Streams * o.sumBytes())

@@ -47,6 +47,29 @@ func TestNormalsEqualPlainGo(t *testing.T) {
 	}
 }
 
+func TestZeroStreamsMeansOne(t *testing.T) {
+	m, err := machine.Preset("qs20")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const paths = 2 * Block
+	simulation := rng.Simulation{Paths: paths, Streams: 0}
+	drawn := map[int]int{} // paths, by SPE
+	walk := func(w *Walker) {
+		for size := range w.Batches() {
+			drawn[w.ID] += size
+		}
+	}
+	chip := cellmodel.New(m, cellmodel.Options{})
+	offload := MonteCarlo{Simulation: simulation, Walk: walk}.Plan(chip)
+	if _, err := kernels.Simulate(t.Context(), chip, offload); err != nil {
+		t.Fatal(err)
+	}
+	if len(drawn) != 1 || drawn[0] != paths {
+		t.Errorf("the paths drawn by each SPE are %v, want all %d on SPE 0", drawn, paths)
+	}
+}
+
 func TestChecksCatchABias(t *testing.T) {
 	c := Check{Exact: rng.Expectation{Mean: 10, Deviation: 15}, Largest: 400, Rounding: 1e-4}
 	right := rng.Estimate{Mean: 10, StandardError: 0.015}
