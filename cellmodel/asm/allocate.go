@@ -11,21 +11,28 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// errRegisters marks the one failure that another attempt, with a lower effort, may cure.
 var errRegisters = errors.New("out of registers")
 
-// An allocator colours the interference graph of a scheduled program. Its first three slices are indexed by Reg.
+// An allocator assigns real registers by greedy colouring of a scheduled program's interference graph. The slices
+// conflicts, lowest and firstWrite are indexed by virtual register.
 type allocator struct {
 	*liveness
-	// conflicts are the registers that are live where it is written. Two registers cannot share a real one if either
-	// is among the other's conflicts.
-	conflicts  [][]Reg
-	lowest     []int // the first real register that no call destroys while it is live
-	firstWrite []int // in instructions before the end of the program, or 0 if it is never written
+	// conflicts[r] lists the registers that are live just after a write of r. The lists are not symmetric: two virtual
+	// registers cannot share a real one if either appears in the other's list.
+	conflicts [][]Reg
+	// lowest[r] is the lowest real register that r may have. The calls during which r is live may overwrite all the
+	// real registers below that number.
+	lowest []int
+	// firstWrite[r] is the position of the first instruction that writes r, counted backwards from 1 at the end of the
+	// program. It is 0 if r is never written.
+	firstWrite []int
 
-	busiest []Reg // the largest set that is live at once
+	busiest []Reg // the largest set of registers that are live at once, for the error message
 }
 
-// allocate gives each virtual register a real one that no value live at the same time has.
+// allocate gives each virtual register a real register, so that no two values that are live at once share one. It
+// spills nothing: if the real registers run out, the program fails with errRegisters.
 func (p *program) allocate() {
 	a := allocator{liveness: p.liveness()}
 	if !a.checkInitialised() {
@@ -42,7 +49,8 @@ func (p *program) allocate() {
 	}
 }
 
-// checkInitialised fails the program if anything but its incoming registers is live on entry.
+// checkInitialised reports whether every register is written before it is read, and fails the program if not. Only the
+// fixed registers, such as the arguments, may be live on entry.
 func (a *allocator) checkInitialised() bool {
 	for _, r := range a.liveIn[a.blocks[0]] {
 		if !a.isFixed(r) {
@@ -53,7 +61,8 @@ func (a *allocator) checkInitialised() bool {
 	return true
 }
 
-// findConflicts builds the interference graph: a register that is written conflicts with all that are live then.
+// findConflicts builds the interference graph. A register that an instruction writes conflicts with every register that
+// is live after that instruction.
 func (a *allocator) findConflicts() {
 	a.conflicts = make([][]Reg, len(a.registers))
 	a.lowest = make([]int, len(a.registers))
@@ -74,7 +83,8 @@ func (a *allocator) findConflicts() {
 		}
 		clobbers := in.clobbers
 		if in.callee != nil {
-			clobbers = in.callee.registers // a routine's registers are also avoided at the hint for its call
+			// This covers the hint for a routine's call as well as the call, since both name the callee.
+			clobbers = in.callee.registers
 		}
 		if clobbers > 0 {
 			for _, r := range live {
@@ -84,8 +94,9 @@ func (a *allocator) findConflicts() {
 	})
 }
 
-// order lists the registers that need a colour. Those that live across blocks come first. Each of the rest lives for
-// one stretch of one block, and such stretches take the fewest colours in the order of their starts.
+// order lists the registers in the order in which to colour them. Registers that are live across blocks come first.
+// Each remaining register is live for one interval of one block, and greedy colouring of intervals needs the fewest
+// colours when it takes them in the order of their starts, as a linear-scan allocator does.
 func (a *allocator) order() []Reg {
 	crossesBlocks := make([]bool, len(a.registers))
 	for _, regs := range a.liveIn {
@@ -109,11 +120,13 @@ func (a *allocator) order() []Reg {
 	return append(global, local...)
 }
 
-// colour gives each register in turn the lowest real one that is free, and reports whether there always was one.
+// colour gives each virtual register, in order, the lowest real register that none of its neighbours in the
+// interference graph has. It reports false if it finds no real register free.
 func (a *allocator) colour(order []Reg) bool {
 	a.assigned = make([]uint8, len(a.registers))
 	coloured := make([]bool, len(a.registers))
-	taken := make([][isa.NumRegs]bool, len(a.registers)) // by Reg, the real registers that its neighbours have
+	// taken[r][n] is set once a neighbour of r has real register n.
+	taken := make([][isa.NumRegs]bool, len(a.registers))
 	assign := func(r Reg, number int) {
 		a.assigned[r] = uint8(number)
 		coloured[r] = true
@@ -142,7 +155,7 @@ func (a *allocator) colour(order []Reg) bool {
 	return true
 }
 
-// outOfRegisters says which lines made the values that are live at once.
+// outOfRegisters returns an error that names the source lines that made most of the live values.
 func (p *program) outOfRegisters(live []Reg) error {
 	const shown = 5 // lines
 	counts := map[string]int{}

@@ -13,19 +13,21 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// Addresses in the local store. The tests compare the bytes from dataAt on.
 const (
 	codeAt  = 0x100
 	inputAt = 0x4000
 	dataAt  = 0x20000
 )
 
+// seeded is the same random bytes on every run, enough to fill the local store from inputAt on.
 var seeded = func() []byte {
 	p := make([]byte, isa.LocalStore-inputAt)
 	rand.NewChaCha8([32]byte{}).Read(p)
 	return p
 }()
 
-// run calls a routine with seeded bytes from inputAt on.
+// run calls a routine on a new SPU whose local store holds the seeded bytes, and returns that SPU.
 func run(t *testing.T, r *Routine, args ...int) *spu.Core {
 	t.Helper()
 	if r.Err() != nil {
@@ -45,11 +47,12 @@ func run(t *testing.T, r *Routine, args ...int) *spu.Core {
 	return c
 }
 
-// randomBody returns a loop body with values carried between trips, work in
-// place, and long chains.
+// randomBody declares three pointer arguments, and returns a function that emits a random loop body. The body has
+// loop-carried values, instructions that update a register in place, and long dependence chains. The function after
+// emits stores of the carried values and the pointers, so that a comparison of memory covers them too.
 func randomBody(b *Builder, seed uint64) (body, after func()) {
 	in, out := b.Arg(), b.Arg()
-	both := b.Arg() // is loaded from and stored to
+	both := b.Arg() // the body both loads and stores through this pointer
 	carried := []Reg{b.Il(1), b.Il(2)}
 	body = func() {
 		random := rand.New(rand.NewPCG(seed, 0))

@@ -6,15 +6,24 @@
 //
 //	sum = b.Fma(b.Lqd(0, x), b.Lqd(0, y), sum)
 //
-// A value that changes from trip to trip of a loop keeps its register through
-// [Builder.To]. [Build] then schedules each block for the two pipes, allocates
-// registers, hints the likely branches and aligns the pairs.
+// A value that changes from one trip (iteration) of a loop to the next keeps its register through [Builder.To]. [Build]
+// then turns the instructions into code, in four steps:
 //
-// Arguments arrive in the preferred slots of $3 onwards, a result leaves in $3,
-// and the routine returns through $0. It has no stack frame and may use every
-// register from $2 up. Its code can be loaded at any multiple of 16.
+//	schedule  orders each basic block into bundles; a bundle is what issues in one cycle
+//	hint      inserts a branch hint before each branch that is usually taken
+//	allocate  replaces the virtual registers by the SPU's 128 real ones
+//	assemble  aligns the bundles, and encodes the instructions
 //
-// A [Module] is the same builder as a compiler needs it, with stack frames, spills, recursion and variables.
+// The SPU issues in order, on two pipes: the even pipe does arithmetic, and the odd pipe does loads, stores, shuffles
+// and branches. A bundle has at most one instruction for each. The SPU has no branch predictor, so a taken branch is
+// slow unless a hint instruction has named it in advance. Every register, load and store is a quadword, of 16 bytes.
+// The other Cell terms are in docs/glossary.md.
+//
+// Arguments arrive in the registers from $3 onwards, each in its preferred word (or slot): the register's leftmost 32
+// bits, where the SPU keeps a scalar. A result leaves in $3, and the return address is in $0. A routine has no stack
+// frame and may use every register from $2 up. Its code can be loaded at any multiple of 16.
+//
+// A [Module] offers the same passes to a compiler, and adds stack frames, spills, recursion and variables.
 package asm
 
 import (
@@ -29,52 +38,52 @@ type Reg int32
 // MaxArgs is the most arguments that a routine takes.
 const MaxArgs = 16
 
-// Real registers, which are the machine's own.
+// These are numbers of real registers: the SPU's own 128, as opposed to the builder's virtual ones.
 const (
-	linkRegister  = 0 // has the return address
+	linkRegister  = 0 // holds the return address
 	stackRegister = 1
-	firstFree     = 2  // the lowest that the allocator gives out
-	firstArg      = 3  // also has the result
+	firstFree     = 2  // the lowest register that the allocator gives out
+	firstArg      = 3  // holds the first argument, and then the result
 	anyRegister   = -1 // leaves the choice to the allocator
 )
 
 // A register describes a virtual register.
 type register struct {
-	site     *site
-	fixed    int  // the real register that it must be, or anyRegister
-	constant bool // it is shared by all who ask for its value
-	private  bool // it belongs to a trip of a Pipeline that has ended
+	site     *site // where in the source the register was made
+	fixed    int   // the real register that it must be given, or anyRegister
+	constant bool  // it holds a constant that the whole routine shares, so no instruction may write it
+	private  bool  // it was made in the body of a Pipeline, and may not be used after that loop
 }
 
-// A program is a routine on its way through the passes.
+// A program is a routine or a function that is being built. The passes transform it in place.
 type program struct {
 	name   string
 	timing isa.Timing
 	effort
-	// blocks are in the order of their addresses. The first makes the constants.
+	// blocks are the basic blocks, in the order of their addresses. In a routine, blocks[0] loads the constants.
 	blocks    []*Label
-	registers []register // by Reg
-	assigned  []uint8    // by Reg, the real register, once they are allocated
-	histories []history  // by Reg, working space that each dependenceGraph reuses
+	registers []register // indexed by Reg
+	assigned  []uint8    // assigned[r] is the real register of r; it is nil until allocate has run
+	histories []history  // indexed by Reg; scratch space that each dependenceGraph reuses
 
-	link      Reg // has the return address
-	result    Reg // zero if there is none
+	link      Reg // holds the return address
+	result    Reg // holds the routine's result; zero if the routine has none
 	args      []Reg
-	shapes    []bool // for each of args, whether it is a shape; see [Builder.Shape]
-	constants map[[16]byte]Reg
-	pool      [][16]byte // the constants that are loaded from after the code
-	restrict  bool       // see [Builder.Restrict]
-	err       error      // the first failure
+	shapes    []bool           // shapes[i] says whether args[i] is a shape; see [Builder.Shape]
+	constants map[[16]byte]Reg // the register that holds each constant made so far
+	pool      [][16]byte       // the literal pool: constants that are stored after the code and loaded by lqr
+	restrict  bool             // see [Builder.Restrict]
+	err       error            // the first failure
 
-	// Only the function of a Module has these.
+	// The remaining fields are used only in a function of a Module. In a routine from Build, frame is nil.
 	frame *frame
-	reals [isa.NumRegs]Reg // the virtual register for each real one, or zero
+	reals [isa.NumRegs]Reg // reals[n] is the virtual register fixed to $n, or zero until realReg makes it
 }
 
 // A Builder adds instructions to a routine.
 type Builder struct {
 	*program
-	destination Reg // if zero, each result gets a new register
+	destination Reg // the register that results go to, set by To; if zero, each result gets a new register
 }
 
 // newBuilder returns a builder whose program has its first block.
@@ -90,7 +99,8 @@ func newBuilder(name string, e effort) *Builder {
 // register: b.To(p).Ai(p, 16) advances p.
 func (b *Builder) To(dst Reg) *Builder { return &Builder{program: b.program, destination: dst} }
 
-// newReg returns a new virtual register, which must be a given real one unless fixed is anyRegister.
+// newReg returns a new virtual register. Fixed is the number of the real register that it must be given, or
+// anyRegister.
 func (p *program) newReg(at *site, fixed int) Reg {
 	p.registers = append(p.registers, register{site: at, fixed: fixed})
 	return Reg(len(p.registers) - 1)
@@ -98,7 +108,7 @@ func (p *program) newReg(at *site, fixed int) Reg {
 
 func (p *program) isFixed(r Reg) bool { return p.registers[r].fixed != anyRegister }
 
-// current is the block to which instructions are being added.
+// current returns the block to which instructions are being added.
 func (p *program) current() *Label { return p.blocks[len(p.blocks)-1] }
 
 // insts yields every instruction, in the author's order.
@@ -116,8 +126,8 @@ func (p *program) insts(yield func(*inst) bool) {
 // decide how long the routine takes.
 func (b *Builder) Arg() Reg { return b.arg(false) }
 
-// Shape declares the next argument as one that does, such as a trip count. Fast
-// mode runs a routine once for each set of shape arguments.
+// Shape declares the next argument as a shape: a value that decides how long the routine takes, such as a loop's trip
+// count. Fast mode runs a routine once for each set of shape arguments, and reuses the cycles that it measured.
 func (b *Builder) Shape() Reg { return b.arg(true) }
 
 func (b *Builder) arg(shape bool) Reg {
@@ -131,7 +141,7 @@ func (b *Builder) arg(shape bool) Reg {
 	return r
 }
 
-// Result makes r the routine's result. It is the last thing that a routine does.
+// Result makes r the routine's result. Call it once, after the routine's last instruction.
 func (b *Builder) Result(r Reg) {
 	result := b.newReg(here(), firstArg)
 	if b.result == 0 {
@@ -143,13 +153,12 @@ func (b *Builder) Result(r Reg) {
 // pin copies a value into or out of a fixed register. The scheduler moves nothing across the copy.
 func (b *Builder) pin(dst, src Reg) { b.To(dst).emit(inst{op: isa.Ori, ra: src, pinned: true}) }
 
-// Restrict promises, like C's keyword, that no store in the routine overlaps a
-// load or store that has a different base register, unless the stored value
-// depends on that load. The scheduler may then move them past each other. Every
-// access covers a whole quadword, even that of a scalar.
+// Restrict promises, like C's keyword, that no store in the routine overlaps a load or store that has a different base
+// register, unless the stored value depends on that load. The scheduler may then move such accesses past each other.
+// Note that every access covers a whole quadword, even if it is for a scalar.
 func (b *Builder) Restrict() { b.restrict = true }
 
-// Target schedules the routine for another chip than the first Cell.
+// Target schedules the routine for a chip with the given timing, in place of the default, [isa.CellBE].
 func (b *Builder) Target(timing isa.Timing) { b.timing = timing }
 
 // emit adds an instruction to the current block, and returns its result.
@@ -171,8 +180,8 @@ func (b *Builder) emit(in inst) Reg {
 	return in.result()
 }
 
-// checkOperands fails the routine if an instruction misuses a register. An operand that is no register is replaced by
-// one, so that building can go on.
+// checkOperands fails the routine if an instruction misuses a register. It replaces an operand that is not a register
+// of this routine by the link register, so that building can go on without a panic.
 func (p *program) checkOperands(in *inst) {
 	for _, o := range in.form().Operands {
 		r := in.operand(o)

@@ -2,15 +2,16 @@ package asm
 
 import "slices"
 
-// A carry is a loop-carried register: each trip reads it, and then sets it for the next. While trips overlap, its value
-// is in the copies of a local register instead, so that a trip can still read its own after later trips have set
-// theirs.
+// A carry is a loop-carried register: each trip reads the value that the previous trip left, and sets it for the next
+// trip. While trips overlap, the value is kept in the copies of a local register instead, so that a trip can still read
+// its own value after later trips have produced theirs.
 type carry struct {
-	reg  Reg // in the body, it stands for the copy of next that the trip before wrote
-	next Reg // the local register that the body writes in its place
+	reg  Reg // the original register; a read of it in the body means the previous trip's copy of next
+	next Reg // the local register that the body now writes in place of reg
 }
 
-// findCarries makes a carry of each register from outside that one instruction of the body sets.
+// findCarries makes a carry of each register that was made outside the loop and that exactly one instruction of the
+// body sets. It rewrites that instruction, and the reads after it, to use the carry's local register.
 func (l *pipelinedLoop) findCarries() {
 	for i := 0; i < len(l.body); i++ {
 		in := l.body[i]
@@ -41,7 +42,7 @@ func (l *pipelinedLoop) findCarries() {
 	}
 }
 
-// writes counts the instructions of the body that write a register, from some index on.
+// writes counts the instructions of body[from:] that write r.
 func (l *pipelinedLoop) writes(r Reg, from int) (n int) {
 	for _, in := range l.body[from:] {
 		if in.result() == r {
@@ -56,7 +57,7 @@ func (l *pipelinedLoop) isCarried(local Reg) bool {
 	return slices.ContainsFunc(l.carries, func(c carry) bool { return c.next == local })
 }
 
-// carrier returns the local register that carries r from trip to trip, or zero.
+// carrier returns the local register that carries r from trip to trip, or zero if r is not a carry.
 func (l *pipelinedLoop) carrier(r Reg) Reg {
 	for _, c := range l.carries {
 		if c.reg == r {
@@ -66,7 +67,8 @@ func (l *pipelinedLoop) carrier(r Reg) Reg {
 	return 0
 }
 
-// carriedInto returns the register in which a trip finds what the one before left in a local register.
+// carriedInto returns the copy of a local register that trip-1 wrote, and from which the given trip reads the carried
+// value. Trip 0 reads the last copy, which the code before the loop initialises.
 func (l *pipelinedLoop) carriedInto(trip int, local Reg) Reg {
 	previous := (trip + l.copies - 1) % l.copies
 	return l.nameOf(localCopy{reg: local, copy: previous})

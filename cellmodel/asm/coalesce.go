@@ -5,15 +5,18 @@ import (
 	"slices"
 )
 
-// A coalescer merges registers. Its slices are indexed by Reg, and describe the representative of each group.
+// A coalescer removes moves by merging their source and destination into one register. It keeps the groups of merged
+// registers in a union-find forest. Its slices are indexed by Reg; conflicts and crossesCall are up to date only for a
+// group's representative, which is the root of its tree.
 type coalescer struct {
 	*program
-	parent      []Reg   // in a union-find forest, whose roots are the representatives
-	conflicts   [][]Reg // the registers of moves that hold another value while it is live
-	crossesCall []bool  // it is live during a call
+	parent      []Reg   // a register's parent in the forest; a root is its own parent
+	conflicts   [][]Reg // the registers that interfere with the group, as far as they matter to a move
+	crossesCall []bool  // whether any register of the group is live across a call
 }
 
-// coalesce deletes each move whose two registers can be one, the most frequent first.
+// coalesce deletes each move whose source and destination can share a register. It tries the most often executed moves
+// first, since one merge may rule out another.
 func (p *program) coalesce() {
 	type move struct {
 		dst, src  Reg
@@ -45,7 +48,8 @@ func (p *program) coalesce() {
 	}
 }
 
-// newCoalescer finds the conflicts of the registers that a move reads or writes. Those are set in moved, by Reg.
+// newCoalescer returns a coalescer in which each register is a group of its own. Moved[r] says whether a move reads or
+// writes r. Only those registers can be merged, so only their conflicts are recorded.
 func (p *program) newCoalescer(moved []bool) *coalescer {
 	n := len(p.registers)
 	c := &coalescer{program: p, parent: make([]Reg, n), conflicts: make([][]Reg, n), crossesCall: make([]bool, n)}
@@ -75,7 +79,7 @@ func (p *program) newCoalescer(moved []bool) *coalescer {
 	return c
 }
 
-// find returns the representative of a register's group.
+// find returns the representative of a register's group, and shortens the way to it by path halving.
 func (c *coalescer) find(r Reg) Reg {
 	for c.parent[r] != r {
 		c.parent[r] = c.parent[c.parent[r]]
@@ -89,8 +93,10 @@ func (c *coalescer) tryMerge(x, y Reg) {
 	if c.isFixed(y) {
 		x, y = y, x
 	}
-	// A call destroys the registers in which values are passed.
-	if x == y || c.isFixed(y) || (c.isFixed(x) && c.crossesCall[y]) {
+	// A call overwrites the fixed registers, so a value that must survive a call cannot move into one.
+	lostInCall := c.isFixed(x) && c.crossesCall[y]
+	bothFixed := c.isFixed(y)
+	if x == y || bothFixed || lostInCall {
 		return
 	}
 	few, many := x, y

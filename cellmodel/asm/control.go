@@ -6,25 +6,25 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Label is a place to branch to, and the block of code that starts there.
+// A Label is a place to branch to, and the basic block that starts there.
 type Label struct {
 	insts   []inst   // in the author's order; only the last may branch
-	bundles []bundle // in the order of issue
-	placed  bool     // it is among the program's blocks
+	bundles []bundle // the same instructions in the order of issue, with any hints; nil until schedule has run
+	placed  bool     // Place has added the block to the program
 	// scheduled is set if insts are already in the order of issue, with their pairs marked.
 	scheduled bool
-	likely    bool // its branch is usually taken, and gets a hint
+	likely    bool // the block's branch is usually taken, and gets a branch hint
 
-	// The blocks of a Function have these.
-	frequency float64 // how often it is expected to run, per call
-	taken     float64 // the probability that its branch is taken; zero for a call, which comes back
-	targeted  bool    // a branch leads to it
-	hintsLoop bool    // its branch has a LoopHint
+	// These four fields are set only in the blocks of a Function.
+	frequency float64 // how many times the block is expected to run in one call of the function
+	taken     float64 // the probability that the block's branch is taken; zero for a call, which comes back
+	targeted  bool    // some branch leads to the block
+	hintsLoop bool    // the block's branch has a LoopHint
 
-	address int // in bytes, once the code is laid out
+	address int // in bytes from the start of the routine or function; set by layOut
 }
 
-// branch returns the instruction that ends the block, if it is a branch.
+// branch returns the block's last instruction if that is a branch, and otherwise nil.
 func (l *Label) branch() *inst {
 	n := len(l.insts)
 	if n > 0 && l.insts[n-1].form().Branches() {
@@ -39,7 +39,7 @@ func (l *Label) fallsThrough() bool {
 	return br == nil || br.calls() || br.form().Flow == isa.Conditional
 }
 
-// fallThroughFrequency is how often per call the block runs on into the next.
+// fallThroughFrequency is how many times, in one call of the function, the block falls through to the next block.
 func (l *Label) fallThroughFrequency() float64 { return l.frequency * (1 - l.taken) }
 
 // Place puts a label, made by new(Label), at the next instruction.
@@ -55,7 +55,8 @@ func (b *Builder) Place(l *Label) {
 // Fence keeps the scheduler from moving instructions across this point.
 func (b *Builder) Fence() { b.Place(new(Label)) }
 
-// endBlock emits a branch. One that goes back, or always goes, is hinted.
+// endBlock emits a branch, and starts a new block. A backward or unconditional branch is predicted to be taken, and so
+// gets a hint.
 func (b *Builder) endBlock(in inst) {
 	b.emit(in)
 	b.current().likely = in.form().Flow == isa.Jump || in.target.placed
@@ -71,8 +72,7 @@ func (b *Builder) Brz(r Reg, to *Label) { b.endBlock(inst{op: isa.Brz, rt: r, ta
 // Brnz branches if the preferred word of r is not zero.
 func (b *Builder) Brnz(r Reg, to *Label) { b.endBlock(inst{op: isa.Brnz, rt: r, target: to}) }
 
-// If runs body when the preferred word of condition is not zero. Skipping it
-// costs a branch miss.
+// If runs body when the preferred word of condition is not zero. Skipping the body costs a mispredicted branch.
 func (b *Builder) If(condition Reg, body func()) {
 	end := new(Label)
 	b.Brz(condition, end)
@@ -80,8 +80,8 @@ func (b *Builder) If(condition Reg, body func()) {
 	b.Place(end)
 }
 
-// Loop runs body the number of times in count, which must be at least 1 and is
-// left as it is. Trips do not overlap; see [Builder.Pipeline] for that.
+// Loop runs body as many times as the preferred word of count says. The count must be at least 1, and its register is
+// not changed. The trips (iterations) do not overlap; see [Builder.Pipeline] for a loop whose trips do.
 func (b *Builder) Loop(count Reg, body func()) { b.countDown(b.Copy(count), body) }
 
 // Times is like Loop, for a count that is known now and may be 0.
@@ -102,7 +102,7 @@ func (b *Builder) counter(n int) Reg {
 	return b.Iohl(b.Ilhu(high), low)
 }
 
-// countDown repeats body, and takes one from a register in each trip, until that is zero.
+// countDown emits a loop that runs body and decrements the register left, until that register is zero.
 func (b *Builder) countDown(left Reg, body func()) {
 	top := new(Label)
 	b.Place(top)
@@ -111,8 +111,8 @@ func (b *Builder) countDown(left Reg, body func()) {
 	b.Brnz(left, top)
 }
 
-// Call calls another routine, whose code becomes part of this one, and returns
-// its result. The arguments are whole registers.
+// Call emits a call of another routine, and returns the register that holds the callee's result. The callee's code is
+// appended to this routine's. Each argument is passed as a whole 16-byte register.
 func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 	at := here()
 	if callee.err != nil || len(args) != len(callee.Shapes) {
@@ -129,7 +129,8 @@ func (b *Builder) Call(callee *Routine, args ...Reg) Reg {
 	for i, arg := range args {
 		fresh.pin(b.newReg(at, firstArg+i), arg)
 	}
-	// The branch stands for the callee too, so it writes the result.
+	// The later passes do not look inside the callee, so the branch is recorded as the instruction that writes the
+	// result.
 	result := b.newReg(at, firstArg)
 	b.To(result).emit(inst{op: isa.Brsl, callee: callee, clobbers: callee.registers})
 	b.current().likely = true
@@ -155,9 +156,9 @@ func (b *Builder) finish() {
 	}
 }
 
-// prepareEntry completes the first block, which has the constants. In a routine that calls others, it also moves the
-// link and the arguments out of the registers that a call overwrites. In any other, it joins the next block, so that
-// the constants are scheduled among the first instructions.
+// prepareEntry completes the entry block, which loads the constants. In a routine that calls others, the entry block
+// must also move the return address and the arguments out of the registers that a call overwrites. In a leaf routine,
+// the entry block is merged into the next block, so that the constants are scheduled among the first instructions.
 func (p *program) prepareEntry() {
 	entry := p.blocks[0]
 	first := p.blocks[1]

@@ -8,13 +8,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/spu"
 )
 
-// A statement works on some variables, as SPU code and as Go.
+// A statement changes the variables v. It has two forms that must agree: emit adds it to a routine, and eval does it in
+// Go.
 type statement struct {
 	emit func(b *Builder, v []Reg)
 	eval func(v []uint32)
 }
 
-// A function is a routine with its twin in Go.
+// A function is a routine, with a Go function that must return the same result.
 type function struct {
 	*Routine
 	eval func(args []uint32) uint32
@@ -65,7 +66,8 @@ func randomBlock(r *rand.Rand, vars, depth int) statement {
 	}
 }
 
-// randomStatement is straight-line code at depth 0.
+// randomStatement returns an assignment, a branch, a loop or a call, nested up to depth levels. At depth 0 it is always
+// an assignment.
 func randomStatement(r *rand.Rand, vars, depth int) statement {
 	x := r.IntN(vars) // x, y and z are the numbers of variables
 	y := r.IntN(vars)
@@ -113,7 +115,7 @@ func randomStatement(r *rand.Rand, vars, depth int) statement {
 	}
 }
 
-// cycle returns n values from the first on, wrapping round at the end.
+// cycle returns n elements of values, from the index first on, wrapping round at the end.
 func cycle[T any](values []T, first, n int) (list []T) {
 	for i := range n {
 		list = append(list, values[(first+i)%len(values)])

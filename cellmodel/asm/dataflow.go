@@ -6,10 +6,13 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// dependsOnData reports whether a branch, a check or a register can depend on data: on what is loaded, or on an
-// argument that is not a shape. The register may be the zero Reg, for none.
+// dependsOnData reports whether any conditional branch, any halt that checks for a fault, or the register result can
+// depend on data. Data is whatever is loaded, and every argument that is not a shape. Pass the zero Reg to ask only
+// about the branches and halts.
+//
+// It is a flow-insensitive taint analysis, repeated until no more registers are tainted.
 func (p *program) dependsOnData(result Reg) bool {
-	data := make([]bool, len(p.registers)) // by Reg, whether it can
+	data := make([]bool, len(p.registers)) // data[r] is set if r can depend on data
 	for i, r := range p.args {
 		data[r] = !p.shapes[i]
 	}
@@ -34,7 +37,8 @@ func (p *program) dependsOnData(result Reg) bool {
 	return data[result]
 }
 
-// seesData reports whether an instruction brings data in, or reads a register that holds some.
+// seesData reports whether an instruction's result can depend on data, given that the registers marked in data do. A
+// load of a variable, a system instruction and a call always count as reading data.
 func (in *inst) seesData(data []bool) bool {
 	if in.loadsVariable() || in.isSystem() || in.calls() {
 		return true

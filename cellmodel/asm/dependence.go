@@ -6,40 +6,40 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// An edge joins an instruction to another, given by its index. The later of the two issues at least delay cycles
-// after the earlier.
+// An edge is a dependence between two instructions, as seen from one of them; other is the index of the instruction at
+// the far end. The later instruction must issue at least delay cycles after the earlier one.
 type edge struct{ other, delay int }
 
-// A dependenceGraph is made from straight-line code, one instruction after another.
+// A dependenceGraph holds the state for finding the dependences of straight-line code, one instruction after another.
 type dependenceGraph struct {
 	*program
 	code []inst
 
-	pending  []edge   // those of the instruction that is being added
-	accesses []access // the loads and stores that later ones may have to follow
-	barrier  int      // the latest instruction that nothing crosses, or none
-	check    int      // the latest halt that reports a fault, or none
+	pending  []edge   // the edges found so far for the instruction that is being added
+	accesses []access // the earlier loads and stores that a later load or store may have to follow
+	barrier  int      // the index of the latest instruction that nothing may be moved across, or none
+	check    int      // the index of the latest halt that reports a fault, or none
 }
 
-// A history is what the code so far has done with a register.
+// A history records the latest write of a register, and the reads since that write.
 type history struct {
-	graph   *dependenceGraph // the one that is made from that code; to any other, the register is untouched
-	writer  int              // the latest instruction to write it, or none
-	readers []int            // those that have read it since
+	graph   *dependenceGraph // the graph that recorded the history; any other graph treats the history as empty
+	writer  int              // the index of the latest instruction that wrote the register, or none
+	readers []int            // the indexes of the instructions that have read the register since
 }
 
 // An access is a load or a store.
 type access struct {
-	index      int
-	baseWriter int // the instruction that wrote its base register, or none
+	index      int // the instruction's index in the graph's code
+	baseWriter int // the index of the instruction that last wrote the base register, or none
 }
 
 // none is the index of no instruction.
 const none = -1
 
-// dependences returns, for each instruction, the earlier ones that it must follow. The code is one or more trips of
-// tripLength instructions. Loads and stores keep their order only within a trip, unless they belong to a StoreScalar or
-// have an Access.
+// dependences returns, for each instruction, its edges to the earlier instructions that it must follow. The code is one
+// or more trips of a loop, each of tripLength instructions. Loads and stores keep their order only within a trip,
+// unless they belong to a StoreScalar or have an Access.
 func (p *program) dependences(code []inst, tripLength int) [][]edge {
 	g := &dependenceGraph{program: p, code: code, barrier: none, check: none}
 	p.histories = append(p.histories, make([]history, len(p.registers)-len(p.histories))...)
@@ -62,12 +62,13 @@ func (p *program) dependences(code []inst, tripLength int) [][]edge {
 func (g *dependenceGraph) startTrip() {
 	g.accesses = slices.DeleteFunc(g.accesses, func(a access) bool {
 		in := &g.code[a.index]
-		return !in.merges && in.access == nil
+		return !in.scalarStore && in.access == nil
 	})
 }
 
-// keepOrder makes the instruction that is being added follow an earlier one, whose result it does not need. In a pair
-// the even instruction is first, so the two can share a cycle only if the earlier is even and the later is odd.
+// keepOrder makes the later instruction follow the earlier one, whose result it does not need. When two instructions
+// issue in one cycle, the even pipe's counts as the first. So the delay is 0 if the earlier instruction is on the even
+// pipe and the later is on the odd pipe, and otherwise 1.
 func (g *dependenceGraph) keepOrder(earlier, later int) {
 	delay := 1
 	if g.code[earlier].pipe() == evenPipe && g.code[later].pipe() == oddPipe {
@@ -101,7 +102,7 @@ func (g *dependenceGraph) orderChecks(i int) {
 	}
 }
 
-// orderMemory makes a load or a store follow the earlier ones that it may overlap.
+// orderMemory makes a load or a store follow each earlier access that may touch the same quadword.
 func (g *dependenceGraph) orderMemory(i int) {
 	in := &g.code[i]
 	if in.form().Flow != isa.Store && !in.loadsVariable() {
@@ -116,7 +117,8 @@ func (g *dependenceGraph) orderMemory(i int) {
 	g.accesses = append(g.accesses, this)
 }
 
-// mayOverlap reports whether two accesses must keep their order.
+// mayOverlap reports whether two accesses must keep their order: one of them is a store, and they may touch the same
+// quadword.
 func (g *dependenceGraph) mayOverlap(earlier, later access) bool {
 	x, y := &g.code[earlier.index], &g.code[later.index]
 	if x.form().Flow == isa.Load && y.form().Flow == isa.Load {
@@ -126,7 +128,7 @@ func (g *dependenceGraph) mayOverlap(earlier, later access) bool {
 		return x.access.Conflicts(y.access, x.trip == y.trip)
 	}
 	if x.ra != y.ra {
-		oneScalarStore := x.merges && y.merges && x.site.sameCall(y.site)
+		oneScalarStore := x.scalarStore && y.scalarStore && x.site.sameCall(y.site)
 		return !g.restrict || oneScalarStore
 	}
 	baseChanged := earlier.baseWriter != later.baseWriter
@@ -145,7 +147,8 @@ func (g *dependenceGraph) historyOf(r Reg) *history {
 	return h
 }
 
-// orderRegisters adds an instruction's true, anti and output dependences.
+// orderRegisters adds an instruction's read-after-write, write-after-read and write-after-write dependences. Only the
+// first kind waits for the earlier instruction's latency.
 func (g *dependenceGraph) orderRegisters(i int) {
 	in := &g.code[i]
 	for r := range in.reads {

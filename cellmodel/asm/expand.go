@@ -2,13 +2,14 @@ package asm
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// An expansion emits the cycles of a number of overlapped trips. Those before the pipeline is full (the prologue) and
-// after it starts to empty (the epilogue) are ordinary code, and those between are a loop (the kernel).
+// An expansion turns a modulo schedule into code for a number of overlapped trips. The cycles before the software
+// pipeline is full are the prologue, and the cycles after it starts to drain are the epilogue; both are straight-line
+// code. The steady state between them is a loop, called the kernel. Cycles count from the start of the first trip.
 type expansion struct {
 	*pipelinedLoop
-	trips  int      // how many are to start
-	length int      // of one trip, in cycles
-	slots  [][2]int // by cycle of the interval and pipe, the index of an instruction, or none
+	trips  int      // how many trips the emitted code starts
+	length int      // the cycles from a trip's start to just past the issue of its last instruction
+	slots  [][2]int // slots[cycle%interval][pipe] is the index in body of the instruction that issues there, or none
 }
 
 func (l *pipelinedLoop) newExpansion() *expansion {
@@ -26,7 +27,7 @@ func (l *pipelinedLoop) newExpansion() *expansion {
 func (x *expansion) prologueCycles() int { return max(x.length-x.interval, 0) }
 func (x *expansion) kernelCycles() int   { return x.copies * x.interval }
 
-// expand emits a number of trips that is known now.
+// expand emits the whole loop, for a trip count that is known while the routine is built.
 func (l *pipelinedLoop) expand(trips int) {
 	x := l.newExpansion()
 	x.trips = trips
@@ -39,14 +40,15 @@ func (l *pipelinedLoop) expand(trips int) {
 	left := x.counter(passes)
 	decrement := inst{op: isa.Ai, rt: left, ra: left, imm: -1, site: x.site}
 	x.kernel([]inst{decrement}, left)
-	// The kernel has counted the steps of one pass through it, and the others add theirs.
+	// kernel has recorded how far one pass through it advances each pointer. Add the remaining passes.
 	for _, p := range x.pointers {
 		p.advanced += (passes - 1) * x.copies * p.step
 	}
 	x.finishFrom(x.prologueCycles() + passes*x.kernelCycles())
 }
 
-// finishFrom emits the cycles that remain, and leaves each pointer where the last trip would.
+// finishFrom emits the epilogue, from a cycle to the end of the last trip. It then advances each folded pointer to the
+// value that the plain loop would have left.
 func (x *expansion) finishFrom(cycle int) {
 	lastStart := (x.trips - 1) * x.interval
 	x.straight(cycle, lastStart+x.length)
@@ -55,7 +57,9 @@ func (x *expansion) finishFrom(cycle int) {
 	}
 }
 
-// issue returns what issues in a cycle, with displacements for the pointers as they now stand.
+// issue returns the instructions that issue in a cycle, each on the registers of its own trip. A displacement from a
+// folded pointer is corrected for the difference between where that trip expects the pointer (trip*step) and how far
+// the emitted code has advanced it.
 func (x *expansion) issue(cycle int) bundle {
 	var b bundle
 	for pipe, i := range x.slots[cycle%x.interval] {
@@ -77,7 +81,7 @@ func (x *expansion) issue(cycle int) bundle {
 	return b
 }
 
-// straight emits a range of cycles as ordinary code.
+// straight emits the cycles in [from, to) as straight-line code.
 func (x *expansion) straight(from, to int) {
 	const maxLag = 3072 // bytes by which a pointer may trail its trip, so that displacements still fit
 	block := x.current()
@@ -93,7 +97,7 @@ func (x *expansion) straight(from, to int) {
 	}
 }
 
-// advance emits a step of a pointer.
+// advance emits an instruction that adds a number of bytes to a folded pointer.
 func (x *expansion) advance(p *pointer, bytes int) {
 	p.advanced += bytes
 	step := x.addition(p.reg, bytes)
@@ -101,8 +105,9 @@ func (x *expansion) advance(p *pointer, bytes int) {
 	block.insts = append(block.insts, step)
 }
 
-// addition returns an instruction that adds n to r. If n needs a register, it emits the code that makes it, since a
-// constant of the routine would hold its register throughout.
+// addition returns an instruction that adds n to r, for the caller to place. If n is too large for an immediate,
+// addition first emits code that loads n into a new register. A constant from Builder.Word would occupy its register
+// from the routine's entry.
 func (x *expansion) addition(r Reg, n int) inst {
 	code := x.addConstant(r, r, n, x.site)
 	last := len(code) - 1
@@ -111,9 +116,9 @@ func (x *expansion) addition(r Reg, n int) inst {
 	return code[last]
 }
 
-// kernel emits the steady state, which repeats while the register again is not zero. Its overhead is the instructions
-// that count, which set that register, and the pointers' steps. They go in idle slots of the even pipe, as far as there
-// are any.
+// kernel emits the loop's steady state, which repeats while the register again is not zero. The instructions in
+// counting must set that register. Together with one step for each folded pointer they are the loop's overhead, which
+// goes in idle slots of the even pipe. Overhead that finds no idle slot takes extra cycles at the top of the kernel.
 func (x *expansion) kernel(counting []inst, again Reg) {
 	overhead := counting
 	for _, p := range x.pointers {
@@ -140,7 +145,7 @@ func (x *expansion) kernel(counting []inst, again Reg) {
 		b := x.issue(cycle)
 		if b[evenPipe] == nil && len(overhead) > 0 {
 			even := takeOverhead()
-			b = x.issue(cycle) // with the displacement that the step implies
+			b = x.issue(cycle) // again, since takeOverhead may have advanced a pointer and so changed a displacement
 			oddNeedsIt := b[oddPipe] != nil && b[oddPipe].ra == even.rt
 			if oddNeedsIt {
 				bundles = append(bundles, bundle{evenPipe: even})

@@ -6,19 +6,20 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A frame is a function's part of the stack: from $1 upwards, the spill slots and then the locals.
+// A frame is a function's stack frame. From the stack pointer, $1, upwards it holds the spill slots and then the local
+// variables.
 type frame struct {
 	module *Module
-	slots  map[Reg]spillSlot // of the registers that are spilled or saved
-	locals int               // bytes
-	start  *site             // of the function, for the code that makes the frame
+	slots  map[Reg]spillSlot // the slot of each register that is spilled, or saved across a call
+	locals int               // the size of the local variables, in bytes
+	start  *site             // the function's first line, to which the prologue is attributed
 
 	entry       bool // the function is called from outside the module
-	recurses    bool // it makes a call whose depth is not known
-	calleeDepth int  // the most bytes of stack that one of its other calls takes
+	recurses    bool // the function makes an indirect call, or calls a function that is not yet defined
+	calleeDepth int  // the greatest depth, in bytes, of the already defined functions that it calls
 }
 
-// A spillSlot is the number of a quadword that holds a register.
+// A spillSlot is the index of a quadword in a frame's spill area. As an Access, it conflicts only with itself.
 type spillSlot int
 
 func (s spillSlot) Conflicts(later Access, _ bool) bool { return later == Access(s) }
@@ -28,10 +29,11 @@ func (s spillSlot) offset() int { return isa.Quadword * int(s) }
 func (f *frame) spillBytes() int { return isa.Quadword * len(f.slots) }
 func (f *frame) size() int       { return f.spillBytes() + f.locals }
 
-// depth is the bytes of stack that a call takes, up to the first function that recurses.
+// depth is the bytes of stack that a call of the function takes, its callees included. It leaves out indirect and
+// recursive calls, whose depth is not known.
 func (f *frame) depth() int { return f.size() + f.calleeDepth }
 
-// realReg returns the one virtual register that stands for a real one throughout a function.
+// realReg returns the virtual register that is fixed to a real register. A function has only one for each number.
 func (p *program) realReg(number int) Reg {
 	if p.reals[number] == 0 {
 		p.reals[number] = p.newReg(nil, number)
@@ -39,7 +41,8 @@ func (p *program) realReg(number int) Reg {
 	return p.reals[number]
 }
 
-// slotAccess returns an lqd or stqd between r and the slot of a spilled register.
+// slotAccess returns a load (lqd) or a store (stqd) that copies between r and the spill slot of the register spilled.
+// It allocates that slot on first use.
 func (p *program) slotAccess(op isa.Op, r, spilled Reg, at *site) inst {
 	slot, ok := p.frame.slots[spilled]
 	if !ok {
@@ -61,7 +64,7 @@ func (p *program) addFrame() {
 		for i := len(block.insts) - 1; i >= 0; i-- {
 			in := block.insts[i]
 			switch {
-			case in.findsLocals:
+			case in.localAddress:
 				offset := p.frame.spillBytes() + in.imm
 				address := p.addConstant(in.rt, sp, offset, in.site)
 				block.insts = slices.Replace(block.insts, i, i+1, address...)
@@ -74,8 +77,9 @@ func (p *program) addFrame() {
 	p.blocks[0].insts = append(prologue, p.blocks[0].insts...)
 }
 
-// prologue returns the code that makes the frame. In a function that recurses, or that an unknown stack is handed to,
-// it also checks that there is room for the deepest call that has no check of its own.
+// prologue returns the code that makes the frame. It adds a check for stack overflow if the function may recurse, or if
+// it is an entry that runs on its caller's stack. The check is against Module.stackLimit, which leaves room for the
+// deepest chain of calls that make no check of their own.
 func (p *program) prologue(at *site) []inst {
 	f := p.frame
 	sp := p.realReg(stackRegister)
@@ -106,7 +110,7 @@ func (p *program) makesCalls() bool {
 	return false
 }
 
-// addConstant returns code that adds n to src. Only its last instruction reads src or writes dst.
+// addConstant returns code that sets dst to src + n. Only its last instruction reads src or writes dst.
 func (p *program) addConstant(dst, src Reg, n int, at *site) []inst {
 	if fitsImmediate(n) {
 		return []inst{{op: isa.Ai, rt: dst, ra: src, imm: n, site: at}}

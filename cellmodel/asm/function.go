@@ -14,12 +14,13 @@ const MaxParams = 40
 type Function struct {
 	*program
 	builder   *Builder
-	at        *site    // of the instructions that are being added
-	recording bool     // the instructions are the body of a pipelined loop
-	outOfLine []*Label // blocks that go after all others
-	// These two are as in a [Routine], for an entry.
+	at        *site    // the source line of the instructions that are being added
+	recording bool     // the instructions being added are the body of a pipelined loop, so they must stay in one block
+	outOfLine []*Label // blocks that finish moves to the end of the function, off the usual path
+	// dataDependent and branchesOnData become the [Routine] fields of those names. They are set only in an entry.
 	dataDependent, branchesOnData bool
-	clobbers                      int // once it is defined, a number above every real register that a call of it writes
+	// clobbers is one more than the highest real register that a call of the function may write. Define sets it.
+	clobbers int
 }
 
 func (m *Module) newFunction(name string, e effort) *Function {
@@ -46,12 +47,13 @@ func (f *Function) add(in inst) {
 	block.insts = append(block.insts, in)
 }
 
-// An Instruction is one that does not branch. Operands that its form lacks are zero.
+// An Instruction is a machine instruction on virtual registers, for [Function.Emit]. It must not be a branch. Operands
+// that its form lacks are zero.
 type Instruction struct {
 	Op             isa.Op
 	RT, RA, RB, RC Reg
 	Imm            int
-	// Symbol is added to Imm, in ila, lqr and stqr.
+	// Symbol, if set, is a symbol whose address is added to Imm. Only ila, lqr and stqr take one.
 	Symbol *Symbol
 	// Access describes a load or a store. It is nil in a load of a constant.
 	Access Access
@@ -59,16 +61,18 @@ type Instruction struct {
 	Fault string
 }
 
-// An Access knows which loads and stores must keep their order.
+// An Access describes the memory that a load or a store touches. It is the compiler's alias analysis, from which the
+// scheduler learns which loads and stores must keep their order.
 type Access interface {
-	// Conflicts reports whether this access and a later one, at least one of them a store, may not change places. The
-	// later one is in the same trip of any loop, or else up to [MaxOverlap] trips after.
+	// Conflicts reports whether this access and a later access must keep their order. At least one of the two is a
+	// store. If sameTrip is false, the later access belongs to a later trip of a pipelined loop, up to [MaxOverlap]
+	// trips on.
 	Conflicts(later Access, sameTrip bool) bool
 }
 
 // Emit adds an instruction.
 func (f *Function) Emit(in Instruction) {
-	const longestBlock = 600 // instructions; scheduling takes time in the square of that
+	const longestBlock = 600 // instructions; the time to schedule a block grows as the square of its length
 	if len(f.current().insts) >= longestBlock && !f.recording {
 		f.continueBlock()
 	}
@@ -78,14 +82,14 @@ func (f *Function) Emit(in Instruction) {
 	})
 }
 
-// Move copies a register. It costs nothing if the two can be one.
+// Move copies src to dst. The copy is deleted if the two registers can be coalesced.
 func (f *Function) Move(dst, src Reg) {
 	if dst != src {
 		f.add(inst{op: isa.Ori, rt: dst, ra: src, move: true})
 	}
 }
 
-// Params comes first in every function, and writes its parameters to registers.
+// Params copies the function's incoming parameters to the given registers. Call it before adding any instruction.
 func (f *Function) Params(params []Reg) {
 	f.frame.start = f.at
 	f.link = f.NewReg()
@@ -99,14 +103,14 @@ func (f *Function) Params(params []Reg) {
 // Entry marks the function as one that is called from outside the module. It has one result at most.
 func (f *Function) Entry() { f.frame.entry = true }
 
-// Locals reserves a multiple of 16 bytes in the stack frame, and writes the address of one of them to a register. It
-// may be called again with the same size.
+// Locals reserves size bytes for local variables in the stack frame, and sets dst to the address of the byte at offset
+// among them. The size is a multiple of 16, and must be the same in every call for one function.
 func (f *Function) Locals(dst Reg, size, offset int) {
 	f.frame.locals = size
-	f.add(inst{op: isa.Ai, rt: dst, ra: f.realReg(stackRegister), imm: offset, findsLocals: true})
+	f.add(inst{op: isa.Ai, rt: dst, ra: f.realReg(stackRegister), imm: offset, localAddress: true})
 }
 
-// argumentRegs returns the registers that stand for $3 onwards.
+// argumentRegs returns the n virtual registers that are fixed to $3 onwards.
 func (f *Function) argumentRegs(n int) []Reg {
 	regs := make([]Reg, n)
 	for i := range regs {
@@ -115,7 +119,7 @@ func (f *Function) argumentRegs(n int) []Reg {
 	return regs
 }
 
-// pass moves values to the registers in which they cross a call or a return.
+// pass copies arguments or results to $3 onwards, as the calling convention requires, and returns those registers.
 func (f *Function) pass(values []Reg) []Reg {
 	regs := f.argumentRegs(len(values))
 	for i, r := range values {
@@ -124,20 +128,22 @@ func (f *Function) pass(values []Reg) []Reg {
 	return regs
 }
 
-// A Hint says whether a branch is announced, and where.
+// A Hint says whether a branch gets a branch hint, and where the hint goes. The SPU predicts that a branch is not
+// taken, unless a hint instruction has named the branch and its target in advance.
 type Hint uint8
 
 const (
-	// NoHint leaves the branch unannounced, so it costs a miss when it is taken.
+	// NoHint gives the branch no hint, so the branch is mispredicted whenever it is taken.
 	NoHint Hint = iota
-	// NearHint is a little before the branch.
+	// NearHint puts a hint shortly before the branch.
 	NearHint
-	// LoopHint is for a branch back to the top of a loop. It goes in the block before the top, and runs once, so no
-	// other branch of the loop may have a hint.
+	// LoopHint is for a branch back to the top of a loop. The hint goes before the loop and runs only once. The SPU
+	// remembers one hint at a time, so no other branch in the loop may have a hint.
 	LoopHint
 )
 
-// Begin starts a block, which is expected to run a number of times for each call of the function.
+// Begin starts the block at a label. Frequency is how many times the block is expected to run in one call of the
+// function.
 func (f *Function) Begin(l *Label, frequency float64) {
 	l.frequency = frequency
 	f.builder.Place(l)
@@ -148,7 +154,8 @@ func (f *Function) continueBlock() {
 	f.Begin(new(Label), f.current().fallThroughFrequency())
 }
 
-// endBlock adds a branch, which is taken with some probability, and starts the block that it may fall into.
+// endBlock adds a branch that is taken with the probability taken. If control can fall through the branch, endBlock
+// also starts the next block.
 func (f *Function) endBlock(in inst, taken float64, hint Hint) {
 	f.add(in)
 	block := f.current()
@@ -163,10 +170,10 @@ func (f *Function) endBlock(in inst, taken float64, hint Hint) {
 	}
 }
 
-// Jump branches to a label. Begin must come next, as it must after Return.
+// Jump branches to a label. After Jump, as after Return, the next instruction needs a new block from Begin.
 func (f *Function) Jump(to *Label, hint Hint) { f.endBlock(inst{op: isa.Br, target: to}, 1, hint) }
 
-// Branch adds a conditional branch, such as brz, which is taken with some probability.
+// Branch adds a conditional branch, such as brz. Taken is the probability that the branch is taken.
 func (f *Function) Branch(op isa.Op, condition Reg, to *Label, taken float64, hint Hint) {
 	f.endBlock(inst{op: op, rt: condition, target: to}, taken, hint)
 }
@@ -174,7 +181,8 @@ func (f *Function) Branch(op isa.Op, condition Reg, to *Label, taken float64, hi
 // Return ends a call of the function.
 func (f *Function) Return(results []Reg, hint Hint) {
 	if f.frame.entry && len(results) > 0 {
-		// The argument registers are written too, so the result gets one of its own, to tell what it depends on.
+		// The result leaves in $3, which also holds the first argument. It passes through a virtual register of its
+		// own, so that dependsOnData can tell the two apart.
 		f.result = cmp.Or(f.result, f.NewReg())
 		f.Move(f.result, results[0])
 		results = []Reg{f.result}
@@ -182,12 +190,13 @@ func (f *Function) Return(results []Reg, hint Hint) {
 	f.endBlock(inst{op: isa.Bi, ra: f.link, passes: f.pass(results)}, 1, hint)
 }
 
-// A Call is that of a function, given by its symbol or else by its address.
+// A Call describes a call of a function. The callee is Symbol, or if that is nil, the function whose address is in the
+// register Address.
 type Call struct {
 	Symbol  *Symbol
 	Address Reg
 	Args    []Reg
-	Results []Reg // to be written
+	Results []Reg // the registers that receive the callee's results
 	Hint    Hint
 }
 
@@ -213,10 +222,10 @@ func (f *Function) Call(c Call) {
 	}
 }
 
-// LibraryCall stops with a code that asks the PPE for a service. The word after the stop has the service's number and
-// the address of its arguments.
+// LibraryCall asks the PPE for a service of the C library. It emits a stop instruction with the given stop code,
+// followed by a word of data that holds the service's number and the address of args.
 func (f *Function) LibraryCall(code, service int, args *Symbol) {
-	both := (service << serviceShift) | code // the layout parts them again, into the two words
+	both := (service << serviceShift) | code // layout.add splits this into the stop and the word of data
 	f.add(inst{op: isa.Stop, imm: both, symbol: args})
 }
 
@@ -231,7 +240,8 @@ func (f *Function) finish() {
 	if !f.frame.entry {
 		return
 	}
-	// Each argument is tried as plain data. It is a shape if the function then depends on data, and did not before.
+	// Find which arguments are shapes. All start as shapes, and each in turn is tried as plain data. An argument goes
+	// back to being a shape if that change alone makes the function depend on data.
 	varies := func() bool { return f.makesCalls() || f.dependsOnData(f.result) }
 	f.dataDependent = varies()
 	for i := range f.shapes {

@@ -6,13 +6,12 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// hintReach is how many bundles may lie between a hint and its branch: the
-// field holds 255 words.
+// hintReach is the most bundles that may lie between a hint and its branch. A hint can name a branch up to 255
+// instructions ahead, and a bundle has up to two. The remainder is a margin for padding.
 const hintReach = 124
 
-// hint announces each likely branch. Only one hint is live at a time, so a
-// hint goes after the last branch that has its own. That of a short loop goes
-// before the loop, where it runs once.
+// hint inserts a branch hint for each likely branch. The SPU remembers only one hint at a time, so a hint must come
+// after the previous hinted branch. The hint for a short loop's branch goes before the loop, where it runs only once.
 func (p *program) hint() {
 	for i, block := range p.blocks {
 		if !block.likely {
@@ -23,7 +22,7 @@ func (p *program) hint() {
 	}
 }
 
-// hintFor returns the instruction that announces a block's branch.
+// hintFor returns the hint instruction for a block's branch.
 func hintFor(block *Label) *inst {
 	br := block.branch()
 	if br.op == isa.Bi || br.op == isa.Bisl {
@@ -34,14 +33,15 @@ func hintFor(block *Label) *inst {
 
 // A hintSpan is the blocks from a hint to its branch.
 type hintSpan struct {
-	home, branch int  // the indexes of the hint's block and of the branch's
+	home, branch int  // indexes in blocks: home is the block that gets the hint, and branch the one that ends with the branch
 	distance     int  // in bundles, from the end of the hint's block to the branch
 	beforeLoop   bool // the branch closes a loop, and the hint is outside it
 }
 
-// findHintSpan goes back from the block of a branch until a hint would be early enough, or can be no earlier.
+// findHintSpan chooses the block for the hint h, whose branch ends blocks[branch]. It walks backwards until the hint is
+// outside the branch's loop and at least HintDelay bundles before the branch, or until it can go no earlier.
 func (p *program) findHintSpan(h *inst, branch int) hintSpan {
-	loopTop := branch + 1 // no block is in a loop
+	loopTop := branch + 1 // the index of the loop's first block; past the branch if the branch closes no loop
 	if h.target == p.blocks[branch] || h.hinted.hintsLoop {
 		loopTop = slices.Index(p.blocks, h.target)
 	}
@@ -59,8 +59,8 @@ func (p *program) findHintSpan(h *inst, branch int) hintSpan {
 	return span
 }
 
-// canHintEarlier reports whether a hint would still work in the block before home. The other numbers are indexes of
-// blocks too.
+// canHintEarlier reports whether the hint h would still work if it moved from blocks[home] to the block before. LoopTop
+// and branch are indexes of blocks, as in findHintSpan.
 func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
 	block, before := p.blocks[home], p.blocks[home-1]
 	br := before.branch()
@@ -69,7 +69,8 @@ func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
 		return false
 	}
 	if h.op == isa.Hbr {
-		// A routine that calls others moves its link in the first block.
+		// An hbr reads its target from a register, so it cannot move above a write of that register. A routine that
+		// calls others writes its return address to a new register in the entry block.
 		linkMoves := home == 1 && !p.isFixed(h.ra)
 		if linkMoves || block.afterLastWrite(h.ra) > 0 {
 			return false
@@ -85,7 +86,7 @@ func (p *program) canHintEarlier(h *inst, home, loopTop, branch int) bool {
 	return before.fallThroughFrequency() >= mostly*block.frequency
 }
 
-// afterLastWrite returns the index of the first bundle after all that write r.
+// afterLastWrite returns the index just past the block's last bundle that writes r, or 0 if no bundle writes r.
 func (l *Label) afterLastWrite(r Reg) int {
 	for i, b := range slices.Backward(l.bundles) {
 		for _, in := range b {
@@ -97,9 +98,11 @@ func (l *Label) afterLastWrite(r Reg) int {
 	return 0
 }
 
-// placeHint puts a hint early in its block, in an idle slot if one is early enough. The SPU ignores a hint that too few
-// instructions part from its branch. Such a one is left out, unless it is before a loop or a function's padHint finds
-// it worth padding.
+// placeHint puts a hint early in the span's first block, in an idle slot of the odd pipe if one is early enough.
+//
+// The SPU ignores a hint unless HintGap instructions lie between the hint and its branch. A hint that would be too
+// close is left out, with two exceptions: a hint before a loop is kept, and in a Function, padHint may make up the
+// distance with nops.
 func (p *program) placeHint(h *inst, span hintSpan) {
 	home := p.blocks[span.home]
 	toBranch := len(home.bundles) + span.distance // in bundles, from the start of the block
@@ -107,7 +110,7 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 	if h.op == isa.Hbr {
 		first = max(first, home.afterLastWrite(h.ra))
 	}
-	following := span.distance // instructions, at least
+	following := span.distance // a lower bound on the instructions between the hint and the branch
 	for _, b := range home.bundles[first:] {
 		following += b.size()
 	}
@@ -127,14 +130,15 @@ func (p *program) placeHint(h *inst, span hintSpan) {
 	home.bundles = slices.Insert(home.bundles, first, bundle{oddPipe: h})
 }
 
-// padHint places a hint that too few instructions would follow, at bundle first of its block, with nops to make up the
-// number. That pays if the instructions wait for each other, since the hint's delay then passes while they do.
+// padHint inserts a hint that is too close to its branch, at index first of its block's bundles, and adds nops to make
+// up the HintGap. Padding pays only if the instructions before the branch stall on each other, since the hint's delay
+// then passes during the stalls. If they do not, padHint leaves the hint out.
 func (p *program) padHint(h *inst, span hintSpan, first int) {
 	const fewestCycles = 4 // from the hint to the branch, for padding to pay
 	home := p.blocks[span.home]
 	timer := p.newIssueTimer()
-	missing := p.timing.HintGap + 1 // instructions
-	var idle []*bundle              // with one instruction
+	missing := p.timing.HintGap + 1 // how many more instructions must follow the hint
+	var idle []*bundle              // the bundles that have a free slot for a nop
 	for i, block := range p.blocks[span.home : span.branch+1] {
 		bundles := block.bundles
 		if i == 0 {

@@ -16,38 +16,40 @@ type inst struct {
 	imm            int
 	site           *site
 
-	target *Label   // of a branch, or of the hint for one
-	callee *Routine // of a call, or of the hint for one
-	hinted *Label   // of a hint: the block whose branch it announces
-	symbol *Symbol  // whose address is added to imm; in a call or its hint, the callee
-	// clobbers is not zero in a call, and only there. The callee may write every real register below it.
+	target *Label   // the destination of a branch; in a hint, the destination of the hinted branch
+	callee *Routine // the routine that a call goes to; also set in the hint for that call
+	hinted *Label   // in a hint, the block that ends with the hinted branch
+	symbol *Symbol  // a symbol whose address is added to imm; in a Function's call or its hint, the callee
+	// clobbers is nonzero only in a call. The callee may write every real register whose number is below clobbers.
 	clobbers int
-	// passes are the registers that a function's call or return reads, and returns those that its call writes.
+	// passes and returns are the implicit operands of a Function's calls and returns. Passes holds the arguments that a
+	// call reads, or the results that a return reads. Returns holds the results that a call writes.
 	passes, returns []Reg
 
-	access Access // of a function's load or store
-	trip   int    // in a pipelined loop, the trip to which it belongs
-	fault  string // what a function's halt reports
+	access Access // what a Function's load or store touches; nil in a routine from Build
+	trip   int    // in a pipelined loop, the trip to which the instruction belongs
+	fault  string // in a Function's halt, the message for when the halt fires
 
-	move        bool // it is a copy that can go if its registers become one
-	findsLocals bool // it stands for the code that addresses a frame's locals
-	pinned      bool // nothing is scheduled across it
-	urgent      bool // it is scheduled as early as it can be
-	merges      bool // it is the load or the store of a StoreScalar
-	paired      bool // in a block that is already scheduled, it issues together with the instruction before
+	move         bool // it is a copy that coalesce may delete
+	localAddress bool // it is a placeholder, which addFrame replaces by code for the address of a local variable
+	pinned       bool // the scheduler moves nothing across it
+	urgent       bool // it is scheduled as early as it can be
+	scalarStore  bool // it is the load or the store of a StoreScalar's read-modify-write
+	paired       bool // in a block that is already scheduled, it issues together with the instruction before
 }
 
 func (in *inst) form() *isa.Form  { return in.op.Info().Form }
 func (in *inst) class() isa.Class { return in.op.Info().Class }
 func (in *inst) calls() bool      { return in.clobbers > 0 }
 
-// isSystem reports whether the instruction is a system one, other than a halt that only checks for a fault.
+// isSystem reports whether the instruction uses a channel, stops, or otherwise has the flow isa.System. A halt that
+// only checks for a fault does not count, so that the scheduler may move other work past the check.
 func (in *inst) isSystem() bool { return in.form().Flow == isa.System && in.fault == "" }
 
-// isLibraryCall reports whether it comes from [Function.LibraryCall].
+// isLibraryCall reports whether the instruction comes from [Function.LibraryCall].
 func (in *inst) isLibraryCall() bool { return in.op == isa.Stop && in.symbol != nil }
 
-// isData reports whether the instruction is only a word among the code.
+// isData reports whether this is no instruction but the word of data that follows a library call's stop.
 func (in *inst) isData() bool { return in.op == 0 }
 
 func (in *inst) pipe() int {
@@ -60,7 +62,7 @@ func (in *inst) pipe() int {
 // hasDisplacement reports whether the instruction addresses memory as imm(ra).
 func (in *inst) hasDisplacement() bool { return in.op == isa.Lqd || in.op == isa.Stqd }
 
-// result is the register that the instruction writes, if any.
+// result is the register that the instruction writes as RT, or zero if it writes none.
 func (in *inst) result() Reg {
 	if in.form().WritesRT {
 		return in.rt
@@ -101,7 +103,7 @@ func (in *inst) reads(yield func(Reg) bool) {
 // mentions reports whether r is one of the instruction's operands.
 func (in *inst) mentions(r Reg) bool { return in.rt == r || in.ra == r || in.rb == r || in.rc == r }
 
-// rename replaces each register operand.
+// rename replaces each register operand r by replacement(r).
 func (in *inst) rename(replacement func(Reg) Reg) {
 	for _, r := range [...]*Reg{&in.rt, &in.ra, &in.rb, &in.rc} {
 		if *r != 0 {
@@ -110,7 +112,7 @@ func (in *inst) rename(replacement func(Reg) Reg) {
 	}
 }
 
-// operand returns the field for a register operand, and nil for any other.
+// operand returns the field that holds a register operand, or nil if o is not a register that the instruction uses.
 func (in *inst) operand(o isa.Operand) *Reg {
 	switch o {
 	case isa.RT:
@@ -151,11 +153,11 @@ func (b bundle) appendTo(code []inst) []inst {
 	return code
 }
 
-// Each of these is the first number that is too large for an instruction to hold.
+// These are exclusive upper bounds on the immediates that instructions can hold.
 const (
-	immediateLimit    = 512     // signed, in ai and its like
-	displacementLimit = 8192    // signed, in lqd and stqd
-	ilaLimit          = 1 << 18 // unsigned
+	immediateLimit    = 512     // the signed 10 bits of ai (add immediate) and similar instructions
+	displacementLimit = 8192    // the signed byte displacement of lqd and stqd
+	ilaLimit          = 1 << 18 // the unsigned 18 bits of ila (immediate load address)
 )
 
 // fitsImmediate reports whether ai can add n.

@@ -10,14 +10,15 @@ import (
 // A layout is a program's instructions at their addresses.
 type layout struct {
 	*program
-	code     []*inst
-	origin   int              // of a function, its address in the module; the others count from here
+	code     []*inst          // code[i] is at address i*isa.InstSize
+	origin   int              // a function's address in its module; all other addresses here are relative to the origin
 	branches map[*Label]int   // the address of each block's last instruction
-	poolAt   int              // the address of the first constant
+	poolAt   int              // the address of the literal pool
 	calleeAt map[*Routine]int // the address of each routine that is called
 }
 
-// layOut puts the blocks one after another, with each pair on an 8-byte boundary.
+// layOut puts the blocks one after another. The SPU issues two instructions together only if they start on an 8-byte
+// boundary, so layOut aligns each full bundle and each block.
 func (p *program) layOut() *layout {
 	l := &layout{program: p, branches: map[*Label]int{}, calleeAt: map[*Routine]int{}}
 	for _, block := range p.blocks {
@@ -52,8 +53,9 @@ func (l *layout) add(b bundle) {
 	}
 }
 
-// align pads the code to an 8-byte boundary. The padding is a nop or lnop that issues beside the last instruction,
-// which is a lone one, and so takes no time. A single-issue chip gets none.
+// align pads the code to an 8-byte boundary. The padding is a no-op for the pipe that the last instruction leaves idle
+// (nop for the even pipe, lnop for the odd), so the two issue together and the padding takes no time. A single-issue
+// chip gets no padding.
 func (l *layout) align() {
 	n := len(l.code)
 	if n%2 == 0 || l.timing.SingleIssue {
@@ -61,7 +63,7 @@ func (l *layout) align() {
 	}
 	last := l.code[n-1]
 	switch {
-	case last.isData(): // it must stay next to its stop
+	case last.isData(): // the word of data must stay right after its stop, so the nop goes before both
 		l.code = slices.Insert(l.code, n-2, &inst{op: isa.Nop, site: last.site})
 	case last.pipe() == oddPipe:
 		l.code = slices.Insert(l.code, n-1, &inst{op: isa.Nop, site: last.site})
@@ -70,7 +72,7 @@ func (l *layout) align() {
 	}
 }
 
-// size is that of the code in bytes, rounded up to quadwords.
+// size is the length of the code in bytes, rounded up to whole quadwords.
 func (l *layout) size() int { return roundToQuadword(isa.InstSize * len(l.code)) }
 
 // assemble returns the routine: its code, then its constants, then the routines that it calls.
@@ -99,7 +101,7 @@ func (p *program) assemble() *Routine {
 	return r
 }
 
-// registersWritten returns a number above every real register that the program or its callees write.
+// registersWritten returns one more than the highest real register that the program or its callees write.
 func (p *program) registersWritten() int {
 	n := int(slices.Max(p.assigned)) + 1
 	for in := range p.insts {
@@ -108,9 +110,9 @@ func (p *program) registersWritten() int {
 	return n
 }
 
-// encode writes each instruction's word and its line.
+// encode writes each instruction's machine word to code, and its source line to lines.
 func (l *layout) encode(code []byte, lines []Position) {
-	positions := map[site]Position{} // finding one from a Go stack is slow
+	positions := map[site]Position{} // a cache, since resolving a Go call stack to a line is slow
 	for i, in := range l.code {
 		pc := i * isa.InstSize
 		if in.isData() {

@@ -11,18 +11,18 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Linkage is what a routine that was linked from a [Module] has beyond its code. All the routines of one link share
-// it, and their Code, so an SPE loads that once and they see the same variables.
+// A Linkage holds the symbols and relocations of a routine that was linked from a [Module]. All the routines from one
+// call of Link share one Linkage and one Code, so an SPE loads the code once and the routines see the same variables.
 type Linkage struct {
 	// CodeSize is the bytes of instructions. The variables and the stack come after them.
 	CodeSize int
 	// Symbols are the functions and the named variables, in order of address. No two have one name.
 	Symbols []Address
-	// Faults says, by offset, what has gone wrong when a halt fires.
+	// Faults maps the offset of each halt instruction that checks for a fault to the fault's message.
 	Faults map[int]string
 
 	relocations []relocation
-	relativeEnd int // the offset past the last symbol that an instruction addresses by its distance
+	relativeEnd int // the offset just past the last symbol that an instruction addresses PC-relatively
 }
 
 // An Address is a symbol's offset in a routine's Code.
@@ -31,13 +31,13 @@ type Address struct {
 	Offset int
 }
 
-// A relocation is a word to which the address of the module is added.
+// A relocation marks a word that holds an absolute address. Loading adds the module's load address to it.
 type relocation struct {
 	offset int
 	inIla  bool // the address is the immediate of an ila, and not the whole word
 }
 
-// ilaShift is the position of ila's immediate.
+// ilaShift is the position of the lowest bit of the immediate in an ila instruction.
 const ilaShift = 7
 
 // FixedSize is the bytes at the start of the routine's Code that never change.
@@ -48,8 +48,8 @@ func (r *Routine) FixedSize() int {
 	return len(r.Code)
 }
 
-// Span is the bytes of Code that relative addresses must reach across: all but a module's large variables and its
-// stack.
+// Span is the length of the part of Code that PC-relative addresses must be able to cross. It leaves out a module's
+// stack, and the large variables at its end that only absolute addresses refer to.
 func (r *Routine) Span() int {
 	if r.Linkage != nil {
 		return max(r.Linkage.CodeSize, r.Linkage.relativeEnd)
@@ -57,7 +57,7 @@ func (r *Routine) Span() int {
 	return len(r.Code)
 }
 
-// CodeAt returns the routine's Code as it must be at an address of the local store.
+// CodeAt returns the routine's Code, relocated for loading at an address of the local store.
 func (r *Routine) CodeAt(address int) ([]byte, error) {
 	if r.Linkage == nil {
 		return r.Code, nil
@@ -80,17 +80,18 @@ func (r *Routine) CodeAt(address int) ([]byte, error) {
 	return code, nil
 }
 
-// A linker lays out the symbols that some entries need: the functions, the variables and then the stack.
+// A linker lays out the symbols that can be reached from the entries: first the functions, then the variables, and then
+// the stack.
 type linker struct {
 	*Module
 	Linkage
 	functions, variables []*Symbol
-	seen                 map[*Symbol]bool // those that collect has no more to do for
+	seen                 map[*Symbol]bool // the symbols that collect has visited or must skip
 	layouts              map[*Symbol]*layout
 	named                map[string]int // how many symbols have each name
 }
 
-// Link returns a routine for each of some functions.
+// Link lays out the entry functions with everything that they refer to, and returns a routine for each entry.
 func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
 	l := &linker{Module: m, layouts: map[*Symbol]*layout{}, named: map[string]int{}}
 	l.Faults = map[int]string{}
@@ -127,7 +128,7 @@ func (m *Module) Link(entries ...*Symbol) ([]*Routine, error) {
 	return routines, nil
 }
 
-// references yields the symbols that s names.
+// references yields the symbols that s refers to, in its pointers or its instructions.
 func (s *Symbol) references(yield func(*Symbol) bool) {
 	for _, p := range s.Pointers {
 		if !yield(p.To) {
@@ -144,7 +145,7 @@ func (s *Symbol) references(yield func(*Symbol) bool) {
 	}
 }
 
-// collect adds a symbol to the functions or the variables, with all that it leads to.
+// collect adds a symbol, and every symbol that can be reached from it, to the linker's functions and variables.
 func (l *linker) collect(s *Symbol) {
 	if l.seen[s] {
 		return
@@ -160,27 +161,27 @@ func (l *linker) collect(s *Symbol) {
 	}
 }
 
-// usesChannels reports whether a function, or any that it can reach, uses a channel or asks the PPE for a service.
+// usesChannels reports whether entry, or a function reachable from it, uses a channel or asks the PPE for a service.
 func usesChannels(entry *Symbol) bool {
 	reached := linker{seen: map[*Symbol]bool{}}
 	reached.collect(entry)
 	return slices.ContainsFunc(reached.functions, func(s *Symbol) bool { return s.function.usesChannels() })
 }
 
-// placeSymbols gives each symbol its address, and returns the first after them. Small variables go nearest the code,
-// within reach of lqr and stqr.
+// placeSymbols gives each symbol its address, and returns the first free address after the symbols. Small variables go
+// nearest the code, within reach of the PC-relative load and store, lqr and stqr.
 func (l *linker) placeSymbols() int {
 	// A large variable may be a DMA buffer, which takes half as many bus requests if it starts a cache line.
 	const (
 		leastBuffer = 1024 // bytes
-		cacheLine   = 128  // likewise
+		cacheLine   = 128  // bytes
 	)
 	next := 0
 	for _, s := range l.functions {
 		l.layouts[s] = s.function.layOut()
 		s.address = next
 		next += l.layouts[s].size()
-		l.list(s)
+		l.addToLinkage(s)
 	}
 	l.CodeSize = next
 	slices.SortStableFunc(l.variables, func(x, y *Symbol) int { return cmp.Compare(x.Size, y.Size) })
@@ -189,14 +190,15 @@ func (l *linker) placeSymbols() int {
 			next = roundUp(next, cacheLine)
 		}
 		s.address = next
-		next += max(roundToQuadword(s.Size), isa.Quadword) // no two have one address
-		l.list(s)
+		next += max(roundToQuadword(s.Size), isa.Quadword) // even an empty variable gets an address of its own
+		l.addToLinkage(s)
 	}
 	return next
 }
 
-// list adds a symbol to the linkage, unless its name starts with a dot, as that of a compiler's own variable does.
-func (l *linker) list(s *Symbol) {
+// addToLinkage adds a symbol to the linkage's Symbols, with a numeric suffix if its name is taken. It skips a name that
+// starts with a dot, which marks a variable that the compiler made up.
+func (l *linker) addToLinkage(s *Symbol) {
 	if strings.HasPrefix(s.Name, ".") {
 		return
 	}
@@ -208,10 +210,11 @@ func (l *linker) list(s *Symbol) {
 	l.Symbols = append(l.Symbols, Address{Name: name, Offset: s.address})
 }
 
-// placeStack puts the stack at an address, and returns the module's size.
+// placeStack puts the stack above the address bottom, sets stackLimit and stackTop, and returns the module's size. The
+// stack grows downwards from stackTop.
 func (l *linker) placeStack(bottom int) int {
-	entryDepth := 0  // the most bytes that a call from outside takes, up to any recursion
-	calleeDepth := 0 // and that any other call takes, which must still fit below the limit
+	entryDepth := 0  // the greatest depth of an entry function, in bytes
+	calleeDepth := 0 // the greatest depth of any other function; this much room is kept below stackLimit
 	recurses := false
 	for _, s := range l.functions {
 		f := s.function.frame
@@ -261,7 +264,7 @@ func (l *linker) writeFunction(s *Symbol, r *Routine) error {
 	return function.err
 }
 
-// writeVariable puts a variable's first value in the code, and notes the relocations of its pointers.
+// writeVariable copies a variable's initial value into code, and notes the relocations of its pointers.
 func (l *linker) writeVariable(s *Symbol, code []byte) {
 	copy(code[s.address:], s.Data)
 	for _, p := range s.Pointers {

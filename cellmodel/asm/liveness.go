@@ -2,10 +2,11 @@ package asm
 
 import "slices"
 
-// A liveSet is the registers whose values are still needed at some point.
+// A liveSet is the set of registers whose values are still needed at one point of a program. It is a sparse set, so
+// adding, removing and testing a register take constant time.
 type liveSet struct {
 	members []Reg
-	place   []int32 // by Reg, one more than its index in members, or 0 if it is not there
+	place   []int32 // place[r] is one more than the index of r in members, or 0 if r is not in the set
 }
 
 func (s *liveSet) has(r Reg) bool { return s.place[r] != 0 }
@@ -38,15 +39,16 @@ func (s *liveSet) clear() {
 // A liveness knows which registers are live at each point of a program.
 type liveness struct {
 	*program
-	liveIn map[*Label][]Reg // on entry to each block
-	live   liveSet          // at the point that a walk has reached
+	liveIn map[*Label][]Reg // the registers that are live on entry to each block
+	live   liveSet          // the registers that are live at the point that a walk has reached
 }
 
-// liveness solves the program's liveness, by repeating until no block's set grows.
+// liveness finds the live registers by backward data-flow analysis, repeated until no block's liveIn grows.
 func (p *program) liveness() *liveness {
 	l := &liveness{program: p, liveIn: make(map[*Label][]Reg, len(p.blocks))}
 	l.live.place = make([]int32, len(p.registers))
-	// By block, how many registers were live on exit when it was last walked. It needs no walk until there are more.
+	// walkedWith[i] is how many registers were live on exit from block i when it was last walked. The sets only grow,
+	// so a block needs another walk only if that number has changed.
 	walkedWith := slices.Repeat([]int{-1}, len(p.blocks))
 	for changed := true; changed; {
 		changed = false
@@ -68,14 +70,15 @@ func (p *program) liveness() *liveness {
 	return l
 }
 
-// walk visits the program's instructions from last to first. During a visit, live is as it is after the instruction.
+// walk visits the program's instructions from last to first. During a visit, l.live holds the registers that are live
+// just after the instruction.
 func (l *liveness) walk(visit func(*inst)) {
 	for i := range slices.Backward(l.blocks) {
 		l.walkBlock(i, visit)
 	}
 }
 
-// walkBlock is like walk, for one block. It leaves live as it is on entry to the block.
+// walkBlock is like walk, for block i alone. Afterwards l.live holds the registers that are live on entry to the block.
 func (l *liveness) walkBlock(i int, visit func(*inst)) {
 	l.startAtEnd(i)
 	for in := range l.blocks[i].backward {
@@ -84,7 +87,7 @@ func (l *liveness) walkBlock(i int, visit func(*inst)) {
 	}
 }
 
-// stepBack changes live from what it is after an instruction to what it is before.
+// stepBack moves l.live from just after an instruction to just before it: live = (live - writes) + reads.
 func (l *liveness) stepBack(in *inst) {
 	for r := range in.writes {
 		l.live.remove(r)
@@ -94,7 +97,7 @@ func (l *liveness) stepBack(in *inst) {
 	}
 }
 
-// startAtEnd sets live to what is live on exit from a block.
+// startAtEnd sets l.live to the registers that are live on exit from block i: the union of its successors' liveIn.
 func (l *liveness) startAtEnd(i int) {
 	l.live.clear()
 	block := l.blocks[i]

@@ -9,23 +9,25 @@ import (
 // A Module is functions and data that refer to each other, as a compiler makes them. Unlike a routine of [Build], a
 // function has a stack frame, may recurse, and spills what does not fit the registers.
 //
-// Define each function after those that it calls, as far as recursion allows. A call of a function that is already
-// defined saves nothing: the caller keeps its values in registers that the callee leaves alone.
+// Define each function after its callees, as far as recursion allows. A call of an already defined function usually
+// needs to save no registers, because the caller keeps its values in registers that the callee leaves alone.
 type Module struct {
 	Name string
 	// Timing is the chip for which functions are scheduled.
 	Timing isa.Timing
-	// StackSize is the bytes of stack that recursion may use. If it is zero, entries stay on the stack that they find
-	// in $1, which may grow down to the end of the module.
+	// StackSize is the bytes of stack that recursion may use. If it is zero, the module has no stack of its own: an
+	// entry function uses the caller's stack pointer, $1, and that stack may grow down to the end of the module.
 	StackSize int
 
+	// Link sets the addresses of these two symbols. stackTop is the initial stack pointer of the module's own stack. A
+	// function that checks for overflow halts if its stack pointer is below stackLimit.
 	stackTop, stackLimit Symbol
 }
 
 // A Symbol is a function or a variable. Its address is a multiple of 16.
 type Symbol struct {
 	Name string
-	// Size is that of a variable, in bytes. Those after Data are zero.
+	// Size is a variable's size in bytes. Its initial value is Data, followed by zeros up to that size.
 	Size int
 	Data []byte
 	// Pointers are the words of Data to which a symbol's address is added.
@@ -35,8 +37,8 @@ type Symbol struct {
 	address  int       // from the start of the module, once it is linked
 }
 
-// Clobbers returns a number above every register that a call of a function may write. Until the function is defined,
-// that is all of them.
+// Clobbers returns one more than the highest register that a call of the function may write. For a function that is not
+// yet defined, it returns the number of registers.
 func (s *Symbol) Clobbers() int {
 	if s.function == nil {
 		return isa.NumRegs

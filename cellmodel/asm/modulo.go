@@ -1,36 +1,50 @@
 package asm
 
-// moduloSchedule finds the shortest initiation interval at which the trips fit together, and the fewest copies of the
-// local registers that it needs.
+// Modulo scheduling gives every trip of a loop the same schedule, and starts a new trip after a fixed number of cycles,
+// the initiation interval. Two instructions whose cycles are equal modulo the interval therefore issue together, from
+// different trips, and must be on different pipes. With an interval of 2:
+//
+//	cycle   0     1     2     3     4     5
+//	trip 0  load  .     .     store
+//	trip 1              load  .     .     store
+//
+// The kernel is the steady-state loop that expand.go makes from the schedule.
+
+// moduloSchedule searches upwards for an initiation interval at which the trips can overlap without breaking a
+// dependence or sharing an issue slot. It sets interval, at and copies.
 func (l *pipelinedLoop) moduloSchedule() {
 	for _, in := range l.body {
 		l.pipeLoad[in.pipe()]++
 	}
 	edges := l.dependences(l.twoTrips(), len(l.body))
 
-	// With cycles set aside for stalls, a recurrence through several double-precision instructions may never fit.
-	const mostExtra = 24 // cycles over the shortest interval, before it stops setting them aside
+	// On the first Cell, a double-precision instruction stalls both pipes. A compiled loop reserves cycles for those
+	// stalls, but then a recurrence through several such instructions may never fit. So once the interval has grown by
+	// mostExtra, the search starts again without the reservations.
+	const mostExtra = 24 // cycles
 	l.reservesStalls = l.compiled
 	l.interval = l.shortestInterval()
 	giveUp := l.interval + mostExtra
 	for !l.fit(edges) {
-		l.interval += 1 + l.interval/100 // a long one grows by 1% at a time
+		l.interval += 1 + l.interval/100 // a long interval grows by about 1% at a time
 		if l.reservesStalls && l.interval > giveUp {
 			l.reservesStalls = false
 			l.interval = l.shortestInterval()
 		}
 	}
+	// A value must not be overwritten by a later trip while it is live, and a new trip starts every interval cycles.
 	l.copies = l.longestLifetime()/l.interval + 1
 }
 
-// shortestInterval is what the pipes allow, relaxed as the effort says.
+// shortestInterval is the lower bound that the two pipes put on the initiation interval (the resource-constrained
+// minimum, ResMII), increased by the effort's relax percentage.
 func (l *pipelinedLoop) shortestInterval() int {
 	load := l.pipeLoad
 	blocked := 0 // cycles
 	for i := range l.body {
 		if cycles := l.blockedCycles(&l.body[i]); cycles > 0 {
 			blocked += cycles
-			load[oddPipe]++ // nothing issues beside it
+			load[oddPipe]++ // the instruction issues alone, so it takes the odd pipe's slot too
 		}
 	}
 	interval := max(load[evenPipe], load[oddPipe], 1) + blocked
@@ -41,14 +55,15 @@ func (l *pipelinedLoop) shortestInterval() int {
 	return interval + extra
 }
 
-// fit tries to schedule the body at the present interval, and reports whether it could. The edges are those of two
-// trips. An instruction that comes too early for the previous trip is held back in the next attempt.
+// fit tries to schedule the body at the current interval, and reports whether it could. The edges are the dependences
+// of two consecutive trips, as twoTrips lays them out. Each attempt places one trip, and then checks the dependences
+// that cross to the next trip. An instruction that is too early for one of them is held back in the next attempt.
 func (l *pipelinedLoop) fit(edges [][]edge) bool {
 	const attempts = 24
 	n := len(l.body)
 	earliest := make([]int, n)
 	for i := range earliest {
-		earliest[i] = i * l.interval / n // keeps lifetimes near those of the author's order
+		earliest[i] = i * l.interval / n // spreading the body evenly keeps lifetimes short, as in the author's order
 	}
 	l.at = make([]int, n)
 	table := make([]reservation, l.interval)
@@ -61,6 +76,7 @@ func (l *pipelinedLoop) fit(edges [][]edge) bool {
 				if e.other >= n {
 					continue // within the second trip
 				}
+				// Instruction i of the second trip issues in cycle at[i] + interval.
 				needed := l.at[e.other] + e.delay - l.interval
 				if l.at[i] < needed {
 					earliest[i] = max(earliest[i], needed)
@@ -75,7 +91,7 @@ func (l *pipelinedLoop) fit(edges [][]edge) bool {
 	return false
 }
 
-// blockedCycles is how many after an instruction's own are reserved on both pipes.
+// blockedCycles is the number of cycles after an instruction's issue that are reserved on both pipes for its stall.
 func (l *pipelinedLoop) blockedCycles(in *inst) int {
 	if !l.reservesStalls {
 		return 0
@@ -85,15 +101,16 @@ func (l *pipelinedLoop) blockedCycles(in *inst) int {
 
 // A reservation is a row of the modulo reservation table: one cycle of the interval, in every trip.
 type reservation struct {
-	taken [2]bool // by pipe
-	// forStall is set while the cycle is kept for an instruction that blocks both pipes, and none has been given it.
+	taken [2]bool // taken[pipe] is set if that pipe's issue slot is in use
+	// forStall is set while the cycle is reserved for the issue of a stalling instruction, until placeInOrder puts one
+	// there.
 	forStall bool
 }
 
 var bothPipes = [2]bool{true, true}
 
-// reserveStalls empties the table, and then keeps cycles for each instruction that blocks the pipes. They are at the
-// start of the interval, so that the rest of it stays in one piece.
+// reserveStalls empties the table, and then reserves an issue cycle and the stall cycles for each instruction that
+// stalls the pipes. The reservations are at the start of the interval, so that the free cycles stay contiguous.
 func (l *pipelinedLoop) reserveStalls(table []reservation) {
 	clear(table)
 	next := 0
@@ -110,8 +127,8 @@ func (l *pipelinedLoop) reserveStalls(table []reservation) {
 	}
 }
 
-// placeInOrder gives each instruction, in the author's order, the first cycle that suits it and that no other trip
-// uses.
+// placeInOrder sets l.at. It gives each instruction, in the author's order, the first cycle that is no sooner than
+// earliest[i], satisfies the instruction's dependences, and has a free slot in the reservation table.
 func (l *pipelinedLoop) placeInOrder(table []reservation, edges [][]edge, earliest []int) {
 	row := func(cycle int) *reservation { return &table[cycle%len(table)] }
 	for i := range l.body {
@@ -159,7 +176,8 @@ func (l *pipelinedLoop) longestLifetime() int {
 			if local == 0 {
 				continue
 			}
-			// A write may take the register that it reads, which spares a plain counter a second copy.
+			// An instruction that updates the carried value in place, as a counter's increment does, can read and write
+			// the same copy. Its read does not lengthen the lifetime.
 			inPlace := in.result() == local && l.writes(local, 0) == 1
 			if !inPlace {
 				longest = max(longest, l.interval+l.at[i]-written[local])
@@ -169,14 +187,15 @@ func (l *pipelinedLoop) longestLifetime() int {
 	return longest
 }
 
-// unrolling returns how many trips to put in a pass through the kernel. That is the least multiple of copies at which
-// counting and advancing cost under half a percent, unless the kernel or its pointers' steps get too large first.
+// unrolling returns how many trips to put in one pass through the kernel. It is the least multiple of copies at which
+// the loop's overhead (counting, pointer steps and the branch) is at most 0.5% of the kernel's cycles. Unrolling stops
+// sooner if the kernel or a pointer's step would grow too large.
 func (l *pipelinedLoop) unrolling() int {
 	const (
-		smallKernel       = 32   // cycles
-		largeKernel       = 512  // likewise
-		cyclesPerOverhead = 200  // of the kernel, for each of overhead
-		maxAdvance        = 2048 // bytes per pass
+		smallKernel       = 32   // cycles; a shorter kernel is always worth unrolling
+		largeKernel       = 512  // cycles; a kernel this long is unrolled no further
+		cyclesPerOverhead = 200  // cycles of kernel wanted for each cycle of overhead
+		maxAdvance        = 2048 // the most bytes that a pointer may advance in one pass
 	)
 	longestStep := 0
 	for _, p := range l.pointers {
@@ -191,8 +210,8 @@ func (l *pipelinedLoop) unrolling() int {
 	}
 }
 
-// overheadCycles is what the count, the pointers' steps and the branch add to a kernel of a number of trips. It is not
-// positive if they fit in idle slots.
+// overheadCycles is the cycles that the counter, the pointers' steps and the branch add to a kernel of a number of
+// trips. It is zero or negative if they all fit in idle issue slots.
 func (l *pipelinedLoop) overheadCycles(trips int) int {
 	even := len(l.pointers) + 1 // the steps and the count
 	odd := 1                    // the branch

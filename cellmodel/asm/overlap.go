@@ -5,21 +5,25 @@ import "github.com/cellbench/cellbench/cellmodel/isa"
 // MaxOverlap is the most trips that [Function.PipelineUpTo] has in flight at once.
 const MaxOverlap = 32
 
-// A TripCount is how often a loop's body may run: the preferred word of a register, or nothing if that is negative.
+// A TripCount is the most trips that a loop may run. The number is the preferred word of Reg, and a negative number
+// means no trips.
 type TripCount struct {
 	Reg   Reg
 	Known int // the register's value if that is a constant, and otherwise zero
 }
 
-// PipelineUpTo runs a straight-line body up to count times, with the trips overlapped. An ordinary loop of the same
-// body must follow, to run the trips that are left; omitted is how many more instructions that loop has than this body.
-// It emits nothing unless that saves time. Registers made in the body are private to a trip.
+// PipelineUpTo emits a software-pipelined loop that runs a straight-line body up to count times. The caller must follow
+// it with an ordinary loop of the same body, which runs the trips that are left over.
+//
+// PipelineUpTo emits nothing unless it expects to be quicker than that ordinary loop. For this estimate, omitted is how
+// many more instructions the ordinary loop has than body, such as those of its exit test. Registers made in the body
+// are private to a trip.
 func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	f.continueBlock()
 	f.recording = true
 	t := f.builder.record(body, f.at)
 	f.recording = false
-	overhead := 1 + omitted/2 // the branch, and the omitted instructions in pairs
+	overhead := 1 + omitted/2 // cycles: one for the branch, and one for each pair of omitted instructions
 	plainCycles := f.steadyCycles(f.listSchedule(t.body)) + overhead
 	t.compiled = true
 	first := len(f.blocks) - 1
@@ -31,7 +35,7 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 		return // nothing was emitted
 	}
 	if count.Known == 0 {
-		// A loop of few trips should not pay for a branch round the overlapped code.
+		// Move the overlapped code out of line, so that a loop of few trips does not pay for a taken branch round it.
 		f.Jump(rest, NearHint)
 		f.outOfLine = append(f.outOfLine, f.blocks[first+1:]...)
 		f.blocks = f.blocks[:first+1]
@@ -39,8 +43,8 @@ func (f *Function) PipelineUpTo(count TripCount, omitted int, body func()) {
 	f.Begin(rest, f.blocks[first].frequency)
 }
 
-// overlapIfQuicker emits a scheduled loop, unless it is too long or gains too little on trips of plainCycles each. It
-// reports whether it did.
+// overlapIfQuicker emits a modulo-scheduled loop, and reports whether it did. It declines if the code would be too
+// long, or would gain too little over the ordinary loop, whose trips take plainCycles each.
 func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycles int) bool {
 	const maxGrowth = 500 // instructions
 	tooLong := func(trips int) bool { return trips > MaxOverlap || trips*len(l.body) > maxGrowth }
@@ -48,12 +52,12 @@ func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycl
 	l.unrollFor(count.Known)
 	x := l.newExpansion()
 	firstPassEnd := x.prologueCycles() + x.kernelCycles()
-	x.trips = (firstPassEnd + x.interval - 1) / x.interval // those that have started by then
+	x.trips = (firstPassEnd + x.interval - 1) / x.interval // the trips that have started by the end of the first pass
 	fewest := x.breakEven(plainCycles, isKnown)
 	if fewest == none || tooLong(x.trips) || (isKnown && count.Known < fewest) {
 		return false
 	}
-	// The epilogue takes the trips that would not fill a pass through the kernel, if their number is known.
+	// If the trip count is known, the trips that would not fill a whole pass through the kernel go in the epilogue.
 	leftOver := (count.Known - x.trips) % x.copies
 	if isKnown && !tooLong(x.trips+leftOver) {
 		x.trips += leftOver
@@ -62,8 +66,9 @@ func (f *Function) overlapIfQuicker(l *pipelinedLoop, count TripCount, plainCycl
 	return true
 }
 
-// breakEven returns the fewest trips at which overlapping pays, or none, if a trip takes plain cycles without it.
-// Overlapped code that is not in line also costs the branches to it and back.
+// breakEven returns the fewest trips at which the overlapped loop is quicker than an ordinary loop whose trips take
+// plain cycles each. It returns none if a trip saves too little. InLine is false if the overlapped code lies at the end
+// of the function, and so also costs a branch there and a branch back.
 func (x *expansion) breakEven(plain int, inLine bool) int {
 	var kernel []bundle
 	for cycle := range x.kernelCycles() {
@@ -72,7 +77,7 @@ func (x *expansion) breakEven(plain int, inLine bool) int {
 			kernel = append(kernel, b)
 		}
 	}
-	overlapped := x.steadyCycles(kernel)/x.copies + 1 // with the counting
+	overlapped := x.steadyCycles(kernel)/x.copies + 1 // cycles per trip, with one added for the loop's overhead
 	saved := plain - overlapped
 	const leastSaving = 1.0 / 8 // of a plain trip
 	if float64(saved) < leastSaving*float64(plain) {
@@ -85,9 +90,10 @@ func (x *expansion) breakEven(plain int, inLine bool) int {
 	return max(x.trips, setUp/saved+1)
 }
 
-// emitOverlapped emits a prologue, a kernel and an epilogue. They are skipped if the count is below fewest.
+// emitOverlapped emits a prologue, a kernel and an epilogue. If the count is not a constant, they run only when it is
+// at least fewest.
 func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
-	const tripsPerLoop = 16 // a guess, for the cost of spills
+	const tripsPerLoop = 16 // a guess at the kernel's frequency, by which the spiller weighs its registers
 	frequency := f.current().frequency
 	start := new(Label)
 	if count.Known == 0 {
@@ -112,12 +118,12 @@ func (f *Function) emitOverlapped(x *expansion, count TripCount, fewest int) {
 	}
 }
 
-// countPasses starts the count of passes through the kernel. It returns the instructions for each pass, and the
-// register in which they say whether there is another.
+// countPasses emits the code that initialises the kernel's loop counter. It returns the instructions that update the
+// counter in each pass, and the register that they set to nonzero if another pass is due.
 func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, again Reg) {
 	left := f.NewReg()
 	if count.Known > 0 {
-		passes := (count.Known-x.trips)/x.copies + 1
+		passes := (count.Known-x.trips)/x.copies + 1 // x.trips already includes the first pass
 		for _, in := range WordInstructions(uint32(passes)) {
 			in.RT = left
 			f.Emit(in)
@@ -132,12 +138,12 @@ func (f *Function) countPasses(x *expansion, count TripCount) (counting []inst, 
 	}, again
 }
 
-// unrollFor puts more trips in a pass through the kernel while counting and advancing cost over a tenth of it, if the
-// loop is known to have trips enough.
+// unrollFor unrolls the kernel further, by raising l.copies, while the loop's overhead is over a tenth of the kernel's
+// cycles. Trips is the loop's constant trip count. If it is small, or zero for unknown, nothing changes.
 func (l *pipelinedLoop) unrollFor(trips int) {
 	const (
-		cyclesPerOverhead = 10 // of the kernel, for each of overhead
-		fewestPasses      = 32 // through the kernel
+		cyclesPerOverhead = 10 // cycles of kernel wanted for each cycle of overhead
+		fewestPasses      = 32 // unrolling must leave at least this many passes through the kernel
 		largeKernel       = 64 // cycles
 		mostCopies        = MaxOverlap / 4
 	)

@@ -7,15 +7,22 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// Software pipelining is spread over five files:
+//
+//	pipeline.go  records the loop's body, and folds pointer steps into displacements
+//	carry.go     renames the values that a compiled loop passes from one trip to the next
+//	modulo.go    finds the initiation interval, and the cycle in which each instruction issues
+//	expand.go    emits that schedule as a prologue, a steady-state loop (the kernel) and an epilogue
+//	overlap.go   does the same for a Function, whose trip count may be known only at run time
+
 // Pipeline runs body n times with the trips overlapped (modulo scheduling), so
 // that a trip takes about as many cycles as it has instructions on its busier
 // pipe, whatever their latencies.
 //
-// The body is straight-line code. A trip must not load or store what another
-// stores. Registers made in the body are private to a trip, and do not outlive
-// the loop; those from outside carry values between trips, through
-// [Builder.To]. A pointer that is only a base of lqd and stqd, and is advanced
-// by one ai, is nearly free: its steps are folded into the displacements.
+// The body is straight-line code. A trip (an iteration) must not load or store memory that another trip stores to.
+// Registers made in the body are private to a trip, and do not outlive the loop. To carry a value from trip to trip,
+// make its register before the loop and write it through [Builder.To]. A pointer that is only a base of lqd and stqd,
+// and is advanced by one ai, is nearly free: its steps are folded into the displacements.
 func (b *Builder) Pipeline(n int, body func()) {
 	trip := b.record(body, here())
 	if n <= 0 || len(trip.body) == 0 {
@@ -33,8 +40,9 @@ type trip struct {
 	site  *site
 	body  []inst
 	local map[Reg]bool // the registers that each trip has to itself
-	// compiled is set if the body was not written with pipelining in mind. It may read its counters late, and leave
-	// other work to be done beside double precision.
+	// compiled is set if the body comes from a compiler, and so was not written with pipelining in mind. Such a body
+	// may read its counters late in a trip, so it gets carries. It may also mix double precision with other work, so
+	// its schedule reserves cycles for the stalls.
 	compiled bool
 }
 
@@ -60,8 +68,9 @@ func (b *Builder) record(body func(), at *site) trip {
 	return t
 }
 
-// emitPipelined schedules a loop and calls expand to emit it. If the trips in flight then span more bytes than a
-// displacement can, it starts again with no pointer folded. If expand returns false, nothing is emitted.
+// emitPipelined modulo-schedules a loop and calls expand to emit it. If expand returns false, whatever it emitted is
+// discarded. The first attempt folds pointer steps into displacements. If a displacement then overflows its field,
+// emitPipelined discards the code and tries again without folding.
 func (b *Builder) emitPipelined(t trip, expand func(*pipelinedLoop) bool) {
 	block := b.current()
 	blocks := len(b.blocks)
@@ -98,34 +107,37 @@ func (l *Label) hasFarDisplacement() bool {
 type pipelinedLoop struct {
 	*Builder
 	trip
-	pointers []*pointer
+	pointers []*pointer // the pointers whose steps foldPointers has taken out of the body
 	carries  []carry
 
-	at       []int  // by instruction of the body, its cycle in the first trip
+	at       []int  // at[i] is the cycle in which body[i] issues in the first trip
 	interval int    // the initiation interval: cycles from the start of one trip to the start of the next
-	pipeLoad [2]int // a trip's instructions on each pipe
-	// reservesStalls is set if the cycles of double precision's stalls are part of the interval.
+	pipeLoad [2]int // how many of a trip's instructions issue on each pipe
+	// reservesStalls is set if the interval includes the cycles for which double-precision instructions stall the
+	// pipes.
 	reservesStalls bool
-	// copies is the number of names of each local register (modulo variable expansion), and so also the number of
-	// trips in one pass through the kernel.
+	// copies is how many registers each local register is split into, so that overlapping trips do not overwrite each
+	// other's values (modulo variable expansion). It is also the number of trips in one pass through the kernel.
 	copies  int
-	renamed map[localCopy]Reg // the copies that have been given a register
+	renamed map[localCopy]Reg // the virtual register of each copy that has been used so far
 }
 
-// A localCopy is one of the names of a local register.
+// A localCopy identifies one of the copies of a local register.
 type localCopy struct {
 	reg  Reg
 	copy int // from 0; trip t has number t % copies
 }
 
-// A pointer is a register whose steps are folded into displacements.
+// A pointer is an address register that the loop advances by a constant in each trip. The schedule leaves that addition
+// out, and folds it into the displacements of the loads and stores that use the register.
 type pointer struct {
 	reg      Reg
 	step     int // bytes per trip
-	advanced int // bytes so far, in the code being emitted
+	advanced int // the bytes that the code emitted so far has added to the register
 }
 
-// foldPointers takes out of the body each step of a register that is otherwise only a base, or is not used.
+// foldPointers removes from the body each addition of a constant to a register that is otherwise used only as the base
+// of loads and stores, or not at all. It adds the constant to the displacements that came after the addition.
 func (l *pipelinedLoop) foldPointers() {
 	for i := 0; i < len(l.body); {
 		if !l.isPointerStep(i) {
@@ -145,7 +157,7 @@ func (l *pipelinedLoop) foldPointers() {
 
 // isPointerStep reports whether an instruction of the body is one that foldPointers can take out.
 func (l *pipelinedLoop) isPointerStep(i int) bool {
-	const maxDisplacement = displacementLimit / 2 // which leaves the rest for the steps
+	const maxDisplacement = displacementLimit / 2 // the other half of the range is left for the folded steps
 	step := &l.body[i]
 	if step.op != isa.Ai || step.rt != step.ra || l.local[step.rt] {
 		return false
@@ -165,7 +177,7 @@ func (l *pipelinedLoop) isPointerStep(i int) bool {
 	return true
 }
 
-// inTrip returns an instruction as a trip has it, on that trip's copy of the local registers.
+// inTrip returns an instruction of the body, renamed to use a given trip's copies of the local registers.
 func (l *pipelinedLoop) inTrip(in inst, trip int) inst {
 	in.trip = trip
 	in.rename(func(r Reg) Reg {
@@ -180,7 +192,7 @@ func (l *pipelinedLoop) inTrip(in inst, trip int) inst {
 	return in
 }
 
-// nameOf returns the register of a copy.
+// nameOf returns the virtual register that holds a copy, and makes it on first use.
 func (l *pipelinedLoop) nameOf(c localCopy) Reg {
 	if l.renamed[c] == 0 {
 		l.renamed[c] = l.newReg(l.registers[c.reg].site, anyRegister)
@@ -188,7 +200,8 @@ func (l *pipelinedLoop) nameOf(c localCopy) Reg {
 	return l.renamed[c]
 }
 
-// twoTrips returns the body and then a second trip, which has other local registers.
+// twoTrips returns the body followed by a second trip on its own copies of the local registers. The dependences between
+// the two are the loop-carried ones.
 func (l *pipelinedLoop) twoTrips() []inst {
 	code := slices.Clone(l.body)
 	for _, in := range l.body {

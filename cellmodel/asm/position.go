@@ -16,13 +16,13 @@ type Position struct {
 
 func (p Position) String() string { return fmt.Sprintf("%s:%d", path.Base(p.File), p.Line) }
 
-// A site says where an instruction or a register came from. It does not change. The nil site is no line.
+// A site says where in the source an instruction or a register was made. It is immutable. A nil site has no line.
 type site struct {
-	stack  [8]uintptr // the top of the Go stack when it was added
-	source Position   // in place of that, the line that a compiler gave
+	stack  [8]uintptr // the top of the Go call stack at that moment, in a routine from Build
+	source Position   // the line that a compiler gave; used if stack is empty
 }
 
-// here is the site of the call that led to its caller.
+// here returns the site from which here's caller was called.
 func here() *site {
 	const skipped = 3 // the frames of Callers, here and its caller
 	s := new(site)
@@ -30,7 +30,7 @@ func here() *site {
 	return s
 }
 
-// position is the first line in the site that is not the builder's own.
+// position returns the site's source line: that of the innermost stack frame outside this package.
 func (s *site) position() Position {
 	if s == nil {
 		return Position{}
@@ -51,5 +51,5 @@ func (s *site) position() Position {
 
 // sameCall reports whether two instructions came from one call of a helper such as StoreScalar.
 func (s *site) sameCall(other *site) bool {
-	return slices.Equal(s.stack[1:], other.stack[1:]) // less the lines within the helper
+	return slices.Equal(s.stack[1:], other.stack[1:]) // frame 0 is the line within the helper, which differs
 }

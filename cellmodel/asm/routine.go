@@ -16,12 +16,12 @@ import (
 type Routine struct {
 	Name         string
 	Code         []byte     // a multiple of 16 bytes, constants included
-	Lines        []Position // of each word's source; zero for data
-	Instructions int
-	Shapes       []bool // for each argument, whether it is a shape
-	// DataDependent is set if a branch or the result depends on more than the shapes.
+	Lines        []Position // Lines[i] is the source line of word i of Code; it is zero for data
+	Instructions int        // the number of instructions, the callees' included
+	Shapes       []bool     // for each argument, whether it is a shape; see [Builder.Shape]
+	// DataDependent is set if a branch or the result can depend on anything but the shape arguments.
 	DataDependent bool
-	// BranchesOnData is set if a branch depends on more than the shapes.
+	// BranchesOnData is set if a branch, and so the routine's time, can depend on anything but the shape arguments.
 	BranchesOnData bool
 	// NoResult is set if the routine is known to return nothing.
 	NoResult bool
@@ -32,7 +32,7 @@ type Routine struct {
 	// Linkage is set in a routine that was linked from a Module.
 	Linkage *Linkage
 
-	registers int // it writes only those below this number
+	registers int // the routine writes only registers below this number; zero unless Build made the routine
 	err       error
 }
 
@@ -40,14 +40,15 @@ type Routine struct {
 // fails with the same error.
 func (r *Routine) Err() error { return r.err }
 
-// Failed returns a routine that could not be made.
+// Failed returns a routine that has no code, and whose Err is err.
 func Failed(name string, err error) *Routine { return &Routine{Name: name, err: err} }
 
-// An effort says how hard the schedulers try. Less needs fewer registers.
+// An effort says how aggressively the schedulers reorder and overlap instructions. A lower effort gives slower code
+// that needs fewer registers.
 type effort struct {
-	lookahead int // instructions past the first that is not yet placed
+	lookahead int // how many instructions the list scheduler considers, from the first unplaced one on
 	relax     int // percent added to a pipelined loop's shortest initiation interval
-	pressure  int // the most values that a function keeps in registers at once
+	pressure  int // the most values that a Function keeps in registers at once; any more are spilled
 }
 
 // efforts are tried in order, until the registers suffice.
@@ -114,11 +115,13 @@ func compile(name string, e effort, write func(b *Builder)) (*Routine, error) {
 	return r, b.err
 }
 
-// Cached returns a function that builds each routine once for its key. Fast
-// mode reuses cycles only for the same *Routine.
+// Cached returns a function that builds the routine for a key once, and afterwards returns the same *Routine. That
+// matters in fast mode, which reuses measured cycles only for the same pointer. The function is safe for concurrent
+// use.
 func Cached[Key comparable](build func(Key) *Routine) func(Key) *Routine {
 	type table = map[Key]func() *Routine
-	// Control code may look a routine up for every call, so a look-up takes no lock: a new key replaces the table.
+	// Control code may look a routine up for every call, so a look-up takes no lock. The table is copy-on-write: adding
+	// a key replaces it.
 	var current atomic.Pointer[table]
 	var adding sync.Mutex
 	current.Store(&table{})

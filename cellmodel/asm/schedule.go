@@ -7,7 +7,7 @@ import (
 
 func (p *program) latency(in *inst) int { return p.timing.Latency(in.class()) }
 
-// stall is the number of cycles after an instruction, which may be nil, in which nothing issues.
+// stall is the number of cycles after an instruction in which nothing issues. It is zero for a nil instruction.
 func (p *program) stall(in *inst) int {
 	if in == nil {
 		return 0
@@ -15,7 +15,7 @@ func (p *program) stall(in *inst) int {
 	return p.timing.Stall(in.class())
 }
 
-// alone reports whether an instruction, which may be nil, leaves no room for another in its cycle.
+// alone reports whether an instruction keeps any other from issuing in its cycle. It is false for a nil instruction.
 func (p *program) alone(in *inst) bool { return in != nil && p.timing.IssuesAlone(in.class()) }
 
 // schedule orders each block for the two pipes.
@@ -43,12 +43,13 @@ func bundlesOf(code []inst) []bundle {
 	return bundles
 }
 
-// A listScheduler fills one cycle after another with the instructions that are ready, longest chain first.
+// A listScheduler does list scheduling: it fills one cycle after another with instructions whose operands are ready,
+// and prefers those on the critical path.
 type listScheduler struct {
 	*program
 	code  []inst
 	nodes []node
-	first int // the first instruction that is not placed
+	first int // the index of the first instruction that is not yet placed
 	cycle int
 }
 
@@ -56,13 +57,14 @@ type listScheduler struct {
 type node struct {
 	successors []edge
 	pipe       int
-	height     int // its priority: the cycles from its issue to the end of the block
-	waiting    int // how many of its predecessors are not placed
-	readyAt    int // the first cycle that those that are placed allow
+	height     int // the priority: the length in cycles of the longest dependence chain that starts here
+	waiting    int // how many predecessors are not yet placed
+	readyAt    int // the earliest cycle that the already placed predecessors allow
 	placed     bool
 }
 
-// listSchedule returns straight-line code as bundles, which point into it, in the order of issue.
+// listSchedule schedules straight-line code, and returns its bundles in the order of issue. The bundles point into
+// code.
 func (p *program) listSchedule(code []inst) []bundle {
 	s := listScheduler{program: p, code: code, nodes: p.nodesOf(code)}
 	var bundles []bundle
@@ -79,7 +81,8 @@ func (p *program) listSchedule(code []inst) []bundle {
 	return bundles
 }
 
-// nodesOf returns the node of each instruction. An urgent one gets the highest priority, and passes none of it on.
+// nodesOf returns the node of each instruction. An urgent instruction gets the highest priority, but does not raise the
+// priority of its predecessors.
 func (p *program) nodesOf(code []inst) []node {
 	nodes := make([]node, len(code))
 	for i, predecessors := range slices.Backward(p.dependences(code, len(code))) {
@@ -107,7 +110,7 @@ func (s *listScheduler) fillCycle() bundle {
 	var b bundle
 	for pipe := range b {
 		i := s.best(pipe)
-		if i == none || s.alone(b[evenPipe]) || s.givesWay(i) {
+		if i == none || s.alone(b[evenPipe]) || s.shouldDefer(i) {
 			continue
 		}
 		b[pipe] = &s.code[i]
@@ -116,8 +119,8 @@ func (s *listScheduler) fillCycle() bundle {
 	return b
 }
 
-// best returns the highest instruction that can issue on a pipe now, or none. The odd pipe looks one further ahead,
-// since the even one may just have taken the first.
+// best returns the index of the highest-priority instruction that can issue on a pipe in this cycle, or none. The
+// window of the odd pipe (1) is one instruction longer, since the even pipe may just have taken the window's first.
 func (s *listScheduler) best(pipe int) int {
 	end := min(len(s.nodes), s.first+s.lookahead+pipe)
 	choice := none
@@ -131,8 +134,9 @@ func (s *listScheduler) best(pipe int) int {
 	return choice
 }
 
-// givesWay reports whether an instruction that issues alone should wait for a more pressing odd one.
-func (s *listScheduler) givesWay(i int) bool {
+// shouldDefer reports whether instruction i would issue alone and should wait, because an instruction of higher priority
+// is ready for the odd pipe.
+func (s *listScheduler) shouldDefer(i int) bool {
 	if !s.alone(&s.code[i]) {
 		return false
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// spill keeps the least used values in the frame, wherever more are live than the effort's pressure allows. Such a
-// value is stored after each write, and loaded before each read.
+// spill moves the least used values to the stack frame, wherever more than p.pressure values are live at once. A
+// spilled value is stored after each write, and loaded before each read.
 func (p *program) spill() {
 	spilled := p.chooseSpills()
 	if !slices.Contains(spilled, true) {
@@ -23,7 +23,8 @@ func (p *program) spill() {
 	}
 }
 
-// chooseSpills returns, by Reg, whether to spill it.
+// chooseSpills returns a slice, indexed by Reg, that is true for the registers to spill. Wherever too many are live, it
+// keeps those with the most uses for the length of their lifetime.
 func (p *program) chooseSpills() []bool {
 	cost := make([]float64, len(p.registers))     // the loads and stores that spilling would add, per call
 	lifetime := make([]float64, len(p.registers)) // in instructions
@@ -90,11 +91,11 @@ func (p *program) appendSpilled(code []inst, in inst, spilled []bool) []inst {
 	return code
 }
 
-// saveAcrossCalls stores the live values before a call, and loads them after it, if the callee leaves too few
-// registers alone.
+// saveAcrossCalls makes the caller save its registers where it must. If the live values do not fit in the registers
+// that a callee leaves alone, all of them are stored before the call and loaded after it.
 func (p *program) saveAcrossCalls() {
 	l := p.liveness()
-	var saved []Reg // across the call that ends the block before
+	var saved []Reg // the registers saved across the call that ends the previous block
 	var lastCall *site
 	for i, block := range p.blocks {
 		var live []Reg
@@ -116,15 +117,16 @@ func (p *program) saveAcrossCalls() {
 	}
 }
 
-// restoreAndSave loads some registers at the start of a block, and stores others before its call. One that passes
-// through untouched stays in its slot. The loads get the site restoredAt.
+// restoreAndSave loads the registers in restored at the start of a block, and stores those in saved before the call
+// that ends the block. A register in both lists that the block does not touch simply stays in its slot. The loads are
+// attributed to the source line restoredAt.
 func (p *program) restoreAndSave(block *Label, restored, saved []Reg, restoredAt *site) {
 	var loads, stores []inst
 	for _, r := range restored {
 		mentioned := slices.ContainsFunc(block.insts, func(in inst) bool { return in.mentions(r) })
 		if mentioned || !slices.Contains(saved, r) {
 			load := p.slotAccess(isa.Lqd, r, r, restoredAt)
-			load.urgent = r == p.link // its hint has to wait for it
+			load.urgent = r == p.link // the hint for the return cannot issue until the return address is loaded
 			loads = append(loads, load)
 		}
 	}

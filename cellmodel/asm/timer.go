@@ -1,15 +1,15 @@
 package asm
 
-// An issueTimer estimates when bundles issue, with no branch missed.
+// An issueTimer estimates when bundles issue, assuming that no branch is mispredicted.
 type issueTimer struct {
 	*program
-	cycle int         // the first in which the next bundle can issue
-	ready map[Reg]int // the first in which each register can be read
+	cycle int         // the first cycle in which the next bundle can issue
+	ready map[Reg]int // the first cycle in which each register's value can be read
 }
 
 func (p *program) newIssueTimer() *issueTimer { return &issueTimer{program: p, ready: map[Reg]int{}} }
 
-// issue moves the time on past some bundles.
+// issue advances t.cycle past the bundles, each of which waits for its operands.
 func (t *issueTimer) issue(bundles []bundle) {
 	for _, b := range bundles {
 		for _, in := range b {
@@ -25,7 +25,7 @@ func (t *issueTimer) issue(bundles []bundle) {
 	}
 }
 
-// steadyCycles estimates the cycles per trip of a loop, as those of its second trip.
+// steadyCycles estimates a loop's cycles per trip. It times the second trip, which waits for the results of the first.
 func (p *program) steadyCycles(body []bundle) int {
 	t := p.newIssueTimer()
 	t.issue(body)

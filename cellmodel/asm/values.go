@@ -10,7 +10,7 @@ import (
 // Copy returns a copy of r. With [Builder.To] it is a move.
 func (b *Builder) Copy(r Reg) Reg { return b.Ori(r, 0) }
 
-// Add adds a constant of any size to each word.
+// Add returns r with n added to each word. Unlike the immediate of Ai, n may have any size.
 func (b *Builder) Add(r Reg, n int) Reg {
 	if fitsImmediate(n) {
 		return b.Ai(r, n)
@@ -94,14 +94,16 @@ func (b *Builder) Double(f float64) Reg {
 	return b.Words(high, low, high, low)
 }
 
-// Zero, as a lane of [Builder.Pick], gives zeros.
+// Zero, given as a lane number to [Builder.Pick], fills that lane of the result with zeros.
 const Zero = -1
 
-// Pick shuffles the lanes of x and y, which are numbered from the left of x to
-// the right of y. The number of lanes given, 2, 4, 8 or 16, sets their size:
-// Pick(x, y, 0, 4, 1, 5) interleaves the first two words of each.
+// Pick returns a vector whose lanes are chosen from x and y. The lanes of x are numbered from 0, left to right, and the
+// lanes of y continue the numbering. The number of lanes given (2, 4, 8 or 16) sets their size. This example
+// interleaves the first two words of x and y:
+//
+//	b.Pick(x, y, 0, 4, 1, 5)
 func (b *Builder) Pick(x, y Reg, lanes ...int) Reg {
-	const zeroByte = 0x80 // in a pattern of shufb
+	const zeroByte = 0x80 // the byte of a shufb pattern that selects a zero
 	var pattern [16]byte
 	n := len(lanes)
 	if n < 2 || isa.Quadword%n != 0 {
@@ -123,11 +125,11 @@ func (b *Builder) Pick(x, y Reg, lanes ...int) Reg {
 	return b.Shufb(x, y, b.To(0).Bytes(pattern))
 }
 
-// Splat copies one word of x, 0 being the preferred slot, to all four.
+// Splat returns a vector with one word of x in all four lanes. Words are numbered from 0, the preferred word.
 func (b *Builder) Splat(x Reg, word int) Reg { return b.Pick(x, x, word, word, word, word) }
 
-// LoadScalar loads the word or doubleword at p+offset into the preferred slot,
-// as a compiler must when it does not know the address's place in a quadword.
+// LoadScalar loads the word or doubleword at p+offset into the preferred slot. The SPU loads only aligned quadwords, so
+// this takes a load and a rotation, as in compiled code that does not know the address's alignment.
 func (b *Builder) LoadScalar(offset int, p Reg) Reg {
 	fresh := b.To(0)
 	if offset%isa.Quadword != 0 || !fitsDisplacement(offset) {
@@ -137,21 +139,23 @@ func (b *Builder) LoadScalar(offset int, p Reg) Reg {
 	return b.Rotqby(fresh.Lqd(offset, p), p)
 }
 
-// StoreScalar stores the preferred slot of value, of 1, 2, 4 or 8 bytes, at p.
-// It reads, merges and rewrites the quadword around it. Two scalars may share
-// one, so these stores keep their order, even across the trips of a Pipeline.
-// Under Restrict, only those from one call in the Go source do.
+// StoreScalar stores the scalar in the preferred slot of value at address p. The size is 1, 2, 4 or 8 bytes.
+//
+// The SPU stores only whole quadwords, so this is a read-modify-write of the quadword around p. Two scalars may share a
+// quadword, so these stores keep their order, even across the trips of a Pipeline. Under Restrict, stores with
+// different base registers keep their order only if they come from the same call in the Go source.
 func (b *Builder) StoreScalar(value Reg, size int, p Reg) {
 	control, ok := insertionControls[size]
 	if !ok {
 		b.fail(here(), "a scalar has 1, 2, 4 or 8 bytes, not %d", size)
 		return
 	}
-	old := b.emit(inst{op: isa.Lqd, ra: p, merges: true})
+	old := b.emit(inst{op: isa.Lqd, ra: p, scalarStore: true})
 	pattern := b.emit(inst{op: control, ra: p})
 	merged := b.Shufb(value, old, pattern)
-	b.emit(inst{op: isa.Stqd, rt: merged, ra: p, merges: true})
+	b.emit(inst{op: isa.Stqd, rt: merged, ra: p, scalarStore: true})
 }
 
-// insertionControls make the shuffle pattern that puts a scalar in a quadword, by the scalar's size in bytes.
+// insertionControls maps a scalar's size in bytes to the instruction that generates a pattern for shufb. The pattern
+// inserts such a scalar into a quadword, at the offset that an address gives.
 var insertionControls = map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}

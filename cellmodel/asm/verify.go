@@ -2,10 +2,10 @@ package asm
 
 import "github.com/cellbench/cellbench/cellmodel/isa"
 
-// A verifier goes back through a block, and notes which value each real register must be holding.
+// A verifier walks backwards through a block, and tracks which virtual register each real register must be holding.
 type verifier struct {
 	*program
-	holder [isa.NumRegs]Reg // zero where none is needed
+	holder [isa.NumRegs]Reg // indexed by real register; zero if the register holds no live value
 }
 
 // verifyAllocation checks the allocator's answer without its interference graph: between a value's write and its last
@@ -29,7 +29,7 @@ func (p *program) verifyAllocation() {
 	}
 }
 
-// stepBack goes from after an instruction to before it.
+// stepBack moves v.holder from just after an instruction to just before it.
 func (v *verifier) stepBack(in *inst) {
 	for r := range in.writes {
 		v.need(r)
@@ -45,7 +45,7 @@ func (v *verifier) stepBack(in *inst) {
 	}
 }
 
-// need notes that a value must be in its real register here, and fails if another must be too.
+// need records that r must be in its real register at this point. It fails the program if another live value is there.
 func (v *verifier) need(r Reg) {
 	real := v.assigned[r]
 	if other := v.holder[real]; other != 0 && other != r {
