@@ -12,9 +12,10 @@
 //
 //	spe.Call(scale(), buffer, n) // func Scale(x []float32)
 //
-// The stages are the packages under internal: load checks the source and builds go/ssa's form of it, escape finds what
-// would need a heap, lower turns that form into ir's, opt improves it, and emit chooses instructions. Package asm then
-// schedules them, allocates registers and hints branches, as it does for a routine that is written by hand.
+// The stages are the packages under internal. Package load type-checks the source and builds its go/ssa form, escape
+// finds the variables that would need a heap, lower translates go/ssa into the intermediate representation of package
+// ir, opt optimises that representation, and emit selects instructions. Package asm then schedules the instructions,
+// allocates registers and adds branch hints, as it does for a routine that is written by hand.
 package compiler
 
 import (
@@ -40,19 +41,19 @@ type File = load.File
 // MaxSource is the most bytes that a package's files may have together.
 const MaxSource = 2 << 20
 
-// DefaultStack is the bytes of stack that recursive routines get.
+// DefaultStack is the size in bytes of the stack that recursive routines get if Options.Stack is zero.
 const DefaultStack = 16 << 10
 
 // Options are choices that the source does not make. The zero value has the defaults.
 type Options struct {
 	// Timing is the chip for which code is scheduled: the first Cell by default.
 	Timing isa.Timing
-	// Stack is the bytes for recursion in routines. Routines that do not recurse get exactly the stack that they need,
-	// and a whole program has all that is left of the local store.
+	// Stack is the size in bytes of the stack for routines that recurse; zero means DefaultStack. Routines that do not
+	// recurse get exactly the stack that they need, and a whole program has all that is left of the local store.
 	Stack int
 }
 
-// Program returns the program that runs the function main of some files.
+// Program compiles the files of a package main into an executable image that runs the function main.
 func Program(files []File, options Options) (*object.Image, error) {
 	module := &asm.Module{Timing: options.Timing}
 	routines, err := compile(files, module, lower.Main)
@@ -64,14 +65,16 @@ func Program(files []File, options Options) (*object.Image, error) {
 	return image, nil
 }
 
-// Compile returns a routine for each of some functions, of the package whose files are at the top of source. The
-// routines share the package's variables, of which each SPE has its own. If the package cannot be compiled, each
-// routine has the error.
+// Compile compiles the package whose files are in the root directory of source, and returns one routine for each of the
+// named functions. The routines share the package's variables, and each SPE has its own copy of those variables. If the
+// package cannot be compiled, every routine that is returned carries the error.
 //
 // Control code passes a pointer as its address in the local store, a slice as its address and its length, a number of
 // 64 bits as its upper and lower words, and a float as its bits.
 func Compile(source fs.FS, options Options, functions ...string) []*asm.Routine {
-	stack := max(cmp.Or(options.Stack, DefaultStack), 1) // a module with none would use the stack in $1
+	// The size must not be zero, since a module with no stack of its own would use the stack that register $1 points
+	// to.
+	stack := max(cmp.Or(options.Stack, DefaultStack), 1)
 	module := &asm.Module{Timing: options.Timing, StackSize: stack}
 	files, err := load.ReadFiles(source, ".")
 	if err != nil {
@@ -94,8 +97,8 @@ func allFailed(functions []string, err error) []*asm.Routine {
 	return failed
 }
 
-// compile takes some files through every stage, into a module. The function entries chooses what is to be called from
-// outside, and there is a routine for each of those.
+// compile takes files through every stage and adds their code to module. The callback entries chooses the entry points,
+// which are the functions that can be called from outside. The result has one routine for each entry point.
 func compile(
 	files []File, module *asm.Module, entries func(*load.Program) *lower.Program,
 ) (_ []*asm.Routine, err error) {
@@ -135,7 +138,7 @@ func checkSize(files []File) error {
 	return nil
 }
 
-// recoverRefusal turns the panic of ir.Refuse into an error.
+// recoverRefusal must be deferred. It turns a panic raised by ir.Refuse into *err, and lets other panics continue.
 func recoverRefusal(err *error) {
 	switch cause := recover().(type) {
 	case nil:

@@ -8,19 +8,23 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A reference is one load or store of the source.
+// A reference is one Load or Store of the ir, as it was before being expanded into instructions.
 type reference struct {
 	ir.Location
-	// steady is set if its Base is the same in each trip of its loop.
-	steady bool
-	// apart are the references whose bytes it does not touch in other trips that are in flight.
+	// invariantBase is set if Base is nil or is computed outside the reference's block. In a software-pipelined loop,
+	// which is one block, Base is then the same in every trip.
+	invariantBase bool
+	// apart lists the references that are known not to touch this reference's bytes in any other trip that software
+	// pipelining may overlap with this trip. separateStreams fills it in.
 	apart []*reference
 }
 
-// An access is one of the instructions that make a reference.
+// An access is one load or store instruction. A reference may expand into several accesses.
 type access struct {
 	*reference
-	// merges is set in the load and the store that rewrite the quadword around a scalar.
+	// merges is set in both instructions of a read-modify-write, which stores part of a quadword by loading the
+	// quadword, changing some bytes and storing it back. Two read-modify-writes conflict even if they change different
+	// bytes of one quadword.
 	merges bool
 }
 
@@ -30,19 +34,19 @@ func describeAccesses(f *ir.Func) {
 	for v := range f.Values {
 		if v.IsAccess() {
 			r := &reference{Location: v.Location()}
-			r.steady = r.Base == nil || r.Base.Block != v.Block
+			r.invariantBase = r.Base == nil || r.Base.Block != v.Block
 			v.Access = access{reference: r}
 		}
 	}
 }
 
-// Conflicts is as in [asm.Access].
+// Conflicts implements [asm.Access]. It reports whether the scheduler must keep a and later in their order.
 func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 	b, ok := later.(access)
 	if !ok {
-		return false // it is to a spill slot
+		return false // the later access is to a spill slot, which the program cannot address
 	}
-	knownDistance := a.SameBase(b.Location) && (sameTrip || a.steady)
+	knownDistance := a.SameBase(b.Location) && (sameTrip || a.invariantBase)
 	switch {
 	case a.merges && b.merges && knownDistance:
 		return a.mayShareQuadword(b.Location)
@@ -60,7 +64,8 @@ func (a access) Conflicts(later asm.Access, sameTrip bool) bool {
 func (r *reference) mayShareQuadword(other ir.Location) bool {
 	last := r.Offset + r.Size - 1
 	otherLast := other.Offset + other.Size - 1
-	if r.Base == nil { // an object is aligned, so its quadwords are known
+	// The offsets are from the start of an object, which is aligned, so the quadword boundaries are known.
+	if r.Base == nil {
 		return (r.Offset&^inQuadword) <= otherLast && (other.Offset&^inQuadword) <= last
 	}
 	return r.Offset-otherLast < isa.Quadword && other.Offset-last < isa.Quadword

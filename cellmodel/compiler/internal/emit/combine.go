@@ -7,12 +7,13 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// combineStores makes one store of the neighbouring scalars that a block writes, such as the fields of a struct. One
-// at a time, each would wait for the last to rewrite their quadword. The new store has a bit in Int for each byte that
-// it writes, as fsmb takes them.
+// combineStores merges a block's stores of neighbouring scalars, such as the fields of a struct, into one vector store.
+// Separately, each store would be a read-modify-write of the quadword, and would wait for the previous one. The new
+// Store has a mask of 16 bits in Int, with a bit set for each byte that it writes. The highest bit stands for the first
+// byte, as in the instruction fsmb.
 func combineStores(f *ir.Func) {
 	for _, b := range f.Blocks {
-		runs := map[*ir.Value]storeRun{} // by each of their stores
+		runs := map[*ir.Value]storeRun{} // maps each store to the run that contains it
 		for i, v := range b.Values {
 			if !isMerged(v) || runs[v] != nil {
 				continue
@@ -39,18 +40,21 @@ func combineStores(f *ir.Func) {
 	}
 }
 
-// isMerged reports whether a value stores a scalar in a quadword that has more.
+// isMerged reports whether v stores a scalar that shares its quadword with other data, and so needs a
+// read-modify-write.
 func isMerged(v *ir.Value) bool {
 	return v.Op == ir.Store && !v.Memory.Whole && v.Memory.Size < isa.Quadword
 }
 
-// A storeRun is stores that lie within 16 bytes, in their order. All can be made in the place of the last.
+// A storeRun is a list of stores, in program order, whose bytes all lie within a span of 16. No access between the
+// stores depends on them, so all can be delayed to the position of the last.
 type storeRun []*ir.Value
 
-// findRun returns the run that a store starts, among the later values of its block. It ends at a store that another run
-// has taken.
+// findRun returns the run that begins with the store first. It searches later, the values that follow first in its
+// block, and stops at a call, a System value, an access that may overlap the run, or a store that taken assigns to
+// another run.
 func findRun(first *ir.Value, later []*ir.Value, taken map[*ir.Value]storeRun) storeRun {
-	const farthest = 100 // values
+	const farthest = 100 // the most values to search, which bounds the time to compile
 	run := storeRun{first}
 	for _, v := range later[:min(len(later), farthest)] {
 		switch {
@@ -101,13 +105,14 @@ func (r storeRun) fitsVector() bool {
 	return span.Size <= isa.Quadword
 }
 
-// pays reports whether one store is quicker. Where the alignment is not known, it rewrites two quadwords.
+// pays reports whether one combined store is quicker than the separate stores. If the alignment is unknown, the
+// combined store must rewrite two quadwords, so the run must have at least three stores.
 func (r storeRun) pays() bool { return len(r) > 2 || (len(r) == 2 && r[0].Location().Base == nil) }
 
-// write adds the one store that stands for the run.
+// write adds the one masked vector store that replaces the run.
 func (r storeRun) write(b *ir.Builder) {
 	span := r.span()
-	// Constants go first, where they fold.
+	// The constants are inserted first, so that the builder folds them into one constant vector.
 	var constants, others storeRun
 	for _, store := range r {
 		if store.Args[1].IsConstant() {
@@ -117,7 +122,7 @@ func (r storeRun) write(b *ir.Builder) {
 		}
 	}
 	vector := b.Const(0)
-	bytes := 0 // a bit for each that is written, with the first the highest
+	bytes := 0 // the mask of the bytes that are written; bit 15 stands for the first byte
 	for _, store := range slices.Concat(constants, others) {
 		l := store.Location()
 		offset := l.Offset - span.Offset

@@ -6,10 +6,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A pool has the constant quadwords that a module loads from memory.
+// A pool is a module's constant pool. It maps each quadword that is loaded from memory to the symbol that holds it.
 type pool map[[16]byte]*asm.Symbol
 
-// makeConstant writes a constant to a register.
+// makeConstant emits the instructions that put the constant v in the register dst.
 func (w *writer) makeConstant(dst asm.Reg, v *ir.Value) {
 	switch {
 	case v.Op == ir.Const:
@@ -18,11 +18,11 @@ func (w *writer) makeConstant(dst asm.Reg, v *ir.Value) {
 		w.makeQuad(dst, *v.Bytes)
 	case v.Op == ir.FuncAddr:
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: dst, Symbol: &v.Func.Symbol})
-	case v.Object.Symbol == nil:
+	case v.Object.Symbol == nil: // the address of a local variable
 		w.Locals(dst, v.Object.Size, int(v.Int))
 	case v.Int >= 0 && int(v.Int) <= v.Object.Size:
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: dst, Symbol: v.Object.Symbol, Imm: int(v.Int)})
-	default: // it may be outside the local store, until an index is added
+	default: // an address beyond its object may lie outside the local store, and so not fit ila's immediate
 		start, offset := w.NewReg(), w.NewReg()
 		w.Emit(asm.Instruction{Op: isa.Ila, RT: start, Symbol: v.Object.Symbol})
 		w.makeWord(offset, uint32(v.Int))
@@ -37,7 +37,8 @@ func (w *writer) makeWord(dst asm.Reg, word uint32) {
 	}
 }
 
-// makeQuad uses fsmbi if each byte is all ones or zero, and otherwise loads from the pool.
+// makeQuad writes a constant quadword to dst. If every byte is 0xff or zero, one fsmbi (form select mask for bytes)
+// builds it from a bit for each byte. Any other quadword is loaded from the pool.
 func (w *writer) makeQuad(dst asm.Reg, quad [16]byte) {
 	mask := 0 // a bit for each byte
 	isMask := true
@@ -55,15 +56,16 @@ func (w *writer) makeQuad(dst asm.Reg, quad [16]byte) {
 	w.Emit(asm.Instruction{Op: isa.Lqr, RT: dst, Symbol: w.pool[quad]})
 }
 
-// placeConstants moves the making of constants out of loops. Each that an instruction of a loop reads gets a Machine
-// value with no Inst, in the block that constantHomes chooses.
+// placeConstants hoists constants out of loops, so that a loop does not rebuild them in every trip. Each constant that
+// an instruction in a loop reads is wrapped in a Machine value with no Inst, which the writer takes as an order to put
+// the constant in a register. That value goes in the block that constantHomes chooses.
 func placeConstants(f *ir.Func) {
 	type placement struct {
 		constant *ir.Value
 		home     *ir.Block
 	}
 	made := map[placement]*ir.Value{}
-	added := map[*ir.Block][]*ir.Value{} // for the end of each block
+	added := map[*ir.Block][]*ir.Value{} // the new values to append to each block
 	homes := constantHomes(f)
 	place := func(user *ir.Value) {
 		for i, constant := range user.Args {
@@ -89,10 +91,11 @@ func placeConstants(f *ir.Func) {
 	}
 }
 
-// constantHomes returns, for each block, the one that makes its constants. That is before as many loops as would keep
-// them in their registers, and as long as it runs less often.
+// constantHomes maps each block to its home, the block in which its constants are put in registers. The home is the
+// preheader of the outermost enclosing loop that can be reached without leaving a loop whose calls overwrite many
+// registers, provided that each preheader on the way runs less often than the last. A block may be its own home.
 func constantHomes(f *ir.Func) map[*ir.Block]*ir.Block {
-	calls := map[*ir.Loop]bool{} // the loops that have a call that takes registers
+	calls := map[*ir.Loop]bool{} // the loops that contain a call for which takesRegisters is true
 	for v := range f.Values {
 		if !takesRegisters(v) {
 			continue
@@ -114,7 +117,8 @@ func constantHomes(f *ir.Func) map[*ir.Block]*ir.Block {
 	return homes
 }
 
-// takesRegisters reports whether a value is a call that may leave too few registers alone for a loop's constants.
+// takesRegisters reports whether v is a call that may overwrite more than half of the registers, and so leave too few
+// for a loop's constants. An indirect call is assumed to do so.
 func takesRegisters(v *ir.Value) bool {
 	const most = isa.NumRegs / 2
 	return v.Op == ir.Call && (v.Args[0].Func == nil || v.Args[0].Func.Symbol.Clobbers() > most)

@@ -8,10 +8,11 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// divide computes a quotient or a remainder with no branch. Signed operands go by their magnitudes.
+// divide expands a quotient or a remainder into code with no branch, since the SPU has no instruction to divide. For
+// signed operands, it divides the magnitudes and then restores the sign.
 func (x *expander) divide(v *ir.Value) *ir.Value {
 	a, b := v.Args[0], v.Args[1]
-	largest := uint64(math.MaxUint32) // magnitude of the dividend
+	largest := uint64(math.MaxUint32) // an upper bound on the magnitude of the dividend
 	aNegative := x.Bool(false)
 	bNegative := x.Bool(false)
 	if v.Op == ir.Div || v.Op == ir.Rem {
@@ -23,7 +24,8 @@ func (x *expander) divide(v *ir.Value) *ir.Value {
 	}
 	shift, isPower := b.Log2()
 	if isPower && v.Op == ir.Div && b.Int > 0 {
-		towardsZero := x.WithConst(ir.And, aNegative, b.Int-1) // a shift alone rounds down
+		// An arithmetic shift rounds down. Adding b-1 to a negative dividend makes it round towards zero.
+		towardsZero := x.WithConst(ir.And, aNegative, b.Int-1)
 		return x.WithConst(ir.Sar, x.Op(ir.Add, a, towardsZero), shift)
 	}
 	a = x.negateIf(aNegative, a)
@@ -46,8 +48,13 @@ func (x *expander) negateIf(condition, v *ir.Value) *ir.Value {
 	return x.Select(condition, x.Negate(v), v)
 }
 
-// divideByConstant multiplies by a reciprocal that is rounded up, with as few bits as the largest dividend allows
-// (Granlund and Montgomery).
+// divideByConstant returns the unsigned quotient a/divisor, given that a <= largest. It uses Granlund and Montgomery's
+// division by invariant integers:
+//
+//	a/d = (a * m) >> shift, where m = ceil(2^shift / d)
+//
+// The formula is exact if (m*d - 2^shift) * largest < 2^shift. The smallest shift that works gives the cheapest
+// product.
 func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64) *ir.Value {
 	d := uint64(divisor)
 	if bits.OnesCount32(divisor) == 1 {
@@ -58,27 +65,32 @@ func (x *expander) divideByConstant(a *ir.Value, divisor uint32, largest uint64)
 		reciprocal := (scale + d - 1) / d
 		excess := reciprocal*d - scale
 		switch {
-		case reciprocal > math.MaxUint32 || excess*largest >= scale: // too wide, or too rough
+		case reciprocal > math.MaxUint32 || excess*largest >= scale: // over 32 bits, or not exact
 		case reciprocal*largest <= math.MaxUint32:
 			return x.WithConst(ir.Shr, x.multiply(a, x.Const(int32(reciprocal))), shift)
 		case shift >= ir.WordBits:
 			return x.WithConst(ir.Shr, x.multiplyHigh(a, x.Const(int32(reciprocal))), shift-ir.WordBits)
 		}
 	}
-	// The reciprocal needs 33 bits. Its leading one stands for the dividend itself.
+	// The multiplier needs 33 bits, so it is split as 2^32+low. The upper part of a*multiplier is then
+	// a+multiplyHigh(a, low), and the quotient is that sum shifted right by width.
 	width := bits.Len32(divisor - 1)
-	gap := (1 << width) - d         // to the next power of two
-	low := (gap<<ir.WordBits)/d + 1 // the other 32
+	gap := (1 << width) - d         // the distance from the divisor to the next power of two
+	low := (gap<<ir.WordBits)/d + 1 // the multiplier's low 32 bits, rounded up
 	product := x.multiplyHigh(a, x.Const(int32(low)))
 	halfDifference := x.WithConst(ir.Shr, x.Op(ir.Sub, a, product), 1)
 	half := x.Op(ir.Add, halfDifference, product) // (a + product) / 2, with no overflow
 	return x.WithConst(ir.Shr, half, int32(width-1))
 }
 
-// divideByReciprocal multiplies by a reciprocal in single precision, which is a little too small and good to 19 bits.
-// Doing the same for the remainder leaves the quotient right or one short.
+// divideByReciprocal divides unsigned words by way of floating point. It multiplies a by a single-precision reciprocal
+// of b, which is good to 19 bits and deliberately a little too small, so the partial quotient is never too large. It
+// then divides the remainder in the same way. The sum of the two partial quotients is exact or one too small, and a
+// final comparison corrects it.
 func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.Value) {
-	const margin = 8 // units in the last place, which outweigh every rounding
+	// margin is subtracted from the reciprocal, in units in the last place. It exceeds all the rounding errors
+	// together.
+	const margin = 8
 	divisor := x.Inst(isa.Cuflt, 0, b)
 	one := x.Const(int32(math.Float32bits(1)))
 	estimate := x.Inst(isa.Fi, 0, divisor, x.Inst(isa.Frest, 0, divisor))
@@ -94,8 +106,8 @@ func (x *expander) divideByReciprocal(a, b *ir.Value) (quotient, remainder *ir.V
 		quotient = x.Op(ir.Add, quotient, part)
 		remainder = x.Op(ir.Sub, remainder, x.multiply(part, b))
 	}
-	right := x.Op(ir.LessU, remainder, b)
-	quotient = x.Select(right, quotient, x.WithConst(ir.Add, quotient, 1))
-	remainder = x.Select(right, remainder, x.Op(ir.Sub, remainder, b))
+	isExact := x.Op(ir.LessU, remainder, b)
+	quotient = x.Select(isExact, quotient, x.WithConst(ir.Add, quotient, 1))
+	remainder = x.Select(isExact, remainder, x.Op(ir.Sub, remainder, b))
 	return quotient, remainder
 }

@@ -1,4 +1,9 @@
-// Package emit turns optimised functions into SPU instructions, and hands them to package asm.
+// Package emit is the compiler's back end. It turns optimised functions into SPU instructions, and hands them to
+// package asm for scheduling and register allocation.
+//
+// Instructions go by their mnemonics, which package isa lists. The commonest here is shufb, the shuffle: each byte of
+// its third operand, the pattern, picks one of the 32 bytes of its first two operands. docs/glossary.md explains
+// quadword, hint, trip and the other terms of the Cell.
 package emit
 
 import (
@@ -8,7 +13,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// passes leave a function with nothing but instructions, phis and calls.
+// passes run in this order on each function, and leave it with nothing but SPU instructions, phis and calls.
 var passes = []opt.Pass{
 	combineStores,
 	describeAccesses,
@@ -23,7 +28,7 @@ var passes = []opt.Pass{
 	placeConstants,
 }
 
-// Define adds functions to a module, in their order.
+// Define translates functions into instructions, and adds them to the module m in the order given.
 func Define(m *asm.Module, functions []*ir.Func) error {
 	pool := pool{}
 	for _, f := range functions {
@@ -39,10 +44,11 @@ func Define(m *asm.Module, functions []*ir.Func) error {
 	return nil
 }
 
-// layOutFrame makes one object of all the function's local variables.
+// layOutFrame gathers the function's local variables that are still in memory into one object, the stack frame, and
+// rewrites their addresses as offsets into the frame.
 func layOutFrame(f *ir.Func) {
 	frame := &ir.Object{}
-	placed := map[*ir.Object]int{} // the offset of each
+	placed := map[*ir.Object]int{} // each variable's offset in the frame, in bytes
 	for operand := range f.Operands {
 		o := (*operand).Object
 		if o == nil || o.Symbol != nil {

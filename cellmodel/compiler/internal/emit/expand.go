@@ -7,14 +7,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// An expander rewrites the operations for which the SPU has no one instruction.
+// An expander rewrites each operation for which the SPU has no single instruction as a sequence of simpler operations.
 type expander struct {
 	*ir.Builder
-	// aligned are the pointers that are known to be multiples of 16 because of what they point to.
+	// aligned holds the pointers that are known to be multiples of 16 because they point to a padded struct.
 	aligned map[*ir.Value]bool
 }
 
-// expand rewrites a function's operations as ones that selectInstructions knows.
+// expand rewrites a function so that it has only operations for which selectInstructions has an instruction.
 func expand(f *ir.Func) {
 	f.Loops()
 	x := expander{aligned: map[*ir.Value]bool{}}
@@ -22,14 +22,15 @@ func expand(f *ir.Func) {
 		x.Builder = b
 		return x.expand(v)
 	})
-	// What the builder folds can be such an operation again.
+	// The expansions above, and the builder's folding of them, make new shifts, sign extensions and selects. Those
+	// operations are therefore expanded in a second pass.
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		x.Builder = b
 		return x.expandSimple(v)
 	})
 }
 
-// expand returns what to use for a value, or nil if it needs no expanding yet.
+// expand returns the value that replaces v, or nil if v needs no expansion or is left to expandSimple.
 func (x *expander) expand(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.Mul:
@@ -49,7 +50,8 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 		element := x.lowBytes(v.Args[1], size)
 		return x.WideInst(isa.Shufb, 0, element, v.Args[0], x.insertion(x.Const(v.Int), size))
 	case ir.Join:
-		const high, low = 0x00010203, 0x10111213 // the preferred slots of shufb's two sources
+		// This shufb pattern picks the first word of the first source, and then the first word of the second source.
+		const high, low = 0x00010203, 0x10111213
 		return x.WideInst(isa.Shufb, 0, v.Args[0], v.Args[1], x.Words(high, low, high, low))
 	case ir.Expect:
 		return v.Args[0]
@@ -59,10 +61,11 @@ func (x *expander) expand(v *ir.Value) *ir.Value {
 	return nil
 }
 
-// expandSimple is expand for the operations whose expansions need no more expanding.
+// expandSimple is like expand, for right shifts, sign extensions and wide selects. Their expansions need no further
+// expanding.
 func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 	switch v.Op {
-	case ir.Shr: // the SPU shifts right by minus the count
+	case ir.Shr: // the SPU's right shifts, rotm and rotma, take a negated count
 		return x.Inst(isa.Rotm, 0, v.Args[0], x.Negate(v.Args[1]))
 	case ir.Sar:
 		return x.Inst(isa.Rotma, 0, v.Args[0], x.Negate(v.Args[1]))
@@ -81,8 +84,11 @@ func (x *expander) expandSimple(v *ir.Value) *ir.Value {
 	return nil
 }
 
-// check makes a bounds check one halt, if the length is a constant or is the same throughout a loop. A halt can test
-// for index > length-1 but not for index >= length. The test for a length of zero then folds, or leaves the loop.
+// check rewrites a bounds check as one conditional halt instruction, if the length is a constant or is invariant in the
+// loop. It returns nil for any other check.
+//
+// A halt can test index > limit but not index >= limit, so the check becomes two tests: length == 0, and index >
+// length-1. The first test is then folded away or hoisted out of the loop.
 func (x *expander) check(v *ir.Value) *ir.Value {
 	test := v.Args[0]
 	if test.Op != ir.LessU {
@@ -109,7 +115,12 @@ var (
 	unsignedHalfwords = ir.RangeOfSize(ir.Halfword, false)
 )
 
-// multiply builds a product from those of halfwords, which are all that the SPU has, or from shifts.
+// multiply returns the low 32 bits of a*b. The SPU multiplies only halfwords, so in general
+//
+//	a*b = lo(a)*lo(b) + (hi(a)*lo(b) << 16) + (hi(b)*lo(a) << 16)
+//
+// The instruction mpyu computes the first term, and mpyh each of the other two. A term that the ranges prove to be zero
+// is left out, and some constant factors need only shifts.
 func (x *expander) multiply(a, b *ir.Value) *ir.Value {
 	if a.Op == ir.Const {
 		a, b = b, a
@@ -122,7 +133,7 @@ func (x *expander) multiply(a, b *ir.Value) *ir.Value {
 	if a.Range.Within(signedHalfwords) && b.Range.Within(signedHalfwords) {
 		return x.Inst(isa.Mpy, 0, a, b)
 	}
-	var cross *ir.Value // the products of one's upper half and the other's lower, shifted into place
+	var cross *ir.Value // the sum of the two shifted terms, or nil if both are zero
 	for _, factors := range [][2]*ir.Value{{a, b}, {b, a}} {
 		if !factors[0].Range.Within(unsignedHalfwords) {
 			cross = x.sum(cross, x.Inst(isa.Mpyh, 0, factors[0], factors[1]))
@@ -131,7 +142,7 @@ func (x *expander) multiply(a, b *ir.Value) *ir.Value {
 	return x.sum(cross, x.Inst(isa.Mpyu, 0, a, b))
 }
 
-// sum adds b to a, which may be nil.
+// sum returns a+b, or just b if a is nil.
 func (x *expander) sum(a, b *ir.Value) *ir.Value {
 	if a == nil {
 		return b
@@ -139,9 +150,10 @@ func (x *expander) sum(a, b *ir.Value) *ir.Value {
 	return x.Op(ir.Add, a, b)
 }
 
-// multiplyByShifts returns a product by the sum or the difference of two powers of two, or else nil.
+// multiplyByShifts returns a*n as two shifts and an addition or a subtraction, if n is the sum or the difference of two
+// powers of two. Otherwise it returns nil.
 func (x *expander) multiplyByShifts(a *ir.Value, n uint32) *ir.Value {
-	lowest := n & -n // of its bits
+	lowest := n & -n // the lowest bit that is set in n
 	shifted := func(power uint32) *ir.Value { return x.WithConst(ir.Shl, a, int32(bits.TrailingZeros32(power))) }
 	switch {
 	case bits.OnesCount32(n-lowest) <= 1:
@@ -155,13 +167,14 @@ func (x *expander) multiplyByShifts(a *ir.Value, n uint32) *ir.Value {
 // multiplyHigh builds the upper word of an unsigned product from the four products of halfwords.
 func (x *expander) multiplyHigh(a, b *ir.Value) *ir.Value {
 	upper := func(v *ir.Value) *ir.Value { return x.WithConst(ir.Shr, v, halfwordBits) }
-	product := func(p, q *ir.Value) *ir.Value { // of their lower halves
+	product := func(p, q *ir.Value) *ir.Value { // multiplies the lower halfwords of p and q
 		if p.Is(0) || q.Is(0) {
 			return x.Const(0)
 		}
 		return x.Inst(isa.Mpyu, 0, p, q)
 	}
-	// These two make up the middle 32 bits of the product.
+	// The sum first+second is the part of the 64-bit product that starts at bit 16, less hi(a)*hi(b). Its upper half
+	// and its carry belong to the result.
 	first := x.Op(ir.Add, product(upper(a), b), upper(product(a, b)))
 	second := product(a, upper(b))
 	uppers := x.Inst(isa.Mpyhhu, 0, a, b)

@@ -8,13 +8,13 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// An immediateForm can stand for an instruction whose second operand is a constant.
+// An immediateForm is a variant of an instruction that holds its second operand as a constant in the instruction word.
 type immediateForm struct {
 	op   isa.Op
-	lane int // the bytes that the immediate is extended to
+	lane int // the size in bytes of the vector elements, each of which gets a copy of the immediate
 }
 
-// Instructions with their immediate forms, of which the first that fits is taken.
+// These tables map an instruction to its immediate forms. useImmediate takes the first form that can hold the constant.
 var (
 	commutativeForms = map[isa.Op][]immediateForm{
 		isa.A: {{isa.Ai, 4}}, isa.Ah: {{isa.Ahi, 2}},
@@ -31,7 +31,7 @@ var (
 		isa.Clgt: {{isa.Clgti, 4}}, isa.Clgth: {{isa.Clgthi, 2}}, isa.Clgtb: {{isa.Clgtbi, 1}},
 		isa.Hgt: {{isa.Hgti, 4}}, isa.Hlgt: {{isa.Hlgti, 4}},
 	}
-	// These heed only the low six bits of their counts.
+	// Shifts and rotations use at most the low six bits of their count, so any constant count can be cut down to fit.
 	shiftForms = map[isa.Op][]immediateForm{
 		isa.Shl: {{isa.Shli, 4}}, isa.Rot: {{isa.Roti, 4}},
 		isa.Rotm: {{isa.Rotmi, 4}}, isa.Rotma: {{isa.Rotmai, 4}},
@@ -46,8 +46,8 @@ var (
 // useImmediate turns an instruction whose operand is a small constant into its immediate form, if it has one.
 func useImmediate(v *ir.Value) {
 	const (
-		countLimit     = 1 << 6 // of a signed field of 7 bits
-		immediateLimit = 1 << 9 // and of 10
+		countLimit     = 1 << 6 // a shift's signed 7-bit field holds -countLimit to countLimit-1
+		immediateLimit = 1 << 9 // a signed 10-bit field holds -immediateLimit to immediateLimit-1
 	)
 	if commutativeForms[v.Inst] != nil && v.Args[0].Op == ir.Const {
 		slices.Reverse(v.Args)
@@ -66,7 +66,8 @@ func useImmediate(v *ir.Value) {
 	}
 }
 
-// laneOf returns the signed number that a value has in each of its lanes of some bytes, if there is one.
+// laneOf views v as a vector whose elements (lanes) have a size in bytes. If v is a Const and all its lanes are equal,
+// laneOf returns their sign-extended value and true.
 func laneOf(v *ir.Value, bytes int) (n int32, ok bool) {
 	unused := ir.WordBits - ir.ByteBits*bytes
 	word := uint32(v.Int)

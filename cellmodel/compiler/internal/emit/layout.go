@@ -10,13 +10,14 @@ import (
 // A layout is the order of a function's blocks in the local store.
 type layout struct {
 	blocks []*ir.Block
-	index  map[*ir.Block]int // in blocks
-	// tight are the loops whose one hint runs before them.
+	index  map[*ir.Block]int // each block's position in blocks
+	// tight holds the loops in which only the backward branch is hinted. That hint is issued once, before the loop.
 	tight map[*ir.Loop]bool
 }
 
-// layOutBlocks lets each block fall into its likelier successor. A branch that is not taken costs nothing, and one that
-// is costs 18 cycles unless it has the one hint that can be live.
+// layOutBlocks orders the blocks so that each falls through to its likelier successor where possible. A branch that is
+// not taken costs nothing. A taken branch costs 18 cycles unless a hint instruction has announced it, and the SPU
+// remembers only the latest hint.
 func layOutBlocks(f *ir.Func) *layout {
 	l := &layout{index: map[*ir.Block]int{}, tight: map[*ir.Loop]bool{}}
 	for _, seed := range f.Blocks {
@@ -38,7 +39,7 @@ func (l *layout) isPlaced(b *ir.Block) bool {
 	return placed
 }
 
-// bestSuccessor returns the block to put after one, or nil.
+// bestSuccessor returns the successor of b that has the heaviest edge and is not yet placed, or nil if there is none.
 func (l *layout) bestSuccessor(b *ir.Block) *ir.Block {
 	var best *ir.Block
 	for _, s := range b.Succs {
@@ -49,17 +50,17 @@ func (l *layout) bestSuccessor(b *ir.Block) *ir.Block {
 	return best
 }
 
-// edgeWeight is an edge's probability, raised if it leads to the body of an if with no else. Out of line, that block
-// would also need a branch back.
+// edgeWeight returns the benefit of placing to directly after from. It is the edge's probability, raised if to is the
+// body of an if with no else: placed elsewhere, the body would also need a branch back.
 func edgeWeight(from, to *ir.Block) float64 {
-	const ownBlock = 1.7 // the factor by which it is raised
+	const ifBodyBonus = 1.7 // the factor by which the probability is raised
 	if len(to.Preds) == 1 && slices.Contains(to.Succs, from.Other(to)) {
-		return ownBlock * from.Probability(to)
+		return ifBodyBonus * from.Probability(to)
 	}
 	return from.Probability(to)
 }
 
-// next returns the block after one, or nil.
+// next returns the block that is placed after b, or nil if b is the last.
 func (l *layout) next(b *ir.Block) *ir.Block {
 	i := l.index[b] + 1
 	if i < len(l.blocks) {
@@ -68,8 +69,9 @@ func (l *layout) next(b *ir.Block) *ir.Block {
 	return nil
 }
 
-// isTight reports whether a loop should have no hint but that of its latch, which can then run once, before the loop.
-// In a longer loop, each trip has time to hint every likely branch.
+// isTight reports whether only the branch of the loop's latch should be hinted, so that the hint can run once, before
+// the loop. That suits an innermost loop with no calls that is short or is a single block, and whose blocks fall
+// through to each other. In a longer loop, each trip has time to hint every likely branch.
 func (l *layout) isTight(loop *ir.Loop) bool {
 	const longest = 30 // instructions
 	if !loop.Innermost || loop.Calls() || l.index[loop.Latch] < l.index[loop.Header] {
@@ -85,7 +87,7 @@ func (l *layout) isTight(loop *ir.Loop) bool {
 	return size <= longest || loop.Header == loop.Latch
 }
 
-// hint says how to announce a branch, which is taken with some probability.
+// hint chooses the kind of hint for the branch between two blocks, given the probability that the branch is taken.
 func (l *layout) hint(from, to *ir.Block, taken float64) asm.Hint {
 	loop := from.Loop
 	switch {

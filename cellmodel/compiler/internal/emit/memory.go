@@ -10,13 +10,13 @@ import (
 // The SPU loads and stores only quadwords, at addresses whose low four bits it ignores. A scalar that shares its
 // quadword is rotated out of it after a load, and shuffled into it before a store.
 
-// inQuadword masks those four bits.
+// inQuadword masks the low four bits of an address, which give the position of a byte within its quadword.
 const inQuadword = isa.Quadword - 1
 
-// quadwordShift is how many they are.
+// quadwordShift is the base-2 logarithm of a quadword's size in bytes.
 const quadwordShift = 4
 
-// isAligned reports whether a word is known to be a multiple of 16.
+// isAligned reports whether the address or offset v is known to be a multiple of 16.
 func (x *expander) isAligned(v *ir.Value) bool {
 	switch v.Op {
 	case ir.Address, ir.Const:
@@ -45,14 +45,14 @@ func (x *expander) lowBits(address *ir.Value) *ir.Value {
 	return x.plusLowBits(base, offset)
 }
 
-// plusLowBits returns a word with the same low four bits as a sum.
+// plusLowBits returns a word with the same low four bits as v+n.
 func (x *expander) plusLowBits(v *ir.Value, n int32) *ir.Value {
 	base, offset := v.SplitConstant()
 	return x.WithConst(ir.Add, base, (offset+n)&inQuadword)
 }
 
-// An addressing has the forms of a load or a store: from a register plus a constant, from the sum of two registers, and
-// at a distance from the instruction.
+// An addressing holds the instruction for each addressing mode of a load or of a store. The address is a register plus
+// a constant (displaced), the sum of two registers (indexed), or a distance from the instruction itself (relative).
 type addressing struct{ displaced, indexed, relative isa.Op }
 
 var (
@@ -60,11 +60,12 @@ var (
 	stores = addressing{displaced: isa.Stqd, indexed: isa.Stqx, relative: isa.Stqr}
 )
 
-// quadword returns an instruction that accesses the quadword around an address, with its operands for that.
+// quadword chooses the addressing mode for an access to the quadword that contains address. The result has the
+// instruction and its address operands; the caller completes it and adds it to the block.
 func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 	const (
-		nearCode        = 1024 // bytes: the largest variable that the linker is sure to keep within reach
-		maxDisplacement = 8192 // bytes: the first that lqd and stqd cannot hold
+		nearCode        = 1024 // bytes: the largest variable that relative addressing is sure to reach
+		maxDisplacement = 8192 // bytes: the smallest positive displacement that lqd and stqd cannot encode
 	)
 	base, offset := address.SplitConstant()
 	if base.Op == ir.Address {
@@ -75,7 +76,9 @@ func (x *expander) quadword(forms addressing, address *ir.Value) ir.Value {
 			return ir.Value{Inst: forms.relative, Object: o, Int: offset &^ inQuadword}
 		}
 		far := offset &^ (maxDisplacement - 1)
-		if far > 0 { // neighbours share a base that is near enough
+		// The offset is too large for a displacement. Its upper bits move into the base, which nearby accesses can then
+		// share.
+		if far > 0 {
 			base = x.Address(o, int(far))
 			offset -= far
 		}
@@ -111,7 +114,9 @@ func (x *expander) storeQuadword(address, contents *ir.Value, a access) *ir.Valu
 	return x.New(v)
 }
 
-// wholeAddress returns the address of the quadword that an access has to itself.
+// wholeAddress returns the address to use for a Load or a Store v that has a quadword to itself. A narrow scalar lies a
+// few bytes into its quadword, in the preferred slot. If the address visibly includes that offset, wholeAddress removes
+// it, so that the rest can be a displacement.
 func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	address := v.Args[0]
 	base, offset := address.SplitConstant()
@@ -121,11 +126,12 @@ func (x *expander) wholeAddress(v *ir.Value) *ir.Value {
 	}
 	isField := v.Memory.Size < isa.Quadword && v.Memory.Place > 0
 	if isField && base.Op != ir.Select && slot == 0 {
-		x.aligned[base] = true // it points to a padded struct
+		x.aligned[base] = true // base points to a padded struct, which is always aligned
 	}
 	return x.WithConst(ir.Index, address, -slot)
 }
 
+// load expands a Load into one or two quadword loads, and the instructions that extract the result.
 func (x *expander) load(v *ir.Value) *ir.Value {
 	address := v.Args[0]
 	m := v.Memory
@@ -142,14 +148,15 @@ func (x *expander) load(v *ir.Value) *ir.Value {
 	left := x.loadQuadword(address, a)
 	right := x.loadQuadword(x.WithConst(ir.Index, address, isa.Quadword-1), a)
 	start := x.WithConst(ir.And, x.lowBits(address), inQuadword)
-	const lowByteEverywhere = 0x03030303 // as a pattern of shufb
+	const lowByteEverywhere = 0x03030303 // the shufb pattern that copies byte 3, the low byte of a word, to all 16
 	starts := x.WideInst(isa.Shufb, 0, start, start, x.Const(lowByteEverywhere))
 	ascending := x.Quad([16]byte{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15})
 	pattern := x.WideInst(isa.A, 0, starts, ascending)
 	return x.WideInst(isa.Shufb, 0, left, right, pattern)
 }
 
-// element returns the scalar that starts at a byte of a quadword, given modulo 16.
+// element extracts a scalar from quad into the preferred slot, and extends it to a word if it is narrower. The scalar
+// starts at the byte position, which is taken modulo 16.
 func (x *expander) element(quad, position *ir.Value, m ir.Memory) *ir.Value {
 	rotated := func(bytes *ir.Value) *ir.Value {
 		if bytes.Op == ir.Const && bytes.Int%isa.Quadword == 0 {
@@ -157,25 +164,27 @@ func (x *expander) element(quad, position *ir.Value, m ir.Memory) *ir.Value {
 		}
 		return x.WideInst(isa.Rotqby, 0, quad, bytes)
 	}
-	if m.Size == 1 && m.Signed() { // one shift does the work of three instructions
+	// With a signed byte rotated to the top of the word, one arithmetic shift replaces the two sign extensions.
+	if m.Size == 1 && m.Signed() {
 		return x.WithConst(ir.Sar, rotated(position), ir.WordBits-ir.ByteBits)
 	}
 	toPreferredSlot := x.plusLowBits(position, -int32(ir.PreferredOffset(m.Size)))
 	return x.Narrow(rotated(toPreferredSlot), m)
 }
 
-// insertions are the instructions that make an insertion's pattern, by the scalar's size in bytes.
+// insertions maps a scalar's size in bytes to the instruction that generates the shufb pattern for inserting it.
 var insertions = map[int]isa.Op{1: isa.Cbd, 2: isa.Chd, 4: isa.Cwd, 8: isa.Cdd}
 
-// insertion returns the shuffle pattern that puts a scalar at a byte of a quadword.
+// insertion returns the shufb pattern that inserts a scalar of size bytes into a quadword, at the byte position.
 func (x *expander) insertion(position *ir.Value, size int) *ir.Value {
 	base, offset := position.SplitConstant()
 	return x.WideInst(insertions[size], offset&inQuadword, base)
 }
 
-// allBytes is the mask that chooses a whole vector.
+// allBytes is the byte mask that selects all 16 bytes of a vector.
 const allBytes = 0xffff
 
+// store expands a Store into one quadword store if it can, and otherwise into a read-modify-write.
 func (x *expander) store(v *ir.Value) *ir.Value {
 	address := v.Args[0]
 	contents := v.Args[1]
@@ -195,7 +204,8 @@ func (x *expander) store(v *ir.Value) *ir.Value {
 	return x.storeQuadword(address, merged, a)
 }
 
-// storeBytes stores those bytes of a vector that a mask of 16 bits chooses, at any alignment.
+// storeBytes stores some bytes of vector at an address of any alignment. The mask has a bit for each byte to store,
+// with bit 15 for the first. The bytes may straddle two quadwords, each of which gets a read-modify-write.
 func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *ir.Value {
 	a.merges = true
 	position := x.lowBits(address)
@@ -204,12 +214,13 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 	if !start.Is(0) {
 		rotated = x.WideInst(isa.Rotqby, 0, vector, x.Negate(position))
 	}
-	// chosen returns a mask of bytes, from one of bits that it first moves to the store's place in its quadword.
+	// chosen shifts a mask of bits right by the store's offset in its quadword, and expands each bit to a byte.
 	chosen := func(mask int32) *ir.Value { return x.WideInst(isa.Fsmb, 0, x.Op(ir.Shr, x.Const(mask), start)) }
 	inFirst := chosen(mask)
 	first := x.WideInst(isa.Selb, 0, x.loadQuadword(address, a), rotated, inFirst)
 	if start.Op != ir.Const || int(start.Int)+a.Size > isa.Quadword {
-		// If the two quadwords are one after all, the store of the first wins.
+		// The first and last bytes may turn out to lie in the same quadword. The store at the end of this function
+		// comes later, and then overwrites this store with the right contents.
 		end := x.WithConst(ir.Index, address, int32(a.Size-1))
 		old := x.loadQuadword(end, a)
 		if mask == allBytes {
@@ -221,7 +232,8 @@ func (x *expander) storeBytes(address, vector *ir.Value, mask int32, a access) *
 	return x.storeQuadword(address, first, a)
 }
 
-// lowBytes returns the simplest word that ends with the same bytes as another, for a narrow store.
+// lowBytes returns a word whose low size bytes equal those of v. It drops the masks and sign extensions that change
+// only the upper bytes, which a narrow store ignores.
 func (x *expander) lowBytes(v *ir.Value, size int) *ir.Value {
 	if size >= ir.Word {
 		return v

@@ -7,9 +7,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/ir"
 )
 
-// writePipelined asks the builder to overlap a number of trips of a loop whose body is one block. It leaves out the
-// test that ends the loop, and the checks that are Foreseen. The loop's variables stay in the registers by which they
-// enter it.
+// writePipelined writes a software-pipelined copy of a loop whose body is one block. The copy runs before the ordinary
+// loop, and does up to trips trips, overlapped with each other. It omits the loop's exit test and the checks that are
+// marked Foreseen. It keeps each loop variable in its phi's incoming register, so that the ordinary loop can carry on
+// with the remaining trips.
 func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	loop := body.Loop
 	if loop == nil || loop.Header != body || loop.Latch != body || (trips.Op == ir.Const && trips.Int <= 0) {
@@ -30,7 +31,8 @@ func (w *writer) writePipelined(body *ir.Block, trips *ir.Value) {
 	clear(w.constants)
 }
 
-// neededValues returns the values of a loop's body on which its effects and its variables depend.
+// neededValues returns the values that a pipelined trip must compute: the values with effects, except Foreseen checks,
+// the next values of the loop's variables, and everything on which those two sets depend.
 func neededValues(body *ir.Block) []*ir.Value {
 	needed := map[*ir.Value]bool{}
 	for _, phi := range body.Phis {
@@ -46,7 +48,8 @@ func neededValues(body *ir.Block) []*ir.Value {
 	return slices.DeleteFunc(values, func(v *ir.Value) bool { return !needed[v] })
 }
 
-// writeTrip writes a body in which each variable is updated in place, if nothing reads its old value afterwards.
+// writeTrip writes one trip of a pipelined loop. A loop variable is updated in place if nothing reads its old value
+// afterwards. The other variables are updated by moves at the end of the trip.
 func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 	for _, v := range values {
 		w.regs[v.ID] = 0
@@ -68,7 +71,7 @@ func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 	for i, phi := range moved {
 		next := loop.Next(phi)
 		sources[i] = w.reg(next)
-		if next.Op == ir.Phi { // another move may be about to change it
+		if next.Op == ir.Phi { // one of the moves below may overwrite next, so it is copied first
 			sources[i] = w.NewReg()
 			w.Move(sources[i], w.reg(next))
 		}
@@ -78,14 +81,16 @@ func (w *writer) writeTrip(loop *ir.Loop, values []*ir.Value) {
 	}
 }
 
-// canUpdateInPlace reports whether a phi's next value, one of a trip's values, can overwrite the phi's register.
+// canUpdateInPlace reports whether the next value of phi can be computed directly into phi's register. The argument
+// values lists the values of one trip, in the order in which they are written.
 func canUpdateInPlace(loop *ir.Loop, phi *ir.Value, values []*ir.Value) bool {
 	next := loop.Next(phi)
 	i := slices.Index(values, next)
 	if i < 0 {
 		return false
 	}
-	// An instruction that updates its first argument starts by copying that to its result.
+	// An instruction that reads its target register is preceded by a copy of its first argument to that register. The
+	// copy would destroy phi before the instruction read it as a later argument.
 	if next.Inst.Info().Form.ReadsRT && slices.Contains(next.Args[1:], phi) {
 		return false
 	}

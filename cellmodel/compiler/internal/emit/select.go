@@ -7,8 +7,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// selectInstructions makes each operation an instruction. It goes from uses to definitions, so that a use still sees
-// the operations of its arguments. Afterwards a block goes to its first successor if its control is not zero.
+// selectInstructions turns each operation into an SPU instruction. It goes backwards, from uses to definitions, so that
+// a value's arguments are still ir operations when they are matched against patterns. Afterwards a block's control may
+// be any word, and the block goes to its first successor if that word is not zero.
 func selectInstructions(f *ir.Func) {
 	f.Loops()
 	for _, b := range slices.Backward(f.Blocks) {
@@ -29,28 +30,28 @@ func selectInstructions(f *ir.Func) {
 	f.RemoveDeadValues()
 }
 
-// The instruction for each operation that has one.
+// These tables map an operation to the instruction that implements it.
 var (
 	direct = map[ir.Op]isa.Op{
 		ir.Add: isa.A, ir.Index: isa.A, ir.Carry: isa.Cg, ir.And: isa.And, ir.Or: isa.Or, ir.Xor: isa.Xor,
 		ir.Shl: isa.Shl, ir.Eq: isa.Ceq,
 	}
-	// These take their operands in the opposite order.
+	// The instructions in reversed take their operands in the opposite order from the operation.
 	reversed = map[ir.Op]isa.Op{ir.Sub: isa.Sf, ir.Less: isa.Cgt, ir.LessU: isa.Clgt, ir.Select: isa.Selb}
-	// These complement their second operand.
+	// The instructions in complemented invert the bits of their second operand first.
 	complemented = map[ir.Op]isa.Op{ir.And: isa.Andc, ir.Or: isa.Orc}
-	// These halt if a comparison holds, and take their operands in the opposite order.
+	// The instructions in halts stop the SPU if the comparison is true. They too take their operands in reverse.
 	halts = map[ir.Op]isa.Op{ir.Eq: isa.Heq, ir.Less: isa.Hgt, ir.LessU: isa.Hlgt}
 )
 
-// become makes a value an instruction, of kind Machine or System.
+// become changes v, in place, into the instruction op on args. The kind is ir.Machine or ir.System.
 func become(v *ir.Value, kind ir.Op, op isa.Op, args ...*ir.Value) {
 	v.Op = kind
 	v.Inst = op
 	v.Args = args
 }
 
-// selectFor makes a value an instruction, if it is an operation that has one.
+// selectFor changes v into an instruction, if one of the tables has an instruction for its operation.
 func selectFor(f *ir.Func, v *ir.Value) {
 	if op, ok := complemented[v.Op]; ok {
 		for i, arg := range v.Args {

@@ -7,15 +7,16 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// speculate moves the first computations of a branch's likelier side above the branch. The scheduler works within
-// blocks, and can then run them while the branch waits for its condition.
+// speculate moves the first computations of a branch's likelier side above the branch. The scheduler reorders only
+// within a block, and can now run those computations in the cycles in which the branch waits for its condition.
 func speculate(f *ir.Func) {
 	f.Loops()
 	for _, b := range slices.Backward(f.Blocks) {
 		if len(b.Succs) != 2 {
 			continue
 		}
-		idle := waitFor(b.Controls[0], b, 0) - len(b.Values)/2 // cycles, if the values issue in pairs
+		// idle estimates the unused cycles before the branch, supposing that the block issues two values per cycle.
+		idle := waitFor(b.Controls[0], b, 0) - len(b.Values)/2
 		for _, s := range b.Succs {
 			if len(s.Preds) == 1 && s.Loop == b.Loop && b.Probability(s) >= ir.EvenOdds {
 				idle = moveUp(s, b, idle)
@@ -24,9 +25,10 @@ func speculate(f *ir.Func) {
 	}
 }
 
-// waitFor estimates the cycles from the start of a block until a value is ready.
+// waitFor estimates the cycles from the start of b until v is ready, as the longest chain of latencies that leads to v.
+// Callers pass a depth of zero.
 func waitFor(v *ir.Value, b *ir.Block, depth int) int {
-	const deepest = 5 // arguments of arguments
+	const deepest = 5 // the longest chain of arguments to follow
 	if v.Block != b || v.Op == ir.Phi || depth == deepest {
 		return 0
 	}
@@ -44,7 +46,9 @@ func latency(v *ir.Value) int {
 	return isa.CellBE.FixedLatency
 }
 
-// moveUp moves as many as room of the computations that need nothing from their block, and returns the room left.
+// moveUp moves up to room pure computations from the block from to the end of its predecessor to, and returns how much
+// of room is left. A computation moves only if its arguments are ready before the predecessor's branch.
+// Double-precision instructions stay, since they stall the pipeline.
 func moveUp(from, to *ir.Block, room int) int {
 	isLocal := func(v *ir.Value) bool { return v.Block == from }
 	canMove := func(v *ir.Value) bool {
@@ -67,7 +71,7 @@ func moveUp(from, to *ir.Block, room int) int {
 	return room
 }
 
-// isSlow returns a test of whether a value is ready too late to be used before a block's branch.
+// isSlow returns a predicate that is true of a value whose result is ready no earlier than the condition of b's branch.
 func isSlow(b *ir.Block) func(*ir.Value) bool {
 	branch := waitFor(b.Controls[0], b, 0)
 	return func(v *ir.Value) bool { return waitFor(v, b, 0) >= branch }

@@ -8,19 +8,21 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A writer gives a function's instructions to the builder.
+// A writer hands a function's instructions to the asm.Function that assembles them, and so takes the function out of
+// SSA form.
 //
-// Each phi has two registers: its own, and one to which its predecessors move their arguments. That is right however
-// the edges lie, and the builder merges the registers wherever it can.
+// Each phi has two virtual registers. Every predecessor moves its argument to the incoming register, and the phi's
+// block starts by moving the incoming register to the phi's own. This is correct even on critical edges and for phis
+// that swap values. Package asm coalesces the two registers wherever it can.
 type writer struct {
 	*asm.Function
 	*layout
 	source   *ir.Func
 	pool     pool
 	labels   map[*ir.Block]*asm.Label
-	regs     []asm.Reg             // by ID
+	regs     []asm.Reg             // each value's register, by Value.ID; zero until first needed
 	incoming map[*ir.Value]asm.Reg // for each phi, the register to which its predecessors move
-	// constants are those that the present block has made since its last call.
+	// constants holds the registers of the constants that the current block has built since its last call.
 	constants map[*ir.Value]asm.Reg
 }
 
@@ -64,7 +66,7 @@ func (w *writer) write() {
 	}
 }
 
-// reg returns the register of a value. If that is a constant, it may have to make it first.
+// reg returns the register that holds v. If v is a constant that is in no register yet, reg emits code to build it.
 func (w *writer) reg(v *ir.Value) asm.Reg {
 	if v.IsConstant() {
 		if w.constants[v] == 0 {
@@ -79,7 +81,7 @@ func (w *writer) reg(v *ir.Value) asm.Reg {
 	return w.regs[v.ID]
 }
 
-// assign puts a value in a register.
+// assign emits code that copies v to the register dst, or builds v there if v is a constant.
 func (w *writer) assign(dst asm.Reg, v *ir.Value) {
 	if v.IsConstant() {
 		w.makeConstant(dst, v)
@@ -88,7 +90,8 @@ func (w *writer) assign(dst asm.Reg, v *ir.Value) {
 	}
 }
 
-// passed returns registers for the arguments or the results of a call. A constant gets its own.
+// passed returns the registers that hold the arguments or the results of a call. Each constant is built afresh in a
+// register of its own.
 func (w *writer) passed(values []*ir.Value) []asm.Reg {
 	var regs []asm.Reg
 	for _, v := range values {
@@ -109,25 +112,26 @@ func (w *writer) writeBlock(b *ir.Block) {
 		w.writeValue(v)
 	}
 	w.At(b.Pos)
-	w.writeEnding(b)
+	w.writeTerminator(b)
 }
 
-// enter gives the phis of a successor their arguments.
+// enter writes the moves for the edge between two blocks: each phi of to gets its argument in its incoming register.
 func (w *writer) enter(from, to *ir.Block) {
 	for _, phi := range to.Phis {
 		w.assign(w.incoming[phi], phi.Args[to.PredIndex(from)])
 	}
 }
 
-// What becomes of a latch's branch, for withStepsLast.
+// These are the values of withStepsLast's argument withoutBranch. A pipelined trip omits the loop's closing branch.
 const (
 	branchKept    = false
 	branchOmitted = true
 )
 
-// withStepsLast orders a block's values so that the next value of a loop's variable is computed as late as it can be.
-// It can then take the variable's own register. Where that would hold up the branch, it is done only if the branch is
-// to be left out.
+// withStepsLast returns b's values in the order in which to write them. If b is a loop's latch, each step (a
+// computation such as i+1 of a loop variable's next value) is put as late as possible. The old value is then dead, and
+// the step can reuse its register. A step that would delay the loop's branch stays where it is, unless withoutBranch
+// says that the branch will be omitted.
 func withStepsLast(b *ir.Block, withoutBranch bool) []*ir.Value {
 	if b.Loop == nil || b.Loop.Latch != b {
 		return b.Values
@@ -146,7 +150,8 @@ func withStepsLast(b *ir.Block, withoutBranch bool) []*ir.Value {
 	return postpone(b.Values, late)
 }
 
-// postpone orders values so that each of the late ones comes just before its first use, or else at the end.
+// postpone reorders values so that each value in the set late comes just before its first use, or at the end if nothing
+// in values uses it. It empties late as it goes.
 func postpone(values []*ir.Value, late map[*ir.Value]bool) []*ir.Value {
 	var order []*ir.Value
 	var add func(*ir.Value)
@@ -175,7 +180,8 @@ func postpone(values []*ir.Value, late map[*ir.Value]bool) []*ir.Value {
 	return order
 }
 
-// delaysBranch reports whether a latch's branch needs the next value of a variable while a store still needs the old.
+// delaysBranch reports whether postponing next, the next value of phi, would make the latch's branch wait for a store.
+// That happens if the branch tests next while a store still reads phi.
 func delaysBranch(latch *ir.Block, phi, next *ir.Value) bool {
 	stores := func(v *ir.Value) bool { return v.Access != nil && v.HasEffect() && slices.Contains(v.Args, phi) }
 	tested := len(latch.Succs) == 2 && (latch.Controls[0] == next || slices.Contains(latch.Controls[0].Args, next))
@@ -183,17 +189,17 @@ func delaysBranch(latch *ir.Block, phi, next *ir.Value) bool {
 }
 
 func (w *writer) writeValue(v *ir.Value) {
-	const libraryCall = 0x2100 // the stop code for C99's functions
+	const libraryCall = 0x2100 // the stop code that asks the PPE to run a function of the C99 library
 	w.At(v.Pos)
 	switch {
-	case v.Op == ir.Param || v.Op == ir.Result || v.Op == ir.Trips: // these are written with the entry, call or loop
+	case v.Op == ir.Param || v.Op == ir.Result || v.Op == ir.Trips: // written by write, writeCall and writePipelined
 	case v.Op == ir.Call:
 		w.writeCall(v)
 	case v.Op != ir.Machine && v.Op != ir.System:
 		panic("emit: " + v.Op.String() + " is not an instruction")
 	case v.Inst == isa.Stop:
 		w.LibraryCall(libraryCall, int(v.Int), v.Args[0].Object.Symbol)
-	case v.Inst == 0: // from placeConstants
+	case v.Inst == 0: // a constant that placeConstants has hoisted
 		w.makeConstant(w.reg(v), v.Args[0])
 	default:
 		w.writeInstruction(v)
@@ -245,20 +251,21 @@ func (w *writer) writeCall(v *ir.Value) {
 	clear(w.constants)
 }
 
-// writeEnding writes a block's return or its branches, with the moves for its successors' phis.
-func (w *writer) writeEnding(b *ir.Block) {
+// writeTerminator writes a block's return or its branches, with the moves for its successors' phis.
+func (w *writer) writeTerminator(b *ir.Block) {
 	switch {
 	case b.Halts:
-		w.Jump(w.labels[b], asm.NoHint) // to itself, since the chip may run on a little after a halt
+		w.Jump(w.labels[b], asm.NoHint) // loops here, since the SPU may run on a little after a halt
 		return
 	case b.Returns():
 		w.Return(w.passed(b.Controls), asm.NearHint)
 		return
 	}
-	last := b.Succs[0] // where it goes if no conditional branch is taken
+	last := b.Succs[0] // the successor that is reached if no conditional branch is taken
 	next := w.next(b)
 	if len(b.Succs) == 2 {
-		// The conditional branch goes to the side that does not follow, or else to the likelier.
+		// The conditional branch goes to the successor that is not placed next. If neither is placed next, it goes to
+		// the likelier successor.
 		target := b.Succs[0]
 		op := isa.Brnz
 		if target == next || (b.Succs[1] != next && b.Taken < ir.EvenOdds) {

@@ -1,9 +1,10 @@
-// Package escape finds the variables that would need a heap: those to which a pointer may outlive the call, or the trip
-// of a loop, that made them.
+// Package escape is an escape analysis. It finds the variables that would need a heap, because a pointer to the
+// variable may outlive the call, or the trip (iteration) of a loop, that created the variable.
 //
-// Each function gets a points-to analysis that ignores the order of statements and the fields of structs. What lies
-// behind its parameters is a few unknown objects, and its effect on them is a summary, which each call applies to its
-// own arguments.
+// Each function gets a points-to analysis that is flow-insensitive and field-insensitive: it ignores the order of
+// statements, and treats a whole struct as one object. The memory that a function can reach through its parameters is
+// represented by a few placeholders, called places. The pointers that the function may store between places form its
+// summary, and each call applies the callee's summary to the actual arguments.
 package escape
 
 import (
@@ -18,46 +19,49 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/compiler/internal/load"
 )
 
-// A place is memory that is not a function's own.
+// A place stands for memory that a function can reach but did not create.
 type place struct {
 	param int // the index of a parameter, or one of the constants below
-	depth int // how many pointers lie between the parameter's own target and here, up to deepest
+	// depth counts further dereferences. Depth 0 is what the parameter points to, depth 1 is what the pointers in that
+	// memory point to, and so on up to deepest.
+	depth int
 }
 
-// The places that no parameter leads to.
+// These values of place.param stand for memory that is not reached through a parameter.
 const (
 	closure = -1 // the function's free variables
 	globals = -2 // the package's variables
-	results = -3 // only ever the holder of a pointer
+	results = -3 // the function's results, which hold pointers but are never pointed to
 )
 
-// deepest is the greatest depth of a place. It stands for all greater ones too.
+// deepest is the greatest depth of a place. A place at this depth also stands for all the memory that lies deeper.
 const deepest = 2
 
-// An effect says that a call may leave, in one place, a pointer to another.
+// An effect says that a call may store, in the place holder, a pointer to the place target.
 type effect struct{ holder, target place }
 
-// An object is a variable of the function, or else a place.
+// An object is something that a pointer can point to: a variable of the function, or a place.
 type object struct {
-	variable ssa.Value // an Alloc or a MakeClosure
+	variable ssa.Value // an Alloc or a MakeClosure; nil if the object is a place
 	place    place
 }
 
-// objects is a set.
+// objects is a set of objects.
 type objects map[object]bool
 
-// only returns the set that has one place.
+// only returns the set whose only member is p.
 func only(p place) objects { return objects{{place: p}: true} }
 
 // An analysis is what the graphs of all functions share.
 type analysis struct {
 	summaries map[*ssa.Function]map[effect]bool
-	// values are the functions that a call through a variable may reach.
+	// values are the functions that are used as values, any of which an indirect call may reach.
 	values []*ssa.Function
 }
 
-// Find returns the variables of some functions that outlive their call or trip, each an Alloc or a MakeClosure. Any
-// other function that they call must keep no pointer, though it may return its arguments.
+// Find returns the variables of the given functions that may outlive their call or their trip of a loop. Each result is
+// an Alloc or a MakeClosure. A callee that is not in functions is assumed to store no pointer, though it may return its
+// arguments.
 func Find(functions []*ssa.Function) []ssa.Value {
 	a := &analysis{summaries: map[*ssa.Function]map[effect]bool{}, values: usedAsValues(functions)}
 	for _, f := range functions {
@@ -81,7 +85,7 @@ func Find(functions []*ssa.Function) []ssa.Value {
 	return escaping
 }
 
-// usedAsValues returns the functions that some others name without calling them.
+// usedAsValues returns the functions that the given functions mention other than as the target of a direct call.
 func usedAsValues(functions []*ssa.Function) []*ssa.Function {
 	var values []*ssa.Function
 	for _, f := range functions {
@@ -106,7 +110,7 @@ type graph struct {
 	function *ssa.Function
 	pointsTo map[ssa.Value]objects // what each value may point to
 	holds    map[object]objects    // what the pointers within each object may point to
-	grew     bool                  // one of those sets has, in this round of solve
+	grew     bool                  // whether a set in pointsTo or holds has grown in this round of solve
 }
 
 // solve applies the function's instructions until no set grows.
@@ -126,7 +130,7 @@ func (g *graph) solve() {
 	}
 }
 
-// apply adds the pointers that an instruction may make.
+// apply adds to the graph every pointer that the instruction in may create, copy, load or store.
 func (g *graph) apply(in ssa.Instruction) {
 	switch in := in.(type) {
 	case *ssa.Alloc:
@@ -153,7 +157,7 @@ func (g *graph) apply(in ssa.Instruction) {
 	}
 }
 
-// flowFromOperands lets a value point to all that its operands do.
+// flowFromOperands records that v may point to anything that its operands may point to.
 func (g *graph) flowFromOperands(v ssa.Value) {
 	if hasPointers(v.Type()) {
 		for _, operand := range v.(ssa.Instruction).Operands(nil) {
@@ -170,14 +174,14 @@ func (g *graph) targets(v ssa.Value) objects {
 	return g.pointsTo[v]
 }
 
-// flow lets a value point to more objects.
+// flow records that the value to may point to any object in from.
 func (g *graph) flow(to ssa.Value, from objects) {
 	if len(from) > 0 && hasPointers(to.Type()) {
 		g.pointsTo[to] = g.union(g.pointsTo[to], from)
 	}
 }
 
-// store lets some objects hold pointers to others.
+// store records that each object in holders may contain a pointer to any object in targets.
 func (g *graph) store(holders, targets objects) {
 	if len(targets) == 0 {
 		return
@@ -190,7 +194,7 @@ func (g *graph) store(holders, targets objects) {
 	}
 }
 
-// union adds to a set, which may be nil, and notes whether it grew.
+// union adds more to set, which may be nil, and returns the set. If the set grows, union sets g.grew.
 func (g *graph) union(set, more objects) objects {
 	if set == nil {
 		set = objects{}
@@ -201,7 +205,7 @@ func (g *graph) union(set, more objects) objects {
 	return set
 }
 
-// contents returns what some objects may point to.
+// contents returns the objects to which the pointers stored in holders may point. It models a load.
 func (g *graph) contents(holders objects) objects {
 	found := objects{}
 	for holder := range holders {
@@ -241,7 +245,8 @@ func (g *graph) call(call *ssa.Call) {
 	}
 }
 
-// applySummary gives a call its callee's effects. A callee that has no summary may only return its arguments.
+// applySummary applies the effects in callee's summary to the arguments and the result of call. A callee that has no
+// summary is assumed to store nothing, but may return any of its arguments.
 func (g *graph) applySummary(call *ssa.Call, callee *ssa.Function) {
 	summary, known := g.summaries[callee]
 	if !known {
@@ -257,7 +262,7 @@ func (g *graph) applySummary(call *ssa.Call, callee *ssa.Function) {
 	}
 }
 
-// actual returns the caller's objects that a callee's place stands for.
+// actual returns the caller's objects that the callee's place p stands for in the given call.
 func (g *graph) actual(call *ssa.Call, p place) objects {
 	var found objects
 	switch p.param {
@@ -277,7 +282,7 @@ func (g *graph) actual(call *ssa.Call, p place) objects {
 	return found
 }
 
-// addReachable adds to some objects all that they lead to, through any number of pointers.
+// addReachable adds to set every object that can be reached from it through any number of pointers.
 func (g *graph) addReachable(set objects) {
 	size := 0
 	for len(set) > size {
@@ -320,7 +325,9 @@ func (g *graph) escaping() []ssa.Value {
 	return list
 }
 
-// Repeats reports whether a variable can be made twice in one call while another, which may be nil, is not made again.
+// Repeats reports whether one call can execute the instruction that creates variable twice without executing the
+// instruction that creates other in between. If it can, other outlives an instance of variable. With a nil other,
+// Repeats reports whether variable is created in a loop.
 func Repeats(variable, other ssa.Value) bool {
 	start := variable.(ssa.Instruction).Block()
 	seen := map[*ssa.BasicBlock]bool{}
@@ -342,7 +349,8 @@ func Repeats(variable, other ssa.Value) bool {
 	return seen[start]
 }
 
-// hasPointers reports whether a value can point to a variable. A string cannot, since all are constants.
+// hasPointers reports whether a value of type t can point to a variable. A string cannot, since the bytes of every
+// string are constants.
 func hasPointers(t types.Type) bool {
 	switch t := t.Underlying().(type) {
 	case *types.Basic:

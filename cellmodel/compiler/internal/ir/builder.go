@@ -17,7 +17,8 @@ type constantKey struct {
 	fn     *Func
 }
 
-// constant returns the function's one value for a constant.
+// constant returns the value for the constant that key describes. A function has only one value for each constant, so
+// constants can be compared as pointers.
 func (f *Func) constant(key constantKey) *Value {
 	if key.op == Const {
 		return f.Const(key.n)
@@ -38,7 +39,7 @@ func (f *Func) constant(key constantKey) *Value {
 	return v
 }
 
-// Const returns a word.
+// Const returns the constant that has n in each of its four words.
 func (f *Func) Const(n int32) *Value {
 	if v := f.words[n]; v != nil {
 		return v
@@ -54,19 +55,20 @@ func (f *Func) Const(n int32) *Value {
 // Int is like Const, for a size or an offset.
 func (f *Func) Int(n int) *Value { return f.Const(int32(n)) }
 
-// Bool returns a truth value.
+// Bool returns the constant for true, which is all ones, or for false, which is zero.
 func (f *Func) Bool(holds bool) *Value { return f.Const(mask(holds)) }
 
-// Quad returns a quadword, in the SPU's byte order. One whose words are all alike is a Const.
+// Quad returns the constant with the given bytes, in the SPU's big-endian order. If its four words are equal, the
+// result's Op is Const and not Quad.
 func (f *Func) Quad(bytes [16]byte) *Value {
-	wordsAlike := slices.Equal(bytes[:len(bytes)-Word], bytes[Word:]) // each equals the next
+	wordsAlike := slices.Equal(bytes[:len(bytes)-Word], bytes[Word:]) // each word equals the next
 	if wordsAlike {
 		return f.Const(int32(binary.BigEndian.Uint32(bytes[:])))
 	}
 	return f.constant(constantKey{op: Quad, bytes: bytes})
 }
 
-// Words returns a quadword of four words.
+// Words returns the constant quadword that consists of the given words, of which there are at most four.
 func (f *Func) Words(words ...uint32) *Value {
 	var bytes [16]byte
 	for i, w := range words {
@@ -75,7 +77,7 @@ func (f *Func) Words(words ...uint32) *Value {
 	return f.Quad(bytes)
 }
 
-// Address returns a pointer into an object.
+// Address returns the constant pointer to the byte at offset in o.
 func (f *Func) Address(o *Object, offset int) *Value {
 	return f.constant(constantKey{op: Address, object: o, n: int32(offset)})
 }
@@ -85,7 +87,7 @@ func (f *Func) FuncAddr(callee *Func) *Value {
 	return f.constant(constantKey{op: FuncAddr, fn: callee})
 }
 
-// Import returns the function's own copy of another's constant.
+// Import returns f's own value for v, which is a constant of another function.
 func (f *Func) Import(v *Value) *Value {
 	key := constantKey{op: v.Op, n: v.Int, object: v.Object, fn: v.Func}
 	if v.Op == Quad {
@@ -108,23 +110,24 @@ func (v *Value) Contents() (bytes [16]byte, ok bool) {
 	return bytes, false
 }
 
-// A Builder adds values to the end of a block.
+// A Builder adds values to the end of Block, and gives them the source position Pos.
 type Builder struct {
 	*Func
 	Block *Block
 	Pos   asm.Position
 
-	// known has the latest value of each kind, while Rewrite walks the dominator tree.
+	// known holds the latest value for each distinct computation, for common subexpression elimination. It is nil
+	// except while Rewrite walks the dominator tree.
 	known *valueTable
 }
 
 // At returns a builder for the end of a block.
 func (f *Func) At(b *Block) *Builder { return &Builder{Func: f, Block: b, Pos: b.Pos} }
 
-// Op returns an operation on words.
+// Op adds the operation op on the words args, and returns its result.
 func (b *Builder) Op(op Op, args ...*Value) *Value { return b.New(Value{Op: op, Args: args}) }
 
-// WithConst returns an operation on a word and a constant.
+// WithConst is like Op, with the word x and the constant n as the arguments.
 func (b *Builder) WithConst(op Op, x *Value, n int32) *Value { return b.Op(op, x, b.Const(n)) }
 
 // Negate returns zero minus a word.
@@ -155,7 +158,7 @@ func (b *Builder) WideInst(op isa.Op, imm int32, args ...*Value) *Value {
 	return b.New(Value{Op: Machine, Inst: op, Int: imm, Args: args, Wide: true})
 }
 
-// Narrow cuts a word down to the size of a scalar, and extends it again as the scalar's class says.
+// Narrow truncates x to the size of the scalar type to, and then sign-extends or zero-extends it to a word again.
 func (b *Builder) Narrow(x *Value, to Memory) *Value {
 	switch {
 	case to.Size >= Word:
@@ -166,16 +169,16 @@ func (b *Builder) Narrow(x *Value, to Memory) *Value {
 	return b.WithConst(And, x, LowBytes(to.Size))
 }
 
-// LowBytes returns the mask of the last bytes of a word.
+// LowBytes returns the mask of the n least significant bytes of a word.
 func LowBytes(n int) int32 { return (1 << (ByteBits * n)) - 1 }
 
-// Extract returns the element at a byte of a quadword.
+// Extract returns the element of quad that starts at the byte offset. The element's size and signedness come from m.
 func (b *Builder) Extract(quad *Value, offset int, m Memory) *Value {
 	m = Memory{Size: m.Size, Class: m.Class}
 	return b.New(Value{Op: Extract, Args: []*Value{quad}, Int: int32(offset), Memory: m, Wide: m.Wide()})
 }
 
-// Insert returns a quadword with the element at a byte replaced.
+// Insert returns a copy of quad in which element replaces the size bytes that start at offset.
 func (b *Builder) Insert(quad, element *Value, offset, size int) *Value {
 	return b.New(Value{
 		Op:     Insert,
@@ -198,7 +201,7 @@ func (b *Builder) Split(doubleword *Value) (high, low *Value) {
 	return high, low
 }
 
-// Load returns what is at an address.
+// Load adds a load from address, as described by m, and returns the loaded value.
 func (b *Builder) Load(address *Value, m Memory) *Value {
 	return b.New(Value{Op: Load, Args: []*Value{address}, Memory: m, Wide: m.Wide()})
 }
@@ -216,18 +219,18 @@ func (b *Builder) Check(condition *Value, fault string) {
 // Get returns the present value of a variable.
 func (b *Builder) Get(x *Variable) *Value { return b.New(Value{Op: Get, Variable: x, Wide: x.Wide}) }
 
-// Set changes a variable.
+// Set assigns v to the variable x.
 func (b *Builder) Set(x *Variable, v *Value) { b.New(Value{Op: Set, Variable: x, Args: []*Value{v}}) }
 
-// New adds a value like v at the builder's line, unless a simpler or an earlier one will do, and returns
-// the one to use.
+// New adds a copy of v to the block, at the builder's source position, and returns the value that the caller must use.
+// If v folds to something simpler, or an earlier value computes the same, New returns that value and adds no copy.
 func (b *Builder) New(v Value) *Value {
 	v.Pos = b.Pos
 	v.Range = AnyWord
 	return b.Add(b.NewValue(v))
 }
 
-// Add is like New, for a value that exists.
+// Add is like New, but takes a value that NewValue has already allocated.
 func (b *Builder) Add(v *Value) *Value {
 	if simpler := b.fold(v); simpler != nil {
 		return simpler
@@ -244,9 +247,10 @@ func (b *Builder) Add(v *Value) *Value {
 	return v
 }
 
-// Rewrite visits each value but the phis, after those that dominate it. It takes the value out of its block, and puts
-// in its place what replace builds and returns. If replace is nil or returns nil, the value itself is added again, and
-// so is folded and shared.
+// Rewrite rebuilds every block, visiting each value except the phis after the values that dominate it. It takes the
+// value out of its block and calls replace, which may build other values and return the one to use instead. If replace
+// is nil or returns nil, the original value is added again, and so goes through folding and common subexpression
+// elimination.
 func (f *Func) Rewrite(replace func(*Builder, *Value) *Value) {
 	f.Analyse()
 	f.known.reset(f.Size())
@@ -255,6 +259,7 @@ func (f *Func) Rewrite(replace func(*Builder, *Value) *Value) {
 	f.Resolve()
 }
 
+// rewrite does the work of Rewrite for block, and then for the blocks that it dominates.
 func (b *Builder) rewrite(block *Block, replace func(*Builder, *Value) *Value) {
 	for _, phi := range block.Phis {
 		resolveAll(phi.Args)

@@ -6,7 +6,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A Refusal says why a line cannot be compiled.
+// A Refusal is a compile error: it says why a line of valid Go is outside the subset that this compiler accepts.
 type Refusal struct {
 	Pos    asm.Position
 	Reason string
@@ -14,7 +14,7 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return fmt.Sprintf("%s:%d: %s", r.Pos.File, r.Pos.Line, r.Reason) }
 
-// Refuse ends the compilation, by a panic that package compiler turns into its error.
+// Refuse ends the compilation. It panics with a *Refusal, which package compiler recovers and returns as its error.
 func Refuse(pos asm.Position, format string, args ...any) {
 	panic(&Refusal{Pos: pos, Reason: fmt.Sprintf(format, args...)})
 }

@@ -13,7 +13,7 @@ func (f *Func) Analyse() {
 	order := make([]*Block, 0, len(f.Blocks))
 	var visit func(*Block)
 	visit = func(b *Block) {
-		b.order = 0 // any number but unreached
+		b.order = 0 // marks b as visited; its real number is assigned below
 		for _, s := range slices.Backward(b.Succs) {
 			if s.order == unreached {
 				visit(s)
@@ -37,7 +37,8 @@ func (f *Func) Analyse() {
 	f.findDominators()
 }
 
-// findDominators is the algorithm of Cooper, Harvey and Kennedy.
+// findDominators builds the dominator tree, by the iterative algorithm of Cooper, Harvey and Kennedy. The blocks must
+// be in reverse postorder.
 func (f *Func) findDominators() {
 	entry := f.Blocks[0]
 	for changed := true; changed; {
@@ -71,7 +72,8 @@ func commonDominator(x, y *Block) *Block {
 	return y
 }
 
-// number sets enter and exit in a block's part of the dominator tree, from a time on. It returns the last that it used.
+// number numbers b's subtree of the dominator tree in preorder, starting at time, and returns the last number used. It
+// sets each block's enter and exit, which let Dominates answer in constant time.
 func (b *Block) number(time int) int {
 	b.enter = time
 	for _, d := range b.Dominated {
@@ -81,24 +83,26 @@ func (b *Block) number(time int) int {
 	return time
 }
 
-// Dominates reports whether every path to other passes b. A block dominates itself.
+// Dominates reports whether every path from the entry to other passes through b. A block dominates itself.
 func (b *Block) Dominates(other *Block) bool { return b.enter <= other.enter && other.enter <= b.exit }
 
 // Before reports whether b is earlier than other in reverse postorder.
 func (b *Block) Before(other *Block) bool { return b.order < other.order }
 
-// A Loop is a natural loop. Its header has two predecessors: the preheader, which leads nowhere else, and the latch.
+// A Loop is a natural loop. Its header is the block at which every trip (iteration) starts, and has exactly two
+// predecessors. The preheader runs once before the loop, and has no other successor. The latch is the block that
+// branches back to the header.
 type Loop struct {
 	Header, Preheader, Latch *Block
-	Blocks                   []*Block // with those of inner loops, in reverse postorder
-	Parent                   *Loop    // the next that contains it, or nil
-	Innermost                bool     // it contains no other
+	Blocks                   []*Block // includes the blocks of inner loops; in reverse postorder
+	Parent                   *Loop    // the innermost loop around this loop, or nil
+	Innermost                bool     // true if this loop contains no other loop
 }
 
 // IsHeader reports whether the block is the header of a loop.
 func (b *Block) IsHeader() bool { return b.Loop != nil && b.Loop.Header == b }
 
-// Contains reports whether a block is in the loop. The nil block of a constant is not.
+// Contains reports whether b is in the loop or in a loop nested in it. It is false for nil, the Block of a constant.
 func (l *Loop) Contains(b *Block) bool {
 	if b == nil {
 		return false
@@ -111,18 +115,18 @@ func (l *Loop) Contains(b *Block) bool {
 	return false
 }
 
-// Exits reports whether a block of the loop can leave it.
+// Exits reports whether b, a block of the loop, has a successor outside the loop.
 func (l *Loop) Exits(b *Block) bool {
 	return slices.ContainsFunc(b.Succs, func(s *Block) bool { return !l.Contains(s) })
 }
 
-// Initial returns the value of a header's phi in the first trip.
+// Initial returns the value that phi, a phi of the loop's header, has in the first trip.
 func (l *Loop) Initial(phi *Value) *Value { return phi.Args[l.Header.PredIndex(l.Preheader)] }
 
-// Next returns the value of a header's phi in the next trip.
+// Next returns the value that phi, a phi of the loop's header, takes in the next trip.
 func (l *Loop) Next(phi *Value) *Value { return phi.Args[l.Header.PredIndex(l.Latch)] }
 
-// Size is the number of values in the loop.
+// Size returns the number of values in the loop's blocks, not counting phis.
 func (l *Loop) Size() int {
 	n := 0
 	for _, b := range l.Blocks {
@@ -139,8 +143,8 @@ func (b *Block) Calls() bool {
 	return slices.ContainsFunc(b.Values, func(v *Value) bool { return v.Op == Call })
 }
 
-// Loops analyses the function, gives each loop a preheader and one latch, and estimates the frequencies of blocks. It
-// returns the loops, each before any that contains it.
+// Loops analyses the function, gives each loop a preheader and a single latch, and estimates the frequencies of blocks.
+// It returns the loops, with each inner loop before the loops that contain it.
 func (f *Func) Loops() []*Loop {
 	f.Analyse()
 	if f.normaliseLoops() {
@@ -168,8 +172,8 @@ func (f *Func) Loops() []*Loop {
 	return loops
 }
 
-// splitPreds returns the predecessors that a block does not dominate, and those that it does. It is a loop's header if
-// there are any of the second kind.
+// splitPreds divides b's predecessors into latches, which b dominates, and entries, which it does not. A block with at
+// least one latch is the header of a loop.
 func (b *Block) splitPreds() (entries, latches []*Block) {
 	for _, p := range b.Preds {
 		if b.Dominates(p) {
@@ -181,7 +185,8 @@ func (b *Block) splitPreds() (entries, latches []*Block) {
 	return entries, latches
 }
 
-// normaliseLoops adds the preheaders and latches that are missing, and reports whether there were any.
+// normaliseLoops adds a preheader to each loop that lacks one, and joins a loop's several latches into one. It reports
+// whether it added any block.
 func (f *Func) normaliseLoops() bool {
 	blocks := f.Blocks
 	for _, header := range blocks {
@@ -199,7 +204,8 @@ func (f *Func) normaliseLoops() bool {
 	return len(f.Blocks) > len(blocks)
 }
 
-// Funnel makes some predecessors of a block reach it through a new one, which it returns.
+// Funnel inserts a new block between preds and their common successor to, and returns the new block. It adds phis to
+// the new block as needed.
 func (f *Func) Funnel(preds []*Block, to *Block) *Block {
 	funnel := f.NewBlock()
 	funnel.Pos = to.Pos
@@ -223,7 +229,8 @@ func (f *Func) Funnel(preds []*Block, to *Block) *Block {
 	return funnel
 }
 
-// claim adds a block to the loop, with all that lead to it from the header.
+// claim adds b to the loop, and then walks backwards to add every block on a path from the header to b. Inner loops
+// have been found already; claim makes them children of l, and continues from their preheaders.
 func (l *Loop) claim(b *Block) {
 	if b.Loop == nil {
 		b.Loop = l

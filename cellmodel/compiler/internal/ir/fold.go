@@ -9,10 +9,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// countMask has the bits of a shift's count that the SPU heeds.
+// countMask selects the low six bits of a shift count. The SPU ignores the other bits.
 const countMask = 63
 
-// mask returns a truth value as a word.
+// mask returns the word that represents a truth value: all ones for true, and zero for false.
 func mask(holds bool) int32 {
 	if holds {
 		return -1
@@ -68,16 +68,17 @@ func Evaluate(op Op, x, y int32) int32 {
 	panic("ir: not an operation on two words")
 }
 
-// The folds rewrite a value as a simpler one, such as (x + 1) + 2 as x + 3. Each returns nil if it has none to offer.
+// The functions named fold... do constant folding and algebraic simplification, such as (x + 1) + 2 to x + 3. Each
+// returns the simpler value, or nil if none of its rules applies.
 
-// fold sets a value's range, and returns a simpler value that equals it, or nil. For a check that cannot fail, that is
-// any constant.
+// fold computes v's range, and returns a simpler value that equals v, or nil if it finds none. For a check that cannot
+// fail it returns an arbitrary constant, which makes the caller drop the check.
 func (b *Builder) fold(v *Value) *Value {
 	if v.Op == Machine || v.Op == System {
 		takeImmediate(v)
 	}
 	if v.IsPure() {
-		// Its old range may have rested on facts about its place, from which it can be moved.
+		// The old range may rest on facts that hold only at v's position, and a pure value can be moved elsewhere.
 		v.Range = AnyWord
 	}
 	v.Range = v.Bounds(staticRange)
@@ -119,7 +120,7 @@ func (b *Builder) fold(v *Value) *Value {
 	return nil
 }
 
-// takeImmediate makes an instruction's last argument its immediate, once that is a constant.
+// takeImmediate moves the last argument of a LateImmediate instruction into Int, once that argument is a constant.
 func takeImmediate(v *Value) {
 	last := len(v.Args) - 1
 	if v.LateImmediate && v.Args[last].Op == Const {
@@ -131,7 +132,8 @@ func takeImmediate(v *Value) {
 
 var commutative = []Op{Add, Mul, MulHigh, Carry, And, Or, Xor, Eq}
 
-// foldBinary also puts the arguments of a commutative operation in order.
+// foldBinary folds an operation on two words. Even when it returns nil, it may have swapped the arguments of a
+// commutative operation into their canonical order.
 func (b *Builder) foldBinary(v *Value) *Value {
 	if v.Args[0].Op == Const && v.Args[1].Op == Const {
 		return b.Const(Evaluate(v.Op, v.Args[0].Int, v.Args[1].Int))
@@ -158,7 +160,7 @@ func (b *Builder) foldBinary(v *Value) *Value {
 	return b.foldComparison(v.Op, x, y)
 }
 
-// hasConst reports whether v is an operation whose second argument is a constant.
+// hasConst reports whether v is the operation op with a constant as its second argument.
 func (v *Value) hasConst(op Op) bool { return v.Op == op && v.Args[1].Op == Const }
 
 func (b *Builder) foldSum(op Op, x, y *Value) *Value {
@@ -194,7 +196,7 @@ func (b *Builder) foldSum(op Op, x, y *Value) *Value {
 	return nil
 }
 
-// Log2 returns the exponent of a constant that is a power of two, taken as unsigned.
+// Log2 returns n and true if v is the constant 1<<n, taken as unsigned. Otherwise its second result is false.
 func (v *Value) Log2() (int32, bool) {
 	word := uint32(v.Int)
 	isPower := v.Op == Const && bits.OnesCount32(word) == 1
@@ -227,7 +229,7 @@ func (b *Builder) foldProduct(op Op, x, y *Value) *Value {
 	return nil
 }
 
-// KeepsAllOf reports whether a mask changes no number in a range.
+// KeepsAllOf reports whether n&mask == n for every n in r.
 func KeepsAllOf(mask int32, r Range) bool {
 	width := bits.Len64(uint64(r.Max))
 	used := (int32(1) << width) - 1 // the bits that a number of the range may have
@@ -254,7 +256,7 @@ func (b *Builder) foldBitwise(op Op, x, y *Value) *Value {
 	return nil
 }
 
-// foldRotation finds two shifts of one word that make a rotation.
+// foldRotation recognises (x << n) | (x >> (32-n)), and the same with ^, and replaces it by a rotate instruction.
 func (b *Builder) foldRotation(op Op, x, y *Value) *Value {
 	if x.Op == Shr {
 		x, y = y, x
@@ -297,7 +299,8 @@ func (b *Builder) foldShift(op Op, x, count *Value) *Value {
 	return nil
 }
 
-// foldIndex moves the constant part of an address outwards, where it tells neighbours apart and can be a displacement.
+// foldIndex folds the address p+offset towards the form (base + variable) + constant. With the constant outermost,
+// alias analysis can tell neighbouring accesses apart, and a load or a store can hold the constant as its displacement.
 func (b *Builder) foldIndex(p, offset *Value) *Value {
 	if offset.Op == Const {
 		switch {
@@ -397,7 +400,8 @@ func (b *Builder) foldJoin(high, low *Value) *Value {
 	return nil
 }
 
-// Decode returns the constant that a load finds in some bytes.
+// Decode returns the constant that the load m would read from the start of data. A doubleword is repeated in both
+// halves of the result.
 func (f *Func) Decode(data []byte, m Memory) *Value {
 	switch m.Size {
 	case isa.Quadword:
@@ -415,7 +419,8 @@ func (f *Func) Decode(data []byte, m Memory) *Value {
 	return f.Const(int32(n >> unused))
 }
 
-// PreferredOffset is the byte of a register at which a scalar of a size starts. A narrow one ends with the first word.
+// PreferredOffset returns the byte of a register at which a scalar of size bytes starts. A byte or a halfword is
+// right-aligned in the first word, and anything larger starts at byte 0. This position is the scalar's preferred slot.
 func PreferredOffset(size int) int { return max(Word-size, 0) }
 
 func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
@@ -426,7 +431,7 @@ func (b *Builder) foldExtract(quad *Value, offset int, m Memory) *Value {
 	case m.Size == Doubleword && offset == 0:
 		return quad
 	case quad.Op == Join && m.Size == Word:
-		return quad.Args[(offset/Word)%len(quad.Args)] // it has the doubleword twice
+		return quad.Args[(offset/Word)%len(quad.Args)] // a Join repeats its doubleword in both halves
 	case quad.Op == Insert && quad.Memory.Size == m.Size && int(quad.Int) != offset:
 		return b.Extract(quad.Args[0], offset, m)
 	case quad.Op == Insert && quad.Memory.Size == m.Size && m.Size >= Word:
@@ -446,7 +451,8 @@ func (b *Builder) foldInsert(v *Value) *Value {
 	return b.Quad(quad)
 }
 
-// foldLoad reads a variable that never changes.
+// foldLoad returns the constant that v loads, if v reads a read-only variable at a constant address. A load that may
+// read a pointer is not folded, since pointers get their values only when the program is linked.
 func (b *Builder) foldLoad(v *Value) *Value {
 	p := v.Args[0]
 	if p.Op != Address || !p.Object.ReadOnly || p.Int < 0 || int(p.Int)+v.Memory.Size > p.Object.Size {

@@ -5,7 +5,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// foldMachine computes an instruction whose arguments are all constants, as the SPU does.
+// foldMachine evaluates an instruction whose arguments are all constants, by running it on the model of the SPU.
 func (b *Builder) foldMachine(v *Value) *Value {
 	if v.LateImmediate || !v.IsPure() {
 		return nil
@@ -19,7 +19,7 @@ func (b *Builder) foldMachine(v *Value) *Value {
 		}
 	}
 	if _, err := (isa.Inst{Op: v.Inst, Imm: v.Int}).Encode(); err != nil {
-		return nil // the assembler reports it
+		return nil // the immediate does not fit, which the assembler will report
 	}
 	result := spu.Compute(v.Inst, v.Int, sources)
 	if !v.Wide {

@@ -1,6 +1,6 @@
 package ir
 
-// tripsPerLoop is the guess at how often a loop's body runs.
+// tripsPerLoop is the assumed number of times that a loop's body runs each time the loop is entered.
 const tripsPerLoop = 8
 
 // EvenOdds is the probability of each side of a branch of which nothing is known.
@@ -8,7 +8,7 @@ const EvenOdds = 0.5
 
 // estimateFrequencies guesses which way each branch goes, and from that how often each block runs.
 func (f *Func) estimateFrequencies() {
-	const least, most = 1e-6, 1e12 // runs per call
+	const least, most = 1e-6, 1e12 // the bounds on a Frequency, in runs per call
 	for _, b := range f.Blocks {
 		b.Taken = b.guessBranch()
 		b.Frequency = 0
@@ -27,7 +27,7 @@ func (f *Func) estimateFrequencies() {
 	}
 }
 
-// Probability returns the probability that the block goes on to a successor.
+// Probability returns the estimated probability that control passes from b to its successor to.
 func (b *Block) Probability(to *Block) float64 {
 	if b.Succs[0] == to {
 		return b.Taken
@@ -35,10 +35,11 @@ func (b *Block) Probability(to *Block) float64 {
 	return 1 - b.Taken
 }
 
-// EdgeFrequency is how often per call the block goes on to a successor.
+// EdgeFrequency estimates how many times per call of the function control passes from b to its successor to.
 func (b *Block) EdgeFrequency(to *Block) float64 { return b.Frequency * b.Probability(to) }
 
-// guessBranch returns the probability of the first successor, by the first rule that tells the two apart.
+// guessBranch returns the probability that b goes to its first successor. Unless the program has stated it, the
+// probability comes from the first of the branchRules that applies to exactly one of the two successors.
 func (b *Block) guessBranch() float64 {
 	if len(b.Succs) < 2 {
 		return 1
@@ -58,7 +59,8 @@ func (b *Block) guessBranch() float64 {
 	return EvenOdds
 }
 
-// branchRules give the probability of an edge that looks a certain way, after Ball and Larus.
+// branchRules are heuristics for static branch prediction, after Ball and Larus. Each gives the probability that an
+// edge is taken if the rule's predicate applies to the edge.
 var branchRules = []struct {
 	probability float64
 	applies     func(from, to *Block) bool
@@ -67,8 +69,8 @@ var branchRules = []struct {
 	{1.0 / tripsPerLoop, leavesLoop},
 	{0.75, entersLoop},
 	{0.3, returnsEarly},
-	{0.3, findsEqual},
-	{0.3, findsNegative},
+	{0.3, takenIfEqual},
+	{0.3, takenIfNegative},
 }
 
 func halts(_, to *Block) bool { return to.Halts }
@@ -85,9 +87,9 @@ func entersLoop(_, to *Block) bool {
 	return next.Loop != nil && next.Loop.Preheader == to
 }
 
-func findsEqual(from, to *Block) bool { return from.Controls[0].Op == Eq && from.Succs[0] == to }
+func takenIfEqual(from, to *Block) bool { return from.Controls[0].Op == Eq && from.Succs[0] == to }
 
-func findsNegative(from, to *Block) bool {
+func takenIfNegative(from, to *Block) bool {
 	test := from.Controls[0]
 	return test.Op == Less && test.Args[1].Is(0) && from.Succs[0] == to
 }

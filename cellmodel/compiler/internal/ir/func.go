@@ -6,29 +6,30 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A Func is a function.
+// A Func is a function, as a control-flow graph of blocks.
 type Func struct {
 	Symbol asm.Symbol
 	Pos    asm.Position
-	Blocks []*Block // the entry first, which has no predecessors
-	Params int      // how many registers its parameters take
-	// Lower, if set, makes the blocks. It is called when they are first needed.
+	Blocks []*Block // the first is the entry block, which has no predecessors
+	Params int      // the number of registers that the parameters take
+	// Lower, if not nil, builds the function's blocks. Prepare calls it once, when the blocks are first needed.
 	Lower func(*Func)
 
-	Entry    bool // it is called from outside the program
+	Entry    bool // true if the function is called from outside the compiled program
 	Inlining Inlining
-	// Library is set if the function is the compiler's. Inlined, it takes the line of its call.
+	// Library is set if the function belongs to the compiler's own library. When such a function is inlined, its values
+	// take the source position of the call, so that listings and faults point to the user's code.
 	Library bool
-	// Uses counts the places in the source that name it.
+	// Uses counts the places in the source that call the function or use it as a value.
 	Uses int
 	// WritesNothing is set once it is known that a call changes no memory that its caller can see.
 	WritesNothing bool
 
-	words     map[int32]*Value       // its constants of kind Const
-	constants map[constantKey]*Value // and the others
-	values    int                    // how many have been made
-	blocks    int                    // likewise
-	spare     []Value                // allocated together, for NewValue to hand out
+	words     map[int32]*Value       // the function's constants whose Op is Const
+	constants map[constantKey]*Value // all its other constants
+	values    int                    // the number of values made so far, which is the next Value.ID
+	blocks    int                    // the number of blocks made so far, which is the next Block.ID
+	spare     []Value                // the values of NewValue's latest batch that it has not yet returned
 	known     valueTable             // working space for Rewrite
 }
 
@@ -41,26 +42,30 @@ const (
 	InlineNever                        // as //go:noinline asks
 )
 
-// A Block is straight-line code. With two successors, it goes to the first if its one control is true. With none, it
-// returns its controls, unless it Halts.
+// A Block is a basic block: phis, then straight-line values, then a terminator. The terminator is described by Succs,
+// Controls and Halts:
+//
+//	two successors  a branch, to Succs[0] if Controls[0] is true and otherwise to Succs[1]
+//	one successor   a jump
+//	no successor    a return whose results are Controls, unless Halts is set
 type Block struct {
 	ID           int // unique within its function
 	Phis, Values []*Value
 	Controls     []*Value
-	Preds, Succs []*Block // no block is in either twice
-	Halts        bool     // one of its checks always fails
+	Preds, Succs []*Block // neither list contains a block twice
+	Halts        bool     // true if the block ends in a check that always fails
 	Pos          asm.Position
 	// Expected is the probability of the first successor, if the program has stated it, and otherwise zero.
 	Expected float64
 
-	// These are set by Func.Analyse.
-	Dominator   *Block
-	Dominated   []*Block
-	order       int // the index in Func.Blocks
-	enter, exit int // the times at which a walk of the dominator tree enters it and leaves it
+	// Func.Analyse sets the following fields.
+	Dominator   *Block   // the immediate dominator; nil for the entry block
+	Dominated   []*Block // the block's children in the dominator tree
+	order       int      // the index in Func.Blocks
+	enter, exit int      // the first and last preorder numbers in the block's subtree of the dominator tree
 
-	// These are set by Func.Loops.
-	Loop      *Loop   // the innermost
+	// Func.Loops sets the following fields.
+	Loop      *Loop   // the innermost loop that contains the block, or nil
 	Frequency float64 // estimated runs per call
 	Taken     float64 // estimated probability of the first successor
 }
@@ -83,7 +88,7 @@ func (f *Func) NewBlock() *Block {
 
 // NewValue returns a copy of v that has its own ID, and is in no block.
 func (f *Func) NewValue(v Value) *Value {
-	const smallestBatch, largestBatch = 8, 128 // values
+	const smallestBatch, largestBatch = 8, 128 // the number of values to allocate at once
 	if len(f.spare) == 0 {
 		f.spare = make([]Value, min(max(f.values/2, smallestBatch), largestBatch))
 	}
@@ -96,7 +101,7 @@ func (f *Func) NewValue(v Value) *Value {
 	return made
 }
 
-// NumValues is above the ID of every value.
+// NumValues returns a number greater than every Value.ID in f, for sizing a slice that is indexed by ID.
 func (f *Func) NumValues() int { return f.values }
 
 // NewPhi adds a phi with no arguments yet.
@@ -120,7 +125,7 @@ func (f *Func) Values(yield func(*Value) bool) {
 	}
 }
 
-// Size is the number of values.
+// Size returns the number of values in f's blocks. Phis are not counted, nor are constants, which are in no block.
 func (f *Func) Size() int {
 	n := 0
 	for _, b := range f.Blocks {
@@ -129,7 +134,8 @@ func (f *Func) Size() int {
 	return n
 }
 
-// Resolve drops the values that have been replaced, and changes their uses.
+// Resolve completes the pending calls of [Value.ReplaceWith]. It removes each replaced value from its block, and makes
+// every use refer to the replacement.
 func (f *Func) Resolve() {
 	replaced := func(v *Value) bool { return v.replacement != nil }
 	for _, b := range f.Blocks {
@@ -142,7 +148,8 @@ func (f *Func) Resolve() {
 	}
 }
 
-// RemoveDeadValues drops those on which no effect and no control depends.
+// RemoveDeadValues is dead code elimination. It removes each value that has no effect and on which no effect, branch or
+// result depends.
 func (f *Func) RemoveDeadValues() {
 	live := make([]bool, f.values)
 	var pending []*Value // live, with arguments that may not be marked yet
@@ -174,7 +181,8 @@ func (f *Func) RemoveDeadValues() {
 	}
 }
 
-// Operands yields a pointer to each argument and control.
+// Operands yields a pointer to each argument of each value and to each control of each block, so that the caller can
+// read or replace the operand.
 func (f *Func) Operands(yield func(**Value) bool) {
 	all := func(list []*Value) bool {
 		for i := range list {
@@ -196,7 +204,7 @@ func (f *Func) Operands(yield func(**Value) bool) {
 	}
 }
 
-// Append moves values to the end of a block. The caller takes them out of their old one.
+// Append adds values to the end of b. The caller must remove them from any block that they were in before.
 func (b *Block) Append(values ...*Value) {
 	for _, v := range values {
 		v.Block = b
@@ -204,16 +212,17 @@ func (b *Block) Append(values ...*Value) {
 	b.Values = append(b.Values, values...)
 }
 
-// AddEdge makes another block the next successor. The caller gives its phis their arguments.
+// AddEdge adds an edge from b to the block to. The caller must append an argument for the new edge to each of that
+// block's phis.
 func (b *Block) AddEdge(to *Block) {
 	b.Succs = append(b.Succs, to)
 	to.Preds = append(to.Preds, b)
 }
 
-// PredIndex returns the index of a predecessor, which is also that of its argument in each phi.
+// PredIndex returns the index of pred in b.Preds. In each of b's phis, the argument for pred has the same index.
 func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
 
-// DropPred forgets a predecessor, and its arguments.
+// DropPred removes pred from b's predecessors, and removes the matching argument from each of b's phis.
 func (b *Block) DropPred(pred *Block) {
 	i := b.PredIndex(pred)
 	b.Preds = slices.Delete(b.Preds, i, i+1)
@@ -222,7 +231,7 @@ func (b *Block) DropPred(pred *Block) {
 	}
 }
 
-// RemoveEdge leaves a block that had two successors with the other one.
+// RemoveEdge turns b's two-way branch into a jump, by removing the edge to the successor to.
 func (b *Block) RemoveEdge(to *Block) {
 	to.DropPred(b)
 	b.Succs = slices.DeleteFunc(b.Succs, func(s *Block) bool { return s == to })
@@ -230,15 +239,17 @@ func (b *Block) RemoveEdge(to *Block) {
 	b.Expected = 0
 }
 
-// Redirect moves an edge to another successor. The caller gives that one's phis their arguments.
+// Redirect replaces b's successor from by the block to. The caller must append an argument for the new edge to each phi
+// of to.
 func (b *Block) Redirect(from, to *Block) {
 	from.DropPred(b)
 	b.Succs[slices.Index(b.Succs, from)] = to
 	to.Preds = append(to.Preds, b)
 }
 
-// TakeEnding gives a block the controls and the successors of another, in place of its own.
-func (b *Block) TakeEnding(from *Block) {
+// TakeTerminator moves the terminator (the branch, jump, return or halt) of from to b, in place of b's own. Afterwards
+// from has no controls and no successors.
+func (b *Block) TakeTerminator(from *Block) {
 	b.Controls = from.Controls
 	b.Succs = from.Succs
 	b.Halts = from.Halts
@@ -251,7 +262,8 @@ func (b *Block) TakeEnding(from *Block) {
 	from.Succs = nil
 }
 
-// Invert swaps the two successors, for a control that means the opposite.
+// Invert swaps b's two successors and makes control the branch's condition. The new control must be the negation of the
+// old one, so that the branch still does the same.
 func (b *Block) Invert(control *Value) {
 	b.Controls[0] = control
 	slices.Reverse(b.Succs)

@@ -2,20 +2,23 @@ package ir
 
 import "github.com/cellbench/cellbench/cellmodel/asm"
 
-// An Object is a package's variable, or one in a function's frame. Its address is a multiple of 16, and no other
-// object shares a quadword with it.
+// An Object is a variable in memory: either a package-level variable, or a local variable in a function's stack frame.
+// Its address is a multiple of 16, and no other object shares a quadword with it.
 type Object struct {
-	Size   int         // in bytes
-	Symbol *asm.Symbol // nil in a frame
-	// Private is set once it is known that no pointer to the object exists, so that every access to it names it.
+	Size int // in bytes
+	// Symbol names an object that has a fixed address. It is nil for an object in a stack frame.
+	Symbol *asm.Symbol
+	// Private is set once the object's address is known to be used only directly by loads and stores. No access through
+	// an unknown pointer can then touch the object.
 	Private bool
-	// ReadOnly is set once it is known to keep its first value.
+	// ReadOnly is set once the object is known to keep its initial value.
 	ReadOnly bool
-	// PointedTo is set if another object starts with a pointer to it.
+	// PointedTo is set if the initial value of some object contains a pointer to this object.
 	PointedTo bool
 }
 
-// A Class is a scalar type, as memory holds it. The language lets no byte be seen as two classes.
+// A Class is the type of a scalar in memory, for type-based alias analysis. The subset of Go gives no way to access one
+// byte as two classes, so accesses of different classes cannot overlap, unless one is AnyClass.
 type Class uint8
 
 const (
@@ -31,27 +34,29 @@ const (
 	Float32
 	Float64
 	Pointer
-	Length // of a slice or a string
+	Length // the length or the capacity of a slice or a string
 )
 
-// Where a scalar lies, for Memory.Place. A positive place is one field of one struct type.
+// These are the special values of Memory.Place, which says what directly contains a scalar. Each positive value
+// identifies one field of one struct type.
 const (
-	Anywhere   = 0  // it is not known
-	InArray    = -1 // it is an element
-	InVariable = -2 // it is the whole of a variable
+	Anywhere   = 0  // the container is unknown
+	InArray    = -1 // the scalar is an element of an array or a slice
+	InVariable = -2 // the scalar is a variable by itself
 )
 
 // Memory describes a load or a store.
 type Memory struct {
 	Size  int // 1, 2, 4, 8 or 16 bytes
 	Class Class
-	Place int // accesses at two different places cannot overlap
+	Place int // accesses with different places cannot overlap, unless one is Anywhere
 	// Whole is set if the access has a quadword to itself: it is an aligned vector, or a scalar in the preferred slot
 	// with nothing beside it.
 	Whole bool
-	// Raw is set if the access is to the quadword that holds its address, which may not be aligned.
+	// Raw is set if the access ignores the low four bits of its address, as the SPU's own loads and stores do. It then
+	// touches the aligned quadword that contains the address.
 	Raw bool
-	// Object is the one that the address lies in, if that has been noted.
+	// Object is the object that the address lies in, or nil if no pass has recorded it.
 	Object *Object
 }
 
@@ -61,7 +66,7 @@ func (m Memory) Wide() bool { return m.Size > Word }
 // Signed reports whether a narrow load extends the sign.
 func (m Memory) Signed() bool { return m.Class == Bool || m.Class == Int8 || m.Class == Int16 }
 
-// MaxLength bounds the length of any slice whose elements take room.
+// MaxLength is an upper bound on the length of any slice whose elements have a nonzero size.
 const MaxLength = 1 << 20
 
 // Root returns the object that a pointer lies in, or nil if that is not known.
@@ -78,7 +83,7 @@ func (v *Value) Root() *Object {
 // A Location is the bytes that a load or a store touches.
 type Location struct {
 	Memory
-	Base   *Value // nil if the offset is from the start of the Object
+	Base   *Value // the pointer to which Offset is added, or nil if Offset is from the start of Object
 	Offset int    // in bytes
 }
 
@@ -97,7 +102,7 @@ func (v *Value) Location() Location {
 	return l
 }
 
-// SameBase reports whether two locations are a known distance apart.
+// SameBase reports whether the offsets of l and other are from the same address, so that their distance is known.
 func (l Location) SameBase(other Location) bool {
 	return l.Base == other.Base && (l.Base != nil || l.Object == other.Object)
 }
@@ -120,7 +125,8 @@ func (l Location) MayShareObject(other Location) bool {
 	return true
 }
 
-// MayShareType reports whether two locations may overlap, as far as their classes, places and objects tell.
+// MayShareType reports whether two locations may overlap, judging only by their classes, places and objects. It ignores
+// their bases and offsets.
 func (l Location) MayShareType(other Location) bool {
 	sameClass := l.Class == other.Class || l.Class == AnyClass || other.Class == AnyClass
 	samePlace := l.Place == other.Place || l.Place == Anywhere || other.Place == Anywhere
@@ -135,7 +141,7 @@ func (l Location) MayOverlap(other Location) bool {
 	return l.MayShareType(other)
 }
 
-// MayWrite reports whether a value may change a location.
+// MayWrite reports whether executing v may change the bytes at l.
 func (v *Value) MayWrite(l Location) bool {
 	switch v.Op {
 	case Store:
@@ -144,7 +150,7 @@ func (v *Value) MayWrite(l Location) bool {
 		callee := v.Args[0].Func
 		return (callee == nil || !callee.WritesNothing) && l.VisibleToCalls()
 	case System:
-		return l.Object == nil || !l.Object.Private // it may start a DMA command, or wait for one
+		return l.Object == nil || !l.Object.Private // a channel instruction may start or await a DMA transfer
 	}
 	return false
 }

@@ -12,7 +12,7 @@ var opNames = [numOps]string(strings.Fields(`Const Quad Address FuncAddr Add Sub
 
 func (op Op) String() string { return opNames[op] }
 
-// String is the value's name as an argument.
+// String returns the text that stands for v where it is an argument: a constant's value, or a name such as v12.
 func (v *Value) String() string {
 	switch {
 	case v.Op == Const:
@@ -31,7 +31,7 @@ func (v *Value) String() string {
 
 func (b *Block) String() string { return fmt.Sprint("b", b.ID) }
 
-// String lists the function.
+// String returns a listing of the function's blocks and values, for debugging.
 func (f *Func) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "func %s\n", f.Symbol.Name)

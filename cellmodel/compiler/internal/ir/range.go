@@ -7,7 +7,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A Range bounds a word, taken as signed. Both ends are included, so one whose Min is above its Max is empty.
+// A Range is an interval that contains the value of a word, taken as signed. Both ends are included. A Range whose Min
+// is above its Max is empty.
 type Range struct{ Min, Max int64 }
 
 var (
@@ -23,10 +24,10 @@ func (r Range) Empty() bool { return r.Min > r.Max }
 // Within reports whether the range lies in another.
 func (r Range) Within(outer Range) bool { return outer.Min <= r.Min && r.Max <= outer.Max }
 
-// Meet returns what two ranges have in common.
+// Meet returns the intersection of two ranges.
 func (r Range) Meet(other Range) Range { return Range{max(r.Min, other.Min), min(r.Max, other.Max)} }
 
-// Join returns the least range that holds two.
+// Join returns the smallest range that contains both r and other.
 func (r Range) Join(other Range) Range { return Range{min(r.Min, other.Min), max(r.Max, other.Max)} }
 
 // Natural reports whether the range has no negative number.
@@ -44,7 +45,7 @@ func RangeOfSize(size int, signed bool) Range {
 	return Range{0, int64(LowBytes(size))}
 }
 
-// Range returns the range of what a load gives.
+// Range returns the range of the values that a load described by m can return.
 func (m Memory) Range() Range {
 	switch m.Class {
 	case Bool:
@@ -55,22 +56,22 @@ func (m Memory) Range() Range {
 	return RangeOfSize(m.Size, m.Signed())
 }
 
-// staticRange returns the range that holds wherever a value exists.
+// staticRange returns v.Range, which holds at every use of v, whatever branches lead there.
 func staticRange(v *Value) Range { return v.Range }
 
-// Bounds returns the range of a value, given those of its arguments.
+// Bounds returns the range of v, by interval arithmetic. The callback of supplies the range of each argument.
 func (v *Value) Bounds(of func(*Value) Range) Range {
 	if v.Wide {
 		return AnyWord
 	}
 	r := v.exactBounds(of)
-	if !r.Within(AnyWord) { // it may wrap round
+	if !r.Within(AnyWord) { // the operation may overflow, so r says nothing
 		return v.Range
 	}
 	return r.Meet(v.Range)
 }
 
-// exactBounds is like Bounds, but as if words did not wrap round.
+// exactBounds is like Bounds, but computes as if words could not overflow. Its result may lie outside AnyWord.
 func (v *Value) exactBounds(of func(*Value) Range) Range {
 	switch v.Op {
 	case Phi, Select:
@@ -175,7 +176,8 @@ func shiftBounds(op Op, x, count Range) Range {
 	return Range{0, math.MaxUint32 >> count.Min}
 }
 
-// Decide returns the result of a comparison, if the ranges of its arguments settle it.
+// Decide evaluates the comparison op (Eq, Less or LessU) on the ranges of its arguments. If every pair of numbers from
+// x and y gives the same result, settled is true and holds is that result.
 func Decide(op Op, x, y Range) (holds, settled bool) {
 	if op == Eq {
 		if x.Min == x.Max && x == y {

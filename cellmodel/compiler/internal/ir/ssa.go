@@ -2,11 +2,13 @@ package ir
 
 import "slices"
 
-// An ssaBuilder replaces variables by values. It looks each one up from its use, as Braun and others do.
+// An ssaBuilder converts variables to static single assignment (SSA) form. It searches backwards from each use of a
+// variable for the definitions that reach it, as in Braun et al., "Simple and Efficient Construction of Static Single
+// Assignment Form".
 type ssaBuilder struct {
 	*Func
-	atEnd, atStart map[blockVariable]*Value // a variable's value at each end of a block, where known
-	incomplete     []blockVariable          // phis that lack their arguments
+	atEnd, atStart map[blockVariable]*Value // a variable's value at a block's end and start, where known
+	incomplete     []blockVariable          // keys in atStart of the phis that still need arguments
 }
 
 type blockVariable struct {
@@ -14,12 +16,13 @@ type blockVariable struct {
 	*Variable
 }
 
-// BuildSSA replaces every Get and Set by the values that they stand for, with phis. A variable starts as zero.
+// BuildSSA removes every Get and Set. Each Get is replaced by the value that its variable holds at that point, with
+// phis where paths meet. A variable that has not been set holds zero.
 func (f *Func) BuildSSA() {
 	f.Analyse()
 	s := ssaBuilder{Func: f, atEnd: map[blockVariable]*Value{}, atStart: map[blockVariable]*Value{}}
 	onlySet := map[*Variable]*Value{} // each variable's one Set, or nil if it has several
-	var upward []*Value               // the Gets that see what another block has set
+	var upward []*Value               // the Gets that no Set precedes in their own block
 	for v := range f.Values {
 		key := blockVariable{Block: v.Block, Variable: v.Variable}
 		switch {
@@ -59,7 +62,8 @@ func (s *ssaBuilder) onExit(b *Block, x *Variable) *Value {
 	return s.onEntry(b, x)
 }
 
-// onEntry returns a variable's value at the start of a block. Where paths meet, that is an incomplete phi.
+// onEntry returns a variable's value at the start of a block. If the block has several predecessors, the value is a new
+// phi, whose arguments completePhis adds later.
 func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
 	key := blockVariable{b, x}
 	v := s.atStart[key]
@@ -79,7 +83,7 @@ func (s *ssaBuilder) onEntry(b *Block, x *Variable) *Value {
 	return v
 }
 
-// completePhis gives the incomplete phis their arguments, which may make more of them.
+// completePhis gives the incomplete phis their arguments. Looking up an argument may add more phis to the list.
 func (s *ssaBuilder) completePhis() {
 	for i := 0; i < len(s.incomplete); i++ {
 		key := s.incomplete[i]
@@ -109,7 +113,8 @@ func (f *Func) RemoveTrivialPhis() {
 	f.Resolve()
 }
 
-// onlyArgument returns a phi's one argument other than itself, or nil if it has more.
+// onlyArgument returns the value that all the arguments of the phi v equal, ignoring v itself. It returns nil if the
+// arguments differ.
 func (v *Value) onlyArgument() *Value {
 	var only *Value
 	for _, arg := range v.Args {
@@ -125,8 +130,9 @@ func (v *Value) onlyArgument() *Value {
 	return only
 }
 
-// Isolate makes values pass into and out of some blocks by variables, so that the blocks can be copied and their edges
-// moved at will, until BuildSSA. Neither they nor their successors then have phis.
+// Isolate takes blocks out of SSA form, so that the caller can copy them and move their edges freely. The phis of the
+// blocks and of their successors become variables, and so does each value of the blocks that another block uses. The
+// caller must call BuildSSA afterwards.
 func (f *Func) Isolate(blocks []*Block) {
 	chosen := map[*Block]bool{}
 	for _, b := range blocks {
@@ -137,7 +143,7 @@ func (f *Func) Isolate(blocks []*Block) {
 		}
 	}
 	variables := map[*Value]*Variable{}
-	var defined []*Value // the keys, in a fixed order
+	var defined []*Value // the keys of variables, in a deterministic order
 	viaVariable := func(user *Block, arg **Value) {
 		v := *arg
 		if v.Block == user || !chosen[v.Block] {
@@ -175,7 +181,7 @@ func (f *Func) Isolate(blocks []*Block) {
 	}
 }
 
-// variableFor returns a new variable that can hold a value.
+// variableFor returns a new variable that can hold v. Its range includes zero, which every variable holds at first.
 func variableFor(v *Value) *Variable { return &Variable{Wide: v.Wide, Range: v.Range.Join(Range{})} }
 
 // demotePhis makes each of a block's phis a Get of a variable, which its predecessors set.
@@ -192,9 +198,9 @@ func (f *Func) demotePhis(b *Block) {
 	b.Phis = nil
 }
 
-// CopyBlocks adds copies of blocks, and returns them by their originals. A value of other blocks is replaced by what
-// outside returns for it. Edges to other blocks are copied, and edges from them are not; if there are any, the blocks
-// must have been isolated.
+// CopyBlocks adds a copy of each of blocks to f, and returns a map from each original to its copy. An operand v that is
+// not defined in blocks is replaced by outside(v). Edges that leave the set of blocks are copied, and edges that enter
+// it are not. If there are edges of either kind, the caller must first call Isolate on the blocks.
 func (f *Func) CopyBlocks(blocks []*Block, outside func(*Value) *Value) map[*Block]*Block {
 	copies := map[*Block]*Block{}
 	values := map[*Value]*Value{}

@@ -5,22 +5,25 @@ import (
 	"slices"
 )
 
-// A valueTable holds one value for each computation. It is a hash table with linear probing, which is much quicker than
-// a map here since the values are their own keys. A value's operation and arguments must not change while it is held.
+// A valueTable holds one value for each distinct computation, for common subexpression elimination (value numbering).
+// It is a hash table with linear probing, which is much quicker than a map here since the values are their own keys. A
+// value's operation and arguments must not change while the table holds it.
 type valueTable struct {
-	slots []*Value // their number is a power of two
-	used  int      // at most half of them
+	slots []*Value // the length is a power of two; nil marks an empty slot
+	used  int      // the number of slots in use, which is at most half of len(slots)
 }
 
 // reset empties the table, and makes room for a number of values.
 func (t *valueTable) reset(values int) {
+	// The size is a power of two that is over four times the number of values, so the table rarely has to grow.
 	size := 4 << bits.Len(uint(values))
 	t.slots = slices.Grow(t.slots[:0], size)[:size]
 	clear(t.slots)
 	t.used = 0
 }
 
-// slot returns the place of the value that computes the same as v. If it is empty, the caller must fill it.
+// slot returns the slot whose value computes the same as v. If the table has no such value, it returns an empty slot,
+// which the caller must fill.
 func (t *valueTable) slot(v *Value) **Value {
 	if 2*t.used >= len(t.slots) {
 		t.grow()
@@ -46,7 +49,7 @@ func (t *valueTable) grow() {
 	}
 }
 
-// hash is equal for two values that compute the same.
+// hash returns a hash of v's operation and arguments. Values for which computesSame is true have equal hashes.
 func (v *Value) hash() uint64 {
 	const multiplier = 0x9e3779b97f4a7c15 // 2⁶⁴ over the golden ratio
 	var sum uint64

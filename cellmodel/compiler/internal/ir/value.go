@@ -1,9 +1,13 @@
-// Package ir is the compiler's intermediate form: functions of blocks of values, in static single assignment.
+// Package ir is the compiler's intermediate representation. A function is a graph of basic blocks, which hold values in
+// static single assignment (SSA) form.
 //
-// Every value fits one register, which is a quadword of 16 bytes. Most are words in its first four, the preferred slot:
-// an integer narrower than a word is extended as its type says, one of 64 bits is two values, and a truth value is all
-// ones or zero. A [Builder] folds constants and finds common subexpressions as it adds values, so every pass that makes
-// code gets both.
+// Every value fits one SPU register, which is a quadword of 16 bytes. Most values are 32-bit words, kept in the first
+// four bytes of the register, which the SPU's manuals call the preferred slot. An integer narrower than a word is
+// sign-extended or zero-extended according to its type, a 64-bit integer is two values, and a truth value is all ones
+// or zero. docs/glossary.md explains the other terms of the Cell.
+//
+// A [Builder] folds constants as it adds values, and during [Func.Rewrite] it also eliminates common subexpressions, so
+// a pass that generates code need do neither.
 package ir
 
 import (
@@ -24,23 +28,25 @@ const (
 	WordBits = ByteBits * Word
 )
 
-// An Op is a kind of value. The order of the kinds matters: the methods of Op and Value test for ranges of them.
+// An Op is the operation of a value. The comment on each constant says what the value computes, in terms of the fields
+// of [Value]. The order of the constants matters: the methods of Op and Value test for ranges of them.
 type Op uint8
 
 const (
-	// Constants belong to no block, and a function has each once.
-	Const    Op = iota // Int, in every word
-	Quad               // Bytes
-	Address            // Int bytes into Object
-	FuncAddr           // the code of Func
+	// Constants belong to no block, and a function has only one value for each constant.
+	Const    Op = iota // the number Int, repeated in all four words
+	Quad               // the 16 bytes in Bytes
+	Address            // the address of the byte at offset Int in Object
+	FuncAddr           // the address of the code of Func
 
-	// Operations on words. Shifts are the SPU's: the count is taken modulo 64, and 32 or more leaves no bit.
+	// Operations on words. Shifts are the SPU's: the count is taken modulo 64, and a count of 32 or more shifts every
+	// bit out.
 	Add
 	Sub
 	Mul
 	MulHigh // the upper word of an unsigned product
 	Carry   // 1 if an unsigned sum overflows
-	Div     // these four give any value for a divisor of zero
+	Div     // Div, DivU, Rem and RemU give an arbitrary result for a divisor of zero; U means unsigned
 	DivU
 	Rem
 	RemU
@@ -48,35 +54,35 @@ const (
 	Or
 	Xor
 	Shl
-	Shr
-	Sar
-	SignExtend // of the low Int bytes
+	Shr        // a logical shift right
+	Sar        // an arithmetic shift right
+	SignExtend // the low Int bytes of the argument, sign-extended to a word
 	Eq
 	Less
 	LessU
 	Index // a pointer plus a number of bytes
 
 	Select  // the second argument if the first is true, else the third
-	Expect  // a truth value that is usually Int
+	Expect  // the argument, a truth value, with a hint that it usually equals Int
 	Join    // a doubleword from its upper and lower words
 	Extract // the element of a quadword at byte Int, with the size and sign of Memory
-	Insert  // a quadword with such an element replaced
-	Machine // the instruction Inst, with the immediate Int, or with its last argument as that if LateImmediate is set
+	Insert  // the first argument with its element at byte Int, of Memory's size, replaced by the second
+	Machine // the result of the SPU instruction Inst, whose immediate is Int (but see LateImmediate)
 
-	Phi    // one argument for each predecessor of its block
-	Param  // number Int
-	Result // number Int of the Call that is its argument
-	Get    // of Variable
-	Load   // from its argument, as Memory says
+	Phi    // Args[i], if control came from Block.Preds[i]
+	Param  // the function's parameter register number Int, counted from 0
+	Result // result number Int of the Call that is the argument
+	Get    // the current value of Variable
+	Load   // the contents of the address in the argument; Memory describes the access
 
-	// The rest have effects, and stay even if nothing uses them.
-	Set      // of Variable
-	Store    // its second argument at its first; if Int is set, only the bytes that its bits choose
+	// The remaining operations have effects, and are kept even if nothing uses their results.
+	Set      // assigns the argument to Variable
+	Store    // writes Args[1] at the address Args[0]; a nonzero Int is a mask of the bytes to write
 	Check    // ends the run with Fault unless its argument is true
 	NilCheck // ends the run with Fault if its argument is nil
-	Call     // of its first argument, with Int results
+	Call     // calls Args[0] with the remaining arguments; Int is the number of results
 	System   // like Machine, for an instruction that has effects
-	Trips    // ends a preheader: the loop's body may run that often without the test that ends it
+	Trips    // in a preheader: the argument is how many trips of the loop may run without its exit test
 
 	numOps
 )
@@ -90,38 +96,39 @@ func (op Op) Divides() bool { return op >= Div && op <= RemU }
 // A Value is an operation and its result.
 type Value struct {
 	Op   Op
-	Inst isa.Op // of a Machine or a System value
-	// Wide is set if more than the preferred word matters.
+	Inst isa.Op // the instruction, if Op is Machine or System
+	// Wide is set if the value is larger than a word, so that the register's bytes beyond the preferred slot matter.
 	Wide bool
 	// LateImmediate is set while Inst's immediate is the last argument, which has yet to become a constant.
 	LateImmediate bool
-	// Foreseen is set in a check that passes in all of its loop's Trips.
+	// Foreseen is set in a check that is certain to pass in all the trips that its loop's Trips value counts. The
+	// software-pipelined copy of the loop omits the check.
 	Foreseen bool
-	Int      int32 // what it means depends on Op
+	Int      int32 // a number whose meaning depends on Op
 	Args     []*Value
 	Block    *Block // nil for a constant
 	ID       int    // unique within its function
 
-	replacement *Value // if it is set, what stands for this value from now on
+	replacement *Value // set by ReplaceWith; nil unless the value has been replaced
 
-	// Range holds wherever the value exists.
+	// Range bounds the value at every one of its uses, whatever branches lead there.
 	Range Range
 	Pos   asm.Position
 
-	// The comments on the operations say which have these.
+	// Only some operations use the remaining fields; see the comments on the constants of Op.
 	Bytes    *[16]byte
 	Object   *Object
 	Func     *Func
 	Variable *Variable
 	Memory   Memory
-	Access   asm.Access // of a load or a store, once the function is about to become instructions
+	Access   asm.Access // tells the scheduler what a load or a store conflicts with; package emit sets it
 	Fault    string
 }
 
 // A Variable may be set any number of times. It exists only until [Func.BuildSSA].
 type Variable struct {
-	Wide  bool  // as in a Value
-	Range Range // of every value that it is set to, and zero
+	Wide  bool  // has the meaning of Value.Wide
+	Range Range // contains zero and every value that is assigned to the variable
 }
 
 // IsConstant reports whether the value is known without running the program: a number or an address.
@@ -139,10 +146,10 @@ func (v *Value) IsCheck() bool { return v.Op == Check || v.Op == NilCheck }
 // IsAccess reports whether the value is a Load or a Store.
 func (v *Value) IsAccess() bool { return v.Op == Load || v.Op == Store }
 
-// Is reports whether the value is a given constant.
+// Is reports whether v is the constant n.
 func (v *Value) Is(n int32) bool { return v.Op == Const && v.Int == n }
 
-// ReplaceWith makes w stand for v. Uses change at the next [Func.Resolve], which also drops v.
+// ReplaceWith records that w replaces v. The next [Func.Resolve] updates the uses of v, and removes v from its block.
 func (v *Value) ReplaceWith(w *Value) {
 	w = w.Resolved()
 	if w != v {
@@ -150,13 +157,13 @@ func (v *Value) ReplaceWith(w *Value) {
 	}
 }
 
-// Resolved returns the value that now stands for v.
+// Resolved follows the chain of replacements from v, and returns the value at its end: v itself if v is not replaced.
 func (v *Value) Resolved() *Value {
 	last := v
 	for last.replacement != nil {
 		last = last.replacement
 	}
-	for v != last { // shortens the chain for next time
+	for v != last { // path compression, as in union-find
 		next := v.replacement
 		v.replacement = last
 		v = next
@@ -180,7 +187,7 @@ func (v *Value) Negated() *Value {
 	return nil
 }
 
-// SplitConstant returns the value as another plus a constant, which may be zero.
+// SplitConstant returns base and n such that v = base + n. If v does not add a constant, it returns v and 0.
 func (v *Value) SplitConstant() (*Value, int32) {
 	if (v.Op == Add || v.Op == Index) && v.Args[1].Op == Const {
 		return v.Args[0], v.Args[1].Int

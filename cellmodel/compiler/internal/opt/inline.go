@@ -176,7 +176,7 @@ func Inline(f *ir.Func, b *ir.Block, index int, callee *ir.Func) {
 	call := b.Values[index]
 	after := f.NewBlock()
 	after.Append(b.Values[index+1:]...)
-	after.TakeEnding(b)
+	after.TakeTerminator(b)
 	b.Values = b.Values[:index]
 	b.Halts = false
 	b.Expected = 0

@@ -110,7 +110,7 @@ func absorbSuccessor(b *ir.Block) bool {
 		phi.ReplaceWith(phi.Args[0])
 	}
 	b.Append(next.Values...)
-	b.TakeEnding(next)
+	b.TakeTerminator(next)
 	next.Phis = nil
 	next.Values = nil
 	next.Preds = nil
