@@ -126,9 +126,7 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	err := c.hardware.Run(ctx, func() { c.startPPE("PPE", 0, main) })
 	switch {
 	case errors.Is(err, ErrNeedsData): // the caller may try again with the same options
-		if c.Timeline != nil {
-			*c.Timeline = trace.Timeline{Limit: c.Timeline.Limit}
-		}
+		c.Timeline.Clear()
 	case c.profiler != nil && err != hardware.ErrUsed:
 		c.profiler.Report(c.Profile)
 	}
@@ -137,6 +135,11 @@ func (c *Chip) Run(ctx context.Context, main func(ppe *PPE)) error {
 	}
 	return err
 }
+
+// SkippedTooSoon reports whether a fast Run skipped DMA early on, and only later met SPEs that compete for the memory.
+// Their time can depend on the exact cycle at which they start, so it may be off by more than 1%. The remedy is to run
+// the program again on a new chip with [Options.AllDMA], as kernels.Run does.
+func (c *Chip) SkippedTooSoon() bool { return c.fast != nil && c.fast.SkippedTooSoon() }
 
 // Instructions is the number of SPU instructions in the whole run, in either mode.
 func (c *Chip) Instructions() int64 { return c.hardware.Instructions }

@@ -21,11 +21,16 @@ func (r *Result) simulate(ctx context.Context, problem Problem, options cellmode
 		return err
 	}
 	outcome, err := Simulate(ctx, chip, offload)
+	r.HostSeconds += chip.HostTime().Seconds()
+	if err == nil && chip.SkippedTooSoon() {
+		options.AllDMA = true
+		options.Timeline.Clear()
+		return r.simulate(ctx, problem, options)
+	}
 	r.Mode = options.Mode.String()
 	r.Region = outcome.Region
 	r.Metrics = outcome.Metrics
 	r.Seconds = e.Machine.Seconds(r.Region.Cycles())
-	r.HostSeconds = chip.HostTime().Seconds()
 	r.Routines = chip.Routines()
 	r.Instructions = chip.Instructions()
 	return err

@@ -21,6 +21,13 @@ type Timeline struct {
 // Recording reports whether the timeline exists and has kept every span so far.
 func (t *Timeline) Recording() bool { return t != nil && !t.cut }
 
+// Clear discards all that was recorded, and keeps the limit. It does nothing to a nil timeline.
+func (t *Timeline) Clear() {
+	if t != nil {
+		*t = Timeline{Limit: t.Limit}
+	}
+}
+
 // Spans is the number of spans in all the lanes. A message counts as one.
 func (t *Timeline) Spans() int { return t.spans }
 

@@ -15,6 +15,9 @@ func New() *Chip { return &Chip{sampling.New()} }
 // Requests counts the bus requests that have been simulated.
 func (c *Chip) Requests() int64 { return c.sampler.Requests() }
 
+// SkippedTooSoon reports whether DMA was skipped in a run that later proved too sensitive for that.
+func (c *Chip) SkippedTooSoon() bool { return c.sampler.SkippedTooSoon() }
+
 // A Thread follows one thread of the hardware.
 type Thread struct {
 	*hardware.Thread

@@ -203,7 +203,9 @@ func (l *Loop) leaveOut() {
 	l.thread.Now += cycles
 	l.streak += l.leftOut
 	l.between += l.leftOut
-	l.thread.Chip.Instructions += int64(l.leftOut) * l.work.instructions
+	rounds := int64(l.leftOut)
+	l.thread.Chip.Instructions += rounds * l.work.instructions
+	l.thread.sampler.CountSkipped(rounds*l.work.commands, rounds*l.work.requests)
 	if l.onSPE() {
 		l.thread.stream.Shift(cycles, l.thread.dmaWait()-waitedBefore)
 	}

@@ -44,7 +44,9 @@
 //
 // Effort is the work that the host has spent on simulating a run's DMA. Nothing is
 // skipped until it reaches a threshold. The threshold is higher where the SPEs
-// compete, because a skip may then change the timing of the rest of the run.
+// compete, because a skip may then change the timing of the rest of the run. If
+// they start to compete only after a skip, [Sampler.SkippedTooSoon] tells the caller
+// to run the program again with all its DMA.
 //
 // While the effort is far below its threshold, the sampler pauses between windows.
 // In a pause, all DMA is simulated, and the streams only count the commands.

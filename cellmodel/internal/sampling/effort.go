@@ -1,48 +1,63 @@
 package sampling
 
 // Effort is counted in bus requests, each of which takes the host about 20 ns.
-// commandEffort is that of a command, besides its requests.
+// A command takes the effort of its requests, and commandEffort more.
 const commandEffort = 4
 
 // Nothing is skipped until a run's effort reaches one of these thresholds.
 const (
-	// leastEffort is for a run whose SPEs do not compete, or hardly ever wait.
+	// leastEffort is for a run whose SPEs do not compete for the memory, or hardly ever wait.
 	leastEffort = 150_000
-	// leastContendedEffort is for one whose SPEs compete. They fall in and out of step, and
+	// leastContendedEffort is for a run whose SPEs compete. They fall in and out of step, and
 	// a very small change of timing can change a short run's time by 3%.
 	leastContendedEffort = 2_000_000
-	// leastChaoticEffort is for one in which they also wait much, over a long stretch. Its time then depends on the
-	// order in which their transfers meet, and a very small change alters that order for the rest of the run.
+	// leastChaoticEffort is for a run whose SPEs compete and wait much, over a long stretch. Its time then depends on
+	// the order in which their transfers meet, and a very small change alters that order for the rest of the run.
 	leastChaoticEffort = 30_000_000
-	// leastSmallCommandEffort is for one whose SPEs compete with small commands. They can settle into any of several
-	// steady states, a few percent apart in speed, and a skip may move them from one to another.
+	// leastSmallCommandEffort is for a run whose SPEs compete with small commands. They can settle into any of several
+	// steady states, a few percent apart in speed, and a skip may move them from one state to another.
 	leastSmallCommandEffort = 100_000_000
 )
 
 // A run's commands are small if they average fewer bus requests than smallCommand.
 const smallCommand = 8
 
-// A history is what has been simulated of a run, and what its windows have shown of how the SPEs compete.
+// A history counts the DMA of a run so far, and keeps what its windows have shown of how the SPEs compete.
 type history struct {
-	// Magnified says that the PPE is timing rounds in order to leave out others. Any error in them will be multiplied.
+	// Magnified says that the PPE is timing rounds of a loop in order to leave out later rounds. Any error in the timed
+	// rounds will be multiplied.
 	Magnified bool
 
-	commands, requests int64 // that have been simulated
-	classified         int64 // the requests up to the end of the latest window
+	commands, requests int64 // count what has been simulated
+	classified         int64 // the value of requests at the end of the latest window
+	// skippedEffort is the effort that the skipped commands would have taken to simulate.
+	skippedEffort int64
+	// highestSinceSkip is the highest threshold since a command was first skipped, or 0 if none has been.
+	highestSinceSkip int64
 
-	// contended says that SPEs have been seen to compete.
+	// contended says that some window has seen SPEs compete for the memory.
 	contended bool
-	// chaotic says that they have also waited much, over a long stretch.
+	// chaotic says that competing SPEs have spent much of their time waiting, over a long stretch.
 	chaotic bool
-	// calm says that they have hardly waited over the whole run, nor much in the latest window. A wrong
+	// calm says that the SPEs have hardly waited over the whole run, nor much in the latest window. A wrong
 	// estimate of their waits then makes little difference.
 	calm bool
 
-	// congestedRequests counts the requests of this epoch during which they have waited much.
+	// congestedRequests counts the requests of this epoch during which the SPEs spent much of their time waiting.
 	congestedRequests int64
 }
 
 func (h *history) effort() int64 { return h.requests + commandEffort*h.commands }
+
+// CountSkipped records that some commands, with their bus requests, were not simulated.
+func (h *history) CountSkipped(commands, requests int64) {
+	h.skippedEffort += requests + commandEffort*commands
+}
+
+// SkippedTooSoon reports whether a run that has ended should have skipped nothing. That happens if an early phase
+// allows skipping, and a later phase raises the threshold above the effort of the whole run. The early skip has then
+// changed the state from which the later, more sensitive phase started.
+func (h *history) SkippedTooSoon() bool { return h.effort()+h.skippedEffort < h.highestSinceSkip }
 
 // threshold is the effort that the run must reach before anything is skipped.
 func (h *history) threshold() int64 {
@@ -57,7 +72,7 @@ func (h *history) threshold() int64 {
 	return leastContendedEffort
 }
 
-// WorthSkipping reports whether the run has cost the host enough.
+// WorthSkipping reports whether the run's effort has reached its threshold.
 func (h *history) WorthSkipping() bool { return h.effort() >= h.threshold() }
 
 // mayFastForward reports whether the run has cost enough for waits to be estimated. It must have cost more if
@@ -70,8 +85,8 @@ func (h *history) mayFastForward() bool {
 // Requests counts the bus requests that have been simulated.
 func (h *history) Requests() int64 { return h.requests }
 
-// classify updates what is known of how the SPEs compete. The window is taken as typical of all that was simulated
-// since the one before.
+// classify updates what is known of how the SPEs compete. The window w is taken as typical of all that was
+// simulated since the previous window.
 func (h *history) classify(w summary) {
 	const (
 		littleWaiting = 0.01 // of an SPE's time
@@ -94,6 +109,9 @@ func (h *history) classify(w summary) {
 	}
 	if h.congestedRequests >= longStretch {
 		h.chaotic = true
+	}
+	if h.skippedEffort > 0 {
+		h.highestSinceSkip = max(h.highestSinceSkip, h.threshold())
 	}
 }
 

@@ -128,7 +128,9 @@ func (s *Stream) AddCommand(c *mfc.Command, waited, requests int64, target int) 
 	s.segment.work(c.Issued - waited)
 	s.segment.command(c, requests, target)
 	s.outstanding.add(c, s.Skipping)
-	if !s.Skipping {
+	if s.Skipping {
+		s.sampler.CountSkipped(1, requests)
+	} else {
 		s.Count(requests)
 	}
 }
