@@ -39,7 +39,7 @@ func (b *Mailboxes) deliver(register int, word uint32) {
 	case Signal2Register:
 		m = &b.Signals[1]
 	}
-	newest := len(m.Words) - 1
+	newest := m.Depth - 1 // in a full mailbox; later words are still with their sender
 	switch {
 	case len(m.Words) < m.Depth:
 		m.Words = append(m.Words, word)
