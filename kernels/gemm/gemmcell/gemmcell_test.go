@@ -2,6 +2,7 @@ package gemmcell
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -152,6 +153,24 @@ func TestQuickCheckNoticesAWrongElement(t *testing.T) {
 			p.c.Set(p.m-1, last, wrong)
 			if p.Verify() == nil {
 				t.Errorf("%s: %g passes", keys, wrong)
+			}
+		}
+	}
+}
+
+func TestCheckSumsOnAnyNumberOfThreads(t *testing.T) {
+	for _, keys := range []string{"case=atb/m=7/n=5/k=30", "case=ab/m=30/n=5/k=7"} {
+		p := kerneltest.Solve(t, Kernel, "machine=host/"+keys, kernels.Options{}).(*problem)
+		right := p.c.At(3, 2)
+		for _, threads := range []int{-1, 0, 1, 3, 100} {
+			p.c.Set(3, 2, right)
+			if err := CheckSums(p.c, p.a, p.b, p.transposed, threads); err != nil {
+				t.Errorf("%s on %d threads: the right product gives %v", keys, threads, err)
+			}
+			p.c.Set(3, 2, right+1)
+			err := CheckSums(p.c, p.a, p.b, p.transposed, threads)
+			if err == nil || errors.Is(err, ErrCannotTell) {
+				t.Errorf("%s on %d threads: a wrong product gives %v", keys, threads, err)
 			}
 		}
 	}

@@ -16,11 +16,15 @@ import (
 // ErrCannotTell says that [CheckSums] is of no use for a product.
 var ErrCannotTell = errors.New("a row or column is too long or short for weighted sums")
 
-// CheckSums tests C = AB, or AᵀB if transposed, in Freivalds's way: Cw = A(Bw) for random weights w, which reads each
-// matrix about once. The weights give each column of B a length from 1 to 2, so that an error counts as much in a short
-// column as in a long one.
+// CheckSums tests that c is AB, or AᵀB if transposed is set, by Freivalds's algorithm: it compares Cw with A(Bw) for
+// a vector w of random weights. That reads each matrix only about once. The weights scale each column of B to a
+// length between 1 and 2, so that an error counts as much in a column of small values as in a column of large ones.
+//
+// It uses up to threads threads (one per core when threads <= 0). It returns [ErrCannotTell] if the operands do not
+// suit this test.
 func CheckSums(c, a, b gemm.Matrix, transposed bool, threads int) error {
 	n, k := c.Cols, b.Rows
+	threads = parallel.Threads(threads, max(c.Rows, n, k), 1) // at least 1, as the functions below require
 	weights := make([]float64, n)
 	random := rand.New(rand.NewPCG(weightSeed, 0))
 	eachColumn(b, threads, func(j int, column []float64) { weights[j] = length(column) })
