@@ -1,10 +1,15 @@
-// Package asmtext assembles and links SPU source as GNU's as and ld do.
+// Package asmtext assembles and links SPU source as GNU's as and ld do. docs/exec.md lists the syntax that it accepts,
+// and docs/glossary.md explains the Cell's terms.
 //
-// Each source is read from top to bottom. Bytes that depend on a later symbol or on an address are left to a fixup,
-// which runs when all sections have their places. A size or a condition cannot wait so long: it is guessed, and the
-// sources are read again until every guess is right.
+// A pass reads each source from top to bottom and then gives the sections their addresses. Forward references are
+// handled in two ways:
 //
-// The entry is _start, or else main, or else the first instruction.
+//   - An operand or data item that depends on a later symbol or on an address gets a fixup: a function that writes its
+//     bytes after the last pass.
+//   - A size, a repeat count or a condition changes the layout, so it cannot wait for a fixup. The assembler guesses
+//     its value, and repeats the pass with corrected guesses until every guess is right.
+//
+// The program's entry point is _start, or else main, or else the first instruction.
 package asmtext
 
 import (
@@ -19,12 +24,12 @@ import (
 const (
 	// MaxSize is the most bytes that a program can have. An image larger than the local store can be timed but not run.
 	MaxSize = 4 << 20
-	// MaxStatements is the most statements that it can have, after repeats and macros have been expanded.
+	// MaxStatements is the most statements that a program can have, after repeats and macros have been expanded.
 	MaxStatements = 2_000_000
 
-	maxExpansion = 64 << 20 // bytes of statements
-	maxDepth     = 200      // of macros, repeats, included files and parentheses
-	maxReadings  = 10       // of the sources, for the guesses to settle
+	maxExpansion = 64 << 20 // the most bytes of source text, after expansion; see charge
+	maxDepth     = 200      // the deepest nesting of macros, repeats, included files or parentheses
+	maxPasses    = 10       // the most passes in which the guesses may converge
 )
 
 // A Source is one file of assembly. A name that ends in .S or .sx asks for the C preprocessor.
@@ -35,7 +40,8 @@ type Source struct {
 
 // Options are what a command line gives to an assembler.
 type Options struct {
-	// Defines are the preprocessor's macros, each as NAME or NAME=VALUE. With any, every source is preprocessed.
+	// Defines are macros for the C preprocessor, each as NAME or NAME=VALUE. If there are any, every source is
+	// preprocessed, whatever its name.
 	Defines []string
 	// Folders are searched by #include, .include and .incbin.
 	Folders []string
@@ -56,16 +62,17 @@ func errorAt(place asm.Position, format string, args ...any) *Error {
 	return &Error{File: place.File, Line: place.Line, Cause: fmt.Sprintf(format, args...)}
 }
 
-// quote shows a piece of the source in a message.
+// quote returns the first 40 characters of text in quotes, for an error message.
 func quote(text string) string { return fmt.Sprintf("%.40q", text) }
 
-// Assemble returns the image of one source that includes no files. A mistake in it is an [*Error].
+// Assemble returns the image of one source that includes no files. file is the source's name, as in [Source]. A mistake
+// in the source is returned as an [*Error].
 func Assemble(file, source string) (*object.Image, error) {
 	return Link([]Source{{Name: file, Text: source}}, Options{})
 }
 
-// Link assembles sources, each with its own local symbols, and joins them in their order. A symbol that none defines
-// is no error, but the image is then [object.Image.Unlinked].
+// Link assembles sources, each with its own local symbols, and links them in the order given. A symbol that no source
+// defines is not an error: Link then sets [object.Image.Unlinked], and the image can be timed but not run.
 func Link(sources []Source, options Options) (*object.Image, error) {
 	if len(sources) == 0 {
 		return nil, errors.New("there is no source to assemble")
@@ -80,7 +87,7 @@ func Link(sources []Source, options Options) (*object.Image, error) {
 		}
 	}
 	var guesses []int64
-	for reading := 1; ; reading++ {
+	for pass := 1; ; pass++ {
 		a := &assembler{library: library, earlier: guesses, globals: map[string]*symbol{}, outside: map[int]string{}}
 		for i, statements := range files {
 			a.readFile(sources[i].Name, statements)
@@ -91,43 +98,44 @@ func Link(sources []Source, options Options) (*object.Image, error) {
 		switch {
 		case wrong == nil:
 			return a.finish()
-		case reading == maxReadings:
+		case pass == maxPasses:
 			return nil, wrong
 		}
 	}
 }
 
-// An assembler makes one reading of all the sources.
+// An assembler holds the state of one pass over all the sources.
 type assembler struct {
 	library *library
-	earlier []int64 // the right value of each guess, according to the reading before
+	earlier []int64 // the value of each guess as the previous pass computed it, in the order of the guesses
 	guesses []guess
 	fixups  []fixup
 
 	files     []*file
-	*file               // the one being read
-	statement statement // the one being read or fixed up, to which an error belongs
+	*file               // the file being read
+	statement statement // the statement being read or fixed up; errors are reported at its line
 	globals   map[string]*symbol
 
 	placed bool // the sections have their addresses
-	end    int  // the address after the last byte, once they have
+	end    int  // the address after the program's last byte; valid once placed is set
 
-	// What has been used of each limit.
-	size         int // bytes, of MaxSize
-	sectionCount int // of maxSections
-	statements   int // of MaxStatements
-	expanded     int // bytes, of maxExpansion
-	depth        int // of maxDepth
+	// How much of each limit has been used.
+	size         int // bytes, against MaxSize
+	sectionCount int // against maxSections
+	statements   int // against MaxStatements
+	expanded     int // bytes, against maxExpansion
+	depth        int // against maxDepth
 
 	evaluator
 
-	err      *Error         // the first
+	err      *Error         // the first error of the pass
 	unlinked *Error         // why the image cannot run
 	outside  map[int]string // see [object.Image.Outside]
-	aborted  bool           // the reading is to stop
+	aborted  bool           // an error has ended the pass, and no other pass will follow
 }
 
-// fail records the first error. If that may be the fault of a guess, the reading goes on.
+// fail records an error at the current statement, unless the pass already has an error. It aborts the pass only if no
+// guess has been made yet. After a guess, the error may come from a wrong guess and vanish in the next pass.
 func (a *assembler) fail(format string, args ...any) {
 	if a.err == nil {
 		a.err = errorAt(a.statement.place, format, args...)
@@ -137,7 +145,7 @@ func (a *assembler) fail(format string, args ...any) {
 	}
 }
 
-// abort ends the assembly with an error.
+// abort is like fail, but always ends the assembly.
 func (a *assembler) abort(format string, args ...any) {
 	a.fail(format, args...)
 	a.aborted = true
@@ -150,7 +158,8 @@ func (a *assembler) cannotRun(format string, args ...any) {
 	}
 }
 
-// charge counts statements and their bytes against the limits.
+// charge adds statements and bytes to the totals, and aborts if either total passes its limit. This bounds the time and
+// memory that a short source can consume through macros and repeats.
 func (a *assembler) charge(statements, bytes int) {
 	a.statements += statements
 	a.expanded += bytes
@@ -165,20 +174,21 @@ type fixup struct {
 	apply     func()
 }
 
-// later adds a fixup of the current statement.
+// later adds a fixup for the current statement, so that apply runs after the last pass.
 func (a *assembler) later(apply func()) {
 	a.charge(0, nodeBytes)
 	a.fixups = append(a.fixups, fixup{statement: a.statement, apply: apply})
 }
 
-// A guess is a number that a statement needed before it could be known.
+// A guess is a number that a statement needed before its value could be computed.
 type guess struct {
 	statement statement
-	used      int64
-	right     func() int64 // to be called once the sections have their addresses
+	used      int64        // the value that this pass assumed
+	right     func() int64 // computes the true value; call it only after the sections have their addresses
 }
 
-// guess returns what the reading before found for a number, or at first zero.
+// guess records a guess whose true value right will compute, and returns the value to assume for now. That is the value
+// that the previous pass computed for the guess with the same index, or zero if there was no such guess.
 func (a *assembler) guess(right func() int64) int64 {
 	g := guess{statement: a.statement, right: right}
 	if len(a.guesses) < len(a.earlier) {
@@ -188,12 +198,13 @@ func (a *assembler) guess(right func() int64) int64 {
 	return g.used
 }
 
-// checkGuesses returns the right value of each guess, and an error at the first that was wrong.
+// checkGuesses returns the true value of each guess, for the next pass. If any guess was wrong, it also returns the
+// error to report should the guesses never converge.
 func (a *assembler) checkGuesses() (values []int64, wrong *Error) {
 	if a.aborted {
 		return nil, nil
 	}
-	// A guess that has no right value is the likely cause of any other error, so it is the one to report.
+	// If a guess cannot be evaluated, that probably caused the pass's other errors, so its error takes precedence.
 	consequence := a.err
 	a.err = nil
 	for _, g := range a.guesses {
@@ -210,7 +221,7 @@ func (a *assembler) checkGuesses() (values []int64, wrong *Error) {
 	return values, wrong
 }
 
-// finish runs the fixups of the last reading, and returns its image.
+// finish runs the fixups of the last pass, and returns the image or the first error.
 func (a *assembler) finish() (*object.Image, error) {
 	for _, f := range a.fixups {
 		if a.err != nil {

@@ -24,7 +24,8 @@ func assemble(t testing.TB, source string) *object.Image {
 	return m
 }
 
-// extensions pairs what GNU's assembler refuses, or takes only in some versions, with its plainest equivalent.
+// extensions pairs a source that GNU's assembler refuses, or accepts only in some versions, with a plain source that
+// must assemble to the same bytes.
 var extensions = [][2]string{
 	{"a r3,$r4,R5; r6: a r6,$r6,r6", "a $3,$4,$5; a $6,$6,$6"},
 	{"\ufeffa 3,4,5 // c\r\n/* two\rlines */ lnop; nop\u00a0$127 # c\r", "a $3,$4,$5; lnop; .long 0x4020007f"},
@@ -73,6 +74,7 @@ func TestExtensions(t *testing.T) {
 	}
 }
 
+// mistakes maps a faulty source, in the format that link takes, to a part of the error that it must give.
 var mistakes = map[string]string{
 	"nop\n\nshufbb $3":            `a.s:3: unknown instruction "shufbb": did you mean "shufb"?`,
 	"/*\n*/ a $3,$4":              "a.s:2: a takes rt,ra,rb",
@@ -225,7 +227,8 @@ func TestLongChainsOfDefinitions(t *testing.T) {
 	}
 }
 
-func printsBack(t *testing.T, m *object.Image) {
+// checkRoundTrip checks that disassembling m and assembling the text gives the same bytes and entry point.
+func checkRoundTrip(t *testing.T, m *object.Image) {
 	var text strings.Builder
 	if err := disasm.Write(&text, m); err != nil {
 		t.Fatal(err)
@@ -236,7 +239,7 @@ func printsBack(t *testing.T, m *object.Image) {
 	}
 }
 
-func TestRandomWordsPrintBack(t *testing.T) {
+func TestRandomWordsRoundTrip(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	m := object.New("random", isa.LocalStore/4)
 	for i := range m.Code {
@@ -250,10 +253,10 @@ func TestRandomWordsPrintBack(t *testing.T) {
 	m.SetSymbols([]object.Symbol{
 		{Name: "a b"}, {Name: "a_b", Address: 4}, {Name: "_start", Address: 8}, {Name: ".L10", Address: 12},
 	})
-	printsBack(t, m)
+	checkRoundTrip(t, m)
 }
 
-// FuzzLink reaches the preprocessor and included files too, through the names in its text.
+// FuzzLink also covers the preprocessor and included files, since its input can name further files (see link).
 func FuzzLink(f *testing.F) {
 	for _, c := range gnuCases(f) {
 		f.Add(c.source)
@@ -267,7 +270,7 @@ func FuzzLink(f *testing.F) {
 		case err != nil && strings.Contains(err.Error(), "\n"):
 			t.Errorf("the error has several lines: %v", err)
 		case err == nil && m.Runnable(isa.LocalStore) == nil && m.Word(m.Entry) != 0:
-			printsBack(t, m)
+			checkRoundTrip(t, m)
 		}
 	})
 }

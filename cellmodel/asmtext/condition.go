@@ -9,11 +9,11 @@ import (
 type condition struct {
 	opener  statement // the .if
 	active  bool      // the branch being read is assembled
-	decided bool      // no later branch will be
+	decided bool      // the remaining branches are skipped: a branch has been taken, or the whole .if is skipped
 	inElse  bool      // its .else has been read
 }
 
-// tests has what each kind of .if asks of its operands.
+// tests maps each directive of the .if family to the function that evaluates its condition from the operand text.
 var tests = map[string]func(a *assembler, text string) bool{
 	".if":       func(a *assembler, text string) bool { return a.number(text) != 0 },
 	".ifne":     func(a *assembler, text string) bool { return a.number(text) != 0 },
@@ -41,6 +41,7 @@ func (a *assembler) isKnown(name string) bool {
 	return a.isDefined(name) || a.bindings[name].has(shared)
 }
 
+// sameWords evaluates .ifc: it reports whether the text before the first comma equals the text after it.
 func (a *assembler) sameWords(text string) bool {
 	first, second, ok := strings.Cut(squeeze(text), ",")
 	if !ok {
@@ -49,6 +50,7 @@ func (a *assembler) sameWords(text string) bool {
 	return first == second
 }
 
+// sameStrings evaluates .ifeqs: it reports whether the two quoted strings in text are equal.
 func (a *assembler) sameStrings(text string) bool {
 	args := operands(nil, text)
 	if len(args) != 2 {
@@ -58,12 +60,13 @@ func (a *assembler) sameStrings(text string) bool {
 	return a.literal(args[0]) == a.literal(args[1])
 }
 
-// skipping reports whether the statement is in a branch that is not assembled.
+// skipping reports whether the current statement is in a branch of an .if that is not assembled.
 func (a *assembler) skipping() bool {
 	return len(a.conditions) > 0 && !a.conditions[len(a.conditions)-1].active
 }
 
-// conditional carries out a directive of the .if family, and reports whether it was one.
+// conditional carries out keyword if it opens, continues or closes an .if, and reports whether it did. rest is the
+// operand text.
 func (a *assembler) conditional(keyword, rest string) bool {
 	if !strings.HasPrefix(keyword, ".") {
 		return false

@@ -12,17 +12,17 @@ import (
 const (
 	singleSize  = 4
 	doubleSize  = 8
-	largestItem = 8 // an integer of any directive but .octa
+	largestItem = 8 // the widest integer of any directive except .octa
 )
 
-// putBigEndian fills up to 8 bytes with the low end of a number.
+// putBigEndian writes the low len(space) bytes of n to space, which has at most 8 bytes.
 func putBigEndian(space []byte, n int64) {
 	var bytes [largestItem]byte
 	binary.BigEndian.PutUint64(bytes[:], uint64(n))
 	copy(space, bytes[len(bytes)-len(space):])
 }
 
-// fill adds count copies of a number of size bytes.
+// fill emits count copies of n, each size bytes wide.
 func (a *assembler) fill(count, size, n int64) {
 	count = max(min(count, math.MaxInt32), math.MinInt32) // so that the product cannot overflow
 	space := a.reserve(count * size)
@@ -31,8 +31,8 @@ func (a *assembler) fill(count, size, n int64) {
 	}
 }
 
-// repeatedItem carries out .fill, whose operands are a count, a size and a value. GNU takes at most four bytes of the
-// value, and pads the item after them.
+// repeatedItem carries out .fill, whose operands are a count, an item size and a value. As in GNU's assembler, an item
+// wider than four bytes is the value's low four bytes followed by zeros.
 func (a *assembler) repeatedItem(args []string) {
 	const valueSize = 4 // bytes
 	count := a.number(args[0])
@@ -48,7 +48,8 @@ func (a *assembler) repeatedItem(args []string) {
 	a.fill(count, size, n)
 }
 
-// integer adds a number of size bytes, whose value may have to wait for a fixup.
+// integer emits the expression arg as an integer of size bytes. If the value is not known yet, a fixup writes it. In a
+// section that is not loaded, it only reserves the space.
 func (a *assembler) integer(arg string, size int) {
 	c := a.chunk
 	offset := len(c.data)
@@ -81,12 +82,13 @@ func (a *assembler) putInteger(space []byte, n int64) {
 	putBigEndian(space, n)
 }
 
-// octa adds a number of 128 bits. Underscores may part it into four words, each without its leading zeros.
+// octa emits arg as a 128-bit integer. A hexadecimal literal may be written as four 32-bit words separated by
+// underscores, each without its leading zeros, as in 0x1_0_0_ff.
 func (a *assembler) octa(arg string) {
 	const (
 		size           = 16 // bytes
 		wordsPerNumber = 4
-		mostDigits     = 200 // that are read; a number that needs more is too large anyway
+		mostDigits     = 200 // longer text is cut off, to bound the work of parsing
 	)
 	digits := arg[:min(len(arg), mostDigits)]
 	words := strings.Split(strings.TrimPrefix(strings.ToLower(digits), "0x"), "_")
@@ -111,7 +113,7 @@ func (a *assembler) octa(arg string) {
 	}
 }
 
-// leb128 adds a number in DWARF's encoding: seven bits to a byte, from the low end.
+// leb128 emits arg in LEB128, DWARF's variable-length encoding: seven bits per byte, lowest bits first.
 func (a *assembler) leb128(arg string, signed bool) {
 	if a.chunk.section.class == unloaded {
 		return
@@ -124,7 +126,7 @@ func (a *assembler) leb128(arg string, signed bool) {
 	const (
 		groupBits = 7
 		more      = 1 << groupBits       // the bit that says that another byte follows
-		lastLimit = 1 << (groupBits - 1) // the last group is signed
+		lastLimit = 1 << (groupBits - 1) // the last group is signed, so it holds -lastLimit to lastLimit-1
 	)
 	for ; n < -lastLimit || n >= lastLimit; n >>= groupBits {
 		a.fill(1, 1, n|more)
@@ -132,11 +134,11 @@ func (a *assembler) leb128(arg string, signed bool) {
 	a.fill(1, 1, n&^more)
 }
 
-// float adds an IEEE number of 4 or 8 bytes.
+// float emits arg as an IEEE floating-point number of size bytes, 4 or 8.
 func (a *assembler) float(arg string, size int64) {
 	text := arg
 	if len(text) > 2 && text[0] == '0' && strings.Contains("fFdDeErR", text[1:2]) {
-		text = text[2:] // GNU's prefix
+		text = text[2:] // GNU allows a prefix such as 0f or 0d
 	}
 	bits := int(8 * size)
 	f, err := strconv.ParseFloat(text, bits)
@@ -160,7 +162,7 @@ func (a *assembler) float(arg string, size int64) {
 	}
 }
 
-// literal returns the bytes of a string in double quotes, or of several that follow each other.
+// literal returns the bytes of the double-quoted string arg, with its escapes decoded. Adjacent strings are joined.
 func (a *assembler) literal(arg string) string {
 	var text strings.Builder
 	rest := arg
@@ -178,7 +180,7 @@ func (a *assembler) literal(arg string) string {
 	}
 }
 
-// text adds each byte of a string as a number of size bytes.
+// text emits each byte of text, zero-extended to size bytes.
 func (a *assembler) text(text string, size int64) {
 	space := a.reserve(int64(len(text)) * size)
 	for i := range len(space) / int(size) {

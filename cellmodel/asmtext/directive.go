@@ -9,34 +9,35 @@ import (
 	"github.com/cellbench/cellbench/internal/suggest"
 )
 
-// A directive takes from least to most operands.
+// A directive describes an assembler directive, such as .align.
 type directive struct {
-	least, most int
+	least, most int // the range of the number of operands
 	do          func(a *assembler, args []string)
 }
 
-// many is the most operands of a directive that has no limit.
+// many is the value of directive.most for a directive that takes any number of operands.
 const many = math.MaxInt
 
-// A directiveTable has directives by name.
+// A directiveTable maps a name, with its dot, to a directive.
 type directiveTable map[string]directive
 
-// These never change. They are set by init, since the directives' own code refers to them.
+// These tables never change once init has filled them. They cannot have initialisers, because the directives'
+// functions refer back to them, which would be an initialisation cycle.
 var (
-	// directives has all but the conditionals and those that open a block.
+	// directives has every directive except the conditionals (see tests) and those that open a block (see closers).
 	directives directiveTable
-	// undotted finds any directive by its name without the dot.
+	// undotted maps a directive's name without the dot to its full name. It omits names that are also mnemonics.
 	undotted map[string]string
 )
 
-// add gives one directive several names, which are separated by spaces.
+// add registers one directive under each of names, which are separated by spaces.
 func (t directiveTable) add(names string, least, most int, do func(a *assembler, args []string)) {
 	for name := range strings.FieldsSeq(names) {
 		t[name] = directive{least: least, most: most, do: do}
 	}
 }
 
-// addList is like add, for a directive that treats each of its operands alike.
+// addList is like add, for a directive that takes any number of operands and calls do on each.
 func (t directiveTable) addList(names string, do func(a *assembler, arg string)) {
 	t.add(names, 0, many, func(a *assembler, args []string) {
 		for _, arg := range args {
@@ -61,6 +62,7 @@ func init() {
 	}
 }
 
+// directiveNames returns the names of all directives, sorted.
 func directiveNames() []string {
 	names := slices.Clone(continuations)
 	names = slices.AppendSeq(names, maps.Keys(directives))
@@ -91,7 +93,7 @@ func (t directiveTable) addSectionDirectives() {
 	t.add(".struct .offset", 0, 1, (*assembler).structure)
 
 	t.add(".org", 1, 2, (*assembler).org)
-	fillerSizes := map[string]int64{"": 1, "w": 2, "l": 4} // in bytes
+	fillerSizes := map[string]int64{"": 1, "w": 2, "l": 4} // bytes of the fill pattern, by the directive's suffix
 	for suffix, size := range fillerSizes {
 		t.add(".balign"+suffix, 0, 3, func(a *assembler, args []string) {
 			a.align(max(a.optional(args, 0, 1), 1), size, args)
@@ -101,18 +103,19 @@ func (t directiveTable) addSectionDirectives() {
 		})
 	}
 	t.add(".align", 0, 3, func(a *assembler, args []string) {
-		const toQuadword = 4 // the exponent
+		const toQuadword = 4 // the default exponent, which aligns to 16 bytes
 		a.align(powerOfTwo(a.optional(args, 0, toQuadword)), 1, args)
 	})
 }
 
-// powerOfTwo returns 2 to a power, or a huge number if that is negative or would overflow.
+// powerOfTwo returns 2 to the power of exponent. If exponent is negative or above 62 it returns 2⁶², which align
+// rejects.
 func powerOfTwo(exponent int64) int64 {
 	const largest = 62
 	return 1 << min(uint64(exponent), largest)
 }
 
-// addDataDirectives adds those that emit data. The keys of its tables are the bytes of an item.
+// addDataDirectives registers the directives that emit data. Each map in it is keyed by the size of one item in bytes.
 func (t directiveTable) addDataDirectives() {
 	integers := map[int]string{
 		1: ".byte .dc.b",
@@ -173,18 +176,19 @@ func (t directiveTable) addControlDirectives() {
 		a.fail("the source says: %.200q", strings.Trim(strings.Join(args, ", "), `"`))
 	})
 	t.add(".reloc", 2, 3, func(a *assembler, args []string) {
-		// These two change nothing in a program that is linked where it runs.
+		// These two relocation types have no effect on a program that runs at the address that it was linked for.
 		if !strings.HasSuffix(args[1], "SPU_ADD_PIC") && !strings.HasSuffix(args[1], "NONE") {
 			a.fail("the relocation %s is not supported: write the operand instead", quote(args[1]))
 		}
 	})
-	// These speak to other tools, or to the reader.
+	// These directives only affect debuggers, listings, messages or dynamic linking, so they are ignored.
 	t.add(`.file .loc .loc_mark_labels .line .size .ident .version .symver .gnu_attribute .brinfo .extern .xref
 		.hidden .internal .protected .stabs .stabn .stabd .func .endfunc .noaltmacro
 		.list .nolist .title .sbttl .psize .eject .print .warning`, 0, many, func(*assembler, []string) {})
 }
 
-// directive carries one out. An unknown one is ignored where it can only be for a debugger.
+// directive carries out the directive name, whose operand text is rest. An unknown directive is an error, unless it can
+// only be debugging data: it starts with .cfi_, or it is in a section that is not loaded.
 func (a *assembler) directive(name, rest string) {
 	d, known := directives[name]
 	args := operands(nil, rest)
@@ -202,7 +206,7 @@ func (a *assembler) directive(name, rest string) {
 	}
 }
 
-// optional evaluates an operand that may be absent or empty.
+// optional returns the value of args[i], or otherwise if that operand is absent or empty.
 func (a *assembler) optional(args []string, i int, otherwise int64) int64 {
 	if i >= len(args) || args[i] == "" {
 		return otherwise

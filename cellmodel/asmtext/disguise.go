@@ -9,13 +9,18 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// The preprocessor is a C compiler's, so each file is disguised as C on its way in. Characters of Unicode's private
-// use area stand in for those that C would misread, and mark where each line came from.
+// This file adapts assembly to the preprocessor of package cc, which expects C and whose output does not say where a
+// line came from. disguise rewrites each file before it is preprocessed, and undisguise restores the output.
+//
+// To mask a character is to replace it with a stand-in that C passes through unchanged. A mark is extra text that
+// passes through the preprocessor to carry information to its output.
+
+// The stand-ins and marks are characters of Unicode's private use area.
 const (
-	maskedDollar     = "\ue000" // in assembly, $NAME is two tokens
-	maskedApostrophe = "\ue001" // neither kind of quote need be closed
-	maskedQuote      = "\ue002"
-	lineMark         = "\ue003" // starts a string with the numbers of a file and a line
+	maskedDollar     = "\ue000" // for $, so that the NAME in $NAME is still expanded as a macro
+	maskedApostrophe = "\ue001" // for a ' that is never closed, which assembly allows and C does not
+	maskedQuote      = "\ue002" // for a " that is never closed
+	lineMark         = "\ue003" // starts a string that holds a file's number and a line's number
 	includeMark      = "\ue004" // precedes each #include, so that they can be counted
 )
 
@@ -29,19 +34,19 @@ var (
 	markOfLine = regexp.MustCompile(`"` + lineMark + `\d+ \d+"`)
 )
 
-// A logicalLine is what comments and backslashes join into one line.
+// A logicalLine is one or more lines of a file, joined by /* */ comments or by backslashes at their ends.
 type logicalLine struct {
 	text   string // masked, and without comments
-	span   int    // the lines of the file that it takes
-	opened int    // parentheses, less those that it closes, before any #
-	rest   string // of the file
+	span   int    // how many lines of the file it covers
+	opened int    // opening minus closing parentheses, counted up to the first #
+	rest   string // the remainder of the file, after this line
 }
 
 // cutLogicalLine returns the first logical line of a source.
 func cutLogicalLine(source string) logicalLine {
 	line := logicalLine{span: 1}
 	var text strings.Builder
-	inComment := false // of the assembler's, which the preprocessor passes on
+	inComment := false // past a #, which starts an assembler comment that the preprocessor leaves in place
 	for source != "" && source[0] != '\n' {
 		token, masked := cutToken(source)
 		source = source[len(token):]
@@ -61,7 +66,8 @@ func cutLogicalLine(source string) logicalLine {
 	return line
 }
 
-// cutToken returns the comment, the literal or the byte at the start of a source, and what stands for it.
+// cutToken returns the comment, literal or single byte at the start of source, and the text that replaces it in the
+// preprocessor's input.
 func cutToken(source string) (token, masked string) {
 	switch {
 	case source[0] == '$':
@@ -74,7 +80,7 @@ func cutToken(source string) (token, masked string) {
 	case strings.HasPrefix(source, "/*"):
 		comment, _, closed := strings.Cut(source[2:], "*/")
 		if !closed {
-			return source, source // for the preprocessor to refuse
+			return source, source // left as it is, so that the preprocessor reports the error
 		}
 		return source[:len("/*")+len(comment)+len("*/")], " "
 	case source[0] == '\'':
@@ -93,13 +99,16 @@ func cutToken(source string) (token, masked string) {
 	return source[:1], source[:1]
 }
 
-// disguise returns a file as the C preprocessor can read it. Its lines keep their numbers.
+// disguise returns source, the text of the file name, in a form that the C preprocessor can read. It removes C
+// comments, masks characters, and starts each line that is not a directive with a mark of its origin. Lines keep their
+// numbers.
 func (p *preprocessor) disguise(name, source string) (string, error) {
 	fileNumber := len(p.names)
 	p.names = append(p.names, name)
 	var out strings.Builder
-	open := 0       // parentheses, which may be around a macro's arguments: a mark must not become part of one
-	conditions := 0 // that are open
+	// A line that starts inside parentheses gets no mark, because the mark could become part of a macro's argument.
+	open := 0       // the number of unclosed parentheses
+	conditions := 0 // the number of unclosed #if directives
 	for number := 1; source != ""; {
 		line := cutLogicalLine(source)
 		afterHash, isDirective := strings.CutPrefix(trimLeft(line.text), "#")
@@ -118,7 +127,7 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 			fmt.Fprintf(&out, "%s\n#line %d\n", includeMark, number)
 			open = 0
 		}
-		// Package cc recurses on both, and has no limits of its own.
+		// Package cc recurses on nested conditions and on a directive's expression, and does not limit its depth.
 		if conditions > maxDepth || (isDirective && len(line.text) > maxDirective) {
 			return "", errorAt(asm.Position{File: name, Line: number},
 				"the preprocessor takes conditions %d deep, and directives of %d KiB", maxDepth, maxDirective>>10)
@@ -131,7 +140,8 @@ func (p *preprocessor) disguise(name, source string) (string, error) {
 	return out.String(), nil
 }
 
-// undisguise returns the preprocessor's output as assembly, with the origin of each line.
+// undisguise turns the preprocessor's output back into assembly. places[i] is the file and line that line i of text
+// came from, counting i from 0.
 func (p *preprocessor) undisguise(output string) (text string, places []asm.Position) {
 	lines := strings.Split(unmask(output), "\n")
 	place := asm.Position{File: p.names[0]}

@@ -1,16 +1,16 @@
 package asmtext
 
-// A value is the result of an expression: a number, an address, or neither as yet.
+// A value is the result of evaluating an expression. It is a plain number, an address relative to a chunk, or unknown.
 type value struct {
 	n     int64
-	chunk *chunk // if set, the value is the address n bytes into it
-	// awaits, if set, is a symbol that the value rests on, which is not defined or has no address yet.
+	chunk *chunk // if set, the value is the address n bytes into this chunk
+	// If awaits is set, the value is unknown. awaits is then an undefined symbol that it depends on, or anAddress.
 	awaits *symbol
 }
 
 func (v value) isNumber() bool { return v.chunk == nil && v.awaits == nil }
 
-// absolute returns the number or the address, once the sections are placed.
+// absolute returns v as a number. For an address, the result is valid only after the sections are placed.
 func (v value) absolute() int64 {
 	if v.chunk != nil {
 		return int64(v.chunk.address()) + v.n
@@ -18,33 +18,34 @@ func (v value) absolute() int64 {
 	return v.n
 }
 
-// An evaluator remembers symbols' values, since definitions may refer to each other many times over.
+// An evaluator holds the state for evaluating expressions. Each symbol caches its value, because definitions that use
+// each other several times would otherwise take exponential time.
 type evaluator struct {
-	// epoch changes whenever a value that is remembered might no longer hold.
-	epoch int
-	chain int // of the definitions and operations being evaluated
+	// epoch is incremented to invalidate all cached values: when a symbol is defined, and when the sections are placed.
+	epoch       int
+	chainLength int // the current depth of recursion in evaluate
 }
 
-// maxChain bounds the definitions and operations that a value can rest on, one after another.
+// maxChain bounds the recursion in evaluate: the length of a chain of definitions and operations, each using the next.
 const maxChain = 100_000
 
-// anAddress is what a value awaits if only the sections' places are lacking.
+// anAddress is the placeholder in value.awaits when all symbols are defined but the sections are not placed yet.
 var anAddress = &symbol{name: "an address"}
 
-// evaluate returns an expression's value, as far as it is known yet.
+// evaluate returns the value of e. The result has awaits set if the value cannot be computed yet.
 func (a *assembler) evaluate(e expr) value {
 	if e.isConstant() {
 		return value{n: e.n}
 	}
-	if a.chain == maxChain {
+	if a.chainLength == maxChain {
 		a.abort("a value rests on a chain of more than %d definitions and operations", maxChain)
 	}
 	if a.aborted {
 		return value{}
 	}
 	a.charge(0, 1)
-	a.chain++
-	defer func() { a.chain-- }()
+	a.chainLength++
+	defer func() { a.chainLength-- }()
 	if o := e.operation; o != nil {
 		return a.operate(a.evaluate(o.x), o.operator, a.evaluate(o.y))
 	}
@@ -53,8 +54,8 @@ func (a *assembler) evaluate(e expr) value {
 	return v
 }
 
-// operate applies an operator. Before the sections are placed, it can add a number to an address, and compare or
-// subtract two addresses of one chunk.
+// operate returns "x op y". Before the sections are placed, only two operations on addresses give a known result:
+// adding or subtracting a number, and comparing or subtracting two addresses in the same chunk.
 func (a *assembler) operate(x value, op *operator, y value) value {
 	switch {
 	case x.awaits != nil:
@@ -73,7 +74,7 @@ func (a *assembler) operate(x value, op *operator, y value) value {
 	return value{n: a.apply(op, x.absolute(), y.absolute())}
 }
 
-// valueOf returns a symbol's value, which it remembers for the rest of the epoch.
+// valueOf returns the value of s, and caches it until the epoch changes.
 func (a *assembler) valueOf(s *symbol) value {
 	switch {
 	case s.kind == undefined:
@@ -85,15 +86,15 @@ func (a *assembler) valueOf(s *symbol) value {
 		return value{}
 	case s.epoch != a.epoch:
 		s.evaluating = true
-		s.remembered = a.evaluate(s.value)
+		s.cached = a.evaluate(s.value)
 		s.evaluating = false
 		s.epoch = a.epoch
 	}
-	return s.remembered
+	return s.cached
 }
 
-// resolve evaluates an expression for a fixup. Another file could define a symbol that is missing, so that only keeps
-// the image from running.
+// resolve evaluates e for a fixup. An undefined symbol is not an error, since a file that was not given could define
+// it: the image is only marked as unable to run. An undefined temporary label is an error.
 func (a *assembler) resolve(e expr) value {
 	v := a.evaluate(e)
 	s := v.awaits
@@ -110,7 +111,8 @@ func (a *assembler) resolve(e expr) value {
 	return v
 }
 
-// require evaluates an expression for a guess, or for a register, which no other file could supply.
+// require evaluates e, and fails if it uses an undefined symbol. It is for guesses and register numbers, without which
+// no image can be made.
 func (a *assembler) require(e expr) value {
 	v := a.evaluate(e)
 	if v.awaits != nil {
@@ -120,7 +122,8 @@ func (a *assembler) require(e expr) value {
 	return v
 }
 
-// number returns the value of an expression that is needed at once.
+// number returns the value of the expression text, for a caller that cannot wait for a fixup. If the value is not known
+// yet, it returns a guess.
 func (a *assembler) number(text string) int64 {
 	e := a.parse(text)
 	if e.isConstant() {

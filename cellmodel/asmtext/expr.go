@@ -5,25 +5,27 @@ import (
 	"strings"
 )
 
-// An expr is an expression whose symbols are bound to the definitions that held where it was read. It is the result
-// of an operation, or else n plus the value of a symbol if it has one.
+// An expr is a parsed expression. Each symbol in it is bound to the definition that was current where it was read. It
+// has one of three forms: the constant n, symbol + n, or an operation.
 type expr struct {
 	n         int64
 	symbol    *symbol
 	operation *operation
 }
 
+// An operation is the expression "x operator y".
 type operation struct {
 	operator *operator
 	x, y     expr
 }
 
-// nodeBytes is what an operation, a fixup or an argument counts against maxExpansion, so that their memory is bounded.
+// nodeBytes is the size that each operation, fixup or macro argument is charged against maxExpansion, so that the limit
+// bounds their memory too.
 const nodeBytes = 16
 
 func (e expr) isConstant() bool { return e.symbol == nil && e.operation == nil }
 
-// An operator is a binary one.
+// An operator is a binary operator. The parser rewrites unary operators in terms of binary ones.
 type operator struct {
 	text       string
 	precedence int
@@ -47,7 +49,8 @@ var (
 	equals = &operator{"==", comparison, func(x, y int64) int64 { return truth(x == y) }}
 )
 
-// operators has each before any shorter one that it starts with. A comparison gives -1 for true, but || and && give 1.
+// operators lists all the binary operators. operatorAt takes the first match, so "<<" must come before "<", and so on.
+// As in GNU's assembler, a comparison gives -1 for true, but || and && give 1.
 var operators = []*operator{
 	plus, minus, xor, equals,
 	{"||", logicalOr, func(x, y int64) int64 { return -truth(x != 0 || y != 0) }},
@@ -77,7 +80,7 @@ func truth(holds bool) int64 {
 	return 0
 }
 
-// apply is like the operator's own, but fails on a division by zero.
+// apply returns op.apply(x, y), except that a division by zero fails instead of panicking.
 func (a *assembler) apply(op *operator, x, y int64) int64 {
 	if y == 0 && (op.text == "/" || op.text == "%") {
 		a.fail("%s divides by zero", quote(a.statement.text))
@@ -86,7 +89,7 @@ func (a *assembler) apply(op *operator, x, y int64) int64 {
 	return op.apply(x, y)
 }
 
-// combine returns "x op y" in its simplest form.
+// combine returns the expression "x op y". It folds constants, and folds a constant into symbol + n.
 func (a *assembler) combine(x expr, op *operator, y expr) expr {
 	switch {
 	case x.isConstant() && y.isConstant():
@@ -98,7 +101,8 @@ func (a *assembler) combine(x expr, op *operator, y expr) expr {
 	return expr{operation: &operation{operator: op, x: x, y: y}}
 }
 
-// A half is the part of a word that an expression asks for with @h or @l.
+// A half says which 16 bits of a 32-bit value an expression selects: the high half (@h or %hi), the low half (@l or
+// %lo), or the whole word.
 type half uint8
 
 const (
@@ -117,11 +121,11 @@ type parser struct {
 	*assembler
 	text    string // the whole expression
 	rest    string // what has not been read
-	half    half   // what it has asked for so far
-	nesting int    // of brackets and unary operators
+	half    half   // the half that the text read so far selects
+	nesting int    // the current depth of brackets, unary operators and .eqv formulas
 }
 
-// parse reads an expression, which is a constant if its value is known already.
+// parse returns the expression in text. The result is a constant if its value is already known.
 func (a *assembler) parse(text string) expr {
 	e, half := a.parseHalf(text)
 	if half == highHalf {
@@ -133,7 +137,7 @@ func (a *assembler) parse(text string) expr {
 	return e
 }
 
-// parseHalf is like parse, but leaves it to the caller to take a half.
+// parseHalf is like parse, but returns the whole value and the selected half separately, for the caller to apply.
 func (a *assembler) parseHalf(text string) (expr, half) {
 	p := parser{assembler: a, text: text, rest: trimLeft(text)}
 	e := p.binary(logicalOr)
@@ -147,7 +151,7 @@ func (a *assembler) parseHalf(text string) (expr, half) {
 	return e, p.half
 }
 
-// reject fails, and ends the expression.
+// reject reports a syntax error at the current position, and discards the remaining text.
 func (p *parser) reject() expr {
 	switch {
 	case p.text == "":
@@ -161,7 +165,7 @@ func (p *parser) reject() expr {
 	return expr{}
 }
 
-// take moves past a token, if that is next.
+// take consumes token, ignoring case, if it comes next. It reports whether it did.
 func (p *parser) take(token string) bool {
 	if len(p.rest) < len(token) || !strings.EqualFold(p.rest[:len(token)], token) {
 		return false
@@ -180,7 +184,7 @@ func operatorAt(text string) *operator {
 	return nil
 }
 
-// binary reads operands joined by operators of at least a precedence.
+// binary reads operands joined by operators whose precedence is least or higher, by precedence climbing.
 func (p *parser) binary(least int) expr {
 	x := p.unary()
 	for p.rest != "" && !p.aborted {
@@ -224,7 +228,7 @@ func (p *parser) unary() expr {
 		return p.combine(p.unary(), xor, expr{n: -1})
 	case p.take("!"):
 		return p.combine(expr{}, minus, p.combine(p.unary(), equals, expr{}))
-	case p.take("%pic("): // the program is linked where it runs
+	case p.take("%pic("): // %pic changes nothing, since a program runs at the address that it was linked for
 		return p.bracketed(")")
 	case p.take("%hi("):
 		p.half = highHalf
@@ -236,7 +240,7 @@ func (p *parser) unary() expr {
 	return p.reject()
 }
 
-// bracketed reads what follows an opening bracket.
+// bracketed reads an expression and then closer. The caller has consumed the opening bracket.
 func (p *parser) bracketed(closer string) expr {
 	e := p.binary(logicalOr)
 	if !p.take(closer) {
@@ -255,11 +259,12 @@ func (p *parser) word() expr {
 	case word == ".":
 		return p.here()
 	case p.take("@ppu"):
-		return expr{symbol: p.symbol(word + "@ppu")} // which only the PPE's program can define
+		return expr{symbol: p.symbol(word + "@ppu")} // a symbol of the PPE's program, so it stays undefined
 	case word == "$" && strings.HasPrefix(p.rest, "("):
 		return p.unary()
 	case word[0] == '$' && !p.isDefined(word):
-		// GNU takes a register only as an operand. Here one is its number in any expression, as in ".set count,$5".
+		// GNU allows a register only as an operand. Here a register evaluates to its number in any expression, as in
+		// ".set count,$5".
 		if n, ok := registerNumber(word[1:]); ok {
 			return expr{n: n}
 		}
@@ -270,7 +275,8 @@ func (p *parser) word() expr {
 	return p.use(p.symbol(word))
 }
 
-// use returns what a symbol stands for at this place.
+// use returns the expression for a use of s at this point in the source. The formula of an .eqv is parsed afresh, and a
+// variable with a simple value is replaced by that value.
 func (p *parser) use(s *symbol) expr {
 	switch {
 	case s.formula != "":
@@ -296,7 +302,7 @@ func (p *parser) numeral(word string) expr {
 		s.name = word
 		return expr{symbol: s}
 	}
-	// C's suffixes come with constants from its headers.
+	// Constants from C headers may have suffixes such as UL, which are ignored.
 	n, err := strconv.ParseUint(strings.TrimRight(word, "uUlL"), 0, 64)
 	if err != nil {
 		p.fail("%s is not a whole number of at most 64 bits", quote(word))

@@ -15,8 +15,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// link assembles a text in which "-- NAME --" starts another file. The first is a.s, and those in folders are only
-// there to be included.
+// link assembles and links a txtar archive, in which a line "-- NAME --" starts another file. Text before the first
+// such line is the source a.s. A file whose name has a folder is not a source, but can be included.
 func link(text string, options Options) (*object.Image, error) {
 	archive := txtar.Parse([]byte(text))
 	var sources []Source
@@ -45,6 +45,7 @@ type gnuCase struct {
 	want   []byte
 }
 
+// gnuCases reads testdata/gnu.txt, which pairs sources with the bytes that GNU's binutils made of them.
 func gnuCases(t testing.TB) (cases []gnuCase) {
 	text, err := os.ReadFile("testdata/gnu.txt")
 	if err != nil {

@@ -13,13 +13,14 @@ import (
 	"github.com/cellbench/cellbench/internal/files"
 )
 
-// A library reads and splits each file once, for all readings of the sources.
+// A library caches the included files, so that each is read and split into statements only once for all passes.
 type library struct {
 	Options
 	contents   map[string][]byte      // by path
-	size       int                    // of all the contents
-	statements map[string][]statement // of the files for .include, by path
-	// unpreprocessed has the sources in which lines for the C preprocessor were taken as comments.
+	size       int                    // the total bytes in contents
+	statements map[string][]statement // the files that .include has read, by path
+	// unpreprocessed is true, by name, for each source that was not preprocessed although it has lines such as
+	// #include. The assembler takes those lines as comments.
 	unpreprocessed map[string]bool
 }
 
@@ -32,7 +33,8 @@ func newLibrary(options Options) *library {
 	}
 }
 
-// plainLines ends each line with "\n", and undoes what editors and web pages do to text.
+// plainLines normalises text: every line ends in "\n", no-break spaces and form feeds become spaces, and byte order
+// marks are removed.
 var plainLines = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\ufeff", "", "\f", " ").Replace
 
 // preprocessorLine matches a line that is surely for the C preprocessor, and not a comment.
@@ -57,7 +59,7 @@ func splitFile(name, text string) ([]statement, error) {
 	return split(text, func(line int) asm.Position { return asm.Position{File: name, Line: line} })
 }
 
-// explain adds a likely cause to an error in a file that needed the C preprocessor.
+// explain returns err, with a note added if err is in a file that seems to need the C preprocessor and did not get it.
 func (l *library) explain(err *Error) *Error {
 	if l.unpreprocessed[err.File] {
 		err.Cause += "; the file has lines for the C preprocessor, " +
@@ -86,8 +88,8 @@ func (l *library) read(path string) ([]byte, error) {
 	return data, nil
 }
 
-// find looks for the file that a directive names: from the working folder, then in the folders of the options, then
-// beside the file that names it.
+// find returns the path and contents of the file that the quoted string arg names. It searches the working folder, then
+// Options.Folders, then the folder of the current statement's file. If it fails, it records an error.
 func (a *assembler) find(arg string) (path string, data []byte, ok bool) {
 	name := a.literal(arg)
 	folders := slices.Concat([]string{"."}, a.library.Folders, []string{filepath.Dir(a.statement.place.File)})

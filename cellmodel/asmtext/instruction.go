@@ -14,6 +14,7 @@ import (
 // synonyms are GNU's other names for the conditional indirect branches.
 var synonyms = strings.NewReplacer("bif", "biz", "bit", "binz", "bihf", "bihz", "biht", "bihnz")
 
+// lookUpMnemonic is like isa.Lookup, but also accepts the synonyms.
 func lookUpMnemonic(mnemonic string) (isa.Inst, bool) {
 	if in, ok := isa.Lookup(mnemonic); ok {
 		return in, true
@@ -21,18 +22,19 @@ func lookUpMnemonic(mnemonic string) (isa.Inst, bool) {
 	return isa.Lookup(synonyms.Replace(mnemonic))
 }
 
-// maxOperands is the most that any instruction has.
+// maxOperands is the most operands that any instruction has.
 const maxOperands = 4
 
-// An instruction has been read, but may still wait for the values of its operands.
+// An instruction is a parsed instruction statement. The values of its operands may not be known yet.
 type instruction struct {
 	inst     isa.Inst
 	operands [maxOperands]operand
-	count    int // of the operands
+	count    int // how many of operands are in use
 	chunk    *chunk
-	offset   int // in the chunk
+	offset   int // where the instruction's word lies in chunk, in bytes
 }
 
+// An operand is one operand of an instruction, both as written and as parsed.
 type operand struct {
 	kind  isa.Operand
 	text  string
@@ -45,7 +47,8 @@ func (o *operand) isNamed() bool {
 	return o.kind.IsRegister() || o.kind == isa.Channel || o.kind == isa.Special
 }
 
-// instruction assembles one, or leaves that to a fixup if an operand is not known yet.
+// instruction emits the instruction mnemonic, whose operand text is rest. If an operand's value is not known yet, it
+// reserves the word and leaves the encoding to a fixup.
 func (a *assembler) instruction(mnemonic, rest string) {
 	if mnemonic == "lr" { // GNU's name for a move
 		mnemonic = "ori"
@@ -71,11 +74,12 @@ func (a *assembler) instruction(mnemonic, rest string) {
 		a.encode(&in)
 		return
 	}
-	waiting := in // a copy, so that only these go to the heap
+	// The closure captures a copy, so that in does not escape to the heap for instructions that need no fixup.
+	waiting := in
 	a.later(func() { a.encode(&waiting) })
 }
 
-// unknown fails on a word that is no instruction, with the likeliest cause.
+// unknown reports an error for a mnemonic that names no instruction, and suggests the likeliest cause.
 func (a *assembler) unknown(mnemonic string) {
 	switch {
 	case a.err != nil:
@@ -94,13 +98,14 @@ func (a *assembler) unknown(mnemonic string) {
 	}
 }
 
+// operandNames are the words that syntax uses for each kind of operand.
 var operandNames = map[isa.Operand]string{
 	isa.RT: "rt", isa.RA: "ra", isa.RB: "rb", isa.RC: "rc", isa.Base: "(ra)", isa.FalseRT: "[rt]", isa.FalseRA: "[ra]",
 	isa.ToInt: "scale", isa.FromInt: "scale", isa.Disp: "offset", isa.Absolute: "address", isa.Relative: "label",
 	isa.Channel: "channel", isa.Special: "spr", isa.Signal: "[code]", isa.Hinted: "branch",
 }
 
-// syntax says what an instruction takes, for a message.
+// syntax describes the operands of in for an error message, as in "lqd takes rt,offset(ra)".
 func syntax(in isa.Inst) string {
 	var names []string
 	for _, o := range in.Op.Info().Form.Operands {
@@ -142,8 +147,9 @@ func (a *assembler) parseOperands(in *instruction, list string) (known bool) {
 	return known
 }
 
-// matchOperands pairs the operands of an instruction's form with those written: it leaves out the optional ones that
-// are absent, and parts "offset(register)".
+// matchOperands returns the kinds of operand that in takes and the text for each, given the operands as written. It
+// omits optional operands that are absent, and splits "offset(register)" in two. If the written operands do not fit the
+// instruction, the two results differ in length.
 func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []string) {
 	kinds = in.Op.Info().Form.Operands
 	allOptional := in.Op == isa.Stop || in.Op == isa.Stopd || (in.Op == isa.Hbr && in.Flags == isa.Prefetch)
@@ -163,7 +169,7 @@ func matchOperands(in isa.Inst, written []string) (kinds []isa.Operand, texts []
 	return kinds, written
 }
 
-// cutBase splits "offset(register)".
+// cutBase splits "offset(register)" into its two parts. A missing offset is returned as "0".
 func cutBase(text string) (displacement, base string, ok bool) {
 	if !strings.HasSuffix(text, ")") {
 		return "", "", false
@@ -210,7 +216,7 @@ func (a *assembler) encode(in *instruction) {
 
 func (in *instruction) address() int64 { return int64(in.chunk.address() + in.offset) }
 
-// noteOutside records an operand that names a symbol which no source defines.
+// noteOutside records, for [object.Image.Outside], that the operand o of in uses a symbol that no source defines.
 func (a *assembler) noteOutside(in *instruction, o *operand) {
 	if in.chunk.section.isLoaded() {
 		a.outside[int(in.address())] = squeeze(o.text)
@@ -219,12 +225,13 @@ func (a *assembler) noteOutside(in *instruction, o *operand) {
 
 // Masks of the low bits of a number.
 const (
-	inWord     = isa.InstSize - 1
-	inQuadword = isa.Quadword - 1
+	inWord     = isa.InstSize - 1 // a byte's offset within its word
+	inQuadword = isa.Quadword - 1 // a byte's offset within its quadword
 	sevenBits  = 0x7f
 )
 
-// distance returns the bytes from an instruction to the address in its operand. A plain number is a distance already.
+// distance returns the offset in bytes from the instruction in to the address in its operand o, rounded down to a word.
+// As in GNU's assembler, an operand that is a plain number is taken as the offset itself.
 func (a *assembler) distance(in *instruction, o *operand) int32 {
 	if o.value.isConstant() {
 		return a.word(o, o.value.n) &^ inWord
@@ -232,7 +239,7 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 	v := a.resolve(o.value)
 	if v.awaits != nil {
 		a.noteOutside(in, o)
-		// Just outside the image, or as far as the instruction reaches.
+		// The target is undefined. Aim just past the end of the image, or as far forward as the instruction can reach.
 		toOutside := int64(alignUp(a.end, isa.Quadword)) - in.address()
 		return int32(min(toOutside, isa.Reach-isa.InstSize))
 	}
@@ -246,7 +253,8 @@ func (a *assembler) distance(in *instruction, o *operand) int32 {
 	return n &^ inWord
 }
 
-// hintedBranch returns the bytes from a hint to the branch that it names.
+// hintedBranch returns the offset in bytes from the branch hint in to the branch that its operand o names, or 0 if o
+// uses an undefined symbol.
 func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
 	const reach = 1024 // bytes
 	if !o.value.isConstant() && a.resolve(o.value).awaits != nil {
@@ -260,7 +268,8 @@ func (a *assembler) hintedBranch(in *instruction, o *operand) int32 {
 	return n
 }
 
-// unchecked are the instructions whose immediate of 7 bits may be any number, of which they keep the low bits.
+// unchecked lists the instructions whose 7-bit immediate has no range check: any number is accepted, and cut to its low
+// 7 bits.
 var unchecked = []isa.Op{
 	isa.Cbd, isa.Chd, isa.Cwd, isa.Cdd, isa.Roti, isa.Rothi, isa.Rotqbyi, isa.Rotqbii,
 	isa.Rotqmbii, isa.Shlqbii, isa.Dftsv,
@@ -286,7 +295,7 @@ func (a *assembler) immediate(in *instruction, o *operand) int32 {
 			n = int32(int16(n))
 		}
 	}
-	// Drop the bits that the instruction would ignore. GCC relies on it.
+	// Silently drop the bits that the instruction cannot encode. GCC's output relies on this.
 	switch {
 	case o.kind == isa.Disp:
 		return n &^ inQuadword
@@ -298,7 +307,8 @@ func (a *assembler) immediate(in *instruction, o *operand) int32 {
 	return n
 }
 
-// word returns an operand's value as 32 bits, which may have been written signed or unsigned.
+// word returns n, the value of the operand o, as 32 bits. It fails unless n fits as a signed or an unsigned number, or
+// o selects only a half.
 func (a *assembler) word(o *operand, n int64) int32 {
 	if o.half == wholeWord && (n < math.MinInt32 || n > math.MaxUint32) {
 		a.fail("%s is %d, which does not fit", quote(o.text), n)

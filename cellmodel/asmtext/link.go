@@ -10,12 +10,17 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/object"
 )
 
-// A scriptEntry gathers the sections whose names match any of its patterns into an output section.
+// This file is the linker. It resolves global symbols between the files, lays out their sections as GNU ld's default
+// script does, and builds the image. It uses ld's terms: an output section gathers sections from all the files, and an
+// orphan is a section whose name the script does not mention.
+
+// A scriptEntry is one rule of the linker script: sections whose names match any of patterns go into the output section
+// named output.
 type scriptEntry struct {
 	output   string
 	class    class
 	patterns string // separated by spaces
-	// orphansFollow says that the sections of its class that no entry names come next.
+	// orphansFollow means that the orphans of the same class are placed directly after this entry's output section.
 	orphansFollow bool
 }
 
@@ -39,13 +44,13 @@ var script = []scriptEntry{
 }
 
 const (
-	commonSection = "COMMON"
-	dataAlign     = 128 // bytes, for the first writable section and for .toe
+	commonSection = "COMMON" // the section in which the linker allocates .comm symbols
+	dataAlign     = 128      // the alignment in bytes of the first writable section and of .toe
 )
 
-// scriptPlace returns the index of the entry that takes a section.
-func scriptPlace(name string) (int, bool) {
-	name = strings.ReplaceAll(name, "/", "_") // which a pattern's * would stop at
+// scriptIndex returns the index of the first entry of script that matches a section's name, or false for an orphan.
+func scriptIndex(name string) (int, bool) {
+	name = strings.ReplaceAll(name, "/", "_") // path.Match's * does not match a slash, but ld's does
 	for i, entry := range script {
 		for pattern := range strings.FieldsSeq(entry.patterns) {
 			if matches, _ := path.Match(pattern, name); matches {
@@ -56,21 +61,22 @@ func scriptPlace(name string) (int, bool) {
 	return 0, false
 }
 
-// An output is sections that lie together, at a multiple of the largest alignment among them.
+// An output is an output section: sections that are placed one after another. It starts at a multiple of the largest
+// alignment among them.
 type output struct {
 	name     string
 	class    class
 	sections []*section
 }
 
-// outputs gathers the sections that are loaded, in order of address.
+// outputs groups the loaded sections of all files into output sections, and returns those in order of address.
 func (a *assembler) outputs() []*output {
-	named := make([][]*section, len(script))
-	orphans := map[class][]*output{} // of the sections that no entry names
-	orphanNamed := map[string]*output{}
+	named := make([][]*section, len(script)) // the sections that each entry of script matches
+	orphans := map[class][]*output{}         // the output sections that are made for orphans
+	orphanNamed := map[string]*output{}      // the same output sections, by name
 	for _, f := range a.files {
 		for _, s := range f.sections {
-			place, known := scriptPlace(s.name)
+			place, known := scriptIndex(s.name)
 			switch {
 			case s.class == unloaded:
 			case known:
@@ -97,7 +103,7 @@ func (a *assembler) outputs() []*output {
 	return outputs
 }
 
-// link gives each section its address, and each file the global symbols of the others.
+// link gives each section its address, and binds each file's undefined symbols to the global symbols of other files.
 func (a *assembler) link() {
 	if a.aborted {
 		return
@@ -114,7 +120,8 @@ func (a *assembler) link() {
 	a.epoch++
 }
 
-// export adds a file's global symbols to the program's. A weak one gives way to any other.
+// export adds the global and weak symbols of f to a.globals. A strong (not weak) definition overrides a weak
+// definition, and two strong definitions of one name are an error.
 func (a *assembler) export(f *file) {
 	for _, first := range f.defined {
 		name := first.name
@@ -134,7 +141,8 @@ func (a *assembler) export(f *file) {
 	}
 }
 
-// allocateCommons makes room for each common that no file defines, of the largest size and alignment declared.
+// allocateCommons reserves space for each .comm symbol that no file defines as a global. If several files declare the
+// symbol, it gets the largest of their sizes and alignments.
 func (a *assembler) allocateCommons() {
 	var merged []common
 	index := map[string]int{}
@@ -163,13 +171,13 @@ func (a *assembler) allocateCommons() {
 	}
 }
 
-// alignUp rounds up to a multiple of a power of two.
+// alignUp rounds n up to a multiple of unit, which must be a power of two.
 func alignUp(n, unit int) int { return (n + unit - 1) &^ (unit - 1) }
 
-// place gives the sections their addresses, and defines the symbols that mark where each class of them ends.
+// place gives the sections their addresses, and defines the linker's own symbols, such as _etext, _end and __stack.
 func (a *assembler) place() {
 	next := 0
-	after := map[class]int{} // the address past each class
+	after := map[class]int{} // the address just past the last section of each class
 	current := executable
 	for _, o := range a.outputs() {
 		if o.class == writable && current != writable {
@@ -188,7 +196,8 @@ func (a *assembler) place() {
 	a.provide(stackTop, "__stack")
 }
 
-// placeOutput puts an output at or after an address, and returns the address after it.
+// placeOutput places the sections of o from the first suitably aligned address at or after address. It returns the
+// address just past them, or address itself if o is empty.
 func (a *assembler) placeOutput(o *output, address int) int {
 	align := 1
 	size := 0
@@ -222,7 +231,7 @@ func (a *assembler) placeOutput(o *output, address int) int {
 	return next
 }
 
-// size leaves out the padding that rounds a section up to its alignment.
+// size returns the bytes in the section, without the padding that rounds it up to its alignment.
 func (s *section) size() (size int) {
 	for _, c := range s.chunks {
 		size += len(c.data)
@@ -230,13 +239,13 @@ func (s *section) size() (size int) {
 	return size
 }
 
-// fixedAt returns an empty chunk at an address.
+// fixedAt returns an empty chunk at address, to which a symbol that the linker defines can be attached.
 func fixedAt(address int) *chunk { return &chunk{section: &section{class: unloaded, address: address}} }
 
 // stackTop is where __stack lies: at the last quadword of the local store.
 var stackTop = fixedAt(isa.LocalStore - isa.Quadword)
 
-// provide defines global symbols that no file has defined.
+// provide defines each of names as a global label at the start of the chunk at, unless a file has defined that global.
 func (a *assembler) provide(at *chunk, names ...string) {
 	for _, name := range names {
 		if a.globals[name] == nil {
@@ -245,7 +254,8 @@ func (a *assembler) provide(at *chunk, names ...string) {
 	}
 }
 
-// bindOutsideSymbols gives a value to what a file uses without defining it, or defines only weakly.
+// bindOutsideSymbols resolves each symbol that f leaves undefined or defines only weakly. The global symbol of that
+// name is used if there is one. Otherwise an undefined weak symbol is zero, and a channel's name is its number.
 func (a *assembler) bindOutsideSymbols(f *file) {
 	for name, s := range f.symbols {
 		if s.kind != undefined && !s.weak {
@@ -258,14 +268,15 @@ func (a *assembler) bindOutsideSymbols(f *file) {
 		case outside != nil:
 			*s = symbol{name: name, kind: imported, value: expr{symbol: outside}}
 		case f.bindings[name].has(weak):
-			s.kind = imported // as zero
+			s.kind = imported // its value stays zero
 		case isChannel:
 			*s = symbol{name: name, kind: imported, value: expr{n: channel}}
 		}
 	}
 }
 
-// whereElse returns the end of a message about a missing symbol, if some file has it but keeps it local.
+// whereElse returns text to append to the message that name is not defined. The text names a file that defines name as
+// a local symbol, and is empty if no file does.
 func (a *assembler) whereElse(name string) string {
 	for _, f := range a.files {
 		if f.isDefined(name) {
@@ -275,7 +286,8 @@ func (a *assembler) whereElse(name string) string {
 	return ""
 }
 
-// needsWrap notes something that works only in a program of up to 256 KiB.
+// needsWrap is called for a reference that is right only because addresses wrap around at 256 KiB, the size of the
+// standard local store. If the program is larger than that, it marks the image as unable to run, citing problem.
 func (a *assembler) needsWrap(problem string) {
 	if a.end > isa.LocalStore {
 		a.cannotRun("%s, which a program of over 256 KiB cannot allow", problem)
@@ -310,7 +322,7 @@ func (a *assembler) image() *object.Image {
 	return m
 }
 
-// load copies a section into an image, and pads code with nops.
+// load copies the section into m. It pads an executable section with nops, up to the section's alignment.
 func (s *section) load(m *object.Image) {
 	for _, c := range s.chunks {
 		copy(m.Bytes[c.address():], c.data)
@@ -327,7 +339,8 @@ func (s *section) load(m *object.Image) {
 	}
 }
 
-// addresses returns a file's symbols that name a place in the image.
+// addresses returns the entries of f for the image's symbol table: its labels, and its symbols that are set to an
+// address and declared by a directive such as .global or .type. Temporary labels are left out.
 func (a *assembler) addresses(f *file) (symbols []object.Symbol) {
 	for _, first := range f.defined {
 		if first.isTemporary() {

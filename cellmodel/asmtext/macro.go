@@ -8,13 +8,14 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// closers has the directive that ends each kind of block.
+// closers maps each directive that opens a block to the directive that ends the block.
 var closers = map[string]string{
 	".macro": ".endm",
 	".rept":  ".endr", ".irp": ".endr", ".irpc": ".endr",
 	".rep": ".endr", ".irep": ".endr", ".irepc": ".endr",
 }
 
+// A macro is a definition made by .macro.
 type macro struct {
 	name       string
 	parameters []parameter
@@ -22,13 +23,14 @@ type macro struct {
 }
 
 type parameter struct {
-	name     string
-	preset   string // its default
-	required bool
-	variadic bool // it takes all the remaining arguments
+	name         string
+	defaultValue string // used if the argument is absent or empty
+	required     bool
+	variadic     bool // it takes all the remaining arguments
 }
 
-// block carries out a directive that governs the statements after it, and returns how many of them it took.
+// block carries out a directive that opens a block. opener is its name, rest its operand text, and after all the
+// statements that follow it. block returns how many of those it consumed: the body and the closing directive.
 func (a *assembler) block(opener, rest string, after []statement) int {
 	closer := closers[opener]
 	depth := 0
@@ -72,7 +74,8 @@ func (a *assembler) expand(opener, rest string, body []statement) {
 	}
 }
 
-// repeat reads count bodies, or fewer if .exitm ends it. A macro's call is a repeat of one.
+// repeat carries out body(0) to body(count-1), and stops early at an .exitm. A macro call is a repeat with a count of
+// 1.
 func (a *assembler) repeat(count int64, body func(i int64) []statement) {
 	open := len(a.conditions)
 	a.expansions++
@@ -111,7 +114,7 @@ func (a *assembler) defineMacro(heading string, body []statement) {
 			}
 		}
 		if after, ok := strings.CutPrefix(list, "="); ok {
-			p.preset, list = cutArgument(after)
+			p.defaultValue, list = cutArgument(after)
 		} else {
 			list = strings.TrimPrefix(list, ",")
 		}
@@ -120,11 +123,11 @@ func (a *assembler) defineMacro(heading string, body []statement) {
 	a.macros[strings.ToLower(name)] = m
 }
 
-// call reads a macro's body, with its arguments in place.
+// call expands the macro m: it carries out the body with the arguments substituted for the parameters.
 func (a *assembler) call(m *macro, arguments string) {
 	body := a.substitute(m.body, a.bind(m, squeeze(arguments)))
 	a.calls++
-	// What a macro makes belongs to the line that calls it.
+	// Attribute the expanded statements to the line that calls the macro, for errors and listings.
 	for i := range body {
 		body[i].place = a.statement.place
 	}
@@ -139,7 +142,8 @@ func (a *assembler) exitMacro([]string) {
 	a.exiting = true
 }
 
-// bind gives each parameter of a macro its argument: by position, or as name=value.
+// bind returns the value of each parameter of m, by name, from a squeezed list of arguments. An argument is matched by
+// its position, or written as name=value.
 func (a *assembler) bind(m *macro, list string) map[string]string {
 	a.charge(0, nodeBytes*len(m.parameters))
 	values := make(map[string]string, len(m.parameters))
@@ -170,14 +174,14 @@ func (a *assembler) bind(m *macro, list string) map[string]string {
 		case p.required:
 			a.fail("the macro %s needs its argument %s", quote(m.name), quote(p.name))
 		default:
-			values[p.name] = p.preset
+			values[p.name] = p.defaultValue
 		}
 	}
 	return values
 }
 
-// squeeze drops the spaces that GNU's assembler drops before it reads arguments. One stays only between two words or
-// strings, where it separates them: "1 + 2" is one argument, and "1 2" is two.
+// squeeze removes spaces from text as GNU's assembler does before it reads arguments. A single space is kept only
+// between two words or strings, where it separates arguments: "1 + 2" is one argument, and "1 2" is two.
 func squeeze(text string) string {
 	var out strings.Builder
 	afterWord := false
@@ -223,9 +227,10 @@ func cutArgument(list string) (argument, rest string) {
 	return list[:end], nextArgument(list[end:])
 }
 
+// nextArgument skips the spaces and the comma that separate two arguments.
 func nextArgument(list string) string { return strings.TrimPrefix(trimLeft(list), ",") }
 
-// words returns the values of an .irp.
+// words splits list into arguments, which are the values that an .irp iterates over.
 func words(list string) (values []string) {
 	for list != "" && len(values) <= MaxStatements {
 		var value string
@@ -235,7 +240,7 @@ func words(list string) (values []string) {
 	return values
 }
 
-// characters returns the values of an .irpc.
+// characters splits list into the characters that an .irpc iterates over. Spaces count only if list is in quotes.
 func characters(list string) []string {
 	list = list[:min(len(list), MaxStatements+1)]
 	if strings.HasPrefix(list, `"`) {
@@ -244,7 +249,7 @@ func characters(list string) []string {
 	return slices.DeleteFunc(strings.Split(list, ""), func(c string) bool { return c == " " })
 }
 
-// substitute returns a copy of a body with the values of parameters in place.
+// substitute returns a copy of body in which each parameter is replaced by its entry in values.
 func (a *assembler) substitute(body []statement, values map[string]string) []statement {
 	out := make([]statement, 0, len(body))
 	for _, s := range body {
@@ -256,7 +261,7 @@ func (a *assembler) substitute(body []statement, values map[string]string) []sta
 			out = append(out, statement{text: s.text, place: s.place})
 			continue
 		}
-		// The values may have made a label, or several statements.
+		// Split the text again, since a value may have added a label or a semicolon.
 		text := a.replaceParameters(s.text, values)
 		parts, err := split(text, func(int) asm.Position { return s.place })
 		if err != nil {
@@ -267,7 +272,8 @@ func (a *assembler) substitute(body []statement, values map[string]string) []sta
 	return out
 }
 
-// replaceParameters puts a value for each \name or &name, the number of the call for \@, and nothing for \().
+// replaceParameters returns text with each \name or &name replaced by values[name], each \@ replaced by the number of
+// macro calls so far, and each \() removed.
 func (a *assembler) replaceParameters(text string, values map[string]string) string {
 	var out strings.Builder
 	for !a.aborted {

@@ -18,28 +18,30 @@ import (
 )
 
 const (
-	maxIncludes  = 10_000
-	maxDirective = 256 << 10 // bytes
-	// maxMacroWork is in package cc's unit, which is about a token.
+	maxIncludes  = 10_000    // the most #include directives that one source may carry out
+	maxDirective = 256 << 10 // the longest preprocessor directive, in bytes
+	// maxMacroWork limits macro expansion. It is in the unit of cc.Config.ExpansionLimit, which is about one token.
 	maxMacroWork = 10 * MaxStatements
 )
 
-// predefined are the macros of GCC's for the SPU that assembly tests for.
+// predefined lists the macros that GCC predefines for the SPU and that assembly sources commonly test.
 var predefined = []string{
 	"__SPU__", "__ASSEMBLER__", "__ELF__", "__BIG_ENDIAN__", "__GNUC__=4",
 	"__USER_LABEL_PREFIX__=", "__REGISTER_PREFIX__=",
 }
 
-// A preprocessor gives package cc its files and takes its output, for one source.
+// A preprocessor runs package cc's preprocessor on one source. It is both the fs.FS from which cc reads included files
+// and the io.Writer to which cc writes its output.
 type preprocessor struct {
 	library  *library
-	names    []string // of the files, by the numbers in their marks
+	names    []string // the name of each file, indexed by the file number in a line's mark (see lineMark)
 	readErr  error    // the first failure to read a file that exists
 	output   bytes.Buffer
-	includes int // how many there have been
+	includes int // the number of #include directives carried out so far
 }
 
-// preprocess returns a source as the C preprocessor leaves it, with the origin of each line.
+// preprocess runs the C preprocessor on text, the contents of the file name. It returns the output, and the file and
+// line that each line of the output came from.
 func (l *library) preprocess(name, text string) (output string, places []asm.Position, err error) {
 	defer func() {
 		// Package cc panics on some malformed directives.
@@ -97,7 +99,8 @@ func definitions(defines []string) (string, error) {
 // placedMessage matches "file:line:column: cause".
 var placedMessage = regexp.MustCompile(`^(.+?):(\d+):\d+: (.*)`)
 
-// preprocessorError returns the first of package cc's messages.
+// preprocessorError converts the first message in err, an error from package cc, to this package's wording. The result
+// is an *Error if the message has a position. Otherwise it cites name, the source's name.
 func preprocessorError(name string, err error) error {
 	first, _, _ := strings.Cut(unmask(err.Error()), "\n")
 	parts := placedMessage.FindStringSubmatch(first)
@@ -115,7 +118,7 @@ func preprocessorError(name string, err error) error {
 	return &Error{File: parts[1], Line: line, Cause: cause}
 }
 
-// Open returns a file for #include.
+// Open implements fs.FS. It returns the disguised text of a file that an #include names.
 func (p *preprocessor) Open(path string) (fs.File, error) {
 	data, err := p.library.read(path)
 	var text string
@@ -131,12 +134,14 @@ func (p *preprocessor) Open(path string) (fs.File, error) {
 	return openFile{strings.NewReader(text)}, nil
 }
 
+// An openFile is an fs.File that reads from a string.
 type openFile struct{ *strings.Reader }
 
 func (openFile) Stat() (fs.FileInfo, error) { return nil, errors.ErrUnsupported }
 func (openFile) Close() error               { return nil }
 
-// Write takes the preprocessor's output, and ends a run that passes a limit.
+// Write implements io.Writer. It collects the preprocessor's output, and returns an error to stop the preprocessor once
+// there have been too many includes or too much output.
 func (p *preprocessor) Write(text []byte) (int, error) {
 	p.includes += bytes.Count(text, []byte(includeMark))
 	switch {

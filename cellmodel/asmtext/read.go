@@ -2,7 +2,7 @@ package asmtext
 
 import "strings"
 
-// A file is the state of one source, with what it includes.
+// A file is the assembler's state for one source, including the files that the source includes.
 type file struct {
 	name     string
 	symbols  map[string]*symbol // the latest definition of each name
@@ -17,11 +17,11 @@ type file struct {
 	selections []selection // saved by .pushsection
 
 	macros     map[string]*macro // by lower-case name
-	calls      int               // of macros so far, which is the value of \@
-	expansions int               // the macros and repeats that are being read
+	calls      int               // the number of macro calls so far, which is the value of \@
+	expansions int               // the number of macro calls and repeats in progress
 	conditions []condition       // the .if statements that are open
 
-	exiting bool // .exitm is leaving a macro or a repeat
+	exiting bool // .exitm has been read, and the innermost macro or repeat has not returned yet
 	ended   bool // .end has been read
 }
 
@@ -36,7 +36,7 @@ func (a *assembler) readFile(name string, statements []statement) {
 		macros:   map[string]*macro{},
 	}
 	a.files = append(a.files, a.file)
-	// Every file has these, so they precede any of its other sections.
+	// These three sections are created first in every file, so that they precede its other sections.
 	for _, name := range []string{".text", ".data", ".bss"} {
 		a.section(name, "", "")
 	}
@@ -48,6 +48,7 @@ func (a *assembler) readFile(name string, statements []statement) {
 	}
 }
 
+// stopped reports whether the statements that remain in the current body or file must be skipped.
 func (a *assembler) stopped() bool { return a.aborted || a.ended || a.exiting }
 
 // read carries out statements in order.
@@ -78,8 +79,9 @@ func (a *assembler) read(statements []statement) {
 	}
 }
 
-// keyword returns the instruction, macro or directive that a statement's first word names, in lower case, or "" for
-// a label or an assignment. On the SPU a directive may be written without its dot, which is put back.
+// keyword returns the instruction, macro or directive that a statement's first word names, in lower case, or "" if the
+// statement is a label or an assignment. rest is the text after the word. SPU assembly may omit a directive's dot; the
+// result always has it.
 func (a *assembler) keyword(word, rest string) string {
 	if rest == ":" || strings.HasPrefix(rest, "=") {
 		return ""
@@ -91,7 +93,7 @@ func (a *assembler) keyword(word, rest string) string {
 	return word
 }
 
-// nest reads the body of a macro, a repeat or an included file.
+// nest carries out the body of a macro, a repeat or an included file, and limits how deeply they nest.
 func (a *assembler) nest(body []statement) {
 	a.charge(1, 0)
 	if a.depth == maxDepth {

@@ -7,10 +7,11 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// registerNames has those of the link register, the stack pointer and the frame pointer.
+// registerNames has the numbers of the named registers: the link register (lr or rp), the stack pointer and the frame
+// pointer.
 var registerNames = map[string]int64{"lr": 0, "rp": 0, "sp": 1, "fp": 127}
 
-// channelNames has the architecture's names, in lower case.
+// channelNames maps each channel's name in the Cell architecture, in lower case, to its number.
 var channelNames = map[string]int64{
 	"spu_rdeventstat":     isa.RdEventStat,
 	"spu_wreventmask":     isa.WrEventMask,
@@ -43,7 +44,8 @@ var channelNames = map[string]int64{
 	"spu_wroutintrmbox":   isa.WrOutIntrMbox,
 }
 
-// numberAfter reads a decimal number after a prefix.
+// numberAfter returns the number in a word that is prefix followed by decimal digits, such as "ch21". It returns false
+// for any other word.
 func numberAfter(word, prefix string) (int64, bool) {
 	digits, ok := strings.CutPrefix(word, prefix)
 	if !ok || !isNumber(digits) {
@@ -53,7 +55,8 @@ func numberAfter(word, prefix string) (int64, bool) {
 	return n, err == nil
 }
 
-// reservedName reads a name, without its $, that means the same in an operand whatever symbols there are.
+// reservedName returns the number that word, without its $, denotes in an operand of kind o. It accepts only the
+// spellings that no symbol can override: digits, and names such as lr, ch21, MFC_Cmd or sp3.
 func reservedName(o isa.Operand, word string) (int64, bool) {
 	if isNumber(word) {
 		return numberAfter(word, "")
@@ -72,7 +75,8 @@ func reservedName(o isa.Operand, word string) (int64, bool) {
 	return n, ok
 }
 
-// registerNumber reads any spelling of a register or a channel, without its $. GNU does not know the form r5.
+// registerNumber returns the number for any spelling of a register or a channel, without its $. That includes the form
+// r5, which GNU's assembler does not accept.
 func registerNumber(word string) (int64, bool) {
 	for _, o := range []isa.Operand{isa.RT, isa.Channel, isa.Special} {
 		if n, ok := reservedName(o, word); ok {
@@ -82,7 +86,8 @@ func registerNumber(word string) (int64, bool) {
 	return numberAfter(strings.ToLower(word), "r")
 }
 
-// parseRegister reads a register or a channel: by its name or as an expression, with or without a $.
+// parseRegister parses text as a register or channel operand of kind o. It may be a name or an expression, with or
+// without a $.
 func (a *assembler) parseRegister(o isa.Operand, text string) expr {
 	bare := strings.TrimPrefix(text, "$")
 	if n, ok := reservedName(o, bare); ok {
@@ -94,8 +99,8 @@ func (a *assembler) parseRegister(o isa.Operand, text string) expr {
 	return a.parse(bare)
 }
 
-// registerValue returns the number of a register or a channel. A name such as r5 is that register unless a symbol of
-// the name is a number.
+// registerValue returns the number of the register or channel that was written as text and parsed as e. A name such as
+// r5 means register 5, unless the source defines a symbol r5 whose value is a plain number.
 func (a *assembler) registerValue(text string, e expr) int64 {
 	v := a.evaluate(e)
 	if !v.isNumber() {

@@ -10,7 +10,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A class of sections has one stretch of the image. They lie in this order.
+// A class is a kind of section. The sections of one class are placed together, and the loaded classes (executable to
+// zeroed) lie in the image in the order of these constants.
 type class uint8
 
 const (
@@ -19,29 +20,30 @@ const (
 	writable
 	zeroed
 	unloaded // debugging data and notes
-	offsets  // the imaginary section of .struct, whose labels are plain numbers
+	offsets  // the pseudo-section of .struct, whose labels are plain numbers
 )
 
-// A section is all that one file puts under one name.
+// A section is everything that one file emits under one section name.
 type section struct {
 	name    string
 	class   class
 	align   int      // in bytes
 	chunks  []*chunk // in order of number
-	address int      // once it is placed
+	address int      // valid once the sections are placed
 }
 
 // isLoaded reports whether the section is part of the image.
 func (s *section) isLoaded() bool { return s.class < unloaded }
 
-// A chunk is a subsection: bytes that stay together.
+// A chunk is a subsection: a contiguous run of bytes in a section. The distance between two labels in one chunk is
+// known as soon as both are defined.
 type chunk struct {
 	section *section
-	number  int64
+	number  int64   // the subsection number, as in ".text 1"
 	start   *symbol // a label at its first byte
 	offset  int     // in the section, once that is placed
 	data    []byte
-	code    []codeWord // in order of offset
+	code    []codeWord // the words of data that are instructions, in order of offset
 }
 
 // A codeWord marks the word at an offset as an instruction.
@@ -52,16 +54,17 @@ type codeWord struct {
 
 func (c *chunk) address() int { return c.section.address + c.offset }
 
-// A selection is where statements put their bytes, and where .previous goes back to.
+// A selection is the chunk that statements currently emit into, and the chunk that .previous returns to.
 type selection struct{ chunk, previous *chunk }
 
 const (
-	maxSections   = 20_000 // far above one for each function that fits a local store
+	maxSections   = 20_000 // far more than a full local store needs, even with a section per function
 	maxSubsection = 8192
 	maxAlign      = 128 << 10 // bytes
 )
 
-// section returns the file's section of a name. ELF's flags and type give a new one its class, or else the name does.
+// section returns the current file's section called name, and creates it if necessary. A new section's class is chosen
+// from its name and from flags and elfType, the operands of .section.
 func (a *assembler) section(name, flags, elfType string) *section {
 	if s := a.byName[name]; s != nil {
 		return s
@@ -72,7 +75,7 @@ func (a *assembler) section(name, flags, elfType string) *section {
 	}
 	s := &section{name: name, align: 1}
 	startsName := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
-	place, known := scriptPlace(name)
+	place, known := scriptIndex(name)
 	switch {
 	case slices.ContainsFunc([]string{".debug", ".comment", ".note", ".stab", "._ea"}, startsName):
 		s.class = unloaded
@@ -92,7 +95,7 @@ func (a *assembler) section(name, flags, elfType string) *section {
 	return s
 }
 
-// subsection returns the chunk that has a number, which it makes if need be.
+// subsection returns the section's chunk with the given number, and creates it if necessary.
 func (s *section) subsection(number int64) *chunk {
 	byNumber := func(c *chunk, number int64) int { return cmp.Compare(c.number, number) }
 	i, found := slices.BinarySearchFunc(s.chunks, number, byNumber)
@@ -104,7 +107,7 @@ func (s *section) subsection(number int64) *chunk {
 	return s.chunks[i]
 }
 
-// enter selects a subsection.
+// enter makes subsection number of s the chunk that statements emit into.
 func (a *assembler) enter(s *section, number int64) {
 	if number < 0 || number > maxSubsection {
 		a.fail("a subsection is numbered from 0 to %d, not %d", maxSubsection, number)
@@ -113,11 +116,11 @@ func (a *assembler) enter(s *section, number int64) {
 	a.selection = selection{chunk: s.subsection(number), previous: a.chunk}
 }
 
-// namedSection carries out .section, whose operands are a name, flags and a type. Before the flags, .pushsection may
-// have a subsection.
+// namedSection carries out .section, whose operands are a name, flags and a type. It also serves .pushsection, which
+// may have a subsection number before the flags.
 func (a *assembler) namedSection(args []string) {
 	name := strings.Trim(args[0], `"`)
-	args = append(args[1:], "", "", "") // for any of the three that is absent
+	args = append(args[1:], "", "", "") // pad, since the subsection, flags and type are all optional
 	var number int64
 	if isNumber(args[0]) {
 		number = a.number(args[0])
@@ -147,14 +150,16 @@ func (a *assembler) previousSection([]string) {
 	}
 }
 
-// structure carries out .struct, after which labels count from a number.
+// structure carries out .struct. The labels that follow it are offsets, counted from its operand, and no bytes go into
+// the image.
 func (a *assembler) structure(args []string) {
 	start := a.optional(args, 0, 0)
 	a.enter(&section{class: offsets}, 0)
 	a.chunk.offset = int(start)
 }
 
-// reserve adds n zeros to the current chunk, and returns them.
+// reserve appends n zero bytes to the current chunk, and returns them for the caller to fill. If n is negative or too
+// large, it records an error and returns nil.
 func (a *assembler) reserve(n int64) []byte {
 	switch {
 	case n < 0:
@@ -175,18 +180,19 @@ func (a *assembler) reserve(n int64) []byte {
 	return c.data[start:]
 }
 
-// position is the offset of the next byte in its section.
+// position returns the offset of the next byte from the start of the current section.
 func (a *assembler) position() int64 {
 	c := a.chunk
 	start := int64(c.offset)
-	if c.number > 0 { // earlier subsections may still grow
+	if c.number > 0 { // earlier subsections may still grow, so this chunk's offset is not known yet
 		start = a.guess(func() int64 { return int64(c.offset) })
 	}
 	return start + int64(len(c.data))
 }
 
-// align moves on to a multiple of a unit. The optional operands after the first are a filler of size bytes, and the
-// most to skip.
+// align pads the current chunk up to a multiple of unit bytes. args are the directive's operands. args[1], if present,
+// is a fill pattern of size bytes. args[2], if present, is the most bytes to pad; if more are needed, none are added.
+// Without a pattern, code is padded with nops and data with zeros.
 func (a *assembler) align(unit, size int64, args []string) {
 	if bits.OnesCount64(uint64(unit)) != 1 || unit > maxAlign {
 		a.fail("cannot align to %d bytes: .align takes an exponent up to 17, and .balign a power of two", unit)
@@ -211,7 +217,8 @@ func (a *assembler) align(unit, size int64, args []string) {
 	}
 }
 
-// continueCode marks the words from an offset on as instructions, if one runs into them.
+// continueCode marks the padding from offset to the end of the current chunk as instructions, if the word just before
+// offset is an instruction, from which execution could fall through.
 func (a *assembler) continueCode(offset int) {
 	c := a.chunk
 	if len(c.code) == 0 || c.code[len(c.code)-1].offset != offset-isa.InstSize {
@@ -222,7 +229,8 @@ func (a *assembler) continueCode(offset int) {
 	}
 }
 
-// fillWithNops makes each whole word of a gap do nothing, on the pipe for its position in the section.
+// fillWithNops writes a no-op to each aligned word of gap, which starts position bytes into its section. The first word
+// of an aligned pair gets nop (even pipe) and the second gets lnop (odd pipe), so that the pair can issue together.
 func fillWithNops(gap []byte, position int) {
 	toWholeWord := -position & (isa.InstSize - 1)
 	for i := toWholeWord; i+isa.InstSize <= len(gap); i += isa.InstSize {
@@ -235,7 +243,7 @@ func fillWithNops(gap []byte, position int) {
 	}
 }
 
-// org moves on to a label's address, or to an offset in the section.
+// org carries out .org: it pads the current chunk up to a label's address, or up to an offset in the section.
 func (a *assembler) org(args []string) {
 	e := a.parse(args[0])
 	target := e.n
@@ -250,7 +258,8 @@ func (a *assembler) org(args []string) {
 	a.fill(target-position, 1, a.optional(args, 1, 0))
 }
 
-// offsetOf returns an address as an offset in the current section. A number is one already.
+// offsetOf returns the address e as an offset in the current section, guessing if necessary. If e is a plain number, it
+// returns that number.
 func (a *assembler) offsetOf(e expr) int64 {
 	c := a.chunk
 	v := a.evaluate(e)

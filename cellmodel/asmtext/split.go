@@ -19,21 +19,22 @@ type statement struct {
 
 // A splitter cuts a source into statements.
 type splitter struct {
-	placeOf    func(line int) asm.Position
-	line       int    // the one being read
-	separated  bool   // the statement being read follows a semicolon
-	held       []byte // the start of the statement, if a comment or a character constant interrupted it
-	heldLine   int    // where that started
-	statements []statement
+	placeOf     func(line int) asm.Position // maps a line's number to its original file and line
+	line        int                         // the number of the line being read
+	separated   bool                        // the statement being read follows a semicolon
+	pending     []byte                      // the statement's text so far, if a comment or a character constant interrupted it
+	pendingLine int                         // the line on which the pending text started
+	statements  []statement
 }
 
-// split returns the statements of a source whose lines end in "\n". The first line is 1 to placeOf.
+// split returns the statements of source, whose lines end in "\n". placeOf maps the number of a line of source, counted
+// from 1, to the position that its statements get.
 func split(source string, placeOf func(line int) asm.Position) ([]statement, error) {
 	s := splitter{placeOf: placeOf, line: 1}
-	const mostReserved = 1 << 17 // statements; a limit, since the lines may be blank
+	const mostReserved = 1 << 17 // the most statements to preallocate, since many lines may be blank
 	lines := strings.Count(source, "\n") + 1
 	s.statements = make([]statement, 0, min(lines, mostReserved))
-	start := 0 // of the part of the statement that is not held
+	start := 0 // where the current statement's text starts, apart from any that is pending
 	for i := 0; i < len(source); {
 		rest := source[i:]
 		switch {
@@ -80,27 +81,30 @@ func split(source string, placeOf func(line int) asm.Position) ([]statement, err
 	return s.statements, nil
 }
 
+// notText is the error message for a source that contains a zero byte.
 const notText = "this is neither text nor an ELF file: give SPU assembly or an SPU executable"
 
-// hold keeps the start of a statement, with the replacement for the comment or constant that interrupts it.
+// hold appends text to the pending statement, followed by the replacement for the comment or character constant that
+// comes after text.
 func (s *splitter) hold(text, replacement string) {
-	if len(s.held) == 0 && trimLeft(text) == "" && replacement == " " {
+	if len(s.pending) == 0 && trimLeft(text) == "" && replacement == " " {
 		return // the statement has not started
 	}
-	if len(s.held) == 0 {
-		s.heldLine = s.line
+	if len(s.pending) == 0 {
+		s.pendingLine = s.line
 	}
-	s.held = append(s.held, text...)
-	s.held = append(s.held, replacement...)
+	s.pending = append(s.pending, text...)
+	s.pending = append(s.pending, replacement...)
 }
 
-// finish adds a statement, given its last part. Each label before it becomes a statement too.
+// finish ends the current statement, which is the pending text followed by text. Each label at its start becomes a
+// separate statement.
 func (s *splitter) finish(text string) {
 	line := s.line
-	if len(s.held) > 0 {
-		line = s.heldLine
-		text = string(s.held) + text
-		s.held = s.held[:0]
+	if len(s.pending) > 0 {
+		line = s.pendingLine
+		text = string(s.pending) + text
+		s.pending = s.pending[:0]
 	}
 	text = strings.TrimSpace(text)
 	for text != "" && len(s.statements) <= MaxStatements {
@@ -115,11 +119,11 @@ func (s *splitter) finish(text string) {
 	}
 }
 
-// escapes are the letters that stand for another character after a backslash.
+// escapes maps the letter after a backslash to the control character that it denotes.
 var escapes = map[byte]byte{'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// cutCharacter reads the character constant at the start of text, and returns its length too. The closing quote is
-// optional.
+// cutCharacter returns the value and the length in bytes of the character constant at the start of text. The closing
+// quote is optional.
 func cutCharacter(text string) (character byte, length int) {
 	switch {
 	case len(text) < 2 || text[1] == '\n':
@@ -137,8 +141,8 @@ func cutCharacter(text string) (character byte, length int) {
 	return character, length
 }
 
-// stringLength measures the string at the start of text, with its quotes. It returns 0 if none starts there, or if
-// the line ends first.
+// stringLength returns the length of the double-quoted string at the start of text, including its quotes. It returns 0
+// if text does not start with a string, or if the string is not closed on its line.
 func stringLength(text string) int {
 	if !strings.HasPrefix(text, `"`) {
 		return 0
@@ -154,7 +158,7 @@ func stringLength(text string) int {
 	return 0
 }
 
-// unescape returns the bytes that the inside of a string stands for.
+// unescape decodes the backslash escapes in text, the contents of a string without its quotes.
 func unescape(text string) string {
 	var out []byte
 	for {
@@ -179,7 +183,8 @@ func unescape(text string) string {
 	}
 }
 
-// cutDigits reads up to a number of digits, and returns the low byte of their value.
+// cutDigits reads a number in base from the start of text, taking no more than most characters, all from digits. It
+// returns the number's low byte and the remaining text.
 func cutDigits(text, digits string, base byte, most int) (value byte, rest string) {
 	for ; most > 0 && text != ""; most-- {
 		digit := strings.Index(digits, strings.ToLower(text[:1]))
@@ -201,7 +206,7 @@ func isNumber(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
 }
 
-// inName reports whether a byte can be part of a name. All those outside ASCII can.
+// inName reports whether c can be part of a name. Every non-ASCII byte can.
 func inName(c byte) bool {
 	return isLetter(c) || isDigit(c) || c == '_' || c == '.' || c == '$' || c >= utf8.RuneSelf
 }
@@ -228,13 +233,14 @@ func trimLeft(text string) string {
 	return text
 }
 
-// operands appends the comma-separated parts of text to list.
+// operands appends the comma-separated parts of text to list, and returns the result. A comma inside a string does not
+// separate.
 func operands(list []string, text string) []string {
 	if text == "" {
 		return list
 	}
 	start := 0
-	for i := 0; i < len(text) && len(list) <= MaxSize; i++ { // more would not fit
+	for i := 0; i < len(text) && len(list) <= MaxSize; i++ { // more operands than MaxSize cannot fit in a program
 		switch text[i] {
 		case '"':
 			i += max(stringLength(text[i:])-1, 0)

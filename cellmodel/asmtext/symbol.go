@@ -9,23 +9,25 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A symbol is one definition of a name. A use before any definition gets the first, and a later use gets the latest.
+// A symbol is one definition of a name. .set can redefine a name, and each definition is a separate symbol. A use
+// refers to the latest definition above it, or to the first definition if there is none above it.
 type symbol struct {
-	name  string // for a numeric label, as a use spelt it, and so not its key in the file
+	name  string // for a numeric label, the spelling of a use, such as "1f"; its key is from numberedName
 	kind  symbolKind
-	place asm.Position // of the definition
-	weak  bool         // it is global, unless another file defines the name
+	place asm.Position // where it is defined
+	weak  bool         // it is global, but another file's definition overrides it
 
 	// A label is at an offset in a chunk.
 	chunk  *chunk
 	offset int64
 
-	// The other kinds have a value. One from .eqv also keeps its text, which is read again at each use.
+	// The other kinds have a value. A symbol from .eqv also keeps its text as formula, which is parsed again at each
+	// use.
 	value   expr
 	formula string
 
-	remembered value // its value when it was last evaluated
-	epoch      int   // the evaluator's at that time; remembered holds until that changes
+	cached     value // its value when it was last evaluated
+	epoch      int   // evaluator.epoch at that time; cached is valid while the two are equal
 	evaluating bool  // it is being evaluated, so a use of it now is circular
 }
 
@@ -34,15 +36,15 @@ type symbolKind uint8
 const (
 	undefined symbolKind = iota
 	label
-	variable // it can be defined again
-	constant
+	variable // defined by .set or "=", and may be defined again
+	constant // defined by .equiv or .eqv, or as a label under .struct
 	imported // the linker gave it its value
 )
 
-// isTemporary reports whether the symbol is a numeric label or a compiler's, which no other file or tool sees.
+// isTemporary reports whether s is a numeric label or a compiler's .L label. Neither appears in the symbol table.
 func (s *symbol) isTemporary() bool { return strings.HasPrefix(s.name, ".L") || isDigit(s.name[0]) }
 
-// A binding is what directives have said of a name.
+// A binding is the set of attributes that directives such as .global, .weak and .type have given to a name.
 type binding uint8
 
 const (
@@ -50,13 +52,14 @@ const (
 	weak
 	local
 	function
-	shared // by .comm
+	shared // declared by .comm
 )
 
-// has reports whether a binding has any of some bits.
+// has reports whether b has at least one of bits.
 func (b binding) has(bits binding) bool { return (b & bits) != 0 }
 
-// symbol returns the latest definition of a name, or the place for its first.
+// symbol returns the latest definition of name. If there is none, it returns an undefined symbol, which the first
+// definition will fill in.
 func (f *file) symbol(name string) *symbol {
 	s := f.symbols[name]
 	if s == nil {
@@ -90,7 +93,7 @@ func (a *assembler) define(name string, kind symbolKind) *symbol {
 	return s
 }
 
-// label defines a name, or the next use of a number, as the address of the next byte.
+// label defines name as the address of the next byte. A numeric name, such as "1", may be defined many times.
 func (a *assembler) label(name string) {
 	switch {
 	case isNumber(name):
@@ -109,7 +112,7 @@ func (a *assembler) label(name string) {
 	s.offset = int64(len(a.chunk.data))
 }
 
-// here is the value of ".".
+// here returns the value of ".", the address of the next byte.
 func (a *assembler) here() expr {
 	offset := int64(len(a.chunk.data))
 	if a.chunk.section.class == offsets {
@@ -118,12 +121,12 @@ func (a *assembler) here() expr {
 	return expr{n: offset, symbol: a.chunk.start}
 }
 
-// numberedName names one of the definitions of a numeric label.
+// numberedName returns the key in file.symbols for the nth definition of the numeric label number.
 func numberedName(number string, nth int) string { return trimZeros(number) + " " + strconv.Itoa(nth) }
 
 func trimZeros(number string) string { return cmp.Or(strings.TrimLeft(number, "0"), "0") }
 
-// checkName reports whether a symbol can have a name, and fails if not.
+// checkName reports whether name is valid for a symbol, and records an error if it is not.
 func (a *assembler) checkName(name string) bool {
 	if !isName(name) {
 		a.fail("%s cannot be the name of a symbol", quote(name))
@@ -145,12 +148,12 @@ func (a *assembler) equate(name, text string) {
 	a.defineAs(name, constant, text).formula = trimLeft(text)
 }
 
-// defineAs gives a name the value of an expression.
+// defineAs defines name as the expression in text, and returns the new symbol.
 func (a *assembler) defineAs(name string, kind symbolKind, text string) *symbol {
 	if !a.checkName(name) {
 		return &symbol{}
 	}
-	e := a.parse(text) // first, since it may use the definition before
+	e := a.parse(text) // before define, since text may use the previous definition of name
 	s := a.define(name, kind)
 	s.value = e
 	return s
@@ -182,7 +185,7 @@ func (a *assembler) common(args []string) {
 	a.commons = append(a.commons, common{statement: a.statement, name: args[0], size: size, align: align})
 }
 
-// localCommon carries out .lcomm, which is like .comm but for one file.
+// localCommon carries out .lcomm, which is like .comm, except that the symbol is local to its file.
 func (a *assembler) localCommon(args []string) {
 	size := a.number(args[1])
 	const mostNatural = 8
@@ -193,7 +196,8 @@ func (a *assembler) localCommon(args []string) {
 	a.reserveZeroed(args[0], size, a.optional(args, 2, natural))
 }
 
-// reserveZeroed labels some bytes after all else in the file's .bss.
+// reserveZeroed reserves size bytes, aligned to align, and labels them name. They go in subsection 1 of the file's
+// .bss, after its ordinary contents.
 func (a *assembler) reserveZeroed(name string, size, align int64) {
 	if !a.checkName(name) {
 		return
