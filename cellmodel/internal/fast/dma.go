@@ -65,7 +65,7 @@ func (s *SPE) Issue(c *mfc.Command) {
 	}
 }
 
-// Wait waits for some tags, or in a fast-forward charges the estimate.
+// Wait waits for the DMA commands whose tags are in a bit mask, or in a fast-forward charges the estimate.
 func (s *SPE) Wait(tags uint32) {
 	switch {
 	case s.isPaused():
@@ -88,14 +88,14 @@ func (s *SPE) End() {
 	s.SetRunning(false)
 }
 
-// Interact ends any fast-forward, since dealings between threads are always simulated.
+// Interact ends any fast-forward, since communication between threads is always simulated.
 func (s *SPE) Interact() {
 	s.unpause()
 	s.resume()
 	s.Thread.Interact()
 }
 
-// endSegment ends the stream's segment with a wait for some tags. The wait is estimated if a fast-forward covers
+// endSegment ends the stream's segment with a wait for the tags. The wait is estimated if a fast-forward covers
 // it, and is otherwise simulated.
 func (s *SPE) endSegment(tags uint32) {
 	stream := s.stream
@@ -132,7 +132,8 @@ func (s *SPE) resume() {
 	})
 }
 
-// count adds a command to the SPE's counts. It returns its bus requests, and the unit that the first goes to.
+// count adds a command to the SPE's counts. It returns the number of bus requests that the command makes, and the
+// bus unit to which the first request goes.
 func (s *SPE) count(c *mfc.Command) (requests int64, target fabric.Port) {
 	before := s.Stats.Requests
 	s.spe.Count(c)
@@ -146,7 +147,7 @@ func (s *SPE) count(c *mfc.Command) (requests int64, target fabric.Port) {
 // countElements counts a list's traffic, and returns the unit that its first element goes to.
 func (s *SPE) countElements(c *mfc.Command) fabric.Port {
 	target := c.Target
-	end := c.LS // of the element before, in the local store
+	end := c.LS // the local-store address at which the previous element ended
 	for i := range c.Size / mfc.ElementSize {
 		transfer, _ := c.Element(s.spe.Core.LS, i, end)
 		port := s.Chip.Port(hardware.EA(transfer.EA))

@@ -13,7 +13,7 @@
 // alike. A round is a fixed number of its iterations.
 //
 // A round's work is what it adds to the thread's counts of busy cycles,
-// instructions, DMA commands, bus requests and dealings with other threads. Waits
+// instructions, DMA commands, bus requests and messages to or from other threads. Waits
 // are not work. A streak is a series of consecutive rounds that did the same work.
 //
 // A lap is some consecutive rounds of a streak that are run and timed together. Its

@@ -6,10 +6,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Chip is the sampling that one chip's threads share.
+// A Chip holds the state of fast mode that one chip's threads share.
 type Chip struct{ sampler *sampling.Sampler }
 
-// New returns the sampling of a chip on which nothing runs yet.
+// New returns the state for a chip on which nothing runs yet.
 func New() *Chip { return &Chip{sampling.New()} }
 
 // Requests counts the bus requests that have been simulated.
@@ -18,19 +18,21 @@ func (c *Chip) Requests() int64 { return c.sampler.Requests() }
 // SkippedTooSoon reports whether DMA was skipped in a run that later proved too sensitive for that.
 func (c *Chip) SkippedTooSoon() bool { return c.sampler.SkippedTooSoon() }
 
-// A Thread follows one thread of the hardware.
+// A Thread holds the state of fast mode for one thread, which runs on the PPE or on an SPE.
 type Thread struct {
 	*hardware.Thread
 	sampler *sampling.Sampler
 	spe     *hardware.SPE    // nil on the PPE
 	stream  *sampling.Stream // nil on the PPE
-	// tallies are the counts that a round of a loop adds to. The thread's own come first.
+	// tallies are the counts that a round of a loop adds to. The first is the thread's own. On the PPE,
+	// the others are the totals of each SPE.
 	tallies []*trace.Stats
-	// interactions counts the times that it has dealt with another thread.
+	// interactions counts the times that the thread has communicated with another.
 	interactions int64
 }
 
-// NewPPE starts to follow a PPE thread, which adds the SPEs' work to offloaded as it joins them.
+// NewPPE starts to follow a PPE thread. Offloaded has one entry for each SPE, to which the thread adds the SPE's counts
+// whenever it joins the SPE.
 func (c *Chip) NewPPE(ppe *hardware.Thread, offloaded []trace.Stats) *Thread {
 	t := &Thread{Thread: ppe, sampler: c.sampler, tallies: []*trace.Stats{&ppe.Stats}}
 	for i := range offloaded {
@@ -40,14 +42,14 @@ func (c *Chip) NewPPE(ppe *hardware.Thread, offloaded []trace.Stats) *Thread {
 	return t
 }
 
-// dmaWait is the cycles that the thread has waited for DMA in its timed region.
+// dmaWait returns the cycles that the thread has waited for DMA in its timed region.
 func (t *Thread) dmaWait() int64 { return t.Stats.Cycles[trace.DMAWait] }
 
-// isPaused reports whether the thread is an SPE's, and in a pause. The hardware may then put off its short commands,
-// and its clock lacks their waits until unpause is called.
+// isPaused reports whether the thread is an SPE's, and in a pause. The hardware may then defer the simulation of short
+// commands, and the thread's clock does not include their waits until unpause is called.
 func (t *Thread) isPaused() bool { return t.spe != nil && t.spe.MayDefer }
 
-// pauseIfAllowed starts a pause, if the sampler has no use for the SPE's segments just now.
+// pauseIfAllowed starts a pause, if the sampler does not need to measure the SPE's segments yet.
 func (t *Thread) pauseIfAllowed() { t.spe.MayDefer = t.stream.MayPause() }
 
 // unpause ends any pause.
@@ -59,7 +61,7 @@ func (t *Thread) unpause() {
 	}
 }
 
-// Interact records a dealing with another thread, after which the sampler's measurements no longer hold.
+// Interact records communication with another thread, after which the sampler's measurements no longer hold.
 func (t *Thread) Interact() {
 	t.interactions++
 	t.sampler.Disturb(t.Now)

@@ -9,19 +9,22 @@ import (
 
 // A lap is some consecutive rounds that are run and timed together.
 type lap struct {
-	rounds         int
-	start          int64 // the thread's time as it began
-	windows, epoch int   // the sampler's counts as it began
-	// cycles is its length, once it is complete. A loop of offloads updates it after each round.
+	rounds         int   // counts the rounds so far
+	start          int64 // the thread's time at the start of the lap
+	windows, epoch int   // the sampler's Windows and Epoch at the start of the lap
+	// cycles is the length of a complete lap. In a loop of offloads, it is updated after each round.
 	cycles int64
-	spread spread // of its rounds, in a loop of offloads
-	// Until it is complete, tallies are the thread's as it began. Afterwards, they are what it added to them.
+	// spread holds the mean and variance of the rounds' lengths. It is used only in a loop of offloads.
+	spread spread
+	// While the lap is under way, tallies is a copy of the thread's tallies at its start. Once the lap is complete,
+	// tallies holds the amounts by which they grew during the lap.
 	tallies []trace.Stats
 }
 
-// pace is the cycles per round of a complete lap.
+// pace returns the cycles per round of a complete lap.
 func (l *lap) pace() float64 { return float64(l.cycles) / float64(l.rounds) }
 
+// forgetLaps discards both laps, withdraws any forecast that was computed from them, and starts a new lap.
 func (l *Loop) forgetLaps() {
 	if l.onSPE() && l.latest.rounds > 0 {
 		l.thread.stream.SetForecast(sampling.Forecast{})
@@ -31,6 +34,7 @@ func (l *Loop) forgetLaps() {
 	l.startLap()
 }
 
+// startLap replaces the current lap by an empty lap that starts now.
 func (l *Loop) startLap() {
 	sampler := l.thread.sampler
 	l.current = lap{
@@ -44,8 +48,9 @@ func (l *Loop) startLap() {
 	}
 }
 
-// sampleOffloads times one more offload. Each starts on an idle chip, so their pace has no trend. But their times vary
-// by several percent with the order in which transfers meet, so the lap goes on until their mean is known.
+// sampleOffloads adds the offload that has just ended to the current lap. Each offload starts on an idle chip, so the
+// pace has no trend. But the offloads' times vary by several percent with the order in which transfers meet, so the lap
+// goes on until their mean is known.
 func (l *Loop) sampleOffloads() {
 	lap := &l.current
 	elapsed := l.thread.Now - lap.start
@@ -53,12 +58,12 @@ func (l *Loop) sampleOffloads() {
 	lap.cycles = elapsed
 	if lap.rounds >= l.leastRounds() && lap.spread.isPrecise() && l.thread.sampler.WorthSkipping() {
 		l.endLap()
-		l.drift = 0 // it needs no other lap to agree with
+		l.drift = 0 // with no trend, a second lap is not needed to confirm the pace
 	}
 }
 
-// checkLapOnBus reports whether the current lap of an SPE has seen enough of the other SPEs' traffic to end. If it
-// never can, it is started afresh.
+// checkLapOnBus reports whether the current lap of an SPE has seen enough of the other SPEs' traffic to end. If a
+// disturbance or a leap has spoilt the lap, a new lap is started.
 func (l *Loop) checkLapOnBus() bool {
 	sampler := l.thread.sampler
 	switch {
@@ -67,7 +72,7 @@ func (l *Loop) checkLapOnBus() bool {
 	case l.current.epoch != sampler.Epoch():
 		l.forgetLaps()
 		return false
-	case l.current.start < sampler.LeapEnd(): // its waits were only estimated
+	case l.current.start < sampler.LeapEnd(): // the lap's waits were only estimated
 		l.startLap()
 		return false
 	}

@@ -13,21 +13,21 @@ import (
 // A Loop is a loop whose rounds are promised to be alike, so that some can be left out.
 type Loop struct {
 	thread  *Thread
-	started bool     // whether before is the start of a round that can be timed
-	before  workDone // at the start of the latest round
+	started bool     // whether the latest round can be timed, which it cannot if it began in a pause
+	before  workDone // the thread's counts at the start of the latest round
 	leftOut int      // the rounds that were left out just before that round
 
-	work   workDone // of each round of the streak
-	streak int      // its length in rounds, with any that were left out
+	work   workDone // the work that each round of the streak does
+	streak int      // the streak's length in rounds, including any that were left out
 
 	// The current lap is under way. The latest is complete, unless it has no rounds.
 	current, latest lap
-	between         int // the rounds that were left out between those two
+	between         int // the rounds that were left out between the two laps
 	// drift is NaN until the laps give a pace that can be used, and no round is left out before then.
 	drift float64
 }
 
-// NewLoop returns a loop of the thread, which has yet to start.
+// NewLoop returns the state for a loop that the thread is about to start.
 func (t *Thread) NewLoop() *Loop { return &Loop{thread: t} }
 
 // NextRound is called before each round that is run, with the number of rounds to come. It returns how many of those
@@ -38,7 +38,7 @@ func (l *Loop) NextRound(toCome int) int {
 	}
 	l.thread.CheckTurn()
 	hasIssued := l.thread.Stats.Commands > l.before.commands
-	if l.thread.isPaused() && hasIssued { // the thread's clock lacks its waits, so the round cannot be timed
+	if l.thread.isPaused() && hasIssued { // the clock does not yet include the waits, so the round cannot be timed
 		l.started = false
 		l.before.commands = l.thread.Stats.Commands
 		return 0
@@ -61,7 +61,7 @@ func (l *Loop) NextRound(toCome int) int {
 		l.leaveOut()
 	}
 	if !l.onSPE() {
-		hasRoundsToSpare := toCome > 2*l.leastRounds() // for a lap, and for the loop's end
+		hasRoundsToSpare := toCome > 2*l.leastRounds() // more than one lap and the loop's last rounds need
 		l.thread.sampler.Magnified = hasRoundsToSpare && l.leftOut == 0
 	}
 	l.before = l.thread.workDone()
@@ -69,7 +69,7 @@ func (l *Loop) NextRound(toCome int) int {
 }
 
 // checkPromise fails the run if a round that ends a streak differs from rounds
-// that were just left out. Alignment alone may change its bus requests.
+// that were just left out. Bus requests are not compared, since alignment alone may change their number.
 func (l *Loop) checkPromise(round workDone) {
 	if l.leftOut > 0 && (round.busy != l.work.busy || round.commands != l.work.commands) {
 		l.thread.Fail(fmt.Errorf("the rounds of this Repeat are not alike: "+
@@ -125,7 +125,7 @@ func (l *Loop) extendStreak(toCome int) {
 	}
 }
 
-// leastRounds is the least number of rounds in a lap, and the number that is always run at
+// leastRounds returns the least number of rounds in a lap, which is also the number that is always run at
 // the end of a loop.
 func (l *Loop) leastRounds() int {
 	const ofLongRounds, ofShortRounds = 1, 32
@@ -138,8 +138,8 @@ func (l *Loop) leastRounds() int {
 // roundsToLeaveOut returns how many of the rounds to come can be timed by the latest lap, and need not run.
 func (l *Loop) roundsToLeaveOut(toCome int) int {
 	const (
-		growth    = 16    // the most rounds without DMA that are left out at once, per round of the streak
-		mostDrift = 0.002 // at which two laps agree
+		growth    = 16    // without DMA, the rounds left out at once are at most this many times the streak
+		mostDrift = 0.002 // two laps agree if their paces differ by no more than this share
 	)
 	spare := toCome - l.leastRounds()
 	switch {
@@ -180,9 +180,10 @@ func ppeIsBusy(c *hardware.Chip) bool {
 	return false
 }
 
-// checkLength fails the run if some more cycles would make it too long for its counts.
+// checkLength fails the run if adding the given cycles could overflow its int64 counts.
 func (l *Loop) checkLength(cycles float64) {
-	const mostCycles = 1 << 62 // of all threads together, each of which may have two instructions
+	// The limit is on the cycles of all the threads together. It leaves room for two instructions in each cycle.
+	const mostCycles = 1 << 62
 	t := l.thread
 	threads := max(len(t.Chip.Threads()), len(t.tallies))
 	if (float64(t.Now)+cycles)*float64(threads) > mostCycles {

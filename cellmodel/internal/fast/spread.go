@@ -4,11 +4,12 @@ import "math"
 
 // A spread gathers the lengths of some rounds, in cycles, to tell how well their mean is known.
 type spread struct {
-	count, mean float64
-	squares     float64 // the sum of the squared differences from the mean
+	count   float64 // the number of rounds
+	mean    float64 // their mean length
+	squares float64 // the sum of the squared differences from the mean
 }
 
-// add takes in one round, by Welford's method.
+// add updates the statistics with the length of one round, by Welford's method.
 func (s *spread) add(cycles int64) {
 	s.count++
 	offBefore := float64(cycles) - s.mean
@@ -17,12 +18,12 @@ func (s *spread) add(cycles int64) {
 	s.squares += offBefore * offAfter
 }
 
-// isPrecise reports whether the mean is very likely within 1% of that of many more such rounds.
+// isPrecise reports whether the mean so far is very likely within 1% of the true mean.
 func (s *spread) isPrecise() bool {
 	const (
 		tolerance = 0.01 // of the mean
 		margin    = 3    // standard errors
-		// A few rounds may agree by chance, so the margin is wider for them. It is doubled at this many.
+		// A few rounds may agree by chance, so the margin is wider for a small count. It is doubled at this count.
 		fewRounds = 4
 	)
 	if s.count < 2 {

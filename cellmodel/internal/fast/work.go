@@ -5,9 +5,14 @@ import "github.com/cellbench/cellbench/cellmodel/trace"
 // workDone counts what a thread, and the SPEs that it has joined, have done. Waits
 // are left out.
 type workDone struct {
-	busy, instructions, commands, requests, interactions int64
+	busy         int64 // cycles
+	instructions int64 // SPU instructions
+	commands     int64 // DMA commands
+	requests     int64 // bus requests
+	interactions int64 // messages to or from other threads
 }
 
+// workDone returns the thread's counts so far.
 func (t *Thread) workDone() workDone {
 	w := workDone{interactions: t.interactions}
 	for _, s := range t.tallies {
@@ -20,6 +25,7 @@ func (t *Thread) workDone() workDone {
 	return w
 }
 
+// since returns the work that was done between two readings of the counts, before and w.
 func (w workDone) since(before workDone) workDone {
 	return workDone{
 		busy:         w.busy - before.busy,

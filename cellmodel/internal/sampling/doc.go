@@ -9,7 +9,7 @@
 //
 // A segment is an SPE's work from the end of one wait for DMA to the end of the
 // next. Two segments have the same pattern if they compute for the same cycles
-// and issue like commands, and so did the segments just before them. Segments of
+// and issue similar commands, and so did the segments just before them. Segments of
 // one pattern are expected to wait for about as long as each other.
 //
 // # Windows and fast-forwards
@@ -35,7 +35,7 @@
 //
 // # Disturbances and epochs
 //
-// A disturbance is a change in which SPEs are at work, or a dealing between
+// A disturbance is a change in which SPEs are at work, or any communication between
 // threads, such as a signal or a mailbox word. It ends any fast-forward, since the
 // traffic may be different afterwards. An epoch is the time from one disturbance
 // to the next.
@@ -54,7 +54,7 @@
 // # Leaps
 //
 // In a fast-forward, the kernel's control code still runs. A leap is a
-// fast-forward in which it need not, because every running SPE is in a loop whose
-// rounds are alike, and can leave some out. Each SPE says so with a [Forecast].
+// fast-forward that skips the control code too. It is possible when every running
+// SPE is in a loop whose rounds are alike, which each SPE reports with a [Forecast].
 // Package fast makes the forecasts, and defines round, streak, lap, pace and drift.
 package sampling

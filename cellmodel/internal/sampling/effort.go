@@ -89,11 +89,13 @@ func (h *history) Requests() int64 { return h.requests }
 // simulated since the previous window.
 func (h *history) classify(w summary) {
 	const (
-		littleWaiting = 0.01 // of an SPE's time
+		// These three are shares of an SPE's time.
+		littleWaiting = 0.01
 		someWaiting   = 0.05
 		muchWaiting   = 0.15
-		muchLoad      = 0.2       // of the memory's time
-		longStretch   = 1_000_000 // requests
+
+		muchLoad    = 0.2       // a share of the memory's time
+		longStretch = 1_000_000 // bus requests
 	)
 	requests := h.requests - h.classified
 	h.classified = h.requests

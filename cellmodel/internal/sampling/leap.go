@@ -2,47 +2,48 @@ package sampling
 
 import "math"
 
-// A Forecast says that an SPE is in a loop whose rounds are alike, so that it
-// could leave some out. It rests on the loop's two latest laps of rounds.
+// A Forecast says that an SPE is in a loop whose rounds are alike, so that some
+// rounds could be left out. It is computed from the loop's two latest laps, which are timed groups of rounds.
 type Forecast struct {
-	// Until is when the SPE will start the first of the rounds that must be run.
+	// Until is the cycle at which the SPE is expected to start the loop's last round, which is always run.
 	Until int64
 	// Pace is the cycles per round.
 	Pace float64
-	// Streak counts the rounds that have been alike.
+	// Streak counts the consecutive rounds that have done the same work so far.
 	Streak int
-	// Drift is how much slower the later lap was than the earlier, as a share.
+	// Drift is how much slower the later lap was than the earlier: 0.01 means 1% slower.
 	Drift float64
 	// Waiting is the share of the time that the SPE waits for DMA.
 	Waiting float64
 }
 
-// SetForecast replaces the SPE's forecast. The zero value is none.
+// SetForecast replaces the SPE's forecast. The zero Forecast withdraws it.
 func (s *Stream) SetForecast(f Forecast) { s.forecast = f }
 
-// Epoch counts the disturbances. A forecast must rest on laps that lie within one epoch.
+// Epoch returns the number of disturbances so far. The laps behind a forecast must lie within one epoch.
 func (s *Sampler) Epoch() int { return s.epoch }
 
-// Windows counts the complete windows. One must end during each lap that a forecast rests on.
+// Windows returns the number of complete windows. A window must end during each lap behind a forecast.
 func (s *Sampler) Windows() int { return s.completeWindows }
 
-// LeapEnd is the end of the latest leap. A lap that a forecast rests on must not start before it.
+// LeapEnd returns the cycle at which the latest leap ends. The laps behind a forecast must not start earlier.
 func (s *Sampler) LeapEnd() int64 { return s.leapEnd }
 
-// Leap returns the time up to which an SPE may leave out whole rounds, and starts
-// such a leap if it can. No window opens during one, since it would miss that SPE's
-// traffic. So every running SPE needs a forecast, and the caller must see that no
-// other thread can interfere.
+// Leap starts a leap if it can, and returns the cycle up to which an SPE may leave out whole rounds. That cycle is in
+// the past if no leap is under way.
+//
+// Nothing is measured during a leap, since the traffic of the rounds that are left out is missing. So every running
+// SPE needs a forecast, and the caller must make sure that no other thread can interfere.
 func (s *Sampler) Leap(now int64) int64 {
 	const (
-		growth         = 16   // the most that a leap may be, in lengths of the shortest streak
-		estimatedShare = 0.15 // the most that its waits may be of the run
-		leastRounds    = 2    // of the slowest SPE
+		growth         = 16   // a leap is at most this many times as long as the shortest streak
+		estimatedShare = 0.15 // the waits in a leap are at most this share of the run
+		leastRounds    = 2    // a leap must hold this many rounds of the slowest SPE
 	)
 	if now < s.leapEnd || !s.mayFastForward() {
 		return s.leapEnd
 	}
-	// Each of these takes the most cautious value among the running SPEs.
+	// Each of these variables takes the most cautious value among the running SPEs.
 	until := int64(math.MaxInt64)
 	streak := math.Inf(1) // in cycles
 	var origin int64
@@ -80,13 +81,13 @@ func (s *Sampler) Leap(now int64) int64 {
 	return s.leapEnd
 }
 
-// Shift keeps rounds that were left out from counting as part of the SPE's segment.
-// They were charged some cycles, of which waited were waits for DMA.
+// Shift moves the start of the SPE's segment forward, so that rounds which were left out do not count as part of it.
+// The rounds were charged the given cycles, of which waited were waits for DMA.
 func (s *Stream) Shift(cycles, waited int64) {
 	s.segment.began += cycles
 	s.segment.waitedBefore += waited
 	s.segment.busy += cycles - waited
 }
 
-// Owe adds cycles to the SPE's coming estimates, or takes them off if they are negative.
+// Owe corrects earlier estimates: it adds cycles, which may be negative, to the SPE's next estimated waits.
 func (s *Stream) Owe(cycles float64) { s.owed += cycles }

@@ -6,25 +6,26 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 )
 
-// keptCommands is the number of skipped commands that are remembered. Any that
-// are older are taken to be complete.
+// keptCommands is the number of skipped commands that are remembered. Older
+// commands are taken to be complete.
 const keptCommands = 16
 
 // outstanding follows the commands that an SPE has not yet waited for. Commands
 // are numbered from 1.
 type outstanding struct {
-	tags  uint32 // a bit for each tag that has such a command
+	tags  uint32 // bit t is set if tag t has an outstanding command
 	count uint64 // the number of the latest command
-	// newest is the number of each tag's latest command, and awaited that of
-	// its latest one that has been waited for.
-	newest, awaited [mfc.Tags]uint64
 
-	// simulated is the number of the latest command that went to the MFC. All later ones were skipped.
+	newest  [mfc.Tags]uint64 // by tag, the number of the latest command
+	awaited [mfc.Tags]uint64 // by tag, the number of the latest command that has been waited for
+
+	// simulated is the number of the latest command that went to the MFC. All later commands were skipped.
 	simulated uint64
-	// skipped is a ring of the latest of those, indexed by their numbers.
+	// skipped is a ring buffer of the latest skipped commands, indexed by number modulo keptCommands.
 	skipped [keptCommands]mfc.Command
 }
 
+// add numbers a new command, and keeps a copy of it if it is skipped.
 func (o *outstanding) add(c *mfc.Command, skipped bool) {
 	tag := uint(c.Tag) % mfc.Tags
 	o.count++
@@ -37,10 +38,10 @@ func (o *outstanding) add(c *mfc.Command, skipped bool) {
 	}
 }
 
-// age is the number of commands since a tag's latest, up to keptCommands.
+// age returns how many commands have been issued since the latest command with the tag, up to keptCommands.
 func (o *outstanding) age(tag int) uint64 { return min(o.count-o.newest[tag], keptCommands) }
 
-// release notes a wait for some tags.
+// release records that the SPE has waited for the tags in a bit mask, so their commands are no longer outstanding.
 func (o *outstanding) release(tags uint32) {
 	for rest := tags & o.tags; rest != 0; rest &= rest - 1 {
 		tag := bits.TrailingZeros32(rest)

@@ -1,15 +1,15 @@
 package sampling
 
-// A pattern is a kind of segment, with what is known of its wait in cycles.
+// A pattern is a class of similar segments, with statistics of how long they wait. Waits are in cycles.
 type pattern struct {
-	key uint64
+	key uint64 // the [segment.key] that its segments share
 	// next is the pattern that last followed this one, which saves a look-up.
 	next *pattern
 
-	// known says that one of its segments has been simulated. Until a window
-	// measures it, mean is that segment's wait.
+	// known says that a segment with this pattern has been simulated.
 	known bool
-	mean  float64
+	// mean is the wait that a fast-forward charges. Until a window measures it, it is the first segment's wait.
+	mean float64
 	// weight is the number of segments behind mean, with those of earlier windows discounted.
 	weight float64
 	// meanWindow and meanEpoch number the window and the epoch in which mean was last measured.
@@ -17,7 +17,7 @@ type pattern struct {
 	// charged counts the segments that have been charged mean since then.
 	charged float64
 
-	// waited and count add up its segments in the window numbered countWindow.
+	// waited is the total wait of the pattern's segments in the window numbered countWindow, and count is their number.
 	waited, count int64
 	countWindow   int
 }
@@ -25,7 +25,7 @@ type pattern struct {
 // patterns finds an SPE's patterns by their keys.
 type patterns struct {
 	all    map[uint64]*pattern
-	latest *pattern // that of the latest segment; never nil
+	latest *pattern // the pattern of the latest segment; never nil
 }
 
 // maxPatterns bounds the memory of an SPE whose segments never recur.
@@ -33,7 +33,7 @@ const maxPatterns = 1 << 14
 
 func newPatterns() patterns { return patterns{all: map[uint64]*pattern{}, latest: new(pattern)} }
 
-// advance makes the pattern with a key the latest.
+// advance sets latest to the pattern with the given key.
 func (ps *patterns) advance(key uint64) {
 	p := ps.latest.next
 	if p == nil || p.key != key {
@@ -43,7 +43,7 @@ func (ps *patterns) advance(key uint64) {
 	ps.latest = p
 }
 
-// find returns the pattern with a key, and makes it if it is new.
+// find returns the pattern with the given key, and creates it if it is new.
 func (ps *patterns) find(key uint64) *pattern {
 	p := ps.all[key]
 	if p == nil {
@@ -58,12 +58,12 @@ func (ps *patterns) find(key uint64) *pattern {
 
 // adopt updates the mean from the window that is closing.
 //
-// Continues says that the window before also measured the pattern, and that nothing was cut short between the two.
-// The old mean then keeps some weight. The wait is taken to have changed steadily from one window to the other, and
-// the result is the cycles by which the segments between them were undercharged.
+// If continues is true, the previous window also measured the pattern, and the fast-forward between the two windows
+// was not cut short. The old mean then keeps some weight. The wait is assumed to have changed steadily between the
+// windows, and owed is the cycles by which the segments of that fast-forward were undercharged.
 func (p *pattern) adopt(epoch int, continues bool) (owed float64) {
-	const discount = 0.5 // on the weight of the old mean
-	var earlier float64  // the weight of the old mean
+	const discount = 0.5 // the share of its weight that the old mean keeps
+	var earlier float64  // the weight of the old mean, after the discount
 	if continues {
 		earlier = discount * p.weight
 		newMean := float64(p.waited) / float64(p.count)

@@ -2,9 +2,11 @@ package sampling
 
 // These lengths are in bus requests of each running SPE.
 const (
-	warmUp         = 768 // is simulated but not measured, after a fast-forward
+	// warmUp is the length of the DMA that is simulated but not measured, after a fast-forward.
+	warmUp = 768
+	// shortestWindow is the least length of a window.
 	shortestWindow = 2048
-	// ShortestLap is the length of the shortest lap that a [Forecast] may rest on.
+	// ShortestLap is the least length of a lap from which a [Forecast] is computed.
 	ShortestLap = 4 * shortestWindow
 )
 
@@ -20,7 +22,7 @@ const cyclesPerRequest = 16
 // A Sampler decides when a chip's DMA is simulated. Its times are cycles.
 type Sampler struct {
 	streams []*Stream
-	running int // of the streams
+	running int // counts the streams whose SPEs are at work
 	epoch   int // counts the disturbances
 
 	history
@@ -29,8 +31,8 @@ type Sampler struct {
 
 	// forwardStart and forwardEnd bound the latest fast-forward. Its end may lie ahead.
 	forwardStart, forwardEnd int64
-	// leapEnd is the end of the latest leap. A fast-forward cannot be cut short before it, so
-	// it is never past forwardEnd.
+	// leapEnd is the end of the latest leap. A fast-forward cannot be cut short during a leap, so
+	// leapEnd is never past forwardEnd.
 	leapEnd int64
 	// allowance is the longest fast-forward that the latest window allowed. It is 0
 	// after a disturbance, or a fast-forward that was cut short.
@@ -41,9 +43,9 @@ type Sampler struct {
 	// window numbers the window that is open, and latestWindow the last complete one.
 	// Windows that are abandoned have numbers too.
 	window, latestWindow int
-	completeWindows      int   // a count
+	completeWindows      int   // counts the windows that were not abandoned
 	windowCycles         int64 // the length of the latest complete window
-	// settled says that nothing has been disturbed or cut short since that window.
+	// settled says that nothing has been disturbed or cut short since the latest complete window.
 	settled bool
 	// warmAt is the value of requests at which the warm-up ends.
 	warmAt int64
@@ -56,12 +58,13 @@ type Sampler struct {
 // New returns the sampler of a chip on which nothing runs yet.
 func New() *Sampler { return &Sampler{window: 1, scale: 1} }
 
-// isLong reports whether the run can afford longer windows and warm-ups. After a fast-forward, a memory that is just
-// saturated takes long to build up its queue again, and over many fast-forwards that bias would add up.
+// isLong reports whether the run can afford longer windows and warm-ups. They are worth having because a memory that
+// is just saturated refills its queue slowly after a fast-forward. A window that opens too soon measures waits that
+// are too short, and that bias would add up over many fast-forwards.
 func (s *Sampler) isLong() bool { return s.requests >= longRun }
 
-// oldMeanShare is the share of an SPE's time that may be DMA of patterns which the latest window did not see. It is
-// larger in a long run, where many earlier windows have measured them.
+// oldMeanShare returns the share of an SPE's time that a fast-forward may spend on the DMA of patterns which the latest
+// window did not see. The share is larger in a long run, where many earlier windows have measured such patterns.
 func (s *Sampler) oldMeanShare() float64 {
 	const ofShortRun, ofLongRun = 0.01, 0.05
 	if s.isLong() {
@@ -70,8 +73,8 @@ func (s *Sampler) oldMeanShare() float64 {
 	return ofShortRun
 }
 
-// Disturb says that the SPEs at work have changed, or that threads have dealt with
-// each other. It ends any fast-forward, and what was measured no longer holds.
+// Disturb records that the set of SPEs at work has changed, or that threads have communicated. It ends any
+// fast-forward and starts a new epoch, since the measurements so far may no longer hold.
 func (s *Sampler) Disturb(now int64) {
 	s.epoch++
 	s.congestedRequests = 0
@@ -80,9 +83,9 @@ func (s *Sampler) Disturb(now int64) {
 	s.stop(now)
 }
 
-// cutShort ends a fast-forward that has met patterns which the latest window did
-// not see. If it met one soon, and that pattern has been simulated before, then windows
-// are too short to see all the patterns, so they are made longer.
+// cutShort ends a fast-forward that has met a pattern which the latest window did not see. SeenEarlier says that the
+// pattern was simulated before that window. If such a pattern turns up soon after the fast-forward starts, windows are
+// too short to see all the patterns, so cutShort makes them longer.
 func (s *Sampler) cutShort(now int64, seenEarlier bool) {
 	const (
 		soon         = 4 // lengths of a window, from the start of the fast-forward
@@ -107,7 +110,7 @@ func (s *Sampler) stop(now int64) {
 // warm starts a warm-up.
 func (s *Sampler) warm() { s.warmAt = s.requests + s.leastScale()*warmUp*int64(s.running) }
 
-// leastScale is the factor on the lengths of warm-ups and of the shortest window.
+// leastScale returns the factor by which warm-ups and the shortest window are lengthened: 1, unless the run is long.
 func (s *Sampler) leastScale() int64 {
 	if s.isLong() {
 		return longRunScale
@@ -115,12 +118,13 @@ func (s *Sampler) leastScale() int64 {
 	return 1
 }
 
+// openWindow starts a new window. The streams drop their tallies of the old window when they next look at them.
 func (s *Sampler) openWindow() {
 	s.window++
 	s.measured = 0
 }
 
-// quantum is the cycles by which an SPE may get ahead of the others in a fast-forward.
+// quantum returns the cycles by which an SPE may get ahead of the others in a fast-forward.
 func (s *Sampler) quantum() int64 {
 	const quantaPerWindow = 4
 	return s.windowCycles / quantaPerWindow
@@ -132,13 +136,13 @@ func (s *Sampler) allResumed(now int64) bool { return now >= s.forwardEnd+s.quan
 // measuring reports whether a segment that ends now belongs to the open window.
 func (s *Sampler) measuring(now int64) bool { return s.requests >= s.warmAt && s.allResumed(now) }
 
-// windowLength is the requests that the open window must measure, of all the SPEs together.
+// windowLength returns the number of requests that the open window must measure, of all the SPEs together.
 func (s *Sampler) windowLength() int64 {
 	return max(s.scale, s.leastScale()) * shortestWindow * int64(s.running)
 }
 
 // windowIsComplete reports whether the open window has seen enough of every SPE.
-// It does not wait for one that is in a long computation.
+// An SPE whose clock is ahead of now is in a long computation, and the window does not wait for it.
 func (s *Sampler) windowIsComplete(now int64) bool {
 	const leastSegments = 2
 	if s.measured < s.windowLength() {
@@ -171,7 +175,7 @@ func (s *Sampler) closeWindow(now int64) {
 
 	const (
 		leastWindows = 2     // a fast-forward must be longer than this many windows
-		refillShare  = 0.003 // of the run, that refilling the queues may take
+		refillShare  = 0.003 // refilling the queues may take at most this share of the run
 	)
 	savesEnough := s.allowance > leastWindows*w.duration
 	refillsQuickly := w.burst < refillShare*w.elapsed
@@ -184,13 +188,13 @@ func (s *Sampler) closeWindow(now int64) {
 // plan sets the allowance, and the length of the next window.
 func (s *Sampler) plan(w summary) {
 	const (
-		// One good prediction may be luck. So the penalties of earlier windows fade
-		// only by this factor, and an allowance is at most growth times
-		// the last one and its window together.
-		fading       = 0.7
-		growth       = 8
-		worstPenalty = 100 // that is remembered
-		// The waits may change unseen during a fast-forward. So those that it estimates
+		// One good prediction may be luck, so meanPenalty keeps this share of its old value.
+		fading = 0.7
+		// For the same reason, an allowance is at most growth times the sum of the previous allowance and the window.
+		growth = 8
+		// Penalties enter meanPenalty capped at this, so that one very bad window is soon forgotten.
+		worstPenalty = 100
+		// The waits may change unseen during a fast-forward. So the waits that one fast-forward estimates
 		// are at most this share of the run so far.
 		estimatedShare = 0.05
 	)
@@ -203,13 +207,15 @@ func (s *Sampler) plan(w summary) {
 	s.rescale(byErrors/w.duration, w.newShare)
 }
 
-// rescale sets the length of the next window. Windows is the fast-forward that the prediction errors allow, in lengths
-// of the latest window. If that is short, a longer window may predict better, but it must stay a small part of the run.
+// rescale sets the length of the next window. The prediction errors allow a fast-forward as long as the given number
+// of windows. If that number is small, a longer window may predict better. If it is large, a shorter window will do.
+// NewShare is [summary.newShare].
 func (s *Sampler) rescale(windows, newShare float64) {
 	const (
-		tooFew, tooMany = 4, 32 // windows
-		windowsPerRun   = 16    // at least
-		manyNew         = 0.1   // of the time
+		tooFew        = 4   // below this many windows, the window is doubled
+		tooMany       = 32  // above this many, it is halved
+		windowsPerRun = 16  // a window is doubled only if the run so far is this many times as long
+		manyNew       = 0.1 // from this newShare upwards, the window is left as it is
 	)
 	switch {
 	case !s.settled || newShare >= manyNew: // new patterns say nothing about how well the means predict

@@ -10,22 +10,22 @@ import (
 // with [Stream.AddCommand], and ends a segment with [Stream.End]. It then either takes
 // the wait from [Stream.Estimate], or simulates it and calls [Stream.Record].
 //
-// Several methods take the SPE's time, now, and the cycles that it has waited for
-// DMA in its timed region, waited.
+// In the methods' arguments, now is the SPE's time, waited is the total cycles that it has waited for
+// DMA in its timed region, and tags is a bit mask of the DMA tags that it waits for.
 type Stream struct {
 	// Skipping says that the SPE is in a fast-forward: it gives the MFC no
 	// commands, and must ask for the estimate of each wait.
 	Skipping bool
 
 	sampler *Sampler
-	running bool
+	running bool // whether the SPE is at work, rather than idle or waiting for another thread
 	// ran is the cycles for which the SPE had been timed when it last stopped running.
 	ran int64
-	// origin is when its timing would have begun, had it never stopped. It holds while the SPE runs.
+	// origin is set so that, while the SPE runs, now-origin is the total time for which it has been timed.
 	origin        int64
-	waitedEarlier int64 // for DMA, in the programs before this one that were timed
+	waitedEarlier int64 // the cycles that the SPE waited for DMA in its earlier timed programs
 	clock         int64 // the SPE's time at the end of its latest segment's work
-	nextSync      int64 // when it must next let the others catch up
+	nextSync      int64 // when a skipping SPE must next let the other SPEs catch up
 	forecast      Forecast
 
 	segment     segment
@@ -36,7 +36,7 @@ type Stream struct {
 	// cold counts the segments that are still to be left out of the window,
 	// while the MFC's queue recovers from a fast-forward.
 	cold int
-	// warming says that the window has had no segment since that fast-forward.
+	// warming says that no segment of this SPE has been measured since the latest fast-forward.
 	warming bool
 	// owed is the wait still to be charged: fractions of a cycle, and corrections.
 	owed float64
@@ -49,16 +49,16 @@ const coldSegments = 3
 
 // A tally is what one SPE did in one window.
 type tally struct {
-	window    int        // its number
-	patterns  []*pattern // those that the SPE's segments had, once each
-	segments  int
-	requests  int64
-	cycles    int64
-	newCycles int64 // in patterns that the window before did not see
-	waited    int64 // cycles, for DMA
-	// unpredicted is how many more cycles it waited than the means predicted.
+	window    int        // the window's number
+	patterns  []*pattern // the distinct patterns of the SPE's segments
+	segments  int        // counts the segments that were measured
+	requests  int64      // counts their bus requests
+	cycles    int64      // their total length
+	newCycles int64      // the part of cycles in patterns that the previous window did not see
+	waited    int64      // the part of cycles spent waiting for DMA
+	// unpredicted is how many more cycles the SPE waited than the means predicted.
 	unpredicted float64
-	// familiarUnpredicted is the part of that on patterns that were already measured in this epoch.
+	// familiarUnpredicted is the part of unpredicted on patterns that were already measured in this epoch.
 	familiarUnpredicted float64
 }
 
@@ -69,7 +69,7 @@ func (s *Sampler) NewStream() *Stream {
 	return stream
 }
 
-// Start says that the SPE starts a program, and has not waited yet.
+// Start records that the SPE starts a program, with its count of waits at zero.
 func (s *Stream) Start(now int64) {
 	s.owed = 0
 	s.waitedEarlier += s.segment.waitedBefore
@@ -77,7 +77,7 @@ func (s *Stream) Start(now int64) {
 	s.SetRunning(now, true)
 }
 
-// Mark says that what the SPE has done so far is not timed.
+// Mark restarts the SPE's timed region, and forgets the time and the waits so far.
 func (s *Stream) Mark(now int64) {
 	s.SetRunning(now, false)
 	s.ran = 0
@@ -85,14 +85,14 @@ func (s *Stream) Mark(now int64) {
 	s.waitedEarlier = 0
 }
 
-// waitingSoFar is the share of all its time that a running SPE has waited for DMA.
+// waitingSoFar returns the share of all its time that a running SPE has waited for DMA.
 func (s *Stream) waitingSoFar(now int64) float64 {
 	waited := s.waitedEarlier + s.segment.waitedBefore
 	return float64(waited) / float64(max(now-s.origin, 1))
 }
 
-// SetRunning says that the SPE goes to work, or else that it ends or waits for
-// another thread. The calls must alternate.
+// SetRunning records that the SPE goes to work (true), or that it ends or waits for
+// another thread (false). The calls must alternate between the two.
 func (s *Stream) SetRunning(now int64, running bool) {
 	if running {
 		s.sampler.running++
@@ -115,7 +115,7 @@ func (s *Stream) Count(requests int64) {
 	s.sampler.commands++
 }
 
-// Unpause starts to follow the SPE again.
+// Unpause ends the SPE's pause. It starts a new segment, and a warm-up.
 func (s *Stream) Unpause(now, waited int64) {
 	s.segment.next(now, waited)
 	s.segment.busy = now - waited
@@ -123,7 +123,7 @@ func (s *Stream) Unpause(now, waited int64) {
 	s.sampler.warm()
 }
 
-// AddCommand adds a command to the segment. The command makes some bus requests of the unit numbered target.
+// AddCommand adds a command to the segment. Its bus requests go to the bus unit numbered target.
 func (s *Stream) AddCommand(c *mfc.Command, waited, requests int64, target int) {
 	s.segment.work(c.Issued - waited)
 	s.segment.command(c, requests, target)
@@ -143,7 +143,7 @@ func (s *Stream) SegmentIsFull() bool { return s.segment.commands >= keptCommand
 // Awaits reports whether any of the tags has a command that was not waited for.
 func (s *Stream) Awaits(tags uint32) bool { return s.outstanding.tags&tags != 0 }
 
-// End ends the segment's work with a wait for some tags.
+// End records that the SPE starts to wait for the tags, and finds the pattern of the finished segment.
 func (s *Stream) End(now, waited int64, tags uint32) {
 	s.clock = now
 	s.segment.work(now - waited)
@@ -174,8 +174,9 @@ func (s *Stream) Estimate(now, waited int64, tags uint32) (wait int64, ok bool) 
 	return wait, true
 }
 
-// tryOldMean reports whether an older window's mean will do for the segment. It does during
-// a leap. Otherwise the segment is taken off a budget, which only rare ones fit, such as the end of a row.
+// tryOldMean reports whether the segment may be charged a mean from a window before the latest. That is always allowed
+// during a leap. Otherwise the segment's DMA time is taken from oldMeanBudget, which is enough only for rare segments,
+// such as the last of an image's row.
 func (s *Stream) tryOldMean(now int64) bool {
 	p := s.patterns.latest
 	if now < s.sampler.leapEnd {
@@ -232,7 +233,7 @@ func (s *Stream) Record(now, waited int64, tags uint32) {
 	}
 }
 
-// measure adds a segment to the open window, and may close it.
+// measure adds the finished segment to the open window, and closes the window if it is complete.
 func (s *Stream) measure(now, wait int64) {
 	p, sampler := s.patterns.latest, s.sampler
 	cycles := now - s.segment.began
@@ -253,7 +254,8 @@ func (s *Stream) measure(now, wait int64) {
 
 	if p.countWindow != sampler.window {
 		p.countWindow = sampler.window
-		p.waited, p.count = 0, 0
+		p.waited = 0
+		p.count = 0
 		t.patterns = append(t.patterns, p)
 	}
 	p.waited += wait
@@ -273,7 +275,7 @@ func (s *Stream) tallyOf(window int) *tally {
 	return &s.tally
 }
 
-// adoptMeans makes the open window's means those that are charged.
+// adoptMeans updates the mean of each pattern that the open window has measured.
 func (s *Stream) adoptMeans() {
 	sampler := s.sampler
 	for _, p := range s.tallyOf(sampler.window).patterns {
@@ -282,7 +284,7 @@ func (s *Stream) adoptMeans() {
 	}
 }
 
-// nextSegment starts a segment, after a wait for some tags.
+// nextSegment starts a segment, after a wait for the tags has ended.
 func (s *Stream) nextSegment(now, waited int64, tags uint32) {
 	s.oldMeanBudget += s.sampler.oldMeanShare() * float64(now-s.segment.began)
 	s.outstanding.release(tags)

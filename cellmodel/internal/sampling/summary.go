@@ -2,18 +2,18 @@ package sampling
 
 import "math"
 
-// A summary is what the SPEs did in a window.
+// A summary combines the tallies of all the SPEs for one window.
 type summary struct {
 	// all are the SPEs' prediction errors.
 	all predictionErrors
-	// familiar are the same, on only the patterns that were already measured in this epoch.
+	// familiar are their prediction errors on only the patterns that were already measured in this epoch.
 	familiar predictionErrors
 
-	duration     float64 // the cycles of the SPE that was measured for longest
-	elapsed      float64 // the length of the run so far: the least time for which any SPE has been timed
+	duration     float64 // the window's length in cycles: the longest time for which any SPE was measured
+	elapsed      float64 // the run's length so far in cycles: the least time for which any SPE has been timed
 	newShare     float64 // the share of the time spent in patterns that the window before did not see
-	waiting      float64 // the largest share of its time that an SPE waited
-	waitingSoFar float64 // the same, over all the time for which the SPE has been timed
+	waiting      float64 // the largest share of its time that any SPE waited in the window
+	waitingSoFar float64 // the largest share of its time that any SPE has waited in the whole run
 	load         float64 // roughly, the share of the time that the memory was busy
 	burst        float64 // roughly, the cycles for which one segment of every SPE keeps the memory busy
 }
@@ -43,16 +43,17 @@ func (s *Sampler) summarise(now int64) summary {
 	return w
 }
 
-// predictionErrors gathers one prediction error for each SPE.
+// predictionErrors gathers one prediction error for each SPE, and keeps their sum, sum of squares and number.
 type predictionErrors struct{ sum, squares, count float64 }
 
+// add takes one SPE's error, as a share of its time.
 func (e *predictionErrors) add(share float64) {
 	e.sum += share
 	e.squares += share * share
 	e.count++
 }
 
-// penalty is how many times shorter than the run a fast-forward must be. The errors of separate
+// penalty returns how many times shorter than the run a fast-forward must be. The errors of separate
 // fast-forwards add in quadrature, so twice the error allows a quarter of the length.
 func (e *predictionErrors) penalty() float64 {
 	// The penalty is 1 when the errors' mean or their root mean square is at its tolerance.
