@@ -6,14 +6,15 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// weights are the constants of a 9/7 cascade: one per step, and then the scales.
-// A row is scaled for both directions at once, after the steps going forward
-// and before them going back.
+// weights are the constants of a 9/7 cascade: the weight of each lifting step, and then two scale factors. A scale
+// factor is the product of the vertical and the horizontal gain, so that a sample is scaled only once: after the
+// steps in the forward transform, and before them in the inverse.
 type weights = [maxSteps + 2]float32
 
+// The indices of the scale factors in weights.
 const (
-	scaleT = maxSteps + iota // of the first sample of a pair
-	scaleU                   // of the second
+	scaleT = maxSteps + iota // for the first sample of a pair
+	scaleU                   // for the second sample of a pair
 )
 
 // The kinds of row, which index a cascade's weights.
@@ -24,23 +25,23 @@ const (
 	rowKinds
 )
 
-// A cascade is one filter's routines for one direction, at one vector level.
+// A cascade is the routines and constants of one filter, for one direction and one instruction set.
 type cascade[T Sample] struct {
-	steps   int               // of lifting
+	steps   int               // the number of lifting steps
 	weights [rowKinds]weights // unused by 5/3
 
-	// columns feeds the pair of rows (t, u) to a cascade for each column. State
-	// holds steps samples per column, in an order of the routine's own.
+	// columns feeds the pair of rows (t, u) to one cascade per column, and writes the pair that comes out to outT
+	// and outU. state holds steps samples per column from call to call, in a layout that the routine chooses.
 	columns func(outT, outU, t, u, state []T, w *weights)
-	// row runs a cascade along len(t) pairs: from line to t and u going forward,
-	// and from t and u to line going back.
+	// row runs a cascade along len(t) pairs. line has the samples in order, and t and u have the first and the
+	// second coefficient of each pair. The forward transform reads line, and the inverse writes it.
 	row func(line, t, u []T, w *weights)
 
-	lanes  int // of a vector; 0 if there are none, and so no sweeps and no liftBlock
+	lanes  int // samples per vector; 0 in plain Go, where sweeps and liftBlock must not be called
 	sweeps sweeps
 }
 
-// cascades are indexed by vector level, and then by direction.
+// cascades are indexed by simd.Level, and then by direction.
 type cascades[T Sample] [simd.AVX512 + 1][2]cascade[T]
 
 // A filter is all that the transforms of one wavelet share.
@@ -54,6 +55,7 @@ var (
 	lossy    = filter[float32]{cascades: lossyCascades()}
 )
 
+// filterOf returns the 5/3 filter if T is int32, and the 9/7 filter if T is float32.
 func filterOf[T Sample]() *filter[T] {
 	if f, ok := any(&lossless).(*filter[T]); ok {
 		return f
@@ -90,8 +92,8 @@ func lossyCascades() (all cascades[float32]) {
 	return all
 }
 
-// scaledWeights joins the steps' weights to the scales of each kind of row.
-// Even and odd are the gains down the columns.
+// scaledWeights returns the weights for each kind of row, given the weights of the lifting steps. even and odd are
+// the vertical gains of the even and the odd rows.
 func scaledWeights(steps [maxSteps]float32, even, odd float64) (w [rowKinds]weights) {
 	for kind, gain := range [rowKinds]float64{evenRow: even, oddRow: odd, alone: 1} {
 		copy(w[kind][:], steps[:])

@@ -2,7 +2,8 @@ package dwt
 
 import "image"
 
-// column transforms an image one column wide, by turning it into a row.
+// column transforms a level that is one column wide. It copies the column to scratch space as a row, transforms the
+// row, and copies the result back. Horizontally there is nothing to lift, but an odd column is doubled.
 func (p *pass[T]) column() {
 	samples := p.image
 	low := p.low
@@ -16,7 +17,7 @@ func (p *pass[T]) column() {
 	firstParity := r.Min.X & 1
 	n := r.Dx()
 	lows := halve(r).Dx()
-	mem := p.turned.take(2 * n)
+	mem := p.transposed.take(2 * n)
 	row, coeffs := mem[:n], mem[n:]
 	p.image = Plane[T]{Pix: row, Stride: n, Rect: r}
 	p.bands = Plane[T]{Pix: coeffs, Stride: n, Rect: r}
@@ -53,7 +54,7 @@ func (p Plane[T]) readColumn(dst []T, top int) {
 	}
 }
 
-// writeColumn is the reverse of readColumn.
+// writeColumn copies src to the first column, starting at row top.
 func (p Plane[T]) writeColumn(src []T, top int) {
 	for i, v := range src {
 		p.Pix[(top+i)*p.Stride] = v

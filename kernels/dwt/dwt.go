@@ -1,36 +1,51 @@
-// Package dwt computes the two-dimensional wavelet transforms of JPEG 2000
-// (ITU-T T.800, Annex F): the reversible 5/3 on int32 samples and the
-// irreversible 9/7 on float32 ones.
+// Package dwt computes the two-dimensional wavelet transforms of JPEG 2000 (ITU-T T.800, Annex F): the reversible
+// 5/3 on int32 samples and the irreversible 9/7 on float32 samples.
 //
-// [Forward] turns a [Plane] of any size and origin into sub-bands in Mallat
-// layout, which [Bands] locates and [Picture] draws, and [Inverse] turns them
-// back. Samples go in as they are, with no level shift. 5/3 gives the standard's
-// coefficients for samples up to [MaxLossless]. Beyond that its sums may wrap
-// around, as Go's do, and Inverse still restores the plane.
+// [Forward] turns a [Plane] of any size and origin into sub-bands, and [Inverse] turns them back. [Bands] locates
+// the sub-bands, and [Picture] draws them. Samples are transformed as they are, with no level shift. 5/3 gives the
+// standard's coefficients for samples up to [MaxLossless]. Beyond that its sums may wrap around, as Go's integers
+// do, and Inverse still restores the plane.
+//
+// # Terms
+//
+// The transform of a row or column is a sequence of lifting steps: two for 5/3, and four for 9/7. A step adds to
+// every other sample a multiple of the sum of its two neighbours. Afterwards the samples at even coordinates are
+// the low band, and the samples at odd coordinates are the high band.
+//
+// A level, or decomposition, transforms every column and every row, which gives four sub-bands. The next level
+// transforms LL, the band that is low in both directions. The Mallat layout stores each level's bands as quadrants:
+//
+//	+----+----+
+//	| LL | HL |
+//	+----+----+
+//	| LH | HH |
+//	+----+----+
+//
+// In this package's names, "split" and "analyse" mean the forward transform, and "merge" and "synthesise" the
+// inverse.
 //
 // # Design
 //
-// A level reads its input once and writes its output once. It is cut into
-// tiles, which threads share. Each tile streams down its rows two at a time,
-// and lifts them in both directions at once. The low band goes to a scratch plane
-// for the next level. The other bands are final, so in a large plane they bypass
-// the cache.
+// A level reads its input once and writes its output once. It is cut into tiles, which threads share. Each tile
+// takes its rows two at a time from the top, and lifts them vertically and horizontally at once. LL goes to a
+// scratch plane for the next level. The other bands are final, so in a large plane their stores bypass the cache.
 //
-// Both directions use one recurrence, the cascade. It takes a pair (t, u) of
-// neighbouring samples, and each lifting step does
+// All the lifting uses one recurrence, called the cascade, which does every step in a single pass over the samples.
+// It takes a pair (t, u) of neighbouring samples, and each lifting step does
 //
 //	t, u = previous, t + weight*(previous+u)
 //
-// where previous is that step's u from the pair before. After s steps the pair
-// that comes out is finished, and lies s samples behind the one that went in.
-// Down the columns, previous is a saved row; along a row, it is the same vector
-// moved by one lane. The cascade forgets its state after s pairs, so a tile
-// starts s samples early and the plane's edges are mirrored, which leaves the
-// lifting with no special cases.
+// where previous is the u that the same step received for the preceding pair. With s steps, the pair that comes out
+// is finished, and lies s samples behind the pair that went in. That distance is the cascade's lag. Down the
+// columns, previous is a saved row; along a row, it is the vector of u shifted by one lane.
 //
-// With AVX-512 or AVX2, chosen at run time, one sweep lifts a pair of rows in
-// registers, and a level only a few vectors wide goes by strips of columns. Plain
-// Go lifts the columns and the rows in turn, through lines of scratch space.
+// The cascade's output does not depend on its initial state once s pairs have gone in. So a tile starts s samples
+// early, and samples beyond the plane's edges are read from their mirror images. The lifting then needs no special
+// cases.
+//
+// With AVX-512 or AVX2, chosen at run time, an assembly routine lifts a pair of rows in registers (sweep.go), and a
+// level only a few vectors wide is done in strips of columns (narrow.go). Plain Go lifts the columns and the rows
+// in turn, through scratch space (lines.go).
 package dwt
 
 import (
@@ -41,13 +56,12 @@ import (
 
 //go:generate go run ./internal/gen
 
-// Forward writes to dst the transform of src after the given number of
-// decompositions. The planes must cover the same rectangle. They may share
-// memory, at the cost of a copy. If they are the same large plane, only about a
+// Forward writes to dst the transform of src after the given number of decompositions. The planes must cover the
+// same rectangle. They may share memory, at the cost of a copy. If they are the same large plane, only about a
 // third of it is copied.
 //
-// It refuses int32 samples that it might be unable to restore: those beyond
-// [MaxLossless], if some level is one odd row or column.
+// If some level is a single row or column at an odd coordinate, the standard doubles its samples, which could
+// overflow. In that case Forward refuses int32 samples beyond ±[MaxLossless].
 //
 // It uses up to threads threads, or one per core if threads is 0, and the result
 // does not depend on their number. Scratch space is reused between calls, so
@@ -69,8 +83,8 @@ const (
 	inverse
 )
 
-// firstParity is the parity of the samples that the first lifting step changes: odd
-// going forward, even going back. Each of the cascade's pairs starts with such a sample.
+// firstParity returns the parity of the coordinates that the first lifting step changes: 1 (odd) for the forward
+// transform, and 0 (even) for the inverse. Each of the cascade's pairs starts at a coordinate of this parity.
 func (d direction) firstParity() int {
 	if d == forward {
 		return 1
@@ -78,7 +92,7 @@ func (d direction) firstParity() int {
 	return 0
 }
 
-// level returns which of so many levels is done ith, with the finest as level 0.
+// level returns the number of the level that is done ith, of depth levels in all. Level 0 is the finest.
 func (d direction) level(i, depth int) int {
 	if d == forward {
 		return i
@@ -87,10 +101,11 @@ func (d direction) level(i, depth int) int {
 }
 
 const (
-	threadGrain = 1 << 14 // samples that repay a thread
-	streamFrom  = 1 << 21 // samples in a plane whose output would only flush the cache
+	threadGrain      = 1 << 14 // the fewest samples that are worth a thread
+	minStreamSamples = 1 << 21 // a plane this large outgrows the cache, so its final output bypasses it
 )
 
+// transform is Forward or Inverse, with the vector instructions to use as a parameter.
 func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, vectors simd.Level) error {
 	err := checkTransform(dir, &dst, &src, levels)
 	if err != nil || src.Rect.Empty() {
@@ -120,9 +135,9 @@ func transform[T Sample](dir direction, dst, src Plane[T], levels, threads int, 
 	return nil
 }
 
-// runLevels does a whole transform. It may replace src by a copy.
+// runLevels does depth levels of the transform from src to dst. If the planes overlap, it may point *src at a copy.
 func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
-	large := src.Rect.Dx()*src.Rect.Dy() >= streamFrom && p.lanes > 0
+	large := src.Rect.Dx()*src.Rect.Dy() >= minStreamSamples && p.lanes > 0
 	overlap := alias.Overlap(dst.span(), src.span())
 	inWaves := overlap && depth > 0 && fitsWaves(dst, src)
 	if overlap && !inWaves {
@@ -136,7 +151,8 @@ func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
 		samples, bands = bands, samples
 	}
 	p.bands = *bands
-	// place makes a plane the LL band after so many decompositions.
+	// place points plane at the LL band that results from level decompositions. Level 0 is the image itself, the
+	// last LL lies among the other bands, and the LL bands in between lie in scratch space.
 	place := func(plane *Plane[T], level int) {
 		r := src.Rect
 		for range level {
@@ -157,7 +173,8 @@ func (p *pass[T]) runLevels(dst, src *Plane[T], depth int) {
 		level := p.dir.level(i, depth)
 		place(&p.image, level)
 		place(&p.low, level+1)
-		p.stream = large && (p.dir == forward || level == 0) // the inverse soon reads its other levels again
+		// The inverse's output is final only at level 0. At other levels it is read again, so it should stay cached.
+		p.stream = large && (p.dir == forward || level == 0)
 		if inWaves && level == 0 {
 			p.runInWaves()
 		} else {

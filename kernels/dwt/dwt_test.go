@@ -158,7 +158,7 @@ func testShapes[T Sample](t *testing.T) {
 		sizes = append(sizes, image.Pt(2+i, wholeBlocks*blockHeight+lastRows))
 	}
 	for i := range 4 { // in place, these go in waves
-		sizes = append(sizes, image.Pt(wavesFrom+i, wavesFrom+i))
+		sizes = append(sizes, image.Pt(minWavesSide+i, minWavesSide+i))
 	}
 	for width := shortLine; width < shortLine+64; width++ { // a sweep's last vector ends in each lane
 		sizes = append(sizes, image.Pt(width, 1), image.Pt(width, 2+width%3))
@@ -181,7 +181,7 @@ func testShapes[T Sample](t *testing.T) {
 		checkShape[T](t, rng, image.Rect(lo, 0, lo+n, 1), rng.IntN(7))
 		checkShape[T](t, rng, image.Rect(0, lo, 1, lo+n), rng.IntN(7))
 	}
-	checkShape[T](t, rng, image.Rect(0, 1, wavesFrom, 3*wavesFrom), 1) // LL lies in the plane too
+	checkShape[T](t, rng, image.Rect(0, 1, minWavesSide, 3*minWavesSide), 1) // LL lies in the plane too
 }
 
 func checkShape[T Sample](t *testing.T, rng *rand.Rand, r image.Rectangle, levels int) {
@@ -194,8 +194,8 @@ func checkShape[T Sample](t *testing.T, rng *rand.Rand, r image.Rectangle, level
 
 // A plane this large is written past the cache.
 func TestLargePlane(t *testing.T) {
-	testLargePlane[int32](t, image.Rect(1, 0, 2050, streamFrom/2048))
-	testLargePlane[float32](t, image.Rect(0, 1, tileWidth+41, streamFrom/tileWidth))
+	testLargePlane[int32](t, image.Rect(1, 0, 2050, minStreamSamples/2048))
+	testLargePlane[float32](t, image.Rect(0, 1, tileWidth+41, minStreamSamples/tileWidth))
 }
 
 func testLargePlane[T Sample](t *testing.T, r image.Rectangle) {

@@ -1,32 +1,36 @@
 package dwt
 
-// batchSamples is about how many samples of narrow rows are laid end to end and
-// lifted as one line, which saves a call for each. The cascade forgets one row
-// before it reaches the next.
+// This file transforms a tile in plain Go. It is used where there are no vector routines, or they do not suit the
+// level.
+
+// batchSamples is the approximate size of a batch: narrow rows that are laid end to end and lifted as one line,
+// which saves a call per row. The rows do not disturb each other, because each starts with enough extra samples to
+// flush the cascade's state.
 const batchSamples = 1024
 
 // A lineLifter does a tile in plain Go.
 type lineLifter[T Sample] struct {
 	tile[T]
 
-	// Columns outside the image are mirrored: pads lists them as offsets from start.X.
+	// pads lists the columns that the cascade reads outside the image. Column to is filled from its mirror image,
+	// column from. Both are offsets from start.X.
 	pads  [2*maxSteps + 2]struct{ to, from int }
-	npads int // of those that are in use
+	npads int // the number of pads in use
 
-	batch int    // pairs of rows
-	lines [2][]T // a batch's first rows and its second rows, in column order
-	split [2][]T // the first and the second samples of the pairs in one of those
-	state []T    // of the cascade down the columns
-	spare [2][]T // a row each, for what the inverse gives out
+	batch int    // the most pairs of rows in a batch
+	lines [2][]T // the first and the second row of each pair in the batch, end to end
+	split [2][]T // one of the lines as coefficients: the first and the second of each pair of columns
+	state []T    // the state of the cascades down the columns
+	spare [2][]T // the pair of rows that the inverse's column cascades last produced
 }
 
 // runLines does a tile of any size.
 func (t *tile[T]) runLines(w *worker[T]) {
 	rowSamples := 2 * t.pairs
 	l := lineLifter[T]{tile: *t, batch: max(1, batchSamples/rowSamples)}
-	left := stretch{lo: t.start.X, hi: t.input.lo}
-	right := stretch{lo: t.input.hi, hi: t.start.X + rowSamples}
-	for _, outside := range [...]stretch{left, right} {
+	left := interval{lo: t.start.X, hi: t.input.lo}
+	right := interval{lo: t.input.hi, hi: t.start.X + rowSamples}
+	for _, outside := range [...]interval{left, right} {
 		for x := outside.lo; x < outside.hi; x++ {
 			l.pads[l.npads].to = x - t.start.X
 			l.pads[l.npads].from = mirror(x, t.whole.Min.X, t.whole.Max.X) - t.start.X
@@ -34,8 +38,8 @@ func (t *tile[T]) runLines(w *worker[T]) {
 		}
 	}
 	half := l.batch*t.pairs + lineSamples
-	length := 2 * half // of a line
-	const lines = 5    // two for the batch, one split in halves, and two spare
+	length := 2 * half // samples in a line
+	const lines = 5    // two for l.lines, one for both halves of l.split, and two for l.spare
 	mem := w.take((lines + t.steps) * length)
 	line := func(i int) []T { return mem[i*length:][:length] }
 	l.lines = [2][]T{line(0), line(1)}
@@ -51,7 +55,7 @@ func (t *tile[T]) runLines(w *worker[T]) {
 
 // batchAt returns the number of pairs of rows in the batch that starts at row y.
 func (t *lineLifter[T]) batchAt(y int) int {
-	rowsLeft := t.own.Max.Y + t.steps - y // the cascade runs on past the tile, by its lag
+	rowsLeft := t.own.Max.Y + t.steps - y // the cascade must run past the tile's end by its lag
 	return min(t.batch, halfUp(rowsLeft))
 }
 
@@ -78,7 +82,8 @@ func (t *lineLifter[T]) analyse() {
 	}
 }
 
-// analyseRows finishes those of rows y, y+2, ... in line that the tile owns.
+// analyseRows lifts along the rows y, y+2, ..., of which line holds rows in all, and stores their coefficients in
+// the bands. It skips the rows that the tile does not own.
 func (t *lineLifter[T]) analyseRows(line []T, y, rows int, w *weights) {
 	first := max(0, halfUp(t.own.Min.Y-y))
 	rows = min(rows, halfUp(t.own.Max.Y-y)) - first
@@ -93,7 +98,7 @@ func (t *lineLifter[T]) analyseRows(line []T, y, rows int, w *weights) {
 	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w)
 	low, high := t.split[1][t.steps:], t.split[0][t.highLag():]
 	bands := &t.coeffs[y&1]
-	top := (y - t.whole.Min.Y) >> 1 // in the bands
+	top := (y - t.whole.Min.Y) >> 1 // the index of row y in its bands
 	for j := range rows {
 		copy(bands[0].row(top+j), low[j*t.pairs:])
 		copy(bands[1].row(top+j), high[j*t.pairs:])
@@ -129,7 +134,8 @@ func (t *lineLifter[T]) synthesise() {
 	}
 }
 
-// synthesiseRows lifts rows y, y+2, ... into line.
+// synthesiseRows reads the coefficients of the rows y, y+2, ..., rows in all, lifts along each row, and lays the
+// results end to end in line.
 func (t *lineLifter[T]) synthesiseRows(line []T, y, rows int, w *weights) {
 	skip := t.input.lo - t.start.X
 	bands := &t.coeffs[y&1]
@@ -146,15 +152,16 @@ func (t *lineLifter[T]) synthesiseRows(line []T, y, rows int, w *weights) {
 	t.row(line, t.split[0][:rows*t.pairs], t.split[1], w)
 }
 
-// padRows fills in the mirrored column to, from column from, of rows that are pitch apart.
+// padRows copies one sample in each of rows rows, which start pitch samples apart, from the column that starts at
+// from to the column that starts at to.
 func padRows[T Sample](to, from []T, rows, pitch int) {
 	for i := 0; i < rows*pitch; i += pitch {
 		to[i] = from[i]
 	}
 }
 
-// double is the transform across a lone row or column, whose coordinate has the given
-// parity: a copy if that is even, and otherwise twice the samples.
+// double is the transform along an axis that has a single coordinate, of the given parity. It copies src to dst,
+// and doubles the samples if parity is 1.
 func double[T Sample](dst, src []T, parity int) {
 	copy(dst, src)
 	if parity == 0 {

@@ -2,47 +2,49 @@ package dwt
 
 import "github.com/cellbench/cellbench/internal/parallel"
 
+// This file transforms a level that is only a few vectors wide. There, a call for each pair of rows would take
+// longer than the lifting, so one assembly routine does a whole block of rows. It walks down a strip of columns two
+// AVX2 vectors wide, lifts each row in registers, and then moves on to the next strip. Neighbouring strips overlap,
+// because the columns at a strip's edges lack their neighbours and cannot be finished.
+
 const (
-	narrowStrips = 7   // at most, for a level to go by strips
-	blockHeight  = 128 // keeps a block's rows in the cache from one strip to the next
+	narrowStrips = 7   // the most strips in a narrow level; a wider level is done in tiles
+	blockHeight  = 128 // rows per block: few enough to stay in the cache from one strip to the next
 )
 
-// A block is rows [top, bottom) of a narrow level, counted from the image's
-// top. The assembly's declarations repeat this type.
-//
-// Calls for each row would take longer than the lifting, so one routine does it
-// all. It walks down a strip of columns two vectors wide, and lifts each row in
-// registers. Neighbouring strips overlap by the filter's reach.
+// A block is the arguments of the routine that transforms rows [top, bottom) of a narrow level. Rows and columns
+// count from the image's top left. The generator's blockType must have the same fields.
 type block = struct {
 	samples, ll, hl, lh, hh area
-	// late is 1 if the last step along a row changes columns 1, 3, ... of the image, or else 0.
+	// late is 1 if the last lifting step along a row changes columns 1, 3, ..., and 0 if it changes columns 0, 2,
+	// ...
 	late int
-	// Reading starts at row first, and moves by step, which is 1 or -1. It turns back at
-	// row 0 and at row last, the image's edges.
+	// Reading starts at row first, and moves by step, which is 1 or -1. It reverses at row 0 and at row last, the
+	// image's edges, and so mirrors the image.
 	first, step, last int
-	start             int // the first row that the cascade gives out, which is before top
+	start             int // the first row that the cascade produces, which is above top
 	top, bottom       int
-	// The inverse reads only rows [lo, hi). It first lifts along each of them, into a cache line of lifted.
+	// Only the inverse uses the remaining fields. It reads rows [lo, hi), and first lifts along each of them.
 	lo, hi   int
-	loParity int // of row lo's coordinate
-	lifted   *byte
+	loParity int   // the parity of row lo's coordinate on the reference grid
+	lifted   *byte // scratch space for the lifted rows of a strip, one cache line per row
 }
 
-// An area is an image or band. Its stride is in bytes.
+// An area locates an image or a band for the assembly. at is its top left sample, and stride is in bytes.
 type area = struct {
 	at           *byte
 	stride, cols int
 }
 
-// area sets a to so many columns of the plane, from a top left sample.
+// area sets a to cols columns of p, starting at row top and column left.
 func (p *Plane[T]) area(a *area, top, left, cols int) {
 	a.at = bytes(&p.Pix[top*p.Stride+left])
 	a.stride = sampleSize * p.Stride
 	a.cols = cols
 }
 
-// isNarrow reports whether strips beat tiles. A strip reads a cache line's
-// worth of columns, and each lifting step leaves two fewer of them finished.
+// isNarrow reports whether the level should be done in strips, and not in tiles. A strip reads lineSamples columns,
+// and each lifting step reduces by two the number that it can finish.
 func (p *pass[T]) isNarrow() bool {
 	size := p.image.Rect.Size()
 	stripWidth := lineSamples - 2*p.steps
@@ -54,7 +56,7 @@ func (p *pass[T]) runNarrow(threads int) {
 	parallel.For(threads, count, task(blocks[T]{p}), task.do)
 }
 
-// blocks is the task of a narrow level, whose parts are its blocks.
+// blocks is a task that transforms one block of a narrow level per iteration.
 type blocks[T Sample] struct{ *pass[T] }
 
 func (p blocks[T]) do(worker, i int) {
@@ -67,7 +69,7 @@ func (p blocks[T]) do(worker, i int) {
 	p.bands.area(&b.hl, 0, low.X, size.X-low.X)
 	p.bands.area(&b.lh, low.Y, 0, low.X)
 	p.bands.area(&b.hh, low.Y, low.X, size.X-low.X)
-	lastParity := 1 - p.dir.firstParity() // of the samples that the last step changes
+	lastParity := 1 - p.dir.firstParity() // the parity of the coordinates that the last step changes
 	b.late = (origin.X ^ lastParity) & 1
 	b.top = i * blockHeight
 	b.bottom = min((i+1)*blockHeight, size.Y)

@@ -8,45 +8,46 @@ import (
 )
 
 const (
-	sampleSize  = 4    // in bytes, of either type
-	lineSamples = 16   // in a cache line, and in the widest vector
-	tileWidth   = 4096 // at most; keeps a tile's rows in the second-level cache
-	stripHeight = 32   // at least, when a level is cut up for threads
-	streamRow   = 256  // samples in the shortest row worth writing past the cache
-	maxSteps    = 4    // lifting steps, as 9/7 has
+	sampleSize   = 4    // bytes in an int32 or a float32
+	lineSamples  = 16   // samples in a cache line, and in the widest vector
+	tileWidth    = 4096 // the most columns in a tile, so that its rows stay in the second-level cache
+	stripHeight  = 32   // about the fewest rows in a tile, when a level is cut up for threads
+	minStreamRow = 256  // the fewest samples in a row for which it pays to bypass the cache
+	maxSteps     = 4    // the most lifting steps: 9/7 has four, and 5/3 two
 )
 
-// A pass is one level of a transform, and the scratch space of all levels.
+// A pass describes the level that is being transformed. One pass is reused for all the levels of a transform, and
+// for later transforms, so it also keeps the scratch space.
 type pass[T Sample] struct {
 	*cascade[T]
 	dir     direction
-	image   Plane[T] // the samples of this resolution
-	low     Plane[T] // their LL band
-	bands   Plane[T] // holds the other bands in its top left corner
-	stream  bool     // write final output past the cache
-	threads int
+	image   Plane[T] // the level's samples
+	low     Plane[T] // the level's LL band
+	bands   Plane[T] // has the level's HL, LH and HH bands at their places in the Mallat layout
+	stream  bool     // whether final output is written with non-temporal stores, which bypass the cache
+	threads int      // the most threads to use
 
-	rows   stretch     // of the image, that the tiles cover
-	absent int         // rows at the top of the image that image.Pix lacks
-	tiles  image.Point // across and down
+	rows        interval    // the rows of the image that the tiles cover, counted from its top
+	missingRows int         // how many of the image's top rows image.Pix omits; 0 unless image is an extract
+	tiles       image.Point // the number of tiles across and down
 
-	copying rowCopy[T]   // the task of copyRows, kept here so that it is not allocated
-	input   buffer[T]    // a copy of what the output would overwrite
-	turned  buffer[T]    // a lone column, as a row
-	lows    [2]buffer[T] // the LL bands between the levels, by the level's parity
-	workers []worker[T]
+	copying    rowCopy[T]   // the task of copyRows, kept here so that it is not allocated
+	input      buffer[T]    // a copy of the part of the image where input and output would collide
+	transposed buffer[T]    // a level that is one column wide, stored as a row
+	lows       [2]buffer[T] // the intermediate LL bands; successive levels alternate between the two
+	workers    []worker[T]
 }
 
-// A stretch is the rows or columns from lo up to hi.
-type stretch struct{ lo, hi int }
+// An interval is the rows or columns [lo, hi).
+type interval struct{ lo, hi int }
 
-func (s stretch) size() int { return s.hi - s.lo }
+func (s interval) size() int { return s.hi - s.lo }
 
 // A worker is one thread's scratch space.
 type worker[T Sample] struct {
 	buffer[T]
 	sweep sweep
-	_     [lineSamples * sampleSize]byte // keeps other threads off its cache lines
+	_     [lineSamples * sampleSize]byte // padding, so that two workers never share a cache line
 }
 
 // run does the level, in the way that suits its shape.
@@ -58,11 +59,12 @@ func (p *pass[T]) run() {
 	case p.isNarrow():
 		p.runNarrow(p.readyWorkers(size.X * size.Y))
 	default:
-		p.runTiles(stretch{lo: 0, hi: size.Y})
+		p.runTiles(interval{lo: 0, hi: size.Y})
 	}
 }
 
-// readyWorkers returns how many threads so many samples repay, and makes sure of a worker for each.
+// readyWorkers returns the number of threads worth using on the given number of samples, and grows p.workers to at
+// least that length.
 func (p *pass[T]) readyWorkers(samples int) (threads int) {
 	threads = parallel.Threads(p.threads, samples, threadGrain)
 	for len(p.workers) < threads {
@@ -71,24 +73,24 @@ func (p *pass[T]) readyWorkers(samples int) (threads int) {
 	return threads
 }
 
-// runTiles does the work that belongs to some rows of the image.
-func (p *pass[T]) runTiles(rows stretch) {
+// runTiles cuts the given rows of the image into tiles, and transforms the tiles in parallel.
+func (p *pass[T]) runTiles(rows interval) {
 	width := p.image.Rect.Dx()
 	threads := p.readyWorkers(width * rows.size())
 	p.rows = rows
 	p.tiles = image.Pt((width+tileWidth-1)/tileWidth, 1)
 	if threads > 1 {
-		const tilesPerThread = 4 // so that a thread that is held up delays little
+		const tilesPerThread = 4 // small tiles let the other threads take over from a delayed thread
 		p.tiles.Y = max(1, min(tilesPerThread*threads, rows.size()/stripHeight))
 	}
 	parallel.For(threads, p.tiles.X*p.tiles.Y, task(p), task.do)
 }
 
-// A task is the parts of a loop that threads share. It hides the sample type, because
-// a generic function value would be allocated on every call.
+// A task is the body of a parallel loop: do runs iteration i on the given worker. The interface hides the sample
+// type, because a generic function value would be allocated on every call.
 type task interface{ do(worker, i int) }
 
-// do does the ith tile.
+// do transforms the ith tile.
 func (p *pass[T]) do(worker, i int) {
 	var t tile[T]
 	t.init(p, i)
@@ -100,11 +102,12 @@ func (p *pass[T]) do(worker, i int) {
 	}
 }
 
-// bytes gives an address the type that the assembly takes for either sample.
+// bytes converts a pointer to a sample into a *byte, which the assembly takes for both types of sample.
 func bytes[T Sample](p *T) *byte { return (*byte)(unsafe.Pointer(p)) }
 
-// toLine returns the number of samples before the first cache line that starts in s.
-func toLine[T Sample](s []T) int {
+// toCacheLine returns the number of samples from the start of s to the next cache line boundary, or 0 if s is
+// aligned.
+func toCacheLine[T Sample](s []T) int {
 	address := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
 	toLineBytes := -address % (lineSamples * sampleSize)
 	return int(toLineBytes / sampleSize)
@@ -113,15 +116,16 @@ func toLine[T Sample](s []T) int {
 // A buffer is memory that grows to the largest size asked of it.
 type buffer[T Sample] []T
 
-// take returns n samples that start on a cache line, with spare capacity for one more line.
+// take returns n samples that start on a cache line, with spare capacity for one more line. Their contents are
+// undefined, and the next call may return the same memory.
 func (b *buffer[T]) take(n int) []T {
 	if len(*b) < n+2*lineSamples {
 		*b = make([]T, n+2*lineSamples)
 	}
-	return (*b)[toLine(*b):][:n]
+	return (*b)[toCacheLine(*b):][:n]
 }
 
-// plane is take for a plane without gaps.
+// plane is like take, but returns a plane that covers r and has no padding between its rows.
 func (b *buffer[T]) plane(r image.Rectangle) Plane[T] {
 	return Plane[T]{Pix: b.take(r.Dx() * r.Dy()), Stride: r.Dx(), Rect: r}
 }

@@ -6,10 +6,9 @@ import (
 	"math"
 )
 
-// Picture draws the coefficients of a transformed plane for viewing, each
-// sub-band with its own contrast. LL is stretched from black to white. The
-// others show magnitude, white from three times the band's root mean square.
-// Coefficients that are not finite are black.
+// Picture draws the coefficients of a transformed plane for viewing, each sub-band with its own contrast. LL's
+// range is stretched from black to white. The other bands show magnitude: zero is black, and three times the band's
+// root mean square or more is white. Coefficients that are not finite are black.
 func Picture[T Sample](p Plane[T], levels int) (*image.Gray, error) {
 	if err := cmp.Or(p.check("the plane"), checkLevels(levels)); err != nil {
 		return nil, err
@@ -50,7 +49,8 @@ func (p Plane[T]) contrast(band Band) (black, white float64) {
 	return least, most
 }
 
-// eachFinite visits the finite samples in r, which counts from the plane's top left.
+// eachFinite calls visit for each finite sample in r. Both r and visit's coordinates count from the plane's top
+// left.
 func (p Plane[T]) eachFinite(r image.Rectangle, visit func(x, y int, v float64)) {
 	for y := r.Min.Y; y < r.Max.Y; y++ {
 		for i, s := range p.Row(y)[r.Min.X:r.Max.X] {

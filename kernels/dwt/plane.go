@@ -38,11 +38,13 @@ func (p Plane[T]) copyFrom(src Plane[T]) {
 	}
 }
 
-// check returns an error, which calls the plane by the given name, unless Pix holds every sample.
+// check returns an error unless the plane is empty or Pix holds every sample of Rect. The error calls the plane
+// name.
 func (p *Plane[T]) check(name string) error {
 	w, h := p.Rect.Dx(), p.Rect.Dy()
 	overflow, lastRow := bits.Mul(uint(h-1), uint(p.Stride))
-	wraps := w < 0 || h < 0 || p.Rect.Max.X == math.MaxInt || p.Rect.Max.Y == math.MaxInt // halfUp adds 1
+	// A coordinate of MaxInt is refused too, because halfUp adds 1 to it.
+	wraps := w < 0 || h < 0 || p.Rect.Max.X == math.MaxInt || p.Rect.Max.Y == math.MaxInt
 	switch {
 	case p.Rect.Empty():
 		return nil
@@ -64,6 +66,7 @@ func checkLevels(levels int) error {
 	return nil
 }
 
+// checkTransform returns an error if Forward or Inverse must refuse these arguments.
 func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) error {
 	if dst.Rect != src.Rect {
 		return fmt.Errorf("dwt: dst covers %v and src %v; give them the same rectangle", dst.Rect, src.Rect)
@@ -82,8 +85,8 @@ func checkTransform[T Sample](dir direction, dst, src *Plane[T], levels int) err
 // transform can overflow an int32.
 const MaxLossless = 1 << 26
 
-// hasLoneOddLine reports whether some level is one row or one column at an odd
-// coordinate. The standard doubles that, which cannot be undone if it overflows.
+// hasLoneOddLine reports whether some level of the transform of r is a single row or column at an odd coordinate.
+// The standard doubles the samples of such a level, which cannot be undone if it overflows.
 func hasLoneOddLine(r image.Rectangle, levels int) bool {
 	if r.Min == (image.Point{}) { // every level then starts at 0, which is even
 		return false
@@ -99,7 +102,8 @@ func hasLoneOddLine(r image.Rectangle, levels int) bool {
 	return false
 }
 
-// checkDoubling refuses samples that could overflow as a lone odd line is doubled.
+// checkDoubling refuses a plane with a sample beyond ±MaxLossless, which could overflow when a lone odd line is
+// doubled.
 func checkDoubling(p *Plane[int32]) error {
 	for y := range p.Rect.Dy() {
 		for _, v := range p.Row(y) {

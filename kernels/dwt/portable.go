@@ -1,7 +1,8 @@
 package dwt
 
-// A cascade's state is each step's previous u: p0, p1 and so on. These functions take it and
-// return it as separate values, because the compiler keeps an array in memory.
+// This file has the cascades in plain Go; the package doc gives their recurrence. A cascade's state is the previous
+// u of each step: p0, p1 and so on. The functions take and return the state as separate values, because the
+// compiler would keep an array in memory and not in registers.
 
 // split53 takes a pair through the forward 5/3 cascade. It returns the finished pair and the new state.
 func split53(t, u, p0, p1 int32) (outT, outU, next0, next1 int32) {
@@ -25,11 +26,11 @@ func lift97(w *weights, t, u, p0, p1, p2, p3 float32) (outT, outU, next0, next1,
 	return p3, p2 + w[3]*(p3+u3), u, u1, u2, u3
 }
 
-// The rest are the columns and row functions of each cascade, whose type has their contracts.
+// The functions below implement the fields columns and row of type cascade, which documents their parameters.
 
 func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	n := len(t)
-	// Equal lengths spare the loop its bounds checks.
+	// Slicing to equal lengths removes the loop's bounds checks.
 	outT = outT[:n]
 	outU = outU[:n]
 	u = u[:n]
@@ -41,7 +42,7 @@ func splitColumns53(outT, outU, t, u, state []int32, _ *weights) {
 
 func mergeColumns53(outT, outU, t, u, state []int32, _ *weights) {
 	n := len(t)
-	// Equal lengths spare the loop its bounds checks.
+	// Slicing to equal lengths removes the loop's bounds checks.
 	outT = outT[:n]
 	outU = outU[:n]
 	u = u[:n]

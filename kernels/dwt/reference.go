@@ -55,8 +55,8 @@ func InverseReference[T Sample](dst, src Plane[T], levels int) error {
 	return nil
 }
 
-// startReference copies src to dst and returns room for one row or column, or
-// nil if there is nothing more to do.
+// startReference checks the arguments, copies src to dst, and returns scratch space for one row or column. It
+// returns nil if there is an error or the plane is empty.
 func startReference[T Sample](dir direction, dst, src Plane[T], levels int) ([]T, error) {
 	err := checkTransform(dir, &dst, &src, levels)
 	if err != nil || src.Rect.Empty() {
@@ -69,8 +69,8 @@ func startReference[T Sample](dir direction, dst, src Plane[T], levels int) ([]T
 	return make([]T, max(dst.Rect.Dx(), dst.Rect.Dy())), nil
 }
 
-// analyse transforms the len(line) samples data[0], data[step], ... and puts
-// the low band first. Parity is that of the first sample's coordinate.
+// analyse transforms in place the len(line) samples data[0], data[step], ..., and stores the low band ahead of the
+// high band. parity is 1 if the first sample's coordinate is odd, and otherwise 0. line is scratch space.
 func analyse[T Sample](data []T, step, parity int, line []T) {
 	if len(line) == 1 {
 		data[0] *= T(1 + parity) // a lone odd sample is doubled
@@ -138,8 +138,8 @@ func lift[T Sample](x []T, first int, update func(v, sum T) T) {
 	}
 }
 
-// mallat returns where sample i of n lies once the even coordinates are moved
-// ahead of the odd ones.
+// mallat returns the index of sample i, of n samples, once those at even coordinates are moved ahead of those at
+// odd coordinates. parity is 1 if sample 0 has an odd coordinate, and otherwise 0.
 func mallat(i, n, parity int) int {
 	if (i+parity)&1 == 0 {
 		return i / 2

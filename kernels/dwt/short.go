@@ -6,18 +6,21 @@ import (
 	"github.com/cellbench/cellbench/internal/simd"
 )
 
-// shortLine is the most samples that are quicker to lift one at a time than to set up tiles for.
+// This file transforms a plane that is a single short row or column, for which setting up tiles would take longer
+// than the lifting.
+
+// shortLine is the most samples in a short line.
 const shortLine = 128
 
-// isShortLine reports whether r is a short row on the x axis or a short column on
-// the y axis, which no level lifts across.
+// isShortLine reports whether r is a short row at y = 0 or a short column at x = 0. Such a line keeps that
+// coordinate at every level, so its transform is one-dimensional.
 func isShortLine(r image.Rectangle) bool {
 	isRow := r.Min.Y == 0 && r.Max.Y == 1
 	isColumn := r.Min.X == 0 && r.Max.X == 1
 	return (isRow && r.Dx() <= shortLine) || (isColumn && r.Dy() <= shortLine)
 }
 
-// transformShortLine does all the levels of such a line.
+// transformShortLine does all the levels of a plane for which isShortLine is true.
 func transformShortLine[T Sample](dir direction, dst, src *Plane[T], levels int) {
 	r := src.Rect
 	isRow := r.Min.Y == 0 && r.Max.Y == 1
@@ -58,10 +61,11 @@ func transformShortLine[T Sample](dir direction, dst, src *Plane[T], levels int)
 	}
 }
 
-// A lineLevel lifts a short line of two samples or more in place. Parity is that of its first coordinate.
+// A lineLevel is the scratch space for one level of a short line. Its methods analyse and synthesise transform, in
+// place, a line of at least two samples. Their argument parity is the parity of the line's first coordinate.
 type lineLevel[T Sample] struct {
 	*cascade[T]
-	padded [shortLine + 2*maxSteps + 2]T // the samples, between their mirror images
+	padded [shortLine + 2*maxSteps + 2]T // the samples, extended at both ends by their mirror images
 	t, u   [shortLine/2 + maxSteps + 1]T // the first and the second coefficient of each pair
 }
 
@@ -76,7 +80,7 @@ func (l *lineLevel[T]) analyse(line []T, parity int) {
 	}
 	l.lift(forward, pairs)
 	lows := halfUp(len(line) - parity)
-	// The cascade gives its results out late, by its steps.
+	// Skip what the cascade produced for the left margin, and during its lag.
 	copy(line[:lows], l.u[l.steps:])
 	copy(line[lows:], l.t[l.steps+1-parity:])
 }
@@ -91,7 +95,7 @@ func (l *lineLevel[T]) synthesise(line []T, parity int) {
 	for _, outside := range margins(before, len(line), pairs) {
 		for i := outside.lo; i < outside.hi; i++ {
 			band := bands[i&1]
-			from := mirror(i, before, before+len(line)) // which has the same parity
+			from := mirror(i, before, before+len(line)) // mirroring keeps the parity, so this is in the same band
 			band[i>>1] = band[from>>1]
 		}
 	}
@@ -99,12 +103,14 @@ func (l *lineLevel[T]) synthesise(line []T, parity int) {
 	copy(line, l.padded[before+l.steps:])
 }
 
-// margins returns what lies before and after n samples, in a padded line of so many pairs.
-func margins(before, n, pairs int) [2]stretch {
-	return [2]stretch{{lo: 0, hi: before}, {lo: before + n, hi: 2 * pairs}}
+// margins returns the indices to the left and to the right of the samples in a padded line. The line is 2*pairs
+// long, and its n samples start at index before.
+func margins(before, n, pairs int) [2]interval {
+	return [2]interval{{lo: 0, hi: before}, {lo: before + n, hi: 2 * pairs}}
 }
 
-// lift calls the cascade's row routine by name, which keeps l on the stack.
+// lift runs the cascade along the padded line. It calls the routine by name, because a call through l.row would
+// make l escape to the heap.
 func (l *lineLevel[T]) lift(dir direction, pairs int) {
 	w := &l.weights[alone]
 	switch l := any(l).(type) {

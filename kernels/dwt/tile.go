@@ -6,32 +6,34 @@ import (
 	"github.com/cellbench/cellbench/internal/parallel"
 )
 
-// A tile is one thread's share of a pass. Its coordinates are those of the
-// reference grid, moved by an even amount so that the image starts at 0 or 1.
+// A tile is a rectangle of a level, which one thread transforms. Its coordinates are the reference grid's, moved by
+// an even amount so that the image starts at 0 or 1 on each axis. That keeps every sample's parity.
 type tile[T Sample] struct {
 	*pass[T]
 	whole image.Rectangle // the image, at least two columns wide
 	own   image.Rectangle // the part whose output this tile writes
 
-	// The cascades take pairs of columns from start.X on, and of rows from start.Y on.
+	// start is the first column and the first row that the cascades read. It lies above and to the left of own, and
+	// may lie outside the image.
 	start image.Point
-	pairs int     // along a row
-	input stretch // those of its columns that lie in the image
+	pairs int      // the number of pairs of columns that the cascades read
+	input interval // the part of those columns that lies in the image
 
-	// The input covers the cascade's columns, and the output the tile's own.
+	// The windows that the tile reads cover the columns of input. The windows that it writes cover the columns of
+	// own.
 	samples window[T]
-	coeffs  [2][2]window[T] // by the parity of the row, then of the column
+	coeffs  [2][2]window[T] // the four bands, indexed by the parity of the row and then of the column
 }
 
-// A window is some columns of a plane.
+// A window is a range of columns of a plane, from some row downwards.
 type window[T Sample] struct {
 	pix          []T
-	first        int // the index in pix of its top left sample
+	first        int // the index in pix of the window's top left sample
 	stride, cols int
 }
 
-// open makes w columns [lo, hi) of a plane, from row top. It sets one field at a
-// time, which is several times quicker than copying a new window.
+// open sets w to columns [lo, hi) of p, with p's row top as its row 0. It sets one field at a time, which is
+// several times quicker than copying a new window.
 func (w *window[T]) open(p *Plane[T], top, lo, hi int) {
 	w.pix = p.Pix
 	w.cols = hi - lo
@@ -56,7 +58,7 @@ func (t *tile[T]) init(p *pass[T], i int) {
 	}
 	t.own = t.own.Add(image.Pt(origin.X, origin.Y+p.rows.lo))
 
-	// The cascades start their steps early, and run as far past the end.
+	// The cascades start p.steps samples before the tile, and run p.steps samples past its end.
 	parity := p.dir.firstParity()
 	pairStart := func(x int) int { return roundDown(x-parity, 2) + parity }
 	t.start.X = pairStart(t.own.Min.X) - p.steps
@@ -64,7 +66,7 @@ func (t *tile[T]) init(p *pass[T], i int) {
 	t.pairs = halfUp(t.own.Max.X + p.steps - t.start.X)
 	t.input.lo = max(t.start.X, t.whole.Min.X)
 	t.input.hi = min(t.start.X+2*t.pairs, t.whole.Max.X)
-	output := stretch{lo: t.own.Min.X, hi: t.own.Max.X}
+	output := interval{lo: t.own.Min.X, hi: t.own.Max.X}
 	if p.dir == forward {
 		t.setWindows(t.input, output)
 	} else {
@@ -72,24 +74,25 @@ func (t *tile[T]) init(p *pass[T], i int) {
 	}
 }
 
-// setWindows opens the samples of some columns of the image, and the coefficients of others.
-func (t *tile[T]) setWindows(samples, coeffs stretch) {
+// setWindows opens t.samples on the image columns in samples, and t.coeffs on the coefficients of the image columns
+// in coeffs.
+func (t *tile[T]) setWindows(samples, coeffs interval) {
 	x0 := t.whole.Min.X
 	low := t.low.Rect.Size()
 	// The odd columns' coefficients lie to the right of the even ones'.
 	evenLo, evenHi := halfUp(coeffs.lo)-x0, halfUp(coeffs.hi)-x0
 	oddLo, oddHi := low.X+(coeffs.lo>>1), low.X+(coeffs.hi>>1)
-	t.samples.open(&t.image, -t.absent, samples.lo-x0, samples.hi-x0)
+	t.samples.open(&t.image, -t.missingRows, samples.lo-x0, samples.hi-x0)
 	t.coeffs[0][0].open(&t.low, 0, evenLo, evenHi)
 	t.coeffs[0][1].open(&t.bands, 0, oddLo, oddHi)
 	t.coeffs[1][0].open(&t.bands, low.Y, evenLo, evenHi)
 	t.coeffs[1][1].open(&t.bands, low.Y, oddLo, oddHi)
 }
 
-// roundDown returns the greatest multiple of a power of two that is at most x.
+// roundDown returns the greatest multiple of unit that is at most x. unit must be a power of two.
 func roundDown(x, unit int) int { return x &^ (unit - 1) }
 
-// mirror reflects x into [lo, hi), which holds at least two, about its first and last values.
+// mirror reflects x about lo and hi-1 until it lies in [lo, hi). That range must have at least two values.
 func mirror(x, lo, hi int) int {
 	for x < lo || x >= hi {
 		x = max(x, 2*lo-x)
@@ -98,7 +101,7 @@ func mirror(x, lo, hi int) int {
 	return x
 }
 
-// rowIndex mirrors row y into the image, and counts it from the top.
+// rowIndex returns the index, from the image's top, of row y or, if y is outside the image, of its mirror image.
 func (t *tile[T]) rowIndex(y int) int {
 	return mirror(y, t.whole.Min.Y, t.whole.Max.Y) - t.whole.Min.Y
 }
@@ -106,9 +109,9 @@ func (t *tile[T]) rowIndex(y int) int {
 // owns reports whether the tile writes the output of row y.
 func (t *tile[T]) owns(y int) bool { return y >= t.own.Min.Y && y < t.own.Max.Y }
 
-// highLag is how many pairs a forward cascade gives out before the first of the
-// tile's high band. That of the low band is steps.
+// highLag returns how many pairs a forward cascade produces along a row before the pair with the tile's first
+// high-band coefficient. For the low band, that number is always t.steps.
 func (t *tile[T]) highLag() int { return t.steps + 1 - (t.own.Min.X & 1) }
 
-// sampleLag is how many samples an inverse cascade gives out before the tile's first.
+// sampleLag returns how many samples an inverse cascade produces along a row before the tile's first sample.
 func (t *tile[T]) sampleLag() int { return t.own.Min.X - t.start.X + t.steps }

@@ -2,6 +2,7 @@ package dwt
 
 import "github.com/cellbench/cellbench/internal/simd"
 
+// vectorLevels has the sweep routines for each simd.Level.
 var vectorLevels = [...]vectorRoutines{
 	simd.Portable: {},
 	simd.AVX2: {
@@ -20,7 +21,8 @@ var vectorLevels = [...]vectorRoutines{
 	},
 }
 
-// liftBlock calls its routines by name, which keeps b on the stack.
+// liftBlock transforms a block of a narrow level. It calls the routines by name, because a call through a function
+// value would make b escape to the heap.
 func liftBlock[T Sample](b *block, c *cascade[T], dir direction) {
 	even, odd := &c.weights[evenRow], &c.weights[oddRow]
 	lossy := c.steps == maxSteps

@@ -6,42 +6,48 @@ import (
 	"github.com/cellbench/cellbench/internal/parallel"
 )
 
+// This file transforms a plane in place while copying only about a third of it.
+//
+// The difficulty is that the output overwrites input. In an image h rows high, row y has its coefficients in rows
+// y/2 and (h+y)/2. The solution is to work in waves: intervals of rows whose output overwrites only rows that have
+// already been read or copied.
+//
+// First the middle third and a few rows at each end are copied aside. If all the rows above y are done or copied,
+// the rows from y to nearly 2y are a wave: half of its output lands above y, and half in the middle third. The same
+// holds from the bottom. So the waves advance from both ends and nearly double each time, and the copied rows are
+// transformed last. The inverse does all this in reverse order.
+
 const (
-	// halo bounds the rows that a tile reads beyond its own, with room for rounding.
+	// halo is the most rows that a tile reads above or below the rows that it owns, including rounding to pairs.
 	halo = 8
-	// endRows is the height of the stretches that are set aside at the top and the bottom.
+	// endRows is the number of rows that are copied aside at the top, and also at the bottom.
 	endRows = 4 * halo
-	// wavesFrom is the least width and height at which waves beat a whole copy.
-	wavesFrom = 384
+	// minWavesSide is the least width and height at which waves are faster than copying the whole plane.
+	minWavesSide = 384
 )
 
 // fitsWaves reports whether dst and src are one plane, large enough for runInWaves.
 func fitsWaves[T Sample](dst, src *Plane[T]) bool {
 	same := &dst.Pix[0] == &src.Pix[0] && dst.Stride == src.Stride
-	return same && min(src.Rect.Dx(), src.Rect.Dy()) >= wavesFrom
+	return same && min(src.Rect.Dx(), src.Rect.Dy()) >= minWavesSide
 }
 
 // runInWaves does a level whose image and bands are the same memory.
-//
-// It goes in waves: runs of rows whose output overwrites only input that is no longer needed.
-// In an image h rows high, row y has its coefficients in rows y/2 and (h+y)/2. So once the
-// middle third and the two ends are copied aside, the rows from y to nearly 2y are a wave,
-// and the same holds from the bottom. The rows that were copied go last. The inverse is
-// all this backwards.
 func (p *pass[T]) runInWaves() {
 	height := p.image.Rect.Dy()
 	third := height/3 - halo
-	aside := [...]stretch{{lo: 0, hi: endRows}, {lo: third, hi: height - third}, {lo: height - endRows, hi: height}}
-	const mostWaves = 2 * 64 // from both ends, each nearly twice the last; a constant keeps them off the heap
-	waves := make([]stretch, 0, mostWaves)
+	aside := [...]interval{{lo: 0, hi: endRows}, {lo: third, hi: height - third}, {lo: height - endRows, hi: height}}
+	// The waves from each end nearly double, so 64 are enough. A constant capacity keeps the slice off the heap.
+	const mostWaves = 2 * 64
+	waves := make([]interval, 0, mostWaves)
 	for lo := endRows; lo < third; {
 		hi := min(2*(lo-halo), third)
-		waves = append(waves, stretch{lo: lo, hi: hi}, stretch{lo: height - hi, hi: height - lo})
+		waves = append(waves, interval{lo: lo, hi: hi}, interval{lo: height - hi, hi: height - lo})
 		lo = hi
 	}
 	whole := p.image
 	if p.dir == forward {
-		copies := p.roomFor(aside, halo)
+		copies := p.newExtracts(aside, halo)
 		for _, c := range copies {
 			p.copyRows(c.Plane, whole.from(c.rows.lo), c.rows.size())
 		}
@@ -51,7 +57,7 @@ func (p *pass[T]) runInWaves() {
 		p.runAside(aside, copies)
 		return
 	}
-	copies := p.roomFor(aside, 0)
+	copies := p.newExtracts(aside, 0)
 	p.runAside(aside, copies)
 	for _, wave := range slices.Backward(waves) {
 		p.runTiles(wave)
@@ -61,18 +67,20 @@ func (p *pass[T]) runInWaves() {
 	}
 }
 
-// An extract stands in for the image, but its Pix holds only some of the rows.
+// An extract is scratch space that replaces some rows of the image. Its Rect is the whole image's, but its Pix
+// starts at row rows.lo and ends before row rows.hi.
 type extract[T Sample] struct {
 	Plane[T]
-	rows stretch
+	rows interval
 }
 
-// roomFor returns scratch space for each stretch of the image, and a margin of rows around it.
-func (p *pass[T]) roomFor(stretches [3]stretch, margin int) (extracts [3]extract[T]) {
+// newExtracts returns an extract for each interval, widened by margin rows on both sides as far as the image
+// allows. It copies no samples.
+func (p *pass[T]) newExtracts(intervals [3]interval, margin int) (extracts [3]extract[T]) {
 	width, height := p.image.Rect.Dx(), p.image.Rect.Dy()
 	total := 0
-	for i, s := range stretches {
-		extracts[i].rows = stretch{lo: max(s.lo-margin, 0), hi: min(s.hi+margin, height)}
+	for i, s := range intervals {
+		extracts[i].rows = interval{lo: max(s.lo-margin, 0), hi: min(s.hi+margin, height)}
 		total += extracts[i].rows.size()
 	}
 	room := p.input.take(total * width)
@@ -83,18 +91,19 @@ func (p *pass[T]) roomFor(stretches [3]stretch, margin int) (extracts [3]extract
 	return extracts
 }
 
-// runAside does the work of each stretch, with its extract in place of the image.
-func (p *pass[T]) runAside(stretches [3]stretch, extracts [3]extract[T]) {
+// runAside transforms each interval of rows, with its extract in place of the image. The forward transform reads
+// the extracts, and the inverse writes them.
+func (p *pass[T]) runAside(intervals [3]interval, extracts [3]extract[T]) {
 	whole := p.image
 	stream := p.stream
-	p.stream = stream && p.dir == forward // what the inverse writes is soon read again
+	p.stream = stream && p.dir == forward // the inverse's extracts are soon copied, so they should stay cached
 	for i, e := range extracts {
 		p.image = e.Plane
-		p.absent = e.rows.lo
-		p.runTiles(stretches[i])
+		p.missingRows = e.rows.lo
+		p.runTiles(intervals[i])
 	}
 	p.image = whole
-	p.absent = 0
+	p.missingRows = 0
 	p.stream = stream
 }
 
@@ -118,7 +127,7 @@ func (p *pass[T]) copyRows(dst, src Plane[T], rows int) {
 	p.copying = rowCopy[T]{}
 }
 
-// A rowCopy is the task of copying a plane, whose parts are its rows.
+// A rowCopy is a task that copies one row of a plane per iteration.
 type rowCopy[T Sample] struct{ dst, src Plane[T] }
 
 func (c *rowCopy[T]) do(_, i int) { copy(c.dst.Row(i), c.src.Row(i)) }

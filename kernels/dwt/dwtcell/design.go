@@ -72,7 +72,7 @@ func (p *problem[T]) newTransform() (*transform, error) {
 }
 
 // along returns the code that filters an axis.
-func (t *transform) along(a axis) code {
+func (t *transform) along(a span) code {
 	c := code{
 		filter: filter{arithmetic: t.arithmetic, inverse: t.inverse, lone: a.len() == 1},
 		Style:  kit.Vector,
@@ -175,10 +175,10 @@ func (t *transform) strips(l *level) (strips, units int) {
 }
 
 // nthStrip returns the columns of a level's nth strip. The strips are as nearly of one width as can be.
-func (t *transform) nthStrip(l *level, n int) axis {
+func (t *transform) nthStrip(l *level, n int) span {
 	strips, units := t.strips(l)
 	firstUnit, endUnit := n*units/strips, (n+1)*units/strips
-	return axis{firstUnit * stripUnit, min(endUnit*stripUnit, l.columns.hi)}
+	return span{firstUnit * stripUnit, min(endUnit*stripUnit, l.columns.hi)}
 }
 
 // widestStrip is in columns.

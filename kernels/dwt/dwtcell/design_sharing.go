@@ -98,7 +98,7 @@ func (t *transform) stripItems(l *level) (top, count int) {
 // A tile is a run of rows in one strip of one plane.
 type tile struct {
 	plane int
-	strip axis // starts at a multiple of stripUnit, and so perhaps before the first column
+	strip span // starts at a multiple of stripUnit, and so perhaps before the first column
 	top   int  // the coordinate of the first row, which in a fused pass may lie above the plane
 	items int  // rows, or in a fused pass pairs of them
 }
@@ -141,7 +141,7 @@ func (t *transform) place(chip *cellmodel.Chip, l *level) {
 	for spe := range l.workers {
 		for tile := range t.tiles(l, spe) {
 			p.tile = tile
-			own := axis{p.top, p.top + p.items*t.rowsPerItem()}.within(l.rows)
+			own := span{p.top, p.top + p.items*t.rowsPerItem()}.within(l.rows)
 			for y := own.lo; y < own.hi; y++ {
 				samples := p.samplePiece(noBuffer, y, p.strip).wholeLines()
 				chip.Place(samples.ea, samples.size, spe)

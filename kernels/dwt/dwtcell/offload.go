@@ -126,13 +126,13 @@ func (t *transform) passes() []pass {
 	return all
 }
 
-// A tally is the time and space that a transform took.
-type tally struct {
+// A usage is the time and space that a transform took.
+type usage struct {
 	all, vertical cellmodel.Region // of every pass, and of the vertical ones
 	localStore    int              // the most bytes of buffers and routines in one SPE
 }
 
-func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
+func (t *transform) run(ppe *cellmodel.PPE) (took usage) {
 	usable := cellmodel.UsableStore(&ppe.Chip().Machine)
 	for _, p := range t.passes() {
 		region := kit.Pass(ppe, t.spes, p.workers, func(spe *cellmodel.SPE) {
@@ -147,7 +147,7 @@ func (t *transform) run(ppe *cellmodel.PPE) (took tally) {
 	return took
 }
 
-func (t *transform) metrics(m *machine.Machine, took tally, memories int) []kernels.Metric {
+func (t *transform) metrics(m *machine.Machine, took usage, memories int) []kernels.Metric {
 	moved := float64(took.all.Total().MemoryBytes)
 	peakBytesPerSecond := m.Memory.PeakGBs * 1e9 * float64(memories)
 	metrics := []kernels.Metric{

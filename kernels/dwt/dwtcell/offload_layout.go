@@ -16,16 +16,16 @@ const (
 )
 
 // An axis is a range of coordinates, from lo up to hi.
-type axis struct{ lo, hi int }
+type span struct{ lo, hi int }
 
-func (a axis) len() int       { return a.hi - a.lo }
-func (a axis) has(i int) bool { return a.lo <= i && i < a.hi }
+func (a span) len() int       { return a.hi - a.lo }
+func (a span) has(i int) bool { return a.lo <= i && i < a.hi }
 
 // within returns the part of a that lies in b.
-func (a axis) within(b axis) axis { return axis{max(a.lo, b.lo), min(a.hi, b.hi)} }
+func (a span) within(b span) span { return span{max(a.lo, b.lo), min(a.hi, b.hi)} }
 
 // widened returns a with n more coordinates at each end.
-func (a axis) widened(n int) axis { return axis{a.lo - n, a.hi + n} }
+func (a span) widened(n int) span { return span{a.lo - n, a.hi + n} }
 
 // parityOf is 0 for an even coordinate and 1 for an odd one, even if it is negative.
 func parityOf(i int) int { return i & 1 }
@@ -34,19 +34,19 @@ func parityOf(i int) int { return i & 1 }
 func halve(i int) int { return i >> 1 }
 
 // band returns the coordinates of one parity, each halved.
-func (a axis) band(parity int) axis { return axis{halve(a.lo + 1 - parity), halve(a.hi + 1 - parity)} }
+func (a span) band(parity int) span { return span{halve(a.lo + 1 - parity), halve(a.hi + 1 - parity)} }
 
 // inBand is the place of coordinate i among those of its parity.
-func (a axis) inBand(i int) int { return halve(i) - a.band(parityOf(i)).lo }
+func (a span) inBand(i int) int { return halve(i) - a.band(parityOf(i)).lo }
 
 // split is the place of coordinate i once the even ones are ahead of the odd.
-func (a axis) split(i int) int {
+func (a span) split(i int) int {
 	bandStart := parityOf(i) * a.band(0).len()
 	return bandStart + a.inBand(i)
 }
 
 // mirror reflects i about the ends until it is inside. If i is outside, a must have at least two coordinates.
-func (a axis) mirror(i int) int {
+func (a span) mirror(i int) int {
 	for !a.has(i) {
 		if i < a.lo {
 			i = 2*a.lo - i
@@ -59,7 +59,7 @@ func (a axis) mirror(i int) int {
 
 // pairs returns the first of the pairs that cover a, each of which starts at a
 // given parity, and their number.
-func (a axis) pairs(parity int) (first, count int) {
+func (a span) pairs(parity int) (first, count int) {
 	first = a.lo
 	if parityOf(a.lo) != parity {
 		first--
@@ -100,7 +100,7 @@ func (s store) rect(plane int, size image.Point) kit.Rect {
 // each plane is followed by a half-height buffer.
 type level struct {
 	// Columns are counted from an even coordinate, which is word 0 of a row.
-	columns, rows axis
+	columns, rows span
 	samples       store
 	low           store // receives the band that is low both ways (LL): the next level's samples, or else the bands
 	bands         store // all the coefficients, in Mallat layout
@@ -119,8 +119,8 @@ func layOut(chip *cellmodel.Chip, r image.Rectangle, planes, levels int) (all []
 		lead := parityOf(resolution.Min.X)
 		bufferRows := kit.Pieces(height, 2)
 		l := level{
-			columns: axis{lead, lead + width},
-			rows:    axis{resolution.Min.Y, resolution.Max.Y},
+			columns: span{lead, lead + width},
+			rows:    span{resolution.Min.Y, resolution.Max.Y},
 			samples: newStore(chip, planes, height+bufferRows, lead, width),
 			low:     samples,
 			bands:   bands,

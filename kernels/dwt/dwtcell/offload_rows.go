@@ -119,7 +119,7 @@ func (p *rowPass) work(item int) {
 }
 
 // liftColumns lifts some columns of an item's pair of rows, in place.
-func (p *rowPass) liftColumns(pair kit.Buffer, columns axis) {
+func (p *rowPass) liftColumns(pair kit.Buffer, columns span) {
 	upper := p.samplesAt(pair.LS).at(columns.lo)
 	lower := p.samplesAt(pair.LS + p.rowBytes).at(columns.lo)
 	p.Call(p.liftDown, upper, lower, p.state, kit.Pieces(columns.len()*word, quadword))
@@ -188,7 +188,7 @@ func (c piece) wholeLines() piece {
 }
 
 // samplePiece returns the samples of some columns of row y.
-func (p *rowPass) samplePiece(buffer cellmodel.LS, y int, columns axis) piece {
+func (p *rowPass) samplePiece(buffer cellmodel.LS, y int, columns span) piece {
 	row := p.rows.split(y) // as the vertical pass has it
 	if p.fused {
 		row = y - p.rows.lo
@@ -198,7 +198,7 @@ func (p *rowPass) samplePiece(buffer cellmodel.LS, y int, columns axis) piece {
 }
 
 // bandPieces returns the coefficients of some columns of row y, by parity.
-func (p *rowPass) bandPieces(buffer cellmodel.LS, y int, columns axis) (pieces [2]piece) {
+func (p *rowPass) bandPieces(buffer cellmodel.LS, y int, columns span) (pieces [2]piece) {
 	local := p.bandsAt(buffer, y)
 	for parity := range pieces {
 		band := columns.band(parity)

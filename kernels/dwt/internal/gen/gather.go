@@ -11,20 +11,22 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// A gather reads a vector of mirrored columns, which lie within a vector's length of base.
+// A gather loads a vector of columns from a row, with the columns beyond the row's edges mirrored. It does so with
+// one masked load and one permutation, so all the columns must lie within one vector.
 type gather struct {
-	base  reg.GPVirtual // a column
-	mask  operand.Mem   // of the lanes from there that exist
-	index operand.Mem   // which of those lanes each result takes
+	base  reg.GPVirtual // the column at which the load starts
+	mask  operand.Mem   // the lanes of the load that lie within the row
+	index operand.Mem   // for each lane of the result, the lane of the load that it takes
 }
 
-// gather prepares to read the image's columns from+offsets, or with a shift
-// of 1 their coefficients. Lanes that are too far outside to matter get any value.
+// gather prepares a gather from the named area of the block. Lane i gets the image's column from+offsets[i]. shift
+// is 0 if the area is the image, and 1 if it is a band, which has every other column. A lane that is too far
+// outside the image to affect the output gets an arbitrary value.
 func (s *strip) gather(area string, from reg.GPVirtual, offsets vec, shift uint8) gather {
 	at := ymm.Splat(from)
 	last := ymm.Splat(avogen.Plus(s.get("samples.cols"), -1))
 	build.VPADDD(offsets, at, at)
-	for range len(s.steps)/2 + 1 { // enough for an image of two columns
+	for range len(s.steps)/2 + 1 { // enough reflections for the narrowest image, of two columns
 		for range 2 { // mirror about column 0, and count from the other edge
 			build.VPABSD(at, at)
 			build.VPSUBD(at, last, at)
@@ -43,6 +45,7 @@ func (s *strip) gather(area string, from reg.GPVirtual, offsets vec, shift uint8
 	return gather{base: base, mask: mask, index: s.spill(at)}
 }
 
+// load gathers from the row whose address is in row.
 func (g gather) load(row reg.Register) vec {
 	v := load(ymm, g.mask)
 	build.VMASKMOVPS(avogen.At(row, 0).Idx(g.base, sampleSize), v, v)

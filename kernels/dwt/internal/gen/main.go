@@ -1,4 +1,7 @@
-// Gen writes the vector routines of package dwt, whose sweep and block types document them.
+// Gen writes the AVX2 and AVX-512 routines of package dwt. Read that package's doc first, for the cascade and its
+// pairs (t, u). Its types sweep and block document the routines' arguments.
+//
+// Most functions here emit instructions, and their comments say what the emitted code does.
 package main
 
 import (
@@ -14,7 +17,7 @@ type vec = reg.VecVirtual
 
 // Sizes in bytes.
 const (
-	sampleSize = 4 // of either type, and of a weight
+	sampleSize = 4 // an int32, a float32 or a weight
 	cacheLine  = 64
 )
 
@@ -43,22 +46,25 @@ func main() {
 	})
 }
 
-// A step updates t from the sum of its neighbours, of which late is the last to be ready.
+// A step emits a lifting step, which updates t in place from its two neighbours, early and late. late is the
+// neighbour that is computed last, so a step that can use the neighbours separately uses it last.
 type step func(t, early, late vec)
 
 // A filter is a wavelet in one direction.
 type filter struct {
-	steps  func(avogen.Width) []step // emits the loads of its constants, and returns its lifting steps
-	scaled bool                      // its bands have gains, which follow the steps' weights
+	steps  func(avogen.Width) []step // emits the loads of the filter's constants, and returns its lifting steps
+	scaled bool                      // whether the bands are scaled; the scale factors follow the steps' weights
 }
 
-// The 5/3 steps are named by how far they shift the neighbours' sum.
+// The two lifting steps of 5/3. Each one's value is the number of bits by which it shifts the sum of the
+// neighbours.
 const (
 	predict = 1
 	update  = 2
 )
 
-// lossless subtracts in its first step and adds in its second, in either direction.
+// lossless returns filter.steps for 5/3. first and second are predict and update for the forward transform, and the
+// reverse for the inverse. In both directions the first step subtracts and the second adds.
 func lossless(first, second uint64) func(avogen.Width) []step {
 	return func(w avogen.Width) []step {
 		two := w.Splat32(2) // rounds the update
@@ -77,7 +83,7 @@ func lossless(first, second uint64) func(avogen.Width) []step {
 	}
 }
 
-// lossy takes its weights from the parameter w.
+// lossy is filter.steps for 9/7. It reads the steps' weights through the emitted routine's parameter "w".
 func lossy(w avogen.Width) (steps []step) {
 	const steps97 = 4
 	for i := range steps97 {
@@ -90,15 +96,17 @@ func lossy(w avogen.Width) (steps []step) {
 	return steps
 }
 
-// weight returns the ith of the weights that a parameter points to, in every lane.
+// weight returns a vector with weight i in every lane. param names the routine's parameter that points to the
+// weights.
 func weight(w avogen.Width, param string, i int) vec {
 	v := w.Vec()
 	build.VBROADCASTSS(avogen.At(avogen.Arg(param), sampleSize*i), v)
 	return v
 }
 
-// cascade takes a pair through the steps. Given step i's u, previous returns that of
-// the pair before, in a register of its own. Along a row it is made from u, and so is ready later.
+// cascade takes the pair (t, u) through the steps, and returns the finished pair. previous is given step i's u, and
+// returns in a new register the u that the step had for the preceding pair. If alongRow is set, that value is
+// shuffled out of u, and so is ready later than u.
 func cascade(steps []step, t, u vec, alongRow bool, previous func(i int, u vec) vec) (vec, vec) {
 	for i, lift := range steps {
 		before := previous(i, u)
@@ -112,7 +120,8 @@ func cascade(steps []step, t, u vec, alongRow bool, previous func(i int, u vec) 
 	return t, u
 }
 
-// savedAt is previous for a cascade down the columns, which keeps a vector per step in memory.
+// savedAt returns the function previous for a cascade down the columns. It keeps each step's u in memory, in
+// consecutive vectors from state on.
 func savedAt(w avogen.Width, state operand.Mem) func(int, vec) vec {
 	return func(i int, u vec) vec {
 		before := load(w, state.Offset(i*int(w)))

@@ -10,6 +10,9 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
+// This file emits the routines that transform a block of a narrow level, one strip of columns after another. See
+// narrow.go in package dwt.
+
 // blockType must match dwt's block, which the compiler checks.
 const blockType = `struct {
 	samples, ll, hl, lh, hh struct{ at *byte; stride, cols int }
@@ -17,33 +20,34 @@ const blockType = `struct {
 	lifted *byte
 }`
 
-// The narrow routines have one width: a wider strip would mostly hang over the edge.
+// The narrow routines use only AVX2: with wider vectors, most of a strip would lie beyond the level's edge.
 const (
 	ymm   = avogen.AVX2
 	lanes = 8
 )
 
-// maxSpills is the vectors on the stack: the state of two cascades of four steps, align, and two for each gather.
+// maxSpills is the most vectors that a routine keeps on the stack: the state of two cascades of four steps,
+// strip.align, and the mask and index of two gathers.
 const maxSpills = 2*4 + 1 + 2*2
 
-// A strip is the state of a narrow routine, which walks down a few columns at a time.
+// A strip emits a narrow routine, and names the registers and stack slots that the routine uses.
 type strip struct {
-	field  func(string) operand.Mem
+	field  func(string) operand.Mem // addresses a field of the routine's block
 	steps  []step
 	scaled bool
 	x      reg.GPVirtual // the first column written
 	from   reg.GPVirtual // the first column read, before mirroring
 	in     reg.GPVirtual // the row being read, after mirroring
-	step   reg.GPVirtual // from it to the next
+	step   reg.GPVirtual // 1 or -1: the distance to the next row to read
 	out    reg.GPVirtual // the row being written
-	align  operand.Mem   // the permutation that moves lanes down by one, or by none if the block is late
-	state  operand.Mem   // of the two cascades down the columns
+	align  operand.Mem   // the permutation that moves lanes down by one, or not at all if block.late is 1
+	state  operand.Mem   // the state of the two cascades down the columns
 	free   operand.Mem   // the next aligned vector on the stack
-	labels int           // made so far
+	labels int           // the number of labels made so far
 }
 
-// narrow emits the routine that transforms a block. For each strip, prepare
-// emits the setup and returns what emits the work on a pair of rows.
+// narrow emits a routine that transforms a block. prepare emits the setup for a strip, and returns a function that
+// emits the work on one pair of rows.
 func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	ymm.Func(name, "func(b *"+blockType+", w, oddRows *[6]float32)", "transforms a block of a narrow level.")
 	s := strip{
@@ -83,13 +87,13 @@ func narrow(name string, f filter, prepare func(*strip) (pair func())) {
 	avogen.Return()
 }
 
-// pairs is how many lanes come out finished: each step along a row loses one.
+// pairs returns how many pairs of columns a strip finishes. Each lifting step along a row invalidates one lane.
 func (s *strip) pairs() int { return lanes - len(s.steps) }
 
 // bandsOf names the low and the high band of even and of odd rows.
 var bandsOf = [2][2]string{{"ll", "hl"}, {"lh", "hh"}}
 
-// analyse lifts down the columns and then along the rows.
+// analyse is narrow's prepare for the forward transform, which lifts down the columns and then along the rows.
 func (s *strip) analyse() func() {
 	var halves [2]gather
 	for i := range halves {
@@ -107,7 +111,8 @@ func (s *strip) analyse() func() {
 		for i, row := range s.liftColumns(rows) {
 			parity := 1 - i // the odd row comes first
 			s.ifOwned(func() {
-				// Each half of the row has its even lanes first. So a gets all the even ones, and b the odd.
+				// Each half of the row was loaded with its even lanes first. Collect all the even lanes in a, and
+				// all the odd lanes in b.
 				a, b := ymm.Vec(), ymm.Vec()
 				build.VINSERTF128(operand.U8(1), row[1].AsX(), row[0], a)
 				build.VPERM2F128(operand.U8(avogen.BothHigh), row[1], row[0], b)
@@ -123,9 +128,10 @@ func (s *strip) analyse() func() {
 	}
 }
 
-// synthesise lifts the rows beforehand, so that the mirrored ones are not lifted twice.
+// synthesise is narrow's prepare for the inverse transform. Its setup lifts along all the strip's rows, so that a
+// row that is also read as a mirror image is lifted only once. The work on each pair then lifts down the columns.
 func (s *strip) synthesise() func() {
-	vecs := (2*s.pairs() + lanes - 1) / lanes // in a finished row
+	vecs := (2*s.pairs() + lanes - 1) / lanes // vectors in a finished row of the strip
 	s.liftRows(vecs)
 
 	counts := []reg.GPVirtual{s.count("samples", s.x, 2*s.pairs())}
@@ -153,7 +159,7 @@ func (s *strip) synthesise() func() {
 	}
 }
 
-// liftRows emits the inverse's loop along rows [lo, hi), which leaves so many vectors of each in lifted.
+// liftRows emits the inverse's loop that lifts along rows [lo, hi). It stores vecs vectors per row in block.lifted.
 func (s *strip) liftRows(vecs int) {
 	var bands [2]gather
 	for i, band := range bandsOf[0] {
@@ -205,8 +211,9 @@ func (s *strip) swapIfLate(a, b vec) {
 	build.Label(done)
 }
 
-// liftRow takes alternate samples of a row, of which the first step changes b.
-// It returns those that the last step changed, and the others.
+// liftRow lifts along one row of the strip. a has the strip's samples 0, 2, ..., and b has its samples 1, 3, ...,
+// which the first step changes. It returns the samples that the last step changed, and the samples of the other
+// parity. Both results start at the strip's first finished pair.
 func (s *strip) liftRow(a, b vec) (last, others vec) {
 	for _, lift := range s.steps {
 		after := shiftOut(a)
@@ -219,7 +226,7 @@ func (s *strip) liftRow(a, b vec) (last, others vec) {
 	return a, others
 }
 
-// liftColumns feeds a pair of rows to the cascades, one for each vector.
+// liftColumns feeds a pair of rows to the column cascades, one cascade per vector, and returns the finished pair.
 func (s *strip) liftColumns(rows [2][]vec) [2][]vec {
 	for j := range rows[0] {
 		state := s.state.Offset(j * len(s.steps) * int(ymm))
@@ -228,7 +235,7 @@ func (s *strip) liftColumns(rows [2][]vec) [2][]vec {
 	return rows
 }
 
-// scale applies the gains of an even or an odd row.
+// scale multiplies t and u in place by the two scale factors for a row of the given parity, if the filter has any.
 func (s *strip) scale(t, u vec, rowParity int) {
 	if !s.scaled {
 		return
@@ -253,7 +260,7 @@ func (s *strip) advance() {
 	build.Label(inside)
 }
 
-// ifOwned runs write if the next finished row is in the block, and moves on.
+// ifOwned emits write so that it runs only if row s.out is in the block. It then advances s.out in either case.
 func (s *strip) ifOwned(write func()) {
 	skip := s.label()
 	build.CMPQ(s.out, s.field("top"))
@@ -265,7 +272,7 @@ func (s *strip) ifOwned(write func()) {
 	build.INCQ(s.out)
 }
 
-// count returns how many of an area's columns, up to limit, lie from the given one on.
+// count returns the number of the area's columns from column to its right edge, but at most limit.
 func (s *strip) count(area string, column reg.GPVirtual, limit int) reg.GPVirtual {
 	n := s.get(area + ".cols")
 	build.SUBQ(column, n)

@@ -21,7 +21,8 @@ func shiftIn(w avogen.Width, before, v vec) vec {
 	return out
 }
 
-// shiftOut returns an AVX2 vector without its first lane. VPERMD would take twice as long.
+// shiftOut returns the AVX2 vector v with each lane moved down by one, and the first lane moved to the end. VPERMD
+// would take twice as long.
 func shiftOut(v vec) vec {
 	out := ymm.Vec()
 	build.VPERM2I128(operand.Imm(avogen.SwapHalves), v, v, out)
@@ -31,7 +32,7 @@ func shiftOut(v vec) vec {
 
 // deinterleave returns the even and the odd elements of two consecutive vectors.
 func deinterleave(w avogen.Width, low, high vec) (t, u vec) {
-	// a takes the even 128-bit blocks and b the odd ones, so that the rest stays within blocks.
+	// a takes the even 128-bit blocks and b the odd blocks, because VSHUFPS moves lanes only within a block.
 	a, b := w.Vec(), w.Vec()
 	if w == avogen.AVX512 {
 		build.VSHUFF32X4(operand.Imm(avogen.EvenLanes), high, low, a)
@@ -46,7 +47,7 @@ func deinterleave(w avogen.Width, low, high vec) (t, u vec) {
 	return t, u
 }
 
-// interleave returns the first n of the two vectors from which deinterleave would get t and u.
+// interleave is the inverse of deinterleave. It returns the first n vectors, 1 or 2, of t[0], u[0], t[1], u[1], ...
 func interleave(w avogen.Width, t, u vec, n int) []vec {
 	a, b := w.Vec(), w.Vec()
 	build.VUNPCKLPS(u, t, a)

@@ -8,6 +8,10 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
+// This file emits the sweep routines, which lift a pair of rows from left to right. See sweep.go in package dwt.
+// Each trip (iteration) of a routine's loop takes one vector of pairs of columns. The loop's body is emitted twice:
+// a fast version for the inner trips, and a version that mirrors and masks for the trips near the edges.
+
 // sweepType must match dwt's sweep, which the compiler checks.
 const sweepType = `struct {
 	t, u, tt, tu, ut, uu  struct{ at, ahead uintptr }
@@ -16,10 +20,11 @@ const sweepType = `struct {
 	pairs, firstInner, inner int
 }`
 
-// sweepSpare repeats dwt's: the vectors at the start of the state that hold what AVX2 has no registers for.
+// sweepSpare must equal dwt's constant of that name. It is the number of vectors at the start of the sweep's state
+// that hold the values that do not fit AVX2's registers.
 const sweepSpare = 16
 
-// A mode is one of the forms of a sweep, which dwt's sweeps documents.
+// A mode is one of the three forms of the sweep routine, which dwt's type sweeps documents.
 type mode string
 
 const (
@@ -28,20 +33,20 @@ const (
 	alone     mode = "Alone"
 )
 
-// A sweeper is the state of a routine that lifts a pair of rows.
+// A sweeper emits a sweep routine, and names the registers and memory that the routine uses.
 type sweeper struct {
 	w      avogen.Width
 	mode   mode
-	field  func(string) operand.Mem
+	field  func(string) operand.Mem // addresses a field of the routine's sweep
 	steps  []step
 	scaled bool
-	pair   reg.GPVirtual // the first that this trip of the loop lifts
-	state  reg.GPVirtual // of this trip's cascades down the columns
-	spare  operand.Mem   // the next free vector
+	pair   reg.GPVirtual // the index of the first pair of columns that this trip lifts
+	state  reg.GPVirtual // the address of the state of this trip's column cascades
+	spare  operand.Mem   // the first of the sweepSpare vectors that is still unused
 	edge   bool          // the trip being emitted must mirror its loads and mask its stores
 }
 
-// sweep emits a routine. Prepare emits the setup, and returns what emits one trip of the loop.
+// sweep emits a sweep routine. prepare emits the setup, and returns a function that emits one trip of the loop.
 func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweeper) (trip func())) {
 	w.Func(name+string(mode), "func(s *"+sweepType+", w, second *[6]float32)", "is a sweepFunc.")
 	s := sweeper{w: w, mode: mode, field: avogen.Fields("s"), steps: f.steps(w), scaled: f.scaled}
@@ -55,7 +60,7 @@ func sweep(w avogen.Width, name string, f filter, mode mode, prepare func(*sweep
 	inner := avogen.Get(s.pair)
 	build.SUBQ(s.field("firstInner"), inner)
 	build.CMPQ(inner, s.field("inner"))
-	build.JCC(operand.LabelRef("edge")) // unsigned, so also before the first
+	build.JCC(operand.LabelRef("edge")) // an unsigned comparison, so it also jumps if pair < firstInner
 	trip()
 	s.advance()
 	build.JMP(operand.LabelRef("trip")) // the last trip is never an inner one
@@ -85,7 +90,7 @@ func (s *sweeper) rows() []string {
 	return []string{"t", "u"}
 }
 
-// split lifts down the columns and then along the rows.
+// split is sweep's prepare for the forward transform, which lifts down the columns and then along the rows.
 func (s *sweeper) split() (trip func()) {
 	var lifts []func(t, u vec) (vec, vec)
 	var outputs [][2]*output
@@ -96,7 +101,7 @@ func (s *sweeper) split() (trip func()) {
 		outputs = append(outputs, [2]*output{t, u})
 	}
 	return func() {
-		var halves [2][]vec // by row
+		var halves [2][]vec // the trip's two vectors of samples, each indexed by row
 		for half := range halves {
 			rows := s.load("samples", sampleVectors, half, "")
 			halves[half] = s.downColumns(half, rows)
@@ -111,7 +116,7 @@ func (s *sweeper) split() (trip func()) {
 	}
 }
 
-// merge lifts along the rows and then down the columns.
+// merge is sweep's prepare for the inverse transform, which lifts along the rows and then down the columns.
 func (s *sweeper) merge() (trip func()) {
 	var lifts []func(t, u vec) (vec, vec)
 	var outputs []*output
@@ -122,7 +127,7 @@ func (s *sweeper) merge() (trip func()) {
 	return func() {
 		bandT := s.load("bandT", bandVectors, 0, "t")
 		bandU := s.load("bandU", bandVectors, 0, "u")
-		var halves [2][]vec // by row
+		var halves [2][]vec // the trip's two vectors of samples, each indexed by row
 		for i, lift := range lifts {
 			s.scale(i, bandT[i], bandU[i])
 			t, u := lift(bandT[i], bandU[i])
@@ -138,7 +143,7 @@ func (s *sweeper) merge() (trip func()) {
 	}
 }
 
-// alongRow returns what emits the next vector of a cascade along a row.
+// alongRow sets up a cascade along one row. It returns a function that takes the next vector of pairs through it.
 func (s *sweeper) alongRow() func(t, u vec) (vec, vec) {
 	var last []kept
 	for range s.steps {
@@ -152,7 +157,8 @@ func (s *sweeper) alongRow() func(t, u vec) (vec, vec) {
 	return func(t, u vec) (vec, vec) { return cascade(s.steps, t, u, true, previous) }
 }
 
-// downColumns takes one of a trip's two vectors of each row through the columns' cascades.
+// downColumns takes one vector of each row through the column cascades, and returns the finished vectors. half is 0
+// for the trip's first vector of samples, and 1 for its second.
 func (s *sweeper) downColumns(half int, rows []vec) []vec {
 	if s.mode == alone {
 		return rows
@@ -162,7 +168,7 @@ func (s *sweeper) downColumns(half int, rows []vec) []vec {
 	return []vec{t, u}
 }
 
-// scale applies the gains of the first or the second row.
+// scale multiplies t and u in place by the two scale factors for the pair's row 0 or 1, if the filter has any.
 func (s *sweeper) scale(row int, t, u vec) {
 	if !s.scaled {
 		return
@@ -172,7 +178,8 @@ func (s *sweeper) scale(row int, t, u vec) {
 	build.VMULPS(weight(s.w, weights, len(s.steps)+1), u, u)
 }
 
-// A kept vector lasts from one trip to the next: in a register under AVX-512, and otherwise in memory.
+// A kept is a vector that is carried from one trip to the next. It lives in a register under AVX-512, and in memory
+// under AVX2, which has too few registers.
 type kept struct {
 	w    avogen.Width
 	home operand.Op
@@ -191,7 +198,7 @@ func (s *sweeper) keep(v vec) kept {
 
 func (k kept) set(v vec) { build.VMOVAPS(v, k.home) }
 
-// get returns a copy.
+// get returns a copy of the vector in a new register.
 func (k kept) get() vec {
 	v := k.w.Vec()
 	build.VMOVAPS(k.home, v)

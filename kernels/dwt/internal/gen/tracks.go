@@ -8,26 +8,30 @@ import (
 	"github.com/cellbench/cellbench/internal/avogen"
 )
 
-// The vectors of a row that one trip of a sweep's loop takes. In this file, the argument
-// perTrip is one of these, and index says which of those vectors is meant.
+// This file emits a sweep's loads and stores. The parameters track and extent name fields of dwt's type sweep: a
+// track has the address of a row, and an extent has its range of columns.
+
+// The number of vectors that one trip of a sweep's loop covers, in a row of samples and in a row of a band. In this
+// file, the parameter perTrip is one of these constants, and index, from 0 to perTrip-1, selects one of the
+// vectors.
 const (
 	sampleVectors = 2
 	bandVectors   = 1
 )
 
-// address is that of a vector of this trip, in the row that starts at base.
+// address returns the address of one of this trip's vectors, given in base the address of the row's first vector.
 func (s *sweeper) address(base reg.GPVirtual, perTrip, index int) operand.Mem {
 	return avogen.At(base, index*int(s.w)).Idx(s.pair, uint8(sampleSize*perTrip))
 }
 
-// column returns the first column of a vector of this trip, given that of the first trip.
+// column returns the column at which one of this trip's vectors starts, given the column of the row's first vector.
 func (s *sweeper) column(first operand.Mem, perTrip, index int) reg.GPVirtual {
 	x := avogen.Get(first)
 	build.LEAQ(avogen.At(x, index*s.w.Lanes(sampleSize)).Idx(s.pair, uint8(perTrip)), x)
 	return x
 }
 
-// counting returns x, x+1, x+2 and so on.
+// counting returns a vector whose lanes are x, x+1, x+2 and so on.
 func (s *sweeper) counting(x reg.GPVirtual) vec {
 	v := s.w.Splat(x)
 	build.VPADDD(avogen.LaneNumbers(), v, v)
@@ -41,7 +45,7 @@ func (s *sweeper) splat(field string) vec {
 	return v
 }
 
-// prefetch asks for the part of a track that the next sweep will want.
+// prefetch prefetches the same columns of the row that the next sweep will use for this track, once per cache line.
 func (s *sweeper) prefetch(track string, perTrip, index int) {
 	offset := index * int(s.w)
 	if s.mode == alone || offset%cacheLine != 0 {
@@ -52,7 +56,8 @@ func (s *sweeper) prefetch(track string, perTrip, index int) {
 	build.PREFETCHT1(s.address(next, perTrip, index))
 }
 
-// load reads a vector of each row, from the tracks whose names end in band.
+// load returns one vector from each row of the pair. band is "" to read the tracks of samples, and "t" or "u" to
+// read the tracks of coefficients whose names end in that letter.
 func (s *sweeper) load(extent string, perTrip, index int, band string) (rows []vec) {
 	read := func(base reg.GPVirtual) vec { return load(s.w, s.address(base, perTrip, index)) }
 	if s.edge {
@@ -65,8 +70,8 @@ func (s *sweeper) load(extent string, perTrip, index int, band string) (rows []v
 	return rows
 }
 
-// mirrored returns what emits a load that may hang over an edge. That reads the
-// nearest vector within the row, and permutes it.
+// mirrored returns a function that loads a vector whose columns may lie beyond the row's edges. The function loads
+// the nearest vector that lies within the row, and permutes it so that each outside column gets its mirror image.
 func (s *sweeper) mirrored(extent string, perTrip, index int) func(base reg.GPVirtual) vec {
 	x := s.column(s.field(extent+".first"), perTrip, index)
 	order := s.counting(x)
@@ -96,17 +101,18 @@ type output struct {
 	perTrip       int         // vectors per trip
 	at, first     operand.Mem // the address and the column of the first vector that is stored
 
-	// A row that bypasses the cache is stored in aligned vectors, each from two results.
+	// bypass is set if the row is written with non-temporal stores. These must be aligned, so each store joins the
+	// end of one vector of results to the start of the next.
 	bypass bool
-	order  kept // each lane's number less the misalignment; a negative one takes from last
-	last   kept // the result before this one
+	order  kept // the permutation for that: each lane's number less the row's misalignment in lanes
+	last   kept // the previous vector of results, which supplies the lanes where order is negative
 }
 
 func (s *sweeper) newOutput(track, extent string, perTrip int) *output {
 	o := &output{sweeper: s, track: track, extent: extent, perTrip: perTrip}
 	o.at = s.field(track + ".at")
 	o.first = s.field(extent + ".first")
-	const lowLowBand = "uu" // which the next level reads
+	const lowLowBand = "uu" // the next level reads LL, so it should stay cached
 	o.bypass = s.mode == streaming && track != lowLowBand
 	if o.bypass {
 		o.alignStores()
@@ -153,8 +159,8 @@ func (o *output) store(index int, v vec) {
 	}
 }
 
-// align returns the last lanes of the result before v, and then the first of v.
-// Those that come from the one before are negative in the order.
+// align returns the next aligned vector to store: the last lanes of the previous result, followed by the first
+// lanes of v. It saves v for the next call.
 func (o *output) align(v vec) vec {
 	out := o.order.get()
 	if o.w == avogen.AVX512 {
