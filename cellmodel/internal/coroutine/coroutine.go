@@ -1,10 +1,10 @@
-// Package coroutine lets functions take turns on one host thread, each handing
-// over directly to the next.
+// Package coroutine runs functions one at a time, and lets the running one switch directly to any other.
 //
-// A coroutine of [iter.Pull] can only hand back to its caller, so going from one
-// to another takes two switches. But a switch merely exchanges the goroutine that
-// runs for the one that is suspended in that Pull, whichever they are. So here each
-// Pull is a seat. To hand over, a coroutine takes the seat of the one that is to run.
+// A coroutine made by [iter.Pull] can only yield to its caller, so going from one coroutine to another would take two
+// switches. This package needs only one, by using a property of iter.Pull: each call of next or yield suspends the
+// calling goroutine and resumes the goroutine that was suspended in that Pull, whichever goroutine that is. Each Pull
+// is therefore used as a "seat" that holds one suspended goroutine. To switch, the running coroutine swaps itself into
+// the seat where the target is suspended.
 package coroutine
 
 import (
@@ -12,32 +12,34 @@ import (
 	"runtime"
 )
 
-// A Group is some coroutines, of which one runs at a time. The zero value has only Main.
+// A Group is a set of coroutines, of which one runs at a time. The zero value has only Main.
 type Group struct {
 	// Main is the code that made the group. It runs whenever another coroutine ends.
 	Main Coroutine
 
-	turn *Coroutine // the one that is to run
+	turn *Coroutine // the coroutine that is running, or is being switched to
 
-	// These say how a coroutine ended, until Main has done the same.
-	panicked any
-	exited   bool // by runtime.Goexit
+	// These record a coroutine's abnormal end, which Run then repeats in Main.
+	panicked any  // the value that it panicked with, or nil
+	exited   bool // it called runtime.Goexit
 }
 
 // A Coroutine is a function that runs only when it is switched to.
 type Coroutine struct {
-	seat  *seat // where it is suspended, while it is
-	ended bool
+	seat  *seat // where it is suspended; stale while it runs
+	ended bool  // its function has returned, panicked or called runtime.Goexit
 }
 
-// A seat holds one suspended goroutine. Calling next and yield by turns exchanges it for the caller.
+// A seat holds one suspended goroutine. Calling next or yield resumes that goroutine and suspends the caller in its
+// place. iter.Pull requires the two calls to alternate, starting with next.
 type seat struct {
 	next      func() (struct{}, bool)
 	yield     func(struct{}) bool
-	yieldsNow bool
+	yieldsNow bool // the next swap must call yield, not next
 }
 
-// New returns a coroutine that has yet to start. If body panics, so does Main.
+// New returns a coroutine that will run body when it is first switched to. If body panics, Run panics in Main with the
+// same value.
 func (g *Group) New(body func()) *Coroutine {
 	own := new(seat)
 	c := &Coroutine{seat: own}
@@ -56,14 +58,14 @@ func (g *Group) New(body func()) *Coroutine {
 	return c
 }
 
-// Ended reports whether the coroutine's function is over.
+// Ended reports whether the coroutine's function has returned, panicked or called runtime.Goexit.
 func (c *Coroutine) Ended() bool { return c.ended }
 
-// Switch suspends the caller, which must be from, and runs another coroutine that
-// has not ended. It returns when it is the caller's turn again.
+// Switch suspends from, which must be the calling coroutine, and resumes to, which must not have ended. It returns when
+// from is resumed.
 func (g *Group) Switch(from, to *Coroutine) {
-	// A coroutine that ends wakes whichever is in the seat that was made for it. If
-	// that is not Main, it goes round this loop again and so passes the turn on.
+	// When a coroutine ends, iter.Pull resumes whichever goroutine is in the seat that New made for that coroutine. If
+	// that goroutine is not Main, it sees that the turn is not its own, and loops to switch to Main.
 	g.turn = to
 	for g.turn != from {
 		s := g.turn.seat
@@ -78,7 +80,8 @@ func (g *Group) Switch(from, to *Coroutine) {
 	}
 }
 
-// Run is Switch from Main.
+// Run switches from Main to c, and returns when Main is resumed. If a coroutine has meanwhile panicked or called
+// runtime.Goexit, Run does the same.
 func (g *Group) Run(c *Coroutine) {
 	g.Switch(&g.Main, c)
 	panicked, exited := g.panicked, g.exited

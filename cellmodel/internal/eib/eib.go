@@ -1,5 +1,14 @@
-// Package eib times one chip's Element Interconnect Bus: a command bus that
-// every request passes in turn, and data rings that carry 128 bytes at a time.
+// Package eib times one chip's Element Interconnect Bus (EIB), which joins the chip's processors and its memory
+// controller. These are the bus's units. docs/glossary.md explains the Cell's terms, and docs/model.md gives the rules.
+//
+// A request has two phases:
+//
+//   - Its command passes over the one command bus, where every unit snoops (inspects) it. See [Bus.Command].
+//   - Its data, up to 128 bytes, travel round one of several rings. A ring is divided into sections, so that transfers
+//     in different sections can share it. See [Bus.Transfer].
+//
+// The bus has no events of its own. Each call reserves the time that it needs, and returns the cycle in which it
+// finishes.
 package eib
 
 import (
@@ -8,48 +17,49 @@ import (
 )
 
 const (
-	// BusCycle is the length of a bus cycle, in SPU cycles. A beat of data takes
-	// one, and so does a hop from a unit to the next.
+	// BusCycle is the length of a bus cycle, in SPU cycles. A beat (one ring's width of data) takes one bus cycle, and
+	// so does a hop from a unit to its neighbour.
 	BusCycle = 2
 
-	transferBytes = 128
-	maxRings      = 4 // in one direction
+	transferBytes = 128 // the size that every transfer is timed as
+	maxRings      = 4   // in one direction
 
-	// Bookings are never far ahead of the clock, so this many records of slots are reused in rotation.
+	// records is how many time slots a Bus remembers. Reservations are never far ahead of the clock, so slot n can
+	// reuse record n modulo records.
 	records = 1024
 )
 
-// A Bus books commands and transfers.
+// A Bus reserves time for commands and transfers.
 type Bus struct {
 	machine.EIB
-	commandFree int64 // when the command bus can take another
+	commandFree int64 // the first cycle in which the command bus can take another command
 
 	layout Layout
-	beats  int // of a transfer
+	beats  int // in one transfer
 
-	// A transfer holds its two ports for its beats, and its part of a ring for the
-	// gap as well. So the two are booked in slots of different lengths.
+	// A transfer occupies the sender's and the receiver's ports for its beats, and its sections of a ring for GapCycles
+	// more. Ports and rings are therefore reserved in time slots of different lengths.
 	portGrid, ringGrid event.Grid
 	ports              [records]portSlot
-	rings              [records][2]ringSlot // by direction
+	rings              [records][2]ringSlot // by record, then by direction
 }
 
 // A portSlot records the ports that are in use in one slot.
 type portSlot struct {
-	number int64  // of the slot
-	busy   uint64 // as in a route
+	number int64  // the slot that this record currently describes
+	busy   uint64 // the ports in use, with the bits of Route.ports
 }
 
 // A ringSlot records the transfers of one slot, in one direction.
 type ringSlot struct {
-	number int64 // of the slot
+	number int64 // the slot that this record currently describes
 	rings  [maxRings]ring
 }
 
 // A ring is what one ring carries in one slot.
 type ring struct {
-	sections  uint16 // a bit for each that is reserved
-	transfers uint16
+	sections  uint16 // a bit for each section that is reserved
+	transfers uint16 // how many transfers share the ring
 }
 
 // New returns an idle bus.
@@ -72,9 +82,9 @@ func (b *Bus) Route(from, to Unit) *Route {
 	return &r
 }
 
-// Command sends a request that is ready at the given cycle, and returns when
-// its snoop is over. A request for main memory is coherent. Commands must come
-// in the order of time.
+// Command sends a request's command, which is ready at cycle at, and returns the cycle in which its snoop ends. Set
+// coherent for a request to main memory, which occupies the command bus for CoherentCycles instead of CommandCycles.
+// Calls must come in time order.
 func (b *Bus) Command(at int64, coherent bool) int64 {
 	interval := b.CommandCycles
 	if coherent {
@@ -85,10 +95,10 @@ func (b *Bus) Command(at int64, coherent bool) int64 {
 	return at + int64(b.CommandLatency)
 }
 
-// Transfer moves up to 128 bytes that are ready at the given cycle, and returns
-// when they have arrived. They wait for both units' ports, and then for a ring.
+// Transfer sends up to 128 bytes along r, and returns the cycle in which they arrive. The bytes are ready at cycle at.
+// They wait for both units' ports, and then for a ring.
 //
-// They need not wait for a slot to start, so an idle bus adds no delay.
+// A transfer may begin in the middle of a free slot, so an idle bus adds no waiting time.
 func (b *Bus) Transfer(at int64, r *Route) int64 {
 	slot := b.portGrid.Slot(at)
 	for !b.takePorts(slot, r.ports) {
@@ -106,7 +116,7 @@ func (b *Bus) Transfer(at int64, r *Route) int64 {
 	return at + r.cycles
 }
 
-// takePorts books ports in one slot if they are free, and reports whether they were.
+// takePorts reserves a set of ports for one slot and returns true, or returns false if any of them is busy.
 func (b *Bus) takePorts(slot int64, ports uint64) bool {
 	s := &b.ports[uint64(slot)%records]
 	busy := s.busy
@@ -120,12 +130,12 @@ func (b *Bus) takePorts(slot int64, ports uint64) bool {
 	return true
 }
 
-// takeRing books a way's sections in one slot, on the first ring of its direction
-// that has them free and has room for another transfer. It reports whether one did.
+// takeRing reserves w's sections for one slot, on the first ring in w's direction that has those sections free and
+// carries fewer than RingTransfers transfers. It reports whether there was such a ring.
 func (b *Bus) takeRing(slot int64, w way) bool {
-	direction := w.direction & 1 // the mask spares a bounds check
+	direction := w.direction & 1 // the mask avoids a bounds check
 	s := &b.rings[uint64(slot)%records][direction]
-	if s.number != slot { // it is the slot's first transfer
+	if s.number != slot { // the record is stale, so this is the slot's first transfer
 		s.number = slot
 		s.rings = [maxRings]ring{{sections: w.sections, transfers: 1}}
 		return true

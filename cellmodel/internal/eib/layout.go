@@ -8,22 +8,22 @@ type Unit uint8
 // MIC is the memory controller.
 const MIC Unit = 0
 
-// MaxUnits is the most that a chip has.
+// MaxUnits is the most units that a chip has.
 const MaxUnits = machine.MaxSPEsPerChip + otherUnits
 
-// otherUnits are the memory controller, the link, the I/O controller and the PPE.
+// otherUnits counts the units that are not SPEs: the memory controller, the link, the I/O controller and the PPE.
 const otherUnits = 4
 
-// A Layout says where a chip's units lie. Going round the rings, they are the
-// memory controller, half of the SPEs' places, the link to the other chip, the
-// I/O controller, the other half of the places, and the PPE.
+// A Layout gives the position of each of a chip's units. In order round the rings, they are: the memory controller,
+// half of the places for SPEs, the link to the other chip, the I/O controller, the other places for SPEs, and the PPE.
+// A place for an SPE may be vacant.
 type Layout struct {
 	SPEs  []Unit // by the SPE's number on its chip
-	BIF   Unit   // the link
-	units int    // how many there are
+	BIF   Unit   // the link to the other chip, which IBM calls the Broadband Interface
+	units int    // the number of positions, including vacant ones
 }
 
-// NewLayout returns the layout of each of a machine's chips.
+// NewLayout returns the layout that all of m's chips share.
 func NewLayout(m *machine.Machine) Layout {
 	places := m.EIB.SPEOrder.Places(m.SPEsPerChip)
 	firstHalf := (len(places) + 1) / 2
@@ -31,7 +31,7 @@ func NewLayout(m *machine.Machine) Layout {
 	for place, spe := range places {
 		unit := Unit(1 + place)
 		if place >= firstHalf {
-			unit += 2 // the link and the I/O controller
+			unit += 2 // skip the link and the I/O controller
 		}
 		if spe != machine.Vacant {
 			l.SPEs[spe] = unit
@@ -40,25 +40,25 @@ func NewLayout(m *machine.Machine) Layout {
 	return l
 }
 
-// A Route is how data go from one unit to another: the shorter way round.
+// A Route is the path of data from one unit to another. It goes the shorter way round, if rings run in both directions.
 type Route struct {
-	ports  uint64 // a bit for the sender's output, and one for the receiver's input
-	ways   [2]way
-	isTied bool // the units are opposite, so the second way will do as well
-	hops   int
-	cycles int64 // from its first beat to its arrival
+	ports  uint64 // bit u for the output of sending unit u, and bit Layout.units+v for the input of receiving unit v
+	ways   [2]way // the second is set only if isTied
+	isTied bool   // both directions are equally long, so a transfer may use either
+	hops   int    // steps between neighbouring units
+	cycles int64  // from a transfer's first beat until all of it has arrived
 }
 
 // A way is a route in one direction.
 type way struct {
-	direction uint8  // 0 is that of rising positions
+	direction uint8  // 0 towards higher positions, 1 towards lower ones
 	sections  uint16 // a bit for each section of the ring that it touches
 }
 
-// route finds all of a route but its cycles.
+// route returns the route between two positions. It leaves the cycles field for the caller to set.
 func (l Layout) route(p machine.EIB, from, to int) (r Route) {
-	// The memory controller's port is taken to be as wide as its memory, which
-	// keeps memory.peak_gbs meaningful above the rate of one port.
+	// The memory controller's port is never reserved: the model assumes that it is as fast as the memory. Otherwise
+	// raising memory.peak_gbs above the rate of one port would have no effect.
 	if Unit(from) != MIC {
 		r.ports |= 1 << from
 	}
@@ -84,7 +84,8 @@ func (l Layout) route(p machine.EIB, from, to int) (r Route) {
 	return r
 }
 
-// touched has a bit for the section of each unit from first to a number of hops further on.
+// touched returns a mask of the sections that contain the positions first to first+hops, on a ring that is divided into
+// the given number of sections.
 func (l Layout) touched(sections, first, hops int) (mask uint16) {
 	for hop := range hops + 1 {
 		unit := (first + hop) % l.units

@@ -5,30 +5,32 @@ import "math"
 // MaxUnits is the most units that a queue can have.
 const MaxUnits = 1 << rankBits
 
-// A Unit is a part of the chip that acts far more often than a thread, as an MFC does.
+// A Unit is a piece of hardware that acts far more often than a timer fires, such as a DMA engine.
 type Unit interface {
-	// Act does something that is due now, and returns the cycle in which the unit must next act, or Never.
+	// Act performs one action that is due at cycle now. It returns the cycle of the unit's next action, or Never.
 	Act(now int64) (next int64)
 	// Due returns the cycle in which the unit must next act, or Never.
 	Due() int64
 }
 
-// An arbiter finds the unit that is due first. It keeps their bids in a tournament tree, whose updates have no branch
-// that depends on the bids. Busy units interleave at random, so the host would mispredict the search of a sorted list.
+// An arbiter finds the unit that is due first. It is a priority queue in the form of a tournament tree, whose keys are
+// called bids. Updating the tree takes no branch that depends on the bids. Busy units interleave unpredictably, so the
+// host's processor would mispredict the search of a sorted list.
 type arbiter struct {
-	units [MaxUnits]Unit
+	units [MaxUnits]Unit // by rank; nil for an unused rank
 	// bids is a binary tree, whose root is element 1. Element i holds the lower of its children, 2i and 2i+1.
 	// Each unit's own bid is at firstLeaf plus its rank.
 	bids      [2 * MaxUnits]bid
 	firstLeaf uint // a power of two, above every rank
 }
 
-// A bid has the cycle in which a unit is due in its high bits, and the unit's rank in the rest. The lower goes first.
+// A bid packs the cycle in which a unit is due above the unit's rank, which takes the low rankBits bits. Comparing two
+// bids therefore compares their cycles, and then their ranks. The lowest bid goes first.
 type bid int64
 
 const (
 	rankBits = 5
-	// horizon is the last cycle that a bid can hold. It stands for all later ones too, and for Never.
+	// horizon is the last cycle that fits in a bid. Later cycles, and Never, are clamped to it.
 	horizon = math.MaxInt64 >> rankBits
 )
 
@@ -37,15 +39,15 @@ func bidOf(at int64, rank uint) bid { return bid(min(at, horizon)<<rankBits) | b
 func (b bid) at() int64  { return int64(b >> rankBits) }
 func (b bid) rank() uint { return uint(b) % MaxUnits }
 
-func (a *arbiter) node(i uint) *bid { return &a.bids[i%(2*MaxUnits)] } // the remainder spares a bounds check
+func (a *arbiter) node(i uint) *bid { return &a.bids[i%(2*MaxUnits)] } // the % avoids a bounds check
 
 // winner returns the lowest bid.
 func (a *arbiter) winner() bid { return a.bids[1] }
 
-// own returns a unit's own bid.
+// own returns the current bid of the unit with the given rank.
 func (a *arbiter) own(rank uint) bid { return *a.node(a.firstLeaf + rank) }
 
-// place replaces a unit's bid.
+// place makes b the bid of the unit whose rank it contains, and updates the tree from that leaf to the root.
 func (a *arbiter) place(b bid) {
 	i := a.firstLeaf + b.rank()
 	*a.node(i) = b
@@ -57,7 +59,7 @@ func (a *arbiter) place(b bid) {
 	}
 }
 
-// widen makes a leaf for a rank, and keeps the other units' bids.
+// widen grows the tree until it has a leaf for rank, and keeps the existing bids.
 func (a *arbiter) widen(rank uint) {
 	narrow := *a
 	a.firstLeaf = max(a.firstLeaf, 1)

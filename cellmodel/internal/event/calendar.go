@@ -9,7 +9,7 @@ import (
 // starts in cycle 0.
 type Grid struct {
 	period int64 // cycles per slot, with fractionBits bits of fraction
-	// reciprocal is 2⁶⁴ divided by period. The host multiplies faster than it divides.
+	// reciprocal is 2⁶⁴ divided by period. Slot multiplies by it, which is faster than dividing by period.
 	reciprocal uint64
 }
 
@@ -18,15 +18,15 @@ const fractionBits = 12
 // MaxGridCycle is the last cycle that a grid can convert.
 const MaxGridCycle = math.MaxInt64 >> fractionBits
 
-// NewGrid returns a grid whose slots last the given cycles.
+// NewGrid returns a grid whose slots each last period cycles.
 func NewGrid(period float64) Grid {
 	const one = 1 << fractionBits
 	fixed := max(int64(math.Round(period*one)), 1)
 	return Grid{period: fixed, reciprocal: math.MaxUint64 / uint64(fixed)}
 }
 
-// Slot is the slot that holds the middle of a cycle. Taking the middle keeps a
-// rounding error from putting a slot's first cycle in the slot before.
+// Slot returns the slot that contains the middle of cycle. Using the middle keeps a rounding error from putting a
+// slot's first cycle in the previous slot.
 func (g Grid) Slot(cycle int64) int64 {
 	const halfCycle = 1 << (fractionBits - 1)
 	middle := (uint64(cycle) << fractionBits) + halfCycle
@@ -34,25 +34,26 @@ func (g Grid) Slot(cycle int64) int64 {
 	return int64(slot)
 }
 
-// Start is the cycle in which a slot starts.
+// Start returns the cycle in which slot starts.
 func (g Grid) Start(slot int64) int64 { return (slot * g.period) >> fractionBits }
 
-// Served is when a request that was ready at a cycle, and was given a slot, has had
-// a slot's worth of service. If the slot had already started, that is after its end.
+// Served returns the cycle in which a request finishes, if it became ready at cycle ready and was given slot. Service
+// takes one slot's length, so a request that became ready in the middle of its slot finishes after the slot's end.
 func (g Grid) Served(ready, slot int64) int64 {
 	return max(ready+g.Start(1), g.Start(slot+1))
 }
 
-// A Calendar books the slots of a resource that serves one request at a time.
-// A request may take a slot before those of earlier requests, as it would in a
-// controller that reorders its queue.
+// A Calendar books (reserves) the slots of a resource that serves one request at a time. A request may get a slot ahead
+// of the slots that earlier requests booked, as it would in a controller that reorders its queue.
 type Calendar struct {
+	// A Grid divides time into slots of equal length, which need not be a whole number of cycles. Slot 0 starts in
+	// cycle 0.
 	Grid
 	// Bookings are never far ahead of the clock, so pages are reused in rotation.
 	pages [calendarPages]page
 }
 
-// A page holds pageSlots consecutive slots.
+// A page records which of pageSlots consecutive slots are booked.
 type page struct {
 	number uint64 // its first slot, divided by pageSlots
 	booked uint64 // a bit for each slot
@@ -63,10 +64,10 @@ const (
 	calendarPages = 128
 )
 
-// NewCalendar returns an empty calendar whose slots last the given cycles.
+// NewCalendar returns an empty calendar whose slots each last period cycles.
 func NewCalendar(period float64) Calendar { return Calendar{Grid: NewGrid(period)} }
 
-// Book takes the first free slot from the given one on, and returns it.
+// Book reserves the first free slot at or after slot, and returns its number.
 func (c *Calendar) Book(slot int64) int64 {
 	const allSlots = ^uint64(0)
 	wanted := allSlots << (uint64(slot) % pageSlots)

@@ -1,4 +1,8 @@
 // Package event orders what happens in one simulation, in integer cycles.
+//
+// A [Queue] schedules two kinds of things: a [Timer] calls a function once, and a [Unit] is a piece of hardware that
+// acts again and again. A [Grid] and a [Calendar] divide time into slots, which requests reserve on a shared resource
+// such as a bus.
 package event
 
 import "math"
@@ -6,34 +10,36 @@ import "math"
 // Never is later than any event.
 const Never = math.MaxInt64
 
-// A Queue runs units and fires timers in the order of their times. Within a cycle the units go first, by rank, and then
-// the timers, by rank. So no turn depends on how far ahead it was arranged, unless timers share a rank. Those fire in
-// the order in which they were set.
+// A Queue runs units and fires timers in time order. A rank is a number that breaks ties: within a cycle the units go
+// first, lowest rank first, and then the timers, lowest rank first. The order therefore does not depend on when an
+// event was scheduled, except that timers of equal rank fire in the order in which they were set.
 //
-// Each thread owns one timer, so they are few enough for a sorted list. Most are set to fire before all the others, or
-// after them all.
+// Each simulated thread owns one timer, so there are few enough timers for a sorted list. Most insertions are at the
+// front or the back of that list.
 type Queue struct {
-	Now int64
-	// ends closes the list of set timers into a ring: it follows the last, and is never due.
-	ends    Timer
-	arbiter arbiter
+	Now int64 // the current cycle
+	// sentinel closes the sorted list of set timers into a ring. Its later is the first timer, its earlier is the last,
+	// and it is never due.
+	sentinel Timer
+	arbiter  arbiter
 }
 
 // NewQueue returns an empty queue at cycle 0.
 func NewQueue() *Queue {
 	q := new(Queue)
-	q.ends = Timer{at: Never, earlier: &q.ends, later: &q.ends}
+	q.sentinel = Timer{at: Never, earlier: &q.sentinel, later: &q.sentinel}
 	q.arbiter.widen(0)
 	return q
 }
 
-// AddUnit adds an idle unit, with a rank below MaxUnits that no other has.
+// AddUnit adds an idle unit. The rank must be below MaxUnits, and unique among the units.
 func (q *Queue) AddUnit(rank int, u Unit) {
 	q.arbiter.units[rank] = u
 	q.arbiter.widen(uint(rank))
 }
 
-// Schedule makes a unit act at a cycle that has not passed, unless it is due sooner.
+// Schedule makes the unit with the given rank act at cycle at, which must not be in the past. A unit that is already
+// due sooner is left as it is.
 func (q *Queue) Schedule(rank int, at int64) {
 	a := &q.arbiter
 	sooner := bidOf(at, uint(rank))
@@ -44,18 +50,18 @@ func (q *Queue) Schedule(rank int, at int64) {
 
 // A Timer is a queue's handle for one callback.
 type Timer struct {
-	at             int64  // Never, unless it is set
-	rank           int    // the lower goes first within a cycle
+	at             int64  // the cycle in which it fires, or Never if it is not set
+	rank           int    // within a cycle, the timer of lower rank fires first
 	earlier, later *Timer // its neighbours in the list, while it is set
 	fire           func()
 }
 
-// NewTimer returns a timer that is not set.
+// NewTimer returns a timer that is not set. Once it is Set, Step calls fire at the timer's cycle.
 func (q *Queue) NewTimer(rank int, fire func()) *Timer {
 	return &Timer{at: Never, rank: rank, fire: fire}
 }
 
-// IsSet reports whether the timer has yet to fire.
+// IsSet reports whether the timer is set and has not fired yet.
 func (q *Queue) IsSet(t *Timer) bool { return t.at != Never }
 
 // Set makes the timer fire at the given cycle, or now if that has passed. A
@@ -69,9 +75,9 @@ func (q *Queue) Set(t *Timer, at int64) {
 		t.unlink()
 	}
 	t.at = at
-	earlier := &q.ends
-	if !t.precedes(q.ends.later) { // it does not go first, so search from the back
-		earlier = q.ends.earlier
+	earlier := &q.sentinel
+	if !t.precedes(q.sentinel.later) { // it does not go first, so search from the back
+		earlier = q.sentinel.earlier
 		for t.precedes(earlier) {
 			earlier = earlier.earlier
 		}
@@ -87,24 +93,26 @@ func (t *Timer) precedes(other *Timer) bool {
 
 func (t *Timer) unlink() { t.earlier.later, t.later.earlier = t.later, t.earlier }
 
-// Advance moves the clock to at, if nothing is due by then. It saves a thread
-// from setting its timer when that would be the next to fire.
+// Advance moves the clock forward to cycle at and returns true, if no timer or unit is due at or before that cycle.
+// Otherwise it does nothing and returns false. A thread calls it to avoid setting a timer that would be the next to
+// fire.
 func (q *Queue) Advance(at int64) bool {
-	if min(q.ends.later.at, q.arbiter.winner().at()) <= at {
+	if min(q.sentinel.later.at, q.arbiter.winner().at()) <= at {
 		return false
 	}
 	q.Now = max(q.Now, at)
 	return true
 }
 
-// Step runs the units up to the next timer, and fires that. It reports whether there was one.
+// Step runs every unit action that is due up to the next timer's cycle, and then fires that timer. It returns false if
+// the units are all idle and no timer is set.
 func (q *Queue) Step() bool {
 	q.runUnits()
-	if q.ends.later.at >= horizon {
+	if q.sentinel.later.at >= horizon {
 		q.runLateUnits()
 	}
-	t := q.ends.later
-	if t == &q.ends {
+	t := q.sentinel.later
+	if t == &q.sentinel {
 		return false
 	}
 	t.unlink()
@@ -118,8 +126,8 @@ func (q *Queue) Step() bool {
 func (q *Queue) runUnits() {
 	a := &q.arbiter
 	for {
-		winner := a.winner() // if place returned it, the compiler would play the tournament with branches
-		last := min(q.ends.later.at, horizon-1)
+		winner := a.winner() // read here: if place returned it, the compiler would use branches in place
+		last := min(q.sentinel.later.at, horizon-1)
 		if winner.at() > last {
 			return
 		}
@@ -129,7 +137,8 @@ func (q *Queue) runUnits() {
 	}
 }
 
-// runLateUnits is the plain twin of runUnits, for the cycles from the horizon on, which the arbiter cannot tell apart.
+// runLateUnits does the job of runUnits by a linear search. It is for cycles from horizon on, which do not fit in a
+// bid.
 func (q *Queue) runLateUnits() {
 	for {
 		var first Unit
@@ -140,7 +149,7 @@ func (q *Queue) runLateUnits() {
 				due = u.Due()
 			}
 		}
-		if first == nil || due > q.ends.later.at {
+		if first == nil || due > q.sentinel.later.at {
 			return
 		}
 		q.Now = due

@@ -1,5 +1,8 @@
-// Package fabric joins the buses, the memories and the link between two chips,
-// and times a request's whole way through them.
+// Package fabric times a DMA request from end to end. It joins each chip's bus (package eib) and memory (package xdr),
+// and the link between the two chips of a blade. docs/glossary.md explains the Cell's terms.
+//
+// An SPE's DMA engine looks up a [Path] with [Fabric.From] and [Paths.To], and calls [Path.Request] for each line that
+// it moves. The fabric computes only times, and moves no data.
 package fabric
 
 import (
@@ -12,7 +15,7 @@ import (
 // Line is the most bytes that one request moves.
 const Line = xdr.Line
 
-// A Port is a unit of one chip.
+// A Port identifies one end of a transfer: an SPE or a memory controller, on one of the chips.
 type Port struct {
 	Chip uint8
 	Unit eib.Unit
@@ -41,9 +44,9 @@ type Fabric struct {
 	chips       []*chip
 	paths       []Paths  // by SPE
 	bif         eib.Unit // where the link meets each chip's rings
-	linkLatency int64    // cycles
-	shortest    int64    // the ShortestTrip
-	eraStart    int64    // the cycle from which the chips count their time
+	linkLatency int64    // in cycles
+	shortest    int64    // what ShortestTrip returns
+	eraStart    int64    // the first cycle of the current era; see eraCycles
 }
 
 // New returns an idle fabric.
@@ -66,11 +69,15 @@ func New(m *machine.Machine) *Fabric {
 	return f
 }
 
-// The chips book their slots on grids, which cannot count as far as a long run in fast mode. So time is cut into eras
-// of some days each, and in each the chips start idle and count from zero.
-const eraCycles = (event.MaxGridCycle + 1) / 2 // the other half is for the requests that end in the next era
+// eraCycles is the length of an era. The buses and memories convert cycles to slots with an [event.Grid], which
+// overflows before a long run in fast mode ends. Time is therefore divided into eras, each some days of modelled time.
+// In each era the chips start idle and count cycles from zero.
+//
+// An era uses half of a grid's range, which leaves room for requests that finish after the era's end.
+const eraCycles = (event.MaxGridCycle + 1) / 2
 
-// beginEra makes the chips idle. It changes them in place, because paths point to their parts.
+// beginEra starts the era whose first cycle is start, with every chip idle. It resets the chips in place, because paths
+// point to their buses and memories.
 func (f *Fabric) beginEra(start int64) {
 	f.eraStart = start
 	layout := eib.NewLayout(f.machine)
@@ -85,7 +92,7 @@ func (f *Fabric) beginEra(start int64) {
 // SPE returns an SPE's port. SPEs are numbered through chip 0, then chip 1.
 func (f *Fabric) SPE(i int) Port { return f.paths[i].spe }
 
-// ShortestTrip is a number of cycles that every request to main memory takes at least.
+// ShortestTrip returns a lower bound on the cycles that any request to main memory takes.
 func (f *Fabric) ShortestTrip() int64 { return f.shortest }
 
 // Memory returns the port of a chip's memory controller.

@@ -5,43 +5,44 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/xdr"
 )
 
-// A Direction is the way that a request's bytes go. It converts to the [xdr.Kind] of the request's access to memory.
+// A Direction says whether a request's bytes go to or from the requesting SPE. Its values equal the [xdr.Kind] of the
+// matching access to memory.
 type Direction uint8
 
 const (
-	In  = Direction(xdr.Read)  // to the SPE that asks
-	Out = Direction(xdr.Write) // from it
+	In  = Direction(xdr.Read)  // to the requesting SPE
+	Out = Direction(xdr.Write) // from the requesting SPE
 
 	directions = 2
 )
 
-// A Path is the way of an SPE's requests that have one target and one direction.
+// A Path lists the hardware that one SPE's requests pass through, for one target and one direction.
 type Path struct {
-	bus    *eib.Bus    // of the target's chip
-	memory *xdr.Memory // nil unless that is the target
-	access xdr.Kind
-	route  *eib.Route // of the data, if the SPE and the target are on one chip
-	remote *crossing  // nil if they are
+	bus    *eib.Bus    // the bus of the target's chip
+	memory *xdr.Memory // nil unless the target is main memory
+	access xdr.Kind    // whether a request reads or writes the target
+	route  *eib.Route  // the data's route, if the SPE and the target are on one chip; otherwise nil
+	remote *crossing   // nil if the SPE and the target are on one chip
 	fabric *Fabric
 }
 
 // A crossing is the part of a path that differs when the target is on the other chip.
 type crossing struct {
-	latency      int64    // of the link, in cycles
-	near         *eib.Bus // of the SPE's chip
-	source, sink *chip    // of the data
-	toLink       *eib.Route
-	fromLink     *eib.Route
+	latency      int64      // the link's latency, in cycles
+	near         *eib.Bus   // the bus of the SPE's chip
+	source, sink *chip      // the chips that send and receive the data
+	toLink       *eib.Route // on the source chip, from the sender to the link
+	fromLink     *eib.Route // on the sink chip, from the link to the receiver
 }
 
-// Paths are those of one SPE.
+// Paths caches one SPE's paths, by target and direction.
 type Paths struct {
 	fabric *Fabric
 	spe    Port
 	all    [maxChips][eib.MaxUnits][directions]*Path // each is nil until its first use
 }
 
-// From returns the paths of the SPE with a number.
+// From returns the paths of SPE number spe.
 func (f *Fabric) From(spe int) *Paths { return &f.paths[spe] }
 
 // To returns the path to a target.
@@ -53,7 +54,7 @@ func (p *Paths) To(target Port, direction Direction) *Path {
 	return path
 }
 
-// add makes the path to a target, and keeps it.
+// add builds the path to a target, and caches it.
 func (p *Paths) add(target Port, direction Direction) *Path {
 	f := p.fabric
 	home := f.chips[target.Chip]
@@ -82,11 +83,11 @@ func (p *Paths) add(target Port, direction Direction) *Path {
 	return path
 }
 
-// Request moves size bytes, within one line, and returns when that is complete. The requests of all paths must come in
-// the order of time.
+// Request times the transfer of size bytes at address, which lie within one line. The request is made at cycle at, and
+// the result is the cycle in which it completes. Calls must come in time order, across all of the fabric's paths.
 //
-// The memory controller books a write when it snoops the command, as it does a read,
-// and the data follow. So reads and writes reach the banks in the order of their commands.
+// A write reserves the memory before the rings, just as a read does: the controller schedules the write when it snoops
+// the command, and the data follow. Reads and writes therefore reach the banks in the order of their commands.
 func (p *Path) Request(at int64, address uint64, size int) int64 {
 	if at >= eraCycles {
 		return p.requestInLaterEra(at, address, size)
@@ -105,6 +106,8 @@ func (p *Path) Request(at int64, address uint64, size int) int64 {
 	return p.bus.Transfer(ready, p.route)
 }
 
+// requestInLaterEra is Request for a cycle past the first era (see eraCycles). It converts to and from the era's own
+// time.
 func (p *Path) requestInLaterEra(at int64, address uint64, size int) int64 {
 	start := at - at%eraCycles
 	if start != p.fabric.eraStart {
@@ -113,7 +116,8 @@ func (p *Path) requestInLaterEra(at int64, address uint64, size int) int64 {
 	return start + p.Request(at-start, address, size)
 }
 
-// cross moves data round the rings of both chips, and over the link.
+// cross times data that are ready at cycle at, over the source chip's rings, the link and the sink chip's rings. It
+// returns the cycle in which they arrive.
 func (c *crossing) cross(at int64) int64 {
 	link := &c.source.link
 	at = c.source.bus.Transfer(at, c.toLink)

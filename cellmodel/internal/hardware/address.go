@@ -15,8 +15,10 @@ type EA uint64
 func (a EA) Add(bytes int) EA { return a + EA(bytes) }
 
 const (
-	firstEA   EA = 1 << 16     // of allocations, so that a null address faults
-	speBase   EA = 0xf000_0000 // of SPE 0's local store
+	// The map of effective addresses. Allocated main memory lies between firstEA and speBase. From speBase on, each SPE
+	// has a range of speStride bytes, which holds its local store and its registers.
+	firstEA   EA = 1 << 16     // the first allocation; not zero, so that a null address faults
+	speBase   EA = 0xf000_0000 // the start of SPE 0's local store
 	speStride EA = 0x10_0000   // from one local store to the next
 )
 
@@ -30,8 +32,8 @@ const (
 	Signal2Register = 0x5c00c
 )
 
-// registerWindow is what to add to those offsets. A local store of over 256 KiB would cover them, so its registers lie
-// past all the local stores.
+// registerWindow returns the amount to add to a register's offset. It is normally 0. A local store of over 256 KiB
+// would overlap the registers, so on such a machine they move to a window past all the local stores.
 func (c *Chip) registerWindow() int {
 	const pastAllStores = 0x0800_0000 // one bit, so that mapped can mask it out
 	if c.Machine.SPU.LocalStore() > isa.LocalStore {
@@ -55,7 +57,8 @@ func (c *Chip) isRegister(offset int) bool {
 	return offset == MailboxRegister || offset == Signal1Register || offset == Signal2Register
 }
 
-// mapped finds the SPE that an address belongs to, if it is not main memory.
+// mapped returns the SPE whose address range contains ea, and the offset from the start of that SPE's local store. The
+// offset includes any registerWindow. ok is false if ea is in main memory.
 func (c *Chip) mapped(ea EA) (spe, offset int, ok bool) {
 	ea -= speBase // a lower address wraps round, to an index that no SPE has
 	window := ea & EA(c.registerWindow())
@@ -73,7 +76,7 @@ const (
 	Interleaved                  // each chip in turn, by 4 KiB pages
 )
 
-// Port says who answers for an address.
+// Port returns the SPE or memory controller that serves ea.
 func (c *Chip) Port(ea EA) fabric.Port {
 	if spe, _, mapped := c.mapped(ea); mapped {
 		return c.Fabric.SPE(spe)

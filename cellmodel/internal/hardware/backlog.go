@@ -5,16 +5,20 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A long run of short commands is far quicker to simulate in batches. The SPE's thread then puts its commands and waits
-// in the MFC's backlog, and runs on as if it never had to wait. Its clock and its DMA wait lack those cycles until the
-// backlog is closed, which happens before anything that could depend on them. Every cycle comes out the same.
+// This file is the thread's side of a backlog; package mfc has the other side. A long run of short DMA commands is far
+// quicker to simulate in batches. The SPE's thread records its commands and waits in the MFC's backlog, and carries on
+// as if it never had to wait. The thread's clock and its count of DMA wait are therefore too low while the backlog is
+// open. Resolve closes the backlog and adds the missing cycles, and is called before anything that could depend on
+// them. So a backlog changes no modelled time.
 //
-// The bytes of such commands move in the order of issue, but out of step with those of other threads.
+// The commands' bytes are copied in issue order, but not at the modelled time, which a thread that polls memory could
+// notice.
 
-// deferAfter is how many short commands an SPE issues in a row before it opens a backlog. Fewer would not repay one.
+// deferAfter is how many short commands an SPE issues in a row before it opens a backlog. For a shorter run, opening
+// and closing the backlog would cost more than it saves.
 const deferAfter = 32
 
-// tryDefer puts a command in the backlog if it can, and reports whether it has. If not, there is no backlog.
+// tryDefer puts c in the backlog if it can, and reports whether it did. When it returns false, no backlog is open.
 func (s *SPE) tryDefer(c *mfc.Command) bool {
 	if !s.MFC.CanDefer(c) {
 		s.Resolve()
@@ -32,7 +36,8 @@ func (s *SPE) tryDefer(c *mfc.Command) bool {
 	return true
 }
 
-// openBacklog counts a short command, and reports whether a backlog has been opened for it.
+// openBacklog counts a short command, and tries to open a backlog once there have been enough in a row. It reports
+// whether it opened one. A timeline or a profile needs each wait when it happens, and so rules out a backlog.
 func (s *SPE) openBacklog() bool {
 	s.shortCommands++
 	isRecorded := s.lane != nil || s.OnSpend != nil
@@ -46,7 +51,8 @@ func (s *SPE) openBacklog() bool {
 	return opened
 }
 
-// playBacklog suspends the thread, with its clock as it is, while the MFC plays what it can.
+// playBacklog suspends the thread while the MFC plays all of the backlog but its last few commands. The thread's clock
+// does not change.
 func (s *SPE) playBacklog() {
 	began := s.MFC.PlayBacklog()
 	if began {
@@ -54,14 +60,15 @@ func (s *SPE) playBacklog() {
 	}
 }
 
-// Resolve closes any backlog of the thread's, so that its clock and its counts are true.
+// Resolve closes the thread's backlog, if it has one, which brings Now and Stats up to date.
 func (t *Thread) Resolve() {
 	if t.deferring != nil {
 		t.deferring.closeBacklog()
 	}
 }
 
-// closeBacklog has the MFC play what it can, takes the remaining steps in the usual way, and charges all the waits.
+// closeBacklog plays the backlog, issues the steps that the MFC left unplayed in the ordinary way, and adds all the
+// waits to the thread's clock and counts.
 func (s *SPE) closeBacklog() {
 	s.CheckTurn()
 	s.playBacklog()
@@ -70,8 +77,8 @@ func (s *SPE) closeBacklog() {
 
 	waited, rest := s.MFC.CloseBacklog()
 	s.Stats.Cycles[trace.DMAWait] += waited
-	end := s.Now          // without the waits
-	for i := range rest { // the thread goes back to take each of these in its own time
+	end := s.Now          // the thread's time, not counting the backlog's waits
+	for i := range rest { // the clock is set back to the true time of each step
 		step := &rest[i]
 		s.Now = step.At + waited
 		if step.IsWait() {

@@ -1,6 +1,12 @@
-// Package hardware is the chip itself: SPEs with their MFCs and mailboxes, main memory, and the threads that keep
-// modelled time. It knows nothing of what runs on it. Package cellmodel runs kernels on it, package runner runs whole
-// programs, and each tells it what it needs to know through [Software].
+// Package hardware is the chip itself: the SPEs with their DMA engines (MFCs) and mailboxes, main memory, and the
+// threads that keep modelled time. docs/glossary.md explains the Cell's terms.
+//
+// Each [Thread] is a coroutine with its own clock, and one event queue decides which runs next. The time for which a
+// thread runs before it is suspended again is called its turn. To charge a thread is to advance its clock, and to count
+// those cycles under a cause.
+//
+// The package does not know what software it runs. Package cellmodel runs kernels on it and package runner runs whole
+// programs; each implements [Software].
 package hardware
 
 import (
@@ -20,10 +26,11 @@ import (
 // Options are the choices for one simulation.
 type Options struct {
 	Placement Placement
-	Timeline  *trace.Timeline          // may be nil
-	Progress  func(instructions int64) // may be nil
+	Timeline  *trace.Timeline          // if not nil, records what each thread and MFC does
+	Progress  func(instructions int64) // if not nil, is called now and then with Chip.Executed
 	Interpret bool                     // keeps SPU code from being translated for the host
-	// NoData makes DMA take its time but move no bytes, other than those for a register. No race is looked for.
+	// NoData makes DMA take its time but copy no bytes, except to a signal or mailbox register. It also turns off race
+	// detection.
 	NoData bool
 	// OpenMemory lets DMA reach any address, allocated or not, until MaxWritten bytes have been written.
 	OpenMemory bool
@@ -37,35 +44,36 @@ type Chip struct {
 	Events  *event.Queue
 	Fabric  *fabric.Fabric
 
-	// OnWrite, if set, is told of each range of effective addresses that DMA has just written.
+	// OnWrite, if set, is called with each range of effective addresses that DMA has just written.
 	OnWrite func(at EA, size int)
 	// SPEsInContact is set by the first DMA command that addresses an SPE.
 	SPEsInContact bool
-	// Instructions counts those that were charged, and Executed those that really ran.
+	// Instructions counts the SPU instructions that threads were charged for, and Executed those that the simulator
+	// really ran. They differ when fast mode reuses a routine's cost.
 	Instructions, Executed int64
 	// HostTime is how long Run took on this computer.
 	HostTime time.Duration
 
-	spes    []*SPE    // each is nil until its first use
-	threads []*Thread // those that have started and not ended
-	running *Thread   // nil between threads
-	due     *Thread   // to be resumed next
-	steps   uint      // of the event queue
-	ctx     context.Context
-	err     error // the first failure
+	spes    []*SPE          // each is nil until its first use
+	threads []*Thread       // the threads that have started and not ended
+	running *Thread         // nil between threads
+	due     *Thread         // the thread whose timer has just fired, until nextThread takes it
+	steps   uint            // counts the calls of Events.Step, to pace poll
+	ctx     context.Context // nil until Run
+	err     error           // the first failure
 
-	threadsMade int             // including those that have ended, and those yet to start
-	coroutines  coroutine.Group // the threads', with Run as Main
+	threadsMade int             // counts every thread ever made, to give each timer its own rank
+	coroutines  coroutine.Group // one for each live thread; Main is the goroutine that called Run
 	stopping    bool            // the run is over, and each thread is to unwind
 
-	translations jit.Cache
+	translations jit.Cache // SPU code translated for the host, which the SPEs share
 }
 
-// New returns a chip whose memory is empty. If a field of the machine is out of range, Run says so.
+// New returns a chip whose memory is empty. If a field of m is out of range, Run returns the error.
 func New(m machine.Machine, options Options) *Chip {
 	err := checkMachine(m)
 	if err != nil {
-		m, _ = machine.Preset("ps3") // to hold the inputs until then
+		m, _ = machine.Preset("ps3") // any valid machine, so that the caller can store its inputs before Run fails
 	}
 	c := &Chip{Options: options, Machine: m, Events: event.NewQueue(), err: err}
 	c.spes = make([]*SPE, m.SPEs())
@@ -76,7 +84,8 @@ func New(m machine.Machine, options Options) *Chip {
 	return c
 }
 
-// checkMachine holds fields that were assigned directly to the limits of Set.
+// checkMachine returns an error if m is empty, or if a field that was assigned directly has a value that Machine.Set
+// would refuse.
 func checkMachine(m machine.Machine) error {
 	if m == (machine.Machine{}) {
 		return errors.New("the machine is empty; start from a machine.Preset")
@@ -112,7 +121,7 @@ func (c *Chip) Run(ctx context.Context, start func()) error {
 	return c.err
 }
 
-// Recycle gives the SPEs' local stores to later chips. Call it once, after Run.
+// Recycle releases the memory of the SPEs' local stores, for later chips to reuse. Call it once, after Run.
 func (c *Chip) Recycle() {
 	for _, s := range c.spes {
 		if s != nil {
@@ -121,17 +130,18 @@ func (c *Chip) Recycle() {
 	}
 }
 
-// runThreads returns when none can go on.
+// runThreads runs the threads until the run fails, or until every thread has ended or is blocked for good.
 func (c *Chip) runThreads() {
-	defer recoverAbort() // an inline turn may fail on this goroutine
+	defer recoverAbort() // a thread in RunInline may fail while this goroutine runs its turn
 	for t := c.nextThread(); t != nil; t = c.nextThread() {
-		c.coroutines.Run(t.coroutine) // until any thread ends, or none can go on
+		c.coroutines.Run(t.coroutine) // returns when any thread ends, or when no thread can run
 		c.running = nil
 	}
 }
 
-// nextThread fires timers until a thread needs its own coroutine, and gives it the turn. It returns nil if the run is
-// over, or nothing more can happen.
+// nextThread steps the event queue until a thread must be resumed on its own coroutine, marks that thread as running,
+// and returns it. It runs the turns of threads in RunInline itself. It returns nil if the run is over or no event is
+// left.
 func (c *Chip) nextThread() *Thread {
 	const stepsPerPoll = 1 << 11
 	for c.err == nil && !c.stopping && c.Events.Step() {
@@ -171,7 +181,7 @@ func (c *Chip) Fail(err error) {
 // Running returns the thread whose Go code is running, or nil.
 func (c *Chip) Running() *Thread { return c.running }
 
-// Threads returns those that have started and not ended. Callers must not change the list.
+// Threads returns the threads that have started and not ended. Callers must not change the list.
 func (c *Chip) Threads() []*Thread { return c.threads }
 
 // stopThreads unwinds the threads that are still suspended.
@@ -179,7 +189,7 @@ func (c *Chip) stopThreads() {
 	c.stopping = true
 	c.running = nil
 	for _, t := range slices.Clone(c.threads) {
-		t.deferring = nil // no backlog can be played now, but the thread's clock may still be read
+		t.deferring = nil // so that Resolve, which may still be called, does not try to play a backlog
 		if !t.coroutine.Ended() {
 			c.coroutines.Run(t.coroutine)
 		}

@@ -6,10 +6,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Cond is a list of threads that wait for the same change.
+// A Cond is a condition variable for simulated threads: a list of the threads that wait for the same change.
 type Cond struct{ waiters []*Thread }
 
-// Add has a thread woken by the next Notify.
+// Add makes the next Notify wake t.
 func (c *Cond) Add(t *Thread) {
 	if !slices.Contains(c.waiters, t) {
 		c.waiters = append(c.waiters, t)
@@ -24,7 +24,8 @@ func (c *Cond) Notify() {
 	c.waiters = c.waiters[:0]
 }
 
-// Await blocks until ready, which is tried again after each Notify of c.
+// Await blocks the thread until ready returns true. It calls ready at once, and again after each Notify of c. The time
+// counts as a channel wait. what names the thing awaited, for the message of a deadlock.
 func (t *Thread) Await(c *Cond, what string, ready func() bool) {
 	t.Interact()
 	t.Sync()

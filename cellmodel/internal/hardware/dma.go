@@ -8,6 +8,9 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
+// This file issues DMA commands and waits for them, on behalf of an SPE's thread. A command passes through Check, then
+// Claim if races are to be detected, and then Issue.
+
 // AllTags is the mask of every tag group.
 const AllTags = mfc.AllTags
 
@@ -26,7 +29,7 @@ func (s *SPE) Check(c *mfc.Command) {
 	}
 }
 
-// checkInFull is Check for any command.
+// checkInFull is the slow path of Check, which handles every kind of command.
 func (s *SPE) checkInFull(c *mfc.Command) {
 	err := c.Check(len(s.Core.LS))
 	if err == nil && c.IsSingle() {
@@ -48,13 +51,13 @@ func (s *SPE) Count(c *mfc.Command) {
 	}
 }
 
-// Begin starts the SPE's counts afresh, for a new program.
+// Begin resets the SPE's Stats, at the start of a program.
 func (s *SPE) Begin() {
 	s.Stats = trace.Stats{}
 	s.MFC.StopCountingQueued()
 }
 
-// Mark starts the SPE's counts afresh, within a program.
+// Mark resets the SPE's Stats in the middle of a program. It synchronises first, so that earlier work is left out.
 func (s *SPE) Mark() {
 	s.Interact()
 	s.Sync()
@@ -75,7 +78,7 @@ func (s *SPE) Submit(c *mfc.Command) {
 	}
 }
 
-// enqueue is Submit without a backlog.
+// enqueue waits for room in the MFC's queue and adds c to it, bypassing any backlog.
 func (s *SPE) enqueue(c *mfc.Command) {
 	s.AwaitRoom()
 	c.Issued = s.Now
@@ -95,7 +98,7 @@ func (s *SPE) AwaitRoom() {
 	}
 }
 
-// waitUntil waits for DMA that is known to be complete at a cycle.
+// waitUntil advances the thread's clock to cycle, if that is in the future, and counts the time as a DMA wait.
 func (s *SPE) waitUntil(cycle int64) {
 	if cycle > s.Now {
 		s.Spend(trace.DMAWait, cycle-s.Now, trace.DMAWait.String())
@@ -109,7 +112,8 @@ func (s *SPE) BlockOnMFC(cause trace.Cause, what string) {
 	s.awaitsAny = false
 }
 
-// Wait blocks until every command of some tags is complete.
+// Wait blocks until every command of the tags in a mask is complete, and releases those commands' claims. If a backlog
+// is open, it records the wait there and does not block.
 func (s *SPE) Wait(tags uint32) {
 	if s.deferring != nil {
 		s.MFC.DeferWait(tags, s.Now)
@@ -119,7 +123,8 @@ func (s *SPE) Wait(tags uint32) {
 	s.Release(tags)
 }
 
-// awaitTags is Wait without a backlog, and leaves the tags' claims.
+// awaitTags blocks until every command of the tags in a mask is complete. Unlike Wait, it bypasses any backlog and
+// releases no claims.
 func (s *SPE) awaitTags(tags uint32) {
 	if s.MFC.Busy&tags != 0 {
 		s.CheckTurn()

@@ -14,8 +14,8 @@ import (
 // A Fault is something that would stop or hang a program on the hardware.
 type Fault struct {
 	Thread string // such as "SPE 3"
-	Place  string // in Go control code, or in SPU code
-	Cause  error
+	Place  string // a line of Go control code, or an address in SPU code
+	Cause  error  // what went wrong
 }
 
 func (f *Fault) Error() string { return fmt.Sprintf("%s at %s: %v", f.Thread, f.Place, f.Cause) }
@@ -32,7 +32,8 @@ func (t *Thread) Fail(cause error) {
 	panic(aborted{})
 }
 
-// CheckTurn fails a thread that calls another's methods, as a closure easily does.
+// CheckTurn fails the run if t's method is being called by another thread. That mistake is easy to make in a closure
+// that captures the wrong thread.
 func (t *Thread) CheckTurn() {
 	if t.Chip.running != t {
 		t.failOutOfTurn()
@@ -45,8 +46,9 @@ func (t *Thread) failOutOfTurn() {
 	}
 }
 
-// Where is the instruction that the thread is executing, or else the first line on its stack that is the user's.
-// Package cellss has threads with no such line, and its own stands in.
+// Where describes the thread's position, for a message. That is the SPU instruction that it is executing, or else the
+// innermost line of the user's code on the stack. The threads of package cellss may have no user's code on their stack,
+// and then a line of cellss is used.
 func (t *Thread) Where() string {
 	if t.place != nil {
 		return t.place()
@@ -64,8 +66,9 @@ func (t *Thread) Where() string {
 	return fmt.Sprintf("%s:%d", path.Base(frame.File), frame.Line)
 }
 
-// Caller returns the first frame of a thread's stack that is outside package cellmodel, its internal packages and the
-// other folders of it that are named. If there is none, the frame is empty.
+// Caller returns the innermost frame of stack that is in the user's code, or an empty frame if there is none. It skips
+// package cellmodel, its internal packages, and the subfolders of cellmodel that are named in folders. Test files
+// always count as the user's code.
 func Caller(stack []uintptr, folders ...string) runtime.Frame {
 	_, thisFile, _, _ := runtime.Caller(0)
 	model := path.Join(path.Dir(thisFile), "../..")
@@ -86,13 +89,13 @@ func Caller(stack []uintptr, folders ...string) runtime.Frame {
 	}
 }
 
-// deadlock says what the threads are waiting for, when nothing more can happen. It names one thread for each thing
-// awaited.
+// deadlock stops the threads, which must all be blocked, and returns a fault that lists what they wait for. Where
+// several threads wait for the same thing, it names the first and counts the others.
 func (c *Chip) deadlock() error {
 	c.stopThreads()
 	var named []*Thread
 	waiters := map[string]int{}
-	for _, kind := range []trace.Kind{trace.SPE, trace.PPE} { // the cause usually lies in an SPE
+	for _, kind := range []trace.Kind{trace.SPE, trace.PPE} { // SPEs first, as the cause usually lies in one
 		for _, t := range c.threads {
 			if t.Kind != kind {
 				continue

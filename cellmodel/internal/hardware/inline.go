@@ -2,11 +2,14 @@ package hardware
 
 import "github.com/cellbench/cellbench/cellmodel/trace"
 
-// A switch of coroutines costs the host as much as a DMA command, since the host then mispredicts each return. A thread
-// whose state is all in its SPU needs no switch: the coroutine that is running the queue takes its turn, by a call.
+// This file lets a thread run without coroutine switches. One switch costs the host as much as simulating a DMA
+// command, because the host's processor then mispredicts every function return. A thread that keeps no state on its Go
+// stack, such as one that runs a whole SPU program, needs no switch: whichever coroutine is stepping the event queue
+// runs the thread's turn as an ordinary function call. That is called an inline turn.
 
-// RunInline calls turn, and again each time that the thread is woken, until it reports that it has finished. Turn must
-// not suspend the thread. Where it would, it arranges to be woken, as by TrySync or BeginWait, and returns false.
+// RunInline calls turn now, and again each time that the thread is woken, until turn returns true. turn must not
+// suspend the thread. When it has to wait, it arranges to be woken, with TrySync or BeginWait for example, and returns
+// false.
 func (t *Thread) RunInline(turn func() (finished bool)) {
 	finished := turn()
 	if finished {
@@ -16,7 +19,8 @@ func (t *Thread) RunInline(turn func() (finished bool)) {
 	t.park()
 }
 
-// takeInlineTurn takes the turn of a thread in RunInline, and reports whether that has finished.
+// takeInlineTurn calls the turn function of a thread that is in RunInline, and reports whether RunInline should now
+// return.
 func (t *Thread) takeInlineTurn() (finished bool) {
 	finished = t.inline()
 	if finished {
@@ -25,7 +29,8 @@ func (t *Thread) takeInlineTurn() (finished bool) {
 	return finished
 }
 
-// TrySync is Sync, if nothing else is due first. Otherwise it returns false, and the thread is woken to try again.
+// TrySync is a Sync that never suspends the thread. It returns true if the event queue has reached the thread's time,
+// or can jump there. If other events come first, it sets the thread to be woken at its own time, and returns false.
 func (t *Thread) TrySync() bool {
 	queue := t.Chip.Events
 	if queue.Now >= t.Now || queue.Advance(t.Now) {
@@ -35,14 +40,16 @@ func (t *Thread) TrySync() bool {
 	return false
 }
 
-// BeginWait has the thread woken once some tags are complete, of which one at least is Busy.
+// BeginWait arranges for the thread to be woken once all the tags in a mask are complete. At least one of them must be
+// Busy in the MFC. Call EndWait after each wake-up.
 func (s *SPE) BeginWait(tags uint32) {
 	s.awaited = tags
 	s.waitBegan = s.Now
 	s.waitsFor = "a DMA tag group"
 }
 
-// EndWait puts the time up to a wake down to the wait. If that has ended, it returns its whole length.
+// EndWait counts the time until the current wake-up as a DMA wait, and reports whether the tags given to BeginWait are
+// complete. If they are, cycles is the length of the whole wait.
 func (s *SPE) EndWait() (cycles int64, ended bool) {
 	s.spendUntilWoken(trace.DMAWait)
 	if s.MFC.Busy&s.awaited != 0 {

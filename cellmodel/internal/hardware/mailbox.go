@@ -6,13 +6,15 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// A Mailbox is a short queue of words. A signal register is one of depth 1.
+// A Mailbox is a short queue of words. A signal register is modelled as a mailbox of depth 1.
 type Mailbox struct {
-	Depth   int
-	Words   []uint32 // oldest first; any beyond Depth are still with their sender
-	Changed Cond
-	name    string
-	sent    []trace.Moment // for a timeline, of each word up to the last that a thread sent; zero for the others
+	Depth   int      // how many words the hardware holds
+	Words   []uint32 // oldest first; any beyond Depth are waiting with their sender until there is room
+	Changed Cond     // notified when a word is added or removed
+	name    string   // for the message of a deadlock
+	// sent[i] is when and by which thread Words[i] was sent, for a timeline. It is zero or missing if no recorded
+	// thread sent that word.
+	sent []trace.Moment
 }
 
 // Mailboxes are an SPE's mailboxes and signal registers.
@@ -29,8 +31,8 @@ func newMailboxes() Mailboxes {
 	}
 }
 
-// deliver takes a word that arrives by DMA. As on the chip, one sent to a full mailbox replaces the newest, and
-// signals are ORed together.
+// deliver stores a word that DMA has written to register, which is MailboxRegister or a signal register. As on the
+// chip, a word sent to a full mailbox replaces the newest word, and signals are ORed together.
 func (b *Mailboxes) deliver(register int, word uint32) {
 	m := &b.Inbound
 	switch register {
@@ -69,7 +71,7 @@ func (t *Thread) Receive(m *Mailbox) uint32 {
 	return word
 }
 
-// noteSender remembers, for a timeline, that a thread has just sent the newest word.
+// noteSender records, for a timeline, that t has just sent the newest word.
 func (m *Mailbox) noteSender(t *Thread) {
 	if t.lane != nil {
 		for len(m.sent) < len(m.Words) {
@@ -79,7 +81,8 @@ func (m *Mailbox) noteSender(t *Thread) {
 	}
 }
 
-// noteReceiver puts the oldest word in the timeline as a message, if a thread sent it.
+// noteReceiver is called when t has taken the oldest word. If a thread sent that word, it adds a message from that
+// thread to t to the timeline.
 func (m *Mailbox) noteReceiver(t *Thread) {
 	if len(m.sent) == 0 {
 		return

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// MaxAllocated is the most bytes that Alloc gives.
+	// MaxAllocated is the most bytes that all calls of Alloc together can reserve.
 	MaxAllocated = int(speBase - firstEA)
 	// MaxWritten is the most bytes that DMA may write under Options.OpenMemory, counted in whole chunks.
 	MaxWritten = 1 << 30
@@ -20,19 +20,21 @@ const (
 
 // Memory is main memory. It reads as zero until it is written.
 type Memory struct {
-	near   []*chunk      // by address, below speBase; nil until written
-	far    map[EA]*chunk // the rest, by address divided by chunkSize
-	chunks int           // in both
-	blocks []block       // what Alloc has given, in order of address
-	homes  []uint8       // the chip of each allocated page, counted from firstEA
+	near   []*chunk      // the chunks below speBase, by address divided by chunkSize; each is nil until written
+	far    map[EA]*chunk // the chunks from speBase on, keyed likewise
+	chunks int           // how many chunks near and far hold together
+	blocks []block       // the ranges that Alloc has returned, in order of address
+	homes  []uint8       // for each allocated page, counted from firstEA, the chip whose memory holds it
 }
 
-// A chunk is the unit in which the host gives memory its bytes.
+// A chunk is a piece of main memory. It is allocated on the host when it is first written.
 type chunk [chunkSize]byte
 
+// A block is the range of one Alloc. It excludes end.
 type block struct{ start, end EA }
 
-// Alloc reserves bytes, aligned to a page. Even with an error, the address is one of main memory.
+// Alloc reserves bytes of main memory, and returns their address, which is aligned to a page. On an error it still
+// returns an address in main memory, so the caller can carry on until the run fails.
 func (m *Memory) Alloc(bytes int) (EA, error) {
 	used := len(m.homes) * mfc.PageSize
 	if bytes < 0 {
@@ -49,7 +51,7 @@ func (m *Memory) Alloc(bytes int) (EA, error) {
 	return start, nil
 }
 
-// InOneBlock reports whether a range lies within what one Alloc gave.
+// InOneBlock reports whether a range lies within the memory that a single call of Alloc returned.
 func (m *Memory) InOneBlock(at EA, bytes int) bool {
 	i := sort.Search(len(m.blocks), func(i int) bool { return m.blocks[i].end > at })
 	return i < len(m.blocks) && m.blocks[i].start <= at && at.Add(bytes) <= m.blocks[i].end
@@ -88,7 +90,8 @@ func (m *Memory) create(at EA) *chunk {
 	return c
 }
 
-// prefetch starts the host on the first bytes of a transfer. Strided DMA misses its caches just as it would the Cell's.
+// prefetch asks the host to load the first bytes of a transfer into its cache, ready for the copy. Without that, DMA
+// with a large stride would miss the host's cache on every command.
 func (m *Memory) prefetch(at EA, bytes int) {
 	const mostBytes = 4 * fabric.Line
 	if c := m.find(at); c != nil {

@@ -10,9 +10,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// This file has what an MFC asks of its SPE: what lies at an address, and moving the bytes.
+// This file implements mfc.Owner for an SPE. It checks effective addresses, copies the bytes of DMA transfers, and
+// wakes the thread when its commands complete.
 
-// Admit returns the reason, if any, why nothing answers at a transfer's effective address.
+// Admit returns an error if t's effective address is not in usable main memory, a local store or an SPE's register.
 func (s *SPE) Admit(t mfc.Transfer) error {
 	chip := s.Chip
 	ea := EA(t.EA)
@@ -55,7 +56,7 @@ func (s *SPE) Move(cmd *mfc.Command, t mfc.Transfer) {
 	}
 }
 
-// moveBetweenSPEs is Move for an address that is at an offset from another SPE's local store.
+// moveBetweenSPEs is Move for an effective address that belongs to the SPE other. offset is as returned by Chip.mapped.
 func (s *SPE) moveBetweenSPEs(cmd *mfc.Command, t mfc.Transfer, other *SPE, offset int) {
 	chip := s.Chip
 	local := s.Core.LS[t.LS : t.LS+t.Size]
@@ -96,7 +97,7 @@ func (o *mfcOwner) Move(c *mfc.Command, t mfc.Transfer) { (*SPE)(o).Move(c, t) }
 // Played wakes the thread in playBacklog.
 func (o *mfcOwner) Played() { o.WakeAt(o.Chip.Events.Now) }
 
-// Notify puts a command in the timeline, and wakes the thread if that is what it waits for.
+// Notify records a completed or stalled command in the timeline, and wakes the thread if that ends its wait.
 func (o *mfcOwner) Notify(c *mfc.Command, bytes int, at int64) {
 	if o.dmaLane != nil {
 		o.dmaLane.Record(trace.Span{Name: c.Op.String(), Begin: c.Issued, End: at, Bytes: bytes})

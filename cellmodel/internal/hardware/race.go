@@ -8,26 +8,33 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/mfc"
 )
 
+// This file detects DMA races: uses of a local-store buffer between the issue of a DMA command on it and the wait for
+// that command's tag. On the hardware, their result depends on timing.
+//
+// Each command claims its buffer. The core keeps a count of the claims on each quadword (see spu.Guard), which cheaply
+// shows that an access conflicts with some claim. Only then are the SPE's lists of claims searched for the command.
+
 // A claim is a range of the local store that a DMA command uses, from its issue until the program has waited for its
 // tag.
 type claim struct {
 	ls, size int
 	fills    bool // the command writes to the range
 	command  mfc.Command
-	pc       int // the SPE's, when the command was issued
+	pc       int // SPE.PC when the command was issued
 }
 
-// maxClaims bounds the claims of a tag that is never waited for. The oldest are dropped, long after their commands have
-// left the queue.
+// maxClaims bounds the claims of a tag that is never waited for. At this limit the older half are dropped; their
+// commands left the queue long ago.
 const maxClaims = 1000
 
-// conflicts reports whether an access overlaps the claim, and one of the two writes.
+// conflicts reports whether an access to size bytes at ls overlaps the claim, and either the access or the command
+// writes.
 func (c *claim) conflicts(ls, size int, writes bool) bool {
 	return (writes || c.fills) && ls < c.ls+c.size && c.ls < ls+size
 }
 
-// Claim notes the buffer and the list of a command that is about to be issued, and reports any race
-// with an earlier one.
+// Claim claims the buffer of c, a command that is about to be issued, and its DMA list if it has one. It reports any
+// race with an earlier command to the Software.
 func (s *SPE) Claim(c *mfc.Command) {
 	if c.Op.OrdersQueue() {
 		s.claimRange(c, 0, 0, false) // it has no buffer, but checkCommand must see it
@@ -57,13 +64,13 @@ func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
 	}
 	claims := s.claims[c.Tag]
 	if len(claims) == maxClaims {
-		s.MFC.MoveBacklog() // as nothing will protect their buffers now
+		s.MFC.MoveBacklog() // copy their bytes now, since their buffers will no longer be guarded
 		s.releaseClaims(claims[:maxClaims/2])
 		claims = slices.Delete(claims, 0, maxClaims/2)
 	}
 	claims = append(claims, claim{})
 	s.claims[c.Tag] = claims
-	added := &claims[len(claims)-1] // filled in place: copying fields that were just written stalls the host
+	added := &claims[len(claims)-1] // filled in place, for the reason given at mfc.Command.Set
 	added.ls = ls
 	added.size = size
 	added.fills = fills
@@ -72,7 +79,7 @@ func (s *SPE) claimRange(c *mfc.Command, ls, size int, fills bool) {
 	added.command.Issued = s.Now
 }
 
-// Release ends the claims of some tags, whose commands the program now knows to be complete.
+// Release ends the claims of the tags in a mask. Call it when the program has learnt that their commands are complete.
 func (s *SPE) Release(tags uint32) {
 	if s.Chip.NoData {
 		return
@@ -101,7 +108,7 @@ func (s *SPE) allClaims(yield func(*claim) bool) {
 	}
 }
 
-// Access checks a load or store that Go code makes in the local store.
+// Access checks a load or store that Go code makes in the local store, for races and for overwriting code.
 func (s *SPE) Access(ls, size int, writes bool) {
 	if s.Chip.NoData {
 		return
@@ -116,7 +123,7 @@ func (s *SPE) Access(ls, size int, writes bool) {
 	s.Core.Release(ls, size, writes)
 }
 
-// CheckRace reports a load or store that races with a command.
+// CheckRace reports to the Software each claim that conflicts with a load or store of size bytes at ls.
 func (s *SPE) CheckRace(ls, size int, writes bool) {
 	if !s.Software.WantsRaces() {
 		return
@@ -132,9 +139,10 @@ func (s *SPE) CheckRace(ls, size int, writes bool) {
 	}
 }
 
-// checkCommand reports a command that races with an earlier one: no fence or barrier keeps them in order.
+// checkCommand reports to the Software each earlier command whose claim conflicts with cmd's use of a range, unless a
+// fence or barrier orders the two commands.
 func (s *SPE) checkCommand(cmd *mfc.Command, ls, size int, fills bool) {
-	lastBarrier := int64(-1) // commands issued up to this time come first
+	lastBarrier := int64(-1) // the issue cycle of the last barrier that cmd follows; cmd follows all before it too
 	for c := range s.allClaims {
 		ordersTag := c.command.Tag == cmd.Tag && c.command.Op&mfc.Barrier != 0
 		if ordersTag || c.command.Op.OrdersQueue() {

@@ -22,43 +22,45 @@ type SPE struct {
 	Mailboxes
 	// Software must be set before the thread starts.
 	Software Software
-	// PC is the address of the instruction that last left the core.
+	// PC is the address of the instruction at which Core.Run last returned for the caller's help. Messages name it.
 	PC int
 
-	// MayDefer lets the thread put short commands in a backlog. Their bytes then move out of step with other threads.
-	// Call Resolve after clearing it.
+	// MayDefer lets the thread put short DMA commands in a backlog (see backlog.go). Their bytes may then be copied
+	// earlier or later than other threads would expect. Call Resolve after clearing it.
 	MayDefer      bool
-	shortCommands int // in a row, since the last backlog
+	shortCommands int // consecutive commands that could have gone in a backlog, since the last one closed
 
 	dmaLane *trace.Lane       // nil without a timeline
-	claims  [mfc.Tags][]claim // oldest first
+	claims  [mfc.Tags][]claim // by tag, oldest first; see race.go
 
-	// While the thread is blocked, the MFC wakes it once all the awaited tags are complete, or else after any command.
-	awaited   uint32
-	awaitsAny bool
-	waitBegan int64 // the cycle of the latest BeginWait
+	// These tell mfcOwner.Notify when to wake the blocked thread.
+	awaited   uint32 // wake it once all the tags in this mask are complete
+	awaitsAny bool   // wake it when any command completes or stalls
+	waitBegan int64  // the cycle of the latest BeginWait
 
-	// The thread has been charged for the pipeline's run up to this cycle, and this many instructions.
+	// The pipeline keeps its own counts, from zero at each Enter. These are the parts of Pipeline.Cycle and
+	// Pipeline.Instructions that have already been added to the thread's.
 	chargedCycle, chargedInstructions int64
 
-	locatePC func() string // made once, so that a call allocates nothing
+	locatePC func() string // describes PC; made once, so that SetPC allocates nothing
 }
 
 // Software is what runs on an SPE: a kernel's routines, or a whole program.
 type Software interface {
-	// Locate words an address in the local store for a message.
+	// Locate describes the code address pc for a message, as by its routine and source line.
 	Locate(pc int) string
-	// FaultAt says what has gone wrong when a compiler's halt at an address fires. It is empty for any other.
+	// FaultAt returns the message of the run-time check that the compiler put at pc as a halt instruction. It returns
+	// "" if there is no such check.
 	FaultAt(pc int) string
 	// CheckWrite is called before DMA or control code writes to a range of the local store.
 	CheckWrite(ls, size int)
-	// WantsRaces reports whether a race at the present instruction is worth looking into.
+	// WantsRaces reports whether to search for, and report, the DMA race that the current instruction may be in.
 	WantsRaces() bool
-	// Race is told of a race with a DMA command, and of the SPE's PC when that command was issued.
+	// Race reports a race with a DMA command. issuedAt is what SPE.PC was when that command was issued.
 	Race(cause error, issuedAt int)
 }
 
-// SPE returns the SPE with a number that the machine has.
+// SPE returns SPE number id, which must exist in the machine. It makes the SPE on first use.
 func (c *Chip) SPE(id int) *SPE {
 	if c.spes[id] == nil {
 		c.spes[id] = c.newSPE(id)
@@ -81,14 +83,15 @@ func (c *Chip) newSPE(id int) *SPE {
 	return s
 }
 
-// A Cost is what some SPU code took, if it used no channel.
+// A Cost is the time that some SPU code took. The code must have used no channel, so the time includes no waits for the
+// rest of the chip.
 type Cost struct {
 	Cycles       trace.Breakdown
-	Total        int64 // of Cycles
+	Total        int64 // the sum of Cycles
 	Instructions int64
 }
 
-// Charge adds a cost to the thread's clock and counts.
+// Charge adds c to the thread's clock and counts. activity names the time in a timeline.
 func (s *SPE) Charge(c *Cost, activity string) {
 	s.countCauses(&c.Cycles)
 	s.countWork(c.Total, c.Instructions)
@@ -97,8 +100,8 @@ func (s *SPE) Charge(c *Cost, activity string) {
 	}
 }
 
-// countCauses adds the cycles of the pipeline's own causes to the thread's counts.
-// The thread has spent its waits itself.
+// countCauses adds the cycles that arise within the pipeline to the thread's counts. It leaves out DMA and channel
+// waits, which Spend has already counted.
 func (s *SPE) countCauses(cycles *trace.Breakdown) {
 	counts := &s.Stats.Cycles
 	counts[trace.DualIssue] += cycles[trace.DualIssue]
@@ -115,8 +118,8 @@ func (s *SPE) countWork(cycles, instructions int64) {
 	s.Chip.Instructions += instructions
 }
 
-// Enter points the SPU at an address, with an empty pipeline. Its run ends when a branch reaches returnAddress, which
-// goes in the link register.
+// Enter prepares the SPU to run from pc, with an empty pipeline. It puts returnAddress in the link register, and a
+// branch to that address ends the run.
 func (s *SPE) Enter(pc, returnAddress uint32) {
 	s.Core.Pipeline.Reset()
 	s.Core.PC = pc
@@ -125,20 +128,25 @@ func (s *SPE) Enter(pc, returnAddress uint32) {
 	s.chargedCycle, s.chargedInstructions = 0, 0
 }
 
-// SetPC says that the thread is at an instruction. Faults name it, until the next SetPC or Leave.
+// SetPC records that the thread is executing the SPU instruction at pc. Faults name that instruction until the next
+// SetPC or Leave.
 func (s *SPE) SetPC(pc int) {
 	s.PC = pc
 	s.place = s.locatePC
 }
 
-// Leave says that the thread is back in Go code.
+// Leave records that the thread is back in Go code, so that faults name a Go source line.
 func (s *SPE) Leave() { s.place = nil }
 
-// LongQuantum is the most cycles that an SPU should run between looks at the outside world.
+// LongQuantum is the most cycles that one call of Execute should run, so that the caller regularly gets to check for
+// cancellation and runaway loops.
 const LongQuantum = 1 << 22
 
-// Execute runs the SPU until its pipeline reaches a cycle, or something needs the caller. It deals with races and
-// halts itself. It charges nothing: the caller uses Charge, or else CatchUp and Settle.
+// Execute runs the SPU until its pipeline reaches cycle limit, or until an instruction needs the caller. It reports DMA
+// races to the Software, and fails the thread on a halt.
+//
+// It does not advance the thread's clock. The caller does that, either with one Charge, or with CatchUp along the way
+// and Settle at the end.
 func (s *SPE) Execute(limit int64) spu.Exit {
 	const instructionsPerPoll = 1 << 22
 	chip := s.Chip
@@ -171,7 +179,8 @@ func (s *SPE) Poll() {
 	}
 }
 
-// CatchUp brings the thread's clock up to the pipeline's. The causes of those cycles are left to Settle.
+// CatchUp adds the cycles and instructions that the pipeline has run since the last CatchUp to the thread's clock and
+// counts. It does not count the cycles by cause; Settle does.
 func (s *SPE) CatchUp(activity string) {
 	pipeline := &s.Core.Pipeline
 	cycles := pipeline.Cycle - s.chargedCycle
@@ -182,13 +191,15 @@ func (s *SPE) CatchUp(activity string) {
 	}
 }
 
-// Settle is the last CatchUp after an Enter. It counts the causes of all the cycles since then.
+// Settle is CatchUp for the end of a run that began with Enter. It also counts all of that run's cycles by cause, so
+// call it only once.
 func (s *SPE) Settle(activity string) {
 	s.CatchUp(activity)
 	s.countCauses(&s.Core.Pipeline.Cycles)
 }
 
-// Hold keeps the instruction that has just issued in the pipeline, for cycles that the thread has already spent.
+// Hold stalls the pipeline on in, the channel instruction that has just issued. The thread's clock must already include
+// the cycles of the stall, so CatchUp will not add them again.
 func (s *SPE) Hold(in *isa.Inst, cycles int64, cause trace.Cause) {
 	if cycles > 0 {
 		s.Core.WaitOnChannel(in, cycles, cause)
@@ -196,10 +207,10 @@ func (s *SPE) Hold(in *isa.Inst, cycles int64, cause trace.Cause) {
 	}
 }
 
-// ErrUnknownOpcode is in the error of a word that no SPU can execute.
+// ErrUnknownOpcode is wrapped by WhyInvalid's error when the word is not an instruction of any SPU.
 var ErrUnknownOpcode = errors.New("unknown opcode")
 
-// WhyInvalid says why the word at PC did not execute.
+// WhyInvalid returns an error that explains why the word at PC is not a valid instruction.
 func (s *SPE) WhyInvalid() error {
 	word := binary.BigEndian.Uint32(s.Core.LS[s.PC:])
 	op := isa.Decode(word).Op

@@ -17,35 +17,35 @@ type Thread struct {
 	Now   int64 // in cycles from the start of the run; in an SPE's thread, call Resolve before reading it
 	Stats trace.Stats
 
-	// OnSpend, if set, is told of the cycles that the thread spends outside an SPU's pipeline.
+	// OnSpend, if set, is called for the cycles that the thread spends outside an SPU's pipeline.
 	OnSpend func(cause trace.Cause, cycles int64, activity string)
-	// Observer, if set, is told of the thread's dealings with others.
+	// Observer, if set, is told when the thread synchronises with other threads.
 	Observer Observer
 
 	lane      *trace.Lane          // nil without a timeline
-	timer     *event.Timer         // set while its next turn is known
+	timer     *event.Timer         // resumes the thread; not set while the thread has no time to wake at
 	coroutine *coroutine.Coroutine // nil unless it has started and not ended
 
-	inline    func() bool // takes its turns, while it is in RunInline
+	inline    func() bool // the argument of RunInline, while the thread is in that call; otherwise nil
 	deferring *SPE        // the thread's SPE while that has a backlog, and otherwise nil
 
-	waitsFor string        // empty unless it is blocked
-	place    func() string // where it is; nil in Go code
-	stuckAt  string        // where it was when it was stopped
+	waitsFor string        // what the thread is blocked on, for the message of a deadlock; empty if it is not blocked
+	place    func() string // describes the current SPU instruction; nil while the thread is in Go code
+	stuckAt  string        // the result of Where when stopThreads unwound the thread
 }
 
-// An Observer follows one thread's dealings with the others.
+// An Observer is told when one thread synchronises with others. Fast mode uses it to learn when it may skip work.
 type Observer interface {
 	// Interact is called before the thread waits for another, or notifies one.
 	Interact()
-	// SetRunning is called with false as it blocks on another thread, and with true as it goes on.
+	// SetRunning is called with false when the thread blocks on another thread, and with true when it resumes.
 	SetRunning(running bool)
 }
 
 // aborted is the panic that unwinds a thread whose run has ended.
 type aborted struct{}
 
-// recoverAbort, if it is deferred, ends such a panic and no other.
+// recoverAbort recovers from a panic with aborted, and lets any other panic continue. It must be deferred.
 func recoverAbort() {
 	r := recover()
 	if r != nil && r != (aborted{}) {
@@ -53,7 +53,8 @@ func recoverAbort() {
 	}
 }
 
-// AtomicRank is the rank of the atomic units' timers. The threads follow, in the order in which they were made.
+// AtomicRank is the event-queue rank of the timers for atomic DMA commands (package channel). The threads' timers have
+// higher ranks, in the order in which the threads were made, and so fire later within a cycle.
 const AtomicRank = 0
 
 // NewPPE returns a thread of the PowerPC core, which has yet to start.
@@ -72,14 +73,14 @@ func (t *Thread) init(c *Chip, name string, kind trace.Kind) {
 	t.timer = c.Events.NewTimer(AtomicRank+c.threadsMade, t.fire)
 }
 
-// fire makes the thread due.
+// fire is the callback of the thread's timer. It tells Chip.nextThread to resume the thread.
 func (t *Thread) fire() {
 	if t.IsAlive() {
 		t.Chip.due = t
 	}
 }
 
-// Start runs body as the thread, from a given cycle.
+// Start makes the thread run body, beginning at cycle at. It returns at once.
 func (t *Thread) Start(at int64, body func()) {
 	c := t.Chip
 	t.Now = at
@@ -105,8 +106,8 @@ func (t *Thread) IsBlocked() bool { return t.waitsFor != "" }
 // IsScheduled reports whether the thread will run again even if nothing wakes it.
 func (t *Thread) IsScheduled() bool { return t.Chip.Events.IsSet(t.timer) }
 
-// park runs the queue until the thread's timer fires. It switches coroutines, which is slow, only if another thread's
-// turn comes first.
+// park suspends the thread until its timer fires, and steps the event queue meanwhile. It switches coroutines, which is
+// slow, only if another thread must run first. If the run ends instead, park panics with aborted.
 func (t *Thread) park() {
 	c := t.Chip
 	next := c.nextThread()
@@ -124,7 +125,8 @@ func (t *Thread) park() {
 	}
 }
 
-// Wake makes a blocked thread look again at what it waits for.
+// Wake resumes a blocked thread in the queue's current cycle, so that it rechecks what it waits for. It does nothing to
+// a thread that is not blocked.
 func (t *Thread) Wake() {
 	if t.IsBlocked() {
 		t.WakeAt(t.Chip.Events.Now)
@@ -134,7 +136,8 @@ func (t *Thread) Wake() {
 // WakeAt ends the thread's next Block at a cycle, unless it is woken sooner.
 func (t *Thread) WakeAt(cycle int64) { t.Chip.Events.Set(t.timer, cycle) }
 
-// Sync lets everything that is due before the thread's present time happen.
+// Sync suspends the thread until the event queue has caught up with its clock, so that it sees the effects of all
+// earlier events.
 func (t *Thread) Sync() {
 	t.CheckTurn()
 	t.Resolve()
@@ -143,8 +146,8 @@ func (t *Thread) Sync() {
 	}
 }
 
-// Block waits to be woken, and puts the time down to a cause. What names the thing awaited, for the message of a
-// deadlock.
+// Block suspends the thread until it is woken, and counts that time under cause. what names the thing awaited, for the
+// message of a deadlock.
 func (t *Thread) Block(cause trace.Cause, what string) {
 	t.CheckTurn()
 	t.waitsFor = what
@@ -153,12 +156,14 @@ func (t *Thread) Block(cause trace.Cause, what string) {
 	t.spendUntilWoken(cause)
 }
 
-// spendUntilWoken brings the clock of a thread that has been woken up to the queue's.
+// spendUntilWoken advances the clock of a thread that has just been woken to the queue's current cycle, and counts the
+// difference under cause.
 func (t *Thread) spendUntilWoken(cause trace.Cause) {
 	t.Spend(cause, max(t.Chip.Events.Now-t.Now, 0), cause.String())
 }
 
-// Spend advances the thread's clock. The activity names the time in a timeline or a profile.
+// Spend advances the thread's clock by cycles, and counts them under cause. activity names the time in a timeline or a
+// profile.
 func (t *Thread) Spend(cause trace.Cause, cycles int64, activity string) {
 	t.Stats.Cycles[cause] += cycles
 	t.Now += cycles
@@ -170,7 +175,8 @@ func (t *Thread) Spend(cause trace.Cause, cycles int64, activity string) {
 	}
 }
 
-// Control spends cycles on control code. It is CheckTurn and Spend, made quick for a thread that nothing records.
+// Control charges cycles for Go control code. It is equivalent to CheckTurn and Spend, with a fast path for a thread
+// that has no timeline or profile.
 func (t *Thread) Control(cycles int) {
 	if t.Chip.running != t || t.OnSpend != nil || t.lane != nil {
 		t.CheckTurn()
@@ -181,12 +187,13 @@ func (t *Thread) Control(cycles int) {
 	t.Now += int64(cycles)
 }
 
-// record puts the cycles that have just passed in the thread's lane.
+// record adds a span to the thread's lane of the timeline. The span lasts the given cycles, and ends now.
 func (t *Thread) record(cycles int64, activity string) {
 	t.lane.Record(trace.Span{Name: activity, Begin: t.Now - cycles, End: t.Now})
 }
 
-// Interact tells any observer that the thread is about to deal with another.
+// Interact must be called before the thread waits for another thread or notifies one. It closes any backlog, and tells
+// the Observer.
 func (t *Thread) Interact() {
 	t.Resolve()
 	if t.Observer != nil {

@@ -2,34 +2,37 @@ package mfc
 
 import "github.com/cellbench/cellbench/cellmodel/internal/event"
 
-// An agenda lists commands by the time at which they are due.
+// An agenda is a doubly linked list of commands, sorted by the cycle in which they are due. An entry is on at most one
+// agenda at a time.
 type agenda struct {
-	// ends closes the list into a ring: it follows the last entry, and is never due.
-	ends entry
+	// sentinel closes the list into a ring. Its later is the first entry, its earlier is the last, and it is never due.
+	sentinel entry
 }
 
 func (a *agenda) init() {
-	a.ends.due = event.Never
-	a.ends.earlier, a.ends.later = &a.ends, &a.ends
+	a.sentinel.due = event.Never
+	a.sentinel.earlier, a.sentinel.later = &a.sentinel, &a.sentinel
 }
 
-// first returns the entry that is due soonest. In an empty agenda, it is never due.
-func (a *agenda) first() *entry { return a.ends.later }
+// first returns the entry that is due soonest. If the agenda is empty it returns the sentinel, which is due at
+// event.Never.
+func (a *agenda) first() *entry { return a.sentinel.later }
 
-// add lists an entry. Of those due together the oldest is first, so that it lets the others go in the same cycle.
-// The search is from the back, where most belong.
+// add inserts e, to be due at the given cycle. Among entries that are due in the same cycle the oldest command comes
+// first, so that any commands that it releases can still start in that cycle. The search runs from the back, where most
+// new entries belong.
 func (a *agenda) add(e *entry, due int64) {
-	earlier := a.ends.earlier
-	for earlier != &a.ends && (earlier.due > due || (earlier.due == due && earlier.number > e.number)) {
+	earlier := a.sentinel.earlier
+	for earlier != &a.sentinel && (earlier.due > due || (earlier.due == due && earlier.number > e.number)) {
 		earlier = earlier.earlier
 	}
 	e.insertAfter(earlier, due)
 }
 
-// addLast lists an entry behind all others that are due by the same cycle.
+// addLast is like add, but puts e after all the entries that are due in the same cycle, whatever their age.
 func (a *agenda) addLast(e *entry, due int64) {
-	earlier := a.ends.earlier
-	for earlier != &a.ends && earlier.due > due {
+	earlier := a.sentinel.earlier
+	for earlier != &a.sentinel && earlier.due > due {
 		earlier = earlier.earlier
 	}
 	e.insertAfter(earlier, due)

@@ -6,38 +6,42 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 )
 
-// A backlog is the commands and waits of an SPU that has run on without learning how long it had to wait.
+// A backlog is a fast path for long runs of short DMA commands, and changes no cycle. The SPU's thread records its
+// commands and tag waits as steps, and carries on as if it never had to wait. Later the MFC plays the steps in a batch:
+// it simulates their requests, and works out how long the SPU would have waited.
 //
-// Its commands are all short enough to need one turn, so they make their requests in the order of issue. When one has
-// made its last, the ends of all before it are known, and so are the SPU's waits up to the next. The MFC can therefore
-// play through a backlog alone, with no place in the queue for each command and no turn for the SPU's thread.
+// This works because each command in a backlog is short enough to send all its requests in one turn at the unroller, so
+// the commands run in issue order. Once a command has sent its last request, its completion cycle and those of all
+// earlier commands are known. That fixes the length of every wait up to the next command. The MFC therefore needs
+// neither a queue entry for each command nor a switch to the SPU's thread.
 //
-// Playing moves the event queue's clock on, and that must not overtake the SPU, which may next deal with another
-// thread. So the MFC leaves a reserve of commands unplayed, one more than its queue holds. The SPU cannot issue the
-// last of them until another of them is complete, so its time stays ahead of the clock.
+// Playing advances the event queue's clock, which must not pass the SPU's own, because the SPU may next synchronise
+// with another thread. So the MFC leaves the last QueueDepth+1 commands unplayed. They are called the reserve. They do
+// not all fit in the queue, so the SPU cannot issue the last until one of the others has completed, which keeps the
+// SPU's time ahead of the queue's.
 type backlog struct {
 	steps    []Step
-	next     int    // the first of the steps that has not been played
-	commands int    // among those from next on
+	next     int    // the index of the first step that has not been played
+	commands int    // how many of the unplayed steps are commands
 	tags     uint32 // a bit for each tag with a command that has not been waited for
 	delay    int64  // the cycles that the SPU has waited in the steps that were played
 
-	playing entry // the command that is making its requests
+	playing entry // the command that is sending its requests
 
-	// The commands' bytes move in the order of issue, as they would from the queue. They move only when the SPU waits
-	// for them or the backlog is played, which gives the host time to prefetch them.
-	hasData  bool      // or else nothing is to move
-	unmoved  int       // the first of the steps whose bytes have not moved
-	endOfTag [Tags]int // the step after each tag's last command, if that has not moved; otherwise at most unmoved
-	moving   Command   // the one that the owner is asked to move, with only its Op
+	// The commands' bytes are copied in issue order, as they would be from the queue. Copying is put off until the SPU
+	// waits for the command or the backlog is played, which gives the host's prefetches time to finish.
+	hasData  bool      // false if the run only keeps time, so that nothing is copied
+	unmoved  int       // the index of the first step whose bytes have not been copied
+	endOfTag [Tags]int // the index just past each tag's last command; at most unmoved if that has been copied
+	moving   Command   // the argument for Owner.Move, reused to avoid an allocation; only its Op is set
 }
 
 // A Step is a command in a backlog, or a wait. It is kept small, since a thread records millions.
 type Step struct {
-	At     int64  // the SPU's cycle, less all its waits since the backlog was opened
-	Awaits uint32 // the tags of a wait; zero in a command
+	At     int64  // the SPU's cycle at this step, not counting any waits since the backlog was opened
+	Awaits uint32 // the mask of tags that a wait is for; zero in a command
 
-	// The rest describe a command.
+	// The remaining fields are used only by a command.
 	op       Op
 	tag      uint8
 	target   fabric.Port
@@ -45,17 +49,19 @@ type Step struct {
 	ea       uint64
 }
 
-// IsWait reports whether the step is a wait, and so no command.
+// IsWait reports whether the step is a wait. If not, it is a command.
 func (s *Step) IsWait() bool { return s.Awaits != 0 }
 
 func (s *Step) transfer() Transfer { return Transfer{LS: int(s.ls), EA: s.ea, Size: int(s.size)} }
 
-// Command returns the command of a step that is no wait. Its bytes are not for the MFC to move.
+// Command returns the command of a step that is not a wait. The command is marked Moved, because the backlog copies the
+// bytes itself.
 func (s *Step) Command() Command {
 	return Command{Op: s.op, Target: s.target, Moved: true, Tag: int(s.tag), Transfer: s.transfer()}
 }
 
-// add returns a new step, to be filled in place: copying fields that were just written stalls the host.
+// add appends a step and returns it for the caller to fill in. Building the step elsewhere and copying it would stall
+// the host; see Command.Set.
 func (b *backlog) add(at int64, awaits uint32) *Step {
 	b.steps = append(b.steps, Step{})
 	step := &b.steps[len(b.steps)-1]
@@ -67,26 +73,28 @@ func (b *backlog) add(at int64, awaits uint32) *Step {
 // reservesWhenFull is the size of a full backlog, as a multiple of its reserve.
 const reservesWhenFull = 12
 
-// reserve is the number of commands that the MFC leaves in a backlog.
+// reserve returns how many commands the MFC leaves unplayed at the end of a backlog.
 func (m *MFC) reserve() int { return m.QueueDepth + 1 }
 
-// CanDefer reports whether a command may go in a backlog.
+// CanDefer reports whether c may go in a backlog: it must be a short get or put of main memory, with no modifier.
 func (m *MFC) CanDefer(c *Command) bool {
-	isShort := uint(c.Size-1) < m.longestInOneTurn // and not empty, as 0 wraps round
+	isShort := uint(c.Size-1) < m.longestInOneTurn // a size of 0 wraps round, and so is excluded
 	return (c.Op == Get || c.Op == Put) && isShort && c.Target.IsMemory()
 }
 
-// OpenBacklog starts a backlog if it can, and reports whether it has. Nothing may be enqueued until it is closed.
+// OpenBacklog starts a backlog and returns true, unless the MFC is watched or has commands in its queue. hasData says
+// whether the commands' bytes are to be copied. Do not call Enqueue until after CloseBacklog.
 func (m *MFC) OpenBacklog(hasData bool) bool {
 	if m.watched || m.queue.length > 0 {
 		return false
 	}
 	m.backlog.hasData = hasData
-	m.backlog.tags = AllTags // any may have commands that were settled early, and not yet waited for
+	m.backlog.tags = AllTags // any tag may have commands that were settled early, and not yet waited for
 	return true
 }
 
-// Defer adds a command to the backlog, and reports whether that is now full.
+// Defer adds c, which the SPU issues at cycle issued, to the backlog. It reports whether the backlog is now full and
+// should be played.
 func (m *MFC) Defer(c *Command, issued int64) (full bool) {
 	b := &m.backlog
 	step := b.add(issued, 0)
@@ -103,7 +111,8 @@ func (m *MFC) Defer(c *Command, issued int64) (full bool) {
 	return b.commands >= reservesWhenFull*m.reserve()
 }
 
-// DeferWait adds a wait for some tags to the backlog.
+// DeferWait adds a wait that the SPU begins at cycle at, for the tags in a mask. It copies the bytes of those tags'
+// commands, since the SPU may use them next.
 func (m *MFC) DeferWait(tags uint32, at int64) {
 	b := &m.backlog
 	tags &= b.tags
@@ -117,14 +126,15 @@ func (m *MFC) DeferWait(tags uint32, at int64) {
 	}
 }
 
-// MoveBacklog moves the bytes of all the commands in any backlog.
+// MoveBacklog copies the bytes of all the backlog's commands that have not been copied yet. With no backlog, it does
+// nothing.
 func (m *MFC) MoveBacklog() {
 	if m.backlog.hasData {
 		m.moveUpTo(len(m.backlog.steps))
 	}
 }
 
-// moveUpTo moves the bytes of the steps before one.
+// moveUpTo copies the bytes of the commands in steps[:end] that have not been copied yet.
 func (m *MFC) moveUpTo(end int) {
 	b := &m.backlog
 	for ; b.unmoved < end; b.unmoved++ {
@@ -136,7 +146,8 @@ func (m *MFC) moveUpTo(end int) {
 	}
 }
 
-// drop forgets the first few steps. The bytes of all must have moved.
+// drop removes the given number of steps from the front. The bytes of every step, kept or removed, must have been
+// copied.
 func (b *backlog) drop(steps int) {
 	b.steps = b.steps[:copy(b.steps, b.steps[steps:])]
 	b.next = 0
@@ -144,8 +155,8 @@ func (b *backlog) drop(steps int) {
 	clear(b.endOfTag[:])
 }
 
-// PlayBacklog starts the MFC on all of the backlog but its reserve. It reports whether that is anything, in which case
-// the owner is told when it has been Played, and must leave the MFC alone until then.
+// PlayBacklog starts the MFC playing the backlog up to its reserve, and reports whether there is any command to play.
+// If there is, the owner must not use the MFC until the MFC calls Owner.Played.
 func (m *MFC) PlayBacklog() bool {
 	b := &m.backlog
 	m.MoveBacklog()
@@ -158,7 +169,8 @@ func (m *MFC) PlayBacklog() bool {
 	return true
 }
 
-// nextStep plays the backlog up to its next command, and returns the cycle in which that starts.
+// nextStep plays the waits that precede the next command, and loads that command into playing. It returns the cycle in
+// which the command starts.
 func (m *MFC) nextStep() (start int64) {
 	b := &m.backlog
 	step := &b.steps[b.next]
@@ -195,8 +207,9 @@ func (m *MFC) continueBacklog() {
 	m.owner.Played()
 }
 
-// CloseBacklog ends a backlog that has been played. It returns the cycles that the SPU has waited in it, and the steps
-// that are left for the SPU to take in the usual way. They are valid until another is opened.
+// CloseBacklog ends a backlog that has been played. It returns the cycles that the SPU waited in the played steps, and
+// the unplayed steps, which the caller must issue or wait for in the ordinary way. rest is valid until the next
+// OpenBacklog.
 func (m *MFC) CloseBacklog() (waited int64, rest []Step) {
 	b := &m.backlog
 	waited = b.delay

@@ -12,30 +12,32 @@ import (
 
 // The architecture's limits.
 const (
-	Tags         = 32
-	MaxTransfer  = 16 << 10 // bytes
-	MaxList      = 2048     // elements
-	ElementSize  = 8        // bytes
-	RegisterSize = 4        // bytes, of a signal or mailbox register
+	Tags         = 32       // tag groups
+	MaxTransfer  = 16 << 10 // bytes in one command or list element
+	MaxList      = 2048     // elements in one list
+	ElementSize  = 8        // bytes in one list element
+	RegisterSize = 4        // bytes in a signal or mailbox register
 )
 
 // AllTags is the mask of every tag group.
 const AllTags = 1<<Tags - 1
 
-// An Op is a command's opcode. Gets and puts are below Signal, and signals below QueueBarrier.
+// An Op is a command's opcode, with the architecture's values. The methods rely on their order: every get and put is
+// less than Signal, and every signal is less than QueueBarrier.
 type Op uint8
 
 const (
-	Put    Op = 0x20
-	Get    Op = 0x40
-	Signal Op = 0xa0 // sndsig
+	Put    Op = 0x20 // copies from the local store to an effective address
+	Get    Op = 0x40 // copies from an effective address to the local store
+	Signal Op = 0xa0 // sndsig: writes a word to an SPE's signal register
 
-	// These three modifiers may be added to the above.
-	Barrier Op = 1 // after earlier commands of its tag, and before later ones
-	Fence   Op = 2 // after earlier commands of its tag
-	List    Op = 4
+	// These modifiers are ORed into the opcodes above. A signal cannot have List.
+	Barrier Op = 1 // the command runs after the earlier commands of its tag, and before the later ones
+	Fence   Op = 2 // the command runs after the earlier commands of its tag
+	List    Op = 4 // the command's transfers are in a DMA list
 
-	// These three order the whole queue, and move nothing.
+	// These three move nothing, and the model treats them alike: each runs after all earlier commands and before all
+	// later ones, whatever their tags.
 	QueueBarrier Op = 0xc0
 	Eieio        Op = 0xc8
 	Sync         Op = 0xcc
@@ -84,8 +86,8 @@ func (op Op) Direction() fabric.Direction {
 // IsList reports whether the command's EA and Size describe a list.
 func (op Op) IsList() bool { return op.IsTransfer() && op&List != 0 }
 
-// Orders reports whether a command with opcode op and the given tag waits for
-// an earlier one.
+// Orders reports whether a command with opcode op and the given tag must wait for earlier, a command that was issued
+// before it.
 func (op Op) Orders(tag int, earlier *Command) bool {
 	if op.OrdersQueue() || earlier.Op.OrdersQueue() {
 		return true
@@ -122,9 +124,9 @@ func (op Op) String() string {
 
 // A Transfer is one run of bytes between the local store and an effective address.
 type Transfer struct {
-	LS   int
-	EA   uint64
-	Size int
+	LS   int    // the address in the local store
+	EA   uint64 // the effective address
+	Size int    // in bytes
 }
 
 // A Command is what the SPU writes to the MFC's channels. In a list command,
@@ -132,16 +134,16 @@ type Transfer struct {
 // list's length in bytes.
 type Command struct {
 	Op     Op
-	Target fabric.Port // who answers for EA, unless it is a list
+	Target fabric.Port // the memory controller or SPE that serves EA; unused in a list command
 	Moved  bool        // its bytes have been moved already, so it only takes time
-	Word   uint32      // what a four-byte write to a register carries
+	Word   uint32      // the value that the command writes, if EA is a signal or mailbox register
 	Tag    int
 	Transfer
-	Issued int64 // the cycle
+	Issued int64 // the cycle in which the SPU issued it
 }
 
-// Set makes c a copy of a command. An assignment would read several fields at once, which stalls the host if they were
-// just written one by one.
+// Set copies other to c, field by field. A struct assignment would use wide loads, and those stall the host's processor
+// when the fields have just been written one at a time (a store-forwarding stall).
 func (c *Command) Set(other *Command) {
 	c.Op = other.Op
 	c.Target = other.Target
@@ -161,7 +163,7 @@ func (c *Command) IsSingle() bool { return !c.Op.OrdersQueue() && !c.Op.IsList()
 // movesBytes reports whether a command that is not a list makes any bus request.
 func (c *Command) movesBytes() bool { return !c.Op.OrdersQueue() && c.Size > 0 }
 
-// isSimple reports whether a command is one get or put of some bytes of main memory, with no barrier.
+// isSimple reports whether c is a get or put of at least one byte of main memory, with no list and no barrier.
 func (c *Command) isSimple() bool {
 	return c.Op.IsTransfer() && c.Op&(Barrier|List) == 0 && c.Size > 0 && c.Target.IsMemory()
 }
@@ -173,7 +175,8 @@ func (c *Command) String() string {
 	return fmt.Sprintf("%v of %d bytes (local %#x, effective %#x, tag %d)", c.Op, c.Size, c.LS, c.EA, c.Tag)
 }
 
-// Check returns the reason why the MFC would refuse the command.
+// Check returns the reason why the MFC would refuse the command, or nil if it is legal. storeSize is the size of the
+// local store in bytes. A list's elements are checked later, as they are fetched.
 func (c *Command) Check(storeSize int) error {
 	kind := c.Op.kind()
 	switch {
@@ -214,14 +217,14 @@ func (c *Command) MovesQuadwords(storeSize int) bool {
 	return (kind == Get || kind == Put) && uint(c.Tag) < Tags && c.isLegalQuadwords(storeSize)
 }
 
-// isLegalQuadwords reports whether a transfer is of whole quadwords, and legal. It spares
-// most transfers the cost of check.
+// isLegalQuadwords reports whether t is legal and moves whole, aligned quadwords. It is a fast path that lets most
+// transfers skip check.
 func (t Transfer) isLegalQuadwords(storeSize int) bool {
 	isAligned := (uint64(t.LS)|t.EA|uint64(t.Size))%isa.Quadword == 0
 	return isAligned && uint(t.Size) <= MaxTransfer && uint(t.LS) <= uint(storeSize-t.Size)
 }
 
-// check returns the reason why the MFC would refuse the transfer.
+// check returns the reason why the MFC would refuse the transfer, or nil if it is legal.
 func (t Transfer) check(storeSize int) error {
 	small := t.Size == 1 || t.Size == 2 || t.Size == 4 || t.Size == 8
 	switch {
@@ -239,8 +242,11 @@ func (t Transfer) check(storeSize int) error {
 	return nil
 }
 
-// Element decodes list element i, whose data follow those that end at ls.
-// Each element starts in a new quadword, at its effective address's offset.
+// Element decodes element i of c's list, which is in store. stall is the element's stall-and-notify bit, which pauses
+// the list after this element until the SPU acknowledges it.
+//
+// ls is the local-store address at which the previous element's data end, or c.LS for element 0. Each element's data
+// start in a new quadword, at the same offset within it as the element's effective address.
 func (c *Command) Element(store []byte, i, ls int) (t Transfer, stall bool) {
 	const (
 		stallBit  = 1 << 63

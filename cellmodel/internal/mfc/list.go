@@ -2,10 +2,14 @@ package mfc
 
 import "fmt"
 
+// This file steps through DMA lists. A list command's elements are fetched from the local store one at a time, and each
+// becomes the command's current transfer. An element with the stall-and-notify bit pauses the list after its transfer,
+// until the SPU acknowledges the stall (see MFC.Resume).
+
 // StopCountingQueued keeps the lists that have already been enqueued from adding to Elements.
 func (m *MFC) StopCountingQueued() { m.firstCounted = m.queue.added }
 
-// startList lets a list begin, or go on from a stall.
+// startList starts a list command, or restarts it after a stall.
 func (m *MFC) startList(e *entry) {
 	if e.element == 0 {
 		e.rest = Transfer{LS: e.LS}
@@ -19,8 +23,9 @@ func (m *MFC) startList(e *entry) {
 	}
 }
 
-// nextElement makes a list's next bytes its current transfer. It returns false if there
-// are none, or the list must stall first. Nothing else is requested while an element is fetched.
+// nextElement fetches list elements until one has bytes to move, makes that element e's current transfer, and returns
+// true. It returns false if the list ends, must stall, or has an illegal element. Each fetch blocks the requests of all
+// commands for ListCycles.
 func (m *MFC) nextElement(e *entry) bool {
 	elements := e.Size / ElementSize
 	for !e.mustStall && e.element < elements {
@@ -38,7 +43,7 @@ func (m *MFC) nextElement(e *entry) bool {
 		}
 		m.unroller.free = max(m.unroller.free, m.events.Now+int64(m.ListCycles))
 		e.element++
-		e.mustStall = stall && e.element < elements // the last element's bit is ignored
+		e.mustStall = stall && e.element < elements // a stall bit on the list's last element is ignored
 		if t.Size > 0 {
 			target := m.owner.Port(t.EA)
 			m.begin(e, t, target)
@@ -54,7 +59,8 @@ func (m *MFC) nextElement(e *entry) bool {
 	return false
 }
 
-// finishElements moves the bytes of a list's elements so far, and stalls it if the last one says so.
+// finishElements copies the bytes of the elements that e has fetched since it last started. It then stalls the list, if
+// the last of them asked for that.
 func (m *MFC) finishElements(e *entry) {
 	for _, t := range e.transfers {
 		m.owner.Move(&e.Command, t)

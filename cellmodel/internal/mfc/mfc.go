@@ -1,16 +1,23 @@
-// Package mfc models an SPE's Memory Flow Controller: a queue of commands,
-// ordered by their tags' fences and barriers, which it unrolls in turn into
-// bus requests of up to 128 bytes.
+// Package mfc models a Memory Flow Controller (MFC), the DMA engine of one SPE. docs/glossary.md explains the Cell's
+// terms, such as tag, fence, barrier and DMA list.
 //
-// The SPU may run ahead of the event queue, so a command can be enqueued
-// before the cycle in which it is issued.
+// A [Command] goes through these stages:
 //
-// A command is complete when its last bus request is. It is settled when the
-// model has done with it: its bytes have moved, and its owner has been told the
-// cycle at which it is complete. That cycle is known once the last request is
-// booked, so a command for main memory is settled then, ahead of its time, which
-// spares it an event of its own. Software that can look at the MFC at any moment
-// must call [MFC.Watch], after which no command is settled early.
+//  1. It is enqueued, and waits for any earlier commands that a fence or barrier puts before it (queue.go).
+//  2. It is unrolled, which means split into bus requests of up to 128 bytes. The commands that are ready take turns to
+//     send requests (unroll.go).
+//  3. It is complete, in the cycle in which the last of its requests completes.
+//
+// The SPU's clock may be ahead of the event queue's, so a command can be enqueued with an issue cycle that is still in
+// the queue's future.
+//
+// "Complete" describes the modelled hardware, and "settled" the simulator. A command is settled once the simulator has
+// no more work to do for it: its bytes have been copied, and its [Owner] has been told its completion cycle. That cycle
+// is known as soon as the last request is sent. A command for main memory is settled at that point, before it is
+// complete, which saves an event (settled.go). If software can inspect the MFC at any moment, call [MFC.Watch], after
+// which no command is settled early.
+//
+// Long runs of short commands can bypass the queue, in a backlog (backlog.go).
 package mfc
 
 import (
@@ -20,19 +27,21 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// An Owner is the SPE around an MFC. It knows what addresses mean.
+// An Owner is the SPE that an MFC belongs to. It resolves effective addresses and copies the data, so the MFC deals
+// only in time.
 type Owner interface {
-	// Admit is asked before a list's element starts whether its address exists.
+	// Admit returns an error if nothing exists at t's effective address. It is called before each list element starts.
 	Admit(t Transfer) error
-	// Port says who answers for an address. All of a 4 KiB page is in one place.
+	// Port returns the memory controller or SPE that serves address ea. It is the same throughout a 4 KiB page.
 	Port(ea uint64) fabric.Port
-	// Move copies the bytes of a transfer whose requests have all been made.
+	// Move copies the bytes of t, a transfer of command c. Its requests have all been sent, unless it is in a backlog.
 	Move(c *Command, t Transfer)
-	// Notify says that a command is complete at a cycle, which may lie ahead, or that a list has stalled.
+	// Notify reports that c is complete at cycle at, which may be in the future, or that c is a list and stalls at that
+	// cycle. bytes is how much c has moved in all.
 	Notify(c *Command, bytes int, at int64)
-	// Played says that the MFC has done what [MFC.PlayBacklog] began.
+	// Played reports that the MFC has finished the work that [MFC.PlayBacklog] started.
 	Played()
-	// Fail says that a command turned out to be illegal.
+	// Fail reports that c, a list command, has an illegal element.
 	Fail(c *Command, err error)
 }
 
@@ -41,7 +50,7 @@ const PageSize = 4 << 10
 
 // An MFC is one SPE's controller.
 type MFC struct {
-	// Elements is where the elements of lists are counted, as they are fetched.
+	// Elements accumulates the traffic of DMA lists. Each element is added when the MFC fetches it.
 	Elements *trace.Traffic
 	// Busy has a bit for each tag with a command that is not settled.
 	Busy uint32
@@ -57,25 +66,26 @@ type MFC struct {
 	paths  *fabric.Paths // from this SPE
 	fabric *fabric.Fabric
 	events *event.Queue
-	rank   int // among the queue's units
+	rank   int // this MFC's rank among the event queue's units
 
-	// Every command that is not settled is in the queue. Unless it is a stalled list, or behind a fence or barrier, it
-	// is also in the unroller or on the agenda.
+	// Every command that is not settled is in queue. It is also in either unroller or agenda, unless it is a stalled
+	// list or is waiting behind a fence or barrier.
 	queue    queue
-	unroller unroller // those that have requests to make
-	agenda   agenda   // those that wait for their ends, and lists and empty commands that wait to start
+	unroller unroller // the commands that have requests to send
+	agenda   agenda   // the commands that are waiting to complete, and the lists that are waiting to start
 
 	watched bool    // Watch has been called
-	settled settled // those that were settled before their time
+	settled settled // the commands that were settled early
 
-	firstCounted int64 // the number of the first command whose elements go in Elements
+	firstCounted int64 // only lists whose entry.number is at least this add to Elements
 
 	backlog backlog
-	// longestInOneTurn is a size up to which a transfer needs no second turn, whatever its addresses.
+	// longestInOneTurn is a size in bytes. A transfer up to this size sends all its requests in one turn at the
+	// unroller, however its addresses are aligned.
 	longestInOneTurn uint
 }
 
-// New returns the idle MFC of the SPE with a number.
+// New returns an idle MFC for SPE number spe, whose local store is store, and adds it to events as a unit.
 func New(p machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabric, events *event.Queue) *MFC {
 	m := &MFC{
 		Elements: new(trace.Traffic),
@@ -88,7 +98,7 @@ func New(p machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabric, ev
 		rank:     spe,
 		unroller: unroller{returns: make([]int64, p.Outstanding)},
 	}
-	// An SPU acts after all the MFCs in each cycle, so none can start its command before the next.
+	// Within a cycle the MFCs act before the SPUs, so a command cannot start until the cycle after its issue.
 	m.StartCycles = max(m.StartCycles, 1)
 	linesInOneTurn := (p.TurnRequests - 1) / 2 // at worst a transfer takes two requests per line, and one more
 	m.longestInOneTurn = uint(linesInOneTurn * fabric.Line)
@@ -98,8 +108,8 @@ func New(p machine.MFC, owner Owner, store []byte, spe int, f *fabric.Fabric, ev
 	return m
 }
 
-// Room is the number of commands that the queue can still take. A command that was settled early
-// keeps its place until [MFC.MakeRoom] needs it, so unless the MFC is watched there may be more.
+// Room returns how many more commands the queue can take. A command that was settled early is counted until
+// [MFC.MakeRoom] reclaims its place, even if it has completed. So before [MFC.Watch] the result is only a lower bound.
 func (m *MFC) Room() int { return m.QueueDepth - m.queue.length - m.settled.count() }
 
 // Enqueue adds a command that has passed Check. There must be Room.
@@ -117,22 +127,24 @@ func (m *MFC) Enqueue(c *Command) {
 	m.events.Schedule(m.rank, m.Due())
 }
 
-// admit gives a command a place in the queue.
+// admit puts a copy of c in the queue and marks its tag Busy, but does not start it.
 func (m *MFC) admit(c *Command) *entry {
 	if m.queue.vacant == nil {
 		m.queue.grow()
 	}
 	e := m.queue.add(c)
 	m.queue.count(c, +1)
-	// Only a wait for its tag can tell when a command for main memory is complete. A list is taken to be one, until
-	// nextElement finds an element that is not.
+	// A command for main memory may be settled early, because only a wait for its tag can observe when it completes. A
+	// list is assumed to be for main memory until nextElement finds an element that is not.
 	isListWithoutBarrier := c.Op.IsList() && c.Op&Barrier == 0
 	e.settlesEarly = !m.watched && (c.isSimple() || isListWithoutBarrier)
 	m.Busy |= 1 << (uint(c.Tag) % Tags)
 	return e
 }
 
-// start lets a command that nothing holds back start at a cycle. A single transfer only has to wait for its turn.
+// start schedules e, which no fence or barrier holds back, to start at cycle at. A single transfer goes straight to the
+// unroller. A list goes on the agenda to fetch its next element, and a command that moves nothing goes there to
+// complete.
 func (m *MFC) start(e *entry, at int64) {
 	e.done = at
 	if e.Op.IsList() || !e.movesBytes() {
@@ -144,7 +156,7 @@ func (m *MFC) start(e *entry, at int64) {
 	m.unroller.turns.add(e, at)
 }
 
-// Resume lets the stalled lists of a tag go on at the given cycle.
+// Resume restarts the stalled lists of tag, at cycle at.
 func (m *MFC) Resume(tag int, at int64) {
 	for _, e := range m.queue.entries {
 		if e.stalled && e.Tag == tag {
@@ -155,10 +167,11 @@ func (m *MFC) Resume(tag int, at int64) {
 	m.events.Schedule(m.rank, m.Due())
 }
 
-// Due is when the MFC must next act, or event.Never.
+// Due returns the cycle in which the MFC must next act, or event.Never if it has nothing to do.
 func (m *MFC) Due() int64 { return min(m.agenda.first().due, m.unroller.due()) }
 
-// Act does the first thing that is due, as an [event.Unit].
+// Act implements [event.Unit]. It handles the first command on the agenda if that is due, and otherwise sends one bus
+// request.
 func (m *MFC) Act(now int64) (next int64) {
 	if m.agenda.first().due > now {
 		return m.request(now)
@@ -173,8 +186,8 @@ func (m *MFC) Act(now int64) (next int64) {
 	return m.Due()
 }
 
-// finish moves the bytes of a command whose requests are complete at a cycle. That
-// settles the command, unless it is a list that must stall.
+// finish copies the bytes of e, whose requests complete at cycle at, and notifies the owner. That settles the command,
+// unless it is a list that must stall.
 func (m *MFC) finish(e *entry, at int64) {
 	bytes := 0
 	switch {
@@ -203,7 +216,8 @@ func (m *MFC) finish(e *entry, at int64) {
 	m.owner.Notify(&e.Command, bytes, at)
 }
 
-// release starts the commands that were held by nothing but one that is complete at a cycle.
+// release tells the commands that were waiting for done that it completes at cycle at, and starts those that have
+// nothing else to wait for.
 func (m *MFC) release(done *entry, at int64) {
 	for _, e := range m.queue.entries {
 		if !e.queued || !e.follows(done) {

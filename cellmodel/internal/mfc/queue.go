@@ -4,41 +4,41 @@ import "github.com/cellbench/cellbench/cellmodel/internal/fabric"
 
 // An entry is a place in the queue, and the command that is in it.
 type entry struct {
-	due            int64  // while it is on an agenda
+	due            int64  // the cycle in which it is due, while it is on an agenda
 	number         int64  // how many commands came before it
 	earlier, later *entry // its neighbours on the agenda
-	next           *entry // the next vacant one, while it is vacant
+	next           *entry // the next entry of the free list, while this one is vacant
 
 	Command
 
-	rest Transfer     // what is still to be requested of the current transfer
-	path *fabric.Path // to whoever answers for the start of rest
-	done int64        // when its requests so far are complete
+	rest Transfer     // the part of the current transfer that has not been requested yet
+	path *fabric.Path // the path to the unit that serves rest.EA
+	done int64        // the cycle by which all its requests so far complete
 
-	queued       bool  // or else the place is vacant
-	ending       bool  // it is on the MFC's agenda for its end, and not for its start
-	settlesEarly bool  // as soon as its last request is made
-	notBefore    int64 // the earliest that it may start
-	awaits       int   // how many commands in the queue it must follow
-	isAwaited    bool  // a later one must follow it
+	queued       bool  // false while the entry is vacant
+	ending       bool  // it is on MFC.agenda in order to complete, not in order to start
+	settlesEarly bool  // it may be settled as soon as its last request is sent
+	notBefore    int64 // the earliest cycle in which it may start
+	awaits       int   // how many commands in the queue must complete before it starts
+	isAwaited    bool  // a later command is waiting for this one
 
-	// The rest are for a list.
-	mustStall bool       // after the current transfer
-	stalled   bool       // until the SPU acknowledges
-	element   int        // the next to be fetched
-	transfers []Transfer // begun, and not yet moved
-	bytes     int        // of all the transfers begun
+	// The remaining fields are used only by list commands.
+	mustStall bool       // the list stalls after the current transfer
+	stalled   bool       // the list is paused until the SPU acknowledges the stall
+	element   int        // the index of the next element to fetch
+	transfers []Transfer // the elements that have been fetched, but whose bytes have not been copied
+	bytes     int        // the total size of the elements fetched so far
 }
 
 // A queue holds the commands that are not settled.
 type queue struct {
-	entries   []*entry  // in no order
-	vacant    *entry    // the first of those that are to be reused, so that a command allocates nothing
+	entries   []*entry  // both queued and vacant, in no order
+	vacant    *entry    // the head of the free list; entries are reused so that a command allocates nothing
 	length    int       // how many entries are queued
-	barriers  int       // how many hold later ones back
-	notSimple int       // how many are not simple gets or puts of main memory
-	added     int64     // how many there have ever been
-	ofTag     [Tags]int // how many have each tag
+	barriers  int       // how many queued commands are barriers, for a tag or for the whole queue
+	notSimple int       // how many queued commands fail Command.isSimple
+	added     int64     // how many commands have ever been added
+	ofTag     [Tags]int // how many queued commands have each tag
 }
 
 // grow makes a vacant entry, for a queue that has none.
@@ -60,14 +60,14 @@ func (q *queue) add(c *Command) *entry {
 	return e
 }
 
-// remove takes a command out. Its entry is valid until the next add.
+// remove puts e on the free list. Its fields stay valid until the next add.
 func (q *queue) remove(e *entry) {
 	e.queued = false
 	e.next = q.vacant
 	q.vacant = e
 }
 
-// count notes that a command has come (+1) or gone (-1).
+// count updates the queue's counters when c is added (change is +1) or removed (change is -1).
 func (q *queue) count(c *Command, change int) {
 	q.length += change
 	q.ofTag[uint(c.Tag)%Tags] += change
@@ -80,7 +80,7 @@ func (q *queue) count(c *Command, change int) {
 	}
 }
 
-// hold makes a new command await those that a fence or barrier puts before it.
+// hold counts in e.awaits the queued commands that a fence or barrier orders before e, and marks them as awaited.
 func (q *queue) hold(e *entry) {
 	aloneInItsTag := q.ofTag[uint(e.Tag)%Tags] == 1
 	if q.barriers == 0 && aloneInItsTag {
@@ -94,10 +94,10 @@ func (q *queue) hold(e *entry) {
 	}
 }
 
-// follows reports whether a command must wait for another.
+// follows reports whether e must wait for other to complete.
 func (e *entry) follows(other *entry) bool {
 	return other.number < e.number && e.Op.Orders(e.Tag, &other.Command)
 }
 
-// mayHold is a quick test that is true whenever a command follows any other.
+// mayHold is a quick test before hold. If it returns false, e need not wait for any command.
 func (q *queue) mayHold(e *entry) bool { return q.barriers > 0 || e.Op&Fence != 0 }

@@ -7,29 +7,31 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/event"
 )
 
-// settled is what is left of the commands that were settled before they were complete.
+// settled records the commands that were settled early, that is, before their completion cycle (see the package
+// comment). Such a command has left the simulator's queue, but until it completes it still takes a place in the
+// modelled queue, and a wait for its tag must still last that long.
 type settled struct {
-	// Each keeps its place in the queue until another command needs that. These places are a ring buffer, sorted by
-	// when they come free. They are numbered from first up to end, and each is at its number modulo maxDepth.
+	// places is a ring buffer, sorted by completion cycle. The places in use are numbered first to end-1, and place n
+	// is at index n modulo maxDepth. A place stays here until a new command needs it.
 	places     [maxDepth]place
 	first, end uint
 
-	doneAt [Tags]int64 // when the last of each tag's is complete
+	doneAt [Tags]int64 // for each tag, the latest completion cycle of a command that was settled early
 }
 
 // maxDepth is the most commands that any machine's queue holds.
 const maxDepth = 256
 
-// A place in the queue is taken until its command is complete.
+// A place is the room in the modelled queue that one settled command takes.
 type place struct {
-	freeAt int64
+	freeAt int64 // the command's completion cycle
 	tag    int
 }
 
 func (s *settled) count() int               { return int(s.end - s.first) }
 func (s *settled) place(number uint) *place { return &s.places[number%maxDepth] }
 
-// add notes a command that is complete at a cycle, and keeps the places in order.
+// add records a command with the given tag that completes at cycle done, and keeps the places sorted.
 func (s *settled) add(tag int, done int64) {
 	s.doneAt[uint(tag)%Tags] = max(s.doneAt[uint(tag)%Tags], done)
 	i := s.end
@@ -40,17 +42,18 @@ func (s *settled) add(tag int, done int64) {
 	s.end++
 }
 
-// firstFree is when the first of the places comes free. There must be one.
+// firstFree returns the earliest cycle in which a place comes free. There must be at least one place.
 func (s *settled) firstFree() int64 { return s.place(s.first).freeAt }
 
-// takeFirst gives up that place, and returns when it comes free.
+// takeFirst removes the place that comes free first, and returns the cycle in which it does.
 func (s *settled) takeFirst() (freeAt int64) {
 	freeAt = s.firstFree()
 	s.first++
 	return freeAt
 }
 
-// earliestStart returns when the last of those that a command must follow is complete. None of them is a barrier.
+// earliestStart returns the cycle by which the settled commands that c must follow have all completed, or 0 if c
+// follows none. A barrier is never settled early, so only c's own opcode can make it wait.
 func (s *settled) earliestStart(c *Command) int64 {
 	switch {
 	case c.Op.OrdersQueue():
@@ -61,7 +64,8 @@ func (s *settled) earliestStart(c *Command) int64 {
 	return 0
 }
 
-// awaitEnd deals with a command whose last request has been made.
+// awaitEnd is called once e has sent its last request, or its last before a stall. It settles e at once if that is
+// allowed, and otherwise puts e on the agenda for its completion cycle.
 func (m *MFC) awaitEnd(e *entry) {
 	if !e.settlesEarly || e.mustStall {
 		e.ending = true
@@ -72,8 +76,8 @@ func (m *MFC) awaitEnd(e *entry) {
 	m.finish(e, e.done)
 }
 
-// DoneAt returns when the last is complete of some tags' commands that were settled early. A wait
-// for those tags ends once none of them is Busy and that cycle has come.
+// DoneAt returns the latest completion cycle among the commands that were settled early and whose tag is in the mask
+// tags, or 0 if there were none. A wait for those tags ends once none of them is Busy and that cycle has been reached.
 func (m *MFC) DoneAt(tags uint32) (at int64) {
 	for ; tags != 0; tags &= tags - 1 {
 		at = max(at, m.settled.doneAt[bits.TrailingZeros32(tags)%Tags])
@@ -81,8 +85,11 @@ func (m *MFC) DoneAt(tags uint32) (at int64) {
 	return at
 }
 
-// MakeRoom gives a command that is ready at a cycle a place in the queue, and returns the cycle from which it has that.
-// If it is not yet known which place comes free first, ok is false, and at is when to ask again at the latest.
+// MakeRoom finds a place in the queue for a command that the SPU wants to issue at cycle now. If ok is true, the place
+// is free from cycle at, which is now or later.
+//
+// If ok is false, the simulation has not gone far enough to know which place comes free first. The caller must try
+// again when any command is settled, or at cycle at if that is sooner.
 func (m *MFC) MakeRoom(now int64) (at int64, ok bool) {
 	if m.Room() > 0 {
 		return now, true
@@ -98,14 +105,15 @@ func (m *MFC) MakeRoom(now int64) (at int64, ok bool) {
 	return max(at, now), true
 }
 
-// settlesNoneBefore reports whether no command in the queue can be complete before a cycle. A simple one has a request
-// still to make, which takes at least the shortest trip.
+// settlesNoneBefore reports whether it is certain that no command in the queue completes before cycle. It can tell only
+// if all the commands are simple: each then still has a request to send, no sooner than Due, and that request takes at
+// least the fabric's ShortestTrip.
 func (m *MFC) settlesNoneBefore(cycle int64) bool {
 	return m.queue.notSimple == 0 && cycle-m.fabric.ShortestTrip() <= m.Due()
 }
 
-// Watch makes every command, from now on, wait until it is complete to be settled. Then Busy and Room
-// are always those of the event queue's present cycle.
+// Watch turns off early settling for good: each command then stays in the queue until its completion cycle. Busy and
+// Room are exact from then on, as of the event queue's current cycle.
 func (m *MFC) Watch() {
 	if m.watched {
 		return
@@ -114,7 +122,8 @@ func (m *MFC) Watch() {
 	for _, e := range m.queue.entries {
 		e.settlesEarly = false
 	}
-	// An empty command stands in for each that is settled and not complete.
+	// Each command that was settled early and is not yet complete is replaced by an empty command with the same tag and
+	// completion cycle.
 	s := &m.settled
 	for s.count() > 0 {
 		tag := s.place(s.first).tag
@@ -122,7 +131,7 @@ func (m *MFC) Watch() {
 		if end <= m.events.Now {
 			continue
 		}
-		standIn := m.admit(&Command{Op: Get, Tag: tag, Issued: end}) // so it has no span in a timeline
+		standIn := m.admit(&Command{Op: Get, Tag: tag, Issued: end}) // Issued is end, so a timeline omits it
 		m.start(standIn, end)
 		m.events.Schedule(m.rank, end)
 	}

@@ -5,7 +5,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/trace"
 )
 
-// AddTraffic counts a transfer of a command with some opcode.
+// AddTraffic adds the bytes and bus requests of t to total. op is the opcode of t's command, and target serves t's
+// effective address.
 func AddTraffic(total *trace.Traffic, op Op, t Transfer, target fabric.Port) {
 	bytes := int64(t.Size)
 	total.Requests += t.requests()

@@ -5,19 +5,22 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/fabric"
 )
 
-// An unroller is the part of an MFC at which commands take turns to make bus requests.
+// An unroller is the part of an MFC that splits commands into bus requests. The commands that are ready take turns,
+// round robin, and each sends up to TurnRequests requests in a turn.
 type unroller struct {
-	// turns lists commands by when they are ready, which may lie ahead. It is the first one's turn once it is ready.
+	// turns lists the commands by the cycle in which they are ready, which may be in the future. The first has the
+	// turn.
 	turns agenda
-	made  int   // requests, in this turn
-	free  int64 // when the next request may go
+	made  int   // the requests sent in the current turn
+	free  int64 // the first cycle in which the next request may be sent
 
-	// A request holds a buffer until it is complete. The buffers are used in rotation.
-	returns []int64 // when each is free again
-	buffer  int     // the next request's
+	// Each request occupies a buffer until it completes, which limits the requests in flight. The buffers are used in
+	// rotation.
+	returns []int64 // for each buffer, the cycle in which it is free again
+	buffer  int     // the index of the buffer that the next request will use
 }
 
-// due is the time of the next request, or event.Never.
+// due returns the cycle of the next request, or event.Never if no command has one to send.
 func (u *unroller) due() int64 { return max(u.turns.first().due, u.free) }
 
 // endTurn takes the first command off the list of turns.
@@ -26,7 +29,7 @@ func (u *unroller) endTurn() {
 	u.made = 0
 }
 
-// sent records a request that went at one cycle and is complete at another.
+// sent records a request that was sent at cycle at and completes at cycle done.
 func (u *unroller) sent(at, done int64) {
 	u.made++
 	u.returns[u.buffer] = done
@@ -35,7 +38,7 @@ func (u *unroller) sent(at, done int64) {
 	u.free = max(at+eib.BusCycle, u.returns[u.buffer])
 }
 
-// oneIf turns a condition into a number, so that the host need not predict it.
+// oneIf returns 1 if condition is true, and otherwise 0. It compiles without a branch, which the host could mispredict.
 func oneIf(condition bool) int {
 	if condition {
 		return 1
@@ -43,15 +46,16 @@ func oneIf(condition bool) int {
 	return 0
 }
 
-// begin makes a transfer the one that a command is to request.
+// begin makes t the current transfer of e. target serves t's effective address.
 func (m *MFC) begin(e *entry, t Transfer, target fabric.Port) {
 	e.rest = t
 	e.path = m.paths.To(target, e.Op.Direction())
 }
 
-// request sends one bus request for the command whose turn it is. A request
-// stays within a line on both sides, so addresses that differ in their offset
-// take two requests per line. It returns when the MFC is next due.
+// request sends one bus request for the command whose turn it is, and returns the cycle in which the MFC must next act.
+//
+// A request cannot cross a line boundary in either the local store or the effective address. If the two addresses have
+// different offsets within their lines, each line takes two requests.
 func (m *MFC) request(now int64) (next int64) {
 	u := &m.unroller
 	e := u.turns.first()

@@ -1,4 +1,8 @@
-// Package profiling gathers the SPEs' cycles by instruction, and those of control code by line.
+// Package profiling attributes the SPEs' cycles to source lines. It counts the cycles of SPU code by instruction, and
+// the cycles of Go control code by call stack.
+//
+// To watch SPU code is to count its cycles by instruction as it runs. That is slow, so a routine whose time does not
+// depend on its data is watched for one call only, and the counts are scaled up to cover all its calls.
 package profiling
 
 import (
@@ -22,15 +26,16 @@ type Profiler struct {
 // New returns an empty profiler.
 func New() *Profiler { return &Profiler{control: map[controlSite]*trace.Breakdown{}} }
 
-// A Code is the profile of a routine or a whole program. To watch a call is to count its cycles by instruction, which
-// is slow. So a routine whose time does not depend on its data is watched once, and its counts are scaled up.
+// A Code is the profile of one routine, or of a whole program.
 type Code struct {
-	// Watched is the cycles that have been watched, and Charged those of all of a routine's calls.
+	// Watched is the total cycles of a routine's watched calls, and Charged the total of all its calls. The samples are
+	// scaled by Charged / Watched.
 	Watched, Charged int64
 
 	image *object.Image
-	words []trace.Sample // one for each instruction; the last also stands for every address beyond
-	// whole is set in a program, which is always watched and has no control code around it. All its SPEs share it.
+	words []trace.Sample // one for each instruction word; the last also collects every address outside the code
+	// whole is nil for a routine. For a whole program, which is watched throughout, it is the profile that all the SPEs
+	// add to.
 	whole *spu.Profile
 }
 
@@ -42,7 +47,7 @@ func (p *Profiler) Routine(r *asm.Routine) *Code {
 	return code
 }
 
-// Program adds a whole program, which may run anywhere in a local store of some bytes.
+// Program adds a whole program to the profile. Its code may lie anywhere in a local store of storeSize bytes.
 func (p *Profiler) Program(image *object.Image, storeSize int) *Code {
 	code := &Code{image: image, words: make([]trace.Sample, storeSize/isa.InstSize)}
 	code.whole = spu.NewProfile(code.words, 0)
@@ -59,7 +64,7 @@ type controlSite struct {
 	stack    [maxFrames]uintptr
 }
 
-// A Watcher follows one SPE.
+// A Watcher attributes one SPE's cycles.
 type Watcher struct {
 	profiler *Profiler
 	spe      *hardware.SPE
@@ -73,18 +78,20 @@ func (p *Profiler) Follow(spe *hardware.SPE) *Watcher {
 	return w
 }
 
-// Watch starts to profile code that lies at an address, which for a program is 0.
+// Watch starts to count the SPE's cycles by instruction, in code. address is where the code lies in the local store,
+// which is 0 for a whole program.
 func (w *Watcher) Watch(code *Code, address int) {
 	core := w.spe.Core
 	w.code = code
 	core.Pipeline.Profile = code.whole
 	if code.whole == nil {
 		core.Pipeline.Profile = spu.NewProfile(code.words, uint32(address))
-		core.Plain = true // interpret only: the quicker ways would start afresh for each call's profile
+		core.Plain = true // the faster ways to execute would rebuild their tables for each call's new Profile
 	}
 }
 
-// Unwatch ends the watch of a routine. A program stays watched, as its last instruction gets the wait for its last DMA.
+// Unwatch stops watching a routine, once its call has returned. Do not call it for a whole program, whose final wait
+// for DMA is attributed to its last instruction.
 func (w *Watcher) Unwatch() {
 	core := w.spe.Core
 	core.Pipeline.Profile = nil
@@ -93,8 +100,8 @@ func (w *Watcher) Unwatch() {
 	w.code = nil
 }
 
-// spend puts cycles down to the instruction that the SPU last issued, or else to the line of control code that spends
-// them.
+// spend is the SPE's OnSpend. It attributes cycles to the instruction that the SPU last issued if code is being
+// watched, and otherwise to the call stack of the control code.
 func (w *Watcher) spend(cause trace.Cause, cycles int64, activity string) {
 	if w.code != nil {
 		pipeline := &w.spe.Core.Pipeline
@@ -102,7 +109,7 @@ func (w *Watcher) spend(cause trace.Cause, cycles int64, activity string) {
 		return
 	}
 	site := controlSite{activity: activity}
-	const ownFrames = 2 // those of Callers and of spend
+	const ownFrames = 2 // skips runtime.Callers and spend
 	runtime.Callers(ownFrames, site.stack[:])
 	sites := w.profiler.control
 	if sites[site] == nil {
@@ -121,6 +128,7 @@ func (p *Profiler) Report(profile *trace.Profile) {
 	}
 }
 
+// report adds the code's samples to profile, by source line.
 func (c *Code) report(profile *trace.Profile) {
 	scale := 1.0
 	if c.whole != nil {
@@ -141,8 +149,8 @@ func (c *Code) report(profile *trace.Profile) {
 	}
 }
 
-// line names the site's function and activity. The only cycles that have no line are those in which an SPE waits for
-// its last DMA, after its function has returned.
+// line returns the site's function, activity and source line. The stack has no user's code only when an SPE waits for
+// its last DMA after its function has returned, and that site is named "end of program".
 func (site controlSite) line() trace.Site {
 	frame := hardware.Caller(site.stack[:])
 	function := path.Base(frame.Function)

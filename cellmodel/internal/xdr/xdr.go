@@ -1,6 +1,8 @@
-// Package xdr times one chip's main memory: a data bus that carries one
-// 128-byte line at a time, banks that an access holds for several such times,
-// and the turn of the bus between reads and writes.
+// Package xdr times one chip's main memory, which on the Cell is Rambus XDR DRAM. It models three limits:
+//
+//   - The data bus carries one 128-byte line at a time. The time that this takes is called a slot.
+//   - Consecutive lines lie in different banks, and an access keeps its bank busy for several slots.
+//   - The bus loses some slots each time that it turns round between reading and writing.
 package xdr
 
 import (
@@ -21,10 +23,10 @@ const (
 	kinds = 2
 )
 
-// A Memory books accesses. A slot is the time of one line on its data bus.
+// A Memory reserves slots for accesses, and computes when they finish.
 //
-// Reads and writes come in no order that the host could predict, so they differ in the numbers that are looked up for
-// them, and not in the code that runs.
+// The host's processor cannot predict whether the next access reads or writes. The two kinds therefore share one code
+// path, and look up their differences in arrays indexed by Kind.
 type Memory struct {
 	bus      event.Calendar
 	bankFree []int64 // the first slot in which each bank can take an access
@@ -32,17 +34,17 @@ type Memory struct {
 	hold    [kinds]int64 // slots for which an access holds its bank
 	latency [kinds]int64 // cycles that an access takes besides its slot
 
-	// The controller gathers writes into batches. If reads are going on, the bus
-	// turns round before each batch and after it.
-	batchSize int        // writes
-	turnSlots int        // for one turn
+	// The controller gathers writes into batches. If there are reads as well, the bus turns round before each batch and
+	// after it.
+	batchSize int        // the writes in one batch
+	turnSlots int        // the slots lost in one turnaround
 	inBatch   [kinds]int // accesses since the latest batch was opened
 }
 
 // New returns the idle memory of one chip.
 func New(m *machine.Machine) *Memory {
 	p := m.Memory
-	// Refresh is spread evenly, as a little more time for each line.
+	// DRAM refresh is spread evenly, by making every slot a little longer.
 	bytesPerCycle := p.PeakGBs * (1 - p.RefreshShare) / m.ClockGHz
 	return &Memory{
 		bus:       event.NewCalendar(Line / bytesPerCycle),
@@ -51,22 +53,23 @@ func New(m *machine.Machine) *Memory {
 		latency:   [kinds]int64{Read: m.Cycles(p.LatencyNs), Write: m.Cycles(p.WriteNs)},
 		batchSize: p.WriteBatch,
 		turnSlots: p.TurnLines,
-		inBatch:   [kinds]int{Write: p.WriteBatch}, // so that the first write opens one
+		inBatch:   [kinds]int{Write: p.WriteBatch}, // full, so that the first write opens a batch
 	}
 }
 
-// ShortestAccess is a number of cycles that every access takes at least.
+// ShortestAccess returns a lower bound on the cycles that any access takes.
 func (m *Memory) ShortestAccess() int64 {
 	return m.bus.Start(1) + min(m.latency[Read], m.latency[Write])
 }
 
-// Access returns when an access that was asked for at a cycle has had its slot and its latency. It takes the first slot
-// in which both the bus and the line's bank are free.
+// Access reserves an access of size bytes at address, which is requested at cycle at, and returns the cycle in which it
+// finishes. The access gets the first slot in which both the bus and the line's bank are free, and finishes one latency
+// after that slot.
 func (m *Memory) Access(at int64, address uint64, size int, kind Kind) int64 {
-	kind %= kinds // spares the bounds checks
+	kind %= kinds // avoids the bounds checks
 	bankFree := &m.bankFree[m.bankOf(address)]
 	slot := max(m.bus.Slot(at), *bankFree)
-	if size < Line && kind == Write { // it must be merged with what is there, which takes a read first
+	if size < Line && kind == Write { // a partial write is a read-modify-write of the line
 		m.inBatch[Read]++
 		slot = m.bus.Book(slot) + m.hold[Read]
 	}
@@ -79,6 +82,7 @@ func (m *Memory) Access(at int64, address uint64, size int, kind Kind) int64 {
 	return m.bus.Served(at, slot) + m.latency[kind]
 }
 
+// bankOf returns the bank of the line that contains address.
 func (m *Memory) bankOf(address uint64) uint32 {
 	line := uint32(address / Line)
 	banks := uint32(len(m.bankFree))
@@ -88,7 +92,8 @@ func (m *Memory) bankOf(address uint64) uint32 {
 	return line % banks
 }
 
-// openBatch starts a batch with the write at a slot, and books the two turns of the bus that it needs.
+// openBatch starts a new batch, whose first write is in slot. If there were reads since the previous batch opened, it
+// reserves the slots of two bus turnarounds.
 func (m *Memory) openBatch(slot int64) {
 	if m.inBatch[Read] > 0 {
 		for range 2 * m.turnSlots {
