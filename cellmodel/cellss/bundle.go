@@ -4,27 +4,28 @@ import (
 	"slices"
 )
 
-// A step is a task in a bundle, with a move for each of its uses.
+// A step is one task of a bundle, together with the DMA that its blocks need.
 type step struct {
 	*node
-	moves []move
-	// drain says that the task must wait for the puts of the one before.
+	moves []move // by index in the node's uses
+	// drain is set if the previous task's puts must finish before this task fetches its remaining blocks and runs.
 	drain bool
 }
 
-// A move says where a block lies in the local store, and what DMA it needs.
+// A move says where a block lies in the local store, and what DMA it needs. A get copies
+// the block from main memory before the task runs, and a put copies it back afterwards.
 type move struct {
-	offset   int // its slot's
+	offset   int // of the block's slot
 	get, put bool
-	early    bool // its get may start before the previous task runs
+	early    bool // the get may start before the previous task runs
 }
 
-// While one task runs, the puts of the task before it and the early gets of the
-// task after it are in flight. So an early get must keep clear of the blocks of
-// this many tasks before its own.
+// inFlight is the number of preceding tasks whose slots an early get must not overwrite.
+// An early get for task n overlaps the execution of task n-1 and the puts of task n-2.
 const inFlight = 2
 
-// plan appends a task to the worker's bundle, and finds room for its blocks.
+// plan appends a task to the worker's bundle, gives each of the task's blocks a slot in the
+// local store, and records which values the slots will hold once the task has run.
 func (w *worker) plan(n *node, o *Options) {
 	s := &w.store
 	s.now++
@@ -32,27 +33,29 @@ func (w *worker) plan(n *node, o *Options) {
 	overlap := !o.NoDoubleBuffering && len(w.bundle) > 1
 	fits := w.place(st, overlap)
 	if !fits {
-		// The blocks that it already had leave no gap large enough.
+		// The slots of inputs that were already present leave no gap large enough.
+		// Empty the store, in which any one task is known to fit, and fetch everything.
 		s.slots = s.slots[:0]
 		overlap = false
 		w.place(st, overlap)
 	}
 	for i := range n.uses {
-		u, m := &n.uses[i], &st.moves[i]
+		u := &n.uses[i]
+		m := &st.moves[i]
 		index := slices.IndexFunc(s.slots, func(x slot) bool { return x.offset == m.offset })
 		held := &s.slots[index]
 		held.version = u.version
 		if u.writes {
 			age := s.now - held.written // in tasks
-			writtenInBundle := held.made != nil && age < len(w.bundle)
+			writtenInBundle := held.writer != nil && age < len(w.bundle)
 			if writtenInBundle {
-				// A value that its own bundle overwrites in place has no
-				// readers elsewhere, and need never reach memory.
-				held.made.put = u.from != u.to
-				st.drain = st.drain || (held.made.put && age == 1)
+				// The slot's value was written earlier in this bundle. If this task overwrites
+				// it in the same buffer, no task elsewhere reads it, and its put is cancelled.
+				held.writer.put = u.from != u.to
+				st.drain = st.drain || (held.writer.put && age == 1)
 			}
 			held.version = u.produces
-			held.made = m
+			held.writer = m
 			held.written = s.now
 		}
 		if o.NoLocality {
@@ -71,7 +74,9 @@ func (w *worker) appendStep(n *node) *step {
 	return st
 }
 
-// place gives each of a step's blocks a slot, and reports whether all fit. With overlap, it tries for early gets.
+// place gives each of a step's blocks a slot, and reports whether all fit. Inputs that the
+// store already holds keep their slots. If overlap is set, the other blocks get slots that
+// no task in flight uses, for as long as there is room, so that their gets can start early.
 func (w *worker) place(st *step, overlap bool) bool {
 	const unplaced = -1
 	s := &w.store
@@ -86,13 +91,14 @@ func (w *worker) place(st *step, overlap bool) bool {
 	}
 	st.drain = !overlap
 	for i := range st.uses {
-		u, m := &st.uses[i], &st.moves[i]
+		u := &st.uses[i]
+		m := &st.moves[i]
 		if m.offset != unplaced {
 			continue
 		}
 		var held *slot
 		if overlap {
-			stillBusy := min(inFlight, len(w.bundle)-1) // of the tasks before this one
+			stillBusy := min(inFlight, len(w.bundle)-1) // the number of earlier tasks in flight
 			held = s.alloc(u.bytes, s.now-stillBusy)
 		}
 		if held == nil {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 )
 
-// The runtime trusts each parameter's direction. A task that leaves part of an Out
-// block as it found it would store whatever the local store held, and one that
-// changes an In block would spoil it for the later tasks on its SPE. Exact mode
-// catches both, at no cost in modelled time.
+// The runtime trusts each parameter's direction. If a task left part of an Out block
+// unwritten, stale local-store bytes would reach main memory. If it changed an In block,
+// later tasks on the same SPE would see the change. Exact mode catches both mistakes,
+// at no cost in modelled time.
 
-// unwritten fills an Out block before its task runs. It is long enough that no
-// result will equal it by chance.
+// unwritten is the pattern that fills an Out block before its task runs. It is long
+// enough that no result will equal it by chance.
 const (
 	unwritten      uint64 = 0xc3a5_c85c_97cb_3127
 	unwrittenBytes int    = 8
@@ -23,7 +23,8 @@ func (x *executor) blockOf(st *step, i int) []byte {
 	return x.Peek(x.blocks+st.moves[i].offset, st.uses[i].bytes)
 }
 
-// markBlocks prepares for checkBlocks, before a task runs.
+// markBlocks prepares for checkBlocks before a task runs: it saves a copy of each In block,
+// and fills each Out block with the pattern unwritten.
 func (x *executor) markBlocks(st *step) {
 	x.inputs = x.inputs[:0]
 	for i, u := range st.uses {
@@ -40,7 +41,7 @@ func (x *executor) markBlocks(st *step) {
 	}
 }
 
-// checkBlocks fails a task that has not kept to its parameters' directions.
+// checkBlocks ends the run if a task has changed an In block or left part of an Out block unwritten.
 func (x *executor) checkBlocks(st *step) {
 	inputs := x.inputs
 	for i, u := range st.uses {
@@ -62,7 +63,7 @@ func (x *executor) checkBlocks(st *step) {
 	}
 }
 
-// failParam ends the run, and names the first parameter that has one of a step's uses.
+// failParam ends the run with an error that names the first parameter that shares st.uses[use].
 func (x *executor) failParam(st *step, use int, mistake string) {
 	param := bytes.IndexByte(st.params[:], uint8(use)) + 1
 	x.Fail(fmt.Errorf("task %s, parameter %d: %s; declare it InOut", st.task.Routine.Name, param, mistake))

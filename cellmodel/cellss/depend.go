@@ -7,21 +7,21 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/asm"
 )
 
-// A node is one call in the graph.
+// A node is one call of a task in the dependency graph.
 type node struct {
 	id     int   // rises in the program's order
-	task   *Task // nil in the copy that brings a renamed block home
+	task   *Task // nil if the node only copies a renamed block back to its home buffer
 	uses   []use
-	params [asm.MaxArgs]uint8 // the index of each parameter's use
+	params [asm.MaxArgs]uint8 // for each parameter, its index in uses
 	values []int              // the arguments that follow the addresses
 
-	successors []*node
-	waiting    int // predecessors that have not finished
-	// covered counts the predecessors that are in the bundle being gathered. It is stale
-	// unless bundle is the number of that one.
+	successors []*node // the calls that must wait for this call
+	waiting    int     // predecessors that have not finished
+	// covered counts the node's predecessors in the bundle whose serial number is bundle.
+	// The count is stale unless that bundle is the one being gathered.
 	covered, bundle int
-	scheduled       bool // it is in a bundle
-	finished        bool // and the helper has heard that the bundle has ended
+	scheduled       bool // the node has been put in a bundle
+	finished        bool // the helper thread has retired the node's bundle
 }
 
 // A use is what a call does with one block. Parameters that name the same block
@@ -29,8 +29,8 @@ type node struct {
 type use struct {
 	Param
 	block             *block
-	from, to          *buffer // nil if it does not read, or write
-	version, produces int64   // the versions of the values that it reads and writes
+	from, to          *buffer // the buffer read and the buffer written; either may be nil
+	version, produces int64   // the versions of the value read and of the value written
 }
 
 // use adds a parameter to the call, and returns the index of its use.
@@ -46,7 +46,7 @@ func (n *node) use(b *block, p Param) uint8 {
 	return uint8(i)
 }
 
-// after makes n wait for another task, unless that is nil or has finished.
+// after makes n wait for an earlier task. It does nothing if earlier is nil or has finished.
 func (n *node) after(earlier *node) {
 	if earlier == nil || earlier.finished {
 		return
@@ -63,21 +63,22 @@ type block struct {
 	bytes   int
 	home    buffer  // the program's own memory
 	current *buffer // where the program's latest value is, or will be
-	version int64   // names that value; no two values of any blocks share one
-	written bool    // by any call since the program lent it
+	version int64   // identifies the latest value; versions are unique across all blocks
+	written bool    // some call has written the block since the program lent it to the runtime
 	history history // kept only for a Graph
 }
 
-// A buffer is a place in main memory for a block's value.
+// A buffer is a place in main memory for a block's value. Renaming a block gives its next
+// value another buffer, so that the writer need not wait for the users of the old value.
 type buffer struct {
 	at      cellmodel.EA
-	writer  *node   // the latest; it may have finished
-	readers []*node // since the writer; some may have finished
+	writer  *node   // the latest call to write the buffer; it may have finished
+	readers []*node // the calls that read the writer's value; some may have finished
 	users   int     // reads and writes that have not finished
 }
 
-// addReader drops the finished readers only when the list is full, and leaves room for as many again as remain.
-// So it takes constant time on average.
+// addReader records that n reads the buffer. It drops finished readers only when the list
+// is full, and then reserves twice the remaining length, so it takes amortised constant time.
 func (b *buffer) addReader(n *node) {
 	if len(b.readers) == cap(b.readers) {
 		b.dropFinished()
@@ -90,8 +91,8 @@ func (b *buffer) dropFinished() {
 	b.readers = slices.DeleteFunc(b.readers, func(n *node) bool { return n.finished })
 }
 
-// link gives a call its buffers and its edges, and returns how many of its
-// outputs it renamed.
+// link adds a call to the dependency graph: it chooses the buffers that the call reads and
+// writes, and makes the call wait for earlier users of them. It returns the number of outputs renamed.
 func (d *directory) link(n *node, rename bool) (renamed int) {
 	d.nodes++
 	n.id = d.nodes
@@ -126,10 +127,11 @@ func (d *directory) linkWrite(n *node, u *use, rename bool) (renamed bool) {
 	old := b.current
 	b.written = true
 	old.dropFinished()
-	// In place, the write would wait for tasks that give it no data.
+	// There is a hazard if a write in place would wait for tasks that give it no data:
+	// write after read, or write after write.
 	hazard := len(old.readers) > 0 || (!u.reads && old.users > 0)
 	switch {
-	case n.task == nil: // the copy home
+	case n.task == nil: // the node copies the block back to its home buffer
 		b.current = &b.home
 	case hazard && rename:
 		b.current = d.fresh(b)
@@ -143,7 +145,7 @@ func (d *directory) linkWrite(n *node, u *use, rename bool) (renamed bool) {
 	return renamed
 }
 
-// overwrite makes n the buffer's writer, once all its present users are done.
+// overwrite makes n the buffer's writer, and makes n wait for the previous writer and readers.
 func (b *buffer) overwrite(n *node) {
 	n.after(b.writer)
 	for _, reader := range b.readers {
@@ -154,8 +156,8 @@ func (b *buffer) overwrite(n *node) {
 	b.users++
 }
 
-// fresh returns a buffer that no task uses: if it can, the block's home, which
-// saves copying it there later.
+// fresh returns a buffer for block b that no task uses. It prefers the block's home buffer,
+// which saves copying the value there later.
 func (d *directory) fresh(b *block) *buffer {
 	if b.home.users == 0 {
 		return &b.home
@@ -168,7 +170,8 @@ func (d *directory) fresh(b *block) *buffer {
 	return &buffer{at: d.chip.Alloc(b.bytes)}
 }
 
-// endUse ends one read or write of a block's buffer, unless that is nil.
+// endUse ends one read or write of b, a buffer of owner. It does nothing if b is nil.
+// A renaming buffer whose value is no longer needed becomes a spare.
 func (d *directory) endUse(owner *block, b *buffer) {
 	if b == nil {
 		return

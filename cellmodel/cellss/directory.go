@@ -10,17 +10,19 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A directory knows the blocks that the program has lent to the runtime.
+// A directory tracks the blocks that the program has lent to the runtime. A block is lent
+// from the first call that takes it until WaitOn or WaitAll returns it.
 type directory struct {
 	chip     *cellmodel.Chip
-	blocks   map[cellmodel.EA]*block
-	pages    map[cellmodel.EA][]*block // those that touch each page
-	spare    map[int][]*buffer         // for renaming, by size
-	versions int64                     // the latest that was given out
-	nodes    int                       // the calls that have been linked
+	blocks   map[cellmodel.EA]*block   // by home address
+	pages    map[cellmodel.EA][]*block // by page number, the blocks that overlap the page
+	spare    map[int][]*buffer         // unused renaming buffers, by size in bytes
+	versions int64                     // the latest version number given out
+	nodes    int                       // the number of calls linked so far
 }
 
-const page = 4 << 10 // bytes; the unit by which a directory looks for overlaps
+// page is the size in bytes of the address ranges by which a directory indexes blocks to find overlaps.
+const page = 4 << 10
 
 func newDirectory(chip *cellmodel.Chip) directory {
 	return directory{
@@ -31,7 +33,8 @@ func newDirectory(chip *cellmodel.Chip) directory {
 	}
 }
 
-// find returns the block that a parameter names, making it if it is new.
+// find returns the block with the given address and size, creating it if it is new.
+// It fails if the range is misaligned or overlaps a different block.
 func (d *directory) find(at cellmodel.EA, bytes int) (*block, error) {
 	known := d.blocks[at]
 	if known != nil && known.bytes == bytes {
@@ -62,14 +65,14 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	}
 	end := at.Add(min(bytes, cellmodel.MaxMemory))
 	overlaps := func(b *block) bool { return b.home.at < end && at < b.home.at.Add(b.bytes) }
-	const fewPages = cellmodel.LocalStore / page // as many as any parameter has
+	const fewPages = cellmodel.LocalStore / page // no parameter spans more pages
 	pages := bytes / page
 	if pages > max(len(d.blocks), fewPages) { // it is quicker to look at every block
 		return slices.DeleteFunc(d.all(), func(b *block) bool { return !overlaps(b) })
 	}
 	for p := at / page; p*page < end; p++ {
 		for _, b := range d.pages[p] {
-			// One that spans pages counts in the first that it shares with the range.
+			// A block that spans pages is listed only at the first page that it shares with the range.
 			if overlaps(b) && max(at, b.home.at)/page == p {
 				blocks = append(blocks, b)
 			}
@@ -78,8 +81,8 @@ func (d *directory) within(at cellmodel.EA, bytes int) (blocks []*block) {
 	return blocks
 }
 
-// guard refuses the program a block that it has not taken back with WaitOn, whether
-// or not the tasks happen to have finished. It may read one that they only read.
+// guard returns an error if the program accesses a block that it has not taken back with WaitOn,
+// whether or not the tasks happen to have finished. Reading a block that no task writes is allowed.
 func (d *directory) guard(at cellmodel.EA, bytes int, writes bool) error {
 	for _, b := range d.within(at, bytes) {
 		switch {
@@ -99,8 +102,8 @@ func (d *directory) all() []*block {
 	return slices.SortedFunc(maps.Values(d.blocks), func(a, b *block) int { return cmp.Compare(a.home.at, b.home.at) })
 }
 
-// forget drops a block. If it comes back it has a new version, so no copy that
-// is left in a local store can stand for it.
+// forget removes a block from the directory. If the program lends the same range again, the
+// block gets a new version, so stale copies in the local stores are never used.
 func (d *directory) forget(b *block) {
 	delete(d.blocks, b.home.at)
 	for p := b.home.at / page; p*page < b.home.at.Add(b.bytes); p++ {

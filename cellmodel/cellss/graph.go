@@ -27,12 +27,13 @@ type Edge struct {
 	Hazard bool
 }
 
-// A history is the calls that have used a block's latest value.
+// A history lists the calls that wrote and read a block's latest value, as indices in Graph.Tasks.
 type history struct {
 	writer, readers []int // there is at most one writer
 }
 
-// record adds a call to a graph, unless that is nil. With hazards, it also adds the edges that carry no data.
+// record adds a call and its edges to the graph. It does nothing if g is nil.
+// If hazards is set, it also adds the edges that carry no data.
 func (g *Graph) record(n *node, hazards bool) error {
 	if g == nil {
 		return nil
@@ -67,7 +68,7 @@ func (g *Graph) record(n *node, hazards bool) error {
 			h.readers = append(h.readers, call)
 		}
 	}
-	// Of several edges from one call the first stays, which carries data if any does.
+	// Keep only the first edge from each earlier call. Data edges were added first, so they win over hazards.
 	added := g.Edges[firstEdge:]
 	slices.SortStableFunc(added, func(a, b Edge) int { return a.From - b.From })
 	added = slices.CompactFunc(added, func(a, b Edge) bool { return a.From == b.From })

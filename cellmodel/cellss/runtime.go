@@ -9,10 +9,11 @@
 //  4. Call [Runtime.Finish], which says where the time went.
 //
 // The calling thread is the master. It adds each call to a dependency graph of
-// bounded size, and renames an output that earlier tasks still need. A helper
-// thread gathers ready tasks into bundles and hands them to idle SPEs. An SPE
-// fetches one task's blocks while it runs the one before, and keeps blocks in
-// its local store for later tasks.
+// bounded size. If earlier tasks still need a block that the call overwrites, the
+// master renames the block: it gives the new value memory of its own. A helper
+// thread gathers ready tasks into short sequences, called bundles, and hands them to
+// idle SPEs. An SPE fetches the next task's blocks while it runs the current task,
+// and keeps blocks in its local store for later tasks.
 //
 // The runtime's own code is not simulated. Its costs are the machine's cellss
 // parameters. A mistake in a program ends [cellmodel.Chip.Run] with an error.
@@ -33,8 +34,8 @@ const DefaultWindow = 1000
 // Options configure a runtime. The zero value uses every SPE and every feature.
 type Options struct {
 	SPEs int // 0 for all the machine's
-	// Window bounds the graph. A master that finds it full waits until a tenth
-	// of it is free.
+	// Window is the most tasks in the graph, or 0 for DefaultWindow. When the graph is
+	// full, the master waits until a tenth of the window is free.
 	Window int
 
 	NoRenaming        bool // an output waits for the block's earlier readers and writer
@@ -57,13 +58,14 @@ type Runtime struct {
 	blocks  directory
 	removed int // tasks that the master has taken out of the graph
 
-	// The threads share the rest, and Sync before they touch it.
+	// The threads share the fields below. A thread calls Sync before it touches them, so that
+	// accesses happen in the order of modelled time.
 	workers   []*worker
 	ready     []*node        // oldest first
 	idle      []*worker      // longest idle first
-	reporting []*worker      // whose bundles have ended, though the helper has not yet heard
+	reporting []*worker      // workers whose bundles have ended but are not yet retired
 	finished  int            // tasks that the helper has retired
-	stopping  bool           // Finish has seen them all finish
+	stopping  bool           // Finish has seen every task finish
 	work      cellmodel.Cond // there may be something for the helper to do
 	progress  cellmodel.Cond // tasks have finished
 }
@@ -130,7 +132,8 @@ func (r *Runtime) CallWith(task *Task, values []int, blocks ...cellmodel.EA) {
 	r.add(n)
 }
 
-// enter begins each of the program's calls to the runtime, and charges the time since the last to the program.
+// enter is called at the start of each of the runtime's methods. It counts the time since
+// the previous method returned as user code.
 func (r *Runtime) enter() {
 	if r.stopping {
 		r.ppe.Fail(errors.New("the runtime has finished; start another"))
@@ -138,10 +141,10 @@ func (r *Runtime) enter() {
 	r.master.lap(UserCode)
 }
 
-// added is the number of tasks that have entered the graph.
+// added returns the number of tasks that have entered the graph.
 func (r *Runtime) added() int { return r.blocks.nodes }
 
-// inGraph is the number that are still there.
+// inGraph returns the number of tasks that the master has added and not yet removed.
 func (r *Runtime) inGraph() int { return r.added() - r.removed }
 
 // add puts a call in the graph, once there is room.
@@ -170,7 +173,8 @@ func (r *Runtime) remove() {
 	r.master.charge(RemoveTasks, r.ppe.Chip().Machine.CellSs.RemoveUs, count)
 }
 
-// await removes tasks as they finish, until a condition holds.
+// await removes tasks as they finish, until holds returns true. The text what describes
+// the wait in a report of deadlock.
 func (r *Runtime) await(what string, holds func() bool) {
 	r.ppe.Sync()
 	for !holds() {
@@ -198,7 +202,8 @@ func (r *Runtime) WaitAll() {
 	r.await("all tasks", func() bool { return r.finished == r.added() })
 }
 
-// reclaim returns blocks to the program. An SPE copies each renamed one home.
+// reclaim waits for the tasks that use the blocks, and returns the blocks to the program.
+// It first adds a node that has an SPE copy each renamed block back to its home buffer.
 func (r *Runtime) reclaim(blocks []*block) {
 	for _, b := range blocks {
 		if b.current != &b.home {

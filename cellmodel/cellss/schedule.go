@@ -9,7 +9,8 @@ import (
 const (
 	// MaxBundle is the most tasks that an SPE gets at once.
 	MaxBundle = 8
-	// lookahead is how many of the oldest ready tasks compete on locality.
+	// lookahead is the most candidates that the scheduler compares when it looks for the
+	// task whose inputs are already in a local store.
 	lookahead = 16
 )
 
@@ -49,13 +50,14 @@ func (r *Runtime) help(ppe *cellmodel.PPE) {
 	}
 }
 
-// makeReady adds a task to the ready ones, in the program's order.
+// makeReady inserts a task in the ready list, which is kept in the program's order.
 func (r *Runtime) makeReady(n *node) {
 	i, _ := slices.BinarySearchFunc(r.ready, n.id, func(other *node, id int) int { return other.id - id })
 	r.ready = slices.Insert(r.ready, i, n)
 }
 
-// takeIdle chooses the idle SPE that holds most of the oldest ready task's inputs.
+// takeIdle removes and returns the idle worker whose local store holds the most bytes of
+// the oldest ready task's inputs.
 func (r *Runtime) takeIdle() *worker {
 	i := best(r.idle, func(w *worker) int { return w.store.holds(r.ready[0]) })
 	w := r.idle[i]
@@ -63,12 +65,12 @@ func (r *Runtime) takeIdle() *worker {
 	return w
 }
 
-// takeReady chooses one of the oldest ready tasks: that with most of its inputs
-// in an SPE's local store.
+// takeReady removes and returns a ready task. Among the oldest few, it chooses the task
+// with the most bytes of input already in w's local store.
 func (r *Runtime) takeReady(w *worker) *node {
 	i := best(r.ready[:min(len(r.ready), lookahead)], w.store.holds)
 	n := r.ready[i]
-	// Closing the gap from the front moves few tasks however many are ready.
+	// Close the gap from the front, which moves fewer than lookahead tasks however long the list is.
 	copy(r.ready[1:], r.ready[:i])
 	r.ready[0] = nil
 	r.ready = r.ready[1:]
@@ -87,12 +89,13 @@ func best[T any](list []T, score func(T) int) (index int) {
 	return index
 }
 
-// gather fills an SPE's bundle. It follows a chain of dependent tasks for as long as there
-// is one, and then starts another from a ready task, up to the SPE's share of those.
+// gather fills a worker's bundle. It takes a ready task and follows the chain of tasks that
+// depend on it. When a chain ends it starts another, until the bundle is full or the worker
+// has taken its fair share of the ready tasks.
 func (r *Runtime) gather(w *worker) {
 	r.stats.Bundles++
 	share := max(len(r.ready)/len(r.workers), 1)
-	var next *node // in the chain
+	var next *node // the next task of the current chain
 	for len(w.bundle) < MaxBundle {
 		if next == nil {
 			if share == 0 {
@@ -106,8 +109,8 @@ func (r *Runtime) gather(w *worker) {
 		w.plan(n, &r.options)
 		var unblocked int
 		next, unblocked = r.follow(n, w)
-		// Other SPEs hear of a task only when its bundle ends. So if they are short
-		// of work, a task that unblocks several others ends the bundle.
+		// A task's successors become ready only when its whole bundle ends. So if the other
+		// SPEs are short of work, end the bundle at a task that unblocks several successors.
 		shortOfWork := len(r.ready) < len(r.workers)-1
 		if r.options.NoBundling || (unblocked > 1 && shortOfWork) {
 			break
@@ -115,8 +118,8 @@ func (r *Runtime) gather(w *worker) {
 	}
 }
 
-// follow counts the successors of a bundle's latest task that wait for nothing
-// outside the bundle, and chooses one to go on with.
+// follow is called when n has joined w's bundle. It counts the successors of n that wait for
+// nothing outside the bundle, and returns the one with the most input in the local store, or nil.
 func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
 	highest := -1
 	for _, s := range n.successors {
@@ -140,7 +143,8 @@ func (r *Runtime) follow(n *node, w *worker) (next *node, unblocked int) {
 	return next, unblocked
 }
 
-// retire ends an SPE's bundle, and readies the tasks that waited for it.
+// retire marks the tasks of a worker's bundle finished, readies the tasks that waited only
+// for them, and makes the worker idle.
 func (r *Runtime) retire(w *worker) {
 	for i := range w.bundle {
 		n := w.bundle[i].node

@@ -5,11 +5,12 @@ import "github.com/cellbench/cellbench/cellmodel"
 // Stats say what a runtime did between Start and Finish.
 type Stats struct {
 	Region    cellmodel.Region
-	Tasks     int // that the program called
-	Bundles   int // that the helper handed to SPEs
+	Tasks     int // calls that the program made
+	Bundles   int // bundles that the helper handed to SPEs
 	Renamed   int // outputs that were given new memory
-	PeakTasks int // in the graph at once
+	PeakTasks int // the most tasks in the graph at once
 
+	// Master, Helper and SPEs say how each thread spent its time.
 	Master, Helper Phases
 	SPEs           []Phases
 }
@@ -18,18 +19,18 @@ type Stats struct {
 type Phase uint8
 
 const (
-	// Of the master thread.
+	// Phases of the master thread.
 	UserCode Phase = iota
 	AddTask
 	RemoveTasks
 
-	// Of the helper thread.
+	// Phases of the helper thread.
 	Schedule
 	PrepareBundle
 	SubmitBundle
 	ReleaseTasks
 
-	// Of an SPE.
+	// Phases of an SPE. Staging in and out is starting the DMA of a task's inputs and outputs.
 	GetDescription
 	StageIn
 	Execute
@@ -52,7 +53,7 @@ func (p Phase) String() string { return phaseNames[p] }
 // Phases counts a thread's cycles by phase.
 type Phases [NumPhases]int64
 
-// Share is the fraction of the thread's time that a phase took.
+// Share returns the fraction of the thread's time that a phase took.
 func (p *Phases) Share(phase Phase) float64 {
 	var total int64
 	for _, cycles := range p {
@@ -79,14 +80,14 @@ func startStopwatch(t thread, phases *Phases) stopwatch {
 	return stopwatch{thread: t, phases: phases, last: t.Now()}
 }
 
-// lap gives a phase the time since the last lap.
+// lap adds the cycles since the previous lap to a phase.
 func (w *stopwatch) lap(phase Phase) {
 	now := w.thread.Now()
 	w.phases[phase] += now - w.last
 	w.last = now
 }
 
-// charge spends some microseconds for each of some tasks, under the phase's name, and ends the lap.
+// charge makes the thread work for the given microseconds per task, and counts the lap under phase.
 func (w *stopwatch) charge(phase Phase, microseconds float64, tasks int) {
 	if tasks > 0 {
 		cyclesEach := w.thread.Chip().Machine.Cycles(microseconds * 1e3)

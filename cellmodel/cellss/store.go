@@ -6,24 +6,25 @@ import (
 	"github.com/cellbench/cellbench/cellmodel"
 )
 
-// maxSlots is how many blocks a local store keeps beyond those in use, at most.
+// maxSlots is the number of slots at which a store starts to evict even though it has room.
+// Slots that are in use are never evicted, so a store may hold more.
 const maxSlots = 32
 
-// A store is the helper's picture of one SPE's local store, as it will be once
-// the tasks planned so far have run. Its time counts those tasks.
+// A store is the helper thread's record of one SPE's local store, as it will be once the
+// tasks planned so far have run. Times in a store are counted in planned tasks.
 type store struct {
 	size  int    // the bytes that blocks may use
-	slots []slot // by offset
-	now   int    // the tasks planned so far
+	slots []slot // sorted by offset
+	now   int    // the number of tasks planned so far
 }
 
 // A slot holds one value of a block.
 type slot struct {
 	offset, bytes int   // the offset is from the start of the blocks' part of the local store
-	version       int64 // 0 if it is not to be used again
-	used          int   // when it was last a parameter
-	made          *move // that of the task that wrote the value, if one did
-	written       int   // when that task ran
+	version       int64 // of the value held; 0 if the value must not be reused
+	used          int   // the time of the latest task that took the slot as a parameter
+	writer        *move // the move of the task that wrote the value; nil if the value was fetched
+	written       int   // the time of the task that wrote the value
 }
 
 // find returns the slot that holds a version, or nil.
@@ -36,7 +37,7 @@ func (s *store) find(version int64) *slot {
 	return nil
 }
 
-// holds is the number of bytes of a task's inputs that need no fetching.
+// holds returns the number of bytes of a task's inputs that are already in the store.
 func (s *store) holds(n *node) (bytes int) {
 	for i := range n.uses {
 		u := &n.uses[i]
@@ -47,9 +48,9 @@ func (s *store) holds(n *node) (bytes int) {
 	return bytes
 }
 
-// alloc returns a new slot, valid until the next call. It evicts the least
-// recently used, but none that has been used since a time; if that does not
-// make room, it returns nil.
+// alloc returns a new slot; the pointer is valid until the store next changes. To make room, alloc
+// evicts the least recently used slots, but no slot used at or after the time since. It returns
+// nil if there is still no room.
 func (s *store) alloc(bytes, since int) *slot {
 	bytes = cellmodel.RoundUp(bytes, cellmodel.Line)
 	for len(s.slots) >= maxSlots {
@@ -71,8 +72,8 @@ func (s *store) alloc(bytes, since int) *slot {
 	}
 }
 
-// firstGap returns where the first gap of a size is, or else the end of the last slot:
-// the index that a slot there would have, and its offset.
+// firstGap finds the first gap between slots that has at least the given size, or else the end
+// of the last slot. It returns the index and the offset that a new slot there would have.
 func (s *store) firstGap(bytes int) (index, offset int) {
 	for i := range s.slots {
 		next := &s.slots[i]
@@ -84,7 +85,8 @@ func (s *store) firstGap(bytes int) (index, offset int) {
 	return len(s.slots), offset
 }
 
-// evict drops the least recently used slot, if there is one not used since a time.
+// evict drops the least recently used of the slots last used before the time since,
+// and reports whether there was such a slot.
 func (s *store) evict(since int) bool {
 	oldest := -1
 	for i := range s.slots {

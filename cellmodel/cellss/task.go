@@ -22,7 +22,7 @@ type Task struct {
 	Cycles int64
 }
 
-// NewTask declares a task, as the css task pragma does.
+// NewTask declares a task. It corresponds to "#pragma css task" in a CellSs program in C.
 func NewTask(routine *asm.Routine, params ...Param) *Task {
 	return &Task{Routine: routine, Params: params}
 }
@@ -43,14 +43,14 @@ func Out(bytes int) Param { return Param{bytes: bytes, writes: true} }
 // InOut is a block that the task updates.
 func InOut(bytes int) Param { return Param{bytes: bytes, reads: true, writes: true} }
 
-// Fits reports whether a machine's local store holds the code of all the tasks, and
-// beside it the parameters of any one. [Start] fails if it does not.
+// Fits reports whether a machine's local store holds the code of all the tasks together
+// with the parameters of the largest task. [Start] fails if it does not.
 func Fits(m *machine.Machine, tasks ...*Task) bool {
 	free := cellmodel.UsableStore(m) - fixedBytes(tasks)
 	return !slices.ContainsFunc(tasks, func(t *Task) bool { return t.parameterBytes() > free })
 }
 
-// fixedBytes is the local store that a bundle's description and the tasks' code take.
+// fixedBytes returns the bytes of local store that a bundle's description and the tasks' code take.
 func fixedBytes(tasks []*Task) int {
 	bytes := descriptionBytes
 	counted := map[*asm.Routine]bool{}
@@ -63,7 +63,7 @@ func fixedBytes(tasks []*Task) int {
 	return bytes
 }
 
-// parameterBytes is the local store that a task's blocks take, each in whole bus lines.
+// parameterBytes returns the bytes of local store that a task's blocks take, each rounded up to whole bus lines.
 func (t *Task) parameterBytes() (bytes int) {
 	for _, p := range t.Params {
 		bytes += cellmodel.RoundUp(p.bytes, cellmodel.Line)
@@ -71,8 +71,8 @@ func (t *Task) parameterBytes() (bytes int) {
 	return bytes
 }
 
-// room returns the bytes of a local store that the tasks' code leaves for their
-// parameters, or why one of them could never run.
+// room returns how many of the usable bytes of a local store remain for parameters once the
+// tasks' code is loaded. It returns an error if some task could never run.
 func room(usable int, tasks []*Task) (int, error) {
 	for _, t := range tasks {
 		if t == nil || t.Routine == nil {
@@ -96,7 +96,7 @@ func room(usable int, tasks []*Task) (int, error) {
 	return free, nil
 }
 
-// check says why a task could never run with some bytes of room for its parameters, or returns nil.
+// check returns an error if the task's parameters are invalid or need more than room bytes.
 func (t *Task) check(room int) error {
 	if len(t.Params) > len(t.Routine.Shapes) {
 		return fmt.Errorf("it has %d parameters, but its routine takes %d arguments",

@@ -6,21 +6,24 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A bundle's description has a quadword for each task and for each argument.
+// descriptionBytes is the largest size of a bundle's description, which tells an SPE what to run.
+// It has a quadword for each task and for each argument.
 const descriptionBytes = MaxBundle * (1 + asm.MaxArgs) * isa.Quadword
 
+// The DMA tag groups, which let an SPE wait for its gets and its puts separately.
 const (
 	getTag cellmodel.Tag = iota
 	putTag
 )
 
-// A worker is an SPE as the helper thread knows it.
+// A worker is the helper thread's record of one SPE.
 type worker struct {
 	id    int
 	store store
-	// The SPE reads its bundle from here. It also fetches that many bytes from
-	// the description's address, so that the model times the transfer.
-	bundle      []step
+	// bundle is the work assigned to the SPE, whose program reads this field directly.
+	bundle []step
+	// description is where a real runtime would write the bundle in main memory. The SPE
+	// fetches from this address only so that the model times the transfer.
 	description cellmodel.EA
 }
 
@@ -28,13 +31,13 @@ type worker struct {
 type executor struct {
 	*cellmodel.SPE
 	stopwatch
-	description cellmodel.LS // of the current bundle
-	blocks      cellmodel.LS // where the slots' offsets count from
-	args        []int        // of the running task, kept to spare allocations
-	inputs      []byte       // the running task's In blocks as they were, in exact mode
+	description cellmodel.LS // the destination of each bundle's description
+	blocks      cellmodel.LS // the address from which the slots' offsets count
+	args        []int        // the running task's arguments; the slice is reused to avoid allocation
+	inputs      []byte       // in exact mode, a copy of the In blocks from before the task ran
 }
 
-// serve runs bundles until the mailbox announces an empty one.
+// serve is the program of an SPE. It runs bundles until its mailbox announces an empty bundle.
 func (r *Runtime) serve(spe *cellmodel.SPE, w *worker) {
 	x := &executor{SPE: spe, stopwatch: startStopwatch(spe, &r.stats.SPEs[spe.ID])}
 	x.description = spe.Alloc(descriptionBytes)
@@ -65,7 +68,7 @@ func (x *executor) getDescription(w *worker) {
 	x.lap(GetDescription)
 }
 
-// run executes a bundle. While one task runs, the last one's puts and the next one's early gets are in flight.
+// run executes a bundle. While a task runs, the previous task's puts and the next task's early gets are in flight.
 func (x *executor) run(bundle []step) {
 	const late, early = false, true
 	costs := &x.Chip().Machine.CellSs
@@ -92,7 +95,7 @@ func (x *executor) run(bundle []step) {
 	x.wait(putTag)
 }
 
-// fetch starts a step's early gets, or the others.
+// fetch starts a step's early gets if early is set, and its remaining gets otherwise.
 func (x *executor) fetch(st *step, early bool) {
 	for j, m := range st.moves {
 		if m.get && m.early == early {

@@ -21,7 +21,8 @@ type Printer struct {
 	labels map[int]string // by address
 }
 
-// NewPrinter gives a label to each symbol, and to each address in the image that an instruction names.
+// NewPrinter returns a printer for an image. It gives a label to each symbol, and to each address in
+// the image that a relative operand or a branch hint refers to.
 func NewPrinter(m *object.Image) *Printer {
 	p := &Printer{image: m, labels: map[int]string{}}
 	p.labelSymbols()
@@ -41,8 +42,8 @@ func NewPrinter(m *object.Image) *Printer {
 	return p
 }
 
-// labelSymbols labels each address that has symbols with one of their names, a routine's for choice. A name that is
-// already in use gets the address added.
+// labelSymbols labels each address that has symbols with one of their names, preferring the name of a routine.
+// If a name is already in use, the address is appended to it.
 func (p *Printer) labelSymbols() {
 	taken := map[string]bool{}
 	label := func(s object.Symbol) {
@@ -66,7 +67,7 @@ func (p *Printer) labelSymbols() {
 	}
 }
 
-// labelTarget makes up a label for an address of the image that has none.
+// labelTarget makes up a label for an address, if the address is in the image and has no label yet.
 func (p *Printer) labelTarget(address int) {
 	if p.inside(address) && p.labels[address] == "" {
 		p.labels[address] = fmt.Sprintf(".L%x", address)
@@ -105,7 +106,7 @@ func (p *Printer) Instruction(pc int) string {
 	if err != nil || again != word {
 		return isa.Disassemble(word)
 	}
-	outside := p.image.Outside[pc] // an operand that another file must define
+	outside := p.image.Outside[pc] // the undefined symbol that the instruction refers to, if any
 	isRelative := slices.Contains(in.Op.Info().Form.Operands, isa.Relative)
 	text := in.Format(func(distance int32) string {
 		if isRelative && outside != "" && distance == in.Imm {

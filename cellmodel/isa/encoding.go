@@ -4,12 +4,13 @@ import "fmt"
 
 const (
 	maxOpcodeBits = 11                 // the opcode is up to this many of the word's top bits
-	opcodeShift   = 32 - maxOpcodeBits // their position
-	flagShift     = 18                 // that of the three feature bits
+	opcodeShift   = 32 - maxOpcodeBits // the position of those bits
+	flagShift     = 18                 // the position of the three feature bits; see Flags
 	flagMask      = 0b111
 )
 
-// byOpcode finds an instruction from the top 11 bits of a word.
+// byOpcode maps the top 11 bits of a word to its instruction. A shorter opcode fills
+// every entry that begins with its bits.
 var byOpcode = func() (ops [1 << maxOpcodeBits]Op) {
 	for _, op := range Ops() {
 		info := op.Info()
@@ -24,7 +25,7 @@ var byOpcode = func() (ops [1 << maxOpcodeBits]Op) {
 // registerBits is the width of a register's number.
 const registerBits = 7
 
-// registerShift is the position of a register's number in the word.
+// registerShift returns the position in the word of a register operand's lowest bit.
 func (f *Form) registerShift(o Operand) uint8 {
 	switch {
 	case o == RA || o == Base || o == FalseRA:
@@ -37,14 +38,15 @@ func (f *Form) registerShift(o Operand) uint8 {
 	return 0
 }
 
-// A hint's distance has nine bits, in two parts. The low seven are at the bottom of the word.
+// The distance from a branch hint to its branch has nine bits, in two parts. The low seven are at the
+// bottom of the word.
 const (
 	hintLowBits  = 7
 	hintLowMask  = (1 << hintLowBits) - 1
 	hintHighMask = 0b11
 )
 
-// hintShift is the position of the upper two bits of a hint's distance.
+// hintShift returns the position of the upper two bits of a hint's distance.
 func (f *Form) hintShift() uint8 {
 	const afterRegister, afterAddress = 14, 23 // they lie just above the operand that gives the target
 	if f == hintI {
@@ -84,7 +86,8 @@ func (in *Inst) encodeOperand(form *Form, o Operand) (uint32, error) {
 		return uint32(r) << form.registerShift(o), nil
 	case o == Hinted:
 		distance, err := fields[o].encode(in.Hinted)
-		low, high := distance&hintLowMask, distance>>hintLowBits
+		low := distance & hintLowMask
+		high := distance >> hintLowBits
 		return (high << form.hintShift()) | low, err
 	}
 	return fields[o].encode(in.Imm)

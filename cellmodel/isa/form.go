@@ -6,14 +6,15 @@ import "math"
 type Operand uint8
 
 const (
-	RT Operand = iota // the target register; a store or a conditional branch reads it
-	RA
+	RT Operand = iota // the target register; a store or a conditional branch reads it instead
+	RA                // RA, RB and RC are the source registers
 	RB
 	RC
 	Base    // RA, in parentheses after a displacement
-	FalseRT // encoded but unused, and optional in assembly
-	FalseRA // likewise
+	FalseRT // an RT that is encoded but unused, and optional in assembly
+	FalseRA // an RA that is encoded but unused, and optional in assembly
 
+	// The remaining operands are immediates. A digit in a name is the width in bits.
 	I7       // signed; rotates and shifts use only its low bits
 	I10      // signed
 	I16      // signed
@@ -35,14 +36,14 @@ func (o Operand) IsRegister() bool { return o <= FalseRA }
 
 // A field says where an immediate lies and how it is scaled.
 type field struct {
-	shift, bits uint8 // its position and its width
+	shift, bits uint8 // the position of the field's lowest bit, and its width
 	scale       uint8 // log2 of the unit
-	min, max    int32 // as written in assembly
-	signed      bool  // decodes with its sign
+	min, max    int32 // the range of values, as written in assembly
+	signed      bool  // decoding extends the sign
 	bias        int32 // if not zero, the field holds bias - value
 }
 
-// fields are those of the immediates, by Operand.
+// fields describes the encoding of each immediate Operand.
 var fields = [...]field{
 	I7:       {shift: 14, bits: 7, min: -64, max: 127, signed: true},
 	I10:      {shift: 14, bits: 10, min: -512, max: 511, signed: true},
@@ -64,12 +65,12 @@ var fields = [...]field{
 type Flow uint8
 
 const (
-	Compute     Flow = iota // nothing
+	Compute     Flow = iota // has no other effect
 	Load                    // reads the local store
 	Store                   // writes the local store
 	Jump                    // always branches
 	Conditional             // may branch
-	Hint                    // announces a branch
+	Hint                    // tells the SPU where a later branch will go, so that it can prefetch the target
 	System                  // channels, stops, halts, syncs and status registers
 )
 
@@ -80,7 +81,7 @@ type Form struct {
 	Flow              Flow
 
 	opcodeBits uint8            // how many of the word's top 11 bits are the opcode's
-	suffixes   map[Flags]string // of the mnemonic, for each feature bit that the form takes
+	suffixes   map[Flags]string // the mnemonic's suffix for each feature bit that the form accepts
 }
 
 // Branches reports whether the instruction may change the flow of control.
@@ -107,7 +108,7 @@ const (
 	updates         = reads | writes
 )
 
-// form returns a form whose opcode has a number of bits.
+// form returns a Form whose opcode is opcodeBits wide.
 func form(opcodeBits uint8, rt useOfRT, flow Flow, operands ...Operand) *Form {
 	return &Form{
 		Operands:   operands,
@@ -118,18 +119,24 @@ func form(opcodeBits uint8, rt useOfRT, flow Flow, operands ...Operand) *Form {
 	}
 }
 
-// with gives a form its feature bits, and returns it.
+// with sets the feature bits that f accepts, and returns f.
 func (f *Form) with(suffixes map[Flags]string) *Form {
 	f.suffixes = suffixes
 	return f
 }
 
-// interrupts are the suffixes of an indirect branch.
+// interrupts holds the suffixes with which an indirect branch enables or disables interrupts.
 var interrupts = map[Flags]string{EnableInterrupts: "e", DisableInterrupts: "d"}
 
-// The forms. A last capital says how one finds its address: D by a displacement from a register, X by adding two
-// registers, A as an absolute one, R relative to the instruction, and I indirectly, in a register. In a halt, R and I
-// say whether it compares with a register or an immediate.
+// The forms of the instructions. A capital at the end of a name gives the addressing mode:
+//
+//	D  a register plus a displacement
+//	X  the sum of two registers
+//	A  an absolute address
+//	R  an address relative to the instruction
+//	I  indirect: the address is in a register
+//
+// The exceptions are haltR and haltI, which compare with a register and with an immediate.
 var (
 	unary      = form(11, writes, Compute, RT, RA)
 	binary     = form(11, writes, Compute, RT, RA, RB)

@@ -16,8 +16,8 @@ const (
 	InstSize = 4
 	// PairSize is the size in bytes of two instructions that issue together, and their alignment.
 	PairSize = 2 * InstSize
-	// LocalStore is the size in bytes of the local store of every Cell that was built. It is also the span of an
-	// address that an instruction holds: 16 bits, counted in words.
+	// LocalStore is the size in bytes of an SPU's private memory, its local store, in every Cell that was built.
+	// It is also the span of an instruction's address field, which counts words in 16 bits.
 	LocalStore = 256 << 10
 	// MaxLocalStore is the size of the largest local store that a machine may have.
 	MaxLocalStore = 1 << 20
@@ -26,8 +26,8 @@ const (
 	Reach = LocalStore / 2
 )
 
-// SignExtend returns an Absolute operand as the SPU takes it. One of Reach or more counts back from the end of the
-// local store, so it means what it says only in a store of up to LocalStore bytes.
+// SignExtend returns an Absolute operand as the SPU interprets it. An address of Reach or more becomes negative, and
+// so counts back from the end of the local store. In a store larger than LocalStore, that is a different location.
 func SignExtend(address int32) int32 {
 	if address >= Reach {
 		return address - LocalStore
@@ -68,8 +68,8 @@ type Inst struct {
 	Op             Op
 	RT, RA, RB, RC uint8
 	Flags          Flags
-	// Imm is the immediate as written in assembly: displacements and
-	// addresses in bytes, and relative ones counted from this instruction.
+	// Imm is the immediate as written in assembly. Displacements and addresses are in
+	// bytes, and a relative address is counted from this instruction.
 	Imm int32
 	// Hinted is the distance in bytes from a hint to its branch.
 	Hinted int32
@@ -105,5 +105,5 @@ type Flags uint8
 const (
 	EnableInterrupts  Flags = 1 << iota // "e" on an indirect branch
 	DisableInterrupts                   // "d" on an indirect branch
-	Prefetch                            // hbrp; on sync, the same bit makes syncc
+	Prefetch                            // "p" in hbrp, which prefetches instructions; on sync, the same bit makes syncc
 )

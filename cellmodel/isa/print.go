@@ -5,12 +5,13 @@ import (
 	"strings"
 )
 
-// Mnemonic is the instruction's name with its feature suffix, such as "bid".
+// Mnemonic returns the instruction's name with its feature suffix, such as "bid".
 func (in Inst) Mnemonic() string {
 	info := in.Op.Info()
 	return info.Name + info.Form.suffixes[in.Flags]
 }
 
+// byMnemonic maps each mnemonic, with and without suffixes, to an instruction with no operands set.
 var byMnemonic = func() map[string]Inst {
 	insts := map[string]Inst{}
 	for _, op := range Ops() {
@@ -22,7 +23,8 @@ var byMnemonic = func() map[string]Inst {
 	return insts
 }()
 
-// Lookup returns the instruction with a lower-case mnemonic, its operands zero.
+// Lookup returns the instruction that has a lower-case mnemonic, with all operands zero,
+// and reports whether the mnemonic is known.
 func Lookup(mnemonic string) (Inst, bool) {
 	in, ok := byMnemonic[mnemonic]
 	return in, ok
@@ -69,8 +71,8 @@ func (in Inst) Format(label func(distance int32) string) string {
 	return strings.TrimSpace(in.Mnemonic() + " " + strings.Join(operands, ","))
 }
 
-// Disassemble prints a word so that it assembles to the same bits: as an
-// instruction if it is exactly one, and otherwise as data.
+// Disassemble returns text that assembles to the given word: an instruction if one encodes
+// to exactly those bits, and otherwise a .long directive.
 func Disassemble(word uint32) string {
 	in := Decode(word)
 	again, err := in.Encode()

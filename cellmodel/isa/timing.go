@@ -34,11 +34,11 @@ type Timing struct {
 	DPLatency       int
 	ShuffleLatency  int
 	LoadLatency     int
-	LinkLatency     int // of the BranchUnit: the link register of a call, and orx
+	LinkLatency     int // for class BranchUnit, whose results are a call's link register and that of orx
 	ChannelLatency  int
 
 	SingleIssue bool // no two instructions issue in one cycle
-	DPStall     int  // cycles after a Double instruction in which nothing issues; with none, it may also dual-issue
+	DPStall     int  // cycles with no issue after a Double instruction; if 0, Double may dual-issue
 	BranchMiss  int  // cycles lost to a branch that was not predicted
 	HintDelay   int  // cycles from a hint to the earliest issue of its target
 	HintGap     int  // instructions needed between a hint and its branch
@@ -63,8 +63,8 @@ var CellBE = Timing{
 	HintGap:    8,
 }
 
-// Latency is the number of cycles from an instruction's issue to the first issue that can use its result. It is zero
-// for a class that has no results.
+// Latency returns the number of cycles from an instruction's issue to the first issue that can use its result.
+// It is zero for a class that has no results.
 func (t Timing) Latency(c Class) int {
 	switch c {
 	case Fixed:
@@ -91,7 +91,7 @@ func (t Timing) Latency(c Class) int {
 	return 0
 }
 
-// Stall is the number of cycles after an instruction's issue in which nothing issues.
+// Stall returns the number of cycles after an instruction's issue in which nothing issues.
 func (t Timing) Stall(c Class) int {
 	if c == Double {
 		return t.DPStall

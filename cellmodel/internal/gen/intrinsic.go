@@ -9,10 +9,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// intrinsic writes the function of package spu that is named after an instruction, if every Cell has that instruction
-// and it only computes a register.
+// intrinsic writes the function of package spu that stands for an instruction, such as SiFma for fma.
+// It skips instructions that only the PowerXCell 8i has, and instructions that do more than compute a register.
 func intrinsic(w *bytes.Buffer, name string, op isa.Op) {
-	const maxSources = 3 // execute takes them all
+	const maxSources = 3 // the generated call to execute always passes this many registers
 	info := op.Info()
 	form := info.Form
 	if form.Flow != isa.Compute || !form.WritesRT || op.OnlyOn8i() {

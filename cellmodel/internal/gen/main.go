@@ -1,5 +1,5 @@
-// Gen writes the code that follows from the instruction table: the names of
-// the instructions, and the builder's method and the intrinsic for each. It runs in package isa.
+// Gen generates code from the instruction table: the constants of package isa, the builder's methods
+// in package asm, and the intrinsics of package spu. Go generate runs it in the directory of package isa.
 package main
 
 import (
@@ -16,7 +16,7 @@ import (
 
 const header = "// Code generated from the instruction table. DO NOT EDIT.\n\n"
 
-// registers names the register operands that an instruction uses.
+// registers maps each register operand to its parameter name in the generated code.
 var registers = map[isa.Operand]string{isa.RT: "rt", isa.RA: "ra", isa.Base: "ra", isa.RB: "rb", isa.RC: "rc"}
 
 func main() {
@@ -36,8 +36,8 @@ func main() {
 	write("../spu/zinstructions.go", intrinsics.Bytes())
 }
 
-// method writes the builder's method for an instruction, unless it is a no-op or names
-// an address: the builder places those itself, or makes them from labels.
+// method writes the builder's method for an instruction. It skips no-ops and hints, which the builder
+// places itself, and branches and instructions with an address, which the builder makes from labels.
 func method(w *bytes.Buffer, name string, info *isa.Info) {
 	form := info.Form
 	isNop := info.Class == isa.NoEven || info.Class == isa.NoOdd
@@ -55,7 +55,7 @@ func method(w *bytes.Buffer, name string, info *isa.Info) {
 			goType = "int"
 		}
 		if operand == "" {
-			continue // the instruction does not use it
+			continue // a register that is encoded but unused
 		}
 		syntax = append(syntax, operand)
 		if o != isa.RT || form.ReadsRT {
@@ -79,6 +79,7 @@ func method(w *bytes.Buffer, name string, info *isa.Info) {
 	fmt.Fprintf(w, "\n// %s.\nfunc (b *Builder) %s {\n%s\n}\n", doc, signature, body)
 }
 
+// write formats Go source and writes it to a file. It exits on failure.
 func write(path string, source []byte) {
 	formatted, err := format.Source(source)
 	if err == nil {
