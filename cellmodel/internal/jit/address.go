@@ -9,19 +9,20 @@ import (
 )
 
 const (
-	wordShift    = 2 // from a count of bytes to one of words
+	wordShift    = 2 // converts between counts of bytes and of words
 	wordBytes    = 1 << wordShift
 	wordsPerQuad = isa.Quadword / wordBytes
 )
 
-// A sum is a scalar in translated code: a constant plus the preferred slots of up to two values.
+// A sum describes a 32-bit scalar, usually an address, that translated code can compute: a constant offset plus the
+// preferred slots of up to two values.
 type sum struct {
-	first, second value // second is none if first is
+	first, second value // either may be none, but first is none only if both are
 	offset        uint32
 }
 
-// sumOf adds the preferred slots of one or two values. It looks through additions of constants, so that a pointer that
-// steps is read only once.
+// sumOf returns the sum of the preferred slots of one or two values. It emits no code. A term that is a base value
+// plus a constant is replaced by those two parts, so a pointer that steps through a block is extracted only once.
 func (t *translator) sumOf(terms ...value) (s sum) {
 	for _, v := range terms {
 		info := &t.values[v]
@@ -44,7 +45,7 @@ func (t *translator) address(s *spu.Step) sum {
 	return t.sumOf(t.read(s, s.Operands.A), t.read(s, s.Operands.B))
 }
 
-// loadSum computes a sum in a general register.
+// loadSum emits code that computes a sum in general register r. It may overwrite rScratch.
 func (t *translator) loadSum(r x86.Reg, s sum) {
 	if s.first == none {
 		t.Set(r.Direct(), s.offset)
@@ -71,16 +72,18 @@ func (t *translator) loadTarget(s sum) {
 	t.Imm(x86.And, rNext.Direct(), int32(mask))
 }
 
-// Loads and stores work with a quadword's word address, its address divided by four. A guard has four bytes, so that
-// is also the offset of its guard. And in a local store of 256 KiB it has 16 bits, which the host masks at no cost.
+// Loads and stores work with a quadword's word address, which is its byte address divided by four. This has two
+// advantages. A guard has four bytes, so the word address is also the byte offset of the quadword's guard. And in a
+// local store of 256 KiB a word address has 16 bits, so a zero-extending move masks it.
 
-// A pointer is what one of rPointers holds: the word address of the quadword at a sum, not yet masked.
+// A pointer records what a register of rPointers holds: the word address of the quadword at a sum, not yet masked.
 type pointer struct {
 	sum      sum
-	lastUsed int // as a count of the transaction's accesses; zero if it holds nothing
+	lastUsed int // the transaction's count of accesses at the last use; zero if the register is free
 }
 
-// pointerTo returns a register that points to a sum. If none does, it takes the one that was least recently used.
+// pointerTo returns a register of rPointers that holds the word address of a sum. If no register holds it yet,
+// pointerTo emits code to compute it in the least recently used register.
 func (t *translator) pointerTo(at sum) x86.Reg {
 	t.accesses++
 	oldest := 0
@@ -102,7 +105,8 @@ func (t *translator) pointerTo(at sum) x86.Reg {
 	return r
 }
 
-// locate puts the word address of a step's quadword in AX, and returns the places of the quadword and its guard.
+// locate emits code that puts in AX the word address that a load or store accesses. It returns memory operands,
+// indexed by AX, for the quadword and for its guard.
 func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
 	// The offset's whole quadwords become a displacement, so that accesses near each other share a pointer.
 	at := t.address(s)
@@ -120,26 +124,27 @@ func (t *translator) locate(s *spu.Step) (quad, guard x86.Operand) {
 	case displacement == 0:
 		t.Int(x86.LoadLow16, x86.AX, t.pointerTo(at).Direct())
 	default:
-		shortest := int32(int16(displacement)) // the same in its low 16 bits
+		shortest := int32(int16(displacement)) // equal in the low 16 bits, and may have a shorter encoding
 		t.Int(x86.Lea, x86.AX, t.pointerTo(at).At(shortest))
 		t.Int(x86.LoadLow16, x86.AX, ax)
 	}
 	return rStore.At(0).Indexed(x86.AX, wordShift), rGuards.At(0).Indexed(x86.AX, 0)
 }
 
-// This fails to compile unless a guard's count of gets is its upper half.
+// This declaration fails to compile unless a guard counts DMA gets in its upper 16 bits, as loadQuad assumes.
 var _ [1 << 16]struct{} = [spu.OneGet]struct{}{}
 
-// loadQuad loads at once, and asks for the side exit if a DMA command is filling the quadword.
+// loadQuad translates a load. It requests the side exit if a DMA command is filling the quadword.
 func (t *translator) loadQuad(s *spu.Step) {
 	quad, guard := t.locate(s)
-	const upperHalf = 2 // its offset in bytes
+	const upperHalf = 2 // the byte offset of a guard's upper 16 bits
 	gets := guard.Plus(upperHalf)
 	t.exitUnlessZero(x86.Half, gets)
 	t.write(s, t.reverseBytes(t.load(quad)))
 }
 
-// storeQuad stores at once, and logs what it replaces. It asks for the side exit if the quadword has any guard.
+// storeQuad translates a store. The store changes the local store immediately, and saves the old contents in the undo
+// log. It requests the side exit if the quadword's guard is not zero.
 func (t *translator) storeQuad(s *spu.Step) {
 	quad, guard := t.locate(s)
 	t.exitUnlessZero(x86.Word, guard)

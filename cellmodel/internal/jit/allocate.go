@@ -7,31 +7,35 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
 
-// An allocator is the emitter's record of the host's vector registers. It knows all of a block's uses of values from
-// the dry run, so it can always give up the register that is needed last.
+// An allocator assigns the host's vector registers to values. The dry run tells it every use of every value in the
+// block, so it can always evict the value whose next use is furthest away (Belady's algorithm).
 type allocator struct {
 	dryRun bool // this is the first pass, which allocates nothing
 
 	uses     []value // the value of each use, in order
-	done     int     // how many of them the second pass has made
-	firstUse []int32 // for each value, an index in uses, or never
-	nextUse  []int32 // for each use, the next of the same value, or never
+	done     int     // the number of uses that the second pass has emitted
+	firstUse []int32 // for each value, the index in uses of its first use, or never
+	nextUse  []int32 // for each use, the index of the next use of the same value, or never
 
-	holder  [vCauses]value // of each register
-	spilled []value        // the holder of each of the frame's spill slots
+	holder  [vCauses]value // the value in each register
+	spilled []value        // the value in each of the frame's spill slots
 
-	// pinned has a bit for each register that the instruction in hand reads. Its other sources must not take those.
+	// pinned has a bit for each register that holds a source of the host instruction being emitted.
+	// Loading that instruction's other sources must not evict these registers.
 	pinned uint16
-	// lastSource is the value that the instruction may read from its home. A spill must not overwrite that.
+	// lastSource is the source that the same instruction may read from memory. Even if this is the
+	// value's last use, its spill slot must not be reused until the instruction has been emitted.
 	lastSource value
 }
 
 const (
-	never = math.MaxInt32 // the next use of a value that has none
-	soon  = 24            // uses, over which a value is likely to keep its register
+	// never is the next use of a value that is not used again.
+	never = math.MaxInt32
+	// reuseWindow is the number of uses over which a value is likely to keep its register.
+	reuseWindow = 24
 )
 
-// chainUses links each of the dry run's uses to the next of the same value.
+// chainUses fills firstUse and nextUse from the dry run's list of uses, given the number of values.
 func (a *allocator) chainUses(values int) {
 	a.firstUse = slices.Repeat([]int32{never}, values)
 	a.nextUse = make([]int32, len(a.uses))
@@ -41,10 +45,10 @@ func (a *allocator) chainUses(values int) {
 	}
 }
 
-// unpin ends the instruction in hand.
+// unpin releases the source registers of the current host instruction for eviction.
 func (a *allocator) unpin() { a.pinned = 0 }
 
-// noteUse lists a use of v in the dry run, and in the second pass moves on to its next.
+// noteUse records a use of v in the dry run. In the second pass it advances v's nextUse instead.
 func (e *emitter) noteUse(v value) {
 	if e.dryRun {
 		e.uses = append(e.uses, v)
@@ -54,7 +58,7 @@ func (e *emitter) noteUse(v value) {
 	e.done++
 }
 
-// inRegister readies v as a source of the next instruction, in a register.
+// inRegister makes v a source of the next host instruction. It loads v if need be, and returns its pinned register.
 func (e *emitter) inRegister(v value) x86.Reg {
 	e.noteUse(v)
 	if e.dryRun {
@@ -68,9 +72,9 @@ func (e *emitter) inRegister(v value) x86.Reg {
 	return e.pin(v)
 }
 
-// anywhere readies v as the last source of the next instruction. If v is in memory it stays there, unless it is needed
-// again soon, and before the holder of the register that it would take.
-func (e *emitter) anywhere(v value) x86.Operand {
+// asOperand makes v the last source of the next host instruction, which may be a memory operand. A value
+// that is in memory is loaded only if it is needed again soon, and sooner than the value that it would evict.
+func (e *emitter) asOperand(v value) x86.Operand {
 	e.noteUse(v)
 	if e.dryRun {
 		return x86.Operand{}
@@ -79,7 +83,7 @@ func (e *emitter) anywhere(v value) x86.Operand {
 	info := &e.values[v]
 	if !info.inReg {
 		r, victimNeededAt := e.victim()
-		neededSoon := int(info.nextUse) <= e.done+soon
+		neededSoon := int(info.nextUse) <= e.done+reuseWindow
 		if victimNeededAt <= info.nextUse || !neededSoon {
 			return info.home
 		}
@@ -88,11 +92,13 @@ func (e *emitter) anywhere(v value) x86.Operand {
 	return e.pin(v).Direct()
 }
 
+// reload loads v from its home into register r.
 func (e *emitter) reload(r x86.Reg, v value) {
 	e.assign(r, v)
 	e.Vec(x86.MOVUPS, r, 0, e.values[v].home)
 }
 
+// pin protects v's register from eviction until unpin, and returns the register.
 func (e *emitter) pin(v value) x86.Reg {
 	r := e.values[v].reg
 	e.pinned |= 1 << r
@@ -111,14 +117,15 @@ func (e *emitter) result() (value, x86.Reg) {
 	return v, r
 }
 
-// resultOver is like result, for an instruction that overwrites one of its sources. The register holds that source, or
-// a copy of it if it is worth keeping.
+// resultOver is like result, for an instruction that overwrites one of its sources. The returned register holds the
+// source: it is the source's own register, or a copy if the source is needed again sooner than the eviction victim.
 func (e *emitter) resultOver(source value) (value, x86.Reg) {
 	v := e.define(valueInfo{})
 	if e.dryRun {
 		return v, 0
 	}
-	own, sourceNeededAt := e.values[source].reg, e.values[source].nextUse
+	own := e.values[source].reg
+	sourceNeededAt := e.values[source].nextUse
 	other, otherNeededAt := e.victim()
 	e.unpin()
 	if sourceNeededAt == never || otherNeededAt < sourceNeededAt {
@@ -130,7 +137,7 @@ func (e *emitter) resultOver(source value) (value, x86.Reg) {
 	return v, other
 }
 
-// victim returns the unpinned register whose holder is needed last.
+// victim returns the unpinned register whose value's next use is furthest away, and the index of that use.
 func (e *emitter) victim() (best x86.Reg, neededAt int32) {
 	neededAt = -1
 	for r, v := range e.holder {
@@ -146,7 +153,7 @@ func (e *emitter) victim() (best x86.Reg, neededAt int32) {
 	return best, neededAt
 }
 
-// assign gives a register to v, first spilling its holder if that is still needed and has no home.
+// assign gives register r to v. It first spills the value in r, if that value is still needed and has no home.
 func (e *emitter) assign(r x86.Reg, v value) {
 	old := &e.values[e.holder[r]]
 	old.inReg = false
@@ -160,7 +167,7 @@ func (e *emitter) assign(r x86.Reg, v value) {
 	e.values[v].inReg = true
 }
 
-// takeSpillSlot returns a home for v, which is that of a dead value if there is one.
+// takeSpillSlot returns a spill slot for v. It reuses the slot of a dead value if there is one.
 func (e *emitter) takeSpillSlot(v value) x86.Operand {
 	dead := func(held value) bool { return e.values[held].nextUse == never && held != e.lastSource }
 	slot := slices.IndexFunc(e.spilled, dead)

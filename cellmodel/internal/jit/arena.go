@@ -8,13 +8,13 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// When either of these runs out, the cache is flushed.
+// The sizes of an arena's code and of its constant pool. When either is full, the cache is flushed.
 const (
 	codeSize = 8 << 20 // bytes
 	poolSize = 1 << 15 // quadwords
 )
 
-// No block needs more room than this.
+// Upper bounds on the code and the pool entries of one translated block.
 const (
 	maxBlockCode = 512 * spu.MaxBlock // bytes
 	maxBlockPool = 4 * spu.MaxBlock   // quadwords
@@ -23,11 +23,11 @@ const (
 // An arena is the host memory that holds translated code, with all that the code refers to.
 type arena struct {
 	memory      *x86.Memory
-	frame       *frame // in memory's data
-	stubs       stubs  // at the start of its code
-	transitions spu.Transitions
-	running     *runner // the one whose arrays the frame points at
-	emitter     emitter // kept from block to block, to reuse its memory
+	frame       *frame          // lies in memory.Data
+	stubs       stubs           // lie at the start of the code
+	transitions spu.Transitions // the costs of the translated blocks
+	running     *runner         // the runner whose arrays the frame points at
+	emitter     emitter         // kept from block to block, to reuse its memory
 
 	top       int            // the offset of the first free byte of code
 	installed []*translation // the translations that have code here
@@ -37,7 +37,7 @@ type arena struct {
 	tables    map[isa.Op]int   // the pool's index of the first row of each instruction's table
 }
 
-// newArena returns an empty arena, for pipelines with p's timing and profile.
+// newArena returns an empty arena for pipelines that have the same timing and profile as p.
 func newArena(p *spu.Pipeline) (*arena, error) {
 	memory, err := x86.NewMemory(codeSize, int(unsafe.Sizeof(frame{})))
 	if err != nil {
@@ -70,12 +70,12 @@ func (a *arena) reset(p *spu.Pipeline) {
 	clear(a.tables)
 }
 
-// hasRoom reports whether any block would fit.
+// hasRoom reports whether the arena has room for the largest possible block.
 func (a *arena) hasRoom() bool {
 	return a.top+maxBlockCode <= codeSize && a.pooled+maxBlockPool <= poolSize
 }
 
-// install translates a block, and makes that the host code of t.
+// install translates a block into the arena, and records the offset of the host code in t.
 func (a *arena) install(t *translation, b *spu.Block, storeSize int) error {
 	a.installed = append(a.installed, t)
 	code := translate(a, b, a.transitions.Add(b), storeSize)
@@ -85,7 +85,7 @@ func (a *arena) install(t *translation, b *spu.Block, storeSize int) error {
 	return a.memory.Install(code)
 }
 
-// constant returns the place of a constant in the pool.
+// constant returns the memory operand of a constant, adding the constant to the pool if it is new.
 func (a *arena) constant(q spu.Quad) x86.Operand {
 	index, ok := a.constants[q]
 	if !ok {
@@ -96,7 +96,8 @@ func (a *arena) constant(q spu.Quad) x86.Operand {
 	return poolEntry(index)
 }
 
-// table returns the place of an instruction's table in the pool. The first time, it asks row for the contents.
+// table returns the memory operand of the first row of an instruction's lookup table in the pool.
+// On the first request for an instruction, it builds the table by calling row for each index.
 func (a *arena) table(op isa.Op, rows uint32, row func(uint32) spu.Quad) x86.Operand {
 	index, ok := a.tables[op]
 	if !ok {

@@ -11,19 +11,19 @@ import (
 // Enabled reports whether code is translated on this host. Setting CELLBENCH_TRANSLATE to "off" prevents it.
 func Enabled() bool { return simd.Best >= simd.AVX2 && os.Getenv("CELLBENCH_TRANSLATE") != "off" }
 
-// A Cache holds the translations that some cores share. The zero value is empty and ready to use.
+// A Cache holds the translations that the cores of a chip share. The zero value is empty and ready to use.
 type Cache struct {
-	// Eager makes it translate each block before its first run. It is for tests.
+	// Eager makes the cache translate each block before its first run. It is for tests.
 	Eager bool
 
 	decoded      spu.SharedCode
 	runners      []*runner               // one for each core
-	translations map[string]*translation // by address, words, and whether they raise status flags
+	translations map[string]*translation // keyed by address, instruction words, and whether the core keeps status flags
 	arena        *arena                  // nil until the first block is translated
 }
 
 // Attach makes a core share the cache's decoded code and, if translation is Enabled, its translations. The cores of a
-// cache must be made alike, with a machine's timing, and must not run at the same time.
+// cache must all be made with the same arguments to [spu.New], with a machine's timing, and must not run concurrently.
 func (c *Cache) Attach(core *spu.Core) {
 	core.Shared = &c.decoded
 	if !Enabled() {
@@ -34,19 +34,19 @@ func (c *Cache) Attach(core *spu.Core) {
 	core.Translator = r
 }
 
-// A translation stands for the blocks of all cores that are the same instructions at the same address.
+// A translation is the host code of one block. Cores that have the same instructions at the same address share it.
 type translation struct {
-	pc     uint32 // the address of those blocks
-	heat   int    // the work that the interpreter has done on it since it was last translated
-	offset uint32 // of its host code, or zero while it has none
+	pc     uint32 // the block's address in the local store
+	heat   int    // the time spent interpreting the block since it was last translated
+	offset uint32 // of the host code in the arena, or zero while there is none
 }
 
-// A block is translated once the interpreter has spent about as long on it as that takes. The unit of heat is the
-// time to interpret one instruction.
+// A block is translated once interpreting it has taken about as long as translating it would. Both times are estimated
+// as heat, whose unit is the time to interpret one instruction.
 const (
-	heatPerRun      = 8    // to find and enter a block
-	heatToInstall   = 1000 // to change the protection of its pages
-	heatToTranslate = 24   // for each of its instructions
+	heatPerRun      = 8    // for the interpreter to find and enter a block
+	heatToInstall   = 1000 // to change the protection of the code's pages
+	heatToTranslate = 24   // to translate one instruction
 )
 
 // warm counts one run of a block by the interpreter, and reports whether the block is now worth translating.
@@ -60,7 +60,7 @@ const maxTranslations = 1 << 13
 
 // find returns the translation of a core's block, which may have no host code yet.
 func (c *Cache) find(core *spu.Core, b *spu.Block) *translation {
-	const keepsFlags = 1        // a last byte that marks the key of a core that does
+	const keepsFlags = 1        // the last byte of the key, if the core keeps the floating-point status flags
 	key := make([]byte, 0, 256) // most fit on the stack
 	key = binary.LittleEndian.AppendUint32(key, b.PC)
 	key = append(key, core.LS[b.PC:b.Address(len(b.Steps))]...)
@@ -78,7 +78,8 @@ func (c *Cache) find(core *spu.Core, b *spu.Block) *translation {
 	return t
 }
 
-// install gives a translation its host code. It fails only if the host does not allow that.
+// install translates a block, first making or flushing the arena if necessary.
+// It fails only if the host refuses to provide executable memory.
 func (c *Cache) install(t *translation, b *spu.Block, core *spu.Core) error {
 	if c.arena == nil {
 		a, err := newArena(&core.Pipeline)
@@ -93,18 +94,18 @@ func (c *Cache) install(t *translation, b *spu.Block, core *spu.Core) error {
 	return c.arena.install(t, b, len(core.LS))
 }
 
-// flush drops all host code and all transitions, to start afresh for pipelines like p.
+// flush drops all host code and all transitions, and prepares the arena for pipelines with p's timing and profile.
 func (c *Cache) flush(p *spu.Pipeline) {
 	for _, r := range c.runners {
 		r.unlink()
 	}
 	c.arena.reset(p)
 	if c.arena.stubs.counting != (p.Profile != nil) {
-		c.arena = nil // its stubs count for a profile when they should not, or the reverse
+		c.arena = nil // the stubs must be assembled again, with or without the profile's counting
 	}
 }
 
-// detach leaves every core to the interpreter.
+// detach turns translation off for all the cache's cores, which go back to the interpreter.
 func (c *Cache) detach() {
 	for _, r := range c.runners {
 		r.core.Translator = nil

@@ -1,36 +1,44 @@
 // Package jit translates SPU code to x86-64, to run it faster than package spu's interpreter.
 //
-// The interpreter is the definition. On a host with AVX2, a block that it has run often enough to repay the effort is
-// translated. Results, counts and exits are the same either way.
+// The interpreter defines the behaviour. On a host with AVX2, a basic block is translated once it has run often enough
+// to repay the effort. Results, cycle counts and exits are the same either way.
+//
+// # Terms
+//
+// A step is a decoded SPU instruction. A quadword is the 16 bytes of an SPU register, and its preferred slot is the
+// word that holds a scalar. A single and a double are floating-point numbers of 32 and 64 bits. A guard marks a
+// quadword of the local store that holds code or that DMA is using ([spu.Guard]). A latch holds a DMA parameter that
+// the program has written to a channel ([spu.Core.Latch]).
 //
 // # Meaning
 //
-// A lowering gives each instruction's meaning in host instructions (lower*.go), on values that stay in host registers
-// as far as they fit (emitter.go). The few computations that have no lowering are helper calls to the interpreter.
-// So are those that may raise status flags in a core that keeps them, except for single-precision arithmetic.
+// A lowering expresses one SPU instruction in host instructions (lower*.go). It works on values, which stay in host
+// registers as far as they fit (emitter.go). For the few computations that have no lowering, translated code makes a
+// helper call: it returns to Go, and the interpreter computes that one step. In a core that keeps the floating-point
+// status flags, instructions that may raise flags are helper calls too, except for single-precision arithmetic.
 //
 // A block runs as one transaction, or several if helper calls divide it (translate.go). A transaction has no branches
-// inside, and keeps an undo log of what its stores replace (address.go). It only takes note of anything that needs the
-// interpreter: a load or store that meets a guard, or a floating-point result outside the range in which host and SPU
-// agree (float.go). If it has noted nothing by its end, it commits its results to the core's registers. Otherwise it
-// takes a side exit: its stores are undone, and the interpreter runs it instead. The interpreter also does system
-// instructions, except the channel writes that can be left in a latch.
+// inside, and keeps an undo log of what its stores overwrite (address.go). Some events need the interpreter: a load or
+// store that meets a guard, or a floating-point result outside the range in which host and SPU agree (float.go). Such
+// an event only sets a flag, which is tested when the transaction ends. If the flag is clear, the transaction commits
+// its results to the core's registers. Otherwise it takes a side exit: its stores are undone, and the interpreter runs
+// the same steps again. The interpreter also executes system instructions, except halts and writes to latches.
 //
 // # Timing
 //
-// Translated code knows no issue rules. What a block costs depends only on the pipeline's state before it and on how
-// its branch turns out, so each such transition is worked out once, in a table of [spu.Transitions]. At its end
-// (exits.go), a block looks its transition up there, adds the cycles, takes the next state and jumps to the next block
-// (stubs.go). For a profile, it also counts the transition.
+// Translated code does not apply the issue rules. What a block costs depends only on the pipeline's state before it
+// and on how its branch turns out, so each such transition is worked out once, in a table of [spu.Transitions]. At its
+// end (exits.go), a block looks its transition up there, adds the cycles, takes the next state and jumps to the next
+// block (stubs.go). For a profile, it also counts the transition.
 //
 // # Containment
 //
 // Translated code reaches the core's registers, local store and guards, which are plain arrays, and this package's own
 // tables. All else is copied in and out through a frame (frame.go). Every local-store address is masked, and every
-// branch goes through a table of entry points. The code returns to Go after a slice of cycles at the latest, with the
-// host's rounding mode restored (run.go). If the host refuses executable memory, the interpreter carries on.
+// branch goes through a table of entry points. The code returns to Go within a budget of cycles, with the host's
+// rounding mode restored (run.go). If the host refuses executable memory, the interpreter carries on.
 //
-// The cores of a chip take turns, so they share a [Cache] without locks (cache.go). A translation is known by its
-// address and its words, and each core enters only those that it has decoded from its own local store. Translations
-// are unmapped with the last core.
+// The cores of a chip take turns, so they share a [Cache] without locks (cache.go). A translation is identified by its
+// address and its instruction words, and a core enters only translations of blocks that it has decoded from its own
+// local store. The translations are unmapped once no core refers to the cache.
 package jit

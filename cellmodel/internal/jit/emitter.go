@@ -7,14 +7,15 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
 
-// A value is a quadword that translated code computes once and never changes. It lives in a host register, at a home in
-// memory, or both. Values are numbered in the order of their definition.
+// A value is a quadword that translated code computes once and never changes, as in SSA form. It is held in a host
+// register, in memory, or both. Its location in memory is called its home: an SPU register, a constant in the pool, or
+// a spill slot. Values are numbered in the order of their definition.
 type value int32
 
 // none is no value.
 const none value = 0
 
-// A valueInfo says where a value is, and what is known of it at translation.
+// A valueInfo says where a value is, and what is known about it at translation time.
 type valueInfo struct {
 	home    x86.Operand // its place in memory, if hasHome
 	hasHome bool
@@ -22,28 +23,29 @@ type valueInfo struct {
 	inReg   bool
 	nextUse int32 // an index in the emitter's uses, or never
 
-	known bool // it is the constant quad
+	known bool // the value is a constant, whose contents are quad
 	quad  spu.Quad
-	// If base is set, the preferred slot is base's plus offset.
+	// If base is not none, the value's preferred slot equals that of base plus offset.
 	base   value
 	offset uint32
-	// picksOnly marks a shuffle pattern that asks for no constant bytes.
+	// picksOnly marks a shufb pattern that only selects bytes of the sources, and generates no constant bytes.
 	picksOnly bool
-	// signedZero marks a single-precision result whose zeros may be negative, as the SPU's never are.
+	// signedZero marks a single-precision result that may contain -0, which the SPU never produces.
 	signedZero bool
 }
 
 // An emitter turns operations on values into host instructions. A block goes through it twice, with the same calls in
-// the same order. The first pass is a dry run that only lists the uses of values, for the second's allocator.
+// the same order. The first pass is a dry run that lists the uses of values, so that the second can allocate registers.
 type emitter struct {
 	x86.Assembler
 	allocator
 	arena     *arena
 	values    []valueInfo        // indexed by value
-	constants map[spu.Quad]value // those that the open transaction has used
+	constants map[spu.Quad]value // the constants that the current transaction has used
 }
 
-// restart begins the dry run of a block of some steps, at the top of an arena. It reuses the last block's memory.
+// restart begins the dry run of a block with the given number of steps, whose code will follow the arena's
+// existing code. It reuses the slices of the previous block.
 func (e *emitter) restart(a *arena, steps int) {
 	const ( // enough for most blocks
 		bytesPerStep  = 64
@@ -90,25 +92,25 @@ func (e *emitter) constant(q spu.Quad) value {
 	return v
 }
 
-// words returns the constant with w in every word.
-func (e *emitter) words(w uint32) value { return e.constant(spu.Splat(w)) }
+// splat returns the constant with w in every word.
+func (e *emitter) splat(w uint32) value { return e.constant(spu.Splat(w)) }
 
 // known returns the contents of v, if they are known at translation.
 func (e *emitter) known(v value) (spu.Quad, bool) { return e.values[v].quad, e.values[v].known }
 
-// op returns op of a and b.
+// op emits a vector instruction with sources a and b, and returns its result.
 func (e *emitter) op(op x86.VecOp, a, b value) value {
 	first := e.inRegister(a)
-	second := e.anywhere(b)
+	second := e.asOperand(b)
 	v, r := e.result()
 	e.Vec(op, r, first, second)
 	return v
 }
 
-// with returns op of a and the constant that has w in every word.
-func (e *emitter) with(op x86.VecOp, a value, w uint32) value { return e.op(op, a, e.words(w)) }
+// opSplat is like op, with a second source that is the constant with w in every word.
+func (e *emitter) opSplat(op x86.VecOp, a value, w uint32) value { return e.op(op, a, e.splat(w)) }
 
-// opAt returns op of a, which may be none, and a host operand.
+// opAt is like op, with a host operand as the second source. For an instruction with one source, a is none.
 func (e *emitter) opAt(op x86.VecOp, a value, b x86.Operand) value {
 	var first x86.Reg
 	if a != none {
@@ -119,22 +121,22 @@ func (e *emitter) opAt(op x86.VecOp, a value, b x86.Operand) value {
 	return v
 }
 
-// unary returns op of a.
+// unary emits a vector instruction with the single source a, and returns its result.
 func (e *emitter) unary(op x86.VecOp, a value) value {
 	if op.TakesMemory() {
-		return e.opAt(op, none, e.anywhere(a))
+		return e.opAt(op, none, e.asOperand(a))
 	}
 	return e.opAt(op, none, e.inRegister(a).Direct())
 }
 
-// imm returns op of a and an immediate.
+// imm emits a vector instruction with source a and an 8-bit immediate, and returns its result.
 func (e *emitter) imm(op x86.VecOp, a value, imm uint32) value {
 	v := e.unary(op, a)
 	e.Byte(byte(imm))
 	return v
 }
 
-// blend takes each byte from b if that of the mask has its top bit set, and otherwise from a.
+// blend takes each byte from b if the corresponding byte of mask has its top bit set, and otherwise from a.
 func (e *emitter) blend(a, b, mask value) value {
 	r := e.inRegister(mask)
 	v := e.op(x86.PBLENDVB, a, b)
@@ -143,11 +145,11 @@ func (e *emitter) blend(a, b, mask value) value {
 	return v
 }
 
-// fused returns the multiply-add op of a times b, and c.
+// fused emits a fused multiply-add with factors a and b and addend c, and returns its result.
 func (e *emitter) fused(op x86.VecOp, a, b, c value) value {
 	e.inRegister(c) // first, or loading a or b could take its register
 	first := e.inRegister(a)
-	second := e.anywhere(b)
+	second := e.asOperand(b)
 	v, r := e.resultOver(c)
 	e.Vec(op, r, first, second)
 	return v
@@ -156,6 +158,7 @@ func (e *emitter) fused(op x86.VecOp, a, b, c value) value {
 // load returns the quadword at a place in memory.
 func (e *emitter) load(from x86.Operand) value { return e.opAt(x86.MOVUPS, none, from) }
 
+// store writes v to a place in memory.
 func (e *emitter) store(to x86.Operand, v value) {
 	e.Vec(x86.MOVUPSStore, e.inRegister(v), 0, to)
 	e.unpin()

@@ -6,8 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// needsInterpreter reports whether translated code leaves a block's last step unfinished. Of the special steps only the
-// halts are translated, because compilers put one in every division and bounds check.
+// needsInterpreter reports whether translated code leaves a block's last step for the interpreter to finish. Halts are
+// the only Special steps that are translated, because compilers put a halt in every division and bounds check.
 func needsInterpreter(s *spu.Step) bool { return s.Special && !isHalt(s) }
 
 // haltConditions say when a halt fires, after a comparison of its first operand with its second.
@@ -18,7 +18,7 @@ func isHalt(s *spu.Step) bool {
 	return ok
 }
 
-// emitEnd ends the block, whose last step is s.
+// emitEnd ends the block, whose last step is s. It commits the transaction and emits the block's exits.
 func (t *translator) emitEnd(s *spu.Step) {
 	next := t.block.Address(len(t.block.Steps)) & t.addressMask
 	t.validate()
@@ -45,7 +45,7 @@ func (t *translator) emitEnd(s *spu.Step) {
 	}
 }
 
-// emitHalt commits the transaction, and takes a side exit to the halt at the block's end if it would fire.
+// emitHalt commits the transaction. If the halt's condition holds, a side exit has the interpreter execute the halt.
 func (t *translator) emitHalt(s *spu.Step) {
 	t.loadSum(x86.AX, t.sumOf(t.read(s, s.Operands.A)))
 	t.loadSum(x86.CX, t.sumOf(t.read(s, s.Operands.B)))
@@ -84,7 +84,8 @@ func (t *translator) emitConditional(s *spu.Step) {
 	t.Land(notTaken)
 }
 
-// exitTaken leaves the block by a branch that is taken, to rNext.
+// exitTaken leaves the block by a taken branch to the address in rNext. The branch's cost depends on whether the
+// last branch hint predicted that address, so the outcome is chosen at run time.
 func (t *translator) exitTaken() {
 	t.Set(rWhere.Direct(), uint32(spu.WayOf(t.index, spu.Taken)))
 	t.Set(ax, uint32(spu.WayOf(t.index, spu.TakenToHint)))
@@ -93,15 +94,15 @@ func (t *translator) exitTaken() {
 	t.chain()
 }
 
-// exitTo leaves the block for a known address.
+// exitTo leaves the block with an outcome and a next address that are known at translation time.
 func (t *translator) exitTo(o spu.Outcome, next uint32) {
 	t.Set(rWhere.Direct(), uint32(spu.WayOf(t.index, o)))
 	t.Set(rNext.Direct(), next)
 	t.chain()
 }
 
-// chain charges for the block and goes on to the next. Each exit has its own copy of the first probe, so that the host
-// predicts each exit's jump separately.
+// chain emits code that charges the block's cycles and jumps to the next block. Each exit has its own copy of the first
+// probe of the transition table, so that the host predicts each exit's jump separately.
 func (t *translator) chain() {
 	stubs := &t.arena.stubs
 	hashTransition(&t.Assembler)

@@ -7,10 +7,10 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/internal/x86"
 )
 
-// The host's floating point gives the SPU's results if it is in the right mode, and they stay within a range. This file
-// sees to both.
+// The host's floating point gives the same results as the SPU's provided that the host is in the right mode and the
+// results stay within a certain range. This file sets the mode and checks the range.
 
-// The fields of a single.
+// The masks of a single's fields, and its exponent's bias.
 const (
 	sign     = 1 << 31
 	exponent = 0xff << fractionBits
@@ -26,17 +26,19 @@ const (
 type mode uint32
 
 const (
-	flagsRaised      mode = 0x003f // from the start, because raising one is slow
-	denormalsAreZero mode = 0x0040 // as operands
+	flagsRaised      mode = 0x003f // every exception flag is set in advance, because raising a flag is slow
+	denormalsAreZero mode = 0x0040 // denormal operands count as zero
 	exceptionsMasked mode = 0x1f80
 	roundTowardsZero mode = 0x6000
-	flushToZero      mode = 0x8000 // a denormal result
+	flushToZero      mode = 0x8000 // denormal results become zero
 
 	doubleMode = flagsRaised | denormalsAreZero | exceptionsMasked
 	singleMode = doubleMode | roundTowardsZero | flushToZero
 )
 
-// setMode puts the host in a mode. Loading MXCSR is slow, so the code first looks at the mode that it last loaded.
+// setMode emits code that puts the host in a mode. Loading MXCSR is slow, so the code skips the load if the frame shows
+// that the mode is already set. The first load after entry from Go saves Go's mode. doubleMode rounds to nearest, so
+// the code requests the side exit if the core has chosen another rounding mode for doubles.
 func (t *translator) setMode(m mode) {
 	if t.mode == m {
 		return
@@ -58,14 +60,15 @@ func (t *translator) setMode(m mode) {
 	t.Land(ready)
 }
 
-// A floatRange sums up a transaction's floating-point results, lane by lane. Its values are none until there is one.
+// A floatRange accumulates the extremes of a transaction's floating-point results, lane by lane.
+// Each field is none until there is a result of its precision.
 type floatRange struct {
-	maxSigned   value // the greatest single, read as a signed integer: the largest positive one
-	maxUnsigned value // likewise as an unsigned one: the largest negative one, if any is negative
-	nans        value // a NaN in each lane in which a double was one
+	maxSigned   value // the maximum as signed integers: the largest positive single
+	maxUnsigned value // the maximum as unsigned integers: the negative single of largest magnitude, if any
+	nans        value // a NaN in each lane in which some double was a NaN
 }
 
-// noteSingle has checkFloatRange look at a vector of singles.
+// noteSingle adds a vector of singles to the results that checkFloatRange will test.
 func (t *translator) noteSingle(v value) {
 	r := &t.results
 	if r.maxSigned == none {
@@ -76,51 +79,51 @@ func (t *translator) noteSingle(v value) {
 	r.maxUnsigned = t.op(x86.PMAXUD, v, r.maxUnsigned)
 }
 
-// noteDouble does the same for doubles.
+// noteDouble adds a vector of doubles to the results that checkFloatRange will test.
 func (t *translator) noteDouble(v value) {
-	const unordered = 3 // this comparison gives all ones, which is itself a NaN, if either side is one
+	const unordered = 3 // this comparison gives all ones, itself a NaN, if either side is a NaN
 	t.results.nans = t.op(x86.CMPPD, v, cmp.Or(t.results.nans, v))
 	t.Byte(unordered)
 }
 
-// excludeFlags asks for the side exit if a step of single-precision arithmetic might raise a status flag. Large numbers
-// are already found by checkFloatRange. All the other flags need an operand that is tiny but not zero.
+// excludeFlags requests the side exit if a step of single-precision arithmetic might raise a status flag. It only tests
+// for operands that are tiny but not zero, because checkFloatRange already catches the flags that large numbers raise.
 func (t *translator) excludeFlags(s *spu.Step) {
 	// A product of two numbers from 2⁻³⁹ up is a multiple of 2⁻¹²⁴, so no sum with it underflows.
 	const smallestSafe = (bias - 39) << fractionBits
 	for _, r := range s.Reads() {
-		magnitude := t.with(x86.PAND, t.regs[r], magnitudeBits)
-		nonzero := t.with(x86.PCMPGTD, magnitude, 0)
-		safe := t.with(x86.PCMPGTD, magnitude, smallestSafe-1)
+		magnitude := t.opSplat(x86.PAND, t.regs[r], magnitudeBits)
+		nonzero := t.opSplat(x86.PCMPGTD, magnitude, 0)
+		safe := t.opSplat(x86.PCMPGTD, magnitude, smallestSafe-1)
 		t.exitIfAnyLane(t.op(x86.PXOR, nonzero, safe))
 	}
 }
 
-// checkFloatRange asks for the side exit if a result may not be the SPU's. A double can differ only if it is a NaN. A
-// single can differ if it is an infinity or a NaN, as after any operand of exponent 255. It can also differ if it is
-// the largest finite number, as after an overflow.
+// checkFloatRange requests the side exit if a result may differ from the SPU's. A double can differ only if it is a
+// NaN. A single can differ if it is an infinity or a NaN, because the SPU treats exponent 255 as an ordinary number.
+// It can also differ if it is the largest finite number, which is what an overflow gives when rounding towards zero.
 func (t *translator) checkFloatRange() {
 	const largestFinite = exponent - 1
 	r := t.results
 	if r.maxSigned != none {
-		magnitude := t.op(x86.PMAXSD, t.with(x86.PAND, r.maxUnsigned, magnitudeBits), r.maxSigned)
-		t.exitIfAnyLane(t.with(x86.PCMPGTD, magnitude, largestFinite-1))
+		magnitude := t.op(x86.PMAXSD, t.opSplat(x86.PAND, r.maxUnsigned, magnitudeBits), r.maxSigned)
+		t.exitIfAnyLane(t.opSplat(x86.PCMPGTD, magnitude, largestFinite-1))
 	}
 	if r.nans != none {
 		t.exitIfAnyLane(r.nans)
 	}
 }
 
-// exitIfAnyLane asks for the side exit if any word of a mask has its top bit set.
+// exitIfAnyLane requests the side exit if any word of a mask has its top bit set.
 func (t *translator) exitIfAnyLane(mask value) {
 	t.extractSigns(x86.MOVMSKPS, mask)
 	t.exitUnlessZero(x86.Word, ax)
 }
 
-// normalizeZeros makes the zeros in an SPU register positive. Single-precision arithmetic does not care, so a chain of
-// it is normalized only at its end.
+// normalizeZeros turns any -0 in an SPU register into +0. The sign of a zero operand makes no other difference to
+// single-precision arithmetic, so a chain of such arithmetic is normalized only at its end.
 func (t *translator) normalizeZeros(r uint8) {
 	if t.values[t.regs[r]].signedZero {
-		t.regs[r] = t.with(x86.ADDPS, t.regs[r], 0) // -0 + 0 is +0
+		t.regs[r] = t.opSplat(x86.ADDPS, t.regs[r], 0) // -0 + 0 is +0
 	}
 }

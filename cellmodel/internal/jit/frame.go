@@ -8,47 +8,47 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// A frame is what translated code and Go share. It lies outside Go's heap, so it holds addresses as numbers: what they
-// point to is kept alive by the running core and its runner.
+// A frame holds the state that translated code and Go share. It lies outside Go's heap, so it holds addresses as
+// numbers. The running core and its runner keep the memory at those addresses alive.
 type frame struct {
 	// While translated code runs, these five are in host registers.
-	causes spu.Tally // of the cycles that have been taken from the budget
+	causes spu.Tally // the cycles taken from the budget so far, by cause
 	budget int32     // cycles until the next return to Go
 	state  spu.Tag   // the tag of the pipeline's state after the last block that ended
-	where  uint32    // where the event happened; see the constants of type event
-	next   uint32    // what comes next; see the same
+	where  uint32    // where the event happened; the event constants give the details
+	next   uint32    // what comes next; the event constants give the details
 
 	event  event  // why translated code last returned
 	resume uint32 // the offset of the code at which the next call starts
 
-	code    uintptr // the address of offset zero
-	store   uintptr // of the core's local store
-	guards  uintptr // of its guards
-	entries uintptr // of its runner's entries
-	slots   uintptr // of the transition table's slots
-	counts  uintptr // of its counts, if it has any
-	// slotMask wraps a byte offset into those slots.
+	code    uintptr // the address of the arena's code
+	store   uintptr // the address of the core's local store
+	guards  uintptr // the address of the core's guards
+	entries uintptr // the address of the runner's entries
+	slots   uintptr // the address of the transition table's slots
+	counts  uintptr // the address of the transition table's counts, if there is a profile
+	// slotMask reduces a byte offset modulo the size of the transition table's slots.
 	slotMask uint32
 
 	// Copies of the core's fields.
 	returnAddress uint32
 	hintTarget    uint32
-	directed      uint32 // not zero if double precision has a directed rounding mode
+	directed      uint32 // not zero if double precision has a rounding mode other than to nearest
 
 	mode     mode // the mode in which translated code has put the host, or zero if it has set none
 	hostMode mode // the mode in which Go runs; saved when mode is first set
 
-	// spills holds values that have lost their registers. A step leaves at most four values behind, its result and a
-	// shuffle pattern's three, and the rest is room for those of the step in hand.
+	// spills holds values that were evicted from their registers. A step leaves at most four live values: its result
+	// and the three parts of a shuffle pattern. The fifth slot per step is room for the current step's temporaries.
 	spills [5 * spu.MaxBlock]spu.Quad
 	undo   [spu.MaxBlock]undoEntry // one for each store of the transaction
 	pool   [poolSize]spu.Quad      // constants and tables
 }
 
-// This fails to compile unless the quadwords are aligned.
+// This declaration fails to compile unless the frame's quadwords are aligned.
 var _ [0]struct{} = [unsafe.Offsetof(frame{}.spills) % isa.Quadword]struct{}{}
 
-// An undoEntry is the quadword that a store replaced.
+// An undoEntry records the quadword that a store overwrote.
 type undoEntry struct {
 	bytes [isa.Quadword]byte
 	word  uint32   // its word address
@@ -90,42 +90,42 @@ const (
 	blockEnded event = iota
 	// A block has run, and the table lacks its cost. The frame is as for blockEnded.
 	unknownTransition
-	// A transaction cannot commit. frame.where is the place from which the interpreter must do the rest of the block,
+	// A transaction cannot commit. frame.where is the stepID from which the interpreter must do the rest of the block,
 	// and frame.next is the number of stores to undo first.
 	sideExit
-	// The interpreter must compute one step. frame.where is its place, and frame.next is the offset of the code that
+	// The interpreter must compute one step. frame.where is its stepID, and frame.next is the offset of the code that
 	// follows it.
 	helperCall
 
 	numEvents
 )
 
-// A place names a step, by its block's address and its index in that block.
-type place uint32
+// A stepID identifies a step by its block's address and its index in that block.
+type stepID uint32
 
-func placeOf(b *spu.Block, step int) place { return place(b.PC*spu.MaxBlock + uint32(step)) }
+func stepIDOf(b *spu.Block, step int) stepID { return stepID(b.PC*spu.MaxBlock + uint32(step)) }
 
-func (p place) block() (pc uint32) { return uint32(p / spu.MaxBlock) }
-func (p place) step() int          { return int(p % spu.MaxBlock) }
+func (id stepID) block() (pc uint32) { return uint32(id / spu.MaxBlock) }
+func (id stepID) step() int          { return int(id % spu.MaxBlock) }
 
 // The general registers of translated code. AX is scratch.
 const (
-	rNext      = x86.CX  // the frame's next, at the end of a block
-	rWhere     = x86.DX  // the frame's where, likewise
-	rSideExit  = x86.DX  // within a transaction: not zero if it must take its side exit
-	rRegisters = x86.BX  // registerBias bytes into the core's registers
+	rNext      = x86.CX  // frame.next, at the end of a block
+	rWhere     = x86.DX  // frame.where, at the end of a block
+	rSideExit  = x86.DX  // within a transaction: not zero if the side exit has been requested
+	rRegisters = x86.BX  // the address of the core's registers, plus registerBias
 	rFrame     = x86.SI  // the address of the frame
-	rStore     = x86.DI  // that of the local store
-	rGuards    = x86.R12 // that of its guards
-	rState     = x86.R8  // the frame's state
-	rBudget    = x86.R11 // the frame's budget
+	rStore     = x86.DI  // the address of the local store
+	rGuards    = x86.R12 // the address of the guards
+	rState     = x86.R8  // frame.state
+	rBudget    = x86.R11 // frame.budget
 	rScratch   = x86.R13
 )
 
 // rPointers hold local-store addresses within a transaction.
 var rPointers = [...]x86.Reg{x86.CX, x86.R9, x86.R10, x86.R14, x86.R15}
 
-// vCauses is the vector register that holds the frame's causes. Those below it are allocated to values.
+// vCauses is the vector register that holds frame.causes. The lower-numbered registers are allocated to values.
 const vCauses x86.Reg = 15
 
 var ax = x86.AX.Direct()
@@ -136,15 +136,15 @@ const registerBias = 128
 // numHomes counts the SPU's registers and its latches, which translated code treats alike.
 const numHomes = isa.NumRegs + spu.NumLatches
 
-// This fails to compile unless the latches follow the registers.
+// This declaration fails to compile unless the latches directly follow the registers in a Core.
 var _ [isa.Quadword * isa.NumRegs]byte = [unsafe.Offsetof(spu.Core{}.Latches) - unsafe.Offsetof(spu.Core{}.Reg)]byte{}
 
-// registerHome is the place of an SPU register or latch.
+// registerHome returns the memory operand of an SPU register or latch.
 func registerHome(r uint8) x86.Operand { return rRegisters.At(isa.Quadword*int32(r) - registerBias) }
 
 func inFrame(offset uintptr) x86.Operand { return rFrame.At(int32(offset)) }
 
-// The places of the frame's fields.
+// The memory operands of the frame's fields.
 var (
 	frameCauses        = inFrame(unsafe.Offsetof(frame{}.causes))
 	frameBudget        = inFrame(unsafe.Offsetof(frame{}.budget))
@@ -175,7 +175,7 @@ func poolEntry(i int) x86.Operand {
 	return inFrame(unsafe.Offsetof(frame{}.pool) + isa.Quadword*uintptr(i))
 }
 
-// undoFields returns the places of the fields of an undoEntry.
+// undoFields returns the memory operands of the fields of the undo log's ith entry.
 func undoFields(i int) (bytes, word x86.Operand) {
 	entry := unsafe.Offsetof(frame{}.undo) + uintptr(i)*unsafe.Sizeof(undoEntry{})
 	return inFrame(entry + unsafe.Offsetof(undoEntry{}.bytes)), inFrame(entry + unsafe.Offsetof(undoEntry{}.word))

@@ -8,7 +8,7 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// operands are the values of a step's operands before it.
+// operands holds the values that a step reads. The field t is the target register's value before the step.
 type operands struct{ t, a, b, c value }
 
 // A lowering emits the host code for an SPU computation, and returns the result as a new value. It may return none to
@@ -27,24 +27,24 @@ var lowerings = func() (table [256]lowering) {
 	return table
 }()
 
-// same lowers an instruction that the host has too.
+// same lowers an SPU instruction to a single host instruction with the same operands.
 func same(op x86.VecOp) lowering {
 	return func(t *translator, in operands) value { return t.op(op, in.a, in.b) }
 }
 
-// swapped lowers one for which the host takes its operands in the other order.
+// swapped is like same, for a host instruction that takes the operands in the opposite order.
 func swapped(op x86.VecOp) lowering {
 	return func(t *translator, in operands) value { return t.op(op, in.b, in.a) }
 }
 
-func (t *translator) not(a value) value { return t.with(x86.PXOR, a, 0xffffffff) }
+func (t *translator) not(a value) value { return t.opSplat(x86.PXOR, a, 0xffffffff) }
 
 // negate subtracts each word from zero.
-func (t *translator) negate(a value) value { return t.op(x86.PSUBD, t.words(0), a) }
+func (t *translator) negate(a value) value { return t.op(x86.PSUBD, t.splat(0), a) }
 
 // highNibbles returns the upper half of each byte.
 func (t *translator) highNibbles(v value) value {
-	return t.with(x86.PAND, t.imm(x86.PSRLW, v, 4), 0x0f0f0f0f)
+	return t.opSplat(x86.PAND, t.imm(x86.PSRLW, v, 4), 0x0f0f0f0f)
 }
 
 // pickWords returns the words of v that four indices name, the lowest word of the result first.

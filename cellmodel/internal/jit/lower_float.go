@@ -14,8 +14,8 @@ var floatLowerings = map[isa.Op]lowering{
 	isa.Fms:  inSingle(fusedWithC(x86.FMSUB231PS)),
 	isa.Fnms: inSingle(fusedWithC(x86.FNMADD231PS)),
 
-	isa.Fceq:  compareBy(x86.PCMPEQD, (*translator).rank),
-	isa.Fcgt:  compareBy(x86.PCMPGTD, (*translator).rank),
+	isa.Fceq:  compareBy(x86.PCMPEQD, (*translator).sortKey),
+	isa.Fcgt:  compareBy(x86.PCMPGTD, (*translator).sortKey),
 	isa.Fcmeq: compareBy(x86.PCMPEQD, (*translator).magnitude),
 	isa.Fcmgt: compareBy(x86.PCMPGTD, (*translator).magnitude),
 
@@ -39,7 +39,7 @@ var floatLowerings = map[isa.Op]lowering{
 	isa.Frds:  frds,
 }
 
-// inSingle runs a lowering in the host's mode for singles, and has its result checked.
+// inSingle wraps a lowering so that it runs in singleMode and its result is checked by checkFloatRange.
 func inSingle(lower lowering) lowering {
 	return func(t *translator, in operands) value {
 		t.setMode(singleMode)
@@ -50,7 +50,7 @@ func inSingle(lower lowering) lowering {
 	}
 }
 
-// inDouble does the same for doubles.
+// inDouble wraps a lowering so that it runs in doubleMode and its result is checked by checkFloatRange.
 func inDouble(lower lowering) lowering {
 	return func(t *translator, in operands) value {
 		t.setMode(doubleMode)
@@ -65,7 +65,7 @@ func fusedWithC(op x86.VecOp) lowering {
 	return func(t *translator, in operands) value { return t.fused(op, in.a, in.b, in.c) }
 }
 
-// fusedWithT lowers one whose addend is its target.
+// fusedWithT lowers a multiply-add whose addend is the target register.
 func fusedWithT(op x86.VecOp) lowering {
 	return func(t *translator, in operands) value { return t.fused(op, in.a, in.b, in.t) }
 }
@@ -77,20 +77,20 @@ func negatedDouble(lower lowering) lowering {
 	}
 }
 
-// The singles of fesd and frds are the odd words, and those of the host's conversions are the low two.
-
+// fesd widens two singles to doubles. The SPU has the singles in words 1 and 3, and the host wants them in 0 and 1.
 func fesd(t *translator, in operands) value {
 	return t.unary(x86.CVTPS2PD, t.pickWords(in.a, [...]uint32{1, 3, 0, 0}))
 }
 
+// frds rounds two doubles to singles, which it moves to words 1 and 3. Words 0 and 2 become zero.
 func frds(t *translator, in operands) value {
 	t.setMode(doubleMode)
 	t.noteDouble(in.a)
-	singles := t.unary(x86.CVTPD2PS, in.a) // whose upper two words are zero
+	singles := t.unary(x86.CVTPD2PS, in.a) // the upper two words become zero
 	return t.pickWords(singles, [...]uint32{2, 0, 2, 1})
 }
 
-// compareBy lowers a comparison of singles to one of the integers that key gives for them.
+// compareBy lowers a comparison of singles. It maps each operand to integers with key, and compares the integers.
 func compareBy(op x86.VecOp, key func(*translator, value) value) lowering {
 	return func(t *translator, in operands) value {
 		a := key(t, in.a)
@@ -99,37 +99,40 @@ func compareBy(op x86.VecOp, key func(*translator, value) value) lowering {
 	}
 }
 
-// magnitude clears the sign of each single, and the whole of a denormal.
+// magnitude clears the sign of each single, and turns denormals into zero.
 func (t *translator) magnitude(x value) value {
-	unsigned := t.with(x86.PAND, x, magnitudeBits)
-	normal := t.with(x86.PCMPGTD, unsigned, fraction)
+	unsigned := t.opSplat(x86.PAND, x, magnitudeBits)
+	normal := t.opSplat(x86.PCMPGTD, unsigned, fraction)
 	return t.op(x86.PAND, unsigned, normal)
 }
 
-// rank returns integers that are in the same order as the singles.
-func (t *translator) rank(x value) value { return t.op(x86.PSIGND, t.magnitude(x), x) }
+// sortKey maps singles to signed integers that compare in the same order.
+func (t *translator) sortKey(x value) value { return t.op(x86.PSIGND, t.magnitude(x), x) }
 
-// The next three follow the interpreter's estimate.go, which explains their numbers.
+// The numbers in frest, frsqest and fi are explained by the interpreter's versions, in estimate.go of package spu.
 
+// frest estimates the reciprocal of each single.
 func frest(t *translator, in operands) value {
-	e := t.with(x86.PAND, in.a, exponent)
-	inverse := t.op(x86.PSUBUSW, t.words(powerOfTwo(bias-1)), e) // stops at zero
-	signed := t.op(x86.POR, inverse, t.with(x86.PAND, in.a, sign))
+	e := t.opSplat(x86.PAND, in.a, exponent)
+	inverse := t.op(x86.PSUBUSW, t.splat(powerOfTwo(bias-1)), e) // saturates at zero
+	signed := t.op(x86.POR, inverse, t.opSplat(x86.PAND, in.a, sign))
 	const segments = 32
 	return t.estimate(isa.Frest, segments, in.a, e, signed)
 }
 
+// frsqest estimates the reciprocal square root of each single.
 func frsqest(t *translator, in operands) value {
-	e := t.with(x86.PAND, in.a, exponent)
-	next := t.with(x86.PADDD, e, 1<<fractionBits) // the exponent plus one
-	half := t.with(x86.PAND, t.imm(x86.PSRLD, next, 1), exponent)
-	inverse := t.op(x86.PSUBD, t.words(powerOfTwo(bias/2)), half)
+	e := t.opSplat(x86.PAND, in.a, exponent)
+	next := t.opSplat(x86.PADDD, e, 1<<fractionBits) // the exponent plus one
+	half := t.opSplat(x86.PAND, t.imm(x86.PSRLD, next, 1), exponent)
+	inverse := t.op(x86.PSUBD, t.splat(powerOfTwo(bias/2)), half)
 	const segments = 64
 	return t.estimate(isa.Frsqest, segments, in.a, e, inverse)
 }
 
-// estimate completes frest or frsqest of x, given x's exponent fields e and the result's signs and exponents. It looks
-// each fraction up in a table with a number of segments, and gives the largest exponent where e is zero.
+// estimate completes frest or frsqest of x, given x's exponent fields e and the result's signs and exponents. It takes
+// each result's fraction from a table that has the given number of segments. Where e is zero, the result gets the
+// largest exponent.
 func (t *translator) estimate(op isa.Op, segments uint32, x, e, signAndExponent value) value {
 	const indexShift = fractionBits - 5 // the index starts at the fraction's top five bits
 	table := t.arena.table(op, segments/wordsPerQuad, func(row uint32) (q spu.Quad) {
@@ -146,38 +149,40 @@ func (t *translator) estimate(op isa.Op, segments uint32, x, e, signAndExponent 
 		fractions = t.opAt(x86.PINSRD, fractions, table.Indexed(x86.AX, wordShift))
 		t.Byte(byte(lane))
 	}
-	largest := t.with(x86.PAND, t.with(x86.PCMPEQD, e, 0), exponent)
+	largest := t.opSplat(x86.PAND, t.opSplat(x86.PCMPEQD, e, 0), exponent)
 	return t.op(x86.POR, fractions, t.op(x86.POR, signAndExponent, largest))
 }
 
+// fi refines the estimate in operand b, from frest or frsqest of operand a, by linear interpolation.
 func fi(t *translator, in operands) value {
 	const (
-		slopeBits    = 0x3ff                 // of the estimate
-		baseBits     = fraction &^ slopeBits // of the estimate
-		distanceBits = 0x7ffff               // of its operand
-		extraBits    = 31 - fractionBits     // that the significand has below a single's fraction
+		slopeBits    = 0x3ff                 // a mask of the estimate
+		baseBits     = fraction &^ slopeBits // a mask of the estimate
+		distanceBits = 0x7ffff               // a mask of operand a: the distance along the segment
+		extraBits    = 31 - fractionBits     // the bits that the significand has below a single's fraction
 	)
-	// The significand has 31 bits of fraction and no leading one, so its sign says that it fell below one.
-	base := t.imm(x86.PSLLD, t.with(x86.PAND, in.b, baseBits), extraBits)
-	slope := t.with(x86.PAND, in.b, slopeBits)
-	distance := t.with(x86.PAND, in.a, distanceBits)
+	// The significand has 31 bits of fraction and no leading 1, so it is negative if the true value is below 1.
+	base := t.imm(x86.PSLLD, t.opSplat(x86.PAND, in.b, baseBits), extraBits)
+	slope := t.opSplat(x86.PAND, in.b, slopeBits)
+	distance := t.opSplat(x86.PAND, in.a, distanceBits)
 	fall := t.op(x86.PMULLD, slope, distance)
-	halfFall := t.imm(x86.PSRLD, t.with(x86.PADDD, fall, 1), 1) // rounded up
+	halfFall := t.imm(x86.PSRLD, t.opSplat(x86.PADDD, fall, 1), 1) // rounded up
 	significand := t.op(x86.PSUBD, base, halfFall)
 	below := t.imm(x86.PSRAD, significand, 31) // -1 or 0
 
-	e := t.with(x86.PAND, in.b, exponent)
+	e := t.opSplat(x86.PAND, in.b, exponent)
 	e = t.op(x86.PADDD, e, t.imm(x86.PSLLD, below, fractionBits))
-	f := t.op(x86.PSRLVD, significand, t.with(x86.PADDD, below, extraBits)) // one less doubles a significand below one
-	f = t.with(x86.PAND, f, fraction)
+	// Where the significand is below 1, the exponent has dropped by one, so shift by one bit less to double it.
+	f := t.op(x86.PSRLVD, significand, t.opSplat(x86.PADDD, below, extraBits))
+	f = t.opSplat(x86.PAND, f, fraction)
 
 	unsigned := t.op(x86.POR, e, f)
-	v := t.op(x86.POR, unsigned, t.with(x86.PAND, in.b, sign))
-	return t.op(x86.PAND, v, t.with(x86.PCMPGTD, e, 0)) // underflow gives zero
+	v := t.op(x86.POR, unsigned, t.opSplat(x86.PAND, in.b, sign))
+	return t.op(x86.PAND, v, t.opSplat(x86.PCMPGTD, e, 0)) // underflow gives zero
 }
 
-// conversion lowers a conversion between integers and singles, for scales whose factor and its inverse are both normal
-// numbers.
+// conversion lowers a conversion between integers and singles, which also scales by a power of two. It leaves the step
+// to the interpreter unless that power and its inverse are both normal numbers.
 func conversion(convert func(t *translator, a value, scale int32) value) lowering {
 	return func(t *translator, in operands) value {
 		scale, _ := t.known(in.b) // it is an immediate
@@ -189,34 +194,36 @@ func conversion(convert func(t *translator, a value, scale int32) value) lowerin
 	}
 }
 
+// csflt converts signed words to singles, and divides them by 2^scale.
 func csflt(t *translator, a value, scale int32) value {
 	return t.scaled(t.unary(x86.CVTDQ2PS, a), -scale)
 }
 
-// cuflt converts by halves, because the host converts only signed words.
+// cuflt is like csflt for unsigned words. The host converts only signed words, so each half is converted separately.
 func cuflt(t *translator, a value, scale int32) value {
 	high := t.unary(x86.CVTDQ2PS, t.imm(x86.PSRLD, a, 16))
 	high = t.scaled(high, 16)
-	low := t.unary(x86.CVTDQ2PS, t.with(x86.PAND, a, 0xffff))
+	low := t.unary(x86.CVTDQ2PS, t.opSplat(x86.PAND, a, 0xffff))
 	return t.scaled(t.op(x86.ADDPS, high, low), -scale)
 }
 
-// Out of range either way, the host's conversion to an integer gives the most negative one.
-
+// cflts multiplies singles by 2^scale, and converts them to signed words with saturation. For any number out of range
+// the host gives the most negative word, so that result is complemented where the number is too large.
 func cflts(t *translator, a value, scale int32) value {
 	x := t.scaled(a, scale)
 	converted := t.unary(x86.CVTTPS2DQ, x)
-	tooLarge := t.with(x86.PCMPGTD, x, powerOfTwo(31)-1)
+	tooLarge := t.opSplat(x86.PCMPGTD, x, powerOfTwo(31)-1)
 	return t.op(x86.PXOR, converted, tooLarge)
 }
 
+// cfltu is like cflts for unsigned words. From 2³¹ up, it converts the excess over 2³¹ and sets the top bit.
 func cfltu(t *translator, a value, scale int32) value {
-	x := t.with(x86.PMAXSD, t.scaled(a, scale), 0)
+	x := t.opSplat(x86.PMAXSD, t.scaled(a, scale), 0)
 	small := t.unary(x86.CVTTPS2DQ, x) // from 2³¹ up, only the top bit
-	excess := t.unary(x86.CVTTPS2DQ, t.with(x86.SUBPS, x, powerOfTwo(31)))
+	excess := t.unary(x86.CVTTPS2DQ, t.opSplat(x86.SUBPS, x, powerOfTwo(31)))
 	large := t.imm(x86.PSRAD, small, 31)
 	converted := t.op(x86.POR, small, t.op(x86.PAND, excess, large))
-	tooLarge := t.with(x86.PCMPGTD, x, powerOfTwo(32)-1)
+	tooLarge := t.opSplat(x86.PCMPGTD, x, powerOfTwo(32)-1)
 	return t.op(x86.POR, converted, tooLarge)
 }
 
@@ -228,5 +235,5 @@ func (t *translator) scaled(v value, n int32) value {
 	if n == 0 {
 		return v
 	}
-	return t.with(x86.MULPS, v, powerOfTwo(n))
+	return t.opSplat(x86.MULPS, v, powerOfTwo(n))
 }

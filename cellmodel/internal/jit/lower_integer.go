@@ -6,6 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
+// integerLowerings covers the integer and logical instructions. Each function below that is named after a
+// mnemonic lowers that instruction. The decoder has already turned immediate forms into register forms.
 var integerLowerings = map[isa.Op]lowering{
 	isa.Ah:   same(x86.PADDW),
 	isa.A:    addWords,
@@ -13,9 +15,9 @@ var integerLowerings = map[isa.Op]lowering{
 	isa.Sf:   swapped(x86.PSUBD),
 	isa.Addx: func(t *translator, in operands) value { return t.addWithCarry(in.a, in.b, in.t) },
 	isa.Sfx:  func(t *translator, in operands) value { return t.addWithCarry(t.not(in.a), in.b, in.t) },
-	isa.Cg:   func(t *translator, in operands) value { return t.carryOut(in.a, in.b, t.words(0)) },
+	isa.Cg:   func(t *translator, in operands) value { return t.carryOut(in.a, in.b, t.splat(0)) },
 	isa.Cgx:  func(t *translator, in operands) value { return t.carryOut(in.a, in.b, in.t) },
-	isa.Bg:   func(t *translator, in operands) value { return t.carryOut(t.not(in.a), in.b, t.words(1)) },
+	isa.Bg:   func(t *translator, in operands) value { return t.carryOut(t.not(in.a), in.b, t.splat(1)) },
 	isa.Bgx:  func(t *translator, in operands) value { return t.carryOut(t.not(in.a), in.b, in.t) },
 
 	isa.Mpy:     mpy,
@@ -69,16 +71,17 @@ func accumulated(lower lowering) lowering {
 	return func(t *translator, in operands) value { return t.op(x86.PADDD, lower(t, in), in.t) }
 }
 
-// unsigned makes a signed comparison unsigned, given the lanes' sign bits.
+// unsigned lowers an unsigned comparison to the signed comparison op, by flipping the sign bit of each lane.
+// The mask signs has the sign bits of one word's lanes.
 func unsigned(op x86.VecOp, signs uint32) lowering {
 	return func(t *translator, in operands) value {
-		a := t.with(x86.PXOR, in.a, signs)
-		b := t.with(x86.PXOR, in.b, signs)
+		a := t.opSplat(x86.PXOR, in.a, signs)
+		b := t.opSplat(x86.PXOR, in.b, signs)
 		return t.op(op, a, b)
 	}
 }
 
-// addWords also notes a sum that is another value plus a constant, for sumOf.
+// addWords adds words. If the result is another value plus a constant, it records that fact for sumOf.
 func addWords(t *translator, in operands) value {
 	v := t.op(x86.PADDD, in.a, in.b)
 	s := t.sumOf(in.a, in.b)
@@ -92,10 +95,10 @@ func addWords(t *translator, in operands) value {
 // addWithCarry adds a, b and the lowest bit of carry.
 func (t *translator) addWithCarry(a, b, carry value) value {
 	sum := t.op(x86.PADDD, a, b)
-	return t.op(x86.PADDD, sum, t.with(x86.PAND, carry, 1))
+	return t.op(x86.PADDD, sum, t.opSplat(x86.PAND, carry, 1))
 }
 
-// carryOut is the bit that falls out of that sum.
+// carryOut returns the carry, 0 or 1, out of each word of addWithCarry(a, b, carry).
 func (t *translator) carryOut(a, b, carry value) value {
 	sum := t.addWithCarry(a, b, carry)
 	propagated := t.op(x86.PANDN, sum, t.op(x86.POR, a, b))
@@ -103,83 +106,91 @@ func (t *translator) carryOut(a, b, carry value) value {
 	return t.imm(x86.PSRLD, t.op(x86.POR, propagated, generated), 31)
 }
 
-// PMADDWD adds the signed products of both halves of a word, so masking one half of a source leaves the other product.
-
+// mpy multiplies the signed lower halves of each word. PMADDWD adds the products of both halves,
+// so the upper half of one source is cleared first.
 func mpy(t *translator, in operands) value {
-	return t.op(x86.PMADDWD, t.with(x86.PAND, in.b, 0x0000ffff), in.a)
+	return t.op(x86.PMADDWD, t.opSplat(x86.PAND, in.b, 0x0000ffff), in.a)
 }
 
+// mpyhh is like mpy for the upper halves.
 func mpyhh(t *translator, in operands) value {
-	return t.op(x86.PMADDWD, t.with(x86.PAND, in.b, 0xffff0000), in.a)
+	return t.op(x86.PMADDWD, t.opSplat(x86.PAND, in.b, 0xffff0000), in.a)
 }
 
-// xshw multiplies the lower half by 1, and the upper by 0.
-func xshw(t *translator, in operands) value { return t.with(x86.PMADDWD, in.a, 1) }
+// xshw extends the sign of each word's lower half, by multiplying the lower half by 1 and the upper by 0.
+func xshw(t *translator, in operands) value { return t.opSplat(x86.PMADDWD, in.a, 1) }
 
+// mpyu multiplies the unsigned lower halves of each word.
 func mpyu(t *translator, in operands) value {
-	a := t.with(x86.PAND, in.a, 0xffff)
-	b := t.with(x86.PAND, in.b, 0xffff)
+	a := t.opSplat(x86.PAND, in.a, 0xffff)
+	b := t.opSplat(x86.PAND, in.b, 0xffff)
 	return t.op(x86.PMULLD, a, b)
 }
 
+// mpyhhu multiplies the unsigned upper halves of each word.
 func mpyhhu(t *translator, in operands) value {
 	a := t.imm(x86.PSRLD, in.a, 16)
 	b := t.imm(x86.PSRLD, in.b, 16)
 	return t.op(x86.PMULLD, a, b)
 }
 
+// mpyh multiplies the upper half of each word of a by the lower half of b, into the upper half of the result.
 func mpyh(t *translator, in operands) value {
 	return t.op(x86.PMULLW, t.imm(x86.PSLLD, in.b, 16), in.a)
 }
 
-// clz converts to a single, and reads the count from its exponent.
+// clz counts the leading zeros of each word. It converts the word to a single, and reads the count from the exponent.
 func clz(t *translator, in operands) value {
-	// Clearing a bit below the top one keeps the conversion from rounding up to the next power of two.
+	// Clearing the eighth bit below the leading 1 keeps the conversion from rounding up to the next power of two.
 	thinned := t.op(x86.PANDN, t.imm(x86.PSRLD, in.a, 8), in.a)
 	signAndExponent := t.imm(x86.PSRLD, t.unary(x86.CVTDQ2PS, thinned), fractionBits)
-	// The subtraction stops at zero for a negative number, and the minimum catches zero itself.
-	count := t.op(x86.PSUBUSW, t.words(bias+31), signAndExponent)
-	return t.with(x86.PMINSD, count, 32)
+	// The subtraction saturates at zero for a negative word, and the minimum corrects the count for a zero word.
+	count := t.op(x86.PSUBUSW, t.splat(bias+31), signAndExponent)
+	return t.opSplat(x86.PMINSD, count, 32)
 }
 
-// cntb looks up the count of each half of a byte.
+// cntb counts the bits that are set in each byte, by looking up each nibble in a table.
 func cntb(t *translator, in operands) value {
 	countOfNibble := t.constant(spu.Quad{0x02010100, 0x03020201, 0x03020201, 0x04030302})
 	high := t.op(x86.PSHUFB, countOfNibble, t.highNibbles(in.a))
-	low := t.op(x86.PSHUFB, countOfNibble, t.with(x86.PAND, in.a, 0x0f0f0f0f))
+	low := t.op(x86.PSHUFB, countOfNibble, t.opSplat(x86.PAND, in.a, 0x0f0f0f0f))
 	return t.op(x86.PADDB, high, low)
 }
 
-// absdb subtracts both ways. One of the differences stops at zero.
+// absdb returns the absolute difference of unsigned bytes. It subtracts both ways; one difference saturates at zero.
 func absdb(t *translator, in operands) value {
 	above := t.op(x86.PSUBUSB, in.a, in.b)
 	below := t.op(x86.PSUBUSB, in.b, in.a)
 	return t.op(x86.POR, above, below)
 }
 
+// sumb sums the four bytes of each word: b's into the upper half of the result's word, and a's into the lower.
 func sumb(t *translator, in operands) value {
 	sumBytes := func(v value) value {
-		pairs := t.with(x86.PMADDUBSW, v, 0x01010101)
-		return t.with(x86.PMADDWD, pairs, 0x00010001)
+		pairs := t.opSplat(x86.PMADDUBSW, v, 0x01010101)
+		return t.opSplat(x86.PMADDWD, pairs, 0x00010001)
 	}
 	high := t.imm(x86.PSLLD, sumBytes(in.b), 16)
 	return t.op(x86.POR, high, sumBytes(in.a))
 }
 
+// xsbh extends the sign of the lower byte of each halfword.
 func xsbh(t *translator, in operands) value { return t.imm(x86.PSRAW, t.imm(x86.PSLLW, in.a, 8), 8) }
 
-// xswd copies the low word of each doubleword to the high one, and there leaves only its sign.
+// xswd extends the sign of the lower word of each doubleword. It copies that word to the upper, and shifts the copy.
 func xswd(t *translator, in operands) value {
 	doubled := t.pickWords(in.a, [...]uint32{0, 0, 2, 2})
 	return t.op(x86.PSRAVD, doubled, t.constant(spu.Quad{0, 31, 0, 31}))
 }
 
+// selb takes each bit from b where c has a 1, and otherwise from a.
 func selb(t *translator, in operands) value {
 	fromA := t.op(x86.PANDN, in.c, in.a)
 	fromB := t.op(x86.PAND, in.c, in.b)
 	return t.op(x86.POR, fromA, fromB)
 }
 
+// orx combines the four words of a by OR, into the preferred slot.
 func orx(t *translator, in operands) value {
 	pairs := t.op(x86.POR, t.imm(x86.PSRLDQ, in.a, 8), in.a)
 	all := t.op(x86.POR, t.imm(x86.PSRLDQ, pairs, 4), pairs)

@@ -6,7 +6,8 @@ import (
 	"github.com/cellbench/cellbench/cellmodel/isa"
 )
 
-// The numbers beside the shifts are masks of the bits of the count that matter.
+// permuteLowerings covers the shifts, rotations, shuffles and masks. The last argument of shiftHalves and
+// shiftWords masks the bits of the count that the SPU uses.
 var permuteLowerings = map[isa.Op]lowering{
 	isa.Shlh:   shiftHalves(x86.PSLLW, left, 31),
 	isa.Rothm:  shiftHalves(x86.PSRLW, right, 31),
@@ -35,7 +36,7 @@ var permuteLowerings = map[isa.Op]lowering{
 	isa.Cwx:   insertionPattern(isa.Cwx),
 	isa.Cdx:   insertionPattern(isa.Cdx),
 
-	// Byte 0x0c is the lowest of the preferred slot, and 0x80 picks zero.
+	// The first Quads are PSHUFB controls. Index 0x0c is the lowest byte of the preferred slot, and 0x80 gives zero.
 	isa.Fsmb: formMask(x86.PCMPEQB,
 		spu.Quad{0x0c0c0c0c, 0x0c0c0c0c, 0x0d0d0d0d, 0x0d0d0d0d},
 		spu.Quad{0x08040201, 0x80402010, 0x08040201, 0x80402010}),
@@ -46,7 +47,7 @@ var permuteLowerings = map[isa.Op]lowering{
 	isa.Gb:   gatherBits(spu.Quad{0x0c080400, 0x80808080, 0x80808080, 0x80808080}),
 }
 
-// A direction is that of a shift. The SPU gives the count of a right shift negated.
+// A direction is left or right. SPU instructions give the count of a right shift as a negative number.
 type direction int32
 
 const (
@@ -54,10 +55,11 @@ const (
 	right direction = -1
 )
 
-// count returns the bits by which a shift moves, given its operand and the mask of that operand's bits that matter.
+// count returns the number of bits to shift by, given the instruction's count operand and the mask of its used bits.
 func (d direction) count(operand, mask uint32) uint32 { return (uint32(d) * operand) & mask }
 
-// shiftHalves lowers a shift of each halfword. The host can do that only by one count for all.
+// shiftHalves lowers a shift of each halfword. The host cannot shift halfwords by separate counts, so the step
+// is left to the interpreter unless the counts are one constant.
 func shiftHalves(op x86.VecOp, d direction, mask uint32) lowering {
 	return func(t *translator, in operands) value {
 		counts, known := t.known(in.b)
@@ -80,11 +82,11 @@ func shiftWords(byImmediate, byLane x86.VecOp, d direction, mask uint32) lowerin
 		if d == right {
 			counts = t.negate(counts)
 		}
-		return t.op(byLane, in.a, t.with(x86.PAND, counts, mask))
+		return t.op(byLane, in.a, t.opSplat(x86.PAND, counts, mask))
 	}
 }
 
-// rotation joins two shifts, which can both be lowered if either can.
+// rotation lowers a rotation to the OR of two shifts. shiftRight must succeed whenever shiftLeft does.
 func rotation(shiftLeft, shiftRight lowering) lowering {
 	return func(t *translator, in operands) value {
 		high := shiftLeft(t, in)
@@ -95,31 +97,35 @@ func rotation(shiftLeft, shiftRight lowering) lowering {
 	}
 }
 
+// shlqbi shifts the whole quadword left by up to 7 bits.
 func shlqbi(t *translator, in operands) value {
 	lower := t.imm(x86.PSLLDQ, in.a, 8)
 	return t.funnelShift(x86.PSLLQ, x86.PSRLQ, in.a, lower, in.b)
 }
 
+// rotqbi rotates the whole quadword left by up to 7 bits.
 func rotqbi(t *translator, in operands) value {
 	exchanged := t.pickWords(in.a, [...]uint32{2, 3, 0, 1})
 	return t.funnelShift(x86.PSLLQ, x86.PSRLQ, in.a, exchanged, in.b)
 }
 
+// rotqmbi shifts the whole quadword right by up to 7 bits.
 func rotqmbi(t *translator, in operands) value {
 	upper := t.imm(x86.PSRLDQ, in.a, 8)
 	return t.funnelShift(x86.PSRLQ, x86.PSLLQ, in.a, upper, t.negate(in.b))
 }
 
-// funnelShift shifts the doublewords of a by the low three bits of count's preferred slot, and fills them from those
-// of neighbour. The instruction forth shifts in the wanted direction, and back in the other.
-func (t *translator) funnelShift(forth, back x86.VecOp, a, neighbour, count value) value {
-	n := t.with(x86.PAND, t.imm(x86.PSRLDQ, count, wordBytes*spu.Preferred), 7)
-	shifted := t.op(forth, a, n)
+// funnelShift shifts each doubleword of a by the low three bits of count's preferred slot, and fills the vacated bits
+// from the same doubleword of neighbour. The op shift moves in the wanted direction, and opposite in the other.
+func (t *translator) funnelShift(shift, opposite x86.VecOp, a, neighbour, count value) value {
+	n := t.opSplat(x86.PAND, t.imm(x86.PSRLDQ, count, wordBytes*spu.Preferred), 7)
+	shifted := t.op(shift, a, n)
 	rest := t.op(x86.PSUBD, t.constant(spu.Quad{64}), n)
-	return t.op(x86.POR, shifted, t.op(back, neighbour, rest))
+	return t.op(x86.POR, shifted, t.op(opposite, neighbour, rest))
 }
 
-// tableRow returns the place of the row of an instruction's table that the low five bits of AX select.
+// tableRow returns the memory operand of the row of an instruction's table that the low five bits of AX select.
+// It changes AX. The function row gives the table's contents.
 func (t *translator) tableRow(op isa.Op, row func(uint32) spu.Quad) x86.Operand {
 	const rows = 32
 	t.Imm(x86.And, ax, rows-1)
@@ -170,18 +176,19 @@ func insertionPattern(op isa.Op) lowering {
 	}
 }
 
-// A pattern is shufb's third operand as the host needs it. Each part is none until a shuffle has needed it, and is then
-// shared by the transaction's others.
+// A pattern is shufb's control operand, c, converted for the host. Each part is none until a shuffle needs it,
+// and is then shared by the transaction's other shuffles with the same control.
 type pattern struct {
-	index     value // into either source, or with the top bit set for a constant
-	fromB     value // has the top bit of each byte set if it comes from b
-	constants value // zero in the bytes that are picked
+	index     value // the PSHUFB control for either source; the top bit is set where the byte is a constant
+	fromB     value // the top bit of each byte is set if the byte comes from b
+	constants value // the constant bytes, and zero where a byte comes from a source
 }
 
+// shufb shuffles bytes: each byte of c selects one of the 32 bytes of a and b, or the constant 0, 0xff or 0x80.
 func shufb(t *translator, in operands) value {
 	p := t.patterns[in.c]
 	if p.index == none {
-		p.index = t.with(x86.PXOR, in.c, 0x0f0f0f0f) // the host counts bytes from the other end
+		p.index = t.opSplat(x86.PXOR, in.c, 0x0f0f0f0f) // the host counts bytes from the other end
 	}
 	v := t.op(x86.PSHUFB, in.a, p.index)
 	if in.a != in.b {
@@ -201,8 +208,8 @@ func shufb(t *translator, in operands) value {
 	return v
 }
 
-// formMask lowers an instruction that fills each lane with one bit of a. For each lane, source picks the byte of a that
-// has the bit, and bits is the mask that selects it.
+// formMask lowers fsm, fsmh or fsmb, which fill each lane with copies of one bit of a. For each lane, source picks the
+// byte of a that has the bit, and bits masks the bit. The comparison equal sets the width of the lanes.
 func formMask(equal x86.VecOp, source, bits spu.Quad) lowering {
 	return func(t *translator, in operands) value {
 		picked := t.op(x86.PSHUFB, in.a, t.constant(source))
@@ -211,7 +218,8 @@ func formMask(equal x86.VecOp, source, bits spu.Quad) lowering {
 	}
 }
 
-// gatherBits lowers an instruction that collects the lowest bit of the bytes of a that source picks.
+// gatherBits lowers gb, gbh or gbb, which collect the lowest bit of each lane of a in the preferred slot.
+// The PSHUFB control source picks the lowest byte of each lane.
 func gatherBits(source spu.Quad) lowering {
 	return func(t *translator, in operands) value {
 		picked := t.op(x86.PSHUFB, in.a, t.constant(source))

@@ -13,10 +13,11 @@ type runner struct {
 	cache *Cache
 	core  *spu.Core
 
-	byBlock []*translation // by the Index of each of the core's blocks; nil for one that has not come here
+	byBlock []*translation // by the Index of each of the core's blocks; nil until the runner meets the block
 
-	// entries has the offset of the host code for each word of the local store, and one more for the address past its
-	// end. The code at offset zero returns to Go. It is nil until a block is translated.
+	// entries holds, for each word of the local store, the offset of the host code of the block that starts there.
+	// One more entry stands for the address past the end. An entry of zero leads to the stub that returns to Go.
+	// The slice is nil until a block is translated.
 	entries []uint32
 	linked  []uint32 // the addresses whose entry is not zero
 }
@@ -63,12 +64,13 @@ func (r *runner) prepare(b *spu.Block) uint32 {
 	return t.offset
 }
 
-// Forget drops the core's ways into translated code.
+// Forget drops the core's links to translated code, because the core has dropped its blocks.
 func (r *runner) Forget() {
 	r.byBlock = r.byBlock[:0]
 	r.unlink()
 }
 
+// translationOf returns the translation of one of the core's blocks, which may have no host code yet.
 func (r *runner) translationOf(b *spu.Block) *translation {
 	for len(r.byBlock) <= b.Index {
 		r.byBlock = append(r.byBlock, nil)
@@ -90,6 +92,7 @@ func (r *runner) link(t *translation) {
 	}
 }
 
+// unlink clears the core's entries, so that every translated block returns to Go at its end.
 func (r *runner) unlink() {
 	for _, pc := range r.linked {
 		r.entries[pc/isa.InstSize] = 0
@@ -97,10 +100,11 @@ func (r *runner) unlink() {
 	r.linked = r.linked[:0]
 }
 
-// enter runs translated code from an offset, until a block ends or takes a side exit. It brings the pipeline up to the
-// last block that ended, and has the interpreter do whatever is left.
+// enter runs translated code from an offset, serving its helper calls, until it returns with blockEnded or sideExit.
+// It then adds the completed blocks' cycles to the pipeline, and has the interpreter finish the last block if needed.
 func (r *runner) enter(a *arena, offset uint32, limit int64) spu.Ending {
-	core, f := r.core, a.frame
+	core := r.core
+	f := a.frame
 	p := &core.Pipeline
 	budget := p.Budget(limit)
 
@@ -132,12 +136,12 @@ func (r *runner) enter(a *arena, offset uint32, limit int64) spu.Ending {
 	return core.Finish(a.transitions.Block(way), way.Outcome())
 }
 
-// serve does what translated code has returned to ask for, and says where it goes on.
+// serve handles a helperCall or an unknownTransition, and sets the offset at which translated code resumes.
 func (r *runner) serve(a *arena) {
 	f := a.frame
 	switch f.event {
 	case helperCall:
-		at := place(f.where)
+		at := stepID(f.where)
 		b := r.core.BlockAt(at.block())
 		r.core.Compute(&b.Steps[at.step()])
 		f.resume = f.next
@@ -154,7 +158,7 @@ func (r *runner) takeSideExit(f *frame) spu.Ending {
 	for _, old := range slices.Backward(f.undo[:f.next]) {
 		copy(core.LS[wordBytes*old.word:], old.bytes[:])
 	}
-	at := place(f.where)
+	at := stepID(f.where)
 	b := core.BlockAt(at.block())
 	core.Pipeline.Replay(b, at.step()) // earlier transactions of the block have committed, but are not yet timed
 	return core.Interpret(b, at.step())

@@ -9,16 +9,16 @@ import (
 
 // stubs holds the offsets of the code that all blocks share.
 type stubs struct {
-	leave  [numEvents]int // returns to Go with each event; that for blockEnded is at offset zero
-	enter  int            // comes from Go, and jumps to the frame's resume
+	leave  [numEvents]int // returns to Go with each event; the stub for blockEnded is at offset zero
+	enter  int            // is called from Go, and jumps to frame.resume
 	search int            // ends a block whose transition is not in the first slot tried
-	end    int            // the first byte after them
+	end    int            // the first byte after the stubs
 
 	counting bool // each transition adds to its count, for a profile
 }
 
-// carried lists the general registers that are saved in the frame while Go runs.
-var carried = []struct {
+// savedRegisters lists the general registers that are saved in the frame while Go runs.
+var savedRegisters = []struct {
 	reg  x86.Reg
 	home x86.Operand
 }{
@@ -37,6 +37,7 @@ var (
 	slotCauses = x86.AX.At(int32(unsafe.Offsetof(spu.Transition{}.Causes)))
 )
 
+// assemble writes all the stubs, and records their offsets.
 func (s *stubs) assemble(a *x86.Assembler) {
 	for e := range numEvents {
 		s.assembleLeave(a, e)
@@ -46,11 +47,11 @@ func (s *stubs) assemble(a *x86.Assembler) {
 	s.end = a.Here()
 }
 
-// assembleLeave saves the registers, puts the host back in its own floating-point mode, and returns to Go.
+// assembleLeave writes the stub for an event. It saves the registers, restores Go's floating-point mode, and returns.
 func (s *stubs) assembleLeave(a *x86.Assembler, e event) {
 	s.leave[e] = a.Here()
 	a.Set(frameEvent, uint32(e))
-	for _, c := range carried {
+	for _, c := range savedRegisters {
 		a.Int(x86.Store, c.reg, c.home)
 	}
 	a.Vec(x86.MOVUPSStore, vCauses, 0, frameCauses)
@@ -62,13 +63,14 @@ func (s *stubs) assembleLeave(a *x86.Assembler, e event) {
 	a.Return()
 }
 
-// assembleEnter loads the registers. Memory.Call has put the core's registers in rRegisters, and the frame in rFrame.
+// assembleEnter writes the stub that loads the registers and jumps to frame.resume. On entry, Memory.Call has put
+// the address of the core's registers in rRegisters, and that of the frame in rFrame.
 func (s *stubs) assembleEnter(a *x86.Assembler) {
 	s.enter = a.Here()
 	a.Imm(x86.Add|x86.Wide, rRegisters.Direct(), registerBias)
 	a.Int(x86.Load|x86.Wide, rStore, frameStore)
 	a.Int(x86.Load|x86.Wide, rGuards, frameGuards)
-	for _, c := range carried {
+	for _, c := range savedRegisters {
 		a.Int(x86.Load, c.reg, c.home)
 	}
 	a.Vec(x86.MOVUPS, vCauses, 0, frameCauses)
@@ -76,7 +78,7 @@ func (s *stubs) assembleEnter(a *x86.Assembler) {
 	jumpThrough(a, frameResume)
 }
 
-// assembleSearch probes the transition table, slot after slot, until it finds the transition or a vacant slot.
+// assembleSearch writes the stub that probes the transition table until it finds the transition or a vacant slot.
 func (s *stubs) assembleSearch(a *x86.Assembler) {
 	mismatch := a.Here()
 	a.Imm(x86.Cmp, slotFrom, 0)
@@ -94,8 +96,9 @@ func (s *stubs) assembleSearch(a *x86.Assembler) {
 // hashTransition puts in AX the offset of the first slot to try for the transition from rState through rWhere.
 func hashTransition(a *x86.Assembler) { a.Int(x86.Lea, x86.AX, rState.At(0).Indexed(rWhere, 0)) }
 
-// probe ends a block. If the slot at offset AX has the transition from rState through rWhere, it charges the cost and
-// goes on to the block at rNext. If not, it jumps to mismatch with the slot's address in AX.
+// probe emits code that tests whether the slot at offset AX has the transition from rState through rWhere. If not, the
+// code jumps to mismatch with the slot's address in AX. If so, it charges the cost and jumps to the block at rNext, or
+// returns to Go if the budget is spent or rNext is the core's return address.
 func (s *stubs) probe(a *x86.Assembler, mismatch int) {
 	a.Int(x86.And, x86.AX, frameSlotMask)
 	a.Int(x86.Add|x86.Wide, x86.AX, frameSlots)
@@ -105,7 +108,7 @@ func (s *stubs) probe(a *x86.Assembler, mismatch int) {
 	a.Jump(x86.NotEqual, mismatch)
 
 	if s.counting {
-		const slotsToCounts = 2 // the shift from a slot's offset to its count's
+		const slotsToCounts = 2 // a slot is four times as large as its count
 		a.Int(x86.Load|x86.Wide, rScratch, ax)
 		a.Int(x86.Sub|x86.Wide, rScratch, frameSlots)
 		a.ShiftRight(rScratch, slotsToCounts)

@@ -12,41 +12,41 @@ import (
 // A translator writes the host code of one block.
 type translator struct {
 	*emitter
-	transaction // the open one
+	transaction // the transaction being translated
 
 	block       *spu.Block
 	index       uint32 // of the block, in the arena's transitions
-	addressMask uint32 // the local store's size less one, by which every address is masked
+	addressMask uint32 // the local store's size minus 1; every address is masked with it
 
-	patterns  map[value]pattern // by the third operand of each shufb in the transaction
-	sideExits []sideExitJump    // those whose code is yet to be written, after the block's
+	patterns  map[value]pattern // the converted control operands of the transaction's shufb steps
+	sideExits []sideExitJump    // the jumps whose targets will be written after the block's main code
 }
 
 // A transaction is a run of steps that take effect together or not at all.
 type transaction struct {
 	first   int             // the index of its first step
 	regs    [numHomes]value // what each SPU register holds; none if it has not been used
-	written [numHomes]bool  // which must be written back
-	stores  int             // the entries in the undo log
+	written [numHomes]bool  // the SPU registers that commit must write back
+	stores  int             // the number of entries in the undo log
 	hint    *sum            // the target of the last hint, if there was one
 
-	mayExit bool       // rSideExit is in use
-	results floatRange // of its floating-point instructions
+	mayExit bool       // rSideExit has been initialised, and must be tested at the end
+	results floatRange // the extremes of the floating-point results
 	mode    mode       // the mode that the host is known to be in, or zero
 
 	pointers [len(rPointers)]pointer // what each of rPointers holds
-	accesses int                     // to the local store, so far
+	accesses int                     // the number of loads and stores so far that used a pointer
 }
 
-// A sideExitJump hands the block over to the interpreter.
+// A sideExitJump is a jump to code that hands the rest of the block to the interpreter.
 type sideExitJump struct {
 	jump   x86.Forward
-	step   int // at which the interpreter starts
-	stores int // that it must first undo
+	step   int // the index of the step at which the interpreter starts
+	stores int // the number of stores to undo first
 }
 
-// translate returns the host code of a block, for the top of an arena. It adds the constants to the arena's pool.
-// The code is valid until the next call.
+// translate returns the host code of a block, assembled to follow the arena's existing code. The index is the block's
+// in the arena's transitions. translate adds constants to the arena's pool. The result is valid until the next call.
 func translate(a *arena, b *spu.Block, index uint32, storeSize int) *x86.Assembler {
 	a.emitter.restart(a, len(b.Steps))
 	t := translator{
@@ -73,13 +73,13 @@ func (t *translator) emitBlock() {
 
 	for _, exit := range t.sideExits {
 		t.Land(exit.jump)
-		t.Set(rWhere.Direct(), uint32(placeOf(t.block, exit.step)))
+		t.Set(rWhere.Direct(), uint32(stepIDOf(t.block, exit.step)))
 		t.Set(rNext.Direct(), uint32(exit.stores))
 		t.Jump(x86.Always, t.arena.stubs.leave[sideExit])
 	}
 }
 
-// emitStep translates any step but a branch or a system instruction that ends the block, which are emitEnd's.
+// emitStep translates step i, unless it is a branch or a system instruction that ends the block; see emitEnd.
 func (t *translator) emitStep(i int) {
 	s := &t.block.Steps[i]
 	if s.Op.Info().Class != isa.Single {
@@ -113,7 +113,8 @@ func (t *translator) emitStep(i int) {
 	}
 }
 
-// tryLatch translates a conditional write to a latch. If the condition fails, the transaction takes its side exit.
+// tryLatch translates a conditional write to a latch. It requests the side exit unless the request latch is
+// spu.LatchOpen. A write to the request latch itself must also have the value spu.TagUpdateAll.
 func (t *translator) tryLatch(s *spu.Step) {
 	t.loadSum(x86.AX, t.sumOf(t.read(s, spu.RequestLatch)))
 	t.exitUnlessZero(x86.Word, ax)
@@ -133,7 +134,7 @@ func (t *translator) begin(step int) {
 	clear(t.patterns)
 }
 
-// exitUnlessZero makes the transaction take its side exit, when it ends, if an operand is not zero now.
+// exitUnlessZero requests the side exit if an operand is not zero. The exit is only taken when the transaction ends.
 func (t *translator) exitUnlessZero(size x86.IntOp, o x86.Operand) {
 	if !t.mayExit {
 		t.Int(x86.Xor, rSideExit, rSideExit.Direct())
@@ -142,7 +143,8 @@ func (t *translator) exitUnlessZero(size x86.IntOp, o x86.Operand) {
 	t.Int(x86.Or|size, rSideExit, o)
 }
 
-// validate takes the side exit if anything in the transaction has asked for it. Past it, the transaction must commit.
+// validate takes the side exit if the transaction has requested it. Otherwise the transaction is certain to commit,
+// and validate stores the target of its last branch hint.
 func (t *translator) validate() {
 	t.checkFloatRange()
 	if t.mayExit {
@@ -156,7 +158,8 @@ func (t *translator) validate() {
 	}
 }
 
-// commit writes the results to the core, which ends the life of every value. It changes no general register.
+// commit writes the transaction's results to the core's registers. No value may be used afterwards.
+// The emitted code changes no general register.
 func (t *translator) commit() {
 	var written []uint8
 	for r := range uint8(numHomes) {
@@ -164,7 +167,7 @@ func (t *translator) commit() {
 			written = append(written, r)
 		}
 	}
-	// The newest are likeliest to be in host registers, and make room for the rest.
+	// Store the newest values first. They are the likeliest to be in host registers, which they then free for the rest.
 	slices.SortFunc(written, func(x, y uint8) int { return cmp.Compare(t.regs[y], t.regs[x]) })
 	for _, r := range written {
 		t.normalizeZeros(r)
@@ -176,20 +179,20 @@ func (t *translator) commit() {
 func (t *translator) callHelper(step int) {
 	t.validate()
 	t.commit()
-	t.Set(rWhere.Direct(), uint32(placeOf(t.block, step)))
+	t.Set(rWhere.Direct(), uint32(stepIDOf(t.block, step)))
 	resume := t.SetOffset(rNext.Direct())
 	t.Jump(x86.Always, t.arena.stubs.leave[helperCall])
 	t.Land(resume)
 	t.begin(step + 1)
 }
 
-// read returns the value of one of a step's operands. That of a special register is none.
+// read returns the value of one of a step's operands. It returns none for the special registers Status and SRR0.
 func (t *translator) read(s *spu.Step, o spu.Operand) value {
 	switch o {
 	case spu.Immediate:
 		return t.constant(s.Constant)
 	case spu.Zero:
-		return t.words(0)
+		return t.splat(0)
 	case spu.Status, spu.SRR0:
 		return none
 	}
@@ -199,13 +202,13 @@ func (t *translator) read(s *spu.Step, o spu.Operand) value {
 	return t.regs[o]
 }
 
-// write makes v the step's result. Its home must not be an SPU register, which commit might overwrite first.
+// write makes v the step's result. The home of v must not be an SPU register, which commit might overwrite first.
 func (t *translator) write(s *spu.Step, v value) {
 	t.regs[s.Operands.T] = v
 	t.written[s.Operands.T] = true
 }
 
-// compute returns the result of a computation, or none if only the interpreter can find it.
+// compute translates a computation and returns its result, or none if the step needs a helper call.
 func (t *translator) compute(s *spu.Step) value {
 	in := operands{
 		t: t.read(s, s.Operands.T),

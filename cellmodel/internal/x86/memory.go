@@ -37,7 +37,7 @@ func NewMemory(codeSize, dataSize int) (*Memory, error) {
 	return m, nil
 }
 
-// Base is the address of offset zero of the code.
+// Base returns the address of the first byte of the code.
 func (m *Memory) Base() uintptr { return uintptr(unsafe.Pointer(&m.code[0])) }
 
 // Install copies the assembler's code to its origin. After an error, no code

@@ -29,11 +29,11 @@ const (
 	LoadLow16 IntOp = escaped | 0xb7 // movzx
 )
 
-// A VecOp is a vector instruction, named as in the manuals without its leading V. Its low byte is the opcode.
+// A VecOp is a vector instruction, named as in Intel's manuals without its leading V. Its low byte is the opcode.
 type VecOp uint32
 
 const (
-	// The places of a VecOp's other fields.
+	// The bit positions of a VecOp's other fields.
 	prefixShift    = 8  // 2 bits: none, 66 or f3
 	tableShift     = 10 // 2 bits: the opcode table, 0f, 0f38 or 0f3a
 	extensionShift = 12 // 3 bits: the opcode's extension
@@ -48,7 +48,7 @@ const (
 	table0f38 VecOp = 2 << tableShift
 	table0f3a VecOp = 3 << tableShift
 
-	// These are the combinations that are used, named after the bytes that the manuals write.
+	// The combinations of prefix and opcode table that occur, named after their bytes in the manuals.
 	x0f   = table0f
 	x660f = prefix66 | table0f
 	xf30f = prefixF3 | table0f

@@ -33,25 +33,25 @@ const (
 
 // An Operand is a register or a place in memory.
 type Operand struct {
-	base, index Reg   // an index of SP is none
+	base, index Reg   // an index of SP means no index
 	scale       uint8 // the index is shifted left by this
 	memory      bool  // if false, the operand is the register base
 	disp        int32 // the displacement, in bytes
 }
 
-// Direct is the register itself.
+// Direct returns the operand that is the register itself.
 func (r Reg) Direct() Operand { return Operand{base: r, index: SP} }
 
-// At is the memory at a displacement from the register.
+// At returns the memory operand at a displacement from the address in the register.
 func (r Reg) At(disp int32) Operand { return Operand{base: r, index: SP, memory: true, disp: disp} }
 
-// Plus moves a place in memory by a number of bytes.
+// Plus returns a memory operand that is disp bytes beyond o.
 func (o Operand) Plus(disp int32) Operand {
 	o.disp += disp
 	return o
 }
 
-// Indexed moves a place in memory by index << scale, for a scale up to 3.
+// Indexed returns the memory operand o with index << scale added to its address. The scale is at most 3.
 func (o Operand) Indexed(index Reg, scale uint8) Operand {
 	o.index = index
 	o.scale = scale
@@ -64,7 +64,7 @@ type Assembler struct {
 	Code   []byte
 }
 
-// Here is the offset of the next instruction.
+// Here returns the offset of the next instruction.
 func (a *Assembler) Here() int { return a.Origin + len(a.Code) }
 
 // Byte appends an 8-bit immediate.
@@ -85,6 +85,7 @@ const (
 	registerDirect
 )
 
+// mode returns the ModRM mode that encodes the operand in the fewest bytes.
 func (o Operand) mode() byte {
 	switch {
 	case !o.memory:
@@ -97,20 +98,23 @@ func (o Operand) mode() byte {
 	return noDisplacement
 }
 
-// low is the part of a register's number that goes in the ModRM or SIB byte, and high is the bit that goes in a prefix.
-func (r Reg) low() byte  { return byte(r & 7) }
+// low returns the three bits of a register's number that go in the ModRM or SIB byte.
+func (r Reg) low() byte { return byte(r & 7) }
+
+// high returns the fourth bit of a register's number, which goes in a prefix.
 func (r Reg) high() byte { return byte(r >> 3) }
 
 // pack makes a ModRM or SIB byte from its fields of two, three and three bits.
 func pack(top, middle, bottom byte) byte { return (top << 6) | (middle << 3) | bottom }
 
-// operands appends the ModRM byte and what it calls for. In place of a register, r may extend the opcode.
+// operands appends the ModRM byte, then the SIB byte and the displacement if o needs them.
+// For some instructions, r is an extension of the opcode and not a register.
 func (a *Assembler) operands(r Reg, o Operand) {
 	mode := o.mode()
 	// A SIB byte holds a scale, an index and a base. SP and R12 can only be bases there.
 	needsSIB := o.memory && (o.index != SP || o.base.low() == SP.low())
 	if needsSIB {
-		a.Byte(pack(mode, r.low(), SP.low())) // which says that a SIB byte follows
+		a.Byte(pack(mode, r.low(), SP.low())) // SP here means that a SIB byte follows
 		a.Byte(pack(o.scale, o.index.low(), o.base.low()))
 	} else {
 		a.Byte(pack(mode, r.low(), o.base.low()))
@@ -181,7 +185,7 @@ func (a *Assembler) Imm(op IntOp, o Operand, v int32) {
 	}
 }
 
-// Set stores a 32-bit immediate.
+// Set appends a move of a 32-bit immediate to a register or memory.
 func (a *Assembler) Set(o Operand, v uint32) {
 	const ( // the opcodes
 		toRegister = 0xb8 // plus the register's number
@@ -195,7 +199,7 @@ func (a *Assembler) Set(o Operand, v uint32) {
 	a.word(v)
 }
 
-// ShiftRight shifts 32 bits right, and fills them with zeros.
+// ShiftRight appends a logical right shift of a register's low 32 bits.
 func (a *Assembler) ShiftRight(r Reg, count uint8) {
 	const (
 		shiftByImmediate = 0xc1
@@ -205,7 +209,7 @@ func (a *Assembler) ShiftRight(r Reg, count uint8) {
 	a.Byte(count)
 }
 
-// Vec appends a vector instruction with the operands r, v and o. For those with one source, v is zero.
+// Vec appends a vector instruction with the operands r, v and o. For an instruction with one source, v is zero.
 func (a *Assembler) Vec(op VecOp, r, v Reg, o Operand) {
 	if op&extended != 0 {
 		// The opcode's extension takes r's place, and r takes v's.
@@ -217,7 +221,7 @@ func (a *Assembler) Vec(op VecOp, r, v Reg, o Operand) {
 	a.operands(r, o)
 }
 
-// vexPrefix appends the prefix of a vector instruction, given its operand v and the high bits of its others.
+// vexPrefix appends the VEX prefix of a vector instruction, given its operand v and the highBits of its other operands.
 func (a *Assembler) vexPrefix(op VecOp, v Reg, high byte) {
 	const (
 		shortVEX = 0xc5
@@ -252,7 +256,7 @@ func (a *Assembler) vexPrefix(op VecOp, v Reg, high byte) {
 // A Cond is the condition of a jump. Except for Always, it is the second byte of the jump's opcode.
 type Cond uint8
 
-// Above compares unsigned numbers, and LessEqual and Greater signed ones.
+// The conditions. Above compares unsigned numbers, and LessEqual and Greater compare signed numbers.
 const (
 	Always    Cond = 0
 	Equal     Cond = 0x84
@@ -262,7 +266,7 @@ const (
 	Greater   Cond = 0x8f
 )
 
-// Jump goes to an offset if the condition holds.
+// Jump appends a jump to an offset, taken if the condition holds.
 func (a *Assembler) Jump(cond Cond, to int) {
 	const jump = 0xe9
 	if cond == Always {
@@ -275,30 +279,30 @@ func (a *Assembler) Jump(cond Cond, to int) {
 	a.word(uint32(to - next))
 }
 
-// A Forward is a reference to an instruction that is yet to come.
+// A Forward is a reference to an instruction that has not been appended yet. [Assembler.Land] resolves it.
 type Forward struct {
 	end    int // the index in Code past the word that Land fills in
 	origin int // the offset from which that word counts
 }
 
-// Skip appends a jump to the place of a later Land.
+// Skip appends a forward jump, whose target a later call to Land sets.
 func (a *Assembler) Skip(cond Cond) Forward {
 	a.Jump(cond, 0)
 	return Forward{end: len(a.Code), origin: a.Here()}
 }
 
-// SetOffset appends an instruction that stores the offset of the place of a later Land.
+// SetOffset appends an instruction that stores a code offset in o. A later call to Land sets the offset.
 func (a *Assembler) SetOffset(o Operand) Forward {
 	a.Set(o, 0)
 	return Forward{end: len(a.Code)}
 }
 
-// Land makes a reference name the next instruction.
+// Land resolves a forward reference to the next instruction to be appended.
 func (a *Assembler) Land(f Forward) {
 	binary.LittleEndian.PutUint32(a.Code[f.end-wordBytes:], uint32(a.Here()-f.origin))
 }
 
-// JumpTo goes to the address in a register.
+// JumpTo appends a jump to the address in a register.
 func (a *Assembler) JumpTo(r Reg) {
 	const (
 		indirect = 0xff
@@ -307,7 +311,7 @@ func (a *Assembler) JumpTo(r Reg) {
 	a.Int(indirect, jump, r.Direct())
 }
 
-// Return ends a Call.
+// Return appends a ret, which ends a [Memory.Call].
 func (a *Assembler) Return() {
 	const ret = 0xc3
 	a.Byte(ret)
